@@ -1,0 +1,193 @@
+//! The baker: a tile at a time, in steps of bounded work, in one buffer.
+
+use core::fmt;
+
+use super::{
+    Observer, Settings, Source, Stage,
+    job::Job,
+    settings::Rules,
+    workshop::{Frame, Meter, Workshop},
+};
+use crate::{
+    error::{Buffer, Error, Result},
+    memory::{Arena, StorageMut, Usage},
+    tile::{Grid, Tile, TileCoord},
+};
+
+/// The most work by which a step can pass its budget, whatever the input, besides what a
+/// [`Source`] of the caller's charges for one pull.
+pub const STEP_OVERSHOOT: u32 = 4096;
+
+/// Why a tile could not be baked. The baker can start another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BakeError {
+    /// The tile.
+    pub tile: TileCoord,
+    /// The stage that it had reached.
+    pub stage: Stage,
+    /// What went wrong.
+    pub cause: Error,
+}
+
+impl fmt::Display for BakeError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "tile {}, while {}: {}", self.tile, self.stage, self.cause)
+    }
+}
+
+impl core::error::Error for BakeError {}
+
+/// What one step did.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Step<'a> {
+    /// The work done.
+    pub work: u32,
+    /// The stage that the next step goes on with.
+    pub stage: Stage,
+    /// The tile, if it is finished. It lies in the baker's scratch until another is started.
+    pub tile: Option<Tile<'a>>,
+}
+
+/// Turns triangles into navmesh tiles.
+///
+/// It keeps no reference to the world, which is passed to each step and may change between them.
+///
+/// ```
+/// use trailcast::{Baker, Settings, TileCoord, Triangle};
+///
+/// let floor = [Triangle::new([[0., 0., 0.], [0., 0., 9.], [9., 0., 0.]])];
+/// let settings = Settings::default();
+/// let mut baker = Baker::new(&settings, vec![0; settings.scratch_bytes(1)?])?;
+///
+/// baker.start(TileCoord::new(0, 0));
+/// let area = loop {
+///     // A game would take one step in each frame.
+///     if let Some(tile) = baker.step(&floor[..], 2000, &mut ())?.tile {
+///         break tile.walkable_area();
+///     }
+/// };
+/// assert!((15.0..25.0).contains(&area));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Baker<S> {
+    scratch: S,
+    arena: Arena,
+    rules: Rules,
+    coord: TileCoord,
+    job: Job,
+    /// The source's revision at the last step, and its fingerprint for this tile.
+    seen: Option<(u64, u64)>,
+}
+
+impl<S: StorageMut> Baker<S> {
+    /// A baker that works in `scratch`, for which [`Settings::scratch_bytes`] gives a size. It
+    /// stands at the start of tile (0, 0).
+    ///
+    /// # Errors
+    /// A setting is out of range, or the scratch is misaligned.
+    pub fn new(settings: &Settings, scratch: S) -> Result<Self> {
+        let (rules, arena) =
+            (Rules::new(settings)?, Arena::new(Buffer::BakeScratch, scratch.bytes())?);
+        Ok(Self { scratch, arena, rules, coord: TileCoord::default(), job: Job::Start, seen: None })
+    }
+
+    /// The grid that it bakes on.
+    pub fn grid(&self) -> &Grid {
+        &self.rules.grid
+    }
+
+    /// Bakes a whole tile in one go.
+    ///
+    /// # Errors
+    /// As [`Self::step`].
+    pub fn bake(
+        &mut self,
+        tile: TileCoord,
+        source: &(impl Source + ?Sized),
+    ) -> Result<Tile<'_>, BakeError> {
+        self.start(tile);
+        while self.step(source, u32::MAX, &mut ())?.tile.is_none() {}
+        self.tile().ok_or(BakeError { tile, stage: Stage::Seal, cause: Error::Misaligned })
+    }
+
+    /// Drops whatever it was doing, and turns to another tile.
+    pub fn start(&mut self, tile: TileCoord) {
+        (self.coord, self.job, self.seen) = (tile, Job::Start, None);
+    }
+
+    /// Works on the tile until it is finished or `budget` units of work are done. A unit is about
+    /// one span, cell or vertex visited. A step always does some, and never more than
+    /// [`STEP_OVERSHOOT`] beyond its budget. Pass `&mut ()` for no observer.
+    ///
+    /// If the source has changed within the tile's reach since the last step, the tile starts again.
+    ///
+    /// # Errors
+    /// The scratch is too small, the tile is outside the bounds or passes a [`Limit`](crate::Limit),
+    /// or a triangle or volume isn't finite. The tile is then back at its start.
+    pub fn step(
+        &mut self,
+        source: &(impl Source + ?Sized),
+        budget: u32,
+        observer: &mut impl Observer,
+    ) -> Result<Step<'_>, BakeError> {
+        match self.work(source, budget, observer) {
+            Ok(work) => Ok(Step { work, stage: self.job.stage(), tile: self.tile() }),
+            Err(cause) => {
+                let stage = core::mem::replace(&mut self.job, Job::Start).stage();
+                Err(BakeError { tile: self.coord, stage, cause })
+            }
+        }
+    }
+
+    fn work(
+        &mut self,
+        source: &(impl Source + ?Sized),
+        budget: u32,
+        observer: &mut impl Observer,
+    ) -> Result<u32> {
+        let within = self.rules.grid.range.contains(self.coord);
+        crate::error::require(within, "the tile", "within the settings' bounds")?;
+        let frame = Frame::new(&self.rules, self.coord);
+        let revision = source.revision();
+        if self.seen.is_none_or(|(seen, _)| seen != revision) {
+            let fingerprint = source.fingerprint(&frame.reach(&self.rules, 0..frame.depth));
+            if self
+                .seen
+                .replace((revision, fingerprint))
+                .is_some_and(|(_, seen)| seen != fingerprint)
+            {
+                self.job = Job::Start;
+            }
+        }
+
+        let (bytes, arena, rules) = (self.scratch.bytes_mut(), &mut self.arena, &self.rules);
+        let mut shop = Workshop { bytes, arena, rules, frame, meter: Meter::default() };
+        let mut work = 0_u32;
+        while work < budget.max(1) && !matches!(self.job, Job::Done(_)) {
+            self.job.advance(source, observer, &mut shop)?;
+            let batch = core::mem::take(&mut shop.meter).work;
+            work = work.saturating_add(u32::try_from(batch).unwrap_or(u32::MAX).max(1));
+        }
+        Ok(work)
+    }
+
+    /// The finished tile, if there is one.
+    pub fn tile(&self) -> Option<Tile<'_>> {
+        let Job::Done(tile) = self.job else { return None };
+        Tile::view(tile.of(self.scratch.bytes()))
+    }
+
+    /// How much of the scratch is in use, and the most that any tile has needed. Finished tiles are
+    /// built there and so are counted. The baker itself, about 2 KiB, is not.
+    pub fn scratch_usage(&self) -> Usage {
+        self.arena.usage()
+    }
+
+    /// Gives the scratch back.
+    pub fn into_scratch(self) -> S {
+        self.scratch
+    }
+}

@@ -1,0 +1,106 @@
+//! A stretch of a ring's corners, and what replacing it with one straight edge would do.
+//!
+//! A border between two regions is a chain in both their rings, in opposite directions. So no answer
+//! here depends on the direction.
+
+use super::trace::Corner;
+use crate::tile::{Group, Point, turn};
+
+#[derive(Clone, Copy)]
+pub(super) struct Chain<'a> {
+    ring: &'a [Corner],
+    start: usize,
+    /// Its edges: one more than the corners between its ends.
+    pub(super) steps: usize,
+}
+
+impl<'a> Chain<'a> {
+    /// From one corner of a ring to another. From one to itself is the whole ring.
+    pub(super) fn new(ring: &'a [Corner], start: usize, end: usize) -> Self {
+        Self {
+            ring,
+            start,
+            steps: if end > start { end - start } else { end + ring.len() - start },
+        }
+    }
+
+    /// The ring's index of the corner so many steps along.
+    #[inline]
+    pub(super) fn index(&self, step: usize) -> usize {
+        let index = self.start + step;
+        if index >= self.ring.len() { index - self.ring.len() } else { index }
+    }
+
+    #[inline]
+    fn point(&self, step: usize) -> Point {
+        self.ring[self.index(step)].at
+    }
+
+    pub(super) fn beyond(&self) -> u8 {
+        self.ring[self.start].beyond
+    }
+
+    pub(super) fn ends(&self) -> [Point; 2] {
+        [self.point(0), self.point(self.steps)]
+    }
+
+    pub(super) fn length_squared(&self) -> i64 {
+        let [start, end] = self.ends();
+        start.dot(end, end)
+    }
+
+    /// The step between the ends with the greatest score, and that score.
+    fn best(&self, steps: core::ops::Range<usize>, score: impl Fn(Point) -> i64) -> (usize, i64) {
+        let scored = steps
+            .map(|step| (step, self.point(step)))
+            .map(|(step, point)| (score(point), point.plan(), step));
+        scored.max().map_or((0, 0), |(score, _, step)| (step, score))
+    }
+
+    /// The step of the corner farthest from the straight edge, and that distance squared.
+    pub(super) fn farthest(&self) -> (usize, f32) {
+        let ([start, end], scale) = (self.ends(), self.length_squared().max(1));
+        let (step, scaled) = self.best(1..self.steps, |point| {
+            if start.dot(end, point) <= 0 {
+                start.dot(point, point) * scale
+            } else if end.dot(start, point) <= 0 {
+                end.dot(point, point) * scale
+            } else {
+                turn(start, end, point).pow(2)
+            }
+        });
+        (step, scaled as f32 / scale as f32)
+    }
+
+    /// The step of the corner nearest to halfway along the straight edge.
+    pub(super) fn halfway(&self) -> usize {
+        let [start, end] = self.ends();
+        self.best(1..self.steps, |point| -(start.dot(point, point) - end.dot(point, point)).abs()).0
+    }
+
+    /// The step of the middle corner, found without looking at the rest.
+    pub(super) fn median(&self) -> usize {
+        self.best(self.steps / 2..self.steps.div_ceil(2) + 1, |_| 0).0
+    }
+
+    pub(super) fn bounds(&self) -> Group {
+        let around = |point: Point| Group { low: point, high: point };
+        (1..=self.steps)
+            .fold(around(self.point(0)), |bounds, step| bounds.union(around(self.point(step))))
+    }
+
+    /// Whether a point lies in plan between the chain and its straight edge, or on either.
+    pub(super) fn sweeps(&self, point: Point) -> bool {
+        let (mut from, mut winding) = (self.point(self.steps), 0);
+        for to in (0..=self.steps).map(|step| self.point(step)) {
+            let side = turn(from, to, point);
+            if side == 0 && point.dot(from, to) <= 0 {
+                return true;
+            }
+            winding += i32::from(from.z <= point.z && point.z < to.z && side > 0);
+            winding -= i32::from(to.z <= point.z && point.z < from.z && side < 0);
+            from = to;
+        }
+        winding != 0
+    }
+}

@@ -1,0 +1,196 @@
+//! Finds the height sample that an edge or a triangle misses by most.
+//!
+//! Samples lie on the grid's lines at multiples of the spacing, not on the polygon's own lattice. So
+//! polygons that share an edge sample it alike, across tiles too, and leave no crack.
+
+use super::{
+    field::{Fan, Span, column},
+    settings::Rules,
+    workshop::{Frame, Meter},
+};
+use crate::tile::{Point, Side, turn};
+
+/// The true heights.
+pub(super) struct Ground<'a> {
+    pub(super) columns: &'a [u32],
+    pub(super) spans: &'a [Span],
+    pub(super) frame: &'a Frame,
+    pub(super) rules: &'a Rules,
+}
+
+/// A search that may take several batches.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Search {
+    done: usize,
+    /// The worst sample beyond the allowed error so far, and its error.
+    pub(super) worst: Option<(Point, f32)>,
+}
+
+impl Search {
+    #[inline]
+    fn offer(&mut self, sample: Point, estimate: f32, allowed: f32) {
+        let error = (f32::from(sample.y) - estimate).abs();
+        if error > self.worst.map_or(allowed, |(_, worst)| worst) {
+            self.worst = Some((sample, error));
+        }
+    }
+}
+
+/// The sample lines that cross a range of one axis.
+#[derive(Clone, Copy)]
+struct Lines {
+    first: i32,
+    step: i32,
+    count: usize,
+}
+
+impl Lines {
+    #[inline]
+    fn at(&self, index: usize) -> u16 {
+        (self.first + index as i32 * self.step) as u16
+    }
+}
+
+impl Ground<'_> {
+    /// Those from `low` to `high` inclusive, on x (0) or z (1).
+    fn lines(&self, axis: usize, low: i32, high: i32) -> Lines {
+        let (bits, spacing) = (self.rules.grid.subcell_bits(), self.rules.detail_spacing as i32);
+        let tile_start = self.frame.first_cell[axis] + self.frame.border as i32;
+        let (low, high) = ((low + (1 << bits) - 1) >> bits, high >> bits);
+        let first = low + (-tile_start - low).rem_euclid(spacing);
+        let count = if first <= high { ((high - first) / spacing + 1) as usize } else { 0 };
+        Lines { first: first << bits, step: spacing << bits, count }
+    }
+
+    /// The ground at a corner of the grid: that of one of `regions`, or where simplifying has moved a
+    /// contour off them, whichever is within climb of the estimate.
+    #[inline]
+    fn height(
+        &self,
+        [x, z]: [u16; 2],
+        regions: [u16; 2],
+        estimate: f32,
+        meter: &mut Meter,
+    ) -> Option<u16> {
+        let width = self.frame.width;
+        let after =
+            (usize::from(z) + self.frame.border) * width + usize::from(x) + self.frame.border;
+        let around =
+            [after, after - width, after - width - 1, after - 1].into_iter().zip(Side::ALL);
+        let mut candidates = around
+            .flat_map(|(index, side)| column(self.columns, index).map(move |span| (span, side)));
+        let is_near =
+            |span: &Span| (f32::from(span.floor()) - estimate).abs() <= self.rules.climb as f32;
+        let own = candidates
+            .clone()
+            .inspect(|_| meter.charge(1))
+            .find(|&(span, _)| regions.contains(&self.spans[span].region));
+        let (span, side) =
+            own.or_else(|| candidates.find(|&(span, _)| is_near(&self.spans[span])))?;
+        let fan = Fan::around(self.spans, span, side);
+        meter.charge(fan.len);
+        Some(fan.height)
+    }
+
+    /// Searches the part of the polygon's edge `whole` between two points on it, for one batch.
+    /// Returns whether it has finished.
+    pub(super) fn search_edge(
+        &self,
+        whole: [Point; 2],
+        part: [Point; 2],
+        regions: [u16; 2],
+        search: &mut Search,
+        meter: &mut Meter,
+    ) -> bool {
+        let run = whole[0].to(whole[1]);
+        let major = usize::from(run[1].abs() > run[0].abs());
+        let coordinates = |point: Point| [point.x, point.z].map(i32::from);
+        // Both polygons at an edge go along it the same way, so that they round alike.
+        let is_reversed = run[major] < 0;
+        let ordered = |[first, second]: [Point; 2]| {
+            if is_reversed { [second, first] } else { [first, second] }
+        };
+        let ([start, end], [from, to]) = (ordered(whole).map(coordinates), ordered(part));
+        let (low, high) = (coordinates(from)[major], coordinates(to)[major]);
+        let (lines, bits) = (self.lines(major, low + 1, high - 1), self.rules.grid.subcell_bits());
+        let outside_is_higher = is_reversed == (major == 1);
+
+        while search.done < lines.count {
+            if !meter.has_room() {
+                return false;
+            }
+            let along = i32::from(lines.at(search.done));
+            search.done += 1;
+            meter.charge(4);
+            let (rise, run) = (
+                (along - start[major]) * (end[1 - major] - start[1 - major]),
+                end[major] - start[major],
+            );
+            let across = start[1 - major] + rise.div_euclid(run);
+            // Rounding outwards keeps the outline from crossing itself, however thin the polygon.
+            let outwards = across + i32::from(outside_is_higher && rise.rem_euclid(run) != 0);
+            let as_xz = |along: i32, across: i32| {
+                if major == 0 {
+                    [along as u16, across as u16]
+                } else {
+                    [across as u16, along as u16]
+                }
+            };
+            let nearest_corner = as_xz(along >> bits, (across + (1 << bits) / 2) >> bits);
+            let fraction = (along - low) as f32 / (high - low) as f32;
+            let estimate = f32::from(from.y) + (f32::from(to.y) - f32::from(from.y)) * fraction;
+            if let Some(y) = self.height(nearest_corner, regions, estimate, meter) {
+                let [x, z] = as_xz(along, outwards);
+                search.offer(Point { x, y, z }, estimate, self.rules.detail_error);
+            }
+        }
+        true
+    }
+
+    /// Searches a triangle for one batch, but for those of its sides that are on the outline.
+    /// Returns whether it has finished.
+    pub(super) fn search_triangle(
+        &self,
+        [a, b, c]: [Point; 3],
+        on_outline: [bool; 3],
+        region: u16,
+        search: &mut Search,
+        meter: &mut Meter,
+    ) -> bool {
+        let [across, down] =
+            [(0, [a.x, b.x, c.x]), (1, [a.z, b.z, c.z])].map(|(axis, [a, b, c])| {
+                self.lines(axis, a.min(b).min(c).into(), a.max(b).max(c).into())
+            });
+        let (area, bits) = (turn(a, b, c), self.rules.grid.subcell_bits());
+        while search.done < across.count * down.count {
+            if !meter.has_room() {
+                return false;
+            }
+            let mut point = Point {
+                x: across.at(search.done % across.count),
+                y: 0,
+                z: down.at(search.done / across.count),
+            };
+            search.done += 1;
+            meter.charge(1);
+            // By side, so each is the weight of the corner that faces that side.
+            let weights = [turn(a, b, point), turn(b, c, point), turn(c, a, point)];
+            if (0..3)
+                .any(|side| weights[side] < i64::from(on_outline[side]) || weights[side] == area)
+            {
+                continue;
+            }
+            let weighted = weights[0] * i64::from(c.y)
+                + weights[1] * i64::from(a.y)
+                + weights[2] * i64::from(b.y);
+            let estimate = weighted as f32 / area as f32;
+            if let Some(y) =
+                self.height([point.x >> bits, point.z >> bits], [region; 2], estimate, meter)
+            {
+                point.y = y;
+                search.offer(point, estimate, self.rules.detail_error);
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,301 @@
+//! Step 1. Settings in the user's units come in; checked [`Rules`] in cells go out.
+
+use crate::{
+    error::{Error, Limit, Result, require},
+    math::{Aabb, MAX_COORDINATE, UpAxis, Vec3, ceil, floor},
+    memory::Checksum,
+    tile::{Grid, MAX_CORNERS, TileCoord, TileRange},
+};
+
+/// How to bake. Lengths are in the world's units unless a name says otherwise.
+///
+/// Start from [`Settings::for_agent`] or the default, which is RecastDemo's, and change fields.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The navmesh keeps this far from walls and ledges. It rounds up to cells, 127 at most.
+    pub agent_radius: f32,
+    /// The least headroom. It rounds up to cell heights.
+    pub agent_height: f32,
+    /// The highest step. It rounds down to cell heights.
+    pub agent_climb: f32,
+    /// Ground is walkable if it is less steep than this.
+    pub max_slope_degrees: f32,
+    /// The axis that points up.
+    pub up: UpAxis,
+    /// Where cell (0, 0, 0) starts. It doesn't follow the level, so an edit moves no other tile.
+    pub origin: Vec3,
+    /// If given, geometry outside is cut off.
+    pub bounds: Option<Aabb>,
+    /// The width of a cell. By default, half the agent's radius.
+    pub cell_size: Option<f32>,
+    /// The height of a cell. By default, a tenth of the agent's height.
+    pub cell_height: Option<f32>,
+    /// The side of a tile. With 0, the `bounds` are baked as one tile.
+    pub tile_cells: u32,
+    /// How far around a tile the baker looks. By default the radius plus 2, which is the least with
+    /// which tiles join.
+    pub border_cells: Option<u32>,
+    /// Longer walls are split. By default 40 cells; 0 splits none.
+    pub max_edge_length: Option<f32>,
+    /// How far a simplified wall may stray from the cells' outline.
+    pub max_edge_error_cells: f32,
+    /// An island with fewer cells is dropped, unless it touches the tile's border.
+    pub min_region_cells: u32,
+    /// A region with no more cells than this joins a neighbour.
+    pub merge_region_cells: u32,
+    /// The most corners that a polygon has: 3 to 6.
+    pub max_polygon_corners: u32,
+    /// The spacing of the height samples within a polygon. With 0 there are none.
+    pub detail_spacing_cells: u32,
+    /// How far the surface may be from a height sample, in cell heights.
+    pub detail_error_cells: f32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self::for_agent(0.6, 2.0, 0.9)
+    }
+}
+
+impl Settings {
+    /// Settings for an agent of this size, in any units.
+    pub const fn for_agent(radius: f32, height: f32, climb: f32) -> Self {
+        Self {
+            agent_radius: radius,
+            agent_height: height,
+            agent_climb: climb,
+            max_slope_degrees: 45.0,
+            up: UpAxis::Y,
+            origin: Vec3::ZERO,
+            bounds: None,
+            cell_size: None,
+            cell_height: None,
+            tile_cells: 32,
+            border_cells: None,
+            max_edge_length: None,
+            max_edge_error_cells: 1.3,
+            min_region_cells: 8 * 8,
+            merge_region_cells: 20 * 20,
+            max_polygon_corners: 6,
+            detail_spacing_cells: 6,
+            detail_error_cells: 1.0,
+        }
+    }
+
+    /// The grid that these settings bake on.
+    ///
+    /// # Errors
+    /// A setting is out of range.
+    pub fn grid(&self) -> Result<Grid> {
+        Ok(Rules::new(self)?.grid)
+    }
+
+    /// Scratch enough for a tile with `floors` walkable storeys all over it, of ordinary shape.
+    ///
+    /// The true need depends on the level: [`Baker::scratch_usage`](super::Baker::scratch_usage)
+    /// reports it, and so does the error if the scratch runs out.
+    ///
+    /// # Errors
+    /// A setting is out of range.
+    pub fn scratch_bytes(&self, floors: u32) -> Result<usize> {
+        let rules = Rules::new(self)?;
+        let per_column = (floors as usize).saturating_mul(24).saturating_add(16);
+        Ok((rules.columns[0] * rules.columns[1]).saturating_mul(per_column).saturating_add(8192))
+    }
+
+    fn check(&self, cell_size: f32, cell_height: f32) -> Result<()> {
+        let positive = |value: f32, what| {
+            require((1e-9..=MAX_COORDINATE).contains(&value), what, "above zero")
+        };
+        let not_negative = |value: f32, what| {
+            require((0.0..=MAX_COORDINATE).contains(&value), what, "zero or more")
+        };
+        not_negative(self.agent_radius, "the agent's radius")?;
+        positive(self.agent_height, "the agent's height")?;
+        not_negative(self.agent_climb, "the agent's climb")?;
+        positive(cell_size, "the cell size (by default half the agent's radius)")?;
+        positive(cell_height, "the cell height")?;
+        not_negative(self.max_edge_length.unwrap_or(0.0), "the longest edge")?;
+        not_negative(self.max_edge_error_cells, "the edge error")?;
+        not_negative(self.detail_error_cells, "the detail error")?;
+        require(
+            (0.0..=90.0).contains(&self.max_slope_degrees),
+            "the slope",
+            "from 0 to 90 degrees",
+        )?;
+        let corners = (3..=MAX_CORNERS as u32).contains(&self.max_polygon_corners);
+        require(corners, "the corners of a polygon", "from 3 to 6")?;
+        require(
+            whole(self.agent_radius / cell_size, ceil) <= 127,
+            "the agent's radius",
+            "at most 127 cells",
+        )?;
+        let heights = self.agent_height.max(self.agent_climb) / cell_height <= 30_000.0;
+        require(heights, "the agent's height and climb", "at most 30,000 cell heights")?;
+        self.origin.checked("the grid's origin")?;
+        let sound = |bounds: &Aabb| !bounds.is_empty();
+        require(
+            self.bounds.as_ref().is_none_or(sound),
+            "the bounds",
+            "a box with its minimum first",
+        )?;
+        require(
+            self.tile_cells > 0 || self.bounds.is_some(),
+            "the bounds",
+            "given when the tile size is 0",
+        )
+    }
+}
+
+/// Rounds a quotient, taking one within 1e-4 of an integer to be that integer.
+fn whole(quotient: f32, round: fn(f32) -> i32) -> i32 {
+    let nearest = floor(quotient + 0.5);
+    if (quotient - nearest as f32).abs() <= 1e-4 { nearest } else { round(quotient) }
+}
+
+/// The settings as the stages use them. Lengths are in cells, heights in cell heights.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Rules {
+    pub(super) grid: Grid,
+    /// The first cell inside the bounds on x, y and z, and the first beyond them.
+    pub(super) clip: [[i32; 3]; 2],
+    /// A tile's width and depth, border included.
+    pub(super) columns: [usize; 2],
+    pub(super) border: usize,
+    pub(super) radius: i32,
+    pub(super) height: i32,
+    pub(super) climb: i32,
+    /// A walkable normal's y, squared, is above this.
+    pub(super) slope_cosine_squared: f32,
+    /// Zero for no limit.
+    pub(super) max_edge: i32,
+    pub(super) edge_error: f32,
+    pub(super) min_region: u32,
+    pub(super) merge_region: u32,
+    pub(super) max_corners: usize,
+    pub(super) detail_spacing: u32,
+    pub(super) detail_error: f32,
+}
+
+impl Rules {
+    pub(super) fn new(settings: &Settings) -> Result<Self> {
+        let cell_size = settings.cell_size.unwrap_or(settings.agent_radius / 2.0);
+        let cell_height = settings.cell_height.unwrap_or(settings.agent_height / 10.0);
+        settings.check(cell_size, cell_height)?;
+        let origin = settings.up.to_y_up(settings.origin);
+        let clip = clip(settings, origin, Vec3::new(cell_size, cell_height, cell_size))?;
+        let radius = whole(settings.agent_radius / cell_size, ceil);
+        let border = settings.border_cells.map_or(radius as usize + 2, |cells| cells as usize);
+
+        let (first_cell, tile_cells) = match settings.tile_cells {
+            0 => (
+                [clip[0][0], clip[0][2]],
+                [0, 2].map(|axis| (clip[1][axis] - clip[0][axis]) as usize),
+            ),
+            cells => ([0; 2], [cells as usize; 2]),
+        };
+        let columns = tile_cells.map(|cells| cells.saturating_add(border.saturating_mul(2)));
+        Limit::TileSide.check(columns[0].max(columns[1]))?;
+        let tile_of = |x: i32, z: i32| {
+            let along = |cell: i32, axis: usize| {
+                (cell - first_cell[axis]).div_euclid(tile_cells[axis] as i32)
+            };
+            TileCoord::new(along(x, 0), along(z, 1))
+        };
+        let cosine = libm::cosf(settings.max_slope_degrees.to_radians());
+
+        let mut rules = Self {
+            grid: Grid {
+                origin,
+                cell_size,
+                cell_height,
+                first_cell,
+                tile_cells: tile_cells.map(|cells| cells as u16),
+                range: TileRange {
+                    first: tile_of(clip[0][0], clip[0][2]),
+                    last: tile_of(clip[1][0] - 1, clip[1][2] - 1),
+                },
+                agent_radius: settings.agent_radius,
+                agent_height: settings.agent_height,
+                agent_climb: settings.agent_climb,
+                z_is_up: (settings.up == UpAxis::Z).into(),
+                settings: 0,
+            },
+            clip,
+            columns,
+            border,
+            radius,
+            height: whole(settings.agent_height / cell_height, ceil).max(1),
+            climb: whole(settings.agent_climb / cell_height, floor),
+            // The margin decides a slope of exactly the limit, which rounding would otherwise.
+            slope_cosine_squared: (cosine * cosine * (1.0 + 1e-5)).min(1.0 - 1e-6),
+            max_edge: settings
+                .max_edge_length
+                .map_or(40, |length| whole(length / cell_size, floor)),
+            edge_error: settings.max_edge_error_cells,
+            min_region: settings.min_region_cells,
+            merge_region: settings.merge_region_cells,
+            max_corners: settings.max_polygon_corners as usize,
+            detail_spacing: settings.detail_spacing_cells.min(1 << 14),
+            detail_error: settings.detail_error_cells,
+        };
+        rules.grid.settings = rules.checksum();
+        Ok(rules)
+    }
+
+    /// Of all that the grid doesn't hold.
+    fn checksum(&self) -> u32 {
+        let lengths = [
+            self.border as u32,
+            self.max_edge as u32,
+            self.max_corners as u32,
+            self.detail_spacing,
+        ];
+        let areas = [self.min_region, self.merge_region];
+        let tolerances = [self.slope_cosine_squared, self.edge_error, self.detail_error];
+        let parts: [&[u8]; 4] = [
+            bytemuck::bytes_of(&self.clip),
+            bytemuck::bytes_of(&lengths),
+            bytemuck::bytes_of(&areas),
+            bytemuck::bytes_of(&tolerances),
+        ];
+        parts.into_iter().fold(Checksum::START, Checksum::add).0
+    }
+}
+
+/// The cells that the bounds reach: at least one on each axis.
+fn clip(settings: &Settings, origin: Vec3, cell: Vec3) -> Result<[[i32; 3]; 2]> {
+    let reach = Limit::GridReach.maximum() as i32;
+    let Some(bounds) = settings.bounds else { return Ok([[-reach; 3], [reach; 3]]) };
+    let bounds = settings.up.box_to_y_up(&bounds);
+    let cells = |corner: Vec3, round| {
+        ((corner - origin) / cell).to_array().map(|cells| whole(cells, round))
+    };
+    let (first, beyond) = (cells(bounds.min, floor), cells(bounds.max, ceil));
+    if first.iter().any(|&first| first >= reach) || beyond.iter().any(|&beyond| beyond <= -reach) {
+        return Err(Error::Limit(Limit::GridReach));
+    }
+    let first = first.map(|first| first.max(-reach));
+    Ok([first, [0, 1, 2].map(|axis| beyond[axis].clamp(first[axis] + 1, reach))])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_agent_is_recast_demos_in_cells() {
+        let rules = Rules::new(&Settings::default()).unwrap();
+        assert_eq!((rules.radius, rules.height, rules.climb, rules.max_edge), (2, 10, 4, 40));
+    }
+
+    #[test]
+    fn a_quotient_near_an_integer_is_that_integer() {
+        // In f32, 0.9 / 0.3 is just under 3, and 0.3 / 0.02 just over 15.
+        let mut settings = Settings::for_agent(0.3, 1.81, 0.9);
+        (settings.cell_size, settings.cell_height) = (Some(0.02), Some(0.3));
+        let rules = Rules::new(&settings).unwrap();
+        assert_eq!((rules.radius, rules.height, rules.climb), (15, 7, 3));
+    }
+}

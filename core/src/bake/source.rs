@@ -1,0 +1,210 @@
+//! Where the baker gets its triangles: it pulls them, for one box, a chunk at a time.
+
+use super::Volume;
+use crate::{
+    bvh::{MeshData, Scan},
+    error::Result,
+    geometry::Triangle,
+    math::Aabb,
+    memory::Storage,
+    scene::{GatherCursor, Mesh, Scene},
+};
+
+/// A source's place among its triangles: zero at the start, and otherwise its own business.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cursor(pub [u64; 2]);
+
+/// Whether a source has more to give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Supply {
+    /// Pull again.
+    More,
+    /// That was the last.
+    Done,
+}
+
+/// A few triangles on their way to the baker.
+#[derive(Clone, Debug, Default)]
+pub struct Chunk {
+    pub(super) triangles: heapless::Vec<Triangle, 32>,
+    pub(super) work: u32,
+}
+
+impl Chunk {
+    /// How many more triangles fit. A chunk starts with room for at least 16.
+    pub fn room(&self) -> usize {
+        self.triangles.capacity() - self.triangles.len()
+    }
+
+    /// Adds a triangle, or gives it back if there is no room.
+    ///
+    /// # Errors
+    /// The chunk is full.
+    pub fn push(&mut self, triangle: Triangle) -> Result<(), Triangle> {
+        self.triangles.push(triangle)
+    }
+
+    /// Counts the source's own work against the step's budget: a unit for each item looked at.
+    pub fn charge(&mut self, work: u32) {
+        self.work = self.work.saturating_add(work);
+    }
+}
+
+/// A world to bake: slices, a [`Mesh`], a [`Scene`], or a file or generator of the caller's.
+///
+/// ```
+/// use trailcast::{Aabb, Baker, Chunk, Cursor, Result, Settings, Source, Supply, TileCoord, Triangle};
+///
+/// /// A floor that goes on for ever.
+/// struct Plain;
+///
+/// impl Source for Plain {
+///     fn pull(&self, bounds: &Aabb, _: &mut Cursor, chunk: &mut Chunk) -> Result<Supply> {
+///         let (corner, size) = (bounds.min, bounds.size() * 2.0);
+///         let at = |x, z| [corner.x + x, 0.0, corner.z + z];
+///         let _ = chunk.push(Triangle::new([at(0.0, 0.0), at(0.0, size.z), at(size.x, 0.0)]));
+///         Ok(Supply::Done)
+///     }
+/// }
+///
+/// let settings = Settings::default();
+/// let mut baker = Baker::new(&settings, vec![0; settings.scratch_bytes(1)?])?;
+/// assert_eq!(baker.bake(TileCoord::new(100, -7), &Plain)?.polygons().len(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub trait Source {
+    /// Adds to `chunk` the next triangles that may reach `bounds`, and moves `cursor` past them.
+    ///
+    /// Order doesn't matter, and triangles outside `bounds` do no harm. A call may add none, and
+    /// should do no more than a few hundred units of work. A crowded tile is pulled in several
+    /// strips, each from a fresh cursor.
+    ///
+    /// # Errors
+    /// Any error ends the tile's bake.
+    fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Supply>;
+
+    /// Each of the world's volumes in turn, from 0, and then `None`.
+    fn volume(&self, _index: u32) -> Option<Volume<'_>> {
+        None
+    }
+
+    /// For a world that changes between steps: a number that every edit changes.
+    fn revision(&self) -> u64 {
+        0
+    }
+
+    /// For a world that changes between steps: a number that only edits reaching `bounds` change.
+    /// When it does the tile starts again. Other edits must leave cursors valid.
+    fn fingerprint(&self, _bounds: &Aabb) -> u64 {
+        self.revision()
+    }
+}
+
+/// Pulls from a list by looking at every triangle in it.
+fn pull_from_list(
+    len: usize,
+    triangle: impl Fn(usize) -> Result<Triangle>,
+    bounds: &Aabb,
+    Cursor([next, _]): &mut Cursor,
+    chunk: &mut Chunk,
+) -> Result<Supply> {
+    let end = (len as u64).min(next.saturating_add(256));
+    while *next < end && chunk.room() > 0 {
+        let triangle = triangle(*next as usize)?;
+        for corner in triangle.corners {
+            corner.checked("a triangle's corner")?;
+        }
+        chunk.triangles.extend(triangle.bounds().overlaps(bounds).then_some(triangle));
+        chunk.charge(1);
+        *next += 1;
+    }
+    Ok(if *next < len as u64 { Supply::More } else { Supply::Done })
+}
+
+/// Every tile looks at every triangle. For more than a few thousand, bake from a [`Mesh`].
+impl Source for [Triangle] {
+    fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Supply> {
+        pull_from_list(self.len(), |index| Ok(self[index]), bounds, cursor, chunk)
+    }
+}
+
+/// Every tile looks at every triangle. For more than a few thousand, bake from a [`Mesh`].
+impl Source for MeshData<'_> {
+    fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Supply> {
+        let triangle = |index| self.checked_corners(index as u32).map(Triangle::new);
+        pull_from_list(self.len(), triangle, bounds, cursor, chunk)
+    }
+}
+
+impl<S: Storage> Source for Mesh<S> {
+    fn pull(
+        &self,
+        bounds: &Aabb,
+        Cursor([place, _]): &mut Cursor,
+        chunk: &mut Chunk,
+    ) -> Result<Supply> {
+        let Some(tree) = self.tree() else { return Ok(Supply::Done) };
+        let mut scan = Scan(*place);
+        let work =
+            tree.gather(bounds, &mut scan, Triangle::new([[0.0; 3]; 3]), &mut chunk.triangles);
+        chunk.charge(work);
+        *place = scan.0;
+        Ok(if scan.is_done() { Supply::Done } else { Supply::More })
+    }
+}
+
+impl<S: Storage, R: Storage> Source for Scene<S, R> {
+    fn pull(
+        &self,
+        bounds: &Aabb,
+        Cursor([slot, place]): &mut Cursor,
+        chunk: &mut Chunk,
+    ) -> Result<Supply> {
+        let mut cursor = GatherCursor { slot: *slot as u32, scan: Scan(*place) };
+        let (done, work) = self.gather(bounds, &mut cursor, &mut chunk.triangles);
+        chunk.charge(work);
+        (*slot, *place) = (cursor.slot.into(), cursor.scan.0);
+        Ok(if done { Supply::Done } else { Supply::More })
+    }
+
+    fn revision(&self) -> u64 {
+        self.edits()
+    }
+
+    fn fingerprint(&self, bounds: &Aabb) -> u64 {
+        self.fingerprint_of_shapes(bounds)
+    }
+}
+
+/// A source and a list of volumes, which stays the same while a tile bakes.
+#[derive(Debug)]
+pub struct WithVolumes<'a, S: ?Sized> {
+    source: &'a S,
+    volumes: &'a [Volume<'a>],
+}
+
+impl<'a, S: Source + ?Sized> WithVolumes<'a, S> {
+    /// The triangles of `source`, and these volumes before its own.
+    pub fn new(source: &'a S, volumes: &'a [Volume<'a>]) -> Self {
+        Self { source, volumes }
+    }
+}
+
+impl<S: Source + ?Sized> Source for WithVolumes<'_, S> {
+    fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Supply> {
+        self.source.pull(bounds, cursor, chunk)
+    }
+
+    fn volume(&self, index: u32) -> Option<Volume<'_>> {
+        let own = self.volumes.get(index as usize).copied();
+        own.or_else(|| self.source.volume(index - self.volumes.len() as u32))
+    }
+
+    fn revision(&self) -> u64 {
+        self.source.revision()
+    }
+
+    fn fingerprint(&self, bounds: &Aabb) -> u64 {
+        self.source.fingerprint(bounds)
+    }
+}

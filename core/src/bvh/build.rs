@@ -1,0 +1,167 @@
+//! Triangles in, a sealed mesh tree out, from the top down.
+//!
+//! Each node starts as one run of triangles and keeps cutting its largest run until it has eight.
+//! Leaves are written from the front of the storage and nodes from the back, since neither count is
+//! known before the end; then the nodes move down.
+
+use bytemuck::Zeroable;
+
+use super::{
+    MeshData,
+    mesh_tree::{FORMAT, Header, Leaf, MeshTree},
+    node::{LEAF, MAX_DEPTH, MAX_PENDING, Node},
+    split::{self, Bounds, Cut, Item, blocks},
+};
+use crate::{
+    error::{Buffer, Result},
+    geometry::padded_bounds,
+    memory::{Arena, Extent, NONE},
+};
+
+/// Builds the tree at the start of `storage`, and returns its length in bytes.
+pub(crate) fn build(data: &MeshData<'_>, storage: &mut [u8], scratch: &mut [u8]) -> Result<usize> {
+    data.check()?;
+    let items = Arena::new(Buffer::MeshScratch, scratch)?.take(data.len())?.of_mut(scratch);
+    for (triangle, item) in (0..).zip(&mut *items) {
+        *item = Item::new(triangle, &padded_bounds(data.corners(triangle)));
+    }
+
+    let mut arena = Arena::new(Buffer::MeshStorage, storage)?;
+    arena.check_room(MeshTree::bytes_for(1, blocks(data.len()), data.materials().len()))?;
+    arena.take::<Header>(1)?;
+    let root = arena.take_back(1)?;
+    let spare_leaves = data.max_leaves() - blocks(data.len());
+    let mut builder = Builder { data, items, storage, arena, leaves: 0, nodes: 1, spare_leaves };
+
+    let root = Job { node: root, start: 0, end: data.len() as u32, depth: 1 };
+    let mut jobs = Jobs::from_array([root]);
+    while let Some(job) = jobs.pop() {
+        builder.fill_node(job, &mut jobs)?;
+    }
+    builder.finish()
+}
+
+/// A node that has its place, but not yet its children.
+#[derive(Clone, Copy)]
+struct Job {
+    node: Extent<Node>,
+    start: u32,
+    end: u32,
+    depth: u32,
+}
+
+type Jobs = heapless::Vec<Job, MAX_PENDING>;
+
+#[derive(Clone, Copy)]
+struct Run {
+    start: usize,
+    end: usize,
+    bounds: Bounds,
+}
+
+impl Run {
+    fn len(&self) -> usize {
+        self.end - self.start
+    }
+}
+
+struct Builder<'a> {
+    data: &'a MeshData<'a>,
+    items: &'a mut [Item],
+    storage: &'a mut [u8],
+    arena: Arena,
+    leaves: u32,
+    nodes: u32,
+    /// How many more cuts may leave both sides with a part-full block.
+    spare_leaves: usize,
+}
+
+impl Builder<'_> {
+    fn fill_node(&mut self, job: Job, jobs: &mut Jobs) -> Result<()> {
+        let mut node = Node::EMPTY;
+        for (lane, run) in self.cut_into_children(job).iter().enumerate() {
+            let child = if run.len() <= 8 {
+                self.write_leaf(run)?
+            } else {
+                let (start, end) = (run.start as u32, run.end as u32);
+                // The depth limit keeps the jobs within their capacity.
+                let _ = jobs.push(Job {
+                    node: self.arena.take_back(1)?,
+                    start,
+                    end,
+                    depth: job.depth + 1,
+                });
+                self.nodes += 1;
+                self.nodes - 1
+            };
+            node.set(lane, child, &run.bounds.to_aabb());
+        }
+        job.node.of_mut(self.storage).fill(node);
+        Ok(())
+    }
+
+    fn cut_into_children(&mut self, job: Job) -> heapless::Vec<Run, 8> {
+        let (start, end) = (job.start as usize, job.end as usize);
+        let whole = Run { start, end, bounds: Bounds::around(&self.items[start..end]) };
+        let mut runs: heapless::Vec<Run, 8> = (start < end).then_some(whole).into_iter().collect();
+        // Could one lopsided cut leave a child more leaves than fit in the depth below?
+        let must_balance = blocks(whole.len()) as u64 > 1 << (3 * (MAX_DEPTH as u32 - job.depth));
+        let urgency = |run: &Run| match must_balance {
+            true => run.len() as u32,
+            false => run.bounds.half_area().abs().to_bits(),
+        };
+        while !runs.is_full() {
+            let cuttable = runs.iter_mut().filter(|run| run.len() > 8);
+            let Some(run) = cuttable.max_by_key(|run| urgency(run)) else { break };
+            let Cut { at, sides } = self.cut(run, must_balance);
+            let second = Run { start: run.start + at, end: run.end, bounds: sides[1] };
+            *run = Run { start: run.start, end: second.start, bounds: sides[0] };
+            let _ = runs.push(second);
+        }
+        runs
+    }
+
+    fn cut(&mut self, run: &Run, must_balance: bool) -> Cut {
+        let items = &mut self.items[run.start..run.end];
+        if !must_balance && let Some(cut) = split::by_surface_area(items) {
+            let added = blocks(cut.at) + blocks(run.len() - cut.at) - blocks(run.len());
+            if added <= self.spare_leaves {
+                self.spare_leaves -= added;
+                return cut;
+            }
+        }
+        split::at_median(items)
+    }
+
+    fn write_leaf(&mut self, run: &Run) -> Result<u32> {
+        let mut leaf = Leaf { triangles: [NONE; 8], ..Leaf::zeroed() };
+        for (lane, item) in self.items[run.start..run.end].iter().enumerate() {
+            leaf.triangles[lane] = item.triangle;
+            leaf.corners.set(lane, self.data.corners(item.triangle));
+        }
+        self.arena.take(1)?.of_mut(self.storage).fill(leaf);
+        self.leaves += 1;
+        Ok(LEAF | (self.leaves - 1))
+    }
+
+    fn finish(self) -> Result<usize> {
+        let Self { data, storage, mut arena, leaves, nodes, .. } = self;
+        let at_back = Extent::<Node>::new(arena.back_offset(), nodes as usize);
+        at_back.of_mut(storage).reverse();
+        let bounds = at_back.of(storage)[0].boxes.union();
+        arena.rewind_back(Default::default());
+        let at_front = arena.take::<Node>(at_back.len())?;
+        storage.copy_within(at_back.offset()..at_back.end(), at_front.offset());
+
+        let materials = data.materials();
+        let padded = arena.take::<u16>(materials.len().next_multiple_of(2))?.of_mut(storage);
+        padded.fill(0);
+        padded[..materials.len()].copy_from_slice(materials);
+
+        let (triangles, materials) = (data.len() as u32, materials.len() as u32);
+        let header = Header { triangles, leaves, nodes, materials, bounds, ..Header::zeroed() };
+        Extent::new(0, 1).of_mut(storage).fill(header);
+        FORMAT.seal(&mut storage[..arena.used()]);
+        Ok(arena.used())
+    }
+}

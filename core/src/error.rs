@@ -1,0 +1,218 @@
+//! The one error type, and the names that it gives to buffers and limits.
+
+use core::fmt;
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = core::result::Result<T, E>;
+
+/// Why a call failed. Whatever existed before the call is still valid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// A buffer of the caller's ran out.
+    Full {
+        /// Which one. It also says whether the sizes count bytes or items.
+        buffer: Buffer,
+        /// Its size.
+        had: usize,
+        /// The size needed so far. Finishing the job may take more.
+        needed: usize,
+    },
+    /// The input passes a limit of the formats, which no buffer can lift.
+    Limit(Limit),
+    /// An argument or a setting has a value that it can't have.
+    Invalid {
+        /// The argument or setting.
+        what: &'static str,
+        /// What it must be.
+        expected: &'static str,
+    },
+    /// A triangle names a vertex that doesn't exist.
+    BadIndex {
+        /// The triangle's place in the list.
+        triangle: u32,
+        /// The index that it holds.
+        vertex: u32,
+    },
+    /// The handle's shape, mesh or tile was removed or replaced.
+    StaleHandle,
+    /// The scene already has a shape with this id.
+    DuplicateId(u32),
+    /// Shapes still use the mesh.
+    MeshInUse,
+    /// The bytes don't start at a multiple of four. [`Aligned`](crate::Aligned) mends that.
+    Misaligned,
+    /// Baked data is cut short, damaged or of another kind, for the reason given.
+    Damaged(&'static str),
+    /// Baked data has this format version, which this release can't read.
+    Version(u32),
+    /// The tile was baked with other settings than the navmesh's.
+    OtherSettings,
+    /// The baker could not cut a region's outline into triangles. Please report the level.
+    Triangulation,
+    /// A [`Source`](crate::Source) of the caller's failed, with a code of its own.
+    Source(u32),
+}
+
+/// A buffer that can run out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Buffer {
+    /// The bytes that hold a mesh.
+    MeshStorage,
+    /// The bytes used while a mesh is built.
+    MeshScratch,
+    /// The bytes of a scene's tables.
+    SceneStorage,
+    /// The bytes of a scene that hold copies of meshes.
+    MeshPool,
+    /// A scene's slots for meshes.
+    Meshes,
+    /// A scene's slots for shapes.
+    Shapes,
+    /// The bytes in which a tile is baked.
+    BakeScratch,
+    /// The bytes into which a tile set is written.
+    TileSet,
+    /// The bytes of a navmesh's tables.
+    NavMeshStorage,
+    /// The bytes of a navmesh that hold copies of tiles.
+    TilePool,
+    /// A navmesh's slots for tiles.
+    Tiles,
+    /// The bytes that hold a path search's nodes.
+    SearchScratch,
+}
+
+impl Buffer {
+    fn name_and_unit(self) -> (&'static str, &'static str) {
+        match self {
+            Self::MeshStorage => ("the mesh's storage", "bytes"),
+            Self::MeshScratch => ("the mesh builder's scratch", "bytes"),
+            Self::SceneStorage => ("the scene's storage", "bytes"),
+            Self::MeshPool => ("the scene's mesh pool", "bytes"),
+            Self::Meshes => ("the scene's mesh table", "slots"),
+            Self::Shapes => ("the scene's shape table", "slots"),
+            Self::BakeScratch => ("the baker's scratch", "bytes"),
+            Self::TileSet => ("the tile set's buffer", "bytes"),
+            Self::NavMeshStorage => ("the navmesh's storage", "bytes"),
+            Self::TilePool => ("the navmesh's tile pool", "bytes"),
+            Self::Tiles => ("the navmesh's tile table", "slots"),
+            Self::SearchScratch => ("the path search's scratch", "bytes"),
+        }
+    }
+}
+
+/// A fixed limit. [`Limit::maximum`] gives its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// Triangles in one mesh.
+    MeshTriangles,
+    /// Shapes, or meshes, in one scene.
+    SceneSlots,
+    /// Cells between the grid's origin and a vertex that is baked.
+    GridReach,
+    /// Cells along a tile's side, border included.
+    TileSide,
+    /// Cell heights between the lowest and the highest geometry in a tile.
+    TileHeight,
+    /// Separate solid spans in one column.
+    ColumnSolids,
+    /// Solid spans in three rows of a tile.
+    StripSolids,
+    /// Walkable floors in one column.
+    ColumnFloors,
+    /// Walkable floors in one row of a tile.
+    RowFloors,
+    /// Different pairs of area and tag among the volumes that reach a tile.
+    TileVolumes,
+    /// Regions in a tile, before they merge.
+    TileRegions,
+    /// Vertices on the contours of a tile.
+    TileVertices,
+    /// Polygons, or portals, in a tile.
+    TilePolygons,
+    /// Vertices on one region's contours, or in one polygon's detail.
+    PatchVertices,
+    /// Tiles in one navmesh at a time.
+    NavMeshTiles,
+}
+
+impl Limit {
+    /// The largest value allowed.
+    pub const fn maximum(self) -> usize {
+        self.facts().0 as usize
+    }
+
+    const fn facts(self) -> (u32, &'static str) {
+        match self {
+            Self::MeshTriangles => (1 << 25, "triangles in a mesh; split it"),
+            Self::SceneSlots => (1 << 20, "shapes or meshes in a scene"),
+            Self::GridReach => {
+                (4_000_000, "cells from the grid's origin; move the origin or enlarge the cells")
+            }
+            Self::TileSide => (8192, "cells along a tile's side; use smaller tiles"),
+            Self::TileHeight => {
+                (32_000, "cell heights in one tile; set bounds or raise the cell height")
+            }
+            Self::ColumnSolids => (2048, "solid spans in a column; raise the cell height"),
+            Self::StripSolids => (65_535, "solid spans in three rows; use smaller tiles"),
+            Self::ColumnFloors => (127, "floors above one another; bake height ranges apart"),
+            Self::RowFloors => (65_000, "floor cells in a row; use smaller tiles"),
+            Self::TileVolumes => (191, "kinds of volume in a tile; use smaller tiles"),
+            Self::TileRegions => (65_000, "regions in a tile; use smaller tiles"),
+            Self::TileVertices => (65_000, "contour vertices in a tile; use smaller tiles"),
+            Self::TilePolygons => (32_767, "polygons or portals in a tile; use smaller tiles"),
+            Self::PatchVertices => (8000, "vertices in a region or polygon; use smaller tiles"),
+            Self::NavMeshTiles => (131_071, "tiles in a navmesh; use larger tiles, or stream"),
+        }
+    }
+
+    /// Passes `count` through if it is within the limit.
+    pub(crate) const fn check(self, count: usize) -> Result<usize> {
+        if count <= self.maximum() { Ok(count) } else { Err(Error::Limit(self)) }
+    }
+}
+
+/// Turns a failed condition on an argument into [`Error::Invalid`].
+pub(crate) const fn require(holds: bool, what: &'static str, expected: &'static str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::Invalid { what, expected }) }
+}
+
+/// Turns a failed condition on baked data into [`Error::Damaged`].
+pub(crate) const fn intact(holds: bool, fault: &'static str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::Damaged(fault)) }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Full { buffer, had, needed } => {
+                let (name, unit) = buffer.name_and_unit();
+                write!(out, "{name} is too small: it has {had} {unit} and needs at least {needed}")
+            }
+            Self::Limit(limit) => {
+                let (maximum, what) = limit.facts();
+                write!(out, "more than {maximum} {what}")
+            }
+            Self::Invalid { what, expected } => write!(out, "{what} must be {expected}"),
+            Self::BadIndex { triangle, vertex } => {
+                write!(out, "triangle {triangle} uses vertex {vertex}, which doesn't exist")
+            }
+            Self::StaleHandle => out.write_str("the handle's object was removed or replaced"),
+            Self::DuplicateId(id) => write!(out, "the scene already has a shape with id {id}"),
+            Self::MeshInUse => out.write_str("shapes still use the mesh; remove them first"),
+            Self::Misaligned => out.write_str("the bytes must start at a multiple of four"),
+            Self::Damaged(fault) => write!(out, "the baked data is damaged: {fault}"),
+            Self::Version(version) => {
+                write!(out, "the baked data has format version {version}, unknown to this release")
+            }
+            Self::OtherSettings => out.write_str("the tile was baked with other settings"),
+            Self::Triangulation => out.write_str("a region's outline could not be triangulated"),
+            Self::Source(code) => write!(out, "the source of triangles failed with code {code}"),
+        }
+    }
+}
+
+impl core::error::Error for Error {}

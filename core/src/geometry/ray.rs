@@ -1,0 +1,62 @@
+//! A ray that is known to be sound, so that casting it can't fail.
+
+use crate::{
+    error::{Error, Result, require},
+    math::{Vec3, min},
+};
+
+/// An origin, a unit direction and a range.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ray {
+    origin: Vec3,
+    direction: Vec3,
+    max_distance: f32,
+}
+
+impl Ray {
+    /// A ray that reaches `max_distance`, which may be infinite. The direction is normalised.
+    ///
+    /// # Errors
+    /// The origin or the direction isn't finite, the direction is zero, or the range is negative.
+    #[inline]
+    pub fn new(
+        origin: impl Into<Vec3>,
+        direction: impl Into<Vec3>,
+        max_distance: f32,
+    ) -> Result<Self> {
+        const BAD_DIRECTION: Error =
+            Error::Invalid { what: "the ray's direction", expected: "finite and not zero" };
+        let origin = origin.into().checked("the ray's origin")?;
+        let mut direction: Vec3 = direction.into();
+        // A unit vector is left alone: normalising it again would only move its last bits.
+        if !(0.999_999_5..=1.000_000_5).contains(&direction.dot(direction)) {
+            direction = direction.normalized().ok_or(BAD_DIRECTION)?;
+        }
+        require(max_distance >= 0.0, "the ray's range", "zero or more")?;
+        Ok(Self { origin, direction, max_distance: min(max_distance.abs(), f32::MAX) })
+    }
+
+    /// Where the ray starts.
+    #[inline]
+    pub fn origin(&self) -> Vec3 {
+        self.origin
+    }
+
+    /// Its direction, of length 1.
+    #[inline]
+    pub fn direction(&self) -> Vec3 {
+        self.direction
+    }
+
+    /// How far it reaches, this distance included.
+    #[inline]
+    pub fn max_distance(&self) -> f32 {
+        self.max_distance
+    }
+
+    /// The point at a distance along the ray.
+    #[inline]
+    pub fn at(&self, distance: f32) -> Vec3 {
+        self.origin + self.direction * distance
+    }
+}

@@ -1,0 +1,218 @@
+//! A ray against eight triangles at once, watertight.
+//!
+//! Space is sheared so that the ray runs along one axis through the origin (Woop, Benthin and Wald,
+//! 2013). A corner lands on the same spot whichever triangle it is in, and two triangles compute
+//! the same two products for the edge that they share. So they agree exactly on which side of it
+//! the ray passes, as long as nothing fuses a multiply with an add.
+
+use bytemuck::{Pod, Zeroable};
+use wide::f32x8;
+
+use super::{Ray, SlabRay, padded_bounds};
+use crate::math::{
+    Aabb, Vec3,
+    lanes::{Lanes, lane},
+    max,
+};
+
+/// Eight triangles: for each axis, the coordinates of their first, second and third corners.
+/// An unused lane is a point, which no ray hits.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Triangles([[[f32; 8]; 3]; 3]);
+
+impl Triangles {
+    #[inline]
+    pub(crate) fn get(&self, index: usize) -> [Vec3; 3] {
+        let [x, y, z] = &self.0;
+        let corner = |corner: usize| {
+            Vec3::new(lane(&x[corner], index), lane(&y[corner], index), lane(&z[corner], index))
+        };
+        [corner(0), corner(1), corner(2)]
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, index: usize, corners: [Vec3; 3]) {
+        for (corner, position) in corners.into_iter().enumerate() {
+            for (axis, coordinate) in position.to_array().into_iter().enumerate() {
+                self.0[axis][corner][index] = coordinate;
+            }
+        }
+    }
+
+    /// A bit for each triangle whose box shares a point with `bounds`.
+    #[inline]
+    pub(crate) fn overlapping(&self, bounds: &Aabb) -> u32 {
+        let (low, high) = (bounds.min.to_array(), bounds.max.to_array());
+        let along = |axis: usize| {
+            let [first, second, third] = self.0[axis].map(f32x8::from_array);
+            first.fast_min(second).fast_min(third).simd_le(high[axis])
+                & first.fast_max(second).fast_max(third).simd_ge(low[axis])
+        };
+        (along(0) & along(1) & along(2)).to_bitmask()
+    }
+}
+
+/// Where a ray meets a triangle.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Crossing {
+    pub(crate) distance: f32,
+    /// For each corner, the edge function of the edge that faces it. None has the opposite sign of
+    /// their sum, and zero means that the ray passes through that edge.
+    weights: [f32; 3],
+    /// Whether the ray meets the side from which the corners run anticlockwise.
+    pub(crate) front_face: bool,
+}
+
+impl Crossing {
+    pub(crate) fn barycentrics(&self) -> [f32; 3] {
+        let [first, second, third] = self.weights;
+        (Vec3::from(self.weights) / (first + second + third)).abs().to_array()
+    }
+}
+
+/// An index that the compiler knows to be under three.
+#[derive(Clone, Copy)]
+enum Axis {
+    X,
+    Y,
+    Z,
+}
+
+/// A ray made ready for triangle tests.
+#[derive(Clone, Copy)]
+pub(crate) struct ShearedRay {
+    pub(crate) slabs: SlabRay,
+    /// Two axes across the ray, then the one that it mostly runs along.
+    axes: [Axis; 3],
+    /// The origin's coordinates on `axes`.
+    origin: [f32; 3],
+    /// How far the ray moves on each of the first two axes for one unit on the third.
+    shear: [f32; 2],
+    /// Distance along the ray for one unit on the third axis.
+    stretch: f32,
+}
+
+impl ShearedRay {
+    #[inline]
+    pub(crate) fn new(ray: &Ray) -> Self {
+        use Axis::{X, Y, Z};
+        // Looked up, since branches on a random direction are mispredicted.
+        const ROTATIONS: [[Axis; 3]; 4] = [[Y, Z, X], [Z, X, Y], [X, Y, Z], [X, Y, Z]];
+        let size = ray.direction().abs();
+        let major = usize::from(size.y > size.x) | usize::from(size.z > max(size.x, size.y)) << 1;
+        let axes = ROTATIONS[major];
+        let rotated = |vector: Vec3| axes.map(|axis| vector.to_array()[axis as usize]);
+        let direction = rotated(ray.direction());
+        Self {
+            slabs: SlabRay::new(ray),
+            axes,
+            origin: rotated(ray.origin()),
+            shear: [direction[0] / direction[2], direction[1] / direction[2]],
+            stretch: 1.0 / direction[2],
+        }
+    }
+
+    /// Calls `found` with the lane of each triangle that the ray meets within `cutoff`, edges
+    /// included. It returns the new cutoff, and so does this.
+    #[inline(always)]
+    pub(crate) fn cross_triangles(
+        &self,
+        triangles: &Triangles,
+        mut cutoff: f32,
+        mut found: impl FnMut(usize, Crossing) -> f32,
+    ) -> f32 {
+        let sheared = |corner: usize| {
+            let relative = |axis: usize| {
+                f32x8::from_array(triangles.0[self.axes[axis] as usize][corner]) - self.origin[axis]
+            };
+            let depth = relative(2);
+            (relative(0) - depth * self.shear[0], relative(1) - depth * self.shear[1], depth)
+        };
+        let (a, b, c) = (sheared(0), sheared(1), sheared(2));
+        let (u, v, w) = (c.0 * b.1 - c.1 * b.0, a.0 * c.1 - a.1 * c.0, b.0 * a.1 - b.1 * a.0);
+        // Mixed signs are a miss. Three zeros are a triangle with no area, or one seen edge on.
+        let any_negative = u.fast_min(v).fast_min(w).simd_lt(0.0);
+        let any_positive = u.fast_max(v).fast_max(w).simd_gt(0.0);
+        let inside = any_negative ^ any_positive;
+        if inside.none() {
+            return cutoff;
+        }
+
+        let area = u + v + w;
+        let distances = (u * a.2 + v * b.2 + w * c.2) * self.stretch / area;
+        let in_range = inside & distances.simd_ge(0.0) & distances.simd_le(cutoff);
+        for index in Lanes(in_range.to_bitmask()) {
+            // A hit counts only within the triangle's own box, and never before it. Every box
+            // above is then entered no later, so the tree's shape can't change the answer.
+            let bounds = padded_bounds(triangles.get(index));
+            let Some(entry) = self.slabs.enter_box(&bounds, cutoff) else { continue };
+            let distance = max(lane(distances.as_array(), index), entry);
+            if distance <= cutoff {
+                let weights = [&u, &v, &w].map(|weights| lane(weights.as_array(), index));
+                let front_face = (lane(area.as_array(), index) > 0.0) == (self.stretch > 0.0);
+                cutoff = found(index, Crossing { distance, weights, front_face });
+            }
+        }
+        cutoff
+    }
+
+    /// Whether the crossing is this triangle's, when each must be counted once.
+    ///
+    /// A ray through an edge is taken to pass a hair to one fixed side, as a rasteriser's top-left
+    /// rule has it, so exactly one of the triangles around an edge or a vertex owns the crossing.
+    pub(crate) fn owns(&self, corners: [Vec3; 3], crossing: &Crossing) -> bool {
+        let [a, b, c] = corners.map(|corner| {
+            let relative =
+                |axis: usize| corner.to_array()[self.axes[axis] as usize] - self.origin[axis];
+            (relative(0) - relative(2) * self.shear[0], relative(1) - relative(2) * self.shear[1])
+        });
+        let positive = crossing.weights.iter().any(|&weight| weight > 0.0);
+        let mut edges = [(b, c), (c, a), (a, b)].into_iter().zip(crossing.weights);
+        edges.all(|((from, to), weight)| weight != 0.0 || (from < to) == positive)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The distance to the triangle's plane, the barycentrics there, and whether it is the front.
+    fn plain(ray: &Ray, [a, b, c]: [Vec3; 3]) -> (f32, [f32; 3], bool) {
+        let normal = (b - a).cross(c - a);
+        let distance = normal.dot(a - ray.origin()) / normal.dot(ray.direction());
+        let point = ray.at(distance);
+        let weight = |from: Vec3, to: Vec3| {
+            (from - point).cross(to - point).dot(normal) / normal.dot(normal)
+        };
+        (distance, [weight(b, c), weight(c, a), weight(a, b)], normal.dot(ray.direction()) < 0.0)
+    }
+
+    #[test]
+    fn eight_sheared_triangles_equal_plane_tests() {
+        let mut random = fastrand::Rng::with_seed(4);
+        let mut point = || Vec3::from([(); 3].map(|()| random.f32() * 2.0 - 1.0));
+        let mut hits = 0;
+        for _ in 0..3000 {
+            let ray = Ray::new(point(), point(), 9.0).unwrap();
+            let mut triangles = Triangles::zeroed();
+            (0..8).for_each(|index| triangles.set(index, [point(), point(), point()]));
+            let mut found = [None; 8];
+            ShearedRay::new(&ray).cross_triangles(&triangles, 9.0, |index, crossing| {
+                found[index] = Some(crossing);
+                9.0
+            });
+            for (index, found) in found.into_iter().enumerate() {
+                let (distance, weights, front_face) = plain(&ray, triangles.get(index));
+                let margin = weights.into_iter().fold(distance, f32::min);
+                assert!(found.is_some() == (margin > 0.0) || margin.abs() < 1e-4);
+                let Some(found) = found else { continue };
+                assert!((found.distance - distance).abs() < 1e-4);
+                assert!(Vec3::from(found.barycentrics()).distance(weights.into()) < 1e-3);
+                assert_eq!(found.front_face, front_face);
+                hits += 1;
+            }
+        }
+        assert!(hits > 500);
+    }
+}

@@ -1,0 +1,93 @@
+//! A triangle as the baker takes it, and the box that stands for a triangle in a tree.
+
+use wide::f32x4;
+
+use crate::{
+    error::{Result, require},
+    math::{
+        Aabb, Vec3,
+        lanes::{narrow, widen},
+    },
+};
+
+/// The kind of ground, such as road or water: one of 64, or [`Area::BLOCKED`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Area(pub(crate) u8);
+
+impl Area {
+    /// Area 0: the default.
+    pub const GROUND: Self = Self(0);
+    /// Never walkable, whatever the slope.
+    pub const BLOCKED: Self = Self(u8::MAX);
+    pub(crate) const COUNT: u8 = 64;
+
+    /// The walkable area with this number.
+    ///
+    /// # Errors
+    /// The number is over 63.
+    pub const fn new(id: u8) -> Result<Self> {
+        match require(id < Self::COUNT, "an area", "from 0 to 63") {
+            Ok(()) => Ok(Self(id)),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The area's number: 255 for [`Area::BLOCKED`].
+    pub const fn id(self) -> u8 {
+        self.0
+    }
+}
+
+/// A triangle of the world, with what it means for navigation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Triangle {
+    /// Anticlockwise when seen from the front. Only a front that faces up is walked on.
+    pub corners: [Vec3; 3],
+    /// The area that it gives to the ground.
+    pub area: Area,
+    /// Whether it is part of the skin of a solid, inside which nothing walks.
+    pub solid: bool,
+}
+
+impl Triangle {
+    /// A triangle of [`Area::GROUND`] that isn't part of a solid.
+    #[inline]
+    pub fn new(corners: [impl Into<Vec3>; 3]) -> Self {
+        Self { corners: corners.map(Into::into), area: Area::GROUND, solid: false }
+    }
+
+    /// The same triangle with another area.
+    #[must_use]
+    pub fn with_area(self, area: Area) -> Self {
+        Self { area, ..self }
+    }
+
+    /// The same triangle, marked as part of a solid or not.
+    #[must_use]
+    pub fn with_solid(self, solid: bool) -> Self {
+        Self { solid, ..self }
+    }
+
+    /// The smallest box around it.
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        Aabb::around(self.corners)
+    }
+}
+
+/// The triangle's box, grown by the most that rounding can move its edges in the ray test.
+///
+/// That error grows with the distance to the farthest corner. A ray that starts close to a long
+/// edge can thus be given to the triangle on the edge's other side, and would leak if that
+/// triangle's box ended exactly at the edge.
+#[inline]
+pub(crate) fn padded_bounds(corners: [Vec3; 3]) -> Aabb {
+    let [first, second, third] = corners.map(widen);
+    let low = first.fast_min(second).fast_min(third);
+    let high = first.fast_max(second).fast_max(third);
+    let for_size = f32x4::splat(narrow(high - low).max_element() * (8.0 * f32::EPSILON));
+    // At least one unit in the last place, or adding it would change nothing.
+    let padding = for_size + low.abs().fast_max(high.abs()) * f32::EPSILON;
+    Aabb::new(narrow(low - padding), narrow(high + padding))
+}

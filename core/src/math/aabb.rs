@@ -1,0 +1,73 @@
+//! An axis-aligned box.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Vec3;
+
+/// An axis-aligned box, faces included.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Aabb {
+    /// The corner with the smallest coordinates.
+    pub min: Vec3,
+    /// The corner with the largest.
+    pub max: Vec3,
+}
+
+impl Aabb {
+    /// The box that holds nothing. Its union with another box is that box.
+    pub const EMPTY: Self =
+        Self { min: Vec3::splat(f32::INFINITY), max: Vec3::splat(f32::NEG_INFINITY) };
+
+    /// The box between two corners, the smaller first.
+    #[inline]
+    pub fn new(min: impl Into<Vec3>, max: impl Into<Vec3>) -> Self {
+        Self { min: min.into(), max: max.into() }
+    }
+
+    /// The smallest box that holds every point.
+    #[inline]
+    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(&Self::new(point, point)))
+    }
+
+    /// The smallest box that holds both.
+    #[inline]
+    #[must_use]
+    pub fn union(&self, other: &Self) -> Self {
+        Self::new(self.min.min(other.min), self.max.max(other.max))
+    }
+
+    /// Whether the box holds no point.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        !self.overlaps(self)
+    }
+
+    /// Whether the boxes share a point.
+    #[inline]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let ordered =
+            |low: Vec3, high: Vec3| (low.x <= high.x) & (low.y <= high.y) & (low.z <= high.z);
+        ordered(self.min, other.max) & ordered(other.min, self.max)
+    }
+
+    /// The middle.
+    #[inline]
+    pub fn center(&self) -> Vec3 {
+        (self.min + self.max) * 0.5
+    }
+
+    /// The lengths of the sides.
+    #[inline]
+    pub fn size(&self) -> Vec3 {
+        self.max - self.min
+    }
+
+    /// Half the surface area: how likely a random ray is to meet the box.
+    #[inline]
+    pub(crate) fn half_area(&self) -> f32 {
+        let size = self.size();
+        size.x * size.y + size.y * size.z + size.z * size.x
+    }
+}

@@ -1,0 +1,47 @@
+//! Helpers for working on several numbers at once.
+
+use wide::{f32x4, i32x4};
+
+use super::Vec3;
+
+/// The positions of a mask's set bits, lowest first. Masks have at most eight lanes.
+#[derive(Clone, Copy)]
+pub(crate) struct Lanes(pub(crate) u32);
+
+impl Iterator for Lanes {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        let lane = (self.0 != 0).then(|| self.0.trailing_zeros() as usize % 8)?;
+        self.0 &= self.0 - 1;
+        Some(lane)
+    }
+}
+
+/// One of eight values. The remainder spares a bounds check.
+#[inline]
+pub(crate) fn lane<T: Copy>(values: &[T; 8], lane: usize) -> T {
+    values[lane % 8]
+}
+
+#[inline]
+pub(crate) fn widen(vector: Vec3) -> f32x4 {
+    f32x4::from_array([vector.x, vector.y, vector.z, 0.0])
+}
+
+#[inline]
+pub(crate) fn narrow(lanes: f32x4) -> Vec3 {
+    let [x, y, z, _] = lanes.to_array();
+    Vec3::new(x, y, z)
+}
+
+/// The nearest integers, for magnitudes under 2²².
+///
+/// Adding 1.5 × 2²³ leaves the integer in the low bits. That is one instruction, with one answer,
+/// on every CPU, where SSE2 has no rounding instruction and conversions differ.
+#[inline]
+pub(crate) fn round(values: f32x4) -> i32x4 {
+    const SHIFT: f32 = 12_582_912.0;
+    (values + SHIFT).to_bits().cast_signed() - SHIFT.to_bits() as i32
+}

@@ -1,0 +1,44 @@
+//! Vectors and boxes that give the same bits on every CPU.
+
+mod aabb;
+pub(crate) mod lanes;
+mod up_axis;
+mod vec3;
+
+pub use aabb::Aabb;
+pub use up_axis::UpAxis;
+pub use vec3::Vec3;
+
+/// The largest magnitude that a coordinate may have. A product of three stays within `f32`.
+pub const MAX_COORDINATE: f32 = 1e9;
+
+/// The smaller of two numbers. Unlike `f32::min`, every CPU treats zeros and NaN alike here.
+#[inline]
+pub(crate) fn min(left: f32, right: f32) -> f32 {
+    if left < right { left } else { right }
+}
+
+/// The larger of two numbers, as [`min`] gives the smaller.
+#[inline]
+pub(crate) fn max(left: f32, right: f32) -> f32 {
+    if left > right { left } else { right }
+}
+
+/// `value` brought into `low..=high`. NaN becomes `low`.
+#[inline]
+pub(crate) fn clamp(value: f32, low: f32, high: f32) -> f32 {
+    min(max(value, low), high)
+}
+
+/// The largest integer not above `value`, saturating.
+#[inline]
+pub(crate) fn floor(value: f32) -> i32 {
+    let truncated = value as i32;
+    truncated.saturating_sub(i32::from(value < truncated as f32))
+}
+
+/// The smallest integer not below `value`, saturating.
+#[inline]
+pub(crate) fn ceil(value: f32) -> i32 {
+    floor(-value).saturating_neg()
+}

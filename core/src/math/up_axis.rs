@@ -1,0 +1,37 @@
+//! Which way is up. Navigation works with y up inside, and turns at its edges.
+
+use super::{Aabb, Vec3};
+
+/// The axis that points up in the caller's world.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum UpAxis {
+    /// +y is up.
+    #[default]
+    Y,
+    /// +z is up.
+    Z,
+}
+
+impl UpAxis {
+    /// Turns a vector of the caller's so that up is +y. A rotation, so windings keep their sense.
+    #[inline]
+    pub fn to_y_up(self, vector: Vec3) -> Vec3 {
+        match self {
+            Self::Y => vector,
+            Self::Z => Vec3::new(vector.x, vector.z, 0.0 - vector.y),
+        }
+    }
+
+    /// Undoes [`Self::to_y_up`].
+    #[inline]
+    pub fn to_world(self, vector: Vec3) -> Vec3 {
+        match self {
+            Self::Y => vector,
+            Self::Z => Vec3::new(vector.x, 0.0 - vector.z, vector.y),
+        }
+    }
+
+    pub(crate) fn box_to_y_up(self, bounds: &Aabb) -> Aabb {
+        Aabb::around([bounds.min, bounds.max].map(|corner| self.to_y_up(corner)))
+    }
+}

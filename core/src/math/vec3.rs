@@ -1,0 +1,217 @@
+//! A point or a direction.
+
+use core::ops::{Add, Div, Mul, Neg, Sub};
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{MAX_COORDINATE, max, min};
+use crate::error::{Result, require};
+
+/// A point or a direction. It converts to and from `[f32; 3]`, and mint's types with that feature.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Vec3 {
+    /// The first coordinate.
+    pub x: f32,
+    /// The second: up, by default.
+    pub y: f32,
+    /// The third.
+    pub z: f32,
+}
+
+impl Vec3 {
+    /// The origin.
+    pub const ZERO: Self = Self::splat(0.0);
+
+    /// A vector from its coordinates.
+    #[inline]
+    pub const fn new(x: f32, y: f32, z: f32) -> Self {
+        Self { x, y, z }
+    }
+
+    /// A vector with three equal coordinates.
+    #[inline]
+    pub const fn splat(value: f32) -> Self {
+        Self::new(value, value, value)
+    }
+
+    /// The coordinates, x first.
+    #[inline]
+    pub const fn to_array(self) -> [f32; 3] {
+        [self.x, self.y, self.z]
+    }
+
+    /// The dot product.
+    #[inline]
+    pub fn dot(self, other: Self) -> f32 {
+        self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    /// The right-handed cross product.
+    #[inline]
+    pub fn cross(self, other: Self) -> Self {
+        Self::new(
+            self.y * other.z - self.z * other.y,
+            self.z * other.x - self.x * other.z,
+            self.x * other.y - self.y * other.x,
+        )
+    }
+
+    /// The Euclidean length.
+    #[inline]
+    pub fn length(self) -> f32 {
+        libm::sqrtf(self.dot(self))
+    }
+
+    /// The distance to another point.
+    #[inline]
+    pub fn distance(self, other: Self) -> f32 {
+        (self - other).length()
+    }
+
+    /// The same direction at length 1, unless the vector is zero or isn't finite.
+    #[inline]
+    pub fn normalized(self) -> Option<Self> {
+        if (1e-30..1e30).contains(&self.dot(self)) {
+            return Some(self / self.length());
+        }
+        // The square left the range of `f32`, though the vector itself may not have.
+        let scaled = self / self.abs().max_element();
+        scaled.is_finite().then(|| scaled / scaled.length())
+    }
+
+    /// The point a fraction of the way to `other`.
+    #[inline]
+    pub fn lerp(self, other: Self, fraction: f32) -> Self {
+        self + (other - self) * fraction
+    }
+
+    /// The smaller of each pair of coordinates.
+    #[inline]
+    pub fn min(self, other: Self) -> Self {
+        Self::new(min(self.x, other.x), min(self.y, other.y), min(self.z, other.z))
+    }
+
+    /// The larger of each pair of coordinates.
+    #[inline]
+    pub fn max(self, other: Self) -> Self {
+        Self::new(max(self.x, other.x), max(self.y, other.y), max(self.z, other.z))
+    }
+
+    /// The magnitude of each coordinate.
+    #[inline]
+    pub fn abs(self) -> Self {
+        Self::new(self.x.abs(), self.y.abs(), self.z.abs())
+    }
+
+    /// The largest coordinate.
+    #[inline]
+    pub fn max_element(self) -> f32 {
+        max(max(self.x, self.y), self.z)
+    }
+
+    /// Whether no coordinate is infinite or NaN.
+    #[inline]
+    pub fn is_finite(self) -> bool {
+        self.all_within(Self::splat(f32::MAX))
+    }
+
+    /// Whether no coordinate is NaN or of larger magnitude than its `limit`.
+    #[inline]
+    pub(crate) fn all_within(self, limit: Self) -> bool {
+        (self.x.abs() <= limit.x) & (self.y.abs() <= limit.y) & (self.z.abs() <= limit.z)
+    }
+
+    /// Passes a caller's point through if it is within [`MAX_COORDINATE`].
+    #[inline]
+    pub(crate) fn checked(self, what: &'static str) -> Result<Self> {
+        let within = self.all_within(Self::splat(MAX_COORDINATE));
+        require(within, what, "finite and within 1e9 of the origin").map(|()| self)
+    }
+}
+
+macro_rules! operator {
+    ($name:ident $method:ident $symbol:tt) => {
+        impl $name for Vec3 {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self, other: Self) -> Self {
+                Self::new(self.x $symbol other.x, self.y $symbol other.y, self.z $symbol other.z)
+            }
+        }
+
+        impl $name<f32> for Vec3 {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self, value: f32) -> Self {
+                self $symbol Self::splat(value)
+            }
+        }
+    };
+}
+
+operator!(Add add +);
+operator!(Sub sub -);
+operator!(Mul mul *);
+operator!(Div div /);
+
+impl Neg for Vec3 {
+    type Output = Self;
+
+    #[inline]
+    fn neg(self) -> Self {
+        Self::new(-self.x, -self.y, -self.z)
+    }
+}
+
+impl From<[f32; 3]> for Vec3 {
+    #[inline]
+    fn from([x, y, z]: [f32; 3]) -> Self {
+        Self { x, y, z }
+    }
+}
+
+impl From<Vec3> for [f32; 3] {
+    #[inline]
+    fn from(vector: Vec3) -> Self {
+        vector.to_array()
+    }
+}
+
+#[cfg(feature = "mint")]
+macro_rules! mint_conversions {
+    ($($name:ident),+) => {$(
+        impl From<mint::$name<f32>> for Vec3 {
+            fn from(mint::$name { x, y, z }: mint::$name<f32>) -> Self {
+                Self { x, y, z }
+            }
+        }
+
+        impl From<Vec3> for mint::$name<f32> {
+            fn from(Vec3 { x, y, z }: Vec3) -> Self {
+                Self { x, y, z }
+            }
+        }
+    )+};
+}
+
+#[cfg(feature = "mint")]
+mint_conversions!(Vector3, Point3);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn normalizing_works_at_any_magnitude_and_refuses_the_rest() {
+        for scale in [1e-38, 1e-20, 1.0, 1e20, 5e37] {
+            let unit = (Vec3::new(3.0, 0.0, -4.0) * scale).normalized().unwrap();
+            assert!(unit.distance(Vec3::new(0.6, 0.0, -0.8)) < 1e-6);
+        }
+        for x in [0.0, f32::NAN, f32::INFINITY] {
+            assert_eq!(Vec3::new(x, 0.0, 0.0).normalized(), None);
+        }
+    }
+}

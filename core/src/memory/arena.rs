@@ -1,0 +1,190 @@
+//! Hands out extents of a caller's buffer from both ends, and remembers the most it ever gave.
+//!
+//! Two ends let two arrays of unknown length grow at once, and let a result outlive the working
+//! set that made it. An arena without a limit measures a layout, so a sizing function and its
+//! constructor are the same code.
+
+use bytemuck::Pod;
+
+use super::{Extent, SliceVec, Usage};
+use crate::error::{Buffer, Error, Result};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Arena {
+    buffer: Buffer,
+    capacity: u32,
+    /// Bytes in use at the front and at the back: multiples of four.
+    front: u32,
+    back: u32,
+    high_water: u32,
+}
+
+/// How much of one end was in use at some moment.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Mark(u32);
+
+/// The bytes that `len` values take, rounded up so that what follows is aligned.
+const fn padded<T>(len: usize) -> usize {
+    len.saturating_mul(size_of::<T>()).saturating_add(3) & !3
+}
+
+impl Arena {
+    pub(crate) fn new(buffer: Buffer, bytes: &[u8]) -> Result<Self> {
+        if !bytes.is_empty() && !bytes.as_ptr().cast::<u32>().is_aligned() {
+            return Err(Error::Misaligned);
+        }
+        let capacity = u32::try_from(bytes.len()).unwrap_or(u32::MAX);
+        Ok(Self { capacity, ..Self::unlimited(buffer) })
+    }
+
+    /// An arena over no buffer, for measuring.
+    pub(crate) const fn unlimited(buffer: Buffer) -> Self {
+        Self { buffer, capacity: u32::MAX, front: 0, back: 0, high_water: 0 }
+    }
+
+    /// Fails, naming the whole need, unless `bytes` more would fit.
+    pub(crate) fn check_room(&self, bytes: usize) -> Result<()> {
+        if bytes <= self.room() { Ok(()) } else { Err(self.short_of(bytes)) }
+    }
+
+    /// The error for wanting `bytes` more than are in use.
+    pub(crate) fn short_of(&self, bytes: usize) -> Error {
+        let needed = self.used().saturating_add(padded::<u8>(bytes));
+        Error::Full { buffer: self.buffer, had: self.capacity as usize, needed }
+    }
+
+    pub(crate) fn used(&self) -> usize {
+        (self.front + self.back) as usize
+    }
+
+    pub(crate) fn room(&self) -> usize {
+        (self.capacity & !3) as usize - self.used()
+    }
+
+    pub(crate) fn usage(&self) -> Usage {
+        let (high_water, capacity) = (self.high_water as usize, self.capacity as usize);
+        Usage { used: self.used(), high_water, capacity }
+    }
+
+    /// Takes room for `len` values from the front. They hold whatever was there.
+    pub(crate) fn take<T: Pod>(&mut self, len: usize) -> Result<Extent<T>> {
+        let extent = Extent::new(self.front as usize, len);
+        self.front += self.claim(padded::<T>(len))?;
+        Ok(extent)
+    }
+
+    /// Takes room for `len` values from the back, just below what was last taken there.
+    pub(crate) fn take_back<T: Pod>(&mut self, len: usize) -> Result<Extent<T>> {
+        self.back += self.claim(padded::<T>(len))?;
+        Ok(Extent::new(self.back_offset(), len))
+    }
+
+    fn claim(&mut self, bytes: usize) -> Result<u32> {
+        self.check_room(bytes)?;
+        self.high_water = self.high_water.max((self.used() + bytes) as u32);
+        Ok(bytes as u32)
+    }
+
+    /// The first byte of what the back holds.
+    pub(crate) fn back_offset(&self) -> usize {
+        ((self.capacity & !3) - self.back) as usize
+    }
+
+    /// `last`, the newest extent at the front, lengthened over all the free room.
+    pub(crate) fn stretch<T: Pod>(&self, last: Extent<T>) -> Extent<T> {
+        last.with_len((self.back_offset() - last.offset()) / size_of::<T>())
+    }
+
+    /// A vector that starts as `last` and may fill `slots`, the values of [`Self::stretch`].
+    pub(crate) fn vector<'a, T: Pod>(
+        &self,
+        last: Extent<T>,
+        slots: &'a mut [T],
+    ) -> SliceVec<'a, T> {
+        let others = last.offset() + self.back as usize;
+        SliceVec::new(slots, last.len(), self.buffer, self.capacity as usize, others)
+    }
+
+    /// Changes the length of `last`, the newest extent at the front.
+    pub(crate) fn resize<T: Pod>(&mut self, last: &mut Extent<T>, len: usize) -> Result<()> {
+        let mut resized = Self { front: last.offset() as u32, ..*self };
+        *last = resized.take(len)?;
+        *self = resized;
+        Ok(())
+    }
+
+    pub(crate) fn mark(&self) -> Mark {
+        Mark(self.front)
+    }
+
+    pub(crate) fn mark_back(&self) -> Mark {
+        Mark(self.back)
+    }
+
+    /// Gives back all that the front took since `mark`.
+    pub(crate) fn rewind(&mut self, mark: Mark) {
+        self.front = mark.0;
+    }
+
+    /// Gives back all that the back took since `mark`.
+    pub(crate) fn rewind_back(&mut self, mark: Mark) {
+        self.back = mark.0;
+    }
+
+    /// Gives back everything, and keeps the high-water mark.
+    pub(crate) fn clear(&mut self) {
+        (self.front, self.back) = (0, 0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::memory::{Aligned, Split};
+
+    #[test]
+    fn the_ends_meet_without_overlapping() {
+        let mut bytes = Aligned([0; 22]);
+        let mut arena = Arena::new(Buffer::BakeScratch, &bytes.0).unwrap();
+        let front = arena.take::<u16>(3).unwrap();
+        let back = arena.take_back::<u32>(3).unwrap();
+        let (front, back) = (front, back).split(&mut bytes.0);
+        front.fill(0x0101);
+        back.fill(0x0202_0202);
+        assert_eq!(bytes.0[4..10], [1, 1, 0, 0, 2, 2]);
+        let full = Error::Full { buffer: Buffer::BakeScratch, had: 22, needed: 24 };
+        assert_eq!(arena.take::<u8>(1).unwrap_err(), full);
+    }
+
+    #[test]
+    fn rewinding_keeps_the_high_water_mark() {
+        let mut arena = Arena::unlimited(Buffer::BakeScratch);
+        arena.take::<u32>(2).unwrap();
+        let mark = arena.mark();
+        arena.take::<u32>(10).unwrap();
+        arena.rewind(mark);
+        assert_eq!(arena.take::<u32>(1).unwrap().offset(), 8);
+        assert_eq!((arena.usage().used, arena.usage().high_water), (12, 48));
+    }
+
+    #[test]
+    fn a_vector_grows_to_the_back_and_then_names_the_whole_need() {
+        let mut bytes = Aligned([0; 24]);
+        let mut arena = Arena::new(Buffer::BakeScratch, &bytes.0).unwrap();
+        arena.take::<u32>(1).unwrap();
+        arena.take_back::<u32>(2).unwrap();
+        let list = arena.take::<u32>(0).unwrap();
+        let mut vector = arena.vector(list, arena.stretch(list).of_mut(&mut bytes.0));
+        assert_eq!([7, 8, 9].map(|value| vector.push(value).unwrap()), [0, 1, 2]);
+        let full = Error::Full { buffer: Buffer::BakeScratch, had: 24, needed: 28 };
+        assert_eq!(vector.push(10), Err(full));
+        assert_eq!(*vector, [7, 8, 9]);
+    }
+
+    #[test]
+    fn misaligned_and_absurd_requests_are_errors() {
+        let bytes = Aligned([0; 16]);
+        assert_eq!(Arena::new(Buffer::BakeScratch, &bytes[1..]).unwrap_err(), Error::Misaligned);
+        assert!(Arena::unlimited(Buffer::BakeScratch).take::<u32>(usize::MAX).is_err());
+    }
+}

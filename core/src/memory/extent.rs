@@ -1,0 +1,95 @@
+//! A typed range of a buffer, kept as an offset so that the buffer can move.
+
+use core::{marker::PhantomData, ops::Range};
+
+use bytemuck::Pod;
+
+/// Where `len` values of `T` lie in some buffer.
+///
+/// Given a buffer that doesn't hold it, an extent reads as empty. Its owner checked the buffer
+/// once, so that never happens, and this way no access has a path to a panic.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Extent<T> {
+    offset: u32,
+    len: u32,
+    item: PhantomData<T>,
+}
+
+impl<T> Default for Extent<T> {
+    fn default() -> Self {
+        Self { offset: 0, len: 0, item: PhantomData }
+    }
+}
+
+impl<T: Pod> Extent<T> {
+    pub(crate) const fn new(offset: usize, len: usize) -> Self {
+        const { assert!(align_of::<T>() <= 4, "stored types need at most 4-byte alignment") };
+        Self { offset: offset as u32, len: len as u32, item: PhantomData }
+    }
+
+    pub(crate) const fn len(self) -> usize {
+        self.len as usize
+    }
+
+    /// The byte at which the first value starts.
+    pub(crate) const fn offset(self) -> usize {
+        self.offset as usize
+    }
+
+    /// The byte after the last value.
+    pub(crate) const fn end(self) -> usize {
+        self.offset().wrapping_add(self.len().wrapping_mul(size_of::<T>()))
+    }
+
+    pub(crate) const fn with_len(self, len: usize) -> Self {
+        Self::new(self.offset(), len)
+    }
+
+    #[inline]
+    pub(crate) fn of(self, bytes: &[u8]) -> &[T] {
+        let bytes = bytes.get(self.offset()..self.end()).unwrap_or_default();
+        bytemuck::try_cast_slice(bytes).unwrap_or_default()
+    }
+
+    #[inline]
+    pub(crate) fn of_mut(self, bytes: &mut [u8]) -> &mut [T] {
+        cast_mut(bytes.get_mut(self.offset()..self.end()).unwrap_or_default())
+    }
+
+    /// An empty range inside another would count as overlapping it.
+    fn disjoint_range(self) -> Range<usize> {
+        if self.len == 0 { 0..0 } else { self.offset()..self.end() }
+    }
+}
+
+#[inline]
+fn cast_mut<T: Pod>(bytes: &mut [u8]) -> &mut [T] {
+    bytemuck::try_cast_slice_mut(bytes).unwrap_or_default()
+}
+
+/// A tuple of extents that don't overlap, borrowed from one buffer all at once.
+pub(crate) trait Split<'a> {
+    type Slices;
+
+    fn split(self, bytes: &'a mut [u8]) -> Self::Slices;
+}
+
+macro_rules! split_tuple {
+    ($($item:ident $index:tt),+) => {
+        impl<'a, $($item: Pod),+> Split<'a> for ($(Extent<$item>,)+) {
+            type Slices = ($(&'a mut [$item],)+);
+
+            #[inline]
+            fn split(self, bytes: &'a mut [u8]) -> Self::Slices {
+                let ranges = [$(self.$index.disjoint_range()),+];
+                let mut parts = bytes.get_disjoint_mut(ranges).unwrap_or_default();
+                ($(cast_mut(core::mem::take(&mut parts[$index])),)+)
+            }
+        }
+    };
+}
+
+split_tuple!(A 0, B 1);
+split_tuple!(A 0, B 1, C 2);
+split_tuple!(A 0, B 1, C 2, D 3);
+split_tuple!(A 0, B 1, C 2, D 3, E 4);

@@ -1,0 +1,149 @@
+//! Space for copies of meshes and tiles: one block for each slot of a pool, reused after removal.
+//!
+//! Owners find their block through its slot, so blocks are free to move. When no gap is wide
+//! enough they slide together, and a block fits whenever the free bytes add up.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{Arena, Extent, NONE, Split, Usage};
+use crate::error::{Buffer, Error, Result};
+
+/// Linked in address order.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+struct Block {
+    start: u32,
+    len: u32,
+    previous: u32,
+    next: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Heap {
+    buffer: Buffer,
+    blocks: Extent<Block>,
+    space: Extent<u8>,
+    first: u32,
+    last: u32,
+    used: u32,
+    high_water: u32,
+}
+
+impl Heap {
+    /// Takes a table for `slots` blocks, and then all that is left of the arena. Take it last.
+    pub(crate) fn new(buffer: Buffer, arena: &mut Arena, slots: usize) -> Result<Self> {
+        let blocks = arena.take(slots)?;
+        let start = arena.take(0)?;
+        let space = arena.stretch(start);
+        Ok(Self { buffer, blocks, space, first: NONE, last: NONE, used: 0, high_water: 0 })
+    }
+
+    pub(crate) fn usage(&self) -> Usage {
+        let (used, high_water) = (self.used as usize, self.high_water as usize);
+        Usage { used, high_water, capacity: self.space.len() }
+    }
+
+    /// Fails unless `len` bytes fit once `freed` have been given back.
+    pub(crate) fn check_room(&self, len: usize, freed: usize) -> Result<()> {
+        let (had, needed) = (self.space.len(), (self.used as usize - freed).saturating_add(len));
+        if needed <= had { Ok(()) } else { Err(Error::Full { buffer: self.buffer, had, needed }) }
+    }
+
+    /// Copies `data`, a multiple of four bytes, into a new block for `slot`.
+    pub(crate) fn store(&mut self, bytes: &mut [u8], slot: u32, data: &[u8]) -> Result<()> {
+        self.check_room(data.len(), 0)?;
+        let len = data.len() as u32;
+        let (blocks, space) = (self.blocks, self.space).split(bytes);
+        let previous = self.find_gap(blocks, len).unwrap_or_else(|| self.compact(blocks, space));
+        let start = end_of(blocks, previous);
+        let next = core::mem::replace(self.link_after(blocks, previous), slot);
+        *self.link_before(blocks, next) = slot;
+        blocks[slot as usize] = Block { start, len, previous, next };
+        space[start as usize..][..data.len()].copy_from_slice(data);
+        self.used += len;
+        self.high_water = self.high_water.max(self.used);
+        Ok(())
+    }
+
+    pub(crate) fn free(&mut self, bytes: &mut [u8], slot: u32) {
+        let blocks = self.blocks.of_mut(bytes);
+        let Block { len, previous, next, .. } = blocks[slot as usize];
+        *self.link_after(blocks, previous) = next;
+        *self.link_before(blocks, next) = previous;
+        self.used -= len;
+    }
+
+    #[inline]
+    pub(crate) fn block<'a>(&self, bytes: &'a [u8], slot: u32) -> &'a [u8] {
+        let Some(block) = self.blocks.of(bytes).get(slot as usize) else { return &[] };
+        let offset = self.space.offset().wrapping_add(block.start as usize);
+        Extent::new(offset, block.len as usize).of(bytes)
+    }
+
+    /// The block after which `len` bytes are free. The search starts at the end, so filling an
+    /// empty heap takes linear time.
+    fn find_gap(&self, blocks: &[Block], len: u32) -> Option<u32> {
+        let (mut previous, mut gap_end) = (self.last, self.space.len() as u32);
+        while gap_end - end_of(blocks, previous) < len {
+            let block = blocks.get(previous as usize)?;
+            (previous, gap_end) = (block.previous, block.start);
+        }
+        Some(previous)
+    }
+
+    /// Slides every block down, and returns the last.
+    fn compact(&self, blocks: &mut [Block], space: &mut [u8]) -> u32 {
+        let (mut slot, mut end) = (self.first, 0);
+        while let Some(block) = blocks.get_mut(slot as usize) {
+            let from = block.start as usize;
+            space.copy_within(from..from + block.len as usize, end as usize);
+            block.start = end;
+            (slot, end) = (block.next, end + block.len);
+        }
+        self.last
+    }
+
+    fn link_after<'a>(&'a mut self, blocks: &'a mut [Block], slot: u32) -> &'a mut u32 {
+        blocks.get_mut(slot as usize).map_or(&mut self.first, |block| &mut block.next)
+    }
+
+    fn link_before<'a>(&'a mut self, blocks: &'a mut [Block], slot: u32) -> &'a mut u32 {
+        blocks.get_mut(slot as usize).map_or(&mut self.last, |block| &mut block.previous)
+    }
+}
+
+fn end_of(blocks: &[Block], slot: u32) -> u32 {
+    blocks.get(slot as usize).map_or(0, |block| block.start + block.len)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{vec, vec::Vec};
+
+    use super::*;
+
+    #[test]
+    fn blocks_survive_churn_and_fit_whenever_the_free_bytes_add_up() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let bytes = &mut vec![0xff; 8 * size_of::<Block>() + 200];
+        let mut arena = Arena::new(Buffer::NavMeshStorage, bytes).unwrap();
+        let mut heap = Heap::new(Buffer::TilePool, &mut arena, 8).unwrap();
+        let mut model: [Option<Vec<u8>>; 8] = Default::default();
+        for _ in 0..5000 {
+            let slot = random.usize(..8);
+            if model[slot].take().is_some() {
+                heap.free(bytes, slot as u32);
+            } else {
+                let data: Vec<u8> = (0..4 * random.usize(..20)).map(|_| random.u8(..)).collect();
+                let needed = data.len() + model.iter().flatten().map(Vec::len).sum::<usize>();
+                let stored = heap.store(bytes, slot as u32, &data);
+                assert_eq!(stored.is_ok(), needed <= 200);
+                model[slot] = stored.ok().map(|()| data);
+            }
+            for (slot, data) in (0..).zip(&model) {
+                assert!(data.as_ref().is_none_or(|data| heap.block(bytes, slot) == data));
+            }
+        }
+        assert_eq!(heap.usage().high_water, 200);
+    }
+}

@@ -1,0 +1,69 @@
+//! Finds a pool's slots by key: a hash table whose chains run through the slots' own numbers.
+
+use super::{Arena, Extent, NONE, Split};
+use crate::error::Result;
+
+/// Spreads a key's bits over the whole word, one to one.
+#[inline]
+pub(crate) const fn scramble(key: u64) -> u64 {
+    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+    let spread = key.wrapping_mul(GOLDEN_RATIO);
+    (spread ^ spread >> 32).wrapping_mul(GOLDEN_RATIO)
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Index {
+    buckets: Extent<u32>,
+    chains: Extent<u32>,
+}
+
+impl Index {
+    /// The index must be [cleared](Self::clear) before use.
+    pub(crate) fn new(arena: &mut Arena, slots: usize) -> Result<Self> {
+        Ok(Self { buckets: arena.take(slots)?, chains: arena.take(slots)? })
+    }
+
+    pub(crate) fn clear(&self, bytes: &mut [u8]) {
+        self.buckets.of_mut(bytes).fill(NONE);
+    }
+
+    #[inline]
+    fn bucket(&self, key: u64) -> usize {
+        (((scramble(key) >> 32) * self.buckets.len() as u64) >> 32) as usize
+    }
+
+    pub(crate) fn insert(&self, bytes: &mut [u8], key: u64, slot: u32) {
+        let (buckets, chains) = (self.buckets, self.chains).split(bytes);
+        chains[slot as usize] = core::mem::replace(&mut buckets[self.bucket(key)], slot);
+    }
+
+    pub(crate) fn remove(&self, bytes: &mut [u8], key: u64, slot: u32) {
+        let (buckets, chains) = (self.buckets, self.chains).split(bytes);
+        let after = chains[slot as usize];
+        let mut link = &mut buckets[self.bucket(key)];
+        while *link != slot {
+            let next = *link as usize;
+            link = &mut chains[next];
+        }
+        *link = after;
+    }
+
+    /// The slot inserted under `key`, told from others in its bucket by `has_key`.
+    #[inline]
+    pub(crate) fn find(
+        &self,
+        bytes: &[u8],
+        key: u64,
+        has_key: impl Fn(u32) -> bool,
+    ) -> Option<u32> {
+        let chains = self.chains.of(bytes);
+        let mut slot = *self.buckets.of(bytes).get(self.bucket(key))?;
+        loop {
+            let next = *chains.get(slot as usize)?;
+            if has_key(slot) {
+                return Some(slot);
+            }
+            slot = next;
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Fixed slots that are reused, and handles that notice.
+
+use core::{fmt, hash, marker::PhantomData};
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{Arena, Extent, NONE, Usage};
+use crate::error::{Buffer, Error, Result};
+
+/// Names one object in the container that issued it. Once that object is gone the handle is
+/// refused, even if its slot has been filled again.
+pub struct Handle<Kind> {
+    slot: u32,
+    generation: u32,
+    kind: PhantomData<fn() -> Kind>,
+}
+
+impl<Kind> Handle<Kind> {
+    pub(crate) const fn new(slot: u32, generation: u32) -> Self {
+        Self { slot, generation, kind: PhantomData }
+    }
+
+    pub(crate) const fn slot(self) -> u32 {
+        self.slot
+    }
+
+    /// The handle as a number, to store in a table or pass through a script.
+    pub const fn to_bits(self) -> u64 {
+        (self.generation as u64) << 32 | self.slot as u64
+    }
+
+    /// The handle that [`Self::to_bits`] gave `bits` for. Zero is a handle that is always refused.
+    pub const fn from_bits(bits: u64) -> Self {
+        Self::new(bits as u32, (bits >> 32) as u32)
+    }
+}
+
+// Derives would ask the same of `Kind`.
+impl<Kind> Clone for Handle<Kind> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<Kind> Copy for Handle<Kind> {}
+
+impl<Kind> PartialEq for Handle<Kind> {
+    fn eq(&self, other: &Self) -> bool {
+        self.to_bits() == other.to_bits()
+    }
+}
+
+impl<Kind> Eq for Handle<Kind> {}
+
+impl<Kind> hash::Hash for Handle<Kind> {
+    fn hash<H: hash::Hasher>(&self, hasher: &mut H) {
+        self.to_bits().hash(hasher);
+    }
+}
+
+impl<Kind> fmt::Debug for Handle<Kind> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Handle({}v{})", self.slot, self.generation)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+struct Slot {
+    /// Odd while the slot is filled.
+    generation: u32,
+    next_free: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pool<T> {
+    buffer: Buffer,
+    slots: Extent<Slot>,
+    values: Extent<T>,
+    first_free: u32,
+    len: u32,
+    /// Slots from here on have never been written, so a new pool needs no clearing.
+    high_water: u32,
+}
+
+impl<T: Pod> Pool<T> {
+    pub(crate) fn new(buffer: Buffer, arena: &mut Arena, capacity: usize) -> Result<Self> {
+        let (slots, values) = (arena.take(capacity)?, arena.take(capacity)?);
+        Ok(Self { buffer, slots, values, first_free: NONE, len: 0, high_water: 0 })
+    }
+
+    pub(crate) fn usage(&self) -> Usage {
+        let (used, high_water) = (self.len as usize, self.high_water as usize);
+        Usage { used, high_water, capacity: self.slots.len() }
+    }
+
+    pub(crate) fn check_room(&self) -> Result<()> {
+        let had = self.slots.len();
+        let full = Error::Full { buffer: self.buffer, had, needed: had + 1 };
+        if (self.len as usize) < had { Ok(()) } else { Err(full) }
+    }
+
+    pub(crate) fn insert<Kind>(&mut self, bytes: &mut [u8], value: T) -> Result<Handle<Kind>> {
+        self.check_room()?;
+        let slots = self.slots.of_mut(bytes);
+        if self.first_free == NONE {
+            slots[self.high_water as usize] = Slot { generation: 0, next_free: NONE };
+            self.first_free = self.high_water;
+            self.high_water += 1;
+        }
+        let index = self.first_free;
+        let slot = &mut slots[index as usize];
+        self.first_free = slot.next_free;
+        slot.generation += 1;
+        let handle = Handle::new(index, slot.generation);
+        self.values.of_mut(bytes)[index as usize] = value;
+        self.len += 1;
+        Ok(handle)
+    }
+
+    pub(crate) fn remove<Kind>(&mut self, bytes: &mut [u8], handle: Handle<Kind>) -> Result<T> {
+        let value = *self.get(bytes, handle)?;
+        let generation = handle.generation.wrapping_add(1);
+        self.slots.of_mut(bytes)[handle.slot as usize] =
+            Slot { generation, next_free: self.first_free };
+        self.first_free = handle.slot;
+        self.len -= 1;
+        Ok(value)
+    }
+
+    pub(crate) fn get<'a, Kind>(&self, bytes: &'a [u8], handle: Handle<Kind>) -> Result<&'a T> {
+        let current = self.handle_at(bytes, handle.slot).filter(|&current| current == handle);
+        current.and(self.values(bytes).get(handle.slot as usize)).ok_or(Error::StaleHandle)
+    }
+
+    /// The handle of whatever fills `slot`.
+    #[inline]
+    pub(crate) fn handle_at<Kind>(&self, bytes: &[u8], slot: u32) -> Option<Handle<Kind>> {
+        let written = self.slots.with_len(self.high_water as usize).of(bytes);
+        let generation = written.get(slot as usize)?.generation;
+        (generation % 2 == 1).then_some(Handle::new(slot, generation))
+    }
+
+    /// Values by slot, for owners that know which slots are filled.
+    #[inline]
+    pub(crate) fn values<'a>(&self, bytes: &'a [u8]) -> &'a [T] {
+        self.values.of(bytes)
+    }
+
+    pub(crate) fn values_mut<'a>(&self, bytes: &'a mut [u8]) -> &'a mut [T] {
+        self.values.of_mut(bytes)
+    }
+
+    /// The filled slots, in slot order.
+    pub(crate) fn iter<Kind>(self, bytes: &[u8]) -> impl Iterator<Item = (Handle<Kind>, &T)> {
+        let slots = (0..self.high_water).zip(self.values(bytes));
+        slots.filter_map(move |(slot, value)| Some((self.handle_at(bytes, slot)?, value)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::memory::Aligned;
+
+    #[test]
+    fn a_reused_slot_refuses_its_old_handle() {
+        let bytes = &mut Aligned([0xff; 24]).0;
+        let mut arena = Arena::new(Buffer::SceneStorage, bytes).unwrap();
+        let mut pool = Pool::<u32>::new(Buffer::Shapes, &mut arena, 2).unwrap();
+        assert_eq!(
+            pool.get(bytes, Handle::<()>::from_bits(u64::MAX << 32)),
+            Err(Error::StaleHandle)
+        );
+
+        let [first, second] = [10, 20].map(|value| pool.insert::<()>(bytes, value).unwrap());
+        let full = Error::Full { buffer: Buffer::Shapes, had: 2, needed: 3 };
+        assert_eq!(pool.insert::<()>(bytes, 30), Err(full));
+
+        assert_eq!(pool.remove(bytes, first), Ok(10));
+        let third = pool.insert::<()>(bytes, 30).unwrap();
+        assert_eq!(third.slot(), first.slot());
+        assert_eq!(pool.remove(bytes, first), Err(Error::StaleHandle));
+        assert_eq!([second, third].map(|handle| *pool.get(bytes, handle).unwrap()), [20, 30]);
+        assert_eq!(pool.usage().high_water, 2);
+    }
+}

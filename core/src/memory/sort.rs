@@ -1,0 +1,37 @@
+//! Shell sort. The standard library's sorts recurse, and can panic.
+
+/// Sorts so that no item is `before` an earlier one. It isn't stable.
+pub(crate) fn sort_by<T>(items: &mut [T], before: impl Fn(&T, &T) -> bool) {
+    let mut gap = 1;
+    while gap < items.len() / 9 {
+        gap = 3 * gap + 1;
+    }
+    while gap > 0 {
+        for mut at in gap..items.len() {
+            while let Ok([earlier, later]) = items.get_disjoint_mut([at.wrapping_sub(gap), at])
+                && before(later, earlier)
+            {
+                core::mem::swap(earlier, later);
+                at -= gap;
+            }
+        }
+        gap /= 3;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    #[test]
+    fn it_agrees_with_the_standard_sort() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for len in 0..300 {
+            let mut ours: Vec<u8> = (0..len).map(|_| random.u8(..)).collect();
+            let mut theirs = ours.clone();
+            super::sort_by(&mut ours, |left, right| left < right);
+            theirs.sort_unstable();
+            assert_eq!(ours, theirs);
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! The triangles of a mesh or a scene that reach a box, a few at a time.
+//!
+//! A scene may change between two calls. Shapes therefore go by slot, which an edit elsewhere never
+//! changes, and not by their place in the scene's tree, which it does.
+
+use super::{Scene, ShapeHandle};
+use crate::{
+    bvh::{MeshTree, STOP, Scan, traverse},
+    geometry::Triangle,
+    math::{Aabb, lanes::Lanes},
+    memory::{NONE, Storage, scramble},
+};
+
+/// About the most nodes, shapes or slots that one call looks at, of each.
+const EFFORT: u32 = 128;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct GatherCursor {
+    /// Shapes in earlier slots are done.
+    pub(crate) slot: u32,
+    /// The place in the mesh of the shape in `slot`.
+    pub(crate) scan: Scan,
+}
+
+impl MeshTree<'_> {
+    /// Appends triangles to `found`, a leaf at a time while eight more would fit. Returns the nodes
+    /// and leaves read.
+    pub(crate) fn gather(
+        &self,
+        bounds: &Aabb,
+        scan: &mut Scan,
+        like: Triangle,
+        found: &mut heapless::VecView<Triangle>,
+    ) -> u32 {
+        let mut leaves_read = 0;
+        let nodes_read = scan.resume(self.nodes, bounds, EFFORT / 8, |leaf| {
+            if let Some(leaf) = self.leaves.get(leaf as usize) {
+                let used = |&index: &usize| leaf.triangles[index] != NONE;
+                let lanes = Lanes(leaf.corners.overlapping(bounds)).filter(used);
+                found.extend(
+                    lanes.map(|index| Triangle { corners: leaf.corners.get(index), ..like }),
+                );
+            }
+            leaves_read += 1;
+            found.len() + 8 <= found.capacity() && leaves_read < EFFORT
+        });
+        nodes_read + leaves_read
+    }
+}
+
+impl<S: Storage, R: Storage> Scene<S, R> {
+    /// Appends triangles to `found`. Returns whether those were the last, and the work done.
+    pub(crate) fn gather(
+        &self,
+        bounds: &Aabb,
+        cursor: &mut GatherCursor,
+        found: &mut heapless::VecView<Triangle>,
+    ) -> (bool, u32) {
+        let (slots, complete_up_to, mut work) = self.next_slots(bounds, cursor.slot);
+        let limit = work + EFFORT;
+        for slot in slots {
+            if slot != cursor.slot {
+                *cursor = GatherCursor { slot, scan: Scan::default() };
+            }
+            let shape = self.tables.shapes.values(self.storage.bytes())[slot as usize].unpack();
+            let like = Triangle::new([[0.0; 3]; 3]).with_area(shape.area).with_solid(shape.solid);
+            let Some(tree) = self.mesh_tree(shape.mesh.slot()) else { continue };
+            while !cursor.scan.is_done() {
+                if found.len() + 8 > found.capacity() || work > limit {
+                    return (false, work);
+                }
+                work += tree.gather(bounds, &mut cursor.scan, like, found);
+            }
+        }
+        *cursor = GatherCursor { slot: complete_up_to, scan: Scan::default() };
+        (complete_up_to as usize >= self.tables.shapes.usage().high_water, work)
+    }
+
+    /// In order, the slots from `first` whose shapes reach `bounds`; the slot before which that list
+    /// is complete; and the work done.
+    fn next_slots(&self, bounds: &Aabb, first: u32) -> (heapless::Vec<u32, 16>, u32, u32) {
+        let bytes = self.storage.bytes();
+        let (mut slots, mut complete_up_to) = (heapless::Vec::<u32, 16>::new(), NONE);
+        let mut offer = |mut slot: u32| {
+            if slots.is_full()
+                && let Some(last) = slots.pop()
+            {
+                complete_up_to = complete_up_to.min(last.max(slot));
+                slot = last.min(slot);
+            }
+            let _ = slots.insert(slots.partition_point(|&other| other < slot), slot);
+        };
+        let mut seen = 0;
+        let mut scan = Scan::default();
+        let nodes_read = scan.resume(self.tables.tree.nodes(bytes), bounds, EFFORT, |slot| {
+            if slot >= first {
+                offer(slot);
+            }
+            seen += 1;
+            seen < 2 * EFFORT
+        });
+        if scan.is_done() {
+            return (slots, complete_up_to, nodes_read + seen);
+        }
+
+        // So many shapes are here that reading slots in order is the quicker way to the next.
+        slots.clear();
+        let mut slot = first;
+        while slot < first.saturating_add(EFFORT) && !slots.is_full() {
+            let shape = self
+                .tables
+                .shapes
+                .handle_at(bytes, slot)
+                .and_then(|handle| self.shape(handle).ok());
+            if shape.is_some_and(|shape| self.mesh_bounds(shape.mesh.slot()).overlaps(bounds)) {
+                slots.extend([slot]);
+            }
+            slot += 1;
+        }
+        (slots, slot, nodes_read + seen + (slot - first))
+    }
+
+    pub(crate) fn edits(&self) -> u64 {
+        self.revision
+    }
+
+    /// A number that changes when a shape whose box reaches `bounds` is added or removed.
+    pub(crate) fn fingerprint_of_shapes(&self, bounds: &Aabb) -> u64 {
+        let (bytes, mut sum) = (self.storage.bytes(), 0_u64);
+        traverse(self.tables.tree.nodes(bytes), bounds, 0.0, |slot, cutoff| {
+            let Some(handle): Option<ShapeHandle> = self.tables.shapes.handle_at(bytes, slot)
+            else {
+                return STOP;
+            };
+            sum = sum.wrapping_add(scramble(handle.to_bits()));
+            cutoff
+        });
+        sum
+    }
+}

@@ -1,0 +1,100 @@
+//! One polygon of a tile, and the height of the ground within it.
+#![deny(clippy::indexing_slicing)]
+
+use super::{Header, Neighbor, Point, StoredPolygon};
+use crate::{
+    geometry::Area,
+    math::{Vec3, clamp, max, min},
+};
+
+/// A convex piece of walkable ground.
+#[derive(Clone, Copy, Debug)]
+pub struct Polygon<'a> {
+    header: &'a Header,
+    pub(crate) stored: &'a StoredPolygon,
+    vertices: &'a [Point],
+    triangles: &'a [[u16; 3]],
+}
+
+impl<'a> Polygon<'a> {
+    #[inline]
+    pub(crate) fn new(header: &'a Header, stored: &'a StoredPolygon, details: &'a [Point]) -> Self {
+        let (vertices, triangles) = stored.detail(details).unwrap_or_default();
+        Self { header, stored, vertices, triangles }
+    }
+
+    /// Its three to six corners, anticlockwise seen from above.
+    pub fn corners(&self) -> impl ExactSizeIterator<Item = Vec3> + use<'a> {
+        let to_world = self.to_world();
+        self.stored.corners().iter().map(move |&corner| to_world(corner))
+    }
+
+    /// Triangles that cover the polygon and follow the ground's height.
+    pub fn surface(&self) -> impl Iterator<Item = [Vec3; 3]> + use<'a> {
+        let to_world = self.to_world();
+        self.detail().map(move |triangle| triangle.map(&to_world))
+    }
+
+    /// The polygon's edges as they run along that surface, and whether the navmesh ends at each.
+    pub fn outline(&self) -> impl Iterator<Item = ([Vec3; 2], bool)> + use<'a> {
+        let (stored, to_world) = (self.stored, self.to_world());
+        self.detail().flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]).filter_map(move |ends| {
+            let edge = stored.edge_under(ends[0], ends[1])?;
+            Some((ends.map(&to_world), edge.beyond == Neighbor::Wall))
+        })
+    }
+
+    /// The kind of ground.
+    pub fn area(&self) -> Area {
+        Area(self.stored.area)
+    }
+
+    /// The tag of the [`Volume`](crate::Volume) that it lies in, or 0.
+    pub fn tag(&self) -> u32 {
+        self.stored.tag
+    }
+
+    fn to_world(self) -> impl Fn(Point) -> Vec3 + use<> {
+        let (placement, up) = (self.header.placement(), self.header.grid.up());
+        move |point| up.to_world(placement.point(point))
+    }
+
+    /// The surface in the tile's units.
+    #[inline]
+    pub(crate) fn detail(self) -> impl Iterator<Item = [Point; 3]> + Clone + use<'a> {
+        let corners = self.stored.corners();
+        let fan = if self.triangles.is_empty() { corners.len() as u16 } else { 0 };
+        let fan = (2..fan).map(|last| [0, last - 1, last]);
+        let point = move |index: u16| {
+            let extra = || self.vertices.get(usize::from(index).wrapping_sub(corners.len()));
+            corners.get(usize::from(index)).or_else(extra).copied().unwrap_or_default()
+        };
+        self.triangles.iter().copied().chain(fan).map(move |triangle| triangle.map(point))
+    }
+
+    /// The surface's height at a point in the tile's units. The point may be a rounding error
+    /// outside every triangle, so the one that it is least outside is used.
+    pub(crate) fn height_at(self, point: Vec3) -> f32 {
+        let [lowest, highest] = self.stored.heights.map(f32::from);
+        let (mut height, mut best_margin) = (lowest, f32::NEG_INFINITY);
+        if lowest == highest {
+            return height;
+        }
+        for triangle in self.detail() {
+            let [a, b, c] =
+                triangle.map(|corner| corner.to_vec3() - Vec3::new(point.x, 0.0, point.z));
+            let weights = Vec3::new(b.cross(c).y, c.cross(a).y, a.cross(b).y);
+            let area = weights.x + weights.y + weights.z;
+            let margin = min(min(weights.x, weights.y), weights.z) / area;
+            if area > 0.0 && margin > best_margin {
+                let weights = weights.max(Vec3::ZERO);
+                let total = max(weights.x + weights.y + weights.z, area);
+                (height, best_margin) = (weights.dot(Vec3::new(a.y, b.y, c.y)) / total, margin);
+                if margin >= 0.0 {
+                    break;
+                }
+            }
+        }
+        clamp(height, lowest, highest)
+    }
+}

@@ -1,0 +1,132 @@
+//! The full check of a tile's geometry, for tests and tools. It is exact but for heights.
+
+use super::{Edge, GROUP_SIZE, Group, Neighbor, Point, Polygon, StoredPolygon, Tile, turn};
+use crate::{
+    error::{Result, intact},
+    math::{Vec3, min},
+};
+
+impl Tile<'_> {
+    /// Checks all that [`Self::from_bytes`] does, and that the geometry is sound: convex polygons of
+    /// some area that don't overlap, symmetric adjacency, portals that cover their edges, and detail
+    /// triangles that cover their polygon. It can take quadratic time.
+    ///
+    /// # Errors
+    /// [`Error::Damaged`](crate::Error::Damaged), with the first fault found.
+    pub fn validate(&self) -> Result<()> {
+        Self::from_bytes(self.as_bytes())?;
+        for (polygons, group) in self.polygons.chunks(GROUP_SIZE).zip(self.groups) {
+            intact(Group::around(polygons) == *group, "a group's box is wrong")?;
+        }
+        for (index, polygon) in (0..).zip(self.polygons()) {
+            intact(is_convex(polygon.stored), "a polygon isn't convex")?;
+            for edge in polygon.stored.edges() {
+                intact(self.is_mutual(index, &edge), "adjacency isn't symmetric")?;
+            }
+            intact(is_covered(polygon), "detail triangles don't cover their polygon")?;
+            intact(!self.overlaps_a_later_polygon(index.into(), polygon), "two polygons overlap")?;
+        }
+        Ok(())
+    }
+
+    fn is_mutual(&self, index: u16, edge: &Edge) -> bool {
+        match edge.beyond {
+            Neighbor::Wall => true,
+            Neighbor::Polygon(other) => self.polygons[usize::from(other)].edges().any(|back| {
+                (back.from, back.to, back.beyond) == (edge.to, edge.from, Neighbor::Polygon(index))
+            }),
+            Neighbor::Border(first) => {
+                let portals = self.portals_from(first);
+                let (side, size) = (portals[0].side(), self.grid().tile_subcells());
+                let (from, to) = (side.along(edge.from), side.along(edge.to));
+                let ends = [from.min(to), from.max(to)];
+                let covered = portals.iter().try_fold(ends[0], |reached, portal| {
+                    let own = portal.polygon == index && portal.edge == ends;
+                    (own && portal.stretch[0] == reached).then_some(portal.stretch[1])
+                });
+                side.holds(edge.from, size) && side.holds(edge.to, size) && covered == Some(ends[1])
+            }
+        }
+    }
+
+    /// Polygons overlap if they share ground in plan and are too near in height to be two storeys.
+    fn overlaps_a_later_polygon(&self, index: usize, polygon: Polygon<'_>) -> bool {
+        let grid = self.grid();
+        let too_near = min(grid.agent_climb, 0.5 * grid.agent_height) / grid.cell_height;
+        let bounds = polygon.stored.bounds();
+        let near = |other: &Group| {
+            (bounds.low.x < other.high.x && other.low.x < bounds.high.x)
+                && (bounds.low.z < other.high.z && other.low.z < bounds.high.z)
+        };
+        let groups = (0..).zip(self.groups).filter(|(_, group)| near(group));
+        let candidates = groups.flat_map(|(group, _)| (group * GROUP_SIZE..).take(GROUP_SIZE));
+        let mut later =
+            candidates.filter(|&other| other > index).filter_map(|other| self.polygons.get(other));
+        later.any(|other| {
+            shared_point(polygon.stored, other).is_some_and(|point| {
+                (polygon.height_at(point) - self.polygon(other).height_at(point)).abs()
+                    <= 0.5 * too_near
+            })
+        })
+    }
+}
+
+/// Every other corner is strictly inside every edge, which also rules out a star.
+fn is_convex(polygon: &StoredPolygon) -> bool {
+    polygon.edges().all(|edge| {
+        let inside =
+            polygon.corners().iter().filter(|&&corner| turn(edge.from, edge.to, corner) > 0);
+        inside.count() == polygon.corners().len() - 2
+    })
+}
+
+/// The middle of the ground that two convex polygons share in plan, if that has any area.
+fn shared_point(first: &StoredPolygon, second: &StoredPolygon) -> Option<Vec3> {
+    let separates = |edges: &StoredPolygon, corners: &StoredPolygon| {
+        edges.edges().any(|edge| {
+            corners.corners().iter().all(|&corner| turn(edge.from, edge.to, corner) <= 0)
+        })
+    };
+    if separates(first, second) || separates(second, first) {
+        return None;
+    }
+    // The shared polygon's outline is made of the pieces of each one's edges inside the other.
+    let (mut sum, mut count) = (Vec3::ZERO, 0.0);
+    for (edges, clip) in [(first, second), (second, first)] {
+        for edge in edges.edges() {
+            let (mut enter, mut leave) = (0.0_f32, 1.0_f32);
+            for side in clip.edges() {
+                let [from, to] =
+                    [edge.from, edge.to].map(|end| turn(side.from, side.to, end) as f32);
+                match (from < 0.0, to < 0.0) {
+                    (true, true) => leave = -1.0,
+                    (true, false) => enter = enter.max(from / (from - to)),
+                    (false, true) => leave = leave.min(from / (from - to)),
+                    (false, false) => {}
+                }
+            }
+            if enter <= leave {
+                sum = sum + edge.from.to_vec3().lerp(edge.to.to_vec3(), 0.5 * (enter + leave));
+                count += 1.0;
+            }
+        }
+    }
+    Some(sum / count)
+}
+
+/// Triangles that all face up cover a polygon exactly once if their edges cancel in pairs, but for
+/// some that make one lap of its outline.
+fn is_covered(polygon: Polygon<'_>) -> bool {
+    let edges = || polygon.detail().flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]);
+    let count = |wanted: (Point, Point)| edges().filter(|&edge| edge == wanted).count();
+    let unpaired = || edges().filter(|&(from, to)| count((to, from)) == 0);
+    let [lowest, highest] = polygon.stored.heights;
+    polygon.detail().all(|[a, b, c]| turn(a, b, c) > 0)
+        && edges().all(|edge| count(edge) == 1 && (lowest..=highest).contains(&edge.0.y))
+        && unpaired().all(|(from, to)| polygon.stored.edge_under(from, to).is_some())
+        && polygon
+            .stored
+            .corners()
+            .iter()
+            .all(|&corner| unpaired().filter(|edge| edge.0 == corner).count() == 1)
+}

@@ -1,0 +1,179 @@
+//! A tile used in place, and the check that makes that safe.
+#![deny(clippy::indexing_slicing)]
+
+use super::{
+    FORMAT, GROUP_SIZE, Grid, Group, Header, MAX_CORNERS, Neighbor, Placement, Point, Polygon,
+    Portal, Side, StoredPolygon, TileCoord,
+};
+use crate::{
+    error::{Error, Limit, Result, intact},
+    geometry::Area,
+    memory::Reader,
+};
+
+/// One square of a navmesh, in one run of bytes that is never written.
+#[derive(Clone, Copy, Debug)]
+pub struct Tile<'a> {
+    bytes: &'a [u8],
+    pub(crate) header: &'a Header,
+    pub(crate) polygons: &'a [StoredPolygon],
+    pub(crate) portals: &'a [Portal],
+    pub(crate) details: &'a [Point],
+    pub(crate) groups: &'a [Group],
+}
+
+impl<'a> Tile<'a> {
+    /// Checks the tile at the start of `bytes`, in linear time. After that no query on it can panic
+    /// or loop. [`Self::validate`] checks its geometry too.
+    ///
+    /// # Errors
+    /// The bytes are misaligned, cut short, damaged or of another kind or version.
+    pub fn from_bytes(bytes: &'a [u8]) -> Result<Self> {
+        let tile = Self::view(FORMAT.open(bytes)?);
+        let tile = tile.ok_or(Error::Damaged("its sections don't fit in it"))?;
+        let Header { grid, coord, portal_ends, .. } = tile.header;
+        grid.check()?;
+        intact(grid.range.contains(*coord), "it lies outside its grid")?;
+        let counts = [tile.polygons.len(), tile.portals.len()];
+        intact(
+            counts.iter().all(|&count| count <= Limit::TilePolygons.maximum()),
+            "it is too large",
+        )?;
+        intact(portal_ends.is_sorted(), "its portals are out of order")?;
+        for side in Side::ALL {
+            let sound = |portal: &Portal| {
+                portal.side == side as u16 && usize::from(portal.polygon) < counts[0]
+            };
+            intact(tile.portals_on(side).iter().all(sound), "a portal is out of range")?;
+        }
+        let mut details_seen = 0;
+        for polygon in tile.polygons {
+            tile.check_polygon(polygon)?;
+            // If polygons could share their detail, this check would not be linear.
+            details_seen +=
+                usize::from(polygon.detail_vertices) + usize::from(polygon.detail_triangles);
+            intact(details_seen <= tile.details.len(), "its polygons share detail")?;
+        }
+        Ok(tile)
+    }
+
+    fn check_polygon(&self, polygon: &StoredPolygon) -> Result<()> {
+        let [width, depth] = self.header.grid.tile_subcells();
+        let inside = |point: &Point| point.x <= width && point.z <= depth;
+        let len = usize::from(polygon.len);
+        let mut unused = polygon.corners.iter().skip(len);
+        let closed =
+            (3..=MAX_CORNERS).contains(&len) && unused.all(|&corner| corner == polygon.corners[0]);
+        intact(
+            closed && polygon.corners.iter().all(inside),
+            "a polygon's corners are out of range",
+        )?;
+        intact(polygon.area < Area::COUNT, "a polygon's area is out of range")?;
+
+        let exists = |neighbor: Neighbor| match neighbor {
+            Neighbor::Wall => true,
+            Neighbor::Polygon(index) => usize::from(index) < self.polygons.len(),
+            Neighbor::Border(portal) => usize::from(portal) < self.portals.len(),
+        };
+        intact(polygon.edges().all(|edge| exists(edge.beyond)), "a neighbour is out of range")?;
+
+        let sound = polygon.detail(self.details).is_some_and(|(vertices, triangles)| {
+            let exists = |&vertex: &u16| usize::from(vertex) < len + vertices.len();
+            vertices.iter().all(inside) && triangles.as_flattened().iter().all(exists)
+        });
+        intact(sound, "a polygon's detail is out of range")
+    }
+
+    /// Finds the sections of a tile that has been checked, or came from the baker.
+    #[inline]
+    pub(crate) fn view(bytes: &'a [u8]) -> Option<Self> {
+        let mut reader = Reader(bytes);
+        let header: &Header = reader.one()?;
+        let polygons = reader.many(header.polygons)?;
+        let portals = reader.many(header.portal_ends[3].into())?;
+        let details = reader.many(header.details)?;
+        let groups = reader.many(header.polygons.div_ceil(GROUP_SIZE as u32))?;
+        let bytes = bytes.get(..bytes.len() - reader.0.len())?;
+        Some(Self { bytes, header, polygons, portals, details, groups })
+    }
+
+    /// The tile as bytes, to store.
+    pub fn as_bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    /// Its place in the grid.
+    pub fn coord(&self) -> TileCoord {
+        self.header.coord
+    }
+
+    /// The grid that it was baked on.
+    pub fn grid(&self) -> &'a Grid {
+        &self.header.grid
+    }
+
+    /// Whether it has no polygon.
+    pub fn is_empty(&self) -> bool {
+        self.polygons.is_empty()
+    }
+
+    /// Its polygons, in order.
+    pub fn polygons(&self) -> impl ExactSizeIterator<Item = Polygon<'a>> + use<'a> {
+        let tile = *self;
+        tile.polygons.iter().map(move |stored| tile.polygon(stored))
+    }
+
+    /// The area of its polygons on the ground plane.
+    pub fn walkable_area(&self) -> f32 {
+        let scale = self.placement().scale();
+        self.polygons.iter().map(StoredPolygon::double_area).sum::<i64>() as f32
+            * scale.x
+            * scale.z
+            * 0.5
+    }
+
+    #[inline]
+    pub(crate) fn polygon(&self, stored: &'a StoredPolygon) -> Polygon<'a> {
+        Polygon::new(self.header, stored, self.details)
+    }
+
+    #[inline]
+    pub(crate) fn placement(&self) -> Placement {
+        self.header.placement()
+    }
+
+    /// Where its corner is in the units of another tile of the same grid.
+    #[inline]
+    pub(crate) fn corner_from(&self, other: &Self) -> [i64; 3] {
+        let ([width, depth], own, other) = (self.grid().tile_subcells(), self.header, other.header);
+        let ahead = |own: i32, other: i32| i64::from(own) - i64::from(other);
+        [
+            ahead(own.coord.x, other.coord.x) * i64::from(width),
+            ahead(own.base, other.base),
+            ahead(own.coord.z, other.coord.z) * i64::from(depth),
+        ]
+    }
+
+    #[inline]
+    pub(crate) fn portals_on(&self, side: Side) -> &'a [Portal] {
+        let end_of = |side: usize| self.header.portal_ends.get(side).map_or(0, |&end| end.into());
+        self.portals
+            .get(end_of((side as usize).wrapping_sub(1))..end_of(side as usize))
+            .unwrap_or_default()
+    }
+
+    /// The portals of one edge, from its first.
+    #[inline]
+    pub(crate) fn portals_from(&self, first: u16) -> &'a [Portal] {
+        let portals = self.portals.get(first.into()..).unwrap_or_default();
+        let same_edge = |a: &Portal, b: &Portal| (a.polygon, a.side) == (b.polygon, b.side);
+        portals.chunk_by(same_edge).next().unwrap_or_default()
+    }
+}
+
+impl Header {
+    #[inline]
+    pub(crate) fn placement(&self) -> Placement {
+        self.grid.placement(self.coord, self.base)
+    }
+}

@@ -1,0 +1,198 @@
+//! Bakes a whole level: finds its tiles, and shares them among threads.
+
+use std::{
+    collections::BTreeSet,
+    sync::{
+        Mutex,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::{Duration, Instant},
+};
+
+use anyhow::{Result, anyhow, bail};
+use indicatif::ProgressBar;
+use trailcast::{
+    BakeError, Baker, Buffer, Error, Grid, Limit, Settings, Source, Tile, TileCoord, TileRange,
+    TileSet,
+};
+
+use crate::level::Level;
+
+/// A baker's own struct, which scratch figures count.
+pub const BAKER_BYTES: usize = size_of::<Baker<Vec<u8>>>();
+
+/// How to bake, apart from what changes the result.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Scratch for each thread, [`BAKER_BYTES`] included. Without it the scratch grows as needed.
+    pub memory: Option<usize>,
+    /// How many threads bake. Zero is one for each core.
+    pub threads: usize,
+    /// Counts the tiles.
+    pub progress: ProgressBar,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { memory: None, threads: 0, progress: ProgressBar::hidden() }
+    }
+}
+
+/// A level's navmesh, and what making it took.
+#[derive(Debug)]
+pub struct Baked {
+    /// The tiles. There may be none.
+    pub set: TileSet<Vec<u8>>,
+    /// The most scratch that any tile needed, [`BAKER_BYTES`] included.
+    pub scratch_peak_bytes: usize,
+    /// From the level's triangles to the finished set.
+    pub time: Duration,
+}
+
+/// Bakes a level. With a tile size of 0 and no bounds, the bounds are the level's.
+pub fn bake(level: &Level, settings: &Settings, options: &Options) -> Result<Baked> {
+    let started = Instant::now();
+    let mut settings = *settings;
+    if settings.tile_cells == 0 {
+        settings.bounds = settings.bounds.or_else(|| Some(level.bounds()));
+    }
+    let grid = settings.grid()?;
+    let (coords, mesh) = (tiles_under(level, &grid)?, level.mesh()?);
+    options.progress.set_length(coords.len() as u64);
+
+    let threads = if options.threads == 0 { rayon::current_num_threads() } else { options.threads };
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.clamp(1, coords.len().clamp(1, 256)))
+        .build()?;
+    let queue = Queue { coords: &coords, next: AtomicUsize::new(0), tiles: Mutex::default() };
+    let peaks = pool.broadcast(|_| queue.drain(&mesh, &settings, options));
+    options.progress.finish_and_clear();
+
+    // Tiles are taken in order, so the first failure is the same with any number of threads.
+    if let Some((_, failure)) =
+        peaks.iter().filter_map(|peak| peak.as_ref().err()).min_by_key(|(index, _)| index)
+    {
+        bail!("{failure}");
+    }
+    let stored = queue.tiles.into_inner()?;
+    let tiles =
+        stored.iter().map(|bytes| Tile::from_bytes(bytes)).collect::<Result<Vec<_>, _>>()?;
+    let set = TileSet::write(&grid, &tiles, vec![0; TileSet::bytes_for(&tiles)])?;
+    let scratch_peak_bytes = BAKER_BYTES + peaks.into_iter().flatten().max().unwrap_or(0);
+    Ok(Baked { set, scratch_peak_bytes, time: started.elapsed() })
+}
+
+/// The tiles that any triangle's box reaches, so that space between distant parts costs nothing.
+pub fn tiles_under(level: &Level, grid: &Grid) -> Result<Vec<TileCoord>> {
+    let limit = Limit::NavMeshTiles.maximum();
+    let (mut tiles, mut last) = (BTreeSet::new(), TileRange::EMPTY);
+    for triangle in level.triangles() {
+        let range = grid.tiles_in(&trailcast::Aabb::around(triangle));
+        if std::mem::replace(&mut last, range) != range {
+            tiles.extend(range.iter().take(limit + 1));
+        }
+        if tiles.len() > limit {
+            let size = level.bounds().size();
+            bail!(
+                "the level is {} by {} by {} units, which is over {limit} tiles; if its units are smaller than the agent's, \
+                 use --scale, and otherwise raise --tile-size or --cell-size",
+                size.x,
+                size.y,
+                size.z
+            );
+        }
+    }
+    Ok(tiles.into_iter().collect())
+}
+
+struct Queue<'a> {
+    coords: &'a [TileCoord],
+    next: AtomicUsize,
+    tiles: Mutex<Vec<Vec<u8>>>,
+}
+
+impl Queue<'_> {
+    /// Bakes tiles until none is left. Returns the peak of scratch, or the failed tile's index.
+    fn drain(
+        &self,
+        source: &impl Source,
+        settings: &Settings,
+        options: &Options,
+    ) -> Result<usize, (usize, anyhow::Error)> {
+        let mut worker = Worker::new(settings, options.memory).map_err(|error| (0, error))?;
+        loop {
+            let index = self.next.fetch_add(1, Ordering::Relaxed);
+            let Some(&coord) = self.coords.get(index) else { return Ok(worker.peak) };
+            match worker.bake(coord, source) {
+                Ok(tile) => {
+                    self.tiles.lock().unwrap_or_else(|poison| poison.into_inner()).extend(tile)
+                }
+                Err(error) => {
+                    self.next.store(self.coords.len(), Ordering::Relaxed);
+                    return Err((index, error));
+                }
+            }
+            options.progress.inc(1);
+        }
+    }
+}
+
+struct Worker<'a> {
+    settings: &'a Settings,
+    baker: Baker<Vec<u8>>,
+    may_grow: bool,
+    peak: usize,
+}
+
+impl<'a> Worker<'a> {
+    fn new(settings: &'a Settings, memory: Option<usize>) -> Result<Self> {
+        let bytes = memory.map_or_else(
+            || settings.scratch_bytes(1),
+            |memory| Ok(memory.saturating_sub(BAKER_BYTES)),
+        )?;
+        Ok(Self {
+            settings,
+            baker: new_baker(settings, bytes)?,
+            may_grow: memory.is_none(),
+            peak: 0,
+        })
+    }
+
+    /// A tile's bytes, unless it is empty.
+    fn bake(&mut self, coord: TileCoord, source: &impl Source) -> Result<Option<Vec<u8>>> {
+        loop {
+            match self
+                .baker
+                .bake(coord, source)
+                .map(|tile| (!tile.is_empty()).then(|| tile.as_bytes().to_vec()))
+            {
+                Ok(tile) => {
+                    self.peak = self.peak.max(self.baker.scratch_usage().high_water);
+                    return Ok(tile);
+                }
+                Err(BakeError {
+                    cause: Error::Full { buffer: Buffer::BakeScratch, had, needed },
+                    stage,
+                    ..
+                }) => {
+                    if !self.may_grow || had >= MAX_SCRATCH {
+                        let needed = needed + BAKER_BYTES;
+                        bail!(
+                            "tile {coord}, while {stage}: the baker's scratch is too small: it needs at least {needed} bytes; \
+                             raise --memory, leave it out, or lower --tile-size"
+                        );
+                    }
+                    self.baker = new_baker(self.settings, needed.max(had.saturating_mul(2)))?;
+                }
+                Err(error) => return Err(anyhow!(error)),
+            }
+        }
+    }
+}
+
+/// All that a baker can address.
+const MAX_SCRATCH: usize = u32::MAX as usize;
+
+fn new_baker(settings: &Settings, bytes: usize) -> Result<Baker<Vec<u8>>> {
+    Ok(Baker::new(settings, vec![0; bytes.min(MAX_SCRATCH)])?)
+}

@@ -1,0 +1,177 @@
+//! `trailcast demo`: the whole job, on the sample level.
+
+use std::{fmt, fs, path::PathBuf, time::Instant};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use serde::Serialize;
+use trailcast::{
+    Hit, HitBuffer, PathQuery, Query, Ray, Response, Settings, Shape,
+    draw::{self, Color},
+};
+
+use super::{
+    bake::bake_something,
+    inspect::NavMeshReport,
+    output::Output,
+    path::{self, PathFinder},
+    raycast,
+};
+use crate::{
+    bake::Options,
+    read,
+    render::{Picture, View},
+    sample, write,
+};
+
+#[derive(Args)]
+pub(super) struct Demo {
+    /// The folder for the pictures, the level and its navmesh
+    #[arg(long, value_name = "DIR", default_value = "trailcast-demo")]
+    out: PathBuf,
+}
+
+impl Demo {
+    pub(super) fn run(&self, output: &mut Output) -> Result<()> {
+        fs::create_dir_all(&self.out)
+            .with_context(|| format!("can't make the folder {}", self.out.display()))?;
+        let mut paths = Vec::new();
+        let mut save = |name: &str, bytes: &[u8]| {
+            let path = self.out.join(name);
+            write::file(&path, bytes).map(|()| paths.push(path))
+        };
+
+        let level = sample::level();
+        save("level.obj", sample::to_obj(&level).as_bytes())?;
+        let (scene, scene_seconds) = timed(|| level.scene());
+        let scene = scene?;
+        let name_of = |shape: &Shape| &*level.objects[shape.id as usize].name;
+
+        let baked = bake_something(
+            &level,
+            &Settings::default(),
+            &Options { threads: 1, ..Options::default() },
+        )?;
+        save("level.nav", baked.set.as_bytes())?;
+        let navmesh = read::load_all(baked.set)?;
+        let mut finder = PathFinder::new(&navmesh, None);
+        let (path, path_seconds) =
+            timed(|| finder.find(&PathQuery::new(sample::PATH[0], sample::PATH[1])));
+        let path = path?;
+
+        let ray = Ray::new(sample::SHOT[0], sample::SHOT[1], 100.0)?;
+        let bullet = Query::new().filter(|shape: &Shape| {
+            if sample::is_see_through(name_of(shape)) { Response::Touch } else { Response::Block }
+        });
+        let mut hits = HitBuffer::new(vec![Hit::EMPTY; 8]);
+        let ((), shot_seconds) = timed(|| scene.raycast(&ray, &bullet, &mut hits));
+
+        let mut picture = Picture::default();
+        draw::scene(&scene, |shape| Some(color_of(name_of(shape))), &mut picture);
+        save("level.png", &picture.render(&View::default()).to_png()?)?;
+        draw::navmesh(&navmesh, &mut picture);
+        draw::path(&path, navmesh.grid(), &mut picture);
+        draw::raycast(&ray, &hits, ray.max_distance(), &mut picture);
+        save(
+            "plan.png",
+            &picture
+                .render(&View { turn_degrees: 0.0, tilt_degrees: 90.0, ..View::default() })
+                .to_png()?,
+        )?;
+        save("path.png", &picture.render(&View::default()).to_png()?)?;
+
+        output.print(&Report {
+            paths,
+            triangles: level.indices().count(),
+            shapes: level.objects.len(),
+            mesh_bytes: scene.usage().mesh_bytes.used,
+            scene_seconds,
+            navmesh: NavMeshReport::new(&navmesh),
+            scratch_peak_bytes: baked.scratch_peak_bytes,
+            bake_seconds: baked.time.as_secs_f64(),
+            route: path::Report::new(&path),
+            path_seconds,
+            shot: raycast::Report::new(&hits, &level),
+            shot_seconds,
+        })
+    }
+}
+
+fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let started = Instant::now();
+    (work(), started.elapsed().as_secs_f64())
+}
+
+fn color_of(name: &str) -> Color {
+    match name.split('_').next() {
+        Some("glass") => Color([150, 235, 235, 130]),
+        Some("foliage") => Color([95, 175, 80, 255]),
+        Some("trunks") => Color([140, 100, 70, 255]),
+        Some("building" | "doorway" | "parapet") => Color([240, 205, 165, 255]),
+        Some("ground") => Color([190, 190, 180, 255]),
+        _ => Color([232, 228, 218, 255]),
+    }
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    paths: Vec<PathBuf>,
+    triangles: usize,
+    shapes: usize,
+    mesh_bytes: usize,
+    scene_seconds: f64,
+    navmesh: NavMeshReport,
+    scratch_peak_bytes: usize,
+    bake_seconds: f64,
+    route: path::Report,
+    path_seconds: f64,
+    shot: raycast::Report<'a>,
+    shot_seconds: f64,
+}
+
+impl fmt::Display for Report<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { triangles, shapes, navmesh, route, shot, .. } = self;
+        let kib = |bytes: usize| format!("{:.1} KiB", bytes as f64 / 1024.0);
+        let mut row = |name: &str, seconds: f64, what: String| {
+            writeln!(out, "{name:<6}{:>9.3} ms  {what}", seconds * 1e3)
+        };
+        row(
+            "scene",
+            self.scene_seconds,
+            format!("{triangles} triangles in {shapes} shapes, {}", kib(self.mesh_bytes)),
+        )?;
+        let (tiles, scratch) = (kib(navmesh.tile_bytes), kib(self.scratch_peak_bytes));
+        row(
+            "bake",
+            self.bake_seconds,
+            format!(
+                "{} polygons in {} tiles, {tiles}, with {scratch} of scratch",
+                navmesh.polygons, navmesh.tiles
+            ),
+        )?;
+        let search = kib(PathQuery::scratch_bytes(route.nodes));
+        row(
+            "path",
+            self.path_seconds,
+            format!(
+                "{}: {:.1} m to the upper storey, with {search} of scratch",
+                route.status, route.length
+            ),
+        )?;
+        let through: Vec<&str> = shot.touches.iter().map(|touch| touch.name).collect();
+        let into = shot.block.as_ref().map_or("nothing".into(), |block| {
+            format!("{} after {:.1} m", block.name, block.distance)
+        });
+        row("shot", self.shot_seconds, format!("through {} into {into}", through.join(" and ")))?;
+        writeln!(out)?;
+        self.paths.iter().try_for_each(|path| writeln!(out, "wrote {}", path.display()))?;
+        self.paths.last().map_or(Ok(()), |path| {
+            writeln!(
+                out,
+                "\nOpen {}: the navmesh is blue, the path orange and the shot purple.",
+                path.display()
+            )
+        })
+    }
+}

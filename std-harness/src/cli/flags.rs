@@ -1,0 +1,78 @@
+//! Flags and values that several commands take.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use serde::Deserialize;
+use trailcast::{MAX_COORDINATE, UpAxis, Vec3};
+
+use crate::{level::Level, read};
+
+#[derive(Clone, Copy, Debug, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Up {
+    Y,
+    Z,
+}
+
+impl From<Up> for UpAxis {
+    fn from(up: Up) -> Self {
+        match up {
+            Up::Y => Self::Y,
+            Up::Z => Self::Z,
+        }
+    }
+}
+
+#[derive(Args)]
+pub(super) struct LevelFlags {
+    /// The level: a Wavefront OBJ file
+    #[arg(value_name = "LEVEL")]
+    pub(super) path: PathBuf,
+    /// Multiply the file's coordinates; all other flags and all output are in the resulting units
+    #[arg(long, value_name = "F", default_value = "1", value_parser = scale, allow_negative_numbers = true)]
+    pub(super) scale: f64,
+    /// The axis that points up [default: y]
+    #[arg(long, ignore_case = true)]
+    pub(super) up: Option<Up>,
+}
+
+impl LevelFlags {
+    pub(super) fn read(&self) -> Result<Level> {
+        read::level(&self.path, self.scale)
+    }
+}
+
+fn scale(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|scale: &f64| scale.is_finite() && *scale > 0.0)
+        .ok_or("expected a number above zero")
+}
+
+pub(super) fn distance(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|&distance| distance >= 0.0).ok_or("expected a number, zero or more")
+}
+
+pub(super) fn numbers<const COUNT: usize>(text: &str) -> Option<[f32; COUNT]> {
+    let number =
+        |word: &str| word.trim().parse().ok().filter(|value: &f32| value.abs() <= MAX_COORDINATE);
+    text.split(',').map(number).collect::<Option<Vec<f32>>>()?.try_into().ok()
+}
+
+pub(super) fn point(text: &str) -> Result<Vec3, &'static str> {
+    numbers(text).map(Vec3::from).ok_or("expected three numbers within 1e9, such as 1.5,0,-2")
+}
+
+pub(super) fn direction(text: &str) -> Result<Vec3, &'static str> {
+    point(text).and_then(|direction| {
+        direction.normalized().map(|_| direction).ok_or("a direction can't be zero")
+    })
+}
+
+pub(super) fn half_extents(text: &str) -> Result<Vec3, &'static str> {
+    point(text).and_then(|reach| {
+        (reach == reach.abs()).then_some(reach).ok_or("no distance can be negative")
+    })
+}

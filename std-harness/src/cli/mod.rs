@@ -1,0 +1,85 @@
+//! The command line. A command's file holds its flags, its work and its report.
+
+mod bake;
+mod demo;
+mod flags;
+mod inspect;
+mod output;
+mod path;
+mod raycast;
+mod render;
+mod settings;
+
+use std::{fmt, io, io::Write, process::ExitCode};
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use output::Output;
+
+/// Scene queries and navigation for games and robots.
+#[derive(Parser)]
+#[command(name = "trailcast", version, after_help = "To see it all at work: trailcast demo")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the result as one line of JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Bake the built-in level, find a path, fire a shot, and draw it all
+    Demo(demo::Demo),
+    /// Describe a level or a navmesh
+    Inspect(inspect::Inspect),
+    /// Cast a ray through a level
+    Raycast(raycast::Raycast),
+    /// Bake a level into a navmesh
+    Bake(bake::Bake),
+    /// Find a path across a navmesh
+    Path(path::FindPath),
+    /// Draw a level, its navmesh and a path to a PNG file
+    Render(render::Render),
+}
+
+/// A mistake in the call that the parser can't see, such as two flags that don't go together.
+#[derive(Debug)]
+struct WrongCall(String);
+
+impl fmt::Display for WrongCall {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}; see --help", self.0)
+    }
+}
+
+impl std::error::Error for WrongCall {}
+
+/// Runs the command that the process was given. It exits with 0 for an answer, 1 for a failure and
+/// 2 for a wrong call.
+pub fn main() -> ExitCode {
+    let Err(error) = run(Arguments::parse()) else { return ExitCode::SUCCESS };
+    // A reader that has seen enough, as `head` has, is no failure.
+    if error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    {
+        return ExitCode::SUCCESS;
+    }
+    let _ = writeln!(io::stderr(), "error: {error:#}");
+    ExitCode::from(if error.is::<WrongCall>() { 2 } else { 1 })
+}
+
+fn run(Arguments { command, json }: Arguments) -> Result<()> {
+    let mut output = Output::new(json);
+    match command {
+        Command::Demo(command) => command.run(&mut output),
+        Command::Inspect(command) => command.run(&mut output),
+        Command::Raycast(command) => command.run(&mut output),
+        Command::Bake(command) => command.run(&mut output),
+        Command::Path(command) => command.run(&mut output),
+        Command::Render(command) => command.run(&mut output),
+    }?;
+    output.finish()
+}

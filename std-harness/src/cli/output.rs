@@ -1,0 +1,43 @@
+//! Results on standard output: for people, or as lines of JSON.
+
+use std::{
+    fmt,
+    io::{self, BufWriter, StdoutLock, Write},
+};
+
+use anyhow::Result;
+use serde::Serialize;
+
+pub(super) struct Output {
+    stdout: BufWriter<StdoutLock<'static>>,
+    pub(super) json: bool,
+}
+
+impl Output {
+    pub(super) fn new(json: bool) -> Self {
+        Self { stdout: BufWriter::new(io::stdout().lock()), json }
+    }
+
+    pub(super) fn print(&mut self, report: &(impl Serialize + fmt::Display)) -> Result<()> {
+        let text = if self.json { serde_json::to_string(report)? } else { report.to_string() };
+        Ok(writeln!(self.stdout, "{}", text.trim_end())?)
+    }
+
+    pub(super) fn finish(mut self) -> Result<()> {
+        Ok(self.stdout.flush()?)
+    }
+}
+
+pub(super) fn warn(message: impl fmt::Display) {
+    let _ = writeln!(io::stderr(), "warning: {message}");
+}
+
+/// A vector as the flags take it.
+pub(super) fn vector([x, y, z]: [f32; 3]) -> String {
+    [x, y, z].map(|value| number(value.into())).join(",")
+}
+
+/// A number to four decimals, without trailing zeros.
+pub(super) fn number(value: f64) -> String {
+    ((value * 1e4).round() / 1e4 + 0.0).to_string()
+}

@@ -1,0 +1,84 @@
+//! A level as a file gives it: named objects over one list of vertices.
+
+use anyhow::{Context, Result};
+use trailcast::{Aabb, Mesh, MeshData, Scene, SceneSize, Shape, Vec3};
+
+/// Triangles, in named objects.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Level {
+    /// All the objects' vertices.
+    pub vertices: Vec<[f32; 3]>,
+    /// Each has at least one triangle. An object's place here is its shape's id.
+    pub objects: Vec<Object>,
+}
+
+/// One shape of a level.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Object {
+    /// The name of its group, or else of its object.
+    pub name: String,
+    /// The name of the object that its group is in, if it has both.
+    pub parent: Option<String>,
+    /// Indices into [`Level::vertices`].
+    pub triangles: Vec<[u32; 3]>,
+}
+
+impl Level {
+    /// The vertex indices of every triangle.
+    pub fn indices(&self) -> impl Iterator<Item = [u32; 3]> {
+        self.objects.iter().flat_map(|object| object.triangles.iter().copied())
+    }
+
+    /// The corners of every triangle.
+    pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        self.indices().map(|triangle| triangle.map(|vertex| self.vertices[vertex as usize].into()))
+    }
+
+    /// The box around the triangles. Vertices that none uses don't count.
+    pub fn bounds(&self) -> Aabb {
+        Aabb::around(self.triangles().flatten())
+    }
+
+    /// The summed area of the triangles.
+    pub fn surface_area(&self) -> f64 {
+        self.triangles()
+            .map(|triangle| {
+                area_vector(triangle).map(|part| part * part).iter().sum::<f64>().sqrt()
+            })
+            .sum()
+    }
+
+    /// All the triangles in one mesh, which is the fastest to bake from.
+    pub fn mesh(&self) -> Result<Mesh<Vec<u8>>> {
+        Ok(build_mesh(&MeshData::new(&self.vertices, &self.indices().collect::<Vec<_>>()))?)
+    }
+
+    /// A scene with a shape for each object.
+    pub fn scene(&self) -> Result<Scene<Vec<u8>>> {
+        let build = |object: &Object| {
+            let mesh = build_mesh(&MeshData::new(&self.vertices, &object.triangles));
+            mesh.with_context(|| format!("object \"{}\"", object.name))
+        };
+        let meshes = self.objects.iter().map(build).collect::<Result<Vec<_>>>()?;
+        let size = SceneSize::of(&meshes);
+        let mut scene = Scene::new(&size, vec![0; size.bytes()])?;
+        for (id, mesh) in (0..).zip(meshes) {
+            let mesh = scene.add_mesh(&mesh)?;
+            scene.add_shape(&Shape::new(id, mesh))?;
+        }
+        Ok(scene)
+    }
+}
+
+/// Builds a mesh on the heap.
+pub fn build_mesh(data: &MeshData<'_>) -> trailcast::Result<Mesh<Vec<u8>>> {
+    Mesh::build(data, vec![0; data.storage_bytes()], &mut vec![0; data.scratch_bytes()])
+}
+
+/// A triangle's normal, as long as its area.
+pub(crate) fn area_vector(corners: [Vec3; 3]) -> [f64; 3] {
+    let [a, b, c] = corners.map(|corner| corner.to_array().map(f64::from));
+    let part =
+        |u: usize, v: usize| 0.5 * ((b[u] - a[u]) * (c[v] - a[v]) - (b[v] - a[v]) * (c[u] - a[u]));
+    [part(1, 2), part(2, 0), part(0, 1)]
+}

@@ -1,0 +1,13 @@
+//! What the `trailcast` command is made of: file readers, parallel baking and a small renderer.
+//!
+//! The command line is the interface. This library exists for the project's own tests, benchmarks
+//! and fuzz targets; programs use the `trailcast` crate.
+
+pub mod bake;
+pub mod cli;
+mod diagnose;
+pub mod level;
+pub mod read;
+pub mod render;
+pub mod sample;
+mod write;

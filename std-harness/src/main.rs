@@ -1,0 +1,5 @@
+//! The `trailcast` command.
+
+fn main() -> std::process::ExitCode {
+    trailcast_harness::cli::main()
+}

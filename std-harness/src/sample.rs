@@ -1,0 +1,193 @@
+//! The sample level: a walled courtyard and a building of two storeys, in metres with y up.
+//!
+//! Stairs inside the building lead to its open upper storey. From there a bridge crosses to a
+//! lookout on pillars, and a ramp comes back down.
+
+use std::{f32::consts::TAU, fmt::Write};
+
+use trailcast::Vec3;
+
+use crate::level::{Level, Object};
+
+/// From a corner of the courtyard to the upper storey.
+pub const PATH: [[f32; 3]; 2] = [[3.0, 0.0, 24.0], [15.5, STOREY, 9.5]];
+
+/// The origin and direction of a shot through a bush and a glass screen into the building's wall.
+pub const SHOT: [[f32; 3]; 2] = [[24.0, 1.3, 24.5], [-0.93, 0.02, -1.0]];
+
+const STOREY: f32 = 3.6;
+const SLAB: f32 = 0.3;
+
+/// Builds the level.
+pub fn level() -> Level {
+    let mut builder = Builder::default();
+    builder.courtyard();
+    builder.ground_storey();
+    builder.upper_storey();
+    builder.lookout();
+    builder.garden();
+    builder.level
+}
+
+/// Whether an object of the sample level lets a shot through.
+pub fn is_see_through(name: &str) -> bool {
+    name.starts_with("glass") || name.starts_with("foliage")
+}
+
+/// A level as OBJ text.
+pub fn to_obj(level: &Level) -> String {
+    let mut text = String::from("# The Trailcast sample level: metres, y up.\n");
+    for [x, y, z] in &level.vertices {
+        let _ = writeln!(text, "v {x} {y} {z}");
+    }
+    for object in &level.objects {
+        let _ = writeln!(text, "o {}", object.name);
+        for [a, b, c] in object.triangles.iter().map(|triangle| triangle.map(|vertex| vertex + 1)) {
+            let _ = writeln!(text, "f {a} {b} {c}");
+        }
+    }
+    text
+}
+
+#[derive(Default)]
+struct Builder {
+    level: Level,
+}
+
+impl Builder {
+    fn courtyard(&mut self) {
+        self.object("ground").block([0.0, 36.0], [-SLAB, 0.0], [0.0, 27.0]);
+        self.object("courtyard_wall");
+        for (x, z) in [
+            ([0.0, 36.0], [0.0, 0.4]),
+            ([0.0, 36.0], [26.6, 27.0]),
+            ([0.0, 0.4], [0.4, 26.6]),
+            ([35.6, 36.0], [0.4, 26.6]),
+        ] {
+            self.block(x, [0.0, 1.2], z);
+        }
+        self.object("pillars");
+        for x in [4.0, 8.5, 13.0] {
+            self.pillar(x, 20.0, [0.0, 3.0]);
+        }
+    }
+
+    fn ground_storey(&mut self) {
+        let walls = [0.0, STOREY - SLAB];
+        self.object("building_wall").block([1.0, 19.0], [0.0, 6.6], [1.0, 1.4]);
+        self.block([1.0, 1.4], [0.0, 6.6], [1.4, 13.0]);
+        self.block([18.6, 19.0], walls, [1.4, 12.6]);
+        // The front, around a doorway and a window.
+        for x in [[1.4, 6.0], [9.4, 14.6], [17.8, 19.0]] {
+            self.block(x, walls, [12.6, 13.0]);
+        }
+        self.block([14.6, 17.8], [0.0, 1.1], [12.6, 13.0]);
+        self.block([14.6, 17.8], [2.7, walls[1]], [12.6, 13.0]);
+        self.object("doorway").block([6.0, 9.4], [2.7, walls[1]], [12.6, 13.0]);
+        self.object("glass_window").block([14.6, 17.8], [1.1, 2.7], [12.77, 12.83]);
+        self.object("stairs");
+        for step in 0..16_u8 {
+            let x = 5.0 + 0.5 * f32::from(step);
+            self.block([x, x + 0.5], [0.0, STOREY * f32::from(step + 1) / 16.0], [1.4, 5.2]);
+        }
+    }
+
+    fn upper_storey(&mut self) {
+        let (slab, parapet) = ([STOREY - SLAB, STOREY], [STOREY, STOREY + 1.1]);
+        self.object("upper_floor").block([13.0, 19.0], slab, [1.4, 7.6]);
+        self.block([1.4, 19.0], slab, [7.6, 13.0]);
+        self.object("parapet").block([1.4, 19.0], parapet, [12.7, 13.0]);
+        self.block([18.7, 19.0], parapet, [1.4, 5.0]);
+        self.block([18.7, 19.0], parapet, [8.6, 12.7]);
+    }
+
+    fn lookout(&mut self) {
+        let slab = [STOREY - SLAB, STOREY];
+        self.object("bridge").block([19.0, 27.0], slab, [5.0, 8.6]);
+        self.object("lookout").block([27.0, 34.0], slab, [3.0, 10.0]);
+        for (x, z) in [(27.6, 3.6), (33.4, 3.6), (27.6, 9.4), (33.4, 9.4)] {
+            self.pillar(x, z, [0.0, slab[0]]);
+        }
+        let ramp = |drop: f32| {
+            [(30.0, STOREY, 10.0), (30.0, 0.0, 22.0), (34.0, 0.0, 22.0), (34.0, STOREY, 10.0)]
+                .map(|(x, y, z)| Vec3::new(x, y - drop, z))
+        };
+        self.object("ramp").loft(&[ramp(SLAB), ramp(0.0)]);
+    }
+
+    fn garden(&mut self) {
+        self.object("glass_screen").block([15.5, 20.0], [0.0, 2.4], [17.5, 17.56]);
+        self.object("foliage_bush").bush(21.2, 21.5, 0.0, 1.2);
+        for (name, x, z) in [("foliage_tree_1", 25.5, 15.5), ("foliage_tree_2", 22.8, 2.4)] {
+            self.object("trunks").loft(&[0.0, 3.0].map(|y| ring(x, y, z, 0.25)));
+            self.object(name).bush(x, z, 2.4, 1.5);
+        }
+    }
+
+    /// Makes the object with this name, new or not, the one that is added to.
+    fn object(&mut self, name: &str) -> &mut Self {
+        let objects = &mut self.level.objects;
+        let existing = objects
+            .iter()
+            .position(|object| object.name == name)
+            .map(|index| objects.remove(index));
+        objects.push(existing.unwrap_or_else(|| Object { name: name.into(), ..Object::default() }));
+        self
+    }
+
+    fn block(&mut self, x: [f32; 2], y: [f32; 2], z: [f32; 2]) {
+        self.loft(&y.map(|y| {
+            [(0, 0), (0, 1), (1, 1), (1, 0)]
+                .map(|(across, along)| Vec3::new(x[across], y, z[along]))
+        }));
+    }
+
+    fn pillar(&mut self, x: f32, z: f32, y: [f32; 2]) {
+        self.loft(&y.map(|y| ring(x, y, z, 0.45)));
+    }
+
+    fn bush(&mut self, x: f32, z: f32, bottom: f32, radius: f32) {
+        let profile = [(0.0, 0.5), (0.5, 1.0), (1.2, 0.95), (1.8, 0.55), (2.1, 0.1)];
+        self.loft(
+            &profile.map(|(height, width)| ring(x, bottom + height * radius, z, width * radius)),
+        );
+    }
+
+    /// A closed skin over convex rings, which go from the bottom up and run anticlockwise from above.
+    fn loft<const CORNERS: usize>(&mut self, rings: &[[Vec3; CORNERS]]) {
+        let Level { vertices, objects } = &mut self.level;
+        let (first, top) = (vertices.len(), rings.len() - 1);
+        vertices.extend(rings.as_flattened().iter().map(|corner| corner.to_array()));
+        let at = |ring: usize, corner: usize| (first + ring * CORNERS + corner % CORNERS) as u32;
+        let sides = (0..top)
+            .flat_map(|ring| (0..CORNERS).map(move |corner| (ring, corner)))
+            .flat_map(|(ring, corner)| {
+                let [a, b, c, d] = [
+                    at(ring, corner),
+                    at(ring, corner + 1),
+                    at(ring + 1, corner + 1),
+                    at(ring + 1, corner),
+                ];
+                [[a, b, c], [a, c, d]]
+            });
+        let caps = (2..CORNERS).flat_map(|corner| {
+            [
+                [at(0, 0), at(0, corner), at(0, corner - 1)],
+                [at(top, 0), at(top, corner - 1), at(top, corner)],
+            ]
+        });
+        if let Some(object) = objects.last_mut() {
+            object.triangles.extend(sides.chain(caps));
+        }
+    }
+}
+
+/// An octagon, rounded to millimetres so that no platform's sine shows.
+fn ring(x: f32, y: f32, z: f32, radius: f32) -> [Vec3; 8] {
+    std::array::from_fn(|corner| {
+        let (sine, cosine) = (TAU * corner as f32 / 8.0).sin_cos();
+        [x + radius * sine, y, z + radius * cosine]
+            .map(|metres| (metres * 1000.0).round() / 1000.0)
+            .into()
+    })
+}

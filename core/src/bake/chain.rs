@@ -1,7 +1,7 @@
 //! A stretch of a ring's corners, and what replacing it with one straight edge would do.
 //!
 //! A border between two regions is a chain in both their rings, in opposite directions. So no answer
-//! here depends on the direction.
+//! that applies to one depends on the direction.
 
 use super::trace::Corner;
 use crate::tile::{Group, Point, turn};
@@ -70,6 +70,14 @@ impl<'a> Chain<'a> {
             }
         });
         (step, scaled as f32 / scale as f32)
+    }
+
+    /// The step of the corner that the straight edge cuts deepest into its region, and that depth
+    /// squared. Beyond a wall's corner is an obstacle, which the edge would pass through.
+    pub(super) fn deepest(&self) -> (usize, f32) {
+        let [start, end] = self.ends();
+        let (step, depth) = self.best(1..self.steps, |point| turn(start, end, point));
+        (step, depth.max(0).pow(2) as f32 / self.length_squared().max(1) as f32)
     }
 
     /// The step of the corner nearest to halfway along the straight edge.

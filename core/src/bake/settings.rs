@@ -38,7 +38,8 @@ pub struct Settings {
     pub border_cells: Option<u32>,
     /// Longer walls are split. By default 40 cells; 0 splits none.
     pub max_edge_length: Option<f32>,
-    /// How far a simplified wall may stray from the cells' outline.
+    /// How far a simplified wall may stray from the cells' outline. Towards an obstacle it never
+    /// strays more than the agent's radius.
     pub max_edge_error_cells: f32,
     /// An island with fewer cells is dropped, unless it touches the tile's border.
     pub min_region_cells: u32,

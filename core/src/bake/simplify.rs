@@ -234,15 +234,22 @@ impl<'a> Net<'a> {
         let slack = if chain.beyond() == beyond::SAME_KIND { OPEN_BORDER_SLACK } else { 1.0 };
         let (tolerance, (farthest, distance_squared)) =
             (self.rules.edge_error * slack, chain.farthest());
-        let max_edge = i64::from(self.rules.max_edge);
         if distance_squared > tolerance * tolerance {
-            Some(farthest)
-        } else {
-            let too_long = chain.beyond() == beyond::WALL
-                && max_edge > 0
-                && chain.length_squared() > max_edge * max_edge;
-            too_long.then(|| chain.halfway())
+            return Some(farthest);
         }
+        if chain.beyond() != beyond::WALL {
+            return None;
+        }
+        // A wall may stray into the margin that erosion left, but never into the obstacle itself.
+        let margin_squared = self.rules.radius.pow(2) as f32;
+        if distance_squared > margin_squared
+            && let (deepest, depth_squared) = chain.deepest()
+            && depth_squared > margin_squared
+        {
+            return Some(deepest);
+        }
+        let max_edge = i64::from(self.rules.max_edge);
+        (max_edge > 0 && chain.length_squared() > max_edge * max_edge).then(|| chain.halfway())
     }
 
     /// Where to split an edge that passes a vertex on the wrong side, or would flatten its ring. If

@@ -161,9 +161,11 @@ fn opens_towards(patch: &Patch<'_>, edge: u16, target: Point) -> bool {
     let (before, at, after) = (patch.before(edge), patch[edge].at, patch.end(edge));
     let (left_of_before, left_of_after) =
         (turn(before, at, target) > 0, turn(at, after, target) > 0);
+    // At the tip of a slit the corner is a whole turn, and straight on is left of neither edge.
+    let is_past_tip = at.dot(before, after) > 0 && at.dot(after, target) < 0;
     if turn(before, at, after) > 0 {
         left_of_before && left_of_after
     } else {
-        left_of_before || left_of_after
+        left_of_before || left_of_after || is_past_tip
     }
 }

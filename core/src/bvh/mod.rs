@@ -16,6 +16,6 @@ pub use mesh_data::MeshData;
 
 pub(crate) use build::build;
 pub(crate) use dynamic::DynamicTree;
-pub(crate) use mesh_tree::{Leaf, MeshTree};
+pub(crate) use mesh_tree::MeshTree;
 pub(crate) use scan::Scan;
 pub(crate) use traverse::{STOP, traverse};

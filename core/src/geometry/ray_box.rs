@@ -94,18 +94,19 @@ impl SlabRay {
         (entry.simd_le(exit).to_bitmask(), entry.to_array())
     }
 
-    /// Where the ray enters one box, by exactly the arithmetic of [`Self::enter_boxes`].
+    /// Where the ray's line enters and leaves one box, by exactly the arithmetic of
+    /// [`Self::enter_boxes`].
     #[inline]
-    pub(crate) fn enter_box(&self, bounds: &Aabb, cutoff: f32) -> Option<f32> {
+    pub(crate) fn span(&self, bounds: &Aabb) -> [f32; 2] {
         let (low, high) = (bounds.min.to_array(), bounds.max.to_array());
-        let (mut entry, mut exit) = (0.0, cutoff);
+        let (mut entry, mut exit) = (f32::MIN, f32::MAX);
         for axis in 0..3 {
             let faces = [low[axis] - self.origin[axis], high[axis] - self.origin[axis]];
             let backwards = self.backwards[axis];
             entry = max(faces[usize::from(backwards)] * self.inverse[axis], entry);
             exit = min(faces[usize::from(!backwards)] * self.padded_inverse[axis], exit);
         }
-        (entry <= exit).then_some(entry)
+        [entry, exit]
     }
 }
 
@@ -127,7 +128,9 @@ mod tests {
             let (mask, entries) = ray.enter_boxes(&boxes, 4.0);
             for (index, entry) in entries.into_iter().enumerate() {
                 let bounds = boxes.get(index);
-                assert_eq!((mask >> index & 1 == 1).then_some(entry), ray.enter_box(&bounds, 4.0));
+                let [near, far] = ray.span(&bounds);
+                let expected = Some(near.max(0.0)).filter(|&near| near <= far.min(4.0));
+                assert_eq!((mask >> index & 1 == 1).then_some(entry), expected);
                 assert_eq!(boxes.overlapping(&region) >> index & 1 == 1, bounds.overlaps(&region));
             }
             met += mask.count_ones();

@@ -10,7 +10,7 @@ use wide::f32x8;
 
 use super::{Ray, SlabRay, padded_bounds};
 use crate::math::{
-    Aabb, Vec3,
+    Aabb, Vec3, clamp,
     lanes::{Lanes, lane},
     max,
 };
@@ -57,6 +57,8 @@ impl Triangles {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Crossing {
     pub(crate) distance: f32,
+    /// On the front, and not normalised.
+    pub(crate) normal: Vec3,
     /// For each corner, the edge function of the edge that faces it. None has the opposite sign of
     /// their sum, and zero means that the ray passes through that edge.
     weights: [f32; 3],
@@ -82,6 +84,7 @@ enum Axis {
 /// A ray made ready for triangle tests.
 #[derive(Clone, Copy)]
 pub(crate) struct ShearedRay {
+    pub(crate) ray: Ray,
     pub(crate) slabs: SlabRay,
     /// Two axes across the ray, then the one that it mostly runs along.
     axes: [Axis; 3],
@@ -89,8 +92,8 @@ pub(crate) struct ShearedRay {
     origin: [f32; 3],
     /// How far the ray moves on each of the first two axes for one unit on the third.
     shear: [f32; 2],
-    /// Distance along the ray for one unit on the third axis.
-    stretch: f32,
+    /// Whether it runs down the third axis, which mirrors windings.
+    runs_backwards: bool,
 }
 
 impl ShearedRay {
@@ -105,11 +108,12 @@ impl ShearedRay {
         let rotated = |vector: Vec3| axes.map(|axis| vector.to_array()[axis as usize]);
         let direction = rotated(ray.direction());
         Self {
+            ray: *ray,
             slabs: SlabRay::new(ray),
             axes,
             origin: rotated(ray.origin()),
             shear: [direction[0] / direction[2], direction[1] / direction[2]],
-            stretch: 1.0 / direction[2],
+            runs_backwards: direction[2] < 0.0,
         }
     }
 
@@ -127,7 +131,7 @@ impl ShearedRay {
                 f32x8::from_array(triangles.0[self.axes[axis] as usize][corner]) - self.origin[axis]
             };
             let depth = relative(2);
-            (relative(0) - depth * self.shear[0], relative(1) - depth * self.shear[1], depth)
+            (relative(0) - depth * self.shear[0], relative(1) - depth * self.shear[1])
         };
         let (a, b, c) = (sheared(0), sheared(1), sheared(2));
         let (u, v, w) = (c.0 * b.1 - c.1 * b.0, a.0 * c.1 - a.1 * c.0, b.0 * a.1 - b.1 * a.0);
@@ -135,26 +139,44 @@ impl ShearedRay {
         let any_negative = u.fast_min(v).fast_min(w).simd_lt(0.0);
         let any_positive = u.fast_max(v).fast_max(w).simd_gt(0.0);
         let inside = any_negative ^ any_positive;
-        if inside.none() {
-            return cutoff;
-        }
-
-        let area = u + v + w;
-        let distances = (u * a.2 + v * b.2 + w * c.2) * self.stretch / area;
-        let in_range = inside & distances.simd_ge(0.0) & distances.simd_le(cutoff);
-        for index in Lanes(in_range.to_bitmask()) {
-            // A hit counts only within the triangle's own box, and never before it. Every box
-            // above is then entered no later, so the tree's shape can't change the answer.
-            let bounds = padded_bounds(triangles.get(index));
-            let Some(entry) = self.slabs.enter_box(&bounds, cutoff) else { continue };
-            let distance = max(lane(distances.as_array(), index), entry);
-            if distance <= cutoff {
-                let weights = [&u, &v, &w].map(|weights| lane(weights.as_array(), index));
-                let front_face = (lane(area.as_array(), index) > 0.0) == (self.stretch > 0.0);
-                cutoff = found(index, Crossing { distance, weights, front_face });
+        for index in Lanes(inside.to_bitmask()) {
+            let weights = [&u, &v, &w].map(|weights| lane(weights.as_array(), index));
+            if let Some(crossing) = self.measure(triangles.get(index), weights, cutoff) {
+                cutoff = found(index, crossing);
             }
         }
         cutoff
+    }
+
+    /// How far it is to a triangle that the ray's line passes through, if that is within `cutoff`.
+    #[inline(always)]
+    fn measure(
+        &self,
+        corners @ [a, b, c]: [Vec3; 3],
+        weights: [f32; 3],
+        cutoff: f32,
+    ) -> Option<Crossing> {
+        // The plane is exact for a level floor or a square wall of any size. Weighing the corners'
+        // depths is not, so that serves only for a triangle too thin to have a plane.
+        let (origin, direction) = (self.ray.origin(), self.ray.direction());
+        let (normal, area) = ((b - a).cross(c - a), weights[0] + weights[1] + weights[2]);
+        let mut distance = normal.dot(a - origin) / normal.dot(direction);
+        if !distance.is_finite() {
+            distance = Vec3::from(corners.map(|corner| (corner - origin).dot(direction)))
+                .dot(weights.into())
+                / area;
+        }
+        // A hit counts only within the triangle's own box. Every box above is then entered no
+        // later, so the tree's shape can't change the answer.
+        let [entry, exit] = self.slabs.span(&padded_bounds(corners));
+        let distance = clamp(distance, entry, exit) + 0.0;
+        let front_face = (area > 0.0) != self.runs_backwards;
+        ((entry <= exit) & (0.0 <= distance) & (distance <= cutoff)).then_some(Crossing {
+            distance,
+            normal,
+            weights,
+            front_face,
+        })
     }
 
     /// Whether the crossing is this triangle's, when each must be counted once.

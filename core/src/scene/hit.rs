@@ -2,9 +2,9 @@
 
 use super::ShapeHandle;
 use crate::{
-    bvh::{Leaf, MeshTree},
+    bvh::MeshTree,
     geometry::{Crossing, Ray},
-    math::{Vec3, lanes::lane},
+    math::Vec3,
 };
 
 /// One contact. [`Hit::EMPTY`] fills a buffer before use.
@@ -49,14 +49,12 @@ impl Hit {
     pub(super) fn on_triangle(
         ray: &Ray,
         tree: &MeshTree<'_>,
-        (leaf, index): (&Leaf, usize),
+        triangle: u32,
         crossing: &Crossing,
     ) -> Self {
-        let [a, b, c] = leaf.corners.get(index);
-        let triangle = lane(&leaf.triangles, index);
         let side = if crossing.front_face { 1.0 } else { -1.0 };
         // Rounding can give a ray to a triangle with no area, which has no normal of its own.
-        let normal = ((b - a).cross(c - a) * side).normalized().unwrap_or(-ray.direction());
+        let normal = (crossing.normal * side).normalized().unwrap_or(-ray.direction());
         Self {
             distance: crossing.distance,
             position: ray.at(crossing.distance),

@@ -98,11 +98,11 @@ impl MeshTree<'_> {
         self.cast(&ShearedRay::new(ray), ray.max_distance(), |leaf, index, crossing| {
             let challenger = (crossing.distance, lane(&leaf.triangles, index));
             if challenger < rank {
-                (nearest, rank) = (Some(((leaf, index), crossing)), challenger);
+                (nearest, rank) = (Some(crossing), challenger);
             }
             rank.0
         });
-        nearest.map(|(triangle, crossing)| Hit::on_triangle(ray, self, triangle, &crossing))
+        nearest.map(|crossing| Hit::on_triangle(ray, self, rank.1, &crossing))
     }
 
     fn is_hit(&self, ray: &Ray) -> bool {

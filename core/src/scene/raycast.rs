@@ -5,7 +5,7 @@ use super::{Filter, Hit, HitBuffer, Query, Response, Scene, ShapeHandle};
 use crate::{
     bvh::{MeshTree, STOP, traverse},
     geometry::{Ray, ShearedRay},
-    math::min,
+    math::{lanes::lane, min},
     memory::Storage,
 };
 
@@ -41,7 +41,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     {
         let (bytes, shapes) = (self.storage.bytes(), &self.tables.shapes);
         let sheared = ShearedRay::new(ray);
-        let mut cast = Cast { ray, sheared: &sheared, query, hits };
+        let mut cast = Cast { sheared: &sheared, query, hits };
         traverse(self.tables.tree.nodes(bytes), &sheared.slabs, cast.cutoff(), |slot, _| {
             if let Some(shape) = shapes.values(bytes).get(slot as usize)
                 && shape.layers & query.flags.layers != 0
@@ -59,7 +59,6 @@ impl<S: Storage, R: Storage> Scene<S, R> {
 }
 
 struct Cast<'a, F, Slots> {
-    ray: &'a Ray,
     sheared: &'a ShearedRay,
     query: &'a Query<F>,
     hits: &'a mut HitBuffer<Slots>,
@@ -69,7 +68,7 @@ impl<F: Filter, Slots: AsRef<[Hit]> + AsMut<[Hit]>> Cast<'_, F, Slots> {
     #[inline]
     fn cutoff(&self) -> f32 {
         let answered = self.query.flags.any_hit && self.hits.block().is_some();
-        if answered { STOP } else { min(self.hits.cutoff(), self.ray.max_distance()) }
+        if answered { STOP } else { min(self.hits.cutoff(), self.sheared.ray.max_distance()) }
     }
 
     fn through_mesh(
@@ -82,8 +81,11 @@ impl<F: Filter, Slots: AsRef<[Hit]> + AsMut<[Hit]>> Cast<'_, F, Slots> {
         let mut nearest: Option<(Hit, Response)> = None;
         tree.cast(sheared, self.cutoff(), |leaf, index, crossing| {
             if crossing.front_face || !flags.cull_back_faces {
-                let hit =
-                    Hit { shape, id, ..Hit::on_triangle(self.ray, tree, (leaf, index), &crossing) };
+                let hit = Hit {
+                    shape,
+                    id,
+                    ..Hit::on_triangle(&sheared.ray, tree, lane(&leaf.triangles, index), &crossing)
+                };
                 match self.judge(&hit, response) {
                     Response::Ignore => {}
                     // Of the triangles at an edge only one may touch. Any may block, so that a ray

@@ -62,14 +62,21 @@ impl<'a> Polygon<'a> {
     /// The surface in the tile's units.
     #[inline]
     pub(crate) fn detail(self) -> impl Iterator<Item = [Point; 3]> + Clone + use<'a> {
-        let corners = self.stored.corners();
-        let fan = if self.triangles.is_empty() { corners.len() as u16 } else { 0 };
-        let fan = (2..fan).map(|last| [0, last - 1, last]);
-        let point = move |index: u16| {
-            let extra = || self.vertices.get(usize::from(index).wrapping_sub(corners.len()));
-            corners.get(usize::from(index)).or_else(extra).copied().unwrap_or_default()
-        };
-        self.triangles.iter().copied().chain(fan).map(move |triangle| triangle.map(point))
+        self.detail_indices().map(move |triangle| triangle.map(|index| self.vertex(index)))
+    }
+
+    #[inline]
+    pub(super) fn detail_indices(self) -> impl Iterator<Item = [u16; 3]> + Clone + use<'a> {
+        let fan = if self.triangles.is_empty() { self.stored.len.into() } else { 0 };
+        self.triangles.iter().copied().chain((2..fan).map(|last| [0, last - 1, last]))
+    }
+
+    /// A corner, or after those a detail vertex.
+    #[inline]
+    pub(super) fn vertex(&self, index: u16) -> Point {
+        let (corners, index) = (self.stored.corners(), usize::from(index));
+        let added = || self.vertices.get(index.wrapping_sub(corners.len()));
+        corners.get(index).or_else(added).copied().unwrap_or_default()
     }
 
     /// The surface's height at a point in the tile's units. The point may be a rounding error

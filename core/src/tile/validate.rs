@@ -1,6 +1,6 @@
 //! The full check of a tile's geometry, for tests and tools. It is exact but for heights.
 
-use super::{Edge, GROUP_SIZE, Group, Neighbor, Point, Polygon, StoredPolygon, Tile, turn};
+use super::{Edge, GROUP_SIZE, Group, Neighbor, Polygon, StoredPolygon, Tile, turn};
 use crate::{
     error::{Result, intact},
     math::{Vec3, min},
@@ -117,16 +117,17 @@ fn shared_point(first: &StoredPolygon, second: &StoredPolygon) -> Option<Vec3> {
 /// Triangles that all face up cover a polygon exactly once if their edges cancel in pairs, but for
 /// some that make one lap of its outline.
 fn is_covered(polygon: Polygon<'_>) -> bool {
-    let edges = || polygon.detail().flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]);
-    let count = |wanted: (Point, Point)| edges().filter(|&edge| edge == wanted).count();
-    let unpaired = || edges().filter(|&(from, to)| count((to, from)) == 0);
-    let [lowest, highest] = polygon.stored.heights;
-    polygon.detail().all(|[a, b, c]| turn(a, b, c) > 0)
-        && edges().all(|edge| count(edge) == 1 && (lowest..=highest).contains(&edge.0.y))
-        && unpaired().all(|(from, to)| polygon.stored.edge_under(from, to).is_some())
-        && polygon
-            .stored
-            .corners()
-            .iter()
-            .all(|&corner| unpaired().filter(|edge| edge.0 == corner).count() == 1)
+    let (stored, mut laps) = (polygon.stored, 0);
+    let edges = || polygon.detail_indices().flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]);
+    let is_sound = |(from, to): (u16, u16)| {
+        let count = |[same, reverse]: [u32; 2], edge| {
+            [same + u32::from(edge == (from, to)), reverse + u32::from(edge == (to, from))]
+        };
+        let [same, reverse] = edges().fold([0; 2], count);
+        laps += u32::from(reverse == 0 && from == 0);
+        let (from, to) = (polygon.vertex(from), polygon.vertex(to));
+        let is_in_range = (stored.heights[0]..=stored.heights[1]).contains(&from.y);
+        same == 1 && is_in_range && (reverse == 1 || stored.edge_under(from, to).is_some())
+    };
+    polygon.detail().all(|[a, b, c]| turn(a, b, c) > 0) && edges().all(is_sound) && laps == 1
 }

@@ -42,9 +42,9 @@ impl Canvas {
         else {
             return;
         };
-        let light = Vec3::new(-0.35, -0.72, 0.6);
+        let light = Vec3::new(-0.35, -0.4, 0.85);
         let (color, opacity) = split(color);
-        let color = color * (0.5 + 0.55 * normal.dot(light).max(0.0));
+        let color = color * (0.58 + 0.48 * normal.dot(light).max(0.0));
 
         corners.sort_by(|first, second| first.y.total_cmp(&second.y));
         let [top, middle, bottom] = corners;

@@ -5,9 +5,10 @@
 //! A polygon that needs no vertex stores nothing.
 
 use super::{
+    ground::Ground,
     patch::{HalfEdge, NO_EDGE, Patch},
     polygons::Draft,
-    samples::{Ground, Search},
+    samples::Search,
     triangulate::Triangulate,
     workshop::{Meter, Workshop},
 };

@@ -8,6 +8,7 @@ mod detail;
 mod distance;
 mod field;
 mod filter;
+mod ground;
 mod job;
 mod link;
 mod mark;

@@ -4,19 +4,10 @@
 //! polygons that share an edge sample it alike, across tiles too, and leave no crack.
 
 use super::{
-    field::{Fan, Span, column},
-    settings::Rules,
-    workshop::{Frame, Meter},
+    ground::{Clues, Ground},
+    workshop::Meter,
 };
-use crate::tile::{Point, Side, turn};
-
-/// The true heights.
-pub(super) struct Ground<'a> {
-    pub(super) columns: &'a [u32],
-    pub(super) spans: &'a [Span],
-    pub(super) frame: &'a Frame,
-    pub(super) rules: &'a Rules,
-}
+use crate::tile::{Point, turn};
 
 /// A search that may take several batches.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,10 +18,16 @@ pub(super) struct Search {
 }
 
 impl Search {
+    /// What a sample's error must pass to become the worst.
     #[inline]
-    fn offer(&mut self, sample: Point, estimate: f32, allowed: f32) {
-        let error = (f32::from(sample.y) - estimate).abs();
-        if error > self.worst.map_or(allowed, |(_, worst)| worst) {
+    fn error_to_beat(&self, allowed: f32) -> f32 {
+        self.worst.map_or(allowed, |(_, worst)| worst)
+    }
+
+    #[inline]
+    fn offer(&mut self, sample: Point, clues: &Clues<'_>) {
+        let error = (f32::from(sample.y) - clues.estimate).abs();
+        if error > clues.ignored_error {
             self.worst = Some((sample, error));
         }
     }
@@ -60,36 +57,6 @@ impl Ground<'_> {
         let first = low + (-tile_start - low).rem_euclid(spacing);
         let count = if first <= high { ((high - first) / spacing + 1) as usize } else { 0 };
         Lines { first: first << bits, step: spacing << bits, count }
-    }
-
-    /// The ground at a corner of the grid: that of one of `regions`, or where simplifying has moved a
-    /// contour off them, whichever is within climb of the estimate.
-    #[inline]
-    fn height(
-        &self,
-        [x, z]: [u16; 2],
-        regions: [u16; 2],
-        estimate: f32,
-        meter: &mut Meter,
-    ) -> Option<u16> {
-        let width = self.frame.width;
-        let after =
-            (usize::from(z) + self.frame.border) * width + usize::from(x) + self.frame.border;
-        let around =
-            [after, after - width, after - width - 1, after - 1].into_iter().zip(Side::ALL);
-        let mut candidates = around
-            .flat_map(|(index, side)| column(self.columns, index).map(move |span| (span, side)));
-        let is_near =
-            |span: &Span| (f32::from(span.floor()) - estimate).abs() <= self.rules.climb as f32;
-        let own = candidates
-            .clone()
-            .inspect(|_| meter.charge(1))
-            .find(|&(span, _)| regions.contains(&self.spans[span].region));
-        let (span, side) =
-            own.or_else(|| candidates.find(|&(span, _)| is_near(&self.spans[span])))?;
-        let fan = Fan::around(self.spans, span, side);
-        meter.charge(fan.len);
-        Some(fan.height)
     }
 
     /// Searches the part of the polygon's edge `whole` between two points on it, for one batch.
@@ -139,9 +106,11 @@ impl Ground<'_> {
             let nearest_corner = as_xz(along >> bits, (across + (1 << bits) / 2) >> bits);
             let fraction = (along - low) as f32 / (high - low) as f32;
             let estimate = f32::from(from.y) + (f32::from(to.y) - f32::from(from.y)) * fraction;
-            if let Some(y) = self.height(nearest_corner, regions, estimate, meter) {
+            let ignored_error = search.error_to_beat(self.rules.detail_error);
+            let clues = Clues { regions, anchors: &[from, to], estimate, ignored_error };
+            if let Some(y) = self.height(nearest_corner, &clues, meter) {
                 let [x, z] = as_xz(along, outwards);
-                search.offer(Point { x, y, z }, estimate, self.rules.detail_error);
+                search.offer(Point { x, y, z }, &clues);
             }
         }
         true
@@ -184,11 +153,12 @@ impl Ground<'_> {
                 + weights[1] * i64::from(a.y)
                 + weights[2] * i64::from(b.y);
             let estimate = weighted as f32 / area as f32;
-            if let Some(y) =
-                self.height([point.x >> bits, point.z >> bits], [region; 2], estimate, meter)
-            {
+            let ignored_error = search.error_to_beat(self.rules.detail_error);
+            let clues =
+                Clues { regions: [region; 2], anchors: &[a, b, c], estimate, ignored_error };
+            if let Some(y) = self.height([point.x >> bits, point.z >> bits], &clues, meter) {
                 point.y = y;
-                search.offer(point, estimate, self.rules.detail_error);
+                search.offer(point, &clues);
             }
         }
         true

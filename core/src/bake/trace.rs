@@ -165,7 +165,7 @@ impl Trace {
                 _ if spans[neighbor].kind == kind => beyond::SAME_KIND,
                 _ => beyond::OTHER_KIND,
             };
-            let [x, z] = [[0, 0], [0, 1], [1, 1], [1, 0]][side as usize];
+            let [x, z] = side.start();
             let at = Point { x: (cell[0] + x) as u16, y: 0, z: (cell[1] + z) as u16 };
             let turns = side != previous.0;
             let is_split_point = beyond == beyond::WALL

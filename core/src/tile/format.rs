@@ -106,6 +106,12 @@ impl Side {
         [[-1, 0], [0, 1], [1, 0], [0, -1]][self as usize]
     }
 
+    /// The corner of a cell at which this side starts.
+    #[inline]
+    pub(crate) const fn start(self) -> [i32; 2] {
+        [[0, 0], [0, 1], [1, 1], [1, 0]][self as usize]
+    }
+
     /// A point's coordinate along this side.
     #[inline]
     pub(crate) const fn along(self, point: Point) -> u16 {

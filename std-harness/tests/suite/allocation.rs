@@ -1,0 +1,85 @@
+//! Nothing in the core allocates.
+
+use std::{
+    alloc::{GlobalAlloc, Layout, System},
+    cell::Cell,
+};
+
+use trailcast::{
+    Baker, Hit, HitBuffer, Mesh, MeshData, NavMesh, NavMeshSize, PathQuery, PathStatus, Query, Ray,
+    Scene, SceneSize, Settings, Shape, Vec3, draw,
+};
+use trailcast_harness::sample;
+
+thread_local! {
+    /// By thread, since tests run side by side.
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: every call goes to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promises hold for this call too.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: as above.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+struct LineCount(usize);
+
+impl draw::Sink for LineCount {
+    fn line(&mut self, _ends: [Vec3; 2], _style: draw::Style) {
+        self.0 += 1;
+    }
+}
+
+#[test]
+fn building_baking_querying_and_drawing_allocate_nothing() {
+    let level = sample::level();
+    let indices: Vec<_> = level.indices().collect();
+    let at_start = ALLOCATIONS.get();
+    let [mut for_mesh, mut for_scene, mut for_navmesh, mut scratch] =
+        [(); 4].map(|()| vec![0; 200_000]);
+    let with_buffers = ALLOCATIONS.get();
+    assert_eq!(with_buffers, at_start + 4);
+
+    let mesh =
+        Mesh::build(&MeshData::new(&level.vertices, &indices), &mut for_mesh[..], &mut scratch)
+            .unwrap();
+    let mut scene = Scene::new(&SceneSize::of([&mesh]), &mut for_scene[..]).unwrap();
+    let handle = scene.add_mesh(&mesh).unwrap();
+    scene.add_shape(&Shape::new(0, handle)).unwrap();
+    let mut hits = HitBuffer::new([Hit::EMPTY; 4]);
+    scene.raycast(
+        &Ray::new(sample::SHOT[0], sample::SHOT[1], 99.0).unwrap(),
+        &Query::new().no_block(true).every_crossing(true),
+        &mut hits,
+    );
+
+    let mut baker = Baker::new(&Settings::default(), &mut scratch[..]).unwrap();
+    let mut navmesh =
+        NavMesh::new(baker.grid(), &NavMeshSize::new(32, 0), &mut for_navmesh[..]).unwrap();
+    for coord in baker.grid().tiles_in(&scene.bounds()).iter() {
+        let tile = baker.bake(coord, &scene).unwrap();
+        tile.validate().unwrap();
+        navmesh.add_tile(&tile).unwrap();
+    }
+    let (mut points, mut lines) = ([Vec3::ZERO; 32], LineCount(0));
+    let path = navmesh
+        .find_path(&PathQuery::new(sample::PATH[0], sample::PATH[1]), &mut scratch, &mut points)
+        .unwrap();
+    draw::navmesh(&navmesh, &mut lines);
+
+    assert_eq!(ALLOCATIONS.get(), with_buffers);
+    assert!(path.status == PathStatus::Complete && hits.overflow() && lines.0 > 100);
+}

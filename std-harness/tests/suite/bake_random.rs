@@ -1,0 +1,104 @@
+//! Random levels under random settings: boxes, ramps, holes, spirals and overlapping storeys.
+
+use fastrand::Rng;
+use trailcast::{Event, PathStatus, Settings, Triangle, Vec3};
+
+use crate::support::{random, *};
+
+/// Names the seed if the test fails.
+struct Seed(u64);
+
+impl Drop for Seed {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("with seed {}", self.0);
+        }
+    }
+}
+
+/// Runs `check` on `count` levels, or on as many as `TRAILCAST_SEEDS` says.
+fn for_each_level(count: u64, check: impl Fn(&mut Rng, Vec<Triangle>, Settings)) {
+    let count = std::env::var("TRAILCAST_SEEDS").map_or(count, |count| count.parse().unwrap());
+    for_each_seed(0..count, check);
+}
+
+fn for_each_seed(
+    seeds: impl IntoIterator<Item = u64>,
+    check: impl Fn(&mut Rng, Vec<Triangle>, Settings),
+) {
+    for seed in seeds.into_iter().map(Seed) {
+        let mut random = Rng::with_seed(seed.0);
+        let (triangles, settings) = (random::level(&mut random), random::settings(&mut random));
+        check(&mut random, triangles, settings);
+    }
+}
+
+/// Baking validates each tile.
+fn check_tiles(_: &mut Rng, triangles: Vec<Triangle>, settings: Settings) {
+    for tile in bake(&triangles, &settings).tiles() {
+        assert!(tile.unwrap().walkable_area() > 0.0);
+    }
+}
+
+#[test]
+fn every_tile_is_valid() {
+    for_each_level(600, check_tiles);
+}
+
+#[test]
+fn a_hole_that_is_a_slit_is_bridged_from_its_tip() {
+    for_each_seed([3296], check_tiles);
+}
+
+#[test]
+fn detail_stays_on_its_storey_where_a_spiral_overhangs_itself() {
+    for_each_seed([647, 696, 4290, 5186, 7740, 9991], check_tiles);
+}
+
+/// The middle of each cell that was given a region.
+fn walkable_cells(triangles: &[Triangle], settings: &Settings) -> Vec<Vec3> {
+    let mut cells = Vec::new();
+    observe(triangles, &untiled(triangles, *settings), |event| {
+        if let Event::Open { position, region: Some(_), .. } = event {
+            cells.push(position);
+        }
+    });
+    cells
+}
+
+#[test]
+fn with_no_tolerance_the_polygons_are_exactly_the_walkable_cells() {
+    for_each_level(60, |_, triangles, mut settings| {
+        (settings.max_edge_error_cells, settings.min_region_cells) = (0.0, 0);
+        let (navmesh, cells) =
+            (navmesh(&triangles, &settings), walkable_cells(&triangles, &settings));
+        assert_near(walkable_area(&navmesh), 0.04 * cells.len() as f64, 0.01);
+    });
+}
+
+#[test]
+fn tiles_connect_the_same_places_as_one_tile_and_paths_stay_on_the_mesh() {
+    for_each_level(60, |random, triangles, mut settings| {
+        (settings.max_edge_error_cells, settings.min_region_cells, settings.agent_climb) =
+            (0.0, 0, 0.4);
+        (settings.detail_spacing_cells, settings.detail_error_cells) = (1, 1.0);
+        let (tiled, whole) =
+            (navmesh(&triangles, &settings), navmesh(&triangles, &untiled(&triangles, settings)));
+        let cells = walkable_cells(&triangles, &settings);
+        for _ in 0..cells.len().min(30) {
+            let [from, to] = [(); 2].map(|()| cells[random.usize(..cells.len())]);
+            let (route, expected) = (route(&tiled, from, to), route(&whole, from, to));
+            assert_eq!(route.status, expected.status, "{from:?} to {to:?}");
+            assert!(matches!(route.status, PathStatus::Complete | PathStatus::Unreachable));
+            for leg in route.points.windows(2) {
+                let is_over_mesh = |step: u8| {
+                    tiled
+                        .nearest(leg[0].lerp(leg[1], f32::from(step) / 16.0), [0.002, 20.0, 0.002])
+                        .unwrap()
+                        .is_some()
+                };
+                assert!((0..=16).all(is_over_mesh), "{leg:?} leaves the mesh");
+            }
+        }
+    });
+}

@@ -1,0 +1,339 @@
+//! Each stage on its own, as the observer sees it.
+
+use std::collections::HashMap;
+
+use fastrand::Rng;
+use trailcast::{
+    Aabb, Area, DropReason, Error, Event, Limit, Settings, Source, Stage, TileCoord, Triangle,
+    Vec3, Volume, WithVolumes,
+};
+use trailcast_harness::read::load_all;
+
+use crate::support::{random, reference, *};
+
+fn ground() -> Vec<Triangle> {
+    floor([-2.0, 9.0], 0.0, [-2.0, 9.0])
+}
+
+/// Why the span at a place in tile (0, 0) was dropped, if it was.
+fn fate(triangles: &(impl Source + ?Sized), place: [f32; 3]) -> Option<DropReason> {
+    let (mut exists, mut fate) = (false, None);
+    let is_it = |at: Vec3| (at - Vec3::from(place)).abs().max_element() < 0.099;
+    observe(triangles, &person(), |event| match event {
+        Event::Solid { top, .. } => exists |= is_it(top),
+        Event::Dropped { position, reason, .. } if is_it(position) => {
+            assert_eq!(fate.replace(reason), None)
+        }
+        _ => {}
+    });
+    assert!(exists, "no span at {place:?}");
+    fate
+}
+
+#[test]
+fn solid_spans_equal_clipping_the_triangle_to_each_cell() {
+    let mut random = Rng::with_seed(50);
+    let mut settings = Settings::for_agent(0.0, 4.0, 1.0);
+    (settings.cell_size, settings.cell_height, settings.tile_cells) = (Some(1.0), Some(1.0), 16);
+    let mut compared = 0;
+    for round in 0..1500 {
+        let size = [0.7, 3.0, 20.0][round % 3];
+        let mut corners =
+            random::soup(&mut random, 1, 8.0, size)[0].corners.map(|corner| corner + 8.0);
+        match round % 5 {
+            0 => corners[2] = Vec3 { y: corners[2].y, ..corners[0].lerp(corners[1], random.f32()) },
+            1 => corners = corners.map(|corner| Vec3 { x: corners[0].x, ..corner }),
+            2 => corners = corners.map(|corner| Vec3::from(corner.to_array().map(f32::round))),
+            _ => {}
+        }
+        let mut spans = HashMap::new();
+        observe(&[Triangle::new(corners)][..], &settings, |event| {
+            if let Event::Solid { bottom, top, .. } = event {
+                assert_eq!(
+                    spans.insert(
+                        (top.x.floor() as i32, top.z.floor() as i32),
+                        [bottom.y, top.y].map(f64::from)
+                    ),
+                    None
+                );
+            }
+        });
+        // Corners snap to 1/256 of a cell, so a span lies between those of a slightly smaller and a
+        // slightly larger cell.
+        for (x, z) in (-2..18).flat_map(|x| (-2..18).map(move |z| (x, z))) {
+            let over = |margin: f64| {
+                let range = |cell: i32| [f64::from(cell) - margin, f64::from(cell) + 1.0 + margin];
+                reference::heights_over(corners, range(x), range(z))
+                    .map(|[low, high]| [(low - margin).floor(), (high + margin).ceil()])
+            };
+            let holds = |outer: Option<[f64; 2]>, inner: Option<[f64; 2]>| {
+                inner.is_none_or(|inner| {
+                    outer.is_some_and(|outer| outer[0] <= inner[0] && inner[1] <= outer[1])
+                })
+            };
+            let span = spans.get(&(x, z)).copied();
+            assert!(
+                holds(over(0.01), span) && holds(span, over(-0.01)),
+                "{corners:?} in ({x}, {z}): {span:?}, not {:?}",
+                over(0.0)
+            );
+            compared += usize::from(span.is_some());
+        }
+    }
+    assert!(compared > 15_000);
+}
+
+#[test]
+fn stages_finish_in_order_and_each_reports_its_output() {
+    let (mut finished, mut counts) = (Vec::new(), [0; 4]);
+    observe(&ground()[..], &person(), |event| match event {
+        Event::Solid { .. } => counts[0] += 1,
+        Event::Open { .. } => counts[1] += 1,
+        Event::Edge { .. } => counts[2] += 1,
+        Event::Polygon(_) => counts[3] += 1,
+        Event::Finished(stage) => finished.push((stage, std::mem::take(&mut counts))),
+        _ => {}
+    });
+    // 40 cells a side, less the rim, and then less the radius.
+    let (linked, eroded) = ([0, 38 * 38, 0, 0], [0, 34 * 34, 0, 0]);
+    let expected = [
+        (Stage::Filter, [40 * 40, 0, 0, 0]),
+        (Stage::Link, linked),
+        (Stage::Erode, eroded),
+        (Stage::Mark, eroded),
+        (Stage::Distance, eroded),
+        (Stage::Regions, eroded),
+        (Stage::Trace, [0, 0, 4, 0]),
+        (Stage::Simplify, [0, 0, 4, 0]),
+        (Stage::Polygons, [0, 0, 0, 1]),
+        (Stage::Portals, [0; 4]),
+        (Stage::Detail, [0, 0, 0, 1]),
+        (Stage::Seal, [0; 4]),
+    ];
+    assert_eq!(finished, expected);
+}
+
+#[test]
+fn slope_facing_and_area_decide_what_is_walkable() {
+    let area_of = |triangles: Vec<Triangle>| walkable_area(&navmesh(&triangles, &person()));
+    let ramp =
+        |degrees: f32| slope([0.0, 6.0], [0.0, 6.0 * degrees.to_radians().tan()], [0.0, 6.0]);
+    assert_near(area_of(ramp(44.0)), 4.8 * 4.8, 1e-3);
+    assert_eq!([area_of(ramp(45.0)), area_of(ramp(46.0))], [0.0; 2]);
+    let blocked: Vec<_> =
+        ground().into_iter().map(|triangle| triangle.with_area(Area::BLOCKED)).collect();
+    for triangles in [floor([9.0, -2.0], 0.0, [-2.0, 9.0]), blocked] {
+        assert_eq!(fate(&triangles[..], [3.1, 0.0, 3.1]), Some(DropReason::Unwalkable));
+    }
+}
+
+#[test]
+fn a_low_obstacle_above_the_ground_is_stepped_on() {
+    let sheet = |y: f32| [ground(), floor([4.0, 2.0], y, [2.0, 4.0])].concat();
+    assert_eq!(fate(&sheet(0.4)[..], [3.1, 0.4, 3.1]), None);
+    assert_eq!(fate(&sheet(0.5)[..], [3.1, 0.5, 3.1]), Some(DropReason::Unwalkable));
+}
+
+#[test]
+fn headroom_of_exactly_the_agents_height_is_enough() {
+    let roofed = |y: f32| [ground(), floor([6.0, 1.0], y, [1.0, 6.0])].concat();
+    assert_eq!(fate(&roofed(1.8)[..], [3.1, 0.0, 3.1]), None);
+    let Some(DropReason::Headroom(headroom)) = fate(&roofed(1.7)[..], [3.1, 0.0, 3.1]) else {
+        panic!("kept")
+    };
+    assert_near(headroom, 1.7, 1e-5);
+}
+
+#[test]
+fn a_drop_beyond_the_climb_is_a_ledge_and_the_radius_is_kept_from_it() {
+    let platform = |y: f32| [ground(), block([2.0, 9.0], [0.0, y], [-2.0, 9.0])].concat();
+    let fates = |y: f32| [2.1, 2.3, 2.5, 2.7].map(|x| fate(&platform(y)[..], [x, y, 3.1]));
+    assert_eq!(fates(0.4), [None; 4]);
+    assert_eq!(
+        fates(0.5),
+        [Some(DropReason::Ledge), Some(DropReason::Eroded), Some(DropReason::Eroded), None]
+    );
+}
+
+#[test]
+fn a_narrow_step_between_two_far_apart_is_uneven() {
+    let steps = [
+        ground(),
+        block([3.0, 3.2], [0.0, 0.3], [-2.0, 9.0]),
+        block([3.2, 9.0], [0.0, 0.6], [-2.0, 9.0]),
+    ]
+    .concat();
+    assert_eq!(fate(&steps[..], [3.1, 0.3, 3.1]), Some(DropReason::Uneven));
+}
+
+#[test]
+fn a_small_island_is_dropped_unless_it_reaches_the_next_tile() {
+    // Six cells of each side go to the ledge and the radius.
+    assert_eq!(fate(&floor([1.0, 3.8], 0.0, [1.0, 3.8])[..], [2.3, 0.0, 2.3]), None);
+    assert_eq!(
+        fate(&floor([1.0, 3.8], 0.0, [1.0, 3.6])[..], [2.3, 0.0, 2.3]),
+        Some(DropReason::SmallIsland)
+    );
+    assert_eq!(fate(&floor([-1.0, 1.0], 0.0, [1.0, 3.0])[..], [0.1, 0.0, 2.1]), None);
+}
+
+#[test]
+fn regions_meet_in_the_doorway_between_two_rooms() {
+    let rooms = [
+        floor([0.0, 16.0], 0.0, [0.0, 8.0]),
+        block([7.8, 8.2], [0.0, 3.0], [0.0, 3.0]),
+        block([7.8, 8.2], [0.0, 3.0], [5.0, 8.0]),
+    ]
+    .concat();
+    let mut regions = [Vec::new(), Vec::new()];
+    observe(&rooms[..], &untiled(&rooms, person()), |event| match event {
+        Event::Open { position, region: Some(region), .. } if (position.x - 8.0).abs() > 0.6 => {
+            regions[usize::from(position.x > 8.0)].push(region)
+        }
+        _ => {}
+    });
+    regions.iter_mut().for_each(Vec::dedup);
+    assert!(
+        regions[0].len() == 1 && regions[1].len() == 1 && regions[0] != regions[1],
+        "{regions:?}"
+    );
+}
+
+#[test]
+fn long_walls_are_split_and_corners_are_limited() {
+    let triangles = floor([0.0, 30.0], 0.0, [0.0, 4.0]);
+    let mut settings = untiled(&triangles, person());
+    (settings.max_edge_length, settings.max_polygon_corners) = (Some(5.0), 3);
+    let navmesh = navmesh(&triangles, &settings);
+    assert_near(walkable_area(&navmesh), 28.8 * 2.8, 1e-3);
+    for polygon in navmesh.tiles().flat_map(|tile| tile.polygons()) {
+        assert_eq!(polygon.corners().len(), 3);
+        assert!(
+            polygon.outline().all(|([from, to], is_wall)| !is_wall || from.distance(to) <= 5.0)
+        );
+    }
+}
+
+#[test]
+fn volumes_mark_their_ground_by_priority_in_any_order() {
+    let area = |id| Area::new(id).unwrap();
+    let outline = [[8.0, 0.0, 1.0], [12.0, 0.0, 1.0], [8.0, 0.0, 5.0]].map(Vec3::from);
+    let cuboid = |x: [f32; 2], y: f32, z: [f32; 2], area| {
+        Volume::cuboid(Aabb::new([x[0], y - 0.5, z[0]], [x[1], y + 0.5, z[1]]), area)
+    };
+    let mut volumes = [
+        cuboid([1.0, 5.0], 0.0, [1.0, 5.0], area(1)).with_tag(70_000),
+        cuboid([4.0, 6.0], 0.0, [1.0, 5.0], area(2)),
+        Volume::cylinder(Vec3::new(4.0, -1.0, 9.0), 2.0, 2.0, area(3)).with_tag(1),
+        Volume::prism(&outline, -1.0, 1.0, area(4)),
+        cuboid([9.0, 11.0], 0.0, [9.0, 11.0], Area::BLOCKED),
+        cuboid([0.0, 14.0], 2.0, [0.0, 14.0], area(5)),
+    ];
+    let ground: Vec<_> = floor([0.0, 14.0], 0.0, [0.0, 14.0])
+        .into_iter()
+        .map(|triangle| triangle.with_area(area(9)))
+        .collect();
+    let bake = |volumes: &[Volume<'_>]| {
+        bake_within(&WithVolumes::new(&ground[..], volumes), &bounds(&ground), &person())
+    };
+    let set = bake(&volumes);
+    volumes.reverse();
+    assert_eq!(bake(&volumes).as_bytes(), set.as_bytes());
+
+    let navmesh = load_all(set).unwrap();
+    let mark = |x: f32, z: f32| {
+        let polygon = navmesh
+            .polygon(navmesh.nearest([x, 0.0, z], [0.0, 1.0, 0.0]).unwrap()?.polygon)
+            .unwrap();
+        Some((polygon.area().id(), polygon.tag()))
+    };
+    assert_eq!(
+        [mark(2.0, 2.0), mark(4.5, 2.0), mark(4.0, 10.5), mark(9.0, 2.0)],
+        [Some((1, 70_000)), Some((2, 0)), Some((3, 1)), Some((4, 0))]
+    );
+    assert_eq!(
+        [mark(5.9, 10.9), mark(11.0, 4.0), mark(10.0, 10.0)],
+        [Some((9, 0)), Some((9, 0)), None]
+    );
+    assert_eq!(
+        fate(
+            &WithVolumes::new(&ground[..], &[cuboid([2.0, 4.0], 0.0, [2.0, 4.0], Area::BLOCKED)]),
+            [3.1, 0.0, 3.1]
+        ),
+        Some(DropReason::Blocked)
+    );
+}
+
+#[test]
+fn bounds_cut_geometry_off() {
+    let mut settings = person();
+    settings.bounds = Some(Aabb::new([0.0, -1.0, 0.0], [8.0, 1.0, 4.0]));
+    let triangles = [ground(), floor([-2.0, 9.0], 1.5, [-2.0, 9.0])].concat();
+    assert_near(walkable_area(&navmesh(&triangles, &settings)), 6.8 * 2.8, 1e-3);
+}
+
+#[test]
+fn a_limit_or_unsound_input_is_an_error_that_names_tile_and_stage() {
+    let failure = |source: &dyn Source| {
+        let error = baker(&person()).bake(TileCoord::new(0, 0), source).unwrap_err();
+        assert!(error.to_string().starts_with("tile (0, 0), while "));
+        (error.stage, error.cause)
+    };
+    let storeys = |count: u16, apart: f32| {
+        mesh(
+            &(0..count)
+                .flat_map(|storey| floor([1.0, 2.0], f32::from(storey) * apart, [1.0, 2.0]))
+                .collect::<Vec<_>>(),
+        )
+    };
+    assert_eq!(failure(&storeys(128, 2.0)), (Stage::Filter, Error::Limit(Limit::ColumnFloors)));
+    assert_eq!(failure(&storeys(2, 5000.0)), (Stage::Rasterize, Error::Limit(Limit::TileHeight)));
+    assert_eq!(
+        failure(&mesh(&floor([-1e8, 1e8], 0.0, [0.0, 5.0]))),
+        (Stage::Rasterize, Error::Limit(Limit::GridReach))
+    );
+
+    let not_a_number = floor([0.0, f32::NAN], 0.0, [0.0, 5.0]);
+    assert!(matches!(
+        failure(&WithVolumes::new(&not_a_number[..], &[])),
+        (Stage::Rasterize, Error::Invalid { .. })
+    ));
+    let inside_out = [Volume::cylinder(Vec3::ZERO, -1.0, 1.0, Area::GROUND)];
+    assert!(matches!(
+        failure(&WithVolumes::new(&ground()[..], &inside_out)),
+        (Stage::Mark, Error::Invalid { .. })
+    ));
+}
+
+#[test]
+fn a_hundred_storeys_and_a_tall_tile_bake_whole() {
+    let storeys: Vec<_> = (0..100_u8)
+        .flat_map(|storey| floor([1.0, 4.0], 30.0 * f32::from(storey), [1.0, 4.0]))
+        .collect();
+    let mut settings = person();
+    settings.max_edge_error_cells = 0.0;
+    let mut baker = trailcast::Baker::new(&settings, vec![0; 1 << 20]).unwrap();
+    let tile = baker.bake(TileCoord::new(0, 0), &storeys[..]).unwrap();
+    tile.validate().unwrap();
+    assert_near(tile.walkable_area(), 100.0 * 1.8 * 1.8, 1e-2);
+}
+
+#[test]
+fn impossible_settings_are_refused_by_name() {
+    let cases: [(fn(&mut Settings), &str); 8] = [
+        (|settings| settings.agent_radius = -1.0, "radius"),
+        (|settings| settings.agent_radius = 0.0, "cell size"),
+        (|settings| settings.agent_height = f32::NAN, "height"),
+        (|settings| settings.cell_size = Some(1e-6), "127 cells"),
+        (|settings| settings.max_slope_degrees = 91.0, "slope"),
+        (|settings| settings.max_polygon_corners = 7, "corners"),
+        (|settings| settings.tile_cells = 0, "bounds"),
+        (|settings| settings.tile_cells = u32::MAX, "tile's side"),
+    ];
+    for (change, words) in cases {
+        let mut settings = Settings::default();
+        change(&mut settings);
+        let message = settings.grid().unwrap_err().to_string();
+        assert!(message.contains(words), "{message}");
+    }
+}

@@ -1,0 +1,254 @@
+//! The `trailcast` command, as a user runs it.
+
+use std::{fs, process::Command};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use trailcast::{Triangle, Vec3};
+use trailcast_harness::sample;
+
+use crate::support::*;
+
+/// A folder to work in, with the sample level as `level.obj`.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.write("level.obj", sample::to_obj(&sample::level()));
+        folder
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), contents).unwrap();
+    }
+
+    fn write_level(&self, name: &str, triangles: &[Triangle]) {
+        self.write(name, sample::to_obj(&level(triangles)));
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    #[track_caller]
+    fn run(&self, call: &str, code: i32) -> [String; 2] {
+        let output = Command::new(env!("CARGO_BIN_EXE_trailcast"))
+            .args(call.split(' '))
+            .current_dir(&self.0)
+            .output()
+            .unwrap();
+        let streams = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert_eq!(output.status.code(), Some(code), "{call}: {streams:?}");
+        streams
+    }
+
+    #[track_caller]
+    fn json(&self, call: &str) -> Value {
+        serde_json::from_str(&self.run(&format!("{call} --json"), 0)[0]).unwrap()
+    }
+
+    /// Checks that a call prints nothing but an error with these words.
+    #[track_caller]
+    fn fails(&self, call: &str, code: i32, words: &str) {
+        let [stdout, stderr] = self.run(call, code);
+        assert!(stdout.is_empty() && stderr.contains(words), "{call}: {stderr}");
+    }
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+#[test]
+fn the_demo_goes_upstairs_shoots_through_glass_and_writes_what_it_says() {
+    let folder = Folder::new();
+    let demo = folder.json("demo --out a/b");
+    assert_eq!(demo["route"]["status"], "complete");
+    assert_near(number(&demo["route"]["points"].as_array().unwrap().last().unwrap()[1]), 3.6, 0.2);
+    assert_eq!(
+        [&demo["shot"]["touches"][1]["name"], &demo["shot"]["block"]["name"]],
+        ["glass_screen", "building_wall"]
+    );
+    let files: Vec<_> = demo["paths"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|path| folder.read(path.as_str().unwrap()))
+        .collect();
+    assert_eq!(files.iter().filter(|file| file.starts_with(b"\x89PNG")).count(), 3);
+
+    folder.json("bake a/b/level.obj -o again.nav");
+    assert_eq!(folder.read("again.nav"), folder.read("a/b/level.nav"));
+}
+
+#[test]
+fn inspect_measures_a_level_in_scaled_units_and_a_navmesh_as_bake_did() {
+    let folder = Folder::new();
+    folder.write_level("box.obj", &block([-1.0, 1.0], [0.0, 3.0], [0.0, 4.0]));
+    let level = folder.json("inspect box.obj --scale 2");
+    assert_eq!((&level["triangles"], number(&level["surface_area"])), (&json!(12), 208.0));
+    assert_eq!(level["bounds"], json!({"min": [-2.0, 0.0, 0.0], "max": [2.0, 6.0, 8.0]}));
+
+    let (baked, inspected) =
+        (folder.json("bake level.obj -o level.nav"), folder.json("inspect level.nav"));
+    assert!(
+        ["tiles", "polygons", "walkable_area"]
+            .iter()
+            .all(|&key| baked[key] == inspected[key] && number(&baked[key]) > 1.0)
+    );
+}
+
+#[test]
+fn raycast_sorts_shapes_by_name_and_a_miss_is_an_answer() {
+    let folder = Folder::new();
+    let shot = "raycast level.obj --from 17,2,25 --dir 0,0,-5 --touch glass* --touch foliage_?ush";
+    let answer = folder.json(shot);
+    assert_eq!(
+        [&answer["touches"][0]["name"], &answer["touches"][1]["name"]],
+        ["glass_screen", "glass_window"]
+    );
+    assert_eq!(
+        (&answer["block"]["normal"], &answer["overflow"]),
+        (&json!([0.0, 0.0, 1.0]), &json!(false))
+    );
+    assert_near(number(&answer["block"]["distance"]), 23.6, 1e-4);
+    assert_eq!(folder.json(&format!("{shot} --capacity 1"))["overflow"], true);
+    assert_eq!(
+        folder.json(&format!("{shot} --every-crossing"))["touches"].as_array().unwrap().len(),
+        4
+    );
+    assert_eq!(
+        folder.json(&format!("{shot} --max-distance 5")),
+        json!({"block": null, "touches": [], "overflow": false})
+    );
+    assert!(
+        folder.run("raycast level.obj --from -1,0,0 --dir -1,0,0 --touch typo", 0)[1]
+            .contains("matches no shape")
+    );
+}
+
+#[test]
+fn a_batch_gives_a_line_of_json_for_each_row() {
+    let folder = Folder::new();
+    folder.json("bake level.obj -o level.nav");
+    folder.write(
+        "rows.csv",
+        "ax,ay,az,bx,by,bz\n3,0,24,15.5,3.6,9.5\n-99,1,0,3,0,24\n3,1,24,0,-99,0\n",
+    );
+    let column = |call: &str, pointer: &str| -> Vec<Value> {
+        let lines = folder.run(call, 0)[0].clone();
+        lines
+            .lines()
+            .map(|line| {
+                serde_json::from_str::<Value>(line).unwrap().pointer(pointer).cloned().into()
+            })
+            .collect()
+    };
+    assert_eq!(
+        column("path level.nav --batch rows.csv", "/status"),
+        ["complete", "start_off_mesh", "end_off_mesh"]
+    );
+    assert_eq!(
+        column("path level.nav --batch rows.csv --snap 200,200,200", "/status"),
+        ["complete"; 3]
+    );
+    assert_eq!(column("path level.nav --batch rows.csv --nodes 2", "/status")[0], "out_of_nodes");
+    assert_eq!(
+        column("path level.nav --batch rows.csv --max-points 2", "/status")[0],
+        "output_full"
+    );
+    assert_eq!(
+        column("raycast level.obj --batch rows.csv", "/block/distance"),
+        [json!(0.0), Value::Null, json!(1.0)]
+    );
+}
+
+#[test]
+fn a_navmesh_remembers_that_z_is_up() {
+    let folder = Folder::new();
+    folder.write_level(
+        "z.obj",
+        &moved(floor([0.0, 20.0], 3.0, [0.0, 20.0]), |at| Vec3::new(at.x, -at.z, at.y)),
+    );
+    folder.json("bake z.obj --up z -o z.nav");
+    let path = folder.json("path z.nav --from 2,-2,6.5 --to 5,-6,3");
+    assert_eq!(
+        (&path["points"], number(&path["length"])),
+        (&json!([[2.0, -2.0, 3.0], [5.0, -6.0, 3.0]]), 5.0)
+    );
+}
+
+#[test]
+fn a_bake_that_yields_nothing_fails_with_the_likely_cause_and_keeps_the_old_file() {
+    let (folder, ground) = (Folder::new(), floor([0.0, 20.0], 0.0, [0.0, 20.0]));
+    folder.write("old.nav", "old");
+    let mistakes: [(fn(Vec3) -> Vec3, &str); 4] = [
+        (|at| at * 0.01, "Check the scale"),
+        (|at| at * 1000.0, "use --scale"),
+        (|at| Vec3::new(at.x, -at.z, at.y), "try --up z"),
+        (|at| Vec3 { x: -at.x, ..at }, "Check the winding"),
+    ];
+    for (mistake, words) in mistakes {
+        folder.write_level("wrong.obj", &moved(ground.clone(), mistake));
+        folder.fails("bake wrong.obj -o old.nav", 1, words);
+    }
+    assert_eq!(folder.read("old.nav"), b"old");
+}
+
+#[test]
+fn the_reported_scratch_suffices_and_too_little_is_an_error() {
+    let folder = Folder::new();
+    let peak = folder.json("bake level.obj -o free.nav")["scratch_peak_bytes"].clone();
+    assert!(
+        number(
+            &folder.json(&format!("bake level.obj -o exact.nav --memory {peak}"))["scratch_peak_bytes"]
+        ) <= number(&peak)
+    );
+    assert_eq!(folder.read("exact.nav"), folder.read("free.nav"));
+    folder.fails("bake level.obj -o small.nav --memory 9000", 1, "raise --memory");
+}
+
+#[test]
+fn a_config_file_sets_what_flags_do_and_flags_win() {
+    let folder = Folder::new();
+    folder.write("agent.toml", "agent_radius = 0.3\nagent-height = 9\ntile_size = 0\n");
+    folder.json("bake level.obj -o file.nav --config agent.toml --agent-height 1.5");
+    folder.json("bake level.obj -o flags.nav --agent-radius 0.3 --agent-height 1.5 --tile-size 0");
+    assert_eq!(folder.read("file.nav"), folder.read("flags.nav"));
+    folder.write("typo.toml", "\nagent_raduis = 1\n");
+    folder.fails("bake level.obj -o x.nav --config typo.toml", 1, "line 2");
+}
+
+#[test]
+fn render_draws_the_level_the_navmesh_and_the_path() {
+    let folder = Folder::new();
+    folder.json("bake level.obj -o level.nav");
+    let has_blue_and_orange = |arguments: &str| {
+        folder.json(&format!("render {arguments} -o out.png --size 320x200"));
+        let mut reader =
+            png::Decoder::new(std::io::Cursor::new(folder.read("out.png"))).read_info().unwrap();
+        let mut pixels = vec![0; 3 * 320 * 200];
+        reader.next_frame(&mut pixels).unwrap();
+        [(2, 0), (0, 2)].map(|(strong, weak)| {
+            pixels.chunks(3).any(|pixel| pixel[strong].saturating_sub(pixel[weak]) > 100)
+        })
+    };
+    assert_eq!(has_blue_and_orange("level.obj --no-navmesh"), [false, false]);
+    assert_eq!(has_blue_and_orange("level.nav"), [true, false]);
+    assert_eq!(has_blue_and_orange("level.obj --from 3,0,24 --to 15,3.6,9"), [true, true]);
+}
+
+#[test]
+fn failures_exit_with_1_and_wrong_calls_with_2() {
+    let folder = Folder::new();
+    folder.write("bad.obj", "v 0 0 0\nv 1 oops 0\n");
+    folder.fails("inspect bad.obj", 1, "bad.obj: line 2: \"oops\" is not a number");
+    folder.fails("inspect absent.obj", 1, "absent.obj");
+    folder.fails("path level.obj --from 0,0,0 --to 1,1,1", 1, "trailcast bake");
+    folder.fails("bake level.obj -o absent/level.nav", 1, "can't write");
+    folder.fails("bake level.obj -o x.nav --agent-radius -1", 2, "radius");
+    folder.fails("raycast level.obj --from 0,0,0 --dir 0,0,0", 2, "zero");
+    folder.fails("raycast level.obj --from 0,nan,0 --dir 0,1,0", 2, "three numbers");
+    folder.fails("path level.nav --from 0,0,0", 2, "--to");
+}

@@ -1,0 +1,152 @@
+//! OBJ and batch files, as people save them.
+
+use trailcast::{Ray, Vec3};
+use trailcast_harness::{
+    level::Level,
+    read::{batch, obj},
+    sample,
+};
+
+use crate::support::{DOWN, assert_near};
+
+const CLEAN: &str = "v 0 0 0\nv 0 0.5 4\nv 4 0 4\nv 4 0 0\nf 1 2 3 4\n";
+
+fn parse(text: impl AsRef<[u8]>) -> Level {
+    obj::parse(text.as_ref(), 1.0).unwrap()
+}
+
+fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(unit).collect()
+}
+
+#[test]
+fn a_concave_face_keeps_its_area_and_winding_from_any_corner_in_any_plane() {
+    let outline = [(3, 0), (0, 0), (0, 3), (1, 3), (1, 1), (3, 1)];
+    for (first, plane, reversed) in (0..36).map(|case| (case % 6, case / 6 % 3, case >= 18)) {
+        let place = |x: f32, y: f32, z: f32| Vec3::from([[x, y, z], [z, x, y], [y, z, x]][plane]);
+        let vertices = outline
+            .map(|(x, z)| place(x as f32, 0.0, z as f32))
+            .map(|at| format!("v {} {} {}\n", at.x, at.y, at.z));
+        let corners = (0..6)
+            .map(|step| format!(" {}", 1 + (first + if reversed { 6 - step } else { step }) % 6));
+        let level = parse(format!("{}f{}", vertices.concat(), corners.collect::<String>()));
+        assert_near(level.surface_area(), 5.0, 1e-9);
+        let cast = |x, z| {
+            level.mesh().unwrap().raycast(
+                &Ray::new(place(x, 1.0, z), place(DOWN[0], DOWN[1], DOWN[2]), 9.0).unwrap(),
+            )
+        };
+        assert_eq!(cast(1.4, 1.4), None);
+        assert!(
+            [(0.5, 2.5), (2.5, 0.5), (0.3, 0.4)]
+                .into_iter()
+                .all(|(x, z)| cast(x, z).unwrap().entering != reversed)
+        );
+    }
+}
+
+#[test]
+fn dialects_of_obj_give_the_clean_files_triangles() {
+    let dialects = [
+        format!("\u{feff}{CLEAN}").into_bytes(),
+        CLEAN.replace('\n', "\r\n").into(),
+        CLEAN.replace('\n', "\r").into(),
+        CLEAN.replace(' ', " \t ").into(),
+        CLEAN.replace('\n', " # note\n").into(),
+        CLEAN.replace("0.5", "0,5").into(),
+        CLEAN.replace("0.5", "+5E-1").into(),
+        CLEAN.replace("1 2 3 4", "-4 -3 -2 -1").into(),
+        CLEAN.replace("1 2 3 4", "1/1/1 2//2 \\\r\n 3/3 4").into(),
+        CLEAN.replace("\nv", " 1.0 0.2 0.2\nv").into(),
+        format!("f 1 2 3 4\n{}", CLEAN.replace("f 1 2 3 4", "vn 0 1 0\nl 1 2")).into(),
+        [b"mtllib C:\\missing\\\no \xb5\xd8\xc3\xe6\n", CLEAN.as_bytes()].concat(),
+        utf16(&format!("\u{feff}{CLEAN}"), u16::to_le_bytes),
+        utf16(CLEAN, u16::to_be_bytes),
+    ];
+    for dialect in dialects {
+        assert!(
+            parse(&dialect).triangles().eq(parse(CLEAN).triangles()),
+            "{}",
+            dialect.escape_ascii()
+        );
+    }
+}
+
+#[test]
+fn each_object_or_group_is_one_shape_however_often_it_is_named() {
+    let level = parse(format!(
+        "{CLEAN}o Wall#2\nf 1 2 3\ng Old glass # note\nf 1 2 3\ng unused\ng\nf 1 2 3\no Roof\nf 1 2 3"
+    ));
+    let shapes: Vec<_> = level
+        .objects
+        .iter()
+        .map(|object| (&*object.name, object.parent.as_deref(), object.triangles.len()))
+        .collect();
+    assert_eq!(
+        shapes,
+        [
+            ("default", None, 2),
+            ("Wall#2", None, 2),
+            ("Old glass", Some("Wall#2"), 1),
+            ("Roof", None, 1)
+        ]
+    );
+}
+
+#[test]
+fn a_fault_in_an_obj_names_its_line_and_cause() {
+    let faults = [
+        ("v 1 2", "three numbers"),
+        ("v 1 2 x", "\"x\" is not a number"),
+        ("v 1 2 nan", "not a finite number"),
+        ("v 1 2 1e30", "beyond 1e9"),
+        ("v 1 2 1,000", "mixes commas and points"),
+        ("f 1 2", "at least three"),
+        ("f 1 2 0", "no vertex 0"),
+        ("f 1 2 5", "no vertex 5"),
+        ("f 1 2 -5", "no vertex -5"),
+        ("f 1 2 3.5", "not a vertex's number"),
+    ];
+    for (line, cause) in faults {
+        let message = obj::parse(format!("{CLEAN}{line}").as_bytes(), 1.0).unwrap_err().to_string();
+        assert!(message.starts_with("line 6: ") && message.contains(cause), "{message}");
+    }
+    assert!(obj::parse(b"solid cube\n", 1.0).unwrap_err().to_string().contains("no faces"));
+}
+
+#[test]
+fn the_sample_level_survives_being_written_and_read() {
+    assert_eq!(parse(sample::to_obj(&sample::level())), sample::level());
+}
+
+#[test]
+fn dialects_of_a_batch_give_the_same_rows() {
+    let dialects = [
+        "1.5,-2,3,4,5,6",
+        "sx,sy,sz,ex,ey,ez,note\r\n1.5, -2, 3, 4, 5, 6, a long note; with more\r\n",
+        "\u{feff}Run 7\n\nx\ty\tz\tx\ty\tz\n\t\t\n1,5\t-2\t3\t4\t5\t6\t1\t14,2\n",
+        "1,5;-2;3;4;5;6\r;;;;;",
+        "# note\n  1.5  -2 3 4 5 6  ",
+        "1.5,-2,3 4,5,6",
+        "\"1,5\",\"-2\",\"3\",\"4\",\"5\",\"6\"",
+    ];
+    for dialect in dialects {
+        let rows: Vec<_> =
+            batch::parse(dialect.as_bytes()).unwrap().iter().map(|row| row.vectors).collect();
+        assert_eq!(rows, [[Vec3::new(1.5, -2.0, 3.0), Vec3::new(4.0, 5.0, 6.0)]], "{dialect}");
+    }
+}
+
+#[test]
+fn a_fault_in_a_batch_names_its_line_and_is_never_taken_for_a_header() {
+    for (text, line) in [
+        ("1,2,3,4,5", 1),
+        ("l,2,3,4,5,6", 1),
+        ("1,,3,4,5,6,7", 1),
+        ("a,b\n1,2,3,4,5,6\na,b", 3),
+        ("1 2 3 4 5 inf", 1),
+    ] {
+        let message = batch::parse(text.as_bytes()).unwrap_err().to_string();
+        assert!(message.starts_with(&format!("line {line}: ")), "{text}: {message}");
+    }
+}

@@ -1,0 +1,113 @@
+//! Agreement with Recast and Detour on other people's levels.
+
+use std::{collections::HashMap, env, fs, path::PathBuf};
+
+use trailcast::{PathStatus, Ray, Settings, Vec3};
+use trailcast_harness::{
+    bake::{Options, bake},
+    level::Level,
+    read::{self, LoadedNavMesh},
+};
+
+use crate::support::{DOWN, route, walkable_area};
+
+fn data(name: &str) -> PathBuf {
+    PathBuf::from(
+        env::var_os("TRAILCAST_DATA")
+            .expect("TRAILCAST_DATA names the folder with levels/ and reference/"),
+    )
+    .join(name)
+}
+
+/// The rows of a table, each by column name.
+fn table(name: &str) -> Vec<HashMap<String, String>> {
+    let text = fs::read_to_string(data(&format!("reference/{name}.tsv"))).unwrap();
+    let mut rows = text.lines().map(|line| line.split('\t').map(String::from));
+    let header: Vec<String> = rows.next().unwrap().collect();
+    rows.map(|row| header.iter().cloned().zip(row).collect()).collect()
+}
+
+fn bake_and_validate(level: &Level, tile_cells: u32) -> LoadedNavMesh {
+    let mut settings = Settings::default();
+    settings.tile_cells = tile_cells;
+    let baked = bake(level, &settings, &Options::default()).unwrap();
+    assert!(
+        tile_cells == 0 || baked.scratch_peak_bytes <= 64 * 1024,
+        "{} bytes of scratch",
+        baked.scratch_peak_bytes
+    );
+    baked.set.tiles().for_each(|tile| tile.unwrap().validate().unwrap());
+    read::load_all(baked.set).unwrap()
+}
+
+#[test]
+#[ignore = "needs TRAILCAST_DATA"]
+fn every_obj_level_agrees_with_recast_tiled_and_untiled() {
+    let levels: Vec<_> =
+        table("levels").into_iter().filter(|row| row["file"].ends_with(".obj")).collect();
+    assert_eq!(levels.len(), 5);
+    for (recast, tile_cells) in levels.iter().flat_map(|row| [(row, 32), (row, 0)]) {
+        let number =
+            |row: &HashMap<String, String>, column: &str| row[column].parse::<f32>().unwrap();
+        let level = read::level(
+            &data(&format!("levels/{}", recast["file"])),
+            number(recast, "scale").into(),
+        )
+        .unwrap();
+        let navmesh = bake_and_validate(&level, tile_cells);
+
+        let (mut wrong, mut ratios) = (0, Vec::new());
+        for pair in table(&recast["name"]) {
+            let [from, to] = [["sx", "sy", "sz"], ["ex", "ey", "ez"]]
+                .map(|columns| columns.map(|column| number(&pair, column)));
+            let route = route(&navmesh, from, to);
+            match (route.status, pair["reachable"] == "1") {
+                (PathStatus::Complete, true) => ratios.push(route.length / number(&pair, "length")),
+                (PathStatus::Unreachable, false) => {}
+                _ => wrong += 1,
+            }
+        }
+        ratios.sort_by(f32::total_cmp);
+        let (median, percentile_95) = (ratios[ratios.len() / 2], ratios[ratios.len() * 95 / 100]);
+        let area = walkable_area(&navmesh) / number(recast, "walkable_area");
+        let polygons = navmesh.tiles().map(|tile| tile.polygons().len()).sum::<usize>() as f32;
+
+        let figures = format!(
+            "{}, tile {tile_cells}: area {area:.3}, {wrong} wrong, length {median:.3} and {percentile_95:.3}, {polygons} polygons",
+            recast["name"]
+        );
+        println!("{figures}");
+        assert!((area - 1.0).abs() <= number(recast, "area_tolerance") && wrong <= 2, "{figures}");
+        assert!((0.95..=1.02).contains(&median) && percentile_95 <= 1.15, "{figures}");
+        assert!(polygons <= 1.25 * number(recast, "polygons") + 10.0, "{figures}");
+    }
+}
+
+#[test]
+#[ignore = "needs TRAILCAST_DATA"]
+fn heights_at_the_sample_points_of_a_terrain_match_downward_rays() {
+    const SPACING: f32 = 6.0 * 0.3;
+    const TOLERANCE: f32 = (1.0 + 2.0) * 0.2;
+    let level = read::level(&data("levels/undulating.obj"), 1.0).unwrap();
+    let (mesh, bounds) = (level.mesh().unwrap(), level.bounds());
+    let lines = |low: f32, high: f32| {
+        ((low / SPACING) as i32..=(high / SPACING) as i32).map(|line| line as f32 * SPACING)
+    };
+    for navmesh in [32, 0].map(|tile_cells| bake_and_validate(&level, tile_cells)) {
+        let (mut compared, mut worst) = (0, 0.0_f32);
+        for (x, z) in lines(bounds.min.x, bounds.max.x)
+            .flat_map(|x| lines(bounds.min.z, bounds.max.z).map(move |z| (x, z)))
+        {
+            let above = Vec3::new(x, bounds.max.y + 1.0, z);
+            let Some(found) = navmesh.nearest(above, [0.0, 1e3, 0.0]).unwrap() else { continue };
+            let ground = mesh.raycast(&Ray::new(above, DOWN, 1e3).unwrap()).unwrap();
+            (compared, worst) =
+                (compared + 1, worst.max((found.position.y - ground.position.y).abs()));
+        }
+        println!("{compared} samples, the worst off by {worst}");
+        assert!(
+            compared > 2500 && worst <= TOLERANCE,
+            "{compared} samples, the worst off by {worst}"
+        );
+    }
+}

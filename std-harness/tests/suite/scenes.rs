@@ -1,0 +1,97 @@
+//! Adding and removing meshes and shapes.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use trailcast::{Buffer, Error, Query, Ray, Scene, SceneSize, Shape};
+
+use crate::support::{random, *};
+
+#[test]
+fn a_long_run_of_edits_agrees_with_casting_at_each_mesh_alone() {
+    let mut random = Rng::with_seed(30);
+    let mut lump = |count| {
+        let center = random::point(&mut random, 8.0);
+        mesh(&moved(random::soup(&mut random, count, 1.0, 1.5), |at| at + center))
+    };
+    let meshes: Vec<_> = (0..200).map(|index| lump(index % 30)).collect();
+    let size = SceneSize::new(120, 120, 90_000);
+    let mut scene = Scene::new(&size, vec![0xa5; size.bytes()]).unwrap();
+    let (mut present, mut refusals) = (BTreeMap::new(), 0);
+    for _ in 0..6000 {
+        let id = random.u32(..200);
+        if let Some(handle) = present.remove(&id) {
+            let shape = scene.remove_shape(handle).unwrap();
+            scene.remove_mesh(shape.mesh).unwrap();
+            assert_eq!(scene.remove_shape(handle), Err(Error::StaleHandle));
+            assert_eq!(scene.add_shape(&shape), Err(Error::StaleHandle));
+        } else if let Ok(mesh) = scene.add_mesh(&meshes[id as usize]) {
+            present.insert(
+                id,
+                scene.add_shape(&Shape::new(id, mesh).with_layers(1 << (id % 3))).unwrap(),
+            );
+        } else {
+            refusals += 1;
+        }
+        assert_eq!(scene.find_shape(id), present.get(&id).copied());
+
+        let ray = Ray::new(random::point(&mut random, 9.0), random::point(&mut random, 1.0), 30.0)
+            .unwrap();
+        let seen = present.iter().filter(|&(id, _)| id % 3 != 1);
+        let hits = seen.filter_map(|(&id, &handle)| {
+            Some((meshes[id as usize].raycast(&ray)?.distance, handle))
+        });
+        let found = scene.raycast_block(&ray, &Query::new().layers(0b101));
+        assert_eq!(
+            found.map(|hit| (hit.distance, hit.shape)),
+            hits.min_by(|left, right| left.0.total_cmp(&right.0))
+        );
+    }
+    assert!(refusals > 100 && scene.usage().mesh_bytes.high_water > 89_000);
+}
+
+#[test]
+fn a_refused_edit_changes_nothing() {
+    let cube = mesh(&block([0.0, 1.0], [0.0, 1.0], [0.0, 1.0]));
+    let (bytes, size) = (cube.as_bytes().len(), SceneSize::new(2, 2, cube.as_bytes().len()));
+    let mut scene = Scene::new(&size, vec![0; size.bytes()]).unwrap();
+    let shared = scene.add_mesh(&cube).unwrap();
+    scene.add_shape(&Shape::new(5, shared)).unwrap();
+    assert_eq!(scene.add_shape(&Shape::new(5, shared)), Err(Error::DuplicateId(5)));
+    scene.add_shape(&Shape::new(4, shared)).unwrap();
+    let before = (scene.usage(), scene.shapes().collect::<Vec<_>>());
+
+    assert_eq!(
+        scene.add_shape(&Shape::new(3, shared)),
+        Err(Error::Full { buffer: Buffer::Shapes, had: 2, needed: 3 })
+    );
+    assert_eq!(
+        scene.add_mesh(&cube),
+        Err(Error::Full { buffer: Buffer::MeshPool, had: bytes, needed: 2 * bytes })
+    );
+    assert_eq!(scene.remove_mesh(shared), Err(Error::MeshInUse));
+    assert!(matches!(scene.add_mesh_in_place(0), Err(Error::Damaged(_))));
+    assert_eq!((scene.usage(), scene.shapes().collect()), before);
+    assert_eq!(
+        scene
+            .raycast_block(&Ray::new([0.5, 3.0, 0.5], DOWN, 9.0).unwrap(), &Query::new())
+            .unwrap()
+            .id,
+        4
+    );
+}
+
+#[test]
+fn meshes_are_used_in_place_from_read_only_bytes() {
+    let [low, high] = [0.0, 2.0].map(|y| mesh(&floor([0.0, 1.0], y, [0.0, 1.0])));
+    let (flash, size) = ([low.as_bytes(), high.as_bytes()].concat(), SceneSize::new(2, 2, 0));
+    let mut scene = Scene::with_rom(&size, vec![0; size.bytes()], &flash[..]).unwrap();
+    for (offset, distance) in [(0, 3.0), (low.as_bytes().len() as u32, 1.0)] {
+        let mesh = scene.add_mesh_in_place(offset).unwrap();
+        scene.add_shape(&Shape::new(offset, mesh)).unwrap();
+        let hit =
+            scene.raycast_block(&Ray::new([0.5, 3.0, 0.5], DOWN, 9.0).unwrap(), &Query::new());
+        assert_eq!(hit.unwrap().distance, distance);
+    }
+    assert_eq!(scene.usage().mesh_bytes.high_water, 0);
+}

@@ -1,0 +1,167 @@
+//! Meshes, tiles and sets as bytes: whole, cut, damaged, and forged with a good checksum.
+
+use fastrand::Rng;
+use trailcast::{
+    Error, Mesh, NavMesh, NavMeshSize, PathQuery, Ray, Tile, TileCoord, TileSet, Vec3,
+};
+
+use crate::support::{random, *};
+
+const TILE_HEADER: usize = 112;
+const POLYGON: usize = 68;
+
+/// Mends the checksum, as docs/formats.md gives it.
+fn reseal(mut bytes: Vec<u8>) -> Vec<u8> {
+    let words = bytes[16..].as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+    let sum = words
+        .fold(0x811c_9dc5_u32, |sum, word| (sum ^ word).wrapping_mul(0x9e37_79b1).rotate_left(15));
+    bytes[12..16].copy_from_slice(&sum.to_le_bytes());
+    bytes
+}
+
+fn forged(bytes: &[u8], random: &mut Rng) -> Vec<u8> {
+    let mut bytes = bytes.to_vec();
+    for _ in 0..random.usize(1..4) {
+        let at = random.usize(16..bytes.len());
+        bytes[at] = [0, 0xff, 0x7f, bytes[at] ^ 1, random.u8(..)][random.usize(..5)];
+    }
+    reseal(bytes)
+}
+
+fn hilly_set() -> TileSet<Vec<u8>> {
+    let hill =
+        [slope([0.0, 4.0], [0.0, 2.0], [0.0, 12.0]), slope([4.0, 12.0], [2.0, 0.0], [0.0, 12.0])]
+            .concat();
+    bake(&[hill, block([2.0, 2.5], [0.0, 5.0], [3.0, 3.5])].concat(), &person())
+}
+
+#[test]
+fn any_cut_or_flipped_bit_or_misalignment_is_noticed() {
+    let (mesh, set) = (mesh(&block([0.0, 1.0], [0.0, 1.0], [0.0, 1.0])), hilly_set());
+    type Open = fn(&[u8]) -> Result<(), Error>;
+    let kinds: [(&[u8], Open); 3] = [
+        (mesh.as_bytes(), |bytes| Mesh::from_bytes(bytes).map(drop)),
+        (set.tiles().next().unwrap().unwrap().as_bytes(), |bytes| {
+            Tile::from_bytes(bytes).map(drop)
+        }),
+        (set.as_bytes(), |bytes| {
+            TileSet::from_bytes(bytes)?.tiles().try_for_each(|tile| tile.map(drop))
+        }),
+    ];
+    for (kind, (bytes, open)) in kinds.into_iter().enumerate() {
+        assert_eq!(open(bytes), Ok(()));
+        assert_eq!(open(&[&[0], bytes].concat()[1..]), Err(Error::Misaligned));
+        assert!(matches!(open(kinds[(kind + 1) % 3].0), Err(Error::Damaged(_))));
+        assert_eq!(open(&[&bytes[..4], &[2], &bytes[5..]].concat()), Err(Error::Version(2)));
+        for at in 0..bytes.len() {
+            let mut flipped = bytes.to_vec();
+            flipped[at] ^= 1 << (at % 8);
+            assert!(open(&bytes[..at]).is_err() && open(&flipped).is_err(), "at byte {at}");
+        }
+    }
+}
+
+#[test]
+fn no_query_panics_or_loops_on_a_forged_mesh_that_loads() {
+    let mut random = Rng::with_seed(90);
+    let (mesh, mut loaded) = (mesh(&random::soup(&mut random, 90, 2.0, 1.0)), 0);
+    for _ in 0..5000 {
+        let Ok(forged) = Mesh::from_bytes(forged(mesh.as_bytes(), &mut random)) else { continue };
+        let ray = Ray::new(random::point(&mut random, 3.0), random::point(&mut random, 1.0), 99.0)
+            .unwrap();
+        assert!(forged.raycast(&ray).is_none_or(|hit| hit.triangle
+            < forged.triangle_count() as u32
+            && hit.distance <= 99.0));
+        loaded += 1;
+    }
+    assert!((1000..4900).contains(&loaded), "{loaded}");
+}
+
+#[test]
+fn no_query_panics_or_loops_on_forged_tiles_that_load() {
+    let (set, mut random, mut loaded) = (hilly_set(), Rng::with_seed(91), 0);
+    let size = NavMeshSize::new(9, 99_999);
+    for _ in 0..8000 {
+        let mut navmesh = NavMesh::new(set.grid(), &size, vec![0; size.bytes()]).unwrap();
+        for original in set.tiles().map(Result::unwrap) {
+            let bytes = forged(original.as_bytes(), &mut random);
+            let tile = Tile::from_bytes(&bytes)
+                .inspect(|tile| _ = (tile.validate(), tile.walkable_area()));
+            loaded += usize::from(tile.and_then(|tile| navmesh.add_tile(&tile)).is_ok());
+        }
+        let [from, to] = [(); 2].map(|()| random::point(&mut random, 6.0) + 6.0);
+        let mut points = [Vec3::ZERO; 99];
+        let path = navmesh
+            .find_path(
+                &PathQuery::new(from, to).snap_within([1e8; 3]),
+                &mut vec![0; 9999],
+                &mut points,
+            )
+            .unwrap();
+        assert!(path.points.iter().all(|point| point.is_finite()));
+    }
+    assert!((8000..30_000).contains(&loaded), "{loaded}");
+}
+
+#[test]
+fn the_validator_finds_each_kind_of_fault() {
+    let set = hilly_set();
+    let tile = set.tile(TileCoord::new(0, 0)).unwrap().unwrap();
+    let fault_after = |bytes: &[u8], change: &dyn Fn(&mut [u8])| {
+        let mut bytes = bytes.to_vec();
+        change(&mut bytes[TILE_HEADER..]);
+        let Err(Error::Damaged(fault)) = Tile::from_bytes(&reseal(bytes)).unwrap().validate()
+        else {
+            panic!("no fault found")
+        };
+        fault
+    };
+    let swap_corners = |polygons: &mut [u8]| (6..12).for_each(|at| polygons.swap(at, at + 6));
+    assert_eq!(fault_after(tile.as_bytes(), &swap_corners), "a polygon isn't convex");
+    assert_eq!(
+        fault_after(tile.as_bytes(), &|polygons| polygons[36..48].fill(0xff)),
+        "adjacency isn't symmetric"
+    );
+    let detailed = tile
+        .polygons()
+        .position(|polygon| polygon.surface().count() > polygon.corners().len() - 2)
+        .unwrap();
+    let drop_triangle = |polygons: &mut [u8]| polygons[detailed * POLYGON + 58] -= 1;
+    assert_eq!(
+        fault_after(tile.as_bytes(), &drop_triangle),
+        "detail triangles don't cover their polygon"
+    );
+
+    // Two pads, one over the other, and then the upper one sunk into the lower.
+    let pads = [
+        floor([0.0, 6.0], 0.0, [0.0, 6.0]),
+        floor([1.0, 5.0], 3.0, [1.0, 5.0]),
+        floor([0.0, 6.0], 6.0, [0.0, 6.0]),
+    ]
+    .concat();
+    let pads = bake(&pads, &person());
+    let sink = |polygons: &mut [u8]| {
+        let polygon = polygons.chunks_mut(POLYGON).find(|polygon| polygon[2] == 30).unwrap();
+        [2, 8, 14, 20, 26, 32, 48, 50].into_iter().for_each(|height| polygon[height] = 0);
+    };
+    assert_eq!(
+        fault_after(pads.tiles().next().unwrap().unwrap().as_bytes(), &sink),
+        "two polygons overlap"
+    );
+}
+
+#[test]
+fn a_sets_bytes_do_not_depend_on_its_tiles_order_and_no_place_is_held_twice() {
+    let set = hilly_set();
+    let mut tiles: Vec<Tile<'_>> = set.tiles().map(Result::unwrap).collect();
+    tiles.reverse();
+    assert_eq!(
+        TileSet::write(set.grid(), &tiles, vec![0; 99_999]).unwrap().as_bytes(),
+        set.as_bytes()
+    );
+    tiles.push(tiles[0]);
+    assert!(matches!(
+        TileSet::write(set.grid(), &tiles, vec![0; 99_999]),
+        Err(Error::Invalid { .. })
+    ));
+}

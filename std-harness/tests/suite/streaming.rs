@@ -1,0 +1,282 @@
+//! Baking in pieces: by steps, chunks, threads and tiles, while the world changes.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use trailcast::{
+    Aabb, Baker, Chunk, Cursor, Event, Hit, NavMesh, NavMeshSize, PathStatus, Query, Ray,
+    STEP_OVERSHOOT, Scene, SceneSize, Settings, Shape, Source, Stage, Supply, TileCoord, Triangle,
+    Vec3,
+};
+use trailcast_harness::{bake, sample};
+
+use crate::support::{random, *};
+
+const HOME: TileCoord = TileCoord::new(0, 0);
+
+/// Gives every triangle, whatever the bounds, so many at a time.
+struct Trickle<'a>(&'a [Triangle], usize);
+
+impl Source for Trickle<'_> {
+    fn pull(
+        &self,
+        _: &Aabb,
+        Cursor([next, _]): &mut Cursor,
+        chunk: &mut Chunk,
+    ) -> trailcast::Result<Supply> {
+        for triangle in self.0[*next as usize..].iter().take(self.1.min(chunk.room())) {
+            chunk.push(*triangle).unwrap();
+            *next += 1;
+        }
+        Ok(if *next as usize == self.0.len() { Supply::Done } else { Supply::More })
+    }
+}
+
+/// The tile's bytes, and the most work of a step that began in each stage.
+fn in_steps(
+    source: &(impl Source + ?Sized),
+    settings: &Settings,
+    budget: u32,
+) -> (Vec<u8>, BTreeMap<Stage, u32>) {
+    let mut baker = Baker::new(settings, vec![0xa5; settings.scratch_bytes(60).unwrap()]).unwrap();
+    let (mut stage, mut most) = (Stage::Rasterize, BTreeMap::new());
+    loop {
+        let step = baker.step(source, budget, &mut ()).unwrap();
+        let most_in_stage = most.entry(std::mem::replace(&mut stage, step.stage)).or_default();
+        *most_in_stage = step.work.max(*most_in_stage);
+        if let Some(tile) = step.tile {
+            return (tile.as_bytes().to_vec(), most);
+        }
+    }
+}
+
+#[test]
+fn bytes_are_the_same_for_any_budget_chunk_size_order_and_source() {
+    for seed in 0..25 {
+        let mut random = Rng::with_seed(seed);
+        let (mut triangles, settings) = (random::level(&mut random), random::settings(&mut random));
+        let expected = baker(&settings).bake(HOME, &triangles[..]).unwrap().as_bytes().to_vec();
+        for (budget, chunk) in [(0, 1), (1, 3), (700, 17), (5000, 1000), (u32::MAX, 2)] {
+            random.shuffle(&mut triangles);
+            assert_eq!(
+                in_steps(&Trickle(&triangles, chunk), &settings, budget).0,
+                expected,
+                "seed {seed}"
+            );
+        }
+
+        // Meshes carry no areas, so these start from plain triangles.
+        let plain: Vec<_> =
+            triangles.iter().map(|triangle| Triangle::new(triangle.corners)).collect();
+        let expected = in_steps(&plain[..], &settings, 900).0;
+        assert_eq!(in_steps(&mesh(&plain), &settings, 900).0, expected);
+        for size in [1, 7, 200] {
+            assert_eq!(
+                in_steps(
+                    &scene(&(0..).zip(plain.chunks(size).map(Vec::from)).collect::<Vec<_>>()),
+                    &settings,
+                    900
+                )
+                .0,
+                expected
+            );
+        }
+    }
+}
+
+#[test]
+fn bytes_are_the_same_for_any_number_of_threads() {
+    let with = |threads| {
+        bake::bake(&sample::level(), &person(), &bake::Options { threads, ..Default::default() })
+            .unwrap()
+    };
+    let alone = with(1);
+    for together in [2, 3, 16].map(with) {
+        assert_eq!(
+            (together.set.as_bytes(), together.scratch_peak_bytes),
+            (alone.set.as_bytes(), alone.scratch_peak_bytes)
+        );
+    }
+}
+
+#[test]
+fn an_edit_changes_only_the_tiles_near_it() {
+    let ground = floor([0.0, 25.0], 0.0, [0.0, 25.0]);
+    let edited = [
+        ground.clone(),
+        block([9.0, 10.0], [-50.0, 3.0], [9.0, 10.0]),
+        floor([-90.0, -80.0], 7.0, [0.0, 9.0]),
+    ]
+    .concat();
+    let (before, after) = (bake(&ground, &person()), bake(&edited, &person()));
+    let bytes = |set: &trailcast::TileSet<Vec<u8>>, coord| {
+        set.tile(coord).unwrap().unwrap().as_bytes().to_vec()
+    };
+    assert_eq!(
+        before
+            .coords()
+            .filter(|&coord| bytes(&before, coord) != bytes(&after, coord))
+            .collect::<Vec<_>>(),
+        [TileCoord::new(1, 1)]
+    );
+}
+
+#[test]
+fn no_step_passes_its_budget_by_more_than_the_stated_constant() {
+    let mut random = Rng::with_seed(70);
+    let bump = |x: f32, z: f32| [x, 0.3 * (1.3 * x).sin() * (0.9 * z).cos(), z];
+    let fine_ground = (0..224 * 224).flat_map(|index| {
+        let [x, z] = [index % 224, index / 224]
+            .map(|step| [step, step + 1].map(|step| step as f32 * 6.4 / 224.0));
+        quad([bump(x[0], z[0]), bump(x[0], z[1]), bump(x[1], z[1]), bump(x[1], z[0])])
+    });
+    let fine_ground: Vec<_> = fine_ground.collect();
+    let confetti = moved(random::soup(&mut random, 100_000, 3.2, 0.05), |at| {
+        (at + 3.2) * Vec3::new(1.0, 9.0, 1.0)
+    });
+    let many_shapes = scene(&(0..).zip(fine_ground.chunks(20).map(Vec::from)).collect::<Vec<_>>());
+    assert!(fine_ground.len() > 100_000);
+
+    // One huge region with hundreds of holes, and detail at every cell.
+    let posts = (0..400)
+        .map(|_| random::point(&mut random, 30.0) + 32.0)
+        .flat_map(|at| block([at.x, at.x + 0.3], [-3.0, 6.0], [at.z, at.z + 0.3]));
+    let hills: Vec<_> =
+        moved(fine_ground.clone(), |at| at * 10.0).into_iter().chain(posts).collect();
+    let mut large = untiled(&hills, person());
+    (large.merge_region_cells, large.detail_spacing_cells, large.detail_error_cells) =
+        (u32::MAX, 1, 0.5);
+
+    let sources: [(&dyn Source, Settings); 5] = [
+        (&Trickle(&fine_ground, 99), person()),
+        (&mesh(&fine_ground), person()),
+        (&many_shapes, person()),
+        (&mesh(&confetti), person()),
+        (&mesh(&hills), large),
+    ];
+    for (source, settings) in sources {
+        let (_, most) = in_steps(source, &settings, 1);
+        assert_eq!(most.len(), 13);
+        assert!(most.values().all(|&work| work <= 1 + STEP_OVERSHOOT), "{most:?}");
+    }
+    assert!(
+        in_steps(&fine_ground[..], &person(), 20_000)
+            .1
+            .values()
+            .all(|&work| work <= 20_000 + STEP_OVERSHOOT)
+    );
+}
+
+#[test]
+fn scratch_does_not_grow_with_a_tiles_triangles() {
+    let peak = |squares: u16| {
+        let side = |step: u16| {
+            [step, step + 1].map(|step| f32::from(step) * 8.0 / f32::from(squares) - 0.8)
+        };
+        let triangles: Vec<_> = (0..squares * squares)
+            .flat_map(|index| floor(side(index % squares), 0.0, side(index / squares)))
+            .collect();
+        let mut baker = baker(&person());
+        baker.bake(HOME, &triangles[..]).unwrap();
+        baker.scratch_usage().high_water
+    };
+    assert_eq!(peak(1), peak(250));
+}
+
+#[test]
+fn an_edit_restarts_a_tile_only_if_it_reaches_it() {
+    let mut random = Rng::with_seed(71);
+    let cube = |x: f32, z: f32| mesh(&block([x, x + 0.4], [0.0, 2.0], [z, z + 0.4]));
+    let size = SceneSize::new(999, 999, 999_000);
+    let mut scene = Scene::new(&size, vec![0; size.bytes()]).unwrap();
+    let mut ids = 0..;
+    let mut add = |scene: &mut Scene<Vec<u8>>, mesh| {
+        let mesh = scene.add_mesh(&mesh).unwrap();
+        scene.add_shape(&Shape::new(ids.next().unwrap(), mesh)).unwrap()
+    };
+    // Far shapes take the slots between the tile's own, and every edit reshapes the scene's tree.
+    let mut far = Vec::new();
+    for strip in 0..64_u8 {
+        add(
+            &mut scene,
+            mesh(&floor([0.0, 0.1].map(|x| x + 0.1 * f32::from(strip)), 0.0, [0.0, 6.4])),
+        );
+        far.push(add(&mut scene, cube(20.0 + f32::from(strip), 0.0)));
+    }
+
+    for near_edit_at in [usize::MAX, 5, 30] {
+        let (mut baker, mut starts) = (baker(&person()), 0);
+        let stepped = (0..).find_map(|step| {
+            scene.remove_shape(far.swap_remove(random.usize(..far.len()))).unwrap();
+            far.push(add(&mut scene, cube(random::between(&mut random, 8.0, 90.0), 3.0)));
+            if step == near_edit_at {
+                add(&mut scene, cube(0.15 * step as f32, 3.0));
+            }
+            let mut count_starts =
+                |event: Event<'_>| starts += usize::from(matches!(event, Event::Started(_)));
+            baker
+                .step(&scene, 1, &mut count_starts)
+                .unwrap()
+                .tile
+                .map(|tile| tile.as_bytes().to_vec())
+        });
+        assert_eq!(stepped.unwrap(), baker.bake(HOME, &scene).unwrap().as_bytes());
+        assert_eq!(starts, if near_edit_at == usize::MAX { 1 } else { 2 });
+    }
+}
+
+/// What a game would keep: no lifetime, and free to move.
+struct World {
+    scene: Scene<Vec<u8>>,
+    navmesh: NavMesh<Vec<u8>>,
+    baker: Baker<Box<trailcast::Aligned<[u8; 70_000]>>>,
+}
+
+impl World {
+    fn ground_under(&self, point: [f32; 3]) -> Option<Hit> {
+        self.scene.raycast_block(&Ray::new(point, DOWN, 9.0).unwrap(), &Query::new())
+    }
+}
+
+#[test]
+fn a_world_moves_with_a_half_finished_bake_and_streams_1000_tiles_through_four_slots() {
+    const TILE: f32 = 6.4;
+    let post = |index: u16| {
+        let (x, z) = (TILE * f32::from(index) + 3.0, 1.0 + f32::from(index % 5));
+        block([x, x + 0.2], [0.0, 3.0], [z, z + 0.2 * f32::from(index % 3)])
+    };
+    let road = [floor([0.0, 1000.0 * TILE], 0.0, [0.0, TILE]), (0..1000).flat_map(post).collect()]
+        .concat();
+    let (baker, size) = (
+        Baker::new(&person(), Box::new(trailcast::Aligned([0; 70_000]))).unwrap(),
+        NavMeshSize::new(4, 4 * 900),
+    );
+    let navmesh = NavMesh::new(baker.grid(), &size, vec![0; size.bytes()]).unwrap();
+    let mut world = Box::new(World { scene: scene(&[(0, road)]), navmesh, baker });
+
+    for column in 0..1000 {
+        world.baker.start(TileCoord::new(column, 0));
+        assert!(world.baker.step(&world.scene, 6000, &mut ()).unwrap().tile.is_none());
+        // To another address, and now and then through another thread.
+        world = if column % 100 == 0 {
+            std::thread::spawn(|| Box::new(*world)).join().unwrap()
+        } else {
+            Box::new(*world)
+        };
+
+        let tile = world.baker.step(&world.scene, u32::MAX, &mut ()).unwrap().tile.unwrap();
+        assert_eq!(world.navmesh.remove_tile(TileCoord::new(column - 4, 0)), column >= 4);
+        world.navmesh.add_tile(&tile).unwrap();
+        let at = |column: i32| [TILE * column as f32 + 1.0, 1.0, 3.0];
+        assert_eq!(
+            route(&world.navmesh, at((column - 3).max(0)), at(column)).status,
+            PathStatus::Complete
+        );
+        assert_eq!(
+            route(&world.navmesh, at(column), at(column - 4)).status,
+            PathStatus::TileNotLoaded
+        );
+        assert_eq!(world.ground_under(at(column)).unwrap().distance, 1.0);
+    }
+    assert_eq!(world.navmesh.usage().tiles.high_water, 4);
+}

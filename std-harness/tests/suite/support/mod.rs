@@ -1,0 +1,178 @@
+//! Geometry to test with, and short ways to build, bake and search it.
+
+pub(crate) mod random;
+pub(crate) mod reference;
+
+use trailcast::{
+    Aabb, Baker, Event, Mesh, MeshData, PathQuery, PathStatus, Scene, SceneSize, Settings, Shape,
+    Source, Tile, TileSet, Triangle, Vec3,
+};
+use trailcast_harness::{
+    level::{Level, Object, build_mesh},
+    read::{LoadedNavMesh, load_all},
+};
+
+pub(crate) const DOWN: [f32; 3] = [0.0, -1.0, 0.0];
+
+#[track_caller]
+pub(crate) fn assert_near(found: impl Into<f64>, expected: f64, tolerance: f64) {
+    let found = found.into();
+    assert!(
+        (found - expected).abs() <= tolerance,
+        "{found} is not within {tolerance} of {expected}"
+    );
+}
+
+pub(crate) fn quad([a, b, c, d]: [[f32; 3]; 4]) -> Vec<Triangle> {
+    vec![Triangle::new([a, b, c]), Triangle::new([a, c, d])]
+}
+
+/// Faces up.
+pub(crate) fn floor(x: [f32; 2], y: f32, z: [f32; 2]) -> Vec<Triangle> {
+    slope(x, [y, y], z)
+}
+
+/// Faces up, and goes from one height to the other along x.
+pub(crate) fn slope(x: [f32; 2], y: [f32; 2], z: [f32; 2]) -> Vec<Triangle> {
+    quad([[x[0], y[0], z[0]], [x[0], y[0], z[1]], [x[1], y[1], z[1]], [x[1], y[1], z[0]]])
+}
+
+/// A closed box, facing out.
+pub(crate) fn block(x: [f32; 2], y: [f32; 2], z: [f32; 2]) -> Vec<Triangle> {
+    let faces =
+        [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]];
+    let corner = |bits: usize| [x[bits >> 2], y[bits >> 1 & 1], z[bits & 1]];
+    faces.into_iter().flat_map(|face| quad(face.map(corner))).collect()
+}
+
+pub(crate) fn moved(mut triangles: Vec<Triangle>, place: impl Fn(Vec3) -> Vec3) -> Vec<Triangle> {
+    triangles.iter_mut().for_each(|triangle| triangle.corners = triangle.corners.map(&place));
+    triangles
+}
+
+pub(crate) fn solid(triangles: Vec<Triangle>) -> Vec<Triangle> {
+    triangles.into_iter().map(|triangle| triangle.with_solid(true)).collect()
+}
+
+pub(crate) fn bounds(triangles: &[Triangle]) -> Aabb {
+    Aabb::around(triangles.iter().flat_map(|triangle| triangle.corners))
+}
+
+pub(crate) fn level(triangles: &[Triangle]) -> Level {
+    let vertices =
+        triangles.iter().flat_map(|triangle| triangle.corners.map(Vec3::to_array)).collect();
+    let triangles = (0..triangles.len() as u32)
+        .map(|index| [0, 1, 2].map(|corner| 3 * index + corner))
+        .collect();
+    Level { vertices, objects: vec![Object { name: "level".into(), parent: None, triangles }] }
+}
+
+pub(crate) fn mesh(triangles: &[Triangle]) -> Mesh<Vec<u8>> {
+    let level = level(triangles);
+    build_mesh(&MeshData::new(&level.vertices, &level.objects[0].triangles)).unwrap()
+}
+
+/// A shape for each id and list of triangles, added in this order.
+pub(crate) fn scene(shapes: &[(u32, Vec<Triangle>)]) -> Scene<Vec<u8>> {
+    let meshes: Vec<_> = shapes.iter().map(|(_, triangles)| mesh(triangles)).collect();
+    let size = SceneSize::of(&meshes);
+    let mut scene = Scene::new(&size, vec![0xa5; size.bytes()]).unwrap();
+    for ((id, _), mesh) in shapes.iter().zip(&meshes) {
+        let mesh = scene.add_mesh(mesh).unwrap();
+        scene.add_shape(&Shape::new(*id, mesh)).unwrap();
+    }
+    scene
+}
+
+/// A person, in cells 0.2 wide and 0.1 high.
+pub(crate) fn person() -> Settings {
+    let mut settings = Settings::for_agent(0.4, 1.8, 0.4);
+    (settings.cell_size, settings.cell_height) = (Some(0.2), Some(0.1));
+    settings
+}
+
+/// With ample scratch, full of rubbish.
+pub(crate) fn baker(settings: &Settings) -> Baker<Vec<u8>> {
+    Baker::new(settings, vec![0xa5; settings.scratch_bytes(12).unwrap()]).unwrap()
+}
+
+/// Bakes and validates every tile within `bounds`.
+pub(crate) fn bake_within(
+    source: &(impl Source + ?Sized),
+    bounds: &Aabb,
+    settings: &Settings,
+) -> TileSet<Vec<u8>> {
+    let mut baker = baker(settings);
+    let grid = *baker.grid();
+    let bake_tile = |coord| {
+        let tile = baker.bake(coord, source).unwrap();
+        tile.validate().unwrap_or_else(|fault| panic!("tile {coord}: {fault}"));
+        tile.as_bytes().to_vec()
+    };
+    let stored: Vec<Vec<u8>> = grid.tiles_in(bounds).iter().map(bake_tile).collect();
+    let tiles: Vec<Tile<'_>> =
+        stored.iter().map(|bytes| Tile::from_bytes(bytes).unwrap()).collect();
+    TileSet::write(&grid, &tiles, vec![0xa5; TileSet::bytes_for(&tiles)]).unwrap()
+}
+
+pub(crate) fn bake(triangles: &[Triangle], settings: &Settings) -> TileSet<Vec<u8>> {
+    bake_within(triangles, &bounds(triangles), settings)
+}
+
+pub(crate) fn navmesh(triangles: &[Triangle], settings: &Settings) -> LoadedNavMesh {
+    load_all(bake(triangles, settings)).unwrap()
+}
+
+/// The settings for baking some triangles as one tile.
+pub(crate) fn untiled(triangles: &[Triangle], mut settings: Settings) -> Settings {
+    (settings.tile_cells, settings.bounds) = (0, Some(bounds(triangles)));
+    settings
+}
+
+/// Bakes tile (0, 0) under an observer.
+pub(crate) fn observe(
+    source: &(impl Source + ?Sized),
+    settings: &Settings,
+    mut observer: impl FnMut(Event<'_>),
+) {
+    assert!(baker(settings).step(source, u32::MAX, &mut observer).unwrap().tile.is_some());
+}
+
+pub(crate) fn walkable_area(navmesh: &LoadedNavMesh) -> f32 {
+    navmesh.tiles().map(|tile| tile.walkable_area()).sum()
+}
+
+/// The navmesh's height straight above or below a point, within half a metre.
+pub(crate) fn height(navmesh: &LoadedNavMesh, point: impl Into<Vec3>) -> Option<f32> {
+    navmesh.nearest(point, [0.0, 0.5, 0.0]).unwrap().map(|found| found.position.y)
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Route {
+    pub(crate) status: PathStatus,
+    pub(crate) points: Vec<Vec3>,
+    pub(crate) length: f32,
+}
+
+pub(crate) fn route<R: trailcast::Storage>(
+    navmesh: &trailcast::NavMesh<Vec<u8>, R>,
+    from: impl Into<Vec3>,
+    to: impl Into<Vec3>,
+) -> Route {
+    let (mut scratch, mut points) = (vec![0xa5; PathQuery::scratch_bytes(4096)], [Vec3::ZERO; 256]);
+    let path = navmesh.find_path(&PathQuery::new(from, to), &mut scratch, &mut points).unwrap();
+    Route { status: path.status, points: path.points.to_vec(), length: path.length() }
+}
+
+/// Every order of some items.
+pub(crate) fn permutations<T: Clone>(items: &[T]) -> Vec<Vec<T>> {
+    items.iter().fold(vec![Vec::new()], |orders, item| {
+        let inserted = |order: &Vec<T>, at: usize| {
+            [&order[..at], std::slice::from_ref(item), &order[at..]].concat()
+        };
+        orders
+            .iter()
+            .flat_map(|order| (0..=order.len()).map(move |at| inserted(order, at)))
+            .collect()
+    })
+}

@@ -22,7 +22,7 @@ fn main() {
     let mut criterion = criterion();
     for (name, level) in levels() {
         criterion.bench_function(&format!("bake/{name}/trailcast"), |bencher| {
-            bencher.iter(|| black_box(our_bake(&level)))
+            bencher.iter(|| black_box(our_bake(&level)));
         });
     }
 }
@@ -50,7 +50,7 @@ fn main() {
             name,
             1,
             [&mut || drop(black_box(our_bake(&level))), &mut || {
-                _ = black_box(recast::bake(&level.vertices, &indices))
+                _ = black_box(recast::bake(&level.vertices, &indices));
             }],
         );
     }

@@ -54,7 +54,7 @@ fn main() {
             name,
             RAYS,
             [&mut || rays.iter().for_each(|ray| _ = black_box(our_cast(ray))), &mut || {
-                rays.iter().for_each(|ray| _ = black_box(their_cast(ray)))
+                rays.iter().for_each(|ray| _ = black_box(their_cast(ray)));
             }],
         );
         build.run(

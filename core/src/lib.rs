@@ -1,4 +1,59 @@
-//! x
+//! Scene queries and navigation for games and robots, in memory that the caller hands over.
+//!
+//! The crate is `no_std`, with no allocator. Every buffer is plain bytes: a `Vec` on a desktop, a
+//! static in firmware. Each has a function that sizes it, and running out is an [`Error`] that says
+//! what was needed.
+//!
+//! # A ray, a bake and a path
+//!
+//! ```
+//! use trailcast::*;
+//!
+//! // One copy of the geometry, for rays and for baking.
+//! let corners = [[0., 0., 0.], [0., 0., 20.], [20., 0., 20.], [20., 0., 0.]];
+//! let data = MeshData::new(&corners, &[[0, 1, 2], [0, 2, 3]]);
+//! let mesh = Mesh::build(&data, vec![0; data.storage_bytes()], &mut vec![0; data.scratch_bytes()])?;
+//!
+//! let hit = mesh.raycast(&Ray::new([5., 3., 5.], [0., -1., 0.], 10.0)?);
+//! assert_eq!(hit.map(|hit| hit.distance), Some(3.0));
+//!
+//! // An agent's radius, height and climb, and scratch for one storey.
+//! let settings = Settings::for_agent(0.4, 1.8, 0.4);
+//! let mut baker = Baker::new(&settings, vec![0; settings.scratch_bytes(1)?])?;
+//! let grid = *baker.grid();
+//! let mut baked = Vec::new();
+//! for coord in grid.tiles_in(&mesh.bounds()).iter() {
+//!     baked.push(baker.bake(coord, &mesh)?.as_bytes().to_vec());
+//! }
+//!
+//! let size = NavMeshSize::new(baked.len(), baked.iter().map(Vec::len).sum());
+//! let mut navmesh = NavMesh::new(&grid, &size, vec![0; size.bytes()])?;
+//! for bytes in &baked {
+//!     navmesh.add_tile(&Tile::from_bytes(bytes)?)?;
+//! }
+//!
+//! let (mut scratch, mut points) = (vec![0; PathQuery::scratch_bytes(256)], [Vec3::ZERO; 16]);
+//! let path = navmesh.find_path(&PathQuery::new([2., 0., 2.], [18., 0., 14.]), &mut scratch, &mut points)?;
+//! assert_eq!((path.status, path.length()), (PathStatus::Complete, 20.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # The layers
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Hand over memory | [`Storage`], [`Aligned`] and [`Usage`] |
+//! | Cast a ray at one mesh | [`Mesh`] and [`Ray`] |
+//! | Cast through many, with hits that touch or block | [`Scene`], [`Query`] and [`HitBuffer`] |
+//! | Bake tiles, in steps of bounded work | [`Baker`], [`Settings`] and [`Source`] |
+//! | See why ground was dropped | [`Observer`] |
+//! | Store tiles, and use them in place | [`Tile`] and [`TileSet`] |
+//! | Find paths | [`NavMesh`] and [`PathQuery`] |
+//! | Draw any of it | [`draw`] |
+//!
+//! # Features
+//!
+//! `mint` converts [`Vec3`] to and from the vectors of glam, nalgebra and others.
 #![no_std]
 #![forbid(unsafe_code)]
 

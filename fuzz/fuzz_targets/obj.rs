@@ -8,5 +8,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert!(level.surface_area().is_finite());
     level.scene().expect("a level that was read builds");
     let again = obj::parse(sample::to_obj(&level).as_bytes(), 1.0).expect("a written level reads");
-    assert_eq!((again.indices().count(), again.vertices), (level.indices().count(), level.vertices));
+    assert_eq!(
+        (again.indices().count(), again.vertices),
+        (level.indices().count(), level.vertices)
+    );
 });

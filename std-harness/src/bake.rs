@@ -125,7 +125,7 @@ impl Queue<'_> {
             let Some(&coord) = self.coords.get(index) else { return Ok(worker.peak) };
             match worker.bake(coord, source) {
                 Ok(tile) => {
-                    self.tiles.lock().unwrap_or_else(|poison| poison.into_inner()).extend(tile)
+                    self.tiles.lock().unwrap_or_else(|poison| poison.into_inner()).extend(tile);
                 }
                 Err(error) => {
                     self.next.store(self.coords.len(), Ordering::Relaxed);

@@ -75,9 +75,9 @@ impl Detail {
             return Ok(Some(self.draft));
         }
         if matches!(self.phase, Phase::Write { .. }) {
-            self.write(shop)?
+            self.write(shop)?;
         } else {
-            self.refine(shop)?
+            self.refine(shop)?;
         }
         Ok(None)
     }
@@ -103,10 +103,10 @@ impl Detail {
                         (corners, Phase::Outline { side: 0, edge: 0, search: Search::default() });
                 }
                 Phase::Outline { side, .. } if *side < corners => {
-                    self.refine_outline(&mut patch, &ground, polygons, meter)?
+                    self.refine_outline(&mut patch, &ground, polygons, meter)?;
                 }
                 Phase::Outline { .. } if self.vertices > corners => {
-                    self.phase = Phase::Triangulate(Triangulate::new(&patch, false))
+                    self.phase = Phase::Triangulate(Triangulate::new(&patch, false));
                 }
                 Phase::Outline { .. } => {
                     // The fan that the polygon has without detail.
@@ -193,7 +193,7 @@ impl Detail {
             if ground.search_triangle(corners, on_outline, polygon.region, search, meter) {
                 match core::mem::take(search).worst {
                     Some((sample, _)) => {
-                        patch.insert(*edge, sample, next_vertex(&mut self.vertices)?)?
+                        patch.insert(*edge, sample, next_vertex(&mut self.vertices)?)?;
                     }
                     None => patch[*edge].vertex |= SETTLED,
                 }

@@ -42,10 +42,10 @@ impl Link {
             let south = column(columns, self.column - shop.frame.width);
             shop.meter.charge(1 + here.len() + (west.len() + south.len()) / 2);
             pair(spans, west, here.clone(), shop.rules, |west, east, offset| {
-                (west.east, east.west) = (offset as u8, offset as u8)
+                (west.east, east.west) = (offset as u8, offset as u8);
             });
             pair(spans, south, here, shop.rules, |south, north, offset| {
-                (south.north, north.south) = (offset as u16, offset as u16)
+                (south.north, north.south) = (offset as u16, offset as u16);
             });
             self.column += 1;
         }

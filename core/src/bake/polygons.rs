@@ -141,10 +141,10 @@ impl Polygons {
             shop.meter.charge(2);
             match &mut self.phase {
                 Phase::Load { ring: NONE, has_holes, .. } => {
-                    self.phase = Phase::Triangulate(Triangulate::new(&patch, *has_holes))
+                    self.phase = Phase::Triangulate(Triangulate::new(&patch, *has_holes));
                 }
                 Phase::Load { ring, done, .. } if *done == rings[*ring as usize].vertices => {
-                    (*ring, *done) = (rings[*ring as usize].next, 0)
+                    (*ring, *done) = (rings[*ring as usize].next, 0);
                 }
                 Phase::Load { ring, done, last, .. } => {
                     let after = (*done > 0).then(|| patch.len() - 1);

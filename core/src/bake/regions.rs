@@ -46,7 +46,7 @@ impl Regions {
                     self.phase = Phase::Number { next: 0 }
                 }
                 Phase::Number { next } if *next == basins.len() => {
-                    self.phase = Phase::Relabel(InnerSpans::default())
+                    self.phase = Phase::Relabel(InnerSpans::default());
                 }
                 Phase::MergeSmall { next } => {
                     merge_around(spans, basins, contacts[*next] as usize, |cells| {

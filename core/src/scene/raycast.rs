@@ -90,16 +90,15 @@ impl<F: Filter, Slots: AsRef<[Hit]> + AsMut<[Hit]>> Cast<'_, F, Slots> {
                     Response::Ignore => {}
                     // Of the triangles at an edge only one may touch. Any may block, so that a ray
                     // along the rim of a wall stops there under every flag.
-                    Response::Touch if flags.every_crossing => {
-                        if sheared.owns(leaf.corners.get(index), &crossing) {
-                            self.hits.add_touch(&hit);
-                        }
-                    }
+                    Response::Touch
+                        if flags.every_crossing
+                            && !sheared.owns(leaf.corners.get(index), &crossing) => {}
+                    Response::Touch if flags.every_crossing => self.hits.add_touch(&hit),
                     Response::Block if flags.every_crossing || flags.any_hit => {
-                        self.hits.add_block(&hit)
+                        self.hits.add_block(&hit);
                     }
                     kept if nearest.is_none_or(|(best, _)| hit.is_before(&best)) => {
-                        nearest = Some((hit, kept))
+                        nearest = Some((hit, kept));
                     }
                     _ => {}
                 }

@@ -32,6 +32,8 @@ struct Entry {
     len: u32,
 }
 
+const _: () = assert!(size_of::<Header>() == 88 && size_of::<Entry>() == 16);
+
 /// A whole navmesh, stored. A tile that it doesn't list is known to be empty.
 #[derive(Clone, Debug)]
 pub struct TileSet<S> {

@@ -22,7 +22,7 @@ fn fate(triangles: &(impl Source + ?Sized), place: [f32; 3]) -> Option<DropReaso
     observe(triangles, &person(), |event| match event {
         Event::Solid { top, .. } => exists |= is_it(top),
         Event::Dropped { position, reason, .. } if is_it(position) => {
-            assert_eq!(fate.replace(reason), None)
+            assert_eq!(fate.replace(reason), None);
         }
         _ => {}
     });
@@ -188,7 +188,7 @@ fn regions_meet_in_the_doorway_between_two_rooms() {
     let mut regions = [Vec::new(), Vec::new()];
     observe(&rooms[..], &untiled(&rooms, person()), |event| match event {
         Event::Open { position, region: Some(region), .. } if (position.x - 8.0).abs() > 0.6 => {
-            regions[usize::from(position.x > 8.0)].push(region)
+            regions[usize::from(position.x > 8.0)].push(region);
         }
         _ => {}
     });
@@ -320,7 +320,8 @@ fn a_hundred_storeys_and_a_tall_tile_bake_whole() {
 
 #[test]
 fn impossible_settings_are_refused_by_name() {
-    let cases: [(fn(&mut Settings), &str); 8] = [
+    type Change = fn(&mut Settings);
+    let cases: [(Change, &str); 8] = [
         (|settings| settings.agent_radius = -1.0, "radius"),
         (|settings| settings.agent_radius = 0.0, "cell size"),
         (|settings| settings.agent_height = f32::NAN, "height"),

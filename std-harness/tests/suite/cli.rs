@@ -183,7 +183,8 @@ fn a_navmesh_remembers_that_z_is_up() {
 fn a_bake_that_yields_nothing_fails_with_the_likely_cause_and_keeps_the_old_file() {
     let (folder, ground) = (Folder::new(), floor([0.0, 20.0], 0.0, [0.0, 20.0]));
     folder.write("old.nav", "old");
-    let mistakes: [(fn(Vec3) -> Vec3, &str); 4] = [
+    type Mistake = fn(Vec3) -> Vec3;
+    let mistakes: [(Mistake, &str); 4] = [
         (|at| at * 0.01, "Check the scale"),
         (|at| at * 1000.0, "use --scale"),
         (|at| Vec3::new(at.x, -at.z, at.y), "try --up z"),

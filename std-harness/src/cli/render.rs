@@ -26,9 +26,11 @@ use crate::{
     write,
 };
 
+const FILE_HELP: &str = "A level, which is baked and drawn with its navmesh, or a navmesh alone";
+
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
-#[command(mut_arg("path", |path| path.value_name("LEVEL|NAV").help("A level, which is baked and drawn with its navmesh, or a navmesh alone")))]
+#[command(mut_arg("path", |path| path.value_name("LEVEL|NAV").help(FILE_HELP)))]
 pub(super) struct Render {
     #[command(flatten)]
     file: LevelFlags,

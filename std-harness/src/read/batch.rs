@@ -25,9 +25,9 @@ pub fn read(path: &Path) -> Result<Vec<Row>> {
 pub fn parse(bytes: &[u8]) -> Result<Vec<Row>> {
     let text = text::decode(bytes);
     let (mut rows, mut numbers, mut has_text) = (Vec::new(), Numbers::default(), false);
-    for (line, content) in text::lines(&text).filter(|(_, content)| !content.starts_with('#')) {
+    for (line, content) in text::lines(&text) {
         let fields = fields(content);
-        if fields.iter().all(|field| field.is_empty()) {
+        if fields.iter().all(|field| field.is_empty()) || is_comment(&fields) {
             continue;
         }
         // A first row with one slip in it must not pass for a header.
@@ -55,6 +55,15 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<Row>> {
         );
     }
     Ok(rows)
+}
+
+/// A row whose first cell is a spreadsheet's error, such as `#DIV/0!`, only looks like a comment.
+fn is_comment(fields: &[&str]) -> bool {
+    let Some(first) = fields[0].strip_prefix('#') else { return false };
+    let is_number = |field: &&str| parse_number(field.trim()).is_some();
+    first.is_empty()
+        || is_number(&first)
+        || !fields.get(1..6).is_some_and(|rest| rest.iter().all(is_number))
 }
 
 /// Splits a row at the first kind of separator that it has among its leading fields. Commas come

@@ -127,7 +127,7 @@ fn dialects_of_a_batch_give_the_same_rows() {
         "\u{feff}Run 7\n\nx\ty\tz\tx\ty\tz\n\t\t\n1,5\t-2\t3\t4\t5\t6\t1\t14,2\n",
         "1,5;-2;3;4;5;6\r;;;;;",
         "# note\n  1.5  -2 3 4 5 6  ",
-        "1.5,-2,3 4,5,6",
+        "# 9,9,9,9,9,9\n#9 9 9 9 9 9\n1.5,-2,3 4,5,6",
         "\"1,5\",\"-2\",\"3\",\"4\",\"5\",\"6\"",
     ];
     for dialect in dialects {
@@ -145,6 +145,7 @@ fn a_fault_in_a_batch_names_its_line_and_is_never_taken_for_a_header() {
         ("1,,3,4,5,6,7", 1),
         ("a,b\n1,2,3,4,5,6\na,b", 3),
         ("1 2 3 4 5 inf", 1),
+        ("1,2,3,4,5,6\n#DIV/0!,2,3,4,5,6", 2),
     ] {
         let message = batch::parse(text.as_bytes()).unwrap_err().to_string();
         assert!(message.starts_with(&format!("line {line}: ")), "{text}: {message}");

@@ -61,11 +61,14 @@ pub fn bake(level: &Level, settings: &Settings, options: &Options) -> Result<Bak
     options.progress.set_length(coords.len() as u64);
 
     let threads = if options.threads == 0 { rayon::current_num_threads() } else { options.threads };
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(threads.clamp(1, coords.len().clamp(1, 256)))
-        .build()?;
     let queue = Queue { coords: &coords, next: AtomicUsize::new(0), tiles: Mutex::default() };
-    let peaks = pool.broadcast(|_| queue.drain(&mesh, &settings, options));
+    let drain = || queue.drain(&mesh, &settings, options);
+    let peaks = match threads.min(coords.len()).min(256) {
+        0 | 1 => vec![drain()],
+        threads => {
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.broadcast(|_| drain())
+        }
+    };
     options.progress.finish_and_clear();
 
     // Tiles are taken in order, so the first failure is the same with any number of threads.

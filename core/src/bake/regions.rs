@@ -101,7 +101,7 @@ fn island_link(basin: &mut Basin) -> &mut u16 {
 }
 
 /// The basin that stands for a set. The way to it is halved in passing.
-#[inline]
+#[inline(always)]
 fn find(basins: &mut [Basin], mut index: usize, link: fn(&mut Basin) -> &mut u16) -> usize {
     loop {
         let parent = usize::from(*link(&mut basins[index]));
@@ -150,14 +150,14 @@ fn merge_around(
 
 /// The roots of two basins' sets if they differ, the larger first, with its index. Keeping the
 /// larger as the root keeps every way to a root short.
-#[inline]
+#[inline(always)]
 fn roots(
     basins: &mut [Basin],
     pair: [usize; 2],
     link: fn(&mut Basin) -> &mut u16,
     size: fn(&Basin) -> u32,
 ) -> Option<(u16, &mut Basin, &mut Basin)> {
-    let mut roots = pair.map(|index| find(basins, index, link));
+    let mut roots = [find(basins, pair[0], link), find(basins, pair[1], link)];
     if size(&basins[roots[0]]) < size(&basins[roots[1]]) {
         roots.reverse();
     }

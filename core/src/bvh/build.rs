@@ -20,10 +20,10 @@ use crate::{
 
 /// Builds the tree at the start of `storage`, and returns its length in bytes.
 pub(crate) fn build(data: &MeshData<'_>, storage: &mut [u8], scratch: &mut [u8]) -> Result<usize> {
-    data.check()?;
+    data.check_counts()?;
     let items = Arena::new(Buffer::MeshScratch, scratch)?.take(data.len())?.of_mut(scratch);
     for (triangle, item) in (0..).zip(&mut *items) {
-        *item = Item::new(triangle, &padded_bounds(data.corners(triangle)));
+        *item = Item::new(triangle, &padded_bounds(data.checked_corners(triangle)?));
     }
 
     let mut arena = Arena::new(Buffer::MeshStorage, storage)?;

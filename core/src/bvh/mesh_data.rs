@@ -54,24 +54,24 @@ impl<'a> MeshData<'a> {
         self.len().div_ceil(5)
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub(super) fn check_counts(&self) -> Result<()> {
         Limit::MeshTriangles.check(self.len())?;
         let one_each = self.materials.is_empty() || self.materials.len() == self.len();
-        require(one_each, "the number of materials", "the number of triangles")?;
-        (0..self.len() as u32).try_for_each(|triangle| self.checked_corners(triangle).map(drop))
+        require(one_each, "the number of materials", "the number of triangles")
     }
 
     #[inline]
     pub(crate) fn checked_corners(&self, triangle: u32) -> Result<[Vec3; 3]> {
-        let [a, b, c] = self.triangles[triangle as usize].map(|vertex| {
+        let corner = |vertex: u32| {
             let position =
                 self.vertices.get(vertex as usize).ok_or(Error::BadIndex { triangle, vertex })?;
             Vec3::from(*position).checked("a triangle's corner")
-        });
-        Ok([a?, b?, c?])
+        };
+        let [a, b, c] = self.triangles[triangle as usize];
+        Ok([corner(a)?, corner(b)?, corner(c)?])
     }
 
-    /// The corners of a triangle, once [`Self::check`] has passed.
+    /// The corners of a triangle, once [`Self::checked_corners`] has passed them.
     #[inline]
     pub(super) fn corners(&self, triangle: u32) -> [Vec3; 3] {
         self.triangles[triangle as usize].map(|vertex| self.vertices[vertex as usize].into())

@@ -8,7 +8,10 @@ use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::workshop::{Frame, Meter};
+use super::{
+    settings::Rules,
+    workshop::{Frame, Meter},
+};
 use crate::{geometry::Area, memory::Extent, tile::Side};
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -25,7 +28,7 @@ pub(super) struct Span {
     /// Spans of one kind can share a region: an area, a volume's entry in [`Field::marks`], or
     /// [`Span::ERODED`].
     pub(super) kind: u8,
-    /// Half cells to the nearest edge. After the regions, its lowest bit is [`Span::TRACED`].
+    /// Half cells to the nearest edge. After the regions, its low bits are [`Span::TRACED`].
     pub(super) distance: u8,
 }
 
@@ -44,8 +47,8 @@ pub(super) mod region {
 impl Span {
     /// Set in `level` if the span before is in the same column.
     pub(super) const STACKED: u16 = 0x8000;
-    /// Set in `distance` once the west side is part of an outline.
-    pub(super) const TRACED: u8 = 1;
+    /// By [`Side`], what is set in `distance` once that side is part of an outline.
+    pub(super) const TRACED: [u8; 4] = [1, 0, 0, 2];
     pub(super) const ERODED: u8 = u8::MAX;
 
     #[inline]
@@ -158,9 +161,8 @@ impl InnerSpans {
 
 /// The spans that meet at a corner of the grid and are linked around it.
 pub(super) struct Fan {
-    /// The lowest of their floors. Each floor is at or above the ground all over its cell, so this is
-    /// the closest to the ground at the corner.
-    pub(super) height: u16,
+    /// The lowest and highest of their floors.
+    floors: [u16; 2],
     /// Whether they close around it, in two regions with one border between them.
     pub(super) is_plain_border: bool,
     pub(super) len: usize,
@@ -170,19 +172,26 @@ impl Fan {
     /// Around the corner at which `side` of a span starts.
     #[inline]
     pub(super) fn around(spans: &[Span], start: usize, start_side: Side) -> Self {
-        let (mut height, mut changes, mut len) = (spans[start].floor(), 0, 1);
+        let (mut floors, mut changes, mut len) = ([spans[start].floor(); 2], 0, 1);
         // One way round, and if a link is missing, the other.
         for (cross, then) in [(0, 3), (3, 1)] {
             let (mut index, mut side) = (start, start_side);
             while let Some(next) = spans[index].neighbor(index, side.turned(cross)) {
                 changes += u32::from(spans[next].region != spans[index].region);
                 if next == start {
-                    return Self { height, is_plain_border: len == 4 && changes == 2, len };
+                    return Self { floors, is_plain_border: len == 4 && changes == 2, len };
                 }
                 (index, side, len) = (next, side.turned(then), len + 1);
-                height = height.min(spans[index].floor());
+                floors = [floors[0].min(spans[index].floor()), floors[1].max(spans[index].floor())];
             }
         }
-        Self { height, is_plain_border: false, len }
+        Self { floors, is_plain_border: false, len }
+    }
+
+    /// The ground's height at the corner. Each floor is at or above the ground all over its cell, so
+    /// the lowest is the closest. But the top of a tall step must not sink into a storey under it.
+    #[inline]
+    pub(super) fn height(&self, rules: &Rules) -> u16 {
+        self.floors[0].max(self.floors[1].saturating_sub((rules.height / 2) as u16))
     }
 }

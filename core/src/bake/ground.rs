@@ -54,7 +54,8 @@ impl Ground<'_> {
         meter: &mut Meter,
     ) -> Option<u16> {
         let error = |height: u16| (f32::from(height) - clues.estimate).abs();
-        let height = |found: Candidate| Fan::around(self.spans, found.span, found.side).height;
+        let height =
+            |found: Candidate| Fan::around(self.spans, found.span, found.side).height(self.rules);
         let trusted_error = max(clues.ignored_error, 0.5 * self.rules.height as f32);
         for found in self.candidates(corner) {
             meter.charge(2);
@@ -102,8 +103,7 @@ impl Ground<'_> {
                 [0, 1].map(|axis| cell[axis].clamp(goal[axis] - 1, goal[axis]) - cell[axis]);
             if [east, north] == [0, 0] {
                 let rise = i32::from(self.spans[span].floor()) - i32::from(anchor.y);
-                return 2 * rise.abs() < self.rules.height
-                    || (0..=self.rules.climb).contains(&rise);
+                return rise.abs() <= self.rules.height / 2;
             }
             let mut ways = [
                 (east.abs(), if east > 0 { Side::East } else { Side::West }),

@@ -82,7 +82,7 @@ impl Regions {
                         span.region = basins
                             .get(usize::from(span.region))
                             .map_or(span.region, |basin| basin.label);
-                        span.distance &= !Span::TRACED;
+                        span.distance &= !Span::TRACED.into_iter().sum::<u8>();
                     }
                 }
             }

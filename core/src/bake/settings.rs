@@ -17,7 +17,7 @@ pub struct Settings {
     pub agent_radius: f32,
     /// The least headroom. It rounds up to cell heights.
     pub agent_height: f32,
-    /// The highest step. It rounds down to cell heights.
+    /// The highest step, no more than the height. It rounds down to cell heights.
     pub agent_climb: f32,
     /// Ground is walkable if it is less steep than this.
     pub max_slope_degrees: f32,
@@ -107,14 +107,20 @@ impl Settings {
 
     fn check(&self, cell_size: f32, cell_height: f32) -> Result<()> {
         let positive = |value: f32, what| {
-            require((1e-9..=MAX_COORDINATE).contains(&value), what, "above zero")
+            require((1e-9..=MAX_COORDINATE).contains(&value), what, "above zero: from 1e-9 to 1e9")
         };
         let not_negative = |value: f32, what| {
-            require((0.0..=MAX_COORDINATE).contains(&value), what, "zero or more")
+            require((0.0..=MAX_COORDINATE).contains(&value), what, "from zero to 1e9")
         };
         not_negative(self.agent_radius, "the agent's radius")?;
         positive(self.agent_height, "the agent's height")?;
         not_negative(self.agent_climb, "the agent's climb")?;
+        // A higher step would lead to two floors of one column at once.
+        require(
+            self.agent_climb <= self.agent_height,
+            "the agent's climb",
+            "no more than its height",
+        )?;
         positive(cell_size, "the cell size (by default half the agent's radius)")?;
         positive(cell_height, "the cell height")?;
         not_negative(self.max_edge_length.unwrap_or(0.0), "the longest edge")?;
@@ -132,8 +138,8 @@ impl Settings {
             "the agent's radius",
             "at most 127 cells",
         )?;
-        let heights = self.agent_height.max(self.agent_climb) / cell_height <= 30_000.0;
-        require(heights, "the agent's height and climb", "at most 30,000 cell heights")?;
+        let heights = self.agent_height / cell_height <= 30_000.0;
+        require(heights, "the agent's height", "at most 30,000 cell heights")?;
         self.origin.checked("the grid's origin")?;
         let sound = |bounds: &Aabb| !bounds.is_empty();
         require(

@@ -67,8 +67,8 @@ pub(super) struct Outlines {
 /// A walk around one ring.
 #[derive(Clone, Copy, Debug)]
 struct Walk {
-    /// The span on whose west side the ring began, and its first corner.
-    start: usize,
+    /// The span and the side at which the ring began, and its first corner.
+    start: (usize, Side),
     first_corner: usize,
     span: usize,
     side: Side,
@@ -110,28 +110,39 @@ impl Trace {
             self.walk = self.follow(walk, shop)?;
             return Ok(None);
         }
-        // Every ring has a west side somewhere, so those are all that need looking at.
         let (columns, spans) =
             (self.outlines.field.columns.of(shop.bytes), self.outlines.field.spans.of(shop.bytes));
+        let starts_ring = |index: usize, side: Side| {
+            let span = &spans[index];
+            let neighbor = span.neighbors(index)[side as usize];
+            let on_edge = (neighbor == index) | (spans[neighbor].region != span.region);
+            on_edge
+                & (span.region < region::PENDING)
+                & (span.distance & Span::TRACED[side as usize] == 0)
+        };
+        // Every ring has a west side but a slit along x, and any erosion widens that to a hole.
+        let may_have_slits = shop.rules.radius == 0;
+        let ring_at = |index: usize| {
+            let side = if may_have_slits && !starts_ring(index, Side::West) {
+                Side::South
+            } else {
+                Side::West
+            };
+            starts_ring(index, side).then_some((index, side))
+        };
         while shop.meter.has_room() {
             let Some(mut run) = self.cursor.next_run(&shop.frame, columns, &mut shop.meter) else {
                 return Ok(Some(self.outlines));
             };
-            let starts_ring = |&index: &usize| {
-                let span = &spans[index];
-                let on_edge = (span.west == 0)
-                    | (spans[index - usize::from(span.west)].region != span.region);
-                on_edge & (span.region < region::PENDING) & (span.distance & Span::TRACED == 0)
-            };
-            if let Some(start) = run.find(starts_ring) {
-                self.cursor.next = start + 1;
+            if let Some(start @ (span, side)) = run.find_map(ring_at) {
+                self.cursor.next = span;
                 self.walk = Some(Walk {
                     start,
                     first_corner: self.outlines.corners.len(),
-                    span: start,
-                    side: Side::North,
-                    cell: cell_of(start, self.cursor.row, columns, &shop.frame),
-                    previous: (Side::West, region_beyond(spans, start, Side::West)),
+                    span,
+                    side: side.turned(1),
+                    cell: cell_of(span, self.cursor.row, columns, &shop.frame),
+                    previous: (side, region_beyond(spans, span, side)),
                 });
                 break;
             }
@@ -144,7 +155,7 @@ impl Trace {
         let (spans, room) = (self.outlines.field.spans, shop.arena.stretch(self.outlines.corners))
             .split(shop.bytes);
         let mut corners = shop.arena.vector(self.outlines.corners, room);
-        let Span { region: own, kind, .. } = spans[walk.start];
+        let Span { region: own, kind, .. } = spans[walk.start.0];
         // Straight walls keep a corner this often, at which a long one can be split.
         let stride = (shop.rules.max_edge / 4).checked_ilog2().map_or(1, |bits| 1 << bits);
         let mut is_closed = false;
@@ -180,16 +191,14 @@ impl Trace {
                     || (beyond >= beyond::SAME_KIND && !fan.is_plain_border);
                 if turns || is_split_point || is_junction {
                     corners.push(Corner {
-                        at: Point { y: fan.height, ..at },
+                        at: Point { y: fan.height(shop.rules), ..at },
                         beyond,
                         is_junction: is_junction.into(),
                     })?;
                 }
             }
-            if side == Side::West {
-                spans[span].distance |= Span::TRACED;
-                is_closed = span == walk.start;
-            }
+            spans[span].distance |= Span::TRACED[side as usize];
+            is_closed = (span, side) == walk.start;
             (walk.previous, walk.side) = ((side, other), side.turned(1));
         }
 

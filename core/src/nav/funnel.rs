@@ -44,6 +44,8 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
             let plan = [x + (anchor.local.x + 0.5) as i64, z + (anchor.local.z + 0.5) as i64];
             Some(Post { plan, point: Point::default(), node: 0 })
         };
+        let is_end_storey =
+            |corner: Vec3| 2.0 * (corner.y - end.position.y).abs() < self.grid().agent_height;
         let (start, end) = (post_of(start)?, post_of(end)?);
         let (mut apex, mut sides, mut node) = (start.plan, [start; 2], 0);
         loop {
@@ -56,12 +58,15 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
                 && touches(opening, start.plan);
             let bend = if is_passed { None } else { narrow(apex, &mut sides, opening) };
             match bend {
-                Some(post) if post.plan != end.plan => {
-                    corner(self.position_of(nodes, &post)?)?;
+                Some(post) => {
+                    let position = self.position_of(nodes, &post)?;
+                    if post.plan != end.plan || !is_end_storey(position) {
+                        corner(position)?;
+                    }
                     (apex, sides, node) = (post.plan, [post; 2], nodes.get(post.node)?.link);
                 }
-                None if !is_last => node = next,
-                _ => return Some(()),
+                None if is_last => return Some(()),
+                None => node = next,
             }
         }
     }

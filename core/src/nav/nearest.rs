@@ -3,7 +3,7 @@
 use super::{NavMesh, PolygonRef, crossings::Place};
 use crate::{
     error::{Result, require},
-    math::{Aabb, Vec3, clamp, max},
+    math::{Aabb, Vec3, clamp, max, min},
     memory::Storage,
     tile::{GROUP_SIZE, Group, Polygon, Tile, TileCoord},
 };
@@ -87,7 +87,7 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
         } else {
             self.filled_slots().for_each(|slot| _ = look_in(Some(slot)));
         }
-        nearest.best.map(|(anchor, _)| anchor)
+        nearest.best.map(|(anchor, ..)| anchor)
     }
 }
 
@@ -95,7 +95,8 @@ struct Nearest {
     point: Vec3,
     reach: Vec3,
     climb: f32,
-    best: Option<(Anchor, TileCoord)>,
+    /// With what breaks its ties: its true distance squared, and its tile.
+    best: Option<(Anchor, f32, TileCoord)>,
     /// The best's squared distance, less the allowance for climb.
     score: f32,
 }
@@ -106,9 +107,7 @@ impl Nearest {
         let (target, scale) = (placement.localize(self.point), placement.scale());
         let (reach, climb) = (self.reach, self.climb);
         let could_win = |bounds: &Group, score: f32| {
-            let gap =
-                (bounds.low.to_vec3() - target).max(target - bounds.high.to_vec3()).max(Vec3::ZERO)
-                    * scale;
+            let gap = bounds.gap_to(target) * scale;
             let least = Vec3 { y: max(gap.y - climb, 0.0), ..gap };
             gap.all_within(reach) & (least.dot(least) <= score)
         };
@@ -122,23 +121,32 @@ impl Nearest {
                 if !could_win(&stored.bounds(), self.score) {
                     continue;
                 }
-                let (local, is_over) = closest_point(tile.polygon(stored), target);
+                let polygon = tile.polygon(stored);
+                let (mut local, is_over) = closest_point(polygon, target);
+                if !((Vec3 { y: target.y, ..local } - target) * scale).all_within(reach) {
+                    let Some(within) = closest_point_within(polygon, target, reach / scale) else {
+                        continue;
+                    };
+                    local = within;
+                }
                 let offset = (local - target) * scale;
                 let counted = if is_over {
                     Vec3 { y: max(offset.y.abs() - climb, 0.0), ..offset }
                 } else {
                     offset
                 };
-                let rank = (counted.dot(counted), tile.coord(), usize::from(index));
-                let wins = self
-                    .best
-                    .is_none_or(|(best, coord)| rank < (self.score, coord, best.place.polygon()));
+                let rank =
+                    (counted.dot(counted), offset.dot(offset), tile.coord(), usize::from(index));
+                let wins = self.best.is_none_or(|(best, squared, coord)| {
+                    rank < (self.score, squared, coord, best.place.polygon())
+                });
                 if wins && offset.all_within(reach) {
                     let placed = placement.place(local);
                     let position =
                         if is_over { Vec3 { y: placed.y, ..self.point } } else { placed };
                     self.best = Some((
                         Anchor { place: Place::new(slot, index), local, position },
+                        rank.1,
                         tile.coord(),
                     ));
                     self.score = rank.0;
@@ -165,4 +173,27 @@ pub(super) fn closest_point(polygon: Polygon<'_>, target: Vec3) -> (Vec3, bool) 
         }
     }
     (Vec3 { y: polygon.height_at(closest), ..closest }, least == f32::INFINITY)
+}
+
+/// As [`closest_point`] for a target beside the polygon, but within `reach` of it on x and z.
+#[cold]
+fn closest_point_within(polygon: Polygon<'_>, target: Vec3, reach: Vec3) -> Option<Vec3> {
+    // A little is given up, so that rounding leaves the answer within reach.
+    let reach = Vec3 { y: 0.0, ..reach * 0.9999 };
+    let (mut closest, mut least) = (None, f32::INFINITY);
+    for edge in polygon.stored.edges() {
+        let [start, end] =
+            [edge.from, edge.to].map(|end| Vec3 { y: 0.0, ..end.to_vec3() - target });
+        let along = end - start;
+        let (mut enter, mut leave) = (0.0, 1.0);
+        for (start, along, reach) in [(start.x, along.x, reach.x), (start.z, along.z, reach.z)] {
+            let [first, second] = [(-reach - start) / along, (reach - start) / along];
+            (enter, leave) = (max(min(first, second), enter), min(max(first, second), leave));
+        }
+        let offset = start + along * clamp(-start.dot(along) / along.dot(along), enter, leave);
+        if enter <= leave && offset.dot(offset) < least {
+            (closest, least) = (Some(target + offset), offset.dot(offset));
+        }
+    }
+    closest.map(|closest| Vec3 { y: polygon.height_at(closest), ..closest })
 }

@@ -2,7 +2,7 @@
 
 use super::{
     NavMesh,
-    nearest::{Anchor, closest_point},
+    nearest::Anchor,
     nodes::{BYTES_PER_NODE, MAX_NODES, Nodes},
 };
 use crate::{
@@ -27,7 +27,7 @@ pub enum PathStatus {
     /// An end is in a tile that isn't loaded, and there are no points; or the only ways left lead
     /// into such tiles, and the path gets as near as it can.
     TileNotLoaded,
-    /// The scratch ran out. The path leads to the most promising place found.
+    /// The scratch ran out. The path gets as near as the search did.
     OutOfNodes,
     /// The path has more points than there is room for. These are its first.
     OutputFull,
@@ -150,14 +150,9 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
         nodes: &mut Nodes<'_>,
     ) -> Option<(PathStatus, Anchor)> {
         let (status, last) = self.search(start, goal, nodes)?;
+        let (end, last) =
+            last.map(|last| (*goal, last)).or_else(|| self.nearest_reached(goal, nodes))?;
         nodes.reverse_links(last);
-        if status == PathStatus::Complete {
-            return Some((status, *goal));
-        }
-        let place = nodes.get(last)?.place();
-        let tile = self.tile_in(place.slot())?;
-        let polygon = tile.polygon(tile.polygons.get(place.polygon())?);
-        let (local, _) = closest_point(polygon, tile.placement().localize(goal.position));
-        Some((status, Anchor { place, local, position: tile.placement().place(local) }))
+        Some((status, end))
     }
 }

@@ -7,7 +7,7 @@
 use super::{
     NavMesh, PathStatus,
     crossings::Crossing,
-    nearest::Anchor,
+    nearest::{Anchor, closest_point},
     nodes::{NO_NODE, Nodes},
 };
 use crate::{
@@ -17,27 +17,24 @@ use crate::{
 };
 
 impl<S: Storage, R: Storage> NavMesh<S, R> {
-    /// Returns how the search ended, and the goal's node or else the one nearest to it.
+    /// Returns how the search ended, and the goal's node if it was reached.
     pub(super) fn search(
         &self,
         start: &Anchor,
         goal: &Anchor,
         nodes: &mut Nodes<'_>,
-    ) -> Option<(PathStatus, u16)> {
+    ) -> Option<(PathStatus, Option<u16>)> {
         let (mut slot, mut tile) = (start.place.slot(), self.tile_in(start.place.slot())?);
         let (goal_tile, scale) = (self.tile_in(goal.place.slot())?, tile.placement().scale());
-        // All is measured in the units of the tile in hand, so far from the origin is no worse.
-        let goal_from = |tile: &Tile<'_>| {
-            goal.local + Vec3::from(goal_tile.corner_from(tile).map(|units| units as f32))
-        };
+        let goal_from = |tile: &Tile<'_>| seen_from(tile, goal, &goal_tile);
         let length = |offset: Vec3| (offset * scale).length();
 
         let (mut target, entry) = (goal_from(&tile), nearest_point(start.local));
         nodes.reach(start.place, NO_NODE, length(target - entry.to_vec3()), entry, NO_NODE)?;
-        let (mut status, mut closest) = (PathStatus::Unreachable, (f32::INFINITY, 0));
+        let mut status = PathStatus::Unreachable;
         while let Some((index, node)) = nodes.pop() {
             if node.place() == goal.place {
-                return Some((PathStatus::Complete, index));
+                return Some((PathStatus::Complete, Some(index)));
             }
             if node.place().slot() != slot {
                 slot = node.place().slot();
@@ -45,12 +42,7 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
                 target = goal_from(&tile);
             }
             let here = node.entry.to_vec3();
-            let remaining = length(target - here);
-            if remaining < closest.0 {
-                closest = (remaining, index);
-            }
-
-            let (so_far, mut has_room) = (node.estimate - remaining, true);
+            let (so_far, mut has_room) = (node.estimate - length(target - here), true);
             let meets_missing_tile = self.for_each_crossing(&tile, node.place(), |crossing| {
                 let known = nodes.find(crossing.into);
                 let rival = nodes.get(known);
@@ -67,14 +59,49 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
                 }
             });
             if !has_room {
-                return Some((PathStatus::OutOfNodes, closest.1));
+                return Some((PathStatus::OutOfNodes, None));
             }
             if meets_missing_tile {
                 status = PathStatus::TileNotLoaded;
             }
         }
-        Some((status, closest.1))
+        Some((status, None))
     }
+
+    /// Of all the polygons that a search reached, the point nearest to the goal, and its node.
+    pub(super) fn nearest_reached(
+        &self,
+        goal: &Anchor,
+        nodes: &Nodes<'_>,
+    ) -> Option<(Anchor, u16)> {
+        let (goal_tile, mut nearest, mut least) =
+            (self.tile_in(goal.place.slot())?, None, f32::INFINITY);
+        let scale = goal_tile.placement().scale();
+        let squared = |offset: Vec3| (offset * scale).dot(offset * scale);
+        // A search heads for the goal, so its last nodes are likely to rule most others out.
+        for index in (0..nodes.len() as u16).rev() {
+            let place = nodes.get(index)?.place();
+            let tile = self.tile_in(place.slot())?;
+            let (stored, target) =
+                (tile.polygons.get(place.polygon())?, seen_from(&tile, goal, &goal_tile));
+            if squared(stored.bounds().gap_to(target)) <= least {
+                let (local, _) = closest_point(tile.polygon(stored), target);
+                if squared(local - target) <= least {
+                    let position = tile.placement().place(local);
+                    (nearest, least) =
+                        (Some((Anchor { place, local, position }, index)), squared(local - target));
+                }
+            }
+        }
+        nearest
+    }
+}
+
+/// An anchor in another tile's units. All is measured in those of the tile in hand, so far from the
+/// origin is no worse.
+#[inline]
+fn seen_from(tile: &Tile<'_>, anchor: &Anchor, anchor_tile: &Tile<'_>) -> Vec3 {
+    anchor.local + Vec3::from(anchor_tile.corner_from(tile).map(|units| units as f32))
 }
 
 /// The point of an opening that makes the way from `here` through it to `target` shortest in plan.

@@ -299,6 +299,12 @@ impl Group {
         polygons.iter().map(StoredPolygon::bounds).reduce(Self::union).unwrap_or(Self::zeroed())
     }
 
+    /// How far a point in the tile's units is outside, on each axis.
+    #[inline]
+    pub(crate) fn gap_to(&self, point: Vec3) -> Vec3 {
+        (self.low.to_vec3() - point).max(point - self.high.to_vec3()).max(Vec3::ZERO)
+    }
+
     #[inline]
     pub(crate) fn union(self, other: Self) -> Self {
         let pick = |a: Point, b: Point, pick: fn(u16, u16) -> u16| Point {

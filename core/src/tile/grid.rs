@@ -139,7 +139,8 @@ impl Grid {
         self.tile_at_y_up(self.up().to_y_up(point.into()))
     }
 
-    /// The tiles that geometry within `bounds` can put ground in.
+    /// The tiles that geometry within `bounds` can put ground in. None lies outside the settings'
+    /// bounds, or beyond [`Limit::GridReach`].
     pub fn tiles_in(&self, bounds: &Aabb) -> TileRange {
         if bounds.is_empty() {
             TileRange::EMPTY

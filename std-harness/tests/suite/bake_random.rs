@@ -55,6 +55,14 @@ fn detail_stays_on_its_storey_where_a_spiral_overhangs_itself() {
     for_each_seed([647, 696, 4290, 5186, 7740, 9991], check_tiles);
 }
 
+#[test]
+fn steps_as_high_as_the_agent_do_not_drag_a_storey_into_the_one_below() {
+    for_each_seed(0..100, |random, triangles, mut settings| {
+        (settings.agent_radius, settings.agent_climb) = (0.2, settings.agent_height);
+        check_tiles(random, triangles, settings);
+    });
+}
+
 /// The middle of each cell that was given a region.
 fn walkable_cells(triangles: &[Triangle], settings: &Settings) -> Vec<Vec3> {
     let mut cells = Vec::new();

@@ -135,6 +135,74 @@ fn the_nearest_point_is_as_near_as_any_polygon_comes() {
     }
 }
 
+#[test]
+fn of_two_storeys_within_climb_the_nearer_is_snapped_to() {
+    let mut settings = person();
+    (settings.agent_height, settings.agent_climb) = (0.7, 0.6);
+    let storeys = [0.0, 0.8].map(|y| floor([0.0, 6.0], y, [0.0, 6.0])).concat();
+    let navmesh = navmesh(&storeys, &settings);
+    assert_eq!([0.3, 0.5].map(|y| height(&navmesh, [3.0, y, 3.0])), [Some(0.0), Some(0.8)]);
+}
+
+#[test]
+fn a_long_thin_reach_finds_ground_that_is_not_the_nearest() {
+    // Its long side, once eroded, runs through (8, 0, 10) or thereabouts.
+    let wedge = [Triangle::new([[0.0, 0.0, 0.0], [0.0, 0.0, 19.0], [19.0, 0.0, 0.0]])];
+    let navmesh = navmesh(&wedge, &untiled(&wedge, person()));
+    let found = navmesh.nearest([10.0, 0.0, 10.0], [5.0, 1.0, 0.1]).unwrap().unwrap().position;
+    assert_near(found.z, 9.9, 1e-3);
+    assert_near(found.x, 8.4, 0.4);
+    assert_eq!(height(&navmesh, found - Vec3::new(0.01, 0.0, 0.0)), Some(0.0));
+    assert_eq!(height(&navmesh, found + Vec3::new(0.01, 0.0, 0.0)), None);
+}
+
+#[test]
+fn a_partial_path_ends_at_the_nearest_point_that_can_be_reached() {
+    let wall = block([15.0, 15.1], [0.0, 3.0], [0.0, 30.0]);
+    let navmesh = navmesh(&[floor([0.0, 30.0], 0.0, [0.0, 30.0]), wall].concat(), &person());
+    let mut random = Rng::with_seed(83);
+    for _ in 0..200 {
+        let [from, to] =
+            [1.0, 16.0].map(|x| Vec3::new(x + 13.0 * random.f32(), 0.0, 1.0 + 28.0 * random.f32()));
+        let route = route(&navmesh, from, to);
+        assert_eq!(route.status, PathStatus::Unreachable);
+        assert_near(route.points.last().unwrap().distance(Vec3 { x: 14.6, ..to }), 0.0, 1e-3);
+    }
+}
+
+#[test]
+fn a_path_to_a_point_above_one_of_its_corners_takes_every_turn() {
+    // Both turns of the spiral have their corners in the same places.
+    let spiral = random::spiral(1.0, 4.0, 3.0);
+    let navmesh = navmesh(&spiral, &person());
+    let foot = [2.5, 0.2, 0.9];
+    let climb = route(&navmesh, foot, [2.5, 5.8, -0.9]);
+    assert!(climb.status == PathStatus::Complete && climb.points.len() > 8);
+    for corners in 2..=climb.points.len() {
+        let part = route(&navmesh, foot, climb.points[corners - 1]);
+        assert_eq!(part.points[..part.points.len() - 1], climb.points[..corners - 1]);
+    }
+}
+
+#[test]
+fn a_step_without_headroom_is_walked_round_along_either_axis() {
+    // Each side of the step has headroom, but not the way from one to the other.
+    let step = [
+        floor([0.0, 6.0], 0.0, [0.0, 6.0]),
+        floor([4.0, 3.0], 1.8, [3.0, 3.2]),
+        floor([3.0, 4.0], 0.2, [3.2, 3.4]),
+    ];
+    let mut settings = person();
+    (settings.agent_radius, settings.merge_region_cells) = (0.0, 10_000);
+    for turn in [|at| at, |at: Vec3| Vec3::new(at.z, at.y, 6.0 - at.x)] {
+        let navmesh = navmesh(&moved(step.concat(), turn), &settings);
+        let [from, to] = [[3.4, 0.0, 3.1], [3.4, 0.2, 3.3]].map(|end| turn(end.into()));
+        let route = route(&navmesh, from, to);
+        assert_eq!(route.points.len(), 3);
+        assert_near(route.points[1].distance(turn(Vec3::new(3.0, 0.0, 3.2))), 0.0, 1e-4);
+    }
+}
+
 fn empty_navmesh(set: &TileSet<Vec<u8>>) -> NavMesh<Vec<u8>> {
     let size = NavMeshSize::new(99, set.as_bytes().len());
     NavMesh::new(set.grid(), &size, vec![0xa5; size.bytes()]).unwrap()

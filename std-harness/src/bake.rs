@@ -13,7 +13,7 @@ use anyhow::{Result, anyhow, bail};
 use indicatif::ProgressBar;
 use trailcast::{
     BakeError, Baker, Buffer, Error, Grid, Limit, Settings, Source, Tile, TileCoord, TileRange,
-    TileSet,
+    TileSet, Vec3,
 };
 
 use crate::level::Level;
@@ -53,6 +53,9 @@ pub struct Baked {
 pub fn bake(level: &Level, settings: &Settings, options: &Options) -> Result<Baked> {
     let started = Instant::now();
     let mut settings = *settings;
+    if settings.bounds.is_none() {
+        check_reach(level, &settings)?;
+    }
     if settings.tile_cells == 0 {
         settings.bounds = settings.bounds.or_else(|| Some(level.bounds()));
     }
@@ -83,6 +86,25 @@ pub fn bake(level: &Level, settings: &Settings, options: &Options) -> Result<Bak
     let set = TileSet::write(&grid, &tiles, vec![0; TileSet::bytes_for(&tiles)])?;
     let scratch_peak_bytes = BAKER_BYTES + peaks.into_iter().flatten().max().unwrap_or(0);
     Ok(Baked { set, scratch_peak_bytes, time: started.elapsed() })
+}
+
+/// No tile lies beyond the grid's reach, so nothing else would notice geometry out there.
+fn check_reach(level: &Level, settings: &Settings) -> Result<()> {
+    let mut tiled = *settings;
+    tiled.tile_cells = 1;
+    let (grid, bounds) = (tiled.grid()?, level.bounds());
+    let farthest = (bounds.min - settings.origin).abs().max((bounds.max - settings.origin).abs());
+    let cell =
+        settings.up.to_world(Vec3::new(grid.cell_size(), grid.cell_height(), grid.cell_size()));
+    let limit = Limit::GridReach.maximum();
+    if !bounds.is_empty() && (farthest / cell.abs()).max_element() > limit as f32 {
+        let [x, y, z] = bounds.center().to_array();
+        bail!(
+            "the level reaches more than {limit} cells from the grid's origin; remove any stray vertex, \
+             move the origin with --origin {x},{y},{z}, or raise --cell-size and --cell-height"
+        );
+    }
+    Ok(())
 }
 
 /// The tiles that any triangle's box reaches, so that space between distant parts costs nothing.

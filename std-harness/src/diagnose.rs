@@ -6,13 +6,7 @@ use crate::level::{Level, area_vector};
 
 /// The likeliest cause, and what to try.
 pub(crate) fn empty_bake(level: &Level, settings: &Settings) -> String {
-    let (other_up, other_name) =
-        if settings.up == UpAxis::Y { (UpAxis::Z, "z") } else { (UpAxis::Y, "y") };
-    let facing = |up: UpAxis, sign: f32| {
-        gentle_area(level, up.to_world(Vec3::new(0.0, sign, 0.0)), settings)
-    };
-    let (up, down, other) =
-        (facing(settings.up, 1.0), facing(settings.up, -1.0), facing(other_up, 1.0));
+    let [up, down] = [1.0, -1.0].map(|sign| gentle_area(level, settings.up, sign, settings));
     let size = level.bounds().size();
     let cell = settings.cell_size.unwrap_or(settings.agent_radius / 2.0);
     // The side of the smallest square floor that leaves a region after its edges are taken off.
@@ -27,10 +21,8 @@ pub(crate) fn empty_bake(level: &Level, settings: &Settings) -> String {
 
     if size.max_element() < 1.5 * least_side {
         scale
-    } else if other > 2.0 * up.max(down) {
-        format!(
-            "most of its flat ground faces +{other_name}. Check the up axis: try --up {other_name}"
-        )
+    } else if let Some(doubt) = other_axis_if_flatter(level, settings, 2.0) {
+        doubt
     } else if down > 2.0 * up {
         "its flat faces point down. Check the winding: a floor's corners must run anticlockwise seen from above, \
          so flip the normals and export it again"
@@ -49,8 +41,24 @@ pub(crate) fn empty_bake(level: &Level, settings: &Settings) -> String {
     }
 }
 
-/// The area of the triangles that face `up`, within the slope limit.
-fn gentle_area(level: &Level, up: Vec3, settings: &Settings) -> f64 {
+/// A doubt about a bake that gave something. Walls may well outnumber floors, so it takes far more
+/// to raise one.
+pub(crate) fn wrong_up_axis(level: &Level, settings: &Settings) -> Option<String> {
+    other_axis_if_flatter(level, settings, 10.0)
+}
+
+/// Advice to change the up axis, if `factor` times as much ground is gentle by the other one.
+fn other_axis_if_flatter(level: &Level, settings: &Settings, factor: f64) -> Option<String> {
+    let (other, name) = if settings.up == UpAxis::Y { (UpAxis::Z, "z") } else { (UpAxis::Y, "y") };
+    let [up, down] = [1.0, -1.0].map(|sign| gentle_area(level, settings.up, sign, settings));
+    (gentle_area(level, other, 1.0, settings) > factor * up.max(down)).then(|| {
+        format!("most of the level's flat ground faces +{name}. Check the up axis: try --up {name}")
+    })
+}
+
+/// The area of the triangles that face along an axis, within the slope limit.
+fn gentle_area(level: &Level, axis: UpAxis, sign: f32, settings: &Settings) -> f64 {
+    let up = axis.to_world(Vec3::new(0.0, sign, 0.0));
     let cosine = f64::from(settings.max_slope_degrees).to_radians().cos();
     let dot =
         |left: [f64; 3], right: [f64; 3]| (0..3).map(|axis| left[axis] * right[axis]).sum::<f64>();

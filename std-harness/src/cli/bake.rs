@@ -7,7 +7,12 @@ use clap::Args;
 use serde::Serialize;
 use trailcast::Settings;
 
-use super::{flags::LevelFlags, inspect::NavMeshReport, output::Output, settings::BakeFlags};
+use super::{
+    flags::LevelFlags,
+    inspect::NavMeshReport,
+    output::{Output, warn},
+    settings::BakeFlags,
+};
 use crate::{
     bake::{self, Baked, Options},
     diagnose,
@@ -30,6 +35,7 @@ pub(super) struct Bake {
 impl Bake {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let (settings, options) = self.settings.resolve(self.level.up)?;
+        write::check_differs(&self.output, &self.level.path)?;
         let baked = bake_something(&self.level.read()?, &settings, &options);
         let Baked { set, scratch_peak_bytes, time } =
             baked.with_context(|| self.level.path.display().to_string())?;
@@ -48,6 +54,9 @@ pub(super) fn bake_something(
     let baked = bake::bake(level, settings, options)?;
     if baked.set.coords().len() == 0 {
         bail!("nothing is walkable: {}", diagnose::empty_bake(level, settings));
+    }
+    if let Some(doubt) = diagnose::wrong_up_axis(level, settings) {
+        warn(doubt);
     }
     Ok(baked)
 }

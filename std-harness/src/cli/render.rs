@@ -62,6 +62,7 @@ pub(super) struct Render {
 impl Render {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let (settings, options) = self.settings.resolve(self.file.up)?;
+        write::check_differs(&self.output, &self.file.path)?;
         let mut picture = Picture::default();
         let navmesh = match read::input(&self.file.path, self.file.scale)? {
             Input::NavMesh(navmesh) => Some(*navmesh),

@@ -6,9 +6,12 @@ use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Deserialize;
-use trailcast::Settings;
+use trailcast::{Settings, Vec3};
 
-use super::{WrongCall, flags::Up};
+use super::{
+    WrongCall,
+    flags::{self, Up},
+};
 use crate::{bake::Options, read};
 
 #[derive(Args, Default, Deserialize)]
@@ -21,7 +24,7 @@ pub(super) struct BakeFlags {
     /// The least headroom [default: 2]
     #[arg(long, value_name = "LENGTH")]
     agent_height: Option<f32>,
-    /// The highest step [default: 0.9]
+    /// The highest step [default: 0.9, or 45% of a height that is under that]
     #[arg(long, value_name = "LENGTH")]
     agent_climb: Option<f32>,
     /// Walkable ground is less steep than this [default: 45]
@@ -36,6 +39,9 @@ pub(super) struct BakeFlags {
     /// The side of a tile, or 0 for one tile [default: 32]
     #[arg(long, value_name = "CELLS")]
     tile_size: Option<u32>,
+    /// Where the grid starts, as x,y,z; put it near a level that is far from 0,0,0
+    #[arg(long, value_name = "P", value_parser = |text: &str| flags::point(text).map(Vec3::to_array), allow_hyphen_values = true)]
+    origin: Option<[f32; 3]>,
     /// Longer walls are split, or none with 0 [default: 40 cells]
     #[arg(long, value_name = "LENGTH")]
     max_edge_length: Option<f32>,
@@ -74,11 +80,13 @@ pub(super) struct BakeFlags {
 impl BakeFlags {
     pub(super) fn resolve(&self, up: Option<Up>) -> Result<(Settings, Options)> {
         let (mut settings, mut options) = (Settings::default(), Options::default());
-        if let Some(path) = &self.config {
-            read_config(path)
-                .with_context(|| path.display().to_string())?
-                .apply(&mut settings, &mut options);
+        let read = |path: &Path| read_config(path).with_context(|| path.display().to_string());
+        let file = self.config.as_deref().map(read).transpose()?.unwrap_or_default();
+        let height = self.agent_height.or(file.agent_height).unwrap_or(settings.agent_height);
+        if height < settings.agent_climb {
+            settings.agent_climb *= height / settings.agent_height;
         }
+        file.apply(&mut settings, &mut options);
         let fault_of_file = check(&settings).err();
         self.apply(&mut settings, &mut options);
         settings.up = up.map_or(settings.up, Into::into);
@@ -104,6 +112,7 @@ impl BakeFlags {
         set(&mut settings.cell_size, self.cell_size.map(Some));
         set(&mut settings.cell_height, self.cell_height.map(Some));
         set(&mut settings.tile_cells, self.tile_size);
+        set(&mut settings.origin, self.origin.map(Vec3::from));
         set(&mut settings.max_edge_length, self.max_edge_length.map(Some));
         set(&mut settings.max_edge_error_cells, self.max_edge_error);
         set(&mut settings.min_region_cells, self.min_region_area);

@@ -14,6 +14,10 @@ use crate::level::{Level, Object};
 /// Reads an OBJ file's bytes, with its coordinates multiplied by `scale`.
 pub fn parse(bytes: &[u8], scale: f64) -> Result<Level> {
     let text = text::decode(bytes);
+    // Zeros at the very end are only padding.
+    if text.trim_end_matches(['\0', '\u{1a}']).bytes().take(4096).any(|byte| byte == 0) {
+        bail!("this is not a text file; export the level as Wavefront OBJ");
+    }
     let mut parser = Parser { scale, ..Parser::default() };
     let mut lines = text::lines(&text).map(|(number, line)| (number, without_comment(line)));
     while let Some((number, line)) = lines.next() {

@@ -198,6 +198,44 @@ fn a_bake_that_yields_nothing_fails_with_the_likely_cause_and_keeps_the_old_file
 }
 
 #[test]
+fn a_bake_of_almost_nothing_warns_of_the_up_axis() {
+    let folder = Folder::new();
+    let yard = [floor([0.0, 40.0], 0.0, [0.0, 40.0]), block([9.0, 15.0], [0.0, 6.0], [9.0, 15.0])];
+    folder.write_level("z.obj", &moved(yard.concat(), |at| Vec3::new(at.x, -at.z, at.y)));
+    assert!(folder.run("bake z.obj -o z.nav", 0)[1].contains("try --up z"));
+    assert_eq!(folder.run("bake z.obj -o z.nav --up z", 0)[1], "");
+}
+
+#[test]
+fn ground_beyond_the_grids_reach_is_an_error_until_the_origin_is_moved() {
+    let (folder, pad) = (Folder::new(), |x: f32| floor([x, x + 20.0], 0.0, [0.0, 20.0]));
+    folder.write_level("apart.obj", &[pad(0.0), pad(2e6)].concat());
+    folder.fails("bake apart.obj -o x.nav", 1, "--origin 1000010,0,10");
+    let area =
+        number(&folder.json("bake apart.obj -o x.nav --origin 1000010,0,10")["walkable_area"]);
+    // Each side loses three cells, of which the first may be only partly covered.
+    assert!((18.2..18.8).contains(&(area / 2.0).sqrt()), "{area}");
+}
+
+#[test]
+fn a_short_agent_climbs_less_by_default_and_never_more_than_its_height() {
+    let folder = Folder::new();
+    folder.json("bake level.obj -o default.nav --agent-height 0.5");
+    folder.json("bake level.obj -o given.nav --agent-height 0.5 --agent-climb 0.225");
+    assert_eq!(folder.read("default.nav"), folder.read("given.nav"));
+    folder.fails("bake level.obj -o x.nav --agent-climb 2.5", 2, "no more than its height");
+}
+
+#[test]
+fn a_binary_level_and_an_output_over_the_input_are_refused() {
+    let folder = Folder::new();
+    folder.write("level.glb", b"glTF\x02\0\0\0\nf 1\n");
+    folder.fails("inspect level.glb", 1, "not a text file");
+    folder.fails("bake level.obj -o ./level.obj", 1, "is the input");
+    assert!(folder.read("level.obj").is_ascii());
+}
+
+#[test]
 fn the_reported_scratch_suffices_and_too_little_is_an_error() {
     let folder = Folder::new();
     let peak = folder.json("bake level.obj -o free.nav")["scratch_peak_bytes"].clone();

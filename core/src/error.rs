@@ -34,11 +34,11 @@ pub enum Error {
         /// The index that it holds.
         vertex: u32,
     },
-    /// The handle's shape, mesh or tile was removed or replaced.
+    /// The handle's shape, mesh, hull or tile was removed or replaced.
     StaleHandle,
     /// The scene already has a shape with this id.
     DuplicateId(u32),
-    /// Shapes still use the mesh.
+    /// Shapes still use the mesh or hull.
     MeshInUse,
     /// The bytes don't start at a multiple of four. [`Aligned`](crate::Aligned) mends that.
     Misaligned,
@@ -62,11 +62,15 @@ pub enum Buffer {
     MeshStorage,
     /// The bytes used while a mesh is built.
     MeshScratch,
+    /// The bytes that hold a hull.
+    HullStorage,
+    /// The bytes used while a hull is built.
+    HullScratch,
     /// The bytes of a scene's tables.
     SceneStorage,
-    /// The bytes of a scene that hold copies of meshes.
+    /// The bytes of a scene that hold copies of meshes and hulls.
     MeshPool,
-    /// A scene's slots for meshes.
+    /// A scene's slots for meshes and hulls.
     Meshes,
     /// A scene's slots for shapes.
     Shapes,
@@ -89,6 +93,8 @@ impl Buffer {
         match self {
             Self::MeshStorage => ("the mesh's storage", "bytes"),
             Self::MeshScratch => ("the mesh builder's scratch", "bytes"),
+            Self::HullStorage => ("the hull's storage", "bytes"),
+            Self::HullScratch => ("the hull builder's scratch", "bytes"),
             Self::SceneStorage => ("the scene's storage", "bytes"),
             Self::MeshPool => ("the scene's mesh pool", "bytes"),
             Self::Meshes => ("the scene's mesh table", "slots"),
@@ -109,6 +115,10 @@ impl Buffer {
 pub enum Limit {
     /// Triangles in one mesh.
     MeshTriangles,
+    /// Vertices of one hull.
+    HullVertices,
+    /// Heights along one side of a heightfield.
+    HeightfieldSide,
     /// Shapes, or meshes, in one scene.
     SceneSlots,
     /// Cells between the grid's origin and a vertex that is baked.
@@ -148,6 +158,8 @@ impl Limit {
     const fn facts(self) -> (u32, &'static str) {
         match self {
             Self::MeshTriangles => (1 << 25, "triangles in a mesh; split it"),
+            Self::HullVertices => (4096, "vertices on a hull; thin the points out"),
+            Self::HeightfieldSide => (32_769, "heights along a heightfield's side; split it"),
             Self::SceneSlots => (1 << 20, "shapes or meshes in a scene"),
             Self::GridReach => {
                 (4_000_000, "cells from the grid's origin; move the origin or enlarge the cells")
@@ -202,7 +214,9 @@ impl fmt::Display for Error {
             }
             Self::StaleHandle => out.write_str("the handle's object was removed or replaced"),
             Self::DuplicateId(id) => write!(out, "the scene already has a shape with id {id}"),
-            Self::MeshInUse => out.write_str("shapes still use the mesh; remove them first"),
+            Self::MeshInUse => {
+                out.write_str("shapes still use the mesh or hull; remove them first")
+            }
             Self::Misaligned => out.write_str("the bytes must start at a multiple of four"),
             Self::Damaged(fault) => write!(out, "the baked data is damaged: {fault}"),
             Self::Version(version) => {

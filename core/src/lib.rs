@@ -75,16 +75,16 @@ pub use bake::{
     BakeError, Baker, Chunk, Cursor, DropReason, Event, Observer, STEP_OVERSHOOT, Settings, Source,
     Stage, Step, Supply, Volume, WithVolumes,
 };
-pub use bvh::MeshData;
+pub use bvh::{Branch, Containment, HeightfieldData, MeshData, Split, TreeStats, Walk};
 pub use error::{Buffer, Error, Limit, Result};
-pub use geometry::{Area, Ray, Triangle};
-pub use math::{Aabb, MAX_COORDINATE, UpAxis, Vec3};
+pub use geometry::{Area, Convex, Hull, HullData, Ray, Separation, Sweep, Triangle};
+pub use math::{Aabb, MAX_COORDINATE, Rotation, Transform, UpAxis, Vec3};
 pub use memory::{Aligned, Handle, Storage, StorageMut, Usage};
 pub use nav::{
     NavMesh, NavMeshSize, NavMeshUsage, NavPoint, Path, PathQuery, PathStatus, PolygonRef,
 };
 pub use scene::{
-    Filter, Hit, HitBuffer, Mesh, MeshHandle, Query, Response, Scene, SceneSize, SceneUsage, Shape,
-    ShapeHandle,
+    Cast, Filter, Geometry, Hit, HitBuffer, HullHandle, Mesh, MeshHandle, Motion, Movement, Mover,
+    MoverSettings, PushOut, Query, Response, Scene, SceneSize, SceneUsage, Shape, ShapeHandle,
 };
 pub use tile::{Grid, Polygon, Tile, TileCoord, TileRange, TileSet};

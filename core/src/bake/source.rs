@@ -143,10 +143,8 @@ impl<S: Storage> Source for Mesh<S> {
         Cursor([place, _]): &mut Cursor,
         chunk: &mut Chunk,
     ) -> Result<Supply> {
-        let Some(tree) = self.tree() else { return Ok(Supply::Done) };
         let mut scan = Scan(*place);
-        let work =
-            tree.gather(bounds, &mut scan, Triangle::new([[0.0; 3]; 3]), &mut chunk.triangles);
+        let work = self.tree().gather(bounds, &mut scan, Triangle::new, &mut chunk.triangles);
         chunk.charge(work);
         *place = scan.0;
         Ok(if scan.is_done() { Supply::Done } else { Supply::More })
@@ -161,7 +159,7 @@ impl<S: Storage, R: Storage> Source for Scene<S, R> {
         chunk: &mut Chunk,
     ) -> Result<Supply> {
         let mut cursor = GatherCursor { slot: *slot as u32, scan: Scan(*place) };
-        let (done, work) = self.gather(bounds, &mut cursor, &mut chunk.triangles);
+        let (done, work) = self.gather_triangles(bounds, &mut cursor, &mut chunk.triangles);
         chunk.charge(work);
         (*slot, *place) = (cursor.slot.into(), cursor.scan.0);
         Ok(if done { Supply::Done } else { Supply::More })

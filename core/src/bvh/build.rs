@@ -9,8 +9,8 @@ use bytemuck::Zeroable;
 use super::{
     MeshData,
     mesh_tree::{FORMAT, Header, Leaf, MeshTree},
-    node::{LEAF, MAX_DEPTH, MAX_PENDING, Node},
-    split::{self, Bounds, Cut, Item, blocks},
+    node::{LEAF, MAX_PENDING, Node},
+    split::{self, Bounds, Cut, Item, LeafSize},
 };
 use crate::{
     error::{Buffer, Result},
@@ -18,8 +18,8 @@ use crate::{
     memory::{Arena, Extent, NONE},
 };
 
-/// Builds the tree at the start of `storage`, and returns its length in bytes.
-pub(crate) fn build(data: &MeshData<'_>, storage: &mut [u8], scratch: &mut [u8]) -> Result<usize> {
+/// Builds the tree at the start of `storage`.
+pub(crate) fn build(data: &MeshData<'_>, storage: &mut [u8], scratch: &mut [u8]) -> Result<()> {
     data.check_counts()?;
     let items = Arena::new(Buffer::MeshScratch, scratch)?.take(data.len())?.of_mut(scratch);
     for (triangle, item) in (0..).zip(&mut *items) {
@@ -27,11 +27,17 @@ pub(crate) fn build(data: &MeshData<'_>, storage: &mut [u8], scratch: &mut [u8])
     }
 
     let mut arena = Arena::new(Buffer::MeshStorage, storage)?;
-    arena.check_room(MeshTree::bytes_for(1, blocks(data.len()), data.materials().len()))?;
+    let leaf_size = data.leaf_size();
+    arena.check_room(MeshTree::bytes_for(
+        1,
+        leaf_size.leaves(data.len()),
+        data.materials().len(),
+    ))?;
     arena.take::<Header>(1)?;
     let root = arena.take_back(1)?;
-    let spare_leaves = data.max_leaves() - blocks(data.len());
-    let mut builder = Builder { data, items, storage, arena, leaves: 0, nodes: 1, spare_leaves };
+    let spare_leaves = data.max_leaves() - leaf_size.leaves(data.len());
+    let mut builder =
+        Builder { data, items, storage, arena, leaves: 0, nodes: 1, leaf_size, spare_leaves };
 
     let root = Job { node: root, start: 0, end: data.len() as u32, depth: 1 };
     let mut jobs = Jobs::from_array([root]);
@@ -72,6 +78,7 @@ struct Builder<'a> {
     arena: Arena,
     leaves: u32,
     nodes: u32,
+    leaf_size: LeafSize,
     /// How many more cuts may leave both sides with a part-full block.
     spare_leaves: usize,
 }
@@ -80,7 +87,7 @@ impl Builder<'_> {
     fn fill_node(&mut self, job: Job, jobs: &mut Jobs) -> Result<()> {
         let mut node = Node::EMPTY;
         for (lane, run) in self.cut_into_children(job).iter().enumerate() {
-            let child = if run.len() <= 8 {
+            let child = if run.len() <= self.leaf_size.triangles {
                 self.write_leaf(run)?
             } else {
                 let (start, end) = (run.start as u32, run.end as u32);
@@ -105,13 +112,14 @@ impl Builder<'_> {
         let whole = Run { start, end, bounds: Bounds::around(&self.items[start..end]) };
         let mut runs: heapless::Vec<Run, 8> = (start < end).then_some(whole).into_iter().collect();
         // Could one lopsided cut leave a child more leaves than fit in the depth below?
-        let must_balance = blocks(whole.len()) as u64 > 1 << (3 * (MAX_DEPTH as u32 - job.depth));
+        let must_balance =
+            self.leaf_size.leaves(whole.len()) > self.data.leaves_below(job.depth + 1);
         let urgency = |run: &Run| match must_balance {
             true => run.len() as u32,
             false => run.bounds.half_area().abs().to_bits(),
         };
         while !runs.is_full() {
-            let cuttable = runs.iter_mut().filter(|run| run.len() > 8);
+            let cuttable = runs.iter_mut().filter(|run| run.len() > self.leaf_size.triangles);
             let Some(run) = cuttable.max_by_key(|run| urgency(run)) else { break };
             let Cut { at, sides } = self.cut(run, must_balance);
             let second = Run { start: run.start + at, end: run.end, bounds: sides[1] };
@@ -123,14 +131,15 @@ impl Builder<'_> {
 
     fn cut(&mut self, run: &Run, must_balance: bool) -> Cut {
         let items = &mut self.items[run.start..run.end];
-        if !must_balance && let Some(cut) = split::by_surface_area(items) {
-            let added = blocks(cut.at) + blocks(run.len() - cut.at) - blocks(run.len());
+        let leaves = |triangles| self.leaf_size.leaves(triangles);
+        if !must_balance && let Some(cut) = self.data.split.cut(items, self.leaf_size) {
+            let added = leaves(cut.at) + leaves(run.len() - cut.at) - leaves(run.len());
             if added <= self.spare_leaves {
                 self.spare_leaves -= added;
                 return cut;
             }
         }
-        split::at_median(items)
+        split::at_median(items, self.leaf_size)
     }
 
     fn write_leaf(&mut self, run: &Run) -> Result<u32> {
@@ -144,7 +153,7 @@ impl Builder<'_> {
         Ok(LEAF | (self.leaves - 1))
     }
 
-    fn finish(self) -> Result<usize> {
+    fn finish(self) -> Result<()> {
         let Self { data, storage, mut arena, leaves, nodes, .. } = self;
         let at_back = Extent::<Node>::new(arena.back_offset(), nodes as usize);
         at_back.of_mut(storage).reverse();
@@ -162,6 +171,6 @@ impl Builder<'_> {
         let header = Header { triangles, leaves, nodes, materials, bounds, ..Header::zeroed() };
         Extent::new(0, 1).of_mut(storage).fill(header);
         FORMAT.seal(&mut storage[..arena.used()]);
-        Ok(arena.used())
+        Ok(())
     }
 }

@@ -1,6 +1,10 @@
 //! The caller's triangles, as the builder reads them, and the room that they need.
 
-use super::{mesh_tree::MeshTree, split::Item};
+use super::{
+    mesh_tree::MeshTree,
+    node::MAX_DEPTH,
+    split::{Item, LeafSize, Split},
+};
 use crate::{
     error::{Error, Limit, Result, require},
     math::Vec3,
@@ -12,18 +16,48 @@ pub struct MeshData<'a> {
     vertices: &'a [[f32; 3]],
     triangles: &'a [[u32; 3]],
     materials: &'a [u16],
+    pub(super) split: Split,
+    leaf_size: usize,
+    max_depth: usize,
 }
 
 impl<'a> MeshData<'a> {
     /// Triangles of three vertex indices each. Degenerate ones are fine.
     pub fn new(vertices: &'a [[f32; 3]], triangles: &'a [[u32; 3]]) -> Self {
-        Self { vertices, triangles, materials: &[] }
+        Self {
+            vertices,
+            triangles,
+            materials: &[],
+            split: Split::SurfaceArea,
+            leaf_size: 8,
+            max_depth: MAX_DEPTH + 1,
+        }
     }
 
     /// Adds a tag for each triangle, which hits report. Without tags they report 0.
     #[must_use]
     pub fn with_materials(self, materials: &'a [u16]) -> Self {
         Self { materials, ..self }
+    }
+
+    /// Chooses how the tree is cut.
+    #[must_use]
+    pub fn with_split(self, split: Split) -> Self {
+        Self { split, ..self }
+    }
+
+    /// Sets the most triangles in a leaf, from 1 to 8. A leaf takes the room and the time of eight
+    /// however few it holds, so less than the default of 8 only serves a traversal of your own.
+    #[must_use]
+    pub fn with_leaf_size(self, leaf_size: usize) -> Self {
+        Self { leaf_size, ..self }
+    }
+
+    /// Sets the [depth](crate::Branch::depth) of the deepest leaf, from 2 to the default of 19. Each
+    /// level below the root makes room for eight times the leaves, and there must be room for all.
+    #[must_use]
+    pub fn with_max_depth(self, max_depth: usize) -> Self {
+        Self { max_depth, ..self }
     }
 
     /// Bytes of storage that are sure to hold the mesh. It usually takes about 60% of them, as
@@ -49,15 +83,32 @@ impl<'a> MeshData<'a> {
         self.materials
     }
 
-    /// The builder keeps within this. Left alone it averages nearly seven triangles a leaf.
+    pub(super) fn leaf_size(&self) -> LeafSize {
+        LeafSize::new(self.leaf_size)
+    }
+
+    /// The builder keeps within this. Left alone it fills about 85% of a leaf by surface area, and
+    /// 65% by the other splits.
     pub(super) fn max_leaves(&self) -> usize {
-        self.len().div_ceil(5)
+        let eighths_filled = if self.split == Split::SurfaceArea { 5 } else { 4 };
+        let room =
+            self.len().saturating_mul(8).div_ceil(eighths_filled * self.leaf_size.clamp(1, 8));
+        room.min(self.len()).min(self.leaves_below(1))
+    }
+
+    /// The most leaves that fit under a node at this depth.
+    pub(super) fn leaves_below(&self, depth: u32) -> usize {
+        8_usize.saturating_pow((self.max_depth.min(MAX_DEPTH + 1) as u32).saturating_sub(depth))
     }
 
     pub(super) fn check_counts(&self) -> Result<()> {
         Limit::MeshTriangles.check(self.len())?;
         let one_each = self.materials.is_empty() || self.materials.len() == self.len();
-        require(one_each, "the number of materials", "the number of triangles")
+        require(one_each, "the number of materials", "the number of triangles")?;
+        require((1..=8).contains(&self.leaf_size), "a leaf's size", "from 1 to 8")?;
+        require((2..=MAX_DEPTH + 1).contains(&self.max_depth), "a tree's depth", "from 2 to 19")?;
+        let fits = self.leaf_size().leaves(self.len()) <= self.leaves_below(1);
+        require(fits, "a tree's depth", "enough for its triangles, at eight branches a level")
     }
 
     #[inline]

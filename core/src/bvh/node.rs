@@ -2,7 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{geometry::Boxes, math::Aabb, memory::NONE};
+use crate::{
+    geometry::Boxes,
+    math::{Aabb, lanes::lane},
+    memory::NONE,
+};
 
 /// The most nodes on a way from the root to a leaf. It is part of the format: it sizes the
 /// traversal's stack, of which a scene's and a mesh's together take 2 KiB.
@@ -24,6 +28,30 @@ pub(crate) struct Node {
 
 const _: () = assert!(size_of::<Node>() == 224);
 
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Child {
+    pub(super) id: u32,
+    pub(super) bounds: Aabb,
+}
+
+impl Child {
+    pub(super) fn leaf(&self) -> Option<u32> {
+        (self.id & LEAF != 0).then_some(self.id ^ LEAF)
+    }
+}
+
+/// Sets every box from those of the leaves. Children must come after their parents.
+pub(super) fn refit(nodes: &mut [Node], leaf_bounds: impl Fn(u32) -> Aabb) {
+    for index in (0..nodes.len()).rev() {
+        for lane in 0..nodes[index].len() {
+            let child = nodes[index].child(lane);
+            let bounds =
+                child.leaf().map_or_else(|| nodes[child.id as usize].boxes.union(), &leaf_bounds);
+            nodes[index].boxes.set(lane, &bounds);
+        }
+    }
+}
+
 impl Node {
     pub(super) const EMPTY: Self = Self { boxes: Boxes::EMPTY, children: [NONE; 8] };
 
@@ -31,8 +59,19 @@ impl Node {
         self.children.iter().take_while(|&&child| child != NONE).count()
     }
 
+    /// Each child, and its box.
+    pub(super) fn iter(&self) -> impl DoubleEndedIterator<Item = Child> + use<'_> {
+        (0..self.len()).map(|lane| self.child(lane))
+    }
+
+    #[inline]
+    pub(super) fn child(&self, index: usize) -> Child {
+        Child { id: lane(&self.children, index), bounds: self.boxes.get(index) }
+    }
+
+    #[inline]
     pub(super) fn set(&mut self, lane: usize, child: u32, bounds: &Aabb) {
-        self.children[lane] = child;
+        self.children[lane % 8] = child;
         self.boxes.set(lane, bounds);
     }
 }

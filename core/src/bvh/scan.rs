@@ -9,10 +9,10 @@ use crate::math::{Aabb, lanes::lane};
 pub(crate) struct Scan(pub(crate) u64);
 
 impl Scan {
-    const END: u64 = 1 << (3 * MAX_DEPTH);
+    pub(crate) const DONE: Self = Self(1 << (3 * MAX_DEPTH));
 
     pub(crate) fn is_done(self) -> bool {
-        self.0 >= Self::END
+        self.0 >= Self::DONE.0
     }
 
     /// Goes on from here. `visit` is given each leaf that overlaps `bounds`, and returns whether it

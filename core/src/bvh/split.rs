@@ -1,4 +1,4 @@
-//! Cuts a run of triangles in two: by the surface area heuristic over bins, or at the median.
+//! Cuts a run of triangles in two: by the surface area heuristic over bins, at a plane, or at the median.
 //!
 //! A leaf of eight triangles costs the same to test as a leaf of one, so the heuristic counts
 //! blocks of eight, not triangles. That fills the leaves.
@@ -15,6 +15,19 @@ use crate::{
 };
 
 const BINS: usize = 16;
+
+/// How a mesh's builder chooses where to cut. No choice changes any query's answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Split {
+    /// Halfway along the longest axis: the quickest to build.
+    Center,
+    /// At the triangles' mean place on the longest axis.
+    Average,
+    /// Where rays will cost least, by the surface area heuristic: the smallest and fastest tree.
+    #[default]
+    SurfaceArea,
+}
 
 /// A triangle, as far as the builder cares.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -79,9 +92,25 @@ impl Bounds {
     }
 }
 
-/// The leaves that `triangles` need at least.
-pub(super) fn blocks(triangles: usize) -> usize {
-    triangles.div_ceil(8)
+/// The most triangles in a leaf.
+#[derive(Clone, Copy)]
+pub(super) struct LeafSize {
+    pub(super) triangles: usize,
+    /// 2³² over that, rounded up. The heuristic divides too often to use a division.
+    inverse: u64,
+}
+
+impl LeafSize {
+    pub(super) fn new(triangles: usize) -> Self {
+        let triangles = triangles.clamp(1, 8);
+        Self { triangles, inverse: (1_u64 << 32).div_ceil(triangles as u64) }
+    }
+
+    /// The leaves that up to 2²⁸ triangles need at least.
+    #[inline]
+    pub(super) fn leaves(self, triangles: usize) -> usize {
+        (((triangles + self.triangles - 1) as u64 * self.inverse) >> 32) as usize
+    }
 }
 
 /// The items have been reordered, and the first `at` are one side.
@@ -105,8 +134,8 @@ impl Bin {
     }
 
     #[inline]
-    fn cost(self) -> f32 {
-        self.bounds.half_area() * blocks(self.count) as i32 as f32
+    fn cost(self, leaf_size: LeafSize) -> f32 {
+        self.bounds.half_area() * leaf_size.leaves(self.count) as i32 as f32
     }
 }
 
@@ -129,8 +158,33 @@ impl Binning {
     }
 }
 
+impl Split {
+    /// The cut, unless it would leave a side empty.
+    pub(super) fn cut(self, items: &mut [Item], leaf_size: LeafSize) -> Option<Cut> {
+        if self == Self::SurfaceArea {
+            return by_surface_area(items, leaf_size);
+        }
+        let (axis, [low, high]) = longest_axis(items);
+        let center = |item: &Item| item.center().as_array()[axis];
+        let plane = match self {
+            Self::Average => {
+                low + items.iter().map(|item| center(item) - low).sum::<f32>() / items.len() as f32
+            }
+            _ => 0.5 * (low + high),
+        };
+        let at = partition(items, |item| center(item) < plane);
+        (0 < at && at < items.len()).then(|| Cut::at(items, at))
+    }
+}
+
+impl Cut {
+    fn at(items: &[Item], at: usize) -> Self {
+        Self { at, sides: [Bounds::around(&items[..at]), Bounds::around(&items[at..])] }
+    }
+}
+
 /// The cheapest cut between bins, unless all centres coincide.
-pub(super) fn by_surface_area(items: &mut [Item]) -> Option<Cut> {
+fn by_surface_area(items: &mut [Item], leaf_size: LeafSize) -> Option<Cut> {
     let binning = Binning::new(Bounds::around_centers(items));
     let mut bins = [[Bin::EMPTY; BINS]; 3];
     for item in &*items {
@@ -149,7 +203,7 @@ pub(super) fn by_surface_area(items: &mut [Item]) -> Option<Cut> {
         let mut below = Bin::EMPTY;
         for index in (1..BINS).filter(|index| bins[index - 1].count > 0) {
             below = below.merge(bins[index - 1]);
-            let cost = below.cost() + above[index].cost();
+            let cost = below.cost(leaf_size) + above[index].cost(leaf_size);
             if above[index].count > 0 && cost < best_cost {
                 (best, best_cost) =
                     (Some((axis, index, [below.bounds, above[index].bounds])), cost);
@@ -158,27 +212,39 @@ pub(super) fn by_surface_area(items: &mut [Item]) -> Option<Cut> {
     }
 
     let (axis, first_above, sides) = best?;
-    let mut at = 0;
-    for index in 0..items.len() {
-        // Swapping whatever the side leaves no branch to mispredict.
-        let is_below = binning.bins(&items[index]).as_array()[axis] < first_above as i32;
-        items.swap(at, index);
-        at += usize::from(is_below);
-    }
+    let at = partition(items, |item| binning.bins(item).as_array()[axis] < first_above as i32);
     Some(Cut { at, sides })
 }
 
-/// Halves the blocks along the longest axis. It adds no leaf, and always halves the depth to go.
-pub(super) fn at_median(items: &mut [Item]) -> Cut {
-    let centers = Bounds::around_centers(items);
-    let size = (centers.high - centers.low).to_array();
-    let axis =
-        (1..3).fold(0, |longest, axis| if size[axis] > size[longest] { axis } else { longest });
-    if size[axis] > 0.0 {
+/// Halves the leaves along the longest axis. It adds no leaf, and always halves the depth to go.
+pub(super) fn at_median(items: &mut [Item], leaf_size: LeafSize) -> Cut {
+    let (axis, [low, high]) = longest_axis(items);
+    if low < high {
         sort_by(items, |left, right| {
             left.center().as_array()[axis] < right.center().as_array()[axis]
         });
     }
-    let at = blocks(items.len()) / 2 * 8;
-    Cut { at, sides: [Bounds::around(&items[..at]), Bounds::around(&items[at..])] }
+    Cut::at(items, leaf_size.leaves(items.len()) / 2 * leaf_size.triangles)
+}
+
+/// The axis on which the centres spread most, and their range on it.
+fn longest_axis(items: &[Item]) -> (usize, [f32; 2]) {
+    let Bounds { low, high } = Bounds::around_centers(items);
+    let size = (high - low).to_array();
+    let axis =
+        (1..3).fold(0, |longest, axis| if size[axis] > size[longest] { axis } else { longest });
+    (axis, [low, high].map(|corner| corner.as_array()[axis]))
+}
+
+/// Moves the items that are below to the front, and counts them.
+#[inline(always)]
+fn partition(items: &mut [Item], is_below: impl Fn(&Item) -> bool) -> usize {
+    let mut at = 0;
+    for index in 0..items.len() {
+        // Swapping whatever the side leaves no branch to mispredict.
+        let goes_first = is_below(&items[index]);
+        items.swap(at, index);
+        at += usize::from(goes_first);
+    }
+    at
 }

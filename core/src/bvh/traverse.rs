@@ -5,7 +5,7 @@ use super::node::{LEAF, MAX_PENDING, Node};
 use crate::{
     geometry::{Boxes, SlabRay},
     math::{
-        Aabb,
+        Aabb, Vec3,
         lanes::{Lanes, lane},
     },
 };
@@ -16,6 +16,7 @@ pub(crate) const STOP: f32 = -1.0;
 /// What a query sends through the tree.
 pub(crate) trait Probe {
     /// A bit for each box reached within `cutoff`, and the distance to each, which is not negative.
+    /// A box is never nearer than one that holds it, to the last bit.
     fn enter(&self, boxes: &Boxes, cutoff: f32) -> (u32, [f32; 8]);
 }
 
@@ -30,6 +31,20 @@ impl Probe for Aabb {
     #[inline(always)]
     fn enter(&self, boxes: &Boxes, _cutoff: f32) -> (u32, [f32; 8]) {
         (boxes.overlapping(self), [0.0; 8])
+    }
+}
+
+/// Reaches out from a box, in a space where a unit on each axis is as long as `scale` says.
+pub(crate) struct Nearness {
+    pub(crate) from: Aabb,
+    pub(crate) scale: Vec3,
+}
+
+impl Probe for Nearness {
+    #[inline(always)]
+    fn enter(&self, boxes: &Boxes, cutoff: f32) -> (u32, [f32; 8]) {
+        let distances = boxes.distances(&self.from, self.scale);
+        (distances.simd_le(cutoff).to_bitmask(), distances.to_array())
     }
 }
 
@@ -67,10 +82,10 @@ impl Stack {
 
     /// Pushes all but the nearest of the children in `lanes`, farthest first, and returns that one.
     #[inline(always)]
-    fn defer(&mut self, mut lanes: Lanes, node: &Node, distances: &[f32; 8]) -> Option<u32> {
+    fn defer(&mut self, mut lanes: Lanes, node: &Node, distances: &[f32; 8]) -> Option<Pending> {
         let pending = |index| Pending::new(lane(&node.children, index), lane(distances, index));
         let first = lanes.next()?;
-        let Some(second) = lanes.next() else { return Some(lane(&node.children, first)) };
+        let Some(second) = lanes.next() else { return Some(pending(first)) };
         let (first, second) = (pending(first), pending(second));
         let (mut nearest, bottom) = (first.min(second), self.0.len());
         self.push(first.max(second));
@@ -83,38 +98,39 @@ impl Stack {
             self.push(carried.max(nearest));
             nearest = carried.min(nearest);
         }
-        Some(nearest.child())
+        Some(nearest)
     }
 
     /// The next child that is still within `cutoff`. One exactly at it may hold a tie, so it stays.
     #[inline(always)]
-    fn resume(&mut self, cutoff: f32) -> Option<u32> {
+    fn resume(&mut self, cutoff: f32) -> Option<Pending> {
         loop {
             let pending = self.0.pop()?;
             if pending.distance() <= cutoff {
-                return Some(pending.child());
+                return Some(pending);
             }
         }
     }
 }
 
-/// Calls `visit` with the number of each leaf that the probe reaches, and the cutoff so far.
-/// It returns the new cutoff, or [`STOP`].
+/// Calls `visit` with the number of each leaf under `root` that the probe reaches, the distance to
+/// its box, and the cutoff so far. It returns the new cutoff, or [`STOP`].
 #[inline(always)]
 pub(crate) fn traverse(
     nodes: &[Node],
+    root: u32,
     probe: &impl Probe,
     mut cutoff: f32,
-    mut visit: impl FnMut(u32, f32) -> f32,
+    mut visit: impl FnMut(u32, f32, f32) -> f32,
 ) {
     let mut stack = Stack(heapless::Vec::new());
-    let mut current = 0;
+    let mut current = Pending::new(root, 0.0);
     loop {
-        let nearest = if let Some(node) = nodes.get(current as usize) {
+        let nearest = if let Some(node) = nodes.get(current.child() as usize) {
             let (mask, distances) = probe.enter(&node.boxes, cutoff);
             stack.defer(Lanes(mask), node, &distances)
         } else {
-            cutoff = visit(current ^ LEAF, cutoff);
+            cutoff = visit(current.child() ^ LEAF, current.distance(), cutoff);
             if cutoff < 0.0 {
                 return;
             }

@@ -1,13 +1,32 @@
 //! Shapes, and the exact tests between two of them.
 
+mod boxes;
+mod convex;
+mod hull;
+mod pair;
+mod patch;
+mod polytope;
 mod ray;
 mod ray_box;
 mod ray_triangle;
+mod skin;
+mod sweep;
 mod triangle;
+mod triangles;
 
+pub use convex::{Convex, Separation};
+pub use hull::{Hull, HullData};
 pub use ray::Ray;
+pub use sweep::Sweep;
 pub use triangle::{Area, Triangle};
 
-pub(crate) use ray_box::{Boxes, SlabRay};
-pub(crate) use ray_triangle::{Crossing, ShearedRay, Triangles};
+pub(crate) use boxes::Boxes;
+pub(crate) use convex::{Core, checked_length};
+pub(crate) use hull::HullView;
+pub(crate) use pair::{Contact, Pair, barycentrics};
+pub(crate) use patch::Patch;
+pub(crate) use ray::checked_range;
+pub(crate) use ray_box::SlabRay;
+pub(crate) use ray_triangle::{Crossing, ShearedRay};
 pub(crate) use triangle::padded_bounds;
+pub(crate) use triangles::Triangles;

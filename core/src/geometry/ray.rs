@@ -2,7 +2,7 @@
 
 use crate::{
     error::{Error, Result, require},
-    math::{Vec3, min},
+    math::{Frame, Vec3, min},
 };
 
 /// An origin, a unit direction and a range.
@@ -11,6 +11,13 @@ pub struct Ray {
     origin: Vec3,
     direction: Vec3,
     max_distance: f32,
+}
+
+/// Passes a caller's range through, with infinity made finite.
+#[inline]
+pub(crate) fn checked_range(max_distance: f32) -> Result<f32> {
+    require(max_distance >= 0.0, "a range", "zero or more")
+        .map(|()| min(max_distance.abs(), f32::MAX))
 }
 
 impl Ray {
@@ -25,15 +32,20 @@ impl Ray {
         max_distance: f32,
     ) -> Result<Self> {
         const BAD_DIRECTION: Error =
-            Error::Invalid { what: "the ray's direction", expected: "finite and not zero" };
-        let origin = origin.into().checked("the ray's origin")?;
+            Error::Invalid { what: "a direction", expected: "finite and not zero" };
+        let origin = origin.into().checked("an origin")?;
         let mut direction: Vec3 = direction.into();
         // A unit vector is left alone: normalising it again would only move its last bits.
         if !(0.999_999_5..=1.000_000_5).contains(&direction.dot(direction)) {
             direction = direction.normalized().ok_or(BAD_DIRECTION)?;
         }
-        require(max_distance >= 0.0, "the ray's range", "zero or more")?;
-        Ok(Self { origin, direction, max_distance: min(max_distance.abs(), f32::MAX) })
+        Ok(Self { origin, direction, max_distance: checked_range(max_distance)? })
+    }
+
+    /// From a unit direction, and numbers that are known to be finite.
+    #[inline]
+    pub(crate) fn unchecked(origin: Vec3, direction: Vec3, max_distance: f32) -> Self {
+        Self { origin, direction, max_distance }
     }
 
     /// Where the ray starts.
@@ -58,5 +70,15 @@ impl Ray {
     #[inline]
     pub fn at(&self, distance: f32) -> Vec3 {
         self.origin + self.direction * distance
+    }
+
+    /// The ray in a shape's own space. Its direction keeps the scale, so distances stay the world's.
+    #[inline]
+    pub(crate) fn to_local(self, frame: &Frame) -> Self {
+        Self {
+            origin: frame.to_local(self.origin),
+            direction: frame.vector_to_local(self.direction),
+            ..self
+        }
     }
 }

@@ -5,53 +5,14 @@
 //! the same two products for the edge that they share. So they agree exactly on which side of it
 //! the ray passes, as long as nothing fuses a multiply with an add.
 
-use bytemuck::{Pod, Zeroable};
 use wide::f32x8;
 
-use super::{Ray, SlabRay, padded_bounds};
+use super::{Ray, SlabRay, Triangles, padded_bounds};
 use crate::math::{
-    Aabb, Vec3, clamp,
+    Vec3, clamp,
     lanes::{Lanes, lane},
     max,
 };
-
-/// Eight triangles: for each axis, the coordinates of their first, second and third corners.
-/// An unused lane is a point, which no ray hits.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Triangles([[[f32; 8]; 3]; 3]);
-
-impl Triangles {
-    #[inline]
-    pub(crate) fn get(&self, index: usize) -> [Vec3; 3] {
-        let [x, y, z] = &self.0;
-        let corner = |corner: usize| {
-            Vec3::new(lane(&x[corner], index), lane(&y[corner], index), lane(&z[corner], index))
-        };
-        [corner(0), corner(1), corner(2)]
-    }
-
-    #[inline]
-    pub(crate) fn set(&mut self, index: usize, corners: [Vec3; 3]) {
-        for (corner, position) in corners.into_iter().enumerate() {
-            for (axis, coordinate) in position.to_array().into_iter().enumerate() {
-                self.0[axis][corner][index] = coordinate;
-            }
-        }
-    }
-
-    /// A bit for each triangle whose box shares a point with `bounds`.
-    #[inline]
-    pub(crate) fn overlapping(&self, bounds: &Aabb) -> u32 {
-        let (low, high) = (bounds.min.to_array(), bounds.max.to_array());
-        let along = |axis: usize| {
-            let [first, second, third] = self.0[axis].map(f32x8::from_array);
-            first.fast_min(second).fast_min(third).simd_le(high[axis])
-                & first.fast_max(second).fast_max(third).simd_ge(low[axis])
-        };
-        (along(0) & along(1) & along(2)).to_bitmask()
-    }
-}
 
 /// Where a ray meets a triangle.
 #[derive(Clone, Copy, Debug)]
@@ -164,7 +125,7 @@ impl ShearedRay {
         if !distance.is_finite() {
             distance = Vec3::from(corners.map(|corner| (corner - origin).dot(direction)))
                 .dot(weights.into())
-                / area;
+                / (area * direction.squared());
         }
         // A hit counts only within the triangle's own box. Every box above is then entered no
         // later, so the tree's shape can't change the answer.
@@ -197,6 +158,8 @@ impl ShearedRay {
 
 #[cfg(test)]
 mod tests {
+    use bytemuck::Zeroable;
+
     use super::*;
 
     /// The distance to the triangle's plane, the barycentrics there, and whether it is the front.

@@ -52,6 +52,12 @@ impl Aabb {
         ordered(self.min, other.max) & ordered(other.min, self.max)
     }
 
+    /// Whether every point of `other` is in this box.
+    #[inline]
+    pub fn contains(&self, other: &Self) -> bool {
+        self.union(other) == *self
+    }
+
     /// The middle.
     #[inline]
     pub fn center(&self) -> Vec3 {
@@ -62,6 +68,24 @@ impl Aabb {
     #[inline]
     pub fn size(&self) -> Vec3 {
         self.max - self.min
+    }
+
+    #[inline]
+    pub(crate) fn centered(center: Vec3, half_extents: Vec3) -> Self {
+        Self::new(center - half_extents, center + half_extents)
+    }
+
+    /// Grown by more than rounding can have cut from the sums that gave its faces.
+    #[inline]
+    pub(crate) fn padded(&self) -> Self {
+        let padding = self.min.abs().max(self.max.abs()) * (2.0 * f32::EPSILON);
+        Self::new(self.min - padding + 0.0, self.max + padding + 0.0)
+    }
+
+    /// The largest magnitude among its coordinates.
+    #[inline]
+    pub(crate) fn reach(&self) -> f32 {
+        self.min.abs().max(self.max.abs()).max_element()
     }
 
     /// Half the surface area: how likely a random ray is to meet the box.

@@ -1,8 +1,8 @@
 //! Helpers for working on several numbers at once.
 
-use wide::{f32x4, i32x4};
+use wide::{f32x4, f32x8, i32x4};
 
-use super::Vec3;
+use super::{Vec3, min};
 
 /// The positions of a mask's set bits, lowest first. Masks have at most eight lanes.
 #[derive(Clone, Copy)]
@@ -34,6 +34,34 @@ pub(crate) fn widen(vector: Vec3) -> f32x4 {
 pub(crate) fn narrow(lanes: f32x4) -> Vec3 {
     let [x, y, z, _] = lanes.to_array();
     Vec3::new(x, y, z)
+}
+
+/// Square roots, which IEEE 754 makes the same everywhere. Without SIMD, wide's go through software
+/// `f64` and take sixteen times as long as libm's.
+#[inline(always)]
+#[allow(clippy::disallowed_methods)]
+pub(crate) fn sqrt(values: f32x8) -> f32x8 {
+    const IN_HARDWARE: bool = cfg!(any(
+        target_feature = "sse2",
+        target_feature = "simd128",
+        all(target_arch = "aarch64", target_feature = "neon")
+    ));
+    if IN_HARDWARE { values.sqrt() } else { f32x8::from_array(values.to_array().map(libm::sqrtf)) }
+}
+
+/// The least of eight values, none of which is NaN. A zero comes out as +0 on every CPU.
+#[inline(always)]
+pub(crate) fn least(values: f32x8) -> f32 {
+    let [low, high]: [f32x4; 2] = bytemuck::cast(values);
+    let [a, b, c, d] = low.fast_min(high).to_array();
+    min(min(a, c), min(b, d)) + 0.0
+}
+
+/// The first lane that holds the least value, and that value.
+#[inline(always)]
+pub(crate) fn least_lane(values: f32x8) -> (usize, f32) {
+    let least = least(values);
+    (values.simd_eq(least).to_bitmask().trailing_zeros() as usize % 8, least)
 }
 
 /// The nearest integers, for magnitudes under 2²².

@@ -1,13 +1,21 @@
-//! Vectors and boxes that give the same bits on every CPU.
+//! Vectors, rotations and boxes that give the same bits on every CPU.
 
 mod aabb;
 pub(crate) mod lanes;
+mod rotation;
+mod transform;
 mod up_axis;
 mod vec3;
+mod wide_vec3;
 
 pub use aabb::Aabb;
+pub use rotation::Rotation;
+pub use transform::Transform;
 pub use up_axis::UpAxis;
 pub use vec3::Vec3;
+
+pub(crate) use transform::Frame;
+pub(crate) use wide_vec3::Vec3x8;
 
 /// The largest magnitude that a coordinate may have. A product of three stays within `f32`.
 pub const MAX_COORDINATE: f32 = 1e9;
@@ -28,6 +36,12 @@ pub(crate) fn max(left: f32, right: f32) -> f32 {
 #[inline]
 pub(crate) fn clamp(value: f32, low: f32, high: f32) -> f32 {
     min(max(value, low), high)
+}
+
+/// One over a squared length, or zero if that is too small to divide by.
+#[inline]
+pub(crate) fn inverse_or_zero(square: f32) -> f32 {
+    if square > 1e-36 { 1.0 / square } else { 0.0 }
 }
 
 /// The largest integer not above `value`, saturating.

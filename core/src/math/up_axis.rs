@@ -13,6 +13,12 @@ pub enum UpAxis {
 }
 
 impl UpAxis {
+    /// The unit vector that points up.
+    #[inline]
+    pub fn vector(self) -> Vec3 {
+        self.to_world(Vec3::new(0.0, 1.0, 0.0))
+    }
+
     /// Turns a vector of the caller's so that up is +y. A rotation, so windings keep their sense.
     #[inline]
     pub fn to_y_up(self, vector: Vec3) -> Vec3 {

@@ -1,6 +1,6 @@
 //! A point or a direction.
 
-use core::ops::{Add, Div, Mul, Neg, Sub};
+use core::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 
 use bytemuck::{Pod, Zeroable};
 
@@ -22,6 +22,10 @@ pub struct Vec3 {
 impl Vec3 {
     /// The origin.
     pub const ZERO: Self = Self::splat(0.0);
+
+    /// The unit vectors along x, y and z.
+    pub(crate) const AXES: [Self; 3] =
+        [Self::new(1.0, 0.0, 0.0), Self::new(0.0, 1.0, 0.0), Self::new(0.0, 0.0, 1.0)];
 
     /// A vector from its coordinates.
     #[inline]
@@ -76,7 +80,7 @@ impl Vec3 {
             return Some(self / self.length());
         }
         // The square left the range of `f32`, though the vector itself may not have.
-        let scaled = self / self.abs().max_element();
+        let scaled = self / self.reach();
         scaled.is_finite().then(|| scaled / scaled.length())
     }
 
@@ -114,6 +118,42 @@ impl Vec3 {
     #[inline]
     pub fn is_finite(self) -> bool {
         self.all_within(Self::splat(f32::MAX))
+    }
+
+    /// The largest magnitude among the coordinates.
+    #[inline]
+    pub(crate) fn reach(self) -> f32 {
+        self.abs().max_element()
+    }
+
+    #[inline]
+    pub(crate) fn squared(self) -> f32 {
+        self.dot(self)
+    }
+
+    /// The vector that has these coordinates on `axes`.
+    #[inline]
+    pub(crate) fn along(self, [x, y, z]: &[Self; 3]) -> Self {
+        *x * self.x + *y * self.y + *z * self.z
+    }
+
+    /// The dot product with each of `axes`. For a rotation's axes it undoes [`Self::along`].
+    #[inline]
+    pub(crate) fn onto(self, [x, y, z]: &[Self; 3]) -> Self {
+        Self::new(self.dot(*x), self.dot(*y), self.dot(*z))
+    }
+
+    /// What is left without the part along a unit vector.
+    #[inline]
+    pub(crate) fn across(self, unit: Self) -> Self {
+        self - unit * self.dot(unit)
+    }
+
+    /// Some unit vector at right angles: +y if that will do.
+    pub(crate) fn perpendicular(self) -> Self {
+        let [up, side] = [Self::new(0.0, 1.0, 0.0), Self::new(1.0, 0.0, 0.0)];
+        let unit = self.normalized().unwrap_or(side);
+        (if unit.y.abs() < 0.7 { up } else { side }).across(unit).normalized().unwrap_or(up)
     }
 
     /// Whether no coordinate is NaN or of larger magnitude than its `limit`.
@@ -156,6 +196,20 @@ operator!(Add add +);
 operator!(Sub sub -);
 operator!(Mul mul *);
 operator!(Div div /);
+
+impl AddAssign for Vec3 {
+    #[inline]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl SubAssign for Vec3 {
+    #[inline]
+    fn sub_assign(&mut self, other: Self) {
+        *self = *self - other;
+    }
+}
 
 impl Neg for Vec3 {
     type Output = Self;

@@ -18,6 +18,22 @@ pub(crate) struct Envelope {
     checksum: u32,
 }
 
+impl Envelope {
+    pub(crate) const BLANK: Self = Self { magic: [0; 4], version: 0, len: 0, checksum: 0 };
+
+    /// The part of checked `bytes` that the envelope at their start covers.
+    #[inline]
+    pub(crate) fn covered(bytes: &[u8]) -> &[u8] {
+        let len = Reader(bytes).one::<Self>().map_or(0, |envelope| envelope.len);
+        bytes.get(..len as usize).unwrap_or_default()
+    }
+
+    /// The checksum at the start of checked `bytes`.
+    pub(crate) fn checksum(bytes: &[u8]) -> u32 {
+        Reader(bytes).one::<Self>().map_or(0, |envelope| envelope.checksum)
+    }
+}
+
 /// Each round is one to one, so a change within any single word always shows.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Checksum(pub(crate) u32);

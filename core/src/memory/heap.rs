@@ -75,9 +75,19 @@ impl Heap {
 
     #[inline]
     pub(crate) fn block<'a>(&self, bytes: &'a [u8], slot: u32) -> &'a [u8] {
-        let Some(block) = self.blocks.of(bytes).get(slot as usize) else { return &[] };
-        let offset = self.space.offset().wrapping_add(block.start as usize);
-        Extent::new(offset, block.len as usize).of(bytes)
+        self.extent(bytes, slot).of(bytes)
+    }
+
+    pub(crate) fn block_mut<'a>(&self, bytes: &'a mut [u8], slot: u32) -> &'a mut [u8] {
+        self.extent(bytes, slot).of_mut(bytes)
+    }
+
+    #[inline]
+    fn extent(&self, bytes: &[u8], slot: u32) -> Extent<u8> {
+        let Some(block) = self.blocks.of(bytes).get(slot as usize) else {
+            return Extent::default();
+        };
+        Extent::new(self.space.offset().wrapping_add(block.start as usize), block.len as usize)
     }
 
     /// The block after which `len` bytes are free. The search starts at the end, so filling an

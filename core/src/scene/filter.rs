@@ -1,6 +1,6 @@
 //! How a query sorts its hits: ignored, touching or blocking.
 
-use super::{Hit, Shape};
+use super::{Hit, Motion, Shape, ShapeHandle};
 
 /// What a hit does to a query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +38,27 @@ impl<F: Fn(&Shape) -> Response> Filter for F {
     }
 }
 
+/// Another query's filter, perhaps without its touches.
+pub(super) struct Borrowed<'a, F> {
+    filter: &'a F,
+    ignores_touches: bool,
+}
+
+impl<F: Filter> Filter for Borrowed<'_, F> {
+    #[inline]
+    fn before(&self, shape: &Shape) -> Response {
+        self.filter.before(shape)
+    }
+
+    #[inline]
+    fn after(&self, hit: &Hit, response: Response) -> Response {
+        match self.filter.after(hit, response) {
+            Response::Touch if self.ignores_touches => Response::Ignore,
+            response => response,
+        }
+    }
+}
+
 /// What a query looks for. By default every shape blocks, from both sides.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
@@ -49,10 +70,14 @@ pub struct Query<F = ()> {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Flags {
     pub(super) layers: u32,
+    pub(super) only: Option<Motion>,
+    pub(super) cached: Option<ShapeHandle>,
     pub(super) any_hit: bool,
     pub(super) no_block: bool,
     pub(super) every_crossing: bool,
     pub(super) cull_back_faces: bool,
+    pub(super) depth: bool,
+    pub(super) sliding: bool,
 }
 
 impl Query {
@@ -60,10 +85,14 @@ impl Query {
     pub const fn new() -> Self {
         let flags = Flags {
             layers: u32::MAX,
+            only: None,
+            cached: None,
             any_hit: false,
             no_block: false,
             every_crossing: false,
             cull_back_faces: false,
+            depth: false,
+            sliding: false,
         };
         Self { filter: (), flags }
     }
@@ -76,6 +105,21 @@ impl Default for Query {
 }
 
 impl<F> Query<F> {
+    /// A copy whose flags can be changed.
+    pub(super) fn borrowed(&self) -> Query<Borrowed<'_, F>> {
+        Query {
+            filter: Borrowed { filter: &self.filter, ignores_touches: false },
+            flags: self.flags,
+        }
+    }
+
+    /// The blocks among the shapes that this query sees, with no flag that changes what is reported.
+    pub(super) fn obstacles(&self) -> Query<Borrowed<'_, F>> {
+        let Flags { layers, only, cull_back_faces, .. } = self.flags;
+        let flags = Flags { layers, only, cull_back_faces, ..Query::new().flags };
+        Query { filter: Borrowed { filter: &self.filter, ignores_touches: true }, flags }
+    }
+
     /// Sorts hits with `filter`.
     pub fn filter<G: Filter>(self, filter: G) -> Query<G> {
         Query { filter, flags: self.flags }
@@ -87,8 +131,22 @@ impl<F> Query<F> {
         self
     }
 
+    /// Sees only static shapes, or only dynamic ones.
+    pub const fn only(mut self, motion: Motion) -> Self {
+        self.flags.only = Some(motion);
+        self
+    }
+
+    /// Tests this shape first: the last frame's block, say. If it still blocks, less of the scene is
+    /// searched. It is filtered like any other and never changes the answer, and a stale one is ignored.
+    pub const fn cached(mut self, shape: ShapeHandle) -> Self {
+        self.flags.cached = Some(shape);
+        self
+    }
+
     /// Stops at the first hit found that the filter keeps, touch or block, near or far, and reports
-    /// it as the block. It is the fastest way to ask whether anything is in the way.
+    /// it as the block, or as an overlap's one touch. It is the fastest way to ask whether anything
+    /// is in the way.
     pub const fn any_hit(mut self, on: bool) -> Self {
         self.flags.any_hit = on;
         self
@@ -101,15 +159,30 @@ impl<F> Query<F> {
     }
 
     /// Reports each place where the ray passes through a mesh, not just the nearest. A crossing at
-    /// an edge or a vertex counts once.
+    /// an edge or a vertex counts once. A sweep or an overlap reports each triangle that it meets.
     pub const fn every_crossing(mut self, on: bool) -> Self {
         self.flags.every_crossing = on;
         self
     }
 
-    /// Ignores triangles that are met from behind.
+    /// Ignores triangles that are met from behind: those whose hit would not be
+    /// [entering](Hit::entering).
     pub const fn cull_back_faces(mut self, on: bool) -> Self {
         self.flags.cull_back_faces = on;
+        self
+    }
+
+    /// Gives an overlap, or a sweep that starts in one, its [depth](Hit::depth), and the direction to
+    /// push out in as its normal. A mesh's hit is then on its deepest triangle.
+    pub const fn depth(mut self, on: bool) -> Self {
+        self.flags.depth = on;
+        self
+    }
+
+    /// Makes a sweep pass over contacts that it leaves or runs along, so that a solid which rests on a
+    /// floor can move. One at the start that it digs into comes with its depth and true normal.
+    pub const fn sliding(mut self, on: bool) -> Self {
+        self.flags.sliding = on;
         self
     }
 }

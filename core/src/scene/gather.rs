@@ -3,12 +3,15 @@
 //! A scene may change between two calls. Shapes therefore go by slot, which an edit elsewhere never
 //! changes, and not by their place in the scene's tree, which it does.
 
-use super::{Scene, ShapeHandle};
+use super::{
+    Scene,
+    placed::{Instance, Placed},
+};
 use crate::{
-    bvh::{MeshTree, STOP, Scan, traverse},
-    geometry::Triangle,
-    math::{Aabb, lanes::Lanes},
-    memory::{NONE, Storage, scramble},
+    bvh::{DynamicTree, MeshTree, Scan, traverse},
+    geometry::{Convex, Triangle},
+    math::{Aabb, Vec3, lanes::Lanes},
+    memory::{Checksum, Envelope, NONE, Storage, scramble},
 };
 
 /// About the most nodes, shapes or slots that one call looks at, of each.
@@ -18,7 +21,7 @@ const EFFORT: u32 = 128;
 pub(crate) struct GatherCursor {
     /// Shapes in earlier slots are done.
     pub(crate) slot: u32,
-    /// The place in the mesh of the shape in `slot`.
+    /// The place in the mesh of the shape in `slot`, or the number of a solid's next triangle.
     pub(crate) scan: Scan,
 }
 
@@ -29,17 +32,14 @@ impl MeshTree<'_> {
         &self,
         bounds: &Aabb,
         scan: &mut Scan,
-        like: Triangle,
+        triangle: impl Fn([Vec3; 3]) -> Triangle,
         found: &mut heapless::VecView<Triangle>,
     ) -> u32 {
-        let mut leaves_read = 0;
+        let (mut leaves_read, mut spare) = (0, None);
         let nodes_read = scan.resume(self.nodes, bounds, EFFORT / 8, |leaf| {
-            if let Some(leaf) = self.leaves.get(leaf as usize) {
-                let used = |&index: &usize| leaf.triangles[index] != NONE;
-                let lanes = Lanes(leaf.corners.overlapping(bounds)).filter(used);
-                found.extend(
-                    lanes.map(|index| Triangle { corners: leaf.corners.get(index), ..like }),
-                );
+            if let Some(leaf) = self.leaf(leaf, &mut spare) {
+                let lanes = Lanes(leaf.corners.boxes().overlapping(bounds) & leaf.used());
+                found.extend(lanes.map(|index| triangle(leaf.corners.get(index))));
             }
             leaves_read += 1;
             found.len() + 8 <= found.capacity() && leaves_read < EFFORT
@@ -48,9 +48,54 @@ impl MeshTree<'_> {
     }
 }
 
+impl Instance<'_> {
+    fn gather(
+        &self,
+        bounds: &Aabb,
+        scan: &mut Scan,
+        like: Triangle,
+        found: &mut heapless::VecView<Triangle>,
+    ) -> u32 {
+        // No larger than the mesh, a box that is endless one way stays finite when it is turned.
+        let own = self.box_to_world(&self.tree.bounds());
+        let bounds = Aabb::new(bounds.min.max(own.min), bounds.max.min(own.max));
+        let local = self.frame.map_or(bounds, |frame| frame.box_to_local(&bounds));
+        self.tree.gather(
+            &local,
+            scan,
+            |corners| Triangle { corners: self.triangle_to_world(corners), ..like },
+            found,
+        )
+    }
+}
+
+impl Convex<'_> {
+    /// Looks at the next eight triangles.
+    fn gather(
+        &self,
+        bounds: &Aabb,
+        scan: &mut Scan,
+        like: Triangle,
+        found: &mut heapless::VecView<Triangle>,
+    ) -> u32 {
+        for _ in 0..8 {
+            let Some(corners) = self.triangle(scan.0 as u32) else {
+                *scan = Scan::DONE;
+                break;
+            };
+            found.extend(
+                Some(Triangle { corners, ..like })
+                    .filter(|triangle| triangle.bounds().overlaps(bounds)),
+            );
+            scan.0 += 1;
+        }
+        8
+    }
+}
+
 impl<S: Storage, R: Storage> Scene<S, R> {
     /// Appends triangles to `found`. Returns whether those were the last, and the work done.
-    pub(crate) fn gather(
+    pub(crate) fn gather_triangles(
         &self,
         bounds: &Aabb,
         cursor: &mut GatherCursor,
@@ -64,12 +109,15 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             }
             let shape = self.tables.shapes.values(self.storage.bytes())[slot as usize].unpack();
             let like = Triangle::new([[0.0; 3]; 3]).with_area(shape.area).with_solid(shape.solid);
-            let Some(tree) = self.mesh_tree(shape.mesh.slot()) else { continue };
+            let placed = self.place(&shape.geometry, &shape.transform);
             while !cursor.scan.is_done() {
                 if found.len() + 8 > found.capacity() || work > limit {
                     return (false, work);
                 }
-                work += tree.gather(bounds, &mut cursor.scan, like, found);
+                work += match &placed {
+                    Placed::Solid(solid) => solid.gather(bounds, &mut cursor.scan, like, found),
+                    Placed::Mesh(mesh) => mesh.gather(bounds, &mut cursor.scan, like, found),
+                };
             }
         }
         *cursor = GatherCursor { slot: complete_up_to, scan: Scan::default() };
@@ -107,12 +155,12 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         slots.clear();
         let mut slot = first;
         while slot < first.saturating_add(EFFORT) && !slots.is_full() {
-            let shape = self
+            let own = self
                 .tables
                 .shapes
                 .handle_at(bytes, slot)
-                .and_then(|handle| self.shape(handle).ok());
-            if shape.is_some_and(|shape| self.mesh_bounds(shape.mesh.slot()).overlaps(bounds)) {
+                .and_then(|shape| self.shape_bounds(shape).ok());
+            if own.is_some_and(|own| own.overlaps(bounds)) {
                 slots.extend([slot]);
             }
             slot += 1;
@@ -124,17 +172,25 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         self.revision
     }
 
-    /// A number that changes when a shape whose box reaches `bounds` is added or removed.
+    /// A number that changes when a shape whose box reaches `bounds` comes, goes or changes.
     pub(crate) fn fingerprint_of_shapes(&self, bounds: &Aabb) -> u64 {
         let (bytes, mut sum) = (self.storage.bytes(), 0_u64);
-        traverse(self.tables.tree.nodes(bytes), bounds, 0.0, |slot, cutoff| {
-            let Some(handle): Option<ShapeHandle> = self.tables.shapes.handle_at(bytes, slot)
-            else {
-                return STOP;
-            };
-            sum = sum.wrapping_add(scramble(handle.to_bits()));
-            cutoff
-        });
+        traverse(
+            self.tables.tree.nodes(bytes),
+            DynamicTree::TOP,
+            bounds,
+            0.0,
+            |slot, _, cutoff| {
+                let shape = &self.tables.shapes.values(bytes)[slot as usize];
+                let asset = shape
+                    .geometry()
+                    .asset()
+                    .map_or(0, |asset| Envelope::checksum(self.asset_bytes(asset)));
+                let contents = Checksum(asset).add(bytemuck::bytes_of(shape));
+                sum = sum.wrapping_add(scramble(u64::from(contents.0) << 32 | u64::from(slot)));
+                cutoff
+            },
+        );
         sum
     }
 }

@@ -3,31 +3,37 @@
 use super::ShapeHandle;
 use crate::{
     bvh::MeshTree,
-    geometry::{Crossing, Ray},
-    math::Vec3,
+    geometry::{Contact, Convex, Crossing, Ray},
+    math::{Vec3, max},
 };
 
 /// One contact. [`Hit::EMPTY`] fills a buffer before use.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
-    /// How far along the ray it is.
+    /// How far the ray or the sweep went, or how far the closest point is. It is 0 for an overlap, and
+    /// for a query that starts in one.
     pub distance: f32,
-    /// Where it is.
+    /// Where on the shape it is. For an overlap whose depth wasn't asked for, the query's own centre.
     pub position: Vec3,
-    /// The surface's unit normal, on the side that faces the ray.
+    /// The surface's unit normal, on the side that faces the query. For an overlap it is the way to push
+    /// out, if the depth was asked for; else it is against the direction, and zero if there is none.
     pub normal: Vec3,
+    /// How far to move along the normal to end an overlap, [on request](super::Query::depth).
+    pub depth: f32,
     /// The shape. A hit on a bare [`Mesh`](super::Mesh) has a handle that every scene refuses.
     pub shape: ShapeHandle,
     /// The shape's [id](super::Shape::id), or 0 on a bare mesh.
     pub id: u32,
-    /// The triangle's place in the list from which the mesh was built.
+    /// The triangle's place in the list from which the mesh was built. On a solid, this and the next
+    /// two are zero.
     pub triangle: u32,
     /// The weight of each of the triangle's corners in `position`. They sum to 1.
     pub barycentrics: [f32; 3],
     /// The triangle's material tag.
     pub material: u16,
-    /// Whether the ray met the triangle's front: on a closed mesh, whether it is going in.
+    /// Whether the query comes from the triangle's front, or from outside the solid. For a ray through a
+    /// closed mesh: whether it is going in.
     pub entering: bool,
 }
 
@@ -37,6 +43,7 @@ impl Hit {
         distance: 0.0,
         position: Vec3::ZERO,
         normal: Vec3::ZERO,
+        depth: 0.0,
         shape: ShapeHandle::from_bits(0),
         id: 0,
         triangle: 0,
@@ -45,6 +52,37 @@ impl Hit {
         entering: false,
     };
 
+    /// The hit of a contact that a query reached from outside.
+    #[inline]
+    pub(super) fn on_solid(target: &Convex<'_>, contact: &Contact) -> Self {
+        let position = target.surface_at(contact);
+        Self {
+            distance: contact.distance,
+            position,
+            normal: contact.normal + 0.0,
+            entering: true,
+            ..Self::EMPTY
+        }
+    }
+
+    /// The hit of a query that starts in overlap, from their separation.
+    #[inline]
+    pub(super) fn deep_in(target: &Convex<'_>, separation: &Contact) -> Self {
+        Self {
+            distance: 0.0,
+            depth: max(-separation.distance, 0.0),
+            entering: false,
+            ..Self::on_solid(target, separation)
+        }
+    }
+
+    /// The hit of a query that starts in overlap, and doesn't ask how deep.
+    #[inline]
+    pub(super) fn at_start(center: Vec3, direction: Vec3) -> Self {
+        Self { position: center, normal: Vec3::ZERO - direction, ..Self::EMPTY }
+    }
+
+    /// The crossing's normal must be in the world.
     #[inline]
     pub(super) fn on_triangle(
         ray: &Ray,

@@ -13,35 +13,19 @@ use crate::{math::min, memory::sort_by};
 #[derive(Clone, Debug)]
 pub struct HitBuffer<Slots> {
     slots: Slots,
+    tally: Tally,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Tally {
     len: usize,
-    block: Option<Hit>,
+    pub(super) block: Option<Hit>,
     nearest_evicted: f32,
 }
 
-impl<Slots: AsRef<[Hit]> + AsMut<[Hit]>> HitBuffer<Slots> {
-    /// A buffer for a block, and as many touches as there are slots: `[Hit::EMPTY; 8]`, say.
-    pub const fn new(slots: Slots) -> Self {
-        Self { slots, len: 0, block: None, nearest_evicted: f32::INFINITY }
-    }
-
-    /// The nearest blocking hit. Of equally near ones, that of the lowest shape id.
-    pub fn block(&self) -> Option<&Hit> {
-        self.block.as_ref()
-    }
-
-    /// The nearest touches no farther than the block: by distance, then shape id, then triangle.
-    pub fn touches(&self) -> &[Hit] {
-        self.slots.as_ref().get(..self.len).unwrap_or_default()
-    }
-
-    /// Whether more touches lie no farther than the block than there are slots.
-    pub fn overflow(&self) -> bool {
-        self.nearest_evicted <= self.cutoff()
-    }
-
-    /// Forgets the block and all touches.
-    pub fn clear(&mut self) {
-        (self.len, self.block, self.nearest_evicted) = (0, None, f32::INFINITY);
+impl Tally {
+    pub(super) const fn starting_from(block: Option<Hit>) -> Self {
+        Self { len: 0, block, nearest_evicted: f32::INFINITY }
     }
 
     /// No hit beyond this distance can matter.
@@ -50,26 +34,96 @@ impl<Slots: AsRef<[Hit]> + AsMut<[Hit]>> HitBuffer<Slots> {
         self.block.as_ref().map_or(f32::MAX, |block| block.distance)
     }
 
+    pub(super) fn has_touches(&self) -> bool {
+        self.len > 0 || self.nearest_evicted <= self.cutoff()
+    }
+}
+
+impl<Slots: AsRef<[Hit]> + AsMut<[Hit]>> HitBuffer<Slots> {
+    /// A buffer for a block, and as many touches as there are slots: `[Hit::EMPTY; 8]`, say.
+    pub const fn new(slots: Slots) -> Self {
+        Self { slots, tally: Tally::starting_from(None) }
+    }
+
+    /// The nearest blocking hit. Of equally near ones, that of the lowest shape id.
+    pub fn block(&self) -> Option<&Hit> {
+        self.tally.block.as_ref()
+    }
+
+    /// The nearest touches no farther than the block: by distance, then shape id, then triangle.
+    pub fn touches(&self) -> &[Hit] {
+        self.slots.as_ref().get(..self.tally.len).unwrap_or_default()
+    }
+
+    /// Whether more touches lie no farther than the block than there are slots.
+    pub fn overflow(&self) -> bool {
+        self.tally.nearest_evicted <= self.tally.cutoff()
+    }
+
+    /// Forgets the block and all touches.
+    pub fn clear(&mut self) {
+        self.tally = Tally::starting_from(None);
+    }
+
+    #[inline]
+    pub(super) fn collector(&mut self) -> Collector<'_> {
+        Collector { slots: self.slots.as_mut(), tally: &mut self.tally, drain: None }
+    }
+}
+
+/// Takes touches away, a batch at a time.
+pub(super) type Drain<'a> = &'a mut dyn FnMut(&[Hit]);
+
+/// A buffer while a query fills it, whatever its slots are made of.
+pub(super) struct Collector<'a> {
+    pub(super) slots: &'a mut [Hit],
+    pub(super) tally: &'a mut Tally,
+    /// With one, full slots are emptied and nothing is evicted. The block must be final.
+    pub(super) drain: Option<Drain<'a>>,
+}
+
+impl Collector<'_> {
     #[inline]
     pub(super) fn add_block(&mut self, hit: &Hit) {
-        if self.block.as_ref().is_none_or(|block| hit.is_before(block)) {
-            self.block = Some(*hit);
+        if self.tally.block.as_ref().is_none_or(|block| hit.is_before(block)) {
+            self.tally.block = Some(*hit);
         }
     }
 
     /// `hit` is within the cutoff.
+    #[inline]
     pub(super) fn add_touch(&mut self, hit: &Hit) {
-        if self.len == self.slots.as_ref().len() {
-            self.purge();
+        if self.tally.len == self.slots.len() {
+            self.make_room();
         }
-        if let Some(slot) = self.slots.as_mut().get_mut(self.len) {
-            *slot = *hit;
-            self.len += 1;
+        match self.slots.get_mut(self.tally.len) {
+            Some(slot) => (*slot, self.tally.len) = (*hit, self.tally.len + 1),
+            None => self.evict_for(hit),
+        }
+    }
+
+    /// Makes the touches ready to be read, or hands the last of them over.
+    #[inline]
+    pub(super) fn finish(&mut self) {
+        if self.tally.len == 0 {
             return;
         }
+        self.purge();
+        let touches = self.slots.get_mut(..self.tally.len).unwrap_or_default();
+        sort_by(touches, Hit::is_before);
+        if let Some(drain) = &mut self.drain {
+            drain(touches);
+            self.tally.len = 0;
+        }
+    }
+
+    fn make_room(&mut self) {
+        if self.drain.is_some() { self.finish() } else { self.purge() }
+    }
+
+    fn evict_for(&mut self, hit: &Hit) {
         let farthest = self
             .slots
-            .as_mut()
             .iter_mut()
             .reduce(|farthest, touch| if farthest.is_before(touch) { touch } else { farthest });
         let evicted = match farthest {
@@ -78,24 +132,17 @@ impl<Slots: AsRef<[Hit]> + AsMut<[Hit]>> HitBuffer<Slots> {
             }
             _ => hit.distance,
         };
-        self.nearest_evicted = min(self.nearest_evicted, evicted);
-    }
-
-    /// Makes the touches ready to be read.
-    #[inline]
-    pub(super) fn finish(&mut self) {
-        self.purge();
-        sort_by(self.slots.as_mut().get_mut(..self.len).unwrap_or_default(), Hit::is_before);
+        self.tally.nearest_evicted = min(self.tally.nearest_evicted, evicted);
     }
 
     fn purge(&mut self) {
-        let (cutoff, mut kept) = (self.cutoff(), 0);
-        while let Some([touch, rest @ ..]) = self.slots.as_mut().get_mut(kept..self.len) {
+        let (cutoff, mut kept) = (self.tally.cutoff(), 0);
+        while let Some([touch, rest @ ..]) = self.slots.get_mut(kept..self.tally.len) {
             if touch.distance <= cutoff {
                 kept += 1;
             } else {
                 *touch = rest.last().copied().unwrap_or(*touch);
-                self.len -= 1;
+                self.tally.len -= 1;
             }
         }
     }

@@ -1,10 +1,14 @@
 //! A triangle mesh with its tree: the one copy of the geometry.
 
-use super::Hit;
+use super::{
+    Hit, HitBuffer, Query,
+    placed::Instance,
+    search::{Closest, Judge, Overlap, Search, Swept},
+};
 use crate::{
-    bvh::{self, MeshData, MeshTree, STOP},
+    bvh::{self, HeightfieldData, MeshData, MeshTree, STOP},
     error::Result,
-    geometry::{Ray, ShearedRay},
+    geometry::{Convex, Ray, ShearedRay, Sweep},
     math::{Aabb, Vec3, lanes::lane},
     memory::{Storage, StorageMut},
 };
@@ -24,7 +28,6 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Mesh<S> {
     storage: S,
-    len: usize,
 }
 
 impl<S: StorageMut> Mesh<S> {
@@ -33,8 +36,27 @@ impl<S: StorageMut> Mesh<S> {
     /// # Errors
     /// A buffer is too small or misaligned, an index is out of range, or a vertex isn't finite.
     pub fn build(data: &MeshData<'_>, mut storage: S, scratch: &mut [u8]) -> Result<Self> {
-        let len = bvh::build(data, storage.bytes_mut(), scratch)?;
-        Ok(Self { storage, len })
+        bvh::build(data, storage.bytes_mut(), scratch).map(|()| Self { storage })
+    }
+
+    /// Builds a heightfield in `storage`: a mesh that stores a grid's heights in place of corners.
+    ///
+    /// # Errors
+    /// The storage is too small or misaligned, a height isn't finite, or the lengths don't match.
+    pub fn heightfield(data: &HeightfieldData<'_>, mut storage: S) -> Result<Self> {
+        data.build(storage.bytes_mut()).map(|()| Self { storage })
+    }
+
+    /// Gives every triangle the corners that it has in `data`, and fits the boxes to them. It is several
+    /// times as fast as building, but queries slow down as the triangles stray from their neighbours.
+    ///
+    /// # Errors
+    /// The number of triangles differs, an index is out of range, a vertex isn't finite, or this is a
+    /// heightfield.
+    pub fn refit(&mut self, data: &MeshData<'_>) -> Result<()> {
+        self.tree().check_refit(data)?;
+        bvh::refit(self.storage.bytes_mut(), data);
+        Ok(())
     }
 }
 
@@ -44,14 +66,17 @@ impl<S: Storage> Mesh<S> {
     /// # Errors
     /// The bytes are misaligned, cut short, damaged or of another kind or version.
     pub fn from_bytes(storage: S) -> Result<Self> {
-        let len = MeshTree::check(storage.bytes())?;
-        Ok(Self { storage, len })
+        MeshTree::check(storage.bytes()).map(|()| Self { storage })
+    }
+
+    pub(super) fn from_checked_bytes(storage: S) -> Self {
+        Self { storage }
     }
 
     /// The mesh as bytes: the part of the storage that it takes.
     #[inline]
     pub fn as_bytes(&self) -> &[u8] {
-        self.storage.bytes().get(..self.len).unwrap_or_default()
+        self.tree().as_bytes()
     }
 
     /// Gives the storage back.
@@ -60,35 +85,62 @@ impl<S: Storage> Mesh<S> {
     }
 
     #[inline]
-    pub(crate) fn tree(&self) -> Option<MeshTree<'_>> {
-        MeshTree::view(self.storage.bytes())
+    pub(crate) fn tree(&self) -> MeshTree<'_> {
+        MeshTree::of(self.storage.bytes())
     }
 
     /// A box around all triangles, a rounding error larger than the smallest.
     pub fn bounds(&self) -> Aabb {
-        self.tree().map_or(Aabb::EMPTY, |tree| tree.bounds())
+        self.tree().bounds()
     }
 
-    /// How many triangles it was built from.
+    /// How many triangles it was built from, a heightfield's holes included.
     pub fn triangle_count(&self) -> usize {
-        self.tree().map_or(0, |tree| tree.triangle_count())
+        self.tree().triangle_count()
     }
 
     /// Each triangle's place in the list that it was built from, and its corners, in no set order.
     pub fn triangles(&self) -> impl Iterator<Item = (u32, [Vec3; 3])> {
-        self.tree().into_iter().flat_map(MeshTree::triangles)
+        self.tree().triangles()
     }
 
     /// The nearest hit, on either side of a triangle. Of equally near ones, the lowest triangle.
     #[inline]
     pub fn raycast(&self, ray: &Ray) -> Option<Hit> {
-        self.tree()?.nearest_hit(ray)
+        self.tree().nearest_hit(ray)
     }
 
     /// Whether the ray hits anything. It is faster than [`Self::raycast`].
     #[inline]
     pub fn is_hit(&self, ray: &Ray) -> bool {
-        self.tree().is_some_and(|tree| tree.is_hit(ray))
+        self.tree().is_hit(ray)
+    }
+
+    /// The first hit of a moving solid. For filters and flags, put the mesh in a [`Scene`](super::Scene).
+    pub fn sweep(&self, sweep: &Sweep<'_>) -> Option<Hit> {
+        self.search(&Swept::new(sweep), &Query::new())
+    }
+
+    /// Whether any triangle shares a point with a solid.
+    pub fn overlaps(&self, solid: &Convex<'_>) -> bool {
+        self.search(&Overlap::new(solid), &Query::new().any_hit(true)).is_some()
+    }
+
+    /// The nearest point of the surface, if it is within `max_distance`, which may be infinite.
+    ///
+    /// # Errors
+    /// The point isn't finite, or the range is negative.
+    pub fn closest_point(&self, point: impl Into<Vec3>, max_distance: f32) -> Result<Option<Hit>> {
+        Ok(self.search(&Closest::new(point.into(), max_distance)?, &Query::new()))
+    }
+
+    #[inline]
+    fn search(&self, search: &impl Search, query: &Query) -> Option<Hit> {
+        let mut hits = HitBuffer::new([]);
+        let mut judge = Judge::new(query, hits.collector(), search.range(), false);
+        search.against_mesh(&Instance { tree: self.tree(), frame: None }, &mut judge);
+        judge.close_shape();
+        hits.block().copied()
     }
 }
 

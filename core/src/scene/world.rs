@@ -1,13 +1,12 @@
-//! The scene: its memory, and adding and removing meshes and shapes.
+//! The scene: its memory, and adding, moving and removing shapes.
 
-use bytemuck::{Pod, Zeroable};
-
-use super::{Mesh, MeshHandle, Shape, ShapeHandle, shape::StoredShape};
+use super::{Mesh, Motion, Shape, ShapeHandle, assets::Asset, placed::Placed, shape::StoredShape};
 use crate::{
-    bvh::{DynamicTree, MeshTree},
-    error::{Buffer, Error, Limit, Result},
-    math::{Aabb, Vec3},
-    memory::{Arena, Heap, Index, NONE, Pool, Storage, StorageMut, Usage},
+    bvh::DynamicTree,
+    error::{Buffer, Error, Limit, Result, require},
+    geometry::Hull,
+    math::{Aabb, MAX_COORDINATE, Transform, Vec3},
+    memory::{Arena, Heap, Index, Pool, Storage, StorageMut, Usage},
 };
 
 /// What a scene has room for.
@@ -19,18 +18,36 @@ pub struct SceneSize {
 }
 
 impl SceneSize {
-    /// Room for so many shapes and meshes, and for `mesh_bytes` of copied meshes: the sum of their
-    /// [`Mesh::as_bytes`] lengths.
+    /// Room for so many shapes, so many meshes and hulls, and `mesh_bytes` for copies of those: the
+    /// sum of their [`Mesh::as_bytes`] and [`Hull::as_bytes`] lengths.
     pub const fn new(shapes: usize, meshes: usize, mesh_bytes: usize) -> Self {
         Self { shapes, meshes, mesh_bytes }
     }
 
     /// Room for a copy of each of these meshes, and one shape for each.
     pub fn of<'a, M: Storage + 'a>(meshes: impl IntoIterator<Item = &'a Mesh<M>>) -> Self {
-        meshes.into_iter().fold(Self::new(0, 0, 0), |size, mesh| {
-            let mesh_bytes = size.mesh_bytes.saturating_add(mesh.as_bytes().len());
-            Self::new(size.shapes + 1, size.meshes + 1, mesh_bytes)
-        })
+        meshes.into_iter().fold(Self::new(0, 0, 0), |size, mesh| size.and_copy_of(mesh.as_bytes()))
+    }
+
+    /// Also room for a copy of this hull, and a shape for it.
+    #[must_use]
+    pub fn and_hull(self, hull: &Hull<impl Storage>) -> Self {
+        self.and_copy_of(hull.as_bytes())
+    }
+
+    /// Also room for so many more shapes.
+    #[must_use]
+    pub const fn and_shapes(self, shapes: usize) -> Self {
+        Self { shapes: self.shapes.saturating_add(shapes), ..self }
+    }
+
+    fn and_copy_of(self, bytes: &[u8]) -> Self {
+        Self::new(
+            self.shapes,
+            self.meshes.saturating_add(1),
+            self.mesh_bytes.saturating_add(bytes.len()),
+        )
+        .and_shapes(1)
     }
 
     /// The bytes of storage that such a scene takes, or 0 if no scene can be so large.
@@ -47,18 +64,10 @@ impl SceneSize {
 pub struct SceneUsage {
     /// Slots for shapes.
     pub shapes: Usage,
-    /// Slots for meshes.
+    /// Slots for meshes and hulls.
     pub meshes: Usage,
-    /// Bytes for copies of meshes.
+    /// Bytes for copies of those.
     pub mesh_bytes: Usage,
-}
-
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct StoredMesh {
-    /// Where it starts in the read-only bytes, or [`NONE`] if it is in the pool.
-    rom_offset: u32,
-    users: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -67,8 +76,8 @@ pub(super) struct Tables {
     pub(super) tree: DynamicTree,
     pub(super) shapes: Pool<StoredShape>,
     shapes_by_id: Index,
-    meshes: Pool<StoredMesh>,
-    mesh_pool: Heap,
+    pub(super) assets: Pool<Asset>,
+    pub(super) pool: Heap,
 }
 
 impl Tables {
@@ -78,32 +87,26 @@ impl Tables {
             tree: DynamicTree::new(arena, size.shapes)?,
             shapes: Pool::new(Buffer::Shapes, arena, size.shapes)?,
             shapes_by_id: Index::new(arena, size.shapes)?,
-            meshes: Pool::new(Buffer::Meshes, arena, size.meshes)?,
-            mesh_pool: Heap::new(Buffer::MeshPool, arena, size.meshes)?,
+            assets: Pool::new(Buffer::Meshes, arena, size.meshes)?,
+            pool: Heap::new(Buffer::MeshPool, arena, size.meshes)?,
         })
     }
 }
 
-/// Shapes in a world, to cast rays through and to bake.
+/// Shapes in a world, to query and to bake.
 ///
-/// `S` holds the tables and the meshes that were copied in. `R` is read-only bytes, such as flash,
-/// whose meshes are used in place. Queries take `&self`, so threads can share a scene.
+/// `S` holds the tables, and the meshes and hulls that were copied in. `R` is read-only bytes, such as
+/// flash, whose meshes and hulls are used in place. Queries take `&self`, so threads can share a scene.
 ///
 /// ```
-/// use trailcast::{Hit, HitBuffer, Mesh, MeshData, Query, Ray, Response, Scene, SceneSize, Shape};
+/// use trailcast::{Geometry, Hit, HitBuffer, Query, Ray, Response, Scene, SceneSize, Shape};
 ///
 /// const GLASS: u32 = 0;
-/// let meshes = [2.0, 5.0].map(|x| {
-///     let corners = [[x, -1., -1.], [x, -1., 1.], [x, 1., 0.]];
-///     let data = MeshData::new(&corners, &[[0, 1, 2]]);
-///     Mesh::build(&data, vec![0; data.storage_bytes()], &mut vec![0; data.scratch_bytes()]).unwrap()
-/// });
-/// let size = SceneSize::of(&meshes);
+/// const WALL: u32 = 1;
+/// let size = SceneSize::new(2, 0, 0);
 /// let mut scene = Scene::new(&size, vec![0; size.bytes()])?;
-/// for (id, mesh) in (0..).zip(&meshes) {
-///     let mesh = scene.add_mesh(mesh)?;
-///     scene.add_shape(&Shape::new(id, mesh))?;
-/// }
+/// scene.add_shape(&Shape::new(GLASS, Geometry::cuboid([0., 1., 1.])).at([2., 0., 0.]))?;
+/// scene.add_shape(&Shape::new(WALL, Geometry::cuboid([1., 4., 4.])).at([6., 0., 0.]))?;
 ///
 /// let bullet = Query::new().filter(|shape: &Shape| match shape.id {
 ///     GLASS => Response::Touch,
@@ -118,7 +121,7 @@ impl Tables {
 #[derive(Debug)]
 pub struct Scene<S, R = &'static [u8]> {
     pub(super) storage: S,
-    rom: R,
+    pub(super) rom: R,
     pub(super) tables: Tables,
     /// Counts the edits that queries can see.
     pub(super) revision: u64,
@@ -142,88 +145,97 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     pub fn with_rom(size: &SceneSize, mut storage: S, rom: R) -> Result<Self> {
         let mut arena = Arena::new(Buffer::SceneStorage, storage.bytes())?;
         arena.check_room(size.bytes())?;
-        let tables = Tables::new(&mut arena, size)?;
+        let mut tables = Tables::new(&mut arena, size)?;
         tables.tree.clear(storage.bytes_mut());
         tables.shapes_by_id.clear(storage.bytes_mut());
         Ok(Self { storage, rom, tables, revision: 0 })
     }
 
-    /// Copies a mesh into the scene's pool. No query sees it until a shape uses it.
-    ///
-    /// # Errors
-    /// There is no slot or no room for it.
-    pub fn add_mesh(&mut self, mesh: &Mesh<impl Storage>) -> Result<MeshHandle> {
-        let (bytes, Tables { meshes, mesh_pool, .. }) =
-            (self.storage.bytes_mut(), &mut self.tables);
-        mesh_pool.check_room(mesh.as_bytes().len(), 0)?;
-        let handle = meshes.insert(bytes, StoredMesh { rom_offset: NONE, users: 0 })?;
-        mesh_pool.store(bytes, handle.slot(), mesh.as_bytes())?;
-        Ok(handle)
-    }
-
-    /// Checks the mesh that starts `offset` bytes into the read-only bytes, and uses it there.
-    ///
-    /// # Errors
-    /// There is no slot for it, or no sound mesh starts there.
-    pub fn add_mesh_in_place(&mut self, offset: u32) -> Result<MeshHandle> {
-        MeshTree::check(self.rom.bytes().get(offset as usize..).unwrap_or_default())?;
-        let mesh = StoredMesh { rom_offset: offset, users: 0 };
-        self.tables.meshes.insert(self.storage.bytes_mut(), mesh)
-    }
-
-    /// Removes a mesh. Its room in the pool is reused.
-    ///
-    /// # Errors
-    /// The handle is stale, or a shape still uses the mesh.
-    pub fn remove_mesh(&mut self, handle: MeshHandle) -> Result<()> {
-        let (bytes, Tables { meshes, mesh_pool, .. }) =
-            (self.storage.bytes_mut(), &mut self.tables);
-        if meshes.get(bytes, handle)?.users > 0 {
-            return Err(Error::MeshInUse);
-        }
-        if meshes.remove(bytes, handle)?.rom_offset == NONE {
-            mesh_pool.free(bytes, handle.slot());
-        }
-        Ok(())
-    }
-
     /// Adds a shape, which queries see at once.
     ///
     /// # Errors
-    /// There is no slot for it, its id is taken, or its mesh's handle is stale.
+    /// There is no slot for it, its id is taken, its mesh's or hull's handle is stale, or its size or
+    /// transform is unsound.
     pub fn add_shape(&mut self, shape: &Shape) -> Result<ShapeHandle> {
-        self.tables.meshes.get(self.storage.bytes(), shape.mesh)?;
-        if self.find_shape(shape.id).is_some() {
-            return Err(Error::DuplicateId(shape.id));
-        }
-        let bounds = self.mesh_bounds(shape.mesh.slot());
-        let (bytes, tables) = (self.storage.bytes_mut(), &mut self.tables);
-        let handle = tables.shapes.insert(bytes, StoredShape::new(shape))?;
-        tables.shapes_by_id.insert(bytes, shape.id.into(), handle.slot());
-        tables.meshes.values_mut(bytes)[shape.mesh.slot() as usize].users += 1;
-        if !bounds.is_empty() {
-            tables.tree.insert(bytes, handle.slot(), &bounds);
-        }
-        self.revision += 1;
+        let bounds = self.checked_bounds(shape)?;
+        self.check_unused(shape.id)?;
+        let stored = StoredShape::new(shape, !bounds.is_empty());
+        let handle = self.tables.shapes.insert(self.storage.bytes_mut(), stored)?;
+        self.register(handle.slot(), &stored, &bounds);
         Ok(handle)
     }
 
-    /// Removes a shape and returns it. Its mesh stays.
+    /// Removes a shape and returns it. Its mesh or hull stays.
     ///
     /// # Errors
     /// The handle is stale.
     pub fn remove_shape(&mut self, handle: ShapeHandle) -> Result<Shape> {
-        let shape = self.shape(handle)?;
-        let bounds = self.mesh_bounds(shape.mesh.slot());
+        let stored = self.tables.shapes.remove(self.storage.bytes_mut(), handle)?;
+        self.unregister(handle.slot(), &stored);
+        Ok(stored.unpack())
+    }
+
+    /// Puts a shape at another position, or under another [`Transform`].
+    ///
+    /// # Errors
+    /// The handle is stale, or the transform is unsound.
+    pub fn move_shape(&mut self, handle: ShapeHandle, to: impl Into<Transform>) -> Result<()> {
+        self.replace_shape(handle, &self.shape(handle)?.at(to))
+    }
+
+    /// Changes anything about a shape, and keeps its handle.
+    ///
+    /// # Errors
+    /// The handle is stale, or [`Self::add_shape`] would refuse the new shape.
+    pub fn replace_shape(&mut self, handle: ShapeHandle, shape: &Shape) -> Result<()> {
+        let (slot, old) = (handle.slot(), *self.tables.shapes.get(self.storage.bytes(), handle)?);
+        let bounds = self.checked_bounds(shape)?;
+        if shape.id != old.id {
+            self.check_unused(shape.id)?;
+        }
+        let new = StoredShape::new(shape, !bounds.is_empty());
+        self.tables.shapes.values_mut(self.storage.bytes_mut())[slot as usize] = new;
+        let listing = |stored: &StoredShape| (stored.id, stored.geometry().asset(), stored.tree());
+        if let Some(motion) = new.tree().filter(|_| listing(&old) == listing(&new)) {
+            self.tables.tree.update(self.storage.bytes_mut(), root_of(motion), slot, &bounds);
+            self.revision += 1;
+        } else {
+            self.unregister(slot, &old);
+            self.register(slot, &new, &bounds);
+        }
+        Ok(())
+    }
+
+    /// Improves the scene's trees by so many steps, each of a few microseconds. It changes no answer.
+    ///
+    /// Every 32nd edit takes a step by itself, which keeps up with shapes that move. After loading a
+    /// level, a step for every ten shapes makes queries faster still.
+    pub fn repair(&mut self, steps: usize) {
+        self.tables.tree.repair(self.storage.bytes_mut(), steps);
+    }
+
+    fn register(&mut self, slot: u32, shape: &StoredShape, bounds: &Aabb) {
         let (bytes, tables) = (self.storage.bytes_mut(), &mut self.tables);
-        tables.shapes.remove(bytes, handle)?;
-        tables.shapes_by_id.remove(bytes, shape.id.into(), handle.slot());
-        tables.meshes.values_mut(bytes)[shape.mesh.slot() as usize].users -= 1;
-        if !bounds.is_empty() {
-            tables.tree.remove(bytes, handle.slot());
+        tables.shapes_by_id.insert(bytes, shape.id.into(), slot);
+        if let Some(asset) = shape.geometry().asset() {
+            tables.assets.values_mut(bytes)[asset as usize].users += 1;
+        }
+        if let Some(motion) = shape.tree() {
+            tables.tree.insert(bytes, root_of(motion), slot, bounds);
         }
         self.revision += 1;
-        Ok(shape)
+    }
+
+    fn unregister(&mut self, slot: u32, shape: &StoredShape) {
+        let (bytes, tables) = (self.storage.bytes_mut(), &mut self.tables);
+        tables.shapes_by_id.remove(bytes, shape.id.into(), slot);
+        if let Some(asset) = shape.geometry().asset() {
+            tables.assets.values_mut(bytes)[asset as usize].users -= 1;
+        }
+        if shape.tree().is_some() {
+            tables.tree.remove(bytes, slot);
+        }
+        self.revision += 1;
     }
 }
 
@@ -252,13 +264,29 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             .map(|(handle, shape)| (handle, shape.unpack()))
     }
 
-    /// The corners of each of a shape's triangles, in no set order.
+    /// The corners of each of a shape's triangles, in the world and in no set order. A solid gives
+    /// [those of its surface](crate::Convex::triangles).
     ///
     /// # Errors
     /// The handle is stale.
     pub fn triangles(&self, shape: ShapeHandle) -> Result<impl Iterator<Item = [Vec3; 3]>> {
-        let tree = self.mesh_tree(self.shape(shape)?.mesh.slot());
-        Ok(tree.into_iter().flat_map(MeshTree::triangles).map(|(_, corners)| corners))
+        let shape = self.shape(shape)?;
+        let (solid, mesh) = match self.place(&shape.geometry, &shape.transform) {
+            Placed::Solid(solid) => (Some(solid), None),
+            Placed::Mesh(mesh) => (None, Some(mesh)),
+        };
+        let of_mesh = mesh.into_iter().flat_map(|mesh| {
+            mesh.tree.triangles().map(move |(_, corners)| mesh.triangle_to_world(corners))
+        });
+        Ok((0..).map_while(move |index| solid?.triangle(index)).chain(of_mesh))
+    }
+
+    /// A box around one shape.
+    ///
+    /// # Errors
+    /// The handle is stale.
+    pub fn shape_bounds(&self, shape: ShapeHandle) -> Result<Aabb> {
+        self.shape(shape).map(|shape| self.place(&shape.geometry, &shape.transform).bounds())
     }
 
     /// A box around all shapes.
@@ -268,21 +296,33 @@ impl<S: Storage, R: Storage> Scene<S, R> {
 
     /// How full the scene is, and has been.
     pub fn usage(&self) -> SceneUsage {
-        let Tables { shapes, meshes, mesh_pool, .. } = &self.tables;
-        SceneUsage { shapes: shapes.usage(), meshes: meshes.usage(), mesh_bytes: mesh_pool.usage() }
+        let Tables { shapes, assets, pool, .. } = &self.tables;
+        SceneUsage { shapes: shapes.usage(), meshes: assets.usage(), mesh_bytes: pool.usage() }
     }
 
-    /// The tree of the mesh in a filled slot.
     #[inline]
-    pub(super) fn mesh_tree(&self, slot: u32) -> Option<MeshTree<'_>> {
-        let bytes = self.storage.bytes();
-        MeshTree::view(match self.tables.meshes.values(bytes).get(slot as usize)?.rom_offset {
-            NONE => self.tables.mesh_pool.block(bytes, slot),
-            offset => self.rom.bytes().get(offset as usize..)?,
-        })
+    fn checked_bounds(&self, shape: &Shape) -> Result<Aabb> {
+        self.check_handle(&shape.geometry)?;
+        shape.geometry.check(&shape.transform)?;
+        let bounds = self.place(&shape.geometry, &shape.transform).bounds();
+        check_range(&bounds).map(|()| bounds)
     }
 
-    pub(super) fn mesh_bounds(&self, slot: u32) -> Aabb {
-        self.mesh_tree(slot).map_or(Aabb::EMPTY, |tree| tree.bounds())
+    fn check_unused(&self, id: u32) -> Result<()> {
+        self.find_shape(id).map_or(Ok(()), |_| Err(Error::DuplicateId(id)))
     }
+}
+
+#[inline]
+pub(super) fn check_range(bounds: &Aabb) -> Result<()> {
+    require(
+        bounds.is_empty() || bounds.reach() <= 1.01 * MAX_COORDINATE,
+        "a shape",
+        "within 1e9 of the origin",
+    )
+}
+
+#[inline]
+pub(super) fn root_of(motion: Motion) -> u32 {
+    DynamicTree::ROOTS[motion as usize]
 }

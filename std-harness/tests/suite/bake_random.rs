@@ -18,8 +18,7 @@ impl Drop for Seed {
 
 /// Runs `check` on `count` levels, or on as many as `TRAILCAST_SEEDS` says.
 fn for_each_level(count: u64, check: impl Fn(&mut Rng, Vec<Triangle>, Settings)) {
-    let count = std::env::var("TRAILCAST_SEEDS").map_or(count, |count| count.parse().unwrap());
-    for_each_seed(0..count, check);
+    for_each_seed(seeds(count), check);
 }
 
 fn for_each_seed(

@@ -164,7 +164,7 @@ fn answers_equal_a_sorted_list_of_everything_under_all_flags() {
                 (all.iter().map(|hit| (hit.1, hit.2)).collect(), random.usize(..6));
 
             let mut gathered = HitBuffer::new(vec![Hit::EMPTY; capacity]);
-            halves.iter().for_each(|half| half.gather_ray(&ray, &query, &mut gathered));
+            halves.iter().for_each(|half| half.gather(&ray, &query, &mut gathered));
             for hits in [cast(&whole, &ray, &query, capacity), gathered] {
                 let name = |hit: &Hit| (hit.id, hit.triangle);
                 assert_eq!(

@@ -8,6 +8,7 @@ mod buffers;
 mod cli;
 mod drawing;
 mod hits;
+mod pairs;
 mod paths;
 mod rays;
 mod readers;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use trailcast::{Buffer, Error, Query, Ray, Scene, SceneSize, Shape};
+use trailcast::{Buffer, Error, Geometry, Query, Ray, Scene, SceneSize, Shape};
 
 use crate::support::{random, *};
 
@@ -22,7 +22,8 @@ fn a_long_run_of_edits_agrees_with_casting_at_each_mesh_alone() {
         let id = random.u32(..200);
         if let Some(handle) = present.remove(&id) {
             let shape = scene.remove_shape(handle).unwrap();
-            scene.remove_mesh(shape.mesh).unwrap();
+            let Geometry::Mesh(mesh) = shape.geometry else { panic!("{shape:?}") };
+            scene.remove_mesh(mesh).unwrap();
             assert_eq!(scene.remove_shape(handle), Err(Error::StaleHandle));
             assert_eq!(scene.add_shape(&shape), Err(Error::StaleHandle));
         } else if let Ok(mesh) = scene.add_mesh(&meshes[id as usize]) {

@@ -1,5 +1,7 @@
 //! Geometry to test with, and short ways to build, bake and search it.
 
+pub(crate) mod bodies;
+pub(crate) mod exact;
 pub(crate) mod random;
 pub(crate) mod reference;
 
@@ -175,4 +177,9 @@ pub(crate) fn permutations<T: Clone>(items: &[T]) -> Vec<Vec<T>> {
             .flat_map(|order| (0..=order.len()).map(move |at| inserted(order, at)))
             .collect()
     })
+}
+
+/// So many seeds, or `TRAILCAST_SEEDS` of them.
+pub(crate) fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("TRAILCAST_SEEDS").map_or(usual, |count| count.parse().unwrap())
 }

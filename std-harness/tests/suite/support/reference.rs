@@ -2,21 +2,21 @@
 
 use trailcast::{Ray, Triangle, Vec3};
 
-type Vector = [f64; 3];
+pub(crate) type Vector = [f64; 3];
 
 pub(crate) fn widen(vector: Vec3) -> Vector {
     vector.to_array().map(f64::from)
 }
 
-fn sub(a: Vector, b: Vector) -> Vector {
+pub(crate) fn sub(a: Vector, b: Vector) -> Vector {
     [0, 1, 2].map(|axis| a[axis] - b[axis])
 }
 
-fn dot(a: Vector, b: Vector) -> f64 {
+pub(crate) fn dot(a: Vector, b: Vector) -> f64 {
     (0..3).map(|axis| a[axis] * b[axis]).sum()
 }
 
-fn cross(a: Vector, b: Vector) -> Vector {
+pub(crate) fn cross(a: Vector, b: Vector) -> Vector {
     [(1, 2), (2, 0), (0, 1)].map(|(u, v)| a[u] * b[v] - a[v] * b[u])
 }
 

@@ -1,0 +1,50 @@
+//! The validator of a scene's trees.
+
+use super::{DynamicTree, FIRST_INNER, Link, MIN_CHILDREN};
+use crate::{
+    bvh::node::MAX_PENDING,
+    error::{Error, Result, intact},
+    math::Aabb,
+};
+
+impl DynamicTree {
+    /// Checks the tree under `root`, in which `bounds_of` must give each leaf its box, and counts the
+    /// leaves. Each child knows its one place, so none can be there twice.
+    pub(crate) fn check(
+        &self,
+        bytes: &[u8],
+        root: u32,
+        bounds_of: impl Fn(u32) -> Option<Aabb>,
+    ) -> Result<usize> {
+        const MISSHAPEN: &str = "a scene's nodes don't form a balanced tree";
+        let (nodes, parents, homes) =
+            (self.nodes(bytes), self.parents.of(bytes), self.homes.of(bytes));
+        let mut pending = heapless::Vec::<_, MAX_PENDING>::from_array([(
+            nodes[Self::TOP as usize].child(root as usize - 1),
+            1,
+        )]);
+        let (mut leaves, mut leaf_depth) = (0, None);
+        while let Some((child, depth)) = pending.pop() {
+            if let Some(leaf) = child.leaf() {
+                intact(*leaf_depth.get_or_insert(depth) == depth, MISSHAPEN)?;
+                intact(bounds_of(leaf) == Some(child.bounds), "a leaf's box isn't its shape's")?;
+                leaves += 1;
+                continue;
+            }
+            let node = nodes.get(child.id as usize).ok_or(Error::Damaged(MISSHAPEN))?;
+            intact(child.id < FIRST_INNER || node.len() >= MIN_CHILDREN, MISSHAPEN)?;
+            intact(node.boxes.union() == child.bounds, "a node's box isn't that of its children")?;
+            for (lane, below) in node.iter().enumerate() {
+                let link = below
+                    .leaf()
+                    .map_or(parents.get(below.id as usize), |leaf| homes.get(leaf as usize));
+                intact(
+                    link == Some(&Link::new(child.id, lane))
+                        && pending.push((below, depth + 1)).is_ok(),
+                    MISSHAPEN,
+                )?;
+            }
+        }
+        Ok(leaves)
+    }
+}

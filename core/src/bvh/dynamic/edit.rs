@@ -1,0 +1,181 @@
+//! Adding, removing and moving a leaf: nodes split when they overflow and merge when they run low.
+
+use super::{DynamicTree, FIRST_INNER, Link, MIN_CHILDREN, repair::divide};
+use crate::{
+    bvh::node::{Child, LEAF, Node},
+    math::{Aabb, lanes::least_lane},
+    memory::NONE,
+};
+use wide::f32x8;
+
+/// A leaf looks for a new place once it has moved by this share of its parent's size.
+const PATIENCE: f32 = 0.25;
+
+/// The children of a node that overflows, or of a node that has too few and its sibling.
+type Children = heapless::Vec<Child, { 8 + MIN_CHILDREN - 1 }>;
+
+pub(super) struct Editor<'a> {
+    pub(super) tree: &'a mut DynamicTree,
+    pub(super) nodes: &'a mut [Node],
+    pub(super) parents: &'a mut [Link],
+    pub(super) homes: &'a mut [Link],
+    pub(super) drifts: &'a mut [f32],
+}
+
+impl Editor<'_> {
+    pub(super) fn insert(&mut self, root: u32, mut newcomer: Child) {
+        self.drifts[(newcomer.id ^ LEAF) as usize] = 0.0;
+        let mut node = root;
+        while self.nodes[node as usize].children[0] & LEAF == 0 {
+            node = self.closest_child(node, &newcomer.bounds, 8);
+        }
+        while self.nodes[node as usize].len() == 8 {
+            let mut children: Children =
+                self.nodes[node as usize].iter().chain([newcomer]).collect();
+            let at = divide(&mut children, 2).0;
+            let sibling = self.allocate();
+            newcomer = self.adopt(sibling, &children[at..]);
+            if node == root {
+                let other = self.allocate();
+                let other = self.adopt(other, &children[..at]);
+                self.adopt(root, &[other]);
+            } else {
+                self.adopt(node, &children[..at]);
+                self.refit(node);
+                node = self.parents[node as usize].node();
+            }
+        }
+        self.hang(Link::new(node, self.nodes[node as usize].len()), &newcomer);
+        self.refit_upwards(node);
+    }
+
+    pub(super) fn remove(&mut self, leaf: u32) {
+        let mut node = self.unhang(self.homes[leaf as usize]);
+        while node >= FIRST_INNER && self.nodes[node as usize].len() < MIN_CHILDREN {
+            let link = self.parents[node as usize];
+            let sibling = self.closest_child(
+                link.node(),
+                &self.nodes[node as usize].boxes.union(),
+                link.lane(),
+            );
+            let mut children: Children = self.nodes[node as usize]
+                .iter()
+                .chain(self.nodes[sibling as usize].iter())
+                .collect();
+            let at = if children.len() > 8 { divide(&mut children, 2).0 } else { 0 };
+            self.adopt(sibling, &children[at..]);
+            self.refit(sibling);
+            if at == 0 {
+                self.free(node);
+            } else {
+                self.adopt(node, &children[..at]);
+                self.refit(node);
+            }
+            node = if at == 0 { self.unhang(link) } else { link.node() };
+        }
+        self.shorten(node);
+        self.refit_upwards(node);
+    }
+
+    /// A small move only stretches the boxes above the leaf.
+    pub(super) fn update(&mut self, root: u32, leaf: u32, bounds: &Aabb) {
+        let home = self.homes[leaf as usize];
+        let (old, around) =
+            (self.bounds_at(home), self.bounds_at(self.parents[home.node() as usize]));
+        let drift = &mut self.drifts[leaf as usize];
+        *drift += (bounds.min - old.min).abs().max((bounds.max - old.max).abs()).max_element();
+        if *drift > PATIENCE * around.size().max_element() {
+            self.remove(leaf);
+            self.insert(root, Child { id: LEAF | leaf, bounds: *bounds });
+        } else {
+            self.nodes[home.node() as usize].boxes.set(home.lane(), bounds);
+            self.refit_upwards(home.node());
+        }
+    }
+
+    /// The child, other than that in lane `except`, that grows least by taking in `bounds`.
+    fn closest_child(&self, node: u32, bounds: &Aabb, except: usize) -> u32 {
+        let node = &self.nodes[node as usize];
+        let (before, after) =
+            (node.boxes.half_areas_with(&Aabb::EMPTY), node.boxes.half_areas_with(bounds));
+        // Of those that don't grow at all, the smallest.
+        let mut costs = (after - before * 0.99).to_array();
+        for (lane, cost) in costs.iter_mut().enumerate() {
+            if lane == except || node.children[lane] == NONE {
+                *cost = f32::INFINITY;
+            }
+        }
+        node.children[least_lane(f32x8::from_array(costs)).0]
+    }
+
+    /// If `node` is a root with one node under it, it takes that one's place.
+    pub(super) fn shorten(&mut self, node: u32) {
+        if let [only, NONE, ..] = self.nodes[node as usize].children
+            && only & LEAF == 0
+        {
+            let children: Children = self.nodes[only as usize].iter().collect();
+            self.adopt(node, &children);
+            self.free(only);
+        }
+    }
+
+    /// Makes `children` the node's, and returns the node as a child.
+    pub(super) fn adopt(&mut self, node: u32, children: &[Child]) -> Child {
+        self.nodes[node as usize] = Node::EMPTY;
+        for (lane, child) in children.iter().enumerate() {
+            self.hang(Link::new(node, lane), child);
+        }
+        Child { id: node, bounds: self.nodes[node as usize].boxes.union() }
+    }
+
+    fn hang(&mut self, link: Link, child: &Child) {
+        self.nodes[link.node() as usize].set(link.lane(), child.id, &child.bounds);
+        let links = if child.id & LEAF == 0 { &mut self.parents } else { &mut self.homes };
+        links[(child.id & !LEAF) as usize] = link;
+    }
+
+    /// Takes a child out, moves the last into its lane, and returns the parent.
+    fn unhang(&mut self, link: Link) -> u32 {
+        let node = &self.nodes[link.node() as usize];
+        let last = node.len() - 1;
+        if link.lane() != last {
+            self.hang(link, &node.child(last));
+        }
+        self.nodes[link.node() as usize].set(last, NONE, &Aabb::EMPTY);
+        link.node()
+    }
+
+    fn bounds_at(&self, link: Link) -> Aabb {
+        self.nodes[link.node() as usize].boxes.get(link.lane())
+    }
+
+    /// Updates the node's box in its parent, and returns whether it changed.
+    fn refit(&mut self, node: u32) -> bool {
+        let (link, bounds) = (self.parents[node as usize], self.nodes[node as usize].boxes.union());
+        let changed = self.bounds_at(link) != bounds;
+        self.nodes[link.node() as usize].boxes.set(link.lane(), &bounds);
+        changed
+    }
+
+    fn refit_upwards(&mut self, mut node: u32) {
+        while node != DynamicTree::TOP && self.refit(node) {
+            node = self.parents[node as usize].node();
+        }
+    }
+
+    pub(super) fn allocate(&mut self) -> u32 {
+        let node = self.tree.first_free;
+        if node == NONE {
+            self.tree.high_water += 1;
+            return self.tree.high_water - 1;
+        }
+        self.tree.first_free = self.parents[node as usize].0;
+        node
+    }
+
+    /// A free node is empty, so the repairs pass over it.
+    pub(super) fn free(&mut self, node: u32) {
+        self.nodes[node as usize].children = [NONE; 8];
+        self.parents[node as usize] = Link(core::mem::replace(&mut self.tree.first_free, node));
+    }
+}

@@ -1,0 +1,177 @@
+//! Two trees whose leaves come, go and move: R-trees in the same eight-wide nodes.
+//!
+//! In each, every leaf is at the same depth, and every node but the root has three to eight children.
+//! So the depth and the number of nodes are bounded whatever the order of edits, and an edit touches
+//! one way to the root. The two share their nodes. Their roots stay nodes 1 and 2, and node 0 holds
+//! both, so that one traversal can take in either or both.
+
+mod check;
+mod edit;
+mod repair;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{
+    Probe, TreeStats, Walk,
+    node::{Child, LEAF, MAX_DEPTH, Node},
+};
+use crate::{
+    error::{Limit, Result},
+    math::{Aabb, lanes::lane},
+    memory::{Arena, Extent, NONE, Split},
+};
+use edit::Editor;
+
+const MIN_CHILDREN: usize = 3;
+
+/// Nodes before this are the top and the two roots.
+const FIRST_INNER: u32 = 3;
+
+const _: () = assert!(MIN_CHILDREN.pow(MAX_DEPTH as u32 - 2) > Limit::SceneSlots.maximum());
+
+/// Where a child hangs: its parent, and its lane there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+struct Link(u32);
+
+impl Link {
+    fn new(node: u32, lane: usize) -> Self {
+        Self(node << 3 | lane as u32)
+    }
+
+    fn node(self) -> u32 {
+        self.0 >> 3
+    }
+
+    fn lane(self) -> usize {
+        self.0 as usize % 8
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DynamicTree {
+    nodes: Extent<Node>,
+    /// Where each node hangs. For a free node, the number of the next free one.
+    parents: Extent<Link>,
+    /// Where each leaf hangs.
+    homes: Extent<Link>,
+    /// How far each leaf has moved since its place was chosen.
+    drifts: Extent<f32>,
+    first_free: u32,
+    /// Nodes from here on have never been used.
+    high_water: u32,
+    /// The node that is next to be repaired.
+    next_repair: u32,
+    /// Edits since the last repair.
+    wear: u32,
+}
+
+impl DynamicTree {
+    /// The node above both roots.
+    pub(crate) const TOP: u32 = 0;
+    pub(crate) const ROOTS: [u32; 2] = [1, 2];
+
+    /// The tree must be [cleared](Self::clear) before use.
+    pub(crate) fn new(arena: &mut Arena, leaves: usize) -> Result<Self> {
+        let node_count = leaves / (MIN_CHILDREN - 1) + FIRST_INNER as usize;
+        let (nodes, parents) = (arena.take(node_count)?, arena.take(node_count)?);
+        let (homes, drifts) = (arena.take(leaves)?, arena.take(leaves)?);
+        Ok(Self {
+            nodes,
+            parents,
+            homes,
+            drifts,
+            first_free: NONE,
+            high_water: FIRST_INNER,
+            next_repair: 0,
+            wear: 0,
+        })
+    }
+
+    pub(crate) fn clear(&mut self, bytes: &mut [u8]) {
+        let mut editor = self.edit(bytes);
+        let roots = Self::ROOTS.map(|root| editor.adopt(root, &[]));
+        editor.adopt(Self::TOP, &roots);
+    }
+
+    #[inline]
+    pub(crate) fn nodes<'a>(&self, bytes: &'a [u8]) -> &'a [Node] {
+        self.nodes.of(bytes)
+    }
+
+    pub(crate) fn bounds(&self, bytes: &[u8]) -> Aabb {
+        self.nodes(bytes).first().map_or(Aabb::EMPTY, |top| top.boxes.union())
+    }
+
+    /// The lowest node that holds every leaf.
+    #[inline]
+    pub(crate) fn common_root(&self, bytes: &[u8]) -> u32 {
+        let is_empty = |root: u32| {
+            self.nodes(bytes).get(root as usize).is_none_or(|root| root.children[0] == NONE)
+        };
+        match Self::ROOTS {
+            [first, second] if is_empty(second) => first,
+            [first, second] if is_empty(first) => second,
+            _ => Self::TOP,
+        }
+    }
+
+    /// The distance at which a traversal would reach a leaf, if it would.
+    pub(crate) fn reach_leaf(
+        &self,
+        bytes: &[u8],
+        leaf: u32,
+        probe: &impl Probe,
+        cutoff: f32,
+    ) -> Option<f32> {
+        let home = self.homes.of(bytes).get(leaf as usize)?;
+        let (mask, distances) =
+            probe.enter(&self.nodes(bytes).get(home.node() as usize)?.boxes, cutoff);
+        (mask >> home.lane() & 1 == 1).then_some(lane(&distances, home.lane()).abs())
+    }
+
+    pub(crate) fn walk<'a>(&self, bytes: &'a [u8], root: u32) -> Walk<'a> {
+        Walk::new(self.nodes(bytes), root, None)
+    }
+
+    pub(crate) fn stats(&self, bytes: &[u8], root: u32) -> TreeStats {
+        let stats = TreeStats::of(self.walk(bytes, root));
+        let leaf_bytes = size_of::<Link>() + size_of::<f32>();
+        TreeStats {
+            bytes: stats.nodes * (size_of::<Node>() + size_of::<Link>())
+                + stats.leaves * leaf_bytes,
+            ..stats
+        }
+    }
+
+    pub(crate) fn insert(&mut self, bytes: &mut [u8], root: u32, leaf: u32, bounds: &Aabb) {
+        let mut editor = self.edit(bytes);
+        editor.insert(root, Child { id: LEAF | leaf, bounds: *bounds });
+        editor.wear();
+    }
+
+    pub(crate) fn remove(&mut self, bytes: &mut [u8], leaf: u32) {
+        let mut editor = self.edit(bytes);
+        editor.remove(leaf);
+        editor.wear();
+    }
+
+    /// Gives a leaf of the tree under `root` another box.
+    pub(crate) fn update(&mut self, bytes: &mut [u8], root: u32, leaf: u32, bounds: &Aabb) {
+        let mut editor = self.edit(bytes);
+        editor.update(root, leaf, bounds);
+        editor.wear();
+    }
+
+    /// Repairs the next few nodes, each in bounded time.
+    pub(crate) fn repair(&mut self, bytes: &mut [u8], steps: usize) {
+        let mut editor = self.edit(bytes);
+        (0..steps).for_each(|_| editor.repair_next());
+    }
+
+    fn edit<'a>(&'a mut self, bytes: &'a mut [u8]) -> Editor<'a> {
+        let (nodes, parents, homes, drifts) =
+            (self.nodes, self.parents, self.homes, self.drifts).split(bytes);
+        Editor { tree: self, nodes, parents, homes, drifts }
+    }
+}

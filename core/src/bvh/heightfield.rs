@@ -1,0 +1,203 @@
+//! A grid of heights as a mesh whose triangles are made when a query reaches them.
+//!
+//! A leaf is a block of two cells by two: eight triangles. Above the blocks each level of nodes
+//! gathers four by two, or two by four, of the level below, so the tree's shape follows from the
+//! grid's size alone. It is stored root first, in ordinary nodes, for the ordinary traversal.
+#![deny(clippy::indexing_slicing)]
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{
+    mesh_tree::{Header, Leaf},
+    node::{LEAF, MAX_DEPTH, Node},
+};
+use crate::{
+    error::{Limit, Result, intact, require},
+    geometry::Triangles,
+    math::{Aabb, MAX_COORDINATE, Vec3, lanes::Lanes},
+    memory::{NONE, Reader},
+};
+
+/// The start of a [`Field`]'s bytes. The heights follow row by row, and then a byte for each block.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Layout {
+    /// Heights in a row, and rows.
+    pub(super) samples: [u32; 2],
+    pub(super) spacing: [f32; 2],
+    /// 1 if heights go along z and rows along y, and 0 for the other way round.
+    pub(super) z_up: u32,
+}
+
+impl Layout {
+    pub(super) fn check(&self) -> Result<()> {
+        for (samples, spacing) in self.samples.into_iter().zip(self.spacing) {
+            require(samples >= 2, "a heightfield", "at least two heights long each way")?;
+            Limit::HeightfieldSide.check(samples as usize)?;
+            let in_range = spacing > 0.0 && spacing * (samples - 1) as f32 <= MAX_COORDINATE;
+            require(in_range, "a heightfield's spacing", "above zero, and keep it within 1e9")?;
+        }
+        Limit::MeshTriangles.check(2 * self.cell_count()).map(drop)
+    }
+
+    pub(super) fn cells(&self) -> [u32; 2] {
+        self.samples.map(|samples| samples.saturating_sub(1))
+    }
+
+    pub(super) fn cell_count(&self) -> usize {
+        count(self.cells())
+    }
+
+    fn blocks(&self) -> [u32; 2] {
+        self.samples.map(|samples| samples / 2)
+    }
+
+    pub(super) fn block_count(&self) -> usize {
+        count(self.blocks())
+    }
+
+    /// Each node in order, with empty boxes.
+    pub(super) fn nodes(&self) -> impl Iterator<Item = Node> + use<> {
+        // From the blocks up: the size of a level, and how many of it each node above gathers.
+        let (mut levels, mut size) =
+            (heapless::Vec::<([u32; 2], [u32; 2]), MAX_DEPTH>::new(), self.blocks());
+        let above = |[across, along]: [u32; 2], [wide, long]: [u32; 2]| {
+            [across.div_ceil(wide), along.div_ceil(long)]
+        };
+        loop {
+            let gathered = if levels.len() % 2 == 0 { [4, 2] } else { [2, 4] };
+            let is_full = levels.push((size, gathered)).is_err();
+            size = above(size, gathered);
+            if is_full || count(size) <= 1 {
+                break;
+            }
+        }
+        let mut nodes_so_far = 0;
+        (0..levels.len())
+            .rev()
+            .filter_map(move |height| Some((height, *levels.get(height)?)))
+            .flat_map(move |(height, (below, [wide, long]))| {
+                let size @ [width, _] = above(below, [wide, long]);
+                nodes_so_far += count(size) as u32;
+                let first_child = if height == 0 { LEAF } else { nodes_so_far };
+                (0..count(size) as u32).map(move |index| {
+                    let places = (0..8).map(|lane| {
+                        (index % width * wide + lane % wide, index / width * long + lane / wide)
+                    });
+                    let children = places
+                        .filter(|&(x, z)| x < below[0] && z < below[1])
+                        .map(|(x, z)| first_child + z * below[0] + x);
+                    let mut node = Node::EMPTY;
+                    node.children.iter_mut().zip(children).for_each(|(lane, child)| *lane = child);
+                    node
+                })
+            })
+    }
+
+    /// The number of the triangle in each lane of a block, or [`NONE`] beyond the grid's edge.
+    #[inline]
+    pub(super) fn triangles_in(&self, block: u32) -> [u32; 8] {
+        let ([column, row], [width, length]) = (self.corner_of(block), self.cells());
+        [0, 1, 2, 3, 4, 5, 6, 7].map(|lane: u32| {
+            let (column, row) = (column + lane / 2 % 2, row + lane / 4);
+            if column < width && row < length {
+                2 * (row * width + column) + lane % 2
+            } else {
+                NONE
+            }
+        })
+    }
+
+    #[inline]
+    fn corner_of(&self, block: u32) -> [u32; 2] {
+        let width = self.blocks()[0].max(1);
+        [block % width * 2, block / width * 2]
+    }
+}
+
+pub(super) fn count([across, along]: [u32; 2]) -> usize {
+    (across as usize).saturating_mul(along as usize)
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Field<'a> {
+    pub(super) layout: &'a Layout,
+    pub(super) heights: &'a [f32],
+    /// For each block, a bit for each lane that is a hole or beyond the grid's edge.
+    pub(super) holes: &'a [u8],
+}
+
+impl<'a> Field<'a> {
+    #[inline]
+    pub(super) fn read(bytes: &'a [u8]) -> Option<Self> {
+        let mut reader = Reader(bytes);
+        let layout: &Layout = reader.one()?;
+        let heights = reader.many(count(layout.samples).try_into().ok()?)?;
+        Some(Self { layout, heights, holes: reader.many(layout.block_count() as u32)? })
+    }
+
+    pub(super) fn check(&self, header: &Header, nodes: &[Node]) -> Result<()> {
+        let sound = self.layout.check().is_ok()
+            && self.heights.iter().all(|height| height.abs() <= MAX_COORDINATE);
+        intact(
+            sound
+                && header.leaves == 0
+                && header.triangles as usize == 2 * self.layout.cell_count(),
+            "its grid is out of range",
+        )?;
+        let is_tidy = |node: &Node| (node.len()..8).all(|lane| node.boxes.get(lane) == Aabb::EMPTY);
+        let as_laid_out = nodes
+            .iter()
+            .map(|node| node.children)
+            .eq(self.layout.nodes().map(|node| node.children));
+        intact(as_laid_out && nodes.iter().all(is_tidy), "its nodes don't form a tree")?;
+        let edges_are_holes = |(block, &holes): (u32, &u8)| {
+            (0..)
+                .zip(self.layout.triangles_in(block))
+                .all(|(lane, triangle)| triangle != NONE || holes >> lane & 1 == 1)
+        };
+        intact((0..).zip(self.holes).all(edges_are_holes), "a triangle is out of range")
+    }
+
+    #[inline]
+    pub(super) fn leaf(&self, block: u32) -> Option<Leaf> {
+        let (holes, Layout { samples: [width, _], spacing, z_up }) =
+            (*self.holes.get(block as usize)?, *self.layout);
+        let [column, row] = self.layout.corner_of(block);
+        let [x0, x1, x2] = [0, 1, 2].map(|step| (column + step) as i32 as f32 * spacing[0]);
+        let [z0, z1, z2] = [0, 1, 2].map(|step| (row + step) as i32 as f32 * spacing[1]);
+        let height = |across: u32, along: u32| {
+            self.heights
+                .get(((row + along) * width + column + across) as usize)
+                .copied()
+                .unwrap_or(0.0)
+        };
+        let [[a, b, c], [d, e, f], [g, h, i]] =
+            [0, 1, 2].map(|along| [height(0, along), height(1, along), height(2, along)]);
+        // Both triangles of a cell start at its low corner, and share the diagonal from there.
+        let across = [
+            [x0, x0, x1, x1, x0, x0, x1, x1],
+            [x0, x1, x1, x2, x0, x1, x1, x2],
+            [x1, x1, x2, x2, x1, x1, x2, x2],
+        ];
+        let along = [
+            [z0, z0, z0, z0, z1, z1, z1, z1],
+            [z1, z1, z1, z1, z2, z2, z2, z2],
+            [z1, z0, z1, z0, z2, z1, z2, z1],
+        ];
+        let up = [[a, a, b, b, d, d, e, e], [d, e, e, f, g, h, h, i], [e, b, f, c, h, e, i, f]];
+        // Swapping two axes mirrors, and swapping two corners undoes that.
+        let corners = if z_up == 0 {
+            [across, up, along]
+        } else {
+            [across, along, up].map(|[first, second, third]| [first, third, second])
+        };
+        let mut leaf =
+            Leaf { corners: Triangles(corners), triangles: self.layout.triangles_in(block) };
+        for lane in Lanes(holes.into()) {
+            leaf.corners.set(lane, [Vec3::ZERO; 3]);
+            *leaf.triangles.get_mut(lane)? = NONE;
+        }
+        Some(leaf)
+    }
+}

@@ -1,0 +1,138 @@
+//! The caller's grid of heights, the room that it needs, and writing it as a mesh.
+
+use bytemuck::Zeroable;
+
+use super::{
+    heightfield::{Field, Layout, count},
+    mesh_tree::{FORMAT, Header, MeshTree},
+    node::{self, Node},
+};
+use crate::{
+    error::{Buffer, Result, require},
+    math::{Aabb, MAX_COORDINATE, UpAxis},
+    memory::{Arena, NONE, Split},
+};
+
+/// A grid of heights from which to [build a mesh](crate::Mesh::heightfield), at about 6 bytes a triangle.
+///
+/// The first height is over the origin. A row runs along +x, and rows follow each other along +z, or
+/// +y if z is up. Cells are numbered the same way. Cell `n` is triangles `2n` and `2n + 1`, parted by
+/// the diagonal from its lowest corner; the first is on the side of the next row.
+#[derive(Clone, Copy, Debug)]
+pub struct HeightfieldData<'a> {
+    layout: Layout,
+    heights: &'a [f32],
+    holes: &'a [bool],
+    materials: &'a [u16],
+}
+
+impl<'a> HeightfieldData<'a> {
+    /// Rows of `columns` heights each, with `spacing` between the heights of a row and between rows.
+    pub fn new(heights: &'a [f32], columns: usize, spacing: [f32; 2]) -> Self {
+        let samples = [columns, heights.len() / columns.max(1)]
+            .map(|count| count.try_into().unwrap_or(u32::MAX));
+        Self { layout: Layout { samples, spacing, z_up: 0 }, heights, holes: &[], materials: &[] }
+    }
+
+    /// Leaves out the triangles that are marked: a mark for each cell, or one for each triangle.
+    #[must_use]
+    pub fn with_holes(self, holes: &'a [bool]) -> Self {
+        Self { holes, ..self }
+    }
+
+    /// Adds tags, which hits report: one for each cell, or one for each triangle.
+    #[must_use]
+    pub fn with_materials(self, materials: &'a [u16]) -> Self {
+        Self { materials, ..self }
+    }
+
+    /// Chooses the axis of the heights, which is y by default.
+    #[must_use]
+    pub fn with_up(self, up: UpAxis) -> Self {
+        Self { layout: Layout { z_up: (up == UpAxis::Z).into(), ..self.layout }, ..self }
+    }
+
+    /// The bytes of storage that it takes, or 0 if the grid is unsound. Building takes no scratch.
+    pub fn storage_bytes(&self) -> usize {
+        if self.layout.check().is_err() {
+            return 0;
+        }
+        let field = size_of::<Layout>()
+            + 4 * count(self.layout.samples)
+            + self.layout.block_count().next_multiple_of(4);
+        MeshTree::bytes_for(self.layout.nodes().count(), 0, self.material_count()) + field
+    }
+
+    fn material_count(&self) -> usize {
+        if self.materials.is_empty() { 0 } else { 2 * self.layout.cell_count() }
+    }
+
+    fn check(&self) -> Result<()> {
+        self.layout.check()?;
+        require(
+            self.heights.len() == count(self.layout.samples),
+            "the number of heights",
+            "a multiple of the columns",
+        )?;
+        require(
+            self.heights.iter().all(|height| height.abs() <= MAX_COORDINATE),
+            "a height",
+            "finite and within 1e9",
+        )?;
+        let fits =
+            |len: usize| [0, 1, 2].map(|each| each * self.layout.cell_count()).contains(&len);
+        require(
+            fits(self.holes.len()) && fits(self.materials.len()),
+            "the number of holes or materials",
+            "that of the cells, or twice that",
+        )
+    }
+
+    /// A triangle's entry in a list that has one for each cell, or for each triangle.
+    fn entry<T: Copy + Default>(&self, list: &[T], triangle: usize) -> T {
+        list.get(if list.len() == self.layout.cell_count() { triangle / 2 } else { triangle })
+            .copied()
+            .unwrap_or_default()
+    }
+
+    pub(crate) fn build(&self, storage: &mut [u8]) -> Result<()> {
+        self.check()?;
+        let (layout, mut arena) = (&self.layout, Arena::new(Buffer::MeshStorage, storage)?);
+        arena.check_room(self.storage_bytes())?;
+        let (header, nodes) =
+            (arena.take::<Header>(1)?, arena.take::<Node>(layout.nodes().count())?);
+        let materials = arena.take::<u16>(self.material_count())?;
+        let (start, heights) = (arena.take::<Layout>(1)?, arena.take::<f32>(self.heights.len())?);
+        let holes = arena.take::<u8>(layout.block_count().next_multiple_of(4))?;
+        start.of_mut(storage).fill(*layout);
+        heights.of_mut(storage).copy_from_slice(self.heights);
+
+        let (header, nodes, materials, holes) = (header, nodes, materials, holes).split(storage);
+        materials
+            .iter_mut()
+            .enumerate()
+            .for_each(|(triangle, material)| *material = self.entry(self.materials, triangle));
+        for (block, bits) in (0..).zip(&mut *holes) {
+            let is_hole =
+                |triangle: u32| triangle == NONE || self.entry(self.holes, triangle as usize);
+            *bits = layout
+                .triangles_in(block)
+                .into_iter()
+                .rev()
+                .fold(0, |bits, triangle| bits << 1 | u8::from(is_hole(triangle)));
+        }
+        nodes.iter_mut().zip(layout.nodes()).for_each(|(place, node)| *place = node);
+        let field = Field { layout, heights: self.heights, holes };
+        node::refit(nodes, |block| field.leaf(block).map_or(Aabb::EMPTY, |leaf| leaf.bounds()));
+        header.fill(Header {
+            triangles: 2 * layout.cell_count() as u32,
+            nodes: nodes.len() as u32,
+            materials: materials.len() as u32,
+            bounds: nodes[0].boxes.union(),
+            field_offset: start.offset() as u32,
+            ..Header::zeroed()
+        });
+        FORMAT.seal(&mut storage[..arena.used()]);
+        Ok(())
+    }
+}

@@ -1,0 +1,32 @@
+//! The thorough check of a mesh. The one on loading only makes queries safe; this makes them right.
+
+use super::MeshTree;
+use crate::{
+    error::{Result, intact},
+    math::Aabb,
+    memory::scramble,
+};
+
+impl MeshTree<'_> {
+    pub(crate) fn validate(&self) -> Result<()> {
+        Self::check(self.as_bytes())?;
+        for child in self.nodes.iter().flat_map(|node| node.iter()) {
+            let contents = match child.leaf() {
+                Some(leaf) => self.leaf(leaf, &mut None).map(|leaf| leaf.bounds()),
+                None => self.nodes.get(child.id as usize).map(|node| node.boxes.union()),
+            };
+            intact(
+                child.bounds.contains(&contents.unwrap_or(Aabb::EMPTY)),
+                "a box doesn't hold its contents",
+            )?;
+        }
+        // Equal sums of hashes stand in for a table of the triangles seen, which would need scratch.
+        let tally = |(count, sum): (u32, u64), triangle: u32| {
+            (count + 1, sum.wrapping_add(scramble(u64::from(triangle) + 1)))
+        };
+        let found = self.triangles().map(|(triangle, _)| triangle).fold((0, 0), tally);
+        let is_whole =
+            found.0 == self.header.triangles && found == (0..found.0).fold((0, 0), tally);
+        intact(is_whole || self.field().is_some(), "a triangle is missing or repeated")
+    }
+}

@@ -1,0 +1,83 @@
+//! Eight boxes, laid out so that one pass tests them all.
+
+use bytemuck::{Pod, Zeroable};
+use wide::f32x8;
+
+use crate::math::{
+    Aabb, Vec3, Vec3x8,
+    lanes::{lane, least},
+};
+
+/// For each axis, the low faces and then the high ones.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Boxes(pub(super) [[[f32; 8]; 2]; 3]);
+
+impl Boxes {
+    pub(crate) const EMPTY: Self = Self([[[f32::INFINITY; 8], [f32::NEG_INFINITY; 8]]; 3]);
+
+    #[inline]
+    pub(crate) fn get(&self, index: usize) -> Aabb {
+        let corner = |side: usize| self.0.each_ref().map(|faces| lane(&faces[side], index));
+        Aabb::new(corner(0), corner(1))
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, index: usize, bounds: &Aabb) {
+        let (low, high) = (bounds.min.to_array(), bounds.max.to_array());
+        for (axis, faces) in self.0.iter_mut().enumerate() {
+            (faces[0][index % 8], faces[1][index % 8]) = (low[axis], high[axis]);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn union(&self) -> Aabb {
+        let low = |axis: usize| least(self.faces(axis)[0]);
+        let high = |axis: usize| 0.0 - least(-self.faces(axis)[1]);
+        Aabb::new([low(0), low(1), low(2)], [high(0), high(1), high(2)])
+    }
+
+    pub(crate) fn has_nan(&self) -> bool {
+        self.0.as_flattened().as_flattened().iter().any(|face| face.is_nan())
+    }
+
+    /// A bit for each box that shares a point with `bounds`, which is finite.
+    #[inline(always)]
+    pub(crate) fn overlapping(&self, bounds: &Aabb) -> u32 {
+        let (low, high) = (bounds.min.to_array(), bounds.max.to_array());
+        let along = |axis: usize| {
+            let [low_faces, high_faces] = self.faces(axis);
+            low_faces.simd_le(high[axis]) & high_faces.simd_ge(low[axis])
+        };
+        (along(0) & along(1) & along(2)).to_bitmask()
+    }
+
+    /// How far each box is from `bounds`, when a unit on each axis is as long as `scale` says.
+    #[inline(always)]
+    pub(crate) fn distances(&self, bounds: &Aabb, scale: Vec3) -> f32x8 {
+        let (low, high, scale) = (bounds.min.to_array(), bounds.max.to_array(), scale.to_array());
+        let gap = |axis: usize| {
+            let [low_faces, high_faces] = self.faces(axis);
+            (low_faces - high[axis]).fast_max(low[axis] - high_faces).fast_max(f32x8::ZERO)
+                * scale[axis]
+        };
+        Vec3x8 { x: gap(0), y: gap(1), z: gap(2) }.length()
+    }
+
+    /// Half the surface area of each box's union with `bounds`.
+    #[inline(always)]
+    pub(crate) fn half_areas_with(&self, bounds: &Aabb) -> f32x8 {
+        let (low, high) = (bounds.min.to_array(), bounds.max.to_array());
+        let size = |axis: usize| {
+            let [low_faces, high_faces] = self.faces(axis);
+            high_faces.fast_max(high[axis].into()) - low_faces.fast_min(low[axis].into())
+        };
+        let (x, y, z) = (size(0), size(1), size(2));
+        x * y + y * z + z * x
+    }
+
+    #[inline(always)]
+    fn faces(&self, axis: usize) -> [f32x8; 2] {
+        [f32x8::from_array(self.0[axis][0]), f32x8::from_array(self.0[axis][1])]
+    }
+}

@@ -1,0 +1,226 @@
+//! A convex solid in its place: a sharp core, rounded by a radius.
+//!
+//! A sphere is a rounded point and a capsule a rounded segment. Tests work on the cores and add the
+//! radii afterwards, so nothing ever iterates over a curved surface.
+
+use super::{Hull, HullView, Pair};
+use crate::{
+    error::{Result, require},
+    math::{Aabb, Frame, MAX_COORDINATE, Transform, Vec3},
+    memory::Storage,
+};
+
+/// A sphere, capsule, box or hull, placed and known to be sound: what is swept or overlapped.
+///
+/// ```
+/// use trailcast::Convex;
+///
+/// let ball = Convex::sphere([0., 1.25, 0.], 0.5)?;
+/// let table = Convex::cuboid([0., 0., 0.], [2., 1., 2.])?;
+/// let separation = ball.separation(&table);
+/// assert_eq!((separation.distance, separation.normal.y), (-0.25, 1.0));
+/// # Ok::<(), trailcast::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Convex<'a> {
+    pub(crate) center: Vec3,
+    pub(crate) core: Core<'a>,
+    pub(crate) radius: f32,
+}
+
+/// How two solids lie to each other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Separation {
+    /// The gap between them, or minus the depth of their overlap.
+    pub distance: f32,
+    /// The unit direction in which moving the first parts them fastest.
+    pub normal: Vec3,
+    /// The point of the second's surface that is nearest to the first, or deepest in it.
+    pub position: Vec3,
+}
+
+/// A polytope, in the world's axes and from its solid's centre.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Core<'a> {
+    Point,
+    /// From minus this to plus this.
+    Segment(Vec3),
+    Triangle([Vec3; 3]),
+    Box {
+        axes: [Vec3; 3],
+        half_extents: Vec3,
+    },
+    Hull {
+        hull: HullView<'a>,
+        steps: [Vec3; 3],
+    },
+}
+
+pub(crate) fn checked_length(length: f32, what: &'static str) -> Result<f32> {
+    require((0.0..=MAX_COORDINATE).contains(&length), what, "from 0 to 1e9").map(|()| length)
+}
+
+impl<'a> Convex<'a> {
+    /// A sphere.
+    ///
+    /// # Errors
+    /// A number isn't finite, or the radius is negative.
+    #[inline]
+    pub fn sphere(center: impl Into<Vec3>, radius: f32) -> Result<Self> {
+        Self::point(center.into().checked("a sphere's centre")?).inflated(radius)
+    }
+
+    /// All within `radius` of the segment between two points.
+    ///
+    /// # Errors
+    /// A number isn't finite, or the radius is negative.
+    #[inline]
+    pub fn capsule(from: impl Into<Vec3>, to: impl Into<Vec3>, radius: f32) -> Result<Self> {
+        let (from, to) =
+            (from.into().checked("a capsule's end")?, to.into().checked("a capsule's end")?);
+        Self { center: (from + to) * 0.5, core: Core::Segment((to - from) * 0.5), radius: 0.0 }
+            .inflated(radius)
+    }
+
+    /// A box about its centre.
+    ///
+    /// # Errors
+    /// A number isn't finite, a half extent is negative, or the transform is unsound.
+    #[inline]
+    pub fn cuboid(transform: impl Into<Transform>, half_extents: impl Into<Vec3>) -> Result<Self> {
+        let (transform, half_extents) = (transform.into(), half_extents.into());
+        transform.check()?;
+        for half_extent in (half_extents * transform.scale.abs()).to_array() {
+            checked_length(half_extent, "a half extent")?;
+        }
+        Ok(Self::box_in(&transform.frame(), half_extents))
+    }
+
+    /// A hull.
+    ///
+    /// # Errors
+    /// The transform is unsound, or takes the hull out of range.
+    pub fn hull(transform: impl Into<Transform>, hull: &'a Hull<impl Storage>) -> Result<Self> {
+        let transform = transform.into();
+        transform.check()?;
+        let placed = Self::hull_in(&transform.frame(), hull.view());
+        placed.center.checked("a hull's centre")?;
+        checked_length(placed.core.reach(), "a hull's size").map(|_| placed)
+    }
+
+    /// All within `skin` of this solid.
+    ///
+    /// # Errors
+    /// The skin is negative or isn't finite.
+    #[inline]
+    pub fn inflated(self, skin: f32) -> Result<Self> {
+        Ok(Self { radius: self.radius + checked_length(skin, "a radius or skin")?, ..self })
+    }
+
+    /// A box around it, a rounding error larger than the smallest.
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        let Aabb { min, max } = self.span(&Vec3::AXES);
+        Aabb::new(self.center + min, self.center + max).padded()
+    }
+
+    /// Whether the two share a point.
+    pub fn overlaps(&self, other: &Convex<'_>) -> bool {
+        Pair::new(self, other).overlaps()
+    }
+
+    /// The gap to another solid, or the least move that takes this one out of it.
+    pub fn separation(&self, other: &Convex<'_>) -> Separation {
+        let contact = Pair::new(self, other).separation();
+        Separation {
+            distance: contact.distance,
+            normal: contact.normal + 0.0,
+            position: other.surface_at(&contact),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn point(center: Vec3) -> Self {
+        Self { center, core: Core::Point, radius: 0.0 }
+    }
+
+    #[inline]
+    pub(crate) fn box_in(frame: &Frame, half_extents: Vec3) -> Self {
+        let core = Core::Box { axes: frame.axes, half_extents: half_extents * frame.scale.abs() };
+        Self { center: frame.position, core, radius: 0.0 }
+    }
+
+    #[inline]
+    pub(crate) fn hull_in(frame: &Frame, hull: HullView<'a>) -> Self {
+        Self {
+            center: frame.to_world(hull.center()),
+            core: Core::Hull { hull, steps: frame.steps() },
+            radius: 0.0,
+        }
+    }
+
+    /// Where a contact with this solid as its target lies in the world.
+    #[inline]
+    pub(crate) fn surface_at(&self, contact: &super::Contact) -> Vec3 {
+        self.center + (contact.point + contact.normal * self.radius)
+    }
+
+    /// How far it reaches from its centre along each of three unit axes, rounding included.
+    #[inline]
+    pub(crate) fn span(&self, axes: &[Vec3; 3]) -> Aabb {
+        let either_way = |reach: Vec3| Aabb::new(-reach, reach);
+        let core = match &self.core {
+            Core::Point => either_way(Vec3::ZERO),
+            Core::Segment(half) => either_way(half.onto(axes).abs()),
+            Core::Box { axes: own, half_extents } => {
+                either_way(half_extents.along(&own.map(|axis| axis.onto(axes).abs())))
+            }
+            core => {
+                let farthest = |sign: f32| axes.map(|axis| core.support(axis * sign).dot(axis));
+                Aabb::new(farthest(-1.0), farthest(1.0))
+            }
+        };
+        let margin = self.radius + (core.reach() + self.radius) * (8.0 * f32::EPSILON);
+        Aabb::new(core.min - margin, core.max + margin)
+    }
+}
+
+impl Core<'_> {
+    /// A corner that lies farthest in a direction.
+    #[inline(always)]
+    pub(crate) fn support(&self, direction: Vec3) -> Vec3 {
+        match *self {
+            Self::Point => Vec3::ZERO,
+            Self::Segment(half) => half * 1.0_f32.copysign(half.dot(direction)),
+            Self::Triangle([a, b, c]) => {
+                let farther = |left: Vec3, right: Vec3| {
+                    if (right - left).dot(direction) > 0.0 { right } else { left }
+                };
+                farther(farther(a, b), c)
+            }
+            Self::Box { ref axes, half_extents: half } => {
+                let side = direction.onto(axes);
+                Vec3::new(half.x.copysign(side.x), half.y.copysign(side.y), half.z.copysign(side.z))
+                    .along(axes)
+            }
+            Self::Hull { ref hull, ref steps } => hull.support(direction.onto(steps)).along(steps),
+        }
+    }
+
+    /// No coordinate of it is larger. Rounding errors are in proportion to this.
+    #[inline]
+    pub(crate) fn reach(&self) -> f32 {
+        match self {
+            Self::Point => 0.0,
+            Self::Segment(half) => half.reach(),
+            Self::Triangle([a, b, c]) => a.abs().max(b.abs()).max(c.abs()).max_element(),
+            Self::Box { axes, half_extents } => {
+                half_extents.along(&axes.map(Vec3::abs)).max_element()
+            }
+            Self::Hull { hull, steps } => {
+                hull.half_extents().along(&steps.map(Vec3::abs)).max_element()
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Any two cores, known only by their farthest corners (Gilbert, Johnson and Keerthi, 1988; the
+//! moving form is van den Bergen's, 2004).
+//!
+//! The simplex's nearest point bounds the distance from above, and the plane through the farthest
+//! corner towards the mover bounds it from below. Each round tightens one of the two.
+
+use super::{
+    Contact, Pair,
+    simplex::{Corner, Simplex},
+};
+use crate::math::Vec3;
+
+/// Far more than any pair has been seen to take. It guards against a cycle from rounding.
+const MAX_ROUNDS: u32 = 100;
+
+impl Pair<'_> {
+    /// The farthest place in a direction at which the mover's core would touch the target's.
+    #[inline(always)]
+    pub(super) fn support(&self, direction: Vec3) -> Corner {
+        let on_target = self.target.support(direction);
+        Corner { at: on_target - self.mover.support(-direction), on_target }
+    }
+
+    pub(super) fn search_for_overlap(&self) -> bool {
+        self.search_along(Vec3::ZERO, 0.0).is_some()
+    }
+
+    /// The shortest way between the cores, unless they touch.
+    pub(super) fn search_for_gap(&self) -> Option<Contact> {
+        Some(self.search_from(self.start)).filter(|contact| contact.distance > 0.0)
+    }
+
+    /// The shortest way between the cores with the mover at `place`. If they touch, the distance is 0
+    /// and the point is one that they share.
+    pub(super) fn search_from(&self, place: Vec3) -> Contact {
+        let tolerance = self.tolerance();
+        let mut simplex = Simplex::new(self.support(place));
+        let (mut distance, mut normal) = (0.0, Vec3::ZERO);
+        for _ in 0..MAX_ROUNDS {
+            let offset = simplex.settle(place);
+            distance = offset.length();
+            if distance <= tolerance + 1e-18 {
+                distance = 0.0;
+                break;
+            }
+            normal = offset / distance;
+            let corner = self.support(normal);
+            if distance - normal.dot(place - corner.at) <= 0.5 * tolerance || !simplex.add(corner) {
+                break;
+            }
+        }
+        Contact { distance, normal, point: simplex.on_target() }
+    }
+
+    /// As [`Pair::cast`]. Whenever the lower bound shows a gap, the mover goes up to that plane.
+    pub(super) fn search_along(&self, direction: Vec3, limit: f32) -> Option<Contact> {
+        let tolerance = self.tolerance();
+        let (mut place, mut travelled, mut last_plane) = (self.start, 0.0, Vec3::ZERO);
+        let mut simplex = Simplex::new(self.support(place));
+        for _ in 0..MAX_ROUNDS {
+            let offset = simplex.settle(place);
+            let distance = offset.length();
+            if distance - self.radius <= tolerance + 1e-18 {
+                // Sharp cores end with no way between them, so the last plane gives their normal.
+                last_plane = if distance > 1e3 * tolerance { offset } else { last_plane };
+                break;
+            }
+            let normal = offset / distance;
+            let corner = self.support(normal);
+            let clearance = normal.dot(place - corner.at);
+            let is_nearer = distance - clearance > 0.5 * tolerance && simplex.add(corner);
+            if clearance - self.radius > 0.5 * tolerance {
+                let approach = -normal.dot(direction);
+                let step = (clearance - self.radius) / approach;
+                travelled += step;
+                // No contact can lie farther than the far side of the pair's reach.
+                if !(approach > 0.0 && travelled <= limit && step <= 4e10) {
+                    return None;
+                }
+                (place, last_plane) = (place + direction * step, normal);
+            } else if !is_nearer {
+                break;
+            }
+        }
+        Some(Contact { distance: travelled, normal: last_plane, point: simplex.on_target() })
+    }
+}

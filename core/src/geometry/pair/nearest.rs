@@ -1,0 +1,134 @@
+//! The shortest way from a point or a segment to a segment, a triangle or a box, in closed form.
+
+use crate::{
+    geometry::Patch,
+    math::{Vec3, clamp, inverse_or_zero},
+};
+
+#[derive(Clone, Copy)]
+pub(super) struct Gap {
+    /// From `point` to the nearest point of the mover.
+    pub(super) offset: Vec3,
+    /// On the target.
+    pub(super) point: Vec3,
+}
+
+/// How much of `edge` leads nearest to `offset`, from 0 to 1.
+#[inline(always)]
+fn fraction(offset: Vec3, edge: Vec3) -> f32 {
+    clamp(offset.dot(edge) * inverse_or_zero(edge.squared()), 0.0, 1.0)
+}
+
+/// Each edge's start, and the way to its end.
+#[inline(always)]
+pub(super) fn edges(&[a, b, c]: &[Vec3; 3]) -> [(Vec3, Vec3); 3] {
+    [(a, b - a), (b, c - b), (c, a - c)]
+}
+
+/// Where a segment that reaches `half` either way from `center` comes nearest to a plane.
+pub(super) struct Approach {
+    /// The plane's normal on the side of the segment's centre.
+    pub(super) normal: Vec3,
+    /// The nearer end, or where the segment passes through.
+    pub(super) at: Vec3,
+    /// The nearer end's height over the plane. It is negative if the segment passes through.
+    pub(super) height: f32,
+}
+
+impl Approach {
+    /// For the plane of a patch whose corner is the origin.
+    #[inline(always)]
+    pub(super) fn new(center: Vec3, half: Vec3, patch: &Patch) -> Self {
+        let normal = patch.normal();
+        let (above, rise) = (normal.dot(center), normal.dot(half));
+        let normal = normal * 1.0_f32.copysign(above);
+        let (upwards, height) =
+            (half * 1.0_f32.copysign(rise * 1.0_f32.copysign(above)), above.abs() - rise.abs());
+        let at = center - if height < 0.0 { upwards * (above / rise).abs() } else { upwards };
+        Self { normal, at, height }
+    }
+}
+
+impl Gap {
+    #[inline(always)]
+    pub(super) fn point_segment(point: Vec3, from: Vec3, edge: Vec3) -> Self {
+        let along = edge * fraction(point - from, edge);
+        Self { offset: point - from - along, point: from + along }
+    }
+
+    #[inline]
+    pub(super) fn point_box(point: Vec3, axes: &[Vec3; 3], half_extents: Vec3) -> Self {
+        let local = point.onto(axes);
+        let inside = local.max(-half_extents).min(half_extents);
+        Self { offset: (local - inside).along(axes), point: inside.along(axes) }
+    }
+
+    #[inline]
+    pub(super) fn point_triangle(point: Vec3, corners @ &[a, b, c]: &[Vec3; 3]) -> Self {
+        if let Some(patch) = Patch::new(b - a, c - a)
+            && patch.triangle_holds(point - a)
+        {
+            let normal = patch.normal();
+            let offset = normal * normal.dot(point - a);
+            return Self { offset, point: point - offset };
+        }
+        Self::shortest(edges(corners).map(|(from, edge)| Self::point_segment(point, from, edge)))
+    }
+
+    /// The mover's segment reaches `half` either way from `center`.
+    #[inline]
+    pub(super) fn segment_segment(center: Vec3, half: Vec3, from: Vec3, edge: Vec3) -> Self {
+        let (start, own) = (center - half - from, half * 2.0);
+        // Between the lines, then on each segment in turn for the other's clamped point.
+        let guess = Patch::new(edge, -own)
+            .map_or(0.5, |patch| clamp(patch.coordinates(start)[1], 0.0, 1.0));
+        let along = edge * fraction(start + own * guess, edge);
+        Self { offset: start - along + own * fraction(along - start, own), point: from + along }
+    }
+
+    #[inline]
+    pub(super) fn segment_triangle(
+        center: Vec3,
+        half: Vec3,
+        corners @ &[a, b, c]: &[Vec3; 3],
+    ) -> Self {
+        if let Some(patch) = Patch::new(b - a, c - a)
+            && let Approach { normal, at, height } = Approach::new(center - a, half, &patch)
+            && patch.triangle_holds(at)
+        {
+            let offset = if height > 0.0 { normal * height } else { Vec3::ZERO };
+            return Self { offset, point: a + at - offset };
+        }
+        Self::shortest(
+            edges(corners).map(|(from, edge)| Self::segment_segment(center, half, from, edge)),
+        )
+    }
+
+    #[inline(always)]
+    fn shortest([first, second, third]: [Self; 3]) -> Self {
+        let shorter = |left: Self, right: Self| {
+            if right.offset.squared() < left.offset.squared() { right } else { left }
+        };
+        shorter(shorter(first, second), third)
+    }
+}
+
+/// The weight of each corner in the triangle's nearest point to `point`.
+pub(crate) fn barycentrics(point: Vec3, corners @ &[a, b, c]: &[Vec3; 3]) -> [f32; 3] {
+    if let Some([u, v]) = Patch::new(b - a, c - a).map(|patch| patch.coordinates(point - a))
+        && (u >= 0.0) & (v >= 0.0) & (u + v <= 1.0)
+    {
+        return [1.0 - (u + v), u, v];
+    }
+    let [(ab, u), (bc, v), (ca, w)] = edges(corners).map(|(from, edge)| {
+        let along = fraction(point - from, edge);
+        ((point - from - edge * along).squared(), along)
+    });
+    if ab <= bc && ab <= ca {
+        [1.0 - u, u, 0.0]
+    } else if bc <= ca {
+        [0.0, 1.0 - v, v]
+    } else {
+        [w, 0.0, 1.0 - w]
+    }
+}

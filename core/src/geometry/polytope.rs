@@ -1,0 +1,187 @@
+//! A convex polytope that grows a point at a time, for building hulls and for finding depths.
+//!
+//! Points are snapped to an integer grid finer than `f32`, and which side of a face they lie on is
+//! then decided exactly. So coplanar and collinear points, which boxes give all the time, can't tear
+//! or fold the surface.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::math::{Vec3, max};
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Corner {
+    at: [i32; 3],
+    /// While a point is added: the next corner around the hole that it makes.
+    pub(super) link: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Face {
+    /// Anticlockwise from outside.
+    pub(super) corners: [u16; 3],
+    /// Zero on a new face, and otherwise the caller's.
+    pub(super) mark: u16,
+    /// How far its plane lies beyond the origin.
+    pub(super) height: f32,
+}
+
+/// The faces that so many corners can have.
+pub(super) const fn faces_for(corners: usize) -> usize {
+    2 * corners.saturating_sub(2)
+}
+
+pub(super) struct Polytope<'a> {
+    corners: &'a mut [Corner],
+    faces: &'a mut [Face],
+    corner_count: usize,
+    face_count: usize,
+    /// The grid's spacing: a power of two, so that snapping leaves most numbers as they are.
+    spacing: f32,
+}
+
+impl<'a> Polytope<'a> {
+    /// A tetrahedron inside the body of which `support` gives the farthest point in any direction.
+    /// No coordinate may pass `reach`. If the body is no thicker than `tolerance`, the error is the
+    /// direction in which it is thin.
+    pub(super) fn inside(
+        support: impl Fn(Vec3) -> Vec3,
+        [reach, tolerance]: [f32; 2],
+        corners: &'a mut [Corner],
+        faces: &'a mut [Face],
+    ) -> Result<Self, Vec3> {
+        let farthest = |from: Vec3, directions: &[Vec3], thin: Vec3| {
+            let mut best = (tolerance, Err(thin));
+            for direction in directions.iter().flat_map(|&direction| [direction, -direction]) {
+                let point = support(direction);
+                if (point - from).dot(direction) > best.0 {
+                    best = ((point - from).dot(direction), Ok(point));
+                }
+            }
+            best.1
+        };
+        let a = support(Vec3::splat(0.577_350_26));
+        let b = farthest(a, &Vec3::AXES, Vec3::AXES[1])?;
+        let along = (b - a).normalized().unwrap_or_default();
+        let across = along.perpendicular();
+        let c = farthest(a, &[across, along.cross(across)], across)?;
+        let normal = along.cross((c - a).across(along)).normalized().unwrap_or(across);
+        let d = farthest(a, &[normal], normal)?;
+
+        // Coordinates stay under 2²⁹, so a normal fits in `i64`.
+        let spacing = f32::from_bits(max(reach, 1e-25).to_bits() & 0x7f80_0000) / (1 << 28) as f32;
+        let mut polytope = Self { corners, faces, corner_count: 0, face_count: 0, spacing };
+        for point in [a, b, c] {
+            polytope.push_corner(polytope.snap(point));
+        }
+        polytope.push_face([0, 1, 2]);
+        polytope.push_face([0, 2, 1]);
+        if polytope.add(d) { Ok(polytope) } else { Err(normal) }
+    }
+
+    pub(super) fn faces(&mut self) -> &mut [Face] {
+        self.faces.get_mut(..self.face_count).unwrap_or_default()
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.corner_count == self.corners.len()
+    }
+
+    pub(super) fn normal(&self, face: &Face) -> Vec3 {
+        let exact = self.exact_normal(face.corners).map(|part| part as f32 * 1e-9);
+        Vec3::from(exact).normalized().unwrap_or_default()
+    }
+
+    /// Takes in a point, and returns whether it was outside. There must be room for it.
+    pub(super) fn add(&mut self, point: Vec3) -> bool {
+        let point = self.snap(point);
+        let (mut kept, all) = (0, self.face_count);
+        for index in 0..all {
+            if !self.sees(point, self.faces[index].corners) {
+                self.faces.swap(kept, index);
+                kept += 1;
+            }
+        }
+        let Some(first) = self.link_horizon(kept..all) else { return false };
+        let (apex, mut from) = (self.push_corner(point), first);
+        self.face_count = kept;
+        loop {
+            let to = self.corners[usize::from(from)].link as u16;
+            self.push_face([from, to, apex]);
+            from = to;
+            if from == first {
+                return true;
+            }
+        }
+    }
+
+    /// Drops the corners that later points swallowed, and gives `each` the others in their new order.
+    pub(super) fn compact(&mut self, mut each: impl FnMut(Vec3)) {
+        const UNUSED: u32 = u32::MAX;
+        self.corners.iter_mut().for_each(|corner| corner.link = UNUSED);
+        let mut count = 0;
+        for index in self.faces[..self.face_count].iter_mut().flat_map(|face| &mut face.corners) {
+            let corner = &mut self.corners[usize::from(*index)];
+            if corner.link == UNUSED {
+                each(Vec3::from(corner.at.map(|part| part as f32)) * self.spacing);
+                corner.link = count;
+                count += 1;
+            }
+            *index = corner.link as u16;
+        }
+    }
+
+    /// Links the corners around the hole that some faces leave, and returns one of them.
+    fn link_horizon(&mut self, hole: core::ops::Range<usize>) -> Option<u16> {
+        let edges = |&Face { corners: [a, b, c], .. }: &Face| [[a, b], [b, c], [c, a]];
+        let (hole, mut first) = (&self.faces[hole], None);
+        for [from, to] in hole.iter().flat_map(edges) {
+            if !hole.iter().any(|face| edges(face).contains(&[to, from])) {
+                self.corners[usize::from(from)].link = to.into();
+                first = Some(from);
+            }
+        }
+        first
+    }
+
+    #[inline]
+    fn sees(&self, point: [i32; 3], face: [u16; 3]) -> bool {
+        let (normal, offset) = (self.exact_normal(face), difference(point, self.at(face[0])));
+        (0..3).map(|axis| i128::from(normal[axis]) * i128::from(offset[axis])).sum::<i128>() > 0
+    }
+
+    #[inline]
+    fn exact_normal(&self, [a, b, c]: [u16; 3]) -> [i64; 3] {
+        let (u, v) = (difference(self.at(b), self.at(a)), difference(self.at(c), self.at(a)));
+        [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]]
+    }
+
+    #[inline]
+    fn at(&self, corner: u16) -> [i32; 3] {
+        self.corners[usize::from(corner)].at
+    }
+
+    fn snap(&self, point: Vec3) -> [i32; 3] {
+        (point / self.spacing).to_array().map(|part| (part as i32).clamp(-1 << 29, 1 << 29))
+    }
+
+    fn push_corner(&mut self, at: [i32; 3]) -> u16 {
+        self.corners[self.corner_count] = Corner { at, link: 0 };
+        self.corner_count += 1;
+        self.corner_count as u16 - 1
+    }
+
+    fn push_face(&mut self, corners: [u16; 3]) {
+        let mut face = Face { corners, mark: 0, height: 0.0 };
+        face.height = self.normal(&face).dot(self.at(corners[0]).map(|part| part as f32).into())
+            * self.spacing;
+        self.faces[self.face_count] = face;
+        self.face_count += 1;
+    }
+}
+
+#[inline]
+fn difference(to: [i32; 3], from: [i32; 3]) -> [i64; 3] {
+    [0, 1, 2].map(|axis| i64::from(to[axis] - from[axis]))
+}

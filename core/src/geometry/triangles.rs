@@ -1,0 +1,53 @@
+//! Eight triangles, laid out so that one pass tests them all.
+
+use bytemuck::{Pod, Zeroable};
+use wide::f32x8;
+
+use super::Boxes;
+use crate::math::{Vec3, Vec3x8, lanes::lane};
+
+/// For each axis, the coordinates of the first, second and third corners.
+/// An unused lane is a point, which no ray hits.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Triangles(pub(crate) [[[f32; 8]; 3]; 3]);
+
+impl Triangles {
+    #[inline]
+    pub(crate) fn get(&self, index: usize) -> [Vec3; 3] {
+        let [x, y, z] = &self.0;
+        let corner = |corner: usize| {
+            Vec3::new(lane(&x[corner], index), lane(&y[corner], index), lane(&z[corner], index))
+        };
+        [corner(0), corner(1), corner(2)]
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, index: usize, corners: [Vec3; 3]) {
+        for (corner, position) in corners.into_iter().enumerate() {
+            for (axis, coordinate) in position.to_array().into_iter().enumerate() {
+                self.0[axis][corner][index] = coordinate;
+            }
+        }
+    }
+
+    /// The first, second or third corner of each.
+    #[inline(always)]
+    pub(crate) fn corner(&self, corner: usize) -> Vec3x8 {
+        let [x, y, z] = &self.0;
+        Vec3x8::load(x[corner], y[corner], z[corner])
+    }
+
+    /// The box of each.
+    #[inline(always)]
+    pub(crate) fn boxes(&self) -> Boxes {
+        let along = |axis: usize| {
+            let [first, second, third] = self.0[axis].map(f32x8::from_array);
+            [
+                first.fast_min(second).fast_min(third).to_array(),
+                first.fast_max(second).fast_max(third).to_array(),
+            ]
+        };
+        Boxes([along(0), along(1), along(2)])
+    }
+}

@@ -1,0 +1,157 @@
+//! A turn about an axis, as a quaternion.
+
+use core::ops::Mul;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Vec3;
+
+/// A rotation. It converts to and from a quaternion `[x, y, z, w]`, and mint's with that feature.
+///
+/// Making one can't fail. One made from NaN or from zeros is refused where it is used.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Rotation {
+    vector: Vec3,
+    scalar: f32,
+}
+
+impl Rotation {
+    /// No turn.
+    pub const IDENTITY: Self = Self { vector: Vec3::ZERO, scalar: 1.0 };
+
+    /// A turn that is anticlockwise when `axis` points at the viewer.
+    pub fn about(axis: impl Into<Vec3>, radians: f32) -> Self {
+        let (sine, cosine) = libm::sincosf(0.5 * radians);
+        Self { vector: unit_or_nan(axis.into()) * sine, scalar: cosine }
+    }
+
+    /// The least turn that takes one direction to another.
+    pub fn between(from: impl Into<Vec3>, to: impl Into<Vec3>) -> Self {
+        let (from, to) = (unit_or_nan(from.into()), unit_or_nan(to.into()));
+        // Taken from the sum, the axis stays accurate when the two are nearly opposite.
+        let sum = from + to;
+        let (vector, scalar) = (from.cross(sum), 0.5 * sum.dot(sum));
+        if scalar < 1e-12 {
+            return Self { vector: from.perpendicular(), scalar: 0.0 };
+        }
+        Self::from([vector.x, vector.y, vector.z, scalar])
+    }
+
+    /// The turn back.
+    #[must_use]
+    pub fn inverse(self) -> Self {
+        Self { vector: -self.vector, ..self }
+    }
+
+    /// Where it takes the x, y and z axes.
+    #[inline]
+    pub(crate) fn axes(self) -> [Vec3; 3] {
+        let Self { vector: Vec3 { x, y, z }, scalar: w } = self;
+        // In this form a quarter turn has exact zeros and ones.
+        let (xx, yy, zz, ww) = (x * x, y * y, z * z, w * w);
+        let norm = (ww + xx) + (yy + zz);
+        [
+            Vec3::new((ww + xx) - (yy + zz), 2.0 * (x * y + w * z), 2.0 * (x * z - w * y)) / norm,
+            Vec3::new(2.0 * (x * y - w * z), (ww + yy) - (xx + zz), 2.0 * (y * z + w * x)) / norm,
+            Vec3::new(2.0 * (x * z + w * y), 2.0 * (y * z - w * x), (ww + zz) - (xx + yy)) / norm,
+        ]
+    }
+
+    #[inline]
+    pub(super) fn is_sound(self) -> bool {
+        (0.5..2.0).contains(&self.norm())
+    }
+
+    #[inline]
+    fn norm(self) -> f32 {
+        self.vector.dot(self.vector) + self.scalar * self.scalar
+    }
+}
+
+fn unit_or_nan(vector: Vec3) -> Vec3 {
+    vector.normalized().unwrap_or(Vec3::splat(f32::NAN))
+}
+
+impl Default for Rotation {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+/// The right-hand turn, and then the left-hand one.
+impl Mul for Rotation {
+    type Output = Self;
+
+    fn mul(self, first: Self) -> Self {
+        let Vec3 { x, y, z } = first.vector * self.scalar
+            + self.vector * first.scalar
+            + self.vector.cross(first.vector);
+        Self::from([x, y, z, self.scalar * first.scalar - self.vector.dot(first.vector)])
+    }
+}
+
+impl Mul<Vec3> for Rotation {
+    type Output = Vec3;
+
+    fn mul(self, vector: Vec3) -> Vec3 {
+        vector.along(&self.axes())
+    }
+}
+
+/// From a quaternion of any length.
+impl From<[f32; 4]> for Rotation {
+    #[inline]
+    fn from([x, y, z, scalar]: [f32; 4]) -> Self {
+        let given = Self { vector: Vec3::new(x, y, z), scalar };
+        let length = libm::sqrtf(given.norm());
+        Self { vector: given.vector / length, scalar: scalar / length }
+    }
+}
+
+impl From<Rotation> for [f32; 4] {
+    fn from(Rotation { vector, scalar }: Rotation) -> Self {
+        [vector.x, vector.y, vector.z, scalar]
+    }
+}
+
+#[cfg(feature = "mint")]
+impl From<mint::Quaternion<f32>> for Rotation {
+    fn from(quaternion: mint::Quaternion<f32>) -> Self {
+        <[f32; 4]>::from(quaternion).into()
+    }
+}
+
+#[cfg(feature = "mint")]
+impl From<Rotation> for mint::Quaternion<f32> {
+    fn from(rotation: Rotation) -> Self {
+        <[f32; 4]>::from(rotation).into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use core::f32::consts::FRAC_PI_2;
+
+    use super::*;
+
+    #[test]
+    fn quarter_turns_are_exact_and_compose_right_to_left() {
+        let [about_x, about_z] =
+            [[3., 0., 0.], [0., 0., 1.]].map(|axis| Rotation::about(axis, FRAC_PI_2));
+        let point = Vec3::new(1.0, 2.0, 3.0);
+        assert_eq!(about_z * point, Vec3::new(-2.0, 1.0, 3.0));
+        assert_eq!(about_z.inverse() * point, Vec3::new(2.0, -1.0, 3.0));
+        assert_eq!((about_x * about_z) * point, Vec3::new(-2.0, -3.0, 1.0));
+    }
+
+    #[test]
+    fn the_turn_between_two_directions_holds_up_to_opposites() {
+        let from = Vec3::new(0.6, 0.0, -0.8);
+        for nudge in [9.0, 1.0, 1e-2, 1e-4, 1e-6, 1e-9, 0.0] {
+            let to = (Vec3::new(nudge, nudge, 0.0) - from).normalized().unwrap();
+            assert!((Rotation::between(from, to) * from).distance(to) < 3e-6);
+        }
+        assert!(!Rotation::between(from, Vec3::ZERO).is_sound());
+    }
+}

@@ -1,0 +1,73 @@
+//! A point that looks for the nearest surface.
+
+use wide::f32x8;
+
+use super::{Judge, Search, cull::Outline, volume::Volume};
+use crate::{
+    bvh::{Nearness, Probe},
+    error::Result,
+    geometry::{Convex, Pair, checked_range},
+    math::{Aabb, Frame, Vec3, Vec3x8},
+    scene::{Filter, Hit, filter::Flags, placed::Instance},
+};
+
+pub(in crate::scene) struct Closest {
+    point: Convex<'static>,
+    nearness: Nearness,
+    range: f32,
+}
+
+impl Closest {
+    #[inline]
+    pub(in crate::scene) fn new(point: Vec3, max_distance: f32) -> Result<Self> {
+        let nearness =
+            Nearness { from: Aabb::new(point.checked("a point")?, point), scale: Vec3::splat(1.0) };
+        Ok(Self { point: Convex::point(point), nearness, range: checked_range(max_distance)? })
+    }
+}
+
+impl Search for Closest {
+    #[inline]
+    fn range(&self) -> f32 {
+        self.range
+    }
+
+    #[inline]
+    fn probe(&self) -> &impl Probe {
+        &self.nearness
+    }
+
+    #[inline(always)]
+    fn against_solid(&self, target: &Convex<'_>, flags: &Flags, cutoff: f32) -> Option<Hit> {
+        let contact = Pair::new(&self.point, target).separation();
+        if contact.distance > 0.0 {
+            return (contact.distance <= cutoff).then(|| Hit::on_solid(target, &contact));
+        }
+        let hit = Hit::deep_in(target, &contact);
+        Some(if flags.depth { hit } else { Hit { position: self.point.center, depth: 0.0, ..hit } })
+    }
+
+    #[inline]
+    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_, impl Filter>) {
+        self.through_mesh(mesh, judge);
+    }
+}
+
+impl Volume for Closest {
+    #[inline]
+    fn solid(&self) -> &Convex<'_> {
+        &self.point
+    }
+
+    #[inline]
+    fn probe_in(&self, frame: &Frame, bounds: Aabb) -> impl Probe {
+        Nearness { from: bounds, scale: frame.scale.abs() }
+    }
+
+    #[inline(always)]
+    fn lower_bounds(&self, corners: &[Vec3x8; 3]) -> f32x8 {
+        let outline = Outline::of(&self.point);
+        let (planes, _) = outline.gaps_to_planes(corners, outline.radii(corners));
+        planes.gaps / planes.lengths
+    }
+}

@@ -1,0 +1,153 @@
+//! Applies a query's filters and flags to one shape after another, and keeps the cutoff.
+
+use crate::{
+    bvh::STOP,
+    math::{max, min},
+    scene::{
+        Filter, Hit, Query, Response, ShapeHandle, filter::Flags, hit_buffer::Collector,
+        shape::StoredShape,
+    },
+};
+
+pub(in crate::scene) struct Judge<'a, F> {
+    query: &'a Query<F>,
+    hits: Collector<'a>,
+    only_touches: bool,
+    /// The range, or less as blocks are found.
+    cutoff: f32,
+    /// The shape at hand, what the filter said of it, and the distance to its box.
+    shape: (ShapeHandle, u32),
+    response: Response,
+    entry: f32,
+    /// The best hit so far on a mesh that gives only one.
+    nearest: Option<(Hit, Response)>,
+}
+
+impl<'a, F: Filter> Judge<'a, F> {
+    /// Until a shape is opened, hits are those of a bare mesh.
+    #[inline]
+    pub(in crate::scene) fn new(
+        query: &'a Query<F>,
+        hits: Collector<'a>,
+        range: f32,
+        only_touches: bool,
+    ) -> Self {
+        let is_answered = query.flags.any_hit
+            && if only_touches { hits.tally.has_touches() } else { hits.tally.block.is_some() };
+        let cutoff = if is_answered { STOP } else { min(hits.tally.cutoff(), range) };
+        Self {
+            query,
+            hits,
+            only_touches,
+            cutoff,
+            shape: (Hit::EMPTY.shape, 0),
+            response: Response::Block,
+            entry: 0.0,
+            nearest: None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn flags(&self) -> &'a Flags {
+        &self.query.flags
+    }
+
+    /// No hit beyond this distance can matter.
+    #[inline]
+    pub(super) fn cutoff(&self) -> f32 {
+        self.nearest.as_ref().map_or(self.cutoff, |(nearest, _)| nearest.distance)
+    }
+
+    /// Turns to a shape, and returns whether it is to be tested.
+    #[inline(always)]
+    pub(super) fn open_shape(
+        &mut self,
+        handle: ShapeHandle,
+        shape: &StoredShape,
+        entry: f32,
+    ) -> bool {
+        if shape.layers & self.query.flags.layers == 0 {
+            return false;
+        }
+        (self.shape, self.response, self.entry) =
+            ((handle, shape.id), self.query.filter.before(&shape.unpack()), entry);
+        self.response != Response::Ignore
+    }
+
+    /// Whether a triangle that is at least `entry` away could give the mesh's hit.
+    #[inline]
+    pub(super) fn could_use(&self, triangle: u32, entry: f32) -> bool {
+        self.nearest.as_ref().is_none_or(|(nearest, _)| {
+            self.query.flags.depth || (entry, triangle) < (nearest.distance, nearest.triangle)
+        })
+    }
+
+    /// Takes the one hit that a solid gives.
+    #[inline(always)]
+    pub(super) fn offer_only_hit(&mut self, mut hit: Hit) {
+        let response = self.respond(&mut hit);
+        self.keep(&hit, response);
+    }
+
+    /// Takes one of a mesh's hits. Of the triangles that a ray meets at one edge, only one `owns` the hit.
+    #[inline]
+    pub(super) fn offer(&mut self, mut hit: Hit, owns: impl FnOnce() -> bool) {
+        let Flags { every_crossing, any_hit, depth, .. } = self.query.flags;
+        match self.respond(&mut hit) {
+            Response::Ignore => {}
+            // Any of them may block, so that a ray along the rim of a wall stops there under every flag.
+            Response::Touch if every_crossing && !owns() => {}
+            response if every_crossing || any_hit => self.keep(&hit, response),
+            response => {
+                let rank =
+                    |hit: &Hit| (hit.distance, if depth { -hit.depth } else { 0.0 }, hit.triangle);
+                if self.nearest.as_ref().is_none_or(|(nearest, _)| rank(&hit) < rank(nearest)) {
+                    self.nearest = Some((hit, response));
+                }
+            }
+        }
+    }
+
+    /// Keeps the best of a mesh's hits.
+    #[inline]
+    pub(in crate::scene) fn close_shape(&mut self) {
+        if let Some((hit, response)) = self.nearest.take() {
+            self.keep(&hit, response);
+        }
+    }
+
+    #[inline]
+    pub(super) fn finish(&mut self) {
+        self.hits.finish();
+    }
+
+    #[inline(always)]
+    fn respond(&self, hit: &mut Hit) -> Response {
+        (hit.shape, hit.id) = self.shape;
+        // No box above the shape is entered later than its own. So if no hit comes before that, the
+        // tree's shape can't change the answer.
+        hit.distance = max(hit.distance, self.entry);
+        match self.query.filter.after(hit, self.response) {
+            Response::Ignore => Response::Ignore,
+            _ if self.only_touches => Response::Touch,
+            _ if self.query.flags.any_hit => Response::Block,
+            _ if self.query.flags.no_block => Response::Touch,
+            response => response,
+        }
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, hit: &Hit, response: Response) {
+        match response {
+            Response::Ignore => return,
+            Response::Touch => self.hits.add_touch(hit),
+            Response::Block => {
+                self.hits.add_block(hit);
+                self.cutoff = min(self.cutoff, hit.distance);
+            }
+        }
+        if self.query.flags.any_hit {
+            self.cutoff = STOP;
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! One way for every query: down the scene's tree, through the filters, and to each shape's exact test.
+//!
+//! A kind of query is a [`Search`]: a probe for boxes, a test against a solid and a test against a mesh.
+//! Its hits go to a [`Judge`], which knows the filters and the flags, and keeps the cutoff.
+#![deny(clippy::indexing_slicing)]
+
+mod closest;
+mod cull;
+mod judge;
+mod overlap;
+mod ray;
+mod swept;
+mod volume;
+
+pub(super) use closest::Closest;
+pub(super) use judge::Judge;
+pub(super) use overlap::Overlap;
+pub(super) use swept::Swept;
+
+use super::{
+    Filter, Hit, Query, Scene,
+    filter::Flags,
+    hit_buffer::Collector,
+    placed::{Instance, Placed},
+    world::root_of,
+};
+use crate::{
+    bvh::{Probe, traverse},
+    geometry::Convex,
+    memory::{NONE, Storage},
+};
+
+pub(super) trait Search {
+    /// Whether blocks count as touches.
+    const ONLY_TOUCHES: bool = false;
+
+    /// The distance beyond which nothing is hit.
+    fn range(&self) -> f32;
+
+    /// What goes through the scene's tree.
+    fn probe(&self) -> &impl Probe;
+
+    /// The hit on a solid, if it is within `cutoff`.
+    fn against_solid(&self, target: &Convex<'_>, flags: &Flags, cutoff: f32) -> Option<Hit>;
+
+    /// Offers the judge each hit on a mesh that is within its cutoff.
+    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_, impl Filter>);
+}
+
+impl<S: Storage, R: Storage> Scene<S, R> {
+    /// Adds a search's hits to those that `hits` holds.
+    pub(super) fn search<'a, Kind: Search>(
+        &self,
+        search: &Kind,
+        query: &'a Query<impl Filter>,
+        hits: Collector<'a>,
+    ) {
+        let (bytes, tree, flags) = (self.storage.bytes(), &self.tables.tree, &query.flags);
+        let mut judge = Judge::new(query, hits, search.range(), Kind::ONLY_TOUCHES);
+        let mut cached = NONE;
+        if let Some(handle) = flags.cached
+            && let Ok(shape) = self.tables.shapes.get(bytes, handle)
+            && shape.tree().is_some_and(|motion| flags.only.is_none_or(|only| only == motion))
+            && let Some(entry) =
+                tree.reach_leaf(bytes, handle.slot(), search.probe(), judge.cutoff())
+        {
+            cached = handle.slot();
+            self.visit(search, cached, entry, &mut judge);
+        }
+        let root = flags.only.map_or_else(|| tree.common_root(bytes), root_of);
+        traverse(tree.nodes(bytes), root, search.probe(), judge.cutoff(), |slot, entry, _| {
+            if slot != cached {
+                self.visit(search, slot, entry, &mut judge);
+            }
+            judge.cutoff()
+        });
+        judge.finish();
+    }
+
+    /// `entry` is the distance to the shape's box.
+    #[inline]
+    fn visit(
+        &self,
+        search: &impl Search,
+        slot: u32,
+        entry: f32,
+        judge: &mut Judge<'_, impl Filter>,
+    ) {
+        let (bytes, shapes) = (self.storage.bytes(), &self.tables.shapes);
+        if let Some(shape) = shapes.values(bytes).get(slot as usize)
+            && let Some(handle) = shapes.handle_at(bytes, slot)
+            && judge.open_shape(handle, shape, entry)
+        {
+            match self.place(&shape.geometry(), &shape.transform) {
+                Placed::Solid(solid) => {
+                    if let Some(hit) = search.against_solid(&solid, judge.flags(), judge.cutoff()) {
+                        judge.offer_only_hit(hit);
+                    }
+                }
+                Placed::Mesh(mesh) => {
+                    search.against_mesh(&mesh, judge);
+                    judge.close_shape();
+                }
+            }
+        }
+    }
+}

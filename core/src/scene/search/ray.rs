@@ -1,0 +1,52 @@
+//! A ray: against a solid it is a point that moves, and it goes through a mesh in the mesh's own space.
+
+use super::{Judge, Search};
+use crate::{
+    bvh::Probe,
+    geometry::{Convex, Pair, ShearedRay},
+    math::lanes::lane,
+    scene::{Filter, Hit, filter::Flags, placed::Instance},
+};
+
+impl Search for ShearedRay {
+    #[inline]
+    fn range(&self) -> f32 {
+        self.ray.max_distance()
+    }
+
+    #[inline]
+    fn probe(&self) -> &impl Probe {
+        &self.slabs
+    }
+
+    #[inline(always)]
+    fn against_solid(&self, target: &Convex<'_>, _: &Flags, cutoff: f32) -> Option<Hit> {
+        let (origin, direction) = (self.ray.origin(), self.ray.direction());
+        let contact = Pair::new(&Convex::point(origin), target).cast(direction, cutoff)?;
+        Some(if contact.distance > 0.0 {
+            Hit { position: self.ray.at(contact.distance), ..Hit::on_solid(target, &contact) }
+        } else {
+            Hit::at_start(origin, direction)
+        })
+    }
+
+    fn against_mesh(
+        &self,
+        Instance { tree, frame }: &Instance<'_>,
+        judge: &mut Judge<'_, impl Filter>,
+    ) {
+        let local = frame.as_ref().map(|frame| Self::new(&self.ray.to_local(frame)));
+        let local = local.as_ref().unwrap_or(self);
+        tree.cast(local, judge.cutoff(), |leaf, index, mut crossing| {
+            if crossing.front_face || !judge.flags().cull_back_faces {
+                crossing.normal = frame
+                    .as_ref()
+                    .map_or(crossing.normal, |frame| frame.normal_to_world(crossing.normal));
+                let hit =
+                    Hit::on_triangle(&self.ray, tree, lane(&leaf.triangles, index), &crossing);
+                judge.offer(hit, || local.owns(leaf.corners.get(index), &crossing));
+            }
+            judge.cutoff()
+        });
+    }
+}

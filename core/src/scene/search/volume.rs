@@ -1,0 +1,132 @@
+//! A query that has a size, against a mesh: a sweep, an overlap or a closest point.
+//!
+//! Its box goes through the tree in the mesh's own space. Under an uneven scale a sphere would be no
+//! sphere there, so each leaf's triangles come out into the world, measured from the query's centre.
+//! All eight get a lower bound at once, and the exact tests go in the order of those bounds.
+
+use wide::f32x8;
+
+use super::{Judge, Search};
+use crate::{
+    bvh::{Leaf, Probe},
+    geometry::{Convex, Core, barycentrics},
+    math::{
+        Aabb, Frame, Vec3, Vec3x8,
+        lanes::{Lanes, lane},
+        max,
+    },
+    scene::{Filter, Hit, placed::Instance},
+};
+
+pub(super) trait Volume: Search {
+    fn solid(&self) -> &Convex<'_>;
+
+    /// The probe for a mesh in whose space the solid has these bounds.
+    fn probe_in(&self, frame: &Frame, bounds: Aabb) -> impl Probe;
+
+    /// Distances that no triangle's hit can come before: infinity where there can be none.
+    fn lower_bounds(&self, corners: &[Vec3x8; 3]) -> f32x8;
+
+    /// Whether it comes from the front of a triangle that has this corner and this normal.
+    #[inline]
+    fn is_in_front(&self, corner: Vec3, normal: Vec3) -> bool {
+        normal.dot(corner) <= 0.0
+    }
+
+    #[inline(always)]
+    fn through_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_, impl Filter>) {
+        let Some(frame) = &mesh.frame else { return self.through_tree(mesh, self.probe(), judge) };
+        let (solid, scale) = (self.solid(), frame.scale);
+        // The triangles and the query are each turned with their own rounding.
+        let rounding =
+            (solid.center - frame.position).reach() + mesh.tree.bounds().reach() * scale.reach();
+        let (center, span) = (frame.to_local(solid.center), solid.span(&frame.axes));
+        let [low, high] = [
+            span.min - rounding * (16.0 * f32::EPSILON),
+            span.max + rounding * (16.0 * f32::EPSILON),
+        ];
+        let bounds = Aabb::around([center + low / scale, center + high / scale]);
+        self.through_tree(mesh, &self.probe_in(frame, bounds), judge);
+    }
+
+    #[inline(never)]
+    fn through_tree(
+        &self,
+        mesh: &Instance<'_>,
+        probe: &impl Probe,
+        judge: &mut Judge<'_, impl Filter>,
+    ) {
+        let center = self.solid().center;
+        let placing = mesh.frame.as_ref().map(|frame| (frame.steps(), frame.position - center));
+        mesh.tree.reach(probe, judge.cutoff(), |leaf, cutoff| {
+            let (reached, entries) = probe.enter(&leaf.corners.boxes(), cutoff);
+            if reached & leaf.used() == 0 {
+                return cutoff;
+            }
+            let corner = |corner: usize| match &placing {
+                Some((steps, offset)) => {
+                    leaf.corners.corner(corner).along(steps) + Vec3x8::splat(*offset)
+                }
+                None => leaf.corners.corner(corner) - Vec3x8::splat(center),
+            };
+            let corners = [corner(0), corner(1), corner(2)];
+            let entries = self.lower_bounds(&corners).fast_max(f32x8::from_array(entries)).abs();
+            let mut waiting = reached & leaf.used() & entries.simd_le(cutoff).to_bitmask();
+            while let Some(index) =
+                Lanes(waiting).min_by_key(|&index| lane(entries.as_array(), index).to_bits())
+            {
+                let entry = lane(entries.as_array(), index);
+                if entry > judge.cutoff() {
+                    break;
+                }
+                waiting ^= 1 << index;
+                self.against_triangle(
+                    mesh,
+                    (leaf, index),
+                    corners.each_ref().map(|corner| corner.get(index)),
+                    entry,
+                    judge,
+                );
+            }
+            judge.cutoff()
+        });
+    }
+
+    #[inline(always)]
+    fn against_triangle(
+        &self,
+        mesh: &Instance<'_>,
+        (leaf, index): (&Leaf, usize),
+        corners @ [a, b, c]: [Vec3; 3],
+        entry: f32,
+        judge: &mut Judge<'_, impl Filter>,
+    ) {
+        let (triangle, center) = (lane(&leaf.triangles, index), self.solid().center);
+        let is_entering = || {
+            let normal = (b - a).cross(c - a);
+            self.is_in_front(
+                a,
+                if mesh.frame.as_ref().is_some_and(Frame::mirrors) { -normal } else { normal },
+            )
+        };
+        if judge.could_use(triangle, entry)
+            && (!judge.flags().cull_back_faces || is_entering())
+            && let Some(hit) = self.against_solid(
+                &Convex { center, core: Core::Triangle(corners), radius: 0.0 },
+                judge.flags(),
+                judge.cutoff(),
+            )
+        {
+            let hit = Hit {
+                // As with a ray, no hit may come before a bound by which it could have been culled.
+                distance: max(hit.distance, entry),
+                triangle,
+                barycentrics: barycentrics(hit.position - center, &corners),
+                material: mesh.tree.material(triangle),
+                entering: is_entering(),
+                ..hit
+            };
+            judge.offer(hit, || true);
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! The trees of meshes and scenes, laid open: walks, traversals of the caller's own, tree against
+//! tree, statistics and validators.
+
+use core::ops::{ControlFlow, Range};
+
+use super::{
+    Mesh, Motion, Scene, Shape, ShapeHandle,
+    placed::Instance,
+    world::{check_range, root_of},
+};
+use crate::{
+    bvh::{Containment, MeshTree, TreeStats, Walk, leaf_pairs},
+    error::{Result, intact},
+    geometry::{Convex, Core, checked_length},
+    math::{
+        Aabb, Transform, Vec3,
+        lanes::{Lanes, lane},
+    },
+    memory::Storage,
+};
+
+impl<S: Storage> Mesh<S> {
+    /// The branches of its tree, parents first.
+    pub fn walk(&self) -> Walk<'_> {
+        let tree = self.tree();
+        Walk::new(tree.nodes, 0, Some(tree))
+    }
+
+    /// The number and the corners of each triangle at the places that a [leaf](crate::Branch::leaf) gives.
+    pub fn triangles_in(&self, places: Range<u32>) -> impl Iterator<Item = (u32, [Vec3; 3])> {
+        let tree = self.tree();
+        let leaves = (places.start / 8..places.end.div_ceil(8))
+            .map_while(move |leaf| Some((leaf, tree.copy_of_leaf(leaf)?)));
+        let placed = leaves.flat_map(|(number, leaf)| leaf.into_triangles().zip(8 * number..));
+        placed.filter_map(move |(triangle, place)| places.contains(&place).then_some(triangle))
+    }
+
+    /// A query of your own. `classify` judges boxes. `visit` is given the number and the corners of each
+    /// triangle that isn't ruled out, and whether a box around it was [contained](Containment::Contained).
+    ///
+    /// ```
+    /// use core::ops::ControlFlow;
+    /// use trailcast::{Containment, HeightfieldData, Mesh};
+    ///
+    /// let data = HeightfieldData::new(&[0., 0., 0., 0., 0., 9.], 3, [1., 1.]);
+    /// let mesh = Mesh::heightfield(&data, vec![0; data.storage_bytes()])?;
+    /// let above_water = mesh.traverse(
+    ///     |bounds| if bounds.max.y > 5.0 { Containment::Intersects } else { Containment::Miss },
+    ///     |triangle, corners, _| match corners.iter().any(|corner| corner.y > 5.0) {
+    ///         true => ControlFlow::Break(triangle),
+    ///         false => ControlFlow::Continue(()),
+    ///     },
+    /// );
+    /// assert_eq!(above_water, ControlFlow::Break(2));
+    /// # Ok::<(), trailcast::Error>(())
+    /// ```
+    pub fn traverse<B>(
+        &self,
+        classify: impl FnMut(&Aabb) -> Containment,
+        mut visit: impl FnMut(u32, [Vec3; 3], bool) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        self.walk().search(classify, |places, is_contained| {
+            self.triangles_in(places)
+                .try_for_each(|(triangle, corners)| visit(triangle, corners, is_contained))
+        })
+    }
+
+    /// Tree against tree: gives `visit` the numbers of each pair of triangles, one of this mesh and one of
+    /// `other`, that come within `distance`. At 0 those are the pairs that touch or cross. `transform`
+    /// places `other` in this mesh's space.
+    ///
+    /// # Errors
+    /// The transform is unsound, or the distance is negative or isn't finite.
+    pub fn triangle_pairs<B>(
+        &self,
+        other: &Mesh<impl Storage>,
+        transform: impl Into<Transform>,
+        distance: f32,
+        mut visit: impl FnMut([u32; 2]) -> ControlFlow<B>,
+    ) -> Result<ControlFlow<B>> {
+        let (transform, distance) = (transform.into(), checked_length(distance, "a distance")?);
+        transform.check()?;
+        let (ours, theirs) = (self.tree(), Instance::new(other.tree(), &transform));
+        check_range(&theirs.box_to_world(&other.bounds()))?;
+        Ok(leaf_pairs([ours.nodes, theirs.tree.nodes], &transform.frame(), distance, |leaves| {
+            close_triangles(&ours, &theirs, leaves, distance, &mut visit)
+        }))
+    }
+
+    /// The size and quality of its tree.
+    pub fn stats(&self) -> TreeStats {
+        TreeStats { bytes: self.as_bytes().len(), ..TreeStats::of(self.walk()) }
+    }
+
+    /// Checks more than loading does: that each box holds all under it, and each triangle is there once.
+    ///
+    /// # Errors
+    /// [`Error::Damaged`](crate::Error::Damaged) names the fault.
+    pub fn validate(&self) -> Result<()> {
+        self.tree().validate()
+    }
+}
+
+fn close_triangles<B>(
+    ours: &MeshTree<'_>,
+    theirs: &Instance<'_>,
+    leaves: [u32; 2],
+    distance: f32,
+    visit: &mut impl FnMut([u32; 2]) -> ControlFlow<B>,
+) -> ControlFlow<B> {
+    let (Some(our_leaf), Some(their_leaf)) =
+        (ours.copy_of_leaf(leaves[0]), theirs.tree.copy_of_leaf(leaves[1]))
+    else {
+        return ControlFlow::Continue(());
+    };
+    let our_boxes = our_leaf.corners.boxes();
+    for (their_triangle, corners) in their_leaf.into_triangles() {
+        let corners @ [center, ..] = theirs.triangle_to_world(corners);
+        let solid = |corners: [Vec3; 3], radius| Convex {
+            center,
+            core: Core::Triangle(corners.map(|corner| corner - center)),
+            radius,
+        };
+        let (mover, Aabb { min, max }) = (solid(corners, distance), Aabb::around(corners));
+        for index in Lanes(
+            our_boxes.overlapping(&Aabb::new(min - distance, max + distance).padded())
+                & our_leaf.used(),
+        ) {
+            if mover.overlaps(&solid(our_leaf.corners.get(index), 0.0)) {
+                visit([lane(&our_leaf.triangles, index), their_triangle])?;
+            }
+        }
+    }
+    ControlFlow::Continue(())
+}
+
+impl<S: Storage, R: Storage> Scene<S, R> {
+    /// The branches of its static or its dynamic tree, parents first. Each leaf is one shape.
+    pub fn walk(&self, motion: Motion) -> Walk<'_> {
+        self.tables.tree.walk(self.storage.bytes(), root_of(motion))
+    }
+
+    /// The shapes at the places that a [leaf](crate::Branch::leaf) gives.
+    pub fn shapes_in(&self, places: Range<u32>) -> impl Iterator<Item = (ShapeHandle, Shape)> {
+        let slots = places.start..places.end.min(self.usage().shapes.high_water as u32);
+        slots.filter_map(|slot| {
+            let handle = self.tables.shapes.handle_at(self.storage.bytes(), slot)?;
+            Some((handle, self.shape(handle).ok()?))
+        })
+    }
+
+    /// A query of your own over both trees, such as a camera's view. It goes as [`Mesh::traverse`] does.
+    pub fn traverse<B>(
+        &self,
+        mut classify: impl FnMut(&Aabb) -> Containment,
+        mut visit: impl FnMut(ShapeHandle, &Shape, bool) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        [Motion::Static, Motion::Dynamic].into_iter().try_for_each(|motion| {
+            self.walk(motion).search(&mut classify, |places, is_contained| {
+                self.shapes_in(places)
+                    .try_for_each(|(handle, shape)| visit(handle, &shape, is_contained))
+            })
+        })
+    }
+
+    /// Tree against tree: gives `visit` each pair of shapes, one of this scene and one of `other`, whose
+    /// boxes overlap. A scene against itself gives each pair both ways, and each shape with itself.
+    pub fn shape_pairs<B>(
+        &self,
+        other: &Scene<impl Storage, impl Storage>,
+        mut visit: impl FnMut([ShapeHandle; 2]) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let trees = [
+            self.tables.tree.nodes(self.storage.bytes()),
+            other.tables.tree.nodes(other.storage.bytes()),
+        ];
+        leaf_pairs(trees, &Transform::IDENTITY.frame(), 0.0, |[ours, theirs]| {
+            let handles = self
+                .tables
+                .shapes
+                .handle_at(self.storage.bytes(), ours)
+                .zip(other.tables.shapes.handle_at(other.storage.bytes(), theirs));
+            handles.map_or(ControlFlow::Continue(()), |handles| visit(handles.into()))
+        })
+    }
+
+    /// The size and quality of its static or its dynamic tree.
+    pub fn stats(&self, motion: Motion) -> TreeStats {
+        self.tables.tree.stats(self.storage.bytes(), root_of(motion))
+    }
+
+    /// Checks that both trees are balanced and tight, and hold each shape once, in its own box.
+    ///
+    /// # Errors
+    /// [`Error::Damaged`](crate::Error::Damaged) names the fault, which is ours: please report it.
+    pub fn validate(&self) -> Result<()> {
+        let is_listed = |(handle, _): &(ShapeHandle, Shape)| {
+            self.shape_bounds(*handle).is_ok_and(|bounds| !bounds.is_empty())
+        };
+        for motion in [Motion::Static, Motion::Dynamic] {
+            let bounds_of = |slot| {
+                self.shape_bounds(
+                    self.shapes_in(slot..slot + 1).find(|(_, shape)| shape.motion == motion)?.0,
+                )
+                .ok()
+            };
+            let leaves =
+                self.tables.tree.check(self.storage.bytes(), root_of(motion), bounds_of)?;
+            intact(
+                leaves
+                    == self
+                        .shapes()
+                        .filter(|(_, shape)| shape.motion == motion)
+                        .filter(is_listed)
+                        .count(),
+                "a shape is missing from its tree",
+            )?;
+        }
+        intact(
+            self.shapes().all(|(handle, shape)| self.find_shape(shape.id) == Some(handle)),
+            "an id doesn't lead to its shape",
+        )
+    }
+}

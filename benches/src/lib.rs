@@ -2,9 +2,11 @@
 
 #[cfg(feature = "recast")]
 pub mod recast;
+pub mod solids;
 
 use std::{
     env,
+    hint::black_box,
     path::PathBuf,
     time::{Duration, Instant},
 };
@@ -54,7 +56,7 @@ pub fn rays(level: &Level, count: usize) -> Vec<[Vec3; 2]> {
 
 /// One kind of work, done by Trailcast and by a peer on each level.
 pub struct Contest {
-    work: &'static str,
+    work: String,
     peer: &'static str,
     /// Each level's seconds for one item: ours, and the peer's.
     times: Vec<(&'static str, [f64; 2])>,
@@ -62,8 +64,8 @@ pub struct Contest {
 
 impl Contest {
     /// A contest with no levels yet.
-    pub fn new(work: &'static str, peer: &'static str) -> Self {
-        Self { work, peer, times: Vec::new() }
+    pub fn new(work: impl Into<String>, peer: &'static str) -> Self {
+        Self { work: work.into(), peer, times: Vec::new() }
     }
 
     /// Benchmarks both on one level. Each call of either does `items` of the work.
@@ -100,6 +102,33 @@ impl Contest {
         }
     }
 
+    /// Benchmarks two ways to answer the same questions, once they are seen to agree. An answer is a
+    /// number or nothing. A few in a hundred may differ, since a peer's grazing hits are rough.
+    pub fn ask<Question>(
+        &mut self,
+        criterion: &mut Criterion,
+        level: &'static str,
+        questions: &[Question],
+        ours: impl Fn(&Question) -> Option<f32>,
+        theirs: impl Fn(&Question) -> Option<f32>,
+    ) {
+        let differs = |question: &&Question| match (ours(question), theirs(question)) {
+            (Some(ours), Some(theirs)) => (ours - theirs).abs() > 0.01 * (1.0 + ours.abs()),
+            (ours, theirs) => ours.is_some() != theirs.is_some(),
+        };
+        let disagreements = questions.iter().filter(differs).count();
+        let answered = questions.iter().filter_map(&ours).count();
+        assert!(
+            disagreements <= answered / 50 && answered > 0,
+            "{} on {level}: {disagreements} of {answered} answers differ from {}'s",
+            self.work,
+            self.peer
+        );
+        let mut ours = || questions.iter().for_each(|question| _ = black_box(ours(question)));
+        let mut theirs = || questions.iter().for_each(|question| _ = black_box(theirs(question)));
+        self.run(criterion, level, questions.len(), [&mut ours, &mut theirs]);
+    }
+
     /// Prints each level's times, and how many times the peer's speed Trailcast has.
     pub fn print(&self) {
         if self.times.is_empty() {
@@ -122,10 +151,40 @@ impl Contest {
     }
 }
 
+/// Contests with one peer, found by name and printed in the order of their first use.
+pub struct Contests {
+    peer: &'static str,
+    all: Vec<Contest>,
+}
+
+impl Contests {
+    /// None yet.
+    pub fn new(peer: &'static str) -> Self {
+        Self { peer, all: Vec::new() }
+    }
+
+    /// The contest at this work.
+    pub fn at(&mut self, work: &str) -> &mut Contest {
+        let index = self.all.iter().position(|contest| contest.work == work).unwrap_or_else(|| {
+            self.all.push(Contest::new(work, self.peer));
+            self.all.len() - 1
+        });
+        &mut self.all[index]
+    }
+
+    /// Prints each.
+    pub fn print(&self) {
+        self.all.iter().for_each(Contest::print);
+    }
+}
+
 /// Criterion, with runs short enough to do every level in a few minutes.
 pub fn criterion() -> Criterion {
-    let quick = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(200));
-    quick.measurement_time(Duration::from_secs(1)).configure_from_args()
+    let quick = Criterion::default()
+        .sample_size(10)
+        .nresamples(1001)
+        .warm_up_time(Duration::from_millis(100));
+    quick.measurement_time(Duration::from_millis(500)).configure_from_args()
 }
 
 /// Whether this is `cargo bench`, and not a smoke run by `cargo test`.

@@ -3,14 +3,14 @@
 //! A sphere is a rounded point and a capsule a rounded segment. Tests work on the cores and add the
 //! radii afterwards, so nothing ever iterates over a curved surface.
 
-use super::{Hull, HullView, Pair};
+use super::{Contact, Hull, HullView, Pair};
 use crate::{
     error::{Result, require},
     math::{Aabb, Frame, MAX_COORDINATE, Transform, Vec3},
     memory::Storage,
 };
 
-/// A sphere, capsule, box or hull, placed and known to be sound: what is swept or overlapped.
+/// A sphere, capsule, box, hull or triangle, placed and known to be sound: what is swept or overlapped.
 ///
 /// ```
 /// use trailcast::Convex;
@@ -28,11 +28,11 @@ pub struct Convex<'a> {
     pub(crate) radius: f32,
 }
 
-/// How two solids lie to each other.
+/// How two solids lie to each other, or where they first meet.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Separation {
-    /// The gap between them, or minus the depth of their overlap.
+    /// The gap between them, or minus the depth of their overlap. For a sweep, the way travelled.
     pub distance: f32,
     /// The unit direction in which moving the first parts them fastest.
     pub normal: Vec3,
@@ -97,6 +97,16 @@ impl<'a> Convex<'a> {
         Ok(Self::box_in(&transform.frame(), half_extents))
     }
 
+    /// A triangle, with both its sides.
+    ///
+    /// # Errors
+    /// A corner isn't finite.
+    pub fn triangle(corners: [impl Into<Vec3>; 3]) -> Result<Self> {
+        let corners = corners.map(Into::into);
+        corners.iter().try_for_each(|corner| corner.checked("a triangle's corner").map(drop))?;
+        Ok(Self::triangle_from(Aabb::around(corners).center(), corners))
+    }
+
     /// A hull.
     ///
     /// # Errors
@@ -132,17 +142,17 @@ impl<'a> Convex<'a> {
 
     /// The gap to another solid, or the least move that takes this one out of it.
     pub fn separation(&self, other: &Convex<'_>) -> Separation {
-        let contact = Pair::new(self, other).separation();
-        Separation {
-            distance: contact.distance,
-            normal: contact.normal + 0.0,
-            position: other.surface_at(&contact),
-        }
+        other.report(&Pair::new(self, other).separation())
     }
 
     #[inline]
     pub(crate) fn point(center: Vec3) -> Self {
         Self { center, core: Core::Point, radius: 0.0 }
+    }
+
+    #[inline]
+    pub(crate) fn triangle_from(center: Vec3, corners: [Vec3; 3]) -> Self {
+        Self { center, core: Core::Triangle(corners.map(|corner| corner - center)), radius: 0.0 }
     }
 
     #[inline]
@@ -160,10 +170,14 @@ impl<'a> Convex<'a> {
         }
     }
 
-    /// Where a contact with this solid as its target lies in the world.
+    /// A contact with this solid as its target, in the world.
     #[inline]
-    pub(crate) fn surface_at(&self, contact: &super::Contact) -> Vec3 {
-        self.center + (contact.point + contact.normal * self.radius)
+    pub(crate) fn report(&self, &Contact { distance, normal, point }: &Contact) -> Separation {
+        Separation {
+            distance,
+            normal: normal + 0.0,
+            position: self.center + (point + normal * self.radius),
+        }
     }
 
     /// How far it reaches from its centre along each of three unit axes, rounding included.

@@ -28,5 +28,5 @@ pub(crate) use patch::Patch;
 pub(crate) use ray::checked_range;
 pub(crate) use ray_box::SlabRay;
 pub(crate) use ray_triangle::{Crossing, ShearedRay};
-pub(crate) use triangle::padded_bounds;
+pub(crate) use triangle::{edges, padded_bounds};
 pub(crate) use triangles::Triangles;

@@ -93,12 +93,29 @@ impl<'a> Polytope<'a> {
         Vec3::from(exact).normalized().unwrap_or_default()
     }
 
+    /// The point that is farthest beyond a face, if any is. Of those that tie it is the outermost, which
+    /// is a corner and not some point of a flat side.
+    pub(super) fn farthest_beyond(
+        &self,
+        face: &Face,
+        points: impl Iterator<Item = Vec3>,
+    ) -> Option<Vec3> {
+        let (normal, floor) = (self.normal(face), face.height - self.spacing * 1024.0);
+        let ranked = |point: Vec3| {
+            (self.rise(self.snap(point), face.corners), point.squared().to_bits(), point)
+        };
+        let near = points.filter(|point| point.dot(normal) >= floor).map(ranked);
+        near.filter(|&(rise, ..)| rise > 0)
+            .max_by_key(|&(rise, outness, _)| (rise, outness))
+            .map(|(.., point)| point)
+    }
+
     /// Takes in a point, and returns whether it was outside. There must be room for it.
     pub(super) fn add(&mut self, point: Vec3) -> bool {
         let point = self.snap(point);
         let (mut kept, all) = (0, self.face_count);
         for index in 0..all {
-            if !self.sees(point, self.faces[index].corners) {
+            if self.rise(point, self.faces[index].corners) <= 0 {
                 self.faces.swap(kept, index);
                 kept += 1;
             }
@@ -145,10 +162,11 @@ impl<'a> Polytope<'a> {
         first
     }
 
+    /// How far a point lies beyond a face, times the face's area.
     #[inline]
-    fn sees(&self, point: [i32; 3], face: [u16; 3]) -> bool {
+    fn rise(&self, point: [i32; 3], face: [u16; 3]) -> i128 {
         let (normal, offset) = (self.exact_normal(face), difference(point, self.at(face[0])));
-        (0..3).map(|axis| i128::from(normal[axis]) * i128::from(offset[axis])).sum::<i128>() > 0
+        (0..3).map(|axis| i128::from(normal[axis]) * i128::from(offset[axis])).sum()
     }
 
     #[inline]

@@ -7,7 +7,7 @@
 
 use wide::f32x8;
 
-use super::{Ray, SlabRay, Triangles, padded_bounds};
+use super::{Patch, Ray, SlabRay, Triangles, edges, padded_bounds};
 use crate::math::{
     Vec3, clamp,
     lanes::{Lanes, lane},
@@ -117,21 +117,20 @@ impl ShearedRay {
         weights: [f32; 3],
         cutoff: f32,
     ) -> Option<Crossing> {
-        // The plane is exact for a level floor or a square wall of any size. Weighing the corners'
-        // depths is not, so that serves only for a triangle too thin to have a plane.
+        // The plane is exact for a level floor or a square wall of any size.
         let (origin, direction) = (self.ray.origin(), self.ray.direction());
-        let (normal, area) = ((b - a).cross(c - a), weights[0] + weights[1] + weights[2]);
-        let mut distance = normal.dot(a - origin) / normal.dot(direction);
-        if !distance.is_finite() {
-            distance = Vec3::from(corners.map(|corner| (corner - origin).dot(direction)))
-                .dot(weights.into())
-                / (area * direction.squared());
+        let front_face = (weights[0] + weights[1] + weights[2] > 0.0) != self.runs_backwards;
+        let mut normal = (b - a).cross(c - a);
+        let approach = normal.dot(direction);
+        let mut distance = normal.dot(a - origin) / approach;
+        if approach * approach <= 1e-4 * (b - a).squared() * (c - a).squared() * direction.squared()
+        {
+            (distance, normal) = measure_edge_on(&self.ray, &corners, front_face);
         }
         // A hit counts only within the triangle's own box. Every box above is then entered no
         // later, so the tree's shape can't change the answer.
         let [entry, exit] = self.slabs.span(&padded_bounds(corners));
         let distance = clamp(distance, entry, exit) + 0.0;
-        let front_face = (area > 0.0) != self.runs_backwards;
         ((entry <= exit) & (0.0 <= distance) & (distance <= cutoff)).then_some(Crossing {
             distance,
             normal,
@@ -154,6 +153,32 @@ impl ShearedRay {
         let mut edges = [(b, c), (c, a), (a, b)].into_iter().zip(crossing.weights);
         edges.all(|((from, to), weight)| weight != 0.0 || (from < to) == positive)
     }
+}
+
+/// The distance and the normal when the triangle is a sliver, or the ray runs almost along it. The
+/// plain formulas can then be wrong by much of the triangle's length.
+#[cold]
+fn measure_edge_on(ray: &Ray, corners @ &[a, b, c]: &[Vec3; 3], front_face: bool) -> (f32, Vec3) {
+    let (start, direction) = (ray.origin() - a, ray.direction());
+    // A triangle with no width at all gets the plane that is most square to the ray.
+    let longer = if (b - a).squared() > (c - a).squared() { b - a } else { c - a };
+    let square_on = || {
+        if front_face { -direction } else { direction }
+            .across(longer.normalized().unwrap_or_default())
+    };
+    let normal = Patch::new(b - a, c - a).map_or_else(square_on, |patch| patch.normal());
+    // Wherever rounding puts the plane, the hit is on the stretch of the ray that is over the triangle.
+    let slack = (start.reach() + longer.reach()) * (8.0 * f32::EPSILON);
+    let mut distance = -normal.dot(start) / normal.dot(direction);
+    distance = if distance.is_finite() { distance } else { 0.0 };
+    for (from, edge) in edges(corners) {
+        let inwards = normal.cross(edge).normalized().unwrap_or_default();
+        let (room, speed) = (inwards.dot(ray.origin() - from) + slack, inwards.dot(direction));
+        if room + speed * distance < 0.0 && speed * speed > 1e-10 * direction.squared() {
+            distance = -room / speed;
+        }
+    }
+    (distance, normal)
 }
 
 #[cfg(test)]

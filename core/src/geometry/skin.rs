@@ -12,10 +12,10 @@ impl Convex<'_> {
     /// Triangles that face outwards, with their corners on the surface. A box's or a hull's leave
     /// out any inflation.
     pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> + use<'_> {
-        (0..).map_while(|index| self.triangle(index))
+        (0..).map_while(|index| self.skin_triangle(index))
     }
 
-    pub(crate) fn triangle(&self, index: u32) -> Option<[Vec3; 3]> {
+    pub(crate) fn skin_triangle(&self, index: u32) -> Option<[Vec3; 3]> {
         let corners = match self.core {
             Core::Point => round_triangle(Vec3::ZERO, self.radius, index)?,
             Core::Segment(half) => round_triangle(half, self.radius, index)?,

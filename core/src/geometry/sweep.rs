@@ -1,6 +1,6 @@
 //! A solid on the move, known to be sound, so that sweeping it can't fail.
 
-use super::{Convex, Ray};
+use super::{Convex, Pair, Ray, Separation};
 use crate::{error::Result, math::Vec3};
 
 /// A solid that moves in a straight line without turning. For a skin, [inflate](Convex::inflated) it.
@@ -18,6 +18,18 @@ impl<'a> Sweep<'a> {
     #[inline]
     pub fn new(solid: Convex<'a>, direction: impl Into<Vec3>, max_distance: f32) -> Result<Self> {
         Ok(Self { path: Ray::new(solid.center, direction, max_distance)?, solid })
+    }
+
+    /// Where it first meets one other solid. If they start in overlap the distance is 0, and the normal
+    /// and the position are those of [`Convex::separation`]. A sphere of no radius serves as a ray.
+    pub fn cast_at(&self, target: &Convex<'_>) -> Option<Separation> {
+        let contact =
+            Pair::new(&self.solid, target).cast(self.path.direction(), self.path.max_distance())?;
+        Some(if contact.distance > 0.0 {
+            target.report(&contact)
+        } else {
+            Separation { distance: 0.0, ..self.solid.separation(target) }
+        })
     }
 
     /// The solid where it starts.

@@ -76,6 +76,12 @@ impl Triangle {
     }
 }
 
+/// Each edge's start, and the way to its end.
+#[inline(always)]
+pub(crate) fn edges(&[a, b, c]: &[Vec3; 3]) -> [(Vec3, Vec3); 3] {
+    [(a, b - a), (b, c - b), (c, a - c)]
+}
+
 /// The triangle's box, grown by the most that rounding can move its edges in the ray test.
 ///
 /// That error grows with the distance to the farthest corner. A ray that starts close to a long

@@ -38,16 +38,17 @@ impl Triangles {
         Vec3x8::load(x[corner], y[corner], z[corner])
     }
 
-    /// The box of each.
+    /// The box of each, with room for rounding, but within its [`padded_bounds`](super::padded_bounds).
     #[inline(always)]
     pub(crate) fn boxes(&self) -> Boxes {
         let along = |axis: usize| {
             let [first, second, third] = self.0[axis].map(f32x8::from_array);
-            [
-                first.fast_min(second).fast_min(third).to_array(),
-                first.fast_max(second).fast_max(third).to_array(),
-            ]
+            (first.fast_min(second).fast_min(third), first.fast_max(second).fast_max(third))
         };
-        Boxes([along(0), along(1), along(2)])
+        let (x, y, z) = (along(0), along(1), along(2));
+        let padding = (x.1 - x.0).fast_max(y.1 - y.0).fast_max(z.1 - z.0) * (8.0 * f32::EPSILON);
+        let padded =
+            |(low, high): (f32x8, f32x8)| [(low - padding).to_array(), (high + padding).to_array()];
+        Boxes([padded(x), padded(y), padded(z)])
     }
 }

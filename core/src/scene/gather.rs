@@ -79,7 +79,7 @@ impl Convex<'_> {
         found: &mut heapless::VecView<Triangle>,
     ) -> u32 {
         for _ in 0..8 {
-            let Some(corners) = self.triangle(scan.0 as u32) else {
+            let Some(corners) = self.skin_triangle(scan.0 as u32) else {
                 *scan = Scan::DONE;
                 break;
             };

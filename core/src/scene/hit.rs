@@ -3,7 +3,7 @@
 use super::ShapeHandle;
 use crate::{
     bvh::MeshTree,
-    geometry::{Contact, Convex, Crossing, Ray},
+    geometry::{Contact, Convex, Crossing, Ray, Separation},
     math::{Vec3, max},
 };
 
@@ -55,14 +55,8 @@ impl Hit {
     /// The hit of a contact that a query reached from outside.
     #[inline]
     pub(super) fn on_solid(target: &Convex<'_>, contact: &Contact) -> Self {
-        let position = target.surface_at(contact);
-        Self {
-            distance: contact.distance,
-            position,
-            normal: contact.normal + 0.0,
-            entering: true,
-            ..Self::EMPTY
-        }
+        let Separation { distance, normal, position } = target.report(contact);
+        Self { distance, position, normal, entering: true, ..Self::EMPTY }
     }
 
     /// The hit of a query that starts in overlap, from their separation.

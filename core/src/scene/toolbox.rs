@@ -11,7 +11,7 @@ use super::{
 use crate::{
     bvh::{Containment, MeshTree, TreeStats, Walk, leaf_pairs},
     error::{Result, intact},
-    geometry::{Convex, Core, checked_length},
+    geometry::{Convex, checked_length},
     math::{
         Aabb, Transform, Vec3,
         lanes::{Lanes, lane},
@@ -116,17 +116,13 @@ fn close_triangles<B>(
     let our_boxes = our_leaf.corners.boxes();
     for (their_triangle, corners) in their_leaf.into_triangles() {
         let corners @ [center, ..] = theirs.triangle_to_world(corners);
-        let solid = |corners: [Vec3; 3], radius| Convex {
-            center,
-            core: Core::Triangle(corners.map(|corner| corner - center)),
-            radius,
-        };
-        let (mover, Aabb { min, max }) = (solid(corners, distance), Aabb::around(corners));
+        let mover = Convex { radius: distance, ..Convex::triangle_from(center, corners) };
+        let Aabb { min, max } = Aabb::around(corners);
         for index in Lanes(
             our_boxes.overlapping(&Aabb::new(min - distance, max + distance).padded())
                 & our_leaf.used(),
         ) {
-            if mover.overlaps(&solid(our_leaf.corners.get(index), 0.0)) {
+            if mover.overlaps(&Convex::triangle_from(center, our_leaf.corners.get(index))) {
                 visit([lane(&our_leaf.triangles, index), their_triangle])?;
             }
         }

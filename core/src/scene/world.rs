@@ -278,7 +278,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         let of_mesh = mesh.into_iter().flat_map(|mesh| {
             mesh.tree.triangles().map(move |(_, corners)| mesh.triangle_to_world(corners))
         });
-        Ok((0..).map_while(move |index| solid?.triangle(index)).chain(of_mesh))
+        Ok((0..).map_while(move |index| solid?.skin_triangle(index)).chain(of_mesh))
     }
 
     /// A box around one shape.

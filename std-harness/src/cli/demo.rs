@@ -12,10 +12,10 @@ use trailcast::{
 
 use super::{
     bake::bake_something,
+    hits,
     inspect::NavMeshReport,
     output::Output,
     path::{self, PathFinder},
-    raycast,
 };
 use crate::{
     bake::Options,
@@ -91,7 +91,7 @@ impl Demo {
             bake_seconds: baked.time.as_secs_f64(),
             route: path::Report::new(&path),
             path_seconds,
-            shot: raycast::Report::new(&hits, &level),
+            shot: hits::Report::new(&hits, &level),
             shot_seconds,
         })
     }
@@ -125,7 +125,7 @@ struct Report<'a> {
     bake_seconds: f64,
     route: path::Report,
     path_seconds: f64,
-    shot: raycast::Report<'a>,
+    shot: hits::Report<'a>,
     shot_seconds: f64,
 }
 

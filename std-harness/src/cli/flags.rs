@@ -55,6 +55,13 @@ pub(super) fn distance(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|&distance| distance >= 0.0).ok_or("expected a number, zero or more")
 }
 
+pub(super) fn length(text: &str) -> Result<f32, &'static str> {
+    distance(text)
+        .ok()
+        .filter(|&length| length <= MAX_COORDINATE)
+        .ok_or("expected a number from 0 to 1e9")
+}
+
 pub(super) fn numbers<const COUNT: usize>(text: &str) -> Option<[f32; COUNT]> {
     let number =
         |word: &str| word.trim().parse().ok().filter(|value: &f32| value.abs() <= MAX_COORDINATE);

@@ -3,21 +3,40 @@
 use std::fmt;
 
 use anyhow::Result;
-use clap::Args;
+use clap::{Args, ValueEnum};
 use serde::Serialize;
-use trailcast::{Aabb, UpAxis};
+use trailcast::{Aabb, MeshData, Split, UpAxis};
 
 use super::{
     flags::LevelFlags,
     output::{Output, number, vector},
 };
-use crate::read::{self, Input, LoadedNavMesh};
+use crate::{
+    level::{Level, build_mesh},
+    read::{self, Input, LoadedNavMesh},
+};
 
 #[derive(Args)]
 #[command(mut_arg("path", |path| path.value_name("LEVEL|NAV").help("A level (a Wavefront OBJ file) or a navmesh")))]
 pub(super) struct Inspect {
     #[command(flatten)]
     file: LevelFlags,
+    /// How to cut the tree that is described
+    #[arg(long, default_value = "sah")]
+    split: SplitFlag,
+    /// The most triangles in one of its leaves
+    #[arg(long, value_name = "N", default_value = "8", value_parser = clap::value_parser!(u8).range(1..=8))]
+    leaf_size: u8,
+    /// The depth of its deepest leaf, where the root's is 1
+    #[arg(long, value_name = "N", default_value = "19", value_parser = clap::value_parser!(u8).range(2..=19))]
+    max_depth: u8,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SplitFlag {
+    Center,
+    Average,
+    Sah,
 }
 
 impl Inspect {
@@ -30,8 +49,63 @@ impl Inspect {
                 surface_area: level.surface_area(),
                 bounds: level.bounds().into(),
                 shapes: level.objects.iter().map(|object| &*object.name).collect(),
+                tree: self.tree(&level)?,
             }),
         }
+    }
+
+    fn tree(&self, level: &Level) -> Result<TreeReport> {
+        let split = match self.split {
+            SplitFlag::Center => Split::Center,
+            SplitFlag::Average => Split::Average,
+            SplitFlag::Sah => Split::SurfaceArea,
+        };
+        let indices: Vec<[u32; 3]> = level.indices().collect();
+        let data = MeshData::new(&level.vertices, &indices).with_split(split);
+        let stats = build_mesh(
+            &data.with_leaf_size(self.leaf_size.into()).with_max_depth(self.max_depth.into()),
+        )?
+        .stats();
+        Ok(TreeReport {
+            nodes: stats.nodes,
+            leaves: stats.leaves,
+            leaves_by_size: stats.leaves_by_size,
+            min_depth: stats.min_depth,
+            max_depth: stats.max_depth,
+            sah_cost: stats.surface_area_cost,
+            bytes: stats.bytes,
+            bytes_per_triangle: stats.bytes as f64 / indices.len().max(1) as f64,
+        })
+    }
+}
+
+/// One tree over all of a level's triangles.
+#[derive(Serialize)]
+struct TreeReport {
+    nodes: usize,
+    leaves: usize,
+    leaves_by_size: [usize; 8],
+    min_depth: u32,
+    max_depth: u32,
+    sah_cost: f32,
+    bytes: usize,
+    bytes_per_triangle: f64,
+}
+
+impl fmt::Display for TreeReport {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            nodes, leaves, min_depth, max_depth, sah_cost, bytes, bytes_per_triangle, ..
+        } = self;
+        let sizes = (1..).zip(self.leaves_by_size).filter(|&(_, count)| count > 0);
+        let sizes: Vec<String> = sizes.map(|(size, count)| format!("{count} of {size}")).collect();
+        writeln!(
+            out,
+            "tree           {nodes} nodes, {leaves} leaves at depths {min_depth} to {max_depth}"
+        )?;
+        writeln!(out, "leaf sizes     {}", sizes.join(", "))?;
+        writeln!(out, "tree cost      {sah_cost:.2} nodes and leaves for a random line")?;
+        writeln!(out, "tree bytes     {bytes} ({bytes_per_triangle:.1} a triangle)")
     }
 }
 
@@ -60,6 +134,7 @@ struct LevelReport<'a> {
     surface_area: f64,
     bounds: Bounds,
     shapes: Vec<&'a str>,
+    tree: TreeReport,
 }
 
 impl fmt::Display for LevelReport<'_> {
@@ -73,7 +148,8 @@ impl fmt::Display for LevelReport<'_> {
             &self.shapes[..self.shapes.len().min(SHOWN)],
             if self.shapes.len() > SHOWN { ", ..." } else { "" },
         );
-        writeln!(out, "shapes         {}: {}{more}", self.shapes.len(), names.join(", "))
+        writeln!(out, "shapes         {}: {}{more}", self.shapes.len(), names.join(", "))?;
+        write!(out, "{}", self.tree)
     }
 }
 

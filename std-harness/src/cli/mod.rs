@@ -3,10 +3,11 @@
 mod bake;
 mod demo;
 mod flags;
+mod hits;
 mod inspect;
 mod output;
 mod path;
-mod raycast;
+mod queries;
 mod render;
 mod settings;
 
@@ -35,7 +36,11 @@ enum Command {
     /// Describe a level or a navmesh
     Inspect(inspect::Inspect),
     /// Cast a ray through a level
-    Raycast(raycast::Raycast),
+    Raycast(queries::Raycast),
+    /// Move a sphere, a capsule or a box through a level
+    Sweep(queries::SweepSolid),
+    /// List the shapes of a level that a sphere, a capsule or a box cuts
+    Overlap(queries::Overlap),
     /// Bake a level into a navmesh
     Bake(bake::Bake),
     /// Find a path across a navmesh
@@ -77,6 +82,8 @@ fn run(Arguments { command, json }: Arguments) -> Result<()> {
         Command::Demo(command) => command.run(&mut output),
         Command::Inspect(command) => command.run(&mut output),
         Command::Raycast(command) => command.run(&mut output),
+        Command::Sweep(command) => command.run(&mut output),
+        Command::Overlap(command) => command.run(&mut output),
         Command::Bake(command) => command.run(&mut output),
         Command::Path(command) => command.run(&mut output),
         Command::Render(command) => command.run(&mut output),

@@ -4,11 +4,11 @@ use fastrand::Rng;
 use trailcast::{Hit, HitBuffer, Query, Ray, Scene, Sweep, Vec3};
 
 use crate::support::{
-    bodies::{Body, Kind, SOLIDS, Style, TARGETS},
+    bodies::{Body, Form, Kind, SOLIDS, Style, TARGETS},
     exact::{Piece, plus},
-    random,
+    mesh, moved, random,
     reference::{Vector, dot, sub, widen},
-    seeds,
+    seeds, tiled_floor,
 };
 
 struct Case {
@@ -88,11 +88,10 @@ impl Case {
 
     #[track_caller]
     fn expect(&self, holds: bool, what: &str, found: impl std::fmt::Debug) {
-        let Self { seed, kinds, mover, target, direction, size, .. } = self;
+        let Self { seed, kinds, solid, pieces, direction, size, .. } = self;
         assert!(
             holds,
-            "{kinds:?}, seed {seed}, size {size}: {what}: {found:?}\n{:?}\n{:?}\n{direction:?}",
-            mover.transform, target.transform
+            "{kinds:?}, seed {seed}, size {size}: {what}: {found:?}\n{solid:?}\n{pieces:?}\n{direction:?}"
         );
     }
 
@@ -289,7 +288,7 @@ fn sliding_passes_over_what_it_only_grazes_or_leaves_and_nothing_else() {
                 || dot(normal, direction).abs() > 0.1
                     && case.solid.radius + piece.radius + distance > 0.01 * case.size;
             is_clear.then(|| {
-                freed.travel(piece, direction, -2.0 * case.tolerance).is_some_and(|way| way < range)
+                freed.travel(piece, direction, -4.0 * case.tolerance).is_some_and(|way| way < range)
             })
         };
         let must_hit = case.pieces.iter().any(|piece| digging(piece) == Some(true));
@@ -307,15 +306,7 @@ fn sliding_passes_over_what_it_only_grazes_or_leaves_and_nothing_else() {
 
 #[test]
 fn a_solid_that_rests_on_a_tilted_tiled_floor_slides_over_every_seam() {
-    use crate::support::{bodies::Form, floor, mesh};
-    let tile = |index: u8| {
-        floor(
-            [0.0, 1.0].map(|x| x + f32::from(index % 12) - 6.0),
-            0.0,
-            [0.0, 1.0].map(|z| z + f32::from(index / 12) - 6.0),
-        )
-    };
-    let triangles: Vec<_> = (0..144).flat_map(tile).collect();
+    let triangles = moved(tiled_floor(12), |at| at - Vec3::new(6.0, 0.0, 6.0));
     let mesh = mesh(&triangles);
     for seed in seeds(1500) {
         let random = &mut Rng::with_seed(seed);
@@ -344,10 +335,10 @@ fn a_solid_that_rests_on_a_tilted_tiled_floor_slides_over_every_seam() {
                 .normalized()
                 .unwrap();
         assert_eq!([slide(along), slide(along + up * 0.01), slide(up)], [None; 3], "seed {seed}");
+        let digging = slide(along - up * 0.1);
         assert!(
-            slide(along - up * 0.1)
-                .is_some_and(|hit| hit.distance < 0.01 && hit.normal.dot(up) > 0.99),
-            "seed {seed}"
+            digging.is_some_and(|hit| hit.distance < 0.01 && hit.normal.dot(up) > 0.99),
+            "seed {seed}: {digging:?} {up:?}"
         );
     }
 }

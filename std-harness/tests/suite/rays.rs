@@ -128,14 +128,7 @@ fn no_ray_leaks_at_the_near_end_of_a_very_long_edge() {
 
 #[test]
 fn rays_down_at_the_seams_of_a_grid_hit_once_with_either_zero() {
-    let square = |index: u8| {
-        floor(
-            [0.0, 1.0].map(|x| x + f32::from(index % 8)),
-            0.0,
-            [0.0, 1.0].map(|z| z + f32::from(index / 8)),
-        )
-    };
-    let scene = scene(&[(0, (0..64).flat_map(square).collect())]);
+    let scene = scene(&[(0, tiled_floor(8))]);
     let mut hits = HitBuffer::new([Hit::EMPTY; 8]);
     for (x, z) in
         (1..16_u8).flat_map(|x| (1..16_u8).map(move |z| (0.5 * f32::from(x), 0.5 * f32::from(z))))

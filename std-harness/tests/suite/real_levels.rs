@@ -1,15 +1,15 @@
-//! Agreement with Recast and Detour on other people's levels.
+//! Other people's levels: agreement with Recast and Detour, and the mover in a dungeon.
 
 use std::{collections::HashMap, env, fs, path::PathBuf};
 
-use trailcast::{PathStatus, Ray, Settings, Vec3};
+use trailcast::{Mover, MoverSettings, PathStatus, Ray, Settings, Triangle, Vec3};
 use trailcast_harness::{
     bake::{Options, bake},
     level::Level,
     read::{self, LoadedNavMesh},
 };
 
-use crate::support::{DOWN, route, walkable_area};
+use crate::support::{DOWN, route, walkable_area, walking};
 
 fn data(name: &str) -> PathBuf {
     PathBuf::from(
@@ -110,4 +110,58 @@ fn heights_at_the_sample_points_of_a_terrain_match_downward_rays() {
             "{compared} samples, the worst off by {worst}"
         );
     }
+}
+
+/// The dungeon, and the paths that its navmesh gives between random points of its polygons.
+fn dungeon_routes(count: usize) -> (Level, Vec<Vec<Vec3>>) {
+    let level = read::level(&data("levels/dungeon.obj"), 1.0).unwrap();
+    let (navmesh, mut random) = (bake_and_validate(&level, 32), fastrand::Rng::with_seed(70));
+    let surface =
+        navmesh.tiles().flat_map(|tile| tile.polygons()).flat_map(|polygon| polygon.surface());
+    let places: Vec<Vec3> = surface.map(|[a, b, c]| (a + b + c) / 3.0).collect();
+    let routes = std::iter::repeat_with(|| {
+        route(&navmesh, places[random.usize(..places.len())], places[random.usize(..places.len())])
+    });
+    let routes = routes
+        .filter(|route| route.status == PathStatus::Complete && route.length > 10.0)
+        .map(|route| route.points)
+        .take(count)
+        .collect();
+    (level, routes)
+}
+
+/// The default agent, less a cell: the baker keeps the radius only to within that.
+fn dungeon_mover() -> MoverSettings {
+    MoverSettings::new(0.3, 2.0, 0.9)
+}
+
+#[test]
+#[ignore = "needs TRAILCAST_DATA"]
+fn the_mover_takes_100_000_steps_in_the_dungeon_without_passing_through_a_triangle() {
+    let (level, routes) = dungeon_routes(200);
+    let triangles: Vec<Triangle> = level.triangles().map(Triangle::new).collect();
+    let starts: Vec<Vec3> =
+        routes.iter().map(|points| points[0] + Vec3::new(0.0, 0.3, 0.0)).collect();
+    let mover = Mover::new(&dungeon_mover(), Vec3::ZERO).unwrap();
+    let travelled =
+        walking::wander(&triangles, &mover, &starts, 100_000, &mut fastrand::Rng::with_seed(71));
+    println!("the mover wandered {travelled:.0} m");
+    assert!(travelled > 10_000.0);
+}
+
+#[test]
+#[ignore = "needs TRAILCAST_DATA"]
+fn the_mover_arrives_along_200_of_the_dungeons_paths() {
+    let (level, routes) = dungeon_routes(200);
+    let scene = level.scene().unwrap();
+    let faults: Vec<String> = routes
+        .iter()
+        .filter_map(|points| walking::follow(&scene, &dungeon_mover(), points).err())
+        .collect();
+    let climbing = routes
+        .iter()
+        .filter(|points| points.iter().any(|point| point.y > points[0].y + 3.0))
+        .count();
+    println!("{climbing} of the mover's paths climb more than 3 m");
+    assert!(faults.is_empty() && climbing > 40, "{} faults: {faults:#?}", faults.len());
 }

@@ -6,7 +6,7 @@ use super::{Block, FORMAT, Header};
 use crate::{
     error::{Buffer, Error, Limit, Result},
     geometry::polytope::{Corner, Face, Polytope, faces_for},
-    math::{Aabb, Vec3, max},
+    math::{Aabb, Vec3},
     memory::{Arena, Split},
 };
 
@@ -51,7 +51,14 @@ impl<'a> HullData<'a> {
         let center = bounds.center();
         let reach = (bounds.min - center).abs().max(bounds.max - center).max_element();
         let tolerance = 8.0 * f32::EPSILON * reach;
-        let support = |direction| self.support(center, direction, 0.5 * tolerance);
+        let points = || self.points.iter().map(|&point| Vec3::from(point) - center);
+        let support = |direction: Vec3| {
+            points()
+                .reduce(
+                    |best, point| if (point - best).dot(direction) > 0.0 { point } else { best },
+                )
+                .unwrap_or_default()
+        };
 
         let mut arena = Arena::new(Buffer::HullScratch, scratch)?;
         arena.check_room(self.scratch_bytes())?;
@@ -63,9 +70,8 @@ impl<'a> HullData<'a> {
         while let Some(face) = polytope.faces().iter_mut().rfind(|face| face.mark == 0) {
             face.mark = 1;
             let face = *face;
-            let normal = polytope.normal(&face);
-            let point = support(normal);
-            if point.dot(normal) - face.height > tolerance {
+            // No tolerance here: a point that is a hair beyond a thin hull's face can be far past its rim.
+            if let Some(point) = polytope.farthest_beyond(&face, points()) {
                 if polytope.is_full() {
                     return Err(Error::Limit(Limit::HullVertices));
                 }
@@ -73,15 +79,6 @@ impl<'a> HullData<'a> {
             }
         }
         write(polytope, center, storage)
-    }
-
-    /// The farthest point in a direction, from `center`. Of those that tie within `slack` it is the
-    /// outermost, which is a corner and not some point of a flat side.
-    fn support(&self, center: Vec3, direction: Vec3, slack: f32) -> Vec3 {
-        let points = || self.points.iter().map(|&point| Vec3::from(point) - center);
-        let top = points().map(|point| point.dot(direction)).fold(f32::MIN, max);
-        let tied = points().filter(|point| point.dot(direction) >= top - slack);
-        tied.max_by_key(|point| point.squared().to_bits()).unwrap_or_default()
     }
 }
 

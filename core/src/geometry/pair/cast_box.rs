@@ -39,7 +39,7 @@ impl Ball {
         };
         let (entries, exits) = ((-grown - start) * inverse, leaving(grown));
         let (entry, exit) =
-            (max(entries.max_element(), 0.0), min(min(exits.x, exits.y), min(exits.z, self.limit)));
+            (max(entries.max_element(), 0.0), min(min(exits.x, exits.y), min(exits.z, f32::MAX)));
         if entry > exit {
             return None;
         }

@@ -2,25 +2,20 @@
 //!
 //! The places at which they touch bound a union of slabs, cylinders and balls, and the first contact
 //! is the centre's first entry into any of those. Each piece answers 0 if the centre starts in it.
-//! The pieces overlap, so rounding opens no crack between them.
+//! The pieces overlap, so rounding opens no crack between them unless the radius is next to nothing.
 
-use super::{
-    Contact,
-    nearest::{Approach, edges},
-};
+use super::{Contact, nearest::Approach};
 use crate::{
-    geometry::Patch,
+    geometry::{Patch, edges},
     math::{Vec3, inverse_or_zero, max},
 };
 
-/// A ball on the move. Its contacts' normals aren't normalised, and may lie beyond `limit`.
+/// A ball on the move. Its contacts' normals aren't normalised.
 #[derive(Clone, Copy)]
 pub(super) struct Ball {
     pub(super) start: Vec3,
     pub(super) direction: Vec3,
     pub(super) radius: f32,
-    /// Contacts beyond this distance may be left out.
-    pub(super) limit: f32,
 }
 
 /// When a point at `offset` that moves by `velocity` first comes within `radius` of the origin, and
@@ -37,7 +32,8 @@ pub(super) fn close_in(offset: Vec3, velocity: Vec3, radius: f32) -> Option<(f32
     let spare = radius * radius - miss.squared();
     ((passing > 0.0) & (spare >= 0.0)).then(|| {
         let early = libm::sqrtf(spare * inverse);
-        (max(passing - early, 0.0), miss - velocity * early)
+        // With no radius, the way that it came by is all that is left for a normal.
+        (max(passing - early, 0.0), miss - velocity * (early + 1e-20))
     })
 }
 
@@ -65,9 +61,7 @@ impl Ball {
     }
 
     pub(super) fn against_triangle(&self, corners: &[Vec3; 3]) -> Option<Contact> {
-        self.against_face_or_rim(Vec3::ZERO, corners, |ball, from, edge| {
-            ball.against_segment(from, edge)
-        })
+        self.against_face_or_rim(Vec3::ZERO, corners, |from, edge| self.against_segment(from, edge))
     }
 
     /// As a capsule that reaches `half` either way.
@@ -77,8 +71,8 @@ impl Ball {
         corners: &[Vec3; 3],
     ) -> Option<Contact> {
         // Each edge's far end is the next one's start.
-        self.against_face_or_rim(half, corners, |ball, from, edge| {
-            ball.stretched_against_edge(half, from, edge, false)
+        self.against_face_or_rim(half, corners, |from, edge| {
+            self.stretched_against_edge(half, from, edge, false)
         })
     }
 
@@ -97,25 +91,19 @@ impl Ball {
         &self,
         half: Vec3,
         corners @ &[a, b, c]: &[Vec3; 3],
-        against_edge: impl Fn(&Self, Vec3, Vec3) -> Option<Contact>,
+        against_edge: impl Fn(Vec3, Vec3) -> Option<Contact>,
     ) -> Option<Contact> {
-        let mut earliest = 0.0;
         if let Some(patch) = Patch::new(b - a, c - a) {
             let Approach { normal, at, height } = Approach::new(self.start - a, half, &patch);
-            earliest = self.reach_plane(normal, height)?;
-            let at = at + self.direction * earliest;
+            let distance = self.reach_plane(normal, height)?;
+            let at = at + self.direction * distance;
             if patch.triangle_holds(at) {
-                return Some(Contact { distance: earliest, normal, point: a + at.across(normal) });
+                return Some(Contact { distance, normal, point: a + at.across(normal) });
             }
         }
-        // With no radius at all it could slip between two triangles' faces.
-        let rounding =
-            2.0 * f32::EPSILON * (a.abs().max(b.abs()).max(c.abs()) + half.abs()).max_element();
-        let (ball, mut first) = (Self { radius: max(self.radius, rounding), ..*self }, None);
-        for (from, edge) in edges(corners) {
-            first = earlier(first, against_edge(&ball, from, edge));
-        }
-        first.map(|contact| contact.not_before(earliest))
+        edges(corners)
+            .into_iter()
+            .fold(None, |first, (from, edge)| earlier(first, against_edge(from, edge)))
     }
 
     #[inline(always)]
@@ -126,14 +114,13 @@ impl Ball {
         edge: Vec3,
         with_far_end: bool,
     ) -> Option<Contact> {
-        let mut earliest = 0.0;
         if let Some(patch) = Patch::new(edge, half) {
             let Approach { normal, at, height } =
                 Approach::new(self.start - from, Vec3::ZERO, &patch);
-            earliest = self.reach_plane(normal, height)?;
-            let [along, up] = patch.coordinates(at + self.direction * earliest);
+            let distance = self.reach_plane(normal, height)?;
+            let [along, up] = patch.coordinates(at + self.direction * distance);
             if (0.0..=1.0).contains(&along) & (up.abs() <= 1.0) {
-                return Some(Contact { distance: earliest, normal, point: from + edge * along });
+                return Some(Contact { distance, normal, point: from + edge * along });
             }
         }
         let end_against_edge =
@@ -146,25 +133,17 @@ impl Ball {
         if with_far_end {
             first = earlier(first, side_against(from + edge));
         }
-        first.map(|contact| contact.not_before(earliest))
+        first
     }
 
-    /// When it reaches a plane that lies `height` below it, if it does within the limit.
+    /// When it reaches a plane that lies `height` below it.
     #[inline(always)]
     fn reach_plane(&self, normal: Vec3, height: f32) -> Option<f32> {
         let (gap, approach) = (height - self.radius, -normal.dot(self.direction));
         if gap <= 0.0 {
             return Some(0.0);
         }
-        Some(gap / approach).filter(|&distance| (approach > 0.0) & (distance <= self.limit))
-    }
-}
-
-impl Contact {
-    /// A bound that was compared with the limit must also bound the answer, or the limit would show.
-    #[inline(always)]
-    pub(super) fn not_before(self, earliest: f32) -> Self {
-        Self { distance: max(self.distance, earliest), ..self }
+        (approach > 0.0).then(|| gap / approach)
     }
 }
 

@@ -33,8 +33,11 @@ impl Pair<'_> {
     /// The shortest way between the cores with the mover at `place`. If they touch, the distance is 0
     /// and the point is one that they share.
     pub(super) fn search_from(&self, place: Vec3) -> Contact {
+        self.converge(&mut Simplex::new(self.support(place)), place)
+    }
+
+    fn converge(&self, simplex: &mut Simplex, place: Vec3) -> Contact {
         let tolerance = self.tolerance();
-        let mut simplex = Simplex::new(self.support(place));
         let (mut distance, mut normal) = (0.0, Vec3::ZERO);
         for _ in 0..MAX_ROUNDS {
             let offset = simplex.settle(place);
@@ -61,8 +64,14 @@ impl Pair<'_> {
             let offset = simplex.settle(place);
             let distance = offset.length();
             if distance - self.radius <= tolerance + 1e-18 {
-                // Sharp cores end with no way between them, so the last plane gives their normal.
-                last_plane = if distance > 1e3 * tolerance { offset } else { last_plane };
+                // A rounded pair's normal is the way between its cores, which may not have settled yet.
+                // Sharp cores end with no way between them, and the last plane gives theirs.
+                if travelled > 0.0 && distance > 1e3 * tolerance {
+                    return Some(Contact {
+                        distance: travelled,
+                        ..self.converge(&mut simplex, place)
+                    });
+                }
                 break;
             }
             let normal = offset / distance;

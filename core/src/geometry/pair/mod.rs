@@ -67,7 +67,7 @@ impl<'a> Pair<'a> {
         let closed_form = self
             .gap()
             .map(|gap| (gap.offset.length(), gap))
-            .filter(|(length, _)| *length > 1e-3 * self.core_reach() + 1e-15);
+            .filter(|(length, _)| *length > 0.01 * self.core_reach() + 1e-15);
         let cores = match closed_form {
             Some((distance, Gap { offset, point })) => {
                 Contact { distance, normal: offset / distance, point }
@@ -82,7 +82,8 @@ impl<'a> Pair<'a> {
     #[inline(always)]
     pub(crate) fn cast(&self, direction: Vec3, limit: f32) -> Option<Contact> {
         use Core::{Box, Point, Segment, Triangle};
-        let ball = Ball { start: self.start, direction, radius: self.radius, limit };
+        let ball = Ball { start: self.start, direction, radius: self.radius };
+        let is_round = || self.radius > 64.0 * f32::EPSILON * self.core_reach();
         let at_center = |contact| Contact { point: Vec3::ZERO, ..contact };
         let contact = match (self.mover, self.target) {
             (Point, Point) => ball.against_point(Vec3::ZERO),
@@ -92,16 +93,17 @@ impl<'a> Pair<'a> {
             (Box { axes, half_extents }, Point) => {
                 ball.against_box(axes, *half_extents).map(at_center)
             }
-            (Point, Triangle(corners)) => ball.against_triangle(corners),
-            (&Segment(own), &Segment(half)) => {
+            (Point, Triangle(corners)) if is_round() => ball.against_triangle(corners),
+            (&Segment(own), &Segment(half)) if is_round() => {
                 ball.stretched_against_segment(own, -half, half * 2.0)
             }
-            (&Segment(own), Triangle(corners)) => ball.stretched_against_triangle(own, corners),
+            (&Segment(own), Triangle(corners)) if is_round() => {
+                ball.stretched_against_triangle(own, corners)
+            }
             _ => self.search_along(direction, limit),
         }?;
-        // Rounding leaves a ray no normal at a point or an edge that has no radius.
-        let normal = contact.normal.normalized().unwrap_or(-direction);
-        (contact.distance <= limit).then_some(Contact { normal, ..contact })
+        let normal = || contact.normal.normalized().unwrap_or(-direction);
+        (contact.distance <= limit).then(|| Contact { normal: normal(), ..contact })
     }
 
     /// The shortest way between the cores, for the pairs that have a closed form.

@@ -1,7 +1,7 @@
 //! The shortest way from a point or a segment to a segment, a triangle or a box, in closed form.
 
 use crate::{
-    geometry::Patch,
+    geometry::{Patch, edges},
     math::{Vec3, clamp, inverse_or_zero},
 };
 
@@ -17,12 +17,6 @@ pub(super) struct Gap {
 #[inline(always)]
 fn fraction(offset: Vec3, edge: Vec3) -> f32 {
     clamp(offset.dot(edge) * inverse_or_zero(edge.squared()), 0.0, 1.0)
-}
-
-/// Each edge's start, and the way to its end.
-#[inline(always)]
-pub(super) fn edges(&[a, b, c]: &[Vec3; 3]) -> [(Vec3, Vec3); 3] {
-    [(a, b - a), (b, c - b), (c, a - c)]
 }
 
 /// Where a segment that reaches `half` either way from `center` comes nearest to a plane.

@@ -5,33 +5,56 @@
 //! goes through the inside of the places at which the two overlap. As those are convex, it does if
 //! three lines close around it all meet them too.
 
-use super::Pair;
-use crate::math::Vec3;
+use super::{Contact, Pair};
+use crate::{
+    geometry::{Core, Patch},
+    math::Vec3,
+};
 
 impl Pair<'_> {
-    /// For the `normal` of [`Pair::cast`], or at distance 0 the normal and `depth` of
-    /// [`Pair::separation`]. `rounding` is how uncertain the mover's place is.
-    pub(crate) fn digs_in(&self, direction: Vec3, normal: Vec3, depth: f32, rounding: f32) -> bool {
-        let approach = -normal.dot(direction);
+    /// The normal to slide along, if the motion digs in. `contact` is from [`Pair::cast`], but at
+    /// distance 0 it has the normal and `depth` of [`Pair::separation`]. `rounding` is how uncertain the
+    /// mover's place is.
+    pub(crate) fn dig(
+        &self,
+        direction: Vec3,
+        contact: &Contact,
+        depth: f32,
+        rounding: f32,
+    ) -> Option<Vec3> {
         let slack = 4.0 * (self.tolerance() + rounding);
+        let at_contact = Self { start: self.start + direction * contact.distance, ..*self };
+        let normal =
+            at_contact.face_within(contact.normal, depth + 4.0 * slack).unwrap_or(contact.normal);
+        let approach = -normal.dot(direction);
         if approach <= 0.0 {
-            return false;
+            return None;
         }
         // It goes at least as deep as it would into a ball with this contact.
         if 0.5 * (self.radius - depth) * approach * approach > slack {
-            return true;
+            return Some(normal);
         }
-        let touching = self.start + normal * depth;
-        let outwards = normal.across(direction);
+        let (touching, outwards) =
+            (self.start + contact.normal * depth, normal.across(direction).across(direction));
         let outwards = outwards
-            .across(direction)
             .normalized()
             .filter(|_| approach < 0.999)
             .unwrap_or_else(|| direction.perpendicular());
         let sideways = direction.cross(outwards);
-        [(1.0, 0.0), (-0.5, 0.866), (-0.5, -0.866)].into_iter().all(|(out, side)| {
-            let start = touching + (outwards * out + sideways * side) * slack;
-            Self { start, ..*self }.cast(direction, f32::MAX).is_some()
-        })
+        let meets = |(out, side): (f32, f32)| {
+            Self { start: touching + (outwards * out + sideways * side) * slack, ..*self }
+                .cast(direction, f32::MAX)
+                .is_some()
+        };
+        [(1.0, 0.0), (-0.5, 0.866), (-0.5, -0.866)].into_iter().all(meets).then_some(normal)
+    }
+
+    /// A triangle's own normal, if the mover is no deeper than `depth` that
+    /// way. At a seam an edge's normal is as true, and would trip the mover.
+    fn face_within(&self, normal: Vec3, depth: f32) -> Option<Vec3> {
+        let &Core::Triangle([a, b, c]) = self.target else { return None };
+        let face = Patch::new(b - a, c - a)?.normal();
+        let face = if face.dot(normal) < 0.0 { -face } else { face };
+        [face, -face].into_iter().find(|&face| self.depth_along(face) + self.radius <= depth)
     }
 }

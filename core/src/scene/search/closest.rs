@@ -67,7 +67,7 @@ impl Volume for Closest {
     #[inline(always)]
     fn lower_bounds(&self, corners: &[Vec3x8; 3]) -> f32x8 {
         let outline = Outline::of(&self.point);
-        let (planes, _) = outline.gaps_to_planes(corners, outline.radii(corners));
+        let planes = outline.planes(corners, outline.radii(corners));
         planes.gaps / planes.lengths
     }
 }

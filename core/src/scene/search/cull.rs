@@ -1,13 +1,16 @@
 //! Rules out triangles eight at a time, by the gap between them and a solid along some axis.
 //!
-//! Any axis gives a true bound, however rounding bent it, since all three corners are projected.
+//! Any axis gives a true bound, however rounding bent it, since every corner is projected on it.
 
 use wide::f32x8;
 
 use crate::{
     geometry::{Convex, Core},
-    math::{Vec3, Vec3x8},
+    math::{Vec3, Vec3x8, lanes::sqrt},
 };
+
+/// Added to an axis's length, so that a square that underflows doesn't make the solid thin.
+const LEAST_LENGTH: f32 = 1e-18;
 
 /// A solid about the origin, or the box around a hull: a ball, stretched either way by some arms.
 pub(super) struct Outline {
@@ -15,12 +18,13 @@ pub(super) struct Outline {
     arms: heapless::Vec<Vec3, 3>,
 }
 
-/// For each triangle: the gap, and the axis's length, by which the gap is multiplied.
-pub(super) struct Gaps {
-    pub(super) gaps: f32x8,
+/// How a solid lies to the planes of eight triangles.
+pub(super) struct Planes {
+    /// Each points away from the solid's centre, and is not normalised.
+    pub(super) normals: Vec3x8,
     pub(super) lengths: f32x8,
-    /// Set where the triangle lies up the axis from the solid.
-    pub(super) ahead: f32x8,
+    /// The gaps, times those lengths.
+    pub(super) gaps: f32x8,
 }
 
 impl Outline {
@@ -46,32 +50,43 @@ impl Outline {
         a.reach().fast_max(b.reach()).fast_max(c.reach()) * (16.0 * f32::EPSILON) + self.radius
     }
 
-    /// The gaps along `axes`, to the hull of `corners`.
     #[inline(always)]
-    pub(super) fn gaps<const CORNERS: usize>(
-        &self,
-        axes: Vec3x8,
-        corners: [&Vec3x8; CORNERS],
-        radii: f32x8,
-    ) -> Gaps {
-        // A square that underflows must not make the solid thin.
-        let lengths = axes.length() + 1e-18;
+    pub(super) fn planes(&self, &[a, b, c]: &[Vec3x8; 3], radii: f32x8) -> Planes {
+        let normals = (b - a).cross(c - a);
+        let normals = normals * f32x8::ONE.copysign(normals.dot(a));
+        let lengths = normals.length() + LEAST_LENGTH;
         let reach = self
             .arms
             .iter()
-            .fold(radii * lengths, |reach, &arm| reach + axes.dot(Vec3x8::splat(arm)).abs());
-        let (mut low, mut high) = (f32x8::splat(f32::INFINITY), f32x8::splat(f32::NEG_INFINITY));
-        for corner in corners {
-            let place = axes.dot(*corner);
-            (low, high) = (low.fast_min(place), high.fast_max(place));
+            .fold(radii * lengths, |reach, &arm| reach + normals.dot(Vec3x8::splat(arm)).abs());
+        Planes {
+            normals,
+            lengths,
+            gaps: normals.dot(a).fast_min(normals.dot(b)).fast_min(normals.dot(c)) - reach,
         }
-        Gaps { gaps: low.fast_max(-high) - reach, lengths, ahead: low.simd_gt(0.0) }
     }
 
-    /// The gaps along the triangles' normals, and those normals.
+    /// Set for each triangle that has the solid wholly outside one edge, when both are flattened onto
+    /// the plane of two unit axes.
     #[inline(always)]
-    pub(super) fn gaps_to_planes(&self, [a, b, c]: &[Vec3x8; 3], radii: f32x8) -> (Gaps, Vec3x8) {
-        let normals = (*b - *a).cross(*c - *a);
-        (self.gaps(normals, [a, b, c], radii), normals)
+    pub(super) fn is_beside(
+        &self,
+        corners: &[Vec3x8; 3],
+        [first, second]: [Vec3; 2],
+        radii: f32x8,
+    ) -> f32x8 {
+        let flat =
+            |corner: Vec3x8| (corner.dot(Vec3x8::splat(first)), corner.dot(Vec3x8::splat(second)));
+        let (a, b, c) = (flat(corners[0]), flat(corners[1]), flat(corners[2]));
+        let gap = |from: (f32x8, f32x8), to: (f32x8, f32x8), third: (f32x8, f32x8)| {
+            let (x, y) = (to.1 - from.1, from.0 - to.0);
+            let (edge, tip) = (x * from.0 + y * from.1, x * third.0 + y * third.1);
+            let stretch =
+                |reach: f32x8, arm: &Vec3| reach + (x * arm.dot(first) + y * arm.dot(second)).abs();
+            let reach =
+                self.arms.iter().fold(radii * (sqrt(x * x + y * y) + LEAST_LENGTH), stretch);
+            edge.fast_min(tip).fast_max(-edge.fast_max(tip)) - reach
+        };
+        gap(a, b, c).fast_max(gap(b, c, a)).fast_max(gap(c, a, b)).simd_gt(0.0)
     }
 }

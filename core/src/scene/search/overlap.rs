@@ -84,7 +84,7 @@ impl Volume for Overlap<'_> {
 
     #[inline(always)]
     fn lower_bounds(&self, corners: &[Vec3x8; 3]) -> f32x8 {
-        let (planes, _) = self.outline.gaps_to_planes(corners, self.outline.radii(corners));
+        let planes = self.outline.planes(corners, self.outline.radii(corners));
         planes.gaps.simd_gt(0.0).select(f32x8::splat(f32::INFINITY), f32x8::ZERO)
     }
 }

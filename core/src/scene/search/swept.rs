@@ -4,12 +4,12 @@ use wide::f32x8;
 
 use super::{
     Judge, Search,
-    cull::{Gaps, Outline},
+    cull::{Outline, Planes},
     volume::Volume,
 };
 use crate::{
     bvh::Probe,
-    geometry::{Convex, Pair, SlabRay, Sweep},
+    geometry::{Contact, Convex, Pair, SlabRay, Sweep},
     math::{Aabb, Frame, Vec3, Vec3x8},
     scene::{Filter, Hit, filter::Flags, placed::Instance},
 };
@@ -18,32 +18,44 @@ pub(in crate::scene) struct Swept<'a> {
     sweep: &'a Sweep<'a>,
     slabs: SlabRay,
     outline: Outline,
+    /// Two unit axes, square to each other and to the motion.
+    across: [Vec3; 2],
 }
 
 impl<'a> Swept<'a> {
     #[inline]
     pub(in crate::scene) fn new(sweep: &'a Sweep<'a>) -> Self {
+        let (solid, direction) = (&sweep.solid, sweep.path.direction());
+        let side = direction.perpendicular();
         Self {
             sweep,
-            slabs: SlabRay::swept(&sweep.solid.bounds(), sweep.path.direction()),
-            outline: Outline::of(&sweep.solid),
+            slabs: SlabRay::swept(&solid.bounds(), direction),
+            outline: Outline::of(solid),
+            across: [side, direction.cross(side)],
         }
     }
 
     /// The rarer cases: a start in overlap, and sliding.
     #[inline(never)]
-    fn look_closer(&self, target: &Convex<'_>, mut hit: Hit, flags: &Flags) -> Option<Hit> {
+    fn look_closer(&self, target: &Convex<'_>, mut contact: Contact, flags: &Flags) -> Option<Hit> {
         let (solid, direction) = (&self.sweep.solid, self.sweep.path.direction());
-        let pair = Pair::new(solid, target);
-        if hit.distance == 0.0 {
-            hit = if flags.depth || flags.sliding {
-                Hit::deep_in(target, &pair.separation())
-            } else {
-                Hit::at_start(solid.center, direction)
-            };
+        let (pair, mut hit) = (Pair::new(solid, target), Hit::on_solid(target, &contact));
+        if contact.distance == 0.0 {
+            if !(flags.depth || flags.sliding) {
+                return Some(Hit::at_start(solid.center, direction));
+            }
+            hit = Hit::deep_in(target, &pair.separation());
+            contact.normal = hit.normal;
         }
-        let rounding = solid.center.reach() * (0.5 * f32::EPSILON);
-        (!flags.sliding || pair.digs_in(direction, hit.normal, hit.depth, rounding)).then_some(hit)
+        if flags.sliding {
+            hit.normal = pair.dig(
+                direction,
+                &contact,
+                hit.depth,
+                solid.center.reach() * (0.5 * f32::EPSILON),
+            )? + 0.0;
+        }
+        Some(hit)
     }
 }
 
@@ -62,11 +74,11 @@ impl Search for Swept<'_> {
     fn against_solid(&self, target: &Convex<'_>, flags: &Flags, cutoff: f32) -> Option<Hit> {
         let contact =
             Pair::new(&self.sweep.solid, target).cast(self.sweep.path.direction(), cutoff)?;
-        let hit = Hit::on_solid(target, &contact);
-        if hit.distance > 0.0 && !flags.sliding {
-            Some(hit)
+        let is_plain = contact.distance > 0.0 && !flags.sliding;
+        if is_plain {
+            Some(Hit::on_solid(target, &contact))
         } else {
-            self.look_closer(target, hit, flags)
+            self.look_closer(target, contact, flags)
         }
     }
 
@@ -89,23 +101,14 @@ impl Volume for Swept<'_> {
 
     /// When it reaches each triangle's plane, unless it passes outside one of the edges.
     #[inline(always)]
-    fn lower_bounds(&self, corners @ [a, b, c]: &[Vec3x8; 3]) -> f32x8 {
-        let (direction, radii) =
-            (Vec3x8::splat(self.sweep.path.direction()), self.outline.radii(corners));
-        let (Gaps { gaps, lengths, ahead }, normals) = self.outline.gaps_to_planes(corners, radii);
-        let speeds = normals.dot(direction);
-        let speeds = ahead.select(speeds, -speeds) + lengths * (8.0 * f32::EPSILON);
-        let never = f32x8::splat(f32::INFINITY);
+    fn lower_bounds(&self, corners: &[Vec3x8; 3]) -> f32x8 {
+        let (radii, never) = (self.outline.radii(corners), f32x8::splat(f32::INFINITY));
+        let Planes { normals, lengths, gaps } = self.outline.planes(corners, radii);
+        let speeds = normals.dot(Vec3x8::splat(self.sweep.path.direction()))
+            + lengths * (8.0 * f32::EPSILON);
         let arrivals =
             gaps.simd_gt(0.0).select(speeds.simd_gt(0.0).select(gaps / speeds, never), f32x8::ZERO);
-        let beside = |from: &Vec3x8, to: &Vec3x8| {
-            self.outline.gaps((*to - *from).cross(direction), [a, b, c], radii).gaps
-        };
-        beside(a, b)
-            .fast_max(beside(b, c))
-            .fast_max(beside(c, a))
-            .simd_gt(0.0)
-            .select(never, arrivals)
+        self.outline.is_beside(corners, self.across, radii).select(never, arrivals)
     }
 
     #[inline]

@@ -13,7 +13,7 @@ use crate::{
     math::{
         Aabb, Frame, Vec3, Vec3x8,
         lanes::{Lanes, lane},
-        max,
+        max, min,
     },
     scene::{Filter, Hit, placed::Instance},
 };
@@ -38,8 +38,8 @@ pub(super) trait Volume: Search {
         let Some(frame) = &mesh.frame else { return self.through_tree(mesh, self.probe(), judge) };
         let (solid, scale) = (self.solid(), frame.scale);
         // The triangles and the query are each turned with their own rounding.
-        let rounding =
-            (solid.center - frame.position).reach() + mesh.tree.bounds().reach() * scale.reach();
+        let travel = min(self.range(), mesh.tree.bounds().reach() * scale.reach());
+        let rounding = (solid.center - frame.position).reach() + travel;
         let (center, span) = (frame.to_local(solid.center), solid.span(&frame.axes));
         let [low, high] = [
             span.min - rounding * (16.0 * f32::EPSILON),

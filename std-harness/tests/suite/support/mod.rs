@@ -4,6 +4,7 @@ pub(crate) mod bodies;
 pub(crate) mod exact;
 pub(crate) mod random;
 pub(crate) mod reference;
+pub(crate) mod walking;
 
 use trailcast::{
     Aabb, Baker, Event, Mesh, MeshData, PathQuery, PathStatus, Scene, SceneSize, Settings, Shape,
@@ -32,6 +33,12 @@ pub(crate) fn quad([a, b, c, d]: [[f32; 3]; 4]) -> Vec<Triangle> {
 /// Faces up.
 pub(crate) fn floor(x: [f32; 2], y: f32, z: [f32; 2]) -> Vec<Triangle> {
     slope(x, [y, y], z)
+}
+
+/// Unit squares at y = 0, so many each way.
+pub(crate) fn tiled_floor(side: u16) -> Vec<Triangle> {
+    let span = |from: u16| [f32::from(from), f32::from(from + 1)];
+    (0..side * side).flat_map(|index| floor(span(index % side), 0.0, span(index / side))).collect()
 }
 
 /// Faces up, and goes from one height to the other along x.

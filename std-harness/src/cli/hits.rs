@@ -1,45 +1,25 @@
-//! `trailcast raycast`.
+//! What the query commands share: the flags that sort hits, and the report of them.
 
-use std::{fmt, path::PathBuf};
+use std::fmt;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use globset::{Glob, GlobMatcher};
 use serde::Serialize;
-use trailcast::{Hit, HitBuffer, Query, Ray, Response, Shape, Vec3};
+use trailcast::{Cast, Hit, HitBuffer, Query, Response, Shape};
 
-use super::{
-    flags::{self, LevelFlags},
-    output::{Output, number, vector, warn},
-};
-use crate::{
-    level::{Level, Object},
-    read::batch,
-};
+use super::output::{Output, number, vector, warn};
+use crate::level::{Level, Object};
 
 #[derive(Args)]
-pub(super) struct Raycast {
-    #[command(flatten)]
-    level: LevelFlags,
-    /// The ray's origin, as x,y,z
-    #[arg(long, value_name = "P", value_parser = flags::point, allow_hyphen_values = true, required_unless_present = "batch")]
-    from: Option<Vec3>,
-    /// Its direction, as x,y,z, of any length
-    #[arg(long, value_name = "V", value_parser = flags::direction, allow_hyphen_values = true, required_unless_present = "batch")]
-    dir: Option<Vec3>,
-    /// Read an origin and a direction from each row, and print a line of JSON for each
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "dir"])]
-    batch: Option<PathBuf>,
-    /// How far the ray reaches
-    #[arg(long, value_name = "D", default_value = "inf", value_parser = flags::distance, allow_negative_numbers = true)]
-    max_distance: f32,
+pub(super) struct HitFlags {
     /// Shapes whose names match touch, and the rest block; it can be given again
     #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
     touch: Vec<Glob>,
     /// The most touches to keep: the nearest
     #[arg(long, value_name = "N", default_value = "256")]
     capacity: usize,
-    /// Report each place where the ray passes through a shape, not just the first
+    /// Report each crossing of a ray, or each triangle that a solid meets, not one for each shape
     #[arg(long)]
     every_crossing: bool,
     /// Ignore triangles that are met from behind
@@ -50,11 +30,17 @@ pub(super) struct Raycast {
     any_hit: bool,
 }
 
-impl Raycast {
-    pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        let level = self.level.read()?;
-        let (rays, scene, touches) = (self.rays()?, level.scene()?, self.touching(&level));
-        let query = Query::new()
+impl HitFlags {
+    /// Prints the answer to each cast.
+    pub(super) fn answer<'a>(
+        &self,
+        level: &Level,
+        query: Query,
+        casts: impl IntoIterator<Item = impl Into<Cast<'a>>>,
+        output: &mut Output,
+    ) -> Result<()> {
+        let (scene, touches) = (level.scene()?, self.touching(level));
+        let query = query
             .filter(
                 |shape: &Shape| {
                     if touches[shape.id as usize] { Response::Touch } else { Response::Block }
@@ -64,24 +50,15 @@ impl Raycast {
             .cull_back_faces(self.cull_back_faces)
             .any_hit(self.any_hit);
         let mut hits = HitBuffer::new(vec![Hit::EMPTY; self.capacity.min(level.indices().count())]);
-        output.json |= self.batch.is_some();
-        for ray in rays {
-            scene.raycast(&ray, &query, &mut hits);
-            output.print(&Report::new(&hits, &level))?;
+        for cast in casts.into_iter().map(Into::into) {
+            hits.clear();
+            scene.gather(cast, &query, &mut hits);
+            output.print(&Report {
+                is_overlap: matches!(cast, Cast::Overlap(_)),
+                ..Report::new(&hits, level)
+            })?;
         }
         Ok(())
-    }
-
-    fn rays(&self) -> Result<Vec<Ray>> {
-        let ray = |[origin, direction]: [Vec3; 2]| Ray::new(origin, direction, self.max_distance);
-        let Some(file) = &self.batch else {
-            return Ok(vec![ray([self.from, self.dir].map(Option::unwrap_or_default))?]);
-        };
-        let rows = batch::read(file)?.into_iter();
-        rows.map(|row| {
-            ray(row.vectors).with_context(|| format!("{}: line {}", file.display(), row.line))
-        })
-        .collect()
     }
 
     /// For each object, whether it touches.
@@ -107,6 +84,7 @@ pub(super) struct NamedHit<'a> {
     pub(super) distance: f32,
     position: [f32; 3],
     normal: [f32; 3],
+    depth: f32,
     pub(super) name: &'a str,
     triangle: u32,
     entering: bool,
@@ -117,6 +95,8 @@ pub(super) struct Report<'a> {
     pub(super) block: Option<NamedHit<'a>>,
     pub(super) touches: Vec<NamedHit<'a>>,
     overflow: bool,
+    #[serde(skip)]
+    is_overlap: bool,
 }
 
 impl<'a> Report<'a> {
@@ -125,6 +105,7 @@ impl<'a> Report<'a> {
             distance: hit.distance,
             position: hit.position.into(),
             normal: hit.normal.into(),
+            depth: hit.depth,
             name: &level.objects[hit.id as usize].name,
             triangle: hit.triangle,
             entering: hit.entering,
@@ -133,6 +114,7 @@ impl<'a> Report<'a> {
             block: hits.block().map(named),
             touches: hits.touches().iter().map(named).collect(),
             overflow: hits.overflow(),
+            is_overlap: false,
         }
     }
 }
@@ -140,18 +122,25 @@ impl<'a> Report<'a> {
 impl fmt::Display for Report<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let describe = |hit: &NamedHit<'_>| {
-            format!(
-                "{} after {}, at {}, normal {}",
-                hit.name,
-                number(hit.distance.into()),
-                vector(hit.position),
-                vector(hit.normal)
-            )
+            let (name, position, normal) = (hit.name, vector(hit.position), vector(hit.normal));
+            if self.is_overlap || hit.depth > 0.0 {
+                return format!(
+                    "{name}, {} deep, at {position}, way out {normal}",
+                    number(hit.depth.into())
+                );
+            }
+            format!("{name} after {}, at {position}, normal {normal}", number(hit.distance.into()))
         };
         self.touches.iter().try_for_each(|touch| writeln!(out, "touch  {}", describe(touch)))?;
         if self.overflow {
             writeln!(out, "more touches than fit: raise --capacity")?;
         }
-        writeln!(out, "block  {}", self.block.as_ref().map_or("nothing".into(), describe))
+        match self.is_overlap {
+            true if self.touches.is_empty() && !self.overflow => writeln!(out, "touch  nothing"),
+            true => Ok(()),
+            false => {
+                writeln!(out, "block  {}", self.block.as_ref().map_or("nothing".into(), describe))
+            }
+        }
     }
 }

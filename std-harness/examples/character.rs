@@ -1,0 +1,54 @@
+//! A character on the sample level: along a wall, in at the door, up the stairs, over the bridge and down
+//! the ramp. Run it with `cargo run --example character`.
+
+use anyhow::{Result, ensure};
+use trailcast::{Mover, MoverSettings, Query, Vec3};
+use trailcast_harness::sample;
+
+const FRAME_SECONDS: f32 = 1.0 / 60.0;
+const WALKING_SPEED: f32 = 4.0;
+const GRAVITY: f32 = 9.8;
+
+/// Where to head for, in plan. The first leg runs into the building's front and slides along it.
+const ROUTE: [[f32; 2]; 8] = [
+    [7.7, 11.0],
+    [3.5, 7.0],
+    [3.5, 3.3],
+    [15.0, 3.3],
+    [17.0, 6.8],
+    [32.0, 6.8],
+    [32.0, 16.0],
+    [32.0, 24.0],
+];
+
+fn main() -> Result<()> {
+    let level = sample::level();
+    let scene = level.scene()?;
+    let mut mover = Mover::new(&MoverSettings::new(0.4, 1.8, 0.35), [2.0, 1.0, 14.5])?;
+    let (mut frames, mut falling_speed, mut last_ground) = (0_u16, 0.0, None);
+
+    for [x, z] in ROUTE {
+        loop {
+            let ahead = Vec3::new(x, mover.position().y, z) - mover.position();
+            let Some(heading) = ahead.normalized().filter(|_| ahead.length() > 0.1) else { break };
+            falling_speed =
+                if mover.is_grounded() { 0.0 } else { falling_speed + GRAVITY * FRAME_SECONDS };
+            let velocity = heading * WALKING_SPEED - Vec3::new(0.0, falling_speed, 0.0);
+            let movement = mover.advance(&scene, &Query::new(), velocity * FRAME_SECONDS)?;
+
+            frames += 1;
+            ensure!(frames < 3600, "stuck at {:?}", mover.position());
+            if let Some(ground) = movement.ground.filter(|ground| last_ground != Some(ground.id)) {
+                let (seconds, Vec3 { x, y, z }) =
+                    (f32::from(frames) * FRAME_SECONDS, mover.position());
+                println!(
+                    "{seconds:5.2} s  at {x:5.2},{y:5.2},{z:5.2}  on {}",
+                    level.objects[ground.id as usize].name
+                );
+                last_ground = Some(ground.id);
+            }
+        }
+    }
+    println!("arrived after {:.2} s", f32::from(frames) * FRAME_SECONDS);
+    Ok(())
+}

@@ -1,0 +1,278 @@
+//! The character mover, on small made-up levels. `real_levels` takes it through a real one.
+
+use fastrand::Rng;
+use trailcast::{
+    Error, Geometry, Mover, MoverSettings, Query, Response, Scene, Shape, Triangle, UpAxis, Vec3,
+};
+use trailcast_harness::sample;
+
+use crate::support::{random, walking, *};
+
+const SKIN: f64 = 0.01;
+
+fn person_at(position: impl Into<Vec3>) -> Mover {
+    Mover::new(&MoverSettings::new(0.4, 1.8, 0.4), position).unwrap()
+}
+
+/// So many frames of one level displacement, with gravity. Returns the frames spent in the air.
+fn walk(mover: &mut Mover, scene: &Scene<Vec<u8>>, [x, z]: [f32; 2], frames: usize) -> usize {
+    (0..frames)
+        .filter(|_| mover.advance(scene, &Query::new(), [x, -0.05, z]).unwrap().ground.is_none())
+        .count()
+}
+
+/// A floor, with these on it.
+fn level_with(parts: &[Vec<Triangle>]) -> Scene<Vec<u8>> {
+    scene(&[(0, floor([-9.0, 19.0], 0.0, [-9.0, 9.0])), (1, parts.concat())])
+}
+
+#[track_caller]
+fn assert_at(mover: &Mover, expected: [f32; 3]) {
+    assert!(
+        mover.position().distance(expected.into()) < 2e-3,
+        "{:?} is not {expected:?}",
+        mover.position()
+    );
+}
+
+#[test]
+fn it_keeps_its_whole_speed_over_the_seams_of_floors_slopes_and_walls() {
+    for seed in seeds(100) {
+        let random = &mut Rng::with_seed(seed);
+        let (origin, grade) = (
+            random::point(random, [0.0, 300.0][seed as usize % 2]),
+            [0.0, 0.4, -0.7][seed as usize % 3],
+        );
+        let ground = moved(tiled_floor(16), |at| origin + Vec3::new(at.x, grade * at.x, at.z));
+        let wall =
+            moved(tiled_floor(16), |at| origin + Vec3::new(at.x, grade * at.x + at.z - 3.0, 6.0));
+        let scene = scene(&[(0, ground), (1, wall)]);
+        let mut mover = person_at(origin + Vec3::new(1.0, grade + 0.3, 4.0));
+        walk(&mut mover, &scene, [0.0; 2], 9);
+        let (start, speed) = (mover.position(), random::between(random, 0.01, 0.2));
+        assert_eq!(walk(&mut mover, &scene, [speed, 0.05], 60), 0, "seed {seed}");
+        assert_near(mover.position().x - start.x, 60.0 * f64::from(speed), 5e-3);
+        assert_near(mover.position().z - origin.z, 6.0 - 0.4 - SKIN, 4e-3);
+    }
+}
+
+#[test]
+fn it_climbs_steps_up_to_its_limit_at_any_speed_and_no_higher() {
+    for speed in [0.004, 0.05, 0.4, 4.0] {
+        for (rise, climbs) in [(0.05, true), (0.2, true), (0.4, true), (0.43, false), (1.0, false)]
+        {
+            let (mut mover, scene) =
+                (person_at([0.0; 3]), level_with(&[block([2.0, 9.0], [0.0, rise], [-9.0, 9.0])]));
+            assert_eq!(
+                walk(&mut mover, &scene, [speed, 0.0], (4.0_f32 / speed).round() as usize),
+                0
+            );
+            assert_at(&mover, if climbs { [4.0, rise + 0.01, 0.0] } else { [1.59, 0.01, 0.0] });
+        }
+    }
+}
+
+#[test]
+fn it_goes_up_and_down_stairs_without_leaving_them_even_if_they_are_steeper_than_its_slope() {
+    for (run, speed) in [(0.3, 0.03), (0.3, 0.25), (0.15, 0.05), (0.3, 1.0)] {
+        let stairs: Vec<_> = (0..10_u8)
+            .map(|step| {
+                block(
+                    [2.0 + run * f32::from(step), 19.0],
+                    [0.0, 0.2 * f32::from(step + 1)],
+                    [-9.0, 9.0],
+                )
+            })
+            .collect();
+        let (mut mover, scene, frames) =
+            (person_at([0.0; 3]), level_with(&stairs), (6.0_f32 / speed).round() as usize);
+        assert_eq!(walk(&mut mover, &scene, [speed, 0.0], frames), 0, "{run}, {speed}");
+        assert_at(&mover, [6.0, 2.01, 0.0]);
+        assert!(
+            walk(&mut mover, &scene, [-speed, 0.0], frames) == 0 || speed > 0.5,
+            "{run}, {speed}"
+        );
+        walk(&mut mover, &scene, [0.0; 2], 40);
+        assert!(mover.position().y < 0.02);
+    }
+}
+
+#[test]
+fn it_crosses_a_bevelled_kerb_a_thin_rail_and_a_sill_under_a_low_lintel() {
+    let kerb = [slope([2.0, 2.11], [0.0, 0.3], [-9.0, 9.0]), floor([2.11, 9.0], 0.3, [-9.0, 9.0])]
+        .concat();
+    let rail = quad([[2.0, 0.0, -9.0], [2.0, 0.3, -9.0], [2.0, 0.3, 9.0], [2.0, 0.0, 9.0]]);
+    let doorway =
+        [block([2.0, 2.3], [0.0, 0.15], [-9.0, 9.0]), block([2.0, 2.3], [2.02, 3.0], [-9.0, 9.0])]
+            .concat();
+    for (part, height) in [(kerb, 0.31), (rail, 0.01), (doorway, 0.01)] {
+        let mut mover = person_at([0.0; 3]);
+        walk(&mut mover, &level_with(&[part]), [0.04, 0.0], 100);
+        assert_at(&mover, [4.0, height, 0.0]);
+    }
+}
+
+#[test]
+fn it_walks_up_slopes_to_its_limit_and_slides_down_steeper_ones() {
+    for (degrees, climbs) in
+        [(30.0, true), (45.0, true), (47.0, false), (60.0, false), (85.0, false)]
+    {
+        let grade = f32::to_radians(degrees).tan();
+        let (mut mover, scene) = (
+            person_at([0.0; 3]),
+            level_with(&[slope([2.0, 12.0], [0.0, 10.0 * grade], [-9.0, 9.0])]),
+        );
+        walk(&mut mover, &scene, [0.05, 0.01], 140);
+        assert!(
+            if climbs {
+                (mover.position().x - 7.0).abs() < 0.01
+            } else {
+                mover.position().y < 0.02
+            },
+            "{degrees}: {mover:?}"
+        );
+        assert_near(mover.position().z, 1.4, 0.01);
+
+        mover.teleport([2.0 + 3.0 / grade - 0.45, 3.0, 0.0]).unwrap();
+        walk(&mut mover, &scene, [0.0; 2], 200);
+        assert!(
+            mover.is_grounded() && (mover.position().y > 2.0) == climbs,
+            "{degrees}: {mover:?}"
+        );
+    }
+}
+
+#[test]
+fn it_snaps_down_a_step_but_falls_from_a_ledge_and_when_it_jumps() {
+    for (drop, falls) in [(0.35, false), (2.0, true)] {
+        let (mut mover, scene) = (
+            person_at([0.0, drop, 0.0]),
+            level_with(&[block([-9.0, 1.0], [0.0, drop], [-9.0, 9.0])]),
+        );
+        assert_eq!(walk(&mut mover, &scene, [0.1, 0.0], 80) > 0, falls);
+        assert_near(mover.position().y, SKIN, 1e-4);
+    }
+    let (mut mover, scene) =
+        (person_at([0.0; 3]), level_with(&[floor([-9.0, 9.0], 2.1, [-9.0, 9.0])]));
+    let hop = mover.advance(&scene, &Query::new(), [0.0, 0.1, 0.0]).unwrap();
+    assert!(hop.ground.is_none() && hop.ceiling.is_none() && !mover.is_grounded());
+    assert_eq!(
+        mover.advance(&scene, &Query::new(), [1.0, 0.5, 0.0]).unwrap().ceiling.map(|hit| hit.id),
+        Some(1)
+    );
+    assert_at(&mover, [1.0, 0.29, 0.0]);
+}
+
+#[test]
+fn it_comes_to_rest_in_corners_and_under_a_ceiling_that_meets_a_ramp() {
+    let wall =
+        |[x, z]: [f32; 2]| quad([[4.0, 0.0, 0.0], [4.0, 3.0, 0.0], [x, 3.0, z], [x, 0.0, z]]);
+    let pinch =
+        [slope([1.0, 9.0], [0.0, 2.0], [-9.0, 9.0]), floor([0.0, 9.0], 2.3, [-9.0, 9.0])].concat();
+    for parts in [
+        [wall([0.0, 4.0]), wall([0.0, -4.0])],
+        [wall([-4.0, 1.0]), wall([-4.0, -2.0])],
+        [wall([3.0, 6.0]), wall([3.0, -6.0])],
+        [pinch, vec![]],
+    ] {
+        let (mut mover, scene) = (person_at([-3.0, 0.0, 0.2]), level_with(&parts));
+        walk(&mut mover, &scene, [0.1, 0.0], 200);
+        let rest = mover.position();
+        for _ in 0..20 {
+            assert_eq!(walk(&mut mover, &scene, [0.1, 0.0], 1), 0);
+            assert!(
+                rest.x > 1.0 && mover.position().distance(rest) < 1e-3,
+                "{rest:?}, then {mover:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn it_is_pushed_by_a_moving_shape_but_never_through_a_wall_and_passes_what_only_touches() {
+    let mut scene = bodies::empty_scene(3);
+    let room = scene.add_mesh(&mesh(&block([-9.0, 3.0], [0.0, 9.0], [-9.0, 9.0]))).unwrap();
+    scene.add_shape(&Shape::new(0, room)).unwrap();
+    let piston = scene.add_shape(&Shape::new(1, Geometry::cuboid([2.0, 20.0, 20.0]))).unwrap();
+    let mut mover = person_at([0.0; 3]);
+    for face in (-10..=35_i8).map(|step| 0.1 * f32::from(step)) {
+        scene.move_shape(piston, [face - 2.0, 0.0, 0.0]).unwrap();
+        let movement = mover.advance(&scene, &Query::new(), [0.0, -0.05, 0.0]).unwrap();
+        assert!(
+            mover.position().x < 3.0 && movement.is_wedged == (face > 2.25)
+                || (face - 2.2).abs() < 0.01,
+            "{face}: {mover:?}"
+        );
+        if face < 2.15 {
+            assert_at(&mover, [(face + 0.41).max(0.0), 0.01, 0.0]);
+        }
+    }
+    let ghost = Query::new()
+        .filter(|shape: &Shape| if shape.id == 1 { Response::Touch } else { Response::Block });
+    mover.teleport([2.0, 0.0, 0.0]).unwrap();
+    mover.advance(&scene, &ghost, [-7.0, 0.0, 0.0]).unwrap();
+    assert_at(&mover, [-5.0, 0.01, 0.0]);
+}
+
+#[test]
+fn millimetres_with_z_up_go_as_metres_with_y_up() {
+    let turn = |at: Vec3| UpAxis::Z.to_world(at) * 1000.0;
+    let scene = scene(&[(
+        0,
+        moved(
+            [floor([-9.0, 9.0], 0.0, [-9.0, 9.0]), block([2.0, 9.0], [0.0, 0.3], [-9.0, 9.0])]
+                .concat(),
+            turn,
+        ),
+    )]);
+    let mut settings = MoverSettings::new(400.0, 1800.0, 400.0);
+    settings.up = UpAxis::Z;
+    let mut mover = Mover::new(&settings, Vec3::ZERO).unwrap();
+    (0..80).for_each(|_| {
+        _ = mover.advance(&scene, &Query::new(), turn([0.05, -0.05, 0.01].into())).unwrap()
+    });
+    assert!(mover.position().distance(turn([4.0, 0.31, 0.8].into())) < 2.0, "{mover:?}");
+}
+
+#[test]
+fn unsound_settings_and_moves_are_errors_and_move_nothing() {
+    let mut upright = MoverSettings::new(0.4, 1.8, 0.4);
+    upright.max_slope_degrees = 90.0;
+    for settings in [
+        MoverSettings::new(0.0, 1.8, 0.4),
+        MoverSettings::new(0.4, 0.7, 0.4),
+        MoverSettings::new(0.4, 1.8, f32::NAN),
+        upright,
+    ] {
+        assert!(matches!(Mover::new(&settings, Vec3::ZERO), Err(Error::Invalid { .. })));
+    }
+    let mut mover = person_at([1.0; 3]);
+    assert!(
+        mover.advance(&level_with(&[]), &Query::new(), [f32::NAN; 3]).is_err()
+            && mover.teleport([f32::INFINITY; 3]).is_err()
+    );
+    assert_eq!(mover, person_at([1.0; 3]));
+}
+
+#[test]
+fn it_passes_through_nothing_on_random_levels() {
+    for seed in seeds(12) {
+        let random = &mut Rng::with_seed(seed);
+        let triangles = random::level(random);
+        let starts: Vec<Vec3> = (0..9)
+            .map(|_| {
+                random::point(random, 5.0) * Vec3::new(1.0, 0.0, 1.0) + Vec3::new(0.0, 9.0, 0.0)
+            })
+            .collect();
+        walking::wander(&triangles, &person_at([0.0; 3]), &starts, 2000, random);
+    }
+}
+
+#[test]
+fn it_follows_the_sample_levels_path_upstairs() {
+    let level = sample::level();
+    let triangles: Vec<Triangle> = level.triangles().map(Triangle::new).collect();
+    let route = route(&navmesh(&triangles, &person()), sample::PATH[0], sample::PATH[1]);
+    let settings = MoverSettings::new(0.3, 1.8, 0.4);
+    assert_eq!(walking::follow(&level.scene().unwrap(), &settings, &route.points), Ok(()));
+}

@@ -1,0 +1,104 @@
+//! Drives a mover at random, or along a path.
+
+use fastrand::Rng;
+use trailcast::{Aabb, Mover, MoverSettings, Query, Scene, Triangle, Vec3};
+
+use super::{bounds, exact::Piece, random, reference::widen, scene};
+
+/// Takes random steps, from walks to leaps. After each, brute force in `f64` shows the capsule clear of
+/// every triangle. Most are shorter than its radius, so it can't have crossed one; after a longer one
+/// it is also checked to be where the same move in short steps could have led.
+pub(crate) fn wander(
+    triangles: &[Triangle],
+    like: &Mover,
+    starts: &[Vec3],
+    steps: usize,
+    random: &mut Rng,
+) -> f32 {
+    let (scene, settings, floor) =
+        (scene(&[(0, triangles.to_vec())]), *like.settings(), bounds(triangles).min.y);
+    let boxes: Vec<Aabb> = triangles.iter().map(Triangle::bounds).collect();
+    let axis = |feet: Vec3| {
+        [settings.radius, settings.height - settings.radius].map(|y| feet + Vec3::new(0.0, y, 0.0))
+    };
+    let clearance = |points: &[Vec3]| {
+        let (Aabb { min, max }, piece) = (
+            Aabb::around(points.iter().copied()),
+            Piece { points: points.iter().copied().map(widen).collect(), radius: 0.0 },
+        );
+        let region = Aabb::new(min - settings.radius, max + settings.radius);
+        let near = boxes.iter().zip(triangles).filter(|(bounds, _)| bounds.overlaps(&region));
+        near.map(|(_, triangle)| {
+            piece.separation(&Piece { points: triangle.corners.map(widen).into(), radius: 0.0 }).0
+        })
+        .fold(f64::MAX, f64::min)
+    };
+    let (mut mover, mut heading, mut travelled) = (*like, Vec3::ZERO, 0.0);
+    for step in 0..steps {
+        while step % 500 == 0 && mover.position() != starts[step / 500 % starts.len()]
+            || mover.position().y < floor - 3.0
+        {
+            mover.teleport(starts[step / 500 % starts.len()]).unwrap();
+        }
+        if random.u8(..12) == 0 {
+            let pace = [0.02, 0.1, 0.3, 0.3, 1.5][random.usize(..5)];
+            heading = random::point(random, pace) * Vec3::new(1.0, 0.0, 1.0);
+        }
+        let (before, fall) =
+            (mover.position(), if random.u8(..10) == 0 { -0.5 } else { 0.3 } * random.f32());
+        let movement =
+            mover.advance(&scene, &Query::new(), heading - Vec3::new(0.0, fall, 0.0)).unwrap();
+        let gap = clearance(&axis(mover.position()));
+        assert!(
+            gap >= settings.radius.into() && !movement.is_wedged,
+            "step {step}: {gap} from a triangle at {mover:?}"
+        );
+        // With both ends clear, no triangle lies across a move that is shorter than the capsule is wide.
+        let [from, to] = [before, mover.position()]
+            .map(|feet| feet + Vec3::new(0.0, 0.5 * settings.height, 0.0));
+        if from.distance(to) >= 2.0 * settings.radius
+            && movement.wall.is_none()
+            && (to.y - from.y).abs() < 1e-3
+        {
+            assert!(
+                clearance(&[from, to]) > 0.0,
+                "step {step}: through a triangle from {from:?} to {to:?}"
+            );
+        }
+        travelled += movement.offset.length();
+    }
+    travelled
+}
+
+/// Steers for each point in turn at a run, under gravity. The error is where it got stuck.
+pub(crate) fn follow(
+    scene: &Scene<Vec<u8>>,
+    settings: &MoverSettings,
+    points: &[Vec3],
+) -> Result<(), String> {
+    const PACE: f32 = 0.1;
+    let mut mover = Mover::new(settings, points[0] + Vec3::new(0.0, 0.3, 0.0)).unwrap();
+    let ahead = |mover: &Mover, point: Vec3| (point - mover.position()) * Vec3::new(1.0, 0.0, 1.0);
+    for &point in points {
+        let mut frames_left = 30.0 + 2.0 * ahead(&mover, point).length() / PACE;
+        while let Some(way) =
+            Some(ahead(&mover, point)).filter(|way| way.length() > PACE || !mover.is_grounded())
+        {
+            mover
+                .advance(
+                    scene,
+                    &Query::new(),
+                    way * (PACE / way.length().max(PACE)) - Vec3::new(0.0, 0.15, 0.0),
+                )
+                .unwrap();
+            frames_left -= 1.0;
+            if frames_left < 0.0 {
+                return Err(format!("stuck at {:?} on the way to {point:?}", mover.position()));
+            }
+        }
+        if (mover.position().y - point.y).abs() > settings.step_height + 0.3 {
+            return Err(format!("at {:?}, on another storey than {point:?}", mover.position()));
+        }
+    }
+    Ok(())
+}

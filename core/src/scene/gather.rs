@@ -182,10 +182,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             0.0,
             |slot, _, cutoff| {
                 let shape = &self.tables.shapes.values(bytes)[slot as usize];
-                let asset = shape
-                    .geometry()
-                    .asset()
-                    .map_or(0, |asset| Envelope::checksum(self.asset_bytes(asset)));
+                let asset = Envelope::checksum(self.asset_of(&shape.geometry()));
                 let contents = Checksum(asset).add(bytemuck::bytes_of(shape));
                 sum = sum.wrapping_add(scramble(u64::from(contents.0) << 32 | u64::from(slot)));
                 cutoff

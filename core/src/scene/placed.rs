@@ -36,7 +36,27 @@ impl<'a> Instance<'a> {
     }
 }
 
-impl Placed<'_> {
+impl<'a> Placed<'a> {
+    #[inline(always)]
+    pub(super) fn new(geometry: &Geometry, transform: &Transform, asset: &'a [u8]) -> Self {
+        let round = |core, radius: f32| Convex {
+            center: transform.position,
+            core,
+            radius: radius * transform.scale.x.abs(),
+        };
+        Self::Solid(match *geometry {
+            Geometry::Sphere { radius } => round(Core::Point, radius),
+            Geometry::Capsule { radius, half_length } => {
+                round(Core::Segment(transform.frame().steps()[1] * half_length), radius)
+            }
+            Geometry::Cuboid { half_extents } => Convex::box_in(&transform.frame(), half_extents),
+            Geometry::Hull(_) => Convex::hull_in(&transform.frame(), HullView::of(asset)),
+            Geometry::Mesh(_) => {
+                return Self::Mesh(Instance::new(MeshTree::of(asset), transform));
+            }
+        })
+    }
+
     #[inline(always)]
     pub(super) fn bounds(&self) -> Aabb {
         match self {
@@ -50,26 +70,12 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     /// The geometry's handle, if it has one, must be live.
     #[inline(always)]
     pub(super) fn place(&self, geometry: &Geometry, transform: &Transform) -> Placed<'_> {
-        let round = |core, radius: f32| Convex {
-            center: transform.position,
-            core,
-            radius: radius * transform.scale.x.abs(),
-        };
-        Placed::Solid(match *geometry {
-            Geometry::Sphere { radius } => round(Core::Point, radius),
-            Geometry::Capsule { radius, half_length } => {
-                round(Core::Segment(transform.frame().steps()[1] * half_length), radius)
-            }
-            Geometry::Cuboid { half_extents } => Convex::box_in(&transform.frame(), half_extents),
-            Geometry::Hull(hull) => {
-                Convex::hull_in(&transform.frame(), HullView::of(self.asset_bytes(hull.slot())))
-            }
-            Geometry::Mesh(mesh) => {
-                return Placed::Mesh(Instance::new(
-                    MeshTree::of(self.asset_bytes(mesh.slot())),
-                    transform,
-                ));
-            }
-        })
+        Placed::new(geometry, transform, self.asset_of(geometry))
+    }
+
+    /// The bytes of the geometry's mesh or hull, if it has one.
+    #[inline(always)]
+    pub(super) fn asset_of(&self, geometry: &Geometry) -> &[u8] {
+        geometry.asset().map_or(&[], |slot| self.asset_bytes(slot))
     }
 }

@@ -219,7 +219,7 @@ fn scene_of_balls(random: &mut Rng, count: u32) -> Scene<Vec<u8>> {
 fn tree_against_tree_finds_the_pairs_that_brute_force_does() {
     let (random, mut close) = (&mut Rng::with_seed(56), 0);
     for distance in [0.0, 0.0, 0.0, 0.3] {
-        let [first, second] = [90, 70].map(|count| random::soup(random, count, 2.0, 0.7));
+        let [first, second] = [150, 120].map(|count| random::soup(random, count, 2.0, 0.7));
         let placed = |triangles: &Vec<Triangle>, transform| {
             Body { form: Form::Mesh(triangles.clone(), mesh(triangles)), transform }.pieces()
         };

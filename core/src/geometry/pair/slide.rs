@@ -24,8 +24,9 @@ impl Pair<'_> {
     ) -> Option<Vec3> {
         let slack = 4.0 * (self.tolerance() + rounding);
         let at_contact = Self { start: self.start + direction * contact.distance, ..*self };
-        let normal =
-            at_contact.face_within(contact.normal, depth + 4.0 * slack).unwrap_or(contact.normal);
+        let (normal, depth) = at_contact
+            .face_within(contact.normal, depth + 4.0 * slack)
+            .unwrap_or((contact.normal, depth));
         let approach = -normal.dot(direction);
         if approach <= 0.0 {
             return None;
@@ -35,7 +36,7 @@ impl Pair<'_> {
             return Some(normal);
         }
         let (touching, outwards) =
-            (self.start + contact.normal * depth, normal.across(direction).across(direction));
+            (self.start + normal * depth, normal.across(direction).across(direction));
         let outwards = outwards
             .normalized()
             .filter(|_| approach < 0.999)
@@ -49,12 +50,13 @@ impl Pair<'_> {
         [(1.0, 0.0), (-0.5, 0.866), (-0.5, -0.866)].into_iter().all(meets).then_some(normal)
     }
 
-    /// A triangle's own normal, if the mover is no deeper than `depth` that
-    /// way. At a seam an edge's normal is as true, and would trip the mover.
-    fn face_within(&self, normal: Vec3, depth: f32) -> Option<Vec3> {
+    /// A triangle's own normal and the depth that way, if that is no more than
+    /// `depth`. At a seam an edge's normal is as true, and would trip the mover.
+    fn face_within(&self, normal: Vec3, depth: f32) -> Option<(Vec3, f32)> {
         let &Core::Triangle([a, b, c]) = self.target else { return None };
         let face = Patch::new(b - a, c - a)?.normal();
         let face = if face.dot(normal) < 0.0 { -face } else { face };
-        [face, -face].into_iter().find(|&face| self.depth_along(face) + self.radius <= depth)
+        let ways = [face, -face].map(|face| (face, self.depth_along(face) + self.radius));
+        ways.into_iter().find(|way| way.1 <= depth)
     }
 }

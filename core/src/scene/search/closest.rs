@@ -8,7 +8,7 @@ use crate::{
     error::Result,
     geometry::{Convex, Pair, checked_range},
     math::{Aabb, Frame, Vec3, Vec3x8},
-    scene::{Filter, Hit, filter::Flags, placed::Instance},
+    scene::{Hit, filter::Flags, placed::Instance},
 };
 
 pub(in crate::scene) struct Closest {
@@ -48,7 +48,7 @@ impl Search for Closest {
     }
 
     #[inline]
-    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_, impl Filter>) {
+    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>) {
         self.through_mesh(mesh, judge);
     }
 }

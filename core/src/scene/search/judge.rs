@@ -3,14 +3,13 @@
 use crate::{
     bvh::STOP,
     math::{max, min},
-    scene::{
-        Filter, Hit, Query, Response, ShapeHandle, filter::Flags, hit_buffer::Collector,
-        shape::StoredShape,
-    },
+    scene::{Filter, Hit, Query, Response, ShapeHandle, filter::Flags, hit_buffer::Collector},
 };
 
-pub(in crate::scene) struct Judge<'a, F> {
-    query: &'a Query<F>,
+/// It isn't generic over the filter, so a program has one copy of each exact test.
+pub(in crate::scene) struct Judge<'a> {
+    filter: &'a dyn Filter,
+    flags: &'a Flags,
     hits: Collector<'a>,
     only_touches: bool,
     /// The range, or less as blocks are found.
@@ -23,11 +22,11 @@ pub(in crate::scene) struct Judge<'a, F> {
     nearest: Option<(Hit, Response)>,
 }
 
-impl<'a, F: Filter> Judge<'a, F> {
+impl<'a> Judge<'a> {
     /// Until a shape is opened, hits are those of a bare mesh.
     #[inline]
     pub(in crate::scene) fn new(
-        query: &'a Query<F>,
+        query: &'a Query<impl Filter>,
         hits: Collector<'a>,
         range: f32,
         only_touches: bool,
@@ -36,7 +35,8 @@ impl<'a, F: Filter> Judge<'a, F> {
             && if only_touches { hits.tally.has_touches() } else { hits.tally.block.is_some() };
         let cutoff = if is_answered { STOP } else { min(hits.tally.cutoff(), range) };
         Self {
-            query,
+            filter: &query.filter,
+            flags: &query.flags,
             hits,
             only_touches,
             cutoff,
@@ -49,7 +49,7 @@ impl<'a, F: Filter> Judge<'a, F> {
 
     #[inline]
     pub(super) fn flags(&self) -> &'a Flags {
-        &self.query.flags
+        self.flags
     }
 
     /// No hit beyond this distance can matter.
@@ -58,27 +58,23 @@ impl<'a, F: Filter> Judge<'a, F> {
         self.nearest.as_ref().map_or(self.cutoff, |(nearest, _)| nearest.distance)
     }
 
-    /// Turns to a shape, and returns whether it is to be tested.
-    #[inline(always)]
-    pub(super) fn open_shape(
-        &mut self,
-        handle: ShapeHandle,
-        shape: &StoredShape,
-        entry: f32,
-    ) -> bool {
-        if shape.layers & self.query.flags.layers == 0 {
-            return false;
-        }
-        (self.shape, self.response, self.entry) =
-            ((handle, shape.id), self.query.filter.before(&shape.unpack()), entry);
-        self.response != Response::Ignore
+    /// Whether an any-hit query has its hit.
+    #[inline]
+    pub(super) fn is_done(&self) -> bool {
+        self.cutoff == STOP
+    }
+
+    /// Turns to a shape, of which the filter has said `response`.
+    #[inline]
+    pub(super) fn open_shape(&mut self, shape: (ShapeHandle, u32), response: Response, entry: f32) {
+        (self.shape, self.response, self.entry) = (shape, response, entry);
     }
 
     /// Whether a triangle that is at least `entry` away could give the mesh's hit.
     #[inline]
     pub(super) fn could_use(&self, triangle: u32, entry: f32) -> bool {
         self.nearest.as_ref().is_none_or(|(nearest, _)| {
-            self.query.flags.depth || (entry, triangle) < (nearest.distance, nearest.triangle)
+            self.flags.depth || (entry, triangle) < (nearest.distance, nearest.triangle)
         })
     }
 
@@ -92,7 +88,7 @@ impl<'a, F: Filter> Judge<'a, F> {
     /// Takes one of a mesh's hits. Of the triangles that a ray meets at one edge, only one `owns` the hit.
     #[inline]
     pub(super) fn offer(&mut self, mut hit: Hit, owns: impl FnOnce() -> bool) {
-        let Flags { every_crossing, any_hit, depth, .. } = self.query.flags;
+        let Flags { every_crossing, any_hit, depth, .. } = *self.flags;
         match self.respond(&mut hit) {
             Response::Ignore => {}
             // Any of them may block, so that a ray along the rim of a wall stops there under every flag.
@@ -127,11 +123,11 @@ impl<'a, F: Filter> Judge<'a, F> {
         // No box above the shape is entered later than its own. So if no hit comes before that, the
         // tree's shape can't change the answer.
         hit.distance = max(hit.distance, self.entry);
-        match self.query.filter.after(hit, self.response) {
+        match self.filter.after(hit, self.response) {
             Response::Ignore => Response::Ignore,
             _ if self.only_touches => Response::Touch,
-            _ if self.query.flags.any_hit => Response::Block,
-            _ if self.query.flags.no_block => Response::Touch,
+            _ if self.flags.any_hit => Response::Block,
+            _ if self.flags.no_block => Response::Touch,
             response => response,
         }
     }
@@ -146,7 +142,7 @@ impl<'a, F: Filter> Judge<'a, F> {
                 self.cutoff = min(self.cutoff, hit.distance);
             }
         }
-        if self.query.flags.any_hit {
+        if self.flags.any_hit {
             self.cutoff = STOP;
         }
     }

@@ -18,10 +18,11 @@ pub(super) use overlap::Overlap;
 pub(super) use swept::Swept;
 
 use super::{
-    Filter, Hit, Query, Scene,
+    Filter, Hit, Query, Response, Scene,
     filter::Flags,
     hit_buffer::Collector,
     placed::{Instance, Placed},
+    shape::StoredShape,
     world::root_of,
 };
 use crate::{
@@ -44,7 +45,23 @@ pub(super) trait Search {
     fn against_solid(&self, target: &Convex<'_>, flags: &Flags, cutoff: f32) -> Option<Hit>;
 
     /// Offers the judge each hit on a mesh that is within its cutoff.
-    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_, impl Filter>);
+    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>);
+
+    /// `asset` is the bytes of the shape's mesh or hull.
+    #[inline(never)]
+    fn against_shape(&self, shape: &StoredShape, asset: &[u8], judge: &mut Judge<'_>) {
+        match Placed::new(&shape.geometry(), &shape.transform, asset) {
+            Placed::Solid(solid) => {
+                if let Some(hit) = self.against_solid(&solid, judge.flags(), judge.cutoff()) {
+                    judge.offer_only_hit(hit);
+                }
+            }
+            Placed::Mesh(mesh) => {
+                self.against_mesh(&mesh, judge);
+                judge.close_shape();
+            }
+        }
+    }
 }
 
 impl<S: Storage, R: Storage> Scene<S, R> {
@@ -59,18 +76,19 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         let mut judge = Judge::new(query, hits, search.range(), Kind::ONLY_TOUCHES);
         let mut cached = NONE;
         if let Some(handle) = flags.cached
+            && !judge.is_done()
             && let Ok(shape) = self.tables.shapes.get(bytes, handle)
             && shape.tree().is_some_and(|motion| flags.only.is_none_or(|only| only == motion))
             && let Some(entry) =
                 tree.reach_leaf(bytes, handle.slot(), search.probe(), judge.cutoff())
         {
             cached = handle.slot();
-            self.visit(search, cached, entry, &mut judge);
+            self.visit(search, query, (cached, entry), &mut judge);
         }
         let root = flags.only.map_or_else(|| tree.common_root(bytes), root_of);
         traverse(tree.nodes(bytes), root, search.probe(), judge.cutoff(), |slot, entry, _| {
-            if slot != cached {
-                self.visit(search, slot, entry, &mut judge);
+            if slot != cached && !judge.is_done() {
+                self.visit(search, query, (slot, entry), &mut judge);
             }
             judge.cutoff()
         });
@@ -78,30 +96,23 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     }
 
     /// `entry` is the distance to the shape's box.
-    #[inline]
+    #[inline(always)]
     fn visit(
         &self,
         search: &impl Search,
-        slot: u32,
-        entry: f32,
-        judge: &mut Judge<'_, impl Filter>,
+        query: &Query<impl Filter>,
+        (slot, entry): (u32, f32),
+        judge: &mut Judge<'_>,
     ) {
         let (bytes, shapes) = (self.storage.bytes(), &self.tables.shapes);
         if let Some(shape) = shapes.values(bytes).get(slot as usize)
+            && shape.layers & query.flags.layers != 0
+            && let response @ (Response::Touch | Response::Block) =
+                query.filter.before(&shape.unpack())
             && let Some(handle) = shapes.handle_at(bytes, slot)
-            && judge.open_shape(handle, shape, entry)
         {
-            match self.place(&shape.geometry(), &shape.transform) {
-                Placed::Solid(solid) => {
-                    if let Some(hit) = search.against_solid(&solid, judge.flags(), judge.cutoff()) {
-                        judge.offer_only_hit(hit);
-                    }
-                }
-                Placed::Mesh(mesh) => {
-                    search.against_mesh(&mesh, judge);
-                    judge.close_shape();
-                }
-            }
+            judge.open_shape((handle, shape.id), response, entry);
+            search.against_shape(shape, self.asset_of(&shape.geometry()), judge);
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::{
     bvh::Probe,
     geometry::{Convex, Core, Pair},
     math::{Aabb, Frame, Vec3, Vec3x8},
-    scene::{Filter, Hit, filter::Flags, placed::Instance},
+    scene::{Hit, filter::Flags, placed::Instance},
 };
 
 pub(in crate::scene) struct Overlap<'a> {
@@ -66,7 +66,7 @@ impl Search for Overlap<'_> {
     }
 
     #[inline]
-    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_, impl Filter>) {
+    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>) {
         self.through_mesh(mesh, judge);
     }
 }

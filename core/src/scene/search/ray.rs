@@ -5,7 +5,7 @@ use crate::{
     bvh::Probe,
     geometry::{Convex, Pair, ShearedRay},
     math::lanes::lane,
-    scene::{Filter, Hit, filter::Flags, placed::Instance},
+    scene::{Hit, filter::Flags, placed::Instance},
 };
 
 impl Search for ShearedRay {
@@ -30,11 +30,8 @@ impl Search for ShearedRay {
         })
     }
 
-    fn against_mesh(
-        &self,
-        Instance { tree, frame }: &Instance<'_>,
-        judge: &mut Judge<'_, impl Filter>,
-    ) {
+    #[inline(never)]
+    fn against_mesh(&self, Instance { tree, frame }: &Instance<'_>, judge: &mut Judge<'_>) {
         let local = frame.as_ref().map(|frame| Self::new(&self.ray.to_local(frame)));
         let local = local.as_ref().unwrap_or(self);
         tree.cast(local, judge.cutoff(), |leaf, index, mut crossing| {

@@ -11,7 +11,7 @@ use crate::{
     bvh::Probe,
     geometry::{Contact, Convex, Pair, SlabRay, Sweep},
     math::{Aabb, Frame, Vec3, Vec3x8},
-    scene::{Filter, Hit, filter::Flags, placed::Instance},
+    scene::{Hit, filter::Flags, placed::Instance},
 };
 
 pub(in crate::scene) struct Swept<'a> {
@@ -83,7 +83,7 @@ impl Search for Swept<'_> {
     }
 
     #[inline]
-    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_, impl Filter>) {
+    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>) {
         self.through_mesh(mesh, judge);
     }
 }

@@ -15,7 +15,7 @@ use crate::{
         lanes::{Lanes, lane},
         max, min,
     },
-    scene::{Filter, Hit, placed::Instance},
+    scene::{Hit, placed::Instance},
 };
 
 pub(super) trait Volume: Search {
@@ -34,7 +34,7 @@ pub(super) trait Volume: Search {
     }
 
     #[inline(always)]
-    fn through_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_, impl Filter>) {
+    fn through_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>) {
         let Some(frame) = &mesh.frame else { return self.through_tree(mesh, self.probe(), judge) };
         let (solid, scale) = (self.solid(), frame.scale);
         // The triangles and the query are each turned with their own rounding.
@@ -50,12 +50,7 @@ pub(super) trait Volume: Search {
     }
 
     #[inline(never)]
-    fn through_tree(
-        &self,
-        mesh: &Instance<'_>,
-        probe: &impl Probe,
-        judge: &mut Judge<'_, impl Filter>,
-    ) {
+    fn through_tree(&self, mesh: &Instance<'_>, probe: &impl Probe, judge: &mut Judge<'_>) {
         let center = self.solid().center;
         let placing = mesh.frame.as_ref().map(|frame| (frame.steps(), frame.position - center));
         mesh.tree.reach(probe, judge.cutoff(), |leaf, cutoff| {
@@ -99,7 +94,7 @@ pub(super) trait Volume: Search {
         (leaf, index): (&Leaf, usize),
         corners @ [a, b, c]: [Vec3; 3],
         entry: f32,
-        judge: &mut Judge<'_, impl Filter>,
+        judge: &mut Judge<'_>,
     ) {
         let (triangle, center) = (lane(&leaf.triangles, index), self.solid().center);
         let is_entering = || {

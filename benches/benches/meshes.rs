@@ -29,10 +29,10 @@ struct Bench {
 }
 
 /// A mesh for each side, and places and directions near its surface.
-struct Ground<'a, Theirs> {
+struct Ground<'a> {
     name: &'static str,
     ours: &'a Mesh<Vec<u8>>,
-    theirs: (Pose, &'a Theirs),
+    theirs: &'a TriMesh,
     starts: &'a [[Vec3; 2]],
 }
 
@@ -43,13 +43,9 @@ fn main() {
     let mut bench = Bench { criterion: criterion(), contests: Contests::new("parry"), solids };
     for (name, level) in levels() {
         let (ours, theirs) = (level.mesh().expect("a sound level"), their_mesh(&level));
-        let ground = Ground {
-            name,
-            ours: &ours,
-            theirs: (Pose::IDENTITY, &theirs),
-            starts: &rays(&level, QUESTIONS),
-        };
-        bench.sweeps(&ground, "");
+        let ground =
+            Ground { name, ours: &ours, theirs: &theirs, starts: &rays(&level, QUESTIONS) };
+        bench.sweeps(&ground, (&Pose::IDENTITY, &theirs), "");
         bench.overlaps(&ground);
         bench.closest_points(&ground);
         bench.tree_against_tree(&ground);
@@ -67,7 +63,9 @@ fn their_mesh(level: &Level) -> TriMesh {
 }
 
 impl Bench {
-    fn sweeps(&mut self, ground: &Ground<'_, impl TheirShape>, suffix: &str) {
+    /// `rival` is the shape of parry's that is timed. Answers are checked against its triangle mesh,
+    /// since its sweeps pass through some cells of a heightfield.
+    fn sweeps(&mut self, ground: &Ground<'_>, rival: (&Pose, &dyn TheirShape), suffix: &str) {
         for ((solid, kind), range) in
             self.solids.iter().flat_map(|solid| [(solid, 1.0), (solid, 10.0)])
         {
@@ -84,11 +82,12 @@ impl Bench {
                 compute_impact_geometry_on_penetration: false,
                 ..ShapeCastOptions::with_max_time_of_impact(range)
             };
-            let theirs = |&[start, direction]: &[Vec3; 2]| {
+            let theirs = |(place, shape): (&Pose, &dyn TheirShape),
+                          &[start, direction]: &[Vec3; 2]| {
                 let hit = query::cast_shapes(
-                    &ground.theirs.0,
+                    place,
                     Vector::ZERO,
-                    ground.theirs.1,
+                    shape,
                     &pose(start),
                     vector(direction),
                     &*solid.theirs,
@@ -96,17 +95,17 @@ impl Bench {
                 );
                 Some(black_box(hit).ok()??.time_of_impact)
             };
-            self.contests.at(&format!("{kind} sweep, {range} m{suffix}")).ask(
-                &mut self.criterion,
-                ground.name,
-                ground.starts,
-                ours,
-                theirs,
-            );
+            let contest = self.contests.at(&format!("{kind} sweep, {range} m{suffix}"));
+            contest.check(ground.name, ground.starts, ours, |start: &_| {
+                theirs((&Pose::IDENTITY, ground.theirs), start)
+            });
+            contest.race(&mut self.criterion, ground.name, ground.starts, ours, |start: &_| {
+                theirs(rival, start)
+            });
         }
     }
 
-    fn overlaps(&mut self, ground: &Ground<'_, TriMesh>) {
+    fn overlaps(&mut self, ground: &Ground<'_>) {
         let size = SceneSize::of([ground.ours]);
         let mut scene = Scene::new(&size, vec![0; size.bytes()]).expect("room");
         scene
@@ -116,15 +115,10 @@ impl Bench {
         for (solid, kind) in &self.solids {
             let ours = |&[at, _]: &[Vec3; 2]| ground.ours.overlaps(&solid.at(at)?).then_some(1.0);
             let theirs = |&[at, _]: &[Vec3; 2]| {
-                query::intersection_test(
-                    &Pose::IDENTITY,
-                    ground.theirs.1,
-                    &pose(at),
-                    &*solid.theirs,
-                )
-                .ok()?
-                .intersecting
-                .then_some(1.0)
+                query::intersection_test(&Pose::IDENTITY, ground.theirs, &pose(at), &*solid.theirs)
+                    .ok()?
+                    .intersecting
+                    .then_some(1.0)
             };
             self.contests.at(&format!("{kind} overlap")).ask(
                 &mut self.criterion,
@@ -143,7 +137,7 @@ impl Bench {
                 Some(
                     -black_box(query::contact(
                         &Pose::IDENTITY,
-                        ground.theirs.1,
+                        ground.theirs,
                         &pose(at),
                         &*solid.theirs,
                         0.0,
@@ -162,13 +156,13 @@ impl Bench {
         }
     }
 
-    fn closest_points(&mut self, ground: &Ground<'_, TriMesh>) {
+    fn closest_points(&mut self, ground: &Ground<'_>) {
         let ours = |&[point, _]: &[Vec3; 2]| {
             Some(black_box(ground.ours.closest_point(point, f32::INFINITY)).ok()??.distance)
         };
         let theirs = |&[point, _]: &[Vec3; 2]| {
             Some(
-                black_box(ground.theirs.1.project_local_point(vector(point), false))
+                black_box(ground.theirs.project_local_point(vector(point), false))
                     .point
                     .distance(vector(point)),
             )
@@ -183,7 +177,7 @@ impl Bench {
     }
 
     /// Whether a bush of 76 triangles cuts the level.
-    fn tree_against_tree(&mut self, ground: &Ground<'_, TriMesh>) {
+    fn tree_against_tree(&mut self, ground: &Ground<'_>) {
         let mut bush = trailcast_harness::sample::level();
         bush.objects.retain(|object| object.name == "foliage_bush");
         let (center, our_bush, their_bush) =
@@ -198,7 +192,7 @@ impl Bench {
         let theirs = |&[at, _]: &[Vec3; 2]| {
             query::intersection_test(
                 &Pose::IDENTITY,
-                ground.theirs.1,
+                ground.theirs,
                 &pose(at - center),
                 &their_bush,
             )
@@ -244,7 +238,7 @@ impl Bench {
                 cell / (SIDE - 1),
                 cell % (SIDE - 1),
                 HeightFieldCellStatus::ZIGZAG_SUBDIVISION,
-            )
+            );
         });
         let middle = pose([0.5 * side, 0.0, 0.5 * side]);
 
@@ -274,13 +268,14 @@ impl Bench {
             our_ray,
             their_ray,
         );
+        let corners: Vec<Vector> =
+            ours.triangles().flat_map(|(_, corners)| corners.map(vector)).collect();
+        let indices = (0..corners.len() as u32 / 3)
+            .map(|triangle| [0, 1, 2].map(|corner| 3 * triangle + corner));
+        let as_mesh = TriMesh::new(corners, indices.collect()).expect("a sound grid");
         self.sweeps(
-            &Ground {
-                name: "heightfield",
-                ours: &ours,
-                theirs: (middle, &theirs),
-                starts: &starts,
-            },
+            &Ground { name: "heightfield", ours: &ours, theirs: &as_mesh, starts: &starts },
+            (&middle, &theirs),
             ", terrain",
         );
     }

@@ -302,8 +302,8 @@ impl Bench {
         };
         let mut our_frame = |frame| {
             (0..MOVING).for_each(|index| {
-                ours.move_shape(handles[index], place(index, frame)).expect("a live shape")
-            })
+                ours.move_shape(handles[index], place(index, frame)).expect("a live shape");
+            });
         };
         let mut workspace = BvhWorkspace::default();
         let mut their_frame = |frame| {
@@ -319,7 +319,7 @@ impl Bench {
         let next = |frame: &mut u32| std::mem::replace(frame, *frame + 1);
         let contenders: [&mut dyn FnMut(); 2] =
             [&mut || (0..10).for_each(|_| our_frame(next(ours_so_far))), &mut || {
-                (0..10).for_each(|_| their_frame(next(theirs_so_far)))
+                (0..10).for_each(|_| their_frame(next(theirs_so_far)));
             }];
         self.contests.at("moving 1,000 shapes").run(
             &mut self.criterion,

@@ -54,6 +54,11 @@ pub fn rays(level: &Level, count: usize) -> Vec<[Vec3; 2]> {
     std::iter::repeat_with(&mut ray).flatten().take(count).collect()
 }
 
+/// A way to answer a question with a number, or with nothing.
+pub trait Answer<Question>: Fn(&Question) -> Option<f32> {}
+
+impl<Question, F: Fn(&Question) -> Option<f32>> Answer<Question> for F {}
+
 /// One kind of work, done by Trailcast and by a peer on each level.
 pub struct Contest {
     work: String,
@@ -102,28 +107,49 @@ impl Contest {
         }
     }
 
-    /// Benchmarks two ways to answer the same questions, once they are seen to agree. An answer is a
-    /// number or nothing. A few in a hundred may differ, since a peer's grazing hits are rough.
+    /// Benchmarks two ways to answer the same questions, once they are seen to [agree](Self::check).
     pub fn ask<Question>(
         &mut self,
         criterion: &mut Criterion,
         level: &'static str,
         questions: &[Question],
-        ours: impl Fn(&Question) -> Option<f32>,
-        theirs: impl Fn(&Question) -> Option<f32>,
+        ours: impl Answer<Question>,
+        theirs: impl Answer<Question>,
+    ) {
+        self.check(level, questions, &ours, &theirs);
+        self.race(criterion, level, questions, ours, theirs);
+    }
+
+    /// Panics if over one answer in fifty differs. Some do, since a peer's grazing hits are rough.
+    pub fn check<Question>(
+        &self,
+        level: &str,
+        questions: &[Question],
+        ours: impl Answer<Question>,
+        theirs: impl Answer<Question>,
     ) {
         let differs = |question: &&Question| match (ours(question), theirs(question)) {
             (Some(ours), Some(theirs)) => (ours - theirs).abs() > 0.01 * (1.0 + ours.abs()),
             (ours, theirs) => ours.is_some() != theirs.is_some(),
         };
-        let disagreements = questions.iter().filter(differs).count();
-        let answered = questions.iter().filter_map(&ours).count();
+        let (wrong, answered) =
+            (questions.iter().filter(differs).count(), questions.iter().filter_map(&ours).count());
+        let Self { work, peer, .. } = self;
         assert!(
-            disagreements <= answered / 50 && answered > 0,
-            "{} on {level}: {disagreements} of {answered} answers differ from {}'s",
-            self.work,
-            self.peer
+            wrong <= answered / 50 && answered > 0,
+            "{work} on {level}: {wrong} of {answered} answers differ from {peer}'s"
         );
+    }
+
+    /// Benchmarks two ways to answer the same questions.
+    pub fn race<Question>(
+        &mut self,
+        criterion: &mut Criterion,
+        level: &'static str,
+        questions: &[Question],
+        ours: impl Answer<Question>,
+        theirs: impl Answer<Question>,
+    ) {
         let mut ours = || questions.iter().for_each(|question| _ = black_box(ours(question)));
         let mut theirs = || questions.iter().for_each(|question| _ = black_box(theirs(question)));
         self.run(criterion, level, questions.len(), [&mut ours, &mut theirs]);

@@ -62,8 +62,15 @@ pub(super) struct Bounds {
     high: f32x4,
 }
 
+impl From<&Aabb> for Bounds {
+    #[inline]
+    fn from(bounds: &Aabb) -> Self {
+        Self { low: widen(bounds.min), high: widen(bounds.max) }
+    }
+}
+
 impl Bounds {
-    const EMPTY: Self =
+    pub(super) const EMPTY: Self =
         Self { low: f32x4::splat(f32::INFINITY), high: f32x4::splat(f32::NEG_INFINITY) };
 
     pub(super) fn around(items: &[Item]) -> Self {
@@ -76,7 +83,7 @@ impl Bounds {
     }
 
     #[inline]
-    fn union(self, other: Self) -> Self {
+    pub(super) fn union(self, other: Self) -> Self {
         Self { low: self.low.fast_min(other.low), high: self.high.fast_max(other.high) }
     }
 

@@ -15,12 +15,18 @@ pub(crate) const STOP: f32 = -1.0;
 
 /// What a query sends through the tree.
 pub(crate) trait Probe {
+    /// Whether the children that wait are worth sorting. A probe that reaches most of a node's boxes
+    /// gains less by that than it pays, and only takes the nearest first.
+    const SORTS: bool = false;
+
     /// A bit for each box reached within `cutoff`, and the distance to each, which is not negative.
     /// A box is never nearer than one that holds it, to the last bit.
     fn enter(&self, boxes: &Boxes, cutoff: f32) -> (u32, [f32; 8]);
 }
 
 impl Probe for SlabRay {
+    const SORTS: bool = true;
+
     #[inline(always)]
     fn enter(&self, boxes: &Boxes, cutoff: f32) -> (u32, [f32; 8]) {
         self.enter_boxes(boxes, cutoff)
@@ -80,9 +86,15 @@ impl Stack {
         let _ = self.0.push(pending);
     }
 
-    /// Pushes all but the nearest of the children in `lanes`, farthest first, and returns that one.
+    /// Pushes all but the nearest of the children in `lanes`, and returns that one.
     #[inline(always)]
-    fn defer(&mut self, mut lanes: Lanes, node: &Node, distances: &[f32; 8]) -> Option<Pending> {
+    fn defer(
+        &mut self,
+        sorts: bool,
+        mut lanes: Lanes,
+        node: &Node,
+        distances: &[f32; 8],
+    ) -> Option<Pending> {
         let pending = |index| Pending::new(lane(&node.children, index), lane(distances, index));
         let first = lanes.next()?;
         let Some(second) = lanes.next() else { return Some(pending(first)) };
@@ -92,7 +104,7 @@ impl Stack {
         for newcomer in lanes.map(pending) {
             // One pass of an insertion sort: each place keeps the farther, and hands on the nearer.
             let mut carried = newcomer;
-            for waiting in self.0.get_mut(bottom..).unwrap_or_default() {
+            for waiting in self.0.get_mut(bottom..).filter(|_| sorts).unwrap_or_default() {
                 (*waiting, carried) = (carried.max(*waiting), carried.min(*waiting));
             }
             self.push(carried.max(nearest));
@@ -116,10 +128,10 @@ impl Stack {
 /// Calls `visit` with the number of each leaf under `root` that the probe reaches, the distance to
 /// its box, and the cutoff so far. It returns the new cutoff, or [`STOP`].
 #[inline(always)]
-pub(crate) fn traverse(
+pub(crate) fn traverse<P: Probe>(
     nodes: &[Node],
     root: u32,
-    probe: &impl Probe,
+    probe: &P,
     mut cutoff: f32,
     mut visit: impl FnMut(u32, f32, f32) -> f32,
 ) {
@@ -128,7 +140,7 @@ pub(crate) fn traverse(
     loop {
         let nearest = if let Some(node) = nodes.get(current.child() as usize) {
             let (mask, distances) = probe.enter(&node.boxes, cutoff);
-            stack.defer(Lanes(mask), node, &distances)
+            stack.defer(P::SORTS, Lanes(mask), node, &distances)
         } else {
             cutoff = visit(current.child() ^ LEAF, current.distance(), cutoff);
             if cutoff < 0.0 {

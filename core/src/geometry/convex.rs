@@ -57,6 +57,7 @@ pub(crate) enum Core<'a> {
     },
 }
 
+#[inline]
 pub(crate) fn checked_length(length: f32, what: &'static str) -> Result<f32> {
     require((0.0..=MAX_COORDINATE).contains(&length), what, "from 0 to 1e9").map(|()| length)
 }
@@ -129,7 +130,7 @@ impl<'a> Convex<'a> {
     }
 
     /// A box around it, a rounding error larger than the smallest.
-    #[inline]
+    #[inline(always)]
     pub fn bounds(&self) -> Aabb {
         let Aabb { min, max } = self.span(&Vec3::AXES);
         Aabb::new(self.center + min, self.center + max).padded()
@@ -181,7 +182,7 @@ impl<'a> Convex<'a> {
     }
 
     /// How far it reaches from its centre along each of three unit axes, rounding included.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn span(&self, axes: &[Vec3; 3]) -> Aabb {
         let either_way = |reach: Vec3| Aabb::new(-reach, reach);
         let core = match &self.core {

@@ -43,17 +43,21 @@ pub(super) struct Polytope<'a> {
 
 impl<'a> Polytope<'a> {
     /// A tetrahedron inside the body of which `support` gives the farthest point in any direction.
-    /// No coordinate may pass `reach`. If the body is no thicker than `tolerance`, the error is the
+    /// It starts from the `first` of those. No coordinate may pass `reach`. If the body is no thicker than `tolerance`, the error is the
     /// direction in which it is thin.
     pub(super) fn inside(
         support: impl Fn(Vec3) -> Vec3,
+        first: Vec3,
         [reach, tolerance]: [f32; 2],
         corners: &'a mut [Corner],
         faces: &'a mut [Face],
     ) -> Result<Self, Vec3> {
         let farthest = |from: Vec3, directions: &[Vec3], thin: Vec3| {
             let mut best = (tolerance, Err(thin));
-            for direction in directions.iter().flat_map(|&direction| [direction, -direction]) {
+            for direction in directions.iter().flat_map(|&direction| [-direction, direction]) {
+                if best.0 > 0.1 * reach {
+                    break;
+                }
                 let point = support(direction);
                 if (point - from).dot(direction) > best.0 {
                     best = ((point - from).dot(direction), Ok(point));
@@ -61,8 +65,8 @@ impl<'a> Polytope<'a> {
             }
             best.1
         };
-        let a = support(Vec3::splat(0.577_350_26));
-        let b = farthest(a, &Vec3::AXES, Vec3::AXES[1])?;
+        let a = support(first);
+        let b = farthest(a, &[first, Vec3::AXES[0], Vec3::AXES[1], Vec3::AXES[2]], Vec3::AXES[1])?;
         let along = (b - a).normalized().unwrap_or_default();
         let across = along.perpendicular();
         let c = farthest(a, &[across, along.cross(across)], across)?;
@@ -89,8 +93,8 @@ impl<'a> Polytope<'a> {
     }
 
     pub(super) fn normal(&self, face: &Face) -> Vec3 {
-        let exact = self.exact_normal(face.corners).map(|part| part as f32 * 1e-9);
-        Vec3::from(exact).normalized().unwrap_or_default()
+        let normal = self.rounded_normal(face.corners);
+        normal / normal.length()
     }
 
     /// The point that is farthest beyond a face, if any is. Of those that tie it is the outermost, which
@@ -169,6 +173,12 @@ impl<'a> Polytope<'a> {
         (0..3).map(|axis| i128::from(normal[axis]) * i128::from(offset[axis])).sum()
     }
 
+    /// Scaled so that its square is within the range of `f32`, and never zero.
+    #[inline]
+    fn rounded_normal(&self, face: [u16; 3]) -> Vec3 {
+        self.exact_normal(face).map(|part| part as f32 * 1e-9).into()
+    }
+
     #[inline]
     fn exact_normal(&self, [a, b, c]: [u16; 3]) -> [i64; 3] {
         let (u, v) = (difference(self.at(b), self.at(a)), difference(self.at(c), self.at(a)));
@@ -191,10 +201,10 @@ impl<'a> Polytope<'a> {
     }
 
     fn push_face(&mut self, corners: [u16; 3]) {
-        let mut face = Face { corners, mark: 0, height: 0.0 };
-        face.height = self.normal(&face).dot(self.at(corners[0]).map(|part| part as f32).into())
-            * self.spacing;
-        self.faces[self.face_count] = face;
+        let (normal, corner) =
+            (self.rounded_normal(corners), Vec3::from(self.at(corners[0]).map(|part| part as f32)));
+        let height = normal.dot(corner) / normal.length() * self.spacing;
+        self.faces[self.face_count] = Face { corners, mark: 0, height };
         self.face_count += 1;
     }
 }

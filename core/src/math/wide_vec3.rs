@@ -55,6 +55,17 @@ impl Vec3x8 {
         sqrt(self.dot(self))
     }
 
+    /// In each lane, the shorter of the two.
+    #[inline(always)]
+    pub(crate) fn shorter(self, other: Self) -> Self {
+        let wins = self.dot(self).simd_le(other.dot(other));
+        Self {
+            x: wins.select(self.x, other.x),
+            y: wins.select(self.y, other.y),
+            z: wins.select(self.z, other.z),
+        }
+    }
+
     /// The largest magnitude among each vector's coordinates.
     #[inline(always)]
     pub(crate) fn reach(self) -> f32x8 {

@@ -208,7 +208,7 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
 
     /// Improves the scene's trees by so many steps, each of a few microseconds. It changes no answer.
     ///
-    /// Every 32nd edit takes a step by itself, which keeps up with shapes that move. After loading a
+    /// Every 256th edit takes a step by itself, which keeps up with shapes that move. After loading a
     /// level, a step for every ten shapes makes queries faster still.
     pub fn repair(&mut self, steps: usize) {
         self.tables.tree.repair(self.storage.bytes_mut(), steps);

@@ -106,7 +106,7 @@ fn shared_point(first: &StoredPolygon, second: &StoredPolygon) -> Option<Vec3> {
                 }
             }
             if enter <= leave {
-                sum = sum + edge.from.to_vec3().lerp(edge.to.to_vec3(), 0.5 * (enter + leave));
+                sum += edge.from.to_vec3().lerp(edge.to.to_vec3(), 0.5 * (enter + leave));
                 count += 1.0;
             }
         }

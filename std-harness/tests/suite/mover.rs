@@ -229,7 +229,7 @@ fn millimetres_with_z_up_go_as_metres_with_y_up() {
     settings.up = UpAxis::Z;
     let mut mover = Mover::new(&settings, Vec3::ZERO).unwrap();
     (0..80).for_each(|_| {
-        _ = mover.advance(&scene, &Query::new(), turn([0.05, -0.05, 0.01].into())).unwrap()
+        _ = mover.advance(&scene, &Query::new(), turn([0.05, -0.05, 0.01].into())).unwrap();
     });
     assert!(mover.position().distance(turn([4.0, 0.31, 0.8].into())) < 2.0, "{mover:?}");
 }

@@ -123,7 +123,7 @@ fn a_refitted_mesh_answers_as_a_fresh_one_and_a_refused_refit_changes_nothing() 
     broken[299].corners[2].x = f32::NAN;
     for refused in [&broken[..], &triangles[1..]] {
         with_data(refused, |data| {
-            assert!(own.clone().refit(&data).is_err() && scene.refit_mesh(pooled, &data).is_err())
+            assert!(own.clone().refit(&data).is_err() && scene.refit_mesh(pooled, &data).is_err());
         });
         assert!(own.as_bytes() == scene.mesh(pooled).unwrap().as_bytes());
     }
@@ -189,9 +189,10 @@ fn a_traversal_of_ones_own_finds_all_in_its_region_and_asks_nothing_of_contained
         if region.overlaps(bounds) { Containment::Intersects } else { Containment::Miss }
     };
     assert_eq!(
-        scene.traverse(meets, |_, shape, _| ControlFlow::<()>::Continue(assert!(
-            ids.insert(shape.id)
-        ))),
+        scene.traverse(meets, |_, shape, _| {
+            let _: () = assert!(ids.insert(shape.id));
+            ControlFlow::<()>::Continue(())
+        }),
         GO_ON
     );
     let near =
@@ -228,7 +229,8 @@ fn tree_against_tree_finds_the_pairs_that_brute_force_does() {
             .transform;
         let mut found = BTreeSet::new();
         let flow = mesh(&first).triangle_pairs(&mesh(&second), transform, distance, |pair| {
-            ControlFlow::Continue(assert!(found.insert(pair)))
+            let _: () = assert!(found.insert(pair));
+            ControlFlow::Continue(())
         });
         assert_eq!(flow, Ok(GO_ON));
         let theirs = placed(&second, transform);
@@ -249,9 +251,10 @@ fn tree_against_tree_finds_the_pairs_that_brute_force_does() {
     let ([first, second], mut found) =
         ([200, 150].map(|count| scene_of_balls(random, count)), BTreeSet::new());
     assert_eq!(
-        first.shape_pairs(&second, |pair| ControlFlow::Continue(assert!(
-            found.insert(pair.map(|handle| handle.to_bits()))
-        ))),
+        first.shape_pairs(&second, |pair| {
+            let _: () = assert!(found.insert(pair.map(|handle| handle.to_bits())));
+            ControlFlow::Continue(())
+        }),
         GO_ON
     );
     let all =

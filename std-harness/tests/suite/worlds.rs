@@ -207,7 +207,7 @@ fn touches_block_and_overflow_equal_a_sorted_list_in_any_order_of_insertion() {
             bodies.iter().map(|(id, body)| add(&mut whole, body, *id)).unzip();
         random.shuffle(&mut bodies);
         bodies.iter().for_each(|(id, body)| {
-            _ = add(if random.bool() { &mut first } else { &mut second }, body, *id)
+            _ = add(if random.bool() { &mut first } else { &mut second }, body, *id);
         });
         first.repair(9);
 
@@ -291,7 +291,7 @@ fn a_long_run_of_edits_agrees_with_each_shape_alone_and_keeps_the_trees_valid() 
                 assert_eq!(scene.add_shape(&Shape::new(id, Geometry::sphere(1.0))), Err(full));
             }
             None if is_filling => {
-                _ = present.insert(id, add(&mut scene, &body(random, Style::Any, 9.0), id))
+                _ = present.insert(id, add(&mut scene, &body(random, Style::Any, 9.0), id));
             }
             None => {}
             Some((handle, _)) if random.u8(..if is_filling { 20 } else { 3 }) == 0 => {

@@ -66,7 +66,8 @@ impl<'a> HullData<'a> {
             (arena.take(self.max_corners())?, arena.take(faces_for(self.max_corners()))?)
                 .split(scratch);
         let mut polytope =
-            Polytope::inside(support, [reach, tolerance], corners, faces).or(Err(FLAT))?;
+            Polytope::inside(support, Vec3::AXES[0], [reach, tolerance], corners, faces)
+                .or(Err(FLAT))?;
         while let Some(face) = polytope.faces().iter_mut().rfind(|face| face.mark == 0) {
             face.mark = 1;
             let face = *face;

@@ -5,7 +5,7 @@
 
 use bytemuck::Zeroable;
 
-use super::{Contact, Pair};
+use super::{Contact, Pair, simplex::Simplex};
 use crate::{
     geometry::{
         Core,
@@ -23,12 +23,11 @@ impl Pair<'_> {
     #[inline(never)]
     pub(super) fn depth(&self) -> Contact {
         let normal = self.way_out_of_box().unwrap_or_else(|| self.way_out());
-        let depth = self.depth_along(normal);
-        Contact {
-            distance: -depth,
-            normal,
-            point: self.search_from(self.start + normal * depth).point,
-        }
+        let outermost = self.support(normal);
+        let depth = normal.dot(outermost.at - self.start);
+        let Contact { point, .. } =
+            self.converge(&mut Simplex::new(outermost), self.start + normal * depth);
+        Contact { distance: -depth, normal, point }
     }
 
     /// How far the mover must go along a unit vector for the cores to part.
@@ -56,17 +55,18 @@ impl Pair<'_> {
         let (mut corners, mut faces) =
             ([Corner::zeroed(); MAX_CORNERS], [Face::zeroed(); faces_for(MAX_CORNERS)]);
         let reach = self.core_reach() + self.start.reach();
-        let mut polytope =
-            match Polytope::inside(support, [reach, tolerance], &mut corners, &mut faces) {
-                Ok(polytope) => polytope,
-                Err(thin) => {
-                    return if self.depth_along(-thin) < self.depth_along(thin) {
-                        -thin
-                    } else {
-                        thin
-                    };
-                }
-            };
+        let mut polytope = match Polytope::inside(
+            support,
+            self.start.normalized().unwrap_or(Vec3::AXES[1]),
+            [reach, tolerance],
+            &mut corners,
+            &mut faces,
+        ) {
+            Ok(polytope) => polytope,
+            Err(thin) => {
+                return if self.depth_along(-thin) < self.depth_along(thin) { -thin } else { thin };
+            }
+        };
         let (mut best, mut least) = (Vec3::AXES[1], f32::INFINITY);
         let nearer =
             |left: Face, right: Face| if right.height < left.height { right } else { left };

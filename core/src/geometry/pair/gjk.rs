@@ -27,16 +27,13 @@ impl Pair<'_> {
 
     /// The shortest way between the cores, unless they touch.
     pub(super) fn search_for_gap(&self) -> Option<Contact> {
-        Some(self.search_from(self.start)).filter(|contact| contact.distance > 0.0)
+        let contact = self.converge(&mut Simplex::new(self.support(self.start)), self.start);
+        (contact.distance > 0.0).then_some(contact)
     }
 
     /// The shortest way between the cores with the mover at `place`. If they touch, the distance is 0
     /// and the point is one that they share.
-    pub(super) fn search_from(&self, place: Vec3) -> Contact {
-        self.converge(&mut Simplex::new(self.support(place)), place)
-    }
-
-    fn converge(&self, simplex: &mut Simplex, place: Vec3) -> Contact {
+    pub(super) fn converge(&self, simplex: &mut Simplex, place: Vec3) -> Contact {
         let tolerance = self.tolerance();
         let (mut distance, mut normal) = (0.0, Vec3::ZERO);
         for _ in 0..MAX_ROUNDS {

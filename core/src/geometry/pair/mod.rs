@@ -77,6 +77,12 @@ impl<'a> Pair<'a> {
         Contact { distance: cores.distance - self.radius, ..cores }
     }
 
+    /// As [`Self::separation`], for solids that are known to overlap.
+    #[inline]
+    pub(crate) fn penetration(&self) -> Contact {
+        if self.radius == 0.0 { self.depth() } else { self.separation() }
+    }
+
     /// The first contact as the mover goes along a unit `direction`, if within `limit`. Nothing else
     /// about the answer depends on `limit`. At distance 0 the normal and the point mean nothing.
     #[inline(always)]

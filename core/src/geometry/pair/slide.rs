@@ -13,7 +13,7 @@ use crate::{
 
 impl Pair<'_> {
     /// The normal to slide along, if the motion digs in. `contact` is from [`Pair::cast`], but at
-    /// distance 0 it has the normal and `depth` of [`Pair::separation`]. `rounding` is how uncertain the
+    /// distance 0 it has the normal and `depth` of [`Pair::penetration`]. `rounding` is how uncertain the
     /// mover's place is.
     pub(crate) fn dig(
         &self,

@@ -66,8 +66,6 @@ impl Volume for Closest {
 
     #[inline(always)]
     fn lower_bounds(&self, corners: &[Vec3x8; 3]) -> f32x8 {
-        let outline = Outline::of(&self.point);
-        let planes = outline.planes(corners, outline.radii(corners));
-        planes.gaps / planes.lengths
+        Outline::of(&self.point).distances(corners)
     }
 }

@@ -18,10 +18,10 @@ pub(super) struct Outline {
     arms: heapless::Vec<Vec3, 3>,
 }
 
-/// How a solid lies to the planes of eight triangles.
-pub(super) struct Planes {
+/// How a solid lies to eight triangles, along an axis for each.
+pub(super) struct Gaps {
     /// Each points away from the solid's centre, and is not normalised.
-    pub(super) normals: Vec3x8,
+    pub(super) axes: Vec3x8,
     pub(super) lengths: f32x8,
     /// The gaps, times those lengths.
     pub(super) gaps: f32x8,
@@ -50,19 +50,44 @@ impl Outline {
         a.reach().fast_max(b.reach()).fast_max(c.reach()) * (16.0 * f32::EPSILON) + self.radius
     }
 
+    /// The gaps to the triangles' planes.
     #[inline(always)]
-    pub(super) fn planes(&self, &[a, b, c]: &[Vec3x8; 3], radii: f32x8) -> Planes {
+    pub(super) fn planes(&self, corners @ &[a, b, c]: &[Vec3x8; 3], radii: f32x8) -> Gaps {
         let normals = (b - a).cross(c - a);
-        let normals = normals * f32x8::ONE.copysign(normals.dot(a));
-        let lengths = normals.length() + LEAST_LENGTH;
+        self.gaps(normals * f32x8::ONE.copysign(normals.dot(a)), corners, radii)
+    }
+
+    /// Signed distances that no triangle is within. They are the gaps to its plane or towards the nearest
+    /// point of its rim, one of which is exact for a sphere.
+    #[inline(always)]
+    pub(super) fn distances(&self, corners @ &[a, b, c]: &[Vec3x8; 3]) -> f32x8 {
+        let radii = self.radii(corners);
+        let planes = self.planes(corners, radii);
+        let nearest = |from: Vec3x8, to: Vec3x8| {
+            let edge = to - from;
+            let fraction = -from.dot(edge) / edge.dot(edge).fast_max(f32x8::splat(1e-36));
+            from + edge * fraction.fast_max(f32x8::ZERO).fast_min(f32x8::ONE)
+        };
+        let rims =
+            self.gaps(nearest(a, b).shorter(nearest(b, c)).shorter(nearest(c, a)), corners, radii);
+        // An axis with no length shows nothing, not even how deep the solid can be.
+        let distances = |Gaps { gaps, lengths, .. }| {
+            lengths.simd_gt(1e6 * LEAST_LENGTH).select(gaps / lengths, f32x8::splat(f32::MIN))
+        };
+        distances(planes).fast_max(distances(rims))
+    }
+
+    #[inline(always)]
+    fn gaps(&self, axes: Vec3x8, &[a, b, c]: &[Vec3x8; 3], radii: f32x8) -> Gaps {
+        let lengths = axes.length() + LEAST_LENGTH;
         let reach = self
             .arms
             .iter()
-            .fold(radii * lengths, |reach, &arm| reach + normals.dot(Vec3x8::splat(arm)).abs());
-        Planes {
-            normals,
+            .fold(radii * lengths, |reach, &arm| reach + axes.dot(Vec3x8::splat(arm)).abs());
+        Gaps {
+            axes,
             lengths,
-            gaps: normals.dot(a).fast_min(normals.dot(b)).fast_min(normals.dot(c)) - reach,
+            gaps: axes.dot(a).fast_min(axes.dot(b)).fast_min(axes.dot(c)) - reach,
         }
     }
 

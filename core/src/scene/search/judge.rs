@@ -70,12 +70,13 @@ impl<'a> Judge<'a> {
         (self.shape, self.response, self.entry) = (shape, response, entry);
     }
 
-    /// Whether a triangle that is at least `entry` away could give the mesh's hit.
+    /// Whether a triangle could give the mesh's hit, if `bound` is its least distance or minus its
+    /// greatest depth.
     #[inline]
-    pub(super) fn could_use(&self, triangle: u32, entry: f32) -> bool {
-        self.nearest.as_ref().is_none_or(|(nearest, _)| {
-            self.flags.depth || (entry, triangle) < (nearest.distance, nearest.triangle)
-        })
+    pub(super) fn could_use(&self, triangle: u32, bound: f32) -> bool {
+        let best_case =
+            Hit { distance: max(bound, 0.0), depth: max(-bound, 0.0), triangle, ..Hit::EMPTY };
+        self.beats_nearest(&best_case)
     }
 
     /// Takes the one hit that a solid gives.
@@ -88,19 +89,14 @@ impl<'a> Judge<'a> {
     /// Takes one of a mesh's hits. Of the triangles that a ray meets at one edge, only one `owns` the hit.
     #[inline]
     pub(super) fn offer(&mut self, mut hit: Hit, owns: impl FnOnce() -> bool) {
-        let Flags { every_crossing, any_hit, depth, .. } = *self.flags;
+        let Flags { every_crossing, any_hit, .. } = *self.flags;
         match self.respond(&mut hit) {
             Response::Ignore => {}
             // Any of them may block, so that a ray along the rim of a wall stops there under every flag.
             Response::Touch if every_crossing && !owns() => {}
             response if every_crossing || any_hit => self.keep(&hit, response),
-            response => {
-                let rank =
-                    |hit: &Hit| (hit.distance, if depth { -hit.depth } else { 0.0 }, hit.triangle);
-                if self.nearest.as_ref().is_none_or(|(nearest, _)| rank(&hit) < rank(nearest)) {
-                    self.nearest = Some((hit, response));
-                }
-            }
+            response if self.beats_nearest(&hit) => self.nearest = Some((hit, response)),
+            _ => {}
         }
     }
 
@@ -115,6 +111,14 @@ impl<'a> Judge<'a> {
     #[inline]
     pub(super) fn finish(&mut self) {
         self.hits.finish();
+    }
+
+    #[inline(always)]
+    fn beats_nearest(&self, hit: &Hit) -> bool {
+        let rank = |hit: &Hit| {
+            (hit.distance, if self.flags.depth { -hit.depth } else { 0.0 }, hit.triangle)
+        };
+        self.nearest.as_ref().is_none_or(|(nearest, _)| rank(hit) < rank(nearest))
     }
 
     #[inline(always)]

@@ -27,7 +27,7 @@ impl<'a> Overlap<'a> {
     #[inline(never)]
     fn with_depth(&self, target: &Convex<'_>) -> Hit {
         let pair = Pair::new(self.solid, target);
-        let hit = Hit::deep_in(target, &pair.separation());
+        let hit = Hit::deep_in(target, &pair.penetration());
         if let Core::Triangle([a, b, c]) = target.core
             && self.out_by_faces
             && hit.depth >= self.solid.radius
@@ -84,7 +84,12 @@ impl Volume for Overlap<'_> {
 
     #[inline(always)]
     fn lower_bounds(&self, corners: &[Vec3x8; 3]) -> f32x8 {
-        let planes = self.outline.planes(corners, self.outline.radii(corners));
-        planes.gaps.simd_gt(0.0).select(f32x8::splat(f32::INFINITY), f32x8::ZERO)
+        let distances = self.outline.distances(corners);
+        // The way out by a face can be longer than the depth.
+        if self.out_by_faces {
+            distances.simd_gt(0.0).select(distances, f32x8::splat(f32::MIN))
+        } else {
+            distances
+        }
     }
 }

@@ -4,7 +4,7 @@ use wide::f32x8;
 
 use super::{
     Judge, Search,
-    cull::{Outline, Planes},
+    cull::{Gaps, Outline},
     volume::Volume,
 };
 use crate::{
@@ -44,7 +44,7 @@ impl<'a> Swept<'a> {
             if !(flags.depth || flags.sliding) {
                 return Some(Hit::at_start(solid.center, direction));
             }
-            hit = Hit::deep_in(target, &pair.separation());
+            hit = Hit::deep_in(target, &pair.penetration());
             contact.normal = hit.normal;
         }
         if flags.sliding {
@@ -103,11 +103,11 @@ impl Volume for Swept<'_> {
     #[inline(always)]
     fn lower_bounds(&self, corners: &[Vec3x8; 3]) -> f32x8 {
         let (radii, never) = (self.outline.radii(corners), f32x8::splat(f32::INFINITY));
-        let Planes { normals, lengths, gaps } = self.outline.planes(corners, radii);
+        let Gaps { axes: normals, lengths, gaps } = self.outline.planes(corners, radii);
         let speeds = normals.dot(Vec3x8::splat(self.sweep.path.direction()))
             + lengths * (8.0 * f32::EPSILON);
         let arrivals =
-            gaps.simd_gt(0.0).select(speeds.simd_gt(0.0).select(gaps / speeds, never), f32x8::ZERO);
+            gaps.simd_gt(0.0).select(speeds.simd_gt(0.0).select(gaps / speeds, never), -never);
         self.outline.is_beside(corners, self.across, radii).select(never, arrivals)
     }
 

@@ -24,7 +24,7 @@ pub(super) trait Volume: Search {
     /// The probe for a mesh in whose space the solid has these bounds.
     fn probe_in(&self, frame: &Frame, bounds: Aabb) -> impl Probe;
 
-    /// Distances that no triangle's hit can come before: infinity where there can be none.
+    /// Distances that no triangle's hit can come before. Below zero, minus the most that it can be deep.
     fn lower_bounds(&self, corners: &[Vec3x8; 3]) -> f32x8;
 
     /// Whether it comes from the front of a triangle that has this corner and this normal.
@@ -65,23 +65,20 @@ pub(super) trait Volume: Search {
                 None => leaf.corners.corner(corner) - Vec3x8::splat(center),
             };
             let corners = [corner(0), corner(1), corner(2)];
-            let entries = self.lower_bounds(&corners).fast_max(f32x8::from_array(entries)).abs();
-            let mut waiting = reached & leaf.used() & entries.simd_le(cutoff).to_bitmask();
-            while let Some(index) =
-                Lanes(waiting).min_by_key(|&index| lane(entries.as_array(), index).to_bits())
+            let entries = f32x8::from_array(entries);
+            let entries = entries.simd_gt(0.0).select(entries, f32x8::splat(f32::MIN));
+            let bounds = self.lower_bounds(&corners).fast_max(entries) + 0.0;
+            let mut waiting = reached & leaf.used() & bounds.simd_le(cutoff).to_bitmask();
+            let bound = |index| lane(bounds.as_array(), index);
+            while let Some(index) = Lanes(waiting)
+                .reduce(|best, index| if bound(index) < bound(best) { index } else { best })
             {
-                let entry = lane(entries.as_array(), index);
-                if entry > judge.cutoff() {
+                if judge.is_done() || bound(index) > judge.cutoff() {
                     break;
                 }
                 waiting ^= 1 << index;
-                self.against_triangle(
-                    mesh,
-                    (leaf, index),
-                    corners.each_ref().map(|corner| corner.get(index)),
-                    entry,
-                    judge,
-                );
+                let corners = [corners[0].get(index), corners[1].get(index), corners[2].get(index)];
+                self.against_triangle(mesh, (leaf, index), corners, bound(index), judge);
             }
             judge.cutoff()
         });
@@ -93,7 +90,7 @@ pub(super) trait Volume: Search {
         mesh: &Instance<'_>,
         (leaf, index): (&Leaf, usize),
         corners @ [a, b, c]: [Vec3; 3],
-        entry: f32,
+        bound: f32,
         judge: &mut Judge<'_>,
     ) {
         let (triangle, center) = (lane(&leaf.triangles, index), self.solid().center);
@@ -104,7 +101,7 @@ pub(super) trait Volume: Search {
                 if mesh.frame.as_ref().is_some_and(Frame::mirrors) { -normal } else { normal },
             )
         };
-        if judge.could_use(triangle, entry)
+        if judge.could_use(triangle, bound)
             && (!judge.flags().cull_back_faces || is_entering())
             && let Some(hit) = self.against_solid(
                 &Convex { center, core: Core::Triangle(corners), radius: 0.0 },
@@ -114,7 +111,8 @@ pub(super) trait Volume: Search {
         {
             let hit = Hit {
                 // As with a ray, no hit may come before a bound by which it could have been culled.
-                distance: max(hit.distance, entry),
+                distance: max(hit.distance, bound),
+                depth: min(hit.depth, max(-bound, 0.0)),
                 triangle,
                 barycentrics: barycentrics(hit.position - center, &corners),
                 material: mesh.tree.material(triangle),

@@ -43,8 +43,10 @@
 //! | To | Start at |
 //! |---|---|
 //! | Hand over memory | [`Storage`], [`Aligned`] and [`Usage`] |
-//! | Cast a ray at one mesh | [`Mesh`] and [`Ray`] |
-//! | Cast through many, with hits that touch or block | [`Scene`], [`Query`] and [`HitBuffer`] |
+//! | Query one mesh or heightfield | [`Mesh`], [`Ray`], [`Sweep`] and [`Convex`] |
+//! | Query a world of shapes, with hits that touch or block | [`Scene`], [`Shape`], [`Query`] and [`HitBuffer`] |
+//! | Move a character | [`Mover`] |
+//! | Look into a tree | [`Walk`] and [`TreeStats`] |
 //! | Bake tiles, in steps of bounded work | [`Baker`], [`Settings`] and [`Source`] |
 //! | See why ground was dropped | [`Observer`] |
 //! | Store tiles, and use them in place | [`Tile`] and [`TileSet`] |
@@ -53,7 +55,7 @@
 //!
 //! # Features
 //!
-//! `mint` converts [`Vec3`] to and from the vectors of glam, nalgebra and others.
+//! `mint` converts [`Vec3`] and [`Rotation`] to and from the types of glam, nalgebra and others.
 #![no_std]
 #![forbid(unsafe_code)]
 

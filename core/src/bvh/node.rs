@@ -1,6 +1,7 @@
 //! The node: eight boxes, and what each one holds.
 
 use bytemuck::{Pod, Zeroable};
+use wide::i32x8;
 
 use crate::{
     geometry::Boxes,
@@ -55,8 +56,10 @@ pub(super) fn refit(nodes: &mut [Node], leaf_bounds: impl Fn(u32) -> Aabb) {
 impl Node {
     pub(super) const EMPTY: Self = Self { boxes: Boxes::EMPTY, children: [NONE; 8] };
 
+    #[inline]
     pub(super) fn len(&self) -> usize {
-        self.children.iter().take_while(|&&child| child != NONE).count()
+        let unused = i32x8::from_array(bytemuck::cast(self.children)).simd_eq(-1).to_bitmask();
+        (unused | 1 << 8).trailing_zeros() as usize
     }
 
     /// Each child, and its box.

@@ -6,8 +6,9 @@ use std::{
 };
 
 use trailcast::{
-    Baker, Hit, HitBuffer, Mesh, MeshData, NavMesh, NavMeshSize, PathQuery, PathStatus, Query, Ray,
-    Scene, SceneSize, Settings, Shape, Vec3, draw,
+    Baker, Convex, Hit, HitBuffer, Hull, HullData, Mesh, MeshData, Mover, MoverSettings, NavMesh,
+    NavMeshSize, PathQuery, PathStatus, Query, Ray, Scene, SceneSize, Settings, Shape, Sweep, Vec3,
+    draw,
 };
 use trailcast_harness::sample;
 
@@ -65,6 +66,17 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
         &Query::new().no_block(true).every_crossing(true),
         &mut hits,
     );
+
+    let hull =
+        Hull::build(&HullData::new(&level.vertices[..8]), &mut for_navmesh[..], &mut scratch)
+            .unwrap();
+    let sweep =
+        Sweep::new(Convex::hull([0.0, 0.1, 0.0], &hull).unwrap(), [0.0, -1.0, 0.0], 9.0).unwrap();
+    let mut mover = Mover::new(&MoverSettings::new(0.4, 1.8, 0.4), sample::PATH[0]).unwrap();
+    assert!(
+        scene.sweep_block(&sweep, &Query::new().depth(true)).is_some_and(|hit| hit.depth > 0.0)
+    );
+    assert!(mover.advance(&scene, &Query::new(), [1.0, -1.0, 0.0]).unwrap().ground.is_some());
 
     let mut baker = Baker::new(&Settings::default(), &mut scratch[..]).unwrap();
     let mut navmesh =

@@ -291,3 +291,81 @@ fn failures_exit_with_1_and_wrong_calls_with_2() {
     folder.fails("raycast level.obj --from 0,nan,0 --dir 0,1,0", 2, "three numbers");
     folder.fails("path level.nav --from 0,0,0", 2, "--to");
 }
+
+#[test]
+fn sweeps_take_each_solid_a_skin_and_a_batch() {
+    let folder = Folder::new();
+    let fall = |flags: &str| {
+        folder
+            .json(&format!("sweep level.obj --from 10,3,24 --dir 0,-2,0 --max-distance 9 {flags}"))
+    };
+    for (flags, distance) in [
+        ("sphere:0.5", 2.5),
+        ("capsule:0.4,0.5", 2.1),
+        ("capsule:0.4,0.5 --up z", 2.6),
+        ("box:1,0.25,1 --skin 0.1", 2.65),
+    ] {
+        let block = &fall(&format!("--shape {flags}"))["block"];
+        assert_near(number(&block["distance"]), distance, 1e-5);
+        assert_eq!((&block["name"], &block["normal"]), (&json!("ground"), &json!([0.0, 1.0, 0.0])));
+    }
+    assert_near(number(&fall("--shape box:0.1,3.1,0.1 --depth")["block"]["depth"]), 0.1, 1e-5);
+    assert_eq!(
+        fall("--shape sphere:0.5 --touch ground")["touches"][0]["position"],
+        json!([10.0, 0.0, 24.0])
+    );
+
+    folder.write("rows.csv", "x,y,z,dx,dy,dz\n10,0.5,24,1,0,0\n10,0.5,24,0,-1,0\n");
+    let [lines, _] = folder
+        .run("sweep level.obj --shape sphere:0.5 --max-distance 2 --sliding --batch rows.csv", 0);
+    let blocks: Vec<Value> = lines
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap()["block"]["distance"].clone())
+        .collect();
+    assert_eq!(blocks, [Value::Null, json!(0.0)]);
+    for shape in ["sphere", "sphere:-1", "capsule:1", "box:1,1,nan", "cone:1"] {
+        folder.fails(
+            &format!("sweep level.obj --shape {shape} --from 0,0,0 --dir 1,0,0"),
+            2,
+            "capsule:R,HALF_LENGTH",
+        );
+    }
+}
+
+#[test]
+fn overlaps_list_shapes_with_their_depths() {
+    let folder = Folder::new();
+    let call = "overlap level.obj --shape sphere:0.5 --at 10,0.4,26.4";
+    let (both, one) = (folder.json(call), folder.json(&format!("{call} --capacity 1")));
+    let touches = both["touches"].as_array().unwrap();
+    assert_eq!(
+        touches.iter().map(|touch| &touch["name"]).collect::<Vec<_>>(),
+        ["ground", "courtyard_wall"]
+    );
+    assert_near(number(&touches[0]["depth"]), 0.1, 1e-5);
+    assert_near(number(&touches[1]["depth"]), 0.3, 1e-5);
+    assert_eq!(
+        (&both["overflow"], &one["overflow"], &one["touches"]),
+        (&json!(false), &json!(true), &json!([touches[0]]))
+    );
+    assert_eq!(
+        folder.run("overlap level.obj --shape box:1,1,1 --at -5,-5,-5", 0)[0].trim(),
+        "touch  nothing"
+    );
+}
+
+#[test]
+fn inspect_describes_the_tree_that_its_flags_ask_for() {
+    let folder = Folder::new();
+    folder.write_level("tiles.obj", &tiled_floor(4));
+    let tree = |flags: &str| folder.json(&format!("inspect tiles.obj{flags}"))["tree"].clone();
+    assert_eq!(
+        [&tree("")["nodes"], &tree("")["leaves"], &tree("")["max_depth"], &tree("")["bytes"]],
+        [1, 4, 2, 64 + 224 + 4 * 320]
+    );
+    assert_eq!(
+        tree(" --split center --leaf-size 2")["leaves_by_size"],
+        json!([0, 16, 0, 0, 0, 0, 0, 0])
+    );
+    folder.fails("inspect tiles.obj --leaf-size 2 --max-depth 2", 1, "a tree's depth");
+}

@@ -269,6 +269,24 @@ fn it_passes_through_nothing_on_random_levels() {
 }
 
 #[test]
+fn no_speed_takes_it_out_of_a_closed_room_full_of_rubble() {
+    let random = &mut Rng::with_seed(72);
+    let room = [block([-6.0, 6.0], [-6.0, 6.0], [-6.0, 6.0]), random::soup(random, 150, 7.0, 1.2)]
+        .concat();
+    let (scene, mut mover) = (scene(&[(0, room)]), person_at([0.0; 3]));
+    mover.advance(&scene, &Query::new(), Vec3::ZERO).unwrap();
+    for _ in 0..20_000 {
+        let reach = [0.5, 5.0, 500.0][random.usize(..3)];
+        let movement = mover.advance(&scene, &Query::new(), random::point(random, reach)).unwrap();
+        assert!(
+            !movement.is_wedged
+                && (mover.position() + Vec3::new(0.0, 0.9, 0.0)).abs().max_element() < 5.61,
+            "{mover:?}"
+        );
+    }
+}
+
+#[test]
 fn it_follows_the_sample_levels_path_upstairs() {
     let level = sample::level();
     let triangles: Vec<Triangle> = level.triangles().map(Triangle::new).collect();

@@ -1,8 +1,9 @@
-//! Meshes, tiles and sets as bytes: whole, cut, damaged, and forged with a good checksum.
+//! Meshes, hulls, tiles and sets as bytes: whole, cut, damaged, and forged with a good checksum.
 
 use fastrand::Rng;
 use trailcast::{
-    Error, Mesh, NavMesh, NavMeshSize, PathQuery, Ray, Tile, TileCoord, TileSet, Vec3,
+    Convex, Error, HeightfieldData, Hull, Mesh, NavMesh, NavMeshSize, PathQuery, Ray, Sweep, Tile,
+    TileCoord, TileSet, Vec3,
 };
 
 use crate::support::{random, *};
@@ -28,6 +29,10 @@ fn forged(bytes: &[u8], random: &mut Rng) -> Vec<u8> {
     reseal(bytes)
 }
 
+fn rock(random: &mut Rng) -> Hull<Vec<u8>> {
+    bodies::hull(&[(); 20].map(|()| random::point(random, 1.0).to_array())).unwrap()
+}
+
 fn hilly_set() -> TileSet<Vec<u8>> {
     let hill =
         [slope([0.0, 4.0], [0.0, 2.0], [0.0, 12.0]), slope([4.0, 12.0], [2.0, 0.0], [0.0, 12.0])]
@@ -38,8 +43,10 @@ fn hilly_set() -> TileSet<Vec<u8>> {
 #[test]
 fn any_cut_or_flipped_bit_or_misalignment_is_noticed() {
     let (mesh, set) = (mesh(&block([0.0, 1.0], [0.0, 1.0], [0.0, 1.0])), hilly_set());
+    let hull = rock(&mut Rng::with_seed(89));
     type Open = fn(&[u8]) -> Result<(), Error>;
-    let kinds: [(&[u8], Open); 3] = [
+    let kinds: [(&[u8], Open); 4] = [
+        (hull.as_bytes(), |bytes| Hull::from_bytes(bytes).map(drop)),
         (mesh.as_bytes(), |bytes| Mesh::from_bytes(bytes).map(drop)),
         (set.tiles().next().unwrap().unwrap().as_bytes(), |bytes| {
             Tile::from_bytes(bytes).map(drop)
@@ -51,7 +58,7 @@ fn any_cut_or_flipped_bit_or_misalignment_is_noticed() {
     for (kind, (bytes, open)) in kinds.into_iter().enumerate() {
         assert_eq!(open(bytes), Ok(()));
         assert_eq!(open(&[&[0], bytes].concat()[1..]), Err(Error::Misaligned));
-        assert!(matches!(open(kinds[(kind + 1) % 3].0), Err(Error::Damaged(_))));
+        assert!(matches!(open(kinds[(kind + 1) % 4].0), Err(Error::Damaged(_))));
         assert_eq!(open(&[&bytes[..4], &[2], &bytes[5..]].concat()), Err(Error::Version(2)));
         for at in 0..bytes.len() {
             let mut flipped = bytes.to_vec();
@@ -62,19 +69,58 @@ fn any_cut_or_flipped_bit_or_misalignment_is_noticed() {
 }
 
 #[test]
-fn no_query_panics_or_loops_on_a_forged_mesh_that_loads() {
-    let mut random = Rng::with_seed(90);
-    let (mesh, mut loaded) = (mesh(&random::soup(&mut random, 90, 2.0, 1.0)), 0);
-    for _ in 0..5000 {
-        let Ok(forged) = Mesh::from_bytes(forged(mesh.as_bytes(), &mut random)) else { continue };
-        let ray = Ray::new(random::point(&mut random, 3.0), random::point(&mut random, 1.0), 99.0)
-            .unwrap();
-        assert!(forged.raycast(&ray).is_none_or(|hit| hit.triangle
-            < forged.triangle_count() as u32
-            && hit.distance <= 99.0));
+fn no_query_panics_or_loops_on_a_forged_mesh_heightfield_or_hull_that_loads() {
+    let random = &mut Rng::with_seed(90);
+    let heights = [(); 77].map(|()| random.f32());
+    let field = bodies::heightfield(&HeightfieldData::new(&heights, 11, [0.3; 2])).unwrap();
+    let (meshes, rock, mut loaded, mut invalid) =
+        ([mesh(&random::soup(random, 90, 2.0, 1.0)), field], rock(random), 0, 0);
+    for mesh in meshes.iter().cycle().take(10_000) {
+        let Ok(mesh) = Mesh::from_bytes(forged(mesh.as_bytes(), random)) else { continue };
+        let hull = Hull::from_bytes(forged(rock.as_bytes(), random)).unwrap_or(rock.clone());
+        let ray = Ray::new(random::point(random, 3.0), random::point(random, 1.0), 99.0).unwrap();
+        let solid =
+            Convex::hull(ray.origin(), &hull).or(Convex::sphere(ray.origin(), 1.0)).unwrap();
+        let sweep = Sweep::new(solid, ray.direction(), 99.0).unwrap();
+        let hits = [
+            mesh.raycast(&ray),
+            mesh.sweep(&sweep),
+            mesh.closest_point(ray.origin(), 99.0).unwrap(),
+        ];
+        assert!(
+            hits.iter()
+                .flatten()
+                .all(|hit| hit.triangle < mesh.triangle_count() as u32 && hit.distance <= 99.0)
+        );
+        assert!(
+            solid.separation(&solid).distance.is_finite()
+                && solid.triangles().count() < 999
+                && mesh.stats().leaves < 99
+        );
         loaded += 1;
+        invalid += usize::from(mesh.validate().is_err());
     }
-    assert!((1000..4900).contains(&loaded), "{loaded}");
+    assert!(
+        (2000..9800).contains(&loaded) && (500..loaded).contains(&invalid),
+        "{loaded} loaded, {invalid} invalid"
+    );
+}
+
+#[test]
+fn the_mesh_validator_finds_a_stray_corner_and_a_repeated_triangle() {
+    let fault_after = |at: usize, word: [u8; 4]| {
+        let mut bytes = mesh(&tiled_floor(2)).as_bytes().to_vec();
+        bytes[64 + at..][..4].copy_from_slice(&word);
+        Mesh::from_bytes(reseal(bytes)).unwrap().validate().unwrap_err()
+    };
+    assert_eq!(
+        fault_after(0, 9.0_f32.to_le_bytes()),
+        Error::Damaged("a box doesn't hold its contents")
+    );
+    assert_eq!(
+        fault_after(288, 5_u32.to_le_bytes()),
+        Error::Damaged("a triangle is missing or repeated")
+    );
 }
 
 #[test]

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use trailcast::{
-    Aabb, Baker, Chunk, Cursor, Event, Hit, NavMesh, NavMeshSize, PathStatus, Query, Ray,
-    STEP_OVERSHOOT, Scene, SceneSize, Settings, Shape, Source, Stage, Supply, TileCoord, Triangle,
-    Vec3,
+    Aabb, Baker, Chunk, Cursor, Event, Geometry, Hit, MeshData, NavMesh, NavMeshSize, PathStatus,
+    Query, Ray, STEP_OVERSHOOT, Scene, SceneSize, Settings, Shape, Source, Stage, Supply,
+    TileCoord, Triangle, Vec3,
 };
 use trailcast_harness::{bake, sample};
 
@@ -222,6 +222,31 @@ fn an_edit_restarts_a_tile_only_if_it_reaches_it() {
         });
         assert_eq!(stepped.unwrap(), baker.bake(HOME, &scene).unwrap().as_bytes());
         assert_eq!(starts, if near_edit_at == usize::MAX { 1 } else { 2 });
+    }
+}
+
+#[test]
+fn a_move_or_a_refit_within_a_tile_restarts_it() {
+    let ground = |y: f32| level(&floor([0.0, 6.4], y, [0.0, 6.4]));
+    let mut scene = bodies::empty_scene(2);
+    let floor = scene.add_mesh(&ground(0.0).mesh().unwrap()).unwrap();
+    scene.add_shape(&Shape::new(0, floor)).unwrap();
+    let post =
+        scene.add_shape(&Shape::new(1, Geometry::capsule(0.3, 1.0)).at([2.0, 1.0, 2.0])).unwrap();
+    for moves in [true, false] {
+        let before = baker(&person()).bake(HOME, &scene).unwrap().as_bytes().to_vec();
+        let mut baker = baker(&person());
+        (0..3).for_each(|_| assert!(baker.step(&scene, 1, &mut ()).unwrap().tile.is_none()));
+        let raised = ground(0.5);
+        match moves {
+            true => scene.move_shape(post, [4.0, 1.0, 3.0]).unwrap(),
+            false => scene
+                .refit_mesh(floor, &MeshData::new(&raised.vertices, &raised.objects[0].triangles))
+                .unwrap(),
+        }
+        let stepped =
+            baker.step(&scene, u32::MAX, &mut ()).unwrap().tile.unwrap().as_bytes().to_vec();
+        assert!(stepped != before && stepped == baker.bake(HOME, &scene).unwrap().as_bytes());
     }
 }
 

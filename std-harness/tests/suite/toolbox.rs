@@ -190,7 +190,7 @@ fn a_traversal_of_ones_own_finds_all_in_its_region_and_asks_nothing_of_contained
     };
     assert_eq!(
         scene.traverse(meets, |_, shape, _| {
-            let _: () = assert!(ids.insert(shape.id));
+            assert!(ids.insert(shape.id));
             ControlFlow::<()>::Continue(())
         }),
         GO_ON
@@ -229,7 +229,7 @@ fn tree_against_tree_finds_the_pairs_that_brute_force_does() {
             .transform;
         let mut found = BTreeSet::new();
         let flow = mesh(&first).triangle_pairs(&mesh(&second), transform, distance, |pair| {
-            let _: () = assert!(found.insert(pair));
+            assert!(found.insert(pair));
             ControlFlow::Continue(())
         });
         assert_eq!(flow, Ok(GO_ON));
@@ -252,7 +252,7 @@ fn tree_against_tree_finds_the_pairs_that_brute_force_does() {
         ([200, 150].map(|count| scene_of_balls(random, count)), BTreeSet::new());
     assert_eq!(
         first.shape_pairs(&second, |pair| {
-            let _: () = assert!(found.insert(pair.map(|handle| handle.to_bits())));
+            assert!(found.insert(pair.map(|handle| handle.to_bits())));
             ControlFlow::Continue(())
         }),
         GO_ON

@@ -2,14 +2,20 @@
 
 use super::{DynamicTree, FIRST_INNER, Link, MIN_CHILDREN, repair::divide};
 use crate::{
-    bvh::node::{Child, LEAF, Node},
-    math::{Aabb, lanes::least_lane},
+    bvh::node::{Child, LEAF, MAX_PENDING, Node},
+    math::{
+        Aabb,
+        lanes::{Lanes, least_lane},
+    },
     memory::NONE,
 };
 use wide::f32x8;
 
 /// A leaf looks for a new place once it has moved by this share of its parent's size.
-const PATIENCE: f32 = 0.25;
+const PATIENCE: f32 = 0.2;
+
+/// The most nodes that the search for a place looks at, once it has found one.
+const MAX_LOOKS: u32 = 16;
 
 /// The children of a node that overflows, or of a node that has too few and its sibling.
 type Children = heapless::Vec<Child, { 8 + MIN_CHILDREN - 1 }>;
@@ -25,10 +31,7 @@ pub(super) struct Editor<'a> {
 impl Editor<'_> {
     pub(super) fn insert(&mut self, root: u32, mut newcomer: Child) {
         self.drifts[(newcomer.id ^ LEAF) as usize] = 0.0;
-        let mut node = root;
-        while self.nodes[node as usize].children[0] & LEAF == 0 {
-            node = self.closest_child(node, &newcomer.bounds, 8);
-        }
+        let mut node = self.best_home(root, &newcomer.bounds);
         while self.nodes[node as usize].len() == 8 {
             let mut children: Children =
                 self.nodes[node as usize].iter().chain([newcomer]).collect();
@@ -93,19 +96,36 @@ impl Editor<'_> {
         }
     }
 
+    /// The lowest node by which the tree's surface area grows least if it takes in `bounds`. The search
+    /// follows the cheapest child first, and then looks at a few other ways.
+    fn best_home(&self, root: u32, bounds: &Aabb) -> u32 {
+        let mut pending = heapless::Vec::<(u32, f32), MAX_PENDING>::from_array([(root, 0.0)]);
+        let (mut best, mut looks) = ((root, f32::INFINITY), 0);
+        while let Some((index, growth)) = pending.pop() {
+            let node = &self.nodes[index as usize];
+            if growth >= best.1 || (looks >= MAX_LOOKS && best.1.is_finite()) {
+                continue;
+            }
+            if node.children[0] & LEAF != 0 {
+                best = (index, growth);
+                continue;
+            }
+            looks += 1;
+            let costs = growths(node, bounds, 0);
+            let (cheapest, _) = least_lane(costs);
+            for lane in Lanes((costs + growth).simd_lt(best.1).to_bitmask() & !(1 << cheapest))
+                .chain([cheapest])
+            {
+                let _ = pending.push((node.children[lane], growth + costs.as_array()[lane]));
+            }
+        }
+        best.0
+    }
+
     /// The child, other than that in lane `except`, that grows least by taking in `bounds`.
     fn closest_child(&self, node: u32, bounds: &Aabb, except: usize) -> u32 {
         let node = &self.nodes[node as usize];
-        let (before, after) =
-            (node.boxes.half_areas_with(&Aabb::EMPTY), node.boxes.half_areas_with(bounds));
-        // Of those that don't grow at all, the smallest.
-        let mut costs = (after - before * 0.99).to_array();
-        for (lane, cost) in costs.iter_mut().enumerate() {
-            if lane == except || node.children[lane] == NONE {
-                *cost = f32::INFINITY;
-            }
-        }
-        node.children[least_lane(f32x8::from_array(costs)).0]
+        node.children[least_lane(growths(node, bounds, 1 << except)).0]
     }
 
     /// If `node` is a root with one node under it, it takes that one's place.
@@ -178,4 +198,15 @@ impl Editor<'_> {
         self.nodes[node as usize].children = [NONE; 8];
         self.parents[node as usize] = Link(core::mem::replace(&mut self.tree.first_free, node));
     }
+}
+
+/// How much each child would grow by taking in `bounds`: for ever, if its lane is unused or in `barred`.
+/// Of those that wouldn't grow at all, the smallest comes out least.
+#[inline]
+fn growths(node: &Node, bounds: &Aabb, barred: u32) -> f32x8 {
+    let (before, after) =
+        (node.boxes.half_areas_with(&Aabb::EMPTY), node.boxes.half_areas_with(bounds));
+    let mut growths = (after - before * 0.999).to_array();
+    Lanes(barred | (0xff << node.len() & 0xff)).for_each(|lane| growths[lane] = f32::INFINITY);
+    f32x8::from_array(growths)
 }

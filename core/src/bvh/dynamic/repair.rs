@@ -96,12 +96,12 @@ pub(super) fn divide(members: &mut [Child], groups: usize) -> (usize, usize) {
             after = after.union(box_at(at));
             areas_from[at] = after.half_area();
         }
-        for at in 1..len {
+        for (at, area_after) in (1..len).zip(&areas_from[1..]) {
             before = before.union(box_at(at - 1));
             let first_groups =
                 ((at as i32 as f32 * groups_per_member + 0.5) as i32).clamp(1, groups as i32 - 1);
             let cost = before.half_area() * first_groups as f32
-                + areas_from[at] * (groups as i32 - first_groups) as f32;
+                + area_after * (groups as i32 - first_groups) as f32;
             let first_groups = first_groups as usize;
             if fits(at, first_groups) & fits(len - at, groups - first_groups) & (cost < best.0) {
                 best = (cost, axis, (at, first_groups));

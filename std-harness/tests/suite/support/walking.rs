@@ -5,9 +5,8 @@ use trailcast::{Aabb, Mover, MoverSettings, Query, Scene, Triangle, Vec3};
 
 use super::{bounds, exact::Piece, random, reference::widen, scene};
 
-/// Takes random steps, from walks to leaps. After each, brute force in `f64` shows the capsule clear of
-/// every triangle. Most are shorter than its radius, so it can't have crossed one; after a longer one
-/// it is also checked to be where the same move in short steps could have led.
+/// Takes random steps and jumps. After each, brute force in `f64` shows the capsule clear of every triangle
+/// and overlapping its last place, so none can lie between the two. Returns the way travelled.
 pub(crate) fn wander(
     triangles: &[Triangle],
     like: &Mover,
@@ -35,13 +34,11 @@ pub(crate) fn wander(
     };
     let (mut mover, mut heading, mut travelled) = (*like, Vec3::ZERO, 0.0);
     for step in 0..steps {
-        while step % 500 == 0 && mover.position() != starts[step / 500 % starts.len()]
-            || mover.position().y < floor - 3.0
-        {
+        if step % 500 == 0 || mover.position().y < floor - 3.0 {
             mover.teleport(starts[step / 500 % starts.len()]).unwrap();
         }
         if random.u8(..12) == 0 {
-            let pace = [0.02, 0.1, 0.3, 0.3, 1.5][random.usize(..5)];
+            let pace = [0.05, 0.3, 1.0, 1.0][random.usize(..4)] * settings.radius;
             heading = random::point(random, pace) * Vec3::new(1.0, 0.0, 1.0);
         }
         let (before, fall) =
@@ -53,18 +50,11 @@ pub(crate) fn wander(
             gap >= settings.radius.into() && !movement.is_wedged,
             "step {step}: {gap} from a triangle at {mover:?}"
         );
-        // With both ends clear, no triangle lies across a move that is shorter than the capsule is wide.
-        let [from, to] = [before, mover.position()]
-            .map(|feet| feet + Vec3::new(0.0, 0.5 * settings.height, 0.0));
-        if from.distance(to) >= 2.0 * settings.radius
-            && movement.wall.is_none()
-            && (to.y - from.y).abs() < 1e-3
-        {
-            assert!(
-                clearance(&[from, to]) > 0.0,
-                "step {step}: through a triangle from {from:?} to {to:?}"
-            );
-        }
+        let [was, is] = [before, mover.position()].map(|feet| Piece {
+            points: axis(feet).map(widen).into(),
+            radius: settings.radius.into(),
+        });
+        assert!(was.separation(&is).0 < 0.0, "step {step}: it leapt from {before:?} to {mover:?}");
         travelled += movement.offset.length();
     }
     travelled

@@ -129,6 +129,19 @@ impl<'a> Convex<'a> {
         Ok(Self { radius: self.radius + checked_length(skin, "a radius or skin")?, ..self })
     }
 
+    /// The same solid somewhere else.
+    ///
+    /// # Errors
+    /// The offset isn't finite, or takes it out of range.
+    pub fn moved_by(self, offset: impl Into<Vec3>) -> Result<Self> {
+        Ok(Self { center: (self.center + offset.into()).checked("a solid's centre")?, ..self })
+    }
+
+    /// Its centre. For a hull or a triangle, that of its box.
+    pub fn center(&self) -> Vec3 {
+        self.center
+    }
+
     /// A box around it, a rounding error larger than the smallest.
     #[inline(always)]
     pub fn bounds(&self) -> Aabb {

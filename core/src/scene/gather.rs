@@ -3,13 +3,10 @@
 //! A scene may change between two calls. Shapes therefore go by slot, which an edit elsewhere never
 //! changes, and not by their place in the scene's tree, which it does.
 
-use super::{
-    Scene,
-    placed::{Instance, Placed},
-};
+use super::{Scene, placed::Placed};
 use crate::{
     bvh::{DynamicTree, MeshTree, Scan, traverse},
-    geometry::{Convex, Triangle},
+    geometry::Triangle,
     math::{Aabb, Vec3, lanes::Lanes},
     memory::{Checksum, Envelope, NONE, Storage, scramble},
 };
@@ -48,7 +45,8 @@ impl MeshTree<'_> {
     }
 }
 
-impl Instance<'_> {
+impl Placed<'_> {
+    /// As [`MeshTree::gather`]. Of a solid it looks at the next eight triangles.
     fn gather(
         &self,
         bounds: &Aabb,
@@ -56,40 +54,29 @@ impl Instance<'_> {
         like: Triangle,
         found: &mut heapless::VecView<Triangle>,
     ) -> u32 {
-        // No larger than the mesh, a box that is endless one way stays finite when it is turned.
-        let own = self.box_to_world(&self.tree.bounds());
-        let bounds = Aabb::new(bounds.min.max(own.min), bounds.max.min(own.max));
-        let local = self.frame.map_or(bounds, |frame| frame.box_to_local(&bounds));
-        self.tree.gather(
-            &local,
-            scan,
-            |corners| Triangle { corners: self.triangle_to_world(corners), ..like },
-            found,
-        )
-    }
-}
-
-impl Convex<'_> {
-    /// Looks at the next eight triangles.
-    fn gather(
-        &self,
-        bounds: &Aabb,
-        scan: &mut Scan,
-        like: Triangle,
-        found: &mut heapless::VecView<Triangle>,
-    ) -> u32 {
-        for _ in 0..8 {
-            let Some(corners) = self.skin_triangle(scan.0 as u32) else {
-                *scan = Scan::DONE;
-                break;
-            };
-            found.extend(
-                Some(Triangle { corners, ..like })
-                    .filter(|triangle| triangle.bounds().overlaps(bounds)),
-            );
-            scan.0 += 1;
+        match self {
+            Self::Mesh(mesh) => {
+                // No larger than the mesh, a box that is endless one way stays finite when it is turned.
+                let own = self.bounds();
+                let bounds = Aabb::new(bounds.min.max(own.min), bounds.max.min(own.max));
+                let local = mesh.frame.map_or(bounds, |frame| frame.box_to_local(&bounds));
+                mesh.tree.gather(
+                    &local,
+                    scan,
+                    |corners| Triangle { corners: mesh.triangle_to_world(corners), ..like },
+                    found,
+                )
+            }
+            Self::Solid(solid) => {
+                let next = scan.0 as u32..scan.0 as u32 + 8;
+                *scan = solid.skin_triangle(next.end).map_or(Scan::DONE, |_| Scan(next.end.into()));
+                let triangles = next.filter_map(|index| {
+                    Some(Triangle { corners: solid.skin_triangle(index)?, ..like })
+                });
+                found.extend(triangles.filter(|triangle| triangle.bounds().overlaps(bounds)));
+                8
+            }
         }
-        8
     }
 }
 
@@ -114,10 +101,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
                 if found.len() + 8 > found.capacity() || work > limit {
                     return (false, work);
                 }
-                work += match &placed {
-                    Placed::Solid(solid) => solid.gather(bounds, &mut cursor.scan, like, found),
-                    Placed::Mesh(mesh) => mesh.gather(bounds, &mut cursor.scan, like, found),
-                };
+                work += placed.gather(bounds, &mut cursor.scan, like, found);
             }
         }
         *cursor = GatherCursor { slot: complete_up_to, scan: Scan::default() };

@@ -129,7 +129,8 @@ struct SolidFlags {
     #[arg(long, value_name = "S", value_parser = Solid::parse)]
     shape: Solid,
     /// Grow the solid by this much on every side
-    #[arg(long, visible_alias = "skin", value_name = "D", default_value = "0", value_parser = flags::length, allow_negative_numbers = true)]
+    #[arg(long, visible_alias = "skin", value_name = "D", default_value = "0")]
+    #[arg(value_parser = flags::length, allow_negative_numbers = true)]
     inflation: f32,
 }
 
@@ -153,7 +154,7 @@ impl Solid {
                 _ => None,
             });
         solid.ok_or(
-            "expected sphere:R, capsule:R,HALF_LENGTH or box:HX,HY,HZ, with no size below zero",
+            "expected sphere:R, capsule:R,HALF_LENGTH or box:HX,HY,HZ, with sizes from 0 to 1e9",
         )
     }
 }

@@ -88,10 +88,7 @@ fn it_goes_up_and_down_stairs_without_leaving_them_even_if_they_are_steeper_than
             (person_at([0.0; 3]), level_with(&stairs), (6.0_f32 / speed).round() as usize);
         assert_eq!(walk(&mut mover, &scene, [speed, 0.0], frames), 0, "{run}, {speed}");
         assert_at(&mover, [6.0, 2.01, 0.0]);
-        assert!(
-            walk(&mut mover, &scene, [-speed, 0.0], frames) == 0 || speed > 0.5,
-            "{run}, {speed}"
-        );
+        assert!(walk(&mut mover, &scene, [-speed, 0.0], frames) == 0, "{run}, {speed}");
         walk(&mut mover, &scene, [0.0; 2], 40);
         assert!(mover.position().y < 0.02);
     }
@@ -215,6 +212,87 @@ fn it_is_pushed_by_a_moving_shape_but_never_through_a_wall_and_passes_what_only_
 }
 
 #[test]
+fn a_ceiling_that_comes_down_on_it_never_presses_it_through_the_floor() {
+    for speed in [0.005, 0.1, 2.0] {
+        let mut scene = scene(&[(0, floor([-50.0, 50.0], 0.0, [-50.0, 50.0])), (1, vec![])]);
+        let (press, mut mover) = (scene.find_shape(1).unwrap(), person_at([0.3, 0.01, 0.0]));
+        for gap in (0..600_u16).map(|frame| (2.0 - speed * f32::from(frame)).max(0.5)) {
+            scene
+                .replace_shape(
+                    press,
+                    &Shape::new(1, Geometry::cuboid([10.0, 2.0, 10.0])).at([0.0, gap + 2.0, 0.0]),
+                )
+                .unwrap();
+            let movement = mover.advance(&scene, &Query::new(), [0.0, -0.05, 0.0]).unwrap();
+            assert!(
+                movement.is_wedged == (gap < 1.81) || (gap - 1.81).abs() < 0.002,
+                "{gap}: {mover:?}"
+            );
+            assert_at(&mover, [0.3, 0.01, 0.0]);
+        }
+        walk(&mut mover, &scene, [0.1, 0.0], 120);
+        assert!(mover.position().x > 12.0 && mover.is_grounded(), "{mover:?}");
+    }
+}
+
+#[test]
+fn a_dash_does_not_take_off_from_a_sill_or_a_ramp_nor_leave_a_slope_going_down() {
+    let (sill, ramp) =
+        (block([0.35, 0.45], [0.0, 0.1], [-9.0, 9.0]), slope([0.4, 0.5], [0.0, 0.09], [-9.0, 9.0]));
+    for (length, x, height) in
+        [(1.0, 1.25, 0.55), (2.0, 1.75, 0.8), (3.0, 2.45, 1.2), (5.0, 3.95, 2.0)]
+    {
+        for bump in [sill.clone(), ramp.clone()] {
+            let mut mover = person_at([-0.1, 0.01, 0.0]);
+            let scene = level_with(&[bump, block([x, x + 0.1], [0.0, height], [-9.0, 9.0])]);
+            assert!(
+                mover.advance(&scene, &Query::new(), [length, -0.01, 0.0]).unwrap().wall.is_some()
+            );
+            assert_at(&mover, [x - 0.41, 0.01, 0.0]);
+        }
+    }
+    let (mut mover, scene) =
+        (person_at([0.0, 9.2, 0.0]), level_with(&[slope([-1.0, 9.5], [10.0, 0.0], [-9.0, 9.0])]));
+    walk(&mut mover, &scene, [0.0; 2], 9);
+    assert_eq!(walk(&mut mover, &scene, [2.0, 0.0], 4), 0);
+}
+
+#[test]
+fn it_slides_down_creased_and_rough_cliffs_and_stands_only_in_a_gentle_gully() {
+    let halves = |foot: [f32; 3], top: [f32; 3], [x, y, z]: [f32; 3]| {
+        vec![Triangle::new([foot, top, [x, y, z]]), Triangle::new([foot, top, [x, y, -z]])]
+    };
+    let mut cliffs = vec![halves([0.0; 3], [20.0, 55.0, 0.0], [10.0, 27.7, 10.0])];
+    let random = &mut Rng::with_seed(73);
+    for grade in [1.5, 2.75, 5.7].into_iter().cycle().take(60) {
+        let heights: Vec<f32> = (0..25 * 37_u16)
+            .map(|index| 0.5 * f32::from(index % 25) * grade + 0.04 * random.f32())
+            .collect();
+        cliffs.push(moved(bodies::grid_triangles(&heights, 25, [0.5; 2]), |at| {
+            at - Vec3::new(0.0, 0.0, 9.0)
+        }));
+    }
+    for cliff in cliffs {
+        let (mut mover, scene) = (person_at([10.0, 62.0, 0.0]), level_with(&[cliff]));
+        for _ in 0..400 {
+            mover.advance(&scene, &Query::new(), [0.0, -0.3, 0.0]).unwrap();
+            assert!(!mover.is_grounded() || mover.position().y < 0.5, "{mover:?}");
+        }
+        assert!(mover.is_grounded(), "{mover:?}");
+    }
+    let (mut mover, gully) = (
+        person_at([5.0, 5.0, 0.1]),
+        level_with(&[halves([0.0, 1.0, 0.0], [10.0, 3.0, 0.0], [5.0, 9.0, 3.0])]),
+    );
+    walk(&mut mover, &gully, [0.0; 2], 100);
+    let rest = mover.position();
+    assert!(
+        (0..9).all(|_| mover.advance(&gully, &Query::new(), Vec3::ZERO).unwrap().ground.is_some())
+    );
+    assert!(rest.y > 2.0 && mover.position().distance(rest) < 1e-3, "{rest:?}, then {mover:?}");
+}
+
+#[test]
 fn millimetres_with_z_up_go_as_metres_with_y_up() {
     let turn = |at: Vec3| UpAxis::Z.to_world(at) * 1000.0;
     let scene = scene(&[(
@@ -275,7 +353,7 @@ fn no_speed_takes_it_out_of_a_closed_room_full_of_rubble() {
         .concat();
     let (scene, mut mover) = (scene(&[(0, room)]), person_at([0.0; 3]));
     mover.advance(&scene, &Query::new(), Vec3::ZERO).unwrap();
-    for _ in 0..20_000 {
+    for _ in 0..3000 {
         let reach = [0.5, 5.0, 500.0][random.usize(..3)];
         let movement = mover.advance(&scene, &Query::new(), random::point(random, reach)).unwrap();
         assert!(

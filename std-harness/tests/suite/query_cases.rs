@@ -328,6 +328,36 @@ fn pushing_out_ends_in_corners_and_deep_in_small_triangles_and_says_when_it_cann
 }
 
 #[test]
+fn upright_solids_are_as_far_apart_as_their_boxes_say() {
+    let random = &mut fastrand::Rng::with_seed(42);
+    let mut hundredths = |reach: f32| {
+        Vec3::from(
+            random::point(random, reach).to_array().map(|part| (100.0 * part).round() / 100.0),
+        )
+    };
+    for round in 0..200_000 {
+        let (center, own, half) = (hundredths(4.0), hundredths(1.0).abs(), hundredths(1.0).abs());
+        let (own, radius) = if round % 2 == 0 { (own, 0.0) } else { (own * UP, 0.4) };
+        let solid = if round % 2 == 0 {
+            Convex::cuboid(Vec3::ZERO, own)
+        } else {
+            Convex::capsule(-own, own, radius)
+        };
+        let gaps = center.abs() - own - half;
+        let expected = gaps.max(Vec3::ZERO).length() + gaps.max_element().min(0.0) - radius;
+        let found = solid
+            .unwrap()
+            .moved_by(center)
+            .unwrap()
+            .separation(&Convex::cuboid(Vec3::ZERO, half).unwrap());
+        assert!(
+            (found.distance - expected).abs() < 1e-5,
+            "{center:?}, {own:?}, {half:?}: {found:?}"
+        );
+    }
+}
+
+#[test]
 fn unsound_solids_and_sweeps_are_errors() {
     let (nan, ball) = ([f32::NAN, 0.0, 0.0], Convex::sphere(UP, 1.0).unwrap());
     let faults = [

@@ -6,7 +6,10 @@ use fastrand::Rng;
 use trailcast::{Error, Hit, HitBuffer, Mesh, MeshData, Query, Ray, Triangle, Vec3};
 use trailcast_harness::level::build_mesh;
 
-use crate::support::{random, reference, *};
+use crate::support::{
+    bodies::{Body, Form, Kind, Style},
+    random, reference, *,
+};
 
 #[test]
 fn rays_equal_brute_force_at_any_scale() {
@@ -113,6 +116,80 @@ fn no_ray_leaks_through_an_edge_or_a_vertex_and_each_crosses_once() {
         }
     }
     assert!(cast >= 1_000_000);
+}
+
+#[test]
+fn rays_through_a_turned_stretched_or_mirrored_mesh_equal_brute_force_and_never_leak() {
+    let (random, mut crossed) = (&mut Rng::with_seed(14), 0);
+    let (every, mut hits) =
+        (Query::new().no_block(true).every_crossing(true), HitBuffer::new([Hit::EMPTY; 8]));
+    for _ in 0..60 {
+        let triangles = lumpy_ball(random, 9);
+        let transform = Body::random(random, Kind::Mesh, Style::Any, 1.0)
+            .at(random::point(random, 9.0))
+            .transform;
+        let body = Body { form: Form::Mesh(triangles.clone(), mesh(&triangles)), transform };
+        let (scene, in_world) = (
+            body.alone(0),
+            moved(triangles, |corner| body.to_world(corner).map(|part| part as f32).into()),
+        );
+        let mirrors = transform.scale.to_array().iter().product::<f32>() < 0.0;
+        for _ in 0..300 {
+            let [from, to, _] = in_world[random.usize(..in_world.len())].corners;
+            let at_seam = Ray::new(
+                transform.position,
+                from.lerp(to, random.f32().powi(9)) - transform.position,
+                9.0,
+            )
+            .unwrap();
+            scene.raycast(&at_seam, &every, &mut hits);
+            assert!(matches!(hits.touches(), [hit] if !hit.entering), "{at_seam:?}");
+
+            let ray = Ray::new(
+                transform.position + random::point(random, 2.0),
+                random::point(random, 1.0),
+                3.0,
+            )
+            .unwrap();
+            let Some(expected) = reference::crossings(&in_world, &ray) else { continue };
+            scene.raycast(&ray, &every, &mut hits);
+            assert_eq!(hits.touches().len(), expected.len());
+            for (hit, expected) in hits.touches().iter().zip(expected) {
+                assert_eq!(
+                    (hit.triangle, hit.entering),
+                    (expected.triangle, expected.entering != mirrors)
+                );
+                assert_near(hit.distance, expected.distance, 1e-4);
+                assert_near(
+                    reference::dot(reference::widen(hit.normal), expected.normal),
+                    if expected.entering { 1.0 } else { -1.0 },
+                    1e-6,
+                );
+                crossed += 1;
+            }
+        }
+    }
+    assert!(crossed > 1000, "{crossed}");
+}
+
+#[test]
+fn a_ray_through_a_sliver_hits_where_the_sliver_is() {
+    let (random, mut hits) = (&mut Rng::with_seed(15), 0);
+    for _ in 0..40_000 {
+        let [a, b, origin] = [(); 3].map(|()| random::point(random, 3.0));
+        let sliver = Triangle::new([a, b, a.lerp(b, random.f32()) + random::point(random, 1e-6)]);
+        let (target, along) = (a.lerp(b, random.f32()), (b - a).normalized().unwrap());
+        let ray = Ray::new(origin, target - origin, 99.0).unwrap();
+        if let Some(hit) = mesh(&[sliver]).raycast(&ray) {
+            assert!(
+                (hit.position - a).cross(along).length() < 1e-4
+                    && hit.normal.dot(along).abs() < 1e-3,
+                "{sliver:?}: {hit:?}"
+            );
+            hits += 1;
+        }
+    }
+    assert!(hits > 1000, "{hits}");
 }
 
 #[test]

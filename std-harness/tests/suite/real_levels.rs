@@ -130,9 +130,9 @@ fn dungeon_routes(count: usize) -> (Level, Vec<Vec<Vec3>>) {
     (level, routes)
 }
 
-/// The default agent, less a cell: the baker keeps the radius only to within that.
+/// The default agent, for which the navmesh is baked.
 fn dungeon_mover() -> MoverSettings {
-    MoverSettings::new(0.3, 2.0, 0.9)
+    MoverSettings::new(0.6, 2.0, 0.9)
 }
 
 #[test]

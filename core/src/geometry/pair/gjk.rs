@@ -13,6 +13,12 @@ use crate::math::Vec3;
 /// Far more than any pair has been seen to take. It guards against a cycle from rounding.
 const MAX_ROUNDS: u32 = 100;
 
+/// The most by which rounding alone can part the two bounds.
+#[inline(always)]
+fn noise(tolerance: f32, distance: f32) -> f32 {
+    0.5 * tolerance + 2.0 * f32::EPSILON * distance
+}
+
 impl Pair<'_> {
     /// The farthest place in a direction at which the mover's core would touch the target's.
     #[inline(always)]
@@ -45,7 +51,9 @@ impl Pair<'_> {
             }
             normal = offset / distance;
             let corner = self.support(normal);
-            if distance - normal.dot(place - corner.at) <= 0.5 * tolerance || !simplex.add(corner) {
+            if distance - normal.dot(place - corner.at) <= noise(tolerance, distance)
+                || !simplex.add(corner)
+            {
                 break;
             }
         }
@@ -74,7 +82,8 @@ impl Pair<'_> {
             let normal = offset / distance;
             let corner = self.support(normal);
             let clearance = normal.dot(place - corner.at);
-            let is_nearer = distance - clearance > 0.5 * tolerance && simplex.add(corner);
+            let is_nearer = distance - clearance > noise(tolerance, distance - self.radius)
+                && simplex.add(corner);
             if clearance - self.radius > 0.5 * tolerance {
                 let approach = -normal.dot(direction);
                 let step = (clearance - self.radius) / approach;

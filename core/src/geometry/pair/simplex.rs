@@ -85,7 +85,9 @@ impl Simplex {
             return ([1.0 - u, u, 0.0, 0.0], first.split(rest).1);
         }
         let (c_first, second) = first.split(c - a);
-        let second = Edge::new(second);
+        // What is left of an edge in line with the first is rounding, and spans no plane.
+        let is_in_line = second.squared() <= 16.0 * f32::EPSILON * f32::EPSILON * (c - a).squared();
+        let second = Edge::new(if is_in_line { Vec3::ZERO } else { second });
         let (v, rest) = second.split(rest);
         let normal = Edge::new(
             first.vector.cross(second.vector * first.inverse_square * first.vector.reach()),

@@ -3,7 +3,9 @@
 //! A move is a push out of any overlap, a rise, a stride and a descent. Each is made of sliding sweeps
 //! of the capsule with its skin, so it only ever travels along a way that was found free.
 
+mod creases;
 mod ground;
+mod stride;
 mod trip;
 
 use super::{Filter, Hit, Query, Scene};
@@ -86,7 +88,7 @@ pub struct Movement {
     pub wall: Option<Hit>,
     /// What its head hit on the way up.
     pub ceiling: Option<Hit>,
-    /// Whether it began in an overlap that no short push could end.
+    /// Whether it began in an overlap that no short push could end. It can walk out, and doesn't fall.
     pub is_wedged: bool,
 }
 

@@ -1,25 +1,29 @@
 //! One move of a character, stage by stage.
 
-use super::{Movement, Mover};
+use super::{Movement, Mover, creases::Creases};
 use crate::{
     geometry::{Convex, Core, Ray, Sweep},
-    math::{Vec3, max, min},
+    math::{Vec3, ceil, max},
     memory::Storage,
     scene::{Filter, Hit, Query, Scene},
 };
 
-/// The most surfaces that one stride meets. Each stair is one.
-const MAX_STRIDE_CONTACTS: u32 = 24;
+/// A move is made in legs of half a radius at most, so that a fast one keeps to the ground as a slow one
+/// does, and doesn't take off from a bump. Beyond so many, the legs are longer.
+const MAX_LEGS: i32 = 256;
 
 /// The most surfaces that a rise or a fall slides along.
-const MAX_SLIDE_CONTACTS: u32 = 6;
+const MAX_CONTACTS: u32 = 8;
+
+/// A slide leaves a surface by this share of its length, or rounding would meet that surface again.
+pub(super) const HAIR: f32 = 1e-4;
 
 pub(super) struct Trip<'a, S, R, F> {
     pub(super) mover: Mover,
     pub(super) up: Vec3,
+    pub(super) met: Movement,
     scene: &'a Scene<S, R>,
     query: Query<F>,
-    met: Movement,
 }
 
 impl<'a, S: Storage, R: Storage, F: Filter> Trip<'a, S, R, F> {
@@ -31,135 +35,94 @@ impl<'a, S: Storage, R: Storage, F: Filter> Trip<'a, S, R, F> {
             ceiling: None,
             is_wedged: false,
         };
-        Self { mover, up: mover.settings.up.vector(), scene, query, met }
+        Self { mover, up: mover.settings.up.vector(), met, scene, query }
     }
 
     pub(super) fn make(mut self, displacement: Vec3) -> (Mover, Movement) {
-        let (start, rise) = (self.mover.position, displacement.dot(self.up));
+        let (start, settings) = (self.mover.position, self.mover.settings);
         self.push_out();
         if core::mem::take(&mut self.mover.is_new_here) {
-            self.descend(0.0, 2.0 * self.mover.settings.skin);
+            self.descend(0.0, 2.0 * settings.skin);
         }
-        if rise > 0.0 {
-            self.mover.footing = None;
-            self.met.ceiling = self.slide(self.up * rise, |_, _| false).0;
-        }
-        let (before, footing) = (self.height(), self.mover.footing);
-        self.stride(displacement.across(self.up));
-        self.met.ground = None;
-        if rise <= 0.0 {
-            // A stride can end above the ground: past the top of a ramp, or lifted over a step.
-            let snap = footing.map_or(0.0, |_| {
-                self.mover.settings.snap_distance + max(self.height() - before, 0.0)
-            });
-            self.descend(-rise, snap + self.mover.settings.skin);
+        // A surface that cuts the capsule's axis doesn't stop a fall, so one that is wedged doesn't fall.
+        let (level, rise) = (displacement.across(self.up), displacement.dot(self.up));
+        let rise = if self.met.is_wedged { max(rise, 0.0) } else { rise };
+        let legs = ceil(2.0 * level.length() / settings.radius).clamp(1, MAX_LEGS);
+        for _ in 0..legs {
+            let before = self.mover;
+            self.leg(level / legs as f32, rise / legs as f32);
+            if self.mover == before {
+                break;
+            }
         }
         (self.mover, Movement { offset: self.mover.position - start, ..self.met })
+    }
+
+    fn leg(&mut self, level: Vec3, rise: f32) {
+        self.met.ground = None;
+        if rise > 0.0 {
+            self.mover.footing = None;
+            self.rise(rise);
+        }
+        let (before, was_grounded, settings) =
+            (self.height(), self.mover.is_grounded(), self.mover.settings);
+        self.stride(level);
+        if was_grounded {
+            // A stride can end above the ground: past the top of a ramp, or lifted over a step.
+            let lift = max(self.height() - before, 0.0);
+            self.descend(max(-rise, settings.skin), settings.snap_distance + lift);
+        } else if rise <= 0.0 {
+            self.descend(-rise, settings.skin);
+        }
     }
 
     /// Restores the skin, and leaves whatever has moved into the capsule.
     fn push_out(&mut self) {
         let (capsule, skin) = (self.capsule(), self.mover.settings.skin);
-        if !self
-            .scene
-            .overlaps(&Convex { radius: capsule.radius - 0.25 * skin, ..capsule }, &self.query)
-        {
+        let overlaps = |thinner: f32| {
+            self.scene
+                .overlaps(&Convex { radius: capsule.radius - thinner, ..capsule }, &self.query)
+        };
+        if !overlaps(0.25 * skin) {
             return;
         }
         let push = self.scene.push_out(&capsule, &self.query);
-        // Being squeezed must not put it on the far side of a wall.
-        let is_through_wall = Ray::new(capsule.center, push.offset, push.offset.length())
-            .is_ok_and(|way| {
-                let mut crosses = false;
-                self.scene.in_batches(
-                    &way,
-                    &self.query.borrowed().no_block(true),
-                    &mut [],
-                    |hits| crosses |= hits.iter().any(|hit| hit.distance > 0.0),
-                );
-                crosses
-            });
-        if !is_through_wall {
+        if push.is_free && !self.crosses_a_surface(capsule.center, push.offset) {
             self.mover.position += push.offset;
-        }
-        let body = Convex { radius: capsule.radius - skin, ..self.capsule() };
-        self.met.is_wedged =
-            (is_through_wall || !push.is_free) && self.scene.overlaps(&body, &self.query);
-    }
-
-    /// Goes a level way: up slopes, over steps and along walls.
-    fn stride(&mut self, wish: Vec3) {
-        let (up, skin) = (self.up, self.mover.settings.skin);
-        // What is left of the wish, what the walls make of that, and the surfaces that it is touching.
-        let (mut left, mut level, mut slope, mut last_wall) = (wish, wish, up, Vec3::ZERO);
-        for _ in 0..MAX_STRIDE_CONTACTS {
-            let motion = level - up * (slope.dot(level) / slope.dot(up));
-            let Some(hit) = self.travel(motion) else { return };
-            let share_left = 1.0 - hit.distance / motion.length();
-            (left, level) = (left * share_left, level * share_left);
-            if self.is_walkable(hit.normal) {
-                slope = hit.normal;
-                self.mover.footing = self.mover.footing.map(|_| hit.position.dot(up));
-                continue;
-            }
-            if hit.distance > skin {
-                last_wall = Vec3::ZERO;
-                if hit.normal.dot(up) < 0.0 && slope != up {
-                    // The slope may have ended, so it isn't yet known to be pinched under this.
-                    slope = up;
-                    continue;
-                }
-            }
-            if self.step_up(&hit) {
-                slope = up;
-                continue;
-            }
-            // A steep slope is a wall, so that it gives no lift. An overhang is one where it meets the slope.
-            let overhang = min(hit.normal.dot(up), 0.0) / slope.dot(up);
-            let Some(wall) = (hit.normal.across(up) - slope.across(up) * overhang).normalized()
-            else {
-                return;
-            };
-            self.met.wall = Some(hit);
-            level = if left.dot(wall) < 0.0 { left.across(wall) } else { level.across(wall) };
-            if level.dot(last_wall) < -1e-3 * level.length() && wall.dot(last_wall) < 0.999 {
-                return;
-            }
-            // A hair outwards, or rounding would meet the same wall again.
-            level = level.across(wall) + wall * (level.length() * 1e-4);
-            last_wall = wall;
+        } else {
+            self.met.is_wedged = overlaps(skin);
         }
     }
 
-    /// Rises to the top of an obstacle if it is a step, and returns whether it rose.
-    fn step_up(&mut self, hit: &Hit) -> bool {
-        let (Some(step), before) = (self.step_at(hit), self.height()) else { return false };
-        self.travel(self.up * max(step.clearance + self.mover.settings.skin - before, 0.0));
-        let rose = self.height() - before > 0.1 * self.mover.settings.skin;
-        if rose {
-            self.mover.footing = Some(step.footing);
-        }
-        rose
+    /// A solid that the way starts in doesn't count.
+    fn crosses_a_surface(&self, from: Vec3, way: Vec3) -> bool {
+        let Ok(ray) = Ray::new(from, way, way.length()) else { return false };
+        let (query, mut crosses) = (self.query.borrowed().no_block(true), false);
+        self.scene.in_batches(&ray, &query, &mut [Hit::EMPTY], |hits| {
+            crosses |= hits.iter().any(|hit| hit.distance > 0.0)
+        });
+        crosses
+    }
+
+    fn rise(&mut self, height: f32) {
+        self.slide(self.up * height, |trip, hit, _| {
+            trip.met.ceiling =
+                Some(*hit).filter(|hit| hit.normal.dot(trip.up) < 0.0).or(trip.met.ceiling);
+            false
+        });
     }
 
     /// Falls, and then goes up to `snap` farther if there is ground to be found there.
     fn descend(&mut self, fall: f32, snap: f32) {
         let down = -self.up;
-        let Some(hit) = self.sweep(down * (fall + snap)) else {
-            self.mover.position += down * fall;
-            self.mover.footing = None;
-            return;
-        };
-        if self.land_on(&hit) {
-            self.mover.position += down * hit.distance;
-            return;
+        match self.sweep(down * (fall + snap)) {
+            None => self.mover.position += down * fall,
+            Some(hit) if self.land_on(&hit) => self.mover.position += down * hit.distance,
+            Some(_) => self.slide(down * fall, |trip, hit, share_on| {
+                trip.land_on(hit) || trip.lodge_at(hit, share_on)
+            }),
         }
-        let (last, is_caught) = self.slide(down * fall, Self::land_on);
-        if is_caught {
-            // Between two steep slopes it can fall no farther, so it stands.
-            (self.met.ground, self.mover.footing) =
-                (last, self.mover.footing.or(Some(self.height())));
-        } else if self.met.ground.is_none() {
+        if self.met.ground.is_none() {
             self.mover.footing = None;
         }
     }
@@ -173,44 +136,45 @@ impl<'a, S: Storage, R: Storage, F: Filter> Trip<'a, S, R, F> {
         footing.is_some()
     }
 
-    /// Moves along what it meets, until it `stops_at` something. Returns the last contact, and whether
-    /// the surfaces together left it no way on.
-    fn slide(
-        &mut self,
-        wish: Vec3,
-        stops_at: impl Fn(&mut Self, &Hit) -> bool,
-    ) -> (Option<Hit>, bool) {
-        let (mut left, mut motion, mut last) = (wish, wish, None::<Hit>);
-        for _ in 0..MAX_SLIDE_CONTACTS {
-            let Some(hit) = self.travel(motion) else { return (last, false) };
-            if stops_at(self, &hit) {
-                return (Some(hit), false);
-            }
-            left = left * (1.0 - hit.distance / motion.length());
-            motion = left.across(hit.normal);
-            if let Some(other) = last.replace(hit).filter(|other| {
-                motion.dot(other.normal) < 0.0 && other.normal.dot(hit.normal) < 0.9999
-            }) {
-                let crease = hit.normal.cross(other.normal).normalized().unwrap_or_default();
-                motion = crease * left.dot(crease);
-            }
-            if motion.squared() <= 1e-4 * left.squared() {
-                break;
-            }
+    /// Takes a gully between steep slopes for the ground, if it leads down no faster than walkable ground
+    /// does. `share_on` is how much of a fall is left along it: the sine of its slope.
+    fn lodge_at(&mut self, hit: &Hit, share_on: f32) -> bool {
+        let is_gentle = 1.0 - share_on * share_on >= self.mover.min_upness * self.mover.min_upness;
+        if is_gentle {
+            (self.met.ground, self.mover.footing) = (Some(*hit), Some(self.height()));
         }
-        (last, true)
+        is_gentle
+    }
+
+    /// Moves along what it meets, until it `stops_at` something. That is told each contact, and the share
+    /// of the wish that the surfaces leave.
+    fn slide(&mut self, mut wish: Vec3, stops_at: impl Fn(&mut Self, &Hit, f32) -> bool) {
+        let (mut motion, mut creases) = (wish, Creases::default());
+        for _ in 0..MAX_CONTACTS {
+            let Some(hit) = self.travel(motion) else { return };
+            if hit.distance > self.mover.settings.skin {
+                creases = Creases::default();
+            }
+            creases.touch(hit.normal);
+            let (way_on, share_left) = (creases.way_on(wish), 1.0 - hit.distance / motion.length());
+            if stops_at(self, &hit, way_on.length() / wish.length()) {
+                return;
+            }
+            (wish, motion) =
+                (wish * share_left, (way_on + hit.normal * (way_on.length() * HAIR)) * share_left);
+        }
     }
 
     /// Goes as far as it can, and returns what stopped it.
-    fn travel(&mut self, motion: Vec3) -> Option<Hit> {
+    pub(super) fn travel(&mut self, motion: Vec3) -> Option<Hit> {
         let hit = self.sweep(motion);
         self.mover.position += hit.map_or(motion, |hit| motion * (hit.distance / motion.length()));
         hit
     }
 
     fn sweep(&self, motion: Vec3) -> Option<Hit> {
-        let length = Some(motion.length()).filter(|&length| length > 0.0)?;
-        let capsule = self.capsule();
+        let (capsule, length) =
+            (self.capsule(), Some(motion.length()).filter(|&length| length > 0.0)?);
         self.scene.sweep_block(
             &Sweep {
                 solid: capsule,
@@ -236,7 +200,7 @@ impl<'a, S: Storage, R: Storage, F: Filter> Trip<'a, S, R, F> {
         }
     }
 
-    fn height(&self) -> f32 {
+    pub(super) fn height(&self) -> f32 {
         self.mover.position.dot(self.up)
     }
 }

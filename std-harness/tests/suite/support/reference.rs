@@ -52,7 +52,7 @@ pub(crate) fn crossings(triangles: &[Triangle], ray: &Ray) -> Option<Vec<Crossin
         if margin.abs() < 2e-3 || (margin > 0.0 && determinant.abs() < 0.02 * size) {
             return None;
         }
-        if margin > 0.0 {
+        if margin > 0.0 && size > 0.0 {
             found.push(Crossing {
                 distance,
                 triangle,

@@ -8,10 +8,13 @@ use super::{
     Contact, Pair,
     simplex::{Corner, Simplex},
 };
-use crate::math::Vec3;
+use crate::math::{MAX_COORDINATE, Vec3};
 
-/// Far more than any pair has been seen to take. It guards against a cycle from rounding.
+/// It ends a cycle from rounding.
 const MAX_ROUNDS: u32 = 100;
+
+/// No two points within the range of coordinates are so far apart.
+const OUT_OF_RANGE: f32 = 40.0 * MAX_COORDINATE;
 
 /// The most by which rounding alone can part the two bounds.
 #[inline(always)]
@@ -88,8 +91,7 @@ impl Pair<'_> {
                 let approach = -normal.dot(direction);
                 let step = (clearance - self.radius) / approach;
                 travelled += step;
-                // No contact can lie farther than the far side of the pair's reach.
-                if !(approach > 0.0 && travelled <= limit && step <= 4e10) {
+                if !(approach > 0.0 && travelled <= limit && step <= OUT_OF_RANGE) {
                     return None;
                 }
                 (place, last_plane) = (place + direction * step, normal);

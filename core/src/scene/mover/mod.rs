@@ -88,7 +88,7 @@ pub struct Movement {
     pub wall: Option<Hit>,
     /// What its head hit on the way up.
     pub ceiling: Option<Hit>,
-    /// Whether it began in an overlap that no short push could end. It can walk out, and doesn't fall.
+    /// Whether it began in an overlap that no short push could end. It doesn't fall then.
     pub is_wedged: bool,
 }
 

@@ -1,7 +1,7 @@
 //! Baking whole levels on one thread, beside Recast with the `recast` feature.
 //!
-//! Each side starts from indexed triangles and ends with every tile's bytes, so choosing each tile's
-//! triangles is timed too: for Trailcast that means building the mesh's tree.
+//! Each side starts from indexed triangles and ends with every tile's bytes, so choosing each
+//! tile's triangles is timed too: for Trailcast that means building the mesh's tree.
 
 use std::hint::black_box;
 

@@ -63,8 +63,8 @@ fn their_mesh(level: &Level) -> TriMesh {
 }
 
 impl Bench {
-    /// `rival` is the shape of parry's that is timed. Answers are checked against its triangle mesh,
-    /// since its sweeps pass through some cells of a heightfield.
+    /// `rival` is the shape of parry's that is timed. Answers are checked against its triangle
+    /// mesh, since its sweeps pass through some cells of a heightfield.
     fn sweeps(&mut self, ground: &Ground<'_>, rival: (&Pose, &dyn TheirShape), suffix: &str) {
         for ((solid, kind), range) in
             self.solids.iter().flat_map(|solid| [(solid, 1.0), (solid, 10.0)])
@@ -77,7 +77,8 @@ impl Bench {
                     .distance,
                 )
             };
-            // Parry would otherwise work out the depth of a start in overlap, which we aren't asked for.
+            // Parry would otherwise work out the depth of a start in overlap, which we aren't asked
+            // for.
             let options = ShapeCastOptions {
                 compute_impact_geometry_on_penetration: false,
                 ..ShapeCastOptions::with_max_time_of_impact(range)

@@ -285,7 +285,8 @@ impl Bench {
         );
     }
 
-    /// A frame moves each dynamic shape by up to 0.2 along a straight way, which folds at the world's edge.
+    /// A frame moves each dynamic shape by up to 0.2 along a straight way, which folds at the
+    /// world's edge.
     fn moves(&mut self, world: &mut World, random: &mut Rng) {
         let velocities: Vec<Vec3> =
             (0..MOVING).map(|_| direction(random) * 0.2 * random.f32()).collect();

@@ -107,7 +107,8 @@ impl Contest {
         }
     }
 
-    /// Benchmarks two ways to answer the same questions, once they are seen to [agree](Self::check).
+    /// Benchmarks two ways to answer the same questions, once they are seen to
+    /// [agree](Self::check).
     pub fn ask<Question>(
         &mut self,
         criterion: &mut Criterion,

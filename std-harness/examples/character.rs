@@ -1,5 +1,5 @@
-//! A character on the sample level: along a wall, in at the door, up the stairs, over the bridge and down
-//! the ramp. Run it with `cargo run --example character`.
+//! A character on the sample level: along a wall, in at the door, up the stairs, over the bridge
+//! and down the ramp. Run it with `cargo run --example character`.
 
 use anyhow::{Result, ensure};
 use trailcast::{Mover, MoverSettings, Query, Vec3};

@@ -153,7 +153,8 @@ impl Builder {
         );
     }
 
-    /// A closed skin over convex rings, which go from the bottom up and run anticlockwise from above.
+    /// A closed skin over convex rings, which go from the bottom up and run anticlockwise from
+    /// above.
     fn loft<const CORNERS: usize>(&mut self, rings: &[[Vec3; CORNERS]]) {
         let Level { vertices, objects } = &mut self.level;
         let (first, top) = (vertices.len(), rings.len() - 1);

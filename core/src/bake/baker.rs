@@ -122,11 +122,13 @@ impl<S: StorageMut> Baker<S> {
     /// one span, cell or vertex visited. A step always does some, and never more than
     /// [`STEP_OVERSHOOT`] beyond its budget. Pass `&mut ()` for no observer.
     ///
-    /// If the source has changed within the tile's reach since the last step, the tile starts again.
+    /// If the source has changed within the tile's reach since the last step, the tile starts
+    /// again.
     ///
     /// # Errors
-    /// The scratch is too small, the tile is outside the bounds or passes a [`Limit`](crate::Limit),
-    /// or a triangle or volume isn't finite. The tile is then back at its start.
+    /// The scratch is too small, the tile is outside the bounds or passes a
+    /// [`Limit`](crate::Limit), or a triangle or volume isn't finite. The tile is then back at its
+    /// start.
     pub fn step(
         &mut self,
         source: &(impl Source + ?Sized),

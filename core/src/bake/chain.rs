@@ -1,7 +1,7 @@
 //! A stretch of a ring's corners, and what replacing it with one straight edge would do.
 //!
-//! A border between two regions is a chain in both their rings, in opposite directions. So no answer
-//! that applies to one depends on the direction.
+//! A border between two regions is a chain in both their rings, in opposite directions. So no
+//! answer that applies to one depends on the direction.
 
 use super::trace::Corner;
 use crate::tile::{Group, Point, turn};

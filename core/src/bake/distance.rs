@@ -2,8 +2,8 @@
 //! from an edge.
 //!
 //! Two sweeps spread a chamfer distance: 2 for a side, 3 for a diagonal. Eroding lowers every
-//! remaining distance by the same amount, so the field that erodes also serves the watershed. Only a
-//! tile with several kinds of ground is measured again, from the borders between them.
+//! remaining distance by the same amount, so the field that erodes also serves the watershed. Only
+//! a tile with several kinds of ground is measured again, from the borders between them.
 
 use super::{
     field::{Field, Mark, Span, region},

@@ -1,7 +1,7 @@
 //! The open spans of a tile: the floors that the middle stages work on.
 //!
-//! Spans are stored column by column, row by row, and name their neighbours by how far away they are
-//! in that order. A missing neighbour is zero away, so it reads as the span itself. Most stages
+//! Spans are stored column by column, row by row, and name their neighbours by how far away they
+//! are in that order. A missing neighbour is zero away, so it reads as the span itself. Most stages
 //! therefore run over one flat array, with no coordinates and few branches.
 
 use core::ops::Range;
@@ -188,8 +188,9 @@ impl Fan {
         Self { floors, is_plain_border: false, len }
     }
 
-    /// The ground's height at the corner. Each floor is at or above the ground all over its cell, so
-    /// the lowest is the closest. But the top of a tall step must not sink into a storey under it.
+    /// The ground's height at the corner. Each floor is at or above the ground all over its cell,
+    /// so the lowest is the closest. But the top of a tall step must not sink into a storey under
+    /// it.
     #[inline]
     pub(super) fn height(&self, rules: &Rules) -> u16 {
         self.floors[0].max(self.floors[1].saturating_sub((rules.height / 2) as u16))

@@ -1,8 +1,9 @@
 //! The true height of the ground under a polygon, among all the storeys at one place.
 //!
 //! A region has one span in a column, so its number nearly always tells the storey. But simplifying
-//! can carry a polygon a little past its region, and on a spiral that is over the region's other end.
-//! So a height far from the polygon's surface counts only if it can be walked to from that surface.
+//! can carry a polygon a little past its region, and on a spiral that is over the region's other
+//! end. So a height far from the polygon's surface counts only if it can be walked to from that
+//! surface.
 
 use super::{
     field::{Fan, Span, column},

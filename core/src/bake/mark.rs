@@ -51,7 +51,8 @@ impl MarkAreas {
                 within(ceil(low - 0.5))..within(floor(high + 0.5))
             },
         );
-        // A floor is the ground rounded up, so it may be almost a level above a volume that holds it.
+        // A floor is the ground rounded up, so it may be almost a level above a volume that holds
+        // it.
         let levels =
             [floor(low.y), ceil(high.y)].map(|level| level.saturating_sub(self.field.base));
         shop.meter.charge(volume.cost());

@@ -1,6 +1,7 @@
 //! The streaming baker: triangles in, one navmesh tile out.
 //!
-//! `job.rs` is the list of stages, and each has a file of its own. `workshop.rs` has what they share.
+//! `job.rs` is the list of stages, and each has a file of its own. `workshop.rs` has what they
+//! share.
 
 mod baker;
 mod chain;

@@ -139,7 +139,8 @@ pub enum Event<'a> {
     Finished(Stage),
 }
 
-/// Is told what the baker does. A closure over [`Event`] is one, and `()` is one that costs nothing.
+/// Is told what the baker does. A closure over [`Event`] is one, and `()` is one that costs
+/// nothing.
 ///
 /// Reporting is not counted against a step's budget.
 pub trait Observer {

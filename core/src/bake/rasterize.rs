@@ -26,7 +26,8 @@ use crate::{
     },
 };
 
-/// Corners snap to 1/256 of a cell, so geometry that is meant to lie on the grid does, in any units.
+/// Corners snap to 1/256 of a cell, so geometry that is meant to lie on the grid does, in any
+/// units.
 const SNAP: f32 = 49_152.0;
 
 /// An overlap thinner than half of that doesn't count.

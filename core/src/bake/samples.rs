@@ -1,7 +1,7 @@
 //! Finds the height sample that an edge or a triangle misses by most.
 //!
-//! Samples lie on the grid's lines at multiples of the spacing, not on the polygon's own lattice. So
-//! polygons that share an edge sample it alike, across tiles too, and leave no crack.
+//! Samples lie on the grid's lines at multiples of the spacing, not on the polygon's own lattice.
+//! So polygons that share an edge sample it alike, across tiles too, and leave no crack.
 
 use super::{
     ground::{Clues, Ground},

@@ -207,7 +207,8 @@ impl Strips {
                 self.retreat(Limit::StripSolids.check(used + 1).err().unwrap_or(short))?;
             }
             None if finished => {
-                // The arena pads after the slots, but they count from their end, which must not move.
+                // The arena pads after the slots, but they count from their end, which must not
+                // move.
                 let end = self.slots.end();
                 let claimed = shop.arena.take_back::<Solid>(used)?;
                 self.slots = Extent::new(claimed.offset() + (end - claimed.end()), used);

@@ -1,8 +1,9 @@
 //! Rings come in, holes included; a constrained Delaunay triangulation goes out.
 //!
-//! Holes are bridged, ears are cut and diagonals are flipped. One exact test serves bridges and ears:
-//! a diagonal must leave each end through its face's own corner, and meet no edge on the way. That
-//! holds up where rings touch themselves or each other, as they do at bridges, slits and pinches.
+//! Holes are bridged, ears are cut and diagonals are flipped. One exact test serves bridges and
+//! ears: a diagonal must leave each end through its face's own corner, and meet no edge on the way.
+//! That holds up where rings touch themselves or each other, as they do at bridges, slits and
+//! pinches.
 
 use super::{
     patch::{NO_EDGE, Patch},

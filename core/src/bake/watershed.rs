@@ -1,8 +1,8 @@
 //! Step 4, regions. Spans with distances come in; basins of the distance field go out.
 //!
 //! Spans are sorted by distance and visited from the farthest in. Each joins the basin of its
-//! farthest neighbour that has one, or else starts its own. Basins so grow from the middles of rooms
-//! and meet in doorways. No basin takes two spans of one column, so each lies flat in plan.
+//! farthest neighbour that has one, or else starts its own. Basins so grow from the middles of
+//! rooms and meet in doorways. No basin takes two spans of one column, so each lies flat in plan.
 
 use core::ops::Range;
 
@@ -30,9 +30,9 @@ pub(super) struct Basin {
     pub(super) island_basins: u16,
     /// The number of its region, once they have merged.
     pub(super) label: u16,
-    /// A basin that lies over or under another gets one of 64 bits. `bits` are those of the region's
-    /// basins, and `overlaps` those of all that they overlap. Two basins may share a bit, which can
-    /// only forbid a merge that was safe.
+    /// A basin that lies over or under another gets one of 64 bits. `bits` are those of the
+    /// region's basins, and `overlaps` those of all that they overlap. Two basins may share a bit,
+    /// which can only forbid a merge that was safe.
     pub(super) bits: [u32; 2],
     pub(super) overlaps: [u32; 2],
 }

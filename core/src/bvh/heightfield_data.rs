@@ -13,11 +13,12 @@ use crate::{
     memory::{Arena, NONE, Split},
 };
 
-/// A grid of heights from which to [build a mesh](crate::Mesh::heightfield), at about 6 bytes a triangle.
+/// A grid of heights from which to [build a mesh](crate::Mesh::heightfield), at about 6 bytes a
+/// triangle.
 ///
-/// The first height is over the origin. A row runs along +x, and rows follow each other along +z, or
-/// +y if z is up. Cells are numbered the same way. Cell `n` is triangles `2n` and `2n + 1`, parted by
-/// the diagonal from its lowest corner; the first is on the side of the next row.
+/// The first height is over the origin. A row runs along +x, and rows follow each other along +z,
+/// or +y if z is up. Cells are numbered the same way. Cell `n` is triangles `2n` and `2n + 1`,
+/// parted by the diagonal from its lowest corner; the first is on the side of the next row.
 #[derive(Clone, Copy, Debug)]
 pub struct HeightfieldData<'a> {
     layout: Layout,
@@ -27,7 +28,8 @@ pub struct HeightfieldData<'a> {
 }
 
 impl<'a> HeightfieldData<'a> {
-    /// Rows of `columns` heights each, with `spacing` between the heights of a row and between rows.
+    /// Rows of `columns` heights each, with `spacing` between the heights of a row and between
+    /// rows.
     pub fn new(heights: &'a [f32], columns: usize, spacing: [f32; 2]) -> Self {
         let samples = [columns, heights.len() / columns.max(1)]
             .map(|count| count.try_into().unwrap_or(u32::MAX));

@@ -53,8 +53,9 @@ impl<'a> MeshData<'a> {
         Self { leaf_size, ..self }
     }
 
-    /// Sets the [depth](crate::Branch::depth) of the deepest leaf, from 2 to the default of 19. Each
-    /// level below the root makes room for eight times the leaves, and there must be room for all.
+    /// Sets the [depth](crate::Branch::depth) of the deepest leaf, from 2 to the default of 19.
+    /// Each level below the root makes room for eight times the leaves, and there must be room for
+    /// all.
     #[must_use]
     pub fn with_max_depth(self, max_depth: usize) -> Self {
         Self { max_depth, ..self }

@@ -209,8 +209,8 @@ impl<'a> MeshTree<'a> {
         spare.as_ref()
     }
 
-    /// Calls `visit` with each leaf that the probe reaches, and the cutoff so far. It returns the new
-    /// cutoff.
+    /// Calls `visit` with each leaf that the probe reaches, and the cutoff so far. It returns the
+    /// new cutoff.
     #[inline(always)]
     pub(crate) fn reach(
         &self,

@@ -1,4 +1,5 @@
-//! Cuts a run of triangles in two: by the surface area heuristic over bins, at a plane, or at the median.
+//! Cuts a run of triangles in two: by the surface area heuristic over bins, at a plane, or at the
+//! median.
 //!
 //! A leaf of eight triangles costs the same to test as a leaf of one, so the heuristic counts
 //! blocks of eight, not triangles. That fills the leaves.

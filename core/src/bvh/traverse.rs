@@ -15,8 +15,8 @@ pub(crate) const STOP: f32 = -1.0;
 
 /// What a query sends through the tree.
 pub(crate) trait Probe {
-    /// Whether the children that wait are worth sorting. A probe that reaches most of a node's boxes
-    /// gains less by that than it pays, and only takes the nearest first.
+    /// Whether the children that wait are worth sorting. A probe that reaches most of a node's
+    /// boxes gains less by that than it pays, and only takes the nearest first.
     const SORTS: bool = false;
 
     /// A bit for each box reached within `cutoff`, and the distance to each, which is not negative.

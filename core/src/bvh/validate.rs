@@ -20,7 +20,8 @@ impl MeshTree<'_> {
                 "a box doesn't hold its contents",
             )?;
         }
-        // Equal sums of hashes stand in for a table of the triangles seen, which would need scratch.
+        // Equal sums of hashes stand in for a table of the triangles seen, which would need
+        // scratch.
         let tally = |(count, sum): (u32, u64), triangle: u32| {
             (count + 1, sum.wrapping_add(scramble(u64::from(triangle) + 1)))
         };

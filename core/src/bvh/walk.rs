@@ -16,8 +16,9 @@ pub struct Branch {
     pub depth: u32,
     /// A box around all that it holds, in the mesh's own space or the scene's.
     pub bounds: Aabb,
-    /// For a leaf, the places of what it holds, which [`Mesh::triangles_in`](crate::Mesh::triangles_in)
-    /// or [`Scene::shapes_in`](crate::Scene::shapes_in) looks up. For a node, `None`.
+    /// For a leaf, the places of what it holds, which
+    /// [`Mesh::triangles_in`](crate::Mesh::triangles_in) or
+    /// [`Scene::shapes_in`](crate::Scene::shapes_in) looks up. For a node, `None`.
     pub leaf: Option<Range<u32>>,
 }
 

@@ -10,7 +10,8 @@ use crate::{
     memory::Storage,
 };
 
-/// A sphere, capsule, box, hull or triangle, placed and known to be sound: what is swept or overlapped.
+/// A sphere, capsule, box, hull or triangle, placed and known to be sound: what is swept or
+/// overlapped.
 ///
 /// ```
 /// use trailcast::Convex;

@@ -1,8 +1,8 @@
 //! A convex polytope that grows a point at a time, for building hulls and for finding depths.
 //!
 //! Points are snapped to an integer grid finer than `f32`, and which side of a face they lie on is
-//! then decided exactly. So coplanar and collinear points, which boxes give all the time, can't tear
-//! or fold the surface.
+//! then decided exactly. So coplanar and collinear points, which boxes give all the time, can't
+//! tear or fold the surface.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -43,8 +43,8 @@ pub(super) struct Polytope<'a> {
 
 impl<'a> Polytope<'a> {
     /// A tetrahedron inside the body of which `support` gives the farthest point in any direction.
-    /// It starts from the `first` of those. No coordinate may pass `reach`. If the body is no thicker than `tolerance`, the error is the
-    /// direction in which it is thin.
+    /// It starts from the `first` of those. No coordinate may pass `reach`. If the body is no
+    /// thicker than `tolerance`, the error is the direction in which it is thin.
     pub(super) fn inside(
         support: impl Fn(Vec3) -> Vec3,
         first: Vec3,
@@ -97,8 +97,8 @@ impl<'a> Polytope<'a> {
         normal / normal.length()
     }
 
-    /// The point that is farthest beyond a face, if any is. Of those that tie it is the outermost, which
-    /// is a corner and not some point of a flat side.
+    /// The point that is farthest beyond a face, if any is. Of those that tie it is the outermost,
+    /// which is a corner and not some point of a flat side.
     pub(super) fn farthest_beyond(
         &self,
         face: &Face,
@@ -137,7 +137,8 @@ impl<'a> Polytope<'a> {
         }
     }
 
-    /// Drops the corners that later points swallowed, and gives `each` the others in their new order.
+    /// Drops the corners that later points swallowed, and gives `each` the others in their new
+    /// order.
     pub(super) fn compact(&mut self, mut each: impl FnMut(Vec3)) {
         const UNUSED: u32 = u32::MAX;
         self.corners.iter_mut().for_each(|corner| corner.link = UNUSED);

@@ -72,7 +72,8 @@ impl Ray {
         self.origin + self.direction * distance
     }
 
-    /// The ray in a shape's own space. Its direction keeps the scale, so distances stay the world's.
+    /// The ray in a shape's own space. Its direction keeps the scale, so distances stay the
+    /// world's.
     #[inline]
     pub(crate) fn to_local(self, frame: &Frame) -> Self {
         Self {

@@ -167,7 +167,8 @@ fn measure_edge_on(ray: &Ray, corners @ &[a, b, c]: &[Vec3; 3], front_face: bool
             .across(longer.normalized().unwrap_or_default())
     };
     let normal = Patch::new(b - a, c - a).map_or_else(square_on, |patch| patch.normal());
-    // Wherever rounding puts the plane, the hit is on the stretch of the ray that is over the triangle.
+    // Wherever rounding puts the plane, the hit is on the stretch of the ray that is over the
+    // triangle.
     let slack = (start.reach() + longer.reach()) * (8.0 * f32::EPSILON);
     let mut distance = -normal.dot(start) / normal.dot(direction);
     distance = if distance.is_finite() { distance } else { 0.0 };

@@ -3,7 +3,8 @@
 use super::{Convex, Pair, Ray, Separation};
 use crate::{error::Result, math::Vec3};
 
-/// A solid that moves in a straight line without turning. For a skin, [inflate](Convex::inflated) it.
+/// A solid that moves in a straight line without turning. For a skin, [inflate](Convex::inflated)
+/// it.
 #[derive(Clone, Copy, Debug)]
 pub struct Sweep<'a> {
     pub(crate) solid: Convex<'a>,
@@ -20,8 +21,9 @@ impl<'a> Sweep<'a> {
         Ok(Self { path: Ray::new(solid.center, direction, max_distance)?, solid })
     }
 
-    /// Where it first meets one other solid. If they start in overlap the distance is 0, and the normal
-    /// and the position are those of [`Convex::separation`]. A sphere of no radius serves as a ray.
+    /// Where it first meets one other solid. If they start in overlap the distance is 0, and the
+    /// normal and the position are those of [`Convex::separation`]. A sphere of no radius serves as
+    /// a ray.
     pub fn cast_at(&self, target: &Convex<'_>) -> Option<Separation> {
         let contact =
             Pair::new(&self.solid, target).cast(self.path.direction(), self.path.max_distance())?;

@@ -38,7 +38,8 @@ impl Triangles {
         Vec3x8::load(x[corner], y[corner], z[corner])
     }
 
-    /// The box of each, with room for rounding, but within its [`padded_bounds`](super::padded_bounds).
+    /// The box of each, with room for rounding, but within its
+    /// [`padded_bounds`](super::padded_bounds).
     #[inline(always)]
     pub(crate) fn boxes(&self) -> Boxes {
         let along = |axis: usize| {

@@ -13,7 +13,8 @@ pub struct Transform {
     pub position: Vec3,
     /// The turn about the origin.
     pub rotation: Rotation,
-    /// The factor on each axis, from 1e-6 to 1e6. A negative one mirrors, and outsides stay outside.
+    /// The factor on each axis, from 1e-6 to 1e6. A negative one mirrors, and outsides stay
+    /// outside.
     pub scale: Vec3,
 }
 

@@ -29,8 +29,8 @@ struct Post {
 }
 
 impl<S: Storage, R: Storage> NavMesh<S, R> {
-    /// Calls `corner` with each corner between the ends, with y up, for as long as it returns `Some`.
-    /// The nodes' links lead from the start to the end.
+    /// Calls `corner` with each corner between the ends, with y up, for as long as it returns
+    /// `Some`. The nodes' links lead from the start to the end.
     pub(super) fn pull_string(
         &self,
         nodes: &Nodes<'_>,

@@ -85,8 +85,8 @@ impl Tables {
 
 /// Tiles that are loaded, and so can be searched. They come and go in any order.
 ///
-/// `S` holds the tables and the tiles that were copied in. `R` holds a [`TileSet`], if there is one,
-/// whose tiles are used in place. Queries take `&self`, so threads can share a navmesh.
+/// `S` holds the tables and the tiles that were copied in. `R` holds a [`TileSet`], if there is
+/// one, whose tiles are used in place. Queries take `&self`, so threads can share a navmesh.
 #[derive(Debug)]
 pub struct NavMesh<S, R = &'static [u8]> {
     storage: S,

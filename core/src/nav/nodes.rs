@@ -119,7 +119,8 @@ impl<'a> Nodes<'a> {
     pub(super) fn pop(&mut self) -> Option<(u16, Node)> {
         self.open = self.open.checked_sub(1)?;
         let (best, last) = (*self.heap.first()?, *self.heap.get(self.open)?);
-        // The hole sinks to the bottom without a comparison to `last`, which nearly always belongs there.
+        // The hole sinks to the bottom without a comparison to `last`, which nearly always belongs
+        // there.
         let mut at = 0;
         while 2 * at + 1 < self.open {
             let (left, right) = (2 * at + 1, (2 * at + 2).min(self.open - 1));

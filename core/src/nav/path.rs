@@ -84,7 +84,8 @@ impl Path<'_> {
 }
 
 impl<S: Storage, R: Storage> NavMesh<S, R> {
-    /// Finds a path, and writes its points to `points`. [`PathQuery::scratch_bytes`] sizes `scratch`.
+    /// Finds a path, and writes its points to `points`. [`PathQuery::scratch_bytes`] sizes
+    /// `scratch`.
     ///
     /// # Errors
     /// The query isn't finite, or the scratch is misaligned or has no room for even one node. All

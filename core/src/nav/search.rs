@@ -1,8 +1,8 @@
 //! A* over polygons.
 //!
-//! A node stands where a way enters its polygon. That is not the middle of the opening, as is usual,
-//! but the point of it that is best for going on to the goal. Lengths are then true on open ground,
-//! whatever the polygons' sizes, and the search heads straight across it.
+//! A node stands where a way enters its polygon. That is not the middle of the opening, as is
+//! usual, but the point of it that is best for going on to the goal. Lengths are then true on open
+//! ground, whatever the polygons' sizes, and the search heads straight across it.
 
 use super::{
     NavMesh, PathStatus,

@@ -27,7 +27,8 @@ pub(super) struct Asset {
 }
 
 impl<S: StorageMut, R: Storage> Scene<S, R> {
-    /// Copies a mesh or a heightfield into the scene's pool. No query sees it until a shape uses it.
+    /// Copies a mesh or a heightfield into the scene's pool. No query sees it until a shape uses
+    /// it.
     ///
     /// # Errors
     /// There is no slot or no room for it.
@@ -81,11 +82,12 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         self.remove_asset(HULL, handle)
     }
 
-    /// [Refits](Mesh::refit) a mesh in the pool, and every shape that uses it. It looks at every slot.
+    /// [Refits](Mesh::refit) a mesh in the pool, and every shape that uses it. It looks at every
+    /// slot.
     ///
     /// # Errors
-    /// As [`Mesh::refit`]; or the handle is stale, the mesh is read-only, or a shape would leave the
-    /// range of coordinates.
+    /// As [`Mesh::refit`]; or the handle is stale, the mesh is read-only, or a shape would leave
+    /// the range of coordinates.
     pub fn refit_mesh(&mut self, handle: MeshHandle, data: &MeshData<'_>) -> Result<()> {
         require(
             self.asset(MESH, handle)?.rom_offset == NONE,

@@ -113,7 +113,8 @@ impl<F> Query<F> {
         }
     }
 
-    /// The blocks among the shapes that this query sees, with no flag that changes what is reported.
+    /// The blocks among the shapes that this query sees, with no flag that changes what is
+    /// reported.
     pub(super) fn obstacles(&self) -> Query<Borrowed<'_, F>> {
         let Flags { layers, only, cull_back_faces, .. } = self.flags;
         let flags = Flags { layers, only, cull_back_faces, ..Query::new().flags };
@@ -137,8 +138,9 @@ impl<F> Query<F> {
         self
     }
 
-    /// Tests this shape first: the last frame's block, say. If it still blocks, less of the scene is
-    /// searched. It is filtered like any other and never changes the answer, and a stale one is ignored.
+    /// Tests this shape first: the last frame's block, say. If it still blocks, less of the scene
+    /// is searched. It is filtered like any other and never changes the answer, and a stale one is
+    /// ignored.
     pub const fn cached(mut self, shape: ShapeHandle) -> Self {
         self.flags.cached = Some(shape);
         self
@@ -172,15 +174,16 @@ impl<F> Query<F> {
         self
     }
 
-    /// Gives an overlap, or a sweep that starts in one, its [depth](Hit::depth), and the direction to
-    /// push out in as its normal. A mesh's hit is then on its deepest triangle.
+    /// Gives an overlap, or a sweep that starts in one, its [depth](Hit::depth), and the direction
+    /// to push out in as its normal. A mesh's hit is then on its deepest triangle.
     pub const fn depth(mut self, on: bool) -> Self {
         self.flags.depth = on;
         self
     }
 
-    /// Makes a sweep pass over contacts that it leaves or runs along, so that a solid which rests on a
-    /// floor can move. One at the start that it digs into comes with its depth and true normal.
+    /// Makes a sweep pass over contacts that it leaves or runs along, so that a solid which rests
+    /// on a floor can move. One at the start that it digs into comes with its depth and true
+    /// normal.
     pub const fn sliding(mut self, on: bool) -> Self {
         self.flags.sliding = on;
         self

@@ -56,7 +56,8 @@ impl Placed<'_> {
     ) -> u32 {
         match self {
             Self::Mesh(mesh) => {
-                // No larger than the mesh, a box that is endless one way stays finite when it is turned.
+                // No larger than the mesh, a box that is endless one way stays finite when it is
+                // turned.
                 let own = self.bounds();
                 let bounds = Aabb::new(bounds.min.max(own.min), bounds.max.min(own.max));
                 let local = mesh.frame.map_or(bounds, |frame| frame.box_to_local(&bounds));
@@ -108,8 +109,8 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         (complete_up_to as usize >= self.tables.shapes.usage().high_water, work)
     }
 
-    /// In order, the slots from `first` whose shapes reach `bounds`; the slot before which that list
-    /// is complete; and the work done.
+    /// In order, the slots from `first` whose shapes reach `bounds`; the slot before which that
+    /// list is complete; and the work done.
     fn next_slots(&self, bounds: &Aabb, first: u32) -> (heapless::Vec<u32, 16>, u32, u32) {
         let bytes = self.storage.bytes();
         let (mut slots, mut complete_up_to) = (heapless::Vec::<u32, 16>::new(), NONE);

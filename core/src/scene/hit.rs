@@ -11,13 +11,15 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
-    /// How far the ray or the sweep went, or how far the closest point is. It is 0 for an overlap, and
-    /// for a query that starts in one.
+    /// How far the ray or the sweep went, or how far the closest point is. It is 0 for an overlap,
+    /// and for a query that starts in one.
     pub distance: f32,
-    /// Where on the shape it is. For an overlap whose depth wasn't asked for, the query's own centre.
+    /// Where on the shape it is. For an overlap whose depth wasn't asked for, the query's own
+    /// centre.
     pub position: Vec3,
-    /// The surface's unit normal, on the side that faces the query. For an overlap it is the way to push
-    /// out, if the depth was asked for; else it is against the direction, and zero if there is none.
+    /// The surface's unit normal, on the side that faces the query. For an overlap it is the way to
+    /// push out, if the depth was asked for; else it is against the direction, and zero if there is
+    /// none.
     pub normal: Vec3,
     /// How far to move along the normal to end an overlap, [on request](super::Query::depth).
     pub depth: f32,
@@ -25,15 +27,15 @@ pub struct Hit {
     pub shape: ShapeHandle,
     /// The shape's [id](super::Shape::id), or 0 on a bare mesh.
     pub id: u32,
-    /// The triangle's place in the list from which the mesh was built. On a solid, this and the next
-    /// two are zero.
+    /// The triangle's place in the list from which the mesh was built. On a solid, this and the
+    /// next two are zero.
     pub triangle: u32,
     /// The weight of each of the triangle's corners in `position`. They sum to 1.
     pub barycentrics: [f32; 3],
     /// The triangle's material tag.
     pub material: u16,
-    /// Whether the query comes from the triangle's front, or from outside the solid. For a ray through a
-    /// closed mesh: whether it is going in.
+    /// Whether the query comes from the triangle's front, or from outside the solid. For a ray
+    /// through a closed mesh: whether it is going in.
     pub entering: bool,
 }
 

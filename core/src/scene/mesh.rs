@@ -47,12 +47,13 @@ impl<S: StorageMut> Mesh<S> {
         data.build(storage.bytes_mut()).map(|()| Self { storage })
     }
 
-    /// Gives every triangle the corners that it has in `data`, and fits the boxes to them. It is several
-    /// times as fast as building, but queries slow down as the triangles stray from their neighbours.
+    /// Gives every triangle the corners that it has in `data`, and fits the boxes to them. It is
+    /// several times as fast as building, but queries slow down as the triangles stray from their
+    /// neighbours.
     ///
     /// # Errors
-    /// The number of triangles differs, an index is out of range, a vertex isn't finite, or this is a
-    /// heightfield.
+    /// The number of triangles differs, an index is out of range, a vertex isn't finite, or this is
+    /// a heightfield.
     pub fn refit(&mut self, data: &MeshData<'_>) -> Result<()> {
         self.tree().check_refit(data)?;
         bvh::refit(self.storage.bytes_mut(), data);
@@ -116,7 +117,8 @@ impl<S: Storage> Mesh<S> {
         self.tree().is_hit(ray)
     }
 
-    /// The first hit of a moving solid. For filters and flags, put the mesh in a [`Scene`](super::Scene).
+    /// The first hit of a moving solid. For filters and flags, put the mesh in a
+    /// [`Scene`](super::Scene).
     pub fn sweep(&self, sweep: &Sweep<'_>) -> Option<Hit> {
         self.search(&Swept::new(sweep), &Query::new())
     }

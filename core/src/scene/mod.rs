@@ -1,4 +1,5 @@
-//! What do I hit? Meshes, the shapes of a world, the queries on them, and a character that moves by those.
+//! What do I hit? Meshes, the shapes of a world, the queries on them, and a character that moves by
+//! those.
 
 mod assets;
 mod filter;

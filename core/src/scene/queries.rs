@@ -1,7 +1,7 @@
 //! The queries that a scene answers.
 //!
-//! Unless a query is [any-hit](Query::any_hit), its answer doesn't depend on the order in which shapes
-//! were added, nor on the shape of any tree.
+//! Unless a query is [any-hit](Query::any_hit), its answer doesn't depend on the order in which
+//! shapes were added, nor on the shape of any tree.
 
 use super::{
     Filter, Hit, HitBuffer, Query, Scene,
@@ -60,7 +60,8 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         self.block(&ShearedRay::new(ray), query)
     }
 
-    /// Replaces what `hits` holds with a moving solid's nearest block and the touches no farther than it.
+    /// Replaces what `hits` holds with a moving solid's nearest block and the touches no farther
+    /// than it.
     ///
     /// ```
     /// use trailcast::{Convex, Geometry, Hit, HitBuffer, Query, Scene, SceneSize, Shape, Sweep};
@@ -92,8 +93,8 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         self.block(&Swept::new(sweep), query)
     }
 
-    /// Replaces what `hits` holds with the shapes that share a point with a solid. All are touches, in
-    /// the order of their ids, and the lowest ids are kept.
+    /// Replaces what `hits` holds with the shapes that share a point with a solid. All are touches,
+    /// in the order of their ids, and the lowest ids are kept.
     pub fn overlap<Slots>(
         &self,
         solid: &Convex<'_>,
@@ -113,8 +114,8 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         hits.overflow()
     }
 
-    /// The nearest point of any shape that blocks, if it is within `max_distance`, which may be infinite.
-    /// A point inside a solid is its own nearest, and the normal is the quickest way out.
+    /// The nearest point of any shape that blocks, if it is within `max_distance`, which may be
+    /// infinite. A point inside a solid is its own nearest, and the normal is the quickest way out.
     ///
     /// # Errors
     /// The point isn't finite, or the range is negative.
@@ -127,8 +128,8 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         Ok(self.block(&Closest::new(point.into(), max_distance)?, query))
     }
 
-    /// Adds the hits of a ray, a sweep or an overlap to what `hits` holds. Gathering one query from two
-    /// scenes gives what one scene with all their shapes would.
+    /// Adds the hits of a ray, a sweep or an overlap to what `hits` holds. Gathering one query from
+    /// two scenes gives what one scene with all their shapes would.
     #[inline(always)]
     pub fn gather<'a, Slots>(
         &self,
@@ -141,8 +142,9 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         self.collect(cast.into(), query, hits.collector());
     }
 
-    /// Gives `each` every touch of a ray, a sweep or an overlap once, however few the slots, and returns
-    /// the block. No touch is beyond it. A batch is in order and never empty; batches come in no order.
+    /// Gives `each` every touch of a ray, a sweep or an overlap once, however few the slots, and
+    /// returns the block. No touch is beyond it. A batch is in order and never empty; batches come
+    /// in no order.
     ///
     /// If the touches don't all fit, the scene is searched a second time, with the block known.
     pub fn in_batches<'a>(

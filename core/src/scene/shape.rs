@@ -1,4 +1,5 @@
-//! Something in a scene: who it is, its form and place, who sees it, and what it means for navigation.
+//! Something in a scene: who it is, its form and place, who sees it, and what it means for
+//! navigation.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -102,8 +103,9 @@ impl From<HullHandle> for Geometry {
     }
 }
 
-/// Which of a scene's two trees a shape is in. Shapes of either kind can move, but keeping those that
-/// move often apart keeps the other tree tight, and a query can ask for one kind [only](super::Query::only).
+/// Which of a scene's two trees a shape is in. Shapes of either kind can move, but keeping those
+/// that move often apart keeps the other tree tight, and a query can ask for one kind
+/// [only](super::Query::only).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Motion {
     /// It seldom moves.
@@ -129,12 +131,14 @@ pub struct Shape {
     pub motion: Motion,
     /// The area that it gives to the ground when the scene is baked.
     pub area: Area,
-    /// Whether the baker takes it for a solid, inside which nothing walks. Queries don't look at this.
+    /// Whether the baker takes it for a solid, inside which nothing walks. Queries don't look at
+    /// this.
     pub solid: bool,
 }
 
 impl Shape {
-    /// A static shape at the origin, in every layer, of [`Area::GROUND`], and solid unless it is a mesh.
+    /// A static shape at the origin, in every layer, of [`Area::GROUND`], and solid unless it is a
+    /// mesh.
     pub fn new(id: u32, geometry: impl Into<Geometry>) -> Self {
         let geometry = geometry.into();
         let solid = !matches!(geometry, Geometry::Mesh(_));

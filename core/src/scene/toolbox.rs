@@ -26,7 +26,8 @@ impl<S: Storage> Mesh<S> {
         Walk::new(tree.nodes, 0, Some(tree))
     }
 
-    /// The number and the corners of each triangle at the places that a [leaf](crate::Branch::leaf) gives.
+    /// The number and the corners of each triangle at the places that a [leaf](crate::Branch::leaf)
+    /// gives.
     pub fn triangles_in(&self, places: Range<u32>) -> impl Iterator<Item = (u32, [Vec3; 3])> {
         let tree = self.tree();
         let leaves = (places.start / 8..places.end.div_ceil(8))
@@ -35,8 +36,9 @@ impl<S: Storage> Mesh<S> {
         placed.filter_map(move |(triangle, place)| places.contains(&place).then_some(triangle))
     }
 
-    /// A query of your own. `classify` judges boxes. `visit` is given the number and the corners of each
-    /// triangle that isn't ruled out, and whether a box around it was [contained](Containment::Contained).
+    /// A query of your own. `classify` judges boxes. `visit` is given the number and the corners of
+    /// each triangle that isn't ruled out, and whether a box around it was
+    /// [contained](Containment::Contained).
     ///
     /// ```
     /// use core::ops::ControlFlow;
@@ -65,9 +67,9 @@ impl<S: Storage> Mesh<S> {
         })
     }
 
-    /// Tree against tree: gives `visit` the numbers of each pair of triangles, one of this mesh and one of
-    /// `other`, that come within `distance`. At 0 those are the pairs that touch or cross. `transform`
-    /// places `other` in this mesh's space.
+    /// Tree against tree: gives `visit` the numbers of each pair of triangles, one of this mesh and
+    /// one of `other`, that come within `distance`. At 0 those are the pairs that touch or cross.
+    /// `transform` places `other` in this mesh's space.
     ///
     /// # Errors
     /// The transform is unsound, or the distance is negative or isn't finite.
@@ -92,7 +94,8 @@ impl<S: Storage> Mesh<S> {
         TreeStats { bytes: self.as_bytes().len(), ..TreeStats::of(self.walk()) }
     }
 
-    /// Checks more than loading does: that each box holds all under it, and each triangle is there once.
+    /// Checks more than loading does: that each box holds all under it, and each triangle is there
+    /// once.
     ///
     /// # Errors
     /// [`Error::Damaged`](crate::Error::Damaged) names the fault.
@@ -145,7 +148,8 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         })
     }
 
-    /// A query of your own over both trees, such as a camera's view. It goes as [`Mesh::traverse`] does.
+    /// A query of your own over both trees, such as a camera's view. It goes as [`Mesh::traverse`]
+    /// does.
     pub fn traverse<B>(
         &self,
         mut classify: impl FnMut(&Aabb) -> Containment,
@@ -159,8 +163,9 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         })
     }
 
-    /// Tree against tree: gives `visit` each pair of shapes, one of this scene and one of `other`, whose
-    /// boxes overlap. A scene against itself gives each pair both ways, and each shape with itself.
+    /// Tree against tree: gives `visit` each pair of shapes, one of this scene and one of `other`,
+    /// whose boxes overlap. A scene against itself gives each pair both ways, and each shape with
+    /// itself.
     pub fn shape_pairs<B>(
         &self,
         other: &Scene<impl Storage, impl Storage>,

@@ -95,8 +95,9 @@ impl Tables {
 
 /// Shapes in a world, to query and to bake.
 ///
-/// `S` holds the tables, and the meshes and hulls that were copied in. `R` is read-only bytes, such as
-/// flash, whose meshes and hulls are used in place. Queries take `&self`, so threads can share a scene.
+/// `S` holds the tables, and the meshes and hulls that were copied in. `R` is read-only bytes, such
+/// as flash, whose meshes and hulls are used in place. Queries take `&self`, so threads can share a
+/// scene.
 ///
 /// ```
 /// use trailcast::{Geometry, Hit, HitBuffer, Query, Ray, Response, Scene, SceneSize, Shape};
@@ -154,8 +155,8 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     /// Adds a shape, which queries see at once.
     ///
     /// # Errors
-    /// There is no slot for it, its id is taken, its mesh's or hull's handle is stale, or its size or
-    /// transform is unsound.
+    /// There is no slot for it, its id is taken, its mesh's or hull's handle is stale, or its size
+    /// or transform is unsound.
     pub fn add_shape(&mut self, shape: &Shape) -> Result<ShapeHandle> {
         let bounds = self.checked_bounds(shape)?;
         self.check_unused(shape.id)?;
@@ -206,10 +207,11 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         Ok(())
     }
 
-    /// Improves the scene's trees by so many steps, each of a few microseconds. It changes no answer.
+    /// Improves the scene's trees by so many steps, each of a few microseconds. It changes no
+    /// answer.
     ///
-    /// Every 256th edit takes a step by itself, which keeps up with shapes that move. After loading a
-    /// level, a step for every ten shapes makes queries faster still.
+    /// Every 256th edit takes a step by itself, which keeps up with shapes that move. After loading
+    /// a level, a step for every ten shapes makes queries faster still.
     pub fn repair(&mut self, steps: usize) {
         self.tables.tree.repair(self.storage.bytes_mut(), steps);
     }

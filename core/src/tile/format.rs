@@ -72,7 +72,8 @@ impl Point {
     }
 }
 
-/// Twice the triangle's area on the ground plane: positive if it runs anticlockwise seen from above.
+/// Twice the triangle's area on the ground plane: positive if it runs anticlockwise seen from
+/// above.
 #[inline]
 pub(crate) fn turn(a: Point, b: Point, c: Point) -> i64 {
     let (ab, ac) = (a.to(b), a.to(c));
@@ -253,8 +254,8 @@ impl StoredPolygon {
 /// A stretch of an edge on the tile's border, with the heights at which agents cross it.
 ///
 /// Both tiles measure the same crossings, and a stretch spans less than half the agent's height. So
-/// two stretches that face each other share a height if and only if they are the same floor, however
-/// hilly the ground and however many storeys there are.
+/// two stretches that face each other share a height if and only if they are the same floor,
+/// however hilly the ground and however many storeys there are.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Portal {

@@ -7,9 +7,9 @@ use crate::{
 };
 
 impl Tile<'_> {
-    /// Checks all that [`Self::from_bytes`] does, and that the geometry is sound: convex polygons of
-    /// some area that don't overlap, symmetric adjacency, portals that cover their edges, and detail
-    /// triangles that cover their polygon. It can take quadratic time.
+    /// Checks all that [`Self::from_bytes`] does, and that the geometry is sound: convex polygons
+    /// of some area that don't overlap, symmetric adjacency, portals that cover their edges, and
+    /// detail triangles that cover their polygon. It can take quadratic time.
     ///
     /// # Errors
     /// [`Error::Damaged`](crate::Error::Damaged), with the first fault found.

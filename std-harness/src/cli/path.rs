@@ -27,7 +27,8 @@ pub(super) struct FindPath {
     /// Read a start and an end from each row, and print a line of JSON for each
     #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to"])]
     batch: Option<PathBuf>,
-    /// How far from each end to look for the navmesh [default: the agent's height sideways, twice that up and down]
+    /// How far from each end to look for the navmesh
+    /// [default: the agent's height sideways, twice that up and down]
     #[arg(long, value_name = "HX,HY,HZ", value_parser = flags::half_extents, allow_hyphen_values = true)]
     snap: Option<Vec3>,
     /// The most polygons that a search may reach [default: all, up to 65535]

@@ -29,7 +29,8 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 /// Each line, trimmed, with its number from 1.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    // Joined files leave byte-order marks at the starts of lines, and old tools an end-of-file mark.
+    // Joined files leave byte-order marks at the starts of lines, and old tools an end-of-file
+    // mark.
     let is_blank =
         |letter: char| letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{1a}' | '\0');
     let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));

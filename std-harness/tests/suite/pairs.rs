@@ -108,8 +108,8 @@ impl Case {
         travels.fold(f64::INFINITY, f64::min)
     }
 
-    /// The hit's normal must be that of a plane with `solid` on one side, a piece on the other, and the
-    /// hit's position on both.
+    /// The hit's normal must be that of a plane with `solid` on one side, a piece on the other, and
+    /// the hit's position on both.
     fn check_contact(&self, hit: &Hit, solid: &Piece) {
         let (normal, position) = (widen(hit.normal), Piece::point(widen(hit.position)));
         self.expect((dot(normal, normal) - 1.0).abs() < 1e-5, "a unit normal", hit);

@@ -76,7 +76,8 @@ fn a_path_bends_at_an_obstacles_corners_and_nowhere_else() {
 
 #[test]
 fn storeys_that_cross_a_border_together_are_not_joined() {
-    // A ramp runs along the border between two tiles, over a floor, and is reached only at its foot.
+    // A ramp runs along the border between two tiles, over a floor, and is reached only at its
+    // foot.
     let triangles =
         [floor([0.0, 19.0], 0.0, [0.0, 13.0]), slope([2.0, 18.0], [0.0, 9.0], [4.4, 8.4])].concat();
     let route = route(&navmesh(&triangles, &person()), [11.0, 0.0, 6.0], [11.0, 5.1, 6.8]);

@@ -1,4 +1,5 @@
-//! Splits, refits, walks, traversals of the caller's, tree against tree, statistics and the validator.
+//! Splits, refits, walks, traversals of the caller's, tree against tree, statistics and the
+//! validator.
 
 use std::{collections::BTreeSet, ops::ControlFlow};
 

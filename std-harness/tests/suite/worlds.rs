@@ -116,8 +116,8 @@ impl Flags {
         self.only.map_or(query, |motion| query.only(motion))
     }
 
-    /// The touches and the block, from every hit on every shape. A ray through a seam is left to other
-    /// tests, since which triangle touches then depends on the flags.
+    /// The touches and the block, from every hit on every shape. A ray through a seam is left to
+    /// other tests, since which triangle touches then depends on the flags.
     fn model<'a>(
         &self,
         singles: impl Iterator<Item = &'a Single>,

@@ -8,8 +8,8 @@ use crate::{
 };
 
 impl DynamicTree {
-    /// Checks the tree under `root`, in which `bounds_of` must give each leaf its box, and counts the
-    /// leaves. Each child knows its one place, so none can be there twice.
+    /// Checks the tree under `root`, in which `bounds_of` must give each leaf its box, and counts
+    /// the leaves. Each child knows its one place, so none can be there twice.
     pub(crate) fn check(
         &self,
         bytes: &[u8],

@@ -96,8 +96,8 @@ impl Editor<'_> {
         }
     }
 
-    /// The lowest node by which the tree's surface area grows least if it takes in `bounds`. The search
-    /// follows the cheapest child first, and then looks at a few other ways.
+    /// The lowest node by which the tree's surface area grows least if it takes in `bounds`. The
+    /// search follows the cheapest child first, and then looks at a few other ways.
     fn best_home(&self, root: u32, bounds: &Aabb) -> u32 {
         let mut pending = heapless::Vec::<(u32, f32), MAX_PENDING>::from_array([(root, 0.0)]);
         let (mut best, mut looks) = ((root, f32::INFINITY), 0);
@@ -200,8 +200,8 @@ impl Editor<'_> {
     }
 }
 
-/// How much each child would grow by taking in `bounds`: for ever, if its lane is unused or in `barred`.
-/// Of those that wouldn't grow at all, the smallest comes out least.
+/// How much each child would grow by taking in `bounds`: for ever, if its lane is unused or in
+/// `barred`. Of those that wouldn't grow at all, the smallest comes out least.
 #[inline]
 fn growths(node: &Node, bounds: &Aabb, barred: u32) -> f32x8 {
     let (before, after) =

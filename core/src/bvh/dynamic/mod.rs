@@ -1,9 +1,9 @@
 //! Two trees whose leaves come, go and move: R-trees in the same eight-wide nodes.
 //!
-//! In each, every leaf is at the same depth, and every node but the root has three to eight children.
-//! So the depth and the number of nodes are bounded whatever the order of edits, and an edit touches
-//! one way to the root. The two share their nodes. Their roots stay nodes 1 and 2, and node 0 holds
-//! both, so that one traversal can take in either or both.
+//! In each, every leaf is at the same depth, and every node but the root has three to eight
+//! children. So the depth and the number of nodes are bounded whatever the order of edits, and an
+//! edit touches one way to the root. The two share their nodes. Their roots stay nodes 1 and 2, and
+//! node 0 holds both, so that one traversal can take in either or both.
 
 mod check;
 mod edit;

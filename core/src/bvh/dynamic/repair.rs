@@ -1,4 +1,5 @@
-//! Keeps the tree good: each node in turn has its grandchildren dealt out afresh among its children.
+//! Keeps the tree good: each node in turn has its grandchildren dealt out afresh among its
+//! children.
 //!
 //! A repair sees at most 64 boxes, and changes nothing above the node, so its work is bounded.
 
@@ -76,8 +77,8 @@ fn union(children: &[Child]) -> Aabb {
     children.iter().fold(Aabb::EMPTY, |union, child| union.union(&child.bounds))
 }
 
-/// Makes the first cut towards `groups` nodes of the least surface area. It reorders the members, and
-/// returns how many are on the first side, and how many of the groups.
+/// Makes the first cut towards `groups` nodes of the least surface area. It reorders the members,
+/// and returns how many are on the first side, and how many of the groups.
 pub(super) fn divide(members: &mut [Child], groups: usize) -> (usize, usize) {
     let mut boxes = [Bounds::EMPTY; MAX_GRANDCHILDREN];
     boxes
@@ -116,8 +117,9 @@ pub(super) fn divide(members: &mut [Child], groups: usize) -> (usize, usize) {
     best.2
 }
 
-/// The members' indices in the order of their centres. Each finds its place by counting those before it,
-/// which has no branch to mispredict, so a repair takes a fifth of the time that it would with a sort.
+/// The members' indices in the order of their centres. Each finds its place by counting those
+/// before it, which has no branch to mispredict, so a repair takes a fifth of the time that it
+/// would with a sort.
 fn order_along(members: &[Child], axis: usize) -> [u8; MAX_GRANDCHILDREN] {
     let mut keys = [i32::MAX; MAX_GRANDCHILDREN];
     for (index, (key, member)) in (0..).zip(keys.iter_mut().zip(members)) {

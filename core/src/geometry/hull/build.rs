@@ -71,7 +71,8 @@ impl<'a> HullData<'a> {
         while let Some(face) = polytope.faces().iter_mut().rfind(|face| face.mark == 0) {
             face.mark = 1;
             let face = *face;
-            // No tolerance here: a point that is a hair beyond a thin hull's face can be far past its rim.
+            // No tolerance here: a point that is a hair beyond a thin hull's face can be far past
+            // its rim.
             if let Some(point) = polytope.farthest_beyond(&face, points()) {
                 if polytope.is_full() {
                     return Err(Error::Limit(Limit::HullVertices));

@@ -1,8 +1,8 @@
 //! A ray or a sphere against a box, in closed form.
 //!
-//! The slab test on the box grown by the radius settles every contact with a face. Near an edge, the
-//! squared distance to the box is a quadratic between each two crossings of a face's plane, and those
-//! stretches are solved in order.
+//! The slab test on the box grown by the radius settles every contact with a face. Near an edge,
+//! the squared distance to the box is a quadratic between each two crossings of a face's plane, and
+//! those stretches are solved in order.
 
 use super::{
     Contact,

@@ -1,8 +1,9 @@
 //! A sphere or a capsule that moves, against a point, a segment or a triangle, in closed form.
 //!
-//! The places at which they touch bound a union of slabs, cylinders and balls, and the first contact
-//! is the centre's first entry into any of those. Each piece answers 0 if the centre starts in it.
-//! The pieces overlap, so rounding opens no crack between them unless the radius is next to nothing.
+//! The places at which they touch bound a union of slabs, cylinders and balls, and the first
+//! contact is the centre's first entry into any of those. Each piece answers 0 if the centre starts
+//! in it. The pieces overlap, so rounding opens no crack between them unless the radius is next to
+//! nothing.
 
 use super::{Contact, nearest::Approach};
 use crate::{

@@ -14,8 +14,8 @@ use crate::{
     math::Vec3,
 };
 
-/// They take 5 KiB of stack. Only two round hulls that are nearly concentric need more, and then the
-/// answer is the shortest way out of those tried.
+/// They take 5 KiB of stack. Only two round hulls that are nearly concentric need more, and then
+/// the answer is the shortest way out of those tried.
 const MAX_CORNERS: usize = 128;
 
 impl Pair<'_> {

@@ -40,8 +40,8 @@ impl Pair<'_> {
         (contact.distance > 0.0).then_some(contact)
     }
 
-    /// The shortest way between the cores with the mover at `place`. If they touch, the distance is 0
-    /// and the point is one that they share.
+    /// The shortest way between the cores with the mover at `place`. If they touch, the distance is
+    /// 0 and the point is one that they share.
     pub(super) fn converge(&self, simplex: &mut Simplex, place: Vec3) -> Contact {
         let tolerance = self.tolerance();
         let (mut distance, mut normal) = (0.0, Vec3::ZERO);
@@ -72,8 +72,8 @@ impl Pair<'_> {
             let offset = simplex.settle(place);
             let distance = offset.length();
             if distance - self.radius <= tolerance + 1e-18 {
-                // A rounded pair's normal is the way between its cores, which may not have settled yet.
-                // Sharp cores end with no way between them, and the last plane gives theirs.
+                // A rounded pair's normal is the way between its cores, which may not have settled
+                // yet. Sharp cores end with no way between them, and the last plane gives theirs.
                 if travelled > 0.0 && distance > 1e3 * tolerance {
                     return Some(Contact {
                         distance: travelled,

@@ -83,8 +83,9 @@ impl<'a> Pair<'a> {
         if self.radius == 0.0 { self.depth() } else { self.separation() }
     }
 
-    /// The first contact as the mover goes along a unit `direction`, if within `limit`. Nothing else
-    /// about the answer depends on `limit`. At distance 0 the normal and the point mean nothing.
+    /// The first contact as the mover goes along a unit `direction`, if within `limit`. Nothing
+    /// else about the answer depends on `limit`. At distance 0 the normal and the point mean
+    /// nothing.
     #[inline(always)]
     pub(crate) fn cast(&self, direction: Vec3, limit: f32) -> Option<Contact> {
         use Core::{Box, Point, Segment, Triangle};

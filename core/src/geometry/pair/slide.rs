@@ -1,9 +1,9 @@
 //! Whether a motion digs into a contact, or only leaves it or runs along it.
 //!
-//! The normal can't tell. A box that slides over a floor meets the next triangle edge on, and a ball
-//! that has sunk by a rounding error meets it at a slant. What tells is whether the line of motion
-//! goes through the inside of the places at which the two overlap. As those are convex, it does if
-//! three lines close around it all meet them too.
+//! The normal can't tell. A box that slides over a floor meets the next triangle edge on, and a
+//! ball that has sunk by a rounding error meets it at a slant. What tells is whether the line of
+//! motion goes through the inside of the places at which the two overlap. As those are convex, it
+//! does if three lines close around it all meet them too.
 
 use super::{Contact, Pair};
 use crate::{
@@ -13,8 +13,8 @@ use crate::{
 
 impl Pair<'_> {
     /// The normal to slide along, if the motion digs in. `contact` is from [`Pair::cast`], but at
-    /// distance 0 it has the normal and `depth` of [`Pair::penetration`]. `rounding` is how uncertain the
-    /// mover's place is.
+    /// distance 0 it has the normal and `depth` of [`Pair::penetration`]. `rounding` is how
+    /// uncertain the mover's place is.
     pub(crate) fn dig(
         &self,
         direction: Vec3,

@@ -18,7 +18,8 @@ impl Creases {
         self.0.extend([normal]);
     }
 
-    /// The most of `wish` that goes into none of them: along one, along the crease of two, or nothing.
+    /// The most of `wish` that goes into none of them: along one, along the crease of two, or
+    /// nothing.
     pub(super) fn way_on(&self, wish: Vec3) -> Vec3 {
         let along_one = self.0.iter().map(|&normal| wish.across(normal));
         let pairs =

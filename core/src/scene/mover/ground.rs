@@ -1,7 +1,7 @@
 //! What bears a character, and what it can step onto.
 //!
-//! A capsule meets a stair at its edge, where the contact's normal is as steep as a cliff's. So short
-//! rays feel their way up the obstacle, rung by rung, to see whether it levels out in time.
+//! A capsule meets a stair at its edge, where the contact's normal is as steep as a cliff's. So
+//! short rays feel their way up the obstacle, rung by rung, to see whether it levels out in time.
 
 use super::trip::Trip;
 use crate::{

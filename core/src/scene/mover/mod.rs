@@ -1,7 +1,7 @@
 //! A character as an upright capsule: it slides along walls, climbs steps and keeps to the ground.
 //!
-//! A move is a push out of any overlap, a rise, a stride and a descent. Each is made of sliding sweeps
-//! of the capsule with its skin, so it only ever travels along a way that was found free.
+//! A move is a push out of any overlap, a rise, a stride and a descent. Each is made of sliding
+//! sweeps of the capsule with its skin, so it only ever travels along a way that was found free.
 
 mod creases;
 mod ground;
@@ -30,15 +30,16 @@ pub struct MoverSettings {
     pub max_slope_degrees: f32,
     /// How far down it follows ground that falls away.
     pub snap_distance: f32,
-    /// The gap that it keeps from everything. It must be well above the rounding of its coordinates.
+    /// The gap that it keeps from everything. It must be well above the rounding of its
+    /// coordinates.
     pub skin: f32,
     /// The axis that points up.
     pub up: UpAxis,
 }
 
 impl MoverSettings {
-    /// A character that snaps as far as it steps, stands on 45°, has a skin of 2.5% of its radius, and
-    /// has y up.
+    /// A character that snaps as far as it steps, stands on 45°, has a skin of 2.5% of its radius,
+    /// and has y up.
     pub fn new(radius: f32, height: f32, step_height: f32) -> Self {
         Self {
             radius,
@@ -156,8 +157,9 @@ impl Mover {
         Self::new(&self.settings, position).map(|moved| *self = moved)
     }
 
-    /// Moves by as much of `displacement` as the shapes that block allow. Gravity and jumps are part
-    /// of it, and one that points upwards leaves the ground. Its level part is kept up on slopes.
+    /// Moves by as much of `displacement` as the shapes that block allow. Gravity and jumps are
+    /// part of it, and one that points upwards leaves the ground. Its level part is kept up on
+    /// slopes.
     ///
     /// # Errors
     /// The displacement isn't finite, or leads out of the range of coordinates. Nothing has moved.

@@ -35,7 +35,8 @@ impl<S: Storage, R: Storage, F: Filter> Trip<'_, S, R, F> {
             if has_moved_on {
                 stride.wall = Vec3::ZERO;
             }
-            // The slope may have ended on the way here, so it isn't yet known to be pinched under this.
+            // The slope may have ended on the way here, so it isn't yet known to be pinched under
+            // this.
             let may_duck = has_moved_on && hit.normal.dot(up) < 0.0 && stride.slope != up;
 
             if self.is_walkable(hit.normal) {
@@ -71,7 +72,8 @@ impl<S: Storage, R: Storage, F: Filter> Trip<'_, S, R, F> {
 impl Stride {
     /// Turns along a surface that can't be walked on, and returns whether there is a way on.
     fn turn_along(&mut self, normal: Vec3, up: Vec3) -> bool {
-        // A steep slope is a wall, so that it gives no lift. An overhang is one where it meets the slope.
+        // A steep slope is a wall, so that it gives no lift. An overhang is one where it meets the
+        // slope.
         let overhang = min(normal.dot(up), 0.0) / self.slope.dot(up);
         let Some(wall) = (normal.across(up) - self.slope.across(up) * overhang).normalized() else {
             return false;

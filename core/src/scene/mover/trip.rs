@@ -8,8 +8,8 @@ use crate::{
     scene::{Filter, Hit, Query, Scene},
 };
 
-/// A move is made in legs of half a radius at most, so that a fast one keeps to the ground as a slow one
-/// does, and doesn't take off from a bump. Beyond so many, the legs are longer.
+/// A move is made in legs of half a radius at most, so that a fast one keeps to the ground as a
+/// slow one does, and doesn't take off from a bump. Beyond so many, the legs are longer.
 const MAX_LEGS: i32 = 256;
 
 /// The most surfaces that a rise or a fall slides along.
@@ -44,7 +44,8 @@ impl<'a, S: Storage, R: Storage, F: Filter> Trip<'a, S, R, F> {
         if core::mem::take(&mut self.mover.is_new_here) {
             self.descend(0.0, 2.0 * settings.skin);
         }
-        // A surface that cuts the capsule's axis doesn't stop a fall, so one that is wedged doesn't fall.
+        // A surface that cuts the capsule's axis doesn't stop a fall, so one that is wedged doesn't
+        // fall.
         let (level, rise) = (displacement.across(self.up), displacement.dot(self.up));
         let rise = if self.met.is_wedged { max(rise, 0.0) } else { rise };
         let legs = ceil(2.0 * level.length() / settings.radius).clamp(1, MAX_LEGS);
@@ -99,7 +100,7 @@ impl<'a, S: Storage, R: Storage, F: Filter> Trip<'a, S, R, F> {
         let Ok(ray) = Ray::new(from, way, way.length()) else { return false };
         let (query, mut crosses) = (self.query.borrowed().no_block(true), false);
         self.scene.in_batches(&ray, &query, &mut [Hit::EMPTY], |hits| {
-            crosses |= hits.iter().any(|hit| hit.distance > 0.0)
+            crosses |= hits.iter().any(|hit| hit.distance > 0.0);
         });
         crosses
     }
@@ -136,8 +137,8 @@ impl<'a, S: Storage, R: Storage, F: Filter> Trip<'a, S, R, F> {
         footing.is_some()
     }
 
-    /// Takes a gully between steep slopes for the ground, if it leads down no faster than walkable ground
-    /// does. `share_on` is how much of a fall is left along it: the sine of its slope.
+    /// Takes a gully between steep slopes for the ground, if it leads down no faster than walkable
+    /// ground does. `share_on` is how much of a fall is left along it: the sine of its slope.
     fn lodge_at(&mut self, hit: &Hit, share_on: f32) -> bool {
         let is_gentle = 1.0 - share_on * share_on >= self.mover.min_upness * self.mover.min_upness;
         if is_gentle {
@@ -146,8 +147,8 @@ impl<'a, S: Storage, R: Storage, F: Filter> Trip<'a, S, R, F> {
         is_gentle
     }
 
-    /// Moves along what it meets, until it `stops_at` something. That is told each contact, and the share
-    /// of the wish that the surfaces leave.
+    /// Moves along what it meets, until it `stops_at` something. That is told each contact, and the
+    /// share of the wish that the surfaces leave.
     fn slide(&mut self, mut wish: Vec3, stops_at: impl Fn(&mut Self, &Hit, f32) -> bool) {
         let (mut motion, mut creases) = (wish, Creases::default());
         for _ in 0..MAX_CONTACTS {

@@ -57,8 +57,8 @@ impl Outline {
         self.gaps(normals * f32x8::ONE.copysign(normals.dot(a)), corners, radii)
     }
 
-    /// Signed distances that no triangle is within. They are the gaps to its plane or towards the nearest
-    /// point of its rim, one of which is exact for a sphere.
+    /// Signed distances that no triangle is within. They are the gaps to its plane or towards the
+    /// nearest point of its rim, one of which is exact for a sphere.
     #[inline(always)]
     pub(super) fn distances(&self, corners @ &[a, b, c]: &[Vec3x8; 3]) -> f32x8 {
         let radii = self.radii(corners);
@@ -91,8 +91,8 @@ impl Outline {
         }
     }
 
-    /// Set for each triangle that has the solid wholly outside one edge, when both are flattened onto
-    /// the plane of two unit axes.
+    /// Set for each triangle that has the solid wholly outside one edge, when both are flattened
+    /// onto the plane of two unit axes.
     #[inline(always)]
     pub(super) fn is_beside(
         &self,

@@ -86,13 +86,15 @@ impl<'a> Judge<'a> {
         self.keep(&hit, response);
     }
 
-    /// Takes one of a mesh's hits. Of the triangles that a ray meets at one edge, only one `owns` the hit.
+    /// Takes one of a mesh's hits. Of the triangles that a ray meets at one edge, only one `owns`
+    /// the hit.
     #[inline]
     pub(super) fn offer(&mut self, mut hit: Hit, owns: impl FnOnce() -> bool) {
         let Flags { every_crossing, any_hit, .. } = *self.flags;
         match self.respond(&mut hit) {
             Response::Ignore => {}
-            // Any of them may block, so that a ray along the rim of a wall stops there under every flag.
+            // Any of them may block, so that a ray along the rim of a wall stops there under every
+            // flag.
             Response::Touch if every_crossing && !owns() => {}
             response if every_crossing || any_hit => self.keep(&hit, response),
             response if self.beats_nearest(&hit) => self.nearest = Some((hit, response)),

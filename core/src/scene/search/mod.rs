@@ -1,7 +1,8 @@
-//! One way for every query: down the scene's tree, through the filters, and to each shape's exact test.
+//! One way for every query: down the scene's tree, through the filters, and to each shape's exact
+//! test.
 //!
-//! A kind of query is a [`Search`]: a probe for boxes, a test against a solid and a test against a mesh.
-//! Its hits go to a [`Judge`], which knows the filters and the flags, and keeps the cutoff.
+//! A kind of query is a [`Search`]: a probe for boxes, a test against a solid and a test against a
+//! mesh. Its hits go to a [`Judge`], which knows the filters and the flags, and keeps the cutoff.
 #![deny(clippy::indexing_slicing)]
 
 mod closest;

@@ -1,4 +1,5 @@
-//! A ray: against a solid it is a point that moves, and it goes through a mesh in the mesh's own space.
+//! A ray: against a solid it is a point that moves, and it goes through a mesh in the mesh's own
+//! space.
 
 use super::{Judge, Search};
 use crate::{

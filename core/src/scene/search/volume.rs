@@ -1,8 +1,9 @@
 //! A query that has a size, against a mesh: a sweep, an overlap or a closest point.
 //!
-//! Its box goes through the tree in the mesh's own space. Under an uneven scale a sphere would be no
-//! sphere there, so each leaf's triangles come out into the world, measured from the query's centre.
-//! All eight get a lower bound at once, and the exact tests go in the order of those bounds.
+//! Its box goes through the tree in the mesh's own space. Under an uneven scale a sphere would be
+//! no sphere there, so each leaf's triangles come out into the world, measured from the query's
+//! centre. All eight get a lower bound at once, and the exact tests go in the order of those
+//! bounds.
 
 use wide::f32x8;
 
@@ -24,7 +25,8 @@ pub(super) trait Volume: Search {
     /// The probe for a mesh in whose space the solid has these bounds.
     fn probe_in(&self, frame: &Frame, bounds: Aabb) -> impl Probe;
 
-    /// Distances that no triangle's hit can come before. Below zero, minus the most that it can be deep.
+    /// Distances that no triangle's hit can come before. Below zero, minus the most that it can be
+    /// deep.
     fn lower_bounds(&self, corners: &[Vec3x8; 3]) -> f32x8;
 
     /// Whether it comes from the front of a triangle that has this corner and this normal.

@@ -76,8 +76,8 @@ impl Piece {
         best
     }
 
-    /// How far it goes before the signed distance falls to `level`. That distance is convex in the way
-    /// gone, so Newton's method never overshoots.
+    /// How far it goes before the signed distance falls to `level`. That distance is convex in the
+    /// way gone, so Newton's method never overshoots.
     pub(crate) fn travel(&self, other: &Self, direction: Vector, level: f64) -> Option<f64> {
         let mut gone = 0.0;
         for _ in 0..200 {

@@ -5,8 +5,9 @@ use trailcast::{Aabb, Mover, MoverSettings, Query, Scene, Triangle, Vec3};
 
 use super::{bounds, exact::Piece, random, reference::widen, scene};
 
-/// Takes random steps and jumps. After each, brute force in `f64` shows the capsule clear of every triangle
-/// and overlapping its last place, so none can lie between the two. Returns the way travelled.
+/// Takes random steps and jumps. After each, brute force in `f64` shows the capsule clear of every
+/// triangle and overlapping its last place, so none can lie between the two. Returns the way
+/// travelled.
 pub(crate) fn wander(
     triangles: &[Triangle],
     like: &Mover,

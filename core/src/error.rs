@@ -34,9 +34,9 @@ pub enum Error {
         /// The index that it holds.
         vertex: u32,
     },
-    /// The handle's shape, mesh, hull or tile was removed or replaced.
+    /// The handle's shape, mesh, hull, tile, link or obstacle was removed or replaced.
     StaleHandle,
-    /// The scene already has a shape with this id.
+    /// Another shape of the scene, or another link of the navmesh, has this id.
     DuplicateId(u32),
     /// Shapes still use the mesh or hull.
     MeshInUse,
@@ -84,8 +84,24 @@ pub enum Buffer {
     TilePool,
     /// A navmesh's slots for tiles.
     Tiles,
-    /// The bytes that hold a path search's nodes.
+    /// A navmesh's slots for links.
+    Links,
+    /// A navmesh's slots for tags whose flags aren't the default.
+    Tags,
+    /// A navmesh's room to note each polygon's island.
+    Islands,
+    /// The bytes that hold a search's nodes.
     SearchScratch,
+    /// The polygons of a route, or those that a corridor has room for.
+    Route,
+    /// The bytes of a streamer's tables.
+    StreamerStorage,
+    /// A streamer's slots for the tiles that it keeps.
+    StreamedTiles,
+    /// A streamer's slots for obstacles.
+    Obstacles,
+    /// The corners that each of a streamer's obstacles has room for.
+    ObstacleCorners,
 }
 
 impl Buffer {
@@ -104,7 +120,15 @@ impl Buffer {
             Self::NavMeshStorage => ("the navmesh's storage", "bytes"),
             Self::TilePool => ("the navmesh's tile pool", "bytes"),
             Self::Tiles => ("the navmesh's tile table", "slots"),
-            Self::SearchScratch => ("the path search's scratch", "bytes"),
+            Self::Links => ("the navmesh's link table", "slots"),
+            Self::Tags => ("the navmesh's tag table", "slots"),
+            Self::Islands => ("the navmesh's island table", "polygons"),
+            Self::SearchScratch => ("the search's scratch", "bytes"),
+            Self::Route => ("the room for the route", "polygons"),
+            Self::StreamerStorage => ("the streamer's storage", "bytes"),
+            Self::StreamedTiles => ("the streamer's tile table", "slots"),
+            Self::Obstacles => ("the streamer's obstacle table", "slots"),
+            Self::ObstacleCorners => ("the room for an obstacle's outline", "corners"),
         }
     }
 }
@@ -147,6 +171,8 @@ pub enum Limit {
     PatchVertices,
     /// Tiles in one navmesh at a time.
     NavMeshTiles,
+    /// Links in one navmesh at a time.
+    NavMeshLinks,
 }
 
 impl Limit {
@@ -177,7 +203,8 @@ impl Limit {
             Self::TileVertices => (65_000, "contour vertices in a tile; use smaller tiles"),
             Self::TilePolygons => (32_767, "polygons or portals in a tile; use smaller tiles"),
             Self::PatchVertices => (8000, "vertices in a region or polygon; use smaller tiles"),
-            Self::NavMeshTiles => (131_071, "tiles in a navmesh; use larger tiles, or stream"),
+            Self::NavMeshTiles => (131_000, "tiles in a navmesh; use larger tiles, or stream"),
+            Self::NavMeshLinks => (1 << 20, "links in a navmesh"),
         }
     }
 
@@ -213,7 +240,7 @@ impl fmt::Display for Error {
                 write!(out, "triangle {triangle} uses vertex {vertex}, which doesn't exist")
             }
             Self::StaleHandle => out.write_str("the handle's object was removed or replaced"),
-            Self::DuplicateId(id) => write!(out, "the scene already has a shape with id {id}"),
+            Self::DuplicateId(id) => write!(out, "another shape or link already has the id {id}"),
             Self::MeshInUse => {
                 out.write_str("shapes still use the mesh or hull; remove them first")
             }

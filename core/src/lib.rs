@@ -71,11 +71,12 @@ mod math;
 mod memory;
 mod nav;
 mod scene;
+mod stream;
 mod tile;
 
 pub use bake::{
-    BakeError, Baker, Chunk, Cursor, DropReason, Event, Observer, STEP_OVERSHOOT, Settings, Source,
-    Stage, Step, Supply, Volume, WithVolumes,
+    BakeError, Baker, Chunk, Cursor, DropReason, Event, Observer, Obstacle, STEP_OVERSHOOT,
+    Selection, Settings, Source, Stage, Step, Supply, Volume, WithVolumes,
 };
 pub use bvh::{Branch, Containment, HeightfieldData, MeshData, Split, TreeStats, Walk};
 pub use error::{Buffer, Error, Limit, Result};
@@ -83,10 +84,15 @@ pub use geometry::{Area, Convex, Hull, HullData, Ray, Separation, Sweep, Triangl
 pub use math::{Aabb, MAX_COORDINATE, Rotation, Transform, UpAxis, Vec3};
 pub use memory::{Aligned, Handle, Storage, StorageMut, Usage};
 pub use nav::{
-    NavMesh, NavMeshSize, NavMeshUsage, NavPoint, Path, PathQuery, PathStatus, PolygonRef,
+    AreaFilter, Corridor, Flood, FloodQuery, Ground, Markers, NavFilter, NavMesh, NavMeshSize,
+    NavMeshUsage, NavPoint, Navigator, Path, PathQuery, PathStatus, PolygonRef, Polygons, Reached,
+    Route, Search, Segment, SurfaceHit, Wall, Waypoint, WaypointKind, Waypoints,
 };
 pub use scene::{
     Cast, Filter, Geometry, Hit, HitBuffer, HullHandle, Mesh, MeshHandle, Motion, Movement, Mover,
     MoverSettings, PushOut, Query, Response, Scene, SceneSize, SceneUsage, Shape, ShapeHandle,
 };
-pub use tile::{Grid, Polygon, Tile, TileCoord, TileRange, TileSet};
+pub use stream::{
+    Focus, ObstacleHandle, Progress, StreamError, Streamer, StreamerSize, StreamerUsage,
+};
+pub use tile::{DEFAULT_FLAGS, Grid, Link, Polygon, Tile, TileCoord, TileRange, TileSet};

@@ -83,7 +83,7 @@ pub fn bake(level: &Level, settings: &Settings, options: &Options) -> Result<Bak
     let stored = queue.tiles.into_inner()?;
     let tiles =
         stored.iter().map(|bytes| Tile::from_bytes(bytes)).collect::<Result<Vec<_>, _>>()?;
-    let set = TileSet::write(&grid, &tiles, vec![0; TileSet::bytes_for(&tiles)])?;
+    let set = TileSet::write(&grid, &tiles, &[], vec![0; TileSet::bytes_for(&tiles, &[])])?;
     let scratch_peak_bytes = BAKER_BYTES + peaks.into_iter().flatten().max().unwrap_or(0);
     Ok(Baked { set, scratch_peak_bytes, time: started.elapsed() })
 }

@@ -3,15 +3,16 @@
 use core::fmt;
 
 use super::{
-    Observer, Settings, Source, Stage,
+    Observer, Settings, Source, Stage, Volume,
     job::Job,
     settings::Rules,
     workshop::{Frame, Meter, Workshop},
 };
 use crate::{
     error::{Buffer, Error, Result},
+    math::Aabb,
     memory::{Arena, StorageMut, Usage},
-    tile::{Grid, Tile, TileCoord},
+    tile::{Grid, Tile, TileCoord, TileRange},
 };
 
 /// The most work by which a step can pass its budget, whatever the input, besides what a
@@ -186,6 +187,24 @@ impl<S: StorageMut> Baker<S> {
     /// built there and so are counted. The baker itself, about 2 KiB, is not.
     pub fn scratch_usage(&self) -> Usage {
         self.arena.usage()
+    }
+
+    /// A box in the world that all that can affect a tile reaches.
+    pub(crate) fn reach(&self, tile: TileCoord) -> Aabb {
+        let frame = Frame::new(&self.rules, tile);
+        frame.reach(&self.rules, 0..frame.depth)
+    }
+
+    /// The tiles that can be affected by what is in a box with y up.
+    pub(crate) fn tiles_reached(&self, bounds: &Aabb) -> TileRange {
+        let (grid, bounds) = (&self.rules.grid, bounds.padded());
+        let margin = (self.rules.border as f32 + 0.25) * grid.cell_size;
+        grid.tiles_in_y_up(&Aabb::new(bounds.min - margin, bounds.max + margin))
+    }
+
+    /// Checks a volume, and returns the tiles that it can affect.
+    pub(crate) fn tiles_marked(&self, volume: &Volume<'_>) -> Result<TileRange> {
+        Ok(volume.reach(&self.rules)?.map_or(TileRange::EMPTY, |reach| self.tiles_reached(&reach)))
     }
 
     /// Gives the scratch back.

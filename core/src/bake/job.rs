@@ -2,6 +2,7 @@
 
 use super::{
     Event, Observer, Source, Stage,
+    clearance::Clearance,
     detail::Detail,
     distance::{Distance, Purpose},
     link::Link,
@@ -25,6 +26,7 @@ pub(super) enum Job {
     Start,
     Strips(Strips),
     Link(Link),
+    Clearance(Clearance),
     Erode(Distance),
     Mark(MarkAreas),
     Distance(Distance),
@@ -45,7 +47,7 @@ impl Job {
             Self::Start => Stage::Rasterize,
             Self::Strips(strips) => strips.stage(),
             Self::Link(_) => Stage::Link,
-            Self::Erode(_) => Stage::Erode,
+            Self::Clearance(_) | Self::Erode(_) => Stage::Erode,
             Self::Mark(_) => Stage::Mark,
             Self::Distance(_) => Stage::Distance,
             Self::Watershed(_) | Self::Regions(_) => Stage::Regions,
@@ -88,7 +90,14 @@ impl Job {
             Self::Link(link) => {
                 let field = finished!(link.advance(shop));
                 Report { observer, shop, stage }.spans(&field);
-                Self::Erode(Distance::new(field, Purpose::Erode))
+                if shop.rules.is_strict {
+                    Self::Clearance(Clearance::new(field))
+                } else {
+                    Self::Erode(Distance::new(field, Purpose::Erode))
+                }
+            }
+            Self::Clearance(clearance) => {
+                Self::Erode(Distance::new(finished!(clearance.advance(shop)), Purpose::Erode))
             }
             Self::Erode(erode) => {
                 let field = finished!(erode.advance(shop));

@@ -40,7 +40,7 @@ impl MarkAreas {
     /// Returns whether the volume is finished.
     fn mark(&mut self, volume: &Volume<'_>, shop: &mut Workshop<'_>) -> Result<bool> {
         let (frame, rules, grid) = (shop.frame, shop.rules, &shop.rules.grid);
-        let bounds = volume.bounds(grid.up())?;
+        let Some(bounds) = volume.reach(rules)? else { return Ok(true) };
         let [low, high] =
             [bounds.min, bounds.max].map(|corner| (corner - grid.origin) / grid.cell());
         let [x, z] = [(low.x, high.x, 0, frame.width), (low.z, high.z, 1, frame.depth)].map(
@@ -71,7 +71,7 @@ impl MarkAreas {
             let spans = &mut spans[column(columns, index)];
             shop.meter.charge(volume.cost() + spans.len());
             self.done += 1;
-            if !volume.covers(frame.middle(rules, index, 0), grid.up()) {
+            if !volume.covers(frame.middle(rules, index, 0), rules) {
                 continue;
             }
             for span in spans.iter_mut().filter(|span| span.kind != Span::ERODED) {

@@ -5,6 +5,7 @@
 
 mod baker;
 mod chain;
+mod clearance;
 mod detail;
 mod distance;
 mod field;
@@ -23,6 +24,7 @@ mod regions;
 mod report;
 mod samples;
 mod seal;
+mod selection;
 mod settings;
 mod simplify;
 mod solids;
@@ -36,6 +38,9 @@ mod workshop;
 
 pub use baker::{BakeError, Baker, STEP_OVERSHOOT, Step};
 pub use observer::{DropReason, Event, Observer, Stage};
+pub use selection::Selection;
 pub use settings::Settings;
 pub use source::{Chunk, Cursor, Source, Supply, WithVolumes};
-pub use volume::Volume;
+pub use volume::{Obstacle, Volume};
+
+pub(crate) use volume::Form;

@@ -21,6 +21,9 @@ pub struct Settings {
     pub agent_climb: f32,
     /// Ground is walkable if it is less steep than this.
     pub max_slope_degrees: f32,
+    /// Whether every point of the navmesh keeps the whole radius. Otherwise, as in Recast, a
+    /// slanted or simplified wall may come nearer. It takes more polygons.
+    pub strict_clearance: bool,
     /// The axis that points up.
     pub up: UpAxis,
     /// Where cell (0, 0, 0) starts. It doesn't follow the level, so an edit moves no other tile.
@@ -67,6 +70,7 @@ impl Settings {
             agent_height: height,
             agent_climb: climb,
             max_slope_degrees: 45.0,
+            strict_clearance: false,
             up: UpAxis::Y,
             origin: Vec3::ZERO,
             bounds: None,
@@ -171,6 +175,7 @@ pub(super) struct Rules {
     pub(super) columns: [usize; 2],
     pub(super) border: usize,
     pub(super) radius: i32,
+    pub(super) is_strict: bool,
     pub(super) height: i32,
     pub(super) climb: i32,
     /// A walkable normal's y, squared, is above this.
@@ -233,6 +238,7 @@ impl Rules {
             columns,
             border,
             radius,
+            is_strict: settings.strict_clearance,
             height: whole(settings.agent_height / cell_height, ceil).max(1),
             climb: whole(settings.agent_climb / cell_height, floor),
             // The margin decides a slope of exactly the limit, which rounding would otherwise.
@@ -258,6 +264,7 @@ impl Rules {
             self.max_edge as u32,
             self.max_corners as u32,
             self.detail_spacing,
+            self.is_strict.into(),
         ];
         let areas = [self.min_region, self.merge_region];
         let tolerances = [self.slope_cosine_squared, self.edge_error, self.detail_error];

@@ -241,7 +241,8 @@ impl<'a> Net<'a> {
             return None;
         }
         // A wall may stray into the margin that erosion left, but never into the obstacle itself.
-        let margin_squared = self.rules.radius.pow(2) as f32;
+        let margin_squared =
+            if self.rules.is_strict { 0.0 } else { self.rules.radius.pow(2) as f32 };
         if distance_squared > margin_squared
             && let (deepest, depth_squared) = chain.deepest()
             && depth_squared > margin_squared

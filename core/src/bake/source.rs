@@ -1,14 +1,7 @@
 //! Where the baker gets its triangles: it pulls them, for one box, a chunk at a time.
 
 use super::Volume;
-use crate::{
-    bvh::{MeshData, Scan},
-    error::Result,
-    geometry::Triangle,
-    math::Aabb,
-    memory::Storage,
-    scene::{GatherCursor, Mesh, Scene},
-};
+use crate::{bvh::MeshData, error::Result, geometry::Triangle, math::Aabb};
 
 /// A source's place among its triangles: zero at the start, and otherwise its own business.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,7 +43,8 @@ impl Chunk {
     }
 }
 
-/// A world to bake: slices, a [`Mesh`], a [`Scene`], or a file or generator of the caller's.
+/// A world to bake: slices, a [`Mesh`](crate::Mesh), a [`Scene`](crate::Scene), or a file or
+/// generator of the caller's.
 ///
 /// ```
 /// use trailcast::{Aabb, Baker, Chunk, Cursor, Result, Settings, Source, Supply, TileCoord, Triangle};
@@ -121,56 +115,18 @@ fn pull_from_list(
     Ok(if *next < len as u64 { Supply::More } else { Supply::Done })
 }
 
-/// Every tile looks at every triangle. For more than a few thousand, bake from a [`Mesh`].
+/// Every tile looks at every triangle. For more than a few thousand, bake from a `Mesh`.
 impl Source for [Triangle] {
     fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Supply> {
         pull_from_list(self.len(), |index| Ok(self[index]), bounds, cursor, chunk)
     }
 }
 
-/// Every tile looks at every triangle. For more than a few thousand, bake from a [`Mesh`].
+/// Every tile looks at every triangle. For more than a few thousand, bake from a `Mesh`.
 impl Source for MeshData<'_> {
     fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Supply> {
         let triangle = |index| self.checked_corners(index as u32).map(Triangle::new);
         pull_from_list(self.len(), triangle, bounds, cursor, chunk)
-    }
-}
-
-impl<S: Storage> Source for Mesh<S> {
-    fn pull(
-        &self,
-        bounds: &Aabb,
-        Cursor([place, _]): &mut Cursor,
-        chunk: &mut Chunk,
-    ) -> Result<Supply> {
-        let mut scan = Scan(*place);
-        let work = self.tree().gather(bounds, &mut scan, Triangle::new, &mut chunk.triangles);
-        chunk.charge(work);
-        *place = scan.0;
-        Ok(if scan.is_done() { Supply::Done } else { Supply::More })
-    }
-}
-
-impl<S: Storage, R: Storage> Source for Scene<S, R> {
-    fn pull(
-        &self,
-        bounds: &Aabb,
-        Cursor([slot, place]): &mut Cursor,
-        chunk: &mut Chunk,
-    ) -> Result<Supply> {
-        let mut cursor = GatherCursor { slot: *slot as u32, scan: Scan(*place) };
-        let (done, work) = self.gather_triangles(bounds, &mut cursor, &mut chunk.triangles);
-        chunk.charge(work);
-        (*slot, *place) = (cursor.slot.into(), cursor.scan.0);
-        Ok(if done { Supply::Done } else { Supply::More })
-    }
-
-    fn revision(&self) -> u64 {
-        self.edits()
-    }
-
-    fn fingerprint(&self, bounds: &Aabb) -> u64 {
-        self.fingerprint_of_shapes(bounds)
     }
 }
 

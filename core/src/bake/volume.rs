@@ -1,9 +1,10 @@
 //! An upright volume that gives the ground inside it an area and a tag.
 
+use super::settings::Rules;
 use crate::{
     error::{Result, require},
     geometry::Area,
-    math::{Aabb, MAX_COORDINATE, UpAxis, Vec3},
+    math::{Aabb, MAX_COORDINATE, UpAxis, Vec2, Vec3},
 };
 
 /// A box, cylinder or convex prism that marks ground: water, a road, a doorway.
@@ -13,33 +14,47 @@ use crate::{
 /// tag. Any volume wins over a triangle's own area.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Volume<'a> {
-    form: Form<'a>,
-    pub(super) area: Area,
-    pub(super) tag: u32,
+    pub(crate) form: Form<'a>,
+    pub(crate) area: Area,
+    pub(crate) tag: u32,
+    pub(crate) is_grown: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Form<'a> {
+pub(crate) enum Form<'a> {
+    /// It holds a place in a list, so that the others keep their numbers.
+    Nothing,
     Box(Aabb),
-    Cylinder { base: Vec3, radius: f32, height: f32 },
-    Prism { outline: &'a [Vec3], bottom: f32, top: f32 },
+    Cylinder {
+        base: Vec3,
+        radius: f32,
+        height: f32,
+    },
+    Prism {
+        outline: &'a [Vec3],
+        bottom: f32,
+        top: f32,
+    },
 }
 
 impl<'a> Volume<'a> {
+    pub(crate) const NOTHING: Self =
+        Self { form: Form::Nothing, area: Area::GROUND, tag: 0, is_grown: false };
+
     /// An axis-aligned box.
     pub const fn cuboid(bounds: Aabb, area: Area) -> Self {
-        Self { form: Form::Box(bounds), area, tag: 0 }
+        Self { form: Form::Box(bounds), area, tag: 0, is_grown: false }
     }
 
     /// An upright cylinder, from the middle of its base.
     pub const fn cylinder(base: Vec3, radius: f32, height: f32, area: Area) -> Self {
-        Self { form: Form::Cylinder { base, radius, height }, area, tag: 0 }
+        Self { form: Form::Cylinder { base, radius, height }, area, tag: 0, is_grown: false }
     }
 
     /// A convex outline of 3 to 32 points, wound either way, between two heights. The points' own
     /// heights don't matter.
     pub const fn prism(outline: &'a [Vec3], bottom: f32, top: f32, area: Area) -> Self {
-        Self { form: Form::Prism { outline, bottom, top }, area, tag: 0 }
+        Self { form: Form::Prism { outline, bottom, top }, area, tag: 0, is_grown: false }
     }
 
     /// The same volume with a number of the caller's, which its polygons carry.
@@ -48,17 +63,46 @@ impl<'a> Volume<'a> {
         Self { tag, ..self }
     }
 
-    /// Checks the volume, and returns its box with y up.
-    pub(super) fn bounds(&self, up: UpAxis) -> Result<Aabb> {
+    /// The same volume, made to mark all ground on which the agent would touch it: out to the
+    /// agent's radius, and down to its height.
+    #[must_use]
+    pub const fn grown(self) -> Self {
+        Self { is_grown: true, ..self }
+    }
+
+    /// How far beyond its outline the middle of a cell that it marks may be.
+    fn margin(&self, rules: &Rules) -> f32 {
+        let to_cells_edge = if rules.is_strict { core::f32::consts::FRAC_1_SQRT_2 } else { 0.5 };
+        // Without the last part, a cell that only touches the radius would be a matter of rounding.
+        if self.is_grown {
+            rules.grid.agent_radius + (to_cells_edge - 1e-3) * rules.grid.cell_size
+        } else {
+            0.0
+        }
+    }
+
+    /// Checks the volume, and returns the box with y up within which it marks ground.
+    pub(super) fn reach(&self, rules: &Rules) -> Result<Option<Aabb>> {
+        let Some(Aabb { min, max }) = self.bounds(rules.grid.up())? else { return Ok(None) };
+        let margin = Vec3::new(1.0, 0.0, 1.0) * self.margin(rules);
+        let depth =
+            if self.is_grown { (rules.height - 1) as f32 * rules.grid.cell_height } else { 0.0 };
+        Ok(Some(Aabb::new(min - Vec3 { y: depth, ..margin }, max + margin)))
+    }
+
+    fn bounds(&self, up: UpAxis) -> Result<Option<Aabb>> {
         let sound = |low: Vec3, high: Vec3| {
             let in_range =
                 [low, high].iter().all(|corner| corner.all_within(Vec3::splat(MAX_COORDINATE)));
             let bounds = Aabb::new(low, high);
             require(in_range && !bounds.is_empty(), "a volume", "finite, with no negative size")
-                .map(|()| bounds)
+                .map(|()| Some(bounds))
         };
         match self.form {
-            Form::Box(bounds) => Ok(up.box_to_y_up(&sound(bounds.min, bounds.max)?)),
+            Form::Nothing => Ok(None),
+            Form::Box(bounds) => {
+                Ok(sound(bounds.min, bounds.max)?.map(|bounds| up.box_to_y_up(&bounds)))
+            }
             Form::Cylinder { base, radius, height } => {
                 let base = up.to_y_up(base);
                 sound(
@@ -76,16 +120,27 @@ impl<'a> Volume<'a> {
         }
     }
 
-    /// Whether a point with y up, which is within [`Self::bounds`] in plan, is inside in plan.
-    pub(super) fn covers(&self, point: Vec3, up: UpAxis) -> bool {
-        let from_point = |other: Vec3| Vec3 { y: 0.0, ..up.to_y_up(other) - point };
+    /// Whether it marks a point with y up, which is within [`Self::reach`] in plan.
+    pub(super) fn covers(&self, point: Vec3, rules: &Rules) -> bool {
+        let (up, margin, here) = (rules.grid.up(), self.margin(rules), Vec2::default());
+        let from_point = |other: Vec3| Vec2::of(up.to_y_up(other) - point);
         match self.form {
-            Form::Box(_) => true,
-            Form::Cylinder { base, radius, .. } => from_point(base).length() <= radius,
+            Form::Nothing => false,
+            Form::Box(bounds) => {
+                let Aabb { min, max } = up.box_to_y_up(&bounds);
+                !self.is_grown || Vec2::of(point.max(min).min(max) - point).distance(here) <= margin
+            }
+            Form::Cylinder { base, radius, .. } => {
+                from_point(base).distance(here) <= radius + margin
+            }
             Form::Prism { outline, .. } => {
                 let edges = outline.iter().zip(outline.iter().cycle().skip(1));
-                let mut turns = edges.map(|(&from, &to)| from_point(from).cross(from_point(to)).y);
-                turns.clone().all(|turn| turn >= 0.0) || turns.all(|turn| turn <= 0.0)
+                let mut edges = edges.map(|(&from, &to)| [from, to].map(from_point));
+                let mut turns = edges.clone().map(|[from, to]| from.cross(to));
+                turns.clone().all(|turn| turn >= 0.0)
+                    || turns.all(|turn| turn <= 0.0)
+                    || (self.is_grown
+                        && edges.any(|edge| here.nearest_on(edge).distance(here) <= margin))
             }
         }
     }
@@ -93,5 +148,33 @@ impl<'a> Volume<'a> {
     /// The work of one [`Self::covers`].
     pub(super) fn cost(&self) -> usize {
         if let Form::Prism { outline, .. } = self.form { outline.len() } else { 1 }
+    }
+}
+
+/// Something to walk round, at the agent's radius: a [grown](Volume::grown) volume of
+/// [`Area::BLOCKED`]. It blocks however low it is, and can't be stood on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Obstacle<'a>(Volume<'a>);
+
+impl<'a> Obstacle<'a> {
+    /// An axis-aligned box.
+    pub const fn cuboid(bounds: Aabb) -> Self {
+        Self(Volume::cuboid(bounds, Area::BLOCKED))
+    }
+
+    /// An upright cylinder, from the middle of its base.
+    pub const fn cylinder(base: Vec3, radius: f32, height: f32) -> Self {
+        Self(Volume::cylinder(base, radius, height, Area::BLOCKED))
+    }
+
+    /// A convex outline between two heights, as in [`Volume::prism`]. A box that is turned is one.
+    pub const fn prism(outline: &'a [Vec3], bottom: f32, top: f32) -> Self {
+        Self(Volume::prism(outline, bottom, top, Area::BLOCKED))
+    }
+}
+
+impl<'a> From<Obstacle<'a>> for Volume<'a> {
+    fn from(Obstacle(volume): Obstacle<'a>) -> Self {
+        volume.grown()
     }
 }

@@ -78,7 +78,7 @@ pub(crate) struct MeshTree<'a> {
     pub(super) header: &'a Header,
     leaves: &'a [Leaf],
     pub(crate) nodes: &'a [Node],
-    materials: &'a [u16],
+    pub(crate) materials: &'a [u16],
     bytes: &'a [u8],
 }
 

@@ -5,6 +5,7 @@ pub(crate) mod lanes;
 mod rotation;
 mod transform;
 mod up_axis;
+mod vec2;
 mod vec3;
 mod wide_vec3;
 
@@ -15,6 +16,7 @@ pub use up_axis::UpAxis;
 pub use vec3::Vec3;
 
 pub(crate) use transform::Frame;
+pub(crate) use vec2::Vec2;
 pub(crate) use wide_vec3::Vec3x8;
 
 /// The largest magnitude that a coordinate may have. A product of three stays within `f32`.

@@ -73,21 +73,19 @@ impl Heap {
         self.used -= len;
     }
 
+    /// All the blocks, for a reader of many.
+    #[inline]
+    pub(crate) fn blocks<'a>(&self, bytes: &'a [u8]) -> Blocks<'a> {
+        Blocks { blocks: self.blocks.of(bytes), space: self.space.of(bytes) }
+    }
+
     #[inline]
     pub(crate) fn block<'a>(&self, bytes: &'a [u8], slot: u32) -> &'a [u8] {
-        self.extent(bytes, slot).of(bytes)
+        self.blocks(bytes).get(slot)
     }
 
     pub(crate) fn block_mut<'a>(&self, bytes: &'a mut [u8], slot: u32) -> &'a mut [u8] {
-        self.extent(bytes, slot).of_mut(bytes)
-    }
-
-    #[inline]
-    fn extent(&self, bytes: &[u8], slot: u32) -> Extent<u8> {
-        let Some(block) = self.blocks.of(bytes).get(slot as usize) else {
-            return Extent::default();
-        };
-        Extent::new(self.space.offset().wrapping_add(block.start as usize), block.len as usize)
+        self.blocks(bytes).extent(slot).of_mut(self.space.of_mut(bytes))
     }
 
     /// The block after which `len` bytes are free. The search starts at the end, so filling an
@@ -119,6 +117,27 @@ impl Heap {
 
     fn link_before<'a>(&'a mut self, blocks: &'a mut [Block], slot: u32) -> &'a mut u32 {
         blocks.get_mut(slot as usize).map_or(&mut self.last, |block| &mut block.previous)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Blocks<'a> {
+    blocks: &'a [Block],
+    space: &'a [u8],
+}
+
+impl<'a> Blocks<'a> {
+    #[inline]
+    pub(crate) fn get(&self, slot: u32) -> &'a [u8] {
+        self.extent(slot).of(self.space)
+    }
+
+    #[inline]
+    fn extent(&self, slot: u32) -> Extent<u8> {
+        let block = self.blocks.get(slot as usize);
+        block.map_or(Extent::default(), |block| {
+            Extent::new(block.start as usize, block.len as usize)
+        })
     }
 }
 

@@ -24,6 +24,10 @@ impl<Kind> Handle<Kind> {
         self.slot
     }
 
+    pub(crate) const fn generation(self) -> u32 {
+        self.generation
+    }
+
     /// The handle as a number, to store in a table or pass through a script.
     pub const fn to_bits(self) -> u64 {
         (self.generation as u64) << 32 | self.slot as u64
@@ -152,7 +156,10 @@ impl<T: Pod> Pool<T> {
     }
 
     /// The filled slots, in slot order.
-    pub(crate) fn iter<Kind>(self, bytes: &[u8]) -> impl Iterator<Item = (Handle<Kind>, &T)> {
+    pub(crate) fn iter<Kind>(
+        self,
+        bytes: &[u8],
+    ) -> impl Iterator<Item = (Handle<Kind>, &T)> + Clone {
         let slots = (0..self.high_water).zip(self.values(bytes));
         slots.filter_map(move |(slot, value)| Some((self.handle_at(bytes, slot)?, value)))
     }

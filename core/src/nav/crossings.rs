@@ -1,113 +1,132 @@
 //! The ways out of a polygon: across its edges, and through portals into the next tile.
 
-use super::NavMesh;
-use crate::{
-    memory::{NONE, Storage},
-    tile::{Edge, Neighbor, Point, Side, Tile, TileCoord},
+use super::{
+    map::{Face, Map},
+    place::Place,
 };
-
-/// A polygon, by its tile's slot and its index there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Place(pub(super) u32);
-
-impl Place {
-    #[inline]
-    pub(super) fn new(slot: u32, polygon: u16) -> Self {
-        Self(slot << 15 | u32::from(polygon))
-    }
-
-    #[inline]
-    pub(super) fn slot(self) -> u32 {
-        self.0 >> 15
-    }
-
-    #[inline]
-    pub(super) fn polygon(self) -> usize {
-        self.0 as usize & 0x7fff
-    }
-}
+use crate::{
+    math::Vec2,
+    memory::NONE,
+    tile::{Edge, Neighbor, Point, Side, StoredPolygon},
+};
 
 /// An opening into another polygon.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Crossing {
+pub(super) struct Crossing<'a> {
     pub(super) into: Place,
-    /// The opening's ends as seen on the way out, in the units of the tile that is left.
-    pub(super) right: Point,
-    pub(super) left: Point,
-    /// What to add to a point of that tile to have it in the units of the tile entered.
-    pub(super) shift: [i32; 3],
+    pub(super) beyond: &'a StoredPolygon,
+    /// Its right and left ends as seen on the way out, in the units of the tile that is left. Their
+    /// heights mean nothing.
+    pub(super) ends: [Point; 2],
 }
 
-impl<S: Storage, R: Storage> NavMesh<S, R> {
-    /// Calls `visit` with each way out of a polygon of `tile`. Returns whether there is another way
-    /// too, into a tile that isn't loaded.
+impl Crossing<'_> {
+    #[inline]
+    pub(super) fn opening(&self) -> [Vec2; 2] {
+        self.ends.map(Point::to_vec2)
+    }
+}
+
+impl<'a> Map<'a> {
+    /// Calls `visit` with each way out of a polygon. Returns whether there is another way too, into
+    /// a tile that isn't loaded.
     #[inline(always)]
     pub(super) fn for_each_crossing(
         &self,
-        tile: &Tile<'_>,
-        place: Place,
-        mut visit: impl FnMut(Crossing),
+        face: &Face<'a>,
+        mut visit: impl FnMut(Crossing<'a>),
     ) -> bool {
         let mut meets_missing_tile = false;
-        for edge in
-            tile.polygons.get(place.polygon()).into_iter().flat_map(|polygon| polygon.edges())
-        {
-            let first = match edge.beyond {
-                Neighbor::Wall => continue,
-                Neighbor::Polygon(index) => {
-                    visit(Crossing {
-                        into: Place::new(place.slot(), index),
-                        right: edge.from,
-                        left: edge.to,
-                        shift: [0; 3],
-                    });
-                    continue;
-                }
-                Neighbor::Border(first) => first,
-            };
-            let portals = tile.portals_from(first);
-            let Some(own) = portals.first() else { continue };
-            let side = own.side();
-            let slot = self
-                .slot(place.slot())
-                .and_then(|slot| slot.beside.get(side as usize))
-                .map_or(NONE, |&slot| slot);
-            let Some(other) = self.tile_in(slot) else {
-                meets_missing_tile |= self.is_missing(TileCoord::beside(tile.coord(), side));
-                continue;
-            };
-
-            let rise = other.header.base.wrapping_sub(tile.header.base);
-            let ([width, depth], [x, z]) = (self.grid().tile_subcells(), side.step());
-            let shift = [-x * i32::from(width), rise.wrapping_neg(), -z * i32::from(depth)];
-            let mut last = u16::MAX;
-            for facing in other.portals_on(side.turned(2)) {
-                if facing.polygon != last && portals.iter().any(|portal| portal.meets(facing, rise))
-                {
-                    last = facing.polygon;
-                    let [right, left] =
-                        [edge.from, edge.to].map(|end| clamp_along(&edge, side, end, facing.edge));
-                    visit(Crossing { into: Place::new(slot, last), right, left, shift });
-                }
-            }
+        for edge in face.stored.edges() {
+            meets_missing_tile |= self.cross_edge(face, &edge, &mut visit);
         }
         meets_missing_tile
     }
+
+    /// As [`Self::for_each_crossing`], for one edge. On a tile's border it may have several.
+    #[inline(always)]
+    pub(super) fn cross_edge(
+        &self,
+        face: &Face<'a>,
+        edge: &Edge,
+        mut visit: impl FnMut(Crossing<'a>),
+    ) -> bool {
+        let Face { place, tile, .. } = face;
+        let portals = match edge.beyond {
+            Neighbor::Wall => return false,
+            Neighbor::Border(first) => tile.portals_from(first),
+            Neighbor::Polygon(index) => {
+                if let Some(beyond) = tile.polygons.get(usize::from(index)) {
+                    visit(Crossing {
+                        into: Place::new(place.slot(), index),
+                        beyond,
+                        ends: [edge.from, edge.to],
+                    });
+                }
+                return false;
+            }
+        };
+        let Some(side) = portals.first().map(|own| own.side()) else { return false };
+        let beside = self.slot(place.slot()).and_then(|slot| slot.beside.get(side as usize));
+        let slot = beside.map_or(NONE, |&slot| slot);
+        let Some(other) = self.tile(slot) else {
+            return slot == NONE && self.is_missing(tile.coord().beside(side));
+        };
+        let (rise, mut last) = (other.header.base.wrapping_sub(tile.header.base), u16::MAX);
+        for facing in other.portals_on(side.turned(2)) {
+            if facing.polygon != last
+                && portals.iter().any(|portal| portal.meets(facing, rise))
+                && let Some(beyond) = other.polygons.get(usize::from(facing.polygon))
+            {
+                last = facing.polygon;
+                let ends = [edge.from, edge.to].map(|end| clamp_along(side, end, facing.edge));
+                visit(Crossing { into: Place::new(slot, last), beyond, ends });
+            }
+        }
+        false
+    }
+
+    /// The right and left ends of the opening from a polygon into another, if there is one.
+    #[inline]
+    pub(super) fn opening(&self, face: &Face<'a>, into: Place) -> Option<[Point; 2]> {
+        if into.slot() == face.place.slot() {
+            let index = face
+                .stored
+                .neighbors
+                .iter()
+                .position(|&packed| usize::from(packed) == into.polygon())?;
+            let edge = face.stored.edge(index);
+            return Some([edge.from, edge.to]);
+        }
+        let (own, other) = (self.slot(face.place.slot())?, self.face(into)?);
+        let side = Side::West.turned(own.beside.iter().position(|&slot| slot == into.slot())?);
+        let (edge, portals) = border_edge(face, side)?;
+        let (_, facing) = border_edge(&other, side.turned(2))?;
+        let rise = other.tile.header.base.wrapping_sub(face.tile.header.base);
+        let facing =
+            facing.iter().find(|facing| portals.iter().any(|own| own.meets(facing, rise)))?;
+        Some([edge.from, edge.to].map(|end| clamp_along(side, end, facing.edge)))
+    }
 }
 
-/// An end of an edge on the tile's border, moved along it until it is within `range`.
+/// A polygon's edge on one side of its tile, and that edge's portals.
 #[inline]
-fn clamp_along(edge: &Edge, side: Side, end: Point, range: [u16; 2]) -> Point {
+fn border_edge<'a>(face: &Face<'a>, side: Side) -> Option<(Edge, &'a [crate::tile::Portal])> {
+    face.stored.edges().find_map(|edge| match edge.beyond {
+        Neighbor::Border(first) if face.tile.portals.get(usize::from(first))?.side() == side => {
+            Some((edge, face.tile.portals_from(first)))
+        }
+        _ => None,
+    })
+}
+
+/// A point on the tile's border, moved along it until it is within `range`.
+#[inline]
+fn clamp_along(side: Side, end: Point, range: [u16; 2]) -> Point {
     let along = side.along(end).max(range[0]).min(range[1]);
-    if along == side.along(end) {
-        return end;
-    }
-    let [from, to] = [edge.from, edge.to].map(|end| f32::from(side.along(end)));
-    let rise = f32::from(edge.to.y) - f32::from(edge.from.y);
-    let y = (f32::from(edge.from.y) + rise * (f32::from(along) - from) / (to - from) + 0.5) as u16;
     if matches!(side, Side::West | Side::East) {
-        Point { y, z: along, ..end }
+        Point { z: along, ..end }
     } else {
-        Point { x: along, y, ..end }
+        Point { x: along, ..end }
     }
 }

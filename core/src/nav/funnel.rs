@@ -1,103 +1,117 @@
-//! A corridor of polygons comes in; the corners of the shortest way through it go out.
+//! A leg of a route comes in; the corners of the shortest way through it go out.
 //!
 //! From the last corner, the openings ahead narrow a funnel. When one side crosses the other, that
 //! other's end is the next corner. The sides are compared in integers, so a way that only grazes a
 //! vertex gets no corner there.
 
-use super::{NavMesh, nearest::Anchor, nodes::Nodes};
+use super::{
+    map::Map,
+    navigator::{Anchor, BROKEN},
+    route::{DISJOINTED, Leg},
+};
 use crate::{
-    math::Vec3,
-    memory::Storage,
-    tile::{Point, Tile},
+    error::Result,
+    math::{Vec2, Vec3},
 };
 
-/// A point in plan, in the units of the start's tile.
-type Plan = [i64; 2];
+/// A point in plan, in the units of the tile in which the leg starts.
+pub(super) type Plan = [i64; 2];
 
 /// As [`crate::tile::turn`]: positive if `c` is to the left of the line from `a` to `b`.
 #[inline]
-fn turn(a: Plan, b: Plan, c: Plan) -> i64 {
+pub(super) fn turn(a: Plan, b: Plan, c: Plan) -> i64 {
     ((b[1] - a[1]).wrapping_mul(c[0] - a[0])).wrapping_sub((b[0] - a[0]).wrapping_mul(c[1] - a[1]))
 }
 
-/// An end of the opening by which the way leaves a node's polygon.
-#[derive(Clone, Copy)]
-struct Post {
-    plan: Plan,
-    point: Point,
-    node: u16,
+/// A point at which the way enters one of the leg's polygons: the start, or an end of an opening.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Post {
+    pub(super) plan: Plan,
+    /// That polygon's place in the leg.
+    pub(super) enters: usize,
+    /// Whether it is the opening's left end.
+    pub(super) is_left: bool,
 }
 
-impl<S: Storage, R: Storage> NavMesh<S, R> {
-    /// Calls `corner` with each corner between the ends, with y up, for as long as it returns
-    /// `Some`. The nodes' links lead from the start to the end.
+impl Map<'_> {
+    pub(super) fn plan_of(&self, leg: &Leg<'_>, anchor: &Anchor) -> Plan {
+        let [x, z] = self.corner(anchor.place, leg.start.place);
+        [x + (anchor.local.x + 0.5) as i64, z + (anchor.local.z + 0.5) as i64]
+    }
+
+    pub(super) fn first_post(&self, leg: &Leg<'_>) -> Post {
+        Post { plan: self.plan_of(leg, &leg.start), enters: 0, is_left: false }
+    }
+
+    /// The corner after `apex`, unless the way goes straight on to the leg's end.
+    pub(super) fn next_corner(&self, leg: &Leg<'_>, apex: Post) -> Result<Option<Post>> {
+        let mut sides = [apex; 2];
+        for enters in apex.enters + 1..leg.polygons.len() {
+            let opening = self.entrance(leg, enters)?;
+            // A start that is on an opening, but for rounding, is as good as through it.
+            let is_passed =
+                sides.iter().all(|side| side.enters == 0) && touches(opening, apex.plan);
+            if !is_passed && let Some(corner) = narrow(apex.plan, &mut sides, opening, enters) {
+                return Ok(Some(corner));
+            }
+        }
+        let end = [self.plan_of(leg, &leg.end); 2];
+        Ok(narrow(apex.plan, &mut sides, end, leg.polygons.len()))
+    }
+
+    /// Calls `visit` with each corner between a leg's ends and its position with y up, for as long
+    /// as it returns `Some`. Returns whether it always did.
     pub(super) fn pull_string(
         &self,
-        nodes: &Nodes<'_>,
-        start: &Anchor,
-        end: &Anchor,
-        mut corner: impl FnMut(Vec3) -> Option<()>,
-    ) -> Option<()> {
-        let home = self.tile_in(start.place.slot())?;
-        let post_of = |anchor: &Anchor| {
-            let [x, _, z] = self.tile_in(anchor.place.slot())?.corner_from(&home);
-            let plan = [x + (anchor.local.x + 0.5) as i64, z + (anchor.local.z + 0.5) as i64];
-            Some(Post { plan, point: Point::default(), node: 0 })
+        leg: &Leg<'_>,
+        mut visit: impl FnMut(Post, Vec3) -> Option<()>,
+    ) -> Result<bool> {
+        let (mut apex, end) = (self.first_post(leg), self.plan_of(leg, &leg.end));
+        while let Some(corner) = self.next_corner(leg, apex)? {
+            let position =
+                self.position_of(leg, corner.enters, corner.plan.map(|units| (units, 0.0)))?;
+            let is_end = corner.plan == end
+                && 2.0 * (position.y - leg.end.position.y).abs() < self.grid().agent_height;
+            if !is_end && visit(corner, position).is_none() {
+                return Ok(false);
+            }
+            apex = corner;
+        }
+        Ok(true)
+    }
+
+    /// The right and left ends of the opening by which a leg enters one of its polygons.
+    #[inline]
+    pub(super) fn entrance(&self, leg: &Leg<'_>, enters: usize) -> Result<[Plan; 2]> {
+        let Some(&[from, into]) = leg.polygons.get(enters.wrapping_sub(1)..=enters) else {
+            return Err(DISJOINTED);
         };
-        let is_end_storey =
-            |corner: Vec3| 2.0 * (corner.y - end.position.y).abs() < self.grid().agent_height;
-        let (start, end) = (post_of(start)?, post_of(end)?);
-        let (mut apex, mut sides, mut node) = (start.plan, [start; 2], 0);
-        loop {
-            let next = nodes.get(node)?.link;
-            let is_last = nodes.get(next).is_none();
-            let opening = if is_last { [end; 2] } else { self.opening(nodes, node, &home)? };
-            // A start that is on an opening, but for rounding, is as good as through it.
-            let is_passed = !is_last
-                && sides.iter().all(|side| side.plan == start.plan)
-                && touches(opening, start.plan);
-            let bend = if is_passed { None } else { narrow(apex, &mut sides, opening) };
-            match bend {
-                Some(post) => {
-                    let position = self.position_of(nodes, &post)?;
-                    if post.plan != end.plan || !is_end_storey(position) {
-                        corner(position)?;
-                    }
-                    (apex, sides, node) = (post.plan, [post; 2], nodes.get(post.node)?.link);
-                }
-                None if is_last => return Some(()),
-                None => node = next,
-            }
-        }
+        let face = self.face(from.place).ok_or(DISJOINTED)?;
+        let ends = self.opening(&face, self.place(into)?).ok_or(DISJOINTED)?;
+        let [x, z] = self.corner(from.place, leg.start.place);
+        Ok(ends.map(|end| [x + i64::from(end.x), z + i64::from(end.z)]))
     }
 
-    /// The right and left ends of the opening from a node's polygon to the next.
-    fn opening(&self, nodes: &Nodes<'_>, node: u16, home: &Tile<'_>) -> Option<[Post; 2]> {
-        let from = nodes.get(node)?;
-        let (into, tile) = (nodes.get(from.link)?.place(), self.tile_in(from.place().slot())?);
-        let mut ends = None;
-        self.for_each_crossing(&tile, from.place(), |crossing| {
-            if crossing.into == into {
-                ends = Some([crossing.right, crossing.left]);
-            }
-        });
-        let [x, _, z] = tile.corner_from(home);
-        Some(ends?.map(|point| Post {
-            plan: [x + i64::from(point.x), z + i64::from(point.z)],
-            point,
-            node,
-        }))
-    }
-
-    fn position_of(&self, nodes: &Nodes<'_>, post: &Post) -> Option<Vec3> {
-        let place = nodes.get(post.node)?.place();
-        let tile = self.tile_in(place.slot())?;
-        let (stored, mut local) = (tile.polygons.get(place.polygon())?, post.point.to_vec3());
-        if !stored.corners.contains(&post.point) {
-            // It is a vertex of the next tile, part way along this polygon's edge.
-            local.y = tile.polygon(stored).height_at(local);
-        }
-        Some(tile.placement().place(local))
+    /// A point of an entrance on the surface, with y up. Each coordinate is whole units and more.
+    pub(super) fn position_of(
+        &self,
+        leg: &Leg<'_>,
+        enters: usize,
+        [x, z]: [(i64, f32); 2],
+    ) -> Result<Vec3> {
+        let left = leg
+            .polygons
+            .get(enters.wrapping_sub(1))
+            .and_then(|left| self.face(left.place))
+            .ok_or(BROKEN)?;
+        let corner = self.corner(left.place, leg.start.place);
+        let plan = Vec2 { x: (x.0 - corner[0]) as f32 + x.1, z: (z.0 - corner[1]) as f32 + z.1 };
+        let vertex = left.stored.corners().iter().find(|vertex| vertex.to_vec2() == plan);
+        let height = vertex.map_or_else(
+            || left.polygon().height_at(plan.at_height(0.0)),
+            |vertex| vertex.y.into(),
+        );
+        Ok(left.tile.placement().place(plan.at_height(height)))
     }
 }
 
@@ -107,32 +121,31 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
 fn narrow(
     apex: Plan,
     [right, left]: &mut [Post; 2],
-    [new_right, new_left]: [Post; 2],
+    [new_right, new_left]: [Plan; 2],
+    enters: usize,
 ) -> Option<Post> {
-    if turn(apex, right.plan, new_right.plan) >= 0 {
-        if turn(apex, left.plan, new_right.plan) > 0 {
+    if turn(apex, right.plan, new_right) >= 0 {
+        if turn(apex, left.plan, new_right) > 0 {
             return Some(*left);
         }
-        *right = new_right;
+        *right = Post { plan: new_right, enters, is_left: false };
     }
-    if turn(apex, left.plan, new_left.plan) <= 0 {
-        if turn(apex, right.plan, new_left.plan) < 0 {
+    if turn(apex, left.plan, new_left) <= 0 {
+        if turn(apex, right.plan, new_left) < 0 {
             return Some(*right);
         }
-        *left = new_left;
+        *left = Post { plan: new_left, enters, is_left: true };
     }
     None
 }
 
 /// Whether a point in the polygon before an opening is on that opening, or has rounded past it.
-fn touches([right, left]: [Post; 2], point: Plan) -> bool {
+fn touches([right, left]: [Plan; 2], point: Plan) -> bool {
     let within = |from: Plan, to: Plan| {
         (point[0] - from[0])
             .wrapping_mul(to[0] - from[0])
             .wrapping_add((point[1] - from[1]).wrapping_mul(to[1] - from[1]))
             >= 0
     };
-    turn(point, right.plan, left.plan) <= 0
-        && within(right.plan, left.plan)
-        && within(left.plan, right.plan)
+    turn(point, right, left) <= 0 && within(right, left) && within(left, right)
 }

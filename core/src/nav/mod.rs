@@ -1,14 +1,50 @@
-//! How do I get there? Loaded tiles, the links between them, and paths across them.
+//! How do I get there? Loaded tiles, the links between them, and queries across them.
+//!
+//! A [`NavMesh`] is edited, and a [`Navigator`] is asked. A path is made in three steps: `search.rs`
+//! finds a route of polygons, `tighten.rs` takes out its needless bends, and `funnel.rs` pulls a
+//! string through it.
 #![deny(clippy::indexing_slicing)]
 
+mod around;
+mod corridor;
 mod crossings;
+mod filter;
+mod flags;
+mod flood;
 mod funnel;
+mod islands;
+mod links;
+mod map;
+mod navigator;
 mod navmesh;
 mod nearest;
 mod nodes;
+mod overlap;
 mod path;
+mod place;
+mod prune;
+mod random;
+mod route;
 mod search;
+mod sliced;
+mod slide;
+mod tables;
+mod tighten;
+mod walk;
+mod walls;
+mod way;
+mod waypoints;
 
-pub use navmesh::{NavMesh, NavMeshSize, NavMeshUsage, PolygonRef};
-pub use nearest::NavPoint;
+pub use corridor::Corridor;
+pub use filter::{AreaFilter, Ground, NavFilter};
+pub use flood::{Flood, FloodQuery, Reached};
+pub use navigator::{NavPoint, Navigator};
+pub use navmesh::NavMesh;
 pub use path::{Path, PathQuery, PathStatus};
+pub use place::{PolygonRef, Polygons};
+pub use route::Route;
+pub use sliced::Search;
+pub use tables::{NavMeshSize, NavMeshUsage};
+pub use walk::SurfaceHit;
+pub use walls::{Segment, Wall};
+pub use waypoints::{Markers, Waypoint, WaypointKind, Waypoints};

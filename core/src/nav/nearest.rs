@@ -1,35 +1,32 @@
 //! The point of the navmesh that is nearest to a point of the world.
 
-use super::{NavMesh, PolygonRef, crossings::Place};
+use super::{
+    NavFilter, NavMesh, NavPoint, Navigator, PolygonRef, map::Map, navigator::Anchor, place::Place,
+};
 use crate::{
-    error::{Result, require},
-    math::{Aabb, Vec3, clamp, max, min},
+    error::Result,
+    math::{Aabb, Vec2, Vec3, clamp, max, min},
     memory::Storage,
-    tile::{GROUP_SIZE, Group, Polygon, Tile, TileCoord},
+    tile::{GROUP_SIZE, Group, Point, Polygon, StoredPolygon, Tile, TileCoord, TileRange},
 };
 
-/// A point on the navmesh.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct NavPoint {
-    /// Where it is, at the height of the surface.
-    pub position: Vec3,
-    /// The polygon that it is in.
-    pub polygon: PolygonRef,
-}
-
-/// A point on the navmesh, as queries use it.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Anchor {
-    pub(super) place: Place,
-    /// In the units of its tile.
-    pub(super) local: Vec3,
-    /// In the world, with y up.
-    pub(super) position: Vec3,
-}
-
 impl<S: Storage, R: Storage> NavMesh<S, R> {
-    /// The nearest point of the loaded tiles that is within `reach` of `point` on each axis.
+    /// [`Navigator::nearest`], with no filter.
+    ///
+    /// # Errors
+    /// The point or the reach isn't finite, or the reach is negative.
+    pub fn nearest(
+        &self,
+        point: impl Into<Vec3>,
+        reach: impl Into<Vec3>,
+    ) -> Result<Option<NavPoint>> {
+        self.navigator().nearest(point, reach)
+    }
+}
+
+impl<F: NavFilter> Navigator<'_, F> {
+    /// The nearest point that the agent may stand on, within `reach` of `point` on each axis. With
+    /// no reach sideways, that gives the height of the ground.
     ///
     /// Ground straight above or below counts as nearer by the agent's climb, so a point that hovers
     /// over a slope or a stair keeps its place in plan.
@@ -41,51 +38,75 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
         point: impl Into<Vec3>,
         reach: impl Into<Vec3>,
     ) -> Result<Option<NavPoint>> {
-        let (point, reach) = (self.checked_point(point.into())?, self.checked_reach(reach.into())?);
-        Ok(self.snap(point, reach).and_then(|Anchor { place, position, .. }| {
-            let polygon =
-                PolygonRef { tile: self.handle(place.slot())?, index: place.polygon() as u16 };
-            Some(NavPoint { position: self.grid().up().to_world(position), polygon })
-        }))
+        let (point, reach) =
+            (self.map.checked_point(point.into())?, self.map.checked_reach(reach.into())?);
+        Ok(self.snap(point, reach).map(|anchor| self.map.point(&anchor)))
     }
 
-    pub(super) fn checked_point(&self, point: Vec3) -> Result<Vec3> {
-        Ok(self.grid().up().to_y_up(point.checked("a point to look for on the navmesh")?))
+    /// The point of one polygon that is nearest on the ground plane.
+    ///
+    /// # Errors
+    /// The reference is stale or a link's, or the point isn't finite.
+    pub fn nearest_in(&self, polygon: PolygonRef, point: impl Into<Vec3>) -> Result<NavPoint> {
+        self.project(polygon, point.into()).map(|(anchor, _)| self.map.point(&anchor))
     }
 
-    pub(super) fn checked_reach(&self, reach: Vec3) -> Result<Vec3> {
-        require(
-            reach.is_finite() && reach == reach.abs(),
-            "the reach of a snap",
-            "finite and not negative",
-        )?;
-        Ok(self.grid().up().to_y_up(reach).abs())
+    /// The height of a polygon's surface straight above or below a point, edges included.
+    ///
+    /// # Errors
+    /// The reference is stale or a link's, or the point isn't finite.
+    pub fn height(&self, polygon: PolygonRef, point: impl Into<Vec3>) -> Result<Option<f32>> {
+        let (anchor, is_over) = self.project(polygon, point.into())?;
+        Ok(is_over.then_some(anchor.position.y))
     }
 
-    /// As [`Self::nearest`], with y up.
+    /// Also returns whether the point is over the polygon, but for rounding.
+    fn project(&self, polygon: PolygonRef, point: Vec3) -> Result<(Anchor, bool)> {
+        let (face, point) = (self.map.checked_face(polygon)?, self.map.checked_point(point)?);
+        let anchor = Anchor::nearest_in(&face, Vec2::of(face.tile.placement().localize(point)));
+        let over = Vec3 { y: anchor.position.y, ..point };
+        let is_over = (anchor.position - over).all_within(self.map.rounding_at(point));
+        Ok((Anchor { position: if is_over { over } else { anchor.position }, ..anchor }, is_over))
+    }
+
     pub(super) fn snap(&self, point: Vec3, reach: Vec3) -> Option<Anchor> {
-        // A reach of zero must still find a point that is on the mesh but for rounding.
-        let reach = reach + self.grid().cell() * 1e-3 + point.abs() * (2.0 * f32::EPSILON);
+        self.map.snap(point, reach, |place, stored| self.admits(place, stored))
+    }
+}
+
+impl Map<'_> {
+    /// How far off the mesh rounding can leave a point that is on it.
+    pub(super) fn rounding_at(&self, point: Vec3) -> Vec3 {
+        self.grid().cell() * 1e-3 + point.abs() * (2.0 * f32::EPSILON)
+    }
+
+    /// As [`Navigator::nearest`], with y up.
+    pub(super) fn snap(
+        &self,
+        point: Vec3,
+        reach: Vec3,
+        admits: impl Fn(Place, &StoredPolygon) -> bool,
+    ) -> Option<Anchor> {
+        let (grid, reach) = (self.grid(), reach + self.rounding_at(point));
         let mut nearest =
-            Nearest { point, reach, climb: self.grid().agent_climb, best: None, score: f32::MAX };
+            Nearest { point, reach, climb: grid.agent_climb, best: None, score: f32::MAX };
         let mut look_in = |slot: Option<u32>| {
-            if let Some((slot, tile)) = slot.and_then(|slot| Some((slot, self.tile_in(slot)?))) {
-                nearest.look_in(slot, &tile);
+            if let Some((slot, tile)) = slot.and_then(|slot| Some((slot, self.tile(slot)?))) {
+                nearest.look_in(slot, &tile, &admits);
             }
             nearest.score
         };
         // The point's own tile nearly always has the answer, which then shrinks the search.
-        let home = self.grid().tile_at_y_up(point);
-        let bound = libm::sqrtf(look_in(self.find(home)));
-        let reach = reach.min(Vec3::splat(bound + 1e-3 * self.grid().cell_size));
-        let range = self.grid().tiles_in_y_up(&Aabb::new(point - reach, point + reach));
-        if range.count() <= self.slots().len() as u64 {
-            range
-                .iter()
-                .filter(|&coord| coord != home)
-                .for_each(|coord| _ = look_in(self.find(coord)));
-        } else {
-            self.filled_slots().for_each(|slot| _ = look_in(Some(slot)));
+        let coord = grid.tile_at_y_up(point);
+        let home = self.find(coord);
+        let bound = libm::sqrtf(look_in(home));
+        let reach = reach.min(Vec3::splat(bound + 1e-3 * grid.cell_size));
+        let range = grid.tiles_in_y_up(&Aabb::centered(point, reach));
+        if range != TileRange::of(coord) {
+            self.slots_in(range)
+                .map(Some)
+                .filter(|&slot| slot != home)
+                .for_each(|slot| _ = look_in(slot));
         }
         nearest.best.map(|(anchor, ..)| anchor)
     }
@@ -102,7 +123,12 @@ struct Nearest {
 }
 
 impl Nearest {
-    fn look_in(&mut self, slot: u32, tile: &Tile<'_>) {
+    fn look_in(
+        &mut self,
+        slot: u32,
+        tile: &Tile<'_>,
+        admits: impl Fn(Place, &StoredPolygon) -> bool,
+    ) {
         let placement = tile.placement();
         let (target, scale) = (placement.localize(self.point), placement.scale());
         let (reach, climb) = (self.reach, self.climb);
@@ -118,11 +144,13 @@ impl Nearest {
                 continue;
             }
             for (stored, index) in members.iter().zip(first..) {
-                if !could_win(&stored.bounds(), self.score) {
+                if !could_win(&stored.bounds(), self.score)
+                    || !admits(Place::new(slot, index), stored)
+                {
                     continue;
                 }
                 let polygon = tile.polygon(stored);
-                let (mut local, is_over) = closest_point(polygon, target);
+                let (mut local, is_over) = closest_point(polygon, Vec2::of(target));
                 if !((Vec3 { y: target.y, ..local } - target) * scale).all_within(reach) {
                     let Some(within) = closest_point_within(polygon, target, reach / scale) else {
                         continue;
@@ -158,21 +186,26 @@ impl Nearest {
 
 /// The point of a polygon's surface that is nearest in plan, and whether `target` is over it. Both
 /// are in the tile's units.
-pub(super) fn closest_point(polygon: Polygon<'_>, target: Vec3) -> (Vec3, bool) {
-    let flat = |point: Vec3| Vec3 { y: 0.0, ..point };
-    let (mut closest, mut least) = (flat(target), f32::INFINITY);
-    for edge in polygon.stored.edges() {
-        let (start, end) = (flat(edge.from.to_vec3()), flat(edge.to.to_vec3()));
-        let (along, offset) = (end - start, flat(target) - start);
-        if along.cross(offset).y < 0.0 {
-            let on_edge = start + along * clamp(offset.dot(along) / along.dot(along), 0.0, 1.0);
-            let gap = on_edge - flat(target);
-            if gap.dot(gap) < least {
-                (closest, least) = (on_edge, gap.dot(gap));
+pub(super) fn closest_point(polygon: Polygon<'_>, target: Vec2) -> (Vec3, bool) {
+    let beside = closest_on_outline(polygon.stored, target);
+    let closest = beside.unwrap_or(target).at_height(0.0);
+    (Vec3 { y: polygon.height_at(closest), ..closest }, beside.is_none())
+}
+
+/// The point of a polygon that is nearest in plan to one outside it.
+#[inline]
+pub(super) fn closest_on_outline(polygon: &StoredPolygon, target: Vec2) -> Option<Vec2> {
+    let (mut closest, mut least) = (None, f32::INFINITY);
+    for edge in polygon.edges() {
+        let ends @ [start, end] = [edge.from, edge.to].map(Point::to_vec2);
+        if (end - start).cross(target - start) < 0.0 {
+            let on_edge = target.nearest_on(ends);
+            if closest.is_none() || (on_edge - target).squared() < least {
+                (closest, least) = (Some(on_edge), (on_edge - target).squared());
             }
         }
     }
-    (Vec3 { y: polygon.height_at(closest), ..closest }, least == f32::INFINITY)
+    closest
 }
 
 /// As [`closest_point`] for a target beside the polygon, but within `reach` of it on x and z.

@@ -2,11 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{crossings::Place, navmesh::Slot};
+use super::{map::Map, place::Place, way::PackedWay};
 use crate::{
-    error::{Buffer, Result},
-    memory::{Arena, Split},
-    tile::Point,
+    error::{Buffer, Error, Result},
+    memory::{Arena, Extent, Split},
+    tile::TileCoord,
 };
 
 /// No node.
@@ -17,17 +17,18 @@ pub(super) const MAX_NODES: usize = NO_NODE as usize;
 /// A node, a bucket and a place in the heap.
 pub(super) const BYTES_PER_NODE: usize = size_of::<Node>() + 4;
 
-/// A polygon that the search has reached.
+/// The node that a search starts from.
+pub(super) const FIRST_NODE: u16 = 0;
+
+/// A polygon or a link that the search has reached.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Node {
-    place: u32,
-    /// The length of the way here, and on in a straight line to the goal.
+    pub(super) place: Place,
+    /// The cost of the way here, and on in a straight line to the goal.
     pub(super) estimate: f32,
-    /// Where that way enters the polygon.
-    pub(super) entry: Point,
-    /// The node before, and once the path is found, the node after.
-    pub(super) link: u16,
+    pub(super) way: PackedWay,
+    pub(super) parent: u16,
     /// Its place in the heap, or [`NO_NODE`] once it is closed.
     heap_index: u16,
     next_in_bucket: u16,
@@ -35,16 +36,19 @@ pub(super) struct Node {
 
 impl Node {
     #[inline]
-    pub(super) fn place(&self) -> Place {
-        Place(self.place)
-    }
-
-    #[inline]
     pub(super) fn is_closed(&self) -> bool {
         self.heap_index == NO_NODE
     }
 }
 
+/// All that a search must keep between slices, besides its scratch.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Counts {
+    len: usize,
+    open: usize,
+}
+
+#[derive(Debug)]
 pub(super) struct Nodes<'a> {
     nodes: &'a mut [Node],
     buckets: &'a mut [u16],
@@ -52,22 +56,65 @@ pub(super) struct Nodes<'a> {
     len: usize,
     open: usize,
     /// For breaking ties by tile coordinate, since slots depend on load order.
-    slots: &'a [Slot],
+    map: &'a Map<'a>,
 }
 
 impl<'a> Nodes<'a> {
-    pub(super) fn new(scratch: &'a mut [u8], slots: &'a [Slot]) -> Result<Self> {
+    pub(super) fn new(scratch: &'a mut [u8], map: &'a Map<'a>) -> Result<Self> {
+        let nodes = Self::resume(scratch, map, Counts::default())?;
+        nodes.buckets.fill(NO_NODE);
+        Ok(nodes)
+    }
+
+    pub(super) fn resume(
+        scratch: &'a mut [u8],
+        map: &'a Map<'a>,
+        Counts { len, open }: Counts,
+    ) -> Result<Self> {
         let mut arena = Arena::new(Buffer::SearchScratch, scratch)?;
         arena.check_room(BYTES_PER_NODE)?;
         let capacity = (scratch.len() / BYTES_PER_NODE).min(MAX_NODES);
         let (nodes, indices) = (arena.take(capacity)?, arena.take(2 * capacity)?).split(scratch);
         let (buckets, heap) = indices.split_at_mut_checked(capacity).unwrap_or_default();
-        buckets.fill(NO_NODE);
-        Ok(Self { nodes, buckets, heap, len: 0, open: 0, slots })
+        Ok(Self { nodes, buckets, heap, len, open, map })
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.len
+    pub(super) fn counts(&self) -> Counts {
+        Counts { len: self.len, open: self.open }
+    }
+
+    /// The error for a query that can't answer without one more node.
+    pub(super) fn shortage(&self) -> Error {
+        let had = self.nodes.len() * BYTES_PER_NODE;
+        Error::Full { buffer: Buffer::SearchScratch, had, needed: had + BYTES_PER_NODE }
+    }
+
+    /// In the order in which they were reached.
+    pub(super) fn all(&self) -> &[Node] {
+        self.nodes.get(..self.len).unwrap_or_default()
+    }
+
+    /// A node and those before it, back to the first.
+    pub(super) fn lineage(&self, last: u16) -> impl Iterator<Item = &Node> + Clone {
+        core::iter::successors(self.get(last), |node| self.get(node.parent)).take(self.len)
+    }
+
+    /// Ends the search, and leaves the route to a node at the start of the scratch. Returns its
+    /// length.
+    pub(super) fn into_route(self, last: u16) -> usize {
+        // The tables hold the places, a half each, while the references are written over the nodes.
+        let (mut len, mut index) = (0, last);
+        for (low, high) in self.buckets.iter_mut().zip(self.heap.iter_mut()) {
+            let Some(node) = self.nodes.get(usize::from(index)) else { break };
+            (*low, *high) = (node.place.0 as u16, (node.place.0 >> 16) as u16);
+            (len, index) = (len + 1, node.parent);
+        }
+        let halves = self.buckets.iter().zip(self.heap.iter()).take(len).rev();
+        let route = Extent::new(0, len).of_mut(bytemuck::cast_slice_mut(self.nodes));
+        for (reference, (&low, &high)) in route.iter_mut().zip(halves) {
+            *reference = self.map.reference(Place(u32::from(high) << 16 | u32::from(low)));
+        }
+        len
     }
 
     #[inline]
@@ -84,10 +131,16 @@ impl<'a> Nodes<'a> {
     #[inline]
     pub(super) fn find(&self, place: Place) -> u16 {
         let mut index = self.buckets.get(self.bucket(place)).map_or(NO_NODE, |&first| first);
-        while let Some(node) = self.get(index).filter(|node| node.place != place.0) {
+        while let Some(node) = self.get(index).filter(|node| node.place != place) {
             index = node.next_in_bucket;
         }
         index
+    }
+
+    /// Whether a way with this estimate is worth recording, where the node is `known`.
+    #[inline]
+    pub(super) fn is_improved_by(&self, known: u16, estimate: f32) -> bool {
+        self.get(known).is_none_or(|rival| !rival.is_closed() && estimate < rival.estimate)
     }
 
     /// Records a way to a polygon, whose open node is `known` if it has one. The way is better than
@@ -98,18 +151,18 @@ impl<'a> Nodes<'a> {
         place: Place,
         known: u16,
         estimate: f32,
-        entry: Point,
-        link: u16,
+        way: PackedWay,
+        parent: u16,
     ) -> Option<()> {
         if let Some(node) = self.nodes.get_mut(usize::from(known)) {
-            *node = Node { estimate, entry, link, ..*node };
+            *node = Node { estimate, way, parent, ..*node };
             let at = node.heap_index.into();
             return self.sift_up(known, at);
         }
         let (index, bucket) = (self.len as u16, self.bucket(place));
         let slot = self.nodes.get_mut(self.len)?;
         let next_in_bucket = core::mem::replace(self.buckets.get_mut(bucket)?, index);
-        *slot = Node { place: place.0, estimate, entry, link, heap_index: 0, next_in_bucket };
+        *slot = Node { place, estimate, way, parent, heap_index: 0, next_in_bucket };
         (self.len, self.open) = (self.len + 1, self.open + 1);
         self.sift_up(index, self.open - 1)
     }
@@ -164,17 +217,14 @@ impl<'a> Nodes<'a> {
         if first.estimate != second.estimate {
             return Some(first.estimate < second.estimate);
         }
-        let rank =
-            |place: Place| Some((self.slots.get(place.slot() as usize)?.coord, place.polygon()));
-        Some(rank(first.place())? < rank(second.place())?)
+        Some(self.rank(first.place) < self.rank(second.place))
     }
 
-    /// Turns the links from `last` back to the start round, so that they lead from the start, which
-    /// is node 0, to `last`.
-    pub(super) fn reverse_links(&mut self, last: u16) {
-        let (mut after, mut index) = (NO_NODE, last);
-        while let Some(node) = self.nodes.get_mut(usize::from(index)) {
-            (after, index) = (index, core::mem::replace(&mut node.link, after));
+    /// Links come first, by id.
+    fn rank(&self, place: Place) -> (Option<TileCoord>, u32, usize) {
+        match self.map.link_at(place) {
+            Some((slot, end)) => (None, slot.link.id, end),
+            None => (self.map.slot(place.slot()).map(|slot| slot.coord), 0, place.polygon()),
         }
     }
 }

@@ -1,133 +1,286 @@
-//! A* over polygons.
-//!
-//! A node stands where a way enters its polygon. That is not the middle of the opening, as is
-//! usual, but the point of it that is best for going on to the goal. Lengths are then true on open
-//! ground, whatever the polygons' sizes, and the search heads straight across it.
+//! A* over polygons and links, or with no goal, a flood. Costs are in the units of tiles.
 
 use super::{
-    NavMesh, PathStatus,
-    crossings::Crossing,
-    nearest::{Anchor, closest_point},
-    nodes::{NO_NODE, Nodes},
+    Ground, NavFilter, Navigator, PathStatus,
+    filter::payable,
+    map::{Face, Map},
+    navigator::Anchor,
+    nodes::{NO_NODE, Node, Nodes},
+    place::Place,
+    way::{PackedWay, Way},
 };
-use crate::{
-    math::{Vec3, clamp},
-    memory::Storage,
-    tile::{Point, Tile},
-};
+use crate::{math::Vec2, tile::Point};
 
-impl<S: Storage, R: Storage> NavMesh<S, R> {
-    /// Returns how the search ended, and the goal's node if it was reached.
-    pub(super) fn search(
-        &self,
-        start: &Anchor,
-        goal: &Anchor,
+/// What a search is after, and what it has met.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Quest {
+    pub(super) start: Anchor,
+    pub(super) aim: Aim,
+    meets_missing_tile: bool,
+    is_out_of_nodes: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Aim {
+    Goal(Anchor),
+    /// All that is within a cost, by openings that are within a radius of the start.
+    Everywhere {
+        max_cost: f32,
+        radius: f32,
+    },
+}
+
+/// Where a run of a search stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Outcome {
+    /// At the goal, with this node.
+    Found(u16),
+    /// There is nowhere left to go, or no room.
+    Ended,
+    OutOfBudget,
+}
+
+impl Quest {
+    pub(super) fn new(start: Anchor, aim: Aim) -> Self {
+        Self { start, aim, meets_missing_tile: false, is_out_of_nodes: false }
+    }
+
+    /// What kept it from some of the ground that it was after, if anything did.
+    pub(super) fn shortfall(&self) -> Option<PathStatus> {
+        let missing = self.meets_missing_tile.then_some(PathStatus::TileNotLoaded);
+        self.is_out_of_nodes.then_some(PathStatus::OutOfNodes).or(missing)
+    }
+
+    #[inline]
+    fn goal(&self) -> Option<&Anchor> {
+        if let Aim::Goal(goal) = &self.aim { Some(goal) } else { None }
+    }
+
+    /// The goal, in the units of a polygon's tile.
+    #[inline]
+    fn target(&self, map: &Map<'_>, from: Place) -> Option<Vec2> {
+        self.goal().map(|goal| goal.plan() + map.offset(goal.place, from))
+    }
+
+    /// Records a way to a place, unless it has a better one.
+    #[inline]
+    fn offer(
+        &mut self,
         nodes: &mut Nodes<'_>,
-    ) -> Option<(PathStatus, Option<u16>)> {
-        let (mut slot, mut tile) = (start.place.slot(), self.tile_in(start.place.slot())?);
-        let (goal_tile, scale) = (self.tile_in(goal.place.slot())?, tile.placement().scale());
-        let goal_from = |tile: &Tile<'_>| seen_from(tile, goal, &goal_tile);
-        let length = |offset: Vec3| (offset * scale).length();
-
-        let (mut target, entry) = (goal_from(&tile), nearest_point(start.local));
-        nodes.reach(start.place, NO_NODE, length(target - entry.to_vec3()), entry, NO_NODE)?;
-        let mut status = PathStatus::Unreachable;
-        while let Some((index, node)) = nodes.pop() {
-            if node.place() == goal.place {
-                return Some((PathStatus::Complete, Some(index)));
-            }
-            if node.place().slot() != slot {
-                slot = node.place().slot();
-                tile = self.tile_in(slot)?;
-                target = goal_from(&tile);
-            }
-            let here = node.entry.to_vec3();
-            let (so_far, mut has_room) = (node.estimate - length(target - here), true);
-            let meets_missing_tile = self.for_each_crossing(&tile, node.place(), |crossing| {
-                let known = nodes.find(crossing.into);
-                let rival = nodes.get(known);
-                if rival.is_some_and(|rival| rival.is_closed()) {
-                    return;
-                }
-                let exit = nearest_point(best_exit(&crossing, here, target));
-                let estimate =
-                    so_far + length(exit.to_vec3() - here) + length(target - exit.to_vec3());
-                if rival.is_none_or(|rival| estimate < rival.estimate) {
-                    has_room &= nodes
-                        .reach(crossing.into, known, estimate, shifted(exit, crossing.shift), index)
-                        .is_some();
-                }
-            });
-            if !has_room {
-                return Some((PathStatus::OutOfNodes, None));
-            }
-            if meets_missing_tile {
-                status = PathStatus::TileNotLoaded;
-            }
+        place: Place,
+        known: u16,
+        estimate: f32,
+        way: impl FnOnce() -> PackedWay,
+        parent: u16,
+    ) {
+        let is_affordable =
+            !matches!(self.aim, Aim::Everywhere { max_cost, .. } if estimate > max_cost);
+        if is_affordable && nodes.is_improved_by(known, estimate) {
+            self.is_out_of_nodes |= nodes.reach(place, known, estimate, way(), parent).is_none();
         }
-        Some((status, None))
+    }
+}
+
+/// A node's way, ready to go on.
+struct Arrival<'a> {
+    index: u16,
+    ground: Ground<'a>,
+    rate: f32,
+    way: Way,
+    /// Up to the way's corner.
+    cost: f32,
+}
+
+impl<'a, F: NavFilter> Navigator<'a, F> {
+    pub(super) fn open(&self, quest: &mut Quest, nodes: &mut Nodes<'_>) -> Option<()> {
+        let start = quest.start;
+        let rate = self.rate(&Ground::at(&self.map, start.place)?).unwrap_or(0.0);
+        let estimate = self.estimate_from(quest, &start, rate);
+        quest.offer(nodes, start.place, NO_NODE, estimate, PackedWay::default, NO_NODE);
+        Some(())
     }
 
-    /// Of all the polygons that a search reached, the point nearest to the goal, and its node.
-    pub(super) fn nearest_reached(
+    /// Goes on from so many nodes at most.
+    pub(super) fn run(
         &self,
-        goal: &Anchor,
-        nodes: &Nodes<'_>,
-    ) -> Option<(Anchor, u16)> {
-        let (goal_tile, mut nearest, mut least) =
-            (self.tile_in(goal.place.slot())?, None, f32::INFINITY);
-        let scale = goal_tile.placement().scale();
-        let squared = |offset: Vec3| (offset * scale).dot(offset * scale);
-        // A search heads for the goal, so its last nodes are likely to rule most others out.
-        for index in (0..nodes.len() as u16).rev() {
-            let place = nodes.get(index)?.place();
-            let tile = self.tile_in(place.slot())?;
-            let (stored, target) =
-                (tile.polygons.get(place.polygon())?, seen_from(&tile, goal, &goal_tile));
-            if squared(stored.bounds().gap_to(target)) <= least {
-                let (local, _) = closest_point(tile.polygon(stored), target);
-                if squared(local - target) <= least {
-                    let position = tile.placement().place(local);
-                    (nearest, least) =
-                        (Some((Anchor { place, local, position }, index)), squared(local - target));
-                }
+        quest: &mut Quest,
+        nodes: &mut Nodes<'_>,
+        budget: u32,
+    ) -> Option<Outcome> {
+        for _ in 0..budget {
+            let Some((index, node)) = nodes.pop().filter(|_| !quest.is_out_of_nodes) else {
+                return Some(Outcome::Ended);
+            };
+            if quest.goal().is_some_and(|goal| goal.place == node.place) {
+                return Some(Outcome::Found(index));
+            }
+            match self.map.face(node.place) {
+                Some(face) => self.leave_polygon(quest, nodes, index, &face)?,
+                None => self.leave_link(quest, nodes, index, &node)?,
             }
         }
-        nearest
+        Some(Outcome::OutOfBudget)
+    }
+
+    #[inline]
+    fn leave_polygon(
+        &self,
+        quest: &mut Quest,
+        nodes: &mut Nodes<'_>,
+        index: u16,
+        face: &Face<'a>,
+    ) -> Option<()> {
+        let (node, ground) = (nodes.get(index)?, self.ground_of(face.place, face.stored));
+        let (rate, target) =
+            (self.rate(&ground).unwrap_or(0.0), quest.target(&self.map, face.place));
+        let way = self.map.way_of(quest, nodes, node, face)?;
+        let cost = node.estimate - way.cost_to(target, self.rates(quest, face.place, rate));
+        let arrival = Arrival { index, ground, rate, way, cost };
+        let came_from = nodes.get(node.parent).map_or(Place::NONE, |parent| parent.place);
+        let (step, unit) = (self.map.corner_step(), self.map.grid().subcell_size());
+
+        quest.meets_missing_tile |= self.map.for_each_crossing(face, |crossing| {
+            if crossing.into == came_from {
+                return;
+            }
+            let known = nodes.find(crossing.into);
+            let opening = crossing.opening();
+            if nodes.get(known).is_some_and(Node::is_closed)
+                || !self.is_in_radius(quest, face.place, opening)
+            {
+                return;
+            }
+            let Some((new_rate, toll)) =
+                self.fare(&ground, &self.ground_of(crossing.into, crossing.beyond))
+            else {
+                return;
+            };
+            let (mut way, turned) = way.through(opening, target);
+            let mut cost = cost + rate * turned + toll / unit;
+            if new_rate != rate {
+                // A straight stretch has one rate, so a border between two counts as a corner.
+                let entry = way.entry(target);
+                (cost, way) = (cost + rate * way.corner.distance(entry), Way::from_point(entry));
+            }
+            let estimate = cost + way.cost_to(target, self.rates(quest, crossing.into, new_rate));
+            quest.offer(nodes, crossing.into, known, estimate, || way.pack(opening, step), index);
+        });
+        for attachment in self.map.attachments(face.place) {
+            self.enter_link(quest, nodes, &arrival, attachment.link);
+        }
+        Some(())
+    }
+
+    /// A link's node has the cost up to its far end, and on from there at the least rate.
+    fn enter_link(
+        &self,
+        quest: &mut Quest,
+        nodes: &mut Nodes<'_>,
+        arrival: &Arrival<'_>,
+        place: Place,
+    ) -> Option<()> {
+        let (link, end) =
+            self.map.link_at(place).filter(|(link, end)| link.can_be_taken_from(*end))?;
+        let (rate, toll) = self.fare(&arrival.ground, &Ground::at(&self.map, place)?)?;
+        let [near, far] = link.ends_from(end);
+        quest.meets_missing_tile |= far.is_waiting != 0;
+        let (near, far) = (&near.anchor, Some(&far.anchor).filter(|far| far.place != Place::NONE)?);
+        if [near, far].iter().all(|end| self.is_in_radius(quest, end.place, [end.plan(); 2])) {
+            let walk = arrival.way.cost_to(Some(near.plan()), [arrival.rate; 2]);
+            let ride = (rate * near.position.distance(far.position) + toll)
+                / self.map.grid().subcell_size();
+            let estimate = arrival.cost + walk + ride + self.guess_from(quest, far);
+            quest.offer(
+                nodes,
+                place,
+                nodes.find(place),
+                estimate,
+                PackedWay::default,
+                arrival.index,
+            );
+        }
+        Some(())
+    }
+
+    fn leave_link(
+        &self,
+        quest: &mut Quest,
+        nodes: &mut Nodes<'_>,
+        index: u16,
+        node: &Node,
+    ) -> Option<()> {
+        let far = self.map.far_end(node.place)?;
+        let [link, beyond] = [node.place, far.place].map(|place| Ground::at(&self.map, place));
+        if let Some((rate, toll)) = self.fare(&link?, &beyond?) {
+            let cost =
+                node.estimate - self.guess_from(quest, far) + toll / self.map.grid().subcell_size();
+            let estimate = cost + self.estimate_from(quest, far, rate);
+            quest.offer(
+                nodes,
+                far.place,
+                nodes.find(far.place),
+                estimate,
+                PackedWay::default,
+                index,
+            );
+        }
+        Some(())
+    }
+
+    /// A polygon's rate, and that of the rest of the way, which in the goal's polygon is known.
+    #[inline]
+    fn rates(&self, quest: &Quest, place: Place, rate: f32) -> [f32; 2] {
+        let is_goal = quest.goal().is_some_and(|goal| goal.place == place);
+        [rate, if is_goal { rate } else { payable(self.filter.least_cost()).unwrap_or(0.0) }]
+    }
+
+    /// The cost of the rest of the way from a point whose polygon has this rate.
+    fn estimate_from(&self, quest: &Quest, point: &Anchor, rate: f32) -> f32 {
+        let target = quest.target(&self.map, point.place);
+        Way::from_point(point.plan()).cost_to(target, self.rates(quest, point.place, rate))
+    }
+
+    fn guess_from(&self, quest: &Quest, point: &Anchor) -> f32 {
+        self.estimate_from(quest, point, payable(self.filter.least_cost()).unwrap_or(0.0))
+    }
+
+    /// Whether a segment in the units of a polygon's tile is within a flood's radius.
+    #[inline]
+    fn is_in_radius(&self, quest: &Quest, place: Place, segment: [Vec2; 2]) -> bool {
+        let Aim::Everywhere { radius, .. } = quest.aim else { return true };
+        let center = quest.start.plan() + self.map.offset(quest.start.place, place);
+        center.nearest_on(segment).distance(center) <= radius
     }
 }
 
-/// An anchor in another tile's units. All is measured in those of the tile in hand, so far from the
-/// origin is no worse.
-#[inline]
-fn seen_from(tile: &Tile<'_>, anchor: &Anchor, anchor_tile: &Tile<'_>) -> Vec3 {
-    anchor.local + Vec3::from(anchor_tile.corner_from(tile).map(|units| units as f32))
-}
+impl<'a> Map<'a> {
+    /// A quarter of a cell.
+    #[inline]
+    fn corner_step(&self) -> f32 {
+        (1 << self.grid().subcell_bits()) as f32 / 4.0
+    }
 
-/// The point of an opening that makes the way from `here` through it to `target` shortest in plan.
-#[inline]
-fn best_exit(crossing: &Crossing, here: Vec3, target: Vec3) -> Vec3 {
-    let start = crossing.right.to_vec3();
-    let opening = crossing.left.to_vec3() - start;
-    let along = |point: Vec3| (point.x - start.x) * opening.x + (point.z - start.z) * opening.z;
-    // Taking no account of the side mirrors a target that is behind the opening.
-    let away = |point: Vec3| opening.cross(point - start).y.abs();
-    let (near, far) = (away(here), away(target) + 1.0);
-    let meets_at =
-        (along(here) * far + along(target) * near) / ((near + far) * along(start + opening));
-    start + opening * clamp(meets_at, 0.0, 1.0)
-}
+    /// Where a link leads to.
+    pub(super) fn far_end(&self, link: Place) -> Option<&'a Anchor> {
+        self.link_at(link).map(|(link, end)| &link.ends_from(end)[1].anchor)
+    }
 
-#[inline]
-fn nearest_point(local: Vec3) -> Point {
-    let [x, y, z] = (local + 0.5).to_array().map(|units| units as i32 as u16);
-    Point { x, y, z }
-}
-
-#[inline]
-fn shifted(point: Point, [x, y, z]: [i32; 3]) -> Point {
-    let add = |units: u16, shift: i32| {
-        i32::from(units).saturating_add(shift).clamp(0, u16::MAX.into()) as u16
-    };
-    Point { x: add(point.x, x), y: add(point.y, y), z: add(point.z, z) }
+    /// The way by which a search entered a polygon.
+    #[inline]
+    pub(super) fn way_of(
+        &self,
+        quest: &Quest,
+        nodes: &Nodes<'_>,
+        node: &Node,
+        face: &Face<'a>,
+    ) -> Option<Way> {
+        let Some(parent) = nodes.get(node.parent) else {
+            return Some(Way::from_point(quest.start.plan()));
+        };
+        if let Some(landing) = self.far_end(parent.place) {
+            return Some(Way::from_point(landing.plan()));
+        }
+        let [left, right] = self.opening(face, parent.place)?.map(Point::to_vec2);
+        Some(Way::unpack(node.way, [right, left], self.corner_step()))
+    }
 }

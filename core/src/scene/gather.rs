@@ -3,16 +3,33 @@
 //! A scene may change between two calls. Shapes therefore go by slot, which an edit elsewhere never
 //! changes, and not by their place in the scene's tree, which it does.
 
-use super::{Scene, placed::Placed};
+use super::{Motion, Scene, Shape, placed::Placed};
 use crate::{
     bvh::{DynamicTree, MeshTree, Scan, traverse},
-    geometry::Triangle,
+    geometry::{Area, Triangle},
     math::{Aabb, Vec3, lanes::Lanes},
     memory::{Checksum, Envelope, NONE, Storage, scramble},
 };
 
 /// About the most nodes, shapes or slots that one call looks at, of each.
 const EFFORT: u32 = 128;
+
+/// Which shapes to gather, and the area of each material.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Choice<'a> {
+    pub(crate) layers: Option<u32>,
+    pub(crate) is_static_only: bool,
+    pub(crate) areas: &'a [Area],
+}
+
+impl Choice<'_> {
+    pub(crate) const ALL: Self = Self { layers: None, is_static_only: false, areas: &[] };
+
+    fn takes(&self, shape: &Shape) -> bool {
+        self.layers.is_none_or(|layers| shape.layers & layers != 0)
+            && (!self.is_static_only || shape.motion == Motion::Static)
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct GatherCursor {
@@ -29,6 +46,7 @@ impl MeshTree<'_> {
         &self,
         bounds: &Aabb,
         scan: &mut Scan,
+        areas: &[Area],
         triangle: impl Fn([Vec3; 3]) -> Triangle,
         found: &mut heapless::VecView<Triangle>,
     ) -> u32 {
@@ -36,7 +54,13 @@ impl MeshTree<'_> {
         let nodes_read = scan.resume(self.nodes, bounds, EFFORT / 8, |leaf| {
             if let Some(leaf) = self.leaf(leaf, &mut spare) {
                 let lanes = Lanes(leaf.corners.boxes().overlapping(bounds) & leaf.used());
-                found.extend(lanes.map(|index| triangle(leaf.corners.get(index))));
+                found.extend(lanes.map(|index| {
+                    let triangle = triangle(leaf.corners.get(index));
+                    let material = self.materials.get(leaf.triangles[index] as usize);
+                    material
+                        .and_then(|&material| areas.get(usize::from(material)))
+                        .map_or(triangle, |&area| triangle.with_area(area))
+                }));
             }
             leaves_read += 1;
             found.len() + 8 <= found.capacity() && leaves_read < EFFORT
@@ -51,6 +75,7 @@ impl Placed<'_> {
         &self,
         bounds: &Aabb,
         scan: &mut Scan,
+        areas: &[Area],
         like: Triangle,
         found: &mut heapless::VecView<Triangle>,
     ) -> u32 {
@@ -64,6 +89,7 @@ impl Placed<'_> {
                 mesh.tree.gather(
                     &local,
                     scan,
+                    areas,
                     |corners| Triangle { corners: mesh.triangle_to_world(corners), ..like },
                     found,
                 )
@@ -86,6 +112,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     pub(crate) fn gather_triangles(
         &self,
         bounds: &Aabb,
+        choice: &Choice<'_>,
         cursor: &mut GatherCursor,
         found: &mut heapless::VecView<Triangle>,
     ) -> (bool, u32) {
@@ -96,13 +123,16 @@ impl<S: Storage, R: Storage> Scene<S, R> {
                 *cursor = GatherCursor { slot, scan: Scan::default() };
             }
             let shape = self.tables.shapes.values(self.storage.bytes())[slot as usize].unpack();
+            if !choice.takes(&shape) {
+                continue;
+            }
             let like = Triangle::new([[0.0; 3]; 3]).with_area(shape.area).with_solid(shape.solid);
             let placed = self.place(&shape.geometry, &shape.transform);
             while !cursor.scan.is_done() {
                 if found.len() + 8 > found.capacity() || work > limit {
                     return (false, work);
                 }
-                work += placed.gather(bounds, &mut cursor.scan, like, found);
+                work += placed.gather(bounds, &mut cursor.scan, choice.areas, like, found);
             }
         }
         *cursor = GatherCursor { slot: complete_up_to, scan: Scan::default() };
@@ -153,12 +183,13 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         (slots, slot, nodes_read + seen + (slot - first))
     }
 
-    pub(crate) fn edits(&self) -> u64 {
-        self.revision
+    pub(crate) fn edits(&self, choice: &Choice<'_>) -> u64 {
+        let [still, moving] = self.edits;
+        if choice.is_static_only { still } else { still + moving }
     }
 
-    /// A number that changes when a shape whose box reaches `bounds` comes, goes or changes.
-    pub(crate) fn fingerprint_of_shapes(&self, bounds: &Aabb) -> u64 {
+    /// A number that changes when a chosen shape whose box reaches `bounds` comes, goes or changes.
+    pub(crate) fn fingerprint_of_shapes(&self, bounds: &Aabb, choice: &Choice<'_>) -> u64 {
         let (bytes, mut sum) = (self.storage.bytes(), 0_u64);
         traverse(
             self.tables.tree.nodes(bytes),
@@ -167,6 +198,9 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             0.0,
             |slot, _, cutoff| {
                 let shape = &self.tables.shapes.values(bytes)[slot as usize];
+                if !choice.takes(&shape.unpack()) {
+                    return cutoff;
+                }
                 let asset = Envelope::checksum(self.asset_of(&shape.geometry()));
                 let contents = Checksum(asset).add(bytemuck::bytes_of(shape));
                 sum = sum.wrapping_add(scramble(u64::from(contents.0) << 32 | u64::from(slot)));

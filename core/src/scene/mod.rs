@@ -26,4 +26,4 @@ pub use queries::Cast;
 pub use shape::{Geometry, HullHandle, MeshHandle, Motion, Shape, ShapeHandle};
 pub use world::{Scene, SceneSize, SceneUsage};
 
-pub(crate) use gather::GatherCursor;
+pub(crate) use gather::{Choice, GatherCursor};

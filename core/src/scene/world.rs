@@ -124,8 +124,8 @@ pub struct Scene<S, R = &'static [u8]> {
     pub(super) storage: S,
     pub(super) rom: R,
     pub(super) tables: Tables,
-    /// Counts the edits that queries can see.
-    pub(super) revision: u64,
+    /// Counts the edits of static shapes, and of dynamic ones.
+    pub(super) edits: [u64; 2],
 }
 
 impl<S: StorageMut> Scene<S> {
@@ -149,7 +149,7 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         let mut tables = Tables::new(&mut arena, size)?;
         tables.tree.clear(storage.bytes_mut());
         tables.shapes_by_id.clear(storage.bytes_mut());
-        Ok(Self { storage, rom, tables, revision: 0 })
+        Ok(Self { storage, rom, tables, edits: [0; 2] })
     }
 
     /// Adds a shape, which queries see at once.
@@ -199,7 +199,7 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         let listing = |stored: &StoredShape| (stored.id, stored.geometry().asset(), stored.tree());
         if let Some(motion) = new.tree().filter(|_| listing(&old) == listing(&new)) {
             self.tables.tree.update(self.storage.bytes_mut(), root_of(motion), slot, &bounds);
-            self.revision += 1;
+            self.edits[motion as usize] += 1;
         } else {
             self.unregister(slot, &old);
             self.register(slot, &new, &bounds);
@@ -225,7 +225,7 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         if let Some(motion) = shape.tree() {
             tables.tree.insert(bytes, root_of(motion), slot, bounds);
         }
-        self.revision += 1;
+        self.edits[shape.motion() as usize] += 1;
     }
 
     fn unregister(&mut self, slot: u32, shape: &StoredShape) {
@@ -237,7 +237,7 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         if shape.tree().is_some() {
             tables.tree.remove(bytes, slot);
         }
-        self.revision += 1;
+        self.edits[shape.motion() as usize] += 1;
     }
 }
 

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{Grid, TileCoord};
 use crate::{
-    math::Vec3,
+    math::{Vec2, Vec3},
     memory::{Envelope, Format},
 };
 
@@ -69,6 +69,11 @@ impl Point {
     #[inline]
     pub(crate) fn to_vec3(self) -> Vec3 {
         Vec3::new(self.x.into(), self.y.into(), self.z.into())
+    }
+
+    #[inline]
+    pub(crate) fn to_vec2(self) -> Vec2 {
+        Vec2::of(self.to_vec3())
     }
 }
 
@@ -243,6 +248,16 @@ impl StoredPolygon {
                 && is_near(to)
                 && edge.from.dot(edge.to, from) < edge.from.dot(edge.to, to)
         })
+    }
+
+    /// Whether it shares more than an outline with another of its tile, seen from above.
+    pub(crate) fn overlaps_in_plan(&self, other: &Self) -> bool {
+        let parts = |own: &Self, other: &Self| {
+            own.edges().any(|edge| {
+                other.corners.iter().all(|&corner| turn(edge.from, edge.to, corner) <= 0)
+            })
+        };
+        !parts(self, other) && !parts(other, self)
     }
 
     /// Twice its area on the ground plane.

@@ -54,6 +54,11 @@ impl TileRange {
     /// No tile.
     pub const EMPTY: Self = Self { first: TileCoord::new(0, 0), last: TileCoord::new(-1, -1) };
 
+    /// One tile alone.
+    pub(crate) const fn of(tile: TileCoord) -> Self {
+        Self { first: tile, last: tile }
+    }
+
     /// Whether the tile is inside.
     pub fn contains(&self, tile: TileCoord) -> bool {
         (self.first.x..=self.last.x).contains(&tile.x)
@@ -70,6 +75,26 @@ impl TileRange {
     pub fn iter(self) -> impl Iterator<Item = TileCoord> + Clone {
         let Self { first, last } = self;
         (first.x..=last.x).flat_map(move |x| (first.z..=last.z).map(move |z| TileCoord::new(x, z)))
+    }
+
+    /// This range and so many more tiles on every side.
+    pub(crate) fn grown(&self, tiles: i32) -> Self {
+        let moved =
+            |TileCoord { x, z }, by| TileCoord::new(x.saturating_add(by), z.saturating_add(by));
+        Self { first: moved(self.first, -tiles), last: moved(self.last, tiles) }
+    }
+
+    /// The smallest range that holds both.
+    pub(crate) fn union(&self, other: &Self) -> Self {
+        let hull = Self {
+            first: TileCoord::new(self.first.x.min(other.first.x), self.first.z.min(other.first.z)),
+            last: TileCoord::new(self.last.x.max(other.last.x), self.last.z.max(other.last.z)),
+        };
+        match (self.count(), other.count()) {
+            (0, _) => *other,
+            (_, 0) => *self,
+            _ => hull,
+        }
     }
 
     pub(crate) fn intersection(&self, other: &Self) -> Self {
@@ -192,6 +217,12 @@ impl Grid {
     #[inline]
     pub(crate) fn tile_subcells(&self) -> [u16; 2] {
         self.tile_cells.map(|cells| cells << self.subcell_bits())
+    }
+
+    /// The world's width of one of those units.
+    #[inline]
+    pub(crate) fn subcell_size(&self) -> f32 {
+        self.cell_size / (1 << self.subcell_bits()) as f32
     }
 
     /// Where a tile lies, given the level of cells that its height 0 stands for.

@@ -5,12 +5,15 @@
 
 mod format;
 mod grid;
+mod link;
 mod polygon;
 mod set;
+mod subset;
 mod validate;
 mod view;
 
 pub use grid::{Grid, TileCoord, TileRange};
+pub use link::{DEFAULT_FLAGS, Link};
 pub use polygon::Polygon;
 pub use set::TileSet;
 pub use view::Tile;
@@ -20,3 +23,6 @@ pub(crate) use format::{
     StoredPolygon, turn,
 };
 pub(crate) use grid::Placement;
+pub(crate) use link::StoredLink;
+pub(crate) use set::{Directory, SetWriter};
+pub(crate) use subset::LEFT_OUT;

@@ -1,15 +1,15 @@
 //! All the tiles of a level in one run of bytes: a navmesh file.
 //!
-//! The bytes are a [`Header`], a directory sorted by coordinate, and the tiles. The envelope covers
-//! the header and the directory only. Each tile has its own, and is checked when it is asked for.
+//! The bytes are a [`Header`], a directory sorted by coordinate, links sorted by id, and the tiles.
+//! The envelope covers all but the tiles. Each has its own, and is checked when it is asked for.
 #![deny(clippy::indexing_slicing)]
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Grid, Tile, TileCoord};
+use super::{Grid, Link, StoredLink, StoredPolygon, Tile, TileCoord};
 use crate::{
     error::{Buffer, Error, Result, intact, require},
-    memory::{Arena, Envelope, Extent, Format, Reader, Storage, StorageMut, sort_by},
+    memory::{Arena, Envelope, Extent, Format, Reader, Split, Storage, StorageMut, sort_by},
 };
 
 const FORMAT: Format =
@@ -21,6 +21,9 @@ struct Header {
     envelope: Envelope,
     grid: Grid,
     tiles: u32,
+    links: u32,
+    /// Of all the tiles together.
+    polygons: u32,
 }
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -32,7 +35,7 @@ struct Entry {
     len: u32,
 }
 
-const _: () = assert!(size_of::<Header>() == 88 && size_of::<Entry>() == 16);
+const _: () = assert!(size_of::<Header>() == 96 && size_of::<Entry>() == 16);
 
 /// A whole navmesh, stored. A tile that it doesn't list is known to be empty.
 #[derive(Clone, Debug)]
@@ -40,53 +43,103 @@ pub struct TileSet<S> {
     storage: S,
     grid: Grid,
     directory: Extent<Entry>,
+    links: Extent<StoredLink>,
+    polygons: u32,
     len: usize,
 }
 
 impl TileSet<()> {
-    /// The bytes that a set of these tiles takes.
-    pub fn bytes_for(tiles: &[Tile<'_>]) -> usize {
-        let stored = tiles.iter().filter(|tile| !tile.is_empty());
-        let size = |tile: &Tile<'_>| size_of::<Entry>() + tile.as_bytes().len();
-        stored.map(size).fold(size_of::<Header>(), usize::saturating_add)
+    /// The bytes that a set of these tiles and links takes.
+    pub fn bytes_for(tiles: &[Tile<'_>], links: &[Link]) -> usize {
+        SetWriter::bytes_for(tiles.iter().copied(), links.len())
     }
 }
 
 impl<S: StorageMut> TileSet<S> {
-    /// Writes tiles into `storage`, leaving out empty ones. Their order doesn't change the bytes.
+    /// Writes tiles and links into `storage`, leaving out empty tiles. Their order doesn't change
+    /// the bytes.
     ///
     /// # Errors
-    /// The storage is too small or misaligned, a tile is of another grid, or two are in one place.
-    pub fn write(grid: &Grid, tiles: &[Tile<'_>], mut storage: S) -> Result<Self> {
+    /// The storage is too small or misaligned, a tile is of another grid, two are in one place, a
+    /// link is unsound, or two have one id.
+    pub fn write(grid: &Grid, tiles: &[Tile<'_>], links: &[Link], mut storage: S) -> Result<Self> {
         let bytes = storage.bytes_mut();
-        let mut arena = Arena::new(Buffer::TileSet, bytes)?;
-        arena.check_room(TileSet::bytes_for(tiles))?;
+        Arena::new(Buffer::TileSet, bytes)?.check_room(TileSet::bytes_for(tiles, links))?;
         if tiles.iter().any(|tile| tile.grid() != grid) {
             return Err(Error::OtherSettings);
         }
-        let stored = || (0..).zip(tiles).filter(|(_, tile)| !tile.is_empty());
-        let (header, directory) = (arena.take(1)?, arena.take::<Entry>(stored().count())?);
-        header.of_mut(bytes).fill(Header {
-            grid: *grid,
-            tiles: directory.len() as u32,
-            ..Header::zeroed()
-        });
-
-        // Until its tile is copied, an entry's offset is that tile's place in `tiles`.
-        for (entry, (offset, tile)) in directory.of_mut(bytes).iter_mut().zip(stored()) {
-            *entry = Entry { coord: tile.coord(), offset, len: tile.as_bytes().len() as u32 };
-        }
-        sort_by(directory.of_mut(bytes), |left, right| left.coord < right.coord);
-        require(is_ordered(directory.of(bytes)), "each tile of a set", "in a place of its own")?;
-        for index in 0..directory.len() {
-            let Some(entry) = directory.of_mut(bytes).get_mut(index) else { break };
-            let tile = tiles.get(entry.offset as usize).map(Tile::as_bytes).unwrap_or_default();
-            let place = arena.take(tile.len())?;
-            entry.offset = place.offset() as u32;
-            place.of_mut(bytes).copy_from_slice(tile);
-        }
-        FORMAT.seal(Extent::new(0, directory.end()).of_mut(bytes));
+        let stored = (0..).zip(tiles).filter(|(_, tile)| !tile.is_empty());
+        let (coords, links) =
+            (stored.map(|(key, tile)| (key, tile.coord())), links.iter().copied());
+        SetWriter::new(bytes, coords, links)?.finish(grid, |key, room| {
+            let tile = tiles.get(key as usize).map(Tile::as_bytes).unwrap_or_default();
+            room.iter_mut().zip(tile).for_each(|(copy, byte)| *copy = *byte);
+            Ok(tile.len())
+        })?;
         Self::from_bytes(storage)
+    }
+}
+
+/// A set that has its directory and its links, in bytes that are known to have room for its tiles.
+pub(crate) struct SetWriter<'a> {
+    bytes: &'a mut [u8],
+    /// Until its tile is written, an entry's offset is the key that it was listed with.
+    directory: Extent<Entry>,
+    links: Extent<StoredLink>,
+}
+
+impl<'a> SetWriter<'a> {
+    pub(crate) fn bytes_for<'b>(tiles: impl Iterator<Item = Tile<'b>>, links: usize) -> usize {
+        let size = |tile: Tile<'_>| size_of::<Entry>() + tile.as_bytes().len();
+        let fixed =
+            links.saturating_mul(size_of::<StoredLink>()).saturating_add(size_of::<Header>());
+        tiles.filter(|tile| !tile.is_empty()).map(size).fold(fixed, usize::saturating_add)
+    }
+
+    pub(crate) fn new(
+        bytes: &'a mut [u8],
+        tiles: impl Iterator<Item = (u32, TileCoord)> + Clone,
+        given_links: impl Iterator<Item = Link> + Clone,
+    ) -> Result<Self> {
+        let mut arena = Arena::new(Buffer::TileSet, bytes)?;
+        arena.take::<Header>(1)?;
+        let directory = arena.take::<Entry>(tiles.clone().count())?;
+        let links = arena.take::<StoredLink>(given_links.clone().count())?;
+        let (entries, stored_links) = (directory, links).split(bytes);
+        for (entry, (offset, coord)) in entries.iter_mut().zip(tiles) {
+            *entry = Entry { coord, offset, len: 0 };
+        }
+        sort_by(entries, |left, right| left.coord < right.coord);
+        require(is_ordered(entries), "each tile of a set", "in a place of its own")?;
+        for (stored, link) in stored_links.iter_mut().zip(given_links) {
+            *stored = link.check().map(|()| StoredLink::new(&link))?;
+        }
+        sort_by(stored_links, |left, right| left.id < right.id);
+        match stored_links.iter().zip(stored_links.iter().skip(1)).find(|(a, b)| a.id == b.id) {
+            Some((twin, _)) => Err(Error::DuplicateId(twin.id)),
+            None => Ok(Self { bytes, directory, links }),
+        }
+    }
+
+    /// `write_tile` is given each key and the room that is left, and returns the tile's length.
+    pub(crate) fn finish(
+        self,
+        grid: &Grid,
+        mut write_tile: impl FnMut(u32, &mut [u8]) -> Result<usize>,
+    ) -> Result<()> {
+        let (mut end, mut polygons) = (self.links.end(), 0_u32);
+        let (tables, mut room) = self.bytes.split_at_mut_checked(end).unwrap_or_default();
+        for entry in self.directory.of_mut(tables) {
+            let len = write_tile(entry.offset, room)?;
+            polygons += Tile::view(room).map_or(0, |tile| tile.header.polygons);
+            (entry.offset, entry.len) = (end as u32, len as u32);
+            (end, room) = (end + len, room.get_mut(len..).unwrap_or_default());
+        }
+        let (tiles, links) = (self.directory.len() as u32, self.links.len() as u32);
+        let header = Header { envelope: Envelope::BLANK, grid: *grid, tiles, links, polygons };
+        Extent::new(0, 1).of_mut(tables).fill(header);
+        FORMAT.seal(tables);
+        Ok(())
     }
 }
 
@@ -98,17 +151,23 @@ impl<S: Storage> TileSet<S> {
     pub fn from_bytes(storage: S) -> Result<Self> {
         const MISFIT: Error = Error::Damaged("its directory doesn't fit in it");
         let mut reader = Reader(FORMAT.open(storage.bytes())?);
-        let Header { grid, tiles, .. } = *reader.one().ok_or(MISFIT)?;
+        let Header { grid, tiles, links, polygons, .. } = *reader.one().ok_or(MISFIT)?;
         let entries: &[Entry] = reader.many(tiles).ok_or(MISFIT)?;
+        let links: &[StoredLink] = reader.many(links).ok_or(MISFIT)?;
         grid.check()?;
+        let in_order = links.is_sorted_by(|left, right| left.id < right.id);
+        let are_sound = links.iter().all(|link| link.unpack().check().is_ok());
+        intact(in_order && are_sound, "its links are impossible")?;
         intact(is_ordered(entries), "its directory is out of order")?;
         let directory = Extent::new(size_of::<Header>(), entries.len());
-        let len = entries.iter().try_fold(directory.end(), |end, entry| {
+        let links = Extent::new(directory.end(), links.len());
+        let len = entries.iter().try_fold(links.end(), |end, entry| {
             end.checked_add(entry.len as usize).filter(|_| entry.offset as usize == end)
         });
         let len = len.ok_or(Error::Damaged("its directory has gaps"))?;
         intact(len <= storage.bytes().len(), "it is cut short")?;
-        Ok(Self { storage, grid, directory, len })
+        intact(polygons as usize <= len / size_of::<StoredPolygon>(), "it has too many polygons")?;
+        Ok(Self { storage, grid, directory, links, polygons, len })
     }
 
     /// The set as bytes, to store.
@@ -131,12 +190,26 @@ impl<S: Storage> TileSet<S> {
     /// # Errors
     /// The tile is damaged.
     pub fn tile(&self, coord: TileCoord) -> Result<Option<Tile<'_>>> {
-        self.locate(coord).map(|place| self.check_tile(coord, place)).transpose()
+        self.directory().locate(coord).map(|place| self.check_tile(coord, place)).transpose()
     }
 
     /// Checks and returns each tile, in order.
     pub fn tiles(&self) -> impl ExactSizeIterator<Item = Result<Tile<'_>>> {
         self.entries().iter().map(|entry| self.check_tile(entry.coord, entry.place()))
+    }
+
+    /// Its links, in order of id.
+    pub fn links(&self) -> impl ExactSizeIterator<Item = Link> {
+        self.links.of(self.storage.bytes()).iter().map(StoredLink::unpack)
+    }
+
+    pub(crate) fn polygon_count(&self) -> usize {
+        self.polygons as usize
+    }
+
+    #[inline]
+    pub(crate) fn directory(&self) -> Directory<'_> {
+        Directory { entries: self.entries(), bytes: self.storage.bytes() }
     }
 
     pub(crate) fn coord(&self, index: usize) -> Option<TileCoord> {
@@ -149,15 +222,22 @@ impl<S: Storage> TileSet<S> {
         if *tile.grid() == self.grid { Ok(tile) } else { Err(Error::OtherSettings) }
     }
 
-    pub(crate) fn locate(&self, coord: TileCoord) -> Option<Extent<u8>> {
-        let entries = self.entries();
-        entries
-            .get(entries.binary_search_by_key(&coord, |entry| entry.coord).ok()?)
-            .map(Entry::place)
-    }
-
     fn entries(&self) -> &[Entry] {
         self.directory.of(self.storage.bytes())
+    }
+}
+
+/// Where a set's tiles are, whatever its storage.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Directory<'a> {
+    entries: &'a [Entry],
+    pub(crate) bytes: &'a [u8],
+}
+
+impl Directory<'_> {
+    pub(crate) fn locate(&self, coord: TileCoord) -> Option<Extent<u8>> {
+        let index = self.entries.binary_search_by_key(&coord, |entry| entry.coord).ok()?;
+        self.entries.get(index).map(Entry::place)
     }
 }
 

@@ -82,12 +82,7 @@ fn is_convex(polygon: &StoredPolygon) -> bool {
 
 /// The middle of the ground that two convex polygons share in plan, if that has any area.
 fn shared_point(first: &StoredPolygon, second: &StoredPolygon) -> Option<Vec3> {
-    let separates = |edges: &StoredPolygon, corners: &StoredPolygon| {
-        edges.edges().any(|edge| {
-            corners.corners().iter().all(|&corner| turn(edge.from, edge.to, corner) <= 0)
-        })
-    };
-    if separates(first, second) || separates(second, first) {
+    if !first.overlaps_in_plan(second) {
         return None;
     }
     // The shared polygon's outline is made of the pieces of each one's edges inside the other.

@@ -74,9 +74,10 @@ fn scenes_navmeshes_and_sets_need_exactly_what_their_sizing_functions_say() {
 
     let set = bake(&floor([0.0, 9.0], 0.0, [0.0, 9.0]), &person());
     let tiles: Vec<Tile<'_>> = set.tiles().map(Result::unwrap).collect();
-    let write = |bytes| TileSet::write(&grid, &tiles, bytes).map(|set| set.as_bytes().to_vec());
+    let write =
+        |bytes| TileSet::write(&grid, &tiles, &[], bytes).map(|set| set.as_bytes().to_vec());
     assert_eq!(
-        smallest_size(Buffer::TileSet, TileSet::bytes_for(&tiles), 1, write),
+        smallest_size(Buffer::TileSet, TileSet::bytes_for(&tiles, &[]), 1, write),
         set.as_bytes().len()
     );
 }

@@ -9,7 +9,7 @@ use trailcast_harness::{
     read::{self, LoadedNavMesh},
 };
 
-use crate::support::{DOWN, route, walkable_area, walking};
+use crate::support::{DOWN, route, shortest, walkable_area, walking};
 
 fn data(name: &str) -> PathBuf {
     PathBuf::from(
@@ -78,8 +78,26 @@ fn every_obj_level_agrees_with_recast_tiled_and_untiled() {
         );
         println!("{figures}");
         assert!((area - 1.0).abs() <= number(recast, "area_tolerance") && wrong <= 2, "{figures}");
-        assert!((0.95..=1.02).contains(&median) && percentile_95 <= 1.15, "{figures}");
+        assert!((0.95..=1.02).contains(&median) && percentile_95 <= 1.03, "{figures}");
         assert!(polygons <= 1.25 * number(recast, "polygons") + 10.0, "{figures}");
+    }
+}
+
+#[test]
+#[ignore = "needs TRAILCAST_DATA"]
+fn paths_are_nearly_the_shortest_on_their_polygons() {
+    for (name, scale) in [("nav_test", 1.0), ("undulating", 1.0), ("pandora", 0.125)] {
+        let level = read::level(&data(&format!("levels/{name}.obj")), scale).unwrap();
+        for tile_cells in [32, 0] {
+            let excess = shortest::excess(&bake_and_validate(&level, tile_cells), 100, 40);
+            let percentile = |percent: usize| 100.0 * excess[(excess.len() - 1) * percent / 100];
+            let figures = format!(
+                "{name}, tile {tile_cells}: of {} paths, 95% are within {:.3}% of the shortest, 99% within {:.3}%, and all within {:.3}%",
+                excess.len(), percentile(95), percentile(99), percentile(100)
+            );
+            println!("{figures}");
+            assert!(excess.len() > 500 && percentile(95) <= 1.0 && percentile(99) <= 5.0, "{figures}");
+        }
     }
 }
 

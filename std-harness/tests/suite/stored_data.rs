@@ -202,12 +202,12 @@ fn a_sets_bytes_do_not_depend_on_its_tiles_order_and_no_place_is_held_twice() {
     let mut tiles: Vec<Tile<'_>> = set.tiles().map(Result::unwrap).collect();
     tiles.reverse();
     assert_eq!(
-        TileSet::write(set.grid(), &tiles, vec![0; 99_999]).unwrap().as_bytes(),
+        TileSet::write(set.grid(), &tiles, &[], vec![0; 99_999]).unwrap().as_bytes(),
         set.as_bytes()
     );
     tiles.push(tiles[0]);
     assert!(matches!(
-        TileSet::write(set.grid(), &tiles, vec![0; 99_999]),
+        TileSet::write(set.grid(), &tiles, &[], vec![0; 99_999]),
         Err(Error::Invalid { .. })
     ));
 }

@@ -4,10 +4,11 @@ pub(crate) mod bodies;
 pub(crate) mod exact;
 pub(crate) mod random;
 pub(crate) mod reference;
+pub(crate) mod shortest;
 pub(crate) mod walking;
 
 use trailcast::{
-    Aabb, Baker, Event, Mesh, MeshData, PathQuery, PathStatus, Scene, SceneSize, Settings, Shape,
+    Aabb, Baker, Event, Mesh, MeshData, PathQuery, PathStatus, PolygonRef, Scene, SceneSize, Settings, Shape,
     Source, Tile, TileSet, Triangle, Vec3,
 };
 use trailcast_harness::{
@@ -121,7 +122,7 @@ pub(crate) fn bake_within(
     let stored: Vec<Vec<u8>> = grid.tiles_in(bounds).iter().map(bake_tile).collect();
     let tiles: Vec<Tile<'_>> =
         stored.iter().map(|bytes| Tile::from_bytes(bytes).unwrap()).collect();
-    TileSet::write(&grid, &tiles, vec![0xa5; TileSet::bytes_for(&tiles)]).unwrap()
+    TileSet::write(&grid, &tiles, &[], vec![0xa5; TileSet::bytes_for(&tiles, &[])]).unwrap()
 }
 
 pub(crate) fn bake(triangles: &[Triangle], settings: &Settings) -> TileSet<Vec<u8>> {
@@ -169,8 +170,23 @@ pub(crate) fn route<R: trailcast::Storage>(
     to: impl Into<Vec3>,
 ) -> Route {
     let (mut scratch, mut points) = (vec![0xa5; PathQuery::scratch_bytes(4096)], [Vec3::ZERO; 256]);
-    let path = navmesh.find_path(&PathQuery::new(from, to), &mut scratch, &mut points).unwrap();
+    let path = navmesh
+        .find_path(&PathQuery::new(from, to).as_near_as_possible(), &mut scratch, &mut points)
+        .unwrap();
     Route { status: path.status, points: path.points.to_vec(), length: path.length() }
+}
+
+/// The length of a path on the ground plane.
+pub(crate) fn plan_length(points: &[Vec3]) -> f64 {
+    let step = |ends: &[Vec3]| f64::from(ends[1].x - ends[0].x).hypot(f64::from(ends[1].z - ends[0].z));
+    points.windows(2).map(step).sum()
+}
+
+/// Every polygon that has a flag.
+pub(crate) fn all_polygons(navmesh: &LoadedNavMesh) -> Vec<PolygonRef> {
+    let mut polygons = vec![PolygonRef::NONE; navmesh.usage().islands.used];
+    let everywhere = Aabb::new([-1e6; 3], [1e6; 3]);
+    navmesh.navigator().polygons_in_box(&everywhere, &mut polygons).unwrap().found().to_vec()
 }
 
 /// Every order of some items.

@@ -1,0 +1,120 @@
+//! A scene or a mesh as a source: which of its shapes are baked, and with what areas.
+
+use super::{Chunk, Cursor, Source, Supply};
+use crate::{
+    bvh::Scan,
+    error::Result,
+    geometry::{Area, Triangle},
+    math::Aabb,
+    memory::Storage,
+    scene::{Choice, GatherCursor, Mesh, Scene},
+};
+
+/// A [`Source`] that gives some of a scene's shapes, or gives triangles areas by their materials.
+///
+/// ```
+/// # use trailcast::*;
+/// # fn bake(baker: &mut Baker<Vec<u8>>, scene: &Scene<Vec<u8>>) -> Result<(), Box<dyn std::error::Error>> {
+/// const SCENERY: u32 = 1;
+/// let areas = [Area::GROUND, Area::new(1)?, Area::BLOCKED];
+/// let source = Selection::of(scene).in_layers(SCENERY).with_areas(&areas);
+/// baker.bake(TileCoord::new(0, 0), &source)?;
+/// # Ok(()) }
+/// ```
+#[derive(Debug)]
+#[must_use]
+pub struct Selection<'a, W> {
+    world: &'a W,
+    choice: Choice<'a>,
+}
+
+impl<'a, W> Selection<'a, W> {
+    /// All of a [`Scene`] or a [`Mesh`].
+    pub const fn of(world: &'a W) -> Self {
+        Self { world, choice: Choice::ALL }
+    }
+
+    /// Gives each triangle that has a material the area at that place in a list. Any other keeps
+    /// its shape's area. A [`Streamer`](crate::Streamer) doesn't notice if the list changes.
+    pub const fn with_areas(self, areas: &'a [Area]) -> Self {
+        Self { choice: Choice { areas, ..self.choice }, ..self }
+    }
+}
+
+impl<S, R> Selection<'_, Scene<S, R>> {
+    /// Only the shapes that are in any of these layers.
+    pub const fn in_layers(self, layers: u32) -> Self {
+        Self { choice: Choice { layers: Some(layers), ..self.choice }, ..self }
+    }
+
+    /// Only the [static](crate::Motion::Static) shapes. The others then move at no cost to baking.
+    pub const fn static_only(self) -> Self {
+        Self { choice: Choice { is_static_only: true, ..self.choice }, ..self }
+    }
+}
+
+impl<S: Storage> Source for Selection<'_, Mesh<S>> {
+    fn pull(
+        &self,
+        bounds: &Aabb,
+        Cursor([place, _]): &mut Cursor,
+        chunk: &mut Chunk,
+    ) -> Result<Supply> {
+        let mut scan = Scan(*place);
+        let work = self.world.tree().gather(
+            bounds,
+            &mut scan,
+            self.choice.areas,
+            Triangle::new,
+            &mut chunk.triangles,
+        );
+        chunk.charge(work);
+        *place = scan.0;
+        Ok(if scan.is_done() { Supply::Done } else { Supply::More })
+    }
+}
+
+impl<S: Storage, R: Storage> Source for Selection<'_, Scene<S, R>> {
+    fn pull(
+        &self,
+        bounds: &Aabb,
+        Cursor([slot, place]): &mut Cursor,
+        chunk: &mut Chunk,
+    ) -> Result<Supply> {
+        let mut cursor = GatherCursor { slot: *slot as u32, scan: Scan(*place) };
+        let (done, work) =
+            self.world.gather_triangles(bounds, &self.choice, &mut cursor, &mut chunk.triangles);
+        chunk.charge(work);
+        (*slot, *place) = (cursor.slot.into(), cursor.scan.0);
+        Ok(if done { Supply::Done } else { Supply::More })
+    }
+
+    fn revision(&self) -> u64 {
+        self.world.edits(&self.choice)
+    }
+
+    fn fingerprint(&self, bounds: &Aabb) -> u64 {
+        self.world.fingerprint_of_shapes(bounds, &self.choice)
+    }
+}
+
+impl<S: Storage> Source for Mesh<S> {
+    fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Supply> {
+        Selection::of(self).pull(bounds, cursor, chunk)
+    }
+}
+
+/// All its shapes, where they are now. A [`Selection`] gives only some.
+impl<S: Storage, R: Storage> Source for Scene<S, R> {
+    fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Supply> {
+        Selection::of(self).pull(bounds, cursor, chunk)
+    }
+
+    fn revision(&self) -> u64 {
+        Selection::of(self).revision()
+    }
+
+    fn fingerprint(&self, bounds: &Aabb) -> u64 {
+        Selection::of(self).fingerprint(bounds)
+    }
+}

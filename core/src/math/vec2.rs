@@ -1,0 +1,89 @@
+//! A point or a direction on the ground plane.
+
+use core::ops::{Add, Mul, Sub};
+
+use super::{Vec3, clamp};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Vec2 {
+    pub(crate) x: f32,
+    pub(crate) z: f32,
+}
+
+impl Vec2 {
+    /// What is left of a vector with y up, seen from above.
+    #[inline]
+    pub(crate) const fn of(Vec3 { x, z, .. }: Vec3) -> Self {
+        Self { x, z }
+    }
+
+    #[inline]
+    pub(crate) const fn at_height(self, y: f32) -> Vec3 {
+        Vec3::new(self.x, y, self.z)
+    }
+
+    #[inline]
+    pub(crate) fn dot(self, other: Self) -> f32 {
+        self.x * other.x + self.z * other.z
+    }
+
+    /// Positive if `other` points to the left of this, seen from above.
+    #[inline]
+    pub(crate) fn cross(self, other: Self) -> f32 {
+        self.z * other.x - self.x * other.z
+    }
+
+    #[inline]
+    pub(crate) fn squared(self) -> f32 {
+        self.dot(self)
+    }
+
+    #[inline]
+    pub(crate) fn distance(self, other: Self) -> f32 {
+        libm::sqrtf((other - self).squared())
+    }
+
+    #[inline]
+    pub(crate) fn lerp(self, other: Self, fraction: f32) -> Self {
+        self + (other - self) * fraction
+    }
+
+    /// How far along a segment its nearest point to this one is, from 0 to 1.
+    #[inline]
+    pub(crate) fn fraction_along(self, [start, end]: [Self; 2]) -> f32 {
+        clamp((self - start).dot(end - start) / (end - start).squared(), 0.0, 1.0)
+    }
+
+    /// The point of a segment that is nearest to this one.
+    #[inline]
+    pub(crate) fn nearest_on(self, segment @ [start, end]: [Self; 2]) -> Self {
+        start.lerp(end, self.fraction_along(segment))
+    }
+}
+
+impl Add for Vec2 {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, z: self.z + other.z }
+    }
+}
+
+impl Sub for Vec2 {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        Self { x: self.x - other.x, z: self.z - other.z }
+    }
+}
+
+impl Mul<f32> for Vec2 {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, factor: f32) -> Self {
+        Self { x: self.x * factor, z: self.z * factor }
+    }
+}

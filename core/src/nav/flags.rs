@@ -1,0 +1,81 @@
+//! Polygons' flags. They go by tag and not by polygon, so a rebake or a reload leaves them as set.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{NavMesh, map::Map};
+use crate::{
+    error::Result,
+    memory::{Storage, StorageMut},
+    tile::DEFAULT_FLAGS,
+};
+
+/// Sorted by tag. Only flags other than the default are listed.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct TagFlags {
+    tag: u32,
+    flags: u32,
+}
+
+/// A tag's bit in a slot's summary of its tile.
+pub(super) fn tag_bit(tag: u32) -> u32 {
+    if tag == 0 { 1 } else { 2 << (tag % 31) }
+}
+
+impl<S: StorageMut, R: Storage> NavMesh<S, R> {
+    /// Gives flags to every polygon that has a [tag](crate::Volume::with_tag), loaded or not. No
+    /// flags at all shut a door, and [`DEFAULT_FLAGS`] open it again.
+    ///
+    /// # Errors
+    /// There is no slot for the tag. One with the default flags needs none, and nor does tag 0.
+    pub fn set_flags(&mut self, tag: u32, flags: u32) -> Result<()> {
+        if self.flags(tag) == flags {
+            return Ok(());
+        }
+        let (bytes, tables) = (self.storage.bytes_mut(), &mut self.tables);
+        match tables.flags.of(bytes).binary_search_by_key(&tag, |entry| entry.tag) {
+            _ if tag == 0 => tables.untagged_flags = flags,
+            Ok(index) if flags == DEFAULT_FLAGS => tables.flags.remove(bytes, index),
+            Ok(index) => {
+                tables
+                    .flags
+                    .of_mut(bytes)
+                    .get_mut(index)
+                    .into_iter()
+                    .for_each(|entry| entry.flags = flags);
+            }
+            Err(index) => tables.flags.insert(bytes, index, TagFlags { tag, flags })?,
+        }
+        tables.touch(bytes, []);
+        for index in 0..tables.slots.usage().high_water {
+            let slot = tables.slots.values(bytes).get(index).copied();
+            if let Some(slot) = slot.filter(|slot| slot.tags & tag_bit(tag) != 0) {
+                tables.touch(bytes, slot.beside.into_iter().chain([index as u32]));
+                if slot.link_ends > 0 {
+                    tables.touch_tiles_linked_to(bytes, index as u32);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<S: Storage, R: Storage> NavMesh<S, R> {
+    /// The flags of the polygons that have a tag.
+    pub fn flags(&self, tag: u32) -> u32 {
+        self.map().flags(tag)
+    }
+}
+
+impl Map<'_> {
+    #[inline]
+    pub(super) fn flags(&self, tag: u32) -> u32 {
+        if tag == 0 { self.tables.untagged_flags } else { self.listed_flags(tag) }
+    }
+
+    fn listed_flags(&self, tag: u32) -> u32 {
+        let listed = self.tables.flags.of(self.bytes);
+        let index = listed.binary_search_by_key(&tag, |entry| entry.tag).ok();
+        index.and_then(|index| listed.get(index)).map_or(DEFAULT_FLAGS, |entry| entry.flags)
+    }
+}

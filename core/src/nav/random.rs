@@ -1,0 +1,139 @@
+//! Random points, spread evenly by area on the ground plane. A seed always gives the same one.
+
+use super::{NavFilter, NavPoint, Navigator, map::Face, navigator::Anchor, nodes::Nodes};
+use crate::{
+    error::Result,
+    math::Vec2,
+    memory::scramble,
+    tile::{MAX_CORNERS, Point},
+};
+
+/// Points are drawn from the ground in the square round a circle, until one is in the circle.
+const ATTEMPTS: usize = 64;
+
+struct Dice(u64);
+
+impl Dice {
+    fn roll(&mut self) -> u32 {
+        self.0 = scramble(self.0.wrapping_add(0x632b_e59b_d9b4_e019));
+        (self.0 >> 32) as u32
+    }
+
+    /// From zero to just under one.
+    fn fraction(&mut self) -> f32 {
+        (self.roll() >> 8) as f32 / (1 << 24) as f32
+    }
+
+    /// One of the items, with a chance in proportion to its weight.
+    fn choose<T>(&mut self, mut items: impl Iterator<Item = (T, u64)> + Clone) -> Option<T> {
+        let total = items.clone().fold(0_u64, |total, (_, weight)| total.saturating_add(weight));
+        let mut left = ((u128::from(total) * u128::from(self.roll())) >> 32) as u64;
+        items.find_map(|(item, weight)| {
+            left.checked_sub(weight).map(|rest| left = rest).map_or(Some(item), |()| None)
+        })
+    }
+
+    fn point_in(&mut self, outline: &Outline) -> Option<Vec2> {
+        let [a, b, c] = self.choose(outline.triangles())?;
+        let (u, v) = (self.fraction(), self.fraction());
+        // The far half of the parallelogram folds back onto the triangle.
+        let (u, v) = if u + v > 1.0 { (1.0 - u, 1.0 - v) } else { (u, v) };
+        Some(a + (b - a) * u + (c - a) * v)
+    }
+}
+
+/// A polygon in the units of its tile, perhaps cut by the four sides of a square.
+#[derive(Clone)]
+struct Outline(heapless::Vec<Vec2, { MAX_CORNERS + 4 }>);
+
+impl Outline {
+    fn of(face: &Face<'_>) -> Self {
+        let mut corners = heapless::Vec::new();
+        face.stored
+            .corners()
+            .iter()
+            .copied()
+            .map(Point::to_vec2)
+            .for_each(|corner| _ = corners.push(corner));
+        Self(corners)
+    }
+
+    /// The part within `radius` of a centre on each axis.
+    fn within(self, center: Vec2, radius: f32) -> Self {
+        [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0]].into_iter().fold(
+            self,
+            |Self(old), [x, z]| {
+                let mut new = heapless::Vec::new();
+                for (&from, &to) in old.iter().zip(old.iter().cycle().skip(1)) {
+                    let [before, after] =
+                        [from, to].map(|end| (end - center).dot(Vec2 { x, z }) - radius);
+                    let cut = ((before <= 0.0) != (after <= 0.0))
+                        .then(|| from.lerp(to, before / (before - after)));
+                    (before <= 0.0)
+                        .then_some(from)
+                        .into_iter()
+                        .chain(cut)
+                        .for_each(|corner| _ = new.push(corner));
+                }
+                Self(new)
+            },
+        )
+    }
+
+    /// Each with twice its area.
+    fn triangles(&self) -> impl Iterator<Item = ([Vec2; 3], u64)> + Clone {
+        let first = self.0.first().copied().unwrap_or_default();
+        let edges = self.0.iter().zip(self.0.iter().skip(1)).skip(1);
+        edges.map(move |(&from, &to)| ([first, from, to], (from - first).cross(to - first) as u64))
+    }
+
+    fn weight(&self) -> u64 {
+        self.triangles().map(|(_, weight)| weight).sum()
+    }
+}
+
+impl<F: NavFilter> Navigator<'_, F> {
+    /// A point of the loaded ground that the agent may stand on, if there is any. It looks at every
+    /// polygon.
+    pub fn random_point(&self, seed: u64) -> Option<NavPoint> {
+        let faces = self.map.order().iter().flat_map(|&slot| self.map.faces(slot));
+        let weight = |face: &Face<'_>| face.stored.double_area().max(0) as u64;
+        let mut dice = Dice(seed);
+        let face = dice.choose(
+            faces
+                .filter(|face| self.admits(face.place, face.stored))
+                .map(|face| (face, weight(&face))),
+        )?;
+        Some(self.map.point(&Anchor::nearest_in(&face, dice.point_in(&Outline::of(&face))?)))
+    }
+
+    /// A point within `radius` of a centre on the ground plane, in a polygon that can be walked to
+    /// without leaving that circle. If the circle holds next to no ground, it is the centre.
+    ///
+    /// # Errors
+    /// As [`Self::nearest_wall`].
+    pub fn random_point_near(
+        &self,
+        center: &NavPoint,
+        radius: f32,
+        seed: u64,
+        scratch: &mut [u8],
+    ) -> Result<NavPoint> {
+        let (map, anchor) = (&self.map, self.map.anchor(center)?);
+        let (reach, mut nodes) = (map.checked_radius(radius)?, Nodes::new(scratch, map)?);
+        self.spread(&anchor, reach, &mut nodes, |_, _, _| true)?;
+        let pieces = nodes.all().iter().filter_map(|node| map.face(node.place)).map(|face| {
+            let outline = Outline::of(&face)
+                .within(anchor.plan() + map.offset(anchor.place, face.place), reach);
+            let weight = outline.weight();
+            ((face, outline), weight)
+        });
+        let mut dice = Dice(seed);
+        let mut draw = |_| {
+            let (face, outline) = dice.choose(pieces.clone())?;
+            let point = Anchor::nearest_in(&face, dice.point_in(&outline)?);
+            (Vec2::of(point.position).distance(Vec2::of(anchor.position)) < radius).then_some(point)
+        };
+        Ok((0..ATTEMPTS).find_map(&mut draw).map_or(*center, |point| map.point(&point)))
+    }
+}

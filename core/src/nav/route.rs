@@ -1,0 +1,126 @@
+//! A route: the polygons and links that a path runs through.
+
+use core::ops::Range;
+
+use super::{NavPoint, PathStatus, PolygonRef, map::Map, navigator::Anchor};
+use crate::error::{Buffer, Error, Result};
+
+/// The polygons and links from one point to another. [`Navigator::waypoints`] gives the path
+/// through them, and a [`Corridor`](super::Corridor) follows them.
+///
+/// [`Navigator::waypoints`]: super::Navigator::waypoints
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Route<'a> {
+    /// Whether it reaches the end that was asked for, and if not, why.
+    pub status: PathStatus,
+    /// Where it starts, unless it has no polygons.
+    pub start: NavPoint,
+    /// Where it ends, likewise.
+    pub end: NavPoint,
+    /// From the start's polygon to the end's.
+    pub polygons: &'a [PolygonRef],
+    /// How many polygons and links the search reached.
+    pub nodes: usize,
+}
+
+impl<'a> Route<'a> {
+    /// A route of the caller's own, in which each polygon or link leads to the next.
+    pub const fn new(start: NavPoint, end: NavPoint, polygons: &'a [PolygonRef]) -> Self {
+        Self { status: PathStatus::Complete, start, end, polygons, nodes: 0 }
+    }
+
+    pub(super) fn none(status: PathStatus) -> Self {
+        Self { status, ..Self::new(NavPoint::default(), NavPoint::default(), &[]) }
+    }
+}
+
+pub(super) const DISJOINTED: Error =
+    Error::Invalid { what: "a route", expected: "polygons and links that each lead to the next" };
+
+/// A stretch of a route that is walked: from its start or a link, to a link or its end.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Leg<'a> {
+    pub(super) start: Anchor,
+    pub(super) end: Anchor,
+    pub(super) polygons: &'a [PolygonRef],
+    /// The link that comes next, if any.
+    pub(super) link: Option<PolygonRef>,
+}
+
+impl Map<'_> {
+    /// The first leg of a route.
+    pub(super) fn leg<'r>(
+        &self,
+        start: Anchor,
+        route: &'r [PolygonRef],
+        end: &Anchor,
+    ) -> Result<Leg<'r>> {
+        let len = route.iter().position(|reference| reference.is_link()).unwrap_or(route.len());
+        let (polygons, link) = (route.get(..len).unwrap_or_default(), route.get(len).copied());
+        let end = match link {
+            Some(link) => {
+                let (link, end) = self.link_at(self.place(link)?).ok_or(Error::StaleHandle)?;
+                Some(link.ends_from(end)[0].anchor)
+                    .filter(|_| link.can_be_taken_from(end))
+                    .ok_or(DISJOINTED)?
+            }
+            None => *end,
+        };
+        for (polygon, anchor) in [(polygons.first(), start), (polygons.last(), end)] {
+            if self.place(*polygon.ok_or(DISJOINTED)?)? != anchor.place {
+                return Err(DISJOINTED);
+            }
+        }
+        Ok(Leg { start, end, polygons, link })
+    }
+
+    /// Each leg of a route in turn, up to the first error.
+    pub(super) fn legs<'r>(
+        &self,
+        start: Anchor,
+        route: &'r [PolygonRef],
+        end: Anchor,
+    ) -> impl Iterator<Item = Result<Leg<'r>>> {
+        let mut next = Some((start, route));
+        core::iter::from_fn(move || {
+            let (start, route) = next.take()?;
+            Some(self.leg(start, route, &end).inspect(|leg| {
+                let landing = leg.link.and_then(|link| self.far_end(link.place));
+                next = landing.copied().zip(route.get(leg.polygons.len() + 1..));
+            }))
+        })
+    }
+}
+
+/// A route that is being edited, and the room that it has to grow.
+#[derive(Debug)]
+pub(super) struct Trail<'a> {
+    pub(super) room: &'a mut [PolygonRef],
+    pub(super) len: usize,
+}
+
+impl Trail<'_> {
+    pub(super) fn polygons(&self) -> &[PolygonRef] {
+        self.room.get(..self.len).unwrap_or_default()
+    }
+
+    /// Puts `new` in place of a range, or else changes nothing.
+    pub(super) fn splice(&mut self, old: Range<usize>, new: &[PolygonRef]) -> Result<()> {
+        let (had, needed) = (self.room.len(), self.len - old.len() + new.len());
+        if needed > had {
+            return Err(Error::Full { buffer: Buffer::Route, had, needed });
+        }
+        let slots = core::cell::Cell::from_mut(&mut *self.room).as_slice_of_cells();
+        let after = slots.get(old.end..self.len).unwrap_or_default();
+        let moves = slots.iter().skip(old.start + new.len()).zip(after);
+        if new.len() > old.len() {
+            moves.rev().for_each(|(slot, polygon)| slot.set(polygon.get()));
+        } else {
+            moves.for_each(|(slot, polygon)| slot.set(polygon.get()));
+        }
+        slots.iter().skip(old.start).zip(new).for_each(|(slot, &polygon)| slot.set(polygon));
+        self.len = needed;
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! Streaming with no baker: stored tiles come and go around the foci.
+
+use super::{Focus, focus::Interest};
+use crate::{
+    error::{Error, Result},
+    memory::{Storage, StorageMut},
+    nav::NavMesh,
+    tile::{TileCoord, TileRange},
+};
+
+impl<S: StorageMut, R: Storage> NavMesh<S, R> {
+    /// Unloads the tiles that the foci have left behind, and loads so many at most of those that
+    /// they want from its set, nearest first. Returns whether all are loaded.
+    ///
+    /// # Errors
+    /// A focus is unsound, a tile is damaged, or the foci want more tiles than there are slots.
+    pub fn load_around(&mut self, foci: &[Focus], most_tiles: usize) -> Result<bool> {
+        let interest = Interest::new(foci, self.grid(), self.extent())?;
+        self.unload_unless(|tile| interest.keeps(tile));
+        for _ in 0..most_tiles {
+            let Some(tile) = self.next_wanted(foci)? else { return Ok(true) };
+            let loaded = match self.load(tile) {
+                Err(Error::Full { .. }) => {
+                    self.unload_unless(|tile| interest.wants(tile));
+                    self.load(tile)
+                }
+                loaded => loaded,
+            };
+            crate::error::require(
+                loaded?,
+                "a navmesh that loads its own tiles",
+                "made with a set",
+            )?;
+        }
+        Ok(self.next_wanted(foci)?.is_none())
+    }
+
+    /// Unloads every tile that the foci don't want. With [`Self::next_wanted`] and
+    /// [`Self::add_tile`], it streams tiles from a disk or a network.
+    ///
+    /// # Errors
+    /// A focus is unsound.
+    pub fn unload_unwanted(&mut self, foci: &[Focus]) -> Result<()> {
+        let interest = Interest::new(foci, self.grid(), self.extent())?;
+        self.unload_unless(|tile| interest.wants(tile));
+        Ok(())
+    }
+
+    fn unload_unless(&mut self, stays: impl Fn(TileCoord) -> bool) {
+        for index in (0..self.usage().tiles.used).rev() {
+            if let Some(tile) = self.coord(index).filter(|&tile| !stays(tile)) {
+                self.remove_tile(tile);
+            }
+        }
+    }
+}
+
+impl<S: Storage, R: Storage> NavMesh<S, R> {
+    /// Of the [missing](Self::is_missing) tiles that the foci want, the nearest to one of them.
+    ///
+    /// # Errors
+    /// A focus is unsound.
+    pub fn next_wanted(&self, foci: &[Focus]) -> Result<Option<TileCoord>> {
+        let interest = Interest::new(foci, self.grid(), self.extent())?;
+        let nearest = |tiles: &mut dyn Iterator<Item = TileCoord>| {
+            tiles.filter(|&tile| self.is_missing(tile)).map(|tile| interest.remoteness(tile)).min()
+        };
+        // However large a focus is, the work is bounded by the set or by the slots.
+        let nearest_in = |range: TileRange| match self.set() {
+            Some(set) if range.count() > set.coords().len() as u64 => {
+                nearest(&mut set.coords().filter(|&tile| range.contains(tile)))
+            }
+            Some(_) => nearest(&mut range.iter()),
+            None => nearest(&mut range.iter().take(self.usage().tiles.capacity + 1)),
+        };
+        Ok(interest.ranges().filter_map(nearest_in).min().map(|(_, tile)| tile))
+    }
+}

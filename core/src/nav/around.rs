@@ -115,7 +115,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         let mut has_room =
             nodes.reach(center.place, NO_NODE, 0.0, PackedWay::default(), NO_NODE).is_some();
         while has_room
-            && let Some((index, node)) = nodes.pop().filter(|(_, node)| node.estimate <= radius)
+            && let Some((index, node)) = nodes.pop().filter(|(_, node)| node.estimate() <= radius)
         {
             let face = self.map.face(node.place).ok_or(BROKEN)?;
             let center = center.plan() + self.map.offset(center.place, face.place);

@@ -89,7 +89,7 @@ impl<F: NavFilter> Flood<'_, F> {
         self.nodes.all().iter().map(|node| Reached {
             polygon: map.reference(node.place),
             parent: self.nodes.get(node.parent).map(|parent| map.reference(parent.place)),
-            cost: node.estimate * map.grid().subcell_size(),
+            cost: node.estimate() * map.grid().subcell_size(),
         })
     }
 
@@ -108,7 +108,7 @@ impl<F: NavFilter> Flood<'_, F> {
             [navigator.rate(&navigator.ground_of(face.place, face.stored)).unwrap_or(0.0); 2];
         let way = navigator.map.way_of(&self.quest, &self.nodes, node, &face)?;
         let cost =
-            node.estimate - way.cost_to(None, rates) + way.cost_to(Some(point.plan()), rates);
+            node.estimate() - way.cost_to(None, rates) + way.cost_to(Some(point.plan()), rates);
         Some(cost * navigator.map.grid().subcell_size())
     }
 

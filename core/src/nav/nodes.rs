@@ -5,6 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::{map::Map, place::Place, way::PackedWay};
 use crate::{
     error::{Buffer, Error, Result},
+    math::max,
     memory::{Arena, Extent, Split},
     tile::TileCoord,
 };
@@ -25,19 +26,23 @@ pub(super) const FIRST_NODE: u16 = 0;
 #[repr(C)]
 pub(super) struct Node {
     pub(super) place: Place,
-    /// The cost of the way here, and on in a straight line to the goal.
-    pub(super) estimate: f32,
+    /// The cost of the way here, and on in a straight line to the goal. It is never negative, so
+    /// its sign bit says whether the node is closed.
+    estimate: f32,
     pub(super) way: PackedWay,
     pub(super) parent: u16,
-    /// Its place in the heap, or [`NO_NODE`] once it is closed.
-    heap_index: u16,
     next_in_bucket: u16,
 }
 
 impl Node {
     #[inline]
     pub(super) fn is_closed(&self) -> bool {
-        self.heap_index == NO_NODE
+        self.estimate.is_sign_negative()
+    }
+
+    #[inline]
+    pub(super) fn estimate(&self) -> f32 {
+        self.estimate.abs()
     }
 }
 
@@ -154,15 +159,17 @@ impl<'a> Nodes<'a> {
         way: PackedWay,
         parent: u16,
     ) -> Option<()> {
+        let estimate = max(estimate, 0.0);
         if let Some(node) = self.nodes.get_mut(usize::from(known)) {
             *node = Node { estimate, way, parent, ..*node };
-            let at = node.heap_index.into();
+            // This is rare enough, and the heap small enough, that no node keeps its place in it.
+            let at = self.heap.iter().take(self.open).position(|&open| open == known)?;
             return self.sift_up(known, at);
         }
         let (index, bucket) = (self.len as u16, self.bucket(place));
         let slot = self.nodes.get_mut(self.len)?;
         let next_in_bucket = core::mem::replace(self.buckets.get_mut(bucket)?, index);
-        *slot = Node { place, estimate, way, parent, heap_index: 0, next_in_bucket };
+        *slot = Node { place, estimate, way, parent, next_in_bucket };
         (self.len, self.open) = (self.len + 1, self.open + 1);
         self.sift_up(index, self.open - 1)
     }
@@ -187,7 +194,7 @@ impl<'a> Nodes<'a> {
         }
         self.sift_up(last, at)?;
         let node = self.nodes.get_mut(usize::from(best))?;
-        node.heap_index = NO_NODE;
+        node.estimate = -node.estimate;
         Some((best, *node))
     }
 
@@ -206,9 +213,7 @@ impl<'a> Nodes<'a> {
 
     #[inline]
     fn put(&mut self, index: u16, at: usize) -> Option<()> {
-        *self.heap.get_mut(at)? = index;
-        self.nodes.get_mut(usize::from(index))?.heap_index = at as u16;
-        Some(())
+        self.heap.get_mut(at).map(|slot| *slot = index)
     }
 
     #[inline]

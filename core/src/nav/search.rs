@@ -134,7 +134,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         let (rate, target) =
             (self.rate(&ground).unwrap_or(0.0), quest.target(&self.map, face.place));
         let way = self.map.way_of(quest, nodes, node, face)?;
-        let cost = node.estimate - way.cost_to(target, self.rates(quest, face.place, rate));
+        let cost = node.estimate() - way.cost_to(target, self.rates(quest, face.place, rate));
         let arrival = Arrival { index, ground, rate, way, cost };
         let came_from = nodes.get(node.parent).map_or(Place::NONE, |parent| parent.place);
         let (step, unit) = (self.map.corner_step(), self.map.grid().subcell_size());
@@ -155,12 +155,12 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
             else {
                 return;
             };
-            let (mut way, turned) = way.through(opening, target);
+            let (mut way, turned) = way.through(opening);
             let mut cost = cost + rate * turned + toll / unit;
             if new_rate != rate {
                 // A straight stretch has one rate, so a border between two counts as a corner.
-                let entry = way.entry(target);
-                (cost, way) = (cost + rate * way.corner.distance(entry), Way::from_point(entry));
+                let (entry, length) = way.entry(target);
+                (cost, way) = (cost + rate * length, Way::from_point(entry));
             }
             let estimate = cost + way.cost_to(target, self.rates(quest, crossing.into, new_rate));
             quest.offer(nodes, crossing.into, known, estimate, || way.pack(opening, step), index);
@@ -213,7 +213,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         let [link, beyond] = [node.place, far.place].map(|place| Ground::at(&self.map, place));
         if let Some((rate, toll)) = self.fare(&link?, &beyond?) {
             let cost =
-                node.estimate - self.guess_from(quest, far) + toll / self.map.grid().subcell_size();
+                node.estimate() - self.guess_from(quest, far) + toll / self.map.grid().subcell_size();
             let estimate = cost + self.estimate_from(quest, far, rate);
             quest.offer(
                 nodes,

@@ -1,117 +1,157 @@
 //! What a search knows of the way into a polygon: its last corner, and what that corner can see.
 //!
-//! A way is not bent at each opening, as is usual. It runs straight from its last corner for as
-//! long as that corner sees through the openings. So its length is nearly that of the taut path,
-//! whatever the sizes of the polygons, and the search can tell which side of an obstacle is shorter.
+//! A way is not bent at each opening, as is usual. It carries the tip of a funnel: its last corner,
+//! and the next vertex on each side that it would have to turn at. So its length is nearly that of
+//! the taut path, whatever the sizes of the polygons, and the search can tell which side of an
+//! obstacle is the shorter.
 
 use bytemuck::{Pod, Zeroable};
 
 use crate::math::{Vec2, clamp, max};
 
-/// In the units of one tile.
+/// In the units of one tile. Pairs are right and then left.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Way {
-    pub(super) corner: Vec2,
-    /// The right and left ends of the part of the polygon's entrance that the corner sees.
-    pub(super) window: [Vec2; 2],
+    corner: Vec2,
+    /// The corner sees between them. Each is an end of the entrance, or of an opening before it.
+    posts: [Vec2; 2],
+    entrance: [Vec2; 2],
 }
 
-/// A way in six bytes, from the entrance that it comes through. It is only rounded: the cost that a
-/// node keeps is not worked out from it, and nor is the path.
+/// A way in eight bytes, given its entrance. The rounding only affects which route is chosen.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct PackedWay {
     /// From the entrance's right end.
     corner: [i16; 2],
-    /// In 255ths of the entrance.
-    window: [u8; 2],
+    /// For each post, in 255ths: where its shadow ends on the entrance, and how far it is from the
+    /// corner to there.
+    posts: [[u8; 2]; 2],
 }
 
 impl Way {
     /// The way that starts at a point in the polygon, and so sees all of it.
     #[inline]
     pub(super) fn from_point(corner: Vec2) -> Self {
-        Self { corner, window: [corner; 2] }
+        Self { corner, posts: [corner; 2], entrance: [corner; 2] }
     }
 
     /// `step` is the length that the corner is rounded to.
     #[inline]
-    pub(super) fn pack(&self, entrance @ [right, _]: [Vec2; 2], step: f32) -> PackedWay {
-        let offset = self.corner - right;
+    pub(super) fn pack(&self, [right, left]: [Vec2; 2], step: f32) -> PackedWay {
+        let (offset, across) = (self.corner - right, left - right);
+        let in_255ths = |fraction: f32| (clamp(fraction, 0.0, 1.0) * 255.0 + 0.5) as u8;
+        let pack_post = |post: Vec2, end: Vec2, at_end: u8| {
+            let sight = post - self.corner;
+            if self.entrance[0] == self.entrance[1] {
+                [in_255ths(post.fraction_along([right, left])), 255]
+            } else if post == end {
+                [at_end, 255]
+            } else {
+                [sight.cross(offset) / sight.cross(across), sight.cross(across) / across.cross(offset)].map(in_255ths)
+            }
+        };
         // A corner too far back to store is brought nearer, along the line to it.
-        let offset =
-            offset * (1.0 / max(step, max(offset.x.abs(), offset.z.abs()) * (1.0 / 32_767.0)));
+        let steps = offset * (1.0 / max(step, max(offset.x.abs(), offset.z.abs()) * (1.0 / 32_767.0)));
         PackedWay {
-            corner: [offset.x, offset.z]
-                .map(|steps| (steps + 32_768.5) as u16 ^ 0x8000)
-                .map(u16::cast_signed),
-            window: self.window.map(|end| (end.fraction_along(entrance) * 255.0 + 0.5) as u8),
+            corner: [steps.x, steps.z].map(|steps| ((steps + 32_768.5) as u16 ^ 0x8000).cast_signed()),
+            posts: [pack_post(self.posts[0], right, 0), pack_post(self.posts[1], left, 255)],
         }
     }
 
     #[inline]
-    pub(super) fn unpack(packed: PackedWay, [right, left]: [Vec2; 2], step: f32) -> Self {
+    pub(super) fn unpack(packed: PackedWay, entrance @ [right, left]: [Vec2; 2], step: f32) -> Self {
         let [x, z] = packed.corner.map(f32::from);
-        let corner = right + Vec2 { x, z } * step;
-        let window = packed.window.map(|end| right.lerp(left, f32::from(end) / 255.0));
-        // A corner that is in line with its window, but for rounding, goes on from within it.
-        let is_behind = (window[0] - corner).cross(window[1] - corner) > 0.0;
-        if is_behind {
-            Self { corner, window }
-        } else {
-            Self::from_point(corner.nearest_on(window))
+        let (corner, fraction) = (right + Vec2 { x, z } * step, |part: u8| f32::from(part) / 255.0);
+        let lit = packed.posts.map(|[along, _]| right.lerp(left, fraction(along)));
+        let post = |lit: Vec2, [_, depth]: [u8; 2]| lit.lerp(corner, fraction(255 - depth.max(1)));
+        // A corner that is in line with its entrance, but for rounding, goes on from within it.
+        if (right - corner).cross(left - corner) <= 0.0 || packed.posts[0] == packed.posts[1] {
+            return Self::from_point(corner.nearest_on(lit));
         }
+        Self { corner, posts: [post(lit[0], packed.posts[0]), post(lit[1], packed.posts[1])], entrance }
+    }
+
+    /// Negative if a point is hidden by the right post.
+    #[inline]
+    fn inside_right(&self, point: Vec2) -> f32 {
+        (self.posts[0] - self.corner).cross(point - self.corner)
+    }
+
+    #[inline]
+    fn inside_left(&self, point: Vec2) -> f32 {
+        (point - self.corner).cross(self.posts[1] - self.corner)
+    }
+
+    /// Turns at a post. Returns the way from there, and how far that is.
+    #[inline]
+    fn turned_at(&self, post: Vec2) -> (Self, f32) {
+        let is_in_polygon = self.entrance.contains(&post);
+        let way = if is_in_polygon { Self::from_point(post) } else { Self { corner: post, posts: self.entrance, ..*self } };
+        (way, self.corner.distance(post))
+    }
+
+    /// A side's post, moved on along its line of sight until it sees a point that it hides. A way
+    /// round two vertices is then a little longer than the true one, and never shorter.
+    #[inline]
+    fn post_for(&self, side: usize, point: Vec2) -> Vec2 {
+        let ([post, end], sign) = if side == 0 { ([self.posts[0], self.entrance[0]], 1.0) } else { ([self.posts[1], self.entrance[1]], -1.0) };
+        let (sight, back) = (post - self.corner, end - point);
+        let (behind, closing) = ((end - post).cross(point - post) * sign, sight.cross(back) * sign);
+        if behind < 0.0 && closing > 0.0 { post + sight * (-behind / closing) } else { post }
     }
 
     /// Goes on through one of the polygon's openings. Returns the new way, and how far it is from
     /// the old corner to the new one.
-    ///
-    /// If only a part of the opening is seen, the way turns a corner if `target` lies that way.
     #[inline]
-    pub(super) fn through(&self, opening: [Vec2; 2], target: Option<Vec2>) -> (Self, f32) {
-        let (corner, [right, left]) = (self.corner, self.window);
-        // Each is negative for a point that is hidden on its side.
-        let inside_right = |point: Vec2| (right - corner).cross(point - corner);
-        let inside_left = |point: Vec2| (point - corner).cross(left - corner);
-        let ([near_right, far_right], [far_left, near_left]) =
-            (opening.map(inside_right), opening.map(inside_left));
-        let lean = target.map_or([0.0; 2], |target| [inside_right(target), inside_left(target)]);
-        let turn_at = |post: Vec2| (Self { corner: post, window: opening }, corner.distance(post));
-        if near_right < 0.0 && (far_right <= 0.0 || (lean[0] < 0.0 && lean[0] < lean[1])) {
-            return turn_at(right);
+    pub(super) fn through(&self, opening @ [right, left]: [Vec2; 2]) -> (Self, f32) {
+        let (mut way, mut length) = (*self, 0.0);
+        // At most, it turns at a post and then at an end of the entrance.
+        for _ in 0..2 {
+            let hides = [way.inside_right(right) < 0.0, way.inside_left(left) < 0.0];
+            let post = if way.inside_right(left) < 0.0 {
+                way.posts[0]
+            } else if way.inside_left(right) < 0.0 {
+                way.posts[1]
+            } else {
+                let posts = [if hides[0] { way.post_for(0, right) } else { right }, if hides[1] { way.post_for(1, left) } else { left }];
+                return (Self { corner: way.corner, posts, entrance: opening }, length);
+            };
+            let (turned, stretch) = way.turned_at(post);
+            (way, length) = (turned, length + stretch);
         }
-        if near_left < 0.0 && (far_left <= 0.0 || (lean[1] < 0.0 && lean[1] <= lean[0])) {
-            return turn_at(left);
-        }
-        let clip = |near: Vec2, far: Vec2, near_side: f32, far_side: f32| {
-            if near_side < 0.0 { near.lerp(far, near_side / (near_side - far_side)) } else { near }
+        (Self { corner: way.corner, posts: opening, entrance: opening }, length)
+    }
+
+    /// The point of the entrance that is best for going on to `target`, or with none the nearest;
+    /// and how far it is from the corner.
+    #[inline]
+    pub(super) fn entry(&self, target: Option<Vec2>) -> (Vec2, f32) {
+        let point = best_point(self.corner, self.entrance, target);
+        let post = match (self.inside_right(point) < 0.0, self.inside_left(point) < 0.0) {
+            (true, _) => self.posts[0],
+            (_, true) => self.posts[1],
+            _ => return (point, self.corner.distance(point)),
         };
-        let window = [
-            clip(opening[0], opening[1], near_right, far_right),
-            clip(opening[1], opening[0], near_left, far_left),
-        ];
-        (Self { corner, window }, 0.0)
+        let point = best_point(post, self.entrance, target);
+        (point, self.corner.distance(post) + post.distance(point))
     }
 
-    /// The point of the window that is best for going on to `target`, or with none, the nearest.
-    #[inline]
-    pub(super) fn entry(&self, target: Option<Vec2>) -> Vec2 {
-        let [start, end] = self.window;
-        let Some(target) = target else { return self.corner.nearest_on(self.window) };
-        let along = |point: Vec2| (point - start).dot(end - start);
-        // Taking no account of the side mirrors a target that is behind the window.
-        let away = |point: Vec2| (end - start).cross(point - start).abs();
-        let (near, far) = (away(self.corner), away(target) + 1.0);
-        let meets_at =
-            (along(self.corner) * far + along(target) * near) / ((near + far) * along(end));
-        start.lerp(end, clamp(meets_at, 0.0, 1.0))
-    }
-
-    /// The cost from the corner to the window at one rate, and on to `target` at another.
+    /// The cost from the corner to the entrance at one rate, and on to `target` at another.
     #[inline]
     pub(super) fn cost_to(&self, target: Option<Vec2>, [rate, rate_after]: [f32; 2]) -> f32 {
-        let entry = self.entry(target);
-        rate * self.corner.distance(entry)
-            + target.map_or(0.0, |target| rate_after * entry.distance(target))
+        let (entry, length) = self.entry(target);
+        rate * length + target.map_or(0.0, |target| rate_after * entry.distance(target))
     }
+}
+
+/// The point of an opening that makes the way from `from` through it to `target` shortest.
+#[inline]
+fn best_point(from: Vec2, opening @ [start, end]: [Vec2; 2], target: Option<Vec2>) -> Vec2 {
+    let Some(target) = target else { return from.nearest_on(opening) };
+    let along = |point: Vec2| (point - start).dot(end - start);
+    // Taking no account of the side mirrors a target that is behind the opening.
+    let away = |point: Vec2| (end - start).cross(point - start).abs();
+    let (near, far) = (away(from), away(target) + 1.0);
+    start.lerp(end, clamp((along(from) * far + along(target) * near) / ((near + far) * along(end)), 0.0, 1.0))
 }

@@ -62,6 +62,12 @@ impl Shortest {
         [point.x, point.z].map(|at| f64::from(at) / self.cell)
     }
 
+    /// Whether rounding to `f32` has left a point on its own side of its polygon's openings.
+    fn is_inside(&self, point: &NavPoint) -> bool {
+        let openings = &self.openings[self.indices[&point.polygon]];
+        openings.iter().all(|&([right, left], _)| turn(self.in_cells(point.position), right, left) > 0.01 * distance(right, left))
+    }
+
     /// Calls `visit` with each polygon that can be seen into from `eye`, and a test of its points.
     fn look(&self, eye: Point, home: usize, mut visit: impl FnMut(usize, &dyn Fn(Point) -> bool)) {
         let mut cones = vec![(home, None::<[Point; 2]>)];
@@ -125,19 +131,20 @@ impl Shortest {
 
 /// By what fraction the paths between random points are longer than the shortest, in order. It also
 /// checks that none is shorter, and that just the same pairs are reachable.
-pub(crate) fn excess(navmesh: &LoadedNavMesh, starts: u64, goals_each: u64) -> Vec<f64> {
+pub(crate) fn excess(navmesh: &LoadedNavMesh, starts: usize, goals_each: usize) -> Vec<f64> {
     let (shortest, mut excess) = (Shortest::new(navmesh), Vec::new());
-    // Each is snapped as a path's end is, since a point can lie on two polygons.
-    let point = |seed| navmesh.nearest(navmesh.navigator().random_point(seed).unwrap().position, [0.1; 3]).unwrap().unwrap();
-    for start in 0..starts {
-        let from = point(start);
-        let goals: Vec<NavPoint> = (0..goals_each).map(|goal| point(starts + start * goals_each + goal)).collect();
+    let mut points = (0..).map(|seed| navmesh.navigator().random_point(seed).unwrap()).filter(|point| shortest.is_inside(point));
+    for _ in 0..starts {
+        let from = points.next().unwrap();
+        let goals: Vec<NavPoint> = points.by_ref().take(goals_each).collect();
         for (goal, least) in goals.iter().zip(shortest.lengths(&from, &goals)) {
             let route = route(navmesh, from.position, goal.position);
             assert_eq!(route.status == PathStatus::Complete, least.is_finite(), "{from:?} to {goal:?}");
             if least.is_finite() {
-                assert!(plan_length(&route.points) > least - 2e-3, "{route:?} is under {least}");
-                excess.push((plan_length(&route.points) - 1e-3) / least - 1.0);
+                // Each point is rounded to `f32`, and each end to a thousandth of a cell.
+                let rounding = 1e-3 + route.points.iter().map(|point| f64::from(2.0 * f32::EPSILON * point.length())).sum::<f64>();
+                assert!(plan_length(&route.points) > least - rounding, "{route:?} is under {least}");
+                excess.push((plan_length(&route.points) / least - 1.0).max(0.0));
             }
         }
     }

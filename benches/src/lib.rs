@@ -215,7 +215,7 @@ pub fn criterion() -> Criterion {
 }
 
 /// Whether this is `cargo bench`, and not a smoke run by `cargo test`.
-fn is_timing() -> bool {
+pub fn is_timing() -> bool {
     env::args().any(|argument| argument == "--bench")
         && !env::args().any(|argument| argument == "--test")
 }

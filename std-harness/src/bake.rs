@@ -9,14 +9,19 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use indicatif::ProgressBar;
 use trailcast::{
-    BakeError, Baker, Buffer, Error, Grid, Limit, Settings, Source, Tile, TileCoord, TileRange,
-    TileSet, Vec3,
+    BakeError, Baker, Buffer, Error, Grid, Ground, Limit, NavFilter, NavPoint, Settings, Source,
+    Tile, TileCoord, TileRange, TileSet, Vec3,
 };
 
-use crate::level::Level;
+use crate::{
+    level::Level,
+    markup::Markup,
+    read::{LoadedNavMesh, load_all},
+    site::Site,
+};
 
 /// A baker's own struct, which scratch figures count.
 pub const BAKER_BYTES: usize = size_of::<Baker<Vec<u8>>>();
@@ -47,11 +52,30 @@ pub struct Baked {
     pub scratch_peak_bytes: usize,
     /// From the level's triangles to the finished set.
     pub time: Duration,
+    /// The ids of the links that have an end with no ground.
+    pub loose_links: Vec<u32>,
 }
 
-/// Bakes a level. With a tile size of 0 and no bounds, the bounds are the level's.
+/// Bakes a level with no markup.
 pub fn bake(level: &Level, settings: &Settings, options: &Options) -> Result<Baked> {
+    bake_site(&Site::new(level, &Markup::default())?, settings, options)
+}
+
+/// Bakes a level with its markup.
+pub fn bake_site(site: &Site<'_>, settings: &Settings, options: &Options) -> Result<Baked> {
+    let mut baked = bake_everything(site, settings, options)?;
     let started = Instant::now();
+    if !site.markup.links.is_empty() || !site.markup.keep_reachable.is_empty() {
+        let navmesh = load_all(baked.set.clone())?;
+        let ids = baked.set.links().map(|link| link.id);
+        baked.loose_links = ids.filter(|&id| navmesh.link_ends(id).contains(&None)).collect();
+        baked.set = keep_reachable(&navmesh, &site.markup.keep_reachable)?.unwrap_or(baked.set);
+    }
+    Ok(Baked { time: baked.time + started.elapsed(), ..baked })
+}
+
+/// With a tile size of 0 and no bounds, the bounds are the level's.
+pub(crate) fn settings_for(level: &Level, settings: &Settings) -> Result<Settings> {
     let mut settings = *settings;
     if settings.bounds.is_none() {
         check_reach(level, &settings)?;
@@ -59,13 +83,61 @@ pub fn bake(level: &Level, settings: &Settings, options: &Options) -> Result<Bak
     if settings.tile_cells == 0 {
         settings.bounds = settings.bounds.or_else(|| Some(level.bounds()));
     }
+    Ok(settings)
+}
+
+/// The point of a navmesh that a path from `point` would start at.
+pub(crate) fn snap(navmesh: &LoadedNavMesh, point: Vec3) -> trailcast::Result<Option<NavPoint>> {
+    let grid = navmesh.grid();
+    navmesh.nearest(point, (grid.up().vector() + 1.0) * grid.agent_height())
+}
+
+/// Only what can be reached from the points, if there are any.
+pub(crate) fn keep_reachable(
+    navmesh: &LoadedNavMesh,
+    points: &[Vec3],
+) -> Result<Option<TileSet<Vec<u8>>>> {
+    if points.is_empty() {
+        return Ok(None);
+    }
+    let on_mesh = |&Vec3 { x, y, z }: &Vec3| {
+        snap(navmesh, Vec3 { x, y, z })?.with_context(|| format!("the point to keep, {x},{y},{z}, is not on the navmesh; `trailcast explain` without it says why"))
+    };
+    let (points, navigator) =
+        (points.iter().map(on_mesh).collect::<Result<Vec<_>>>()?, navmesh.navigator_with(Anywhere));
+    let mut scratch = vec![0; navigator.reachable_scratch_bytes()];
+    Ok(Some(navigator.write_reachable(
+        &points,
+        &mut scratch,
+        vec![0; navigator.reachable_set_bytes()],
+    )?))
+}
+
+/// A link that is shut now may be opened at run time.
+struct Anywhere;
+
+impl NavFilter for Anywhere {
+    fn passes(&self, _: &Ground<'_>) -> bool {
+        true
+    }
+}
+
+/// Bakes every tile, whether or not it can be reached.
+pub(crate) fn bake_everything(
+    site: &Site<'_>,
+    settings: &Settings,
+    options: &Options,
+) -> Result<Baked> {
+    let started = Instant::now();
+    let settings = settings_for(site.level, settings)?;
     let grid = settings.grid()?;
-    let (coords, mesh) = (tiles_under(level, &grid)?, level.mesh()?);
+    let coords = tiles_under(site.level, &grid)?;
+    options.progress.reset();
     options.progress.set_length(coords.len() as u64);
 
     let threads = if options.threads == 0 { rayon::current_num_threads() } else { options.threads };
     let queue = Queue { coords: &coords, next: AtomicUsize::new(0), tiles: Mutex::default() };
-    let drain = || queue.drain(&mesh, &settings, options);
+    let drain = || queue.drain(site, &settings, options);
     let peaks = match threads.min(coords.len()).min(256) {
         0 | 1 => vec![drain()],
         threads => {
@@ -83,9 +155,15 @@ pub fn bake(level: &Level, settings: &Settings, options: &Options) -> Result<Bak
     let stored = queue.tiles.into_inner()?;
     let tiles =
         stored.iter().map(|bytes| Tile::from_bytes(bytes)).collect::<Result<Vec<_>, _>>()?;
-    let set = TileSet::write(&grid, &tiles, &[], vec![0; TileSet::bytes_for(&tiles, &[])])?;
+    let links = site.markup.links_on(&grid);
+    let set = TileSet::write(&grid, &tiles, &links, vec![0; TileSet::bytes_for(&tiles, &links)])?;
     let scratch_peak_bytes = BAKER_BYTES + peaks.into_iter().flatten().max().unwrap_or(0);
-    Ok(Baked { set, scratch_peak_bytes, time: started.elapsed() })
+    Ok(Baked {
+        set,
+        scratch_peak_bytes,
+        time: site.time + started.elapsed(),
+        loose_links: Vec::new(),
+    })
 }
 
 /// No tile lies beyond the grid's reach, so nothing else would notice geometry out there.

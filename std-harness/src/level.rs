@@ -10,6 +10,8 @@ pub struct Level {
     pub vertices: Vec<[f32; 3]>,
     /// Each has at least one triangle. An object's place here is its shape's id.
     pub objects: Vec<Object>,
+    /// The names of the materials that any triangle has.
+    pub materials: Vec<String>,
 }
 
 /// One shape of a level.
@@ -21,6 +23,24 @@ pub struct Object {
     pub parent: Option<String>,
     /// Indices into [`Level::vertices`].
     pub triangles: Vec<[u32; 3]>,
+    /// Where the material changes: a triangle's place, and the place in [`Level::materials`] of the
+    /// material from there on. The first triangles may have none.
+    pub material_changes: Vec<(usize, Option<usize>)>,
+}
+
+impl Object {
+    /// Its own name, and its parent's.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.parent.iter().chain([&self.name]).map(String::as_str)
+    }
+
+    /// Its triangles, in runs that have one material or none.
+    pub fn runs(&self) -> impl Iterator<Item = (Option<usize>, &[[u32; 3]])> {
+        let starts = [(0, None)].into_iter().chain(self.material_changes.iter().copied());
+        let ends =
+            self.material_changes.iter().map(|&(start, _)| start).chain([self.triangles.len()]);
+        starts.zip(ends).map(|((start, material), end)| (material, &self.triangles[start..end]))
+    }
 }
 
 impl Level {

@@ -6,8 +6,11 @@
 pub mod bake;
 pub mod cli;
 mod diagnose;
+mod explain;
 pub mod level;
+pub mod markup;
 pub mod read;
 pub mod render;
 pub mod sample;
+pub mod site;
 mod write;

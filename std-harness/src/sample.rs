@@ -156,7 +156,7 @@ impl Builder {
     /// A closed skin over convex rings, which go from the bottom up and run anticlockwise from
     /// above.
     fn loft<const CORNERS: usize>(&mut self, rings: &[[Vec3; CORNERS]]) {
-        let Level { vertices, objects } = &mut self.level;
+        let Level { vertices, objects, .. } = &mut self.level;
         let (first, top) = (vertices.len(), rings.len() - 1);
         vertices.extend(rings.as_flattened().iter().map(|corner| corner.to_array()));
         let at = |ring: usize, corner: usize| (first + ring * CORNERS + corner % CORNERS) as u32;

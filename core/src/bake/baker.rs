@@ -204,6 +204,7 @@ impl<S: StorageMut> Baker<S> {
 
     /// Checks a volume, and returns the tiles that it can affect.
     pub(crate) fn tiles_marked(&self, volume: &Volume<'_>) -> Result<TileRange> {
+        volume.check(self.rules.grid.up())?;
         Ok(volume.reach(&self.rules)?.map_or(TileRange::EMPTY, |reach| self.tiles_reached(&reach)))
     }
 

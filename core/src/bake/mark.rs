@@ -61,11 +61,15 @@ impl MarkAreas {
             return Ok(true);
         }
 
+        if self.done == 0 {
+            volume.check(grid.up())?;
+            shop.meter.charge(volume.cost().pow(2) / 2);
+        }
         let mark = Mark { area: volume.area.id().into(), tag: volume.tag };
         let kind = self.kind_for(mark, shop)?;
         let (columns, spans, marks) =
             (self.field.columns, self.field.spans, self.field.marks).split(shop.bytes);
-        while self.done < total && shop.meter.has_room() {
+        while self.done < total && (self.done == 0 || shop.meter.has_room()) {
             let index =
                 (z.start + self.done / x.len()) * frame.width + x.start + self.done % x.len();
             let spans = &mut spans[column(columns, index)];

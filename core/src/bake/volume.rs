@@ -70,6 +70,32 @@ impl<'a> Volume<'a> {
         Self { is_grown: true, ..self }
     }
 
+    /// Says whether a baker with this up axis would take it.
+    ///
+    /// # Errors
+    /// It isn't finite, a size is negative, or a prism's outline isn't convex with 3 to 32 points.
+    pub fn check(&self, up: UpAxis) -> Result<()> {
+        self.bounds(up)?;
+        let Form::Prism { outline, .. } = self.form else { return Ok(()) };
+        let plan = || outline.iter().map(|&point| Vec2::of(up.to_y_up(point)));
+        let size = Aabb::around(outline.iter().copied());
+        // Points that are meant to be in line may be a little out of it.
+        let slack = 1e-3 * size.size().max_element() + 4.0 * f32::EPSILON * size.reach();
+        let faces_inwards = |sense: f32| {
+            let mut edges = plan().zip(plan().cycle().skip(1));
+            edges.all(|(from, to)| {
+                plan().all(|point| {
+                    sense * (to - from).cross(point - from) >= -slack * from.distance(to)
+                })
+            })
+        };
+        require(
+            faces_inwards(1.0) || faces_inwards(-1.0),
+            "a prism's outline",
+            "convex; cut it into several",
+        )
+    }
+
     /// How far beyond its outline the middle of a cell that it marks may be.
     fn margin(&self, rules: &Rules) -> f32 {
         let to_cells_edge = if rules.is_strict { core::f32::consts::FRAC_1_SQRT_2 } else { 0.5 };

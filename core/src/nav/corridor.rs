@@ -240,7 +240,7 @@ impl<S: Storage> Corridor<S> {
         navigator: &Navigator<'_, impl NavFilter>,
         corners: &'w mut [Waypoint],
     ) -> Result<Waypoints<'w>> {
-        navigator.map.waypoints(&self.route(), Markers::None, true, corners)
+        navigator.write_waypoints(&self.route(), Markers::None, true, corners)
     }
 
     /// Whether it has a route that can still be followed: no tile or link of it has changed, and no

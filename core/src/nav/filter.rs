@@ -55,7 +55,13 @@ impl<'a> Ground<'a> {
         }
     }
 
-    /// The polygon, with its tag and its corners, unless this is a link.
+    /// A polygon's tag. A link's is 0.
+    #[inline]
+    pub fn tag(&self) -> u32 {
+        if let Kind::Polygon(polygon) = self.kind { polygon.tag } else { 0 }
+    }
+
+    /// The polygon, with its corners and its surface, unless this is a link.
     pub fn polygon(&self) -> Option<Polygon<'a>> {
         self.map.face(self.place).map(|face| face.polygon())
     }

@@ -23,61 +23,58 @@ pub(super) fn turn(a: Plan, b: Plan, c: Plan) -> i64 {
     ((b[1] - a[1]).wrapping_mul(c[0] - a[0])).wrapping_sub((b[0] - a[0]).wrapping_mul(c[1] - a[1]))
 }
 
-/// A point at which the way enters one of the leg's polygons: the start, or an end of an opening.
+/// A point at which the way enters one of the leg's polygons, or after the last, ends.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Post {
     pub(super) plan: Plan,
     /// That polygon's place in the leg.
     pub(super) enters: usize,
-    /// Whether it is the opening's left end.
-    pub(super) is_left: bool,
+    /// If it is an end of the opening: 0 for the right, or 1.
+    pub(super) side: Option<usize>,
+    /// Whether it is a pin at which the way doesn't turn after all.
+    pub(super) is_straight: bool,
+}
+
+impl Post {
+    /// One that is not an end of an opening.
+    pub(super) fn free(plan: Plan, enters: usize) -> Self {
+        Self { plan, enters, side: None, is_straight: false }
+    }
 }
 
 impl Map<'_> {
-    pub(super) fn plan_of(&self, leg: &Leg<'_>, anchor: &Anchor) -> Plan {
+    fn plan_of(&self, leg: &Leg<'_>, anchor: &Anchor) -> Plan {
         let [x, z] = self.corner(anchor.place, leg.start.place);
         [x + (anchor.local.x + 0.5) as i64, z + (anchor.local.z + 0.5) as i64]
     }
 
     pub(super) fn first_post(&self, leg: &Leg<'_>) -> Post {
-        Post { plan: self.plan_of(leg, &leg.start), enters: 0, is_left: false }
+        Post::free(self.plan_of(leg, &leg.start), 0)
     }
 
-    /// The corner after `apex`, unless the way goes straight on to the leg's end.
-    pub(super) fn next_corner(&self, leg: &Leg<'_>, apex: Post) -> Result<Option<Post>> {
+    pub(super) fn last_post(&self, leg: &Leg<'_>) -> Post {
+        Post::free(self.plan_of(leg, &leg.end), leg.polygons.len())
+    }
+
+    /// The corner after `apex`, unless the way goes straight on to `stop`.
+    pub(super) fn next_corner(
+        &self,
+        leg: &Leg<'_>,
+        apex: Post,
+        stop: Post,
+    ) -> Result<Option<Post>> {
         let mut sides = [apex; 2];
-        for enters in apex.enters + 1..leg.polygons.len() {
+        for enters in apex.enters + 1..stop.enters {
             let opening = self.entrance(leg, enters)?;
-            // A start that is on an opening, but for rounding, is as good as through it.
+            // An apex that is on an opening, but for rounding, is as good as through it.
             let is_passed =
-                sides.iter().all(|side| side.enters == 0) && touches(opening, apex.plan);
+                sides.iter().all(|side| side.enters == apex.enters) && touches(opening, apex.plan);
             if !is_passed && let Some(corner) = narrow(apex.plan, &mut sides, opening, enters) {
                 return Ok(Some(corner));
             }
         }
-        let end = [self.plan_of(leg, &leg.end); 2];
-        Ok(narrow(apex.plan, &mut sides, end, leg.polygons.len()))
-    }
-
-    /// Calls `visit` with each corner between a leg's ends and its position with y up, for as long
-    /// as it returns `Some`. Returns whether it always did.
-    pub(super) fn pull_string(
-        &self,
-        leg: &Leg<'_>,
-        mut visit: impl FnMut(Post, Vec3) -> Option<()>,
-    ) -> Result<bool> {
-        let (mut apex, end) = (self.first_post(leg), self.plan_of(leg, &leg.end));
-        while let Some(corner) = self.next_corner(leg, apex)? {
-            let position =
-                self.position_of(leg, corner.enters, corner.plan.map(|units| (units, 0.0)))?;
-            let is_end = corner.plan == end
-                && 2.0 * (position.y - leg.end.position.y).abs() < self.grid().agent_height;
-            if !is_end && visit(corner, position).is_none() {
-                return Ok(false);
-            }
-            apex = corner;
-        }
-        Ok(true)
+        Ok(narrow(apex.plan, &mut sides, [stop.plan; 2], stop.enters)
+            .filter(|corner| corner.enters < stop.enters))
     }
 
     /// The right and left ends of the opening by which a leg enters one of its polygons.
@@ -128,13 +125,13 @@ fn narrow(
         if turn(apex, left.plan, new_right) > 0 {
             return Some(*left);
         }
-        *right = Post { plan: new_right, enters, is_left: false };
+        *right = Post { side: Some(0), ..Post::free(new_right, enters) };
     }
     if turn(apex, left.plan, new_left) <= 0 {
         if turn(apex, right.plan, new_left) < 0 {
             return Some(*right);
         }
-        *left = Post { plan: new_left, enters, is_left: true };
+        *left = Post { side: Some(1), ..Post::free(new_left, enters) };
     }
     None
 }

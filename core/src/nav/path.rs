@@ -150,7 +150,7 @@ impl<F: NavFilter> Navigator<'_, F> {
         for leg in self.map.legs(start, polygons.of(scratch), end) {
             let leg = leg?;
             is_whole = push(leg.start.position).is_some()
-                && self.map.pull_string(&leg, |_, corner| push(corner))?
+                && self.pull_string(&leg, &mut push)?
                 && push(leg.end.position).is_some();
         }
         let status = if is_whole { status } else { PathStatus::OutputFull };

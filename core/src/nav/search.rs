@@ -159,7 +159,8 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
             let mut cost = cost + rate * turned + toll / unit;
             if new_rate != rate {
                 // A straight stretch has one rate, so a border between two counts as a corner.
-                let (entry, length) = way.entry(target);
+                let (entry, length) =
+                    way.entry(target, [rate, self.rates(quest, crossing.into, new_rate)[1]]);
                 (cost, way) = (cost + rate * length, Way::from_point(entry));
             }
             let estimate = cost + way.cost_to(target, self.rates(quest, crossing.into, new_rate));
@@ -212,8 +213,8 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         let far = self.map.far_end(node.place)?;
         let [link, beyond] = [node.place, far.place].map(|place| Ground::at(&self.map, place));
         if let Some((rate, toll)) = self.fare(&link?, &beyond?) {
-            let cost =
-                node.estimate() - self.guess_from(quest, far) + toll / self.map.grid().subcell_size();
+            let cost = node.estimate() - self.guess_from(quest, far)
+                + toll / self.map.grid().subcell_size();
             let estimate = cost + self.estimate_from(quest, far, rate);
             quest.offer(
                 nodes,

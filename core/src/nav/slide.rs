@@ -5,8 +5,6 @@ use super::{
     NavFilter, NavPoint, Navigator, PolygonRef, Polygons,
     map::Face,
     navigator::{Anchor, BROKEN},
-    nearest::closest_on_outline,
-    place::Place,
     walk::Course,
 };
 use crate::{
@@ -40,68 +38,75 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         let (course, mut visited) = (self.course(from, to.into())?, Polygons::new(polygons));
         let stop = self.cast(&course, &mut visited).ok_or(BROKEN)?;
         let end = if stop.barrier.is_some() {
-            self.slide(&course, stop.end.place, &mut visited)
+            self.slide(&course, &stop.end, &mut visited)
         } else {
             Some(stop.end)
         };
         Ok((self.map.point(&end.ok_or(BROKEN)?), visited))
     }
 
-    fn slide(&self, course: &Course, place: Place, visited: &mut Polygons<'_>) -> Option<Anchor> {
-        let mut face = self.map.face(place)?;
+    fn slide(&self, course: &Course, stop: &Anchor, visited: &mut Polygons<'_>) -> Option<Anchor> {
+        let nearest_in = |face: &Face<'_>| self.map.nearest_along(course, face, course.target);
+        let mut face = self.map.face(stop.place)?;
+        // A ray that stops at a vertex can slide along either of its walls.
+        let (stop, least) = (
+            stop.plan() + self.map.offset(stop.place, course.home),
+            nearest_in(&face).distance(course.target),
+        );
+        let is_nearer =
+            |other: &Face<'_>| nearest_in(other).distance(course.target) < least - course.slack;
+        face = self.go_round(course, &face, stop, visited, is_nearer).unwrap_or(face);
         for _ in 0..self.map.polygon_count() {
-            let offset = self.map.offset(face.place, course.home);
-            let Some(nearest) = closest_on_outline(face.stored, course.target - offset) else {
-                return Some(course.arrival(&face, offset));
-            };
-            match [0, 1]
-                .into_iter()
-                .find_map(|side| self.nearer_around(course, face, nearest + offset, side, visited))
-            {
-                Some(nearer) => face = nearer,
-                None => break,
+            let nearest = nearest_in(&face);
+            if nearest == course.target {
+                return Some(course.arrival(&face, self.map.offset(face.place, course.home)));
             }
+            // Each polygon around holds that point, so any other nearest point of one is nearer.
+            let is_nearer =
+                |other: &Face<'_>| nearest_in(other).distance(nearest) > 2.0 * course.slack;
+            let Some(nearer) = self.go_round(course, &face, nearest, visited, is_nearer) else {
+                break;
+            };
+            face = nearer;
         }
         Some(Anchor::nearest_in(&face, course.target - self.map.offset(face.place, course.home)))
     }
 
-    /// Goes one way round a point of a polygon's outline, until a polygon comes nearer to the target
-    /// than that point. `side` is the end of an opening that the point may not be at.
-    fn nearer_around(
+    /// Goes round a point of a polygon's outline, one way and then the other, up to the first
+    /// polygon that is wanted.
+    pub(super) fn go_round(
         &self,
         course: &Course,
-        mut face: Face<'a>,
+        first: &Face<'a>,
         point: Vec2,
-        side: usize,
         visited: &mut Polygons<'_>,
+        is_wanted: impl Fn(&Face<'a>) -> bool,
     ) -> Option<Face<'a>> {
-        let (first, before, mut previous) = (face.place, visited.len, Place::NONE);
-        for _ in 0..MAX_FAN {
-            let (local, mut next) = (point - self.map.offset(face.place, course.home), None);
-            let is_at = |other: Vec2| other.distance(local) <= course.slack;
-            for edge in face.stored.edges() {
-                self.for_each_passage(&face, &edge, |crossing| {
-                    let opening = crossing.opening();
-                    let is_onward = crossing.into != previous
-                        && crossing.into != first
-                        && !opening.get(side).copied().is_some_and(is_at);
-                    if is_onward && is_at(local.nearest_on(opening)) {
-                        next = Some(crossing.into);
-                    }
-                });
+        let before = visited.len;
+        for side in 0..2 {
+            let (mut face, mut previous) = (*first, first.place);
+            for _ in 0..MAX_FAN {
+                let (local, mut next) = (point - self.map.offset(face.place, course.home), None);
+                let is_at = |other: Vec2| other.distance(local) <= course.slack;
+                for edge in face.stored.edges() {
+                    self.for_each_passage(&face, &edge, |crossing| {
+                        let opening = crossing.opening();
+                        let is_onward = ![previous, first.place].contains(&crossing.into)
+                            && !opening.get(side).copied().is_some_and(is_at);
+                        if is_onward && is_at(local.nearest_on(opening)) {
+                            next = Some(crossing.into);
+                        }
+                    });
+                }
+                let Some(next) = next.and_then(|next| self.map.face(next)) else { break };
+                (previous, face) = (face.place, next);
+                visited.push_with(|| self.map.reference(face.place));
+                if is_wanted(&face) {
+                    return Some(face);
+                }
             }
-            let Some(next) = next.and_then(|next| self.map.face(next)) else { break };
-            (previous, face) = (face.place, next);
-            visited.push_with(|| self.map.reference(face.place));
-            // The polygon holds the point, so any other nearest point of it is nearer.
-            let offset = self.map.offset(face.place, course.home);
-            let nearest = closest_on_outline(face.stored, course.target - offset)
-                .unwrap_or(course.target - offset);
-            if nearest.distance(point - offset) > 2.0 * course.slack {
-                return Some(face);
-            }
+            visited.len = before;
         }
-        visited.len = before;
         None
     }
 }

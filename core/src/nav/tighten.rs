@@ -8,6 +8,7 @@ use core::ops::Range;
 
 use super::{
     Ground, NavFilter, Navigator, PolygonRef,
+    bends::Pull,
     funnel::Post,
     navigator::Anchor,
     route::{Leg, Trail},
@@ -38,7 +39,7 @@ impl<F: NavFilter> Navigator<'_, F> {
     ) -> Result<()> {
         let mut first = 0;
         loop {
-            // Only tiles that are damaged need the bound.
+            // The bound is for damaged tiles, and for pins that move as the route does.
             for _ in 0..trail.len + MAX_FAN {
                 if !self.flip_corners(start, trail, first, end, corners)? {
                     break;
@@ -64,15 +65,15 @@ impl<F: NavFilter> Navigator<'_, F> {
     ) -> Result<bool> {
         let mut leg =
             self.map.leg(start, trail.polygons().get(first..).unwrap_or_default(), end)?;
-        let (mut apex, mut has_flipped) = (self.map.first_post(&leg), false);
+        let (mut pull, mut has_flipped) = (Pull::from(self.map.first_post(&leg)), false);
         for _ in 0..corners {
-            let Some(corner) = self.map.next_corner(&leg, apex)? else { break };
-            apex = corner;
+            let Some(corner) = self.next_bend(&leg, &mut pull)? else { break };
             if let Some(Flip { old, new }) = self.flip(&leg, corner) {
                 trail.splice(first + old.start..first + old.end, &new)?;
                 leg =
                     self.map.leg(start, trail.polygons().get(first..).unwrap_or_default(), end)?;
-                (apex.enters, has_flipped) = (old.start + new.len() - 1, true);
+                (pull, has_flipped) =
+                    (Pull::from(Post { enters: old.start + new.len() - 1, ..corner }), true);
             }
         }
         Ok(has_flipped)
@@ -80,7 +81,7 @@ impl<F: NavFilter> Navigator<'_, F> {
 
     /// The other way round a corner, if it is open and costs no more.
     fn flip(&self, leg: &Leg<'_>, corner: Post) -> Option<Flip> {
-        let (map, side) = (&self.map, usize::from(corner.is_left));
+        let (map, side) = (&self.map, corner.side?);
         let mut first = corner.enters.checked_sub(1)?;
         while first > 0 && map.entrance(leg, first).ok()?.get(side) == Some(&corner.plan) {
             first -= 1;

@@ -6,7 +6,7 @@
 use super::{
     NavFilter, NavPoint, Navigator, PolygonRef, Polygons, Wall,
     crossings::Crossing,
-    map::Face,
+    map::{Face, Map},
     navigator::{Anchor, BROKEN},
     nearest::closest_on_outline,
     place::Place,
@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    math::{Vec2, Vec3, clamp, max},
+    math::{Vec2, Vec3, clamp, max, min},
     tile::{Edge, Point},
 };
 
@@ -75,6 +75,18 @@ impl Course {
     pub(super) fn arrival(&self, face: &Face<'_>, offset: Vec2) -> Anchor {
         let anchor = Anchor::nearest_in(face, self.target - offset);
         Anchor { position: Vec3 { y: anchor.position.y, ..self.position }, ..anchor }
+    }
+}
+
+impl Map<'_> {
+    /// The point of a polygon that is nearest to another, both in a course's units.
+    pub(super) fn nearest_along(&self, course: &Course, face: &Face<'_>, point: Vec2) -> Vec2 {
+        let offset = self.offset(face.place, course.home);
+        closest_on_outline(face.stored, point - offset).map_or(point, |nearest| nearest + offset)
+    }
+
+    fn holds(&self, course: &Course, face: &Face<'_>, point: Vec2) -> bool {
+        self.nearest_along(course, face, point).distance(point) <= course.slack
     }
 }
 
@@ -149,7 +161,8 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
     }
 
     pub(super) fn cast(&self, course: &Course, visited: &mut Polygons<'_>) -> Option<Stop> {
-        let mut entry = Entry { place: course.home, travelled: 0.0, cost: 0.0, visited: 0 };
+        let place = self.first_polygon(course, visited)?;
+        let mut entry = Entry { place, travelled: 0.0, cost: 0.0, visited: visited.len - 1 };
         // The way not taken, which is of use against a wall that is no farther than `fork_limit`.
         let (mut fork, mut fork_limit) = (None, f32::NEG_INFINITY);
         // Only tiles that are damaged need the bound.
@@ -184,18 +197,13 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
                         Some(Meeting::Leaves(limit) | Meeting::Follows(limit))
                             if limit > fork_limit + course.slack =>
                         {
-                            (fork, fork_limit) =
-                                (enter(crate::math::min(limit, course.length)), limit);
+                            (fork, fork_limit) = (enter(min(limit, course.length)), limit);
                         }
                         _ => {}
                     }
                 });
             }
-            let holds_target = || {
-                let target = course.target - offset;
-                closest_on_outline(face.stored, target)
-                    .is_none_or(|near| near.distance(target) <= course.slack)
-            };
+            let holds_target = || self.map.holds(course, &face, course.target);
             if exit.0 >= course.length - course.slack || (next.is_none() && holds_target()) {
                 let (end, travelled) = (course.arrival(&face, offset), course.length);
                 return Some(Stop {
@@ -219,6 +227,27 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
             }
         }
         None
+    }
+
+    /// A ray that starts at a vertex may head into any of the polygons around it.
+    fn first_polygon(&self, course: &Course, visited: &mut Polygons<'_>) -> Option<Place> {
+        let (home, ahead) = (
+            self.map.face(course.home)?,
+            course.origin + course.heading * min(course.length, 16.0 * course.slack),
+        );
+        visited.push_with(|| self.map.reference(course.home));
+        let is_at_vertex = home
+            .stored
+            .corners
+            .iter()
+            .any(|corner| corner.to_vec2().distance(course.origin) <= course.slack);
+        if !is_at_vertex || self.map.holds(course, &home, ahead) {
+            return Some(course.home);
+        }
+        let around = self.go_round(course, &home, course.origin, visited, |face| {
+            self.map.holds(course, face, ahead)
+        });
+        Some(around.map_or(course.home, |face| face.place))
     }
 
     /// The wall at a point of a polygon's outline. At a corner, it is one that faces the course.

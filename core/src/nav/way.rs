@@ -48,19 +48,29 @@ impl Way {
             } else if post == end {
                 [at_end, 255]
             } else {
-                [sight.cross(offset) / sight.cross(across), sight.cross(across) / across.cross(offset)].map(in_255ths)
+                [
+                    sight.cross(offset) / sight.cross(across),
+                    sight.cross(across) / across.cross(offset),
+                ]
+                .map(in_255ths)
             }
         };
         // A corner too far back to store is brought nearer, along the line to it.
-        let steps = offset * (1.0 / max(step, max(offset.x.abs(), offset.z.abs()) * (1.0 / 32_767.0)));
+        let steps =
+            offset * (1.0 / max(step, max(offset.x.abs(), offset.z.abs()) * (1.0 / 32_767.0)));
         PackedWay {
-            corner: [steps.x, steps.z].map(|steps| ((steps + 32_768.5) as u16 ^ 0x8000).cast_signed()),
+            corner: [steps.x, steps.z]
+                .map(|steps| ((steps + 32_768.5) as u16 ^ 0x8000).cast_signed()),
             posts: [pack_post(self.posts[0], right, 0), pack_post(self.posts[1], left, 255)],
         }
     }
 
     #[inline]
-    pub(super) fn unpack(packed: PackedWay, entrance @ [right, left]: [Vec2; 2], step: f32) -> Self {
+    pub(super) fn unpack(
+        packed: PackedWay,
+        entrance @ [right, left]: [Vec2; 2],
+        step: f32,
+    ) -> Self {
         let [x, z] = packed.corner.map(f32::from);
         let (corner, fraction) = (right + Vec2 { x, z } * step, |part: u8| f32::from(part) / 255.0);
         let lit = packed.posts.map(|[along, _]| right.lerp(left, fraction(along)));
@@ -69,7 +79,11 @@ impl Way {
         if (right - corner).cross(left - corner) <= 0.0 || packed.posts[0] == packed.posts[1] {
             return Self::from_point(corner.nearest_on(lit));
         }
-        Self { corner, posts: [post(lit[0], packed.posts[0]), post(lit[1], packed.posts[1])], entrance }
+        Self {
+            corner,
+            posts: [post(lit[0], packed.posts[0]), post(lit[1], packed.posts[1])],
+            entrance,
+        }
     }
 
     /// Negative if a point is hidden by the right post.
@@ -87,7 +101,11 @@ impl Way {
     #[inline]
     fn turned_at(&self, post: Vec2) -> (Self, f32) {
         let is_in_polygon = self.entrance.contains(&post);
-        let way = if is_in_polygon { Self::from_point(post) } else { Self { corner: post, posts: self.entrance, ..*self } };
+        let way = if is_in_polygon {
+            Self::from_point(post)
+        } else {
+            Self { corner: post, posts: self.entrance, ..*self }
+        };
         (way, self.corner.distance(post))
     }
 
@@ -95,7 +113,11 @@ impl Way {
     /// round two vertices is then a little longer than the true one, and never shorter.
     #[inline]
     fn post_for(&self, side: usize, point: Vec2) -> Vec2 {
-        let ([post, end], sign) = if side == 0 { ([self.posts[0], self.entrance[0]], 1.0) } else { ([self.posts[1], self.entrance[1]], -1.0) };
+        let ([post, end], sign) = if side == 0 {
+            ([self.posts[0], self.entrance[0]], 1.0)
+        } else {
+            ([self.posts[1], self.entrance[1]], -1.0)
+        };
         let (sight, back) = (post - self.corner, end - point);
         let (behind, closing) = ((end - post).cross(point - post) * sign, sight.cross(back) * sign);
         if behind < 0.0 && closing > 0.0 { post + sight * (-behind / closing) } else { post }
@@ -114,7 +136,10 @@ impl Way {
             } else if way.inside_left(right) < 0.0 {
                 way.posts[1]
             } else {
-                let posts = [if hides[0] { way.post_for(0, right) } else { right }, if hides[1] { way.post_for(1, left) } else { left }];
+                let posts = [
+                    if hides[0] { way.post_for(0, right) } else { right },
+                    if hides[1] { way.post_for(1, left) } else { left },
+                ];
                 return (Self { corner: way.corner, posts, entrance: opening }, length);
             };
             let (turned, stretch) = way.turned_at(post);
@@ -123,35 +148,48 @@ impl Way {
         (Self { corner: way.corner, posts: opening, entrance: opening }, length)
     }
 
-    /// The point of the entrance that is best for going on to `target`, or with none the nearest;
-    /// and how far it is from the corner.
+    /// The point of the entrance that is best for going on to `target` at the second rate, or with
+    /// no target the nearest; and how far it is from the corner.
     #[inline]
-    pub(super) fn entry(&self, target: Option<Vec2>) -> (Vec2, f32) {
-        let point = best_point(self.corner, self.entrance, target);
+    pub(super) fn entry(&self, target: Option<Vec2>, rates: [f32; 2]) -> (Vec2, f32) {
+        let point = best_point(self.corner, self.entrance, target, rates);
         let post = match (self.inside_right(point) < 0.0, self.inside_left(point) < 0.0) {
             (true, _) => self.posts[0],
             (_, true) => self.posts[1],
             _ => return (point, self.corner.distance(point)),
         };
-        let point = best_point(post, self.entrance, target);
+        let point = best_point(post, self.entrance, target, rates);
         (point, self.corner.distance(post) + post.distance(point))
     }
 
     /// The cost from the corner to the entrance at one rate, and on to `target` at another.
     #[inline]
-    pub(super) fn cost_to(&self, target: Option<Vec2>, [rate, rate_after]: [f32; 2]) -> f32 {
-        let (entry, length) = self.entry(target);
+    pub(super) fn cost_to(
+        &self,
+        target: Option<Vec2>,
+        rates @ [rate, rate_after]: [f32; 2],
+    ) -> f32 {
+        let (entry, length) = self.entry(target, rates);
         rate * length + target.map_or(0.0, |target| rate_after * entry.distance(target))
     }
 }
 
-/// The point of an opening that makes the way from `from` through it to `target` shortest.
+/// The point of an opening that makes the way from `from` through it to `target` cheapest. With two
+/// rates that is Snell's law, here for small angles.
 #[inline]
-fn best_point(from: Vec2, opening @ [start, end]: [Vec2; 2], target: Option<Vec2>) -> Vec2 {
+fn best_point(
+    from: Vec2,
+    opening @ [start, end]: [Vec2; 2],
+    target: Option<Vec2>,
+    rates: [f32; 2],
+) -> Vec2 {
     let Some(target) = target else { return from.nearest_on(opening) };
     let along = |point: Vec2| (point - start).dot(end - start);
     // Taking no account of the side mirrors a target that is behind the opening.
     let away = |point: Vec2| (end - start).cross(point - start).abs();
-    let (near, far) = (away(from), away(target) + 1.0);
-    start.lerp(end, clamp((along(from) * far + along(target) * near) / ((near + far) * along(end)), 0.0, 1.0))
+    let (near, far) = (away(from) * rates[1], (away(target) + 1.0) * rates[0]);
+    start.lerp(
+        end,
+        clamp((along(from) * far + along(target) * near) / ((near + far) * along(end)), 0.0, 1.0),
+    )
 }

@@ -1,8 +1,9 @@
-//! The taut path through a route, with marks where it meets an area, a polygon or a link.
+//! The path through a route, with marks where it meets an area, a polygon or a link.
 
 use super::{
     Ground, NavFilter, Navigator, PolygonRef, Route,
-    funnel::{Plan, Post, turn},
+    bends::Pull,
+    funnel::{Plan, turn},
     map::Map,
     route::{DISJOINTED, Leg},
 };
@@ -130,13 +131,17 @@ impl Scribe<'_, '_> {
     }
 
     /// Marks a leg's corners and crossings. Returns whether there was room.
-    fn walk(&mut self, leg: &Leg<'_>, markers: Markers) -> Result<bool> {
+    fn walk(
+        &mut self,
+        navigator: &Navigator<'_, impl NavFilter>,
+        leg: &Leg<'_>,
+        markers: Markers,
+    ) -> Result<bool> {
         let map = self.map;
-        let end =
-            Post { plan: map.plan_of(leg, &leg.end), enters: leg.polygons.len(), is_left: false };
-        let mut apex = map.first_post(leg);
-        while apex.enters < end.enters {
-            let next = map.next_corner(leg, apex)?.unwrap_or(end);
+        let mut pull = Pull::from(map.first_post(leg));
+        while pull.apex.enters < leg.polygons.len() {
+            let apex = pull.apex;
+            let next = navigator.next_bend(leg, &mut pull)?.unwrap_or(pull.apex);
             let steps = leg.polygons.iter().zip(leg.polygons.iter().zip(0..).skip(1));
             for (&from, (&into, enters)) in steps.take(next.enters).skip(apex.enters) {
                 let kind_of = |polygon: PolygonRef| {
@@ -144,7 +149,7 @@ impl Scribe<'_, '_> {
                 };
                 let is_marked = markers == Markers::Polygons
                     || (markers == Markers::Areas && kind_of(from) != kind_of(into));
-                let (kind, plan) = if enters == next.enters {
+                let (kind, plan) = if enters == next.enters && !next.is_straight {
                     (Some(WaypointKind::Corner), next.plan.map(|units| (units, 0.0)))
                 } else {
                     (
@@ -156,7 +161,6 @@ impl Scribe<'_, '_> {
                     return Ok(false);
                 }
             }
-            apex = next;
         }
         Ok(true)
     }
@@ -186,7 +190,7 @@ fn meeting([from, to]: [Plan; 2], [right, left]: [Plan; 2]) -> [(i64, f32); 2] {
 }
 
 impl<F: NavFilter> Navigator<'_, F> {
-    /// Writes the shortest path through a route's polygons and links.
+    /// Writes the cheapest path through a route's polygons and links.
     ///
     /// # Errors
     /// A reference is stale, or one doesn't lead to the next.
@@ -196,32 +200,30 @@ impl<F: NavFilter> Navigator<'_, F> {
         markers: Markers,
         waypoints: &'w mut [Waypoint],
     ) -> Result<Waypoints<'w>> {
-        self.map.waypoints(route, markers, false, waypoints)
+        self.write_waypoints(route, markers, false, waypoints)
     }
-}
 
-impl Map<'_> {
-    pub(super) fn waypoints<'w>(
+    pub(super) fn write_waypoints<'w>(
         &self,
         route: &Route<'_>,
         markers: Markers,
         skips_start: bool,
         slots: &'w mut [Waypoint],
     ) -> Result<Waypoints<'w>> {
-        let waypoints = Waypoints { slots, len: 0, is_cut: false };
-        let mut scribe = Scribe { map: self, waypoints, last: None, skips_start };
+        let (map, waypoints) = (&self.map, Waypoints { slots, len: 0, is_cut: false });
+        let mut scribe = Scribe { map, waypoints, last: None, skips_start };
         if route.polygons.is_empty() {
             return Ok(scribe.waypoints);
         }
         let mut arrival = WaypointKind::Start;
-        for leg in self.legs(self.anchor(&route.start)?, route.polygons, self.anchor(&route.end)?) {
+        for leg in map.legs(map.anchor(&route.start)?, route.polygons, map.anchor(&route.end)?) {
             let leg = leg?;
             let (first, last) = leg.polygons.first().zip(leg.polygons.last()).ok_or(DISJOINTED)?;
             let id =
-                leg.link.and_then(|link| self.link_at(link.place)).map(|(slot, _)| slot.link.id);
+                leg.link.and_then(|link| map.link_at(link.place)).map(|(slot, _)| slot.link.id);
             let departure = id.map_or(WaypointKind::End, WaypointKind::LinkStart);
             let has_room = scribe.mark(Some(arrival), leg.start.position, *first).is_some()
-                && scribe.walk(&leg, markers)?
+                && scribe.walk(self, &leg, markers)?
                 && scribe
                     .mark(Some(departure), leg.end.position, leg.link.unwrap_or(*last))
                     .is_some();

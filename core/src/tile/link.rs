@@ -54,7 +54,11 @@ impl Link {
         Self { flags, ..self }
     }
 
-    pub(crate) fn check(&self) -> Result<()> {
+    /// Says whether a navmesh would take it.
+    ///
+    /// # Errors
+    /// An end or the radius is out of range, or the area is [`Area::BLOCKED`].
+    pub fn check(&self) -> Result<()> {
         self.ends.iter().try_for_each(|end| end.checked("a link's end").map(drop))?;
         let is_sound = (0.0..=MAX_COORDINATE).contains(&self.radius);
         require(is_sound, "a link's radius", "from zero to 1e9")?;

@@ -19,9 +19,12 @@ use super::{
 };
 use crate::{
     bake::Options,
+    markup::Markup,
     read,
     render::{Picture, View},
-    sample, write,
+    sample,
+    site::Site,
+    write,
 };
 
 #[derive(Args)]
@@ -48,7 +51,7 @@ impl Demo {
         let name_of = |shape: &Shape| &*level.objects[shape.id as usize].name;
 
         let baked = bake_something(
-            &level,
+            &Site::new(&level, &Markup::default())?,
             &Settings::default(),
             &Options { threads: 1, ..Options::default() },
         )?;

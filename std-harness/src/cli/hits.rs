@@ -64,9 +64,8 @@ impl HitFlags {
     /// For each object, whether it touches.
     fn touching(&self, level: &Level) -> Vec<bool> {
         let globs: Vec<GlobMatcher> = self.touch.iter().map(Glob::compile_matcher).collect();
-        let matches = |glob: &GlobMatcher, object: &Object| {
-            object.parent.iter().chain([&object.name]).any(|name| glob.is_match(name))
-        };
+        let matches =
+            |glob: &GlobMatcher, object: &Object| object.names().any(|name| glob.is_match(name));
         for glob in
             globs.iter().filter(|glob| !level.objects.iter().any(|object| matches(glob, object)))
         {

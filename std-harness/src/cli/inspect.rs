@@ -49,6 +49,7 @@ impl Inspect {
                 surface_area: level.surface_area(),
                 bounds: level.bounds().into(),
                 shapes: level.objects.iter().map(|object| &*object.name).collect(),
+                materials: level.materials.iter().map(String::as_str).collect(),
                 tree: self.tree(&level)?,
             }),
         }
@@ -134,6 +135,7 @@ struct LevelReport<'a> {
     surface_area: f64,
     bounds: Bounds,
     shapes: Vec<&'a str>,
+    materials: Vec<&'a str>,
     tree: TreeReport,
 }
 
@@ -144,11 +146,17 @@ impl fmt::Display for LevelReport<'_> {
         writeln!(out, "vertices       {}", self.vertices)?;
         writeln!(out, "surface area   {}", number(self.surface_area))?;
         write!(out, "{}", self.bounds)?;
-        let (names, more) = (
-            &self.shapes[..self.shapes.len().min(SHOWN)],
-            if self.shapes.len() > SHOWN { ", ..." } else { "" },
-        );
-        writeln!(out, "shapes         {}: {}{more}", self.shapes.len(), names.join(", "))?;
+        for (title, names) in [("shapes", &self.shapes), ("materials", &self.materials)] {
+            let more = if names.len() > SHOWN { ", ..." } else { "" };
+            if !names.is_empty() {
+                writeln!(
+                    out,
+                    "{title:15}{}: {}{more}",
+                    names.len(),
+                    names[..names.len().min(SHOWN)].join(", ")
+                )?;
+            }
+        }
         write!(out, "{}", self.tree)
     }
 }
@@ -159,6 +167,7 @@ pub(super) struct NavMeshReport {
     pub(super) polygons: usize,
     pub(super) walkable_area: f64,
     pub(super) tile_bytes: usize,
+    links: usize,
     bounds: Bounds,
     up: &'static str,
     agent_radius: f32,
@@ -177,6 +186,7 @@ impl NavMeshReport {
             polygons: polygons().count(),
             walkable_area: navmesh.tiles().map(|tile| f64::from(tile.walkable_area())).sum(),
             tile_bytes: navmesh.tiles().map(|tile| tile.as_bytes().len()).sum(),
+            links: navmesh.links().count(),
             bounds: Aabb::around(polygons().flat_map(|polygon| polygon.surface().flatten())).into(),
             up: if grid.up() == UpAxis::Y { "y" } else { "z" },
             agent_radius: grid.agent_radius(),
@@ -192,6 +202,9 @@ impl fmt::Display for NavMeshReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "tiles          {} ({} bytes)", self.tiles, self.tile_bytes)?;
         writeln!(out, "polygons       {}", self.polygons)?;
+        if self.links > 0 {
+            writeln!(out, "links          {}", self.links)?;
+        }
         writeln!(out, "walkable area  {:.2}", self.walkable_area)?;
         write!(out, "{}", self.bounds)?;
         writeln!(

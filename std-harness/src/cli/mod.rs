@@ -1,7 +1,9 @@
 //! The command line. A command's file holds its flags, its work and its report.
 
+mod agent;
 mod bake;
 mod demo;
+mod explain;
 mod flags;
 mod hits;
 mod inspect;
@@ -45,6 +47,8 @@ enum Command {
     Bake(bake::Bake),
     /// Find a path across a navmesh
     Path(path::FindPath),
+    /// Say why a point of a level is not walkable, or two are not connected
+    Explain(explain::Explain),
     /// Draw a level, its navmesh and a path to a PNG file
     Render(render::Render),
 }
@@ -86,6 +90,7 @@ fn run(Arguments { command, json }: Arguments) -> Result<()> {
         Command::Overlap(command) => command.run(&mut output),
         Command::Bake(command) => command.run(&mut output),
         Command::Path(command) => command.run(&mut output),
+        Command::Explain(command) => command.run(&mut output),
         Command::Render(command) => command.run(&mut output),
     }?;
     output.finish()

@@ -5,7 +5,7 @@ use std::{fmt, path::PathBuf};
 use anyhow::{Context, Result};
 use clap::Args;
 use serde::Serialize;
-use trailcast::{Path, PathQuery, PathStatus, Vec3};
+use trailcast::{Area, AreaFilter, Ground, NavFilter, Path, PathQuery, PathStatus, Vec3};
 
 use super::{
     flags,
@@ -31,12 +31,55 @@ pub(super) struct FindPath {
     /// [default: the agent's height sideways, twice that up and down]
     #[arg(long, value_name = "HX,HY,HZ", value_parser = flags::half_extents, allow_hyphen_values = true)]
     snap: Option<Vec3>,
-    /// The most polygons that a search may reach [default: all, up to 65535]
+    /// The most polygons and links that a search may reach [default: all, up to 65535]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     nodes: Option<u16>,
     /// The most points that a path may have [default: no limit]
     #[arg(long, value_name = "N")]
     max_points: Option<usize>,
+    /// The cost of a unit of length in an area, or inf to keep off it; it can be given again
+    #[arg(long, value_name = "AREA=COST", value_parser = area_cost)]
+    cost: Vec<(Area, f32)>,
+    /// Shut the polygons that have this tag, such as a door's; it can be given again
+    #[arg(long, value_name = "TAG")]
+    shut: Vec<u32>,
+    /// Keep off the links that have any of these flags
+    #[arg(long, value_name = "FLAGS", default_value = "0")]
+    exclude: u32,
+}
+
+fn area_cost(text: &str) -> Result<(Area, f32), &'static str> {
+    let pair = text.split_once('=').and_then(|(area, cost)| {
+        Some((Area::new(area.trim().parse().ok()?).ok()?, cost.trim().parse().ok()?))
+    });
+    let pair = pair.filter(|&(area, cost)| AreaFilter::new().with_cost(area, cost).is_ok());
+    pair.ok_or("expected an area from 0 to 63 and a cost of zero or more, such as 1=10")
+}
+
+/// The costs and flags that were asked for, with some tags shut.
+#[derive(Default)]
+struct Rules {
+    areas: AreaFilter,
+    excluded: u32,
+    shut: Vec<u32>,
+}
+
+impl NavFilter for Rules {
+    fn passes(&self, ground: &Ground<'_>) -> bool {
+        let is_kept_off = match ground.link() {
+            Some(link) => link.flags & self.excluded != 0,
+            None => self.shut.contains(&ground.tag()),
+        };
+        self.areas.passes(ground) && !is_kept_off
+    }
+
+    fn cost(&self, ground: &Ground<'_>) -> f32 {
+        self.areas.cost(ground)
+    }
+
+    fn least_cost(&self) -> f32 {
+        self.areas.least_cost()
+    }
 }
 
 impl FindPath {
@@ -44,6 +87,11 @@ impl FindPath {
         let navmesh = read::navmesh(&self.navmesh)?;
         let mut finder = PathFinder::new(&navmesh, self.nodes.map(usize::from));
         finder.points.truncate(self.max_points.unwrap_or(usize::MAX));
+        let areas = self
+            .cost
+            .iter()
+            .try_fold(AreaFilter::new(), |filter, &(area, cost)| filter.with_cost(area, cost))?;
+        finder.rules = Rules { areas, excluded: self.exclude, shut: self.shut.clone() };
         let mut find = |[from, to]: [Vec3; 2]| {
             let query = PathQuery::new(from, to);
             finder
@@ -67,25 +115,25 @@ impl FindPath {
 /// A navmesh with the buffers to search it.
 pub(super) struct PathFinder<'a> {
     navmesh: &'a LoadedNavMesh,
+    rules: Rules,
     scratch: Vec<u8>,
     points: Vec<Vec3>,
 }
 
 impl<'a> PathFinder<'a> {
     pub(super) fn new(navmesh: &'a LoadedNavMesh, nodes: Option<usize>) -> Self {
-        let nodes = nodes.unwrap_or_else(|| {
-            navmesh.tiles().map(|tile| tile.polygons().len()).sum::<usize>().max(1)
-        });
-        // A path has at most one corner between each two polygons.
-        Self {
-            navmesh,
-            scratch: vec![0; PathQuery::scratch_bytes(nodes)],
-            points: vec![Vec3::ZERO; nodes + 1],
-        }
+        let usage = navmesh.usage();
+        let nodes =
+            nodes.unwrap_or(usage.islands.used + 2 * usage.links.used).clamp(1, u16::MAX.into());
+        // A route fits in its scratch at three polygons a node, and has at most a corner in each.
+        let (scratch, points) =
+            (vec![0; PathQuery::scratch_bytes(nodes)], vec![Vec3::ZERO; 3 * nodes + 1]);
+        Self { navmesh, rules: Rules::default(), scratch, points }
     }
 
     pub(super) fn find(&mut self, query: &PathQuery) -> trailcast::Result<Path<'_>> {
-        self.navmesh.find_path(query, &mut self.scratch, &mut self.points)
+        let navigator = self.navmesh.navigator_with(&self.rules);
+        navigator.find_path(&query.as_near_as_possible(), &mut self.scratch, &mut self.points)
     }
 }
 

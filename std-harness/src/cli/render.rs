@@ -14,7 +14,7 @@ use trailcast::{
 };
 
 use super::{
-    bake::bake_something,
+    bake::{bake_something, site},
     flags::{self, LevelFlags},
     output::{Output, warn},
     path::{self, PathFinder},
@@ -61,7 +61,7 @@ pub(super) struct Render {
 
 impl Render {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        let (settings, options) = self.settings.resolve(self.file.up)?;
+        let plan = self.settings.resolve(self.file.up)?;
         write::check_differs(&self.output, &self.file.path)?;
         let mut picture = Picture::default();
         let navmesh = match read::input(&self.file.path, self.file.scale)? {
@@ -72,11 +72,15 @@ impl Render {
                     Some(path) => Some(read::navmesh(path)?),
                     None if self.no_navmesh => None,
                     // A picture of the level is how one sees why it doesn't bake.
-                    None => bake_something(&level, &settings, &options)
-                        .map_err(warn)
-                        .ok()
-                        .map(|baked| read::load_all(baked.set))
-                        .transpose()?,
+                    None => bake_something(
+                        &site(&level, &plan.markup)?,
+                        plan.one_agent()?,
+                        &plan.options,
+                    )
+                    .map_err(warn)
+                    .ok()
+                    .map(|baked| read::load_all(baked.set))
+                    .transpose()?,
                 }
             }
         };
@@ -94,7 +98,7 @@ impl Render {
                 }
             }
         }
-        let up = navmesh.map_or(settings.up, |navmesh| navmesh.grid().up());
+        let up = navmesh.map_or(plan.agents[0].1.up, |navmesh| navmesh.grid().up());
         let view =
             View { size: self.size, up, turn_degrees: self.view[0], tilt_degrees: self.view[1] };
         write::file(&self.output, &picture.render(&view).to_png()?)?;

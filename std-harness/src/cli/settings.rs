@@ -1,4 +1,4 @@
-//! Bake settings, from flags and from a config file with the same names. Flags win.
+//! Bake settings, from flags and from a config file with the same names. Flags win, or add to a list.
 
 use std::path::{Path, PathBuf};
 
@@ -10,9 +10,14 @@ use trailcast::{Settings, Vec3};
 
 use super::{
     WrongCall,
+    agent::Agent,
     flags::{self, Up},
 };
-use crate::{bake::Options, read};
+use crate::{
+    bake::Options,
+    markup::{AreaRule, LinkSpec, Markup, Pattern, Place, VolumeSpec},
+    read,
+};
 
 #[derive(Args, Default, Deserialize)]
 #[command(next_help_heading = "Bake settings", allow_negative_numbers = true)]
@@ -63,22 +68,66 @@ pub(super) struct BakeFlags {
     /// How far the surface may be from a sample [default: 1]
     #[arg(long, value_name = "CELL_HEIGHTS")]
     detail_error: Option<f32>,
+    /// Keep the whole radius clear at every point, at the cost of more polygons
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    strict_clearance: Option<bool>,
+    /// Nothing walks inside the objects whose names match; it can be given again
+    #[arg(long, value_name = "GLOB")]
+    #[serde(default)]
+    solid: Vec<Pattern>,
+    /// Keep only what can be reached from this point; it can be given again
+    #[arg(long, value_name = "P", value_parser = |text: &str| flags::point(text).map(Place), allow_hyphen_values = true)]
+    #[serde(default)]
+    keep_reachable: Vec<Place>,
+    /// Bake for this agent, with its name in the output's; it can be given again
+    #[arg(long = "agent", value_name = "NAME:RADIUS,HEIGHT,CLIMB")]
+    #[serde(default, alias = "agent")]
+    agents: Vec<Agent>,
     /// Scratch for each thread [default: as much as it takes]
     #[arg(long, value_name = "BYTES")]
     memory: Option<usize>,
     /// How many threads bake [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
-    /// Read settings from a TOML file, with keys such as agent_radius
+    /// Read settings, areas, volumes and links from a TOML file, with keys such as agent_radius
     #[arg(long, value_name = "FILE.toml")]
     #[serde(skip)]
     config: Option<PathBuf>,
     #[arg(skip)]
     up: Option<Up>,
+    #[arg(skip)]
+    #[serde(default, alias = "area")]
+    areas: Vec<AreaRule>,
+    #[arg(skip)]
+    #[serde(default, alias = "volume")]
+    volumes: Vec<VolumeSpec>,
+    #[arg(skip)]
+    #[serde(default, alias = "link")]
+    links: Vec<LinkSpec>,
+}
+
+/// What the flags and the config come to.
+pub(super) struct Plan {
+    /// Each with its name, unless there is only the unnamed one.
+    pub(super) agents: Vec<(Option<String>, Settings)>,
+    pub(super) options: Options,
+    pub(super) markup: Markup,
+}
+
+impl Plan {
+    pub(super) fn one_agent(&self) -> Result<&Settings> {
+        match &self.agents[..] {
+            [(_, settings)] => Ok(settings),
+            _ => {
+                Err(WrongCall("there are several agents; give the one to use with --agent".into())
+                    .into())
+            }
+        }
+    }
 }
 
 impl BakeFlags {
-    pub(super) fn resolve(&self, up: Option<Up>) -> Result<(Settings, Options)> {
+    pub(super) fn resolve(&self, up: Option<Up>) -> Result<Plan> {
         let (mut settings, mut options) = (Settings::default(), Options::default());
         let read = |path: &Path| read_config(path).with_context(|| path.display().to_string());
         let file = self.config.as_deref().map(read).transpose()?.unwrap_or_default();
@@ -90,13 +139,55 @@ impl BakeFlags {
         let fault_of_file = check(&settings).err();
         self.apply(&mut settings, &mut options);
         settings.up = up.map_or(settings.up, Into::into);
-        check(&settings).map_err(|error| match &self.config {
-            Some(path) if fault_of_file == Some(error) => anyhow!("{}: {error}", path.display()),
-            _ => WrongCall(error.to_string()).into(),
-        })?;
+        let blame = |error: String, is_files: bool| match &self.config {
+            Some(path) if is_files => anyhow!("{}: {error}", path.display()),
+            _ => WrongCall(error).into(),
+        };
+        let listed = if self.agents.is_empty() { &file.agents } else { &self.agents };
+        let mut agents = Vec::new();
+        for agent in listed {
+            let (name, settings) = (Some(agent.name.clone()), agent.applied_to(settings));
+            let is_twin = agents.iter().any(|(other, _)| *other == name);
+            let fault = check(&settings)
+                .err()
+                .map(|error| error.to_string())
+                .or(is_twin.then(|| "the name is given twice".into()));
+            if let Some(fault) = fault {
+                return Err(blame(
+                    format!("agent {}: {fault}", agent.name),
+                    self.agents.is_empty(),
+                ));
+            }
+            agents.push((name, settings));
+        }
+        if agents.is_empty() {
+            check(&settings)
+                .map_err(|error| blame(error.to_string(), fault_of_file == Some(error)))?;
+            agents.push((None, settings));
+        }
+        let markup = self.markup(file);
+        markup.check(&agents[0].1).map_err(|fault| blame(fault, true))?;
         let style =
             ProgressStyle::with_template("baking {wide_bar} {pos}/{len} tiles, {eta} left")?;
-        Ok((settings, Options { progress: ProgressBar::no_length().with_style(style), ..options }))
+        Ok(Plan {
+            agents,
+            options: Options { progress: ProgressBar::no_length().with_style(style), ..options },
+            markup,
+        })
+    }
+
+    /// The flags' lists add to the file's.
+    fn markup(&self, file: Self) -> Markup {
+        let Self { solid, keep_reachable, areas, volumes, links, .. } = file;
+        let keep_reachable =
+            keep_reachable.iter().chain(&self.keep_reachable).map(|place| place.0).collect();
+        Markup {
+            solids: [solid, self.solid.clone()].concat(),
+            areas,
+            volumes,
+            links,
+            keep_reachable,
+        }
     }
 
     fn apply(&self, settings: &mut Settings, options: &mut Options) {
@@ -120,6 +211,7 @@ impl BakeFlags {
         set(&mut settings.max_polygon_corners, self.max_polygon_corners);
         set(&mut settings.detail_spacing_cells, self.detail_spacing);
         set(&mut settings.detail_error_cells, self.detail_error);
+        set(&mut settings.strict_clearance, self.strict_clearance);
         set(&mut settings.up, self.up.map(Into::into));
         set(&mut options.memory, self.memory.map(Some));
         set(&mut options.threads, self.threads);
@@ -137,9 +229,14 @@ fn read_config(path: &Path) -> Result<BakeFlags> {
     let bytes = read::bytes(path)?;
     // A key may be spelt as its flag is. Each line keeps its number, for errors.
     let lines = read::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
-    let lines = lines.lines().map(|line| match line.split_once('=') {
-        Some((key, value)) => format!("{}={value}\n", key.replace('-', "_")),
-        None => format!("{line}\n"),
-    });
+    let is_bare = |key: &str| {
+        key.trim().starts_with(char::is_alphabetic)
+            && key.trim().chars().all(|letter| letter.is_alphabetic() || "-_".contains(letter))
+    };
+    let lines =
+        lines.lines().map(|line| match line.split_once('=').filter(|(key, _)| is_bare(key)) {
+            Some((key, value)) => format!("{}={value}\n", key.replace('-', "_")),
+            None => format!("{line}\n"),
+        });
     Ok(toml::from_str(&lines.collect::<String>())?)
 }

@@ -1,4 +1,5 @@
-//! Wavefront OBJ: vertices, faces, objects and groups. All else in a file is passed over.
+//! Wavefront OBJ: vertices, faces, objects, groups and the names of materials. All else in a file
+//! is passed over.
 
 use std::collections::HashMap;
 
@@ -38,7 +39,7 @@ pub fn parse(bytes: &[u8], scale: f64) -> Result<Level> {
 
 /// A `#` within a word, as in the name `Wall#2`, starts no comment.
 fn without_comment(line: &str) -> &str {
-    let is_name = line.starts_with(['o', 'g']);
+    let is_name = line.starts_with(['o', 'g', 'u']);
     let starts_comment = |&at: &usize| !is_name || line[..at].ends_with(char::is_whitespace);
     line.match_indices('#')
         .map(|(at, _)| at)
@@ -55,6 +56,7 @@ struct Face {
     /// Where its corners end in the list of all corners.
     end: usize,
     object: usize,
+    material: Option<usize>,
     line: usize,
 }
 
@@ -70,6 +72,10 @@ struct Parser {
     names: (Option<String>, Option<String>),
     object: Option<usize>,
     objects: HashMap<(Option<String>, Option<String>), usize>,
+    /// Likewise, the material in force.
+    material_name: Option<String>,
+    material: Option<usize>,
+    materials: HashMap<String, usize>,
 }
 
 impl Parser {
@@ -81,6 +87,7 @@ impl Parser {
             "f" | "F" | "fo" => return self.read_face(rest, line),
             "o" | "O" => (self.names, self.object) = ((name(), None), None),
             "g" | "G" => (self.names.1, self.object) = (name(), None),
+            "usemtl" | "USEMTL" => (self.material_name, self.material) = (name(), None),
             _ => {}
         }
         Ok(())
@@ -121,7 +128,8 @@ impl Parser {
         }
         let object = self.object.unwrap_or_else(|| self.find_object());
         self.object = Some(object);
-        self.faces.push(Face { end: self.corners.len(), object, line });
+        self.material = self.material.or_else(|| self.find_material());
+        self.faces.push(Face { end: self.corners.len(), object, material: self.material, line });
         Ok(())
     }
 
@@ -131,14 +139,22 @@ impl Parser {
                 (object, Some(group)) => (group, object),
                 (object, None) => (object.unwrap_or_else(|| "default".into()), None),
             };
-            self.level.objects.push(Object { name, parent, triangles: Vec::new() });
+            self.level.objects.push(Object { name, parent, ..Object::default() });
             self.level.objects.len() - 1
         })
     }
 
+    fn find_material(&mut self) -> Option<usize> {
+        let name = self.material_name.clone()?;
+        Some(*self.materials.entry(name).or_insert_with_key(|name| {
+            self.level.materials.push(name.clone());
+            self.level.materials.len() - 1
+        }))
+    }
+
     fn finish(self) -> Result<Level> {
-        let (Level { vertices, mut objects }, mut start) = (self.level, 0);
-        for Face { end, object, line } in self.faces {
+        let (Level { vertices, mut objects, materials }, mut start) = (self.level, 0);
+        for Face { end, object, material, line } in self.faces {
             let corners = &self.corners[std::mem::replace(&mut start, end)..end];
             if let Some(&missing) =
                 corners.iter().find(|&&vertex| vertex as usize >= vertices.len())
@@ -149,12 +165,16 @@ impl Parser {
                     vertices.len()
                 );
             }
-            face::triangulate(corners, &vertices, &mut objects[object].triangles);
+            let Object { triangles, material_changes, .. } = &mut objects[object];
+            if material_changes.last().and_then(|&(_, last)| last) != material {
+                material_changes.push((triangles.len(), material));
+            }
+            face::triangulate(corners, &vertices, triangles);
         }
         objects.retain(|object| !object.triangles.is_empty());
         if objects.is_empty() {
             bail!("no faces were found; a level must be a Wavefront OBJ file with `f` lines");
         }
-        Ok(Level { vertices, objects })
+        Ok(Level { vertices, objects, materials })
     }
 }

@@ -1,7 +1,8 @@
 //! Small levels on which bakers are known to go wrong.
 
 use fastrand::Rng;
-use trailcast::{Event, PathStatus, Settings, Triangle, UpAxis, Vec3};
+use trailcast::{Event, Obstacle, PathStatus, Settings, Triangle, UpAxis, Vec3, WithVolumes};
+use trailcast_harness::read::{LoadedNavMesh, load_all};
 
 use crate::support::{random, *};
 
@@ -74,6 +75,67 @@ fn a_slabs_thickness_does_not_move_its_top() {
         )
     };
     assert_eq!([0.13, 1.0, 2.37].map(top), [Some(0.0); 3]);
+}
+
+/// How near the navmesh's ground floor comes to some convex outlines.
+fn clearance(navmesh: &LoadedNavMesh, outlines: &[Vec<[f64; 2]>]) -> f64 {
+    let polygons = navmesh
+        .tiles()
+        .flat_map(|tile| tile.polygons())
+        .filter(|polygon| polygon.corners().all(|corner| corner.y < 1.0));
+    let apart = |first: &[[f64; 2]], second: &[[f64; 2]]| {
+        first.iter().map(|&corner| yard::gap_to(second, corner)).fold(f64::MAX, f64::min)
+    };
+    let gaps = polygons.flat_map(|polygon| {
+        let corners: Vec<_> = polygon.corners().map(yard::plan).collect();
+        outlines.iter().map(move |outline| apart(&corners, outline).min(apart(outline, &corners)))
+    });
+    gaps.fold(f64::MAX, f64::min)
+}
+
+#[test]
+fn strict_clearance_keeps_the_whole_radius_from_a_post() {
+    let triangles =
+        [floor([0.0, 6.0], 0.0, [0.0, 6.0]), block([2.9, 3.1], [0.0, 3.0], [2.9, 3.1])].concat();
+    let post = [vec![[2.9, 2.9], [2.9, 3.1], [3.1, 3.1], [3.1, 2.9]]];
+    let mut settings = person();
+    (settings.cell_size, settings.agent_radius) = (Some(0.02), 1.0);
+    assert!(clearance(&navmesh(&triangles, &settings), &post) < 0.95);
+    settings.strict_clearance = true;
+    for settings in [settings, untiled(&triangles, settings)] {
+        let navmesh = navmesh(&triangles, &settings);
+        let gap = clearance(&navmesh, &post);
+        assert!(
+            (0.9999..1.02).contains(&gap) && walkable_area(&navmesh) >= 11.0,
+            "{gap}, {}",
+            walkable_area(&navmesh)
+        );
+    }
+}
+
+#[test]
+fn strict_clearance_holds_for_any_pillars_obstacles_and_settings() {
+    for mut random in seeds(30).map(Rng::with_seed) {
+        let mut settings = random::settings(&mut random);
+        (settings.agent_radius, settings.strict_clearance) =
+            (0.1 * f32::from(random.u8(1..12)), true);
+        let triangles = yard::triangles(&mut random);
+        let roofs = triangles.iter().filter(|triangle| triangle.bounds().min.y > 1.0);
+        let mut outlines: Vec<Vec<_>> =
+            roofs.map(|triangle| triangle.corners.map(yard::plan).into()).collect();
+        let at = random::point(&mut random, 9.0) + 13.0;
+        let wedge = [at, at + Vec3::new(0.3, 0.0, 3.0), at + Vec3::new(2.0, 0.0, 0.7)];
+        outlines.push(wedge.map(yard::plan).into());
+        let obstacles = [Obstacle::prism(&wedge, 0.0, 1.0).into()];
+        let navmesh = load_all(bake_within(
+            &WithVolumes::new(&triangles[..], &obstacles),
+            &bounds(&triangles),
+            &settings,
+        ))
+        .unwrap();
+        let gap = clearance(&navmesh, &outlines) - f64::from(settings.agent_radius);
+        assert!((-1e-3..0.25).contains(&gap), "{gap} more than the radius with {settings:?}");
+    }
 }
 
 #[test]

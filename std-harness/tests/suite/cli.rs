@@ -1,64 +1,9 @@
 //! The `trailcast` command, as a user runs it.
 
-use std::{fs, process::Command};
-
 use serde_json::{Value, json};
-use tempfile::TempDir;
-use trailcast::{Triangle, Vec3};
-use trailcast_harness::sample;
+use trailcast::Vec3;
 
-use crate::support::*;
-
-/// A folder to work in, with the sample level as `level.obj`.
-struct Folder(TempDir);
-
-impl Folder {
-    fn new() -> Self {
-        let folder = Self(TempDir::new().unwrap());
-        folder.write("level.obj", sample::to_obj(&sample::level()));
-        folder
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), contents).unwrap();
-    }
-
-    fn write_level(&self, name: &str, triangles: &[Triangle]) {
-        self.write(name, sample::to_obj(&level(triangles)));
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-
-    #[track_caller]
-    fn run(&self, call: &str, code: i32) -> [String; 2] {
-        let output = Command::new(env!("CARGO_BIN_EXE_trailcast"))
-            .args(call.split(' '))
-            .current_dir(&self.0)
-            .output()
-            .unwrap();
-        let streams = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert_eq!(output.status.code(), Some(code), "{call}: {streams:?}");
-        streams
-    }
-
-    #[track_caller]
-    fn json(&self, call: &str) -> Value {
-        serde_json::from_str(&self.run(&format!("{call} --json"), 0)[0]).unwrap()
-    }
-
-    /// Checks that a call prints nothing but an error with these words.
-    #[track_caller]
-    fn fails(&self, call: &str, code: i32, words: &str) {
-        let [stdout, stderr] = self.run(call, code);
-        assert!(stdout.is_empty() && stderr.contains(words), "{call}: {stderr}");
-    }
-}
-
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap()
-}
+use crate::support::{folder::*, *};
 
 #[test]
 fn the_demo_goes_upstairs_shoots_through_glass_and_writes_what_it_says() {

@@ -1,14 +1,19 @@
 //! The property, brute-force and end-to-end tests, in one binary so that they link once.
 
+mod agents;
 mod allocation;
 mod bake_cases;
 mod bake_random;
 mod bake_stages;
 mod buffers;
 mod cli;
+mod cli_baking;
+mod costs;
 mod drawing;
 mod forms;
 mod hits;
+mod links;
+mod living;
 mod mover;
 mod pairs;
 mod paths;
@@ -20,5 +25,6 @@ mod scenes;
 mod stored_data;
 mod streaming;
 mod support;
+mod surface;
 mod toolbox;
 mod worlds;

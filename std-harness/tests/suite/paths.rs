@@ -16,7 +16,7 @@ fn corridor(obstacle: Vec<Triangle>) -> Vec<Triangle> {
 fn out_of_nodes_complete_and_unreachable_are_told_apart() {
     let find = |triangles: &[Triangle], nodes: usize| {
         let (navmesh, mut points) = (navmesh(triangles, &person()), [Vec3::ZERO; 16]);
-        let query = PathQuery::new([1.0, 0.0, 1.5], [127.0, 0.0, 1.5]);
+        let query = PathQuery::new([1.0, 0.0, 1.5], [127.0, 0.0, 1.5]).as_near_as_possible();
         let path = navmesh
             .find_path(&query, &mut vec![0; PathQuery::scratch_bytes(nodes)], &mut points)
             .unwrap();

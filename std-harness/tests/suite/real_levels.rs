@@ -93,10 +93,16 @@ fn paths_are_nearly_the_shortest_on_their_polygons() {
             let percentile = |percent: usize| 100.0 * excess[(excess.len() - 1) * percent / 100];
             let figures = format!(
                 "{name}, tile {tile_cells}: of {} paths, 95% are within {:.3}% of the shortest, 99% within {:.3}%, and all within {:.3}%",
-                excess.len(), percentile(95), percentile(99), percentile(100)
+                excess.len(),
+                percentile(95),
+                percentile(99),
+                percentile(100)
             );
             println!("{figures}");
-            assert!(excess.len() > 500 && percentile(95) <= 1.0 && percentile(99) <= 5.0, "{figures}");
+            assert!(
+                excess.len() > 500 && percentile(95) <= 1.0 && percentile(99) <= 5.0,
+                "{figures}"
+            );
         }
     }
 }

@@ -2,23 +2,14 @@
 
 use fastrand::Rng;
 use trailcast::{
-    Convex, Error, HeightfieldData, Hull, Mesh, NavMesh, NavMeshSize, PathQuery, Ray, Sweep, Tile,
-    TileCoord, TileSet, Vec3,
+    Convex, Corridor, Error, FloodQuery, HeightfieldData, Hull, Link, Mesh, NavMesh, NavMeshSize,
+    PathQuery, PolygonRef, Ray, Sweep, Tile, TileCoord, TileSet, Vec3,
 };
 
 use crate::support::{random, *};
 
 const TILE_HEADER: usize = 112;
 const POLYGON: usize = 68;
-
-/// Mends the checksum, as docs/formats.md gives it.
-fn reseal(mut bytes: Vec<u8>) -> Vec<u8> {
-    let words = bytes[16..].as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
-    let sum = words
-        .fold(0x811c_9dc5_u32, |sum, word| (sum ^ word).wrapping_mul(0x9e37_79b1).rotate_left(15));
-    bytes[12..16].copy_from_slice(&sum.to_le_bytes());
-    bytes
-}
 
 fn forged(bytes: &[u8], random: &mut Rng) -> Vec<u8> {
     let mut bytes = bytes.to_vec();
@@ -123,10 +114,36 @@ fn the_mesh_validator_finds_a_stray_corner_and_a_repeated_triangle() {
     );
 }
 
+fn ask_everything(navmesh: &NavMesh<Vec<u8>>, from: Vec3, to: Vec3) -> Result<(), Error> {
+    let (navigator, mut scratch) = (navmesh.navigator(), vec![0; 9999]);
+    let (mut points, mut polygons) = ([Vec3::ZERO; 99], [PolygonRef::NONE; 99]);
+    let Some(start) = navigator.nearest(from, [1e8; 3])? else { return Ok(()) };
+    let _ =
+        (navigator.random_point(1), navigator.polygons_in_circle(from, 5.0, 5.0, &mut polygons));
+    let _ = (navigator.move_along(&start, to), navigator.segments(start.polygon, drop));
+    let _ = navigator.nearest_wall(&start, 9.0, &mut scratch);
+    let _ = navigator.neighborhood(&start, 9.0, &mut scratch, &mut polygons);
+    let _ = navigator.random_point_near(&start, 5.0, 1, &mut scratch);
+    let _ = navigator.flood(&FloodQuery::new(&start), &mut scratch);
+    let _ =
+        navigator.write_reachable(&[start], &mut scratch, vec![0; navigator.reachable_set_bytes()]);
+    let query = PathQuery::new(from, to).snap_within([1e8; 3]).as_near_as_possible();
+    assert!(
+        navigator
+            .find_path(&query, &mut scratch, &mut points)?
+            .points
+            .iter()
+            .all(|point| point.is_finite())
+    );
+    let mut corridor = Corridor::new(vec![0; 999])?;
+    corridor.follow(&navigator, &navigator.find_route(&query, &mut scratch)?)?;
+    corridor.shorten(&navigator)
+}
+
 #[test]
 fn no_query_panics_or_loops_on_forged_tiles_that_load() {
-    let (set, mut random, mut loaded) = (hilly_set(), Rng::with_seed(91), 0);
-    let size = NavMeshSize::new(9, 99_999);
+    let (set, mut random, mut loaded, mut answered) = (hilly_set(), Rng::with_seed(91), 0, 0);
+    let size = NavMeshSize::new(9, 99_999).with_links(1);
     for _ in 0..8000 {
         let mut navmesh = NavMesh::new(set.grid(), &size, vec![0; size.bytes()]).unwrap();
         for original in set.tiles().map(Result::unwrap) {
@@ -136,17 +153,11 @@ fn no_query_panics_or_loops_on_forged_tiles_that_load() {
             loaded += usize::from(tile.and_then(|tile| navmesh.add_tile(&tile)).is_ok());
         }
         let [from, to] = [(); 2].map(|()| random::point(&mut random, 6.0) + 6.0);
-        let mut points = [Vec3::ZERO; 99];
-        let path = navmesh
-            .find_path(
-                &PathQuery::new(from, to).snap_within([1e8; 3]),
-                &mut vec![0; 9999],
-                &mut points,
-            )
-            .unwrap();
-        assert!(path.points.iter().all(|point| point.is_finite()));
+        let _ = navmesh.add_link(&Link::two_way(0, from, to * 0.5, 3.0));
+        navmesh.update_islands(u32::MAX).unwrap();
+        answered += usize::from(ask_everything(&navmesh, from, to).is_ok());
     }
-    assert!((8000..30_000).contains(&loaded), "{loaded}");
+    assert!((8000..30_000).contains(&loaded) && answered > 2000, "{loaded}, {answered}");
 }
 
 #[test]

@@ -2,14 +2,18 @@
 
 pub(crate) mod bodies;
 pub(crate) mod exact;
+pub(crate) mod folder;
 pub(crate) mod random;
 pub(crate) mod reference;
 pub(crate) mod shortest;
 pub(crate) mod walking;
+pub(crate) mod written;
+pub(crate) mod yard;
 
 use trailcast::{
-    Aabb, Baker, Event, Mesh, MeshData, PathQuery, PathStatus, PolygonRef, Scene, SceneSize, Settings, Shape,
-    Source, Tile, TileSet, Triangle, Vec3,
+    Aabb, Baker, Event, Markers, Mesh, MeshData, NavFilter, NavMesh, PathQuery, PathStatus,
+    PolygonRef, Scene, SceneSize, Settings, Shape, Source, Storage, Tile, TileSet, Triangle, Vec3,
+    Waypoint,
 };
 use trailcast_harness::{
     level::{Level, Object, build_mesh},
@@ -74,7 +78,11 @@ pub(crate) fn level(triangles: &[Triangle]) -> Level {
     let triangles = (0..triangles.len() as u32)
         .map(|index| [0, 1, 2].map(|corner| 3 * index + corner))
         .collect();
-    Level { vertices, objects: vec![Object { name: "level".into(), parent: None, triangles }] }
+    Level {
+        vertices,
+        objects: vec![Object { name: "level".into(), triangles, ..Object::default() }],
+        materials: Vec::new(),
+    }
 }
 
 pub(crate) fn mesh(triangles: &[Triangle]) -> Mesh<Vec<u8>> {
@@ -153,7 +161,10 @@ pub(crate) fn walkable_area(navmesh: &LoadedNavMesh) -> f32 {
 }
 
 /// The navmesh's height straight above or below a point, within half a metre.
-pub(crate) fn height(navmesh: &LoadedNavMesh, point: impl Into<Vec3>) -> Option<f32> {
+pub(crate) fn height(
+    navmesh: &NavMesh<Vec<u8>, impl Storage>,
+    point: impl Into<Vec3>,
+) -> Option<f32> {
     navmesh.nearest(point, [0.0, 0.5, 0.0]).unwrap().map(|found| found.position.y)
 }
 
@@ -164,21 +175,44 @@ pub(crate) struct Route {
     pub(crate) length: f32,
 }
 
-pub(crate) fn route<R: trailcast::Storage>(
-    navmesh: &trailcast::NavMesh<Vec<u8>, R>,
+pub(crate) fn route(
+    navmesh: &NavMesh<Vec<u8>, impl Storage>,
+    from: impl Into<Vec3>,
+    to: impl Into<Vec3>,
+) -> Route {
+    route_with(navmesh, &(), from, to)
+}
+
+/// It gets as near as it can to an end that it can't reach.
+pub(crate) fn route_with(
+    navmesh: &NavMesh<Vec<u8>, impl Storage>,
+    filter: &dyn NavFilter,
     from: impl Into<Vec3>,
     to: impl Into<Vec3>,
 ) -> Route {
     let (mut scratch, mut points) = (vec![0xa5; PathQuery::scratch_bytes(4096)], [Vec3::ZERO; 256]);
-    let path = navmesh
-        .find_path(&PathQuery::new(from, to).as_near_as_possible(), &mut scratch, &mut points)
-        .unwrap();
+    let query = PathQuery::new(from, to).as_near_as_possible();
+    let path = navmesh.navigator_with(filter).find_path(&query, &mut scratch, &mut points).unwrap();
     Route { status: path.status, points: path.points.to_vec(), length: path.length() }
+}
+
+pub(crate) fn waypoints_with(
+    navmesh: &LoadedNavMesh,
+    filter: &dyn NavFilter,
+    markers: Markers,
+    from: impl Into<Vec3>,
+    to: impl Into<Vec3>,
+) -> Vec<Waypoint> {
+    let (navigator, mut scratch) =
+        (navmesh.navigator_with(filter), vec![0xa5; PathQuery::scratch_bytes(4096)]);
+    let route = navigator.find_route(&PathQuery::new(from, to), &mut scratch).unwrap();
+    navigator.waypoints(&route, markers, &mut [Waypoint::default(); 256]).unwrap().found().to_vec()
 }
 
 /// The length of a path on the ground plane.
 pub(crate) fn plan_length(points: &[Vec3]) -> f64 {
-    let step = |ends: &[Vec3]| f64::from(ends[1].x - ends[0].x).hypot(f64::from(ends[1].z - ends[0].z));
+    let step =
+        |ends: &[Vec3]| f64::from(ends[1].x - ends[0].x).hypot(f64::from(ends[1].z - ends[0].z));
     points.windows(2).map(step).sum()
 }
 
@@ -205,4 +239,13 @@ pub(crate) fn permutations<T: Clone>(items: &[T]) -> Vec<Vec<T>> {
 /// So many seeds, or `TRAILCAST_SEEDS` of them.
 pub(crate) fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("TRAILCAST_SEEDS").map_or(usual, |count| count.parse().unwrap())
+}
+
+/// Mends the checksum, as docs/formats.md gives it.
+pub(crate) fn reseal(mut bytes: Vec<u8>) -> Vec<u8> {
+    let words = bytes[16..].as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+    let sum = words
+        .fold(0x811c_9dc5_u32, |sum, word| (sum ^ word).wrapping_mul(0x9e37_79b1).rotate_left(15));
+    bytes[12..16].copy_from_slice(&sum.to_le_bytes());
+    bytes
 }

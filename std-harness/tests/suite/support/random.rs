@@ -130,5 +130,6 @@ pub(crate) fn settings(random: &mut Rng) -> Settings {
     settings.max_polygon_corners = pick(random, &[6, 6, 3, 4]);
     settings.detail_spacing_cells = pick(random, &[6, 6, 2, 1]);
     settings.detail_error_cells = pick(random, &[1.0, 1.0, 0.0, 3.0]);
+    settings.strict_clearance = pick(random, &[false, false, true]);
     settings
 }

@@ -37,7 +37,14 @@ impl Shortest {
     pub(crate) fn new(navmesh: &LoadedNavMesh) -> Self {
         let (polygons, cell) = (all_polygons(navmesh), f64::from(navmesh.grid().cell_size()));
         let indices: HashMap<_, _> = polygons.iter().copied().zip(0..).collect();
-        let mut this = Self { cell, indices, openings: vec![], posts: vec![], posts_of: vec![], sights: vec![] };
+        let mut this = Self {
+            cell,
+            indices,
+            openings: vec![],
+            posts: vec![],
+            posts_of: vec![],
+            sights: vec![],
+        };
         for (index, &polygon) in polygons.iter().enumerate() {
             let mut openings = Vec::new();
             let note = |segment: trailcast::Segment| {
@@ -54,7 +61,8 @@ impl Shortest {
             this.posts_of.push((first..this.posts.len()).collect());
             this.openings.push(openings);
         }
-        this.sights = this.posts.iter().map(|&(point, polygon)| this.posts_seen(point, polygon)).collect();
+        this.sights =
+            this.posts.iter().map(|&(point, polygon)| this.posts_seen(point, polygon)).collect();
         this
     }
 
@@ -65,15 +73,24 @@ impl Shortest {
     /// Whether rounding to `f32` has left a point on its own side of its polygon's openings.
     fn is_inside(&self, point: &NavPoint) -> bool {
         let openings = &self.openings[self.indices[&point.polygon]];
-        openings.iter().all(|&([right, left], _)| turn(self.in_cells(point.position), right, left) > 0.01 * distance(right, left))
+        openings.iter().all(|&([right, left], _)| {
+            turn(self.in_cells(point.position), right, left) > 0.01 * distance(right, left)
+        })
     }
 
     /// Calls `visit` with each polygon that can be seen into from `eye`, and a test of its points.
     fn look(&self, eye: Point, home: usize, mut visit: impl FnMut(usize, &dyn Fn(Point) -> bool)) {
         let mut cones = vec![(home, None::<[Point; 2]>)];
         while let Some((polygon, cone)) = cones.pop() {
-            visit(polygon, &|point| cone.is_none_or(|[right, left]| turn(eye, right, point) >= 0.0 && turn(eye, left, point) <= 0.0));
-            for &([mut right, mut left], beyond) in self.openings[polygon].iter().filter(|([right, left], _)| turn(eye, *right, *left) > 0.0) {
+            visit(polygon, &|point| {
+                cone.is_none_or(|[right, left]| {
+                    turn(eye, right, point) >= 0.0 && turn(eye, left, point) <= 0.0
+                })
+            });
+            for &([mut right, mut left], beyond) in self.openings[polygon]
+                .iter()
+                .filter(|([right, left], _)| turn(eye, *right, *left) > 0.0)
+            {
                 if let Some([old_right, old_left]) = cone {
                     if turn(eye, old_right, left) <= 0.0 || turn(eye, old_left, right) >= 0.0 {
                         continue;
@@ -88,7 +105,9 @@ impl Shortest {
 
     fn posts_seen(&self, eye: Point, home: usize) -> Vec<(usize, f64)> {
         let mut seen = Vec::new();
-        self.look(eye, home, |polygon, sees| seen.extend(self.posts_of[polygon].iter().filter(|&&post| sees(self.posts[post].0))));
+        self.look(eye, home, |polygon, sees| {
+            seen.extend(self.posts_of[polygon].iter().filter(|&&post| sees(self.posts[post].0)))
+        });
         // An eye on an opening is in the polygon beyond it too.
         for (_, beyond) in self.openings[home].iter().filter(|(ends, _)| ends.contains(&eye)) {
             seen.extend(&self.posts_of[*beyond]);
@@ -102,7 +121,11 @@ impl Shortest {
     pub(crate) fn lengths(&self, from: &NavPoint, goals: &[NavPoint]) -> Vec<f64> {
         let (start, home) = (self.in_cells(from.position), self.indices[&from.polygon]);
         let mut costs = vec![f64::INFINITY; self.posts.len()];
-        let mut open: BinaryHeap<_> = self.posts_seen(start, home).into_iter().map(|(post, cost)| Reverse((cost.to_bits(), post))).collect();
+        let mut open: BinaryHeap<_> = self
+            .posts_seen(start, home)
+            .into_iter()
+            .map(|(post, cost)| Reverse((cost.to_bits(), post)))
+            .collect();
         let mut best = costs.clone();
         while let Some(Reverse((cost, post))) = open.pop() {
             if costs[post].is_infinite() {
@@ -117,7 +140,11 @@ impl Shortest {
         }
         let length_to = |goal: &NavPoint| {
             let (end, polygon) = (self.in_cells(goal.position), self.indices[&goal.polygon]);
-            let mut least = self.posts_seen(end, polygon).iter().map(|&(post, step)| costs[post] + step).fold(f64::INFINITY, f64::min);
+            let mut least = self
+                .posts_seen(end, polygon)
+                .iter()
+                .map(|&(post, step)| costs[post] + step)
+                .fold(f64::INFINITY, f64::min);
             self.look(end, polygon, |polygon, sees| {
                 if polygon == home && sees(start) {
                     least = distance(start, end);
@@ -133,17 +160,31 @@ impl Shortest {
 /// checks that none is shorter, and that just the same pairs are reachable.
 pub(crate) fn excess(navmesh: &LoadedNavMesh, starts: usize, goals_each: usize) -> Vec<f64> {
     let (shortest, mut excess) = (Shortest::new(navmesh), Vec::new());
-    let mut points = (0..).map(|seed| navmesh.navigator().random_point(seed).unwrap()).filter(|point| shortest.is_inside(point));
+    let mut points = (0..)
+        .map(|seed| navmesh.navigator().random_point(seed).unwrap())
+        .filter(|point| shortest.is_inside(point));
     for _ in 0..starts {
         let from = points.next().unwrap();
         let goals: Vec<NavPoint> = points.by_ref().take(goals_each).collect();
         for (goal, least) in goals.iter().zip(shortest.lengths(&from, &goals)) {
             let route = route(navmesh, from.position, goal.position);
-            assert_eq!(route.status == PathStatus::Complete, least.is_finite(), "{from:?} to {goal:?}");
+            assert_eq!(
+                route.status == PathStatus::Complete,
+                least.is_finite(),
+                "{from:?} to {goal:?}"
+            );
             if least.is_finite() {
                 // Each point is rounded to `f32`, and each end to a thousandth of a cell.
-                let rounding = 1e-3 + route.points.iter().map(|point| f64::from(2.0 * f32::EPSILON * point.length())).sum::<f64>();
-                assert!(plan_length(&route.points) > least - rounding, "{route:?} is under {least}");
+                let rounding = 1e-3
+                    + route
+                        .points
+                        .iter()
+                        .map(|point| f64::from(2.0 * f32::EPSILON * point.length()))
+                        .sum::<f64>();
+                assert!(
+                    plan_length(&route.points) > least - rounding,
+                    "{route:?} is under {least}"
+                );
                 excess.push((plan_length(&route.points) / least - 1.0).max(0.0));
             }
         }

@@ -1,0 +1,267 @@
+//! Searches that are spread over frames, and corridors that agents follow.
+
+use trailcast::{
+    Buffer, Corridor, Error, Link, NavMesh, NavMeshSize, Navigator, PathQuery, PathStatus, Search,
+    TileCoord, Vec3, Waypoint, WaypointKind,
+};
+use trailcast_harness::read::LoadedNavMesh;
+
+use crate::support::{random, yard::Yard, *};
+
+fn scratch() -> Vec<u8> {
+    vec![0xa5; PathQuery::scratch_bytes(2048)]
+}
+
+fn corridor(
+    navigator: &Navigator<'_>,
+    from: impl Into<Vec3>,
+    to: impl Into<Vec3>,
+) -> Corridor<Vec<u8>> {
+    let mut corridor = Corridor::new(vec![0xa5; Corridor::bytes_for(200)]).unwrap();
+    let query = PathQuery::new(from, to).as_near_as_possible();
+    corridor.follow(navigator, &navigator.find_route(&query, &mut scratch()).unwrap()).unwrap();
+    corridor
+}
+
+/// Its position, and then all its corners.
+fn way(corridor: &Corridor<Vec<u8>>, navigator: &Navigator<'_>) -> Vec<Vec3> {
+    let mut room = [Waypoint::default(); 99];
+    let corners = corridor.corners(navigator, &mut room).unwrap();
+    [corridor.position().position]
+        .into_iter()
+        .chain(corners.found().iter().map(|corner| corner.position))
+        .collect()
+}
+
+/// Steers for the next corner until it arrives, and returns how far it walked.
+fn walk(corridor: &mut Corridor<Vec<u8>>, navigator: &Navigator<'_>) -> f64 {
+    let mut walked = 0.0;
+    for _ in 0..9999 {
+        let (here, mut room) = (corridor.position().position, [Waypoint::default()]);
+        let next = corridor.corners(navigator, &mut room).unwrap().found()[0];
+        let left = plan_length(&[here, next.position]);
+        walked += plan_length(&[
+            here,
+            corridor
+                .move_to(navigator, here.lerp(next.position, (0.3 / left as f32).min(1.0)))
+                .unwrap()
+                .position,
+        ]);
+        match next.kind {
+            WaypointKind::End if left < 0.3 => return walked,
+            WaypointKind::LinkStart(_) if left < 0.3 => {
+                assert!(corridor.take_link(navigator).unwrap().is_some())
+            }
+            _ => {}
+        }
+    }
+    panic!("stuck at {:?} on {:?}", corridor.position(), way(corridor, navigator));
+}
+
+/// 128 by 12, with room for a link.
+fn street() -> LoadedNavMesh {
+    let set = bake(&floor([0.0, 128.0], 0.0, [0.0, 12.0]), &person());
+    let size = NavMeshSize::of(&set).with_links(1);
+    let mut navmesh = NavMesh::with_set(set, &size, vec![0; size.bytes()]).unwrap();
+    navmesh.load_all().unwrap();
+    navmesh
+}
+
+#[test]
+fn a_sliced_search_gives_the_same_route_whatever_its_budget() {
+    for mut yard in seeds(6).map(Yard::new) {
+        for budget in [0, 1, 2, 3, 7, 50].repeat(5) {
+            let query = PathQuery::new(yard.point().position, yard.point().position);
+            let (navigator, mut whole) = (yard.navmesh.navigator(), scratch());
+            let (expected, mut search) =
+                (navigator.find_route(&query, &mut whole).unwrap(), Search::new(&query, scratch()));
+            let steps = (1..).find(|_| search.step(&navigator, budget).unwrap().is_some()).unwrap();
+            assert_eq!(search.route(), Some(expected));
+            assert!(steps * budget.max(1) as usize >= expected.polygons.len() / 3);
+        }
+    }
+}
+
+#[test]
+fn a_sliced_search_starts_again_only_for_an_edit_that_it_has_reached() {
+    let query = PathQuery::new([1.0, 0.0, 3.0], [100.0, 0.0, 3.0]);
+    let steps_with = |edit: &dyn Fn(&mut LoadedNavMesh)| {
+        let (mut navmesh, mut search) = (street(), Search::new(&query, scratch()));
+        let steps = (1..).find(|&step| {
+            if step == 8 {
+                edit(&mut navmesh);
+            }
+            search.step(&navmesh.navigator(), 1).unwrap().is_some()
+        });
+        assert_eq!(
+            search.route().unwrap(),
+            navmesh.navigator().find_route(&query, &mut scratch()).unwrap()
+        );
+        steps.unwrap()
+    };
+    let usual = steps_with(&|_| {});
+    for x in [12, 19] {
+        assert_eq!(steps_with(&|navmesh| _ = navmesh.load(TileCoord::new(x, 0))), usual);
+    }
+    assert_eq!(steps_with(&|navmesh| navmesh.set_flags(5, 0).unwrap()), usual);
+    for x in [2, 15] {
+        assert_eq!(steps_with(&|navmesh| _ = navmesh.load(TileCoord::new(x, 0))), usual + 7);
+    }
+    assert!(steps_with(&|navmesh| _ = navmesh.remove_tile(TileCoord::new(2, 0))) > usual);
+    assert_eq!(steps_with(&|navmesh| navmesh.set_flags(0, 0).unwrap()), 8);
+    steps_with(&|navmesh| {
+        navmesh.add_link(&Link::one_way(0, [2.0, 0.0, 3.0], [99.0, 0.0, 3.0], 0.1)).unwrap()
+    });
+
+    let (navmesh, mut search) = (street(), Search::new(&query, scratch()));
+    assert_eq!(search.step(&navmesh.navigator(), 5), Ok(None));
+    let partial = search.stop(&navmesh.navigator()).unwrap();
+    assert!(
+        partial.status == PathStatus::Stopped && (25.0..50.0).contains(&partial.end.position.x),
+        "{partial:?}"
+    );
+}
+
+#[test]
+fn an_agent_that_steers_for_its_corners_walks_the_paths_length() {
+    for (seed, far) in seeds(12).zip([0.0, 9000.0].into_iter().cycle()) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let navmesh = navmesh(
+            &moved(random::level(&mut random), |at| at + Vec3::new(far, 0.0, -far)),
+            &person(),
+        );
+        let navigator = navmesh.navigator();
+        for _ in 0..30 {
+            let [from, to] =
+                [(); 2].map(|()| navigator.random_point(random.u64(..)).unwrap().position);
+            let (mut corridor, expected) =
+                (corridor(&navigator, from, to), route(&navmesh, from, to));
+            assert_near(walk(&mut corridor, &navigator), plan_length(&expected.points), 0.02);
+            assert_near(
+                corridor.position().position.distance(*expected.points.last().unwrap()),
+                0.0,
+                0.02,
+            );
+        }
+    }
+}
+
+#[test]
+fn a_corridor_stays_walkable_when_both_its_ends_are_pushed_about_and_shortening_only_helps() {
+    let (mut before, mut after, mut least) = (0.0, 0.0, 0.0);
+    for mut yard in seeds(9).map(Yard::new) {
+        for _ in 0..8 {
+            let [from, to] = [(); 2].map(|()| yard.point().position);
+            let navigator = yard.navmesh.navigator();
+            let mut corridor = corridor(&navigator, from, to);
+            for _ in 0..30 {
+                corridor
+                    .move_to(
+                        &navigator,
+                        corridor.position().position + random::point(&mut yard.random, 2.5),
+                    )
+                    .unwrap();
+                corridor
+                    .move_target(
+                        &navigator,
+                        corridor.target().position + random::point(&mut yard.random, 0.5),
+                    )
+                    .unwrap();
+                assert!(corridor.is_valid(&navigator));
+            }
+            let long = way(&corridor, &navigator);
+            (0..9).for_each(|_| corridor.shorten(&navigator).unwrap());
+            let short = way(&corridor, &navigator);
+            assert!(
+                [&long, &short]
+                    .iter()
+                    .all(|way| way.windows(2).all(|ends| yard.is_clear(ends[0], ends[1])))
+            );
+            assert!(
+                plan_length(&short) <= plan_length(&long) + 1e-3
+                    && short.last() == Some(&corridor.target().position)
+            );
+            (before, after) = (before + plan_length(&long), after + plan_length(&short));
+            least +=
+                plan_length(&route(&yard.navmesh, short[0], corridor.target().position).points);
+        }
+    }
+    assert!(
+        after - least < 0.5 * (before - least),
+        "{before} became {after}, and the least is {least}"
+    );
+}
+
+#[test]
+fn a_corridor_that_was_led_round_a_pillar_is_cut_short_unless_that_costs_more() {
+    let water = trailcast::Area::new(1).unwrap();
+    let pond =
+        [trailcast::Volume::cuboid(trailcast::Aabb::new([5.0, -1.0, 0.0], [7.0, 1.0, 5.0]), water)];
+    let triangles =
+        [floor([0.0, 12.0], 0.0, [0.0, 12.0]), solid(block([5.5, 6.5], [0.0, 3.0], [5.5, 6.5]))]
+            .concat();
+    let set = bake_within(
+        &trailcast::WithVolumes::new(&triangles[..], &pond),
+        &bounds(&triangles),
+        &person(),
+    );
+    let navmesh = trailcast_harness::read::load_all(set).unwrap();
+    let navigator = navmesh.navigator();
+    let mut corridor = corridor(&navigator, [10.0, 0.0, 2.0], [10.0, 0.0, 2.0]);
+    for to in [[10.0, 0.0, 9.0], [2.0, 0.0, 9.0], [2.0, 0.0, 2.0]] {
+        corridor.move_to(&navigator, to).unwrap();
+    }
+    corridor
+        .shorten(
+            &navmesh.navigator_with(trailcast::AreaFilter::new().with_cost(water, 9.0).unwrap()),
+        )
+        .unwrap();
+    assert!(plan_length(&way(&corridor, &navigator)) > 12.0);
+    corridor.shorten(&navigator).unwrap();
+    assert_eq!(way(&corridor, &navigator), [[2.0, 0.0, 2.0], [10.0, 0.0, 2.0]].map(Vec3::from));
+}
+
+#[test]
+fn a_corridor_takes_links_and_notices_what_changes_on_it() {
+    let make = || {
+        let mut navmesh = street();
+        navmesh.remove_tile(TileCoord::new(9, 0));
+        navmesh.remove_tile(TileCoord::new(9, 1));
+        navmesh.add_link(&Link::one_way(4, [50.0, 0.0, 3.0], [70.0, 0.0, 3.0], 0.1)).unwrap();
+        let corridor = corridor(&navmesh.navigator(), [1.0, 0.0, 3.0], [100.0, 0.0, 3.0]);
+        (navmesh, corridor)
+    };
+    let survives = |edit: &dyn Fn(&mut LoadedNavMesh)| {
+        let (mut navmesh, corridor) = make();
+        edit(&mut navmesh);
+        corridor.is_valid(&navmesh.navigator())
+    };
+    let reloads = [(3, 1), (19, 0), (3, 0), (12, 0)]
+        .map(|(x, z)| survives(&|navmesh| _ = navmesh.load(TileCoord::new(x, z))));
+    assert_eq!(reloads, [true, true, false, false]);
+    assert!(
+        !survives(&|navmesh| _ = navmesh.set_link_flags(4, 0))
+            && !survives(&|navmesh| _ = navmesh.remove_link(4))
+    );
+
+    let (navmesh, mut corridor) = make();
+    assert_near(walk(&mut corridor, &navmesh.navigator()), 49.0 + 30.0, 1e-2);
+    assert_eq!(corridor.take_link(&navmesh.navigator()), Ok(None));
+}
+
+#[test]
+fn a_small_corridor_takes_the_start_of_a_long_route_and_loses_nothing_when_full() {
+    let (navmesh, mut scratch) = (street(), scratch());
+    let navigator = navmesh.navigator();
+    let mut corridor = Corridor::new(vec![0; Corridor::bytes_for(3)]).unwrap();
+    assert!(!corridor.is_valid(&navigator));
+    let route = navigator
+        .find_route(&PathQuery::new([100.0, 0.0, 3.0], [127.0, 0.0, 3.0]), &mut scratch)
+        .unwrap();
+    assert_eq!(corridor.follow(&navigator, &route), Ok(PathStatus::OutputFull));
+    assert!(corridor.is_valid(&navigator) && corridor.route().polygons == &route.polygons[..3]);
+    let pushed = corridor.move_to(&navigator, [1.0, 0.0, 3.0]);
+    assert!(matches!(pushed, Err(Error::Full { buffer: Buffer::Route, had: 11, .. })));
+    assert!(corridor.is_valid(&navigator) && corridor.position() == route.start);
+    assert!(matches!(Corridor::new(vec![0; 64]), Err(Error::Full { buffer: Buffer::Route, .. })));
+}

@@ -1,0 +1,103 @@
+//! A flat yard with pillars, and its navmesh's ground as plain polygons in `f64`.
+
+use fastrand::Rng;
+use trailcast::{NavPoint, PolygonRef, Triangle, Vec3};
+use trailcast_harness::read::LoadedNavMesh;
+
+use super::{all_polygons, block, floor, moved, navmesh, person, random::between, solid};
+
+/// About 26 metres square. Its pillars are too thin to stand on, and half are square to the grid.
+pub(crate) fn triangles(random: &mut Rng) -> Vec<Triangle> {
+    let mut triangles = floor([0.0, 26.0], 0.0, [0.0, 26.0]);
+    for _ in 0..random.usize(4..22) {
+        let place =
+            Vec3::new(0.2 * f32::from(random.u8(5..125)), 0.0, 0.2 * f32::from(random.u8(5..125)));
+        let quarters =
+            if random.bool() { f32::from(random.u8(..4)) } else { between(random, 0.0, 4.0) };
+        let (sine, cosine) = (quarters * std::f32::consts::FRAC_PI_2).sin_cos();
+        let pillar = solid(block([0.0, 0.2 * f32::from(random.u8(1..35))], [0.0, 3.0], [0.0, 0.6]));
+        triangles.extend(moved(pillar, |at| {
+            place + Vec3::new(at.x * cosine + at.z * sine, at.y, at.z * cosine - at.x * sine)
+        }));
+    }
+    triangles
+}
+
+pub(crate) struct Yard {
+    pub(crate) navmesh: LoadedNavMesh,
+    pub(crate) polygons: Vec<(PolygonRef, Vec<[f64; 2]>)>,
+    pub(crate) random: Rng,
+}
+
+impl Yard {
+    pub(crate) fn new(seed: u64) -> Self {
+        let (mut random, mut settings) = (Rng::with_seed(seed), person());
+        (settings.tile_cells, settings.min_region_cells) = ([32, 11, 200][seed as usize % 3], 0);
+        settings.bounds = Some(trailcast::Aabb::new([0.0, -1.0, 0.0], [26.0, 2.5, 26.0]));
+        let navmesh = navmesh(&triangles(&mut random), &settings);
+        let corners = |polygon| navmesh.polygon(polygon).unwrap().corners().map(plan).collect();
+        let polygons =
+            all_polygons(&navmesh).into_iter().map(|polygon| (polygon, corners(polygon))).collect();
+        assert!(
+            navmesh
+                .tiles()
+                .flat_map(|tile| tile.polygons())
+                .flat_map(|polygon| polygon.corners())
+                .all(|corner| corner.y == 0.0)
+        );
+        Self { navmesh, polygons, random }
+    }
+
+    pub(crate) fn point(&mut self) -> NavPoint {
+        self.navmesh.navigator().random_point(self.random.u64(..)).unwrap()
+    }
+
+    /// How far a point is from the navmesh.
+    pub(crate) fn gap(&self, point: Vec3) -> f64 {
+        self.polygons
+            .iter()
+            .map(|(_, corners)| gap_to(corners, plan(point)))
+            .fold(f64::MAX, f64::min)
+    }
+
+    /// Whether a straight way stays on the navmesh, by a test every two centimetres.
+    pub(crate) fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
+        let steps = (from.distance(to) * 50.0) as u16 + 1;
+        let near: Vec<_> = self.polygons.iter().map(|(_, corners)| corners).collect();
+        let mut last = near[0];
+        (0..=steps).map(|step| plan(from.lerp(to, f32::from(step) / f32::from(steps)))).all(
+            |point| {
+                let holder = [last]
+                    .iter()
+                    .chain(&near)
+                    .copied()
+                    .find(|corners| gap_to(corners, point) < 1e-3);
+                holder.map(|holder| last = holder).is_some()
+            },
+        )
+    }
+}
+
+pub(crate) fn plan(point: Vec3) -> [f64; 2] {
+    [point.x, point.z].map(f64::from)
+}
+
+/// How far a point is from a convex polygon.
+pub(crate) fn gap_to(corners: &[[f64; 2]], [x, z]: [f64; 2]) -> f64 {
+    let edges = || {
+        corners
+            .iter()
+            .zip(corners.iter().cycle().skip(1))
+            .map(|(a, b)| ([b[0] - a[0], b[1] - a[1]], [x - a[0], z - a[1]]))
+    };
+    if edges().all(|(edge, offset)| edge[1] * offset[0] - edge[0] * offset[1] >= 0.0) {
+        return 0.0;
+    }
+    let to_edge = |(edge, offset): ([f64; 2], [f64; 2])| {
+        let along = ((edge[0] * offset[0] + edge[1] * offset[1])
+            / (edge[0].powi(2) + edge[1].powi(2)))
+        .clamp(0.0, 1.0);
+        (offset[0] - along * edge[0]).hypot(offset[1] - along * edge[1])
+    };
+    edges().map(to_edge).fold(f64::MAX, f64::min)
+}

@@ -14,7 +14,7 @@ const STRIDE: f32 = 0.1;
 const SIGHT: f32 = 26.0;
 const HORIZON: f32 = 20.0;
 /// The baking that each frame may do.
-const BUDGET: u32 = 20_000;
+const BUDGET: u32 = 40_000;
 
 /// The world is a grid of plots. Each has a piece of rolling ground, and may have a rock.
 const PLOT: f32 = 8.0;

@@ -17,7 +17,7 @@ use crate::{
 
 /// The most work by which a step can pass its budget, whatever the input, besides what a
 /// [`Source`] of the caller's charges for one pull.
-pub const STEP_OVERSHOOT: u32 = 4096;
+pub const STEP_OVERSHOOT: u32 = 12_288;
 
 /// Why a tile could not be baked. The baker can start another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,7 +120,7 @@ impl<S: StorageMut> Baker<S> {
     }
 
     /// Works on the tile until it is finished or `budget` units of work are done. A unit is about
-    /// one span, cell or vertex visited. A step always does some, and never more than
+    /// 6 ns of a desktop core, whatever the stage. A step always does some, and never more than
     /// [`STEP_OVERSHOOT`] beyond its budget. Pass `&mut ()` for no observer.
     ///
     /// If the source has changed within the tile's reach since the last step, the tile starts
@@ -170,8 +170,9 @@ impl<S: StorageMut> Baker<S> {
         let mut shop = Workshop { bytes, arena, rules, frame, meter: Meter::default() };
         let mut work = 0_u32;
         while work < budget.max(1) && !matches!(self.job, Job::Done(_)) {
+            let weight = self.job.weight();
             self.job.advance(source, observer, &mut shop)?;
-            let batch = core::mem::take(&mut shop.meter).work;
+            let batch = core::mem::take(&mut shop.meter).work.saturating_mul(weight);
             work = work.saturating_add(u32::try_from(batch).unwrap_or(u32::MAX).max(1));
         }
         Ok(work)

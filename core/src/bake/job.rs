@@ -60,6 +60,20 @@ impl Job {
         }
     }
 
+    /// The caller's units of work in one of this stage's, so that all take about the same time.
+    pub(super) fn weight(&self) -> usize {
+        match self.stage() {
+            Stage::Rasterize => 3,
+            Stage::Link
+            | Stage::Erode
+            | Stage::Mark
+            | Stage::Distance
+            | Stage::Regions
+            | Stage::Seal => 1,
+            _ => 2,
+        }
+    }
+
     /// Does one batch of the stage in hand, and moves on to the next if that was its last.
     pub(super) fn advance(
         &mut self,

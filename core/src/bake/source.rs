@@ -37,7 +37,7 @@ impl Chunk {
         self.triangles.push(triangle)
     }
 
-    /// Counts the source's own work against the step's budget: a unit for each item looked at.
+    /// Counts the source's own work against the step's budget: one for each item looked at.
     pub fn charge(&mut self, work: u32) {
         self.work = self.work.saturating_add(work);
     }
@@ -70,7 +70,7 @@ pub trait Source {
     /// Adds to `chunk` the next triangles that may reach `bounds`, and moves `cursor` past them.
     ///
     /// Order doesn't matter, and triangles outside `bounds` do no harm. A call may add none, and
-    /// should do no more than a few hundred units of work. A crowded tile is pulled in several
+    /// should do no more than look at a few hundred items. A crowded tile is pulled in several
     /// strips, each from a fresh cursor.
     ///
     /// # Errors

@@ -125,6 +125,9 @@ impl<S: StorageMut> Corridor<S> {
         detour.reverse();
         self.edit(|trail| trail.splice(0..passed + 1, &detour))?;
         self.position = position;
+        // An agent that passes a vertex on the other side must not be sent back round it. If that
+        // fails the route is still whole, and `is_valid` tells of anything stale in it.
+        let _ = self.tighten(navigator, 1);
         Ok(position)
     }
 
@@ -175,9 +178,7 @@ impl<S: StorageMut> Corridor<S> {
     /// # Errors
     /// That stretch is stale, or the corridor has no room for the shorter one.
     pub fn shorten(&mut self, navigator: &Navigator<'_, impl NavFilter>) -> Result<()> {
-        let [start, end] =
-            [navigator.map.anchor(&self.position)?, navigator.map.anchor(&self.target)?];
-        self.edit(|trail| navigator.tighten(start, trail, &end, LOOKAHEAD))?;
+        self.tighten(navigator, LOOKAHEAD)?;
         let mut corners = [Waypoint::default(); LOOKAHEAD];
         let corners = self.corners(navigator, &mut corners)?;
         let stretches = corners.found().iter().zip(corners.found().iter().skip(1));
@@ -201,6 +202,12 @@ impl<S: StorageMut> Corridor<S> {
             }
         }
         Ok(())
+    }
+
+    fn tighten(&mut self, navigator: &Navigator<'_, impl NavFilter>, corners: usize) -> Result<()> {
+        let (start, end) =
+            (navigator.map.anchor(&self.position)?, navigator.map.anchor(&self.target)?);
+        self.edit(|trail| navigator.tighten_leg(start, trail, 0, &end, corners))
     }
 
     fn edit(&mut self, edit: impl FnOnce(&mut Trail<'_>) -> Result<()>) -> Result<()> {

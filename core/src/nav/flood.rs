@@ -139,7 +139,7 @@ impl<F: NavFilter> Flood<'_, F> {
             .zip(lineage)
             .for_each(|(slot, node)| *slot = map.reference(node.place));
         let mut trail = Trail { room: polygons, len };
-        self.navigator.tighten(start, &mut trail, &end, usize::MAX)?;
+        self.navigator.tighten(start, &mut trail, &end)?;
         Ok(Some(Route::new(
             map.point(&start),
             *point,

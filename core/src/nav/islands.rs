@@ -123,7 +123,7 @@ impl Forest<'_> {
                             self.join(face.place, far.anchor.place);
                         }
                     }
-                    work += 24;
+                    work += 32;
                 }
                 (Phase::Join { tile: tile + 1 }, work)
             }
@@ -141,7 +141,7 @@ impl Forest<'_> {
 
 impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// Works out the islands, for about `budget` units of work, and returns whether it has
-    /// finished. A polygon takes about 26 units.
+    /// finished. A polygon takes about 34 units.
     ///
     /// Any change of tiles or links makes the islands stale, and paths do without them until then.
     ///

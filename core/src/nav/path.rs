@@ -243,7 +243,7 @@ impl<F: NavFilter> Navigator<'_, F> {
         let room = Extent::new(0, scratch.len().min(u32::MAX as usize) / size_of::<PolygonRef>())
             .of_mut(scratch);
         let mut trail = Trail { room, len: finding.polygons.len() };
-        match self.tighten(finding.start, &mut trail, &finding.end, usize::MAX) {
+        match self.tighten(finding.start, &mut trail, &finding.end) {
             Ok(()) => {}
             Err(Error::Full { .. }) => finding.status = PathStatus::OutOfNodes,
             Err(_) => return Err(BROKEN),

@@ -29,22 +29,16 @@ struct Flip {
 }
 
 impl<F: NavFilter> Navigator<'_, F> {
-    /// Tightens the first so many corners of each leg. The route stays whole even on an error.
+    /// The route stays whole even on an error.
     pub(super) fn tighten(
         &self,
         mut start: Anchor,
         trail: &mut Trail<'_>,
         end: &Anchor,
-        corners: usize,
     ) -> Result<()> {
         let mut first = 0;
         loop {
-            // The bound is for damaged tiles, and for pins that move as the route does.
-            for _ in 0..trail.len + MAX_FAN {
-                if !self.flip_corners(start, trail, first, end, corners)? {
-                    break;
-                }
-            }
+            self.tighten_leg(start, trail, first, end, usize::MAX)?;
             let leg =
                 self.map.leg(start, trail.polygons().get(first..).unwrap_or_default(), end)?;
             let Some(landing) = leg.link.and_then(|link| self.map.far_end(link.place)) else {
@@ -54,7 +48,25 @@ impl<F: NavFilter> Navigator<'_, F> {
         }
     }
 
-    /// One pass over the leg that starts at `first`. Returns whether it changed anything.
+    /// Tightens so many corners of the leg that starts at `first`.
+    pub(super) fn tighten_leg(
+        &self,
+        start: Anchor,
+        trail: &mut Trail<'_>,
+        first: usize,
+        end: &Anchor,
+        corners: usize,
+    ) -> Result<()> {
+        // The bound is for damaged tiles, and for pins that move as the route does.
+        for _ in 0..trail.len + MAX_FAN {
+            if !self.flip_corners(start, trail, first, end, corners)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// One pass of that. Returns whether it changed anything.
     fn flip_corners(
         &self,
         start: Anchor,

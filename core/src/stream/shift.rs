@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// What is charged, in the baker's units, for looking a tile up and for a source's fingerprint.
-const LOOKUP_WORK: u32 = 8;
+const LOOKUP_WORK: u32 = 16;
 const FINGERPRINT_WORK: u32 = 64;
 
 /// A streamer, with all that one step is given.

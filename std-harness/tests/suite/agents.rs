@@ -187,7 +187,7 @@ fn a_corridor_stays_walkable_when_both_its_ends_are_pushed_about_and_shortening_
         }
     }
     assert!(
-        after - least < 0.5 * (before - least),
+        after < before - 5.0 && after < 1.1 * least,
         "{before} became {after}, and the least is {least}"
     );
 }
@@ -219,6 +219,17 @@ fn a_corridor_that_was_led_round_a_pillar_is_cut_short_unless_that_costs_more() 
     assert!(plan_length(&way(&corridor, &navigator)) > 12.0);
     corridor.shorten(&navigator).unwrap();
     assert_eq!(way(&corridor, &navigator), [[2.0, 0.0, 2.0], [10.0, 0.0, 2.0]].map(Vec3::from));
+}
+
+#[test]
+fn an_agent_that_passes_the_corner_of_four_tiles_on_the_other_side_is_not_sent_back() {
+    let navmesh = street();
+    let navigator = navmesh.navigator();
+    let mut corridor = corridor(&navigator, [10.0, 0.0, 3.0], [15.0, 0.0, 3.0]);
+    for to in [[10.0, 0.0, 9.0], [14.0, 0.0, 9.0]] {
+        corridor.move_to(&navigator, to).unwrap();
+        assert_eq!(way(&corridor, &navigator), [to, [15.0, 0.0, 3.0]].map(Vec3::from));
+    }
 }
 
 #[test]

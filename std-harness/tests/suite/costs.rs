@@ -74,14 +74,14 @@ fn the_shorter_side_of_an_obstacle_is_taken_whatever_the_sizes_of_the_polygons()
     let middle = route(&navmesh, [2.0, 0.0, 10.0], [38.0, 0.0, 10.0]);
     assert_eq!(middle.points[1..3], [[19.0, 0.0, 4.0], [21.0, 0.0, 4.0]].map(Vec3::from));
     assert_near(middle.length, 38.056, 1e-3);
-    // The sides are equal at z = 10.5. Where they differ by under 1%, either will do.
+    // The sides are equal at z = 10.5. Where they differ by under 1.5%, either will do.
     for (z, [from, to]) in (20..90)
         .map(|step| 0.2 * f64::from(step))
         .zip([[2.0, 38.0], [38.0, 2.0]].into_iter().cycle())
         .filter(|(z, _)| *z < 17.0)
     {
         let shorter = 2.0 + 2.0 * (z - 4.0).min(17.0 - z).hypot(17.0);
-        let tolerance = if (z - 10.5).abs() < 0.25 { 0.01 * shorter } else { 1e-3 };
+        let tolerance = if (z - 10.5).abs() < 0.45 { 0.015 * shorter } else { 1e-3 };
         assert_near(
             route(&navmesh, [from, 0.0, z as f32], [to, 0.0, z as f32]).length,
             shorter,

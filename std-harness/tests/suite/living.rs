@@ -193,11 +193,11 @@ fn shapes_that_are_not_selected_are_not_baked_and_dirty_nothing() {
 fn a_tile_that_never_stops_changing_starves_no_other() {
     let mut scene = plaza();
     let lift = scene.add_shape(&Shape::new(1, Geometry::cuboid([1.0; 3]))).unwrap();
-    for budget in [500, 20_000] {
+    for budget in [1500, 40_000] {
         let mut living = Living::new(&person(), 25, 0, Focus::new([16.0, 0.0, 16.0], 9.0));
         for frame in 0..2000_u16 {
             scene.move_shape(lift, [16.0, 1.0 + 0.001 * f32::from(frame), 16.0]).unwrap();
-            assert!(living.step(&scene, budget).work < budget + 2 * STEP_OVERSHOOT);
+            assert!(living.step(&scene, budget).work < budget + STEP_OVERSHOOT);
         }
         assert!(living.navmesh.coords().filter(|&tile| tile != TileCoord::new(2, 2)).count() == 8);
     }

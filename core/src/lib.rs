@@ -50,7 +50,10 @@
 //! | Bake tiles, in steps of bounded work | [`Baker`], [`Settings`] and [`Source`] |
 //! | See why ground was dropped | [`Observer`] |
 //! | Store tiles, and use them in place | [`Tile`] and [`TileSet`] |
-//! | Find paths | [`NavMesh`] and [`PathQuery`] |
+//! | Find paths, and ask about the ground | [`NavMesh`], [`PathQuery`] and [`Navigator`] |
+//! | Add costs, doors and jumps | [`AreaFilter`], [`Volume`] and [`Link`] |
+//! | Follow a path | [`Corridor`] |
+//! | Stream a world, and drop obstacles in it | [`Streamer`], [`Focus`] and [`Obstacle`] |
 //! | Draw any of it | [`draw`] |
 //!
 //! # Features

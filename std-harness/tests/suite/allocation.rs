@@ -6,9 +6,9 @@ use std::{
 };
 
 use trailcast::{
-    Baker, Convex, Hit, HitBuffer, Hull, HullData, Mesh, MeshData, Mover, MoverSettings, NavMesh,
-    NavMeshSize, PathQuery, PathStatus, Query, Ray, Scene, SceneSize, Settings, Shape, Sweep, Vec3,
-    draw,
+    Baker, Convex, Focus, Hit, HitBuffer, Hull, HullData, Mesh, MeshData, Mover, MoverSettings,
+    NavMesh, NavMeshSize, Obstacle, PathQuery, PathStatus, Query, Ray, Scene, SceneSize, Settings,
+    Shape, Streamer, StreamerSize, Sweep, Vec3, draw,
 };
 use trailcast_harness::sample;
 
@@ -78,14 +78,15 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
     );
     assert!(mover.advance(&scene, &Query::new(), [1.0, -1.0, 0.0]).unwrap().ground.is_some());
 
-    let mut baker = Baker::new(&Settings::default(), &mut scratch[..]).unwrap();
+    let (size, foci) = (StreamerSize::new(32, 1), [Focus::over(scene.bounds())]);
+    let (for_streamer, for_baker) = scratch.split_at_mut(size.bytes());
+    let baker = Baker::new(&Settings::default(), for_baker).unwrap();
     let mut navmesh =
-        NavMesh::new(baker.grid(), &NavMeshSize::new(32, 0), &mut for_navmesh[..]).unwrap();
-    for coord in baker.grid().tiles_in(&scene.bounds()).iter() {
-        let tile = baker.bake(coord, &scene).unwrap();
-        tile.validate().unwrap();
-        navmesh.add_tile(&tile).unwrap();
-    }
+        NavMesh::new(baker.grid(), &NavMeshSize::new(32, 99_999), &mut for_navmesh[..]).unwrap();
+    let mut streamer = Streamer::new(baker, &size, for_streamer).unwrap();
+    streamer.add_obstacle(Obstacle::cylinder(Vec3::ZERO, 1.0, 1.0)).unwrap();
+    while !streamer.step(&mut navmesh, &scene, &foci, 9999).unwrap().is_settled {}
+    navmesh.tiles().for_each(|tile| tile.validate().unwrap());
     let (mut points, mut lines) = ([Vec3::ZERO; 32], LineCount(0));
     let path = navmesh
         .find_path(&PathQuery::new(sample::PATH[0], sample::PATH[1]), &mut scratch, &mut points)

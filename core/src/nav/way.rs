@@ -43,9 +43,7 @@ impl Way {
         let in_255ths = |fraction: f32| (clamp(fraction, 0.0, 1.0) * 255.0 + 0.5) as u8;
         let pack_post = |post: Vec2, end: Vec2, at_end: u8| {
             let sight = post - self.corner;
-            if self.entrance[0] == self.entrance[1] {
-                [in_255ths(post.fraction_along([right, left])), 255]
-            } else if post == end {
+            if post == end || post == self.corner {
                 [at_end, 255]
             } else {
                 [
@@ -73,17 +71,14 @@ impl Way {
     ) -> Self {
         let [x, z] = packed.corner.map(f32::from);
         let (corner, fraction) = (right + Vec2 { x, z } * step, |part: u8| f32::from(part) / 255.0);
-        let lit = packed.posts.map(|[along, _]| right.lerp(left, fraction(along)));
-        let post = |lit: Vec2, [_, depth]: [u8; 2]| lit.lerp(corner, fraction(255 - depth.max(1)));
         // A corner that is in line with its entrance, but for rounding, goes on from within it.
-        if (right - corner).cross(left - corner) <= 0.0 || packed.posts[0] == packed.posts[1] {
-            return Self::from_point(corner.nearest_on(lit));
+        if (right - corner).cross(left - corner) <= 0.0 {
+            return Self::from_point(corner.nearest_on(entrance));
         }
-        Self {
-            corner,
-            posts: [post(lit[0], packed.posts[0]), post(lit[1], packed.posts[1])],
-            entrance,
-        }
+        let post = |[along, depth]: [u8; 2]| {
+            right.lerp(left, fraction(along)).lerp(corner, fraction(255 - depth.max(1)))
+        };
+        Self { corner, posts: packed.posts.map(post), entrance }
     }
 
     /// Negative if a point is hidden by the right post.

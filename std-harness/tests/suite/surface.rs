@@ -72,10 +72,14 @@ fn a_ray_stays_on_the_mesh_and_stops_only_where_it_would_leave() {
             match hit.wall {
                 None => assert_eq!(end, to),
                 Some(wall) => {
-                    assert!(
-                        yard.gap(end + heading * 0.01) > 0.0
-                            && yard.gap(end - wall.normal * 0.01) > 0.0
-                    );
+                    let leaves = |way: Vec3| {
+                        [3e-4, 1e-3, 1e-2].iter().any(|&step| yard.gap(end + way * step) > 0.0)
+                    };
+                    let mut corners = yard.polygons.iter().flat_map(|(_, corners)| corners);
+                    let is_at_vertex = corners.any(|&corner| {
+                        (corner[0] - f64::from(end.x)).hypot(corner[1] - f64::from(end.z)) < 1e-3
+                    });
+                    assert!(leaves(heading) && (is_at_vertex || leaves(-wall.normal)));
                     assert!(
                         wall.normal.dot(heading) < 0.0 && (wall.distance - hit.cost).abs() < 1e-3
                     );
@@ -161,13 +165,20 @@ fn a_move_slides_until_no_step_along_the_mesh_brings_its_target_nearer() {
                     && end.distance(to)
                         <= navigator.raycast(&from, to).unwrap().end.position.distance(to) + 1e-4
             );
-            for (sine, cosine) in (0..64_u8).map(|step| (f32::from(step) * 0.098).sin_cos()) {
-                let beside = end + Vec3::new(sine, 0.0, cosine) * 0.01;
-                assert!(
-                    yard.gap(beside) > 0.0 || beside.distance(to) > end.distance(to) - 1e-3,
-                    "{from:?} to {to:?}"
-                );
-            }
+            let ring: Vec<Vec3> = (0..64_u8)
+                .map(|step| (f32::from(step) * 0.098).sin_cos())
+                .map(|(x, z)| end + Vec3::new(x, 0.0, z) * 1e-3)
+                .collect();
+            let on_mesh: Vec<bool> = ring.iter().map(|&beside| yard.gap(beside) == 0.0).collect();
+            // Two polygons that only touch at a vertex have no way between them.
+            let is_pinched =
+                (0..64).filter(|&at| on_mesh[at] != on_mesh[(at + 1) % 64]).count() > 2;
+            let mut steps = ring.iter().zip(on_mesh).filter(|(_, is_on_mesh)| *is_on_mesh);
+            assert!(
+                is_pinched
+                    || steps.all(|(beside, _)| beside.distance(to) > end.distance(to) - 1e-4),
+                "{from:?} to {to:?}"
+            );
         }
     }
 }

@@ -134,7 +134,7 @@ pub struct AreaRule {
 #[serde(try_from = "VolumeKeys")]
 pub struct VolumeSpec {
     form: Form,
-    area: Area,
+    area: Option<Area>,
     tag: u32,
     is_grown: bool,
 }
@@ -157,8 +157,7 @@ struct VolumeKeys {
     outline: Option<Vec<Place>>,
     bottom: Option<f32>,
     top: Option<f32>,
-    #[serde(default)]
-    area: AreaName,
+    area: Option<AreaName>,
     #[serde(default)]
     tag: u32,
     #[serde(default)]
@@ -187,22 +186,20 @@ impl TryFrom<VolumeKeys> for VolumeSpec {
                 );
             }
         };
-        Ok(Self { form, area: area.0, tag, is_grown: grown })
+        Ok(Self { form, area: area.map(|name| name.0), tag, is_grown: grown })
     }
 }
 
 impl VolumeSpec {
     /// As the baker takes it.
     pub fn volume(&self) -> Volume<'_> {
+        let area = self.area.unwrap_or_default();
         let volume = match self.form {
-            Form::Box(bounds) => Volume::cuboid(bounds, self.area),
-            Form::Cylinder(base, [radius, height]) => {
-                Volume::cylinder(base, radius, height, self.area)
-            }
-            Form::Prism(ref outline, [bottom, top]) => {
-                Volume::prism(outline, bottom, top, self.area)
-            }
+            Form::Box(bounds) => Volume::cuboid(bounds, area),
+            Form::Cylinder(base, [radius, height]) => Volume::cylinder(base, radius, height, area),
+            Form::Prism(ref outline, [bottom, top]) => Volume::prism(outline, bottom, top, area),
         };
+        let volume = if self.area.is_some() { volume } else { volume.keeping_areas() };
         if self.is_grown { volume.grown() } else { volume }.with_tag(self.tag)
     }
 }

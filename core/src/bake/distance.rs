@@ -49,7 +49,7 @@ impl Distance {
             span.distance = distance;
             span.kind = if i32::from(distance) < too_near { Span::ERODED } else { span.kind };
             let blocked = self.purpose == Purpose::Separate
-                && Mark::of_kind(marks, span.kind).area == Area::BLOCKED.id().into();
+                && Mark::of_kind(marks, span.kind).area() == Area::BLOCKED;
             span.region = if blocked | (span.kind == Span::ERODED) {
                 region::REMOVED
             } else {

@@ -9,6 +9,7 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::{
+    Volume,
     settings::Rules,
     workshop::{Frame, Meter},
 };
@@ -78,18 +79,31 @@ impl Span {
     }
 }
 
-/// What a volume gives to the spans in it. The greater wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+/// The area and the tag that volumes have left on a span.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Mark {
-    pub(super) area: u32,
     pub(super) tag: u32,
+    /// The area, and [`Mark::BY_VOLUME`] unless it is still the triangle's.
+    ranked_area: u32,
 }
 
 impl Mark {
+    const BY_VOLUME: u32 = 0x100;
+
     pub(super) fn of_kind(marks: &[Self], kind: u8) -> Self {
         let volume = kind.checked_sub(Area::COUNT).and_then(|index| marks.get(usize::from(index)));
-        volume.copied().unwrap_or(Self { area: kind.into(), tag: 0 })
+        volume.copied().unwrap_or(Self { tag: 0, ranked_area: kind.into() })
+    }
+
+    pub(super) fn area(self) -> Area {
+        Area(self.ranked_area as u8)
+    }
+
+    /// The greater area wins, and apart from that the greater tag, so order leaves no trace.
+    pub(super) fn under(self, volume: &Volume<'_>) -> Self {
+        let ranked_area = volume.area.map_or(0, |area| Self::BY_VOLUME | u32::from(area.id()));
+        Self { tag: self.tag.max(volume.tag), ranked_area: self.ranked_area.max(ranked_area) }
     }
 }
 

@@ -9,7 +9,6 @@ use crate::{
     error::{Limit, Result},
     geometry::Area,
     math::{ceil, floor},
-    memory::Split,
 };
 
 #[derive(Clone, Debug)]
@@ -18,11 +17,17 @@ pub(super) struct MarkAreas {
     volume: u32,
     /// How many of the columns under that volume are done.
     done: usize,
+    margin: f32,
 }
 
 impl MarkAreas {
     pub(super) fn new(field: Field, shop: &mut Workshop<'_>) -> Result<Self> {
-        Ok(Self { field: Field { marks: shop.arena.take(0)?, ..field }, volume: 0, done: 0 })
+        Ok(Self {
+            field: Field { marks: shop.arena.take(0)?, ..field },
+            volume: 0,
+            done: 0,
+            margin: 0.0,
+        })
     }
 
     pub(super) fn advance(
@@ -63,36 +68,46 @@ impl MarkAreas {
 
         if self.done == 0 {
             volume.check(grid.up())?;
+            self.margin = volume.margin(rules);
             shop.meter.charge(volume.cost().pow(2) / 2);
         }
-        let mark = Mark { area: volume.area.id().into(), tag: volume.tag };
-        let kind = self.kind_for(mark, shop)?;
-        let (columns, spans, marks) =
-            (self.field.columns, self.field.spans, self.field.marks).split(shop.bytes);
+        // The kind that was last met, and what the volume makes of it.
+        let mut change = [Span::ERODED; 2];
         while self.done < total && (self.done == 0 || shop.meter.has_room()) {
             let index =
                 (z.start + self.done / x.len()) * frame.width + x.start + self.done % x.len();
-            let spans = &mut spans[column(columns, index)];
+            let spans = column(self.field.columns.of(shop.bytes), index);
             shop.meter.charge(volume.cost() + spans.len());
             self.done += 1;
-            if !volume.covers(frame.middle(rules, index, 0), rules) {
+            if !volume.covers(frame.middle(rules, index, 0), self.margin, grid.up()) {
                 continue;
             }
-            for span in spans.iter_mut().filter(|span| span.kind != Span::ERODED) {
-                let wins = span.kind < Area::COUNT || mark > Mark::of_kind(marks, span.kind);
-                if wins && (levels[0]..=levels[1]).contains(&span.floor().into()) {
-                    span.kind = kind;
-                    self.field.mixed = true;
+            for at in spans {
+                let span = self.field.spans.of(shop.bytes)[at];
+                if span.kind == Span::ERODED
+                    || !(levels[0]..=levels[1]).contains(&span.floor().into())
+                {
+                    continue;
                 }
+                if span.kind != change[0] {
+                    change = [span.kind, self.kind_under(volume, span.kind, shop)?];
+                }
+                self.field.spans.of_mut(shop.bytes)[at].kind = change[1];
+                self.field.mixed = true;
             }
         }
         Ok(self.done >= total)
     }
 
-    /// Volumes that leave the same mark share a kind, so their order leaves no trace.
-    fn kind_for(&mut self, mark: Mark, shop: &mut Workshop<'_>) -> Result<u8> {
+    /// Spans with the same mark share a kind, whichever volumes gave it.
+    fn kind_under(&mut self, volume: &Volume<'_>, kind: u8, shop: &mut Workshop<'_>) -> Result<u8> {
         let marks = &mut self.field.marks;
-        shop.meter.charge(marks.len() / 4);
+        let old = Mark::of_kind(marks.of(shop.bytes), kind);
+        let mark = old.under(volume);
+        if mark == old {
+            return Ok(kind);
+        }
+        shop.meter.charge(marks.len() / 8);
         let index =
             marks.of(shop.bytes).iter().position(|&known| known == mark).unwrap_or(marks.len());
         shop.arena.resize(marks, Limit::TileVolumes.check(marks.len().max(index + 1))?)?;

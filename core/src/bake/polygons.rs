@@ -209,7 +209,7 @@ impl Polygons {
                 heights: heights.fold([u16::MAX, 0], |[low, high], y| [low.min(y), high.max(y)]),
                 tag: mark.tag,
                 region: ring.region,
-                area: mark.area as u8,
+                area: mark.area().id(),
                 len: face.len() as u8,
                 ..StoredPolygon::zeroed()
             };

@@ -36,7 +36,7 @@ impl<O: Observer> Report<'_, '_, O> {
                     index,
                     field.base + i32::from(span.floor()),
                 ));
-                let area = Area(Mark::of_kind(marks, span.kind).area as u8);
+                let area = Mark::of_kind(marks, span.kind).area();
                 let is_stranded = self.stage == Stage::Regions && span.region == region::STRANDED;
                 let dropped = match self.stage {
                     Stage::Erode if span.kind == Span::ERODED => Some(DropReason::Eroded),

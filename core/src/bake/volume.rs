@@ -1,21 +1,24 @@
 //! An upright volume that gives the ground inside it an area and a tag.
 
+use core::f32::consts::FRAC_1_SQRT_2;
+
 use super::settings::Rules;
 use crate::{
     error::{Result, require},
     geometry::Area,
-    math::{Aabb, MAX_COORDINATE, UpAxis, Vec2, Vec3},
+    math::{Aabb, MAX_COORDINATE, UpAxis, Vec2, Vec3, max, min},
 };
 
 /// A box, cylinder or convex prism that marks ground: water, a road, a doorway.
 ///
-/// It marks the cells whose middles are inside, after the agent's radius has been kept clear.
-/// Where volumes overlap the highest area wins, [`Area::BLOCKED`] above all, and then the highest
-/// tag. Any volume wins over a triangle's own area.
+/// It marks the cells whose middles are inside, after the agent's radius has been kept clear. One
+/// that is thinner than a cell is widened to one, so that no door leaks. Where volumes overlap the
+/// highest area wins, [`Area::BLOCKED`] above all, and apart from that the highest tag. A volume's
+/// area wins over a triangle's own.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Volume<'a> {
     pub(crate) form: Form<'a>,
-    pub(crate) area: Area,
+    pub(crate) area: Option<Area>,
     pub(crate) tag: u32,
     pub(crate) is_grown: bool,
 }
@@ -39,28 +42,44 @@ pub(crate) enum Form<'a> {
 
 impl<'a> Volume<'a> {
     pub(crate) const NOTHING: Self =
-        Self { form: Form::Nothing, area: Area::GROUND, tag: 0, is_grown: false };
+        Self { form: Form::Nothing, area: None, tag: 0, is_grown: false };
 
     /// An axis-aligned box.
     pub const fn cuboid(bounds: Aabb, area: Area) -> Self {
-        Self { form: Form::Box(bounds), area, tag: 0, is_grown: false }
+        Self { form: Form::Box(bounds), area: Some(area), tag: 0, is_grown: false }
     }
 
     /// An upright cylinder, from the middle of its base.
     pub const fn cylinder(base: Vec3, radius: f32, height: f32, area: Area) -> Self {
-        Self { form: Form::Cylinder { base, radius, height }, area, tag: 0, is_grown: false }
+        Self {
+            form: Form::Cylinder { base, radius, height },
+            area: Some(area),
+            tag: 0,
+            is_grown: false,
+        }
     }
 
     /// A convex outline of 3 to 32 points, wound either way, between two heights. The points' own
     /// heights don't matter.
     pub const fn prism(outline: &'a [Vec3], bottom: f32, top: f32, area: Area) -> Self {
-        Self { form: Form::Prism { outline, bottom, top }, area, tag: 0, is_grown: false }
+        Self {
+            form: Form::Prism { outline, bottom, top },
+            area: Some(area),
+            tag: 0,
+            is_grown: false,
+        }
     }
 
     /// The same volume with a number of the caller's, which its polygons carry.
     #[must_use]
     pub const fn with_tag(self, tag: u32) -> Self {
         Self { tag, ..self }
+    }
+
+    /// The same volume with no area of its own, so that it only gives its tag.
+    #[must_use]
+    pub const fn keeping_areas(self) -> Self {
+        Self { area: None, ..self }
     }
 
     /// The same volume, made to mark all ground on which the agent would touch it: out to the
@@ -97,20 +116,46 @@ impl<'a> Volume<'a> {
     }
 
     /// How far beyond its outline the middle of a cell that it marks may be.
-    fn margin(&self, rules: &Rules) -> f32 {
-        let to_cells_edge = if rules.is_strict { core::f32::consts::FRAC_1_SQRT_2 } else { 0.5 };
-        // Without the last part, a cell that only touches the radius would be a matter of rounding.
-        if self.is_grown {
-            rules.grid.agent_radius + (to_cells_edge - 1e-3) * rules.grid.cell_size
-        } else {
-            0.0
-        }
+    pub(super) fn margin(&self, rules: &Rules) -> f32 {
+        let (up, cell) = (rules.grid.up(), rules.grid.cell_size);
+        let width = match self.form {
+            Form::Nothing => 0.0,
+            Form::Box(bounds) => {
+                let size = up.to_y_up(bounds.size()).abs();
+                min(size.x, size.z)
+            }
+            Form::Cylinder { radius, .. } => 2.0 * radius,
+            Form::Prism { outline, .. } => {
+                let plan = || outline.iter().map(|&point| Vec2::of(up.to_y_up(point)));
+                let across = |(from, to): (Vec2, Vec2)| {
+                    plan().map(|point| (to - from).cross(point - from).abs()).fold(0.0, max)
+                        / from.distance(to)
+                };
+                plan()
+                    .zip(plan().cycle().skip(1))
+                    .map(across)
+                    .fold(cell, |least, width| min(width, least))
+            }
+        };
+        self.margin_at(width, rules)
     }
 
-    /// Checks the volume, and returns the box with y up within which it marks ground.
+    fn margin_at(&self, width: f32, rules: &Rules) -> f32 {
+        let (cell, to_cells_edge) =
+            (rules.grid.cell_size, if rules.is_strict { FRAC_1_SQRT_2 } else { 0.5 });
+        // The thousandths keep a middle that is exactly on the margin from being a matter of rounding.
+        let growth = if self.is_grown {
+            rules.grid.agent_radius + (to_cells_edge - 1e-3) * cell
+        } else {
+            0.0
+        };
+        max(growth, 0.5 * (cell - width) + 1e-3 * cell)
+    }
+
+    /// Checks the volume's numbers, and returns a box with y up outside which it marks nothing.
     pub(super) fn reach(&self, rules: &Rules) -> Result<Option<Aabb>> {
         let Some(Aabb { min, max }) = self.bounds(rules.grid.up())? else { return Ok(None) };
-        let margin = Vec3::new(1.0, 0.0, 1.0) * self.margin(rules);
+        let margin = Vec3::new(1.0, 0.0, 1.0) * self.margin_at(0.0, rules);
         let depth =
             if self.is_grown { (rules.height - 1) as f32 * rules.grid.cell_height } else { 0.0 };
         Ok(Some(Aabb::new(min - Vec3 { y: depth, ..margin }, max + margin)))
@@ -146,15 +191,15 @@ impl<'a> Volume<'a> {
         }
     }
 
-    /// Whether it marks a point with y up, which is within [`Self::reach`] in plan.
-    pub(super) fn covers(&self, point: Vec3, rules: &Rules) -> bool {
-        let (up, margin, here) = (rules.grid.up(), self.margin(rules), Vec2::default());
+    /// Whether a point with y up is within a [margin](Self::margin) of it in plan.
+    pub(super) fn covers(&self, point: Vec3, margin: f32, up: UpAxis) -> bool {
+        let here = Vec2::default();
         let from_point = |other: Vec3| Vec2::of(up.to_y_up(other) - point);
         match self.form {
             Form::Nothing => false,
             Form::Box(bounds) => {
                 let Aabb { min, max } = up.box_to_y_up(&bounds);
-                !self.is_grown || Vec2::of(point.max(min).min(max) - point).distance(here) <= margin
+                Vec2::of(point.max(min).min(max) - point).distance(here) <= margin
             }
             Form::Cylinder { base, radius, .. } => {
                 from_point(base).distance(here) <= radius + margin
@@ -165,7 +210,7 @@ impl<'a> Volume<'a> {
                 let mut turns = edges.clone().map(|[from, to]| from.cross(to));
                 turns.clone().all(|turn| turn >= 0.0)
                     || turns.all(|turn| turn <= 0.0)
-                    || (self.is_grown
+                    || (margin > 0.0
                         && edges.any(|edge| here.nearest_on(edge).distance(here) <= margin))
             }
         }
@@ -178,7 +223,8 @@ impl<'a> Volume<'a> {
 }
 
 /// Something to walk round, at the agent's radius: a [grown](Volume::grown) volume of
-/// [`Area::BLOCKED`]. It blocks however low it is, and can't be stood on.
+/// [`Area::BLOCKED`]. It blocks however low it is, and can't be stood on. As with a wall, the
+/// whole radius is certain only with [`strict_clearance`](super::Settings::strict_clearance).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Obstacle<'a>(Volume<'a>);
 

@@ -70,8 +70,10 @@ impl Aabb {
         self.max - self.min
     }
 
+    /// The box that reaches so far from its middle on each axis.
     #[inline]
-    pub(crate) fn centered(center: Vec3, half_extents: Vec3) -> Self {
+    pub fn centered(center: impl Into<Vec3>, half_extents: impl Into<Vec3>) -> Self {
+        let (center, half_extents) = (center.into(), half_extents.into());
         Self::new(center - half_extents, center + half_extents)
     }
 

@@ -2,12 +2,13 @@
 
 use super::{
     Markers, NavFilter, NavPoint, Navigator, PathStatus, PolygonRef, Polygons, Route, Waypoint,
-    WaypointKind, Waypoints, route::Trail,
+    WaypointKind, Waypoints, bends::Pull, route::Trail,
 };
 use crate::{
     error::{Buffer, Error, Result},
-    math::Vec3,
+    math::{Vec3, min},
     memory::{Arena, Extent, Storage, StorageMut},
+    tile::Point,
 };
 
 /// The most polygons that one move or shortcut runs through.
@@ -28,17 +29,17 @@ type Stride = heapless::Vec<PolygonRef, MAX_STRIDE>;
 ///
 /// ```
 /// # use trailcast::*;
-/// # fn frame(navmesh: &NavMesh<Vec<u8>>, corridor: &mut Corridor<Vec<u8>>, scratch: &mut [u8]) -> Result<()> {
-/// let navigator = navmesh.navigator();
+/// # fn frame(navmesh: &NavMesh<Vec<u8>>, corridor: &mut Corridor<Vec<u8>>, goal: Vec3, scratch: &mut [u8]) -> Result<()> {
+/// let (navigator, here) = (navmesh.navigator(), corridor.position().position);
 /// if !corridor.is_valid(&navigator) {
-///     let query = PathQuery::new(corridor.position().position, corridor.target().position);
-///     corridor.follow(&navigator, &navigator.find_route(&query, scratch)?)?;
+///     corridor.follow(&navigator, &navigator.find_route(&PathQuery::new(here, goal), scratch)?)?;
 /// }
-/// let mut ahead = [Waypoint::default(); 1];
-/// if let [next] = corridor.corners(&navigator, &mut ahead)?.found() {
-///     let here = corridor.position().position;
-///     let stride = (0.1 / here.distance(next.position)).min(1.0);
-///     corridor.move_to(&navigator, here.lerp(next.position, stride))?;
+/// if let [next] = corridor.corners(&navigator, &mut [Waypoint::default()])?.found() {
+///     let fraction = (0.1 / here.distance(next.position)).min(1.0);
+///     corridor.move_to(&navigator, here.lerp(next.position, fraction))?;
+///     if fraction == 1.0 && matches!(next.kind, WaypointKind::LinkStart(_)) {
+///         corridor.take_link(&navigator)?;
+///     }
 /// }
 /// # Ok(()) }
 /// ```
@@ -83,7 +84,7 @@ impl<S: StorageMut> Corridor<S> {
     /// changes nothing.
     ///
     /// Of a route that is too long it takes the start, and returns [`PathStatus::OutputFull`]. Its
-    /// target is then a point on the way.
+    /// target is then a point on the way, near which the agent needs a new route.
     ///
     /// # Errors
     /// The route is stale.
@@ -120,15 +121,22 @@ impl<S: StorageMut> Corridor<S> {
         to: impl Into<Vec3>,
     ) -> Result<NavPoint> {
         let mut visited = [PolygonRef::NONE; MAX_STRIDE];
-        let (position, visited) = navigator.move_through(&self.position, to, &mut visited)?;
+        let (mut position, mut visited) =
+            navigator.move_through(&self.position, to, &mut visited)?;
+        // A path often runs along an edge. An agent that is on one keeps to the route's side of it.
+        let leg = self.polygons().iter().take(MAX_STRIDE).take_while(|polygon| !polygon.is_link());
+        navigator.settle(&mut position, &mut visited, |polygon| {
+            leg.clone().position(|&other| other == polygon)
+        })?;
         let (passed, mut detour) = branch(&visited, self.polygons().iter())?;
         detour.reverse();
         self.edit(|trail| trail.splice(0..passed + 1, &detour))?;
         self.position = position;
         // An agent that passes a vertex on the other side must not be sent back round it. If that
         // fails the route is still whole, and `is_valid` tells of anything stale in it.
-        let _ = self.tighten(navigator, 1);
-        Ok(position)
+        self.rejoin(navigator);
+        let _ = self.tighten(navigator, 1).and_then(|()| self.pass_bends(navigator));
+        Ok(self.position)
     }
 
     /// As [`Self::move_to`], for a target that moves.
@@ -204,6 +212,59 @@ impl<S: StorageMut> Corridor<S> {
         Ok(())
     }
 
+    /// Where the cost changes at the edge of the agent's polygon, the route may go on along that
+    /// edge. It is then joined at the nearest opening, unless that would skip cheaper ground.
+    fn rejoin(&mut self, navigator: &Navigator<'_, impl NavFilter>) -> Option<()> {
+        let map = &navigator.map;
+        let (here, face) =
+            (map.anchor(&self.position).ok()?.plan(), map.face(self.position.polygon.place)?);
+        let ground = navigator.ground_of(face.place, face.stored);
+        let (own_rate, mut cheapest, mut nearest) =
+            (navigator.rate(&ground)?, f32::INFINITY, (f32::INFINITY, 1));
+        let mut is_mixed = false;
+        let ahead = self
+            .polygons()
+            .iter()
+            .zip(0..)
+            .take(SPARE)
+            .skip(1)
+            .take_while(|(polygon, _)| !polygon.is_link());
+        for (&polygon, index) in ahead {
+            let Some((rate, _)) =
+                navigator.ground(polygon).ok().and_then(|beyond| navigator.fare(&ground, &beyond))
+            else {
+                break;
+            };
+            is_mixed |= rate != own_rate;
+            cheapest = min(cheapest, rate);
+            let gap = map
+                .opening(&face, polygon.place)
+                .map(|ends| here.nearest_on(ends.map(Point::to_vec2)).distance(here));
+            if let Some(gap) = gap
+                .filter(|&gap| gap <= nearest.0 && (index == 1 || (is_mixed && rate <= cheapest)))
+            {
+                nearest = (gap, index);
+            }
+        }
+        self.edit(|trail| trail.splice(1..nearest.1, &[])).ok()
+    }
+
+    /// An agent that stands on a bend is put beyond it, so that it is never sent back there.
+    fn pass_bends(&mut self, navigator: &Navigator<'_, impl NavFilter>) -> Result<()> {
+        let map = &navigator.map;
+        let (start, end) = (map.anchor(&self.position)?, map.anchor(&self.target)?);
+        let leg = map.leg(start, self.polygons(), &end)?;
+        let (mut pull, mut passed) = (Pull::from(map.first_post(&leg)), 0);
+        let (here, slack) = (pull.apex.plan, 2 + map.slack_at(start.position) as u64);
+        while let Some(bend) = navigator.next_bend(&leg, &mut pull)?
+            && bend.plan[0].abs_diff(here[0]).max(bend.plan[1].abs_diff(here[1])) <= slack
+        {
+            passed = bend.enters;
+        }
+        self.position.polygon = leg.polygons.get(passed).copied().unwrap_or(self.position.polygon);
+        self.edit(|trail| trail.splice(0..passed, &[]))
+    }
+
     fn tighten(&mut self, navigator: &Navigator<'_, impl NavFilter>, corners: usize) -> Result<()> {
         let (start, end) =
             (navigator.map.anchor(&self.position)?, navigator.map.anchor(&self.target)?);
@@ -257,7 +318,16 @@ impl<S: Storage> Corridor<S> {
         let (Ok(start), Ok(end)) = (map.anchor(&self.position), map.anchor(&self.target)) else {
             return false;
         };
-        self.polygons().iter().all(|&polygon| navigator.can_enter(polygon))
+        let mut steps = self.polygons().iter().zip(self.polygons().iter().skip(1));
+        let can_step = |(&from, &to)| {
+            navigator
+                .ground(from)
+                .ok()
+                .zip(navigator.ground(to).ok())
+                .is_some_and(|(from, to)| navigator.fare(&from, &to).is_some())
+        };
+        navigator.can_enter(self.position.polygon)
+            && steps.all(can_step)
             && map.legs(start, self.polygons(), end).all(|leg| leg.is_ok())
     }
 }

@@ -119,7 +119,9 @@ impl<'a> Map<'a> {
     pub(super) fn is_missing(&self, coord: TileCoord) -> bool {
         self.tables.extent.contains(coord)
             && self.find(coord).is_none()
-            && self.set.is_none_or(|set| set.locate(coord).is_some())
+            && self.set.is_none_or(|set| {
+                self.tables.doubted.contains(coord) || set.locate(coord).is_some()
+            })
     }
 
     /// Whether the tile of a point with y up is missing, or one within reach around that tile.

@@ -62,6 +62,17 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// and not merely in a tile that isn't loaded. A navmesh with a set knows that already.
     pub fn set_extent(&mut self, extent: TileRange) {
         self.tables.extent = extent.intersection(&self.tables.grid.range);
+        self.reconsider_missing_tiles();
+    }
+
+    /// Says that the world has changed in these tiles since the set was baked.
+    pub(crate) fn doubt_set(&mut self, changed: TileRange) {
+        if self.set.is_some() && core::mem::replace(&mut self.tables.doubted, changed) != changed {
+            self.reconsider_missing_tiles();
+        }
+    }
+
+    fn reconsider_missing_tiles(&mut self) {
         let used = self.usage().tiles.high_water as u32;
         self.tables.touch(self.storage.bytes_mut(), 0..used);
         self.tables.islands.forget();

@@ -127,7 +127,7 @@ pub(super) struct Finding {
 }
 
 impl<F: NavFilter> Navigator<'_, F> {
-    /// Finds the cheapest path, and writes its points to `points`. [`PathQuery::scratch_bytes`]
+    /// Finds a path that is the cheapest or close to it, and writes its points to `points`. [`PathQuery::scratch_bytes`]
     /// sizes `scratch`.
     ///
     /// # Errors
@@ -157,7 +157,7 @@ impl<F: NavFilter> Navigator<'_, F> {
         Ok(Path { status, points: points.get(..len).unwrap_or_default(), nodes })
     }
 
-    /// Finds the polygons and links of the cheapest path, and leaves them in `scratch`.
+    /// Finds the polygons and links of that path, and leaves them in `scratch`.
     ///
     /// # Errors
     /// As [`Self::find_path`].

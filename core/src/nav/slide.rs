@@ -45,6 +45,27 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         Ok((self.map.point(&end.ok_or(BROKEN)?), visited))
     }
 
+    /// Puts a point that is on an edge or a vertex in the polygon there that has the lowest rank.
+    pub(super) fn settle(
+        &self,
+        point: &mut NavPoint,
+        visited: &mut Polygons<'_>,
+        rank: impl Fn(PolygonRef) -> Option<usize>,
+    ) -> Result<()> {
+        let course = self.course(point, point.position)?;
+        let rank_of = |face: &Face<'_>| rank(self.map.reference(face.place)).unwrap_or(usize::MAX);
+        let mut face = self.map.face(course.home).ok_or(BROKEN)?;
+        while rank_of(&face) > 0
+            && let Some(better) = self.go_round(&course, &face, course.target, visited, |other| {
+                rank_of(other) < rank_of(&face)
+            })
+        {
+            face = better;
+        }
+        point.polygon = self.map.reference(face.place);
+        Ok(())
+    }
+
     fn slide(&self, course: &Course, stop: &Anchor, visited: &mut Polygons<'_>) -> Option<Anchor> {
         let nearest_in = |face: &Face<'_>| self.map.nearest_along(course, face, course.target);
         let mut face = self.map.face(stop.place)?;

@@ -107,6 +107,8 @@ pub(super) struct Tables {
     pub(super) grid: Grid,
     /// Every tile outside is known to be empty.
     pub(super) extent: TileRange,
+    /// Here the world has changed, so a tile that the set lacks may no longer be empty.
+    pub(super) doubted: TileRange,
     /// Counts edits, and wraps.
     pub(super) revision: u32,
     pub(super) slots: Pool<Slot>,
@@ -129,6 +131,7 @@ impl Tables {
         Ok(Self {
             grid: *grid,
             extent: grid.range,
+            doubted: TileRange::EMPTY,
             revision: 0,
             slots: Pool::new(Buffer::Tiles, arena, tiles)?,
             by_coord: Index::new(arena, tiles)?,

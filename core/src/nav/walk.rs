@@ -79,6 +79,12 @@ impl Course {
 }
 
 impl Map<'_> {
+    /// What rounding can do to a point with y up, on the ground plane and in the units of tiles.
+    pub(super) fn slack_at(&self, point: Vec3) -> f32 {
+        let rounding = self.rounding_at(point);
+        max(rounding.x, rounding.z) / self.grid().subcell_size()
+    }
+
     /// The point of a polygon that is nearest to another, both in a course's units.
     pub(super) fn nearest_along(&self, course: &Course, face: &Face<'_>, point: Vec2) -> Vec2 {
         let offset = self.offset(face.place, course.home);
@@ -147,8 +153,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         let (origin, target) = (start.plan(), Vec2::of(placement.localize(position)));
         let direction = (target - origin).at_height(0.0);
         let heading = Vec2::of(direction.normalized().unwrap_or(Vec3::AXES[0]));
-        let rounding = self.map.rounding_at(start.position);
-        let slack = max(rounding.x, rounding.z) / self.map.grid().subcell_size();
+        let slack = self.map.slack_at(start.position);
         Ok(Course {
             home: start.place,
             origin,

@@ -17,7 +17,7 @@ pub struct Focus(Aabb);
 impl Focus {
     /// Wants the tiles within `radius` of a point on each level axis.
     pub fn new(center: impl Into<Vec3>, radius: f32) -> Self {
-        Self(Aabb::centered(center.into(), Vec3::splat(radius)))
+        Self(Aabb::centered(center, Vec3::splat(radius)))
     }
 
     /// Wants the tiles under a box, such as a whole level's.

@@ -18,6 +18,8 @@ const BOX: u8 = 0;
 const CYLINDER: u8 = 1;
 const PRISM: u8 = 2;
 
+const NO_AREA: u8 = Area::COUNT;
+
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 struct Stored {
@@ -113,7 +115,7 @@ impl Obstacles {
             });
         }
         let (corners, area, is_grown) =
-            (outline.len() as u8, volume.area.id(), volume.is_grown.into());
+            (outline.len() as u8, volume.area.map_or(NO_AREA, Area::id), volume.is_grown.into());
         Ok((Stored { measures, tiles, tag: volume.tag, form, corners, area, is_grown }, outline))
     }
 
@@ -142,7 +144,12 @@ impl Obstacles {
             CYLINDER => Form::Cylinder { base: first, radius: second.x, height: second.y },
             _ => Form::Prism { outline, bottom: second.x, top: second.y },
         };
-        Some(Volume { form, area: Area(area), tag, is_grown: is_grown != 0 })
+        Some(Volume {
+            form,
+            area: (area != NO_AREA).then_some(Area(area)),
+            tag,
+            is_grown: is_grown != 0,
+        })
     }
 }
 

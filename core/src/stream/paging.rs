@@ -46,7 +46,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         Ok(())
     }
 
-    fn unload_unless(&mut self, stays: impl Fn(TileCoord) -> bool) {
+    pub(super) fn unload_unless(&mut self, stays: impl Fn(TileCoord) -> bool) {
         for index in (0..self.usage().tiles.used).rev() {
             if let Some(tile) = self.coord(index).filter(|&tile| !stays(tile)) {
                 self.remove_tile(tile);

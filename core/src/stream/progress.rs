@@ -59,7 +59,8 @@ pub struct Progress {
     pub due: usize,
     /// How many more are so because they failed.
     pub failed: usize,
-    /// Whether there is nothing left to do until the world or the foci change.
+    /// Whether there is nothing left to do until the world or the foci change. Tiles that failed
+    /// are still out of date.
     pub is_settled: bool,
 }
 

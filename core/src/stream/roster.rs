@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::focus::Interest;
 use crate::{
-    error::{Buffer, Result},
+    error::{Buffer, Error, Result},
     memory::{Arena, List, Usage},
     tile::{TileCoord, TileRange},
 };
@@ -51,6 +51,15 @@ impl Roster {
 
     pub(super) fn usage(&self) -> Usage {
         self.entries.usage()
+    }
+
+    pub(super) fn check_room(&self, tiles: u64) -> Result<()> {
+        let (had, needed) = (self.usage().capacity, usize::try_from(tiles).unwrap_or(usize::MAX));
+        if needed <= had {
+            Ok(())
+        } else {
+            Err(Error::Full { buffer: Buffer::StreamedTiles, had, needed })
+        }
     }
 
     pub(super) fn entries<'a>(&self, bytes: &'a [u8]) -> &'a [Entry] {

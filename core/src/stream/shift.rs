@@ -41,6 +41,7 @@ impl<S: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized> Shift<'_, S, 
                 .and_then(|tile| streamer.roster.get(streamer.storage.bytes(), tile));
             in_hand.into_iter().for_each(|entry| self.check(entry));
         }
+        self.navmesh.doubt_set(self.streamer.changed());
         while let Some(entry) = self.streamer.roster.next_unchecked(self.streamer.storage.bytes()) {
             if entry.state != state::DUE {
                 self.check(entry);
@@ -80,6 +81,12 @@ impl<S: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized> Shift<'_, S, 
             }
             self.progress.charge(LOOKUP_WORK);
         }
+        // A tile that the caller loaded elsewhere would fall out of date unseen.
+        let Streamer { roster, storage, .. } = &*self.streamer;
+        self.navmesh.unload_unless(|tile| {
+            roster.find(storage.bytes(), tile).is_ok() || interest.wants(tile)
+        });
+        roster.check_room(interest.ranges().map(|range| range.count()).max().unwrap_or(0))?;
         for tile in interest.ranges().flat_map(TileRange::iter) {
             self.progress.charge(LOOKUP_WORK);
             if self.streamer.roster.find(self.streamer.storage.bytes(), tile).is_err() {
@@ -157,10 +164,8 @@ impl<S: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized> Shift<'_, S, 
 
     /// Whether a tile that was baked before the first step is still good.
     fn is_as_stored(&self, tile: TileCoord) -> bool {
-        let Streamer { storage, obstacles, revisions, invalidated, .. } = &*self.streamer;
-        revisions.is_none_or(|[first, last]| first == last)
-            && !invalidated.contains(tile)
-            && !obstacles.any_reaches(storage.bytes(), tile)
+        let Streamer { storage, obstacles, .. } = &*self.streamer;
+        !self.streamer.changed().contains(tile) && !obstacles.any_reaches(storage.bytes(), tile)
     }
 
     /// Does something, and while a buffer is full for it, unloads a tile that is only being kept.
@@ -200,6 +205,6 @@ impl<S: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized> Shift<'_, S, 
 fn has_tile(navmesh: &NavMesh<impl Storage, impl Storage>, tile: &Tile<'_>) -> bool {
     match navmesh.tile(tile.coord()) {
         Some(loaded) => loaded.as_bytes() == tile.as_bytes(),
-        None => tile.is_empty() && navmesh.is_loaded(tile.coord()),
+        None => tile.is_empty() && !navmesh.is_missing(tile.coord()),
     }
 }

@@ -141,11 +141,18 @@ impl<S: StorageMut> Streamer<S> {
         }
     }
 
+    /// The tiles in which the source may have changed since the first step.
+    pub(super) fn changed(&self) -> TileRange {
+        let is_edited = self.revisions.is_some_and(|[first, last]| first != last);
+        if is_edited { self.grid().range } else { self.invalidated }
+    }
+
     /// Works for about `budget` of the [baker's units](Baker::step), and then on the navmesh's
     /// islands with what is left. Every step must be given the same navmesh and the same world.
     ///
     /// A tile that the navmesh has already, or that its set has, is taken as it is if no obstacle
-    /// reaches it and the source hasn't changed since the first step.
+    /// reaches it and the source hasn't changed since the first step. Any tile that is far from
+    /// every focus is unloaded, whoever loaded it.
     ///
     /// # Errors
     /// The navmesh is of another grid, a focus is unsound or wants more tiles than there are slots,

@@ -28,15 +28,44 @@ impl Agent {
     }
 }
 
-impl FromStr for Agent {
+/// An agent in full, or the name of one that the config has.
+#[derive(Clone)]
+pub(super) enum AgentFlag {
+    Given(Agent),
+    Named(String),
+}
+
+impl AgentFlag {
+    pub(super) fn among(&self, listed: &[Agent]) -> Result<Agent, String> {
+        match self {
+            Self::Given(agent) => Ok(agent.clone()),
+            Self::Named(name) => {
+                listed.iter().find(|agent| agent.name == *name).cloned().ok_or_else(|| {
+                    format!(
+                        "no config has an agent {name}; give its sizes, as in {name}:0.4,1.8,0.4"
+                    )
+                })
+            }
+        }
+    }
+}
+
+impl FromStr for AgentFlag {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parts =
-            text.split_once(':').and_then(|(name, sizes)| Some((name, flags::numbers(sizes)?)));
-        let (name, [radius, height, climb]) =
-            parts.ok_or("expected a name and three lengths, such as rat:0.1,0.3,0.1")?;
-        Ok(Self { name: checked_name(name.into())?, radius, height, climb, max_slope: None })
+        let Some((name, sizes)) = text.split_once(':') else {
+            return checked_name(text.into()).map(Self::Named);
+        };
+        let [radius, height, climb] = flags::numbers(sizes)
+            .ok_or("expected a name and three lengths, such as rat:0.1,0.3,0.1")?;
+        Ok(Self::Given(Agent {
+            name: checked_name(name.into())?,
+            radius,
+            height,
+            climb,
+            max_slope: None,
+        }))
     }
 }
 

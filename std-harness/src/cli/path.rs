@@ -9,7 +9,7 @@ use trailcast::{Area, AreaFilter, Ground, NavFilter, Path, PathQuery, PathStatus
 
 use super::{
     flags,
-    output::{Output, number, vector},
+    output::{Output, number, vector, warn},
 };
 use crate::read::{self, LoadedNavMesh, batch};
 
@@ -85,6 +85,14 @@ impl NavFilter for Rules {
 impl FindPath {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let navmesh = read::navmesh(&self.navmesh)?;
+        let has_tag = |tag: u32| {
+            navmesh.tiles().flat_map(|tile| tile.polygons()).any(|polygon| polygon.tag() == tag)
+        };
+        for tag in self.shut.iter().filter(|&&tag| !has_tag(tag)) {
+            warn(format_args!(
+                "no polygon has the tag {tag}; a volume in the bake's config gives one"
+            ));
+        }
         let mut finder = PathFinder::new(&navmesh, self.nodes.map(usize::from));
         finder.points.truncate(self.max_points.unwrap_or(usize::MAX));
         let areas = self

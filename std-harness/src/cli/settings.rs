@@ -10,7 +10,7 @@ use trailcast::{Settings, Vec3};
 
 use super::{
     WrongCall,
-    agent::Agent,
+    agent::{Agent, AgentFlag},
     flags::{self, Up},
 };
 use crate::{
@@ -79,8 +79,11 @@ pub(super) struct BakeFlags {
     #[arg(long, value_name = "P", value_parser = |text: &str| flags::point(text).map(Place), allow_hyphen_values = true)]
     #[serde(default)]
     keep_reachable: Vec<Place>,
-    /// Bake for this agent, with its name in the output's; it can be given again
-    #[arg(long = "agent", value_name = "NAME:RADIUS,HEIGHT,CLIMB")]
+    /// Bake for this agent, or for the config's of this name; it can be given again
+    #[arg(long, value_name = "NAME[:RADIUS,HEIGHT,CLIMB]")]
+    #[serde(skip)]
+    agent: Vec<AgentFlag>,
+    #[arg(skip)]
     #[serde(default, alias = "agent")]
     agents: Vec<Agent>,
     /// Scratch for each thread [default: as much as it takes]
@@ -143,20 +146,24 @@ impl BakeFlags {
             Some(path) if is_files => anyhow!("{}: {error}", path.display()),
             _ => WrongCall(error).into(),
         };
-        let listed = if self.agents.is_empty() { &file.agents } else { &self.agents };
+        let chosen = self
+            .agent
+            .iter()
+            .map(|flag| flag.among(&file.agents))
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(WrongCall)?;
+        let listed = if chosen.is_empty() { &file.agents } else { &chosen };
         let mut agents = Vec::new();
         for agent in listed {
-            let (name, settings) = (Some(agent.name.clone()), agent.applied_to(settings));
+            let (name, mut settings) = (Some(agent.name.clone()), agent.applied_to(settings));
+            self.apply(&mut settings, &mut options);
             let is_twin = agents.iter().any(|(other, _)| *other == name);
             let fault = check(&settings)
                 .err()
                 .map(|error| error.to_string())
                 .or(is_twin.then(|| "the name is given twice".into()));
             if let Some(fault) = fault {
-                return Err(blame(
-                    format!("agent {}: {fault}", agent.name),
-                    self.agents.is_empty(),
-                ));
+                return Err(blame(format!("agent {}: {fault}", agent.name), chosen.is_empty()));
             }
             agents.push((name, settings));
         }

@@ -43,7 +43,35 @@ impl Explainer<'_> {
             }
         }
         let (_, finding, ends) = best.context("an island has no walls")?;
+        let finding = self
+            .loose_link([start, end])?
+            .map_or_else(|| self.remedy(finding, [start, end]), Ok)?;
         Ok(answer(finding, Some(ends)))
+    }
+
+    /// A link that was likely meant to join the two islands, but has an end that misses the navmesh.
+    fn loose_link(&self, points: [NavPoint; 2]) -> Result<Option<Finding>> {
+        let (navmesh, islands) =
+            (&self.whole, points.map(|point| self.whole.island(point.polygon)));
+        for link in navmesh.set().into_iter().flat_map(|set| set.links()) {
+            let Some(loose) = navmesh.link_ends(link.id).iter().position(Option::is_none) else {
+                continue;
+            };
+            let near = [bake::snap(navmesh, link.ends[0])?, bake::snap(navmesh, link.ends[1])?];
+            let [first, second] =
+                near.map(|near| near.and_then(|near| navmesh.island(near.polygon)));
+            if islands == [first, second] || islands == [second, first] {
+                let words = format!(
+                    "link {} has an end with no navmesh within its radius {}",
+                    link.id,
+                    length(link.radius)
+                );
+                let finding =
+                    self.finding("link", None, self.settings.up.to_y_up(link.ends[loose]), words);
+                return Ok(Some(Finding { setting: Some("--config"), ..finding }));
+            }
+        }
+        Ok(None)
     }
 
     /// Islands take no notice of a link's direction or of its flags.
@@ -116,7 +144,7 @@ impl Explainer<'_> {
         }
         let middle = from.lerp(to, 0.5);
         if let Some(solid) = worst {
-            return self.fate(&solid, solid.top);
+            return Ok(self.fate(&solid, solid.top));
         }
         if height.is_some_and(|height| (height - to.y).abs() > climb + 2.0 * level) {
             let words = format!(

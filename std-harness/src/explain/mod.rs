@@ -3,6 +3,7 @@
 mod gap;
 mod probe;
 mod spot;
+mod trial;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -43,6 +44,7 @@ pub(crate) struct Connection {
 pub(crate) struct Explainer<'a> {
     site: &'a Site<'a>,
     settings: Settings,
+    options: &'a Options,
     probe: Probe<'a>,
     /// Before what can't be reached is taken out, and after.
     whole: LoadedNavMesh,
@@ -50,7 +52,11 @@ pub(crate) struct Explainer<'a> {
 }
 
 impl<'a> Explainer<'a> {
-    pub(crate) fn new(site: &'a Site<'a>, settings: &Settings, options: &Options) -> Result<Self> {
+    pub(crate) fn new(
+        site: &'a Site<'a>,
+        settings: &Settings,
+        options: &'a Options,
+    ) -> Result<Self> {
         let settings = bake::settings_for(site.level, settings)?;
         let baked = bake::bake_everything(site, &settings, options)?;
         let probe = Probe::new(site, &settings, baked.scratch_peak_bytes)?;
@@ -58,7 +64,7 @@ impl<'a> Explainer<'a> {
         let kept = bake::keep_reachable(&whole, &site.markup.keep_reachable)?
             .map(read::load_all)
             .transpose()?;
-        Ok(Self { site, settings, probe, whole, kept })
+        Ok(Self { site, settings, options, probe, whole, kept })
     }
 
     /// Whether a point is walkable, and why.

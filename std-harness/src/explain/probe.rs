@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use trailcast::{Baker, DropReason, Event, Settings, Stage, TileCoord, Vec3};
+use trailcast::{Baker, DropReason, Event, Settings, TileCoord, Vec3};
 
 use crate::site::Site;
 
@@ -14,8 +14,6 @@ pub(super) struct Solid {
     /// In the middle of its cell.
     pub(super) top: Vec3,
     pub(super) dropped: Option<DropReason>,
-    /// Whether its top was a floor that lacked a neighbour, from which the radius is kept.
-    pub(super) is_edge: bool,
 }
 
 /// By cell, a tile's border included.
@@ -44,11 +42,6 @@ impl<'a> Probe<'a> {
         Ok(self.tile(point)?.get(&cell).cloned().unwrap_or_default())
     }
 
-    /// The solids of the tile that a point is in, and of its border.
-    pub(super) fn around(&mut self, point: Vec3) -> Result<impl Iterator<Item = &Solid>> {
-        Ok(self.tile(point)?.values().flatten())
-    }
-
     fn cell_of(&self, point: Vec3) -> [i32; 2] {
         let cells = (point - self.settings.up.to_y_up(self.settings.origin))
             / self.baker.grid().cell_size();
@@ -68,24 +61,14 @@ impl<'a> Probe<'a> {
     }
 
     fn watch(&mut self, coord: TileCoord) -> Result<Columns> {
-        let (up, mut is_linked) = (self.settings.up, false);
-        let (mut solids, mut notes) = (Vec::new(), Vec::new());
+        let (up, mut solids, mut drops) = (self.settings.up, Vec::new(), Vec::new());
         let mut observer = |event: Event<'_>| match event {
-            Event::Solid { bottom, top, .. } => {
-                solids.push(Solid {
-                    bottom: up.to_y_up(bottom).y,
-                    top: up.to_y_up(top),
-                    dropped: None,
-                    is_edge: false,
-                });
-            }
-            Event::Dropped { position, reason, .. } => {
-                notes.push((up.to_y_up(position), Some(reason)))
-            }
-            Event::Open { position, links: ..4, .. } if !is_linked => {
-                notes.push((up.to_y_up(position), None))
-            }
-            Event::Finished(Stage::Link) => is_linked = true,
+            Event::Solid { bottom, top, .. } => solids.push(Solid {
+                bottom: up.to_y_up(bottom).y,
+                top: up.to_y_up(top),
+                dropped: None,
+            }),
+            Event::Dropped { position, reason, .. } => drops.push((up.to_y_up(position), reason)),
             _ => {}
         };
         self.baker.start(coord);
@@ -95,12 +78,11 @@ impl<'a> Probe<'a> {
         for solid in solids {
             columns.entry(self.cell_of(solid.top)).or_default().push(solid);
         }
-        for (top, dropped) in notes {
+        for (top, reason) in drops {
             let column = columns.get_mut(&self.cell_of(top)).into_iter().flatten();
-            for solid in column.filter(|solid| solid.top == top) {
-                solid.is_edge |= dropped.is_none();
-                solid.dropped = solid.dropped.or(dropped);
-            }
+            column
+                .filter(|solid| solid.top == top)
+                .for_each(|solid| _ = solid.dropped.get_or_insert(reason));
         }
         Ok(columns)
     }

@@ -47,7 +47,7 @@ impl Explainer<'_> {
         }
         match (around, ground, nearest) {
             (Some(solid), ..) => Ok(self.covered(solid, point)),
-            (_, Some(solid), _) => self.fate(solid, on_ground),
+            (_, Some(solid), _) => Ok(self.fate(solid, on_ground)),
             (.., nearest) => {
                 let words = nearest.map_or_else(
                     || {
@@ -76,12 +76,12 @@ impl Explainer<'_> {
     }
 
     /// Why the top of a solid is not on the navmesh.
-    pub(super) fn fate(&mut self, solid: &Solid, at: Vec3) -> Result<Finding> {
+    pub(super) fn fate(&self, solid: &Solid, at: Vec3) -> Finding {
         let settings = self.settings;
         let [radius, height, climb] =
             [settings.agent_radius, settings.agent_height, settings.agent_climb].map(length);
         let (cause, stage, setting, words) = match solid.dropped {
-            Some(DropReason::Unwalkable) => return Ok(self.unwalkable(solid, at)),
+            Some(DropReason::Unwalkable) => return self.unwalkable(solid, at),
             Some(DropReason::InsideSolid) => (
                 "inside_solid",
                 Stage::Filter,
@@ -114,23 +114,8 @@ impl Explainer<'_> {
                 ("uneven", Stage::Filter, Some("--agent-climb"), words)
             }
             Some(DropReason::Eroded) => {
-                let level = |other: &&Solid| {
-                    other.is_edge
-                        && (other.top.y - solid.top.y).abs()
-                            < 0.5 * settings.agent_height + settings.agent_radius
-                };
-                let half = 0.5 * self.whole.grid().cell_size();
-                let to_edge =
-                    |edge: &Solid| Vec3 { y: 0.0, ..edge.top - solid.top }.length() + half;
-                let gap = length(
-                    self.probe
-                        .around(at)?
-                        .filter(level)
-                        .map(to_edge)
-                        .fold(settings.agent_radius, f32::min),
-                );
                 let words = format!(
-                    "it is about {gap} from a wall or a ledge, within the agent's radius {radius} as cells count it"
+                    "it is within the agent's radius {radius} of a wall or a ledge, as cells count it"
                 );
                 ("radius", Stage::Erode, Some("--agent-radius"), words)
             }
@@ -155,7 +140,7 @@ impl Explainer<'_> {
                 ("simplified", Stage::Simplify, Some("--max-edge-error"), words)
             }
         };
-        Ok(self.finding(cause, Some((stage, setting)), at, words))
+        self.finding(cause, Some((stage, setting)), at, words)
     }
 
     /// The baker doesn't keep the triangle that made a span, so it is looked for in the level.

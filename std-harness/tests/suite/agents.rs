@@ -1,19 +1,23 @@
 //! Searches that are spread over frames, and corridors that agents follow.
 
 use trailcast::{
-    Buffer, Corridor, Error, Link, NavMesh, NavMeshSize, Navigator, PathQuery, PathStatus, Search,
-    TileCoord, Vec3, Waypoint, WaypointKind,
+    Buffer, Corridor, Error, Link, NavFilter, NavMesh, NavMeshSize, Navigator, PathQuery,
+    PathStatus, Search, TileCoord, Vec3, Waypoint, WaypointKind,
 };
 use trailcast_harness::read::LoadedNavMesh;
 
-use crate::support::{random, yard::Yard, *};
+use crate::support::{
+    random,
+    yard::{self, Yard},
+    *,
+};
 
 fn scratch() -> Vec<u8> {
     vec![0xa5; PathQuery::scratch_bytes(2048)]
 }
 
 fn corridor(
-    navigator: &Navigator<'_>,
+    navigator: &Navigator<'_, impl NavFilter>,
     from: impl Into<Vec3>,
     to: impl Into<Vec3>,
 ) -> Corridor<Vec<u8>> {
@@ -24,7 +28,7 @@ fn corridor(
 }
 
 /// Its position, and then all its corners.
-fn way(corridor: &Corridor<Vec<u8>>, navigator: &Navigator<'_>) -> Vec<Vec3> {
+fn way(corridor: &Corridor<Vec<u8>>, navigator: &Navigator<'_, impl NavFilter>) -> Vec<Vec3> {
     let mut room = [Waypoint::default(); 99];
     let corners = corridor.corners(navigator, &mut room).unwrap();
     [corridor.position().position]
@@ -34,7 +38,16 @@ fn way(corridor: &Corridor<Vec<u8>>, navigator: &Navigator<'_>) -> Vec<Vec3> {
 }
 
 /// Steers for the next corner until it arrives, and returns how far it walked.
-fn walk(corridor: &mut Corridor<Vec<u8>>, navigator: &Navigator<'_>) -> f64 {
+fn walk(corridor: &mut Corridor<Vec<u8>>, navigator: &Navigator<'_, impl NavFilter>) -> f64 {
+    stagger(corridor, navigator, || Vec3::ZERO)
+}
+
+/// The same, with a slip added to each stride that doesn't reach its corner.
+fn stagger(
+    corridor: &mut Corridor<Vec<u8>>,
+    navigator: &Navigator<'_, impl NavFilter>,
+    mut slip: impl FnMut() -> Vec3,
+) -> f64 {
     let mut walked = 0.0;
     for _ in 0..9999 {
         let (here, mut room) = (corridor.position().position, [Waypoint::default()]);
@@ -43,7 +56,14 @@ fn walk(corridor: &mut Corridor<Vec<u8>>, navigator: &Navigator<'_>) -> f64 {
         walked += plan_length(&[
             here,
             corridor
-                .move_to(navigator, here.lerp(next.position, (0.3 / left as f32).min(1.0)))
+                .move_to(
+                    navigator,
+                    if left <= 0.3 {
+                        next.position
+                    } else {
+                        here.lerp(next.position, 0.3 / left as f32) + slip()
+                    },
+                )
                 .unwrap()
                 .position,
         ]);
@@ -142,6 +162,51 @@ fn an_agent_that_steers_for_its_corners_walks_the_paths_length() {
                 0.0,
                 0.02,
             );
+        }
+    }
+}
+
+#[test]
+fn an_agent_arrives_over_ground_of_many_costs_whether_it_steers_well_or_badly() {
+    let areas = [1, 2, 3].map(|id| trailcast::Area::new(id).unwrap());
+    let filter = areas
+        .iter()
+        .zip([1.5, 10.0, 0.7])
+        .fold(trailcast::AreaFilter::new(), |filter, (&area, cost)| {
+            filter.with_cost(area, cost).unwrap()
+        });
+    for mut random in seeds(12).map(fastrand::Rng::with_seed) {
+        let triangles = yard::triangles(&mut random);
+        let patch = |index: usize| {
+            let (center, size) = (
+                Vec3 { y: -1.0, ..random::point(&mut random, 11.0) + 13.0 },
+                random::between(&mut random, 1.0, 4.0),
+            );
+            let round = trailcast::Volume::cylinder(center, size, 2.0, areas[index % 3]);
+            if index < 3 {
+                round
+            } else {
+                trailcast::Volume::cuboid(
+                    trailcast::Aabb::centered(center, [size, 2.0, 3.0]),
+                    areas[index % 3],
+                )
+            }
+        };
+        let volumes: Vec<_> = (0..8).map(patch).collect();
+        let set = bake_within(
+            &trailcast::WithVolumes::new(&triangles[..], &volumes),
+            &bounds(&triangles),
+            &person(),
+        );
+        let navmesh = trailcast_harness::read::load_all(set).unwrap();
+        let navigator = navmesh.navigator_with(&filter);
+        for wobble in [0.0, 0.1].repeat(15) {
+            let [from, to] =
+                [(); 2].map(|()| navigator.random_point(random.u64(..)).unwrap().position);
+            let mut corridor = corridor(&navigator, from, to);
+            let planned = plan_length(&way(&corridor, &navigator));
+            let walked = stagger(&mut corridor, &navigator, || random::point(&mut random, wobble));
+            assert!(walked < 1.5 * planned + 2.0, "{walked} for {planned}");
         }
     }
 }
@@ -256,6 +321,13 @@ fn a_corridor_takes_links_and_notices_what_changes_on_it() {
     );
 
     let (navmesh, mut corridor) = make();
+    struct Grounded;
+    impl NavFilter for Grounded {
+        fn toll(&self, _: &trailcast::Ground<'_>, to: &trailcast::Ground<'_>) -> f32 {
+            to.link().map_or(0.0, |_| f32::INFINITY)
+        }
+    }
+    assert!(!corridor.is_valid(&navmesh.navigator_with(Grounded)));
     assert_near(walk(&mut corridor, &navmesh.navigator()), 49.0 + 30.0, 1e-2);
     assert_eq!(corridor.take_link(&navmesh.navigator()), Ok(None));
 }

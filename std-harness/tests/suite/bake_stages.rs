@@ -249,7 +249,7 @@ fn volumes_mark_their_ground_by_priority_in_any_order() {
     };
     assert_eq!(
         [mark(2.0, 2.0), mark(4.5, 2.0), mark(4.0, 10.5), mark(9.0, 2.0)],
-        [Some((1, 70_000)), Some((2, 0)), Some((3, 1)), Some((4, 0))]
+        [Some((1, 70_000)), Some((2, 70_000)), Some((3, 1)), Some((4, 0))]
     );
     assert_eq!(
         [mark(5.9, 10.9), mark(11.0, 4.0), mark(10.0, 10.0)],

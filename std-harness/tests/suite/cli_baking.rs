@@ -129,6 +129,15 @@ fn each_of_several_agents_gets_the_file_that_it_would_alone() {
         assert_eq!(folder.read("all.ox.nav"), folder.read("ox.nav"));
     }
     folder.fails("explain estate.obj --at 1,0,1 --config two.toml", 2, "several agents");
+    let beside_edge = |flags: &str| {
+        folder.json(&format!("explain estate.obj --at 5,0,1 --config two.toml {flags}"))["walkable"]
+            .clone()
+    };
+    assert_eq!(
+        ["--agent rat", "--agent ox", "--agent ox --agent-radius 0.3"].map(beside_edge),
+        [true, false, true]
+    );
+    folder.fails("bake estate.obj -o a.nav --agent cat", 2, "no config has an agent cat");
     folder.fails("bake estate.obj -o a.nav --agent ../up:1,2,0.5", 2, "letters, digits");
     folder.fails("bake estate.obj -o a.nav --agent a:1,2,0.5 --agent a:1,3,0.5", 2, "given twice");
 }
@@ -151,6 +160,7 @@ fn a_fault_in_a_config_is_named_with_its_place() {
             "link 2: another has the id 2",
         ),
         ("solid = ['[']", "line 1"),
+        ("areas = [{ area = 'blocked' }]", "take away all the ground"),
     ] {
         folder.write("bad.toml", config);
         folder.fails("bake estate.obj -o a.nav --config bad.toml", 1, words);
@@ -252,6 +262,17 @@ fn explain_finds_where_two_islands_come_closest_and_its_advice_joins_them() {
         ),
         (terrace(1.2), 1.2, "step link --agent-climb", Some("1.3")),
         (banked.concat(), 2.4, "slope filter --max-slope", Some("55")),
+        (
+            [
+                ground(),
+                floor([12.0, 20.0], 3.0, [0.0, 20.0]),
+                slope([4.0, 12.0], [0.0, 3.0], [14.0, 15.5]),
+            ]
+            .concat(),
+            3.0,
+            "radius erode --agent-radius",
+            Some("0.2"),
+        ),
         (terrace(5.0), 5.0, "cliff link -", None),
         ([ground(), wall([12.0, 12.0])].concat(), 0.0, "obstructed rasterize -", None),
         (
@@ -281,6 +302,12 @@ fn explain_finds_where_two_islands_come_closest_and_its_advice_joins_them() {
         }
     }
     let folder = estate();
+    folder.write("loose.toml", "links = [{ from = [30.5, 0, 3], to = [34, 0, 3], radius = 0.2 }]");
+    let loose = folder.json("explain estate.obj --config loose.toml --at 6,0,5 --to 37,0,3");
+    assert!(
+        loose["explanation"].as_str().unwrap().starts_with("link 1 has an end with no navmesh"),
+        "{loose}"
+    );
     let ask = |ends: &str| {
         folder.run(&format!("explain estate.obj --config estate.toml {ends}"), 0)[0].clone()
     };

@@ -277,6 +277,48 @@ fn a_shut_door_stays_shut_when_its_tile_is_loaded_again() {
 }
 
 #[test]
+fn a_door_shuts_however_thin_or_slanted_it_is_and_whatever_is_spilt_on_it() {
+    let (hall, mut random) = (
+        floor([0.0, 12.0], 0.0, [0.0, 5.0]).iter().map(|it| it.with_area(ROAD)).collect::<Vec<_>>(),
+        Rng::with_seed(102),
+    );
+    for _ in 0..40 {
+        let ([near, far], thickness) = (
+            [(); 2].map(|()| random::between(&mut random, 3.0, 9.0)),
+            random::between(&mut random, 0.0, 0.2),
+        );
+        let outline = [
+            [near, 0.0, 0.0],
+            [far, 0.0, 5.0],
+            [far + thickness, 0.0, 5.0],
+            [near + thickness, 0.0, 0.0],
+        ]
+        .map(Vec3::from);
+        for door in [
+            patch([near, near + thickness], [0.0, 5.0], WATER),
+            Volume::prism(&outline, -1.0, 1.0, WATER),
+        ] {
+            let mut volumes =
+                [door.keeping_areas().with_tag(3), patch([0.0, 12.0], [3.0, 5.0], area(9))];
+            let mut navmesh = marked(&hall, &volumes);
+            let marks =
+                waypoints_with(&navmesh, &(), Markers::Areas, [1.0, 0.0, 1.1], [11.0, 0.0, 1.1]);
+            assert!(marks.len() >= 4 && marks.iter().all(|mark| mark.area == ROAD));
+            volumes.reverse();
+            assert_eq!(
+                navmesh.set().unwrap().as_bytes(),
+                marked(&hall, &volumes).set().unwrap().as_bytes()
+            );
+            navmesh.set_flags(3, 0).unwrap();
+            assert_eq!(
+                route(&navmesh, [1.0, 0.0, 1.0], [11.0, 0.0, 1.0]).status,
+                PathStatus::Unreachable
+            );
+        }
+    }
+}
+
+#[test]
 fn a_callers_own_filter_can_refuse_ground_and_charge_for_entering_it() {
     struct Wader {
         toll: f32,

@@ -325,7 +325,7 @@ fn a_fixed_pool_follows_a_focus_and_one_that_is_too_small_is_an_error() {
     let error = living.streamer.step(&mut living.navmesh, &scene, &living.foci, 99).unwrap_err();
     assert_eq!(
         (error.tile, error.cause),
-        (None, Error::Full { buffer: Buffer::StreamedTiles, had: 4, needed: 5 })
+        (None, Error::Full { buffer: Buffer::StreamedTiles, had: 4, needed: 9 })
     );
     living.foci[0] = Focus::new([3.0, 0.0, 3.0], 1.0);
     assert_eq!(living.settle(&scene), 1);
@@ -395,6 +395,42 @@ fn stored_tiles_are_used_in_place_until_something_changes_them() {
     assert_eq!(summary(&mut living, &scene), (0, false, true));
     living.foci[0] = Focus::new([48.0, 0.0, 48.0], 1.0);
     assert_eq!((living.settle(&scene), height(&living.navmesh, [48.0, 0.0, 48.0])), (1, None));
+}
+
+#[test]
+fn a_set_is_not_trusted_where_the_world_has_changed_and_no_stale_tile_stays_loaded() {
+    let pads = [floor([0.0, 6.0], 0.0, [0.0, 6.0]), floor([20.0, 25.0], 0.0, [0.0, 6.0])].concat();
+    let set = bake(&pads, &person());
+    let size = NavMeshSize::of(&set);
+    let mut navmesh = NavMesh::with_set(set.clone(), &size, vec![0; size.bytes()]).unwrap();
+    navmesh.load_all().unwrap();
+    let mut living = Living {
+        navmesh,
+        streamer: streamer(&person(), 9, 1),
+        foci: vec![Focus::over(bounds(&pads))],
+    };
+    // What is known to be empty needs no slot to say so.
+    living.streamer.add_obstacle(post(9.6, 3.2, 0.5)).unwrap();
+    assert_eq!(living.settle(&pads[..]), 1);
+
+    let size = NavMeshSize::new(9, 9999);
+    let mut navmesh = NavMesh::with_set(set, &size, vec![0; size.bytes()]).unwrap();
+    navmesh.load_all().unwrap();
+    let mut living = Living {
+        navmesh,
+        streamer: streamer(&person(), 9, 1),
+        foci: vec![Focus::new([3.0, 0.0, 3.0], 1.0)],
+    };
+    living.settle(&pads[..]);
+    assert_eq!(living.navmesh.coords().collect::<Vec<_>>(), [TileCoord::new(0, 0)]);
+    let bridge = floor([6.0, 20.0], 0.0, [0.0, 6.0]);
+    living.streamer.invalidate(&bounds(&bridge));
+    living.foci.push(Focus::new([22.0, 0.0, 3.0], 1.0));
+    for status in [PathStatus::TileNotLoaded, PathStatus::Complete] {
+        living.settle(&[&pads[..], &bridge].concat()[..]);
+        assert_eq!(route(&living.navmesh, [3.0, 0.0, 3.0], [22.0, 0.0, 3.0]).status, status);
+        living.foci.push(Focus::over(bounds(&bridge)));
+    }
 }
 
 #[test]

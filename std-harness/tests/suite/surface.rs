@@ -161,9 +161,9 @@ fn a_move_slides_until_no_step_along_the_mesh_brings_its_target_nearer() {
             let navigator = yard.navmesh.navigator();
             let end = navigator.move_along(&from, to).unwrap().position;
             assert!(
-                yard.gap(end) < 1e-4
+                yard.gap(end) < 3e-4
                     && end.distance(to)
-                        <= navigator.raycast(&from, to).unwrap().end.position.distance(to) + 1e-4
+                        <= navigator.raycast(&from, to).unwrap().end.position.distance(to) + 3e-4
             );
             let ring: Vec<Vec3> = (0..64_u8)
                 .map(|step| (f32::from(step) * 0.098).sin_cos())

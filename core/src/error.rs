@@ -159,7 +159,7 @@ pub enum Limit {
     ColumnFloors,
     /// Walkable floors in one row of a tile.
     RowFloors,
-    /// Different pairs of area and tag among the volumes that reach a tile.
+    /// Different pairs of area and tag that volumes leave in a tile.
     TileVolumes,
     /// Regions in a tile, before they merge.
     TileRegions,

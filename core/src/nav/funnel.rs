@@ -66,10 +66,18 @@ impl Map<'_> {
         let mut sides = [apex; 2];
         for enters in apex.enters + 1..stop.enters {
             let opening = self.entrance(leg, enters)?;
-            // An apex that is on an opening, but for rounding, is as good as through it.
-            let is_passed =
-                sides.iter().all(|side| side.enters == apex.enters) && touches(opening, apex.plan);
-            if !is_passed && let Some(corner) = narrow(apex.plan, &mut sides, opening, enters) {
+            let is_first = sides.iter().all(|side| side.enters == apex.enters);
+            let depth = if is_first { turn(apex.plan, opening[0], opening[1]) } else { 1 };
+            let corner = match (depth <= 0).then(|| end_beside(opening, apex.plan)) {
+                // An apex that is on an opening, but for rounding, is as good as through it.
+                Some(None) => None,
+                // One that has rounded past an opening's end would see it from behind.
+                Some(Some((side, plan))) if depth < 0 => {
+                    Some(Post { side: Some(side), ..Post::free(plan, enters) })
+                }
+                _ => narrow(apex.plan, &mut sides, opening, enters),
+            };
+            if let Some(corner) = corner {
                 return Ok(Some(corner));
             }
         }
@@ -136,13 +144,14 @@ fn narrow(
     None
 }
 
-/// Whether a point in the polygon before an opening is on that opening, or has rounded past it.
-fn touches([right, left]: [Plan; 2], point: Plan) -> bool {
-    let within = |from: Plan, to: Plan| {
+/// The end of an opening that a point lies beyond, along it, if any.
+#[inline]
+fn end_beside([right, left]: [Plan; 2], point: Plan) -> Option<(usize, Plan)> {
+    let is_beyond = |from: Plan, to: Plan| {
         (point[0] - from[0])
             .wrapping_mul(to[0] - from[0])
             .wrapping_add((point[1] - from[1]).wrapping_mul(to[1] - from[1]))
-            >= 0
+            < 0
     };
-    turn(point, right, left) <= 0 && within(right, left) && within(left, right)
+    is_beyond(right, left).then_some((0, right)).or(is_beyond(left, right).then_some((1, left)))
 }

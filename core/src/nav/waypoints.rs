@@ -104,7 +104,7 @@ impl Scribe<'_, '_> {
         {
             match (last.kind, kind) {
                 (Crossing | Corner, Some(End | LinkStart(_))) | (Crossing, Some(Corner)) => {
-                    self.last = None
+                    self.last = None;
                 }
                 (_, None | Some(Corner | Crossing)) => {
                     (last.polygon, last.area) = (polygon, area);

@@ -200,7 +200,7 @@ fn walls(navmesh: &LoadedNavMesh, member: PolygonRef) -> Result<Vec<[Vec3; 2]>> 
         .filter(|&&polygon| navmesh.island(polygon) == navmesh.island(member))
     {
         navigator.segments(polygon, |Segment { ends, beyond, .. }| {
-            walls.extend(beyond.is_none().then_some(ends))
+            walls.extend(beyond.is_none().then_some(ends));
         })?;
     }
     Ok(walls)

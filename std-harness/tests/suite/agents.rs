@@ -70,7 +70,7 @@ fn stagger(
         match next.kind {
             WaypointKind::End if left < 0.3 => return walked,
             WaypointKind::LinkStart(_) if left < 0.3 => {
-                assert!(corridor.take_link(navigator).unwrap().is_some())
+                assert!(corridor.take_link(navigator).unwrap().is_some());
             }
             _ => {}
         }
@@ -130,7 +130,7 @@ fn a_sliced_search_starts_again_only_for_an_edit_that_it_has_reached() {
     assert!(steps_with(&|navmesh| _ = navmesh.remove_tile(TileCoord::new(2, 0))) > usual);
     assert_eq!(steps_with(&|navmesh| navmesh.set_flags(0, 0).unwrap()), 8);
     steps_with(&|navmesh| {
-        navmesh.add_link(&Link::one_way(0, [2.0, 0.0, 3.0], [99.0, 0.0, 3.0], 0.1)).unwrap()
+        navmesh.add_link(&Link::one_way(0, [2.0, 0.0, 3.0], [99.0, 0.0, 3.0], 0.1)).unwrap();
     });
 
     let (navmesh, mut search) = (street(), Search::new(&query, scratch()));
@@ -144,7 +144,7 @@ fn a_sliced_search_starts_again_only_for_an_edit_that_it_has_reached() {
 
 #[test]
 fn an_agent_that_steers_for_its_corners_walks_the_paths_length() {
-    for (seed, far) in seeds(12).zip([0.0, 9000.0].into_iter().cycle()) {
+    for (seed, far) in seeds(12).chain([405, 581]).map(|seed| (seed, 9000.0 * (seed % 2) as f32)) {
         let mut random = fastrand::Rng::with_seed(seed);
         let navmesh = navmesh(
             &moved(random::level(&mut random), |at| at + Vec3::new(far, 0.0, -far)),

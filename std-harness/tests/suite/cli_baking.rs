@@ -260,6 +260,12 @@ fn explain_finds_where_two_islands_come_closest_and_its_advice_joins_them() {
             "headroom filter --agent-height",
             Some("1.5"),
         ),
+        (
+            [ground(), wall([12.1, 13.75])].concat(),
+            0.0,
+            "cell_size rasterize --cell-size",
+            Some("0.15"),
+        ),
         (terrace(1.2), 1.2, "step link --agent-climb", Some("1.3")),
         (banked.concat(), 2.4, "slope filter --max-slope", Some("55")),
         (

@@ -251,12 +251,12 @@ fn after_any_edits_loads_and_unloads_the_tiles_and_paths_are_a_fresh_bakes() {
                             )
                             .at(at),
                         )
-                        .unwrap()
+                        .unwrap();
                 }
                 (2, _, Some(shape)) => _ = scene.remove_shape(shape).unwrap(),
                 (3, _, Some(shape)) => scene.move_shape(shape, at).unwrap(),
                 (4, ..) => {
-                    living.foci[id as usize % 2] = Focus::new(at, [6.0, 2.0][id as usize % 2])
+                    living.foci[id as usize % 2] = Focus::new(at, [6.0, 2.0][id as usize % 2]);
                 }
                 (5, ..) => _ = living.navmesh.remove_tile(living.navmesh.grid().tile_at(at)),
                 _ => living.navmesh.set_flags(3, id % 2).unwrap(),

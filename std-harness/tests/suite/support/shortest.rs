@@ -106,7 +106,7 @@ impl Shortest {
     fn posts_seen(&self, eye: Point, home: usize) -> Vec<(usize, f64)> {
         let mut seen = Vec::new();
         self.look(eye, home, |polygon, sees| {
-            seen.extend(self.posts_of[polygon].iter().filter(|&&post| sees(self.posts[post].0)))
+            seen.extend(self.posts_of[polygon].iter().filter(|&&post| sees(self.posts[post].0)));
         });
         // An eye on an opening is in the polygon beyond it too.
         for (_, beyond) in self.openings[home].iter().filter(|(ends, _)| ends.contains(&eye)) {

@@ -1,4 +1,5 @@
-//! What a user adds to a level for baking: areas, solids, volumes and links, as a config spells them.
+//! What a user adds to a level for baking: areas, solids, volumes and links, as a config spells
+//! them.
 
 use std::collections::HashSet;
 

@@ -143,7 +143,8 @@ impl<'a> Volume<'a> {
     fn margin_at(&self, width: f32, rules: &Rules) -> f32 {
         let (cell, to_cells_edge) =
             (rules.grid.cell_size, if rules.is_strict { FRAC_1_SQRT_2 } else { 0.5 });
-        // The thousandths keep a middle that is exactly on the margin from being a matter of rounding.
+        // The thousandths keep a middle that is exactly on the margin from being a matter of
+        // rounding.
         let growth = if self.is_grown {
             rules.grid.agent_radius + (to_cells_edge - 1e-3) * cell
         } else {

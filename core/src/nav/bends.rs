@@ -1,4 +1,5 @@
-//! Every bend of the cheapest way through a leg: at corners, and where the cost of the ground changes.
+//! Every bend of the cheapest way through a leg: at corners, and where the cost of the ground
+//! changes.
 //!
 //! A taut string would cut across dear ground to save a little length. So wherever the cost
 //! changes the string is pinned to the opening, and each pin is slid to where it is cheapest, given
@@ -124,7 +125,8 @@ impl<F: NavFilter> Navigator<'_, F> {
             let (old, to) =
                 (pin.post.plan, map.next_corner(leg, pin.post, stop)?.unwrap_or(stop).plan);
             pin.post.plan = cheapest_on(pin.opening, [from.plan, to], pin.rates);
-            // Two pins on the sides of a wedge would only creep towards its tip, one after the other.
+            // Two pins on the sides of a wedge would only creep towards its tip, one after the
+            // other.
             if let Some(next) = rest.first_mut().filter(|next| next.post.plan == to)
                 && let Some(&tip) = pin.opening.iter().find(|&end| next.opening.contains(end))
             {

@@ -1,8 +1,8 @@
 //! How do I get there? Loaded tiles, the links between them, and queries across them.
 //!
-//! A [`NavMesh`] is edited, and a [`Navigator`] is asked. A path is made in three steps: `search.rs`
-//! finds a route of polygons, `tighten.rs` takes out its needless bends, and `bends.rs` pulls a
-//! string through it.
+//! A [`NavMesh`] is edited, and a [`Navigator`] is asked. A path is made in three steps:
+//! `search.rs` finds a route of polygons, `tighten.rs` takes out its needless bends, and `bends.rs`
+//! pulls a string through it.
 #![deny(clippy::indexing_slicing)]
 
 mod around;

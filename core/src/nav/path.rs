@@ -127,8 +127,8 @@ pub(super) struct Finding {
 }
 
 impl<F: NavFilter> Navigator<'_, F> {
-    /// Finds a path that is the cheapest or close to it, and writes its points to `points`. [`PathQuery::scratch_bytes`]
-    /// sizes `scratch`.
+    /// Finds a path that is the cheapest or close to it, and writes its points to `points`.
+    /// [`PathQuery::scratch_bytes`] sizes `scratch`.
     ///
     /// # Errors
     /// The query isn't finite, or the scratch is misaligned or has no room for even one node. All
@@ -149,9 +149,12 @@ impl<F: NavFilter> Navigator<'_, F> {
         };
         for leg in self.map.legs(start, polygons.of(scratch), end) {
             let leg = leg?;
+            // An end of the path may be at an end of a link, and is then given once.
+            let is_point =
+                leg.start.position == leg.end.position && leg.polygons.len() < polygons.len();
             is_whole = push(leg.start.position).is_some()
                 && self.pull_string(&leg, &mut push)?
-                && push(leg.end.position).is_some();
+                && (is_point || push(leg.end.position).is_some());
         }
         let status = if is_whole { status } else { PathStatus::OutputFull };
         Ok(Path { status, points: points.get(..len).unwrap_or_default(), nodes })

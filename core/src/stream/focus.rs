@@ -7,7 +7,8 @@ use crate::{
     tile::{Grid, TileCoord, TileRange},
 };
 
-/// A tile is kept this many beyond a focus, so that one that wanders on a border loads nothing twice.
+/// A tile is kept this many beyond a focus, so that one that wanders on a border loads nothing
+/// twice.
 const MARGIN: i32 = 1;
 
 /// A point of interest, such as a player: the tiles under a square around it are wanted.

@@ -114,7 +114,8 @@ impl Roster {
         }
     }
 
-    /// Makes the listed tiles in a range due. The one in hand starts again, at the back of the queue.
+    /// Makes the listed tiles in a range due. The one in hand starts again, at the back of the
+    /// queue.
     pub(super) fn spoil(&mut self, bytes: &mut [u8], range: TileRange) {
         let dropped = self.in_hand.take_if(|tile| range.contains(*tile));
         let first = self.find(bytes, range.first).unwrap_or_else(|index| index);

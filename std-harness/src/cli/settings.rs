@@ -1,4 +1,5 @@
-//! Bake settings, from flags and from a config file with the same names. Flags win, or add to a list.
+//! Bake settings, from flags and from a config file with the same names. Flags win, or add to a
+//! list.
 
 use std::path::{Path, PathBuf};
 

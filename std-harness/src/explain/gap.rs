@@ -49,7 +49,8 @@ impl Explainer<'_> {
         Ok(answer(finding, Some(ends)))
     }
 
-    /// A link that was likely meant to join the two islands, but has an end that misses the navmesh.
+    /// A link that was likely meant to join the two islands, but has an end that misses the
+    /// navmesh.
     fn loose_link(&self, points: [NavPoint; 2]) -> Result<Option<Finding>> {
         let (navmesh, islands) =
             (&self.whole, points.map(|point| self.whole.island(point.polygon)));
@@ -160,7 +161,8 @@ impl Explainer<'_> {
         Ok(self.finding("radius", Some((Stage::Erode, Some("--agent-radius"))), middle, words))
     }
 
-    /// A rise or a drop that the agent can't take. It is a step if it leads to the other island's level.
+    /// A rise or a drop that the agent can't take. It is a step if it leads to the other island's
+    /// level.
     fn too_high(&self, rise: f32, solid: &super::probe::Solid, to: Vec3, at: Vec3) -> Finding {
         let grid = self.whole.grid();
         let (size, climb) = (length(rise.abs()), length(grid.agent_climb()));
@@ -206,7 +208,8 @@ fn walls(navmesh: &LoadedNavMesh, member: PolygonRef) -> Result<Vec<[Vec3; 2]>> 
     Ok(walls)
 }
 
-/// Pairs of points on two sets of walls, about a cell apart along them, that are nearly the closest.
+/// Pairs of points on two sets of walls, about a cell apart along them, that are nearly the
+/// closest.
 fn closest_places(near: &[[Vec3; 2]], far: &[[Vec3; 2]], cell: f32) -> Vec<[Vec3; 2]> {
     let nearest_on = |[start, end]: [Vec3; 2], point: Vec3| {
         start.lerp(

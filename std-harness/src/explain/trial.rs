@@ -1,4 +1,5 @@
-//! Which setting would join two points, found by baking again with each one eased as far as it goes.
+//! Which setting would join two points, found by baking again with each one eased as far as it
+//! goes.
 //!
 //! Two islands need not be parted where they come closest: a floor is nearest to the one above it,
 //! whatever is wrong with the stairs.
@@ -19,7 +20,7 @@ const TRIALS: [Trial; 8] = [
     // By default, cells shrink with the radius.
     ("--agent-radius", |settings| {
         (settings.agent_radius, settings.cell_size) =
-            (0.0, settings.cell_size.map(|cell| 0.5 * cell))
+            (0.0, settings.cell_size.map(|cell| 0.5 * cell));
     }),
     ("--agent-radius", |settings| (settings.agent_radius, settings.min_region_cells) = (0.0, 0)),
     ("--max-slope", |settings| settings.max_slope_degrees = 90.0),

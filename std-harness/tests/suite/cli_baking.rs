@@ -272,7 +272,7 @@ fn explain_finds_where_two_islands_come_closest_and_its_advice_joins_them() {
             [
                 ground(),
                 floor([12.0, 20.0], 3.0, [0.0, 20.0]),
-                slope([4.0, 12.0], [0.0, 3.0], [14.0, 15.5]),
+                slope([4.0, 12.0], [0.0, 3.0], [14.1, 15.3]),
             ]
             .concat(),
             3.0,

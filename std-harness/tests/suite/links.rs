@@ -44,6 +44,7 @@ fn a_one_way_link_works_whenever_both_its_tiles_are_loaded() {
             [route(navmesh, NEAR, FAR).status, route(navmesh, FAR, NEAR).status]
         };
         assert_eq!(statuses(&navmesh), [PathStatus::Complete, PathStatus::Unreachable]);
+        assert_eq!(route(&navmesh, NEAR, FAR).points, [NEAR, FAR].map(Vec3::from));
         let old = navmesh.nearest(FAR, [1.0; 3]).unwrap().unwrap().polygon;
         navmesh.remove_tile(FAR_TILE);
         assert_eq!(statuses(&navmesh), [PathStatus::TileNotLoaded; 2]);

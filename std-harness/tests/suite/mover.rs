@@ -293,6 +293,21 @@ fn it_slides_down_creased_and_rough_cliffs_and_stands_only_in_a_gentle_gully() {
 }
 
 #[test]
+fn it_keeps_going_where_a_walkable_slope_meets_a_slightly_steeper_one() {
+    // Each plane is given by its rise along x and z. They are of 44.4 and 47.4 degrees.
+    let plane = |[along_x, along_z]: [f32; 2]| {
+        moved(floor([-9.0, 9.0], 0.0, [-9.0, 9.0]), |at| Vec3 {
+            y: along_x * at.x + along_z * at.z,
+            ..at
+        })
+    };
+    let scene = scene(&[(0, [plane([-0.85, -0.487]), plane([-0.885, -0.634])].concat())]);
+    let mut mover = person_at([0.0, -0.2, 1.0]);
+    walk(&mut mover, &scene, [0.014, -0.099], 60);
+    assert!(mover.position().x > 1.5, "{mover:?}");
+}
+
+#[test]
 fn millimetres_with_z_up_go_as_metres_with_y_up() {
     let turn = |at: Vec3| UpAxis::Z.to_world(at) * 1000.0;
     let scene = scene(&[(

@@ -84,6 +84,10 @@ impl Stride {
         let is_same_wall = wall.dot(self.wall) > 0.999;
         let is_cornered = !is_same_wall && level.dot(self.wall) < -10.0 * HAIR * level.length();
         (self.level, self.wall) = (level + wall * (level.length() * HAIR), wall);
+        // Following the slope down would lead back into a bank that leans away.
+        if normal.dot(up) > 0.0 && self.slope.dot(self.level) > 0.0 {
+            self.slope = up;
+        }
         !is_cornered
     }
 }

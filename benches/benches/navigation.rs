@@ -70,7 +70,8 @@ fn time_steps(name: &str, level: &Level) {
     let [median, nearly_all, all] =
         [50, 99, 100].map(|percent| times[(times.len() - 1) * percent / 100].as_secs_f64() * 1e3);
     println!(
-        "steps/{name}: a budget of {budget}; of {} steps, half take under {median:.3} ms, 99% under {nearly_all:.3} and all under {all:.3}",
+        "steps/{name}: a budget of {budget}; of {} steps, \
+         half take under {median:.3} ms, 99% under {nearly_all:.3} and all under {all:.3}",
         times.len()
     );
 }

@@ -100,8 +100,12 @@ pub(crate) fn keep_reachable(
     if points.is_empty() {
         return Ok(None);
     }
-    let on_mesh = |&Vec3 { x, y, z }: &Vec3| {
-        snap(navmesh, Vec3 { x, y, z })?.with_context(|| format!("the point to keep, {x},{y},{z}, is not on the navmesh; `trailcast explain` without it says why"))
+    let on_mesh = |&point: &Vec3| {
+        let Vec3 { x, y, z } = point;
+        let advice = "`trailcast explain` without it says why";
+        snap(navmesh, point)?.with_context(|| {
+            format!("the point to keep, {x},{y},{z}, is not on the navmesh; {advice}")
+        })
     };
     let (points, navigator) =
         (points.iter().map(on_mesh).collect::<Result<Vec<_>>>()?, navmesh.navigator_with(Anywhere));

@@ -115,7 +115,9 @@ fn flags_keep_what_is_reachable_mark_solids_and_keep_strictly_clear() {
 #[test]
 fn each_of_several_agents_gets_the_file_that_it_would_alone() {
     let folder = estate();
-    folder.write("two.toml", "[[agents]]\nname = 'rat'\nradius = 0.2\nheight = 0.5\nclimb = 0.1\n[[agents]]\nname = 'ox'\nradius = 1\nheight = 2\nclimb = 0.5");
+    let rat = "[[agents]]\nname = 'rat'\nradius = 0.2\nheight = 0.5\nclimb = 0.1";
+    let ox = "[[agents]]\nname = 'ox'\nradius = 1\nheight = 2\nclimb = 0.5";
+    folder.write("two.toml", [rat, ox].join("\n"));
     for agents in ["--config two.toml", "--agent rat:0.2,0.5,0.1 --agent ox:1,2,0.5"] {
         let lines =
             folder.run(&format!("bake estate.obj -o all.nav --json {agents}"), 0)[0].clone();
@@ -189,7 +191,9 @@ fn explain_names_the_stage_that_removed_a_point_and_the_setting_to_change() {
         ("flipped", floor([46.0, 42.0], 0.0, [0.0, 4.0])),
         ("lava", floor([50.0, 56.0], 0.0, [0.0, 6.0])),
     ];
-    let config = "solid = ['hut']\nareas = [{ object = 'lava', area = 'blocked' }]\nvolumes = [{ base = [34, -1, 6], radius = 2, height = 2, area = 'blocked' }]";
+    let config = "solid = ['hut']
+        areas = [{ object = 'lava', area = 'blocked' }]
+        volumes = [{ base = [34, -1, 6], radius = 2, height = 2, area = 'blocked' }]";
     for (up, turn) in
         [("y", (|at| at) as fn(Vec3) -> Vec3), ("z", |at| Vec3::new(at.x, -at.z, at.y))]
     {

@@ -2,60 +2,12 @@
 
 use fastrand::Rng;
 use trailcast::{
-    Aabb, Area, Baker, Buffer, Error, Focus, Geometry, Motion, NavMesh, NavMeshSize, Obstacle,
-    PathStatus, Progress, STEP_OVERSHOOT, Scene, SceneSize, Selection, Settings, Shape, Source,
-    Stage, Streamer, StreamerSize, Tile, TileCoord, TileSet, UpAxis, Vec3, Volume, WithVolumes,
+    Aabb, Area, Baker, Buffer, Error, Focus, Geometry, Motion, Obstacle, PathStatus,
+    STEP_OVERSHOOT, Scene, SceneSize, Selection, Settings, Shape, Source, Stage, Streamer,
+    StreamerSize, TileCoord, UpAxis, Vec3, Volume, WithVolumes,
 };
 
-use crate::support::{random, *};
-
-struct Living<R = &'static [u8]> {
-    navmesh: NavMesh<Vec<u8>, R>,
-    streamer: Streamer<Vec<u8>>,
-    foci: Vec<Focus>,
-}
-
-fn streamer(settings: &Settings, tiles: usize, obstacles: usize) -> Streamer<Vec<u8>> {
-    let size = StreamerSize::new(tiles, obstacles);
-    Streamer::new(baker(settings), &size, vec![0xa5; size.bytes()]).unwrap()
-}
-
-fn empty_navmesh(settings: &Settings, tiles: usize, tile_bytes: usize) -> NavMesh<Vec<u8>> {
-    let size = NavMeshSize::new(tiles, tile_bytes);
-    NavMesh::new(&settings.grid().unwrap(), &size, vec![0xa5; size.bytes()]).unwrap()
-}
-
-impl Living {
-    fn new(settings: &Settings, tiles: usize, obstacles: usize, focus: Focus) -> Self {
-        Self {
-            navmesh: empty_navmesh(settings, tiles, 20_000 * tiles),
-            streamer: streamer(settings, tiles, obstacles),
-            foci: vec![focus],
-        }
-    }
-}
-
-impl<R: trailcast::Storage> Living<R> {
-    fn step(&mut self, source: &(impl Source + ?Sized), budget: u32) -> Progress {
-        self.streamer.step(&mut self.navmesh, source, &self.foci, budget).unwrap()
-    }
-
-    /// Returns how many tiles were baked.
-    fn settle(&mut self, source: &(impl Source + ?Sized)) -> usize {
-        let mut baked = 0;
-        for progress in std::iter::repeat_with(|| self.step(source, 20_000)).take(99_999) {
-            baked += progress.baked;
-            if progress.is_settled {
-                return baked;
-            }
-        }
-        panic!("it never settles");
-    }
-}
-
-fn post(x: f32, z: f32, radius: f32) -> Obstacle<'static> {
-    Obstacle::cylinder(Vec3::new(x, 0.0, z), radius, 2.0)
-}
+use crate::support::{living::*, random, *};
 
 #[test]
 fn two_obstacles_shut_a_corridor_by_the_agents_radius_and_either_alone_does_not() {
@@ -127,16 +79,6 @@ fn an_obstacle_blocks_the_floors_whose_headroom_it_is_in() {
         [blocked(0.0, 0.1), blocked(1.65, 2.5), blocked(1.85, 2.5), blocked(2.0, 3.5)],
         [[true, false], [true, false], [false, false], [false, true]]
     );
-}
-
-/// A floor of 64 by 64 as shape 0, and room for more.
-fn plaza() -> Scene<Vec<u8>> {
-    let size = SceneSize::new(40, 0, 0);
-    let mut scene = Scene::new(&size, vec![0; size.bytes()]).unwrap();
-    scene
-        .add_shape(&Shape::new(0, Geometry::cuboid([32.0, 0.5, 32.0])).at([32.0, -0.5, 32.0]))
-        .unwrap();
-    scene
 }
 
 #[test]
@@ -364,115 +306,6 @@ fn a_tile_that_fails_is_reported_once_and_the_others_go_on() {
             PathStatus::TileNotLoaded
         );
     }
-}
-
-#[test]
-fn stored_tiles_are_used_in_place_until_something_changes_them() {
-    let mut scene = plaza();
-    let set = bake_within(&scene, &scene.bounds(), &person());
-    let size = NavMeshSize::new(30, 99_999);
-    let navmesh = NavMesh::with_set(set, &size, vec![0; size.bytes()]).unwrap();
-    let mut living = Living {
-        navmesh,
-        streamer: streamer(&person(), 30, 1),
-        foci: vec![Focus::new([16.0, 0.0, 16.0], 9.0)],
-    };
-    let summary = |living: &mut Living<_>, scene: &Scene<_>| {
-        (
-            living.settle(scene),
-            living.navmesh.usage().tile_bytes.used > 0,
-            height(&living.navmesh, [16.0, 0.0, 16.0]).is_some(),
-        )
-    };
-    assert_eq!(summary(&mut living, &scene), (0, false, true));
-    let handle = living.streamer.add_obstacle(post(16.0, 16.0, 1.0)).unwrap();
-    assert_eq!(summary(&mut living, &scene), (1, true, false));
-    living.streamer.remove_obstacle(handle).unwrap();
-    assert_eq!(summary(&mut living, &scene), (0, false, true));
-
-    // The edit is made while its tile isn't loaded.
-    scene.add_shape(&Shape::new(1, Geometry::cuboid([1.0; 3])).at([48.0, 1.0, 48.0])).unwrap();
-    assert_eq!(summary(&mut living, &scene), (0, false, true));
-    living.foci[0] = Focus::new([48.0, 0.0, 48.0], 1.0);
-    assert_eq!((living.settle(&scene), height(&living.navmesh, [48.0, 0.0, 48.0])), (1, None));
-}
-
-#[test]
-fn a_set_is_not_trusted_where_the_world_has_changed_and_no_stale_tile_stays_loaded() {
-    let pads = [floor([0.0, 6.0], 0.0, [0.0, 6.0]), floor([20.0, 25.0], 0.0, [0.0, 6.0])].concat();
-    let set = bake(&pads, &person());
-    let size = NavMeshSize::of(&set);
-    let mut navmesh = NavMesh::with_set(set.clone(), &size, vec![0; size.bytes()]).unwrap();
-    navmesh.load_all().unwrap();
-    let mut living = Living {
-        navmesh,
-        streamer: streamer(&person(), 9, 1),
-        foci: vec![Focus::over(bounds(&pads))],
-    };
-    // What is known to be empty needs no slot to say so.
-    living.streamer.add_obstacle(post(9.6, 3.2, 0.5)).unwrap();
-    assert_eq!(living.settle(&pads[..]), 1);
-
-    let size = NavMeshSize::new(9, 9999);
-    let mut navmesh = NavMesh::with_set(set, &size, vec![0; size.bytes()]).unwrap();
-    navmesh.load_all().unwrap();
-    let mut living = Living {
-        navmesh,
-        streamer: streamer(&person(), 9, 1),
-        foci: vec![Focus::new([3.0, 0.0, 3.0], 1.0)],
-    };
-    living.settle(&pads[..]);
-    assert_eq!(living.navmesh.coords().collect::<Vec<_>>(), [TileCoord::new(0, 0)]);
-    let bridge = floor([6.0, 20.0], 0.0, [0.0, 6.0]);
-    living.streamer.invalidate(&bounds(&bridge));
-    living.foci.push(Focus::new([22.0, 0.0, 3.0], 1.0));
-    for status in [PathStatus::TileNotLoaded, PathStatus::Complete] {
-        living.settle(&[&pads[..], &bridge].concat()[..]);
-        assert_eq!(route(&living.navmesh, [3.0, 0.0, 3.0], [22.0, 0.0, 3.0]).status, status);
-        living.foci.push(Focus::over(bounds(&bridge)));
-    }
-}
-
-#[test]
-fn stored_tiles_stream_with_no_baker_from_a_set_or_from_the_caller() {
-    let set = bake_within(&plaza(), &plaza().bounds(), &person());
-    let at = |x: f32| [Focus::new([x, 0.0, 30.0], 7.0)];
-    let size = NavMeshSize::new(at(0.0)[0].most_tiles(set.grid()), 0);
-    let mut in_place = NavMesh::with_set(
-        TileSet::from_bytes(set.as_bytes()).unwrap(),
-        &size,
-        vec![0; size.bytes()],
-    )
-    .unwrap();
-    let mut copied = empty_navmesh(&person(), 16, 99_999);
-    copied.set_extent(set.grid().tiles_in(&Aabb::new([1.0; 3], [63.0; 3])));
-    assert_eq!(
-        (in_place.load_around(&at(30.0), 1), in_place.coords().collect::<Vec<_>>()),
-        (Ok(false), vec![TileCoord::new(4, 4)])
-    );
-    for x in (8..56_u8).map(f32::from) {
-        while !in_place.load_around(&at(x), 2).unwrap() {}
-        copied.unload_unwanted(&at(x)).unwrap();
-        while let Some(tile) = copied.next_wanted(&at(x)).unwrap() {
-            copied
-                .add_tile(&Tile::from_bytes(set.tile(tile).unwrap().unwrap().as_bytes()).unwrap())
-                .unwrap();
-        }
-        let ends = ([x - 6.9, 0.0, 23.1], [x + 6.9, 0.0, 36.9]);
-        assert_eq!(
-            [
-                route(&in_place, ends.0, ends.1).points.len(),
-                route(&copied, ends.0, ends.1).points.len()
-            ],
-            [2; 2]
-        );
-    }
-    assert!(!in_place.is_loaded(TileCoord::new(4, 4)));
-    assert!(matches!(
-        in_place.load_around(&[Focus::new(Vec3::ZERO, 1e9)], 99),
-        Err(Error::Full { buffer: Buffer::Tiles, .. })
-    ));
-    assert!(matches!(copied.load_around(&at(9.0), 1), Err(Error::Invalid { .. })));
 }
 
 #[test]

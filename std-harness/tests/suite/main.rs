@@ -15,6 +15,7 @@ mod hits;
 mod links;
 mod living;
 mod mover;
+mod paging;
 mod pairs;
 mod paths;
 mod query_cases;

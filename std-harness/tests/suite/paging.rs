@@ -1,0 +1,117 @@
+//! Streaming over tiles that were baked earlier, with a baker and without.
+
+use trailcast::{
+    Aabb, Buffer, Error, Focus, Geometry, NavMesh, NavMeshSize, PathStatus, Scene, Shape, Tile,
+    TileCoord, TileSet, Vec3,
+};
+
+use crate::support::{living::*, *};
+
+#[test]
+fn stored_tiles_are_used_in_place_until_something_changes_them() {
+    let mut scene = plaza();
+    let set = bake_within(&scene, &scene.bounds(), &person());
+    let size = NavMeshSize::new(30, 99_999);
+    let navmesh = NavMesh::with_set(set, &size, vec![0; size.bytes()]).unwrap();
+    let mut living = Living {
+        navmesh,
+        streamer: streamer(&person(), 30, 1),
+        foci: vec![Focus::new([16.0, 0.0, 16.0], 9.0)],
+    };
+    let summary = |living: &mut Living<_>, scene: &Scene<_>| {
+        (
+            living.settle(scene),
+            living.navmesh.usage().tile_bytes.used > 0,
+            height(&living.navmesh, [16.0, 0.0, 16.0]).is_some(),
+        )
+    };
+    assert_eq!(summary(&mut living, &scene), (0, false, true));
+    let handle = living.streamer.add_obstacle(post(16.0, 16.0, 1.0)).unwrap();
+    assert_eq!(summary(&mut living, &scene), (1, true, false));
+    living.streamer.remove_obstacle(handle).unwrap();
+    assert_eq!(summary(&mut living, &scene), (0, false, true));
+
+    // The edit is made while its tile isn't loaded.
+    scene.add_shape(&Shape::new(1, Geometry::cuboid([1.0; 3])).at([48.0, 1.0, 48.0])).unwrap();
+    assert_eq!(summary(&mut living, &scene), (0, false, true));
+    living.foci[0] = Focus::new([48.0, 0.0, 48.0], 1.0);
+    assert_eq!((living.settle(&scene), height(&living.navmesh, [48.0, 0.0, 48.0])), (1, None));
+}
+
+#[test]
+fn a_set_is_not_trusted_where_the_world_has_changed_and_no_stale_tile_stays_loaded() {
+    let pads = [floor([0.0, 6.0], 0.0, [0.0, 6.0]), floor([20.0, 25.0], 0.0, [0.0, 6.0])].concat();
+    let set = bake(&pads, &person());
+    let size = NavMeshSize::of(&set);
+    let mut navmesh = NavMesh::with_set(set.clone(), &size, vec![0; size.bytes()]).unwrap();
+    navmesh.load_all().unwrap();
+    let mut living = Living {
+        navmesh,
+        streamer: streamer(&person(), 9, 1),
+        foci: vec![Focus::over(bounds(&pads))],
+    };
+    // What is known to be empty needs no slot to say so.
+    living.streamer.add_obstacle(post(9.6, 3.2, 0.5)).unwrap();
+    assert_eq!(living.settle(&pads[..]), 1);
+
+    let size = NavMeshSize::new(9, 9999);
+    let mut navmesh = NavMesh::with_set(set, &size, vec![0; size.bytes()]).unwrap();
+    navmesh.load_all().unwrap();
+    let mut living = Living {
+        navmesh,
+        streamer: streamer(&person(), 9, 1),
+        foci: vec![Focus::new([3.0, 0.0, 3.0], 1.0)],
+    };
+    living.settle(&pads[..]);
+    assert_eq!(living.navmesh.coords().collect::<Vec<_>>(), [TileCoord::new(0, 0)]);
+    let bridge = floor([6.0, 20.0], 0.0, [0.0, 6.0]);
+    living.streamer.invalidate(&bounds(&bridge));
+    living.foci.push(Focus::new([22.0, 0.0, 3.0], 1.0));
+    for status in [PathStatus::TileNotLoaded, PathStatus::Complete] {
+        living.settle(&[&pads[..], &bridge].concat()[..]);
+        assert_eq!(route(&living.navmesh, [3.0, 0.0, 3.0], [22.0, 0.0, 3.0]).status, status);
+        living.foci.push(Focus::over(bounds(&bridge)));
+    }
+}
+
+#[test]
+fn stored_tiles_stream_with_no_baker_from_a_set_or_from_the_caller() {
+    let set = bake_within(&plaza(), &plaza().bounds(), &person());
+    let at = |x: f32| [Focus::new([x, 0.0, 30.0], 7.0)];
+    let size = NavMeshSize::new(at(0.0)[0].most_tiles(set.grid()), 0);
+    let mut in_place = NavMesh::with_set(
+        TileSet::from_bytes(set.as_bytes()).unwrap(),
+        &size,
+        vec![0; size.bytes()],
+    )
+    .unwrap();
+    let mut copied = empty_navmesh(&person(), 16, 99_999);
+    copied.set_extent(set.grid().tiles_in(&Aabb::new([1.0; 3], [63.0; 3])));
+    assert_eq!(
+        (in_place.load_around(&at(30.0), 1), in_place.coords().collect::<Vec<_>>()),
+        (Ok(false), vec![TileCoord::new(4, 4)])
+    );
+    for x in (8..56_u8).map(f32::from) {
+        while !in_place.load_around(&at(x), 2).unwrap() {}
+        copied.unload_unwanted(&at(x)).unwrap();
+        while let Some(tile) = copied.next_wanted(&at(x)).unwrap() {
+            copied
+                .add_tile(&Tile::from_bytes(set.tile(tile).unwrap().unwrap().as_bytes()).unwrap())
+                .unwrap();
+        }
+        let ends = ([x - 6.9, 0.0, 23.1], [x + 6.9, 0.0, 36.9]);
+        assert_eq!(
+            [
+                route(&in_place, ends.0, ends.1).points.len(),
+                route(&copied, ends.0, ends.1).points.len()
+            ],
+            [2; 2]
+        );
+    }
+    assert!(!in_place.is_loaded(TileCoord::new(4, 4)));
+    assert!(matches!(
+        in_place.load_around(&[Focus::new(Vec3::ZERO, 1e9)], 99),
+        Err(Error::Full { buffer: Buffer::Tiles, .. })
+    ));
+    assert!(matches!(copied.load_around(&at(9.0), 1), Err(Error::Invalid { .. })));
+}

@@ -1,0 +1,70 @@
+//! A navmesh with a streamer, and a scene for them.
+
+use trailcast::{
+    Focus, Geometry, NavMesh, NavMeshSize, Obstacle, Progress, Scene, SceneSize, Settings, Shape,
+    Source, Streamer, StreamerSize, Vec3,
+};
+
+use super::baker;
+
+pub(crate) struct Living<R = &'static [u8]> {
+    pub(crate) navmesh: NavMesh<Vec<u8>, R>,
+    pub(crate) streamer: Streamer<Vec<u8>>,
+    pub(crate) foci: Vec<Focus>,
+}
+
+pub(crate) fn streamer(settings: &Settings, tiles: usize, obstacles: usize) -> Streamer<Vec<u8>> {
+    let size = StreamerSize::new(tiles, obstacles);
+    Streamer::new(baker(settings), &size, vec![0xa5; size.bytes()]).unwrap()
+}
+
+pub(crate) fn empty_navmesh(
+    settings: &Settings,
+    tiles: usize,
+    tile_bytes: usize,
+) -> NavMesh<Vec<u8>> {
+    let size = NavMeshSize::new(tiles, tile_bytes);
+    NavMesh::new(&settings.grid().unwrap(), &size, vec![0xa5; size.bytes()]).unwrap()
+}
+
+impl Living {
+    pub(crate) fn new(settings: &Settings, tiles: usize, obstacles: usize, focus: Focus) -> Self {
+        Self {
+            navmesh: empty_navmesh(settings, tiles, 20_000 * tiles),
+            streamer: streamer(settings, tiles, obstacles),
+            foci: vec![focus],
+        }
+    }
+}
+
+impl<R: trailcast::Storage> Living<R> {
+    pub(crate) fn step(&mut self, source: &(impl Source + ?Sized), budget: u32) -> Progress {
+        self.streamer.step(&mut self.navmesh, source, &self.foci, budget).unwrap()
+    }
+
+    /// Returns how many tiles were baked.
+    pub(crate) fn settle(&mut self, source: &(impl Source + ?Sized)) -> usize {
+        let mut baked = 0;
+        for progress in std::iter::repeat_with(|| self.step(source, 20_000)).take(99_999) {
+            baked += progress.baked;
+            if progress.is_settled {
+                return baked;
+            }
+        }
+        panic!("it never settles");
+    }
+}
+
+pub(crate) fn post(x: f32, z: f32, radius: f32) -> Obstacle<'static> {
+    Obstacle::cylinder(Vec3::new(x, 0.0, z), radius, 2.0)
+}
+
+/// A floor of 64 by 64 as shape 0, and room for more.
+pub(crate) fn plaza() -> Scene<Vec<u8>> {
+    let size = SceneSize::new(40, 0, 0);
+    let mut scene = Scene::new(&size, vec![0; size.bytes()]).unwrap();
+    scene
+        .add_shape(&Shape::new(0, Geometry::cuboid([32.0, 0.5, 32.0])).at([32.0, -0.5, 32.0]))
+        .unwrap();
+    scene
+}

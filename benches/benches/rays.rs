@@ -1,69 +1,92 @@
-//! Rays and tree builds on one mesh, beside parry3d.
+//! Rays and tree builds on one mesh, beside parry3d, Embree and PhysX.
 
 use std::hint::black_box;
 
-use parry3d::{
-    math::Vector,
-    query::{self, RayCast},
-    shape::TriMesh,
-};
-use trailcast::{MeshData, Ray, Vec3};
-use trailcast_benches::{Contest, criterion, levels, rays};
-use trailcast_harness::level::build_mesh;
+use parry3d::query::RayCast;
+use trailcast::{Mesh, MeshData, Ray, Vec3};
+#[cfg(feature = "embree")]
+use trailcast_benches::peers::embree;
+#[cfg(feature = "physx-calls")]
+use trailcast_benches::peers::physx;
+use trailcast_benches::{Agreement, Bench, OURS, levels, peers::parry, rays};
+use trailcast_harness::level::{Level, build_mesh};
 
 const RAYS: usize = 50_000;
 const RANGE: f32 = 1e4;
 
 fn main() {
-    let mut criterion = criterion();
-    let mut closest = Contest::new("closest ray", "parry");
-    let mut build = Contest::new("tree build", "parry");
+    let mut bench = Bench::default();
     for (name, level) in levels() {
-        let indices: Vec<[u32; 3]> = level.indices().collect();
-        let our_mesh =
-            || build_mesh(&MeshData::new(&level.vertices, &indices)).expect("a sound level");
-        let their_mesh = || {
-            let vertices = level.vertices.iter().copied().map(Vector::from_array).collect();
-            TriMesh::new(vertices, indices.clone()).expect("a sound level")
-        };
-        let (ours, theirs, rays) = (our_mesh(), their_mesh(), rays(&level, RAYS));
-
-        // Both make their ray from two vectors, and give a distance, a normal and a triangle.
-        let our_cast = |&[origin, direction]: &[Vec3; 2]| {
-            ours.raycast(&Ray::new(origin, direction, RANGE).ok()?)
-        };
-        let their_cast = |ray: &[Vec3; 2]| {
-            let [origin, direction] = ray.map(|vector| Vector::from_array(vector.to_array()));
-            theirs.cast_local_ray_and_get_normal(&query::Ray::new(origin, direction), RANGE, false)
-        };
-        let differs = |ray: &&[Vec3; 2]| match (our_cast(ray), their_cast(ray)) {
-            (Some(ours), Some(theirs)) => {
-                (ours.distance - theirs.time_of_impact).abs() > 1e-3 * (1.0 + ours.distance)
-            }
-            (ours, theirs) => ours.is_some() != theirs.is_some(),
-        };
-        let disagreements = rays.iter().filter(differs).count();
-        assert!(disagreements <= RAYS / 10_000, "{name}: {disagreements} rays differ from parry's");
-        println!(
-            "{name}: {:.1} bytes a triangle",
-            ours.as_bytes().len() as f64 / indices.len() as f64
-        );
-
-        closest.run(
-            &mut criterion,
-            name,
-            RAYS,
-            [&mut || rays.iter().for_each(|ray| _ = black_box(our_cast(ray))), &mut || {
-                rays.iter().for_each(|ray| _ = black_box(their_cast(ray)));
-            }],
-        );
-        build.run(
-            &mut criterion,
-            name,
-            indices.len(),
-            [&mut || drop(black_box(our_mesh())), &mut || drop(black_box(their_mesh()))],
-        );
+        cast(&mut bench, name, &level);
+        build(&mut bench, name, &level);
     }
-    closest.print();
-    build.print();
+}
+
+/// Each entrant makes its ray from two vectors. The closest hit has a normal and a triangle.
+fn cast(bench: &mut Bench, name: &str, level: &Level) {
+    let (vertices, indices) = (&level.vertices, &level.indices().collect::<Vec<_>>());
+    let (data, rays) = (MeshData::new(vertices, indices), rays(level, RAYS));
+    let [ours, compact] = [data, data].map(|data| build_mesh(&data).expect("a sound level"));
+    for (work, mesh) in [("bytes a triangle", &ours), ("bytes a triangle, compact", &compact)] {
+        bench.note(work, name, OURS, mesh.as_bytes().len() as f64 / indices.len() as f64);
+    }
+    let closest = |mesh: &Mesh<Vec<u8>>, &[origin, direction]: &[Vec3; 2]| {
+        Some(black_box(mesh.raycast(&Ray::new(origin, direction, RANGE).ok()?))?.distance)
+    };
+    let parry = parry::mesh(vertices, indices);
+    #[cfg(feature = "embree")]
+    let [embree, robust] = [false, true].map(|robust| embree::Mesh::new(vertices, indices, robust));
+    #[cfg(feature = "physx-calls")]
+    let physx = physx::Mesh::new(vertices, indices);
+
+    bench.ask(
+        ["closest ray", name],
+        Agreement::RAYS,
+        &rays,
+        &[
+            (OURS, &|ray: &_| closest(&ours, ray)),
+            #[cfg(feature = "embree")]
+            ("Embree", &|ray: &_| embree.raycast(ray, RANGE)),
+            #[cfg(feature = "embree")]
+            ("Embree, robust", &|ray: &_| robust.raycast(ray, RANGE)),
+            #[cfg(feature = "physx-calls")]
+            ("PhysX", &|ray: &_| physx.raycast(ray, RANGE, false)),
+            ("parry", &|ray: &_| {
+                Some(
+                    black_box(parry.cast_local_ray_and_get_normal(&parry::ray(ray), RANGE, false))?
+                        .time_of_impact,
+                )
+            }),
+            ("compact", &|ray: &_| closest(&compact, ray)),
+        ],
+    );
+    bench.ask(
+        ["any-hit ray", name],
+        Agreement::RAYS,
+        &rays,
+        &[
+            (OURS, &|&[origin, direction]: &[Vec3; 2]| {
+                ours.is_hit(&Ray::new(origin, direction, RANGE).ok()?).then_some(1.0)
+            }),
+            #[cfg(feature = "embree")]
+            ("Embree", &|ray: &_| embree.is_hit(ray, RANGE).then_some(1.0)),
+            #[cfg(feature = "physx-calls")]
+            ("PhysX", &|ray: &_| physx.raycast(ray, RANGE, true).map(|_| 1.0)),
+        ],
+    );
+}
+
+/// Each entrant allocates and frees what it needs.
+fn build(bench: &mut Bench, name: &str, level: &Level) {
+    let (vertices, indices) = (&level.vertices, &level.indices().collect::<Vec<_>>());
+    bench.run(
+        ["tree build", name],
+        indices.len(),
+        &[
+            (OURS, &|| drop(black_box(build_mesh(&MeshData::new(vertices, indices))))),
+            #[cfg(feature = "embree")]
+            ("Embree", &|| drop(embree::Mesh::new(vertices, indices, false))),
+            ("parry", &|| drop(black_box(parry::mesh(vertices, indices)))),
+        ],
+    );
 }

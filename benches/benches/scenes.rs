@@ -1,337 +1,241 @@
-//! Queries and moves in a scene of 10,000 solids, beside parry3d's `Bvh` over the same.
+//! Queries and moves in a scene of 10,000 solids, beside parry3d's `Bvh` and PhysX's scene.
 
 use std::{cell::RefCell, hint::black_box};
 
-use criterion::Criterion;
 use fastrand::Rng;
-use parry3d::{
-    bounding_volume::Aabb,
-    math::{Pose, Vector},
-    partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace},
-    query::{self, RayCast, ShapeCastOptions},
-    shape::SharedShape,
-};
-use trailcast::{
-    Geometry, Hit, HitBuffer, Motion, Query, Ray, Response, Rotation, Scene, SceneSize, Shape,
-    ShapeHandle, Sweep, Transform, Vec3,
-};
+use trailcast::{Hit, HitBuffer, Query, Ray, Response, Scene, Shape, Sweep, Transform, Vec3};
+#[cfg(feature = "physx-calls")]
+use trailcast_benches::peers::physx;
 use trailcast_benches::{
-    Contests, criterion,
-    solids::{Kind, Solid, direction, pose, vector},
+    Agreement, Answer, Bench, Entrants, OURS,
+    crowd::Crowd,
+    peers::parry,
+    solids::{Kind, Solid, direction},
 };
 
 const SHAPES: usize = 10_000;
-const MOVING: usize = 1000;
 const QUESTIONS: usize = 10_000;
-const WORLD: Vec3 = Vec3::new(200.0, 30.0, 200.0);
+const RAY_RANGE: f32 = 100.0;
+const SWEEP_RANGE: f32 = 20.0;
 
-/// The same shapes for both sides.
-struct World {
+/// A place and a direction.
+type Start = [Vec3; 2];
+
+/// The same solids for each entrant.
+struct World<'a> {
+    bench: &'a RefCell<Bench>,
     name: &'static str,
+    starts: Vec<Start>,
     ours: Scene<Vec<u8>>,
-    handles: Vec<ShapeHandle>,
-    transforms: Vec<Transform>,
-    theirs: Vec<(Pose, SharedShape)>,
-    tree: Bvh,
-}
-
-struct Bench {
-    criterion: Criterion,
-    contests: Contests,
-    /// Places and directions.
-    starts: Vec<[Vec3; 2]>,
+    parry: parry::Scene,
+    /// It takes no part where there are hulls.
+    #[cfg(feature = "physx-calls")]
+    physx: Option<physx::Scene>,
 }
 
 fn main() {
-    let random = &mut Rng::with_seed(3);
-    let starts = (0..QUESTIONS).map(|_| [somewhere(random), direction(random)]).collect();
-    let mut bench = Bench { criterion: criterion(), contests: Contests::new("parry"), starts };
-    for (name, kinds) in
-        [("mixed", &[Kind::Box, Kind::Sphere, Kind::Capsule][..]), ("hulls", &[Kind::Hull])]
-    {
-        let mut world = World::new(name, kinds, random);
-        bench.rays(&world, "closest ray");
-        bench.touching_rays(&world);
-        for (kind, kind_name) in Kind::ALL {
-            bench.sweeps(&world, &Solid::new(kind, Vec3::new(0.4, 0.5, 0.4), random), kind_name);
-            bench.overlaps(&world, &Solid::new(kind, Vec3::new(2.0, 1.5, 2.0), random), kind_name);
-        }
-        bench.closest_points(&world);
-        bench.moves(&mut world, random);
-    }
-    bench.contests.print();
-}
-
-fn somewhere(random: &mut Rng) -> Vec3 {
-    Vec3::from([(); 3].map(|()| random.f32())) * WORLD
-}
-
-impl World {
-    /// Turned every way, and 0.6 to 3 across. The first thousand are dynamic.
-    fn new(name: &'static str, kinds: &[Kind], random: &mut Rng) -> Self {
-        let size = SceneSize::new(SHAPES, SHAPES, 700 * SHAPES);
-        let mut ours = Scene::new(&size, vec![0; size.bytes()]).expect("room");
-        let (mut handles, mut transforms, mut theirs) = (Vec::new(), Vec::new(), Vec::new());
-        for (id, &kind) in (0..SHAPES as u32).zip(kinds.iter().cycle()) {
-            let solid = Solid::new(kind, [(); 3].map(|()| 0.3 + 1.2 * random.f32()).into(), random);
-            let geometry = match (kind, &solid.hull) {
-                (_, Some(hull)) => ours.add_hull(hull).expect("room").into(),
-                (Kind::Sphere, _) => Geometry::sphere(solid.size.x),
-                (Kind::Capsule, _) => Geometry::capsule(solid.size.x, solid.size.y),
-                _ => Geometry::cuboid(solid.size),
-            };
-            let transform = Transform::at(somewhere(random))
-                .with_rotation(Rotation::about(direction(random), 6.3 * random.f32()));
-            let motion = if handles.len() < MOVING { Motion::Dynamic } else { Motion::Static };
-            handles.push(
-                ours.add_shape(&Shape::new(id, geometry).at(transform).with_motion(motion))
-                    .expect("room"),
-            );
-            transforms.push(transform);
-            theirs.push((pose(transform), solid.theirs));
-        }
-        ours.repair(SHAPES / 10);
-        let boxes: Vec<Aabb> =
-            theirs.iter().map(|(pose, shape)| shape.compute_aabb(pose)).collect();
-        Self {
+    let (bench, random) = (&RefCell::default(), &mut Rng::with_seed(4));
+    for (name, kinds) in [("mixed", Kind::MIXED), ("hulls", &[Kind::Hull])] {
+        let crowd = Crowd::new(SHAPES, kinds);
+        let world = World {
+            bench,
             name,
-            ours,
-            handles,
-            transforms,
-            theirs,
-            tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes),
+            starts: (0..QUESTIONS).map(|_| [crowd.somewhere(random), direction(random)]).collect(),
+            ours: crowd.scene().0,
+            parry: parry::Scene::new(&crowd),
+            #[cfg(feature = "physx-calls")]
+            physx: physx::Scene::new(&crowd),
+        };
+        world.rays();
+        world.touching_rays();
+        for (kind, kind_name) in Kind::ALL {
+            world.sweeps(&Solid::new(kind, Vec3::new(0.4, 0.5, 0.4), random), kind_name);
+            world.overlaps(&Solid::new(kind, Vec3::new(2.0, 1.5, 2.0), random), kind_name);
         }
-    }
-
-    fn their_hit(&self, index: u32, ray: &query::Ray, range: f32) -> Option<f32> {
-        let (pose, shape) = &self.theirs[index as usize];
-        Some(black_box(shape.cast_ray_and_get_normal(pose, ray, range, true))?.time_of_impact)
+        world.closest_points();
+        world.moves(crowd, random);
     }
 }
 
-impl Bench {
-    fn rays(&mut self, world: &World, work: &str) {
-        let ours = |&[origin, direction]: &[Vec3; 2]| {
-            Some(
-                black_box(
-                    world
-                        .ours
-                        .raycast_block(&Ray::new(origin, direction, 100.0).ok()?, &Query::new()),
-                )?
-                .distance,
-            )
-        };
-        let theirs = |&[origin, direction]: &[Vec3; 2]| {
-            let ray = query::Ray::new(vector(origin), vector(direction));
-            Some(
-                world
-                    .tree
-                    .cast_ray(&ray, 100.0, |index, range| world.their_hit(index, &ray, range))?
-                    .1,
-            )
-        };
-        self.contests.at(work).ask(&mut self.criterion, world.name, &self.starts, ours, theirs);
-    }
+fn closest(scene: &Scene<Vec<u8>>, &[origin, direction]: &Start) -> Option<f32> {
+    let ray = Ray::new(origin, direction, RAY_RANGE).ok()?;
+    Some(black_box(scene.raycast_block(&ray, &Query::new()))?.distance)
+}
 
-    /// Half the shapes touch. The answer is the number of touches before the block.
-    fn touching_rays(&mut self, world: &World) {
-        let query = Query::new().filter(|shape: &Shape| {
-            if shape.id.is_multiple_of(2) { Response::Touch } else { Response::Block }
-        });
-        let (hits, touches) =
-            (RefCell::new(HitBuffer::new([Hit::EMPTY; 32])), RefCell::new(Vec::<f32>::new()));
-        let ours = |&[origin, direction]: &[Vec3; 2]| {
-            world.ours.raycast(
-                &Ray::new(origin, direction, 100.0).ok()?,
-                &query,
-                &mut hits.borrow_mut(),
-            );
-            Some(hits.borrow().touches().len() as f32)
+impl World<'_> {
+    /// An entrant that has no answer at all is left out.
+    fn ask(&self, work: &str, entrants: &Entrants<'_, Start>) {
+        let takes_part = |entrant: &dyn Answer<Start>| {
+            self.starts.iter().any(|start| entrant.answer(start).is_some())
         };
-        let theirs = |&[origin, direction]: &[Vec3; 2]| {
-            let ray = query::Ray::new(vector(origin), vector(direction));
-            touches.borrow_mut().clear();
-            let block = world.tree.cast_ray(&ray, 100.0, |index, range| {
-                let distance = world.their_hit(index, &ray, range)?;
-                touches.borrow_mut().extend(index.is_multiple_of(2).then_some(distance));
-                (index % 2 == 1).then_some(distance)
-            });
-            let mut touches = touches.borrow_mut();
-            touches.retain(|&distance| block.is_none_or(|(_, block)| distance <= block));
-            touches.sort_unstable_by(f32::total_cmp);
-            Some(touches.len() as f32)
-        };
-        self.contests.at("touch and block ray").ask(
-            &mut self.criterion,
-            world.name,
+        let entrants: Vec<_> = entrants
+            .iter()
+            .copied()
+            .filter(|&(name, entrant)| name != "PhysX" || takes_part(entrant))
+            .collect();
+        self.bench.borrow_mut().ask(
+            [&format!("scene: {work}"), self.name],
+            Agreement::SOLIDS,
             &self.starts,
-            ours,
-            theirs,
+            &entrants,
         );
     }
 
-    fn sweeps(&mut self, world: &World, solid: &Solid, kind: &str) {
-        const RANGE: f32 = 20.0;
-        let ours = |&[start, direction]: &[Vec3; 2]| {
-            Some(
-                black_box(world.ours.sweep_block(
-                    &Sweep::new(solid.at(start)?, direction, RANGE).ok()?,
-                    &Query::new(),
-                ))?
-                .distance,
-            )
+    fn rays(&self) {
+        self.ask(
+            "closest ray",
+            &[
+                (OURS, &|start: &_| closest(&self.ours, start)),
+                ("parry", &|start: &_| self.parry.raycast(start, RAY_RANGE)),
+                #[cfg(feature = "physx-calls")]
+                ("PhysX", &|start: &_| self.physx.as_ref()?.raycast(start, RAY_RANGE)),
+            ],
+        );
+    }
+
+    /// Half the shapes touch. The answer is the number of touches before the block.
+    fn touching_rays(&self) {
+        let query = Query::new().filter(|shape: &Shape| {
+            if shape.id.is_multiple_of(2) { Response::Touch } else { Response::Block }
+        });
+        let (hits, touches) = (RefCell::new(HitBuffer::new([Hit::EMPTY; 32])), RefCell::default());
+        let ours = |&[origin, direction]: &Start| {
+            let hits = &mut hits.borrow_mut();
+            self.ours.raycast(&Ray::new(origin, direction, RAY_RANGE).ok()?, &query, hits);
+            Some(hits.touches().len() as f32)
         };
-        let theirs = |&[start, direction]: &[Vec3; 2]| {
-            let (start, direction) = (pose(start), vector(direction));
-            let own = solid.theirs.compute_aabb(&start);
-            let (ray, half) = (query::Ray::new(own.center(), direction), own.half_extents());
-            let cast = |index: u32, range: f32| {
-                let (pose, shape) = &world.theirs[index as usize];
-                let options = ShapeCastOptions {
-                    compute_impact_geometry_on_penetration: false,
-                    ..ShapeCastOptions::with_max_time_of_impact(range)
-                };
-                Some(
-                    black_box(query::cast_shapes(
-                        pose,
-                        Vector::ZERO,
-                        &**shape,
-                        &start,
+        self.ask(
+            "touch and block ray",
+            &[
+                (OURS, &ours),
+                ("parry", &|start: &_| {
+                    Some(self.parry.touches(start, RAY_RANGE, &mut touches.borrow_mut()) as f32)
+                }),
+                #[cfg(feature = "physx-calls")]
+                ("PhysX", &|start: &_| Some(self.physx.as_ref()?.touches(start, RAY_RANGE) as f32)),
+            ],
+        );
+    }
+
+    fn sweeps(&self, solid: &Solid, kind: &str) {
+        let ours = |&[start, direction]: &Start| {
+            let sweep = Sweep::new(solid.at(start)?, direction, SWEEP_RANGE).ok()?;
+            Some(black_box(self.ours.sweep_block(&sweep, &Query::new()))?.distance)
+        };
+        self.ask(
+            &format!("{kind} sweep"),
+            &[
+                (OURS, &ours),
+                ("parry", &|start: &_| self.parry.sweep(solid, start, SWEEP_RANGE)),
+                #[cfg(feature = "physx-calls")]
+                ("PhysX", &|&[start, direction]: &Start| {
+                    self.physx.as_ref()?.sweep(
+                        &physx::Solid::new(solid, start)?,
                         direction,
-                        &*solid.theirs,
-                        options,
-                    ))
-                    .ok()??
-                    .time_of_impact,
-                )
-            };
-            let reach = |node: &parry3d::partitioning::BvhNode, range| {
-                Aabb::new(node.mins() - half, node.maxs() + half)
-                    .cast_local_ray(&ray, range, true)
-                    .unwrap_or(f32::MAX)
-            };
-            Some(world.tree.find_best(RANGE, reach, cast)?.1)
-        };
-        self.contests.at(&format!("{kind} sweep, 20 m")).ask(
-            &mut self.criterion,
-            world.name,
-            &self.starts,
-            ours,
-            theirs,
+                        SWEEP_RANGE,
+                    )
+                }),
+            ],
         );
     }
 
     /// The answers are the number of shapes, and the sum of their depths.
-    fn overlaps(&mut self, world: &World, solid: &Solid, kind: &str) {
+    fn overlaps(&self, solid: &Solid, kind: &str) {
         let hits = RefCell::new(HitBuffer::new([Hit::EMPTY; 32]));
-        for (work, depth) in [("overlap", false), ("depth", true)] {
-            let ours = |&[at, _]: &[Vec3; 2]| {
-                world.ours.overlap(
-                    &solid.at(at)?,
-                    &Query::new().depth(depth),
-                    &mut hits.borrow_mut(),
-                );
-                Some(
-                    hits.borrow()
-                        .touches()
-                        .iter()
-                        .map(|hit| if depth { hit.depth } else { 1.0 })
-                        .sum(),
-                )
-            };
-            let theirs = |&[at, _]: &[Vec3; 2]| {
-                let (at, own) = (pose(at), &*solid.theirs);
-                let measure = |index: u32| {
-                    let (pose, shape) = &world.theirs[index as usize];
-                    match depth {
-                        true => Some(
-                            -black_box(query::contact(pose, &**shape, &at, own, 0.0)).ok()??.dist,
-                        ),
-                        false => query::intersection_test(pose, &**shape, &at, own)
-                            .ok()?
-                            .intersecting
-                            .then_some(1.0),
-                    }
-                };
-                Some(world.tree.intersect_aabb(&own.compute_aabb(&at)).filter_map(measure).sum())
-            };
-            self.contests.at(&format!("{kind} {work}")).ask(
-                &mut self.criterion,
-                world.name,
-                &self.starts,
-                ours,
-                theirs,
-            );
-        }
+        let ours = |at: Vec3, depth: bool| {
+            let hits = &mut hits.borrow_mut();
+            self.ours.overlap(&solid.at(at)?, &Query::new().depth(depth), hits);
+            Some(if depth {
+                hits.touches().iter().map(|hit| hit.depth).sum()
+            } else {
+                hits.touches().len() as f32
+            })
+        };
+        self.ask(
+            &format!("{kind} overlap"),
+            &[
+                (OURS, &|&[at, _]: &Start| ours(at, false)),
+                ("parry", &|&[at, _]: &Start| Some(self.parry.overlaps(solid, at) as f32)),
+                #[cfg(feature = "physx-calls")]
+                ("PhysX", &|&[at, _]: &Start| {
+                    Some(self.physx.as_ref()?.overlaps(&physx::Solid::new(solid, at)?) as f32)
+                }),
+            ],
+        );
+        self.ask(
+            &format!("{kind} depth"),
+            &[
+                (OURS, &|&[at, _]: &Start| ours(at, true)),
+                ("parry", &|&[at, _]: &Start| Some(self.parry.depths(solid, at))),
+            ],
+        );
     }
 
-    fn closest_points(&mut self, world: &World) {
-        let ours = |&[point, _]: &[Vec3; 2]| {
-            Some(black_box(world.ours.closest_point(point, 100.0, &Query::new())).ok()??.distance)
+    fn closest_points(&self) {
+        let ours = |&[point, _]: &Start| {
+            Some(
+                black_box(self.ours.closest_point(point, RAY_RANGE, &Query::new())).ok()??.distance,
+            )
         };
-        let theirs = |&[point, _]: &[Vec3; 2]| {
-            let project = |index: u32, _| {
-                let (pose, shape) = &world.theirs[index as usize];
-                Some(shape.project_point(pose, vector(point), true))
-            };
-            Some(black_box(world.tree.project_point(vector(point), 100.0, project))?.1.0)
-        };
-        self.contests.at("closest point").ask(
-            &mut self.criterion,
-            world.name,
-            &self.starts,
-            ours,
-            theirs,
+        self.ask(
+            "closest point",
+            &[
+                (OURS, &ours),
+                ("parry", &|&[point, _]: &Start| self.parry.distance(point, RAY_RANGE)),
+            ],
         );
     }
 
     /// A frame moves each dynamic shape by up to 0.2 along a straight way, which folds at the
     /// world's edge.
-    fn moves(&mut self, world: &mut World, random: &mut Rng) {
-        let velocities: Vec<Vec3> =
-            (0..MOVING).map(|_| direction(random) * 0.2 * random.f32()).collect();
-        let World { ours, handles, transforms, theirs, tree, .. } = world;
-        let place = |index: usize, frame: u32| {
-            let (laps, fold) = (
-                (transforms[index].position + velocities[index] * frame as f32) / WORLD,
-                |laps: f32| 1.0 - (laps.abs() % 2.0 - 1.0).abs(),
-            );
-            Transform {
-                position: Vec3::from(laps.to_array().map(fold)) * WORLD,
-                ..transforms[index]
+    fn moves(&self, mut crowd: Crowd, random: &mut Rng) {
+        let journey =
+            |(_, start): &(Solid, Transform)| (*start, direction(random) * 0.2 * random.f32());
+        let journeys: Vec<_> = crowd.solids[..crowd.moving].iter().map(journey).collect();
+        let (extent, fold) = (crowd.extent, |laps: f32| 1.0 - (laps.abs() % 2.0 - 1.0).abs());
+        let places = |frame: u32| {
+            journeys.iter().map(move |&(start, velocity)| {
+                let laps = (start.position + velocity * frame as f32) / extent;
+                Transform { position: Vec3::from(laps.to_array().map(fold)) * extent, ..start }
+            })
+        };
+        let (scene, handles) = crowd.scene();
+        let (ours, parry) =
+            (RefCell::new((scene, 0)), RefCell::new((parry::Scene::new(&crowd), 0)));
+        let our_frame = || {
+            let (scene, frame) = &mut *ours.borrow_mut();
+            *frame += 1;
+            for (&handle, place) in handles.iter().zip(places(*frame)) {
+                scene.move_shape(handle, place).expect("a live shape");
             }
         };
-        let mut our_frame = |frame| {
-            (0..MOVING).for_each(|index| {
-                ours.move_shape(handles[index], place(index, frame)).expect("a live shape");
-            });
+        let their_frame = || {
+            let (scene, frame) = &mut *parry.borrow_mut();
+            *frame += 1;
+            scene.move_first(places(*frame));
         };
-        let mut workspace = BvhWorkspace::default();
-        let mut their_frame = |frame| {
-            for (index, (their_pose, shape)) in theirs[..MOVING].iter_mut().enumerate() {
-                *their_pose = pose(place(index, frame));
-                tree.insert_or_update_partially(shape.compute_aabb(their_pose), index as u32, 0.0);
-            }
-            tree.refit(&mut workspace);
-            tree.optimize_incremental(&mut workspace);
-        };
-        let mut frames = [0, 0];
-        let [ours_so_far, theirs_so_far] = &mut frames;
-        let next = |frame: &mut u32| std::mem::replace(frame, *frame + 1);
-        let contenders: [&mut dyn FnMut(); 2] =
-            [&mut || (0..10).for_each(|_| our_frame(next(ours_so_far))), &mut || {
-                (0..10).for_each(|_| their_frame(next(theirs_so_far)));
-            }];
-        self.contests.at("moving 1,000 shapes").run(
-            &mut self.criterion,
-            world.name,
+        let ten = |frame: &dyn Fn()| (0..10).for_each(|_| frame());
+        let mut bench = self.bench.borrow_mut();
+        bench.run(
+            ["scene: moving 1,000", self.name],
             10,
-            contenders,
+            &[(OURS, &|| ten(&our_frame)), ("parry", &|| ten(&their_frame))],
         );
 
-        let last = frames[0].max(frames[1]).max(500);
-        (frames[0]..=last).for_each(&mut our_frame);
-        (frames[1]..=last).for_each(&mut their_frame);
-        self.rays(world, "ray after the moves");
+        let [our_count, their_count] = [ours.borrow().1, parry.borrow().1];
+        let last = our_count.max(their_count).max(500);
+        (our_count..last).for_each(|_| our_frame());
+        (their_count..last).for_each(|_| their_frame());
+        crowd.solids.iter_mut().zip(places(last)).for_each(|((_, place), now)| *place = now);
+        let (fresh, worn, parry) = (crowd.scene().0, ours.into_inner().0, parry.into_inner().0);
+        drop(bench);
+        self.ask(
+            "ray after 500 frames",
+            &[
+                (OURS, &|start: &_| closest(&worn, start)),
+                ("a fresh tree", &|start: &_| closest(&fresh, start)),
+                ("parry", &|start: &_| parry.raycast(start, RAY_RANGE)),
+            ],
+        );
     }
 }

@@ -1,14 +1,11 @@
 //! The same solids for Trailcast and for parry.
 
 use fastrand::Rng;
-use parry3d::{
-    math::{Pose, Rotation, Vector},
-    shape::SharedShape,
-};
-use trailcast::{Convex, Hull, HullData, Transform, Vec3};
+use parry3d::{math::Vector, shape::SharedShape};
+use trailcast::{Convex, Hull, HullData, Vec3};
 
 /// A kind of solid.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// A sphere.
     Sphere,
@@ -21,6 +18,9 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Those that need no list of points.
+    pub const MIXED: &[Self] = &[Self::Box, Self::Sphere, Self::Capsule];
+
     /// Each, with its name.
     pub const ALL: [(Self, &'static str); 4] = [
         (Self::Sphere, "sphere"),
@@ -85,15 +85,4 @@ pub fn direction(random: &mut Rng) -> Vec3 {
     let in_cube = || Vec3::from([(); 3].map(|()| 2.0 * random.f32() - 1.0));
     let in_ball = std::iter::repeat_with(in_cube).filter(|point| point.length() <= 1.0);
     in_ball.filter_map(Vec3::normalized).next().unwrap_or_default()
-}
-
-/// Parry's vector.
-pub fn vector(ours: Vec3) -> Vector {
-    Vector::from_array(ours.to_array())
-}
-
-/// Parry's pose, which has no scale.
-pub fn pose(ours: impl Into<Transform>) -> Pose {
-    let ours = ours.into();
-    Pose::from_parts(vector(ours.position), Rotation::from_array(ours.rotation.into()))
 }

@@ -1,12 +1,15 @@
-// Bakes a level with Recast at its demo's default settings, tile by tile, down to Detour's bytes.
+// Bakes a level with Recast at its demo's default settings, tile by tile, down to Detour's bytes,
+// and asks Detour for paths on them.
 
 #include <recastnavigation/DetourAlloc.h>
 #include <recastnavigation/DetourNavMeshBuilder.h>
+#include <recastnavigation/DetourNavMeshQuery.h>
 #include <recastnavigation/Recast.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
 #include <map>
 #include <memory>
 #include <utility>
@@ -18,8 +21,21 @@ struct Totals {
     uint32_t failed_tiles;
 };
 
+constexpr int kMostPolygons = 1024, kMostPoints = 256;
+
+struct Navigation {
+    dtNavMesh navmesh;
+    dtNavMeshQuery query;
+    dtQueryFilter filter;
+    dtPolyRef route[kMostPolygons];
+    float points[kMostPoints][3];
+};
+
 namespace {
 
+using Coord = std::pair<int, int>;
+
+constexpr float kReach[3] = {2.0f, 4.0f, 2.0f};
 constexpr float kCell = 0.3f, kCellHeight = 0.2f;
 constexpr int kTile = 32, kRadius = 2, kHeight = 10, kClimb = 4, kBorder = kRadius + 3;
 constexpr int kSide = kTile + 2 * kBorder, kCorners = 6;
@@ -43,7 +59,7 @@ void add_area(const rcPolyMesh& mesh, Totals& totals) {
     totals.polygons += mesh.npolys;
 }
 
-bool store(rcPolyMesh& mesh, const rcPolyMeshDetail& detail) {
+bool store(rcPolyMesh& mesh, const rcPolyMeshDetail& detail, Coord coord, dtNavMesh* navmesh) {
     std::fill_n(mesh.flags, mesh.npolys, 1);
     dtNavMeshCreateParams tile{};
     tile.verts = mesh.verts;
@@ -58,6 +74,11 @@ bool store(rcPolyMesh& mesh, const rcPolyMeshDetail& detail) {
     tile.detailVertsCount = detail.nverts;
     tile.detailTris = detail.tris;
     tile.detailTriCount = detail.ntris;
+    tile.tileX = coord.first;
+    tile.tileY = coord.second;
+    tile.walkableHeight = kHeight * kCellHeight;
+    tile.walkableRadius = kRadius * kCell;
+    tile.walkableClimb = 0.9f;
     tile.cs = kCell;
     tile.ch = kCellHeight;
     tile.buildBvTree = true;
@@ -65,13 +86,14 @@ bool store(rcPolyMesh& mesh, const rcPolyMeshDetail& detail) {
     rcVcopy(tile.bmax, mesh.bmax);
     unsigned char* bytes = nullptr;
     int size = 0;
-    const bool stored = dtCreateNavMeshData(&tile, &bytes, &size);
+    if (!dtCreateNavMeshData(&tile, &bytes, &size)) return false;
+    if (navmesh) return dtStatusSucceed(navmesh->addTile(bytes, size, DT_TILE_FREE_DATA, 0, nullptr));
     dtFree(bytes);
-    return stored;
+    return true;
 }
 
 bool bake_tile(const float* vertices, int vertex_count, const std::vector<int>& indices,
-               const float* low, const float* high, Totals& totals) {
+               const float* low, const float* high, Coord coord, dtNavMesh* navmesh, Totals& totals) {
     rcContext context(false);
     const int triangles = static_cast<int>(indices.size() / 3);
     std::vector<unsigned char> areas(triangles);
@@ -103,14 +125,18 @@ bool bake_tile(const float* vertices, int vertex_count, const std::vector<int>& 
         return false;
     }
     add_area(*mesh, totals);
-    return mesh->npolys == 0 || store(*mesh, *detail);
+    return mesh->npolys == 0 || store(*mesh, *detail, coord, navmesh);
 }
+
+size_t allocated_bytes = 0;
 
 }  // namespace
 
-extern "C" Totals recast_bake(const float* vertices, int vertex_count, const int* indices, int triangles) {
+// The tiles go into `into`, unless it is null.
+extern "C" Totals recast_bake(const float* vertices, int vertex_count, const int* indices, int triangles,
+                              Navigation* into) {
     // One pass gives each tile exactly its triangles, which is the cheapest way to choose them.
-    std::map<std::pair<int, int>, std::vector<int>> tiles;
+    std::map<Coord, std::vector<int>> tiles;
     for (const int* triangle = indices; triangle < indices + 3 * triangles; triangle += 3) {
         const auto reach = [&](int axis) -> std::pair<int, int> {
             const auto [low, high] = std::minmax(
@@ -129,10 +155,51 @@ extern "C" Totals recast_bake(const float* vertices, int vertex_count, const int
     float level_low[3], level_high[3];
     rcCalcBounds(vertices, vertex_count, level_low, level_high);
     Totals totals{};
+    dtNavMesh* navmesh = into ? &into->navmesh : nullptr;
+    if (navmesh) {
+        // Of a reference's 22 bits, the tiles take what they need and the polygons the rest.
+        int room = 1;
+        while (room < static_cast<int>(tiles.size())) room *= 2;
+        const dtNavMeshParams params{{0, 0, 0}, kTile * kCell, kTile * kCell, room, (1 << 22) / room};
+        totals.failed_tiles += dtStatusFailed(navmesh->init(&params));
+    }
     for (const auto& [tile, own] : tiles) {
         const float low[3] = {(tile.first * kTile - kBorder) * kCell, level_low[1], (tile.second * kTile - kBorder) * kCell};
         const float high[3] = {low[0] + kSide * kCell, level_high[1], low[2] + kSide * kCell};
-        totals.failed_tiles += !bake_tile(vertices, vertex_count, own, low, high, totals);
+        totals.failed_tiles += !bake_tile(vertices, vertex_count, own, low, high, tile, navmesh, totals);
     }
     return totals;
+}
+
+extern "C" Navigation* detour_new() { return new Navigation; }
+
+extern "C" void detour_free(Navigation* navigation) { delete navigation; }
+
+// Returns the bytes that the search takes.
+extern "C" size_t detour_prepare(Navigation* navigation, int nodes) {
+    allocated_bytes = sizeof(dtNavMeshQuery);
+    dtAllocSetCustom([](size_t size, dtAllocHint) { return allocated_bytes += size, std::malloc(size); }, nullptr);
+    navigation->query.init(&navigation->navmesh, nodes);
+    dtAllocSetCustom(nullptr, nullptr);
+    return allocated_bytes;
+}
+
+// Returns the polygon, or zero.
+extern "C" uint32_t detour_nearest(const Navigation* navigation, const float* point, float* nearest) {
+    dtPolyRef polygon = 0;
+    navigation->query.findNearestPoly(point, kReach, &navigation->filter, &polygon, nearest);
+    return polygon;
+}
+
+// Returns the length of the straightened path, or -1 if it falls short.
+extern "C" float detour_path(Navigation* navigation, const float* from, const float* to) {
+    auto& [navmesh, query, filter, route, points] = *navigation;
+    float start[3], end[3], length = 0.0f;
+    const dtPolyRef first = detour_nearest(navigation, from, start), last = detour_nearest(navigation, to, end);
+    int polygons = 0, corners = 0;
+    query.findPath(first, last, start, end, &filter, route, &polygons, kMostPolygons);
+    if (polygons == 0) return -1.0f;
+    query.findStraightPath(start, end, route, polygons, points[0], nullptr, nullptr, &corners, kMostPoints);
+    for (int corner = 1; corner < corners; ++corner) length += rcVdist(points[corner - 1], points[corner]);
+    return route[polygons - 1] == last ? length : -1.0f;
 }

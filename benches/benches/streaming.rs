@@ -1,4 +1,4 @@
-//! A living navmesh on the largest level: how long the streamer's steps take while obstacles come
+//! A living navmesh on the largest real level: how long the streamer's steps take while obstacles come
 //! and go, and how fast 1,000 agents repath over one shared navmesh from one thread and from two.
 
 use std::{
@@ -135,8 +135,8 @@ fn time_agents(name: &str, level: &Level) {
 }
 
 fn main() {
-    let (name, level) =
-        levels().into_iter().max_by_key(|(_, level)| level.indices().count()).expect("a level");
+    let given = levels().into_iter().filter(|(name, _)| *name != "town");
+    let (name, level) = given.max_by_key(|(_, level)| level.indices().count()).expect("a level");
     time_steps(name, &level);
     time_agents(name, &level);
 }

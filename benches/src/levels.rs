@@ -1,0 +1,60 @@
+//! The levels that are measured, and the rays on them.
+
+use std::{env, path::PathBuf};
+
+use trailcast::{Settings, Vec3};
+use trailcast_harness::{
+    bake::{Baked, Options, bake},
+    level::Level,
+    read, sample,
+};
+
+use crate::{is_timing, town::town};
+
+/// The real levels, or the sample level unless `TRAILCAST_DATA` is set, and then a town.
+pub fn levels() -> Vec<(&'static str, Level)> {
+    const REAL: [(&str, f64); 5] = [
+        ("nav_test", 1.0),
+        ("dungeon", 1.0),
+        ("undulating", 1.0),
+        ("building", 1.0),
+        ("pandora", 0.125),
+    ];
+    let town = ("town", town(if is_timing() { 16 } else { 2 }));
+    let Some(data) = env::var_os("TRAILCAST_DATA").map(PathBuf::from) else {
+        eprintln!("TRAILCAST_DATA isn't set, so the sample level stands in for the real ones");
+        return vec![("sample", sample::level()), town];
+    };
+    let read =
+        |name: &str, scale: f64| read::level(&data.join(format!("levels/{name}.obj")), scale);
+    let real =
+        REAL.map(|(name, scale)| (name, read(name, scale).expect("a level in TRAILCAST_DATA")));
+    real.into_iter().chain([town]).collect()
+}
+
+/// Origins and unit directions: from 0.2 to 2 above random points of the surface, uniformly aimed.
+pub fn rays(level: &Level, count: usize) -> Vec<[Vec3; 2]> {
+    let triangles: Vec<[Vec3; 3]> = level.triangles().collect();
+    let mut total = 0.0;
+    let mut add_area = |&[a, b, c]: &[Vec3; 3]| {
+        total += f64::from((b - a).cross(c - a).length());
+        total
+    };
+    let areas: Vec<f64> = triangles.iter().map(&mut add_area).collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut ray = || {
+        let pick = random.f64() * total;
+        let [a, b, c] = triangles[areas.partition_point(|&area| area < pick)];
+        let surface = a.lerp(b.lerp(c, random.f32()), random.f32().sqrt());
+        let origin = surface + (b - a).cross(c - a).normalized()? * (0.2 + 1.8 * random.f32());
+        let in_cube = Vec3::from([(); 3].map(|()| 2.0 * random.f32() - 1.0));
+        Some([origin, in_cube.normalized().filter(|_| in_cube.length() <= 1.0)?])
+    };
+    std::iter::repeat_with(&mut ray).flatten().take(count).collect()
+}
+
+/// A level's navmesh at the default settings.
+pub fn baked(level: &Level, threads: usize) -> Baked {
+    bake(level, &Settings::default(), &Options { threads, ..Options::default() })
+        .expect("a sound level")
+}

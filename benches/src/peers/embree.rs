@@ -1,0 +1,124 @@
+//! Embree 4 on one thread, through its C interface.
+
+use std::{
+    ffi::{c_char, c_void},
+    hint::black_box,
+    ptr,
+};
+
+use trailcast::Vec3;
+
+use super::checked_counts;
+
+type Object = *mut c_void;
+
+const ROBUST: u32 = 1 << 2;
+const TRIANGLES: u32 = 0;
+/// The kind of a buffer, and its format.
+const INDICES: (u32, u32) = (0, 0x5003);
+const VERTICES: (u32, u32) = (1, 0x9003);
+
+/// `RTCRayHit`, whose start is `RTCRay`.
+#[derive(Default)]
+#[repr(C, align(16))]
+struct RayHit {
+    origin: [f32; 3],
+    near: f32,
+    direction: [f32; 3],
+    time: f32,
+    far: f32,
+    mask: u32,
+    id_and_flags: [u32; 2],
+    normal: [f32; 3],
+    barycentrics: [f32; 2],
+    triangle: u32,
+    geometry: u32,
+    instance: [u32; 2],
+}
+
+unsafe extern "C" {
+    fn rtcNewDevice(settings: *const c_char) -> Object;
+    fn rtcNewScene(device: Object) -> Object;
+    fn rtcSetSceneFlags(scene: Object, flags: u32);
+    fn rtcNewGeometry(device: Object, kind: u32) -> Object;
+    fn rtcSetNewGeometryBuffer(
+        geometry: Object,
+        kind: u32,
+        slot: u32,
+        format: u32,
+        stride: usize,
+        len: usize,
+    ) -> *mut c_void;
+    fn rtcCommitGeometry(geometry: Object);
+    fn rtcAttachGeometry(scene: Object, geometry: Object) -> u32;
+    fn rtcReleaseGeometry(geometry: Object);
+    fn rtcCommitScene(scene: Object);
+    fn rtcReleaseScene(scene: Object);
+    fn rtcIntersect1(scene: Object, ray: &mut RayHit, arguments: *const c_void);
+    fn rtcOccluded1(scene: Object, ray: &mut RayHit, arguments: *const c_void);
+}
+
+thread_local! {
+    // SAFETY: the string ends in a zero.
+    static DEVICE: Object = unsafe { rtcNewDevice(c"threads=1".as_ptr()) };
+}
+
+/// A scene of one mesh.
+pub struct Mesh(Object);
+
+impl Mesh {
+    /// Builds it, in the default mode or the robust one.
+    pub fn new(vertices: &[[f32; 3]], triangles: &[[u32; 3]], is_robust: bool) -> Self {
+        checked_counts(vertices, triangles);
+        let device = DEVICE.with(|device| *device);
+        assert!(!device.is_null());
+        // SAFETY: each buffer is as long as what is copied to it, and every index is in range.
+        unsafe {
+            let (scene, geometry) = (rtcNewScene(device), rtcNewGeometry(device, TRIANGLES));
+            let buffer =
+                |(kind, format), len| rtcSetNewGeometryBuffer(geometry, kind, 0, format, 12, len);
+            vertices.as_ptr().copy_to(buffer(VERTICES, vertices.len()).cast(), vertices.len());
+            triangles.as_ptr().copy_to(buffer(INDICES, triangles.len()).cast(), triangles.len());
+            rtcCommitGeometry(geometry);
+            rtcAttachGeometry(scene, geometry);
+            rtcReleaseGeometry(geometry);
+            rtcSetSceneFlags(scene, if is_robust { ROBUST } else { 0 });
+            rtcCommitScene(scene);
+            Self(scene)
+        }
+    }
+
+    /// The distance to the nearest hit. Embree also gives its triangle, barycentrics and a normal
+    /// of any length.
+    #[inline]
+    pub fn raycast(&self, ray: &[Vec3; 2], range: f32) -> Option<f32> {
+        let mut ray = RayHit::new(ray, range);
+        // SAFETY: the scene is live until the drop.
+        unsafe { rtcIntersect1(self.0, &mut ray, ptr::null()) };
+        (black_box(&ray).geometry != u32::MAX).then_some(ray.far)
+    }
+
+    /// Whether the ray hits anything.
+    #[inline]
+    pub fn is_hit(&self, ray: &[Vec3; 2], range: f32) -> bool {
+        let mut ray = RayHit::new(ray, range);
+        // SAFETY: the scene is live until the drop.
+        unsafe { rtcOccluded1(self.0, &mut ray, ptr::null()) };
+        ray.far < 0.0
+    }
+}
+
+impl RayHit {
+    #[inline]
+    fn new(ray: &[Vec3; 2], far: f32) -> Self {
+        let [origin, direction] = ray.map(Vec3::to_array);
+        Self { origin, direction, far, mask: u32::MAX, geometry: u32::MAX, ..Self::default() }
+    }
+}
+
+impl Drop for Mesh {
+    fn drop(&mut self) {
+        // SAFETY: nothing else holds the scene.
+        unsafe { rtcReleaseScene(self.0) }
+    }
+}

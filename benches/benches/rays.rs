@@ -26,7 +26,8 @@ fn main() {
 fn cast(bench: &mut Bench, name: &str, level: &Level) {
     let (vertices, indices) = (&level.vertices, &level.indices().collect::<Vec<_>>());
     let (data, rays) = (MeshData::new(vertices, indices), rays(level, RAYS));
-    let [ours, compact] = [data, data].map(|data| build_mesh(&data).expect("a sound level"));
+    let [ours, compact] =
+        [data, data.compact(true)].map(|data| build_mesh(&data).expect("a sound level"));
     for (work, mesh) in [("bytes a triangle", &ours), ("bytes a triangle, compact", &compact)] {
         bench.note(work, name, OURS, mesh.as_bytes().len() as f64 / indices.len() as f64);
     }

@@ -1,21 +1,24 @@
 //! Triangles in, a sealed mesh tree out, from the top down.
 //!
 //! Each node starts as one run of triangles and keeps cutting its largest run until it has eight.
-//! Leaves are written from the front of the storage and nodes from the back, since neither count is
+//! Blocks are written from the front of the storage and nodes from the back, since neither count is
 //! known before the end; then the nodes move down.
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 
 use super::{
     MeshData,
-    mesh_tree::{FORMAT, Header, Leaf, MeshTree},
+    compact::{CompactBlock, add_vertices},
+    leaf::{Block, Packer},
+    mesh_tree::{FORMAT, Header},
     node::{LEAF, MAX_PENDING, Node},
     split::{self, Bounds, Cut, Item, LeafSize},
 };
 use crate::{
     error::{Buffer, Result},
     geometry::padded_bounds,
-    memory::{Arena, Extent, NONE},
+    math::lanes::Lanes,
+    memory::{Arena, Extent},
 };
 
 /// Builds the tree at the start of `storage`.
@@ -28,16 +31,20 @@ pub(crate) fn build(data: &MeshData<'_>, storage: &mut [u8], scratch: &mut [u8])
 
     let mut arena = Arena::new(Buffer::MeshStorage, storage)?;
     let leaf_size = data.leaf_size();
-    arena.check_room(MeshTree::bytes_for(
-        1,
-        leaf_size.leaves(data.len()),
-        data.materials().len(),
-    ))?;
+    arena.check_room(data.least_bytes())?;
     arena.take::<Header>(1)?;
     let root = arena.take_back(1)?;
     let spare_leaves = data.max_leaves() - leaf_size.leaves(data.len());
-    let mut builder =
-        Builder { data, items, storage, arena, leaves: 0, nodes: 1, leaf_size, spare_leaves };
+    let mut builder = Builder {
+        data,
+        items,
+        storage,
+        arena,
+        packer: Packer::default(),
+        nodes: 1,
+        leaf_size,
+        spare_leaves,
+    };
 
     let root = Job { node: root, start: 0, end: data.len() as u32, depth: 1 };
     let mut jobs = Jobs::from_array([root]);
@@ -76,10 +83,10 @@ struct Builder<'a> {
     items: &'a mut [Item],
     storage: &'a mut [u8],
     arena: Arena,
-    leaves: u32,
+    packer: Packer,
     nodes: u32,
     leaf_size: LeafSize,
-    /// How many more cuts may leave both sides with a part-full block.
+    /// How many more cuts may leave both sides with a part-full leaf.
     spare_leaves: usize,
 }
 
@@ -143,18 +150,27 @@ impl Builder<'_> {
     }
 
     fn write_leaf(&mut self, run: &Run) -> Result<u32> {
-        let mut leaf = Leaf { triangles: [NONE; 8], ..Leaf::zeroed() };
-        for (lane, item) in self.items[run.start..run.end].iter().enumerate() {
-            leaf.triangles[lane] = item.triangle;
-            leaf.corners.set(lane, self.data.corners(item.triangle));
+        let (data, blocks_before) = (self.data, self.packer.blocks);
+        let leaf = self.packer.place(run.len());
+        let is_new = leaf.block() == blocks_before;
+        let triangles = Lanes(leaf.lanes())
+            .zip(self.items[run.start..run.end].iter().map(|item| item.triangle));
+        let room = (&mut self.arena, &mut *self.storage);
+        if data.is_compact {
+            let block = block_at(room, leaf.block(), is_new.then_some(&CompactBlock::EMPTY))?;
+            triangles.for_each(|(lane, triangle)| block.triangles[lane] = triangle);
+        } else {
+            let block = block_at(room, leaf.block(), is_new.then_some(&Block::EMPTY))?;
+            for (lane, triangle) in triangles {
+                block.triangles[lane] = triangle;
+                block.corners.set(lane, data.corners(triangle));
+            }
         }
-        self.arena.take(1)?.of_mut(self.storage).fill(leaf);
-        self.leaves += 1;
-        Ok(LEAF | (self.leaves - 1))
+        Ok(LEAF | leaf.0)
     }
 
     fn finish(self) -> Result<()> {
-        let Self { data, storage, mut arena, leaves, nodes, .. } = self;
+        let Self { data, storage, mut arena, packer: Packer { blocks, .. }, nodes, .. } = self;
         let at_back = Extent::<Node>::new(arena.back_offset(), nodes as usize);
         at_back.of_mut(storage).reverse();
         let bounds = at_back.of(storage)[0].boxes.union();
@@ -167,10 +183,28 @@ impl Builder<'_> {
         padded.fill(0);
         padded[..materials.len()].copy_from_slice(materials);
 
+        let compact =
+            Extent::new(size_of::<Header>(), if data.is_compact { blocks as usize } else { 0 });
+        let vertices = add_vertices(data, compact, &mut arena, storage)?;
         let (triangles, materials) = (data.len() as u32, materials.len() as u32);
-        let header = Header { triangles, leaves, nodes, materials, bounds, ..Header::zeroed() };
+        let header =
+            Header { triangles, blocks, nodes, materials, bounds, vertices, ..Header::zeroed() };
         Extent::new(0, 1).of_mut(storage).fill(header);
         FORMAT.seal(&mut storage[..arena.used()]);
         Ok(())
     }
+}
+
+/// A block of either kind. If it is `new`, it is first taken from the arena and set to that.
+#[inline]
+fn block_at<'a, B: Pod>(
+    (arena, storage): (&mut Arena, &'a mut [u8]),
+    number: u32,
+    new: Option<&B>,
+) -> Result<&'a mut B> {
+    if let Some(empty) = new {
+        arena.take(1)?.of_mut(storage).fill(*empty);
+    }
+    Ok(&mut Extent::new(size_of::<Header>() + number as usize * size_of::<B>(), 1).of_mut(storage)
+        [0])
 }

@@ -8,7 +8,8 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::{
-    mesh_tree::{Header, Leaf},
+    leaf::{Block, LeafId},
+    mesh_tree::Header,
     node::{LEAF, MAX_DEPTH, Node},
 };
 use crate::{
@@ -79,14 +80,18 @@ impl Layout {
             .flat_map(move |(height, (below, [wide, long]))| {
                 let size @ [width, _] = above(below, [wide, long]);
                 nodes_so_far += count(size) as u32;
-                let first_child = if height == 0 { LEAF } else { nodes_so_far };
+                let first_below = nodes_so_far;
+                let child = move |below: u32| match height {
+                    0 => LEAF | LeafId::new(below, 0xff).0,
+                    _ => first_below + below,
+                };
                 (0..count(size) as u32).map(move |index| {
                     let places = (0..8).map(|lane| {
                         (index % width * wide + lane % wide, index / width * long + lane / wide)
                     });
                     let children = places
                         .filter(|&(x, z)| x < below[0] && z < below[1])
-                        .map(|(x, z)| first_child + z * below[0] + x);
+                        .map(|(x, z)| child(z * below[0] + x));
                     let mut node = Node::EMPTY;
                     node.children.iter_mut().zip(children).for_each(|(lane, child)| *lane = child);
                     node
@@ -141,7 +146,7 @@ impl<'a> Field<'a> {
             && self.heights.iter().all(|height| height.abs() <= MAX_COORDINATE);
         intact(
             sound
-                && header.leaves == 0
+                && header.blocks == 0
                 && header.triangles as usize == 2 * self.layout.cell_count(),
             "its grid is out of range",
         )?;
@@ -160,7 +165,7 @@ impl<'a> Field<'a> {
     }
 
     #[inline]
-    pub(super) fn leaf(&self, block: u32) -> Option<Leaf> {
+    pub(super) fn block(&self, block: u32) -> Option<Block> {
         let (holes, Layout { samples: [width, _], spacing, z_up }) =
             (*self.holes.get(block as usize)?, *self.layout);
         let [column, row] = self.layout.corner_of(block);
@@ -193,7 +198,7 @@ impl<'a> Field<'a> {
             [across, along, up].map(|[first, second, third]| [first, third, second])
         };
         let mut leaf =
-            Leaf { corners: Triangles(corners), triangles: self.layout.triangles_in(block) };
+            Block { corners: Triangles(corners), triangles: self.layout.triangles_in(block) };
         for lane in Lanes(holes.into()) {
             leaf.corners.set(lane, [Vec3::ZERO; 3]);
             *leaf.triangles.get_mut(lane)? = NONE;

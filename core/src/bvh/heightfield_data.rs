@@ -4,6 +4,7 @@ use bytemuck::Zeroable;
 
 use super::{
     heightfield::{Field, Layout, count},
+    leaf::{Block, Leaf, LeafId},
     mesh_tree::{FORMAT, Header, MeshTree},
     node::{self, Node},
 };
@@ -62,7 +63,7 @@ impl<'a> HeightfieldData<'a> {
         let field = size_of::<Layout>()
             + 4 * count(self.layout.samples)
             + self.layout.block_count().next_multiple_of(4);
-        MeshTree::bytes_for(self.layout.nodes().count(), 0, self.material_count()) + field
+        MeshTree::bytes_for(self.layout.nodes().count(), 0, self.material_count(), 0) + field
     }
 
     fn material_count(&self) -> usize {
@@ -125,7 +126,8 @@ impl<'a> HeightfieldData<'a> {
         }
         nodes.iter_mut().zip(layout.nodes()).for_each(|(place, node)| *place = node);
         let field = Field { layout, heights: self.heights, holes };
-        node::refit(nodes, |block| field.leaf(block).map_or(Aabb::EMPTY, |leaf| leaf.bounds()));
+        let bounds = |block: Block| Leaf { block: &block, lanes: block.used() }.bounds();
+        node::refit(nodes, |leaf| field.block(LeafId(leaf).block()).map_or(Aabb::EMPTY, bounds));
         header.fill(Header {
             triangles: 2 * layout.cell_count() as u32,
             nodes: nodes.len() as u32,

@@ -1,6 +1,7 @@
 //! The caller's triangles, as the builder reads them, and the room that they need.
 
 use super::{
+    leaf::Packer,
     mesh_tree::MeshTree,
     node::MAX_DEPTH,
     split::{Item, LeafSize, Split},
@@ -17,6 +18,7 @@ pub struct MeshData<'a> {
     triangles: &'a [[u32; 3]],
     materials: &'a [u16],
     pub(super) split: Split,
+    pub(super) is_compact: bool,
     leaf_size: usize,
     max_depth: usize,
 }
@@ -29,6 +31,7 @@ impl<'a> MeshData<'a> {
             triangles,
             materials: &[],
             split: Split::SurfaceArea,
+            is_compact: false,
             leaf_size: 8,
             max_depth: MAX_DEPTH + 1,
         }
@@ -46,8 +49,15 @@ impl<'a> MeshData<'a> {
         Self { split, ..self }
     }
 
-    /// Sets the most triangles in a leaf, from 1 to 8. A leaf takes the room and the time of eight
-    /// however few it holds, so less than the default of 8 only serves a traversal of your own.
+    /// Stores each vertex once for the triangles around it, which about halves the mesh's bytes.
+    /// Every answer stays the same to the bit, but queries are slower and it can't be refitted.
+    #[must_use]
+    pub fn compact(self, is_compact: bool) -> Self {
+        Self { is_compact, ..self }
+    }
+
+    /// Sets the most triangles in a leaf, from 1 to 8. A leaf takes the time of eight however few
+    /// it holds, so less than the default of 8 only serves a traversal of your own.
     #[must_use]
     pub fn with_leaf_size(self, leaf_size: usize) -> Self {
         Self { leaf_size, ..self }
@@ -68,7 +78,15 @@ impl<'a> MeshData<'a> {
         // A node with fewer than eight children has only leaves, at least two. So at most half as
         // many nodes as leaves are part full, and a seventh of that many again are above them.
         let nodes = leaves.saturating_mul(4) / 7 + 1;
-        MeshTree::bytes_for(nodes, leaves, self.materials.len())
+        let blocks = Packer::max_blocks(self.len()).min(leaves);
+        let vertices = if self.is_compact { self.len().saturating_mul(3) } else { 0 };
+        MeshTree::bytes_for(nodes, blocks, self.materials.len(), vertices)
+    }
+
+    /// Bytes that no mesh of these triangles fits in less than.
+    pub(super) fn least_bytes(&self) -> usize {
+        let vertices = usize::from(self.is_compact).min(self.len());
+        MeshTree::bytes_for(1, self.len().div_ceil(8), self.materials.len(), vertices)
     }
 
     /// Bytes of scratch that building takes.

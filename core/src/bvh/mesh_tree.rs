@@ -1,24 +1,23 @@
 //! A mesh's tree as bytes: its layout, the check on loading, and a view for reading it in place.
 //!
-//! The bytes are an envelope, a [`Header`], the leaves, the nodes, and the materials if any. A
-//! heightfield stores no leaves: its [`Field`] comes last, and makes each when it is wanted.
+//! The bytes are an envelope, a [`Header`], the blocks, the nodes, and the materials if any. A
+//! compact mesh has smaller blocks, and its vertices last. A heightfield stores no blocks: its
+//! [`Field`] comes last, and makes each when it is wanted.
 #![deny(clippy::indexing_slicing)]
 
 use bytemuck::{Pod, Zeroable};
-use wide::i32x8;
 
 use super::{
+    compact::CompactBlock,
     heightfield::Field,
+    leaf::{Block, Leaf, LeafId},
     node::{LEAF, MAX_DEPTH, MAX_PENDING, Node},
     traverse::{Probe, traverse},
 };
 use crate::{
     error::{Error, Result, intact},
-    geometry::{Crossing, ShearedRay, Triangles, padded_bounds},
-    math::{
-        Aabb, MAX_COORDINATE, Vec3,
-        lanes::{Lanes, lane},
-    },
+    geometry::{Crossing, ShearedRay},
+    math::{Aabb, MAX_COORDINATE, Vec3},
     memory::{Envelope, Format, NONE, Reader},
 };
 
@@ -30,62 +29,44 @@ pub(super) const FORMAT: Format =
 pub(super) struct Header {
     pub(super) envelope: Envelope,
     pub(super) triangles: u32,
-    pub(super) leaves: u32,
+    pub(super) blocks: u32,
     pub(super) nodes: u32,
     /// Zero, or one for each triangle.
     pub(super) materials: u32,
     pub(super) bounds: Aabb,
     /// Where a heightfield's [`Field`] starts, and otherwise zero.
     pub(super) field_offset: u32,
-    /// Zero. It makes the header as long as a cache line.
-    pub(super) reserved: u32,
+    /// The vertices of a compact mesh, and otherwise zero.
+    pub(super) vertices: u32,
 }
 
-/// Up to eight triangles. Their corners are here, so a test reads nothing else.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Leaf {
-    pub(crate) corners: Triangles,
-    /// Each triangle's place in the caller's list, or [`NONE`].
-    pub(crate) triangles: [u32; 8],
-}
-
-const _: () = assert!(size_of::<Header>() == 64 && size_of::<Leaf>() == 320);
-
-impl Leaf {
-    /// A bit for each lane that holds a triangle.
-    #[inline(always)]
-    pub(crate) fn used(&self) -> u32 {
-        // Of the numbers that can be here, only `NONE` has its top bit set.
-        i32x8::from_array(bytemuck::cast(self.triangles)).to_bitmask() ^ 0xff
-    }
-
-    /// Each triangle's number and corners.
-    pub(crate) fn into_triangles(self) -> impl Iterator<Item = (u32, [Vec3; 3])> {
-        Lanes(self.used()).map(move |index| (lane(&self.triangles, index), self.corners.get(index)))
-    }
-
-    pub(super) fn bounds(&self) -> Aabb {
-        let union = |union: Aabb, index| union.union(&padded_bounds(self.corners.get(index)));
-        let Aabb { min, max } = Lanes(self.used()).fold(Aabb::EMPTY, union);
-        // Adding zero turns -0 into +0: which of them a minimum picks depends on the CPU.
-        Aabb::new(min + 0.0, max + 0.0)
-    }
-}
+const _: () = assert!(size_of::<Header>() == 64);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct MeshTree<'a> {
     pub(super) header: &'a Header,
-    leaves: &'a [Leaf],
+    /// None, if it is compact or a heightfield.
+    blocks: &'a [Block],
     pub(crate) nodes: &'a [Node],
     pub(crate) materials: &'a [u16],
     bytes: &'a [u8],
 }
 
 impl<'a> MeshTree<'a> {
-    pub(super) fn bytes_for(nodes: usize, leaves: usize, materials: usize) -> usize {
-        let sections =
-            [(leaves, size_of::<Leaf>()), (nodes, size_of::<Node>()), (materials.div_ceil(2), 4)];
+    /// With `vertices`, the blocks are compact.
+    pub(super) fn bytes_for(
+        nodes: usize,
+        blocks: usize,
+        materials: usize,
+        vertices: usize,
+    ) -> usize {
+        let block = if vertices == 0 { size_of::<Block>() } else { size_of::<CompactBlock>() };
+        let sections = [
+            (blocks, block),
+            (nodes, size_of::<Node>()),
+            (materials.div_ceil(2), 4),
+            (vertices, size_of::<Vec3>()),
+        ];
         let add =
             |sum: usize, (len, size): (usize, usize)| sum.saturating_add(len.saturating_mul(size));
         sections.into_iter().fold(size_of::<Header>(), add)
@@ -97,16 +78,16 @@ impl<'a> MeshTree<'a> {
         const NOTHING: &Header = &Header {
             envelope: Envelope::BLANK,
             triangles: 0,
-            leaves: 0,
+            blocks: 0,
             nodes: 1,
             materials: 0,
             bounds: Aabb::EMPTY,
             field_offset: 0,
-            reserved: 0,
+            vertices: 0,
         };
         Self::read(bytes).unwrap_or(Self {
             header: NOTHING,
-            leaves: &[],
+            blocks: &[],
             nodes: &[Node::EMPTY],
             materials: &[],
             bytes: &[],
@@ -117,8 +98,23 @@ impl<'a> MeshTree<'a> {
     fn read(bytes: &'a [u8]) -> Option<Self> {
         let mut reader = Reader(bytes);
         let header: &Header = reader.one()?;
-        let (leaves, nodes) = (reader.many(header.leaves)?, reader.many(header.nodes)?);
-        Some(Self { header, leaves, nodes, materials: reader.many(header.materials)?, bytes })
+        let blocks = match header.vertices {
+            0 => reader.many(header.blocks)?,
+            _ => reader.many::<CompactBlock>(header.blocks).map(|_| &[][..])?,
+        };
+        let nodes = reader.many(header.nodes)?;
+        Some(Self { header, blocks, nodes, materials: reader.many(header.materials)?, bytes })
+    }
+
+    /// The blocks and the vertices of a compact mesh.
+    #[inline]
+    fn compact(&self) -> Option<(&'a [CompactBlock], &'a [Vec3])> {
+        let Header { blocks, nodes, materials, vertices, .. } = *self.header;
+        let mut reader = Reader(self.bytes.get(size_of::<Header>()..).filter(|_| vertices > 0)?);
+        let blocks = reader.many(blocks)?;
+        reader.many::<Node>(nodes)?;
+        reader.many::<[u16; 2]>(materials.div_ceil(2))?;
+        Some((blocks, reader.many(vertices)?))
     }
 
     /// Checks the mesh at the start of `bytes`.
@@ -140,9 +136,10 @@ impl<'a> MeshTree<'a> {
         let in_range = |corner: Vec3| corner.all_within(Vec3::splat(1.01 * MAX_COORDINATE));
         let sound = bounds == Aabb::EMPTY || (in_range(bounds.min) && in_range(bounds.max));
         intact(sound && root_bounds == Some(bounds), "its bounds are wrong")?;
-        for leaf in tree.leaves {
-            for (index, triangle) in leaf.triangles.into_iter().enumerate() {
-                let corners = leaf.corners.get(index);
+        intact(tree.header.vertices == 0 || tree.header.blocks > 0, "it has vertices to no use")?;
+        for number in 0..tree.header.blocks {
+            let block = tree.copy_of_block(number).ok_or(CUT)?;
+            for (triangle, corners) in (0..8).map(|index| block.get(index)) {
                 let unused = triangle == NONE && corners == [Vec3::ZERO; 3];
                 let used = triangle < triangles && corners.into_iter().all(in_range);
                 intact(used || unused, "a triangle is out of range")?;
@@ -151,12 +148,12 @@ impl<'a> MeshTree<'a> {
         Ok(())
     }
 
-    /// Nodes and leaves must be numbered in the order in which the builder's walk meets them. That
-    /// proves that each has one parent, with no memory of which were seen.
+    /// Nodes must be numbered in the order in which the builder's walk meets them. That proves that
+    /// each has one parent, with no memory of which were seen.
     fn check_shape(&self) -> Result<()> {
         const MISSHAPEN: &str = "its nodes don't form a tree";
         let mut pending = heapless::Vec::<(u32, usize), MAX_PENDING>::from_array([(0, 1)]);
-        let (mut next_node, mut next_leaf) = (1, LEAF);
+        let mut next_node = 1;
         while let Some((index, depth)) = pending.pop() {
             let node = self.nodes.get(index as usize).ok_or(Error::Damaged(MISSHAPEN))?;
             for (index, child) in node.children.into_iter().enumerate() {
@@ -164,14 +161,21 @@ impl<'a> MeshTree<'a> {
                     let fits = depth < MAX_DEPTH && pending.push((child, depth + 1)).is_ok();
                     intact(fits, "its tree is too deep")?;
                     next_node += 1;
-                } else if child == next_leaf {
-                    next_leaf += 1;
+                } else if child == NONE {
+                    intact(node.boxes.get(index) == Aabb::EMPTY, MISSHAPEN)?;
                 } else {
-                    intact(child == NONE && node.boxes.get(index) == Aabb::EMPTY, MISSHAPEN)?;
+                    intact(child & LEAF != 0 && self.is_sound(LeafId(child ^ LEAF)), MISSHAPEN)?;
                 }
             }
         }
-        intact(next_node == self.header.nodes && next_leaf - LEAF == self.header.leaves, MISSHAPEN)
+        intact(next_node == self.header.nodes, MISSHAPEN)
+    }
+
+    /// Whether a leaf is one run of lanes that hold triangles.
+    fn is_sound(&self, leaf: LeafId) -> bool {
+        let (lanes, block) = (leaf.lanes(), self.copy_of_block(leaf.block()));
+        let is_run = lanes != 0 && ((lanes >> lanes.trailing_zeros()) + 1).is_power_of_two();
+        is_run && block.is_some_and(|block| lanes & !block.used() == 0)
     }
 
     pub(crate) fn bounds(&self) -> Aabb {
@@ -197,16 +201,25 @@ impl<'a> MeshTree<'a> {
         Field::read(self.bytes.get(offset..)?)
     }
 
-    /// A leaf: in place, or made in `spare` if this is a heightfield.
+    /// A leaf: in place, or made in `spare` if the mesh is compact or a heightfield.
     #[inline(always)]
-    pub(crate) fn leaf<'b>(&'b self, number: u32, spare: &'b mut Option<Leaf>) -> Option<&'b Leaf> {
-        self.leaves.get(number as usize).or_else(|| self.make_leaf(number, spare))
+    pub(crate) fn leaf<'b>(&'b self, id: u32, spare: &'b mut Option<Block>) -> Option<Leaf<'b>> {
+        let id = LeafId(id);
+        if let Some(block) = self.blocks.get(id.block() as usize) {
+            return Some(Leaf { block, lanes: id.lanes() });
+        }
+        self.make_block(id.block(), spare);
+        spare.as_ref().map(|block| Leaf { block, lanes: id.lanes() & block.used() })
     }
 
     #[inline(never)]
-    fn make_leaf<'b>(&self, number: u32, spare: &'b mut Option<Leaf>) -> Option<&'b Leaf> {
-        *spare = self.field()?.leaf(number);
-        spare.as_ref()
+    fn make_block(&self, number: u32, spare: &mut Option<Block>) {
+        *spare = match self.compact() {
+            Some((blocks, vertices)) => {
+                blocks.get(number as usize).and_then(|block| block.unpack(vertices))
+            }
+            None => self.field().and_then(|field| field.block(number)),
+        };
     }
 
     /// Calls `visit` with each leaf that the probe reaches, and the cutoff so far. It returns the
@@ -216,7 +229,7 @@ impl<'a> MeshTree<'a> {
         &self,
         probe: &impl Probe,
         cutoff: f32,
-        mut visit: impl FnMut(&Leaf, f32) -> f32,
+        mut visit: impl FnMut(Leaf<'_>, f32) -> f32,
     ) {
         let mut spare = None;
         traverse(self.nodes, 0, probe, cutoff, |number, _, cutoff| {
@@ -224,28 +237,31 @@ impl<'a> MeshTree<'a> {
         });
     }
 
-    /// Calls `found` with the leaf and lane of each triangle that the ray meets within the cutoff,
-    /// in no order. It returns the new cutoff.
+    /// Calls `found` with the block and lane of each triangle that the ray meets within the cutoff,
+    /// in no order. It returns the new cutoff. The probe is the ray's.
     #[inline(always)]
     pub(crate) fn cast(
         &self,
-        ray: &ShearedRay,
+        ray: &ShearedRay<'_>,
+        probe: &impl Probe,
         cutoff: f32,
-        mut found: impl FnMut(&Leaf, usize, Crossing) -> f32,
+        mut found: impl FnMut(&Block, usize, Crossing) -> f32,
     ) {
-        self.reach(&ray.slabs, cutoff, |leaf, cutoff| {
-            ray.cross_triangles(&leaf.corners, cutoff, |index, crossing| {
-                found(leaf, index, crossing)
+        self.reach(probe, cutoff, |Leaf { block, lanes }, cutoff| {
+            ray.cross_triangles(&block.corners, lanes, cutoff, |index, crossing| {
+                found(block, index, crossing)
             })
         });
     }
 
-    pub(crate) fn copy_of_leaf(&self, number: u32) -> Option<Leaf> {
-        self.leaf(number, &mut None).copied()
+    pub(crate) fn copy_of_block(&self, number: u32) -> Option<Block> {
+        let mut made = None;
+        self.make_block(number, &mut made);
+        made.or_else(|| self.blocks.get(number as usize).copied())
     }
 
     /// Every triangle's number and corners, in the tree's order.
     pub(crate) fn triangles(self) -> impl Iterator<Item = (u32, [Vec3; 3])> + use<'a> {
-        (0..).map_while(move |leaf| self.copy_of_leaf(leaf)).flat_map(Leaf::into_triangles)
+        (0..).map_while(move |block| self.copy_of_block(block)).flat_map(Block::into_triangles)
     }
 }

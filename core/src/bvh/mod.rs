@@ -4,9 +4,12 @@
 //! it is built, and a scene's, whose shapes come, go and move one at a time.
 
 mod build;
+mod compact;
 mod dynamic;
+mod frontier;
 mod heightfield;
 mod heightfield_data;
+mod leaf;
 mod mesh_data;
 mod mesh_tree;
 mod node;
@@ -27,8 +30,9 @@ pub use walk::{Branch, Containment, Walk};
 
 pub(crate) use build::build;
 pub(crate) use dynamic::DynamicTree;
-pub(crate) use mesh_tree::{Leaf, MeshTree};
+pub(crate) use leaf::{Block, Leaf};
+pub(crate) use mesh_tree::MeshTree;
 pub(crate) use pairs::leaf_pairs;
 pub(crate) use refit::refit;
 pub(crate) use scan::Scan;
-pub(crate) use traverse::{Nearness, Probe, STOP, traverse};
+pub(crate) use traverse::{Nearness, Probe, STOP, Unordered, traverse};

@@ -10,13 +10,13 @@ use crate::{
 };
 
 /// The most nodes on a way from the root to a leaf. It is part of the format: it sizes the
-/// traversal's stack, of which a scene's and a mesh's together take 2 KiB.
+/// traversal's stack, of which a scene's and a mesh's together take under 2 KiB.
 pub(super) const MAX_DEPTH: usize = 18;
 
 /// The most children that can wait their turn during a depth-first walk.
 pub(super) const MAX_PENDING: usize = 7 * MAX_DEPTH + 1;
 
-/// Marks a child as a leaf. The other bits are the leaf's number, or else a node's.
+/// Marks a child as a leaf. The other bits are the leaf's id, or else a node's.
 pub(super) const LEAF: u32 = 1 << 31;
 
 /// Children fill the first lanes. The others hold an empty box and [`NONE`].

@@ -2,7 +2,8 @@
 
 use super::{
     MeshData,
-    mesh_tree::{FORMAT, Header, Leaf, MeshTree},
+    leaf::{Block, Leaf, LeafId},
+    mesh_tree::{FORMAT, Header, MeshTree},
     node::{self, Node},
 };
 use crate::{
@@ -20,6 +21,7 @@ impl MeshTree<'_> {
             "a mesh that is refitted",
             "built from triangles, not heights",
         )?;
+        require(self.header.vertices == 0, "a mesh that is refitted", "not compact")?;
         require(
             data.len() == self.triangle_count(),
             "the number of triangles",
@@ -35,15 +37,17 @@ impl MeshTree<'_> {
 pub(crate) fn refit(bytes: &mut [u8], data: &MeshData<'_>) {
     let tree = MeshTree::of(bytes);
     let (len, header) = (tree.as_bytes().len(), Extent::<Header>::new(0, 1));
-    let leaves = Extent::<Leaf>::new(header.end(), tree.header.leaves as usize);
-    let nodes = Extent::<Node>::new(leaves.end(), tree.nodes.len());
-    let (header, leaves, nodes) = (header, leaves, nodes).split(bytes);
-    for leaf in &mut *leaves {
-        for lane in Lanes(leaf.used()) {
-            leaf.corners.set(lane, data.corners(leaf.triangles[lane]));
+    let blocks = Extent::<Block>::new(header.end(), tree.header.blocks as usize);
+    let nodes = Extent::<Node>::new(blocks.end(), tree.nodes.len());
+    let (header, blocks, nodes) = (header, blocks, nodes).split(bytes);
+    for block in &mut *blocks {
+        for lane in Lanes(block.used()) {
+            block.corners.set(lane, data.corners(block.triangles[lane]));
         }
     }
-    node::refit(nodes, |leaf| leaves[leaf as usize].bounds());
+    let bounds =
+        |leaf: LeafId| Leaf { block: &blocks[leaf.block() as usize], lanes: leaf.lanes() }.bounds();
+    node::refit(nodes, |leaf| bounds(LeafId(leaf)));
     header[0].bounds = nodes[0].boxes.union();
     FORMAT.seal(&mut bytes[..len]);
 }

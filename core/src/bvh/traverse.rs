@@ -1,13 +1,15 @@
 //! The one traversal: nearest child first, under a cutoff that leaves can shrink.
 #![deny(clippy::indexing_slicing)]
 
-use super::node::{LEAF, MAX_PENDING, Node};
+use wide::f32x8;
+
+use super::{
+    frontier::{AnyOrder, Frontier, NearestFirst, widen},
+    node::{LEAF, MAX_DEPTH, Node},
+};
 use crate::{
-    geometry::{Boxes, SlabRay},
-    math::{
-        Aabb, Vec3,
-        lanes::{Lanes, lane},
-    },
+    geometry::{Boxes, Reach, SlabRay},
+    math::{Aabb, Vec3, lanes::lane},
 };
 
 /// A cutoff that ends the traversal.
@@ -15,28 +17,41 @@ pub(crate) const STOP: f32 = -1.0;
 
 /// What a query sends through the tree.
 pub(crate) trait Probe {
-    /// Whether the children that wait are worth sorting. A probe that reaches most of a node's
-    /// boxes gains less by that than it pays, and only takes the nearest first.
-    const SORTS: bool = false;
+    /// The order in which it takes a node's children.
+    type Order: Frontier;
 
-    /// A bit for each box reached within `cutoff`, and the distance to each, which is not negative.
-    /// A box is never nearer than one that holds it, to the last bit.
-    fn enter(&self, boxes: &Boxes, cutoff: f32) -> (u32, [f32; 8]);
+    /// The boxes that it reaches within `cutoff`. A box is never nearer than one that holds it, to
+    /// the last bit.
+    fn enter(&self, boxes: &Boxes, cutoff: f32) -> Reach;
 }
 
 impl Probe for SlabRay {
-    const SORTS: bool = true;
+    type Order = NearestFirst;
 
     #[inline(always)]
-    fn enter(&self, boxes: &Boxes, cutoff: f32) -> (u32, [f32; 8]) {
+    fn enter(&self, boxes: &Boxes, cutoff: f32) -> Reach {
         self.enter_boxes(boxes, cutoff)
     }
 }
 
 impl Probe for Aabb {
+    type Order = AnyOrder;
+
     #[inline(always)]
-    fn enter(&self, boxes: &Boxes, _cutoff: f32) -> (u32, [f32; 8]) {
-        (boxes.overlapping(self), [0.0; 8])
+    fn enter(&self, boxes: &Boxes, _cutoff: f32) -> Reach {
+        Reach { misses: boxes.apart_from(self), distances: f32x8::ZERO }
+    }
+}
+
+/// A probe for a query that any hit ends, and that so gains less by order than it pays.
+pub(crate) struct Unordered<'a, P>(pub(crate) &'a P);
+
+impl<P: Probe> Probe for Unordered<'_, P> {
+    type Order = AnyOrder;
+
+    #[inline(always)]
+    fn enter(&self, boxes: &Boxes, cutoff: f32) -> Reach {
+        self.0.enter(boxes, cutoff)
     }
 }
 
@@ -47,86 +62,17 @@ pub(crate) struct Nearness {
 }
 
 impl Probe for Nearness {
+    type Order = NearestFirst;
+
     #[inline(always)]
-    fn enter(&self, boxes: &Boxes, cutoff: f32) -> (u32, [f32; 8]) {
+    fn enter(&self, boxes: &Boxes, cutoff: f32) -> Reach {
         let distances = boxes.distances(&self.from, self.scale);
-        (distances.simd_le(cutoff).to_bitmask(), distances.to_array())
+        Reach { misses: distances.simd_gt(cutoff), distances }
     }
 }
 
-/// A child and its distance in one word. Distances order as their bits do, so comparing two words
-/// is comparing distances, and sorting takes no branch.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Pending(u64);
-
-impl Pending {
-    #[inline(always)]
-    fn new(child: u32, distance: f32) -> Self {
-        // The sign of a zero depends on the CPU.
-        Self(u64::from(distance.abs().to_bits()) << 32 | u64::from(child))
-    }
-
-    #[inline(always)]
-    fn child(self) -> u32 {
-        self.0 as u32
-    }
-
-    #[inline(always)]
-    fn distance(self) -> f32 {
-        f32::from_bits((self.0 >> 32) as u32)
-    }
-}
-
-/// No push can fail, since no tree is deeper than the stack allows for.
-struct Stack(heapless::Vec<Pending, MAX_PENDING>);
-
-impl Stack {
-    #[inline(always)]
-    fn push(&mut self, pending: Pending) {
-        let _ = self.0.push(pending);
-    }
-
-    /// Pushes all but the nearest of the children in `lanes`, and returns that one.
-    #[inline(always)]
-    fn defer(
-        &mut self,
-        sorts: bool,
-        mut lanes: Lanes,
-        node: &Node,
-        distances: &[f32; 8],
-    ) -> Option<Pending> {
-        let pending = |index| Pending::new(lane(&node.children, index), lane(distances, index));
-        let first = lanes.next()?;
-        let Some(second) = lanes.next() else { return Some(pending(first)) };
-        let (first, second) = (pending(first), pending(second));
-        let (mut nearest, bottom) = (first.min(second), self.0.len());
-        self.push(first.max(second));
-        for newcomer in lanes.map(pending) {
-            // One pass of an insertion sort: each place keeps the farther, and hands on the nearer.
-            let mut carried = newcomer;
-            for waiting in self.0.get_mut(bottom..).filter(|_| sorts).unwrap_or_default() {
-                (*waiting, carried) = (carried.max(*waiting), carried.min(*waiting));
-            }
-            self.push(carried.max(nearest));
-            nearest = carried.min(nearest);
-        }
-        Some(nearest)
-    }
-
-    /// The next child that is still within `cutoff`. One exactly at it may hold a tie, so it stays.
-    #[inline(always)]
-    fn resume(&mut self, cutoff: f32) -> Option<Pending> {
-        loop {
-            let pending = self.0.pop()?;
-            if pending.distance() <= cutoff {
-                return Some(pending);
-            }
-        }
-    }
-}
-
-/// Calls `visit` with the number of each leaf under `root` that the probe reaches, the distance to
-/// its box, and the cutoff so far. It returns the new cutoff, or [`STOP`].
+/// Calls `visit` with the number of each leaf under `root` that the probe reaches, a distance that
+/// its box doesn't come before, and the cutoff so far. It returns the new cutoff, or [`STOP`].
 #[inline(always)]
 pub(crate) fn traverse<P: Probe>(
     nodes: &[Node],
@@ -135,20 +81,56 @@ pub(crate) fn traverse<P: Probe>(
     mut cutoff: f32,
     mut visit: impl FnMut(u32, f32, f32) -> f32,
 ) {
-    let mut stack = Stack(heapless::Vec::new());
-    let mut current = Pending::new(root, 0.0);
+    let mut stack = Stack::<P::Order>(heapless::Vec::new());
+    let (mut child, mut distance, mut limit) = (root, 0.0, widen(cutoff));
     loop {
-        let nearest = if let Some(node) = nodes.get(current.child() as usize) {
-            let (mask, distances) = probe.enter(&node.boxes, cutoff);
-            stack.defer(P::SORTS, Lanes(mask), node, &distances)
+        let first = if let Some(node) = nodes.get(child as usize) {
+            stack.descend(node, &probe.enter(&node.boxes, limit))
         } else {
-            cutoff = visit(current.child() ^ LEAF, current.distance(), cutoff);
+            cutoff = visit(child ^ LEAF, distance, cutoff);
             if cutoff < 0.0 {
                 return;
             }
+            limit = widen(cutoff);
             None
         };
-        let Some(next) = nearest.or_else(|| stack.resume(cutoff)) else { return };
-        current = next;
+        let Some(next) = first.or_else(|| stack.resume(limit)) else { return };
+        (child, distance) = next;
+    }
+}
+
+/// For each node above that has children waiting, which those are, and their ids. No push can fail,
+/// since no tree is deeper than the stack.
+///
+/// An entry is always written and then kept or not, as a branch on that would be mispredicted.
+struct Stack<'a, Order>(heapless::Vec<(Order, &'a [u32; 8]), MAX_DEPTH>);
+
+impl<'a, Order: Frontier> Stack<'a, Order> {
+    /// The first of the children that are reached, and its distance. The others wait.
+    #[inline(always)]
+    fn descend(&mut self, node: &'a Node, reach: &Reach) -> Option<(u32, f32)> {
+        let (lanes, depth) = (reach.lanes(), self.0.len());
+        if lanes == 0 {
+            return None;
+        }
+        let mut frontier = Order::new(reach);
+        let next = frontier.take();
+        self.0.push((frontier, &node.children)).ok()?;
+        self.0.truncate(depth + usize::from(lanes & (lanes - 1) != 0));
+        Some((lane(&node.children, next.lane), next.distance))
+    }
+
+    /// The next child that is still within `limit`. One exactly at it may hold a tie, so it stays.
+    #[inline(always)]
+    fn resume(&mut self, limit: f32) -> Option<(u32, f32)> {
+        loop {
+            let (mut frontier, children) = self.0.pop()?;
+            if frontier.has_more(limit) {
+                let (next, depth) = (frontier.take(), self.0.len());
+                let _ = self.0.push((frontier, children));
+                self.0.truncate(depth + usize::from(frontier.has_more(limit)));
+                return Some((lane(children, next.lane), next.distance));
+            }
+        }
     }
 }

@@ -1,9 +1,9 @@
 //! The thorough check of a mesh. The one on loading only makes queries safe; this makes them right.
 
-use super::MeshTree;
+use super::{Leaf, MeshTree};
 use crate::{
     error::{Result, intact},
-    math::Aabb,
+    math::{Aabb, lanes::Lanes},
     memory::scramble,
 };
 
@@ -25,9 +25,16 @@ impl MeshTree<'_> {
         let tally = |(count, sum): (u32, u64), triangle: u32| {
             (count + 1, sum.wrapping_add(scramble(u64::from(triangle) + 1)))
         };
-        let found = self.triangles().map(|(triangle, _)| triangle).fold((0, 0), tally);
-        let is_whole =
-            found.0 == self.header.triangles && found == (0..found.0).fold((0, 0), tally);
+        let (mut found, mut spare) = ((0, 0), None);
+        for leaf in self.nodes.iter().flat_map(|node| node.iter()).filter_map(|child| child.leaf())
+        {
+            if let Some(Leaf { block, lanes }) = self.leaf(leaf, &mut spare) {
+                found = Lanes(lanes).map(|lane| block.triangles[lane]).fold(found, tally);
+            }
+        }
+        let is_whole = found.0 == self.header.triangles
+            && self.triangles().count() == self.triangle_count()
+            && found == (0..found.0).fold((0, 0), tally);
         intact(is_whole || self.field().is_some(), "a triangle is missing or repeated")
     }
 }

@@ -4,6 +4,7 @@ use core::ops::{ControlFlow, Range};
 
 use super::{
     MeshTree,
+    leaf::LeafId,
     node::{Child, MAX_DEPTH, Node},
 };
 use crate::math::Aabb;
@@ -100,7 +101,8 @@ impl<'a> Walk<'a> {
 
     fn places(&self, leaf: u32) -> Range<u32> {
         let Some(mesh) = &self.mesh else { return leaf..leaf + 1 };
-        8 * leaf..8 * leaf + mesh.leaf(leaf, &mut None).map_or(0, |leaf| leaf.used().count_ones())
+        let first = 8 * LeafId(leaf).block() + LeafId(leaf).lanes().trailing_zeros();
+        first..first + mesh.leaf(leaf, &mut None).map_or(0, |leaf| leaf.lanes.count_ones())
     }
 }
 

@@ -13,6 +13,23 @@ use crate::math::{
 #[repr(C)]
 pub(crate) struct Boxes(pub(super) [[[f32; 8]; 2]; 3]);
 
+/// How a query lies to eight boxes.
+#[derive(Clone, Copy)]
+pub(crate) struct Reach {
+    /// Set for each box that it doesn't reach.
+    pub(crate) misses: f32x8,
+    /// The distance to each of the others, which isn't negative.
+    pub(crate) distances: f32x8,
+}
+
+impl Reach {
+    /// A bit for each box that it reaches.
+    #[inline(always)]
+    pub(crate) fn lanes(&self) -> u32 {
+        self.misses.to_bitmask() ^ 0xff
+    }
+}
+
 impl Boxes {
     pub(crate) const EMPTY: Self = Self([[[f32::INFINITY; 8], [f32::NEG_INFINITY; 8]]; 3]);
 
@@ -44,12 +61,18 @@ impl Boxes {
     /// A bit for each box that shares a point with `bounds`, which is finite.
     #[inline(always)]
     pub(crate) fn overlapping(&self, bounds: &Aabb) -> u32 {
+        self.apart_from(bounds).to_bitmask() ^ 0xff
+    }
+
+    /// Set for each of the others.
+    #[inline(always)]
+    pub(crate) fn apart_from(&self, bounds: &Aabb) -> f32x8 {
         let (low, high) = (bounds.min.to_array(), bounds.max.to_array());
         let along = |axis: usize| {
             let [low_faces, high_faces] = self.faces(axis);
-            low_faces.simd_le(high[axis]) & high_faces.simd_ge(low[axis])
+            low_faces.simd_gt(high[axis]) | high_faces.simd_lt(low[axis])
         };
-        (along(0) & along(1) & along(2)).to_bitmask()
+        along(0) | along(1) | along(2)
     }
 
     /// How far each box is from `bounds`, when a unit on each axis is as long as `scale` says.

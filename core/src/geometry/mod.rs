@@ -20,7 +20,7 @@ pub use ray::Ray;
 pub use sweep::Sweep;
 pub use triangle::{Area, Triangle};
 
-pub(crate) use boxes::Boxes;
+pub(crate) use boxes::{Boxes, Reach};
 pub(crate) use convex::{Core, checked_length};
 pub(crate) use hull::HullView;
 pub(crate) use pair::{Contact, Pair, barycentrics};
@@ -28,5 +28,5 @@ pub(crate) use patch::Patch;
 pub(crate) use ray::checked_range;
 pub(crate) use ray_box::SlabRay;
 pub(crate) use ray_triangle::{Crossing, ShearedRay};
-pub(crate) use triangle::{edges, padded_bounds};
+pub(crate) use triangle::{edges, padded_bounds, padded_corners};
 pub(crate) use triangles::Triangles;

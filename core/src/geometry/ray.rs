@@ -1,16 +1,33 @@
 //! A ray that is known to be sound, so that casting it can't fail.
 
+use core::fmt;
+
+use wide::f32x4;
+
 use crate::{
     error::{Error, Result, require},
-    math::{Frame, Vec3, min},
+    math::{
+        Frame, Vec3,
+        lanes::{narrow, widen},
+        min,
+    },
 };
 
 /// An origin, a unit direction and a range.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Ray {
-    origin: Vec3,
-    direction: Vec3,
+    // Whole registers: a load that spans several recent stores waits for them all to finish.
+    pub(super) origin: f32x4,
+    pub(super) direction: f32x4,
     max_distance: f32,
+}
+
+impl fmt::Debug for Ray {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut ray = formatter.debug_struct("Ray");
+        ray.field("origin", &self.origin()).field("direction", &self.direction());
+        ray.field("max_distance", &self.max_distance).finish()
+    }
 }
 
 /// Passes a caller's range through, with infinity made finite.
@@ -39,25 +56,25 @@ impl Ray {
         if !(0.999_999_5..=1.000_000_5).contains(&direction.dot(direction)) {
             direction = direction.normalized().ok_or(BAD_DIRECTION)?;
         }
-        Ok(Self { origin, direction, max_distance: checked_range(max_distance)? })
+        Ok(Self::unchecked(origin, direction, checked_range(max_distance)?))
     }
 
     /// From a unit direction, and numbers that are known to be finite.
     #[inline]
     pub(crate) fn unchecked(origin: Vec3, direction: Vec3, max_distance: f32) -> Self {
-        Self { origin, direction, max_distance }
+        Self { origin: widen(origin), direction: widen(direction), max_distance }
     }
 
     /// Where the ray starts.
     #[inline]
     pub fn origin(&self) -> Vec3 {
-        self.origin
+        narrow(self.origin)
     }
 
     /// Its direction, of length 1.
     #[inline]
     pub fn direction(&self) -> Vec3 {
-        self.direction
+        narrow(self.direction)
     }
 
     /// How far it reaches, this distance included.
@@ -69,17 +86,17 @@ impl Ray {
     /// The point at a distance along the ray.
     #[inline]
     pub fn at(&self, distance: f32) -> Vec3 {
-        self.origin + self.direction * distance
+        narrow(self.origin + self.direction * distance)
     }
 
     /// The ray in a shape's own space. Its direction keeps the scale, so distances stay the
     /// world's.
     #[inline]
     pub(crate) fn to_local(self, frame: &Frame) -> Self {
-        Self {
-            origin: frame.to_local(self.origin),
-            direction: frame.vector_to_local(self.direction),
-            ..self
-        }
+        Self::unchecked(
+            frame.to_local(self.origin()),
+            frame.vector_to_local(self.direction()),
+            self.max_distance,
+        )
     }
 }

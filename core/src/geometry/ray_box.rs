@@ -3,81 +3,93 @@
 //! No NaN can arise, because the inverse direction is finite and not zero, and box faces are
 //! numbers or infinities. So the one-instruction minimum and maximum agree on every CPU.
 
-use wide::f32x8;
+use bytemuck::cast;
+use wide::{f32x4, f32x8, i32x8};
 
-use super::{Boxes, Ray};
-use crate::math::{Aabb, Vec3, max, min};
+use super::{Boxes, Ray, Reach};
+use crate::math::{
+    Aabb, Vec3,
+    lanes::{narrow, widen},
+    min,
+};
 
 /// Stretches the distance at which a ray leaves a slab by more than rounding can have cut it.
 const EXIT_PADDING: f32 = 1.0 + 8.0 * f32::EPSILON;
 
-/// A ray made ready for slab tests.
+/// A ray made ready for slab tests. Each field has a lane for each axis.
 #[derive(Clone, Copy)]
 pub(crate) struct SlabRay {
     /// A ray's origin, or the front faces of a box that moves.
-    front: [f32; 3],
-    /// The origin again, or the box's back faces.
-    back: [f32; 3],
-    inverse: [f32; 3],
+    front: f32x4,
+    /// The origin again, or the box's back faces, set back by a hair. So a box that the start only
+    /// touches is left at a distance above zero, and the sign of a zero decides nothing.
+    back: f32x4,
+    /// Negative where the ray meets the high face first.
+    inverse: f32x4,
     /// `inverse` times [`EXIT_PADDING`], so that padding costs nothing per box.
-    padded_inverse: [f32; 3],
-    /// Whether the ray meets the high face first.
-    backwards: [bool; 3],
+    padded_inverse: f32x4,
 }
 
 impl SlabRay {
     #[inline]
     pub(crate) fn new(ray: &Ray) -> Self {
-        Self::swept(&Aabb::new(ray.origin(), ray.origin()), ray.direction())
+        Self::between(ray.origin, ray.origin, ray.direction)
     }
 
     #[inline]
     pub(crate) fn swept(bounds: &Aabb, direction: Vec3) -> Self {
-        let inverse = Vec3::splat(1.0) / direction;
-        let inverse = inverse.max(Vec3::splat(-1e30)).min(Vec3::splat(1e30));
-        let backwards = direction.to_array().map(f32::is_sign_negative);
-        let (low, high) = (bounds.min.to_array(), bounds.max.to_array());
-        Self {
-            front: [0, 1, 2].map(|axis| if backwards[axis] { low[axis] } else { high[axis] }),
-            back: [0, 1, 2].map(|axis| if backwards[axis] { high[axis] } else { low[axis] }),
-            inverse: inverse.to_array(),
-            padded_inverse: (inverse * EXIT_PADDING).to_array(),
-            backwards,
-        }
+        Self::between(widen(bounds.min), widen(bounds.max), widen(direction))
     }
 
-    /// A bit for each box that the ray meets within `cutoff`, and where it enters each.
     #[inline(always)]
-    pub(crate) fn enter_boxes(&self, boxes: &Boxes, cutoff: f32) -> (u32, [f32; 8]) {
+    fn between(low: f32x4, high: f32x4, direction: f32x4) -> Self {
+        let inverse =
+            (f32x4::ONE / direction).fast_max(f32x4::splat(-1e30)).fast_min(f32x4::splat(1e30));
+        let backwards = direction.is_sign_negative();
+        let (front, back) = (backwards.select(low, high), backwards.select(high, low));
+        let hair = (back.abs() * f32::EPSILON + 1e-30).copysign(direction);
+        Self { front, back: back - hair, inverse, padded_inverse: inverse * EXIT_PADDING }
+    }
+
+    /// The boxes that the ray meets within `cutoff`, and where it enters each.
+    #[inline(always)]
+    pub(crate) fn enter_boxes(&self, boxes: &Boxes, cutoff: f32) -> Reach {
+        let backwards = self.inverse.to_bitmask() as usize;
         let slab = |axis: usize| {
-            let (faces, backwards) = (&boxes.0[axis], self.backwards[axis]);
-            let near = f32x8::from_array(faces[usize::from(backwards)]) - self.front[axis];
-            let far = f32x8::from_array(faces[usize::from(!backwards)]) - self.back[axis];
-            (near * self.inverse[axis], far * self.padded_inverse[axis])
+            let (faces, first) = (&boxes.0[axis], backwards >> axis & 1);
+            let near = f32x8::from_array(faces[first]) - self.front.as_array()[axis];
+            let far = f32x8::from_array(faces[first ^ 1]) - self.back.as_array()[axis];
+            (near * self.inverse.as_array()[axis], far * self.padded_inverse.as_array()[axis])
         };
         let (x, y, z) = (slab(0), slab(1), slab(2));
-        let entry = x.0.fast_max(y.0).fast_max(z.0.fast_max(f32x8::ZERO));
-        let exit = x.1.fast_min(y.1).fast_min(z.1.fast_min(f32x8::splat(cutoff)));
-        (entry.simd_le(exit).to_bitmask(), entry.to_array())
+        common_stretch([x.0, y.0, z.0, f32x8::ZERO], [x.1, y.1, z.1, f32x8::splat(cutoff)])
     }
 
     /// Where the ray's line enters and leaves one box, by exactly the arithmetic of
     /// [`Self::enter_boxes`].
-    #[inline]
-    pub(crate) fn span(&self, bounds: &Aabb) -> [f32; 2] {
-        let (low, high) = (bounds.min.to_array(), bounds.max.to_array());
-        let (mut entry, mut exit) = (f32::MIN, f32::MAX);
-        for axis in 0..3 {
-            let (faces, backwards) = ([low[axis], high[axis]], self.backwards[axis]);
-            entry =
-                max((faces[usize::from(backwards)] - self.front[axis]) * self.inverse[axis], entry);
-            exit = min(
-                (faces[usize::from(!backwards)] - self.back[axis]) * self.padded_inverse[axis],
-                exit,
-            );
-        }
-        [entry, exit]
+    #[inline(always)]
+    pub(crate) fn span(&self, [low, high]: [f32x4; 2]) -> [f32; 2] {
+        let backwards = self.inverse.is_sign_negative();
+        let entries = narrow((backwards.select(high, low) - self.front) * self.inverse);
+        let exits = narrow((backwards.select(low, high) - self.back) * self.padded_inverse);
+        [entries.max_element(), min(min(exits.x, exits.y), exits.z)]
     }
+}
+
+/// From the last entry to the first exit.
+///
+/// Distances that aren't negative order as their bits do, and the others come below them all. An
+/// integer minimum takes a quarter of the time of a float's on x86, which makes rays 5% faster.
+#[inline(always)]
+fn common_stretch([a, b, c, d]: [f32x8; 4], [e, f, g, h]: [f32x8; 4]) -> Reach {
+    if cfg!(target_feature = "sse4.1") {
+        let bits = cast::<f32x8, i32x8>;
+        let entry = bits(a).max(bits(b)).max(bits(c).max(bits(d)));
+        let exit = bits(e).min(bits(f)).min(bits(g).min(bits(h)));
+        return Reach { misses: cast(entry.simd_gt(exit)), distances: cast(entry) };
+    }
+    let entry = a.fast_max(b).fast_max(c.fast_max(d));
+    Reach { misses: entry.simd_gt(e.fast_min(f).fast_min(g.fast_min(h))), distances: entry }
 }
 
 #[cfg(test)]
@@ -95,10 +107,11 @@ mod tests {
             let (ray, region) = (SlabRay::new(&ray), Aabb::around([point(), point()]));
             let mut boxes = Boxes::EMPTY;
             (0..7).for_each(|index| boxes.set(index, &Aabb::around([point(), point()])));
-            let (mask, entries) = ray.enter_boxes(&boxes, 4.0);
+            let reach = ray.enter_boxes(&boxes, 4.0);
+            let (mask, entries) = (reach.lanes(), reach.distances.to_array());
             for (index, entry) in entries.into_iter().enumerate() {
                 let bounds = boxes.get(index);
-                let [near, far] = ray.span(&bounds);
+                let [near, far] = ray.span([bounds.min, bounds.max].map(widen));
                 let expected = Some(near.max(0.0)).filter(|&near| near <= far.min(4.0));
                 assert_eq!((mask >> index & 1 == 1).then_some(entry), expected);
                 assert_eq!(boxes.overlapping(&region) >> index & 1 == 1, bounds.overlaps(&region));

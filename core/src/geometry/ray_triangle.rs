@@ -5,12 +5,12 @@
 //! the same two products for the edge that they share. So they agree exactly on which side of it
 //! the ray passes, as long as nothing fuses a multiply with an add.
 
-use wide::f32x8;
+use wide::{f32x4, f32x8};
 
-use super::{Patch, Ray, SlabRay, Triangles, edges, padded_bounds};
+use super::{Patch, Ray, SlabRay, Triangles, edges, padded_corners};
 use crate::math::{
     Vec3, clamp,
-    lanes::{Lanes, lane},
+    lanes::{Lanes, cross, lane, narrow, rotate, sums, widen},
     max,
 };
 
@@ -44,52 +44,61 @@ enum Axis {
 
 /// A ray made ready for triangle tests.
 #[derive(Clone, Copy)]
-pub(crate) struct ShearedRay {
-    pub(crate) ray: Ray,
+pub(crate) struct ShearedRay<'a> {
+    pub(crate) ray: &'a Ray,
     pub(crate) slabs: SlabRay,
     /// Two axes across the ray, then the one that it mostly runs along.
-    axes: [Axis; 3],
-    /// The origin's coordinates on `axes`.
-    origin: [f32; 3],
+    axes: &'static [Axis; 3],
     /// How far the ray moves on each of the first two axes for one unit on the third.
     shear: [f32; 2],
-    /// Whether it runs down the third axis, which mirrors windings.
-    runs_backwards: bool,
 }
 
-impl ShearedRay {
-    #[inline]
-    pub(crate) fn new(ray: &Ray) -> Self {
+impl<'a> ShearedRay<'a> {
+    #[inline(always)]
+    pub(crate) fn new(ray: &'a Ray) -> Self {
         use Axis::{X, Y, Z};
         // Looked up, since branches on a random direction are mispredicted.
-        const ROTATIONS: [[Axis; 3]; 4] = [[Y, Z, X], [Z, X, Y], [X, Y, Z], [X, Y, Z]];
-        let size = ray.direction().abs();
-        let major = usize::from(size.y > size.x) | usize::from(size.z > max(size.x, size.y)) << 1;
-        let axes = ROTATIONS[major];
-        let rotated = |vector: Vec3| axes.map(|axis| vector.to_array()[axis as usize]);
-        let direction = rotated(ray.direction());
+        const ROTATIONS: &[[Axis; 3]; 8] = &[
+            [X, Y, Z],
+            [Y, Z, X],
+            [Z, X, Y],
+            [Y, Z, X],
+            [X, Y, Z],
+            [Y, Z, X],
+            [Z, X, Y],
+            [Y, Z, X],
+        ];
+        let size = ray.direction.abs();
+        let is_major = size.simd_ge(rotate(size).fast_max(rotate(rotate(size))));
+        let axes @ &[first, second, third] = &ROTATIONS[is_major.to_bitmask() as usize % 8];
+        let along = |axis: Axis| ray.direction.as_array()[axis as usize];
         Self {
-            ray: *ray,
+            ray,
             slabs: SlabRay::new(ray),
             axes,
-            origin: rotated(ray.origin()),
-            shear: [direction[0] / direction[2], direction[1] / direction[2]],
-            runs_backwards: direction[2] < 0.0,
+            shear: [along(first) / along(third), along(second) / along(third)],
         }
     }
 
-    /// Calls `found` with the lane of each triangle that the ray meets within `cutoff`, edges
+    /// The origin's coordinate on one of `axes`.
+    #[inline(always)]
+    fn origin(&self, axis: usize) -> f32 {
+        self.ray.origin.as_array()[self.axes[axis] as usize]
+    }
+
+    /// Calls `found` with each of `lanes` whose triangle the ray meets within `cutoff`, edges
     /// included. It returns the new cutoff, and so does this.
     #[inline(always)]
     pub(crate) fn cross_triangles(
         &self,
         triangles: &Triangles,
+        lanes: u32,
         mut cutoff: f32,
         mut found: impl FnMut(usize, Crossing) -> f32,
     ) -> f32 {
         let sheared = |corner: usize| {
             let relative = |axis: usize| {
-                f32x8::from_array(triangles.0[self.axes[axis] as usize][corner]) - self.origin[axis]
+                f32x8::from_array(triangles.0[self.axes[axis] as usize][corner]) - self.origin(axis)
             };
             let depth = relative(2);
             (relative(0) - depth * self.shear[0], relative(1) - depth * self.shear[1])
@@ -100,9 +109,9 @@ impl ShearedRay {
         let any_negative = u.fast_min(v).fast_min(w).simd_lt(0.0);
         let any_positive = u.fast_max(v).fast_max(w).simd_gt(0.0);
         let inside = any_negative ^ any_positive;
-        for index in Lanes(inside.to_bitmask()) {
+        for index in Lanes(inside.to_bitmask() & lanes) {
             let weights = [&u, &v, &w].map(|weights| lane(weights.as_array(), index));
-            if let Some(crossing) = self.measure(triangles.get(index), weights, cutoff) {
+            if let Some(crossing) = self.measure((triangles, index), weights, cutoff) {
                 cutoff = found(index, crossing);
             }
         }
@@ -113,30 +122,31 @@ impl ShearedRay {
     #[inline(always)]
     fn measure(
         &self,
-        corners @ [a, b, c]: [Vec3; 3],
+        (triangles, index): (&Triangles, usize),
         weights: [f32; 3],
         cutoff: f32,
     ) -> Option<Crossing> {
+        let (Ray { origin, direction, .. }, [a, b, c]) = (*self.ray, triangles.get(index));
+        let (a, b, c) = (widen(a), widen(b), widen(c));
+        // Running down the third axis mirrors windings.
+        let front_face = (weights[0] + weights[1] + weights[2] > 0.0)
+            != (self.ray.direction.as_array()[self.axes[2] as usize] < 0.0);
         // The plane is exact for a level floor or a square wall of any size.
-        let (origin, direction) = (self.ray.origin(), self.ray.direction());
-        let front_face = (weights[0] + weights[1] + weights[2] > 0.0) != self.runs_backwards;
-        let mut normal = (b - a).cross(c - a);
-        let approach = normal.dot(direction);
-        let mut distance = normal.dot(a - origin) / approach;
-        if approach * approach <= 1e-4 * (b - a).squared() * (c - a).squared() * direction.squared()
-        {
-            (distance, normal) = measure_edge_on(&self.ray, &corners, front_face);
+        let (first, second) = (b - a, c - a);
+        let mut normal = cross(first, second);
+        let [height, approach, first, second] =
+            sums([normal * (a - origin), normal * direction, first * first, second * second]);
+        let mut distance = height / approach;
+        if approach * approach <= 1e-4 * first * second * narrow(direction).squared() {
+            (distance, normal) = measure_edge_on(self.ray, (triangles, index), front_face);
         }
         // A hit counts only within the triangle's own box. Every box above is then entered no
         // later, so the tree's shape can't change the answer.
-        let [entry, exit] = self.slabs.span(&padded_bounds(corners));
+        let [entry, exit] = self.slabs.span(padded_corners([a, b, c]));
         let distance = clamp(distance, entry, exit) + 0.0;
-        ((entry <= exit) & (0.0 <= distance) & (distance <= cutoff)).then_some(Crossing {
-            distance,
-            normal,
-            weights,
-            front_face,
-        })
+        let is_within =
+            (max(entry, f32::MIN_POSITIVE) <= exit) & (0.0 <= distance) & (distance <= cutoff);
+        is_within.then_some(Crossing { distance, normal: narrow(normal), weights, front_face })
     }
 
     /// Whether the crossing is this triangle's, when each must be counted once.
@@ -146,7 +156,7 @@ impl ShearedRay {
     pub(crate) fn owns(&self, corners: [Vec3; 3], crossing: &Crossing) -> bool {
         let [a, b, c] = corners.map(|corner| {
             let relative =
-                |axis: usize| corner.to_array()[self.axes[axis] as usize] - self.origin[axis];
+                |axis: usize| corner.to_array()[self.axes[axis] as usize] - self.origin(axis);
             (relative(0) - relative(2) * self.shear[0], relative(1) - relative(2) * self.shear[1])
         });
         let positive = crossing.weights.iter().any(|&weight| weight > 0.0);
@@ -158,7 +168,12 @@ impl ShearedRay {
 /// The distance and the normal when the triangle is a sliver, or the ray runs almost along it. The
 /// plain formulas can then be wrong by much of the triangle's length.
 #[cold]
-fn measure_edge_on(ray: &Ray, corners @ &[a, b, c]: &[Vec3; 3], front_face: bool) -> (f32, Vec3) {
+fn measure_edge_on(
+    ray: &Ray,
+    (triangles, index): (&Triangles, usize),
+    front_face: bool,
+) -> (f32, f32x4) {
+    let corners @ &[a, b, c] = &triangles.get(index);
     let (start, direction) = (ray.origin() - a, ray.direction());
     // A triangle with no width at all gets the plane that is most square to the ray.
     let longer = if (b - a).squared() > (c - a).squared() { b - a } else { c - a };
@@ -179,7 +194,7 @@ fn measure_edge_on(ray: &Ray, corners @ &[a, b, c]: &[Vec3; 3], front_face: bool
             distance = -room / speed;
         }
     }
-    (distance, normal)
+    (distance, widen(normal))
 }
 
 #[cfg(test)]
@@ -209,7 +224,7 @@ mod tests {
             let mut triangles = Triangles::zeroed();
             (0..8).for_each(|index| triangles.set(index, [point(), point(), point()]));
             let mut found = [None; 8];
-            ShearedRay::new(&ray).cross_triangles(&triangles, 9.0, |index, crossing| {
+            ShearedRay::new(&ray).cross_triangles(&triangles, 0xff, 9.0, |index, crossing| {
                 found[index] = Some(crossing);
                 9.0
             });

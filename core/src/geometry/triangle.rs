@@ -6,7 +6,7 @@ use crate::{
     error::{Result, require},
     math::{
         Aabb, Vec3,
-        lanes::{narrow, widen},
+        lanes::{narrow, rotate, widen},
     },
 };
 
@@ -89,11 +89,18 @@ pub(crate) fn edges(&[a, b, c]: &[Vec3; 3]) -> [(Vec3, Vec3); 3] {
 /// triangle's box ended exactly at the edge.
 #[inline]
 pub(crate) fn padded_bounds(corners: [Vec3; 3]) -> Aabb {
-    let [first, second, third] = corners.map(widen);
+    let [low, high] = padded_corners(corners.map(widen));
+    Aabb::new(narrow(low), narrow(high))
+}
+
+/// The low and the high corner of [`padded_bounds`].
+#[inline(always)]
+pub(crate) fn padded_corners([first, second, third]: [f32x4; 3]) -> [f32x4; 2] {
     let low = first.fast_min(second).fast_min(third);
     let high = first.fast_max(second).fast_max(third);
-    let for_size = f32x4::splat(narrow(high - low).max_element() * (8.0 * f32::EPSILON));
+    let size = (high - low) * (8.0 * f32::EPSILON);
+    let for_size = size.fast_max(rotate(size)).fast_max(rotate(rotate(size)));
     // At least one unit in the last place, or adding it would change nothing.
     let padding = for_size + low.abs().fast_max(high.abs()) * f32::EPSILON;
-    Aabb::new(narrow(low - padding), narrow(high + padding))
+    [low - padding, high + padding]
 }

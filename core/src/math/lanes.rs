@@ -36,6 +36,26 @@ pub(crate) fn narrow(lanes: f32x4) -> Vec3 {
     Vec3::new(x, y, z)
 }
 
+/// From x, y and z to y, z and x.
+#[inline(always)]
+pub(crate) fn rotate(vector: f32x4) -> f32x4 {
+    let [x, y, z, unused] = vector.to_array();
+    f32x4::from_array([y, z, x, unused])
+}
+
+/// As [`Vec3::cross`], to the bit.
+#[inline(always)]
+pub(crate) fn cross(left: f32x4, right: f32x4) -> f32x4 {
+    rotate(left * rotate(right) - rotate(left) * right)
+}
+
+/// The sum of x, y and z of each, added in the order of [`Vec3::dot`].
+#[inline(always)]
+pub(crate) fn sums(vectors: [f32x4; 4]) -> [f32; 4] {
+    let [x, y, z, _] = f32x4::transpose(vectors);
+    (x + y + z).to_array()
+}
+
 /// Square roots, which IEEE 754 makes the same everywhere. Without SIMD, wide's go through software
 /// `f64` and take sixteen times as long as libm's.
 #[inline(always)]

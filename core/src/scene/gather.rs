@@ -5,7 +5,7 @@
 
 use super::{Motion, Scene, Shape, placed::Placed};
 use crate::{
-    bvh::{DynamicTree, MeshTree, Scan, traverse},
+    bvh::{DynamicTree, Leaf, MeshTree, Scan, traverse},
     geometry::{Area, Triangle},
     math::{Aabb, Vec3, lanes::Lanes},
     memory::{Checksum, Envelope, NONE, Storage, scramble},
@@ -52,11 +52,11 @@ impl MeshTree<'_> {
     ) -> u32 {
         let (mut leaves_read, mut spare) = (0, None);
         let nodes_read = scan.resume(self.nodes, bounds, EFFORT / 8, |leaf| {
-            if let Some(leaf) = self.leaf(leaf, &mut spare) {
-                let lanes = Lanes(leaf.corners.boxes().overlapping(bounds) & leaf.used());
+            if let Some(Leaf { block, lanes }) = self.leaf(leaf, &mut spare) {
+                let lanes = Lanes(block.corners.boxes().overlapping(bounds) & lanes);
                 found.extend(lanes.map(|index| {
-                    let triangle = triangle(leaf.corners.get(index));
-                    let material = self.materials.get(leaf.triangles[index] as usize);
+                    let triangle = triangle(block.corners.get(index));
+                    let material = self.materials.get(block.triangles[index] as usize);
                     material
                         .and_then(|&material| areas.get(usize::from(material)))
                         .map_or(triangle, |&area| triangle.with_area(area))

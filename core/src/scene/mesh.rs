@@ -6,7 +6,7 @@ use super::{
     search::{Closest, Judge, Overlap, Search, Swept},
 };
 use crate::{
-    bvh::{self, HeightfieldData, MeshData, MeshTree, STOP},
+    bvh::{self, HeightfieldData, MeshData, MeshTree, STOP, Unordered},
     error::Result,
     geometry::{Convex, Ray, ShearedRay, Sweep},
     math::{Aabb, Vec3, lanes::lane},
@@ -53,7 +53,7 @@ impl<S: StorageMut> Mesh<S> {
     ///
     /// # Errors
     /// The number of triangles differs, an index is out of range, a vertex isn't finite, or this is
-    /// a heightfield.
+    /// compact or a heightfield.
     pub fn refit(&mut self, data: &MeshData<'_>) -> Result<()> {
         self.tree().check_refit(data)?;
         bvh::refit(self.storage.bytes_mut(), data);
@@ -149,8 +149,9 @@ impl<S: Storage> Mesh<S> {
 impl MeshTree<'_> {
     fn nearest_hit(&self, ray: &Ray) -> Option<Hit> {
         let (mut nearest, mut rank) = (None, (f32::INFINITY, 0));
-        self.cast(&ShearedRay::new(ray), ray.max_distance(), |leaf, index, crossing| {
-            let challenger = (crossing.distance, lane(&leaf.triangles, index));
+        let sheared = ShearedRay::new(ray);
+        self.cast(&sheared, &sheared.slabs, ray.max_distance(), |block, index, crossing| {
+            let challenger = (crossing.distance, lane(&block.triangles, index));
             if challenger < rank {
                 (nearest, rank) = (Some(crossing), challenger);
             }
@@ -160,8 +161,8 @@ impl MeshTree<'_> {
     }
 
     fn is_hit(&self, ray: &Ray) -> bool {
-        let mut found = false;
-        self.cast(&ShearedRay::new(ray), ray.max_distance(), |_, _, _| {
+        let (sheared, mut found) = (ShearedRay::new(ray), false);
+        self.cast(&sheared, &Unordered(&sheared.slabs), ray.max_distance(), |_, _, _| {
             found = true;
             STOP
         });

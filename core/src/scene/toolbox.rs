@@ -12,10 +12,7 @@ use crate::{
     bvh::{Containment, MeshTree, TreeStats, Walk, leaf_pairs},
     error::{Result, intact},
     geometry::{Convex, checked_length},
-    math::{
-        Aabb, Transform, Vec3,
-        lanes::{Lanes, lane},
-    },
+    math::{Aabb, Transform, Vec3, lanes::Lanes},
     memory::Storage,
 };
 
@@ -30,9 +27,9 @@ impl<S: Storage> Mesh<S> {
     /// gives.
     pub fn triangles_in(&self, places: Range<u32>) -> impl Iterator<Item = (u32, [Vec3; 3])> {
         let tree = self.tree();
-        let leaves = (places.start / 8..places.end.div_ceil(8))
-            .map_while(move |leaf| Some((leaf, tree.copy_of_leaf(leaf)?)));
-        let placed = leaves.flat_map(|(number, leaf)| leaf.into_triangles().zip(8 * number..));
+        let blocks = (places.start / 8..places.end.div_ceil(8))
+            .map_while(move |block| Some((block, tree.copy_of_block(block)?)));
+        let placed = blocks.flat_map(|(number, block)| block.into_triangles().zip(8 * number..));
         placed.filter_map(move |(triangle, place)| places.contains(&place).then_some(triangle))
     }
 
@@ -111,22 +108,25 @@ fn close_triangles<B>(
     distance: f32,
     visit: &mut impl FnMut([u32; 2]) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
+    let (our_spare, their_spare) = (&mut None, &mut None);
     let (Some(our_leaf), Some(their_leaf)) =
-        (ours.copy_of_leaf(leaves[0]), theirs.tree.copy_of_leaf(leaves[1]))
+        (ours.leaf(leaves[0], our_spare), theirs.tree.leaf(leaves[1], their_spare))
     else {
         return ControlFlow::Continue(());
     };
-    let our_boxes = our_leaf.corners.boxes();
-    for (their_triangle, corners) in their_leaf.into_triangles() {
+    let our_boxes = our_leaf.block.corners.boxes();
+    for (their_triangle, corners) in
+        Lanes(their_leaf.lanes).map(|index| their_leaf.block.get(index))
+    {
         let corners @ [center, ..] = theirs.triangle_to_world(corners);
         let mover = Convex { radius: distance, ..Convex::triangle_from(center, corners) };
         let Aabb { min, max } = Aabb::around(corners);
-        for index in Lanes(
-            our_boxes.overlapping(&Aabb::new(min - distance, max + distance).padded())
-                & our_leaf.used(),
-        ) {
-            if mover.overlaps(&Convex::triangle_from(center, our_leaf.corners.get(index))) {
-                visit([lane(&our_leaf.triangles, index), their_triangle])?;
+        let near = our_boxes.overlapping(&Aabb::new(min - distance, max + distance).padded());
+        for (our_triangle, corners) in
+            Lanes(near & our_leaf.lanes).map(|index| our_leaf.block.get(index))
+        {
+            if mover.overlaps(&Convex::triangle_from(center, corners)) {
+                visit([our_triangle, their_triangle])?;
             }
         }
     }

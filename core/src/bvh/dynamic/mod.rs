@@ -13,6 +13,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{
     Probe, TreeStats, Walk,
+    frontier::{truncate, widen},
     node::{Child, LEAF, MAX_DEPTH, Node},
 };
 use crate::{
@@ -125,9 +126,9 @@ impl DynamicTree {
         cutoff: f32,
     ) -> Option<f32> {
         let home = self.homes.of(bytes).get(leaf as usize)?;
-        let (mask, distances) =
-            probe.enter(&self.nodes(bytes).get(home.node() as usize)?.boxes, cutoff);
-        (mask >> home.lane() & 1 == 1).then_some(lane(&distances, home.lane()).abs())
+        let reach = probe.enter(&self.nodes(bytes).get(home.node() as usize)?.boxes, widen(cutoff));
+        let distance = truncate(lane(reach.distances.as_array(), home.lane()));
+        (reach.lanes() >> home.lane() & 1 == 1).then_some(distance)
     }
 
     pub(crate) fn walk<'a>(&self, bytes: &'a [u8], root: u32) -> Walk<'a> {

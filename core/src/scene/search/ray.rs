@@ -9,7 +9,7 @@ use crate::{
     scene::{Hit, filter::Flags, placed::Instance},
 };
 
-impl Search for ShearedRay {
+impl Search for ShearedRay<'_> {
     #[inline]
     fn range(&self) -> f32 {
         self.ray.max_distance()
@@ -33,16 +33,17 @@ impl Search for ShearedRay {
 
     #[inline(never)]
     fn against_mesh(&self, Instance { tree, frame }: &Instance<'_>, judge: &mut Judge<'_>) {
-        let local = frame.as_ref().map(|frame| Self::new(&self.ray.to_local(frame)));
+        let local = frame.as_ref().map(|frame| self.ray.to_local(frame));
+        let local = local.as_ref().map(ShearedRay::new);
         let local = local.as_ref().unwrap_or(self);
-        tree.cast(local, judge.cutoff(), |leaf, index, mut crossing| {
+        tree.cast(local, &local.slabs, judge.cutoff(), |block, index, mut crossing| {
             if crossing.front_face || !judge.flags().cull_back_faces {
                 crossing.normal = frame
                     .as_ref()
                     .map_or(crossing.normal, |frame| frame.normal_to_world(crossing.normal));
                 let hit =
-                    Hit::on_triangle(&self.ray, tree, lane(&leaf.triangles, index), &crossing);
-                judge.offer(hit, || local.owns(leaf.corners.get(index), &crossing));
+                    Hit::on_triangle(self.ray, tree, lane(&block.triangles, index), &crossing);
+                judge.offer(hit, || local.owns(block.corners.get(index), &crossing));
             }
             judge.cutoff()
         });

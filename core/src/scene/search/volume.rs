@@ -9,7 +9,7 @@ use wide::f32x8;
 
 use super::{Judge, Search};
 use crate::{
-    bvh::{Leaf, Probe},
+    bvh::{Block, Leaf, Probe},
     geometry::{Convex, Core, barycentrics},
     math::{
         Aabb, Frame, Vec3, Vec3x8,
@@ -55,22 +55,22 @@ pub(super) trait Volume: Search {
     fn through_tree(&self, mesh: &Instance<'_>, probe: &impl Probe, judge: &mut Judge<'_>) {
         let center = self.solid().center;
         let placing = mesh.frame.as_ref().map(|frame| (frame.steps(), frame.position - center));
-        mesh.tree.reach(probe, judge.cutoff(), |leaf, cutoff| {
-            let (reached, entries) = probe.enter(&leaf.corners.boxes(), cutoff);
-            if reached & leaf.used() == 0 {
+        mesh.tree.reach(probe, judge.cutoff(), |Leaf { block, lanes }, cutoff| {
+            let reach = probe.enter(&block.corners.boxes(), cutoff);
+            let (reached, entries) = (reach.lanes() & lanes, reach.distances);
+            if reached == 0 {
                 return cutoff;
             }
             let corner = |corner: usize| match &placing {
                 Some((steps, offset)) => {
-                    leaf.corners.corner(corner).along(steps) + Vec3x8::splat(*offset)
+                    block.corners.corner(corner).along(steps) + Vec3x8::splat(*offset)
                 }
-                None => leaf.corners.corner(corner) - Vec3x8::splat(center),
+                None => block.corners.corner(corner) - Vec3x8::splat(center),
             };
             let corners = [corner(0), corner(1), corner(2)];
-            let entries = f32x8::from_array(entries);
             let entries = entries.simd_gt(0.0).select(entries, f32x8::splat(f32::MIN));
             let bounds = self.lower_bounds(&corners).fast_max(entries) + 0.0;
-            let mut waiting = reached & leaf.used() & bounds.simd_le(cutoff).to_bitmask();
+            let mut waiting = reached & bounds.simd_le(cutoff).to_bitmask();
             let bound = |index| lane(bounds.as_array(), index);
             while let Some(index) = Lanes(waiting)
                 .reduce(|best, index| if bound(index) < bound(best) { index } else { best })
@@ -80,7 +80,7 @@ pub(super) trait Volume: Search {
                 }
                 waiting ^= 1 << index;
                 let corners = [corners[0].get(index), corners[1].get(index), corners[2].get(index)];
-                self.against_triangle(mesh, (leaf, index), corners, bound(index), judge);
+                self.against_triangle(mesh, (block, index), corners, bound(index), judge);
             }
             judge.cutoff()
         });
@@ -90,12 +90,12 @@ pub(super) trait Volume: Search {
     fn against_triangle(
         &self,
         mesh: &Instance<'_>,
-        (leaf, index): (&Leaf, usize),
+        (block, index): (&Block, usize),
         corners @ [a, b, c]: [Vec3; 3],
         bound: f32,
         judge: &mut Judge<'_>,
     ) {
-        let (triangle, center) = (lane(&leaf.triangles, index), self.solid().center);
+        let (triangle, center) = (lane(&block.triangles, index), self.solid().center);
         let is_entering = || {
             let normal = (b - a).cross(c - a);
             self.is_in_front(

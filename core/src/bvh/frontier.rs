@@ -1,0 +1,105 @@
+//! The children of one node that a traversal has reached, and has yet to visit.
+//!
+//! They wait together, as one entry of the stack. So no branch depends on how many they are, which
+//! can't be predicted, and one comparison drops them all once a nearer hit is found.
+
+use bytemuck::cast;
+use wide::{f32x8, i32x4, i32x8};
+
+use crate::geometry::Reach;
+
+/// The last bits of a distance, which give way to its lane.
+const LANE_BITS: i32 = 7;
+
+/// A child's lane, and a distance that nothing in it comes before.
+#[derive(Clone, Copy)]
+pub(crate) struct Next {
+    pub(super) lane: usize,
+    pub(super) distance: f32,
+}
+
+pub(crate) trait Frontier: Copy {
+    fn new(reach: &Reach) -> Self;
+
+    /// Takes the next child out. There must be one.
+    fn take(&mut self) -> Next;
+
+    /// Whether any child is left within a [widened](widen) cutoff.
+    fn has_more(&self, cutoff: f32) -> bool;
+}
+
+/// The farthest distance that the loss of its last bits leaves within `cutoff`.
+#[inline(always)]
+pub(super) fn widen(cutoff: f32) -> f32 {
+    f32::from_bits(cutoff.abs().to_bits() | LANE_BITS as u32)
+}
+
+/// A distance as a frontier gives it.
+#[inline(always)]
+pub(super) fn truncate(distance: f32) -> f32 {
+    f32::from_bits(distance.abs().to_bits() & !LANE_BITS as u32)
+}
+
+/// For each child, the bits of its distance and then its lane. Distances order as their bits do, so
+/// the least key names the nearest child. A child that doesn't wait has the greatest key of all.
+#[derive(Clone, Copy)]
+pub(crate) struct NearestFirst([i32; 8]);
+
+impl Frontier for NearestFirst {
+    #[inline(always)]
+    fn new(reach: &Reach) -> Self {
+        const LANES: i32x8 = i32x8::new([0, 1, 2, 3, 4, 5, 6, 7]);
+        let [distances, misses] = [reach.distances, reach.misses].map(cast::<f32x8, i32x8>);
+        // The sign of a zero depends on the CPU, so that bit goes too.
+        Self(((distances & !LANE_BITS | LANES | misses) & i32::MAX).to_array())
+    }
+
+    #[inline(always)]
+    fn take(&mut self) -> Next {
+        let keys = i32x8::new(self.0);
+        let least = least(keys);
+        self.0 = (keys | keys.simd_eq(least) & i32::MAX).to_array();
+        Next {
+            lane: (least & LANE_BITS) as usize,
+            distance: truncate(f32::from_bits(least as u32)),
+        }
+    }
+
+    #[inline(always)]
+    fn has_more(&self, cutoff: f32) -> bool {
+        !i32x8::new(self.0).simd_gt(cutoff.to_bits() as i32).all()
+    }
+}
+
+#[inline(always)]
+fn least(keys: i32x8) -> i32 {
+    let [low, high]: [i32x4; 2] = cast(keys);
+    let four = low.min(high);
+    let [a, b, c, d] = four.to_array();
+    let two = four.min(i32x4::new([c, d, a, b]));
+    let [a, b, c, d] = two.to_array();
+    two.min(i32x4::new([b, a, d, c])).to_array()[0]
+}
+
+/// A bit for each child, for a query to which distances are of no use.
+#[derive(Clone, Copy)]
+pub(crate) struct AnyOrder(u32);
+
+impl Frontier for AnyOrder {
+    #[inline(always)]
+    fn new(reach: &Reach) -> Self {
+        Self(reach.lanes())
+    }
+
+    #[inline(always)]
+    fn take(&mut self) -> Next {
+        let lane = self.0.trailing_zeros() as usize;
+        self.0 &= self.0.wrapping_sub(1);
+        Next { lane, distance: 0.0 }
+    }
+
+    #[inline(always)]
+    fn has_more(&self, _cutoff: f32) -> bool {
+        self.0 != 0
+    }
+}

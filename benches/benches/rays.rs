@@ -8,8 +8,8 @@ use trailcast::{Mesh, MeshData, Ray, Vec3};
 use trailcast_benches::peers::embree;
 #[cfg(feature = "physx-calls")]
 use trailcast_benches::peers::physx;
-use trailcast_benches::{Agreement, Bench, OURS, levels, peers::parry, rays};
-use trailcast_harness::level::{Level, build_mesh};
+use trailcast_benches::{Agreement, Bench, Lines, OURS, levels, peers::parry, rays};
+use trailcast_harness::level::Level;
 
 const RAYS: usize = 50_000;
 const RANGE: f32 = 1e4;
@@ -27,11 +27,11 @@ fn cast(bench: &mut Bench, name: &str, level: &Level) {
     let (vertices, indices) = (&level.vertices, &level.indices().collect::<Vec<_>>());
     let (data, rays) = (MeshData::new(vertices, indices), rays(level, RAYS));
     let [ours, compact] =
-        [data, data.compact(true)].map(|data| build_mesh(&data).expect("a sound level"));
+        [data, data.compact(true)].map(|data| Lines::mesh(&data));
     for (work, mesh) in [("bytes a triangle", &ours), ("bytes a triangle, compact", &compact)] {
         bench.note(work, name, OURS, mesh.as_bytes().len() as f64 / indices.len() as f64);
     }
-    let closest = |mesh: &Mesh<Vec<u8>>, &[origin, direction]: &[Vec3; 2]| {
+    let closest = |mesh: &Mesh<Lines>, &[origin, direction]: &[Vec3; 2]| {
         Some(black_box(mesh.raycast(&Ray::new(origin, direction, RANGE).ok()?))?.distance)
     };
     let parry = parry::mesh(vertices, indices);
@@ -84,7 +84,7 @@ fn build(bench: &mut Bench, name: &str, level: &Level) {
         ["tree build", name],
         indices.len(),
         &[
-            (OURS, &|| drop(black_box(build_mesh(&MeshData::new(vertices, indices))))),
+            (OURS, &|| drop(black_box(Lines::mesh(&MeshData::new(vertices, indices))))),
             #[cfg(feature = "embree")]
             ("Embree", &|| drop(embree::Mesh::new(vertices, indices, false))),
             ("parry", &|| drop(black_box(parry::mesh(vertices, indices)))),

@@ -7,7 +7,7 @@ use trailcast::{Hit, HitBuffer, Query, Ray, Response, Scene, Shape, Sweep, Trans
 #[cfg(feature = "physx-calls")]
 use trailcast_benches::peers::physx;
 use trailcast_benches::{
-    Agreement, Answer, Bench, Entrants, OURS,
+    Agreement, Answer, Bench, Entrants, Lines, OURS,
     crowd::Crowd,
     peers::parry,
     solids::{Kind, Solid, direction},
@@ -26,7 +26,7 @@ struct World<'a> {
     bench: &'a RefCell<Bench>,
     name: &'static str,
     starts: Vec<Start>,
-    ours: Scene<Vec<u8>>,
+    ours: Scene<Lines>,
     parry: parry::Scene,
     /// It takes no part where there are hulls.
     #[cfg(feature = "physx-calls")]
@@ -57,7 +57,7 @@ fn main() {
     }
 }
 
-fn closest(scene: &Scene<Vec<u8>>, &[origin, direction]: &Start) -> Option<f32> {
+fn closest(scene: &Scene<Lines>, &[origin, direction]: &Start) -> Option<f32> {
     let ray = Ray::new(origin, direction, RAY_RANGE).ok()?;
     Some(black_box(scene.raycast_block(&ray, &Query::new()))?.distance)
 }

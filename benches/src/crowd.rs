@@ -5,7 +5,7 @@ use trailcast::{
     Geometry, Motion, Rotation, Scene, SceneSize, Shape, ShapeHandle, Transform, Vec3,
 };
 
-use crate::solids::{Kind, Solid, direction};
+use crate::{Lines, solids::{Kind, Solid, direction}};
 
 /// Solids from 0.6 to 3 across, turned every way, in a layer 30 high. Ten thousand take 200 by 200.
 pub struct Crowd {
@@ -39,14 +39,14 @@ impl Crowd {
     }
 
     /// Ours, repaired as the manual advises after loading, and each solid's handle.
-    pub fn scene(&self) -> (Scene<Vec<u8>>, Vec<ShapeHandle>) {
+    pub fn scene(&self) -> (Scene<Lines>, Vec<ShapeHandle>) {
         let hulls = self.solids.iter().filter_map(|(solid, _)| solid.hull.as_ref());
         let size = SceneSize::new(
             self.solids.len(),
             hulls.clone().count(),
             hulls.map(|hull| hull.as_bytes().len()).sum(),
         );
-        let mut scene = Scene::new(&size, vec![0; size.bytes()]).expect("room");
+        let mut scene = Scene::new(&size, Lines::new(size.bytes())).expect("room");
         let add = |(id, (solid, transform)): (usize, &(Solid, Transform))| {
             let geometry = match (solid.kind, &solid.hull) {
                 (_, Some(hull)) => scene.add_hull(hull).expect("room").into(),

@@ -4,10 +4,12 @@ mod contest;
 pub mod crowd;
 pub mod figures;
 mod levels;
+mod lines;
 pub mod peers;
 pub mod solids;
 mod town;
 
 pub use contest::{Agreement, Answer, Bench, Entrants, OURS, is_timing};
 pub use levels::{baked, levels, rays};
+pub use lines::Lines;
 pub use town::town;

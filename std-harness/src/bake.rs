@@ -1,7 +1,6 @@
 //! Bakes a whole level: finds its tiles, and shares them among threads.
 
 use std::{
-    collections::BTreeSet,
     sync::{
         Mutex,
         atomic::{AtomicUsize, Ordering},
@@ -12,11 +11,12 @@ use std::{
 use anyhow::{Context, Result, anyhow, bail};
 use indicatif::ProgressBar;
 use trailcast::{
-    BakeError, Baker, Buffer, Error, Grid, Ground, Limit, NavFilter, NavPoint, Settings, Source,
-    Tile, TileCoord, TileRange, TileSet, Vec3,
+    BakeError, Baker, Buffer, Error, Ground, Limit, NavFilter, NavPoint, Settings,
+    Tile, TileSet, Vec3,
 };
 
 use crate::{
+    bins::{Bin, bins},
     level::Level,
     markup::Markup,
     read::{LoadedNavMesh, load_all},
@@ -135,14 +135,14 @@ pub(crate) fn bake_everything(
     let started = Instant::now();
     let settings = settings_for(site.level, settings)?;
     let grid = settings.grid()?;
-    let coords = tiles_under(site.level, &grid)?;
+    let bins = bins(site, &settings)?;
     options.progress.reset();
-    options.progress.set_length(coords.len() as u64);
+    options.progress.set_length(bins.len() as u64);
 
     let threads = if options.threads == 0 { rayon::current_num_threads() } else { options.threads };
-    let queue = Queue { coords: &coords, next: AtomicUsize::new(0), tiles: Mutex::default() };
-    let drain = || queue.drain(site, &settings, options);
-    let peaks = match threads.min(coords.len()).min(256) {
+    let queue = Queue { bins: &bins, next: AtomicUsize::new(0), tiles: Mutex::default() };
+    let drain = || queue.drain(&settings, options);
+    let peaks = match threads.min(bins.len()).min(256) {
         0 | 1 => vec![drain()],
         threads => {
             rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.broadcast(|_| drain())
@@ -189,31 +189,8 @@ fn check_reach(level: &Level, settings: &Settings) -> Result<()> {
     Ok(())
 }
 
-/// The tiles that any triangle's box reaches, so that space between distant parts costs nothing.
-pub fn tiles_under(level: &Level, grid: &Grid) -> Result<Vec<TileCoord>> {
-    let limit = Limit::NavMeshTiles.maximum();
-    let (mut tiles, mut last) = (BTreeSet::new(), TileRange::EMPTY);
-    for triangle in level.triangles() {
-        let range = grid.tiles_in(&trailcast::Aabb::around(triangle));
-        if std::mem::replace(&mut last, range) != range {
-            tiles.extend(range.iter().take(limit + 1));
-        }
-        if tiles.len() > limit {
-            let size = level.bounds().size();
-            bail!(
-                "the level is {} by {} by {} units, which is over {limit} tiles; if its units are smaller than the agent's, \
-                 use --scale, and otherwise raise --tile-size or --cell-size",
-                size.x,
-                size.y,
-                size.z
-            );
-        }
-    }
-    Ok(tiles.into_iter().collect())
-}
-
 struct Queue<'a> {
-    coords: &'a [TileCoord],
+    bins: &'a [Bin<'a>],
     next: AtomicUsize,
     tiles: Mutex<Vec<Vec<u8>>>,
 }
@@ -222,20 +199,19 @@ impl Queue<'_> {
     /// Bakes tiles until none is left. Returns the peak of scratch, or the failed tile's index.
     fn drain(
         &self,
-        source: &impl Source,
         settings: &Settings,
         options: &Options,
     ) -> Result<usize, (usize, anyhow::Error)> {
         let mut worker = Worker::new(settings, options.memory).map_err(|error| (0, error))?;
         loop {
             let index = self.next.fetch_add(1, Ordering::Relaxed);
-            let Some(&coord) = self.coords.get(index) else { return Ok(worker.peak) };
-            match worker.bake(coord, source) {
+            let Some(bin) = self.bins.get(index) else { return Ok(worker.peak) };
+            match worker.bake(bin) {
                 Ok(tile) => {
                     self.tiles.lock().unwrap_or_else(|poison| poison.into_inner()).extend(tile);
                 }
                 Err(error) => {
-                    self.next.store(self.coords.len(), Ordering::Relaxed);
+                    self.next.store(self.bins.len(), Ordering::Relaxed);
                     return Err((index, error));
                 }
             }
@@ -266,11 +242,12 @@ impl<'a> Worker<'a> {
     }
 
     /// A tile's bytes, unless it is empty.
-    fn bake(&mut self, coord: TileCoord, source: &impl Source) -> Result<Option<Vec<u8>>> {
+    fn bake(&mut self, bin: &Bin<'_>) -> Result<Option<Vec<u8>>> {
+        let coord = bin.coord;
         loop {
             match self
                 .baker
-                .bake(coord, source)
+                .bake(coord, bin)
                 .map(|tile| (!tile.is_empty()).then(|| tile.as_bytes().to_vec()))
             {
                 Ok(tile) => {

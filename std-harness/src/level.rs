@@ -68,7 +68,7 @@ impl Level {
             .sum()
     }
 
-    /// All the triangles in one mesh, which is the fastest to bake from.
+    /// All the triangles in one mesh.
     pub fn mesh(&self) -> Result<Mesh<Vec<u8>>> {
         Ok(build_mesh(&MeshData::new(&self.vertices, &self.indices().collect::<Vec<_>>()))?)
     }

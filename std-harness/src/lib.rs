@@ -4,6 +4,7 @@
 //! and fuzz targets; programs use the `trailcast` crate.
 
 pub mod bake;
+mod bins;
 pub mod cli;
 mod diagnose;
 mod explain;

@@ -1,18 +1,12 @@
 //! A level and its markup as one source, from which any number of agents can be baked.
 
-use std::{
-    collections::BTreeMap,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use trailcast::{
-    Aabb, Area, Chunk, Cursor, Mesh, MeshData, Scene, SceneSize, Shape, Source, Supply, Triangle,
-    Volume,
-};
+use anyhow::{Result, ensure};
+use trailcast::{Aabb, Area, Chunk, Cursor, MAX_COORDINATE, Source, Supply, Triangle, Volume};
 
 use crate::{
-    level::{Level, Object, build_mesh},
+    level::{Level, Object},
     markup::{AreaRule, Markup, Pattern},
 };
 
@@ -20,37 +14,56 @@ use crate::{
 pub struct Site<'a> {
     pub(crate) level: &'a Level,
     pub(crate) markup: &'a Markup,
-    geometry: Geometry,
+    faces: Vec<Face>,
     /// What making it took.
     pub(crate) time: Duration,
 }
 
-enum Geometry {
-    Plain(Mesh<Vec<u8>>),
-    /// A shape for each area, solid and not.
-    Marked(Box<Scene<Vec<u8>>>),
-}
+/// A triangle's vertex indices, its area, and whether it is solid.
+type Face = ([u32; 3], Area, bool);
 
 impl<'a> Site<'a> {
-    /// Builds the trees that the baker reads.
+    /// Gives each triangle its markup.
     pub fn new(level: &'a Level, markup: &'a Markup) -> Result<Self> {
         let started = Instant::now();
-        let geometry = if markup.areas.is_empty() && markup.solids.is_empty() {
-            Geometry::Plain(level.mesh()?)
-        } else {
-            Geometry::Marked(marked_scene(level, markup)?.into())
-        };
-        Ok(Self { level, markup, geometry, time: started.elapsed() })
+        let faces = level.objects.iter().flat_map(|object| marked_triangles(level, markup, object));
+        let mut all = Vec::with_capacity(level.objects.iter().map(|object| object.triangles.len()).sum());
+        faces.for_each(|face| all.push(face));
+        let is_sound = |&vertex: &u32| level.vertices.get(vertex as usize).is_some_and(|vertex| vertex.iter().all(|part| part.abs() <= MAX_COORDINATE));
+        ensure!(all.iter().all(|(vertices, ..)| vertices.iter().all(is_sound)), "a triangle's corners must be finite and within 1e9 of the origin");
+        Ok(Self { level, markup, faces: all, time: started.elapsed() })
+    }
+
+    pub(crate) fn triangle_count(&self) -> usize {
+        self.faces.len()
+    }
+
+    #[inline]
+    pub(crate) fn triangle(&self, index: usize) -> Triangle {
+        let ([a, b, c], area, solid) = self.faces[index];
+        let corner = |vertex: u32| self.level.vertices[vertex as usize];
+        Triangle::new([corner(a), corner(b), corner(c)]).with_area(area).with_solid(solid)
+    }
+
+    /// Does [`Source::pull`] for the first `count` triangles that `index_of` names.
+    #[inline]
+    pub(crate) fn pull_some(&self, (count, index_of): (usize, impl Fn(usize) -> usize), bounds: &Aabb, Cursor([next, _]): &mut Cursor, chunk: &mut Chunk) -> Supply {
+        let first = *next as usize;
+        for place in (first..count).take(256) {
+            let triangle = self.triangle(index_of(place));
+            if triangle.bounds().overlaps(bounds) && chunk.push(triangle).is_err() {
+                break;
+            }
+            *next += 1;
+        }
+        chunk.charge((*next as usize - first) as u32);
+        if (*next as usize) < count { Supply::More } else { Supply::Done }
     }
 
     /// Every triangle as it is baked, with its object.
     pub(crate) fn triangles(&self) -> impl Iterator<Item = (Triangle, &Object)> {
-        self.level.objects.iter().flat_map(move |object| {
-            marked_triangles(self.level, self.markup, object).map(move |(indices, area, solid)| {
-                let corners = indices.map(|vertex| self.level.vertices[vertex as usize]);
-                (Triangle::new(corners).with_area(area).with_solid(solid), object)
-            })
-        })
+        let owners = self.level.objects.iter().flat_map(|object| object.triangles.iter().map(move |_| object));
+        (0..self.faces.len()).map(|index| self.triangle(index)).zip(owners)
     }
 
     /// The markup's patterns that match nothing, which are likely misspelt.
@@ -72,12 +85,11 @@ fn is_named(object: &Object, pattern: &Pattern) -> bool {
     object.names().any(|name| pattern.matches(name))
 }
 
-/// Each of an object's triangles with its area, and whether it is solid.
 fn marked_triangles(
     level: &Level,
     markup: &Markup,
     object: &Object,
-) -> impl Iterator<Item = ([u32; 3], Area, bool)> {
+) -> impl Iterator<Item = Face> {
     let solid = markup.solids.iter().any(|pattern| is_named(object, pattern));
     object.runs().flat_map(move |(material, triangles)| {
         let material = material.map(|index| &level.materials[index]);
@@ -93,24 +105,7 @@ fn marked_triangles(
     })
 }
 
-fn marked_scene(level: &Level, markup: &Markup) -> Result<Scene<Vec<u8>>> {
-    let mut kinds = BTreeMap::<_, Vec<[u32; 3]>>::new();
-    for (indices, area, solid) in
-        level.objects.iter().flat_map(|object| marked_triangles(level, markup, object))
-    {
-        kinds.entry((area, solid)).or_default().push(indices);
-    }
-    let build = |indices: &Vec<[u32; 3]>| build_mesh(&MeshData::new(&level.vertices, indices));
-    let meshes = kinds.values().map(build).collect::<Result<Vec<_>, _>>()?;
-    let size = SceneSize::of(&meshes);
-    let mut scene = Scene::new(&size, vec![0; size.bytes()])?;
-    for ((id, &(area, solid)), mesh) in (0..).zip(kinds.keys()).zip(meshes) {
-        let mesh = scene.add_mesh(&mesh)?;
-        scene.add_shape(&Shape::new(id, mesh).with_area(area).with_solid(solid))?;
-    }
-    Ok(scene)
-}
-
+/// Every tile looks at every triangle, which suits a look at one or two.
 impl Source for Site<'_> {
     fn pull(
         &self,
@@ -118,10 +113,7 @@ impl Source for Site<'_> {
         cursor: &mut Cursor,
         chunk: &mut Chunk,
     ) -> trailcast::Result<Supply> {
-        match &self.geometry {
-            Geometry::Plain(mesh) => mesh.pull(bounds, cursor, chunk),
-            Geometry::Marked(scene) => scene.pull(bounds, cursor, chunk),
-        }
+        Ok(self.pull_some((self.faces.len(), |place| place), bounds, cursor, chunk))
     }
 
     fn volume(&self, index: u32) -> Option<Volume<'_>> {

@@ -196,7 +196,15 @@ impl<S: StorageMut> Baker<S> {
         frame.reach(&self.rules, 0..frame.depth)
     }
 
-    /// The tiles that can be affected by what is in a box with y up.
+    /// The tiles that what is in a box can affect: those under it, and those whose borders reach it.
+    /// A [`Source`] that sorts its triangles by this need look at no others for a tile.
+    #[inline]
+    pub fn tiles_affected(&self, bounds: &Aabb) -> TileRange {
+        if bounds.is_empty() { TileRange::EMPTY } else { self.tiles_reached(&self.rules.grid.up().box_to_y_up(bounds)) }
+    }
+
+    /// The same for a box with y up.
+    #[inline]
     pub(crate) fn tiles_reached(&self, bounds: &Aabb) -> TileRange {
         let (grid, bounds) = (&self.rules.grid, bounds.padded());
         let margin = (self.rules.border as f32 + 0.25) * grid.cell_size;

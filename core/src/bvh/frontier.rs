@@ -48,7 +48,7 @@ pub(crate) struct NearestFirst([i32; 8]);
 impl Frontier for NearestFirst {
     #[inline(always)]
     fn new(reach: &Reach) -> Self {
-        const LANES: i32x8 = i32x8::new([0, 1, 2, 3, 4, 5, 6, 7]);
+        const LANES: i32x8 = i32x8::from_array([0, 1, 2, 3, 4, 5, 6, 7]);
         let [distances, misses] = [reach.distances, reach.misses].map(cast::<f32x8, i32x8>);
         // The sign of a zero depends on the CPU, so that bit goes too.
         Self(((distances & !LANE_BITS | LANES | misses) & i32::MAX).to_array())
@@ -56,7 +56,7 @@ impl Frontier for NearestFirst {
 
     #[inline(always)]
     fn take(&mut self) -> Next {
-        let keys = i32x8::new(self.0);
+        let keys = i32x8::from_array(self.0);
         let least = least(keys);
         self.0 = (keys | keys.simd_eq(least) & i32::MAX).to_array();
         Next {
@@ -67,7 +67,7 @@ impl Frontier for NearestFirst {
 
     #[inline(always)]
     fn has_more(&self, cutoff: f32) -> bool {
-        !i32x8::new(self.0).simd_gt(cutoff.to_bits() as i32).all()
+        !i32x8::from_array(self.0).simd_gt(cutoff.to_bits() as i32).all()
     }
 }
 
@@ -76,9 +76,9 @@ fn least(keys: i32x8) -> i32 {
     let [low, high]: [i32x4; 2] = cast(keys);
     let four = low.min(high);
     let [a, b, c, d] = four.to_array();
-    let two = four.min(i32x4::new([c, d, a, b]));
+    let two = four.min(i32x4::from_array([c, d, a, b]));
     let [a, b, c, d] = two.to_array();
-    two.min(i32x4::new([b, a, d, c])).to_array()[0]
+    two.min(i32x4::from_array([b, a, d, c])).to_array()[0]
 }
 
 /// A bit for each child, for a query to which distances are of no use.

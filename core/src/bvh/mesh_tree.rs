@@ -232,7 +232,7 @@ impl<'a> MeshTree<'a> {
         mut visit: impl FnMut(Leaf<'_>, f32) -> f32,
     ) {
         let mut spare = None;
-        traverse(self.nodes, 0, probe, cutoff, |number, _, cutoff| {
+        traverse(self.nodes, probe, cutoff, |number, _, cutoff| {
             self.leaf(number, &mut spare).map_or(cutoff, |leaf| visit(leaf, cutoff))
         });
     }

@@ -16,6 +16,9 @@ pub(super) const MAX_DEPTH: usize = 18;
 /// The most children that can wait their turn during a depth-first walk.
 pub(super) const MAX_PENDING: usize = 7 * MAX_DEPTH + 1;
 
+/// The first node of every tree.
+pub(super) const ROOT: u32 = 0;
+
 /// Marks a child as a leaf. The other bits are the leaf's id, or else a node's.
 pub(super) const LEAF: u32 = 1 << 31;
 

@@ -5,7 +5,7 @@ use wide::f32x8;
 
 use super::{
     frontier::{AnyOrder, Frontier, NearestFirst, widen},
-    node::{LEAF, MAX_DEPTH, Node},
+    node::{LEAF, MAX_DEPTH, Node, ROOT},
 };
 use crate::{
     geometry::{Boxes, Reach, SlabRay},
@@ -71,18 +71,17 @@ impl Probe for Nearness {
     }
 }
 
-/// Calls `visit` with the number of each leaf under `root` that the probe reaches, a distance that
+/// Calls `visit` with the id of each leaf that the probe reaches, a distance that
 /// its box doesn't come before, and the cutoff so far. It returns the new cutoff, or [`STOP`].
 #[inline(always)]
 pub(crate) fn traverse<P: Probe>(
     nodes: &[Node],
-    root: u32,
     probe: &P,
     mut cutoff: f32,
     mut visit: impl FnMut(u32, f32, f32) -> f32,
 ) {
     let mut stack = Stack::<P::Order>(heapless::Vec::new());
-    let (mut child, mut distance, mut limit) = (root, 0.0, widen(cutoff));
+    let (mut child, mut distance, mut limit) = (ROOT, 0.0, widen(cutoff));
     loop {
         let first = if let Some(node) = nodes.get(child as usize) {
             stack.descend(node, &probe.enter(&node.boxes, limit))

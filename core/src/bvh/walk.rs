@@ -5,7 +5,7 @@ use core::ops::{ControlFlow, Range};
 use super::{
     MeshTree,
     leaf::LeafId,
-    node::{Child, MAX_DEPTH, Node},
+    node::{Child, MAX_DEPTH, Node, ROOT},
 };
 use crate::math::Aabb;
 
@@ -49,9 +49,8 @@ pub struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub(crate) fn new(nodes: &'a [Node], root: u32, mesh: Option<MeshTree<'a>>) -> Self {
-        let root =
-            nodes.get(root as usize).map(|node| Child { id: root, bounds: node.boxes.union() });
+    pub(crate) fn new(nodes: &'a [Node], mesh: Option<MeshTree<'a>>) -> Self {
+        let root = nodes.first().map(|node| Child { id: ROOT, bounds: node.boxes.union() });
         Self { nodes, mesh, root, way: heapless::Vec::new(), entering: None }
     }
 

@@ -156,6 +156,18 @@ impl Vec3 {
         (if unit.y.abs() < 0.7 { up } else { side }).across(unit).normalized().unwrap_or(up)
     }
 
+    /// Two unit axes that are square to this unit vector and to each other (Duff and others, 2017).
+    #[inline(always)]
+    pub(crate) fn square_axes(self) -> [Self; 2] {
+        let (Self { x, y, z }, sign) = (self, 1.0_f32.copysign(self.z));
+        let scale = -1.0 / (sign + z);
+        let cross = x * y * scale;
+        [
+            Self::new(1.0 + sign * x * x * scale, sign * cross, -sign * x),
+            Self::new(cross, sign + y * y * scale, -y),
+        ]
+    }
+
     /// Whether no coordinate is NaN or of larger magnitude than its `limit`.
     #[inline]
     pub(crate) fn all_within(self, limit: Self) -> bool {

@@ -89,7 +89,7 @@ pub(crate) struct Pool<T> {
 
 impl<T: Pod> Pool<T> {
     pub(crate) fn new(buffer: Buffer, arena: &mut Arena, capacity: usize) -> Result<Self> {
-        let (slots, values) = (arena.take(capacity)?, arena.take(capacity)?);
+        let (values, slots) = (arena.take(capacity)?, arena.take(capacity)?);
         Ok(Self { buffer, slots, values, first_free: NONE, len: 0, high_water: 0 })
     }
 

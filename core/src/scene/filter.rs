@@ -132,7 +132,8 @@ impl<F> Query<F> {
         self
     }
 
-    /// Sees only static shapes, or only dynamic ones.
+    /// Sees only static shapes, or only dynamic ones. The others are passed over one by one, as by a
+    /// layer mask: to skip them outright, keep them in a [scene of their own](super::Scene::gather).
     pub const fn only(mut self, motion: Motion) -> Self {
         self.flags.only = Some(motion);
         self

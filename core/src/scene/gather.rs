@@ -5,7 +5,7 @@
 
 use super::{Motion, Scene, Shape, placed::Placed};
 use crate::{
-    bvh::{DynamicTree, Leaf, MeshTree, Scan, traverse},
+    bvh::{Leaf, MeshTree, Scan, traverse},
     geometry::{Area, Triangle},
     math::{Aabb, Vec3, lanes::Lanes},
     memory::{Checksum, Envelope, NONE, Storage, scramble},
@@ -191,22 +191,16 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     /// A number that changes when a chosen shape whose box reaches `bounds` comes, goes or changes.
     pub(crate) fn fingerprint_of_shapes(&self, bounds: &Aabb, choice: &Choice<'_>) -> u64 {
         let (bytes, mut sum) = (self.storage.bytes(), 0_u64);
-        traverse(
-            self.tables.tree.nodes(bytes),
-            DynamicTree::TOP,
-            bounds,
-            0.0,
-            |slot, _, cutoff| {
-                let shape = &self.tables.shapes.values(bytes)[slot as usize];
-                if !choice.takes(&shape.unpack()) {
-                    return cutoff;
-                }
-                let asset = Envelope::checksum(self.asset_of(&shape.geometry()));
-                let contents = Checksum(asset).add(bytemuck::bytes_of(shape));
-                sum = sum.wrapping_add(scramble(u64::from(contents.0) << 32 | u64::from(slot)));
-                cutoff
-            },
-        );
+        traverse(self.tables.tree.nodes(bytes), bounds, 0.0, |slot, _, cutoff| {
+            let shape = &self.tables.shapes.values(bytes)[slot as usize];
+            if !choice.takes(&shape.unpack()) {
+                return cutoff;
+            }
+            let asset = Envelope::checksum(self.asset_of(&shape.geometry()));
+            let contents = Checksum(asset).add(bytemuck::bytes_of(shape));
+            sum = sum.wrapping_add(scramble(u64::from(contents.0) << 32 | u64::from(slot)));
+            cutoff
+        });
         sum
     }
 }

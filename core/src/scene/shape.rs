@@ -103,9 +103,8 @@ impl From<HullHandle> for Geometry {
     }
 }
 
-/// Which of a scene's two trees a shape is in. Shapes of either kind can move, but keeping those
-/// that move often apart keeps the other tree tight, and a query can ask for one kind
-/// [only](super::Query::only).
+/// Whether a shape is meant to move. Either kind can, but a query can ask for one kind
+/// [only](super::Query::only), and a bake can leave dynamic shapes out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Motion {
     /// It seldom moves.
@@ -250,10 +249,10 @@ impl StoredShape {
         if self.flags & Self::DYNAMIC == 0 { Motion::Static } else { Motion::Dynamic }
     }
 
-    /// The tree that it is in. A mesh with no triangles is in none.
+    /// A mesh with no triangles isn't.
     #[inline]
-    pub(super) fn tree(&self) -> Option<Motion> {
-        (self.flags & Self::IN_TREE != 0).then_some(self.motion())
+    pub(super) fn is_in_tree(&self) -> bool {
+        self.flags & Self::IN_TREE != 0
     }
 
     #[inline(always)]

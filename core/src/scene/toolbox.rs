@@ -3,11 +3,7 @@
 
 use core::ops::{ControlFlow, Range};
 
-use super::{
-    Mesh, Motion, Scene, Shape, ShapeHandle,
-    placed::Instance,
-    world::{check_range, root_of},
-};
+use super::{Mesh, Scene, Shape, ShapeHandle, placed::Instance, world::check_range};
 use crate::{
     bvh::{Containment, MeshTree, TreeStats, Walk, leaf_pairs},
     error::{Result, intact},
@@ -20,7 +16,7 @@ impl<S: Storage> Mesh<S> {
     /// The branches of its tree, parents first.
     pub fn walk(&self) -> Walk<'_> {
         let tree = self.tree();
-        Walk::new(tree.nodes, 0, Some(tree))
+        Walk::new(tree.nodes, Some(tree))
     }
 
     /// The number and the corners of each triangle at the places that a [leaf](crate::Branch::leaf)
@@ -134,9 +130,9 @@ fn close_triangles<B>(
 }
 
 impl<S: Storage, R: Storage> Scene<S, R> {
-    /// The branches of its static or its dynamic tree, parents first. Each leaf is one shape.
-    pub fn walk(&self, motion: Motion) -> Walk<'_> {
-        self.tables.tree.walk(self.storage.bytes(), root_of(motion))
+    /// The branches of its tree, parents first. Each leaf is one shape.
+    pub fn walk(&self) -> Walk<'_> {
+        self.tables.tree.walk(self.storage.bytes())
     }
 
     /// The shapes at the places that a [leaf](crate::Branch::leaf) gives.
@@ -148,18 +144,15 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         })
     }
 
-    /// A query of your own over both trees, such as a camera's view. It goes as [`Mesh::traverse`]
-    /// does.
+    /// A query of your own, such as a camera's view. It goes as [`Mesh::traverse`] does.
     pub fn traverse<B>(
         &self,
-        mut classify: impl FnMut(&Aabb) -> Containment,
+        classify: impl FnMut(&Aabb) -> Containment,
         mut visit: impl FnMut(ShapeHandle, &Shape, bool) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        [Motion::Static, Motion::Dynamic].into_iter().try_for_each(|motion| {
-            self.walk(motion).search(&mut classify, |places, is_contained| {
-                self.shapes_in(places)
-                    .try_for_each(|(handle, shape)| visit(handle, &shape, is_contained))
-            })
+        self.walk().search(classify, |places, is_contained| {
+            self.shapes_in(places)
+                .try_for_each(|(handle, shape)| visit(handle, &shape, is_contained))
         })
     }
 
@@ -185,12 +178,12 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         })
     }
 
-    /// The size and quality of its static or its dynamic tree.
-    pub fn stats(&self, motion: Motion) -> TreeStats {
-        self.tables.tree.stats(self.storage.bytes(), root_of(motion))
+    /// The size and quality of its tree.
+    pub fn stats(&self) -> TreeStats {
+        self.tables.tree.stats(self.storage.bytes())
     }
 
-    /// Checks that both trees are balanced and tight, and hold each shape once, in its own box.
+    /// Checks that its tree is balanced and tight, and holds each shape once, in its own box.
     ///
     /// # Errors
     /// [`Error::Damaged`](crate::Error::Damaged) names the fault, which is ours: please report it.
@@ -198,25 +191,12 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         let is_listed = |(handle, _): &(ShapeHandle, Shape)| {
             self.shape_bounds(*handle).is_ok_and(|bounds| !bounds.is_empty())
         };
-        for motion in [Motion::Static, Motion::Dynamic] {
-            let bounds_of = |slot| {
-                self.shape_bounds(
-                    self.shapes_in(slot..slot + 1).find(|(_, shape)| shape.motion == motion)?.0,
-                )
-                .ok()
-            };
-            let leaves =
-                self.tables.tree.check(self.storage.bytes(), root_of(motion), bounds_of)?;
-            intact(
-                leaves
-                    == self
-                        .shapes()
-                        .filter(|(_, shape)| shape.motion == motion)
-                        .filter(is_listed)
-                        .count(),
-                "a shape is missing from its tree",
-            )?;
-        }
+        let bounds_of = |slot| self.shape_bounds(self.shapes_in(slot..slot + 1).next()?.0).ok();
+        let leaves = self.tables.tree.check(self.storage.bytes(), bounds_of)?;
+        intact(
+            leaves == self.shapes().filter(is_listed).count(),
+            "a shape is missing from its tree",
+        )?;
         intact(
             self.shapes().all(|(handle, shape)| self.find_shape(shape.id) == Some(handle)),
             "an id doesn't lead to its shape",

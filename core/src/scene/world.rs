@@ -1,6 +1,6 @@
 //! The scene: its memory, and adding, moving and removing shapes.
 
-use super::{Mesh, Motion, Shape, ShapeHandle, assets::Asset, placed::Placed, shape::StoredShape};
+use super::{Mesh, Shape, ShapeHandle, assets::Asset, placed::Placed, shape::StoredShape};
 use crate::{
     bvh::DynamicTree,
     error::{Buffer, Error, Limit, Result, require},
@@ -83,9 +83,12 @@ pub(super) struct Tables {
 impl Tables {
     fn new(arena: &mut Arena, size: &SceneSize) -> Result<Self> {
         Limit::SceneSlots.check(size.shapes.max(size.meshes))?;
+        // Shapes and nodes start on cache lines if the storage does.
+        let shapes = Pool::new(Buffer::Shapes, arena, size.shapes)?;
+        arena.take::<u8>(arena.used().wrapping_neg() % 64)?;
         Ok(Self {
             tree: DynamicTree::new(arena, size.shapes)?,
-            shapes: Pool::new(Buffer::Shapes, arena, size.shapes)?,
+            shapes,
             shapes_by_id: Index::new(arena, size.shapes)?,
             assets: Pool::new(Buffer::Meshes, arena, size.meshes)?,
             pool: Heap::new(Buffer::MeshPool, arena, size.meshes)?,
@@ -196,10 +199,11 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         }
         let new = StoredShape::new(shape, !bounds.is_empty());
         self.tables.shapes.values_mut(self.storage.bytes_mut())[slot as usize] = new;
-        let listing = |stored: &StoredShape| (stored.id, stored.geometry().asset(), stored.tree());
-        if let Some(motion) = new.tree().filter(|_| listing(&old) == listing(&new)) {
-            self.tables.tree.update(self.storage.bytes_mut(), root_of(motion), slot, &bounds);
-            self.edits[motion as usize] += 1;
+        let listing =
+            |stored: &StoredShape| (stored.id, stored.geometry().asset(), stored.motion());
+        if old.is_in_tree() && new.is_in_tree() && listing(&old) == listing(&new) {
+            self.tables.tree.update(self.storage.bytes_mut(), slot, &bounds);
+            self.edits[new.motion() as usize] += 1;
         } else {
             self.unregister(slot, &old);
             self.register(slot, &new, &bounds);
@@ -207,7 +211,7 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         Ok(())
     }
 
-    /// Improves the scene's trees by so many steps, each of a few microseconds. It changes no
+    /// Improves the scene's tree by so many steps, each of a few microseconds. It changes no
     /// answer.
     ///
     /// Every 256th edit takes a step by itself, which keeps up with shapes that move. After loading
@@ -222,8 +226,8 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         if let Some(asset) = shape.geometry().asset() {
             tables.assets.values_mut(bytes)[asset as usize].users += 1;
         }
-        if let Some(motion) = shape.tree() {
-            tables.tree.insert(bytes, root_of(motion), slot, bounds);
+        if shape.is_in_tree() {
+            tables.tree.insert(bytes, slot, bounds);
         }
         self.edits[shape.motion() as usize] += 1;
     }
@@ -234,7 +238,7 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         if let Some(asset) = shape.geometry().asset() {
             tables.assets.values_mut(bytes)[asset as usize].users -= 1;
         }
-        if shape.tree().is_some() {
+        if shape.is_in_tree() {
             tables.tree.remove(bytes, slot);
         }
         self.edits[shape.motion() as usize] += 1;
@@ -322,9 +326,4 @@ pub(super) fn check_range(bounds: &Aabb) -> Result<()> {
         "a shape",
         "within 1e9 of the origin",
     )
-}
-
-#[inline]
-pub(super) fn root_of(motion: Motion) -> u32 {
-    DynamicTree::ROOTS[motion as usize]
 }

@@ -166,6 +166,7 @@ impl Grid {
 
     /// The tiles that geometry within `bounds` can put ground in. None lies outside the settings'
     /// bounds, or beyond [`Limit::GridReach`].
+    #[inline]
     pub fn tiles_in(&self, bounds: &Aabb) -> TileRange {
         if bounds.is_empty() {
             TileRange::EMPTY

@@ -93,7 +93,7 @@ fn statistics_match_a_tree_worked_by_hand() {
     let squares = [floor([0.0, 1.0], 0.0, [0.0, 1.0]), floor([3.0, 4.0], 0.0, [0.0, 1.0])].concat();
     let stats = with_data(&squares, |data| build_mesh(&data.with_leaf_size(2))).unwrap().stats();
     assert_eq!((stats.nodes, stats.leaves, stats.min_depth, stats.max_depth), (1, 2, 2, 2));
-    assert_eq!((stats.leaves_by_size[1], stats.bytes), (2, 64 + 224 + 2 * 320));
+    assert_eq!((stats.leaves_by_size[1], stats.bytes), (2, 64 + 224 + 320));
     assert_near(stats.surface_area_cost, 1.5, 1e-4);
     assert_eq!(
         (mesh(&[]).stats().nodes, mesh(&[]).walk().count(), mesh(&[]).validate()),
@@ -292,8 +292,8 @@ fn a_scene_whose_shapes_wander_keeps_a_tree_nearly_as_good_as_a_fresh_one() {
     let mut fresh = empty_scene(2000);
     scene.shapes().for_each(|(_, shape)| _ = fresh.add_shape(&shape).unwrap());
     fresh.repair(1000);
-    let [worn, new] = [&scene, &fresh].map(|scene| scene.stats(Motion::Dynamic));
-    assert_eq!((worn.leaves, worn.min_depth, scene.validate()), (1000, worn.max_depth, Ok(())));
+    let [worn, new] = [&scene, &fresh].map(|scene| scene.stats());
+    assert_eq!((worn.leaves, worn.min_depth, scene.validate()), (2000, worn.max_depth, Ok(())));
     assert!(worn.surface_area_cost < 1.25 * new.surface_area_cost, "{worn:?} against {new:?}");
     assert!(
         scene

@@ -1,26 +1,25 @@
-//! The validator of a scene's trees.
+//! The validator of a scene's tree.
 
-use super::{DynamicTree, FIRST_INNER, Link, MIN_CHILDREN};
+use super::{DynamicTree, Link, MIN_CHILDREN};
 use crate::{
-    bvh::node::MAX_PENDING,
+    bvh::node::{Child, MAX_PENDING, ROOT},
     error::{Error, Result, intact},
     math::Aabb,
 };
 
 impl DynamicTree {
-    /// Checks the tree under `root`, in which `bounds_of` must give each leaf its box, and counts
+    /// Checks the tree, in which `bounds_of` must give each leaf its box, and counts
     /// the leaves. Each child knows its one place, so none can be there twice.
     pub(crate) fn check(
         &self,
         bytes: &[u8],
-        root: u32,
         bounds_of: impl Fn(u32) -> Option<Aabb>,
     ) -> Result<usize> {
         const MISSHAPEN: &str = "a scene's nodes don't form a balanced tree";
         let (nodes, parents, homes) =
             (self.nodes(bytes), self.parents.of(bytes), self.homes.of(bytes));
         let mut pending = heapless::Vec::<_, MAX_PENDING>::from_array([(
-            nodes[Self::TOP as usize].child(root as usize - 1),
+            Child { id: ROOT, bounds: self.bounds(bytes) },
             1,
         )]);
         let (mut leaves, mut leaf_depth) = (0, None);
@@ -32,7 +31,7 @@ impl DynamicTree {
                 continue;
             }
             let node = nodes.get(child.id as usize).ok_or(Error::Damaged(MISSHAPEN))?;
-            intact(child.id < FIRST_INNER || node.len() >= MIN_CHILDREN, MISSHAPEN)?;
+            intact(child.id == ROOT || node.len() >= MIN_CHILDREN, MISSHAPEN)?;
             intact(node.boxes.union() == child.bounds, "a node's box isn't that of its children")?;
             for (lane, below) in node.iter().enumerate() {
                 let link = below

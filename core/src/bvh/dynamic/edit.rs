@@ -1,8 +1,8 @@
 //! Adding, removing and moving a leaf: nodes split when they overflow and merge when they run low.
 
-use super::{DynamicTree, FIRST_INNER, Link, MIN_CHILDREN, repair::divide};
+use super::{DynamicTree, Link, MIN_CHILDREN, repair::divide};
 use crate::{
-    bvh::node::{Child, LEAF, MAX_PENDING, Node},
+    bvh::node::{Child, LEAF, MAX_PENDING, Node, ROOT},
     math::{
         Aabb,
         lanes::{Lanes, least_lane},
@@ -29,19 +29,19 @@ pub(super) struct Editor<'a> {
 }
 
 impl Editor<'_> {
-    pub(super) fn insert(&mut self, root: u32, mut newcomer: Child) {
+    pub(super) fn insert(&mut self, mut newcomer: Child) {
         self.drifts[(newcomer.id ^ LEAF) as usize] = 0.0;
-        let mut node = self.best_home(root, &newcomer.bounds);
+        let mut node = self.best_home(&newcomer.bounds);
         while self.nodes[node as usize].len() == 8 {
             let mut children: Children =
                 self.nodes[node as usize].iter().chain([newcomer]).collect();
             let at = divide(&mut children, 2).0;
             let sibling = self.allocate();
             newcomer = self.adopt(sibling, &children[at..]);
-            if node == root {
+            if node == ROOT {
                 let other = self.allocate();
                 let other = self.adopt(other, &children[..at]);
-                self.adopt(root, &[other]);
+                self.adopt(ROOT, &[other]);
             } else {
                 self.adopt(node, &children[..at]);
                 self.refit(node);
@@ -54,7 +54,7 @@ impl Editor<'_> {
 
     pub(super) fn remove(&mut self, leaf: u32) {
         let mut node = self.unhang(self.homes[leaf as usize]);
-        while node >= FIRST_INNER && self.nodes[node as usize].len() < MIN_CHILDREN {
+        while node != ROOT && self.nodes[node as usize].len() < MIN_CHILDREN {
             let link = self.parents[node as usize];
             let sibling = self.closest_child(
                 link.node(),
@@ -81,15 +81,15 @@ impl Editor<'_> {
     }
 
     /// A small move only stretches the boxes above the leaf.
-    pub(super) fn update(&mut self, root: u32, leaf: u32, bounds: &Aabb) {
+    pub(super) fn update(&mut self, leaf: u32, bounds: &Aabb) {
         let home = self.homes[leaf as usize];
-        let (old, around) =
-            (self.bounds_at(home), self.bounds_at(self.parents[home.node() as usize]));
-        let drift = &mut self.drifts[leaf as usize];
-        *drift += (bounds.min - old.min).abs().max((bounds.max - old.max).abs()).max_element();
-        if *drift > PATIENCE * around.size().max_element() {
+        let (old, parent) = (self.bounds_at(home), self.parents[home.node() as usize]);
+        let step = (bounds.min - old.min).abs().max((bounds.max - old.max).abs()).max_element();
+        self.drifts[leaf as usize] += step;
+        let drift = self.drifts[leaf as usize];
+        if home.node() != ROOT && drift > PATIENCE * self.bounds_at(parent).size().max_element() {
             self.remove(leaf);
-            self.insert(root, Child { id: LEAF | leaf, bounds: *bounds });
+            self.insert(Child { id: LEAF | leaf, bounds: *bounds });
         } else {
             self.nodes[home.node() as usize].boxes.set(home.lane(), bounds);
             self.refit_upwards(home.node());
@@ -98,9 +98,9 @@ impl Editor<'_> {
 
     /// The lowest node by which the tree's surface area grows least if it takes in `bounds`. The
     /// search follows the cheapest child first, and then looks at a few other ways.
-    fn best_home(&self, root: u32, bounds: &Aabb) -> u32 {
-        let mut pending = heapless::Vec::<(u32, f32), MAX_PENDING>::from_array([(root, 0.0)]);
-        let (mut best, mut looks) = ((root, f32::INFINITY), 0);
+    fn best_home(&self, bounds: &Aabb) -> u32 {
+        let mut pending = heapless::Vec::<(u32, f32), MAX_PENDING>::from_array([(ROOT, 0.0)]);
+        let (mut best, mut looks) = ((ROOT, f32::INFINITY), 0);
         while let Some((index, growth)) = pending.pop() {
             let node = &self.nodes[index as usize];
             if growth >= best.1 || (looks >= MAX_LOOKS && best.1.is_finite()) {
@@ -128,7 +128,7 @@ impl Editor<'_> {
         node.children[least_lane(growths(node, bounds, 1 << except)).0]
     }
 
-    /// If `node` is a root with one node under it, it takes that one's place.
+    /// If `node` is the root, with one node under it, it takes that one's place.
     pub(super) fn shorten(&mut self, node: u32) {
         if let [only, NONE, ..] = self.nodes[node as usize].children
             && only & LEAF == 0
@@ -178,7 +178,7 @@ impl Editor<'_> {
     }
 
     fn refit_upwards(&mut self, mut node: u32) {
-        while node != DynamicTree::TOP && self.refit(node) {
+        while node != ROOT && self.refit(node) {
             node = self.parents[node as usize].node();
         }
     }

@@ -1,9 +1,8 @@
-//! Two trees whose leaves come, go and move: R-trees in the same eight-wide nodes.
+//! A tree whose leaves come, go and move: an R-tree in the same eight-wide nodes.
 //!
-//! In each, every leaf is at the same depth, and every node but the root has three to eight
-//! children. So the depth and the number of nodes are bounded whatever the order of edits, and an
-//! edit touches one way to the root. The two share their nodes. Their roots stay nodes 1 and 2, and
-//! node 0 holds both, so that one traversal can take in either or both.
+//! Every leaf is at the same depth, and every node but the root has three to eight children. So the
+//! depth and the number of nodes are bounded whatever the order of edits, and an edit touches one
+//! way to the root.
 
 mod check;
 mod edit;
@@ -14,7 +13,7 @@ use bytemuck::{Pod, Zeroable};
 use super::{
     Probe, TreeStats, Walk,
     frontier::{truncate, widen},
-    node::{Child, LEAF, MAX_DEPTH, Node},
+    node::{Child, LEAF, MAX_DEPTH, Node, ROOT},
 };
 use crate::{
     error::{Limit, Result},
@@ -24,9 +23,6 @@ use crate::{
 use edit::Editor;
 
 const MIN_CHILDREN: usize = 3;
-
-/// Nodes before this are the top and the two roots.
-const FIRST_INNER: u32 = 3;
 
 const _: () = assert!(MIN_CHILDREN.pow(MAX_DEPTH as u32 - 2) > Limit::SceneSlots.maximum());
 
@@ -68,13 +64,9 @@ pub(crate) struct DynamicTree {
 }
 
 impl DynamicTree {
-    /// The node above both roots.
-    pub(crate) const TOP: u32 = 0;
-    pub(crate) const ROOTS: [u32; 2] = [1, 2];
-
     /// The tree must be [cleared](Self::clear) before use.
     pub(crate) fn new(arena: &mut Arena, leaves: usize) -> Result<Self> {
-        let node_count = leaves / (MIN_CHILDREN - 1) + FIRST_INNER as usize;
+        let node_count = leaves / (MIN_CHILDREN - 1) + 1;
         let (nodes, parents) = (arena.take(node_count)?, arena.take(node_count)?);
         let (homes, drifts) = (arena.take(leaves)?, arena.take(leaves)?);
         Ok(Self {
@@ -83,16 +75,14 @@ impl DynamicTree {
             homes,
             drifts,
             first_free: NONE,
-            high_water: FIRST_INNER,
+            high_water: ROOT + 1,
             next_repair: 0,
             wear: 0,
         })
     }
 
     pub(crate) fn clear(&mut self, bytes: &mut [u8]) {
-        let mut editor = self.edit(bytes);
-        let roots = Self::ROOTS.map(|root| editor.adopt(root, &[]));
-        editor.adopt(Self::TOP, &roots);
+        self.edit(bytes).adopt(ROOT, &[]);
     }
 
     #[inline]
@@ -101,20 +91,7 @@ impl DynamicTree {
     }
 
     pub(crate) fn bounds(&self, bytes: &[u8]) -> Aabb {
-        self.nodes(bytes).first().map_or(Aabb::EMPTY, |top| top.boxes.union())
-    }
-
-    /// The lowest node that holds every leaf.
-    #[inline]
-    pub(crate) fn common_root(&self, bytes: &[u8]) -> u32 {
-        let is_empty = |root: u32| {
-            self.nodes(bytes).get(root as usize).is_none_or(|root| root.children[0] == NONE)
-        };
-        match Self::ROOTS {
-            [first, second] if is_empty(second) => first,
-            [first, second] if is_empty(first) => second,
-            _ => Self::TOP,
-        }
+        self.nodes(bytes).first().map_or(Aabb::EMPTY, |root| root.boxes.union())
     }
 
     /// The distance at which a traversal would reach a leaf, if it would.
@@ -131,12 +108,12 @@ impl DynamicTree {
         (reach.lanes() >> home.lane() & 1 == 1).then_some(distance)
     }
 
-    pub(crate) fn walk<'a>(&self, bytes: &'a [u8], root: u32) -> Walk<'a> {
-        Walk::new(self.nodes(bytes), root, None)
+    pub(crate) fn walk<'a>(&self, bytes: &'a [u8]) -> Walk<'a> {
+        Walk::new(self.nodes(bytes), None)
     }
 
-    pub(crate) fn stats(&self, bytes: &[u8], root: u32) -> TreeStats {
-        let stats = TreeStats::of(self.walk(bytes, root));
+    pub(crate) fn stats(&self, bytes: &[u8]) -> TreeStats {
+        let stats = TreeStats::of(self.walk(bytes));
         let leaf_bytes = size_of::<Link>() + size_of::<f32>();
         TreeStats {
             bytes: stats.nodes * (size_of::<Node>() + size_of::<Link>())
@@ -145,9 +122,9 @@ impl DynamicTree {
         }
     }
 
-    pub(crate) fn insert(&mut self, bytes: &mut [u8], root: u32, leaf: u32, bounds: &Aabb) {
+    pub(crate) fn insert(&mut self, bytes: &mut [u8], leaf: u32, bounds: &Aabb) {
         let mut editor = self.edit(bytes);
-        editor.insert(root, Child { id: LEAF | leaf, bounds: *bounds });
+        editor.insert(Child { id: LEAF | leaf, bounds: *bounds });
         editor.wear();
     }
 
@@ -157,10 +134,10 @@ impl DynamicTree {
         editor.wear();
     }
 
-    /// Gives a leaf of the tree under `root` another box.
-    pub(crate) fn update(&mut self, bytes: &mut [u8], root: u32, leaf: u32, bounds: &Aabb) {
+    /// Gives a leaf another box.
+    pub(crate) fn update(&mut self, bytes: &mut [u8], leaf: u32, bounds: &Aabb) {
         let mut editor = self.edit(bytes);
-        editor.update(root, leaf, bounds);
+        editor.update(leaf, bounds);
         editor.wear();
     }
 

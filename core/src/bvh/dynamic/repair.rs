@@ -5,10 +5,10 @@
 
 use wide::i32x8;
 
-use super::{DynamicTree, FIRST_INNER, MIN_CHILDREN, edit::Editor};
+use super::{MIN_CHILDREN, edit::Editor};
 use crate::{
     bvh::{
-        node::{Child, LEAF},
+        node::{Child, LEAF, ROOT},
         split::Bounds,
     },
     math::Aabb,
@@ -36,7 +36,7 @@ impl Editor<'_> {
         for _ in 0..SEARCH_LIMIT.min(self.tree.high_water) {
             self.tree.next_repair = (self.tree.next_repair + 1) % self.tree.high_water;
             let node = self.tree.next_repair;
-            if node != DynamicTree::TOP && self.nodes[node as usize].children[0] & LEAF == 0 {
+            if self.nodes[node as usize].children[0] & LEAF == 0 {
                 return self.regroup(node);
             }
         }
@@ -46,7 +46,7 @@ impl Editor<'_> {
         let old = self.nodes[node as usize];
         let mut members: Members =
             old.iter().flat_map(|child| self.nodes[child.id as usize].iter()).collect();
-        let fewest = if node < FIRST_INNER { 1 } else { MIN_CHILDREN };
+        let fewest = if node == ROOT { 1 } else { MIN_CHILDREN };
         let count = members.len().div_ceil(7).clamp(fewest, 8);
 
         // Each run of members, and the groups that it is still to become.

@@ -52,7 +52,7 @@ impl<'a> Pair<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn overlaps(&self) -> bool {
         match self.gap() {
             Some(gap) => gap.offset.squared() <= self.radius * self.radius,

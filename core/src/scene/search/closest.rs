@@ -38,13 +38,24 @@ impl Search for Closest {
     }
 
     #[inline(always)]
-    fn against_solid(&self, target: &Convex<'_>, flags: &Flags, cutoff: f32) -> Option<Hit> {
+    fn against_solid(
+        &self,
+        target: &Convex<'_>,
+        flags: &Flags,
+        cutoff: f32,
+        found: impl FnOnce(Hit),
+    ) {
         let contact = Pair::new(&self.point, target).separation();
-        if contact.distance > 0.0 {
-            return (contact.distance <= cutoff).then(|| Hit::on_solid(target, &contact));
+        if contact.distance <= 0.0 {
+            let hit = Hit::deep_in(target, &contact);
+            found(if flags.depth {
+                hit
+            } else {
+                Hit { position: self.point.center, depth: 0.0, ..hit }
+            });
+        } else if contact.distance <= cutoff {
+            found(Hit::on_solid(target, &contact));
         }
-        let hit = Hit::deep_in(target, &contact);
-        Some(if flags.depth { hit } else { Hit { position: self.point.center, depth: 0.0, ..hit } })
     }
 
     #[inline]
@@ -65,7 +76,7 @@ impl Volume for Closest {
     }
 
     #[inline(always)]
-    fn lower_bounds(&self, corners: &[Vec3x8; 3]) -> f32x8 {
-        Outline::of(&self.point).distances(corners)
+    fn lower_bounds(&self, outline: &Outline, corners: &[Vec3x8; 3]) -> f32x8 {
+        outline.distances(corners)
     }
 }

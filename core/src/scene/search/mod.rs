@@ -24,7 +24,6 @@ use super::{
     hit_buffer::Collector,
     placed::{Instance, Placed},
     shape::StoredShape,
-    world::root_of,
 };
 use crate::{
     bvh::{Probe, traverse},
@@ -42,8 +41,15 @@ pub(super) trait Search {
     /// What goes through the scene's tree.
     fn probe(&self) -> &impl Probe;
 
-    /// The hit on a solid, if it is within `cutoff`.
-    fn against_solid(&self, target: &Convex<'_>, flags: &Flags, cutoff: f32) -> Option<Hit>;
+    /// Gives `found` the hit on a solid, if it is within `cutoff`. Handing it on, in place of
+    /// returning it, spares copies that the CPU is slow to forward.
+    fn against_solid(
+        &self,
+        target: &Convex<'_>,
+        flags: &Flags,
+        cutoff: f32,
+        found: impl FnOnce(Hit),
+    );
 
     /// Offers the judge each hit on a mesh that is within its cutoff.
     fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>);
@@ -53,9 +59,9 @@ pub(super) trait Search {
     fn against_shape(&self, shape: &StoredShape, asset: &[u8], judge: &mut Judge<'_>) {
         match Placed::new(&shape.geometry(), &shape.transform, asset) {
             Placed::Solid(solid) => {
-                if let Some(hit) = self.against_solid(&solid, judge.flags(), judge.cutoff()) {
-                    judge.offer_only_hit(hit);
-                }
+                self.against_solid(&solid, judge.flags(), judge.cutoff(), |hit| {
+                    judge.offer_only_hit(hit)
+                });
             }
             Placed::Mesh(mesh) => {
                 self.against_mesh(&mesh, judge);
@@ -79,15 +85,14 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         if let Some(handle) = flags.cached
             && !judge.is_done()
             && let Ok(shape) = self.tables.shapes.get(bytes, handle)
-            && shape.tree().is_some_and(|motion| flags.only.is_none_or(|only| only == motion))
+            && shape.is_in_tree()
             && let Some(entry) =
                 tree.reach_leaf(bytes, handle.slot(), search.probe(), judge.cutoff())
         {
             cached = handle.slot();
             self.visit(search, query, (cached, entry), &mut judge);
         }
-        let root = flags.only.map_or_else(|| tree.common_root(bytes), root_of);
-        traverse(tree.nodes(bytes), root, search.probe(), judge.cutoff(), |slot, entry, _| {
+        traverse(tree.nodes(bytes), search.probe(), judge.cutoff(), |slot, entry, _| {
             if slot != cached && !judge.is_done() {
                 self.visit(search, query, (slot, entry), &mut judge);
             }
@@ -108,6 +113,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         let (bytes, shapes) = (self.storage.bytes(), &self.tables.shapes);
         if let Some(shape) = shapes.values(bytes).get(slot as usize)
             && shape.layers & query.flags.layers != 0
+            && query.flags.only.is_none_or(|only| only == shape.motion())
             && let response @ (Response::Touch | Response::Block) =
                 query.filter.before(&shape.unpack())
             && let Some(handle) = shapes.handle_at(bytes, slot)

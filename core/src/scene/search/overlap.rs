@@ -13,7 +13,6 @@ use crate::{
 pub(in crate::scene) struct Overlap<'a> {
     solid: &'a Convex<'a>,
     bounds: Aabb,
-    outline: Outline,
     /// Whether the way out of a triangle that cuts the solid's core is always along its normal.
     pub(in crate::scene) out_by_faces: bool,
 }
@@ -21,7 +20,7 @@ pub(in crate::scene) struct Overlap<'a> {
 impl<'a> Overlap<'a> {
     #[inline]
     pub(in crate::scene) fn new(solid: &'a Convex<'a>) -> Self {
-        Self { solid, bounds: solid.bounds(), outline: Outline::of(solid), out_by_faces: false }
+        Self { solid, bounds: solid.bounds(), out_by_faces: false }
     }
 
     #[inline(never)]
@@ -54,15 +53,20 @@ impl Search for Overlap<'_> {
     }
 
     #[inline(always)]
-    fn against_solid(&self, target: &Convex<'_>, flags: &Flags, _cutoff: f32) -> Option<Hit> {
-        let overlaps = Pair::new(self.solid, target).overlaps();
-        overlaps.then(|| {
-            if flags.depth {
+    fn against_solid(
+        &self,
+        target: &Convex<'_>,
+        flags: &Flags,
+        _cutoff: f32,
+        found: impl FnOnce(Hit),
+    ) {
+        if Pair::new(self.solid, target).overlaps() {
+            found(if flags.depth {
                 self.with_depth(target)
             } else {
                 Hit::at_start(self.solid.center, Vec3::ZERO)
-            }
-        })
+            });
+        }
     }
 
     #[inline]
@@ -83,8 +87,8 @@ impl Volume for Overlap<'_> {
     }
 
     #[inline(always)]
-    fn lower_bounds(&self, corners: &[Vec3x8; 3]) -> f32x8 {
-        let distances = self.outline.distances(corners);
+    fn lower_bounds(&self, outline: &Outline, corners: &[Vec3x8; 3]) -> f32x8 {
+        let distances = outline.distances(corners);
         // The way out by a face can be longer than the depth.
         if self.out_by_faces {
             distances.simd_gt(0.0).select(distances, f32x8::splat(f32::MIN))

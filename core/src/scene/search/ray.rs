@@ -21,14 +21,17 @@ impl Search for ShearedRay<'_> {
     }
 
     #[inline(always)]
-    fn against_solid(&self, target: &Convex<'_>, _: &Flags, cutoff: f32) -> Option<Hit> {
+    fn against_solid(&self, target: &Convex<'_>, _: &Flags, cutoff: f32, found: impl FnOnce(Hit)) {
         let (origin, direction) = (self.ray.origin(), self.ray.direction());
-        let contact = Pair::new(&Convex::point(origin), target).cast(direction, cutoff)?;
-        Some(if contact.distance > 0.0 {
+        let Some(contact) = Pair::new(&Convex::point(origin), target).cast(direction, cutoff)
+        else {
+            return;
+        };
+        found(if contact.distance > 0.0 {
             Hit { position: self.ray.at(contact.distance), ..Hit::on_solid(target, &contact) }
         } else {
             Hit::at_start(origin, direction)
-        })
+        });
     }
 
     #[inline(never)]

@@ -17,22 +17,12 @@ use crate::{
 pub(in crate::scene) struct Swept<'a> {
     sweep: &'a Sweep<'a>,
     slabs: SlabRay,
-    outline: Outline,
-    /// Two unit axes, square to each other and to the motion.
-    across: [Vec3; 2],
 }
 
 impl<'a> Swept<'a> {
     #[inline]
     pub(in crate::scene) fn new(sweep: &'a Sweep<'a>) -> Self {
-        let (solid, direction) = (&sweep.solid, sweep.path.direction());
-        let side = direction.perpendicular();
-        Self {
-            sweep,
-            slabs: SlabRay::swept(&solid.bounds(), direction),
-            outline: Outline::of(solid),
-            across: [side, direction.cross(side)],
-        }
+        Self { sweep, slabs: SlabRay::swept(&sweep.solid.bounds(), sweep.path.direction()) }
     }
 
     /// The rarer cases: a start in overlap, and sliding.
@@ -71,14 +61,19 @@ impl Search for Swept<'_> {
     }
 
     #[inline(always)]
-    fn against_solid(&self, target: &Convex<'_>, flags: &Flags, cutoff: f32) -> Option<Hit> {
-        let contact =
-            Pair::new(&self.sweep.solid, target).cast(self.sweep.path.direction(), cutoff)?;
-        let is_plain = contact.distance > 0.0 && !flags.sliding;
-        if is_plain {
-            Some(Hit::on_solid(target, &contact))
-        } else {
-            self.look_closer(target, contact, flags)
+    fn against_solid(
+        &self,
+        target: &Convex<'_>,
+        flags: &Flags,
+        cutoff: f32,
+        found: impl FnOnce(Hit),
+    ) {
+        let pair = Pair::new(&self.sweep.solid, target);
+        let Some(contact) = pair.cast(self.sweep.path.direction(), cutoff) else { return };
+        if contact.distance > 0.0 && !flags.sliding {
+            found(Hit::on_solid(target, &contact));
+        } else if let Some(hit) = self.look_closer(target, contact, flags) {
+            found(hit);
         }
     }
 
@@ -101,14 +96,16 @@ impl Volume for Swept<'_> {
 
     /// When it reaches each triangle's plane, unless it passes outside one of the edges.
     #[inline(always)]
-    fn lower_bounds(&self, corners: &[Vec3x8; 3]) -> f32x8 {
-        let (radii, never) = (self.outline.radii(corners), f32x8::splat(f32::INFINITY));
-        let Gaps { axes: normals, lengths, gaps } = self.outline.planes(corners, radii);
+    fn lower_bounds(&self, outline: &Outline, corners: &[Vec3x8; 3]) -> f32x8 {
+        let (radii, never) = (outline.radii(corners), f32x8::splat(f32::INFINITY));
+        let Gaps { axes: normals, lengths, gaps } = outline.planes(corners, radii);
         let speeds = normals.dot(Vec3x8::splat(self.sweep.path.direction()))
             + lengths * (8.0 * f32::EPSILON);
         let arrivals =
             gaps.simd_gt(0.0).select(speeds.simd_gt(0.0).select(gaps / speeds, never), -never);
-        self.outline.is_beside(corners, self.across, radii).select(never, arrivals)
+        outline
+            .is_beside(corners, self.sweep.path.direction().square_axes(), radii)
+            .select(never, arrivals)
     }
 
     #[inline]

@@ -7,7 +7,7 @@
 
 use wide::f32x8;
 
-use super::{Judge, Search};
+use super::{Judge, Search, cull::Outline};
 use crate::{
     bvh::{Block, Leaf, Probe},
     geometry::{Convex, Core, barycentrics},
@@ -27,7 +27,7 @@ pub(super) trait Volume: Search {
 
     /// Distances that no triangle's hit can come before. Below zero, minus the most that it can be
     /// deep.
-    fn lower_bounds(&self, corners: &[Vec3x8; 3]) -> f32x8;
+    fn lower_bounds(&self, outline: &Outline, corners: &[Vec3x8; 3]) -> f32x8;
 
     /// Whether it comes from the front of a triangle that has this corner and this normal.
     #[inline]
@@ -53,7 +53,7 @@ pub(super) trait Volume: Search {
 
     #[inline(never)]
     fn through_tree(&self, mesh: &Instance<'_>, probe: &impl Probe, judge: &mut Judge<'_>) {
-        let center = self.solid().center;
+        let (center, mut outline) = (self.solid().center, None);
         let placing = mesh.frame.as_ref().map(|frame| (frame.steps(), frame.position - center));
         mesh.tree.reach(probe, judge.cutoff(), |Leaf { block, lanes }, cutoff| {
             let reach = probe.enter(&block.corners.boxes(), cutoff);
@@ -61,6 +61,8 @@ pub(super) trait Volume: Search {
             if reached == 0 {
                 return cutoff;
             }
+            // Many queries reach no triangle, and so never need this.
+            let outline = outline.get_or_insert_with(|| Outline::of(self.solid()));
             let corner = |corner: usize| match &placing {
                 Some((steps, offset)) => {
                     block.corners.corner(corner).along(steps) + Vec3x8::splat(*offset)
@@ -69,7 +71,7 @@ pub(super) trait Volume: Search {
             };
             let corners = [corner(0), corner(1), corner(2)];
             let entries = entries.simd_gt(0.0).select(entries, f32x8::splat(f32::MIN));
-            let bounds = self.lower_bounds(&corners).fast_max(entries) + 0.0;
+            let bounds = self.lower_bounds(outline, &corners).fast_max(entries) + 0.0;
             let mut waiting = reached & bounds.simd_le(cutoff).to_bitmask();
             let bound = |index| lane(bounds.as_array(), index);
             while let Some(index) = Lanes(waiting)
@@ -103,14 +105,11 @@ pub(super) trait Volume: Search {
                 if mesh.frame.as_ref().is_some_and(Frame::mirrors) { -normal } else { normal },
             )
         };
-        if judge.could_use(triangle, bound)
-            && (!judge.flags().cull_back_faces || is_entering())
-            && let Some(hit) = self.against_solid(
-                &Convex { center, core: Core::Triangle(corners), radius: 0.0 },
-                judge.flags(),
-                judge.cutoff(),
-            )
-        {
+        if !judge.could_use(triangle, bound) || (judge.flags().cull_back_faces && !is_entering()) {
+            return;
+        }
+        let target = Convex { center, core: Core::Triangle(corners), radius: 0.0 };
+        self.against_solid(&target, judge.flags(), judge.cutoff(), |hit| {
             let hit = Hit {
                 // As with a ray, no hit may come before a bound by which it could have been culled.
                 distance: max(hit.distance, bound),
@@ -122,6 +121,6 @@ pub(super) trait Volume: Search {
                 ..hit
             };
             judge.offer(hit, || true);
-        }
+        });
     }
 }

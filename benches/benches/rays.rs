@@ -26,8 +26,7 @@ fn main() {
 fn cast(bench: &mut Bench, name: &str, level: &Level) {
     let (vertices, indices) = (&level.vertices, &level.indices().collect::<Vec<_>>());
     let (data, rays) = (MeshData::new(vertices, indices), rays(level, RAYS));
-    let [ours, compact] =
-        [data, data.compact(true)].map(|data| Lines::mesh(&data));
+    let [ours, compact] = [data, data.compact(true)].map(|data| Lines::mesh(&data));
     for (work, mesh) in [("bytes a triangle", &ours), ("bytes a triangle, compact", &compact)] {
         bench.note(work, name, OURS, mesh.as_bytes().len() as f64 / indices.len() as f64);
     }

@@ -5,7 +5,10 @@ use trailcast::{
     Geometry, Motion, Rotation, Scene, SceneSize, Shape, ShapeHandle, Transform, Vec3,
 };
 
-use crate::{Lines, solids::{Kind, Solid, direction}};
+use crate::{
+    Lines,
+    solids::{Kind, Solid, direction},
+};
 
 /// Solids from 0.6 to 3 across, turned every way, in a layer 30 high. Ten thousand take 200 by 200.
 pub struct Crowd {

@@ -7,6 +7,7 @@ mod levels;
 mod lines;
 pub mod peers;
 pub mod solids;
+pub mod targets;
 mod town;
 
 pub use contest::{Agreement, Answer, Bench, Entrants, OURS, is_timing};

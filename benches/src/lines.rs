@@ -22,7 +22,8 @@ impl Lines {
 
     /// A mesh in such bytes.
     pub fn mesh(data: &MeshData<'_>) -> Mesh<Self> {
-        Mesh::build(data, Self::new(data.storage_bytes()), &mut vec![0; data.scratch_bytes()]).expect("a sound level")
+        Mesh::build(data, Self::new(data.storage_bytes()), &mut vec![0; data.scratch_bytes()])
+            .expect("a sound level")
     }
 }
 

@@ -177,10 +177,12 @@ pub enum Limit {
 
 impl Limit {
     /// The largest value allowed.
+    #[inline]
     pub const fn maximum(self) -> usize {
         self.facts().0 as usize
     }
 
+    #[inline]
     const fn facts(self) -> (u32, &'static str) {
         match self {
             Self::MeshTriangles => (1 << 25, "triangles in a mesh; split it"),
@@ -209,6 +211,7 @@ impl Limit {
     }
 
     /// Passes `count` through if it is within the limit.
+    #[inline]
     pub(crate) const fn check(self, count: usize) -> Result<usize> {
         if count <= self.maximum() { Ok(count) } else { Err(Error::Limit(self)) }
     }

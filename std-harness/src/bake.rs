@@ -11,8 +11,8 @@ use std::{
 use anyhow::{Context, Result, anyhow, bail};
 use indicatif::ProgressBar;
 use trailcast::{
-    BakeError, Baker, Buffer, Error, Ground, Limit, NavFilter, NavPoint, Settings,
-    Tile, TileSet, Vec3,
+    BakeError, Baker, Buffer, Error, Ground, Limit, NavFilter, NavPoint, Settings, Tile, TileSet,
+    Vec3,
 };
 
 use crate::{

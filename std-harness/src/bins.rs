@@ -5,7 +5,9 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
-use trailcast::{Aabb, Baker, Chunk, Cursor, Limit, Settings, Source, Supply, TileCoord, TileRange, Volume};
+use trailcast::{
+    Aabb, Baker, Chunk, Cursor, Limit, Settings, Source, Supply, TileCoord, TileRange, Volume,
+};
 
 use crate::site::Site;
 
@@ -37,7 +39,9 @@ pub(crate) fn bins<'a>(site: &'a Site<'a>, settings: &Settings) -> Result<Vec<Bi
                 bins.len() - 1
             };
             at_hand.clear();
-            at_hand.extend(range.iter().map(|coord| *places.entry(coord).or_insert_with(|| new_bin(coord))));
+            at_hand.extend(
+                range.iter().map(|coord| *places.entry(coord).or_insert_with(|| new_bin(coord))),
+            );
         }
         for &place in &at_hand {
             let bin = &mut bins[place];
@@ -64,7 +68,12 @@ fn too_many_tiles<T>(site: &Site<'_>) -> Result<T> {
 }
 
 impl Source for Bin<'_> {
-    fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> trailcast::Result<Supply> {
+    fn pull(
+        &self,
+        bounds: &Aabb,
+        cursor: &mut Cursor,
+        chunk: &mut Chunk,
+    ) -> trailcast::Result<Supply> {
         let own = (self.triangles.len(), |place: usize| self.triangles[place] as usize);
         Ok(self.site.pull_some(own, bounds, cursor, chunk))
     }

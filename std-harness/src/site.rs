@@ -27,10 +27,19 @@ impl<'a> Site<'a> {
     pub fn new(level: &'a Level, markup: &'a Markup) -> Result<Self> {
         let started = Instant::now();
         let faces = level.objects.iter().flat_map(|object| marked_triangles(level, markup, object));
-        let mut all = Vec::with_capacity(level.objects.iter().map(|object| object.triangles.len()).sum());
+        let mut all =
+            Vec::with_capacity(level.objects.iter().map(|object| object.triangles.len()).sum());
         faces.for_each(|face| all.push(face));
-        let is_sound = |&vertex: &u32| level.vertices.get(vertex as usize).is_some_and(|vertex| vertex.iter().all(|part| part.abs() <= MAX_COORDINATE));
-        ensure!(all.iter().all(|(vertices, ..)| vertices.iter().all(is_sound)), "a triangle's corners must be finite and within 1e9 of the origin");
+        let is_sound = |&vertex: &u32| {
+            level
+                .vertices
+                .get(vertex as usize)
+                .is_some_and(|vertex| vertex.iter().all(|part| part.abs() <= MAX_COORDINATE))
+        };
+        ensure!(
+            all.iter().all(|(vertices, ..)| vertices.iter().all(is_sound)),
+            "a triangle's corners must be finite and within 1e9 of the origin"
+        );
         Ok(Self { level, markup, faces: all, time: started.elapsed() })
     }
 
@@ -47,7 +56,13 @@ impl<'a> Site<'a> {
 
     /// Does [`Source::pull`] for the first `count` triangles that `index_of` names.
     #[inline]
-    pub(crate) fn pull_some(&self, (count, index_of): (usize, impl Fn(usize) -> usize), bounds: &Aabb, Cursor([next, _]): &mut Cursor, chunk: &mut Chunk) -> Supply {
+    pub(crate) fn pull_some(
+        &self,
+        (count, index_of): (usize, impl Fn(usize) -> usize),
+        bounds: &Aabb,
+        Cursor([next, _]): &mut Cursor,
+        chunk: &mut Chunk,
+    ) -> Supply {
         let first = *next as usize;
         for place in (first..count).take(256) {
             let triangle = self.triangle(index_of(place));
@@ -62,7 +77,11 @@ impl<'a> Site<'a> {
 
     /// Every triangle as it is baked, with its object.
     pub(crate) fn triangles(&self) -> impl Iterator<Item = (Triangle, &Object)> {
-        let owners = self.level.objects.iter().flat_map(|object| object.triangles.iter().map(move |_| object));
+        let owners = self
+            .level
+            .objects
+            .iter()
+            .flat_map(|object| object.triangles.iter().map(move |_| object));
         (0..self.faces.len()).map(|index| self.triangle(index)).zip(owners)
     }
 
@@ -85,11 +104,7 @@ fn is_named(object: &Object, pattern: &Pattern) -> bool {
     object.names().any(|name| pattern.matches(name))
 }
 
-fn marked_triangles(
-    level: &Level,
-    markup: &Markup,
-    object: &Object,
-) -> impl Iterator<Item = Face> {
+fn marked_triangles(level: &Level, markup: &Markup, object: &Object) -> impl Iterator<Item = Face> {
     let solid = markup.solids.iter().any(|pattern| is_named(object, pattern));
     object.runs().flat_map(move |(material, triangles)| {
         let material = material.map(|index| &level.materials[index]);

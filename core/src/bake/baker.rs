@@ -200,7 +200,11 @@ impl<S: StorageMut> Baker<S> {
     /// A [`Source`] that sorts its triangles by this need look at no others for a tile.
     #[inline]
     pub fn tiles_affected(&self, bounds: &Aabb) -> TileRange {
-        if bounds.is_empty() { TileRange::EMPTY } else { self.tiles_reached(&self.rules.grid.up().box_to_y_up(bounds)) }
+        if bounds.is_empty() {
+            TileRange::EMPTY
+        } else {
+            self.tiles_reached(&self.rules.grid.up().box_to_y_up(bounds))
+        }
     }
 
     /// The same for a box with y up.

@@ -22,10 +22,10 @@ pub(super) enum Flaw {
 
 /// The room between two solid spans.
 #[derive(Clone, Copy)]
-struct Gap {
+struct Gap<'a> {
     floor: i32,
-    /// The slot of the span above, unless that is the sky.
-    above: Option<usize>,
+    /// It is empty if that is the sky.
+    above: &'a Solid,
 }
 
 pub(super) struct Filter<'a> {
@@ -35,9 +35,9 @@ pub(super) struct Filter<'a> {
     pub(super) any_solid: bool,
 }
 
-impl Filter<'_> {
-    /// Calls `verdict` with each span of a column, the ceiling above it, and its area or its flaw.
-    /// Returns the work done.
+impl<'a> Filter<'a> {
+    /// Calls `verdict` with each span of the column in a slot, the ceiling above it, and its area or
+    /// its flaw. The rim has no `neighbors`. Returns the work done.
     #[inline(always)]
     pub(super) fn judge(
         &self,
@@ -49,101 +49,103 @@ impl Filter<'_> {
         if span.is_none() {
             return Ok(1);
         }
-        let mut beside =
-            neighbors.map(|columns| columns.map(|above| Gap { floor: -SKY, above: Some(above) }));
+        let pit = |column: usize| Gap { floor: -SKY, above: slot(self.slots, column) };
+        let [west, east, south, north] = neighbors.unwrap_or_default();
+        let mut beside = [pit(west), pit(east), pit(south), pit(north)];
         let mut winding_above = if self.any_solid { self.total_winding(span) } else { 0 };
-        let (mut walkable_below, mut steps): (Option<&Solid>, usize) = (None, 0);
-        loop {
+        // The highest that can be stepped on from the span below, and that span's area.
+        let (mut step_up, mut steps) = ((-SKY, 0), 0);
+        while !span.is_none() {
             let above = self.above(span);
-            let (floor, ceiling) =
-                (i32::from(span.top), above.map_or(SKY, |above| above.bottom.into()));
-            let walkable = is_walkable(span, self.rules).then_some(span);
+            let (floor, ceiling) = (i32::from(span.top), underside(above));
+            let is_walkable = is_walkable(span, self.rules);
             // A kerb or a stair's edge can be stepped on if it is within climb of ground below it.
-            let stepped_on =
-                walkable_below.filter(|below| floor - i32::from(below.top) <= self.rules.climb);
-            winding_above = winding_above.wrapping_sub(span.winding);
+            let area = if is_walkable { span.surface.area } else { step_up.1 };
+            winding_above = winding_above.wrapping_sub(span.surface.winding);
 
-            let area = match (walkable.or(stepped_on), &mut beside) {
-                (None, _) => Err(Flaw::Unwalkable),
-                _ if winding_above > 0 => Err(Flaw::InsideSolid),
-                _ if ceiling - floor < self.rules.height => Err(Flaw::Headroom),
-                (_, None) => Err(Flaw::Rim),
-                (Some(ground), Some(beside)) => {
-                    self.check_footing(floor, ceiling, beside, &mut steps).map(|()| ground.area)
-                }
+            let footing = if !is_walkable & (floor > step_up.0) {
+                Err(Flaw::Unwalkable)
+            } else if winding_above > 0 {
+                Err(Flaw::InsideSolid)
+            } else if ceiling - floor < self.rules.height {
+                Err(Flaw::Headroom)
+            } else if neighbors.is_none() {
+                Err(Flaw::Rim)
+            } else {
+                self.check_footing(floor, ceiling, &mut beside, &mut steps)
             };
-            verdict(span, ceiling, area);
+            verdict(span, ceiling, footing.map(|()| area));
 
             steps += 1;
             if steps > 5 * Limit::ColumnSolids.maximum() {
                 return Err(Error::Limit(Limit::ColumnSolids));
             }
-            let Some(above) = above else { return Ok(2 + steps / 4) };
-            (walkable_below, span) = (walkable, above);
+            (step_up, span) =
+                ((if is_walkable { floor + self.rules.climb } else { -SKY }, area), above);
         }
+        Ok(2 + steps / 8)
     }
 
-    /// Looks at every gap beside a floor that the agent fits into from it.
+    /// In each column beside a floor, the agent goes into the lowest gap that clears its head. The
+    /// next starts at its head or above, and so is in reach only if it climbs its own height.
     #[inline(always)]
     fn check_footing(
         &self,
         floor: i32,
         ceiling: i32,
-        beside: &mut [Gap; 4],
+        beside: &mut [Gap<'a>; 4],
         steps: &mut usize,
     ) -> Result<(), Flaw> {
         let Rules { height, climb, .. } = *self.rules;
         let (mut lowest, mut highest) = (floor, floor);
-        for first in beside {
+        let head = (floor + height).min(Solid::NONE.bottom.into());
+        let step_to = |gap: &Gap<'_>| {
+            let fits = underside(gap.above).min(ceiling) - gap.floor >= height;
+            if fits & (gap.floor <= floor + climb) { gap.floor } else { floor }
+        };
+        for gap in beside {
             // A gap too low for this floor is too low for those above, so each is skipped once.
-            while self.ceiling(first) < floor + height {
-                *first = self.next_gap(first);
+            while i32::from(gap.above.bottom) < head {
+                *gap = self.next_gap(gap);
                 *steps += 1;
             }
-            let mut gap = *first;
-            while gap.floor <= floor + climb {
-                if self.ceiling(&gap).min(ceiling) - gap.floor.max(floor) >= height {
-                    if gap.floor < floor - climb {
-                        return Err(Flaw::Ledge);
-                    }
-                    (lowest, highest) = (lowest.min(gap.floor), highest.max(gap.floor));
-                }
-                gap = self.next_gap(&gap);
-                *steps += 1;
+            lowest = lowest.min(gap.floor);
+            highest = highest.max(step_to(gap));
+            if i32::from(gap.above.top) == floor + climb && !gap.above.is_none() {
+                highest = highest.max(step_to(&self.next_gap(gap)));
             }
+        }
+        if lowest < floor - climb {
+            return Err(Flaw::Ledge);
         }
         if highest - lowest > climb { Err(Flaw::Uneven) } else { Ok(()) }
     }
 
-    /// An empty column's is above any floor too.
     #[inline(always)]
-    fn ceiling(&self, gap: &Gap) -> i32 {
-        let above = gap.above.map(|above| slot(self.slots, above)).filter(|above| !above.is_none());
-        above.map_or(SKY, |above| above.bottom.into())
+    fn next_gap(&self, gap: &Gap<'a>) -> Gap<'a> {
+        Gap { floor: gap.above.top.into(), above: self.above(gap.above) }
     }
 
     #[inline(always)]
-    fn next_gap(&self, gap: &Gap) -> Gap {
-        let Some(span) = gap.above.map(|above| slot(self.slots, above)) else {
-            return Gap { floor: SKY, above: None };
-        };
-        Gap { floor: span.top.into(), above: (span.next != 0).then_some(span.next.into()) }
-    }
-
-    #[inline(always)]
-    fn above(&self, span: &Solid) -> Option<&Solid> {
-        (span.next != 0).then(|| slot(self.slots, span.next.into()))
+    fn above(&self, span: &Solid) -> &'a Solid {
+        slot(self.slots, span.next.into())
     }
 
     /// Counting faces from above, not from below, also finds the inside of a box with no bottom.
     fn total_winding(&self, first: &Solid) -> i8 {
-        let spans = core::iter::successors(Some(first), |span| self.above(span));
-        spans.fold(0, |sum, span| sum.wrapping_add(span.winding))
+        let spans =
+            core::iter::successors(Some(first), |span| (span.next != 0).then(|| self.above(span)));
+        spans.fold(0, |sum, span| sum.wrapping_add(span.surface.winding))
     }
+}
+
+#[inline(always)]
+fn underside(span: &Solid) -> i32 {
+    if span.bottom == Solid::NONE.bottom { SKY } else { span.bottom.into() }
 }
 
 /// Whether a span's walkable top is within climb of its real one.
 #[inline(always)]
 pub(super) fn is_walkable(span: &Solid, rules: &Rules) -> bool {
-    (span.floor != 0) & (i32::from(span.top - span.floor) <= rules.climb)
+    (span.surface.floor != 0) & (i32::from(span.top - span.surface.floor) <= rules.climb)
 }

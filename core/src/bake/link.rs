@@ -2,12 +2,10 @@
 //!
 //! A link is made once, for both its ends, so links are symmetric whatever the settings.
 
-use core::ops::Range;
-
 use super::{
     field::{Field, Span, column},
     settings::Rules,
-    workshop::Workshop,
+    workshop::{Meter, Workshop},
 };
 use crate::memory::Split;
 
@@ -28,55 +26,70 @@ impl Link {
     pub(super) fn advance(&mut self, shop: &mut Workshop<'_>) -> Option<Field> {
         let (columns, spans) = (self.field.columns, self.field.spans).split(shop.bytes);
         let end = if spans.is_empty() { self.column } else { shop.frame.columns() };
-        while self.column < end && shop.meter.has_room() {
-            let here = column(columns, self.column);
-            let mut stacked = 0;
-            for span in &mut spans[here.clone()] {
-                span.level = (span.level - self.excess) | stacked;
-                stacked = Span::STACKED;
-                if span.region != u16::MAX {
-                    span.region -= self.excess;
-                }
+        let (width, excess) = (shop.frame.width, self.excess);
+        let (mut next, mut meter) = (self.column, Meter::default());
+        while next < end && meter.has_room() {
+            let here = column(columns, next);
+            next += 1;
+            meter.charge(1);
+            if here.is_empty() {
+                continue;
             }
-            let west = column(columns, self.column - 1);
-            let south = column(columns, self.column - shop.frame.width);
-            shop.meter.charge(1 + here.len() + (west.len() + south.len()) / 2);
-            pair(spans, west, here.clone(), shop.rules, |west, east, offset| {
-                (west.east, east.west) = (offset as u8, offset as u8);
-            });
-            pair(spans, south, here, shop.rules, |south, north, offset| {
-                (south.north, north.south) = (offset as u16, offset as u16);
-            });
-            self.column += 1;
+            let (before, rest) = spans.split_at_mut(here.start);
+            let (own, mut stacked) = (&mut rest[..here.len()], 0);
+            for span in &mut *own {
+                span.level = (span.level - excess) | stacked;
+                span.region -= if span.region == u16::MAX { 0 } else { excess };
+                stacked = Span::STACKED;
+            }
+            let (west, south) = (columns[next - 2] as usize, column(columns, next - 1 - width));
+            meter.charge(own.len() + (here.start - west + south.len()) / 4);
+            pair(
+                [&mut before[west..], own],
+                here.start - west,
+                shop.rules,
+                |west, east, offset| {
+                    (west.east, east.west) = (offset as u8, offset as u8);
+                },
+            );
+            pair(
+                [&mut before[south.clone()], own],
+                here.start - south.start,
+                shop.rules,
+                |south, north, offset| {
+                    (south.north, north.south) = (offset as u16, offset as u16);
+                },
+            );
         }
-        (self.column == end).then_some(self.field)
+        shop.meter.charge(meter.work);
+        self.column = next;
+        (next == end).then_some(self.field)
     }
 }
 
-/// Climbs two columns side by side, and joins the spans that an agent can step between.
+/// Climbs two columns side by side, and joins the spans that an agent can step between. Their first
+/// spans are so far `apart`.
 #[inline(always)]
 fn pair(
-    spans: &mut [Span],
-    mut earlier: Range<usize>,
-    mut later: Range<usize>,
+    [earlier, later]: [&mut [Span]; 2],
+    apart: usize,
     rules: &Rules,
     join: impl Fn(&mut Span, &mut Span, usize),
 ) {
-    while !earlier.is_empty()
-        && !later.is_empty()
-        && let Ok([first, second]) = spans.get_disjoint_mut([earlier.start, later.start])
+    let mut storeys = [0, 0];
+    while let (Some(first), Some(second)) = (earlier.get_mut(storeys[0]), later.get_mut(storeys[1]))
     {
         let floors = [first.floor(), second.floor()].map(i32::from);
         let ceiling = i32::from(first.region.min(second.region));
         if (floors[0] - floors[1]).abs() <= rules.climb
             && ceiling - floors[0].max(floors[1]) >= rules.height
         {
-            join(first, second, later.start - earlier.start);
-            (earlier.start, later.start) = (earlier.start + 1, later.start + 1);
+            join(first, second, apart + storeys[1] - storeys[0]);
+            storeys = [storeys[0] + 1, storeys[1] + 1];
         } else if first.region < second.region {
-            earlier.start += 1;
+            storeys[0] += 1;
         } else {
-            later.start += 1;
+            storeys[1] += 1;
         }
     }
 }

@@ -4,6 +4,7 @@
 //! share.
 
 mod baker;
+mod canvas;
 mod chain;
 mod clearance;
 mod detail;
@@ -17,6 +18,7 @@ mod mark;
 mod merge;
 mod observer;
 mod patch;
+mod pending;
 mod polygons;
 mod portals;
 mod rasterize;
@@ -26,6 +28,7 @@ mod samples;
 mod seal;
 mod selection;
 mod settings;
+mod silhouette;
 mod simplify;
 mod solids;
 mod source;

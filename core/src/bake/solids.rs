@@ -6,7 +6,9 @@
 //! the order of triangles leaves no trace.
 
 use bytemuck::{Pod, Zeroable};
+use wide::i32x4;
 
+use super::{pending::Pending, workshop::Meter};
 use crate::error::Limit;
 
 /// Heights are levels above [`Levels::zero`], from 1.
@@ -15,20 +17,44 @@ use crate::error::Limit;
 pub(super) struct Solid {
     pub(super) bottom: u16,
     pub(super) top: u16,
-    /// The highest walkable top within the span, or 0.
-    pub(super) floor: u16,
-    /// The area of that top. Of equally high ones, the highest area.
-    pub(super) area: u8,
-    /// Faces of solids that cross the middle of the column here: +1 if up, -1 if down.
-    pub(super) winding: i8,
-    /// The span above, or 0.
+    pub(super) surface: Surface,
+    /// The slot of the span above, or else slot 0, which is always empty.
     pub(super) next: u16,
 }
 
+/// What a span is like to stand on. As one word, the greater is the one that a merge keeps.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Surface {
+    /// Faces of solids that cross the middle of the column here: +1 if up, -1 if down.
+    pub(super) winding: i8,
+    /// The area of `floor`. Of equally high ones, the highest area.
+    pub(super) area: u8,
+    /// The highest walkable top within the span, or 0.
+    pub(super) floor: u16,
+}
+
+impl Surface {
+    #[inline(always)]
+    pub(super) fn from_bits(bits: u32) -> Self {
+        bytemuck::cast(bits)
+    }
+
+    /// The bits of four with these floors.
+    #[inline(always)]
+    pub(super) fn four(floors: i32x4, area: u8) -> i32x4 {
+        floors << 16_u32 | i32::from(area) << 8
+    }
+}
+
 impl Solid {
-    /// What an empty column holds. Merging a span into it gives that span.
-    pub(super) const NONE: Self =
-        Self { bottom: u16::MAX, top: 0, floor: 0, area: 0, winding: 0, next: 0 };
+    /// What an empty column holds.
+    pub(super) const NONE: Self = Self {
+        bottom: u16::MAX,
+        top: 0,
+        surface: Surface { winding: 0, area: 0, floor: 0 },
+        next: 0,
+    };
 
     #[inline]
     pub(super) fn is_none(&self) -> bool {
@@ -37,14 +63,16 @@ impl Solid {
 
     #[inline(always)]
     fn absorb(&mut self, other: &Self) {
-        let surface = |span: &Self| u32::from(span.floor) << 8 | u32::from(span.area);
-        let highest = surface(self).max(surface(other));
-        (self.floor, self.area) = ((highest >> 8) as u16, highest as u8);
+        let [ours, theirs] = [self.surface, other.surface].map(bytemuck::cast::<Surface, u32>);
+        let winding = self.surface.winding.wrapping_add(other.surface.winding);
+        self.surface = Surface { winding, ..Surface::from_bits(ours.max(theirs)) };
         self.bottom = self.bottom.min(other.bottom);
         self.top = self.top.max(other.top);
-        self.winding = self.winding.wrapping_add(other.winding);
     }
 }
+
+/// The slot of a strip's first column.
+pub(super) const FIRST_COLUMN: usize = 1;
 
 /// Why a span could not be added.
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +84,8 @@ pub(super) enum Overflow {
 /// Which slots are in use.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Occupancy {
+    /// Slots before this are the columns' own.
+    pub(super) columns_end: usize,
     /// Slots from here on have never been used.
     pub(super) used: usize,
     first_free: u16,
@@ -63,7 +93,7 @@ pub(super) struct Occupancy {
 
 impl Occupancy {
     pub(super) fn new(columns: usize) -> Self {
-        Self { used: columns, first_free: 0 }
+        Self { columns_end: FIRST_COLUMN + columns, used: FIRST_COLUMN + columns, first_free: 0 }
     }
 }
 
@@ -77,8 +107,6 @@ pub(super) fn slot(slots: &[Solid], index: usize) -> &Solid {
 pub(super) struct Solids<'a> {
     pub(super) slots: &'a mut [Solid],
     pub(super) occupancy: Occupancy,
-    /// Spans passed on the way up columns.
-    pub(super) walked: usize,
 }
 
 impl Solids<'_> {
@@ -87,55 +115,91 @@ impl Solids<'_> {
         &mut self.slots[self.slots.len().wrapping_sub(index + 1)]
     }
 
-    #[inline(always)]
-    pub(super) fn add(&mut self, column: usize, new: Solid) -> Result<(), Overflow> {
-        let first = self.at(column);
-        let touches = (new.bottom <= first.top) & (first.bottom <= new.top);
-        if first.is_none() | (touches & ((first.next == 0) | (new.top <= first.top))) {
-            first.absorb(&new);
-            Ok(())
-        } else {
-            self.insert(column, new)
+    /// Moves spans from the queue to their columns, until it is empty or the batch is full.
+    #[inline(never)]
+    pub(super) fn drain(
+        &mut self,
+        pending: &mut Pending,
+        meter: &mut Meter,
+    ) -> Result<(), Overflow> {
+        let mut own = Solids { slots: &mut *self.slots, occupancy: self.occupancy };
+        let (mut steps, mut outcome) = (0, Ok(()));
+        meter.charge(pending.len() / 2);
+        while let Some((column, span)) = pending.last() {
+            // Its column may have been given up since it was queued.
+            let added =
+                if column < own.occupancy.columns_end { own.add(column, span) } else { Some(0) };
+            let Some(walked) = added else {
+                outcome = Err(Overflow::Slots);
+                break;
+            };
+            pending.drop_last();
+            steps += walked;
+            if steps >= Limit::ColumnSolids.maximum() {
+                if walked >= Limit::ColumnSolids.maximum() {
+                    outcome = Err(Overflow::Limit(Limit::ColumnSolids));
+                }
+                break;
+            }
         }
+        meter.charge(steps / 8);
+        self.occupancy = own.occupancy;
+        outcome
     }
 
-    fn insert(&mut self, mut index: usize, new: Solid) -> Result<(), Overflow> {
-        let limit = self.walked + Limit::ColumnSolids.maximum();
+    /// Returns how many spans it passed. If there is no slot for it, nothing changes.
+    #[inline(always)]
+    fn add(&mut self, mut index: usize, new: Solid) -> Option<usize> {
+        let mut walked = 0;
         while self.at(index).top < new.bottom {
-            let next = self.at(index).next;
-            if next == 0 {
-                self.at(index).next = self.allocate(new)?;
-                return Ok(());
+            let span = self.at(index);
+            if span.next == 0 {
+                if span.is_none() {
+                    *span = new;
+                } else {
+                    self.at(index).next = self.allocate(new)?;
+                }
+                return Some(walked);
             }
-            index = next.into();
-            self.count_step(limit)?;
+            (index, walked) = (span.next.into(), walked + 1);
         }
-        let mut span = *self.at(index);
+        let span = self.at(index);
         if new.top < span.bottom {
             // The newcomer takes this slot, so no link from below needs mending.
-            *self.at(index) = Solid { next: self.allocate(span)?, ..new };
-            return Ok(());
+            let above = *span;
+            *self.at(index) = Solid { next: self.allocate(above)?, ..new };
+            return Some(walked);
         }
         span.absorb(&new);
-        while span.next != 0 && self.at(span.next.into()).bottom <= span.top {
-            let (swallowed, first_free) = (span.next, self.occupancy.first_free);
-            span.absorb(self.at(swallowed.into()));
-            span.next = core::mem::replace(&mut self.at(swallowed.into()).next, first_free);
-            self.occupancy.first_free = swallowed;
-            self.count_step(limit)?;
+        let mut above = span.next;
+        while self.at(above.into()).bottom <= new.top {
+            let swallowed = self.free(above);
+            self.at(index).absorb(&swallowed);
+            (self.at(index).next, above, walked) = (swallowed.next, swallowed.next, walked + 1);
         }
-        *self.at(index) = span;
-        Ok(())
+        Some(walked)
+    }
+
+    /// Gives up the last column and frees its slots, which it counts.
+    pub(super) fn drop_last_column(&mut self) -> usize {
+        self.occupancy.columns_end -= 1;
+        let (mut next, mut freed) = (self.occupancy.columns_end as u16, 0);
+        while next != 0 {
+            (next, freed) = (self.free(next).next, freed + 1);
+        }
+        freed
+    }
+
+    /// Returns what the slot held.
+    #[inline(always)]
+    fn free(&mut self, index: u16) -> Solid {
+        let span = *self.at(index.into());
+        self.at(index.into()).next = core::mem::replace(&mut self.occupancy.first_free, index);
+        span
     }
 
     #[inline]
-    fn count_step(&mut self, limit: usize) -> Result<(), Overflow> {
-        self.walked += 1;
-        if self.walked < limit { Ok(()) } else { Err(Overflow::Limit(Limit::ColumnSolids)) }
-    }
-
-    #[inline]
-    fn allocate(&mut self, span: Solid) -> Result<u16, Overflow> {
+    fn allocate(&mut self, span: Solid) -> Option<u16> {
         let mut index = self.occupancy.first_free;
         if index != 0 {
             self.occupancy.first_free = self.at(index.into()).next;
@@ -143,10 +207,10 @@ impl Solids<'_> {
             index = self.occupancy.used as u16;
             self.occupancy.used += 1;
         } else {
-            return Err(Overflow::Slots);
+            return None;
         }
         *self.at(index.into()) = span;
-        Ok(index)
+        Some(index)
     }
 }
 
@@ -167,18 +231,18 @@ impl Levels {
         Self { zero: 0, usable: [i32::MAX, i32::MIN], bounds }
     }
 
-    /// The heights of a span's ends, unless it is outside the bounds.
+    /// Whether all levels from `bottom` to `top` are heights once [`Self::zero`] is taken off.
     #[inline(always)]
-    pub(super) fn fit(&mut self, bottom: i32, top: i32) -> Result<Option<[u16; 2]>, Overflow> {
-        if (self.usable[0] <= bottom) & (top <= self.usable[1]) {
-            Ok(Some([(bottom - self.zero) as u16, (top - self.zero) as u16]))
-        } else {
-            self.cut_to_fit(bottom, top)
-        }
+    pub(super) fn hold(&self, [bottom, top]: [i32; 2]) -> bool {
+        (self.usable[0] <= bottom) & (top <= self.usable[1])
     }
 
-    #[cold]
-    fn cut_to_fit(&mut self, bottom: i32, top: i32) -> Result<Option<[u16; 2]>, Overflow> {
+    /// The levels of a span's ends, cut to the bounds, unless it is outside them.
+    pub(super) fn cut_to_fit(
+        &mut self,
+        bottom: i32,
+        top: i32,
+    ) -> Result<Option<[i32; 2]>, Overflow> {
         let (bottom, top) = (bottom.max(self.bounds[0]), top.min(self.bounds[1]));
         if bottom > top {
             return Ok(None);
@@ -191,6 +255,6 @@ impl Levels {
         if bottom < self.usable[0] || top > self.usable[1] {
             return Err(Overflow::Limit(Limit::TileHeight));
         }
-        Ok(Some([(bottom - self.zero) as u16, (top - self.zero) as u16]))
+        Ok(Some([bottom, top]))
     }
 }

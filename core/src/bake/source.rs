@@ -25,6 +25,7 @@ pub struct Chunk {
 
 impl Chunk {
     /// How many more triangles fit. A chunk starts with room for at least 16.
+    #[inline]
     pub fn room(&self) -> usize {
         self.triangles.capacity() - self.triangles.len()
     }
@@ -33,6 +34,7 @@ impl Chunk {
     ///
     /// # Errors
     /// The chunk is full.
+    #[inline]
     pub fn push(&mut self, triangle: Triangle) -> Result<(), Triangle> {
         self.triangles.push(triangle)
     }

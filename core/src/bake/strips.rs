@@ -2,21 +2,27 @@
 //!
 //! Solid spans are the largest thing that the baker makes, and the shortest lived. So a tile is
 //! rasterised in strips of rows, and each is filtered before the next. Most tiles are one strip. A
-//! strip that doesn't fit is halved, which costs time and changes nothing.
+//! strip that outgrows its slots sheds its last rows, which costs time and changes nothing.
 
 use core::ops::Range;
 
+use bytemuck::Zeroable;
+
 use super::{
     Chunk, Cursor, DropReason, Event, Observer, Source, Stage, Supply,
+    canvas::Canvas,
     field::{Field, Span},
-    filter::{Filter, Flaw, SKY, is_walkable},
-    rasterize::{Canvas, Fill},
-    solids::{Levels, Occupancy, Overflow, Solid, Solids},
-    workshop::Workshop,
+    filter::{Filter, Flaw, is_walkable},
+    pending::Pending,
+    rasterize::Fill,
+    settings::Rules,
+    solids::{FIRST_COLUMN, Levels, Occupancy, Overflow, Solid, Solids},
+    workshop::{Meter, Workshop},
 };
 use crate::{
     error::{Error, Limit, Result},
     geometry::Area,
+    math::Vec3,
     memory::{Extent, Mark, Split},
 };
 
@@ -30,8 +36,16 @@ const BYTES_PER_COLUMN: usize = 38;
 #[derive(Clone, Debug)]
 enum Phase {
     Plan,
-    Clear { next: usize },
-    Rasterize { cursor: Cursor, supply: Supply, fill: Option<Fill> },
+    Clear {
+        next: usize,
+    },
+    /// The source is asked for the `planned` rows throughout, so that its cursor holds.
+    Rasterize {
+        planned: Range<usize>,
+        cursor: Cursor,
+        supply: Supply,
+        fill: Option<Fill>,
+    },
     Filter,
 }
 
@@ -42,6 +56,7 @@ pub(super) struct Strips {
     without_solids: Mark,
     phase: Phase,
     chunk: Chunk,
+    pending: Pending,
     /// The strip in hand, and the most rows that the next may have.
     rows: Range<usize>,
     max_rows: usize,
@@ -69,6 +84,7 @@ impl Strips {
             without_solids: shop.arena.mark_back(),
             phase: Phase::Plan,
             chunk: Chunk::default(),
+            pending: Pending::EMPTY,
             rows: 0..0,
             max_rows: shop.frame.depth,
             slots: Extent::default(),
@@ -95,23 +111,25 @@ impl Strips {
         match &mut self.phase {
             Phase::Plan => self.plan(shop)?,
             Phase::Clear { next } => {
-                let heads = self.slots.of_mut(shop.bytes).rchunks_mut(shop.frame.width).nth(*next);
-                heads.unwrap_or_default().fill(Solid::NONE);
-                shop.meter.charge(1 + shop.frame.width / 8);
-                *next += 1;
-                if *next == self.rows.len() {
+                let (slots, end) = (self.slots.of_mut(shop.bytes), self.occupancy.columns_end);
+                let (len, heads) = (slots.len(), *next..end.min(*next + 2048));
+                slots[len - heads.end..len - heads.start].fill(Solid::NONE);
+                shop.meter.charge(1 + heads.len() / 16);
+                *next = heads.end;
+                if *next == end {
                     self.phase = Phase::Rasterize {
+                        planned: self.rows.clone(),
                         cursor: Cursor::default(),
                         supply: Supply::More,
                         fill: None,
                     };
                 }
             }
-            Phase::Rasterize { cursor, supply: supply @ Supply::More, fill: None }
+            Phase::Rasterize { planned, cursor, supply: supply @ Supply::More, fill: None }
                 if self.chunk.triangles.is_empty() =>
             {
                 *supply = source.pull(
-                    &shop.frame.reach(shop.rules, self.rows.clone()),
+                    &shop.frame.reach(shop.rules, planned.clone()),
                     cursor,
                     &mut self.chunk,
                 )?;
@@ -137,9 +155,9 @@ impl Strips {
         let (width, (aim, least)) = (shop.frame.width, Self::aims(shop));
         let as_slots =
             |bytes: usize| (bytes / size_of::<Solid>()).min(Limit::StripSolids.maximum());
-        // A quarter is left for the open spans that the strip will give.
+        // A third is left for the open spans that the strip will give.
         let mut slots = as_slots(
-            aim.saturating_sub(shop.arena.used()).max(least).min(shop.arena.room()) / 4 * 3,
+            aim.saturating_sub(shop.arena.used()).max(least).min(shop.arena.room()) / 3 * 2,
         );
         self.max_rows = self.max_rows.min(slots / (2 * width)).max(MIN_ROWS);
         if self.max_rows == MIN_ROWS {
@@ -151,6 +169,7 @@ impl Strips {
         shop.arena.check_room(self.occupancy.used * size_of::<Solid>())?;
         self.slots = Extent::new(shop.arena.back_offset() - slots * size_of::<Solid>(), slots);
         self.chunk.triangles.clear();
+        self.pending = Pending::EMPTY;
         self.phase = Phase::Clear { next: 0 };
         Ok(())
     }
@@ -172,7 +191,9 @@ impl Strips {
             (self.slots, self.side_view[0], self.side_view[1]).split(shop.bytes);
         let [x, z] = [frame.first_cell[0], frame.first_cell[1] + self.rows.start as i32];
         let mut canvas = Canvas {
-            solids: Solids { slots, occupancy: self.occupancy, walked: 0 },
+            solids: Solids { slots, occupancy: self.occupancy },
+            pending: &mut self.pending,
+            meter: &mut shop.meter,
             levels: self.levels,
             side_view: [lows, highs],
             cells: [
@@ -180,28 +201,41 @@ impl Strips {
                 z.max(first[2])..(z + self.rows.len() as i32).min(beyond[2]),
             ],
             first_cell: [x, z],
-            width: frame.width,
+            width: frame.width as i32,
         };
+        let columns_end = FIRST_COLUMN + self.rows.len() * frame.width;
+        while canvas.solids.occupancy.columns_end > columns_end && canvas.meter.has_room() {
+            canvas
+                .meter
+                .charge(1 + Limit::ColumnSolids.check(canvas.solids.drop_last_column())? / 8);
+        }
         let mut overflow = None;
-        while shop.meter.has_room() && overflow.is_none() {
+        while canvas.meter.has_room() && overflow.is_none() {
             if in_hand.is_none() {
                 let Some(triangle) = self.chunk.triangles.pop() else { break };
                 self.any_solid |= triangle.solid;
-                *in_hand = Fill::new(&triangle, shop.rules, &mut canvas, &mut shop.meter)?;
+                *in_hand = Fill::new(&triangle, shop.rules, &mut canvas)?;
             }
-            match in_hand.as_mut().map(|fill| fill.advance(&mut canvas, &mut shop.meter)) {
+            match in_hand.as_mut().map(|fill| fill.advance(&mut canvas)) {
                 Some(Ok(true)) | None => *in_hand = None,
                 Some(Ok(false)) => {}
                 Some(Err(cause)) => overflow = Some(cause),
             }
         }
+        let is_painted =
+            *supply == Supply::Done && in_hand.is_none() && self.chunk.triangles.is_empty();
+        if is_painted && canvas.meter.has_room() {
+            overflow = canvas.solids.drain(canvas.pending, canvas.meter).err();
+        }
         (self.occupancy, self.levels) = (canvas.solids.occupancy, canvas.levels);
 
-        let used = self.occupancy.used;
-        let finished =
-            *supply == Supply::Done && in_hand.is_none() && self.chunk.triangles.is_empty();
+        let (used, finished) = (self.occupancy.used, is_painted && self.pending.len() == 0);
         match overflow {
             Some(Overflow::Limit(limit)) => return Err(Error::Limit(limit)),
+            Some(Overflow::Slots) if self.rows.len() > MIN_ROWS + 1 => {
+                self.rows.end -= 1;
+                self.max_rows = self.rows.len();
+            }
             Some(Overflow::Slots) => {
                 let short = shop.arena.short_of((used + 1) * size_of::<Solid>());
                 self.retreat(Limit::StripSolids.check(used + 1).err().unwrap_or(short))?;
@@ -233,71 +267,58 @@ impl Strips {
 
         let room = shop.arena.stretch(self.field.spans);
         let (columns, room, slots) = (self.field.columns, room, self.slots).split(shop.bytes);
-        let mut spans = shop.arena.vector(self.field.spans, room);
         let filter = Filter { slots, rules, any_solid: self.any_solid };
         let (row_start, row_end) = (row * frame.width, (row + 1) * frame.width);
         let inner =
             if row == 0 || row + 1 == frame.depth { 0..0 } else { row_start + 1..row_end - 1 };
-        let mut shortage = None;
-        while self.column < row_end && shop.meter.has_room() {
-            let (index, start) = (self.column - first_column, spans.len());
+        let (mut len, mut column, mut meter) =
+            (self.field.spans.len(), self.column, Meter::default());
+        let ([mut lowest, mut highest], mut areas) = (self.heights, self.areas);
+        let mut is_short = false;
+        while column < row_end && meter.has_room() {
+            let (slot, start) = (FIRST_COLUMN + column - first_column, len);
             let neighbors = inner
-                .contains(&self.column)
-                .then(|| [index - 1, index + 1, index - frame.width, index + frame.width]);
-            columns[self.column] = start as u32;
-            shop.meter.charge(filter.judge(index, neighbors, |solid, ceiling, verdict| {
-                self.heights = [self.heights[0].min(solid.bottom), self.heights[1].max(solid.top)];
+                .contains(&column)
+                .then(|| [slot - 1, slot + 1, slot - frame.width, slot + frame.width]);
+            columns[column] = start as u32;
+            meter.charge(filter.judge(slot, neighbors, |solid, ceiling, verdict| {
+                (lowest, highest) = (lowest.min(solid.bottom), highest.max(solid.top));
                 let Ok(kind) = verdict else { return };
-                self.areas |= 1 << (kind % Area::COUNT);
-                let ceiling = if ceiling == SKY { u16::MAX } else { ceiling as u16 };
-                let span = Span {
-                    level: solid.top,
-                    region: ceiling,
-                    kind,
-                    ..bytemuck::Zeroable::zeroed()
-                };
-                shortage = shortage.or(spans.push(span).err());
+                areas |= 1 << (kind % Area::COUNT);
+                let region = ceiling.min(u16::MAX.into()) as u16;
+                if let Some(span) = room.get_mut(len) {
+                    *span = Span { level: solid.top, region, kind, ..Span::zeroed() };
+                }
+                len += 1;
             })?);
-            if shortage.is_some() {
-                spans.truncate(start);
+            if len > room.len() {
+                (len, is_short) = (start, true);
                 break;
             }
-            Limit::ColumnFloors.check(spans.len() - start)?;
+            Limit::ColumnFloors.check(len - start)?;
             if O::ACTIVE {
                 let place = |height: u16| {
                     rules.grid.up().to_world(frame.middle(
                         rules,
-                        self.column,
+                        column,
                         self.levels.zero + i32::from(height),
                     ))
                 };
-                filter.judge(index, neighbors, |solid, ceiling, verdict| {
-                    let area =
-                        if is_walkable(solid, rules) { Area(solid.area) } else { Area::BLOCKED };
-                    observer.observe(Event::Solid {
-                        bottom: place(solid.bottom),
-                        top: place(solid.top),
-                        area,
-                    });
-                    if let Err(flaw) = verdict {
-                        let headroom =
-                            (ceiling - i32::from(solid.top)) as f32 * rules.grid.cell_height;
-                        observer.observe(Event::Dropped {
-                            position: place(solid.top),
-                            reason: reason(flaw, headroom),
-                        });
-                    }
+                filter.judge(slot, neighbors, |solid, ceiling, verdict| {
+                    report(observer, rules, place, (solid, ceiling, verdict));
                 })?;
             }
-            self.column += 1;
+            column += 1;
         }
-        let len = spans.len();
+        (self.column, self.heights, self.areas) = (column, [lowest, highest], areas);
+        shop.meter.charge(meter.work);
         Limit::RowFloors.check(len - columns[row_start] as usize)?;
+        let missing = (room.len() + 1 - len) * size_of::<Span>();
         shop.arena.resize(&mut self.field.spans, len)?;
-        match shortage {
-            Some(_) if has_progressed => self.phase = Phase::Plan,
-            Some(error) => self.retreat(error)?,
-            None => {}
+        match is_short {
+            true if has_progressed => self.phase = Phase::Plan,
+            true => self.retreat(shop.arena.short_of(missing))?,
+            false => {}
         }
         Ok(())
     }
@@ -312,13 +333,25 @@ impl Strips {
     }
 }
 
-fn reason(flaw: Flaw, headroom: f32) -> DropReason {
-    match flaw {
-        Flaw::Unwalkable => DropReason::Unwalkable,
-        Flaw::InsideSolid => DropReason::InsideSolid,
-        Flaw::Headroom => DropReason::Headroom(headroom),
-        Flaw::Ledge => DropReason::Ledge,
-        Flaw::Uneven => DropReason::Uneven,
-        Flaw::Rim => DropReason::Rim,
-    }
+/// Tells the observer of a solid span, and of why its top was dropped.
+fn report(
+    observer: &mut impl Observer,
+    rules: &Rules,
+    place: impl Fn(u16) -> Vec3,
+    (solid, ceiling, verdict): (&Solid, i32, Result<u8, Flaw>),
+) {
+    let area = if is_walkable(solid, rules) { Area(solid.surface.area) } else { Area::BLOCKED };
+    observer.observe(Event::Solid { bottom: place(solid.bottom), top: place(solid.top), area });
+    let reason = match verdict {
+        Ok(_) => return,
+        Err(Flaw::Unwalkable) => DropReason::Unwalkable,
+        Err(Flaw::InsideSolid) => DropReason::InsideSolid,
+        Err(Flaw::Headroom) => {
+            DropReason::Headroom((ceiling - i32::from(solid.top)) as f32 * rules.grid.cell_height)
+        }
+        Err(Flaw::Ledge) => DropReason::Ledge,
+        Err(Flaw::Uneven) => DropReason::Uneven,
+        Err(Flaw::Rim) => DropReason::Rim,
+    };
+    observer.observe(Event::Dropped { position: place(solid.top), reason });
 }

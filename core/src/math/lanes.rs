@@ -84,12 +84,13 @@ pub(crate) fn least_lane(values: f32x8) -> (usize, f32) {
     (values.simd_eq(least).to_bitmask().trailing_zeros() as usize % 8, least)
 }
 
+pub(super) const ROUNDING_SHIFT: f32 = 12_582_912.0;
+
 /// The nearest integers, for magnitudes under 2²².
 ///
 /// Adding 1.5 × 2²³ leaves the integer in the low bits. That is one instruction, with one answer,
 /// on every CPU, where SSE2 has no rounding instruction and conversions differ.
 #[inline]
 pub(crate) fn round(values: f32x4) -> i32x4 {
-    const SHIFT: f32 = 12_582_912.0;
-    (values + SHIFT).to_bits().cast_signed() - SHIFT.to_bits() as i32
+    (values + ROUNDING_SHIFT).to_bits().cast_signed() - ROUNDING_SHIFT.to_bits() as i32
 }

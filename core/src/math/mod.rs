@@ -58,3 +58,10 @@ pub(crate) fn floor(value: f32) -> i32 {
 pub(crate) fn ceil(value: f32) -> i32 {
     floor(-value).saturating_neg()
 }
+
+/// As [`lanes::round`], for one number. It is several times as fast as a cast, which saturates.
+#[inline(always)]
+pub(crate) fn nearest_integer(value: f32) -> i32 {
+    ((value + lanes::ROUNDING_SHIFT).to_bits() as i32)
+        .wrapping_sub(lanes::ROUNDING_SHIFT.to_bits() as i32)
+}

@@ -37,7 +37,9 @@ impl UpAxis {
         }
     }
 
+    #[inline]
     pub(crate) fn box_to_y_up(self, bounds: &Aabb) -> Aabb {
-        Aabb::around([bounds.min, bounds.max].map(|corner| self.to_y_up(corner)))
+        let (first, second) = (self.to_y_up(bounds.min), self.to_y_up(bounds.max));
+        Aabb::new(first.min(second), first.max(second))
     }
 }

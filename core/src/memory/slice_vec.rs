@@ -34,11 +34,6 @@ impl<'a, T: Copy> SliceVec<'a, T> {
         Ok(self.len - 1)
     }
 
-    #[inline]
-    pub(crate) fn truncate(&mut self, len: usize) {
-        self.len = self.len.min(len);
-    }
-
     #[cold]
     fn full(&self) -> Error {
         let needed = self.other_bytes + ((self.len + 1) * size_of::<T>()).next_multiple_of(4);

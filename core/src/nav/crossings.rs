@@ -5,9 +5,9 @@ use super::{
     place::Place,
 };
 use crate::{
-    math::Vec2,
+    math::{Vec2, lanes::Lanes},
     memory::NONE,
-    tile::{Edge, Neighbor, Point, Side, StoredPolygon},
+    tile::{Edge, Neighbor, Point, Portal, Side, StoredPolygon},
 };
 
 /// An opening into another polygon.
@@ -23,7 +23,7 @@ pub(super) struct Crossing<'a> {
 impl Crossing<'_> {
     #[inline]
     pub(super) fn opening(&self) -> [Vec2; 2] {
-        self.ends.map(Point::to_vec2)
+        [self.ends[0].to_vec2(), self.ends[1].to_vec2()]
     }
 }
 
@@ -37,8 +37,8 @@ impl<'a> Map<'a> {
         mut visit: impl FnMut(Crossing<'a>),
     ) -> bool {
         let mut meets_missing_tile = false;
-        for edge in face.stored.edges() {
-            meets_missing_tile |= self.cross_edge(face, &edge, &mut visit);
+        for index in Lanes(face.stored.open_edges()) {
+            meets_missing_tile |= self.cross_edge(face, &face.stored.edge(index), &mut visit);
         }
         meets_missing_tile
     }
@@ -49,7 +49,7 @@ impl<'a> Map<'a> {
         &self,
         face: &Face<'a>,
         edge: &Edge,
-        mut visit: impl FnMut(Crossing<'a>),
+        visit: &mut impl FnMut(Crossing<'a>),
     ) -> bool {
         let Face { place, tile, .. } = face;
         let portals = match edge.beyond {
@@ -57,7 +57,7 @@ impl<'a> Map<'a> {
             Neighbor::Border(first) => tile.portals_from(first),
             Neighbor::Polygon(index) => {
                 if let Some(beyond) = tile.polygons.get(usize::from(index)) {
-                    visit(Crossing {
+                    (*visit)(Crossing {
                         into: Place::new(place.slot(), index),
                         beyond,
                         ends: [edge.from, edge.to],
@@ -79,15 +79,15 @@ impl<'a> Map<'a> {
                 && let Some(beyond) = other.polygons.get(usize::from(facing.polygon))
             {
                 last = facing.polygon;
-                let ends = [edge.from, edge.to].map(|end| clamp_along(side, end, facing.edge));
-                visit(Crossing { into: Place::new(slot, last), beyond, ends });
+                let ends = clamp_along(side, edge, facing.edge);
+                (*visit)(Crossing { into: Place::new(slot, last), beyond, ends });
             }
         }
         false
     }
 
     /// The right and left ends of the opening from a polygon into another, if there is one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn opening(&self, face: &Face<'a>, into: Place) -> Option<[Point; 2]> {
         if into.slot() == face.place.slot() {
             let index = face
@@ -98,35 +98,45 @@ impl<'a> Map<'a> {
             let edge = face.stored.edge(index);
             return Some([edge.from, edge.to]);
         }
-        let (own, other) = (self.slot(face.place.slot())?, self.face(into)?);
+        let (own, other) = (self.slot(face.place.slot())?, self.tile(into.slot())?);
         let side = Side::West.turned(own.beside.iter().position(|&slot| slot == into.slot())?);
         let (edge, portals) = border_edge(face, side)?;
-        let (_, facing) = border_edge(&other, side.turned(2))?;
-        let rise = other.tile.header.base.wrapping_sub(face.tile.header.base);
-        let facing =
-            facing.iter().find(|facing| portals.iter().any(|own| own.meets(facing, rise)))?;
-        Some([edge.from, edge.to].map(|end| clamp_along(side, end, facing.edge)))
+        let rise = other.header.base.wrapping_sub(face.tile.header.base);
+        let leads_there = |facing: &&Portal| {
+            usize::from(facing.polygon) == into.polygon()
+                && portals.iter().any(|own| own.meets(facing, rise))
+        };
+        Some(clamp_along(
+            side,
+            &edge,
+            other.portals_on(side.turned(2)).iter().find(leads_there)?.edge,
+        ))
     }
 }
 
 /// A polygon's edge on one side of its tile, and that edge's portals.
-#[inline]
-fn border_edge<'a>(face: &Face<'a>, side: Side) -> Option<(Edge, &'a [crate::tile::Portal])> {
-    face.stored.edges().find_map(|edge| match edge.beyond {
-        Neighbor::Border(first) if face.tile.portals.get(usize::from(first))?.side() == side => {
-            Some((edge, face.tile.portals_from(first)))
-        }
-        _ => None,
-    })
+#[inline(always)]
+fn border_edge<'a>(face: &Face<'a>, side: Side) -> Option<(Edge, &'a [Portal])> {
+    let on_side = face.tile.portal_range(side);
+    let is_there = |&packed: &u16| on_side.contains(&usize::from(Neighbor::portal_in(packed)));
+    let index = face
+        .stored
+        .neighbors
+        .iter()
+        .position(is_there)
+        .filter(|&index| index < face.stored.len.into())?;
+    let edge = face.stored.edge(index);
+    let Neighbor::Border(first) = edge.beyond else { return None };
+    Some((edge, face.tile.portals_from(first)))
 }
 
-/// A point on the tile's border, moved along it until it is within `range`.
-#[inline]
-fn clamp_along(side: Side, end: Point, range: [u16; 2]) -> Point {
-    let along = side.along(end).max(range[0]).min(range[1]);
+/// The ends of an edge on the tile's border, moved along it until they are within `range`.
+#[inline(always)]
+fn clamp_along(side: Side, &Edge { from, to, .. }: &Edge, range: [u16; 2]) -> [Point; 2] {
+    let within = |along: u16| along.max(range[0]).min(range[1]);
     if matches!(side, Side::West | Side::East) {
-        Point { z: along, ..end }
+        [Point { z: within(from.z), ..from }, Point { z: within(to.z), ..to }]
     } else {
-        Point { x: along, ..end }
+        [Point { x: within(from.x), ..from }, Point { x: within(to.x), ..to }]
     }
 }

@@ -138,7 +138,7 @@ impl<F: NavFilter> Flood<'_, F> {
             .rev()
             .zip(lineage)
             .for_each(|(slot, node)| *slot = map.reference(node.place));
-        let mut trail = Trail { room: polygons, len };
+        let mut trail = Trail::new(polygons, len);
         self.navigator.tighten(start, &mut trail, &end)?;
         Ok(Some(Route::new(
             map.point(&start),

@@ -4,14 +4,18 @@
 //! other's end is the next corner. The sides are compared in integers, so a way that only grazes a
 //! vertex gets no corner there.
 
+use core::cell::Cell;
+
 use super::{
+    PolygonRef,
     map::Map,
     navigator::{Anchor, BROKEN},
-    route::{DISJOINTED, Leg},
+    route::{DISJOINTED, KnownOpening, Leg},
 };
 use crate::{
     error::Result,
     math::{Vec2, Vec3},
+    tile::Point,
 };
 
 /// A point in plan, in the units of the tile in which the leg starts.
@@ -86,15 +90,26 @@ impl Map<'_> {
     }
 
     /// The right and left ends of the opening by which a leg enters one of its polygons.
-    #[inline]
+    #[inline(always)]
     pub(super) fn entrance(&self, leg: &Leg<'_>, enters: usize) -> Result<[Plan; 2]> {
         let Some(&[from, into]) = leg.polygons.get(enters.wrapping_sub(1)..=enters) else {
             return Err(DISJOINTED);
         };
-        let face = self.face(from.place).ok_or(DISJOINTED)?;
-        let ends = self.opening(&face, self.place(into)?).ok_or(DISJOINTED)?;
+        let (between, memo) = ([from.place, into.place], leg.memo.get(enters));
+        let ends = match memo.map(Cell::get) {
+            Some(known) if known.between == between => known.ends,
+            _ => self.look_up(from, into)?,
+        };
+        memo.inspect(|memo| memo.set(KnownOpening { between, ends }));
         let [x, z] = self.corner(from.place, leg.start.place);
-        Ok(ends.map(|end| [x + i64::from(end.x), z + i64::from(end.z)]))
+        let plan = |end: Point| [x + i64::from(end.x), z + i64::from(end.z)];
+        Ok([plan(ends[0]), plan(ends[1])])
+    }
+
+    #[inline(never)]
+    fn look_up(&self, from: PolygonRef, into: PolygonRef) -> Result<[Point; 2]> {
+        let face = self.face(from.place).ok_or(DISJOINTED)?;
+        self.opening(&face, self.place(into)?).ok_or(DISJOINTED)
     }
 
     /// A point of an entrance on the surface, with y up. Each coordinate is whole units and more.

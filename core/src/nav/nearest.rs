@@ -7,7 +7,7 @@ use crate::{
     error::Result,
     math::{Aabb, Vec2, Vec3, clamp, max, min},
     memory::Storage,
-    tile::{GROUP_SIZE, Group, Point, Polygon, StoredPolygon, Tile, TileCoord, TileRange},
+    tile::{GROUP_SIZE, Group, Polygon, StoredPolygon, Tile, TileCoord, TileRange},
 };
 
 impl<S: Storage, R: Storage> NavMesh<S, R> {
@@ -137,8 +137,11 @@ impl Nearest {
             let least = Vec3 { y: max(gap.y - climb, 0.0), ..gap };
             gap.all_within(reach) & (least.dot(least) <= score)
         };
-        for ((group, members), first) in
-            tile.groups.iter().zip(tile.polygons.chunks(GROUP_SIZE)).zip((0..).step_by(GROUP_SIZE))
+        for ((group, members), first) in tile
+            .groups()
+            .iter()
+            .zip(tile.polygons.chunks(GROUP_SIZE))
+            .zip((0..).step_by(GROUP_SIZE))
         {
             if !could_win(group, self.score) {
                 continue;
@@ -197,7 +200,7 @@ pub(super) fn closest_point(polygon: Polygon<'_>, target: Vec2) -> (Vec3, bool) 
 pub(super) fn closest_on_outline(polygon: &StoredPolygon, target: Vec2) -> Option<Vec2> {
     let (mut closest, mut least) = (None, f32::INFINITY);
     for edge in polygon.edges() {
-        let ends @ [start, end] = [edge.from, edge.to].map(Point::to_vec2);
+        let ends @ [start, end] = [edge.from.to_vec2(), edge.to.to_vec2()];
         if (end - start).cross(target - start) < 0.0 {
             let on_edge = target.nearest_on(ends);
             if closest.is_none() || (on_edge - target).squared() < least {

@@ -114,7 +114,9 @@ impl<'a> Nodes<'a> {
             (*low, *high) = (node.place.0 as u16, (node.place.0 >> 16) as u16);
             (len, index) = (len + 1, node.parent);
         }
-        let halves = self.buckets.iter().zip(self.heap.iter()).take(len).rev();
+        let [lows, highs] =
+            [self.buckets, self.heap].map(|table| table.get(..len).unwrap_or_default());
+        let halves = lows.iter().rev().zip(highs.iter().rev());
         let route = Extent::new(0, len).of_mut(bytemuck::cast_slice_mut(self.nodes));
         for (reference, (&low, &high)) in route.iter_mut().zip(halves) {
             *reference = self.map.reference(Place(u32::from(high) << 16 | u32::from(low)));
@@ -150,7 +152,7 @@ impl<'a> Nodes<'a> {
 
     /// Records a way to a polygon, whose open node is `known` if it has one. The way is better than
     /// that node's. Returns `None` if there is no room.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reach(
         &mut self,
         place: Place,
@@ -182,15 +184,11 @@ impl<'a> Nodes<'a> {
         // The hole sinks to the bottom without a comparison to `last`, which nearly always belongs
         // there.
         let mut at = 0;
-        while 2 * at + 1 < self.open {
-            let (left, right) = (2 * at + 1, (2 * at + 2).min(self.open - 1));
-            let child = if self.is_before(*self.heap.get(right)?, *self.heap.get(left)?)? {
-                right
-            } else {
-                left
-            };
-            self.put(*self.heap.get(child)?, at)?;
-            at = child;
+        while let Some(&[left, right]) = self.heap.get(..=self.open)?.get(2 * at + 1..2 * at + 3) {
+            let goes_right =
+                self.is_before(self.get(right)?, self.get(left)?) & (2 * at + 2 < self.open);
+            self.put(if goes_right { right } else { left }, at)?;
+            at = 2 * at + 1 + usize::from(goes_right);
         }
         self.sift_up(last, at)?;
         let node = self.nodes.get_mut(usize::from(best))?;
@@ -198,11 +196,12 @@ impl<'a> Nodes<'a> {
         Some((best, *node))
     }
 
-    #[inline]
+    #[inline(always)]
     fn sift_up(&mut self, index: u16, mut at: usize) -> Option<()> {
+        let node = *self.get(index)?;
         while at > 0 {
             let parent = *self.heap.get((at - 1) / 2)?;
-            if !self.is_before(index, parent)? {
+            if !self.is_before(&node, self.get(parent)?) {
                 break;
             }
             self.put(parent, at)?;
@@ -211,18 +210,21 @@ impl<'a> Nodes<'a> {
         self.put(index, at)
     }
 
-    #[inline]
+    #[inline(always)]
     fn put(&mut self, index: u16, at: usize) -> Option<()> {
         self.heap.get_mut(at).map(|slot| *slot = index)
     }
 
-    #[inline]
-    fn is_before(&self, first: u16, second: u16) -> Option<bool> {
-        let (first, second) = (self.get(first)?, self.get(second)?);
-        if first.estimate != second.estimate {
-            return Some(first.estimate < second.estimate);
-        }
-        Some(self.rank(first.place) < self.rank(second.place))
+    /// The estimates of open nodes order as their bits do.
+    #[inline(always)]
+    fn is_before(&self, first: &Node, second: &Node) -> bool {
+        let [ours, theirs] = [first.estimate.to_bits(), second.estimate.to_bits()];
+        if ours == theirs { self.ranks_before(first.place, second.place) } else { ours < theirs }
+    }
+
+    #[inline(never)]
+    fn ranks_before(&self, first: Place, second: Place) -> bool {
+        self.rank(first) < self.rank(second)
     }
 
     /// Links come first, by id.

@@ -83,7 +83,7 @@ impl<F: NavFilter> Navigator<'_, F> {
                 local.overlaps(&Aabb::new(low.to_vec3(), high.to_vec3()))
             };
             let groups = tile
-                .groups
+                .groups()
                 .iter()
                 .zip(tile.polygons.chunks(GROUP_SIZE))
                 .zip((0..).step_by(GROUP_SIZE));

@@ -1,16 +1,18 @@
 //! A path from one point to another: snap both, search, tighten, and pull the string.
 
+use core::cell::Cell;
+
 use super::{
     NavFilter, NavMesh, Navigator, PolygonRef, Route,
     navigator::{Anchor, BROKEN},
     nodes::{BYTES_PER_NODE, FIRST_NODE, MAX_NODES, Nodes},
-    route::Trail,
+    route::{KnownOpening, Leg, Trail},
     search::{Aim, Outcome, Quest},
 };
 use crate::{
     error::{Error, Result},
     math::{Vec2, Vec3},
-    memory::{Extent, Storage},
+    memory::{Extent, Split, Storage},
 };
 
 /// How a search for a path ended.
@@ -123,6 +125,7 @@ pub(super) struct Finding {
     start: Anchor,
     end: Anchor,
     polygons: Extent<PolygonRef>,
+    memo: Extent<KnownOpening>,
     nodes: usize,
 }
 
@@ -139,16 +142,19 @@ impl<F: NavFilter> Navigator<'_, F> {
         scratch: &mut [u8],
         points: &'p mut [Vec3],
     ) -> Result<Path<'p>> {
-        let Finding { status, start, end, polygons, nodes } = match self.search(query, scratch)? {
-            Ok(finding) => finding,
-            Err(status) => return Ok(Path { status, points: &[], nodes: 0 }),
-        };
+        let Finding { status, start, end, polygons, memo, nodes } =
+            match self.search(query, scratch)? {
+                Ok(finding) => finding,
+                Err(status) => return Ok(Path { status, points: &[], nodes: 0 }),
+            };
         let (mut len, mut is_whole, up) = (0, true, self.map.grid().up());
         let mut push = |point: Vec3| {
             points.get_mut(len).map(|slot| (*slot, len) = (up.to_world(point), len + 1))
         };
-        for leg in self.map.legs(start, polygons.of(scratch), end) {
-            let leg = leg?;
+        let (polygons, memo) = (polygons, memo).split(scratch);
+        let memo = Cell::from_mut(memo).as_slice_of_cells();
+        for leg in self.map.legs(start, polygons, end) {
+            let leg = Leg { memo, ..leg? };
             // An end of the path may be at an end of a link, and is then given once.
             let is_point =
                 leg.start.position == leg.end.position && leg.polygons.len() < polygons.len();
@@ -238,14 +244,27 @@ impl<F: NavFilter> Navigator<'_, F> {
         };
         let reached = nodes.all().len();
         let polygons = Extent::new(0, nodes.into_route(last));
-        Ok(Finding { status, start: quest.start, end, polygons, nodes: reached })
+        Ok(Finding {
+            status,
+            start: quest.start,
+            end,
+            polygons,
+            memo: Extent::default(),
+            nodes: reached,
+        })
     }
 
     /// Tightens a route, in the scratch that its search no longer needs.
     pub(super) fn polish(&self, mut finding: Finding, scratch: &mut [u8]) -> Result<Finding> {
-        let room = Extent::new(0, scratch.len().min(u32::MAX as usize) / size_of::<PolygonRef>())
-            .of_mut(scratch);
-        let mut trail = Trail { room, len: finding.polygons.len() };
+        // The memo takes the end of the scratch, if that still leaves the route ample room to grow.
+        let (bytes, len) = (scratch.len().min(u32::MAX as usize) & !3, finding.polygons.len());
+        let memo_len =
+            (len + 16).min(bytes.saturating_sub(16 * len + 1024) / 2 / size_of::<KnownOpening>());
+        finding.memo = Extent::new(bytes - memo_len * size_of::<KnownOpening>(), memo_len);
+        let room = Extent::new(0, finding.memo.offset() / size_of::<PolygonRef>());
+        let (room, memo) = (room, finding.memo).split(scratch);
+        memo.fill(KnownOpening::NONE);
+        let mut trail = Trail { room, len, memo: Cell::from_mut(memo).as_slice_of_cells() };
         match self.tighten(finding.start, &mut trail, &finding.end) {
             Ok(()) => {}
             Err(Error::Full { .. }) => finding.status = PathStatus::OutOfNodes,

@@ -1,9 +1,14 @@
 //! A route: the polygons and links that a path runs through.
 
-use core::ops::Range;
+use core::{cell::Cell, ops::Range};
 
-use super::{NavPoint, PathStatus, PolygonRef, map::Map, navigator::Anchor};
-use crate::error::{Buffer, Error, Result};
+use bytemuck::{Pod, Zeroable};
+
+use super::{NavPoint, PathStatus, PolygonRef, map::Map, navigator::Anchor, place::Place};
+use crate::{
+    error::{Buffer, Error, Result},
+    tile::Point,
+};
 
 /// The polygons and links from one point to another. [`Navigator::waypoints`] gives the path
 /// through them, and a [`Corridor`](super::Corridor) follows them.
@@ -46,6 +51,23 @@ pub(super) struct Leg<'a> {
     pub(super) polygons: &'a [PolygonRef],
     /// The link that comes next, if any.
     pub(super) link: Option<PolygonRef>,
+    pub(super) memo: Memo<'a>,
+}
+
+/// The openings that were last looked up, by their places in a leg. Straightening a route goes over
+/// each several times. It may be of any length, and changes no answer.
+pub(super) type Memo<'a> = &'a [Cell<KnownOpening>];
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct KnownOpening {
+    pub(super) between: [Place; 2],
+    pub(super) ends: [Point; 2],
+}
+
+impl KnownOpening {
+    pub(super) const NONE: Self =
+        Self { between: [Place::NONE; 2], ends: [Point { x: 0, y: 0, z: 0 }; 2] };
 }
 
 impl Map<'_> {
@@ -72,7 +94,7 @@ impl Map<'_> {
                 return Err(DISJOINTED);
             }
         }
-        Ok(Leg { start, end, polygons, link })
+        Ok(Leg { start, end, polygons, link, memo: &[] })
     }
 
     /// Each leg of a route in turn, up to the first error.
@@ -98,9 +120,28 @@ impl Map<'_> {
 pub(super) struct Trail<'a> {
     pub(super) room: &'a mut [PolygonRef],
     pub(super) len: usize,
+    pub(super) memo: Memo<'a>,
 }
 
-impl Trail<'_> {
+impl<'a> Trail<'a> {
+    pub(super) fn new(room: &'a mut [PolygonRef], len: usize) -> Self {
+        Self { room, len, memo: &[] }
+    }
+
+    /// The leg that starts at `first`.
+    pub(super) fn leg(
+        &self,
+        map: &Map<'_>,
+        start: Anchor,
+        first: usize,
+        end: &Anchor,
+    ) -> Result<Leg<'_>> {
+        Ok(Leg {
+            memo: self.memo,
+            ..map.leg(start, self.polygons().get(first..).unwrap_or_default(), end)?
+        })
+    }
+
     pub(super) fn polygons(&self) -> &[PolygonRef] {
         self.room.get(..self.len).unwrap_or_default()
     }
@@ -111,7 +152,7 @@ impl Trail<'_> {
         if needed > had {
             return Err(Error::Full { buffer: Buffer::Route, had, needed });
         }
-        let slots = core::cell::Cell::from_mut(&mut *self.room).as_slice_of_cells();
+        let slots = Cell::from_mut(&mut *self.room).as_slice_of_cells();
         let after = slots.get(old.end..self.len).unwrap_or_default();
         let moves = slots.iter().skip(old.start + new.len()).zip(after);
         if new.len() > old.len() {

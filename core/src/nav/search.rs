@@ -2,6 +2,7 @@
 
 use super::{
     Ground, NavFilter, Navigator, PathStatus,
+    crossings::Crossing,
     filter::payable,
     map::{Face, Map},
     navigator::Anchor,
@@ -63,7 +64,7 @@ impl Quest {
     }
 
     /// Records a way to a place, unless it has a better one.
-    #[inline]
+    #[inline(always)]
     fn offer(
         &mut self,
         nodes: &mut Nodes<'_>,
@@ -84,11 +85,28 @@ impl Quest {
 /// A node's way, ready to go on.
 struct Arrival<'a> {
     index: u16,
+    place: Place,
     ground: Ground<'a>,
     rate: f32,
     way: Way,
     /// Up to the way's corner.
     cost: f32,
+    /// The goal, in the units of the polygon's tile.
+    target: Option<Vec2>,
+}
+
+/// Ways into polygons that aren't closed, and their nodes. An edge on a tile's border can have any
+/// number, so they are taken a few at a time.
+type Exits<'a> = heapless::Vec<(Crossing<'a>, u16), 8>;
+
+/// What else a look at a polygon's ways out found. That look comes first, as often none leads on.
+struct Survey {
+    /// The opening back into the polygon that the search came from.
+    entrance: Option<[Point; 2]>,
+    /// How many ways were looked at before the exits filled, and whether any are left.
+    looked_at: usize,
+    has_more: bool,
+    meets_missing_tile: bool,
 }
 
 impl<'a, F: NavFilter> Navigator<'a, F> {
@@ -130,45 +148,104 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         index: u16,
         face: &Face<'a>,
     ) -> Option<()> {
-        let (node, ground) = (nodes.get(index)?, self.ground_of(face.place, face.stored));
-        let (rate, target) =
-            (self.rate(&ground).unwrap_or(0.0), quest.target(&self.map, face.place));
-        let way = self.map.way_of(quest, nodes, node, face)?;
-        let cost = node.estimate() - way.cost_to(target, self.rates(quest, face.place, rate));
-        let arrival = Arrival { index, ground, rate, way, cost };
+        let node = *nodes.get(index)?;
         let came_from = nodes.get(node.parent).map_or(Place::NONE, |parent| parent.place);
-        let (step, unit) = (self.map.corner_step(), self.map.grid().subcell_size());
-
-        quest.meets_missing_tile |= self.map.for_each_crossing(face, |crossing| {
-            if crossing.into == came_from {
-                return;
+        let (attachments, mut skipped) = (self.map.attachments(face.place), 0);
+        loop {
+            let mut exits = Exits::new();
+            let survey = self.survey(nodes, face, (came_from, skipped), &mut exits);
+            quest.meets_missing_tile |= survey.meets_missing_tile;
+            if exits.is_empty() && attachments.is_empty() {
+                return Some(());
             }
-            let known = nodes.find(crossing.into);
-            let opening = crossing.opening();
-            if nodes.get(known).is_some_and(Node::is_closed)
-                || !self.is_in_radius(quest, face.place, opening)
-            {
-                return;
-            }
-            let Some((new_rate, toll)) =
-                self.fare(&ground, &self.ground_of(crossing.into, crossing.beyond))
-            else {
-                return;
+            let way = match survey.entrance {
+                Some(opening) => self.map.way_through(&node, opening),
+                None => self.map.way_of(quest, nodes, &node, face)?,
             };
-            let (mut way, turned) = way.through(opening);
-            let mut cost = cost + rate * turned + toll / unit;
-            if new_rate != rate {
-                // A straight stretch has one rate, so a border between two counts as a corner.
-                let (entry, length) =
-                    way.entry(target, [rate, self.rates(quest, crossing.into, new_rate)[1]]);
-                (cost, way) = (cost + rate * length, Way::from_point(entry));
+            let ground = self.ground_of(face.place, face.stored);
+            let (rate, target) =
+                (self.rate(&ground).unwrap_or(0.0), quest.target(&self.map, face.place));
+            let cost = node.estimate() - way.cost_to(target, self.rates(quest, face.place, rate));
+            let arrival = Arrival { index, place: face.place, ground, rate, way, cost, target };
+            for (crossing, known) in &exits {
+                self.cross(quest, nodes, &arrival, crossing, *known);
             }
-            let estimate = cost + way.cost_to(target, self.rates(quest, crossing.into, new_rate));
-            quest.offer(nodes, crossing.into, known, estimate, || way.pack(opening, step), index);
-        });
-        for attachment in self.map.attachments(face.place) {
-            self.enter_link(quest, nodes, &arrival, attachment.link);
+            if !survey.has_more {
+                for attachment in attachments {
+                    self.enter_link(quest, nodes, &arrival, attachment.link);
+                }
+                return Some(());
+            }
+            skipped = survey.looked_at;
         }
+    }
+
+    /// Looks at the ways out of a polygon, but for so many of the first, and lists those that lead on.
+    #[inline(always)]
+    fn survey(
+        &self,
+        nodes: &Nodes<'_>,
+        face: &Face<'a>,
+        (came_from, skipped): (Place, usize),
+        exits: &mut Exits<'a>,
+    ) -> Survey {
+        let (mut entrance, mut seen, mut looked_at) = (None, 0, 0);
+        let meets_missing_tile = self.map.for_each_crossing(
+            face,
+            #[inline(always)]
+            |crossing| {
+                seen += 1;
+                if crossing.into == came_from {
+                    entrance = Some(crossing.ends);
+                }
+                if seen <= skipped || exits.is_full() {
+                    return;
+                }
+                looked_at = seen;
+                let known =
+                    if crossing.into == came_from { return } else { nodes.find(crossing.into) };
+                if !nodes.get(known).is_some_and(Node::is_closed) {
+                    let _ = exits.push((crossing, known));
+                }
+            },
+        );
+        Survey { entrance, looked_at, has_more: looked_at < seen, meets_missing_tile }
+    }
+
+    /// Offers a way on into a polygon whose node is `known`.
+    #[inline(always)]
+    fn cross(
+        &self,
+        quest: &mut Quest,
+        nodes: &mut Nodes<'_>,
+        arrival: &Arrival<'_>,
+        crossing: &Crossing<'a>,
+        known: u16,
+    ) -> Option<()> {
+        let (&Arrival { rate, target, .. }, opening) = (arrival, crossing.opening());
+        self.is_in_radius(quest, arrival.place, opening).then_some(())?;
+        let (new_rate, toll) =
+            self.fare(&arrival.ground, &self.ground_of(crossing.into, crossing.beyond))?;
+        let ((mut way, turned), rates) =
+            (arrival.way.through(opening), self.rates(quest, crossing.into, new_rate));
+        let mut cost = arrival.cost + rate * turned;
+        if toll > 0.0 {
+            cost += toll / self.map.grid().subcell_size();
+        }
+        if new_rate != rate {
+            // A straight stretch has one rate, so a border between two counts as a corner.
+            let (entry, length) = way.entry(target, [rate, rates[1]]);
+            (cost, way) = (cost + rate * length, Way::from_point(entry));
+        }
+        let (estimate, step) = (cost + way.cost_to(target, rates), self.map.corner_step());
+        quest.offer(
+            nodes,
+            crossing.into,
+            known,
+            estimate,
+            || way.pack(opening, step),
+            arrival.index,
+        );
         Some(())
     }
 
@@ -267,7 +344,6 @@ impl<'a> Map<'a> {
     }
 
     /// The way by which a search entered a polygon.
-    #[inline]
     pub(super) fn way_of(
         &self,
         quest: &Quest,
@@ -281,7 +357,12 @@ impl<'a> Map<'a> {
         if let Some(landing) = self.far_end(parent.place) {
             return Some(Way::from_point(landing.plan()));
         }
-        let [left, right] = self.opening(face, parent.place)?.map(Point::to_vec2);
-        Some(Way::unpack(node.way, [right, left], self.corner_step()))
+        Some(self.way_through(node, self.opening(face, parent.place)?))
+    }
+
+    /// The same, given the opening back into its parent.
+    #[inline(always)]
+    fn way_through(&self, node: &Node, [left, right]: [Point; 2]) -> Way {
+        Way::unpack(node.way, [right.to_vec2(), left.to_vec2()], self.corner_step())
     }
 }

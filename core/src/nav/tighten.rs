@@ -39,8 +39,7 @@ impl<F: NavFilter> Navigator<'_, F> {
         let mut first = 0;
         loop {
             self.tighten_leg(start, trail, first, end, usize::MAX)?;
-            let leg =
-                self.map.leg(start, trail.polygons().get(first..).unwrap_or_default(), end)?;
+            let leg = trail.leg(&self.map, start, first, end)?;
             let Some(landing) = leg.link.and_then(|link| self.map.far_end(link.place)) else {
                 return Ok(());
             };
@@ -75,15 +74,13 @@ impl<F: NavFilter> Navigator<'_, F> {
         end: &Anchor,
         corners: usize,
     ) -> Result<bool> {
-        let mut leg =
-            self.map.leg(start, trail.polygons().get(first..).unwrap_or_default(), end)?;
+        let mut leg = trail.leg(&self.map, start, first, end)?;
         let (mut pull, mut has_flipped) = (Pull::from(self.map.first_post(&leg)), false);
         for _ in 0..corners {
             let Some(corner) = self.next_bend(&leg, &mut pull)? else { break };
             if let Some(Flip { old, new }) = self.flip(&leg, corner) {
                 trail.splice(first + old.start..first + old.end, &new)?;
-                leg =
-                    self.map.leg(start, trail.polygons().get(first..).unwrap_or_default(), end)?;
+                leg = trail.leg(&self.map, start, first, end)?;
                 (pull, has_flipped) =
                     (Pull::from(Post { enters: old.start + new.len() - 1, ..corner }), true);
             }

@@ -188,7 +188,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
                 {
                     exit = (max(along, entry.travelled), Some(edge));
                 }
-                self.map.cross_edge(&face, &edge, |Crossing { into, beyond, ends }| {
+                self.map.cross_edge(&face, &edge, &mut |Crossing { into, beyond, ends }| {
                     let Some((_, toll)) = self.fare(&ground, &self.ground_of(into, beyond)) else {
                         return;
                     };

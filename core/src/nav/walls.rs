@@ -81,7 +81,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         mut visit: impl FnMut(super::crossings::Crossing<'a>),
     ) -> bool {
         let from = self.ground_of(face.place, face.stored);
-        self.map.cross_edge(face, edge, |crossing| {
+        self.map.cross_edge(face, edge, &mut |crossing| {
             if self.fare(&from, &self.ground_of(crossing.into, crossing.beyond)).is_some() {
                 visit(crossing);
             }

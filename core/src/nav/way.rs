@@ -7,7 +7,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::math::{Vec2, clamp, max};
+use crate::math::{Vec2, clamp, max, nearest_integer};
 
 /// In the units of one tile. Pairs are right and then left.
 #[derive(Clone, Copy, Debug)]
@@ -31,46 +31,43 @@ pub(super) struct PackedWay {
 
 impl Way {
     /// The way that starts at a point in the polygon, and so sees all of it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn from_point(corner: Vec2) -> Self {
         Self { corner, posts: [corner; 2], entrance: [corner; 2] }
     }
 
     /// `step` is the length that the corner is rounded to.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pack(&self, [right, left]: [Vec2; 2], step: f32) -> PackedWay {
         let (offset, across) = (self.corner - right, left - right);
-        let in_255ths = |fraction: f32| (clamp(fraction, 0.0, 1.0) * 255.0 + 0.5) as u8;
+        let in_255ths = |fraction: f32| nearest_integer(clamp(fraction, 0.0, 1.0) * 255.0) as u8;
         let pack_post = |post: Vec2, end: Vec2, at_end: u8| {
             let sight = post - self.corner;
             if post == end || post == self.corner {
                 [at_end, 255]
             } else {
-                [
-                    sight.cross(offset) / sight.cross(across),
-                    sight.cross(across) / across.cross(offset),
-                ]
-                .map(in_255ths)
+                let toward = sight.cross(across);
+                [in_255ths(sight.cross(offset) / toward), in_255ths(toward / across.cross(offset))]
             }
         };
         // A corner too far back to store is brought nearer, along the line to it.
         let steps =
             offset * (1.0 / max(step, max(offset.x.abs(), offset.z.abs()) * (1.0 / 32_767.0)));
         PackedWay {
-            corner: [steps.x, steps.z]
-                .map(|steps| ((steps + 32_768.5) as u16 ^ 0x8000).cast_signed()),
+            corner: [nearest_integer(steps.x) as i16, nearest_integer(steps.z) as i16],
             posts: [pack_post(self.posts[0], right, 0), pack_post(self.posts[1], left, 255)],
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn unpack(
         packed: PackedWay,
         entrance @ [right, left]: [Vec2; 2],
         step: f32,
     ) -> Self {
         let [x, z] = packed.corner.map(f32::from);
-        let (corner, fraction) = (right + Vec2 { x, z } * step, |part: u8| f32::from(part) / 255.0);
+        let (corner, fraction) =
+            (right + Vec2 { x, z } * step, |part: u8| f32::from(part) * (1.0 / 255.0));
         // A corner that is in line with its entrance, but for rounding, goes on from within it.
         if (right - corner).cross(left - corner) <= 0.0 {
             return Self::from_point(corner.nearest_on(entrance));
@@ -78,22 +75,22 @@ impl Way {
         let post = |[along, depth]: [u8; 2]| {
             right.lerp(left, fraction(along)).lerp(corner, fraction(255 - depth.max(1)))
         };
-        Self { corner, posts: packed.posts.map(post), entrance }
+        Self { corner, posts: [post(packed.posts[0]), post(packed.posts[1])], entrance }
     }
 
     /// Negative if a point is hidden by the right post.
-    #[inline]
+    #[inline(always)]
     fn inside_right(&self, point: Vec2) -> f32 {
         (self.posts[0] - self.corner).cross(point - self.corner)
     }
 
-    #[inline]
+    #[inline(always)]
     fn inside_left(&self, point: Vec2) -> f32 {
         (point - self.corner).cross(self.posts[1] - self.corner)
     }
 
     /// Turns at a post. Returns the way from there, and how far that is.
-    #[inline]
+    #[inline(always)]
     fn turned_at(&self, post: Vec2) -> (Self, f32) {
         let is_in_polygon = self.entrance.contains(&post);
         let way = if is_in_polygon {
@@ -106,7 +103,7 @@ impl Way {
 
     /// A side's post, moved on along its line of sight until it sees a point that it hides. A way
     /// round two vertices is then a little longer than the true one, and never shorter.
-    #[inline]
+    #[inline(always)]
     fn post_for(&self, side: usize, point: Vec2) -> Vec2 {
         let ([post, end], sign) = if side == 0 {
             ([self.posts[0], self.entrance[0]], 1.0)
@@ -120,7 +117,7 @@ impl Way {
 
     /// Goes on through one of the polygon's openings. Returns the new way, and how far it is from
     /// the old corner to the new one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn through(&self, opening @ [right, left]: [Vec2; 2]) -> (Self, f32) {
         let (mut way, mut length) = (*self, 0.0);
         // At most, it turns at a post and then at an end of the entrance.
@@ -145,7 +142,7 @@ impl Way {
 
     /// The point of the entrance that is best for going on to `target` at the second rate, or with
     /// no target the nearest; and how far it is from the corner.
-    #[inline]
+    #[inline(always)]
     pub(super) fn entry(&self, target: Option<Vec2>, rates: [f32; 2]) -> (Vec2, f32) {
         let point = best_point(self.corner, self.entrance, target, rates);
         let post = match (self.inside_right(point) < 0.0, self.inside_left(point) < 0.0) {
@@ -158,7 +155,7 @@ impl Way {
     }
 
     /// The cost from the corner to the entrance at one rate, and on to `target` at another.
-    #[inline]
+    #[inline(always)]
     pub(super) fn cost_to(
         &self,
         target: Option<Vec2>,
@@ -171,7 +168,7 @@ impl Way {
 
 /// The point of an opening that makes the way from `from` through it to `target` cheapest. With two
 /// rates that is Snell's law, here for small angles.
-#[inline]
+#[inline(always)]
 fn best_point(
     from: Vec2,
     opening @ [start, end]: [Vec2; 2],

@@ -157,6 +157,12 @@ impl Neighbor {
         }
     }
 
+    /// A packed border's first portal. Anything else gives a number that no portal has.
+    #[inline]
+    pub(crate) const fn portal_in(packed: u16) -> u16 {
+        packed ^ Self::BORDER
+    }
+
     #[inline]
     const fn unpack(packed: u16) -> Self {
         match packed {
@@ -214,6 +220,14 @@ impl StoredPolygon {
     #[inline]
     pub(crate) fn edges(&self) -> impl Iterator<Item = Edge> + Clone {
         (0..self.len.into()).map(|index| self.edge(index))
+    }
+
+    /// A bit for each edge that isn't a wall.
+    #[inline(always)]
+    pub(crate) fn open_edges(&self) -> u32 {
+        let is_open =
+            |mask: u32, &packed: &u16| mask << 1 | u32::from(packed != Neighbor::Wall.pack());
+        self.neighbors.iter().rev().fold(0, is_open) & !(u32::MAX << (self.len % 8))
     }
 
     #[inline]

@@ -60,12 +60,14 @@ impl TileRange {
     }
 
     /// Whether the tile is inside.
+    #[inline]
     pub fn contains(&self, tile: TileCoord) -> bool {
         (self.first.x..=self.last.x).contains(&tile.x)
             && (self.first.z..=self.last.z).contains(&tile.z)
     }
 
     /// How many tiles are inside.
+    #[inline]
     pub fn count(&self) -> u64 {
         let along = |first: i32, last: i32| (i64::from(last) - i64::from(first) + 1).max(0) as u64;
         along(self.first.x, self.last.x).saturating_mul(along(self.first.z, self.last.z))
@@ -97,6 +99,7 @@ impl TileRange {
         }
     }
 
+    #[inline]
     pub(crate) fn intersection(&self, other: &Self) -> Self {
         Self {
             first: TileCoord::new(self.first.x.max(other.first.x), self.first.z.max(other.first.z)),

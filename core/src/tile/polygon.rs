@@ -62,7 +62,7 @@ impl<'a> Polygon<'a> {
     /// The surface in the tile's units.
     #[inline]
     pub(crate) fn detail(self) -> impl Iterator<Item = [Point; 3]> + Clone + use<'a> {
-        self.detail_indices().map(move |triangle| triangle.map(|index| self.vertex(index)))
+        self.detail_indices().map(move |[a, b, c]| [self.vertex(a), self.vertex(b), self.vertex(c)])
     }
 
     #[inline]
@@ -87,9 +87,9 @@ impl<'a> Polygon<'a> {
         if lowest == highest {
             return height;
         }
-        for triangle in self.detail() {
-            let [a, b, c] =
-                triangle.map(|corner| corner.to_vec3() - Vec3::new(point.x, 0.0, point.z));
+        for [a, b, c] in self.detail_indices() {
+            let corner = |index| self.vertex(index).to_vec3() - Vec3::new(point.x, 0.0, point.z);
+            let (a, b, c) = (corner(a), corner(b), corner(c));
             let weights = Vec3::new(b.cross(c).y, c.cross(a).y, a.cross(b).y);
             let area = weights.x + weights.y + weights.z;
             let margin = min(min(weights.x, weights.y), weights.z) / area;

@@ -17,11 +17,11 @@ impl Tile<'_> {
         let number = |polygon: u16| numbers.get(usize::from(polygon)).copied().unwrap_or(LEFT_OUT);
         let kept = || self.polygons.iter().zip(0..).filter(|&(_, at)| number(at) != LEFT_OUT);
         let kept_portals = |before: usize| {
-            self.portals.iter().take(before).filter(|portal| number(portal.polygon) != LEFT_OUT)
+            self.portals().iter().take(before).filter(|portal| number(portal.polygon) != LEFT_OUT)
         };
         let detail_of = |polygon: &StoredPolygon| {
             let len = usize::from(polygon.detail_vertices) + usize::from(polygon.detail_triangles);
-            self.details.iter().skip(polygon.detail_start as usize).take(len)
+            self.details().iter().skip(polygon.detail_start as usize).take(len)
         };
         let detail_len: usize = kept().map(|(polygon, _)| detail_of(polygon).len()).sum();
 

@@ -15,7 +15,7 @@ impl Tile<'_> {
     /// [`Error::Damaged`](crate::Error::Damaged), with the first fault found.
     pub fn validate(&self) -> Result<()> {
         Self::from_bytes(self.as_bytes())?;
-        for (polygons, group) in self.polygons.chunks(GROUP_SIZE).zip(self.groups) {
+        for (polygons, group) in self.polygons.chunks(GROUP_SIZE).zip(self.groups()) {
             intact(Group::around(polygons) == *group, "a group's box is wrong")?;
         }
         for (index, polygon) in (0..).zip(self.polygons()) {
@@ -58,7 +58,7 @@ impl Tile<'_> {
             (bounds.low.x < other.high.x && other.low.x < bounds.high.x)
                 && (bounds.low.z < other.high.z && other.low.z < bounds.high.z)
         };
-        let groups = (0..).zip(self.groups).filter(|(_, group)| near(group));
+        let groups = (0..).zip(self.groups()).filter(|(_, group)| near(group));
         let candidates = groups.flat_map(|(group, _)| (group * GROUP_SIZE..).take(GROUP_SIZE));
         let mut later =
             candidates.filter(|&other| other > index).filter_map(|other| self.polygons.get(other));

@@ -1,6 +1,8 @@
 //! A tile used in place, and the check that makes that safe.
 #![deny(clippy::indexing_slicing)]
 
+use core::ops::Range;
+
 use super::{
     FORMAT, GROUP_SIZE, Grid, Group, Header, MAX_CORNERS, Neighbor, Placement, Point, Polygon,
     Portal, Side, StoredPolygon, TileCoord,
@@ -14,12 +16,10 @@ use crate::{
 /// One square of a navmesh, in one run of bytes that is never written.
 #[derive(Clone, Copy, Debug)]
 pub struct Tile<'a> {
+    /// They may run on past its end.
     bytes: &'a [u8],
     pub(crate) header: &'a Header,
     pub(crate) polygons: &'a [StoredPolygon],
-    pub(crate) portals: &'a [Portal],
-    pub(crate) details: &'a [Point],
-    pub(crate) groups: &'a [Group],
 }
 
 impl<'a> Tile<'a> {
@@ -30,11 +30,13 @@ impl<'a> Tile<'a> {
     /// The bytes are misaligned, cut short, damaged or of another kind or version.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self> {
         let tile = Self::view(FORMAT.open(bytes)?);
-        let tile = tile.ok_or(Error::Damaged("its sections don't fit in it"))?;
+        let tile = tile
+            .filter(|tile| tile.sections().is_some())
+            .ok_or(Error::Damaged("its sections don't fit in it"))?;
         let Header { grid, coord, portal_ends, .. } = tile.header;
         grid.check()?;
         intact(grid.range.contains(*coord), "it lies outside its grid")?;
-        let counts = [tile.polygons.len(), tile.portals.len()];
+        let counts = [tile.polygons.len(), tile.portals().len()];
         intact(
             counts.iter().all(|&count| count <= Limit::TilePolygons.maximum()),
             "it is too large",
@@ -52,7 +54,7 @@ impl<'a> Tile<'a> {
             // If polygons could share their detail, this check would not be linear.
             details_seen +=
                 usize::from(polygon.detail_vertices) + usize::from(polygon.detail_triangles);
-            intact(details_seen <= tile.details.len(), "its polygons share detail")?;
+            intact(details_seen <= tile.details().len(), "its polygons share detail")?;
         }
         Ok(tile)
     }
@@ -73,33 +75,61 @@ impl<'a> Tile<'a> {
         let exists = |neighbor: Neighbor| match neighbor {
             Neighbor::Wall => true,
             Neighbor::Polygon(index) => usize::from(index) < self.polygons.len(),
-            Neighbor::Border(portal) => usize::from(portal) < self.portals.len(),
+            Neighbor::Border(portal) => usize::from(portal) < self.portals().len(),
         };
         intact(polygon.edges().all(|edge| exists(edge.beyond)), "a neighbour is out of range")?;
 
-        let sound = polygon.detail(self.details).is_some_and(|(vertices, triangles)| {
+        let sound = polygon.detail(self.details()).is_some_and(|(vertices, triangles)| {
             let exists = |&vertex: &u16| usize::from(vertex) < len + vertices.len();
             vertices.iter().all(inside) && triangles.as_flattened().iter().all(exists)
         });
         intact(sound, "a polygon's detail is out of range")
     }
 
-    /// Finds the sections of a tile that has been checked, or came from the baker.
-    #[inline]
+    /// A tile that has been checked, or came from the baker. Searches do this at every step, so the
+    /// later sections are found only when they are wanted.
+    #[inline(always)]
     pub(crate) fn view(bytes: &'a [u8]) -> Option<Self> {
         let mut reader = Reader(bytes);
         let header: &Header = reader.one()?;
-        let polygons = reader.many(header.polygons)?;
-        let portals = reader.many(header.portal_ends[3].into())?;
+        Some(Self { bytes, header, polygons: reader.many(header.polygons)? })
+    }
+
+    #[inline(always)]
+    fn after_polygons(&self) -> Reader<'a> {
+        Reader(
+            self.bytes.get(size_of::<Header>() + size_of_val(self.polygons)..).unwrap_or_default(),
+        )
+    }
+
+    /// Its detail, its groups, and what comes after it.
+    #[inline(always)]
+    fn sections(&self) -> Option<(&'a [Point], &'a [Group], &'a [u8])> {
+        let (header, mut reader) = (self.header, self.after_polygons());
+        reader.many::<Portal>(header.portal_ends[3].into())?;
         let details = reader.many(header.details)?;
-        let groups = reader.many(header.polygons.div_ceil(GROUP_SIZE as u32))?;
-        let bytes = bytes.get(..bytes.len() - reader.0.len())?;
-        Some(Self { bytes, header, polygons, portals, details, groups })
+        Some((details, reader.many(header.polygons.div_ceil(GROUP_SIZE as u32))?, reader.0))
+    }
+
+    #[inline(always)]
+    pub(crate) fn portals(&self) -> &'a [Portal] {
+        self.after_polygons().many(self.header.portal_ends[3].into()).unwrap_or_default()
+    }
+
+    #[inline]
+    pub(crate) fn details(&self) -> &'a [Point] {
+        self.sections().unwrap_or_default().0
+    }
+
+    #[inline]
+    pub(crate) fn groups(&self) -> &'a [Group] {
+        self.sections().unwrap_or_default().1
     }
 
     /// The tile as bytes, to store.
     pub fn as_bytes(&self) -> &'a [u8] {
-        self.bytes
+        let after = self.sections().unwrap_or_default().2;
+        self.bytes.get(..self.bytes.len() - after.len()).unwrap_or_default()
     }
 
     /// Its place in the grid.
@@ -134,7 +164,7 @@ impl<'a> Tile<'a> {
 
     #[inline]
     pub(crate) fn polygon(&self, stored: &'a StoredPolygon) -> Polygon<'a> {
-        Polygon::new(self.header, stored, self.details)
+        Polygon::new(self.header, stored, self.details())
     }
 
     #[inline]
@@ -154,20 +184,28 @@ impl<'a> Tile<'a> {
         ]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn portals_on(&self, side: Side) -> &'a [Portal] {
-        let end_of = |side: usize| self.header.portal_ends.get(side).map_or(0, |&end| end.into());
-        self.portals
-            .get(end_of((side as usize).wrapping_sub(1))..end_of(side as usize))
-            .unwrap_or_default()
+        self.portals().get(self.portal_range(side)).unwrap_or_default()
+    }
+
+    /// The places of those among all its portals.
+    #[inline(always)]
+    pub(crate) fn portal_range(&self, side: Side) -> Range<usize> {
+        let [west, north, east, south] = self.header.portal_ends;
+        let ends = [0, west, north, east, south];
+        let end_of = |index: usize| ends.get(index).map_or(0, |&end| end.into());
+        end_of(side as usize)..end_of(side as usize + 1)
     }
 
     /// The portals of one edge, from its first.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn portals_from(&self, first: u16) -> &'a [Portal] {
-        let portals = self.portals.get(first.into()..).unwrap_or_default();
-        let same_edge = |a: &Portal, b: &Portal| (a.polygon, a.side) == (b.polygon, b.side);
-        portals.chunk_by(same_edge).next().unwrap_or_default()
+        let portals = self.portals().get(first.into()..).unwrap_or_default();
+        let [first, rest @ ..] = portals else { return portals };
+        let same_edge =
+            |portal: &&Portal| (portal.polygon, portal.side) == (first.polygon, first.side);
+        portals.get(..=rest.iter().take_while(same_edge).count()).unwrap_or_default()
     }
 }
 

@@ -179,7 +179,7 @@ impl<S: StorageMut> Corridor<S> {
     }
 
     fn edit(&mut self, edit: impl FnOnce(&mut Trail<'_>) -> Result<()>) -> Result<()> {
-        let mut trail = Trail { room: self.room.of_mut(self.storage.bytes_mut()), len: self.len };
+        let mut trail = Trail::new(self.room.of_mut(self.storage.bytes_mut()), self.len);
         let result = edit(&mut trail);
         self.len = trail.len;
         result

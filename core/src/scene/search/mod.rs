@@ -60,7 +60,7 @@ pub(super) trait Search {
         match Placed::new(&shape.geometry(), &shape.transform, asset) {
             Placed::Solid(solid) => {
                 self.against_solid(&solid, judge.flags(), judge.cutoff(), |hit| {
-                    judge.offer_only_hit(hit)
+                    judge.offer_only_hit(hit);
                 });
             }
             Placed::Mesh(mesh) => {

@@ -1,0 +1,66 @@
+//! A triangle seen along one axis: its range on a second axis over each cell of a third.
+
+use wide::f32x4;
+
+use crate::math::{Vec3, lanes::narrow, max, min};
+
+pub(super) const LANES: f32x4 = f32x4::from_array([0.0, 1.0, 2.0, 3.0]);
+
+/// The corners are sorted by `u`, and it gives ranges of `v`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Silhouette {
+    u: [f32; 3],
+    v: [f32; 2],
+    /// Of the long edge, and of the two short ones.
+    slopes: [f32; 3],
+}
+
+impl Silhouette {
+    #[inline(always)]
+    pub(super) fn new(u: [f32; 3], mut v: [f32; 3]) -> Self {
+        if u[0] == u[2] {
+            // Seen edge on, the two corners that are read must be the extremes.
+            (v[0], v[1]) = (min(min(v[0], v[1]), v[2]), max(max(v[0], v[1]), v[2]));
+        }
+        let run = f32x4::from_array([u[2] - u[0], u[1] - u[0], u[2] - u[1], 1.0]);
+        let rise = f32x4::from_array([v[2] - v[0], v[1] - v[0], v[2] - v[1], 0.0]);
+        let slopes = narrow(run.simd_gt(0.0) & (rise / run)).to_array();
+        Self { u, v: [v[0], v[1]], slopes }
+    }
+
+    /// The least and greatest `v` over each of four cells of `u`, from `first`.
+    #[inline(always)]
+    pub(super) fn ranges(&self, first: i32) -> (f32x4, f32x4) {
+        let [start, middle, end] = self.u.map(f32x4::splat);
+        let cells = LANES + first as f32;
+        let (from, to) =
+            (cells.fast_max(start).fast_min(end), (cells + 1.0).fast_max(start).fast_min(end));
+        let long = |u: f32x4| (u - start) * self.slopes[0] + self.v[0];
+        let short = |u: f32x4| {
+            let offset = u - middle;
+            offset.fast_min(f32x4::ZERO) * self.slopes[1]
+                + offset.fast_max(f32x4::ZERO) * self.slopes[2]
+                + self.v[1]
+        };
+        let (first, rest) = (
+            long(from),
+            [long(to), short(from), short(to), short(middle.fast_max(from).fast_min(to))],
+        );
+        (
+            rest.into_iter().fold(first, f32x4::fast_min),
+            rest.into_iter().fold(first, f32x4::fast_max),
+        )
+    }
+}
+
+#[inline(always)]
+pub(super) fn sorted_by(corners: [Vec3; 3], key: impl Fn(&Vec3) -> f32) -> [Vec3; 3] {
+    // Ranks are sums of comparisons, so there is no branch to mispredict.
+    let [a, b, c] = corners.each_ref().map(key);
+    let (ab, ac, bc) = (usize::from(a > b), usize::from(a > c), usize::from(b > c));
+    let mut sorted = [Vec3::ZERO; 4];
+    for (rank, corner) in [ab + ac, 1 - ab + bc, 2 - ac - bc].into_iter().zip(corners) {
+        sorted[rank % 4] = corner;
+    }
+    [sorted[0], sorted[1], sorted[2]]
+}

@@ -3,7 +3,11 @@
 //! Each side starts from indexed triangles and ends with every tile's bytes, so choosing each
 //! tile's triangles is timed too.
 
-use std::hint::black_box;
+use std::{
+    hint::black_box,
+    sync::atomic::{AtomicI32, Ordering},
+    thread,
+};
 
 #[cfg(feature = "recast")]
 use trailcast_benches::peers::recast;
@@ -38,4 +42,28 @@ fn main() {
             ],
         );
     }
+    arithmetic(&mut bench);
+}
+
+/// What a second thread can give on this machine: pieces of work that share nothing but a counter.
+fn arithmetic(bench: &mut Bench) {
+    let work = |left: &AtomicI32| {
+        while left.fetch_sub(1, Ordering::Relaxed) > 0 {
+            let step =
+                |sums: [u64; 8], index: u64| black_box(sums.map(|sum| sum.wrapping_mul(3) ^ index));
+            black_box((0..20_000).fold([1; 8], step));
+        }
+    };
+    let on = |threads: usize| {
+        let left = &AtomicI32::new(300);
+        thread::scope(|scope| {
+            (1..threads).for_each(|_| _ = scope.spawn(|| work(left)));
+            work(left);
+        });
+    };
+    bench.run(
+        ["plain arithmetic", "this machine"],
+        1,
+        &[("one thread", &|| on(1)), ("two threads", &|| on(2))],
+    );
 }

@@ -86,7 +86,7 @@ float physx_mesh_ray(PxTriangleMesh* mesh, const PxVec3* ray, float range, bool 
 float physx_mesh_sweep(PxTriangleMesh* mesh, const Solid* solid, const PxVec3* direction, float range) {
     PxGeomSweepHit hit;
     const bool hits = PxGeometryQuery::sweep(*direction, range, geometry_of(*solid).any(), pose_of(*solid), two_sided(mesh),
-                                             kOrigin, hit, kFullHit, 0.0f, kUnguarded);
+                                             kOrigin, hit, kFullHit | PxHitFlag::eMESH_BOTH_SIDES, 0.0f, kUnguarded);
     return hits ? hit.distance : -1.0f;
 }
 

@@ -21,6 +21,7 @@ use crate::{
     markup::Markup,
     read::{LoadedNavMesh, load_all},
     site::Site,
+    threads::{on_threads, thread_count},
 };
 
 /// A baker's own struct, which scratch figures count.
@@ -135,19 +136,13 @@ pub(crate) fn bake_everything(
     let started = Instant::now();
     let settings = settings_for(site.level, settings)?;
     let grid = settings.grid()?;
-    let bins = bins(site, &settings)?;
+    let threads = thread_count(options.threads);
+    let bins = bins(site, &settings, threads)?;
     options.progress.reset();
     options.progress.set_length(bins.len() as u64);
 
-    let threads = if options.threads == 0 { rayon::current_num_threads() } else { options.threads };
     let queue = Queue { bins: &bins, next: AtomicUsize::new(0), tiles: Mutex::default() };
-    let drain = || queue.drain(&settings, options);
-    let peaks = match threads.min(bins.len()).min(256) {
-        0 | 1 => vec![drain()],
-        threads => {
-            rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.broadcast(|_| drain())
-        }
-    };
+    let peaks = on_threads(threads.min(bins.len()), |_| queue.drain(&settings, options));
     options.progress.finish_and_clear();
 
     // Tiles are taken in order, so the first failure is the same with any number of threads.

@@ -2,14 +2,16 @@
 //!
 //! A level that is baked once needs no tree: this takes a tenth of the time of building one.
 
-use std::collections::BTreeMap;
+use std::{cmp::Reverse, collections::BTreeMap, ops::Range};
 
 use anyhow::{Result, bail};
 use trailcast::{
     Aabb, Baker, Chunk, Cursor, Limit, Settings, Source, Supply, TileCoord, TileRange, Volume,
 };
 
-use crate::site::Site;
+use crate::{site::Site, threads::on_threads};
+
+const MOST_TILES: usize = Limit::NavMeshTiles.maximum();
 
 /// The part of a site that one tile needs.
 pub(crate) struct Bin<'a> {
@@ -20,18 +22,52 @@ pub(crate) struct Bin<'a> {
     is_covered: bool,
 }
 
-/// A bin for each tile under a triangle's box, in the order of their coordinates. Space between
-/// distant parts costs nothing.
-pub(crate) fn bins<'a>(site: &'a Site<'a>, settings: &Settings) -> Result<Vec<Bin<'a>>> {
-    let (baker, limit) = (Baker::new(settings, Vec::new())?, Limit::NavMeshTiles.maximum());
+/// Fewer triangles than this aren't worth starting a thread for.
+const LEAST_SHARE: usize = 4000;
+
+/// A bin for each tile under a triangle's box, so that space between distant parts costs
+/// nothing. The fullest come first, which leaves no thread with a long one at the end.
+pub(crate) fn bins<'a>(
+    site: &'a Site<'a>,
+    settings: &Settings,
+    threads: usize,
+) -> Result<Vec<Bin<'a>>> {
+    let (baker, count) = (Baker::new(settings, Vec::new())?, site.triangle_count());
+    let shares = threads.min(count / LEAST_SHARE).max(1);
+    let sort_share =
+        |share: usize| sort(site, &baker, count * share / shares..count * (share + 1) / shares);
+    let mut bins: Vec<Bin<'a>> = Vec::new();
+    for share in on_threads(shares, sort_share) {
+        bins.append(&mut share?);
+    }
+    bins.sort_by_key(|bin| bin.coord);
+    bins.dedup_by(|later, earlier| {
+        let is_same = later.coord == earlier.coord;
+        if is_same {
+            earlier.triangles.append(&mut later.triangles);
+            earlier.is_covered |= later.is_covered;
+        }
+        is_same
+    });
+    bins.retain(|bin| bin.is_covered);
+    bins.sort_by_key(|bin| Reverse(bin.triangles.len()));
+    if bins.len() > MOST_TILES { too_many_tiles(site) } else { Ok(bins) }
+}
+
+/// Sorts some of the triangles.
+fn sort<'a>(
+    site: &'a Site<'a>,
+    baker: &Baker<Vec<u8>>,
+    triangles: Range<usize>,
+) -> Result<Vec<Bin<'a>>> {
     let (mut bins, mut places, mut covered) = (Vec::<Bin<'a>>::new(), BTreeMap::new(), 0);
     // One triangle mostly affects the same tiles as the last, whose bins are kept at hand.
     let (mut range, mut at_hand) = (TileRange::EMPTY, Vec::new());
-    for index in 0..site.triangle_count() {
+    for index in triangles {
         let bounds = site.triangle(index).bounds();
         let affected = baker.tiles_affected(&bounds);
         if std::mem::replace(&mut range, affected) != affected {
-            if baker.grid().tiles_in(&bounds).count() > limit as u64 {
+            if baker.grid().tiles_in(&bounds).count() > MOST_TILES as u64 {
                 return too_many_tiles(site);
             }
             let mut new_bin = |coord| {
@@ -50,19 +86,17 @@ pub(crate) fn bins<'a>(site: &'a Site<'a>, settings: &Settings) -> Result<Vec<Bi
                 (bin.is_covered, covered) = (true, covered + 1);
             }
         }
-        if covered > limit {
+        if covered > MOST_TILES {
             return too_many_tiles(site);
         }
     }
-    bins.retain(|bin| bin.is_covered);
-    bins.sort_unstable_by_key(|bin| bin.coord);
     Ok(bins)
 }
 
 fn too_many_tiles<T>(site: &Site<'_>) -> Result<T> {
-    let ([x, y, z], limit) = (site.level.bounds().size().to_array(), Limit::NavMeshTiles.maximum());
+    let [x, y, z] = site.level.bounds().size().to_array();
     bail!(
-        "the level is {x} by {y} by {z} units, which is over {limit} tiles; if its units are smaller \
+        "the level is {x} by {y} by {z} units, which is over {MOST_TILES} tiles; if its units are smaller \
          than the agent's, use --scale, and otherwise raise --tile-size or --cell-size"
     )
 }

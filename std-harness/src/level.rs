@@ -51,12 +51,13 @@ impl Level {
 
     /// The corners of every triangle.
     pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
-        self.indices().map(|triangle| triangle.map(|vertex| self.vertices[vertex as usize].into()))
+        let corner = |vertex: u32| self.vertices[vertex as usize].into();
+        self.indices().map(move |[a, b, c]| [corner(a), corner(b), corner(c)])
     }
 
     /// The box around the triangles. Vertices that none uses don't count.
     pub fn bounds(&self) -> Aabb {
-        Aabb::around(self.triangles().flatten())
+        self.triangles().fold(Aabb::EMPTY, |bounds, corners| bounds.union(&Aabb::around(corners)))
     }
 
     /// The summed area of the triangles.

@@ -14,4 +14,5 @@ pub mod read;
 pub mod render;
 pub mod sample;
 pub mod site;
+mod threads;
 mod write;

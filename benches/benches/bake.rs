@@ -3,15 +3,12 @@
 //! Each side starts from indexed triangles and ends with every tile's bytes, so choosing each
 //! tile's triangles is timed too.
 
-use std::{
-    hint::black_box,
-    sync::atomic::{AtomicI32, Ordering},
-    thread,
-};
+use std::{hint::black_box, thread};
 
 #[cfg(feature = "recast")]
 use trailcast_benches::peers::recast;
 use trailcast_benches::{Bench, OURS, baked, levels};
+use trailcast_harness::level::Level;
 
 fn main() {
     let mut bench = Bench::default();
@@ -39,31 +36,16 @@ fn main() {
                 #[cfg(feature = "recast")]
                 ("Recast", &|| _ = black_box(recast::bake(&level.vertices, &indices))),
                 ("two threads", &|| drop(black_box(baked(&level, 2)))),
+                ("two at once", &|| side_by_side(&level)),
             ],
         );
     }
-    arithmetic(&mut bench);
 }
 
-/// What a second thread can give on this machine: pieces of work that share nothing but a counter.
-fn arithmetic(bench: &mut Bench) {
-    let work = |left: &AtomicI32| {
-        while left.fetch_sub(1, Ordering::Relaxed) > 0 {
-            let step =
-                |sums: [u64; 8], index: u64| black_box(sums.map(|sum| sum.wrapping_mul(3) ^ index));
-            black_box((0..20_000).fold([1; 8], step));
-        }
-    };
-    let on = |threads: usize| {
-        let left = &AtomicI32::new(300);
-        thread::scope(|scope| {
-            (1..threads).for_each(|_| _ = scope.spawn(|| work(left)));
-            work(left);
-        });
-    };
-    bench.run(
-        ["plain arithmetic", "this machine"],
-        1,
-        &[("one thread", &|| on(1)), ("two threads", &|| on(2))],
-    );
+/// Two whole bakes that share nothing, which shows what a second core can give on this machine.
+fn side_by_side(level: &Level) {
+    thread::scope(|scope| {
+        scope.spawn(|| drop(black_box(baked(level, 1))));
+        drop(black_box(baked(level, 1)));
+    });
 }

@@ -79,20 +79,22 @@ fn sweep(
 }
 
 impl Ground<'_> {
-    fn ask(&mut self, work: &str, entrants: &Entrants<'_, Start>) {
-        self.bench.ask(
-            [&format!("mesh: {work}"), self.name],
-            Agreement::SOLIDS,
-            self.starts,
-            entrants,
-        );
+    fn ask(&mut self, work: &str, starts: &[Start], entrants: &Entrants<'_, Start>) {
+        self.bench.ask([&format!("mesh: {work}"), self.name], Agreement::SOLIDS, starts, entrants);
     }
 
     /// PhysX, which comes last, takes no part with a hull.
-    fn ask_of(&mut self, solid: &Solid, work: &str, entrants: &Entrants<'_, Start>) {
-        self.ask(work, if solid.kind == Kind::Hull { &entrants[..2] } else { entrants });
+    fn ask_of(
+        &mut self,
+        solid: &Solid,
+        work: &str,
+        starts: &[Start],
+        entrants: &Entrants<'_, Start>,
+    ) {
+        self.ask(work, starts, if solid.kind == Kind::Hull { &entrants[..2] } else { entrants });
     }
 
+    /// They start clear of the mesh, since PhysX misses an overlap that a capsule is leaving.
     fn sweeps(&mut self, solid: &Solid, kind: &str) {
         let Self {
             ours,
@@ -101,10 +103,13 @@ impl Ground<'_> {
             physx,
             ..
         } = *self;
+        let is_clear = |&[at, _]: &Start| solid.at(at).is_some_and(|solid| !ours.overlaps(&solid));
+        let starts: Vec<Start> = self.starts.iter().copied().filter(is_clear).collect();
         for range in RANGES {
             self.ask_of(
                 solid,
                 &format!("{kind} sweep of {range}"),
+                &starts,
                 &[
                     (OURS, &|start: &_| sweep(ours, solid, start, range)),
                     ("parry", &|start: &_| {
@@ -130,6 +135,7 @@ impl Ground<'_> {
         self.ask_of(
             solid,
             &format!("{kind} overlap"),
+            self.starts,
             &[
                 (OURS, &|&[at, _]: &Start| ours.overlaps(&solid.at(at)?).then_some(1.0)),
                 ("parry", &|&[at, _]: &Start| {
@@ -156,7 +162,7 @@ impl Ground<'_> {
             Some(black_box(hits.touches().first())?.depth)
         };
         let theirs = |&[at, _]: &Start| parry::depth((&Pose::IDENTITY, parry), solid, at);
-        self.ask(&format!("{kind} depth"), &[(OURS, &ours), ("parry", &theirs)]);
+        self.ask(&format!("{kind} depth"), self.starts, &[(OURS, &ours), ("parry", &theirs)]);
     }
 
     fn closest_points(&mut self) {
@@ -171,7 +177,7 @@ impl Ground<'_> {
                     .distance(vector(point)),
             )
         };
-        self.ask("closest point", &[(OURS, &ours), ("parry", &theirs)]);
+        self.ask("closest point", self.starts, &[(OURS, &ours), ("parry", &theirs)]);
     }
 
     /// Whether a bush of 76 triangles cuts the level.

@@ -13,7 +13,7 @@ const REACH: Vec3 = Vec3::new(2.0, 4.0, 2.0);
 
 /// The two bakes differ a little, and Detour's paths bend where they needn't.
 const PATHS: Agreement = Agreement { tolerance: 0.25, one_in: 20 };
-const POINTS: Agreement = Agreement { tolerance: 0.3, one_in: 20 };
+const POINTS: Agreement = Agreement { tolerance: 0.2, one_in: 20 };
 
 fn main() {
     let mut bench = Bench::default();
@@ -69,11 +69,16 @@ fn main() {
             &points,
             &[
                 (OURS, &|&point: &Vec3| {
-                    Some(black_box(navmesh.nearest(point, REACH)).ok()??.position.distance(point))
+                    Some(apart(black_box(navmesh.nearest(point, REACH)).ok()??.position, point))
                 }),
                 #[cfg(feature = "recast")]
-                ("Detour", &|&point: &Vec3| Some(detour.nearest(point)?.distance(point))),
+                ("Detour", &|&point: &Vec3| Some(apart(detour.nearest(point)?, point))),
             ],
         );
     }
+}
+
+/// Height counts for less, since on a slope Recast's surface lies up to three cells above ours.
+fn apart(first: Vec3, second: Vec3) -> f32 {
+    ((first - second) * Vec3::new(1.0, 0.25, 1.0)).length()
 }

@@ -146,7 +146,7 @@ impl<'a> Convex<'a> {
     /// A box around it, a rounding error larger than the smallest.
     #[inline(always)]
     pub fn bounds(&self) -> Aabb {
-        let Aabb { min, max } = self.span(&Vec3::AXES);
+        let Aabb { min, max } = self.span_by(&Vec3::AXES, |vector| vector);
         Aabb::new(self.center + min, self.center + max).padded()
     }
 
@@ -198,12 +198,18 @@ impl<'a> Convex<'a> {
     /// How far it reaches from its centre along each of three unit axes, rounding included.
     #[inline(always)]
     pub(crate) fn span(&self, axes: &[Vec3; 3]) -> Aabb {
+        self.span_by(axes, |vector| vector.onto(axes))
+    }
+
+    /// `project` gives a vector's parts along the axes, which for the world's own takes no work.
+    #[inline(always)]
+    fn span_by(&self, axes: &[Vec3; 3], project: impl Fn(Vec3) -> Vec3) -> Aabb {
         let either_way = |reach: Vec3| Aabb::new(-reach, reach);
         let core = match &self.core {
             Core::Point => either_way(Vec3::ZERO),
-            Core::Segment(half) => either_way(half.onto(axes).abs()),
+            Core::Segment(half) => either_way(project(*half).abs()),
             Core::Box { axes: own, half_extents } => {
-                either_way(half_extents.along(&own.map(|axis| axis.onto(axes).abs())))
+                either_way(half_extents.along(&own.map(|axis| project(axis).abs())))
             }
             core => {
                 let farthest = |sign: f32| axes.map(|axis| core.support(axis * sign).dot(axis));

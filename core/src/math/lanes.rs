@@ -1,6 +1,6 @@
 //! Helpers for working on several numbers at once.
 
-use wide::{f32x4, f32x8, i32x4};
+use wide::{f32x4, f32x8, i32x4, i32x8};
 
 use super::{Vec3, min};
 
@@ -17,6 +17,13 @@ impl Iterator for Lanes {
         self.0 &= self.0 - 1;
         Some(lane)
     }
+}
+
+/// Set in the lanes that have a bit.
+#[inline(always)]
+pub(crate) fn mask_of(lanes: u32) -> f32x8 {
+    const BITS: i32x8 = i32x8::from_array([1, 2, 4, 8, 16, 32, 64, 128]);
+    bytemuck::cast((BITS & lanes as i32).simd_eq(BITS))
 }
 
 /// One of eight values. The remainder spares a bounds check.

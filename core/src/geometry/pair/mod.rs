@@ -54,7 +54,7 @@ impl<'a> Pair<'a> {
 
     #[inline(always)]
     pub(crate) fn overlaps(&self) -> bool {
-        match self.gap() {
+        match self.gap(self.radius * self.radius) {
             Some(gap) => gap.offset.squared() <= self.radius * self.radius,
             None => self.search_for_overlap(),
         }
@@ -65,7 +65,7 @@ impl<'a> Pair<'a> {
     pub(crate) fn separation(&self) -> Contact {
         // A gap that is tiny beside the shapes has the right length, but no direction to trust.
         let closed_form = self
-            .gap()
+            .gap(0.0)
             .map(|gap| (gap.offset.length(), gap))
             .filter(|(length, _)| *length > 0.01 * self.core_reach() + 1e-15);
         let cores = match closed_form {
@@ -113,9 +113,10 @@ impl<'a> Pair<'a> {
         (contact.distance <= limit).then(|| Contact { normal: normal(), ..contact })
     }
 
-    /// The shortest way between the cores, for the pairs that have a closed form.
+    /// The shortest way between the cores, for the pairs that have a closed form. Any way whose
+    /// square is under `enough` may stand in for it.
     #[inline(always)]
-    fn gap(&self) -> Option<Gap> {
+    fn gap(&self, enough: f32) -> Option<Gap> {
         use Core::{Box, Point, Segment, Triangle};
         let start = self.start;
         let at_center = |gap| Gap { point: Vec3::ZERO, ..gap };
@@ -127,9 +128,11 @@ impl<'a> Pair<'a> {
             (Box { axes, half_extents }, Point) => {
                 at_center(Gap::point_box(start, axes, *half_extents))
             }
-            (Point, Triangle(corners)) => Gap::point_triangle(start, corners),
+            (Point, Triangle(corners)) => Gap::point_triangle(start, corners, enough),
             (&Segment(own), &Segment(half)) => Gap::segment_segment(start, own, -half, half * 2.0),
-            (&Segment(own), Triangle(corners)) => Gap::segment_triangle(start, own, corners),
+            (&Segment(own), Triangle(corners)) => {
+                Gap::segment_triangle(start, own, corners, enough)
+            }
             _ => return None,
         })
     }

@@ -58,7 +58,11 @@ impl Gap {
     }
 
     #[inline]
-    pub(super) fn point_triangle(point: Vec3, corners @ &[a, b, c]: &[Vec3; 3]) -> Self {
+    pub(super) fn point_triangle(
+        point: Vec3,
+        corners @ &[a, b, c]: &[Vec3; 3],
+        enough: f32,
+    ) -> Self {
         if let Some(patch) = Patch::new(b - a, c - a)
             && patch.triangle_holds(point - a)
         {
@@ -66,11 +70,11 @@ impl Gap {
             let offset = normal * normal.dot(point - a);
             return Self { offset, point: point - offset };
         }
-        Self::shortest(edges(corners).map(|(from, edge)| Self::point_segment(point, from, edge)))
+        Self::to_rim(corners, enough, |from, edge| Self::point_segment(point, from, edge))
     }
 
     /// The mover's segment reaches `half` either way from `center`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn segment_segment(center: Vec3, half: Vec3, from: Vec3, edge: Vec3) -> Self {
         let (start, own) = (center - half - from, half * 2.0);
         // Between the lines, then on each segment in turn for the other's clamped point.
@@ -85,6 +89,7 @@ impl Gap {
         center: Vec3,
         half: Vec3,
         corners @ &[a, b, c]: &[Vec3; 3],
+        enough: f32,
     ) -> Self {
         if let Some(patch) = Patch::new(b - a, c - a)
             && let Approach { normal, at, height } = Approach::new(center - a, half, &patch)
@@ -93,31 +98,44 @@ impl Gap {
             let offset = if height > 0.0 { normal * height } else { Vec3::ZERO };
             return Self { offset, point: a + at - offset };
         }
-        Self::shortest(
-            edges(corners).map(|(from, edge)| Self::segment_segment(center, half, from, edge)),
+        Self::to_rim(
+            corners,
+            enough,
+            #[inline(always)]
+            |from, edge| Self::segment_segment(center, half, from, edge),
         )
     }
 
+    /// The shortest way to any edge, or the first whose square is under `enough`.
     #[inline(always)]
-    fn shortest([first, second, third]: [Self; 3]) -> Self {
-        let shorter = |left: Self, right: Self| {
-            if right.offset.squared() < left.offset.squared() { right } else { left }
-        };
-        shorter(shorter(first, second), third)
+    fn to_rim(corners: &[Vec3; 3], enough: f32, to_edge: impl Fn(Vec3, Vec3) -> Self) -> Self {
+        let (mut shortest, mut least) =
+            (Self { offset: Vec3::ZERO, point: Vec3::ZERO }, f32::INFINITY);
+        for (from, edge) in edges(corners) {
+            let gap = to_edge(from, edge);
+            if gap.offset.squared() < least {
+                (shortest, least) = (gap, gap.offset.squared());
+            }
+            if least < enough {
+                break;
+            }
+        }
+        shortest
     }
 }
 
 /// The weight of each corner in the triangle's nearest point to `point`.
-pub(crate) fn barycentrics(point: Vec3, corners @ &[a, b, c]: &[Vec3; 3]) -> [f32; 3] {
+pub(crate) fn barycentrics(point: Vec3, &[a, b, c]: &[Vec3; 3]) -> [f32; 3] {
     if let Some([u, v]) = Patch::new(b - a, c - a).map(|patch| patch.coordinates(point - a))
         && (u >= 0.0) & (v >= 0.0) & (u + v <= 1.0)
     {
         return [1.0 - (u + v), u, v];
     }
-    let [(ab, u), (bc, v), (ca, w)] = edges(corners).map(|(from, edge)| {
-        let along = fraction(point - from, edge);
-        ((point - from - edge * along).squared(), along)
-    });
+    let to_edge = |from: Vec3, to: Vec3| {
+        let along = fraction(point - from, to - from);
+        ((point - from - (to - from) * along).squared(), along)
+    };
+    let ((ab, u), (bc, v), (ca, w)) = (to_edge(a, b), to_edge(b, c), to_edge(c, a));
     if ab <= bc && ab <= ca {
         [1.0 - u, u, 0.0]
     } else if bc <= ca {

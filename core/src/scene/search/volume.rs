@@ -13,7 +13,7 @@ use crate::{
     geometry::{Convex, Core, barycentrics},
     math::{
         Aabb, Frame, Vec3, Vec3x8,
-        lanes::{Lanes, lane},
+        lanes::{lane, least_lane, mask_of},
         max, min,
     },
     scene::{Hit, placed::Instance},
@@ -71,18 +71,16 @@ pub(super) trait Volume: Search {
             };
             let corners = [corner(0), corner(1), corner(2)];
             let entries = entries.simd_gt(0.0).select(entries, f32x8::splat(f32::MIN));
-            let bounds = self.lower_bounds(outline, &corners).fast_max(entries) + 0.0;
-            let mut waiting = reached & bounds.simd_le(cutoff).to_bitmask();
-            let bound = |index| lane(bounds.as_array(), index);
-            while let Some(index) = Lanes(waiting)
-                .reduce(|best, index| if bound(index) < bound(best) { index } else { best })
+            let never = f32x8::splat(f32::INFINITY);
+            let mut bounds = mask_of(reached)
+                .select(self.lower_bounds(outline, &corners).fast_max(entries), never);
+            while let (index, bound) = least_lane(bounds)
+                && bound <= judge.cutoff()
+                && !judge.is_done()
             {
-                if judge.is_done() || bound(index) > judge.cutoff() {
-                    break;
-                }
-                waiting ^= 1 << index;
+                bounds = mask_of(1 << index).select(never, bounds);
                 let corners = [corners[0].get(index), corners[1].get(index), corners[2].get(index)];
-                self.against_triangle(mesh, (block, index), corners, bound(index), judge);
+                self.against_triangle(mesh, (block, index), corners, bound, judge);
             }
             judge.cutoff()
         });

@@ -11,8 +11,8 @@ use std::{
 use anyhow::{Context, Result, anyhow, bail};
 use indicatif::ProgressBar;
 use trailcast::{
-    BakeError, Baker, Buffer, Error, Ground, Limit, NavFilter, NavPoint, Settings, Tile, TileSet,
-    Vec3,
+    Aabb, BakeError, Baker, Buffer, Error, Ground, Limit, NavFilter, NavPoint, Settings, Tile,
+    TileSet, Vec3,
 };
 
 use crate::{
@@ -76,13 +76,13 @@ pub fn bake_site(site: &Site<'_>, settings: &Settings, options: &Options) -> Res
 }
 
 /// With a tile size of 0 and no bounds, the bounds are the level's.
-pub(crate) fn settings_for(level: &Level, settings: &Settings) -> Result<Settings> {
+pub(crate) fn settings_for(site: &Site<'_>, settings: &Settings) -> Result<Settings> {
     let mut settings = *settings;
     if settings.bounds.is_none() {
-        check_reach(level, &settings)?;
+        check_reach(&site.bounds, &settings)?;
     }
     if settings.tile_cells == 0 {
-        settings.bounds = settings.bounds.or_else(|| Some(level.bounds()));
+        settings.bounds = settings.bounds.or(Some(site.bounds));
     }
     Ok(settings)
 }
@@ -134,7 +134,7 @@ pub(crate) fn bake_everything(
     options: &Options,
 ) -> Result<Baked> {
     let started = Instant::now();
-    let settings = settings_for(site.level, settings)?;
+    let settings = settings_for(site, settings)?;
     let grid = settings.grid()?;
     let threads = thread_count(options.threads);
     let bins = bins(site, &settings, threads)?;
@@ -166,10 +166,10 @@ pub(crate) fn bake_everything(
 }
 
 /// No tile lies beyond the grid's reach, so nothing else would notice geometry out there.
-fn check_reach(level: &Level, settings: &Settings) -> Result<()> {
+fn check_reach(bounds: &Aabb, settings: &Settings) -> Result<()> {
     let mut tiled = *settings;
     tiled.tile_cells = 1;
-    let (grid, bounds) = (tiled.grid()?, level.bounds());
+    let grid = tiled.grid()?;
     let farthest = (bounds.min - settings.origin).abs().max((bounds.max - settings.origin).abs());
     let cell =
         settings.up.to_world(Vec3::new(grid.cell_size(), grid.cell_height(), grid.cell_size()));

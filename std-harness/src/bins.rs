@@ -94,7 +94,7 @@ fn sort<'a>(
 }
 
 fn too_many_tiles<T>(site: &Site<'_>) -> Result<T> {
-    let [x, y, z] = site.level.bounds().size().to_array();
+    let [x, y, z] = site.bounds.size().to_array();
     bail!(
         "the level is {x} by {y} by {z} units, which is over {MOST_TILES} tiles; if its units are smaller \
          than the agent's, use --scale, and otherwise raise --tile-size or --cell-size"

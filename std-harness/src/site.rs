@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use trailcast::{Aabb, Area, Chunk, Cursor, MAX_COORDINATE, Source, Supply, Triangle, Volume};
 
 use crate::{
@@ -15,6 +15,8 @@ pub struct Site<'a> {
     pub(crate) level: &'a Level,
     pub(crate) markup: &'a Markup,
     faces: Vec<Face>,
+    /// The box around the triangles.
+    pub(crate) bounds: Aabb,
     /// What making it took.
     pub(crate) time: Duration,
 }
@@ -26,21 +28,22 @@ impl<'a> Site<'a> {
     /// Gives each triangle its markup.
     pub fn new(level: &'a Level, markup: &'a Markup) -> Result<Self> {
         let started = Instant::now();
-        let faces = level.objects.iter().flat_map(|object| marked_triangles(level, markup, object));
-        let mut all =
+        let mut faces =
             Vec::with_capacity(level.objects.iter().map(|object| object.triangles.len()).sum());
-        faces.for_each(|face| all.push(face));
-        let is_sound = |&vertex: &u32| {
-            level
-                .vertices
-                .get(vertex as usize)
-                .is_some_and(|vertex| vertex.iter().all(|part| part.abs() <= MAX_COORDINATE))
-        };
-        ensure!(
-            all.iter().all(|(vertices, ..)| vertices.iter().all(is_sound)),
-            "a triangle's corners must be finite and within 1e9 of the origin"
-        );
-        Ok(Self { level, markup, faces: all, time: started.elapsed() })
+        for object in &level.objects {
+            marked_triangles(level, markup, object).for_each(|face| faces.push(face));
+        }
+        let mut is_used = vec![false; level.vertices.len()];
+        for &vertex in faces.iter().flat_map(|(vertices, ..)| vertices) {
+            *is_used.get_mut(vertex as usize).context("a triangle names a missing vertex")? = true;
+        }
+        let mut bounds = Aabb::EMPTY;
+        for (&vertex, _) in level.vertices.iter().zip(is_used).filter(|(_, is_used)| *is_used) {
+            let is_sound = vertex.iter().all(|part| part.abs() <= MAX_COORDINATE);
+            ensure!(is_sound, "a triangle's corners must be finite and within 1e9 of the origin");
+            bounds = bounds.union(&Aabb::new(vertex, vertex));
+        }
+        Ok(Self { level, markup, faces, bounds, time: started.elapsed() })
     }
 
     pub(crate) fn triangle_count(&self) -> usize {

@@ -99,9 +99,9 @@ impl<'a> Filter<'a> {
         let Rules { height, climb, .. } = *self.rules;
         let (mut lowest, mut highest) = (floor, floor);
         let head = (floor + height).min(Solid::NONE.bottom.into());
+        let reach = (floor + climb).min(ceiling - height);
         let step_to = |gap: &Gap<'_>| {
-            let fits = underside(gap.above).min(ceiling) - gap.floor >= height;
-            if fits & (gap.floor <= floor + climb) { gap.floor } else { floor }
+            if gap.floor <= reach.min(underside(gap.above) - height) { gap.floor } else { floor }
         };
         for gap in beside {
             // A gap too low for this floor is too low for those above, so each is skipped once.
@@ -111,7 +111,7 @@ impl<'a> Filter<'a> {
             }
             lowest = lowest.min(gap.floor);
             highest = highest.max(step_to(gap));
-            if i32::from(gap.above.top) == floor + climb && !gap.above.is_none() {
+            if climb == height && !gap.above.is_none() {
                 highest = highest.max(step_to(&self.next_gap(gap)));
             }
         }

@@ -91,6 +91,16 @@ pub(crate) fn least_lane(values: f32x8) -> (usize, f32) {
     (values.simd_eq(least).to_bitmask().trailing_zeros() as usize % 8, least)
 }
 
+/// The integers at or below, kept within ±2³⁰, where conversions agree on every CPU. NaN gives the
+/// lowest.
+#[inline(always)]
+pub(crate) fn floor(values: f32x4) -> i32x4 {
+    let most = f32x4::splat(1_073_741_824.0);
+    let values = values.simd_gt(-most).select(values, -most).fast_min(most);
+    let truncated = values.fast_trunc_int();
+    truncated + values.simd_lt(truncated.round_float()).to_bits().cast_signed()
+}
+
 pub(super) const ROUNDING_SHIFT: f32 = 12_582_912.0;
 
 /// The nearest integers, for magnitudes under 2²².

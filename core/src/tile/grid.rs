@@ -1,11 +1,12 @@
 //! The grid of cells and tiles that a navmesh is baked on, and where a tile lies in the world.
 
 use bytemuck::{Pod, Zeroable};
+use wide::f32x4;
 
 use super::{Point, Side};
 use crate::{
     error::{Limit, Result, intact},
-    math::{Aabb, MAX_COORDINATE, UpAxis, Vec3, floor},
+    math::{Aabb, MAX_COORDINATE, UpAxis, Vec3, lanes},
 };
 
 /// A tile's place in the grid. With z up, `z` counts along the world's -y.
@@ -180,20 +181,27 @@ impl Grid {
 
     #[inline]
     pub(crate) fn tiles_in_y_up(&self, bounds: &Aabb) -> TileRange {
-        let (first, last) = (self.tile_at_y_up(bounds.min), self.tile_at_y_up(bounds.max));
+        let [first, last] = self.tiles_at([bounds.min, bounds.max]);
         TileRange { first, last }.intersection(&self.range)
     }
 
     #[inline]
     pub(crate) fn tile_at_y_up(&self, point: Vec3) -> TileCoord {
-        let tile = |offset: f32, first: i32, cells: u16| {
-            floor((offset / self.cell_size - first as f32) / f32::from(cells))
-        };
-        let offset = point - self.origin;
-        TileCoord::new(
-            tile(offset.x, self.first_cell[0], self.tile_cells[0]),
-            tile(offset.z, self.first_cell[1], self.tile_cells[1]),
-        )
+        self.tiles_at([point; 2])[0]
+    }
+
+    /// Two at once take no longer than one. Those of points beyond any tile are at ±2³⁰.
+    #[inline(always)]
+    fn tiles_at(&self, [first, second]: [Vec3; 2]) -> [TileCoord; 2] {
+        let twice = |x: f32, z: f32| f32x4::from_array([x, z, x, z]);
+        let offsets = f32x4::from_array([first.x, first.z, second.x, second.z])
+            - twice(self.origin.x, self.origin.z);
+        let cells =
+            offsets / self.cell_size - twice(self.first_cell[0] as f32, self.first_cell[1] as f32);
+        let [x, z, other_x, other_z] =
+            lanes::floor(cells / twice(self.tile_cells[0].into(), self.tile_cells[1].into()))
+                .to_array();
+        [TileCoord::new(x, z), TileCoord::new(other_x, other_z)]
     }
 
     /// The size of a cell, with y up.

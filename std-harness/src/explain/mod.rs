@@ -57,7 +57,7 @@ impl<'a> Explainer<'a> {
         settings: &Settings,
         options: &'a Options,
     ) -> Result<Self> {
-        let settings = bake::settings_for(site.level, settings)?;
+        let settings = bake::settings_for(site, settings)?;
         let baked = bake::bake_everything(site, &settings, options)?;
         let probe = Probe::new(site, &settings, baked.scratch_peak_bytes)?;
         let whole = read::load_all(baked.set)?;

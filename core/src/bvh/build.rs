@@ -1,6 +1,6 @@
 //! Triangles in, a sealed mesh tree out, from the top down.
 //!
-//! Each node starts as one run of triangles and keeps cutting its largest run until it has eight.
+//! Each node starts as one run of triangles and keeps cutting the run most worth it until it has eight.
 //! Blocks are written from the front of the storage and nodes from the back, since neither count is
 //! known before the end; then the nodes move down.
 
@@ -76,6 +76,17 @@ impl Run {
     fn len(&self) -> usize {
         self.end - self.start
     }
+
+    /// Rays meet a run in proportion to its area. But one that fits in a single node is only the
+    /// better for a cut if all its leaves can then move up. This saves a fifth of the nodes.
+    fn worth_of_a_cut(&self, leaf_size: LeafSize, spare_lanes: usize) -> f32 {
+        let weight = match leaf_size.leaves(self.len()).saturating_sub(1) {
+            8.. => 1.0,
+            more_lanes if more_lanes <= spare_lanes => 3.0 / more_lanes as f32,
+            _ => 0.2,
+        };
+        self.bounds.half_area().abs() * weight
+    }
 }
 
 struct Builder<'a> {
@@ -121,11 +132,12 @@ impl Builder<'_> {
         // Could one lopsided cut leave a child more leaves than fit in the depth below?
         let must_balance =
             self.leaf_size.leaves(whole.len()) > self.data.leaves_below(job.depth + 1);
-        let urgency = |run: &Run| match must_balance {
-            true => run.len() as u32,
-            false => run.bounds.half_area().abs().to_bits(),
-        };
         while !runs.is_full() {
+            let (leaf_size, spare_lanes) = (self.leaf_size, runs.capacity() - runs.len());
+            let urgency = |run: &Run| match must_balance {
+                true => run.len() as u32,
+                false => run.worth_of_a_cut(leaf_size, spare_lanes).to_bits(),
+            };
             let cuttable = runs.iter_mut().filter(|run| run.len() > self.leaf_size.triangles);
             let Some(run) = cuttable.max_by_key(|run| urgency(run)) else { break };
             let Cut { at, sides } = self.cut(run, must_balance);

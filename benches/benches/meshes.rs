@@ -75,7 +75,11 @@ fn sweep(
     &[start, direction]: &Start,
     range: f32,
 ) -> Option<f32> {
-    Some(black_box(mesh.sweep(&Sweep::new(solid.at(start)?, direction, range).ok()?))?.distance)
+    Some(
+        black_box(&mesh.sweep(&Sweep::new(solid.at(start)?, direction, range).ok()?))
+            .as_ref()?
+            .distance,
+    )
 }
 
 impl Ground<'_> {
@@ -243,11 +247,12 @@ fn heightfield(bench: &mut Bench, solids: &[(Solid, &str)], random: &mut Rng) {
     };
     let starts: Vec<[Vec3; 2]> = (0..QUESTIONS).map(start).collect();
     let our_ray = |&[origin, direction]: &[Vec3; 2]| {
-        Some(black_box(ours.raycast(&Ray::new(origin, direction, 100.0).ok()?))?.distance)
+        Some(black_box(&ours.raycast(&Ray::new(origin, direction, 100.0).ok()?)).as_ref()?.distance)
     };
     let their_ray = |ray: &Start| {
         Some(
-            black_box(theirs.cast_ray_and_get_normal(&middle, &parry::ray(ray), 100.0, false))?
+            black_box(&theirs.cast_ray_and_get_normal(&middle, &parry::ray(ray), 100.0, false))
+                .as_ref()?
                 .time_of_impact,
         )
     };

@@ -31,7 +31,7 @@ fn cast(bench: &mut Bench, name: &str, level: &Level) {
         bench.note(work, name, OURS, mesh.as_bytes().len() as f64 / indices.len() as f64);
     }
     let closest = |mesh: &Mesh<Lines>, &[origin, direction]: &[Vec3; 2]| {
-        Some(black_box(mesh.raycast(&Ray::new(origin, direction, RANGE).ok()?))?.distance)
+        Some(black_box(&mesh.raycast(&Ray::new(origin, direction, RANGE).ok()?)).as_ref()?.distance)
     };
     let parry = parry::mesh(vertices, indices);
     #[cfg(feature = "embree")]
@@ -53,7 +53,8 @@ fn cast(bench: &mut Bench, name: &str, level: &Level) {
             ("PhysX", &|ray: &_| physx.raycast(ray, RANGE, false)),
             ("parry", &|ray: &_| {
                 Some(
-                    black_box(parry.cast_local_ray_and_get_normal(&parry::ray(ray), RANGE, false))?
+                    black_box(&parry.cast_local_ray_and_get_normal(&parry::ray(ray), RANGE, false))
+                        .as_ref()?
                         .time_of_impact,
                 )
             }),

@@ -59,7 +59,7 @@ fn main() {
 
 fn closest(scene: &Scene<Lines>, &[origin, direction]: &Start) -> Option<f32> {
     let ray = Ray::new(origin, direction, RAY_RANGE).ok()?;
-    Some(black_box(scene.raycast_block(&ray, &Query::new()))?.distance)
+    Some(black_box(&scene.raycast_block(&ray, &Query::new())).as_ref()?.distance)
 }
 
 impl World<'_> {
@@ -120,7 +120,7 @@ impl World<'_> {
     fn sweeps(&self, solid: &Solid, kind: &str) {
         let ours = |&[start, direction]: &Start| {
             let sweep = Sweep::new(solid.at(start)?, direction, SWEEP_RANGE).ok()?;
-            Some(black_box(self.ours.sweep_block(&sweep, &Query::new()))?.distance)
+            Some(black_box(&self.ours.sweep_block(&sweep, &Query::new())).as_ref()?.distance)
         };
         self.ask(
             &format!("{kind} sweep"),

@@ -191,6 +191,10 @@ impl Scene {
     #[inline]
     fn hit(&self, index: u32, ray: &Ray, range: f32) -> Option<f32> {
         let (pose, shape) = self.shape(index);
-        Some(black_box(shape.cast_ray_and_get_normal(pose, ray, range, true))?.time_of_impact)
+        Some(
+            black_box(&shape.cast_ray_and_get_normal(pose, ray, range, true))
+                .as_ref()?
+                .time_of_impact,
+        )
     }
 }

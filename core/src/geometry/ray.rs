@@ -7,7 +7,7 @@ use wide::f32x4;
 use crate::{
     error::{Error, Result, require},
     math::{
-        Frame, Vec3,
+        Frame, MAX_COORDINATE, Vec3,
         lanes::{narrow, widen},
         min,
     },
@@ -50,13 +50,16 @@ impl Ray {
     ) -> Result<Self> {
         const BAD_DIRECTION: Error =
             Error::Invalid { what: "a direction", expected: "finite and not zero" };
-        let origin = origin.into().checked("an origin")?;
-        let mut direction: Vec3 = direction.into();
-        // A unit vector is left alone: normalising it again would only move its last bits.
-        if !(0.999_999_5..=1.000_000_5).contains(&direction.dot(direction)) {
-            direction = direction.normalized().ok_or(BAD_DIRECTION)?;
+        let (origin, mut direction) = (widen(origin.into()), widen(direction.into()));
+        if !origin.abs().simd_le(MAX_COORDINATE).all() {
+            narrow(origin).checked("an origin")?;
         }
-        Ok(Self::unchecked(origin, direction, checked_range(max_distance)?))
+        // A unit vector is left alone: normalising it again would only move its last bits.
+        let squares = narrow(direction * direction);
+        if !(0.999_999_5..=1.000_000_5).contains(&(squares.x + squares.y + squares.z)) {
+            direction = widen(narrow(direction).normalized().ok_or(BAD_DIRECTION)?);
+        }
+        Ok(Self { origin, direction, max_distance: checked_range(max_distance)? })
     }
 
     /// From a unit direction, and numbers that are known to be finite.

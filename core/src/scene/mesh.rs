@@ -108,13 +108,13 @@ impl<S: Storage> Mesh<S> {
     /// The nearest hit, on either side of a triangle. Of equally near ones, the lowest triangle.
     #[inline]
     pub fn raycast(&self, ray: &Ray) -> Option<Hit> {
-        self.tree().nearest_hit(ray)
+        nearest_hit(self.storage.bytes(), ray)
     }
 
     /// Whether the ray hits anything. It is faster than [`Self::raycast`].
     #[inline]
     pub fn is_hit(&self, ray: &Ray) -> bool {
-        self.tree().is_hit(ray)
+        is_hit(self.storage.bytes(), ray)
     }
 
     /// The first hit of a moving solid. For filters and flags, put the mesh in a
@@ -146,26 +146,30 @@ impl<S: Storage> Mesh<S> {
     }
 }
 
-impl MeshTree<'_> {
-    fn nearest_hit(&self, ray: &Ray) -> Option<Hit> {
-        let (mut nearest, mut rank) = (None, (f32::INFINITY, 0));
-        let sheared = ShearedRay::new(ray);
-        self.cast(&sheared, &sheared.slabs, ray.max_distance(), |block, index, crossing| {
-            let challenger = (crossing.distance, lane(&block.triangles, index));
-            if challenger < rank {
-                (nearest, rank) = (Some(crossing), challenger);
-            }
-            rank.0
-        });
-        nearest.map(|crossing| Hit::on_triangle(ray, self, rank.1, &crossing))
-    }
+/// Given bytes and not a tree, it keeps the tree's sections in registers.
+fn nearest_hit(bytes: &[u8], ray: &Ray) -> Option<Hit> {
+    let (tree, sheared) = (MeshTree::of(bytes), ShearedRay::new(ray));
+    let (mut nearest, mut rank) = (None, (f32::INFINITY, 0));
+    tree.cast(&sheared, &sheared.slabs, ray.max_distance(), |block, index, crossing| {
+        let challenger = (crossing.distance, lane(&block.triangles, index));
+        if challenger < rank {
+            (nearest, rank) = (Some(crossing), challenger);
+        }
+        rank.0
+    });
+    nearest.map(|crossing| Hit::on_triangle(ray, &tree, rank.1, &crossing))
+}
 
-    fn is_hit(&self, ray: &Ray) -> bool {
-        let (sheared, mut found) = (ShearedRay::new(ray), false);
-        self.cast(&sheared, &Unordered(&sheared.slabs), ray.max_distance(), |_, _, _| {
+fn is_hit(bytes: &[u8], ray: &Ray) -> bool {
+    let (sheared, mut found) = (ShearedRay::new(ray), false);
+    MeshTree::of(bytes).cast(
+        &sheared,
+        &Unordered(&sheared.slabs),
+        ray.max_distance(),
+        |_, _, _| {
             found = true;
             STOP
-        });
-        found
-    }
+        },
+    );
+    found
 }

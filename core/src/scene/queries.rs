@@ -6,11 +6,11 @@
 use super::{
     Filter, Hit, HitBuffer, Query, Scene,
     hit_buffer::{Collector, Tally},
-    search::{Closest, Overlap, Search, Swept},
+    search::{Beam, Closest, Overlap, Search, Swept},
 };
 use crate::{
     error::Result,
-    geometry::{Convex, Ray, ShearedRay, Sweep},
+    geometry::{Convex, Ray, Sweep},
     math::Vec3,
     memory::Storage,
 };
@@ -57,7 +57,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
 
     /// A ray's nearest block, if touches are of no interest.
     pub fn raycast_block(&self, ray: &Ray, query: &Query<impl Filter>) -> Option<Hit> {
-        self.block(&ShearedRay::new(ray), query)
+        self.block(&Beam::new(ray), query)
     }
 
     /// Replaces what `hits` holds with a moving solid's nearest block and the touches no farther
@@ -179,7 +179,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     #[inline(always)]
     fn collect<'a>(&self, cast: Cast<'_>, query: &'a Query<impl Filter>, hits: Collector<'a>) {
         match cast {
-            Cast::Ray(ray) => self.search(&ShearedRay::new(ray), query, hits),
+            Cast::Ray(ray) => self.search(&Beam::new(ray), query, hits),
             Cast::Sweep(sweep) => self.search(&Swept::new(sweep), query, hits),
             Cast::Overlap(solid) => self.search(&Overlap::new(solid), query, hits),
         }

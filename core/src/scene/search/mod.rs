@@ -16,6 +16,7 @@ mod volume;
 pub(super) use closest::Closest;
 pub(super) use judge::Judge;
 pub(super) use overlap::Overlap;
+pub(super) use ray::Beam;
 pub(super) use swept::Swept;
 
 use super::{

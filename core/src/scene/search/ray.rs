@@ -4,12 +4,25 @@
 use super::{Judge, Search};
 use crate::{
     bvh::Probe,
-    geometry::{Convex, Pair, ShearedRay},
+    geometry::{Convex, Pair, Ray, ShearedRay, SlabRay},
     math::lanes::lane,
     scene::{Hit, filter::Flags, placed::Instance},
 };
 
-impl Search for ShearedRay<'_> {
+/// It is sheared for triangles only if it meets a mesh.
+pub(in crate::scene) struct Beam<'a> {
+    ray: &'a Ray,
+    slabs: SlabRay,
+}
+
+impl<'a> Beam<'a> {
+    #[inline]
+    pub(in crate::scene) fn new(ray: &'a Ray) -> Self {
+        Self { ray, slabs: SlabRay::new(ray) }
+    }
+}
+
+impl Search for Beam<'_> {
     #[inline]
     fn range(&self) -> f32 {
         self.ray.max_distance()
@@ -37,8 +50,7 @@ impl Search for ShearedRay<'_> {
     #[inline(never)]
     fn against_mesh(&self, Instance { tree, frame }: &Instance<'_>, judge: &mut Judge<'_>) {
         let local = frame.as_ref().map(|frame| self.ray.to_local(frame));
-        let local = local.as_ref().map(ShearedRay::new);
-        let local = local.as_ref().unwrap_or(self);
+        let local = &ShearedRay::new(local.as_ref().unwrap_or(self.ray));
         tree.cast(local, &local.slabs, judge.cutoff(), |block, index, mut crossing| {
             if crossing.front_face || !judge.flags().cull_back_faces {
                 crossing.normal = frame

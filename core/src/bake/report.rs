@@ -3,13 +3,17 @@
 use super::{
     DropReason, Event, Observer, Stage,
     field::{Field, Mark, Span, column, region},
+    filter::{Flaw, is_walkable},
     polygons::Draft,
+    settings::Rules,
     simplify::Contours,
+    solids::Solid,
     trace::Outlines,
     workshop::Workshop,
 };
 use crate::{
     geometry::Area,
+    math::Vec3,
     tile::{Point, Polygon},
 };
 
@@ -100,4 +104,27 @@ impl<O: Observer> Report<'_, '_, O> {
         }
         self.nothing();
     }
+}
+
+/// Tells the observer of a solid span, and of why its top was dropped.
+pub(super) fn report_solid(
+    observer: &mut impl Observer,
+    rules: &Rules,
+    place: impl Fn(u16) -> Vec3,
+    (solid, ceiling, verdict): (&Solid, i32, Result<u8, Flaw>),
+) {
+    let area = if is_walkable(solid, rules) { Area(solid.surface.area) } else { Area::BLOCKED };
+    observer.observe(Event::Solid { bottom: place(solid.bottom), top: place(solid.top), area });
+    let reason = match verdict {
+        Ok(_) => return,
+        Err(Flaw::Unwalkable) => DropReason::Unwalkable,
+        Err(Flaw::InsideSolid) => DropReason::InsideSolid,
+        Err(Flaw::Headroom) => {
+            DropReason::Headroom((ceiling - i32::from(solid.top)) as f32 * rules.grid.cell_height)
+        }
+        Err(Flaw::Ledge) => DropReason::Ledge,
+        Err(Flaw::Uneven) => DropReason::Uneven,
+        Err(Flaw::Rim) => DropReason::Rim,
+    };
+    observer.observe(Event::Dropped { position: place(solid.top), reason });
 }

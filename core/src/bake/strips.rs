@@ -9,20 +9,19 @@ use core::ops::Range;
 use bytemuck::Zeroable;
 
 use super::{
-    Chunk, Cursor, DropReason, Event, Observer, Source, Stage, Supply,
+    Chunk, Cursor, Observer, Source, Stage, Supply,
     canvas::Canvas,
     field::{Field, Span},
-    filter::{Filter, Flaw, is_walkable},
+    filter::Filter,
     pending::Pending,
     rasterize::Fill,
-    settings::Rules,
+    report::report_solid,
     solids::{FIRST_COLUMN, Levels, Occupancy, Overflow, Solid, Solids},
     workshop::{Meter, Workshop},
 };
 use crate::{
     error::{Error, Limit, Result},
     geometry::Area,
-    math::Vec3,
     memory::{Extent, Mark, Split},
 };
 
@@ -305,7 +304,7 @@ impl Strips {
                     ))
                 };
                 filter.judge(slot, neighbors, |solid, ceiling, verdict| {
-                    report(observer, rules, place, (solid, ceiling, verdict));
+                    report_solid(observer, rules, place, (solid, ceiling, verdict));
                 })?;
             }
             column += 1;
@@ -331,27 +330,4 @@ impl Strips {
         let base = self.levels.zero + i32::from(lowest);
         Ok((Field { base, mixed: self.areas.count_ones() > 1, ..self.field }, lowest))
     }
-}
-
-/// Tells the observer of a solid span, and of why its top was dropped.
-fn report(
-    observer: &mut impl Observer,
-    rules: &Rules,
-    place: impl Fn(u16) -> Vec3,
-    (solid, ceiling, verdict): (&Solid, i32, Result<u8, Flaw>),
-) {
-    let area = if is_walkable(solid, rules) { Area(solid.surface.area) } else { Area::BLOCKED };
-    observer.observe(Event::Solid { bottom: place(solid.bottom), top: place(solid.top), area });
-    let reason = match verdict {
-        Ok(_) => return,
-        Err(Flaw::Unwalkable) => DropReason::Unwalkable,
-        Err(Flaw::InsideSolid) => DropReason::InsideSolid,
-        Err(Flaw::Headroom) => {
-            DropReason::Headroom((ceiling - i32::from(solid.top)) as f32 * rules.grid.cell_height)
-        }
-        Err(Flaw::Ledge) => DropReason::Ledge,
-        Err(Flaw::Uneven) => DropReason::Uneven,
-        Err(Flaw::Rim) => DropReason::Rim,
-    };
-    observer.observe(Event::Dropped { position: place(solid.top), reason });
 }

@@ -103,3 +103,32 @@ impl Frontier for AnyOrder {
         self.0 != 0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::lanes::mask_of;
+
+    #[test]
+    fn children_come_nearest_first_and_one_at_the_cutoff_is_kept() {
+        let mut random = fastrand::Rng::with_seed(7);
+        for _ in 0..2000 {
+            let distances =
+                [(); 8].map(|()| [0.0, -0.0, 0.7, f32::MAX, random.f32()][random.usize(..5)]);
+            let (misses, cutoff) = (random.u32(..256), distances[random.usize(..8)]);
+            let reach = Reach { misses: mask_of(misses), distances: f32x8::from_array(distances) };
+            let mut lanes = [0, 1, 2, 3, 4, 5, 6, 7];
+            lanes.sort_unstable_by_key(|&lane| (distances[lane].abs().to_bits(), lane));
+            let mut frontier = NearestFirst::new(&reach);
+            for lane in lanes
+                .into_iter()
+                .filter(|&lane| misses >> lane & 1 == 0 && distances[lane] <= cutoff)
+            {
+                assert!(frontier.has_more(widen(cutoff)));
+                let next = frontier.take();
+                assert!(next.lane == lane && next.distance <= distances[lane]);
+            }
+            assert!(!frontier.has_more(widen(cutoff)));
+        }
+    }
+}

@@ -49,8 +49,9 @@ impl<'a> MeshData<'a> {
         Self { split, ..self }
     }
 
-    /// Stores each vertex once for the triangles around it, which about halves the mesh's bytes.
-    /// Every answer stays the same to the bit, but queries are slower and it can't be refitted.
+    /// Stores each position once for the triangles around it, which about halves the mesh's bytes
+    /// unless they share no corners. Every answer stays the same to the bit, but rays take half as
+    /// long again, and the mesh can't be refitted.
     #[must_use]
     pub fn compact(self, is_compact: bool) -> Self {
         Self { is_compact, ..self }
@@ -71,7 +72,7 @@ impl<'a> MeshData<'a> {
         Self { max_depth, ..self }
     }
 
-    /// Bytes of storage that are sure to hold the mesh. It usually takes about 60% of them, as
+    /// Bytes of storage that are sure to hold the mesh. It usually takes about half of them, as
     /// [`Mesh::as_bytes`](crate::Mesh::as_bytes) tells, and builds in any storage that it fits.
     pub fn storage_bytes(&self) -> usize {
         let leaves = self.max_leaves();

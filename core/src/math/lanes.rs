@@ -111,3 +111,27 @@ pub(super) const ROUNDING_SHIFT: f32 = 12_582_912.0;
 pub(crate) fn round(values: f32x4) -> i32x4 {
     (values + ROUNDING_SHIFT).to_bits().cast_signed() - ROUNDING_SHIFT.to_bits() as i32
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lanes_equal_their_plain_twins() {
+        let mut random = fastrand::Rng::with_seed(6);
+        for _ in 0..2000 {
+            let scale = [0.25, 1.0, 3e6][random.usize(..3)];
+            let [a, b] =
+                [(); 2].map(|()| Vec3::from([(); 3].map(|()| f32::from(random.i8(..)) * scale)));
+            assert_eq!(narrow(cross(widen(a), widen(b))), a.cross(b));
+            assert_eq!(sums([widen(a) * widen(b); 4]), [a.dot(b); 4]);
+            assert_eq!(
+                floor(widen(a)).to_array()[..3],
+                a.to_array().map(|part| part.floor() as i32)
+            );
+        }
+        let extremes = f32x4::from_array([f32::NAN, f32::NEG_INFINITY, -0.0, 3e38]);
+        assert_eq!(floor(extremes).to_array(), [-1 << 30, -1 << 30, 0, 1 << 30]);
+        assert!((0..256).all(|lanes| mask_of(lanes).to_bitmask() == lanes));
+    }
+}

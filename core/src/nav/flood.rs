@@ -4,8 +4,8 @@ use super::{
     NavFilter, NavPoint, Navigator, PathStatus, PolygonRef, Route,
     navigator::{Anchor, BROKEN},
     nodes::Nodes,
+    quest::{Aim, Quest},
     route::Trail,
-    search::{Aim, Quest},
 };
 use crate::error::{Buffer, Error, Result, require};
 

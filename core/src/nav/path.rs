@@ -6,8 +6,8 @@ use super::{
     NavFilter, NavMesh, Navigator, PolygonRef, Route,
     navigator::{Anchor, BROKEN},
     nodes::{BYTES_PER_NODE, FIRST_NODE, MAX_NODES, Nodes},
+    quest::{Aim, Outcome, Quest},
     route::{KnownOpening, Leg, Trail},
-    search::{Aim, Outcome, Quest},
 };
 use crate::{
     error::{Error, Result},

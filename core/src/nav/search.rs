@@ -1,86 +1,18 @@
 //! A* over polygons and links, or with no goal, a flood. Costs are in the units of tiles.
 
 use super::{
-    Ground, NavFilter, Navigator, PathStatus,
+    Ground, NavFilter, Navigator,
     crossings::Crossing,
     filter::payable,
     map::{Face, Map},
     navigator::Anchor,
     nodes::{NO_NODE, Node, Nodes},
     place::Place,
+    quest::{Aim, Outcome, Quest},
+    survey::Exits,
     way::{PackedWay, Way},
 };
 use crate::{math::Vec2, tile::Point};
-
-/// What a search is after, and what it has met.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Quest {
-    pub(super) start: Anchor,
-    pub(super) aim: Aim,
-    meets_missing_tile: bool,
-    is_out_of_nodes: bool,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Aim {
-    Goal(Anchor),
-    /// All that is within a cost, by openings that are within a radius of the start.
-    Everywhere {
-        max_cost: f32,
-        radius: f32,
-    },
-}
-
-/// Where a run of a search stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Outcome {
-    /// At the goal, with this node.
-    Found(u16),
-    /// There is nowhere left to go, or no room.
-    Ended,
-    OutOfBudget,
-}
-
-impl Quest {
-    pub(super) fn new(start: Anchor, aim: Aim) -> Self {
-        Self { start, aim, meets_missing_tile: false, is_out_of_nodes: false }
-    }
-
-    /// What kept it from some of the ground that it was after, if anything did.
-    pub(super) fn shortfall(&self) -> Option<PathStatus> {
-        let missing = self.meets_missing_tile.then_some(PathStatus::TileNotLoaded);
-        self.is_out_of_nodes.then_some(PathStatus::OutOfNodes).or(missing)
-    }
-
-    #[inline]
-    fn goal(&self) -> Option<&Anchor> {
-        if let Aim::Goal(goal) = &self.aim { Some(goal) } else { None }
-    }
-
-    /// The goal, in the units of a polygon's tile.
-    #[inline]
-    fn target(&self, map: &Map<'_>, from: Place) -> Option<Vec2> {
-        self.goal().map(|goal| goal.plan() + map.offset(goal.place, from))
-    }
-
-    /// Records a way to a place, unless it has a better one.
-    #[inline(always)]
-    fn offer(
-        &mut self,
-        nodes: &mut Nodes<'_>,
-        place: Place,
-        known: u16,
-        estimate: f32,
-        way: impl FnOnce() -> PackedWay,
-        parent: u16,
-    ) {
-        let is_affordable =
-            !matches!(self.aim, Aim::Everywhere { max_cost, .. } if estimate > max_cost);
-        if is_affordable && nodes.is_improved_by(known, estimate) {
-            self.is_out_of_nodes |= nodes.reach(place, known, estimate, way(), parent).is_none();
-        }
-    }
-}
 
 /// A node's way, ready to go on.
 struct Arrival<'a> {
@@ -93,20 +25,6 @@ struct Arrival<'a> {
     cost: f32,
     /// The goal, in the units of the polygon's tile.
     target: Option<Vec2>,
-}
-
-/// Ways into polygons that aren't closed, and their nodes. An edge on a tile's border can have any
-/// number, so they are taken a few at a time.
-type Exits<'a> = heapless::Vec<(Crossing<'a>, u16), 8>;
-
-/// What else a look at a polygon's ways out found. That look comes first, as often none leads on.
-struct Survey {
-    /// The opening back into the polygon that the search came from.
-    entrance: Option<[Point; 2]>,
-    /// How many ways were looked at before the exits filled, and whether any are left.
-    looked_at: usize,
-    has_more: bool,
-    meets_missing_tile: bool,
 }
 
 impl<'a, F: NavFilter> Navigator<'a, F> {
@@ -153,7 +71,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         let (attachments, mut skipped) = (self.map.attachments(face.place), 0);
         loop {
             let mut exits = Exits::new();
-            let survey = self.survey(nodes, face, (came_from, skipped), &mut exits);
+            let survey = self.map.survey(nodes, face, (came_from, skipped), &mut exits);
             quest.meets_missing_tile |= survey.meets_missing_tile;
             if exits.is_empty() && attachments.is_empty() {
                 return Some(());
@@ -178,38 +96,6 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
             }
             skipped = survey.looked_at;
         }
-    }
-
-    /// Looks at the ways out of a polygon, but for so many of the first, and lists those that lead on.
-    #[inline(always)]
-    fn survey(
-        &self,
-        nodes: &Nodes<'_>,
-        face: &Face<'a>,
-        (came_from, skipped): (Place, usize),
-        exits: &mut Exits<'a>,
-    ) -> Survey {
-        let (mut entrance, mut seen, mut looked_at) = (None, 0, 0);
-        let meets_missing_tile = self.map.for_each_crossing(
-            face,
-            #[inline(always)]
-            |crossing| {
-                seen += 1;
-                if crossing.into == came_from {
-                    entrance = Some(crossing.ends);
-                }
-                if seen <= skipped || exits.is_full() {
-                    return;
-                }
-                looked_at = seen;
-                let known =
-                    if crossing.into == came_from { return } else { nodes.find(crossing.into) };
-                if !nodes.get(known).is_some_and(Node::is_closed) {
-                    let _ = exits.push((crossing, known));
-                }
-            },
-        );
-        Survey { entrance, looked_at, has_more: looked_at < seen, meets_missing_tile }
     }
 
     /// Offers a way on into a polygon whose node is `known`.

@@ -5,7 +5,7 @@ use super::{
     navigator::BROKEN,
     nodes::{Counts, Nodes},
     path::Errand,
-    search::Outcome,
+    quest::Outcome,
 };
 use crate::{
     error::Result,

@@ -30,6 +30,9 @@ pub(super) struct Inspect {
     /// The depth of its deepest leaf, where the root's is 1
     #[arg(long, value_name = "N", default_value = "19", value_parser = clap::value_parser!(u8).range(2..=19))]
     max_depth: u8,
+    /// Store each vertex once, in about half the bytes
+    #[arg(long)]
+    compact: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -62,7 +65,7 @@ impl Inspect {
             SplitFlag::Sah => Split::SurfaceArea,
         };
         let indices: Vec<[u32; 3]> = level.indices().collect();
-        let data = MeshData::new(&level.vertices, &indices).with_split(split);
+        let data = MeshData::new(&level.vertices, &indices).with_split(split).compact(self.compact);
         let stats = build_mesh(
             &data.with_leaf_size(self.leaf_size.into()).with_max_depth(self.max_depth.into()),
         )?

@@ -109,3 +109,20 @@ fn tiles_connect_the_same_places_as_one_tile_and_paths_stay_on_the_mesh() {
         }
     });
 }
+
+#[test]
+fn sorting_triangles_by_the_tiles_that_they_affect_loses_none() {
+    for seed in seeds(12) {
+        let random = &mut Rng::with_seed(seed);
+        let (triangles, settings) = (random::level(random), random::settings(random));
+        let mut baker = baker(&settings);
+        for coord in baker.grid().tiles_in(&bounds(&triangles)).iter() {
+            let affects =
+                |triangle: &Triangle| baker.tiles_affected(&triangle.bounds()).contains(coord);
+            let own: Vec<Triangle> = triangles.iter().copied().filter(affects).collect();
+            let [whole, sorted] = [&triangles, &own]
+                .map(|source| baker.bake(coord, &source[..]).unwrap().as_bytes().to_vec());
+            assert!(whole == sorted, "tile {coord} with seed {seed}");
+        }
+    }
+}

@@ -308,6 +308,7 @@ fn inspect_describes_the_tree_that_its_flags_ask_for() {
         [&tree("")["nodes"], &tree("")["leaves"], &tree("")["max_depth"], &tree("")["bytes"]],
         [1, 4, 2, 64 + 224 + 4 * 320]
     );
+    assert_eq!(tree(" --compact")["bytes"], 64 + 224 + 4 * 60 + 25 * 12);
     assert_eq!(
         tree(" --split center --leaf-size 2")["leaves_by_size"],
         json!([0, 16, 0, 0, 0, 0, 0, 0])

@@ -8,6 +8,7 @@ mod bake_stages;
 mod buffers;
 mod cli;
 mod cli_baking;
+mod compact;
 mod costs;
 mod drawing;
 mod forms;

@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 use trailcast::{
-    Error, NavMesh, NavMeshSize, PathQuery, PathStatus, Tile, TileCoord, TileSet, Triangle, Vec3,
+    Area, Error, NavMesh, NavMeshSize, PathQuery, PathStatus, Tile, TileCoord, TileSet, Triangle,
+    Vec3,
 };
 
 use crate::support::{random, *};
@@ -29,6 +30,32 @@ fn out_of_nodes_complete_and_unreachable_are_told_apart() {
     // It gets as far as the agent's radius from the wall.
     assert_eq!(find(&walled, 1024).0, PathStatus::Unreachable);
     assert_near(find(&walled, 1024).1, 58.6, 0.2);
+}
+
+#[test]
+fn a_polygon_with_dozens_of_ways_out_takes_each() {
+    let mut settings = person();
+    settings.tile_cells = 160;
+    let stripe = |index: u8| {
+        let (z, area) = (f32::from(index), Area::new(1 + index % 2).unwrap());
+        floor([32.0, 40.0], 0.0, [z, z + 1.0])
+            .into_iter()
+            .map(move |triangle| triangle.with_area(area))
+    };
+    // The first tile is baked without the stripes beside it, so its edge is in one piece.
+    let (mut baker, size) = (baker(&settings), NavMeshSize::new(2, 20_000));
+    let mut navmesh = NavMesh::new(baker.grid(), &size, vec![0; size.bytes()]).unwrap();
+    let hall = floor([-8.0, 32.0], 0.0, [-8.0, 40.0]);
+    let striped = hall.into_iter().chain((0..32).flat_map(stripe)).collect();
+    for (x, triangles) in [(0, floor([-8.0, 40.0], 0.0, [-8.0, 40.0])), (1, striped)] {
+        navmesh.add_tile(&baker.bake(TileCoord::new(x, 0), &triangles[..]).unwrap()).unwrap();
+    }
+    for z in (1..31_u8).map(|stripe| f32::from(stripe) + 0.5) {
+        let (query, scratch) = (PathQuery::new([31.0, 0.0, z], [36.0, 0.0, z]), &mut vec![0; 9999]);
+        let found = navmesh.navigator().find_route(&query, scratch).unwrap();
+        assert_eq!((found.status, found.polygons.len()), (PathStatus::Complete, 2), "{z}");
+        assert!(found.nodes > 30, "{found:?}");
+    }
 }
 
 #[test]

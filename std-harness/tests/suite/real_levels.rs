@@ -2,10 +2,10 @@
 
 use std::{collections::HashMap, env, fs, path::PathBuf};
 
-use trailcast::{Mover, MoverSettings, PathStatus, Ray, Settings, Triangle, Vec3};
+use trailcast::{MeshData, Mover, MoverSettings, PathStatus, Ray, Settings, Triangle, Vec3};
 use trailcast_harness::{
     bake::{Options, bake},
-    level::Level,
+    level::{Level, build_mesh},
     read::{self, LoadedNavMesh},
 };
 
@@ -188,4 +188,22 @@ fn the_mover_arrives_along_200_of_the_dungeons_paths() {
         .count();
     println!("{climbing} of the mover's paths climb more than 3 m");
     assert!(faults.is_empty() && climbing > 40, "{} faults: {faults:#?}", faults.len());
+}
+
+#[test]
+#[ignore = "needs TRAILCAST_DATA"]
+fn every_obj_level_is_a_small_mesh_and_a_smaller_compact_one() {
+    for row in table("levels").iter().filter(|row| row["file"].ends_with(".obj")) {
+        let level = read::level(&data(&format!("levels/{}", row["file"])), 1.0).unwrap();
+        let indices: Vec<[u32; 3]> = level.indices().collect();
+        let data = MeshData::new(&level.vertices, &indices);
+        let [plain, compact] = [data, data.compact(true)].map(|data| build_mesh(&data).unwrap());
+        assert!(
+            plain.as_bytes().len() <= 56 * indices.len()
+                && compact.as_bytes().len() <= 32 * indices.len(),
+            "{}",
+            row["name"]
+        );
+        assert!(compact.triangles().eq(plain.triangles()) && compact.validate().is_ok());
+    }
 }

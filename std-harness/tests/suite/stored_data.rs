@@ -5,6 +5,7 @@ use trailcast::{
     Convex, Corridor, Error, FloodQuery, HeightfieldData, Hull, Link, Mesh, NavMesh, NavMeshSize,
     PathQuery, PolygonRef, Ray, Sweep, Tile, TileCoord, TileSet, Vec3,
 };
+use trailcast_harness::level::build_mesh;
 
 use crate::support::{random, *};
 
@@ -64,8 +65,10 @@ fn no_query_panics_or_loops_on_a_forged_mesh_heightfield_or_hull_that_loads() {
     let random = &mut Rng::with_seed(90);
     let heights = [(); 77].map(|()| random.f32());
     let field = bodies::heightfield(&HeightfieldData::new(&heights, 11, [0.3; 2])).unwrap();
+    let compact =
+        trees::with_data(&tiled_floor(6), |data| build_mesh(&data.compact(true))).unwrap();
     let (meshes, rock, mut loaded, mut invalid) =
-        ([mesh(&random::soup(random, 90, 2.0, 1.0)), field], rock(random), 0, 0);
+        ([mesh(&random::soup(random, 90, 2.0, 1.0)), field, compact], rock(random), 0, 0);
     for mesh in meshes.iter().cycle().take(10_000) {
         let Ok(mesh) = Mesh::from_bytes(forged(mesh.as_bytes(), random)) else { continue };
         let hull = Hull::from_bytes(forged(rock.as_bytes(), random)).unwrap_or(rock.clone());

@@ -5,38 +5,19 @@ use std::{collections::BTreeSet, ops::ControlFlow};
 
 use fastrand::Rng;
 use trailcast::{
-    Aabb, Branch, Containment, Convex, Error, Geometry, Mesh, MeshData, Motion, Query, Ray, Scene,
-    Shape, Split, Sweep, Transform, Triangle, Vec3,
+    Aabb, Branch, Containment, Error, Geometry, Mesh, Motion, Query, Ray, Scene, Shape, Split,
+    Transform, Triangle, Vec3,
 };
 use trailcast_harness::level::build_mesh;
 
 use crate::support::{
     bodies::{Body, Form, Kind, Style, empty_scene},
-    random, *,
+    random,
+    trees::{answers, with_data},
+    *,
 };
 
 const GO_ON: ControlFlow<()> = ControlFlow::Continue(());
-
-fn with_data<T>(triangles: &[Triangle], work: impl FnOnce(MeshData<'_>) -> T) -> T {
-    let level = level(triangles);
-    work(MeshData::new(&level.vertices, &level.objects[0].triangles))
-}
-
-/// Rays, sweeps and closest points, the same for the same seed.
-fn answers(mesh: &Mesh<impl trailcast::Storage>) -> Vec<Option<trailcast::Hit>> {
-    let random = &mut Rng::with_seed(50);
-    let ask = |_| {
-        let (start, direction) = (random::point(random, 5.0), random::point(random, 1.0));
-        let capsule = Convex::capsule(start, start + random::point(random, 0.4), 0.1).unwrap();
-        let sweep = mesh.sweep(&Sweep::new(capsule, direction, 9.0).unwrap());
-        [
-            mesh.raycast(&Ray::new(start, direction, 9.0).unwrap()),
-            sweep,
-            mesh.closest_point(start, 0.7).unwrap(),
-        ]
-    };
-    (0..300).flat_map(ask).collect()
-}
 
 #[test]
 fn every_split_leaf_size_and_depth_gives_a_valid_tree_and_the_same_answers() {

@@ -7,6 +7,7 @@ pub(crate) mod living;
 pub(crate) mod random;
 pub(crate) mod reference;
 pub(crate) mod shortest;
+pub(crate) mod trees;
 pub(crate) mod walking;
 pub(crate) mod written;
 pub(crate) mod yard;

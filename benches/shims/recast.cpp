@@ -136,18 +136,25 @@ size_t allocated_bytes = 0;
 extern "C" Totals recast_bake(const float* vertices, int vertex_count, const int* indices, int triangles,
                               Navigation* into) {
     // One pass gives each tile exactly its triangles, which is the cheapest way to choose them.
-    std::map<Coord, std::vector<int>> tiles;
+    struct Bin {
+        std::vector<int> indices;
+        // A tile with nothing but in its border has no ground, and neither side bakes it.
+        bool is_covered = false;
+    };
+    std::map<Coord, Bin> tiles;
     for (const int* triangle = indices; triangle < indices + 3 * triangles; triangle += 3) {
-        const auto reach = [&](int axis) -> std::pair<int, int> {
+        const auto reach = [&](int axis, int border) -> std::pair<int, int> {
             const auto [low, high] = std::minmax(
                 {vertices[3 * triangle[0] + axis], vertices[3 * triangle[1] + axis], vertices[3 * triangle[2] + axis]});
-            return {std::floor((low / kCell - kBorder) / kTile), std::floor((high / kCell + kBorder) / kTile)};
+            return {std::floor((low / kCell - border) / kTile), std::floor((high / kCell + border) / kTile)};
         };
-        const std::pair<int, int> columns = reach(0), rows = reach(2);
+        const std::pair<int, int> columns = reach(0, kBorder), rows = reach(2, kBorder);
         for (int x = columns.first; x <= columns.second; ++x) {
             for (int z = rows.first; z <= rows.second; ++z) {
-                std::vector<int>& own = tiles[{x, z}];
-                own.insert(own.end(), triangle, triangle + 3);
+                const auto covers = [&](int axis, int tile) { return reach(axis, 0).first <= tile && tile <= reach(axis, 0).second; };
+                Bin& own = tiles[{x, z}];
+                own.indices.insert(own.indices.end(), triangle, triangle + 3);
+                own.is_covered = own.is_covered || (covers(0, x) && covers(2, z));
             }
         }
     }
@@ -164,9 +171,10 @@ extern "C" Totals recast_bake(const float* vertices, int vertex_count, const int
         totals.failed_tiles += dtStatusFailed(navmesh->init(&params));
     }
     for (const auto& [tile, own] : tiles) {
+        if (!own.is_covered) continue;
         const float low[3] = {(tile.first * kTile - kBorder) * kCell, level_low[1], (tile.second * kTile - kBorder) * kCell};
         const float high[3] = {low[0] + kSide * kCell, level_high[1], low[2] + kSide * kCell};
-        totals.failed_tiles += !bake_tile(vertices, vertex_count, own, low, high, tile, navmesh, totals);
+        totals.failed_tiles += !bake_tile(vertices, vertex_count, own.indices, low, high, tile, navmesh, totals);
     }
     return totals;
 }

@@ -2,11 +2,15 @@
 //!
 //! A level that is baked once needs no tree: this takes a tenth of the time of building one.
 
-use std::{cmp::Reverse, collections::BTreeMap, ops::Range};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
 use anyhow::{Result, bail};
 use trailcast::{
-    Aabb, Baker, Chunk, Cursor, Limit, Settings, Source, Supply, TileCoord, TileRange, Volume,
+    Aabb, Baker, Chunk, Cursor, Grid, Limit, Settings, Source, Supply, TileCoord, TileRange, Volume,
 };
 
 use crate::{site::Site, threads::on_threads};
@@ -62,22 +66,33 @@ fn sort<'a>(
 ) -> Result<Vec<Bin<'a>>> {
     let (mut bins, mut places, mut covered) = (Vec::<Bin<'a>>::new(), BTreeMap::new(), 0);
     // One triangle mostly affects the same tiles as the last, whose bins are kept at hand.
-    let (mut range, mut at_hand) = (TileRange::EMPTY, Vec::new());
+    let (mut range, mut at_hand, mut wanted) = (TileRange::EMPTY, Vec::new(), None);
     for index in triangles {
         let bounds = site.triangle(index).bounds();
         let affected = baker.tiles_affected(&bounds);
         if std::mem::replace(&mut range, affected) != affected {
-            if baker.grid().tiles_in(&bounds).count() > MOST_TILES as u64 {
+            let under = baker.grid().tiles_in(&bounds).count();
+            if under > MOST_TILES as u64 {
                 return too_many_tiles(site);
             }
             let mut new_bin = |coord| {
                 bins.push(Bin { site, coord, triangles: Vec::new(), is_covered: false });
                 bins.len() - 1
             };
+            let mut place =
+                |coord: TileCoord| *places.entry(coord).or_insert_with(|| new_bin(coord));
             at_hand.clear();
-            at_hand.extend(
-                range.iter().map(|coord| *places.entry(coord).or_insert_with(|| new_bin(coord))),
-            );
+            if range.count() <= 9 * under.max(1) {
+                at_hand.extend(range.iter().map(&mut place));
+            } else {
+                // A border that is wider than a tile could make millions of bins with no ground.
+                let Some(wanted) = wanted.get_or_insert_with(|| covered_tiles(site, baker.grid()))
+                else {
+                    return too_many_tiles(site);
+                };
+                let near = wanted.range(range.first..=range.last).copied();
+                at_hand.extend(near.filter(|&coord| range.contains(coord)).map(&mut place));
+            }
         }
         for &place in &at_hand {
             let bin = &mut bins[place];
@@ -91,6 +106,14 @@ fn sort<'a>(
         }
     }
     Ok(bins)
+}
+
+/// The tiles under the triangles' boxes, unless they are too many.
+fn covered_tiles(site: &Site<'_>, grid: &Grid) -> Option<BTreeSet<TileCoord>> {
+    (0..site.triangle_count()).try_fold(BTreeSet::new(), |mut tiles, index| {
+        tiles.extend(grid.tiles_in(&site.triangle(index).bounds()).iter().take(MOST_TILES + 1));
+        (tiles.len() <= MOST_TILES).then_some(tiles)
+    })
 }
 
 fn too_many_tiles<T>(site: &Site<'_>) -> Result<T> {

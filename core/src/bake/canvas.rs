@@ -54,7 +54,7 @@ impl Canvas<'_> {
     #[inline(always)]
     pub(super) fn is_ready(&mut self) -> Result<bool, Overflow> {
         if !self.pending.is_full() {
-            return Ok(true);
+            return Ok(self.meter.has_room());
         }
         self.solids.drain(self.pending, self.meter)?;
         Ok(self.meter.has_room() && !self.pending.is_full())

@@ -29,8 +29,8 @@ use crate::{
 const MIN_ROWS: usize = 3;
 
 /// Strips are sized to keep the scratch within this for each column, however much there is to
-/// spare: 59 KiB for a default tile. The high-water mark is then a size worth copying.
-const BYTES_PER_COLUMN: usize = 38;
+/// spare: 58 KiB for a default tile. The high-water mark is then a size worth copying.
+const BYTES_PER_COLUMN: usize = 37;
 
 #[derive(Clone, Debug)]
 enum Phase {

@@ -78,7 +78,8 @@ impl Run {
     }
 
     /// Rays meet a run in proportion to its area. But one that fits in a single node is only the
-    /// better for a cut if all its leaves can then move up. This saves a fifth of the nodes.
+    /// better for a cut if all its leaves can then move up. The weights were found by trial, and
+    /// save a fifth of the nodes.
     fn worth_of_a_cut(&self, leaf_size: LeafSize, spare_lanes: usize) -> f32 {
         let weight = match leaf_size.leaves(self.len()).saturating_sub(1) {
             8.. => 1.0,

@@ -45,7 +45,7 @@ const _: () = assert!(size_of::<Header>() == 64);
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct MeshTree<'a> {
     pub(super) header: &'a Header,
-    /// None, if it is compact or a heightfield.
+    /// Empty if the mesh is compact or a heightfield.
     blocks: &'a [Block],
     pub(crate) nodes: &'a [Node],
     pub(crate) materials: &'a [u16],

@@ -64,7 +64,7 @@ impl Boxes {
         self.apart_from(bounds).to_bitmask() ^ 0xff
     }
 
-    /// Set for each of the others.
+    /// Set for each box that shares no point with `bounds`.
     #[inline(always)]
     pub(crate) fn apart_from(&self, bounds: &Aabb) -> f32x8 {
         let (low, high) = (bounds.min.to_array(), bounds.max.to_array());

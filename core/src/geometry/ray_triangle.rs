@@ -134,10 +134,12 @@ impl<'a> ShearedRay<'a> {
         // The plane is exact for a level floor or a square wall of any size.
         let (first, second) = (b - a, c - a);
         let mut normal = cross(first, second);
-        let [height, approach, first, second] =
+        let [height, approach, first_squared, second_squared] =
             sums([normal * (a - origin), normal * direction, first * first, second * second]);
         let mut distance = height / approach;
-        if approach * approach <= 1e-4 * first * second * narrow(direction).squared() {
+        if approach * approach
+            <= 1e-4 * first_squared * second_squared * narrow(direction).squared()
+        {
             (distance, normal) = measure_edge_on(self.ray, (triangles, index), front_face);
         }
         // A hit counts only within the triangle's own box. Every box above is then entered no

@@ -8,6 +8,7 @@ use super::{
     nodes::{BYTES_PER_NODE, FIRST_NODE, MAX_NODES, Nodes},
     quest::{Aim, Outcome, Quest},
     route::{KnownOpening, Leg, Trail},
+    tighten::MAX_FAN,
 };
 use crate::{
     error::{Error, Result},
@@ -256,10 +257,11 @@ impl<F: NavFilter> Navigator<'_, F> {
 
     /// Tightens a route, in the scratch that its search no longer needs.
     pub(super) fn polish(&self, mut finding: Finding, scratch: &mut [u8]) -> Result<Finding> {
-        // The memo takes the end of the scratch, if that still leaves the route ample room to grow.
+        // The memo takes the end of the scratch: at most half of what the route is unlikely to need.
         let (bytes, len) = (scratch.len().min(u32::MAX as usize) & !3, finding.polygons.len());
-        let memo_len =
-            (len + 16).min(bytes.saturating_sub(16 * len + 1024) / 2 / size_of::<KnownOpening>());
+        let ample_room = (2 * len + 128) * size_of::<PolygonRef>();
+        let spare = bytes.saturating_sub(ample_room) / 2;
+        let memo_len = (len + MAX_FAN).min(spare / size_of::<KnownOpening>());
         finding.memo = Extent::new(bytes - memo_len * size_of::<KnownOpening>(), memo_len);
         let room = Extent::new(0, finding.memo.offset() / size_of::<PolygonRef>());
         let (room, memo) = (room, finding.memo).split(scratch);

@@ -25,7 +25,8 @@ pub(super) struct Survey {
 }
 
 impl<'a> Map<'a> {
-    /// Looks at the ways out of a polygon, but for so many of the first, and lists those that lead on.
+    /// Lists the ways out of a polygon that lead on, after the first `skipped`. Two convex polygons
+    /// share one opening at most, so taking one exit leaves the others' nodes as they were found.
     #[inline(always)]
     pub(super) fn survey(
         &self,
@@ -47,8 +48,10 @@ impl<'a> Map<'a> {
                     return;
                 }
                 looked_at = seen;
-                let known =
-                    if crossing.into == came_from { return } else { nodes.find(crossing.into) };
+                if crossing.into == came_from {
+                    return;
+                }
+                let known = nodes.find(crossing.into);
                 if !nodes.get(known).is_some_and(Node::is_closed) {
                     let _ = exits.push((crossing, known));
                 }

@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// The most polygons that a flip takes in, and half of the stretch of the route that it looks at.
-const MAX_FAN: usize = 32;
+pub(super) const MAX_FAN: usize = 32;
 
 /// Other polygons for a stretch of a leg.
 struct Flip {

@@ -249,7 +249,7 @@ impl StoredShape {
         if self.flags & Self::DYNAMIC == 0 { Motion::Static } else { Motion::Dynamic }
     }
 
-    /// A mesh with no triangles isn't.
+    /// Every shape is in the tree but a mesh with no triangles.
     #[inline]
     pub(super) fn is_in_tree(&self) -> bool {
         self.flags & Self::IN_TREE != 0

@@ -3,6 +3,8 @@
 use fastrand::Rng;
 use trailcast::{Event, PathStatus, Settings, Triangle, Vec3};
 
+use trailcast_harness::bake::Options;
+
 use crate::support::{random, *};
 
 /// Names the seed if the test fails.
@@ -125,4 +127,16 @@ fn sorting_triangles_by_the_tiles_that_they_affect_loses_none() {
             assert!(whole == sorted, "tile {coord} with seed {seed}");
         }
     }
+}
+
+#[test]
+fn a_border_far_wider_than_a_tile_bakes_just_the_tiles_under_the_level() {
+    let mut settings = person();
+    (settings.tile_cells, settings.border_cells) = (4, Some(40));
+    let triangles =
+        [floor([0.1, 3.1], 0.0, [0.1, 3.1]), floor([90.0, 93.0], 0.0, [0.1, 3.1])].concat();
+    let options = Options { threads: 2, ..Options::default() };
+    let baked = trailcast_harness::bake::bake(&level(&triangles), &settings, &options).unwrap();
+    assert_eq!(baked.set.as_bytes(), bake(&triangles, &settings).as_bytes());
+    assert!(baked.set.coords().len() > 20 && options.progress.length() == Some(4 * (4 + 5)));
 }

@@ -168,6 +168,15 @@ fn no_step_passes_its_budget_by_more_than_the_stated_constant() {
 }
 
 #[test]
+fn spans_that_the_bounds_cut_away_count_towards_a_step() {
+    let (mut settings, width) = (person(), 600.0);
+    (settings.tile_cells, settings.bounds) = (0, Some(Aabb::new([0.0; 3], [width, 5.0, 6.0])));
+    let ramp = quad([[0.0, 1.0, 0.0], [0.0, 40.0, 6.0], [width, 40.0, 6.0], [width, 1.0, 0.0]]);
+    let (_, most) = in_steps(&ramp[..], &settings, 1);
+    assert!(most.values().all(|&work| work <= 1 + STEP_OVERSHOOT), "{most:?}");
+}
+
+#[test]
 fn scratch_does_not_grow_with_a_tiles_triangles() {
     let peak = |squares: u16| {
         let side = |step: u16| {

@@ -9,7 +9,7 @@ use crate::{
     scene::{Hit, filter::Flags, placed::Instance},
 };
 
-/// It is sheared for triangles only if it meets a mesh.
+/// A ray made ready for boxes. It is sheared for triangles only if it meets a mesh.
 pub(in crate::scene) struct Beam<'a> {
     ray: &'a Ray,
     slabs: SlabRay,

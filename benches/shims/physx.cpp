@@ -1,6 +1,7 @@
 // PhysX's queries on one mesh, and on a scene of solids. A miss is a distance of -1.
 
 #include <PxPhysicsAPI.h>
+#include <foundation/PxFPU.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -16,7 +17,7 @@ struct Solid {
 
 namespace {
 
-// Its guard saves and sets the CPU's rounding mode around each query, which a benchmark can spare.
+// A batch of queries shares one guard, which is faster than one for each.
 const PxGeometryQueryFlags kUnguarded;
 const PxHitFlags kFullHit = PxHitFlag::ePOSITION | PxHitFlag::eNORMAL | PxHitFlag::eFACE_INDEX;
 const PxTransform kOrigin(PxIdentity);
@@ -56,6 +57,11 @@ struct HalfTouch : PxQueryFilterCallback {
 }  // namespace
 
 extern "C" {
+
+// PhysX wants denormal numbers flushed to zero, and some overlaps take twice as long without that.
+PxSIMDGuard* physx_guard_new() { return new PxSIMDGuard; }
+
+void physx_guard_free(PxSIMDGuard* guard) { delete guard; }
 
 PxTriangleMesh* physx_mesh_new(const float* vertices, uint32_t vertex_count, const uint32_t* indices, uint32_t triangles) {
     PxTriangleMeshDesc source;

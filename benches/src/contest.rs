@@ -135,9 +135,15 @@ impl Bench {
         questions: &[Question],
         entrants: &Entrants<'_, Question>,
     ) {
+        let answer_all = |name: &str, entrant: &dyn Answer<Question>| match name {
+            #[cfg(feature = "physx-calls")]
+            // SAFETY: that entrant only hands the questions on.
+            "PhysX" => unsafe { crate::peers::physx::guarded(|| entrant.answer_all(questions)) },
+            _ => entrant.answer_all(questions),
+        };
         let loops: Vec<_> = entrants
             .iter()
-            .map(|(name, entrant)| (*name, move || entrant.answer_all(questions)))
+            .map(|&(name, entrant)| (name, move || answer_all(name, entrant)))
             .collect();
         let runs: Vec<(&str, &dyn Fn())> =
             loops.iter().map(|(name, run)| (*name, run as _)).collect();

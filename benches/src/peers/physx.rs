@@ -38,6 +38,8 @@ impl Solid {
 }
 
 unsafe extern "C" {
+    fn physx_guard_new() -> *mut c_void;
+    fn physx_guard_free(guard: *mut c_void);
     fn physx_mesh_new(
         vertices: *const [f32; 3],
         vertex_count: u32,
@@ -54,6 +56,19 @@ unsafe extern "C" {
     fn physx_scene_touches(scene: *mut c_void, ray: &[Vec3; 2], range: f32) -> u32;
     fn physx_scene_sweep(scene: *mut c_void, solid: &Solid, direction: &Vec3, range: f32) -> f32;
     fn physx_scene_overlaps(scene: *mut c_void, solid: &Solid) -> u32;
+}
+
+/// Runs a batch of PhysX's queries with the CPU in the mode that it wants.
+///
+/// # Safety
+/// The Rust in `batch` must do no arithmetic that could meet a denormal number.
+pub(crate) unsafe fn guarded(batch: impl FnOnce()) {
+    // SAFETY: the guard puts the mode back, and is freed once.
+    unsafe {
+        let guard = physx_guard_new();
+        batch();
+        physx_guard_free(guard);
+    }
 }
 
 fn if_hit(distance: f32) -> Option<f32> {

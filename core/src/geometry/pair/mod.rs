@@ -16,7 +16,7 @@ mod slide;
 pub(crate) use nearest::barycentrics;
 
 use super::{Convex, Core};
-use crate::math::Vec3;
+use crate::math::{Vec3, min};
 use cast_round::Ball;
 use nearest::Gap;
 
@@ -56,8 +56,24 @@ impl<'a> Pair<'a> {
     pub(crate) fn overlaps(&self) -> bool {
         match self.gap(self.radius * self.radius) {
             Some(gap) => gap.offset.squared() <= self.radius * self.radius,
-            None => self.search_for_overlap(),
+            None => self.box_holds_some_of_triangle() || self.search_for_overlap(),
         }
+    }
+
+    /// Most triangles that meet a box have their nearest point to its centre well inside it, which
+    /// is quicker to see than a search is to run.
+    #[inline(always)]
+    fn box_holds_some_of_triangle(&self) -> bool {
+        let (Core::Box { axes, half_extents }, Core::Triangle(corners)) = (self.mover, self.target)
+        else {
+            return false;
+        };
+        let room = *half_extents - 8.0 * self.tolerance();
+        let near_enough = min(min(room.x, room.y), room.z);
+        Gap::point_triangle(self.start, corners, near_enough * near_enough)
+            .offset
+            .onto(axes)
+            .all_within(room)
     }
 
     /// The gap between the solids, or minus the least move that parts them.

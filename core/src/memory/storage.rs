@@ -6,7 +6,7 @@ use core::ops::{Deref, DerefMut};
 ///
 /// `Vec<u8>`, `Box<[u8]>`, `Arc<[u8]>`, `&[u8]`, `&mut [u8]` and [`Aligned`] arrays all qualify.
 /// The bytes must start at a multiple of four. A bare array does not qualify, since moving it
-/// could change its alignment.
+/// could change its alignment. Meshes and scenes are a little faster at a multiple of 64.
 pub trait Storage {
     /// The bytes: the same ones on every call.
     fn bytes(&self) -> &[u8];

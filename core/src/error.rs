@@ -2,11 +2,14 @@
 
 use core::fmt;
 
+use crate::log::log;
+
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = core::result::Result<T, E>;
 
 /// Why a call failed. Whatever existed before the call is still valid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Error {
     /// A buffer of the caller's ran out.
@@ -56,6 +59,7 @@ pub enum Error {
 
 /// A buffer that can run out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Buffer {
     /// The bytes that hold a mesh.
@@ -135,6 +139,7 @@ impl Buffer {
 
 /// A fixed limit. [`Limit::maximum`] gives its value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Limit {
     /// Triangles in one mesh.
@@ -223,8 +228,12 @@ pub(crate) const fn require(holds: bool, what: &'static str, expected: &'static 
 }
 
 /// Turns a failed condition on baked data into [`Error::Damaged`].
-pub(crate) const fn intact(holds: bool, fault: &'static str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Damaged(fault)) }
+pub(crate) fn intact(holds: bool, fault: &'static str) -> Result<()> {
+    if holds {
+        return Ok(());
+    }
+    log!(warn, "baked data is damaged: {=str}", fault);
+    Err(Error::Damaged(fault))
 }
 
 impl fmt::Display for Error {

@@ -42,7 +42,7 @@
 //!
 //! | To | Start at |
 //! |---|---|
-//! | Hand over memory | [`Storage`], [`Aligned`] and [`Usage`] |
+//! | Hand over memory | [`Storage`], [`Aligned`], [`include_aligned!`] and [`Usage`] |
 //! | Query one mesh or heightfield | [`Mesh`], [`Ray`], [`Sweep`] and [`Convex`] |
 //! | Query a world of shapes, with hits that touch or block | [`Scene`], [`Shape`], [`Query`] and [`HitBuffer`] |
 //! | Move a character | [`Mover`] |
@@ -58,7 +58,9 @@
 //!
 //! # Features
 //!
-//! `mint` converts [`Vec3`] and [`Rotation`] to and from the types of glam, nalgebra and others.
+//! - `mint` converts [`Vec3`] and [`Rotation`] to and from the types of glam, nalgebra and others.
+//! - `defmt` gives data and errors `defmt::Format`. It logs failed bakes and damaged data at `warn`,
+//!   each tile at `debug`, and each stage of a bake at `trace`.
 #![no_std]
 #![forbid(unsafe_code)]
 
@@ -70,6 +72,9 @@ mod bvh;
 pub mod draw;
 mod error;
 mod geometry;
+mod log;
+#[cfg(feature = "defmt")]
+mod logged;
 mod math;
 mod memory;
 mod nav;

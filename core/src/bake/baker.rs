@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     error::{Buffer, Error, Result},
+    log::log,
     math::Aabb,
     memory::{Arena, StorageMut, Usage},
     tile::{Grid, Tile, TileCoord, TileRange},
@@ -21,6 +22,7 @@ pub const STEP_OVERSHOOT: u32 = 12_288;
 
 /// Why a tile could not be baked. The baker can start another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct BakeError {
     /// The tile.
@@ -41,6 +43,7 @@ impl core::error::Error for BakeError {}
 
 /// What one step did.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Step<'a> {
     /// The work done.
@@ -140,7 +143,9 @@ impl<S: StorageMut> Baker<S> {
             Ok(work) => Ok(Step { work, stage: self.job.stage(), tile: self.tile() }),
             Err(cause) => {
                 let stage = core::mem::replace(&mut self.job, Job::Start).stage();
-                Err(BakeError { tile: self.coord, stage, cause })
+                let error = BakeError { tile: self.coord, stage, cause };
+                log!(warn, "{}", error);
+                Err(error)
             }
         }
     }
@@ -162,6 +167,7 @@ impl<S: StorageMut> Baker<S> {
                 .replace((revision, fingerprint))
                 .is_some_and(|(_, seen)| seen != fingerprint)
             {
+                log!(debug, "{} starts again after an edit", self.coord);
                 self.job = Job::Start;
             }
         }
@@ -170,8 +176,19 @@ impl<S: StorageMut> Baker<S> {
         let mut shop = Workshop { bytes, arena, rules, frame, meter: Meter::default() };
         let mut work = 0_u32;
         while work < budget.max(1) && !matches!(self.job, Job::Done(_)) {
-            let weight = self.job.weight();
+            let (stage, weight) = (self.job.stage(), self.job.weight());
             self.job.advance(source, observer, &mut shop)?;
+            if let Job::Done(tile) = self.job {
+                log!(debug, "baked {}", Tile::view(tile.of(shop.bytes)));
+            } else if self.job.stage() != stage {
+                log!(
+                    trace,
+                    "{} ends {} with {} bytes in use",
+                    self.coord,
+                    stage,
+                    shop.arena.used()
+                );
+            }
             let batch = core::mem::take(&mut shop.meter).work.saturating_mul(weight);
             work = work.saturating_add(u32::try_from(batch).unwrap_or(u32::MAX).max(1));
         }

@@ -10,6 +10,7 @@ use crate::{
 
 /// A stage of a tile's bake. They run in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Stage {
     /// Triangles become columns of solid spans.
@@ -62,6 +63,7 @@ impl fmt::Display for Stage {
 
 /// Why the top of a solid span didn't become navmesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum DropReason {
     /// It is too steep, faces down, or is of [`Area::BLOCKED`].
@@ -87,6 +89,7 @@ pub enum DropReason {
 /// Something that the baker made or did. Positions are in the world; a span's is the middle of its
 /// cell. Spans in the tile's border are included.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Event<'a> {
     /// A tile's bake began, or began again after an edit.

@@ -11,6 +11,7 @@ use crate::{
 ///
 /// Start from [`Settings::for_agent`] or the default, which is RecastDemo's, and change fields.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Settings {
     /// The navmesh keeps this far from walls and ledges. It rounds up to cells, 127 at most.

@@ -5,10 +5,12 @@ use crate::{bvh::MeshData, error::Result, geometry::Triangle, math::Aabb};
 
 /// A source's place among its triangles: zero at the start, and otherwise its own business.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Cursor(pub [u64; 2]);
 
 /// Whether a source has more to give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Supply {
     /// Pull again.
     More,

@@ -16,6 +16,7 @@ use crate::{
 /// highest area wins, [`Area::BLOCKED`] above all, and apart from that the highest tag. A volume's
 /// area wins over a triangle's own.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Volume<'a> {
     pub(crate) form: Form<'a>,
     pub(crate) area: Option<Area>,
@@ -24,6 +25,7 @@ pub struct Volume<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub(crate) enum Form<'a> {
     /// It holds a place in a list, so that the others keep their numbers.
     Nothing,
@@ -227,6 +229,7 @@ impl<'a> Volume<'a> {
 /// [`Area::BLOCKED`]. It blocks however low it is, and can't be stood on. As with a wall, the
 /// whole radius is certain only with [`strict_clearance`](super::Settings::strict_clearance).
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Obstacle<'a>(Volume<'a>);
 
 impl<'a> Obstacle<'a> {

@@ -17,6 +17,7 @@ use super::{
 use crate::{
     error::{Buffer, Result},
     geometry::padded_bounds,
+    log::log,
     math::lanes::Lanes,
     memory::{Arena, Extent},
 };
@@ -204,6 +205,7 @@ impl Builder<'_> {
             Header { triangles, blocks, nodes, materials, bounds, vertices, ..Header::zeroed() };
         Extent::new(0, 1).of_mut(storage).fill(header);
         FORMAT.seal(&mut storage[..arena.used()]);
+        log!(debug, "built a mesh of {} triangles in {} bytes", triangles, arena.used());
         Ok(())
     }
 }

@@ -19,6 +19,7 @@ const BINS: usize = 16;
 
 /// How a mesh's builder chooses where to cut. No choice changes any query's answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Split {
     /// Halfway along the longest axis: the quickest to build.

@@ -4,6 +4,7 @@ use super::Walk;
 
 /// The size and quality of a tree. Depths count as [`Branch::depth`](super::Branch::depth) does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct TreeStats {
     /// Branches that aren't leaves.

@@ -11,6 +11,7 @@ use crate::math::Aabb;
 
 /// A node or a leaf of a tree.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Branch {
     /// 1 for the root, 2 for its children, and so on.
@@ -25,6 +26,7 @@ pub struct Branch {
 
 /// How a box lies to the region of a traversal of your own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Containment {
     /// Outside: skip all that it holds.
     Miss,

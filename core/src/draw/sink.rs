@@ -4,6 +4,7 @@ use crate::math::Vec3;
 
 /// Red, green, blue and opacity, in sRGB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Color(pub [u8; 4]);
 
 impl Color {
@@ -37,6 +38,7 @@ impl Color {
 
 /// How a line looks.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Style {
     /// Its colour.

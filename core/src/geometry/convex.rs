@@ -31,6 +31,7 @@ pub struct Convex<'a> {
 
 /// How two solids lie to each other, or where they first meet.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Separation {
     /// The gap between them, or minus the depth of their overlap. For a sweep, the way travelled.

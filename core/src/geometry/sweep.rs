@@ -6,6 +6,7 @@ use crate::{error::Result, math::Vec3};
 /// A solid that moves in a straight line without turning. For a skin, [inflate](Convex::inflated)
 /// it.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Sweep<'a> {
     pub(crate) solid: Convex<'a>,
     pub(crate) path: Ray,

@@ -12,6 +12,7 @@ use crate::{
 
 /// The kind of ground, such as road or water: one of 64, or [`Area::BLOCKED`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Area(pub(crate) u8);
 
 impl Area {
@@ -40,6 +41,7 @@ impl Area {
 
 /// A triangle of the world, with what it means for navigation.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Triangle {
     /// Anticlockwise when seen from the front. Only a front that faces up is walked on.

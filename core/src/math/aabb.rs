@@ -6,6 +6,7 @@ use super::Vec3;
 
 /// An axis-aligned box, faces included.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
 pub struct Aabb {
     /// The corner with the smallest coordinates.

@@ -10,6 +10,7 @@ use super::Vec3;
 ///
 /// Making one can't fail. One made from NaN or from zeros is refused where it is used.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
 pub struct Rotation {
     vector: Vec3,

@@ -7,6 +7,7 @@ use crate::error::{Result, require};
 
 /// A scale, then a rotation, then a move. A position alone converts to one.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
 pub struct Transform {
     /// Where the origin goes.

@@ -9,6 +9,7 @@ use crate::error::{Result, require};
 
 /// A point or a direction. It converts to and from `[f32; 3]`, and mint's types with that feature.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
 pub struct Vec3 {
     /// The first coordinate.

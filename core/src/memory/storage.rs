@@ -32,7 +32,7 @@ impl<T: DerefMut<Target: AsRef<[u8]> + AsMut<[u8]>>> StorageMut for T {
     }
 }
 
-/// A byte array that starts at a multiple of four, for statics and `include_bytes!`.
+/// A byte array that starts at a multiple of four, for a static buffer.
 ///
 /// ```
 /// use trailcast::Aligned;
@@ -43,6 +43,21 @@ impl<T: DerefMut<Target: AsRef<[u8]> + AsMut<[u8]>>> StorageMut for T {
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(4))]
 pub struct Aligned<B: ?Sized>(pub B);
+
+/// `include_bytes!`, at a multiple of four: a mesh or a navmesh file that is used in place, in flash.
+///
+/// ```
+/// static FILE: &[u8] = trailcast::include_aligned!("storage.rs");
+/// assert_eq!(FILE.as_ptr() as usize % 4, 0);
+/// ```
+#[macro_export]
+macro_rules! include_aligned {
+    ($path:expr $(,)?) => {{
+        // A constant could be put in flash once for each use.
+        static FILE: &$crate::Aligned<[u8]> = &$crate::Aligned(*::core::include_bytes!($path));
+        &FILE.0
+    }};
+}
 
 impl<B: ?Sized> Deref for Aligned<B> {
     type Target = B;
@@ -72,6 +87,7 @@ impl<B: AsMut<[u8]> + ?Sized> AsMut<[u8]> for Aligned<B> {
 
 /// How full a buffer is, and has been.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Usage {
     /// What is in use now.

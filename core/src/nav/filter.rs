@@ -159,6 +159,7 @@ pub(super) fn payable(cost: f32) -> Option<f32> {
 ///
 /// Ground passes if it has any of the included flags and none of the excluded ones.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct AreaFilter {
     costs: [f32; Area::COUNT as usize],
     least_cost: f32,

@@ -11,6 +11,7 @@ use crate::error::{Buffer, Error, Result, require};
 
 /// Where a flood starts, and how far it goes.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use]
 pub struct FloodQuery {
     from: NavPoint,
@@ -37,6 +38,7 @@ impl FloodQuery {
 
 /// A polygon or a link that a flood reached.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Reached {
     /// The polygon or link.

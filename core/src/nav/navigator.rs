@@ -22,6 +22,7 @@ pub(super) const BROKEN: Error = Error::Damaged("its polygons don't join up");
 
 /// A point on the navmesh.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct NavPoint {
     /// Where it is, at the height of the surface.

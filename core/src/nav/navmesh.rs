@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     error::{Buffer, Error, Result},
+    log::log,
     memory::{Arena, Handle, NONE, Storage, StorageMut},
     tile::{Grid, Polygon, Side, Tile, TileCoord, TileRange, TileSet},
 };
@@ -132,6 +133,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     pub fn remove_tile(&mut self, coord: TileCoord) -> bool {
         let was_loaded = self.empty_slot(coord).is_some();
         if was_loaded {
+            log!(debug, "unloaded {}", coord);
             self.reattach_links(TileRange::of(coord));
         }
         was_loaded
@@ -175,6 +177,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     fn welcome(&mut self, slot: u32, coord: TileCoord) {
         let polygons = self.map().tile(slot).map(|tile| tile.polygons).unwrap_or_default();
         let tags = polygons.iter().fold(0, |tags, polygon| tags | tag_bit(polygon.tag));
+        log!(debug, "loaded {} with {} polygons", coord, polygons.len());
         self.tables.islands.count(polygons.len(), 0);
         let slots = self.tables.slots.values_mut(self.storage.bytes_mut());
         if let Some(slot) = slots.get_mut(slot as usize) {

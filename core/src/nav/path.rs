@@ -18,6 +18,7 @@ use crate::{
 
 /// How a search for a path ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum PathStatus {
     /// The path reaches its end.
@@ -42,6 +43,7 @@ pub enum PathStatus {
 
 /// The ends of a path to find.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use]
 pub struct PathQuery {
     from: Vec3,
@@ -77,6 +79,7 @@ impl PathQuery {
 
 /// The answer to a [`PathQuery`].
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Path<'a> {
     /// Whether the path is whole, and if not, why.

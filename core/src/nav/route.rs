@@ -15,6 +15,7 @@ use crate::{
 ///
 /// [`Navigator::waypoints`]: super::Navigator::waypoints
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Route<'a> {
     /// Whether it reaches the end that was asked for, and if not, why.

@@ -15,6 +15,7 @@ use crate::{
 
 /// What a navmesh has room for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use]
 pub struct NavMeshSize {
     tiles: usize,
@@ -69,6 +70,7 @@ impl NavMeshSize {
 
 /// How full each part of a navmesh is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct NavMeshUsage {
     /// Slots for tiles.

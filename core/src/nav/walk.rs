@@ -20,6 +20,7 @@ use crate::{
 
 /// Where a ray along the surface ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct SurfaceHit {
     /// At the wall, or else straight above or below the target.

@@ -9,6 +9,7 @@ use crate::{
 
 /// A point of the edge of the ground that an agent may walk on.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Wall {
     /// Where it is, at the height of the surface.
@@ -23,6 +24,7 @@ pub struct Wall {
 
 /// A stretch of a polygon's outline.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Segment {
     /// With the polygon on the left, seen from above.

@@ -15,6 +15,7 @@ use crate::{
 
 /// Why a path has a [`Waypoint`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum WaypointKind {
     /// It starts here.
@@ -34,6 +35,7 @@ pub enum WaypointKind {
 
 /// A point of a path.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Waypoint {
     /// Where it is, at the height of the surface.
@@ -48,6 +50,7 @@ pub struct Waypoint {
 
 /// Where a path has waypoints, besides its ends, its corners and its links.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Markers {
     /// Nowhere.

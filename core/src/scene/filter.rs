@@ -4,6 +4,7 @@ use super::{Hit, Motion, Shape, ShapeHandle};
 
 /// What a hit does to a query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Response {
     /// Nothing.
     Ignore,
@@ -61,6 +62,7 @@ impl<F: Filter> Filter for Borrowed<'_, F> {
 
 /// What a query looks for. By default every shape blocks, from both sides.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use]
 pub struct Query<F = ()> {
     pub(super) filter: F,
@@ -68,6 +70,7 @@ pub struct Query<F = ()> {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub(super) struct Flags {
     pub(super) layers: u32,
     pub(super) only: Option<Motion>,

@@ -9,6 +9,7 @@ use crate::{
 
 /// One contact. [`Hit::EMPTY`] fills a buffer before use.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Hit {
     /// How far the ray or the sweep went, or how far the closest point is. It is 0 for an overlap,

@@ -11,6 +11,7 @@ const MAX_PUSHES: u32 = 12;
 
 /// The answer of [`Scene::push_out`].
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct PushOut {
     /// The move: zero if there was no overlap.

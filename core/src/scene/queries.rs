@@ -17,6 +17,7 @@ use crate::{
 
 /// A query of any kind. A reference to a [`Ray`], a [`Sweep`] or a [`Convex`] converts to one.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Cast<'a> {
     /// As [`Scene::raycast`].

@@ -21,6 +21,7 @@ pub type ShapeHandle = Handle<Shape>;
 
 /// A shape's form, in its own space. A mesh is only a surface, and the others are solid.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Geometry {
     /// A sphere about the origin. Its scale must be the same on every axis.
@@ -106,6 +107,7 @@ impl From<HullHandle> for Geometry {
 /// Whether a shape is meant to move. Either kind can, but a query can ask for one kind
 /// [only](super::Query::only), and a bake can leave dynamic shapes out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Motion {
     /// It seldom moves.
     #[default]
@@ -116,6 +118,7 @@ pub enum Motion {
 
 /// Something that queries can hit.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Shape {
     /// The caller's name for it, unique in the scene. Hits report it, and it breaks their ties.

@@ -11,6 +11,7 @@ use crate::{
 
 /// What a scene has room for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct SceneSize {
     shapes: usize,
     meshes: usize,
@@ -60,6 +61,7 @@ impl SceneSize {
 
 /// How full each part of a scene is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct SceneUsage {
     /// Slots for shapes.

@@ -13,6 +13,7 @@ const MARGIN: i32 = 1;
 
 /// A point of interest, such as a player: the tiles under a square around it are wanted.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Focus(Aabb);
 
 impl Focus {

@@ -10,6 +10,7 @@ use crate::{
 
 /// Why a step failed. The navmesh is whole, and the next step goes on with other tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct StreamError {
     /// The tile that couldn't be baked or put in the navmesh, if the fault was one tile's. It is
@@ -49,6 +50,7 @@ impl core::error::Error for StreamError {}
 
 /// What one step did, and what is left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Progress {
     /// The work done.

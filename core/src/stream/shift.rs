@@ -9,6 +9,7 @@ use super::{
 use crate::{
     bake::Source,
     error::{Error, Result},
+    log::log,
     memory::{Storage, StorageMut},
     nav::NavMesh,
     tile::{Tile, TileCoord, TileRange},
@@ -114,7 +115,10 @@ impl<S: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized> Shift<'_, S, 
             };
             self.streamer.roster.in_hand = None;
             self.record(tile, state.unwrap_or(state::FAILED));
-            state.map_err(|error| StreamError { tile: Some(tile), ..error })?;
+            if let Err(error) = state {
+                log!(warn, "{} stays out of date: {}", tile, error.cause);
+                return Err(StreamError { tile: Some(tile), ..error });
+            }
             if self.progress.work >= budget {
                 break;
             }

@@ -8,6 +8,7 @@ use crate::{
 
 /// What a [`Streamer`](super::Streamer) has room for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use]
 pub struct StreamerSize {
     tiles: usize,
@@ -41,6 +42,7 @@ impl StreamerSize {
 
 /// How full each part of a streamer is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct StreamerUsage {
     /// Slots for tiles.

@@ -11,6 +11,7 @@ use crate::{
 
 /// A tile's place in the grid. With z up, `z` counts along the world's -y.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
 pub struct TileCoord {
     /// The column.
@@ -43,6 +44,7 @@ impl core::fmt::Display for TileCoord {
 
 /// A rectangle of tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
 pub struct TileRange {
     /// The tile with the smallest coordinates.
@@ -112,6 +114,7 @@ impl TileRange {
 /// What all the tiles of one navmesh have in common. [`Settings::grid`](crate::Settings::grid)
 /// makes one, and every tile carries its own.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
 pub struct Grid {
     /// With y up.

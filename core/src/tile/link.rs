@@ -13,6 +13,7 @@ pub const DEFAULT_FLAGS: u32 = 1;
 
 /// A way from one place to another that isn't walked: a jump, a ladder, a lift.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Link {
     /// The caller's name for it, unique in the navmesh.

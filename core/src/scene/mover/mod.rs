@@ -18,6 +18,7 @@ use trip::Trip;
 
 /// A character's size, and what it can walk on.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct MoverSettings {
     /// The capsule's radius.
@@ -79,6 +80,7 @@ impl MoverSettings {
 
 /// What a move met.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Movement {
     /// How far the character went, with any push out.
@@ -111,6 +113,7 @@ pub struct Movement {
 /// # Ok::<(), trailcast::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Mover {
     settings: MoverSettings,
     /// The least upward part of a walkable surface's normal.

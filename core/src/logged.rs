@@ -1,0 +1,72 @@
+//! How defmt shows the types whose fields are not what a caller knows them by. The others derive it.
+
+use defmt::{Format, Formatter, write};
+
+use crate::{Convex, Handle, Hit, HitBuffer, Polygon, PolygonRef, Polygons, Ray, Tile, Waypoints};
+
+impl<Kind> Format for Handle<Kind> {
+    fn format(&self, out: Formatter<'_>) {
+        write!(out, "Handle({}v{})", self.slot(), self.generation());
+    }
+}
+
+impl Format for PolygonRef {
+    fn format(&self, out: Formatter<'_>) {
+        write!(out, "PolygonRef({:#x})", self.to_bits());
+    }
+}
+
+impl Format for Ray {
+    fn format(&self, out: Formatter<'_>) {
+        let (origin, direction, range) = (self.origin(), self.direction(), self.max_distance());
+        write!(
+            out,
+            "Ray {{ origin: {}, direction: {}, max_distance: {} }}",
+            origin, direction, range
+        );
+    }
+}
+
+impl Format for Convex<'_> {
+    fn format(&self, out: Formatter<'_>) {
+        write!(out, "Convex {{ center: {}, bounds: {} }}", self.center(), self.bounds());
+    }
+}
+
+impl<Slots: AsRef<[Hit]> + AsMut<[Hit]>> Format for HitBuffer<Slots> {
+    fn format(&self, out: Formatter<'_>) {
+        let (block, touches, overflow) = (self.block(), self.touches(), self.overflow());
+        write!(
+            out,
+            "HitBuffer {{ block: {}, touches: {}, overflow: {} }}",
+            block, touches, overflow
+        );
+    }
+}
+
+impl Format for Tile<'_> {
+    fn format(&self, out: Formatter<'_>) {
+        let (polygons, bytes) = (self.polygons().len(), self.as_bytes().len());
+        write!(out, "Tile {{ coord: {}, polygons: {}, bytes: {} }}", self.coord(), polygons, bytes);
+    }
+}
+
+impl Format for Polygon<'_> {
+    fn format(&self, out: Formatter<'_>) {
+        write!(out, "Polygon {{ area: {}, tag: {}, corners:", self.area(), self.tag());
+        self.corners().for_each(|corner| write!(out, " {}", corner));
+        write!(out, " }}");
+    }
+}
+
+impl Format for Polygons<'_> {
+    fn format(&self, out: Formatter<'_>) {
+        write!(out, "Polygons {{ found: {}, overflow: {} }}", self.found(), self.overflow());
+    }
+}
+
+impl Format for Waypoints<'_> {
+    fn format(&self, out: Formatter<'_>) {
+        write!(out, "Waypoints {{ found: {}, is_cut: {} }}", self.found(), self.is_cut());
+    }
+}

@@ -74,6 +74,17 @@ impl Level {
         Ok(build_mesh(&MeshData::new(&self.vertices, &self.indices().collect::<Vec<_>>()))?)
     }
 
+    /// The same with each triangle's object as its material, unless there are too many to number.
+    pub fn tagged_mesh(&self, is_compact: bool) -> Result<Mesh<Vec<u8>>> {
+        let tags = self.objects.iter().enumerate().flat_map(|(number, object)| {
+            object.triangles.iter().map(move |_| u16::try_from(number).ok())
+        });
+        let (indices, tags): (Vec<_>, Option<Vec<u16>>) =
+            (self.indices().collect(), tags.collect());
+        let data = MeshData::new(&self.vertices, &indices).compact(is_compact);
+        Ok(build_mesh(&data.with_materials(&tags.unwrap_or_default()))?)
+    }
+
     /// A scene with a shape for each object.
     pub fn scene(&self) -> Result<Scene<Vec<u8>>> {
         let build = |object: &Object| {

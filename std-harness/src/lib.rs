@@ -5,6 +5,7 @@
 
 pub mod bake;
 mod bins;
+pub mod budget;
 pub mod cli;
 mod diagnose;
 mod explain;

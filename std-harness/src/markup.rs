@@ -23,6 +23,11 @@ pub struct Markup {
 }
 
 impl Markup {
+    /// Whether it changes the ground that is baked.
+    pub(crate) fn marks_ground(&self) -> bool {
+        !(self.areas.is_empty() && self.volumes.is_empty() && self.solids.is_empty())
+    }
+
     /// Names the first volume or link that the core would refuse.
     pub(crate) fn check(&self, settings: &Settings) -> Result<(), String> {
         for (number, spec) in (1..).zip(&self.volumes) {

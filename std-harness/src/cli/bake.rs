@@ -101,10 +101,9 @@ pub(super) fn bake_something(
         ));
     }
     if baked.set.coords().len() == 0 {
-        let has_markup = !(site.markup.areas.is_empty()
-            && site.markup.volumes.is_empty()
-            && site.markup.solids.is_empty());
-        if has_markup && bake::bake(level, settings, options)?.set.coords().len() > 0 {
+        if site.markup.marks_ground()
+            && bake::bake(level, settings, options)?.set.coords().len() > 0
+        {
             bail!(
                 "nothing is walkable: blocked areas, volumes or solids take away all the ground that there is"
             );

@@ -2,11 +2,13 @@
 
 mod agent;
 mod bake;
+mod budget;
 mod demo;
 mod explain;
 mod flags;
 mod hits;
 mod inspect;
+mod mesh;
 mod output;
 mod path;
 mod queries;
@@ -49,6 +51,10 @@ enum Command {
     Path(path::FindPath),
     /// Say why a point of a level is not walkable, or two are not connected
     Explain(explain::Explain),
+    /// Write a level's triangles with their tree, for a program to use in place
+    Mesh(mesh::WriteMesh),
+    /// Measure the RAM and flash that a level needs on a device
+    Budget(budget::MeasureBudget),
     /// Draw a level, its navmesh and a path to a PNG file
     Render(render::Render),
 }
@@ -91,6 +97,8 @@ fn run(Arguments { command, json }: Arguments) -> Result<()> {
         Command::Bake(command) => command.run(&mut output),
         Command::Path(command) => command.run(&mut output),
         Command::Explain(command) => command.run(&mut output),
+        Command::Mesh(command) => command.run(&mut output),
+        Command::Budget(command) => command.run(&mut output),
         Command::Render(command) => command.run(&mut output),
     }?;
     output.finish()

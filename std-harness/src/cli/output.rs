@@ -20,6 +20,10 @@ impl Output {
 
     pub(super) fn print(&mut self, report: &(impl Serialize + fmt::Display)) -> Result<()> {
         let text = if self.json { serde_json::to_string(report)? } else { report.to_string() };
+        self.text(&text)
+    }
+
+    pub(super) fn text(&mut self, text: &str) -> Result<()> {
         Ok(writeln!(self.stdout, "{}", text.trim_end())?)
     }
 

@@ -1,0 +1,25 @@
+//! Runs the trials on whatever it is built for. A board also prints what each kind of work costs.
+#![cfg_attr(not(target_os = "linux"), no_std, no_main)]
+
+#[cfg(target_os = "none")]
+mod costs;
+#[cfg_attr(target_os = "none", path = "host/board.rs")]
+#[cfg_attr(target_os = "linux", path = "host/desktop.rs")]
+#[cfg_attr(target_arch = "wasm32", path = "host/wasm.rs")]
+mod host;
+
+use trailcast::Aligned;
+use trailcast_trials::{Files, Memory};
+
+/// Nearly all that a board has.
+static mut MEMORY: Aligned<[u8; 3900 * 1024]> = Aligned([0; _]);
+
+fn main() {
+    let memory = &raw mut MEMORY;
+    // SAFETY: this runs once, and nothing else names the static.
+    let mut memory = Memory(unsafe { &mut (*memory).0 });
+    let files = Files::read(&mut memory, host::read);
+    #[cfg(target_os = "none")]
+    costs::measure(files, memory.lend()).expect("the level loads and bakes");
+    trailcast_trials::run(files, memory.0, &mut host::print).expect("the trials' own worlds are sound");
+}

@@ -1,0 +1,106 @@
+//! A budget as Rust source, for firmware to include.
+
+use trailcast::Settings;
+
+use super::{Baked, Report, Stored};
+use crate::level::Level;
+
+pub(super) fn write(report: &Report, level: &Level) -> String {
+    let Report { mesh_file_bytes, nav_file_bytes, scene, stored, baked, .. } = report;
+    let Stored { tiles, polygons, links, .. } = stored;
+    let Baked { tile_slots, obstacles, tile_pool_bytes, .. } = baked;
+    let (settings, objects) = (settings(&report.settings), level.objects.len());
+    let names: String =
+        level.objects.iter().map(|object| format!("    {:?},\n", object.name)).collect();
+    format!(
+        "\
+// Written by `trailcast budget`. Run that again when the level or a setting changes.
+
+/// The settings that these sizes were measured with.
+pub const SETTINGS: trailcast::Settings = {settings};
+
+/// The names of the level's objects. A hit's `material` is a place in this list.
+pub static OBJECTS: [&str; {objects}] = [
+{names}];
+
+/// The flash that the mesh file takes.
+pub const MESH_FILE_BYTES: usize = {mesh_file_bytes};
+/// The flash that the navmesh file takes.
+pub const NAV_FILE_BYTES: usize = {nav_file_bytes};
+
+/// A scene that uses the level's mesh in place.
+pub const SCENE_SIZE: trailcast::SceneSize = trailcast::SceneSize::new({}, 1, 0);
+/// Its storage.
+pub const SCENE_BYTES: usize = {};
+
+/// With tiles that were baked beforehand, and are read in place.
+pub mod stored {{
+    /// A navmesh with all of them.
+    pub const NAVMESH_SIZE: trailcast::NavMeshSize =
+        trailcast::NavMeshSize::new({tiles}, 0).with_links({links}).with_islands({polygons});
+    /// Its storage.
+    pub const NAVMESH_BYTES: usize = {};
+    /// Scratch in which no search runs out of nodes.
+    pub const SEARCH_SCRATCH_BYTES: usize = {};
+}}
+
+/// With tiles that the device bakes from the mesh.
+pub mod baked {{
+    /// A navmesh with all of them.
+    pub const NAVMESH_SIZE: trailcast::NavMeshSize =
+        trailcast::NavMeshSize::new({tile_slots}, {tile_pool_bytes}).with_islands({});
+    /// Its storage, the pool for tiles included.
+    pub const NAVMESH_BYTES: usize = {};
+    /// Scratch in which no search runs out of nodes.
+    pub const SEARCH_SCRATCH_BYTES: usize = {};
+    /// The baker's scratch.
+    pub const BAKE_SCRATCH_BYTES: usize = {};
+    /// A streamer that keeps all of them.
+    pub const STREAMER_SIZE: trailcast::StreamerSize = trailcast::StreamerSize::new({tile_slots}, {obstacles});
+    /// Its storage.
+    pub const STREAMER_BYTES: usize = {};
+}}
+",
+        scene.shapes,
+        scene.bytes,
+        stored.navmesh_bytes,
+        stored.search_scratch_bytes,
+        baked.polygons,
+        baked.navmesh_bytes,
+        baked.search_scratch_bytes,
+        baked.bake_scratch_bytes,
+        baked.streamer_bytes,
+    )
+}
+
+/// An expression that starts from the agent, and sets each field that then differs.
+fn settings(settings: &Settings) -> String {
+    let Settings { agent_radius, agent_height, agent_climb, .. } = *settings;
+    let usual = Settings::for_agent(agent_radius, agent_height, agent_climb);
+    let mut changes = String::new();
+    // What `Debug` prints of these is Rust, but for the paths.
+    macro_rules! compare {
+        ($($field:ident),+) => {$(
+            if settings.$field != usual.$field {
+                changes += &format!("    settings.{} = {:?};\n", stringify!($field), settings.$field);
+            }
+        )+};
+    }
+    compare!(max_slope_degrees, strict_clearance, up, origin, bounds, cell_size, cell_height);
+    compare!(tile_cells, border_cells, max_edge_length, max_edge_error_cells, max_polygon_corners);
+    compare!(min_region_cells, merge_region_cells, detail_spacing_cells, detail_error_cells);
+    let paths = [
+        ("Vec3", "trailcast::Vec3"),
+        ("Aabb", "trailcast::Aabb"),
+        ("= Z", "= trailcast::UpAxis::Z"),
+    ];
+    let changes = paths.iter().fold(changes, |text, (name, path)| text.replace(name, path));
+
+    let start = format!(
+        "trailcast::Settings::for_agent({agent_radius:?}, {agent_height:?}, {agent_climb:?})"
+    );
+    if changes.is_empty() {
+        return start;
+    }
+    format!("{{\n    let mut settings = {start};\n{changes}    settings\n}}")
+}

@@ -1,0 +1,206 @@
+//! `trailcast budget`.
+
+mod constants;
+
+use std::{fmt, fs, path::PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use serde::Serialize;
+use trailcast::{Limit, Mesh, NavMeshSize, PathQuery, SceneSize, StreamerSize, TileSet};
+
+use super::{
+    WrongCall,
+    bake::{bake_something, site},
+    flags::LevelFlags,
+    mesh::MeshFlags,
+    output::{Output, warn},
+    settings::{BakeFlags, Plan},
+};
+use crate::{bake::settings_for, budget::Baking, level::Level, write};
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub(super) struct MeasureBudget {
+    #[command(flatten)]
+    level: LevelFlags,
+    /// Print the sizes and the settings as Rust constants
+    #[arg(long)]
+    rust: bool,
+    /// Write level.mesh, level.nav and those constants as budget.rs to this folder, for firmware
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Leave room in the scene for so many shapes beside the level
+    #[arg(long, value_name = "N", default_value = "0", value_parser = clap::value_parser!(u32).range(..1 << 20))]
+    shapes: u32,
+    /// Leave room for so many obstacles at a time, each about the agent's size
+    #[arg(long, value_name = "N", default_value = "0")]
+    obstacles: u16,
+    #[command(flatten)]
+    mesh: MeshFlags,
+    #[command(flatten)]
+    settings: BakeFlags,
+}
+
+impl MeasureBudget {
+    pub(super) fn run(&self, output: &mut Output) -> Result<()> {
+        if self.rust && output.json {
+            return Err(WrongCall("--rust and --json don't go together".into()).into());
+        }
+        let (plan, level) = (self.settings.resolve(self.level.up)?, self.level.read()?);
+        plan.one_agent()?;
+        let in_level = || self.level.path.display().to_string();
+        let (report, files) = self.measure(&level, &plan).with_context(in_level)?;
+        let constants = constants::write(&report, &level);
+        if let Some(folder) = &self.out {
+            fs::create_dir_all(folder)
+                .with_context(|| format!("can't make {}", folder.display()))?;
+            write::file(&folder.join("level.mesh"), files.mesh.as_bytes())?;
+            write::file(&folder.join("level.nav"), files.set.as_bytes())?;
+            write::file(&folder.join("budget.rs"), constants.as_bytes())?;
+        }
+        if self.rust { output.text(&constants) } else { output.print(&report) }
+    }
+
+    fn measure(&self, level: &Level, plan: &Plan) -> Result<(Report, Files)> {
+        let site = site(level, &plan.markup)?;
+        let settings = settings_for(&site, plan.one_agent()?)?;
+        let set = bake_something(&site, &settings, &plan.options)?.set;
+        let polygons = set.tiles().map(|tile| Ok(tile?.polygons().len())).sum::<Result<usize>>()?;
+        let (shapes, obstacles) = (1 + self.shapes as usize, usize::from(self.obstacles));
+
+        let mesh = self.mesh.build(level)?;
+        let mut baking = Baking::measure(level, &mesh, &settings, obstacles)?;
+        if plan.markup.marks_ground() {
+            warn(
+                "a mesh holds no areas, solids or volumes, so the sizes for baking on the device leave them out",
+            );
+        }
+        if baking.tile_slots > Limit::NavMeshTiles.maximum() {
+            baking.tile_slots = Limit::NavMeshTiles.maximum();
+            warn(
+                "the level's box covers more tiles than a navmesh holds, so a device must stream them",
+            );
+        }
+        let report = Report {
+            settings,
+            mesh_file_bytes: mesh.as_bytes().len(),
+            nav_file_bytes: set.as_bytes().len(),
+            scene: SceneNeed { shapes, bytes: SceneSize::new(shapes, 1, 0).bytes() },
+            stored: Stored {
+                tiles: set.coords().len(),
+                polygons,
+                links: set.links().len(),
+                navmesh_bytes: NavMeshSize::of(&set).bytes(),
+                // A link is a node for each way that it is taken.
+                search_scratch_bytes: PathQuery::scratch_bytes(polygons + 2 * set.links().len()),
+            },
+            baked: Baked {
+                tile_slots: baking.tile_slots,
+                polygons: baking.contents.polygons,
+                obstacles,
+                tile_pool_bytes: baking.contents.bytes,
+                largest_tile_bytes: baking.largest_tile_bytes,
+                bake_scratch_bytes: baking.scratch_bytes,
+                navmesh_bytes: baking.navmesh().bytes(),
+                streamer_bytes: StreamerSize::new(baking.tile_slots, obstacles).bytes(),
+                search_scratch_bytes: PathQuery::scratch_bytes(baking.contents.polygons),
+            },
+        };
+        Ok((report, Files { mesh, set }))
+    }
+}
+
+/// What goes in flash.
+struct Files {
+    mesh: Mesh<Vec<u8>>,
+    set: TileSet<Vec<u8>>,
+}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(skip)]
+    settings: trailcast::Settings,
+    mesh_file_bytes: usize,
+    nav_file_bytes: usize,
+    scene: SceneNeed,
+    stored: Stored,
+    baked: Baked,
+}
+
+#[derive(Serialize)]
+struct SceneNeed {
+    shapes: usize,
+    bytes: usize,
+}
+
+/// With the tiles of the navmesh file, used in place.
+#[derive(Serialize)]
+struct Stored {
+    tiles: usize,
+    polygons: usize,
+    links: usize,
+    navmesh_bytes: usize,
+    search_scratch_bytes: usize,
+}
+
+/// With the tiles baked on the device.
+#[derive(Serialize)]
+struct Baked {
+    tile_slots: usize,
+    polygons: usize,
+    obstacles: usize,
+    tile_pool_bytes: usize,
+    largest_tile_bytes: usize,
+    bake_scratch_bytes: usize,
+    navmesh_bytes: usize,
+    streamer_bytes: usize,
+    search_scratch_bytes: usize,
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { mesh_file_bytes, nav_file_bytes, scene, stored, baked, .. } = self;
+        let mesh = ("mesh file", *mesh_file_bytes, String::new());
+        let scene =
+            ("scene", scene.bytes, format!("the level and {} more shapes", scene.shapes - 1));
+        let search = |bytes: usize| ("search scratch", bytes, "for any path".to_owned());
+        let tiles = format!("{} polygons in {} tiles", stored.polygons, stored.tiles);
+        let pool = format!(
+            "{} are a pool for tiles; the largest takes {}",
+            baked.tile_pool_bytes, baked.largest_tile_bytes
+        );
+
+        writeln!(out, "With tiles baked beforehand and read in place")?;
+        table(out, "flash", &[mesh.clone(), ("navmesh file", *nav_file_bytes, tiles)])?;
+        let navmesh = ("navmesh", stored.navmesh_bytes, String::new());
+        table(out, "RAM", &[scene.clone(), navmesh, search(stored.search_scratch_bytes)])?;
+
+        writeln!(out, "\nWith tiles baked on the device")?;
+        table(out, "flash", &[mesh])?;
+        table(
+            out,
+            "RAM",
+            &[
+                scene,
+                ("navmesh", baked.navmesh_bytes, pool),
+                search(baked.search_scratch_bytes),
+                (
+                    "bake scratch",
+                    baked.bake_scratch_bytes,
+                    "the least that bakes every tile".to_owned(),
+                ),
+                ("streamer", baked.streamer_bytes, format!("{} obstacles", baked.obstacles)),
+            ],
+        )?;
+        writeln!(out, "\nAll are in bytes. Code and the stack come on top.")
+    }
+}
+
+/// A total, and each of its parts with its bytes and a remark.
+fn table(out: &mut fmt::Formatter<'_>, name: &str, parts: &[(&str, usize, String)]) -> fmt::Result {
+    writeln!(out, "  {name:<16}{:>10}", parts.iter().map(|(_, bytes, _)| bytes).sum::<usize>())?;
+    parts.iter().try_for_each(|(part, bytes, remark)| {
+        writeln!(out, "{}", format!("    {part:<14}{bytes:>10}  {remark}").trim_end())
+    })
+}

@@ -1,0 +1,73 @@
+//! `trailcast mesh`.
+
+use std::{fmt, path::PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use serde::Serialize;
+use trailcast::Mesh;
+
+use super::{
+    flags::LevelFlags,
+    output::{Output, warn},
+};
+use crate::{level::Level, write};
+
+#[derive(Args)]
+pub(super) struct WriteMesh {
+    #[command(flatten)]
+    level: LevelFlags,
+    /// The mesh file to write
+    #[arg(short, long, value_name = "MESH")]
+    output: PathBuf,
+    #[command(flatten)]
+    mesh: MeshFlags,
+}
+
+#[derive(Args)]
+pub(super) struct MeshFlags {
+    /// Store each vertex once, in about half the bytes; rays take longer
+    #[arg(long)]
+    compact: bool,
+}
+
+impl MeshFlags {
+    pub(super) fn build(&self, level: &Level) -> Result<Mesh<Vec<u8>>> {
+        if level.objects.len() > 1 << u16::BITS {
+            warn(
+                "the level has more than 65536 objects, so a hit's material won't say which it is on",
+            );
+        }
+        level.tagged_mesh(self.compact)
+    }
+}
+
+impl WriteMesh {
+    pub(super) fn run(&self, output: &mut Output) -> Result<()> {
+        write::check_differs(&self.output, &self.level.path)?;
+        let level = self.level.read()?;
+        let mesh =
+            self.mesh.build(&level).with_context(|| self.level.path.display().to_string())?;
+        write::file(&self.output, mesh.as_bytes())?;
+        output.print(&Report {
+            triangles: mesh.triangle_count(),
+            bytes: mesh.as_bytes().len(),
+            objects: level.objects.iter().map(|object| &*object.name).collect(),
+        })
+    }
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    triangles: usize,
+    bytes: usize,
+    /// A hit's material is a place in this list.
+    objects: Vec<&'a str>,
+}
+
+impl fmt::Display for Report<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "triangles      {} in {} objects", self.triangles, self.objects.len())?;
+        writeln!(out, "mesh bytes     {}", self.bytes)
+    }
+}

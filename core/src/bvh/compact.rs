@@ -34,17 +34,17 @@ impl CompactBlock {
     pub(super) const EMPTY: Self =
         Self { triangles: [NONE; 8], first_vertex: 0, corners: [[0; 3]; 8] };
 
-    /// The whole block, unless it names a vertex that isn't there.
+    /// Fills in an empty block, unless it names a vertex that isn't there.
     #[inline]
-    pub(super) fn unpack(&self, vertices: &[Vec3]) -> Option<Block> {
+    pub(super) fn unpack(&self, vertices: &[Vec3], block: &mut Block) -> Option<()> {
         let vertices = vertices.get(self.first_vertex as usize..)?;
-        let mut block = Block { triangles: self.triangles, ..Block::EMPTY };
+        block.triangles = self.triangles;
         for index in Lanes(block.used()) {
             let ([a, b, c], vertex) =
                 (lane(&self.corners, index), |at: u8| vertices.get(usize::from(at)));
             block.corners.set(index, [*vertex(a)?, *vertex(b)?, *vertex(c)?]);
         }
-        Some(block)
+        Some(())
     }
 }
 

@@ -14,7 +14,6 @@ use super::{
 };
 use crate::{
     error::{Limit, Result, intact, require},
-    geometry::Triangles,
     math::{Aabb, MAX_COORDINATE, Vec3, lanes::Lanes},
     memory::{NONE, Reader},
 };
@@ -59,44 +58,40 @@ impl Layout {
 
     /// Each node in order, with empty boxes.
     pub(super) fn nodes(&self) -> impl Iterator<Item = Node> + use<> {
-        // From the blocks up: the size of a level, and how many of it each node above gathers.
-        let (mut levels, mut size) =
-            (heapless::Vec::<([u32; 2], [u32; 2]), MAX_DEPTH>::new(), self.blocks());
-        let above = |[across, along]: [u32; 2], [wide, long]: [u32; 2]| {
-            [across.div_ceil(wide), along.div_ceil(long)]
-        };
-        loop {
-            let gathered = if levels.len() % 2 == 0 { [4, 2] } else { [2, 4] };
-            let is_full = levels.push((size, gathered)).is_err();
-            size = above(size, gathered);
-            if is_full || count(size) <= 1 {
-                break;
-            }
-        }
+        let layout = *self;
+        let top = (0..MAX_DEPTH as u32).find(|&height| count(layout.level(height + 1)) <= 1);
         let mut nodes_so_far = 0;
-        (0..levels.len())
-            .rev()
-            .filter_map(move |height| Some((height, *levels.get(height)?)))
-            .flat_map(move |(height, (below, [wide, long]))| {
-                let size @ [width, _] = above(below, [wide, long]);
-                nodes_so_far += count(size) as u32;
-                let first_below = nodes_so_far;
-                let child = move |below: u32| match height {
-                    0 => LEAF | LeafId::new(below, 0xff).0,
-                    _ => first_below + below,
-                };
-                (0..count(size) as u32).map(move |index| {
-                    let places = (0..8).map(|lane| {
-                        (index % width * wide + lane % wide, index / width * long + lane / wide)
-                    });
-                    let children = places
-                        .filter(|&(x, z)| x < below[0] && z < below[1])
-                        .map(|(x, z)| child(z * below[0] + x));
-                    let mut node = Node::EMPTY;
-                    node.children.iter_mut().zip(children).for_each(|(lane, child)| *lane = child);
-                    node
-                })
+        (0..top.map_or(0, |top| top + 1)).rev().flat_map(move |height| {
+            let ([across, along], size @ [width, _]) =
+                (layout.level(height), layout.level(height + 1));
+            // The bits of a lane that count across: it gathers four by two, or two by four.
+            let wide = 2 - height % 2;
+            nodes_so_far += count(size) as u32;
+            let first_below = nodes_so_far;
+            (0..count(size) as u32).map(move |index| {
+                let (column, row) =
+                    ((index % width.max(1)) << wide, (index / width.max(1)) << (3 - wide));
+                let places = (0..8).map(|lane| (column + lane % (1 << wide), row + (lane >> wide)));
+                let below =
+                    places.filter(|&(x, z)| x < across && z < along).map(|(x, z)| z * across + x);
+                let mut node = Node::EMPTY;
+                for (child, below) in node.children.iter_mut().zip(below) {
+                    *child = if height == 0 {
+                        LEAF | LeafId::new(below, 0xff).0
+                    } else {
+                        first_below + below
+                    };
+                }
+                node
             })
+        })
+    }
+
+    /// The size of a level of the tree, counted up from the blocks.
+    fn level(&self, height: u32) -> [u32; 2] {
+        let [across, along] = self.blocks();
+        let halved = |size: u32, times: u32| (size + (1 << times) - 1) >> times;
+        [halved(across, height + height.div_ceil(2)), halved(along, height + height / 2)]
     }
 
     /// The number of the triangle in each lane of a block, or [`NONE`] beyond the grid's edge.
@@ -164,11 +159,12 @@ impl<'a> Field<'a> {
         intact((0..).zip(self.holes).all(edges_are_holes), "a triangle is out of range")
     }
 
+    /// Fills in a block with the triangles of the one that has this number.
     #[inline]
-    pub(super) fn block(&self, block: u32) -> Option<Block> {
+    pub(super) fn unpack(&self, number: u32, block: &mut Block) -> Option<()> {
         let (holes, Layout { samples: [width, _], spacing, z_up }) =
-            (*self.holes.get(block as usize)?, *self.layout);
-        let [column, row] = self.layout.corner_of(block);
+            (*self.holes.get(number as usize)?, *self.layout);
+        let [column, row] = self.layout.corner_of(number);
         let [x0, x1, x2] = [0, 1, 2].map(|step| (column + step) as i32 as f32 * spacing[0]);
         let [z0, z1, z2] = [0, 1, 2].map(|step| (row + step) as i32 as f32 * spacing[1]);
         let height = |across: u32, along: u32| {
@@ -179,30 +175,31 @@ impl<'a> Field<'a> {
         };
         let [[a, b, c], [d, e, f], [g, h, i]] =
             [0, 1, 2].map(|along| [height(0, along), height(1, along), height(2, along)]);
+        let [x, y, z] = &mut block.corners.0;
+        let (up, along) = if z_up == 0 { (y, z) } else { (z, y) };
         // Both triangles of a cell start at its low corner, and share the diagonal from there.
-        let across = [
+        *x = [
             [x0, x0, x1, x1, x0, x0, x1, x1],
             [x0, x1, x1, x2, x0, x1, x1, x2],
             [x1, x1, x2, x2, x1, x1, x2, x2],
         ];
-        let along = [
+        *along = [
             [z0, z0, z0, z0, z1, z1, z1, z1],
             [z1, z1, z1, z1, z2, z2, z2, z2],
             [z1, z0, z1, z0, z2, z1, z2, z1],
         ];
-        let up = [[a, a, b, b, d, d, e, e], [d, e, e, f, g, h, h, i], [e, b, f, c, h, e, i, f]];
+        *up = [[a, a, b, b, d, d, e, e], [d, e, e, f, g, h, h, i], [e, b, f, c, h, e, i, f]];
         // Swapping two axes mirrors, and swapping two corners undoes that.
-        let corners = if z_up == 0 {
-            [across, up, along]
-        } else {
-            [across, along, up].map(|[first, second, third]| [first, third, second])
-        };
-        let mut leaf =
-            Block { corners: Triangles(corners), triangles: self.layout.triangles_in(block) };
-        for lane in Lanes(holes.into()) {
-            leaf.corners.set(lane, [Vec3::ZERO; 3]);
-            *leaf.triangles.get_mut(lane)? = NONE;
+        if z_up != 0 {
+            for [_, second, third] in &mut block.corners.0 {
+                core::mem::swap(second, third);
+            }
         }
-        Some(leaf)
+        block.triangles = self.layout.triangles_in(number);
+        for lane in Lanes(holes.into()) {
+            block.corners.set(lane, [Vec3::ZERO; 3]);
+            *block.triangles.get_mut(lane)? = NONE;
+        }
+        Some(())
     }
 }

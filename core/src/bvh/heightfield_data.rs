@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     error::{Buffer, Result, require},
-    math::{Aabb, MAX_COORDINATE, UpAxis},
+    math::{MAX_COORDINATE, UpAxis},
     memory::{Arena, NONE, Split},
 };
 
@@ -126,8 +126,11 @@ impl<'a> HeightfieldData<'a> {
         }
         nodes.iter_mut().zip(layout.nodes()).for_each(|(place, node)| *place = node);
         let field = Field { layout, heights: self.heights, holes };
-        let bounds = |block: Block| Leaf { block: &block, lanes: block.used() }.bounds();
-        node::refit(nodes, |leaf| field.block(LeafId(leaf).block()).map_or(Aabb::EMPTY, bounds));
+        node::refit(nodes, |leaf| {
+            let mut block = Block::EMPTY;
+            field.unpack(LeafId(leaf).block(), &mut block);
+            Leaf { block: &block, lanes: block.used() }.bounds()
+        });
         header.fill(Header {
             triangles: 2 * layout.cell_count() as u32,
             nodes: nodes.len() as u32,

@@ -5,13 +5,15 @@
 //! [`Field`] comes last, and makes each when it is wanted.
 #![deny(clippy::indexing_slicing)]
 
+use core::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::{
     compact::CompactBlock,
     heightfield::Field,
     leaf::{Block, Leaf, LeafId},
-    node::{LEAF, MAX_DEPTH, MAX_PENDING, Node},
+    node::{LEAF, MAX_DEPTH, Node, ROOT},
     traverse::{Probe, traverse},
 };
 use crate::{
@@ -118,6 +120,7 @@ impl<'a> MeshTree<'a> {
     }
 
     /// Checks the mesh at the start of `bytes`.
+    #[inline(never)]
     pub(crate) fn check(bytes: &'a [u8]) -> Result<()> {
         const CUT: Error = Error::Damaged("its sections don't fit in it");
         let tree = Self::read(FORMAT.open(bytes)?).ok_or(CUT)?;
@@ -128,8 +131,9 @@ impl<'a> MeshTree<'a> {
         )?;
         intact(triangles <= i32::MAX as u32, "it has too many triangles")?;
         intact(!tree.nodes.iter().any(|node| node.boxes.has_nan()), "a box holds NaN")?;
+        let spare = &mut None;
         match tree.header.field_offset {
-            0 => tree.check_shape()?,
+            0 => tree.check_shape(spare)?,
             _ => tree.field().ok_or(CUT)?.check(tree.header, tree.nodes)?,
         }
         let root_bounds = tree.nodes.first().map(|root| root.boxes.union());
@@ -138,7 +142,7 @@ impl<'a> MeshTree<'a> {
         intact(sound && root_bounds == Some(bounds), "its bounds are wrong")?;
         intact(tree.header.vertices == 0 || tree.header.blocks > 0, "it has vertices to no use")?;
         for number in 0..tree.header.blocks {
-            let block = tree.copy_of_block(number).ok_or(CUT)?;
+            let block = tree.block(number, spare).ok_or(CUT)?;
             for (triangle, corners) in (0..8).map(|index| block.get(index)) {
                 let unused = triangle == NONE && corners == [Vec3::ZERO; 3];
                 let used = triangle < triangles && corners.into_iter().all(in_range);
@@ -150,30 +154,41 @@ impl<'a> MeshTree<'a> {
 
     /// Nodes must be numbered in the order in which the builder's walk meets them. That proves that
     /// each has one parent, with no memory of which were seen.
-    fn check_shape(&self) -> Result<()> {
+    fn check_shape(&self, spare: &mut Option<Block>) -> Result<()> {
         const MISSHAPEN: &str = "its nodes don't form a tree";
-        let mut pending = heapless::Vec::<(u32, usize), MAX_PENDING>::from_array([(0, 1)]);
-        let mut next_node = 1;
-        while let Some((index, depth)) = pending.pop() {
-            let node = self.nodes.get(index as usize).ok_or(Error::Damaged(MISSHAPEN))?;
-            for (index, child) in node.children.into_iter().enumerate() {
+        // At each depth, the nodes that have yet to be looked into.
+        let (roots, mut next_node) = (ROOT..ROOT + 1, ROOT + 1);
+        let mut pending = heapless::Vec::<Range<u32>, MAX_DEPTH>::from_array([roots]);
+        while let Some(siblings) = pending.last_mut() {
+            let Some(index) = siblings.next_back() else {
+                pending.pop();
+                continue;
+            };
+            let (node, first) =
+                (self.nodes.get(index as usize).ok_or(Error::Damaged(MISSHAPEN))?, next_node);
+            for (index, &child) in node.children.iter().enumerate() {
                 if child == next_node {
-                    let fits = depth < MAX_DEPTH && pending.push((child, depth + 1)).is_ok();
-                    intact(fits, "its tree is too deep")?;
                     next_node += 1;
                 } else if child == NONE {
                     intact(node.boxes.get(index) == Aabb::EMPTY, MISSHAPEN)?;
                 } else {
-                    intact(child & LEAF != 0 && self.is_sound(LeafId(child ^ LEAF)), MISSHAPEN)?;
+                    intact(
+                        child & LEAF != 0 && self.is_sound(LeafId(child ^ LEAF), spare),
+                        MISSHAPEN,
+                    )?;
                 }
             }
+            intact(
+                first == next_node || pending.push(first..next_node).is_ok(),
+                "its tree is too deep",
+            )?;
         }
         intact(next_node == self.header.nodes, MISSHAPEN)
     }
 
     /// Whether a leaf is one run of lanes that hold triangles.
-    fn is_sound(&self, leaf: LeafId) -> bool {
-        let (lanes, block) = (leaf.lanes(), self.copy_of_block(leaf.block()));
+    fn is_sound(&self, leaf: LeafId, spare: &mut Option<Block>) -> bool {
+        let (lanes, block) = (leaf.lanes(), self.block(leaf.block(), spare));
         let is_run = lanes != 0 && ((lanes >> lanes.trailing_zeros()) + 1).is_power_of_two();
         is_run && block.is_some_and(|block| lanes & !block.used() == 0)
     }
@@ -214,12 +229,23 @@ impl<'a> MeshTree<'a> {
 
     #[inline(never)]
     fn make_block(&self, number: u32, spare: &mut Option<Block>) {
-        *spare = match self.compact() {
+        let block = spare.insert(Block::EMPTY);
+        let made = match self.compact() {
             Some((blocks, vertices)) => {
-                blocks.get(number as usize).and_then(|block| block.unpack(vertices))
+                blocks.get(number as usize).and_then(|packed| packed.unpack(vertices, block))
             }
-            None => self.field().and_then(|field| field.block(number)),
+            None => self.field().and_then(|field| field.unpack(number, block)),
         };
+        if made.is_none() {
+            *spare = None;
+        }
+    }
+
+    fn block<'b>(&'b self, number: u32, spare: &'b mut Option<Block>) -> Option<&'b Block> {
+        self.blocks.get(number as usize).or_else(|| {
+            self.make_block(number, spare);
+            spare.as_ref()
+        })
     }
 
     /// Calls `visit` with each leaf that the probe reaches, and the cutoff so far. It returns the
@@ -255,9 +281,7 @@ impl<'a> MeshTree<'a> {
     }
 
     pub(crate) fn copy_of_block(&self, number: u32) -> Option<Block> {
-        let mut made = None;
-        self.make_block(number, &mut made);
-        made.or_else(|| self.blocks.get(number as usize).copied())
+        self.block(number, &mut None).copied()
     }
 
     /// Every triangle's number and corners, in the tree's order.

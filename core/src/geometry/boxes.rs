@@ -4,7 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use wide::f32x8;
 
 use crate::math::{
-    Aabb, Vec3, Vec3x8,
+    Aabb, Vec3, Vec3s,
+    batch::{Batch, collect},
     lanes::{lane, least},
 };
 
@@ -79,12 +80,20 @@ impl Boxes {
     #[inline(always)]
     pub(crate) fn distances(&self, bounds: &Aabb, scale: Vec3) -> f32x8 {
         let (low, high, scale) = (bounds.min.to_array(), bounds.max.to_array(), scale.to_array());
-        let gap = |axis: usize| {
-            let [low_faces, high_faces] = self.faces(axis);
-            (low_faces - high[axis]).fast_max(low[axis] - high_faces).fast_max(f32x8::ZERO)
-                * scale[axis]
-        };
-        Vec3x8 { x: gap(0), y: gap(1), z: gap(2) }.length()
+        collect(
+            0xff,
+            0.0,
+            #[inline(always)]
+            |part| {
+                let gap = |axis: usize| {
+                    let [low_faces, high_faces] = &self.0[axis];
+                    let below = Batch::splat(low[axis]) - part.load(high_faces);
+                    (part.load(low_faces) - high[axis]).fast_max(below).fast_max(Batch::ZERO)
+                        * scale[axis]
+                };
+                Vec3s { x: gap(0), y: gap(1), z: gap(2) }.length()
+            },
+        )
     }
 
     /// Half the surface area of each box's union with `bounds`.

@@ -3,6 +3,7 @@
 //! Points are snapped to an integer grid finer than `f32`, and which side of a face they lie on is
 //! then decided exactly. So coplanar and collinear points, which boxes give all the time, can't
 //! tear or fold the surface.
+#![deny(clippy::indexing_slicing)]
 
 use bytemuck::{Pod, Zeroable};
 
@@ -116,23 +117,28 @@ impl<'a> Polytope<'a> {
 
     /// Takes in a point, and returns whether it was outside. There must be room for it.
     pub(super) fn add(&mut self, point: Vec3) -> bool {
-        let point = self.snap(point);
+        self.stitch_in(self.snap(point)).is_some()
+    }
+
+    /// Takes out the faces that a point is beyond, and joins it to the rim of that hole.
+    fn stitch_in(&mut self, point: [i32; 3]) -> Option<()> {
         let (mut kept, all) = (0, self.face_count);
         for index in 0..all {
-            if self.rise(point, self.faces[index].corners) <= 0 {
-                self.faces.swap(kept, index);
+            let face = *self.faces.get(index)?;
+            if self.rise(point, face.corners) <= 0 {
+                *self.faces.get_mut(index)? = core::mem::replace(self.faces.get_mut(kept)?, face);
                 kept += 1;
             }
         }
-        let Some(first) = self.link_horizon(kept..all) else { return false };
-        let (apex, mut from) = (self.push_corner(point), first);
+        let first = self.link_horizon(kept..all)?;
+        let (apex, mut from) = (self.push_corner(point)?, first);
         self.face_count = kept;
         loop {
-            let to = self.corners[usize::from(from)].link as u16;
-            self.push_face([from, to, apex]);
+            let to = self.corners.get(usize::from(from))?.link as u16;
+            self.push_face([from, to, apex])?;
             from = to;
             if from == first {
-                return true;
+                return Some(());
             }
         }
     }
@@ -143,8 +149,9 @@ impl<'a> Polytope<'a> {
         const UNUSED: u32 = u32::MAX;
         self.corners.iter_mut().for_each(|corner| corner.link = UNUSED);
         let mut count = 0;
-        for index in self.faces[..self.face_count].iter_mut().flat_map(|face| &mut face.corners) {
-            let corner = &mut self.corners[usize::from(*index)];
+        for index in self.faces.iter_mut().take(self.face_count).flat_map(|face| &mut face.corners)
+        {
+            let Some(corner) = self.corners.get_mut(usize::from(*index)) else { continue };
             if corner.link == UNUSED {
                 each(Vec3::from(corner.at.map(|part| part as f32)) * self.spacing);
                 corner.link = count;
@@ -157,10 +164,10 @@ impl<'a> Polytope<'a> {
     /// Links the corners around the hole that some faces leave, and returns one of them.
     fn link_horizon(&mut self, hole: core::ops::Range<usize>) -> Option<u16> {
         let edges = |&Face { corners: [a, b, c], .. }: &Face| [[a, b], [b, c], [c, a]];
-        let (hole, mut first) = (&self.faces[hole], None);
+        let (hole, mut first) = (self.faces.get(hole)?, None);
         for [from, to] in hole.iter().flat_map(edges) {
             if !hole.iter().any(|face| edges(face).contains(&[to, from])) {
-                self.corners[usize::from(from)].link = to.into();
+                self.corners.get_mut(usize::from(from))?.link = to.into();
                 first = Some(from);
             }
         }
@@ -171,7 +178,11 @@ impl<'a> Polytope<'a> {
     #[inline]
     fn rise(&self, point: [i32; 3], face: [u16; 3]) -> i128 {
         let (normal, offset) = (self.exact_normal(face), difference(point, self.at(face[0])));
-        (0..3).map(|axis| i128::from(normal[axis]) * i128::from(offset[axis])).sum()
+        normal
+            .into_iter()
+            .zip(offset)
+            .map(|(left, right)| i128::from(left) * i128::from(right))
+            .sum()
     }
 
     /// Scaled so that its square is within the range of `f32`, and never zero.
@@ -188,29 +199,30 @@ impl<'a> Polytope<'a> {
 
     #[inline]
     fn at(&self, corner: u16) -> [i32; 3] {
-        self.corners[usize::from(corner)].at
+        self.corners.get(usize::from(corner)).map_or([0; 3], |corner| corner.at)
     }
 
     fn snap(&self, point: Vec3) -> [i32; 3] {
         (point / self.spacing).to_array().map(|part| (part as i32).clamp(-1 << 29, 1 << 29))
     }
 
-    fn push_corner(&mut self, at: [i32; 3]) -> u16 {
-        self.corners[self.corner_count] = Corner { at, link: 0 };
+    fn push_corner(&mut self, at: [i32; 3]) -> Option<u16> {
+        *self.corners.get_mut(self.corner_count)? = Corner { at, link: 0 };
         self.corner_count += 1;
-        self.corner_count as u16 - 1
+        Some(self.corner_count as u16 - 1)
     }
 
-    fn push_face(&mut self, corners: [u16; 3]) {
+    fn push_face(&mut self, corners: [u16; 3]) -> Option<()> {
         let (normal, corner) =
             (self.rounded_normal(corners), Vec3::from(self.at(corners[0]).map(|part| part as f32)));
         let height = normal.dot(corner) / normal.length() * self.spacing;
-        self.faces[self.face_count] = Face { corners, mark: 0, height };
+        *self.faces.get_mut(self.face_count)? = Face { corners, mark: 0, height };
         self.face_count += 1;
+        Some(())
     }
 }
 
 #[inline]
 fn difference(to: [i32; 3], from: [i32; 3]) -> [i64; 3] {
-    [0, 1, 2].map(|axis| i64::from(to[axis] - from[axis]))
+    [i64::from(to[0] - from[0]), i64::from(to[1] - from[1]), i64::from(to[2] - from[2])]
 }

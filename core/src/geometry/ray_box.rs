@@ -9,6 +9,7 @@ use wide::{f32x4, f32x8, i32x8};
 use super::{Boxes, Ray, Reach};
 use crate::math::{
     Aabb, Vec3,
+    batch::HAS_SIMD,
     lanes::{narrow, widen},
     min,
 };
@@ -54,6 +55,9 @@ impl SlabRay {
     /// The boxes that the ray meets within `cutoff`, and where it enters each.
     #[inline(always)]
     pub(crate) fn enter_boxes(&self, boxes: &Boxes, cutoff: f32) -> Reach {
+        if !HAS_SIMD {
+            return self.enter_in_turn(boxes, cutoff);
+        }
         let backwards = self.inverse.to_bitmask() as usize;
         let slab = |axis: usize| {
             let (faces, first) = (&boxes.0[axis], backwards >> axis & 1);
@@ -63,6 +67,31 @@ impl SlabRay {
         };
         let (x, y, z) = (slab(0), slab(1), slab(2));
         common_stretch([x.0, y.0, z.0, f32x8::ZERO], [x.1, y.1, z.1, f32x8::splat(cutoff)])
+    }
+
+    /// The same without SIMD, where it pays to leave a box at the first slab that rules it out.
+    /// Distances are compared by their bits, as in [`common_stretch`].
+    #[inline(never)]
+    fn enter_in_turn(&self, boxes: &Boxes, cutoff: f32) -> Reach {
+        let mut entries = [0; 8];
+        let mut exits = [cutoff.to_bits().cast_signed(); 8];
+        let (front, back) = (self.front.to_array(), self.back.to_array());
+        for (axis, [lows, highs]) in boxes.0.iter().enumerate() {
+            let (inverse, padded) =
+                (self.inverse.as_array()[axis], self.padded_inverse.as_array()[axis]);
+            let (near, far) =
+                if inverse.is_sign_negative() { (highs, lows) } else { (lows, highs) };
+            for index in 0..8 {
+                if entries[index] <= exits[index] {
+                    let bits = |distance: f32| distance.to_bits().cast_signed();
+                    entries[index] =
+                        entries[index].max(bits((near[index] - front[axis]) * inverse));
+                    exits[index] = exits[index].min(bits((far[index] - back[axis]) * padded));
+                }
+            }
+        }
+        let (entries, exits) = (i32x8::from_array(entries), i32x8::from_array(exits));
+        Reach { misses: cast(entries.simd_gt(exits)), distances: cast(entries) }
     }
 
     /// Where the ray's line enters and leaves one box, by exactly the arithmetic of
@@ -95,6 +124,7 @@ fn common_stretch([a, b, c, d]: [f32x8; 4], [e, f, g, h]: [f32x8; 4]) -> Reach {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::math::lanes::Lanes;
 
     #[test]
     fn eight_boxes_at_once_equal_one_at_a_time() {
@@ -109,6 +139,9 @@ mod tests {
             (0..7).for_each(|index| boxes.set(index, &Aabb::around([point(), point()])));
             let reach = ray.enter_boxes(&boxes, 4.0);
             let (mask, entries) = (reach.lanes(), reach.distances.to_array());
+            let in_turn = ray.enter_in_turn(&boxes, 4.0);
+            assert_eq!(in_turn.lanes(), mask);
+            assert!(Lanes(mask).all(|index| in_turn.distances.as_array()[index] == entries[index]));
             for (index, entry) in entries.into_iter().enumerate() {
                 let bounds = boxes.get(index);
                 let [near, far] = ray.span([bounds.min, bounds.max].map(widen));

@@ -5,12 +5,14 @@
 //! the same two products for the edge that they share. So they agree exactly on which side of it
 //! the ray passes, as long as nothing fuses a multiply with an add.
 
-use wide::{f32x4, f32x8};
+use wide::f32x4;
 
 use super::{Patch, Ray, SlabRay, Triangles, edges, padded_corners};
 use crate::math::{
-    Vec3, clamp,
-    lanes::{Lanes, cross, lane, narrow, rotate, sums, widen},
+    Vec3,
+    batch::parts,
+    clamp,
+    lanes::{Lanes, cross, narrow, rotate, sums, widen},
     max,
 };
 
@@ -80,10 +82,9 @@ impl<'a> ShearedRay<'a> {
         }
     }
 
-    /// The origin's coordinate on one of `axes`.
     #[inline(always)]
-    fn origin(&self, axis: usize) -> f32 {
-        self.ray.origin.as_array()[self.axes[axis] as usize]
+    fn origin(&self, axis: Axis) -> f32 {
+        self.ray.origin.as_array()[axis as usize]
     }
 
     /// Calls `found` with each of `lanes` whose triangle the ray meets within `cutoff`, edges
@@ -96,23 +97,25 @@ impl<'a> ShearedRay<'a> {
         mut cutoff: f32,
         mut found: impl FnMut(usize, Crossing) -> f32,
     ) -> f32 {
-        let sheared = |corner: usize| {
-            let relative = |axis: usize| {
-                f32x8::from_array(triangles.0[self.axes[axis] as usize][corner]) - self.origin(axis)
+        let &[first, second, third] = self.axes;
+        for part in parts(lanes) {
+            let sheared = |corner: usize| {
+                let relative = |axis: Axis| {
+                    part.load(&triangles.0[axis as usize][corner % 3]) - self.origin(axis)
+                };
+                let depth = relative(third);
+                (relative(first) - depth * self.shear[0], relative(second) - depth * self.shear[1])
             };
-            let depth = relative(2);
-            (relative(0) - depth * self.shear[0], relative(1) - depth * self.shear[1])
-        };
-        let (a, b, c) = (sheared(0), sheared(1), sheared(2));
-        let (u, v, w) = (c.0 * b.1 - c.1 * b.0, a.0 * c.1 - a.1 * c.0, b.0 * a.1 - b.1 * a.0);
-        // Mixed signs are a miss. Three zeros are a triangle with no area, or one seen edge on.
-        let any_negative = u.fast_min(v).fast_min(w).simd_lt(0.0);
-        let any_positive = u.fast_max(v).fast_max(w).simd_gt(0.0);
-        let inside = any_negative ^ any_positive;
-        for index in Lanes(inside.to_bitmask() & lanes) {
-            let weights = [&u, &v, &w].map(|weights| lane(weights.as_array(), index));
-            if let Some(crossing) = self.measure((triangles, index), weights, cutoff) {
-                cutoff = found(index, crossing);
+            let (a, b, c) = (sheared(0), sheared(1), sheared(2));
+            let (u, v, w) = (c.0 * b.1 - c.1 * b.0, a.0 * c.1 - a.1 * c.0, b.0 * a.1 - b.1 * a.0);
+            // Mixed signs are a miss. Three zeros are a triangle with no area, or one seen edge on.
+            let any_negative = u.fast_min(v).fast_min(w).simd_lt(0.0);
+            let any_positive = u.fast_max(v).fast_max(w).simd_gt(0.0);
+            for index in Lanes(part.lanes(any_negative ^ any_positive) & lanes) {
+                let weights = [part.lane(&u, index), part.lane(&v, index), part.lane(&w, index)];
+                if let Some(crossing) = self.measure((triangles, index), weights, cutoff) {
+                    cutoff = found(index, crossing);
+                }
             }
         }
         cutoff
@@ -157,9 +160,9 @@ impl<'a> ShearedRay<'a> {
     /// rule has it, so exactly one of the triangles around an edge or a vertex owns the crossing.
     pub(crate) fn owns(&self, corners: [Vec3; 3], crossing: &Crossing) -> bool {
         let [a, b, c] = corners.map(|corner| {
-            let relative =
-                |axis: usize| corner.to_array()[self.axes[axis] as usize] - self.origin(axis);
-            (relative(0) - relative(2) * self.shear[0], relative(1) - relative(2) * self.shear[1])
+            let relative = |axis: Axis| corner.to_array()[axis as usize] - self.origin(axis);
+            let [first, second, depth] = self.axes.map(relative);
+            (first - depth * self.shear[0], second - depth * self.shear[1])
         });
         let positive = crossing.weights.iter().any(|&weight| weight > 0.0);
         let mut edges = [(b, c), (c, a), (a, b)].into_iter().zip(crossing.weights);

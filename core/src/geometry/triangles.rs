@@ -1,10 +1,13 @@
 //! Eight triangles, laid out so that one pass tests them all.
 
 use bytemuck::{Pod, Zeroable};
-use wide::f32x8;
 
 use super::Boxes;
-use crate::math::{Vec3, Vec3x8, lanes::lane};
+use crate::math::{
+    Vec3, Vec3s,
+    batch::{Batch, Part, parts},
+    lanes::lane,
+};
 
 /// For each axis, the coordinates of the first, second and third corners.
 /// An unused lane is a point, which no ray hits.
@@ -33,23 +36,33 @@ impl Triangles {
 
     /// The first, second or third corner of each.
     #[inline(always)]
-    pub(crate) fn corner(&self, corner: usize) -> Vec3x8 {
+    pub(crate) fn corner(&self, part: Part, corner: usize) -> Vec3s {
         let [x, y, z] = &self.0;
-        Vec3x8::load(x[corner], y[corner], z[corner])
+        Vec3s::load(part, [&x[corner], &y[corner], &z[corner]])
     }
 
-    /// The box of each, with room for rounding, but within its
+    /// The box of each in `lanes`, with room for rounding, but within its
     /// [`padded_bounds`](super::padded_bounds).
     #[inline(always)]
-    pub(crate) fn boxes(&self) -> Boxes {
-        let along = |axis: usize| {
-            let [first, second, third] = self.0[axis].map(f32x8::from_array);
-            (first.fast_min(second).fast_min(third), first.fast_max(second).fast_max(third))
-        };
-        let (x, y, z) = (along(0), along(1), along(2));
-        let padding = (x.1 - x.0).fast_max(y.1 - y.0).fast_max(z.1 - z.0) * (8.0 * f32::EPSILON);
-        let padded =
-            |(low, high): (f32x8, f32x8)| [(low - padding).to_array(), (high + padding).to_array()];
-        Boxes([padded(x), padded(y), padded(z)])
+    pub(crate) fn boxes(&self, lanes: u32) -> Boxes {
+        let mut boxes = Boxes::EMPTY;
+        for part in parts(lanes) {
+            let along = |[first, second, third]: &[[f32; 8]; 3]| {
+                let (first, second, third) =
+                    (part.load(first), part.load(second), part.load(third));
+                (first.fast_min(second).fast_min(third), first.fast_max(second).fast_max(third))
+            };
+            let (x, y, z) = (along(&self.0[0]), along(&self.0[1]), along(&self.0[2]));
+            let padding =
+                (x.1 - x.0).fast_max(y.1 - y.0).fast_max(z.1 - z.0) * (8.0 * f32::EPSILON);
+            let store = |(low, high): (Batch, Batch), [lows, highs]: &mut [[f32; 8]; 2]| {
+                part.store(low - padding, lows);
+                part.store(high + padding, highs);
+            };
+            store(x, &mut boxes.0[0]);
+            store(y, &mut boxes.0[1]);
+            store(z, &mut boxes.0[2]);
+        }
+        boxes
     }
 }

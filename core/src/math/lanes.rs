@@ -63,19 +63,6 @@ pub(crate) fn sums(vectors: [f32x4; 4]) -> [f32; 4] {
     (x + y + z).to_array()
 }
 
-/// Square roots, which IEEE 754 makes the same everywhere. Without SIMD, wide's go through software
-/// `f64` and take sixteen times as long as libm's.
-#[inline(always)]
-#[allow(clippy::disallowed_methods)]
-pub(crate) fn sqrt(values: f32x8) -> f32x8 {
-    const IN_HARDWARE: bool = cfg!(any(
-        target_feature = "sse2",
-        target_feature = "simd128",
-        all(target_arch = "aarch64", target_feature = "neon")
-    ));
-    if IN_HARDWARE { values.sqrt() } else { f32x8::from_array(values.to_array().map(libm::sqrtf)) }
-}
-
 /// The least of eight values, none of which is NaN. A zero comes out as +0 on every CPU.
 #[inline(always)]
 pub(crate) fn least(values: f32x8) -> f32 {
@@ -91,11 +78,13 @@ pub(crate) fn least_lane(values: f32x8) -> (usize, f32) {
     (values.simd_eq(least).to_bitmask().trailing_zeros() as usize % 8, least)
 }
 
-/// The integers at or below, kept within ±2³⁰, where conversions agree on every CPU. NaN gives the
-/// lowest.
+/// 2³⁰. Up to here, conversions to integers agree on every CPU.
+pub(crate) const FARTHEST: f32 = 1_073_741_824.0;
+
+/// The integers at or below, kept within [`FARTHEST`]. NaN gives the lowest.
 #[inline(always)]
 pub(crate) fn floor(values: f32x4) -> i32x4 {
-    let most = f32x4::splat(1_073_741_824.0);
+    let most = f32x4::splat(FARTHEST);
     let values = values.simd_gt(-most).select(values, -most).fast_min(most);
     let truncated = values.fast_trunc_int();
     truncated + values.simd_lt(truncated.round_float()).to_bits().cast_signed()

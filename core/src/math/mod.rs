@@ -1,13 +1,14 @@
 //! Vectors, rotations and boxes that give the same bits on every CPU.
 
 mod aabb;
+pub(crate) mod batch;
 pub(crate) mod lanes;
 mod rotation;
 mod transform;
 mod up_axis;
 mod vec2;
 mod vec3;
-mod wide_vec3;
+mod vec3s;
 
 pub use aabb::Aabb;
 pub use rotation::Rotation;
@@ -17,7 +18,7 @@ pub use vec3::Vec3;
 
 pub(crate) use transform::Frame;
 pub(crate) use vec2::Vec2;
-pub(crate) use wide_vec3::Vec3x8;
+pub(crate) use vec3s::Vec3s;
 
 /// The largest magnitude that a coordinate may have. A product of three stays within `f32`.
 pub const MAX_COORDINATE: f32 = 1e9;

@@ -67,7 +67,7 @@ impl Heap {
 
     pub(crate) fn free(&mut self, bytes: &mut [u8], slot: u32) {
         let blocks = self.blocks.of_mut(bytes);
-        let Block { len, previous, next, .. } = blocks[slot as usize];
+        let Some(&Block { len, previous, next, .. }) = blocks.get(slot as usize) else { return };
         *self.link_after(blocks, previous) = next;
         *self.link_before(blocks, next) = previous;
         self.used -= len;

@@ -1,4 +1,5 @@
 //! Finds a pool's slots by key: a hash table whose chains run through the slots' own numbers.
+#![deny(clippy::indexing_slicing)]
 
 use super::{Arena, Extent, NONE, Split};
 use crate::error::Result;
@@ -34,18 +35,25 @@ impl Index {
 
     pub(crate) fn insert(&self, bytes: &mut [u8], key: u64, slot: u32) {
         let (buckets, chains) = (self.buckets, self.chains).split(bytes);
-        chains[slot as usize] = core::mem::replace(&mut buckets[self.bucket(key)], slot);
+        if let Some((first, next)) =
+            buckets.get_mut(self.bucket(key)).zip(chains.get_mut(slot as usize))
+        {
+            *next = core::mem::replace(first, slot);
+        }
     }
 
     pub(crate) fn remove(&self, bytes: &mut [u8], key: u64, slot: u32) {
         let (buckets, chains) = (self.buckets, self.chains).split(bytes);
-        let after = chains[slot as usize];
-        let mut link = &mut buckets[self.bucket(key)];
-        while *link != slot {
-            let next = *link as usize;
-            link = &mut chains[next];
+        let after = chains.get(slot as usize).map_or(NONE, |&next| next);
+        let mut link = buckets.get_mut(self.bucket(key));
+        while let Some(next) = link {
+            if *next == slot {
+                *next = after;
+                return;
+            }
+            let next = *next as usize;
+            link = chains.get_mut(next);
         }
-        *link = after;
     }
 
     /// The slot inserted under `key`, told from others in its bucket by `has_key`.

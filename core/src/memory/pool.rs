@@ -1,4 +1,5 @@
 //! Fixed slots that are reused, and handles that notice.
+#![deny(clippy::indexing_slicing)]
 
 use core::{fmt, hash, marker::PhantomData};
 
@@ -98,35 +99,27 @@ impl<T: Pod> Pool<T> {
         Usage { used, high_water, capacity: self.slots.len() }
     }
 
-    pub(crate) fn check_room(&self) -> Result<()> {
-        let had = self.slots.len();
-        let full = Error::Full { buffer: self.buffer, had, needed: had + 1 };
-        if (self.len as usize) < had { Ok(()) } else { Err(full) }
-    }
-
     pub(crate) fn insert<Kind>(&mut self, bytes: &mut [u8], value: T) -> Result<Handle<Kind>> {
-        self.check_room()?;
-        let slots = self.slots.of_mut(bytes);
-        if self.first_free == NONE {
-            slots[self.high_water as usize] = Slot { generation: 0, next_free: NONE };
-            self.first_free = self.high_water;
+        let (had, is_fresh) = (self.slots.len(), self.first_free == NONE);
+        let full = Error::Full { buffer: self.buffer, had, needed: had + 1 };
+        let index = if is_fresh { self.high_water } else { self.first_free };
+        *self.values.of_mut(bytes).get_mut(index as usize).ok_or(full)? = value;
+        let slot = self.slots.of_mut(bytes).get_mut(index as usize).ok_or(full)?;
+        if is_fresh {
+            *slot = Slot { generation: 0, next_free: NONE };
             self.high_water += 1;
         }
-        let index = self.first_free;
-        let slot = &mut slots[index as usize];
         self.first_free = slot.next_free;
         slot.generation += 1;
-        let handle = Handle::new(index, slot.generation);
-        self.values.of_mut(bytes)[index as usize] = value;
         self.len += 1;
-        Ok(handle)
+        Ok(Handle::new(index, slot.generation))
     }
 
     pub(crate) fn remove<Kind>(&mut self, bytes: &mut [u8], handle: Handle<Kind>) -> Result<T> {
         let value = *self.get(bytes, handle)?;
-        let generation = handle.generation.wrapping_add(1);
-        self.slots.of_mut(bytes)[handle.slot as usize] =
-            Slot { generation, next_free: self.first_free };
+        let slot =
+            self.slots.of_mut(bytes).get_mut(handle.slot as usize).ok_or(Error::StaleHandle)?;
+        *slot = Slot { generation: handle.generation.wrapping_add(1), next_free: self.first_free };
         self.first_free = handle.slot;
         self.len -= 1;
         Ok(value)

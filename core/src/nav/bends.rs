@@ -45,7 +45,11 @@ struct Pin {
 impl<F: NavFilter> Navigator<'_, F> {
     /// The next corner or pin, unless the way goes straight on to the leg's end.
     pub(super) fn next_bend(&self, leg: &Leg<'_>, pull: &mut Pull) -> Result<Option<Post>> {
-        let stop = pull.stop.map_or_else(|| self.next_pin(leg, pull.apex), Ok)?;
+        let stop = match pull.stop {
+            Some(stop) => stop,
+            None if self.filter.is_uniform() => self.map.last_post(leg),
+            None => self.next_pin(leg, pull.apex)?,
+        };
         let corner = self.map.next_corner(leg, pull.apex, stop)?;
         *pull = Pull { apex: corner.unwrap_or(stop), stop: corner.and(Some(stop)) };
         Ok(Some(pull.apex).filter(|bend| corner.is_some() || bend.enters < leg.polygons.len()))
@@ -76,6 +80,7 @@ impl<F: NavFilter> Navigator<'_, F> {
     }
 
     /// The first pin after `apex`, or else the leg's end.
+    #[inline(never)]
     fn next_pin(&self, leg: &Leg<'_>, apex: Post) -> Result<Post> {
         let (map, end, mut pins) =
             (&self.map, self.map.last_post(leg), heapless::Vec::<Pin, PINS>::new());

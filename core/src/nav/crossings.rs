@@ -87,7 +87,7 @@ impl<'a> Map<'a> {
     }
 
     /// The right and left ends of the opening from a polygon into another, if there is one.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn opening(&self, face: &Face<'a>, into: Place) -> Option<[Point; 2]> {
         if into.slot() == face.place.slot() {
             let index = face
@@ -131,7 +131,7 @@ fn border_edge<'a>(face: &Face<'a>, side: Side) -> Option<(Edge, &'a [Portal])> 
 }
 
 /// The ends of an edge on the tile's border, moved along it until they are within `range`.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn clamp_along(side: Side, &Edge { from, to, .. }: &Edge, range: [u16; 2]) -> [Point; 2] {
     let within = |along: u16| along.max(range[0]).min(range[1]);
     if matches!(side, Side::West | Side::East) {

@@ -123,9 +123,21 @@ pub trait NavFilter {
     fn least_cost(&self) -> f32 {
         1.0
     }
+
+    /// Whether [`Self::cost`] is the same everywhere. Paths then don't look for places to refract,
+    /// and if this is a constant, that code isn't linked.
+    #[inline]
+    fn is_uniform(&self) -> bool {
+        false
+    }
 }
 
-impl NavFilter for () {}
+impl NavFilter for () {
+    #[inline(always)]
+    fn is_uniform(&self) -> bool {
+        true
+    }
+}
 
 impl<F: NavFilter + ?Sized> NavFilter for &F {
     #[inline]
@@ -146,6 +158,11 @@ impl<F: NavFilter + ?Sized> NavFilter for &F {
     #[inline]
     fn least_cost(&self) -> f32 {
         (**self).least_cost()
+    }
+
+    #[inline(always)]
+    fn is_uniform(&self) -> bool {
+        (**self).is_uniform()
     }
 }
 

@@ -90,7 +90,7 @@ impl Map<'_> {
     }
 
     /// The right and left ends of the opening by which a leg enters one of its polygons.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn entrance(&self, leg: &Leg<'_>, enters: usize) -> Result<[Plan; 2]> {
         let Some(&[from, into]) = leg.polygons.get(enters.wrapping_sub(1)..=enters) else {
             return Err(DISJOINTED);

@@ -60,7 +60,7 @@ impl<'a> Map<'a> {
     }
 
     /// The tile in a filled slot, unless it is empty.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn tile(&self, slot: u32) -> Option<Tile<'a>> {
         Tile::view(match *self.slot(slot)? {
             Slot { set_offset: NONE, .. } => self.copies.get(slot),
@@ -70,7 +70,7 @@ impl<'a> Map<'a> {
         })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn face(&self, place: Place) -> Option<Face<'a>> {
         let tile = self.tile(place.slot())?;
         Some(Face { place, tile, stored: tile.polygons.get(place.polygon())? })

@@ -3,6 +3,9 @@
 //! A [`NavMesh`] is edited, and a [`Navigator`] is asked. A path is made in three steps:
 //! `search.rs` finds a route of polygons, `tighten.rs` takes out its needless bends, and `bends.rs`
 //! pulls a string through it.
+//!
+//! A search's small steps are inlined by force, for speed, but not on bare metal, where flash is
+//! dear. Its phases are never inlined, so that their frames don't add up on the stack.
 #![deny(clippy::indexing_slicing)]
 
 mod around;

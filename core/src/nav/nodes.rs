@@ -152,7 +152,7 @@ impl<'a> Nodes<'a> {
 
     /// Records a way to a polygon, whose open node is `known` if it has one. The way is better than
     /// that node's. Returns `None` if there is no room.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn reach(
         &mut self,
         place: Place,
@@ -196,7 +196,7 @@ impl<'a> Nodes<'a> {
         Some((best, *node))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn sift_up(&mut self, index: u16, mut at: usize) -> Option<()> {
         let node = *self.get(index)?;
         while at > 0 {

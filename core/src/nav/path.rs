@@ -140,6 +140,7 @@ impl<F: NavFilter> Navigator<'_, F> {
     /// # Errors
     /// The query isn't finite, or the scratch is misaligned or has no room for even one node. All
     /// else is a [`PathStatus`].
+    #[inline(never)]
     pub fn find_path<'p>(
         &self,
         query: &PathQuery,
@@ -205,6 +206,7 @@ impl<F: NavFilter> Navigator<'_, F> {
     }
 
     /// Snaps both ends, or gives the status of a query that needs no search.
+    #[inline(never)]
     pub(super) fn prepare(&self, query: &PathQuery) -> Result<Result<Errand, PathStatus>> {
         let map = &self.map;
         let (from, to) = (map.checked_point(query.from)?, map.checked_point(query.to)?);
@@ -229,6 +231,7 @@ impl<F: NavFilter> Navigator<'_, F> {
     }
 
     /// Ends a search, with the route to the goal or else to the nearest point that it reached.
+    #[inline(never)]
     pub(super) fn conclude(
         &self,
         errand: &Errand,
@@ -259,6 +262,7 @@ impl<F: NavFilter> Navigator<'_, F> {
     }
 
     /// Tightens a route, in the scratch that its search no longer needs.
+    #[inline(never)]
     pub(super) fn polish(&self, mut finding: Finding, scratch: &mut [u8]) -> Result<Finding> {
         // The memo takes the end of the scratch: at most half of what the route is unlikely to need.
         let (bytes, len) = (scratch.len().min(u32::MAX as usize) & !3, finding.polygons.len());

@@ -54,7 +54,7 @@ impl Quest {
     }
 
     /// Records a way to a place, unless it has a better one.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn offer(
         &mut self,
         nodes: &mut Nodes<'_>,

@@ -37,6 +37,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
     }
 
     /// Goes on from so many nodes at most.
+    #[inline(never)]
     pub(super) fn run(
         &self,
         quest: &mut Quest,
@@ -247,7 +248,7 @@ impl<'a> Map<'a> {
     }
 
     /// The same, given the opening back into its parent.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn way_through(&self, node: &Node, [left, right]: [Point; 2]) -> Way {
         Way::unpack(node.way, [right.to_vec2(), left.to_vec2()], self.corner_step())
     }

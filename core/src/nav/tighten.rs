@@ -89,6 +89,7 @@ impl<F: NavFilter> Navigator<'_, F> {
     }
 
     /// The other way round a corner, if it is open and costs no more.
+    #[inline(never)]
     fn flip(&self, leg: &Leg<'_>, corner: Post) -> Option<Flip> {
         let (map, side) = (&self.map, corner.side?);
         let mut first = corner.enters.checked_sub(1)?;

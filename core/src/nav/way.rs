@@ -37,7 +37,7 @@ impl Way {
     }
 
     /// `step` is the length that the corner is rounded to.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn pack(&self, [right, left]: [Vec2; 2], step: f32) -> PackedWay {
         let (offset, across) = (self.corner - right, left - right);
         let in_255ths = |fraction: f32| nearest_integer(clamp(fraction, 0.0, 1.0) * 255.0) as u8;
@@ -59,7 +59,7 @@ impl Way {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn unpack(
         packed: PackedWay,
         entrance @ [right, left]: [Vec2; 2],
@@ -79,18 +79,18 @@ impl Way {
     }
 
     /// Negative if a point is hidden by the right post.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn inside_right(&self, point: Vec2) -> f32 {
         (self.posts[0] - self.corner).cross(point - self.corner)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn inside_left(&self, point: Vec2) -> f32 {
         (point - self.corner).cross(self.posts[1] - self.corner)
     }
 
     /// Turns at a post. Returns the way from there, and how far that is.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn turned_at(&self, post: Vec2) -> (Self, f32) {
         let is_in_polygon = self.entrance.contains(&post);
         let way = if is_in_polygon {
@@ -103,7 +103,7 @@ impl Way {
 
     /// A side's post, moved on along its line of sight until it sees a point that it hides. A way
     /// round two vertices is then a little longer than the true one, and never shorter.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn post_for(&self, side: usize, point: Vec2) -> Vec2 {
         let ([post, end], sign) = if side == 0 {
             ([self.posts[0], self.entrance[0]], 1.0)
@@ -117,7 +117,7 @@ impl Way {
 
     /// Goes on through one of the polygon's openings. Returns the new way, and how far it is from
     /// the old corner to the new one.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn through(&self, opening @ [right, left]: [Vec2; 2]) -> (Self, f32) {
         let (mut way, mut length) = (*self, 0.0);
         // At most, it turns at a post and then at an end of the entrance.
@@ -142,7 +142,7 @@ impl Way {
 
     /// The point of the entrance that is best for going on to `target` at the second rate, or with
     /// no target the nearest; and how far it is from the corner.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn entry(&self, target: Option<Vec2>, rates: [f32; 2]) -> (Vec2, f32) {
         let point = best_point(self.corner, self.entrance, target, rates);
         let post = match (self.inside_right(point) < 0.0, self.inside_left(point) < 0.0) {
@@ -155,7 +155,7 @@ impl Way {
     }
 
     /// The cost from the corner to the entrance at one rate, and on to `target` at another.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn cost_to(
         &self,
         target: Option<Vec2>,
@@ -168,7 +168,7 @@ impl Way {
 
 /// The point of an opening that makes the way from `from` through it to `target` cheapest. With two
 /// rates that is Snell's law, here for small angles.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn best_point(
     from: Vec2,
     opening @ [start, end]: [Vec2; 2],

@@ -53,7 +53,7 @@ impl MeshTree<'_> {
         let (mut leaves_read, mut spare) = (0, None);
         let nodes_read = scan.resume(self.nodes, bounds, EFFORT / 8, |leaf| {
             if let Some(Leaf { block, lanes }) = self.leaf(leaf, &mut spare) {
-                let lanes = Lanes(block.corners.boxes().overlapping(bounds) & lanes);
+                let lanes = Lanes(block.corners.boxes(lanes).overlapping(bounds) & lanes);
                 found.extend(lanes.map(|index| {
                     let triangle = triangle(block.corners.get(index));
                     let material = self.materials.get(block.triangles[index] as usize);

@@ -147,6 +147,7 @@ impl<S: Storage> Mesh<S> {
 }
 
 /// Given bytes and not a tree, it keeps the tree's sections in registers.
+#[inline(never)]
 fn nearest_hit(bytes: &[u8], ray: &Ray) -> Option<Hit> {
     let (tree, sheared) = (MeshTree::of(bytes), ShearedRay::new(ray));
     let (mut nearest, mut rank) = (None, (f32::INFINITY, 0));
@@ -160,6 +161,7 @@ fn nearest_hit(bytes: &[u8], ray: &Ray) -> Option<Hit> {
     nearest.map(|crossing| Hit::on_triangle(ray, &tree, rank.1, &crossing))
 }
 
+#[inline(never)]
 fn is_hit(bytes: &[u8], ray: &Ray) -> bool {
     let (sheared, mut found) = (ShearedRay::new(ray), false);
     MeshTree::of(bytes).cast(

@@ -110,7 +110,7 @@ fn close_triangles<B>(
     else {
         return ControlFlow::Continue(());
     };
-    let our_boxes = our_leaf.block.corners.boxes();
+    let our_boxes = our_leaf.block.corners.boxes(our_leaf.lanes);
     for (their_triangle, corners) in
         Lanes(their_leaf.lanes).map(|index| their_leaf.block.get(index))
     {

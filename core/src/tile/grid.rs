@@ -6,7 +6,7 @@ use wide::f32x4;
 use super::{Point, Side};
 use crate::{
     error::{Limit, Result, intact},
-    math::{Aabb, MAX_COORDINATE, UpAxis, Vec3, lanes},
+    math::{Aabb, MAX_COORDINATE, UpAxis, Vec3, batch::HAS_SIMD, clamp, floor, lanes},
 };
 
 /// A tile's place in the grid. With z up, `z` counts along the world's -y.
@@ -184,16 +184,26 @@ impl Grid {
 
     #[inline]
     pub(crate) fn tiles_in_y_up(&self, bounds: &Aabb) -> TileRange {
-        let [first, last] = self.tiles_at([bounds.min, bounds.max]);
+        let [first, last] = match HAS_SIMD {
+            true => self.tiles_at([bounds.min, bounds.max]),
+            false => [self.tile_at_y_up(bounds.min), self.tile_at_y_up(bounds.max)],
+        };
         TileRange { first, last }.intersection(&self.range)
     }
 
+    /// That of a point beyond any tile is at ±2³⁰.
     #[inline]
     pub(crate) fn tile_at_y_up(&self, point: Vec3) -> TileCoord {
-        self.tiles_at([point; 2])[0]
+        let along = |offset: f32, first_cell: i32, side: u16| {
+            let tiles = (offset / self.cell_size - first_cell as f32) / f32::from(side);
+            floor(clamp(tiles, -lanes::FARTHEST, lanes::FARTHEST))
+        };
+        let (offset, [x, z], [width, depth]) =
+            (point - self.origin, self.first_cell, self.tile_cells);
+        TileCoord::new(along(offset.x, x, width), along(offset.z, z, depth))
     }
 
-    /// Two at once take no longer than one. Those of points beyond any tile are at ±2³⁰.
+    /// The same for two points, in the time of one.
     #[inline(always)]
     fn tiles_at(&self, [first, second]: [Vec3; 2]) -> [TileCoord; 2] {
         let twice = |x: f32, z: f32| f32x4::from_array([x, z, x, z]);

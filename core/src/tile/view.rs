@@ -103,7 +103,7 @@ impl<'a> Tile<'a> {
     }
 
     /// Its detail, its groups, and what comes after it.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn sections(&self) -> Option<(&'a [Point], &'a [Group], &'a [u8])> {
         let (header, mut reader) = (self.header, self.after_polygons());
         reader.many::<Portal>(header.portal_ends[3].into())?;
@@ -111,7 +111,7 @@ impl<'a> Tile<'a> {
         Some((details, reader.many(header.polygons.div_ceil(GROUP_SIZE as u32))?, reader.0))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn portals(&self) -> &'a [Portal] {
         self.after_polygons().many(self.header.portal_ends[3].into()).unwrap_or_default()
     }
@@ -184,13 +184,13 @@ impl<'a> Tile<'a> {
         ]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn portals_on(&self, side: Side) -> &'a [Portal] {
         self.portals().get(self.portal_range(side)).unwrap_or_default()
     }
 
     /// The places of those among all its portals.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn portal_range(&self, side: Side) -> Range<usize> {
         let [west, north, east, south] = self.header.portal_ends;
         let ends = [0, west, north, east, south];
@@ -199,7 +199,7 @@ impl<'a> Tile<'a> {
     }
 
     /// The portals of one edge, from its first.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn portals_from(&self, first: u16) -> &'a [Portal] {
         let portals = self.portals().get(first.into()..).unwrap_or_default();
         let [first, rest @ ..] = portals else { return portals };

@@ -13,7 +13,8 @@ pub use build::HullData;
 use crate::{
     error::{Error, Result, intact},
     math::{
-        MAX_COORDINATE, Vec3, Vec3x8,
+        MAX_COORDINATE, Vec3, Vec3s,
+        batch::{Batch, parts},
         lanes::{lane, least_lane},
     },
     memory::{Envelope, Format, Reader, Storage, StorageMut},
@@ -173,17 +174,20 @@ impl<'a> HullView<'a> {
 
     /// A vertex that lies farthest in a direction. Each lane keeps its own best block.
     pub(super) fn support(&self, direction: Vec3) -> Vec3 {
-        let backwards = Vec3x8::splat(-direction);
-        let (mut lowest, mut best_blocks, mut number) =
-            (f32x8::splat(f32::INFINITY), f32x8::ZERO, f32x8::ZERO);
-        for &[x, y, z] in self.blocks {
-            let heights = Vec3x8::load(x, y, z).dot(backwards);
-            best_blocks = heights.simd_lt(lowest).select(number, best_blocks);
-            lowest = lowest.fast_min(heights);
-            number += f32x8::ONE;
+        let backwards = Vec3s::splat(-direction);
+        let (mut lowest, mut best_blocks) = ([0.0; 8], [0.0; 8]);
+        for part in parts(0xff) {
+            let (mut least, mut best, mut number) =
+                (Batch::splat(f32::INFINITY), Batch::ZERO, Batch::ZERO);
+            for block in self.blocks {
+                let heights = Vec3s::load(part, block.each_ref()).dot(backwards);
+                best = heights.simd_lt(least).select(number, best);
+                (least, number) = (least.fast_min(heights), number + Batch::ONE);
+            }
+            part.store(least, &mut lowest);
+            part.store(best, &mut best_blocks);
         }
-        let (best, _) = least_lane(lowest);
-        self.vertex(8 * lane(best_blocks.as_array(), best) as i32 as usize + best)
-            .unwrap_or_default()
+        let (best, _) = least_lane(f32x8::from_array(lowest));
+        self.vertex(8 * lane(&best_blocks, best) as i32 as usize + best).unwrap_or_default()
     }
 }

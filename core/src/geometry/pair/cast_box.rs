@@ -32,10 +32,15 @@ impl Ball {
         let inverse = Vec3::splat(1.0) / self.direction.max(Vec3::splat(1e-25));
         // Running along a face is being between its planes for ever.
         let leaving = |half: Vec3| {
-            let (times, gaps) = (((half - start) * inverse).to_array(), (half - start).to_array());
-            let stays =
-                |axis: usize| (gaps[axis] == 0.0) & (self.direction.to_array()[axis] == 0.0);
-            Vec3::from([0, 1, 2].map(|axis| if stays(axis) { f32::MAX } else { times[axis] }))
+            let (gaps, speeds) = (half - start, self.direction);
+            let time = |gap: f32, speed: f32, inverse: f32| {
+                if (gap == 0.0) & (speed == 0.0) { f32::MAX } else { gap * inverse }
+            };
+            Vec3::new(
+                time(gaps.x, speeds.x, inverse.x),
+                time(gaps.y, speeds.y, inverse.y),
+                time(gaps.z, speeds.z, inverse.z),
+            )
         };
         let (entries, exits) = ((-grown - start) * inverse, leaving(grown));
         let (entry, exit) =

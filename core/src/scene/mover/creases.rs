@@ -12,20 +12,18 @@ pub(super) struct Creases(heapless::Vec<Vec3, 4>);
 impl Creases {
     /// Adds a surface. When there is no room, the oldest has most likely been left behind.
     pub(super) fn touch(&mut self, normal: Vec3) {
-        if self.0.is_full() {
-            self.0.remove(0);
+        if let Err(newest) = self.0.push(normal) {
+            self.0.iter_mut().rfold(newest, |later, kept| core::mem::replace(kept, later));
         }
-        self.0.extend([normal]);
     }
 
     /// The most of `wish` that goes into none of them: along one, along the crease of two, or
     /// nothing.
     pub(super) fn way_on(&self, wish: Vec3) -> Vec3 {
         let along_one = self.0.iter().map(|&normal| wish.across(normal));
-        let pairs =
-            self.0.iter().enumerate().flat_map(|(index, first)| {
-                self.0[..index].iter().map(move |second| (*first, *second))
-            });
+        let pairs = self.0.iter().enumerate().flat_map(|(index, first)| {
+            self.0.iter().take(index).map(move |second| (*first, *second))
+        });
         // The difference keeps the crease accurate when the two are nearly one plane.
         let creases = pairs.filter_map(|(first, second)| first.cross(second - first).normalized());
         let ways = along_one.chain(creases.map(|crease| crease * wish.dot(crease)));

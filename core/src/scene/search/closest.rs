@@ -1,13 +1,11 @@
 //! A point that looks for the nearest surface.
 
-use wide::f32x8;
-
 use super::{Judge, Search, cull::Outline, volume::Volume};
 use crate::{
     bvh::{Nearness, Probe},
     error::Result,
     geometry::{Convex, Pair, checked_range},
-    math::{Aabb, Frame, Vec3, Vec3x8},
+    math::{Aabb, Frame, Vec3, Vec3s, batch::Batch},
     scene::{Hit, filter::Flags, placed::Instance},
 };
 
@@ -76,7 +74,7 @@ impl Volume for Closest {
     }
 
     #[inline(always)]
-    fn lower_bounds(&self, outline: &Outline, corners: &[Vec3x8; 3]) -> f32x8 {
+    fn lower_bounds(&self, outline: &Outline, corners: &[Vec3s; 3]) -> Batch {
         outline.distances(corners)
     }
 }

@@ -1,12 +1,13 @@
-//! Rules out triangles eight at a time, by the gap between them and a solid along some axis.
+//! Rules out triangles a batch at a time, by the gap between them and a solid along some axis.
 //!
 //! Any axis gives a true bound, however rounding bent it, since every corner is projected on it.
 
-use wide::f32x8;
-
 use crate::{
     geometry::{Convex, Core},
-    math::{Vec3, Vec3x8, lanes::sqrt},
+    math::{
+        Vec3, Vec3s,
+        batch::{Batch, Mask, sqrt},
+    },
 };
 
 /// Added to an axis's length, so that a square that underflows doesn't make the solid thin.
@@ -18,13 +19,13 @@ pub(super) struct Outline {
     arms: heapless::Vec<Vec3, 3>,
 }
 
-/// How a solid lies to eight triangles, along an axis for each.
+/// How a solid lies to some triangles, along an axis for each.
 pub(super) struct Gaps {
     /// Each points away from the solid's centre, and is not normalised.
-    pub(super) axes: Vec3x8,
-    pub(super) lengths: f32x8,
+    pub(super) axes: Vec3s,
+    pub(super) lengths: Batch,
     /// The gaps, times those lengths.
-    pub(super) gaps: f32x8,
+    pub(super) gaps: Batch,
 }
 
 impl Outline {
@@ -46,44 +47,44 @@ impl Outline {
 
     /// The radius, with room for the rounding of projections of these triangles.
     #[inline(always)]
-    pub(super) fn radii(&self, [a, b, c]: &[Vec3x8; 3]) -> f32x8 {
+    pub(super) fn radii(&self, [a, b, c]: &[Vec3s; 3]) -> Batch {
         a.reach().fast_max(b.reach()).fast_max(c.reach()) * (16.0 * f32::EPSILON) + self.radius
     }
 
     /// The gaps to the triangles' planes.
     #[inline(always)]
-    pub(super) fn planes(&self, corners @ &[a, b, c]: &[Vec3x8; 3], radii: f32x8) -> Gaps {
+    pub(super) fn planes(&self, corners @ &[a, b, c]: &[Vec3s; 3], radii: Batch) -> Gaps {
         let normals = (b - a).cross(c - a);
-        self.gaps(normals * f32x8::ONE.copysign(normals.dot(a)), corners, radii)
+        self.gaps(normals * Batch::ONE.copysign(normals.dot(a)), corners, radii)
     }
 
     /// Signed distances that no triangle is within. They are the gaps to its plane or towards the
     /// nearest point of its rim, one of which is exact for a sphere.
     #[inline(always)]
-    pub(super) fn distances(&self, corners @ &[a, b, c]: &[Vec3x8; 3]) -> f32x8 {
+    pub(super) fn distances(&self, corners @ &[a, b, c]: &[Vec3s; 3]) -> Batch {
         let radii = self.radii(corners);
         let planes = self.planes(corners, radii);
-        let nearest = |from: Vec3x8, to: Vec3x8| {
+        let nearest = |from: Vec3s, to: Vec3s| {
             let edge = to - from;
-            let fraction = -from.dot(edge) / edge.dot(edge).fast_max(f32x8::splat(1e-36));
-            from + edge * fraction.fast_max(f32x8::ZERO).fast_min(f32x8::ONE)
+            let fraction = -from.dot(edge) / edge.dot(edge).fast_max(Batch::splat(1e-36));
+            from + edge * fraction.fast_max(Batch::ZERO).fast_min(Batch::ONE)
         };
         let rims =
             self.gaps(nearest(a, b).shorter(nearest(b, c)).shorter(nearest(c, a)), corners, radii);
         // An axis with no length shows nothing, not even how deep the solid can be.
         let distances = |Gaps { gaps, lengths, .. }| {
-            lengths.simd_gt(1e6 * LEAST_LENGTH).select(gaps / lengths, f32x8::splat(f32::MIN))
+            lengths.simd_gt(1e6 * LEAST_LENGTH).select(gaps / lengths, Batch::splat(f32::MIN))
         };
         distances(planes).fast_max(distances(rims))
     }
 
     #[inline(always)]
-    fn gaps(&self, axes: Vec3x8, &[a, b, c]: &[Vec3x8; 3], radii: f32x8) -> Gaps {
+    fn gaps(&self, axes: Vec3s, &[a, b, c]: &[Vec3s; 3], radii: Batch) -> Gaps {
         let lengths = axes.length() + LEAST_LENGTH;
         let reach = self
             .arms
             .iter()
-            .fold(radii * lengths, |reach, &arm| reach + axes.dot(Vec3x8::splat(arm)).abs());
+            .fold(radii * lengths, |reach, &arm| reach + axes.dot(Vec3s::splat(arm)).abs());
         Gaps {
             axes,
             lengths,
@@ -96,18 +97,18 @@ impl Outline {
     #[inline(always)]
     pub(super) fn is_beside(
         &self,
-        corners: &[Vec3x8; 3],
+        corners: &[Vec3s; 3],
         [first, second]: [Vec3; 2],
-        radii: f32x8,
-    ) -> f32x8 {
+        radii: Batch,
+    ) -> Mask {
         let flat =
-            |corner: Vec3x8| (corner.dot(Vec3x8::splat(first)), corner.dot(Vec3x8::splat(second)));
+            |corner: Vec3s| (corner.dot(Vec3s::splat(first)), corner.dot(Vec3s::splat(second)));
         let (a, b, c) = (flat(corners[0]), flat(corners[1]), flat(corners[2]));
-        let gap = |from: (f32x8, f32x8), to: (f32x8, f32x8), third: (f32x8, f32x8)| {
+        let gap = |from: (Batch, Batch), to: (Batch, Batch), third: (Batch, Batch)| {
             let (x, y) = (to.1 - from.1, from.0 - to.0);
             let (edge, tip) = (x * from.0 + y * from.1, x * third.0 + y * third.1);
             let stretch =
-                |reach: f32x8, arm: &Vec3| reach + (x * arm.dot(first) + y * arm.dot(second)).abs();
+                |reach: Batch, arm: &Vec3| reach + (x * arm.dot(first) + y * arm.dot(second)).abs();
             let reach =
                 self.arms.iter().fold(radii * (sqrt(x * x + y * y) + LEAST_LENGTH), stretch);
             edge.fast_min(tip).fast_max(-edge.fast_max(tip)) - reach

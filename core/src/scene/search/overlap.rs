@@ -1,12 +1,10 @@
 //! A solid that stands still.
 
-use wide::f32x8;
-
 use super::{Judge, Search, cull::Outline, volume::Volume};
 use crate::{
     bvh::Probe,
     geometry::{Convex, Core, Pair},
-    math::{Aabb, Frame, Vec3, Vec3x8},
+    math::{Aabb, Frame, Vec3, Vec3s, batch::Batch},
     scene::{Hit, filter::Flags, placed::Instance},
 };
 
@@ -87,11 +85,11 @@ impl Volume for Overlap<'_> {
     }
 
     #[inline(always)]
-    fn lower_bounds(&self, outline: &Outline, corners: &[Vec3x8; 3]) -> f32x8 {
+    fn lower_bounds(&self, outline: &Outline, corners: &[Vec3s; 3]) -> Batch {
         let distances = outline.distances(corners);
         // The way out by a face can be longer than the depth.
         if self.out_by_faces {
-            distances.simd_gt(0.0).select(distances, f32x8::splat(f32::MIN))
+            distances.simd_gt(0.0).select(distances, Batch::splat(f32::MIN))
         } else {
             distances
         }

@@ -1,7 +1,5 @@
 //! A solid that moves.
 
-use wide::f32x8;
-
 use super::{
     Judge, Search,
     cull::{Gaps, Outline},
@@ -10,7 +8,7 @@ use super::{
 use crate::{
     bvh::Probe,
     geometry::{Contact, Convex, Pair, SlabRay, Sweep},
-    math::{Aabb, Frame, Vec3, Vec3x8},
+    math::{Aabb, Frame, Vec3, Vec3s, batch::Batch},
     scene::{Hit, filter::Flags, placed::Instance},
 };
 
@@ -96,11 +94,11 @@ impl Volume for Swept<'_> {
 
     /// When it reaches each triangle's plane, unless it passes outside one of the edges.
     #[inline(always)]
-    fn lower_bounds(&self, outline: &Outline, corners: &[Vec3x8; 3]) -> f32x8 {
-        let (radii, never) = (outline.radii(corners), f32x8::splat(f32::INFINITY));
+    fn lower_bounds(&self, outline: &Outline, corners: &[Vec3s; 3]) -> Batch {
+        let (radii, never) = (outline.radii(corners), Batch::splat(f32::INFINITY));
         let Gaps { axes: normals, lengths, gaps } = outline.planes(corners, radii);
-        let speeds = normals.dot(Vec3x8::splat(self.sweep.path.direction()))
-            + lengths * (8.0 * f32::EPSILON);
+        let speeds =
+            normals.dot(Vec3s::splat(self.sweep.path.direction())) + lengths * (8.0 * f32::EPSILON);
         let arrivals =
             gaps.simd_gt(0.0).select(speeds.simd_gt(0.0).select(gaps / speeds, never), -never);
         outline

@@ -12,7 +12,8 @@ use crate::{
     bvh::{Block, Leaf, Probe},
     geometry::{Convex, Core, barycentrics},
     math::{
-        Aabb, Frame, Vec3, Vec3x8,
+        Aabb, Frame, Vec3, Vec3s,
+        batch::{Batch, collect},
         lanes::{lane, least_lane, mask_of},
         max, min,
     },
@@ -27,7 +28,7 @@ pub(super) trait Volume: Search {
 
     /// Distances that no triangle's hit can come before. Below zero, minus the most that it can be
     /// deep.
-    fn lower_bounds(&self, outline: &Outline, corners: &[Vec3x8; 3]) -> f32x8;
+    fn lower_bounds(&self, outline: &Outline, corners: &[Vec3s; 3]) -> Batch;
 
     /// Whether it comes from the front of a triangle that has this corner and this normal.
     #[inline]
@@ -56,30 +57,42 @@ pub(super) trait Volume: Search {
         let (center, mut outline) = (self.solid().center, None);
         let placing = mesh.frame.as_ref().map(|frame| (frame.steps(), frame.position - center));
         mesh.tree.reach(probe, judge.cutoff(), |Leaf { block, lanes }, cutoff| {
-            let reach = probe.enter(&block.corners.boxes(), cutoff);
+            let reach = probe.enter(&block.corners.boxes(lanes), cutoff);
             let (reached, entries) = (reach.lanes() & lanes, reach.distances);
             if reached == 0 {
                 return cutoff;
             }
             // Many queries reach no triangle, and so never need this.
             let outline = outline.get_or_insert_with(|| Outline::of(self.solid()));
-            let corner = |corner: usize| match &placing {
-                Some((steps, offset)) => {
-                    block.corners.corner(corner).along(steps) + Vec3x8::splat(*offset)
-                }
-                None => block.corners.corner(corner) - Vec3x8::splat(center),
-            };
-            let corners = [corner(0), corner(1), corner(2)];
-            let entries = entries.simd_gt(0.0).select(entries, f32x8::splat(f32::MIN));
+            let lower_bounds = collect(
+                reached,
+                f32::INFINITY,
+                #[inline(always)]
+                |part| {
+                    let corner = |corner: usize| match &placing {
+                        Some((steps, offset)) => {
+                            block.corners.corner(part, corner).along(steps) + Vec3s::splat(*offset)
+                        }
+                        None => block.corners.corner(part, corner) - Vec3s::splat(center),
+                    };
+                    let entries = part.load(entries.as_array());
+                    let entries = entries.simd_gt(0.0).select(entries, Batch::splat(f32::MIN));
+                    self.lower_bounds(outline, &[corner(0), corner(1), corner(2)]).fast_max(entries)
+                },
+            );
             let never = f32x8::splat(f32::INFINITY);
-            let mut bounds = mask_of(reached)
-                .select(self.lower_bounds(outline, &corners).fast_max(entries), never);
+            let mut bounds = mask_of(reached).select(lower_bounds, never);
             while let (index, bound) = least_lane(bounds)
                 && bound <= judge.cutoff()
                 && !judge.is_done()
             {
                 bounds = mask_of(1 << index).select(never, bounds);
-                let corners = [corners[0].get(index), corners[1].get(index), corners[2].get(index)];
+                // To the bit, these are the corners that were bounded.
+                let [a, b, c] = block.corners.get(index);
+                let corners = match &placing {
+                    Some((steps, offset)) => [a, b, c].map(|corner| corner.along(steps) + *offset),
+                    None => [a - center, b - center, c - center],
+                };
                 self.against_triangle(mesh, (block, index), corners, bound, judge);
             }
             judge.cutoff()

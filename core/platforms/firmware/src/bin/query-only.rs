@@ -3,7 +3,7 @@
 #![no_main]
 
 use defmt::info;
-use static_cell::ConstStaticCell;
+use static_cell::{ConstStaticCell, StaticCell};
 use trailcast::{Aligned, Error, Mesh, NavMesh, PathQuery, Ray, TileSet, Vec3};
 use trailcast_firmware::level::{self, stored};
 
@@ -25,18 +25,25 @@ fn main() -> ! {
 }
 
 fn program() -> Result<(), Error> {
-    let memory = MEMORY.take();
+    let Memory { navmesh, search, points } = MEMORY.take();
     let mesh = Mesh::from_bytes(level::MESH)?;
-    let tiles = TileSet::from_bytes(level::TILES)?;
-    let mut navmesh = NavMesh::with_set(tiles, &stored::NAVMESH_SIZE, &mut memory.navmesh)?;
-    navmesh.load_all()?;
+    let navmesh = load(&mut navmesh[..])?;
 
     if let Some(hit) = mesh.raycast(&Ray::new(level::MUZZLE, level::AIM, f32::INFINITY)?) {
         info!("ray: hits {} after {}", level::object(&hit), hit.distance);
     }
 
-    let query = PathQuery::new(level::START, level::GOAL);
-    let path = navmesh.find_path(&query, &mut memory.search.0, &mut memory.points)?;
+    let path = navmesh.find_path(&PathQuery::new(level::START, level::GOAL), &mut search[..], points)?;
     info!("path: {}, {} long with {} points", path.status, path.length(), path.points.len());
     Ok(())
+}
+
+/// Checks the tiles and joins them. In a function of its own, it gives its stack back.
+#[inline(never)]
+fn load(storage: &'static mut [u8]) -> Result<&'static NavMesh<&'static mut [u8]>, Error> {
+    static NAVMESH: StaticCell<NavMesh<&mut [u8]>> = StaticCell::new();
+    let tiles = TileSet::from_bytes(level::TILES)?;
+    let navmesh = NAVMESH.init(NavMesh::with_set(tiles, &stored::NAVMESH_SIZE, storage)?);
+    navmesh.load_all()?;
+    Ok(navmesh)
 }

@@ -1,43 +1,32 @@
-//! Eight vectors, a lane to each.
+//! A batch of vectors, a lane to each.
 
 use core::ops::{Add, Mul, Sub};
 
-use wide::f32x8;
-
 use super::{
     Vec3,
-    lanes::{lane, sqrt},
+    batch::{Batch, Part, sqrt},
 };
 
 #[derive(Clone, Copy)]
-pub(crate) struct Vec3x8 {
-    pub(crate) x: f32x8,
-    pub(crate) y: f32x8,
-    pub(crate) z: f32x8,
+pub(crate) struct Vec3s {
+    pub(crate) x: Batch,
+    pub(crate) y: Batch,
+    pub(crate) z: Batch,
 }
 
-impl Vec3x8 {
+impl Vec3s {
     #[inline(always)]
-    pub(crate) fn load(x: [f32; 8], y: [f32; 8], z: [f32; 8]) -> Self {
-        Self { x: f32x8::from_array(x), y: f32x8::from_array(y), z: f32x8::from_array(z) }
+    pub(crate) fn load(part: Part, [x, y, z]: [&[f32; 8]; 3]) -> Self {
+        Self { x: part.load(x), y: part.load(y), z: part.load(z) }
     }
 
     #[inline(always)]
-    pub(crate) fn splat(vector: Vec3) -> Self {
-        Self::load([vector.x; 8], [vector.y; 8], [vector.z; 8])
+    pub(crate) fn splat(Vec3 { x, y, z }: Vec3) -> Self {
+        Self { x: Batch::splat(x), y: Batch::splat(y), z: Batch::splat(z) }
     }
 
     #[inline(always)]
-    pub(crate) fn get(&self, index: usize) -> Vec3 {
-        Vec3::new(
-            lane(self.x.as_array(), index),
-            lane(self.y.as_array(), index),
-            lane(self.z.as_array(), index),
-        )
-    }
-
-    #[inline(always)]
-    pub(crate) fn dot(self, other: Self) -> f32x8 {
+    pub(crate) fn dot(self, other: Self) -> Batch {
         self.x * other.x + self.y * other.y + self.z * other.z
     }
 
@@ -51,7 +40,7 @@ impl Vec3x8 {
     }
 
     #[inline(always)]
-    pub(crate) fn length(self) -> f32x8 {
+    pub(crate) fn length(self) -> Batch {
         sqrt(self.dot(self))
     }
 
@@ -68,7 +57,7 @@ impl Vec3x8 {
 
     /// The largest magnitude among each vector's coordinates.
     #[inline(always)]
-    pub(crate) fn reach(self) -> f32x8 {
+    pub(crate) fn reach(self) -> Batch {
         self.x.abs().fast_max(self.y.abs()).fast_max(self.z.abs())
     }
 
@@ -79,7 +68,7 @@ impl Vec3x8 {
     }
 }
 
-impl Add for Vec3x8 {
+impl Add for Vec3s {
     type Output = Self;
 
     #[inline(always)]
@@ -88,7 +77,7 @@ impl Add for Vec3x8 {
     }
 }
 
-impl Sub for Vec3x8 {
+impl Sub for Vec3s {
     type Output = Self;
 
     #[inline(always)]
@@ -97,11 +86,11 @@ impl Sub for Vec3x8 {
     }
 }
 
-impl Mul<f32x8> for Vec3x8 {
+impl Mul<Batch> for Vec3s {
     type Output = Self;
 
     #[inline(always)]
-    fn mul(self, factors: f32x8) -> Self {
+    fn mul(self, factors: Batch) -> Self {
         Self { x: self.x * factors, y: self.y * factors, z: self.z * factors }
     }
 }

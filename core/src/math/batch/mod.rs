@@ -1,0 +1,22 @@
+//! Lets one kernel suit every CPU. With SIMD a `Batch` is all eight lanes. Without, it is one, and
+//! the kernel runs once for each lane that matters: an eighth of the code, and no idle lanes.
+//!
+//! Both do the same operations on a lane, so both give the same bits.
+
+use wide::f32x8;
+
+#[cfg_attr(any(target_feature = "sse2", target_feature = "simd128"), path = "eight.rs")]
+#[cfg_attr(all(target_arch = "aarch64", target_feature = "neon"), path = "eight.rs")]
+mod one;
+
+pub(crate) use one::{Batch, HAS_SIMD, Mask, Part, parts, sqrt};
+
+/// What a kernel gives in `lanes`. The others hold `otherwise`, or whatever it gives in them.
+#[inline(always)]
+pub(crate) fn collect(lanes: u32, otherwise: f32, kernel: impl Fn(Part) -> Batch) -> f32x8 {
+    let mut values = [otherwise; 8];
+    for part in parts(lanes) {
+        part.store(kernel(part), &mut values);
+    }
+    f32x8::from_array(values)
+}

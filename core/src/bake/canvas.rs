@@ -65,7 +65,8 @@ impl Canvas<'_> {
         if !brush.is_plain {
             return self.paint_with_care(brush, stroke);
         }
-        let [bottoms, tops] = stroke.levels.map(|levels| levels - self.levels.zero);
+        let (bottoms, tops) =
+            (stroke.levels[0] - self.levels.zero, stroke.levels[1] - self.levels.zero);
         let surfaces = Surface::four(tops & brush.walkable, brush.area);
         self.pending.push(stroke.count as usize, self.columns(&stroke), [bottoms, tops], surfaces);
         Ok(())

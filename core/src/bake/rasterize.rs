@@ -23,6 +23,7 @@ use crate::{
     geometry::{Area, Triangle},
     math::{
         Vec3,
+        batch::{Quad, first_of_four},
         lanes::{cross, narrow, round, widen},
         max, min,
     },
@@ -154,13 +155,13 @@ impl Fill {
     #[inline(always)]
     pub(super) fn advance(&mut self, canvas: &mut Canvas<'_>) -> Result<bool, Overflow> {
         let Self { brush, cells, levels, footprint } = self;
-        let flat = levels.map(i32x4::splat);
+        let flat = [i32x4::splat(levels[0]), i32x4::splat(levels[1])];
         match footprint {
             Footprint::Line { axis, view } => {
                 let (axis, mut first) = (*axis % 2, [cells[0].start, cells[1].start]);
                 while first[axis] < cells[axis].end && canvas.is_ready()? {
                     let levels = view.as_ref().map_or(flat, |view| {
-                        let (low, high) = view.ranges(first[axis]);
+                        let [low, high] = view.ranges(first[axis]..cells[axis].end);
                         [round_down(low), round_up(high)]
                     });
                     canvas.paint(
@@ -180,11 +181,11 @@ impl Fill {
             Footprint::Patch { top_view, relief, resume_x } => {
                 let [columns, rows] = cells;
                 while rows.start < rows.end {
-                    let (left, right) = top_view.ranges(rows.start);
+                    let [left, right] = top_view.ranges(rows.clone());
                     let (left, right) = (round_down(left).to_array(), round_up(right).to_array());
                     let front_view = relief
                         .as_ref()
-                        .map(|relief| (relief, relief.front_view.ranges(rows.start)));
+                        .map(|relief| (relief, relief.front_view.ranges(rows.clone())));
                     for lane in 0..((rows.end - rows.start) as usize).min(4) {
                         // A row no wider than a sliver still gets its cell, or thin walls would have gaps.
                         let first = left[lane]
@@ -196,14 +197,14 @@ impl Fill {
                             if !canvas.is_ready()? {
                                 return Ok(false);
                             }
-                            let levels = front_view.map_or(flat, |(relief, (low, high))| {
+                            let levels = front_view.map_or(flat, |(relief, [low, high])| {
                                 let at = (x - columns.start) as usize;
                                 let side = |view: &[f32]| f32x4::from(&view[at..at + 4]);
                                 let side_view =
                                     [side(canvas.side_view[0]), side(canvas.side_view[1])];
                                 relief.levels(
                                     brush.corners[0],
-                                    [x, rows.start],
+                                    (x..end, rows.start),
                                     side_view,
                                     [low.as_array()[lane], high.as_array()[lane]],
                                 )
@@ -245,8 +246,8 @@ fn write_side_view(corners: [Vec3; 3], cells: &Range<i32>, [lows, highs]: &mut [
     let view = Silhouette::new(by_x.map(|corner| corner.x), by_x.map(|corner| corner.y));
     let blocks = lows.as_chunks_mut().0.iter_mut().zip(highs.as_chunks_mut().0);
     for (x, (low, high)) in cells.clone().step_by(4).zip(blocks) {
-        let ranges = view.ranges(x);
-        (*low, *high) = (ranges.0.to_array(), ranges.1.to_array());
+        let [lows, highs] = view.ranges(x..cells.end);
+        (*low, *high) = (lows.to_array(), highs.to_array());
     }
 }
 
@@ -269,22 +270,31 @@ impl Relief {
         }
     }
 
-    /// The levels of the bottoms and tops of the spans in four cells of a row.
+    /// The levels of the bottoms and tops of the spans in the first four of a row's cells.
     #[inline(always)]
     fn levels(
         &self,
         corner: Vec3,
-        [x, z]: [i32; 2],
-        side_view: [f32x4; 2],
+        (cells, z): (Range<i32>, i32),
+        [lows, highs]: [f32x4; 2],
         front_view: [f32; 2],
     ) -> [i32x4; 2] {
         let row_height = corner.y + (z as f32 + 0.5 - corner.z) * self.gradient[1];
-        let middles = (LANES + (x as f32 + 0.5) - corner.x) * self.gradient[0] + row_height;
-        let lowest = side_view[0].fast_max(f32x4::splat(max(front_view[0], self.heights[0])));
-        let highest = side_view[1].fast_min(f32x4::splat(min(front_view[1], self.heights[1])));
-        // In a cell that is barely touched, rounding can make the three disagree.
-        let top = (middles + self.spread).fast_max(lowest).fast_min(highest);
-        let bottom = (middles - self.spread).fast_max(lowest).fast_min(top);
-        [round_down(bottom), round_up(top)]
+        let floor = Quad::splat(max(front_view[0], self.heights[0]));
+        let ceiling = Quad::splat(min(front_view[1], self.heights[1]));
+        let [bottoms, tops] = first_of_four(
+            cells.end - cells.start,
+            [LANES, lows, highs],
+            #[inline(always)]
+            |[lanes, lows, highs]| {
+                let middles =
+                    (lanes + (cells.start as f32 + 0.5) - corner.x) * self.gradient[0] + row_height;
+                let (lowest, highest) = (lows.fast_max(floor), highs.fast_min(ceiling));
+                // In a cell that is barely touched, rounding can make the three disagree.
+                let top = (middles + self.spread).fast_max(lowest).fast_min(highest);
+                [(middles - self.spread).fast_max(lowest).fast_min(top), top]
+            },
+        );
+        [round_down(bottoms), round_up(tops)]
     }
 }

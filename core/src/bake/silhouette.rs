@@ -1,8 +1,15 @@
 //! A triangle seen along one axis: its range on a second axis over each cell of a third.
 
+use core::ops::Range;
+
 use wide::f32x4;
 
-use crate::math::{Vec3, lanes::narrow, max, min};
+use crate::math::{
+    Vec3,
+    batch::{Quad, first_of_four},
+    lanes::narrow,
+    max, min,
+};
 
 pub(super) const LANES: f32x4 = f32x4::from_array([0.0, 1.0, 2.0, 3.0]);
 
@@ -28,27 +35,37 @@ impl Silhouette {
         Self { u, v: [v[0], v[1]], slopes }
     }
 
-    /// The least and greatest `v` over each of four cells of `u`, from `first`.
+    /// The least and greatest `v` over each of the first four of some cells of `u`.
     #[inline(always)]
-    pub(super) fn ranges(&self, first: i32) -> (f32x4, f32x4) {
-        let [start, middle, end] = self.u.map(f32x4::splat);
-        let cells = LANES + first as f32;
-        let (from, to) =
-            (cells.fast_max(start).fast_min(end), (cells + 1.0).fast_max(start).fast_min(end));
-        let long = |u: f32x4| (u - start) * self.slopes[0] + self.v[0];
-        let short = |u: f32x4| {
-            let offset = u - middle;
-            offset.fast_min(f32x4::ZERO) * self.slopes[1]
-                + offset.fast_max(f32x4::ZERO) * self.slopes[2]
-                + self.v[1]
-        };
-        let (first, rest) = (
-            long(from),
-            [long(to), short(from), short(to), short(middle.fast_max(from).fast_min(to))],
-        );
-        (
-            rest.into_iter().fold(first, f32x4::fast_min),
-            rest.into_iter().fold(first, f32x4::fast_max),
+    pub(super) fn ranges(&self, cells: Range<i32>) -> [f32x4; 2] {
+        let [start, middle, end] = self.u;
+        let (start, middle, end) = (Quad::splat(start), Quad::splat(middle), Quad::splat(end));
+        first_of_four(
+            cells.end - cells.start,
+            [LANES],
+            #[inline(always)]
+            |[lanes]| {
+                let cells = lanes + cells.start as f32;
+                let (from, to) = (
+                    cells.fast_max(start).fast_min(end),
+                    (cells + 1.0).fast_max(start).fast_min(end),
+                );
+                let long = |u: Quad| (u - start) * self.slopes[0] + self.v[0];
+                let short = |u: Quad| {
+                    let offset = u - middle;
+                    offset.fast_min(Quad::ZERO) * self.slopes[1]
+                        + offset.fast_max(Quad::ZERO) * self.slopes[2]
+                        + self.v[1]
+                };
+                let (first, rest) = (
+                    long(from),
+                    [long(to), short(from), short(to), short(middle.fast_max(from).fast_min(to))],
+                );
+                [
+                    rest.into_iter().fold(first, Quad::fast_min),
+                    rest.into_iter().fold(first, Quad::fast_max),
+                ]
+            },
         )
     }
 }

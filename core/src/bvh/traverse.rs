@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     geometry::{Boxes, Reach, SlabRay},
-    math::{Aabb, Vec3, lanes::lane},
+    math::{Aabb, Vec3, batch::LaneSet, lanes::lane},
 };
 
 /// A cutoff that ends the traversal.
@@ -67,7 +67,7 @@ impl Probe for Nearness {
     #[inline(always)]
     fn enter(&self, boxes: &Boxes, cutoff: f32) -> Reach {
         let distances = boxes.distances(&self.from, self.scale);
-        Reach { misses: distances.simd_gt(cutoff), distances }
+        Reach { misses: LaneSet::from_mask(distances.simd_gt(cutoff)), distances }
     }
 }
 
@@ -123,13 +123,15 @@ impl<'a, Order: Frontier> Stack<'a, Order> {
     #[inline(always)]
     fn resume(&mut self, limit: f32) -> Option<(u32, f32)> {
         loop {
-            let (mut frontier, children) = self.0.pop()?;
+            let depth = self.0.len().checked_sub(1)?;
+            let (frontier, children) = self.0.last_mut()?;
             if frontier.has_more(limit) {
-                let (next, depth) = (frontier.take(), self.0.len());
-                let _ = self.0.push((frontier, children));
-                self.0.truncate(depth + usize::from(frontier.has_more(limit)));
-                return Some((lane(children, next.lane), next.distance));
+                let next = frontier.take();
+                let (child, has_more) = (lane(children, next.lane), frontier.has_more(limit));
+                self.0.truncate(depth + usize::from(has_more));
+                return Some((child, next.distance));
             }
+            self.0.truncate(depth);
         }
     }
 }

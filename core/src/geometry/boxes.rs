@@ -5,7 +5,7 @@ use wide::f32x8;
 
 use crate::math::{
     Aabb, Vec3, Vec3s,
-    batch::{Batch, collect},
+    batch::{Batch, HAS_SIMD, LaneSet, collect},
     lanes::{lane, least},
 };
 
@@ -17,8 +17,8 @@ pub(crate) struct Boxes(pub(super) [[[f32; 8]; 2]; 3]);
 /// How a query lies to eight boxes.
 #[derive(Clone, Copy)]
 pub(crate) struct Reach {
-    /// Set for each box that it doesn't reach.
-    pub(crate) misses: f32x8,
+    /// The boxes that it doesn't reach.
+    pub(crate) misses: LaneSet,
     /// The distance to each of the others, which isn't negative.
     pub(crate) distances: f32x8,
 }
@@ -27,7 +27,7 @@ impl Reach {
     /// A bit for each box that it reaches.
     #[inline(always)]
     pub(crate) fn lanes(&self) -> u32 {
-        self.misses.to_bitmask() ^ 0xff
+        self.misses.bits() ^ 0xff
     }
 }
 
@@ -62,18 +62,38 @@ impl Boxes {
     /// A bit for each box that shares a point with `bounds`, which is finite.
     #[inline(always)]
     pub(crate) fn overlapping(&self, bounds: &Aabb) -> u32 {
-        self.apart_from(bounds).to_bitmask() ^ 0xff
+        self.apart_from(bounds).bits() ^ 0xff
     }
 
-    /// Set for each box that shares no point with `bounds`.
+    /// The boxes that share no point with `bounds`.
     #[inline(always)]
-    pub(crate) fn apart_from(&self, bounds: &Aabb) -> f32x8 {
+    pub(crate) fn apart_from(&self, bounds: &Aabb) -> LaneSet {
+        if !HAS_SIMD {
+            return LaneSet::from_bits(self.apart_in_turn(bounds));
+        }
         let (low, high) = (bounds.min.to_array(), bounds.max.to_array());
         let along = |axis: usize| {
             let [low_faces, high_faces] = self.faces(axis);
             low_faces.simd_gt(high[axis]) | high_faces.simd_lt(low[axis])
         };
-        along(0) | along(1) | along(2)
+        LaneSet::from_mask(along(0) | along(1) | along(2))
+    }
+
+    /// The same without SIMD, where it pays to leave a box at the first face that rules it out.
+    #[inline(never)]
+    pub(super) fn apart_in_turn(&self, Aabb { min, max }: &Aabb) -> u32 {
+        let ([x, y, z], mut apart) = (&self.0, 0);
+        for index in 0..8 {
+            let is_beside = |[lows, highs]: &[[f32; 8]; 2], low: f32, high: f32| {
+                lane(lows, index) > high || lane(highs, index) < low
+            };
+            // Levels spread least upwards, which is mostly along y.
+            let is_apart = is_beside(x, min.x, max.x)
+                || is_beside(z, min.z, max.z)
+                || is_beside(y, min.y, max.y);
+            apart |= u32::from(is_apart) << index;
+        }
+        apart
     }
 
     /// How far each box is from `bounds`, when a unit on each axis is as long as `scale` says.

@@ -9,8 +9,8 @@ use wide::{f32x4, f32x8, i32x8};
 use super::{Boxes, Ray, Reach};
 use crate::math::{
     Aabb, Vec3,
-    batch::HAS_SIMD,
-    lanes::{narrow, widen},
+    batch::{HAS_SIMD, LaneSet},
+    lanes::{lane, narrow, widen},
     min,
 };
 
@@ -58,40 +58,47 @@ impl SlabRay {
         if !HAS_SIMD {
             return self.enter_in_turn(boxes, cutoff);
         }
-        let backwards = self.inverse.to_bitmask() as usize;
-        let slab = |axis: usize| {
-            let (faces, first) = (&boxes.0[axis], backwards >> axis & 1);
-            let near = f32x8::from_array(faces[first]) - self.front.as_array()[axis];
-            let far = f32x8::from_array(faces[first ^ 1]) - self.back.as_array()[axis];
-            (near * self.inverse.as_array()[axis], far * self.padded_inverse.as_array()[axis])
-        };
-        let (x, y, z) = (slab(0), slab(1), slab(2));
+        let (x, y, z) = (
+            self.slab(boxes, 0).crossings(),
+            self.slab(boxes, 1).crossings(),
+            self.slab(boxes, 2).crossings(),
+        );
         common_stretch([x.0, y.0, z.0, f32x8::ZERO], [x.1, y.1, z.1, f32x8::splat(cutoff)])
+    }
+
+    #[inline(always)]
+    fn slab<'a>(&self, boxes: &'a Boxes, axis: usize) -> Slab<'a> {
+        let (faces, inverse) = (&boxes.0[axis], self.inverse.as_array()[axis]);
+        let first = match HAS_SIMD {
+            true => self.inverse.to_bitmask() as usize >> axis & 1,
+            false => inverse.is_sign_negative().into(),
+        };
+        Slab {
+            near: (&faces[first], self.front.as_array()[axis], inverse),
+            far: (
+                &faces[first ^ 1],
+                self.back.as_array()[axis],
+                self.padded_inverse.as_array()[axis],
+            ),
+        }
     }
 
     /// The same without SIMD, where it pays to leave a box at the first slab that rules it out.
     /// Distances are compared by their bits, as in [`common_stretch`].
     #[inline(never)]
     fn enter_in_turn(&self, boxes: &Boxes, cutoff: f32) -> Reach {
-        let mut entries = [0; 8];
-        let mut exits = [cutoff.to_bits().cast_signed(); 8];
-        let (front, back) = (self.front.to_array(), self.back.to_array());
-        for (axis, [lows, highs]) in boxes.0.iter().enumerate() {
-            let (inverse, padded) =
-                (self.inverse.as_array()[axis], self.padded_inverse.as_array()[axis]);
-            let (near, far) =
-                if inverse.is_sign_negative() { (highs, lows) } else { (lows, highs) };
-            for index in 0..8 {
-                if entries[index] <= exits[index] {
-                    let bits = |distance: f32| distance.to_bits().cast_signed();
-                    entries[index] =
-                        entries[index].max(bits((near[index] - front[axis]) * inverse));
-                    exits[index] = exits[index].min(bits((far[index] - back[axis]) * padded));
-                }
+        let (x, y, z) = (self.slab(boxes, 0), self.slab(boxes, 1), self.slab(boxes, 2));
+        let (mut misses, mut distances) = (0, [0.0; 8]);
+        for (index, distance) in distances.iter_mut().enumerate() {
+            let stretch = &mut (0, cutoff.to_bits().cast_signed());
+            // Levels spread least upwards, which is mostly along y.
+            if x.clip(index, stretch) && z.clip(index, stretch) && y.clip(index, stretch) {
+                *distance = f32::from_bits(stretch.0.cast_unsigned());
+            } else {
+                misses |= 1 << index;
             }
         }
-        let (entries, exits) = (i32x8::from_array(entries), i32x8::from_array(exits));
-        Reach { misses: cast(entries.simd_gt(exits)), distances: cast(entries) }
+        Reach { misses: LaneSet::from_bits(misses), distances: f32x8::from_array(distances) }
     }
 
     /// Where the ray's line enters and leaves one box, by exactly the arithmetic of
@@ -105,6 +112,30 @@ impl SlabRay {
     }
 }
 
+/// The two faces of eight boxes on one axis. Each has the ray's start, and its inverse direction.
+struct Slab<'a> {
+    near: (&'a [f32; 8], f32, f32),
+    far: (&'a [f32; 8], f32, f32),
+}
+
+impl Slab<'_> {
+    /// Where the ray enters and leaves each.
+    #[inline(always)]
+    fn crossings(&self) -> (f32x8, f32x8) {
+        let (Self { near, far }, load) = (self, f32x8::from_array);
+        ((load(*near.0) - near.1) * near.2, (load(*far.0) - far.1) * far.2)
+    }
+
+    /// Cuts the bits of a stretch of the ray down to one of them. Returns whether any is left.
+    #[inline(always)]
+    fn clip(&self, index: usize, (entry, exit): &mut (i32, i32)) -> bool {
+        let Self { near, far } = self;
+        *entry = (*entry).max(((lane(near.0, index) - near.1) * near.2).to_bits().cast_signed());
+        *exit = (*exit).min(((lane(far.0, index) - far.1) * far.2).to_bits().cast_signed());
+        entry <= exit
+    }
+}
+
 /// From the last entry to the first exit.
 ///
 /// Distances that aren't negative order as their bits do, and the others come below them all. An
@@ -115,10 +146,14 @@ fn common_stretch([a, b, c, d]: [f32x8; 4], [e, f, g, h]: [f32x8; 4]) -> Reach {
         let bits = cast::<f32x8, i32x8>;
         let entry = bits(a).max(bits(b)).max(bits(c).max(bits(d)));
         let exit = bits(e).min(bits(f)).min(bits(g).min(bits(h)));
-        return Reach { misses: cast(entry.simd_gt(exit)), distances: cast(entry) };
+        return Reach {
+            misses: LaneSet::from_mask(cast(entry.simd_gt(exit))),
+            distances: cast(entry),
+        };
     }
     let entry = a.fast_max(b).fast_max(c.fast_max(d));
-    Reach { misses: entry.simd_gt(e.fast_min(f).fast_min(g.fast_min(h))), distances: entry }
+    let exit = e.fast_min(f).fast_min(g.fast_min(h));
+    Reach { misses: LaneSet::from_mask(entry.simd_gt(exit)), distances: entry }
 }
 
 #[cfg(test)]
@@ -141,6 +176,7 @@ mod tests {
             let (mask, entries) = (reach.lanes(), reach.distances.to_array());
             let in_turn = ray.enter_in_turn(&boxes, 4.0);
             assert_eq!(in_turn.lanes(), mask);
+            assert_eq!(boxes.apart_in_turn(&region), boxes.overlapping(&region) ^ 0xff);
             assert!(Lanes(mask).all(|index| in_turn.distances.as_array()[index] == entries[index]));
             for (index, entry) in entries.into_iter().enumerate() {
                 let bounds = boxes.get(index);

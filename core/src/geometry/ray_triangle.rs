@@ -10,7 +10,7 @@ use wide::f32x4;
 use super::{Patch, Ray, SlabRay, Triangles, edges, padded_corners};
 use crate::math::{
     Vec3,
-    batch::parts,
+    batch::{Batch, Part, parts},
     clamp,
     lanes::{Lanes, cross, narrow, rotate, sums, widen},
     max,
@@ -87,6 +87,16 @@ impl<'a> ShearedRay<'a> {
         self.ray.origin.as_array()[axis as usize]
     }
 
+    /// Where one corner of each triangle is, seen along the ray.
+    #[inline(always)]
+    fn sheared(&self, triangles: &Triangles, part: Part, corner: usize) -> (Batch, Batch) {
+        let &[first, second, third] = self.axes;
+        let x = part.load(&triangles.0[first as usize][corner]) - self.origin(first);
+        let y = part.load(&triangles.0[second as usize][corner]) - self.origin(second);
+        let depth = part.load(&triangles.0[third as usize][corner]) - self.origin(third);
+        (x - depth * self.shear[0], y - depth * self.shear[1])
+    }
+
     /// Calls `found` with each of `lanes` whose triangle the ray meets within `cutoff`, edges
     /// included. It returns the new cutoff, and so does this.
     #[inline(always)]
@@ -97,16 +107,9 @@ impl<'a> ShearedRay<'a> {
         mut cutoff: f32,
         mut found: impl FnMut(usize, Crossing) -> f32,
     ) -> f32 {
-        let &[first, second, third] = self.axes;
         for part in parts(lanes) {
-            let sheared = |corner: usize| {
-                let relative = |axis: Axis| {
-                    part.load(&triangles.0[axis as usize][corner % 3]) - self.origin(axis)
-                };
-                let depth = relative(third);
-                (relative(first) - depth * self.shear[0], relative(second) - depth * self.shear[1])
-            };
-            let (a, b, c) = (sheared(0), sheared(1), sheared(2));
+            let a = self.sheared(triangles, part, 0);
+            let (b, c) = (self.sheared(triangles, part, 1), self.sheared(triangles, part, 2));
             let (u, v, w) = (c.0 * b.1 - c.1 * b.0, a.0 * c.1 - a.1 * c.0, b.0 * a.1 - b.1 * a.0);
             // Mixed signs are a miss. Three zeros are a triangle with no area, or one seen edge on.
             let any_negative = u.fast_min(v).fast_min(w).simd_lt(0.0);

@@ -1,8 +1,8 @@
 //! A batch of eight lanes, for CPUs with SIMD.
 
-use wide::f32x8;
+use wide::{f32x4, f32x8};
 
-use crate::math::lanes::lane;
+use crate::math::lanes::{lane, mask_of};
 
 pub(crate) const HAS_SIMD: bool = true;
 
@@ -10,6 +10,32 @@ pub(crate) type Batch = f32x8;
 
 /// What comparing two batches gives.
 pub(crate) type Mask = f32x8;
+
+/// Some of the eight lanes, in the form that this CPU is quickest with.
+#[derive(Clone, Copy)]
+pub(crate) struct LaneSet(f32x8);
+
+impl LaneSet {
+    #[inline(always)]
+    pub(crate) fn from_mask(mask: f32x8) -> Self {
+        Self(mask)
+    }
+
+    #[inline(always)]
+    pub(crate) fn from_bits(bits: u32) -> Self {
+        Self(mask_of(bits))
+    }
+
+    #[inline(always)]
+    pub(crate) fn mask(self) -> f32x8 {
+        self.0
+    }
+
+    #[inline(always)]
+    pub(crate) fn bits(self) -> u32 {
+        self.0.to_bitmask()
+    }
+}
 
 /// The lanes that a batch stands for: all.
 #[derive(Clone, Copy)]
@@ -43,6 +69,19 @@ impl Part {
     pub(crate) fn lane(self, batch: &Batch, index: usize) -> f32 {
         lane(batch.as_array(), index)
     }
+}
+
+/// A batch for the baker, which takes cells four at a time.
+pub(crate) type Quad = f32x4;
+
+/// What a kernel makes of the first `count` lanes of some inputs. The other lanes mean nothing.
+#[inline(always)]
+pub(crate) fn first_of_four<const INPUTS: usize>(
+    _count: i32,
+    inputs: [f32x4; INPUTS],
+    kernel: impl Fn([Quad; INPUTS]) -> [Quad; 2],
+) -> [f32x4; 2] {
+    kernel(inputs)
 }
 
 /// IEEE 754 makes square roots the same everywhere.

@@ -9,7 +9,7 @@ use wide::f32x8;
 #[cfg_attr(all(target_arch = "aarch64", target_feature = "neon"), path = "eight.rs")]
 mod one;
 
-pub(crate) use one::{Batch, HAS_SIMD, Mask, Part, parts, sqrt};
+pub(crate) use one::{Batch, HAS_SIMD, LaneSet, Mask, Part, Quad, first_of_four, parts, sqrt};
 
 /// What a kernel gives in `lanes`. The others hold `otherwise`, or whatever it gives in them.
 #[inline(always)]

@@ -2,8 +2,10 @@
 
 use core::ops::{Add, BitXor, Div, Mul, Neg, Sub};
 
+use wide::{f32x4, f32x8};
+
 use crate::math::{
-    lanes::{Lanes, lane},
+    lanes::{Lanes, lane, mask_of},
     max, min,
 };
 
@@ -14,6 +16,31 @@ pub(crate) struct Batch(f32);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Mask(bool);
+
+#[derive(Clone, Copy)]
+pub(crate) struct LaneSet(u32);
+
+impl LaneSet {
+    #[inline(always)]
+    pub(crate) fn from_mask(mask: f32x8) -> Self {
+        Self(mask.to_bitmask())
+    }
+
+    #[inline(always)]
+    pub(crate) fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+
+    #[inline(always)]
+    pub(crate) fn mask(self) -> f32x8 {
+        mask_of(self.0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn bits(self) -> u32 {
+        self.0
+    }
+}
 
 /// The lane that a batch stands for.
 #[derive(Clone, Copy)]
@@ -44,6 +71,25 @@ impl Part {
     pub(crate) fn lane(self, batch: &Batch, _index: usize) -> f32 {
         batch.0
     }
+}
+
+pub(crate) type Quad = Batch;
+
+#[inline(always)]
+pub(crate) fn first_of_four<const INPUTS: usize>(
+    count: i32,
+    inputs: [f32x4; INPUTS],
+    kernel: impl Fn([Quad; INPUTS]) -> [Quad; 2],
+) -> [f32x4; 2] {
+    let (mut firsts, mut seconds) = ([0.0; 4], [0.0; 4]);
+    for index in 0..(count as usize).min(4) {
+        let mut lanes = [Batch::ZERO; INPUTS];
+        for (lane, input) in lanes.iter_mut().zip(&inputs) {
+            lane.0 = input.as_array()[index];
+        }
+        [Batch(firsts[index]), Batch(seconds[index])] = kernel(lanes);
+    }
+    [f32x4::from_array(firsts), f32x4::from_array(seconds)]
 }
 
 /// wide's own goes through software `f64`, and takes sixteen times as long.

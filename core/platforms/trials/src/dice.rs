@@ -99,7 +99,10 @@ impl Dice {
         match self.number() % 4 {
             0 => Convex::sphere(center, self.length(1.5)),
             1 => Convex::capsule(center, center + self.offset(1.5), self.length(1.0)),
-            2 => Convex::cuboid(Transform::at(center).with_rotation(self.rotation()), self.offset(1.5).abs()),
+            2 => Convex::cuboid(
+                Transform::at(center).with_rotation(self.rotation()),
+                self.offset(1.5).abs(),
+            ),
             _ => Convex::triangle([(); 3].map(|()| center + self.offset(2.0))),
         }
     }

@@ -55,10 +55,12 @@ pub struct Level<'a> {
 impl<'a> Level<'a> {
     /// Checks the files, and loads them.
     pub fn load(files: Files<'a>, memory: &mut Memory<'a>) -> Outcome<Self> {
-        let mut scene = Scene::with_rom(&budget::SCENE_SIZE, memory.take(budget::SCENE_BYTES), files.mesh)?;
+        let mut scene =
+            Scene::with_rom(&budget::SCENE_SIZE, memory.take(budget::SCENE_BYTES), files.mesh)?;
         let mesh = scene.add_mesh_in_place(0)?;
         scene.add_shape(&Shape::new(0, mesh))?;
-        let (size, storage) = (budget::stored::NAVMESH_SIZE, memory.take(budget::stored::NAVMESH_BYTES));
+        let (size, storage) =
+            (budget::stored::NAVMESH_SIZE, memory.take(budget::stored::NAVMESH_BYTES));
         let mut navmesh = NavMesh::with_set(TileSet::from_bytes(files.nav)?, &size, storage)?;
         navmesh.load_all()?;
         let search = memory.take(budget::stored::SEARCH_SCRATCH_BYTES);
@@ -66,7 +68,11 @@ impl<'a> Level<'a> {
     }
 }
 
-pub(crate) fn trials<'a>(files: Files<'a>, mut memory: Memory<'a>, report: &mut dyn FnMut(&str, &Digest)) -> Outcome {
+pub(crate) fn trials<'a>(
+    files: Files<'a>,
+    mut memory: Memory<'a>,
+    report: &mut dyn FnMut(&str, &Digest),
+) -> Outcome {
     let Level { mesh, scene, navmesh, search } = Level::load(files, &mut memory)?;
     report("level/trees", &build_trees(&mesh, memory.lend())?);
     report("level/tiles", &bake(&mesh, &navmesh, memory.lend())?);
@@ -74,7 +80,9 @@ pub(crate) fn trials<'a>(files: Files<'a>, mut memory: Memory<'a>, report: &mut 
     let dice = &mut Dice::new(1, mesh.bounds(), 1.0);
     let marks = |count: usize| {
         let triangles = mesh.triangles().step_by(mesh.triangle_count().div_ceil(count));
-        triangles.zip([0.0, 0.5].into_iter().cycle()).map(|((_, [a, b, _]), along)| a.lerp(b, along))
+        triangles
+            .zip([0.0, 0.5].into_iter().cycle())
+            .map(|((_, [a, b, _]), along)| a.lerp(b, along))
     };
     let [mut rays, mut solids, mut paths, mut strides]: [Digest; 4] = Default::default();
     for mark in marks(900) {
@@ -90,9 +98,16 @@ pub(crate) fn trials<'a>(files: Files<'a>, mut memory: Memory<'a>, report: &mut 
     }
     for start in (0..4).filter_map(|seed| navmesh.navigator().random_point(seed)) {
         let mut mover = Mover::new(&MoverSettings::new(0.4, 1.8, 0.4), start.position)?;
-        (0..10).for_each(|_| strides.ask(|witness| questions::stride(&scene, &mut mover, dice, witness)));
+        (0..10).for_each(|_| {
+            strides.ask(|witness| questions::stride(&scene, &mut mover, dice, witness))
+        });
     }
-    for (name, digest) in [("level/rays", rays), ("level/solids", solids), ("level/paths", paths), ("level/strides", strides)] {
+    for (name, digest) in [
+        ("level/rays", rays),
+        ("level/solids", solids),
+        ("level/paths", paths),
+        ("level/strides", strides),
+    ] {
         report(name, &digest);
     }
     Ok(())
@@ -109,7 +124,11 @@ fn build_trees(mesh: &Mesh<&[u8]>, mut memory: Memory<'_>) -> Outcome<Digest> {
     let (data, mut digest) = (MeshData::new(corners.as_flattened(), indices), Digest::default());
     for data in [data, data.with_split(Split::Average).compact(true)] {
         let mut memory = memory.lend();
-        let built = Mesh::build(&data, memory.take(data.storage_bytes()), memory.take(data.scratch_bytes()))?;
+        let built = Mesh::build(
+            &data,
+            memory.take(data.storage_bytes()),
+            memory.take(data.scratch_bytes()),
+        )?;
         digest.see_product(built.as_bytes());
     }
     Ok(digest)
@@ -119,7 +138,8 @@ fn build_trees(mesh: &Mesh<&[u8]>, mut memory: Memory<'_>) -> Outcome<Digest> {
 fn bake(mesh: &Mesh<&[u8]>, stored: &NavMesh<'_>, mut memory: Memory<'_>) -> Outcome<Digest> {
     use budget::baked::*;
     let baker = Baker::new(&budget::SETTINGS, memory.take(BAKE_SCRATCH_BYTES))?;
-    let mut navmesh = trailcast::NavMesh::new(baker.grid(), &NAVMESH_SIZE, memory.take(NAVMESH_BYTES))?;
+    let mut navmesh =
+        trailcast::NavMesh::new(baker.grid(), &NAVMESH_SIZE, memory.take(NAVMESH_BYTES))?;
     let mut streamer = Streamer::new(baker, &STREAMER_SIZE, memory.take(STREAMER_BYTES))?;
     let mut digest = Digest::default();
     loop {
@@ -131,7 +151,8 @@ fn bake(mesh: &Mesh<&[u8]>, stored: &NavMesh<'_>, mut memory: Memory<'_>) -> Out
     }
     digest.see(&(streamer.usage(), navmesh.usage()));
     navmesh.tiles().for_each(|tile| digest.see_product(tile.as_bytes()));
-    let [ours, theirs] = [&navmesh, stored].map(|navmesh| navmesh.tiles().map(|tile| tile.as_bytes()));
+    let [ours, theirs] =
+        [&navmesh, stored].map(|navmesh| navmesh.tiles().map(|tile| tile.as_bytes()));
     assert!(ours.eq(theirs), "the tiles differ from the desktop's");
     Ok(digest)
 }

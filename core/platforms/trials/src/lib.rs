@@ -31,7 +31,11 @@ pub type NavMesh<'a> = trailcast::NavMesh<&'a mut [u8], &'a [u8]>;
 pub type Outcome<T = ()> = Result<T, StreamError>;
 
 /// Runs every trial, and prints a line for each: its name, its counts and its hash.
-pub fn run(files: Files<'_>, memory: &mut [u8], print: &mut dyn FnMut(fmt::Arguments<'_>)) -> Outcome {
+pub fn run(
+    files: Files<'_>,
+    memory: &mut [u8],
+    print: &mut dyn FnMut(fmt::Arguments<'_>),
+) -> Outcome {
     let mut report = |name: &str, digest: &Digest| print(format_args!("bits {name} {digest}"));
     level::trials(files, Memory(memory), &mut report)?;
     worlds::trials(Memory(memory), &mut report)

@@ -12,7 +12,12 @@ use trailcast::{
 use crate::{Dice, NavMesh, Scene, Witness};
 
 /// A ray at a mesh. Half are aimed at `mark`, which is a corner or on an edge.
-pub fn mesh_ray(mesh: &Mesh<&[u8]>, mark: Vec3, dice: &mut Dice, witness: &mut impl Witness) -> Result<()> {
+pub fn mesh_ray(
+    mesh: &Mesh<&[u8]>,
+    mark: Vec3,
+    dice: &mut Dice,
+    witness: &mut impl Witness,
+) -> Result<()> {
     let origin = dice.point();
     let direction = if dice.one_in(2) { mark - origin } else { dice.direction() };
     let ray = Ray::new(dice.spoiled(origin), dice.spoiled(direction), dice.range())?;
@@ -23,7 +28,12 @@ pub fn mesh_ray(mesh: &Mesh<&[u8]>, mark: Vec3, dice: &mut Dice, witness: &mut i
 }
 
 /// A solid near `mark`, against a mesh.
-pub fn mesh_solid(mesh: &Mesh<&[u8]>, mark: Vec3, dice: &mut Dice, witness: &mut impl Witness) -> Result<()> {
+pub fn mesh_solid(
+    mesh: &Mesh<&[u8]>,
+    mark: Vec3,
+    dice: &mut Dice,
+    witness: &mut impl Witness,
+) -> Result<()> {
     let center = mark + dice.offset(2.0);
     let solid = dice.solid(center)?;
     let hit = mesh.sweep(&Sweep::new(solid, dice.direction(), dice.range())?);
@@ -83,7 +93,12 @@ pub fn scene_solid(scene: &Scene<'_>, dice: &mut Dice, witness: &mut impl Witnes
 }
 
 /// A stride of a character, which falls too.
-pub fn stride(scene: &Scene<'_>, mover: &mut Mover, dice: &mut Dice, witness: &mut impl Witness) -> Result<()> {
+pub fn stride(
+    scene: &Scene<'_>,
+    mover: &mut Mover,
+    dice: &mut Dice,
+    witness: &mut impl Witness,
+) -> Result<()> {
     let fall = mover.settings().up.vector() * dice.length(1.0);
     let movement = mover.advance(scene, &query(dice), dice.offset(1.0) - fall)?;
     witness.see(&movement);
@@ -104,15 +119,22 @@ pub fn mesh_pairs(mesh: &Mesh<&[u8]>, dice: &mut Dice, witness: &mut impl Witnes
 type Agent<'a> = Navigator<'a, &'a AreaFilter>;
 
 /// A path between two points, then one other question about the ground.
-pub fn navigate(navmesh: &NavMesh<'_>, scratch: &mut [u8], dice: &mut Dice, witness: &mut impl Witness) -> Result<()> {
+pub fn navigate(
+    navmesh: &NavMesh<'_>,
+    scratch: &mut [u8],
+    dice: &mut Dice,
+    witness: &mut impl Witness,
+) -> Result<()> {
     let costs = AreaFilter::new().with_cost(Area::new(1)?, dice.pick([1.0, 0.5, 4.0]))?;
     let agent = navmesh.navigator_with(&costs);
-    let [Some(start), Some(end)] = [(); 2].map(|()| agent.random_point(dice.number().into())) else {
+    let [Some(start), Some(end)] = [(); 2].map(|()| agent.random_point(dice.number().into()))
+    else {
         return Ok(());
     };
     // Either end may be a polygon's very corner, or anywhere at all.
     let [from, to] = [start, end].map(|point| {
-        let corner = navmesh.polygon(point.polygon).ok().and_then(|polygon| polygon.corners().next());
+        let corner =
+            navmesh.polygon(point.polygon).ok().and_then(|polygon| polygon.corners().next());
         let (at, anywhere) = (point.position, dice.point());
         let chosen = dice.pick([at, at, at, corner.unwrap_or(at), corner.unwrap_or(at), anywhere]);
         dice.spoiled(chosen)
@@ -132,7 +154,13 @@ pub fn navigate(navmesh: &NavMesh<'_>, scratch: &mut [u8], dice: &mut Dice, witn
 }
 
 /// Searches in slices, and walks some of the way in a corridor.
-fn follow(agent: &Agent<'_>, query: &PathQuery, scratch: &mut [u8], dice: &mut Dice, witness: &mut impl Witness) -> Result<()> {
+fn follow(
+    agent: &Agent<'_>,
+    query: &PathQuery,
+    scratch: &mut [u8],
+    dice: &mut Dice,
+    witness: &mut impl Witness,
+) -> Result<()> {
     let (mut search, mut waypoints) = (Search::new(query, scratch), [Waypoint::default(); 8]);
     for _ in 0..8 {
         search.step(agent, dice.number() % 16)?;
@@ -146,7 +174,8 @@ fn follow(agent: &Agent<'_>, query: &PathQuery, scratch: &mut [u8], dice: &mut D
     let mut corridor = Corridor::new(&mut storage.0[..])?;
     witness.see(&corridor.follow(agent, &route)?);
     for _ in 0..3 {
-        let next = corridor.corners(agent, &mut waypoints)?.found().first().copied().unwrap_or_default();
+        let next =
+            corridor.corners(agent, &mut waypoints)?.found().first().copied().unwrap_or_default();
         witness.see(&corridor.move_to(agent, next.position + dice.offset(0.4))?);
         witness.see(&corridor.take_link(agent)?);
     }
@@ -156,14 +185,26 @@ fn follow(agent: &Agent<'_>, query: &PathQuery, scratch: &mut [u8], dice: &mut D
     Ok(())
 }
 
-fn flood(agent: &Agent<'_>, [start, end]: [NavPoint; 2], scratch: &mut [u8], dice: &mut Dice, witness: &mut impl Witness) -> Result<()> {
+fn flood(
+    agent: &Agent<'_>,
+    [start, end]: [NavPoint; 2],
+    scratch: &mut [u8],
+    dice: &mut Dice,
+    witness: &mut impl Witness,
+) -> Result<()> {
     let flood = agent.flood(&FloodQuery::new(&start).within_cost(dice.length(30.0)), scratch)?;
     flood.reached().for_each(|reached| witness.see(&reached));
     witness.see(&(flood.cost_to(&end)?, flood.route_to(&end, &mut [PolygonRef::NONE; 32])?));
     Ok(())
 }
 
-fn look_around(agent: &Agent<'_>, at: &NavPoint, scratch: &mut [u8], dice: &mut Dice, witness: &mut impl Witness) -> Result<()> {
+fn look_around(
+    agent: &Agent<'_>,
+    at: &NavPoint,
+    scratch: &mut [u8],
+    dice: &mut Dice,
+    witness: &mut impl Witness,
+) -> Result<()> {
     let (to, radius) = (at.position + dice.offset(8.0), dice.length(4.0));
     let polygons = &mut [PolygonRef::NONE; 8];
     witness.see(&(agent.raycast(at, to)?, agent.move_along(at, to)?));

@@ -86,7 +86,8 @@ impl<'a> World<'a> {
     fn soup(&mut self) -> Outcome<Mesh<&'a [u8]>> {
         let dice = &mut self.dice;
         let mut vertices: [[f32; 3]; 24] = core::array::from_fn(|_| dice.offset(2.0).into());
-        let triangles: [[u32; 3]; 60] = core::array::from_fn(|_| [(); 3].map(|()| dice.number() % 24));
+        let triangles: [[u32; 3]; 60] =
+            core::array::from_fn(|_| [(); 3].map(|()| dice.number() % 24));
         let data = MeshData::new(&vertices, &triangles);
         let (scratch, mut last) = (self.memory.take(data.scratch_bytes()), &mut [][..]);
         for data in [data.with_split(Split::Center).with_leaf_size(3), data.compact(true), data] {
@@ -99,7 +100,9 @@ impl<'a> World<'a> {
                 self.digests.rays.ask(|witness| questions::mesh_ray(&mesh, mark, dice, witness));
             }
             for mark in vertices.into_iter().take(8).map(Vec3::from) {
-                self.digests.solids.ask(|witness| questions::mesh_solid(&mesh, mark, dice, witness));
+                self.digests
+                    .solids
+                    .ask(|witness| questions::mesh_solid(&mesh, mark, dice, witness));
             }
         }
         vertices = vertices.map(|vertex| (Vec3::from(vertex) * 0.5).into());
@@ -122,21 +125,31 @@ impl<'a> World<'a> {
     fn hull(&mut self) -> Outcome<Hull<&'a mut [u8]>> {
         let points: [[f32; 3]; 20] = core::array::from_fn(|_| self.dice.offset(1.0).into());
         let data = HullData::new(&points);
-        let (storage, scratch) = (self.memory.take(data.storage_bytes()), self.memory.take(data.scratch_bytes()));
+        let (storage, scratch) =
+            (self.memory.take(data.storage_bytes()), self.memory.take(data.scratch_bytes()));
         let hull = Hull::build(&data, storage, scratch)?;
         self.digests.trees.see_product(hull.as_bytes());
         Ok(hull)
     }
 
     /// The ground, and shapes of every kind that are then moved about.
-    fn scene(&mut self, soup: &Mesh<&[u8]>, ground: &Mesh<&[u8]>, hull: &Hull<&mut [u8]>) -> Outcome<Scene<'a>> {
+    fn scene(
+        &mut self,
+        soup: &Mesh<&[u8]>,
+        ground: &Mesh<&[u8]>,
+        hull: &Hull<&mut [u8]>,
+    ) -> Outcome<Scene<'a>> {
         let size = SceneSize::of([soup, ground]).and_hull(hull).and_shapes(SHAPES as usize);
         let mut scene = Scene::with_rom(&size, self.memory.take(size.bytes()), &[][..])?;
-        let (soup, ground, hull) = (scene.add_mesh(soup)?, scene.add_mesh(ground)?, scene.add_hull(hull)?);
+        let (soup, ground, hull) =
+            (scene.add_mesh(soup)?, scene.add_mesh(ground)?, scene.add_hull(hull)?);
         scene.add_shape(&Shape::new(0, ground).at(self.bounds.min))?;
         let dice = &mut self.dice;
         for id in 1..=SHAPES {
-            let (round, uneven) = (Vec3::splat(dice.pick([1.0, 0.5])), dice.pick([[1.0; 3], [0.5, -1.0, 1.25]]).into());
+            let (round, uneven) = (
+                Vec3::splat(dice.pick([1.0, 0.5])),
+                dice.pick([[1.0; 3], [0.5, -1.0, 1.25]]).into(),
+            );
             let kinds = [
                 (Geometry::sphere(dice.length(1.0)), round),
                 (Geometry::capsule(dice.length(0.7), dice.length(1.0)), round),
@@ -146,8 +159,12 @@ impl<'a> World<'a> {
             ];
             let (geometry, scale) = dice.pick(kinds);
             let shape = scene.add_shape(&Shape::new(id, geometry).at(dice.point()))?;
-            let turn = dice.rotation() * Rotation::about(self.up.vector(), dice.pick([0.0, 0.0, 0.7, -400.0]));
-            scene.move_shape(shape, Transform::at(dice.point()).with_rotation(turn).with_scale(scale))?;
+            let turn = dice.rotation()
+                * Rotation::about(self.up.vector(), dice.pick([0.0, 0.0, 0.7, -400.0]));
+            scene.move_shape(
+                shape,
+                Transform::at(dice.point()).with_rotation(turn).with_scale(scale),
+            )?;
         }
         scene.repair(4);
         Ok(scene)
@@ -169,11 +186,17 @@ impl<'a> World<'a> {
     fn navigate(&mut self, scene: &Scene<'_>) -> Outcome {
         let settings = self.settings();
         let (dice, digests, low) = (&mut self.dice, &mut *self.digests, self.bounds.min);
-        let (reach, height) = (self.up.vector() * self.bounds.size(), self.bounds.size().dot(self.up.vector()));
-        let (bottom, on_the_floor) = (low.dot(self.up.vector()), |point: Vec3| point - self.up.vector() * (point - low).dot(self.up.vector()));
+        let (reach, height) =
+            (self.up.vector() * self.bounds.size(), self.bounds.size().dot(self.up.vector()));
+        let (bottom, on_the_floor) = (low.dot(self.up.vector()), |point: Vec3| {
+            point - self.up.vector() * (point - low).dot(self.up.vector())
+        });
         let outline = [(); 3].map(|()| dice.inside());
         let volumes = [
-            Volume::cuboid(Aabb::around([on_the_floor(dice.point()), dice.point() + reach]), Area::new(1)?),
+            Volume::cuboid(
+                Aabb::around([on_the_floor(dice.point()), dice.point() + reach]),
+                Area::new(1)?,
+            ),
             Volume::prism(&outline, bottom, bottom + height, Area::new(2)?).with_tag(7),
             Obstacle::cylinder(on_the_floor(dice.point()), dice.unit, height).into(),
         ];
@@ -181,7 +204,8 @@ impl<'a> World<'a> {
         let mut baker = Baker::new(&settings, self.memory.take(settings.scratch_bytes(4)?))?;
         let tiles = baker.grid().tiles_in(&scene.bounds());
         let size = NavMeshSize::new(tiles.count() as usize, 128 * 1024).with_links(4);
-        let mut navmesh = trailcast::NavMesh::new(baker.grid(), &size, self.memory.take(size.bytes()))?;
+        let mut navmesh =
+            trailcast::NavMesh::new(baker.grid(), &size, self.memory.take(size.bytes()))?;
         navmesh.set_extent(tiles);
         for coord in tiles.iter() {
             let tile = baker.bake(coord, &WithVolumes::new(scene, &volumes))?;

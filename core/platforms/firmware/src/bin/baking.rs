@@ -93,7 +93,8 @@ fn shoot(scene: &Scene<Bytes>) -> Result<(), Error> {
 
 /// Sweeps a sphere from the start, through a trigger of its own and into the level.
 fn roll_a_ball(scene: &mut Scene<Bytes>) -> Result<(), Error> {
-    let (center, ahead) = (Vec3::from(level::START) + level::SETTINGS.up.vector(), Vec3::new(1.0, 0.0, 0.0));
+    let (center, ahead) =
+        (Vec3::from(level::START) + level::SETTINGS.up.vector(), Vec3::new(1.0, 0.0, 0.0));
     scene.add_shape(&Shape::new(TRIGGER, Geometry::cuboid([1.0; 3])).at(center + ahead * 5.0))?;
 
     let query = Query::new().filter(|shape: &Shape| match shape.id {
@@ -101,7 +102,11 @@ fn roll_a_ball(scene: &mut Scene<Bytes>) -> Result<(), Error> {
         _ => Response::Block,
     });
     let mut hits = HitBuffer::new([Hit::EMPTY; 4]);
-    scene.sweep(&Sweep::new(Convex::sphere(center, 0.5)?, ahead, f32::INFINITY)?, &query, &mut hits);
+    scene.sweep(
+        &Sweep::new(Convex::sphere(center, 0.5)?, ahead, f32::INFINITY)?,
+        &query,
+        &mut hits,
+    );
     for hit in hits.touches() {
         info!("ball: touches shape {} after {}", hit.id, hit.distance);
     }
@@ -123,7 +128,8 @@ impl Navigation<'_> {
     fn bake(&mut self) -> Result<(), StreamError> {
         let (everywhere, mut tiles) = ([Focus::over(self.mesh.bounds())], 0);
         for frames in 1_u32.. {
-            let step = self.streamer.step(&mut self.navmesh, &self.mesh, &everywhere, FRAME_BUDGET)?;
+            let step =
+                self.streamer.step(&mut self.navmesh, &self.mesh, &everywhere, FRAME_BUDGET)?;
             tiles += step.baked;
             if step.is_settled {
                 info!("bake: {} tiles in {} frames", tiles, frames);

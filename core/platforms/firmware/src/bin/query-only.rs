@@ -33,7 +33,8 @@ fn program() -> Result<(), Error> {
         info!("ray: hits {} after {}", level::object(&hit), hit.distance);
     }
 
-    let path = navmesh.find_path(&PathQuery::new(level::START, level::GOAL), &mut search[..], points)?;
+    let path =
+        navmesh.find_path(&PathQuery::new(level::START, level::GOAL), &mut search[..], points)?;
     info!("path: {}, {} long with {} points", path.status, path.length(), path.points.len());
     Ok(())
 }

@@ -28,11 +28,16 @@ fn unknown<T>() -> &'static mut T {
 #[board::entry]
 fn main() -> ! {
     let bytes: &[u8] = unknown::<&[u8]>();
+    if cfg!(feature = "control") {
+        board::exit(bytes[0] == 0);
+    }
     Blind.see(&(Mesh::from_bytes(bytes), Hull::from_bytes(bytes)));
     Blind.see(&(Tile::from_bytes(bytes), TileSet::from_bytes(bytes)));
 
-    let (mesh, scene, navmesh): (&Mesh<&[u8]>, &Scene<'_>, &NavMesh<'_>) = (unknown(), unknown(), unknown());
-    let (dice, mover, scratch): (&mut Dice, &mut Mover, &mut &mut [u8]) = (unknown(), unknown(), unknown());
+    let (mesh, scene, navmesh): (&Mesh<&[u8]>, &Scene<'_>, &NavMesh<'_>) =
+        (unknown(), unknown(), unknown());
+    let (dice, mover, scratch): (&mut Dice, &mut Mover, &mut &mut [u8]) =
+        (unknown(), unknown(), unknown());
     Blind.see(&[
         questions::mesh_ray(mesh, *unknown(), dice, &mut Blind),
         questions::mesh_solid(mesh, *unknown(), dice, &mut Blind),

@@ -11,7 +11,8 @@ use crate::host::print;
 pub(crate) fn measure<'a>(files: Files<'a>, mut memory: Memory<'a>) -> Outcome {
     let Level { mesh, scene, navmesh, search } = Level::load(files, &mut memory)?;
     let (dice, up) = (&mut Dice::new(0, mesh.bounds(), 1.0), budget::SETTINGS.up.vector());
-    let ground = |seed: u32| navmesh.navigator().random_point(seed.into()).unwrap_or_default().position;
+    let ground =
+        |seed: u32| navmesh.navigator().random_point(seed.into()).unwrap_or_default().position;
 
     // Each starts a metre above the ground, in any direction.
     let mut ray = |seed: u32, range: f32| {
@@ -27,7 +28,8 @@ pub(crate) fn measure<'a>(files: Files<'a>, mut memory: Memory<'a>) -> Outcome {
     let mut cost = Cost::new("sweep");
     for seed in 0..100 {
         let ray = ray(seed, 10.0)?;
-        let sweep = Sweep::new(Convex::sphere(ray.origin(), 0.5)?, ray.direction(), ray.max_distance())?;
+        let sweep =
+            Sweep::new(Convex::sphere(ray.origin(), 0.5)?, ray.direction(), ray.max_distance())?;
         cost.add(&mut || _ = black_box(mesh.sweep(&sweep)));
     }
     cost.print();

@@ -14,12 +14,23 @@ use trailcast_trials::{Files, Memory};
 /// Nearly all that a board has.
 static mut MEMORY: Aligned<[u8; 3900 * 1024]> = Aligned([0; _]);
 
+/// So that a lost compiler flag can't make two builds agree.
+const SIMD: &str = match () {
+    () if cfg!(all(target_feature = "avx2", target_feature = "fma")) => "avx2",
+    () if cfg!(target_feature = "sse2") => "sse2",
+    () if cfg!(target_feature = "neon") => "neon",
+    () if cfg!(target_feature = "simd128") => "simd128",
+    () => "none",
+};
+
 fn main() {
+    host::print(format_args!("simd {SIMD}"));
     let memory = &raw mut MEMORY;
     // SAFETY: this runs once, and nothing else names the static.
     let mut memory = Memory(unsafe { &mut (*memory).0 });
     let files = Files::read(&mut memory, host::read);
     #[cfg(target_os = "none")]
     costs::measure(files, memory.lend()).expect("the level loads and bakes");
-    trailcast_trials::run(files, memory.0, &mut host::print).expect("the trials' own worlds are sound");
+    trailcast_trials::run(files, memory.0, &mut host::print)
+        .expect("the trials' own worlds are sound");
 }

@@ -1,0 +1,76 @@
+# shellcheck shell=bash
+# What `check` needs of the machine: emulators, the log reader and the cross targets.
+
+readonly cache="${XDG_CACHE_HOME:-$HOME/.cache}/trailcast"
+export PATH="$cache/tools/bin:$PATH"
+export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
+
+# install_packages PACKAGE...: from Debian, unless all are there.
+install_packages() {
+    local -a as_root=()
+    dpkg --status "$@" >/dev/null 2>&1 && return
+    [ "$(id -u)" = 0 ] || as_root=(sudo)
+    "${as_root[@]}" apt-get update --quiet
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --quiet --yes --no-install-recommends "$@"
+}
+
+# install_crate PROGRAM: without optimisation, which is quickest.
+install_crate() {
+    command -v "$1" >/dev/null || cargo install --locked --debug --root "$cache/tools" "$1"
+}
+
+install_tools() {
+    install_packages binutils gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-system-arm qemu-system-misc qemu-user
+    command -v node >/dev/null || install_packages nodejs
+    install_crate defmt-print
+}
+
+# add_flags TARGET FLAGS: unlike RUSTFLAGS, these leave .cargo/config.toml's in force.
+add_flags() {
+    local name=${1^^}
+    name=CARGO_TARGET_${name//-/_}_RUSTFLAGS
+    export "$name=${!name:-} $2"
+}
+
+# provide_target TARGET: one that rustup has installed is used as it is. Any other is built once from
+# conda-forge's copy of the compiler's own library source, and kept in the cache.
+provide_target() {
+    local -r target=$1 name=${1^^}
+    local toolchain version
+    toolchain=$(rustc --print sysroot)
+    [ -d "$toolchain/lib/rustlib/$target" ] && return
+    version=$(rustc --version | cut --delimiter ' ' --fields 2)
+
+    local -r sysroot="$cache/sysroot-$version"
+    [ -d "$sysroot/lib/rustlib/$target" ] || build_target "$toolchain" "$version" "$sysroot" "$target"
+    add_flags "$target" "--sysroot=$sysroot"
+    export "CARGO_TARGET_${name//-/_}_RUSTDOCFLAGS=--sysroot=$sysroot"
+}
+
+build_target() {
+    local -r toolchain=$1 version=$2 sysroot=$3 target=$4
+    local -r source="$sysroot/source" build="$sysroot/build"
+    local -r library="$source/lib/rustlib/src/rust/library"
+    if [ ! -d "$library" ]; then
+        if ! command -v micromamba >/dev/null; then
+            echo "error: $target is not installed: run \`rustup target add $target\`" >&2
+            return 1
+        fi
+        micromamba create --yes --quiet --prefix "$source" --channel conda-forge --no-deps "rust-src=$version"
+    fi
+
+    local -a crates=(--package alloc --features compiler-builtins-mem)
+    [[ $target == *-linux-* ]] && crates=(--package sysroot --features 'panic-unwind,backtrace')
+    echo "building the library for $target" >&2
+    (
+        cd "$library" &&
+            RUSTC="$toolchain/bin/rustc" RUSTC_BOOTSTRAP=1 CARGO_TARGET_DIR="$build" \
+                RUSTFLAGS='-Zforce-unstable-if-unmarked -Cembed-bitcode=yes --cap-lints=warn' \
+                "$toolchain/bin/cargo" build --quiet --release --locked --target "$target" "${crates[@]}"
+    )
+    # Moved into place whole, so that an interrupted build is not taken for a finished one.
+    mkdir --parents "$build/finished/lib" "$sysroot/lib/rustlib"
+    cp "$build/$target"/release/deps/*.rlib "$build/finished/lib"
+    mv "$build/finished" "$sysroot/lib/rustlib/$target"
+    rm --recursive "$build"
+}

@@ -7,14 +7,15 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 use trailcast::{
-    Aabb, BakeError, Baker, Buffer, Error, Grid, Mesh, NavMeshSize, Obstacle, Settings, Source,
+    Aabb, BakeError, Baker, Buffer, Error, Mesh, NavMeshSize, Obstacle, Polygon, Settings, Source,
     Tile, TileCoord, Vec3, Volume, WithVolumes,
 };
 
 use crate::{bins::bins, level::Level, markup::Markup, site::Site};
 
-/// The most places at which an obstacle is tried.
-const TRIALS: usize = 512;
+/// The most places at which an obstacle is tried: all over the level, and again in the tile that
+/// needs the most scratch.
+const TRIALS: usize = 256;
 
 /// What baking a whole level on a device takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,49 +55,47 @@ impl Contents {
 }
 
 impl Baking {
-    /// Bakes a level from its `mesh`. The sizes are exact, but that each of `obstacles` adds the
-    /// most that any trial obstacle did.
+    /// Bakes a level from its `mesh`. The sizes are exact, but for the room for `obstacles`.
     pub fn measure(
         level: &Level,
         mesh: &Mesh<Vec<u8>>,
         settings: &Settings,
         obstacles: usize,
     ) -> Result<Self> {
-        let (grid, markup) = (settings.grid()?, Markup::default());
+        let markup = Markup::default();
         let site = Site::new(level, &markup)?;
         let coords: Vec<TileCoord> =
             bins(&site, settings, 1)?.iter().map(|bin| bin.coord).collect();
 
+        let mut oven = Oven { settings, scratch_bytes: 0, hungriest: TileCoord::default() };
         // Strips are planned by the room that there is, so only a pass at the final size is proof.
-        let mut oven = Oven { settings, scratch: Vec::new() };
-        let (mut tiles, mut spots) = (BTreeMap::new(), Vec::new());
-        let scratch_bytes = loop {
-            let before = oven.scratch.len();
-            spots.clear();
-            for &coord in &coords {
-                let bytes = oven.bake(coord, mesh)?;
-                let tile = Tile::from_bytes(&bytes)?;
-                spots.extend(tile.polygons().map(|polygon| middle(polygon.corners())));
-                tiles.insert(coord, Contents::of(&tile));
-            }
-            if oven.scratch.len() == before {
-                break before;
+        let (baked, scratch_bytes) = loop {
+            let before = oven.scratch_bytes;
+            let baked =
+                coords.iter().map(|&coord| oven.bake(coord, mesh)).collect::<Result<Vec<_>>>()?;
+            if oven.scratch_bytes == before {
+                break (baked, before);
             }
         };
+        let tiles =
+            baked.iter().map(|bytes| Tile::from_bytes(bytes).map(|tile| (tile.coord(), tile)));
+        let tiles: Tiles<'_> = tiles.collect::<Result<_, _>>()?;
+        let contents = || tiles.values().map(Contents::of);
 
-        let mut growth = Contents::default();
-        let stride = spots.len().div_ceil(TRIALS).max(1);
-        for &spot in spots.iter().step_by(stride).filter(|_| obstacles > 0) {
-            growth = growth.combine(oven.try_obstacle(spot, &grid, mesh, &tiles)?, usize::max);
-        }
-        let allowance = |each: usize| each.saturating_mul(obstacles);
-        let contents = tiles.values().copied().fold(Contents::default(), Contents::plus);
+        let growth =
+            if obstacles > 0 { oven.try_obstacles(mesh, &tiles)? } else { Contents::default() };
+        // One that has moved may still be in its old tiles when its new ones are baked, and
+        // the trials may have missed the worst place.
+        let with_obstacles = |level: usize, each: usize| {
+            level.saturating_add(each.saturating_mul(2 * obstacles + 1))
+        };
         Ok(Self {
-            scratch_bytes: scratch_bytes
-                .saturating_add(allowance(oven.scratch.len() - scratch_bytes)),
-            tile_slots: grid.tiles_in(&mesh.bounds()).count().try_into()?,
-            contents: contents.combine(growth, |level, each| level.saturating_add(allowance(each))),
-            largest_tile_bytes: tiles.values().map(|tile| tile.bytes).max().unwrap_or(0),
+            scratch_bytes: with_obstacles(scratch_bytes, oven.scratch_bytes - scratch_bytes),
+            tile_slots: settings.grid()?.tiles_in(&mesh.bounds()).count().try_into()?,
+            contents: contents()
+                .fold(Contents::default(), Contents::plus)
+                .combine(growth, with_obstacles),
+            largest_tile_bytes: contents().map(|tile| tile.bytes).max().unwrap_or(0),
         })
     }
 
@@ -106,84 +105,80 @@ impl Baking {
     }
 }
 
-fn middle(corners: impl ExactSizeIterator<Item = Vec3>) -> Vec3 {
-    let count = corners.len() as f32;
-    corners.fold(Vec3::ZERO, |sum, corner| sum + corner / count)
-}
+type Tiles<'a> = BTreeMap<TileCoord, Tile<'a>>;
 
 /// Bakes tiles in a scratch that grows only as far as it must.
 struct Oven<'a> {
     settings: &'a Settings,
-    scratch: Vec<u8>,
+    scratch_bytes: usize,
+    /// The last tile that made it grow.
+    hungriest: TileCoord,
 }
 
 impl Oven<'_> {
     /// A tile's bytes.
     fn bake(&mut self, coord: TileCoord, source: &impl Source) -> Result<Vec<u8>> {
-        let mut short = self.scratch.len();
-        if let Some(tile) = self.bake_in(short, coord, source)? {
-            return Ok(tile);
-        }
-        let (mut enough, mut tile) = loop {
-            let more = (2 * short).max(4096);
-            if u32::try_from(more).is_err() {
+        let bake_in =
+            |bytes: usize| match Baker::new(self.settings, vec![0; bytes])?.bake(coord, source) {
+                Ok(tile) => anyhow::Ok(Some(tile.as_bytes().to_vec())),
+                Err(BakeError {
+                    cause: Error::Full { buffer: Buffer::BakeScratch, .. }, ..
+                }) => Ok(None),
+                Err(error) => Err(error.into()),
+            };
+        let (mut short, mut enough) = (self.scratch_bytes, self.scratch_bytes);
+        let tile = loop {
+            if let Some(tile) = bake_in(enough)? {
+                break tile;
+            }
+            (short, enough, self.hungriest) = (enough, (2 * enough).max(4096), coord);
+            if u32::try_from(enough).is_err() {
                 bail!(
                     "tile {coord} needs more scratch than a baker can address; lower --tile-size"
                 );
-            }
-            match self.bake_in(more, coord, source)? {
-                Some(tile) => break (more, tile),
-                None => short = more,
             }
         };
         // Buffers are used in whole words.
         while enough - short > 4 {
             let between = short.midpoint(enough) & !3;
-            match self.bake_in(between, coord, source)? {
-                Some(same) => (enough, tile) = (between, same),
-                None => short = between,
-            }
+            if bake_in(between)?.is_some() { enough = between } else { short = between }
         }
-        self.scratch.resize(enough, 0);
+        self.scratch_bytes = enough;
         Ok(tile)
     }
 
-    /// A tile's bytes, unless so many bytes of scratch are too few.
-    fn bake_in(
-        &mut self,
-        bytes: usize,
-        coord: TileCoord,
-        source: &impl Source,
-    ) -> Result<Option<Vec<u8>>> {
-        self.scratch.resize(bytes, 0);
-        match Baker::new(self.settings, &mut self.scratch[..])?.bake(coord, source) {
-            Ok(tile) => Ok(Some(tile.as_bytes().to_vec())),
-            Err(BakeError { cause: Error::Full { buffer: Buffer::BakeScratch, .. }, .. }) => {
-                Ok(None)
-            }
-            Err(error) => Err(error.into()),
-        }
-    }
-
-    /// How much the tiles grow when something the size of the agent stands on a spot.
-    fn try_obstacle(
-        &mut self,
-        spot: Vec3,
-        grid: &Grid,
-        mesh: &Mesh<Vec<u8>>,
-        tiles: &BTreeMap<TileCoord, Contents>,
-    ) -> Result<Contents> {
+    /// The most that the tiles grow by, when something the size of the agent stands here or there.
+    fn try_obstacles(&mut self, mesh: &Mesh<Vec<u8>>, tiles: &Tiles<'_>) -> Result<Contents> {
+        let grid = self.settings.grid()?;
         let radius = grid.agent_radius().max(grid.cell_size());
-        let obstacle = [Volume::from(Obstacle::cylinder(spot, radius, grid.agent_height()))];
         // It is grown by the agent's radius, and a tile looks that far beyond itself again.
-        let reach = Aabb::centered(spot, Vec3::splat(3.0 * (radius + grid.cell_size())));
-        let mut growth = Contents::default();
-        for coord in grid.tiles_in(&reach).iter() {
-            let Some(&before) = tiles.get(&coord) else { continue };
-            let bytes = self.bake(coord, &WithVolumes::new(mesh, &obstacle))?;
-            let after = Contents::of(&Tile::from_bytes(&bytes)?);
-            growth = growth.plus(after.combine(before, usize::saturating_sub));
+        let reach = Vec3::splat(3.0 * (radius + grid.cell_size()));
+        let mut most = Contents::default();
+        for spot in [spots(tiles.values()), spots(tiles.get(&self.hungriest))].concat() {
+            let obstacle = [Volume::from(Obstacle::cylinder(spot, radius, grid.agent_height()))];
+            let mut growth = Contents::default();
+            for before in grid
+                .tiles_in(&Aabb::centered(spot, reach))
+                .iter()
+                .filter_map(|coord| tiles.get(&coord))
+            {
+                let after = self.bake(before.coord(), &WithVolumes::new(mesh, &obstacle))?;
+                let after = Contents::of(&Tile::from_bytes(&after)?);
+                growth = growth.plus(after.combine(Contents::of(before), usize::saturating_sub));
+            }
+            most = most.combine(growth, usize::max);
         }
-        Ok(growth)
+        Ok(most)
     }
+}
+
+/// Points spread over some tiles: from the middle of each polygon, part of the way to each corner.
+fn spots<'a>(tiles: impl IntoIterator<Item = &'a Tile<'a>>) -> Vec<Vec3> {
+    let within = |polygon: Polygon<'a>| {
+        let count = polygon.corners().len() as f32;
+        let middle = polygon.corners().fold(Vec3::ZERO, |sum, corner| sum + corner / count);
+        polygon.corners().flat_map(move |corner| [0.3, 0.7].map(|part| middle.lerp(corner, part)))
+    };
+    let all: Vec<Vec3> = tiles.into_iter().flat_map(Tile::polygons).flat_map(within).collect();
+    all.iter().copied().step_by(all.len().div_ceil(TRIALS).max(1)).collect()
 }

@@ -179,7 +179,7 @@ impl<S: StorageMut> Baker<S> {
             let (stage, weight) = (self.job.stage(), self.job.weight());
             self.job.advance(source, observer, &mut shop)?;
             if let Job::Done(tile) = self.job {
-                log!(debug, "baked {}", Tile::view(tile.of(shop.bytes)));
+                log!(debug, "baked {} in {} bytes", self.coord, tile.len());
             } else if self.job.stage() != stage {
                 log!(
                     trace,

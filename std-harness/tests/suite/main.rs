@@ -5,6 +5,7 @@ mod allocation;
 mod bake_cases;
 mod bake_random;
 mod bake_stages;
+mod budgets;
 mod buffers;
 mod cli;
 mod cli_baking;

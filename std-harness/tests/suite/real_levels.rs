@@ -1,6 +1,6 @@
 //! Other people's levels: agreement with Recast and Detour, and the mover in a dungeon.
 
-use std::{collections::HashMap, env, fs, path::PathBuf};
+use std::{collections::HashMap, fs};
 
 use trailcast::{MeshData, Mover, MoverSettings, PathStatus, Ray, Settings, Triangle, Vec3};
 use trailcast_harness::{
@@ -9,15 +9,7 @@ use trailcast_harness::{
     read::{self, LoadedNavMesh},
 };
 
-use crate::support::{DOWN, route, shortest, walkable_area, walking};
-
-fn data(name: &str) -> PathBuf {
-    PathBuf::from(
-        env::var_os("TRAILCAST_DATA")
-            .expect("TRAILCAST_DATA names the folder with levels/ and reference/"),
-    )
-    .join(name)
-}
+use crate::support::{DOWN, data, route, shortest, walkable_area, walking};
 
 /// The rows of a table, each by column name.
 fn table(name: &str) -> Vec<HashMap<String, String>> {

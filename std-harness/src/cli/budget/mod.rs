@@ -162,8 +162,7 @@ impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { mesh_file_bytes, nav_file_bytes, scene, stored, baked, .. } = self;
         let mesh = ("mesh file", *mesh_file_bytes, String::new());
-        let scene =
-            ("scene", scene.bytes, format!("the level and {} more shapes", scene.shapes - 1));
+        let scene = ("scene", scene.bytes, format!("--shapes {}", scene.shapes - 1));
         let search = |bytes: usize| ("search scratch", bytes, "for any path".to_owned());
         let tiles = format!("{} polygons in {} tiles", stored.polygons, stored.tiles);
         let pool = format!(
@@ -185,12 +184,8 @@ impl fmt::Display for Report {
                 scene,
                 ("navmesh", baked.navmesh_bytes, pool),
                 search(baked.search_scratch_bytes),
-                (
-                    "bake scratch",
-                    baked.bake_scratch_bytes,
-                    "the least that bakes every tile".to_owned(),
-                ),
-                ("streamer", baked.streamer_bytes, format!("{} obstacles", baked.obstacles)),
+                ("bake scratch", baked.bake_scratch_bytes, String::new()),
+                ("streamer", baked.streamer_bytes, format!("--obstacles {}", baked.obstacles)),
             ],
         )?;
         writeln!(out, "\nAll are in bytes. Code and the stack come on top.")

@@ -251,3 +251,12 @@ pub(crate) fn reseal(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes[12..16].copy_from_slice(&sum.to_le_bytes());
     bytes
 }
+
+/// A file of the real levels, or of their reference results.
+pub(crate) fn data(name: &str) -> std::path::PathBuf {
+    std::path::PathBuf::from(
+        std::env::var_os("TRAILCAST_DATA")
+            .expect("TRAILCAST_DATA names the folder with levels/ and reference/"),
+    )
+    .join(name)
+}

@@ -9,6 +9,7 @@ mod budgets;
 mod buffers;
 mod cli;
 mod cli_baking;
+mod cli_budget;
 mod compact;
 mod costs;
 mod drawing;

@@ -4,9 +4,9 @@
 use core::ops::ControlFlow;
 
 use trailcast::{
-    Aabb, Area, AreaFilter, Convex, Corridor, FloodQuery, Hit, HitBuffer, Markers, Mesh, Mover,
+    Aabb, Aligned, Area, AreaFilter, Corridor, FloodQuery, Hit, HitBuffer, Markers, Mesh, Mover,
     NavPoint, Navigator, PathQuery, PathStatus, PolygonRef, Query, Ray, Response, Result, Search,
-    Shape, Sweep, Vec3, Waypoint,
+    Shape, Sweep, Transform, Vec3, Waypoint,
 };
 
 use crate::{Dice, NavMesh, Scene, Witness};
@@ -86,7 +86,7 @@ pub fn scene_solid(scene: &Scene<'_>, dice: &mut Dice, witness: &mut impl Witnes
         witness.see(&scene.push_out(&solid, &query));
     }
     let beside = center + dice.offset(2.0);
-    let other: Convex<'_> = dice.solid(beside)?;
+    let other = dice.solid(beside)?;
     witness.see(&(solid.separation(&other), sweep.cast_at(&other)));
     witness.see(&scene.closest_point(dice.spoiled(center), dice.range(), &query)?);
     Ok(())
@@ -108,7 +108,7 @@ pub fn stride(
 
 /// The pairs of triangles that two placings of a mesh bring together.
 pub fn mesh_pairs(mesh: &Mesh<&[u8]>, dice: &mut Dice, witness: &mut impl Witness) -> Result<()> {
-    let placing = trailcast::Transform::at(dice.offset(2.0));
+    let placing = Transform::at(dice.offset(2.0));
     let _ = mesh.triangle_pairs::<()>(mesh, placing, dice.length(0.2), |pair| {
         witness.see(&pair);
         ControlFlow::Continue(())
@@ -170,7 +170,7 @@ fn follow(
     let markers = dice.pick([Markers::None, Markers::Areas, Markers::Polygons]);
     witness.see(&agent.waypoints(&route, markers, &mut waypoints)?.found());
 
-    let mut storage = trailcast::Aligned([0; Corridor::bytes_for(64)]);
+    let mut storage = Aligned([0; Corridor::bytes_for(64)]);
     let mut corridor = Corridor::new(&mut storage.0[..])?;
     witness.see(&corridor.follow(agent, &route)?);
     for _ in 0..3 {

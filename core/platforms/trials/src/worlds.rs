@@ -2,8 +2,8 @@
 
 use trailcast::{
     Aabb, Area, Baker, Geometry, HeightfieldData, Hull, HullData, Link, Mesh, MeshData, Mover,
-    MoverSettings, NavMeshSize, Obstacle, Rotation, SceneSize, Settings, Shape, Split, Transform,
-    UpAxis, Vec3, Volume, WithVolumes,
+    MoverSettings, NavMeshSize, Obstacle, PathQuery, Rotation, SceneSize, Settings, Shape, Split,
+    Transform, UpAxis, Vec3, Volume, WithVolumes,
 };
 
 use crate::{
@@ -185,18 +185,13 @@ impl<'a> World<'a> {
     /// Bakes the scene with some volumes, joins it with some links, and finds ways across it.
     fn navigate(&mut self, scene: &Scene<'_>) -> Outcome {
         let settings = self.settings();
-        let (dice, digests, low) = (&mut self.dice, &mut *self.digests, self.bounds.min);
-        let (reach, height) =
-            (self.up.vector() * self.bounds.size(), self.bounds.size().dot(self.up.vector()));
-        let (bottom, on_the_floor) = (low.dot(self.up.vector()), |point: Vec3| {
-            point - self.up.vector() * (point - low).dot(self.up.vector())
-        });
+        let (dice, digests, up) = (&mut self.dice, &mut *self.digests, self.up.vector());
+        let (bottom, height) = (self.bounds.min.dot(up), self.bounds.size().dot(up));
+        let on_the_floor = |point: Vec3| point + up * (bottom - point.dot(up));
         let outline = [(); 3].map(|()| dice.inside());
+        let pond = Aabb::around([on_the_floor(dice.point()), dice.point() + up * height]);
         let volumes = [
-            Volume::cuboid(
-                Aabb::around([on_the_floor(dice.point()), dice.point() + reach]),
-                Area::new(1)?,
-            ),
+            Volume::cuboid(pond, Area::new(1)?),
             Volume::prism(&outline, bottom, bottom + height, Area::new(2)?).with_tag(7),
             Obstacle::cylinder(on_the_floor(dice.point()), dice.unit, height).into(),
         ];
@@ -220,7 +215,7 @@ impl<'a> World<'a> {
         }
         navmesh.update_islands(u32::MAX)?;
 
-        let scratch = self.memory.take(trailcast::PathQuery::scratch_bytes(1024));
+        let scratch = self.memory.take(PathQuery::scratch_bytes(1024));
         for _ in 0..150 {
             digests.paths.ask(|witness| questions::navigate(&navmesh, scratch, dice, witness));
         }

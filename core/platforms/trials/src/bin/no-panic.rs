@@ -1,10 +1,10 @@
-//! Never run. It links only if no query, and no check of baked data, has a way to a panic.
+//! Never run. It links only if no query, and no loading of baked data, has a way to a panic.
 #![no_std]
 #![no_main]
 
 use core::{fmt::Debug, hint::black_box, panic::PanicInfo};
 
-use trailcast::{Hull, Mesh, Mover, Tile, TileSet};
+use trailcast::{Focus, Hull, Mesh, Mover, Path, Result, Tile, TileSet, Vec3};
 use trailcast_trials::{Dice, NavMesh, Scene, Witness, questions};
 
 /// Keeps every answer alive, and prints none, since printing can panic.
@@ -25,6 +25,15 @@ fn unknown<T>() -> &'static mut T {
     black_box(None).unwrap_or_else(|| board::exit(true))
 }
 
+/// All that a program with stored tiles does.
+fn load_and_find_a_path(bytes: &'static [u8]) -> Result<Path<'static>> {
+    let mut navmesh =
+        NavMesh::with_set(TileSet::from_bytes(bytes)?, unknown(), &mut **unknown::<&mut [u8]>())?;
+    navmesh.load_all()?;
+    navmesh.load_around(unknown::<&[Focus]>(), *unknown())?;
+    navmesh.find_path(unknown(), unknown::<&mut [u8]>(), unknown::<&mut [Vec3]>())
+}
+
 #[board::entry]
 fn main() -> ! {
     let bytes: &[u8] = unknown::<&[u8]>();
@@ -32,7 +41,8 @@ fn main() -> ! {
         board::exit(bytes[0] == 0);
     }
     Blind.see(&(Mesh::from_bytes(bytes), Hull::from_bytes(bytes)));
-    Blind.see(&(Tile::from_bytes(bytes), TileSet::from_bytes(bytes)));
+    Blind.see(&Tile::from_bytes(bytes));
+    Blind.see(&load_and_find_a_path(bytes));
 
     let (mesh, scene, navmesh): (&Mesh<&[u8]>, &Scene<'_>, &NavMesh<'_>) =
         (unknown(), unknown(), unknown());

@@ -2,7 +2,10 @@
 
 use defmt::{Format, Formatter, write};
 
-use crate::{Convex, Handle, Hit, HitBuffer, Polygon, PolygonRef, Polygons, Ray, Tile, Waypoints};
+use crate::{
+    Convex, Ground, Handle, Hit, HitBuffer, Polygon, PolygonRef, Polygons, Ray, Storage, Tile,
+    TileSet, Waypoints,
+};
 
 impl<Kind> Format for Handle<Kind> {
     fn format(&self, out: Formatter<'_>) {
@@ -48,6 +51,28 @@ impl Format for Tile<'_> {
     fn format(&self, out: Formatter<'_>) {
         let (polygons, bytes) = (self.polygons().len(), self.as_bytes().len());
         write!(out, "Tile {{ coord: {}, polygons: {}, bytes: {} }}", self.coord(), polygons, bytes);
+    }
+}
+
+impl<S: Storage> Format for TileSet<S> {
+    fn format(&self, out: Formatter<'_>) {
+        let (tiles, links, bytes) =
+            (self.coords().len(), self.links().len(), self.as_bytes().len());
+        write!(out, "TileSet {{ tiles: {}, links: {}, bytes: {} }}", tiles, links, bytes);
+    }
+}
+
+impl Format for Ground<'_> {
+    fn format(&self, out: Formatter<'_>) {
+        let (area, flags, tag) = (self.area(), self.flags(), self.tag());
+        write!(
+            out,
+            "Ground {{ {}, {}, flags: {:#x}, tag: {} }}",
+            self.reference(),
+            area,
+            flags,
+            tag
+        );
     }
 }
 

@@ -20,6 +20,7 @@ use crate::{
 
 /// The start of a [`Field`]'s bytes. The heights follow row by row, and then a byte for each block.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
 pub(super) struct Layout {
     /// Heights in a row, and rows.

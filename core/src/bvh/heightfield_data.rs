@@ -21,6 +21,7 @@ use crate::{
 /// or +y if z is up. Cells are numbered the same way. Cell `n` is triangles `2n` and `2n + 1`,
 /// parted by the diagonal from its lowest corner; the first is on the side of the next row.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct HeightfieldData<'a> {
     layout: Layout,
     heights: &'a [f32],

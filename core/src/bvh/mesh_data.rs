@@ -13,6 +13,7 @@ use crate::{
 
 /// Indexed triangles from which to build a [`Mesh`](crate::Mesh). They are read, never changed.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct MeshData<'a> {
     vertices: &'a [[f32; 3]],
     triangles: &'a [[u32; 3]],

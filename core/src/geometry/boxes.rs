@@ -36,8 +36,9 @@ impl Boxes {
 
     #[inline]
     pub(crate) fn get(&self, index: usize) -> Aabb {
-        let corner = |side: usize| self.0.each_ref().map(|faces| lane(&faces[side], index));
-        Aabb::new(corner(0), corner(1))
+        let [[low_x, high_x], [low_y, high_y], [low_z, high_z]] = &self.0;
+        let corner = |x, y, z| Vec3::new(lane(x, index), lane(y, index), lane(z, index));
+        Aabb::new(corner(low_x, low_y, low_z), corner(high_x, high_y, high_z))
     }
 
     #[inline]

@@ -27,10 +27,9 @@ impl Triangles {
 
     #[inline]
     pub(crate) fn set(&mut self, index: usize, corners: [Vec3; 3]) {
-        for (corner, position) in corners.into_iter().enumerate() {
-            for (axis, coordinate) in position.to_array().into_iter().enumerate() {
-                self.0[axis][corner][index] = coordinate;
-            }
+        let ([x, y, z], index) = (&mut self.0, index % 8);
+        for (((x, y), z), corner) in x.iter_mut().zip(y).zip(z).zip(corners) {
+            (x[index], y[index], z[index]) = (corner.x, corner.y, corner.z);
         }
     }
 

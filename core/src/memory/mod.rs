@@ -26,7 +26,7 @@ pub(crate) use index::{Index, scramble};
 pub(crate) use list::List;
 pub(crate) use pool::Pool;
 pub(crate) use slice_vec::SliceVec;
-pub(crate) use sort::sort_by;
+pub(crate) use sort::{reverse, sort_by};
 
 /// The end of a list of indices.
 pub(crate) const NONE: u32 = u32::MAX;

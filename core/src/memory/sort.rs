@@ -1,6 +1,6 @@
-//! Shell sort. The standard library's sorts recurse, and can panic.
+//! Reordering. The standard library's sorts recurse, and they and its reversal keep ways to a panic.
 
-/// Sorts so that no item is `before` an earlier one. It isn't stable.
+/// Shell sort, so that no item is `before` an earlier one. It isn't stable.
 pub(crate) fn sort_by<T>(items: &mut [T], before: impl Fn(&T, &T) -> bool) {
     let mut gap = 1;
     while gap < items.len() / 9 {
@@ -16,6 +16,13 @@ pub(crate) fn sort_by<T>(items: &mut [T], before: impl Fn(&T, &T) -> bool) {
             }
         }
         gap /= 3;
+    }
+}
+
+pub(crate) fn reverse<T>(mut items: &mut [T]) {
+    while let [first, between @ .., last] = items {
+        core::mem::swap(first, last);
+        items = between;
     }
 }
 

@@ -7,7 +7,7 @@ use crate::{
     error::Result,
     math::{Aabb, Vec2, Vec3, clamp, max, min},
     memory::Storage,
-    tile::{GROUP_SIZE, Group, Polygon, StoredPolygon, Tile, TileCoord, TileRange},
+    tile::{Group, Polygon, StoredPolygon, Tile, TileCoord, TileRange},
 };
 
 impl<S: Storage, R: Storage> NavMesh<S, R> {
@@ -137,16 +137,11 @@ impl Nearest {
             let least = Vec3 { y: max(gap.y - climb, 0.0), ..gap };
             gap.all_within(reach) & (least.dot(least) <= score)
         };
-        for ((group, members), first) in tile
-            .groups()
-            .iter()
-            .zip(tile.polygons.chunks(GROUP_SIZE))
-            .zip((0..).step_by(GROUP_SIZE))
-        {
+        for (group, members) in tile.grouped() {
             if !could_win(group, self.score) {
                 continue;
             }
-            for (stored, index) in members.iter().zip(first..) {
+            for (stored, index) in members {
                 if !could_win(&stored.bounds(), self.score)
                     || !admits(Place::new(slot, index), stored)
                 {

@@ -6,7 +6,7 @@ use super::{
 use crate::{
     error::{Result, require},
     math::{Aabb, Vec2, Vec3},
-    tile::{GROUP_SIZE, Group, Point, StoredPolygon},
+    tile::{Group, Point, StoredPolygon},
 };
 
 impl<F: NavFilter> Navigator<'_, F> {
@@ -82,15 +82,9 @@ impl<F: NavFilter> Navigator<'_, F> {
             let overlaps = |Group { low, high }: Group| {
                 local.overlaps(&Aabb::new(low.to_vec3(), high.to_vec3()))
             };
-            let groups = tile
-                .groups()
-                .iter()
-                .zip(tile.polygons.chunks(GROUP_SIZE))
-                .zip((0..).step_by(GROUP_SIZE));
-            for ((_, members), first) in groups.filter(|((group, _), _)| overlaps(**group)) {
-                for (stored, place) in
-                    members.iter().zip((first..).map(|index| Place::new(slot, index)))
-                {
+            for (_, members) in tile.grouped().filter(|(group, _)| overlaps(**group)) {
+                for (stored, index) in members {
+                    let place = Place::new(slot, index);
                     if overlaps(stored.bounds())
                         && reaches(stored, local)
                         && self.admits(place, stored)

@@ -126,6 +126,18 @@ impl<'a> Tile<'a> {
         self.sections().unwrap_or_default().1
     }
 
+    /// Each group's box, and its polygons with their numbers.
+    #[inline]
+    pub(crate) fn grouped(
+        &self,
+    ) -> impl Iterator<Item = (&'a Group, impl Iterator<Item = (&'a StoredPolygon, u16)>)> {
+        self.groups().iter().enumerate().map(|(number, group)| {
+            let first = number * GROUP_SIZE;
+            let members = self.polygons.get(first..).unwrap_or_default().iter().take(GROUP_SIZE);
+            (group, members.zip(first as u16..))
+        })
+    }
+
     /// The tile as bytes, to store.
     pub fn as_bytes(&self) -> &'a [u8] {
         let after = self.sections().unwrap_or_default().2;

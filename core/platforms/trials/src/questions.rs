@@ -1,12 +1,12 @@
 //! One seeded round of every kind of query. The same code is hashed on each platform, and linked
 //! where no panic can be.
 
-use core::ops::ControlFlow;
+use core::{fmt::Debug, ops::ControlFlow};
 
 use trailcast::{
-    Aabb, Aligned, Area, AreaFilter, Corridor, FloodQuery, Hit, HitBuffer, Markers, Mesh, Mover,
-    NavPoint, Navigator, PathQuery, PathStatus, PolygonRef, Query, Ray, Response, Result, Search,
-    Shape, Sweep, Transform, Vec3, Waypoint,
+    Aabb, Aligned, Area, AreaFilter, Containment, Corridor, FloodQuery, Hit, HitBuffer, Markers,
+    Mesh, Mover, NavPoint, Navigator, PathQuery, PathStatus, PolygonRef, Query, Ray, Response,
+    Result, Search, Shape, Sweep, Vec3, Waypoint,
 };
 
 use crate::{Dice, NavMesh, Scene, Witness};
@@ -67,6 +67,7 @@ pub fn scene_ray(scene: &Scene<'_>, dice: &mut Dice, witness: &mut impl Witness)
     let mut hits = HitBuffer::new([Hit::EMPTY; 3]);
     scene.raycast(&ray, &query, &mut hits);
     see_hits(&hits, witness);
+    witness.see(&scene.raycast_block(&ray, &query));
     if hits.overflow() {
         scene.in_batches(&ray, &query, &mut [Hit::EMPTY; 2], |batch| witness.see(&batch));
     }
@@ -84,6 +85,7 @@ pub fn scene_solid(scene: &Scene<'_>, dice: &mut Dice, witness: &mut impl Witnes
     see_hits(&hits, witness);
     if dice.one_in(4) {
         witness.see(&scene.push_out(&solid, &query));
+        witness.see(&(scene.sweep_block(&sweep, &query), scene.overlaps(&solid, &query)));
     }
     let beside = center + dice.offset(2.0);
     let other = dice.solid(beside)?;
@@ -106,13 +108,29 @@ pub fn stride(
     Ok(())
 }
 
-/// The pairs of triangles that two placings of a mesh bring together.
-pub fn mesh_pairs(mesh: &Mesh<&[u8]>, dice: &mut Dice, witness: &mut impl Witness) -> Result<()> {
-    let placing = Transform::at(dice.offset(2.0));
-    let _ = mesh.triangle_pairs::<()>(mesh, placing, dice.length(0.2), |pair| {
-        witness.see(&pair);
+/// What a mesh and a scene hold in a box, and their parts that meet each other.
+pub fn toolbox(
+    mesh: &Mesh<&[u8]>,
+    scene: &Scene<'_>,
+    dice: &mut Dice,
+    witness: &mut impl Witness,
+) -> Result<()> {
+    fn see(witness: &mut impl Witness, part: impl Debug) -> ControlFlow<()> {
+        witness.see(&part);
         ControlFlow::Continue(())
-    })?;
+    }
+    let within = |region: Aabb| {
+        move |bounds: &Aabb| {
+            if bounds.overlaps(&region) { Containment::Intersects } else { Containment::Miss }
+        }
+    };
+    let [near, far] =
+        [[dice.offset(2.0), dice.offset(2.0)], [dice.point(), dice.point()]].map(Aabb::around);
+    let _ = mesh.traverse(within(near), |triangle, _, _| see(witness, triangle));
+    let _ = scene.traverse(within(far), |shape, _, _| see(witness, shape));
+    let _ =
+        mesh.triangle_pairs(mesh, dice.offset(2.0), dice.length(0.2), |pair| see(witness, pair))?;
+    let _ = scene.shape_pairs(scene, |pair| see(witness, pair));
     Ok(())
 }
 
@@ -208,6 +226,8 @@ fn look_around(
     let (to, radius) = (at.position + dice.offset(8.0), dice.length(4.0));
     let polygons = &mut [PolygonRef::NONE; 8];
     witness.see(&(agent.raycast(at, to)?, agent.move_along(at, to)?));
+    witness.see(&agent.raycast_through(at, to, polygons)?.1.found());
+    witness.see(&agent.move_through(at, to, polygons)?.1.found());
     witness.see(&agent.nearest_wall(at, radius, scratch)?);
     witness.see(&agent.neighborhood(at, radius, scratch, polygons)?.found());
     witness.see(&agent.random_point_near(at, radius, dice.number().into(), scratch)?);

@@ -66,7 +66,7 @@ impl<'a> World<'a> {
         let scene = self.scene(&soup, &ground, &hull)?;
         let (dice, digests) = (&mut self.dice, &mut *self.digests);
         digests.trees.see(&scene.stats());
-        digests.solids.ask(|witness| questions::mesh_pairs(&soup, dice, witness));
+        digests.solids.ask(|witness| questions::toolbox(&soup, &scene, dice, witness));
         for _ in 0..400 {
             digests.rays.ask(|witness| questions::scene_ray(&scene, dice, witness));
         }

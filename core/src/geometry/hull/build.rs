@@ -15,6 +15,7 @@ const FLAT: Error =
 
 /// Points from which to build a [`Hull`](super::Hull). Inner and repeated ones are fine.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct HullData<'a> {
     points: &'a [[f32; 3]],
 }

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     error::{Buffer, Error, Result},
     math::Vec3,
-    memory::{Arena, Extent, Storage, StorageMut},
+    memory::{Arena, Extent, Storage, StorageMut, reverse},
 };
 
 /// The most polygons that one move or shortcut runs through.
@@ -127,7 +127,7 @@ impl<S: StorageMut> Corridor<S> {
             leg.clone().position(|&other| other == polygon)
         })?;
         let (passed, mut detour) = branch(&visited, self.polygons().iter())?;
-        detour.reverse();
+        reverse(&mut detour);
         self.edit(|trail| trail.splice(0..passed + 1, &detour))?;
         self.position = position;
         // An agent that passes a vertex on the other side must not be sent back round it. If that

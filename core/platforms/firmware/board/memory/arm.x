@@ -1,4 +1,4 @@
-/* Arm's MPS2 boards. Each program gives its own RAM_BYTES, up to 4M. */
+/* Arm's MPS2 boards. Each program gives its own RAM_BYTES, up to 4M, and STACK_BYTES. */
 MEMORY
 {
     FLASH : ORIGIN = 0x00000000, LENGTH = 4M
@@ -6,3 +6,5 @@ MEMORY
 }
 
 INCLUDE link.x
+
+ASSERT(__sheap + STACK_BYTES <= _stack_start, "the statics leave too little RAM for the stack");

@@ -1,4 +1,5 @@
-/* QEMU's virt board, whose first 4M of RAM stand for flash. Each program gives its own RAM_BYTES. */
+/* QEMU's virt board, whose first 4M of RAM stand for flash.
+   Each program gives its own RAM_BYTES and STACK_BYTES. */
 MEMORY
 {
     FLASH : ORIGIN = 0x80000000, LENGTH = 4M
@@ -13,3 +14,5 @@ REGION_ALIAS("REGION_HEAP", RAM);
 REGION_ALIAS("REGION_STACK", RAM);
 
 INCLUDE link.x
+
+ASSERT(__sheap + STACK_BYTES <= _stack_start, "the statics leave too little RAM for the stack");

@@ -19,14 +19,20 @@ pub fn exit(is_success: bool) -> ! {
     semihosting::process::exit(i32::from(!is_success))
 }
 
+/// It keeps clear of the logger, whose statics may be what was overwritten.
+fn fault() -> ! {
+    semihosting::sys::arm_compat::sys_write0(c"the CPU faulted; the stack may have overflowed\n");
+    exit(false)
+}
+
 #[cfg(target_arch = "arm")]
 #[cortex_m_rt::exception]
 unsafe fn HardFault(_: &cortex_m_rt::ExceptionFrame) -> ! {
-    exit(false)
+    fault()
 }
 
 #[cfg(target_arch = "riscv32")]
 #[unsafe(export_name = "ExceptionHandler")]
 extern "C" fn exception() -> ! {
-    exit(false)
+    fault()
 }

@@ -51,7 +51,7 @@ fn main() -> ! {
     Blind.see(&[
         questions::mesh_ray(mesh, *unknown(), dice, &mut Blind),
         questions::mesh_solid(mesh, *unknown(), dice, &mut Blind),
-        questions::mesh_pairs(mesh, dice, &mut Blind),
+        questions::toolbox(mesh, scene, dice, &mut Blind),
         questions::scene_ray(scene, dice, &mut Blind),
         questions::scene_solid(scene, dice, &mut Blind),
         questions::stride(scene, mover, dice, &mut Blind),

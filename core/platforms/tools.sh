@@ -20,7 +20,7 @@ install_crate() {
 }
 
 install_tools() {
-    install_packages binutils gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-system-arm qemu-system-misc qemu-user
+    install_packages binutils gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-system-arm qemu-system-misc qemu-user rsync
     command -v node >/dev/null || install_packages nodejs
     install_crate defmt-print
 }

@@ -5,6 +5,7 @@
 
 use wide::f32x8;
 
+// Where wide has a back end for the CPU, `eight.rs` takes this module's place.
 #[cfg_attr(any(target_feature = "sse2", target_feature = "simd128"), path = "eight.rs")]
 #[cfg_attr(all(target_arch = "aarch64", target_feature = "neon"), path = "eight.rs")]
 mod one;

@@ -41,6 +41,13 @@ pub enum Error {
     StaleHandle,
     /// Another shape of the scene, or another link of the navmesh, has this id.
     DuplicateId(u32),
+    /// Another item of the same type in the frame has this [id](crate::draw::Id).
+    DuplicateItem {
+        /// The id's animation.
+        animation: u32,
+        /// Its part.
+        part: u64,
+    },
     /// Shapes still use the mesh or hull.
     MeshInUse,
     /// The bytes don't start at a multiple of four. [`Aligned`](crate::Aligned) mends that.
@@ -106,6 +113,22 @@ pub enum Buffer {
     Obstacles,
     /// The corners that each of a streamer's obstacles has room for.
     ObstacleCorners,
+    /// A frame's room for the items of one type.
+    FrameBatch,
+    /// The bytes of the tables that keep drawn outputs.
+    OutputStorage,
+    /// The slots for drawn outputs.
+    Outputs,
+    /// The bytes that hold their vertices, indices and text.
+    OutputGeometry,
+    /// A schedule's slots for passes.
+    Passes,
+    /// The bytes that hold a recording of a bake.
+    Recording,
+    /// The vertices that a tree's boxes are written to.
+    BoxVertices,
+    /// The indices that they are written to.
+    BoxIndices,
 }
 
 impl Buffer {
@@ -133,6 +156,14 @@ impl Buffer {
             Self::StreamedTiles => ("the streamer's tile table", "slots"),
             Self::Obstacles => ("the streamer's obstacle table", "slots"),
             Self::ObstacleCorners => ("the room for an obstacle's outline", "corners"),
+            Self::FrameBatch => ("the frame's batch", "items"),
+            Self::OutputStorage => ("the outputs' storage", "bytes"),
+            Self::Outputs => ("the table of outputs", "slots"),
+            Self::OutputGeometry => ("the room for the outputs' geometry", "bytes"),
+            Self::Passes => ("the schedule", "passes"),
+            Self::Recording => ("the bake's recording", "bytes"),
+            Self::BoxVertices => ("the boxes' vertex buffer", "vertices"),
+            Self::BoxIndices => ("the boxes' index buffer", "indices"),
         }
     }
 }
@@ -253,6 +284,12 @@ impl fmt::Display for Error {
             }
             Self::StaleHandle => out.write_str("the handle's object was removed or replaced"),
             Self::DuplicateId(id) => write!(out, "another shape or link already has the id {id}"),
+            Self::DuplicateItem { animation, part } => {
+                write!(
+                    out,
+                    "the frame already has an item of this type with the id ({animation}, {part})"
+                )
+            }
             Self::MeshInUse => {
                 out.write_str("shapes still use the mesh or hull; remove them first")
             }

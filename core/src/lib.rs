@@ -46,7 +46,7 @@
 //! | Query one mesh or heightfield | [`Mesh`], [`Ray`], [`Sweep`] and [`Convex`] |
 //! | Query a world of shapes, with hits that touch or block | [`Scene`], [`Shape`], [`Query`] and [`HitBuffer`] |
 //! | Move a character | [`Mover`] |
-//! | Look into a tree | [`Walk`] and [`TreeStats`] |
+//! | Look into a tree | [`Walk`], [`TreeStats`] and [`Trace`] |
 //! | Bake tiles, in steps of bounded work | [`Baker`], [`Settings`] and [`Source`] |
 //! | See why ground was dropped | [`Observer`] |
 //! | Store tiles, and use them in place | [`Tile`] and [`TileSet`] |
@@ -92,13 +92,15 @@ pub use geometry::{Area, Convex, Hull, HullData, Ray, Separation, Sweep, Triangl
 pub use math::{Aabb, MAX_COORDINATE, Rotation, Transform, UpAxis, Vec3};
 pub use memory::{Aligned, Handle, Storage, StorageMut, Usage};
 pub use nav::{
-    AreaFilter, Corridor, Flood, FloodQuery, Ground, Markers, NavFilter, NavMesh, NavMeshSize,
-    NavMeshUsage, NavPoint, Navigator, Path, PathQuery, PathStatus, PolygonRef, Polygons, Reached,
-    Route, Search, Segment, SurfaceHit, Wall, Waypoint, WaypointKind, Waypoints,
+    AreaFilter, Corridor, Explored, Flood, FloodQuery, Ground, Markers, NavFilter, NavMesh,
+    NavMeshSize, NavMeshUsage, NavPoint, Navigator, Path, PathQuery, PathStatus, PolygonRef,
+    Polygons, Reached, Route, Search, SearchNode, Segment, SurfaceHit, Wall, Waypoint,
+    WaypointKind, Waypoints,
 };
 pub use scene::{
     Cast, Filter, Geometry, Hit, HitBuffer, HullHandle, Mesh, MeshHandle, Motion, Movement, Mover,
     MoverSettings, PushOut, Query, Response, Scene, SceneSize, SceneUsage, Shape, ShapeHandle,
+    Trace,
 };
 pub use stream::{
     Focus, ObstacleHandle, Progress, StreamError, Streamer, StreamerSize, StreamerUsage,

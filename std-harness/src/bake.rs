@@ -11,8 +11,8 @@ use std::{
 use anyhow::{Context, Result, anyhow, bail};
 use indicatif::ProgressBar;
 use trailcast::{
-    Aabb, BakeError, Baker, Buffer, Error, Ground, Limit, NavFilter, NavPoint, Settings, Tile,
-    TileSet, Vec3,
+    Aabb, BakeError, Baker, Buffer, Error, Ground, Limit, NavFilter, NavPoint, Observer, Settings,
+    Source, Tile, TileCoord, TileSet, Vec3,
 };
 
 use crate::{
@@ -201,7 +201,7 @@ impl Queue<'_> {
         loop {
             let index = self.next.fetch_add(1, Ordering::Relaxed);
             let Some(bin) = self.bins.get(index) else { return Ok(worker.peak) };
-            match worker.bake(bin) {
+            match worker.bake(bin.coord, bin, &mut ()) {
                 Ok(tile) => {
                     self.tiles.lock().unwrap_or_else(|poison| poison.into_inner()).extend(tile);
                 }
@@ -215,7 +215,7 @@ impl Queue<'_> {
     }
 }
 
-struct Worker<'a> {
+pub(crate) struct Worker<'a> {
     settings: &'a Settings,
     baker: Baker<Vec<u8>>,
     may_grow: bool,
@@ -223,7 +223,7 @@ struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(settings: &'a Settings, memory: Option<usize>) -> Result<Self> {
+    pub(crate) fn new(settings: &'a Settings, memory: Option<usize>) -> Result<Self> {
         let bytes = memory.map_or_else(
             || settings.scratch_bytes(1),
             |memory| Ok(memory.saturating_sub(BAKER_BYTES)),
@@ -237,17 +237,20 @@ impl<'a> Worker<'a> {
     }
 
     /// A tile's bytes, unless it is empty.
-    fn bake(&mut self, bin: &Bin<'_>) -> Result<Option<Vec<u8>>> {
-        let coord = bin.coord;
+    pub(crate) fn bake(
+        &mut self,
+        coord: TileCoord,
+        source: &impl Source,
+        observer: &mut impl Observer,
+    ) -> Result<Option<Vec<u8>>> {
+        self.baker.start(coord);
         loop {
-            match self
-                .baker
-                .bake(coord, bin)
-                .map(|tile| (!tile.is_empty()).then(|| tile.as_bytes().to_vec()))
-            {
-                Ok(tile) => {
+            match self.baker.step(source, u32::MAX, observer).map(|step| step.tile) {
+                Ok(None) => {}
+                Ok(Some(tile)) => {
+                    let bytes = (!tile.is_empty()).then(|| tile.as_bytes().to_vec());
                     self.peak = self.peak.max(self.baker.scratch_usage().high_water);
-                    return Ok(tile);
+                    return Ok(bytes);
                 }
                 Err(BakeError {
                     cause: Error::Full { buffer: Buffer::BakeScratch, had, needed },
@@ -262,6 +265,7 @@ impl<'a> Worker<'a> {
                         );
                     }
                     self.baker = new_baker(self.settings, needed.max(had.saturating_mul(2)))?;
+                    self.baker.start(coord);
                 }
                 Err(error) => return Err(anyhow!(error)),
             }

@@ -1,4 +1,5 @@
-//! What the `trailcast` command is made of: file readers, parallel baking and a small renderer.
+//! What the `trailcast` command is made of: file readers, parallel baking, a small renderer
+//! and a viewer.
 //!
 //! The command line is the interface. This library exists for the project's own tests, benchmarks
 //! and fuzz targets; programs use the `trailcast` crate.
@@ -9,11 +10,14 @@ pub mod budget;
 pub mod cli;
 mod diagnose;
 mod explain;
+mod finder;
 pub mod level;
 pub mod markup;
 pub mod read;
 pub mod render;
 pub mod sample;
+pub mod show;
 pub mod site;
 mod threads;
+pub mod viewer;
 mod write;

@@ -197,6 +197,17 @@ impl TryFrom<VolumeKeys> for VolumeSpec {
 }
 
 impl VolumeSpec {
+    /// A box that only gives its tag.
+    pub(crate) fn door(bounds: Aabb, tag: u32) -> Self {
+        Self { form: Form::Box(bounds), area: None, tag, is_grown: false }
+    }
+
+    /// The same, but blocked if it has one of these tags.
+    pub(crate) fn with_shut(&self, tags: &[u32]) -> Self {
+        let area = if tags.contains(&self.tag) { Some(Area::BLOCKED) } else { self.area };
+        Self { area, ..self.clone() }
+    }
+
     /// As the baker takes it.
     pub fn volume(&self) -> Volume<'_> {
         let area = self.area.unwrap_or_default();

@@ -41,6 +41,25 @@ pub enum Stage {
     Seal,
 }
 
+impl Stage {
+    /// Every stage, in order.
+    pub const ALL: &[Self] = &[
+        Self::Rasterize,
+        Self::Filter,
+        Self::Link,
+        Self::Erode,
+        Self::Mark,
+        Self::Distance,
+        Self::Regions,
+        Self::Trace,
+        Self::Simplify,
+        Self::Polygons,
+        Self::Portals,
+        Self::Detail,
+        Self::Seal,
+    ];
+}
+
 impl fmt::Display for Stage {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {

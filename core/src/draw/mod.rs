@@ -1,25 +1,110 @@
-//! Debug drawing: the library's state as lines and triangles, for any renderer.
+//! Debug drawing: the library's state as points, lines and triangles, for any renderer.
 //!
-//! Nothing is kept or allocated. Implement [`Sink`] over your renderer, and pass it to a view.
+//! Whatever can be drawn implements [`Extract`]: a navmesh, a scene, the [views](#views), a type of
+//! your own, or a tuple of those. Nothing is allocated, and a program that doesn't draw links none
+//! of this.
+//!
+//! # At once
+//!
+//! [`immediately`] sends everything to a [`Sink`] of yours, and keeps nothing.
 //!
 //! ```
-//! use trailcast::{Vec3, draw};
+//! use trailcast::{Convex, Vec3, draw};
 //!
 //! struct Count(usize);
 //!
 //! impl draw::Sink for Count {
-//!     fn line(&mut self, _ends: [Vec3; 2], _style: draw::Style) {
+//!     fn line(&mut self, _ends: [Vec3; 2], _color: draw::Color, _style: draw::Style) {
 //!         self.0 += 1;
 //!     }
 //! }
 //!
 //! let mut lines = Count(0);
-//! draw::triangles([[Vec3::ZERO; 3]], draw::Color::LEVEL, &mut lines);
-//! assert_eq!(lines.0, 3);
+//! draw::immediately(&Convex::cuboid([0., 0., 0.], [1., 1., 1.])?, &mut lines)?;
+//! assert_eq!(lines.0, 12 * 3);
+//! # Ok::<(), trailcast::Error>(())
 //! ```
+//!
+//! # Only what changes
+//!
+//! [`Outputs`] keeps what was drawn as vertex and index buffers, and says what each frame added,
+//! changed and removed. A [`Frame`] gives each thing an id, by which it is known again, and a
+//! [`Timeline`] fills frames by the clock.
+//!
+//! ```
+//! use trailcast::UpAxis;
+//! use trailcast::draw::{self, Agent, Change, Clip, Frame, Outputs, OutputsSize, Transformed};
+//!
+//! draw::frame! {
+//!     struct Shown<'a> { ..views[4] }
+//! }
+//!
+//! let agent = Agent::new(0.4, 1.8, UpAxis::Y);
+//! let walk = Clip::new(2.0, |progress| [Transformed::new([8.0 * progress, 0., 0.], agent)]);
+//! let mut frame = Frame::<Shown<'_>>::new();
+//! frame.evaluate(&walk, 0.0)?;
+//!
+//! let size = OutputsSize::of(&frame);
+//! let mut outputs = Outputs::new(&size, vec![0; size.bytes()])?;
+//! outputs.update(&frame)?;
+//! assert!(outputs.changes().all(|change| matches!(change, Change::Added(_))));
+//!
+//! frame.evaluate(&walk, 0.5)?;
+//! outputs.update(&frame)?;
+//! assert!(outputs.iter().all(|output| output.transform.origin.x == 2.0));
+//! assert_eq!(outputs.written_bytes(), 0);
+//! # Ok::<(), trailcast::Error>(())
+//! ```
+//!
+//! # Views
+//!
+//! | To see | Draw |
+//! |---|---|
+//! | Shapes | [`SceneView`], or a `Scene`, a `Mesh` or a `Convex` as it is |
+//! | The boxes of a tree | [`TreeView`], from [`Boxes`] |
+//! | A ray, a sweep or an overlap | [`QueryView`] |
+//! | A stage of a bake | [`BakeView`], from a [`Recording`]; or [`BakePainter`] |
+//! | Areas, doors and links | [`NavMeshView`], or a `NavMesh` or a `Tile` as it is |
+//! | Obstacles and other volumes | [`VolumeView`] |
+//! | A search, its route and its path | [`SearchView`], [`CorridorView`] and [`PathView`] |
+//! | Who walks it, and a note | [`Agent`] and [`Label`] |
+//!
+//! A view borrows what it shows. Make views and their frame anew for each picture, which costs next
+//! to nothing, and keep the outputs.
+#![deny(clippy::indexing_slicing)]
 
+mod camera;
+mod color;
+mod containers;
+mod extract;
+mod frame;
+mod matrix;
+mod outputs;
+mod pen;
+mod registry;
+mod schedule;
 mod sink;
+mod timeline;
 mod views;
 
-pub use sink::{Color, Sink, Style};
-pub use views::{navmesh, path, raycast, scene, tile, triangles};
+pub use camera::{Camera, Lens};
+pub use color::Color;
+pub use containers::{Node, NodeTree, Transformed};
+pub use extract::{Extract, Extractor};
+pub use frame::{Entry, Frame, Id, Item};
+pub use matrix::Matrix;
+pub use outputs::{Change, Changed, Output, OutputId, Outputs, OutputsSize, Vertex};
+pub use pen::{Kind, Pen, Style};
+#[doc(hidden)]
+pub use registry::{AnyBatch, Batch};
+pub use registry::{Holds, Registry};
+pub use schedule::{Phase, Schedule, Stage};
+pub use sink::{Sink, immediately};
+pub use timeline::{Clip, Evaluate, Sampler, Timeline};
+pub use views::{
+    Agent, BakePainter, BakeView, BoxCount, Boxes, CorridorView, Label, NavMeshView, PathView,
+    QueryView, Recording, SceneView, SearchView, TreeView, VolumeView,
+};
+
+#[doc(inline)]
+pub use crate::__frame as frame;

@@ -1,83 +1,101 @@
-//! Where drawing goes.
+//! Drawing at once, for a renderer or a device that keeps nothing.
 
-use crate::math::Vec3;
+use super::{
+    Camera, Color, Extract, Extractor, Kind, Matrix, Style,
+    extract::{Fill, Head, Target},
+};
+use crate::{error::Result, math::Vec3};
 
-/// Red, green, blue and opacity, in sRGB.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Color(pub [u8; 4]);
-
-impl Color {
-    /// A level's geometry.
-    pub const LEVEL: Self = Self([205, 200, 190, 255]);
-    /// Where the navmesh ends.
-    pub const WALL_EDGE: Self = Self([5, 50, 90, 255]);
-    /// Between two polygons.
-    pub const INNER_EDGE: Self = Self([10, 80, 130, 110]);
-    /// A path.
-    pub const PATH: Self = Self([235, 70, 20, 255]);
-    /// A ray, and its block.
-    pub const RAY: Self = Self([190, 20, 150, 255]);
-    /// A ray's touches.
-    pub const TOUCH: Self = Self([255, 200, 0, 255]);
-
-    /// The navmesh in an area. Area 0 is blue.
-    pub const fn of_area(area: crate::Area) -> Self {
-        const HUES: [[u8; 3]; 6] = [
-            [40, 165, 235],
-            [60, 90, 220],
-            [240, 190, 60],
-            [200, 90, 200],
-            [90, 200, 90],
-            [240, 120, 90],
-        ];
-        let [red, green, blue] = HUES[area.id() as usize % HUES.len()];
-        Self([red, green, blue, 170])
-    }
-}
-
-/// How a line looks.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub struct Style {
-    /// Its colour.
-    pub color: Color,
-    /// Its width in pixels.
-    pub width: f32,
-    /// Whether it should still show, faintly, behind other things.
-    pub shows_through: bool,
-}
-
-impl Style {
-    /// A line that other things hide.
-    pub const fn new(color: Color, width: f32) -> Self {
-        Self { color, width, shows_through: false }
-    }
-
-    /// The same line, showing through what hides it.
-    #[must_use]
-    pub const fn showing_through(self) -> Self {
-        Self { shows_through: true, ..self }
-    }
-}
-
-/// Takes lines and triangles, in the world's coordinates.
+/// Takes primitives in the world's coordinates, in scene order.
 pub trait Sink {
     /// Draws a line.
-    fn line(&mut self, ends: [Vec3; 2], style: Style);
+    fn line(&mut self, ends: [Vec3; 2], color: Color, style: Style);
 
-    /// Draws a triangle: by default, as its three edges.
+    /// Draws a triangle, anticlockwise from its front: by default, as its three edges.
     fn triangle(&mut self, [a, b, c]: [Vec3; 3], color: Color) {
         for ends in [[a, b], [b, c], [c, a]] {
-            self.line(ends, Style::new(color, 1.0));
+            self.line(ends, color, Style::THIN);
         }
     }
 
-    /// Marks a point: by default, with a cross that reaches `radius` along each axis.
-    fn point(&mut self, position: Vec3, radius: f32, style: Style) {
-        for arm in [[radius, 0.0, 0.0], [0.0, radius, 0.0], [0.0, 0.0, radius]].map(Vec3::from) {
-            self.line([position - arm, position + arm], style);
+    /// Draws a dot: by default, as a line of no length.
+    fn point(&mut self, position: Vec3, color: Color, style: Style) {
+        self.line([position; 2], color, style);
+    }
+
+    /// Writes at a point: by default, nothing.
+    fn label(&mut self, _position: Vec3, _text: &str, _color: Color) {}
+
+    /// Is told of a camera: by default, to no effect.
+    fn camera(&mut self, _camera: &Camera) {}
+}
+
+/// Draws a subject to a sink, and keeps nothing.
+///
+/// # Errors
+/// A transform or an index of the subject's is unsound. All else has been drawn.
+pub fn immediately(
+    subject: &(impl Extract + ?Sized),
+    sink: &mut (impl Sink + ?Sized),
+) -> Result<()> {
+    Extractor::run(subject, &mut Immediate(sink))
+}
+
+struct Immediate<'a, S: ?Sized>(&'a mut S);
+
+impl<S: Sink + ?Sized> Target for Immediate<'_, S> {
+    fn output(&mut self, head: &Head<'_>, fill: Fill<'_>) {
+        let brush = Brush::new(head.kind, head.style, &head.context.transform, head.text);
+        fill(&mut |piece| {
+            let vertex = |index: u32| Some((*piece.corners.get(index as usize)?, piece.color));
+            brush.paint(piece.indices, vertex, self.0);
+        });
+    }
+
+    fn camera(&mut self, camera: &Camera) {
+        self.0.camera(camera);
+    }
+}
+
+/// Turns an output's indices into a sink's primitives.
+pub(super) struct Brush<'a> {
+    kind: Kind,
+    style: Style,
+    transform: &'a Matrix,
+    mirrors: bool,
+    text: &'a str,
+}
+
+impl<'a> Brush<'a> {
+    pub(super) fn new(kind: Kind, style: Style, transform: &'a Matrix, text: &'a str) -> Self {
+        Self { kind, style, transform, mirrors: transform.mirrors(), text }
+    }
+
+    #[inline]
+    pub(super) fn paint(
+        &self,
+        indices: &[u32],
+        vertex: impl Fn(u32) -> Option<(Vec3, Color)>,
+        sink: &mut (impl Sink + ?Sized),
+    ) -> Option<()> {
+        let placed = |index| vertex(index).map(|(at, color)| (self.transform.apply(at), color));
+        match self.kind {
+            Kind::Points => indices.iter().try_for_each(|&index| {
+                placed(index).map(|(at, color)| sink.point(at, color, self.style))
+            }),
+            Kind::Label => {
+                placed(*indices.first()?).map(|(at, color)| sink.label(at, self.text, color))
+            }
+            Kind::Lines => indices.as_chunks().0.iter().try_for_each(|&[from, to]| {
+                let ((from, color), (to, _)) = (placed(from)?, placed(to)?);
+                sink.line([from, to], color, self.style);
+                Some(())
+            }),
+            Kind::Triangles => indices.as_chunks().0.iter().try_for_each(|&[a, b, c]| {
+                let ((a, color), (b, _), (c, _)) = (placed(a)?, placed(b)?, placed(c)?);
+                sink.triangle(if self.mirrors { [a, c, b] } else { [a, b, c] }, color);
+                Some(())
+            }),
         }
     }
 }

@@ -51,18 +51,27 @@ impl Heap {
 
     /// Copies `data`, a multiple of four bytes, into a new block for `slot`.
     pub(crate) fn store(&mut self, bytes: &mut [u8], slot: u32, data: &[u8]) -> Result<()> {
-        self.check_room(data.len(), 0)?;
-        let len = data.len() as u32;
+        self.reserve(bytes, slot, data.len()).map(|block| block.copy_from_slice(data))
+    }
+
+    /// A new block for `slot`, of a multiple of four bytes. It holds whatever was there.
+    pub(crate) fn reserve<'a>(
+        &mut self,
+        bytes: &'a mut [u8],
+        slot: u32,
+        len: usize,
+    ) -> Result<&'a mut [u8]> {
+        self.check_room(len, 0)?;
+        let len = len as u32;
         let (blocks, space) = (self.blocks, self.space).split(bytes);
         let previous = self.find_gap(blocks, len).unwrap_or_else(|| self.compact(blocks, space));
         let start = end_of(blocks, previous);
         let next = core::mem::replace(self.link_after(blocks, previous), slot);
         *self.link_before(blocks, next) = slot;
         blocks[slot as usize] = Block { start, len, previous, next };
-        space[start as usize..][..data.len()].copy_from_slice(data);
         self.used += len;
         self.high_water = self.high_water.max(self.used);
-        Ok(())
+        Ok(&mut space[start as usize..][..len as usize])
     }
 
     pub(crate) fn free(&mut self, bytes: &mut [u8], slot: u32) {

@@ -1,7 +1,7 @@
 //! A flood from a point: what it costs to reach everything around, and the way to any of it.
 
 use super::{
-    NavFilter, NavPoint, Navigator, PathStatus, PolygonRef, Route,
+    Explored, NavFilter, NavPoint, Navigator, PathStatus, PolygonRef, Route,
     navigator::{Anchor, BROKEN},
     nodes::Nodes,
     quest::{Aim, Quest},
@@ -93,6 +93,11 @@ impl<F: NavFilter> Flood<'_, F> {
             parent: self.nodes.get(node.parent).map(|parent| map.reference(parent.place)),
             cost: node.estimate() * map.grid().subcell_size(),
         })
+    }
+
+    /// Its nodes, to draw.
+    pub fn explored(&self) -> Explored<'_> {
+        Explored { map: &self.navigator.map, nodes: self.nodes.all() }
     }
 
     /// The cost of reaching a point, if the flood entered its polygon.

@@ -12,6 +12,7 @@ mod around;
 mod bends;
 mod corridor;
 mod crossings;
+mod explored;
 mod filter;
 mod flags;
 mod flood;
@@ -42,6 +43,7 @@ mod way;
 mod waypoints;
 
 pub use corridor::Corridor;
+pub use explored::{Explored, SearchNode};
 pub use filter::{AreaFilter, Ground, NavFilter};
 pub use flood::{Flood, FloodQuery, Reached};
 pub use navigator::{NavPoint, Navigator};

@@ -262,6 +262,12 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
         Some(map.slot(*map.order().get(rank)?)?.coord)
     }
 
+    /// The same navmesh, whatever its storage.
+    pub(crate) fn borrowed(&self) -> NavMesh<&[u8], &[u8]> {
+        let set = self.set.as_ref().map(TileSet::borrowed);
+        NavMesh { storage: self.storage.bytes(), set, tables: self.tables }
+    }
+
     /// The tiles outside which all are known to be empty.
     pub(crate) fn extent(&self) -> TileRange {
         self.tables.extent

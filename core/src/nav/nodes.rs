@@ -53,6 +53,13 @@ pub(super) struct Counts {
     open: usize,
 }
 
+impl Counts {
+    /// The nodes that a search has left in its scratch.
+    pub(super) fn nodes_in(self, scratch: &[u8]) -> &[Node] {
+        Extent::new(0, self.len).of(scratch)
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Nodes<'a> {
     nodes: &'a mut [Node],
@@ -96,6 +103,10 @@ impl<'a> Nodes<'a> {
 
     /// In the order in which they were reached.
     pub(super) fn all(&self) -> &[Node] {
+        self.nodes.get(..self.len).unwrap_or_default()
+    }
+
+    pub(super) fn into_all(self) -> &'a [Node] {
         self.nodes.get(..self.len).unwrap_or_default()
     }
 

@@ -1,7 +1,7 @@
 //! A search for a path that is spread over frames, while the navmesh may change.
 
 use super::{
-    NavFilter, Navigator, PathQuery, PolygonRef, Route,
+    Explored, NavFilter, Navigator, PathQuery, PolygonRef, Route,
     navigator::BROKEN,
     nodes::{Counts, Nodes},
     path::Errand,
@@ -78,6 +78,13 @@ impl<S: StorageMut> Search<S> {
     pub fn route(&self) -> Option<Route<'_>> {
         let State::Done(route, len) = self.state else { return None };
         Some(Route { polygons: Extent::new(0, len).of(self.scratch.bytes()), ..route })
+    }
+
+    /// Its nodes so far, to draw. It has none before its first step, and none once it has ended.
+    pub fn explored<'a>(&'a self, navigator: &'a Navigator<'_, impl NavFilter>) -> Explored<'a> {
+        let counts =
+            if let State::Running(it) = self.state { it.counts } else { Counts::default() };
+        Explored { map: &navigator.map, nodes: counts.nodes_in(self.scratch.bytes()) }
     }
 
     /// Gives the scratch back.

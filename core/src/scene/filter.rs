@@ -40,12 +40,23 @@ impl<F: Fn(&Shape) -> Response> Filter for F {
 }
 
 /// Another query's filter, perhaps without its touches.
-pub(super) struct Borrowed<'a, F> {
+pub(crate) struct Borrowed<'a, F: ?Sized> {
     filter: &'a F,
     ignores_touches: bool,
 }
 
-impl<F: Filter> Filter for Borrowed<'_, F> {
+/// A filter of any type.
+pub(crate) type AnyFilter<'a> = Borrowed<'a, dyn Filter + 'a>;
+
+impl<F: ?Sized> Clone for Borrowed<'_, F> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<F: ?Sized> Copy for Borrowed<'_, F> {}
+
+impl<F: Filter + ?Sized> Filter for Borrowed<'_, F> {
     #[inline]
     fn before(&self, shape: &Shape) -> Response {
         self.filter.before(shape)
@@ -114,6 +125,15 @@ impl<F> Query<F> {
             filter: Borrowed { filter: &self.filter, ignores_touches: false },
             flags: self.flags,
         }
+    }
+
+    /// A copy that doesn't name the filter's type.
+    pub(crate) fn erased(&self) -> Query<AnyFilter<'_>>
+    where
+        F: Filter,
+    {
+        let filter: &dyn Filter = &self.filter;
+        Query { filter: Borrowed { filter, ignores_touches: false }, flags: self.flags }
     }
 
     /// The blocks among the shapes that this query sees, with no flag that changes what is

@@ -79,6 +79,7 @@ pub(super) struct Collector<'a> {
     pub(super) slots: &'a mut [Hit],
     pub(super) tally: &'a mut Tally,
     /// With one, full slots are emptied and nothing is evicted. The block must be final.
+    /// With no slots at all, it is given each touch as that is found.
     pub(super) drain: Option<Drain<'a>>,
 }
 
@@ -122,6 +123,9 @@ impl Collector<'_> {
     }
 
     fn evict_for(&mut self, hit: &Hit) {
+        if let Some(drain) = &mut self.drain {
+            drain(core::slice::from_ref(hit));
+        }
         let farthest = self
             .slots
             .iter_mut()

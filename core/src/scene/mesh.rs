@@ -70,7 +70,7 @@ impl<S: Storage> Mesh<S> {
         MeshTree::check(storage.bytes()).map(|()| Self { storage })
     }
 
-    pub(super) fn from_checked_bytes(storage: S) -> Self {
+    pub(crate) fn from_checked_bytes(storage: S) -> Self {
         Self { storage }
     }
 
@@ -140,7 +140,7 @@ impl<S: Storage> Mesh<S> {
     fn search(&self, search: &impl Search, query: &Query) -> Option<Hit> {
         let mut hits = HitBuffer::new([]);
         let mut judge = Judge::new(query, hits.collector(), search.range(), false);
-        search.against_mesh(&Instance { tree: self.tree(), frame: None }, &mut judge);
+        search.against_mesh(&Instance { tree: self.tree(), frame: None }, &mut judge, ());
         judge.close_shape();
         hits.block().copied()
     }

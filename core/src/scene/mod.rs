@@ -14,6 +14,7 @@ mod queries;
 mod search;
 mod shape;
 mod toolbox;
+mod trace;
 mod world;
 
 pub use filter::{Filter, Query, Response};
@@ -24,6 +25,8 @@ pub use mover::{Movement, Mover, MoverSettings};
 pub use push_out::PushOut;
 pub use queries::Cast;
 pub use shape::{Geometry, HullHandle, MeshHandle, Motion, Shape, ShapeHandle};
+pub use trace::Trace;
 pub use world::{Scene, SceneSize, SceneUsage};
 
+pub(crate) use filter::AnyFilter;
 pub(crate) use gather::{Choice, GatherCursor};

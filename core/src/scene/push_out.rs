@@ -99,6 +99,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
                 tally: &mut Tally::starting_from(None),
                 drain: Some(&mut compare),
             },
+            (),
         );
         deepest
     }

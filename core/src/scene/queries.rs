@@ -6,7 +6,7 @@
 use super::{
     Filter, Hit, HitBuffer, Query, Scene,
     hit_buffer::{Collector, Tally},
-    search::{Beam, Closest, Overlap, Search, Swept},
+    search::{Beam, Closest, Overlap, Search, Swept, Watch},
 };
 use crate::{
     error::Result,
@@ -140,7 +140,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     ) where
         Slots: AsRef<[Hit]> + AsMut<[Hit]>,
     {
-        self.collect(cast.into(), query, hits.collector());
+        self.collect(cast.into(), query, hits.collector(), ());
     }
 
     /// Gives `each` every touch of a ray, a sweep or an overlap once, however few the slots, and
@@ -158,7 +158,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         let (cast, spare) = (cast.into(), &mut [Hit::EMPTY]);
         let slots = if slots.is_empty() { spare } else { slots };
         let mut hits = HitBuffer::new(&mut *slots);
-        self.collect(cast, query, hits.collector());
+        self.collect(cast, query, hits.collector(), ());
         let block = hits.block().copied();
         if hits.overflow() {
             self.collect(
@@ -169,6 +169,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
                     tally: &mut Tally::starting_from(block),
                     drain: Some(&mut each),
                 },
+                (),
             );
         } else if !hits.touches().is_empty() {
             each(hits.touches());
@@ -178,18 +179,24 @@ impl<S: Storage, R: Storage> Scene<S, R> {
 
     /// Inlined, so that a program links only the kinds of query that it makes.
     #[inline(always)]
-    fn collect<'a>(&self, cast: Cast<'_>, query: &'a Query<impl Filter>, hits: Collector<'a>) {
+    pub(super) fn collect<'a>(
+        &self,
+        cast: Cast<'_>,
+        query: &'a Query<impl Filter>,
+        hits: Collector<'a>,
+        watch: impl Watch,
+    ) {
         match cast {
-            Cast::Ray(ray) => self.search(&Beam::new(ray), query, hits),
-            Cast::Sweep(sweep) => self.search(&Swept::new(sweep), query, hits),
-            Cast::Overlap(solid) => self.search(&Overlap::new(solid), query, hits),
+            Cast::Ray(ray) => self.search(&Beam::new(ray), query, hits, watch),
+            Cast::Sweep(sweep) => self.search(&Swept::new(sweep), query, hits, watch),
+            Cast::Overlap(solid) => self.search(&Overlap::new(solid), query, hits, watch),
         }
     }
 
     #[inline]
     fn block(&self, search: &impl Search, query: &Query<impl Filter>) -> Option<Hit> {
         let mut hits = HitBuffer::new([]);
-        self.search(search, query, hits.collector());
+        self.search(search, query, hits.collector(), ());
         hits.block().copied()
     }
 }

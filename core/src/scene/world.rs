@@ -308,6 +308,12 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         SceneUsage { shapes: shapes.usage(), meshes: assets.usage(), mesh_bytes: pool.usage() }
     }
 
+    /// The same scene, whatever its storage.
+    pub(crate) fn borrowed(&self) -> Scene<&[u8], &[u8]> {
+        let (storage, rom) = (self.storage.bytes(), self.rom.bytes());
+        Scene { storage, rom, tables: self.tables, edits: self.edits }
+    }
+
     #[inline]
     fn checked_bounds(&self, shape: &Shape) -> Result<Aabb> {
         self.check_handle(&shape.geometry)?;

@@ -37,11 +37,21 @@ impl<'a> Polygon<'a> {
 
     /// The polygon's edges as they run along that surface, and whether the navmesh ends at each.
     pub fn outline(&self) -> impl Iterator<Item = ([Vec3; 2], bool)> + use<'a> {
+        self.rim().map(|(ends, beyond)| (ends, beyond == Neighbor::Wall))
+    }
+
+    /// The same edges, and what lies beyond each.
+    pub(crate) fn rim(&self) -> impl Iterator<Item = ([Vec3; 2], Neighbor)> + use<'a> {
         let (stored, to_world) = (self.stored, self.to_world());
         self.detail().flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]).filter_map(move |ends| {
             let edge = stored.edge_under(ends[0], ends[1])?;
-            Some((ends.map(&to_world), edge.beyond == Neighbor::Wall))
+            Some((ends.map(&to_world), edge.beyond))
         })
+    }
+
+    /// The same polygon without its detail.
+    pub(crate) fn flat(&self) -> Self {
+        Self { vertices: &[], triangles: &[], ..*self }
     }
 
     /// The kind of ground.

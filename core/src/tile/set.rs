@@ -207,6 +207,11 @@ impl<S: Storage> TileSet<S> {
         self.polygons as usize
     }
 
+    pub(crate) fn borrowed(&self) -> TileSet<&[u8]> {
+        let Self { grid, directory, links, polygons, len, .. } = *self;
+        TileSet { storage: self.storage.bytes(), grid, directory, links, polygons, len }
+    }
+
     #[inline]
     pub(crate) fn directory(&self) -> Directory<'_> {
         Directory { entries: self.entries(), bytes: self.storage.bytes() }

@@ -7,22 +7,18 @@ use clap::Args;
 use serde::Serialize;
 use trailcast::{
     Hit, HitBuffer, PathQuery, Query, Ray, Response, Settings, Shape,
-    draw::{self, Color},
+    draw::{Color, NavMeshView, PathView, QueryView, SceneView},
 };
 
-use super::{
-    bake::bake_something,
-    hits,
-    inspect::NavMeshReport,
-    output::Output,
-    path::{self, PathFinder},
-};
+use super::{bake::bake_something, hits, inspect::NavMeshReport, output::Output, path};
 use crate::{
     bake::Options,
+    finder::PathFinder,
     markup::Markup,
     read,
-    render::{Picture, View},
+    render::{Caption, Renderer, View},
     sample,
+    show::Exhibit,
     site::Site,
     write,
 };
@@ -69,19 +65,16 @@ impl Demo {
         let mut hits = HitBuffer::new(vec![Hit::EMPTY; 8]);
         let ((), shot_seconds) = timed(|| scene.raycast(&ray, &bullet, &mut hits));
 
-        let mut picture = Picture::default();
-        draw::scene(&scene, |shape| Some(color_of(name_of(shape))), &mut picture);
-        save("level.png", &picture.render(&View::default()).to_png()?)?;
-        draw::navmesh(&navmesh, &mut picture);
-        draw::path(&path, navmesh.grid(), &mut picture);
-        draw::raycast(&ray, &hits, ray.max_distance(), &mut picture);
-        save(
-            "plan.png",
-            &picture
-                .render(&View { turn_degrees: 0.0, tilt_degrees: 90.0, ..View::default() })
-                .to_png()?,
-        )?;
-        save("path.png", &picture.render(&View::default()).to_png()?)?;
+        let tint = |shape: &Shape| Some(color_of(name_of(shape)));
+        let (mut renderer, view) = (Renderer::new()?, View::default());
+        let mut exhibit = Exhibit::new(Caption::default())?;
+        exhibit.add(SceneView::new(&scene).with_colors(&tint))?;
+        save("level.png", &exhibit.render(&mut renderer, &view)?.to_png()?)?;
+        exhibit.add(NavMeshView::new(&navmesh))?;
+        exhibit.add(PathView::new(path.points, navmesh.grid()))?;
+        exhibit.add(QueryView::new(&ray, &hits))?;
+        save("plan.png", &exhibit.render(&mut renderer, &view.top_down())?.to_png()?)?;
+        save("path.png", &exhibit.render(&mut renderer, &view)?.to_png()?)?;
 
         output.print(&Report {
             paths,

@@ -5,15 +5,26 @@ use std::fmt;
 use anyhow::{Context, Result};
 use clap::Args;
 use serde::Serialize;
-use trailcast::Vec3;
+use trailcast::{
+    Aabb, PathQuery, Settings, Stage, Vec3,
+    draw::{Label, NavMeshView, PathView, SceneView},
+};
 
 use super::{
     bake::site,
     flags::{self, LevelFlags},
     output::{Output, number, vector},
+    picture::AnswerFlags,
     settings::BakeFlags,
 };
-use crate::explain::{Connection, Explainer, Finding};
+use crate::{
+    explain::{Connection, Explainer, Finding},
+    finder::PathFinder,
+    read::LoadedNavMesh,
+    render::Caption,
+    show::{Exhibit, record, stage_named, stage_title},
+    site::Site,
+};
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
@@ -28,6 +39,8 @@ pub(super) struct Explain {
     to: Option<Vec3>,
     #[command(flatten)]
     settings: BakeFlags,
+    #[command(flatten)]
+    picture: AnswerFlags,
 }
 
 impl Explain {
@@ -36,25 +49,80 @@ impl Explain {
         let site = site(&level, &plan.markup)?;
         let explainer = Explainer::new(&site, plan.one_agent()?, &plan.options);
         let mut explainer = explainer.with_context(|| self.level.path.display().to_string())?;
-        let Some(to) = self.to else {
-            let (walkable, finding) = explainer.point(self.at)?;
-            return output.print(&Report {
-                walkable,
-                connected: None,
+        let report = if let Some(to) = self.to {
+            let Connection { are_walkable, is_connected, closest, finding } =
+                explainer.points(self.at, to)?;
+            Report {
+                walkable: are_walkable,
+                connected: Some(is_connected),
                 finding,
-                closest: None,
-                distance: None,
-            });
+                closest: closest.map(|ends| ends.map(Vec3::to_array)),
+                distance: closest.map(|[from, to]| from.distance(to)),
+            }
+        } else {
+            let (walkable, finding) = explainer.point(self.at)?;
+            Report { walkable, connected: None, finding, closest: None, distance: None }
         };
-        let Connection { are_walkable, is_connected, closest, finding } =
-            explainer.points(self.at, to)?;
-        output.print(&Report {
-            walkable: are_walkable,
-            connected: Some(is_connected),
-            finding,
-            closest: closest.map(|ends| ends.map(Vec3::to_array)),
-            distance: closest.map(|[from, to]| from.distance(to)),
-        })
+        if self.picture.is_wanted() {
+            self.draw(&report, &site, plan.one_agent()?, explainer.navmesh())?;
+        }
+        output.print(&report)
+    }
+
+    /// The place that the finding is about, with the roof off and the stage that removed its ground.
+    fn draw(
+        &self,
+        report: &Report,
+        site: &Site<'_>,
+        settings: &Settings,
+        navmesh: &LoadedNavMesh,
+    ) -> Result<()> {
+        let (grid, place, scene) =
+            (navmesh.grid(), Vec3::from(report.finding.position), site.level.scene()?);
+        let ends = self.to.map(|to| [self.at, to]);
+        let journey = ends
+            .map(|[from, to]| PathFinder::new(navmesh, None).journey(&PathQuery::new(from, to)))
+            .transpose()?;
+        let mut view = self.picture.view(grid.up());
+        if let Some(journey) = journey.as_ref().filter(|_| report.connected == Some(true)) {
+            view = view
+                .around(&Aabb::around(journey.points.iter().copied()), 8.0 * grid.agent_height());
+        } else {
+            view = view.around(
+                &Aabb::new(place, place),
+                (4.0 * grid.agent_height()).max(24.0 * grid.cell_size()),
+            );
+            if !self.picture.is_sliced() {
+                let height = grid.up().to_y_up(place).y;
+                view = view.sliced([-1.5, 0.9].map(|agents| height + agents * grid.agent_height()));
+            }
+        }
+        // The spans that a stage drops are known from the filter on.
+        let stage = report.finding.stage.as_deref().and_then(stage_named);
+        let stage = stage.filter(|&stage| stage < Stage::Trace).map(|it| it.max(Stage::Filter));
+        let near = grid.tiles_in(&Aabb::new(
+            view.crop.min.max(site.bounds.min),
+            view.crop.max.min(site.bounds.max),
+        ));
+        let recording =
+            stage.map(|stage| record(site, &[], settings, stage, Some(near))).transpose()?;
+        let gap =
+            report.closest.into_iter().flatten().map(Vec3::from).zip(["one side", "the other"]);
+        let labels =
+            gap.chain([(place, report.finding.cause)]).map(|(at, text)| Label::new(at, text));
+        let labels: Vec<Label<'_>> = labels.collect();
+
+        let title = format!("{}: {}", report.verdict(), report.finding.explanation);
+        let notes = stage.map(stage_title).into_iter().collect();
+        let mut exhibit = Exhibit::new(Caption { title, notes, ..Caption::default() })?;
+        exhibit.add(SceneView::new(&scene))?;
+        match &recording {
+            Some(recording) => exhibit.add(recording.view())?,
+            None => exhibit.add(NavMeshView::new(navmesh))?,
+        }
+        exhibit.add_all(journey.as_ref().map(|journey| PathView::new(&journey.points, grid)))?;
+        exhibit.add(&labels[..])?;
+        self.picture.save(&exhibit, view, [&self.level.path])
     }
 }
 
@@ -71,16 +139,21 @@ struct Report {
     distance: Option<f32>,
 }
 
-impl fmt::Display for Report {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Finding { stage, setting, explanation, position, .. } = &self.finding;
-        let verdict = match (self.walkable, self.connected) {
+impl Report {
+    fn verdict(&self) -> &'static str {
+        match (self.walkable, self.connected) {
             (false, _) => "not walkable",
             (true, None) => "walkable",
             (true, Some(false)) => "not connected",
             (true, Some(true)) => "connected",
-        };
-        writeln!(out, "{verdict}: {explanation}")?;
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Finding { stage, setting, explanation, position, .. } = &self.finding;
+        writeln!(out, "{}: {explanation}", self.verdict())?;
         writeln!(out, "  at       {}", vector(*position))?;
         if let Some(([from, to], distance)) = self.closest.zip(self.distance) {
             writeln!(

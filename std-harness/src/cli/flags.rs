@@ -39,12 +39,16 @@ pub(super) struct LevelFlags {
 }
 
 impl LevelFlags {
+    pub(super) fn up(&self) -> UpAxis {
+        self.up.map_or(UpAxis::Y, UpAxis::from)
+    }
+
     pub(super) fn read(&self) -> Result<Level> {
         read::level(&self.path, self.scale)
     }
 }
 
-fn scale(text: &str) -> Result<f64, &'static str> {
+pub(super) fn scale(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
         .filter(|scale: &f64| scale.is_finite() && *scale > 0.0)

@@ -6,10 +6,21 @@ use anyhow::Result;
 use clap::Args;
 use globset::{Glob, GlobMatcher};
 use serde::Serialize;
-use trailcast::{Cast, Hit, HitBuffer, Query, Response, Shape};
+use trailcast::{
+    Cast, Hit, HitBuffer, Query, Response, Shape,
+    draw::{Color, SceneView},
+};
 
-use super::output::{Output, number, vector, warn};
-use crate::level::{Level, Object};
+use super::{
+    flags::LevelFlags,
+    output::{Output, number, vector, warn},
+    picture::AnswerFlags,
+};
+use crate::{
+    level::{Level, Object},
+    render::Caption,
+    show::{Exhibit, SEE_THROUGH, Shot, bounds_of, close_up},
+};
 
 #[derive(Args)]
 pub(super) struct HitFlags {
@@ -28,24 +39,25 @@ pub(super) struct HitFlags {
     /// Stop at the first hit found, near or far, and report it as the block
     #[arg(long)]
     any_hit: bool,
+    #[command(flatten)]
+    picture: AnswerFlags,
+    /// Draw the nodes that the query visited
+    #[arg(long, requires = "picture", help_heading = "Picture")]
+    nodes: bool,
 }
 
 impl HitFlags {
-    /// Prints the answer to each cast.
+    /// Prints the answer to each cast, and draws it if a picture is wanted.
     pub(super) fn answer<'a>(
         &self,
-        level: &Level,
+        (level, file): (&Level, &LevelFlags),
         query: Query,
         casts: impl IntoIterator<Item = impl Into<Cast<'a>>>,
         output: &mut Output,
     ) -> Result<()> {
-        let (scene, touches) = (level.scene()?, self.touching(level));
+        let (scene, touches) = (level.scene()?, Touches::new(&self.touch, level));
         let query = query
-            .filter(
-                |shape: &Shape| {
-                    if touches[shape.id as usize] { Response::Touch } else { Response::Block }
-                },
-            )
+            .filter(|shape: &Shape| touches.response(shape))
             .every_crossing(self.every_crossing)
             .cull_back_faces(self.cull_back_faces)
             .any_hit(self.any_hit);
@@ -53,6 +65,22 @@ impl HitFlags {
         for cast in casts.into_iter().map(Into::into) {
             hits.clear();
             scene.gather(cast, &query, &mut hits);
+            if self.picture.is_wanted() {
+                let (shot, color_of) =
+                    (Shot::new(level, cast, &hits), |shape: &Shape| Some(touches.color(shape)));
+                let mut exhibit = Exhibit::new(Caption::new(shot.to_string()))?;
+                exhibit.add(SceneView::new(&scene).with_colors(&color_of))?;
+                exhibit.add(shot.view().traced(&scene, &query).with_nodes(self.nodes))?;
+                exhibit.add(&shot.labels[..])?;
+                let subject = bounds_of(&shot.view())?;
+                let margin =
+                    (0.5 * subject.size().length()).max(0.1 * scene.bounds().size().length());
+                self.picture.save(
+                    &exhibit,
+                    close_up(self.picture.view(file.up()), &subject, margin, &scene.bounds()),
+                    [&file.path],
+                )?;
+            }
             output.print(&Report {
                 is_overlap: matches!(cast, Cast::Overlap(_)),
                 ..Report::new(&hits, level)
@@ -60,10 +88,14 @@ impl HitFlags {
         }
         Ok(())
     }
+}
 
-    /// For each object, whether it touches.
-    fn touching(&self, level: &Level) -> Vec<bool> {
-        let globs: Vec<GlobMatcher> = self.touch.iter().map(Glob::compile_matcher).collect();
+/// For each object of a level, whether it touches.
+pub(super) struct Touches(Vec<bool>);
+
+impl Touches {
+    pub(super) fn new(globs: &[Glob], level: &Level) -> Self {
+        let globs: Vec<GlobMatcher> = globs.iter().map(Glob::compile_matcher).collect();
         let matches =
             |glob: &GlobMatcher, object: &Object| object.names().any(|name| glob.is_match(name));
         for glob in
@@ -74,7 +106,21 @@ impl HitFlags {
                 glob.glob()
             ));
         }
-        level.objects.iter().map(|object| globs.iter().any(|glob| matches(glob, object))).collect()
+        Self(
+            level
+                .objects
+                .iter()
+                .map(|object| globs.iter().any(|glob| matches(glob, object)))
+                .collect(),
+        )
+    }
+
+    pub(super) fn response(&self, shape: &Shape) -> Response {
+        if self.0[shape.id as usize] { Response::Touch } else { Response::Block }
+    }
+
+    pub(super) fn color(&self, shape: &Shape) -> Color {
+        if self.0[shape.id as usize] { SEE_THROUGH } else { Color::LEVEL }
     }
 }
 

@@ -11,9 +11,11 @@ mod inspect;
 mod mesh;
 mod output;
 mod path;
+mod picture;
 mod queries;
 mod render;
 mod settings;
+mod view;
 
 use std::{fmt, io, io::Write, process::ExitCode};
 
@@ -55,8 +57,10 @@ enum Command {
     Mesh(mesh::WriteMesh),
     /// Measure the RAM and flash that a level needs on a device
     Budget(budget::MeasureBudget),
-    /// Draw a level, its navmesh and a path to a PNG file
+    /// Draw a level, its tree, a stage of its bake, its navmesh, a path or a ray, as PNG or SVG
     Render(render::Render),
+    /// Explore a level in a window: click for paths and rays, drop obstacles, watch the bake
+    View(view::OpenWindow),
 }
 
 /// A mistake in the call that the parser can't see, such as two flags that don't go together.
@@ -100,6 +104,7 @@ fn run(Arguments { command, json }: Arguments) -> Result<()> {
         Command::Mesh(command) => command.run(&mut output),
         Command::Budget(command) => command.run(&mut output),
         Command::Render(command) => command.run(&mut output),
+        Command::View(command) => command.run(),
     }?;
     output.finish()
 }

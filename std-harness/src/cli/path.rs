@@ -5,13 +5,22 @@ use std::{fmt, path::PathBuf};
 use anyhow::{Context, Result};
 use clap::Args;
 use serde::Serialize;
-use trailcast::{Area, AreaFilter, Ground, NavFilter, Path, PathQuery, PathStatus, Vec3};
+use trailcast::{
+    Aabb, Area, AreaFilter, Path, PathQuery, Vec3,
+    draw::{CorridorView, NavMeshView, PathView, SceneView, SearchView},
+};
 
 use super::{
     flags,
     output::{Output, number, vector, warn},
+    picture::AnswerFlags,
 };
-use crate::read::{self, LoadedNavMesh, batch};
+use crate::{
+    finder::{PathFinder, Rules, status_name},
+    read::{self, LoadedNavMesh, batch},
+    render::Caption,
+    show::{Exhibit, bounds_of, close_up, unreached_ends},
+};
 
 #[derive(Args)]
 pub(super) struct FindPath {
@@ -25,7 +34,7 @@ pub(super) struct FindPath {
     #[arg(long, value_name = "P", value_parser = flags::point, allow_hyphen_values = true, required_unless_present = "batch")]
     to: Option<Vec3>,
     /// Read a start and an end from each row, and print a line of JSON for each
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to", "picture"])]
     batch: Option<PathBuf>,
     /// How far from each end to look for the navmesh
     /// [default: the agent's height sideways, twice that up and down]
@@ -46,6 +55,14 @@ pub(super) struct FindPath {
     /// Keep off the links that have any of these flags
     #[arg(long, value_name = "FLAGS", default_value = "0")]
     exclude: u32,
+    #[command(flatten)]
+    picture: AnswerFlags,
+    /// The level to draw under the navmesh
+    #[arg(long, value_name = "LEVEL", requires = "picture", help_heading = "Picture")]
+    level: Option<PathBuf>,
+    /// What that level's coordinates were multiplied by when it was baked
+    #[arg(long, value_name = "F", default_value = "1", value_parser = flags::scale, requires = "level", help_heading = "Picture")]
+    scale: f64,
 }
 
 fn area_cost(text: &str) -> Result<(Area, f32), &'static str> {
@@ -56,43 +73,10 @@ fn area_cost(text: &str) -> Result<(Area, f32), &'static str> {
     pair.ok_or("expected an area from 0 to 63 and a cost of zero or more, such as 1=10")
 }
 
-/// The costs and flags that were asked for, with some tags shut.
-#[derive(Default)]
-struct Rules {
-    areas: AreaFilter,
-    excluded: u32,
-    shut: Vec<u32>,
-}
-
-impl NavFilter for Rules {
-    fn passes(&self, ground: &Ground<'_>) -> bool {
-        let is_kept_off = match ground.link() {
-            Some(link) => link.flags & self.excluded != 0,
-            None => self.shut.contains(&ground.tag()),
-        };
-        self.areas.passes(ground) && !is_kept_off
-    }
-
-    fn cost(&self, ground: &Ground<'_>) -> f32 {
-        self.areas.cost(ground)
-    }
-
-    fn least_cost(&self) -> f32 {
-        self.areas.least_cost()
-    }
-}
-
 impl FindPath {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let navmesh = read::navmesh(&self.navmesh)?;
-        let has_tag = |tag: u32| {
-            navmesh.tiles().flat_map(|tile| tile.polygons()).any(|polygon| polygon.tag() == tag)
-        };
-        for tag in self.shut.iter().filter(|&&tag| !has_tag(tag)) {
-            warn(format_args!(
-                "no polygon has the tag {tag}; a volume in the bake's config gives one"
-            ));
-        }
+        warn_of_unknown_tags(&navmesh, &self.shut);
         let mut finder = PathFinder::new(&navmesh, self.nodes.map(usize::from));
         finder.points.truncate(self.max_points.unwrap_or(usize::MAX));
         let areas = self
@@ -100,48 +84,65 @@ impl FindPath {
             .iter()
             .try_fold(AreaFilter::new(), |filter, &(area, cost)| filter.with_cost(area, cost))?;
         finder.rules = Rules { areas, excluded: self.exclude, shut: self.shut.clone() };
-        let mut find = |[from, to]: [Vec3; 2]| {
-            let query = PathQuery::new(from, to);
-            finder
-                .find(&self.snap.map_or(query, |reach| query.snap_within(reach)))
-                .map(|path| Report::new(&path))
-        };
         let Some(file) = &self.batch else {
-            return output.print(&find([self.from, self.to].map(Option::unwrap_or_default))?);
+            let ends = [self.from, self.to].map(Option::unwrap_or_default);
+            let report = Report::new(&finder.find(&self.query(ends))?);
+            if self.picture.is_wanted() {
+                self.draw(&navmesh, &mut finder, ends)?;
+            }
+            return output.print(&report);
         };
         output.json = true;
         for row in batch::read(file)? {
-            output.print(
-                &find(row.vectors)
-                    .with_context(|| format!("{}: line {}", file.display(), row.line))?,
-            )?;
+            let path = finder.find(&self.query(row.vectors));
+            let path = path.with_context(|| format!("{}: line {}", file.display(), row.line))?;
+            output.print(&Report::new(&path))?;
         }
         Ok(())
     }
-}
 
-/// A navmesh with the buffers to search it.
-pub(super) struct PathFinder<'a> {
-    navmesh: &'a LoadedNavMesh,
-    rules: Rules,
-    scratch: Vec<u8>,
-    points: Vec<Vec3>,
-}
-
-impl<'a> PathFinder<'a> {
-    pub(super) fn new(navmesh: &'a LoadedNavMesh, nodes: Option<usize>) -> Self {
-        let usage = navmesh.usage();
-        let nodes =
-            nodes.unwrap_or(usage.islands.used + 2 * usage.links.used).clamp(1, u16::MAX.into());
-        // A route fits in its scratch at three polygons a node, and has at most a corner in each.
-        let (scratch, points) =
-            (vec![0; PathQuery::scratch_bytes(nodes)], vec![Vec3::ZERO; 3 * nodes + 1]);
-        Self { navmesh, rules: Rules::default(), scratch, points }
+    fn query(&self, [from, to]: [Vec3; 2]) -> PathQuery {
+        let query = PathQuery::new(from, to).as_near_as_possible();
+        self.snap.map_or(query, |reach| query.snap_within(reach))
     }
 
-    pub(super) fn find(&mut self, query: &PathQuery) -> trailcast::Result<Path<'_>> {
-        let navigator = self.navmesh.navigator_with(&self.rules);
-        navigator.find_path(&query.as_near_as_possible(), &mut self.scratch, &mut self.points)
+    fn draw(
+        &self,
+        navmesh: &LoadedNavMesh,
+        finder: &mut PathFinder<'_>,
+        ends: [Vec3; 2],
+    ) -> Result<()> {
+        let (grid, query) = (navmesh.grid(), self.query(ends));
+        let scene =
+            self.level.as_ref().map(|path| read::level(path, self.scale)?.scene()).transpose()?;
+        let (journey, shut) = (finder.journey(&query)?, read::with_shut(navmesh, &self.shut)?);
+        let (navigator, mut scratch) = (finder.navigator(), finder.scratch.clone());
+        let unreached = unreached_ends(&journey, ends);
+
+        let mut exhibit = Exhibit::new(Caption::new(journey.to_string()))?;
+        exhibit.add_all(scene.as_ref().map(SceneView::new))?;
+        exhibit.add(NavMeshView::new(&shut).opaque(scene.is_none()))?;
+        exhibit.add(CorridorView::new(navmesh, &journey.polygons))?;
+        exhibit.add(SearchView::new(navigator.explore(&query, &mut scratch)?))?;
+        exhibit.add(PathView::new(&journey.points, grid))?;
+        exhibit.add(&unreached[..])?;
+        let subject = Aabb::around(journey.points.iter().copied().chain(ends));
+        let margin = (0.4 * subject.size().length()).max(8.0 * grid.agent_height());
+        let inputs = [Some(&self.navmesh), self.level.as_ref()].into_iter().flatten();
+        self.picture.save(
+            &exhibit,
+            close_up(self.picture.view(grid.up()), &subject, margin, &bounds_of(navmesh)?),
+            inputs,
+        )
+    }
+}
+
+pub(super) fn warn_of_unknown_tags(navmesh: &LoadedNavMesh, tags: &[u32]) {
+    let has_tag = |tag: u32| {
+        navmesh.tiles().flat_map(|tile| tile.polygons()).any(|polygon| polygon.tag() == tag)
+    };
+    for tag in tags.iter().filter(|&&tag| !has_tag(tag)) {
+        warn(format_args!("no polygon has the tag {tag}; a volume in the bake's config gives one"));
     }
 }
 
@@ -155,18 +156,8 @@ pub(super) struct Report {
 
 impl Report {
     pub(super) fn new(path: &Path<'_>) -> Self {
-        let status = match path.status {
-            PathStatus::Complete => "complete",
-            PathStatus::Unreachable => "unreachable",
-            PathStatus::StartOffMesh => "start_off_mesh",
-            PathStatus::EndOffMesh => "end_off_mesh",
-            PathStatus::TileNotLoaded => "tile_not_loaded",
-            PathStatus::OutOfNodes => "out_of_nodes",
-            PathStatus::OutputFull => "output_full",
-            _ => "unknown",
-        };
         Self {
-            status,
+            status: status_name(path.status),
             length: path.length(),
             points: path.points.iter().map(|point| point.to_array()).collect(),
             nodes: path.nodes,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use trailcast::{Convex, Query, Ray, Sweep, UpAxis, Vec3};
+use trailcast::{Convex, Query, Ray, Sweep, Vec3};
 
 use super::{
     flags::{self, LevelFlags},
@@ -61,7 +61,7 @@ impl Raycast {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let level = self.level.read()?;
         let rays = self.way.each(output, Ray::new)?;
-        self.hits.answer(&level, Query::new(), &rays, output)
+        self.hits.answer((&level, &self.level), Query::new(), &rays, output)
     }
 }
 
@@ -72,7 +72,7 @@ impl SweepSolid {
             Sweep::new(self.solid.at(center, &self.level)?, direction, range)
         })?;
         self.hits.answer(
-            &level,
+            (&level, &self.level),
             Query::new().depth(self.depth).sliding(self.sliding),
             &sweeps,
             output,
@@ -83,7 +83,7 @@ impl SweepSolid {
 impl Overlap {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let (level, solid) = (self.level.read()?, self.solid.at(self.at, &self.level)?);
-        self.hits.answer(&level, Query::new().depth(true), [&solid], output)
+        self.hits.answer((&level, &self.level), Query::new().depth(true), [&solid], output)
     }
 }
 
@@ -96,7 +96,7 @@ struct WayFlags {
     #[arg(long, value_name = "V", value_parser = flags::direction, allow_hyphen_values = true, required_unless_present = "batch")]
     dir: Option<Vec3>,
     /// Read a start and a direction from each row, and print a line of JSON for each
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "dir"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "dir", "picture"])]
     batch: Option<PathBuf>,
     /// How far it reaches
     #[arg(long, value_name = "D", default_value = "inf", value_parser = flags::distance, allow_negative_numbers = true)]
@@ -161,7 +161,7 @@ impl Solid {
 
 impl SolidFlags {
     fn at(&self, center: Vec3, level: &LevelFlags) -> trailcast::Result<Convex<'static>> {
-        let up = level.up.map_or(UpAxis::Y, UpAxis::from).vector();
+        let up = level.up().vector();
         match self.shape {
             Solid::Sphere([radius]) => Convex::sphere(center, radius),
             Solid::Capsule([radius, half]) => {

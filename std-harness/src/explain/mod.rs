@@ -12,6 +12,7 @@ use trailcast::{NavPoint, Settings, Stage, Vec3};
 use crate::{
     bake::{self, Options},
     read::{self, LoadedNavMesh},
+    show::stage_name,
     site::Site,
 };
 use probe::Probe;
@@ -67,6 +68,11 @@ impl<'a> Explainer<'a> {
         Ok(Self { site, settings, options, probe, whole, kept })
     }
 
+    /// The navmesh that a bake would write.
+    pub(crate) fn navmesh(&self) -> &LoadedNavMesh {
+        self.kept.as_ref().unwrap_or(&self.whole)
+    }
+
     /// Whether a point is walkable, and why.
     pub(crate) fn point(&mut self, point: Vec3) -> Result<(bool, Finding)> {
         let finding = self.spot(self.settings.up.to_y_up(point))?;
@@ -75,7 +81,7 @@ impl<'a> Explainer<'a> {
 
     /// Whether a path leads from one point to another, and why.
     pub(crate) fn points(&mut self, from: Vec3, to: Vec3) -> Result<Connection> {
-        let navmesh = self.kept.as_ref().unwrap_or(&self.whole);
+        let navmesh = self.navmesh();
         let ends: [Option<NavPoint>; 2] = [bake::snap(navmesh, from)?, bake::snap(navmesh, to)?];
         let [Some(start), Some(end)] = ends else {
             let (_, finding) = self.point(if ends[0].is_none() { from } else { to })?;
@@ -97,7 +103,7 @@ impl<'a> Explainer<'a> {
         at: Vec3,
         explanation: String,
     ) -> Finding {
-        let stage = removal.map(|(stage, _)| format!("{stage:?}").to_lowercase());
+        let stage = removal.map(|(stage, _)| stage_name(stage));
         let position = self.settings.up.to_world(at).to_array();
         Finding {
             cause,

@@ -62,7 +62,21 @@ pub fn navmesh(path: &Path) -> Result<LoadedNavMesh> {
 
 /// Loads all of a set's tiles.
 pub fn load_all(set: TileSet<Vec<u8>>) -> trailcast::Result<LoadedNavMesh> {
-    let size = NavMeshSize::of(&set);
+    load_within(NavMeshSize::of(&set), set)
+}
+
+/// A copy of a navmesh that was loaded whole, with some tags shut.
+pub(crate) fn with_shut(navmesh: &LoadedNavMesh, tags: &[u32]) -> Result<LoadedNavMesh> {
+    let set = navmesh.set().context("the navmesh has no stored tiles")?.clone();
+    let mut copy = load_within(NavMeshSize::of(&set).with_tags(tags.len()), set)?;
+    tags.iter().try_for_each(|&tag| copy.set_flags(tag, 0))?;
+    Ok(copy)
+}
+
+pub(crate) fn load_within(
+    size: NavMeshSize,
+    set: TileSet<Vec<u8>>,
+) -> trailcast::Result<LoadedNavMesh> {
     let mut navmesh = NavMesh::with_set(set, &size, vec![0; size.bytes()])?;
     navmesh.load_all()?;
     Ok(navmesh)

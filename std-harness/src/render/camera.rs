@@ -1,8 +1,14 @@
-//! A parallel projection that frames its subject by itself, so nothing is ever clipped.
+//! How a picture is taken: a camera that frames its subject by itself, and its projection.
 
-use trailcast::{Aabb, UpAxis, Vec3};
+use trailcast::{
+    Aabb, UpAxis, Vec3,
+    draw::{Camera, Lens},
+};
 
-/// How a picture is taken.
+/// Radians between the top and the bottom of a picture in perspective.
+pub(crate) const FIELD_OF_VIEW: f32 = 0.6;
+
+/// How a picture is taken. If the subject has a camera, that stands for the angles and the lens.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
     /// The picture's width and height in pixels.
@@ -13,48 +19,203 @@ pub struct View {
     pub turn_degrees: f32,
     /// How high it stands: 90 looks straight down.
     pub tilt_degrees: f32,
+    /// Whether the projection is parallel, or in perspective.
+    pub is_parallel: bool,
+    /// All outside this box is cut away. Its sides may be infinite.
+    pub crop: Aabb,
+    /// Whether faces are drawn from behind too. Without that, rooms are open to view.
+    pub has_back_faces: bool,
+    /// Whether the caption and the legend are drawn.
+    pub has_legend: bool,
+    /// Whether it is drawn twice as wide and high and then averaged, to smooth the edges of faces.
+    pub is_smooth: bool,
 }
 
 impl Default for View {
     fn default() -> Self {
-        Self { size: [1280, 800], up: UpAxis::Y, turn_degrees: 20.0, tilt_degrees: 48.0 }
-    }
-}
-
-pub(super) struct Camera {
-    /// Right, down and towards the viewer, in the world.
-    axes: [Vec3; 3],
-    /// On those axes, the point in the middle of the picture.
-    center: Vec3,
-    pixels_per_unit: f32,
-    half_size: Vec3,
-}
-
-impl Camera {
-    pub(super) fn framing(
-        points: impl Iterator<Item = Vec3>,
-        view: &View,
-        [width, height]: [usize; 2],
-    ) -> Self {
-        let (turn, tilt) =
-            (view.turn_degrees.to_radians().sin_cos(), view.tilt_degrees.to_radians().sin_cos());
-        let (right, back) =
-            (Vec3::new(turn.1, 0.0, -turn.0), Vec3::new(turn.0 * tilt.1, tilt.0, turn.1 * tilt.1));
-        let axes = [right, right.cross(back), back].map(|axis| view.up.to_world(axis));
-        let bounds = Aabb::around(points.map(|point| axes.map(|axis| axis.dot(point)).into()));
-        let (half_size, size) = (Vec3::new(width as f32, height as f32, 0.0) * 0.5, bounds.size());
-        let fit = 1.9 * (half_size.x / size.x).min(half_size.y / size.y);
         Self {
-            axes,
-            center: bounds.center(),
-            pixels_per_unit: if fit.is_normal() { fit } else { 1.0 },
-            half_size,
+            size: [1280, 800],
+            up: UpAxis::Y,
+            turn_degrees: 20.0,
+            tilt_degrees: 48.0,
+            is_parallel: false,
+            crop: Aabb::new(Vec3::splat(f32::NEG_INFINITY), Vec3::splat(f32::INFINITY)),
+            has_back_faces: false,
+            has_legend: true,
+            is_smooth: true,
         }
     }
+}
 
-    /// A point's pixel, and its nearness in pixels.
-    pub(super) fn project(&self, point: Vec3) -> Vec3 {
-        (Vec3::from(self.axes.map(|axis| axis.dot(point))) - self.center) * self.pixels_per_unit
-            + self.half_size
+impl View {
+    /// The same as a plan.
+    #[must_use]
+    pub fn top_down(self) -> Self {
+        Self { turn_degrees: 0.0, tilt_degrees: 90.0, is_parallel: true, ..self }
+    }
+
+    /// The same, with only what is between two heights.
+    #[must_use]
+    pub fn sliced(mut self, [low, high]: [f32; 2]) -> Self {
+        let Aabb { min, max } = &mut self.crop;
+        match self.up {
+            UpAxis::Y => (min.y, max.y) = (low, high),
+            UpAxis::Z => (min.z, max.z) = (low, high),
+        }
+        self
+    }
+
+    /// The same, with only what is within a margin of being over or under a box.
+    #[must_use]
+    pub fn around(self, bounds: &Aabb, margin: f32) -> Self {
+        let heights = [self.crop.min, self.crop.max].map(|end| self.up.to_y_up(end).y);
+        Self { crop: Aabb::new(bounds.min - margin, bounds.max + margin), ..self }.sliced(heights)
+    }
+
+    /// Canvas pixels along one of the picture's.
+    pub(super) fn samples(&self) -> usize {
+        // The largest pictures would take gigabytes.
+        1 + usize::from(self.is_smooth && self.size.iter().all(|&side| side <= 4096))
+    }
+
+    /// The camera's right, up and back, in the world.
+    pub(crate) fn axes(&self) -> [Vec3; 3] {
+        let [turn, tilt] =
+            [self.turn_degrees, self.tilt_degrees].map(|it| it.to_radians().sin_cos());
+        let (right, back) =
+            (Vec3::new(turn.1, 0.0, -turn.0), Vec3::new(turn.0 * tilt.1, tilt.0, turn.1 * tilt.1));
+        [right, back.cross(right), back].map(|axis| self.up.to_world(axis))
+    }
+
+    /// The nearest camera that sees every point, clear of so many pixels at the top and the bottom.
+    pub(super) fn framing(
+        &self,
+        points: impl Iterator<Item = Vec3>,
+        [top, bottom]: [f32; 2],
+    ) -> Camera {
+        let (axes @ [right, up, back], mut points) = (self.axes(), points.peekable());
+        let origin = points.peek().copied().unwrap_or_default();
+        let [width, height] = self.size.map(|side| side as f32);
+        // How far the picture reaches left, down, right and up, in halves of its height.
+        let reach =
+            [width, height - 2.0 * bottom, width, height - 2.0 * top].map(|it| 0.96 * it / height);
+        let spread = if self.is_parallel { 0.0 } else { (0.5 * FIELD_OF_VIEW).tan() };
+        // Each side of the view is pushed in until it touches a point.
+        let (mut bounds, mut sides) = (Aabb::new(Vec3::ZERO, Vec3::ZERO), [0.0_f32; 4]);
+        for point in points.map(|point| Vec3::from(axes.map(|axis| axis.dot(point - origin)))) {
+            bounds = bounds.union(&Aabb::new(point, point));
+            for (side, outward) in [-point.x, -point.y, point.x, point.y].into_iter().enumerate() {
+                sides[side] = sides[side].max(outward + spread * reach[side] * point.z);
+            }
+        }
+        // Half the picture's height, in the plane of the origin.
+        let needed =
+            |axis: usize| (sides[axis] + sides[axis + 2]) / (reach[axis] + reach[axis + 2]);
+        let size = Some(bounds.size().length()).filter(|size| size.is_normal()).unwrap_or(1.0);
+        let half = needed(0).max(needed(1)).max(spread * bounds.max.z + 0.02 * size);
+        let middle = |axis: usize| {
+            0.5 * (sides[axis + 2] - sides[axis] - half * (reach[axis + 2] - reach[axis]))
+        };
+        let at = |depth: f32| origin + right * middle(0) + up * middle(1) + back * depth;
+        let (eye, lens) = match self.is_parallel {
+            true => (at(bounds.max.z + size), Lens::Parallel(2.0 * half)),
+            false => (at(half / spread), Lens::Perspective(FIELD_OF_VIEW)),
+        };
+        Camera::new(eye, at(bounds.center().z), up, lens)
+    }
+}
+
+/// From the world to a canvas.
+///
+/// A point on the canvas is its pixel and its nearness. Nearness varies linearly across a face, and
+/// a unit of it is about as deep as a pixel at the camera's target is wide.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Projection {
+    eye: Vec3,
+    /// Right, down and ahead.
+    axes: [Vec3; 3],
+    half_size: [f32; 2],
+    distance: f32,
+    /// Pixels for a unit of length, at the target.
+    scale: f32,
+    is_parallel: bool,
+}
+
+impl Projection {
+    pub(super) fn new(camera: &Camera, size: [usize; 2]) -> Option<Self> {
+        let (ahead, distance) =
+            ((camera.target - camera.eye).normalized()?, camera.eye.distance(camera.target));
+        let right = ahead.cross(camera.up).normalized()?;
+        let half_size = size.map(|side| 0.5 * side as f32);
+        let (half_height, is_parallel) = match camera.lens {
+            Lens::Perspective(radians) => (distance * (0.5 * radians).tan(), false),
+            Lens::Parallel(height) => (0.5 * height, true),
+        };
+        let scale =
+            Some(half_size[1] / half_height).filter(|&scale| scale.is_normal() && scale > 0.0)?;
+        Some(Self {
+            eye: camera.eye,
+            axes: [right, ahead.cross(right), ahead],
+            half_size,
+            distance,
+            scale,
+            is_parallel,
+        })
+    }
+
+    pub(super) fn axes(&self) -> [Vec3; 3] {
+        self.axes
+    }
+
+    /// A point on the camera's own axes.
+    #[inline]
+    pub(super) fn seen(&self, point: Vec3) -> Vec3 {
+        let ([right, down, ahead], offset) = (self.axes, point - self.eye);
+        Vec3::new(right.dot(offset), down.dot(offset), ahead.dot(offset))
+    }
+
+    /// How wide a pixel is, so far ahead.
+    #[inline]
+    pub(super) fn pixel_width(&self, ahead: f32) -> f32 {
+        (if self.is_parallel { 1.0 } else { ahead / self.distance }) / self.scale
+    }
+
+    /// How far a seen point is inside each of the view's five sides. They lie a little outside the
+    /// canvas, so that the end of a wide line doesn't show. A parallel view sees behind itself too.
+    #[inline]
+    pub(super) fn margins(&self, seen: Vec3) -> [f32; 5] {
+        let pixel = self.pixel_width(seen.z);
+        let (across, down) =
+            ((self.half_size[0] + 32.0) * pixel, (self.half_size[1] + 32.0) * pixel);
+        let near = if self.is_parallel { 1.0 } else { seen.z - 0.01 * self.distance };
+        [near, across + seen.x, across - seen.x, down + seen.y, down - seen.y]
+    }
+
+    /// A seen point on the canvas.
+    #[inline]
+    pub(super) fn project(&self, seen: Vec3) -> Vec3 {
+        let scale = 1.0 / self.pixel_width(seen.z);
+        let nearness =
+            if self.is_parallel { self.distance - seen.z } else { self.distance } * scale;
+        Vec3::new(self.half_size[0] + seen.x * scale, self.half_size[1] + seen.y * scale, nearness)
+    }
+
+    /// The point of the world that is at a point of the canvas.
+    pub(super) fn unproject(&self, Vec3 { x, y, z: nearness }: Vec3) -> Vec3 {
+        let depth = match self.is_parallel {
+            true => self.distance - nearness / self.scale,
+            false => self.distance * (self.distance * self.scale / nearness),
+        };
+        let ([right, down, ahead], pixel) = (self.axes, self.pixel_width(depth));
+        self.eye
+            + (right * (x - self.half_size[0]) + down * (y - self.half_size[1])) * pixel
+            + ahead * depth
+    }
+
+    /// The nearness of a point that comes nearer by the width of so many pixels.
+    #[inline]
+    pub(super) fn nearer(&self, nearness: f32, pixels: f32) -> f32 {
+        nearness
+            + pixels * if self.is_parallel { 1.0 } else { nearness / (self.distance * self.scale) }
     }
 }

@@ -1,8 +1,24 @@
-//! A small software renderer for the core's drawing: depth-tested lines over flat-shaded faces.
+//! A small software renderer for the core's outputs: anti-aliased, depth-tested lines over
+//! flat-shaded faces. `renderer.rs` is the list of its passes.
 
 mod camera;
 mod canvas;
-mod picture;
+mod clip;
+mod film;
+mod image;
+mod legend;
+mod overlay;
+mod prepare;
+mod renderer;
+mod screen;
+mod svg;
+mod visible;
 
 pub use camera::View;
-pub use picture::{Image, Picture};
+pub use film::Film;
+pub use image::Image;
+pub use legend::Caption;
+pub use renderer::{Job, Renderer};
+
+pub(crate) use camera::FIELD_OF_VIEW;
+use camera::Projection;

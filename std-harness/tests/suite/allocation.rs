@@ -36,10 +36,12 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
+draw::frame! { struct Shown<'a> { ..views[1] } }
+
 struct LineCount(usize);
 
 impl draw::Sink for LineCount {
-    fn line(&mut self, _ends: [Vec3; 2], _style: draw::Style) {
+    fn line(&mut self, _ends: [Vec3; 2], _color: draw::Color, _style: draw::Style) {
         self.0 += 1;
     }
 }
@@ -91,7 +93,17 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
     let path = navmesh
         .find_path(&PathQuery::new(sample::PATH[0], sample::PATH[1]), &mut scratch, &mut points)
         .unwrap();
-    draw::navmesh(&navmesh, &mut lines);
+    let mut frame = draw::Frame::<Shown<'_>>::new();
+    let timeline = (
+        draw::Clip::still(1.0, [draw::NavMeshView::new(&navmesh)]),
+        draw::Clip::still(1.0, [draw::Boxes::at_depth(3).of_shapes(&scene)]),
+        draw::Clip::new(1.0, |_| [draw::PathView::new(path.points, navmesh.grid())]),
+    );
+    frame.evaluate(&timeline, 0.5).unwrap();
+    draw::immediately(&frame, &mut lines).unwrap();
+    let mut outputs = draw::Outputs::new(&draw::OutputsSize::of(&frame), &mut scratch[..]).unwrap();
+    outputs.update(&frame).unwrap();
+    assert_eq!(outputs.changes().count(), outputs.len());
 
     assert_eq!(ALLOCATIONS.get(), with_buffers);
     assert!(path.status == PathStatus::Complete && hits.overflow() && lines.0 > 100);

@@ -205,25 +205,6 @@ fn a_config_file_sets_what_flags_do_and_flags_win() {
 }
 
 #[test]
-fn render_draws_the_level_the_navmesh_and_the_path() {
-    let folder = Folder::new();
-    folder.json("bake level.obj -o level.nav");
-    let has_blue_and_orange = |arguments: &str| {
-        folder.json(&format!("render {arguments} -o out.png --size 320x200"));
-        let mut reader =
-            png::Decoder::new(std::io::Cursor::new(folder.read("out.png"))).read_info().unwrap();
-        let mut pixels = vec![0; 3 * 320 * 200];
-        reader.next_frame(&mut pixels).unwrap();
-        [(2, 0), (0, 2)].map(|(strong, weak)| {
-            pixels.chunks(3).any(|pixel| pixel[strong].saturating_sub(pixel[weak]) > 100)
-        })
-    };
-    assert_eq!(has_blue_and_orange("level.obj --no-navmesh"), [false, false]);
-    assert_eq!(has_blue_and_orange("level.nav"), [true, false]);
-    assert_eq!(has_blue_and_orange("level.obj --from 3,0,24 --to 15,3.6,9"), [true, true]);
-}
-
-#[test]
 fn failures_exit_with_1_and_wrong_calls_with_2() {
     let folder = Folder::new();
     folder.write("bad.obj", "v 0 0 0\nv 1 oops 0\n");

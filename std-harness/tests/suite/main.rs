@@ -10,6 +10,7 @@ mod buffers;
 mod cli;
 mod cli_baking;
 mod cli_budget;
+mod cli_pictures;
 mod compact;
 mod costs;
 mod drawing;

@@ -1,6 +1,6 @@
 //! A point that looks for the nearest surface.
 
-use super::{Judge, Search, cull::Outline, volume::Volume};
+use super::{Judge, Search, Watch, cull::Outline, volume::Volume};
 use crate::{
     bvh::{Nearness, Probe},
     error::Result,
@@ -57,8 +57,8 @@ impl Search for Closest {
     }
 
     #[inline]
-    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>) {
-        self.through_mesh(mesh, judge);
+    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>, watch: impl Watch) {
+        self.through_mesh(mesh, judge, watch);
     }
 }
 

@@ -12,13 +12,16 @@ mod overlap;
 mod ray;
 mod swept;
 mod volume;
+mod watch;
 
 pub(super) use closest::Closest;
 pub(super) use judge::Judge;
 pub(super) use overlap::Overlap;
 pub(super) use ray::Beam;
 pub(super) use swept::Swept;
+pub(super) use watch::Watch;
 
+use self::watch::Watched;
 use super::{
     Filter, Hit, Query, Response, Scene,
     filter::Flags,
@@ -53,11 +56,17 @@ pub(super) trait Search {
     );
 
     /// Offers the judge each hit on a mesh that is within its cutoff.
-    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>);
+    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>, watch: impl Watch);
 
     /// `asset` is the bytes of the shape's mesh or hull.
     #[inline(never)]
-    fn against_shape(&self, shape: &StoredShape, asset: &[u8], judge: &mut Judge<'_>) {
+    fn against_shape(
+        &self,
+        shape: &StoredShape,
+        asset: &[u8],
+        judge: &mut Judge<'_>,
+        watch: impl Watch,
+    ) {
         match Placed::new(&shape.geometry(), &shape.transform, asset) {
             Placed::Solid(solid) => {
                 self.against_solid(&solid, judge.flags(), judge.cutoff(), |hit| {
@@ -65,7 +74,7 @@ pub(super) trait Search {
                 });
             }
             Placed::Mesh(mesh) => {
-                self.against_mesh(&mesh, judge);
+                self.against_mesh(&mesh, judge, watch.within(&shape.transform));
                 judge.close_shape();
             }
         }
@@ -79,6 +88,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         search: &Kind,
         query: &'a Query<impl Filter>,
         hits: Collector<'a>,
+        watch: impl Watch,
     ) {
         let (bytes, tree, flags) = (self.storage.bytes(), &self.tables.tree, &query.flags);
         let mut judge = Judge::new(query, hits, search.range(), Kind::ONLY_TOUCHES);
@@ -91,14 +101,19 @@ impl<S: Storage, R: Storage> Scene<S, R> {
                 tree.reach_leaf(bytes, handle.slot(), search.probe(), judge.cutoff())
         {
             cached = handle.slot();
-            self.visit(search, query, (cached, entry), &mut judge);
+            self.visit(search, query, (cached, entry), &mut judge, watch);
         }
-        traverse(tree.nodes(bytes), search.probe(), judge.cutoff(), |slot, entry, _| {
-            if slot != cached && !judge.is_done() {
-                self.visit(search, query, (slot, entry), &mut judge);
-            }
-            judge.cutoff()
-        });
+        traverse(
+            tree.nodes(bytes),
+            &Watched(search.probe(), watch),
+            judge.cutoff(),
+            |slot, entry, _| {
+                if slot != cached && !judge.is_done() {
+                    self.visit(search, query, (slot, entry), &mut judge, watch);
+                }
+                judge.cutoff()
+            },
+        );
         judge.finish();
     }
 
@@ -110,6 +125,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         query: &Query<impl Filter>,
         (slot, entry): (u32, f32),
         judge: &mut Judge<'_>,
+        watch: impl Watch,
     ) {
         let (bytes, shapes) = (self.storage.bytes(), &self.tables.shapes);
         if let Some(shape) = shapes.values(bytes).get(slot as usize)
@@ -120,7 +136,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             && let Some(handle) = shapes.handle_at(bytes, slot)
         {
             judge.open_shape((handle, shape.id), response, entry);
-            search.against_shape(shape, self.asset_of(&shape.geometry()), judge);
+            search.against_shape(shape, self.asset_of(&shape.geometry()), judge, watch);
         }
     }
 }

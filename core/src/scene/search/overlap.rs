@@ -1,6 +1,6 @@
 //! A solid that stands still.
 
-use super::{Judge, Search, cull::Outline, volume::Volume};
+use super::{Judge, Search, Watch, cull::Outline, volume::Volume};
 use crate::{
     bvh::Probe,
     geometry::{Convex, Core, Pair},
@@ -68,8 +68,8 @@ impl Search for Overlap<'_> {
     }
 
     #[inline]
-    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>) {
-        self.through_mesh(mesh, judge);
+    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>, watch: impl Watch) {
+        self.through_mesh(mesh, judge, watch);
     }
 }
 

@@ -1,7 +1,7 @@
 //! A ray: against a solid it is a point that moves, and it goes through a mesh in the mesh's own
 //! space.
 
-use super::{Judge, Search};
+use super::{Judge, Search, Watch, Watched};
 use crate::{
     bvh::Probe,
     geometry::{Convex, Pair, Ray, ShearedRay, SlabRay},
@@ -48,19 +48,29 @@ impl Search for Beam<'_> {
     }
 
     #[inline(never)]
-    fn against_mesh(&self, Instance { tree, frame }: &Instance<'_>, judge: &mut Judge<'_>) {
+    fn against_mesh(
+        &self,
+        Instance { tree, frame }: &Instance<'_>,
+        judge: &mut Judge<'_>,
+        watch: impl Watch,
+    ) {
         let local = frame.as_ref().map(|frame| self.ray.to_local(frame));
         let local = &ShearedRay::new(local.as_ref().unwrap_or(self.ray));
-        tree.cast(local, &local.slabs, judge.cutoff(), |block, index, mut crossing| {
-            if crossing.front_face || !judge.flags().cull_back_faces {
-                crossing.normal = frame
-                    .as_ref()
-                    .map_or(crossing.normal, |frame| frame.normal_to_world(crossing.normal));
-                let hit =
-                    Hit::on_triangle(self.ray, tree, lane(&block.triangles, index), &crossing);
-                judge.offer(hit, || local.owns(block.corners.get(index), &crossing));
-            }
-            judge.cutoff()
-        });
+        tree.cast(
+            local,
+            &Watched(&local.slabs, watch),
+            judge.cutoff(),
+            |block, index, mut crossing| {
+                if crossing.front_face || !judge.flags().cull_back_faces {
+                    crossing.normal = frame
+                        .as_ref()
+                        .map_or(crossing.normal, |frame| frame.normal_to_world(crossing.normal));
+                    let hit =
+                        Hit::on_triangle(self.ray, tree, lane(&block.triangles, index), &crossing);
+                    judge.offer(hit, || local.owns(block.corners.get(index), &crossing));
+                }
+                judge.cutoff()
+            },
+        );
     }
 }

@@ -1,7 +1,7 @@
 //! A solid that moves.
 
 use super::{
-    Judge, Search,
+    Judge, Search, Watch,
     cull::{Gaps, Outline},
     volume::Volume,
 };
@@ -76,8 +76,8 @@ impl Search for Swept<'_> {
     }
 
     #[inline]
-    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>) {
-        self.through_mesh(mesh, judge);
+    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>, watch: impl Watch) {
+        self.through_mesh(mesh, judge, watch);
     }
 }
 

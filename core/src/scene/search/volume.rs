@@ -7,7 +7,7 @@
 
 use wide::f32x8;
 
-use super::{Judge, Search, cull::Outline};
+use super::{Judge, Search, Watch, Watched, cull::Outline};
 use crate::{
     bvh::{Block, Leaf, Probe},
     geometry::{Convex, Core, barycentrics},
@@ -37,8 +37,10 @@ pub(super) trait Volume: Search {
     }
 
     #[inline(always)]
-    fn through_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>) {
-        let Some(frame) = &mesh.frame else { return self.through_tree(mesh, self.probe(), judge) };
+    fn through_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>, watch: impl Watch) {
+        let Some(frame) = &mesh.frame else {
+            return self.through_tree(mesh, self.probe(), judge, watch);
+        };
         let (solid, scale) = (self.solid(), frame.scale);
         // The triangles and the query are each turned with their own rounding.
         let travel = min(self.range(), mesh.tree.bounds().reach() * scale.reach());
@@ -49,14 +51,20 @@ pub(super) trait Volume: Search {
             span.max + rounding * (16.0 * f32::EPSILON),
         ];
         let bounds = Aabb::around([center + low / scale, center + high / scale]);
-        self.through_tree(mesh, &self.probe_in(frame, bounds), judge);
+        self.through_tree(mesh, &self.probe_in(frame, bounds), judge, watch);
     }
 
     #[inline(never)]
-    fn through_tree(&self, mesh: &Instance<'_>, probe: &impl Probe, judge: &mut Judge<'_>) {
+    fn through_tree(
+        &self,
+        mesh: &Instance<'_>,
+        probe: &impl Probe,
+        judge: &mut Judge<'_>,
+        watch: impl Watch,
+    ) {
         let (center, mut outline) = (self.solid().center, None);
         let placing = mesh.frame.as_ref().map(|frame| (frame.steps(), frame.position - center));
-        mesh.tree.reach(probe, judge.cutoff(), |Leaf { block, lanes }, cutoff| {
+        mesh.tree.reach(&Watched(probe, watch), judge.cutoff(), |Leaf { block, lanes }, cutoff| {
             let reach = probe.enter(&block.corners.boxes(lanes), cutoff);
             let (reached, entries) = (reach.lanes() & lanes, reach.distances);
             if reached == 0 {

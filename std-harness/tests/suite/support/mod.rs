@@ -4,6 +4,7 @@ pub(crate) mod bodies;
 pub(crate) mod exact;
 pub(crate) mod folder;
 pub(crate) mod living;
+pub(crate) mod pictures;
 pub(crate) mod random;
 pub(crate) mod reference;
 pub(crate) mod shortest;

@@ -1,0 +1,68 @@
+//! How long the renderer takes over each level with its navmesh at 1280 by 720, as the viewer draws
+//! it while the camera goes round, and how long the core takes to find that nothing has changed.
+
+use std::time::{Duration, Instant};
+
+use trailcast::draw::{Outputs, OutputsSize};
+use trailcast_benches::{is_timing, levels};
+use trailcast_harness::{
+    level::Level,
+    markup::Markup,
+    render::View,
+    site::Site,
+    viewer::{Input, Viewer},
+};
+
+/// The median and the longest of so many times, in milliseconds.
+fn time(count: usize, mut work: impl FnMut()) -> [f64; 2] {
+    let once = |_| {
+        let started = Instant::now();
+        work();
+        started.elapsed()
+    };
+    let mut times: Vec<Duration> = (0..count).map(once).collect();
+    times.sort_unstable();
+    [count / 2, count - 1].map(|place| times[place].as_secs_f64() * 1e3)
+}
+
+fn time_pictures(name: &str, level: &Level) {
+    let (markup, view) = (Markup::default(), View { size: [1280, 720], ..View::default() });
+    let site = Site::new(level, &markup).expect("a sound level");
+    let mut viewer = Viewer::new(&site, &Default::default(), view).expect("a bake");
+    viewer.draw().expect("a picture");
+    for (distance, notches) in [("whole", 0.0), ("close", 7.0)] {
+        viewer.handle(Input::Zoom(notches, [640.0, 360.0]));
+        let [median, longest] = time(if is_timing() { 120 } else { 1 }, || {
+            // Three degrees.
+            viewer.handle(Input::Orbit([10.0, 0.0]));
+            viewer.draw().expect("a picture");
+        });
+        println!(
+            "pictures/{name}/{distance}: {:.0} a second; half take under {median:.1} ms, and all under {longest:.1}",
+            1e3 / median
+        );
+    }
+}
+
+fn time_updates(name: &str, level: &Level) {
+    let navmesh =
+        trailcast_harness::read::load_all(trailcast_benches::baked(level, 2).set).expect("room");
+    let subject = (level.scene().expect("a sound level"), navmesh);
+    let size = OutputsSize::of(&subject);
+    let mut outputs = Outputs::new(&size, vec![0; size.bytes()]).expect("room");
+    let [first, _] = time(1, || outputs.update(&subject).expect("room"));
+    let [again, _] = time(21, || outputs.update(&subject).expect("room"));
+    assert_eq!(outputs.changes().count(), 0);
+    println!(
+        "updates/{name}: {} outputs in {} KiB; the first takes {first:.2} ms, and an unchanged one {again:.3}",
+        outputs.len(),
+        size.bytes() / 1024
+    );
+}
+
+fn main() {
+    for (name, level) in levels().iter().filter(|(name, _)| *name != "town") {
+        time_pictures(name, level);
+        time_updates(name, level);
+    }
+}

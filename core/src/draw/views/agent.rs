@@ -1,0 +1,74 @@
+//! Things that stand in a picture: an agent, and a label.
+
+use super::figures::{Prism, ring};
+use crate::{
+    draw::{Color, Extract, Extractor, Style},
+    math::{UpAxis, Vec3},
+    tile::Grid,
+};
+
+/// An upright cylinder that stands on the origin. [`Transformed`](crate::draw::Transformed) puts it
+/// in its place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[must_use]
+pub struct Agent {
+    radius: f32,
+    height: f32,
+    up: UpAxis,
+    color: Color,
+}
+
+impl Agent {
+    /// An agent of this size.
+    pub const fn new(radius: f32, height: f32, up: UpAxis) -> Self {
+        Self { radius, height, up, color: Color::AGENT }
+    }
+
+    /// The agent for which tiles were baked.
+    pub fn of(grid: &Grid) -> Self {
+        Self::new(grid.agent_radius(), grid.agent_height(), grid.up())
+    }
+
+    /// The same in another colour.
+    pub const fn with_color(self, color: Color) -> Self {
+        Self { color, ..self }
+    }
+}
+
+impl Extract for Agent {
+    fn extract(&self, out: &mut Extractor<'_>) {
+        let body = Prism { outline: &ring(self.radius), heights: [0.0, self.height], up: self.up };
+        out.triangles(|pen| body.faces(pen, self.color));
+        out.lines(Style::new(1.5).showing_through(), |pen| body.edges(pen, self.color));
+    }
+}
+
+/// A dot, and a line of text beside it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[must_use]
+pub struct Label<'a> {
+    position: Vec3,
+    text: &'a str,
+    color: Color,
+}
+
+impl<'a> Label<'a> {
+    /// Black text at a point.
+    pub fn new(position: impl Into<Vec3>, text: &'a str) -> Self {
+        Self { position: position.into(), text, color: Color([0, 0, 0, 255]) }
+    }
+
+    /// The same in another colour.
+    pub const fn with_color(self, color: Color) -> Self {
+        Self { color, ..self }
+    }
+}
+
+impl Extract for Label<'_> {
+    fn extract(&self, out: &mut Extractor<'_>) {
+        out.points(Style::new(6.0).showing_through(), |pen| pen.add([self.position], self.color));
+        out.label(self.position, self.text, self.color);
+    }
+}

@@ -1,0 +1,109 @@
+//! The making of a path: the nodes of its search, the corridor that was found, and the string.
+
+use super::{AnyNavMesh, figures::arc, lift};
+use crate::{
+    draw::{Color, Extract, Extractor, Style},
+    math::Vec3,
+    memory::Storage,
+    nav::{Explored, Ground, NavMesh, PolygonRef},
+    tile::Grid,
+};
+
+/// A search's nodes: a dot in each polygon, and a line to the one that it was reached from.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct SearchView<'a>(Explored<'a>);
+
+impl<'a> SearchView<'a> {
+    /// The nodes of a search for a path, sliced or not, or of a flood.
+    pub const fn new(explored: Explored<'a>) -> Self {
+        Self(explored)
+    }
+}
+
+impl Extract for SearchView<'_> {
+    fn extract(&self, out: &mut Extractor<'_>) {
+        let grid = self.0.grid();
+        let middle = |ground: &Ground<'_>| {
+            let of_link = ground.link().map_or(Vec3::ZERO, |link| arc(link.ends, grid.up())[6]);
+            ground.polygon().map_or(of_link, |polygon| {
+                polygon.corners().fold(Vec3::ZERO, |sum, corner| sum + corner)
+                    / polygon.corners().len() as f32
+            })
+        };
+        out.with_transform(lift(grid, 2.0), |out| {
+            out.lines(Style::new(1.3).showing_through(), |pen| {
+                let steps = self.0.nodes().filter_map(|node| Some([node.parent?, node.ground]));
+                steps.for_each(|ends| pen.add(ends.each_ref().map(middle), Color::SEARCHED));
+            });
+            out.points(Style::new(7.0).showing_through(), |pen| {
+                for node in self.0.nodes() {
+                    let color = if node.is_open { Color::OPEN_NODE } else { Color::SEARCHED };
+                    pen.add([middle(&node.ground)], color);
+                }
+            });
+        });
+    }
+}
+
+/// The polygons of a route. Stale ones are left out.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct CorridorView<'a> {
+    navmesh: &'a dyn AnyNavMesh,
+    polygons: &'a [PolygonRef],
+}
+
+impl<'a> CorridorView<'a> {
+    /// The [polygons](crate::Route::polygons) of a route, such as a
+    /// [corridor's](crate::Corridor::route).
+    pub fn new(
+        navmesh: &'a NavMesh<impl Storage, impl Storage>,
+        polygons: &'a [PolygonRef],
+    ) -> Self {
+        Self { navmesh, polygons }
+    }
+}
+
+impl Extract for CorridorView<'_> {
+    fn extract(&self, out: &mut Extractor<'_>) {
+        let navmesh = self.navmesh.get();
+        let polygons = || self.polygons.iter().filter_map(|&polygon| navmesh.polygon(polygon).ok());
+        // It lies in the navmesh's own surface, and so shows if it is later in the scene.
+        out.with_transform(lift(navmesh.grid(), 1.0), |out| {
+            out.triangles(|pen| {
+                polygons().flat_map(|it| it.surface()).for_each(|it| pen.add(it, Color::CORRIDOR));
+            });
+        });
+    }
+}
+
+/// A path, a little above the ground, with a dot at each of its points.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[must_use]
+pub struct PathView<'a> {
+    points: &'a [Vec3],
+    lift: Vec3,
+}
+
+impl<'a> PathView<'a> {
+    /// The [points](crate::Path::points) of a path on tiles of this grid.
+    pub fn new(points: &'a [Vec3], grid: &Grid) -> Self {
+        Self { points, lift: lift(grid, 2.5) }
+    }
+}
+
+impl Extract for PathView<'_> {
+    fn extract(&self, out: &mut Extractor<'_>) {
+        let [line, corner, end] = [3.5, 7.0, 13.0].map(|width| Style::new(width).showing_through());
+        out.with_transform(self.lift, |out| {
+            out.lines(line, |pen| pen.add_strip(self.points.iter().copied(), Color::PATH));
+            out.points(corner, |pen| self.points.iter().for_each(|&it| pen.add([it], Color::PATH)));
+            out.points(end, |pen| {
+                self.points.last().into_iter().for_each(|&last| pen.add([last], Color::PATH));
+                self.points.first().into_iter().for_each(|&first| pen.add([first], Color::START));
+            });
+        });
+    }
+}

@@ -1,0 +1,93 @@
+//! Obstacles and other volumes, as the prisms that they were given as.
+
+use super::figures::{Prism, ring};
+use crate::{
+    bake::{Form, Volume},
+    draw::{Color, Extract, Extractor, Style},
+    geometry::Area,
+    math::{Aabb, UpAxis, Vec3},
+    memory::{StorageMut, reverse},
+    stream::Streamer,
+};
+
+/// Some volumes. Those of [`Area::BLOCKED`] are shown as obstacles.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct VolumeView<'a>(Volumes<'a>);
+
+#[derive(Clone, Copy)]
+enum Volumes<'a> {
+    Listed(&'a [Volume<'a>], UpAxis),
+    Streamed(&'a dyn Extract),
+}
+
+impl<'a> VolumeView<'a> {
+    /// The volumes in a list.
+    pub const fn new(volumes: &'a [Volume<'a>], up: UpAxis) -> Self {
+        Self(Volumes::Listed(volumes, up))
+    }
+
+    /// The obstacles that a streamer has.
+    pub fn of(streamer: &'a Streamer<impl StorageMut>) -> Self {
+        Self(Volumes::Streamed(streamer))
+    }
+}
+
+impl Extract for VolumeView<'_> {
+    fn extract(&self, out: &mut Extractor<'_>) {
+        match self.0 {
+            Volumes::Listed(volumes, up) => {
+                out.group((0..).zip(volumes), |out, it| draw(out, it, up));
+            }
+            Volumes::Streamed(streamer) => streamer.extract(out),
+        }
+    }
+}
+
+impl<S: StorageMut> Extract for Streamer<S> {
+    fn extract(&self, out: &mut Extractor<'_>) {
+        let obstacles = self.obstacles().map(|(handle, volume)| (handle.to_bits(), volume));
+        out.group(obstacles, |out, volume| draw(out, &volume, self.grid().up()));
+    }
+}
+
+fn draw(out: &mut Extractor<'_>, volume: &Volume<'_>, up: UpAxis) {
+    if volume.check(up).is_err() {
+        return out.refuse("a volume that is drawn", "one that a baker would take");
+    }
+    let mut outline = heapless::Vec::<Vec3, 32>::new();
+    let (origin, heights) = match volume.form {
+        Form::Nothing => return,
+        Form::Box(bounds) => {
+            let Aabb { min, max } = up.box_to_y_up(&bounds);
+            outline.extend([min, Vec3 { z: max.z, ..min }, max, Vec3 { z: min.z, ..max }]);
+            (Vec3::ZERO, [min.y, max.y])
+        }
+        Form::Cylinder { base, radius, height } => {
+            outline.extend(ring(radius));
+            (base, [0.0, height])
+        }
+        Form::Prism { outline: given, bottom, top } => {
+            outline.extend(given.iter().map(|&corner| up.to_y_up(corner)));
+            wind_anticlockwise(&mut outline);
+            (Vec3::ZERO, [bottom, top])
+        }
+    };
+    let prism = Prism { outline: &outline, heights, up };
+    let color = if volume.area == Some(Area::BLOCKED) { Color::OBSTACLE } else { Color::VOLUME };
+    out.with_transform(origin, |out| {
+        out.triangles(|pen| prism.faces(pen, color));
+        out.lines(Style::new(1.3), |pen| prism.edges(pen, color.with_opacity(255)));
+    });
+}
+
+fn wind_anticlockwise(outline: &mut [Vec3]) {
+    let [first, rest @ ..] = &*outline else { return };
+    let turns = rest
+        .iter()
+        .zip(rest.iter().skip(1))
+        .map(|(&from, &to)| (from - *first).cross(to - *first).y);
+    if turns.sum::<f32>() < 0.0 {
+        reverse(outline);
+    }
+}

@@ -1,0 +1,163 @@
+//! `trailcast render`.
+
+mod studio;
+mod subject;
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+use clap::Args;
+use serde::Serialize;
+use trailcast::{PathQuery, PathStatus};
+
+use super::{
+    WrongCall,
+    bake::{bake_something, site},
+    flags::LevelFlags,
+    output::{Output, warn},
+    path::{self, warn_of_unknown_tags},
+    picture::{self, ViewFlags},
+    settings::{BakeFlags, Plan},
+};
+use crate::{
+    finder::PathFinder,
+    markup::VolumeSpec,
+    read::{self, Input, LoadedNavMesh},
+    site::Site,
+    write,
+};
+use studio::Studio;
+use subject::{Animation, Subject};
+
+const FILE_HELP: &str = "A level, which is baked and drawn with its navmesh, or a navmesh alone";
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+#[command(mut_arg("path", |path| path.value_name("LEVEL|NAV").help(FILE_HELP)))]
+pub(super) struct Render {
+    #[command(flatten)]
+    file: LevelFlags,
+    /// The PNG or SVG file to write
+    #[arg(short, long, value_name = "FILE", value_parser = picture::file)]
+    output: PathBuf,
+    /// Draw this navmesh over the level, instead of baking one
+    #[arg(long, value_name = "NAV")]
+    nav: Option<PathBuf>,
+    #[command(flatten)]
+    subject: Subject,
+    #[command(flatten)]
+    view: ViewFlags,
+    #[command(flatten)]
+    settings: BakeFlags,
+}
+
+impl Render {
+    pub(super) fn run(&self, output: &mut Output) -> Result<()> {
+        let (subject, mut plan) = (&self.subject, self.settings.resolve(self.file.up)?);
+        self.check()?;
+        // Tags are usually small, so the doors' count down from the top.
+        let doors = (0..=u32::MAX).rev().zip(&subject.door);
+        plan.markup
+            .volumes
+            .extend(doors.clone().map(|(tag, &bounds)| VolumeSpec::door(bounds, tag)));
+        let tags: Vec<u32> =
+            subject.shut.iter().copied().chain(doors.map(|(tag, _)| tag)).collect();
+
+        let (level, stored) =
+            match (read::input(&self.file.path, self.file.scale)?, subject.need_of_level()) {
+                (Input::Level(level), _) => {
+                    (Some(level), self.nav.as_deref().map(read::navmesh).transpose()?)
+                }
+                (Input::NavMesh(navmesh), None) => (None, Some(*navmesh)),
+                (Input::NavMesh(_), Some(flag)) => {
+                    return Err(
+                        WrongCall(format!("{flag} needs a level, and this is a navmesh")).into()
+                    );
+                }
+            };
+        let site = level.as_ref().map(|level| site(level, &plan.markup)).transpose()?;
+        let open = match (stored, &site) {
+            (None, Some(site)) => self.bake(site, &plan)?,
+            (stored, _) => stored,
+        };
+        open.iter().for_each(|navmesh| warn_of_unknown_tags(navmesh, &subject.shut));
+        let shut = open.as_ref().map(|navmesh| read::with_shut(navmesh, &tags)).transpose()?;
+
+        let up = open.as_ref().map_or(plan.agents[0].1.up, |navmesh| navmesh.grid().up());
+        let studio = Studio {
+            subject,
+            plan: &plan,
+            site: site.as_ref(),
+            navmesh: shut.as_ref(),
+            tags: &tags,
+        };
+        let view = studio.focus(self.view.view(up))?;
+        match subject.animate {
+            Some(Animation::Bake) => {
+                write::file(&self.output, &studio.bake_film(&view)?.to_png()?)?;
+            }
+            Some(Animation::Path) => {
+                write::file(&self.output, &studio.walk_film(open.as_ref(), &view)?.to_png()?)?;
+            }
+            None => studio.still(|exhibit| picture::save(&self.output, exhibit, &view))?,
+        }
+        output.print(&Report { path: &self.output, route: self.route(shut.as_ref())? })
+    }
+
+    fn check(&self) -> Result<()> {
+        let fault = match self.subject.animate {
+            Some(_) if picture::is_svg(&self.output) => Some("an animation is a PNG file, not SVG"),
+            Some(Animation::Bake) if self.nav.is_some() => Some("--animate bake can't use --nav"),
+            Some(Animation::Bake) if self.subject.ends().is_some() => {
+                Some("--animate bake shows no path")
+            }
+            _ => None,
+        };
+        fault.map_or(Ok(()), |fault| Err(WrongCall(fault.into())))?;
+        self.nav
+            .iter()
+            .chain([&self.file.path])
+            .try_for_each(|input| write::check_differs(&self.output, input))
+    }
+
+    /// A navmesh, if one is of any use.
+    fn bake(&self, site: &Site<'_>, plan: &Plan) -> Result<Option<LoadedNavMesh>> {
+        let subject = &self.subject;
+        let is_hidden =
+            subject.no_navmesh || subject.stage.is_some() || subject.tree_depth.is_some();
+        if subject.ends().is_none() && (is_hidden || subject.animate.is_some()) {
+            return Ok(None);
+        }
+        // A picture of the level is how one sees why it doesn't bake.
+        let baked = bake_something(site, plan.one_agent()?, &plan.options).map_err(warn).ok();
+        Ok(baked.map(|baked| read::load_all(baked.set)).transpose()?)
+    }
+
+    fn route(&self, navmesh: Option<&LoadedNavMesh>) -> Result<Option<path::Report>> {
+        let Some((navmesh, [from, to])) = navmesh.zip(self.subject.ends()) else { return Ok(None) };
+        let mut finder = PathFinder::new(navmesh, None);
+        let path = finder.find(&PathQuery::new(from, to))?;
+        let report = path::Report::new(&path);
+        if path.status != PathStatus::Complete {
+            warn(format_args!("the path's status is {}", report.status));
+        }
+        Ok(Some(report))
+    }
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(serialize_with = "super::bake::lossy")]
+    path: &'a Path,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    route: Option<path::Report>,
+}
+
+impl fmt::Display for Report<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "wrote {}", self.path.display())
+    }
+}

@@ -1,0 +1,49 @@
+//! `trailcast view`.
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+
+use super::{bake::site, flags::LevelFlags, picture::ViewFlags, settings::BakeFlags};
+use crate::viewer::Viewer;
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub(super) struct OpenWindow {
+    #[command(flatten)]
+    level: LevelFlags,
+    #[command(flatten)]
+    view: ViewFlags,
+    #[command(flatten)]
+    settings: BakeFlags,
+}
+
+impl OpenWindow {
+    pub(super) fn run(&self) -> Result<()> {
+        let (plan, level) = (self.settings.resolve(self.level.up)?, self.level.read()?);
+        let (settings, path) = (plan.one_agent()?, self.level.path.display());
+        let instead =
+            || format!("to write a picture instead, run `trailcast render {path} -o level.png`");
+        if !has_display() {
+            bail!("there is no display to open a window on; {}", instead());
+        }
+        let site = site(&level, &plan.markup)?;
+        let viewer = Viewer::new(&site, settings, self.view.view(settings.up))
+            .with_context(|| path.to_string())?;
+        open(viewer).map_err(|error| anyhow::anyhow!("{error:#}; {}", instead()))
+    }
+}
+
+/// Only X11 and Wayland can be without one.
+fn has_display() -> bool {
+    let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_os = "macos"))
+        || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
+}
+
+#[cfg(feature = "view")]
+use crate::viewer::window::open;
+
+#[cfg(not(feature = "view"))]
+fn open(_: Viewer<'_>) -> Result<()> {
+    bail!("this build has no window: build or install it with `--features view`")
+}

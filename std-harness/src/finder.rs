@@ -1,0 +1,106 @@
+//! Finding paths with buffers that are never too small.
+
+use trailcast::{
+    AreaFilter, Ground, NavFilter, Navigator, Path, PathQuery, PathStatus, PolygonRef, Result, Vec3,
+};
+
+use crate::read::LoadedNavMesh;
+
+/// The costs and flags that were asked for, with some tags shut.
+#[derive(Default)]
+pub(crate) struct Rules {
+    pub(crate) areas: AreaFilter,
+    pub(crate) excluded: u32,
+    pub(crate) shut: Vec<u32>,
+}
+
+impl NavFilter for Rules {
+    fn passes(&self, ground: &Ground<'_>) -> bool {
+        let is_kept_off = match ground.link() {
+            Some(link) => link.flags & self.excluded != 0,
+            None => self.shut.contains(&ground.tag()),
+        };
+        self.areas.passes(ground) && !is_kept_off
+    }
+
+    fn cost(&self, ground: &Ground<'_>) -> f32 {
+        self.areas.cost(ground)
+    }
+
+    fn least_cost(&self) -> f32 {
+        self.areas.least_cost()
+    }
+}
+
+/// A navmesh with the buffers to search it.
+pub(crate) struct PathFinder<'a> {
+    navmesh: &'a LoadedNavMesh,
+    pub(crate) rules: Rules,
+    pub(crate) scratch: Vec<u8>,
+    pub(crate) points: Vec<Vec3>,
+}
+
+/// A path and its route, kept for drawing.
+#[derive(Clone, Debug)]
+pub(crate) struct Journey {
+    pub(crate) status: PathStatus,
+    pub(crate) length: f32,
+    pub(crate) points: Vec<Vec3>,
+    pub(crate) polygons: Vec<PolygonRef>,
+}
+
+impl<'a> PathFinder<'a> {
+    pub(crate) fn new(navmesh: &'a LoadedNavMesh, nodes: Option<usize>) -> Self {
+        let usage = navmesh.usage();
+        let nodes =
+            nodes.unwrap_or(usage.islands.used + 2 * usage.links.used).clamp(1, u16::MAX.into());
+        // A route fits in its scratch at three polygons a node, and has at most a corner in each.
+        let (scratch, points) =
+            (vec![0; PathQuery::scratch_bytes(nodes)], vec![Vec3::ZERO; 3 * nodes + 1]);
+        Self { navmesh, rules: Rules::default(), scratch, points }
+    }
+
+    pub(crate) fn navigator(&self) -> Navigator<'_, &Rules> {
+        self.navmesh.navigator_with(&self.rules)
+    }
+
+    pub(crate) fn find(&mut self, query: &PathQuery) -> Result<Path<'_>> {
+        let navigator = self.navmesh.navigator_with(&self.rules);
+        navigator.find_path(&query.as_near_as_possible(), &mut self.scratch, &mut self.points)
+    }
+
+    pub(crate) fn journey(&mut self, query: &PathQuery) -> Result<Journey> {
+        let navigator = self.navmesh.navigator_with(&self.rules);
+        let polygons = navigator
+            .find_route(&query.as_near_as_possible(), &mut self.scratch)?
+            .polygons
+            .to_vec();
+        let path = self.find(query)?;
+        Ok(Journey {
+            status: path.status,
+            length: path.length(),
+            points: path.points.to_vec(),
+            polygons,
+        })
+    }
+}
+
+/// A status as the command line spells it.
+pub(crate) fn status_name(status: PathStatus) -> &'static str {
+    match status {
+        PathStatus::Complete => "complete",
+        PathStatus::Unreachable => "unreachable",
+        PathStatus::StartOffMesh => "start_off_mesh",
+        PathStatus::EndOffMesh => "end_off_mesh",
+        PathStatus::TileNotLoaded => "tile_not_loaded",
+        PathStatus::OutOfNodes => "out_of_nodes",
+        PathStatus::OutputFull => "output_full",
+        _ => "unknown",
+    }
+}
+
+impl std::fmt::Display for Journey {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "path: {}, length {:.2}", status_name(self.status), self.length)
+    }
+}

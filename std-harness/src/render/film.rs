@@ -1,0 +1,69 @@
+//! An animated PNG. Each picture after the first is stored as the rectangle in which it differs.
+
+use anyhow::Result;
+
+use super::{
+    Image,
+    image::{channels, encoder},
+};
+
+/// Pictures of one size, in order.
+#[derive(Debug, Default)]
+pub struct Film {
+    last: Image,
+    patches: Vec<Patch>,
+}
+
+#[derive(Debug)]
+struct Patch {
+    corner: [u32; 2],
+    size: [u32; 2],
+    channels: Vec<u8>,
+    milliseconds: u16,
+}
+
+impl Film {
+    /// Adds a picture that shows for so long. One that is the same as the last only prolongs that.
+    pub fn push(&mut self, image: &Image, milliseconds: u16) {
+        let width = image.size[0];
+        let differing = (0..)
+            .zip(&image.pixels)
+            .filter(|&(index, new)| self.last.pixels.get(index as usize) != Some(new));
+        let rectangle = differing
+            .map(|(index, _): (u32, _)| [[index % width, index / width]; 2])
+            .reduce(|[low, high], [at, _]| {
+                [[low[0].min(at[0]), low[1].min(at[1])], [high[0].max(at[0]), high[1].max(at[1])]]
+            });
+        if let Some([corner @ [left, top], [right, bottom]]) = rectangle {
+            let rows =
+                image.pixels.chunks(width as usize).take(bottom as usize + 1).skip(top as usize);
+            let channels = channels(rows.flat_map(|row| &row[left as usize..=right as usize]));
+            self.patches.push(Patch {
+                corner,
+                size: [right + 1 - left, bottom + 1 - top],
+                channels,
+                milliseconds,
+            });
+            self.last.clone_from(image);
+        } else if let Some(last) = self.patches.last_mut() {
+            last.milliseconds = last.milliseconds.saturating_add(milliseconds);
+        }
+    }
+
+    /// The film as a file that plays for ever. What can't play it shows its first picture.
+    pub fn to_png(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let mut encoder = encoder(&mut bytes, self.last.size);
+        encoder.set_animated(self.patches.len() as u32, 0)?;
+        let mut writer = encoder.write_header()?;
+        for Patch { corner, size, channels, milliseconds } in &self.patches {
+            writer.reset_frame_position()?;
+            writer.set_frame_dimension(size[0], size[1])?;
+            writer.set_frame_position(corner[0], corner[1])?;
+            writer.set_frame_delay(*milliseconds, 1000)?;
+            writer.write_image_data(channels)?;
+        }
+        writer.finish()?;
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,105 @@
+//! `trailcast view` in a real window, on an X server of the test's own.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    process::{Child, Command, Stdio},
+    thread,
+    time::{Duration, Instant},
+};
+
+use tempfile::TempDir;
+use trailcast::draw::Color;
+
+/// A floor of 24 by 24, which fills the window from above.
+const FLOOR: &str = "v 0 0 0\nv 0 0 24\nv 24 0 24\nv 24 0 0\nf 1 2 3 4\n";
+const SIDE: usize = 500;
+
+/// A process that ends with the test, however that ends.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = (self.0.kill(), self.0.wait());
+    }
+}
+
+struct Screen {
+    display: String,
+    folder: TempDir,
+    _server: Process,
+}
+
+impl Screen {
+    fn new() -> Self {
+        let (folder, mut server) = (TempDir::new().unwrap(), Command::new("Xvfb"));
+        server.args([
+            "-displayfd",
+            "1",
+            "-nolisten",
+            "tcp",
+            "-noreset",
+            "-nocursor",
+            "-screen",
+            "0",
+        ]);
+        server.arg(format!("{SIDE}x{SIDE}x24")).arg("-fbdir").arg(folder.path());
+        let mut server = Process(server.stdout(Stdio::piped()).spawn().expect("Xvfb"));
+        let number =
+            BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { display: format!(":{number}"), folder, _server: server }
+    }
+
+    fn command(&self, program: &str, arguments: &str) -> Command {
+        let mut command = Command::new(program);
+        command.args(arguments.split(' ')).current_dir(&self.folder).env("DISPLAY", &self.display);
+        command.env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+        command
+    }
+
+    fn act(&self, actions: &str) {
+        assert!(self.command("xdotool", actions).status().expect("xdotool").success());
+    }
+
+    /// The server keeps its pixels at the end of a file, blue first.
+    fn has(&self, Color([red, green, blue, _]): Color, [x, y]: [usize; 2]) -> bool {
+        let file = fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
+        file[file.len() - 4 * SIDE * SIDE..][4 * (y * SIDE + x)..].starts_with(&[blue, green, red])
+    }
+}
+
+#[track_caller]
+fn wait_until(mut is_so: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !is_so() {
+        assert!(Instant::now() < deadline, "it never happened");
+        thread::sleep(Duration::from_millis(30));
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn a_click_yields_a_path_on_screen() {
+    let screen = Screen::new();
+    fs::write(screen.folder.path().join("floor.obj"), FLOOR).unwrap();
+    let call = format!("view floor.obj --top-down --no-legend --size {SIDE}x{SIDE}");
+    let mut viewer =
+        Process(screen.command(env!("CARGO_BIN_EXE_trailcast"), &call).spawn().unwrap());
+    wait_until(|| screen.has(Color([250, 250, 248, 255]), [2, 2]));
+    assert!(!screen.has(Color::PATH, [250, 200]));
+
+    screen.act("mousemove 100 200 click 3 mousemove 400 200 click 1");
+    wait_until(|| screen.has(Color::START, [100, 200]) && screen.has(Color::PATH, [400, 200]));
+    assert!((130..400).all(|x| screen.has(Color::PATH, [x, 200])));
+
+    // A drag pans, and is no click.
+    screen.act("mousemove 250 100 mousedown 3 mousemove 250 160 mouseup 3");
+    wait_until(|| screen.has(Color::PATH, [250, 260]) && !screen.has(Color::PATH, [250, 200]));
+
+    // With no window manager, nothing else gives it the keyboard.
+    screen.act("search --name trailcast.*complete windowfocus --sync key c");
+    wait_until(|| !screen.has(Color::PATH, [250, 260]));
+    screen.act("key q");
+    wait_until(|| viewer.0.try_wait().unwrap().is_some());
+    assert!(viewer.0.wait().unwrap().success());
+}

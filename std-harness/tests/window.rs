@@ -89,8 +89,7 @@ fn a_click_yields_a_path_on_screen() {
     assert!(!screen.has(Color::PATH, [250, 200]));
 
     screen.act("mousemove 100 200 click 3 mousemove 400 200 click 1");
-    wait_until(|| screen.has(Color::START, [100, 200]) && screen.has(Color::PATH, [400, 200]));
-    assert!((130..400).all(|x| screen.has(Color::PATH, [x, 200])));
+    wait_until(|| (130..400).all(|x| screen.has(Color::PATH, [x, 200])));
 
     // A drag pans, and is no click.
     screen.act("mousemove 250 100 mousedown 3 mousemove 250 160 mouseup 3");

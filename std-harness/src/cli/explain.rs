@@ -22,7 +22,7 @@ use crate::{
     finder::PathFinder,
     read::LoadedNavMesh,
     render::Caption,
-    show::{Exhibit, record, stage_named, stage_title},
+    show::{Exhibit, close_up, record, stage_named, stage_title},
     site::Site,
 };
 
@@ -85,8 +85,8 @@ impl Explain {
             .transpose()?;
         let mut view = self.picture.view(grid.up());
         if let Some(journey) = journey.as_ref().filter(|_| report.connected == Some(true)) {
-            view = view
-                .around(&Aabb::around(journey.points.iter().copied()), 8.0 * grid.agent_height());
+            let way = Aabb::around(journey.points.iter().copied());
+            view = close_up(view, &way, 8.0 * grid.agent_height(), &site.bounds);
         } else {
             view = view.around(
                 &Aabb::new(place, place),

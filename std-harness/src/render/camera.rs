@@ -87,18 +87,18 @@ impl View {
         [right, back.cross(right), back].map(|axis| self.up.to_world(axis))
     }
 
-    /// The nearest camera that sees every point, clear of so many pixels at the top and the bottom.
+    /// The nearest camera that sees every point, clear of so many pixels at three of the sides.
     pub(super) fn framing(
         &self,
         points: impl Iterator<Item = Vec3>,
-        [top, bottom]: [f32; 2],
+        [top, bottom, left]: [f32; 3],
     ) -> Camera {
         let (axes @ [right, up, back], mut points) = (self.axes(), points.peekable());
         let origin = points.peek().copied().unwrap_or_default();
         let [width, height] = self.size.map(|side| side as f32);
         // How far the picture reaches left, down, right and up, in halves of its height.
-        let reach =
-            [width, height - 2.0 * bottom, width, height - 2.0 * top].map(|it| 0.96 * it / height);
+        let reach = [width - 2.0 * left, height - 2.0 * bottom, width, height - 2.0 * top]
+            .map(|it| 0.96 * it / height);
         let spread = if self.is_parallel { 0.0 } else { (0.5 * FIELD_OF_VIEW).tan() };
         // Each side of the view is pushed in until it touches a point.
         let (mut bounds, mut sides) = (Aabb::new(Vec3::ZERO, Vec3::ZERO), [0.0_f32; 4]);

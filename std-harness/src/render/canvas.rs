@@ -19,6 +19,9 @@ const NO_FACE: u32 = u32::MAX;
 /// How much of its opacity a line keeps where it shows through.
 pub(super) const FAINT: f32 = 0.28;
 
+/// The rim of a face that ends in front of another, on a canvas as large as the picture.
+pub(super) const OUTLINE: Color = Color([40, 40, 40, 115]);
+
 #[derive(Debug, Default)]
 pub(super) struct Canvas {
     pub(super) size: [usize; 2],
@@ -117,7 +120,8 @@ impl Canvas {
 
     /// Colours each pixel by its face. Where a face ends in front of another it is darkened, so that
     /// floors of one shade can be told apart.
-    pub(super) fn shade(&mut self, opaque: &[Face], projection: &Projection, darkness: f32) {
+    pub(super) fn shade(&mut self, opaque: &[Face], projection: &Projection, samples: usize) {
+        let (ink, darkness) = (packed(OUTLINE), opacity(OUTLINE) * samples as f32);
         let (mut colors, width) = (&mut self.colors[..], self.size[0]);
         for run in self.owners.chunk_by(|left, right| left == right) {
             let color = opaque.get(run[0] as usize).map_or(BACKGROUND, |face| packed(face.color));
@@ -134,14 +138,19 @@ impl Canvas {
                 };
                 let is_side_by_side = step == width || pair[1] % width != 0;
                 if is_side_by_side && self.is_step([far, near], opaque, projection) {
-                    self.colors[near] = blend(self.colors[near], 0x28_28_28, darkness);
+                    self.colors[near] = blend(self.colors[near], ink, darkness);
                 }
             }
         }
     }
 
     /// Whether neither pixel's plane, carried on to the other pixel, comes close to it.
-    fn is_step(&self, [far, near]: [usize; 2], opaque: &[Face], projection: &Projection) -> bool {
+    pub(super) fn is_step(
+        &self,
+        [far, near]: [usize; 2],
+        opaque: &[Face],
+        projection: &Projection,
+    ) -> bool {
         let carried = |from: usize, to: usize| {
             let [x, y] = [to % self.size[0], to / self.size[0]].map(|at| at as f32 + 0.5);
             opaque.get(self.owners[from] as usize).map_or(f32::MIN, |face| face.nearness_at(x, y))

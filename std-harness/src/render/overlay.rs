@@ -25,8 +25,9 @@ pub(super) enum Mark {
 #[derive(Debug, Default)]
 pub(super) struct Overlay {
     pub(super) marks: Vec<Mark>,
-    /// The pixels that the title takes at the top, and the legend at the bottom.
-    pub(super) margins: [f32; 2],
+    /// The pixels that the title takes at the top, the legend at the bottom and a long list of notes
+    /// at the left.
+    pub(super) margins: [f32; 3],
 }
 
 fn width_of(text: &str) -> i32 {
@@ -45,9 +46,10 @@ impl Overlay {
         if !view.has_legend || 2 * (top + bottom) > height {
             return overlay;
         }
-        overlay.margins = [top as f32, bottom as f32];
         overlay.block([0, 0], width, title);
         let widest = caption.notes.iter().map(|note| width_of(note)).max().unwrap_or(0);
+        let left = if caption.notes.len() > 2 && 2 * widest < width { widest } else { 0 };
+        overlay.margins = [top, bottom, left].map(|pixels| pixels as f32);
         overlay.block([0, top], widest + 2 * PADDING, caption.notes.clone());
         overlay.marks.push(Mark::Patch([0, height - bottom], [width, bottom], 0.0, PAPER));
         for (entry, [x, row]) in legend.iter().zip(places) {

@@ -184,7 +184,7 @@ fn write_depth(Job { work, .. }: &mut Job<'_>) -> Result<()> {
 
 fn color(Job { view, work, .. }: &mut Job<'_>) -> Result<()> {
     let Work { canvas, screen, projection, .. } = work;
-    canvas.shade(&screen.opaque, projection, 0.45 * view.samples() as f32);
+    canvas.shade(&screen.opaque, projection, view.samples());
     screen.translucent.iter().for_each(|face| canvas.tint(face, projection));
     screen.strokes.iter().for_each(|stroke| canvas.stroke(stroke, &screen.opaque, projection));
     Ok(())

@@ -5,10 +5,12 @@ use std::fmt::{self, Write};
 use trailcast::{Vec3, draw::Color};
 
 use super::{
-    canvas::{FAINT, opacity},
+    canvas::{FAINT, OUTLINE, opacity},
+    clip::Polygon,
     image::{BACKGROUND, packed},
     overlay::{LETTER, Mark},
     renderer::Work,
+    screen::Face,
     visible,
 };
 
@@ -24,7 +26,19 @@ pub(super) fn write(work: &Work) -> Result<String, fmt::Error> {
         svg,
         r#"<g transform="scale({scale})" stroke-linecap="round" stroke-linejoin="round">"#
     )?;
-    faces(&mut svg, work)?;
+    let seen = visible::faces(work);
+    let (opaque, translucent) =
+        seen.split_at(seen.partition_point(|(face, _)| opacity(face.color) == 1.0));
+    faces(&mut svg, opaque)?;
+    write!(
+        svg,
+        r#"<path fill="none"{} stroke-width="{}" d=""#,
+        Paint("stroke", OUTLINE),
+        1.0 / scale
+    )?;
+    visible::outlines(work).try_for_each(|ends| write!(svg, "{}", Points(&ends)))?;
+    writeln!(svg, r#""/>"#)?;
+    faces(&mut svg, translucent)?;
     strokes(&mut svg, work)?;
     writeln!(svg, "</g>")?;
     writeln!(svg, r#"<g font-family="monospace" font-size="12" xml:space="preserve">"#)?;
@@ -35,8 +49,8 @@ pub(super) fn write(work: &Work) -> Result<String, fmt::Error> {
 
 /// Faces of one colour in a row share a path, so that no seam shows between them. For those that
 /// don't, opaque ones have a hairline.
-fn faces(svg: &mut String, work: &Work) -> fmt::Result {
-    for run in visible::faces(work).chunk_by(|(left, _), (right, _)| left.color == right.color) {
+fn faces(svg: &mut String, faces: &[(&Face, Vec<Polygon>)]) -> fmt::Result {
+    for run in faces.chunk_by(|(left, _), (right, _)| left.color == right.color) {
         let color = run[0].0.color;
         write!(svg, "<path{}", Paint("fill", color))?;
         if opacity(color) == 1.0 {

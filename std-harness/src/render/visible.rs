@@ -72,21 +72,45 @@ fn has_area(polygon: &Polygon) -> bool {
     fan.sum::<f32>() > 0.1
 }
 
+/// Where an opaque face is seen to end in front of another, or of nothing.
+pub(super) fn outlines(work: &Work) -> impl Iterator<Item = [Vec3; 2]> {
+    let Work { canvas, screen, projection, .. } = work;
+    let edges = (0..).zip(&screen.opaque).flat_map(|(owner, Face { corners: [a, b, c], .. })| {
+        [[*a, *b], [*b, *c], [*c, *a]].map(|ends| (owner, ends))
+    });
+    edges.flat_map(move |(owner, ends @ [from, to]): (u32, _)| {
+        let inward = Vec3::new(from.y - to.y, to.x - from.x, 0.0).normalized().unwrap_or_default();
+        let is_rim = |point: Vec3| {
+            let [outside, inside] =
+                [point - inward, point + inward * 0.75].map(|it| canvas.pixel_at(it.x, it.y));
+            outside.zip(inside).is_some_and(|(far, near)| {
+                canvas.owners[near] == owner
+                    && canvas.is_step([far, near], &screen.opaque, projection)
+            })
+        };
+        split(ends, is_rim).into_iter().filter_map(|(ends, is_rim)| is_rim.then_some(ends))
+    })
+}
+
 /// A line in stretches, each with whether it is in front of the faces.
 pub(super) fn stretches(work: &Work, stroke: &Stroke) -> Vec<([Vec3; 2], bool)> {
-    let ([from, to], Work { canvas, screen, projection, .. }) = (stroke.ends, work);
-    let steps = ((to.x - from.x).hypot(to.y - from.y) as usize).max(1);
-    let at = |step: f32| from.lerp(to, step / steps as f32);
-    let shows = |step: usize| {
-        let point = at(step as f32 + 0.5);
+    let Work { canvas, screen, projection, .. } = work;
+    split(stroke.ends, |point| {
         canvas.pixel_at(point.x, point.y).is_none_or(|pixel| {
             canvas.shows(point, stroke.radius, pixel, &screen.opaque, projection)
         })
-    };
-    let (samples, mut done): (Vec<bool>, _) = ((0..steps).map(shows).collect(), 0);
+    })
+}
+
+/// Asks a question at each pixel of a line, and cuts the line where the answer changes.
+fn split([from, to]: [Vec3; 2], ask: impl Fn(Vec3) -> bool) -> Vec<([Vec3; 2], bool)> {
+    let steps = ((to.x - from.x).hypot(to.y - from.y) as usize).max(1);
+    let at = |step: f32| from.lerp(to, step / steps as f32);
+    let answers: Vec<bool> = (0..steps).map(|step| ask(at(step as f32 + 0.5))).collect();
+    let mut done = 0;
     let stretch = |run: &[bool]| {
         done += run.len();
         ([at((done - run.len()) as f32), at(done as f32)], run[0])
     };
-    samples.chunk_by(bool::eq).map(stretch).collect()
+    answers.chunk_by(bool::eq).map(stretch).collect()
 }

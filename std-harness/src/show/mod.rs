@@ -3,11 +3,13 @@
 mod films;
 mod shot;
 mod stages;
+mod trip;
 mod walk;
 
 pub(crate) use films::{Backdrop, bake_film, walk_film};
 pub(crate) use shot::Shot;
 pub(crate) use stages::{record, stage_name, stage_named, stage_title};
+pub(crate) use trip::Trip;
 
 use anyhow::Result;
 use trailcast::{

@@ -8,7 +8,7 @@ mod picture;
 pub(crate) mod window;
 
 use anyhow::{Context, Result};
-use trailcast::{Mesh, NavPoint, Scene, Settings, Stage, Vec3, draw::Recording};
+use trailcast::{Mesh, NavPoint, Query, Ray, Scene, Settings, Stage, Vec3, draw::Recording};
 
 use crate::{
     bake::snap,
@@ -84,13 +84,13 @@ pub struct Viewer<'a> {
 impl<'a> Viewer<'a> {
     /// Bakes a level, and stands an agent on it.
     pub fn new(site: &'a Site<'a>, settings: &Settings, view: View) -> Result<Self> {
-        let live = Live::new(site, settings)?;
+        let (live, scene) = (Live::new(site, settings)?, site.level.scene()?);
         Ok(Self {
             site,
-            scene: site.level.scene()?,
             mesh: None,
             recording: None,
-            agent: first_stand(&live).unwrap_or(site.bounds.center()),
+            agent: first_stand(&live, &scene, &view).unwrap_or(site.bounds.center()),
+            scene,
             live,
             renderer: Renderer::new()?,
             view: View { is_smooth: false, ..view },
@@ -179,12 +179,22 @@ impl<'a> Viewer<'a> {
     }
 }
 
-/// Of some random points, one on the island that has the most: not on a roof or a table.
-fn first_stand(live: &Live) -> Option<Vec3> {
+/// Of some random points, one on the island that has the most: not on a roof or a table. It is
+/// in sight if any is.
+fn first_stand(live: &Live, scene: &Scene<Vec<u8>>, view: &View) -> Option<Vec3> {
     let navigator = live.navmesh.navigator();
     let points: Vec<_> = (0..64).filter_map(|seed| navigator.random_point(seed)).collect();
     let island = |point: &NavPoint| live.navmesh.island(point.polygon);
     let company =
         |point: &&NavPoint| points.iter().filter(|other| island(other) == island(point)).count();
-    points.iter().max_by_key(company).map(|point| point.position)
+    let is_in_sight = |point: &NavPoint| {
+        let (waist, [.., back]) =
+            (view.up.vector() * (0.5 * live.settings.agent_height), view.axes());
+        Ray::new(point.position + waist, back, f32::INFINITY)
+            .is_ok_and(|ray| scene.raycast_block(&ray, &Query::new()).is_none())
+    };
+    points
+        .iter()
+        .max_by_key(|point| (company(point), is_in_sight(point)))
+        .map(|point| point.position)
 }

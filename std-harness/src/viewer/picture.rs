@@ -2,18 +2,14 @@
 
 use anyhow::Result;
 use trailcast::{
-    Hit, HitBuffer, PathQuery, Query, Ray,
-    draw::{
-        Agent, Boxes, CorridorView, Extract, NavMeshView, PathView, SceneView, SearchView,
-        Transformed, VolumeView,
-    },
+    Hit, HitBuffer, Query, Ray,
+    draw::{Agent, Boxes, Extract, NavMeshView, SceneView, Transformed, VolumeView},
 };
 
 use super::{Options, Orbit, Viewer, keys::HELP, live::REBAKED};
 use crate::{
-    finder::PathFinder,
     render::{Caption, Image},
-    show::{Exhibit, Shot, stage_title},
+    show::{Exhibit, Shot, Trip, stage_title},
 };
 
 impl Viewer<'_> {
@@ -23,10 +19,8 @@ impl Viewer<'_> {
             self.fault = Some(format!("{error:#}"));
         }
         let (options, navmesh) = (self.options, &self.live.navmesh);
-        let (grid, navigator, mut finder) =
-            (navmesh.grid(), navmesh.navigator(), PathFinder::new(navmesh, None));
-        let trip = self.goal.map(|goal| PathQuery::new(self.agent, goal).as_near_as_possible());
-        let journey = trip.map(|trip| finder.journey(&trip)).transpose()?;
+        let grid = navmesh.grid();
+        let mut trip = self.goal.map(|goal| Trip::new(navmesh, [self.agent, goal])).transpose()?;
 
         let eye = self.agent + grid.up().vector() * (0.85 * grid.agent_height());
         let ray = self.aim.and_then(|aim| Ray::new(eye, aim - eye, f32::INFINITY).ok());
@@ -35,7 +29,7 @@ impl Viewer<'_> {
         let shot = ray.as_ref().map(|ray| Shot::new(self.site.level, ray.into(), &hits));
 
         self.status = self.title([
-            journey.as_ref().map(ToString::to_string),
+            trip.as_ref().map(|trip| trip.journey.to_string()),
             shot.as_ref().map(ToString::to_string),
         ]);
         let mut exhibit = Exhibit::new(self.caption())?;
@@ -46,13 +40,7 @@ impl Viewer<'_> {
             exhibit.add(NavMeshView::new(navmesh).with_tile_borders(options.has_tile_borders))?;
             exhibit.add::<&dyn Extract>(&self.live)?;
         }
-        if let Some((trip, journey)) = trip.zip(journey.as_ref()) {
-            if options.has_search {
-                exhibit.add(CorridorView::new(navmesh, &journey.polygons))?;
-                exhibit.add(SearchView::new(navigator.explore(&trip, &mut finder.scratch)?))?;
-            }
-            exhibit.add(PathView::new(&journey.points, grid))?;
-        }
+        trip.iter_mut().try_for_each(|trip| trip.show(&mut exhibit, options.has_search))?;
         exhibit.add(VolumeView::of(&self.live.streamer))?;
         exhibit.add(Transformed::new(self.agent, Agent::of(grid)))?;
         let boxes = Boxes::at_depth(options.tree_depth)

@@ -2,21 +2,18 @@
 
 use anyhow::{Context, Result, ensure};
 use trailcast::{
-    Hit, HitBuffer, PathQuery, Query, Ray, Scene, Shape, Stage, TileRange, Vec3, Volume,
-    draw::{
-        CorridorView, Label, NavMeshView, PathView, Recording, SceneView, SearchView, VolumeView,
-    },
+    Hit, HitBuffer, Query, Ray, Scene, Shape, Stage, TileRange, Vec3, Volume,
+    draw::{Label, NavMeshView, Recording, SceneView, VolumeView},
 };
 
 use super::subject::{Subject, Trees};
 use crate::{
     cli::{hits::Touches, settings::Plan},
-    finder::PathFinder,
     level::Level,
     markup::VolumeSpec,
     read::LoadedNavMesh,
     render::{Caption, Film, View},
-    show::{self, Backdrop, Exhibit, Shot, bounds_of, stage_title},
+    show::{self, Backdrop, Exhibit, Shot, Trip, bounds_of, stage_title},
     site::Site,
 };
 
@@ -66,16 +63,11 @@ impl Studio<'_> {
         ray.iter().for_each(|ray| scene.raycast(ray, &query, &mut hits));
         let shot = ray.as_ref().map(|ray| Shot::new(level, ray.into(), &hits));
 
-        let trip = self.navmesh.zip(subject.ends());
-        let mut finder = self.navmesh.map(|navmesh| PathFinder::new(navmesh, None));
-        let path_query =
-            subject.ends().map(|[from, to]| PathQuery::new(from, to).as_near_as_possible());
-        let journey = finder
-            .as_mut()
-            .zip(path_query)
-            .map(|(finder, query)| finder.journey(&query))
+        let mut trip = self
+            .navmesh
+            .zip(subject.ends())
+            .map(|(navmesh, ends)| Trip::new(navmesh, ends))
             .transpose()?;
-        let navigator = self.navmesh.map(LoadedNavMesh::navigator);
 
         let (specs, numbers) = (self.volumes(self.tags), self.tile_numbers()?);
         let volumes: Vec<Volume<'_>> = specs.iter().map(VolumeSpec::volume).collect();
@@ -83,18 +75,13 @@ impl Studio<'_> {
             numbers.iter().map(|(at, text)| Label::new(*at, text)).collect();
         labels.extend(subject.names.then(|| show::names(level)).into_iter().flatten());
         labels.extend(shot.iter().flat_map(|shot| &shot.labels));
-        labels.extend(
-            journey
-                .iter()
-                .zip(subject.ends())
-                .flat_map(|(it, ends)| show::unreached_ends(it, ends)),
-        );
+        labels.extend(trip.iter().flat_map(Trip::unreached_ends));
 
         let titles = [
             subject.tile.map(|tile| format!("tile {},{}", tile.x, tile.z)),
             subject.stage.map(stage_title),
             subject.tree_depth.map(|depth| format!("boxes at depth {depth}")),
-            journey.as_ref().map(ToString::to_string),
+            trip.as_ref().map(|trip| trip.journey.to_string()),
             shot.as_ref().map(ToString::to_string),
         ];
         let mut exhibit = Exhibit::new(Caption::new(
@@ -112,15 +99,7 @@ impl Studio<'_> {
             None if subject.tree_of == Trees::Scene => boxes.of_scene(&scene),
             None => boxes.of_shapes(&scene),
         }))?;
-        if let (Some((navmesh, _)), Some(journey)) = (trip, &journey) {
-            if let (true, Some(navigator), Some(finder), Some(query)) =
-                (subject.search, &navigator, &mut finder, path_query)
-            {
-                exhibit.add(CorridorView::new(navmesh, &journey.polygons))?;
-                exhibit.add(SearchView::new(navigator.explore(&query, &mut finder.scratch)?))?;
-            }
-            exhibit.add(PathView::new(&journey.points, navmesh.grid()))?;
-        }
+        trip.iter_mut().try_for_each(|trip| trip.show(&mut exhibit, subject.search))?;
         exhibit.add(VolumeView::new(&volumes, self.plan.agents[0].1.up))?;
         exhibit.add_all(
             shot.as_ref().map(|shot| shot.view().traced(&scene, &query).with_nodes(subject.nodes)),

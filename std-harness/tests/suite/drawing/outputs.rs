@@ -35,7 +35,7 @@ impl Extract for Thing {
             0 => out
                 .points(Style::new(self.width), |pen| corners().for_each(|it| pen.add([it], RED))),
             1 => out.lines(Style::new(self.width), |pen| {
-                corners().for_each(|it| pen.add([it; 2], RED))
+                corners().for_each(|it| pen.add([it; 2], RED));
             }),
             2 => out.triangles(|pen| corners().for_each(|it| pen.add([it; 3], RED))),
             _ => out.label(Vec3::splat(self.height), &"é".repeat(self.pieces.into()), RED),
@@ -349,7 +349,7 @@ fn after_random_edits_of_a_world_outputs_equal_a_fresh_extraction() {
                 (0, Some(shape), _) => drop(scene.remove_shape(shape).unwrap()),
                 (1, Some(shape), _) => scene.move_shape(shape, [x, 0.0, z]).unwrap(),
                 (0..3, ..) => {
-                    drop(scene.add_shape(&Shape::new(step, Geometry::sphere(x + 0.1))).unwrap())
+                    _ = scene.add_shape(&Shape::new(step, Geometry::sphere(x + 0.1))).unwrap();
                 }
                 (3, _, Some(obstacle)) => living.streamer.remove_obstacle(obstacle).unwrap(),
                 (3, ..) => drop(living.streamer.add_obstacle(post(x, z, 1.0)).unwrap()),

@@ -165,7 +165,7 @@ fn a_plan_has_x_to_the_right_and_is_not_mirrored_whichever_way_is_up() {
                 out.triangles(|pen| {
                     floor(x, y, z)
                         .iter()
-                        .for_each(|it| pen.add(it.corners.map(|at| up.to_world(at)), color))
+                        .for_each(|it| pen.add(it.corners.map(|at| up.to_world(at)), color));
                 });
             }
         });
@@ -293,7 +293,7 @@ fn an_svg_looks_as_its_png_does_even_where_faces_cut_each_other() {
         let colored = || (0..).map(Color::of_number).zip(&triangles);
         out.triangles(|pen| colored().for_each(|(color, it)| pen.add(it.corners, color)));
         out.lines(Style::new(3.0), |pen| {
-            pen.add_strip(triangles[..9].iter().map(|it| it.corners[0]), BLUE)
+            pen.add_strip(triangles[..9].iter().map(|it| it.corners[0]), BLUE);
         });
     });
     let view = View { size: [400, 400], ..small() };
@@ -304,14 +304,19 @@ fn an_svg_looks_as_its_png_does_even_where_faces_cut_each_other() {
     );
 
     let (theirs, ours) = (&frames_of(&folder.read("it.png"))[0].0, picture(&subject, &view));
-    let differs = |&(left, right): &(&u32, &u32)| {
-        left.to_be_bytes()
+    // Each smooths edges in its own way, so they are compared where ours has one colour all round.
+    let is_flat = |&at: &usize| {
+        [at - 400, at, at + 400]
             .iter()
-            .zip(right.to_be_bytes())
-            .any(|(left, right)| left.abs_diff(right) > 60)
+            .all(|&row| ours.pixels[row - 1..=row + 1] == [ours.pixels[at]; 3])
     };
-    let wrong = ours.pixels.iter().zip(&theirs.pixels).filter(differs).count();
-    assert!(wrong < 400 * 400 / 200, "{wrong} pixels differ");
+    let differs = |&at: &usize| {
+        let [left, right] = [&ours, theirs].map(|image| image.pixels[at].to_be_bytes());
+        left.iter().zip(right).any(|(left, right)| left.abs_diff(right) > 16)
+    };
+    let flat = || (401..400 * 399 - 1).filter(is_flat);
+    let (wrong, compared) = (flat().filter(differs).count(), flat().count());
+    assert!(wrong < 100 && compared > 130_000, "{wrong} of {compared} pixels differ");
 }
 
 #[test]

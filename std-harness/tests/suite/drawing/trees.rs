@@ -5,10 +5,16 @@ use trailcast::{
     Aabb, Branch, Buffer, Error, Mesh, Shape, Transform, Vec3,
     draw::{Boxes, Kind},
 };
-use trailcast_harness::level::build_mesh;
 
 use super::{Drawn, ample_outputs, changes};
 use crate::support::{trees::with_data, *};
+
+/// A tree's boxes are a few roundings larger than what they hold.
+const PADDING: f32 = 5e-5;
+
+fn is_near(left: &Aabb, right: &Aabb) -> bool {
+    (left.min - right.min).abs().max((left.max - right.max).abs()).max_element() < PADDING
+}
 
 /// Each chosen branch's box, from the triangles under it and not from the tree's own boxes.
 fn expected(mesh: &Mesh<Vec<u8>>, depth: u32, has_parents: bool) -> Vec<Aabb> {
@@ -35,7 +41,9 @@ fn filled(boxes: Boxes, mesh: &Mesh<Vec<u8>>) -> (Vec<Vec3>, Vec<u32>) {
 /// A bit for each axis on which a corner is at the box's far side.
 fn corner_number(bounds: &Aabb, corner: Vec3) -> usize {
     let [corner, low, high] = [corner, bounds.min, bounds.max].map(Vec3::to_array);
-    let side = |axis: usize| [low, high].iter().position(|end| end[axis] == corner[axis]).unwrap();
+    let side = |axis: usize| {
+        [low, high].iter().position(|end| (end[axis] - corner[axis]).abs() < PADDING).unwrap()
+    };
     (0..3).map(|axis| side(axis) << axis).sum()
 }
 
@@ -115,15 +123,13 @@ fn counts_corners_and_winding_are_right_at_every_depth_and_after_a_refit() {
 fn leaves_above_the_depth_still_show() {
     // The far triangle is a leaf of the root, and the crowd goes deeper.
     let crowd = random::soup(&mut Rng::with_seed(4), 900, 1.0, 0.1);
-    let far = moved(crowd[..1].to_vec(), |at| at + 500.0);
-    let mesh = with_data(&[crowd, far.clone()].concat(), |data| build_mesh(&data)).unwrap();
-    assert!(
-        mesh.walk().any(|branch| branch.depth == 2
-            && branch.bounds == bounds(&far)
-            && branch.leaf.is_some())
-    );
+    let far = moved(crowd[..1].to_vec(), |at| at + 20.0);
+    let mesh = mesh(&[crowd, far.clone()].concat());
+    assert!(mesh.stats().max_depth > 3);
     for depth in 2..=mesh.stats().max_depth {
-        assert!(filled(Boxes::at_depth(depth), &mesh).0.contains(&bounds(&far).max));
+        let corners = filled(Boxes::at_depth(depth), &mesh).0;
+        let boxes = corners.chunks(8).map(|corners| Aabb::around(corners.iter().copied()));
+        assert_eq!(boxes.filter(|it| is_near(it, &bounds(&far))).count(), 1);
     }
 }
 
@@ -156,7 +162,7 @@ fn roots_come_and_go_with_the_scene_and_follow_their_shapes() {
     scene.move_shape(second, Transform::at([5.0, 0.0, 0.0]).with_scale([2.0, 3.0, 4.0])).unwrap();
     assert_eq!(changes(&mut outputs, &root.of_shapes(&scene)), "t");
     let ends = Drawn::kept_in(&outputs).lines.into_iter().flat_map(|line| line.0);
-    assert_eq!(Aabb::around(ends), Aabb::new([5.0, 0.0, 0.0], [7.0, 3.0, 4.0]));
+    assert!(is_near(&Aabb::around(ends), &Aabb::new([5.0, 0.0, 0.0], [7.0, 3.0, 4.0])));
 
     scene.add_shape(&Shape::new(3, gone.geometry)).unwrap();
     assert_eq!(changes(&mut outputs, &root.of_shapes(&scene)), "+");

@@ -110,18 +110,18 @@ fn keys_step_through_stages_and_depths_and_change_the_agent() {
 #[test]
 fn the_camera_pans_zooms_and_orbits() {
     with_viewer(|viewer| {
-        let start = after(viewer, &[Input::Click(pixel(8.0, 4.0))]);
-        let agent = middle_of(&start, Color::START);
-        let mut agent_after = |input| middle_of(&after(viewer, &[input]), Color::START);
-        let panned = agent + Vec3::new(30.0, 50.0, 0.0);
-        assert!(agent_after(Input::Pan([30.0, 50.0])).distance(panned) < 1.0);
+        let start = after(viewer, &[Input::Key('r'), Input::Click(pixel(8.0, 4.0))]);
+        let dot = middle_of(&start, Color::BLOCK);
+        let mut dot_after = |input| middle_of(&after(viewer, &[input]), Color::BLOCK);
+        let panned = dot + Vec3::new(30.0, 50.0, 0.0);
+        assert!(dot_after(Input::Pan([30.0, 50.0])).distance(panned) < 1.0);
         // What is under the pointer stays, and the rest moves away from it.
         let pointer = panned + Vec3::new(85.0, 0.0, 0.0);
-        let zoomed = agent_after(Input::Zoom(1.0, [pointer.x, pointer.y]));
+        let zoomed = dot_after(Input::Zoom(1.0, [pointer.x, pointer.y]));
         assert!(zoomed.distance(pointer - Vec3::new(100.0, 0.0, 0.0)) < 1.0);
         // Half a turn about the middle of the picture.
         assert!(
-            agent_after(Input::Orbit([600.0, 0.0])).distance(Vec3::new(499.0, 499.0, 0.0) - zoomed)
+            dot_after(Input::Orbit([600.0, 0.0])).distance(Vec3::new(499.0, 499.0, 0.0) - zoomed)
                 < 1.5
         );
         assert!(after(viewer, &[Input::Orbit([-600.0, 0.0]), Input::Key('f')]) == start);

@@ -138,6 +138,8 @@ pub(super) struct Projection {
     distance: f32,
     /// Pixels for a unit of length, at the target.
     scale: f32,
+    /// The nearness that a pixel's width is worth: so much, and so much for each unit of its own.
+    pixel_depth: [f32; 2],
     is_parallel: bool,
 }
 
@@ -159,6 +161,7 @@ impl Projection {
             half_size,
             distance,
             scale,
+            pixel_depth: if is_parallel { [1.0, 0.0] } else { [0.0, 1.0 / (distance * scale)] },
             is_parallel,
         })
     }
@@ -215,7 +218,6 @@ impl Projection {
     /// The nearness of a point that comes nearer by the width of so many pixels.
     #[inline]
     pub(super) fn nearer(&self, nearness: f32, pixels: f32) -> f32 {
-        nearness
-            + pixels * if self.is_parallel { 1.0 } else { nearness / (self.distance * self.scale) }
+        nearness + pixels * (self.pixel_depth[0] + self.pixel_depth[1] * nearness)
     }
 }

@@ -3,14 +3,13 @@
 //! Opaque faces first write only their nearness and their number. So each pixel is coloured once,
 //! and a line can be tested against the very plane that it lies in.
 
-use std::ops::Range;
-
 use trailcast::{Vec3, draw::Color};
 
 use super::{
     Projection,
     image::{BACKGROUND, blend, packed},
-    screen::{Face, Stroke},
+    scan::{Band, bands, between, rows},
+    screen::{Face, Screen, Stroke},
 };
 
 /// The owner of a pixel that no face covers.
@@ -31,128 +30,127 @@ pub(super) struct Canvas {
     pub(super) owners: Vec<u32>,
 }
 
-/// The pixels whose middles are from `low` up to but not including `high`.
+/// One of two, by a mask. With a branch in its place, loops over pixels aren't vectorised.
 #[inline]
-fn between(low: f32, high: f32, limit: usize) -> Range<usize> {
-    // Without SSE4, `ceil` is a call.
-    let pixel = |at: f32| {
-        let below = (at - 0.5) as i32;
-        ((below.saturating_add(i32::from(at - 0.5 > below as f32))).max(0) as usize).min(limit)
-    };
-    pixel(low)..pixel(high)
+fn select(condition: bool, if_so: u32, if_not: u32) -> u32 {
+    if_not ^ ((if_so ^ if_not) & u32::from(condition).wrapping_neg())
 }
 
-/// Gives `each` the pixels of every row that a face covers, and the nearness of each. Of two faces
-/// that share an edge, exactly one has a pixel on it.
+/// Gives `each` the pixels whose owner isn't that of the pixel `step` further on.
 #[inline]
-pub(super) fn rows(
-    face: &Face,
-    [width, height]: [usize; 2],
-    mut each: impl FnMut(Range<usize>, Ramp),
-) {
-    let mut corners = face.corners;
-    for [upper, lower] in [[0, 1], [1, 2], [0, 1]] {
-        if corners[upper].y > corners[lower].y {
-            corners.swap(upper, lower);
+fn changes_of_owner(owners: &[u32], step: usize, mut each: impl FnMut(usize)) {
+    const BLOCK: usize = 16;
+    let later = owners.get(step..).unwrap_or_default();
+    let blocks = owners.as_chunks::<BLOCK>().0.iter().zip(later.as_chunks::<BLOCK>().0);
+    for (block, (here, next)) in blocks.enumerate() {
+        let mut bits = (0..BLOCK).fold(0, |bits, at| bits | u32::from(here[at] != next[at]) << at);
+        while bits != 0 {
+            each(block * BLOCK + bits.trailing_zeros() as usize);
+            bits &= bits - 1;
         }
     }
-    let ([top, middle, bottom], range) = (corners, face.nearness_range());
-    let edge = |from: Vec3, to: Vec3| {
-        let slope = (to.x - from.x) / (to.y - from.y);
-        move |y: f32| from.x + slope * (y - from.y)
-    };
-    let long = edge(top, bottom);
-    for (from, to) in [(top, middle), (middle, bottom)] {
-        let short = edge(from, to);
-        for row in between(from.y, to.y, height) {
-            let y = row as f32 + 0.5;
-            let (one, other) = (long(y), short(y));
-            let Range { start, end } =
-                if one < other { between(one, other, width) } else { between(other, one, width) };
-            let first = face.nearness_at(start as f32 + 0.5, y);
-            each(
-                row * width + start..row * width + end,
-                Ramp { first, step: face.slope[0], range },
-            );
-        }
-    }
-}
-
-/// Nearness along a row. A sliver's slope is mostly rounding, so it is kept within its corners'.
-#[derive(Clone, Copy)]
-pub(super) struct Ramp {
-    first: f32,
-    step: f32,
-    range: [f32; 2],
-}
-
-impl Ramp {
-    #[inline]
-    fn at(&self, pixel: i32) -> f32 {
-        let (nearness, [least, most]) = (self.first + self.step * pixel as f32, self.range);
-        let nearness = if nearness > least { nearness } else { least };
-        if nearness < most { nearness } else { most }
-    }
+    (later.len() / BLOCK * BLOCK..later.len()).filter(|&at| owners[at] != later[at]).for_each(each);
 }
 
 impl Canvas {
-    pub(super) fn clear(&mut self, size: [usize; 2]) {
+    /// Each band is emptied as its turn comes, which saves a trip through memory.
+    pub(super) fn resize(&mut self, size: [usize; 2]) {
         self.size = size;
         self.colors.resize(size[0] * size[1], 0);
-        self.nearness.clear();
-        self.nearness.resize(self.colors.len(), f32::MIN);
-        self.owners.clear();
-        self.owners.resize(self.colors.len(), NO_FACE);
+        self.nearness.resize(self.colors.len(), 0.0);
+        self.owners.resize(self.colors.len(), 0);
     }
 
     pub(super) fn write_depth(&mut self, opaque: &[Face]) {
-        for (number, face) in (0..).zip(opaque) {
-            rows(face, self.size, |pixels, ramp| {
-                let slots = self.nearness[pixels.clone()].iter_mut().zip(&mut self.owners[pixels]);
-                for (pixel, (nearest, owner)) in slots.enumerate() {
-                    let nearness = ramp.at(pixel as i32);
-                    let wins = nearness >= *nearest;
-                    (*nearest, *owner) = if wins { (nearness, number) } else { (*nearest, *owner) };
-                }
-            });
+        for (band, numbers) in bands(self.size, opaque.iter().map(Face::reach)) {
+            self.nearness[band.pixels()].fill(f32::MIN);
+            self.owners[band.pixels()].fill(NO_FACE);
+            numbers
+                .into_iter()
+                .for_each(|number| self.claim(&band, &opaque[number as usize], number));
         }
     }
 
-    /// Colours each pixel by its face. Where a face ends in front of another it is darkened, so that
-    /// floors of one shade can be told apart.
-    pub(super) fn shade(&mut self, opaque: &[Face], projection: &Projection, samples: usize) {
-        let (ink, darkness) = (packed(OUTLINE), opacity(OUTLINE) * samples as f32);
-        let (mut colors, width) = (&mut self.colors[..], self.size[0]);
-        for run in self.owners.chunk_by(|left, right| left == right) {
-            let color = opaque.get(run[0] as usize).map_or(BACKGROUND, |face| packed(face.color));
-            colors.split_off_mut(..run.len()).unwrap_or_default().fill(color);
-        }
-        for step in [1, width] {
-            let pairs = self.owners.iter().zip(&self.owners[step..]).enumerate();
-            for (pixel, _) in pairs.filter(|(_, (here, next))| here != next) {
-                let pair = [pixel, pixel + step];
-                let [far, near] = if self.nearness[pixel] < self.nearness[pixel + step] {
-                    pair
-                } else {
-                    [pair[1], pixel]
-                };
-                let is_side_by_side = step == width || pair[1] % width != 0;
-                if is_side_by_side && self.is_step([far, near], opaque, projection) {
-                    self.colors[near] = blend(self.colors[near], ink, darkness);
-                }
+    fn claim(&mut self, band: &Band, face: &Face, number: u32) {
+        rows(face, band, |pixels, ramp| {
+            let slots = self.nearness[pixels.clone()].iter_mut().zip(&mut self.owners[pixels]);
+            for (pixel, (nearest, owner)) in slots.enumerate() {
+                let nearness = ramp.at(pixel);
+                let wins = nearness >= *nearest;
+                *nearest = f32::from_bits(select(wins, nearness.to_bits(), nearest.to_bits()));
+                *owner = select(wins, number, *owner);
             }
+        });
+    }
+
+    pub(super) fn color(&mut self, screen: &Screen, projection: &Projection, samples: usize) {
+        let Screen { opaque, translucent, strokes, .. } = screen;
+        let faces = bands(self.size, translucent.iter().map(Face::reach));
+        let lines = bands(self.size, strokes.iter().map(Stroke::reach));
+        for ((band, faces), (_, lines)) in faces.into_iter().zip(lines) {
+            self.shade(&band, opaque);
+            self.outline(&band, opaque, projection, opacity(OUTLINE) * samples as f32);
+            faces
+                .into_iter()
+                .for_each(|face| self.tint(&band, &translucent[face as usize], projection));
+            lines
+                .into_iter()
+                .for_each(|line| self.stroke(&band, &strokes[line as usize], opaque, projection));
         }
+    }
+
+    /// Colours each pixel by its face.
+    fn shade(&mut self, band: &Band, opaque: &[Face]) {
+        let (owners, colors, mut start) =
+            (&self.owners[band.pixels()], &mut self.colors[band.pixels()], 0);
+        let mut end_run = |last: usize| {
+            let face = opaque.get(owners[last] as usize);
+            colors[start..=last].fill(face.map_or(BACKGROUND, |face| packed(face.color)));
+            start = last + 1;
+        };
+        changes_of_owner(owners, 1, &mut end_run);
+        owners.len().checked_sub(1).into_iter().for_each(end_run);
+    }
+
+    /// Darkens a face where it ends in front of another, so that floors of one shade can be told apart.
+    fn outline(&mut self, band: &Band, opaque: &[Face], projection: &Projection, darkness: f32) {
+        let (mut colors, pixels) = (std::mem::take(&mut self.colors), band.pixels());
+        for step in [1, band.width] {
+            let first = pixels.start.saturating_sub(step);
+            changes_of_owner(
+                &self.owners[first..self.owners.len().min(pixels.end + step)],
+                step,
+                |offset| {
+                    let (pixel, next) = (first + offset, first + offset + step);
+                    let [far, near] = if self.nearness[pixel] < self.nearness[next] {
+                        [pixel, next]
+                    } else {
+                        [next, pixel]
+                    };
+                    let are_neighbors = || step == band.width || next % band.width != 0;
+                    if self.is_step([far, near], opaque, projection)
+                        && pixels.contains(&near)
+                        && are_neighbors()
+                    {
+                        colors[near] = blend(colors[near], packed(OUTLINE), darkness);
+                    }
+                },
+            );
+        }
+        self.colors = colors;
     }
 
     /// Whether neither pixel's plane, carried on to the other pixel, comes close to it.
+    #[inline]
     pub(super) fn is_step(
         &self,
         [far, near]: [usize; 2],
         opaque: &[Face],
         projection: &Projection,
     ) -> bool {
+        let width = self.size[0] as u32;
         let carried = |from: usize, to: usize| {
-            let [x, y] = [to % self.size[0], to / self.size[0]].map(|at| at as f32 + 0.5);
+            let [x, y] = [to as u32 % width, to as u32 / width].map(|at| at as f32 + 0.5);
             opaque.get(self.owners[from] as usize).map_or(f32::MIN, |face| face.nearness_at(x, y))
         };
         let is_behind = |back: f32, front: f32| back < projection.nearer(front, -3.0);
@@ -161,24 +159,25 @@ impl Canvas {
             && is_behind(carried(far, near), self.nearness[near])
     }
 
-    pub(super) fn tint(&mut self, face: &Face, projection: &Projection) {
+    fn tint(&mut self, band: &Band, face: &Face, &projection: &Projection) {
         let (color, opacity) = (packed(face.color), opacity(face.color));
-        rows(face, self.size, |pixels, ramp| {
+        rows(face, band, |pixels, ramp| {
             let slots = self.colors[pixels.clone()].iter_mut().zip(&self.nearness[pixels]);
             for (pixel, (slot, &nearest)) in slots.enumerate() {
-                let is_seen = projection.nearer(ramp.at(pixel as i32), 0.5) >= nearest;
-                *slot = if is_seen { blend(*slot, color, opacity) } else { *slot };
+                let is_seen = projection.nearer(ramp.at(pixel), 0.5) >= nearest;
+                *slot = select(is_seen, blend(*slot, color, opacity), *slot);
             }
         });
     }
 
-    pub(super) fn stroke(&mut self, stroke: &Stroke, opaque: &[Face], projection: &Projection) {
-        let (Stroke { ends: [from, to], radius, .. }, [width, height]) = (*stroke, self.size);
+    fn stroke(&mut self, band: &Band, stroke: &Stroke, opaque: &[Face], projection: &Projection) {
+        let (Stroke { ends: [from, to], radius, .. }, [top, bottom], width) =
+            (*stroke, stroke.reach(), band.width);
         let (color, opacity) = (packed(stroke.color), opacity(stroke.color));
         let hidden = if stroke.shows_through { FAINT } else { 0.0 };
         let (along, reach) = (to - from, radius + 0.5);
         let per_square = 1.0 / (along.x * along.x + along.y * along.y).max(1e-6);
-        for row in between(from.y.min(to.y) - reach, from.y.max(to.y) + reach, height) {
+        for row in between(top, bottom, &band.rows) {
             let y = row as f32 + 0.5;
             let x_at = |y: f32, if_level: f32| {
                 from.x
@@ -190,7 +189,8 @@ impl Canvas {
                         }
             };
             let (first, second) = (x_at(y - reach, 0.0), x_at(y + reach, 1.0));
-            for column in between(first.min(second) - reach, first.max(second) + reach, width) {
+            for column in between(first.min(second) - reach, first.max(second) + reach, &(0..width))
+            {
                 let x = column as f32 + 0.5;
                 let fraction = ((x - from.x) * along.x + (y - from.y) * along.y) * per_square;
                 let closest = from + along * fraction.clamp(0.0, 1.0);

@@ -65,6 +65,19 @@ impl Image {
         }
     }
 
+    /// Blends a colour into as much of a rectangle as is in the picture.
+    pub(super) fn tint(&mut self, corner: [i32; 2], size: [i32; 2], color: Color) {
+        let [columns, rows] = [0, 1].map(|axis| {
+            let within = |at: i32| at.clamp(0, self.size[axis].cast_signed()) as usize;
+            within(corner[axis])..within(corner[axis] + size[axis])
+        });
+        let (over, opacity) = (packed(color), f32::from(color.0[3]) / 255.0);
+        for row in rows {
+            let pixels = &mut self.pixels[row * self.size[0] as usize..][columns.clone()];
+            pixels.iter_mut().for_each(|pixel| *pixel = blend(*pixel, over, opacity));
+        }
+    }
+
     /// Blends a colour into a pixel, if there is one there.
     pub(super) fn paint(&mut self, [x, y]: [i32; 2], color: Color, cover: f32) {
         let [width, height] = self.size;

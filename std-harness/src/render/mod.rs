@@ -10,6 +10,7 @@ mod legend;
 mod overlay;
 mod prepare;
 mod renderer;
+mod scan;
 mod screen;
 mod svg;
 mod visible;

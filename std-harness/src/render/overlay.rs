@@ -118,6 +118,7 @@ impl Overlay {
     pub(super) fn paint(&self, image: &mut Image) {
         for mark in &self.marks {
             match mark {
+                &Mark::Patch(corner, size, 0.0, color) => image.tint(corner, size, color),
                 &Mark::Patch(corner, size, rounding, color) => {
                     patch(image, corner, size, rounding, color);
                 }

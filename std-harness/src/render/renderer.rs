@@ -158,7 +158,7 @@ fn prepare(job: &mut Job<'_>) -> Result<()> {
 }
 
 fn clear(job: &mut Job<'_>) -> Result<()> {
-    job.work.canvas.clear(job.canvas_size());
+    job.work.canvas.resize(job.canvas_size());
     job.work.screen.clear();
     Ok(())
 }
@@ -183,10 +183,7 @@ fn write_depth(Job { work, .. }: &mut Job<'_>) -> Result<()> {
 }
 
 fn color(Job { view, work, .. }: &mut Job<'_>) -> Result<()> {
-    let Work { canvas, screen, projection, .. } = work;
-    canvas.shade(&screen.opaque, projection, view.samples());
-    screen.translucent.iter().for_each(|face| canvas.tint(face, projection));
-    screen.strokes.iter().for_each(|stroke| canvas.stroke(stroke, &screen.opaque, projection));
+    work.canvas.color(&work.screen, &work.projection, view.samples());
     Ok(())
 }
 

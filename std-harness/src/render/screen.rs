@@ -25,6 +25,12 @@ impl Face {
         first.z + self.slope[0] * (x - first.x) + self.slope[1] * (y - first.y)
     }
 
+    /// Its top and its bottom.
+    pub(super) fn reach(&self) -> [f32; 2] {
+        let [a, b, c] = self.corners;
+        [a.y.min(b.y).min(c.y), a.y.max(b.y).max(c.y)]
+    }
+
     /// The least and the most that its own points have.
     pub(super) fn nearness_range(&self) -> [f32; 2] {
         let [a, b, c] = self.corners;
@@ -39,6 +45,14 @@ pub(super) struct Stroke {
     pub(super) color: Color,
     pub(super) radius: f32,
     pub(super) shows_through: bool,
+}
+
+impl Stroke {
+    /// Its top and its bottom, with its soft edge.
+    pub(super) fn reach(&self) -> [f32; 2] {
+        let ([from, to], rim) = (self.ends, self.radius + 0.5);
+        [from.y.min(to.y) - rim, from.y.max(to.y) + rim]
+    }
 }
 
 #[derive(Debug, Default)]

@@ -6,9 +6,9 @@
 use trailcast::Vec3;
 
 use super::{
-    canvas::rows,
     clip::Polygon,
     renderer::Work,
+    scan::{Band, rows},
     screen::{Face, Stroke},
 };
 
@@ -27,7 +27,7 @@ pub(super) fn faces(work: &Work) -> Vec<(&Face, Vec<Polygon>)> {
     let all = in_order.chain(work.screen.translucent.iter().map(|face| (None, face)));
     let cut = |(number, face): (Option<usize>, &'_ Face)| {
         let mut rivals = Vec::new();
-        rows(face, canvas.size, |pixels, _| {
+        rows(face, &Band { width: canvas.size[0], rows: 0..canvas.size[1] }, |pixels, _| {
             rivals.extend(canvas.owners[pixels].chunk_by(u32::eq).map(|run| run[0] as usize));
         });
         rivals.retain(|&rival| is_painted.get(rival) == Some(&true));

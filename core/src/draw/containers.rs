@@ -97,7 +97,8 @@ pub struct Node<T> {
     pub value: T,
 }
 
-/// A tree of nodes as a list, parents first. It can be of any depth, since nothing recurses.
+/// A tree of nodes as a list, parents first. Nothing recurses, so it can be of any depth, but each
+/// node takes time in proportion to its own.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct NodeTree<'a, T>(pub &'a [Node<T>]);

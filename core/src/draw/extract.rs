@@ -139,13 +139,17 @@ impl<'a> Extractor<'a> {
     /// Promises that the geometry which `subtree` yields is the same whenever `revision` is. An
     /// output that has been kept with that revision is then not filled again. Its transform and its
     /// style may still change. An inner revision adds to an outer one.
+    ///
+    /// The promise is about the position. If another object may come to stand there, the revision
+    /// must say which object it is too, as a checksum does and a counter doesn't.
     pub fn with_revision(&mut self, revision: u64, subtree: impl FnOnce(&mut Self)) {
         let revision = Some(self.context.revision.map_or(revision, |outer| mix(outer, revision)));
         self.within(Context { revision, ..self.context }, subtree);
     }
 
     /// Draws members that come and go, such as tiles. The group takes one position. A member's
-    /// outputs are known by its key, so no change to the others disturbs them.
+    /// outputs are known by its key, so no change to the others disturbs them. Members that share
+    /// a key are told apart by their order, in quadratic time.
     pub fn group<T>(
         &mut self,
         members: impl IntoIterator<Item = (u64, T)>,
@@ -161,8 +165,9 @@ impl<'a> Extractor<'a> {
 
     /// Draws one item of a frame.
     pub(super) fn input(&mut self, source: Id, order: u32, value: &dyn Extract) {
-        self.part = 0;
+        let outer = core::mem::take(&mut self.part);
         self.within(Context { source, order, ..self.context }, |out| value.extract(out));
+        self.part = outer;
     }
 
     pub(super) fn refuse(&mut self, what: &'static str, expected: &'static str) {

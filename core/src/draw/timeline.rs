@@ -110,7 +110,8 @@ impl<Parts, F: Fn(f32) -> Parts> Clip<Parts, F> {
     where
         Parts: Clone,
     {
-        Self { wait: self.capture(0.0).map(|first| (max(seconds, 0.0), first)), ..self }
+        let seconds = length_of(&self.wait) + max(seconds, 0.0);
+        Self { wait: self.capture(0.0).map(|first| (seconds, first)), ..self }
     }
 
     /// The same clip, with its last value captured now and shown for so long after it has run.
@@ -118,7 +119,8 @@ impl<Parts, F: Fn(f32) -> Parts> Clip<Parts, F> {
     where
         Parts: Clone,
     {
-        Self { hold: self.capture(1.0).map(|last| (max(seconds, 0.0), last)), ..self }
+        let seconds = length_of(&self.hold) + max(seconds, 0.0);
+        Self { hold: self.capture(1.0).map(|last| (seconds, last)), ..self }
     }
 
     fn capture(&self, progress: f32) -> Option<Parts>
@@ -133,10 +135,14 @@ impl<Parts, F: Fn(f32) -> Parts> Clip<Parts, F> {
 impl<Parts, F> Clip<Parts, F> {
     /// When its wait, its run and its hold end.
     fn ends(&self) -> [f32; 3] {
-        let waited = self.start + self.wait.as_ref().map_or(0.0, |wait| wait.0);
-        let run = waited + self.run.as_ref().map_or(0.0, |run| run.0);
-        [waited, run, run + self.hold.as_ref().map_or(0.0, |hold| hold.0)]
+        let waited = self.start + length_of(&self.wait);
+        let run = waited + length_of(&self.run);
+        [waited, run, run + length_of(&self.hold)]
     }
+}
+
+fn length_of<T>(stretch: &Option<(f32, T)>) -> f32 {
+    stretch.as_ref().map_or(0.0, |(seconds, _)| *seconds)
 }
 
 impl<Parts, F> Timeline for Clip<Parts, F> {
@@ -200,7 +206,23 @@ macro_rules! delegate {
 
 delegate!([T: ?Sized] &T, core::ops::Deref::deref);
 delegate!([T, const LEN: usize] [T; LEN], Self::as_slice);
-delegate!([T] Option<T>, Self::as_slice);
+
+impl<T: Timeline> Timeline for Option<T> {
+    fn end(&self) -> f32 {
+        self.as_slice().end()
+    }
+}
+
+/// `None` takes one number, as a clip does, so that leaving a clip out renumbers no other.
+impl<R, T: Evaluate<R>> Evaluate<R> for Option<T> {
+    fn evaluate(&self, sampler: &mut Sampler<'_, R>) -> Result<()> {
+        match self {
+            Some(timeline) => timeline.evaluate(sampler)?,
+            None => sampler.animation = sampler.animation.wrapping_add(1),
+        }
+        Ok(())
+    }
+}
 
 macro_rules! timeline_tuple {
     ($($member:ident $place:tt),+) => {

@@ -87,6 +87,9 @@ impl Explain {
         if let Some(journey) = journey.as_ref().filter(|_| report.connected == Some(true)) {
             let way = Aabb::around(journey.points.iter().copied());
             view = close_up(view, &way, 8.0 * grid.agent_height(), &site.bounds);
+        } else if report.finding.cause == "no_ground" {
+            // What lies below the point, or far beside it, is what there is to see.
+            view = view.near(&site.bounds.union(&Aabb::new(place, place)));
         } else {
             view = view.around(
                 &Aabb::new(place, place),
@@ -98,7 +101,12 @@ impl Explain {
             }
         }
         // The spans that a stage drops are known from the filter on.
-        let stage = report.finding.stage.as_deref().and_then(stage_named);
+        let stage = report
+            .finding
+            .stage
+            .as_deref()
+            .filter(|_| report.finding.cause != "no_ground")
+            .and_then(stage_named);
         let stage = stage.filter(|&stage| stage < Stage::Trace).map(|it| it.max(Stage::Filter));
         let near = grid.tiles_in(&Aabb::new(
             view.crop.min.max(site.bounds.min),
@@ -108,8 +116,9 @@ impl Explain {
             stage.map(|stage| record(site, &[], settings, stage, Some(near))).transpose()?;
         let gap =
             report.closest.into_iter().flatten().map(Vec3::from).zip(["one side", "the other"]);
+        let cause = report.finding.cause.replace('_', " ");
         let labels =
-            gap.chain([(place, report.finding.cause)]).map(|(at, text)| Label::new(at, text));
+            [(place, &*cause)].into_iter().chain(gap).map(|(at, text)| Label::new(at, text));
         let labels: Vec<Label<'_>> = labels.collect();
 
         let title = format!("{}: {}", report.verdict(), report.finding.explanation);

@@ -70,8 +70,7 @@ impl HitFlags {
                     (Shot::new(level, cast, &hits), |shape: &Shape| Some(touches.color(shape)));
                 let mut exhibit = Exhibit::new(Caption::new(shot.to_string()))?;
                 exhibit.add(SceneView::new(&scene).with_colors(&color_of))?;
-                exhibit.add(shot.view().traced(&scene, &query).with_nodes(self.nodes))?;
-                exhibit.add(&shot.labels[..])?;
+                shot.show(&mut exhibit, (&scene, &query), self.nodes)?;
                 let subject = bounds_of(&shot.view())?;
                 let margin =
                     (0.5 * subject.size().length()).max(0.1 * scene.bounds().size().length());

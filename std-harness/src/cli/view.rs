@@ -21,8 +21,11 @@ impl OpenWindow {
     pub(super) fn run(&self) -> Result<()> {
         let (plan, level) = (self.settings.resolve(self.level.up)?, self.level.read()?);
         let (settings, path) = (plan.one_agent()?, self.level.path.display());
-        let instead =
-            || format!("to write a picture instead, run `trailcast render {path} -o level.png`");
+        let instead = || {
+            format!(
+                "to write a picture instead, run `trailcast render {path} -o level.png` with the same flags"
+            )
+        };
         if !has_display() {
             bail!("there is no display to open a window on; {}", instead());
         }

@@ -72,6 +72,19 @@ impl View {
         Self { crop: Aabb::new(bounds.min - margin, bounds.max + margin), ..self }.sliced(heights)
     }
 
+    /// The same without what is far from a level, such as a ray's origin, which would shrink the
+    /// level to a speck.
+    #[must_use]
+    pub fn near(self, level: &Aabb) -> Self {
+        if level.is_empty() {
+            return self;
+        }
+        let margin = level.size().max_element();
+        let crop =
+            Aabb::new(self.crop.min.max(level.min - margin), self.crop.max.min(level.max + margin));
+        Self { crop, ..self }
+    }
+
     /// Canvas pixels along one of the picture's.
     pub(super) fn samples(&self) -> usize {
         // The largest pictures would take gigabytes.

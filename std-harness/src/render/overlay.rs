@@ -91,8 +91,8 @@ impl Overlay {
         self.marks.push(Mark::Text([x + 19, y], meaning.clone(), INK));
     }
 
-    /// Each stands beside its point, or a few lines off if that keeps it clear of the others. They
-    /// go under the caption and the legend.
+    /// Each stands beside its point, or a few lines off if that keeps it clear of those before it,
+    /// and is left out if nothing does. They go under the caption and the legend.
     pub(super) fn add_labels(&mut self, labels: &[([f32; 2], String, Color)], view: &View) {
         let (mut taken, mut marks) = (Vec::<[i32; 3]>::new(), Vec::new());
         for ([x, y], text, color) in labels {
@@ -103,11 +103,8 @@ impl Overlay {
                     to <= left || left + width <= from || (other - top).abs() >= LINE
                 })
             };
-            let top = [0, -1, 1, -2, 2]
-                .into_iter()
-                .map(|lines| top + lines * LINE)
-                .find(is_clear)
-                .unwrap_or(top);
+            let mut tops = [0, -1, 1, -2, 2].into_iter().map(|lines| top + lines * LINE);
+            let Some(top) = tops.find(is_clear) else { continue };
             taken.push([left, left + width, top]);
             marks.push(Mark::Patch([left, top], [width, LINE], 3.0, PAPER));
             marks.push(Mark::Text([left + 2, top + 1], text.clone(), *color));

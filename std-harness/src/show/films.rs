@@ -85,7 +85,8 @@ pub(crate) fn walk_film(
             } else {
                 0.0
             });
-            let during = [std::mem::replace(&mut end, walking.end()), walking.end()];
+            let during = [end, walking.end()];
+            end = walking.end();
             (
                 shown(during, backdrop.view),
                 shown(during, CorridorView::new(backdrop.navmesh, &journey.polygons)),

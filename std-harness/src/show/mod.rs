@@ -29,7 +29,7 @@ pub(crate) const SEE_THROUGH: Color = Color([120, 215, 190, 120]);
 draw::frame! {
     /// The types that a picture can have.
     pub struct Shown<'a> {
-        labels: [&'a [Label<'a>]; 1],
+        labels: [&'a [Label<'a>]; 2],
         others: [&'a dyn Extract; 1],
         ..views[2]
     }
@@ -109,7 +109,7 @@ pub(crate) fn close_up(view: View, subject: &Aabb, margin: f32, level: &Aabb) ->
         size.x * size.z
     };
     let is_small = footprint(&kept) < 0.35 * footprint(level) && footprint(&kept) > 0.0;
-    if is_small { view.around(subject, margin) } else { view }
+    if is_small { view.around(subject, margin) } else { view }.near(level)
 }
 
 /// Each object's name, on the triangle that is nearest to its middle.

@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use anyhow::Result;
 use trailcast::{
-    Cast, Hit, HitBuffer,
+    Cast, Filter, Hit, HitBuffer, Query, Scene,
     draw::{Label, QueryView},
 };
 
+use super::Exhibit;
 use crate::level::Level;
 
 /// More names than this would hide the picture.
@@ -16,7 +18,7 @@ pub(crate) struct Shot<'a> {
     level: &'a Level,
     cast: Cast<'a>,
     hits: &'a HitBuffer<Vec<Hit>>,
-    pub(crate) labels: Vec<Label<'a>>,
+    labels: Vec<Label<'a>>,
 }
 
 impl<'a> Shot<'a> {
@@ -31,6 +33,17 @@ impl<'a> Shot<'a> {
             hits,
             labels: hits.block().into_iter().chain(named).map(label).collect(),
         }
+    }
+
+    /// Adds its way, its hits and their names, and perhaps the nodes that it visited.
+    pub(crate) fn show<'s>(
+        &'s self,
+        exhibit: &mut Exhibit<'s>,
+        (scene, query): (&'s Scene<Vec<u8>>, &'s Query<impl Filter>),
+        with_nodes: bool,
+    ) -> Result<()> {
+        exhibit.add(self.view().traced(scene, query).with_nodes(with_nodes))?;
+        exhibit.add(&self.labels[..])
     }
 
     /// A miss is drawn until it has left the level behind.

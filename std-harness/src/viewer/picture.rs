@@ -8,6 +8,7 @@ use trailcast::{
 
 use super::{Options, Orbit, Viewer, keys::HELP, live::REBAKED};
 use crate::{
+    markup::VolumeSpec,
     render::{Caption, Image},
     show::{Exhibit, Shot, Trip, stage_title},
 };
@@ -25,13 +26,16 @@ impl Viewer<'_> {
         let eye = self.agent + grid.up().vector() * (0.85 * grid.agent_height());
         let ray = self.aim.and_then(|aim| Ray::new(eye, aim - eye, f32::INFINITY).ok());
         let (query, mut hits) = (Query::new(), HitBuffer::new(Vec::<Hit>::new()));
-        ray.iter().for_each(|ray| self.scene.raycast(ray, &query, &mut hits));
+        if let Some(ray) = &ray {
+            self.scene.raycast(ray, &query, &mut hits);
+        }
         let shot = ray.as_ref().map(|ray| Shot::new(self.site.level, ray.into(), &hits));
 
         self.status = self.title([
             trip.as_ref().map(|trip| trip.journey.to_string()),
             shot.as_ref().map(ToString::to_string),
         ]);
+        let volumes: Vec<_> = self.site.markup.volumes.iter().map(VolumeSpec::volume).collect();
         let mut exhibit = Exhibit::new(self.caption())?;
         exhibit.add(SceneView::new(&self.scene))?;
         if let Some(recording) = self.recording.as_ref() {
@@ -41,6 +45,7 @@ impl Viewer<'_> {
             exhibit.add::<&dyn Extract>(&self.live)?;
         }
         trip.iter_mut().try_for_each(|trip| trip.show(&mut exhibit, options.has_search))?;
+        exhibit.add(VolumeView::new(&volumes, grid.up()))?;
         exhibit.add(VolumeView::of(&self.live.streamer))?;
         exhibit.add(Transformed::new(self.agent, Agent::of(grid)))?;
         let boxes = Boxes::at_depth(options.tree_depth)
@@ -48,8 +53,7 @@ impl Viewer<'_> {
             .with_faces(options.has_faces);
         exhibit.add_all(self.mesh.as_ref().map(|mesh| boxes.of_mesh(mesh)))?;
         if let Some(shot) = &shot {
-            exhibit.add(shot.view().traced(&self.scene, &query).with_nodes(options.has_search))?;
-            exhibit.add(&shot.labels[..])?;
+            shot.show(&mut exhibit, (&self.scene, &query), options.has_search)?;
         }
 
         exhibit.render_from(

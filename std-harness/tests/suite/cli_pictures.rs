@@ -178,3 +178,33 @@ fn with_no_display_view_says_so_and_points_to_render() {
         "{error}"
     );
 }
+
+#[test]
+fn flags_that_would_show_nothing_say_so_or_take_effect() {
+    let folder = Folder::new();
+    folder.json("bake level.obj -o level.nav");
+    folder.fails("render level.obj --slice -5 -o a.png", 1, "the heights go from");
+    folder.fails("render level.nav --nav level.nav -o a.png", 2, "--nav needs a level");
+    folder.json("render level.obj --stage regions --tile-borders --size 640x400 -o a.svg");
+    assert!(String::from_utf8(folder.read("a.svg")).unwrap().contains(">1,1<"));
+}
+
+#[test]
+fn a_far_point_leaves_the_level_in_sight() {
+    let folder = Folder::new();
+    for call in [
+        "render level.obj --from 3,0,24 --to 5000,0,0 -o",
+        "raycast level.obj --from 10,1000,20 --dir 0,-1,0 --picture",
+        "explain level.obj --at 30,9,30 --picture",
+    ] {
+        folder.json(&format!("{call} a.png --no-legend --size 320x200"));
+        let mut png =
+            png::Decoder::new(std::io::Cursor::new(folder.read("a.png"))).read_info().unwrap();
+        let mut pixels = vec![0; png.output_buffer_size().unwrap()];
+        png.next_frame(&mut pixels).unwrap();
+        assert!(
+            pixels.iter().filter(|&&channel| channel < 235).count() * 12 > pixels.len(),
+            "{call}"
+        );
+    }
+}

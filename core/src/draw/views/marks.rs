@@ -122,9 +122,9 @@ impl Marker {
                 take(form::CELL, Color::of_drop(reason).with_opacity(opacity), [position; 3]);
             }
             Event::Open { position, .. } if self.owns(position) => {
-                self.open_color(event)
-                    .into_iter()
-                    .for_each(|color| take(form::CELL, color, [position; 3]));
+                if let Some(color) = self.open_color(event) {
+                    take(form::CELL, color, [position; 3]);
+                }
                 if self.stage == Stage::Link && self.shown < Stage::Trace {
                     self.tile_border(position, take);
                 }

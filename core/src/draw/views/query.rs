@@ -113,20 +113,28 @@ impl Extract for QueryView<'_> {
             .filter_map(|offset| body.map(|body| Convex { center: body.center + offset, ..*body }));
         out.group((0..).zip(bodies), |out, body| solid(out, &body, Color::RAY.with_opacity(130)));
         out.lines(line, |pen| {
-            way.into_iter().for_each(|way| self.way(pen, way));
+            if let Some(way) = way {
+                self.way(pen, way);
+            }
             let size = body.map_or(0.0, |body| body.bounds().size().max_element());
             let length = max(0.08 * travel.map_or(0.0, Vec3::length), 0.6 * size);
             let normal = |hit: &Hit| [hit.position, hit.position + hit.normal * length];
-            self.block.into_iter().for_each(|block| pen.add(normal(block), Color::BLOCK));
+            if let Some(block) = self.block {
+                pen.add(normal(block), Color::BLOCK);
+            }
             for touch in self.touches.iter().filter(|touch| touch.depth > 0.0) {
                 pen.add(normal(touch), Color::TOUCH);
             }
         });
         out.points(dot, |pen| {
-            way.into_iter().for_each(|way| pen.add([way.origin()], Color::START));
+            if let Some(way) = way {
+                pen.add([way.origin()], Color::START);
+            }
             self.each_purged(|hit| pen.add([hit.position], Color::PURGED));
             self.touches.iter().for_each(|touch| pen.add([touch.position], Color::TOUCH));
-            self.block.into_iter().for_each(|block| pen.add([block.position], Color::BLOCK));
+            if let Some(block) = self.block {
+                pen.add([block.position], Color::BLOCK);
+            }
         });
     }
 }

@@ -66,18 +66,19 @@ impl Render {
         let tags: Vec<u32> =
             subject.shut.iter().copied().chain(doors.map(|(tag, _)| tag)).collect();
 
-        let (level, stored) =
-            match (read::input(&self.file.path, self.file.scale)?, subject.need_of_level()) {
-                (Input::Level(level), _) => {
-                    (Some(level), self.nav.as_deref().map(read::navmesh).transpose()?)
-                }
-                (Input::NavMesh(navmesh), None) => (None, Some(*navmesh)),
-                (Input::NavMesh(_), Some(flag)) => {
-                    return Err(
-                        WrongCall(format!("{flag} needs a level, and this is a navmesh")).into()
-                    );
-                }
-            };
+        let need_of_level = subject.need_of_level().or(self.nav.as_ref().map(|_| "--nav"));
+        let (level, stored) = match (read::input(&self.file.path, self.file.scale)?, need_of_level)
+        {
+            (Input::Level(level), _) => {
+                (Some(level), self.nav.as_deref().map(read::navmesh).transpose()?)
+            }
+            (Input::NavMesh(navmesh), None) => (None, Some(*navmesh)),
+            (Input::NavMesh(_), Some(flag)) => {
+                return Err(
+                    WrongCall(format!("{flag} needs a level, and this is a navmesh")).into()
+                );
+            }
+        };
         let site = level.as_ref().map(|level| site(level, &plan.markup)).transpose()?;
         let open = match (stored, &site) {
             (None, Some(site)) => self.bake(site, &plan)?,
@@ -114,6 +115,9 @@ impl Render {
             Some(Animation::Bake) if self.subject.ends().is_some() => {
                 Some("--animate bake shows no path")
             }
+            Some(_) if self.subject.tile_borders && self.subject.ends().is_none() => {
+                Some("--animate bake numbers no tiles; leave --tile-borders out")
+            }
             _ => None,
         };
         fault.map_or(Ok(()), |fault| Err(WrongCall(fault.into())))?;
@@ -128,11 +132,17 @@ impl Render {
         let subject = &self.subject;
         let is_hidden =
             subject.no_navmesh || subject.stage.is_some() || subject.tree_depth.is_some();
-        if subject.ends().is_none() && (is_hidden || subject.animate.is_some()) {
+        if subject.ends().is_none()
+            && !subject.tile_borders
+            && (is_hidden || subject.animate.is_some())
+        {
             return Ok(None);
         }
         // A picture of the level is how one sees why it doesn't bake.
         let baked = bake_something(site, plan.one_agent()?, &plan.options).map_err(warn).ok();
+        if baked.is_none() && subject.ends().is_some() {
+            warn("with no navmesh, there is no path to show");
+        }
         Ok(baked.map(|baked| read::load_all(baked.set)).transpose()?)
     }
 

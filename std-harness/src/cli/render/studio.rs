@@ -28,9 +28,15 @@ pub(super) struct Studio<'a> {
 }
 
 impl Studio<'_> {
-    /// Crops a view to the chosen tile, if there is one.
+    /// Crops a view to the chosen tile, or else to the level and its surroundings.
     pub(super) fn focus(&self, view: View) -> Result<View> {
-        let Some(tile) = self.subject.tile else { return Ok(view) };
+        let whole = self.site.map_or_else(|| bounds_of(&self.navmesh), |site| Ok(site.bounds))?;
+        let [low, high] = [whole.min, whole.max].map(|end| view.up.to_y_up(end).y);
+        ensure!(
+            whole.is_empty() || whole.overlaps(&view.crop),
+            "nothing is within that --slice; the heights go from {low} to {high}"
+        );
+        let Some(tile) = self.subject.tile else { return Ok(view.near(&whole)) };
         let bounds = match (self.navmesh, self.subject.stage) {
             (Some(navmesh), None) => bounds_of(&navmesh.tile(tile))?,
             _ => bounds_of(&self.record(Stage::Rasterize)?)?,
@@ -60,7 +66,9 @@ impl Studio<'_> {
             .transpose()?;
         let query = Query::new().filter(|shape: &Shape| touches.response(shape));
         let mut hits = HitBuffer::new(vec![Hit::EMPTY; level.objects.len()]);
-        ray.iter().for_each(|ray| scene.raycast(ray, &query, &mut hits));
+        if let Some(ray) = &ray {
+            scene.raycast(ray, &query, &mut hits);
+        }
         let shot = ray.as_ref().map(|ray| Shot::new(level, ray.into(), &hits));
 
         let mut trip = self
@@ -71,11 +79,10 @@ impl Studio<'_> {
 
         let (specs, numbers) = (self.volumes(self.tags), self.tile_numbers()?);
         let volumes: Vec<Volume<'_>> = specs.iter().map(VolumeSpec::volume).collect();
-        let mut labels: Vec<Label<'_>> =
-            numbers.iter().map(|(at, text)| Label::new(*at, text)).collect();
+        // Where they are crowded, the first are kept.
+        let mut labels: Vec<Label<'_>> = trip.iter().flat_map(Trip::unreached_ends).collect();
         labels.extend(subject.names.then(|| show::names(level)).into_iter().flatten());
-        labels.extend(shot.iter().flat_map(|shot| &shot.labels));
-        labels.extend(trip.iter().flat_map(Trip::unreached_ends));
+        labels.extend(numbers.iter().map(|(at, text)| Label::new(*at, text)));
 
         let titles = [
             subject.tile.map(|tile| format!("tile {},{}", tile.x, tile.z)),
@@ -101,9 +108,9 @@ impl Studio<'_> {
         }))?;
         trip.iter_mut().try_for_each(|trip| trip.show(&mut exhibit, subject.search))?;
         exhibit.add(VolumeView::new(&volumes, self.plan.agents[0].1.up))?;
-        exhibit.add_all(
-            shot.as_ref().map(|shot| shot.view().traced(&scene, &query).with_nodes(subject.nodes)),
-        )?;
+        if let Some(shot) = &shot {
+            shot.show(&mut exhibit, (&scene, &query), subject.nodes)?;
+        }
         exhibit.add(&labels[..])?;
         save(&exhibit)
     }

@@ -33,7 +33,7 @@ pub(super) struct Subject {
     /// Mark the borders of the navmesh's tiles, and number them
     #[arg(long)]
     pub(super) tile_borders: bool,
-    /// Show the tree's boxes at this depth, where 1 is the root, in place of the navmesh
+    /// Show the tree's boxes at this depth, where 1 is the root, and the navmesh only for a path
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub(super) tree_depth: Option<u32>,
     /// Show the boxes above that depth too

@@ -169,3 +169,19 @@ fn tiles_have_ids_of_their_own() {
     ids.dedup();
     assert_eq!(ids.len(), 49);
 }
+
+#[test]
+fn holding_or_lagging_a_clip_only_ever_lengthens_it() {
+    assert_eq!(Clip::still(2.0, [Dot(0.0)]).held(1.0).end(), 3.0);
+    assert_eq!(
+        Clip::new(1.0, |at| [Dot(at)]).lagged(1.0).lagged(2.0).held(1.0).held(1.0).end(),
+        6.0
+    );
+}
+
+#[test]
+fn leaving_a_clip_out_renumbers_no_other() {
+    let [first, second] = [1.0, 2.0].map(|value| Clip::still(1.0, [Dot(value)]));
+    assert_eq!(sample(&(Some(first), second), 0.5), [(0, 0, 1.0), (1, 0, 2.0)]);
+    assert_eq!(sample(&(Some(first).filter(|_| false), second), 0.5), [(1, 0, 2.0)]);
+}

@@ -41,13 +41,9 @@ pub enum Error {
     StaleHandle,
     /// Another shape of the scene, or another link of the navmesh, has this id.
     DuplicateId(u32),
-    /// Another item of the same type in the frame has this [id](crate::draw::Id).
-    DuplicateItem {
-        /// The id's animation.
-        animation: u32,
-        /// Its part.
-        part: u64,
-    },
+    /// Another item of the same type in the frame has the same [id](crate::draw::Id), of this
+    /// animation.
+    DuplicateItem(u32),
     /// Shapes still use the mesh or hull.
     MeshInUse,
     /// The bytes don't start at a multiple of four. [`Aligned`](crate::Aligned) mends that.
@@ -267,6 +263,9 @@ pub(crate) fn intact(holds: bool, fault: &'static str) -> Result<()> {
     Err(Error::Damaged(fault))
 }
 
+// Every `Result` carries one, so a wider field would cost a small program over a KiB of code.
+const _: () = assert!(align_of::<Error>() == align_of::<usize>());
+
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
@@ -284,10 +283,10 @@ impl fmt::Display for Error {
             }
             Self::StaleHandle => out.write_str("the handle's object was removed or replaced"),
             Self::DuplicateId(id) => write!(out, "another shape or link already has the id {id}"),
-            Self::DuplicateItem { animation, part } => {
+            Self::DuplicateItem(animation) => {
                 write!(
                     out,
-                    "the frame already has an item of this type with the id ({animation}, {part})"
+                    "animation {animation} already has an item of this type and id in the frame"
                 )
             }
             Self::MeshInUse => {

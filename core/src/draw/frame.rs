@@ -28,7 +28,7 @@ impl Id {
     }
 
     pub(super) const fn taken(self) -> Error {
-        Error::DuplicateItem { animation: self.animation, part: self.part }
+        Error::DuplicateItem(self.animation)
     }
 }
 

@@ -30,7 +30,8 @@ pub struct Output<'a> {
     pub source: Id,
     /// That item's order, and how many outputs the item yielded before this one.
     pub source_order: [u32; 2],
-    /// Its place when all are sorted by that, from 0 and with no gaps.
+    /// Its place in the order of drawing, from 0 and with no gaps. Within one frame that is the order
+    /// of `source_order`.
     pub scene_order: u32,
     /// From its vertices' space to the world.
     pub transform: Matrix,

@@ -149,10 +149,10 @@ fn update_replaces_the_frame_with_one_batch() {
 #[test]
 fn a_duplicate_id_or_a_full_batch_is_an_error_and_loses_nothing() {
     let mut frame = mixed_frame();
-    let duplicate = |part| Err(Error::DuplicateItem { animation: 0, part });
-    assert_eq!(frame.push(id(2), Dot(0.0)), duplicate(2));
-    assert_eq!(frame.push(id(7), Dot(0.0)), duplicate(7));
-    assert_eq!(frame.update(&[4, 1, 4].map(|part| (id(part), Dot(0.0)))), duplicate(4));
+    let duplicate = Err(Error::DuplicateItem(0));
+    assert_eq!(frame.push(id(2), Dot(0.0)), duplicate);
+    assert_eq!(frame.push(id(7), Dot(0.0)), duplicate);
+    assert_eq!(frame.update(&[4, 1, 4].map(|part| (id(part), Dot(0.0)))), duplicate);
     let full = Err(Error::Full { buffer: Buffer::FrameBatch, had: 4, needed: 5 });
     assert_eq!(frame.update(&[0, 1, 2, 3, 4].map(|part| (id(part), Dot(0.0)))), full);
     assert!(frame.entries().eq(mixed_frame().entries()));

@@ -14,7 +14,7 @@ fn main() {
     }
     #[cfg(feature = "recast")]
     {
-        shim("recast").compile("recast_shim");
+        shim("recast").file("shims/tile_set.cpp").compile("recast_shim");
         println!("cargo::rustc-link-lib=Recast");
         println!("cargo::rustc-link-lib=Detour");
     }

@@ -187,7 +187,7 @@ impl Ground<'_> {
     /// Whether a bush of 76 triangles cuts the level.
     fn tree_against_tree(&mut self) {
         let (Self { ours, parry, .. }, mut bush) = (&*self, trailcast_harness::sample::level());
-        bush.objects.retain(|object| object.name == "foliage_bush");
+        bush.objects.retain(|object| &*object.name == "foliage_bush");
         let (center, our_bush, their_bush) =
             (bush.bounds().center(), bush.mesh().expect("a mesh"), parry_mesh(&bush));
         let ours = |&[at, _]: &Start| {

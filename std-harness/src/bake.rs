@@ -75,6 +75,13 @@ pub fn bake_site(site: &Site<'_>, settings: &Settings, options: &Options) -> Res
     Ok(Baked { time: baked.time + started.elapsed(), ..baked })
 }
 
+/// Checks all that can be checked without the level, whose bounds a single tile may take.
+pub(crate) fn check_settings(settings: &Settings) -> trailcast::Result<()> {
+    let mut tiled = *settings;
+    tiled.tile_cells = settings.tile_cells.max(1);
+    tiled.grid().map(drop)
+}
+
 /// With a tile size of 0 and no bounds, the bounds are the level's.
 pub(crate) fn settings_for(site: &Site<'_>, settings: &Settings) -> Result<Settings> {
     let mut settings = *settings;

@@ -8,14 +8,12 @@ use std::{
     ops::Range,
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use trailcast::{
-    Aabb, Baker, Chunk, Cursor, Grid, Limit, Settings, Source, Supply, TileCoord, TileRange, Volume,
+    Aabb, Baker, Chunk, Cursor, Grid, Settings, Source, Supply, TileCoord, TileRange, Volume,
 };
 
-use crate::{site::Site, threads::on_threads};
-
-const MOST_TILES: usize = Limit::NavMeshTiles.maximum();
+use crate::{limits, site::Site, threads::on_threads};
 
 /// The part of a site that one tile needs.
 pub(crate) struct Bin<'a> {
@@ -37,6 +35,7 @@ pub(crate) fn bins<'a>(
     threads: usize,
 ) -> Result<Vec<Bin<'a>>> {
     let (baker, count) = (Baker::new(settings, Vec::new())?, site.triangle_count());
+    check_sorting(site, &baker)?;
     let shares = threads.min(count / LEAST_SHARE).max(1);
     let sort_share =
         |share: usize| sort(site, &baker, count * share / shares..count * (share + 1) / shares);
@@ -55,7 +54,38 @@ pub(crate) fn bins<'a>(
     });
     bins.retain(|bin| bin.is_covered);
     bins.sort_by_key(|bin| Reverse(bin.triangles.len()));
-    if bins.len() > MOST_TILES { too_many_tiles(site) } else { Ok(bins) }
+    if bins.len() > limits::TILES {
+        return too_many_tiles(site);
+    }
+    check_columns(bins.len(), baker.grid())?;
+    Ok(bins)
+}
+
+/// Refuses a level whose bins would fill the memory, as many large triangles over many tiles do.
+fn check_sorting(site: &Site<'_>, baker: &Baker<Vec<u8>>) -> Result<()> {
+    let (count, most) = (site.triangle_count(), limits::TRIANGLES_IN_TILES);
+    let tiles_of = |bounds: &Aabb| baker.tiles_affected(bounds).count().min(limits::TILES as u64);
+    let exactly = || (0..count).map(|index| tiles_of(&site.triangle(index).bounds())).sum::<u64>();
+    ensure!(
+        tiles_of(&site.bounds) * count as u64 <= most || exactly() <= most,
+        "its triangles reach over {most} tiles between them; if its units are smaller than the \
+         agent's, use --scale, and otherwise raise --tile-size or --cell-size"
+    );
+    Ok(())
+}
+
+/// Refuses a bake that would take hours.
+fn check_columns(tiles: usize, grid: &Grid) -> Result<()> {
+    let side =
+        |length: f32| f64::from((length + 2.0 * grid.agent_radius()) / grid.cell_size()) + 4.0;
+    let (columns, most) =
+        (grid.tile_size().map(side).iter().product::<f64>() * tiles as f64, limits::COLUMNS);
+    ensure!(
+        columns <= most as f64,
+        "its {tiles} tiles have {columns:.1e} cells with their borders, and the limit is {most}; if its \
+         units are smaller than the agent's, use --scale, and otherwise raise --cell-size"
+    );
+    Ok(())
 }
 
 /// Sorts some of the triangles.
@@ -72,7 +102,7 @@ fn sort<'a>(
         let affected = baker.tiles_affected(&bounds);
         if std::mem::replace(&mut range, affected) != affected {
             let under = baker.grid().tiles_in(&bounds).count();
-            if under > MOST_TILES as u64 {
+            if under > limits::TILES as u64 {
                 return too_many_tiles(site);
             }
             let mut new_bin = |coord| {
@@ -101,7 +131,7 @@ fn sort<'a>(
                 (bin.is_covered, covered) = (true, covered + 1);
             }
         }
-        if covered > MOST_TILES {
+        if covered > limits::TILES {
             return too_many_tiles(site);
         }
     }
@@ -111,16 +141,17 @@ fn sort<'a>(
 /// The tiles under the triangles' boxes, unless they are too many.
 fn covered_tiles(site: &Site<'_>, grid: &Grid) -> Option<BTreeSet<TileCoord>> {
     (0..site.triangle_count()).try_fold(BTreeSet::new(), |mut tiles, index| {
-        tiles.extend(grid.tiles_in(&site.triangle(index).bounds()).iter().take(MOST_TILES + 1));
-        (tiles.len() <= MOST_TILES).then_some(tiles)
+        tiles.extend(grid.tiles_in(&site.triangle(index).bounds()).iter().take(limits::TILES + 1));
+        (tiles.len() <= limits::TILES).then_some(tiles)
     })
 }
 
 fn too_many_tiles<T>(site: &Site<'_>) -> Result<T> {
     let [x, y, z] = site.bounds.size().to_array();
     bail!(
-        "the level is {x} by {y} by {z} units, which is over {MOST_TILES} tiles; if its units are smaller \
-         than the agent's, use --scale, and otherwise raise --tile-size or --cell-size"
+        "the level is {x} by {y} by {z} units, which is over {} tiles; remove any stray vertex. If its \
+         units are smaller than the agent's, use --scale, and otherwise raise --tile-size or --cell-size",
+        limits::TILES
     )
 }
 

@@ -1,12 +1,12 @@
 //! Why a bake gave nothing: the likely cause, from the level's size and the way that it faces.
 
-use trailcast::{Settings, UpAxis, Vec3};
+use trailcast::{Settings, UpAxis};
 
-use crate::level::{Level, area_vector};
+use crate::{level::Level, survey::flat_areas};
 
 /// The likeliest cause, and what to try.
 pub(crate) fn empty_bake(level: &Level, settings: &Settings) -> String {
-    let [up, down] = [1.0, -1.0].map(|sign| gentle_area(level, settings.up, sign, settings));
+    let [up, down] = flat_areas(level, settings.up.vector(), settings.max_slope_degrees);
     let size = level.bounds().size();
     let cell = settings.cell_size.unwrap_or(settings.agent_radius / 2.0);
     // The side of the smallest square floor that leaves a region after its edges are taken off.
@@ -50,21 +50,12 @@ pub(crate) fn wrong_up_axis(level: &Level, settings: &Settings) -> Option<String
 /// Advice to change the up axis, if `factor` times as much ground is gentle by the other one.
 fn other_axis_if_flatter(level: &Level, settings: &Settings, factor: f64) -> Option<String> {
     let (other, name) = if settings.up == UpAxis::Y { (UpAxis::Z, "z") } else { (UpAxis::Y, "y") };
-    let [up, down] = [1.0, -1.0].map(|sign| gentle_area(level, settings.up, sign, settings));
-    (gentle_area(level, other, 1.0, settings) > factor * up.max(down)).then(|| {
-        format!("most of the level's flat ground faces +{name}. Check the up axis: try --up {name}")
-    })
-}
-
-/// The area of the triangles that face along an axis, within the slope limit.
-fn gentle_area(level: &Level, axis: UpAxis, sign: f32, settings: &Settings) -> f64 {
-    let up = axis.to_world(Vec3::new(0.0, sign, 0.0));
-    let cosine = f64::from(settings.max_slope_degrees).to_radians().cos();
-    let dot =
-        |left: [f64; 3], right: [f64; 3]| (0..3).map(|axis| left[axis] * right[axis]).sum::<f64>();
-    let areas = level
-        .triangles()
-        .map(area_vector)
-        .map(|normal| (dot(normal, up.to_array().map(f64::from)), dot(normal, normal).sqrt()));
-    areas.filter(|(upward, area)| *upward > cosine * area).map(|(_, area)| area).sum()
+    let [up, down] = flat_areas(level, settings.up.vector(), settings.max_slope_degrees);
+    (flat_areas(level, other.vector(), settings.max_slope_degrees)[0] > factor * up.max(down)).then(
+        || {
+            format!(
+                "most of the level's flat ground faces +{name}. Check the up axis: try --up {name}"
+            )
+        },
+    )
 }

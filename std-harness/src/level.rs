@@ -1,5 +1,7 @@
 //! A level as a file gives it: named objects over one list of vertices.
 
+use std::{iter, sync::Arc};
+
 use anyhow::{Context, Result};
 use trailcast::{Aabb, Mesh, MeshData, Scene, SceneSize, Shape, Vec3};
 
@@ -12,15 +14,17 @@ pub struct Level {
     pub objects: Vec<Object>,
     /// The names of the materials that any triangle has.
     pub materials: Vec<String>,
+    /// What the file has and the level lacks.
+    pub warnings: Vec<&'static str>,
 }
 
 /// One shape of a level.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Object {
-    /// The name of its group, or else of its object.
-    pub name: String,
-    /// The name of the object that its group is in, if it has both.
-    pub parent: Option<String>,
+    /// What hits on it are called.
+    pub name: Arc<str>,
+    /// What else it answers to.
+    pub group: Option<Arc<Group>>,
     /// Indices into [`Level::vertices`].
     pub triangles: Vec<[u32; 3]>,
     /// Where the material changes: a triangle's place, and the place in [`Level::materials`] of the
@@ -28,10 +32,41 @@ pub struct Object {
     pub material_changes: Vec<(usize, Option<usize>)>,
 }
 
+/// A name that several objects may share: an OBJ's object, or a glTF's mesh or a node above it.
+#[derive(Debug, PartialEq)]
+pub struct Group {
+    name: Arc<str>,
+    outer: Option<Arc<Group>>,
+}
+
+impl Group {
+    pub(crate) fn within(outer: Option<Arc<Self>>, name: Arc<str>) -> Arc<Self> {
+        Arc::new(Self { name, outer })
+    }
+}
+
 impl Object {
-    /// Its own name, and its parent's.
+    /// Its own name, and then its groups' from the inside out.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.parent.iter().chain([&self.name]).map(String::as_str)
+        let groups = iter::successors(self.group.as_deref(), |group| group.outer.as_deref());
+        iter::once(&*self.name).chain(groups.map(|group| &*group.name))
+    }
+
+    /// The place in [`Level::materials`] of one of its triangles' material.
+    pub fn material_of(&self, triangle: usize) -> Option<usize> {
+        let changes = self.material_changes.partition_point(|&(start, _)| start <= triangle);
+        self.material_changes[..changes].last()?.1
+    }
+
+    pub(crate) fn extend(
+        &mut self,
+        material: Option<usize>,
+        triangles: impl Iterator<Item = [u32; 3]>,
+    ) {
+        if self.material_changes.last().and_then(|&(_, last)| last) != material {
+            self.material_changes.push((self.triangles.len(), material));
+        }
+        self.triangles.extend(triangles);
     }
 
     /// Its triangles, in runs that have one material or none.
@@ -39,7 +74,8 @@ impl Object {
         let starts = [(0, None)].into_iter().chain(self.material_changes.iter().copied());
         let ends =
             self.material_changes.iter().map(|&(start, _)| start).chain([self.triangles.len()]);
-        starts.zip(ends).map(|((start, material), end)| (material, &self.triangles[start..end]))
+        let runs = starts.zip(ends).filter(|&((start, _), end)| start < end);
+        runs.map(|((start, material), end)| (material, &self.triangles[start..end]))
     }
 }
 
@@ -53,6 +89,24 @@ impl Level {
     pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
         let corner = |vertex: u32| self.vertices[vertex as usize].into();
         self.indices().map(move |[a, b, c]| [corner(a), corner(b), corner(c)])
+    }
+
+    /// Makes two objects of one name out of each that has both materials that are chosen, by their
+    /// places, and triangles that aren't.
+    pub(crate) fn part_by_material(&mut self, is_chosen: &[bool]) {
+        let halves = |whole: &Object| {
+            let (name, group) = (whole.name.clone(), whole.group.clone());
+            let empty = Object { name, group, ..Object::default() };
+            let mut halves = [empty.clone(), empty];
+            for (material, run) in whole.runs() {
+                let half = usize::from(material.is_some_and(|material| is_chosen[material]));
+                halves[half].extend(material, run.iter().copied());
+            }
+            halves.into_iter().filter(|half| !half.triangles.is_empty())
+        };
+        if is_chosen.contains(&true) {
+            self.objects = self.objects.iter().flat_map(halves).collect();
+        }
     }
 
     /// The box around the triangles. Vertices that none uses don't count.

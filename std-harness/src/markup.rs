@@ -202,6 +202,10 @@ impl VolumeSpec {
         Self { form: Form::Box(bounds), area: None, tag, is_grown: false }
     }
 
+    pub(crate) fn prism(outline: Vec<Vec3>, heights: [f32; 2], area: Area, tag: u32) -> Self {
+        Self { form: Form::Prism(outline, heights), area: Some(area), tag, is_grown: false }
+    }
+
     /// The same, but blocked if it has one of these tags.
     pub(crate) fn with_shut(&self, tags: &[u32]) -> Self {
         let area = if tags.contains(&self.tag) { Some(Area::BLOCKED) } else { self.area };
@@ -234,6 +238,21 @@ pub struct LinkSpec {
     #[serde(default)]
     area: AreaName,
     flags: Option<u32>,
+}
+
+impl From<Link> for LinkSpec {
+    fn from(Link { id, ends, radius, is_two_way, area, flags, .. }: Link) -> Self {
+        let ([from, to], area) = (ends.map(Place), AreaName(area));
+        Self {
+            id: Some(id),
+            from,
+            to,
+            radius: Some(radius),
+            two_way: is_two_way,
+            area,
+            flags: Some(flags),
+        }
+    }
 }
 
 impl LinkSpec {

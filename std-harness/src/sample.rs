@@ -129,7 +129,7 @@ impl Builder {
         let objects = &mut self.level.objects;
         let existing = objects
             .iter()
-            .position(|object| object.name == name)
+            .position(|object| &*object.name == name)
             .map(|index| objects.remove(index));
         objects.push(existing.unwrap_or_else(|| Object { name: name.into(), ..Object::default() }));
         self

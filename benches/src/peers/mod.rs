@@ -7,6 +7,8 @@ pub mod parry;
 pub mod physx;
 #[cfg(feature = "recast")]
 pub mod recast;
+#[cfg(feature = "recast")]
+pub mod tile_set;
 
 /// The counts of a mesh's vertices and triangles, once it is seen to be safe to hand to a peer.
 ///

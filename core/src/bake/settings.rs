@@ -141,7 +141,7 @@ impl Settings {
         require(
             whole(self.agent_radius / cell_size, ceil) <= 127,
             "the agent's radius",
-            "at most 127 cells",
+            "at most 127 times the cell size",
         )?;
         let heights = self.agent_height / cell_height <= 30_000.0;
         require(heights, "the agent's height", "at most 30,000 cell heights")?;

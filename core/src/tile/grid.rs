@@ -166,6 +166,18 @@ impl Grid {
         self.agent_climb
     }
 
+    /// A tile's width and depth. They differ only if the bounds were baked as one tile.
+    pub fn tile_size(&self) -> [f32; 2] {
+        self.tile_cells.map(|cells| f32::from(cells) * self.cell_size)
+    }
+
+    /// The ground that a tile covers, as a flat box at the height of the grid's origin.
+    pub fn footprint(&self, tile: TileCoord) -> Aabb {
+        let ([x, z], placement) = (self.tile_subcells(), self.placement(tile, 0));
+        let corners = [Point::default(), Point { x, y: 0, z }];
+        Aabb::around(corners.map(|corner| self.up().to_world(placement.point(corner))))
+    }
+
     /// The tile above or below a point.
     pub fn tile_at(&self, point: impl Into<Vec3>) -> TileCoord {
         self.tile_at_y_up(self.up().to_y_up(point.into()))

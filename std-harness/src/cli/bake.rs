@@ -41,7 +41,7 @@ pub(super) struct Bake {
 
 impl Bake {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        let (plan, level) = (self.settings.resolve(self.level.up)?, self.level.read()?);
+        let (plan, level) = (self.settings.resolve(&self.level)?, self.level.read()?);
         let in_level = || self.level.path.display().to_string();
         let site = site(&level, &plan.markup).with_context(in_level)?;
         // All are baked before any is written, so that a failure leaves the old files together.

@@ -45,7 +45,7 @@ pub(super) struct Explain {
 
 impl Explain {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        let (plan, level) = (self.settings.resolve(self.level.up)?, self.level.read()?);
+        let (plan, level) = (self.settings.resolve(&self.level)?, self.level.read()?);
         let site = site(&level, &plan.markup)?;
         let explainer = Explainer::new(&site, plan.one_agent()?, &plan.options);
         let mut explainer = explainer.with_context(|| self.level.path.display().to_string())?;

@@ -1,13 +1,20 @@
 //! Flags and values that several commands take.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use serde::Deserialize;
 use trailcast::{MAX_COORDINATE, UpAxis, Vec3};
 
-use crate::{level::Level, read};
+use super::output::warn;
+use crate::{
+    level::Level,
+    read::{
+        self, Input,
+        batch::{self, Row},
+    },
+};
 
 #[derive(Clone, Copy, Debug, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -27,7 +34,7 @@ impl From<Up> for UpAxis {
 
 #[derive(Args)]
 pub(super) struct LevelFlags {
-    /// The level: a Wavefront OBJ file
+    /// The level: an OBJ, glTF, GLB, STL or .gset file
     #[arg(value_name = "LEVEL")]
     pub(super) path: PathBuf,
     /// Multiply the file's coordinates; all other flags and all output are in the resulting units
@@ -44,8 +51,30 @@ impl LevelFlags {
     }
 
     pub(super) fn read(&self) -> Result<Level> {
-        read::level(&self.path, self.scale)
+        read::level(&self.path, self.scale).inspect(|level| self.warn_of(level))
     }
+
+    /// For commands that take a navmesh as well.
+    pub(super) fn read_any(&self) -> Result<Input> {
+        let input = read::input(&self.path, self.scale)?;
+        if let Input::Level(level) = &input {
+            self.warn_of(level);
+        }
+        Ok(input)
+    }
+
+    fn warn_of(&self, level: &Level) {
+        level.warnings.iter().for_each(|it| warn(format_args!("{}: {it}", self.path.display())));
+    }
+}
+
+/// The rows of a `--batch` file.
+pub(super) fn batch_rows(path: &Path) -> Result<Vec<Row>> {
+    let rows = batch::read(path)?;
+    if rows.is_empty() {
+        warn(format_args!("{} has no rows", path.display()));
+    }
+    Ok(rows)
 }
 
 pub(super) fn scale(text: &str) -> Result<f64, &'static str> {

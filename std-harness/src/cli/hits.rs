@@ -17,14 +17,14 @@ use super::{
     picture::AnswerFlags,
 };
 use crate::{
-    level::{Level, Object},
+    level::Level,
     render::Caption,
     show::{Exhibit, SEE_THROUGH, Shot, bounds_of, close_up},
 };
 
 #[derive(Args)]
 pub(super) struct HitFlags {
-    /// Shapes whose names match touch, and the rest block; it can be given again
+    /// Shapes and materials whose names match touch, and the rest block; it can be given again
     #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
     touch: Vec<Glob>,
     /// The most touches to keep: the nearest
@@ -50,11 +50,13 @@ impl HitFlags {
     /// Prints the answer to each cast, and draws it if a picture is wanted.
     pub(super) fn answer<'a>(
         &self,
-        (level, file): (&Level, &LevelFlags),
+        (mut level, file): (Level, &LevelFlags),
         query: Query,
         casts: impl IntoIterator<Item = impl Into<Cast<'a>>>,
         output: &mut Output,
     ) -> Result<()> {
+        Touches::part(&self.touch, &mut level);
+        let level = &level;
         let (scene, touches) = (level.scene()?, Touches::new(&self.touch, level));
         let query = query
             .filter(|shape: &Shape| touches.response(shape))
@@ -93,25 +95,32 @@ impl HitFlags {
 pub(super) struct Touches(Vec<bool>);
 
 impl Touches {
-    pub(super) fn new(globs: &[Glob], level: &Level) -> Self {
+    /// Makes a shape of its own of the part of each object whose material matches.
+    pub(super) fn part(globs: &[Glob], level: &mut Level) {
         let globs: Vec<GlobMatcher> = globs.iter().map(Glob::compile_matcher).collect();
-        let matches =
-            |glob: &GlobMatcher, object: &Object| object.names().any(|name| glob.is_match(name));
-        for glob in
-            globs.iter().filter(|glob| !level.objects.iter().any(|object| matches(glob, object)))
-        {
-            warn(format_args!(
-                "--touch {} matches no shape; `trailcast inspect` lists their names",
-                glob.glob()
-            ));
+        let matches = |name: &String| globs.iter().any(|glob| glob.is_match(name));
+        level.part_by_material(&level.materials.iter().map(matches).collect::<Vec<_>>());
+    }
+
+    /// The level has been through [`Self::part`], so an object's first material speaks for it.
+    pub(super) fn new(globs: &[Glob], level: &Level) -> Self {
+        let mut touches = vec![false; level.objects.len()];
+        for glob in globs.iter().map(Glob::compile_matcher) {
+            let mut is_idle = !level.materials.iter().any(|name| glob.is_match(name));
+            for (object, touches) in level.objects.iter().zip(&mut touches) {
+                let material = object.material_of(0).map(|place| &*level.materials[place]);
+                if object.names().chain(material).any(|name| glob.is_match(name)) {
+                    (*touches, is_idle) = (true, false);
+                }
+            }
+            if is_idle {
+                warn(format_args!(
+                    "--touch {} matches no shape or material; `trailcast inspect` lists their names",
+                    glob.glob()
+                ));
+            }
         }
-        Self(
-            level
-                .objects
-                .iter()
-                .map(|object| globs.iter().any(|glob| matches(glob, object)))
-                .collect(),
-        )
+        Self(touches)
     }
 
     pub(super) fn response(&self, shape: &Shape) -> Response {
@@ -130,6 +139,7 @@ pub(super) struct NamedHit<'a> {
     normal: [f32; 3],
     depth: f32,
     pub(super) name: &'a str,
+    material: Option<&'a str>,
     triangle: u32,
     entering: bool,
 }
@@ -151,6 +161,9 @@ impl<'a> Report<'a> {
             normal: hit.normal.into(),
             depth: hit.depth,
             name: &level.objects[hit.id as usize].name,
+            material: level.objects[hit.id as usize]
+                .material_of(hit.triangle as usize)
+                .map(|place| &*level.materials[place]),
             triangle: hit.triangle,
             entering: hit.entering,
         };

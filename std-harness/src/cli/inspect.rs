@@ -5,7 +5,7 @@ use std::fmt;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
-use trailcast::{Aabb, MeshData, Split, UpAxis};
+use trailcast::{Aabb, Mesh, MeshData, Split, UpAxis};
 
 use super::{
     flags::LevelFlags,
@@ -13,11 +13,12 @@ use super::{
 };
 use crate::{
     level::{Level, build_mesh},
-    read::{self, Input, LoadedNavMesh},
+    read::{Input, LoadedNavMesh},
+    survey::Survey,
 };
 
 #[derive(Args)]
-#[command(mut_arg("path", |path| path.value_name("LEVEL|NAV").help("A level (a Wavefront OBJ file) or a navmesh")))]
+#[command(mut_arg("path", |path| path.value_name("LEVEL|NAV").help("A level (OBJ, glTF, GLB, STL or .gset) or a navmesh")))]
 pub(super) struct Inspect {
     #[command(flatten)]
     file: LevelFlags,
@@ -44,21 +45,24 @@ enum SplitFlag {
 
 impl Inspect {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        match read::input(&self.file.path, self.file.scale)? {
-            Input::NavMesh(navmesh) => output.print(&NavMeshReport::new(&navmesh)),
-            Input::Level(level) => output.print(&LevelReport {
-                triangles: level.indices().count(),
-                vertices: level.vertices.len(),
-                surface_area: level.surface_area(),
-                bounds: level.bounds().into(),
-                shapes: level.objects.iter().map(|object| &*object.name).collect(),
-                materials: level.materials.iter().map(String::as_str).collect(),
-                tree: self.tree(&level)?,
-            }),
-        }
+        let level = match self.file.read_any()? {
+            Input::NavMesh(navmesh) => return output.print(&NavMeshReport::new(&navmesh)),
+            Input::Level(level) => level,
+        };
+        let mesh = self.build(&level)?;
+        output.print(&LevelReport {
+            triangles: mesh.triangle_count(),
+            vertices: level.vertices.len(),
+            surface_area: level.surface_area(),
+            bounds: level.bounds().into(),
+            survey: Survey::new(&level, &mesh),
+            shapes: level.objects.iter().map(|object| &*object.name).collect(),
+            materials: level.materials.iter().map(String::as_str).collect(),
+            tree: TreeReport::new(&mesh),
+        })
     }
 
-    fn tree(&self, level: &Level) -> Result<TreeReport> {
+    fn build(&self, level: &Level) -> Result<Mesh<Vec<u8>>> {
         let split = match self.split {
             SplitFlag::Center => Split::Center,
             SplitFlag::Average => Split::Average,
@@ -66,20 +70,9 @@ impl Inspect {
         };
         let indices: Vec<[u32; 3]> = level.indices().collect();
         let data = MeshData::new(&level.vertices, &indices).with_split(split).compact(self.compact);
-        let stats = build_mesh(
+        Ok(build_mesh(
             &data.with_leaf_size(self.leaf_size.into()).with_max_depth(self.max_depth.into()),
-        )?
-        .stats();
-        Ok(TreeReport {
-            nodes: stats.nodes,
-            leaves: stats.leaves,
-            leaves_by_size: stats.leaves_by_size,
-            min_depth: stats.min_depth,
-            max_depth: stats.max_depth,
-            sah_cost: stats.surface_area_cost,
-            bytes: stats.bytes,
-            bytes_per_triangle: stats.bytes as f64 / indices.len().max(1) as f64,
-        })
+        )?)
     }
 }
 
@@ -94,6 +87,22 @@ struct TreeReport {
     sah_cost: f32,
     bytes: usize,
     bytes_per_triangle: f64,
+}
+
+impl TreeReport {
+    fn new(mesh: &Mesh<Vec<u8>>) -> Self {
+        let stats = mesh.stats();
+        Self {
+            nodes: stats.nodes,
+            leaves: stats.leaves,
+            leaves_by_size: stats.leaves_by_size,
+            min_depth: stats.min_depth,
+            max_depth: stats.max_depth,
+            sah_cost: stats.surface_area_cost,
+            bytes: stats.bytes,
+            bytes_per_triangle: stats.bytes as f64 / mesh.triangle_count().max(1) as f64,
+        }
+    }
 }
 
 impl fmt::Display for TreeReport {
@@ -137,6 +146,8 @@ struct LevelReport<'a> {
     vertices: usize,
     surface_area: f64,
     bounds: Bounds,
+    #[serde(flatten)]
+    survey: Survey,
     shapes: Vec<&'a str>,
     materials: Vec<&'a str>,
     tree: TreeReport,
@@ -148,7 +159,7 @@ impl fmt::Display for LevelReport<'_> {
         writeln!(out, "triangles      {}", self.triangles)?;
         writeln!(out, "vertices       {}", self.vertices)?;
         writeln!(out, "surface area   {}", number(self.surface_area))?;
-        write!(out, "{}", self.bounds)?;
+        write!(out, "{}{}", self.bounds, self.survey)?;
         for (title, names) in [("shapes", &self.shapes), ("materials", &self.materials)] {
             let more = if names.len() > SHOWN { ", ..." } else { "" };
             if !names.is_empty() {

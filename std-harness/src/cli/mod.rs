@@ -5,6 +5,7 @@ mod bake;
 mod budget;
 mod demo;
 mod explain;
+mod export;
 mod flags;
 mod hits;
 mod inspect;
@@ -23,6 +24,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use output::Output;
+pub use settings::check_config;
 
 /// Scene queries and navigation for games and robots.
 #[derive(Parser)]
@@ -55,6 +57,8 @@ enum Command {
     Explain(explain::Explain),
     /// Write a level's triangles with their tree, for a program to use in place
     Mesh(mesh::WriteMesh),
+    /// Write a navmesh as OBJ, or as a tile set for Detour
+    Export(export::Export),
     /// Measure the RAM and flash that a level needs on a device
     Budget(budget::MeasureBudget),
     /// Draw a level, its tree, a stage of its bake, its navmesh, a path or a ray, as PNG or SVG
@@ -102,6 +106,7 @@ fn run(Arguments { command, json }: Arguments) -> Result<()> {
         Command::Path(command) => command.run(&mut output),
         Command::Explain(command) => command.run(&mut output),
         Command::Mesh(command) => command.run(&mut output),
+        Command::Export(command) => command.run(&mut output),
         Command::Budget(command) => command.run(&mut output),
         Command::Render(command) => command.run(&mut output),
         Command::View(command) => command.run(),

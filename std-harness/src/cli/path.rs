@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     finder::{PathFinder, Rules, status_name},
-    read::{self, LoadedNavMesh, batch},
+    read::{self, LoadedNavMesh},
     render::Caption,
     show::{Exhibit, bounds_of, close_up, unreached_ends},
 };
@@ -93,7 +93,7 @@ impl FindPath {
             return output.print(&report);
         };
         output.json = true;
-        for row in batch::read(file)? {
+        for row in flags::batch_rows(file)? {
             let path = finder.find(&self.query(row.vectors));
             let path = path.with_context(|| format!("{}: line {}", file.display(), row.line))?;
             output.print(&Report::new(&path))?;

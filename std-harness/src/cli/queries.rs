@@ -11,7 +11,6 @@ use super::{
     hits::HitFlags,
     output::Output,
 };
-use crate::read::batch;
 
 #[derive(Args)]
 pub(super) struct Raycast {
@@ -61,7 +60,7 @@ impl Raycast {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let level = self.level.read()?;
         let rays = self.way.each(output, Ray::new)?;
-        self.hits.answer((&level, &self.level), Query::new(), &rays, output)
+        self.hits.answer((level, &self.level), Query::new(), &rays, output)
     }
 }
 
@@ -72,7 +71,7 @@ impl SweepSolid {
             Sweep::new(self.solid.at(center, &self.level)?, direction, range)
         })?;
         self.hits.answer(
-            (&level, &self.level),
+            (level, &self.level),
             Query::new().depth(self.depth).sliding(self.sliding),
             &sweeps,
             output,
@@ -83,7 +82,7 @@ impl SweepSolid {
 impl Overlap {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let (level, solid) = (self.level.read()?, self.solid.at(self.at, &self.level)?);
-        self.hits.answer((&level, &self.level), Query::new().depth(true), [&solid], output)
+        self.hits.answer((level, &self.level), Query::new().depth(true), [&solid], output)
     }
 }
 
@@ -115,7 +114,7 @@ impl WayFlags {
             return Ok(vec![make([self.from, self.dir].map(Option::unwrap_or_default))?]);
         };
         output.json = true;
-        let rows = batch::read(file)?.into_iter();
+        let rows = flags::batch_rows(file)?.into_iter();
         rows.map(|row| {
             make(row.vectors).with_context(|| format!("{}: line {}", file.display(), row.line))
         })

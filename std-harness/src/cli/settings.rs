@@ -1,9 +1,9 @@
-//! Bake settings, from flags and from a config file with the same names. Flags win, or add to a
-//! list.
+//! Bake settings: from a `.gset`, then from a config file whose keys are the flags' names, and then
+//! from flags. The later wins, or adds to a list.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Deserialize;
@@ -12,12 +12,13 @@ use trailcast::{Settings, Vec3};
 use super::{
     WrongCall,
     agent::{Agent, AgentFlag},
-    flags::{self, Up},
+    flags::{self, LevelFlags, Up},
+    output::warn,
 };
 use crate::{
-    bake::Options,
+    bake::{Options, check_settings},
     markup::{AreaRule, LinkSpec, Markup, Pattern, Place, VolumeSpec},
-    read,
+    read::{self, config, gset::Gset},
 };
 
 #[derive(Args, Default, Deserialize)]
@@ -131,16 +132,25 @@ impl Plan {
 }
 
 impl BakeFlags {
-    pub(super) fn resolve(&self, up: Option<Up>) -> Result<Plan> {
-        let (mut settings, mut options) = (Settings::default(), Options::default());
-        let read = |path: &Path| read_config(path).with_context(|| path.display().to_string());
-        let file = self.config.as_deref().map(read).transpose()?.unwrap_or_default();
+    pub(super) fn resolve(&self, level: &LevelFlags) -> Result<Plan> {
+        let file: Self = self.config.as_deref().map(config::read).transpose()?.unwrap_or_default();
+        let gset = read::gset(&level.path, level.scale)?;
+        if gset.is_some() && matches!(level.up.or(file.up), Some(Up::Z)) {
+            return Err(WrongCall("a .gset always has y up".into()).into());
+        }
+        let gset = gset.unwrap_or_default();
+        gset.warnings.iter().for_each(|it| warn(format_args!("{}: {it}", level.path.display())));
+        self.combine(gset, file, level.up)
+    }
+
+    fn combine(&self, gset: Gset, file: Self, up: Option<Up>) -> Result<Plan> {
+        let (mut settings, mut options) = (gset.settings, Options::default());
         let height = self.agent_height.or(file.agent_height).unwrap_or(settings.agent_height);
         if height < settings.agent_climb {
             settings.agent_climb *= height / settings.agent_height;
         }
         file.apply(&mut settings, &mut options);
-        let fault_of_file = check(&settings).err();
+        let fault_of_file = check_settings(&settings).err();
         self.apply(&mut settings, &mut options);
         settings.up = up.map_or(settings.up, Into::into);
         let blame = |error: String, is_files: bool| match &self.config {
@@ -159,7 +169,7 @@ impl BakeFlags {
             let (name, mut settings) = (Some(agent.name.clone()), agent.applied_to(settings));
             self.apply(&mut settings, &mut options);
             let is_twin = agents.iter().any(|(other, _)| *other == name);
-            let fault = check(&settings)
+            let fault = check_settings(&settings)
                 .err()
                 .map(|error| error.to_string())
                 .or(is_twin.then(|| "the name is given twice".into()));
@@ -169,11 +179,11 @@ impl BakeFlags {
             agents.push((name, settings));
         }
         if agents.is_empty() {
-            check(&settings)
+            check_settings(&settings)
                 .map_err(|error| blame(error.to_string(), fault_of_file == Some(error)))?;
             agents.push((None, settings));
         }
-        let markup = self.markup(file);
+        let markup = self.markup(gset, file);
         markup.check(&agents[0].1).map_err(|fault| blame(fault, true))?;
         let style =
             ProgressStyle::with_template("baking {wide_bar} {pos}/{len} tiles, {eta} left")?;
@@ -184,16 +194,16 @@ impl BakeFlags {
         })
     }
 
-    /// The flags' lists add to the file's.
-    fn markup(&self, file: Self) -> Markup {
+    /// The lists of all three are joined. The config's come first, so that they keep their numbers.
+    fn markup(&self, gset: Gset, file: Self) -> Markup {
         let Self { solid, keep_reachable, areas, volumes, links, .. } = file;
         let keep_reachable =
             keep_reachable.iter().chain(&self.keep_reachable).map(|place| place.0).collect();
         Markup {
             solids: [solid, self.solid.clone()].concat(),
             areas,
-            volumes,
-            links,
+            volumes: [volumes, gset.volumes].concat(),
+            links: [links, gset.links].concat(),
             keep_reachable,
         }
     }
@@ -226,25 +236,7 @@ impl BakeFlags {
     }
 }
 
-/// Checks all that can be checked without the level, whose bounds a single tile will take.
-fn check(settings: &Settings) -> trailcast::Result<()> {
-    let mut tiled = *settings;
-    tiled.tile_cells = settings.tile_cells.max(1);
-    tiled.grid().map(drop)
-}
-
-fn read_config(path: &Path) -> Result<BakeFlags> {
-    let bytes = read::bytes(path)?;
-    // A key may be spelt as its flag is. Each line keeps its number, for errors.
-    let lines = read::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
-    let is_bare = |key: &str| {
-        key.trim().starts_with(char::is_alphabetic)
-            && key.trim().chars().all(|letter| letter.is_alphabetic() || "-_".contains(letter))
-    };
-    let lines =
-        lines.lines().map(|line| match line.split_once('=').filter(|(key, _)| is_bare(key)) {
-            Some((key, value)) => format!("{}={value}\n", key.replace('-', "_")),
-            None => format!("{line}\n"),
-        });
-    Ok(toml::from_str(&lines.collect::<String>())?)
+/// Reads a config file's bytes, and checks the settings and the markup that it gives.
+pub fn check_config(bytes: &[u8]) -> Result<()> {
+    BakeFlags::default().combine(Gset::default(), config::parse(bytes)?, None).map(drop)
 }

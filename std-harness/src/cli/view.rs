@@ -19,7 +19,7 @@ pub(super) struct OpenWindow {
 
 impl OpenWindow {
     pub(super) fn run(&self) -> Result<()> {
-        let (plan, level) = (self.settings.resolve(self.level.up)?, self.level.read()?);
+        let (plan, level) = (self.settings.resolve(&self.level)?, self.level.read()?);
         let (settings, path) = (plan.one_agent()?, self.level.path.display());
         let instead = || {
             format!(

@@ -158,7 +158,7 @@ impl Explainer<'_> {
                 rise,
                 (b - a).cross(c - a).normalized()?.y,
                 triangle.area,
-                object.name.clone(),
+                object.name.to_string(),
             ))
         };
         let highest =

@@ -1,18 +1,26 @@
 //! Reading the user's files. An error names the file, the line, the cause and what to try.
 
 pub mod batch;
+mod builder;
+mod columns;
+pub(crate) mod config;
 mod face;
+mod file;
+mod format;
+pub mod gltf;
+pub mod gset;
 pub mod obj;
+pub mod stl;
 mod text;
 
-use std::{fs, path::Path};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use trailcast::{NavMesh, NavMeshSize, TileSet};
 
-pub(crate) use text::decode;
-
-use crate::level::Level;
+use crate::{level::Level, limits};
+use format::Format;
+use gset::Gset;
 
 /// A navmesh with all of a file's tiles loaded in place.
 pub type LoadedNavMesh = NavMesh<Vec<u8>, Vec<u8>>;
@@ -27,16 +35,33 @@ pub enum Input {
 
 /// Reads a level, with its coordinates multiplied by `scale`, or a navmesh.
 pub fn input(path: &Path, scale: f64) -> Result<Input> {
-    let bytes = bytes(path)?;
-    let input = if bytes.starts_with(b"TCNV") {
-        let navmesh = TileSet::from_bytes(bytes).and_then(load_all);
-        navmesh
-            .map(|navmesh| Input::NavMesh(navmesh.into()))
-            .map_err(|error| anyhow::anyhow!("{error}; bake it again"))
-    } else {
-        obj::parse(&bytes, scale).map(Input::Level)
+    any_format(path, scale).with_context(|| path.display().to_string())
+}
+
+fn any_format(path: &Path, scale: f64) -> Result<Input> {
+    let examine = |head: &[u8], len: u64| Format::of(path, head, len);
+    let (bytes, format) = file::read_if(path, limits::FILE_BYTES, examine)?;
+    let level = match format {
+        Format::NavMesh => {
+            let navmesh = TileSet::from_bytes(bytes).and_then(load_all);
+            let navmesh = navmesh.map_err(|error| anyhow!("{error}; bake it again"))?;
+            return Ok(Input::NavMesh(navmesh.into()));
+        }
+        Format::Gltf => {
+            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+            gltf::parse(&bytes, folder.or(Some(Path::new("."))), scale)
+        }
+        Format::Gset => {
+            let mesh = gset::parse(&bytes, scale)?.find_mesh(path)?;
+            if format::has_extension(&mesh, "gset") {
+                bail!("its mesh, {}, is a .gset too", mesh.display());
+            }
+            level(&mesh, scale)
+        }
+        Format::Obj => obj::parse(&bytes, scale),
+        Format::Stl => stl::parse(&bytes, scale),
     };
-    input.with_context(|| path.display().to_string())
+    level.map(Input::Level)
 }
 
 /// Reads a level, with its coordinates multiplied by `scale`.
@@ -49,15 +74,21 @@ pub fn level(path: &Path, scale: f64) -> Result<Level> {
     }
 }
 
+/// What a level's file says of how to bake it, if it is a `.gset`.
+pub fn gset(path: &Path, scale: f64) -> Result<Option<Gset>> {
+    let read = || gset::parse(&file::read(path, limits::SETTINGS_BYTES)?, scale);
+    let gset = format::has_extension(path, "gset").then(read).transpose();
+    gset.with_context(|| path.display().to_string())
+}
+
 /// Reads a navmesh.
 pub fn navmesh(path: &Path) -> Result<LoadedNavMesh> {
-    let navmesh = TileSet::from_bytes(bytes(path)?).and_then(load_all);
-    navmesh.map_err(|error| {
-        anyhow::anyhow!(
-            "{}: {error}; make a navmesh with `trailcast bake LEVEL -o NAV`",
-            path.display()
-        )
-    })
+    let load = |bytes: Vec<u8>| {
+        let navmesh = TileSet::from_bytes(bytes).and_then(load_all);
+        navmesh
+            .map_err(|error| anyhow!("{error}; make a navmesh with `trailcast bake LEVEL -o NAV`"))
+    };
+    file::read(path, limits::FILE_BYTES).and_then(load).with_context(|| path.display().to_string())
 }
 
 /// Loads all of a set's tiles.
@@ -80,8 +111,4 @@ pub(crate) fn load_within(
     let mut navmesh = NavMesh::with_set(set, &size, vec![0; size.bytes()])?;
     navmesh.load_all()?;
     Ok(navmesh)
-}
-
-pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>> {
-    fs::read(path).with_context(|| format!("can't read {}", path.display()))
 }

@@ -1,50 +1,65 @@
 //! Wavefront OBJ: vertices, faces, objects, groups and the names of materials. All else in a file
 //! is passed over.
+//!
+//! The text is read twice, vertices first, since a face may name a vertex that comes later.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail};
-use trailcast::MAX_COORDINATE;
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{
+    builder::{Builder, UNNAMED},
     face,
     text::{self, Numbers, shorten},
 };
-use crate::level::{Level, Object};
+use crate::level::Level;
 
 /// Reads an OBJ file's bytes, with its coordinates multiplied by `scale`.
 pub fn parse(bytes: &[u8], scale: f64) -> Result<Level> {
     let text = text::decode(bytes);
-    // Zeros at the very end are only padding.
-    if text.trim_end_matches(['\0', '\u{1a}']).bytes().take(4096).any(|byte| byte == 0) {
-        bail!("this is not a text file; export the level as Wavefront OBJ");
-    }
-    let mut parser = Parser { scale, ..Parser::default() };
-    let mut lines = text::lines(&text).map(|(number, line)| (number, without_comment(line)));
-    while let Some((number, line)) = lines.next() {
-        let mut joined;
-        let mut statement = line;
-        if is_continued(line) {
-            joined = line.to_owned();
+    let (mut builder, mut numbers) = (Builder::new(scale), Numbers::default());
+    for_each_statement(&text, |keyword, rest| {
+        if matches!(keyword, "v" | "V") {
+            builder.add_vertex(numbers.point(rest)?)?;
+        }
+        Ok(())
+    })?;
+    let mut faces = Faces::default();
+    for_each_statement(&text, |keyword, rest| faces.read(keyword, rest, &mut builder))?;
+    builder.finish().context(
+        "no faces were found; a level is an OBJ file with `f` lines, or a glTF, GLB, STL or .gset",
+    )
+}
+
+/// Calls `read` with each keyword and what follows it, and adds the line to its error.
+fn for_each_statement(text: &str, mut read: impl FnMut(&str, &str) -> Result<()>) -> Result<()> {
+    let mut lines = text::lines(text).map(|(number, line)| (number, without_comment(line)));
+    let mut joined = String::new();
+    while let Some((number, mut statement)) = lines.next() {
+        if is_continued(statement) {
+            joined.replace_range(.., statement);
             while joined.ends_with('\\') {
                 joined.pop();
                 joined.extend([" ", lines.next().map_or("", |(_, line)| line)]);
             }
             statement = &joined;
         }
-        parser.read(statement, number).map_err(|cause| anyhow!("line {number}: {cause}"))?;
+        let (keyword, rest) = text::first_word(statement);
+        read(keyword, rest).map_err(text::on_line(number))?;
     }
-    parser.finish()
+    Ok(())
 }
 
-/// A `#` within a word, as in the name `Wall#2`, starts no comment.
+/// A `#` starts no comment within a name such as `Wall#2`, or in `-1.#IND`, which is how old
+/// Windows programs write a NaN.
 fn without_comment(line: &str) -> &str {
-    let is_name = line.starts_with(['o', 'g', 'u']);
-    let starts_comment = |&at: &usize| !is_name || line[..at].ends_with(char::is_whitespace);
-    line.match_indices('#')
-        .map(|(at, _)| at)
-        .find(starts_comment)
-        .map_or(line, |at| line[..at].trim_end())
+    let is_name = line.starts_with(['o', 'g', 'u', 'O', 'G', 'U']);
+    let starts_comment = |&at: &usize| {
+        let before = &line[..at];
+        before.ends_with(char::is_whitespace) || !(is_name || before.ends_with("1."))
+    };
+    let start = line.match_indices('#').map(|(at, _)| at).find(starts_comment);
+    start.map_or(line, |at| line[..at].trim_end())
 }
 
 /// Only geometry goes on: a name or a path may end in a backslash of its own.
@@ -52,129 +67,72 @@ fn is_continued(line: &str) -> bool {
     line.ends_with('\\') && line.starts_with(['v', 'f', 'V', 'F'])
 }
 
-struct Face {
-    /// Where its corners end in the list of all corners.
-    end: usize,
-    object: usize,
-    material: Option<usize>,
-    line: usize,
-}
-
+/// The second reading.
 #[derive(Default)]
-struct Parser {
-    scale: f64,
-    numbers: Numbers,
-    level: Level,
-    /// Faces wait until the end, since one may name a vertex that comes later.
-    faces: Vec<Face>,
+struct Faces {
+    /// A negative index counts back from here.
+    vertices_passed: i64,
+    object_name: Option<Arc<str>>,
+    group_name: Option<Arc<str>>,
+    material_name: Option<Arc<str>>,
+    /// The places of the object and the material in force, once they have a face.
+    places: Option<(usize, Option<usize>)>,
     corners: Vec<u32>,
-    /// The names of the object and the group in force, and their place once they have a face.
-    names: (Option<String>, Option<String>),
-    object: Option<usize>,
-    objects: HashMap<(Option<String>, Option<String>), usize>,
-    /// Likewise, the material in force.
-    material_name: Option<String>,
-    material: Option<usize>,
-    materials: HashMap<String, usize>,
+    triangles: Vec<[u32; 3]>,
 }
 
-impl Parser {
-    fn read(&mut self, statement: &str, line: usize) -> Result<(), String> {
-        let (keyword, rest) = statement.split_once(char::is_whitespace).unwrap_or((statement, ""));
-        let name = || Some(rest.trim().to_owned()).filter(|name| !name.is_empty());
+impl Faces {
+    fn read(&mut self, keyword: &str, rest: &str, builder: &mut Builder) -> Result<()> {
+        let name = || (!rest.is_empty()).then(|| rest.into());
         match keyword {
-            "v" | "V" => return self.read_vertex(rest),
-            "f" | "F" | "fo" => return self.read_face(rest, line),
-            "o" | "O" => (self.names, self.object) = ((name(), None), None),
-            "g" | "G" => (self.names.1, self.object) = (name(), None),
-            "usemtl" | "USEMTL" => (self.material_name, self.material) = (name(), None),
+            "v" | "V" => self.vertices_passed += 1,
+            "f" | "F" | "fo" => self.read_face(rest, builder)?,
+            "o" | "O" => (self.object_name, self.group_name, self.places) = (name(), None, None),
+            "g" | "G" => (self.group_name, self.places) = (name(), None),
+            "usemtl" | "USEMTL" => (self.material_name, self.places) = (name(), None),
+            "surf" => builder.warn("free-form surfaces are left out; export them as polygons"),
             _ => {}
         }
         Ok(())
     }
 
-    fn read_vertex(&mut self, rest: &str) -> Result<(), String> {
-        let (mut words, mut vertex) = (rest.split_whitespace(), [0.0; 3]);
-        for coordinate in &mut vertex {
-            let word =
-                words.next().ok_or("a vertex needs three numbers with spaces between them")?;
-            let value = self.numbers.parse(word)? * self.scale;
-            if value.abs() > f64::from(MAX_COORDINATE) {
-                return Err(format!(
-                    "the coordinate {value:e} is beyond 1e9; remove the vertex or lower --scale"
-                ));
-            }
-            *coordinate = value as f32;
-        }
-        self.level.vertices.push(vertex);
-        Ok(())
-    }
-
-    fn read_face(&mut self, rest: &str, line: usize) -> Result<(), String> {
-        let (start, known) = (self.corners.len(), self.level.vertices.len() as i64);
+    fn read_face(&mut self, rest: &str, builder: &mut Builder) -> Result<()> {
+        self.corners.clear();
         for word in rest.split_whitespace() {
-            let number = word.split('/').next().and_then(|number| number.parse::<i64>().ok());
-            let number =
-                number.ok_or_else(|| format!("\"{}\" is not a vertex's number", shorten(word)))?;
-            let index = u32::try_from(if number < 0 { known + number } else { number - 1 });
-            self.corners.push(index.map_err(|_| {
-                format!(
-                    "there is no vertex {number}; they count from 1, and {known} have been given"
-                )
-            })?);
+            self.corners.push(self.vertex(word, builder.vertices().len())?);
         }
-        if self.corners.len() < start + 3 {
-            return Err("a face needs at least three vertices; is the file cut short?".into());
-        }
-        let object = self.object.unwrap_or_else(|| self.find_object());
-        self.object = Some(object);
-        self.material = self.material.or_else(|| self.find_material());
-        self.faces.push(Face { end: self.corners.len(), object, material: self.material, line });
-        Ok(())
+        ensure!(
+            self.corners.len() >= 3,
+            "a face needs at least three vertices; is the file cut short?"
+        );
+        face::triangulate(&self.corners, builder.vertices(), &mut self.triangles)?;
+        let (object, material) = self.places.unwrap_or_else(|| self.find_places(builder));
+        self.places = Some((object, material));
+        builder.add_triangles(object, material, self.triangles.drain(..))
     }
 
-    fn find_object(&mut self) -> usize {
-        *self.objects.entry(self.names.clone()).or_insert_with(|| {
-            let (name, parent) = match self.names.clone() {
-                (object, Some(group)) => (group, object),
-                (object, None) => (object.unwrap_or_else(|| "default".into()), None),
-            };
-            self.level.objects.push(Object { name, parent, ..Object::default() });
-            self.level.objects.len() - 1
-        })
+    /// The index that a corner such as `7/3/2` or `-1` stands for.
+    fn vertex(&self, corner: &str, count: usize) -> Result<u32> {
+        let digits = corner.bytes().position(|byte| byte == b'/').unwrap_or(corner.len());
+        let Ok(number) = corner[..digits].parse::<i64>() else {
+            bail!("\"{}\" is not a vertex's number", shorten(corner));
+        };
+        let (index, known) = match number {
+            ..0 => (self.vertices_passed + number, self.vertices_passed),
+            _ => (number - 1, count as i64),
+        };
+        ensure!(
+            (0..known).contains(&index),
+            "there is no vertex {number}; they count from 1, and {known} have been given"
+        );
+        Ok(index as u32)
     }
 
-    fn find_material(&mut self) -> Option<usize> {
-        let name = self.material_name.clone()?;
-        Some(*self.materials.entry(name).or_insert_with_key(|name| {
-            self.level.materials.push(name.clone());
-            self.level.materials.len() - 1
-        }))
-    }
-
-    fn finish(self) -> Result<Level> {
-        let (Level { vertices, mut objects, materials }, mut start) = (self.level, 0);
-        for Face { end, object, material, line } in self.faces {
-            let corners = &self.corners[std::mem::replace(&mut start, end)..end];
-            if let Some(&missing) =
-                corners.iter().find(|&&vertex| vertex as usize >= vertices.len())
-            {
-                bail!(
-                    "line {line}: there is no vertex {}; the file has {}",
-                    u64::from(missing) + 1,
-                    vertices.len()
-                );
-            }
-            let Object { triangles, material_changes, .. } = &mut objects[object];
-            if material_changes.last().and_then(|&(_, last)| last) != material {
-                material_changes.push((triangles.len(), material));
-            }
-            face::triangulate(corners, &vertices, triangles);
-        }
-        objects.retain(|object| !object.triangles.is_empty());
-        if objects.is_empty() {
-            bail!("no faces were found; a level must be a Wavefront OBJ file with `f` lines");
-        }
-        Ok(Level { vertices, objects, materials })
+    fn find_places(&self, builder: &mut Builder) -> (usize, Option<usize>) {
+        let object = match (self.object_name.clone(), self.group_name.clone()) {
+            (object, Some(group)) => builder.object(group, object),
+            (object, None) => builder.object(object.unwrap_or_else(|| UNNAMED.into()), None),
+        };
+        (object, self.material_name.as_ref().map(|name| builder.material(name)))
     }
 }

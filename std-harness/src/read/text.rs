@@ -2,9 +2,13 @@
 
 use std::borrow::Cow;
 
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
+
+use super::file::HEAD_BYTES;
+
 /// The text of a file in UTF-8 or UTF-16. Bytes of other encodings, which only names and comments
 /// hold, are written as `\xNN`, so that different names stay different.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         Cow::Owned(String::from_utf16_lossy(
             &bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>(),
@@ -27,36 +31,72 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     }
 }
 
-/// Each line, trimmed, with its number from 1.
-pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+/// Whether a file that starts with these bytes is text. Zeros at the very end are only padding.
+pub(super) fn is_text(bytes: &[u8]) -> bool {
+    let head = decode(&bytes[..bytes.len().min(HEAD_BYTES)]);
+    let text = head.trim_end_matches(['\0', '\u{1a}']);
+    !text.contains('\0') && (head.is_empty() || !text.is_empty())
+}
+
+/// Each line, with its number from 1.
+pub(super) fn untrimmed_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
     // Joined files leave byte-order marks at the starts of lines, and old tools an end-of-file
     // mark.
-    let is_blank =
-        |letter: char| letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{1a}' | '\0');
-    let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
-    (1..).zip(lines.map(move |line| line.trim_matches(is_blank)))
+    (1..).zip(lines.map(|line| line.trim_matches(['\u{feff}', '\u{1a}', '\0'])))
+}
+
+/// The same without the spaces around it.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    untrimmed_lines(text).map(|(number, line)| (number, line.trim()))
+}
+
+/// Puts a line's number in front of an error.
+pub(super) fn on_line(number: usize) -> impl Fn(Error) -> Error {
+    move |cause| anyhow!("line {number}: {cause:#}")
+}
+
+/// The first word of a trimmed line, and the rest.
+pub(super) fn first_word(line: &str) -> (&str, &str) {
+    line.split_once(char::is_whitespace)
+        .map_or((line, ""), |(word, rest)| (word, rest.trim_start()))
+}
+
+pub(super) fn after_words(line: &str, count: usize) -> &str {
+    (0..count).fold(line, |rest, _| first_word(rest).1)
 }
 
 /// Reads the numbers of one file, which has decimal points or decimal commas but not both.
 #[derive(Default)]
 pub(super) struct Numbers {
-    mark: Option<char>,
+    mark: Option<u8>,
 }
 
 impl Numbers {
-    pub(super) fn parse(&mut self, word: &str) -> Result<f64, String> {
-        let value =
-            parse_number(word).ok_or_else(|| format!("\"{}\" is not a number", shorten(word)))?;
-        if !value.is_finite() {
-            return Err(format!("\"{}\" is not a finite number", shorten(word)));
-        }
-        match word.bytes().find(|byte| matches!(byte, b'.' | b',')).map(char::from) {
-            Some(mark) if *self.mark.get_or_insert(mark) != mark => Err(format!(
-                "\"{}\" mixes commas and points with the numbers before it; use one decimal mark and no thousands separator",
-                shorten(word)
-            )),
-            _ => Ok(value),
-        }
+    pub(super) fn parse(&mut self, word: &str) -> Result<f64> {
+        let Some(value) = parse_number(word) else {
+            bail!("\"{}\" is not a number", shorten(word))
+        };
+        ensure!(value.is_finite(), "\"{}\" is not a finite number", shorten(word));
+        let mark = word.bytes().find(|byte| matches!(byte, b'.' | b','));
+        ensure!(
+            mark.is_none_or(|mark| *self.mark.get_or_insert(mark) == mark),
+            "\"{}\" mixes commas and points with the numbers before it; use one decimal mark and no \
+             thousands separator",
+            shorten(word)
+        );
+        Ok(value)
+    }
+
+    /// The first three words.
+    pub(super) fn point(&mut self, text: &str) -> Result<[f64; 3]> {
+        let mut words = text.split_whitespace();
+        let mut next = || {
+            self.parse(
+                words.next().context("a vertex needs three numbers with spaces between them")?,
+            )
+        };
+        Ok([next()?, next()?, next()?])
     }
 }
 
@@ -65,7 +105,21 @@ pub(super) fn parse_number(word: &str) -> Option<f64> {
     word.parse().ok().or_else(|| word.replace(',', ".").replace('\u{2212}', "-").parse().ok())
 }
 
+/// Whether a number such as `1,500` could be one and a half, or fifteen hundred.
+pub(super) fn may_have_thousands(word: &str) -> bool {
+    let digits = word.trim_start_matches(['-', '+', '\u{2212}']).split_once(',');
+    digits.is_some_and(|(whole, rest)| {
+        let is_group = rest.len() == 3 && rest.bytes().all(|byte| byte.is_ascii_digit());
+        is_group && (1..=3).contains(&whole.len()) && !whole.starts_with('0')
+    })
+}
+
+pub(super) fn doubt_about(word: &str) -> String {
+    let [fraction, whole] = [".", ""].map(|mark| word.replace(',', mark));
+    format!("\"{word}\" could be {fraction} or {whole}; write the one that you mean")
+}
+
 /// As much of a word as suits a message.
 pub(super) fn shorten(word: &str) -> String {
-    word.chars().take(40).flat_map(char::escape_debug).collect()
+    word.chars().take(60).flat_map(char::escape_debug).collect()
 }

@@ -47,6 +47,17 @@ fn every_tile_is_valid() {
 }
 
 #[test]
+#[ignore = "it takes half an hour"]
+fn long_a_hundred_thousand_levels_bake_to_valid_tiles() {
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    std::thread::scope(|scope| {
+        for first in 0..threads as u64 {
+            scope.spawn(move || for_each_seed((first..100_000).step_by(threads), check_tiles));
+        }
+    });
+}
+
+#[test]
 fn a_hole_that_is_a_slit_is_bridged_from_its_tip() {
     for_each_seed([3296], check_tiles);
 }

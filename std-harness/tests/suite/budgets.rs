@@ -89,7 +89,9 @@ fn the_room_for_obstacles_holds_wherever_they_drop() {
 #[ignore = "needs TRAILCAST_DATA"]
 fn the_room_for_obstacles_holds_on_real_levels() {
     for name in ["nav_test", "dungeon", "undulating", "building"] {
-        drop_obstacles_all_over(&read::level(&data(&format!("levels/{name}.obj")), 1.0).unwrap());
+        drop_obstacles_all_over(
+            &read::level(&data::data(&format!("levels/{name}.obj")), 1.0).unwrap(),
+        );
     }
 }
 

@@ -175,7 +175,7 @@ fn a_short_agent_climbs_less_by_default_and_never_more_than_its_height() {
 fn a_binary_level_and_an_output_over_the_input_are_refused() {
     let folder = Folder::new();
     folder.write("level.glb", b"glTF\x02\0\0\0\nf 1\n");
-    folder.fails("inspect level.glb", 1, "not a text file");
+    folder.fails("inspect level.glb", 1, "is it cut short?");
     folder.fails("bake level.obj -o ./level.obj", 1, "is the input");
     assert!(folder.read("level.obj").is_ascii());
 }

@@ -149,7 +149,7 @@ fn a_fault_in_a_config_is_named_with_its_place() {
     let folder = estate();
     for (config, words) in [
         ("[[areas]]\nobject = 'hut'\narea = 64", "line 3"),
-        ("[[areas]]\nobjects = 'hut'\narea = 1", "unknown field `objects`"),
+        ("[[areas]]\nobjects = 'hut'\narea = 1", "no key `objects`"),
         ("\n[[volumes]]\nmin = [0, 0, 0]\nradius = 1", "a volume has min and max"),
         ("[[volumes]]\nbase = [0, 0, 0]\nradius = -1\nheight = 1", "volume 1: a volume must be"),
         (

@@ -1,6 +1,6 @@
 //! Other people's levels: agreement with Recast and Detour, and the mover in a dungeon.
 
-use std::{collections::HashMap, fs};
+use std::collections::HashMap;
 
 use trailcast::{MeshData, Mover, MoverSettings, PathStatus, Ray, Settings, Triangle, Vec3};
 use trailcast_harness::{
@@ -9,15 +9,11 @@ use trailcast_harness::{
     read::{self, LoadedNavMesh},
 };
 
-use crate::support::{DOWN, data, route, shortest, walkable_area, walking};
-
-/// The rows of a table, each by column name.
-fn table(name: &str) -> Vec<HashMap<String, String>> {
-    let text = fs::read_to_string(data(&format!("reference/{name}.tsv"))).unwrap();
-    let mut rows = text.lines().map(|line| line.split('\t').map(String::from));
-    let header: Vec<String> = rows.next().unwrap().collect();
-    rows.map(|row| header.iter().cloned().zip(row).collect()).collect()
-}
+use crate::support::{
+    DOWN,
+    data::{data, pairs, table},
+    route, shortest, walkable_area, walking,
+};
 
 fn bake_and_validate(level: &Level, tile_cells: u32) -> LoadedNavMesh {
     let mut settings = Settings::default();
@@ -34,10 +30,9 @@ fn bake_and_validate(level: &Level, tile_cells: u32) -> LoadedNavMesh {
 
 #[test]
 #[ignore = "needs TRAILCAST_DATA"]
-fn every_obj_level_agrees_with_recast_tiled_and_untiled() {
-    let levels: Vec<_> =
-        table("levels").into_iter().filter(|row| row["file"].ends_with(".obj")).collect();
-    assert_eq!(levels.len(), 5);
+fn every_level_agrees_with_recast_tiled_and_untiled() {
+    let levels = table("levels");
+    assert_eq!(levels.len(), 7);
     for (recast, tile_cells) in levels.iter().flat_map(|row| [(row, 32), (row, 0)]) {
         let number =
             |row: &HashMap<String, String>, column: &str| row[column].parse::<f32>().unwrap();
@@ -49,7 +44,7 @@ fn every_obj_level_agrees_with_recast_tiled_and_untiled() {
         let navmesh = bake_and_validate(&level, tile_cells);
 
         let (mut wrong, mut ratios) = (0, Vec::new());
-        for pair in table(&recast["name"]) {
+        for pair in pairs(&recast["name"]) {
             let [from, to] = [["sx", "sy", "sz"], ["ex", "ey", "ez"]]
                 .map(|columns| columns.map(|column| number(&pair, column)));
             let route = route(&navmesh, from, to);
@@ -60,17 +55,21 @@ fn every_obj_level_agrees_with_recast_tiled_and_untiled() {
             }
         }
         ratios.sort_by(f32::total_cmp);
-        let (median, percentile_95) = (ratios[ratios.len() / 2], ratios[ratios.len() * 95 / 100]);
+        let percentile = |percent: usize| ratios.get(ratios.len() * percent / 100).copied();
+        let (median, percentile_95) = (percentile(50), percentile(95));
         let area = walkable_area(&navmesh) / number(recast, "walkable_area");
         let polygons = navmesh.tiles().map(|tile| tile.polygons().len()).sum::<usize>() as f32;
 
         let figures = format!(
-            "{}, tile {tile_cells}: area {area:.3}, {wrong} wrong, length {median:.3} and {percentile_95:.3}, {polygons} polygons",
+            "{}, tile {tile_cells}: area {area:.3}, {wrong} wrong, length {median:.3?} and {percentile_95:.3?}, {polygons} polygons",
             recast["name"]
         );
         println!("{figures}");
         assert!((area - 1.0).abs() <= number(recast, "area_tolerance") && wrong <= 2, "{figures}");
-        assert!((0.95..=1.02).contains(&median) && percentile_95 <= 1.03, "{figures}");
+        let is_near = median
+            .zip(percentile_95)
+            .map(|(median, high)| (0.95..=1.02).contains(&median) && high <= 1.03);
+        assert!(is_near.unwrap_or(recast["name"] == "tower"), "{figures}");
         assert!(polygons <= 1.25 * number(recast, "polygons") + 10.0, "{figures}");
     }
 }
@@ -184,8 +183,8 @@ fn the_mover_arrives_along_200_of_the_dungeons_paths() {
 
 #[test]
 #[ignore = "needs TRAILCAST_DATA"]
-fn every_obj_level_is_a_small_mesh_and_a_smaller_compact_one() {
-    for row in table("levels").iter().filter(|row| row["file"].ends_with(".obj")) {
+fn every_level_is_a_small_mesh_and_a_smaller_compact_one() {
+    for row in table("levels") {
         let level = read::level(&data(&format!("levels/{}", row["file"])), 1.0).unwrap();
         let indices: Vec<[u32; 3]> = level.indices().collect();
         let data = MeshData::new(&level.vertices, &indices);

@@ -47,7 +47,7 @@ impl MeasureBudget {
         if self.rust && output.json {
             return Err(WrongCall("--rust and --json don't go together".into()).into());
         }
-        let (plan, level) = (self.settings.resolve(self.level.up)?, self.level.read()?);
+        let (plan, level) = (self.settings.resolve(&self.level)?, self.level.read()?);
         plan.one_agent()?;
         let in_level = || self.level.path.display().to_string();
         let (report, files) = self.measure(&level, &plan).with_context(in_level)?;

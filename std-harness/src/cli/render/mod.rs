@@ -17,6 +17,7 @@ use super::{
     WrongCall,
     bake::{bake_something, site},
     flags::LevelFlags,
+    hits::Touches,
     output::{Output, warn},
     path::{self, warn_of_unknown_tags},
     picture::{self, ViewFlags},
@@ -56,7 +57,7 @@ pub(super) struct Render {
 
 impl Render {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        let (subject, mut plan) = (&self.subject, self.settings.resolve(self.file.up)?);
+        let (subject, mut plan) = (&self.subject, self.settings.resolve(&self.file)?);
         self.check()?;
         // Tags are usually small, so the doors' count down from the top.
         let doors = (0..=u32::MAX).rev().zip(&subject.door);
@@ -67,9 +68,9 @@ impl Render {
             subject.shut.iter().copied().chain(doors.map(|(tag, _)| tag)).collect();
 
         let need_of_level = subject.need_of_level().or(self.nav.as_ref().map(|_| "--nav"));
-        let (level, stored) = match (read::input(&self.file.path, self.file.scale)?, need_of_level)
-        {
-            (Input::Level(level), _) => {
+        let (level, stored) = match (self.file.read_any()?, need_of_level) {
+            (Input::Level(mut level), _) => {
+                Touches::part(&subject.touch, &mut level);
                 (Some(level), self.nav.as_deref().map(read::navmesh).transpose()?)
             }
             (Input::NavMesh(navmesh), None) => (None, Some(*navmesh)),

@@ -63,7 +63,7 @@ pub(super) struct Subject {
     /// Show a ray, from an origin and in a direction
     #[arg(long, value_name = "P:V", value_parser = ray, allow_hyphen_values = true)]
     pub(super) ray: Option<[Vec3; 2]>,
-    /// Shapes whose names match are see-through, and the ray touches them; it can be given again
+    /// Shapes and materials whose names match are see-through, and the ray touches them; it can be given again
     #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
     pub(super) touch: Vec<Glob>,
     /// Show the nodes that the ray visited

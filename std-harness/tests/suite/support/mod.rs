@@ -1,6 +1,7 @@
 //! Geometry to test with, and short ways to build, bake and search it.
 
 pub(crate) mod bodies;
+pub(crate) mod data;
 pub(crate) mod exact;
 pub(crate) mod folder;
 pub(crate) mod living;
@@ -84,7 +85,7 @@ pub(crate) fn level(triangles: &[Triangle]) -> Level {
     Level {
         vertices,
         objects: vec![Object { name: "level".into(), triangles, ..Object::default() }],
-        materials: Vec::new(),
+        ..Level::default()
     }
 }
 
@@ -251,13 +252,4 @@ pub(crate) fn reseal(mut bytes: Vec<u8>) -> Vec<u8> {
         .fold(0x811c_9dc5_u32, |sum, word| (sum ^ word).wrapping_mul(0x9e37_79b1).rotate_left(15));
     bytes[12..16].copy_from_slice(&sum.to_le_bytes());
     bytes
-}
-
-/// A file of the real levels, or of their reference results.
-pub(crate) fn data(name: &str) -> std::path::PathBuf {
-    std::path::PathBuf::from(
-        std::env::var_os("TRAILCAST_DATA")
-            .expect("TRAILCAST_DATA names the folder with levels/ and reference/"),
-    )
-    .join(name)
 }

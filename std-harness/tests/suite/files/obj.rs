@@ -1,22 +1,15 @@
-//! OBJ and batch files, as people save them.
+//! OBJ files, as people save them.
 
 use trailcast::{Ray, Vec3};
-use trailcast_harness::{
-    level::Level,
-    read::{batch, obj},
-    sample,
-};
+use trailcast_harness::{level::Level, read::obj, sample};
 
+use super::utf16;
 use crate::support::{DOWN, assert_near};
 
 const CLEAN: &str = "v 0 0 0\nv 0 0.5 4\nv 4 0 4\nv 4 0 0\nf 1 2 3 4\n";
 
 fn parse(text: impl AsRef<[u8]>) -> Level {
     obj::parse(text.as_ref(), 1.0).unwrap()
-}
-
-fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    text.encode_utf16().flat_map(unit).collect()
 }
 
 #[test]
@@ -80,7 +73,7 @@ fn each_object_or_group_is_one_shape_however_often_it_is_named() {
     let shapes: Vec<_> = level
         .objects
         .iter()
-        .map(|object| (&*object.name, object.parent.as_deref(), object.triangles.len()))
+        .map(|object| (&*object.name, object.names().nth(1), object.triangles.len()))
         .collect();
     assert_eq!(
         shapes,
@@ -101,6 +94,7 @@ fn a_fault_in_an_obj_names_its_line_and_cause() {
         ("v 1 2 nan", "not a finite number"),
         ("v 1 2 1e30", "beyond 1e9"),
         ("v 1 2 1,000", "mixes commas and points"),
+        ("v 1 2 -1.#IND00", "is not a number"),
         ("f 1 2", "at least three"),
         ("f 1 2 0", "no vertex 0"),
         ("f 1 2 5", "no vertex 5"),
@@ -120,34 +114,23 @@ fn the_sample_level_survives_being_written_and_read() {
 }
 
 #[test]
-fn dialects_of_a_batch_give_the_same_rows() {
-    let dialects = [
-        "1.5,-2,3,4,5,6",
-        "sx,sy,sz,ex,ey,ez,note\r\n1.5, -2, 3, 4, 5, 6, a long note; with more\r\n",
-        "\u{feff}Run 7\n\nx\ty\tz\tx\ty\tz\n\t\t\n1,5\t-2\t3\t4\t5\t6\t1\t14,2\n",
-        "1,5;-2;3;4;5;6\r;;;;;",
-        "# note\n  1.5  -2 3 4 5 6  ",
-        "# 9,9,9,9,9,9\n#9 9 9 9 9 9\n1.5,-2,3 4,5,6",
-        "\"1,5\",\"-2\",\"3\",\"4\",\"5\",\"6\"",
-    ];
-    for dialect in dialects {
-        let rows: Vec<_> =
-            batch::parse(dialect.as_bytes()).unwrap().iter().map(|row| row.vectors).collect();
-        assert_eq!(rows, [[Vec3::new(1.5, -2.0, 3.0), Vec3::new(4.0, 5.0, 6.0)]], "{dialect}");
-    }
+fn a_free_form_surface_is_not_dropped_in_silence() {
+    assert!(parse(format!("{CLEAN}surf 0 1 0 1 1 2 3 4\n")).warnings[0].contains("free-form"));
 }
 
 #[test]
-fn a_fault_in_a_batch_names_its_line_and_is_never_taken_for_a_header() {
-    for (text, line) in [
-        ("1,2,3,4,5", 1),
-        ("l,2,3,4,5,6", 1),
-        ("1,,3,4,5,6,7", 1),
-        ("a,b\n1,2,3,4,5,6\na,b", 3),
-        ("1 2 3 4 5 inf", 1),
-        ("1,2,3,4,5,6\n#DIV/0!,2,3,4,5,6", 2),
-    ] {
-        let message = batch::parse(text.as_bytes()).unwrap_err().to_string();
-        assert!(message.starts_with(&format!("line {line}: ")), "{text}: {message}");
+fn a_material_touches_even_as_part_of_an_object_that_blocks() {
+    let folder = crate::support::folder::Folder::new();
+    let pane = |x: u8| format!("v {x} -1 -1\nv {x} 2 -1\nv {x} -1 2\nf -3 -2 -1\n");
+    folder
+        .write("house.obj", format!("o house\nusemtl glass\n{}usemtl brick\n{}", pane(1), pane(2)));
+    let answer = folder.json("raycast house.obj --from 0,0,0 --dir 1,0,0 --touch gl*");
+    for (hit, material, distance) in
+        [(&answer["touches"][0], "glass", 1.0), (&answer["block"], "brick", 2.0)]
+    {
+        assert!(
+            hit["name"] == "house" && hit["material"] == material && hit["distance"] == distance,
+            "{answer}"
+        );
     }
 }

@@ -1,0 +1,38 @@
+//! From an OBJ's text to a navmesh, for half a million triangles and for five million: the time and
+//! the peak of the heap, each for one triangle.
+
+use std::hint::black_box;
+
+use peak_alloc::PeakAlloc;
+use trailcast_benches::{Bench, baked, is_timing, town};
+use trailcast_harness::{read::obj, sample};
+
+#[global_allocator]
+static HEAP: PeakAlloc = PeakAlloc;
+
+fn main() {
+    let mut bench = Bench::default();
+    for plots in if is_timing() { [15, 49] } else { [1, 2] } {
+        let level = town(plots);
+        let (text, triangles) = (sample::to_obj(&level), level.indices().count());
+        let name = format!("{triangles} triangles");
+        let read = || obj::parse(text.as_bytes(), 1.0).expect("a sound file");
+        let read_and_bake = || drop(black_box(baked(&read(), 1)));
+
+        let before = HEAP.current_usage();
+        HEAP.reset_peak_usage();
+        read_and_bake();
+        let peak = HEAP.peak_usage() - before + text.len();
+        bench.note(
+            "peak bytes a triangle",
+            &name,
+            "read and baked",
+            peak as f64 / triangles as f64,
+        );
+        bench.run(
+            ["an OBJ", &name],
+            triangles,
+            &[("read", &|| drop(black_box(read()))), ("read and baked", &read_and_bake)],
+        );
+    }
+}

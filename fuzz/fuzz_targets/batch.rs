@@ -1,0 +1,15 @@
+//! Any bytes are either refused, or rows that read back the same once they are written plainly.
+#![no_main]
+
+use trailcast_harness::read::batch::{self, Row};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let Ok(rows) = batch::parse(bytes) else { return };
+    assert!(rows.is_sorted_by(|earlier, later| earlier.line < later.line));
+    let plain = |Row { vectors: [a, b], .. }: &Row| {
+        format!("{},{},{},{},{},{}\n", a.x, a.y, a.z, b.x, b.y, b.z)
+    };
+    let again =
+        batch::parse(rows.iter().map(plain).collect::<String>().as_bytes()).expect("plain rows");
+    assert!(again.iter().map(|row| row.vectors).eq(rows.iter().map(|row| row.vectors)));
+});

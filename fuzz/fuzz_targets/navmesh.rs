@@ -1,0 +1,176 @@
+//! A navmesh under any edits finds the same paths as one that is loaded afresh, and finds one
+//! exactly when a plain flood over its polygons' edges and links does.
+#![no_main]
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::LazyLock,
+};
+
+use trailcast::{
+    Aabb, Area, Baker, DEFAULT_FLAGS, Error, Link, NavMesh, NavMeshSize, PathQuery, PathStatus,
+    PolygonRef, Search, Settings, Tile, TileCoord, Triangle, Vec3, Volume, WithVolumes,
+};
+use trailcast_fuzz::{Dice, roam, rubbish, world};
+
+const SIDE: f32 = 9.6;
+const NODES: usize = 512;
+
+/// Nine tiles of a yard with a ramp, a gallery and doors; and the same nine with walls added.
+static TILES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
+    let mut settings = Settings::for_agent(0.2, 1.0, 0.3);
+    (settings.cell_size, settings.tile_cells, settings.min_region_cells) = (Some(0.2), 16, 0);
+    let mut baker = Baker::new(&settings, rubbish(1 << 18)).expect("sound settings");
+    let mut parts = vec![
+        world::sheet(&Aabb::new([0.0; 3], [SIDE, 0.0, SIDE]), 0.0),
+        world::sheet(&Aabb::new([1.0, 0.0, 1.0], [5.0, 0.0, 2.6]), 2.0),
+        world::sheet(&Aabb::new([5.0, 2.0, 1.0], [7.4, 2.0, 8.0]), 0.0),
+        world::block(&Aabb::new([3.0, 0.0, 5.0], [3.6, 3.0, 7.0])),
+    ];
+    let door = |tag: u32, z: f32| {
+        Volume::cuboid(Aabb::new([0.0, -1.0, z], [SIDE, 3.0, z + 0.6]), Area::GROUND).with_tag(tag)
+    };
+    let (doors, mut tiles) = ([door(1, 4.0), door(2, 6.2)], Vec::new());
+    for wall in
+        [Aabb::new([8.0, 0.0, 8.0], [8.4, 1.0, 8.4]), Aabb::new([4.4, 0.0, 0.0], [4.6, 4.0, SIDE])]
+    {
+        parts.push(world::block(&wall));
+        let triangles: Vec<Triangle> = parts.concat().into_iter().map(Triangle::new).collect();
+        for coord in (0..9).map(|index| TileCoord::new(index / 3, index % 3)) {
+            let tile = baker.bake(coord, &WithVolumes::new(&triangles[..], &doors));
+            tiles.push(tile.expect("room").as_bytes().to_vec());
+        }
+    }
+    tiles
+});
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let dice = &mut Dice(bytes);
+    let tiles: Vec<Tile<'_>> =
+        TILES.iter().map(|bytes| Tile::from_bytes(bytes).expect("a tile")).collect();
+    let mut model = Model {
+        tiles: tiles[..9].iter().map(|&tile| (tile.coord(), tile)).collect(),
+        ..Model::default()
+    };
+    let mut navmesh = model.load(&tiles[0]);
+    for _ in 0..40 {
+        if dice.is_spent() {
+            break;
+        }
+        match dice.below(9) {
+            0 | 1 => model.replace(&mut navmesh, dice.pick(&tiles), dice.below(3) == 0),
+            2 | 3 => model.relink(&mut navmesh, dice),
+            4 => {
+                let (tag, flags) = (1 + dice.below(2) as u32, dice.pick(&[0, DEFAULT_FLAGS, 6]));
+                navmesh.set_flags(tag, flags).expect("room");
+                model.flags.insert(tag, flags);
+            }
+            5 => _ = navmesh.update_islands(dice.pick(&[u32::MAX, 1, 40])).expect("room"),
+            _ => compare(&navmesh, &model.load(&tiles[0]), dice),
+        }
+    }
+});
+
+#[derive(Default)]
+struct Model<'a> {
+    tiles: BTreeMap<TileCoord, Tile<'a>>,
+    links: BTreeMap<u32, Link>,
+    flags: BTreeMap<u32, u32>,
+}
+
+impl<'a> Model<'a> {
+    fn load(&self, any: &Tile<'_>) -> NavMesh<Vec<u8>> {
+        let size = NavMeshSize::new(9, 1 << 15).with_links(4).with_tags(2).with_islands(NODES);
+        let mut navmesh = NavMesh::new(any.grid(), &size, rubbish(size.bytes())).expect("room");
+        self.tiles.values().for_each(|tile| navmesh.add_tile(tile).expect("room"));
+        self.links.values().for_each(|link| navmesh.add_link(link).expect("room"));
+        self.flags.iter().for_each(|(&tag, &flags)| navmesh.set_flags(tag, flags).expect("room"));
+        navmesh
+    }
+
+    fn replace(&mut self, navmesh: &mut NavMesh<Vec<u8>>, tile: Tile<'a>, only_remove: bool) {
+        let middle = tile.grid().footprint(tile.coord()).center();
+        let old = navmesh.nearest(middle, [1.0, 3.0, 1.0]).expect("a sound point");
+        if only_remove {
+            assert_eq!(
+                navmesh.remove_tile(tile.coord()),
+                self.tiles.remove(&tile.coord()).is_some()
+            );
+            assert!(old.is_none_or(|old| navmesh.polygon(old.polygon).err() == Some(Error::StaleHandle)));
+        } else {
+            navmesh.add_tile(&tile).expect("room");
+            self.tiles.insert(tile.coord(), tile);
+        }
+    }
+
+    fn relink(&mut self, navmesh: &mut NavMesh<Vec<u8>>, dice: &mut Dice<'_>) {
+        let id = dice.below(6) as u32;
+        assert_eq!(navmesh.remove_link(id), self.links.remove(&id));
+        let mut link = Link::one_way(id, place(dice), place(dice), dice.up_to(1.0));
+        (link.is_two_way, link.flags) = (dice.flip(), dice.pick(&[DEFAULT_FLAGS, 0, 8]));
+        match navmesh.add_link(&link) {
+            Ok(()) => _ = self.links.insert(id, link),
+            Err(_) => assert!(self.links.len() == 4 || link.check().is_err()),
+        }
+    }
+}
+
+fn place(dice: &mut Dice<'_>) -> Vec3 {
+    let point = Vec3::new(dice.up_to(SIDE), dice.pick(&[0.0, 2.0, 1.0]), dice.up_to(SIDE));
+    dice.or_wild_point(point)
+}
+
+fn compare(edited: &NavMesh<Vec<u8>>, fresh: &NavMesh<Vec<u8>>, dice: &mut Dice<'_>) {
+    let ends @ [from, to] = [place(dice), place(dice)];
+    let query = PathQuery::new(from, to).as_near_as_possible();
+    let mut scratch = rubbish(PathQuery::scratch_bytes(NODES));
+    let [found, expected] = [edited, fresh].map(|navmesh| {
+        let path = navmesh
+            .find_path(&query, &mut scratch, &mut [Vec3::ZERO; 64])
+            .map(|path| (path.status, path.points.to_vec()));
+        path.ok()
+    });
+    assert_eq!(found, expected);
+    let Some((status, _)) = found else { return };
+    let _ = roam(edited, ends, 1 + dice.below(NODES));
+
+    let (navigator, budget) = (edited.navigator(), 1 + dice.below(64) as u32);
+    let (mut search, route) =
+        (Search::new(&query, scratch.clone()), navigator.find_route(&query, &mut scratch));
+    while search.step(&navigator, budget).expect("a sound query").is_none() {}
+    assert_eq!(search.route(), route.ok());
+
+    // An end in a tile that is missing is not snapped to another.
+    if ends.iter().any(|&end| edited.is_missing(edited.grid().tile_at(end))) {
+        return;
+    }
+    let reach = [1.0, 2.0, 1.0];
+    if let [Some(start), Some(end)] =
+        ends.map(|end| navigator.nearest(end, reach).expect("a sound point"))
+    {
+        assert_eq!(
+            status == PathStatus::Complete,
+            flood(edited, start.polygon).contains(&end.polygon)
+        );
+    }
+}
+
+fn flood(navmesh: &NavMesh<Vec<u8>>, start: PolygonRef) -> HashSet<PolygonRef> {
+    let (navigator, mut jumps) = (navmesh.navigator(), Vec::new());
+    for link in navmesh.links().filter(|link| link.flags != 0) {
+        if let [Some(from), Some(to)] = navmesh.link_ends(link.id) {
+            jumps.push([from.polygon, to.polygon]);
+            jumps.extend(link.is_two_way.then_some([to.polygon, from.polygon]));
+        }
+    }
+    let (mut reached, mut open) = (HashSet::new(), vec![start]);
+    while let Some(polygon) = open.pop() {
+        if navigator.can_enter(polygon) && reached.insert(polygon) {
+            navigator
+                .segments(polygon, |segment| open.extend(segment.beyond))
+                .expect("a live polygon");
+            open.extend(jumps.iter().filter(|jump| jump[0] == polygon).map(|jump| jump[1]));
+        }
+    }
+    reached
+}

@@ -1,0 +1,10 @@
+//! Any bytes are either refused, or a sound level.
+#![no_main]
+
+use trailcast_harness::read::stl;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    if let Ok(level) = stl::parse(bytes, 1.0) {
+        trailcast_fuzz::check_level(&level);
+    }
+});

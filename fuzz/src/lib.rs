@@ -1,0 +1,33 @@
+//! What the fuzz targets share: choices made from the fuzzer's bytes, and checks of what comes out.
+
+mod dice;
+mod roam;
+pub mod stored;
+pub mod world;
+
+pub use dice::Dice;
+pub use roam::roam;
+
+use trailcast_harness::{level::Level, read::obj, sample};
+
+/// A level that was read builds, and reads back the same once it is written.
+pub fn check_level(level: &Level) {
+    assert!(level.surface_area().is_finite());
+    let has_triangles = |object: &trailcast_harness::level::Object| !object.triangles.is_empty();
+    assert!(!level.objects.is_empty() && level.objects.iter().all(has_triangles));
+    let materials = level.objects.iter().flat_map(|object| object.runs()).filter_map(|run| run.0);
+    assert!(materials.max().is_none_or(|last| last < level.materials.len()));
+    if level.indices().count() > 10_000 {
+        return;
+    }
+    level.scene().expect("a level that was read builds").validate().expect("a sound scene");
+    let mut plain = level.clone();
+    plain.objects.iter_mut().for_each(|object| object.name = "plain".into());
+    let again = obj::parse(sample::to_obj(&plain).as_bytes(), 1.0).expect("a written level reads");
+    assert!(again.triangles().eq(level.triangles()));
+}
+
+/// Bytes that nothing has cleared.
+pub fn rubbish(len: usize) -> Vec<u8> {
+    vec![0xa5; len]
+}

@@ -1,0 +1,52 @@
+//! Every kind of question that a navmesh answers. On any navmesh that loads, each must return.
+
+use trailcast::{
+    Corridor, FloodQuery, Markers, NavMesh, PathQuery, PolygonRef, Storage, Vec3, Waypoint,
+};
+
+use crate::rubbish;
+
+/// Stops at the first error, which forged tiles may well give.
+pub fn roam(
+    navmesh: &NavMesh<Vec<u8>, impl Storage>,
+    [from, to]: [Vec3; 2],
+    nodes: usize,
+) -> trailcast::Result<()> {
+    let (navigator, radius) = (navmesh.navigator(), from.distance(to));
+    let (mut scratch, mut polygons) =
+        (rubbish(PathQuery::scratch_bytes(nodes)), [PolygonRef::NONE; 32]);
+    let query = PathQuery::new(from, to).as_near_as_possible();
+    let path =
+        navigator.find_path(&query, &mut scratch, &mut [Vec3::ZERO; 32]).map(|path| path.nodes)?;
+    assert!(path <= nodes);
+    let Some(start) = navmesh.nearest(from, [navmesh.grid().agent_height(); 3])? else {
+        return Ok(());
+    };
+
+    navigator.raycast_through(&start, to, &mut polygons)?;
+    navigator.move_through(&start, to, &mut polygons)?;
+    navigator.segments(start.polygon, drop)?;
+    navigator.nearest_wall(&start, radius, &mut scratch)?;
+    navigator.neighborhood(&start, radius, &mut scratch, &mut polygons)?;
+    navigator.polygons_in_circle(from, radius, radius, &mut polygons)?;
+    navigator.random_point_near(&start, radius, nodes as u64, &mut scratch)?;
+    if let Some(somewhere) = navigator.random_point(nodes as u64) {
+        navigator
+            .flood(&FloodQuery::new(&start), &mut scratch)?
+            .route_to(&somewhere, &mut polygons)?;
+    }
+
+    let (route, mut waypoints) =
+        (navigator.find_route(&query, &mut scratch)?, [Waypoint::default(); 8]);
+    navigator.waypoints(&route, Markers::default(), &mut waypoints)?;
+    let mut corridor = Corridor::new(rubbish(Corridor::bytes_for(16)))?;
+    corridor.follow(&navigator, &route)?;
+    for _ in 0..4 {
+        let next =
+            corridor.corners(&navigator, &mut waypoints)?.found().first().map(|it| it.position);
+        corridor.move_to(&navigator, next.unwrap_or(to))?;
+        corridor.take_link(&navigator)?;
+        corridor.shorten(&navigator)?;
+    }
+    corridor.move_target(&navigator, from).map(drop)
+}

@@ -1,0 +1,22 @@
+//! Lets mutated data past its checksums, as a forger would.
+
+/// Mends the checksum of every envelope in `bytes`, and the length of one that says it is too long.
+pub fn resealed(bytes: &[u8]) -> Vec<u8> {
+    let mut bytes = bytes.to_vec();
+    // Last first, in case one has come to cover another.
+    for start in (0..bytes.len().saturating_sub(15)).step_by(4).rev() {
+        let (envelope, rest) = bytes[start..].split_at_mut(16);
+        if ![b"TCMS", b"TCHL", b"TCTL", b"TCNV"].iter().any(|magic| envelope.starts_with(*magic)) {
+            continue;
+        }
+        let stated = u32::from_le_bytes([8, 9, 10, 11].map(|at| envelope[at])) as usize;
+        let covered = &rest[..stated.saturating_sub(16).min(rest.len())];
+        let words = covered.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+        let sum = words.fold(0x811c_9dc5_u32, |sum, word| {
+            (sum ^ word).wrapping_mul(0x9e37_79b1).rotate_left(15)
+        });
+        envelope[8..12].copy_from_slice(&(stated.min(16 + covered.len()) as u32).to_le_bytes());
+        envelope[12..].copy_from_slice(&sum.to_le_bytes());
+    }
+    bytes
+}

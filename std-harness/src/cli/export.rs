@@ -1,0 +1,123 @@
+//! `trailcast export`.
+
+use std::{fmt, path::PathBuf};
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+use serde::Serialize;
+use trailcast::{Area, UpAxis};
+
+use super::{
+    WrongCall,
+    bake::lossy,
+    output::{Output, warn},
+    path::warn_of_unknown_tags,
+};
+use crate::{
+    export::{detour, obj},
+    read::{self, LoadedNavMesh},
+    write,
+};
+
+#[derive(Args)]
+pub(super) struct Export {
+    /// A navmesh from `trailcast bake`
+    #[arg(value_name = "NAV")]
+    navmesh: PathBuf,
+    /// What to write [default: obj for a name that ends in .obj, and otherwise detour]
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
+    /// The file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Detour's flags for the polygons of an area, in place of 1; it can be given again
+    #[arg(long, value_name = "AREA=FLAGS", value_parser = area_flags)]
+    area_flags: Vec<(Area, u16)>,
+    /// The same for the polygons that have a tag, such as a door's; it wins over their area's
+    #[arg(long, value_name = "TAG=FLAGS", value_parser = tag_flags)]
+    tag_flags: Vec<(u32, u16)>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    /// The surface and the links, to look at
+    Obj,
+    /// A tile set, as RecastDemo saves and loads it
+    Detour,
+}
+
+fn tag_flags(text: &str) -> Result<(u32, u16), &'static str> {
+    let (tag, flags) = text.split_once('=').unwrap_or_default();
+    let flags = match flags.trim().strip_prefix("0x") {
+        Some(digits) => u16::from_str_radix(digits, 16),
+        None => flags.trim().parse(),
+    };
+    let pair = tag.trim().parse().ok().zip(flags.ok());
+    pair.ok_or("expected a number and flags within Detour's 16 bits, such as 3=5")
+}
+
+fn area_flags(text: &str) -> Result<(Area, u16), &'static str> {
+    let (area, flags) = tag_flags(text)?;
+    let area = u8::try_from(area).ok().and_then(|area| Area::new(area).ok());
+    Ok((area.ok_or("expected an area from 0 to 63")?, flags))
+}
+
+impl Export {
+    pub(super) fn run(&self, output: &mut Output) -> Result<()> {
+        let is_named_obj = self.output.extension().is_some_and(|it| it.eq_ignore_ascii_case("obj"));
+        let format = self.format.unwrap_or(if is_named_obj { Format::Obj } else { Format::Detour });
+        if format == Format::Obj && self.area_flags.len() + self.tag_flags.len() > 0 {
+            return Err(WrongCall("only --format detour has flags".into()).into());
+        }
+        write::check_differs(&self.output, &self.navmesh)?;
+        let navmesh = read::navmesh(&self.navmesh)?;
+        let (bytes, polygons, links) = match format {
+            Format::Obj => {
+                let polygons = navmesh.tiles().map(|tile| tile.polygons().len()).sum();
+                (obj::write(&navmesh).into_bytes(), polygons, navmesh.links().count())
+            }
+            Format::Detour => self.detour(&navmesh).map(|it| (it.bytes, it.polygons, it.links))?,
+        };
+        write::file(&self.output, &bytes)?;
+        let (path, tiles) = (self.output.clone(), navmesh.tiles().count());
+        output.print(&Report { path, bytes: bytes.len(), tiles, polygons, links })
+    }
+
+    fn detour(&self, navmesh: &LoadedNavMesh) -> Result<detour::Export> {
+        let flags =
+            detour::Flags { by_area: self.area_flags.clone(), by_tag: self.tag_flags.clone() };
+        let export =
+            detour::write(navmesh, &flags).with_context(|| self.navmesh.display().to_string())?;
+        export.warnings.iter().for_each(warn);
+        let tags: Vec<u32> = self.tag_flags.iter().map(|&(tag, _)| tag).collect();
+        warn_of_unknown_tags(navmesh, &tags);
+        let mut polygons = navmesh.tiles().flat_map(|tile| tile.polygons());
+        if tags.is_empty() && polygons.any(|polygon| polygon.tag() != 0) {
+            warn(
+                "Detour has no tags; to tell their polygons apart, give them flags with --tag-flags",
+            );
+        }
+        if navmesh.grid().up() == UpAxis::Z {
+            warn("Detour has y up, so the point x,y,z is x,z,-y in its tiles");
+        }
+        Ok(export)
+    }
+}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(serialize_with = "lossy")]
+    path: PathBuf,
+    bytes: usize,
+    tiles: usize,
+    polygons: usize,
+    links: usize,
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { path, bytes, tiles, polygons, links } = self;
+        writeln!(out, "wrote          {} ({bytes} bytes)", path.display())?;
+        writeln!(out, "it holds       {tiles} tiles, {polygons} polygons, {links} links")
+    }
+}

@@ -1,0 +1,34 @@
+//! A navmesh as Wavefront OBJ, in the axes that it was baked in: its surface, with a group for each
+//! area and tag, and a line for each link.
+
+use std::{collections::BTreeMap, fmt::Write};
+
+use super::Vertices;
+use crate::read::LoadedNavMesh;
+
+/// The file's text.
+pub fn write(navmesh: &LoadedNavMesh) -> String {
+    let (mut vertices, mut groups) = (Vertices::default(), BTreeMap::<_, String>::new());
+    for polygon in navmesh.tiles().flat_map(|tile| tile.polygons()) {
+        let faces = groups.entry((polygon.area().id(), polygon.tag())).or_default();
+        for triangle in polygon.surface() {
+            let [a, b, c] = triangle.map(|corner| vertices.place(corner) + 1);
+            let _ = writeln!(faces, "f {a} {b} {c}");
+        }
+    }
+    let mut links = String::new();
+    for link in navmesh.links() {
+        let [from, to] = link.ends.map(|end| vertices.place(end) + 1);
+        let _ = writeln!(links, "g link_{}\nl {from} {to}", link.id);
+    }
+
+    let mut text = String::from("# A Trailcast navmesh.\n");
+    for [x, y, z] in vertices.points {
+        let _ = writeln!(text, "v {x} {y} {z}");
+    }
+    for ((area, tag), faces) in groups {
+        let tag = if tag == 0 { String::new() } else { format!("_tag_{tag}") };
+        let _ = write!(text, "g area_{area}{tag}\n{faces}");
+    }
+    text + &links
+}

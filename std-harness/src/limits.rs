@@ -1,0 +1,34 @@
+//! What the tool refuses. Each is far above real use, and is checked before the time or the memory
+//! is spent. `docs/formats.md` lists them.
+
+use trailcast::Limit;
+
+/// Bytes in a level, a navmesh or a batch, and in all of a glTF's buffers together.
+pub(crate) const FILE_BYTES: u64 = 1 << 32;
+
+/// Bytes in a pipe or a device, whose length can't be known without reading it.
+pub(crate) const STREAM_BYTES: u64 = 1 << 28;
+
+/// Bytes in a config or a `.gset`.
+pub(crate) const SETTINGS_BYTES: u64 = 1 << 28;
+
+pub(crate) const TRIANGLES: usize = Limit::MeshTriangles.maximum();
+
+pub(crate) const VERTICES: usize = 3 * TRIANGLES;
+
+/// Cutting up a concave face can take quadratic time.
+pub(crate) const CONCAVE_CORNERS: usize = 10_000;
+
+/// glTF nodes above a node.
+pub(crate) const NODE_DEPTH: usize = 1000;
+
+/// glTF nodes and instances in a scene, each counted as often as it is used.
+pub(crate) const PLACEMENTS: usize = Limit::SceneSlots.maximum();
+
+pub(crate) const TILES: usize = Limit::NavMeshTiles.maximum();
+
+/// Columns of cells in all the tiles of a bake, their borders included.
+pub(crate) const COLUMNS: u64 = 1 << 32;
+
+/// Triangles, each counted once for every tile that it reaches.
+pub(crate) const TRIANGLES_IN_TILES: u64 = 1 << 29;

@@ -1,0 +1,39 @@
+//! A file's bytes, unless there are too many.
+
+use std::{fs::File, io::Read, path::Path};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::limits;
+
+/// Enough to tell one format from another.
+pub(super) const HEAD_BYTES: usize = 4096;
+
+pub(super) fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
+    read_if(path, most_bytes, |_, _| Ok(())).map(|(bytes, ())| bytes)
+}
+
+/// `examine` sees the file's start and its length, and can refuse it before the rest is read.
+pub(super) fn read_if<T>(
+    path: &Path,
+    most_bytes: u64,
+    examine: impl FnOnce(&[u8], u64) -> Result<T>,
+) -> Result<(Vec<u8>, T)> {
+    const UNREADABLE: &str = "can't read it";
+    let (file, mut bytes) = (File::open(path).context(UNREADABLE)?, Vec::new());
+    let mut read_on = |count: u64| (&file).take(count).read_to_end(&mut bytes).context(UNREADABLE);
+    let len = match file.metadata().context(UNREADABLE)? {
+        metadata if metadata.is_file() => read_on(HEAD_BYTES as u64).map(|_| metadata.len())?,
+        _ => {
+            let (most, len) = (limits::STREAM_BYTES, read_on(limits::STREAM_BYTES + 1)? as u64);
+            ensure!(len <= most, "over {most} bytes came from it; save them to a file first");
+            len
+        }
+    };
+    ensure!(len <= most_bytes, "it has {len} bytes, and the limit is {most_bytes}; split it");
+    let verdict = examine(&bytes[..bytes.len().min(HEAD_BYTES)], len)?;
+    let rest = len.saturating_sub(bytes.len() as u64);
+    bytes.try_reserve_exact(rest as usize).context("there is not enough memory to read it")?;
+    file.take(rest).read_to_end(&mut bytes).context(UNREADABLE)?;
+    Ok((bytes, verdict))
+}

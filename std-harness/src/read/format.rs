@@ -1,0 +1,56 @@
+//! Which reader a file is for. Its first bytes decide, and its name only where they can't.
+
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+
+use super::{stl, text};
+
+/// Formats that people will try, by their first bytes.
+const UNREAD: [(&[u8], &str); 8] = [
+    (b"version https://git-lfs", "a Git LFS pointer; run `git lfs pull` to get the file itself"),
+    (b"Kaydara FBX", "an FBX file; export it as glTF, OBJ or STL"),
+    (b"; FBX", "an FBX file; export it as glTF, OBJ or STL"),
+    (b"BLENDER", "a Blender file; export it as glTF, OBJ or STL"),
+    (b"PK\x03\x04", "a zip archive; unpack it first"),
+    (b"\x1f\x8b\x08", "compressed with gzip; unpack it first"),
+    (b"TESM", "a Detour tile set, which is only ever written; give a level or a navmesh"),
+    (b"TCMS", "a mesh for programs to load; give the level that it was made from"),
+];
+
+#[derive(Clone, Copy)]
+pub(super) enum Format {
+    NavMesh,
+    Gltf,
+    Gset,
+    Obj,
+    Stl,
+}
+
+impl Format {
+    /// For a file of `len` bytes that starts with `head`.
+    pub(super) fn of(path: &Path, head: &[u8], len: u64) -> Result<Self> {
+        ensure!(len > 0, "it is empty");
+        if let Some((_, what)) = UNREAD.iter().find(|(start, _)| head.starts_with(start)) {
+            bail!("this is {what}");
+        }
+        Ok(if head.starts_with(b"TCNV") {
+            Self::NavMesh
+        } else if has_extension(path, "gset") {
+            Self::Gset
+        } else if has_extension(path, "stl") && !head.starts_with(b"glTF") || stl::is_stl(head, len)
+        {
+            stl::binary_facets(head, len)?;
+            Self::Stl
+        } else if head.starts_with(b"glTF") || text::decode(head).trim_start().starts_with('{') {
+            Self::Gltf
+        } else {
+            ensure!(text::is_text(head), "this is no OBJ, glTF, GLB or STL file; export it as one");
+            Self::Obj
+        })
+    }
+}
+
+pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}

@@ -1,0 +1,129 @@
+//! STL, as text or binary. Each solid is an object. The order of a facet's vertices gives its
+//! front: the stored normals are often zero or NaN, and are never read.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{
+    builder::{Builder, UNNAMED, check_triangles},
+    face,
+    text::{self, Numbers, shorten},
+};
+use crate::level::Level;
+
+const HEADER_BYTES: usize = 84;
+const FACET_BYTES: usize = 50;
+
+/// Reads an STL file's bytes, with its coordinates multiplied by `scale`.
+pub fn parse(bytes: &[u8], scale: f64) -> Result<Level> {
+    let mut builder = Builder::new(scale);
+    match binary_facets(bytes, bytes.len() as u64)? {
+        Some(count) => read_binary(&bytes[HEADER_BYTES..][..count * FACET_BYTES], &mut builder)?,
+        None => read_text(&text::decode(bytes), &mut builder)?,
+    }
+    builder.finish().context("it has no facets")
+}
+
+/// Whether a file of `len` bytes that starts with `head` is an STL, whatever its name.
+pub(super) fn is_stl(head: &[u8], len: u64) -> bool {
+    let text = text::decode(head);
+    let is_keyword = |word: &str| ["solid", "facet"].iter().any(|it| it.eq_ignore_ascii_case(word));
+    fills_the_file(head, len) || text.split_whitespace().next().is_some_and(is_keyword)
+}
+
+fn stated_facets(head: &[u8]) -> Option<u64> {
+    Some(u32::from_le_bytes(*head.get(80..)?.first_chunk()?).into())
+}
+
+fn fills_the_file(head: &[u8], len: u64) -> bool {
+    stated_facets(head).is_some_and(|count| HEADER_BYTES as u64 + count * FACET_BYTES as u64 == len)
+}
+
+/// The number of facets, if the file is binary. Many binary files start with `solid` too.
+pub(super) fn binary_facets(head: &[u8], len: u64) -> Result<Option<usize>> {
+    if !fills_the_file(head, len) && text::is_text(head) {
+        return Ok(None);
+    }
+    let stated = stated_facets(head).context("it is cut short within its header")?;
+    let room = (len - HEADER_BYTES as u64) / FACET_BYTES as u64;
+    // A program that streams its facets may never come back to fill in their number.
+    ensure!(
+        stated == room || stated == 0,
+        "its header counts {stated} facets, but its {len} bytes hold {room}; export it again"
+    );
+    check_triangles(room as usize)?;
+    Ok(Some(room as usize))
+}
+
+fn read_binary(facets: &[u8], builder: &mut Builder) -> Result<()> {
+    let object = builder.object(UNNAMED.into(), None);
+    for (number, facet) in (1_usize..).zip(facets.as_chunks::<FACET_BYTES>().0) {
+        let floats: &[[u8; 4]] = facet.as_chunks().0;
+        let mut corners = [0; 3];
+        for (corner, vertex) in corners.iter_mut().zip(floats[3..].as_chunks().0) {
+            let vertex = vertex.map(|bytes| f32::from_le_bytes(bytes).into());
+            *corner = builder.add_vertex(vertex).with_context(|| format!("facet {number}"))?;
+        }
+        builder.add_triangles(object, None, [corners].into_iter())?;
+    }
+    Ok(())
+}
+
+fn read_text(text: &str, builder: &mut Builder) -> Result<()> {
+    let mut solid = Solid { object: builder.object(UNNAMED.into(), None), ..Solid::default() };
+    let mut last_line = 0;
+    for (number, line) in text::lines(text).filter(|(_, line)| !line.is_empty()) {
+        solid.read(line, builder).map_err(text::on_line(number))?;
+        last_line = number;
+    }
+    ensure!(solid.corners.is_empty(), "line {last_line}: it ends in a facet; is it cut short?");
+    Ok(())
+}
+
+#[derive(Default)]
+struct Solid {
+    object: usize,
+    numbers: Numbers,
+    /// Of the facet that is open.
+    corners: Vec<u32>,
+    triangles: Vec<[u32; 3]>,
+}
+
+impl Solid {
+    /// Only a name ends with its line: a facet's words may be spread over lines in any way.
+    fn read(&mut self, mut line: &str, builder: &mut Builder) -> Result<()> {
+        while !line.is_empty() {
+            let (word, rest) = text::first_word(line);
+            let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
+            line = rest;
+            if is("vertex") {
+                self.corners.push(builder.add_vertex(self.numbers.point(rest)?)?);
+                line = text::after_words(rest, 3);
+            } else if is("normal") {
+                line = text::after_words(rest, 3);
+            } else if is("endloop") || is("endfacet") || is("facet") {
+                self.close_facet(builder)?;
+            } else if is("solid") {
+                let name = if rest.is_empty() { UNNAMED } else { rest.trim_matches('"') };
+                self.object = builder.object(name.into(), None);
+                break;
+            } else if is("endsolid") || is("color") || word.starts_with(['#', ';']) {
+                break;
+            } else if is("end") {
+                return self.close_facet(builder);
+            } else if !is("outer") && !is("loop") {
+                bail!("\"{}\" is not a word of an STL file", shorten(word));
+            }
+        }
+        Ok(())
+    }
+
+    fn close_facet(&mut self, builder: &mut Builder) -> Result<()> {
+        if self.corners.is_empty() {
+            return Ok(());
+        }
+        ensure!(self.corners.len() >= 3, "a facet needs at least three vertices");
+        face::triangulate(&self.corners, builder.vertices(), &mut self.triangles)?;
+        self.corners.clear();
+        builder.add_triangles(self.object, None, self.triangles.drain(..))
+    }
+}

@@ -1,0 +1,98 @@
+//! RecastDemo's `.gset`.
+
+use std::fs;
+
+use trailcast::Settings;
+use trailcast_harness::read::{self, gset};
+
+use super::assert_fails;
+use crate::support::{
+    assert_near, floor,
+    folder::{Folder, number},
+};
+
+const SETTINGS: &str =
+    "s 0.2 0.1 1.8 0.4 0.4 45.0 8.0 20.0 12.0 1.3 6.0 6.0 1.0 0 0 0 0 20 2 6 48.0";
+const MARKUP: &str = "c 7 0 3  13 2 3  0.6 0 5 8\nv 4 3 -1 1\n3 0 -1\n3 0 7\n4 0 7\n4 0 -1\n";
+
+/// Two floors, as RecastDemo lays its folders out.
+fn demo(rows: &str) -> Folder {
+    let folder = Folder::new();
+    fs::create_dir(folder.0.path().join("Meshes")).unwrap();
+    let floors = [floor([0.0, 8.0], 0.0, [0.0, 6.0]), floor([12.0, 20.0], 2.0, [0.0, 6.0])];
+    folder.write_level("Meshes/two floors.obj", &floors.concat());
+    folder.write("Meshes/a.gset", rows);
+    folder
+}
+
+#[test]
+fn a_gset_bakes_with_its_settings_volumes_and_links() {
+    let folder =
+        demo(&format!("f Meshes\\two floors.obj\n{SETTINGS}\n{MARKUP}").replace('\n', "\r\n"));
+    let report = folder.json("bake Meshes/a.gset -o a.nav");
+    assert!(
+        report["agent_radius"] == 0.4 && report["cell_height"] == 0.1 && report["tiles"] == 3,
+        "{report}"
+    );
+    let status = |call: &str| folder.json(&format!("path a.nav {call}"))["status"].clone();
+    assert_eq!(status("--from 1,0,3 --to 18,2,3"), "complete");
+    assert_eq!(status("--from 18,2,3 --to 1,0,3"), "unreachable");
+    assert_eq!(status("--from 1,0,3 --to 18,2,3 --exclude 8"), "unreachable");
+    assert_eq!(status("--from 1,0,3 --to 6,0,3 --shut 1"), "unreachable");
+    let link = read::navmesh(&folder.0.path().join("a.nav")).unwrap().link(1000).unwrap();
+    assert_eq!((link.area.id(), link.flags, link.radius), (5, 8, 0.6));
+
+    assert_eq!(folder.json("bake Meshes/a.gset -o a.nav --agent-radius 0.2")["agent_radius"], 0.2);
+    let scaled = folder.json("bake Meshes/a.gset -o a.nav --scale 100");
+    assert_near(number(&scaled["walkable_area"]) / number(&report["walkable_area"]), 1e4, 1.0);
+    assert_eq!(status("--from 100,0,300 --to 1800,200,300"), "complete");
+    assert_eq!(
+        folder.json("raycast Meshes/a.gset --from 1,5,1 --dir 0,-1,0")["block"]["distance"],
+        5.0
+    );
+}
+
+#[test]
+fn its_mesh_is_found_beside_it_and_its_bounds_cut_the_level() {
+    let folder = demo(&format!(
+        "f C:/Recast/Bin/Meshes/two floors.obj\n{}",
+        SETTINGS.replace("20 2 6 48.0", "5 2 6 0")
+    ));
+    let report = folder.json("bake Meshes/a.gset -o a.nav");
+    assert!(report["tiles"] == 1 && number(&report["bounds"]["max"][0]) <= 5.0, "{report}");
+    folder.write("Meshes/a.gset", "f lost.obj");
+    folder.fails("bake Meshes/a.gset -o a.nav", 1, "its mesh, lost.obj, can't be found");
+    folder.write("Meshes/a.gset", "f a.gset");
+    folder.fails("bake Meshes/a.gset -o a.nav", 1, "is a .gset too");
+}
+
+#[test]
+fn its_settings_are_converted_as_recast_demo_does() {
+    let parse = |row: &str| gset::parse(format!("f a.obj\n{row}").as_bytes(), 1.0).unwrap();
+    assert_eq!(parse("").settings, Settings::default());
+    let gset = parse("s 0.25 0.1 1.5 0.5 0.3 30 3 11 7 2.5 0 0.5 2 1 1 2 3 9 8 7 64");
+    let mut expected = Settings::for_agent(0.5, 1.5, 0.3);
+    (expected.cell_size, expected.cell_height, expected.max_slope_degrees) =
+        (Some(0.25), Some(0.1), 30.0);
+    (expected.min_region_cells, expected.merge_region_cells, expected.tile_cells) = (9, 121, 64);
+    (expected.max_edge_length, expected.max_edge_error_cells) = (Some(7.0), 2.5);
+    (expected.detail_spacing_cells, expected.detail_error_cells) = (0, 2.0);
+    (expected.origin, expected.bounds) =
+        ([1., 2., 3.].into(), Some(trailcast::Aabb::new([1., 2., 3.], [9., 8., 7.])));
+    assert_eq!(gset.settings, expected);
+    assert!(gset.warnings[0].contains("watershed"));
+}
+
+#[test]
+fn a_fault_in_a_gset_names_its_line_and_cause() {
+    for (rows, words) in [
+        ("s 1 2 3", "line 2: a row of settings takes 21 numbers, and has 3"),
+        (&SETTINGS.replace("s 0.2", "s 0"), "line 2: the cell size"),
+        ("c 0 0 0 1 1 1 0.6 1 64 8", "line 2: an area is a number from 0 to 63"),
+        ("v 4000000000 1 0 1\n0 0 0", "counts 4000000000 points, and the file ends after 1"),
+        ("v 3 1 0 1\n0 0 0\n1 0 x\n", "on line 4: \"x\" is not a number"),
+        ("x", "line 2: a row starts with"),
+    ] {
+        assert_fails(gset::parse(format!("f a.obj\n{rows}").as_bytes(), 1.0), words);
+    }
+}

@@ -19,7 +19,7 @@ pub(crate) struct Survey {
     likely_units: &'static str,
     /// What brings those units to metres.
     likely_scale: f64,
-    /// Of the floors, seen from above.
+    /// Of open ground as it is seen from above, or else which way closed surfaces face.
     winding: &'static str,
     area_facing_up: f64,
     area_facing_down: f64,
@@ -39,7 +39,10 @@ impl Survey {
             _ if area_facing_down > 2.0 * area_facing_up => "clockwise",
             // Where parts of a level touch, a few edges look flipped by chance.
             count if count * 20 > level.indices().count() => "mixed",
-            _ => "anticlockwise",
+            _ if area_facing_up > 2.0 * area_facing_down => "anticlockwise",
+            // Floors and ceilings alike: only the user knows whether they are solids or rooms.
+            _ if enclosed_volume(level) < 0.0 => "inward",
+            _ => "outward",
         };
         Self {
             likely_up: if up == UpAxis::Y { "y" } else { "z" },
@@ -90,7 +93,7 @@ fn likely_units(level: &Level, mesh: &Mesh<Vec<u8>>, up: UpAxis) -> (&'static st
     let width = level.bounds().size().max_element();
     let (length, ranges) = match usual_headroom(level, mesh, up.vector()) {
         Some(headroom) => (headroom, [0.3..25.0, 150.0..1200.0, 1200.0..25_000.0]),
-        None => (width, [1.0..1500.0, 1500.0..4000.0, 4000.0..f32::MAX]),
+        None => (width, [1.0..1500.0, 0.0..0.0, 4000.0..f32::MAX]),
     };
     let units = [("metres", 1.0), ("centimetres", 0.01), ("millimetres", 0.001)];
     ranges.iter().position(|range| range.contains(&length)).map_or(("unknown", 1.0), |at| units[at])
@@ -118,6 +121,12 @@ fn usual_headroom(level: &Level, mesh: &Mesh<Vec<u8>>, up: Vec3) -> Option<f32> 
     }
     heights.sort_by(f32::total_cmp);
     (4 * heights.len() >= SAMPLES).then(|| heights[heights.len() / 2])
+}
+
+/// Negative if faces point into the space that they enclose.
+fn enclosed_volume(level: &Level) -> f64 {
+    let middle = level.bounds().center();
+    level.triangles().map(|triangle| facing(triangle, triangle[0] - middle).0 / 3.0).sum()
 }
 
 /// Two faces that agree run along the edge between them in opposite directions.
@@ -161,6 +170,8 @@ impl fmt::Display for Survey {
         }
         let advice = match *winding {
             "clockwise" => "; floors face down, so flip the normals",
+            "inward" => "; that is right for rooms, and inside out for solids",
+            "outward" => "; that is right for solids, and inside out for rooms",
             "mixed" => "; recalculate the normals",
             _ => "",
         };

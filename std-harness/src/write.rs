@@ -2,20 +2,17 @@
 
 use std::{fs, io::Write, path::Path};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 
-/// Refuses to write a result over the file that it is made from.
-pub(crate) fn check_differs(output: &Path, input: &Path) -> Result<()> {
-    if fs::canonicalize(output)
-        .is_ok_and(|output| fs::canonicalize(input).is_ok_and(|input| input == output))
-    {
-        bail!("{} is the input; give the output another name", output.display());
-    }
-    Ok(())
-}
+use crate::read;
 
 /// Writes beside `path` and then renames, so that a failure leaves the old file as it was.
 pub(crate) fn file(path: &Path, bytes: &[u8]) -> Result<()> {
+    ensure!(
+        !read::file::was_read(path),
+        "{} is an input; give the output another name",
+        path.display()
+    );
     replace(path, bytes).with_context(|| format!("can't write {}", path.display()))
 }
 

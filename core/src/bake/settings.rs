@@ -141,7 +141,7 @@ impl Settings {
         require(
             whole(self.agent_radius / cell_size, ceil) <= 127,
             "the agent's radius",
-            "at most 127 times the cell size",
+            "at most 127 cells; raise the cell size",
         )?;
         let heights = self.agent_height / cell_height <= 30_000.0;
         require(heights, "the agent's height", "at most 30,000 cell heights")?;
@@ -244,9 +244,11 @@ impl Rules {
             climb: whole(settings.agent_climb / cell_height, floor),
             // The margin decides a slope of exactly the limit, which rounding would otherwise.
             slope_cosine_squared: (cosine * cosine * (1.0 + 1e-5)).min(1.0 - 1e-6),
+            // No edge in a tile is longer, and squares of it fit.
             max_edge: settings
                 .max_edge_length
-                .map_or(40, |length| whole(length / cell_size, floor)),
+                .map_or(40, |length| whole(length / cell_size, floor))
+                .min(1 << 14),
             edge_error: settings.max_edge_error_cells,
             min_region: settings.min_region_cells,
             merge_region: settings.merge_region_cells,

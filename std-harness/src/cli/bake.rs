@@ -50,7 +50,6 @@ impl Bake {
             let path = agent
                 .as_ref()
                 .map_or_else(|| self.output.clone(), |name| named(&self.output, name));
-            write::check_differs(&path, &self.level.path)?;
             let baked = bake_something(&site, settings, &plan.options);
             let baked = match agent {
                 Some(name) => baked.with_context(|| format!("agent {name}")),

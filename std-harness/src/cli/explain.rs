@@ -131,7 +131,7 @@ impl Explain {
         }
         exhibit.add_all(journey.as_ref().map(|journey| PathView::new(&journey.points, grid)))?;
         exhibit.add(&labels[..])?;
-        self.picture.save(&exhibit, view, [&self.level.path])
+        self.picture.save(&exhibit, view)
     }
 }
 

@@ -69,7 +69,6 @@ impl Export {
         if format == Format::Obj && self.area_flags.len() + self.tag_flags.len() > 0 {
             return Err(WrongCall("only --format detour has flags".into()).into());
         }
-        write::check_differs(&self.output, &self.navmesh)?;
         let navmesh = read::navmesh(&self.navmesh)?;
         let (bytes, polygons, links) = match format {
             Format::Obj => {

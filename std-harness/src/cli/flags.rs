@@ -19,7 +19,9 @@ use crate::{
 #[derive(Clone, Copy, Debug, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Up {
+    #[serde(alias = "Y")]
     Y,
+    #[serde(alias = "Z")]
     Z,
 }
 

@@ -79,7 +79,6 @@ impl HitFlags {
                 self.picture.save(
                     &exhibit,
                     close_up(self.picture.view(file.up()), &subject, margin, &scene.bounds()),
-                    [&file.path],
                 )?;
             }
             output.print(&Report {

@@ -44,7 +44,6 @@ impl MeshFlags {
 
 impl WriteMesh {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        write::check_differs(&self.output, &self.level.path)?;
         let level = self.level.read()?;
         let mesh =
             self.mesh.build(&level).with_context(|| self.level.path.display().to_string())?;

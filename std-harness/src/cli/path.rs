@@ -128,11 +128,9 @@ impl FindPath {
         exhibit.add(&unreached[..])?;
         let subject = Aabb::around(journey.points.iter().copied().chain(ends));
         let margin = (0.4 * subject.size().length()).max(8.0 * grid.agent_height());
-        let inputs = [Some(&self.navmesh), self.level.as_ref()].into_iter().flatten();
         self.picture.save(
             &exhibit,
             close_up(self.picture.view(grid.up()), &subject, margin, &bounds_of(navmesh)?),
-            inputs,
         )
     }
 }

@@ -80,14 +80,8 @@ impl AnswerFlags {
         self.view.view(up)
     }
 
-    pub(super) fn save<'a>(
-        &self,
-        exhibit: &Exhibit<'_>,
-        view: View,
-        inputs: impl IntoIterator<Item = &'a PathBuf>,
-    ) -> Result<()> {
+    pub(super) fn save(&self, exhibit: &Exhibit<'_>, view: View) -> Result<()> {
         let Some(path) = &self.picture else { return Ok(()) };
-        inputs.into_iter().try_for_each(|input| write::check_differs(path, input))?;
         save(path, exhibit, &view)
     }
 }

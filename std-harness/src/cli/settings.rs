@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Deserialize;
-use trailcast::{Settings, Vec3};
+use trailcast::Settings;
 
 use super::{
     WrongCall,
@@ -47,8 +47,8 @@ pub(super) struct BakeFlags {
     #[arg(long, value_name = "CELLS")]
     tile_size: Option<u32>,
     /// Where the grid starts, as x,y,z; put it near a level that is far from 0,0,0
-    #[arg(long, value_name = "P", value_parser = |text: &str| flags::point(text).map(Vec3::to_array), allow_hyphen_values = true)]
-    origin: Option<[f32; 3]>,
+    #[arg(long, value_name = "P", value_parser = |text: &str| flags::point(text).map(Place), allow_hyphen_values = true)]
+    origin: Option<Place>,
     /// Longer walls are split, or none with 0 [default: 40 cells]
     #[arg(long, value_name = "LENGTH")]
     max_edge_length: Option<f32>,
@@ -221,7 +221,7 @@ impl BakeFlags {
         set(&mut settings.cell_size, self.cell_size.map(Some));
         set(&mut settings.cell_height, self.cell_height.map(Some));
         set(&mut settings.tile_cells, self.tile_size);
-        set(&mut settings.origin, self.origin.map(Vec3::from));
+        set(&mut settings.origin, self.origin.map(|place| place.0));
         set(&mut settings.max_edge_length, self.max_edge_length.map(Some));
         set(&mut settings.max_edge_error_cells, self.max_edge_error);
         set(&mut settings.min_region_cells, self.min_region_area);

@@ -1,4 +1,7 @@
 //! A batch of queries: six numbers a row, after any titles and header. Other columns are ignored.
+//!
+//! The first line with six numbers shows how the file separates its fields. Only a line above it
+//! that splits the same way can be its header.
 
 use std::path::Path;
 
@@ -7,8 +10,9 @@ use trailcast::Vec3;
 
 use super::{
     columns::{self, FIRST_SIX},
+    fields::{self, Separator, count_numbers},
     file,
-    text::{self, Numbers, parse_number},
+    text::{self, Numbers},
 };
 use crate::limits;
 
@@ -29,86 +33,86 @@ pub fn read(path: &Path) -> Result<Vec<Row>> {
 
 /// Reads a batch file's bytes.
 pub fn parse(bytes: &[u8]) -> Result<Vec<Row>> {
-    let text = text::decode(bytes);
     ensure!(text::is_text(bytes), "this is not text; save the sheet as CSV");
-    let (mut rows, mut table, mut has_text) = (Vec::new(), Table::default(), false);
-    let mut lines = text::untrimmed_lines(&text);
-    while let Some((line, content)) = lines.next() {
-        // A note in quotes may run over several lines.
-        if leaves_quote_open(content) && !lines.any(|(_, rest)| has_odd_quotes(rest)) {
-            bail!("line {line}: a quote is opened here, and never closed");
-        }
-        let fields = fields(content);
-        if fields.iter().all(|field| field.is_empty()) {
-            continue;
-        }
-        let is_comment = is_comment(&fields);
-        if rows.is_empty() && is_heading(&fields) {
-            // A header may be written as a comment, whose mark heads no column.
-            table.read_heading(
-                &fields[usize::from(content.starts_with("# ") && fields[0] == "#")..],
-            );
-            has_text |= !is_comment;
-            continue;
-        } else if is_comment {
-            continue;
-        }
-        let vectors = table.read(&fields, content, line).map_err(text::on_line(line))?;
-        rows.push(Row { line, vectors });
-    }
-    if let (Some((line, word)), false) = (table.doubtful, table.has_decimal_commas) {
-        bail!("line {line}: {}", text::doubt_about(word));
-    }
+    let text = text::decode(bytes);
+    let lines = fields::records(&text)?;
+    let mut records = lines.iter().filter(|(_, record)| !is_comment(record));
+    let found =
+        records.clone().find_map(|&(line, record)| Some((line, record, Separator::of(record)?)));
+    let (first_line, first, separator) = found.unwrap_or((usize::MAX, "", Separator::Any));
+
+    let above: Vec<&str> =
+        lines.iter().take_while(|&&(line, _)| line < first_line).map(|it| it.1).collect();
+    let mut table = Table::new(&above, separator, separator.split(first).len());
+    let is_row = |&&(line, record): &&(usize, &str)| {
+        line >= first_line || is_faulty_row(&separator.split(record))
+    };
+    let rows = records.clone().filter(is_row).map(|&(line, record)| {
+        Ok(Row { line, vectors: table.read(record, line).map_err(text::on_line(line))? })
+    });
+    let rows = rows.collect::<Result<Vec<Row>>>()?;
+    table.numbers.check_commas()?;
     ensure!(
-        !rows.is_empty() || !has_text,
+        !rows.is_empty() || records.next().is_none(),
         "no row has six numbers; separate them with commas, tabs, semicolons or spaces"
     );
     Ok(rows)
 }
 
-#[derive(Default)]
-struct Table<'a> {
-    /// The columns that the header names, and how many it has.
-    header: Option<([usize; 6], usize)>,
+struct Table {
+    separator: Separator,
+    columns: [usize; 6],
+    /// How many columns the header has.
+    width: Option<usize>,
     numbers: Numbers,
-    /// The first number such as `1,500`, and its line.
-    doubtful: Option<(usize, &'a str)>,
-    /// Whether anything shows that such a comma is a decimal mark.
-    has_decimal_commas: bool,
 }
 
-impl<'a> Table<'a> {
-    /// A line with six headings is a header, and any other a title.
-    fn read_heading(&mut self, fields: &[&str]) {
-        if fields.iter().filter(|field| !field.is_empty()).count() >= 6 {
-            self.header = Some((columns::named_by(fields), fields.len()));
+impl Table {
+    /// `row_width` is the number of fields in the first row.
+    fn new(above: &[&str], separator: Separator, row_width: usize) -> Self {
+        // A header may be written as a comment, whose mark heads no column.
+        let split = |record| separator.split(str::strip_prefix(record, "# ").unwrap_or(record));
+        let is_wide = |header: &Vec<&str>| header.iter().filter(|it| !it.is_empty()).count() >= 6;
+        let headers =
+            || above.iter().map(|&record| (record, split(record))).filter(|(_, it)| is_wide(it));
+        let named =
+            headers().find_map(|(_, header)| Some((columns::named_by(&header)?, header.len())));
+        // Between spaces any sentence would pass for a header, so only names count there.
+        let mut plain =
+            headers().filter(|(record, _)| separator.is_mark() && !record.starts_with("# "));
+        let header =
+            named.or_else(|| plain.next().map(|(_, it)| (columns::after_labels(&it), it.len())));
+
+        let (mut columns, mut width) =
+            header.map_or((FIRST_SIX, None), |(at, width)| (at, Some(width)));
+        // R and pandas number their rows in a column that has no heading.
+        if width.is_some_and(|width| width + 1 == row_width) && separator == Separator::Spaces {
+            (columns, width) = (columns.map(|column| column + 1), Some(row_width));
         }
+        let mut numbers = Numbers::default();
+        numbers.has_decimal_commas = separator == Separator::Mark(';');
+        Self { separator, columns, width, numbers }
     }
 
-    fn read(&mut self, fields: &[&'a str], row: &str, line: usize) -> Result<[Vec3; 2]> {
-        let (columns, width) = self.header.unwrap_or((FIRST_SIX, usize::MAX));
+    fn read(&mut self, record: &str, line: usize) -> Result<[Vec3; 2]> {
+        let fields = self.separator.split(record);
+        self.numbers.line = line;
         let filled = fields.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1);
         // Decimal commas between commas cut numbers in two, and only a header can show it.
-        let is_whole = |field: &&str| field.parse::<i64>().is_ok();
-        ensure!(
-            filled <= width
-                || row.contains(['\t', ';'])
-                || !row.contains(',')
-                || !fields[..filled].iter().all(is_whole),
-            "the row has {filled} fields and the header {width}; if numbers have decimal commas, \
-             separate them with semicolons"
-        );
+        if let Some(width) = self.width.filter(|&width| filled > width) {
+            ensure!(
+                self.separator != Separator::Mark(',')
+                    || fields[..filled].iter().any(|it| it.parse::<i64>().is_err()),
+                "the row has {filled} fields and the header {width}; if numbers have decimal \
+                 commas, separate them with semicolons"
+            );
+        }
         let mut values = [0.0; 6];
-        for (value, column) in values.iter_mut().zip(columns) {
-            let Some(&field) = fields.get(column) else {
-                bail!("a row needs six numbers, and this ends after {filled} fields");
-            };
-            ensure!(!field.is_empty(), "column {} is empty", column + 1);
-            *value = self.numbers.parse(field)? as f32;
-            if text::may_have_thousands(field) && !row.contains(';') {
-                self.doubtful.get_or_insert((line, field));
-            } else {
-                self.has_decimal_commas |= field.contains(',');
+        for (value, column) in values.iter_mut().zip(self.columns) {
+            match fields.get(column) {
+                None => bail!("a row needs six numbers, and this ends after {filled} fields"),
+                Some(&"") => bail!("column {} is empty", column + 1),
+                Some(field) => *value = self.numbers.parse(field)? as f32,
             }
         }
         let [a, b, c, d, e, f] = values;
@@ -116,68 +120,20 @@ impl<'a> Table<'a> {
     }
 }
 
-fn has_odd_quotes(row: &str) -> bool {
-    row.matches('"').count() % 2 == 1
-}
-
-/// A quote within a field, as in `5" pipe`, opens nothing.
-fn leaves_quote_open(row: &str) -> bool {
-    let starts_field = |(before, _): (&str, &str)| before.ends_with([',', ';', '\t']);
-    has_odd_quotes(row)
-        && !row.starts_with('#')
-        && row.replace("\"\"", "").rsplit_once('"').is_some_and(starts_field)
-}
-
-/// A first row with one slip in it must not pass for a title or a header.
-fn is_heading(fields: &[&str]) -> bool {
-    let is_number = |field: &&&str| parse_number(field).is_some();
-    let numbers = fields.iter().filter(is_number).count();
-    let has_words = fields.iter().any(|field| !field.is_empty() && !is_number(&field));
-    has_words && numbers <= if is_number(&&fields[0]) { 1 } else { 2 }
+/// A first row with slips in it must not pass for a title or a header.
+fn is_faulty_row(fields: &[&str]) -> bool {
+    let filled = fields.iter().filter(|field| !field.is_empty()).count();
+    let starts_with_digit =
+        fields[0].trim_start_matches('-').starts_with(|it: char| it.is_ascii_digit());
+    let numbers = count_numbers(fields);
+    (numbers >= 3 && 2 * numbers > filled) || (filled >= 6 && starts_with_digit)
 }
 
 /// A row whose first cell is a spreadsheet's error, such as `#DIV/0!`, only looks like a comment.
-fn is_comment(fields: &[&str]) -> bool {
-    let Some(first) = fields[0].strip_prefix('#') else { return false };
-    let is_number = |field: &&str| parse_number(field.trim()).is_some();
-    first.is_empty()
-        || is_number(&first)
-        || !fields.get(1..6).is_some_and(|rest| rest.iter().all(is_number))
-}
-
-/// Splits a row at the first kind of separator that it has among its leading fields. Commas come
-/// last, since beside any other separator they are decimal marks.
-fn fields(row: &str) -> Vec<&str> {
-    let is_one_value = |field: &&str| !field.ends_with(',') && field.matches(',').count() <= 1;
-    let fits = |fields: &Vec<&str>| fields.len() >= 6 && fields[..6].iter().all(is_one_value);
-    if let Some(fields) = ['\t', ';', '|'].into_iter().map(|mark| split(row, mark)).find(fits) {
-        return fields;
-    }
-    let (words, parts): (Vec<&str>, _) = (row.split_whitespace().collect(), split(row, ','));
-    // Headings and labels, such as `start x`, keep their spaces.
-    let starts_with_letter = |text: &str| text.starts_with(char::is_alphabetic);
-    let has_labels =
-        parts.len() >= 6 && parts[1..].iter().take(5).any(|part| starts_with_letter(part));
-    if fits(&words) && !has_labels {
-        return words;
-    }
-    // Points written as on the command line, `1,2,3 4,5,6`, have both commas and spaces.
-    let numbers = |part| {
-        if str::is_empty(part) || parts.len() >= 6 && starts_with_letter(part) {
-            return vec![part];
-        }
-        let is_gap = |letter: char| letter.is_whitespace() || letter == ';';
-        part.split(is_gap).filter(|word| !word.is_empty()).collect()
-    };
-    parts.iter().copied().flat_map(numbers).collect()
-}
-
-/// Splits at each separator that is outside double quotes.
-fn split(row: &str, separator: char) -> Vec<&str> {
-    let mut is_quoted = false;
-    let fields = row.split(|letter| {
-        is_quoted ^= letter == '"';
-        letter == separator && !is_quoted
-    });
-    fields.map(|field| field.trim().trim_matches('"').trim()).collect()
+fn is_comment(record: &str) -> bool {
+    let is_error = ["#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!", "#NULL!", "##"];
+    let record = record.trim_start();
+    record.starts_with('#')
+        && !(is_error.iter().any(|it| record.starts_with(it))
+            && count_numbers(&Separator::Any.split(record)) >= 5)
 }

@@ -18,7 +18,7 @@ pub(super) struct Builder {
     scale: f64,
     triangles: usize,
     /// Places in the level, by name and group.
-    objects: HashMap<(Arc<str>, Option<Arc<str>>), usize>,
+    objects: HashMap<(Arc<str>, Vec<Arc<str>>), usize>,
     materials: HashMap<String, usize>,
 }
 
@@ -54,11 +54,13 @@ impl Builder {
         self.level.objects.len() - 1
     }
 
-    /// The place of the one object that has this name in this group.
-    pub(super) fn object(&mut self, name: Arc<str>, group: Option<Arc<str>>) -> usize {
-        let key = (name.clone(), group.clone());
+    /// The place of the one object that has this name in these groups.
+    pub(super) fn object(&mut self, name: Arc<str>, groups: Vec<Arc<str>>) -> usize {
+        let key = (name.clone(), groups.clone());
         self.objects.get(&key).copied().unwrap_or_else(|| {
-            let place = self.add_object(name, group.map(|name| Group::within(None, name)));
+            let group =
+                groups.into_iter().rfold(None, |outer, name| Some(Group::within(outer, name)));
+            let place = self.add_object(name, group);
             self.objects.insert(key, place);
             place
         })

@@ -1,6 +1,12 @@
 //! A file's bytes, unless there are too many.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{
+    collections::BTreeSet,
+    fs::{self, File},
+    io::Read,
+    path::{Path, PathBuf},
+    sync::Mutex,
+};
 
 use anyhow::{Context, Result, ensure};
 
@@ -8,6 +14,15 @@ use crate::limits;
 
 /// Enough to tell one format from another.
 pub(super) const HEAD_BYTES: usize = 4096;
+
+/// One file leads to others, such as a glTF's buffers, so only here is it known what was read.
+static INPUTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+/// Whether this process has read the file, under any name.
+pub(crate) fn was_read(path: &Path) -> bool {
+    fs::canonicalize(path)
+        .is_ok_and(|path| INPUTS.lock().is_ok_and(|inputs| inputs.contains(&path)))
+}
 
 pub(super) fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
     read_if(path, most_bytes, |_, _| Ok(())).map(|(bytes, ())| bytes)
@@ -21,6 +36,9 @@ pub(super) fn read_if<T>(
 ) -> Result<(Vec<u8>, T)> {
     const UNREADABLE: &str = "can't read it";
     let (file, mut bytes) = (File::open(path).context(UNREADABLE)?, Vec::new());
+    if let Ok(mut inputs) = INPUTS.lock() {
+        inputs.extend(fs::canonicalize(path));
+    }
     let mut read_on = |count: u64| (&file).take(count).read_to_end(&mut bytes).context(UNREADABLE);
     let len = match file.metadata().context(UNREADABLE)? {
         metadata if metadata.is_file() => read_on(HEAD_BYTES as u64).map(|_| metadata.len())?,

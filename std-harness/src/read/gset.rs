@@ -13,8 +13,8 @@ use crate::markup::{LinkSpec, VolumeSpec};
 /// RecastDemo's area for doors.
 const DOOR: u8 = 3;
 
-/// The id that RecastDemo gives its first link.
-const FIRST_LINK: u32 = 1000;
+/// The id that RecastDemo gives its first link. Doors' tags start there too, clear of a config's.
+const FIRST_ID: u32 = 1000;
 
 /// What a `.gset` holds.
 #[derive(Debug, Default)]
@@ -22,7 +22,7 @@ pub struct Gset {
     mesh: String,
     /// RecastDemo's defaults, unless it has an `s` row.
     pub settings: Settings,
-    /// A door's tag is its number among them, from 1.
+    /// A door's tag is its number among them, from 1000.
     pub volumes: Vec<VolumeSpec>,
     /// Off-mesh links.
     pub links: Vec<LinkSpec>,
@@ -135,7 +135,7 @@ impl Reader {
         let row: [f64; 10] = self.row(text, "a link")?;
         let [.., radius, is_two_way, area, flags] = row;
         ensure!(f64::from(flags as u32) == flags, "a link's flags are a whole number, not {flags}");
-        let id = FIRST_LINK + self.gset.links.len() as u32;
+        let id = FIRST_ID + self.gset.links.len() as u32;
         let mut link =
             Link::one_way(id, self.point(&row), self.point(&row[3..]), self.length(radius));
         (link.is_two_way, link.area, link.flags) =
@@ -162,7 +162,7 @@ impl Reader {
             let point = self.row::<3>(row, "a point").with_context(|| format!("on line {line}"))?;
             outline.push(self.point(&point));
         }
-        let tag = if area.id() == DOOR { self.gset.volumes.len() as u32 + 1 } else { 0 };
+        let tag = if area.id() == DOOR { FIRST_ID + self.gset.volumes.len() as u32 } else { 0 };
         let volume = VolumeSpec::prism(outline, [bottom, top].map(|y| self.length(y)), area, tag);
         volume.volume().check(UpAxis::Y)?;
         self.gset.volumes.push(volume);

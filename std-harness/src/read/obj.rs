@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use memchr::memchr_iter;
 
 use super::{
     builder::{Builder, UNNAMED},
@@ -18,47 +19,68 @@ use crate::level::Level;
 pub fn parse(bytes: &[u8], scale: f64) -> Result<Level> {
     let text = text::decode(bytes);
     let (mut builder, mut numbers) = (Builder::new(scale), Numbers::default());
-    for_each_statement(&text, |keyword, rest| {
+    for_each_statement(&text, b"vV", |line, keyword, rest| {
         if matches!(keyword, "v" | "V") {
+            numbers.line = line;
             builder.add_vertex(numbers.point(rest)?)?;
         }
         Ok(())
     })?;
+    numbers.check_commas()?;
     let mut faces = Faces::default();
-    for_each_statement(&text, |keyword, rest| faces.read(keyword, rest, &mut builder))?;
+    for_each_statement(&text, b"vVfFoOgGuUs", |line, keyword, rest| {
+        faces.read(line, keyword, rest, &mut builder)
+    })?;
+    if let Some(line) = faces.short_last_face {
+        bail!("line {line}: a face needs at least three vertices; is the file cut short?");
+    }
     builder.finish().context(
         "no faces were found; a level is an OBJ file with `f` lines, or a glTF, GLB, STL or .gset",
     )
 }
 
-/// Calls `read` with each keyword and what follows it, and adds the line to its error.
-fn for_each_statement(text: &str, mut read: impl FnMut(&str, &str) -> Result<()>) -> Result<()> {
-    let mut lines = text::lines(text).map(|(number, line)| (number, without_comment(line)));
-    let mut joined = String::new();
-    while let Some((number, mut statement)) = lines.next() {
+/// Calls `read` with the line, the keyword and the rest of each statement that has one of these
+/// initials. It adds the line to an error.
+fn for_each_statement(
+    text: &str,
+    initials: &[u8],
+    mut read: impl FnMut(usize, &str, &str) -> Result<()>,
+) -> Result<()> {
+    let (mut lines, mut joined) = (text::lines(text), String::new());
+    while let Some((number, line)) = lines.next() {
+        // Normals and texture coordinates are most of many files.
+        match line.as_bytes() {
+            [b'v', b'n' | b't', ..] | [] => continue,
+            [initial, ..] if !initials.contains(initial) => continue,
+            _ => {}
+        }
+        let mut statement = without_comment(line);
         if is_continued(statement) {
             joined.replace_range(.., statement);
             while joined.ends_with('\\') {
                 joined.pop();
-                joined.extend([" ", lines.next().map_or("", |(_, line)| line)]);
+                joined.extend([" ", lines.next().map_or("", |(_, line)| without_comment(line))]);
             }
             statement = &joined;
         }
         let (keyword, rest) = text::first_word(statement);
-        read(keyword, rest).map_err(text::on_line(number))?;
+        read(number, keyword, rest).map_err(text::on_line(number))?;
     }
     Ok(())
 }
 
-/// A `#` starts no comment within a name such as `Wall#2`, or in `-1.#IND`, which is how old
-/// Windows programs write a NaN.
+/// A `#` starts no comment within a name such as `Wall#2` or `Material #25`, or in `-1.#IND`, which
+/// is how old Windows programs write a NaN.
 fn without_comment(line: &str) -> &str {
     let is_name = line.starts_with(['o', 'g', 'u', 'O', 'G', 'U']);
     let starts_comment = |&at: &usize| {
-        let before = &line[..at];
-        before.ends_with(char::is_whitespace) || !(is_name || before.ends_with("1."))
+        let (before, after) = (&line[..at], &line[at + 1..]);
+        match is_name {
+            true => before.ends_with(char::is_whitespace) && !after.starts_with(char::is_numeric),
+            false => !before.ends_with("1."),
+        }
     };
-    let start = line.match_indices('#').map(|(at, _)| at).find(starts_comment);
+    let start = memchr_iter(b'#', line.as_bytes()).find(starts_comment);
     start.map_or(line, |at| line[..at].trim_end())
 }
 
@@ -77,16 +99,25 @@ struct Faces {
     material_name: Option<Arc<str>>,
     /// The places of the object and the material in force, once they have a face.
     places: Option<(usize, Option<usize>)>,
+    /// The line of the last statement, if that is a face with too few corners.
+    short_last_face: Option<usize>,
     corners: Vec<u32>,
     triangles: Vec<[u32; 3]>,
 }
 
 impl Faces {
-    fn read(&mut self, keyword: &str, rest: &str, builder: &mut Builder) -> Result<()> {
+    fn read(
+        &mut self,
+        line: usize,
+        keyword: &str,
+        rest: &str,
+        builder: &mut Builder,
+    ) -> Result<()> {
         let name = || (!rest.is_empty()).then(|| rest.into());
+        self.short_last_face = None;
         match keyword {
             "v" | "V" => self.vertices_passed += 1,
-            "f" | "F" | "fo" => self.read_face(rest, builder)?,
+            "f" | "F" | "fo" => self.read_face(line, rest, builder)?,
             "o" | "O" => (self.object_name, self.group_name, self.places) = (name(), None, None),
             "g" | "G" => (self.group_name, self.places) = (name(), None),
             "usemtl" | "USEMTL" => (self.material_name, self.places) = (name(), None),
@@ -96,15 +127,17 @@ impl Faces {
         Ok(())
     }
 
-    fn read_face(&mut self, rest: &str, builder: &mut Builder) -> Result<()> {
+    fn read_face(&mut self, line: usize, rest: &str, builder: &mut Builder) -> Result<()> {
         self.corners.clear();
         for word in rest.split_whitespace() {
             self.corners.push(self.vertex(word, builder.vertices().len())?);
         }
-        ensure!(
-            self.corners.len() >= 3,
-            "a face needs at least three vertices; is the file cut short?"
-        );
+        if self.corners.len() < 3 {
+            // Some programs write a loose edge so.
+            builder.warn("faces with under three vertices are left out");
+            self.short_last_face = Some(line);
+            return Ok(());
+        }
         face::triangulate(&self.corners, builder.vertices(), &mut self.triangles)?;
         let (object, material) = self.places.unwrap_or_else(|| self.find_places(builder));
         self.places = Some((object, material));
@@ -130,8 +163,13 @@ impl Faces {
 
     fn find_places(&self, builder: &mut Builder) -> (usize, Option<usize>) {
         let object = match (self.object_name.clone(), self.group_name.clone()) {
-            (object, Some(group)) => builder.object(group, object),
-            (object, None) => builder.object(object.unwrap_or_else(|| UNNAMED.into()), None),
+            (object, Some(group)) => {
+                // By the standard, each word names a group.
+                let words = group.split_whitespace().filter(|&word| word != &*group).take(16);
+                builder
+                    .object(group.clone(), object.into_iter().chain(words.map(Arc::from)).collect())
+            }
+            (object, None) => builder.object(object.unwrap_or_else(|| UNNAMED.into()), Vec::new()),
         };
         (object, self.material_name.as_ref().map(|name| builder.material(name)))
     }

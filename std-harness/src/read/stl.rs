@@ -17,7 +17,7 @@ const FACET_BYTES: usize = 50;
 pub fn parse(bytes: &[u8], scale: f64) -> Result<Level> {
     let mut builder = Builder::new(scale);
     match binary_facets(bytes, bytes.len() as u64)? {
-        Some(count) => read_binary(&bytes[HEADER_BYTES..][..count * FACET_BYTES], &mut builder)?,
+        Some(count) => read_binary(&bytes[HEADER_BYTES..], count, &mut builder)?,
         None => read_text(&text::decode(bytes), &mut builder)?,
     }
     builder.finish().context("it has no facets")
@@ -45,17 +45,22 @@ pub(super) fn binary_facets(head: &[u8], len: u64) -> Result<Option<usize>> {
     }
     let stated = stated_facets(head).context("it is cut short within its header")?;
     let room = (len - HEADER_BYTES as u64) / FACET_BYTES as u64;
-    // A program that streams its facets may never come back to fill in their number.
     ensure!(
-        stated == room || stated == 0,
+        stated <= room,
         "its header counts {stated} facets, but its {len} bytes hold {room}; export it again"
     );
-    check_triangles(room as usize)?;
-    Ok(Some(room as usize))
+    // A program that streams its facets may never come back to fill in their number.
+    let count = if stated == 0 { room } else { stated } as usize;
+    check_triangles(count).map(|()| Some(count))
 }
 
-fn read_binary(facets: &[u8], builder: &mut Builder) -> Result<()> {
-    let object = builder.object(UNNAMED.into(), None);
+fn read_binary(body: &[u8], count: usize, builder: &mut Builder) -> Result<()> {
+    let (facets, rest) = body.split_at(count * FACET_BYTES);
+    ensure!(
+        rest.len() < FACET_BYTES || rest.iter().all(|&byte| matches!(byte, 0 | b' ' | 0x1a)),
+        "its header counts {count} facets, and more follow them; export it again"
+    );
+    let object = builder.object(UNNAMED.into(), Vec::new());
     for (number, facet) in (1_usize..).zip(facets.as_chunks::<FACET_BYTES>().0) {
         let floats: &[[u8; 4]] = facet.as_chunks().0;
         let mut corners = [0; 3];
@@ -69,13 +74,17 @@ fn read_binary(facets: &[u8], builder: &mut Builder) -> Result<()> {
 }
 
 fn read_text(text: &str, builder: &mut Builder) -> Result<()> {
-    let mut solid = Solid { object: builder.object(UNNAMED.into(), None), ..Solid::default() };
+    let mut solid =
+        Solid { object: builder.object(UNNAMED.into(), Vec::new()), ..Solid::default() };
     let mut last_line = 0;
     for (number, line) in text::lines(text).filter(|(_, line)| !line.is_empty()) {
         solid.read(line, builder).map_err(text::on_line(number))?;
         last_line = number;
     }
-    ensure!(solid.corners.is_empty(), "line {last_line}: it ends in a facet; is it cut short?");
+    ensure!(
+        !solid.is_in_facet && solid.corners.is_empty(),
+        "line {last_line}: it ends in a facet; is it cut short?"
+    );
     Ok(())
 }
 
@@ -83,6 +92,7 @@ fn read_text(text: &str, builder: &mut Builder) -> Result<()> {
 struct Solid {
     object: usize,
     numbers: Numbers,
+    is_in_facet: bool,
     /// Of the facet that is open.
     corners: Vec<u32>,
     triangles: Vec<[u32; 3]>,
@@ -101,14 +111,16 @@ impl Solid {
             } else if is("normal") {
                 line = text::after_words(rest, 3);
             } else if is("endloop") || is("endfacet") || is("facet") {
+                self.is_in_facet = is("facet");
                 self.close_facet(builder)?;
             } else if is("solid") {
                 let name = if rest.is_empty() { UNNAMED } else { rest.trim_matches('"') };
-                self.object = builder.object(name.into(), None);
+                self.object = builder.object(name.into(), Vec::new());
                 break;
             } else if is("endsolid") || is("color") || word.starts_with(['#', ';']) {
                 break;
             } else if is("end") {
+                self.is_in_facet = false;
                 return self.close_facet(builder);
             } else if !is("outer") && !is("loop") {
                 bail!("\"{}\" is not a word of an STL file", shorten(word));

@@ -1,8 +1,9 @@
 //! Text as editors and spreadsheets save it: any byte-order mark, line ending or decimal mark.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, iter};
 
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
+use memchr::memchr2;
 
 use super::file::HEAD_BYTES;
 
@@ -40,7 +41,16 @@ pub(super) fn is_text(bytes: &[u8]) -> bool {
 
 /// Each line, with its number from 1.
 pub(super) fn untrimmed_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
+    let mut rest = Some(text);
+    let lines = iter::from_fn(move || {
+        let text = rest.take()?;
+        let (line, after) =
+            text.split_at(memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len()));
+        rest = ["\n", "\r\n", "\r\r\n", "\r"]
+            .into_iter()
+            .find_map(|ending| after.strip_prefix(ending));
+        Some(line)
+    });
     // Joined files leave byte-order marks at the starts of lines, and old tools an end-of-file
     // mark.
     (1..).zip(lines.map(|line| line.trim_matches(['\u{feff}', '\u{1a}', '\0'])))
@@ -69,7 +79,13 @@ pub(super) fn after_words(line: &str, count: usize) -> &str {
 /// Reads the numbers of one file, which has decimal points or decimal commas but not both.
 #[derive(Default)]
 pub(super) struct Numbers {
+    /// The line that is being read.
+    pub(super) line: usize,
     mark: Option<u8>,
+    /// The first number such as `1,500`, and its line.
+    doubtful: Option<(usize, String)>,
+    /// Whether anything shows that such a comma is a decimal mark.
+    pub(super) has_decimal_commas: bool,
 }
 
 impl Numbers {
@@ -85,7 +101,21 @@ impl Numbers {
              thousands separator",
             shorten(word)
         );
+        if mark == Some(b',') && !self.has_decimal_commas {
+            self.has_decimal_commas = !may_have_thousands(word);
+            self.doubtful.get_or_insert_with(|| (self.line, word.into()));
+        }
         Ok(value)
+    }
+
+    /// Fails if every comma in the file could be a thousands separator.
+    pub(super) fn check_commas(&self) -> Result<()> {
+        match &self.doubtful {
+            Some((line, word)) if !self.has_decimal_commas => {
+                bail!("line {line}: {}", doubt_about(word))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The first three words.

@@ -151,3 +151,18 @@ fn a_border_far_wider_than_a_tile_bakes_just_the_tiles_under_the_level() {
     assert_eq!(baked.set.as_bytes(), bake(&triangles, &settings).as_bytes());
     assert!(baked.set.coords().len() > 20 && options.progress.length() == Some(4 * (4 + 5)));
 }
+
+#[test]
+fn a_setting_beyond_any_tile_acts_as_one_that_is_merely_large() {
+    let triangles = random::level(&mut Rng::with_seed(1));
+    let polygons = |length: f32, cells: u32| {
+        let mut settings = person();
+        (settings.max_edge_length, settings.max_edge_error_cells) = (Some(length), length);
+        (settings.detail_error_cells, settings.detail_spacing_cells) = (length, cells);
+        settings.merge_region_cells = cells;
+        let navmesh = navmesh(&triangles, &settings);
+        let polygons = navmesh.tiles().flat_map(|tile| tile.polygons());
+        polygons.map(|polygon| polygon.corners().collect()).collect::<Vec<Vec<Vec3>>>()
+    };
+    assert_eq!(polygons(1e9, u32::MAX), polygons(1000.0, 100_000));
+}

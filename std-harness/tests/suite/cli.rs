@@ -176,7 +176,7 @@ fn a_binary_level_and_an_output_over_the_input_are_refused() {
     let folder = Folder::new();
     folder.write("level.glb", b"glTF\x02\0\0\0\nf 1\n");
     folder.fails("inspect level.glb", 1, "is it cut short?");
-    folder.fails("bake level.obj -o ./level.obj", 1, "is the input");
+    folder.fails("bake level.obj -o ./level.obj", 1, "is an input");
     assert!(folder.read("level.obj").is_ascii());
 }
 

@@ -108,7 +108,7 @@ fn what_cannot_be_measured_or_written_is_said() {
     folder.fails("budget level.obj --agent a:0.3,1,0.2 --agent b:1,2,0.5", 2, "several agents");
     folder.fails("budget level.obj --scale 0.001", 1, "nothing is walkable");
     folder.fails("budget level.obj --out level.obj", 1, "can't make level.obj");
-    folder.fails("mesh level.obj -o level.obj", 1, "is the input");
+    folder.fails("mesh level.obj -o level.obj", 1, "is an input");
     let [_, warning] = folder.run("budget level.obj --solid pillars", 0);
     assert!(warning.contains("leave them out"), "{warning}");
 }

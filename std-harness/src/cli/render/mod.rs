@@ -121,11 +121,7 @@ impl Render {
             }
             _ => None,
         };
-        fault.map_or(Ok(()), |fault| Err(WrongCall(fault.into())))?;
-        self.nav
-            .iter()
-            .chain([&self.file.path])
-            .try_for_each(|input| write::check_differs(&self.output, input))
+        fault.map_or(Ok(()), |fault| Err(WrongCall(fault.into()).into()))
     }
 
     /// A navmesh, if one is of any use.

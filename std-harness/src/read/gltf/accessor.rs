@@ -24,7 +24,17 @@ pub(super) struct Accessor<'a, const WIDTH: usize> {
 impl<'a, const WIDTH: usize> Accessor<'a, WIDTH> {
     pub(super) fn new(buffers: &'a Buffers<'_>, index: Index<json::Accessor>) -> Result<Self> {
         let accessor = item(&buffers.document.accessors, index, "accessor")?;
-        Self::check(buffers, accessor).with_context(|| format!("accessor {index}"))
+        let own = Self::check(buffers, accessor).with_context(|| format!("accessor {index}"))?;
+        // Once is enough, however many primitives share it.
+        if let Some([places, _]) = &own.patch
+            && !buffers.is_checked[index.value()].replace(true)
+        {
+            let bounded =
+                (0..places.count).map(|at| places.number(at, 0)).chain([own.count as f64]);
+            let is_sound = bounded.is_sorted_by(|earlier, later| earlier < later);
+            ensure!(is_sound, "accessor {index}: its sparse indices are out of order or range");
+        }
+        Ok(own)
     }
 
     fn check(buffers: &'a Buffers<'_>, accessor: &json::Accessor) -> Result<Self> {
@@ -35,8 +45,7 @@ impl<'a, const WIDTH: usize> Accessor<'a, WIDTH> {
             let start = accessor.byte_offset.unwrap_or_default().0;
             Elements::new(buffers.view(view)?, start, kind, [count, WIDTH])
         });
-        let patch =
-            accessor.sparse.as_ref().map(|sparse| Self::patch(buffers, sparse, kind, count));
+        let patch = accessor.sparse.as_ref().map(|sparse| Self::patch(buffers, sparse, kind));
         let (base, patch) = (base.transpose()?, patch.transpose()?);
         if base.is_none() {
             // Such a count has no bytes behind it, and so could be anything.
@@ -62,13 +71,10 @@ impl<'a, const WIDTH: usize> Accessor<'a, WIDTH> {
         buffers: &'a Buffers<'_>,
         Sparse { count, indices, values, .. }: &Sparse,
         kind: ComponentType,
-        elements: usize,
     ) -> Result<[Elements<'a>; 2]> {
         let (count, packed) = (count.0 as usize, |view| anyhow::Ok((buffers.view(view)?.0, None)));
         let (view, place_kind) = (packed(indices.buffer_view)?, valid(indices.component_type)?.0);
         let places = Elements::new(view, indices.byte_offset.0, place_kind, [count, 1])?;
-        let bounded = (0..count).map(|at| places.number(at, 0)).chain([elements as f64]);
-        ensure!(bounded.is_sorted_by(|a, b| a < b), "its sparse indices are out of order or range");
         let view = packed(values.buffer_view)?;
         Ok([places, Elements::new(view, values.byte_offset.0, kind, [count, WIDTH])?])
     }

@@ -28,6 +28,8 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 
 pub(super) struct Buffers<'a> {
     pub(super) document: &'a Document,
+    /// For each accessor, whether its sparse indices have been looked over.
+    pub(super) is_checked: Vec<Cell<bool>>,
     embedded: Option<&'a [u8]>,
     folder: Option<&'a Path>,
     loaded: Vec<OnceCell<Vec<u8>>>,
@@ -42,7 +44,15 @@ impl<'a> Buffers<'a> {
         folder: Option<&'a Path>,
     ) -> Self {
         let loaded = vec![OnceCell::new(); document.buffers.len()];
-        Self { document, embedded, folder, loaded, bytes_left: limits::FILE_BYTES.into() }
+        let is_checked = vec![Cell::new(false); document.accessors.len()];
+        Self {
+            document,
+            is_checked,
+            embedded,
+            folder,
+            loaded,
+            bytes_left: limits::FILE_BYTES.into(),
+        }
     }
 
     /// A view's bytes, and its stride if it has one.

@@ -5,7 +5,7 @@
 //! harm. Every index is checked where it is followed, by [`item`].
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use gltf::json::{Accessor, Buffer, Index, Mesh, Node, buffer::View};
+use gltf::json::{Accessor, Buffer, Index, buffer::View, mesh::Primitive};
 use serde::Deserialize;
 
 use crate::read::text;
@@ -32,6 +32,47 @@ pub(super) struct Document {
 struct Scene {
     #[serde(default)]
     nodes: Vec<Index<Node>>,
+}
+
+/// The crate's has `f32`, in which a place on the globe is good to half a metre.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Node {
+    pub(super) name: Option<String>,
+    pub(super) children: Vec<Index<Node>>,
+    pub(super) mesh: Option<Index<Mesh>>,
+    pub(super) skin: Option<u32>,
+    pub(super) matrix: Option<[f64; 16]>,
+    pub(super) translation: Option<[f64; 3]>,
+    pub(super) rotation: Option<[f64; 4]>,
+    pub(super) scale: Option<[f64; 3]>,
+    pub(super) extensions: NodeExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct NodeExtensions {
+    #[serde(default, rename = "EXT_mesh_gpu_instancing")]
+    pub(super) instancing: Instancing,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct Instancing {
+    pub(super) attributes: InstanceAttributes,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub(super) struct InstanceAttributes {
+    pub(super) translation: Option<Index<Accessor>>,
+    pub(super) rotation: Option<Index<Accessor>>,
+    pub(super) scale: Option<Index<Accessor>>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Mesh {
+    pub(super) name: Option<String>,
+    #[serde(default)]
+    pub(super) primitives: Vec<Primitive>,
 }
 
 #[derive(Deserialize)]
@@ -63,7 +104,7 @@ impl Document {
             return Ok(scene.nodes.clone());
         }
         let mut is_root = vec![true; self.nodes.len()];
-        for &child in self.nodes.iter().flat_map(|node| node.children.iter().flatten()) {
+        for &child in self.nodes.iter().flat_map(|node| &node.children) {
             item(&self.nodes, child, "node")?;
             is_root[child.value()] = false;
         }

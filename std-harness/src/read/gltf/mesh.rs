@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, ensure};
 use glam::DVec3;
 use gltf::json::{
-    Index, Mesh,
+    Index,
     mesh::{Mode, Primitive, Semantic},
     validation::Checked,
 };
@@ -14,7 +14,7 @@ use gltf::json::{
 use super::{
     accessor::{Accessor, valid},
     buffers::Buffers,
-    document::item,
+    document::{Mesh, item},
 };
 use crate::read::builder::Builder;
 
@@ -85,7 +85,8 @@ impl<'a> Surface<'a> {
         else {
             return Ok(None);
         };
-        let material = |index| item(&buffers.document.materials, index, "material");
+        let material =
+            |index: Index<_>| buffers.document.materials.get(index.value())?.name.as_deref();
         let surface = Self {
             mode,
             positions: Accessor::new(buffers, positions)?,
@@ -93,11 +94,7 @@ impl<'a> Surface<'a> {
                 .indices
                 .map(|indices| Accessor::new(buffers, indices))
                 .transpose()?,
-            material: primitive
-                .material
-                .map(material)
-                .transpose()?
-                .and_then(|it| it.name.as_deref()),
+            material: primitive.material.and_then(material),
         };
         Ok((surface.triangle_count() > 0).then_some(surface))
     }

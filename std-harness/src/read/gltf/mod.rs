@@ -52,7 +52,7 @@ fn place(placement: Placement, meshes: &mut Meshes<'_>, builder: &mut Builder) -
         builder.add_triangles(object, part.material, part.triangles.iter().map(placed))?;
     }
     if is_skinned {
-        builder.warn("skinned meshes are read as they are stored, without their joints' poses");
+        builder.warn("skinned meshes are placed by their own nodes, and not by their joints");
     }
     Ok(())
 }

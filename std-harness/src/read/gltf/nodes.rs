@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use glam::{DAffine3, DMat4, DQuat, DVec4};
-use gltf::json::{self, Index, Mesh, Node};
-use serde::Deserialize;
+use gltf::json::Index;
 
-use super::{accessor::Accessor, buffers::Buffers, document::item};
+use super::{
+    accessor::Accessor,
+    buffers::Buffers,
+    document::{InstanceAttributes, Mesh, Node, item},
+};
 use crate::{level::Group, limits, read::text::shorten};
 
 /// One use of a mesh.
@@ -70,10 +73,9 @@ impl Walk<'_> {
             Some(name) => format!("node \"{}\"", shorten(name)),
             None => format!("node {index}"),
         })?;
-        let Some(children) = &node.children else { return Ok(()) };
         let here = Above { matrix, group: grouped(above, name), depth: above.depth + 1 };
         self.is_above[index.value()] = true;
-        children.iter().try_for_each(|&child| self.enter(child, &here))?;
+        node.children.iter().try_for_each(|&child| self.enter(child, &here))?;
         self.is_above[index.value()] = false;
         Ok(())
     }
@@ -108,14 +110,10 @@ fn grouped(above: &Above, name: Option<Arc<str>>) -> Option<Arc<Group>> {
 }
 
 fn own_matrix(node: &Node) -> DAffine3 {
-    if let Some(matrix) = &node.matrix {
-        return DAffine3::from_mat4(DMat4::from_cols_array(&matrix.map(f64::from)));
+    match &node.matrix {
+        Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(matrix)),
+        None => compose(node.translation, node.rotation, node.scale),
     }
-    compose(
-        node.translation.map(|translation| translation.map(f64::from)),
-        node.rotation.map(|rotation| rotation.0.map(f64::from)),
-        node.scale.map(|scale| scale.map(f64::from)),
-    )
 }
 
 fn compose(
@@ -140,22 +138,10 @@ struct Instances<'a> {
     scales: Option<Accessor<'a, 3>>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
-struct InstanceAttributes {
-    translation: Option<Index<json::Accessor>>,
-    rotation: Option<Index<json::Accessor>>,
-    scale: Option<Index<json::Accessor>>,
-}
-
 impl<'a> Instances<'a> {
     fn of(node: &Node, buffers: &'a Buffers<'_>) -> Result<Self> {
-        let extension =
-            node.extensions.as_ref().and_then(|all| all.others.get("EXT_mesh_gpu_instancing"));
-        let attributes =
-            extension.map(|extension| InstanceAttributes::deserialize(&extension["attributes"]));
         let InstanceAttributes { translation, rotation, scale } =
-            attributes.transpose().context("its instances")?.unwrap_or_default();
+            node.extensions.instancing.attributes;
         let translations = translation.map(|index| Accessor::new(buffers, index)).transpose()?;
         let rotations = rotation.map(|index| Accessor::new(buffers, index)).transpose()?;
         let scales = scale.map(|index| Accessor::new(buffers, index)).transpose()?;

@@ -45,6 +45,7 @@ fn a_fault_in_a_config_names_its_line_and_suggests_a_key() {
         ("colour = 1", "the keys are agent_radius, "),
         ("agent_height = 1,800", "line 1: \"1,800\" could be 1.800 or 1800"),
         ("\n\ntile_size = 4.5", "line 3: invalid type"),
+        ("origin = [2,5, 0, 3,5]", "line 1: a point is three numbers"),
         ("cell_size = 0.2m", "line 1: "),
     ] {
         assert_fails(check_config(text.as_bytes()), words);

@@ -135,6 +135,16 @@ fn a_tree_of_nodes_places_and_names_each_use_of_a_mesh() {
 }
 
 #[test]
+fn far_translations_that_cancel_lose_nothing() {
+    let nodes = json!([{"translation": [-4_500_000, 0, 0], "children": [1]}, {"translation": [4_500_000.23, 0, 0], "mesh": 0}]);
+    assert_floor(
+        &Model::floor().with("/nodes", nodes).read().unwrap(),
+        36.0,
+        [[0.23, 0.0, 0.0], [6.23, 0.0, 6.0]],
+    );
+}
+
+#[test]
 fn instances_of_one_node_are_each_placed() {
     let mut model = Model::floor();
     let places = model.accessor(&[[0.0_f32; 3], [20.0, 0.0, 0.0]], FLOAT, "VEC3");
@@ -253,6 +263,8 @@ fn buffers_come_from_the_file_itself_or_from_under_its_folder() {
         folder.write("model/a.gltf", model.text(Some(&uri)));
         folder.fails("inspect model/a.gltf", 1, "only files under the glTF's own folder");
     }
+    folder.write("model/a.gltf", model.text(Some("100%25.bin")));
+    folder.fails("mesh model/a.gltf -o model/100%25.bin", 1, "is an input");
     folder.write("model/a.gltf", model.text(Some("lost.bin")));
     folder.fails("inspect model/a.gltf", 1, "\"lost.bin\": there is no such file");
 }
@@ -262,7 +274,6 @@ fn a_fault_in_a_gltf_is_named() {
     let faults = [
         ("/meshes/0/primitives/0/attributes/POSITION", json!(9), "no accessor 9"),
         ("/meshes/0/primitives/0/attributes/POSITION", json!(1), "should have 3"),
-        ("/meshes/0/primitives/0/material", json!(0), "no material 0"),
         ("/meshes/0/primitives/0/mode", json!(9), "mode"),
         ("/accessors/0/count", json!(3), "uses vertex 3, and has 3"),
         ("/accessors/0/count", json!(u64::MAX), "its view holds 4"),

@@ -38,7 +38,7 @@ fn a_gset_bakes_with_its_settings_volumes_and_links() {
     assert_eq!(status("--from 1,0,3 --to 18,2,3"), "complete");
     assert_eq!(status("--from 18,2,3 --to 1,0,3"), "unreachable");
     assert_eq!(status("--from 1,0,3 --to 18,2,3 --exclude 8"), "unreachable");
-    assert_eq!(status("--from 1,0,3 --to 6,0,3 --shut 1"), "unreachable");
+    assert_eq!(status("--from 1,0,3 --to 6,0,3 --shut 1000"), "unreachable");
     let link = read::navmesh(&folder.0.path().join("a.nav")).unwrap().link(1000).unwrap();
     assert_eq!((link.area.id(), link.flags, link.radius), (5, 8, 0.6));
 

@@ -134,3 +134,23 @@ fn a_material_touches_even_as_part_of_an_object_that_blocks() {
         );
     }
 }
+
+#[test]
+fn names_keep_their_numbers_and_each_word_of_a_group_names_one() {
+    let level = parse(format!(
+        "{CLEAN}usemtl Material #25\nf 1 2 3\nf 1 2\ng glass window\nusemtl Material #26 # old\nf 1 2 3"
+    ));
+    assert_eq!(level.materials, ["Material #25", "Material #26"]);
+    assert!(
+        level.objects[1].names().eq(["glass window", "glass", "window"])
+            && level.warnings.len() == 1
+    );
+}
+
+#[test]
+fn commas_that_could_all_be_thousands_are_refused() {
+    super::assert_fails(
+        obj::parse(b"v 0 0 0\nv 0 0 6,000\nv 6,000 0 0\nf 1 2 3", 1.0),
+        "line 2: \"6,000\" could be",
+    );
+}

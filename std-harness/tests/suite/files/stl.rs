@@ -46,6 +46,7 @@ fn every_form_of_stl_gives_every_triangle_under_any_name() {
         binary("solid floor", 2),
         binary("streamed", 0),
         [binary("solid", 2), b"\r\n".into()].concat(),
+        [binary("padded", 2), vec![0; 328]].concat(),
     ];
     let folder = Folder::new();
     for (number, dialect) in dialects.iter().enumerate() {
@@ -71,6 +72,7 @@ fn a_fault_in_an_stl_names_its_place_and_cause() {
     assert_fails(parse(clean.replacen("0.5", "nan", 1)), "line 4: \"nan\" is not a finite number");
     assert_fails(parse(clean.replacen("vertex", "vertx", 1)), "line 4: \"vertx\"");
     assert_fails(parse(&clean[..clean.rfind("vertex").unwrap()]), "line 12: it ends in a facet");
+    assert_fails(parse(&clean[..clean.rfind("outer").unwrap()]), "line 9: it ends in a facet");
     assert_fails(parse("solid\nendsolid\n"), "no facets");
     let mut stray = binary("x", 2);
     stray[146..150].copy_from_slice(&1e30_f32.to_le_bytes());

@@ -59,6 +59,11 @@ fn flipped_and_degenerate_triangles_are_counted() {
     );
     triangles.iter_mut().for_each(|triangle| triangle.corners.reverse());
     assert_eq!(inspect(&triangles)["winding"], "clockwise");
+
+    let mut solid = crate::support::block([0.0, 9.0], [0.0, 1.0], [0.0, 9.0]);
+    assert_eq!(inspect(&solid)["winding"], "outward");
+    solid.iter_mut().for_each(|triangle| triangle.corners.reverse());
+    assert_eq!(inspect(&solid)["winding"], "inward");
 }
 
 #[test]

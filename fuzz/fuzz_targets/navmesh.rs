@@ -66,7 +66,14 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
                 model.flags.insert(tag, flags);
             }
             5 => _ = navmesh.update_islands(dice.pick(&[u32::MAX, 1, 40])).expect("room"),
-            _ => compare(&navmesh, &model.load(&tiles[0]), dice),
+            _ => {
+                let mut fresh = model.load(&tiles[0]);
+                // Islands can show that no missing tile would help, which a search can't.
+                if navmesh.has_islands() {
+                    fresh.update_islands(u32::MAX).expect("room");
+                }
+                compare(&navmesh, &fresh, dice);
+            }
         }
     }
 });

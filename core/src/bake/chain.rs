@@ -80,6 +80,16 @@ impl<'a> Chain<'a> {
         (step, depth.max(0).pow(2) as f32 / self.length_squared().max(1) as f32)
     }
 
+    /// Whether it comes back through one of its own ends, as it does from the tip of a slit.
+    pub(super) fn doubles_back(&self) -> bool {
+        let passes = |end: Point, step: usize| {
+            let (from, to) = (self.point(step), self.point(step + 1));
+            turn(from, to, end) == 0 && end.dot(from, to) <= 0
+        };
+        let [start, end] = self.ends();
+        (1..self.steps).any(|step| passes(start, step) || passes(end, step - 1))
+    }
+
     /// The step of the corner nearest to halfway along the straight edge.
     pub(super) fn halfway(&self) -> usize {
         let [start, end] = self.ends();

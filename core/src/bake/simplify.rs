@@ -249,6 +249,10 @@ impl<'a> Net<'a> {
         {
             return Some(deepest);
         }
+        // A slit has no depth, but its two sides may be a storey apart. Any erosion widens it.
+        if self.rules.radius == 0 && chain.doubles_back() {
+            return Some(farthest);
+        }
         let max_edge = i64::from(self.rules.max_edge);
         (max_edge > 0 && chain.length_squared() > max_edge * max_edge).then(|| chain.halfway())
     }

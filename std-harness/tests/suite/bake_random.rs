@@ -48,7 +48,7 @@ fn every_tile_is_valid() {
 
 #[test]
 #[ignore = "it takes half an hour"]
-fn long_a_hundred_thousand_levels_bake_to_valid_tiles() {
+fn a_hundred_thousand_levels_bake_to_valid_tiles() {
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     std::thread::scope(|scope| {
         for first in 0..threads as u64 {
@@ -60,6 +60,11 @@ fn long_a_hundred_thousand_levels_bake_to_valid_tiles() {
 #[test]
 fn a_hole_that_is_a_slit_is_bridged_from_its_tip() {
     for_each_seed([3296], check_tiles);
+}
+
+#[test]
+fn a_slit_between_two_turns_of_a_spiral_is_never_simplified_away() {
+    for_each_seed([76_938, 89_699], check_tiles);
 }
 
 #[test]

@@ -114,6 +114,7 @@ impl Table {
                 Some(&"") => bail!("column {} is empty", column + 1),
                 Some(field) => *value = self.numbers.parse(field)? as f32,
             }
+            ensure!(value.is_finite(), "column {} is too large a number", column + 1);
         }
         let [a, b, c, d, e, f] = values;
         Ok([Vec3::new(a, b, c), Vec3::new(d, e, f)])

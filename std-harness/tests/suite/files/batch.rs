@@ -35,6 +35,7 @@ fn a_fault_in_a_batch_names_its_line_and_is_never_taken_for_a_header() {
         ("1,,3,4,5,6,7", 1),
         ("a,b\n1,2,3,4,5,6\na,b", 3),
         ("1 2 3 4 5 inf", 1),
+        ("1 2 3 4 5 1e39", 1),
         ("1,2,3,4,5,6\n#DIV/0!,2,3,4,5,6", 2),
     ] {
         let message = batch::parse(text.as_bytes()).unwrap_err().to_string();

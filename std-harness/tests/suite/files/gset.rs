@@ -91,6 +91,7 @@ fn a_fault_in_a_gset_names_its_line_and_cause() {
         ("c 0 0 0 1 1 1 0.6 1 64 8", "line 2: an area is a number from 0 to 63"),
         ("v 4000000000 1 0 1\n0 0 0", "counts 4000000000 points, and the file ends after 1"),
         ("v 3 1 0 1\n0 0 0\n1 0 x\n", "on line 4: \"x\" is not a number"),
+        ("c 0 0 0 1 1 1e39 0.6 1 0 8", "line 2: a link's end"),
         ("x", "line 2: a row starts with"),
     ] {
         assert_fails(gset::parse(format!("f a.obj\n{rows}").as_bytes(), 1.0), words);

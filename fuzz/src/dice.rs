@@ -1,4 +1,4 @@
-//! Choices from the fuzzer's bytes. Any bytes will do, and after the last every choice is the first.
+//! Choices from the fuzzer's bytes. Any bytes will do, and after the last each is the first.
 
 use trailcast::{Aabb, Rotation, Vec3};
 

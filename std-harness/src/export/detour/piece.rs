@@ -115,7 +115,7 @@ impl Piece {
         (cells >= 2.0).then(|| self.cut_edge(edge, cells, grid))
     }
 
-    /// Cuts from the middle cell of an edge of so many to the opposite corner, and returns one half.
+    /// Cuts from the middle of an edge, so many cells long, to the far corner. Returns one half.
     /// The edge must not be shared with a piece of this tile, which would lack the new corner.
     pub(super) fn cut_edge(&mut self, edge: usize, cells: f32, grid: &Grid) -> Self {
         self.outline.rotate_left(edge + 1);

@@ -123,7 +123,7 @@ fn connect(
 struct Surface {
     details: Vec<Detail>,
     vertices: Vec<[f32; 3]>,
-    /// Three vertices, and two bits for each edge of which the lower says that it is on the outline.
+    /// Three vertices, and two bits for each edge. The lower says that it is on the outline.
     triangles: Vec<[u8; 4]>,
 }
 

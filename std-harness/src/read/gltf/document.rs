@@ -1,5 +1,5 @@
-//! The JSON of a glTF: only the parts that hold geometry, so that nothing in an image, a material or
-//! an animation can stop a level from loading.
+//! The JSON of a glTF: only the parts that hold geometry, so that nothing in an image, a texture
+//! or an animation can stop a level from loading.
 //!
 //! The crate's validation is not used, since it panics on some faults and refuses much that does no
 //! harm. Every index is checked where it is followed, by [`item`].

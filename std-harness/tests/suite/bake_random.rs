@@ -47,7 +47,7 @@ fn every_tile_is_valid() {
 }
 
 #[test]
-#[ignore = "it takes half an hour"]
+#[ignore = "it takes some ten minutes of CPU time"]
 fn a_hundred_thousand_levels_bake_to_valid_tiles() {
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     std::thread::scope(|scope| {

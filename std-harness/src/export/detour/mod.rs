@@ -1,7 +1,7 @@
 //! A navmesh as Detour's tiles, in the set file that RecastDemo saves and loads. Detour has y up.
 //!
-//! Polygons become [`piece`]s, which [`seams`] cuts further wherever Detour would join two tiles
-//! otherwise than we do. [`links`] finds each link its tile, and [`tile`] writes the bytes.
+//! Polygons become `piece`s, which `seams` cuts further wherever Detour would join two tiles
+//! otherwise than we do. `links` finds each link its tile, and `tile` writes the bytes.
 
 mod layout;
 mod links;

@@ -174,7 +174,7 @@ fn areas_flags_and_links_reach_detour() {
     };
     let markup =
         Markup { volumes, links: (1..).zip(ends.clone()).map(link).collect(), ..Markup::default() };
-    let flags = Flags { by_area: vec![(Area::new(1).unwrap(), 2)], by_tag: vec![(2, 5)] };
+    let flags = Flags { by_area: vec![(Area::new(1).unwrap(), 2)], by_tag: vec![(1001, 5)] };
     let detour = load(&bake(&level, &markup, &Settings::default()), &flags);
 
     let ground = |point: Vec3| detour.ground(point, [0.1, 2.0, 0.1]).unwrap();

@@ -6,10 +6,9 @@ use std::time::{Duration, Instant};
 use trailcast::draw::{Outputs, OutputsSize};
 use trailcast_benches::{is_timing, levels};
 use trailcast_harness::{
+    bake::{markup::Markup, site::Site},
     level::Level,
-    markup::Markup,
     render::View,
-    site::Site,
     viewer::{Input, Viewer},
 };
 
@@ -46,7 +45,7 @@ fn time_pictures(name: &str, level: &Level) {
 
 fn time_updates(name: &str, level: &Level) {
     let navmesh =
-        trailcast_harness::read::load_all(trailcast_benches::baked(level, 2).set).expect("room");
+        trailcast_harness::navmesh::load_all(trailcast_benches::baked(level, 2).set).expect("room");
     let subject = (level.scene().expect("a sound level"), navmesh);
     let size = OutputsSize::of(&subject);
     let mut outputs = Outputs::new(&size, vec![0; size.bytes()]).expect("room");

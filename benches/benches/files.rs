@@ -5,7 +5,7 @@ use std::hint::black_box;
 
 use peak_alloc::PeakAlloc;
 use trailcast_benches::{Bench, baked, is_timing, town};
-use trailcast_harness::{read::obj, sample};
+use trailcast_harness::{level::sample, read::obj};
 
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;

@@ -5,7 +5,9 @@ use std::{hint::black_box, ops::ControlFlow};
 use fastrand::Rng;
 use parry3d::{
     math::{Pose, Vector},
-    query::{self, PointQuery, RayCast},
+    query::{
+        PointQuery, RayCast, {self},
+    },
     shape::{HeightField, HeightFieldCellStatus, TriMesh},
     utils::Array2,
 };
@@ -16,7 +18,9 @@ use trailcast::{
 use trailcast_benches::peers::physx;
 use trailcast_benches::{
     Agreement, Bench, Entrants, OURS, levels,
-    peers::parry::{self, pose, vector},
+    peers::parry::{
+        pose, vector, {self},
+    },
     rays,
     solids::{Kind, Solid, direction},
 };
@@ -186,7 +190,8 @@ impl Ground<'_> {
 
     /// Whether a bush of 76 triangles cuts the level.
     fn tree_against_tree(&mut self) {
-        let (Self { ours, parry, .. }, mut bush) = (&*self, trailcast_harness::sample::level());
+        let (Self { ours, parry, .. }, mut bush) =
+            (&*self, trailcast_harness::level::sample::level());
         bush.objects.retain(|object| &*object.name == "foliage_bush");
         let (center, our_bush, their_bush) =
             (bush.bounds().center(), bush.mesh().expect("a mesh"), parry_mesh(&bush));

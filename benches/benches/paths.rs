@@ -7,7 +7,7 @@ use trailcast::{PathQuery, PathStatus, Vec3};
 #[cfg(feature = "recast")]
 use trailcast_benches::peers::recast::Detour;
 use trailcast_benches::{Agreement, Bench, OURS, baked, levels, solids::direction};
-use trailcast_harness::read::load_all;
+use trailcast_harness::navmesh::load_all;
 
 const REACH: Vec3 = Vec3::new(2.0, 4.0, 2.0);
 

@@ -10,7 +10,9 @@ use std::{
 
 use criterion::{Criterion, Throughput};
 
-use crate::figures::{self, Figure};
+use crate::figures::{
+    Figure, {self},
+};
 
 /// Trailcast's name among the entrants.
 pub const OURS: &str = "Trailcast";

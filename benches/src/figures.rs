@@ -1,6 +1,8 @@
 //! What the benchmarks measured, as rows of text that the verdict reads.
 
-use std::fmt::{self, Display};
+use std::fmt::{
+    Display, {self},
+};
 
 /// One measure of one entrant on one level. Less is better.
 #[derive(Clone, Debug, PartialEq)]

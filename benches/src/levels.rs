@@ -5,8 +5,8 @@ use std::{env, path::PathBuf};
 use trailcast::{Settings, Vec3};
 use trailcast_harness::{
     bake::{Baked, Options, bake},
-    level::Level,
-    read, sample,
+    level::{Level, sample},
+    read,
 };
 
 use crate::{is_timing, town::town};

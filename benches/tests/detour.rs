@@ -7,13 +7,15 @@ use fastrand::Rng;
 use trailcast::{Area, Link, PathQuery, PathStatus, Settings, UpAxis, Vec3};
 use trailcast_benches::{peers::tile_set::LoadedSet, town};
 use trailcast_harness::{
-    bake::{Options, bake_site},
-    export::detour::{self, Flags},
-    level::{Level, Object},
-    markup::Markup,
-    read::{self, LoadedNavMesh, gset, obj},
-    sample,
-    site::Site,
+    bake::{Options, bake_site, markup::Markup, site::Site},
+    export::detour::{
+        Flags, {self},
+    },
+    level::{Level, Object, sample},
+    navmesh::{LoadedNavMesh, load_all},
+    read::{
+        gset, obj, {self},
+    },
 };
 
 use data::{data, pairs, table};
@@ -22,7 +24,7 @@ const REACH: [f32; 3] = [2.0, 4.0, 2.0];
 
 fn bake(level: &Level, markup: &Markup, settings: &Settings) -> LoadedNavMesh {
     let baked = bake_site(&Site::new(level, markup).unwrap(), settings, &Options::default());
-    read::load_all(baked.unwrap().set).unwrap()
+    load_all(baked.unwrap().set).unwrap()
 }
 
 fn load(navmesh: &LoadedNavMesh, flags: &Flags) -> LoadedSet {

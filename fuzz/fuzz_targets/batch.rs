@@ -1,7 +1,9 @@
 //! Any bytes are either refused, or rows that read back the same once they are written plainly.
 #![no_main]
 
-use trailcast_harness::read::batch::{self, Row};
+use trailcast_harness::read::batch::{
+    Row, {self},
+};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(rows) = batch::parse(bytes) else { return };

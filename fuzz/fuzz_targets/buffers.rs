@@ -11,7 +11,7 @@ use trailcast::{
     draw::{Extract, NavMeshView, Outputs, OutputsSize, SceneView},
 };
 use trailcast_fuzz::{Dice, roam, rubbish, world};
-use trailcast_harness::read::load_all;
+use trailcast_harness::navmesh::load_all;
 
 const REACH: f32 = 3.2;
 const AMPLE: usize = 1 << 18;

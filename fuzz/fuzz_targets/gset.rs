@@ -1,7 +1,9 @@
 //! Any bytes are either refused, or settings and volumes that the baker takes.
 #![no_main]
 
-use trailcast_harness::read::gset::{self, Gset};
+use trailcast_harness::read::gset::{
+    Gset, {self},
+};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(Gset { mut settings, volumes, .. }) = gset::parse(bytes, 1.0) else { return };

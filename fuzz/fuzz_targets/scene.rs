@@ -45,7 +45,8 @@ impl Model {
         let reach = dice.pick(&[8.0, 0.008, 8000.0]);
         let place = (Vec3::splat(reach * dice.pick(&[0.0, 100.0])), reach);
         let level = world::level(&world::triangles(dice, 4, 0.5 * reach));
-        let mesh: Mesh<Vec<u8>> = level.tagged_mesh(dice.flip()).expect("a sound mesh");
+        let mesh: Mesh<Vec<u8>> =
+            level.numbered_mesh(|data| data.compact(dice.flip())).expect("a sound mesh");
         let data = HullData::new(&level.vertices);
         let hull =
             Hull::build(&data, rubbish(data.storage_bytes()), &mut rubbish(data.scratch_bytes()))

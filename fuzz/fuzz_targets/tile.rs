@@ -5,7 +5,7 @@ use trailcast::{Tile, TileSet, Vec3};
 use trailcast_fuzz::{roam, rubbish, stored::resealed};
 use trailcast_harness::{
     export::{detour, obj},
-    read::load_all,
+    navmesh::load_all,
 };
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -8,7 +8,10 @@ pub mod world;
 pub use dice::Dice;
 pub use roam::roam;
 
-use trailcast_harness::{level::Level, read::obj, sample};
+use trailcast_harness::{
+    level::{Level, sample},
+    read::obj,
+};
 
 /// A level that was read builds, and reads back the same once it is written.
 pub fn check_level(level: &Level) {

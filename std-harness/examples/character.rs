@@ -3,7 +3,7 @@
 
 use anyhow::{Result, ensure};
 use trailcast::{Mover, MoverSettings, Query, Vec3};
-use trailcast_harness::sample;
+use trailcast_harness::level::sample;
 
 const FRAME_SECONDS: f32 = 1.0 / 60.0;
 const WALKING_SPEED: f32 = 4.0;

@@ -5,22 +5,14 @@
 //! and fuzz targets; programs use the `trailcast` crate.
 
 pub mod bake;
-mod bins;
-pub mod budget;
 pub mod cli;
-mod diagnose;
 mod explain;
 pub mod export;
-mod finder;
 pub mod level;
 mod limits;
-pub mod markup;
+pub mod navmesh;
 pub mod read;
 pub mod render;
-pub mod sample;
-pub mod show;
-pub mod site;
-mod survey;
-mod threads;
+mod show;
 pub mod viewer;
 mod write;

@@ -16,6 +16,11 @@ pub(crate) fn file(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes).with_context(|| format!("can't write {}", path.display()))
 }
 
+/// Makes a folder and those above it, unless they are there.
+pub(crate) fn folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).with_context(|| format!("can't make the folder {}", path.display()))
+}
+
 fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {

@@ -6,7 +6,9 @@ use parry3d::{
     bounding_volume::Aabb,
     math::{Pose, Rotation, Vector},
     partitioning::{Bvh, BvhBuildStrategy, BvhNode, BvhWorkspace},
-    query::{self, Ray, RayCast, ShapeCastOptions},
+    query::{
+        Ray, RayCast, ShapeCastOptions, {self},
+    },
     shape::{Shape, SharedShape, TriMesh},
 };
 use trailcast::{Transform, Vec3};

@@ -9,7 +9,9 @@ use trailcast::{Transform, Vec3};
 use super::checked_counts;
 use crate::{
     crowd::Crowd,
-    solids::{self, Kind},
+    solids::{
+        Kind, {self},
+    },
 };
 
 /// A sphere, a capsule or a box in its place.

@@ -13,17 +13,19 @@ use trailcast::Settings;
 
 use super::{
     flags::LevelFlags,
-    inspect::NavMeshReport,
-    output::{Output, warn},
+    output::{Output, lossy, warn},
     settings::BakeFlags,
+    summary::NavMeshReport,
 };
 use crate::{
-    bake::{self, Baked, Options},
-    diagnose,
+    bake::{
+        Baked, Options, diagnose,
+        markup::Markup,
+        site::Site,
+        {self},
+    },
     level::Level,
-    markup::Markup,
-    read,
-    site::Site,
+    navmesh::load_all,
     write,
 };
 
@@ -59,7 +61,7 @@ impl Bake {
         }
         for (agent, path, Baked { set, scratch_peak_bytes, time, .. }) in results {
             write::file(&path, set.as_bytes())?;
-            let navmesh = NavMeshReport::new(&read::load_all(set)?);
+            let navmesh = NavMeshReport::new(&load_all(set)?);
             output.print(&Report {
                 agent,
                 path,
@@ -125,10 +127,6 @@ struct Report {
     navmesh: NavMeshReport,
     scratch_peak_bytes: usize,
     bake_seconds: f64,
-}
-
-pub(super) fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(&path.display())
 }
 
 impl fmt::Display for Report {

@@ -1,8 +1,8 @@
 //! `trailcast demo`: the whole job, on the sample level.
 
-use std::{fmt, fs, path::PathBuf, time::Instant};
+use std::{fmt, path::PathBuf, time::Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 use trailcast::{
@@ -10,16 +10,13 @@ use trailcast::{
     draw::{Color, NavMeshView, PathView, QueryView, SceneView},
 };
 
-use super::{bake::bake_something, hits, inspect::NavMeshReport, output::Output, path};
+use super::{bake::bake_something, hits, output::Output, path, summary::NavMeshReport};
 use crate::{
-    bake::Options,
-    finder::PathFinder,
-    markup::Markup,
-    read,
+    bake::{Options, markup::Markup, site::Site},
+    level::sample,
+    navmesh::{PathFinder, load_all},
     render::{Caption, Renderer, View},
-    sample,
     show::Exhibit,
-    site::Site,
     write,
 };
 
@@ -32,12 +29,11 @@ pub(super) struct Demo {
 
 impl Demo {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        fs::create_dir_all(&self.out)
-            .with_context(|| format!("can't make the folder {}", self.out.display()))?;
+        write::folder(&self.out)?;
         let mut paths = Vec::new();
         let mut save = |name: &str, bytes: &[u8]| {
             let path = self.out.join(name);
-            write::file(&path, bytes).map(|()| paths.push(path))
+            write::file(&path, bytes).map(|()| paths.push(path.display().to_string()))
         };
 
         let level = sample::level();
@@ -52,9 +48,9 @@ impl Demo {
             &Options { threads: 1, ..Options::default() },
         )?;
         save("level.nav", baked.set.as_bytes())?;
-        let navmesh = read::load_all(baked.set)?;
+        let navmesh = load_all(baked.set)?;
         let mut finder = PathFinder::new(&navmesh, None);
-        let (path, path_seconds) =
+        let (path, route_seconds) =
             timed(|| finder.find(&PathQuery::new(sample::PATH[0], sample::PATH[1])));
         let path = path?;
 
@@ -86,7 +82,7 @@ impl Demo {
             scratch_peak_bytes: baked.scratch_peak_bytes,
             bake_seconds: baked.time.as_secs_f64(),
             route: path::Report::new(&path),
-            path_seconds,
+            route_seconds,
             shot: hits::Report::new(&hits, &level),
             shot_seconds,
         })
@@ -111,7 +107,7 @@ fn color_of(name: &str) -> Color {
 
 #[derive(Serialize)]
 struct Report<'a> {
-    paths: Vec<PathBuf>,
+    paths: Vec<String>,
     triangles: usize,
     shapes: usize,
     mesh_bytes: usize,
@@ -120,7 +116,7 @@ struct Report<'a> {
     scratch_peak_bytes: usize,
     bake_seconds: f64,
     route: path::Report,
-    path_seconds: f64,
+    route_seconds: f64,
     shot: hits::Report<'a>,
     shot_seconds: f64,
 }
@@ -149,7 +145,7 @@ impl fmt::Display for Report<'_> {
         let search = kib(PathQuery::scratch_bytes(route.nodes));
         row(
             "path",
-            self.path_seconds,
+            self.route_seconds,
             format!(
                 "{}: {:.1} m to the upper storey, with {search} of scratch",
                 route.status, route.length
@@ -161,12 +157,11 @@ impl fmt::Display for Report<'_> {
         });
         row("shot", self.shot_seconds, format!("through {} into {into}", through.join(" and ")))?;
         writeln!(out)?;
-        self.paths.iter().try_for_each(|path| writeln!(out, "wrote {}", path.display()))?;
+        self.paths.iter().try_for_each(|path| writeln!(out, "wrote {path}"))?;
         self.paths.last().map_or(Ok(()), |path| {
             writeln!(
                 out,
-                "\nOpen {}: the navmesh is blue, the path orange and the shot purple.",
-                path.display()
+                "\nOpen {path}: the navmesh is blue, the path orange and the shot purple."
             )
         })
     }

@@ -12,18 +12,19 @@ use trailcast::{
 
 use super::{
     bake::site,
-    flags::{self, LevelFlags},
+    flags::{
+        LevelFlags, {self},
+    },
     output::{Output, number, vector},
     picture::AnswerFlags,
     settings::BakeFlags,
 };
 use crate::{
+    bake::{site::Site, stage_named},
     explain::{Connection, Explainer, Finding},
-    finder::PathFinder,
-    read::LoadedNavMesh,
+    navmesh::{LoadedNavMesh, PathFinder},
     render::Caption,
-    show::{Exhibit, close_up, record, stage_named, stage_title},
-    site::Site,
+    show::{Exhibit, close_up, record, stage_title},
 };
 
 #[derive(Args)]

@@ -8,14 +8,15 @@ use serde::Serialize;
 use trailcast::{Area, UpAxis};
 
 use super::{
-    WrongCall,
-    bake::lossy,
-    output::{Output, warn},
-    path::warn_of_unknown_tags,
+    WrongCall, flags,
+    output::{Output, lossy, warn, warn_of_unknown_tags},
 };
 use crate::{
     export::{detour, obj},
-    read::{self, LoadedNavMesh},
+    navmesh::LoadedNavMesh,
+    read::{
+        has_extension, {self},
+    },
     write,
 };
 
@@ -47,12 +48,9 @@ enum Format {
 }
 
 fn tag_flags(text: &str) -> Result<(u32, u16), &'static str> {
-    let (tag, flags) = text.split_once('=').unwrap_or_default();
-    let flags = match flags.trim().strip_prefix("0x") {
-        Some(digits) => u16::from_str_radix(digits, 16),
-        None => flags.trim().parse(),
-    };
-    let pair = tag.trim().parse().ok().zip(flags.ok());
+    let (tag, mask) = text.split_once('=').unwrap_or_default();
+    let mask = flags::mask(mask).ok().and_then(|mask| u16::try_from(mask).ok());
+    let pair = tag.trim().parse().ok().zip(mask);
     pair.ok_or("expected a number and flags within Detour's 16 bits, such as 3=5")
 }
 
@@ -64,7 +62,7 @@ fn area_flags(text: &str) -> Result<(Area, u16), &'static str> {
 
 impl Export {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        let is_named_obj = self.output.extension().is_some_and(|it| it.eq_ignore_ascii_case("obj"));
+        let is_named_obj = has_extension(&self.output, "obj");
         let format = self.format.unwrap_or(if is_named_obj { Format::Obj } else { Format::Detour });
         if format == Format::Obj && self.area_flags.len() + self.tag_flags.len() > 0 {
             return Err(WrongCall("only --format detour has flags".into()).into());

@@ -11,8 +11,11 @@ use super::output::warn;
 use crate::{
     level::Level,
     read::{
-        self, Input,
-        batch::{self, Row},
+        Input,
+        batch::{
+            Row, {self},
+        },
+        {self},
     },
 };
 
@@ -117,4 +120,9 @@ pub(super) fn half_extents(text: &str) -> Result<Vec3, &'static str> {
     point(text).and_then(|reach| {
         (reach == reach.abs()).then_some(reach).ok_or("no distance can be negative")
     })
+}
+
+pub(super) fn mask(text: &str) -> Result<u32, &'static str> {
+    let (digits, radix) = text.trim().strip_prefix("0x").map_or((text.trim(), 10), |hex| (hex, 16));
+    u32::from_str_radix(digits, radix).or(Err("expected flags as one number, such as 5 or 0x5"))
 }

@@ -4,29 +4,27 @@ use std::fmt;
 
 use anyhow::Result;
 use clap::Args;
-use globset::{Glob, GlobMatcher};
 use serde::Serialize;
-use trailcast::{
-    Cast, Hit, HitBuffer, Query, Response, Shape,
-    draw::{Color, SceneView},
-};
+use trailcast::{Cast, Hit, HitBuffer, Query, Shape, draw::SceneView};
 
 use super::{
     flags::LevelFlags,
-    output::{Output, number, vector, warn},
+    output::{Output, number, vector},
     picture::AnswerFlags,
+    touches::Touches,
 };
 use crate::{
+    bake::markup::Pattern,
     level::Level,
     render::Caption,
-    show::{Exhibit, SEE_THROUGH, Shot, bounds_of, close_up},
+    show::{Exhibit, Shot, bounds_of, close_up},
 };
 
 #[derive(Args)]
 pub(super) struct HitFlags {
     /// Shapes and materials whose names match touch, and the rest block; it can be given again
-    #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
-    touch: Vec<Glob>,
+    #[arg(long, value_name = "GLOB")]
+    touch: Vec<Pattern>,
     /// The most touches to keep: the nearest
     #[arg(long, value_name = "N", default_value = "256")]
     capacity: usize,
@@ -87,47 +85,6 @@ impl HitFlags {
             })?;
         }
         Ok(())
-    }
-}
-
-/// For each object of a level, whether it touches.
-pub(super) struct Touches(Vec<bool>);
-
-impl Touches {
-    /// Makes a shape of its own of the part of each object whose material matches.
-    pub(super) fn part(globs: &[Glob], level: &mut Level) {
-        let globs: Vec<GlobMatcher> = globs.iter().map(Glob::compile_matcher).collect();
-        let matches = |name: &String| globs.iter().any(|glob| glob.is_match(name));
-        level.part_by_material(&level.materials.iter().map(matches).collect::<Vec<_>>());
-    }
-
-    /// The level has been through [`Self::part`], so an object's first material speaks for it.
-    pub(super) fn new(globs: &[Glob], level: &Level) -> Self {
-        let mut touches = vec![false; level.objects.len()];
-        for glob in globs.iter().map(Glob::compile_matcher) {
-            let mut is_idle = !level.materials.iter().any(|name| glob.is_match(name));
-            for (object, touches) in level.objects.iter().zip(&mut touches) {
-                let material = object.material_of(0).map(|place| &*level.materials[place]);
-                if object.names().chain(material).any(|name| glob.is_match(name)) {
-                    (*touches, is_idle) = (true, false);
-                }
-            }
-            if is_idle {
-                warn(format_args!(
-                    "--touch {} matches no shape or material; `trailcast inspect` lists their names",
-                    glob.glob()
-                ));
-            }
-        }
-        Self(touches)
-    }
-
-    pub(super) fn response(&self, shape: &Shape) -> Response {
-        if self.0[shape.id as usize] { Response::Touch } else { Response::Block }
-    }
-
-    pub(super) fn color(&self, shape: &Shape) -> Color {
-        if self.0[shape.id as usize] { SEE_THROUGH } else { Color::LEVEL }
     }
 }
 

@@ -3,53 +3,39 @@
 use std::fmt;
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
+use clap::Args;
 use serde::Serialize;
-use trailcast::{Aabb, Mesh, MeshData, Split, UpAxis};
+use trailcast::Mesh;
 
 use super::{
+    WrongCall,
     flags::LevelFlags,
-    output::{Output, number, vector},
+    mesh::MeshFlags,
+    output::{Output, number},
+    summary::{Bounds, NavMeshReport},
 };
-use crate::{
-    level::{Level, build_mesh},
-    read::{Input, LoadedNavMesh},
-    survey::Survey,
-};
+use crate::{level::survey::Survey, read::Input};
 
 #[derive(Args)]
 #[command(mut_arg("path", |path| path.value_name("LEVEL|NAV").help("A level (OBJ, glTF, GLB, STL or .gset) or a navmesh")))]
 pub(super) struct Inspect {
     #[command(flatten)]
     file: LevelFlags,
-    /// How to cut the tree that is described
-    #[arg(long, default_value = "sah")]
-    split: SplitFlag,
-    /// The most triangles in one of its leaves
-    #[arg(long, value_name = "N", default_value = "8", value_parser = clap::value_parser!(u8).range(1..=8))]
-    leaf_size: u8,
-    /// The depth of its deepest leaf, where the root's is 1
-    #[arg(long, value_name = "N", default_value = "19", value_parser = clap::value_parser!(u8).range(2..=19))]
-    max_depth: u8,
-    /// Store each vertex once, in about half the bytes
-    #[arg(long)]
-    compact: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum SplitFlag {
-    Center,
-    Average,
-    Sah,
+    #[command(flatten)]
+    mesh: MeshFlags,
 }
 
 impl Inspect {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let level = match self.file.read_any()? {
+            Input::NavMesh(_) if self.file.scale != 1.0 || self.file.up.is_some() => {
+                let fault = "--scale and --up are for a level, and this is a navmesh";
+                return Err(WrongCall(fault.into()).into());
+            }
             Input::NavMesh(navmesh) => return output.print(&NavMeshReport::new(&navmesh)),
             Input::Level(level) => level,
         };
-        let mesh = self.build(&level)?;
+        let mesh = self.mesh.build(&level)?;
         output.print(&LevelReport {
             triangles: mesh.triangle_count(),
             vertices: level.vertices.len(),
@@ -60,19 +46,6 @@ impl Inspect {
             materials: level.materials.iter().map(String::as_str).collect(),
             tree: TreeReport::new(&mesh),
         })
-    }
-
-    fn build(&self, level: &Level) -> Result<Mesh<Vec<u8>>> {
-        let split = match self.split {
-            SplitFlag::Center => Split::Center,
-            SplitFlag::Average => Split::Average,
-            SplitFlag::Sah => Split::SurfaceArea,
-        };
-        let indices: Vec<[u32; 3]> = level.indices().collect();
-        let data = MeshData::new(&level.vertices, &indices).with_split(split).compact(self.compact);
-        Ok(build_mesh(
-            &data.with_leaf_size(self.leaf_size.into()).with_max_depth(self.max_depth.into()),
-        )?)
     }
 }
 
@@ -123,24 +96,6 @@ impl fmt::Display for TreeReport {
 }
 
 #[derive(Serialize)]
-struct Bounds {
-    min: [f32; 3],
-    max: [f32; 3],
-}
-
-impl From<Aabb> for Bounds {
-    fn from(bounds: Aabb) -> Self {
-        Self { min: bounds.min.into(), max: bounds.max.into() }
-    }
-}
-
-impl fmt::Display for Bounds {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "bounds         {} to {}", vector(self.min), vector(self.max))
-    }
-}
-
-#[derive(Serialize)]
 struct LevelReport<'a> {
     triangles: usize,
     vertices: usize,
@@ -172,64 +127,5 @@ impl fmt::Display for LevelReport<'_> {
             }
         }
         write!(out, "{}", self.tree)
-    }
-}
-
-#[derive(Serialize)]
-pub(super) struct NavMeshReport {
-    pub(super) tiles: usize,
-    pub(super) polygons: usize,
-    pub(super) walkable_area: f64,
-    pub(super) tile_bytes: usize,
-    links: usize,
-    bounds: Bounds,
-    up: &'static str,
-    agent_radius: f32,
-    agent_height: f32,
-    agent_climb: f32,
-    cell_size: f32,
-    cell_height: f32,
-}
-
-impl NavMeshReport {
-    pub(super) fn new(navmesh: &LoadedNavMesh) -> Self {
-        let (grid, polygons) =
-            (navmesh.grid(), || navmesh.tiles().flat_map(|tile| tile.polygons()));
-        Self {
-            tiles: navmesh.tiles().count(),
-            polygons: polygons().count(),
-            walkable_area: navmesh.tiles().map(|tile| f64::from(tile.walkable_area())).sum(),
-            tile_bytes: navmesh.tiles().map(|tile| tile.as_bytes().len()).sum(),
-            links: navmesh.links().count(),
-            bounds: Aabb::around(polygons().flat_map(|polygon| polygon.surface().flatten())).into(),
-            up: if grid.up() == UpAxis::Y { "y" } else { "z" },
-            agent_radius: grid.agent_radius(),
-            agent_height: grid.agent_height(),
-            agent_climb: grid.agent_climb(),
-            cell_size: grid.cell_size(),
-            cell_height: grid.cell_height(),
-        }
-    }
-}
-
-impl fmt::Display for NavMeshReport {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "tiles          {} ({} bytes)", self.tiles, self.tile_bytes)?;
-        writeln!(out, "polygons       {}", self.polygons)?;
-        if self.links > 0 {
-            writeln!(out, "links          {}", self.links)?;
-        }
-        writeln!(out, "walkable area  {:.2}", self.walkable_area)?;
-        write!(out, "{}", self.bounds)?;
-        writeln!(
-            out,
-            "agent          radius {}, height {}, climb {}",
-            self.agent_radius, self.agent_height, self.agent_climb
-        )?;
-        writeln!(
-            out,
-            "cells          {} wide, {} high, {} up",
-            self.cell_size, self.cell_height, self.up
-        )
     }
 }

@@ -3,9 +3,9 @@
 use std::{fmt, path::PathBuf};
 
 use anyhow::{Context, Result};
-use clap::Args;
+use clap::{Args, ValueEnum};
 use serde::Serialize;
-use trailcast::Mesh;
+use trailcast::{Mesh, Split};
 
 use super::{
     flags::LevelFlags,
@@ -26,9 +26,25 @@ pub(super) struct WriteMesh {
 
 #[derive(Args)]
 pub(super) struct MeshFlags {
+    /// How to cut the mesh's tree
+    #[arg(long, default_value = "sah")]
+    split: SplitFlag,
+    /// The most triangles in one of its leaves
+    #[arg(long, value_name = "N", default_value = "8", value_parser = clap::value_parser!(u8).range(1..=8))]
+    leaf_size: u8,
+    /// The depth of its deepest leaf, where the root's is 1
+    #[arg(long, value_name = "N", default_value = "19", value_parser = clap::value_parser!(u8).range(2..=19))]
+    max_depth: u8,
     /// Store each vertex once, in about half the bytes; rays take longer
     #[arg(long)]
     compact: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SplitFlag {
+    Center,
+    Average,
+    Sah,
 }
 
 impl MeshFlags {
@@ -38,7 +54,17 @@ impl MeshFlags {
                 "the level has more than 65536 objects, so a hit's material won't say which it is on",
             );
         }
-        level.tagged_mesh(self.compact)
+        let split = match self.split {
+            SplitFlag::Center => Split::Center,
+            SplitFlag::Average => Split::Average,
+            SplitFlag::Sah => Split::SurfaceArea,
+        };
+        level.numbered_mesh(|data| {
+            data.with_split(split)
+                .with_leaf_size(self.leaf_size.into())
+                .with_max_depth(self.max_depth.into())
+                .compact(self.compact)
+        })
     }
 }
 

@@ -16,6 +16,8 @@ mod picture;
 mod queries;
 mod render;
 mod settings;
+mod summary;
+mod touches;
 mod view;
 
 use std::{fmt, io, io::Write, process::ExitCode};

@@ -2,11 +2,16 @@
 
 use std::{
     fmt,
-    io::{self, BufWriter, StdoutLock, Write},
+    io::{
+        BufWriter, StdoutLock, Write, {self},
+    },
+    path::Path,
 };
 
 use anyhow::Result;
 use serde::Serialize;
+
+use crate::navmesh::LoadedNavMesh;
 
 pub(super) struct Output {
     stdout: BufWriter<StdoutLock<'static>>,
@@ -44,4 +49,18 @@ pub(super) fn vector([x, y, z]: [f32; 3]) -> String {
 /// A number to four decimals, without trailing zeros.
 pub(super) fn number(value: f64) -> String {
     ((value * 1e4).round() / 1e4 + 0.0).to_string()
+}
+
+pub(super) fn warn_of_unknown_tags(navmesh: &LoadedNavMesh, tags: &[u32]) {
+    let has_tag = |tag: u32| {
+        navmesh.tiles().flat_map(|tile| tile.polygons()).any(|polygon| polygon.tag() == tag)
+    };
+    for tag in tags.iter().filter(|&&tag| !has_tag(tag)) {
+        warn(format_args!("no polygon has the tag {tag}; a volume in the bake's config gives one"));
+    }
+}
+
+/// A file's name in JSON, which has no way to spell one that isn't Unicode.
+pub(super) fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
 }

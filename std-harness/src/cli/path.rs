@@ -12,12 +12,12 @@ use trailcast::{
 
 use super::{
     flags,
-    output::{Output, number, vector, warn},
+    output::{Output, number, vector, warn_of_unknown_tags},
     picture::AnswerFlags,
 };
 use crate::{
-    finder::{PathFinder, Rules, status_name},
-    read::{self, LoadedNavMesh},
+    navmesh::{LoadedNavMesh, PathFinder, Rules, status_name, with_shut},
+    read::{self},
     render::Caption,
     show::{Exhibit, bounds_of, close_up, unreached_ends},
 };
@@ -42,7 +42,7 @@ pub(super) struct FindPath {
     snap: Option<Vec3>,
     /// The most polygons and links that a search may reach [default: all, up to 65535]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
-    nodes: Option<u16>,
+    max_nodes: Option<u16>,
     /// The most points that a path may have [default: no limit]
     #[arg(long, value_name = "N")]
     max_points: Option<usize>,
@@ -53,7 +53,7 @@ pub(super) struct FindPath {
     #[arg(long, value_name = "TAG")]
     shut: Vec<u32>,
     /// Keep off the links that have any of these flags
-    #[arg(long, value_name = "FLAGS", default_value = "0")]
+    #[arg(long, value_name = "FLAGS", default_value = "0", value_parser = flags::mask)]
     exclude: u32,
     #[command(flatten)]
     picture: AnswerFlags,
@@ -77,7 +77,7 @@ impl FindPath {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let navmesh = read::navmesh(&self.navmesh)?;
         warn_of_unknown_tags(&navmesh, &self.shut);
-        let mut finder = PathFinder::new(&navmesh, self.nodes.map(usize::from));
+        let mut finder = PathFinder::new(&navmesh, self.max_nodes.map(usize::from));
         finder.points.truncate(self.max_points.unwrap_or(usize::MAX));
         let areas = self
             .cost
@@ -115,7 +115,7 @@ impl FindPath {
         let (grid, query) = (navmesh.grid(), self.query(ends));
         let scene =
             self.level.as_ref().map(|path| read::level(path, self.scale)?.scene()).transpose()?;
-        let (journey, shut) = (finder.journey(&query)?, read::with_shut(navmesh, &self.shut)?);
+        let (journey, shut) = (finder.journey(&query)?, with_shut(navmesh, &self.shut)?);
         let (navigator, mut scratch) = (finder.navigator(), finder.scratch.clone());
         let unreached = unreached_ends(&journey, ends);
 
@@ -132,15 +132,6 @@ impl FindPath {
             &exhibit,
             close_up(self.picture.view(grid.up()), &subject, margin, &bounds_of(navmesh)?),
         )
-    }
-}
-
-pub(super) fn warn_of_unknown_tags(navmesh: &LoadedNavMesh, tags: &[u32]) {
-    let has_tag = |tag: u32| {
-        navmesh.tiles().flat_map(|tile| tile.polygons()).any(|polygon| polygon.tag() == tag)
-    };
-    for tag in tags.iter().filter(|&&tag| !has_tag(tag)) {
-        warn(format_args!("no polygon has the tag {tag}; a volume in the bake's config gives one"));
     }
 }
 

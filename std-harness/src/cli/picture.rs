@@ -8,6 +8,7 @@ use trailcast::UpAxis;
 
 use super::flags;
 use crate::{
+    read::has_extension,
     render::{Renderer, View},
     show::Exhibit,
     write,
@@ -94,7 +95,7 @@ pub(super) fn save(path: &Path, exhibit: &Exhibit<'_>, view: &View) -> Result<()
 }
 
 pub(super) fn is_svg(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"))
+    has_extension(path, "svg")
 }
 
 pub(super) fn file(text: &str) -> Result<PathBuf, &'static str> {

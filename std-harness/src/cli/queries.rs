@@ -7,7 +7,9 @@ use clap::Args;
 use trailcast::{Convex, Query, Ray, Sweep, Vec3};
 
 use super::{
-    flags::{self, LevelFlags},
+    flags::{
+        LevelFlags, {self},
+    },
     hits::HitFlags,
     output::Output,
 };
@@ -41,7 +43,7 @@ pub(super) struct SweepSolid {
 }
 
 #[derive(Args)]
-#[command(mut_arg("touch", |touch| touch.help("Has no effect, since every shape that overlaps touches")))]
+#[command(mut_arg("touch", |touch| touch.help("Report the part of a shape whose material matches as a shape of its own; it can be given again")))]
 #[command(mut_arg("capacity", |capacity| capacity.help("The most touches to keep: the first in the level")))]
 #[command(mut_arg("any_hit", |any_hit| any_hit.help("Stop at the first touch found")))]
 pub(super) struct Overlap {
@@ -128,9 +130,9 @@ struct SolidFlags {
     #[arg(long, value_name = "S", value_parser = Solid::parse)]
     shape: Solid,
     /// Grow the solid by this much on every side
-    #[arg(long, visible_alias = "skin", value_name = "D", default_value = "0")]
+    #[arg(long, value_name = "D", default_value = "0")]
     #[arg(value_parser = flags::length, allow_negative_numbers = true)]
-    inflation: f32,
+    skin: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -168,6 +170,6 @@ impl SolidFlags {
             }
             Solid::Box(half_extents) => Convex::cuboid(center, half_extents),
         }?
-        .inflated(self.inflation)
+        .inflated(self.skin)
     }
 }

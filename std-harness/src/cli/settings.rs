@@ -12,13 +12,21 @@ use trailcast::Settings;
 use super::{
     WrongCall,
     agent::{Agent, AgentFlag},
-    flags::{self, LevelFlags, Up},
+    flags::{
+        LevelFlags, Up, {self},
+    },
     output::warn,
 };
 use crate::{
-    bake::{Options, check_settings},
-    markup::{AreaRule, LinkSpec, Markup, Pattern, Place, VolumeSpec},
-    read::{self, config, gset::Gset},
+    bake::{
+        Options, check_settings,
+        markup::{AreaRule, LinkSpec, Markup, Pattern, Place, VolumeSpec},
+    },
+    read::{
+        config,
+        gset::Gset,
+        {self},
+    },
 };
 
 #[derive(Args, Default, Deserialize)]

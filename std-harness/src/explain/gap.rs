@@ -9,7 +9,7 @@ use trailcast::{
 };
 
 use super::{Connection, Explainer, Finding, length};
-use crate::{bake, read::LoadedNavMesh};
+use crate::navmesh::{LoadedNavMesh, snap};
 
 /// A doorway that is too low is no nearer than the wall beside it. So all places within so many
 /// cells of the nearest are looked at, and one that a setting can mend is preferred.
@@ -19,7 +19,7 @@ const MOST_PLACES: usize = 2000;
 impl Explainer<'_> {
     pub(super) fn connection(&mut self, from: Vec3, to: Vec3) -> Result<Connection> {
         let (navmesh, up) = (&self.whole, self.settings.up);
-        let snap = |point| bake::snap(navmesh, point)?.context("the point left the navmesh");
+        let snap = |point| snap(navmesh, point)?.context("the point left the navmesh");
         let (start, end) = (snap(from)?, snap(to)?);
         let answer = |finding: Finding, closest| Connection {
             are_walkable: true,
@@ -58,7 +58,7 @@ impl Explainer<'_> {
             let Some(loose) = navmesh.link_ends(link.id).iter().position(Option::is_none) else {
                 continue;
             };
-            let near = [bake::snap(navmesh, link.ends[0])?, bake::snap(navmesh, link.ends[1])?];
+            let near = [snap(navmesh, link.ends[0])?, snap(navmesh, link.ends[1])?];
             let [first, second] =
                 near.map(|near| near.and_then(|near| navmesh.island(near.polygon)));
             if islands == [first, second] || islands == [second, first] {
@@ -154,11 +154,15 @@ impl Explainer<'_> {
             );
             return Ok(self.finding("storeys", None, middle, words));
         }
+        Ok(self.too_narrow(middle))
+    }
+
+    pub(super) fn too_narrow(&self, at: Vec3) -> Finding {
         let words = format!(
             "the way between them is too narrow for the agent's radius {}, as cells count it",
-            length(grid.agent_radius())
+            length(self.settings.agent_radius)
         );
-        Ok(self.finding("radius", Some((Stage::Erode, Some("--agent-radius"))), middle, words))
+        self.finding("radius", Some((Stage::Erode, Some("--agent-radius"))), at, words)
     }
 
     /// A rise or a drop that the agent can't take. It is a step if it leads to the other island's

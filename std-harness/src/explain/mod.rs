@@ -10,10 +10,12 @@ use serde::Serialize;
 use trailcast::{NavPoint, Settings, Stage, Vec3};
 
 use crate::{
-    bake::{self, Options},
-    read::{self, LoadedNavMesh},
-    show::stage_name,
-    site::Site,
+    bake::{
+        Options,
+        site::Site,
+        stage_name, {self},
+    },
+    navmesh::{LoadedNavMesh, load_all, snap},
 };
 use probe::Probe;
 
@@ -61,10 +63,9 @@ impl<'a> Explainer<'a> {
         let settings = bake::settings_for(site, settings)?;
         let baked = bake::bake_everything(site, &settings, options)?;
         let probe = Probe::new(site, &settings, baked.scratch_peak_bytes)?;
-        let whole = read::load_all(baked.set)?;
-        let kept = bake::keep_reachable(&whole, &site.markup.keep_reachable)?
-            .map(read::load_all)
-            .transpose()?;
+        let whole = load_all(baked.set)?;
+        let kept =
+            bake::keep_reachable(&whole, &site.markup.keep_reachable)?.map(load_all).transpose()?;
         Ok(Self { site, settings, options, probe, whole, kept })
     }
 
@@ -82,7 +83,7 @@ impl<'a> Explainer<'a> {
     /// Whether a path leads from one point to another, and why.
     pub(crate) fn points(&mut self, from: Vec3, to: Vec3) -> Result<Connection> {
         let navmesh = self.navmesh();
-        let ends: [Option<NavPoint>; 2] = [bake::snap(navmesh, from)?, bake::snap(navmesh, to)?];
+        let ends: [Option<NavPoint>; 2] = [snap(navmesh, from)?, snap(navmesh, to)?];
         let [Some(start), Some(end)] = ends else {
             let (_, finding) = self.point(if ends[0].is_none() { from } else { to })?;
             return Ok(Connection {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use trailcast::{Baker, DropReason, Event, Settings, TileCoord, Vec3};
 
-use crate::site::Site;
+use crate::bake::site::Site;
 
 /// A solid span, and what became of its top.
 #[derive(Clone, Copy, Debug)]

@@ -4,7 +4,7 @@ use anyhow::Result;
 use trailcast::{Area, DropReason, Stage, Triangle, Vec3};
 
 use super::{Explainer, Finding, length, probe::Solid};
-use crate::{level::Object, read::LoadedNavMesh};
+use crate::{level::Object, navmesh::LoadedNavMesh};
 
 impl Explainer<'_> {
     pub(super) fn spot(&mut self, point: Vec3) -> Result<Finding> {
@@ -31,11 +31,7 @@ impl Explainer<'_> {
             if self.kept.as_ref().map(standing).transpose()? == Some(None) {
                 let words = "it was baked, but can't be reached from any of the points to keep";
                 let finding = self.finding("not_reachable", None, at, words.into());
-                return Ok(Finding {
-                    stage: Some("keep_reachable".into()),
-                    setting: Some("--keep-reachable"),
-                    ..finding
-                });
+                return Ok(Finding { setting: Some("--keep-reachable"), ..finding });
             }
             let area = self.whole.polygon(found.polygon)?.area().id();
             return Ok(self.finding(

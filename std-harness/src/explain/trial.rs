@@ -8,7 +8,7 @@ use anyhow::Result;
 use trailcast::{Markers, NavPoint, PathQuery, PathStatus, Settings, Stage, Vec3, Waypoint};
 
 use super::{Explainer, Finding, length};
-use crate::{bake, read};
+use crate::{bake, navmesh::load_all};
 
 /// The flag, and what easing it does. The likeliest to be at fault come first.
 type Trial = (&'static str, fn(&mut Settings));
@@ -76,7 +76,7 @@ impl Explainer<'_> {
             return Ok(None);
         };
         let (navmesh, mut scratch) =
-            (read::load_all(baked.set)?, vec![0; PathQuery::scratch_bytes(usize::MAX)]);
+            (load_all(baked.set)?, vec![0; PathQuery::scratch_bytes(usize::MAX)]);
         let navigator = navmesh.navigator();
         let route = navigator
             .find_route(&PathQuery::new(ends[0].position, ends[1].position), &mut scratch)?;
@@ -107,11 +107,7 @@ impl Explainer<'_> {
         let parting = &way[way.iter().rposition(is_home).unwrap_or(0)..];
         let at = parting.first().copied().unwrap_or(grid.up().to_y_up(start.position));
         if flag == "--agent-radius" {
-            let words = format!(
-                "the way between them is too narrow for the agent's radius {}, as cells count it",
-                length(grid.agent_radius())
-            );
-            return Ok(self.finding("radius", Some((Stage::Erode, Some(flag))), at, words));
+            return Ok(self.too_narrow(at));
         }
         if flag == "--cell-size" {
             let words = format!(

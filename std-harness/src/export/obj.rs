@@ -4,7 +4,7 @@
 use std::{collections::BTreeMap, fmt::Write};
 
 use super::Vertices;
-use crate::read::LoadedNavMesh;
+use crate::navmesh::LoadedNavMesh;
 
 /// The file's text.
 pub fn write(navmesh: &LoadedNavMesh) -> String {

@@ -9,10 +9,16 @@ use anyhow::{Context, Result, bail, ensure};
 use trailcast::Vec3;
 
 use super::{
-    columns::{self, FIRST_SIX},
-    fields::{self, Separator, count_numbers},
+    columns::{
+        FIRST_SIX, {self},
+    },
+    fields::{
+        Separator, count_numbers, {self},
+    },
     file,
-    text::{self, Numbers},
+    text::{
+        Numbers, {self},
+    },
 };
 use crate::limits;
 
@@ -26,7 +32,7 @@ pub struct Row {
 }
 
 /// Reads a batch file.
-pub fn read(path: &Path) -> Result<Vec<Row>> {
+pub(crate) fn read(path: &Path) -> Result<Vec<Row>> {
     let rows = file::read(path, limits::FILE_BYTES).and_then(|bytes| parse(&bytes));
     rows.with_context(|| path.display().to_string())
 }

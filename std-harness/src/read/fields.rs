@@ -2,7 +2,9 @@
 
 use anyhow::{Result, bail};
 
-use super::text::{self, parse_number};
+use super::text::{
+    parse_number, {self},
+};
 
 /// What stands between a record's fields.
 #[derive(Clone, Copy, PartialEq)]

@@ -2,7 +2,9 @@
 
 use std::{
     collections::BTreeSet,
-    fs::{self, File},
+    fs::{
+        File, {self},
+    },
     io::Read,
     path::{Path, PathBuf},
     sync::Mutex,

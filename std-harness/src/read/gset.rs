@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use trailcast::{Aabb, Area, Link, Settings, UpAxis, Vec3};
 
-use super::text::{self, Numbers, shorten};
-use crate::markup::{LinkSpec, VolumeSpec};
+use super::text::{
+    Numbers, shorten, {self},
+};
+use crate::bake::markup::{LinkSpec, VolumeSpec};
 
 /// RecastDemo's area for doors.
 const DOOR: u8 = 3;

@@ -14,20 +14,23 @@ pub mod obj;
 pub mod stl;
 mod text;
 
+pub(crate) use format::has_extension;
+
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
-use trailcast::{NavMesh, NavMeshSize, TileSet};
+use trailcast::TileSet;
 
-use crate::{level::Level, limits};
+use crate::{
+    level::Level,
+    limits,
+    navmesh::{LoadedNavMesh, load_all},
+};
 use format::Format;
 use gset::Gset;
 
-/// A navmesh with all of a file's tiles loaded in place.
-pub type LoadedNavMesh = NavMesh<Vec<u8>, Vec<u8>>;
-
 /// What a file turned out to hold.
-pub enum Input {
+pub(crate) enum Input {
     /// Geometry.
     Level(Level),
     /// A baked navmesh.
@@ -35,7 +38,7 @@ pub enum Input {
 }
 
 /// Reads a level, with its coordinates multiplied by `scale`, or a navmesh.
-pub fn input(path: &Path, scale: f64) -> Result<Input> {
+pub(crate) fn input(path: &Path, scale: f64) -> Result<Input> {
     any_format(path, scale).with_context(|| path.display().to_string())
 }
 
@@ -54,7 +57,7 @@ fn any_format(path: &Path, scale: f64) -> Result<Input> {
         }
         Format::Gset => {
             let mesh = gset::parse(&bytes, scale)?.find_mesh(path)?;
-            if format::has_extension(&mesh, "gset") {
+            if has_extension(&mesh, "gset") {
                 bail!("its mesh, {}, is a .gset too", mesh.display());
             }
             level(&mesh, scale)
@@ -76,9 +79,9 @@ pub fn level(path: &Path, scale: f64) -> Result<Level> {
 }
 
 /// What a level's file says of how to bake it, if it is a `.gset`.
-pub fn gset(path: &Path, scale: f64) -> Result<Option<Gset>> {
+pub(crate) fn gset(path: &Path, scale: f64) -> Result<Option<Gset>> {
     let read = || gset::parse(&file::read(path, limits::SETTINGS_BYTES)?, scale);
-    let gset = format::has_extension(path, "gset").then(read).transpose();
+    let gset = has_extension(path, "gset").then(read).transpose();
     gset.with_context(|| path.display().to_string())
 }
 
@@ -90,26 +93,4 @@ pub fn navmesh(path: &Path) -> Result<LoadedNavMesh> {
             .map_err(|error| anyhow!("{error}; make a navmesh with `trailcast bake LEVEL -o NAV`"))
     };
     file::read(path, limits::FILE_BYTES).and_then(load).with_context(|| path.display().to_string())
-}
-
-/// Loads all of a set's tiles.
-pub fn load_all(set: TileSet<Vec<u8>>) -> trailcast::Result<LoadedNavMesh> {
-    load_within(NavMeshSize::of(&set), set)
-}
-
-/// A copy of a navmesh that was loaded whole, with some tags shut.
-pub(crate) fn with_shut(navmesh: &LoadedNavMesh, tags: &[u32]) -> Result<LoadedNavMesh> {
-    let set = navmesh.set().context("the navmesh has no stored tiles")?.clone();
-    let mut copy = load_within(NavMeshSize::of(&set).with_tags(tags.len()), set)?;
-    tags.iter().try_for_each(|&tag| copy.set_flags(tag, 0))?;
-    Ok(copy)
-}
-
-pub(crate) fn load_within(
-    size: NavMeshSize,
-    set: TileSet<Vec<u8>>,
-) -> trailcast::Result<LoadedNavMesh> {
-    let mut navmesh = NavMesh::with_set(set, &size, vec![0; size.bytes()])?;
-    navmesh.load_all()?;
-    Ok(navmesh)
 }

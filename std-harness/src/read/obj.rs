@@ -11,7 +11,9 @@ use memchr::memchr_iter;
 use super::{
     builder::{Builder, UNNAMED},
     face,
-    text::{self, Numbers, shorten},
+    text::{
+        Numbers, shorten, {self},
+    },
 };
 use crate::level::Level;
 

@@ -6,7 +6,9 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{
     builder::{Builder, UNNAMED, check_triangles},
     face,
-    text::{self, Numbers, shorten},
+    text::{
+        Numbers, shorten, {self},
+    },
 };
 use crate::level::Level;
 

@@ -9,11 +9,13 @@ mod image;
 mod legend;
 mod overlay;
 mod prepare;
+mod projection;
 mod renderer;
 mod scan;
 mod screen;
 mod svg;
 mod visible;
+mod work;
 
 pub use camera::View;
 pub use film::Film;
@@ -22,4 +24,4 @@ pub use legend::Caption;
 pub use renderer::{Job, Renderer};
 
 pub(crate) use camera::FIELD_OF_VIEW;
-use camera::Projection;
+use projection::Projection;

@@ -1,4 +1,4 @@
-//! The renderer: its passes, and what they keep from one picture to the next.
+//! The renderer: its passes, in order.
 
 use anyhow::{Context, Result};
 use trailcast::{
@@ -14,6 +14,7 @@ use super::{
     prepare::Models,
     screen::{Light, Screen},
     svg,
+    work::Work,
 };
 
 type Pass = Box<dyn FnMut(&mut Job<'_>) -> Result<()>>;
@@ -33,17 +34,6 @@ pub struct Job<'a> {
     /// With what words.
     pub caption: &'a Caption,
     work: &'a mut Work,
-}
-
-pub(super) struct Work {
-    outputs: Outputs<Vec<u8>>,
-    models: Models,
-    camera: Option<Camera>,
-    pub(super) projection: Projection,
-    pub(super) screen: Screen,
-    pub(super) canvas: Canvas,
-    pub(super) overlay: Overlay,
-    pub(super) image: Image,
 }
 
 impl Renderer {

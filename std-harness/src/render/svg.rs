@@ -1,6 +1,8 @@
 //! A picture as SVG: faces and lines as paths, and words as text.
 
-use std::fmt::{self, Write};
+use std::fmt::{
+    Write, {self},
+};
 
 use trailcast::{Vec3, draw::Color};
 
@@ -9,9 +11,9 @@ use super::{
     clip::Polygon,
     image::{BACKGROUND, packed},
     overlay::{LETTER, Mark},
-    renderer::Work,
     screen::Face,
     visible,
+    work::Work,
 };
 
 pub(super) fn write(work: &Work) -> Result<String, fmt::Error> {

@@ -7,9 +7,9 @@ use trailcast::Vec3;
 
 use super::{
     clip::Polygon,
-    renderer::Work,
     scan::{Band, rows},
     screen::{Face, Stroke},
+    work::Work,
 };
 
 /// Each face that shows and its convex parts, in the order in which to paint them.

@@ -11,7 +11,7 @@ use trailcast::{
 
 use super::{Exhibit, Shown, stage_title, walk::Walk};
 use crate::{
-    read::LoadedNavMesh,
+    navmesh::LoadedNavMesh,
     render::{Caption, Film, Renderer, View},
 };
 

@@ -8,18 +8,20 @@ mod walk;
 
 pub(crate) use films::{Backdrop, bake_film, walk_film};
 pub(crate) use shot::Shot;
-pub(crate) use stages::{record, stage_name, stage_named, stage_title};
+pub(crate) use stages::{record, stage_title};
 pub(crate) use trip::Trip;
 
 use anyhow::Result;
 use trailcast::{
     Aabb, PathStatus, Vec3,
-    draw::{self, Camera, Color, Extract, Frame, Holds, Id, Label, Sink, Style},
+    draw::{
+        Camera, Color, Extract, Frame, Holds, Id, Label, Sink, Style, {self},
+    },
 };
 
 use crate::{
-    finder::Journey,
     level::Level,
+    navmesh::Journey,
     render::{Caption, Image, Renderer, View},
 };
 
@@ -40,11 +42,11 @@ draw::frame! {
 
 /// The subject of one picture.
 #[derive(Default)]
-pub struct Exhibit<'a>(Frame<Shown<'a>>);
+pub(crate) struct Exhibit<'a>(Frame<Shown<'a>>);
 
 impl<'a> Exhibit<'a> {
     /// Nothing but its caption.
-    pub fn new(mut caption: Caption) -> Result<Self> {
+    pub(crate) fn new(mut caption: Caption) -> Result<Self> {
         let mut exhibit = Self::default();
         caption.colors.push((SEE_THROUGH, "shape that touches"));
         exhibit.add(caption).map(|()| exhibit)
@@ -52,7 +54,7 @@ impl<'a> Exhibit<'a> {
 
     /// Adds something over all that it has. It is known by its type and by how many of those came
     /// before it.
-    pub fn add<T>(&mut self, value: T) -> Result<()>
+    pub(crate) fn add<T>(&mut self, value: T) -> Result<()>
     where
         Shown<'a>: Holds<T>,
     {
@@ -60,7 +62,7 @@ impl<'a> Exhibit<'a> {
     }
 
     /// Adds each of some things, of which there may be none.
-    pub fn add_all<T>(&mut self, values: impl IntoIterator<Item = T>) -> Result<()>
+    pub(crate) fn add_all<T>(&mut self, values: impl IntoIterator<Item = T>) -> Result<()>
     where
         Shown<'a>: Holds<T>,
     {
@@ -68,12 +70,12 @@ impl<'a> Exhibit<'a> {
     }
 
     /// Makes its picture.
-    pub fn render<'r>(&self, renderer: &'r mut Renderer, view: &View) -> Result<&'r Image> {
+    pub(crate) fn render<'r>(&self, renderer: &'r mut Renderer, view: &View) -> Result<&'r Image> {
         self.render_from(None, renderer, view)
     }
 
     /// The same, from a camera that isn't its own.
-    pub fn render_from<'r>(
+    pub(crate) fn render_from<'r>(
         &self,
         camera: Option<Camera>,
         renderer: &'r mut Renderer,

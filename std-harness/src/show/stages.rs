@@ -3,20 +3,7 @@
 use anyhow::Result;
 use trailcast::{Error, Settings, Stage, TileRange, Volume, WithVolumes, draw::Recording};
 
-use crate::{
-    bake::{Worker, settings_for},
-    bins::bins,
-    site::Site,
-};
-
-/// A stage as the command line spells it.
-pub(crate) fn stage_name(stage: Stage) -> String {
-    format!("{stage:?}").to_lowercase()
-}
-
-pub(crate) fn stage_named(name: &str) -> Option<Stage> {
-    Stage::ALL.iter().copied().find(|&stage| stage_name(stage).eq_ignore_ascii_case(name))
-}
+use crate::bake::{Worker, bins, settings_for, site::Site, stage_name};
 
 pub(crate) fn stage_title(stage: Stage) -> String {
     let meaning = match stage {

@@ -7,10 +7,7 @@ use trailcast::{
 };
 
 use super::{Exhibit, unreached_ends};
-use crate::{
-    finder::{Journey, PathFinder},
-    read::LoadedNavMesh,
-};
+use crate::navmesh::{Journey, LoadedNavMesh, PathFinder};
 
 pub(crate) struct Trip<'a> {
     navmesh: &'a LoadedNavMesh,

@@ -3,10 +3,7 @@
 use anyhow::{Result, ensure};
 use trailcast::{Corridor, NavPoint, PathQuery, Vec3, Waypoint, WaypointKind};
 
-use crate::{
-    finder::{Journey, PathFinder, status_name},
-    read::LoadedNavMesh,
-};
+use crate::navmesh::{Journey, LoadedNavMesh, PathFinder, status_name};
 
 pub(super) struct Walk {
     pub(super) journey: Journey,

@@ -7,9 +7,8 @@ use trailcast::{
 };
 
 use crate::{
-    bake::{Options, bake_site, settings_for},
-    read::{LoadedNavMesh, load_within},
-    site::Site,
+    bake::{Options, bake_site, settings_for, site::Site},
+    navmesh::{LoadedNavMesh, load_within},
 };
 
 const MOST_OBSTACLES: usize = 64;

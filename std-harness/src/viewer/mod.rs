@@ -11,10 +11,10 @@ use anyhow::{Context, Result};
 use trailcast::{Mesh, NavPoint, Query, Ray, Scene, Settings, Stage, Vec3, draw::Recording};
 
 use crate::{
-    bake::snap,
+    bake::site::Site,
+    navmesh::snap,
     render::{Renderer, View},
     show::record,
-    site::Site,
 };
 use live::Live;
 use orbit::Orbit;

@@ -8,7 +8,7 @@ use trailcast::{
 
 use super::{Options, Orbit, Viewer, keys::HELP, live::REBAKED};
 use crate::{
-    markup::VolumeSpec,
+    bake::markup::VolumeSpec,
     render::{Caption, Image},
     show::{Exhibit, Shot, Trip, stage_title},
 };

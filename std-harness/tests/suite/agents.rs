@@ -4,11 +4,13 @@ use trailcast::{
     Buffer, Corridor, Error, Link, NavFilter, NavMesh, NavMeshSize, Navigator, PathQuery,
     PathStatus, Search, TileCoord, Vec3, Waypoint, WaypointKind,
 };
-use trailcast_harness::read::LoadedNavMesh;
+use trailcast_harness::navmesh::LoadedNavMesh;
 
 use crate::support::{
     random,
-    yard::{self, Yard},
+    yard::{
+        Yard, {self},
+    },
     *,
 };
 
@@ -198,7 +200,7 @@ fn an_agent_arrives_over_ground_of_many_costs_whether_it_steers_well_or_badly() 
             &bounds(&triangles),
             &person(),
         );
-        let navmesh = trailcast_harness::read::load_all(set).unwrap();
+        let navmesh = trailcast_harness::navmesh::load_all(set).unwrap();
         let navigator = navmesh.navigator_with(&filter);
         for wobble in [0.0, 0.1].repeat(15) {
             let [from, to] =
@@ -270,7 +272,7 @@ fn a_corridor_that_was_led_round_a_pillar_is_cut_short_unless_that_costs_more() 
         &bounds(&triangles),
         &person(),
     );
-    let navmesh = trailcast_harness::read::load_all(set).unwrap();
+    let navmesh = trailcast_harness::navmesh::load_all(set).unwrap();
     let navigator = navmesh.navigator();
     let mut corridor = corridor(&navigator, [10.0, 0.0, 2.0], [10.0, 0.0, 2.0]);
     for to in [[10.0, 0.0, 9.0], [2.0, 0.0, 9.0], [2.0, 0.0, 2.0]] {

@@ -10,7 +10,7 @@ use trailcast::{
     NavMesh, NavMeshSize, Obstacle, PathQuery, PathStatus, Query, Ray, Scene, SceneSize, Settings,
     Shape, Streamer, StreamerSize, Sweep, Vec3, draw,
 };
-use trailcast_harness::sample;
+use trailcast_harness::level::sample;
 
 thread_local! {
     /// By thread, since tests run side by side.

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use trailcast::{Event, Obstacle, PathStatus, Settings, Triangle, UpAxis, Vec3, WithVolumes};
-use trailcast_harness::read::{LoadedNavMesh, load_all};
+use trailcast_harness::navmesh::{LoadedNavMesh, load_all};
 
 use crate::support::{random, *};
 

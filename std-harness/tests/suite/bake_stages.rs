@@ -7,7 +7,7 @@ use trailcast::{
     Aabb, Area, DropReason, Error, Event, Limit, Settings, Source, Stage, TileCoord, Triangle,
     Vec3, Volume, WithVolumes,
 };
-use trailcast_harness::read::load_all;
+use trailcast_harness::navmesh::load_all;
 
 use crate::support::{random, reference, *};
 

@@ -5,7 +5,11 @@ use trailcast::{
     Baker, Buffer, Error, Focus, Mesh, NavMesh, Obstacle, Scene, SceneSize, Settings, Shape,
     Source, Streamer, StreamerSize,
 };
-use trailcast_harness::{budget::Baking, level::Level, read, sample};
+use trailcast_harness::{
+    bake::budget::Baking,
+    level::{Level, sample},
+    read,
+};
 
 use crate::support::*;
 
@@ -50,7 +54,7 @@ fn the_sizes_suffice_from_a_mesh_or_a_scene_and_a_word_less_does_not() {
             0 => (sample::level(), Settings::default()),
             _ => (level(&random::level(random)), person()),
         };
-        let mesh = level.tagged_mesh(seed % 2 == 1).unwrap();
+        let mesh = level.numbered_mesh(|data| data.compact(seed % 2 == 1)).unwrap();
         let sizes = Baking::measure(&level, &mesh, &settings, 0).unwrap();
         let outcome = |sizes: Baking| Device::new(&mesh, &settings, &sizes, 0).settle(&mesh);
 
@@ -96,7 +100,7 @@ fn the_room_for_obstacles_holds_on_real_levels() {
 }
 
 fn drop_obstacles_all_over(level: &Level) {
-    let (mesh, settings) = (level.tagged_mesh(false).unwrap(), Settings::default());
+    let (mesh, settings) = (level.numbered_mesh(|data| data).unwrap(), Settings::default());
     for obstacles in [1, 4] {
         let sizes = Baking::measure(level, &mesh, &settings, obstacles).unwrap();
         let mut device = Device::new(&mesh, &settings, &sizes, obstacles);

@@ -98,7 +98,10 @@ fn a_batch_gives_a_line_of_json_for_each_row() {
         column("path level.nav --batch rows.csv --snap 200,200,200", "/status"),
         ["complete"; 3]
     );
-    assert_eq!(column("path level.nav --batch rows.csv --nodes 2", "/status")[0], "out_of_nodes");
+    assert_eq!(
+        column("path level.nav --batch rows.csv --max-nodes 2", "/status")[0],
+        "out_of_nodes"
+    );
     assert_eq!(
         column("path level.nav --batch rows.csv --max-points 2", "/status")[0],
         "output_full"

@@ -5,7 +5,7 @@ use trailcast::{
     Aabb, Area, AreaFilter, Buffer, DEFAULT_FLAGS, Error, Ground, Markers, NavFilter, PathQuery,
     PathStatus, Selection, TileCoord, Triangle, Vec3, Volume, Waypoint, WaypointKind, WithVolumes,
 };
-use trailcast_harness::read::{LoadedNavMesh, load_all};
+use trailcast_harness::navmesh::{LoadedNavMesh, load_all};
 
 use crate::support::{random, yard::Yard, *};
 

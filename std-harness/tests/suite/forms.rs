@@ -302,6 +302,6 @@ fn a_scene_of_every_kind_of_shape_bakes_as_its_triangles_do() {
     let triangles: Vec<Triangle> = scene.shapes().flat_map(of_shape).collect();
     let baked = bake_within(&scene, &scene.bounds(), &person());
     assert!(baked.as_bytes() == bake_within(&triangles[..], &scene.bounds(), &person()).as_bytes());
-    let navmesh = trailcast_harness::read::load_all(baked).unwrap();
+    let navmesh = trailcast_harness::navmesh::load_all(baked).unwrap();
     assert!(walkable_area(&navmesh) > 50.0 && height(&navmesh, Vec3::ZERO).is_none());
 }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use trailcast::{
     Error, Geometry, Mover, MoverSettings, Query, Response, Scene, Shape, Triangle, UpAxis, Vec3,
 };
-use trailcast_harness::sample;
+use trailcast_harness::level::sample;
 
 use crate::support::{random, walking, *};
 

@@ -6,7 +6,8 @@ use trailcast::{MeshData, Mover, MoverSettings, PathStatus, Ray, Settings, Trian
 use trailcast_harness::{
     bake::{Options, bake},
     level::{Level, build_mesh},
-    read::{self, LoadedNavMesh},
+    navmesh::{LoadedNavMesh, load_all},
+    read::{self},
 };
 
 use crate::support::{
@@ -25,7 +26,7 @@ fn bake_and_validate(level: &Level, tile_cells: u32) -> LoadedNavMesh {
         baked.scratch_peak_bytes
     );
     baked.set.tiles().for_each(|tile| tile.unwrap().validate().unwrap());
-    read::load_all(baked.set).unwrap()
+    load_all(baked.set).unwrap()
 }
 
 #[test]

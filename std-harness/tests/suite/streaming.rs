@@ -8,7 +8,7 @@ use trailcast::{
     Query, Ray, STEP_OVERSHOOT, Scene, SceneSize, Settings, Shape, Source, Stage, Supply,
     TileCoord, Triangle, Vec3,
 };
-use trailcast_harness::{bake, sample};
+use trailcast_harness::{bake, level::sample};
 
 use crate::support::{random, *};
 

@@ -2,7 +2,7 @@
 
 mod constants;
 
-use std::{fmt, fs, path::PathBuf};
+use std::{fmt, path::PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
@@ -17,7 +17,11 @@ use super::{
     output::{Output, warn},
     settings::{BakeFlags, Plan},
 };
-use crate::{bake::settings_for, budget::Baking, level::Level, write};
+use crate::{
+    bake::{budget::Baking, settings_for},
+    level::Level,
+    write,
+};
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
@@ -53,8 +57,7 @@ impl MeasureBudget {
         let (report, files) = self.measure(&level, &plan).with_context(in_level)?;
         let constants = constants::write(&report, &level);
         if let Some(folder) = &self.out {
-            fs::create_dir_all(folder)
-                .with_context(|| format!("can't make {}", folder.display()))?;
+            write::folder(folder)?;
             write::file(&folder.join("level.mesh"), files.mesh.as_bytes())?;
             write::file(&folder.join("level.nav"), files.set.as_bytes())?;
             write::file(&folder.join("budget.rs"), constants.as_bytes())?;

@@ -17,17 +17,20 @@ use super::{
     WrongCall,
     bake::{bake_something, site},
     flags::LevelFlags,
-    hits::Touches,
-    output::{Output, warn},
-    path::{self, warn_of_unknown_tags},
-    picture::{self, ViewFlags},
+    output::{Output, warn, warn_of_unknown_tags},
+    path::{self},
+    picture::{
+        ViewFlags, {self},
+    },
     settings::{BakeFlags, Plan},
+    touches::Touches,
 };
 use crate::{
-    finder::PathFinder,
-    markup::VolumeSpec,
-    read::{self, Input, LoadedNavMesh},
-    site::Site,
+    bake::{markup::VolumeSpec, site::Site},
+    navmesh::{LoadedNavMesh, PathFinder, load_all, with_shut},
+    read::{
+        Input, {self},
+    },
     write,
 };
 use studio::Studio;
@@ -86,7 +89,7 @@ impl Render {
             (stored, _) => stored,
         };
         open.iter().for_each(|navmesh| warn_of_unknown_tags(navmesh, &subject.shut));
-        let shut = open.as_ref().map(|navmesh| read::with_shut(navmesh, &tags)).transpose()?;
+        let shut = open.as_ref().map(|navmesh| with_shut(navmesh, &tags)).transpose()?;
 
         let up = open.as_ref().map_or(plan.agents[0].1.up, |navmesh| navmesh.grid().up());
         let studio = Studio {
@@ -140,7 +143,7 @@ impl Render {
         if baked.is_none() && subject.ends().is_some() {
             warn("with no navmesh, there is no path to show");
         }
-        Ok(baked.map(|baked| read::load_all(baked.set)).transpose()?)
+        Ok(baked.map(|baked| load_all(baked.set)).transpose()?)
     }
 
     fn route(&self, navmesh: Option<&LoadedNavMesh>) -> Result<Option<path::Report>> {
@@ -157,7 +160,7 @@ impl Render {
 
 #[derive(Serialize)]
 struct Report<'a> {
-    #[serde(serialize_with = "super::bake::lossy")]
+    #[serde(serialize_with = "super::output::lossy")]
     path: &'a Path,
     #[serde(skip_serializing_if = "Option::is_none")]
     route: Option<path::Report>,

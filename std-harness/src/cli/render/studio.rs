@@ -8,13 +8,14 @@ use trailcast::{
 
 use super::subject::{Subject, Trees};
 use crate::{
-    cli::{hits::Touches, settings::Plan},
+    bake::{markup::VolumeSpec, site::Site},
+    cli::{settings::Plan, touches::Touches},
     level::Level,
-    markup::VolumeSpec,
-    read::LoadedNavMesh,
+    navmesh::LoadedNavMesh,
     render::{Caption, Film, View},
-    show::{self, Backdrop, Exhibit, Shot, Trip, bounds_of, stage_title},
-    site::Site,
+    show::{
+        Backdrop, Exhibit, Shot, Trip, bounds_of, stage_title, {self},
+    },
 };
 
 /// All that has been read and baked.

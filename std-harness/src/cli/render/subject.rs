@@ -4,12 +4,11 @@ use clap::{
     Args, ValueEnum,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use globset::Glob;
 use trailcast::{Aabb, Stage, TileCoord, Vec3, draw::Boxes};
 
 use crate::{
+    bake::{markup::Pattern, stage_name, stage_named},
     cli::flags,
-    show::{stage_name, stage_named},
 };
 
 #[derive(Args)]
@@ -64,8 +63,8 @@ pub(super) struct Subject {
     #[arg(long, value_name = "P:V", value_parser = ray, allow_hyphen_values = true)]
     pub(super) ray: Option<[Vec3; 2]>,
     /// Shapes and materials whose names match are see-through, and the ray touches them; it can be given again
-    #[arg(long, value_name = "GLOB", value_parser = Glob::new)]
-    pub(super) touch: Vec<Glob>,
+    #[arg(long, value_name = "GLOB")]
+    pub(super) touch: Vec<Pattern>,
     /// Show the nodes that the ray visited
     #[arg(long, requires = "ray")]
     pub(super) nodes: bool,

@@ -9,7 +9,7 @@ use super::{
     layout::{Connection, Side},
     piece::Sources,
 };
-use crate::read::LoadedNavMesh;
+use crate::navmesh::LoadedNavMesh;
 
 pub(super) struct Departure {
     /// Its `polygon` is left for the tile to give.

@@ -16,7 +16,7 @@ use anyhow::{Context, Result, ensure};
 use bytemuck::bytes_of;
 use trailcast::{Area, Grid, TileCoord, Vec3};
 
-use crate::read::LoadedNavMesh;
+use crate::navmesh::LoadedNavMesh;
 use layout::{REFERENCE_BITS, SetHeader};
 use piece::Piece;
 

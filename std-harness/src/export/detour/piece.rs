@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use trailcast::{Aabb, Area, Grid, MAX_COORDINATE, PolygonRef, TileCoord, Vec3};
 
 use super::{Flags, Tiles, layout::Side, place_name};
-use crate::read::LoadedNavMesh;
+use crate::navmesh::LoadedNavMesh;
 
 /// Detour counts a polygon's detail triangles in one byte. Their vertices are never more than two
 /// beyond that, and so fit in one too.

@@ -3,9 +3,10 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use gltf::json::{
-    self, Index,
+    Index,
     accessor::{ComponentType, sparse::Sparse},
     validation::Checked,
+    {self},
 };
 
 use super::{buffers::Buffers, document::item};

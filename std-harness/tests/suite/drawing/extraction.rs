@@ -5,8 +5,8 @@ use std::f32::consts::FRAC_PI_2;
 use trailcast::{
     Buffer, Convex, Error, Rotation, Transform, UpAxis, Vec3,
     draw::{
-        self, Agent, Camera, Color, Extract, Extractor, Frame, Id, Label, Lens, Node, NodeTree,
-        Phase, Schedule, Sink, Stage, Style, Transformed,
+        Agent, Camera, Color, Extract, Extractor, Frame, Id, Label, Lens, Node, NodeTree, Phase,
+        Schedule, Sink, Stage, Style, Transformed, {self},
     },
 };
 

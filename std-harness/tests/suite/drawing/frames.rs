@@ -4,7 +4,9 @@ use std::cell::Cell;
 
 use trailcast::{
     Buffer, Error, TileCoord,
-    draw::{self, Clip, Evaluate, Frame, Id, Timeline, Transformed},
+    draw::{
+        Clip, Evaluate, Frame, Id, Timeline, Transformed, {self},
+    },
 };
 
 use super::{Dot, Drawn, ample_outputs};

@@ -10,7 +10,9 @@ mod views;
 
 use trailcast::{
     Vec3,
-    draw::{self, Camera, Change, Color, Extract, Extractor, Outputs, OutputsSize, Sink, Style},
+    draw::{
+        Camera, Change, Color, Extract, Extractor, Outputs, OutputsSize, Sink, Style, {self},
+    },
 };
 
 const RED: Color = Color([255, 0, 0, 255]);

@@ -6,8 +6,9 @@ use fastrand::Rng;
 use trailcast::{
     Aabb, Buffer, Error, Focus, Geometry, Shape, UpAxis, Vec3,
     draw::{
-        self, Agent, Boxes, Change, Clip, Extract, Extractor, Frame, Id, Kind, Matrix, NavMeshView,
+        Agent, Boxes, Change, Clip, Extract, Extractor, Frame, Id, Kind, Matrix, NavMeshView,
         Output, OutputId, Outputs, OutputsSize, SceneView, Style, Transformed, Vertex, VolumeView,
+        {self},
     },
 };
 

@@ -2,9 +2,8 @@
 
 use trailcast::{Vec3, draw::Color};
 use trailcast_harness::{
-    markup::Markup,
+    bake::{markup::Markup, site::Site},
     render::{Image, View},
-    site::Site,
     viewer::{Input, Viewer},
 };
 

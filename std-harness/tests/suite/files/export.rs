@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use trailcast::{PathStatus, Settings};
-use trailcast_harness::{export::detour, read};
+use trailcast_harness::{export::detour, navmesh::load_all, read};
 
 use super::assert_fails;
 use crate::support::{folder::Folder, *};
@@ -70,7 +70,7 @@ fn too_many_tiles_with_too_many_polygons_are_refused() {
         &Default::default(),
     );
     assert_fails(
-        detour::write(&read::load_all(baked.unwrap().set).unwrap(), &Default::default()),
+        detour::write(&load_all(baked.unwrap().set).unwrap(), &Default::default()),
         "16641 tiles need 15",
     );
 }

@@ -3,7 +3,9 @@
 use std::fs;
 
 use trailcast::Settings;
-use trailcast_harness::read::{self, gset};
+use trailcast_harness::read::{
+    gset, {self},
+};
 
 use super::assert_fails;
 use crate::support::{

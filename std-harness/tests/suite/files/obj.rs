@@ -1,7 +1,10 @@
 //! OBJ files, as people save them.
 
 use trailcast::{Ray, Vec3};
-use trailcast_harness::{level::Level, read::obj, sample};
+use trailcast_harness::{
+    level::{Level, sample},
+    read::obj,
+};
 
 use super::utf16;
 use crate::support::{DOWN, assert_near};

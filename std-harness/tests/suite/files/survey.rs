@@ -2,7 +2,10 @@
 
 use serde_json::Value;
 use trailcast::{Triangle, UpAxis, Vec3};
-use trailcast_harness::{level::Level, read, sample};
+use trailcast_harness::{
+    level::{Level, sample},
+    read,
+};
 
 use crate::support::{
     assert_near,

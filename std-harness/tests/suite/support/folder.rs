@@ -5,7 +5,7 @@ use std::{fs, process::Command};
 use serde_json::Value;
 use tempfile::TempDir;
 use trailcast::Triangle;
-use trailcast_harness::sample;
+use trailcast_harness::level::sample;
 
 use super::level;
 

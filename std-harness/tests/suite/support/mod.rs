@@ -21,7 +21,7 @@ use trailcast::{
 };
 use trailcast_harness::{
     level::{Level, Object, build_mesh},
-    read::{LoadedNavMesh, load_all},
+    navmesh::{LoadedNavMesh, load_all},
 };
 
 pub(crate) const DOWN: [f32; 3] = [0.0, -1.0, 0.0];

@@ -7,7 +7,7 @@ use std::{
 };
 
 use trailcast::{NavPoint, PathStatus, PolygonRef, Vec3};
-use trailcast_harness::read::LoadedNavMesh;
+use trailcast_harness::navmesh::LoadedNavMesh;
 
 use super::{all_polygons, plan_length, route};
 

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use trailcast::{Settings, Tile, TileCoord, TileSet, Triangle, Vec3};
-use trailcast_harness::read::{LoadedNavMesh, load_all};
+use trailcast_harness::navmesh::{LoadedNavMesh, load_all};
 
 use super::{baker, reseal};
 

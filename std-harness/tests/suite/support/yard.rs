@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use trailcast::{NavPoint, PolygonRef, Triangle, Vec3};
-use trailcast_harness::read::LoadedNavMesh;
+use trailcast_harness::navmesh::LoadedNavMesh;
 
 use super::{all_polygons, block, floor, moved, navmesh, person, random::between, solid};
 

@@ -13,7 +13,8 @@ use trailcast::{
     Aabb, Baker, Chunk, Cursor, Grid, Settings, Source, Supply, TileCoord, TileRange, Volume,
 };
 
-use crate::{limits, site::Site, threads::on_threads};
+use super::{site::Site, threads::on_threads};
+use crate::limits;
 
 /// The part of a site that one tile needs.
 pub(crate) struct Bin<'a> {

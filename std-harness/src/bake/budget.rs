@@ -11,7 +11,8 @@ use trailcast::{
     Tile, TileCoord, Vec3, Volume, WithVolumes,
 };
 
-use crate::{bins::bins, level::Level, markup::Markup, site::Site};
+use super::{bins::bins, markup::Markup, site::Site};
+use crate::level::Level;
 
 /// The most places at which an obstacle is tried: all over the level, and again in the tile that
 /// needs the most scratch.

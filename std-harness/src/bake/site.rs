@@ -5,10 +5,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use trailcast::{Aabb, Area, Chunk, Cursor, MAX_COORDINATE, Source, Supply, Triangle, Volume};
 
-use crate::{
-    level::{Level, Object},
-    markup::{AreaRule, Markup, Pattern},
-};
+use super::markup::{AreaRule, Markup, Pattern};
+use crate::level::{Level, Object};
 
 /// A level that is ready to bake.
 pub struct Site<'a> {

@@ -7,7 +7,7 @@ use std::{f32::consts::TAU, fmt::Write};
 
 use trailcast::Vec3;
 
-use crate::level::{Level, Object};
+use super::{Level, Object};
 
 /// From a corner of the courtyard to the upper storey.
 pub const PATH: [[f32; 3]; 2] = [[3.0, 0.0, 24.0], [15.5, STOREY, 9.5]];
@@ -30,7 +30,7 @@ pub fn level() -> Level {
 }
 
 /// Whether an object of the sample level lets a shot through.
-pub fn is_see_through(name: &str) -> bool {
+pub(crate) fn is_see_through(name: &str) -> bool {
     name.starts_with("glass") || name.starts_with("foliage")
 }
 

@@ -2,7 +2,7 @@
 
 use trailcast::{Settings, UpAxis};
 
-use crate::{level::Level, survey::flat_areas};
+use crate::level::{Level, survey::flat_areas, up_name};
 
 /// The likeliest cause, and what to try.
 pub(crate) fn empty_bake(level: &Level, settings: &Settings) -> String {
@@ -49,7 +49,8 @@ pub(crate) fn wrong_up_axis(level: &Level, settings: &Settings) -> Option<String
 
 /// Advice to change the up axis, if `factor` times as much ground is gentle by the other one.
 fn other_axis_if_flatter(level: &Level, settings: &Settings, factor: f64) -> Option<String> {
-    let (other, name) = if settings.up == UpAxis::Y { (UpAxis::Z, "z") } else { (UpAxis::Y, "y") };
+    let other = if settings.up == UpAxis::Y { UpAxis::Z } else { UpAxis::Y };
+    let name = up_name(other);
     let [up, down] = flat_areas(level, settings.up.vector(), settings.max_slope_degrees);
     (flat_areas(level, other.vector(), settings.max_slope_degrees)[0] > factor * up.max(down)).then(
         || {

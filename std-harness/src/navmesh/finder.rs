@@ -4,7 +4,7 @@ use trailcast::{
     AreaFilter, Ground, NavFilter, Navigator, Path, PathQuery, PathStatus, PolygonRef, Result, Vec3,
 };
 
-use crate::read::LoadedNavMesh;
+use super::LoadedNavMesh;
 
 /// The costs and flags that were asked for, with some tags shut.
 #[derive(Default)]

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use trailcast::{Mesh, Ray, UpAxis, Vec3};
 
-use crate::level::{Level, area_vector};
+use super::{Level, area_vector, up_name};
 
 /// Faces are floors or ceilings if they are within this of level.
 const FLAT_DEGREES: f32 = 45.0;
@@ -45,7 +45,7 @@ impl Survey {
             _ => "outward",
         };
         Self {
-            likely_up: if up == UpAxis::Y { "y" } else { "z" },
+            likely_up: up_name(up),
             likely_units,
             likely_scale,
             winding,

@@ -1,9 +1,12 @@
 //! A level as a file gives it: named objects over one list of vertices.
 
+pub mod sample;
+pub(crate) mod survey;
+
 use std::{iter, sync::Arc};
 
 use anyhow::{Context, Result};
-use trailcast::{Aabb, Mesh, MeshData, Scene, SceneSize, Shape, Vec3};
+use trailcast::{Aabb, Mesh, MeshData, Scene, SceneSize, Shape, UpAxis, Vec3};
 
 /// Triangles, in named objects.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -53,7 +56,7 @@ impl Object {
     }
 
     /// The place in [`Level::materials`] of one of its triangles' material.
-    pub fn material_of(&self, triangle: usize) -> Option<usize> {
+    pub(crate) fn material_of(&self, triangle: usize) -> Option<usize> {
         let changes = self.material_changes.partition_point(|&(start, _)| start <= triangle);
         self.material_changes[..changes].last()?.1
     }
@@ -128,15 +131,19 @@ impl Level {
         Ok(build_mesh(&MeshData::new(&self.vertices, &self.indices().collect::<Vec<_>>()))?)
     }
 
-    /// The same with each triangle's object as its material, unless there are too many to number.
-    pub fn tagged_mesh(&self, is_compact: bool) -> Result<Mesh<Vec<u8>>> {
-        let tags = self.objects.iter().enumerate().flat_map(|(number, object)| {
+    /// The same as `configure` has it, with each triangle's object as its material, unless there
+    /// are too many to number.
+    pub fn numbered_mesh(
+        &self,
+        configure: impl FnOnce(MeshData<'_>) -> MeshData<'_>,
+    ) -> Result<Mesh<Vec<u8>>> {
+        let numbers = self.objects.iter().enumerate().flat_map(|(number, object)| {
             object.triangles.iter().map(move |_| u16::try_from(number).ok())
         });
-        let (indices, tags): (Vec<_>, Option<Vec<u16>>) =
-            (self.indices().collect(), tags.collect());
-        let data = MeshData::new(&self.vertices, &indices).compact(is_compact);
-        Ok(build_mesh(&data.with_materials(&tags.unwrap_or_default()))?)
+        let (indices, numbers): (Vec<_>, Option<Vec<u16>>) =
+            (self.indices().collect(), numbers.collect());
+        let data = configure(MeshData::new(&self.vertices, &indices));
+        Ok(build_mesh(&data.with_materials(&numbers.unwrap_or_default()))?)
     }
 
     /// A scene with a shape for each object.
@@ -167,4 +174,9 @@ pub(crate) fn area_vector(corners: [Vec3; 3]) -> [f64; 3] {
     let part =
         |u: usize, v: usize| 0.5 * ((b[u] - a[u]) * (c[v] - a[v]) - (b[v] - a[v]) * (c[u] - a[u]));
     [part(1, 2), part(2, 0), part(0, 1)]
+}
+
+/// An up axis as the command line spells it.
+pub(crate) fn up_name(up: UpAxis) -> &'static str {
+    if up == UpAxis::Y { "y" } else { "z" }
 }

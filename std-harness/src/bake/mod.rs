@@ -1,5 +1,18 @@
 //! Bakes a whole level: finds its tiles, and shares them among threads.
 
+mod bins;
+pub mod budget;
+pub(crate) mod diagnose;
+pub mod markup;
+mod reachable;
+pub mod site;
+mod threads;
+mod worker;
+
+pub(crate) use bins::bins;
+pub(crate) use reachable::keep_reachable;
+pub(crate) use worker::Worker;
+
 use std::{
     sync::{
         Mutex,
@@ -8,29 +21,23 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, bail};
 use indicatif::ProgressBar;
-use trailcast::{
-    Aabb, BakeError, Baker, Buffer, Error, Ground, Limit, NavFilter, NavPoint, Observer, Settings,
-    Source, Tile, TileCoord, TileSet, Vec3,
-};
+use trailcast::{Aabb, Baker, Limit, Settings, Stage, Tile, TileSet, Vec3};
 
-use crate::{
-    bins::{Bin, bins},
-    level::Level,
-    markup::Markup,
-    read::{LoadedNavMesh, load_all},
-    site::Site,
-    threads::{on_threads, thread_count},
-};
+use crate::{level::Level, navmesh::load_all};
+use bins::Bin;
+use markup::Markup;
+use site::Site;
+use threads::{on_threads, thread_count};
 
 /// A baker's own struct, which scratch figures count.
-pub const BAKER_BYTES: usize = size_of::<Baker<Vec<u8>>>();
+pub(crate) const BAKER_BYTES: usize = size_of::<Baker<Vec<u8>>>();
 
 /// How to bake, apart from what changes the result.
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// Scratch for each thread, [`BAKER_BYTES`] included. Without it the scratch grows as needed.
+    /// Scratch for each thread, the baker's own struct included. Without it the scratch grows as needed.
     pub memory: Option<usize>,
     /// How many threads bake. Zero is one for each core.
     pub threads: usize,
@@ -49,12 +56,12 @@ impl Default for Options {
 pub struct Baked {
     /// The tiles. There may be none.
     pub set: TileSet<Vec<u8>>,
-    /// The most scratch that any tile needed, [`BAKER_BYTES`] included.
+    /// The most scratch that any tile needed, the baker's own struct included.
     pub scratch_peak_bytes: usize,
     /// From the level's triangles to the finished set.
     pub time: Duration,
     /// The ids of the links that have an end with no ground.
-    pub loose_links: Vec<u32>,
+    pub(crate) loose_links: Vec<u32>,
 }
 
 /// Bakes a level with no markup.
@@ -92,46 +99,6 @@ pub(crate) fn settings_for(site: &Site<'_>, settings: &Settings) -> Result<Setti
         settings.bounds = settings.bounds.or(Some(site.bounds));
     }
     Ok(settings)
-}
-
-/// The point of a navmesh that a path from `point` would start at.
-pub(crate) fn snap(navmesh: &LoadedNavMesh, point: Vec3) -> trailcast::Result<Option<NavPoint>> {
-    let grid = navmesh.grid();
-    navmesh.nearest(point, (grid.up().vector() + 1.0) * grid.agent_height())
-}
-
-/// Only what can be reached from the points, if there are any.
-pub(crate) fn keep_reachable(
-    navmesh: &LoadedNavMesh,
-    points: &[Vec3],
-) -> Result<Option<TileSet<Vec<u8>>>> {
-    if points.is_empty() {
-        return Ok(None);
-    }
-    let on_mesh = |&point: &Vec3| {
-        let Vec3 { x, y, z } = point;
-        let advice = "`trailcast explain` without it says why";
-        snap(navmesh, point)?.with_context(|| {
-            format!("the point to keep, {x},{y},{z}, is not on the navmesh; {advice}")
-        })
-    };
-    let (points, navigator) =
-        (points.iter().map(on_mesh).collect::<Result<Vec<_>>>()?, navmesh.navigator_with(Anywhere));
-    let mut scratch = vec![0; navigator.reachable_scratch_bytes()];
-    Ok(Some(navigator.write_reachable(
-        &points,
-        &mut scratch,
-        vec![0; navigator.reachable_set_bytes()],
-    )?))
-}
-
-/// A link that is shut now may be opened at run time.
-struct Anywhere;
-
-impl NavFilter for Anywhere {
-    fn passes(&self, _: &Ground<'_>) -> bool {
-        true
-    }
 }
 
 /// Bakes every tile, whether or not it can be reached.
@@ -222,67 +189,11 @@ impl Queue<'_> {
     }
 }
 
-pub(crate) struct Worker<'a> {
-    settings: &'a Settings,
-    baker: Baker<Vec<u8>>,
-    may_grow: bool,
-    peak: usize,
+/// A stage as the command line spells it.
+pub(crate) fn stage_name(stage: Stage) -> String {
+    format!("{stage:?}").to_lowercase()
 }
 
-impl<'a> Worker<'a> {
-    pub(crate) fn new(settings: &'a Settings, memory: Option<usize>) -> Result<Self> {
-        let bytes = memory.map_or_else(
-            || settings.scratch_bytes(1),
-            |memory| Ok(memory.saturating_sub(BAKER_BYTES)),
-        )?;
-        Ok(Self {
-            settings,
-            baker: new_baker(settings, bytes)?,
-            may_grow: memory.is_none(),
-            peak: 0,
-        })
-    }
-
-    /// A tile's bytes, unless it is empty.
-    pub(crate) fn bake(
-        &mut self,
-        coord: TileCoord,
-        source: &impl Source,
-        observer: &mut impl Observer,
-    ) -> Result<Option<Vec<u8>>> {
-        self.baker.start(coord);
-        loop {
-            match self.baker.step(source, u32::MAX, observer).map(|step| step.tile) {
-                Ok(None) => {}
-                Ok(Some(tile)) => {
-                    let bytes = (!tile.is_empty()).then(|| tile.as_bytes().to_vec());
-                    self.peak = self.peak.max(self.baker.scratch_usage().high_water);
-                    return Ok(bytes);
-                }
-                Err(BakeError {
-                    cause: Error::Full { buffer: Buffer::BakeScratch, had, needed },
-                    stage,
-                    ..
-                }) => {
-                    if !self.may_grow || had >= MAX_SCRATCH {
-                        let needed = needed + BAKER_BYTES;
-                        bail!(
-                            "tile {coord}, while {stage}: the baker's scratch is too small: it needs at least {needed} bytes; \
-                             raise --memory, leave it out, or lower --tile-size"
-                        );
-                    }
-                    self.baker = new_baker(self.settings, needed.max(had.saturating_mul(2)))?;
-                    self.baker.start(coord);
-                }
-                Err(error) => return Err(anyhow!(error)),
-            }
-        }
-    }
-}
-
-/// All that a baker can address.
-const MAX_SCRATCH: usize = u32::MAX as usize;
-
-fn new_baker(settings: &Settings, bytes: usize) -> Result<Baker<Vec<u8>>> {
-    Ok(Baker::new(settings, vec![0; bytes.min(MAX_SCRATCH)])?)
+pub(crate) fn stage_named(name: &str) -> Option<Stage> {
+    Stage::ALL.iter().copied().find(|&stage| stage_name(stage).eq_ignore_ascii_case(name))
 }

@@ -1,0 +1,71 @@
+//! One thread's baker, whose scratch grows to what its tiles need.
+
+use anyhow::{Result, anyhow, bail};
+use trailcast::{BakeError, Baker, Buffer, Error, Observer, Settings, Source, TileCoord};
+
+use super::BAKER_BYTES;
+
+pub(crate) struct Worker<'a> {
+    settings: &'a Settings,
+    baker: Baker<Vec<u8>>,
+    may_grow: bool,
+    pub(super) peak: usize,
+}
+
+impl<'a> Worker<'a> {
+    pub(crate) fn new(settings: &'a Settings, memory: Option<usize>) -> Result<Self> {
+        let bytes = memory.map_or_else(
+            || settings.scratch_bytes(1),
+            |memory| Ok(memory.saturating_sub(BAKER_BYTES)),
+        )?;
+        Ok(Self {
+            settings,
+            baker: new_baker(settings, bytes)?,
+            may_grow: memory.is_none(),
+            peak: 0,
+        })
+    }
+
+    /// A tile's bytes, unless it is empty.
+    pub(crate) fn bake(
+        &mut self,
+        coord: TileCoord,
+        source: &impl Source,
+        observer: &mut impl Observer,
+    ) -> Result<Option<Vec<u8>>> {
+        self.baker.start(coord);
+        loop {
+            match self.baker.step(source, u32::MAX, observer).map(|step| step.tile) {
+                Ok(None) => {}
+                Ok(Some(tile)) => {
+                    let bytes = (!tile.is_empty()).then(|| tile.as_bytes().to_vec());
+                    self.peak = self.peak.max(self.baker.scratch_usage().high_water);
+                    return Ok(bytes);
+                }
+                Err(BakeError {
+                    cause: Error::Full { buffer: Buffer::BakeScratch, had, needed },
+                    stage,
+                    ..
+                }) => {
+                    if !self.may_grow || had >= MAX_SCRATCH {
+                        let needed = needed + BAKER_BYTES;
+                        bail!(
+                            "tile {coord}, while {stage}: the baker's scratch is too small: it needs at least {needed} bytes; \
+                             raise --memory, leave it out, or lower --tile-size"
+                        );
+                    }
+                    self.baker = new_baker(self.settings, needed.max(had.saturating_mul(2)))?;
+                    self.baker.start(coord);
+                }
+                Err(error) => return Err(anyhow!(error)),
+            }
+        }
+    }
+}
+
+/// All that a baker can address.
+const MAX_SCRATCH: usize = u32::MAX as usize;
+
+fn new_baker(settings: &Settings, bytes: usize) -> Result<Baker<Vec<u8>>> {
+    Ok(Baker::new(settings, vec![0; bytes.min(MAX_SCRATCH)])?)
+}

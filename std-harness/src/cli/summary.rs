@@ -1,0 +1,86 @@
+//! What `inspect`, `bake` and `demo` say of a navmesh.
+
+use std::fmt;
+
+use serde::Serialize;
+use trailcast::Aabb;
+
+use super::output::vector;
+use crate::{level::up_name, navmesh::LoadedNavMesh};
+
+#[derive(Serialize)]
+pub(super) struct NavMeshReport {
+    pub(super) tiles: usize,
+    pub(super) polygons: usize,
+    pub(super) walkable_area: f64,
+    pub(super) tile_bytes: usize,
+    links: usize,
+    bounds: Bounds,
+    up: &'static str,
+    agent_radius: f32,
+    agent_height: f32,
+    agent_climb: f32,
+    cell_size: f32,
+    cell_height: f32,
+}
+
+impl NavMeshReport {
+    pub(super) fn new(navmesh: &LoadedNavMesh) -> Self {
+        let (grid, polygons) =
+            (navmesh.grid(), || navmesh.tiles().flat_map(|tile| tile.polygons()));
+        Self {
+            tiles: navmesh.tiles().count(),
+            polygons: polygons().count(),
+            walkable_area: navmesh.tiles().map(|tile| f64::from(tile.walkable_area())).sum(),
+            tile_bytes: navmesh.tiles().map(|tile| tile.as_bytes().len()).sum(),
+            links: navmesh.links().count(),
+            bounds: Aabb::around(polygons().flat_map(|polygon| polygon.surface().flatten())).into(),
+            up: up_name(grid.up()),
+            agent_radius: grid.agent_radius(),
+            agent_height: grid.agent_height(),
+            agent_climb: grid.agent_climb(),
+            cell_size: grid.cell_size(),
+            cell_height: grid.cell_height(),
+        }
+    }
+}
+
+impl fmt::Display for NavMeshReport {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "tiles          {} ({} bytes)", self.tiles, self.tile_bytes)?;
+        writeln!(out, "polygons       {}", self.polygons)?;
+        if self.links > 0 {
+            writeln!(out, "links          {}", self.links)?;
+        }
+        writeln!(out, "walkable area  {:.2}", self.walkable_area)?;
+        write!(out, "{}", self.bounds)?;
+        writeln!(
+            out,
+            "agent          radius {}, height {}, climb {}",
+            self.agent_radius, self.agent_height, self.agent_climb
+        )?;
+        writeln!(
+            out,
+            "cells          {} wide, {} high, {} up",
+            self.cell_size, self.cell_height, self.up
+        )
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct Bounds {
+    min: [f32; 3],
+    max: [f32; 3],
+}
+
+impl From<Aabb> for Bounds {
+    fn from(bounds: Aabb) -> Self {
+        Self { min: bounds.min.into(), max: bounds.max.into() }
+    }
+}
+
+impl fmt::Display for Bounds {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "bounds         {} to {}", vector(self.min), vector(self.max))
+    }
+}

@@ -48,14 +48,14 @@ fn time_updates(name: &str, level: &Level) {
         trailcast_harness::navmesh::load_all(trailcast_benches::baked(level, 2).set).expect("room");
     let subject = (level.scene().expect("a sound level"), navmesh);
     let size = OutputsSize::of(&subject);
-    let mut outputs = Outputs::new(&size, vec![0; size.bytes()]).expect("room");
+    let mut outputs = Outputs::new(&size, vec![0; size.storage_bytes()]).expect("room");
     let [first, _] = time(1, || outputs.update(&subject).expect("room"));
     let [again, _] = time(21, || outputs.update(&subject).expect("room"));
     assert_eq!(outputs.changes().count(), 0);
     println!(
         "updates/{name}: {} outputs in {} KiB; the first takes {first:.2} ms, and an unchanged one {again:.3}",
         outputs.len(),
-        size.bytes() / 1024
+        size.storage_bytes() / 1024
     );
 }
 

@@ -159,7 +159,7 @@ impl Ground<'_> {
 
     fn depths(&mut self, solid: &Solid, kind: &str) {
         let (size, parry) = (SceneSize::of([self.ours]), self.parry);
-        let mut scene = Scene::new(&size, vec![0; size.bytes()]).expect("room");
+        let mut scene = Scene::new(&size, vec![0; size.storage_bytes()]).expect("room");
         scene
             .add_mesh(self.ours)
             .and_then(|mesh| scene.add_shape(&Shape::new(0, mesh)))

@@ -206,7 +206,7 @@ impl World<'_> {
             let (scene, frame) = &mut *ours.borrow_mut();
             *frame += 1;
             for (&handle, place) in handles.iter().zip(places(*frame)) {
-                scene.move_shape(handle, place).expect("a live shape");
+                scene.set_transform(handle, place).expect("a live shape");
             }
         };
         let their_frame = || {

@@ -8,8 +8,8 @@ use std::{
 };
 
 use trailcast::{
-    Baker, Corridor, Focus, NavMesh, NavMeshSize, Navigator, Obstacle, PathQuery, PathStatus,
-    Settings, Streamer, StreamerSize, Vec3,
+    BakeSettings, Baker, Corridor, Focus, NavMesh, NavMeshSize, Navigator, Obstacle, PathQuery,
+    PathStatus, Streamer, StreamerSize, Vec3,
 };
 use trailcast_benches::{is_timing, levels};
 use trailcast_harness::level::Level;
@@ -26,13 +26,16 @@ struct Run {
 
 /// Streams a whole level in, and then drops obstacles on it, each in place of an earlier one.
 fn stream(level: &Level, budget: u32, obstacles: u64) -> Run {
-    let (mesh, settings, foci) =
-        (level.mesh().expect("a sound level"), Settings::default(), [Focus::over(level.bounds())]);
+    let (mesh, settings, foci) = (
+        level.mesh().expect("a sound level"),
+        BakeSettings::default(),
+        [Focus::over(level.bounds())],
+    );
     let baker = Baker::new(&settings, vec![0; 64 * 1024]).expect("sound settings");
-    let tiles = foci[0].most_tiles(baker.grid());
+    let tiles = baker.grid().tiles_in(&level.bounds()).count() as usize;
     let (room, size) = (NavMeshSize::new(tiles, 4096 * tiles), StreamerSize::new(tiles, 16));
-    let navmesh = NavMesh::new(baker.grid(), &room, vec![0; room.bytes()]).expect("room");
-    let mut streamer = Streamer::new(baker, &size, vec![0; size.bytes()]).expect("room");
+    let navmesh = NavMesh::new(baker.grid(), &room, vec![0; room.storage_bytes()]).expect("room");
+    let mut streamer = Streamer::new(baker, &size, vec![0; size.storage_bytes()]).expect("room");
     let mut run = Run { navmesh, times: Vec::new(), work: 0 };
     run.navmesh.set_extent(streamer.grid().tiles_in(&level.bounds()));
     for seed in 0..=obstacles {
@@ -110,7 +113,7 @@ fn time_agents(name: &str, level: &Level) {
         pairs.filter(|[from, to]| navmesh.island(from.polygon) == navmesh.island(to.polygon));
     let agent = |[from, to]: [Vec3; 2]| Agent {
         query: PathQuery::new(from, to),
-        corridor: Corridor::new(vec![0; Corridor::bytes_for(256)]).expect("room"),
+        corridor: Corridor::new(Vec3::ZERO, vec![0; Corridor::storage_bytes(256)]).expect("room"),
     };
     let mut agents: Vec<Agent> =
         joined.map(|ends| agent(ends.map(|end| end.position))).take(AGENTS).collect();

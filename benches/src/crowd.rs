@@ -49,7 +49,7 @@ impl Crowd {
             hulls.clone().count(),
             hulls.map(|hull| hull.as_bytes().len()).sum(),
         );
-        let mut scene = Scene::new(&size, Lines::new(size.bytes())).expect("room");
+        let mut scene = Scene::new(&size, Lines::new(size.storage_bytes())).expect("room");
         let add = |(id, (solid, transform)): (usize, &(Solid, Transform))| {
             let geometry = match (solid.kind, &solid.hull) {
                 (_, Some(hull)) => scene.add_hull(hull).expect("room").into(),
@@ -59,7 +59,9 @@ impl Crowd {
             };
             let motion = if id < self.moving { Motion::Dynamic } else { Motion::Static };
             scene
-                .add_shape(&Shape::new(id as u32, geometry).at(*transform).with_motion(motion))
+                .add_shape(
+                    &Shape::new(id as u32, geometry).with_transform(*transform).with_motion(motion),
+                )
                 .expect("room")
         };
         let handles = self.solids.iter().enumerate().map(add).collect();

@@ -2,7 +2,7 @@
 
 use std::{env, path::PathBuf};
 
-use trailcast::{Settings, Vec3};
+use trailcast::{BakeSettings, Vec3};
 use trailcast_harness::{
     bake::{Baked, Options, bake},
     level::{Level, sample},
@@ -55,6 +55,6 @@ pub fn rays(level: &Level, count: usize) -> Vec<[Vec3; 2]> {
 
 /// A level's navmesh at the default settings.
 pub fn baked(level: &Level, threads: usize) -> Baked {
-    bake(level, &Settings::default(), &Options { threads, ..Options::default() })
+    bake(level, &BakeSettings::default(), &Options { threads, ..Options::default() })
         .expect("a sound level")
 }

@@ -4,7 +4,7 @@
 mod data;
 
 use fastrand::Rng;
-use trailcast::{Area, Link, PathQuery, PathStatus, Settings, UpAxis, Vec3};
+use trailcast::{Area, BakeSettings, Link, PathQuery, PathStatus, UpAxis, Vec3};
 use trailcast_benches::{peers::tile_set::LoadedSet, town};
 use trailcast_harness::{
     bake::{Options, bake_site, markup::Markup, site::Site},
@@ -22,7 +22,7 @@ use data::{data, pairs, table};
 
 const REACH: [f32; 3] = [2.0, 4.0, 2.0];
 
-fn bake(level: &Level, markup: &Markup, settings: &Settings) -> LoadedNavMesh {
+fn bake(level: &Level, markup: &Markup, settings: &BakeSettings) -> LoadedNavMesh {
     let baked = bake_site(&Site::new(level, markup).unwrap(), settings, &Options::default());
     load_all(baked.unwrap().set).unwrap()
 }
@@ -83,7 +83,7 @@ fn detours_paths_on_each_levels_export_reach_what_they_do_on_recasts_bake() {
     {
         let level =
             read::level(&data(&format!("levels/{}", row["file"])), row["scale"].parse().unwrap());
-        let mut settings = Settings::default();
+        let mut settings = BakeSettings::default();
         settings.tile_cells = tile_cells;
         let navmesh = bake(&level.unwrap(), &Markup::default(), &settings);
         let (detour, pairs) = (load(&navmesh, &Flags::default()), pairs(&row["name"]));
@@ -109,7 +109,7 @@ fn detour_has_our_ground_in_any_units_and_axes() {
         for (name, mut level) in [("sample", sample::level()), ("town", town(2))] {
             let place = |at: [f32; 3]| (up.to_world(Vec3::from(at) - 15.0) * scale).to_array();
             level.vertices.iter_mut().for_each(|vertex| *vertex = place(*vertex));
-            let mut settings = Settings::for_agent(0.4 * scale, 1.8 * scale, 0.4 * scale);
+            let mut settings = BakeSettings::for_agent(0.4 * scale, 1.8 * scale, 0.4 * scale);
             (settings.up, settings.origin) = (up, Vec3::splat(0.77 * scale));
             assert_same_ground(name, &bake(&level, &Markup::default(), &settings));
         }
@@ -141,7 +141,7 @@ fn polygons_are_cut_where_detour_would_lose_a_neighbour_or_overflow_its_detail()
     for (name, level, tile_cells) in
         [("posts", posts, 92), ("hills", hills, 96), ("bumps", bumps, 96)]
     {
-        let mut settings = Settings::for_agent(0.0, 1.8, 0.3);
+        let mut settings = BakeSettings::for_agent(0.0, 1.8, 0.3);
         (settings.cell_size, settings.cell_height, settings.tile_cells) =
             (Some(0.2), Some(0.05), tile_cells);
         (settings.max_slope_degrees, settings.detail_spacing_cells) = (50.0, 4);
@@ -177,7 +177,7 @@ fn areas_flags_and_links_reach_detour() {
     let markup =
         Markup { volumes, links: (1..).zip(ends.clone()).map(link).collect(), ..Markup::default() };
     let flags = Flags { by_area: vec![(Area::new(1).unwrap(), 2)], by_tag: vec![(1001, 5)] };
-    let detour = load(&bake(&level, &markup, &Settings::default()), &flags);
+    let detour = load(&bake(&level, &markup, &BakeSettings::default()), &flags);
 
     let ground = |point: Vec3| detour.ground(point, [0.1, 2.0, 0.1]).unwrap();
     let marks = [2.5, 4.7, 7.0].map(|x| ground(Vec3 { x, ..middle })).map(|it| (it.area, it.flags));

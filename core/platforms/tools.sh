@@ -14,9 +14,9 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --quiet --yes --no-install-recommends "$@"
 }
 
-# install_crate PROGRAM: without optimisation, which is quickest.
+# install_crate PROGRAM [VERSION]: without optimisation, which is quickest.
 install_crate() {
-    command -v "$1" >/dev/null || cargo install --locked --debug --root "$cache/tools" "$1"
+    command -v "$1" >/dev/null || cargo install --locked --debug --root "$cache/tools" "$1${2:+@$2}"
 }
 
 install_tools() {

@@ -8,7 +8,10 @@ use crate::log::log;
 pub type Result<T, E = Error> = core::result::Result<T, E>;
 
 /// Why a call failed. Whatever existed before the call is still valid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+///
+/// Every failure is one of these. A baker or a streamer wraps it in a
+/// [`BakeError`](crate::BakeError) that adds where it happened, and `?` converts either way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Error {
@@ -61,7 +64,7 @@ pub enum Error {
 }
 
 /// A buffer that can run out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Buffer {
@@ -81,6 +84,8 @@ pub enum Buffer {
     Meshes,
     /// A scene's slots for shapes.
     Shapes,
+    /// The triangles that a source gives the baker at a time.
+    Chunk,
     /// The bytes in which a tile is baked.
     BakeScratch,
     /// The bytes into which a tile set is written.
@@ -128,6 +133,12 @@ pub enum Buffer {
 }
 
 impl Buffer {
+    /// Fails unless it had what was needed.
+    #[inline]
+    pub(crate) const fn check(self, had: usize, needed: usize) -> Result<()> {
+        if needed <= had { Ok(()) } else { Err(Error::Full { buffer: self, had, needed }) }
+    }
+
     fn name_and_unit(self) -> (&'static str, &'static str) {
         match self {
             Self::MeshStorage => ("the mesh's storage", "bytes"),
@@ -138,6 +149,7 @@ impl Buffer {
             Self::MeshPool => ("the scene's mesh pool", "bytes"),
             Self::Meshes => ("the scene's mesh table", "slots"),
             Self::Shapes => ("the scene's shape table", "slots"),
+            Self::Chunk => ("the chunk", "triangles"),
             Self::BakeScratch => ("the baker's scratch", "bytes"),
             Self::TileSet => ("the tile set's buffer", "bytes"),
             Self::NavMeshStorage => ("the navmesh's storage", "bytes"),
@@ -165,7 +177,7 @@ impl Buffer {
 }
 
 /// A fixed limit. [`Limit::maximum`] gives its value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Limit {

@@ -17,92 +17,98 @@
 //! let hit = mesh.raycast(&Ray::new([5., 3., 5.], [0., -1., 0.], 10.0)?);
 //! assert_eq!(hit.map(|hit| hit.distance), Some(3.0));
 //!
-//! // An agent's radius, height and climb, and scratch for one storey.
-//! let settings = Settings::for_agent(0.4, 1.8, 0.4);
-//! let mut baker = Baker::new(&settings, vec![0; settings.scratch_bytes(1)?])?;
-//! let grid = *baker.grid();
-//! let mut baked = Vec::new();
-//! for coord in grid.tiles_in(&mesh.bounds()).iter() {
-//!     baked.push(baker.bake(coord, &mesh)?.as_bytes().to_vec());
-//! }
+//! // An agent's radius, height and climb.
+//! let settings = BakeSettings::for_agent(0.4, 1.8, 0.4);
+//! let tiles = TileSet::bake(&settings, &mesh, &mesh.bounds(), Vec::new(), &mut Vec::new())?;
+//! let size = NavMeshSize::of(&tiles);
+//! let mut navmesh = NavMesh::with_tile_set(tiles, &size, vec![0; size.storage_bytes()])?;
+//! navmesh.load_all()?;
 //!
-//! let size = NavMeshSize::new(baked.len(), baked.iter().map(Vec::len).sum());
-//! let mut navmesh = NavMesh::new(&grid, &size, vec![0; size.bytes()])?;
-//! for bytes in &baked {
-//!     navmesh.add_tile(&Tile::from_bytes(bytes)?)?;
-//! }
-//!
-//! let (mut scratch, mut points) = (vec![0; PathQuery::scratch_bytes(256)], [Vec3::ZERO; 16]);
-//! let path = navmesh.find_path(&PathQuery::new([2., 0., 2.], [18., 0., 14.]), &mut scratch, &mut points)?;
+//! let mut scratch = vec![0; navmesh.search_scratch_bytes()];
+//! let mut points = vec![Vec3::ZERO; navmesh.most_points()];
+//! let query = PathQuery::new([2., 0., 2.], [18., 0., 14.]);
+//! let path = navmesh.find_path(&query, &mut scratch, &mut points)?;
 //! assert_eq!((path.status, path.length()), (PathStatus::Complete, 20.0));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! # Ok::<(), Error>(())
 //! ```
 //!
 //! # The layers
 //!
-//! | To | Start at |
-//! |---|---|
-//! | Hand over memory | [`Storage`], [`Aligned`], [`include_aligned!`] and [`Usage`] |
-//! | Query one mesh or heightfield | [`Mesh`], [`Ray`], [`Sweep`] and [`Convex`] |
-//! | Query a world of shapes, with hits that touch or block | [`Scene`], [`Shape`], [`Query`] and [`HitBuffer`] |
-//! | Move a character | [`Mover`] |
-//! | Look into a tree | [`Walk`], [`TreeStats`] and [`Trace`] |
-//! | Bake tiles, in steps of bounded work | [`Baker`], [`Settings`] and [`Source`] |
-//! | See why ground was dropped | [`Observer`] |
-//! | Store tiles, and use them in place | [`Tile`] and [`TileSet`] |
-//! | Find paths, and ask about the ground | [`NavMesh`], [`PathQuery`] and [`Navigator`] |
-//! | Add costs, doors and jumps | [`AreaFilter`], [`Volume`] and [`Link`] |
-//! | Follow a path | [`Corridor`] |
-//! | Stream a world, and drop obstacles in it | [`Streamer`], [`Focus`] and [`Obstacle`] |
-//! | Draw any of it | [`draw`] |
+//! Each module opens with an example, and builds only on those above it. All but [`draw`]'s items
+//! can also be named from the root.
+//!
+//! | Module | For | Its example |
+//! |---|---|---|
+//! | [`memory`] | Handing over bytes | A world in a struct of your own, with no allocator |
+//! | [`math`] | Vectors, rotations and boxes | glam's types, in and out |
+//! | [`geometry`] | Rays, solids and the tests between two | A hull dropped on a table |
+//! | [`bvh`] | The triangles of a mesh, and its tree | A compact mesh, saved and used in place |
+//! | [`scene`] | Queries on meshes and worlds, and characters | A shot that loses damage by thickness |
+//! | [`tile`] | Baked tiles and their files | Baking on two threads, saving and loading |
+//! | [`bake`] | Settings, sources, areas and the baker | A tile baked a little in each frame |
+//! | [`nav`] | Paths, costs, links and agents | A path round dear ground |
+//! | [`stream`] | A navmesh that follows a changing world | A door and a crate in a streamed world |
+//! | [`draw`] | Any of it as lines and triangles | A line counter, and an animation |
 //!
 //! # Features
 //!
-//! - `mint` converts [`Vec3`] and [`Rotation`] to and from the types of glam, nalgebra and others.
+//! - `mint` converts [`Vec3`] and [`Rotation`] to and from mint's types. Vectors of glam and
+//!   nalgebra [are taken](IntoVec3) without it.
 //! - `defmt` gives data and errors `defmt::Format`. It logs failed bakes and damaged data at `warn`,
 //!   each tile at `debug`, and each stage of a bake at `trace`.
+//!
+//! Besides those two, the API names two other crates: plain types such as [`Vec3`] and
+//! [`draw::Vertex`] are `Pod` as of bytemuck 1, and a vector of heapless 0.9 can be drawn.
 #![no_std]
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations)]
 
 #[cfg(test)]
 extern crate std;
 
-mod bake;
-mod bvh;
+/// The README's code, as tests.
+#[cfg(doctest)]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
+struct Readme;
+
+pub mod bake;
+pub mod bvh;
 pub mod draw;
 mod error;
-mod geometry;
+pub mod geometry;
 mod log;
 #[cfg(feature = "defmt")]
 mod logged;
-mod math;
-mod memory;
-mod nav;
-mod scene;
-mod stream;
-mod tile;
+pub mod math;
+pub mod memory;
+pub mod nav;
+pub mod scene;
+pub mod stream;
+pub mod tile;
 
-pub use bake::{
-    BakeError, Baker, Chunk, Cursor, DropReason, Event, Observer, Obstacle, STEP_OVERSHOOT,
-    Selection, Settings, Source, Stage, Step, Supply, Volume, WithVolumes,
-};
-pub use bvh::{Branch, Containment, HeightfieldData, MeshData, Split, TreeStats, Walk};
 pub use error::{Buffer, Error, Limit, Result};
-pub use geometry::{Area, Convex, Hull, HullData, Ray, Separation, Sweep, Triangle};
-pub use math::{Aabb, MAX_COORDINATE, Rotation, Transform, UpAxis, Vec3};
-pub use memory::{Aligned, Handle, Storage, StorageMut, Usage};
-pub use nav::{
-    AreaFilter, Corridor, Explored, Flood, FloodQuery, Ground, Markers, NavFilter, NavMesh,
-    NavMeshSize, NavMeshUsage, NavPoint, Navigator, Path, PathQuery, PathStatus, PolygonRef,
-    Polygons, Reached, Route, Search, SearchNode, Segment, SurfaceHit, Wall, Waypoint,
-    WaypointKind, Waypoints,
+
+#[doc(no_inline)]
+pub use self::{
+    bake::{
+        BakeError, BakeSettings, Baker, Chunk, Cursor, DropReason, Event, Observer, Obstacle,
+        STEP_OVERSHOOT, Selection, Source, Stage, Step, Supply, Volume, WithVolumes,
+    },
+    bvh::{Branch, Containment, HeightfieldData, MeshData, Split, TreeStats, Walk},
+    geometry::{Area, Convex, Hull, HullData, Ray, Separation, Sweep, Triangle},
+    math::{Aabb, IntoVec3, MAX_COORDINATE, Rotation, Transform, UpAxis, Vec3},
+    memory::{Aligned, Handle, Storage, StorageMut, Usage},
+    nav::{
+        AreaFilter, Corridor, Explored, Flood, FloodQuery, Ground, Markers, NavFilter, NavMesh,
+        NavMeshSize, NavMeshUsage, NavPoint, Navigator, Path, PathQuery, PathStatus, PolygonRef,
+        Polygons, Reached, Route, Search, SearchNode, Segment, SurfaceHit, Wall, Waypoint,
+        WaypointKind, Waypoints,
+    },
+    scene::{
+        Cast, Filter, Geometry, Hit, HitBuffer, HullHandle, Mesh, MeshHandle, Motion, Movement,
+        Mover, MoverSettings, PushOut, Query, Response, Scene, SceneSize, SceneUsage, Shape,
+        ShapeHandle, Trace,
+    },
+    stream::{Focus, ObstacleHandle, Progress, Streamer, StreamerSize, StreamerUsage},
+    tile::{DEFAULT_FLAGS, Grid, Link, Polygon, Tile, TileCoord, TileRange, TileSet},
 };
-pub use scene::{
-    Cast, Filter, Geometry, Hit, HitBuffer, HullHandle, Mesh, MeshHandle, Motion, Movement, Mover,
-    MoverSettings, PushOut, Query, Response, Scene, SceneSize, SceneUsage, Shape, ShapeHandle,
-    Trace,
-};
-pub use stream::{
-    Focus, ObstacleHandle, Progress, StreamError, Streamer, StreamerSize, StreamerUsage,
-};
-pub use tile::{DEFAULT_FLAGS, Grid, Link, Polygon, Tile, TileCoord, TileRange, TileSet};

@@ -3,8 +3,7 @@
 use defmt::{Format, Formatter, write};
 
 use crate::{
-    Convex, Ground, Handle, Hit, HitBuffer, Polygon, PolygonRef, Polygons, Ray, Storage, Tile,
-    TileSet, Waypoints,
+    Convex, Ground, Handle, Hit, HitBuffer, Polygon, PolygonRef, Ray, Storage, Tile, TileSet,
 };
 
 impl<Kind> Format for Handle<Kind> {
@@ -81,17 +80,5 @@ impl Format for Polygon<'_> {
         write!(out, "Polygon {{ area: {}, tag: {}, corners:", self.area(), self.tag());
         self.corners().for_each(|corner| write!(out, " {}", corner));
         write!(out, " }}");
-    }
-}
-
-impl Format for Polygons<'_> {
-    fn format(&self, out: Formatter<'_>) {
-        write!(out, "Polygons {{ found: {}, overflow: {} }}", self.found(), self.overflow());
-    }
-}
-
-impl Format for Waypoints<'_> {
-    fn format(&self, out: Formatter<'_>) {
-        write!(out, "Waypoints {{ found: {}, is_cut: {} }}", self.found(), self.is_cut());
     }
 }

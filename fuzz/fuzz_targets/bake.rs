@@ -3,7 +3,7 @@
 #![no_main]
 
 use trailcast::{
-    Aabb, Area, BakeError, Baker, Error, Settings, TileCoord, Triangle, UpAxis, Vec3, Volume,
+    Aabb, Area, BakeError, BakeSettings, Baker, Error, TileCoord, Triangle, UpAxis, Vec3, Volume,
     WithVolumes,
 };
 use trailcast_fuzz::{Dice, rubbish, world};
@@ -59,7 +59,7 @@ fn bake(
     }
 }
 
-fn settings(dice: &mut Dice<'_>) -> Settings {
+fn settings(dice: &mut Dice<'_>) -> BakeSettings {
     let mut settings = world::settings(dice);
     settings.up = dice.pick(&[UpAxis::Y, UpAxis::Z]);
     settings.origin = dice.or_wild_point(settings.up.to_world(settings.origin));
@@ -88,9 +88,10 @@ fn volume<'a>(dice: &mut Dice<'_>, outline: &'a [Vec3]) -> Volume<'a> {
         (Area::new(dice.byte() % 4).unwrap_or(Area::GROUND), dice.bounds(REACH));
     let area = if dice.below(4) == 0 { Area::BLOCKED } else { area };
     let volume = match dice.below(3) {
-        0 => Volume::cuboid(Aabb::new(min, dice.or_wild_point(max)), area),
-        1 => Volume::cylinder(min, dice.or_wild(0.5 * (max.x - min.x)), max.y - min.y, area),
-        _ => Volume::prism(outline, min.y, dice.or_wild(max.y), area),
+        0 => Volume::cuboid(Aabb::new(min, dice.or_wild_point(max))).with_area(area),
+        1 => Volume::cylinder(min, dice.or_wild(0.5 * (max.x - min.x)), max.y - min.y)
+            .with_area(area),
+        _ => Volume::prism(outline, min.y, dice.or_wild(max.y)).with_area(area),
     };
     if dice.flip() { volume.grown() } else { volume }.with_tag(dice.below(3) as u32)
 }

@@ -5,9 +5,9 @@
 use std::fmt::Debug;
 
 use trailcast::{
-    Baker, Error, Focus, HeightfieldData, Hit, HitBuffer, Hull, HullData, Mesh, MeshData, NavMesh,
-    NavMeshSize, Obstacle, PathQuery, PathStatus, Query, Scene, SceneSize, Settings, Shape, Split,
-    Streamer, StreamerSize, Tile, TileCoord, TileSet, Triangle, Vec3,
+    BakeSettings, Baker, Error, Focus, HeightfieldData, Hit, HitBuffer, Hull, HullData, Mesh,
+    MeshData, NavMesh, NavMeshSize, Obstacle, PathQuery, PathStatus, Query, Scene, SceneSize,
+    Shape, Split, Streamer, StreamerSize, Tile, TileCoord, TileSet, Triangle, Vec3,
     draw::{Extract, NavMeshView, Outputs, OutputsSize, SceneView},
 };
 use trailcast_fuzz::{Dice, roam, rubbish, world};
@@ -78,8 +78,10 @@ fn scenes(triangles: &[Triangle], dice: &mut Dice<'_>) {
         triangles.chunks(7).map(|part| world::level(part).mesh().expect("a mesh")).collect();
     let bytes = meshes.iter().map(|mesh| mesh.as_bytes().len() + 64).sum();
     let size = SceneSize::new(dice.size(meshes.len()), dice.size(meshes.len()), dice.size(bytes));
-    squeeze(dice, size.bytes(), |bytes| Scene::new(&size, bytes).map(|scene| scene.usage()));
-    let mut scene = Scene::new(&size, rubbish(size.bytes())).expect("room");
+    squeeze(dice, size.storage_bytes(), |bytes| {
+        Scene::new(&size, bytes).map(|scene| scene.usage())
+    });
+    let mut scene = Scene::new(&size, rubbish(size.storage_bytes())).expect("room");
     for (id, mesh) in (0..).zip(&meshes) {
         let before = scene.shapes().count();
         match scene.add_mesh(mesh).and_then(|mesh| scene.add_shape(&Shape::new(id, mesh))) {
@@ -105,12 +107,12 @@ fn scenes(triangles: &[Triangle], dice: &mut Dice<'_>) {
 fn drawing(subject: &impl Extract, dice: &mut Dice<'_>) {
     let whole = OutputsSize::of(subject);
     let size = OutputsSize::new(dice.size(whole.outputs()), dice.size(whole.geometry_bytes()));
-    let mut outputs = Outputs::new(&size, rubbish(size.bytes())).expect("room");
+    let mut outputs = Outputs::new(&size, rubbish(size.storage_bytes())).expect("room");
     assert_eq!(outputs.update(subject).is_ok(), outputs.len() == whole.outputs());
     assert_eq!(outputs.needed(), whole);
 }
 
-fn navigation(triangles: &[Triangle], settings: &Settings, dice: &mut Dice<'_>) {
+fn navigation(triangles: &[Triangle], settings: &BakeSettings, dice: &mut Dice<'_>) {
     let mut baker = Baker::new(settings, rubbish(AMPLE)).expect("sound settings");
     let coords = [0, 1, 2, 3].map(|index| TileCoord::new(index / 2, index % 2));
     let stored =
@@ -127,8 +129,10 @@ fn navigation(triangles: &[Triangle], settings: &Settings, dice: &mut Dice<'_>) 
 
     let tiles: Vec<Tile<'_>> =
         stored.iter().map(|bytes| Tile::from_bytes(bytes).expect("a tile")).collect();
-    let (write, len) =
-        (|bytes| TileSet::write(baker.grid(), &tiles, &[], bytes), TileSet::bytes_for(&tiles, &[]));
+    let (write, len) = (
+        |bytes| TileSet::write(baker.grid(), &tiles, &[], bytes),
+        TileSet::storage_bytes(&tiles, &[]),
+    );
     squeeze(dice, len, |bytes| Ok(write(bytes)?.as_bytes().to_vec()));
     let navmesh = write(rubbish(len)).and_then(load_all).expect("room");
     drawing(&NavMeshView::new(&navmesh), dice);
@@ -151,12 +155,16 @@ fn navigation(triangles: &[Triangle], settings: &Settings, dice: &mut Dice<'_>) 
 }
 
 /// However little room it has, a streamer settles or fails, and leaves only sound tiles.
-fn streaming(triangles: &[Triangle], settings: &Settings, dice: &mut Dice<'_>) {
+fn streaming(triangles: &[Triangle], settings: &BakeSettings, dice: &mut Dice<'_>) {
     let size = NavMeshSize::new(dice.size(4), dice.size(1 << 13)).with_islands(dice.size(64));
     let baker = Baker::new(settings, rubbish(dice.size(1 << 15))).expect("sound settings");
-    let Ok(mut navmesh) = NavMesh::new(baker.grid(), &size, rubbish(size.bytes())) else { return };
+    let Ok(mut navmesh) = NavMesh::new(baker.grid(), &size, rubbish(size.storage_bytes())) else {
+        return;
+    };
     let size = StreamerSize::new(dice.size(4), dice.below(3));
-    let Ok(mut streamer) = Streamer::new(baker, &size, rubbish(size.bytes())) else { return };
+    let Ok(mut streamer) = Streamer::new(baker, &size, rubbish(size.storage_bytes())) else {
+        return;
+    };
     for _ in 0..3 {
         let added =
             streamer.add_obstacle(Obstacle::cylinder(dice.point(REACH), dice.up_to(1.0), 2.0));

@@ -9,5 +9,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(Gset { mut settings, volumes, .. }) = gset::parse(bytes, 1.0) else { return };
     settings.tile_cells = settings.tile_cells.max(1);
     settings.grid().expect("sound settings");
-    assert!(volumes.iter().all(|spec| spec.volume().check(settings.up).is_ok()));
+    assert!(volumes.iter().all(|spec| spec.volume().validate(settings.up).is_ok()));
 });

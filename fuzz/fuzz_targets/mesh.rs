@@ -42,7 +42,7 @@ fn ask_mesh(mesh: &Mesh<&[u8]>, dice: &mut Dice<'_>) {
         });
     }
     let size = SceneSize::of([mesh]);
-    let mut scene = Scene::new(&size, rubbish(size.bytes())).expect("room");
+    let mut scene = Scene::new(&size, rubbish(size.storage_bytes())).expect("room");
     let handle = scene.add_mesh(mesh).expect("room");
     ask_scene(scene, Shape::new(0, handle), dice);
 }
@@ -55,15 +55,15 @@ fn ask_hull(hull: &Hull<&[u8]>, dice: &mut Dice<'_>) {
             sweep.map(|sweep| Convex::hull(Vec3::ZERO, hull).map(|other| sweep.cast_at(&other)));
     }
     let size = SceneSize::new(1, 0, 0).and_hull(hull);
-    let mut scene = Scene::new(&size, rubbish(size.bytes())).expect("room");
+    let mut scene = Scene::new(&size, rubbish(size.storage_bytes())).expect("room");
     let handle = scene.add_hull(hull).expect("room");
     ask_scene(scene, Shape::new(0, handle), dice);
 }
 
 fn ask_scene(mut scene: Scene<Vec<u8>>, shape: Shape, dice: &mut Dice<'_>) {
-    let Ok(handle) =
-        scene.add_shape(&shape.at(Transform::at(dice.point(1.0)).with_rotation(dice.rotation())))
-    else {
+    let Ok(handle) = scene.add_shape(
+        &shape.with_transform(Transform::at(dice.point(1.0)).with_rotation(dice.rotation())),
+    ) else {
         return;
     };
     scene.triangles(handle).expect("a live shape").for_each(drop);

@@ -8,8 +8,8 @@ use std::{
 };
 
 use trailcast::{
-    Aabb, Area, Baker, DEFAULT_FLAGS, Error, Link, NavMesh, NavMeshSize, PathQuery, PathStatus,
-    PolygonRef, Search, Settings, Tile, TileCoord, Triangle, Vec3, Volume, WithVolumes,
+    Aabb, Area, BakeSettings, Baker, DEFAULT_FLAGS, Error, Link, NavMesh, NavMeshSize, PathQuery,
+    PathStatus, PolygonRef, Search, Tile, TileCoord, Triangle, Vec3, Volume, WithVolumes,
 };
 use trailcast_fuzz::{Dice, roam, rubbish, world};
 
@@ -18,7 +18,7 @@ const NODES: usize = 512;
 
 /// Nine tiles of a yard with a ramp, a gallery and doors; and the same nine with walls added.
 static TILES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
-    let mut settings = Settings::for_agent(0.2, 1.0, 0.3);
+    let mut settings = BakeSettings::for_agent(0.2, 1.0, 0.3);
     (settings.cell_size, settings.tile_cells, settings.min_region_cells) = (Some(0.2), 16, 0);
     let mut baker = Baker::new(&settings, rubbish(1 << 18)).expect("sound settings");
     let mut parts = vec![
@@ -28,7 +28,9 @@ static TILES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
         world::block(&Aabb::new([3.0, 0.0, 5.0], [3.6, 3.0, 7.0])),
     ];
     let door = |tag: u32, z: f32| {
-        Volume::cuboid(Aabb::new([0.0, -1.0, z], [SIDE, 3.0, z + 0.6]), Area::GROUND).with_tag(tag)
+        Volume::cuboid(Aabb::new([0.0, -1.0, z], [SIDE, 3.0, z + 0.6]))
+            .with_area(Area::GROUND)
+            .with_tag(tag)
     };
     let (doors, mut tiles) = ([door(1, 4.0), door(2, 6.2)], Vec::new());
     for wall in
@@ -88,7 +90,8 @@ struct Model<'a> {
 impl<'a> Model<'a> {
     fn load(&self, any: &Tile<'_>) -> NavMesh<Vec<u8>> {
         let size = NavMeshSize::new(9, 1 << 15).with_links(4).with_tags(2).with_islands(NODES);
-        let mut navmesh = NavMesh::new(any.grid(), &size, rubbish(size.bytes())).expect("room");
+        let mut navmesh =
+            NavMesh::new(any.grid(), &size, rubbish(size.storage_bytes())).expect("room");
         self.tiles.values().for_each(|tile| navmesh.add_tile(tile).expect("room"));
         self.links.values().for_each(|link| navmesh.add_link(link).expect("room"));
         self.flags.iter().for_each(|(&tag, &flags)| navmesh.set_flags(tag, flags).expect("room"));
@@ -117,7 +120,7 @@ impl<'a> Model<'a> {
         (link.is_two_way, link.flags) = (dice.flip(), dice.pick(&[DEFAULT_FLAGS, 0, 8]));
         match navmesh.add_link(&link) {
             Ok(()) => _ = self.links.insert(id, link),
-            Err(_) => assert!(self.links.len() == 4 || link.check().is_err()),
+            Err(_) => assert!(self.links.len() == 4 || link.validate().is_err()),
         }
     }
 }
@@ -129,7 +132,7 @@ fn place(dice: &mut Dice<'_>) -> Vec3 {
 
 fn compare(edited: &NavMesh<Vec<u8>>, fresh: &NavMesh<Vec<u8>>, dice: &mut Dice<'_>) {
     let ends @ [from, to] = [place(dice), place(dice)];
-    let query = PathQuery::new(from, to).as_near_as_possible();
+    let query = PathQuery::new(from, to).or_nearest();
     let mut scratch = rubbish(PathQuery::scratch_bytes(NODES));
     let [found, expected] = [edited, fresh].map(|navmesh| {
         let path = navmesh

@@ -53,7 +53,7 @@ impl Model {
                 .ok();
         let size = SceneSize::new(SHAPES, 2, 1 << 14);
         let [(scene, assets), (alone, _)] = [(); 2].map(|()| {
-            let mut scene = Scene::new(&size, rubbish(size.bytes())).expect("room");
+            let mut scene = Scene::new(&size, rubbish(size.storage_bytes())).expect("room");
             let mut assets = vec![scene.add_mesh(&mesh).expect("room").into()];
             assets.extend(
                 hull.iter().map(|hull| Geometry::from(scene.add_hull(hull).expect("room"))),
@@ -82,7 +82,8 @@ impl Model {
             2 => Geometry::cuboid(size),
             _ => dice.pick(&self.assets),
         };
-        let shape = Shape::new(dice.below(32) as u32, geometry).at(self.transform(dice));
+        let shape =
+            Shape::new(dice.below(32) as u32, geometry).with_transform(self.transform(dice));
         let shape = shape.with_motion(dice.pick(&[Motion::Static, Motion::Dynamic]));
         let outcome = match self.shapes.get(&shape.id) {
             Some(&(handle, _)) => self.scene.replace_shape(handle, &shape).map(|()| handle),
@@ -106,7 +107,7 @@ impl Model {
     fn shift(&mut self, dice: &mut Dice<'_>) {
         let (place, to) = (dice.below(self.shapes.len()), self.transform(dice));
         if let Some((handle, shape)) = self.shapes.values_mut().nth(place)
-            && self.scene.move_shape(*handle, to).is_ok()
+            && self.scene.set_transform(*handle, to).is_ok()
         {
             shape.transform = to;
         }

@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let data = resealed(bytes);
     let set = match Tile::from_bytes(&data) {
         Ok(tile) => {
-            TileSet::write(tile.grid(), &[tile], &[], rubbish(TileSet::bytes_for(&[tile], &[])))
+            TileSet::write(tile.grid(), &[tile], &[], rubbish(TileSet::storage_bytes(&[tile], &[])))
         }
         Err(_) => TileSet::from_bytes(data.clone()),
     };

@@ -15,7 +15,7 @@ pub fn roam(
     let (navigator, radius) = (navmesh.navigator(), from.distance(to));
     let (mut scratch, mut polygons) =
         (rubbish(PathQuery::scratch_bytes(nodes)), [PolygonRef::NONE; 32]);
-    let query = PathQuery::new(from, to).as_near_as_possible();
+    let query = PathQuery::new(from, to).or_nearest();
     let path =
         navigator.find_path(&query, &mut scratch, &mut [Vec3::ZERO; 32]).map(|path| path.nodes)?;
     assert!(path <= nodes);
@@ -39,7 +39,7 @@ pub fn roam(
     let (route, mut waypoints) =
         (navigator.find_route(&query, &mut scratch)?, [Waypoint::default(); 8]);
     navigator.waypoints(&route, Markers::default(), &mut waypoints)?;
-    let mut corridor = Corridor::new(rubbish(Corridor::bytes_for(16)))?;
+    let mut corridor = Corridor::new(Vec3::ZERO, rubbish(Corridor::storage_bytes(16)))?;
     corridor.follow(&navigator, &route)?;
     for _ in 0..4 {
         let next =

@@ -1,6 +1,6 @@
 //! Triangles, settings and casts, chosen by dice.
 
-use trailcast::{Aabb, Area, Cast, Convex, Ray, Settings, Sweep, Transform, Triangle, Vec3};
+use trailcast::{Aabb, Area, BakeSettings, Cast, Convex, Ray, Sweep, Transform, Triangle, Vec3};
 use trailcast_harness::level::{Level, Object};
 
 use crate::Dice;
@@ -64,10 +64,10 @@ pub fn level(triangles: &[Triangle]) -> Level {
 }
 
 /// Sound settings, whose tile (0, 0) starts at -3.2 on both level axes.
-pub fn settings(dice: &mut Dice<'_>) -> Settings {
+pub fn settings(dice: &mut Dice<'_>) -> BakeSettings {
     let height = dice.pick(&[1.8, 0.1, 0.5, 1.0]);
     let mut settings =
-        Settings::for_agent(dice.pick(&[0.0, 0.2, 0.4, 0.7]), height, dice.up_to(height));
+        BakeSettings::for_agent(dice.pick(&[0.0, 0.2, 0.4, 0.7]), height, dice.up_to(height));
     (settings.cell_size, settings.cell_height) = (Some(0.2), Some(dice.pick(&[0.1, 0.02, 0.5])));
     settings.origin = Vec3::new(-3.2, 0.0, -3.2);
     settings.tile_cells = dice.pick(&[32, 16, 24, 7, 2, 1]);

@@ -24,7 +24,7 @@ const ROUTE: [[f32; 2]; 8] = [
 fn main() -> Result<()> {
     let level = sample::level();
     let scene = level.scene()?;
-    let mut mover = Mover::new(&MoverSettings::new(0.4, 1.8, 0.35), [2.0, 1.0, 14.5])?;
+    let mut mover = Mover::new(&MoverSettings::for_agent(0.4, 1.8, 0.35), [2.0, 1.0, 14.5])?;
     let (mut frames, mut falling_speed, mut last_ground) = (0_u16, 0.0, None);
 
     for [x, z] in ROUTE {

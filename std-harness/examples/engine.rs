@@ -3,7 +3,7 @@
 
 use anyhow::{Context, Result, ensure};
 use trailcast::{
-    Baker, Focus, Geometry, NavMesh, NavMeshSize, Obstacle, Scene, SceneSize, Settings, Shape,
+    BakeSettings, Baker, Focus, Geometry, NavMesh, NavMeshSize, Obstacle, Scene, SceneSize, Shape,
     Streamer, StreamerSize, Vec3,
     draw::{Agent, Change, Kind, Matrix, Output, Outputs, OutputsSize, Transformed, Vertex},
 };
@@ -74,17 +74,19 @@ impl Engine {
 
 fn main() -> Result<()> {
     let size = SceneSize::new(1, 0, 0);
-    let mut scene = Scene::new(&size, vec![0; size.bytes()])?;
+    let mut scene = Scene::new(&size, vec![0; size.storage_bytes()])?;
     scene.add_shape(&Shape::new(0, Geometry::cuboid([20.0, 0.5, 20.0])).at([0.0, -0.5, 0.0]))?;
-    let (settings, foci) = (Settings::default(), [Focus::over(scene.bounds())]);
-    let baker = Baker::new(&settings, vec![0; settings.scratch_bytes(1)?])?;
-    let (agent, tiles) = (Agent::of(baker.grid()), foci[0].most_tiles(baker.grid()));
-    let (room, size) = (NavMeshSize::new(tiles, 2048 * tiles), StreamerSize::new(tiles, 1));
-    let mut navmesh = NavMesh::new(baker.grid(), &room, vec![0; room.bytes()])?;
-    let mut streamer = Streamer::new(baker, &size, vec![0; size.bytes()])?;
+    let (settings, foci) = (BakeSettings::default(), [Focus::over(scene.bounds())]);
+    let baker = Baker::new(&settings, vec![0; settings.scratch_bytes(1)])?;
+    let (agent, tiles) =
+        (Agent::of(baker.grid()), baker.grid().tiles_in(&scene.bounds()).count() as usize);
+    let (room, size) =
+        (NavMeshSize::new(tiles, tiles * settings.tile_bytes(1)), StreamerSize::new(tiles, 1));
+    let mut navmesh = NavMesh::new(baker.grid(), &room, vec![0; room.storage_bytes()])?;
+    let mut streamer = Streamer::new(baker, &size, vec![0; size.storage_bytes()])?;
 
     let size = OutputsSize::new(3 * tiles + 8, 64 * 1024);
-    let mut outputs = Outputs::new(&size, vec![0; size.bytes()])?;
+    let mut outputs = Outputs::new(&size, vec![0; size.storage_bytes()])?;
     let mut engine = Engine { calls: vec![None; size.outputs()], order: Vec::new() };
     let (mut position, mut barrel) = (Vec3::ZERO, None);
 
@@ -92,11 +94,8 @@ fn main() -> Result<()> {
         match event {
             "a step" => position.x += 0.7,
             "a barrel drops" => {
-                barrel = Some(streamer.add_obstacle(Obstacle::cylinder(
-                    [5.0, 0.0, 5.0].into(),
-                    0.6,
-                    1.2,
-                ))?);
+                barrel =
+                    Some(streamer.add_obstacle(Obstacle::cylinder([5.0, 0.0, 5.0], 0.6, 1.2))?);
             }
             "it is gone" => streamer.remove_obstacle(barrel.context("no barrel")?)?,
             _ => {}

@@ -3,9 +3,9 @@
 
 use anyhow::{Result, ensure};
 use trailcast::{
-    Aabb, Area, Baker, Chunk, Corridor, Cursor, DEFAULT_FLAGS, Focus, NavMesh, NavMeshSize,
-    Obstacle, ObstacleHandle, PathQuery, PathStatus, Settings, Source, Streamer, StreamerSize,
-    Supply, Triangle, Vec3, Volume, Waypoint,
+    Aabb, BakeSettings, Baker, Chunk, Corridor, Cursor, DEFAULT_FLAGS, Focus, NavMesh, NavMeshSize,
+    Obstacle, ObstacleHandle, PathQuery, PathStatus, Source, Streamer, StreamerSize, Supply,
+    Triangle, Vec3, Volume,
 };
 
 const DISTANCE: f32 = 10_000.0;
@@ -71,8 +71,7 @@ impl World {
     /// The tag of a wall's door is the wall's number.
     fn door(wall: u32) -> Volume<'static> {
         let x = wall as f32 * WALL_SPACING;
-        Volume::cuboid(Aabb::new([x - 0.6, -9.0, DOOR[0]], [x + 0.6, 9.0, DOOR[1]]), Area::GROUND)
-            .with_tag(wall)
+        Volume::cuboid(Aabb::new([x - 0.6, -9.0, DOOR[0]], [x + 0.6, 9.0, DOOR[1]])).with_tag(wall)
     }
 }
 
@@ -103,7 +102,6 @@ struct Game<'a> {
     streamer: Streamer<&'a mut [u8]>,
     corridor: Corridor<&'a mut [u8]>,
     scratch: &'a mut [u8],
-    position: Vec3,
     /// The latest, of which the oldest is the next to go.
     obstacles: [Option<ObstacleHandle>; 4],
     plans: u32,
@@ -114,47 +112,47 @@ impl<'a> Game<'a> {
     fn new(memory: &mut &'a mut [u8]) -> Result<Self> {
         let mut take =
             |bytes: usize| memory.split_off_mut(..bytes).ok_or(anyhow::anyhow!("out of memory"));
-        let settings = Settings::for_agent(0.5, 1.8, 0.5);
-        let baker = Baker::new(&settings, take(settings.scratch_bytes(1)?)?)?;
-        let tiles = Focus::new(Vec3::ZERO, SIGHT).most_tiles(baker.grid());
-        let (room, size) =
-            (NavMeshSize::new(tiles, tiles * 1536), StreamerSize::new(tiles, 4).with_corners(0));
+        let settings = BakeSettings::for_agent(0.5, 1.8, 0.5);
+        let baker = Baker::new(&settings, take(settings.scratch_bytes(1))?)?;
+        let tiles = Focus::most_tiles(SIGHT, settings.tile_size());
+        let (room, size) = (
+            NavMeshSize::new(tiles, tiles * settings.tile_bytes(1)),
+            StreamerSize::new(tiles, 4).with_corners(0),
+        );
         Ok(Self {
-            navmesh: NavMesh::new(baker.grid(), &room, take(room.bytes())?)?,
-            streamer: Streamer::new(baker, &size, take(size.bytes())?)?,
-            corridor: Corridor::new(take(Corridor::bytes_for(64))?)?,
+            navmesh: NavMesh::new(baker.grid(), &room, take(room.storage_bytes())?)?,
+            streamer: Streamer::new(baker, &size, take(size.storage_bytes())?)?,
+            corridor: Corridor::new(World::ground(4.0, 0.0), take(Corridor::storage_bytes(64))?)?,
             scratch: take(PathQuery::scratch_bytes(512))?,
-            position: World::ground(4.0, 0.0),
             obstacles: [None; 4],
             plans: 0,
             tiles_baked: 0,
         })
     }
 
+    fn position(&self) -> Vec3 {
+        self.corridor.position().position
+    }
+
     /// Bakes a little, and takes a stride if there is ground for one.
     fn frame(&mut self) -> Result<()> {
-        let focus = Focus::new(self.position, SIGHT);
-        self.tiles_baked += self.streamer.step(&mut self.navmesh, &World, &[focus], BUDGET)?.baked;
+        let here = self.position();
+        let foci = [Focus::new(here, SIGHT)];
+        self.tiles_baked += self.streamer.step(&mut self.navmesh, &World, &foci, BUDGET)?.baked;
 
         let navigator = self.navmesh.navigator();
-        if !self.corridor.is_valid(&navigator)
-            || self.corridor.target().position.distance(self.position) < HORIZON / 4.0
-        {
-            let query =
-                PathQuery::new(self.position, World::ground(self.position.x + HORIZON, 0.0));
+        let is_near_target = self.corridor.target().position.distance(here) < HORIZON / 4.0;
+        if is_near_target || self.corridor.needs_route(&navigator) {
+            let query = PathQuery::new(here, World::ground(here.x + HORIZON, 0.0));
             let route = navigator.find_route(&query.snap_within([4.0; 3]), self.scratch)?;
             if route.status == PathStatus::TileNotLoaded {
                 return Ok(());
             }
             let status = self.corridor.follow(&navigator, &route)?;
-            ensure!(status == PathStatus::Complete, "{status:?} at {:?}", self.position);
+            ensure!(status == PathStatus::Complete, "{status:?} at {here:?}");
             self.plans += 1;
         }
-        if let [next] = self.corridor.corners(&navigator, &mut [Waypoint::default()])?.found() {
-            let here = self.corridor.position().position;
-            let to = here.lerp(next.position, (STRIDE / here.distance(next.position)).min(1.0));
-            self.position = self.corridor.move_to(&navigator, to)?.position;
-        }
+        self.corridor.advance(&navigator, STRIDE)?;
         Ok(())
     }
 
@@ -179,11 +177,11 @@ fn main() -> Result<()> {
     let (mut frames, mut walked, mut dropped, mut doors_shut) = (0_u32, 0.0_f64, 0_u16, 0_u16);
     let (mut obstacle, mut wall) = (Vec3::ZERO, 1);
 
-    while game.position.x < DISTANCE {
-        let before = game.position;
+    while game.position().x < DISTANCE {
+        let before = game.position();
         game.frame()?;
-        let Vec3 { x, z, .. } = game.position;
-        (frames, walked) = (frames + 1, walked + f64::from(before.distance(game.position)));
+        let Vec3 { x, z, .. } = game.position();
+        (frames, walked) = (frames + 1, walked + f64::from(before.distance(game.position())));
         ensure!(frames < 200_000, "stuck at {x},{z}");
 
         // An obstacle drops ten metres ahead every hundred, and every other door shuts.

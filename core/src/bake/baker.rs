@@ -1,11 +1,9 @@
 //! The baker: a tile at a time, in steps of bounded work, in one buffer.
 
-use core::fmt;
-
 use super::{
-    Observer, Settings, Source, Stage, Volume,
+    BakeError, BakeSettings, Observer, Source, Stage, Volume,
     job::Job,
-    settings::Rules,
+    rules::Rules,
     workshop::{Frame, Meter, Workshop},
 };
 use crate::{
@@ -19,27 +17,6 @@ use crate::{
 /// The most work by which a step can pass its budget, whatever the input, besides what a
 /// [`Source`] of the caller's charges for one pull.
 pub const STEP_OVERSHOOT: u32 = 12_288;
-
-/// Why a tile could not be baked. The baker can start another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub struct BakeError {
-    /// The tile.
-    pub tile: TileCoord,
-    /// The stage that it had reached.
-    pub stage: Stage,
-    /// What went wrong.
-    pub cause: Error,
-}
-
-impl fmt::Display for BakeError {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "tile {}, while {}: {}", self.tile, self.stage, self.cause)
-    }
-}
-
-impl core::error::Error for BakeError {}
 
 /// What one step did.
 #[derive(Clone, Copy, Debug)]
@@ -57,24 +34,6 @@ pub struct Step<'a> {
 /// Turns triangles into navmesh tiles.
 ///
 /// It keeps no reference to the world, which is passed to each step and may change between them.
-///
-/// ```
-/// use trailcast::{Baker, Settings, TileCoord, Triangle};
-///
-/// let floor = [Triangle::new([[0., 0., 0.], [0., 0., 9.], [9., 0., 0.]])];
-/// let settings = Settings::default();
-/// let mut baker = Baker::new(&settings, vec![0; settings.scratch_bytes(1)?])?;
-///
-/// baker.start(TileCoord::new(0, 0));
-/// let area = loop {
-///     // A game would take one step in each frame.
-///     if let Some(tile) = baker.step(&floor[..], 2000, &mut ())?.tile {
-///         break tile.walkable_area();
-///     }
-/// };
-/// assert!((15.0..25.0).contains(&area));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 #[derive(Debug)]
 pub struct Baker<S> {
     scratch: S,
@@ -87,12 +46,12 @@ pub struct Baker<S> {
 }
 
 impl<S: StorageMut> Baker<S> {
-    /// A baker that works in `scratch`, for which [`Settings::scratch_bytes`] gives a size. It
+    /// A baker that works in `scratch`, for which [`BakeSettings::scratch_bytes`] gives a size. It
     /// stands at the start of tile (0, 0).
     ///
     /// # Errors
     /// A setting is out of range, or the scratch is misaligned.
-    pub fn new(settings: &Settings, scratch: S) -> Result<Self> {
+    pub fn new(settings: &BakeSettings, scratch: S) -> Result<Self> {
         let (rules, arena) =
             (Rules::new(settings)?, Arena::new(Buffer::BakeScratch, scratch.bytes())?);
         Ok(Self { scratch, arena, rules, coord: TileCoord::default(), job: Job::Start, seen: None })
@@ -114,7 +73,7 @@ impl<S: StorageMut> Baker<S> {
     ) -> Result<Tile<'_>, BakeError> {
         self.start(tile);
         while self.step(source, u32::MAX, &mut ())?.tile.is_none() {}
-        self.tile().ok_or(BakeError { tile, stage: Stage::Seal, cause: Error::Misaligned })
+        self.tile().ok_or(Error::Misaligned.into())
     }
 
     /// Drops whatever it was doing, and turns to another tile.
@@ -143,7 +102,7 @@ impl<S: StorageMut> Baker<S> {
             Ok(work) => Ok(Step { work, stage: self.job.stage(), tile: self.tile() }),
             Err(cause) => {
                 let stage = core::mem::replace(&mut self.job, Job::Start).stage();
-                let error = BakeError { tile: self.coord, stage, cause };
+                let error = BakeError { tile: Some(self.coord), stage: Some(stage), cause };
                 log!(warn, "{}", error);
                 Err(error)
             }
@@ -226,7 +185,7 @@ impl<S: StorageMut> Baker<S> {
 
     /// The same for a box with y up.
     #[inline]
-    pub(crate) fn tiles_reached(&self, bounds: &Aabb) -> TileRange {
+    fn tiles_reached(&self, bounds: &Aabb) -> TileRange {
         let (grid, bounds) = (&self.rules.grid, bounds.padded());
         let margin = (self.rules.border as f32 + 0.25) * grid.cell_size;
         grid.tiles_in_y_up(&Aabb::new(bounds.min - margin, bounds.max + margin))
@@ -234,7 +193,7 @@ impl<S: StorageMut> Baker<S> {
 
     /// Checks a volume, and returns the tiles that it can affect.
     pub(crate) fn tiles_marked(&self, volume: &Volume<'_>) -> Result<TileRange> {
-        volume.check(self.rules.grid.up())?;
+        volume.validate(self.rules.grid.up())?;
         Ok(volume.reach(&self.rules)?.map_or(TileRange::EMPTY, |reach| self.tiles_reached(&reach)))
     }
 

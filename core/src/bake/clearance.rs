@@ -1,4 +1,4 @@
-//! Step 4, strict erosion. Linked spans come in; those go that have any point within the agent's
+//! Erode, when it is strict. Linked spans come in; those go that have any point within the agent's
 //! radius of a cell that it can't step into.
 //!
 //! Plain erosion measures by chamfer, which is up to 12% generous on a slant. This is exact, in

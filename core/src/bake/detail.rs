@@ -1,4 +1,4 @@
-//! Step 7. Flat polygons come in; each leaves with triangles that follow the ground.
+//! Detail. Flat polygons come in; each leaves with triangles that follow the ground.
 //!
 //! The worst sample on each edge becomes a vertex until none is beyond the allowed error. Then the
 //! same for the samples inside each triangle, which are kept Delaunay (Garland and Heckbert, 1995).

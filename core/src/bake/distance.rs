@@ -1,4 +1,4 @@
-//! Step 4, erosion and the distance field. Linked spans come in; each leaves knowing how far it is
+//! Erode and Distance. Linked spans come in; each leaves knowing how far it is
 //! from an edge.
 //!
 //! Two sweeps spread a chamfer distance: 2 for a side, 3 for a diagonal. Eroding lowers every

@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{
     Volume,
-    settings::Rules,
+    rules::Rules,
     workshop::{Frame, Meter},
 };
 use crate::{geometry::Area, memory::Extent, tile::Side};

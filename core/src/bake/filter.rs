@@ -1,7 +1,7 @@
-//! Step 3. A column of solid spans comes in; the tops that can be stood on go out.
+//! Filter. A column of solid spans comes in; the tops that can be stood on go out.
 
 use super::{
-    settings::Rules,
+    rules::Rules,
     solids::{Solid, slot},
 };
 use crate::error::{Error, Limit, Result};

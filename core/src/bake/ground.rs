@@ -7,7 +7,7 @@
 
 use super::{
     field::{Fan, Span, column},
-    settings::Rules,
+    rules::Rules,
     workshop::{Frame, Meter},
 };
 use crate::{

@@ -1,10 +1,10 @@
-//! Step 4, first part. Open spans come in; each leaves knowing the neighbours that it can step to.
+//! Link. Open spans come in; each leaves knowing the neighbours that it can step to.
 //!
 //! A link is made once, for both its ends, so links are symmetric whatever the settings.
 
 use super::{
     field::{Field, Span, column},
-    settings::Rules,
+    rules::Rules,
     workshop::{Meter, Workshop},
 };
 use crate::memory::Split;

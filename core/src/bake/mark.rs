@@ -1,4 +1,4 @@
-//! Step 4, areas. The source's volumes come in; the spans inside them change kind.
+//! Mark. The source's volumes come in; the spans inside them change kind.
 
 use super::{
     Source, Volume,
@@ -67,7 +67,7 @@ impl MarkAreas {
         }
 
         if self.done == 0 {
-            volume.check(grid.up())?;
+            volume.validate(grid.up())?;
             self.margin = volume.margin(rules);
             shop.meter.charge(volume.cost().pow(2) / 2);
         }

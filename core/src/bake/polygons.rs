@@ -1,4 +1,4 @@
-//! Step 6. Contours come in; convex polygons go out, each knowing its neighbours.
+//! Polygons. Contours come in; convex polygons go out, each knowing its neighbours.
 //!
 //! One region at a time is loaded into a [`Patch`], triangulated, merged and written to the tile.
 //! Then polygons are joined across the contours that regions share.
@@ -16,7 +16,9 @@ use super::{
 };
 use crate::{
     error::{Error, Limit, Result},
-    memory::{self, Extent, NONE, Split},
+    memory::{
+        Extent, NONE, Split, {self},
+    },
     tile::{Header, MAX_CORNERS, Neighbor, Point, Portal, StoredPolygon},
 };
 

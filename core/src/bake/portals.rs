@@ -1,4 +1,4 @@
-//! Step 6, last part. Edges on the tile's border come in; [`Portal`]s go out, side by side.
+//! Portals. Edges on the tile's border come in; [`Portal`]s go out, side by side.
 //!
 //! Each edge is walked cell by cell, and cut wherever its crossings come to span half the agent's
 //! height.
@@ -7,7 +7,7 @@ use super::{field::column, polygons::Draft, workshop::Workshop};
 use crate::{
     error::{Error, Limit, Result},
     memory::Split,
-    tile::{Edge, Neighbor, Portal, Side},
+    tile::{Edge, Neighbor, Portal, Side, StoredPolygon},
 };
 
 #[derive(Clone, Debug)]
@@ -46,26 +46,8 @@ impl Portals {
                 continue;
             };
             let Some(open) = &mut self.open else {
-                let is_on_side = |edge: &Edge| {
-                    matches!(edge.beyond, Neighbor::Border(_))
-                        && side.holds(edge.from, size)
-                        && side.holds(edge.to, size)
-                };
-                let found = polygon.edges().enumerate().find(|(_, edge)| is_on_side(edge));
-                if let Some((index, edge)) = found {
-                    polygon.neighbors[index] = Neighbor::Border(portals.len() as u16).pack();
-                    let (from, to) = (side.along(edge.from), side.along(edge.to));
-                    let (polygon, edge) = (self.polygon as u16, [from.min(to), from.max(to)]);
-                    self.open = Some(Portal {
-                        polygon,
-                        side: side as u16,
-                        edge,
-                        stretch: [edge[0]; 2],
-                        heights: [u16::MAX, 0],
-                    });
-                } else {
-                    self.polygon += 1;
-                }
+                self.open = open_portal(polygon, self.polygon, side, size, portals.len());
+                self.polygon += usize::from(self.open.is_none());
                 continue;
             };
             if open.stretch[1] == open.edge[1] {
@@ -100,4 +82,26 @@ impl Portals {
         shop.arena.resize(&mut self.draft.portals, len)?;
         Ok((self.side == Side::ALL.len()).then_some(self.draft))
     }
+}
+
+/// An empty stretch at the start of a polygon's edge on one side, if it has such an edge. That edge
+/// then leads to the portals from `first` on.
+#[inline]
+fn open_portal(
+    polygon: &mut StoredPolygon,
+    number: usize,
+    side: Side,
+    size: [u16; 2],
+    first: usize,
+) -> Option<Portal> {
+    let is_on_side = |edge: &Edge| {
+        matches!(edge.beyond, Neighbor::Border(_))
+            && side.holds(edge.from, size)
+            && side.holds(edge.to, size)
+    };
+    let (index, edge) = polygon.edges().enumerate().find(|(_, edge)| is_on_side(edge))?;
+    polygon.neighbors[index] = Neighbor::Border(first as u16).pack();
+    let (from, to) = (side.along(edge.from), side.along(edge.to));
+    let (polygon, side, edge) = (number as u16, side as u16, [from.min(to), from.max(to)]);
+    Some(Portal { polygon, side, edge, stretch: [edge[0]; 2], heights: [u16::MAX, 0] })
 }

@@ -1,4 +1,4 @@
-//! Step 2. A triangle comes in; a solid span goes into every column that it passes through.
+//! Rasterize. A triangle comes in; a solid span goes into every column that it passes through.
 //!
 //! Nothing is clipped. By the separating axis theorem, the heights that a triangle has within a
 //! column are those allowed by all of: its plane over the cell, its silhouette from the side over
@@ -14,7 +14,7 @@ use wide::{f32x4, i32x4};
 
 use super::{
     canvas::{Brush, Canvas, Stroke},
-    settings::Rules,
+    rules::Rules,
     silhouette::{LANES, Silhouette, sorted_by},
     solids::Overflow,
 };
@@ -164,15 +164,8 @@ impl Fill {
                         let [low, high] = view.ranges(first[axis]..cells[axis].end);
                         [round_down(low), round_up(high)]
                     });
-                    canvas.paint(
-                        brush,
-                        Stroke {
-                            first,
-                            axis,
-                            count: (cells[axis].end - first[axis]).min(4),
-                            levels,
-                        },
-                    )?;
+                    let count = (cells[axis].end - first[axis]).min(4);
+                    canvas.paint(brush, Stroke { first, axis, count, levels })?;
                     first[axis] += 4;
                     cells[axis].start = first[axis];
                 }
@@ -209,15 +202,8 @@ impl Fill {
                                     [low.as_array()[lane], high.as_array()[lane]],
                                 )
                             });
-                            canvas.paint(
-                                brush,
-                                Stroke {
-                                    first: [x, rows.start],
-                                    axis: 0,
-                                    count: (end - x).min(4),
-                                    levels,
-                                },
-                            )?;
+                            let (first, count) = ([x, rows.start], (end - x).min(4));
+                            canvas.paint(brush, Stroke { first, axis: 0, count, levels })?;
                             x += 4;
                         }
                         (*resume_x, rows.start) = (columns.start, rows.start + 1);

@@ -1,4 +1,4 @@
-//! Step 4, last part. Basins come in; regions go out, numbered from zero.
+//! Regions, last part. Basins come in; regions go out, numbered from zero.
 //!
 //! Small basins merge, across their widest openings first, but never with one that they overlap.
 //! They first merge only with each other, so that a large one can't swallow a whole maze. Islands

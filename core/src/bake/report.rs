@@ -5,7 +5,7 @@ use super::{
     field::{Field, Mark, Span, column, region},
     filter::{Flaw, is_walkable},
     polygons::Draft,
-    settings::Rules,
+    rules::Rules,
     simplify::Contours,
     solids::Solid,
     trace::Outlines,

@@ -1,4 +1,4 @@
-//! Step 8. The tile's sections come in; one run of bytes goes out, with its groups and checksum.
+//! Seal. The tile's sections come in; one run of bytes goes out, with its groups and checksum.
 
 use super::{polygons::Draft, workshop::Workshop};
 use crate::{

@@ -7,17 +7,17 @@ use crate::{
     geometry::{Area, Triangle},
     math::Aabb,
     memory::Storage,
-    scene::{Choice, GatherCursor, Mesh, Scene},
+    scene::{Choice, GatherCursor, Mesh, Motion, Scene},
 };
 
 /// A [`Source`] that gives some of a scene's shapes, or gives triangles areas by their materials.
 ///
 /// ```
 /// # use trailcast::*;
-/// # fn bake(baker: &mut Baker<Vec<u8>>, scene: &Scene<Vec<u8>>) -> Result<(), Box<dyn std::error::Error>> {
+/// # fn bake(baker: &mut Baker<Vec<u8>>, scene: &Scene<Vec<u8>>) -> Result<()> {
 /// const SCENERY: u32 = 1;
 /// let areas = [Area::GROUND, Area::new(1)?, Area::BLOCKED];
-/// let source = Selection::of(scene).in_layers(SCENERY).with_areas(&areas);
+/// let source = Selection::of(scene).layers(SCENERY).with_areas(&areas);
 /// baker.bake(TileCoord::new(0, 0), &source)?;
 /// # Ok(()) }
 /// ```
@@ -27,6 +27,15 @@ pub struct Selection<'a, W> {
     world: &'a W,
     choice: Choice<'a>,
 }
+
+// A derive would ask the same of what it borrows.
+impl<W> Clone for Selection<'_, W> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<W> Copy for Selection<'_, W> {}
 
 impl<'a, W> Selection<'a, W> {
     /// All of a [`Scene`] or a [`Mesh`].
@@ -43,13 +52,13 @@ impl<'a, W> Selection<'a, W> {
 
 impl<S, R> Selection<'_, Scene<S, R>> {
     /// Only the shapes that are in any of these layers.
-    pub const fn in_layers(self, layers: u32) -> Self {
+    pub const fn layers(self, layers: u32) -> Self {
         Self { choice: Choice { layers: Some(layers), ..self.choice }, ..self }
     }
 
-    /// Only the [static](crate::Motion::Static) shapes. The others then move at no cost to baking.
-    pub const fn static_only(self) -> Self {
-        Self { choice: Choice { is_static_only: true, ..self.choice }, ..self }
+    /// Only the static shapes, or only the dynamic ones. The others then move at no cost to baking.
+    pub const fn only(self, motion: Motion) -> Self {
+        Self { choice: Choice { only: Some(motion), ..self.choice }, ..self }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Step 5, second part. Outlines come in; contours go out, with far fewer vertices.
+//! Simplify. Outlines come in; contours go out, with far fewer vertices.
 //!
 //! Each ring starts as its junctions, and an edge that strays too far is split at its farthest
 //! corner (Douglas and Peucker). That alone can make contours cross. They can't once no vertex lies
@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{
     chain::Chain,
-    settings::Rules,
+    rules::Rules,
     trace::{Corner, Outlines, Ring, beyond},
     workshop::{Meter, Workshop},
 };

@@ -1,16 +1,22 @@
 //! Where the baker gets its triangles: it pulls them, for one box, a chunk at a time.
 
 use super::Volume;
-use crate::{bvh::MeshData, error::Result, geometry::Triangle, math::Aabb};
+use crate::{
+    bvh::MeshData,
+    error::{Buffer, Error, Result},
+    geometry::Triangle,
+    math::Aabb,
+};
 
 /// A source's place among its triangles: zero at the start, and otherwise its own business.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Cursor(pub [u64; 2]);
 
 /// Whether a source has more to give.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
 pub enum Supply {
     /// Pull again.
     More,
@@ -32,13 +38,18 @@ impl Chunk {
         self.triangles.capacity() - self.triangles.len()
     }
 
-    /// Adds a triangle, or gives it back if there is no room.
+    /// Adds a triangle.
     ///
     /// # Errors
     /// The chunk is full.
     #[inline]
-    pub fn push(&mut self, triangle: Triangle) -> Result<(), Triangle> {
-        self.triangles.push(triangle)
+    pub fn push(&mut self, triangle: Triangle) -> Result<()> {
+        let had = self.triangles.capacity();
+        self.triangles.push(triangle).or(Err(Error::Full {
+            buffer: Buffer::Chunk,
+            had,
+            needed: had + 1,
+        }))
     }
 
     /// Counts the source's own work against the step's budget: one for each item looked at.
@@ -51,7 +62,7 @@ impl Chunk {
 /// generator of the caller's.
 ///
 /// ```
-/// use trailcast::{Aabb, Baker, Chunk, Cursor, Result, Settings, Source, Supply, TileCoord, Triangle};
+/// use trailcast::{Aabb, Baker, Chunk, Cursor, Result, BakeSettings, Source, Supply, TileCoord, Triangle};
 ///
 /// /// A floor that goes on for ever.
 /// struct Plain;
@@ -60,15 +71,15 @@ impl Chunk {
 ///     fn pull(&self, bounds: &Aabb, _: &mut Cursor, chunk: &mut Chunk) -> Result<Supply> {
 ///         let (corner, size) = (bounds.min, bounds.size() * 2.0);
 ///         let at = |x, z| [corner.x + x, 0.0, corner.z + z];
-///         let _ = chunk.push(Triangle::new([at(0.0, 0.0), at(0.0, size.z), at(size.x, 0.0)]));
+///         chunk.push(Triangle::new([at(0.0, 0.0), at(0.0, size.z), at(size.x, 0.0)]))?;
 ///         Ok(Supply::Done)
 ///     }
 /// }
 ///
-/// let settings = Settings::default();
-/// let mut baker = Baker::new(&settings, vec![0; settings.scratch_bytes(1)?])?;
+/// let settings = BakeSettings::default();
+/// let mut baker = Baker::new(&settings, vec![0; settings.scratch_bytes(1)])?;
 /// assert_eq!(baker.bake(TileCoord::new(100, -7), &Plain)?.polygons().len(), 1);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// # Ok::<(), trailcast::Error>(())
 /// ```
 pub trait Source {
     /// Adds to `chunk` the next triangles that may reach `bounds`, and moves `cursor` past them.
@@ -140,6 +151,15 @@ pub struct WithVolumes<'a, S: ?Sized> {
     source: &'a S,
     volumes: &'a [Volume<'a>],
 }
+
+// A derive would ask the same of what it borrows.
+impl<S: ?Sized> Clone for WithVolumes<'_, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S: ?Sized> Copy for WithVolumes<'_, S> {}
 
 impl<'a, S: Source + ?Sized> WithVolumes<'a, S> {
     /// The triangles of `source`, and these volumes before its own.

@@ -1,4 +1,4 @@
-//! Steps 2 and 3 in turn. A source comes in; open spans go out, not yet linked.
+//! Rasterize and Filter in turn. A source comes in; open spans go out, not yet linked.
 //!
 //! Solid spans are the largest thing that the baker makes, and the shortest lived. So a tile is
 //! rasterised in strips of rows, and each is filtered before the next. Most tiles are one strip. A

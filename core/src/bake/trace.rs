@@ -1,4 +1,4 @@
-//! Step 5, first part. Regions come in; their outlines go out, holes included, as rings of corners.
+//! Trace. Regions come in; their outlines go out, holes included, as rings of corners.
 //!
 //! A ring is walked cell side by cell side with its region on the left. Only the corners that can
 //! matter are kept: where it turns, where its neighbour changes, and now and then along a wall.

@@ -2,14 +2,14 @@
 
 use core::f32::consts::FRAC_1_SQRT_2;
 
-use super::settings::Rules;
+use super::rules::Rules;
 use crate::{
     error::{Result, require},
     geometry::Area,
-    math::{Aabb, MAX_COORDINATE, UpAxis, Vec2, Vec3, max, min},
+    math::{Aabb, IntoVec3, MAX_COORDINATE, UpAxis, Vec2, Vec3, max, min},
 };
 
-/// A box, cylinder or convex prism that marks ground: water, a road, a doorway.
+/// A box, cylinder or convex prism that gives ground an area or a tag: water, a road, a doorway.
 ///
 /// It marks the cells whose middles are inside, after the agent's radius has been kept clear. One
 /// that is thinner than a cell is widened to one, so that no door leaks. Where volumes overlap the
@@ -47,41 +47,31 @@ impl<'a> Volume<'a> {
         Self { form: Form::Nothing, area: None, tag: 0, is_grown: false };
 
     /// An axis-aligned box.
-    pub const fn cuboid(bounds: Aabb, area: Area) -> Self {
-        Self { form: Form::Box(bounds), area: Some(area), tag: 0, is_grown: false }
+    pub const fn cuboid(bounds: Aabb) -> Self {
+        Self { form: Form::Box(bounds), ..Self::NOTHING }
     }
 
     /// An upright cylinder, from the middle of its base.
-    pub const fn cylinder(base: Vec3, radius: f32, height: f32, area: Area) -> Self {
-        Self {
-            form: Form::Cylinder { base, radius, height },
-            area: Some(area),
-            tag: 0,
-            is_grown: false,
-        }
+    pub fn cylinder(base: impl IntoVec3, radius: f32, height: f32) -> Self {
+        Self { form: Form::Cylinder { base: base.into_vec3(), radius, height }, ..Self::NOTHING }
     }
 
     /// A convex outline of 3 to 32 points, wound either way, between two heights. The points' own
     /// heights don't matter.
-    pub const fn prism(outline: &'a [Vec3], bottom: f32, top: f32, area: Area) -> Self {
-        Self {
-            form: Form::Prism { outline, bottom, top },
-            area: Some(area),
-            tag: 0,
-            is_grown: false,
-        }
+    pub const fn prism(outline: &'a [Vec3], bottom: f32, top: f32) -> Self {
+        Self { form: Form::Prism { outline, bottom, top }, ..Self::NOTHING }
+    }
+
+    /// The same volume with an area. Without one, the ground keeps its own.
+    #[must_use]
+    pub const fn with_area(self, area: Area) -> Self {
+        Self { area: Some(area), ..self }
     }
 
     /// The same volume with a number of the caller's, which its polygons carry.
     #[must_use]
     pub const fn with_tag(self, tag: u32) -> Self {
         Self { tag, ..self }
-    }
-
-    /// The same volume with no area of its own, so that it only gives its tag.
-    #[must_use]
-    pub const fn keeping_areas(self) -> Self {
-        Self { area: None, ..self }
     }
 
     /// The same volume, made to mark all ground on which the agent would touch it: out to the
@@ -95,17 +85,15 @@ impl<'a> Volume<'a> {
     ///
     /// # Errors
     /// It isn't finite, a size is negative, or a prism's outline isn't convex with 3 to 32 points.
-    pub fn check(&self, up: UpAxis) -> Result<()> {
+    pub fn validate(&self, up: UpAxis) -> Result<()> {
         self.bounds(up)?;
         let Form::Prism { outline, .. } = self.form else { return Ok(()) };
-        let plan = || outline.iter().map(|&point| Vec2::of(up.to_y_up(point)));
         let size = Aabb::around(outline.iter().copied());
         // Points that are meant to be in line may be a little out of it.
         let slack = 1e-3 * size.size().max_element() + 4.0 * f32::EPSILON * size.reach();
         let faces_inwards = |sense: f32| {
-            let mut edges = plan().zip(plan().cycle().skip(1));
-            edges.all(|(from, to)| {
-                plan().all(|point| {
+            edges(plan(outline, up)).all(|[from, to]| {
+                plan(outline, up).all(|point| {
                     sense * (to - from).cross(point - from) >= -slack * from.distance(to)
                 })
             })
@@ -128,15 +116,12 @@ impl<'a> Volume<'a> {
             }
             Form::Cylinder { radius, .. } => 2.0 * radius,
             Form::Prism { outline, .. } => {
-                let plan = || outline.iter().map(|&point| Vec2::of(up.to_y_up(point)));
-                let across = |(from, to): (Vec2, Vec2)| {
-                    plan().map(|point| (to - from).cross(point - from).abs()).fold(0.0, max)
-                        / from.distance(to)
+                let across = |[from, to]: [Vec2; 2]| {
+                    let depths =
+                        plan(outline, up).map(|point| (to - from).cross(point - from).abs());
+                    depths.fold(0.0, max) / from.distance(to)
                 };
-                plan()
-                    .zip(plan().cycle().skip(1))
-                    .map(across)
-                    .fold(cell, |least, width| min(width, least))
+                edges(plan(outline, up)).map(across).fold(cell, |least, width| min(width, least))
             }
         };
         self.margin_at(width, rules)
@@ -208,8 +193,7 @@ impl<'a> Volume<'a> {
                 from_point(base).distance(here) <= radius + margin
             }
             Form::Prism { outline, .. } => {
-                let edges = outline.iter().zip(outline.iter().cycle().skip(1));
-                let mut edges = edges.map(|(&from, &to)| [from, to].map(from_point));
+                let mut edges = edges(outline.iter().map(|&corner| from_point(corner)));
                 let mut turns = edges.clone().map(|[from, to]| from.cross(to));
                 turns.clone().all(|turn| turn >= 0.0)
                     || turns.all(|turn| turn <= 0.0)
@@ -225,9 +209,17 @@ impl<'a> Volume<'a> {
     }
 }
 
+fn plan(outline: &[Vec3], up: UpAxis) -> impl Iterator<Item = Vec2> + Clone {
+    outline.iter().map(move |&point| Vec2::of(up.to_y_up(point)))
+}
+
+fn edges(corners: impl Iterator<Item = Vec2> + Clone) -> impl Iterator<Item = [Vec2; 2]> + Clone {
+    corners.clone().zip(corners.cycle().skip(1)).map(Into::into)
+}
+
 /// Something to walk round, at the agent's radius: a [grown](Volume::grown) volume of
 /// [`Area::BLOCKED`]. It blocks however low it is, and can't be stood on. As with a wall, the
-/// whole radius is certain only with [`strict_clearance`](super::Settings::strict_clearance).
+/// whole radius is certain only with [`strict_clearance`](super::BakeSettings::strict_clearance).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Obstacle<'a>(Volume<'a>);
@@ -235,22 +227,22 @@ pub struct Obstacle<'a>(Volume<'a>);
 impl<'a> Obstacle<'a> {
     /// An axis-aligned box.
     pub const fn cuboid(bounds: Aabb) -> Self {
-        Self(Volume::cuboid(bounds, Area::BLOCKED))
+        Self(Volume::cuboid(bounds))
     }
 
     /// An upright cylinder, from the middle of its base.
-    pub const fn cylinder(base: Vec3, radius: f32, height: f32) -> Self {
-        Self(Volume::cylinder(base, radius, height, Area::BLOCKED))
+    pub fn cylinder(base: impl IntoVec3, radius: f32, height: f32) -> Self {
+        Self(Volume::cylinder(base, radius, height))
     }
 
     /// A convex outline between two heights, as in [`Volume::prism`]. A box that is turned is one.
     pub const fn prism(outline: &'a [Vec3], bottom: f32, top: f32) -> Self {
-        Self(Volume::prism(outline, bottom, top, Area::BLOCKED))
+        Self(Volume::prism(outline, bottom, top))
     }
 }
 
 impl<'a> From<Obstacle<'a>> for Volume<'a> {
     fn from(Obstacle(volume): Obstacle<'a>) -> Self {
-        volume.grown()
+        volume.with_area(Area::BLOCKED).grown()
     }
 }

@@ -1,4 +1,4 @@
-//! Step 4, regions. Spans with distances come in; basins of the distance field go out.
+//! Regions, first part. Spans with distances come in; basins of the distance field go out.
 //!
 //! Spans are sorted by distance and visited from the farthest in. Each joins the basin of its
 //! farthest neighbour that has one, or else starts its own. Basins so grow from the middles of

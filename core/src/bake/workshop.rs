@@ -6,7 +6,7 @@
 
 use core::ops::Range;
 
-use super::settings::Rules;
+use super::rules::Rules;
 use crate::{
     math::{Aabb, MAX_COORDINATE, Vec3},
     memory::Arena,

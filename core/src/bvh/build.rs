@@ -12,7 +12,9 @@ use super::{
     leaf::{Block, Packer},
     mesh_tree::{FORMAT, Header},
     node::{LEAF, MAX_PENDING, Node},
-    split::{self, Bounds, Cut, Item, LeafSize},
+    split::{
+        Bounds, Cut, Item, LeafSize, {self},
+    },
 };
 use crate::{
     error::{Buffer, Result},

@@ -41,20 +41,28 @@ impl Layout {
         Limit::MeshTriangles.check(2 * self.cell_count()).map(drop)
     }
 
-    pub(super) fn cells(&self) -> [u32; 2] {
-        self.samples.map(|samples| samples.saturating_sub(1))
+    pub(super) const fn cells(&self) -> [u32; 2] {
+        [self.samples[0].saturating_sub(1), self.samples[1].saturating_sub(1)]
     }
 
-    pub(super) fn cell_count(&self) -> usize {
+    pub(super) const fn cell_count(&self) -> usize {
         count(self.cells())
     }
 
-    fn blocks(&self) -> [u32; 2] {
-        self.samples.map(|samples| samples / 2)
+    const fn blocks(&self) -> [u32; 2] {
+        [self.samples[0] / 2, self.samples[1] / 2]
     }
 
-    pub(super) fn block_count(&self) -> usize {
+    pub(super) const fn block_count(&self) -> usize {
         count(self.blocks())
+    }
+
+    pub(super) const fn node_count(&self) -> usize {
+        let (mut height, mut nodes) = (1, 1);
+        while count(self.level(height)) > 1 {
+            (height, nodes) = (height + 1, nodes + count(self.level(height)));
+        }
+        nodes
     }
 
     /// Each node in order, with empty boxes.
@@ -89,10 +97,12 @@ impl Layout {
     }
 
     /// The size of a level of the tree, counted up from the blocks.
-    fn level(&self, height: u32) -> [u32; 2] {
+    const fn level(&self, height: u32) -> [u32; 2] {
         let [across, along] = self.blocks();
-        let halved = |size: u32, times: u32| (size + (1 << times) - 1) >> times;
-        [halved(across, height + height.div_ceil(2)), halved(along, height + height / 2)]
+        [
+            across.div_ceil(1 << (height + height.div_ceil(2))),
+            along.div_ceil(1 << (height + height / 2)),
+        ]
     }
 
     /// The number of the triangle in each lane of a block, or [`NONE`] beyond the grid's edge.
@@ -116,7 +126,7 @@ impl Layout {
     }
 }
 
-pub(super) fn count([across, along]: [u32; 2]) -> usize {
+pub(super) const fn count([across, along]: [u32; 2]) -> usize {
     (across as usize).saturating_mul(along as usize)
 }
 

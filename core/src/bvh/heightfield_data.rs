@@ -6,12 +6,14 @@ use super::{
     heightfield::{Field, Layout, count},
     leaf::{Block, Leaf, LeafId},
     mesh_tree::{FORMAT, Header, MeshTree},
-    node::{self, Node},
+    node::{
+        Node, {self},
+    },
 };
 use crate::{
-    error::{Buffer, Result, require},
+    error::{Buffer, Limit, Result, require},
     math::{MAX_COORDINATE, UpAxis},
-    memory::{Arena, NONE, Split},
+    memory::{Arena, NONE, Split, least, within},
 };
 
 /// A grid of heights from which to [build a mesh](crate::Mesh::heightfield), at about 6 bytes a
@@ -32,42 +34,48 @@ pub struct HeightfieldData<'a> {
 impl<'a> HeightfieldData<'a> {
     /// Rows of `columns` heights each, with `spacing` between the heights of a row and between
     /// rows.
-    pub fn new(heights: &'a [f32], columns: usize, spacing: [f32; 2]) -> Self {
-        let samples = [columns, heights.len() / columns.max(1)]
-            .map(|count| count.try_into().unwrap_or(u32::MAX));
+    pub const fn new(heights: &'a [f32], columns: usize, spacing: [f32; 2]) -> Self {
+        let rows = heights.len() / within(columns, 1, usize::MAX);
+        let samples =
+            [least(columns, u32::MAX as usize) as u32, least(rows, u32::MAX as usize) as u32];
         Self { layout: Layout { samples, spacing, z_up: 0 }, heights, holes: &[], materials: &[] }
     }
 
     /// Leaves out the triangles that are marked: a mark for each cell, or one for each triangle.
     #[must_use]
-    pub fn with_holes(self, holes: &'a [bool]) -> Self {
+    pub const fn with_holes(self, holes: &'a [bool]) -> Self {
         Self { holes, ..self }
     }
 
-    /// Adds tags, which hits report: one for each cell, or one for each triangle.
+    /// Adds numbers, which hits report: one for each cell, or one for each triangle.
     #[must_use]
-    pub fn with_materials(self, materials: &'a [u16]) -> Self {
+    pub const fn with_materials(self, materials: &'a [u16]) -> Self {
         Self { materials, ..self }
     }
 
     /// Chooses the axis of the heights, which is y by default.
     #[must_use]
-    pub fn with_up(self, up: UpAxis) -> Self {
-        Self { layout: Layout { z_up: (up == UpAxis::Z).into(), ..self.layout }, ..self }
+    pub const fn with_up(self, up: UpAxis) -> Self {
+        Self { layout: Layout { z_up: matches!(up, UpAxis::Z) as u32, ..self.layout }, ..self }
     }
 
-    /// The bytes of storage that it takes, or 0 if the grid is unsound. Building takes no scratch.
-    pub fn storage_bytes(&self) -> usize {
-        if self.layout.check().is_err() {
+    /// The bytes of storage that it takes, or 0 if none can be so large. It takes no scratch.
+    pub const fn storage_bytes(&self) -> usize {
+        let ([columns, rows], side) =
+            (self.layout.samples, Limit::HeightfieldSide.maximum() as u32);
+        if columns > side
+            || rows > side
+            || self.layout.cell_count() > Limit::MeshTriangles.maximum() / 2
+        {
             return 0;
         }
         let field = size_of::<Layout>()
             + 4 * count(self.layout.samples)
             + self.layout.block_count().next_multiple_of(4);
-        MeshTree::bytes_for(self.layout.nodes().count(), 0, self.material_count(), 0) + field
+        MeshTree::bytes_for(self.layout.node_count(), 0, self.material_count(), 0) + field
     }
 
-    fn material_count(&self) -> usize {
+    const fn material_count(&self) -> usize {
         if self.materials.is_empty() { 0 } else { 2 * self.layout.cell_count() }
     }
 
@@ -103,8 +111,7 @@ impl<'a> HeightfieldData<'a> {
         self.check()?;
         let (layout, mut arena) = (&self.layout, Arena::new(Buffer::MeshStorage, storage)?);
         arena.check_room(self.storage_bytes())?;
-        let (header, nodes) =
-            (arena.take::<Header>(1)?, arena.take::<Node>(layout.nodes().count())?);
+        let (header, nodes) = (arena.take::<Header>(1)?, arena.take::<Node>(layout.node_count())?);
         let materials = arena.take::<u16>(self.material_count())?;
         let (start, heights) = (arena.take::<Layout>(1)?, arena.take::<f32>(self.heights.len())?);
         let holes = arena.take::<u8>(layout.block_count().next_multiple_of(4))?;

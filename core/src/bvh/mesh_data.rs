@@ -9,6 +9,7 @@ use super::{
 use crate::{
     error::{Error, Limit, Result, require},
     math::Vec3,
+    memory::{least, within},
 };
 
 /// Indexed triangles from which to build a [`Mesh`](crate::Mesh). They are read, never changed.
@@ -26,7 +27,7 @@ pub struct MeshData<'a> {
 
 impl<'a> MeshData<'a> {
     /// Triangles of three vertex indices each. Degenerate ones are fine.
-    pub fn new(vertices: &'a [[f32; 3]], triangles: &'a [[u32; 3]]) -> Self {
+    pub const fn new(vertices: &'a [[f32; 3]], triangles: &'a [[u32; 3]]) -> Self {
         Self {
             vertices,
             triangles,
@@ -38,15 +39,15 @@ impl<'a> MeshData<'a> {
         }
     }
 
-    /// Adds a tag for each triangle, which hits report. Without tags they report 0.
+    /// Adds a number for each triangle, which hits report. Without any they report 0.
     #[must_use]
-    pub fn with_materials(self, materials: &'a [u16]) -> Self {
+    pub const fn with_materials(self, materials: &'a [u16]) -> Self {
         Self { materials, ..self }
     }
 
     /// Chooses how the tree is cut.
     #[must_use]
-    pub fn with_split(self, split: Split) -> Self {
+    pub const fn with_split(self, split: Split) -> Self {
         Self { split, ..self }
     }
 
@@ -54,14 +55,14 @@ impl<'a> MeshData<'a> {
     /// unless they share no corners. Every answer stays the same to the bit, but rays take half as
     /// long again, and the mesh can't be refitted.
     #[must_use]
-    pub fn compact(self, is_compact: bool) -> Self {
+    pub const fn compact(self, is_compact: bool) -> Self {
         Self { is_compact, ..self }
     }
 
     /// Sets the most triangles in a leaf, from 1 to 8. A leaf takes the time of eight however few
     /// it holds, so less than the default of 8 only serves a traversal of your own.
     #[must_use]
-    pub fn with_leaf_size(self, leaf_size: usize) -> Self {
+    pub const fn with_leaf_size(self, leaf_size: usize) -> Self {
         Self { leaf_size, ..self }
     }
 
@@ -69,18 +70,18 @@ impl<'a> MeshData<'a> {
     /// Each level below the root makes room for eight times the leaves, and there must be room for
     /// all.
     #[must_use]
-    pub fn with_max_depth(self, max_depth: usize) -> Self {
+    pub const fn with_max_depth(self, max_depth: usize) -> Self {
         Self { max_depth, ..self }
     }
 
     /// Bytes of storage that are sure to hold the mesh. It usually takes about half of them, as
     /// [`Mesh::as_bytes`](crate::Mesh::as_bytes) tells, and builds in any storage that it fits.
-    pub fn storage_bytes(&self) -> usize {
+    pub const fn storage_bytes(&self) -> usize {
         let leaves = self.max_leaves();
         // A node with fewer than eight children has only leaves, at least two. So at most half as
         // many nodes as leaves are part full, and a seventh of that many again are above them.
         let nodes = leaves.saturating_mul(4) / 7 + 1;
-        let blocks = Packer::max_blocks(self.len()).min(leaves);
+        let blocks = least(Packer::max_blocks(self.len()), leaves);
         let vertices = if self.is_compact { self.len().saturating_mul(3) } else { 0 };
         MeshTree::bytes_for(nodes, blocks, self.materials.len(), vertices)
     }
@@ -92,11 +93,11 @@ impl<'a> MeshData<'a> {
     }
 
     /// Bytes of scratch that building takes.
-    pub fn scratch_bytes(&self) -> usize {
+    pub const fn scratch_bytes(&self) -> usize {
         self.len().saturating_mul(size_of::<Item>())
     }
 
-    pub(crate) fn len(&self) -> usize {
+    pub(crate) const fn len(&self) -> usize {
         self.triangles.len()
     }
 
@@ -110,16 +111,16 @@ impl<'a> MeshData<'a> {
 
     /// The builder keeps within this. Left alone it fills about 85% of a leaf by surface area, and
     /// 65% by the other splits.
-    pub(super) fn max_leaves(&self) -> usize {
-        let eighths_filled = if self.split == Split::SurfaceArea { 5 } else { 4 };
+    pub(super) const fn max_leaves(&self) -> usize {
+        let eighths_filled = if matches!(self.split, Split::SurfaceArea) { 5 } else { 4 };
         let room =
-            self.len().saturating_mul(8).div_ceil(eighths_filled * self.leaf_size.clamp(1, 8));
-        room.min(self.len()).min(self.leaves_below(1))
+            self.len().saturating_mul(8).div_ceil(eighths_filled * within(self.leaf_size, 1, 8));
+        least(least(room, self.len()), self.leaves_below(1))
     }
 
     /// The most leaves that fit under a node at this depth.
-    pub(super) fn leaves_below(&self, depth: u32) -> usize {
-        8_usize.saturating_pow((self.max_depth.min(MAX_DEPTH + 1) as u32).saturating_sub(depth))
+    pub(super) const fn leaves_below(&self, depth: u32) -> usize {
+        8_usize.saturating_pow((least(self.max_depth, MAX_DEPTH + 1) as u32).saturating_sub(depth))
     }
 
     pub(super) fn check_counts(&self) -> Result<()> {

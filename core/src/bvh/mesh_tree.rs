@@ -56,22 +56,18 @@ pub(crate) struct MeshTree<'a> {
 
 impl<'a> MeshTree<'a> {
     /// With `vertices`, the blocks are compact.
-    pub(super) fn bytes_for(
+    pub(super) const fn bytes_for(
         nodes: usize,
         blocks: usize,
         materials: usize,
         vertices: usize,
     ) -> usize {
         let block = if vertices == 0 { size_of::<Block>() } else { size_of::<CompactBlock>() };
-        let sections = [
-            (blocks, block),
-            (nodes, size_of::<Node>()),
-            (materials.div_ceil(2), 4),
-            (vertices, size_of::<Vec3>()),
-        ];
-        let add =
-            |sum: usize, (len, size): (usize, usize)| sum.saturating_add(len.saturating_mul(size));
-        sections.into_iter().fold(size_of::<Header>(), add)
+        size_of::<Header>()
+            .saturating_add(blocks.saturating_mul(block))
+            .saturating_add(nodes.saturating_mul(size_of::<Node>()))
+            .saturating_add(materials.div_ceil(2).saturating_mul(4))
+            .saturating_add(vertices.saturating_mul(size_of::<Vec3>()))
     }
 
     /// Finds the sections of bytes that have passed [`Self::check`], or came from the builder.

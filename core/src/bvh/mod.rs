@@ -1,7 +1,22 @@
-//! Eight-wide bounding volume trees.
+//! What a [`Mesh`](crate::Mesh) is built from, and the eight-wide trees of meshes and scenes.
 //!
-//! There are two kinds, with one node layout and one traversal: a mesh's, whose shape is fixed once
-//! it is built, and a scene's, whose shapes come, go and move one at a time.
+//! ```
+//! use trailcast::{Mesh, MeshData};
+//!
+//! let vertices: Vec<[f32; 3]> = (0..102).map(|n| [(n / 2) as f32, 0., (n % 2) as f32]).collect();
+//! let triangles: Vec<[u32; 3]> = (0..100).map(|n| [n, n + 1, n + 2]).collect();
+//! let data = MeshData::new(&vertices, &triangles).compact(true);
+//! let built = Mesh::build(&data, vec![0; data.storage_bytes()], &mut vec![0; data.scratch_bytes()])?;
+//!
+//! // The bytes are the whole mesh, for a file or for flash.
+//! let mesh = Mesh::from_bytes(built.as_bytes())?;
+//! let leaves = mesh.walk().filter_map(|branch| branch.leaf);
+//! assert_eq!(leaves.flat_map(|places| mesh.triangles_in(places)).count(), 100);
+//! # Ok::<(), trailcast::Error>(())
+//! ```
+
+// There are two kinds of tree, with one node layout and one traversal: a mesh's, whose shape is
+// fixed once it is built, and a scene's, whose shapes come, go and move one at a time.
 
 mod build;
 mod compact;

@@ -4,7 +4,9 @@ use super::{
     MeshData,
     leaf::{Block, Leaf, LeafId},
     mesh_tree::{FORMAT, Header, MeshTree},
-    node::{self, Node},
+    node::{
+        Node, {self},
+    },
 };
 use crate::{
     error::{Result, require},

@@ -1,8 +1,8 @@
 //! Cuts a run of triangles in two: by the surface area heuristic over bins, at a plane, or at the
 //! median.
 //!
-//! A leaf of eight triangles costs the same to test as a leaf of one, so the heuristic counts
-//! blocks of eight, not triangles. That fills the leaves.
+//! A full leaf costs the same to test as a leaf of one triangle, so the heuristic counts leaves,
+//! not triangles. That fills them.
 
 use bytemuck::{Pod, Zeroable};
 use wide::{f32x4, i32x4};
@@ -18,7 +18,7 @@ use crate::{
 const BINS: usize = 16;
 
 /// How a mesh's builder chooses where to cut. No choice changes any query's answer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Split {

@@ -25,7 +25,7 @@ pub struct Branch {
 }
 
 /// How a box lies to the region of a traversal of your own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Containment {
     /// Outside: skip all that it holds.

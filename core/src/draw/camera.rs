@@ -1,7 +1,7 @@
 //! The camera: a resource that extraction updates, and no output.
 
 use super::{Extract, Extractor, Matrix};
-use crate::math::Vec3;
+use crate::math::{IntoVec3, Vec3};
 
 /// Where a picture is taken from. Of several that are drawn, the last counts.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,13 +30,8 @@ pub enum Lens {
 
 impl Camera {
     /// A camera at `eye` that looks at `target`.
-    pub fn new(
-        eye: impl Into<Vec3>,
-        target: impl Into<Vec3>,
-        up: impl Into<Vec3>,
-        lens: Lens,
-    ) -> Self {
-        Self { eye: eye.into(), target: target.into(), up: up.into(), lens }
+    pub fn new(eye: impl IntoVec3, target: impl IntoVec3, up: impl IntoVec3, lens: Lens) -> Self {
+        Self { eye: eye.into_vec3(), target: target.into_vec3(), up: up.into_vec3(), lens }
     }
 
     pub(super) fn moved_by(&self, transform: &Matrix) -> Self {

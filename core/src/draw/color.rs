@@ -79,7 +79,7 @@ impl Color {
     }
 
     /// A span that a bake dropped.
-    pub const fn of_drop(reason: DropReason) -> Self {
+    pub(super) const fn of_drop(reason: DropReason) -> Self {
         match reason {
             DropReason::Unwalkable | DropReason::Rim => Self::UNWALKABLE,
             DropReason::InsideSolid => Self::INSIDE_SOLID,

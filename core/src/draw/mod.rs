@@ -45,7 +45,7 @@
 //! frame.evaluate(&walk, 0.0)?;
 //!
 //! let size = OutputsSize::of(&frame);
-//! let mut outputs = Outputs::new(&size, vec![0; size.bytes()])?;
+//! let mut outputs = Outputs::new(&size, vec![0; size.storage_bytes()])?;
 //! outputs.update(&frame)?;
 //! assert!(outputs.changes().all(|change| matches!(change, Change::Added(_))));
 //!
@@ -96,9 +96,11 @@ pub use matrix::Matrix;
 pub use outputs::{Change, Changed, Output, OutputId, Outputs, OutputsSize, Vertex};
 pub use pen::{Kind, Pen, Style};
 #[doc(hidden)]
-pub use registry::{AnyBatch, Batch};
+pub use registry::AnyBatch;
+#[doc(hidden)]
+pub use registry::Batch;
 pub use registry::{Holds, Registry};
-pub use schedule::{Phase, Schedule, Stage};
+pub use schedule::{Phase, RenderStage, Schedule};
 pub use sink::{Sink, immediately};
 pub use timeline::{Clip, Evaluate, Sampler, Timeline};
 pub use views::{
@@ -108,3 +110,26 @@ pub use views::{
 
 #[doc(inline)]
 pub use crate::__frame as frame;
+
+/// `Debug` by name alone, for the types that hold a `dyn` or a closure.
+macro_rules! debug_by_name {
+    ($($name:ident<$($argument:tt),+> $(where [$($parameter:tt)+])?;)+) => {$(
+        impl$(<$($parameter)+>)? core::fmt::Debug for $name<$($argument),+> {
+            fn fmt(&self, out: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                out.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    )+};
+}
+
+debug_by_name! {
+    CorridorView<'_>;
+    Extractor<'_>;
+    NavMeshView<'_>;
+    Pen<'_, CORNERS> where [const CORNERS: usize];
+    QueryView<'_>;
+    Sampler<'_, R> where [R];
+    SceneView<'_>;
+    TreeView<'_>;
+    VolumeView<'_>;
+}

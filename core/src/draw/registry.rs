@@ -127,7 +127,8 @@ macro_rules! __frame {
     };
 }
 
-/// The batches of a frame. Only [`frame!`](super::frame) implements it.
+/// The batches of a frame. Only [`frame!`](super::frame) implements it, and its hidden items may
+/// change in any release.
 pub trait Registry: Default {
     #[doc(hidden)]
     fn batches(&self) -> impl Iterator<Item = &dyn AnyBatch>;

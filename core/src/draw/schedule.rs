@@ -3,9 +3,10 @@
 use crate::error::{Buffer, Error, Result};
 
 /// A stage of making a picture. They run in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub enum Stage {
+#[non_exhaustive]
+pub enum RenderStage {
     /// The frame becomes outputs.
     Extract,
     /// The outputs become what the renderer draws from.
@@ -14,9 +15,10 @@ pub enum Stage {
     View(Phase),
 }
 
-/// A phase of [`Stage::View`]. They run in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// A phase of [`RenderStage::View`]. They run in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
 pub enum Phase {
     /// The buffers are emptied.
     Clear,
@@ -30,7 +32,7 @@ pub enum Phase {
     Resolve,
 }
 
-impl From<Phase> for Stage {
+impl From<Phase> for RenderStage {
     fn from(phase: Phase) -> Self {
         Self::View(phase)
     }
@@ -40,7 +42,7 @@ impl From<Phase> for Stage {
 /// of the renderer's own state: a `fn`, or a reference to a closure or a box of one.
 #[derive(Clone, Debug)]
 pub struct Schedule<Pass, const ROOM: usize = 16> {
-    passes: heapless::Vec<(Stage, Pass), ROOM>,
+    passes: heapless::Vec<(RenderStage, Pass), ROOM>,
 }
 
 impl<Pass, const ROOM: usize> Default for Schedule<Pass, ROOM> {
@@ -59,7 +61,7 @@ impl<Pass, const ROOM: usize> Schedule<Pass, ROOM> {
     ///
     /// # Errors
     /// There is no room for it.
-    pub fn add(&mut self, stage: impl Into<Stage>, pass: Pass) -> Result<()> {
+    pub fn add(&mut self, stage: impl Into<RenderStage>, pass: Pass) -> Result<()> {
         let stage = stage.into();
         let place = self.passes.partition_point(|(other, _)| *other <= stage);
         let full = Error::Full { buffer: Buffer::Passes, had: ROOM, needed: ROOM + 1 };

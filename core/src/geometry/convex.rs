@@ -6,7 +6,7 @@
 use super::{Contact, Hull, HullView, Pair};
 use crate::{
     error::{Result, require},
-    math::{Aabb, Frame, MAX_COORDINATE, Transform, Vec3},
+    math::{Aabb, Frame, IntoVec3, MAX_COORDINATE, Transform, Vec3},
     memory::Storage,
 };
 
@@ -70,8 +70,8 @@ impl<'a> Convex<'a> {
     /// # Errors
     /// A number isn't finite, or the radius is negative.
     #[inline]
-    pub fn sphere(center: impl Into<Vec3>, radius: f32) -> Result<Self> {
-        Self::point(center.into().checked("a sphere's centre")?).inflated(radius)
+    pub fn sphere(center: impl IntoVec3, radius: f32) -> Result<Self> {
+        Self::point(center.into_vec3().checked("a sphere's centre")?).inflated(radius)
     }
 
     /// All within `radius` of the segment between two points.
@@ -79,9 +79,11 @@ impl<'a> Convex<'a> {
     /// # Errors
     /// A number isn't finite, or the radius is negative.
     #[inline]
-    pub fn capsule(from: impl Into<Vec3>, to: impl Into<Vec3>, radius: f32) -> Result<Self> {
-        let (from, to) =
-            (from.into().checked("a capsule's end")?, to.into().checked("a capsule's end")?);
+    pub fn capsule(from: impl IntoVec3, to: impl IntoVec3, radius: f32) -> Result<Self> {
+        let (from, to) = (
+            from.into_vec3().checked("a capsule's end")?,
+            to.into_vec3().checked("a capsule's end")?,
+        );
         Self { center: (from + to) * 0.5, core: Core::Segment((to - from) * 0.5), radius: 0.0 }
             .inflated(radius)
     }
@@ -91,8 +93,8 @@ impl<'a> Convex<'a> {
     /// # Errors
     /// A number isn't finite, a half extent is negative, or the transform is unsound.
     #[inline]
-    pub fn cuboid(transform: impl Into<Transform>, half_extents: impl Into<Vec3>) -> Result<Self> {
-        let (transform, half_extents) = (transform.into(), half_extents.into());
+    pub fn cuboid(transform: impl Into<Transform>, half_extents: impl IntoVec3) -> Result<Self> {
+        let (transform, half_extents) = (transform.into(), half_extents.into_vec3());
         transform.check()?;
         for half_extent in (half_extents * transform.scale.abs()).to_array() {
             checked_length(half_extent, "a half extent")?;
@@ -104,8 +106,8 @@ impl<'a> Convex<'a> {
     ///
     /// # Errors
     /// A corner isn't finite.
-    pub fn triangle(corners: [impl Into<Vec3>; 3]) -> Result<Self> {
-        let corners = corners.map(Into::into);
+    pub fn triangle(corners: [impl IntoVec3; 3]) -> Result<Self> {
+        let corners = corners.map(IntoVec3::into_vec3);
         corners.iter().try_for_each(|corner| corner.checked("a triangle's corner").map(drop))?;
         Ok(Self::triangle_from(Aabb::around(corners).center(), corners))
     }
@@ -135,8 +137,8 @@ impl<'a> Convex<'a> {
     ///
     /// # Errors
     /// The offset isn't finite, or takes it out of range.
-    pub fn moved_by(self, offset: impl Into<Vec3>) -> Result<Self> {
-        Ok(Self { center: (self.center + offset.into()).checked("a solid's centre")?, ..self })
+    pub fn moved_by(self, offset: impl IntoVec3) -> Result<Self> {
+        Ok(Self { center: (self.center + offset.into_vec3()).checked("a solid's centre")?, ..self })
     }
 
     /// Its centre. For a hull or a triangle, that of its box.

@@ -1,4 +1,18 @@
-//! Shapes, and the exact tests between two of them.
+//! Rays and solids, and the exact tests between two of them.
+//!
+//! Each is checked when it is made, so no query with it can fail.
+//!
+//! ```
+//! use trailcast::{Convex, Hull, HullData, Sweep};
+//!
+//! let data = HullData::new(&[[0., -1., 0.], [1., 1., 0.], [-1., 1., 1.], [-1., 1., -1.]]);
+//! let top = Hull::build(&data, vec![0; data.storage_bytes()], &mut vec![0; data.scratch_bytes()])?;
+//! let table = Convex::cuboid([0., 0., 0.], [2., 1., 2.])?;
+//!
+//! let fall = Sweep::new(Convex::hull([0., 5., 0.], &top)?, [0., -1., 0.], f32::INFINITY)?;
+//! assert!(fall.cast_at(&table).is_some_and(|landing| (landing.distance - 3.0).abs() < 1e-5));
+//! # Ok::<(), trailcast::Error>(())
+//! ```
 
 mod boxes;
 mod convex;

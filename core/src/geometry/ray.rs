@@ -7,7 +7,7 @@ use wide::f32x4;
 use crate::{
     error::{Error, Result, require},
     math::{
-        Frame, MAX_COORDINATE, Vec3,
+        Frame, IntoVec3, MAX_COORDINATE, Vec3,
         lanes::{narrow, widen},
         min,
     },
@@ -43,14 +43,10 @@ impl Ray {
     /// # Errors
     /// The origin or the direction isn't finite, the direction is zero, or the range is negative.
     #[inline]
-    pub fn new(
-        origin: impl Into<Vec3>,
-        direction: impl Into<Vec3>,
-        max_distance: f32,
-    ) -> Result<Self> {
+    pub fn new(origin: impl IntoVec3, direction: impl IntoVec3, max_distance: f32) -> Result<Self> {
         const BAD_DIRECTION: Error =
             Error::Invalid { what: "a direction", expected: "finite and not zero" };
-        let (origin, mut direction) = (widen(origin.into()), widen(direction.into()));
+        let (origin, mut direction) = (widen(origin.into_vec3()), widen(direction.into_vec3()));
         if !origin.abs().simd_le(MAX_COORDINATE).all() {
             narrow(origin).checked("an origin")?;
         }

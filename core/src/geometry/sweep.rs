@@ -1,7 +1,7 @@
 //! A solid on the move, known to be sound, so that sweeping it can't fail.
 
 use super::{Convex, Pair, Ray, Separation};
-use crate::{error::Result, math::Vec3};
+use crate::{error::Result, math::IntoVec3};
 
 /// A solid that moves in a straight line without turning. For a skin, [inflate](Convex::inflated)
 /// it.
@@ -18,7 +18,7 @@ impl<'a> Sweep<'a> {
     /// # Errors
     /// The direction is zero or isn't finite, or the range is negative.
     #[inline]
-    pub fn new(solid: Convex<'a>, direction: impl Into<Vec3>, max_distance: f32) -> Result<Self> {
+    pub fn new(solid: Convex<'a>, direction: impl IntoVec3, max_distance: f32) -> Result<Self> {
         Ok(Self { path: Ray::new(solid.center, direction, max_distance)?, solid })
     }
 

@@ -5,7 +5,7 @@ use wide::f32x4;
 use crate::{
     error::{Result, require},
     math::{
-        Aabb, Vec3,
+        Aabb, IntoVec3, Vec3,
         lanes::{narrow, rotate, widen},
     },
 };
@@ -55,8 +55,8 @@ pub struct Triangle {
 impl Triangle {
     /// A triangle of [`Area::GROUND`] that isn't part of a solid.
     #[inline]
-    pub fn new(corners: [impl Into<Vec3>; 3]) -> Self {
-        Self { corners: corners.map(Into::into), area: Area::GROUND, solid: false }
+    pub fn new(corners: [impl IntoVec3; 3]) -> Self {
+        Self { corners: corners.map(IntoVec3::into_vec3), area: Area::GROUND, solid: false }
     }
 
     /// The same triangle with another area.

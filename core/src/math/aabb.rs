@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Vec3;
+use super::{IntoVec3, Vec3};
 
 /// An axis-aligned box, faces included.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -22,14 +22,17 @@ impl Aabb {
 
     /// The box between two corners, the smaller first.
     #[inline]
-    pub fn new(min: impl Into<Vec3>, max: impl Into<Vec3>) -> Self {
-        Self { min: min.into(), max: max.into() }
+    pub fn new(min: impl IntoVec3, max: impl IntoVec3) -> Self {
+        Self { min: min.into_vec3(), max: max.into_vec3() }
     }
 
     /// The smallest box that holds every point.
     #[inline]
-    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
-        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(&Self::new(point, point)))
+    pub fn around(points: impl IntoIterator<Item = impl IntoVec3>) -> Self {
+        points
+            .into_iter()
+            .map(IntoVec3::into_vec3)
+            .fold(Self::EMPTY, |bounds, point| bounds.union(&Self::new(point, point)))
     }
 
     /// The smallest box that holds both.
@@ -73,8 +76,8 @@ impl Aabb {
 
     /// The box that reaches so far from its middle on each axis.
     #[inline]
-    pub fn centered(center: impl Into<Vec3>, half_extents: impl Into<Vec3>) -> Self {
-        let (center, half_extents) = (center.into(), half_extents.into());
+    pub fn centered(center: impl IntoVec3, half_extents: impl IntoVec3) -> Self {
+        let (center, half_extents) = (center.into_vec3(), half_extents.into_vec3());
         Self::new(center - half_extents, center + half_extents)
     }
 

@@ -1,7 +1,21 @@
 //! Vectors, rotations and boxes that give the same bits on every CPU.
+//!
+//! They are the crate's own because other libraries' results differ by platform. Functions
+//! [take](IntoVec3) those libraries' vectors as they are.
+//!
+//! ```
+//! use trailcast::{Transform, Vec3};
+//!
+//! let quarter_turn = glam::Quat::from_rotation_y(core::f32::consts::FRAC_PI_2);
+//! let transform = Transform::at(glam::Vec3::new(5., 0., 0.)).with_rotation(quarter_turn);
+//!
+//! let ahead: Vec3 = transform.apply([0., 0., 1.]);
+//! assert!(ahead.convert::<glam::Vec3>().distance(glam::Vec3::new(6., 0., 0.)) < 1e-6);
+//! ```
 
 mod aabb;
 pub(crate) mod batch;
+mod convert;
 pub(crate) mod lanes;
 mod rotation;
 mod transform;
@@ -11,6 +25,7 @@ mod vec3;
 mod vec3s;
 
 pub use aabb::Aabb;
+pub use convert::IntoVec3;
 pub use rotation::Rotation;
 pub use transform::Transform;
 pub use up_axis::UpAxis;
@@ -49,14 +64,14 @@ pub(crate) fn inverse_or_zero(square: f32) -> f32 {
 
 /// The largest integer not above `value`, saturating.
 #[inline]
-pub(crate) fn floor(value: f32) -> i32 {
+pub(crate) const fn floor(value: f32) -> i32 {
     let truncated = value as i32;
-    truncated.saturating_sub(i32::from(value < truncated as f32))
+    truncated.saturating_sub((value < truncated as f32) as i32)
 }
 
 /// The smallest integer not below `value`, saturating.
 #[inline]
-pub(crate) fn ceil(value: f32) -> i32 {
+pub(crate) const fn ceil(value: f32) -> i32 {
     floor(-value).saturating_neg()
 }
 

@@ -4,7 +4,7 @@ use core::ops::Mul;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Vec3;
+use super::{IntoVec3, Vec3};
 
 /// A rotation. It converts to and from a quaternion `[x, y, z, w]`, and mint's with that feature.
 ///
@@ -22,14 +22,14 @@ impl Rotation {
     pub const IDENTITY: Self = Self { vector: Vec3::ZERO, scalar: 1.0 };
 
     /// A turn that is anticlockwise when `axis` points at the viewer.
-    pub fn about(axis: impl Into<Vec3>, radians: f32) -> Self {
+    pub fn about(axis: impl IntoVec3, radians: f32) -> Self {
         let (sine, cosine) = libm::sincosf(0.5 * radians);
-        Self { vector: unit_or_nan(axis.into()) * sine, scalar: cosine }
+        Self { vector: unit_or_nan(axis.into_vec3()) * sine, scalar: cosine }
     }
 
     /// The least turn that takes one direction to another.
-    pub fn between(from: impl Into<Vec3>, to: impl Into<Vec3>) -> Self {
-        let (from, to) = (unit_or_nan(from.into()), unit_or_nan(to.into()));
+    pub fn between(from: impl IntoVec3, to: impl IntoVec3) -> Self {
+        let (from, to) = (unit_or_nan(from.into_vec3()), unit_or_nan(to.into_vec3()));
         // Taken from the sum, the axis stays accurate when the two are nearly opposite.
         let sum = from + to;
         let (vector, scalar) = (from.cross(sum), 0.5 * sum.dot(sum));
@@ -105,6 +105,10 @@ impl From<[f32; 4]> for Rotation {
     #[inline]
     fn from([x, y, z, scalar]: [f32; 4]) -> Self {
         let given = Self { vector: Vec3::new(x, y, z), scalar };
+        // One that is as near to length 1 as rounding allows keeps its bits, so a round trip does.
+        if (given.norm() - 1.0).abs() <= 1e-6 {
+            return given;
+        }
         let length = libm::sqrtf(given.norm());
         Self { vector: given.vector / length, scalar: scalar / length }
     }
@@ -113,20 +117,6 @@ impl From<[f32; 4]> for Rotation {
 impl From<Rotation> for [f32; 4] {
     fn from(Rotation { vector, scalar }: Rotation) -> Self {
         [vector.x, vector.y, vector.z, scalar]
-    }
-}
-
-#[cfg(feature = "mint")]
-impl From<mint::Quaternion<f32>> for Rotation {
-    fn from(quaternion: mint::Quaternion<f32>) -> Self {
-        <[f32; 4]>::from(quaternion).into()
-    }
-}
-
-#[cfg(feature = "mint")]
-impl From<Rotation> for mint::Quaternion<f32> {
-    fn from(rotation: Rotation) -> Self {
-        <[f32; 4]>::from(rotation).into()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Aabb, Rotation, Vec3};
+use super::{Aabb, IntoVec3, Rotation, Vec3};
 use crate::error::{Result, require};
 
 /// A scale, then a rotation, then a move. A position alone converts to one.
@@ -26,27 +26,28 @@ impl Transform {
 
     /// A move alone.
     #[inline]
-    pub fn at(position: impl Into<Vec3>) -> Self {
-        Self { position: position.into(), ..Self::IDENTITY }
+    pub fn at(position: impl IntoVec3) -> Self {
+        Self { position: position.into_vec3(), ..Self::IDENTITY }
     }
 
-    /// The same transform with another rotation.
+    /// The same transform with another rotation: a [`Rotation`], or a quaternion as `[x, y, z, w]`
+    /// or as glam or mint has it.
     #[inline]
     #[must_use]
-    pub fn with_rotation(self, rotation: impl Into<Rotation>) -> Self {
-        Self { rotation: rotation.into(), ..self }
+    pub fn with_rotation(self, rotation: impl Into<[f32; 4]>) -> Self {
+        Self { rotation: Rotation::from(rotation.into()), ..self }
     }
 
     /// The same transform with another scale.
     #[inline]
     #[must_use]
-    pub fn with_scale(self, scale: impl Into<Vec3>) -> Self {
-        Self { scale: scale.into(), ..self }
+    pub fn with_scale(self, scale: impl IntoVec3) -> Self {
+        Self { scale: scale.into_vec3(), ..self }
     }
 
     /// Where a point goes.
-    pub fn apply(&self, point: impl Into<Vec3>) -> Vec3 {
-        self.frame().to_world(point.into())
+    pub fn apply(&self, point: impl IntoVec3) -> Vec3 {
+        self.frame().to_world(point.into_vec3())
     }
 
     #[inline]
@@ -70,20 +71,6 @@ impl Transform {
 impl Default for Transform {
     fn default() -> Self {
         Self::IDENTITY
-    }
-}
-
-impl From<Vec3> for Transform {
-    #[inline]
-    fn from(position: Vec3) -> Self {
-        Self::at(position)
-    }
-}
-
-impl From<[f32; 3]> for Transform {
-    #[inline]
-    fn from(position: [f32; 3]) -> Self {
-        Self::at(position)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Aabb, Vec3};
 
 /// The axis that points up in the caller's world.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum UpAxis {
     /// +y is up.

@@ -54,6 +54,7 @@ impl Vec3 {
 
     /// The right-handed cross product.
     #[inline]
+    #[must_use]
     pub fn cross(self, other: Self) -> Self {
         Self::new(
             self.y * other.z - self.z * other.y,
@@ -87,24 +88,28 @@ impl Vec3 {
 
     /// The point a fraction of the way to `other`.
     #[inline]
+    #[must_use]
     pub fn lerp(self, other: Self, fraction: f32) -> Self {
         self + (other - self) * fraction
     }
 
     /// The smaller of each pair of coordinates.
     #[inline]
+    #[must_use]
     pub fn min(self, other: Self) -> Self {
         Self::new(min(self.x, other.x), min(self.y, other.y), min(self.z, other.z))
     }
 
     /// The larger of each pair of coordinates.
     #[inline]
+    #[must_use]
     pub fn max(self, other: Self) -> Self {
         Self::new(max(self.x, other.x), max(self.y, other.y), max(self.z, other.z))
     }
 
     /// The magnitude of each coordinate.
     #[inline]
+    #[must_use]
     pub fn abs(self) -> Self {
         Self::new(self.x.abs(), self.y.abs(), self.z.abs())
     }
@@ -232,40 +237,6 @@ impl Neg for Vec3 {
         Self::new(-self.x, -self.y, -self.z)
     }
 }
-
-impl From<[f32; 3]> for Vec3 {
-    #[inline]
-    fn from([x, y, z]: [f32; 3]) -> Self {
-        Self { x, y, z }
-    }
-}
-
-impl From<Vec3> for [f32; 3] {
-    #[inline]
-    fn from(vector: Vec3) -> Self {
-        vector.to_array()
-    }
-}
-
-#[cfg(feature = "mint")]
-macro_rules! mint_conversions {
-    ($($name:ident),+) => {$(
-        impl From<mint::$name<f32>> for Vec3 {
-            fn from(mint::$name { x, y, z }: mint::$name<f32>) -> Self {
-                Self { x, y, z }
-            }
-        }
-
-        impl From<Vec3> for mint::$name<f32> {
-            fn from(Vec3 { x, y, z }: Vec3) -> Self {
-                Self { x, y, z }
-            }
-        }
-    )+};
-}
-
-#[cfg(feature = "mint")]
-mint_conversions!(Vector3, Point3);
 
 #[cfg(test)]
 mod tests {

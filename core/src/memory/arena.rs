@@ -1,8 +1,7 @@
 //! Hands out extents of a caller's buffer from both ends, and remembers the most it ever gave.
 //!
 //! Two ends let two arrays of unknown length grow at once, and let a result outlive the working
-//! set that made it. An arena without a limit measures a layout, so a sizing function and its
-//! constructor are the same code.
+//! set that made it.
 
 use bytemuck::Pod;
 
@@ -24,7 +23,7 @@ pub(crate) struct Arena {
 pub(crate) struct Mark(u32);
 
 /// The bytes that `len` values take, rounded up so that what follows is aligned.
-const fn padded<T>(len: usize) -> usize {
+pub(super) const fn padded<T>(len: usize) -> usize {
     len.saturating_mul(size_of::<T>()).saturating_add(3) & !3
 }
 
@@ -34,12 +33,7 @@ impl Arena {
             return Err(Error::Misaligned);
         }
         let capacity = u32::try_from(bytes.len()).unwrap_or(u32::MAX);
-        Ok(Self { capacity, ..Self::unlimited(buffer) })
-    }
-
-    /// An arena over no buffer, for measuring.
-    pub(crate) const fn unlimited(buffer: Buffer) -> Self {
-        Self { buffer, capacity: u32::MAX, front: 0, back: 0, high_water: 0 }
+        Ok(Self { buffer, capacity, front: 0, back: 0, high_water: 0 })
     }
 
     /// Fails, naming the whole need, unless `bytes` more would fit.
@@ -158,7 +152,7 @@ mod tests {
 
     #[test]
     fn rewinding_keeps_the_high_water_mark() {
-        let mut arena = Arena::unlimited(Buffer::BakeScratch);
+        let mut arena = Arena::new(Buffer::BakeScratch, &Aligned([0; 64])[..]).unwrap();
         arena.take::<u32>(2).unwrap();
         let mark = arena.mark();
         arena.take::<u32>(10).unwrap();
@@ -185,6 +179,8 @@ mod tests {
     fn misaligned_and_absurd_requests_are_errors() {
         let bytes = Aligned([0; 16]);
         assert_eq!(Arena::new(Buffer::BakeScratch, &bytes[1..]).unwrap_err(), Error::Misaligned);
-        assert!(Arena::unlimited(Buffer::BakeScratch).take::<u32>(usize::MAX).is_err());
+        assert!(
+            Arena::new(Buffer::BakeScratch, &bytes.0).unwrap().take::<u32>(usize::MAX).is_err()
+        );
     }
 }

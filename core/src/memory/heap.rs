@@ -5,8 +5,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Arena, Extent, NONE, Split, Usage};
-use crate::error::{Buffer, Error, Result};
+use super::{Extent, Layout, NONE, Split, Usage};
+use crate::error::{Buffer, Result};
 
 /// Linked in address order.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -30,12 +30,11 @@ pub(crate) struct Heap {
 }
 
 impl Heap {
-    /// Takes a table for `slots` blocks, and then all that is left of the arena. Take it last.
-    pub(crate) fn new(buffer: Buffer, arena: &mut Arena, slots: usize) -> Result<Self> {
-        let blocks = arena.take(slots)?;
-        let start = arena.take(0)?;
-        let space = arena.stretch(start);
-        Ok(Self { buffer, blocks, space, first: NONE, last: NONE, used: 0, high_water: 0 })
+    /// Takes a table for `slots` blocks, and then all that is left of the layout. Take it last.
+    pub(crate) const fn new(buffer: Buffer, layout: &mut Layout, slots: usize) -> Self {
+        let blocks = layout.take(slots);
+        let space = layout.rest();
+        Self { buffer, blocks, space, first: NONE, last: NONE, used: 0, high_water: 0 }
     }
 
     pub(crate) fn usage(&self) -> Usage {
@@ -46,7 +45,7 @@ impl Heap {
     /// Fails unless `len` bytes fit once `freed` have been given back.
     pub(crate) fn check_room(&self, len: usize, freed: usize) -> Result<()> {
         let (had, needed) = (self.space.len(), (self.used as usize - freed).saturating_add(len));
-        if needed <= had { Ok(()) } else { Err(Error::Full { buffer: self.buffer, had, needed }) }
+        self.buffer.check(had, needed)
     }
 
     /// Copies `data`, a multiple of four bytes, into a new block for `slot`.
@@ -164,8 +163,8 @@ mod tests {
     fn blocks_survive_churn_and_fit_whenever_the_free_bytes_add_up() {
         let mut random = fastrand::Rng::with_seed(1);
         let bytes = &mut vec![0xff; 8 * size_of::<Block>() + 200];
-        let mut arena = Arena::new(Buffer::NavMeshStorage, bytes).unwrap();
-        let mut heap = Heap::new(Buffer::TilePool, &mut arena, 8).unwrap();
+        let mut layout = Layout::over(Buffer::NavMeshStorage, bytes, 0).unwrap();
+        let mut heap = Heap::new(Buffer::TilePool, &mut layout, 8);
         let mut model: [Option<Vec<u8>>; 8] = Default::default();
         for _ in 0..5000 {
             let slot = random.usize(..8);

@@ -1,8 +1,7 @@
 //! Finds a pool's slots by key: a hash table whose chains run through the slots' own numbers.
 #![deny(clippy::indexing_slicing)]
 
-use super::{Arena, Extent, NONE, Split};
-use crate::error::Result;
+use super::{Extent, Layout, NONE, Split};
 
 /// Spreads a key's bits over the whole word, one to one.
 #[inline]
@@ -20,8 +19,8 @@ pub(crate) struct Index {
 
 impl Index {
     /// The index must be [cleared](Self::clear) before use.
-    pub(crate) fn new(arena: &mut Arena, slots: usize) -> Result<Self> {
-        Ok(Self { buckets: arena.take(slots)?, chains: arena.take(slots)? })
+    pub(crate) const fn new(layout: &mut Layout, slots: usize) -> Self {
+        Self { buckets: layout.take(slots), chains: layout.take(slots) }
     }
 
     pub(crate) fn clear(&self, bytes: &mut [u8]) {

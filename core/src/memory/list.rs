@@ -3,7 +3,7 @@
 
 use bytemuck::Pod;
 
-use super::{Arena, Extent, Usage};
+use super::{Extent, Layout, Usage};
 use crate::error::{Buffer, Error, Result};
 
 #[derive(Clone, Copy, Debug)]
@@ -15,8 +15,8 @@ pub(crate) struct List<T> {
 }
 
 impl<T: Pod> List<T> {
-    pub(crate) fn new(buffer: Buffer, arena: &mut Arena, capacity: usize) -> Result<Self> {
-        Ok(Self { buffer, room: arena.take(capacity)?, len: 0, high_water: 0 })
+    pub(crate) const fn new(buffer: Buffer, layout: &mut Layout, capacity: usize) -> Self {
+        Self { buffer, room: layout.take(capacity), len: 0, high_water: 0 }
     }
 
     pub(crate) fn usage(&self) -> Usage {

@@ -1,14 +1,55 @@
-//! Memory that the caller hands over, and the structures that live in it.
+//! Memory that the caller hands over.
 //!
-//! A long-lived type owns a [`Storage`] and a few plain descriptors: an `Extent`, a `Pool`, a
-//! `List`, a `Heap`, an `Index`. Descriptors hold offsets, and are given the bytes on every call.
-//! Nothing refers into the storage, so the whole can move.
+//! A constructor takes its `storage` by value and keeps it. A call that needs `scratch` borrows it.
+//! Both are plain bytes, whose sizes come from a function named `storage_bytes` or `scratch_bytes`.
+//! Those are `const` wherever the size doesn't depend on data.
+//!
+//! Nothing refers into its storage, so a struct can own it all and be moved. On a desktop, write
+//! `Vec<u8>` for each [`Aligned`] array here.
+//!
+//! ```
+//! use trailcast::*;
+//!
+//! const SETTINGS: BakeSettings = BakeSettings::for_agent(0.4, 1.8, 0.4);
+//! const SCENE: SceneSize = SceneSize::new(1, 0, 0);
+//! const NAVMESH: NavMeshSize = NavMeshSize::new(4, 4 * SETTINGS.tile_bytes(1));
+//!
+//! struct World {
+//!     scene: Scene<Aligned<[u8; SCENE.storage_bytes()]>>,
+//!     navmesh: NavMesh<Aligned<[u8; NAVMESH.storage_bytes()]>>,
+//! }
+//!
+//! fn world() -> Result<World> {
+//!     let mut scene = Scene::new(&SCENE, Aligned([0; _]))?;
+//!     scene.add_shape(&Shape::new(0, Geometry::cuboid([5., 1., 5.])))?;
+//!
+//!     let mut navmesh = NavMesh::new(&SETTINGS.grid()?, &NAVMESH, Aligned([0; _]))?;
+//!     let mut baker = Baker::new(&SETTINGS, Aligned([0; SETTINGS.scratch_bytes(1)]))?;
+//!     for coord in baker.grid().tiles_in(&scene.bounds()).iter() {
+//!         navmesh.add_tile(&baker.bake(coord, &scene)?)?;
+//!     }
+//!     Ok(World { scene, navmesh })
+//! }
+//!
+//! let mut world = world()?;
+//! assert!(world.navmesh.nearest([0., 1., 0.], [0.5; 3])?.is_some());
+//! let second = world.scene.add_shape(&Shape::new(1, Geometry::sphere(1.0)));
+//! assert_eq!(second, Err(Error::Full { buffer: Buffer::Shapes, had: 1, needed: 2 }));
+//! # Ok::<(), Error>(())
+//! ```
+//!
+//! Moving such a struct copies its arrays, so firmware keeps large ones in statics, and hands over
+//! `&'static mut [u8]`.
+
+// A long-lived type owns a `Storage` and a few plain descriptors: an `Extent`, a `Pool`, a `List`,
+// a `Heap`, an `Index`. Descriptors hold offsets, and are given the bytes on every call.
 
 mod arena;
 mod envelope;
 mod extent;
 mod heap;
 mod index;
+mod layout;
 mod list;
 mod pool;
 mod slice_vec;
@@ -23,6 +64,7 @@ pub(crate) use envelope::{Checksum, Envelope, Format, Reader};
 pub(crate) use extent::{Extent, Split};
 pub(crate) use heap::{Blocks, Heap};
 pub(crate) use index::{Index, scramble};
+pub(crate) use layout::{Layout, addressable, least, within};
 pub(crate) use list::List;
 pub(crate) use pool::Pool;
 pub(crate) use slice_vec::SliceVec;

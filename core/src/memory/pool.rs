@@ -5,7 +5,7 @@ use core::{fmt, hash, marker::PhantomData};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Arena, Extent, NONE, Usage};
+use super::{Extent, Layout, NONE, Usage};
 use crate::error::{Buffer, Error, Result};
 
 /// Names one object in the container that issued it. Once that object is gone the handle is
@@ -89,9 +89,9 @@ pub(crate) struct Pool<T> {
 }
 
 impl<T: Pod> Pool<T> {
-    pub(crate) fn new(buffer: Buffer, arena: &mut Arena, capacity: usize) -> Result<Self> {
-        let (values, slots) = (arena.take(capacity)?, arena.take(capacity)?);
-        Ok(Self { buffer, slots, values, first_free: NONE, len: 0, high_water: 0 })
+    pub(crate) const fn new(buffer: Buffer, layout: &mut Layout, capacity: usize) -> Self {
+        let (values, slots) = (layout.take(capacity), layout.take(capacity));
+        Self { buffer, slots, values, first_free: NONE, len: 0, high_water: 0 }
     }
 
     pub(crate) fn usage(&self) -> Usage {
@@ -166,8 +166,8 @@ mod tests {
     #[test]
     fn a_reused_slot_refuses_its_old_handle() {
         let bytes = &mut Aligned([0xff; 24]).0;
-        let mut arena = Arena::new(Buffer::SceneStorage, bytes).unwrap();
-        let mut pool = Pool::<u32>::new(Buffer::Shapes, &mut arena, 2).unwrap();
+        let mut layout = Layout::over(Buffer::SceneStorage, bytes, 0).unwrap();
+        let mut pool = Pool::<u32>::new(Buffer::Shapes, &mut layout, 2);
         assert_eq!(
             pool.get(bytes, Handle::<()>::from_bits(u64::MAX << 32)),
             Err(Error::StaleHandle)

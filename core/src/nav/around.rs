@@ -5,6 +5,7 @@ use super::{
     map::Face,
     navigator::{Anchor, BROKEN},
     nodes::{NO_NODE, Nodes},
+    place::PolygonList,
     walls::Barrier,
     way::PackedWay,
 };
@@ -85,7 +86,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         scratch: &mut [u8],
         polygons: &'p mut [PolygonRef],
     ) -> Result<Polygons<'p>> {
-        let (center, mut found) = (self.map.anchor(center)?, Polygons::new(polygons));
+        let (center, mut found) = (self.map.anchor(center)?, PolygonList::new(polygons));
         let mut nodes = Nodes::new(scratch, &self.map)?;
         self.spread(&center, self.map.checked_radius(radius)?, &mut nodes, |face, _, _| {
             // Only polygons of one tile can lie over each other.
@@ -99,7 +100,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
             }
             is_clear
         })?;
-        Ok(found)
+        Ok(found.finish())
     }
 
     /// Calls `visit` with each polygon around a centre, nearest first; with that centre in the

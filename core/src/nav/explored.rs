@@ -3,7 +3,6 @@
 use super::{
     Ground, NavFilter, Navigator, PathQuery,
     map::Map,
-    navigator::BROKEN,
     nodes::{Node, Nodes},
 };
 use crate::{error::Result, tile::Grid};
@@ -52,8 +51,7 @@ impl<F: NavFilter> Navigator<'_, F> {
     pub fn explore<'a>(&'a self, query: &PathQuery, scratch: &'a mut [u8]) -> Result<Explored<'a>> {
         let mut nodes = Nodes::new(scratch, &self.map)?;
         if let Ok(mut errand) = self.prepare(query)? {
-            self.open(&mut errand.quest, &mut nodes).ok_or(BROKEN)?;
-            self.run(&mut errand.quest, &mut nodes, u32::MAX).ok_or(BROKEN)?;
+            self.run_to_end(&mut errand.quest, &mut nodes)?;
         }
         Ok(Explored { map: &self.map, nodes: nodes.into_all() })
     }

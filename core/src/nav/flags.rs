@@ -24,7 +24,8 @@ pub(super) fn tag_bit(tag: u32) -> u32 {
 
 impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// Gives flags to every polygon that has a [tag](crate::Volume::with_tag), loaded or not. No
-    /// flags at all shut a door, and [`DEFAULT_FLAGS`] open it again.
+    /// flags at all shut a door, and [`DEFAULT_FLAGS`] open it again. Tag 0 is all the ground that
+    /// no volume has tagged.
     ///
     /// # Errors
     /// There is no slot for the tag. One with the default flags needs none, and nor does tag 0.

@@ -2,7 +2,7 @@
 
 use super::{
     Explored, NavFilter, NavPoint, Navigator, PathStatus, PolygonRef, Route,
-    navigator::{Anchor, BROKEN},
+    navigator::Anchor,
     nodes::Nodes,
     quest::{Aim, Quest},
     route::Trail,
@@ -71,9 +71,7 @@ impl<F: NavFilter> Navigator<'_, F> {
         let aim = Aim::Everywhere { max_cost, radius: self.map.checked_radius(query.radius)? };
         let (mut quest, mut nodes) =
             (Quest::new(self.map.anchor(&query.from)?, aim), Nodes::new(scratch, &self.map)?);
-        self.open(&mut quest, &mut nodes)
-            .and_then(|()| self.run(&mut quest, &mut nodes, u32::MAX))
-            .ok_or(BROKEN)?;
+        self.run_to_end(&mut quest, &mut nodes)?;
         Ok(Flood { navigator: self, nodes, quest })
     }
 }

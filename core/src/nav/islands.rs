@@ -6,8 +6,8 @@
 
 use super::{NavMesh, PolygonRef, map::Map, place::Place};
 use crate::{
-    error::{Buffer, Error, Result},
-    memory::{Arena, Extent, Split, Storage, StorageMut, Usage},
+    error::{Buffer, Result},
+    memory::{Extent, Layout, Split, Storage, StorageMut, Usage},
     tile::TileSet,
 };
 
@@ -36,10 +36,10 @@ enum Phase {
 }
 
 impl Islands {
-    pub(super) fn new(arena: &mut Arena, tiles: usize, polygons: usize) -> Result<Self> {
-        let parents = arena.take_back(polygons)?;
-        let firsts = arena.take_back(if polygons > 0 { tiles } else { 0 })?;
-        Ok(Self { firsts, parents, polygons: 0, high_water: 0, phase: Phase::Current })
+    pub(super) const fn new(layout: &mut Layout, tiles: usize, polygons: usize) -> Self {
+        let parents = layout.take_back(polygons);
+        let firsts = layout.take_back(if polygons > 0 { tiles } else { 0 });
+        Self { firsts, parents, polygons: 0, high_water: 0, phase: Phase::Current }
     }
 
     pub(super) fn usage(&self) -> Usage {
@@ -154,9 +154,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// As [`Self::update_islands`], but returns the work done.
     pub(crate) fn spend_on_islands(&mut self, budget: u32) -> Result<u32> {
         let Usage { used: needed, capacity: had, .. } = self.usage().islands;
-        if needed > had {
-            return Err(Error::Full { buffer: Buffer::Islands, had, needed });
-        }
+        Buffer::Islands.check(had, needed)?;
         let Islands { firsts, parents, mut phase, .. } = self.tables.islands;
         let (rest, own) =
             self.storage.bytes_mut().split_at_mut_checked(firsts.offset()).unwrap_or_default();

@@ -64,7 +64,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// # Errors
     /// There is no slot for it, its id is taken, or it is unsound.
     pub fn add_link(&mut self, link: &Link) -> Result<()> {
-        link.check()?;
+        link.validate()?;
         if self.map().find_link(link.id).is_some() {
             return Err(Error::DuplicateId(link.id));
         }

@@ -20,7 +20,7 @@ use crate::{
 /// or one whose polygons don't fit together.
 pub(super) const BROKEN: Error = Error::Damaged("its polygons don't join up");
 
-/// A point on the navmesh.
+/// A point on the navmesh. It can be given wherever a position is taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -29,6 +29,12 @@ pub struct NavPoint {
     pub position: Vec3,
     /// The polygon that it is in.
     pub polygon: PolygonRef,
+}
+
+impl From<NavPoint> for [f32; 3] {
+    fn from(point: NavPoint) -> Self {
+        point.position.to_array()
+    }
 }
 
 /// A point on the navmesh, as queries use it.

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     error::{Buffer, Error, Result},
     log::log,
-    memory::{Arena, Handle, NONE, Storage, StorageMut},
+    memory::{Handle, Layout, NONE, Storage, StorageMut},
     tile::{Grid, Polygon, Side, Tile, TileCoord, TileRange, TileSet},
 };
 
@@ -18,7 +18,7 @@ use crate::{
 /// `S` holds the tables and the tiles that were copied in. `R` holds a [`TileSet`], if there is
 /// one, whose tiles are used in place. Queries take `&self`, so threads can share a navmesh; a
 /// [`Navigator`](super::Navigator) has them all.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct NavMesh<S, R = &'static [u8]> {
     pub(super) storage: S,
     pub(super) set: Option<TileSet<R>>,
@@ -26,7 +26,7 @@ pub struct NavMesh<S, R = &'static [u8]> {
 }
 
 impl<S: StorageMut> NavMesh<S> {
-    /// A navmesh with no tiles yet. Storage beyond [`NavMeshSize::bytes`] is more room for tiles.
+    /// A navmesh with no tiles yet. Storage beyond [`NavMeshSize::storage_bytes`] is more room for tiles.
     ///
     /// # Errors
     /// The storage is too small or misaligned.
@@ -36,12 +36,12 @@ impl<S: StorageMut> NavMesh<S> {
 }
 
 impl<S: StorageMut, R: Storage> NavMesh<S, R> {
-    /// A navmesh that has a set's links, and can [load](Self::load) its tiles in place. None is
-    /// loaded yet.
+    /// A navmesh that has a set's links, and can [load](Self::load_tile) its tiles in place. None is
+    /// loaded yet: call [`Self::load_all`], or load those around the player.
     ///
     /// # Errors
     /// The storage is too small or misaligned, or `size` has no room for the links.
-    pub fn with_set(set: TileSet<R>, size: &NavMeshSize, storage: S) -> Result<Self> {
+    pub fn with_tile_set(set: TileSet<R>, size: &NavMeshSize, storage: S) -> Result<Self> {
         let mut navmesh = Self::create(set.grid(), size, storage)?;
         set.links().try_for_each(|link| navmesh.add_link(&link))?;
         navmesh.set = Some(set);
@@ -51,9 +51,9 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
 
     fn create(grid: &Grid, size: &NavMeshSize, mut storage: S) -> Result<Self> {
         grid.check()?;
-        let mut arena = Arena::new(Buffer::NavMeshStorage, storage.bytes())?;
-        arena.check_room(size.bytes())?;
-        let tables = Tables::new(&mut arena, grid, size)?;
+        size.check()?;
+        let mut layout = Layout::over(Buffer::NavMeshStorage, storage.bytes(), size.need())?;
+        let tables = Tables::new(&mut layout, grid, size);
         tables.by_coord.clear(storage.bytes_mut());
         tables.links_by_id.clear(storage.bytes_mut());
         Ok(Self { storage, set: None, tables })
@@ -104,7 +104,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     ///
     /// # Errors
     /// There is no slot for it, or it is damaged. The old tile stays.
-    pub fn load(&mut self, coord: TileCoord) -> Result<bool> {
+    pub fn load_tile(&mut self, coord: TileCoord) -> Result<bool> {
         let Some(set) = &self.set else { return Ok(false) };
         let Some(place) = set.directory().locate(coord) else { return Ok(false) };
         set.check_tile(coord, place)?;
@@ -113,14 +113,14 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         Ok(true)
     }
 
-    /// [Loads](Self::load) every tile of the set, and finds their islands if there is room.
+    /// [Loads](Self::load_tile) every tile of the set, and finds their islands if there is room.
     ///
     /// # Errors
-    /// As [`Self::load`]. The tiles before that one stay loaded.
+    /// As [`Self::load_tile`]. The tiles before that one stay loaded.
     pub fn load_all(&mut self) -> Result<()> {
         let mut index = 0;
         while let Some(coord) = self.set.as_ref().and_then(|set| set.coord(index)) {
-            self.load(coord)?;
+            self.load_tile(coord)?;
             index += 1;
         }
         if self.has_room_for_islands() {
@@ -206,7 +206,7 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     }
 
     /// The set whose tiles it can load.
-    pub fn set(&self) -> Option<&TileSet<R>> {
+    pub fn tile_set(&self) -> Option<&TileSet<R>> {
         self.set.as_ref()
     }
 
@@ -246,6 +246,18 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
         self.map().checked_face(reference).map(|face| face.polygon())
     }
 
+    /// Every loaded polygon and its reference, in order of tile.
+    pub fn polygons(&self) -> impl Iterator<Item = (PolygonRef, Polygon<'_>)> {
+        let map = self.map();
+        let faces = map.order().iter().flat_map(move |&slot| map.faces(slot));
+        faces.map(move |face| (map.reference(face.place), face.polygon()))
+    }
+
+    /// How many polygons are loaded.
+    pub fn polygon_count(&self) -> usize {
+        self.tables.islands.usage().used
+    }
+
     /// A number that every edit changes.
     pub fn revision(&self) -> u32 {
         self.tables.revision
@@ -254,6 +266,11 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     /// How full the navmesh is, and has been.
     pub fn usage(&self) -> NavMeshUsage {
         self.tables.usage()
+    }
+
+    /// Gives the storage back.
+    pub fn into_storage(self) -> S {
+        self.storage
     }
 
     /// The place of a loaded tile, by its rank among [`Self::coords`].

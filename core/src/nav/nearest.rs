@@ -5,7 +5,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    math::{Aabb, Vec2, Vec3, clamp, max, min},
+    math::{Aabb, IntoVec3, Vec2, Vec3, clamp, max, min},
     memory::Storage,
     tile::{Group, Polygon, StoredPolygon, Tile, TileCoord, TileRange},
 };
@@ -15,11 +15,7 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     ///
     /// # Errors
     /// The point or the reach isn't finite, or the reach is negative.
-    pub fn nearest(
-        &self,
-        point: impl Into<Vec3>,
-        reach: impl Into<Vec3>,
-    ) -> Result<Option<NavPoint>> {
+    pub fn nearest(&self, point: impl IntoVec3, reach: impl IntoVec3) -> Result<Option<NavPoint>> {
         self.navigator().nearest(point, reach)
     }
 }
@@ -33,13 +29,11 @@ impl<F: NavFilter> Navigator<'_, F> {
     ///
     /// # Errors
     /// The point or the reach isn't finite, or the reach is negative.
-    pub fn nearest(
-        &self,
-        point: impl Into<Vec3>,
-        reach: impl Into<Vec3>,
-    ) -> Result<Option<NavPoint>> {
-        let (point, reach) =
-            (self.map.checked_point(point.into())?, self.map.checked_reach(reach.into())?);
+    pub fn nearest(&self, point: impl IntoVec3, reach: impl IntoVec3) -> Result<Option<NavPoint>> {
+        let (point, reach) = (
+            self.map.checked_point(point.into_vec3())?,
+            self.map.checked_reach(reach.into_vec3())?,
+        );
         Ok(self.snap(point, reach).map(|anchor| self.map.point(&anchor)))
     }
 
@@ -47,16 +41,16 @@ impl<F: NavFilter> Navigator<'_, F> {
     ///
     /// # Errors
     /// The reference is stale or a link's, or the point isn't finite.
-    pub fn nearest_in(&self, polygon: PolygonRef, point: impl Into<Vec3>) -> Result<NavPoint> {
-        self.project(polygon, point.into()).map(|(anchor, _)| self.map.point(&anchor))
+    pub fn nearest_in(&self, polygon: PolygonRef, point: impl IntoVec3) -> Result<NavPoint> {
+        self.project(polygon, point.into_vec3()).map(|(anchor, _)| self.map.point(&anchor))
     }
 
     /// The height of a polygon's surface straight above or below a point, edges included.
     ///
     /// # Errors
     /// The reference is stale or a link's, or the point isn't finite.
-    pub fn height(&self, polygon: PolygonRef, point: impl Into<Vec3>) -> Result<Option<f32>> {
-        let (anchor, is_over) = self.project(polygon, point.into())?;
+    pub fn height(&self, polygon: PolygonRef, point: impl IntoVec3) -> Result<Option<f32>> {
+        let (anchor, is_over) = self.project(polygon, point.into_vec3())?;
         Ok(is_over.then_some(anchor.position.y))
     }
 

@@ -1,11 +1,13 @@
 //! The polygons in a box or an upright cylinder, whether or not they can be walked to.
 
 use super::{
-    NavFilter, Navigator, PolygonRef, Polygons, nearest::closest_on_outline, place::Place,
+    NavFilter, Navigator, PolygonRef, Polygons,
+    nearest::closest_on_outline,
+    place::{Place, PolygonList},
 };
 use crate::{
     error::{Result, require},
-    math::{Aabb, Vec2, Vec3},
+    math::{Aabb, IntoVec3, Vec2, Vec3},
     tile::{Group, Point, StoredPolygon},
 };
 
@@ -44,7 +46,7 @@ impl<F: NavFilter> Navigator<'_, F> {
     /// The centre isn't finite, or a size is negative or isn't finite.
     pub fn polygons_in_circle<'p>(
         &self,
-        center: impl Into<Vec3>,
+        center: impl IntoVec3,
         radius: f32,
         half_height: f32,
         polygons: &'p mut [PolygonRef],
@@ -54,7 +56,7 @@ impl<F: NavFilter> Navigator<'_, F> {
             .all(|size| (0.0..=crate::math::MAX_COORDINATE).contains(size));
         require(is_sound, "a circle's radius and half height", "from zero to 1e9")?;
         let bounds = Aabb::centered(
-            self.map.checked_point(center.into())?,
+            self.map.checked_point(center.into_vec3())?,
             Vec3::new(radius, half_height, radius),
         );
         let radius = self.map.checked_radius(radius)?;
@@ -71,7 +73,7 @@ impl<F: NavFilter> Navigator<'_, F> {
         polygons: &'p mut [PolygonRef],
         reaches: impl Fn(&StoredPolygon, Aabb) -> bool,
     ) -> Polygons<'p> {
-        let mut found = Polygons::new(polygons);
+        let mut found = PolygonList::new(polygons);
         let slack = |corner: Vec3| Vec3 { x: 0.0, z: 0.0, ..self.map.rounding_at(corner) };
         // A box that only touches a tile's far border still touches its polygons.
         for slot in self.map.slots_in(self.map.grid().tiles_in_y_up(bounds).grown(1)) {
@@ -94,6 +96,6 @@ impl<F: NavFilter> Navigator<'_, F> {
                 }
             }
         }
-        found
+        found.finish()
     }
 }

@@ -1,23 +1,21 @@
-//! A path from one point to another: snap both, search, tighten, and pull the string.
+//! A path from one point to another: the question, the answer, and the room for both.
 
 use core::cell::Cell;
 
 use super::{
     NavFilter, NavMesh, Navigator, PolygonRef, Route,
-    navigator::{Anchor, BROKEN},
-    nodes::{BYTES_PER_NODE, FIRST_NODE, MAX_NODES, Nodes},
-    quest::{Aim, Outcome, Quest},
-    route::{KnownOpening, Leg, Trail},
-    tighten::MAX_FAN,
+    errand::Finding,
+    nodes::{BYTES_PER_NODE, MAX_NODES},
+    route::Leg,
 };
 use crate::{
-    error::{Error, Result},
-    math::{Vec2, Vec3},
-    memory::{Extent, Split, Storage},
+    error::Result,
+    math::{IntoVec3, Vec3},
+    memory::{Split, Storage},
 };
 
 /// How a search for a path ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum PathStatus {
@@ -46,32 +44,33 @@ pub enum PathStatus {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use]
 pub struct PathQuery {
-    from: Vec3,
-    to: Vec3,
-    reach: Option<Vec3>,
-    always_searches: bool,
+    pub(super) from: Vec3,
+    pub(super) to: Vec3,
+    pub(super) reach: Option<Vec3>,
+    pub(super) always_searches: bool,
 }
 
 impl PathQuery {
     /// A path between two points. Each is first moved to the [nearest](NavMesh::nearest) ground
-    /// within the agent's height sideways, and twice that up or down.
-    pub fn new(from: impl Into<Vec3>, to: impl Into<Vec3>) -> Self {
-        Self { from: from.into(), to: to.into(), reach: None, always_searches: false }
+    /// within the grid's [reach](crate::Grid::snap_reach).
+    pub fn new(from: impl IntoVec3, to: impl IntoVec3) -> Self {
+        Self { from: from.into_vec3(), to: to.into_vec3(), reach: None, always_searches: false }
     }
 
     /// Looks for ground within these distances of each end, on the world's x, y and z.
-    pub fn snap_within(self, reach: impl Into<Vec3>) -> Self {
-        Self { reach: Some(reach.into()), ..self }
+    pub fn snap_within(self, reach: impl IntoVec3) -> Self {
+        Self { reach: Some(reach.into_vec3()), ..self }
     }
 
     /// Searches even for a goal on another island, so that the path gets as near to it as it can.
     /// That takes a node for each polygon of the start's island.
-    pub fn as_near_as_possible(self) -> Self {
+    pub fn or_nearest(self) -> Self {
         Self { always_searches: true, ..self }
     }
 
     /// The bytes of scratch in which a search can reach so many polygons, 65,535 at most.
-    /// [`Path::nodes`] says how many one did.
+    /// [`Path::nodes`] says how many one did, and [`NavMesh::search_scratch_bytes`] is enough for
+    /// any.
     pub const fn scratch_bytes(nodes: usize) -> usize {
         if nodes < MAX_NODES { nodes * BYTES_PER_NODE } else { MAX_NODES * BYTES_PER_NODE }
     }
@@ -101,6 +100,22 @@ impl Path<'_> {
 }
 
 impl<S: Storage, R: Storage> NavMesh<S, R> {
+    /// Scratch in which any search of what is loaded now can reach all of it.
+    pub fn search_scratch_bytes(&self) -> usize {
+        PathQuery::scratch_bytes(self.most_nodes())
+    }
+
+    /// The most points that a path which is found in that scratch can have. Most have far fewer.
+    pub fn most_points(&self) -> usize {
+        // Its route lies in the scratch, and has at most a corner in each polygon.
+        self.search_scratch_bytes() / size_of::<PolygonRef>() + 1
+    }
+
+    /// A link is a node for each way that it is taken.
+    fn most_nodes(&self) -> usize {
+        (self.polygon_count() + 2 * self.usage().links.used).max(1)
+    }
+
     /// [`Navigator::find_path`], with no filter.
     ///
     /// # Errors
@@ -115,27 +130,9 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     }
 }
 
-/// A search for a path, once both ends are on the mesh.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Errand {
-    pub(super) quest: Quest,
-    pub(super) goal: Anchor,
-}
-
-/// A route that lies at the start of a search's scratch.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Finding {
-    status: PathStatus,
-    start: Anchor,
-    end: Anchor,
-    polygons: Extent<PolygonRef>,
-    memo: Extent<KnownOpening>,
-    nodes: usize,
-}
-
 impl<F: NavFilter> Navigator<'_, F> {
     /// Finds a path that is the cheapest or close to it, and writes its points to `points`.
-    /// [`PathQuery::scratch_bytes`] sizes `scratch`.
+    /// [`NavMesh::search_scratch_bytes`] and [`NavMesh::most_points`] are sizes that always do.
     ///
     /// # Errors
     /// The query isn't finite, or the scratch is misaligned or has no room for even one node. All
@@ -179,128 +176,5 @@ impl<F: NavFilter> Navigator<'_, F> {
         Ok(self
             .search(query, scratch)?
             .map_or_else(Route::none, |finding| self.route(&finding, scratch)))
-    }
-
-    pub(super) fn route<'s>(&self, finding: &Finding, scratch: &'s [u8]) -> Route<'s> {
-        let [start, end] = [finding.start, finding.end].map(|end| self.map.point(&end));
-        Route {
-            status: finding.status,
-            start,
-            end,
-            polygons: finding.polygons.of(scratch),
-            nodes: finding.nodes,
-        }
-    }
-
-    fn search(&self, query: &PathQuery, scratch: &mut [u8]) -> Result<Result<Finding, PathStatus>> {
-        Nodes::resume(scratch, &self.map, Default::default())?;
-        let mut errand = match self.prepare(query)? {
-            Ok(errand) => errand,
-            Err(status) => return Ok(Err(status)),
-        };
-        let mut nodes = Nodes::new(scratch, &self.map)?;
-        self.open(&mut errand.quest, &mut nodes).ok_or(BROKEN)?;
-        let outcome = self.run(&mut errand.quest, &mut nodes, u32::MAX).ok_or(BROKEN)?;
-        let finding = self.conclude(&errand, outcome, nodes)?;
-        self.polish(finding, scratch).map(Ok)
-    }
-
-    /// Snaps both ends, or gives the status of a query that needs no search.
-    #[inline(never)]
-    pub(super) fn prepare(&self, query: &PathQuery) -> Result<Result<Errand, PathStatus>> {
-        let map = &self.map;
-        let (from, to) = (map.checked_point(query.from)?, map.checked_point(query.to)?);
-        let by_agent = Vec3::new(1.0, 2.0, 1.0) * map.grid().agent_height;
-        let reach = query.reach.map_or(Ok(by_agent), |reach| map.checked_reach(reach))?;
-        let snap = |point: Vec3, off_mesh: PathStatus| {
-            let found = if map.is_missing(map.grid().tile_at_y_up(point)) {
-                None
-            } else {
-                self.snap(point, reach)
-            };
-            found.ok_or_else(|| {
-                if map.is_missing_near(point, reach) { PathStatus::TileNotLoaded } else { off_mesh }
-            })
-        };
-        Ok(snap(from, PathStatus::StartOffMesh).and_then(|start| {
-            let goal = snap(to, PathStatus::EndOffMesh)?;
-            let is_refused = !query.always_searches && map.are_apart(start.place, goal.place);
-            let errand = Errand { quest: Quest::new(start, Aim::Goal(goal)), goal };
-            if is_refused { Err(PathStatus::Unreachable) } else { Ok(errand) }
-        }))
-    }
-
-    /// Ends a search, with the route to the goal or else to the nearest point that it reached.
-    #[inline(never)]
-    pub(super) fn conclude(
-        &self,
-        errand: &Errand,
-        outcome: Outcome,
-        nodes: Nodes<'_>,
-    ) -> Result<Finding> {
-        let Errand { quest, goal } = errand;
-        let status = match outcome {
-            Outcome::Found(_) => PathStatus::Complete,
-            Outcome::OutOfBudget => PathStatus::Stopped,
-            _ if self.map.are_apart(quest.start.place, goal.place) => PathStatus::Unreachable,
-            Outcome::Ended => quest.shortfall().unwrap_or(PathStatus::Unreachable),
-        };
-        let (end, last) = match outcome {
-            Outcome::Found(last) => (*goal, last),
-            _ => self.nearest_reached(goal, &nodes).unwrap_or((quest.start, FIRST_NODE)),
-        };
-        let reached = nodes.all().len();
-        let polygons = Extent::new(0, nodes.into_route(last));
-        Ok(Finding {
-            status,
-            start: quest.start,
-            end,
-            polygons,
-            memo: Extent::default(),
-            nodes: reached,
-        })
-    }
-
-    /// Tightens a route, in the scratch that its search no longer needs.
-    #[inline(never)]
-    pub(super) fn polish(&self, mut finding: Finding, scratch: &mut [u8]) -> Result<Finding> {
-        // The memo takes the end of the scratch: at most half of what the route is unlikely to need.
-        let (bytes, len) = (scratch.len().min(u32::MAX as usize) & !3, finding.polygons.len());
-        let ample_room = (2 * len + 128) * size_of::<PolygonRef>();
-        let spare = bytes.saturating_sub(ample_room) / 2;
-        let memo_len = (len + MAX_FAN).min(spare / size_of::<KnownOpening>());
-        finding.memo = Extent::new(bytes - memo_len * size_of::<KnownOpening>(), memo_len);
-        let room = Extent::new(0, finding.memo.offset() / size_of::<PolygonRef>());
-        let (room, memo) = (room, finding.memo).split(scratch);
-        memo.fill(KnownOpening::NONE);
-        let mut trail = Trail { room, len, memo: Cell::from_mut(memo).as_slice_of_cells() };
-        match self.tighten(finding.start, &mut trail, &finding.end) {
-            Ok(()) => {}
-            Err(Error::Full { .. }) => finding.status = PathStatus::OutOfNodes,
-            Err(_) => return Err(BROKEN),
-        }
-        Ok(Finding { polygons: finding.polygons.with_len(trail.len), ..finding })
-    }
-
-    /// Of all the polygons that a search reached, the point nearest to the goal, and its node.
-    fn nearest_reached(&self, goal: &Anchor, nodes: &Nodes<'_>) -> Option<(Anchor, u16)> {
-        let (goal_tile, mut nearest, mut least) =
-            (self.map.tile(goal.place.slot())?, None, f32::INFINITY);
-        let scale = goal_tile.placement().scale();
-        let squared = |offset: Vec3| (offset * scale).squared();
-        // A search heads for the goal, so its last nodes are likely to rule most others out.
-        for (index, node) in nodes.all().iter().enumerate().rev() {
-            let Some(face) = self.map.face(node.place) else { continue };
-            let target = goal.local
-                + Vec3::from(goal_tile.corner_from(&face.tile).map(|units| units as f32));
-            if squared(face.stored.bounds().gap_to(target)) <= least {
-                let anchor = Anchor::nearest_in(&face, Vec2::of(target));
-                if squared(anchor.local - target) <= least {
-                    (nearest, least) =
-                        (Some((anchor, index as u16)), squared(anchor.local - target));
-                }
-            }
-        }
-        nearest
     }
 }

@@ -73,26 +73,50 @@ impl PolygonRef {
 }
 
 /// The polygons that a query found, in a buffer of the caller's.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Polygons<'a> {
+    found: &'a [PolygonRef],
+    needed: usize,
+}
+
+impl<'a> Polygons<'a> {
+    /// As many as there was room for.
+    pub fn found(&self) -> &'a [PolygonRef] {
+        self.found
+    }
+
+    /// Whether there were more.
+    pub fn overflow(&self) -> bool {
+        self.needed > self.found.len()
+    }
+
+    /// How many there were in all.
+    pub fn needed(&self) -> usize {
+        self.needed
+    }
+}
+
+/// Those polygons, while the query is finding them.
+#[derive(Debug)]
+pub(super) struct PolygonList<'a> {
     slots: &'a mut [PolygonRef],
     /// Those that didn't fit are counted too.
     pub(super) len: usize,
 }
 
-impl<'a> Polygons<'a> {
+impl<'a> PolygonList<'a> {
     pub(super) fn new(slots: &'a mut [PolygonRef]) -> Self {
         Self { slots, len: 0 }
     }
 
-    /// As many as there was room for.
-    pub fn found(&self) -> &[PolygonRef] {
+    pub(super) fn found(&self) -> &[PolygonRef] {
         self.slots.get(..self.len).unwrap_or(self.slots)
     }
 
-    /// How many more there were.
-    pub fn overflow(&self) -> usize {
-        self.len.saturating_sub(self.slots.len())
+    pub(super) fn finish(self) -> Polygons<'a> {
+        let slots = &*self.slots;
+        Polygons { found: slots.get(..self.len).unwrap_or(slots), needed: self.len }
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use super::{
 };
 use crate::{
     error::{Buffer, Result, require},
-    memory::{Arena, Extent, Split, StorageMut},
+    memory::{Arena, Extent, Layout, Split, StorageMut},
     tile::{LEFT_OUT, SetWriter, TileSet},
 };
 
@@ -47,12 +47,13 @@ impl Survey<'_> {
 impl<F: NavFilter> Navigator<'_, F> {
     /// The bytes of scratch that [`Self::write_reachable`] needs.
     pub fn reachable_scratch_bytes(&self) -> usize {
-        let mut arena = Arena::unlimited(Buffer::SearchScratch);
-        self.take_survey(&mut arena).map_or(usize::MAX, |_| arena.used())
+        let mut layout = Layout::MEASURE;
+        self.lay_out_survey(&mut layout);
+        layout.bytes_with(0)
     }
 
     /// The bytes of storage that it needs: enough to keep everything.
-    pub fn reachable_set_bytes(&self) -> usize {
+    pub fn reachable_storage_bytes(&self) -> usize {
         SetWriter::bytes_for(
             self.map.order().iter().filter_map(|&slot| self.map.tile(slot)),
             self.map.links().count(),
@@ -68,13 +69,14 @@ impl<F: NavFilter> Navigator<'_, F> {
     pub fn write_reachable<S: StorageMut>(
         &self,
         from: &[NavPoint],
-        scratch: &mut [u8],
         mut storage: S,
+        scratch: &mut [u8],
     ) -> Result<TileSet<S>> {
-        let (map, mut arena) = (&self.map, Arena::new(Buffer::SearchScratch, scratch)?);
-        arena.check_room(self.reachable_scratch_bytes())?;
-        Arena::new(Buffer::TileSet, storage.bytes())?.check_room(self.reachable_set_bytes())?;
-        let (firsts, numbers, stack) = self.take_survey(&mut arena)?.split(scratch);
+        let map = &self.map;
+        let mut layout =
+            Layout::over(Buffer::SearchScratch, scratch, self.reachable_scratch_bytes())?;
+        Arena::new(Buffer::TileSet, storage.bytes())?.check_room(self.reachable_storage_bytes())?;
+        let (firsts, numbers, stack) = self.lay_out_survey(&mut layout).split(scratch);
         let mut next = 0;
         for &slot in map.order() {
             *firsts.get_mut(slot as usize).ok_or(BROKEN)? = next;
@@ -115,10 +117,10 @@ impl<F: NavFilter> Navigator<'_, F> {
         TileSet::from_bytes(storage)
     }
 
-    fn take_survey(&self, arena: &mut Arena) -> Result<(Extent<u32>, Extent<u16>, Extent<Place>)> {
+    fn lay_out_survey(&self, layout: &mut Layout) -> (Extent<u32>, Extent<u16>, Extent<Place>) {
         let (slots, polygons) =
             (self.map.tables.slots.usage().high_water, self.map.polygon_count());
-        Ok((arena.take(slots)?, arena.take(polygons)?, arena.take(polygons)?))
+        (layout.take(slots), layout.take(polygons), layout.take(polygons))
     }
 
     /// Returns whether no way from the polygon leads into a missing tile.

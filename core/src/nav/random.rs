@@ -109,6 +109,7 @@ impl<F: NavFilter> Navigator<'_, F> {
 
     /// A point within `radius` of a centre on the ground plane, in a polygon that can be walked to
     /// without leaving that circle. If the circle holds next to no ground, it is the centre.
+    /// The radius may be infinite, for any ground that can be walked to.
     ///
     /// # Errors
     /// As [`Self::nearest_wall`].

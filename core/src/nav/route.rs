@@ -150,9 +150,7 @@ impl<'a> Trail<'a> {
     /// Puts `new` in place of a range, or else changes nothing.
     pub(super) fn splice(&mut self, old: Range<usize>, new: &[PolygonRef]) -> Result<()> {
         let (had, needed) = (self.room.len(), self.len - old.len() + new.len());
-        if needed > had {
-            return Err(Error::Full { buffer: Buffer::Route, had, needed });
-        }
+        Buffer::Route.check(had, needed)?;
         let slots = Cell::from_mut(&mut *self.room).as_slice_of_cells();
         let after = slots.get(old.end..self.len).unwrap_or_default();
         let moves = slots.iter().skip(old.start + new.len()).zip(after);

@@ -2,9 +2,9 @@
 
 use super::{
     Explored, NavFilter, Navigator, PathQuery, PolygonRef, Route,
+    errand::Errand,
     navigator::BROKEN,
     nodes::{Counts, Nodes},
-    path::Errand,
     quest::Outcome,
 };
 use crate::{

@@ -5,11 +5,12 @@ use super::{
     NavFilter, NavPoint, Navigator, PolygonRef, Polygons,
     map::Face,
     navigator::{Anchor, BROKEN},
+    place::PolygonList,
     walk::Course,
 };
 use crate::{
     error::Result,
-    math::{Vec2, Vec3},
+    math::{IntoVec3, Vec2, Vec3},
 };
 
 /// The most polygons that are looked at each way round a vertex.
@@ -21,7 +22,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
     ///
     /// # Errors
     /// The start is stale, or the target isn't finite.
-    pub fn move_along(&self, from: &NavPoint, to: impl Into<Vec3>) -> Result<NavPoint> {
+    pub fn move_along(&self, from: &NavPoint, to: impl IntoVec3) -> Result<NavPoint> {
         self.move_through(from, to, &mut []).map(|(end, _)| end)
     }
 
@@ -32,24 +33,34 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
     pub fn move_through<'p>(
         &self,
         from: &NavPoint,
-        to: impl Into<Vec3>,
+        to: impl IntoVec3,
         polygons: &'p mut [PolygonRef],
     ) -> Result<(NavPoint, Polygons<'p>)> {
-        let (course, mut visited) = (self.course(from, to.into())?, Polygons::new(polygons));
-        let stop = self.cast(&course, &mut visited).ok_or(BROKEN)?;
+        let mut visited = PolygonList::new(polygons);
+        self.stride(from, to.into_vec3(), &mut visited).map(|end| (end, visited.finish()))
+    }
+
+    pub(super) fn stride(
+        &self,
+        from: &NavPoint,
+        to: Vec3,
+        visited: &mut PolygonList<'_>,
+    ) -> Result<NavPoint> {
+        let course = self.course(from, to)?;
+        let stop = self.cast(&course, visited).ok_or(BROKEN)?;
         let end = if stop.barrier.is_some() {
-            self.slide(&course, &stop.end, &mut visited)
+            self.slide(&course, &stop.end, visited)
         } else {
             Some(stop.end)
         };
-        Ok((self.map.point(&end.ok_or(BROKEN)?), visited))
+        Ok(self.map.point(&end.ok_or(BROKEN)?))
     }
 
     /// Puts a point that is on an edge or a vertex in the polygon there that has the lowest rank.
     pub(super) fn settle(
         &self,
         point: &mut NavPoint,
-        visited: &mut Polygons<'_>,
+        visited: &mut PolygonList<'_>,
         rank: impl Fn(PolygonRef) -> Option<usize>,
     ) -> Result<()> {
         let course = self.course(point, point.position)?;
@@ -66,7 +77,12 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         Ok(())
     }
 
-    fn slide(&self, course: &Course, stop: &Anchor, visited: &mut Polygons<'_>) -> Option<Anchor> {
+    fn slide(
+        &self,
+        course: &Course,
+        stop: &Anchor,
+        visited: &mut PolygonList<'_>,
+    ) -> Option<Anchor> {
         let nearest_in = |face: &Face<'_>| self.map.nearest_along(course, face, course.target);
         let mut face = self.map.face(stop.place)?;
         // A ray that stops at a vertex can slide along either of its walls.
@@ -100,7 +116,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         course: &Course,
         first: &Face<'a>,
         point: Vec2,
-        visited: &mut Polygons<'_>,
+        visited: &mut PolygonList<'_>,
         is_wanted: impl Fn(&Face<'a>) -> bool,
     ) -> Option<Face<'a>> {
         let before = visited.len;

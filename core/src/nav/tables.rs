@@ -9,12 +9,12 @@ use super::{
 };
 use crate::{
     error::{Buffer, Limit, Result},
-    memory::{Arena, Heap, Index, List, Pool, Storage, Usage},
+    memory::{Heap, Index, Layout, List, Pool, Storage, Usage, addressable},
     tile::{DEFAULT_FLAGS, Grid, StoredPolygon, TileCoord, TileRange, TileSet},
 };
 
 /// What a navmesh has room for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use]
 pub struct NavMeshSize {
@@ -28,7 +28,8 @@ pub struct NavMeshSize {
 impl NavMeshSize {
     /// Room for so many tiles at a time, and for `tile_bytes` of copied ones: the sum of their
     /// [`Tile::as_bytes`](crate::Tile::as_bytes) lengths. Tiles that are used in place need no
-    /// bytes. There is also room for the copies' islands and for 16 tags' flags, but for no links.
+    /// bytes, and for a streamer [`BakeSettings::tile_bytes`](crate::BakeSettings::tile_bytes) is an
+    /// estimate. There is also room for the copies' islands and for 16 tags' flags, but for no links.
     pub const fn new(tiles: usize, tile_bytes: usize) -> Self {
         let island_polygons = tile_bytes / size_of::<StoredPolygon>();
         Self { tiles, tile_bytes, links: 0, tags: 16, island_polygons }
@@ -40,9 +41,16 @@ impl NavMeshSize {
         size.with_links(set.links().len()).with_islands(set.polygon_count())
     }
 
-    /// With room for so many bytes of copied tiles.
-    pub const fn with_tile_bytes(self, tile_bytes: usize) -> Self {
-        Self { tile_bytes, ..self }
+    /// Also the room that [`Self::new`] gives for copied tiles: beside a set, for those that are
+    /// baked again.
+    pub const fn and_tiles(self, tiles: usize, tile_bytes: usize) -> Self {
+        let more = Self::new(tiles, tile_bytes);
+        Self {
+            tiles: self.tiles.saturating_add(more.tiles),
+            tile_bytes: self.tile_bytes.saturating_add(more.tile_bytes),
+            island_polygons: self.island_polygons.saturating_add(more.island_polygons),
+            ..self
+        }
     }
 
     /// With room for so many links, a set's own included.
@@ -60,11 +68,22 @@ impl NavMeshSize {
         Self { island_polygons: polygons, ..self }
     }
 
-    /// The bytes of storage that such a navmesh takes, or 0 if no navmesh can be so large.
-    pub fn bytes(&self) -> usize {
-        let mut arena = Arena::unlimited(Buffer::NavMeshStorage);
-        let tables = Tables::new(&mut arena, &Grid::zeroed(), self);
-        tables.map_or(0, |_| arena.used().saturating_add(self.tile_bytes).saturating_add(3) & !3)
+    /// The bytes of storage that such a navmesh takes, or 0 if none can be so large.
+    pub const fn storage_bytes(&self) -> usize {
+        if self.check().is_ok() { addressable(self.need()) } else { 0 }
+    }
+
+    pub(super) const fn check(&self) -> Result<usize> {
+        match Limit::NavMeshTiles.check(self.tiles) {
+            Ok(_) => Limit::NavMeshLinks.check(self.links),
+            too_many => too_many,
+        }
+    }
+
+    pub(super) const fn need(&self) -> usize {
+        let mut layout = Layout::MEASURE;
+        Tables::new(&mut layout, &Grid::NONE, self);
+        layout.bytes_with(self.tile_bytes)
     }
 }
 
@@ -127,25 +146,24 @@ pub(super) struct Tables {
 }
 
 impl Tables {
-    pub(super) fn new(arena: &mut Arena, grid: &Grid, size: &NavMeshSize) -> Result<Self> {
-        let tiles = Limit::NavMeshTiles.check(size.tiles)?;
-        let links = Limit::NavMeshLinks.check(size.links)?;
-        Ok(Self {
+    pub(super) const fn new(layout: &mut Layout, grid: &Grid, size: &NavMeshSize) -> Self {
+        let NavMeshSize { tiles, links, .. } = *size;
+        Self {
             grid: *grid,
             extent: grid.range,
             doubted: TileRange::EMPTY,
             revision: 0,
-            slots: Pool::new(Buffer::Tiles, arena, tiles)?,
-            by_coord: Index::new(arena, tiles)?,
-            order: List::new(Buffer::Tiles, arena, tiles)?,
-            links: Pool::new(Buffer::Links, arena, links)?,
-            links_by_id: Index::new(arena, links)?,
-            attachments: List::new(Buffer::Links, arena, 2 * links)?,
-            flags: List::new(Buffer::Tags, arena, size.tags)?,
+            slots: Pool::new(Buffer::Tiles, layout, tiles),
+            by_coord: Index::new(layout, tiles),
+            order: List::new(Buffer::Tiles, layout, tiles),
+            links: Pool::new(Buffer::Links, layout, links),
+            links_by_id: Index::new(layout, links),
+            attachments: List::new(Buffer::Links, layout, links.saturating_mul(2)),
+            flags: List::new(Buffer::Tags, layout, size.tags),
             untagged_flags: DEFAULT_FLAGS,
-            islands: Islands::new(arena, tiles, size.island_polygons)?,
-            tile_pool: Heap::new(Buffer::TilePool, arena, tiles)?,
-        })
+            islands: Islands::new(layout, tiles, size.island_polygons),
+            tile_pool: Heap::new(Buffer::TilePool, layout, tiles),
+        }
     }
 
     pub(super) fn usage(&self) -> NavMeshUsage {

@@ -9,12 +9,12 @@ use super::{
     map::{Face, Map},
     navigator::{Anchor, BROKEN},
     nearest::closest_on_outline,
-    place::Place,
+    place::{Place, PolygonList},
     walls::Barrier,
 };
 use crate::{
     error::Result,
-    math::{Vec2, Vec3, clamp, max, min},
+    math::{IntoVec3, Vec2, Vec3, clamp, max, min},
     tile::{Edge, Point},
 };
 
@@ -120,7 +120,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
     ///
     /// # Errors
     /// The start is stale, or the target isn't finite.
-    pub fn raycast(&self, from: &NavPoint, to: impl Into<Vec3>) -> Result<SurfaceHit> {
+    pub fn raycast(&self, from: &NavPoint, to: impl IntoVec3) -> Result<SurfaceHit> {
         self.raycast_through(from, to, &mut []).map(|(hit, _)| hit)
     }
 
@@ -131,10 +131,11 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
     pub fn raycast_through<'p>(
         &self,
         from: &NavPoint,
-        to: impl Into<Vec3>,
+        to: impl IntoVec3,
         polygons: &'p mut [PolygonRef],
     ) -> Result<(SurfaceHit, Polygons<'p>)> {
-        let (course, mut visited) = (self.course(from, to.into())?, Polygons::new(polygons));
+        let (course, mut visited) =
+            (self.course(from, to.into_vec3())?, PolygonList::new(polygons));
         let Stop { end, barrier, travelled, cost } =
             self.cast(&course, &mut visited).ok_or(BROKEN)?;
         let wall = barrier.map(|barrier| self.wall(&end, &barrier, None, travelled));
@@ -144,7 +145,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
                 wall,
                 cost: cost * self.map.grid().subcell_size(),
             },
-            visited,
+            visited.finish(),
         ))
     }
 
@@ -166,7 +167,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         })
     }
 
-    pub(super) fn cast(&self, course: &Course, visited: &mut Polygons<'_>) -> Option<Stop> {
+    pub(super) fn cast(&self, course: &Course, visited: &mut PolygonList<'_>) -> Option<Stop> {
         let place = self.first_polygon(course, visited)?;
         let mut entry = Entry { place, travelled: 0.0, cost: 0.0, visited: visited.len - 1 };
         // The way not taken, which is of use against a wall that is no farther than `fork_limit`.
@@ -236,7 +237,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
     }
 
     /// A ray that starts at a vertex may head into any of the polygons around it.
-    fn first_polygon(&self, course: &Course, visited: &mut Polygons<'_>) -> Option<Place> {
+    fn first_polygon(&self, course: &Course, visited: &mut PolygonList<'_>) -> Option<Place> {
         let (home, ahead) = (
             self.map.face(course.home)?,
             course.origin + course.heading * min(course.length, 16.0 * course.slack),

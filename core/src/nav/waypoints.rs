@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Why a path has a [`Waypoint`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum WaypointKind {
@@ -49,7 +49,7 @@ pub struct Waypoint {
 }
 
 /// Where a path has waypoints, besides its ends, its corners and its links.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Markers {
@@ -63,29 +63,31 @@ pub enum Markers {
 }
 
 /// The waypoints of a path, in a buffer of the caller's.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Waypoints<'a> {
-    slots: &'a mut [Waypoint],
-    len: usize,
-    is_cut: bool,
+    found: &'a [Waypoint],
+    overflow: bool,
 }
 
-impl Waypoints<'_> {
+impl<'a> Waypoints<'a> {
     /// As many as there was room for, from the start.
-    pub fn found(&self) -> &[Waypoint] {
-        self.slots.get(..self.len).unwrap_or_default()
+    pub fn found(&self) -> &'a [Waypoint] {
+        self.found
     }
 
     /// Whether the path has more.
-    pub fn is_cut(&self) -> bool {
-        self.is_cut
+    pub fn overflow(&self) -> bool {
+        self.overflow
     }
 }
 
 /// Writes waypoints, and makes one of those that fall in one place.
 struct Scribe<'a, 'w> {
     map: &'a Map<'a>,
-    waypoints: Waypoints<'w>,
+    slots: &'w mut [Waypoint],
+    len: usize,
+    overflow: bool,
     /// Held back until it is known how the path goes on from it. Its position has y up.
     last: Option<Waypoint>,
     skips_start: bool,
@@ -125,11 +127,10 @@ impl Scribe<'_, '_> {
     fn flush(&mut self) -> Option<()> {
         let is_wanted = |last: &Waypoint| !self.skips_start || last.kind != WaypointKind::Start;
         let Some(last) = self.last.take().filter(is_wanted) else { return Some(()) };
-        let Waypoints { slots, len, is_cut } = &mut self.waypoints;
-        *is_cut |= *len == slots.len();
-        *slots.get_mut(*len)? =
+        self.overflow |= self.len == self.slots.len();
+        *self.slots.get_mut(self.len)? =
             Waypoint { position: self.map.grid().up().to_world(last.position), ..last };
-        *len += 1;
+        self.len += 1;
         Some(())
     }
 
@@ -213,11 +214,11 @@ impl<F: NavFilter> Navigator<'_, F> {
         skips_start: bool,
         slots: &'w mut [Waypoint],
     ) -> Result<Waypoints<'w>> {
-        let (map, waypoints) = (&self.map, Waypoints { slots, len: 0, is_cut: false });
-        let mut scribe = Scribe { map, waypoints, last: None, skips_start };
         if route.polygons.is_empty() {
-            return Ok(scribe.waypoints);
+            return Ok(Waypoints { found: &[], overflow: false });
         }
+        let map = &self.map;
+        let mut scribe = Scribe { map, slots, len: 0, overflow: false, last: None, skips_start };
         let mut arrival = WaypointKind::Start;
         for leg in map.legs(map.anchor(&route.start)?, route.polygons, map.anchor(&route.end)?) {
             let leg = leg?;
@@ -236,6 +237,7 @@ impl<F: NavFilter> Navigator<'_, F> {
             arrival = id.map_or(arrival, WaypointKind::LinkEnd);
         }
         scribe.flush();
-        Ok(scribe.waypoints)
+        let Scribe { slots, len, overflow, .. } = scribe;
+        Ok(Waypoints { found: slots.get(..len).unwrap_or_default(), overflow })
     }
 }

@@ -8,7 +8,9 @@ use super::{
     world::{Tables, check_range},
 };
 use crate::{
-    bvh::{self, MeshData, MeshTree},
+    bvh::{
+        MeshData, MeshTree, {self},
+    },
     error::{Error, Result, require},
     geometry::{Hull, HullView},
     memory::{Handle, NONE, Storage, StorageMut},

@@ -3,7 +3,7 @@
 use super::{Hit, Motion, Shape, ShapeHandle};
 
 /// What a hit does to a query.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Response {
     /// Nothing.
@@ -184,15 +184,16 @@ impl<F> Query<F> {
         self
     }
 
-    /// Reports each place where the ray passes through a mesh, not just the nearest. A crossing at
-    /// an edge or a vertex counts once. A sweep or an overlap reports each triangle that it meets.
+    /// Reports each place where a ray passes through a mesh, not just the nearest, and where it
+    /// leaves a solid too. A crossing at an edge or a vertex counts once. A sweep or an overlap
+    /// reports each triangle that it meets.
     pub const fn every_crossing(mut self, on: bool) -> Self {
         self.flags.every_crossing = on;
         self
     }
 
-    /// Ignores triangles that are met from behind: those whose hit would not be
-    /// [entering](Hit::entering).
+    /// Ignores triangles that are met from behind, whose hits would not be
+    /// [entering](Hit::entering), and the way out of a solid.
     pub const fn cull_back_faces(mut self, on: bool) -> Self {
         self.flags.cull_back_faces = on;
         self

@@ -18,16 +18,16 @@ const EFFORT: u32 = 128;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Choice<'a> {
     pub(crate) layers: Option<u32>,
-    pub(crate) is_static_only: bool,
+    pub(crate) only: Option<Motion>,
     pub(crate) areas: &'a [Area],
 }
 
 impl Choice<'_> {
-    pub(crate) const ALL: Self = Self { layers: None, is_static_only: false, areas: &[] };
+    pub(crate) const ALL: Self = Self { layers: None, only: None, areas: &[] };
 
     fn takes(&self, shape: &Shape) -> bool {
         self.layers.is_none_or(|layers| shape.layers & layers != 0)
-            && (!self.is_static_only || shape.motion == Motion::Static)
+            && self.only.is_none_or(|only| only == shape.motion)
     }
 }
 
@@ -185,7 +185,11 @@ impl<S: Storage, R: Storage> Scene<S, R> {
 
     pub(crate) fn edits(&self, choice: &Choice<'_>) -> u64 {
         let [still, moving] = self.edits;
-        if choice.is_static_only { still } else { still + moving }
+        match choice.only {
+            Some(Motion::Static) => still,
+            Some(Motion::Dynamic) => moving,
+            None => still + moving,
+        }
     }
 
     /// A number that changes when a chosen shape whose box reaches `bounds` comes, goes or changes.

@@ -33,10 +33,10 @@ pub struct Hit {
     pub triangle: u32,
     /// The weight of each of the triangle's corners in `position`. They sum to 1.
     pub barycentrics: [f32; 3],
-    /// The triangle's material tag.
+    /// The triangle's material.
     pub material: u16,
     /// Whether the query comes from the triangle's front, or from outside the solid. For a ray
-    /// through a closed mesh: whether it is going in.
+    /// through a solid or a closed mesh: whether it is going in.
     pub entering: bool,
 }
 
@@ -102,10 +102,12 @@ impl Hit {
         }
     }
 
-    /// The order of hits: by distance, then shape id, then triangle. No two in a scene tie.
+    /// The order of hits: by distance, then shape id, then triangle, and the way into a flat solid
+    /// before the way out. No two in a scene tie.
     #[inline]
     pub(super) fn is_before(&self, other: &Self) -> bool {
-        (self.distance, self.id, self.triangle) < (other.distance, other.id, other.triangle)
+        (self.distance, self.id, self.triangle, !self.entering)
+            < (other.distance, other.id, other.triangle, !other.entering)
     }
 }
 

@@ -6,10 +6,12 @@ use super::{
     search::{Closest, Judge, Overlap, Search, Swept},
 };
 use crate::{
-    bvh::{self, HeightfieldData, MeshData, MeshTree, STOP, Unordered},
+    bvh::{
+        HeightfieldData, MeshData, MeshTree, STOP, Unordered, {self},
+    },
     error::Result,
     geometry::{Convex, Ray, ShearedRay, Sweep},
-    math::{Aabb, Vec3, lanes::lane},
+    math::{Aabb, IntoVec3, Vec3, lanes::lane},
     memory::{Storage, StorageMut},
 };
 
@@ -132,8 +134,8 @@ impl<S: Storage> Mesh<S> {
     ///
     /// # Errors
     /// The point isn't finite, or the range is negative.
-    pub fn closest_point(&self, point: impl Into<Vec3>, max_distance: f32) -> Result<Option<Hit>> {
-        Ok(self.search(&Closest::new(point.into(), max_distance)?, &Query::new()))
+    pub fn closest_point(&self, point: impl IntoVec3, max_distance: f32) -> Result<Option<Hit>> {
+        Ok(self.search(&Closest::new(point.into_vec3(), max_distance)?, &Query::new()))
     }
 
     #[inline]

@@ -1,5 +1,41 @@
 //! What do I hit? Meshes, the shapes of a world, the queries on them, and a character that moves by
 //! those.
+//!
+//! Here a shot ignores its shooter, goes through cover, and ends in a body.
+//!
+//! ```
+//! use trailcast::*;
+//!
+//! const SHOOTER: u32 = 0;
+//! const VICTIM: u32 = 1;
+//! const PLANK: u32 = 2;
+//!
+//! let size = SceneSize::new(3, 0, 0);
+//! let mut scene = Scene::new(&size, vec![0; size.storage_bytes()])?;
+//! scene.add_shape(&Shape::new(SHOOTER, Geometry::capsule(0.5, 0.5)))?;
+//! scene.add_shape(&Shape::new(VICTIM, Geometry::capsule(0.5, 0.5)).at([9., 0., 0.]))?;
+//! scene.add_shape(&Shape::new(PLANK, Geometry::cuboid([0.125, 1., 1.])).at([4., 0., 0.]))?;
+//!
+//! let bullet = Query::new().every_crossing(true).filter(|shape: &Shape| match shape.id {
+//!     SHOOTER => Response::Ignore,
+//!     VICTIM => Response::Block,
+//!     _ => Response::Touch,
+//! });
+//! let mut hits = HitBuffer::new([Hit::EMPTY; 16]);
+//! scene.raycast(&Ray::new([0., 0., 0.], [1., 0., 0.], 100.0)?, &bullet, &mut hits);
+//!
+//! // Ways out less ways in, which needs no pairing. A way in that is left over ends at the block.
+//! let end = hits.block().map_or(100.0, |block| block.distance);
+//! let (mut thickness, mut inside) = (0.0, 0_i8);
+//! for touch in hits.touches() {
+//!     thickness += if touch.entering { -touch.distance } else { touch.distance };
+//!     inside = (inside + if touch.entering { 1 } else { -1 }).max(0);
+//! }
+//! thickness += f32::from(inside) * end;
+//! assert_eq!((end, hits.overflow()), (8.5, false));
+//! assert!((thickness - 0.25).abs() < 1e-5);
+//! # Ok::<(), Error>(())
+//! ```
 
 mod assets;
 mod filter;

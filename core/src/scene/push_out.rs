@@ -30,6 +30,7 @@ struct Attempt {
 
 impl<S: Storage, R: Storage> Scene<S, R> {
     /// A short move that takes a solid out of every shape that blocks, and a rounding error beyond.
+    #[must_use = "it only works the move out"]
     pub fn push_out(&self, solid: &Convex<'_>, query: &Query<impl Filter>) -> PushOut {
         let query = query.obstacles().depth(true);
         let mut best = self.try_pushing(solid, &query, false);

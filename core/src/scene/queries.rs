@@ -11,7 +11,7 @@ use super::{
 use crate::{
     error::Result,
     geometry::{Convex, Ray, Sweep},
-    math::Vec3,
+    math::IntoVec3,
     memory::Storage,
 };
 
@@ -68,7 +68,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     /// use trailcast::{Convex, Geometry, Hit, HitBuffer, Query, Scene, SceneSize, Shape, Sweep};
     ///
     /// let size = SceneSize::new(1, 0, 0);
-    /// let mut scene = Scene::new(&size, vec![0; size.bytes()])?;
+    /// let mut scene = Scene::new(&size, vec![0; size.storage_bytes()])?;
     /// scene.add_shape(&Shape::new(7, Geometry::cuboid([9., 1., 9.])))?;
     ///
     /// let fall = Sweep::new(Convex::sphere([0., 5., 0.], 0.5)?, [0., -1., 0.], 10.0)?;
@@ -122,11 +122,11 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     /// The point isn't finite, or the range is negative.
     pub fn closest_point(
         &self,
-        point: impl Into<Vec3>,
+        point: impl IntoVec3,
         max_distance: f32,
         query: &Query<impl Filter>,
     ) -> Result<Option<Hit>> {
-        Ok(self.block(&Closest::new(point.into(), max_distance)?, query))
+        Ok(self.block(&Closest::new(point.into_vec3(), max_distance)?, query))
     }
 
     /// Adds the hits of a ray, a sweep or an overlap to what `hits` holds. Gathering one query from

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::{
     error::{Result, require},
     geometry::{Area, Hull, checked_length},
-    math::{Transform, Vec3},
+    math::{IntoVec3, Transform, Vec3},
     memory::Handle,
 };
 
@@ -59,8 +59,8 @@ impl Geometry {
     }
 
     /// A [box](Self::Cuboid).
-    pub fn cuboid(half_extents: impl Into<Vec3>) -> Self {
-        Self::Cuboid { half_extents: half_extents.into() }
+    pub fn cuboid(half_extents: impl IntoVec3) -> Self {
+        Self::Cuboid { half_extents: half_extents.into_vec3() }
     }
 
     /// The slot of its mesh or hull.
@@ -106,8 +106,9 @@ impl From<HullHandle> for Geometry {
 
 /// Whether a shape is meant to move. Either kind can, but a query can ask for one kind
 /// [only](super::Query::only), and a bake can leave dynamic shapes out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
 pub enum Motion {
     /// It seldom moves.
     #[default]
@@ -127,7 +128,7 @@ pub struct Shape {
     pub geometry: Geometry,
     /// Its place.
     pub transform: Transform,
-    /// The layers that it is in, one to a bit. All of them by default.
+    /// The layers that it is in, one to a bit. By default only the first: 1.
     pub layers: u32,
     /// Whether it is static or dynamic.
     pub motion: Motion,
@@ -139,7 +140,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// A static shape at the origin, in every layer, of [`Area::GROUND`], and solid unless it is a
+    /// A static shape at the origin, in the first layer, of [`Area::GROUND`], and solid unless it is a
     /// mesh.
     pub fn new(id: u32, geometry: impl Into<Geometry>) -> Self {
         let geometry = geometry.into();
@@ -148,17 +149,23 @@ impl Shape {
             id,
             geometry,
             transform: Transform::IDENTITY,
-            layers: u32::MAX,
+            layers: 1,
             motion: Motion::Static,
             area: Area::GROUND,
             solid,
         }
     }
 
-    /// The same shape at a position, or under a whole [`Transform`].
+    /// The same shape at another position.
     #[must_use]
-    pub fn at(self, transform: impl Into<Transform>) -> Self {
-        Self { transform: transform.into(), ..self }
+    pub fn at(self, position: impl IntoVec3) -> Self {
+        self.with_transform(Transform { position: position.into_vec3(), ..self.transform })
+    }
+
+    /// The same shape with another position, rotation and scale.
+    #[must_use]
+    pub const fn with_transform(self, transform: Transform) -> Self {
+        Self { transform, ..self }
     }
 
     /// The same shape in other layers.

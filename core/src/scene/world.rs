@@ -5,13 +5,14 @@ use crate::{
     bvh::DynamicTree,
     error::{Buffer, Error, Limit, Result, require},
     geometry::Hull,
-    math::{Aabb, MAX_COORDINATE, Transform, Vec3},
-    memory::{Arena, Heap, Index, Pool, Storage, StorageMut, Usage},
+    math::{Aabb, IntoVec3, MAX_COORDINATE, Transform, Vec3},
+    memory::{Heap, Index, Layout, Pool, Storage, StorageMut, Usage, addressable},
 };
 
 /// What a scene has room for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[must_use]
 pub struct SceneSize {
     shapes: usize,
     meshes: usize,
@@ -31,13 +32,11 @@ impl SceneSize {
     }
 
     /// Also room for a copy of this hull, and a shape for it.
-    #[must_use]
     pub fn and_hull(self, hull: &Hull<impl Storage>) -> Self {
         self.and_copy_of(hull.as_bytes())
     }
 
     /// Also room for so many more shapes.
-    #[must_use]
     pub const fn and_shapes(self, shapes: usize) -> Self {
         Self { shapes: self.shapes.saturating_add(shapes), ..self }
     }
@@ -51,11 +50,19 @@ impl SceneSize {
         .and_shapes(1)
     }
 
-    /// The bytes of storage that such a scene takes, or 0 if no scene can be so large.
-    pub fn bytes(&self) -> usize {
-        let mut arena = Arena::unlimited(Buffer::SceneStorage);
-        let tables = Tables::new(&mut arena, self);
-        tables.map_or(0, |_| arena.used().saturating_add(self.mesh_bytes).saturating_add(3) & !3)
+    /// The bytes of storage that such a scene takes, or 0 if none can be so large.
+    pub const fn storage_bytes(&self) -> usize {
+        if self.check().is_ok() { addressable(self.need()) } else { 0 }
+    }
+
+    const fn check(&self) -> Result<usize> {
+        Limit::SceneSlots.check(if self.shapes > self.meshes { self.shapes } else { self.meshes })
+    }
+
+    const fn need(&self) -> usize {
+        let mut layout = Layout::MEASURE;
+        Tables::new(&mut layout, self);
+        layout.bytes_with(self.mesh_bytes)
     }
 }
 
@@ -83,18 +90,16 @@ pub(super) struct Tables {
 }
 
 impl Tables {
-    fn new(arena: &mut Arena, size: &SceneSize) -> Result<Self> {
-        Limit::SceneSlots.check(size.shapes.max(size.meshes))?;
-        // Shapes and nodes start on cache lines if the storage does.
-        let shapes = Pool::new(Buffer::Shapes, arena, size.shapes)?;
-        arena.take::<u8>(arena.used().wrapping_neg() % 64)?;
-        Ok(Self {
-            tree: DynamicTree::new(arena, size.shapes)?,
+    const fn new(layout: &mut Layout, size: &SceneSize) -> Self {
+        let shapes = Pool::new(Buffer::Shapes, layout, size.shapes);
+        layout.skip_to_cache_line();
+        Self {
+            tree: DynamicTree::new(layout, size.shapes),
             shapes,
-            shapes_by_id: Index::new(arena, size.shapes)?,
-            assets: Pool::new(Buffer::Meshes, arena, size.meshes)?,
-            pool: Heap::new(Buffer::MeshPool, arena, size.meshes)?,
-        })
+            shapes_by_id: Index::new(layout, size.shapes),
+            assets: Pool::new(Buffer::Meshes, layout, size.meshes),
+            pool: Heap::new(Buffer::MeshPool, layout, size.meshes),
+        }
     }
 }
 
@@ -110,7 +115,7 @@ impl Tables {
 /// const GLASS: u32 = 0;
 /// const WALL: u32 = 1;
 /// let size = SceneSize::new(2, 0, 0);
-/// let mut scene = Scene::new(&size, vec![0; size.bytes()])?;
+/// let mut scene = Scene::new(&size, vec![0; size.storage_bytes()])?;
 /// scene.add_shape(&Shape::new(GLASS, Geometry::cuboid([0., 1., 1.])).at([2., 0., 0.]))?;
 /// scene.add_shape(&Shape::new(WALL, Geometry::cuboid([1., 4., 4.])).at([6., 0., 0.]))?;
 ///
@@ -124,7 +129,7 @@ impl Tables {
 /// assert_eq!(hits.block().unwrap().distance, 5.0);
 /// # Ok::<(), trailcast::Error>(())
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Scene<S, R = &'static [u8]> {
     pub(super) storage: S,
     pub(super) rom: R,
@@ -134,7 +139,7 @@ pub struct Scene<S, R = &'static [u8]> {
 }
 
 impl<S: StorageMut> Scene<S> {
-    /// An empty scene. Storage beyond [`SceneSize::bytes`] is more room for meshes.
+    /// An empty scene. Storage beyond [`SceneSize::storage_bytes`] is more room for meshes.
     ///
     /// # Errors
     /// The storage is too small or misaligned.
@@ -149,9 +154,9 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     /// # Errors
     /// The storage is too small or misaligned.
     pub fn with_rom(size: &SceneSize, mut storage: S, rom: R) -> Result<Self> {
-        let mut arena = Arena::new(Buffer::SceneStorage, storage.bytes())?;
-        arena.check_room(size.bytes())?;
-        let mut tables = Tables::new(&mut arena, size)?;
+        size.check()?;
+        let mut layout = Layout::over(Buffer::SceneStorage, storage.bytes(), size.need())?;
+        let mut tables = Tables::new(&mut layout, size);
         tables.tree.clear(storage.bytes_mut());
         tables.shapes_by_id.clear(storage.bytes_mut());
         Ok(Self { storage, rom, tables, edits: [0; 2] })
@@ -181,12 +186,20 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         Ok(stored.unpack())
     }
 
-    /// Puts a shape at another position, or under another [`Transform`].
+    /// Puts a shape at another position. It keeps its rotation and its scale.
+    ///
+    /// # Errors
+    /// The handle is stale, or the position is out of range.
+    pub fn move_shape(&mut self, handle: ShapeHandle, position: impl IntoVec3) -> Result<()> {
+        self.replace_shape(handle, &self.shape(handle)?.at(position))
+    }
+
+    /// Gives a shape another position, rotation and scale.
     ///
     /// # Errors
     /// The handle is stale, or the transform is unsound.
-    pub fn move_shape(&mut self, handle: ShapeHandle, to: impl Into<Transform>) -> Result<()> {
-        self.replace_shape(handle, &self.shape(handle)?.at(to))
+    pub fn set_transform(&mut self, handle: ShapeHandle, transform: Transform) -> Result<()> {
+        self.replace_shape(handle, &self.shape(handle)?.with_transform(transform))
     }
 
     /// Changes anything about a shape, and keeps its handle.
@@ -306,6 +319,11 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     pub fn usage(&self) -> SceneUsage {
         let Tables { shapes, assets, pool, .. } = &self.tables;
         SceneUsage { shapes: shapes.usage(), meshes: assets.usage(), mesh_bytes: pool.usage() }
+    }
+
+    /// Gives the storage back.
+    pub fn into_storage(self) -> S {
+        self.storage
     }
 
     /// The same scene, whatever its storage.

@@ -2,7 +2,7 @@
 
 use crate::{
     error::{Result, require},
-    math::{Aabb, Vec3, floor},
+    math::{Aabb, IntoVec3, Vec3},
     memory::scramble,
     tile::{Grid, TileCoord, TileRange},
 };
@@ -18,22 +18,30 @@ pub struct Focus(Aabb);
 
 impl Focus {
     /// Wants the tiles within `radius` of a point on each level axis.
-    pub fn new(center: impl Into<Vec3>, radius: f32) -> Self {
+    pub fn new(center: impl IntoVec3, radius: f32) -> Self {
         Self(Aabb::centered(center, Vec3::splat(radius)))
     }
 
-    /// Wants the tiles under a box, such as a whole level's.
+    /// Wants the tiles under a box, such as a whole level's. [`Grid::tiles_in`] counts them.
     pub const fn over(bounds: Aabb) -> Self {
         Self(bounds)
     }
 
-    /// The most tiles that a focus of this size wants, wherever it is.
-    pub fn most_tiles(&self, grid: &Grid) -> usize {
-        let size = grid.up().to_y_up(self.0.size()).abs() / grid.cell_size;
-        // The extra hundredth of a tile is for rounding.
-        let along =
-            |cells: f32, side: u16| floor(cells / f32::from(side) + 0.01).max(0) as usize + 2;
-        along(size.x, grid.tile_cells[0]).saturating_mul(along(size.z, grid.tile_cells[1]))
+    /// The most tiles that a focus of this radius wants, wherever it is. A [grid](Grid::tile_size)
+    /// or its [settings](crate::BakeSettings::tile_size) give the size of a tile.
+    pub const fn most_tiles(radius: f32, [width, depth]: [f32; 2]) -> usize {
+        const fn along(radius: f32, side: f32) -> usize {
+            // The extra hundredth of a tile is for rounding.
+            let whole = if side > 0.0 { (2.0 * radius / side + 0.01) as usize } else { 0 };
+            whole.saturating_add(2)
+        }
+        along(radius, width).saturating_mul(along(radius, depth))
+    }
+
+    /// The tiles that may be kept for it.
+    pub(super) fn kept(&self, grid: &Grid) -> TileRange {
+        let wanted = grid.tiles_in(&self.0);
+        if wanted.count() == 0 { wanted } else { wanted.grown(MARGIN).intersection(&grid.range) }
     }
 }
 

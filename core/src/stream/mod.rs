@@ -1,5 +1,37 @@
 //! Keeping a navmesh current: tiles that come and go around points of interest, and that are baked
 //! again when the world changes.
+//!
+//! ```
+//! use trailcast::*;
+//!
+//! const SIGHT: f32 = 15.0;
+//! const DOOR: u32 = 7;
+//!
+//! let settings = BakeSettings::default();
+//! let tiles = Focus::most_tiles(SIGHT, settings.tile_size());
+//! let room = NavMeshSize::new(tiles, tiles * settings.tile_bytes(1));
+//! let mut navmesh = NavMesh::new(&settings.grid()?, &room, vec![0; room.storage_bytes()])?;
+//! let baker = Baker::new(&settings, vec![0; settings.scratch_bytes(1)])?;
+//! let size = StreamerSize::new(tiles, 2);
+//! let mut streamer = Streamer::new(baker, &size, vec![0; size.storage_bytes()])?;
+//!
+//! // A crate is baked round. A doorway is only tagged, out to where an agent would touch the door.
+//! streamer.add_obstacle(Obstacle::cylinder([0., 0., 0.], 1.0, 2.0))?;
+//! let doorway = Aabb::centered([5., 1., 0.], [0.1, 1., 1.]);
+//! streamer.add_obstacle(Volume::cuboid(doorway).with_tag(DOOR).grown())?;
+//!
+//! // A game would take one step in each frame.
+//! let floor = [Triangle::new([[-50., 0., -50.], [-50., 0., 150.], [150., 0., -50.]])];
+//! let player = [Focus::new([0., 0., 0.], SIGHT)];
+//! while !streamer.step(&mut navmesh, &floor[..], &player, 40_000)?.is_settled {}
+//! assert!(navmesh.nearest([0., 0., 0.], [1.0; 3])?.is_none());
+//!
+//! // The door shuts at once, with no baking.
+//! assert!(navmesh.nearest([5., 0., 0.], [0.3; 3])?.is_some());
+//! navmesh.set_flags(DOOR, 0)?;
+//! assert!(navmesh.nearest([5., 0., 0.], [0.3; 3])?.is_none());
+//! # Ok::<(), Error>(())
+//! ```
 #![deny(clippy::indexing_slicing)]
 
 mod focus;
@@ -13,6 +45,6 @@ mod streamer;
 
 pub use focus::Focus;
 pub use obstacles::ObstacleHandle;
-pub use progress::{Progress, StreamError};
+pub use progress::Progress;
 pub use size::{StreamerSize, StreamerUsage};
 pub use streamer::Streamer;

@@ -7,7 +7,7 @@ use crate::{
     error::{Buffer, Error, Result},
     geometry::Area,
     math::{Aabb, Vec3},
-    memory::{Arena, Extent, Handle, Pool, Usage},
+    memory::{Extent, Handle, Layout, Pool, Usage},
     tile::{TileCoord, TileRange},
 };
 
@@ -42,9 +42,9 @@ pub(super) struct Obstacles {
 }
 
 impl Obstacles {
-    pub(super) fn new(arena: &mut Arena, capacity: usize, corners: usize) -> Result<Self> {
-        let slots = Pool::new(Buffer::Obstacles, arena, capacity)?;
-        Ok(Self { slots, outlines: arena.take(capacity.saturating_mul(corners))?, corners })
+    pub(super) const fn new(layout: &mut Layout, capacity: usize, corners: usize) -> Self {
+        let slots = Pool::new(Buffer::Obstacles, layout, capacity);
+        Self { slots, outlines: layout.take(capacity.saturating_mul(corners)), corners }
     }
 
     pub(super) fn usage(&self) -> Usage {

@@ -19,10 +19,10 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         self.unload_unless(|tile| interest.keeps(tile));
         for _ in 0..most_tiles {
             let Some(tile) = self.next_wanted(foci)? else { return Ok(true) };
-            let loaded = match self.load(tile) {
+            let loaded = match self.load_tile(tile) {
                 Err(Error::Full { .. }) => {
                     self.unload_unless(|tile| interest.wants(tile));
-                    self.load(tile)
+                    self.load_tile(tile)
                 }
                 loaded => loaded,
             };
@@ -66,7 +66,7 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
             tiles.filter(|&tile| self.is_missing(tile)).map(|tile| interest.remoteness(tile)).min()
         };
         // However large a focus is, the work is bounded by the set or by the slots.
-        let nearest_in = |range: TileRange| match self.set() {
+        let nearest_in = |range: TileRange| match self.tile_set() {
             Some(set) if range.count() > set.coords().len() as u64 => {
                 nearest(&mut set.coords().filter(|&tile| range.contains(tile)))
             }

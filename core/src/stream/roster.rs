@@ -4,8 +4,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::focus::Interest;
 use crate::{
-    error::{Buffer, Error, Result},
-    memory::{Arena, List, Usage},
+    error::{Buffer, Result},
+    memory::{Layout, List, Usage},
     tile::{TileCoord, TileRange},
 };
 
@@ -44,9 +44,9 @@ pub(super) struct Roster {
 }
 
 impl Roster {
-    pub(super) fn new(arena: &mut Arena, capacity: usize) -> Result<Self> {
-        let entries = List::new(Buffer::StreamedTiles, arena, capacity)?;
-        Ok(Self { entries, turn: 0, in_hand: None, next_check: 0, unchecked: 0 })
+    pub(super) const fn new(layout: &mut Layout, capacity: usize) -> Self {
+        let entries = List::new(Buffer::StreamedTiles, layout, capacity);
+        Self { entries, turn: 0, in_hand: None, next_check: 0, unchecked: 0 }
     }
 
     pub(super) fn usage(&self) -> Usage {
@@ -54,12 +54,7 @@ impl Roster {
     }
 
     pub(super) fn check_room(&self, tiles: u64) -> Result<()> {
-        let (had, needed) = (self.usage().capacity, usize::try_from(tiles).unwrap_or(usize::MAX));
-        if needed <= had {
-            Ok(())
-        } else {
-            Err(Error::Full { buffer: Buffer::StreamedTiles, had, needed })
-        }
+        Buffer::StreamedTiles.check(self.usage().capacity, tiles.try_into().unwrap_or(usize::MAX))
     }
 
     pub(super) fn entries<'a>(&self, bytes: &'a [u8]) -> &'a [Entry] {

@@ -1,13 +1,13 @@
 //! One step's work: see what has changed and what is wanted, bake it, and swap it in.
 
 use super::{
-    Progress, StreamError, Streamer,
+    Progress, Streamer,
     focus::Interest,
     obstacles::Obstructed,
     roster::{Entry, state},
 };
 use crate::{
-    bake::Source,
+    bake::{BakeError, Source},
     error::{Error, Result},
     log::log,
     memory::{Storage, StorageMut},
@@ -20,15 +20,17 @@ const LOOKUP_WORK: u32 = 16;
 const FINGERPRINT_WORK: u32 = 64;
 
 /// A streamer, with all that one step is given.
-pub(super) struct Shift<'a, S, N, R, W: ?Sized> {
-    pub(super) streamer: &'a mut Streamer<S>,
+pub(super) struct Shift<'a, S, B, N, R, W: ?Sized> {
+    pub(super) streamer: &'a mut Streamer<S, B>,
     pub(super) navmesh: &'a mut NavMesh<N, R>,
     pub(super) source: &'a W,
     pub(super) interest: Interest<'a>,
     pub(super) progress: Progress,
 }
 
-impl<S: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized> Shift<'_, S, N, R, W> {
+impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized>
+    Shift<'_, S, B, N, R, W>
+{
     /// Finds the tiles that the source's edits have reached.
     pub(super) fn notice_edits(&mut self, budget: u32) {
         let (streamer, revision) = (&mut *self.streamer, self.source.revision());
@@ -103,7 +105,7 @@ impl<S: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized> Shift<'_, S, 
     }
 
     /// Works on due tiles until the budget is spent, and does some work whatever it is.
-    pub(super) fn bake(&mut self, budget: u32) -> Result<(), StreamError> {
+    pub(super) fn bake(&mut self, budget: u32) -> Result<(), BakeError> {
         while let Some(tile) =
             self.streamer.roster.in_hand.or_else(|| {
                 self.streamer.roster.pick(self.streamer.storage.bytes(), &self.interest)
@@ -117,7 +119,7 @@ impl<S: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized> Shift<'_, S, 
             self.record(tile, state.unwrap_or(state::FAILED));
             if let Err(error) = state {
                 log!(warn, "{} stays out of date: {}", tile, error.cause);
-                return Err(StreamError { tile: Some(tile), ..error });
+                return Err(BakeError { tile: Some(tile), ..error });
             }
             if self.progress.work >= budget {
                 break;
@@ -127,10 +129,10 @@ impl<S: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized> Shift<'_, S, 
     }
 
     /// Returns whether the navmesh now has the tile.
-    fn work_on(&mut self, tile: TileCoord, budget: u32) -> Result<bool, StreamError> {
+    fn work_on(&mut self, tile: TileCoord, budget: u32) -> Result<bool, BakeError> {
         if self.streamer.roster.in_hand.replace(tile).is_none() {
             self.progress.charge(self.entries().len() as u32);
-            if self.navmesh.set().is_some() && self.is_as_stored(tile) {
+            if self.navmesh.tile_set().is_some() && self.is_as_stored(tile) {
                 return self.load(tile).map(|()| true).map_err(Into::into);
             }
             self.record(tile, state::DUE);
@@ -156,11 +158,11 @@ impl<S: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized> Shift<'_, S, 
     }
 
     fn load(&mut self, tile: TileCoord) -> Result<()> {
-        let stored = self.navmesh.set().map_or(Ok(None), |set| set.tile(tile))?;
+        let stored = self.navmesh.tile_set().map_or(Ok(None), |set| set.tile(tile))?;
         self.progress.charge(stored.map_or(0, |stored| stored.as_bytes().len() as u32 / 2));
         match stored.map(|stored| has_tile(self.navmesh, &stored)) {
             None => _ = self.navmesh.remove_tile(tile),
-            Some(false) => self.making_room(|shift| shift.navmesh.load(tile).map(drop))?,
+            Some(false) => self.making_room(|shift| shift.navmesh.load_tile(tile).map(drop))?,
             Some(true) => {}
         }
         Ok(())

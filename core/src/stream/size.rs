@@ -2,12 +2,12 @@
 
 use super::{obstacles::Obstacles, roster::Roster};
 use crate::{
-    error::{Buffer, Limit, Result},
-    memory::{Arena, Usage},
+    error::{Limit, Result},
+    memory::{Layout, Usage, addressable},
 };
 
 /// What a [`Streamer`](super::Streamer) has room for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use]
 pub struct StreamerSize {
@@ -28,15 +28,23 @@ impl StreamerSize {
         Self { corners, ..self }
     }
 
-    /// The bytes of storage that such a streamer takes, or 0 if no streamer can be so large.
-    pub fn bytes(&self) -> usize {
-        let mut arena = Arena::unlimited(Buffer::StreamerStorage);
-        self.lay_out(&mut arena).map_or(0, |_| arena.used())
+    /// The bytes of storage that such a streamer takes, or 0 if none can be so large.
+    pub const fn storage_bytes(&self) -> usize {
+        if self.check().is_ok() { addressable(self.need()) } else { 0 }
     }
 
-    pub(super) fn lay_out(&self, arena: &mut Arena) -> Result<(Roster, Obstacles)> {
-        let roster = Roster::new(arena, Limit::NavMeshTiles.check(self.tiles)?)?;
-        Ok((roster, Obstacles::new(arena, self.obstacles, self.corners)?))
+    pub(super) const fn check(&self) -> Result<usize> {
+        Limit::NavMeshTiles.check(self.tiles)
+    }
+
+    pub(super) const fn need(&self) -> usize {
+        let mut layout = Layout::MEASURE;
+        self.lay_out(&mut layout);
+        layout.bytes_with(0)
+    }
+
+    pub(super) const fn lay_out(&self, layout: &mut Layout) -> (Roster, Obstacles) {
+        (Roster::new(layout, self.tiles), Obstacles::new(layout, self.obstacles, self.corners))
     }
 }
 

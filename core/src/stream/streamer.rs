@@ -1,17 +1,17 @@
 //! The streamer: its obstacles, and the order of the work in a step.
 
 use super::{
-    Focus, ObstacleHandle, Progress, StreamError, StreamerSize, StreamerUsage,
+    Focus, ObstacleHandle, Progress, StreamerSize, StreamerUsage,
     focus::Interest,
     obstacles::Obstacles,
     roster::{Roster, state},
     shift::Shift,
 };
 use crate::{
-    bake::{Baker, Source, Volume},
+    bake::{BakeError, Baker, Source, Volume},
     error::{Buffer, Error, Result},
     math::Aabb,
-    memory::{Arena, Storage, StorageMut},
+    memory::{Layout, Storage, StorageMut},
     nav::NavMesh,
     tile::{Grid, TileRange},
 };
@@ -20,27 +20,10 @@ use crate::{
 ///
 /// A tile is baked when a focus comes near, again when the source or an obstacle changes within its
 /// reach, and is unloaded once left behind. The old tile stays in use until the new one is ready.
-///
-/// ```
-/// use trailcast::*;
-///
-/// let floor = [Triangle::new([[-50., 0., -50.], [-50., 0., 150.], [150., 0., -50.]])];
-/// let (settings, focus) = (Settings::default(), Focus::new([0., 0., 0.], 15.0));
-/// let baker = Baker::new(&settings, vec![0; settings.scratch_bytes(1)?])?;
-/// let tiles = focus.most_tiles(baker.grid());
-/// let (size, room) = (StreamerSize::new(tiles, 4), NavMeshSize::new(tiles, tiles * 2048));
-/// let mut navmesh = NavMesh::new(baker.grid(), &room, vec![0; room.bytes()])?;
-/// let mut streamer = Streamer::new(baker, &size, vec![0; size.bytes()])?;
-///
-/// streamer.add_obstacle(Obstacle::cylinder(Vec3::ZERO, 1.0, 2.0))?;
-/// // A game would take one step in each frame.
-/// while !streamer.step(&mut navmesh, &floor[..], &[focus], 30_000)?.is_settled {}
-/// assert!(navmesh.nearest(Vec3::ZERO, [1.0; 3])?.is_none());
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
+/// `S` holds its tables, and `B` is its baker's scratch.
 #[derive(Debug)]
-pub struct Streamer<S> {
-    pub(super) baker: Baker<S>,
+pub struct Streamer<S, B = S> {
+    pub(super) baker: Baker<B>,
     pub(super) storage: S,
     pub(super) roster: Roster,
     pub(super) obstacles: Obstacles,
@@ -52,15 +35,15 @@ pub struct Streamer<S> {
     pub(super) invalidated: TileRange,
 }
 
-impl<S: StorageMut> Streamer<S> {
+impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     /// A streamer with no tiles and no obstacles.
     ///
     /// # Errors
     /// The storage is too small or misaligned.
-    pub fn new(baker: Baker<S>, size: &StreamerSize, storage: S) -> Result<Self> {
-        let mut arena = Arena::new(Buffer::StreamerStorage, storage.bytes())?;
-        arena.check_room(size.bytes())?;
-        let (roster, obstacles) = size.lay_out(&mut arena)?;
+    pub fn new(baker: Baker<B>, size: &StreamerSize, storage: S) -> Result<Self> {
+        size.check()?;
+        let mut layout = Layout::over(Buffer::StreamerStorage, storage.bytes(), size.need())?;
+        let (roster, obstacles) = size.lay_out(&mut layout);
         Ok(Self {
             baker,
             storage,
@@ -75,6 +58,21 @@ impl<S: StorageMut> Streamer<S> {
     /// The grid that it bakes on.
     pub fn grid(&self) -> &Grid {
         self.baker.grid()
+    }
+
+    /// A box around all the geometry that it may bake for a focus. A world that is loaded in pieces
+    /// must have those that reach it, since a piece that is missing bakes as empty.
+    pub fn reach(&self, focus: &Focus) -> Aabb {
+        let tiles = focus.kept(self.grid());
+        if tiles.count() == 0 {
+            return Aabb::EMPTY;
+        }
+        self.baker.reach(tiles.first).union(&self.baker.reach(tiles.last))
+    }
+
+    /// Gives back its baker and its storage.
+    pub fn into_parts(self) -> (Baker<B>, S) {
+        (self.baker, self.storage)
     }
 
     /// How full it is, and has been.
@@ -134,11 +132,9 @@ impl<S: StorageMut> Streamer<S> {
     /// Says that the source has changed within a box. A source that has a
     /// [fingerprint](Source::fingerprint), as a scene has, needn't be spoken for.
     pub fn invalidate(&mut self, bounds: &Aabb) {
-        if !bounds.is_empty() {
-            let tiles = self.baker.tiles_reached(&self.grid().up().box_to_y_up(bounds));
-            self.invalidated = self.invalidated.union(&tiles);
-            self.roster.spoil(self.storage.bytes_mut(), tiles);
-        }
+        let tiles = self.baker.tiles_affected(bounds);
+        self.invalidated = self.invalidated.union(&tiles);
+        self.roster.spoil(self.storage.bytes_mut(), tiles);
     }
 
     /// The tiles in which the source may have changed since the first step.
@@ -147,8 +143,10 @@ impl<S: StorageMut> Streamer<S> {
         if is_edited { self.grid().range } else { self.invalidated }
     }
 
-    /// Works for about `budget` of the [baker's units](Baker::step), and then on the navmesh's
-    /// islands with what is left. Every step must be given the same navmesh and the same world.
+    /// Works for about `budget` of the [baker's units](Baker::step), of which 40,000 take a desktop
+    /// core about a quarter of a millisecond. What is left goes on the navmesh's islands, if it has
+    /// [room](crate::NavMeshSize::with_islands) for them. Every step must be given the same navmesh
+    /// and the same world.
     ///
     /// A tile that the navmesh has already, or that its set has, is taken as it is if no obstacle
     /// reaches it and the source hasn't changed since the first step. Any tile that is far from
@@ -163,7 +161,7 @@ impl<S: StorageMut> Streamer<S> {
         source: &(impl Source + ?Sized),
         foci: &[Focus],
         budget: u32,
-    ) -> Result<Progress, StreamError> {
+    ) -> Result<Progress, BakeError> {
         if navmesh.grid() != self.grid() {
             return Err(Error::OtherSettings.into());
         }

@@ -6,7 +6,9 @@ use wide::f32x4;
 use super::{Point, Side};
 use crate::{
     error::{Limit, Result, intact},
-    math::{Aabb, MAX_COORDINATE, UpAxis, Vec3, batch::HAS_SIMD, clamp, floor, lanes},
+    math::{
+        Aabb, IntoVec3, MAX_COORDINATE, UpAxis, Vec3, batch::HAS_SIMD, clamp, floor, lanes, max,
+    },
 };
 
 /// A tile's place in the grid. With z up, `z` counts along the world's -y.
@@ -43,7 +45,7 @@ impl core::fmt::Display for TileCoord {
 }
 
 /// A rectangle of tiles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
 pub struct TileRange {
@@ -111,8 +113,8 @@ impl TileRange {
     }
 }
 
-/// What all the tiles of one navmesh have in common. [`Settings::grid`](crate::Settings::grid)
-/// makes one, and every tile carries its own.
+/// What all the tiles of one navmesh have in common. [`BakeSettings::grid`](crate::BakeSettings::grid)
+/// makes one, and every tile carries its own. Two are equal if their settings bake the same tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
@@ -135,6 +137,21 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// For measuring, which needs a grid and reads nothing of it.
+    pub(crate) const NONE: Self = Self {
+        origin: Vec3::ZERO,
+        cell_size: 0.0,
+        cell_height: 0.0,
+        first_cell: [0; 2],
+        tile_cells: [0; 2],
+        range: TileRange::EMPTY,
+        agent_radius: 0.0,
+        agent_height: 0.0,
+        agent_climb: 0.0,
+        z_is_up: 0,
+        settings: 0,
+    };
+
     /// The axis that points up.
     #[inline]
     pub fn up(&self) -> UpAxis {
@@ -166,6 +183,17 @@ impl Grid {
         self.agent_climb
     }
 
+    /// How far a path looks for ground around each of its ends, on the world's axes: sideways the
+    /// agent's height or three times its radius, whichever is more, and up and down twice its height.
+    pub fn snap_reach(&self) -> Vec3 {
+        self.up().to_world(self.snap_reach_y_up()).abs()
+    }
+
+    pub(crate) fn snap_reach_y_up(&self) -> Vec3 {
+        let sideways = max(self.agent_height, 3.0 * self.agent_radius);
+        Vec3::new(sideways, 2.0 * self.agent_height, sideways)
+    }
+
     /// A tile's width and depth. They differ only if the bounds were baked as one tile.
     pub fn tile_size(&self) -> [f32; 2] {
         self.tile_cells.map(|cells| f32::from(cells) * self.cell_size)
@@ -179,8 +207,8 @@ impl Grid {
     }
 
     /// The tile above or below a point.
-    pub fn tile_at(&self, point: impl Into<Vec3>) -> TileCoord {
-        self.tile_at_y_up(self.up().to_y_up(point.into()))
+    pub fn tile_at(&self, point: impl IntoVec3) -> TileCoord {
+        self.tile_at_y_up(self.up().to_y_up(point.into_vec3()))
     }
 
     /// The tiles that geometry within `bounds` can put ground in. None lies outside the settings'

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::{
     error::{Result, require},
     geometry::Area,
-    math::{MAX_COORDINATE, Vec3},
+    math::{IntoVec3, MAX_COORDINATE, Vec3},
 };
 
 /// The flags that polygons and links have until they are given others.
@@ -33,13 +33,13 @@ pub struct Link {
 
 impl Link {
     /// A link that is taken only from `start` to `end`.
-    pub fn one_way(id: u32, start: impl Into<Vec3>, end: impl Into<Vec3>, radius: f32) -> Self {
-        let ends = [start.into(), end.into()];
+    pub fn one_way(id: u32, start: impl IntoVec3, end: impl IntoVec3, radius: f32) -> Self {
+        let ends = [start.into_vec3(), end.into_vec3()];
         Self { id, ends, radius, is_two_way: false, area: Area::GROUND, flags: DEFAULT_FLAGS }
     }
 
     /// A link that is taken in both directions.
-    pub fn two_way(id: u32, start: impl Into<Vec3>, end: impl Into<Vec3>, radius: f32) -> Self {
+    pub fn two_way(id: u32, start: impl IntoVec3, end: impl IntoVec3, radius: f32) -> Self {
         Self { is_two_way: true, ..Self::one_way(id, start, end, radius) }
     }
 
@@ -59,7 +59,7 @@ impl Link {
     ///
     /// # Errors
     /// An end or the radius is out of range, or the area is [`Area::BLOCKED`].
-    pub fn check(&self) -> Result<()> {
+    pub fn validate(&self) -> Result<()> {
         self.ends.iter().try_for_each(|end| end.checked("a link's end").map(drop))?;
         let is_sound = (0.0..=MAX_COORDINATE).contains(&self.radius);
         require(is_sound, "a link's radius", "from zero to 1e9")?;

@@ -1,11 +1,43 @@
-//! The baked format: all that baking and navigation share.
+//! Baked tiles, and sets of them: all that baking and navigation share.
 //!
-//! Inside a tile y is up and all coordinates are small integers, so every test of orientation is
-//! exact. "Plan" means the ground plane, x and z.
+//! [`TileSet::bake`] bakes a level in one call. Here two threads share the work, and the result is
+//! saved and opened again.
+//!
+//! ```
+//! use trailcast::*;
+//!
+//! let floor = [Triangle::new([[0., 0., 0.], [0., 0., 40.], [40., 0., 0.]])];
+//! let settings = BakeSettings::default();
+//! let grid = settings.grid()?;
+//!
+//! let bake_half = |half: usize| -> Result<Vec<Vec<u8>>, BakeError> {
+//!     let mut baker = Baker::new(&settings, vec![0; settings.scratch_bytes(1)])?;
+//!     let coords = grid.tiles_in(&floor[0].bounds()).iter().skip(half).step_by(2);
+//!     coords.map(|coord| Ok(baker.bake(coord, &floor[..])?.as_bytes().to_vec())).collect()
+//! };
+//! let (first, second) = std::thread::scope(|scope| {
+//!     let other = scope.spawn(|| bake_half(1));
+//!     (bake_half(0), other.join().expect("no panic"))
+//! });
+//! let baked = [first?, second?].concat();
+//!
+//! let tiles = baked.iter().map(|bytes| Tile::from_bytes(bytes)).collect::<Result<Vec<_>>>()?;
+//! let set = TileSet::write(&grid, &tiles, &[], vec![0; TileSet::storage_bytes(&tiles, &[])])?;
+//! let file: Vec<u8> = set.into_storage();
+//!
+//! // The grid says whether the settings are still the same. A tile is checked when it is loaded.
+//! let set = TileSet::from_bytes(file)?;
+//! assert!(*set.grid() == grid && set.tiles().all(|tile| tile.is_ok()));
+//! # Ok::<(), Error>(())
+//! ```
+
+// Inside a tile y is up and all coordinates are small integers, so every test of orientation is
+// exact. "Plan" means the ground plane, x and z.
 
 mod format;
 mod grid;
 mod link;
+mod plan;
 mod polygon;
 mod set;
 mod subset;
@@ -19,10 +51,10 @@ pub use set::TileSet;
 pub use view::Tile;
 
 pub(crate) use format::{
-    Edge, FORMAT, GROUP_SIZE, Group, Header, MAX_CORNERS, Neighbor, Point, Portal, Side,
-    StoredPolygon, turn,
+    Edge, FORMAT, GROUP_SIZE, Group, Header, MAX_CORNERS, Neighbor, Portal, StoredPolygon,
 };
 pub(crate) use grid::Placement;
 pub(crate) use link::StoredLink;
+pub(crate) use plan::{Point, Side, turn};
 pub(crate) use set::{Directory, SetWriter};
 pub(crate) use subset::LEFT_OUT;

@@ -50,7 +50,7 @@ pub struct TileSet<S> {
 
 impl TileSet<()> {
     /// The bytes that a set of these tiles and links takes.
-    pub fn bytes_for(tiles: &[Tile<'_>], links: &[Link]) -> usize {
+    pub fn storage_bytes(tiles: &[Tile<'_>], links: &[Link]) -> usize {
         SetWriter::bytes_for(tiles.iter().copied(), links.len())
     }
 }
@@ -64,7 +64,7 @@ impl<S: StorageMut> TileSet<S> {
     /// link is unsound, or two have one id.
     pub fn write(grid: &Grid, tiles: &[Tile<'_>], links: &[Link], mut storage: S) -> Result<Self> {
         let bytes = storage.bytes_mut();
-        Arena::new(Buffer::TileSet, bytes)?.check_room(TileSet::bytes_for(tiles, links))?;
+        Arena::new(Buffer::TileSet, bytes)?.check_room(TileSet::storage_bytes(tiles, links))?;
         if tiles.iter().any(|tile| tile.grid() != grid) {
             return Err(Error::OtherSettings);
         }
@@ -112,13 +112,24 @@ impl<'a> SetWriter<'a> {
         sort_by(entries, |left, right| left.coord < right.coord);
         require(is_ordered(entries), "each tile of a set", "in a place of its own")?;
         for (stored, link) in stored_links.iter_mut().zip(given_links) {
-            *stored = link.check().map(|()| StoredLink::new(&link))?;
+            *stored = link.validate().map(|()| StoredLink::new(&link))?;
         }
         sort_by(stored_links, |left, right| left.id < right.id);
         match stored_links.iter().zip(stored_links.iter().skip(1)).find(|(a, b)| a.id == b.id) {
             Some((twin, _)) => Err(Error::DuplicateId(twin.id)),
             None => Ok(Self { bytes, directory, links }),
         }
+    }
+
+    /// A set with no links, of so many tiles that lie in order after the room for its directory.
+    pub(crate) fn before_tiles(bytes: &'a mut [u8], tiles: usize) -> Self {
+        let directory = Extent::new(size_of::<Header>(), tiles);
+        Self { bytes, directory, links: Extent::new(directory.end(), 0) }
+    }
+
+    /// That room.
+    pub(crate) fn directory_bytes(tiles: usize) -> usize {
+        size_of::<Header>() + tiles * size_of::<Entry>()
     }
 
     /// `write_tile` is given each key and the room that is left, and returns the tile's length.
@@ -131,8 +142,9 @@ impl<'a> SetWriter<'a> {
         let (tables, mut room) = self.bytes.split_at_mut_checked(end).unwrap_or_default();
         for entry in self.directory.of_mut(tables) {
             let len = write_tile(entry.offset, room)?;
-            polygons += Tile::view(room).map_or(0, |tile| tile.header.polygons);
-            (entry.offset, entry.len) = (end as u32, len as u32);
+            let header = Tile::view(room).ok_or(Error::Misaligned)?.header;
+            polygons += header.polygons;
+            *entry = Entry { coord: header.coord, offset: end as u32, len: len as u32 };
             (end, room) = (end + len, room.get_mut(len..).unwrap_or_default());
         }
         let (tiles, links) = (self.directory.len() as u32, self.links.len() as u32);
@@ -156,7 +168,7 @@ impl<S: Storage> TileSet<S> {
         let links: &[StoredLink] = reader.many(links).ok_or(MISFIT)?;
         grid.check()?;
         let in_order = links.is_sorted_by(|left, right| left.id < right.id);
-        let are_sound = links.iter().all(|link| link.unpack().check().is_ok());
+        let are_sound = links.iter().all(|link| link.unpack().validate().is_ok());
         intact(in_order && are_sound, "its links are impossible")?;
         intact(is_ordered(entries), "its directory is out of order")?;
         let directory = Extent::new(size_of::<Header>(), entries.len());
@@ -173,6 +185,11 @@ impl<S: Storage> TileSet<S> {
     /// The set as bytes, to store.
     pub fn as_bytes(&self) -> &[u8] {
         self.storage.bytes().get(..self.len).unwrap_or_default()
+    }
+
+    /// Gives the storage back.
+    pub fn into_storage(self) -> S {
+        self.storage
     }
 
     /// The grid that its tiles were baked on.
@@ -203,7 +220,8 @@ impl<S: Storage> TileSet<S> {
         self.links.of(self.storage.bytes()).iter().map(StoredLink::unpack)
     }
 
-    pub(crate) fn polygon_count(&self) -> usize {
+    /// How many polygons its tiles have in all.
+    pub fn polygon_count(&self) -> usize {
         self.polygons as usize
     }
 

@@ -10,7 +10,7 @@ use std::{
 
 use anyhow::{Result, bail, ensure};
 use trailcast::{
-    Aabb, Baker, Chunk, Cursor, Grid, Settings, Source, Supply, TileCoord, TileRange, Volume,
+    Aabb, BakeSettings, Baker, Chunk, Cursor, Grid, Source, Supply, TileCoord, TileRange, Volume,
 };
 
 use super::{site::Site, threads::on_threads};
@@ -32,7 +32,7 @@ const LEAST_SHARE: usize = 4000;
 /// nothing. The fullest come first, which leaves no thread with a long one at the end.
 pub(crate) fn bins<'a>(
     site: &'a Site<'a>,
-    settings: &Settings,
+    settings: &BakeSettings,
     threads: usize,
 ) -> Result<Vec<Bin<'a>>> {
     let (baker, count) = (Baker::new(settings, Vec::new())?, site.triangle_count());

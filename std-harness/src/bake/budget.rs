@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 use trailcast::{
-    Aabb, BakeError, Baker, Buffer, Error, Mesh, NavMeshSize, Obstacle, Polygon, Settings, Source,
-    Tile, TileCoord, Vec3, Volume, WithVolumes,
+    Aabb, BakeError, BakeSettings, Baker, Buffer, Error, Mesh, NavMeshSize, Obstacle, Polygon,
+    Source, Tile, TileCoord, Vec3, Volume, WithVolumes,
 };
 
 use super::{bins::bins, markup::Markup, site::Site};
@@ -60,7 +60,7 @@ impl Baking {
     pub fn measure(
         level: &Level,
         mesh: &Mesh<Vec<u8>>,
-        settings: &Settings,
+        settings: &BakeSettings,
         obstacles: usize,
     ) -> Result<Self> {
         let markup = Markup::default();
@@ -110,7 +110,7 @@ type Tiles<'a> = BTreeMap<TileCoord, Tile<'a>>;
 
 /// Bakes tiles in a scratch that grows only as far as it must.
 struct Oven<'a> {
-    settings: &'a Settings,
+    settings: &'a BakeSettings,
     scratch_bytes: usize,
     /// The last tile that made it grow.
     hungriest: TileCoord,

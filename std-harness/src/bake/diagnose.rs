@@ -1,11 +1,11 @@
 //! Why a bake gave nothing: the likely cause, from the level's size and the way that it faces.
 
-use trailcast::{Settings, UpAxis};
+use trailcast::{BakeSettings, Grid, UpAxis};
 
 use crate::level::{Level, survey::flat_areas, up_name};
 
 /// The likeliest cause, and what to try.
-pub(crate) fn empty_bake(level: &Level, settings: &Settings) -> String {
+pub(crate) fn empty_bake(level: &Level, settings: &BakeSettings) -> String {
     let [up, down] = flat_areas(level, settings.up.vector(), settings.max_slope_degrees);
     let size = level.bounds().size();
     let cell = settings.cell_size.unwrap_or(settings.agent_radius / 2.0);
@@ -43,12 +43,21 @@ pub(crate) fn empty_bake(level: &Level, settings: &Settings) -> String {
 
 /// A doubt about a bake that gave something. Walls may well outnumber floors, so it takes far more
 /// to raise one.
-pub(crate) fn wrong_up_axis(level: &Level, settings: &Settings) -> Option<String> {
+pub(crate) fn wrong_up_axis(level: &Level, settings: &BakeSettings) -> Option<String> {
     other_axis_if_flatter(level, settings, 10.0)
 }
 
+/// A doubt about cells so high that much of the agent's climb is rounded away.
+pub(crate) fn coarse_climb(grid: &Grid) -> Option<String> {
+    let (climb, cell) = (grid.agent_climb(), grid.cell_height());
+    let counted = (climb / cell + 1e-4).floor() * cell;
+    (counted < 0.75 * climb).then(|| {
+        format!("in cells {cell} high, the agent's climb of {climb} counts as {counted}; try --cell-height {}", climb / 4.0)
+    })
+}
+
 /// Advice to change the up axis, if `factor` times as much ground is gentle by the other one.
-fn other_axis_if_flatter(level: &Level, settings: &Settings, factor: f64) -> Option<String> {
+fn other_axis_if_flatter(level: &Level, settings: &BakeSettings, factor: f64) -> Option<String> {
     let other = if settings.up == UpAxis::Y { UpAxis::Z } else { UpAxis::Y };
     let name = up_name(other);
     let [up, down] = flat_areas(level, settings.up.vector(), settings.max_slope_degrees);

@@ -5,7 +5,9 @@ use std::collections::HashSet;
 
 use globset::{Glob, GlobMatcher};
 use serde::Deserialize;
-use trailcast::{Aabb, Area, DEFAULT_FLAGS, Grid, Link, MAX_COORDINATE, Settings, Vec3, Volume};
+use trailcast::{
+    Aabb, Area, BakeSettings, DEFAULT_FLAGS, Grid, Link, MAX_COORDINATE, Vec3, Volume,
+};
 
 /// All of it. The default adds nothing.
 #[derive(Clone, Debug, Default)]
@@ -29,16 +31,16 @@ impl Markup {
     }
 
     /// Names the first volume or link that the core would refuse.
-    pub(crate) fn check(&self, settings: &Settings) -> Result<(), String> {
+    pub(crate) fn check(&self, settings: &BakeSettings) -> Result<(), String> {
         for (number, spec) in (1..).zip(&self.volumes) {
             spec.volume()
-                .check(settings.up)
+                .validate(settings.up)
                 .map_err(|error| format!("volume {number}: {error}"))?;
         }
         let mut ids = HashSet::new();
         for (number, spec) in (1..).zip(&self.links) {
             let link = spec.link(number, 0.0);
-            link.check().map_err(|error| format!("link {number}: {error}"))?;
+            link.validate().map_err(|error| format!("link {number}: {error}"))?;
             if !ids.insert(link.id) {
                 return Err(format!(
                     "link {number}: another has the id {}; without one, a link's id is its number",
@@ -214,13 +216,12 @@ impl VolumeSpec {
 
     /// As the baker takes it.
     pub fn volume(&self) -> Volume<'_> {
-        let area = self.area.unwrap_or_default();
         let volume = match self.form {
-            Form::Box(bounds) => Volume::cuboid(bounds, area),
-            Form::Cylinder(base, [radius, height]) => Volume::cylinder(base, radius, height, area),
-            Form::Prism(ref outline, [bottom, top]) => Volume::prism(outline, bottom, top, area),
+            Form::Box(bounds) => Volume::cuboid(bounds),
+            Form::Cylinder(base, [radius, height]) => Volume::cylinder(base, radius, height),
+            Form::Prism(ref outline, [bottom, top]) => Volume::prism(outline, bottom, top),
         };
-        let volume = if self.area.is_some() { volume } else { volume.keeping_areas() };
+        let volume = self.area.map_or(volume, |area| volume.with_area(area));
         if self.is_grown { volume.grown() } else { volume }.with_tag(self.tag)
     }
 }

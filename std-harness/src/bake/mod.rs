@@ -23,7 +23,7 @@ use std::{
 
 use anyhow::{Result, bail};
 use indicatif::ProgressBar;
-use trailcast::{Aabb, Baker, Limit, Settings, Stage, Tile, TileSet, Vec3};
+use trailcast::{Aabb, BakeSettings, Baker, Limit, Stage, Tile, TileSet, Vec3};
 
 use crate::{level::Level, navmesh::load_all};
 use bins::Bin;
@@ -65,12 +65,12 @@ pub struct Baked {
 }
 
 /// Bakes a level with no markup.
-pub fn bake(level: &Level, settings: &Settings, options: &Options) -> Result<Baked> {
+pub fn bake(level: &Level, settings: &BakeSettings, options: &Options) -> Result<Baked> {
     bake_site(&Site::new(level, &Markup::default())?, settings, options)
 }
 
 /// Bakes a level with its markup.
-pub fn bake_site(site: &Site<'_>, settings: &Settings, options: &Options) -> Result<Baked> {
+pub fn bake_site(site: &Site<'_>, settings: &BakeSettings, options: &Options) -> Result<Baked> {
     let mut baked = bake_everything(site, settings, options)?;
     let started = Instant::now();
     if !site.markup.links.is_empty() || !site.markup.keep_reachable.is_empty() {
@@ -83,14 +83,14 @@ pub fn bake_site(site: &Site<'_>, settings: &Settings, options: &Options) -> Res
 }
 
 /// Checks all that can be checked without the level, whose bounds a single tile may take.
-pub(crate) fn check_settings(settings: &Settings) -> trailcast::Result<()> {
+pub(crate) fn check_settings(settings: &BakeSettings) -> trailcast::Result<()> {
     let mut tiled = *settings;
     tiled.tile_cells = settings.tile_cells.max(1);
     tiled.grid().map(drop)
 }
 
 /// With a tile size of 0 and no bounds, the bounds are the level's.
-pub(crate) fn settings_for(site: &Site<'_>, settings: &Settings) -> Result<Settings> {
+pub(crate) fn settings_for(site: &Site<'_>, settings: &BakeSettings) -> Result<BakeSettings> {
     let mut settings = *settings;
     if settings.bounds.is_none() {
         check_reach(&site.bounds, &settings)?;
@@ -104,7 +104,7 @@ pub(crate) fn settings_for(site: &Site<'_>, settings: &Settings) -> Result<Setti
 /// Bakes every tile, whether or not it can be reached.
 pub(crate) fn bake_everything(
     site: &Site<'_>,
-    settings: &Settings,
+    settings: &BakeSettings,
     options: &Options,
 ) -> Result<Baked> {
     let started = Instant::now();
@@ -129,7 +129,8 @@ pub(crate) fn bake_everything(
     let tiles =
         stored.iter().map(|bytes| Tile::from_bytes(bytes)).collect::<Result<Vec<_>, _>>()?;
     let links = site.markup.links_on(&grid);
-    let set = TileSet::write(&grid, &tiles, &links, vec![0; TileSet::bytes_for(&tiles, &links)])?;
+    let set =
+        TileSet::write(&grid, &tiles, &links, vec![0; TileSet::storage_bytes(&tiles, &links)])?;
     let scratch_peak_bytes = BAKER_BYTES + peaks.into_iter().flatten().max().unwrap_or(0);
     Ok(Baked {
         set,
@@ -140,7 +141,7 @@ pub(crate) fn bake_everything(
 }
 
 /// No tile lies beyond the grid's reach, so nothing else would notice geometry out there.
-fn check_reach(bounds: &Aabb, settings: &Settings) -> Result<()> {
+fn check_reach(bounds: &Aabb, settings: &BakeSettings) -> Result<()> {
     let mut tiled = *settings;
     tiled.tile_cells = 1;
     let grid = tiled.grid()?;
@@ -168,7 +169,7 @@ impl Queue<'_> {
     /// Bakes tiles until none is left. Returns the peak of scratch, or the failed tile's index.
     fn drain(
         &self,
-        settings: &Settings,
+        settings: &BakeSettings,
         options: &Options,
     ) -> Result<usize, (usize, anyhow::Error)> {
         let mut worker = Worker::new(settings, options.memory).map_err(|error| (0, error))?;

@@ -25,8 +25,8 @@ pub(crate) fn keep_reachable(
     let mut scratch = vec![0; navigator.reachable_scratch_bytes()];
     Ok(Some(navigator.write_reachable(
         &points,
+        vec![0; navigator.reachable_storage_bytes()],
         &mut scratch,
-        vec![0; navigator.reachable_set_bytes()],
     )?))
 }
 

@@ -1,23 +1,21 @@
 //! One thread's baker, whose scratch grows to what its tiles need.
 
 use anyhow::{Result, anyhow, bail};
-use trailcast::{BakeError, Baker, Buffer, Error, Observer, Settings, Source, TileCoord};
+use trailcast::{BakeError, BakeSettings, Baker, Buffer, Error, Observer, Source, TileCoord};
 
 use super::BAKER_BYTES;
 
 pub(crate) struct Worker<'a> {
-    settings: &'a Settings,
+    settings: &'a BakeSettings,
     baker: Baker<Vec<u8>>,
     may_grow: bool,
     pub(super) peak: usize,
 }
 
 impl<'a> Worker<'a> {
-    pub(crate) fn new(settings: &'a Settings, memory: Option<usize>) -> Result<Self> {
-        let bytes = memory.map_or_else(
-            || settings.scratch_bytes(1),
-            |memory| Ok(memory.saturating_sub(BAKER_BYTES)),
-        )?;
+    pub(crate) fn new(settings: &'a BakeSettings, memory: Option<usize>) -> Result<Self> {
+        let bytes =
+            memory.map_or(settings.scratch_bytes(1), |memory| memory.saturating_sub(BAKER_BYTES));
         Ok(Self {
             settings,
             baker: new_baker(settings, bytes)?,
@@ -44,7 +42,7 @@ impl<'a> Worker<'a> {
                 }
                 Err(BakeError {
                     cause: Error::Full { buffer: Buffer::BakeScratch, had, needed },
-                    stage,
+                    stage: Some(stage),
                     ..
                 }) => {
                     if !self.may_grow || had >= MAX_SCRATCH {
@@ -66,6 +64,6 @@ impl<'a> Worker<'a> {
 /// All that a baker can address.
 const MAX_SCRATCH: usize = u32::MAX as usize;
 
-fn new_baker(settings: &Settings, bytes: usize) -> Result<Baker<Vec<u8>>> {
+fn new_baker(settings: &BakeSettings, bytes: usize) -> Result<Baker<Vec<u8>>> {
     Ok(Baker::new(settings, vec![0; bytes.min(MAX_SCRATCH)])?)
 }

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use serde::Deserialize;
-use trailcast::Settings;
+use trailcast::BakeSettings;
 
 use super::flags;
 
@@ -20,7 +20,7 @@ pub(super) struct Agent {
 
 impl Agent {
     /// Cells follow the agent's size, unless the settings give theirs.
-    pub(super) fn applied_to(&self, mut settings: Settings) -> Settings {
+    pub(super) fn applied_to(&self, mut settings: BakeSettings) -> BakeSettings {
         (settings.agent_radius, settings.agent_height, settings.agent_climb) =
             (self.radius, self.height, self.climb);
         settings.max_slope_degrees = self.max_slope.unwrap_or(settings.max_slope_degrees);

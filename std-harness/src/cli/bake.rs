@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use serde::Serialize;
-use trailcast::Settings;
+use trailcast::BakeSettings;
 
 use super::{
     flags::LevelFlags,
@@ -92,7 +92,7 @@ pub(super) fn site<'a>(level: &'a Level, markup: &'a Markup) -> Result<Site<'a>>
 /// Bakes a level, and fails with the likely cause if nothing comes of it.
 pub(super) fn bake_something(
     site: &Site<'_>,
-    settings: &Settings,
+    settings: &BakeSettings,
     options: &Options,
 ) -> Result<Baked> {
     let (baked, level) = (bake::bake_site(site, settings, options)?, site.level);
@@ -111,9 +111,9 @@ pub(super) fn bake_something(
         }
         bail!("nothing is walkable: {}", diagnose::empty_bake(level, settings));
     }
-    if let Some(doubt) = diagnose::wrong_up_axis(level, settings) {
-        warn(doubt);
-    }
+    let doubts =
+        [diagnose::wrong_up_axis(level, settings), diagnose::coarse_climb(baked.set.grid())];
+    doubts.into_iter().flatten().for_each(warn);
     Ok(baked)
 }
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 use trailcast::{
-    Hit, HitBuffer, PathQuery, Query, Ray, Response, Settings, Shape,
+    BakeSettings, Hit, HitBuffer, PathQuery, Query, Ray, Response, Shape,
     draw::{Color, NavMeshView, PathView, QueryView, SceneView},
 };
 
@@ -44,7 +44,7 @@ impl Demo {
 
         let baked = bake_something(
             &Site::new(&level, &Markup::default())?,
-            &Settings::default(),
+            &BakeSettings::default(),
             &Options { threads: 1, ..Options::default() },
         )?;
         save("level.nav", baked.set.as_bytes())?;

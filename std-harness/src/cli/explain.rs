@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use serde::Serialize;
 use trailcast::{
-    Aabb, PathQuery, Settings, Stage, Vec3,
+    Aabb, BakeSettings, PathQuery, Stage, Vec3,
     draw::{Label, NavMeshView, PathView, SceneView},
 };
 
@@ -75,7 +75,7 @@ impl Explain {
         &self,
         report: &Report,
         site: &Site<'_>,
-        settings: &Settings,
+        settings: &BakeSettings,
         navmesh: &LoadedNavMesh,
     ) -> Result<()> {
         let (grid, place, scene) =

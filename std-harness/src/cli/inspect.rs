@@ -5,7 +5,7 @@ use std::fmt;
 use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
-use trailcast::Mesh;
+use trailcast::{Mesh, MeshData};
 
 use super::{
     WrongCall,
@@ -14,7 +14,10 @@ use super::{
     output::{Output, number},
     summary::{Bounds, NavMeshReport},
 };
-use crate::{level::survey::Survey, read::Input};
+use crate::{
+    level::{build_mesh, survey::Survey},
+    read::Input,
+};
 
 #[derive(Args)]
 #[command(mut_arg("path", |path| path.value_name("LEVEL|NAV").help("A level (OBJ, glTF, GLB, STL or .gset) or a navmesh")))]
@@ -35,7 +38,8 @@ impl Inspect {
             Input::NavMesh(navmesh) => return output.print(&NavMeshReport::new(&navmesh)),
             Input::Level(level) => level,
         };
-        let mesh = self.mesh.build(&level)?;
+        let indices: Vec<[u32; 3]> = level.indices().collect();
+        let mesh = build_mesh(&self.mesh.configure(MeshData::new(&level.vertices, &indices)))?;
         output.print(&LevelReport {
             triangles: mesh.triangle_count(),
             vertices: level.vertices.len(),

@@ -5,7 +5,7 @@ use std::{fmt, path::PathBuf};
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use serde::Serialize;
-use trailcast::{Mesh, Split};
+use trailcast::{Mesh, MeshData, Split};
 
 use super::{
     flags::LevelFlags,
@@ -54,17 +54,19 @@ impl MeshFlags {
                 "the level has more than 65536 objects, so a hit's material won't say which it is on",
             );
         }
+        level.numbered_mesh(|data| self.configure(data))
+    }
+
+    pub(super) fn configure<'a>(&self, data: MeshData<'a>) -> MeshData<'a> {
         let split = match self.split {
             SplitFlag::Center => Split::Center,
             SplitFlag::Average => Split::Average,
             SplitFlag::Sah => Split::SurfaceArea,
         };
-        level.numbered_mesh(|data| {
-            data.with_split(split)
-                .with_leaf_size(self.leaf_size.into())
-                .with_max_depth(self.max_depth.into())
-                .compact(self.compact)
-        })
+        data.with_split(split)
+            .with_leaf_size(self.leaf_size.into())
+            .with_max_depth(self.max_depth.into())
+            .compact(self.compact)
     }
 }
 

@@ -23,7 +23,8 @@ mod view;
 use std::{fmt, io, io::Write, process::ExitCode};
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 use output::Output;
 pub use settings::check_config;
@@ -42,31 +43,64 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Bake the built-in level, find a path, fire a shot, and draw it all
+    #[command(after_help = example("demo --out demo"))]
     Demo(demo::Demo),
     /// Describe a level or a navmesh
+    #[command(after_help = on_demo("inspect demo/level.obj"))]
     Inspect(inspect::Inspect),
     /// Cast a ray through a level
+    #[command(after_help = on_demo("raycast demo/level.obj --from 24,1.3,24.5 --dir -0.93,0.02,-1 --touch 'glass*' --touch 'foliage*'"))]
     Raycast(queries::Raycast),
     /// Move a sphere, a capsule or a box through a level
+    #[command(after_help = on_demo("sweep demo/level.obj --shape capsule:0.4,0.5 --from 10,1,24 --dir 0,0,-1 --max-distance 20"))]
     Sweep(queries::SweepSolid),
     /// List the shapes of a level that a sphere, a capsule or a box cuts
+    #[command(after_help = on_demo("overlap demo/level.obj --shape sphere:0.5 --at 10,0.4,26.4"))]
     Overlap(queries::Overlap),
     /// Bake a level into a navmesh
+    #[command(after_help = on_demo("bake demo/level.obj -o person.nav --agent-radius 0.4 --agent-height 1.8"))]
     Bake(bake::Bake),
     /// Find a path across a navmesh
+    #[command(after_help = on_demo("path demo/level.nav --from 3,0,24 --to 15.5,3.6,9.5"))]
     Path(path::FindPath),
     /// Say why a point of a level is not walkable, or two are not connected
+    #[command(after_help = on_demo("explain demo/level.obj --at 3,0,24 --to 15.5,3.6,9.5 --agent-radius 1"))]
     Explain(explain::Explain),
     /// Write a level's triangles with their tree, for a program to use in place
+    #[command(after_help = on_demo("mesh demo/level.obj -o level.mesh --compact"))]
     Mesh(mesh::WriteMesh),
     /// Write a navmesh as OBJ, or as a tile set for Detour
+    #[command(after_help = on_demo("export demo/level.nav --format obj -o navmesh.obj"))]
     Export(export::Export),
     /// Measure the RAM and flash that a level needs on a device
+    #[command(after_help = on_demo("budget demo/level.obj --obstacles 2"))]
     Budget(budget::MeasureBudget),
     /// Draw a level, its tree, a stage of its bake, its navmesh, a path or a ray, as PNG or SVG
+    #[command(after_help = on_demo("render demo/level.obj --from 3,0,24 --to 15.5,3.6,9.5 -o path.png"))]
     Render(render::Render),
     /// Explore a level in a window: click for paths and rays, drop obstacles, watch the bake
+    #[command(after_help = on_demo("view demo/level.obj"))]
     View(view::OpenWindow),
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = example("completions bash > trailcast.bash"))]
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
+}
+
+fn example(call: &str) -> String {
+    format!("Example:\n  trailcast {call}")
+}
+
+fn on_demo(call: &str) -> String {
+    format!("Example, after `trailcast demo --out demo`:\n  trailcast {call}")
+}
+
+fn completions(shell: Shell) -> Result<String> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "trailcast", &mut script);
+    Ok(String::from_utf8(script)?)
 }
 
 /// A mistake in the call that the parser can't see, such as two flags that don't go together.
@@ -112,6 +146,7 @@ fn run(Arguments { command, json }: Arguments) -> Result<()> {
         Command::Budget(command) => command.run(&mut output),
         Command::Render(command) => command.run(&mut output),
         Command::View(command) => command.run(),
+        Command::Completions { shell } => output.text(&completions(shell)?),
     }?;
     output.finish()
 }

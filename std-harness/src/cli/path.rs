@@ -37,7 +37,7 @@ pub(super) struct FindPath {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to", "picture"])]
     batch: Option<PathBuf>,
     /// How far from each end to look for the navmesh
-    /// [default: the agent's height sideways, twice that up and down]
+    /// [default: sideways the agent's height or three times its radius, up and down twice its height]
     #[arg(long, value_name = "HX,HY,HZ", value_parser = flags::half_extents, allow_hyphen_values = true)]
     snap: Option<Vec3>,
     /// The most polygons and links that a search may reach [default: all, up to 65535]
@@ -102,7 +102,7 @@ impl FindPath {
     }
 
     fn query(&self, [from, to]: [Vec3; 2]) -> PathQuery {
-        let query = PathQuery::new(from, to).as_near_as_possible();
+        let query = PathQuery::new(from, to).or_nearest();
         self.snap.map_or(query, |reach| query.snap_within(reach))
     }
 

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Deserialize;
-use trailcast::Settings;
+use trailcast::BakeSettings;
 
 use super::{
     WrongCall,
@@ -122,13 +122,13 @@ pub(super) struct BakeFlags {
 /// What the flags and the config come to.
 pub(super) struct Plan {
     /// Each with its name, unless there is only the unnamed one.
-    pub(super) agents: Vec<(Option<String>, Settings)>,
+    pub(super) agents: Vec<(Option<String>, BakeSettings)>,
     pub(super) options: Options,
     pub(super) markup: Markup,
 }
 
 impl Plan {
-    pub(super) fn one_agent(&self) -> Result<&Settings> {
+    pub(super) fn one_agent(&self) -> Result<&BakeSettings> {
         match &self.agents[..] {
             [(_, settings)] => Ok(settings),
             _ => {
@@ -216,7 +216,7 @@ impl BakeFlags {
         }
     }
 
-    fn apply(&self, settings: &mut Settings, options: &mut Options) {
+    fn apply(&self, settings: &mut BakeSettings, options: &mut Options) {
         fn set<T>(setting: &mut T, value: Option<T>) {
             if let Some(value) = value {
                 *setting = value;

@@ -54,7 +54,7 @@ impl Explainer<'_> {
     fn loose_link(&self, points: [NavPoint; 2]) -> Result<Option<Finding>> {
         let (navmesh, islands) =
             (&self.whole, points.map(|point| self.whole.island(point.polygon)));
-        for link in navmesh.set().into_iter().flat_map(|set| set.links()) {
+        for link in navmesh.tile_set().into_iter().flat_map(|set| set.links()) {
             let Some(loose) = navmesh.link_ends(link.id).iter().position(Option::is_none) else {
                 continue;
             };
@@ -196,14 +196,9 @@ impl Explainer<'_> {
 
 /// The walls of a polygon's island.
 fn walls(navmesh: &LoadedNavMesh, member: PolygonRef) -> Result<Vec<[Vec3; 2]>> {
-    let (navigator, mut room) =
-        (navmesh.navigator(), vec![PolygonRef::NONE; navmesh.usage().islands.used]);
-    let everywhere = Aabb::new([-trailcast::MAX_COORDINATE; 3], [trailcast::MAX_COORDINATE; 3]);
-    let (polygons, mut walls) = (navigator.polygons_in_box(&everywhere, &mut room)?, Vec::new());
-    for &polygon in polygons
-        .found()
-        .iter()
-        .filter(|&&polygon| navmesh.island(polygon) == navmesh.island(member))
+    let (navigator, mut walls) = (navmesh.navigator(), Vec::new());
+    for (polygon, _) in
+        navmesh.polygons().filter(|&(polygon, _)| navmesh.island(polygon) == navmesh.island(member))
     {
         navigator.segments(polygon, |Segment { ends, beyond, .. }| {
             walls.extend(beyond.is_none().then_some(ends));

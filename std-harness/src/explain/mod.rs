@@ -7,7 +7,7 @@ mod trial;
 
 use anyhow::Result;
 use serde::Serialize;
-use trailcast::{NavPoint, Settings, Stage, Vec3};
+use trailcast::{BakeSettings, NavPoint, Stage, Vec3};
 
 use crate::{
     bake::{
@@ -46,7 +46,7 @@ pub(crate) struct Connection {
 /// A baked level, and the means to watch any of its tiles bake again.
 pub(crate) struct Explainer<'a> {
     site: &'a Site<'a>,
-    settings: Settings,
+    settings: BakeSettings,
     options: &'a Options,
     probe: Probe<'a>,
     /// Before what can't be reached is taken out, and after.
@@ -57,7 +57,7 @@ pub(crate) struct Explainer<'a> {
 impl<'a> Explainer<'a> {
     pub(crate) fn new(
         site: &'a Site<'a>,
-        settings: &Settings,
+        settings: &BakeSettings,
         options: &'a Options,
     ) -> Result<Self> {
         let settings = bake::settings_for(site, settings)?;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use trailcast::{Baker, DropReason, Event, Settings, TileCoord, Vec3};
+use trailcast::{BakeSettings, Baker, DropReason, Event, TileCoord, Vec3};
 
 use crate::bake::site::Site;
 
@@ -21,7 +21,7 @@ type Columns = HashMap<[i32; 2], Vec<Solid>>;
 
 pub(super) struct Probe<'a> {
     site: &'a Site<'a>,
-    settings: Settings,
+    settings: BakeSettings,
     baker: Baker<Vec<u8>>,
     tiles: HashMap<TileCoord, Columns>,
 }
@@ -29,10 +29,10 @@ pub(super) struct Probe<'a> {
 impl<'a> Probe<'a> {
     pub(super) fn new(
         site: &'a Site<'a>,
-        settings: &Settings,
+        settings: &BakeSettings,
         scratch_bytes: usize,
     ) -> Result<Self> {
-        let baker = Baker::new(settings, vec![0; scratch_bytes.max(settings.scratch_bytes(1)?)])?;
+        let baker = Baker::new(settings, vec![0; scratch_bytes.max(settings.scratch_bytes(1))])?;
         Ok(Self { site, settings: *settings, baker, tiles: HashMap::new() })
     }
 

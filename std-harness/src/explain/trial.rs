@@ -5,13 +5,13 @@
 //! whatever is wrong with the stairs.
 
 use anyhow::Result;
-use trailcast::{Markers, NavPoint, PathQuery, PathStatus, Settings, Stage, Vec3, Waypoint};
+use trailcast::{BakeSettings, Markers, NavPoint, PathQuery, PathStatus, Stage, Vec3, Waypoint};
 
 use super::{Explainer, Finding, length};
 use crate::{bake, navmesh::load_all};
 
 /// The flag, and what easing it does. The likeliest to be at fault come first.
-type Trial = (&'static str, fn(&mut Settings));
+type Trial = (&'static str, fn(&mut BakeSettings));
 
 const TRIALS: [Trial; 8] = [
     ("--min-region-area", |settings| settings.min_region_cells = 0),
@@ -30,10 +30,28 @@ const TRIALS: [Trial; 8] = [
     ("--agent-climb", |settings| settings.agent_climb = settings.agent_height),
 ];
 
+const LEVELS_IN_A_CLIMB: f32 = 20.0;
+
+fn lower_cells(settings: &mut BakeSettings) {
+    settings.cell_height = Some(settings.agent_climb / LEVELS_IN_A_CLIMB);
+}
+
 impl Explainer<'_> {
     /// What was found where the islands come closest, if its setting joins them; or else a reason
     /// whose setting does.
     pub(super) fn remedy(&mut self, closest: Finding, ends: [NavPoint; 2]) -> Result<Finding> {
+        // A step that the agent can take is no reason to overstate its climb.
+        if closest.setting == Some("--agent-climb") && self.way_with(lower_cells, ends)?.is_some() {
+            let explanation = format!(
+                "the step there is within the agent's climb {}, but not as cells {} high count it; cells {} high join them",
+                length(self.settings.agent_climb),
+                length(self.whole.grid().cell_height()),
+                length(self.settings.agent_climb / LEVELS_IN_A_CLIMB),
+            );
+            let stage = Some((Stage::Rasterize, Some("--cell-height")));
+            let finding = self.finding("cell_size", stage, Vec3::ZERO, explanation);
+            return Ok(Finding { position: closest.position, ..finding });
+        }
         // The radius is blamed wherever nothing else is wrong, so that is only a guess.
         let is_named = |flag: &str| closest.setting == Some(flag) && closest.cause != "radius";
         let (named, others): (Vec<Trial>, Vec<Trial>) =
@@ -66,7 +84,11 @@ impl Explainer<'_> {
     }
 
     /// Points along a path between the ends, about a cell apart and with y up, if there is one.
-    fn way_with(&self, ease: fn(&mut Settings), ends: [NavPoint; 2]) -> Result<Option<Vec<Vec3>>> {
+    fn way_with(
+        &self,
+        ease: fn(&mut BakeSettings),
+        ends: [NavPoint; 2],
+    ) -> Result<Option<Vec<Vec3>>> {
         let (mut settings, grid) = (self.settings, self.whole.grid());
         (settings.cell_size, settings.cell_height) =
             (Some(grid.cell_size()), Some(grid.cell_height()));

@@ -51,12 +51,9 @@ pub(crate) struct Journey {
 
 impl<'a> PathFinder<'a> {
     pub(crate) fn new(navmesh: &'a LoadedNavMesh, nodes: Option<usize>) -> Self {
-        let usage = navmesh.usage();
-        let nodes =
-            nodes.unwrap_or(usage.islands.used + 2 * usage.links.used).clamp(1, u16::MAX.into());
-        // A route fits in its scratch at three polygons a node, and has at most a corner in each.
-        let (scratch, points) =
-            (vec![0; PathQuery::scratch_bytes(nodes)], vec![Vec3::ZERO; 3 * nodes + 1]);
+        let scratch =
+            vec![0; nodes.map_or(navmesh.search_scratch_bytes(), PathQuery::scratch_bytes)];
+        let points = vec![Vec3::ZERO; navmesh.most_points()];
         Self { navmesh, rules: Rules::default(), scratch, points }
     }
 
@@ -66,15 +63,13 @@ impl<'a> PathFinder<'a> {
 
     pub(crate) fn find(&mut self, query: &PathQuery) -> Result<Path<'_>> {
         let navigator = self.navmesh.navigator_with(&self.rules);
-        navigator.find_path(&query.as_near_as_possible(), &mut self.scratch, &mut self.points)
+        navigator.find_path(&query.or_nearest(), &mut self.scratch, &mut self.points)
     }
 
     pub(crate) fn journey(&mut self, query: &PathQuery) -> Result<Journey> {
         let navigator = self.navmesh.navigator_with(&self.rules);
-        let polygons = navigator
-            .find_route(&query.as_near_as_possible(), &mut self.scratch)?
-            .polygons
-            .to_vec();
+        let polygons =
+            navigator.find_route(&query.or_nearest(), &mut self.scratch)?.polygons.to_vec();
         let path = self.find(query)?;
         Ok(Journey {
             status: path.status,

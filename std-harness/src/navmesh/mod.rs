@@ -17,7 +17,7 @@ pub fn load_all(set: TileSet<Vec<u8>>) -> trailcast::Result<LoadedNavMesh> {
 
 /// A copy of a navmesh that was loaded whole, with some tags shut.
 pub(crate) fn with_shut(navmesh: &LoadedNavMesh, tags: &[u32]) -> Result<LoadedNavMesh> {
-    let set = navmesh.set().context("the navmesh has no stored tiles")?.clone();
+    let set = navmesh.tile_set().context("the navmesh has no stored tiles")?.clone();
     let mut copy = load_within(NavMeshSize::of(&set).with_tags(tags.len()), set)?;
     tags.iter().try_for_each(|&tag| copy.set_flags(tag, 0))?;
     Ok(copy)
@@ -27,13 +27,12 @@ pub(crate) fn load_within(
     size: NavMeshSize,
     set: TileSet<Vec<u8>>,
 ) -> trailcast::Result<LoadedNavMesh> {
-    let mut navmesh = NavMesh::with_set(set, &size, vec![0; size.bytes()])?;
+    let mut navmesh = NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()])?;
     navmesh.load_all()?;
     Ok(navmesh)
 }
 
 /// The point of a navmesh that a path from `point` would start at.
 pub(crate) fn snap(navmesh: &LoadedNavMesh, point: Vec3) -> trailcast::Result<Option<NavPoint>> {
-    let grid = navmesh.grid();
-    navmesh.nearest(point, (grid.up().vector() + 1.0) * grid.agent_height())
+    navmesh.nearest(point, navmesh.grid().snap_reach())
 }

@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use trailcast::{Aabb, Area, Link, Settings, UpAxis, Vec3};
+use trailcast::{Aabb, Area, BakeSettings, Link, UpAxis, Vec3};
 
 use super::text::{
     Numbers, shorten, {self},
@@ -23,7 +23,7 @@ const FIRST_ID: u32 = 1000;
 pub struct Gset {
     mesh: String,
     /// RecastDemo's defaults, unless it has an `s` row.
-    pub settings: Settings,
+    pub settings: BakeSettings,
     /// A door's tag is its number among them, from 1000.
     pub volumes: Vec<VolumeSpec>,
     /// Off-mesh links.
@@ -102,7 +102,7 @@ impl Reader {
         ensure!(counts.iter().all(|&count| count >= 0.0), "no size or count can be negative");
 
         let mut settings =
-            Settings::for_agent(self.length(radius), self.length(height), self.length(climb));
+            BakeSettings::for_agent(self.length(radius), self.length(height), self.length(climb));
         settings.cell_size = Some(self.length(cell_size));
         settings.cell_height = Some(self.length(cell_height));
         settings.max_slope_degrees = slope as f32;
@@ -142,7 +142,7 @@ impl Reader {
             Link::one_way(id, self.point(&row), self.point(&row[3..]), self.length(radius));
         (link.is_two_way, link.area, link.flags) =
             (is_two_way != 0.0, area_of(area)?, flags as u32);
-        link.check()?;
+        link.validate()?;
         self.gset.links.push(link.into());
         Ok(())
     }
@@ -166,7 +166,7 @@ impl Reader {
         }
         let tag = if area.id() == DOOR { FIRST_ID + self.gset.volumes.len() as u32 } else { 0 };
         let volume = VolumeSpec::prism(outline, [bottom, top].map(|y| self.length(y)), area, tag);
-        volume.volume().check(UpAxis::Y)?;
+        volume.volume().validate(UpAxis::Y)?;
         self.gset.volumes.push(volume);
         Ok(())
     }

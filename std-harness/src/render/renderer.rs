@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use trailcast::{
     Aabb, Error, Vec3,
-    draw::{Camera, Extract, Outputs, OutputsSize, Phase, Schedule, Stage},
+    draw::{Camera, Extract, Outputs, OutputsSize, Phase, RenderStage, Schedule},
 };
 
 use super::{
@@ -50,8 +50,8 @@ impl Renderer {
             image: Image::default(),
         };
         let mut renderer = Self { schedule: Schedule::new(), work };
-        renderer.add_pass(Stage::Extract, extract)?;
-        renderer.add_pass(Stage::Prepare, prepare)?;
+        renderer.add_pass(RenderStage::Extract, extract)?;
+        renderer.add_pass(RenderStage::Prepare, prepare)?;
         renderer.add_pass(Phase::Clear, clear)?;
         renderer.add_pass(Phase::Compute, project)?;
         renderer.add_pass(Phase::Depth, write_depth)?;
@@ -63,7 +63,7 @@ impl Renderer {
     /// Adds a pass, after those that a stage or a phase already has.
     pub fn add_pass(
         &mut self,
-        stage: impl Into<Stage>,
+        stage: impl Into<RenderStage>,
         pass: impl FnMut(&mut Job<'_>) -> Result<()> + 'static,
     ) -> Result<()> {
         Ok(self.schedule.add(stage, Box::new(pass))?)
@@ -127,7 +127,7 @@ fn extract(Job { subject, work, .. }: &mut Job<'_>) -> Result<()> {
         // Spare room costs nothing until it is touched.
         let size = work.outputs.needed().times(2);
         (work.outputs, work.models) =
-            (Outputs::new(&size, vec![0; size.bytes()])?, Models::default());
+            (Outputs::new(&size, vec![0; size.storage_bytes()])?, Models::default());
         outcome = work.outputs.update(*subject);
     }
     // No later pass will see this update's changes.

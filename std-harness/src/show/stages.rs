@@ -1,7 +1,7 @@
 //! The stages of a bake: their names, what their pictures mean, and a level's recording of one.
 
 use anyhow::Result;
-use trailcast::{Error, Settings, Stage, TileRange, Volume, WithVolumes, draw::Recording};
+use trailcast::{BakeSettings, Error, Stage, TileRange, Volume, WithVolumes, draw::Recording};
 
 use crate::bake::{Worker, bins, settings_for, site::Site, stage_name};
 
@@ -29,7 +29,7 @@ pub(crate) fn stage_title(stage: Stage) -> String {
 pub(crate) fn record(
     site: &Site<'_>,
     volumes: &[Volume<'_>],
-    settings: &Settings,
+    settings: &BakeSettings,
     stage: Stage,
     tiles: Option<TileRange>,
 ) -> Result<Recording<Vec<u8>>> {
@@ -38,7 +38,7 @@ pub(crate) fn record(
     let mut bins = bins(site, &settings, 1)?;
     bins.retain(|bin| tiles.is_none_or(|tiles| tiles.contains(bin.coord)));
     bins.sort_by_key(|bin| bin.coord);
-    let mut bytes = Recording::bytes_for(&grid, bins.len()).min(MOST_BYTES);
+    let mut bytes = Recording::storage_bytes(&grid, bins.len()).min(MOST_BYTES);
     loop {
         let mut recording = Recording::new(&grid, stage, vec![0; bytes])?;
         for bin in &bins {

@@ -18,7 +18,7 @@ pub(crate) struct Trip<'a> {
 }
 
 fn query([from, to]: [Vec3; 2]) -> PathQuery {
-    PathQuery::new(from, to).as_near_as_possible()
+    PathQuery::new(from, to).or_nearest()
 }
 
 impl<'a> Trip<'a> {

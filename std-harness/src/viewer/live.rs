@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use trailcast::{
-    Baker, Focus, NavMeshSize, Obstacle, Settings, Streamer, StreamerSize, Tile, Vec3, Volume,
+    BakeSettings, Baker, Focus, NavMeshSize, Obstacle, Streamer, StreamerSize, Tile, Vec3, Volume,
     draw::{Color, Extract, Extractor},
 };
 
@@ -17,7 +17,7 @@ const MOST_OBSTACLES: usize = 64;
 pub(super) const REBAKED: Color = Color([120, 235, 90, 110]);
 
 pub(super) struct Live {
-    pub(super) settings: Settings,
+    pub(super) settings: BakeSettings,
     pub(super) navmesh: LoadedNavMesh,
     pub(super) streamer: Streamer<Vec<u8>>,
     /// How many tiles are out of date, unless nothing is left to do.
@@ -25,10 +25,10 @@ pub(super) struct Live {
 }
 
 impl Live {
-    pub(super) fn new(site: &Site<'_>, settings: &Settings) -> Result<Self> {
+    pub(super) fn new(site: &Site<'_>, settings: &BakeSettings) -> Result<Self> {
         let settings = settings_for(site, settings)?;
         let baked = bake_site(site, &settings, &Options::default())?;
-        let scratch = 2 * baked.scratch_peak_bytes.max(settings.scratch_bytes(1)?);
+        let scratch = 2 * baked.scratch_peak_bytes.max(settings.scratch_bytes(1));
         let (baker, set) = (Baker::new(&settings, vec![0; scratch])?, baked.set);
         let tiles = baker.grid().tiles_in(&site.bounds).count().try_into()?;
         // Obstacles cut polygons up, so there is room for all to be rebaked and to grow.
@@ -39,7 +39,7 @@ impl Live {
                     + MOST_OBSTACLES * 128,
             );
         let size = StreamerSize::new(tiles, MOST_OBSTACLES).with_corners(0);
-        let streamer = Streamer::new(baker, &size, vec![0; size.bytes()])?;
+        let streamer = Streamer::new(baker, &size, vec![0; size.storage_bytes()])?;
         Ok(Self { settings, navmesh: load_within(room, set)?, streamer, due: None })
     }
 
@@ -79,9 +79,9 @@ impl Live {
     }
 
     pub(super) fn rebaked(&self) -> impl Iterator<Item = Tile<'_>> {
-        let original = |tile: &Tile<'_>| self.navmesh.set()?.tile(tile.coord()).ok()?;
+        let original = |tile: &Tile<'_>| self.navmesh.tile_set()?.tile(tile.coord()).ok()?;
         let is_in_place = |tile: &Tile<'_>| {
-            self.navmesh.set().is_some_and(|set| {
+            self.navmesh.tile_set().is_some_and(|set| {
                 set.as_bytes().as_ptr_range().contains(&tile.as_bytes().as_ptr())
             })
         };

@@ -8,7 +8,7 @@ mod picture;
 pub(crate) mod window;
 
 use anyhow::{Context, Result};
-use trailcast::{Mesh, NavPoint, Query, Ray, Scene, Settings, Stage, Vec3, draw::Recording};
+use trailcast::{BakeSettings, Mesh, NavPoint, Query, Ray, Scene, Stage, Vec3, draw::Recording};
 
 use crate::{
     bake::site::Site,
@@ -83,7 +83,7 @@ pub struct Viewer<'a> {
 
 impl<'a> Viewer<'a> {
     /// Bakes a level, and stands an agent on it.
-    pub fn new(site: &'a Site<'a>, settings: &Settings, view: View) -> Result<Self> {
+    pub fn new(site: &'a Site<'a>, settings: &BakeSettings, view: View) -> Result<Self> {
         let (live, scene) = (Live::new(site, settings)?, site.level.scene()?);
         Ok(Self {
             site,

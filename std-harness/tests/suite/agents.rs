@@ -1,7 +1,7 @@
 //! Searches that are spread over frames, and corridors that agents follow.
 
 use trailcast::{
-    Buffer, Corridor, Error, Link, NavFilter, NavMesh, NavMeshSize, Navigator, PathQuery,
+    Buffer, Corridor, Error, IntoVec3, Link, NavFilter, NavMesh, NavMeshSize, Navigator, PathQuery,
     PathStatus, Search, TileCoord, Vec3, Waypoint, WaypointKind,
 };
 use trailcast_harness::navmesh::LoadedNavMesh;
@@ -20,11 +20,11 @@ fn scratch() -> Vec<u8> {
 
 fn corridor(
     navigator: &Navigator<'_, impl NavFilter>,
-    from: impl Into<Vec3>,
-    to: impl Into<Vec3>,
+    from: impl IntoVec3,
+    to: impl IntoVec3,
 ) -> Corridor<Vec<u8>> {
-    let mut corridor = Corridor::new(vec![0xa5; Corridor::bytes_for(200)]).unwrap();
-    let query = PathQuery::new(from, to).as_near_as_possible();
+    let mut corridor = Corridor::new(Vec3::ZERO, vec![0xa5; Corridor::storage_bytes(200)]).unwrap();
+    let query = PathQuery::new(from, to).or_nearest();
     corridor.follow(navigator, &navigator.find_route(&query, &mut scratch()).unwrap()).unwrap();
     corridor
 }
@@ -84,7 +84,7 @@ fn stagger(
 fn street() -> LoadedNavMesh {
     let set = bake(&floor([0.0, 128.0], 0.0, [0.0, 12.0]), &person());
     let size = NavMeshSize::of(&set).with_links(1);
-    let mut navmesh = NavMesh::with_set(set, &size, vec![0; size.bytes()]).unwrap();
+    let mut navmesh = NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()]).unwrap();
     navmesh.load_all().unwrap();
     navmesh
 }
@@ -99,6 +99,9 @@ fn a_sliced_search_gives_the_same_route_whatever_its_budget() {
                 (navigator.find_route(&query, &mut whole).unwrap(), Search::new(&query, scratch()));
             let steps = (1..).find(|_| search.step(&navigator, budget).unwrap().is_some()).unwrap();
             assert_eq!(search.route(), Some(expected));
+            search.restart(&query);
+            assert_eq!(search.route(), None);
+            assert_eq!(search.step(&navigator, u32::MAX), Ok(Some(expected)));
             assert!(steps * budget.max(1) as usize >= expected.polygons.len() / 3);
         }
     }
@@ -123,11 +126,11 @@ fn a_sliced_search_starts_again_only_for_an_edit_that_it_has_reached() {
     };
     let usual = steps_with(&|_| {});
     for x in [12, 19] {
-        assert_eq!(steps_with(&|navmesh| _ = navmesh.load(TileCoord::new(x, 0))), usual);
+        assert_eq!(steps_with(&|navmesh| _ = navmesh.load_tile(TileCoord::new(x, 0))), usual);
     }
     assert_eq!(steps_with(&|navmesh| navmesh.set_flags(5, 0).unwrap()), usual);
     for x in [2, 15] {
-        assert_eq!(steps_with(&|navmesh| _ = navmesh.load(TileCoord::new(x, 0))), usual + 7);
+        assert_eq!(steps_with(&|navmesh| _ = navmesh.load_tile(TileCoord::new(x, 0))), usual + 7);
     }
     assert!(steps_with(&|navmesh| _ = navmesh.remove_tile(TileCoord::new(2, 0))) > usual);
     assert_eq!(steps_with(&|navmesh| navmesh.set_flags(0, 0).unwrap()), 8);
@@ -184,14 +187,12 @@ fn an_agent_arrives_over_ground_of_many_costs_whether_it_steers_well_or_badly() 
                 Vec3 { y: -1.0, ..random::point(&mut random, 11.0) + 13.0 },
                 random::between(&mut random, 1.0, 4.0),
             );
-            let round = trailcast::Volume::cylinder(center, size, 2.0, areas[index % 3]);
+            let round = trailcast::Volume::cylinder(center, size, 2.0).with_area(areas[index % 3]);
             if index < 3 {
                 round
             } else {
-                trailcast::Volume::cuboid(
-                    trailcast::Aabb::centered(center, [size, 2.0, 3.0]),
-                    areas[index % 3],
-                )
+                trailcast::Volume::cuboid(trailcast::Aabb::centered(center, [size, 2.0, 3.0]))
+                    .with_area(areas[index % 3])
             }
         };
         let volumes: Vec<_> = (0..8).map(patch).collect();
@@ -262,8 +263,8 @@ fn a_corridor_stays_walkable_when_both_its_ends_are_pushed_about_and_shortening_
 #[test]
 fn a_corridor_that_was_led_round_a_pillar_is_cut_short_unless_that_costs_more() {
     let water = trailcast::Area::new(1).unwrap();
-    let pond =
-        [trailcast::Volume::cuboid(trailcast::Aabb::new([5.0, -1.0, 0.0], [7.0, 1.0, 5.0]), water)];
+    let pond = [trailcast::Volume::cuboid(trailcast::Aabb::new([5.0, -1.0, 0.0], [7.0, 1.0, 5.0]))
+        .with_area(water)];
     let triangles =
         [floor([0.0, 12.0], 0.0, [0.0, 12.0]), solid(block([5.5, 6.5], [0.0, 3.0], [5.5, 6.5]))]
             .concat();
@@ -315,7 +316,7 @@ fn a_corridor_takes_links_and_notices_what_changes_on_it() {
         corridor.is_valid(&navmesh.navigator())
     };
     let reloads = [(3, 1), (19, 0), (3, 0), (12, 0)]
-        .map(|(x, z)| survives(&|navmesh| _ = navmesh.load(TileCoord::new(x, z))));
+        .map(|(x, z)| survives(&|navmesh| _ = navmesh.load_tile(TileCoord::new(x, z))));
     assert_eq!(reloads, [true, true, false, false]);
     assert!(
         !survives(&|navmesh| _ = navmesh.set_link_flags(4, 0))
@@ -338,7 +339,7 @@ fn a_corridor_takes_links_and_notices_what_changes_on_it() {
 fn a_small_corridor_takes_the_start_of_a_long_route_and_loses_nothing_when_full() {
     let (navmesh, mut scratch) = (street(), scratch());
     let navigator = navmesh.navigator();
-    let mut corridor = Corridor::new(vec![0; Corridor::bytes_for(3)]).unwrap();
+    let mut corridor = Corridor::new(Vec3::ZERO, vec![0; Corridor::storage_bytes(3)]).unwrap();
     assert!(!corridor.is_valid(&navigator));
     let route = navigator
         .find_route(&PathQuery::new([100.0, 0.0, 3.0], [127.0, 0.0, 3.0]), &mut scratch)
@@ -348,5 +349,8 @@ fn a_small_corridor_takes_the_start_of_a_long_route_and_loses_nothing_when_full(
     let pushed = corridor.move_to(&navigator, [1.0, 0.0, 3.0]);
     assert!(matches!(pushed, Err(Error::Full { buffer: Buffer::Route, had: 11, .. })));
     assert!(corridor.is_valid(&navigator) && corridor.position() == route.start);
-    assert!(matches!(Corridor::new(vec![0; 64]), Err(Error::Full { buffer: Buffer::Route, .. })));
+    assert!(matches!(
+        Corridor::new(Vec3::ZERO, vec![0; 64]),
+        Err(Error::Full { buffer: Buffer::Route, .. })
+    ));
 }

@@ -6,9 +6,9 @@ use std::{
 };
 
 use trailcast::{
-    Baker, Convex, Focus, Hit, HitBuffer, Hull, HullData, Mesh, MeshData, Mover, MoverSettings,
-    NavMesh, NavMeshSize, Obstacle, PathQuery, PathStatus, Query, Ray, Scene, SceneSize, Settings,
-    Shape, Streamer, StreamerSize, Sweep, Vec3, draw,
+    BakeSettings, Baker, Convex, Focus, Hit, HitBuffer, Hull, HullData, Mesh, MeshData, Mover,
+    MoverSettings, NavMesh, NavMeshSize, Obstacle, PathQuery, PathStatus, Query, Ray, Scene,
+    SceneSize, Shape, Streamer, StreamerSize, Sweep, Vec3, draw,
 };
 use trailcast_harness::level::sample;
 
@@ -74,15 +74,15 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
             .unwrap();
     let sweep =
         Sweep::new(Convex::hull([0.0, 0.1, 0.0], &hull).unwrap(), [0.0, -1.0, 0.0], 9.0).unwrap();
-    let mut mover = Mover::new(&MoverSettings::new(0.4, 1.8, 0.4), sample::PATH[0]).unwrap();
+    let mut mover = Mover::new(&MoverSettings::for_agent(0.4, 1.8, 0.4), sample::PATH[0]).unwrap();
     assert!(
         scene.sweep_block(&sweep, &Query::new().depth(true)).is_some_and(|hit| hit.depth > 0.0)
     );
     assert!(mover.advance(&scene, &Query::new(), [1.0, -1.0, 0.0]).unwrap().ground.is_some());
 
     let (size, foci) = (StreamerSize::new(32, 1), [Focus::over(scene.bounds())]);
-    let (for_streamer, for_baker) = scratch.split_at_mut(size.bytes());
-    let baker = Baker::new(&Settings::default(), for_baker).unwrap();
+    let (for_streamer, for_baker) = scratch.split_at_mut(size.storage_bytes());
+    let baker = Baker::new(&BakeSettings::default(), for_baker).unwrap();
     let mut navmesh =
         NavMesh::new(baker.grid(), &NavMeshSize::new(32, 99_999), &mut for_navmesh[..]).unwrap();
     let mut streamer = Streamer::new(baker, &size, for_streamer).unwrap();

@@ -1,7 +1,7 @@
 //! Small levels on which bakers are known to go wrong.
 
 use fastrand::Rng;
-use trailcast::{Event, Obstacle, PathStatus, Settings, Triangle, UpAxis, Vec3, WithVolumes};
+use trailcast::{BakeSettings, Event, Obstacle, PathStatus, Triangle, UpAxis, Vec3, WithVolumes};
 use trailcast_harness::navmesh::{LoadedNavMesh, load_all};
 
 use crate::support::{random, *};
@@ -200,7 +200,7 @@ fn millimetres_with_z_up_give_the_same_navmesh_as_metres_with_y_up() {
     ]
     .concat();
     let convert = |at: Vec3| Vec3::new(at.x, -at.z, at.y) * 1000.0;
-    let mut settings = Settings::for_agent(400.0, 1800.0, 400.0);
+    let mut settings = BakeSettings::for_agent(400.0, 1800.0, 400.0);
     (settings.up, settings.cell_height) = (UpAxis::Z, Some(100.0));
     let (large, small) =
         (navmesh(&moved(metres.clone(), convert), &settings), navmesh(&metres, &person()));

@@ -1,7 +1,7 @@
 //! Random levels under random settings: boxes, ramps, holes, spirals and overlapping storeys.
 
 use fastrand::Rng;
-use trailcast::{Event, PathStatus, Settings, Triangle, Vec3};
+use trailcast::{BakeSettings, Event, PathStatus, Triangle, Vec3};
 
 use trailcast_harness::bake::Options;
 
@@ -19,13 +19,13 @@ impl Drop for Seed {
 }
 
 /// Runs `check` on `count` levels, or on as many as `TRAILCAST_SEEDS` says.
-fn for_each_level(count: u64, check: impl Fn(&mut Rng, Vec<Triangle>, Settings)) {
+fn for_each_level(count: u64, check: impl Fn(&mut Rng, Vec<Triangle>, BakeSettings)) {
     for_each_seed(seeds(count), check);
 }
 
 fn for_each_seed(
     seeds: impl IntoIterator<Item = u64>,
-    check: impl Fn(&mut Rng, Vec<Triangle>, Settings),
+    check: impl Fn(&mut Rng, Vec<Triangle>, BakeSettings),
 ) {
     for seed in seeds.into_iter().map(Seed) {
         let mut random = Rng::with_seed(seed.0);
@@ -35,7 +35,7 @@ fn for_each_seed(
 }
 
 /// Baking validates each tile.
-fn check_tiles(_: &mut Rng, triangles: Vec<Triangle>, settings: Settings) {
+fn check_tiles(_: &mut Rng, triangles: Vec<Triangle>, settings: BakeSettings) {
     for tile in bake(&triangles, &settings).tiles() {
         assert!(tile.unwrap().walkable_area() > 0.0);
     }
@@ -81,7 +81,7 @@ fn steps_as_high_as_the_agent_do_not_drag_a_storey_into_the_one_below() {
 }
 
 /// The middle of each cell that was given a region.
-fn walkable_cells(triangles: &[Triangle], settings: &Settings) -> Vec<Vec3> {
+fn walkable_cells(triangles: &[Triangle], settings: &BakeSettings) -> Vec<Vec3> {
     let mut cells = Vec::new();
     observe(triangles, &untiled(triangles, *settings), |event| {
         if let Event::Open { position, region: Some(_), .. } = event {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use fastrand::Rng;
 use trailcast::{
-    Aabb, Area, DropReason, Error, Event, Limit, Settings, Source, Stage, TileCoord, Triangle,
+    Aabb, Area, BakeSettings, DropReason, Error, Event, Limit, Source, Stage, TileCoord, Triangle,
     Vec3, Volume, WithVolumes,
 };
 use trailcast_harness::navmesh::load_all;
@@ -33,7 +33,7 @@ fn fate(triangles: &(impl Source + ?Sized), place: [f32; 3]) -> Option<DropReaso
 #[test]
 fn solid_spans_equal_clipping_the_triangle_to_each_cell() {
     let mut random = Rng::with_seed(50);
-    let mut settings = Settings::for_agent(0.0, 4.0, 1.0);
+    let mut settings = BakeSettings::for_agent(0.0, 4.0, 1.0);
     (settings.cell_size, settings.cell_height, settings.tile_cells) = (Some(1.0), Some(1.0), 16);
     let mut compared = 0;
     for round in 0..1500 {
@@ -219,13 +219,13 @@ fn volumes_mark_their_ground_by_priority_in_any_order() {
     let area = |id| Area::new(id).unwrap();
     let outline = [[8.0, 0.0, 1.0], [12.0, 0.0, 1.0], [8.0, 0.0, 5.0]].map(Vec3::from);
     let cuboid = |x: [f32; 2], y: f32, z: [f32; 2], area| {
-        Volume::cuboid(Aabb::new([x[0], y - 0.5, z[0]], [x[1], y + 0.5, z[1]]), area)
+        Volume::cuboid(Aabb::new([x[0], y - 0.5, z[0]], [x[1], y + 0.5, z[1]])).with_area(area)
     };
     let mut volumes = [
         cuboid([1.0, 5.0], 0.0, [1.0, 5.0], area(1)).with_tag(70_000),
         cuboid([4.0, 6.0], 0.0, [1.0, 5.0], area(2)),
-        Volume::cylinder(Vec3::new(4.0, -1.0, 9.0), 2.0, 2.0, area(3)).with_tag(1),
-        Volume::prism(&outline, -1.0, 1.0, area(4)),
+        Volume::cylinder(Vec3::new(4.0, -1.0, 9.0), 2.0, 2.0).with_area(area(3)).with_tag(1),
+        Volume::prism(&outline, -1.0, 1.0).with_area(area(4)),
         cuboid([9.0, 11.0], 0.0, [9.0, 11.0], Area::BLOCKED),
         cuboid([0.0, 14.0], 2.0, [0.0, 14.0], area(5)),
     ];
@@ -277,7 +277,7 @@ fn a_limit_or_unsound_input_is_an_error_that_names_tile_and_stage() {
     let failure = |source: &dyn Source| {
         let error = baker(&person()).bake(TileCoord::new(0, 0), source).unwrap_err();
         assert!(error.to_string().starts_with("tile (0, 0), while "));
-        (error.stage, error.cause)
+        (error.stage.unwrap(), error.cause)
     };
     let storeys = |count: u16, apart: f32| {
         mesh(
@@ -298,7 +298,7 @@ fn a_limit_or_unsound_input_is_an_error_that_names_tile_and_stage() {
         failure(&WithVolumes::new(&not_a_number[..], &[])),
         (Stage::Rasterize, Error::Invalid { .. })
     ));
-    let inside_out = [Volume::cylinder(Vec3::ZERO, -1.0, 1.0, Area::GROUND)];
+    let inside_out = [Volume::cylinder(Vec3::ZERO, -1.0, 1.0).with_area(Area::GROUND)];
     assert!(matches!(
         failure(&WithVolumes::new(&ground()[..], &inside_out)),
         (Stage::Mark, Error::Invalid { .. })
@@ -320,7 +320,7 @@ fn a_hundred_storeys_and_a_tall_tile_bake_whole() {
 
 #[test]
 fn impossible_settings_are_refused_by_name() {
-    type Change = fn(&mut Settings);
+    type Change = fn(&mut BakeSettings);
     let cases: [(Change, &str); 8] = [
         (|settings| settings.agent_radius = -1.0, "radius"),
         (|settings| settings.agent_radius = 0.0, "cell size"),
@@ -332,7 +332,7 @@ fn impossible_settings_are_refused_by_name() {
         (|settings| settings.tile_cells = u32::MAX, "tile's side"),
     ];
     for (change, words) in cases {
-        let mut settings = Settings::default();
+        let mut settings = BakeSettings::default();
         change(&mut settings);
         let message = settings.grid().unwrap_err().to_string();
         assert!(message.contains(words), "{message}");

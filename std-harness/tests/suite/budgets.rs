@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use trailcast::{
-    Baker, Buffer, Error, Focus, Mesh, NavMesh, Obstacle, Scene, SceneSize, Settings, Shape,
+    BakeSettings, Baker, Buffer, Error, Focus, Mesh, NavMesh, Obstacle, Scene, SceneSize, Shape,
     Source, Streamer, StreamerSize,
 };
 use trailcast_harness::{
@@ -21,12 +21,17 @@ struct Device {
 }
 
 impl Device {
-    fn new(mesh: &Mesh<Vec<u8>>, settings: &Settings, sizes: &Baking, obstacles: usize) -> Self {
+    fn new(
+        mesh: &Mesh<Vec<u8>>,
+        settings: &BakeSettings,
+        sizes: &Baking,
+        obstacles: usize,
+    ) -> Self {
         let baker = Baker::new(settings, vec![0xa5; sizes.scratch_bytes]).unwrap();
         let (room, roster) = (sizes.navmesh(), StreamerSize::new(sizes.tile_slots, obstacles));
         Self {
-            navmesh: NavMesh::new(baker.grid(), &room, vec![0xa5; room.bytes()]).unwrap(),
-            streamer: Streamer::new(baker, &roster, vec![0xa5; roster.bytes()]).unwrap(),
+            navmesh: NavMesh::new(baker.grid(), &room, vec![0xa5; room.storage_bytes()]).unwrap(),
+            streamer: Streamer::new(baker, &roster, vec![0xa5; roster.storage_bytes()]).unwrap(),
             focus: Focus::over(mesh.bounds()),
         }
     }
@@ -51,7 +56,7 @@ fn the_sizes_suffice_from_a_mesh_or_a_scene_and_a_word_less_does_not() {
     for seed in seeds(12) {
         let random = &mut Rng::with_seed(seed);
         let (level, settings) = match seed {
-            0 => (sample::level(), Settings::default()),
+            0 => (sample::level(), BakeSettings::default()),
             _ => (level(&random::level(random)), person()),
         };
         let mesh = level.numbered_mesh(|data| data.compact(seed % 2 == 1)).unwrap();
@@ -60,7 +65,8 @@ fn the_sizes_suffice_from_a_mesh_or_a_scene_and_a_word_less_does_not() {
 
         let mut device = Device::new(&mesh, &settings, &sizes, 0);
         let room = SceneSize::new(1, 1, 0);
-        let mut scene = Scene::with_rom(&room, vec![0; room.bytes()], mesh.as_bytes()).unwrap();
+        let mut scene =
+            Scene::with_rom(&room, vec![0; room.storage_bytes()], mesh.as_bytes()).unwrap();
         let in_place = scene.add_mesh_in_place(0).unwrap();
         scene.add_shape(&Shape::new(0, in_place)).unwrap();
         assert_eq!(device.settle(&scene), Ok(()), "seed {seed}");
@@ -100,7 +106,7 @@ fn the_room_for_obstacles_holds_on_real_levels() {
 }
 
 fn drop_obstacles_all_over(level: &Level) {
-    let (mesh, settings) = (level.numbered_mesh(|data| data).unwrap(), Settings::default());
+    let (mesh, settings) = (level.numbered_mesh(|data| data).unwrap(), BakeSettings::default());
     for obstacles in [1, 4] {
         let sizes = Baking::measure(level, &mesh, &settings, obstacles).unwrap();
         let mut device = Device::new(&mesh, &settings, &sizes, obstacles);

@@ -4,8 +4,8 @@ use std::{collections::BTreeSet, fmt::Debug};
 
 use fastrand::Rng;
 use trailcast::{
-    Baker, Buffer, Error, Mesh, MeshData, NavMesh, NavMeshSize, PathQuery, PathStatus, Scene,
-    SceneSize, Settings, Tile, TileCoord, TileSet, Vec3,
+    BakeSettings, Baker, Buffer, Error, Mesh, MeshData, NavMesh, NavMeshSize, PathQuery,
+    PathStatus, Scene, SceneSize, Tile, TileCoord, TileSet, Vec3,
 };
 use trailcast_harness::level::sample;
 
@@ -63,21 +63,26 @@ fn a_mesh_builds_in_exactly_the_bytes_that_it_takes() {
 fn scenes_navmeshes_and_sets_need_exactly_what_their_sizing_functions_say() {
     let size = SceneSize::new(9, 4, 1000);
     assert_eq!(
-        smallest_size(Buffer::SceneStorage, size.bytes(), 1, |bytes| Scene::new(&size, bytes)
-            .map(|scene| scene.usage())),
-        size.bytes()
+        smallest_size(Buffer::SceneStorage, size.storage_bytes(), 1, |bytes| Scene::new(
+            &size, bytes
+        )
+        .map(|scene| scene.usage())),
+        size.storage_bytes()
     );
 
     let (size, grid) = (NavMeshSize::new(9, 1000), person().grid().unwrap());
     let create = |bytes| NavMesh::new(&grid, &size, bytes).map(|navmesh| navmesh.usage());
-    assert_eq!(smallest_size(Buffer::NavMeshStorage, size.bytes(), 1, create), size.bytes());
+    assert_eq!(
+        smallest_size(Buffer::NavMeshStorage, size.storage_bytes(), 1, create),
+        size.storage_bytes()
+    );
 
     let set = bake(&floor([0.0, 9.0], 0.0, [0.0, 9.0]), &person());
     let tiles: Vec<Tile<'_>> = set.tiles().map(Result::unwrap).collect();
     let write =
         |bytes| TileSet::write(&grid, &tiles, &[], bytes).map(|set| set.as_bytes().to_vec());
     assert_eq!(
-        smallest_size(Buffer::TileSet, TileSet::bytes_for(&tiles, &[]), 1, write),
+        smallest_size(Buffer::TileSet, TileSet::storage_bytes(&tiles, &[]), 1, write),
         set.as_bytes().len()
     );
 }
@@ -108,7 +113,7 @@ fn too_few_nodes_or_points_are_a_status_with_a_partial_path() {
     let navmesh = trailcast_harness::navmesh::load_all(bake_within(
         &sample::level().mesh().unwrap(),
         &sample::level().bounds(),
-        &Settings::default(),
+        &BakeSettings::default(),
     ))
     .unwrap();
     let (query, whole) = (
@@ -158,7 +163,7 @@ fn a_full_navmesh_keeps_the_tiles_that_it_has() {
     );
     let tiles: Vec<Tile<'_>> = plain.tiles().map(Result::unwrap).collect();
     let size = NavMeshSize::new(1, tiles[1].as_bytes().len());
-    let mut navmesh = NavMesh::new(plain.grid(), &size, vec![0; size.bytes()]).unwrap();
+    let mut navmesh = NavMesh::new(plain.grid(), &size, vec![0; size.storage_bytes()]).unwrap();
     navmesh.add_tile(&tiles[0]).unwrap();
     let kept = navmesh.nearest([3.2, 0.0, 3.2], [0.0; 3]).unwrap().unwrap();
 

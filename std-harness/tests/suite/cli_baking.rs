@@ -223,7 +223,7 @@ fn explain_names_the_stage_that_removed_a_point_and_the_setting_to_change() {
             ([53.0, 0.0, 3.0], "blocked filter --config", "\"lava\""),
             ([30.0, 9.0, 10.0], "no_ground rasterize -", "nearest surface is at a height of 0"),
             ([-90.0, 0.0, 0.0], "no_ground rasterize -", "no geometry"),
-            ([25.0, 4.0, 5.0], "not_reachable keep_reachable --keep-reachable", ""),
+            ([25.0, 4.0, 5.0], "not_reachable - --keep-reachable", ""),
         ] {
             let [at, kept] = [point, [30.0, 0.0, 10.0]]
                 .map(|at| turn(at.into()).to_array().map(|at| at.to_string()).join(","));
@@ -270,6 +270,7 @@ fn explain_finds_where_two_islands_come_closest_and_its_advice_joins_them() {
             "cell_size rasterize --cell-size",
             Some("0.15"),
         ),
+        (terrace(0.85), 0.85, "cell_size rasterize --cell-height", Some("0.045")),
         (terrace(1.2), 1.2, "step link --agent-climb", Some("1.3")),
         (banked.concat(), 2.4, "slope filter --max-slope", Some("55")),
         (
@@ -311,6 +312,19 @@ fn explain_finds_where_two_islands_come_closest_and_its_advice_joins_them() {
             );
         }
     }
+}
+
+#[test]
+fn a_climb_that_cells_round_far_down_is_warned_of() {
+    let folder = Folder::new();
+    let warning =
+        |flags: &str| folder.run(&format!("bake level.obj -o a.nav {flags}"), 0)[1].clone();
+    assert!(warning("--agent-climb 0.375 --cell-height 0.25").contains("0.375 counts as 0.25"));
+    assert_eq!(warning("--agent-climb 0.5 --cell-height 0.25"), "");
+}
+
+#[test]
+fn explain_follows_links() {
     let folder = estate();
     folder.write("loose.toml", "links = [{ from = [30.5, 0, 3], to = [34, 0, 3], radius = 0.2 }]");
     let loose = folder.json("explain estate.obj --config loose.toml --at 6,0,5 --to 37,0,3");

@@ -28,7 +28,7 @@ fn the_files_are_those_of_bake_and_mesh_and_are_used_in_the_printed_room() {
         [&budget["mesh_file_bytes"], &budget["nav_file_bytes"]].map(count),
         [mesh.len(), nav.len()]
     );
-    assert_eq!(count(&budget["scene"]["bytes"]), SceneSize::new(3, 1, 0).bytes());
+    assert_eq!(count(&budget["scene"]["bytes"]), SceneSize::new(3, 1, 0).storage_bytes());
     let [constants, _] =
         folder.run("budget level.obj --config jump.toml --shapes 2 --compact --rust", 0);
     assert_eq!(constants.as_bytes(), folder.read("new/folder/budget.rs"));
@@ -42,15 +42,14 @@ fn the_files_are_those_of_bake_and_mesh_and_are_used_in_the_printed_room() {
         .with_links(1)
         .with_islands(count(&stored["polygons"]));
     let mut navmesh =
-        NavMesh::with_set(set, &size, vec![0; count(&stored["navmesh_bytes"])]).unwrap();
+        NavMesh::with_tile_set(set, &size, vec![0; count(&stored["navmesh_bytes"])]).unwrap();
     navmesh.load_all().unwrap();
     assert!(navmesh.has_islands());
     let mut scratch = vec![0; count(&stored["search_scratch_bytes"])];
     for seed in 0..200 {
         let [from, to] =
             [seed, seed + 200].map(|seed| navmesh.navigator().random_point(seed).unwrap().position);
-        let (query, points) =
-            (PathQuery::new(from, to).as_near_as_possible(), &mut [Vec3::ZERO; 32]);
+        let (query, points) = (PathQuery::new(from, to).or_nearest(), &mut [Vec3::ZERO; 32]);
         let status = navmesh.find_path(&query, &mut scratch, points).unwrap().status;
         assert!(matches!(status, PathStatus::Complete | PathStatus::Unreachable), "{status:?}");
     }
@@ -62,7 +61,7 @@ fn the_settings_as_rust_compile_to_those_of_the_bake() {
         ($($source:tt)*) => { (const { $($source)* }, stringify!($($source)*)) };
     }
     let (settings, source) = compiled_and_quoted! {{
-        let mut settings = trailcast::Settings::for_agent(0.5, 1.5, 0.25);
+        let mut settings = trailcast::BakeSettings::for_agent(0.5, 1.5, 0.25);
         settings.max_slope_degrees = 30.0;
         settings.strict_clearance = true;
         settings.up = trailcast::UpAxis::Z;
@@ -91,7 +90,7 @@ fn the_settings_as_rust_compile_to_those_of_the_bake() {
     let [constants, _] = folder.run(&format!("budget flat.obj --rust --out . {flags}"), 0);
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
     assert!(
-        squeezed(&constants).contains(&format!("Settings={};", squeezed(source))),
+        squeezed(&constants).contains(&format!("BakeSettings={};", squeezed(source))),
         "{constants}"
     );
     assert!(constants.contains(r#""\"quoted\\\"one","#), "{constants}");
@@ -107,7 +106,7 @@ fn what_cannot_be_measured_or_written_is_said() {
     folder.fails("budget level.obj --rust --json", 2, "don't go together");
     folder.fails("budget level.obj --agent a:0.3,1,0.2 --agent b:1,2,0.5", 2, "several agents");
     folder.fails("budget level.obj --scale 0.001", 1, "nothing is walkable");
-    folder.fails("budget level.obj --out level.obj", 1, "can't make level.obj");
+    folder.fails("budget level.obj --out level.obj", 1, "can't make the folder level.obj");
     folder.fails("mesh level.obj -o level.obj", 1, "is an input");
     let [_, warning] = folder.run("budget level.obj --solid pillars", 0);
     assert!(warning.contains("leave them out"), "{warning}");

@@ -97,11 +97,12 @@ fn it_builds_in_its_own_size_and_in_no_less_and_is_not_refitted() {
 fn it_bakes_the_same_tile_from_a_scene() {
     let [plain, small] = [mesh(&hills()), compact(&hills())].map(|mesh| {
         let size = SceneSize::of([&mesh]);
-        let mut scene = Scene::new(&size, vec![0; size.bytes()]).unwrap();
+        let mut scene = Scene::new(&size, vec![0; size.storage_bytes()]).unwrap();
         let mesh = scene.add_mesh(&mesh).unwrap();
         scene
             .add_shape(
-                &Shape::new(0, mesh).at(Transform::at([3.0, 0.0, 3.0]).with_scale([1.0, 0.3, 1.0])),
+                &Shape::new(0, mesh)
+                    .with_transform(Transform::at([3.0, 0.0, 3.0]).with_scale([1.0, 0.3, 1.0])),
             )
             .unwrap();
         let mut baker = baker(&person());

@@ -18,7 +18,7 @@ const fn area(id: u8) -> Area {
 }
 
 fn patch(x: [f32; 2], z: [f32; 2], area: Area) -> Volume<'static> {
-    Volume::cuboid(Aabb::new([x[0], -1.0, z[0]], [x[1], 1.0, z[1]]), area)
+    Volume::cuboid(Aabb::new([x[0], -1.0, z[0]], [x[1], 1.0, z[1]])).with_area(area)
 }
 
 fn marked(triangles: &[Triangle], volumes: &[Volume<'_>]) -> LoadedNavMesh {
@@ -39,7 +39,7 @@ fn a_path_over_open_ground_is_straight_whatever_the_tiles_and_equal_areas() {
     let mut random = Rng::with_seed(100);
     let navmesh = field(&[
         patch([10.0, 14.0], [3.0, 8.0], WATER),
-        Volume::cylinder(Vec3::new(20.0, -1.0, 20.0), 5.0, 2.0, ROAD),
+        Volume::cylinder(Vec3::new(20.0, -1.0, 20.0), 5.0, 2.0).with_area(ROAD),
     ]);
     let across = route(&navmesh, [1.0, 0.0, 1.0], [29.0, 0.0, 12.0]);
     assert_eq!(across.points.len(), 2);
@@ -184,7 +184,7 @@ fn no_path_or_shortcut_enters_dear_ground_that_it_can_go_round() {
             let center =
                 Vec3::new(5.0 + 7.0 * f32::from(index % 4), -1.0, 5.0 + 7.0 * f32::from(index / 4))
                     + random::point(&mut random, 0.5);
-            Volume::cylinder(center, random::between(&mut random, 0.5, 2.4), 4.0, WATER)
+            Volume::cylinder(center, random::between(&mut random, 0.5, 2.4), 4.0).with_area(WATER)
         };
         let navmesh = field(&(0..16).map(pond).collect::<Vec<_>>());
         let dry = navmesh.navigator_with(costing(WATER, f32::INFINITY));
@@ -249,7 +249,8 @@ fn a_shut_door_stays_shut_when_its_tile_is_loaded_again() {
     assert!(is_direct(&navmesh, AreaFilter::new()));
     navmesh.set_flags(DOOR, 0).unwrap();
     assert!(
-        navmesh.remove_tile(TileCoord::new(2, 0)) && navmesh.load(TileCoord::new(2, 0)).unwrap()
+        navmesh.remove_tile(TileCoord::new(2, 0))
+            && navmesh.load_tile(TileCoord::new(2, 0)).unwrap()
     );
     assert!(!is_direct(&navmesh, AreaFilter::new()));
     assert_eq!(navmesh.nearest([15.1, 0.0, 5.5], [0.1, 1.0, 0.1]), Ok(None));
@@ -295,19 +296,18 @@ fn a_door_shuts_however_thin_or_slanted_it_is_and_whatever_is_spilt_on_it() {
         ]
         .map(Vec3::from);
         for door in [
-            patch([near, near + thickness], [0.0, 5.0], WATER),
-            Volume::prism(&outline, -1.0, 1.0, WATER),
+            Volume::cuboid(Aabb::new([near, -1.0, 0.0], [near + thickness, 1.0, 5.0])),
+            Volume::prism(&outline, -1.0, 1.0),
         ] {
-            let mut volumes =
-                [door.keeping_areas().with_tag(3), patch([0.0, 12.0], [3.0, 5.0], area(9))];
+            let mut volumes = [door.with_tag(3), patch([0.0, 12.0], [3.0, 5.0], area(9))];
             let mut navmesh = marked(&hall, &volumes);
             let marks =
                 waypoints_with(&navmesh, &(), Markers::Areas, [1.0, 0.0, 1.1], [11.0, 0.0, 1.1]);
             assert!(marks.len() >= 4 && marks.iter().all(|mark| mark.area == ROAD));
             volumes.reverse();
             assert_eq!(
-                navmesh.set().unwrap().as_bytes(),
-                marked(&hall, &volumes).set().unwrap().as_bytes()
+                navmesh.tile_set().unwrap().as_bytes(),
+                marked(&hall, &volumes).tile_set().unwrap().as_bytes()
             );
             navmesh.set_flags(3, 0).unwrap();
             assert_eq!(
@@ -355,7 +355,7 @@ fn triangles_take_their_areas_from_their_materials() {
     let (mesh, areas) =
         (trailcast_harness::level::build_mesh(&data).unwrap(), [WATER, ROAD, Area::BLOCKED]);
     let size = trailcast::SceneSize::of([&mesh]);
-    let mut scene = trailcast::Scene::new(&size, vec![0; size.bytes()]).unwrap();
+    let mut scene = trailcast::Scene::new(&size, vec![0; size.storage_bytes()]).unwrap();
     let handle = scene.add_mesh(&mesh).unwrap();
     scene.add_shape(&trailcast::Shape::new(0, handle).with_area(area(5))).unwrap();
     let areas_of = |set| {
@@ -392,7 +392,7 @@ fn waypoints_that_do_not_fit_are_cut_and_a_broken_route_is_refused() {
     );
     for len in 0..=whole.len() {
         let part = navigator.waypoints(&found, Markers::None, &mut room[..len]).unwrap();
-        assert_eq!((part.found(), part.is_cut()), (&whole[..len], len < whole.len()));
+        assert_eq!((part.found(), part.overflow()), (&whole[..len], len < whole.len()));
     }
     let gapped = [&found.polygons[..2], &found.polygons[5..]].concat();
     for polygons in [&gapped[..], &found.polygons[1..]] {

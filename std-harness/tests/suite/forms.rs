@@ -132,7 +132,7 @@ fn unsound_hulls_and_small_buffers_are_errors() {
 fn a_hull_is_used_in_place() {
     let rock = hull(&[[0., 0., 0.], [2., 0., 0.], [0., 2., 0.], [0., 0., 2.]]).unwrap();
     let size = SceneSize::new(1, 1, 0);
-    let mut scene = Scene::with_rom(&size, vec![0; size.bytes()], rock.as_bytes()).unwrap();
+    let mut scene = Scene::with_rom(&size, vec![0; size.storage_bytes()], rock.as_bytes()).unwrap();
     assert!(scene.add_mesh_in_place(0).is_err());
     scene.add_hull_in_place(0).and_then(|rock| scene.add_shape(&Shape::new(0, rock))).unwrap();
     assert_near(
@@ -283,7 +283,7 @@ fn a_scene_of_every_kind_of_shape_bakes_as_its_triangles_do() {
     scene
         .add_shape(
             &Shape::new(99, ground)
-                .at(Transform::at([7.0, 0.0, -7.0]).with_scale([-1.0, 1.0, 1.0])),
+                .with_transform(Transform::at([7.0, 0.0, -7.0]).with_scale([-1.0, 1.0, 1.0])),
         )
         .unwrap();
     scene.add_shape(&Shape::new(98, Geometry::cuboid([1.5; 3])).at([0.0, 1.4, 0.0])).unwrap();

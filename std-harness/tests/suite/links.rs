@@ -23,12 +23,12 @@ fn pads() -> TileSet<Vec<u8>> {
 /// With no tile loaded yet.
 fn unloaded(set: TileSet<Vec<u8>>, links: usize) -> LoadedNavMesh {
     let size = NavMeshSize::of(&set).with_links(links);
-    NavMesh::with_set(set, &size, vec![0xa5; size.bytes()]).unwrap()
+    NavMesh::with_tile_set(set, &size, vec![0xa5; size.storage_bytes()]).unwrap()
 }
 
 fn with_links(set: &TileSet<Vec<u8>>, links: &[Link]) -> Result<TileSet<Vec<u8>>, Error> {
     let tiles: Vec<Tile<'_>> = set.tiles().map(Result::unwrap).collect();
-    TileSet::write(set.grid(), &tiles, links, vec![0xa5; TileSet::bytes_for(&tiles, links)])
+    TileSet::write(set.grid(), &tiles, links, vec![0xa5; TileSet::storage_bytes(&tiles, links)])
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn a_one_way_link_works_whenever_both_its_tiles_are_loaded() {
         let mut navmesh = unloaded(pads(), 1);
         for step in order {
             step.map_or_else(|| navmesh.add_link(&link), |_| Ok(())).unwrap();
-            step.into_iter().for_each(|tile| assert_eq!(navmesh.load(tile), Ok(true)));
+            step.into_iter().for_each(|tile| assert_eq!(navmesh.load_tile(tile), Ok(true)));
         }
         let statuses = |navmesh: &LoadedNavMesh| {
             [route(navmesh, NEAR, FAR).status, route(navmesh, FAR, NEAR).status]
@@ -49,7 +49,7 @@ fn a_one_way_link_works_whenever_both_its_tiles_are_loaded() {
         navmesh.remove_tile(FAR_TILE);
         assert_eq!(statuses(&navmesh), [PathStatus::TileNotLoaded; 2]);
         assert_eq!(navmesh.link_ends(9).map(|end| end.is_some()), [true, false]);
-        navmesh.load(FAR_TILE).unwrap();
+        navmesh.load_tile(FAR_TILE).unwrap();
         assert_eq!(statuses(&navmesh), [PathStatus::Complete, PathStatus::Unreachable]);
         assert_eq!(navmesh.polygon(old).unwrap_err(), Error::StaleHandle);
     }
@@ -163,7 +163,7 @@ fn islands_refuse_without_a_search_but_only_what_no_loading_can_join() {
     assert_eq!(ask(&navmesh, roof), (PathStatus::TileNotLoaded, true));
 
     let size = NavMeshSize::of(&pads()).with_islands(1);
-    let mut cramped = NavMesh::with_set(pads(), &size, vec![0; size.bytes()]).unwrap();
+    let mut cramped = NavMesh::with_tile_set(pads(), &size, vec![0; size.storage_bytes()]).unwrap();
     cramped.load_all().unwrap();
     assert!(matches!(
         cramped.update_islands(99),
@@ -203,7 +203,7 @@ fn the_order_of_tiles_and_links_leaves_no_trace_and_islands_agree_with_floods() 
             random.shuffle(&mut coords);
             coords.iter().for_each(|&tile| {
                 _ = if round == 2 || random.bool() {
-                    shuffled.load(tile).unwrap()
+                    shuffled.load_tile(tile).unwrap()
                 } else {
                     shuffled.remove_tile(tile)
                 }
@@ -253,7 +253,7 @@ fn keeping_what_is_reachable_leaves_just_what_a_flood_finds_and_the_same_paths()
         let Some(from) = navigator.random_point(0) else { continue };
         let mut survey = vec![0xa5; navigator.reachable_scratch_bytes()];
         let kept = navigator
-            .write_reachable(&[from], &mut survey, vec![0xa5; navigator.reachable_set_bytes()])
+            .write_reachable(&[from], vec![0xa5; navigator.reachable_storage_bytes()], &mut survey)
             .unwrap();
         kept.tiles().for_each(|tile| tile.unwrap().validate().unwrap());
         let kept = load_all(kept).unwrap();
@@ -280,15 +280,15 @@ fn keeping_what_is_reachable_leaves_just_what_a_flood_finds_and_the_same_paths()
     half.remove_tile(TileCoord::new(1, 0));
     let (navigator, from) = (half.navigator(), half.nearest(NEAR, [1.0; 3]).unwrap().unwrap());
     assert!(matches!(
-        navigator.write_reachable(&[from], &mut vec![0; 999], vec![0; 9999]),
+        navigator.write_reachable(&[from], vec![0; 9999], &mut vec![0; 999]),
         Err(Error::Invalid { .. })
     ));
     assert!(matches!(
-        navigator.write_reachable(&[from], &mut [], vec![0; 9999]),
+        navigator.write_reachable(&[from], vec![0; 9999], &mut []),
         Err(Error::Full { buffer: Buffer::SearchScratch, .. })
     ));
     assert!(matches!(
-        navigator.write_reachable(&[from], &mut vec![0; 999], vec![0; 99]),
+        navigator.write_reachable(&[from], vec![0; 99], &mut vec![0; 999]),
         Err(Error::Full { buffer: Buffer::TileSet, .. })
     ));
 }

@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 use trailcast::{
-    Aabb, Area, Baker, Buffer, Error, Focus, Geometry, Motion, Obstacle, PathStatus,
-    STEP_OVERSHOOT, Scene, SceneSize, Selection, Settings, Shape, Source, Stage, Streamer,
-    StreamerSize, TileCoord, UpAxis, Vec3, Volume, WithVolumes,
+    Aabb, Area, BakeSettings, Baker, Buffer, Error, Focus, Geometry, Motion, Obstacle, PathStatus,
+    STEP_OVERSHOOT, Scene, SceneSize, Selection, Shape, Source, Stage, Streamer, StreamerSize,
+    TileCoord, UpAxis, Vec3, Volume, WithVolumes,
 };
 
 use crate::support::{living::*, random, *};
@@ -119,8 +119,8 @@ fn shapes_that_are_not_selected_are_not_baked_and_dirty_nothing() {
         scene.move_shape(runner, [x, 1.0, 9.6]).unwrap();
         assert_eq!(
             [
-                by_motion.settle(&Selection::of(&scene).static_only()),
-                by_layer.settle(&Selection::of(&scene).in_layers(1))
+                by_motion.settle(&Selection::of(&scene).only(Motion::Static)),
+                by_layer.settle(&Selection::of(&scene).layers(1))
             ],
             [baked; 2]
         );
@@ -157,7 +157,7 @@ fn after_any_edits_loads_and_unloads_the_tiles_and_paths_are_a_fresh_bakes() {
             up.to_world(at * Vec3::new(2.0, 1.0, 2.0))
         }));
         let size = SceneSize::of([&ground]).and_shapes(8);
-        let mut scene = Scene::new(&size, vec![0; size.bytes()]).unwrap();
+        let mut scene = Scene::new(&size, vec![0; size.storage_bytes()]).unwrap();
         let handle = scene.add_mesh(&ground).unwrap();
         scene.add_shape(&Shape::new(99, handle)).unwrap();
 
@@ -174,7 +174,8 @@ fn after_any_edits_loads_and_unloads_the_tiles_and_paths_are_a_fresh_bakes() {
                 0 => Obstacle::cylinder(at, size, 2.0).into(),
                 1 => Obstacle::cuboid(Aabb::new(at - size, at + size)).into(),
                 2 => Obstacle::prism(&outline, -1.0, 2.0).into(),
-                _ => Volume::cylinder(at - up.vector(), 2.0 * size, 3.0, Area::new(1).unwrap())
+                _ => Volume::cylinder(at - up.vector(), 2.0 * size, 3.0)
+                    .with_area(Area::new(1).unwrap())
                     .with_tag(id),
             };
             let obstacle =
@@ -217,7 +218,7 @@ fn after_any_edits_loads_and_unloads_the_tiles_and_paths_are_a_fresh_bakes() {
 fn assert_fresh(
     living: &Living,
     source: &impl Source,
-    settings: &Settings,
+    settings: &BakeSettings,
     mut place: impl FnMut() -> Vec3,
 ) {
     let (navmesh, volumes) = (
@@ -247,7 +248,7 @@ fn assert_fresh(
 #[test]
 fn a_fixed_pool_follows_a_focus_and_one_that_is_too_small_is_an_error() {
     let (scene, at) = (plaza(), |x: f32| Focus::new([x, 0.0, 30.0], 7.0));
-    let tiles = at(0.0).most_tiles(&person().grid().unwrap());
+    let tiles = Focus::most_tiles(7.0, person().tile_size());
     for slots in [tiles, 99] {
         let mut living = Living::new(&person(), slots, 0, at(0.0));
         for x in (0..200_u8).map(|step| 0.3 * f32::from(step)) {
@@ -289,7 +290,7 @@ fn a_tile_that_fails_is_reported_once_and_the_others_go_on() {
         let mut streamer = Streamer::new(
             Baker::new(&person(), vec![0; scratch]).unwrap(),
             &size,
-            vec![0; size.bytes()],
+            vec![0; size.storage_bytes()],
         )
         .unwrap();
         let mut navmesh = empty_navmesh(&person(), 3, pool);
@@ -323,7 +324,7 @@ fn agents_of_several_sizes_share_one_scene_and_each_finds_its_own_way() {
     }
     let lengths = [0.2, 1.0, 2.2].map(|radius| {
         let mut living = Living::new(
-            &Settings::for_agent(radius, 2.0, 0.4),
+            &BakeSettings::for_agent(radius, 2.0, 0.4),
             99,
             0,
             Focus::over(Aabb::new([0.1; 3], [20.0; 3])),

@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 use trailcast::{
-    Error, Geometry, Mover, MoverSettings, Query, Response, Scene, Shape, Triangle, UpAxis, Vec3,
+    Error, Geometry, IntoVec3, Mover, MoverSettings, Query, Response, Scene, Shape, Triangle,
+    UpAxis, Vec3,
 };
 use trailcast_harness::level::sample;
 
@@ -10,8 +11,8 @@ use crate::support::{random, walking, *};
 
 const SKIN: f64 = 0.01;
 
-fn person_at(position: impl Into<Vec3>) -> Mover {
-    Mover::new(&MoverSettings::new(0.4, 1.8, 0.4), position).unwrap()
+fn person_at(position: impl IntoVec3) -> Mover {
+    Mover::new(&MoverSettings::for_agent(0.4, 1.8, 0.4), position).unwrap()
 }
 
 /// So many frames of one level displacement, with gravity. Returns the frames spent in the air.
@@ -318,7 +319,7 @@ fn millimetres_with_z_up_go_as_metres_with_y_up() {
             turn,
         ),
     )]);
-    let mut settings = MoverSettings::new(400.0, 1800.0, 400.0);
+    let mut settings = MoverSettings::for_agent(400.0, 1800.0, 400.0);
     settings.up = UpAxis::Z;
     let mut mover = Mover::new(&settings, Vec3::ZERO).unwrap();
     (0..80).for_each(|_| {
@@ -329,12 +330,12 @@ fn millimetres_with_z_up_go_as_metres_with_y_up() {
 
 #[test]
 fn unsound_settings_and_moves_are_errors_and_move_nothing() {
-    let mut upright = MoverSettings::new(0.4, 1.8, 0.4);
+    let mut upright = MoverSettings::for_agent(0.4, 1.8, 0.4);
     upright.max_slope_degrees = 90.0;
     for settings in [
-        MoverSettings::new(0.0, 1.8, 0.4),
-        MoverSettings::new(0.4, 0.7, 0.4),
-        MoverSettings::new(0.4, 1.8, f32::NAN),
+        MoverSettings::for_agent(0.0, 1.8, 0.4),
+        MoverSettings::for_agent(0.4, 0.7, 0.4),
+        MoverSettings::for_agent(0.4, 1.8, f32::NAN),
         upright,
     ] {
         assert!(matches!(Mover::new(&settings, Vec3::ZERO), Err(Error::Invalid { .. })));
@@ -384,6 +385,6 @@ fn it_follows_the_sample_levels_path_upstairs() {
     let level = sample::level();
     let triangles: Vec<Triangle> = level.triangles().map(Triangle::new).collect();
     let route = route(&navmesh(&triangles, &person()), sample::PATH[0], sample::PATH[1]);
-    let settings = MoverSettings::new(0.3, 1.8, 0.4);
+    let settings = MoverSettings::for_agent(0.3, 1.8, 0.4);
     assert_eq!(walking::follow(&level.scene().unwrap(), &settings, &route.points), Ok(()));
 }

@@ -12,7 +12,7 @@ fn stored_tiles_are_used_in_place_until_something_changes_them() {
     let mut scene = plaza();
     let set = bake_within(&scene, &scene.bounds(), &person());
     let size = NavMeshSize::new(30, 99_999);
-    let navmesh = NavMesh::with_set(set, &size, vec![0; size.bytes()]).unwrap();
+    let navmesh = NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()]).unwrap();
     let mut living = Living {
         navmesh,
         streamer: streamer(&person(), 30, 1),
@@ -43,7 +43,8 @@ fn a_set_is_not_trusted_where_the_world_has_changed_and_no_stale_tile_stays_load
     let pads = [floor([0.0, 6.0], 0.0, [0.0, 6.0]), floor([20.0, 25.0], 0.0, [0.0, 6.0])].concat();
     let set = bake(&pads, &person());
     let size = NavMeshSize::of(&set);
-    let mut navmesh = NavMesh::with_set(set.clone(), &size, vec![0; size.bytes()]).unwrap();
+    let mut navmesh =
+        NavMesh::with_tile_set(set.clone(), &size, vec![0; size.storage_bytes()]).unwrap();
     navmesh.load_all().unwrap();
     let mut living = Living {
         navmesh,
@@ -55,7 +56,7 @@ fn a_set_is_not_trusted_where_the_world_has_changed_and_no_stale_tile_stays_load
     assert_eq!(living.settle(&pads[..]), 1);
 
     let size = NavMeshSize::new(9, 9999);
-    let mut navmesh = NavMesh::with_set(set, &size, vec![0; size.bytes()]).unwrap();
+    let mut navmesh = NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()]).unwrap();
     navmesh.load_all().unwrap();
     let mut living = Living {
         navmesh,
@@ -78,11 +79,11 @@ fn a_set_is_not_trusted_where_the_world_has_changed_and_no_stale_tile_stays_load
 fn stored_tiles_stream_with_no_baker_from_a_set_or_from_the_caller() {
     let set = bake_within(&plaza(), &plaza().bounds(), &person());
     let at = |x: f32| [Focus::new([x, 0.0, 30.0], 7.0)];
-    let size = NavMeshSize::new(at(0.0)[0].most_tiles(set.grid()), 0);
-    let mut in_place = NavMesh::with_set(
+    let size = NavMeshSize::new(Focus::most_tiles(7.0, set.grid().tile_size()), 0);
+    let mut in_place = NavMesh::with_tile_set(
         TileSet::from_bytes(set.as_bytes()).unwrap(),
         &size,
-        vec![0; size.bytes()],
+        vec![0; size.storage_bytes()],
     )
     .unwrap();
     let mut copied = empty_navmesh(&person(), 16, 99_999);

@@ -17,7 +17,7 @@ fn corridor(obstacle: Vec<Triangle>) -> Vec<Triangle> {
 fn out_of_nodes_complete_and_unreachable_are_told_apart() {
     let find = |triangles: &[Triangle], nodes: usize| {
         let (navmesh, mut points) = (navmesh(triangles, &person()), [Vec3::ZERO; 16]);
-        let query = PathQuery::new([1.0, 0.0, 1.5], [127.0, 0.0, 1.5]).as_near_as_possible();
+        let query = PathQuery::new([1.0, 0.0, 1.5], [127.0, 0.0, 1.5]).or_nearest();
         let path = navmesh
             .find_path(&query, &mut vec![0; PathQuery::scratch_bytes(nodes)], &mut points)
             .unwrap();
@@ -44,7 +44,7 @@ fn a_polygon_with_dozens_of_ways_out_takes_each() {
     };
     // The first tile is baked without the stripes beside it, so its edge is in one piece.
     let (mut baker, size) = (baker(&settings), NavMeshSize::new(2, 20_000));
-    let mut navmesh = NavMesh::new(baker.grid(), &size, vec![0; size.bytes()]).unwrap();
+    let mut navmesh = NavMesh::new(baker.grid(), &size, vec![0; size.storage_bytes()]).unwrap();
     let hall = floor([-8.0, 32.0], 0.0, [-8.0, 40.0]);
     let striped = hall.into_iter().chain((0..32).flat_map(stripe)).collect();
     for (x, triangles) in [(0, floor([-8.0, 40.0], 0.0, [-8.0, 40.0])), (1, striped)] {
@@ -233,7 +233,7 @@ fn a_step_without_headroom_is_walked_round_along_either_axis() {
 
 fn empty_navmesh(set: &TileSet<Vec<u8>>) -> NavMesh<Vec<u8>> {
     let size = NavMeshSize::new(99, set.as_bytes().len());
-    NavMesh::new(set.grid(), &size, vec![0xa5; size.bytes()]).unwrap()
+    NavMesh::new(set.grid(), &size, vec![0xa5; size.storage_bytes()]).unwrap()
 }
 
 #[test]
@@ -302,9 +302,9 @@ fn a_missing_tile_is_told_from_an_empty_one() {
     );
 
     let size = NavMeshSize::of(&set);
-    let mut in_place = NavMesh::with_set(set, &size, vec![0; size.bytes()]).unwrap();
+    let mut in_place = NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()]).unwrap();
     assert_eq!(
-        [0, 2, 3].map(|x| in_place.load(TileCoord::new(x, 0))),
+        [0, 2, 3].map(|x| in_place.load_tile(TileCoord::new(x, 0))),
         [Ok(true), Ok(true), Ok(false)]
     );
     let statuses = [between, east, outside].map(|end| route(&in_place, west, end).status);
@@ -312,7 +312,7 @@ fn a_missing_tile_is_told_from_an_empty_one() {
         statuses,
         [PathStatus::TileNotLoaded, PathStatus::TileNotLoaded, PathStatus::EndOffMesh]
     );
-    in_place.load(middle).unwrap();
+    in_place.load_tile(middle).unwrap();
     assert_eq!(
         (route(&in_place, west, east).status, in_place.usage().tile_bytes.high_water),
         (PathStatus::Complete, 0)

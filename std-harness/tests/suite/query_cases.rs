@@ -58,7 +58,7 @@ fn touches(scene: &Scene<Vec<u8>>, solid: &Convex<'_>, query: Query) -> Vec<Hit>
 #[test]
 fn a_ray_beside_a_capsule_misses_going_away_and_hits_coming_back() {
     let lying = Transform::IDENTITY.with_rotation(Rotation::between(UP, ALONG_X));
-    let scene = scene_of(&[Shape::new(0, Geometry::capsule(0.5, 2.0)).at(lying)]);
+    let scene = scene_of(&[Shape::new(0, Geometry::capsule(0.5, 2.0)).with_transform(lying)]);
     let cast = |direction| {
         scene.raycast_block(&Ray::new([0.0, 0.45, 0.45], direction, 9.0).unwrap(), &Query::new())
     };
@@ -73,7 +73,9 @@ fn the_range_is_in_the_worlds_units_under_an_uneven_scale() {
         .add_mesh(&mesh(&[Triangle::new([[-1.0, -1.0, 0.2], [1.0, -1.0, 0.2], [0.0, 1.0, 1.8]])]))
         .unwrap();
     scene
-        .add_shape(&Shape::new(0, mesh).at(Transform::IDENTITY.with_scale([1.0, 2.0, 5.0])))
+        .add_shape(
+            &Shape::new(0, mesh).with_transform(Transform::IDENTITY.with_scale([1.0, 2.0, 5.0])),
+        )
         .unwrap();
     let mut hits = HitBuffer::new([Hit::EMPTY; 4]);
     for (range, count) in [(4.0, 0), (6.0, 1)] {
@@ -193,7 +195,7 @@ fn a_capsule_overlaps_a_huge_cube_at_every_depth() {
 #[test]
 fn cubes_come_and_go_a_thousand_times_in_fixed_storage() {
     let size = SceneSize::new(8, 0, 0);
-    let mut scene = Scene::new(&size, vec![0; size.bytes()]).unwrap();
+    let mut scene = Scene::new(&size, vec![0; size.storage_bytes()]).unwrap();
     let cube = |index: u8| {
         Shape::new(index.into(), Geometry::cuboid([0.5; 3])).at([2.0 * f32::from(index), 0.0, 0.0])
     };
@@ -219,7 +221,7 @@ fn a_tilted_box_found_last_purges_the_touches_behind_it() {
         Transform::at([100.0; 3]).with_rotation(Rotation::about([0.0, 0.0, 1.0], FRAC_PI_4));
     let lid = Shape::new(0, Geometry::cuboid([10.0, 1.0, 10.0])).at([0.0, 100.0, 0.0]);
     let pane = Shape::new(1, Geometry::cuboid([5.0, 1.0, 5.0])).at([0.0, 10.0, 0.0]);
-    let slab = Shape::new(2, Geometry::cuboid([200.0, 1.0, 200.0])).at(tilted);
+    let slab = Shape::new(2, Geometry::cuboid([200.0, 1.0, 200.0])).with_transform(tilted);
     for order in permutations(&[lid, pane, slab]) {
         let distances = |touching: &[u32]| {
             let filter = |shape: &Shape| {
@@ -249,7 +251,9 @@ fn a_mirrored_mesh_keeps_its_outside_and_back_faces_are_culled_by_it() {
     for scale in [[1.0, 1.0, 1.0], [-1.0, 2.0, 1.0], [-1.0, -1.0, -1.0]] {
         let mut scene = empty_scene(1);
         let cube = scene.add_mesh(&mesh(&block([-1.0, 1.0], [-1.0, 1.0], [-1.0, 1.0]))).unwrap();
-        scene.add_shape(&Shape::new(0, cube).at(Transform::IDENTITY.with_scale(scale))).unwrap();
+        scene
+            .add_shape(&Shape::new(0, cube).with_transform(Transform::IDENTITY.with_scale(scale)))
+            .unwrap();
         for (x, is_outside) in [(-3.0, true), (0.0, false)] {
             let ball = Convex::sphere([x, 0.1, 0.2], 0.1).unwrap();
             let hits = |query: Query| {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use trailcast::{MeshData, Mover, MoverSettings, PathStatus, Ray, Settings, Triangle, Vec3};
+use trailcast::{BakeSettings, MeshData, Mover, MoverSettings, PathStatus, Ray, Triangle, Vec3};
 use trailcast_harness::{
     bake::{Options, bake},
     level::{Level, build_mesh},
@@ -17,7 +17,7 @@ use crate::support::{
 };
 
 fn bake_and_validate(level: &Level, tile_cells: u32) -> LoadedNavMesh {
-    let mut settings = Settings::default();
+    let mut settings = BakeSettings::default();
     settings.tile_cells = tile_cells;
     let baked = bake(level, &settings, &Options::default()).unwrap();
     assert!(
@@ -148,7 +148,7 @@ fn dungeon_routes(count: usize) -> (Level, Vec<Vec<Vec3>>) {
 
 /// The default agent, for which the navmesh is baked.
 fn dungeon_mover() -> MoverSettings {
-    MoverSettings::new(0.6, 2.0, 0.9)
+    MoverSettings::for_agent(0.6, 2.0, 0.9)
 }
 
 #[test]

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use trailcast::{Buffer, Error, Geometry, Query, Ray, Scene, SceneSize, Shape};
+use trailcast::{
+    Buffer, Convex, Error, Geometry, Query, Ray, Rotation, Scene, SceneSize, Shape, Transform,
+};
 
 use crate::support::{random, *};
 
@@ -16,7 +18,7 @@ fn a_long_run_of_edits_agrees_with_casting_at_each_mesh_alone() {
     };
     let meshes: Vec<_> = (0..200).map(|index| lump(index % 30)).collect();
     let size = SceneSize::new(120, 120, 90_000);
-    let mut scene = Scene::new(&size, vec![0xa5; size.bytes()]).unwrap();
+    let mut scene = Scene::new(&size, vec![0xa5; size.storage_bytes()]).unwrap();
     let (mut present, mut refusals) = (BTreeMap::new(), 0);
     for _ in 0..6000 {
         let id = random.u32(..200);
@@ -55,7 +57,7 @@ fn a_long_run_of_edits_agrees_with_casting_at_each_mesh_alone() {
 fn a_refused_edit_changes_nothing() {
     let cube = mesh(&block([0.0, 1.0], [0.0, 1.0], [0.0, 1.0]));
     let (bytes, size) = (cube.as_bytes().len(), SceneSize::new(2, 2, cube.as_bytes().len()));
-    let mut scene = Scene::new(&size, vec![0; size.bytes()]).unwrap();
+    let mut scene = Scene::new(&size, vec![0; size.storage_bytes()]).unwrap();
     let shared = scene.add_mesh(&cube).unwrap();
     scene.add_shape(&Shape::new(5, shared)).unwrap();
     assert_eq!(scene.add_shape(&Shape::new(5, shared)), Err(Error::DuplicateId(5)));
@@ -86,7 +88,7 @@ fn a_refused_edit_changes_nothing() {
 fn meshes_are_used_in_place_from_read_only_bytes() {
     let [low, high] = [0.0, 2.0].map(|y| mesh(&floor([0.0, 1.0], y, [0.0, 1.0])));
     let (flash, size) = ([low.as_bytes(), high.as_bytes()].concat(), SceneSize::new(2, 2, 0));
-    let mut scene = Scene::with_rom(&size, vec![0; size.bytes()], &flash[..]).unwrap();
+    let mut scene = Scene::with_rom(&size, vec![0; size.storage_bytes()], &flash[..]).unwrap();
     for (offset, distance) in [(0, 3.0), (low.as_bytes().len() as u32, 1.0)] {
         let mesh = scene.add_mesh_in_place(offset).unwrap();
         scene.add_shape(&Shape::new(offset, mesh)).unwrap();
@@ -95,4 +97,25 @@ fn meshes_are_used_in_place_from_read_only_bytes() {
         assert_eq!(hit.unwrap().distance, distance);
     }
     assert_eq!(scene.usage().mesh_bytes.high_water, 0);
+}
+
+#[test]
+fn a_move_keeps_rotation_and_scale_and_a_new_shape_is_in_the_first_layer_only() {
+    let mut scene = bodies::empty_scene(1);
+    let turned = Transform::IDENTITY
+        .with_rotation(Rotation::about([0.0, 0.0, 1.0], 1.0))
+        .with_scale([2.0; 3]);
+    let shape = scene.add_shape(&Shape::new(0, Geometry::capsule(1.0, 1.0))).unwrap();
+    scene.set_transform(shape, turned).unwrap();
+    scene.move_shape(shape, [5.0, 0.0, 0.0]).unwrap();
+    assert_eq!(
+        scene.shape(shape).unwrap().transform,
+        Transform { position: [5.0, 0.0, 0.0].into(), ..turned }
+    );
+
+    let ball = Convex::sphere([5.0, 0.0, 0.0], 0.1).unwrap();
+    assert_eq!(
+        [1, !1].map(|mask| scene.overlaps(&ball, &Query::new().layers(mask))),
+        [true, false]
+    );
 }

@@ -128,9 +128,12 @@ fn ask_everything(navmesh: &NavMesh<Vec<u8>>, from: Vec3, to: Vec3) -> Result<()
     let _ = navigator.neighborhood(&start, 9.0, &mut scratch, &mut polygons);
     let _ = navigator.random_point_near(&start, 5.0, 1, &mut scratch);
     let _ = navigator.flood(&FloodQuery::new(&start), &mut scratch);
-    let _ =
-        navigator.write_reachable(&[start], &mut scratch, vec![0; navigator.reachable_set_bytes()]);
-    let query = PathQuery::new(from, to).snap_within([1e8; 3]).as_near_as_possible();
+    let _ = navigator.write_reachable(
+        &[start],
+        vec![0; navigator.reachable_storage_bytes()],
+        &mut scratch,
+    );
+    let query = PathQuery::new(from, to).snap_within([1e8; 3]).or_nearest();
     assert!(
         navigator
             .find_path(&query, &mut scratch, &mut points)?
@@ -138,7 +141,7 @@ fn ask_everything(navmesh: &NavMesh<Vec<u8>>, from: Vec3, to: Vec3) -> Result<()
             .iter()
             .all(|point| point.is_finite())
     );
-    let mut corridor = Corridor::new(vec![0; 999])?;
+    let mut corridor = Corridor::new(Vec3::ZERO, vec![0; 999])?;
     corridor.follow(&navigator, &navigator.find_route(&query, &mut scratch)?)?;
     corridor.shorten(&navigator)
 }
@@ -148,7 +151,7 @@ fn no_query_panics_or_loops_on_forged_tiles_that_load() {
     let (set, mut random, mut loaded, mut answered) = (hilly_set(), Rng::with_seed(91), 0, 0);
     let size = NavMeshSize::new(9, 99_999).with_links(1);
     for _ in 0..8000 {
-        let mut navmesh = NavMesh::new(set.grid(), &size, vec![0; size.bytes()]).unwrap();
+        let mut navmesh = NavMesh::new(set.grid(), &size, vec![0; size.storage_bytes()]).unwrap();
         for original in set.tiles().map(Result::unwrap) {
             let bytes = forged(original.as_bytes(), &mut random);
             let tile = Tile::from_bytes(&bytes)

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use trailcast::{
-    Aabb, Baker, Chunk, Cursor, Event, Geometry, Hit, MeshData, NavMesh, NavMeshSize, PathStatus,
-    Query, Ray, STEP_OVERSHOOT, Scene, SceneSize, Settings, Shape, Source, Stage, Supply,
+    Aabb, BakeSettings, Baker, Chunk, Cursor, Event, Geometry, Hit, MeshData, NavMesh, NavMeshSize,
+    PathStatus, Query, Ray, STEP_OVERSHOOT, Scene, SceneSize, Shape, Source, Stage, Supply,
     TileCoord, Triangle, Vec3,
 };
 use trailcast_harness::{bake, level::sample};
@@ -35,10 +35,10 @@ impl Source for Trickle<'_> {
 /// The tile's bytes, and the most work of a step that began in each stage.
 fn in_steps(
     source: &(impl Source + ?Sized),
-    settings: &Settings,
+    settings: &BakeSettings,
     budget: u32,
 ) -> (Vec<u8>, BTreeMap<Stage, u32>) {
-    let mut baker = Baker::new(settings, vec![0xa5; settings.scratch_bytes(60).unwrap()]).unwrap();
+    let mut baker = Baker::new(settings, vec![0xa5; settings.scratch_bytes(60)]).unwrap();
     let (mut stage, mut most) = (Stage::Rasterize, BTreeMap::new());
     loop {
         let step = baker.step(source, budget, &mut ()).unwrap();
@@ -147,7 +147,7 @@ fn no_step_passes_its_budget_by_more_than_the_stated_constant() {
     (large.merge_region_cells, large.detail_spacing_cells, large.detail_error_cells) =
         (u32::MAX, 1, 0.5);
 
-    let sources: [(&dyn Source, Settings); 5] = [
+    let sources: [(&dyn Source, BakeSettings); 5] = [
         (&Trickle(&fine_ground, 99), person()),
         (&mesh(&fine_ground), person()),
         (&many_shapes, person()),
@@ -197,7 +197,7 @@ fn an_edit_restarts_a_tile_only_if_it_reaches_it() {
     let mut random = Rng::with_seed(71);
     let cube = |x: f32, z: f32| mesh(&block([x, x + 0.4], [0.0, 2.0], [z, z + 0.4]));
     let size = SceneSize::new(999, 999, 999_000);
-    let mut scene = Scene::new(&size, vec![0; size.bytes()]).unwrap();
+    let mut scene = Scene::new(&size, vec![0; size.storage_bytes()]).unwrap();
     let mut ids = 0..;
     let mut add = |scene: &mut Scene<Vec<u8>>, mesh| {
         let mesh = scene.add_mesh(&mesh).unwrap();
@@ -285,7 +285,7 @@ fn a_world_moves_with_a_half_finished_bake_and_streams_1000_tiles_through_four_s
         Baker::new(&person(), Box::new(trailcast::Aligned([0; 70_000]))).unwrap(),
         NavMeshSize::new(4, 4 * 900),
     );
-    let navmesh = NavMesh::new(baker.grid(), &size, vec![0; size.bytes()]).unwrap();
+    let navmesh = NavMesh::new(baker.grid(), &size, vec![0; size.storage_bytes()]).unwrap();
     let mut world = Box::new(World { scene: scene(&[(0, road)]), navmesh, baker });
 
     for column in 0..1000 {

@@ -275,7 +275,8 @@ fn boxes_and_circles_find_just_the_polygons_that_reach_into_them() {
                 .to_vec();
             check(&in_circle, &|corners| gap_to(corners, plan(center)) - f64::from(radius));
             let cut = navigator.polygons_in_circle(center, radius, 1.0, &mut room[..1]).unwrap();
-            assert_eq!((cut.found(), cut.overflow()), (&in_circle[..1], in_circle.len() - 1));
+            assert_eq!((cut.found(), cut.needed()), (&in_circle[..1], in_circle.len()));
+            assert_eq!(cut.overflow(), in_circle.len() > 1);
             assert_eq!(
                 navigator
                     .polygons_in_circle(center + Vec3::new(0.0, 1.1, 0.0), radius, 1.0, &mut room)
@@ -462,7 +463,7 @@ fn stale_points_and_unsound_arguments_are_refused() {
         Ok((point, None))
     );
     assert_near(navigator.move_along(&point, [1e9, 0.0, 3.0]).unwrap().position.x, 11.4, 1e-4);
-    navmesh.load(TileCoord::new(0, 0)).unwrap();
+    navmesh.load_tile(TileCoord::new(0, 0)).unwrap();
     assert_eq!(navmesh.navigator().raycast(&point, Vec3::ZERO), Err(Error::StaleHandle));
     let mut random = Rng::with_seed(1);
     for bits in (0..10_000).map(|_| random.u64(..4) << 32 | u64::from(random.u32(..) | 0x8000_0000))

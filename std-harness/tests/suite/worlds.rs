@@ -103,7 +103,11 @@ impl Flags {
 
     fn for_each_hit(&self) -> Query {
         let [cull, depth, sliding] = self.cull_depth_sliding;
-        Query::new().cull_back_faces(cull).depth(depth).sliding(sliding)
+        Query::new()
+            .cull_back_faces(cull)
+            .depth(depth)
+            .sliding(sliding)
+            .every_crossing(self.every_crossing)
     }
 
     fn query(&self) -> Query<Sieve> {
@@ -111,8 +115,7 @@ impl Flags {
             .for_each_hit()
             .filter(Sieve(self.sieve))
             .layers(self.layers)
-            .no_block(self.no_block)
-            .every_crossing(self.every_crossing);
+            .no_block(self.no_block);
         self.only.map_or(query, |motion| query.only(motion))
     }
 
@@ -307,8 +310,8 @@ fn a_long_run_of_edits_agrees_with_each_shape_alone_and_keeps_the_trees_valid() 
                 let nudged = shape.transform.position + random::point(random, 0.2);
                 shape.transform.position =
                     if random.u8(..9) == 0 { random::point(random, 9.0) } else { nudged };
-                alone.move_shape(alone.find_shape(id).unwrap(), shape.transform).unwrap();
-                scene.move_shape(*handle, shape.transform).unwrap();
+                alone.set_transform(alone.find_shape(id).unwrap(), shape.transform).unwrap();
+                scene.set_transform(*handle, shape.transform).unwrap();
                 if random.u8(..20) == 0 {
                     *shape = shape
                         .with_layers(random.u32(..8))
@@ -366,7 +369,7 @@ fn unsound_shapes_and_moves_are_refused_and_change_no_byte() {
             .map(|shape| scene.add_shape(&shape).unwrap());
         (scene, hull, handles)
     };
-    let [mut before, mut after] = [(); 2].map(|()| vec![0; size.bytes()]);
+    let [mut before, mut after] = [(); 2].map(|()| vec![0; size.storage_bytes()]);
     fill(&mut before[..]);
     let (mut scene, hull, [ball, rock]) = fill(&mut after[..]);
 
@@ -381,11 +384,11 @@ fn unsound_shapes_and_moves_are_refused_and_change_no_byte() {
     ];
     for transform in transforms {
         assert!(
-            matches!(scene.move_shape(ball, transform), Err(Error::Invalid { .. })),
+            matches!(scene.set_transform(ball, transform), Err(Error::Invalid { .. })),
             "{transform:?}"
         );
         assert!(matches!(
-            scene.add_shape(&Shape::new(5, Geometry::capsule(1.0, 1.0)).at(transform)),
+            scene.add_shape(&Shape::new(5, Geometry::capsule(1.0, 1.0)).with_transform(transform)),
             Err(Error::Invalid { .. })
         ));
     }
@@ -397,7 +400,10 @@ fn unsound_shapes_and_moves_are_refused_and_change_no_byte() {
     ] {
         assert!(
             matches!(
-                scene.replace_shape(rock, &Shape::new(1, geometry).at(at.with_scale([1e6; 3]))),
+                scene.replace_shape(
+                    rock,
+                    &Shape::new(1, geometry).with_transform(at.with_scale([1e6; 3]))
+                ),
                 Err(Error::Invalid { .. })
             ),
             "{geometry:?}"

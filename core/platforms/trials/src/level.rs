@@ -61,7 +61,7 @@ impl<'a> Level<'a> {
         scene.add_shape(&Shape::new(0, mesh))?;
         let (size, storage) =
             (budget::stored::NAVMESH_SIZE, memory.take(budget::stored::NAVMESH_BYTES));
-        let mut navmesh = NavMesh::with_set(TileSet::from_bytes(files.nav)?, &size, storage)?;
+        let mut navmesh = NavMesh::with_tile_set(TileSet::from_bytes(files.nav)?, &size, storage)?;
         navmesh.load_all()?;
         let search = memory.take(budget::stored::SEARCH_SCRATCH_BYTES);
         Ok(Self { mesh: Mesh::from_bytes(files.mesh)?, scene, navmesh, search })
@@ -97,7 +97,7 @@ pub(crate) fn trials<'a>(
         paths.ask(|witness| questions::navigate(&navmesh, search, dice, witness));
     }
     for start in (0..4).filter_map(|seed| navmesh.navigator().random_point(seed)) {
-        let mut mover = Mover::new(&MoverSettings::new(0.4, 1.8, 0.4), start.position)?;
+        let mut mover = Mover::new(&MoverSettings::for_agent(0.4, 1.8, 0.4), start.position)?;
         (0..10).for_each(|_| {
             strides.ask(|witness| questions::stride(&scene, &mut mover, dice, witness))
         });

@@ -16,7 +16,7 @@ use core::fmt;
 pub use dice::Dice;
 pub use level::{Files, Level, budget};
 pub use memory::Memory;
-use trailcast::StreamError;
+use trailcast::BakeError;
 pub use witness::Witness;
 
 use witness::Digest;
@@ -28,7 +28,7 @@ pub type Scene<'a> = trailcast::Scene<&'a mut [u8], &'a [u8]>;
 pub type NavMesh<'a> = trailcast::NavMesh<&'a mut [u8], &'a [u8]>;
 
 /// What a trial's own setting up can end with.
-pub type Outcome<T = ()> = Result<T, StreamError>;
+pub type Outcome<T = ()> = Result<T, BakeError>;
 
 /// Runs every trial, and prints a line for each: its name, its counts and its hash.
 pub fn run(

@@ -158,7 +158,7 @@ pub fn navigate(
         dice.spoiled(chosen)
     });
     let query = PathQuery::new(from, to);
-    let query = if dice.one_in(2) { query.as_near_as_possible() } else { query };
+    let query = if dice.one_in(2) { query.or_nearest() } else { query };
 
     let (mut points, room) = ([Vec3::ZERO; 24], if dice.one_in(16) { 240 } else { scratch.len() });
     let path = agent.find_path(&query, scratch.get_mut(..room).unwrap_or_default(), &mut points)?;
@@ -188,8 +188,8 @@ fn follow(
     let markers = dice.pick([Markers::None, Markers::Areas, Markers::Polygons]);
     witness.see(&agent.waypoints(&route, markers, &mut waypoints)?.found());
 
-    let mut storage = Aligned([0; Corridor::bytes_for(64)]);
-    let mut corridor = Corridor::new(&mut storage.0[..])?;
+    let mut storage = Aligned([0; Corridor::storage_bytes(64)]);
+    let mut corridor = Corridor::new(Vec3::ZERO, &mut storage.0[..])?;
     witness.see(&corridor.follow(agent, &route)?);
     for _ in 0..3 {
         let next =

@@ -1,6 +1,8 @@
 //! Where a trial's answers go.
 
-use core::fmt::{self, Debug, Write};
+use core::fmt::{
+    Debug, Write, {self},
+};
 
 /// Is shown every answer.
 pub trait Witness {

@@ -1,9 +1,9 @@
 //! Trials on small seeded worlds, with every kind of shape and bake setting, at several scales.
 
 use trailcast::{
-    Aabb, Area, Baker, Geometry, HeightfieldData, Hull, HullData, Link, Mesh, MeshData, Mover,
-    MoverSettings, NavMeshSize, Obstacle, PathQuery, Rotation, SceneSize, Settings, Shape, Split,
-    Transform, UpAxis, Vec3, Volume, WithVolumes,
+    Aabb, Area, BakeSettings, Baker, Geometry, HeightfieldData, Hull, HullData, Link, Mesh,
+    MeshData, Mover, MoverSettings, NavMeshSize, Obstacle, PathQuery, Rotation, SceneSize, Shape,
+    Split, Transform, UpAxis, Vec3, Volume, WithVolumes,
 };
 
 use crate::{
@@ -73,7 +73,8 @@ impl<'a> World<'a> {
         for _ in 0..80 {
             digests.solids.ask(|witness| questions::scene_solid(&scene, dice, witness));
         }
-        let mut settings = MoverSettings::new(0.4 * dice.unit, 1.8 * dice.unit, 0.4 * dice.unit);
+        let mut settings =
+            MoverSettings::for_agent(0.4 * dice.unit, 1.8 * dice.unit, 0.4 * dice.unit);
         settings.up = self.up;
         let mut mover = Mover::new(&settings, self.bounds.center())?;
         for _ in 0..15 {
@@ -140,7 +141,7 @@ impl<'a> World<'a> {
         hull: &Hull<&mut [u8]>,
     ) -> Outcome<Scene<'a>> {
         let size = SceneSize::of([soup, ground]).and_hull(hull).and_shapes(SHAPES as usize);
-        let mut scene = Scene::with_rom(&size, self.memory.take(size.bytes()), &[][..])?;
+        let mut scene = Scene::with_rom(&size, self.memory.take(size.storage_bytes()), &[][..])?;
         let (soup, ground, hull) =
             (scene.add_mesh(soup)?, scene.add_mesh(ground)?, scene.add_hull(hull)?);
         scene.add_shape(&Shape::new(0, ground).at(self.bounds.min))?;
@@ -161,7 +162,7 @@ impl<'a> World<'a> {
             let shape = scene.add_shape(&Shape::new(id, geometry).at(dice.point()))?;
             let turn = dice.rotation()
                 * Rotation::about(self.up.vector(), dice.pick([0.0, 0.0, 0.7, -400.0]));
-            scene.move_shape(
+            scene.set_transform(
                 shape,
                 Transform::at(dice.point()).with_rotation(turn).with_scale(scale),
             )?;
@@ -170,9 +171,9 @@ impl<'a> World<'a> {
         Ok(scene)
     }
 
-    fn settings(&mut self) -> Settings {
+    fn settings(&mut self) -> BakeSettings {
         let (unit, dice) = (self.dice.unit, &mut self.dice);
-        let mut settings = Settings::for_agent(dice.pick([0.5, 0.6]) * unit, unit, 0.5 * unit);
+        let mut settings = BakeSettings::for_agent(dice.pick([0.5, 0.6]) * unit, unit, 0.5 * unit);
         settings.up = self.up;
         settings.max_slope_degrees = dice.between(40.0, 60.0);
         settings.strict_clearance = self.up == UpAxis::Z;
@@ -191,16 +192,16 @@ impl<'a> World<'a> {
         let outline = [(); 3].map(|()| dice.inside());
         let pond = Aabb::around([on_the_floor(dice.point()), dice.point() + up * height]);
         let volumes = [
-            Volume::cuboid(pond, Area::new(1)?),
-            Volume::prism(&outline, bottom, bottom + height, Area::new(2)?).with_tag(7),
+            Volume::cuboid(pond).with_area(Area::new(1)?),
+            Volume::prism(&outline, bottom, bottom + height).with_area(Area::new(2)?).with_tag(7),
             Obstacle::cylinder(on_the_floor(dice.point()), dice.unit, height).into(),
         ];
 
-        let mut baker = Baker::new(&settings, self.memory.take(settings.scratch_bytes(4)?))?;
+        let mut baker = Baker::new(&settings, self.memory.take(settings.scratch_bytes(4)))?;
         let tiles = baker.grid().tiles_in(&scene.bounds());
         let size = NavMeshSize::new(tiles.count() as usize, 128 * 1024).with_links(4);
         let mut navmesh =
-            trailcast::NavMesh::new(baker.grid(), &size, self.memory.take(size.bytes()))?;
+            trailcast::NavMesh::new(baker.grid(), &size, self.memory.take(size.storage_bytes()))?;
         navmesh.set_extent(tiles);
         for coord in tiles.iter() {
             let tile = baker.bake(coord, &WithVolumes::new(scene, &volumes))?;

@@ -16,9 +16,9 @@ use super::{
     node::{Child, LEAF, MAX_DEPTH, Node, ROOT},
 };
 use crate::{
-    error::{Limit, Result},
+    error::Limit,
     math::{Aabb, lanes::lane},
-    memory::{Arena, Extent, NONE, Split},
+    memory::{Extent, Layout, NONE, Split},
 };
 use edit::Editor;
 
@@ -65,11 +65,11 @@ pub(crate) struct DynamicTree {
 
 impl DynamicTree {
     /// The tree must be [cleared](Self::clear) before use.
-    pub(crate) fn new(arena: &mut Arena, leaves: usize) -> Result<Self> {
+    pub(crate) const fn new(layout: &mut Layout, leaves: usize) -> Self {
         let node_count = leaves / (MIN_CHILDREN - 1) + 1;
-        let (nodes, parents) = (arena.take(node_count)?, arena.take(node_count)?);
-        let (homes, drifts) = (arena.take(leaves)?, arena.take(leaves)?);
-        Ok(Self {
+        let (nodes, parents) = (layout.take(node_count), layout.take(node_count));
+        let (homes, drifts) = (layout.take(leaves), layout.take(leaves));
+        Self {
             nodes,
             parents,
             homes,
@@ -78,7 +78,7 @@ impl DynamicTree {
             high_water: ROOT + 1,
             next_repair: 0,
             wear: 0,
-        })
+        }
     }
 
     pub(crate) fn clear(&mut self, bytes: &mut [u8]) {

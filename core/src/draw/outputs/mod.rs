@@ -12,7 +12,7 @@ pub use size::OutputsSize;
 use super::{Camera, Extract};
 use crate::{
     error::{Buffer, Result},
-    memory::{Arena, Extent, Heap, Index, Pool, Storage, StorageMut},
+    memory::{Extent, Heap, Index, Layout, Pool, Storage, StorageMut},
 };
 use output::Record;
 use update::Update;
@@ -50,26 +50,25 @@ struct Report {
 }
 
 impl Tables {
-    fn new(arena: &mut Arena, slots: usize) -> Result<Self> {
-        Ok(Self {
-            records: Pool::new(Buffer::Outputs, arena, slots)?,
-            by_key: Index::new(arena, slots)?,
-            order: arena.take(slots)?,
-            removed: arena.take(slots)?,
-            geometry: Heap::new(Buffer::OutputGeometry, arena, slots)?,
-        })
+    const fn new(layout: &mut Layout, slots: usize) -> Self {
+        Self {
+            records: Pool::new(Buffer::Outputs, layout, slots),
+            by_key: Index::new(layout, slots),
+            order: layout.take(slots),
+            removed: layout.take(slots),
+            geometry: Heap::new(Buffer::OutputGeometry, layout, slots),
+        }
     }
 }
 
 impl<S: StorageMut> Outputs<S> {
-    /// No outputs yet. Storage beyond [`OutputsSize::bytes`] is more room for geometry.
+    /// No outputs yet. Storage beyond [`OutputsSize::storage_bytes`] is more room for geometry.
     ///
     /// # Errors
     /// The storage is too small or misaligned.
     pub fn new(size: &OutputsSize, mut storage: S) -> Result<Self> {
-        let mut arena = Arena::new(Buffer::OutputStorage, storage.bytes())?;
-        arena.check_room(size.bytes())?;
-        let tables = Tables::new(&mut arena, size.outputs())?;
+        let mut layout = Layout::over(Buffer::OutputStorage, storage.bytes(), size.need())?;
+        let tables = Tables::new(&mut layout, size.outputs());
         tables.by_key.clear(storage.bytes_mut());
         Ok(Self { storage, tables, report: Report::default() })
     }

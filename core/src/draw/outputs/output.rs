@@ -71,7 +71,7 @@ pub enum Change<'a> {
 }
 
 /// Which parts of an output differ from the last frame's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Changed {

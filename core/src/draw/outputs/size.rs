@@ -6,12 +6,11 @@ use crate::{
         Extract, Extractor,
         extract::{Fill, Head, Target},
     },
-    error::Buffer,
-    memory::Arena,
+    memory::{Layout, addressable},
 };
 
 /// What [`Outputs`](super::Outputs) have room for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use]
 pub struct OutputsSize {
@@ -48,12 +47,15 @@ impl OutputsSize {
         self.geometry_bytes
     }
 
-    /// The bytes of storage that it takes, or 0 if its tables would pass 4 GiB.
-    pub fn bytes(&self) -> usize {
-        let mut arena = Arena::unlimited(Buffer::OutputStorage);
-        let tables = Tables::new(&mut arena, self.outputs);
-        tables
-            .map_or(0, |_| arena.used().saturating_add(self.geometry_bytes).saturating_add(3) & !3)
+    /// The bytes of storage that such outputs take, or 0 if none can be so large.
+    pub const fn storage_bytes(&self) -> usize {
+        addressable(self.need())
+    }
+
+    pub(super) const fn need(&self) -> usize {
+        let mut layout = Layout::MEASURE;
+        Tables::new(&mut layout, self.outputs);
+        layout.bytes_with(self.geometry_bytes)
     }
 
     pub(super) fn add(&mut self, counts: &Counts) {

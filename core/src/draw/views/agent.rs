@@ -3,7 +3,7 @@
 use super::figures::{Prism, ring};
 use crate::{
     draw::{Color, Extract, Extractor, Style},
-    math::{UpAxis, Vec3},
+    math::{IntoVec3, UpAxis, Vec3},
     tile::Grid,
 };
 
@@ -56,8 +56,8 @@ pub struct Label<'a> {
 
 impl<'a> Label<'a> {
     /// Black text at a point.
-    pub fn new(position: impl Into<Vec3>, text: &'a str) -> Self {
-        Self { position: position.into(), text, color: Color([0, 0, 0, 255]) }
+    pub fn new(position: impl IntoVec3, text: &'a str) -> Self {
+        Self { position: position.into_vec3(), text, color: Color([0, 0, 0, 255]) }
     }
 
     /// The same in another colour.

@@ -1,7 +1,10 @@
 //! One stage of a bake: drawn from a recording, or at once as the baker reports it.
 
 use super::{
-    marks::{self, Mark, Marker},
+    marker::Marker,
+    marks::{
+        Mark, {self},
+    },
     recording::tiles,
 };
 use crate::{

@@ -3,6 +3,7 @@
 mod agent;
 mod bake;
 mod figures;
+mod marker;
 mod marks;
 mod navmesh;
 mod query;

@@ -2,10 +2,7 @@
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast};
 
-use super::{
-    BakeView,
-    marks::{Mark, Marker},
-};
+use super::{BakeView, marker::Marker, marks::Mark};
 use crate::{
     bake::{Event, Observer, Stage},
     draw::{Extract, Extractor, extract::mix},
@@ -43,18 +40,18 @@ pub(super) fn tiles(mut rest: &[Mark]) -> impl Iterator<Item = (Heading, &[Mark]
 /// An [`Observer`] that keeps the look of one stage, for each tile that it sees baked to the end.
 ///
 /// ```
-/// use trailcast::{Baker, Settings, Stage, Triangle, draw::{OutputsSize, Recording}};
+/// use trailcast::{Baker, BakeSettings, Stage, Triangle, draw::{OutputsSize, Recording}};
 ///
 /// let floor = [Triangle::new([[0., 0., 0.], [0., 0., 9.], [9., 0., 0.]])];
-/// let settings = Settings::default();
-/// let mut baker = Baker::new(&settings, vec![0; settings.scratch_bytes(1)?])?;
+/// let settings = BakeSettings::default();
+/// let mut baker = Baker::new(&settings, vec![0; settings.scratch_bytes(1)])?;
 ///
-/// let room = vec![0; Recording::bytes_for(baker.grid(), 1)];
+/// let room = vec![0; Recording::storage_bytes(baker.grid(), 1)];
 /// let mut regions = Recording::new(baker.grid(), Stage::Regions, room)?;
 /// while baker.step(&floor[..], 2000, &mut regions)?.tile.is_none() {}
 /// regions.check_room()?;
 /// assert_eq!(OutputsSize::of(&regions.view()).outputs(), 1);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// # Ok::<(), trailcast::Error>(())
 /// ```
 #[derive(Debug)]
 pub struct Recording<S> {
@@ -70,7 +67,7 @@ pub struct Recording<S> {
 impl Recording<()> {
     /// Bytes that are as a rule enough for any stage, when the tiles have so many floors in all.
     /// [`Self::check_room`] gives the true need.
-    pub fn bytes_for(grid: &Grid, floors: usize) -> usize {
+    pub fn storage_bytes(grid: &Grid, floors: usize) -> usize {
         let [width, depth] = grid.tile_cells.map(usize::from);
         (2 * width * depth + 64).saturating_mul(floors).saturating_mul(size_of::<Mark>())
     }
@@ -139,6 +136,11 @@ impl<S: StorageMut> Observer for Recording<S> {
 }
 
 impl<S: Storage> Recording<S> {
+    /// Gives the storage back.
+    pub fn into_storage(self) -> S {
+        self.storage
+    }
+
     /// Its tiles, to draw.
     pub fn view(&self) -> BakeView<'_> {
         BakeView {

@@ -28,7 +28,7 @@ use crate::{
 /// assert_eq!(boxes.fill(mesh.walk(), &mut vertices, &mut indices)?, count);
 /// # Ok::<(), trailcast::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use]
 pub struct Boxes {
@@ -38,7 +38,7 @@ pub struct Boxes {
 }
 
 /// The room that some [`Boxes`] take.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct BoxCount {

@@ -28,7 +28,7 @@ impl<'a> VolumeView<'a> {
     }
 
     /// The obstacles that a streamer has.
-    pub fn of(streamer: &'a Streamer<impl StorageMut>) -> Self {
+    pub fn of(streamer: &'a Streamer<impl StorageMut, impl StorageMut>) -> Self {
         Self(Volumes::Streamed(streamer))
     }
 }
@@ -44,7 +44,7 @@ impl Extract for VolumeView<'_> {
     }
 }
 
-impl<S: StorageMut> Extract for Streamer<S> {
+impl<S: StorageMut, B: StorageMut> Extract for Streamer<S, B> {
     fn extract(&self, out: &mut Extractor<'_>) {
         let obstacles = self.obstacles().map(|(handle, volume)| (handle.to_bits(), volume));
         out.group(obstacles, |out, volume| draw(out, &volume, self.grid().up()));
@@ -52,7 +52,7 @@ impl<S: StorageMut> Extract for Streamer<S> {
 }
 
 fn draw(out: &mut Extractor<'_>, volume: &Volume<'_>, up: UpAxis) {
-    if volume.check(up).is_err() {
+    if volume.validate(up).is_err() {
         return out.refuse("a volume that is drawn", "one that a baker would take");
     }
     let mut outline = heapless::Vec::<Vec3, 32>::new();

@@ -7,7 +7,7 @@ use crate::{
     error::{Buffer, Error, Limit, Result},
     geometry::polytope::{Corner, Face, Polytope, faces_for},
     math::{Aabb, Vec3},
-    memory::{Arena, Split},
+    memory::{Arena, Split, within},
 };
 
 const FLAT: Error =
@@ -22,22 +22,22 @@ pub struct HullData<'a> {
 
 impl<'a> HullData<'a> {
     /// The points, in any order.
-    pub fn new(points: &'a [[f32; 3]]) -> Self {
+    pub const fn new(points: &'a [[f32; 3]]) -> Self {
         Self { points }
     }
 
     /// Bytes of storage that are sure to hold the hull. It builds in any storage that it fits.
-    pub fn storage_bytes(&self) -> usize {
+    pub const fn storage_bytes(&self) -> usize {
         bytes_for(self.max_corners())
     }
 
     /// Bytes of scratch that building takes.
-    pub fn scratch_bytes(&self) -> usize {
+    pub const fn scratch_bytes(&self) -> usize {
         self.max_corners() * size_of::<Corner>() + faces_for(self.max_corners()) * size_of::<Face>()
     }
 
-    fn max_corners(&self) -> usize {
-        self.points.len().clamp(4, Limit::HullVertices.maximum())
+    const fn max_corners(&self) -> usize {
+        within(self.points.len(), 4, Limit::HullVertices.maximum())
     }
 
     pub(super) fn build(&self, storage: &mut [u8], scratch: &mut [u8]) -> Result<()> {
@@ -85,7 +85,7 @@ impl<'a> HullData<'a> {
     }
 }
 
-fn bytes_for(vertices: usize) -> usize {
+const fn bytes_for(vertices: usize) -> usize {
     size_of::<Header>()
         + vertices.div_ceil(8) * size_of::<Block>()
         + faces_for(vertices) * size_of::<[u16; 3]>()

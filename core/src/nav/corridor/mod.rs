@@ -1,14 +1,15 @@
 //! One agent's route, kept up to date as the agent and its target move.
 
 mod shortcuts;
+mod travel;
 
 use super::{
     Markers, NavFilter, NavPoint, Navigator, PathStatus, PolygonRef, Polygons, Route, Waypoint,
-    Waypoints, route::Trail,
+    Waypoints, place::PolygonList, route::Trail,
 };
 use crate::{
-    error::{Buffer, Error, Result},
-    math::Vec3,
+    error::{Buffer, Error, Result, require},
+    math::IntoVec3,
     memory::{Arena, Extent, Storage, StorageMut, reverse},
 };
 
@@ -22,111 +23,129 @@ type Stride = heapless::Vec<PolygonRef, MAX_STRIDE>;
 
 /// The polygons and links between an agent and its target, at eight bytes each.
 ///
-/// An agent needn't keep to its path. The corridor follows it wherever it moves, and gives the
-/// corners from there.
+/// [`Self::advance`] walks the agent along its path. One that steers itself needn't keep to that:
+/// the corridor follows it wherever it [moves](Self::move_to), and gives the
+/// [corners](Self::corners) from there.
 ///
 /// ```
 /// # use trailcast::*;
-/// # fn frame(navmesh: &NavMesh<Vec<u8>>, corridor: &mut Corridor<Vec<u8>>, goal: Vec3, scratch: &mut [u8]) -> Result<()> {
-/// let (navigator, here) = (navmesh.navigator(), corridor.position().position);
-/// if !corridor.is_valid(&navigator) {
-///     corridor.follow(&navigator, &navigator.find_route(&PathQuery::new(here, goal), scratch)?)?;
-/// }
-/// if let [next] = corridor.corners(&navigator, &mut [Waypoint::default()])?.found() {
-///     let fraction = (0.1 / here.distance(next.position)).min(1.0);
-///     corridor.move_to(&navigator, here.lerp(next.position, fraction))?;
-///     if fraction == 1.0 && matches!(next.kind, WaypointKind::LinkStart(_)) {
-///         corridor.take_link(&navigator)?;
+/// # let floor = [Triangle::new([[0., 0., 0.], [0., 0., 40.], [40., 0., 0.]])];
+/// # let tiles = TileSet::bake(&BakeSettings::default(), &floor[..], &floor[0].bounds(), Vec::new(), &mut Vec::new())?;
+/// # let size = NavMeshSize::of(&tiles);
+/// # let mut navmesh = NavMesh::with_tile_set(tiles, &size, vec![0; size.storage_bytes()])?;
+/// # navmesh.load_all()?;
+/// let mut scratch = vec![0; navmesh.search_scratch_bytes()];
+/// let mut agent = Corridor::new([2., 0., 2.], vec![0; Corridor::storage_bytes(64)])?;
+/// for _frame in 0..200 {
+///     let navigator = navmesh.navigator();
+///     if agent.needs_route(&navigator) {
+///         let query = PathQuery::new(agent.position(), [14., 0., 18.]);
+///         agent.follow(&navigator, &navigator.find_route(&query, &mut scratch)?)?;
+///     }
+///     if let Some(WaypointKind::LinkStart(_)) = agent.advance(&navigator, 0.2)? {
+///         agent.take_link(&navigator)?;
 ///     }
 /// }
-/// # Ok(()) }
+/// assert!(agent.has_arrived(&navmesh.navigator()));
+/// # Ok::<(), Error>(())
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Corridor<S> {
     storage: S,
     room: Extent<PolygonRef>,
     len: usize,
     position: NavPoint,
     target: NavPoint,
+    /// The status of the last route that it was given, and the navmesh's revision then.
+    plan: Option<(PathStatus, u32)>,
 }
 
 impl Corridor<()> {
-    /// The bytes of storage in which a corridor can follow a route of so many polygons.
-    pub const fn bytes_for(polygons: usize) -> usize {
+    /// The bytes of storage in which a corridor can follow a route of so many polygons. It takes a
+    /// longer one [in parts](Corridor::follow), so any number works.
+    pub const fn storage_bytes(polygons: usize) -> usize {
         polygons.saturating_add(SPARE).saturating_mul(size_of::<PolygonRef>())
     }
 }
 
 impl<S: StorageMut> Corridor<S> {
-    /// A corridor that has no route yet.
+    /// A corridor for an agent at `position`, which has no route yet.
     ///
     /// # Errors
     /// The storage is misaligned, or has no room for even one polygon.
-    pub fn new(storage: S) -> Result<Self> {
-        let (had, needed) = (storage.bytes().len() / size_of::<PolygonRef>(), SPARE + 1);
-        let mut arena = Arena::new(Buffer::Route, storage.bytes())?;
-        if had < needed {
-            return Err(Error::Full { buffer: Buffer::Route, had, needed });
-        }
-        let start = arena.take(0)?;
+    pub fn new(position: impl IntoVec3, storage: S) -> Result<Self> {
+        let len = Arena::new(Buffer::Route, storage.bytes())?.room() / size_of::<PolygonRef>();
+        Buffer::Route.check(len, SPARE + 1)?;
+        let position = NavPoint { position: position.into_vec3(), polygon: PolygonRef::NONE };
         Ok(Self {
             storage,
-            room: arena.stretch(start),
+            room: Extent::new(0, len),
             len: 0,
-            position: NavPoint::default(),
-            target: NavPoint::default(),
+            position,
+            target: position,
+            plan: None,
         })
     }
 
-    /// Takes a route in place of its own, and returns that route's status. One with no polygons
-    /// changes nothing.
+    /// Drops its route, and puts the agent somewhere else.
+    pub fn teleport(&mut self, position: impl IntoVec3) {
+        self.position = NavPoint { position: position.into_vec3(), polygon: PolygonRef::NONE };
+        (self.target, self.len, self.plan) = (self.position, 0, None);
+    }
+
+    /// Takes a route in place of its own, puts the agent at its start, and returns its status. If
+    /// the route has no polygons, the agent stays where it is and goes nowhere.
     ///
     /// Of a route that is too long it takes the start, and returns [`PathStatus::OutputFull`]. Its
-    /// target is then a point on the way, near which the agent needs a new route.
+    /// target is then a point on the way, where it [needs](Self::needs_route) a new route.
     ///
     /// # Errors
-    /// The route is stale.
+    /// The route is stale. The corridor keeps the one that it had.
     pub fn follow(
         &mut self,
         navigator: &Navigator<'_, impl NavFilter>,
         route: &Route<'_>,
     ) -> Result<PathStatus> {
         let mut fitting = route.polygons.iter().enumerate().take(self.room.len() - SPARE);
-        let Some((last, &polygon)) = fitting.rfind(|(_, polygon)| !polygon.is_link()) else {
-            return Ok(route.status);
-        };
-        navigator.map.anchor(&route.start)?;
-        let (status, target) = if last + 1 == route.polygons.len() {
-            (route.status, route.end)
+        let mut status = route.status;
+        if let Some((last, &polygon)) = fitting.rfind(|(_, polygon)| !polygon.is_link()) {
+            navigator.map.anchor(&route.start)?;
+            let mut target = route.end;
+            if last + 1 < route.polygons.len() {
+                (status, target) =
+                    (PathStatus::OutputFull, navigator.nearest_in(polygon, route.end)?);
+            }
+            let kept = route.polygons.get(..=last).unwrap_or_default();
+            self.edit(|trail| trail.splice(0..trail.len, kept))?;
+            (self.position, self.target) = (route.start, target);
         } else {
-            (PathStatus::OutputFull, navigator.nearest_in(polygon, route.end.position)?)
-        };
-        self.edit(|trail| {
-            trail.splice(0..trail.len, route.polygons.get(..=last).unwrap_or_default())
-        })?;
-        (self.position, self.target) = (route.start, target);
+            let is_on_ground = navigator.can_enter(self.position.polygon);
+            (self.target, self.len) = (self.position, self.len.min(is_on_ground.into()));
+        }
+        self.plan = Some((status, navigator.map.tables.revision));
         Ok(status)
     }
 
     /// [Moves](Navigator::move_along) the agent, and returns where it then is.
     ///
     /// # Errors
-    /// Its polygon is stale, the move runs through more than 32 polygons, or the corridor has no
-    /// room for the way back. The agent stays where it was.
+    /// It has no route, its polygon is stale, the move runs through more than 32 polygons, or the
+    /// corridor has no room for the way back. The agent stays where it was.
     pub fn move_to(
         &mut self,
         navigator: &Navigator<'_, impl NavFilter>,
-        to: impl Into<Vec3>,
+        to: impl IntoVec3,
     ) -> Result<NavPoint> {
+        require(self.len > 0, "a corridor that moves", "given a route first")?;
         let mut visited = [PolygonRef::NONE; MAX_STRIDE];
-        let (mut position, mut visited) =
-            navigator.move_through(&self.position, to, &mut visited)?;
+        let mut visited = PolygonList::new(&mut visited);
+        let mut position = navigator.stride(&self.position, to.into_vec3(), &mut visited)?;
         // A path often runs along an edge. An agent that is on one keeps to the route's side of it.
         let leg = self.polygons().iter().take(MAX_STRIDE).take_while(|polygon| !polygon.is_link());
         navigator.settle(&mut position, &mut visited, |polygon| {
             leg.clone().position(|&other| other == polygon)
         })?;
-        let (passed, mut detour) = branch(&visited, self.polygons().iter())?;
+        let (passed, mut detour) = branch(&visited.finish(), self.polygons().iter())?;
         reverse(&mut detour);
         self.edit(|trail| trail.splice(0..passed + 1, &detour))?;
         self.position = position;
@@ -137,15 +156,17 @@ impl<S: StorageMut> Corridor<S> {
         Ok(self.position)
     }
 
-    /// As [`Self::move_to`], for a target that moves.
+    /// As [`Self::move_to`], for a target that moves. If the target stops short of `to`, at a wall
+    /// or a door, only a new route can lead there.
     ///
     /// # Errors
     /// As [`Self::move_to`].
     pub fn move_target(
         &mut self,
         navigator: &Navigator<'_, impl NavFilter>,
-        to: impl Into<Vec3>,
+        to: impl IntoVec3,
     ) -> Result<NavPoint> {
+        require(self.len > 0, "a corridor that moves", "given a route first")?;
         let mut visited = [PolygonRef::NONE; MAX_STRIDE];
         let (target, visited) = navigator.move_through(&self.target, to, &mut visited)?;
         let (passed, detour) = branch(&visited, self.polygons().iter().rev())?;
@@ -187,7 +208,7 @@ impl<S: StorageMut> Corridor<S> {
 }
 
 impl<S: Storage> Corridor<S> {
-    /// Where the agent is.
+    /// Where the agent is. Before its first route, that is in no polygon.
     pub fn position(&self) -> NavPoint {
         self.position
     }
@@ -197,9 +218,19 @@ impl<S: Storage> Corridor<S> {
         self.target
     }
 
+    /// What [`Self::follow`] last returned, unless it has been given no route.
+    pub fn status(&self) -> Option<PathStatus> {
+        self.plan.map(|(status, _)| status)
+    }
+
     /// What is left of its route.
     pub fn route(&self) -> Route<'_> {
         Route::new(self.position, self.target, self.polygons())
+    }
+
+    /// Gives the storage back.
+    pub fn into_storage(self) -> S {
+        self.storage
     }
 
     fn polygons(&self) -> &[PolygonRef] {
@@ -245,13 +276,7 @@ fn branch<'a>(
     visited: &Polygons<'_>,
     route: impl Iterator<Item = &'a PolygonRef> + Clone,
 ) -> Result<(usize, Stride)> {
-    if visited.overflow() > 0 {
-        return Err(Error::Full {
-            buffer: Buffer::Route,
-            had: MAX_STRIDE,
-            needed: MAX_STRIDE + visited.overflow(),
-        });
-    }
+    Buffer::Route.check(MAX_STRIDE, visited.needed())?;
     let (mut passed, mut detour) = (0, Stride::new());
     for polygon in visited.found() {
         let mut leg = route.clone().take(4 * MAX_STRIDE).take_while(|other| !other.is_link());

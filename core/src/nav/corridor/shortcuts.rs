@@ -36,7 +36,7 @@ impl<S: StorageMut> Corridor<S> {
             let (hit, visited) = navigator.raycast_through(&self.position, aim, &mut visited)?;
             let mut leg = self.polygons().iter().take_while(|polygon| !polygon.is_link());
             if hit.wall.is_none()
-                && visited.overflow() == 0
+                && !visited.overflow()
                 && let Some(last) = leg.position(|&polygon| polygon == hit.end.polygon)
                 && navigator.costs_no_more(
                     visited.found(),

@@ -39,7 +39,7 @@ impl<S: Storage, R: Storage, F: Filter> Trip<'_, S, R, F> {
     pub(super) fn step_at(&self, hit: &Hit) -> Option<Step> {
         let (settings, footing, up) = (&self.mover.settings, self.mover.footing?, self.up);
         let inwards = -hit.normal.across(up).normalized()?;
-        let (highest, rung) = (footing + settings.step_height, settings.step_height / RUNGS as f32);
+        let (highest, rung) = (footing + settings.climb, settings.climb / RUNGS as f32);
         // Over one rung, anything steeper than the limit recedes by less than this.
         let upness = self.mover.min_upness;
         let run_per_rise = upness / libm::sqrtf(max(1.0 - upness * upness, 0.01));
@@ -81,7 +81,7 @@ impl<S: Storage, R: Storage, F: Filter> Trip<'_, S, R, F> {
         let is_in_reach = self
             .mover
             .footing
-            .is_none_or(|footing| point.dot(up) <= footing + settings.step_height + settings.skin);
+            .is_none_or(|footing| point.dot(up) <= footing + settings.climb + settings.skin);
         (is_in_reach && top.distance > 0.0 && self.is_walkable(top.normal))
             .then(|| top.position.dot(up))
     }

@@ -11,7 +11,7 @@ mod trip;
 use super::{Filter, Hit, Query, Scene};
 use crate::{
     error::{Result, require},
-    math::{MAX_COORDINATE, UpAxis, Vec3},
+    math::{IntoVec3, MAX_COORDINATE, UpAxis, Vec3},
     memory::Storage,
 };
 use trip::Trip;
@@ -26,7 +26,7 @@ pub struct MoverSettings {
     /// From its feet to its head: at least twice the radius.
     pub height: f32,
     /// The tallest step that it climbs.
-    pub step_height: f32,
+    pub climb: f32,
     /// The steepest ground that it stands on, under 90. It slides down anything steeper.
     pub max_slope_degrees: f32,
     /// How far down it follows ground that falls away.
@@ -41,13 +41,13 @@ pub struct MoverSettings {
 impl MoverSettings {
     /// A character that snaps as far as it steps, stands on 45°, has a skin of 2.5% of its radius,
     /// and has y up.
-    pub fn new(radius: f32, height: f32, step_height: f32) -> Self {
+    pub const fn for_agent(radius: f32, height: f32, climb: f32) -> Self {
         Self {
             radius,
             height,
-            step_height,
+            climb,
             max_slope_degrees: 45.0,
-            snap_distance: step_height,
+            snap_distance: climb,
             skin: 0.025 * radius,
             up: UpAxis::Y,
         }
@@ -66,7 +66,7 @@ impl MoverSettings {
             "at least twice its radius",
         )?;
         require(
-            within(self.step_height, 0.0) && within(self.snap_distance, 0.0),
+            within(self.climb, 0.0) && within(self.snap_distance, 0.0),
             "a mover's step and snap",
             "zero or more",
         )?;
@@ -101,11 +101,11 @@ pub struct Movement {
 /// use trailcast::{Geometry, Mover, MoverSettings, Query, Scene, SceneSize, Shape};
 ///
 /// let size = SceneSize::new(2, 0, 0);
-/// let mut scene = Scene::new(&size, vec![0; size.bytes()])?;
+/// let mut scene = Scene::new(&size, vec![0; size.storage_bytes()])?;
 /// scene.add_shape(&Shape::new(0, Geometry::cuboid([9., 1., 9.])).at([0., -1., 0.]))?;
 /// scene.add_shape(&Shape::new(1, Geometry::cuboid([2., 0.3, 9.])).at([4., 0., 0.]))?;
 ///
-/// let mut mover = Mover::new(&MoverSettings::new(0.4, 1.8, 0.4), [0., 0., 0.])?;
+/// let mut mover = Mover::new(&MoverSettings::for_agent(0.4, 1.8, 0.4), [0., 0., 0.])?;
 /// for _frame in 0..60 {
 ///     mover.advance(&scene, &Query::new(), [0.05, -0.1, 0.])?;
 /// }
@@ -130,10 +130,10 @@ impl Mover {
     ///
     /// # Errors
     /// A setting is out of range, or the position isn't finite.
-    pub fn new(settings: &MoverSettings, position: impl Into<Vec3>) -> Result<Self> {
+    pub fn new(settings: &MoverSettings, position: impl IntoVec3) -> Result<Self> {
         settings.check()?;
         let min_upness = libm::cosf(settings.max_slope_degrees.to_radians()) - 1e-4;
-        let position = position.into().checked("a mover's position")?;
+        let position = position.into_vec3().checked("a mover's position")?;
         Ok(Self { settings: *settings, min_upness, position, footing: None, is_new_here: true })
     }
 
@@ -156,7 +156,7 @@ impl Mover {
     ///
     /// # Errors
     /// The position isn't finite.
-    pub fn teleport(&mut self, position: impl Into<Vec3>) -> Result<()> {
+    pub fn teleport(&mut self, position: impl IntoVec3) -> Result<()> {
         Self::new(&self.settings, position).map(|moved| *self = moved)
     }
 
@@ -170,9 +170,9 @@ impl Mover {
         &mut self,
         scene: &Scene<impl Storage, impl Storage>,
         query: &Query<impl Filter>,
-        displacement: impl Into<Vec3>,
+        displacement: impl IntoVec3,
     ) -> Result<Movement> {
-        let displacement = displacement.into();
+        let displacement = displacement.into_vec3();
         (self.position + displacement).checked("a mover's position")?;
         let (moved, movement) =
             Trip::new(*self, scene, query.obstacles().sliding(true)).make(displacement);

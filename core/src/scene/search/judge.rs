@@ -79,9 +79,9 @@ impl<'a> Judge<'a> {
         self.beats_nearest(&best_case)
     }
 
-    /// Takes the one hit that a solid gives.
+    /// Takes a hit on a solid, which has no rival among the solid's own.
     #[inline(always)]
-    pub(super) fn offer_only_hit(&mut self, mut hit: Hit) {
+    pub(super) fn offer_solid_hit(&mut self, mut hit: Hit) {
         let response = self.respond(&mut hit);
         self.keep(&hit, response);
     }

@@ -58,6 +58,9 @@ pub(super) trait Search {
     /// Offers the judge each hit on a mesh that is within its cutoff.
     fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>, watch: impl Watch);
 
+    /// Offers the judge the place where the query leaves a solid, if it is one that does.
+    fn out_of_solid(&self, _shape: &StoredShape, _asset: &[u8], _judge: &mut Judge<'_>) {}
+
     /// `asset` is the bytes of the shape's mesh or hull.
     #[inline(never)]
     fn against_shape(
@@ -70,7 +73,7 @@ pub(super) trait Search {
         match Placed::new(&shape.geometry(), &shape.transform, asset) {
             Placed::Solid(solid) => {
                 self.against_solid(&solid, judge.flags(), judge.cutoff(), |hit| {
-                    judge.offer_only_hit(hit);
+                    judge.offer_solid_hit(hit);
                 });
             }
             Placed::Mesh(mesh) => {
@@ -136,7 +139,11 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             && let Some(handle) = shapes.handle_at(bytes, slot)
         {
             judge.open_shape((handle, shape.id), response, entry);
-            search.against_shape(shape, self.asset_of(&shape.geometry()), judge, watch);
+            let asset = self.asset_of(&shape.geometry());
+            search.against_shape(shape, asset, judge, watch);
+            if query.flags.every_crossing && !query.flags.cull_back_faces && !judge.is_done() {
+                search.out_of_solid(shape, asset, judge);
+            }
         }
     }
 }

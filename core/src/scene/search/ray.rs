@@ -5,8 +5,13 @@ use super::{Judge, Search, Watch, Watched};
 use crate::{
     bvh::Probe,
     geometry::{Convex, Pair, Ray, ShearedRay, SlabRay},
-    math::lanes::lane,
-    scene::{Hit, filter::Flags, placed::Instance},
+    math::{Vec3, lanes::lane, max},
+    scene::{
+        Hit,
+        filter::Flags,
+        placed::{Instance, Placed},
+        shape::StoredShape,
+    },
 };
 
 /// A ray made ready for boxes. It is sheared for triangles only if it meets a mesh.
@@ -19,6 +24,24 @@ impl<'a> Beam<'a> {
     #[inline]
     pub(in crate::scene) fn new(ray: &'a Ray) -> Self {
         Self { ray, slabs: SlabRay::new(ray) }
+    }
+
+    /// Comes back at the solid from beyond it. A graze that this misses leaves where it entered.
+    fn way_out(&self, solid: &Convex<'_>, way_in: &Hit) -> Hit {
+        let direction = self.ray.direction();
+        let beyond = (solid.center - self.ray.origin()).dot(direction)
+            + 2.0 * (solid.core.reach() + solid.radius);
+        let back = Pair::new(&Convex::point(self.ray.at(beyond)), solid).cast(-direction, f32::MAX);
+        let Some(contact) = back.filter(|contact| contact.distance > 0.0) else {
+            return Hit { entering: false, ..*way_in };
+        };
+        let distance = max(beyond - contact.distance, way_in.distance);
+        Hit {
+            distance,
+            position: self.ray.at(distance),
+            normal: Vec3::ZERO - contact.normal,
+            ..Hit::EMPTY
+        }
     }
 }
 
@@ -44,6 +67,21 @@ impl Search for Beam<'_> {
             Hit { position: self.ray.at(contact.distance), ..Hit::on_solid(target, &contact) }
         } else {
             Hit::at_start(origin, direction)
+        });
+    }
+
+    /// It repeats the way in, so that rays which want no way out carry nothing for it.
+    #[inline(never)]
+    fn out_of_solid(&self, shape: &StoredShape, asset: &[u8], judge: &mut Judge<'_>) {
+        let Placed::Solid(solid) = Placed::new(&shape.geometry(), &shape.transform, asset) else {
+            return;
+        };
+        self.against_solid(&solid, judge.flags(), self.range(), |way_in| {
+            let way_out = self.way_out(&solid, &way_in);
+            // A ray that starts on the surface and leaves has had its one hit.
+            if way_out.distance <= judge.cutoff() && (way_in.entering || way_out.distance > 0.0) {
+                judge.offer_solid_hit(way_out);
+            }
         });
     }
 

@@ -1,6 +1,6 @@
 //! A budget as Rust source, for firmware to include.
 
-use trailcast::Settings;
+use trailcast::BakeSettings;
 
 use super::{Baked, Report, Stored};
 use crate::level::Level;
@@ -17,7 +17,7 @@ pub(super) fn write(report: &Report, level: &Level) -> String {
 // Written by `trailcast budget`. Run that again when the level or a setting changes.
 
 /// The settings that these sizes were measured with.
-pub const SETTINGS: trailcast::Settings = {settings};
+pub const SETTINGS: trailcast::BakeSettings = {settings};
 
 /// The names of the level's objects. A hit's `material` is a place in this list.
 pub static OBJECTS: [&str; {objects}] = [
@@ -35,9 +35,11 @@ pub const SCENE_BYTES: usize = {};
 
 /// With tiles that were baked beforehand, and are read in place.
 pub mod stored {{
+    /// Their polygons.
+    pub const POLYGONS: usize = {polygons};
     /// A navmesh with all of them.
     pub const NAVMESH_SIZE: trailcast::NavMeshSize =
-        trailcast::NavMeshSize::new({tiles}, 0).with_links({links}).with_islands({polygons});
+        trailcast::NavMeshSize::new({tiles}, 0).with_links({links}).with_islands(POLYGONS);
     /// Its storage.
     pub const NAVMESH_BYTES: usize = {};
     /// Scratch in which no search runs out of nodes.
@@ -46,9 +48,11 @@ pub mod stored {{
 
 /// With tiles that the device bakes from the mesh.
 pub mod baked {{
+    /// Their polygons, with those that obstacles may add.
+    pub const POLYGONS: usize = {};
     /// A navmesh with all of them.
     pub const NAVMESH_SIZE: trailcast::NavMeshSize =
-        trailcast::NavMeshSize::new({tile_slots}, {tile_pool_bytes}).with_islands({});
+        trailcast::NavMeshSize::new({tile_slots}, {tile_pool_bytes}).with_islands(POLYGONS);
     /// Its storage, the pool for tiles included.
     pub const NAVMESH_BYTES: usize = {};
     /// Scratch in which no search runs out of nodes.
@@ -74,9 +78,9 @@ pub mod baked {{
 }
 
 /// An expression that starts from the agent, and sets each field that then differs.
-fn settings(settings: &Settings) -> String {
-    let Settings { agent_radius, agent_height, agent_climb, .. } = *settings;
-    let usual = Settings::for_agent(agent_radius, agent_height, agent_climb);
+fn settings(settings: &BakeSettings) -> String {
+    let BakeSettings { agent_radius, agent_height, agent_climb, .. } = *settings;
+    let usual = BakeSettings::for_agent(agent_radius, agent_height, agent_climb);
     let mut changes = String::new();
     // What `Debug` prints of these is Rust, but for the paths.
     macro_rules! compare {
@@ -97,7 +101,7 @@ fn settings(settings: &Settings) -> String {
     let changes = paths.iter().fold(changes, |text, (name, path)| text.replace(name, path));
 
     let start = format!(
-        "trailcast::Settings::for_agent({agent_radius:?}, {agent_height:?}, {agent_climb:?})"
+        "trailcast::BakeSettings::for_agent({agent_radius:?}, {agent_height:?}, {agent_climb:?})"
     );
     if changes.is_empty() {
         return start;

@@ -69,7 +69,7 @@ impl MeasureBudget {
         let site = site(level, &plan.markup)?;
         let settings = settings_for(&site, plan.one_agent()?)?;
         let set = bake_something(&site, &settings, &plan.options)?.set;
-        let polygons = set.tiles().map(|tile| Ok(tile?.polygons().len())).sum::<Result<usize>>()?;
+        let polygons = set.polygon_count();
         let (shapes, obstacles) = (1 + self.shapes as usize, usize::from(self.obstacles));
 
         let mesh = self.mesh.build(level)?;
@@ -89,12 +89,12 @@ impl MeasureBudget {
             settings,
             mesh_file_bytes: mesh.as_bytes().len(),
             nav_file_bytes: set.as_bytes().len(),
-            scene: SceneNeed { shapes, bytes: SceneSize::new(shapes, 1, 0).bytes() },
+            scene: SceneNeed { shapes, bytes: SceneSize::new(shapes, 1, 0).storage_bytes() },
             stored: Stored {
                 tiles: set.coords().len(),
                 polygons,
                 links: set.links().len(),
-                navmesh_bytes: NavMeshSize::of(&set).bytes(),
+                navmesh_bytes: NavMeshSize::of(&set).storage_bytes(),
                 // A link is a node for each way that it is taken.
                 search_scratch_bytes: PathQuery::scratch_bytes(polygons + 2 * set.links().len()),
             },
@@ -105,8 +105,8 @@ impl MeasureBudget {
                 tile_pool_bytes: baking.contents.bytes,
                 largest_tile_bytes: baking.largest_tile_bytes,
                 bake_scratch_bytes: baking.scratch_bytes,
-                navmesh_bytes: baking.navmesh().bytes(),
-                streamer_bytes: StreamerSize::new(baking.tile_slots, obstacles).bytes(),
+                navmesh_bytes: baking.navmesh().storage_bytes(),
+                streamer_bytes: StreamerSize::new(baking.tile_slots, obstacles).storage_bytes(),
                 search_scratch_bytes: PathQuery::scratch_bytes(baking.contents.polygons),
             },
         };
@@ -123,7 +123,7 @@ struct Files {
 #[derive(Serialize)]
 struct Report {
     #[serde(skip)]
-    settings: trailcast::Settings,
+    settings: trailcast::BakeSettings,
     mesh_file_bytes: usize,
     nav_file_bytes: usize,
     scene: SceneNeed,

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Context, Result, ensure};
-use trailcast::{Aabb, Area, Grid, MAX_COORDINATE, PolygonRef, TileCoord, Vec3};
+use anyhow::{Context, Result};
+use trailcast::{Aabb, Area, Grid, PolygonRef, TileCoord, Vec3};
 
 use super::{Flags, Tiles, layout::Side, place_name};
 use crate::navmesh::LoadedNavMesh;
@@ -41,17 +41,10 @@ pub(super) struct Sources {
 pub(super) fn gather(navmesh: &LoadedNavMesh, flags: &Flags) -> Result<(Tiles, Sources)> {
     let (navigator, up) = (navmesh.navigator(), navmesh.grid().up());
     let coords = navmesh.tiles().flat_map(|tile| tile.polygons().map(move |_| tile.coord()));
-    let mut coords: Vec<TileCoord> = coords.collect();
-    coords.sort();
-    let mut references = vec![PolygonRef::NONE; coords.len()];
-    let everywhere = Aabb::centered(Vec3::ZERO, [MAX_COORDINATE; 3]);
-    let references = navigator.polygons_in_box(&everywhere, &mut references)?.found().to_vec();
-    ensure!(references.len() == coords.len(), "some of its polygons lie beyond 1e9");
-
-    let tiles = references.iter().copied().zip(coords).collect();
+    let tiles = navmesh.polygons().map(|(reference, _)| reference).zip(coords).collect();
     let (mut pieces, mut sources) = (Tiles::new(), Sources { tiles, joined: HashSet::new() });
-    for source in references {
-        let (polygon, coord) = (navmesh.polygon(source)?, sources.tiles[&source]);
+    for (source, polygon) in navmesh.polygons() {
+        let coord = sources.tiles[&source];
         let mut piece = Piece {
             source,
             outline: polygon.corners().map(|corner| (up.to_y_up(corner), Beyond::Wall)).collect(),

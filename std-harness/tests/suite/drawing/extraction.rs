@@ -6,7 +6,7 @@ use trailcast::{
     Buffer, Convex, Error, Rotation, Transform, UpAxis, Vec3,
     draw::{
         Agent, Camera, Color, Extract, Extractor, Frame, Id, Label, Lens, Node, NodeTree, Phase,
-        Schedule, Sink, Stage, Style, Transformed, {self},
+        RenderStage, Schedule, Sink, Style, Transformed, {self},
     },
 };
 
@@ -193,10 +193,10 @@ fn passes_run_by_stage_and_phase_and_then_as_they_were_added() {
     let mut schedule = Schedule::<_, 8>::new();
     schedule.add(Phase::Color, pass('f')).unwrap();
     schedule.add(Phase::Resolve, pass('h')).unwrap();
-    schedule.add(Stage::Prepare, pass('b')).unwrap();
+    schedule.add(RenderStage::Prepare, pass('b')).unwrap();
     schedule.add(Phase::Compute, pass('d')).unwrap();
     schedule.add(Phase::Color, pass('g')).unwrap();
-    schedule.add(Stage::Extract, pass('a')).unwrap();
+    schedule.add(RenderStage::Extract, pass('a')).unwrap();
     schedule.add(Phase::Depth, pass('e')).unwrap();
     schedule.add(Phase::Clear, pass('c')).unwrap();
     let full = Error::Full { buffer: Buffer::Passes, had: 8, needed: 9 };

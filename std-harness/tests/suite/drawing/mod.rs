@@ -108,7 +108,7 @@ impl Drawn {
 }
 
 fn outputs_of_size(size: OutputsSize) -> Outputs<Vec<u8>> {
-    Outputs::new(&size, vec![0xa5; size.bytes()]).unwrap()
+    Outputs::new(&size, vec![0xa5; size.storage_bytes()]).unwrap()
 }
 
 fn ample_outputs() -> Outputs<Vec<u8>> {

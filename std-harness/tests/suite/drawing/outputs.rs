@@ -160,7 +160,7 @@ fn overflow_drops_whole_outputs_and_reports_the_room_needed() {
     // The room that one gives up serves another in the same update.
     outputs.update(&[things(9), things(2), things(3)]).unwrap();
     assert_eq!(sizes(&outputs), [9, 2, 3]);
-    assert!(Outputs::new(&exact, vec![0; exact.bytes() - 4]).is_err());
+    assert!(Outputs::new(&exact, vec![0; exact.storage_bytes() - 4]).is_err());
 }
 
 /// An engine that is told nothing but the changes.

@@ -5,7 +5,7 @@ use std::{cell::RefCell, rc::Rc};
 use fastrand::Rng;
 use trailcast::{
     UpAxis, Vec3,
-    draw::{Camera, Color, Extract, Extractor, Label, Lens, Phase, Stage, Style},
+    draw::{Camera, Color, Extract, Extractor, Label, Lens, Phase, RenderStage, Style},
 };
 use trailcast_harness::render::{Caption, Film, Image, Renderer, View};
 
@@ -254,7 +254,7 @@ fn a_renderer_that_is_used_again_gives_the_pictures_of_a_new_one() {
 #[test]
 fn a_users_passes_run_among_the_built_in_ones() {
     let (mut renderer, log) = (Renderer::new().unwrap(), Rc::new(RefCell::new(Vec::new())));
-    for stage in [Phase::Resolve.into(), Phase::Depth.into(), Stage::Extract] {
+    for stage in [Phase::Resolve.into(), Phase::Depth.into(), RenderStage::Extract] {
         let log = log.clone();
         let pass = move |job: &mut trailcast_harness::render::Job<'_>| {
             log.borrow_mut().push((stage, job.outputs().len(), job.image().pixels.len()));
@@ -264,8 +264,11 @@ fn a_users_passes_run_among_the_built_in_ones() {
         renderer.add_pass(stage, pass).unwrap();
     }
     assert_eq!(renderer.render(&GROUND, &small(), &Caption::default()).unwrap().pixels[0], 7);
-    let expected =
-        [(Stage::Extract, 1, 0), (Phase::Depth.into(), 1, 0), (Phase::Resolve.into(), 1, 20_000)];
+    let expected = [
+        (RenderStage::Extract, 1, 0),
+        (Phase::Depth.into(), 1, 0),
+        (Phase::Resolve.into(), 1, 20_000),
+    ];
     assert_eq!(*log.borrow(), expected);
 }
 

@@ -159,7 +159,9 @@ fn roots_come_and_go_with_the_scene_and_follow_their_shapes() {
 
     let gone = scene.remove_shape(first).unwrap();
     assert_eq!(changes(&mut outputs, &root.of_shapes(&scene)), "-");
-    scene.move_shape(second, Transform::at([5.0, 0.0, 0.0]).with_scale([2.0, 3.0, 4.0])).unwrap();
+    scene
+        .set_transform(second, Transform::at([5.0, 0.0, 0.0]).with_scale([2.0, 3.0, 4.0]))
+        .unwrap();
     assert_eq!(changes(&mut outputs, &root.of_shapes(&scene)), "t");
     let ends = Drawn::kept_in(&outputs).lines.into_iter().flat_map(|line| line.0);
     assert!(is_near(&Aabb::around(ends), &Aabb::new([5.0, 0.0, 0.0], [7.0, 3.0, 4.0])));

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use trailcast::{
-    Aabb, Area, Buffer, Convex, Error, FloodQuery, Geometry, Hit, HitBuffer, Link, Obstacle,
-    PathQuery, Query, Ray, Response, Settings, Shape, Stage, Sweep, TileCoord, Trace, Triangle,
+    Aabb, Area, BakeSettings, Buffer, Convex, Error, FloodQuery, Geometry, Hit, HitBuffer, Link,
+    Obstacle, PathQuery, Query, Ray, Response, Shape, Stage, Sweep, TileCoord, Trace, Triangle,
     UpAxis, Vec3, Volume, WithVolumes,
     draw::{
         BakePainter, Color, CorridorView, NavMeshView, PathView, QueryView, Recording, SceneView,
@@ -111,7 +111,7 @@ fn a_trace_gives_the_querys_own_block_and_only_nodes_that_the_ray_meets() {
 }
 
 /// Contours keep to their cells.
-fn exact() -> Settings {
+fn exact() -> BakeSettings {
     let mut settings = person();
     settings.max_edge_error_cells = 0.0;
     settings
@@ -139,12 +139,14 @@ fn a_navmesh_is_drawn_whole_with_walls_only_at_its_edge() {
 #[test]
 fn areas_shut_doors_and_links_have_their_own_colours() {
     let (ground, mud) = (floor([0.0, 20.0], 0.0, [0.0, 10.0]), Area::new(2).unwrap());
-    let strip =
-        |from, to, area| Volume::cuboid(Aabb::new([from, -1.0, -1.0], [to, 1.0, 11.0]), area);
+    let strip = |from, to, area| {
+        Volume::cuboid(Aabb::new([from, -1.0, -1.0], [to, 1.0, 11.0])).with_area(area)
+    };
     let volumes = [strip(2.0, 4.0, mud), strip(8.0, 9.0, Area::GROUND).with_tag(5)];
     let set = bake_within(&WithVolumes::new(&ground[..], &volumes), &bounds(&ground), &exact());
     let size = trailcast::NavMeshSize::of(&set).with_links(2);
-    let mut navmesh = trailcast::NavMesh::with_set(set, &size, vec![0; size.bytes()]).unwrap();
+    let mut navmesh =
+        trailcast::NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()]).unwrap();
     navmesh.load_all().unwrap();
     let mut outputs = ample_outputs();
     outputs.update(&navmesh).unwrap();
@@ -166,7 +168,11 @@ fn volumes_are_closed_prisms_whichever_way_is_up_or_their_outline_runs() {
         let mut outline =
             [[0.0, 0.0], [4.0, 0.0], [0.0, 3.0]].map(|[x, z]| up.to_world(Vec3::new(x, 0.0, z)));
         let volume_of = |volume: Volume<'_>| Drawn::of(&VolumeView::new(&[volume], up)).volume();
-        assert_near(volume_of(Volume::prism(&outline, 1.0, 3.0, Area::GROUND)), 12.0, 1e-4);
+        assert_near(
+            volume_of(Volume::prism(&outline, 1.0, 3.0).with_area(Area::GROUND)),
+            12.0,
+            1e-4,
+        );
         outline.reverse();
         assert_near(volume_of(Obstacle::prism(&outline, 1.0, 3.0).into()), 12.0, 1e-4);
         assert_near(

@@ -1,7 +1,7 @@
 //! `export`. Detour itself loads the tile sets in `benches/tests/detour.rs`.
 
 use fastrand::Rng;
-use trailcast::{PathStatus, Settings};
+use trailcast::{BakeSettings, PathStatus};
 use trailcast_harness::{export::detour, navmesh::load_all, read};
 
 use super::assert_fails;
@@ -55,7 +55,7 @@ fn what_detour_cannot_hold_is_an_error_that_leaves_no_file() {
 
 #[test]
 fn too_many_tiles_with_too_many_polygons_are_refused() {
-    let mut settings = Settings::for_agent(0.0, 1.0, 0.1);
+    let mut settings = BakeSettings::for_agent(0.0, 1.0, 0.1);
     (settings.cell_size, settings.tile_cells, settings.min_region_cells) = (Some(1.0), 12, 0);
     // 16,641 tiles take 15 bits, and 144 polygons in one of them take 8.
     let pad = |x: f32, y: f32, z: f32| floor([x + 0.5, x + 3.5], y, [z + 0.5, z + 3.5]);

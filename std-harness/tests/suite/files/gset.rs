@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use trailcast::Settings;
+use trailcast::BakeSettings;
 use trailcast_harness::read::{
     gset, {self},
 };
@@ -71,9 +71,9 @@ fn its_mesh_is_found_beside_it_and_its_bounds_cut_the_level() {
 #[test]
 fn its_settings_are_converted_as_recast_demo_does() {
     let parse = |row: &str| gset::parse(format!("f a.obj\n{row}").as_bytes(), 1.0).unwrap();
-    assert_eq!(parse("").settings, Settings::default());
+    assert_eq!(parse("").settings, BakeSettings::default());
     let gset = parse("s 0.25 0.1 1.5 0.5 0.3 30 3 11 7 2.5 0 0.5 2 1 1 2 3 9 8 7 64");
-    let mut expected = Settings::for_agent(0.5, 1.5, 0.3);
+    let mut expected = BakeSettings::for_agent(0.5, 1.5, 0.3);
     (expected.cell_size, expected.cell_height, expected.max_slope_degrees) =
         (Some(0.25), Some(0.1), 30.0);
     (expected.min_region_cells, expected.merge_region_cells, expected.tile_cells) = (9, 121, 64);

@@ -80,7 +80,7 @@ pub(crate) fn grid_triangles(heights: &[f32], columns: usize, spacing: [f32; 2])
 
 pub(crate) fn empty_scene(shapes: usize) -> Scene<Vec<u8>> {
     let size = SceneSize::new(shapes, shapes, 20_000 + 2000 * shapes);
-    Scene::new(&size, vec![0xa5; size.bytes()]).unwrap()
+    Scene::new(&size, vec![0xa5; size.storage_bytes()]).unwrap()
 }
 
 impl Style {
@@ -189,7 +189,7 @@ impl Body {
             Form::Hull(_, hull) => scene.add_hull(hull).unwrap().into(),
             Form::Mesh(_, mesh) => scene.add_mesh(mesh).unwrap().into(),
         };
-        Shape::new(id, geometry).at(self.transform)
+        Shape::new(id, geometry).with_transform(self.transform)
     }
 
     /// A scene with nothing else in it.

@@ -33,13 +33,18 @@ impl Folder {
 
     #[track_caller]
     pub(crate) fn run(&self, call: &str, code: i32) -> [String; 2] {
+        self.run_words(&call.split(' ').collect::<Vec<_>>(), code)
+    }
+
+    #[track_caller]
+    pub(crate) fn run_words(&self, call: &[&str], code: i32) -> [String; 2] {
         let output = Command::new(env!("CARGO_BIN_EXE_trailcast"))
-            .args(call.split(' '))
+            .args(call)
             .current_dir(&self.0)
             .output()
             .unwrap();
         let streams = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert_eq!(output.status.code(), Some(code), "{call}: {streams:?}");
+        assert_eq!(output.status.code(), Some(code), "{call:?}: {streams:?}");
         streams
     }
 

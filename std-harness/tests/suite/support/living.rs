@@ -1,8 +1,8 @@
 //! A navmesh with a streamer, and a scene for them.
 
 use trailcast::{
-    Focus, Geometry, NavMesh, NavMeshSize, Obstacle, Progress, Scene, SceneSize, Settings, Shape,
-    Source, Streamer, StreamerSize, Vec3,
+    BakeSettings, Focus, Geometry, NavMesh, NavMeshSize, Obstacle, Progress, Scene, SceneSize,
+    Shape, Source, Streamer, StreamerSize, Vec3,
 };
 
 use super::baker;
@@ -13,22 +13,31 @@ pub(crate) struct Living<R = &'static [u8]> {
     pub(crate) foci: Vec<Focus>,
 }
 
-pub(crate) fn streamer(settings: &Settings, tiles: usize, obstacles: usize) -> Streamer<Vec<u8>> {
+pub(crate) fn streamer(
+    settings: &BakeSettings,
+    tiles: usize,
+    obstacles: usize,
+) -> Streamer<Vec<u8>> {
     let size = StreamerSize::new(tiles, obstacles);
-    Streamer::new(baker(settings), &size, vec![0xa5; size.bytes()]).unwrap()
+    Streamer::new(baker(settings), &size, vec![0xa5; size.storage_bytes()]).unwrap()
 }
 
 pub(crate) fn empty_navmesh(
-    settings: &Settings,
+    settings: &BakeSettings,
     tiles: usize,
     tile_bytes: usize,
 ) -> NavMesh<Vec<u8>> {
     let size = NavMeshSize::new(tiles, tile_bytes);
-    NavMesh::new(&settings.grid().unwrap(), &size, vec![0xa5; size.bytes()]).unwrap()
+    NavMesh::new(&settings.grid().unwrap(), &size, vec![0xa5; size.storage_bytes()]).unwrap()
 }
 
 impl Living {
-    pub(crate) fn new(settings: &Settings, tiles: usize, obstacles: usize, focus: Focus) -> Self {
+    pub(crate) fn new(
+        settings: &BakeSettings,
+        tiles: usize,
+        obstacles: usize,
+        focus: Focus,
+    ) -> Self {
         Self {
             navmesh: empty_navmesh(settings, tiles, 20_000 * tiles),
             streamer: streamer(settings, tiles, obstacles),
@@ -62,7 +71,7 @@ pub(crate) fn post(x: f32, z: f32, radius: f32) -> Obstacle<'static> {
 /// A floor of 64 by 64 as shape 0, and room for more.
 pub(crate) fn plaza() -> Scene<Vec<u8>> {
     let size = SceneSize::new(40, 0, 0);
-    let mut scene = Scene::new(&size, vec![0; size.bytes()]).unwrap();
+    let mut scene = Scene::new(&size, vec![0; size.storage_bytes()]).unwrap();
     scene
         .add_shape(&Shape::new(0, Geometry::cuboid([32.0, 0.5, 32.0])).at([32.0, -0.5, 32.0]))
         .unwrap();

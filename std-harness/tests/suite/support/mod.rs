@@ -15,9 +15,9 @@ pub(crate) mod written;
 pub(crate) mod yard;
 
 use trailcast::{
-    Aabb, Baker, Event, Markers, Mesh, MeshData, NavFilter, NavMesh, PathQuery, PathStatus,
-    PolygonRef, Scene, SceneSize, Settings, Shape, Source, Storage, Tile, TileSet, Triangle, Vec3,
-    Waypoint,
+    Aabb, BakeSettings, Baker, Event, IntoVec3, Markers, Mesh, MeshData, NavFilter, NavMesh,
+    PathQuery, PathStatus, PolygonRef, Scene, SceneSize, Shape, Source, Storage, Tile, TileSet,
+    Triangle, Vec3, Waypoint,
 };
 use trailcast_harness::{
     level::{Level, Object, build_mesh},
@@ -98,7 +98,7 @@ pub(crate) fn mesh(triangles: &[Triangle]) -> Mesh<Vec<u8>> {
 pub(crate) fn scene(shapes: &[(u32, Vec<Triangle>)]) -> Scene<Vec<u8>> {
     let meshes: Vec<_> = shapes.iter().map(|(_, triangles)| mesh(triangles)).collect();
     let size = SceneSize::of(&meshes);
-    let mut scene = Scene::new(&size, vec![0xa5; size.bytes()]).unwrap();
+    let mut scene = Scene::new(&size, vec![0xa5; size.storage_bytes()]).unwrap();
     for ((id, _), mesh) in shapes.iter().zip(&meshes) {
         let mesh = scene.add_mesh(mesh).unwrap();
         scene.add_shape(&Shape::new(*id, mesh)).unwrap();
@@ -107,22 +107,22 @@ pub(crate) fn scene(shapes: &[(u32, Vec<Triangle>)]) -> Scene<Vec<u8>> {
 }
 
 /// A person, in cells 0.2 wide and 0.1 high.
-pub(crate) fn person() -> Settings {
-    let mut settings = Settings::for_agent(0.4, 1.8, 0.4);
+pub(crate) fn person() -> BakeSettings {
+    let mut settings = BakeSettings::for_agent(0.4, 1.8, 0.4);
     (settings.cell_size, settings.cell_height) = (Some(0.2), Some(0.1));
     settings
 }
 
 /// With ample scratch, full of rubbish.
-pub(crate) fn baker(settings: &Settings) -> Baker<Vec<u8>> {
-    Baker::new(settings, vec![0xa5; settings.scratch_bytes(12).unwrap()]).unwrap()
+pub(crate) fn baker(settings: &BakeSettings) -> Baker<Vec<u8>> {
+    Baker::new(settings, vec![0xa5; settings.scratch_bytes(12)]).unwrap()
 }
 
 /// Bakes and validates every tile within `bounds`.
 pub(crate) fn bake_within(
     source: &(impl Source + ?Sized),
     bounds: &Aabb,
-    settings: &Settings,
+    settings: &BakeSettings,
 ) -> TileSet<Vec<u8>> {
     let mut baker = baker(settings);
     let grid = *baker.grid();
@@ -134,19 +134,19 @@ pub(crate) fn bake_within(
     let stored: Vec<Vec<u8>> = grid.tiles_in(bounds).iter().map(bake_tile).collect();
     let tiles: Vec<Tile<'_>> =
         stored.iter().map(|bytes| Tile::from_bytes(bytes).unwrap()).collect();
-    TileSet::write(&grid, &tiles, &[], vec![0xa5; TileSet::bytes_for(&tiles, &[])]).unwrap()
+    TileSet::write(&grid, &tiles, &[], vec![0xa5; TileSet::storage_bytes(&tiles, &[])]).unwrap()
 }
 
-pub(crate) fn bake(triangles: &[Triangle], settings: &Settings) -> TileSet<Vec<u8>> {
+pub(crate) fn bake(triangles: &[Triangle], settings: &BakeSettings) -> TileSet<Vec<u8>> {
     bake_within(triangles, &bounds(triangles), settings)
 }
 
-pub(crate) fn navmesh(triangles: &[Triangle], settings: &Settings) -> LoadedNavMesh {
+pub(crate) fn navmesh(triangles: &[Triangle], settings: &BakeSettings) -> LoadedNavMesh {
     load_all(bake(triangles, settings)).unwrap()
 }
 
 /// The settings for baking some triangles as one tile.
-pub(crate) fn untiled(triangles: &[Triangle], mut settings: Settings) -> Settings {
+pub(crate) fn untiled(triangles: &[Triangle], mut settings: BakeSettings) -> BakeSettings {
     (settings.tile_cells, settings.bounds) = (0, Some(bounds(triangles)));
     settings
 }
@@ -154,7 +154,7 @@ pub(crate) fn untiled(triangles: &[Triangle], mut settings: Settings) -> Setting
 /// Bakes tile (0, 0) under an observer.
 pub(crate) fn observe(
     source: &(impl Source + ?Sized),
-    settings: &Settings,
+    settings: &BakeSettings,
     mut observer: impl FnMut(Event<'_>),
 ) {
     assert!(baker(settings).step(source, u32::MAX, &mut observer).unwrap().tile.is_some());
@@ -167,7 +167,7 @@ pub(crate) fn walkable_area(navmesh: &LoadedNavMesh) -> f32 {
 /// The navmesh's height straight above or below a point, within half a metre.
 pub(crate) fn height(
     navmesh: &NavMesh<Vec<u8>, impl Storage>,
-    point: impl Into<Vec3>,
+    point: impl IntoVec3,
 ) -> Option<f32> {
     navmesh.nearest(point, [0.0, 0.5, 0.0]).unwrap().map(|found| found.position.y)
 }
@@ -181,8 +181,8 @@ pub(crate) struct Route {
 
 pub(crate) fn route(
     navmesh: &NavMesh<Vec<u8>, impl Storage>,
-    from: impl Into<Vec3>,
-    to: impl Into<Vec3>,
+    from: impl IntoVec3,
+    to: impl IntoVec3,
 ) -> Route {
     route_with(navmesh, &(), from, to)
 }
@@ -191,11 +191,11 @@ pub(crate) fn route(
 pub(crate) fn route_with(
     navmesh: &NavMesh<Vec<u8>, impl Storage>,
     filter: &dyn NavFilter,
-    from: impl Into<Vec3>,
-    to: impl Into<Vec3>,
+    from: impl IntoVec3,
+    to: impl IntoVec3,
 ) -> Route {
     let (mut scratch, mut points) = (vec![0xa5; PathQuery::scratch_bytes(4096)], [Vec3::ZERO; 256]);
-    let query = PathQuery::new(from, to).as_near_as_possible();
+    let query = PathQuery::new(from, to).or_nearest();
     let path = navmesh.navigator_with(filter).find_path(&query, &mut scratch, &mut points).unwrap();
     Route { status: path.status, points: path.points.to_vec(), length: path.length() }
 }
@@ -204,8 +204,8 @@ pub(crate) fn waypoints_with(
     navmesh: &LoadedNavMesh,
     filter: &dyn NavFilter,
     markers: Markers,
-    from: impl Into<Vec3>,
-    to: impl Into<Vec3>,
+    from: impl IntoVec3,
+    to: impl IntoVec3,
 ) -> Vec<Waypoint> {
     let (navigator, mut scratch) =
         (navmesh.navigator_with(filter), vec![0xa5; PathQuery::scratch_bytes(4096)]);
@@ -222,7 +222,7 @@ pub(crate) fn plan_length(points: &[Vec3]) -> f64 {
 
 /// Every polygon that has a flag.
 pub(crate) fn all_polygons(navmesh: &LoadedNavMesh) -> Vec<PolygonRef> {
-    let mut polygons = vec![PolygonRef::NONE; navmesh.usage().islands.used];
+    let mut polygons = vec![PolygonRef::NONE; navmesh.polygon_count()];
     let everywhere = Aabb::new([-1e6; 3], [1e6; 3]);
     navmesh.navigator().polygons_in_box(&everywhere, &mut polygons).unwrap().found().to_vec()
 }

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use fastrand::Rng;
-use trailcast::{Area, Settings, Triangle, Vec3};
+use trailcast::{Area, BakeSettings, Triangle, Vec3};
 
 use super::{block, floor, moved, person, quad, slope, solid};
 
@@ -114,7 +114,7 @@ pub(crate) fn spiral(inner: f32, outer: f32, rise_per_turn: f32) -> Vec<Triangle
 }
 
 /// Mostly awkward: no radius, tiny tiles, no merging, and tolerances from none to reckless.
-pub(crate) fn settings(random: &mut Rng) -> Settings {
+pub(crate) fn settings(random: &mut Rng) -> BakeSettings {
     fn pick<T: Copy>(random: &mut Rng, choices: &[T]) -> T {
         choices[random.usize(..choices.len())]
     }

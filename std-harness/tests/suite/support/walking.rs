@@ -87,7 +87,7 @@ pub(crate) fn follow(
                 return Err(format!("stuck at {:?} on the way to {point:?}", mover.position()));
             }
         }
-        if (mover.position().y - point.y).abs() > settings.step_height + 0.3 {
+        if (mover.position().y - point.y).abs() > settings.climb + 0.3 {
             return Err(format!("at {:?}, on another storey than {point:?}", mover.position()));
         }
     }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use trailcast::{Settings, Tile, TileCoord, TileSet, Triangle, Vec3};
+use trailcast::{BakeSettings, Tile, TileCoord, TileSet, Triangle, Vec3};
 use trailcast_harness::navmesh::{LoadedNavMesh, load_all};
 
 use super::{baker, reseal};
@@ -14,7 +14,7 @@ const UNITS_PER_CELL: i32 = 512;
 /// Level rectangles, each as its x and its z in whole metres, at a height of `y`. Two are joined
 /// where they share a whole edge, or any stretch of the tiles' border at z = `border`.
 pub(crate) fn rectangles(all: &[[[i32; 2]; 2]], y: i32, border: i32) -> LoadedNavMesh {
-    let mut settings = Settings::for_agent(0.4, 1.8, 0.4);
+    let mut settings = BakeSettings::for_agent(0.4, 1.8, 0.4);
     (settings.cell_size, settings.cell_height, settings.tile_cells) =
         (Some(1.0), Some(1.0), TILE_CELLS as u32);
     settings.origin = Vec3::new(0.0, 0.0, border as f32);
@@ -29,11 +29,11 @@ pub(crate) fn rectangles(all: &[[[i32; 2]; 2]], y: i32, border: i32) -> LoadedNa
     let tiles: Vec<Tile<'_>> =
         stored.iter().map(|bytes| Tile::from_bytes(bytes).unwrap()).collect();
     tiles.iter().for_each(|tile| tile.validate().unwrap());
-    let storage = vec![0; TileSet::bytes_for(&tiles, &[])];
+    let storage = vec![0; TileSet::storage_bytes(&tiles, &[])];
     load_all(TileSet::write(tiles[0].grid(), &tiles, &[], storage).unwrap()).unwrap()
 }
 
-fn tile(settings: &Settings, row: i32, polygons: &[[[i32; 2]; 4]], y: i32) -> Vec<u8> {
+fn tile(settings: &BakeSettings, row: i32, polygons: &[[[i32; 2]; 4]], y: i32) -> Vec<u8> {
     let point = |[x, z]: [i32; 2]| [x * UNITS_PER_CELL, 0, z * UNITS_PER_CELL];
     let ends = |polygon: &[[i32; 2]; 4], edge: usize| [polygon[edge], polygon[(edge + 1) % 4]];
     let beside = |[from, to]: [[i32; 2]; 2]| {

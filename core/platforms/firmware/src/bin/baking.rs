@@ -6,10 +6,12 @@
 use defmt::info;
 use static_cell::ConstStaticCell;
 use trailcast::{
-    Aligned, Baker, Convex, Error, Filter, Focus, Geometry, Hit, HitBuffer, Mesh, NavMesh,
-    Obstacle, PathQuery, Query, Ray, Response, Scene, Shape, StreamError, Streamer, Sweep, Vec3,
+    Aligned, BakeError, Baker, Convex, Error, Filter, Focus, Geometry, Hit, HitBuffer, Mesh,
+    NavMesh, Obstacle, PathQuery, Query, Ray, Response, Scene, Shape, Streamer, Sweep, Vec3,
 };
-use trailcast_firmware::level::{self, baked};
+use trailcast_firmware::level::{
+    baked, {self},
+};
 
 /// The baking that a frame may do, in the baker's units.
 const FRAME_BUDGET: u32 = 5000;
@@ -41,7 +43,7 @@ fn main() -> ! {
     trailcast_firmware::run(program)
 }
 
-fn program() -> Result<(), StreamError> {
+fn program() -> Result<(), BakeError> {
     let Memory { scene, navmesh, bake, streamer, search } = MEMORY.take();
 
     let mut scene = Scene::with_rom(&level::SCENE_SIZE, &mut scene[..], level::MESH)?;
@@ -125,7 +127,7 @@ struct Navigation<'a> {
 
 impl Navigation<'_> {
     /// Brings the navmesh up to date. A game would take one of these steps in each frame.
-    fn bake(&mut self) -> Result<(), StreamError> {
+    fn bake(&mut self) -> Result<(), BakeError> {
         let (everywhere, mut tiles) = ([Focus::over(self.mesh.bounds())], 0);
         for frames in 1_u32.. {
             let step =

@@ -5,7 +5,9 @@
 use defmt::info;
 use static_cell::{ConstStaticCell, StaticCell};
 use trailcast::{Aligned, Error, Mesh, NavMesh, PathQuery, Ray, TileSet, Vec3};
-use trailcast_firmware::level::{self, stored};
+use trailcast_firmware::level::{
+    stored, {self},
+};
 
 struct Memory {
     navmesh: Aligned<[u8; stored::NAVMESH_BYTES]>,
@@ -44,7 +46,7 @@ fn program() -> Result<(), Error> {
 fn load(storage: &'static mut [u8]) -> Result<&'static NavMesh<&'static mut [u8]>, Error> {
     static NAVMESH: StaticCell<NavMesh<&mut [u8]>> = StaticCell::new();
     let tiles = TileSet::from_bytes(level::TILES)?;
-    let navmesh = NAVMESH.init(NavMesh::with_set(tiles, &stored::NAVMESH_SIZE, storage)?);
+    let navmesh = NAVMESH.init(NavMesh::with_tile_set(tiles, &stored::NAVMESH_SIZE, storage)?);
     navmesh.load_all()?;
     Ok(navmesh)
 }

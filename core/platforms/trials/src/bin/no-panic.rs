@@ -27,8 +27,11 @@ fn unknown<T>() -> &'static mut T {
 
 /// All that a program with stored tiles does.
 fn load_and_find_a_path(bytes: &'static [u8]) -> Result<Path<'static>> {
-    let mut navmesh =
-        NavMesh::with_set(TileSet::from_bytes(bytes)?, unknown(), &mut **unknown::<&mut [u8]>())?;
+    let mut navmesh = NavMesh::with_tile_set(
+        TileSet::from_bytes(bytes)?,
+        unknown(),
+        &mut **unknown::<&mut [u8]>(),
+    )?;
     navmesh.load_all()?;
     navmesh.load_around(unknown::<&[Focus]>(), *unknown())?;
     navmesh.find_path(unknown(), unknown::<&mut [u8]>(), unknown::<&mut [Vec3]>())

@@ -36,7 +36,7 @@ pub(crate) fn measure<'a>(files: Files<'a>, mut memory: Memory<'a>) -> Outcome {
 
     let mut cost = Cost::new("stride");
     for seed in 0..20 {
-        let mut mover = Mover::new(&MoverSettings::new(0.4, 1.8, 0.4), ground(seed))?;
+        let mut mover = Mover::new(&MoverSettings::for_agent(0.4, 1.8, 0.4), ground(seed))?;
         let by = (ray(seed, 0.0)?.direction() - up) * 0.1;
         cost.add(&mut || _ = black_box(mover.advance(&scene, &Query::new(), by)));
     }
@@ -44,7 +44,7 @@ pub(crate) fn measure<'a>(files: Files<'a>, mut memory: Memory<'a>) -> Outcome {
 
     let (mut cost, mut points) = (Cost::new("path"), [Vec3::ZERO; 64]);
     for seed in 0..100 {
-        let query = PathQuery::new(ground(seed), ground(seed + 100)).as_near_as_possible();
+        let query = PathQuery::new(ground(seed), ground(seed + 100)).or_nearest();
         cost.add(&mut || _ = black_box(navmesh.find_path(&query, search, &mut points)));
     }
     cost.print();

@@ -2,7 +2,9 @@
 
 use core::{
     ffi::CStr,
-    fmt::{self, Write},
+    fmt::{
+        Write, {self},
+    },
     panic::PanicInfo,
 };
 

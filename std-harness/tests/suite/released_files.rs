@@ -1,0 +1,111 @@
+//! Files that earlier releases wrote still open whole, and give the answers that they gave then.
+
+use fastrand::Rng;
+use trailcast::*;
+use trailcast_harness::navmesh::load_all;
+
+use crate::support::{reference::crossings, *};
+
+// The objects' numbers, which are the materials.
+const GROUND: u16 = 0;
+const UPPER_FLOOR: u16 = 7;
+const RAMP: u16 = 11;
+
+const COURTYARD: [f32; 3] = [3.0, 0.0, 24.0];
+const UPSTAIRS: [f32; 3] = [15.5, 3.6, 9.5];
+
+#[track_caller]
+fn assert_top(mesh: &Mesh<&[u8]>, [x, y, z]: [f32; 3], material: u16) {
+    let hit = mesh.raycast(&Ray::new([x, 20.0, z], DOWN, 99.0).unwrap()).unwrap();
+    assert_near(hit.position.y, y.into(), 1e-4);
+    assert_eq!(hit.material, material);
+}
+
+/// It is sound and whole, and its tree finds what its triangles give one by one.
+fn open_mesh(file: &'static [u8], triangle_count: usize) -> (Mesh<&'static [u8]>, Vec<Triangle>) {
+    let mesh = Mesh::from_bytes(file).unwrap();
+    assert_eq!(
+        (mesh.validate(), mesh.as_bytes(), mesh.triangle_count()),
+        (Ok(()), file, triangle_count)
+    );
+    let triangles: Vec<_> = mesh.triangles().map(|(_, corners)| Triangle::new(corners)).collect();
+    let (mut random, mut hits) = (Rng::with_seed(1), 0);
+    for _ in 0..300 {
+        let origin = Vec3::new(18.0, 9.0, 13.0) + random::point(&mut random, 8.0);
+        let ray = Ray::new(origin, random::point(&mut random, 1.0), 99.0).unwrap();
+        let Some(exact) = crossings(&triangles, &ray) else { continue };
+        assert_eq!(mesh.is_hit(&ray), !exact.is_empty());
+        if let Some(hit) = mesh.raycast(&ray) {
+            assert_near(hit.distance, exact[0].distance, 1e-3);
+            hits += 1;
+        }
+    }
+    assert!(hits > 50, "{hits}");
+    (mesh, triangles)
+}
+
+#[test]
+fn version_1_meshes() {
+    for file in
+        [include_aligned!("../stored/v1/level.mesh"), include_aligned!("../stored/v1/compact.mesh")]
+    {
+        let (mesh, triangles) = open_mesh(file, 960);
+        assert_near(level(&triangles).surface_area(), 4156.74, 0.01);
+        assert_top(&mesh, COURTYARD, GROUND);
+        assert_top(&mesh, UPSTAIRS, UPPER_FLOOR);
+        assert_top(&mesh, [32.0, 1.8, 16.0], RAMP);
+    }
+}
+
+#[test]
+fn a_version_1_heightfield() {
+    let (field, triangles) = open_mesh(include_aligned!("../stored/v1/heights.mesh"), 2 * 17 * 13);
+    assert_eq!(triangles.len(), field.triangle_count() - 2);
+    assert_top(&field, [4.5, 0.0, 23.0], GROUND);
+    assert_top(&field, [33.0, 1.5, 17.0], RAMP);
+    assert!(!field.is_hit(&Ray::new([7.0, 20.0, 21.0], DOWN, 99.0).unwrap()));
+}
+
+#[test]
+fn a_version_1_hull() {
+    let hull = Hull::from_bytes(include_aligned!("../stored/v1/ramp.hull")).unwrap();
+    let ramp = Convex::hull(Vec3::ZERO, &hull).unwrap();
+    assert_eq!((hull.vertices().count(), ramp.triangles().count()), (8, 12));
+    // Its top is at 1.8 there, and falls by 0.3 in 1.
+    let ball = Sweep::new(Convex::sphere([32.0, 9.0, 16.0], 0.5).unwrap(), DOWN, 99.0).unwrap();
+    assert_near(ball.cast_at(&ramp).unwrap().distance, 9.0 - 1.8 - 0.5 * 0.3_f64.hypot(1.0), 1e-4);
+}
+
+#[test]
+fn a_version_1_tile_set() {
+    let set = TileSet::from_bytes(include_aligned!("../stored/v1/level.nav").to_vec()).unwrap();
+    // Tiles that are baked today must still be able to join it.
+    assert_eq!(*set.grid(), BakeSettings::default().grid().unwrap());
+    let mut navmesh = load_all(set).unwrap();
+    navmesh.tiles().try_for_each(|tile| tile.validate()).unwrap();
+    assert_eq!((navmesh.tiles().count(), navmesh.polygon_count()), (12, 80));
+    assert_near(walkable_area(&navmesh), 814.77, 0.01);
+    let link = Link::one_way(5, UPSTAIRS, [15.5, 0.0, 15.0], 1.5);
+    assert_eq!(navmesh.link(5), Some(link.with_area(Area::new(2).unwrap()).with_flags(3)));
+    let on_ramp = navmesh.nearest([32.0, 1.8, 16.0], [0.5; 3]).unwrap().unwrap();
+    assert_eq!(navmesh.polygon(on_ramp.polygon).unwrap().area().id(), 1);
+
+    // Up by the stairs, down by the link, and with the door shut up by the ramp.
+    assert_near(route(&navmesh, COURTYARD, UPSTAIRS).length, 34.176, 0.001);
+    assert_near(route(&navmesh, UPSTAIRS, COURTYARD).length, 22.156, 0.001);
+    navmesh.set_flags(7, 0).unwrap();
+    assert_near(route(&navmesh, COURTYARD, UPSTAIRS).length, 55.551, 0.001);
+}
+
+#[test]
+fn a_version_1_tile_in_millimetres_with_z_up() {
+    let tile = Tile::from_bytes(include_aligned!("../stored/v1/z-up.tile")).unwrap();
+    assert_eq!((tile.validate(), tile.polygons().len(), tile.grid().up()), (Ok(()), 72, UpAxis::Z));
+    assert_near(tile.walkable_area(), 813.195e6, 1e3);
+
+    let size = NavMeshSize::new(1, tile.as_bytes().len());
+    let mut navmesh = NavMesh::new(tile.grid(), &size, vec![0; size.storage_bytes()]).unwrap();
+    navmesh.add_tile(&tile).unwrap();
+    let [from, to] = [COURTYARD, UPSTAIRS].map(|[x, y, z]| Vec3::new(x, -z, y) * 1000.0);
+    assert_near(route(&navmesh, from, to).length, 33_986.6, 1.0);
+}

@@ -1,0 +1,129 @@
+//! An agent that only says how far to go, and plans again when its corridor asks.
+
+use trailcast::*;
+use trailcast_harness::navmesh::LoadedNavMesh;
+
+use crate::support::{yard::Yard, *};
+
+const DOOR: u32 = 7;
+
+fn agent(at: impl IntoVec3, polygons: usize) -> Corridor<Vec<u8>> {
+    Corridor::new(at, vec![0xa5; Corridor::storage_bytes(polygons)]).unwrap()
+}
+
+/// The loop that the manual gives. Returns how many routes it planned.
+fn run(agent: &mut Corridor<Vec<u8>>, navmesh: &LoadedNavMesh, goal: [f32; 3], frames: u32) -> u32 {
+    let (navigator, mut scratch) =
+        (navmesh.navigator(), vec![0xa5; navmesh.search_scratch_bytes()]);
+    let mut plans = 0;
+    for _ in 0..frames {
+        if agent.needs_route(&navigator) {
+            let query = PathQuery::new(agent.position(), goal).or_nearest();
+            agent.follow(&navigator, &navigator.find_route(&query, &mut scratch).unwrap()).unwrap();
+            plans += 1;
+        }
+        if let Some(WaypointKind::LinkStart(_)) = agent.advance(&navigator, 0.5).unwrap() {
+            agent.take_link(&navigator).unwrap();
+        }
+    }
+    plans
+}
+
+/// A passage along x, with a door at 20, and a gap from 60 to 64.
+fn passage() -> LoadedNavMesh {
+    let floors = [[0.0, 60.0], [64.0, 80.0]].map(|x| floor(x, 0.0, [0.0, 4.0])).concat();
+    let door =
+        [Volume::cuboid(Aabb::centered([20.0, 1.0, 2.0], [0.1, 1.0, 2.0])).with_tag(DOOR).grown()];
+    let set = bake_within(&WithVolumes::new(&floors[..], &door), &bounds(&floors), &person());
+    let size = NavMeshSize::of(&set).with_links(1);
+    let mut navmesh = NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()]).unwrap();
+    navmesh.load_all().unwrap();
+    navmesh
+}
+
+#[test]
+fn strides_of_any_length_add_up_to_the_path() {
+    for mut yard in seeds(9).map(Yard::new) {
+        for stride in [0.07, 0.5, 3.0, f32::INFINITY].repeat(8) {
+            let [from, to] = [yard.point(), yard.point()];
+            let (path, navigator) = (route(&yard.navmesh, from, to), yard.navmesh.navigator());
+            let (mut agent, mut scratch) =
+                (agent(from, 200), vec![0; yard.navmesh.search_scratch_bytes()]);
+            let found = navigator.find_route(&PathQuery::new(from, to).or_nearest(), &mut scratch);
+            agent.follow(&navigator, &found.unwrap()).unwrap();
+
+            let mut strides = 1.0;
+            while agent.advance(&navigator, stride).unwrap().is_none() {
+                assert!(yard.gap(agent.position().position) < 1e-3 && strides < 9999.0);
+                strides += 1.0;
+            }
+            // A corridor may find a shortcut that the search missed, and never a longer way.
+            let most = (path.length / stride + 0.02).ceil().max(1.0);
+            let least = from.position.distance(agent.position().position) / stride - 0.02;
+            assert!((least..=most).contains(&strides), "{strides} of {stride} for {path:?}");
+            assert!(agent.position().position.distance(*path.points.last().unwrap()) < 1e-3);
+            assert_eq!(agent.has_arrived(&navigator), path.status == PathStatus::Complete);
+        }
+    }
+}
+
+#[test]
+fn it_waits_at_a_shut_door_and_goes_on_when_that_opens() {
+    let (mut navmesh, mut agent, goal) = (passage(), agent([2.0, 0.0, 2.0], 64), [40.0, 0.0, 2.0]);
+    assert_eq!((agent.status(), run(&mut agent, &navmesh, goal, 10)), (None, 1));
+    assert_near(agent.position().position.x, 7.0, 1e-3);
+
+    navmesh.set_flags(DOOR, 0).unwrap();
+    assert_eq!(run(&mut agent, &navmesh, goal, 100), 1);
+    assert_near(agent.position().position.x, 19.4, 0.11);
+    assert!(
+        agent.status() == Some(PathStatus::Unreachable) && !agent.has_arrived(&navmesh.navigator())
+    );
+
+    navmesh.set_flags(DOOR, DEFAULT_FLAGS).unwrap();
+    assert_eq!(run(&mut agent, &navmesh, goal, 100), 1);
+    assert!(agent.has_arrived(&navmesh.navigator()));
+}
+
+#[test]
+fn a_small_corridor_takes_a_long_way_in_parts_and_over_a_link() {
+    let (mut navmesh, mut agent, goal) = (passage(), agent([2.0, 0.0, 2.0], 3), [75.0, 0.0, 2.0]);
+    navmesh.add_link(&Link::one_way(1, [59.0, 0.0, 2.0], [65.0, 0.0, 2.0], 0.5)).unwrap();
+    assert!(run(&mut agent, &navmesh, goal, 200) > 3);
+    assert!(agent.has_arrived(&navmesh.navigator()));
+    assert!(agent.position().position.distance(goal.into()) < 1e-3);
+}
+
+#[test]
+fn a_plan_that_fails_and_a_teleport_each_drop_the_old_route() {
+    let (mut navmesh, mut agent) = (passage(), agent([2.0, 0.0, 2.0], 64));
+    assert!(matches!(
+        agent.move_to(&navmesh.navigator(), [3.0, 0.0, 2.0]),
+        Err(Error::Invalid { .. })
+    ));
+    run(&mut agent, &navmesh, [40.0, 0.0, 2.0], 2);
+    let (navigator, mut scratch) = (navmesh.navigator(), vec![0; navmesh.search_scratch_bytes()]);
+    let (nowhere, here) = ([0.0, 50.0, 0.0], agent.position());
+    let none = navigator.find_route(&PathQuery::new(here, nowhere), &mut scratch).unwrap();
+    assert_eq!(agent.follow(&navigator, &none), Ok(PathStatus::EndOffMesh));
+    assert_eq!((run(&mut agent, &navmesh, nowhere, 9), agent.position()), (0, here));
+
+    // It stands still with no error, even once the ground under it is gone.
+    navmesh.remove_tile(navmesh.grid().tile_at(here));
+    run(&mut agent, &navmesh, nowhere, 9);
+    assert_eq!(agent.position().position, here.position);
+
+    agent.teleport([70.0, 0.0, 2.0]);
+    assert_eq!(run(&mut agent, &navmesh, [75.0, 0.0, 2.0], 11), 1);
+    assert!(agent.has_arrived(&navmesh.navigator()));
+}
+
+#[test]
+fn a_low_wide_robot_in_millimetres_finds_ground_from_beside_a_wall() {
+    let mut settings = BakeSettings::for_agent(170.0, 90.0, 18.0);
+    settings.up = UpAxis::Z;
+    let room = moved(floor([0.0, 4000.0], 0.0, [-4000.0, 0.0]), |point| UpAxis::Z.to_world(point));
+    let path = route(&navmesh(&room, &settings), [2000.0, 20.0, 0.0], [2000.0, 2000.0, 0.0]);
+    assert_eq!(path.status, PathStatus::Complete);
+    assert_eq!(settings.grid().unwrap().snap_reach(), Vec3::new(510.0, 510.0, 180.0));
+}

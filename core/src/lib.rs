@@ -43,7 +43,7 @@
 //! | [`math`] | Vectors, rotations and boxes | glam's types, in and out |
 //! | [`geometry`] | Rays, solids and the tests between two | A hull dropped on a table |
 //! | [`bvh`] | The triangles of a mesh, and its tree | A compact mesh, saved and used in place |
-//! | [`scene`] | Queries on meshes and worlds, and characters | A shot that loses damage by thickness |
+//! | [`scene`] | Queries on meshes and worlds, and characters | A shot through cover, and how thick that was |
 //! | [`tile`] | Baked tiles and their files | Baking on two threads, saving and loading |
 //! | [`bake`] | Settings, sources, areas and the baker | A tile baked a little in each frame |
 //! | [`nav`] | Paths, costs, links and agents | A path round dear ground |

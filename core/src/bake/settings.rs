@@ -91,6 +91,12 @@ impl BakeSettings {
         }
     }
 
+    /// The same settings for a world in which this axis points up.
+    #[must_use]
+    pub const fn with_up(self, up: UpAxis) -> Self {
+        Self { up, ..self }
+    }
+
     /// The grid that these settings bake on.
     ///
     /// # Errors

@@ -4,7 +4,7 @@ use core::iter::repeat_n;
 
 use super::{BakeError, BakeSettings, Baker, Source};
 use crate::{
-    error::{Buffer, Error, Limit, Result},
+    error::{Buffer, Error, Limit, Result, require},
     math::Aabb,
     memory::{StorageMut, addressable},
     tile::{Grid, SetWriter, Tile, TileRange, TileSet},
@@ -19,6 +19,9 @@ impl<S: StorageMut + Extend<u8>> TileSet<S> {
     /// # Errors
     /// A setting is out of range, the bounds cover more tiles than a navmesh holds, or a tile can't
     /// be baked.
+    ///
+    /// # Panics
+    /// If a buffer does when it is extended, as a full vector of heapless would.
     pub fn bake(
         settings: &BakeSettings,
         source: &(impl Source + ?Sized),
@@ -64,6 +67,8 @@ impl<S: StorageMut + Extend<u8>> TileSet<S> {
 }
 
 fn tiles_under(bounds: &Aabb, grid: &Grid, settings: &BakeSettings) -> Result<TileRange> {
+    let corners = [bounds.min.to_array(), bounds.max.to_array()];
+    require(!corners.as_flattened().iter().any(|value| value.is_nan()), "the bounds", "numbers")?;
     // No tile lies beyond the grid's reach, so nothing else would notice geometry out there.
     let is_reached =
         [bounds.min, bounds.max].iter().all(|&corner| grid.range.contains(grid.tile_at(corner)));

@@ -1,6 +1,6 @@
 //! A point or a direction.
 
-use core::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
+use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
 use bytemuck::{Pod, Zeroable};
 
@@ -189,7 +189,7 @@ impl Vec3 {
 }
 
 macro_rules! operator {
-    ($name:ident $method:ident $symbol:tt) => {
+    ($name:ident $method:ident, $assign:ident $assign_method:ident, $symbol:tt) => {
         impl $name for Vec3 {
             type Output = Self;
 
@@ -207,25 +207,30 @@ macro_rules! operator {
                 self $symbol Self::splat(value)
             }
         }
+
+        impl<T> $assign<T> for Vec3
+        where
+            Self: $name<T, Output = Self>,
+        {
+            #[inline]
+            fn $assign_method(&mut self, other: T) {
+                *self = *self $symbol other;
+            }
+        }
     };
 }
 
-operator!(Add add +);
-operator!(Sub sub -);
-operator!(Mul mul *);
-operator!(Div div /);
+operator!(Add add, AddAssign add_assign, +);
+operator!(Sub sub, SubAssign sub_assign, -);
+operator!(Mul mul, MulAssign mul_assign, *);
+operator!(Div div, DivAssign div_assign, /);
 
-impl AddAssign for Vec3 {
-    #[inline]
-    fn add_assign(&mut self, other: Self) {
-        *self = *self + other;
-    }
-}
+impl Mul<Vec3> for f32 {
+    type Output = Vec3;
 
-impl SubAssign for Vec3 {
     #[inline]
-    fn sub_assign(&mut self, other: Self) {
-        *self = *self - other;
+    fn mul(self, vector: Vec3) -> Vec3 {
+        vector * self
     }
 }
 
@@ -241,6 +246,15 @@ impl Neg for Vec3 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn operators_assign_by_a_vector_or_a_number() {
+        let mut vector = 2.0 * Vec3::new(1.0, 2.0, 3.0);
+        vector *= Vec3::new(3.0, 2.0, 1.0);
+        vector /= 2.0;
+        vector -= 1.0;
+        assert_eq!(vector, Vec3::new(2.0, 3.0, 2.0));
+    }
 
     #[test]
     fn normalizing_works_at_any_magnitude_and_refuses_the_rest() {

@@ -25,14 +25,20 @@
 //!
 //!     let mut navmesh = NavMesh::new(&SETTINGS.grid()?, &NAVMESH, Aligned([0; _]))?;
 //!     let mut baker = Baker::new(&SETTINGS, Aligned([0; SETTINGS.scratch_bytes(1)]))?;
-//!     for coord in baker.grid().tiles_in(&scene.bounds()).iter() {
+//!     let tiles = baker.grid().tiles_in(&scene.bounds());
+//!     for coord in tiles.iter() {
 //!         navmesh.add_tile(&baker.bake(coord, &scene)?)?;
 //!     }
+//!     navmesh.set_extent(tiles); // Or else a path may wait for tiles beyond these.
+//!     navmesh.update_islands(u32::MAX)?;
 //!     Ok(World { scene, navmesh })
 //! }
 //!
 //! let mut world = world()?;
-//! assert!(world.navmesh.nearest([0., 1., 0.], [0.5; 3])?.is_some());
+//! let mut scratch = Aligned([0; NAVMESH.search_scratch_bytes()]);
+//! let (query, mut points) = (PathQuery::new([-3., 1., 0.], [3., 1., 0.]), [Vec3::ZERO; 8]);
+//! assert_eq!(world.navmesh.find_path(&query, &mut scratch.0, &mut points)?.length(), 6.0);
+//!
 //! let second = world.scene.add_shape(&Shape::new(1, Geometry::sphere(1.0)));
 //! assert_eq!(second, Err(Error::Full { buffer: Buffer::Shapes, had: 1, needed: 2 }));
 //! # Ok::<(), Error>(())

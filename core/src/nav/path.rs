@@ -63,7 +63,8 @@ impl PathQuery {
     }
 
     /// Searches even for a goal on another island, so that the path gets as near to it as it can.
-    /// That takes a node for each polygon of the start's island.
+    /// That takes a node for each polygon of the start's island. With fewer it gets less near, and
+    /// is [`PathStatus::Unreachable`] all the same.
     pub fn or_nearest(self) -> Self {
         Self { always_searches: true, ..self }
     }

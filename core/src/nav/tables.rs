@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::{
+    PathQuery,
     flags::TagFlags,
     islands::Islands,
     links::{Attachment, LinkSlot},
@@ -26,13 +27,13 @@ pub struct NavMeshSize {
 }
 
 impl NavMeshSize {
-    /// Room for so many tiles at a time, and for `tile_bytes` of copied ones: the sum of their
+    /// Room for so many tiles at a time, and for `total_bytes` of copied ones: the sum of their
     /// [`Tile::as_bytes`](crate::Tile::as_bytes) lengths. Tiles that are used in place need no
-    /// bytes, and for a streamer [`BakeSettings::tile_bytes`](crate::BakeSettings::tile_bytes) is an
-    /// estimate. There is also room for the copies' islands and for 16 tags' flags, but for no links.
-    pub const fn new(tiles: usize, tile_bytes: usize) -> Self {
-        let island_polygons = tile_bytes / size_of::<StoredPolygon>();
-        Self { tiles, tile_bytes, links: 0, tags: 16, island_polygons }
+    /// bytes, and for a streamer [`BakeSettings::tile_bytes`](crate::BakeSettings::tile_bytes) estimates
+    /// one. There is also room for the copies' islands and for 16 tags' flags, but for no links.
+    pub const fn new(tiles: usize, total_bytes: usize) -> Self {
+        let island_polygons = total_bytes / size_of::<StoredPolygon>();
+        Self { tiles, tile_bytes: total_bytes, links: 0, tags: 16, island_polygons }
     }
 
     /// Room to use all of a set's tiles in place, with their islands and the set's links.
@@ -43,8 +44,8 @@ impl NavMeshSize {
 
     /// Also the room that [`Self::new`] gives for copied tiles: beside a set, for those that are
     /// baked again.
-    pub const fn and_tiles(self, tiles: usize, tile_bytes: usize) -> Self {
-        let more = Self::new(tiles, tile_bytes);
+    pub const fn and_tiles(self, tiles: usize, total_bytes: usize) -> Self {
+        let more = Self::new(tiles, total_bytes);
         Self {
             tiles: self.tiles.saturating_add(more.tiles),
             tile_bytes: self.tile_bytes.saturating_add(more.tile_bytes),
@@ -71,6 +72,13 @@ impl NavMeshSize {
     /// The bytes of storage that such a navmesh takes, or 0 if none can be so large.
     pub const fn storage_bytes(&self) -> usize {
         if self.check().is_ok() { addressable(self.need()) } else { 0 }
+    }
+
+    /// Scratch in which a search can reach every polygon that such a navmesh has room for the
+    /// [islands](Self::with_islands) of, and every link.
+    pub const fn search_scratch_bytes(&self) -> usize {
+        let nodes = self.island_polygons.saturating_add(self.links.saturating_mul(2));
+        PathQuery::scratch_bytes(if nodes > 0 { nodes } else { 1 })
     }
 
     pub(super) const fn check(&self) -> Result<usize> {

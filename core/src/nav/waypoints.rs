@@ -171,7 +171,7 @@ impl Scribe<'_, '_> {
 }
 
 /// Where a straight way goes through an opening, in whole units and more.
-fn meeting([from, to]: [Plan; 2], [right, left]: [Plan; 2]) -> [(i64, f32); 2] {
+pub(super) fn meeting([from, to]: [Plan; 2], [right, left]: [Plan; 2]) -> [(i64, f32); 2] {
     let [near, far] = [right, left].map(|end| turn(from, to, end) as f32);
     let part = |axis: fn(Plan) -> i64| {
         (axis(from) - axis(right)) as f32 * (axis(left) - axis(right)) as f32

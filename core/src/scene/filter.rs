@@ -17,7 +17,8 @@ pub enum Response {
 /// Decides each hit's [`Response`]. It must be pure: it is called in no set order, and for hits
 /// that don't end up in the answer.
 ///
-/// A closure from `&Shape` to `Response` is a filter, and `()` is one under which all blocks.
+/// A closure from `&Shape` to `Response` is a filter, and `()` is one under which all blocks. A query
+/// takes its filter by value, so implement this for `&YourState` to lend it something large.
 pub trait Filter {
     /// Judges a shape before the exact test.
     fn before(&self, _shape: &Shape) -> Response {
@@ -192,8 +193,8 @@ impl<F> Query<F> {
         self
     }
 
-    /// Ignores triangles that are met from behind, whose hits would not be
-    /// [entering](Hit::entering), and the way out of a solid.
+    /// Ignores hits that would not be [entering](Hit::entering): triangles that are met from behind,
+    /// and the way out of a solid.
     pub const fn cull_back_faces(mut self, on: bool) -> Self {
         self.flags.cull_back_faces = on;
         self

@@ -35,8 +35,8 @@ pub struct Hit {
     pub barycentrics: [f32; 3],
     /// The triangle's material.
     pub material: u16,
-    /// Whether the query comes from the triangle's front, or from outside the solid. For a ray
-    /// through a solid or a closed mesh: whether it is going in.
+    /// False on a triangle's back, and where a ray [leaves](super::Query::every_crossing) a solid. A
+    /// query that starts in a solid enters it at distance 0.
     pub entering: bool,
 }
 
@@ -68,7 +68,6 @@ impl Hit {
         Self {
             distance: 0.0,
             depth: max(-separation.distance, 0.0),
-            entering: false,
             ..Self::on_solid(target, separation)
         }
     }
@@ -76,7 +75,7 @@ impl Hit {
     /// The hit of a query that starts in overlap, and doesn't ask how deep.
     #[inline]
     pub(super) fn at_start(center: Vec3, direction: Vec3) -> Self {
-        Self { position: center, normal: Vec3::ZERO - direction, ..Self::EMPTY }
+        Self { position: center, normal: Vec3::ZERO - direction, entering: true, ..Self::EMPTY }
     }
 
     /// The crossing's normal must be in the world.

@@ -6,8 +6,10 @@
 //! evicted is enough to tell, once the block is final, whether anything that counts was lost.
 #![deny(clippy::indexing_slicing)]
 
+use core::ops::Range;
+
 use super::Hit;
-use crate::{math::min, memory::sort_by};
+use crate::{geometry::Ray, math::min, memory::sort_by};
 
 /// Where a query puts its answer. The slots are an array, a slice or a `Vec` of [`Hit`]s.
 #[derive(Clone, Debug)]
@@ -60,6 +62,18 @@ impl<Slots: AsRef<[Hit]> + AsMut<[Hit]>> HitBuffer<Slots> {
         self.tally.nearest_evicted <= self.tally.cutoff()
     }
 
+    /// The first hit on each shape that `ray` touched, and how far it went inside that shape. The
+    /// query must have asked for [every crossing](super::Query::every_crossing), and meshes must be
+    /// closed. It counts up to the block, the ray's end, or the first touch that had no slot.
+    pub fn thicknesses(&self, ray: &Ray) -> impl Iterator<Item = (&Hit, f32)> {
+        let end = min(ray.max_distance(), min(self.tally.cutoff(), self.tally.nearest_evicted));
+        let touches = self.touches();
+        touches.iter().filter_map(move |first| {
+            let own = touches.iter().filter(|hit| (hit.id, hit.shape) == (first.id, first.shape));
+            core::ptr::eq(own.clone().next()?, first).then(|| (first, length_inside(own, end)))
+        })
+    }
+
     /// Forgets the block and all touches.
     pub fn clear(&mut self) {
         self.tally = Tally::starting_from(None);
@@ -69,6 +83,21 @@ impl<Slots: AsRef<[Hit]> + AsMut<[Hit]>> HitBuffer<Slots> {
     pub(super) fn collector(&mut self) -> Collector<'_> {
         Collector { slots: self.slots.as_mut(), tally: &mut self.tally, drain: None }
     }
+}
+
+/// How much of a ray lies in one shape, from its crossings. Parts that overlap count once.
+fn length_inside<'a>(crossings: impl Iterator<Item = &'a Hit> + Clone, end: f32) -> f32 {
+    let steps = crossings.map(|hit| (hit.distance, if hit.entering { 1 } else { -1 }));
+    let stretches = steps.chain([(end, 0)]).scan((0.0, 0), |(from, depth), (to, step)| {
+        let stretch = (*from..to, *depth);
+        (*from, *depth) = (to, *depth + step);
+        Some(stretch)
+    });
+    // A way out with no way in means a start inside. At a graze, though, the two come in any order.
+    let is_long = |(stretch, _): &(Range<f32>, i32)| stretch.start < (1.0 - 1e-4) * stretch.end;
+    let outside = stretches.clone().filter(is_long).fold(0, |least, (_, depth)| depth.min(least));
+    let inside = stretches.filter(|&(_, depth)| depth > outside);
+    inside.fold(0.0, |length, (stretch, _)| length + (stretch.end - stretch.start))
 }
 
 /// Takes touches away, a batch at a time.

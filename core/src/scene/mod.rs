@@ -22,18 +22,12 @@
 //!     _ => Response::Touch,
 //! });
 //! let mut hits = HitBuffer::new([Hit::EMPTY; 16]);
-//! scene.raycast(&Ray::new([0., 0., 0.], [1., 0., 0.], 100.0)?, &bullet, &mut hits);
+//! let shot = Ray::new([0., 0., 0.], [1., 0., 0.], 100.0)?;
+//! scene.raycast(&shot, &bullet, &mut hits);
 //!
-//! // Ways out less ways in, which needs no pairing. A way in that is left over ends at the block.
-//! let end = hits.block().map_or(100.0, |block| block.distance);
-//! let (mut thickness, mut inside) = (0.0, 0_i8);
-//! for touch in hits.touches() {
-//!     thickness += if touch.entering { -touch.distance } else { touch.distance };
-//!     inside = (inside + if touch.entering { 1 } else { -1 }).max(0);
-//! }
-//! thickness += f32::from(inside) * end;
-//! assert_eq!((end, hits.overflow()), (8.5, false));
-//! assert!((thickness - 0.25).abs() < 1e-5);
+//! assert_eq!(hits.block().map(|block| (block.id, block.distance)), Some((VICTIM, 8.5)));
+//! let cover: f32 = hits.thicknesses(&shot).map(|(_way_in, thickness)| thickness).sum();
+//! assert!((cover - 0.25).abs() < 1e-5);
 //! # Ok::<(), Error>(())
 //! ```
 

@@ -27,8 +27,9 @@ impl Focus {
         Self(bounds)
     }
 
-    /// The most tiles that a focus of this radius wants, wherever it is. A [grid](Grid::tile_size)
-    /// or its [settings](crate::BakeSettings::tile_size) give the size of a tile.
+    /// The most tiles that a focus of this radius wants, anywhere within 10,000 tiles of the origin.
+    /// Beyond, rounding can add a row and a column. A [grid](Grid::tile_size) or its
+    /// [settings](crate::BakeSettings::tile_size) give the size of a tile.
     pub const fn most_tiles(radius: f32, [width, depth]: [f32; 2]) -> usize {
         const fn along(radius: f32, side: f32) -> usize {
             // The extra hundredth of a tile is for rounding.

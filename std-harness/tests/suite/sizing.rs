@@ -39,6 +39,8 @@ fn a_whole_bake_takes_its_bounds_as_one_tile_and_refuses_what_it_would_lose() {
     let fault = |x: [f32; 2], z: [f32; 2]| whole(&floor(x, 0.0, z), &person()).unwrap_err().cause;
     assert_eq!(fault([1e7, 1e7 + 9.0], [0.0, 9.0]), Error::Limit(Limit::GridReach));
     assert_eq!(fault([0.0, 1e4], [0.0, 1e4]), Error::Limit(Limit::NavMeshTiles));
+    let nowhere = Aabb::new([0.0; 3], [9.0, f32::NAN, 9.0]);
+    assert!(TileSet::bake(&person(), &ground[..], &nowhere, Vec::new(), &mut Vec::new()).is_err());
     let unsound = whole(&ground, &BakeSettings::for_agent(-1.0, 2.0, 0.5)).unwrap_err();
     assert!(matches!(unsound, BakeError { tile: None, cause: Error::Invalid { .. }, .. }));
 }
@@ -130,6 +132,7 @@ fn constants_size_arrays_of_different_lengths_for_a_mesh_a_hull_and_a_streamer()
 
     let (moved, (baker, _)) = (Box::new(navmesh.clone()), streamer.into_parts());
     assert!(moved.nearest([8.0, 0.0, 8.0], [0.1; 3]).unwrap().is_some() && moved.has_islands());
+    assert!(ROOM.search_scratch_bytes() >= moved.search_scratch_bytes());
     assert_eq!(baker.into_scratch().len(), SETTINGS.scratch_bytes(1));
 }
 

@@ -95,6 +95,68 @@ fn a_small_corridor_takes_a_long_way_in_parts_and_over_a_link() {
 }
 
 #[test]
+fn the_smallest_corridor_walks_each_path_in_parts_with_no_detour() {
+    let mut parts = 0;
+    for mut yard in seeds(9).map(Yard::new) {
+        for _ in 0..30 {
+            let [from, to] = [yard.point(), yard.point()];
+            let (path, navigator) = (route(&yard.navmesh, from, to), yard.navmesh.navigator());
+            let (mut agent, mut length) = (agent(from, 0), 0.0);
+            let mut scratch = vec![0; yard.navmesh.search_scratch_bytes()];
+            while path.status == PathStatus::Complete && !agent.has_arrived(&navigator) {
+                assert!(agent.needs_route(&navigator) && length <= 1.05 * path.length, "{path:?}");
+                agent.plan(&navigator, to, &mut scratch).unwrap();
+                let (start, mut corners) = (agent.position().position, [Waypoint::default(); 8]);
+                let corners = agent.corners(&navigator, &mut corners).unwrap();
+                let end = corners.found().iter().fold(start, |from, corner| {
+                    length += from.distance(corner.position);
+                    corner.position
+                });
+                assert_eq!(agent.advance(&navigator, f32::INFINITY), Ok(Some(WaypointKind::End)));
+                assert!(end != start || agent.has_arrived(&navigator), "{path:?}");
+                parts += 1;
+            }
+        }
+    }
+    assert!(parts > 400, "{parts}");
+}
+
+#[test]
+fn a_search_with_few_nodes_gets_there_in_stages_and_then_rests() {
+    let navmesh = passage();
+    let (navigator, mut scratch) = (navmesh.navigator(), vec![0; PathQuery::scratch_bytes(4)]);
+    let (mut agent, mut statuses) = (agent([2.0, 0.0, 2.0], 64), Vec::new());
+    while agent.needs_route(&navigator) && statuses.len() < 99 {
+        statuses.push(agent.plan(&navigator, [58.0, 0.0, 2.0], &mut scratch).unwrap());
+        agent.advance(&navigator, f32::INFINITY).unwrap();
+    }
+    assert!(statuses[0] == PathStatus::OutOfNodes && statuses.len() < 20, "{statuses:?}");
+    assert!(agent.has_arrived(&navigator));
+}
+
+#[test]
+fn one_stride_goes_straight_through_any_number_of_polygons() {
+    let navmesh = navmesh(&floor([0.0, 900.0], 0.0, [0.0, 4.0]), &person());
+    let (navigator, mut scratch) = (navmesh.navigator(), vec![0; navmesh.search_scratch_bytes()]);
+    let mut agent = agent([2.0, 0.0, 2.0], 999);
+    agent.plan(&navigator, [898.0, 0.0, 2.0], &mut scratch).unwrap();
+    assert!(agent.route().polygons.len() > 100);
+    assert_eq!(agent.advance(&navigator, 600.0), Ok(None));
+    assert_near(agent.position().position.x, 602.0, 1e-2);
+    assert_eq!(agent.advance(&navigator, f32::INFINITY), Ok(Some(WaypointKind::End)));
+}
+
+#[test]
+fn a_door_that_shuts_stops_an_agent_that_has_not_planned_again() {
+    let (mut navmesh, mut agent) = (passage(), agent([2.0, 0.0, 2.0], 64));
+    navmesh.add_link(&Link::one_way(1, [59.0, 0.0, 2.0], [65.0, 0.0, 2.0], 0.5)).unwrap();
+    run(&mut agent, &navmesh, [75.0, 0.0, 2.0], 1);
+    navmesh.set_flags(DOOR, 0).unwrap();
+    assert_eq!(agent.advance(&navmesh.navigator(), 99.0), Ok(None));
+    assert_near(agent.position().position.x, 19.4, 0.11);
+}
+
+#[test]
 fn a_plan_that_fails_and_a_teleport_each_drop_the_old_route() {
     let (mut navmesh, mut agent) = (passage(), agent([2.0, 0.0, 2.0], 64));
     assert!(matches!(
@@ -107,6 +169,8 @@ fn a_plan_that_fails_and_a_teleport_each_drop_the_old_route() {
     let none = navigator.find_route(&PathQuery::new(here, nowhere), &mut scratch).unwrap();
     assert_eq!(agent.follow(&navigator, &none), Ok(PathStatus::EndOffMesh));
     assert_eq!((run(&mut agent, &navmesh, nowhere, 9), agent.position()), (0, here));
+    agent.teleport(here);
+    assert_eq!(run(&mut agent, &navmesh, nowhere, 9), 1);
 
     // It stands still with no error, even once the ground under it is gone.
     navmesh.remove_tile(navmesh.grid().tile_at(here));
@@ -120,8 +184,7 @@ fn a_plan_that_fails_and_a_teleport_each_drop_the_old_route() {
 
 #[test]
 fn a_low_wide_robot_in_millimetres_finds_ground_from_beside_a_wall() {
-    let mut settings = BakeSettings::for_agent(170.0, 90.0, 18.0);
-    settings.up = UpAxis::Z;
+    let settings = BakeSettings::for_agent(170.0, 90.0, 18.0).with_up(UpAxis::Z);
     let room = moved(floor([0.0, 4000.0], 0.0, [-4000.0, 0.0]), |point| UpAxis::Z.to_world(point));
     let path = route(&navmesh(&room, &settings), [2000.0, 20.0, 0.0], [2000.0, 2000.0, 0.0]);
     assert_eq!(path.status, PathStatus::Complete);

@@ -1,11 +1,12 @@
 //! One agent's route, kept up to date as the agent and its target move.
 
+mod part;
 mod shortcuts;
 mod travel;
 
 use super::{
-    Markers, NavFilter, NavPoint, Navigator, PathStatus, PolygonRef, Polygons, Route, Waypoint,
-    Waypoints, place::PolygonList, route::Trail,
+    Markers, NavFilter, NavPoint, Navigator, PathQuery, PathStatus, PolygonRef, Polygons, Route,
+    Waypoint, Waypoints, place::PolygonList, route::Trail,
 };
 use crate::{
     error::{Buffer, Error, Result, require},
@@ -18,6 +19,9 @@ const MAX_STRIDE: usize = 32;
 
 /// Room that a new route leaves, for an agent that is pushed off it.
 const SPARE: usize = 8;
+
+/// The shortest part of a route that always leads on: a link, and the polygon at each end.
+const LEAST_PART: usize = 3;
 
 type Stride = heapless::Vec<PolygonRef, MAX_STRIDE>;
 
@@ -39,8 +43,7 @@ type Stride = heapless::Vec<PolygonRef, MAX_STRIDE>;
 /// for _frame in 0..200 {
 ///     let navigator = navmesh.navigator();
 ///     if agent.needs_route(&navigator) {
-///         let query = PathQuery::new(agent.position(), [14., 0., 18.]);
-///         agent.follow(&navigator, &navigator.find_route(&query, &mut scratch)?)?;
+///         agent.plan(&navigator, [14., 0., 18.], &mut scratch)?;
 ///     }
 ///     if let Some(WaypointKind::LinkStart(_)) = agent.advance(&navigator, 0.2)? {
 ///         agent.take_link(&navigator)?;
@@ -56,14 +59,24 @@ pub struct Corridor<S> {
     len: usize,
     position: NavPoint,
     target: NavPoint,
-    /// The status of the last route that it was given, and the navmesh's revision then.
-    plan: Option<(PathStatus, u32)>,
+    plan: Option<Plan>,
+}
+
+/// How the last route that it was given turned out.
+#[derive(Clone, Copy, Debug)]
+struct Plan {
+    status: PathStatus,
+    /// The navmesh's, then.
+    revision: u32,
+    /// Whether a new search from its end could get farther, though nothing has changed.
+    leads_on: bool,
 }
 
 impl Corridor<()> {
     /// The bytes of storage in which a corridor can follow a route of so many polygons. It takes a
     /// longer one [in parts](Corridor::follow), so any number works.
     pub const fn storage_bytes(polygons: usize) -> usize {
+        let polygons = if polygons < LEAST_PART { LEAST_PART } else { polygons };
         polygons.saturating_add(SPARE).saturating_mul(size_of::<PolygonRef>())
     }
 }
@@ -72,10 +85,10 @@ impl<S: StorageMut> Corridor<S> {
     /// A corridor for an agent at `position`, which has no route yet.
     ///
     /// # Errors
-    /// The storage is misaligned, or has no room for even one polygon.
+    /// The storage is misaligned, or smaller than any [`Corridor::storage_bytes`].
     pub fn new(position: impl IntoVec3, storage: S) -> Result<Self> {
         let len = Arena::new(Buffer::Route, storage.bytes())?.room() / size_of::<PolygonRef>();
-        Buffer::Route.check(len, SPARE + 1)?;
+        Buffer::Route.check(len, SPARE + LEAST_PART)?;
         let position = NavPoint { position: position.into_vec3(), polygon: PolygonRef::NONE };
         Ok(Self {
             storage,
@@ -97,7 +110,7 @@ impl<S: StorageMut> Corridor<S> {
     /// the route has no polygons, the agent stays where it is and goes nowhere.
     ///
     /// Of a route that is too long it takes the start, and returns [`PathStatus::OutputFull`]. Its
-    /// target is then a point on the way, where it [needs](Self::needs_route) a new route.
+    /// target is then a point of the path, where it [needs](Self::needs_route) a new route.
     ///
     /// # Errors
     /// The route is stale. The corridor keeps the one that it had.
@@ -106,24 +119,41 @@ impl<S: StorageMut> Corridor<S> {
         navigator: &Navigator<'_, impl NavFilter>,
         route: &Route<'_>,
     ) -> Result<PathStatus> {
-        let mut fitting = route.polygons.iter().enumerate().take(self.room.len() - SPARE);
-        let mut status = route.status;
-        if let Some((last, &polygon)) = fitting.rfind(|(_, polygon)| !polygon.is_link()) {
-            navigator.map.anchor(&route.start)?;
-            let mut target = route.end;
-            if last + 1 < route.polygons.len() {
-                (status, target) =
-                    (PathStatus::OutputFull, navigator.nearest_in(polygon, route.end)?);
-            }
-            let kept = route.polygons.get(..=last).unwrap_or_default();
-            self.edit(|trail| trail.splice(0..trail.len, kept))?;
-            (self.position, self.target) = (route.start, target);
-        } else {
+        let part = navigator.first_part(route, self.room.len() - SPARE)?;
+        if part.polygons.is_empty() {
             let is_on_ground = navigator.can_enter(self.position.polygon);
             (self.target, self.len) = (self.position, self.len.min(is_on_ground.into()));
+        } else {
+            navigator.map.anchor(&part.start)?;
+            self.edit(|trail| trail.splice(0..trail.len, part.polygons))?;
+            (self.position, self.target) = (part.start, part.end);
         }
-        self.plan = Some((status, navigator.map.tables.revision));
-        Ok(status)
+        // A search that was cut short ends as near to the goal as it got, so the next starts nearer.
+        let leads_on = match part.status {
+            PathStatus::OutputFull => true,
+            PathStatus::OutOfNodes | PathStatus::Stopped => !self.is_at_target(navigator),
+            _ => false,
+        };
+        let revision = navigator.map.tables.revision;
+        self.plan = Some(Plan { status: part.status, revision, leads_on });
+        Ok(part.status)
+    }
+
+    /// [Finds a route](Navigator::find_route) from where the agent is, and [follows](Self::follow)
+    /// it.
+    ///
+    /// # Errors
+    /// As [`Navigator::find_route`]. The corridor keeps the route that it had.
+    pub fn plan(
+        &mut self,
+        navigator: &Navigator<'_, impl NavFilter>,
+        goal: impl IntoVec3,
+        scratch: &mut [u8],
+    ) -> Result<PathStatus> {
+        self.follow(
+            navigator,
+            &navigator.find_route(&PathQuery::new(self.position, goal), scratch)?,
+        )
     }
 
     /// [Moves](Navigator::move_along) the agent, and returns where it then is.
@@ -220,7 +250,7 @@ impl<S: Storage> Corridor<S> {
 
     /// What [`Self::follow`] last returned, unless it has been given no route.
     pub fn status(&self) -> Option<PathStatus> {
-        self.plan.map(|(status, _)| status)
+        self.plan.map(|plan| plan.status)
     }
 
     /// What is left of its route.

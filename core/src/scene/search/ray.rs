@@ -78,8 +78,7 @@ impl Search for Beam<'_> {
         };
         self.against_solid(&solid, judge.flags(), self.range(), |way_in| {
             let way_out = self.way_out(&solid, &way_in);
-            // A ray that starts on the surface and leaves has had its one hit.
-            if way_out.distance <= judge.cutoff() && (way_in.entering || way_out.distance > 0.0) {
+            if way_out.distance <= judge.cutoff() {
                 judge.offer_solid_hit(way_out);
             }
         });

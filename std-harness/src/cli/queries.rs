@@ -43,7 +43,9 @@ pub(super) struct SweepSolid {
 }
 
 #[derive(Args)]
-#[command(mut_arg("touch", |touch| touch.help("Report the part of a shape whose material matches as a shape of its own; it can be given again")))]
+#[command(mut_arg("touch", |touch| touch.help(
+    "Report the part of a shape whose material matches as a shape of its own; it can be given again"
+)))]
 #[command(mut_arg("capacity", |capacity| capacity.help("The most touches to keep: the first in the level")))]
 #[command(mut_arg("any_hit", |any_hit| any_hit.help("Stop at the first touch found")))]
 pub(super) struct Overlap {

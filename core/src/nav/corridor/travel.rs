@@ -19,7 +19,8 @@ impl<S: StorageMut> Corridor<S> {
     /// Its position is rounded to `f32`, so far from the origin a tiny step is lost.
     ///
     /// # Errors
-    /// The distance is negative or NaN, or the stretch ahead is stale.
+    /// The distance is negative or NaN, the stretch ahead is stale, or the corridor has no room for
+    /// even a short move. The agent keeps what it had walked.
     pub fn advance(
         &mut self,
         navigator: &Navigator<'_, impl NavFilter>,

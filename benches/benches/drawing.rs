@@ -7,9 +7,9 @@ use trailcast::draw::{Outputs, OutputsSize};
 use trailcast_benches::{is_timing, levels};
 use trailcast_harness::{
     bake::{markup::Markup, site::Site},
+    draw::render::View,
+    draw::viewer::{Input, Viewer},
     level::Level,
-    render::View,
-    viewer::{Input, Viewer},
 };
 
 /// The median and the longest of so many times, in milliseconds.
@@ -25,7 +25,8 @@ fn time(count: usize, mut work: impl FnMut()) -> [f64; 2] {
 }
 
 fn time_pictures(name: &str, level: &Level) {
-    let (markup, view) = (Markup::default(), View { size: [1280, 720], ..View::default() });
+    let markup = Markup::default();
+    let view = View { size: [1280, 720], ..View::default() };
     let site = Site::new(level, &markup).expect("a sound level");
     let mut viewer = Viewer::new(&site, &Default::default(), view).expect("a bake");
     viewer.draw().expect("a picture");

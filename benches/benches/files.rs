@@ -14,7 +14,8 @@ fn main() {
     let mut bench = Bench::default();
     for plots in if is_timing() { [15, 49] } else { [1, 2] } {
         let level = town(plots);
-        let (text, triangles) = (sample::to_obj(&level), level.indices().count());
+        let text = sample::to_obj(&level);
+        let triangles = level.indices().count();
         let name = format!("{triangles} triangles");
         let read = || obj::parse(text.as_bytes(), 1.0).expect("a sound file");
         let read_and_bake = || drop(black_box(baked(&read(), 1)));

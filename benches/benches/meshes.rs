@@ -44,7 +44,8 @@ struct Ground<'a> {
 }
 
 fn main() {
-    let (bench, random) = (&mut Bench::default(), &mut Rng::with_seed(2));
+    let bench = &mut Bench::default();
+    let random = &mut Rng::with_seed(2);
     // About a person's size.
     let solids =
         Kind::ALL.map(|(kind, name)| (Solid::new(kind, Vec3::new(0.4, 0.5, 0.4), random), name));
@@ -158,7 +159,8 @@ impl Ground<'_> {
     }
 
     fn depths(&mut self, solid: &Solid, kind: &str) {
-        let (size, parry) = (SceneSize::of([self.ours]), self.parry);
+        let size = SceneSize::of([self.ours]);
+        let parry = self.parry;
         let mut scene = Scene::new(&size, vec![0; size.storage_bytes()]).expect("room");
         scene
             .add_mesh(self.ours)
@@ -190,11 +192,12 @@ impl Ground<'_> {
 
     /// Whether a bush of 76 triangles cuts the level.
     fn tree_against_tree(&mut self) {
-        let (Self { ours, parry, .. }, mut bush) =
-            (&*self, trailcast_harness::level::sample::level());
+        let Self { ours, parry, .. } = &*self;
+        let mut bush = trailcast_harness::level::sample::level();
         bush.objects.retain(|object| &*object.name == "foliage_bush");
-        let (center, our_bush, their_bush) =
-            (bush.bounds().center(), bush.mesh().expect("a mesh"), parry_mesh(&bush));
+        let center = bush.bounds().center();
+        let our_bush = bush.mesh().expect("a mesh");
+        let their_bush = parry_mesh(&bush);
         let ours = |&[at, _]: &Start| {
             ours.triangle_pairs(&our_bush, at - center, 0.0, |_| ControlFlow::Break(1.0))
                 .ok()?
@@ -229,10 +232,8 @@ fn heightfield(bench: &mut Bench, solids: &[(Solid, &str)], random: &mut Rng) {
     bench.note("terrain: bytes a triangle", "hills", OURS, bytes);
 
     // Parry's is stored by columns, is centred, and has the other diagonal by default.
-    let (by_columns, side) = (
-        (0..SIDE * SIDE).map(|index| heights[index % SIDE * SIDE + index / SIDE]),
-        (SIDE - 1) as f32,
-    );
+    let by_columns = (0..SIDE * SIDE).map(|index| heights[index % SIDE * SIDE + index / SIDE]);
+    let side = (SIDE - 1) as f32;
     let mut theirs = HeightField::new(
         Array2::new(SIDE, SIDE, by_columns.collect()),
         Vector::new(side, 1.0, side),
@@ -277,9 +278,8 @@ fn heightfield(bench: &mut Bench, solids: &[(Solid, &str)], random: &mut Rng) {
     let as_mesh = TriMesh::new(corners, indices.collect()).expect("a sound grid");
     for ((solid, kind), range) in solids.iter().flat_map(|solid| RANGES.map(|range| (solid, range)))
     {
-        let (work, ours) = (format!("terrain: {kind} sweep of {range}"), |start: &_| {
-            sweep(&ours, solid, start, range)
-        });
+        let work = format!("terrain: {kind} sweep of {range}");
+        let ours = |start: &_| sweep(&ours, solid, start, range);
         let on_mesh = |start: &_| parry::sweep((&Pose::IDENTITY, &as_mesh), solid, start, range);
         let on_field = |start: &_| parry::sweep((&middle, &theirs), solid, start, range);
         Agreement::SOLIDS.check(&work, &starts, &[(OURS, &ours), ("parry", &on_mesh)]);

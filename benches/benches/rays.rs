@@ -24,8 +24,10 @@ fn main() {
 
 /// Each entrant makes its ray from two vectors. The closest hit has a normal and a triangle.
 fn cast(bench: &mut Bench, name: &str, level: &Level) {
-    let (vertices, indices) = (&level.vertices, &level.indices().collect::<Vec<_>>());
-    let (data, rays) = (MeshData::new(vertices, indices), rays(level, RAYS));
+    let vertices = &level.vertices;
+    let indices = &level.indices().collect::<Vec<_>>();
+    let data = MeshData::new(vertices, indices);
+    let rays = rays(level, RAYS);
     let [ours, compact] = [data, data.compact(true)].map(|data| Lines::mesh(&data));
     for (work, mesh) in [("bytes a triangle", &ours), ("bytes a triangle, compact", &compact)] {
         bench.note(work, name, OURS, mesh.as_bytes().len() as f64 / indices.len() as f64);
@@ -79,7 +81,8 @@ fn cast(bench: &mut Bench, name: &str, level: &Level) {
 
 /// Each entrant allocates and frees what it needs.
 fn build(bench: &mut Bench, name: &str, level: &Level) {
-    let (vertices, indices) = (&level.vertices, &level.indices().collect::<Vec<_>>());
+    let vertices = &level.vertices;
+    let indices = &level.indices().collect::<Vec<_>>();
     bench.run(
         ["tree build", name],
         indices.len(),

@@ -36,7 +36,8 @@ fn towns(bench: &mut Bench) {
         );
     }
     let [small, large] = towns.map(|town| {
-        let (mesh, rays) = (town.mesh().expect("a sound level"), rays(&town, RAYS));
+        let mesh = town.mesh().expect("a sound level");
+        let rays = rays(&town, RAYS);
         move |&index: &usize| {
             let [origin, direction] = rays[index];
             Some(black_box(mesh.raycast(&Ray::new(origin, direction, 1e4).ok()?))?.distance)
@@ -50,7 +51,8 @@ fn crowds(bench: &mut Bench) {
     let crowds = shapes.map(|shapes| Crowd::new(shapes, Kind::MIXED));
     makers(bench, ["growth of a build", "scene"], |size| drop(black_box(crowds[size].scene())));
     let [small, large] = crowds.map(|crowd| {
-        let (scene, random) = (crowd.scene().0, &mut Rng::with_seed(7));
+        let scene = crowd.scene().0;
+        let random = &mut Rng::with_seed(7);
         let rays: Vec<[Vec3; 2]> =
             (0..RAYS).map(|_| [crowd.somewhere(random), direction(random)]).collect();
         move |&index: &usize| {

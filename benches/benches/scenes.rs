@@ -34,7 +34,8 @@ struct World<'a> {
 }
 
 fn main() {
-    let (bench, random) = (&RefCell::default(), &mut Rng::with_seed(4));
+    let bench = &RefCell::default();
+    let random = &mut Rng::with_seed(4);
     for (name, kinds) in [("mixed", Kind::MIXED), ("hulls", &[Kind::Hull])] {
         let crowd = Crowd::new(SHAPES, kinds);
         let world = World {
@@ -98,7 +99,8 @@ impl World<'_> {
         let query = Query::new().filter(|shape: &Shape| {
             if shape.id.is_multiple_of(2) { Response::Touch } else { Response::Block }
         });
-        let (hits, touches) = (RefCell::new(HitBuffer::new([Hit::EMPTY; 32])), RefCell::default());
+        let hits = RefCell::new(HitBuffer::new([Hit::EMPTY; 32]));
+        let touches = RefCell::default();
         let ours = |&[origin, direction]: &Start| {
             let hits = &mut hits.borrow_mut();
             self.ours.raycast(&Ray::new(origin, direction, RAY_RANGE).ok()?, &query, hits);
@@ -192,7 +194,8 @@ impl World<'_> {
         let journey =
             |(_, start): &(Solid, Transform)| (*start, direction(random) * 0.2 * random.f32());
         let journeys: Vec<_> = crowd.solids[..crowd.moving].iter().map(journey).collect();
-        let (extent, fold) = (crowd.extent, |laps: f32| 1.0 - (laps.abs() % 2.0 - 1.0).abs());
+        let extent = crowd.extent;
+        let fold = |laps: f32| 1.0 - (laps.abs() % 2.0 - 1.0).abs();
         let places = |frame: u32| {
             journeys.iter().map(move |&(start, velocity)| {
                 let laps = (start.position + velocity * frame as f32) / extent;
@@ -200,8 +203,8 @@ impl World<'_> {
             })
         };
         let (scene, handles) = crowd.scene();
-        let (ours, parry) =
-            (RefCell::new((scene, 0)), RefCell::new((parry::Scene::new(&crowd), 0)));
+        let ours = RefCell::new((scene, 0));
+        let parry = RefCell::new((parry::Scene::new(&crowd), 0));
         let our_frame = || {
             let (scene, frame) = &mut *ours.borrow_mut();
             *frame += 1;
@@ -227,7 +230,9 @@ impl World<'_> {
         (our_count..last).for_each(|_| our_frame());
         (their_count..last).for_each(|_| their_frame());
         crowd.solids.iter_mut().zip(places(last)).for_each(|((_, place), now)| *place = now);
-        let (fresh, worn, parry) = (crowd.scene().0, ours.into_inner().0, parry.into_inner().0);
+        let fresh = crowd.scene().0;
+        let worn = ours.into_inner().0;
+        let parry = parry.into_inner().0;
         drop(bench);
         self.ask(
             "ray after 500 frames",

@@ -26,14 +26,13 @@ struct Run {
 
 /// Streams a whole level in, and then drops obstacles on it, each in place of an earlier one.
 fn stream(level: &Level, budget: u32, obstacles: u64) -> Run {
-    let (mesh, settings, foci) = (
-        level.mesh().expect("a sound level"),
-        BakeSettings::default(),
-        [Focus::over(level.bounds())],
-    );
+    let mesh = level.mesh().expect("a sound level");
+    let settings = BakeSettings::default();
+    let foci = [Focus::over(level.bounds())];
     let baker = Baker::new(&settings, vec![0; 64 * 1024]).expect("sound settings");
     let tiles = baker.grid().tiles_in(&level.bounds()).count() as usize;
-    let (room, size) = (NavMeshSize::new(tiles, 4096 * tiles), StreamerSize::new(tiles, 16));
+    let room = NavMeshSize::new(tiles, 4096 * tiles);
+    let size = StreamerSize::new(tiles, 16);
     let navmesh = NavMesh::new(baker.grid(), &room, vec![0; room.storage_bytes()]).expect("room");
     let mut streamer = Streamer::new(baker, &size, vec![0; size.storage_bytes()]).expect("room");
     let mut run = Run { navmesh, times: Vec::new(), work: 0 };

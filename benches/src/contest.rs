@@ -171,7 +171,8 @@ impl Bench {
         if !was_run || !is_timing() {
             return;
         }
-        let (started, mut rounds) = (Instant::now(), Vec::<Vec<f64>>::new());
+        let started = Instant::now();
+        let mut rounds = Vec::<Vec<f64>>::new();
         while rounds.len() < 5
             || (rounds.len() < 41 && started.elapsed() < Duration::from_millis(1500))
         {

@@ -23,7 +23,8 @@ pub struct Crowd {
 impl Crowd {
     /// So many solids, of these kinds in turn.
     pub fn new(count: usize, kinds: &[Kind]) -> Self {
-        let (random, side) = (&mut Rng::with_seed(3), 2.0 * (count as f32).sqrt());
+        let random = &mut Rng::with_seed(3);
+        let side = 2.0 * (count as f32).sqrt();
         let mut crowd =
             Self { solids: Vec::new(), moving: count / 10, extent: Vec3::new(side, 30.0, side) };
         for &kind in kinds.iter().cycle().take(count) {

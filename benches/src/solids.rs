@@ -45,7 +45,8 @@ pub struct Solid {
 impl Solid {
     /// A solid of this size.
     pub fn new(kind: Kind, size: Vec3, random: &mut Rng) -> Self {
-        let (mut hull, Vec3 { x, y, z }) = (None, size);
+        let mut hull = None;
+        let Vec3 { x, y, z } = size;
         let theirs = match kind {
             Kind::Sphere => SharedShape::ball(x),
             Kind::Capsule => SharedShape::capsule_y(y, x),

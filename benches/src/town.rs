@@ -51,8 +51,10 @@ impl Town {
     }
 
     fn house(&mut self, base: Vec3) {
-        let (angle, storeys) = (self.between(-0.4, 0.4), self.random.u8(1..=3));
-        let (half, height) = (self.between(3.5, 5.0), STOREY * f32::from(storeys));
+        let angle = self.between(-0.4, 0.4);
+        let storeys = self.random.u8(1..=3);
+        let half = self.between(3.5, 5.0);
+        let height = STOREY * f32::from(storeys);
         self.block(
             base + Vec3::new(0.0, 0.5 * height - 0.5, 0.0),
             [half, 0.5 * height + 0.5, half],
@@ -85,8 +87,9 @@ impl Town {
     }
 
     fn tree(&mut self, base: Vec3) {
-        let (trunk, crown, angle) =
-            (self.between(2.5, 4.0), self.between(1.2, 2.2), self.between(0.0, TAU));
+        let trunk = self.between(2.5, 4.0);
+        let crown = self.between(1.2, 2.2);
+        let angle = self.between(0.0, TAU);
         self.lathe(base, angle, [8, 2], |rise| (0.3 - 0.1 * rise, (trunk + 0.5) * rise - 0.3));
         self.lathe(base, angle, [14, 8], |rise| {
             (crown * (0.03 + (PI * rise).sin()), trunk + crown * (1.0 - (PI * rise).cos()))
@@ -109,7 +112,8 @@ impl Town {
 
     /// A grid of quads over the unit square, facing up if it is laid along x and z.
     fn sheet(&mut self, [columns, rows]: [usize; 2], place: impl Fn(f32, f32) -> Vec3) {
-        let (first, stride) = (self.vertices.len(), columns + 1);
+        let first = self.vertices.len();
+        let stride = columns + 1;
         let share = |index: usize, of: usize| index as f32 / of as f32;
         let corner =
             |index: usize| place(share(index % stride, columns), share(index / stride, rows));

@@ -33,9 +33,11 @@ fn load(navmesh: &LoadedNavMesh, flags: &Flags) -> LoadedSet {
 
 /// Detour has our surface, joins the polygons that we join, and reaches no more than we do.
 fn assert_same_ground(name: &str, navmesh: &LoadedNavMesh) {
-    let (detour, grid, navigator) =
-        (load(navmesh, &Flags::default()), navmesh.grid(), navmesh.navigator());
-    let (cell, up) = (grid.cell_size(), grid.up());
+    let detour = load(navmesh, &Flags::default());
+    let grid = navmesh.grid();
+    let navigator = navmesh.navigator();
+    let cell = grid.cell_size();
+    let up = grid.up();
     let theirs = |point: Vec3| {
         let ground = detour.ground(up.to_y_up(point), [0.01 * cell; 3]);
         let ground = ground.unwrap_or_else(|| panic!("{name}: no ground at {point:?}"));
@@ -45,10 +47,12 @@ fn assert_same_ground(name: &str, navmesh: &LoadedNavMesh) {
     };
     let inside = |polygon| {
         let corners = navmesh.polygon(polygon).unwrap().corners();
-        let (count, sum) = (corners.len() as f32, corners.fold(Vec3::ZERO, |sum, at| sum + at));
+        let count = corners.len() as f32;
+        let sum = corners.fold(Vec3::ZERO, |sum, at| sum + at);
         navigator.nearest_in(polygon, sum / count).unwrap().position
     };
-    let (mut scratch, mut points) = (vec![0; PathQuery::scratch_bytes(65_535)], [Vec3::ZERO; 999]);
+    let mut scratch = vec![0; PathQuery::scratch_bytes(65_535)];
+    let mut points = [Vec3::ZERO; 999];
     for seed in 0..400 {
         let [start, end] = [seed, seed + 1].map(|seed| navigator.random_point(seed).unwrap());
         let [from, to] = [start, end].map(|point| inside(point.polygon));
@@ -56,7 +60,8 @@ fn assert_same_ground(name: &str, navmesh: &LoadedNavMesh) {
         navigator
             .segments(start.polygon, |segment| {
                 let Some(next) = segment.beyond.map(inside) else { return };
-                let (gate, trip) = (segment.ends[0], detour.trip(&theirs(from), &theirs(next), 0));
+                let gate = segment.ends[0];
+                let trip = detour.trip(&theirs(from), &theirs(next), 0);
                 let at_most =
                     1.5 * (from.distance(gate) + gate.distance(next)) + 2.0 * grid.agent_height();
                 assert!(
@@ -86,7 +91,8 @@ fn detours_paths_on_each_levels_export_reach_what_they_do_on_recasts_bake() {
         let mut settings = BakeSettings::default();
         settings.tile_cells = tile_cells;
         let navmesh = bake(&level.unwrap(), &Markup::default(), &settings);
-        let (detour, pairs) = (load(&navmesh, &Flags::default()), pairs(&row["name"]));
+        let detour = load(&navmesh, &Flags::default());
+        let pairs = pairs(&row["name"]);
         let wrong = pairs.iter().filter(|pair| {
             let ground = |columns: [&str; 3]| {
                 detour.ground(columns.map(|it| pair[it].parse::<f32>().unwrap()), REACH)
@@ -96,7 +102,8 @@ fn detours_paths_on_each_levels_export_reach_what_they_do_on_recasts_bake() {
                 detour.trip(&from, &to, 0).is_some() != (pair["reachable"] == "1")
             })
         });
-        let (wrong, name) = (wrong.count(), format!("{}, tile {tile_cells}", row["name"]));
+        let wrong = wrong.count();
+        let name = format!("{}, tile {tile_cells}", row["name"]);
         println!("{name}: {wrong} of {} pairs are wrong", pairs.len());
         assert!(wrong <= 2, "{name}: {wrong} pairs are wrong");
         assert_same_ground(&name, &navmesh);
@@ -168,8 +175,8 @@ fn areas_flags_and_links_reach_detour() {
     let volumes =
         "f a\nv 4 1 -1 1\n0 0 0\n0 0 9\n3 0 9\n3 0 0\nv 4 3 -1 1\n6 0 0\n6 0 9\n9 0 9\n9 0 0";
     let volumes = gset::parse(volumes.as_bytes(), 1.0).unwrap().volumes;
-    let (middle, ends) =
-        (Vec3::new(4.7, 0.0, 4.7), corners.map(|[x, z]| Vec3::new(x + 3.5, 1.0, z + 3.5)));
+    let middle = Vec3::new(4.7, 0.0, 4.7);
+    let ends = corners.map(|[x, z]| Vec3::new(x + 3.5, 1.0, z + 3.5));
     let link = |(id, end): (u32, Vec3)| {
         let link = if id % 2 == 0 { Link::two_way } else { Link::one_way }(id, middle, end, 0.6);
         link.with_area(Area::new(5).unwrap()).with_flags(8).into()

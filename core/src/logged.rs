@@ -20,7 +20,9 @@ impl Format for PolygonRef {
 
 impl Format for Ray {
     fn format(&self, out: Formatter<'_>) {
-        let (origin, direction, range) = (self.origin(), self.direction(), self.max_distance());
+        let origin = self.origin();
+        let direction = self.direction();
+        let range = self.max_distance();
         write!(
             out,
             "Ray {{ origin: {}, direction: {}, max_distance: {} }}",
@@ -37,7 +39,9 @@ impl Format for Convex<'_> {
 
 impl<Slots: AsRef<[Hit]> + AsMut<[Hit]>> Format for HitBuffer<Slots> {
     fn format(&self, out: Formatter<'_>) {
-        let (block, touches, overflow) = (self.block(), self.touches(), self.overflow());
+        let block = self.block();
+        let touches = self.touches();
+        let overflow = self.overflow();
         write!(
             out,
             "HitBuffer {{ block: {}, touches: {}, overflow: {} }}",
@@ -48,22 +52,26 @@ impl<Slots: AsRef<[Hit]> + AsMut<[Hit]>> Format for HitBuffer<Slots> {
 
 impl Format for Tile<'_> {
     fn format(&self, out: Formatter<'_>) {
-        let (polygons, bytes) = (self.polygons().len(), self.as_bytes().len());
+        let polygons = self.polygons().len();
+        let bytes = self.as_bytes().len();
         write!(out, "Tile {{ coord: {}, polygons: {}, bytes: {} }}", self.coord(), polygons, bytes);
     }
 }
 
 impl<S: Storage> Format for TileSet<S> {
     fn format(&self, out: Formatter<'_>) {
-        let (tiles, links, bytes) =
-            (self.coords().len(), self.links().len(), self.as_bytes().len());
+        let tiles = self.coords().len();
+        let links = self.links().len();
+        let bytes = self.as_bytes().len();
         write!(out, "TileSet {{ tiles: {}, links: {}, bytes: {} }}", tiles, links, bytes);
     }
 }
 
 impl Format for Ground<'_> {
     fn format(&self, out: Formatter<'_>) {
-        let (area, flags, tag) = (self.area(), self.flags(), self.tag());
+        let area = self.area();
+        let flags = self.flags();
+        let tag = self.tag();
         write!(
             out,
             "Ground {{ {}, {}, flags: {:#x}, tag: {} }}",

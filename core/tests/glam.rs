@@ -11,7 +11,8 @@ fn turns() -> impl Iterator<Item = (glam::Quat, glam::Vec3)> {
 #[test]
 fn a_transform_of_glams_parts_moves_points_as_glam_does() {
     for (turn, point) in turns() {
-        let (position, scale) = (glam::Vec3A::new(1.0, 2.0, 3.0), glam::Vec3::new(2.0, -1.0, 0.5));
+        let position = glam::Vec3A::new(1.0, 2.0, 3.0);
+        let scale = glam::Vec3::new(2.0, -1.0, 0.5);
         let ours = Transform::at(position).with_rotation(turn).with_scale(scale);
         let theirs = glam::Affine3A::from_scale_rotation_translation(scale, turn, position.into());
         assert!(theirs.transform_point3(point).distance(ours.apply(point).convert()) < 1e-5);

@@ -13,10 +13,12 @@ const SCRATCH_BYTES: usize = 1 << 19;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let dice = &mut Dice(bytes);
-    let (settings, budget) = (settings(dice), 1 + 7 * u32::from(dice.byte()));
+    let settings = settings(dice);
+    let budget = 1 + 7 * u32::from(dice.byte());
     let outline = [(); 3].map(|()| dice.point(REACH));
     let mut volumes: Vec<Volume<'_>> = (0..dice.below(4)).map(|_| volume(dice, &outline)).collect();
-    let (stray, place) = (dice.or_wild_point(Vec3::ZERO), dice.below(256));
+    let stray = dice.or_wild_point(Vec3::ZERO);
+    let place = dice.below(256);
     let mut triangles = world::triangles(dice, 40, REACH);
     if let Some(triangle) = triangles.get_mut(place / 3) {
         triangle.corners[place % 3] += stray;
@@ -84,8 +86,8 @@ fn settings(dice: &mut Dice<'_>) -> BakeSettings {
 }
 
 fn volume<'a>(dice: &mut Dice<'_>, outline: &'a [Vec3]) -> Volume<'a> {
-    let (area, Aabb { min, max }) =
-        (Area::new(dice.byte() % 4).unwrap_or(Area::GROUND), dice.bounds(REACH));
+    let area = Area::new(dice.byte() % 4).unwrap_or(Area::GROUND);
+    let Aabb { min, max } = dice.bounds(REACH);
     let area = if dice.below(4) == 0 { Area::BLOCKED } else { area };
     let volume = match dice.below(3) {
         0 => Volume::cuboid(Aabb::new(min, dice.or_wild_point(max))).with_area(area),

@@ -18,7 +18,8 @@ const AMPLE: usize = 1 << 18;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (sizes, rest) = bytes.split_at(bytes.len().min(64));
-    let (dice, world) = (&mut Dice(sizes), &mut Dice(rest));
+    let dice = &mut Dice(sizes);
+    let world = &mut Dice(rest);
     let mut settings = world::settings(world);
     settings.tile_cells = 16;
     let triangles = world::triangles(world, 12, REACH);
@@ -36,7 +37,8 @@ fn squeeze<T: PartialEq + Debug>(
     enough: usize,
     mut run: impl FnMut(Vec<u8>) -> Result<T, Error>,
 ) {
-    let (expected, size) = (run(vec![0; enough]), dice.size(enough));
+    let expected = run(vec![0; enough]);
+    let size = dice.size(enough);
     assert!(!matches!(expected, Err(Error::Full { .. })), "{expected:?}");
     match run(rubbish(size)) {
         Err(Error::Full { had, needed, .. }) => {
@@ -51,7 +53,8 @@ fn builds(triangles: &[Triangle], dice: &mut Dice<'_>) {
     let data = MeshData::new(&level.vertices, &level.objects[0].triangles).compact(dice.flip());
     let data = data.with_split(dice.pick(&[Split::SurfaceArea, Split::Center, Split::Average]));
     let data = data.with_leaf_size(1 + dice.below(8)).with_max_depth(2 + dice.below(18));
-    let (storage, scratch) = (data.storage_bytes(), data.scratch_bytes());
+    let storage = data.storage_bytes();
+    let scratch = data.scratch_bytes();
     let build = |storage: Vec<u8>, mut scratch: Vec<u8>| {
         Ok(Mesh::build(&data, storage, &mut scratch)?.as_bytes().to_vec())
     };
@@ -59,7 +62,8 @@ fn builds(triangles: &[Triangle], dice: &mut Dice<'_>) {
     squeeze(dice, scratch, |bytes| build(rubbish(storage), bytes));
 
     let data = HullData::new(&level.vertices);
-    let (storage, scratch) = (data.storage_bytes(), data.scratch_bytes());
+    let storage = data.storage_bytes();
+    let scratch = data.scratch_bytes();
     let build = |storage: Vec<u8>, mut scratch: Vec<u8>| {
         Ok(Hull::build(&data, storage, &mut scratch)?.as_bytes().to_vec())
     };
@@ -94,7 +98,8 @@ fn scenes(triangles: &[Triangle], dice: &mut Dice<'_>) {
     assert_eq!(scene.validate(), Ok(()));
     drawing(&SceneView::new(&scene), dice);
 
-    let (capacity, query) = (dice.below(4), Query::new().no_block(true).every_crossing(true));
+    let capacity = dice.below(4);
+    let query = Query::new().no_block(true).every_crossing(true);
     world::with_cast(dice, (Vec3::ZERO, REACH), |cast| {
         let [mut few, mut all] =
             [capacity, triangles.len()].map(|slots| HitBuffer::new(vec![Hit::EMPTY; slots]));
@@ -129,18 +134,16 @@ fn navigation(triangles: &[Triangle], settings: &BakeSettings, dice: &mut Dice<'
 
     let tiles: Vec<Tile<'_>> =
         stored.iter().map(|bytes| Tile::from_bytes(bytes).expect("a tile")).collect();
-    let (write, len) = (
-        |bytes| TileSet::write(baker.grid(), &tiles, &[], bytes),
-        TileSet::storage_bytes(&tiles, &[]),
-    );
+    let write = |bytes| TileSet::write(baker.grid(), &tiles, &[], bytes);
+    let len = TileSet::storage_bytes(&tiles, &[]);
     squeeze(dice, len, |bytes| Ok(write(bytes)?.as_bytes().to_vec()));
     let navmesh = write(rubbish(len)).and_then(load_all).expect("room");
     drawing(&NavMeshView::new(&navmesh), dice);
 
     let ends @ [from, to] = [dice.point(REACH), dice.point(REACH)];
     let find = |nodes: usize, points: usize| {
-        let (mut scratch, mut points) =
-            (rubbish(PathQuery::scratch_bytes(nodes)), vec![Vec3::ZERO; points]);
+        let mut scratch = rubbish(PathQuery::scratch_bytes(nodes));
+        let mut points = vec![Vec3::ZERO; points];
         let path = navmesh.find_path(
             &PathQuery::new(from, to).snap_within([9.0; 3]),
             &mut scratch,
@@ -148,7 +151,8 @@ fn navigation(triangles: &[Triangle], settings: &BakeSettings, dice: &mut Dice<'
         );
         path.map(|path| (path.status, path.points.to_vec())).expect("a sound query")
     };
-    let (found, expected) = (find(1 + dice.below(40), dice.below(8)), find(4096, 999));
+    let found = find(1 + dice.below(40), dice.below(8));
+    let expected = find(4096, 999);
     let is_flagged = matches!(found.0, PathStatus::OutOfNodes | PathStatus::OutputFull);
     assert!(is_flagged || found.0 == expected.0 && found.1.last() == expected.1.last());
     let _ = roam(&navmesh, ends, dice.below(12));

@@ -12,8 +12,8 @@ use trailcast::{
 use trailcast_fuzz::{Dice, rubbish, stored::resealed, world::with_cast};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let (data, backwards) =
-        (resealed(bytes), bytes.iter().rev().take(200).copied().collect::<Vec<u8>>());
+    let data = resealed(bytes);
+    let backwards = bytes.iter().rev().take(200).copied().collect::<Vec<u8>>();
     let dice = &mut Dice(&backwards);
     if let Ok(mesh) = Mesh::from_bytes(&data[..]) {
         ask_mesh(&mesh, dice);
@@ -23,7 +23,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 });
 
 fn ask_mesh(mesh: &Mesh<&[u8]>, dice: &mut Dice<'_>) {
-    let (is_valid, count) = (mesh.validate().is_ok(), mesh.triangle_count());
+    let is_valid = mesh.validate().is_ok();
+    let count = mesh.triangle_count();
     assert!(!is_valid || mesh.triangles().count() <= count);
     assert!(mesh.stats().bytes <= mesh.as_bytes().len());
     let _ = mesh.traverse(|_| Containment::Intersects, |_, _, _| ControlFlow::<()>::Continue(()));

@@ -32,7 +32,8 @@ static TILES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
             .with_area(Area::GROUND)
             .with_tag(tag)
     };
-    let (doors, mut tiles) = ([door(1, 4.0), door(2, 6.2)], Vec::new());
+    let doors = [door(1, 4.0), door(2, 6.2)];
+    let mut tiles = Vec::new();
     for wall in
         [Aabb::new([8.0, 0.0, 8.0], [8.4, 1.0, 8.4]), Aabb::new([4.4, 0.0, 0.0], [4.6, 4.0, SIDE])]
     {
@@ -63,7 +64,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             0 | 1 => model.replace(&mut navmesh, dice.pick(&tiles), dice.below(3) == 0),
             2 | 3 => model.relink(&mut navmesh, dice),
             4 => {
-                let (tag, flags) = (1 + dice.below(2) as u32, dice.pick(&[0, DEFAULT_FLAGS, 6]));
+                let tag = 1 + dice.below(2) as u32;
+                let flags = dice.pick(&[0, DEFAULT_FLAGS, 6]);
                 navmesh.set_flags(tag, flags).expect("room");
                 model.flags.insert(tag, flags);
             }
@@ -144,9 +146,10 @@ fn compare(edited: &NavMesh<Vec<u8>>, fresh: &NavMesh<Vec<u8>>, dice: &mut Dice<
     let Some((status, _)) = found else { return };
     let _ = roam(edited, ends, 1 + dice.below(NODES));
 
-    let (navigator, budget) = (edited.navigator(), 1 + dice.below(64) as u32);
-    let (mut search, route) =
-        (Search::new(&query, scratch.clone()), navigator.find_route(&query, &mut scratch));
+    let navigator = edited.navigator();
+    let budget = 1 + dice.below(64) as u32;
+    let mut search = Search::new(&query, scratch.clone());
+    let route = navigator.find_route(&query, &mut scratch);
     while search.step(&navigator, budget).expect("a sound query").is_none() {}
     assert_eq!(search.route(), route.ok());
 
@@ -166,14 +169,16 @@ fn compare(edited: &NavMesh<Vec<u8>>, fresh: &NavMesh<Vec<u8>>, dice: &mut Dice<
 }
 
 fn flood(navmesh: &NavMesh<Vec<u8>>, start: PolygonRef) -> HashSet<PolygonRef> {
-    let (navigator, mut jumps) = (navmesh.navigator(), Vec::new());
+    let navigator = navmesh.navigator();
+    let mut jumps = Vec::new();
     for link in navmesh.links().filter(|link| link.flags != 0) {
         if let [Some(from), Some(to)] = navmesh.link_ends(link.id) {
             jumps.push([from.polygon, to.polygon]);
             jumps.extend(link.is_two_way.then_some([to.polygon, from.polygon]));
         }
     }
-    let (mut reached, mut open) = (HashSet::new(), vec![start]);
+    let mut reached = HashSet::new();
+    let mut open = vec![start];
     while let Some(polygon) = open.pop() {
         if navigator.can_enter(polygon) && reached.insert(polygon) {
             navigator

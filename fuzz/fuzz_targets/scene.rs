@@ -105,7 +105,8 @@ impl Model {
     }
 
     fn shift(&mut self, dice: &mut Dice<'_>) {
-        let (place, to) = (dice.below(self.shapes.len()), self.transform(dice));
+        let place = dice.below(self.shapes.len());
+        let to = self.transform(dice);
         if let Some((handle, shape)) = self.shapes.values_mut().nth(place)
             && self.scene.set_transform(*handle, to).is_ok()
         {
@@ -116,7 +117,8 @@ impl Model {
     fn ask(&mut self, dice: &mut Dice<'_>) {
         let query =
             Query::new().cull_back_faces(dice.flip()).depth(dice.flip()).sliding(dice.flip());
-        let (query, capacity) = (query.no_block(dice.flip()), dice.below(6));
+        let query = query.no_block(dice.flip());
+        let capacity = dice.below(6);
         world::with_cast(dice, self.place, |cast| {
             let [mut found, mut expected] =
                 [(); 2].map(|()| HitBuffer::new(vec![Hit::EMPTY; capacity]));
@@ -174,8 +176,8 @@ fn plain_crossing(ray: &Ray, corners: [Vec3; 3], slack: f64) -> Option<f64> {
         |a: Vector, b: Vector| [(1, 2), (2, 0), (0, 1)].map(|(u, v)| a[u] * b[v] - a[v] * b[u]);
     let unit = |a: Vector| a.map(|part| part / dot(a, a).sqrt());
 
-    let ([a, b, c], direction) =
-        (corners.map(|at| minus(wide(at), wide(ray.origin()))), wide(ray.direction()));
+    let [a, b, c] = corners.map(|at| minus(wide(at), wide(ray.origin())));
+    let direction = wide(ray.direction());
     let normal = unit(cross(minus(b, a), minus(c, a)));
     let distance = dot(a, normal) / dot(direction, normal);
     let point = direction.map(|part| part * distance);

@@ -77,7 +77,8 @@ impl Dice<'_> {
 
     /// The same for one coordinate of a point.
     pub fn or_wild_point(&mut self, usual: Vec3) -> Vec3 {
-        let (mut parts, wild) = (usual.to_array(), self.or_wild(usual.x));
+        let mut parts = usual.to_array();
+        let wild = self.or_wild(usual.x);
         if wild.to_bits() != usual.x.to_bits() {
             parts[self.below(3)] = wild;
         }

@@ -12,9 +12,10 @@ pub fn roam(
     [from, to]: [Vec3; 2],
     nodes: usize,
 ) -> trailcast::Result<()> {
-    let (navigator, radius) = (navmesh.navigator(), from.distance(to));
-    let (mut scratch, mut polygons) =
-        (rubbish(PathQuery::scratch_bytes(nodes)), [PolygonRef::NONE; 32]);
+    let navigator = navmesh.navigator();
+    let radius = from.distance(to);
+    let mut scratch = rubbish(PathQuery::scratch_bytes(nodes));
+    let mut polygons = [PolygonRef::NONE; 32];
     let query = PathQuery::new(from, to).or_nearest();
     let path =
         navigator.find_path(&query, &mut scratch, &mut [Vec3::ZERO; 32]).map(|path| path.nodes)?;
@@ -36,8 +37,8 @@ pub fn roam(
             .route_to(&somewhere, &mut polygons)?;
     }
 
-    let (route, mut waypoints) =
-        (navigator.find_route(&query, &mut scratch)?, [Waypoint::default(); 8]);
+    let route = navigator.find_route(&query, &mut scratch)?;
+    let mut waypoints = [Waypoint::default(); 8];
     navigator.waypoints(&route, Markers::default(), &mut waypoints)?;
     let mut corridor = Corridor::new(Vec3::ZERO, rubbish(Corridor::storage_bytes(16)))?;
     corridor.follow(&navigator, &route)?;

@@ -12,7 +12,8 @@ pub fn triangles(dice: &mut Dice<'_>, most_parts: usize, reach: f32) -> Vec<Tria
         if dice.is_spent() {
             break;
         }
-        let (kind, is_solid) = (dice.below(5), dice.below(8) == 1);
+        let kind = dice.below(5);
+        let is_solid = dice.below(8) == 1;
         let area =
             Area::new(dice.byte() % 3).ok().filter(|_| dice.byte() < 240).unwrap_or(Area::BLOCKED);
         let part = match kind {
@@ -89,9 +90,12 @@ pub fn with_cast(
     (middle, reach): (Vec3, f32),
     ask: impl FnOnce(Cast<'_>),
 ) -> Option<()> {
-    let (start, direction) = (middle + dice.point(reach), dice.point(1.0));
-    let (size, range) = (dice.point(0.25 * reach).abs(), dice.up_to(4.0 * reach));
-    let (start, range) = (dice.or_wild_point(start), dice.or_wild(range));
+    let start = middle + dice.point(reach);
+    let direction = dice.point(1.0);
+    let size = dice.point(0.25 * reach).abs();
+    let range = dice.up_to(4.0 * reach);
+    let start = dice.or_wild_point(start);
+    let range = dice.or_wild(range);
     let solid = match dice.below(4) {
         0 => Convex::sphere(start, size.x),
         1 => Convex::capsule(start, start + dice.point(0.25 * reach), size.x),

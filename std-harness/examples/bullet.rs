@@ -14,7 +14,8 @@ const SOLID: u32 = 1 << 1;
 fn main() -> trailcast::Result<()> {
     let size = SceneSize::new(3, 0, 0);
     let mut level = Scene::new(&size, vec![0; size.storage_bytes()])?;
-    let (pane, wall) = (Geometry::cuboid([0.01, 1.2, 1.0]), Geometry::cuboid([0.2, 3.0, 6.0]));
+    let pane = Geometry::cuboid([0.01, 1.2, 1.0]);
+    let wall = Geometry::cuboid([0.2, 3.0, 6.0]);
     let ajar = Transform::at([6.0, 1.2, 0.0]).with_rotation(Rotation::about([0.0, 1.0, 0.0], 0.5));
     level.add_shape(&Shape::new(0, pane).at([3.0, 1.5, 0.0]).with_layers(GLASS))?;
     level.add_shape(&Shape::new(1, pane).with_transform(ajar).with_layers(GLASS))?;

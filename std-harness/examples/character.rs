@@ -25,7 +25,9 @@ fn main() -> Result<()> {
     let level = sample::level();
     let scene = level.scene()?;
     let mut mover = Mover::new(&MoverSettings::for_agent(0.4, 1.8, 0.35), [2.0, 1.0, 14.5])?;
-    let (mut frames, mut falling_speed, mut last_ground) = (0_u16, 0.0, None);
+    let mut frames = 0_u16;
+    let mut falling_speed = 0.0;
+    let mut last_ground = None;
 
     for [x, z] in ROUTE {
         loop {
@@ -39,8 +41,8 @@ fn main() -> Result<()> {
             frames += 1;
             ensure!(frames < 3600, "stuck at {:?}", mover.position());
             if let Some(ground) = movement.ground.filter(|ground| last_ground != Some(ground.id)) {
-                let (seconds, Vec3 { x, y, z }) =
-                    (f32::from(frames) * FRAME_SECONDS, mover.position());
+                let seconds = f32::from(frames) * FRAME_SECONDS;
+                let Vec3 { x, y, z } = mover.position();
                 println!(
                     "{seconds:5.2} s  at {x:5.2},{y:5.2},{z:5.2}  on {}",
                     level.objects[ground.id as usize].name

@@ -76,19 +76,21 @@ fn main() -> Result<()> {
     let size = SceneSize::new(1, 0, 0);
     let mut scene = Scene::new(&size, vec![0; size.storage_bytes()])?;
     scene.add_shape(&Shape::new(0, Geometry::cuboid([20.0, 0.5, 20.0])).at([0.0, -0.5, 0.0]))?;
-    let (settings, foci) = (BakeSettings::default(), [Focus::over(scene.bounds())]);
+    let settings = BakeSettings::default();
+    let foci = [Focus::over(scene.bounds())];
     let baker = Baker::new(&settings, vec![0; settings.scratch_bytes(1)])?;
-    let (agent, tiles) =
-        (Agent::of(baker.grid()), baker.grid().tiles_in(&scene.bounds()).count() as usize);
-    let (room, size) =
-        (NavMeshSize::new(tiles, tiles * settings.tile_bytes(1)), StreamerSize::new(tiles, 1));
+    let agent = Agent::of(baker.grid());
+    let tiles = baker.grid().tiles_in(&scene.bounds()).count() as usize;
+    let room = NavMeshSize::new(tiles, tiles * settings.tile_bytes(1));
+    let size = StreamerSize::new(tiles, 1);
     let mut navmesh = NavMesh::new(baker.grid(), &room, vec![0; room.storage_bytes()])?;
     let mut streamer = Streamer::new(baker, &size, vec![0; size.storage_bytes()])?;
 
     let size = OutputsSize::new(3 * tiles + 8, 64 * 1024);
     let mut outputs = Outputs::new(&size, vec![0; size.storage_bytes()])?;
     let mut engine = Engine { calls: vec![None; size.outputs()], order: Vec::new() };
-    let (mut position, mut barrel) = (Vec3::ZERO, None);
+    let mut position = Vec3::ZERO;
+    let mut barrel = None;
 
     for event in ["the level loads", "nothing happens", "a step", "a barrel drops", "it is gone"] {
         match event {

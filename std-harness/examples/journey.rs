@@ -84,7 +84,8 @@ impl Source for World {
     ) -> trailcast::Result<Supply> {
         let [first, last] = [bounds.min, bounds.max]
             .map(|corner| [corner.x, corner.z].map(|at| (at / PLOT).floor() as i32));
-        let (columns, index) = (last[0] - first[0] + 1, *next as i32);
+        let columns = last[0] - first[0] + 1;
+        let index = *next as i32;
         let plot = [first[0] + index % columns, first[1] + index / columns];
         Self::plot(plot, chunk);
         *next += 1;
@@ -115,10 +116,8 @@ impl<'a> Game<'a> {
         let settings = BakeSettings::for_agent(0.5, 1.8, 0.5);
         let baker = Baker::new(&settings, take(settings.scratch_bytes(1))?)?;
         let tiles = Focus::most_tiles(SIGHT, settings.tile_size());
-        let (room, size) = (
-            NavMeshSize::new(tiles, tiles * settings.tile_bytes(1)),
-            StreamerSize::new(tiles, 4).with_corners(0),
-        );
+        let room = NavMeshSize::new(tiles, tiles * settings.tile_bytes(1));
+        let size = StreamerSize::new(tiles, 4).with_corners(0);
         Ok(Self {
             navmesh: NavMesh::new(baker.grid(), &room, take(room.storage_bytes())?)?,
             streamer: Streamer::new(baker, &size, take(size.storage_bytes())?)?,
@@ -174,8 +173,12 @@ fn main() -> Result<()> {
     let mut memory = vec![0; 256 * 1024 - size_of::<Game<'_>>()];
     let mut unused = &mut memory[..];
     let mut game = Game::new(&mut unused)?;
-    let (mut frames, mut walked, mut dropped, mut doors_shut) = (0_u32, 0.0_f64, 0_u16, 0_u16);
-    let (mut obstacle, mut wall) = (Vec3::ZERO, 1);
+    let mut frames = 0_u32;
+    let mut walked = 0.0_f64;
+    let mut dropped = 0_u16;
+    let mut doors_shut = 0_u16;
+    let mut obstacle = Vec3::ZERO;
+    let mut wall = 1;
 
     while game.position().x < DISTANCE {
         let before = game.position();
@@ -193,7 +196,8 @@ fn main() -> Result<()> {
             (x - obstacle.x).hypot(z - obstacle.z) > 1.0,
             "it walked into the obstacle at {x},{z}"
         );
-        let (wall_x, shuts) = (wall as f32 * WALL_SPACING, wall % 2 == 1);
+        let wall_x = wall as f32 * WALL_SPACING;
+        let shuts = wall % 2 == 1;
         if shuts && x > wall_x - 5.0 && game.navmesh.flags(wall) != 0 {
             game.navmesh.set_flags(wall, 0)?;
             doors_shut += 1;
@@ -206,7 +210,8 @@ fn main() -> Result<()> {
         }
     }
 
-    let (tiles, scratch) = (game.navmesh.usage().tile_bytes, game.streamer.usage().scratch);
+    let tiles = game.navmesh.usage().tile_bytes;
+    let scratch = game.streamer.usage().scratch;
     println!(
         "walked {walked:.0} m in {frames} frames, round {doors_shut} shut doors and {dropped} obstacles"
     );

@@ -6,13 +6,11 @@
 
 pub mod bake;
 pub mod cli;
+pub mod draw;
 mod explain;
 pub mod export;
 pub mod level;
 mod limits;
 pub mod navmesh;
 pub mod read;
-pub mod render;
-mod show;
-pub mod viewer;
 mod write;

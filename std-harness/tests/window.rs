@@ -32,7 +32,8 @@ struct Screen {
 
 impl Screen {
     fn new() -> Self {
-        let (folder, mut server) = (TempDir::new().unwrap(), Command::new("Xvfb"));
+        let folder = TempDir::new().unwrap();
+        let mut server = Command::new("Xvfb");
         server.args([
             "-displayfd",
             "1",

@@ -74,7 +74,8 @@ impl Mesh {
         assert!(!device.is_null());
         // SAFETY: each buffer is as long as what is copied to it, and every index is in range.
         unsafe {
-            let (scene, geometry) = (rtcNewScene(device), rtcNewGeometry(device, TRIANGLES));
+            let scene = rtcNewScene(device);
+            let geometry = rtcNewGeometry(device, TRIANGLES);
             let buffer =
                 |(kind, format), len| rtcSetNewGeometryBuffer(geometry, kind, 0, format, 12, len);
             vertices.as_ptr().copy_to(buffer(VERTICES, vertices.len()).cast(), vertices.len());

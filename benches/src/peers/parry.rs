@@ -132,7 +132,8 @@ impl Scene {
         range: f32,
     ) -> Option<f32> {
         let own = solid.theirs.compute_aabb(&pose(at));
-        let (ray, half) = (Ray::new(own.center(), vector(direction)), own.half_extents());
+        let ray = Ray::new(own.center(), vector(direction));
+        let half = own.half_extents();
         let reach = |node: &BvhNode, range| {
             Aabb::new(node.mins() - half, node.maxs() + half)
                 .cast_local_ray(&ray, range, true)

@@ -28,7 +28,8 @@ impl Solid {
     /// The same for PhysX, unless it is a hull.
     #[inline]
     pub fn new(solid: &solids::Solid, place: impl Into<Transform>) -> Option<Self> {
-        let (place, kinds) = (place.into(), [Kind::Sphere, Kind::Capsule, Kind::Box]);
+        let place = place.into();
+        let kinds = [Kind::Sphere, Kind::Capsule, Kind::Box];
         let kind = kinds.iter().position(|&kind| kind == solid.kind)? as u32;
         Some(Self {
             kind,

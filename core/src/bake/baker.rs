@@ -52,8 +52,8 @@ impl<S: StorageMut> Baker<S> {
     /// # Errors
     /// A setting is out of range, or the scratch is misaligned.
     pub fn new(settings: &BakeSettings, scratch: S) -> Result<Self> {
-        let (rules, arena) =
-            (Rules::new(settings)?, Arena::new(Buffer::BakeScratch, scratch.bytes())?);
+        let rules = Rules::new(settings)?;
+        let arena = Arena::new(Buffer::BakeScratch, scratch.bytes())?;
         Ok(Self { scratch, arena, rules, coord: TileCoord::default(), job: Job::Start, seen: None })
     }
 
@@ -131,11 +131,14 @@ impl<S: StorageMut> Baker<S> {
             }
         }
 
-        let (bytes, arena, rules) = (self.scratch.bytes_mut(), &mut self.arena, &self.rules);
+        let bytes = self.scratch.bytes_mut();
+        let arena = &mut self.arena;
+        let rules = &self.rules;
         let mut shop = Workshop { bytes, arena, rules, frame, meter: Meter::default() };
         let mut work = 0_u32;
         while work < budget.max(1) && !matches!(self.job, Job::Done(_)) {
-            let (stage, weight) = (self.job.stage(), self.job.weight());
+            let stage = self.job.stage();
+            let weight = self.job.weight();
             self.job.advance(source, observer, &mut shop)?;
             if let Job::Done(tile) = self.job {
                 log!(debug, "baked {} in {} bytes", self.coord, tile.len());
@@ -186,7 +189,8 @@ impl<S: StorageMut> Baker<S> {
     /// The same for a box with y up.
     #[inline]
     fn tiles_reached(&self, bounds: &Aabb) -> TileRange {
-        let (grid, bounds) = (&self.rules.grid, bounds.padded());
+        let grid = &self.rules.grid;
+        let bounds = bounds.padded();
         let margin = (self.rules.border as f32 + 0.25) * grid.cell_size;
         grid.tiles_in_y_up(&Aabb::new(bounds.min - margin, bounds.max + margin))
     }

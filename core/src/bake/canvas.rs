@@ -65,8 +65,8 @@ impl Canvas<'_> {
         if !brush.is_plain {
             return self.paint_with_care(brush, stroke);
         }
-        let (bottoms, tops) =
-            (stroke.levels[0] - self.levels.zero, stroke.levels[1] - self.levels.zero);
+        let bottoms = stroke.levels[0] - self.levels.zero;
+        let tops = stroke.levels[1] - self.levels.zero;
         let surfaces = Surface::four(tops & brush.walkable, brush.area);
         self.pending.push(stroke.count as usize, self.columns(&stroke), [bottoms, tops], surfaces);
         Ok(())
@@ -75,7 +75,9 @@ impl Canvas<'_> {
     /// Cuts each span to the bounds, and gives it its winding.
     #[inline(never)]
     fn paint_with_care(&mut self, brush: &Brush, stroke: Stroke) -> Result<(), Overflow> {
-        let (mut cell, mut kept, mut count) = (stroke.first, [[0; 4]; 4], 0);
+        let mut cell = stroke.first;
+        let mut kept = [[0; 4]; 4];
+        let mut count = 0;
         let [bottoms, tops] = stroke.levels.map(i32x4::to_array);
         for (lane, column) in
             self.columns(&stroke).to_array().into_iter().enumerate().take(stroke.count as usize)

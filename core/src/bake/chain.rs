@@ -59,7 +59,8 @@ impl<'a> Chain<'a> {
 
     /// The step of the corner farthest from the straight edge, and that distance squared.
     pub(super) fn farthest(&self) -> (usize, f32) {
-        let ([start, end], scale) = (self.ends(), self.length_squared().max(1));
+        let [start, end] = self.ends();
+        let scale = self.length_squared().max(1);
         let (step, scaled) = self.best(1..self.steps, |point| {
             if start.dot(end, point) <= 0 {
                 start.dot(point, point) * scale
@@ -83,7 +84,8 @@ impl<'a> Chain<'a> {
     /// Whether it comes back through one of its own ends, as it does from the tip of a slit.
     pub(super) fn doubles_back(&self) -> bool {
         let passes = |end: Point, step: usize| {
-            let (from, to) = (self.point(step), self.point(step + 1));
+            let from = self.point(step);
+            let to = self.point(step + 1);
             turn(from, to, end) == 0 && end.dot(from, to) <= 0
         };
         let [start, end] = self.ends();
@@ -109,7 +111,8 @@ impl<'a> Chain<'a> {
 
     /// Whether a point lies in plan between the chain and its straight edge, or on either.
     pub(super) fn sweeps(&self, point: Point) -> bool {
-        let (mut from, mut winding) = (self.point(self.steps), 0);
+        let mut from = self.point(self.steps);
+        let mut winding = 0;
         for to in (0..=self.steps).map(|step| self.point(step)) {
             let side = turn(from, to, point);
             if side == 0 && point.dot(from, to) <= 0 {

@@ -30,7 +30,8 @@ impl Clearance {
 
     pub(super) fn advance(&mut self, shop: &mut Workshop<'_>) -> Option<Field> {
         let Some(&side) = SWEEPS.get(self.sweep) else { return Some(self.field) };
-        let (spans, radius) = (self.field.spans.of_mut(shop.bytes), shop.rules.radius as u16);
+        let spans = self.field.spans.of_mut(shop.bytes);
+        let radius = shop.rules.radius as u16;
         let len = spans.len();
         for step in shop.meter.take(&mut self.done, len) {
             let index =

@@ -90,7 +90,8 @@ impl Detail {
         let ground = Ground { columns, spans, frame: &shop.frame, rules: shop.rules };
         let mut patch =
             Patch { edges: shop.arena.vector(self.edges, room), suspects: self.suspects };
-        let (polygon, meter) = (&polygons[self.polygon], &mut shop.meter);
+        let polygon = &polygons[self.polygon];
+        let meter = &mut shop.meter;
         let corners = u16::from(polygon.len);
         while meter.has_room() {
             meter.charge(2);
@@ -139,8 +140,8 @@ impl Detail {
         meter: &mut Meter,
     ) -> Result<()> {
         let Phase::Outline { side, edge, search } = &mut self.phase else { return Ok(()) };
-        let (polygon, whole) =
-            (&polygons[self.polygon], polygons[self.polygon].edge((*side).into()));
+        let polygon = &polygons[self.polygon];
+        let whole = polygons[self.polygon].edge((*side).into());
         let other = if let Neighbor::Polygon(index) = whole.beyond {
             &polygons[usize::from(index)]
         } else {
@@ -188,8 +189,8 @@ impl Detail {
         } else if let Some(sides) =
             triangle_from(patch, *edge).filter(|_| patch[*edge].vertex & SETTLED == 0)
         {
-            let (corners, on_outline) =
-                (sides.map(|side| patch[side].at), sides.map(|side| patch[side].twin == NO_EDGE));
+            let corners = sides.map(|side| patch[side].at);
+            let on_outline = sides.map(|side| patch[side].twin == NO_EDGE);
             if ground.search_triangle(corners, on_outline, polygon.region, search, meter) {
                 match core::mem::take(search).worst {
                     Some((sample, _)) => {
@@ -219,7 +220,8 @@ impl Detail {
         let patch = Patch { edges: shop.arena.vector(self.edges, edges), suspects: NO_EDGE };
         let polygon = &mut polygons[self.polygon];
         for edge in shop.meter.take(next, self.edges.len()).map(|edge| edge as u16) {
-            let (at, vertex) = (patch[edge].at, |edge: u16| patch[edge].vertex & !SETTLED);
+            let at = patch[edge].at;
+            let vertex = |edge: u16| patch[edge].vertex & !SETTLED;
             if let Some(place) = usize::from(vertex(edge)).checked_sub(corners) {
                 points[place] = at;
                 polygon.heights = [polygon.heights[0].min(at.y), polygon.heights[1].max(at.y)];
@@ -239,7 +241,8 @@ impl Detail {
 
     /// Drops the patch, moves `output` to the end of the tile, and turns to the next polygon.
     fn finish_polygon(&mut self, output: Extent<Point>, shop: &mut Workshop<'_>) -> Result<()> {
-        let (end, len) = (self.draft.details.end(), self.draft.details.len() + output.len());
+        let end = self.draft.details.end();
+        let len = self.draft.details.len() + output.len();
         shop.arena.rewind_back(Mark::default());
         shop.arena.resize(&mut self.draft.details, len)?;
         shop.bytes.copy_within(output.offset()..output.end(), end);

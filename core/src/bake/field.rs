@@ -186,10 +186,13 @@ impl Fan {
     /// Around the corner at which `side` of a span starts.
     #[inline]
     pub(super) fn around(spans: &[Span], start: usize, start_side: Side) -> Self {
-        let (mut floors, mut changes, mut len) = ([spans[start].floor(); 2], 0, 1);
+        let mut floors = [spans[start].floor(); 2];
+        let mut changes = 0;
+        let mut len = 1;
         // One way round, and if a link is missing, the other.
         for (cross, then) in [(0, 3), (3, 1)] {
-            let (mut index, mut side) = (start, start_side);
+            let mut index = start;
+            let mut side = start_side;
             while let Some(next) = spans[index].neighbor(index, side.turned(cross)) {
                 changes += u32::from(spans[next].region != spans[index].region);
                 if next == start {

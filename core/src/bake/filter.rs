@@ -54,10 +54,12 @@ impl<'a> Filter<'a> {
         let mut beside = [pit(west), pit(east), pit(south), pit(north)];
         let mut winding_above = if self.any_solid { self.total_winding(span) } else { 0 };
         // The highest that can be stepped on from the span below, and that span's area.
-        let (mut step_up, mut steps) = ((-SKY, 0), 0);
+        let mut step_up = (-SKY, 0);
+        let mut steps = 0;
         while !span.is_none() {
             let above = self.above(span);
-            let (floor, ceiling) = (i32::from(span.top), underside(above));
+            let floor = i32::from(span.top);
+            let ceiling = underside(above);
             let is_walkable = is_walkable(span, self.rules);
             // A kerb or a stair's edge can be stepped on if it is within climb of ground below it.
             let area = if is_walkable { span.surface.area } else { step_up.1 };
@@ -97,7 +99,8 @@ impl<'a> Filter<'a> {
         steps: &mut usize,
     ) -> Result<(), Flaw> {
         let Rules { height, climb, .. } = *self.rules;
-        let (mut lowest, mut highest) = (floor, floor);
+        let mut lowest = floor;
+        let mut highest = floor;
         let head = (floor + height).min(Solid::NONE.bottom.into());
         let reach = (floor + climb).min(ceiling - height);
         let step_to = |gap: &Gap<'_>| {

@@ -61,7 +61,8 @@ impl Ground<'_> {
         for found in self.candidates(corner) {
             meter.charge(2);
             if clues.regions.contains(&self.spans[found.span].region) {
-                let (height, mut anchors) = (height(found), clues.anchors.iter());
+                let height = height(found);
+                let mut anchors = clues.anchors.iter();
                 if error(height) <= trusted_error
                     || anchors.any(|&anchor| self.leads_to(found, corner, anchor, meter))
                 {

@@ -26,8 +26,10 @@ impl Link {
     pub(super) fn advance(&mut self, shop: &mut Workshop<'_>) -> Option<Field> {
         let (columns, spans) = (self.field.columns, self.field.spans).split(shop.bytes);
         let end = if spans.is_empty() { self.column } else { shop.frame.columns() };
-        let (width, excess) = (shop.frame.width, self.excess);
-        let (mut next, mut meter) = (self.column, Meter::default());
+        let width = shop.frame.width;
+        let excess = self.excess;
+        let mut next = self.column;
+        let mut meter = Meter::default();
         while next < end && meter.has_room() {
             let here = column(columns, next);
             next += 1;
@@ -36,13 +38,15 @@ impl Link {
                 continue;
             }
             let (before, rest) = spans.split_at_mut(here.start);
-            let (own, mut stacked) = (&mut rest[..here.len()], 0);
+            let own = &mut rest[..here.len()];
+            let mut stacked = 0;
             for span in &mut *own {
                 span.level = (span.level - excess) | stacked;
                 span.region -= if span.region == u16::MAX { 0 } else { excess };
                 stacked = Span::STACKED;
             }
-            let (west, south) = (columns[next - 2] as usize, column(columns, next - 1 - width));
+            let west = columns[next - 2] as usize;
+            let south = column(columns, next - 1 - width);
             meter.charge(own.len() + (here.start - west + south.len()) / 4);
             pair(
                 [&mut before[west..], own],

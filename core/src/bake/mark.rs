@@ -44,7 +44,9 @@ impl MarkAreas {
 
     /// Returns whether the volume is finished.
     fn mark(&mut self, volume: &Volume<'_>, shop: &mut Workshop<'_>) -> Result<bool> {
-        let (frame, rules, grid) = (shop.frame, shop.rules, &shop.rules.grid);
+        let frame = shop.frame;
+        let rules = shop.rules;
+        let grid = &shop.rules.grid;
         let Some(bounds) = volume.reach(rules)? else { return Ok(true) };
         let [low, high] =
             [bounds.min, bounds.max].map(|corner| (corner - grid.origin) / grid.cell());

@@ -45,7 +45,8 @@ impl Merge {
                 self.unemptied -= 1;
                 continue;
             }
-            let (diagonal, twin) = (*longest, patch[*longest].twin);
+            let diagonal = *longest;
+            let twin = patch[*longest].twin;
             *longest = patch[diagonal].link;
             meter.charge(8);
             let stays_convex = |half: u16, other: u16| {

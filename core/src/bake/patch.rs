@@ -141,7 +141,8 @@ impl Patch<'_> {
 
     /// Takes a diagonal out, so that the faces on its sides become one.
     pub(super) fn detach(&mut self, diagonal: u16) {
-        let (half, twin) = (self[diagonal], self[self[diagonal].twin]);
+        let half = self[diagonal];
+        let twin = self[self[diagonal].twin];
         self.chain(half.previous, twin.next);
         self.chain(twin.previous, half.next);
         (self[diagonal].next, self[half.twin].next) = (NO_EDGE, NO_EDGE);
@@ -151,7 +152,8 @@ impl Patch<'_> {
     pub(super) fn insert(&mut self, first: u16, at: Point, vertex: u16) -> Result<()> {
         let sides = [first, self[first].next, self[first].previous];
         // A spoke out to the point and back, and then one to each other corner.
-        let (outward, start) = (self.push_pair()?, self[first]);
+        let outward = self.push_pair()?;
+        let start = self[first];
         let inward = outward + 1;
         (self[outward].at, self[outward].vertex) = (start.at, start.vertex);
         (self[inward].at, self[inward].vertex) = (at, vertex);
@@ -178,8 +180,10 @@ impl Patch<'_> {
     pub(super) fn flip_next(&mut self) -> Option<u16> {
         let diagonal = self.suspects;
         self.suspects = core::mem::replace(&mut self[diagonal].link, UNLISTED);
-        let (half, twin) = (self[diagonal], self[self[diagonal].twin]);
-        let (left, right) = (self[half.previous].at, self[twin.previous].at);
+        let half = self[diagonal];
+        let twin = self[self[diagonal].twin];
+        let left = self[half.previous].at;
+        let right = self[twin.previous].at;
         // The sine of the sum of the two facing angles: negative if they make over half a turn.
         let sine = turn(half.at, twin.at, left) * right.dot(half.at, twin.at)
             + turn(twin.at, half.at, right) * left.dot(half.at, twin.at);

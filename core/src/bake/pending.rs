@@ -57,8 +57,8 @@ impl Pending {
     #[inline(always)]
     pub(super) fn last(&self) -> Option<(usize, Solid)> {
         let at = self.len.wrapping_sub(1);
-        let (heights, surface) =
-            (*self.heights.get(at)?, Surface::from_bits(self.surfaces[at] as u32));
+        let heights = *self.heights.get(at)?;
+        let surface = Surface::from_bits(self.surfaces[at] as u32);
         Some((
             self.columns[at] as usize,
             Solid { bottom: heights as u16, top: (heights >> 16) as u16, surface, next: 0 },

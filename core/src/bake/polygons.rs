@@ -79,7 +79,8 @@ pub(super) struct Polygons {
 
 impl Polygons {
     pub(super) fn new(contours: Contours, shop: &mut Workshop<'_>) -> Result<Self> {
-        let (field, header) = (contours.outlines.field, shop.arena.take(1)?);
+        let field = contours.outlines.field;
+        let header = shop.arena.take(1)?;
         let base = if contours.outlines.regions == 0 { 0 } else { field.base };
         header.of_mut(shop.bytes).fill(Header {
             grid: shop.rules.grid,

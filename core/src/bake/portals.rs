@@ -30,11 +30,13 @@ impl Portals {
     }
 
     pub(super) fn advance(&mut self, shop: &mut Workshop<'_>) -> Result<Option<Draft>> {
-        let (Draft { field, header, polygons, portals, .. }, frame) = (self.draft, shop.frame);
+        let Draft { field, header, polygons, portals, .. } = self.draft;
+        let frame = shop.frame;
         let extents = (field.columns, field.spans, header, polygons, shop.arena.stretch(portals));
         let (columns, spans, header, polygons, room) = extents.split(shop.bytes);
         let mut portals = shop.arena.vector(portals, room);
-        let (size, bits) = (shop.rules.grid.tile_subcells(), shop.rules.grid.subcell_bits());
+        let size = shop.rules.grid.tile_subcells();
+        let bits = shop.rules.grid.subcell_bits();
 
         while shop.meter.has_room()
             && let Some(&side) = Side::ALL.get(self.side)
@@ -101,7 +103,10 @@ fn open_portal(
     };
     let (index, edge) = polygon.edges().enumerate().find(|(_, edge)| is_on_side(edge))?;
     polygon.neighbors[index] = Neighbor::Border(first as u16).pack();
-    let (from, to) = (side.along(edge.from), side.along(edge.to));
-    let (polygon, side, edge) = (number as u16, side as u16, [from.min(to), from.max(to)]);
+    let from = side.along(edge.from);
+    let to = side.along(edge.to);
+    let polygon = number as u16;
+    let side = side as u16;
+    let edge = [from.min(to), from.max(to)];
     Some(Portal { polygon, side, edge, stretch: [edge[0]; 2], heights: [u16::MAX, 0] })
 }

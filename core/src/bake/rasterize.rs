@@ -87,20 +87,22 @@ impl Fill {
         canvas: &mut Canvas<'_>,
     ) -> Result<Option<Self>> {
         let grid = &rules.grid;
-        let (origin, cell) = (
-            widen(grid.origin),
-            f32x4::from_array([grid.cell_size, grid.cell_height, grid.cell_size, 1.0]),
-        );
+        let origin = widen(grid.origin);
+        let cell = f32x4::from_array([grid.cell_size, grid.cell_height, grid.cell_size, 1.0]);
         let corner = |index: usize| widen(grid.up().to_y_up(triangle.corners[index]));
         let world = [corner(0), corner(1), corner(2)];
         let in_cells = |index: usize| ((world[index] - origin) / cell + SNAP) - SNAP;
-        let (a, b, c) = (in_cells(0), in_cells(1), in_cells(2));
+        let a = in_cells(0);
+        let b = in_cells(1);
+        let c = in_cells(2);
         let in_reach = |corner: f32x4| corner.abs().simd_le(Limit::GridReach.maximum() as f32);
         if !(in_reach(a) & in_reach(b) & in_reach(c)).all() {
             return Err(out_of_reach(triangle));
         }
-        let (low, high) = (a.fast_min(b).fast_min(c), a.fast_max(b).fast_max(c));
-        let (first, beyond) = (round_down(low).to_array(), round_up(high).to_array());
+        let low = a.fast_min(b).fast_min(c);
+        let high = a.fast_max(b).fast_max(c);
+        let first = round_down(low).to_array();
+        let beyond = round_up(high).to_array();
 
         let edge = |to: usize| (world[to] - world[0]) / grid.cell_size;
         let normal = narrow(cross(edge(1), edge(2)));
@@ -117,7 +119,8 @@ impl Fill {
             return Ok(None);
         }
 
-        let (corners, levels) = ([narrow(a), narrow(b), narrow(c)], [first[1], beyond[1]]);
+        let corners = [narrow(a), narrow(b), narrow(c)];
+        let levels = [first[1], beyond[1]];
         let [is_wide, is_tall, is_deep] = [0, 1, 2].map(|axis| beyond[axis] - first[axis] > 1);
         let footprint = if is_wide & is_deep {
             let by_z = sorted_by(corners, |corner| corner.z);
@@ -158,7 +161,8 @@ impl Fill {
         let flat = [i32x4::splat(levels[0]), i32x4::splat(levels[1])];
         match footprint {
             Footprint::Line { axis, view } => {
-                let (axis, mut first) = (*axis % 2, [cells[0].start, cells[1].start]);
+                let axis = *axis % 2;
+                let mut first = [cells[0].start, cells[1].start];
                 while first[axis] < cells[axis].end && canvas.is_ready()? {
                     let levels = view.as_ref().map_or(flat, |view| {
                         let [low, high] = view.ranges(first[axis]..cells[axis].end);
@@ -175,7 +179,8 @@ impl Fill {
                 let [columns, rows] = cells;
                 while rows.start < rows.end {
                     let [left, right] = top_view.ranges(rows.clone());
-                    let (left, right) = (round_down(left).to_array(), round_up(right).to_array());
+                    let left = round_down(left).to_array();
+                    let right = round_up(right).to_array();
                     let front_view = relief
                         .as_ref()
                         .map(|relief| (relief, relief.front_view.ranges(rows.clone())));
@@ -183,8 +188,8 @@ impl Fill {
                         // A row no wider than a sliver still gets its cell, or thin walls would have gaps.
                         let first = left[lane]
                             - i32::from((left[lane] >= right[lane]) & (left[lane] == columns.end));
-                        let (mut x, end) =
-                            (first.max(*resume_x), right[lane].max(first + 1).min(columns.end));
+                        let mut x = first.max(*resume_x);
+                        let end = right[lane].max(first + 1).min(columns.end);
                         while x < end {
                             *resume_x = x;
                             if !canvas.is_ready()? {
@@ -202,7 +207,8 @@ impl Fill {
                                     [low.as_array()[lane], high.as_array()[lane]],
                                 )
                             });
-                            let (first, count) = ([x, rows.start], (end - x).min(4));
+                            let first = [x, rows.start];
+                            let count = (end - x).min(4);
                             canvas.paint(brush, Stroke { first, axis: 0, count, levels })?;
                             x += 4;
                         }
@@ -240,7 +246,8 @@ fn write_side_view(corners: [Vec3; 3], cells: &Range<i32>, [lows, highs]: &mut [
 impl Relief {
     #[inline(always)]
     fn new([a, b, c]: [Vec3; 3], front_view: Silhouette, [low, high]: [Vec3; 2]) -> Self {
-        let (normal, length) = ((b - a).cross(c - a), max(high.x - low.x, high.z - low.z));
+        let normal = (b - a).cross(c - a);
+        let length = max(high.x - low.x, high.z - low.z);
         let heights = [low.y, high.y];
         // In plan a wall or a sliver is a line. Its plane is then all rounding error, and says
         // nothing that the silhouettes don't.
@@ -275,7 +282,8 @@ impl Relief {
             |[lanes, lows, highs]| {
                 let middles =
                     (lanes + (cells.start as f32 + 0.5) - corner.x) * self.gradient[0] + row_height;
-                let (lowest, highest) = (lows.fast_max(floor), highs.fast_min(ceiling));
+                let lowest = lows.fast_max(floor);
+                let highest = highs.fast_min(ceiling);
                 // In a cell that is barely touched, rounding can make the three disagree.
                 let top = (middles + self.spread).fast_max(lowest).fast_min(highest);
                 [(middles - self.spread).fast_max(lowest).fast_min(top), top]

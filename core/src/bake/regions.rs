@@ -61,8 +61,8 @@ impl Regions {
                     *next += 1;
                 }
                 Phase::Number { next } => {
-                    let (root, island) =
-                        (find(basins, *next, region_link), find(basins, *next, island_link));
+                    let root = find(basins, *next, region_link);
+                    let island = find(basins, *next, island_link);
                     if basins[island].island_cells < shop.rules.min_region {
                         basins[root].label = region::STRANDED;
                     } else if basins[root].label == region::PENDING {

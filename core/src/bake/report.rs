@@ -31,8 +31,9 @@ impl<O: Observer> Report<'_, '_, O> {
 
     pub(super) fn spans(self, field: &Field) {
         let Workshop { rules, frame, bytes, .. } = self.shop;
-        let (columns, spans, marks) =
-            (field.columns.of(bytes), field.spans.of(bytes), field.marks.of(bytes));
+        let columns = field.columns.of(bytes);
+        let spans = field.spans.of(bytes);
+        let marks = field.marks.of(bytes);
         for index in (0..frame.columns()).filter(|_| O::ACTIVE) {
             for (at, span) in column(columns, index).map(|at| (at, &spans[at])) {
                 let position = rules.grid.up().to_world(frame.middle(
@@ -78,8 +79,9 @@ impl<O: Observer> Report<'_, '_, O> {
 
     pub(super) fn contours(mut self, Contours { outlines, vertices, .. }: &Contours) {
         let bytes = &*self.shop.bytes;
-        let (vertices, corners, rings) =
-            (vertices.of(bytes), outlines.corners.of(bytes), outlines.rings.of(bytes));
+        let vertices = vertices.of(bytes);
+        let corners = outlines.corners.of(bytes);
+        let rings = outlines.rings.of(bytes);
         for vertex in vertices.iter().filter(|_| O::ACTIVE) {
             let ends = [vertex, &vertices[usize::from(vertex.next)]]
                 .map(|end| corners[end.corner as usize].at);
@@ -90,8 +92,8 @@ impl<O: Observer> Report<'_, '_, O> {
 
     fn edge(&mut self, ends: [Point; 2], region: u16, field: &Field) {
         let grid = &self.shop.rules.grid;
-        let (placement, bits) =
-            (grid.placement(self.shop.frame.coord, field.base), grid.subcell_bits());
+        let placement = grid.placement(self.shop.frame.coord, field.base);
+        let bits = grid.subcell_bits();
         let [from, to] = ends.map(|end| grid.up().to_world(placement.point(end.in_subcells(bits))));
         self.observer.observe(Event::Edge { from, to, region });
     }

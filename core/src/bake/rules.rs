@@ -188,7 +188,8 @@ fn clip(settings: &BakeSettings, origin: Vec3, cell: Vec3) -> Result<[[i32; 3]; 
     let cells = |corner: Vec3, round| {
         ((corner - origin) / cell).to_array().map(|cells| whole(cells, round))
     };
-    let (first, beyond) = (cells(bounds.min, floor), cells(bounds.max, ceil));
+    let first = cells(bounds.min, floor);
+    let beyond = cells(bounds.max, ceil);
     if first.iter().any(|&first| first >= reach) || beyond.iter().any(|&beyond| beyond <= -reach) {
         return Err(Error::Limit(Limit::GridReach));
     }

@@ -51,9 +51,11 @@ impl Lines {
 impl Ground<'_> {
     /// Those from `low` to `high` inclusive, on x (0) or z (1).
     fn lines(&self, axis: usize, low: i32, high: i32) -> Lines {
-        let (bits, spacing) = (self.rules.grid.subcell_bits(), self.rules.detail_spacing as i32);
+        let bits = self.rules.grid.subcell_bits();
+        let spacing = self.rules.detail_spacing as i32;
         let tile_start = self.frame.first_cell[axis] + self.frame.border as i32;
-        let (low, high) = ((low + (1 << bits) - 1) >> bits, high >> bits);
+        let low = (low + (1 << bits) - 1) >> bits;
+        let high = high >> bits;
         let first = low + (-tile_start - low).rem_euclid(spacing);
         let count = if first <= high { ((high - first) / spacing + 1) as usize } else { 0 };
         Lines { first: first << bits, step: spacing << bits, count }
@@ -77,9 +79,12 @@ impl Ground<'_> {
         let ordered = |[first, second]: [Point; 2]| {
             if is_reversed { [second, first] } else { [first, second] }
         };
-        let ([start, end], [from, to]) = (ordered(whole).map(coordinates), ordered(part));
-        let (low, high) = (coordinates(from)[major], coordinates(to)[major]);
-        let (lines, bits) = (self.lines(major, low + 1, high - 1), self.rules.grid.subcell_bits());
+        let [start, end] = ordered(whole).map(coordinates);
+        let [from, to] = ordered(part);
+        let low = coordinates(from)[major];
+        let high = coordinates(to)[major];
+        let lines = self.lines(major, low + 1, high - 1);
+        let bits = self.rules.grid.subcell_bits();
         let outside_is_higher = is_reversed == (major == 1);
 
         while search.done < lines.count {
@@ -89,10 +94,8 @@ impl Ground<'_> {
             let along = i32::from(lines.at(search.done));
             search.done += 1;
             meter.charge(4);
-            let (rise, run) = (
-                (along - start[major]) * (end[1 - major] - start[1 - major]),
-                end[major] - start[major],
-            );
+            let rise = (along - start[major]) * (end[1 - major] - start[1 - major]);
+            let run = end[major] - start[major];
             let across = start[1 - major] + rise.div_euclid(run);
             // Rounding outwards keeps the outline from crossing itself, however thin the polygon.
             let outwards = across + i32::from(outside_is_higher && rise.rem_euclid(run) != 0);
@@ -130,7 +133,8 @@ impl Ground<'_> {
             [(0, [a.x, b.x, c.x]), (1, [a.z, b.z, c.z])].map(|(axis, [a, b, c])| {
                 self.lines(axis, a.min(b).min(c).into(), a.max(b).max(c).into())
             });
-        let (area, bits) = (turn(a, b, c), self.rules.grid.subcell_bits());
+        let area = turn(a, b, c);
+        let bits = self.rules.grid.subcell_bits();
         while search.done < across.count * down.count {
             if !meter.has_room() {
                 return false;

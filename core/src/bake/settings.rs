@@ -140,7 +140,8 @@ impl BakeSettings {
             }
             _ => [self.tile_cells as usize; 2],
         };
-        let (margin, side) = (border.saturating_mul(2), Limit::TileSide.maximum() + 1);
+        let margin = border.saturating_mul(2);
+        let side = Limit::TileSide.maximum() + 1;
         let [width, depth] = [width.saturating_add(margin), depth.saturating_add(margin)];
         if width > side || depth > side {
             return 0;

@@ -39,17 +39,17 @@ impl Silhouette {
     #[inline(always)]
     pub(super) fn ranges(&self, cells: Range<i32>) -> [f32x4; 2] {
         let [start, middle, end] = self.u;
-        let (start, middle, end) = (Quad::splat(start), Quad::splat(middle), Quad::splat(end));
+        let start = Quad::splat(start);
+        let middle = Quad::splat(middle);
+        let end = Quad::splat(end);
         first_of_four(
             cells.end - cells.start,
             [LANES],
             #[inline(always)]
             |[lanes]| {
                 let cells = lanes + cells.start as f32;
-                let (from, to) = (
-                    cells.fast_max(start).fast_min(end),
-                    (cells + 1.0).fast_max(start).fast_min(end),
-                );
+                let from = cells.fast_max(start).fast_min(end);
+                let to = (cells + 1.0).fast_max(start).fast_min(end);
                 let long = |u: Quad| (u - start) * self.slopes[0] + self.v[0];
                 let short = |u: Quad| {
                     let offset = u - middle;
@@ -57,10 +57,9 @@ impl Silhouette {
                         + offset.fast_max(Quad::ZERO) * self.slopes[2]
                         + self.v[1]
                 };
-                let (first, rest) = (
-                    long(from),
-                    [long(to), short(from), short(to), short(middle.fast_max(from).fast_min(to))],
-                );
+                let first = long(from);
+                let rest =
+                    [long(to), short(from), short(to), short(middle.fast_max(from).fast_min(to))];
                 [
                     rest.into_iter().fold(first, Quad::fast_min),
                     rest.into_iter().fold(first, Quad::fast_max),
@@ -74,7 +73,9 @@ impl Silhouette {
 pub(super) fn sorted_by(corners: [Vec3; 3], key: impl Fn(&Vec3) -> f32) -> [Vec3; 3] {
     // Ranks are sums of comparisons, so there is no branch to mispredict.
     let [a, b, c] = corners.each_ref().map(key);
-    let (ab, ac, bc) = (usize::from(a > b), usize::from(a > c), usize::from(b > c));
+    let ab = usize::from(a > b);
+    let ac = usize::from(a > c);
+    let bc = usize::from(b > c);
     let mut sorted = [Vec3::ZERO; 4];
     for (rank, corner) in [ab + ac, 1 - ab + bc, 2 - ac - bc].into_iter().zip(corners) {
         sorted[rank % 4] = corner;

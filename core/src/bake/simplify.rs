@@ -110,7 +110,8 @@ impl Simplify {
             vertices: shop.arena.vector(vertices, room),
             rules: shop.rules,
         };
-        let (meter, mut finished) = (&mut shop.meter, false);
+        let meter = &mut shop.meter;
+        let mut finished = false;
         while meter.has_room() && !finished {
             meter.charge(1);
             match &mut self.phase {
@@ -232,8 +233,8 @@ impl<'a> Net<'a> {
         }
         meter.charge(chain.steps);
         let slack = if chain.beyond() == beyond::SAME_KIND { OPEN_BORDER_SLACK } else { 1.0 };
-        let (tolerance, (farthest, distance_squared)) =
-            (self.rules.edge_error * slack, chain.farthest());
+        let tolerance = self.rules.edge_error * slack;
+        let (farthest, distance_squared) = chain.farthest();
         if distance_squared > tolerance * tolerance {
             return Some(farthest);
         }
@@ -265,8 +266,8 @@ impl<'a> Net<'a> {
         search: &mut Option<Search>,
         meter: &mut Meter,
     ) -> Option<usize> {
-        let (chain, ring) =
-            (self.chain(vertex), &self.rings[usize::from(self.vertices[vertex].ring)]);
+        let chain = self.chain(vertex);
+        let ring = &self.rings[usize::from(self.vertices[vertex].ring)];
         let mut state = match search.take() {
             Some(state) => state,
             None => {
@@ -288,7 +289,8 @@ impl<'a> Net<'a> {
                 }
             }
         };
-        let (Group { low, high }, ends) = (state.bounds, chain.ends().map(|end| end.plan()));
+        let Group { low, high } = state.bounds;
+        let ends = chain.ends().map(|end| end.plan());
         let same_storey =
             i32::from(low.y) - self.rules.climb..=i32::from(high.y) + self.rules.climb;
         loop {

@@ -123,7 +123,8 @@ impl Solids<'_> {
         meter: &mut Meter,
     ) -> Result<(), Overflow> {
         let mut own = Solids { slots: &mut *self.slots, occupancy: self.occupancy };
-        let (mut steps, mut outcome) = (0, Ok(()));
+        let mut steps = 0;
+        let mut outcome = Ok(());
         meter.charge(pending.len() / 2);
         while let Some((column, span)) = pending.last() {
             // Its column may have been given up since it was queued.
@@ -183,7 +184,8 @@ impl Solids<'_> {
     /// Gives up the last column and frees its slots, which it counts.
     pub(super) fn drop_last_column(&mut self) -> usize {
         self.occupancy.columns_end -= 1;
-        let (mut next, mut freed) = (self.occupancy.columns_end as u16, 0);
+        let mut next = self.occupancy.columns_end as u16;
+        let mut freed = 0;
         while next != 0 {
             (next, freed) = (self.free(next).next, freed + 1);
         }
@@ -243,7 +245,8 @@ impl Levels {
         bottom: i32,
         top: i32,
     ) -> Result<Option<[i32; 2]>, Overflow> {
-        let (bottom, top) = (bottom.max(self.bounds[0]), top.min(self.bounds[1]));
+        let bottom = bottom.max(self.bounds[0]);
+        let top = top.min(self.bounds[1]);
         if bottom > top {
             return Ok(None);
         }

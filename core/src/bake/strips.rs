@@ -110,8 +110,10 @@ impl Strips {
         match &mut self.phase {
             Phase::Plan => self.plan(shop)?,
             Phase::Clear { next } => {
-                let (slots, end) = (self.slots.of_mut(shop.bytes), self.occupancy.columns_end);
-                let (len, heads) = (slots.len(), *next..end.min(*next + 2048));
+                let slots = self.slots.of_mut(shop.bytes);
+                let end = self.occupancy.columns_end;
+                let len = slots.len();
+                let heads = *next..end.min(*next + 2048);
                 slots[len - heads.end..len - heads.start].fill(Solid::NONE);
                 shop.meter.charge(1 + heads.len() / 16);
                 *next = heads.end;
@@ -151,7 +153,8 @@ impl Strips {
     fn plan(&mut self, shop: &mut Workshop<'_>) -> Result<()> {
         shop.arena.rewind_back(self.without_solids);
         shop.meter.charge(1);
-        let (width, (aim, least)) = (shop.frame.width, Self::aims(shop));
+        let width = shop.frame.width;
+        let (aim, least) = Self::aims(shop);
         let as_slots =
             |bytes: usize| (bytes / size_of::<Solid>()).min(Limit::StripSolids.maximum());
         // A third is left for the open spans that the strip will give.
@@ -185,7 +188,8 @@ impl Strips {
 
     fn rasterize(&mut self, shop: &mut Workshop<'_>) -> Result<()> {
         let Phase::Rasterize { supply, fill: in_hand, .. } = &mut self.phase else { return Ok(()) };
-        let (frame, [first, beyond]) = (shop.frame, shop.rules.clip);
+        let frame = shop.frame;
+        let [first, beyond] = shop.rules.clip;
         let (slots, lows, highs) =
             (self.slots, self.side_view[0], self.side_view[1]).split(shop.bytes);
         let [x, z] = [frame.first_cell[0], frame.first_cell[1] + self.rows.start as i32];
@@ -228,7 +232,8 @@ impl Strips {
         }
         (self.occupancy, self.levels) = (canvas.solids.occupancy, canvas.levels);
 
-        let (used, finished) = (self.occupancy.used, is_painted && self.pending.len() == 0);
+        let used = self.occupancy.used;
+        let finished = is_painted && self.pending.len() == 0;
         match overflow {
             Some(Overflow::Limit(limit)) => return Err(Error::Limit(limit)),
             Some(Overflow::Slots) if self.rows.len() > MIN_ROWS + 1 => {
@@ -254,8 +259,11 @@ impl Strips {
 
     /// Filters columns of one row.
     fn filter<O: Observer>(&mut self, observer: &mut O, shop: &mut Workshop<'_>) -> Result<()> {
-        let (frame, rules, (aim, least)) = (shop.frame, shop.rules, Self::aims(shop));
-        let (row, first_column) = (self.column / frame.width, self.rows.start * frame.width);
+        let frame = shop.frame;
+        let rules = shop.rules;
+        let (aim, least) = Self::aims(shop);
+        let row = self.column / frame.width;
+        let first_column = self.rows.start * frame.width;
         let has_progressed = row > self.rows.start + 1;
         let is_bulky = shop.arena.used() > aim && self.slots.len() * size_of::<Solid>() > least;
         if (row + 1 == self.rows.end && self.rows.end < frame.depth) || (has_progressed && is_bulky)
@@ -267,15 +275,19 @@ impl Strips {
         let room = shop.arena.stretch(self.field.spans);
         let (columns, room, slots) = (self.field.columns, room, self.slots).split(shop.bytes);
         let filter = Filter { slots, rules, any_solid: self.any_solid };
-        let (row_start, row_end) = (row * frame.width, (row + 1) * frame.width);
+        let row_start = row * frame.width;
+        let row_end = (row + 1) * frame.width;
         let inner =
             if row == 0 || row + 1 == frame.depth { 0..0 } else { row_start + 1..row_end - 1 };
-        let (mut len, mut column, mut meter) =
-            (self.field.spans.len(), self.column, Meter::default());
-        let ([mut lowest, mut highest], mut areas) = (self.heights, self.areas);
+        let mut len = self.field.spans.len();
+        let mut column = self.column;
+        let mut meter = Meter::default();
+        let [mut lowest, mut highest] = self.heights;
+        let mut areas = self.areas;
         let mut is_short = false;
         while column < row_end && meter.has_room() {
-            let (slot, start) = (FIRST_COLUMN + column - first_column, len);
+            let slot = FIRST_COLUMN + column - first_column;
+            let start = len;
             let neighbors = inner
                 .contains(&column)
                 .then(|| [slot - 1, slot + 1, slot - frame.width, slot + frame.width]);

@@ -110,8 +110,8 @@ impl Trace {
             self.walk = self.follow(walk, shop)?;
             return Ok(None);
         }
-        let (columns, spans) =
-            (self.outlines.field.columns.of(shop.bytes), self.outlines.field.spans.of(shop.bytes));
+        let columns = self.outlines.field.columns.of(shop.bytes);
+        let spans = self.outlines.field.spans.of(shop.bytes);
         let starts_ring = |index: usize, side: Side| {
             let span = &spans[index];
             let neighbor = span.neighbors(index)[side as usize];
@@ -207,7 +207,8 @@ impl Trace {
         if !is_closed {
             return Ok(Some(walk));
         }
-        let (first_corner, corners) = (walk.first_corner as u32, (len - walk.first_corner) as u32);
+        let first_corner = walk.first_corner as u32;
+        let corners = (len - walk.first_corner) as u32;
         let slot = shop.arena.take_back(1)?;
         slot.of_mut(shop.bytes).fill(Ring {
             first_corner,

@@ -75,7 +75,9 @@ impl Triangulate {
         tried: u16,
         meter: &mut Meter,
     ) -> Result<Phase> {
-        let (before, at, after) = (patch.before(from), patch[from].at, patch.end(from));
+        let before = patch.before(from);
+        let at = patch[from].at;
+        let after = patch.end(from);
         if before.plan() < at.plan() || after.plan() < at.plan() || turn(before, at, after) > 0 {
             return Ok(Phase::Bridge { from: from + 1, tried: 1 });
         }
@@ -105,7 +107,8 @@ impl Triangulate {
         misses: u16,
         meter: &mut Meter,
     ) -> Result<Phase> {
-        let (previous, next) = (patch[tip].previous, patch[tip].next);
+        let previous = patch[tip].previous;
+        let next = patch[tip].next;
         if patch[next].next == previous {
             let has_area = turn(patch[previous].at, patch[tip].at, patch[next].at) > 0;
             return has_area
@@ -134,9 +137,11 @@ impl Triangulate {
         to: u16,
         meter: &mut Meter,
     ) -> Option<bool> {
-        let (start, end) = (patch[from].at, patch[to].at);
+        let start = patch[from].at;
+        let end = patch[to].at;
         let is_in_the_way = |edge: usize| {
-            let (first, second) = (patch[edge as u16].at, patch.end(edge as u16));
+            let first = patch[edge as u16].at;
+            let second = patch.end(edge as u16);
             match turn(start, end, first).signum() {
                 0 => first.dot(start, end) < 0,
                 side => {
@@ -159,9 +164,11 @@ impl Triangulate {
 
 /// Whether a point is strictly within the corner at which an edge starts.
 fn opens_towards(patch: &Patch<'_>, edge: u16, target: Point) -> bool {
-    let (before, at, after) = (patch.before(edge), patch[edge].at, patch.end(edge));
-    let (left_of_before, left_of_after) =
-        (turn(before, at, target) > 0, turn(at, after, target) > 0);
+    let before = patch.before(edge);
+    let at = patch[edge].at;
+    let after = patch.end(edge);
+    let left_of_before = turn(before, at, target) > 0;
+    let left_of_after = turn(at, after, target) > 0;
     // At the tip of a slit the corner is a whole turn, and straight on is left of neither edge.
     let is_past_tip = at.dot(before, after) > 0 && at.dot(after, target) < 0;
     if turn(before, at, after) > 0 {

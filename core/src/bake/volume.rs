@@ -107,7 +107,8 @@ impl<'a> Volume<'a> {
 
     /// How far beyond its outline the middle of a cell that it marks may be.
     pub(super) fn margin(&self, rules: &Rules) -> f32 {
-        let (up, cell) = (rules.grid.up(), rules.grid.cell_size);
+        let up = rules.grid.up();
+        let cell = rules.grid.cell_size;
         let width = match self.form {
             Form::Nothing => 0.0,
             Form::Box(bounds) => {
@@ -128,8 +129,8 @@ impl<'a> Volume<'a> {
     }
 
     fn margin_at(&self, width: f32, rules: &Rules) -> f32 {
-        let (cell, to_cells_edge) =
-            (rules.grid.cell_size, if rules.is_strict { FRAC_1_SQRT_2 } else { 0.5 });
+        let cell = rules.grid.cell_size;
+        let to_cells_edge = if rules.is_strict { FRAC_1_SQRT_2 } else { 0.5 };
         // The thousandths keep a middle that is exactly on the margin from being a matter of
         // rounding.
         let growth = if self.is_grown {

@@ -230,7 +230,8 @@ impl Flood<'_> {
             other.bits = bytemuck::cast(1_u64 << self.next_bit);
             self.next_bit = (self.next_bit + 1) % 64;
         }
-        let (bits, overlaps) = (other.bits, &mut self.basins[usize::from(basin)].overlaps);
+        let bits = other.bits;
+        let overlaps = &mut self.basins[usize::from(basin)].overlaps;
         *overlaps = union(*overlaps, bits);
     }
 }

@@ -35,7 +35,9 @@ impl<S: StorageMut + Extend<u8>> TileSet<S> {
         }
         let grid = settings.grid()?;
         let mut pending = tiles_under(bounds, &grid, &settings)?.iter().peekable();
-        let (mut scratch_bytes, mut tiles, mut end) = (settings.scratch_bytes(1), 0, 0);
+        let mut scratch_bytes = settings.scratch_bytes(1);
+        let mut tiles = 0;
+        let mut end = 0;
         while pending.peek().is_some() {
             let mut baker =
                 Baker::new(&settings, grown(scratch, scratch_bytes, Buffer::BakeScratch)?)?;

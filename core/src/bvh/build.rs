@@ -112,7 +112,8 @@ impl Builder<'_> {
             let child = if run.len() <= self.leaf_size.triangles {
                 self.write_leaf(run)?
             } else {
-                let (start, end) = (run.start as u32, run.end as u32);
+                let start = run.start as u32;
+                let end = run.end as u32;
                 // The depth limit keeps the jobs within their capacity.
                 let _ = jobs.push(Job {
                     node: self.arena.take_back(1)?,
@@ -130,14 +131,16 @@ impl Builder<'_> {
     }
 
     fn cut_into_children(&mut self, job: Job) -> heapless::Vec<Run, 8> {
-        let (start, end) = (job.start as usize, job.end as usize);
+        let start = job.start as usize;
+        let end = job.end as usize;
         let whole = Run { start, end, bounds: Bounds::around(&self.items[start..end]) };
         let mut runs: heapless::Vec<Run, 8> = (start < end).then_some(whole).into_iter().collect();
         // Could one lopsided cut leave a child more leaves than fit in the depth below?
         let must_balance =
             self.leaf_size.leaves(whole.len()) > self.data.leaves_below(job.depth + 1);
         while !runs.is_full() {
-            let (leaf_size, spare_lanes) = (self.leaf_size, runs.capacity() - runs.len());
+            let leaf_size = self.leaf_size;
+            let spare_lanes = runs.capacity() - runs.len();
             let urgency = |run: &Run| match must_balance {
                 true => run.len() as u32,
                 false => run.worth_of_a_cut(leaf_size, spare_lanes).to_bits(),
@@ -166,7 +169,8 @@ impl Builder<'_> {
     }
 
     fn write_leaf(&mut self, run: &Run) -> Result<u32> {
-        let (data, blocks_before) = (self.data, self.packer.blocks);
+        let data = self.data;
+        let blocks_before = self.packer.blocks;
         let leaf = self.packer.place(run.len());
         let is_new = leaf.block() == blocks_before;
         let triangles = Lanes(leaf.lanes())
@@ -202,7 +206,8 @@ impl Builder<'_> {
         let compact =
             Extent::new(size_of::<Header>(), if data.is_compact { blocks as usize } else { 0 });
         let vertices = add_vertices(data, compact, &mut arena, storage)?;
-        let (triangles, materials) = (data.len() as u32, materials.len() as u32);
+        let triangles = data.len() as u32;
+        let materials = materials.len() as u32;
         let header =
             Header { triangles, blocks, nodes, materials, bounds, vertices, ..Header::zeroed() };
         Extent::new(0, 1).of_mut(storage).fill(header);

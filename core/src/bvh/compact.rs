@@ -40,8 +40,8 @@ impl CompactBlock {
         let vertices = vertices.get(self.first_vertex as usize..)?;
         block.triangles = self.triangles;
         for index in Lanes(block.used()) {
-            let ([a, b, c], vertex) =
-                (lane(&self.corners, index), |at: u8| vertices.get(usize::from(at)));
+            let [a, b, c] = lane(&self.corners, index);
+            let vertex = |at: u8| vertices.get(usize::from(at));
             block.corners.set(index, [*vertex(a)?, *vertex(b)?, *vertex(c)?]);
         }
         Some(())
@@ -69,11 +69,10 @@ pub(super) fn add_vertices(
             .iter_mut()
             .zip(used.flat_map(|triangle| data.corners(triangle)))
         {
-            let (bits, recent) = (
-                corner.to_array().map(f32::to_bits),
-                vertices.of(storage).get(first..).unwrap_or_default(),
-            );
-            let (known, next) = (recent.iter().rposition(|vertex| *vertex == bits), recent.len());
+            let bits = corner.to_array().map(f32::to_bits);
+            let recent = vertices.of(storage).get(first..).unwrap_or_default();
+            let known = recent.iter().rposition(|vertex| *vertex == bits);
+            let next = recent.len();
             *offset = known.unwrap_or(next) as u8;
             if known.is_none() {
                 arena.take(1)?.of_mut(storage).fill(bits);

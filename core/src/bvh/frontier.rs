@@ -164,7 +164,8 @@ mod tests {
         for _ in 0..2000 {
             let distances =
                 [(); 8].map(|()| [0.0, -0.0, 0.7, f32::MAX, random.f32()][random.usize(..5)]);
-            let (misses, cutoff) = (random.u32(..256), distances[random.usize(..8)]);
+            let misses = random.u32(..256);
+            let cutoff = distances[random.usize(..8)];
             let reach = Reach {
                 misses: LaneSet::from_bits(misses),
                 distances: f32x8::from_array(distances),

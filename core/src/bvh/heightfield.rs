@@ -58,7 +58,8 @@ impl Layout {
     }
 
     pub(super) const fn node_count(&self) -> usize {
-        let (mut height, mut nodes) = (1, 1);
+        let mut height = 1;
+        let mut nodes = 1;
         while count(self.level(height)) > 1 {
             (height, nodes) = (height + 1, nodes + count(self.level(height)));
         }
@@ -71,15 +72,15 @@ impl Layout {
         let top = (0..MAX_DEPTH as u32).find(|&height| count(layout.level(height + 1)) <= 1);
         let mut nodes_so_far = 0;
         (0..top.map_or(0, |top| top + 1)).rev().flat_map(move |height| {
-            let ([across, along], size @ [width, _]) =
-                (layout.level(height), layout.level(height + 1));
+            let [across, along] = layout.level(height);
+            let size @ [width, _] = layout.level(height + 1);
             // The bits of a lane that count across: it gathers four by two, or two by four.
             let wide = 2 - height % 2;
             nodes_so_far += count(size) as u32;
             let first_below = nodes_so_far;
             (0..count(size) as u32).map(move |index| {
-                let (column, row) =
-                    ((index % width.max(1)) << wide, (index / width.max(1)) << (3 - wide));
+                let column = (index % width.max(1)) << wide;
+                let row = (index / width.max(1)) << (3 - wide);
                 let places = (0..8).map(|lane| (column + lane % (1 << wide), row + (lane >> wide)));
                 let below =
                     places.filter(|&(x, z)| x < across && z < along).map(|(x, z)| z * across + x);
@@ -108,9 +109,11 @@ impl Layout {
     /// The number of the triangle in each lane of a block, or [`NONE`] beyond the grid's edge.
     #[inline]
     pub(super) fn triangles_in(&self, block: u32) -> [u32; 8] {
-        let ([column, row], [width, length]) = (self.corner_of(block), self.cells());
+        let [column, row] = self.corner_of(block);
+        let [width, length] = self.cells();
         [0, 1, 2, 3, 4, 5, 6, 7].map(|lane: u32| {
-            let (column, row) = (column + lane / 2 % 2, row + lane / 4);
+            let column = column + lane / 2 % 2;
+            let row = row + lane / 4;
             if column < width && row < length {
                 2 * (row * width + column) + lane % 2
             } else {
@@ -173,8 +176,8 @@ impl<'a> Field<'a> {
     /// Fills in a block with the triangles of the one that has this number.
     #[inline]
     pub(super) fn unpack(&self, number: u32, block: &mut Block) -> Option<()> {
-        let (holes, Layout { samples: [width, _], spacing, z_up }) =
-            (*self.holes.get(number as usize)?, *self.layout);
+        let holes = *self.holes.get(number as usize)?;
+        let Layout { samples: [width, _], spacing, z_up } = *self.layout;
         let [column, row] = self.layout.corner_of(number);
         let [x0, x1, x2] = [0, 1, 2].map(|step| (column + step) as i32 as f32 * spacing[0]);
         let [z0, z1, z2] = [0, 1, 2].map(|step| (row + step) as i32 as f32 * spacing[1]);

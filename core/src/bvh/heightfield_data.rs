@@ -61,8 +61,8 @@ impl<'a> HeightfieldData<'a> {
 
     /// The bytes of storage that it takes, or 0 if none can be so large. It takes no scratch.
     pub const fn storage_bytes(&self) -> usize {
-        let ([columns, rows], side) =
-            (self.layout.samples, Limit::HeightfieldSide.maximum() as u32);
+        let [columns, rows] = self.layout.samples;
+        let side = Limit::HeightfieldSide.maximum() as u32;
         if columns > side
             || rows > side
             || self.layout.cell_count() > Limit::MeshTriangles.maximum() / 2
@@ -109,11 +109,14 @@ impl<'a> HeightfieldData<'a> {
 
     pub(crate) fn build(&self, storage: &mut [u8]) -> Result<()> {
         self.check()?;
-        let (layout, mut arena) = (&self.layout, Arena::new(Buffer::MeshStorage, storage)?);
+        let layout = &self.layout;
+        let mut arena = Arena::new(Buffer::MeshStorage, storage)?;
         arena.check_room(self.storage_bytes())?;
-        let (header, nodes) = (arena.take::<Header>(1)?, arena.take::<Node>(layout.node_count())?);
+        let header = arena.take::<Header>(1)?;
+        let nodes = arena.take::<Node>(layout.node_count())?;
         let materials = arena.take::<u16>(self.material_count())?;
-        let (start, heights) = (arena.take::<Layout>(1)?, arena.take::<f32>(self.heights.len())?);
+        let start = arena.take::<Layout>(1)?;
+        let heights = arena.take::<f32>(self.heights.len())?;
         let holes = arena.take::<u8>(layout.block_count().next_multiple_of(4))?;
         start.of_mut(storage).fill(*layout);
         heights.of_mut(storage).copy_from_slice(self.heights);

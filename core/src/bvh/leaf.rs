@@ -122,7 +122,9 @@ mod tests {
     fn leaves_never_share_a_lane_and_keep_within_the_bound() {
         let mut random = fastrand::Rng::with_seed(5);
         for _ in 0..2000 {
-            let (mut packer, mut taken, mut triangles) = (Packer::default(), [0; 64], 0);
+            let mut packer = Packer::default();
+            let mut taken = [0; 64];
+            let mut triangles = 0;
             let sizes = [(); 3].map(|()| random.usize(1..=8));
             for _ in 0..64 {
                 let len = sizes[random.usize(..3)];

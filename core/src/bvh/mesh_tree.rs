@@ -153,15 +153,16 @@ impl<'a> MeshTree<'a> {
     fn check_shape(&self, spare: &mut Option<Block>) -> Result<()> {
         const MISSHAPEN: &str = "its nodes don't form a tree";
         // At each depth, the nodes that have yet to be looked into.
-        let (roots, mut next_node) = (ROOT..ROOT + 1, ROOT + 1);
+        let roots = ROOT..ROOT + 1;
+        let mut next_node = ROOT + 1;
         let mut pending = heapless::Vec::<Range<u32>, MAX_DEPTH>::from_array([roots]);
         while let Some(siblings) = pending.last_mut() {
             let Some(index) = siblings.next_back() else {
                 pending.pop();
                 continue;
             };
-            let (node, first) =
-                (self.nodes.get(index as usize).ok_or(Error::Damaged(MISSHAPEN))?, next_node);
+            let node = self.nodes.get(index as usize).ok_or(Error::Damaged(MISSHAPEN))?;
+            let first = next_node;
             for (index, &child) in node.children.iter().enumerate() {
                 if child == next_node {
                     next_node += 1;
@@ -184,7 +185,8 @@ impl<'a> MeshTree<'a> {
 
     /// Whether a leaf is one run of lanes that hold triangles.
     fn is_sound(&self, leaf: LeafId, spare: &mut Option<Block>) -> bool {
-        let (lanes, block) = (leaf.lanes(), self.block(leaf.block(), spare));
+        let lanes = leaf.lanes();
+        let block = self.block(leaf.block(), spare);
         let is_run = lanes != 0 && ((lanes >> lanes.trailing_zeros()) + 1).is_power_of_two();
         is_run && block.is_some_and(|block| lanes & !block.used() == 0)
     }

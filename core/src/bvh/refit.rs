@@ -38,7 +38,8 @@ impl MeshTree<'_> {
 /// Rewrites the mesh at the start of `bytes`, once [`MeshTree::check_refit`] has passed `data`.
 pub(crate) fn refit(bytes: &mut [u8], data: &MeshData<'_>) {
     let tree = MeshTree::of(bytes);
-    let (len, header) = (tree.as_bytes().len(), Extent::<Header>::new(0, 1));
+    let len = tree.as_bytes().len();
+    let header = Extent::<Header>::new(0, 1);
     let blocks = Extent::<Block>::new(header.end(), tree.header.blocks as usize);
     let nodes = Extent::<Node>::new(blocks.end(), tree.nodes.len());
     let (header, blocks, nodes) = (header, blocks, nodes).split(bytes);

@@ -27,7 +27,8 @@ impl Scan {
         let shift = |depth: usize| 3 * (MAX_DEPTH - 1 - depth);
         // The way down: each node, and which of its children overlap.
         let mut way = heapless::Vec::<(&Node, u32), MAX_DEPTH>::new();
-        let (mut entering, mut read) = (nodes.first(), 0);
+        let mut entering = nodes.first();
+        let mut read = 0;
         while !self.is_done() {
             if let Some(node) = entering.take() {
                 read += 1;

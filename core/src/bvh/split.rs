@@ -203,7 +203,8 @@ fn by_surface_area(items: &mut [Item], leaf_size: LeafSize) -> Option<Cut> {
         }
     }
 
-    let (mut best, mut best_cost) = (None, f32::INFINITY);
+    let mut best = None;
+    let mut best_cost = f32::INFINITY;
     for (axis, bins) in bins.iter().enumerate() {
         let mut above = *bins;
         for index in (1..BINS).rev() {

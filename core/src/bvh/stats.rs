@@ -25,7 +25,9 @@ pub struct TreeStats {
 
 impl TreeStats {
     pub(crate) fn of(walk: Walk<'_>) -> Self {
-        let (mut stats, mut root_area, mut lost) = (Self::default(), None, 0.0);
+        let mut stats = Self::default();
+        let mut root_area = None;
+        let mut lost = 0.0;
         for branch in walk {
             let area = branch.bounds.half_area();
             let root_area = *root_area.get_or_insert(area);

@@ -81,7 +81,9 @@ pub(crate) fn traverse<P: Probe>(
     mut visit: impl FnMut(u32, f32, f32) -> f32,
 ) {
     let mut stack = Stack::<P::Order>(heapless::Vec::new());
-    let (mut child, mut distance, mut limit) = (ROOT, 0.0, widen(cutoff));
+    let mut child = ROOT;
+    let mut distance = 0.0;
+    let mut limit = widen(cutoff);
     loop {
         let first = if let Some(node) = nodes.get(child as usize) {
             stack.descend(node, &probe.enter(&node.boxes, limit))
@@ -108,7 +110,8 @@ impl<'a, Order: Frontier> Stack<'a, Order> {
     /// The first of the children that are reached, and its distance. The others wait.
     #[inline(always)]
     fn descend(&mut self, node: &'a Node, reach: &Reach) -> Option<(u32, f32)> {
-        let (lanes, depth) = (reach.lanes(), self.0.len());
+        let lanes = reach.lanes();
+        let depth = self.0.len();
         if lanes == 0 {
             return None;
         }
@@ -127,7 +130,8 @@ impl<'a, Order: Frontier> Stack<'a, Order> {
             let (frontier, children) = self.0.last_mut()?;
             if frontier.has_more(limit) {
                 let next = frontier.take();
-                let (child, has_more) = (lane(children, next.lane), frontier.has_more(limit));
+                let child = lane(children, next.lane);
+                let has_more = frontier.has_more(limit);
                 self.0.truncate(depth + usize::from(has_more));
                 return Some((child, next.distance));
             }

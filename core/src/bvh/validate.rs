@@ -25,7 +25,8 @@ impl MeshTree<'_> {
         let tally = |(count, sum): (u32, u64), triangle: u32| {
             (count + 1, sum.wrapping_add(scramble(u64::from(triangle) + 1)))
         };
-        let (mut found, mut spare) = ((0, 0), None);
+        let mut found = (0, 0);
+        let mut spare = None;
         for leaf in self.nodes.iter().flat_map(|node| node.iter()).filter_map(|child| child.leaf())
         {
             if let Some(Leaf { block, lanes }) = self.leaf(leaf, &mut spare) {

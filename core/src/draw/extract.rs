@@ -187,7 +187,9 @@ impl<'a> Extractor<'a> {
         text: &str,
         fill: &dyn Fn(&mut Pen<'_, CORNERS>),
     ) {
-        let (key, part, has_bad_index) = (self.key, self.part, &Cell::new(false));
+        let key = self.key;
+        let part = self.part;
+        let has_bad_index = &Cell::new(false);
         let head = Head { key, kind, style, text, context: &self.context, part };
         self.target.output(&head, &|take| fill(&mut Pen { take, has_bad_index }));
         (self.key, self.part) = (key.wrapping_add(1), part.wrapping_add(1));

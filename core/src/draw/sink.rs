@@ -87,12 +87,15 @@ impl<'a> Brush<'a> {
                 placed(*indices.first()?).map(|(at, color)| sink.label(at, self.text, color))
             }
             Kind::Lines => indices.as_chunks().0.iter().try_for_each(|&[from, to]| {
-                let ((from, color), (to, _)) = (placed(from)?, placed(to)?);
+                let (from, color) = placed(from)?;
+                let (to, _) = placed(to)?;
                 sink.line([from, to], color, self.style);
                 Some(())
             }),
             Kind::Triangles => indices.as_chunks().0.iter().try_for_each(|&[a, b, c]| {
-                let ((a, color), (b, _), (c, _)) = (placed(a)?, placed(b)?, placed(c)?);
+                let (a, color) = placed(a)?;
+                let (b, _) = placed(b)?;
+                let (c, _) = placed(c)?;
                 sink.triangle(if self.mirrors { [a, c, b] } else { [a, b, c] }, color);
                 Some(())
             }),

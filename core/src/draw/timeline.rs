@@ -159,7 +159,8 @@ where
     F: Fn(f32) -> Parts,
 {
     fn evaluate(&self, sampler: &mut Sampler<'_, R>) -> Result<()> {
-        let (now, [waited, run, end]) = (sampler.seconds(), self.ends());
+        let now = sampler.seconds();
+        let [waited, run, end] = self.ends();
         let parts = match (&self.wait, &self.run, &self.hold) {
             _ if !sampler.is_between(self.start, end) => None,
             (Some((_, first)), ..) if now < waited => Some(first.clone()),

@@ -43,7 +43,8 @@ impl Boxes {
 
     #[inline]
     pub(crate) fn set(&mut self, index: usize, bounds: &Aabb) {
-        let (low, high) = (bounds.min.to_array(), bounds.max.to_array());
+        let low = bounds.min.to_array();
+        let high = bounds.max.to_array();
         for (axis, faces) in self.0.iter_mut().enumerate() {
             (faces[0][index % 8], faces[1][index % 8]) = (low[axis], high[axis]);
         }
@@ -72,7 +73,8 @@ impl Boxes {
         if !HAS_SIMD {
             return LaneSet::from_bits(self.apart_in_turn(bounds));
         }
-        let (low, high) = (bounds.min.to_array(), bounds.max.to_array());
+        let low = bounds.min.to_array();
+        let high = bounds.max.to_array();
         let along = |axis: usize| {
             let [low_faces, high_faces] = self.faces(axis);
             low_faces.simd_gt(high[axis]) | high_faces.simd_lt(low[axis])
@@ -83,7 +85,8 @@ impl Boxes {
     /// The same without SIMD, where it pays to leave a box at the first face that rules it out.
     #[inline(never)]
     pub(super) fn apart_in_turn(&self, Aabb { min, max }: &Aabb) -> u32 {
-        let ([x, y, z], mut apart) = (&self.0, 0);
+        let [x, y, z] = &self.0;
+        let mut apart = 0;
         for index in 0..8 {
             let is_beside = |[lows, highs]: &[[f32; 8]; 2], low: f32, high: f32| {
                 lane(lows, index) > high || lane(highs, index) < low
@@ -100,7 +103,9 @@ impl Boxes {
     /// How far each box is from `bounds`, when a unit on each axis is as long as `scale` says.
     #[inline(always)]
     pub(crate) fn distances(&self, bounds: &Aabb, scale: Vec3) -> f32x8 {
-        let (low, high, scale) = (bounds.min.to_array(), bounds.max.to_array(), scale.to_array());
+        let low = bounds.min.to_array();
+        let high = bounds.max.to_array();
+        let scale = scale.to_array();
         collect(
             0xff,
             0.0,
@@ -120,12 +125,15 @@ impl Boxes {
     /// Half the surface area of each box's union with `bounds`.
     #[inline(always)]
     pub(crate) fn half_areas_with(&self, bounds: &Aabb) -> f32x8 {
-        let (low, high) = (bounds.min.to_array(), bounds.max.to_array());
+        let low = bounds.min.to_array();
+        let high = bounds.max.to_array();
         let size = |axis: usize| {
             let [low_faces, high_faces] = self.faces(axis);
             high_faces.fast_max(high[axis].into()) - low_faces.fast_min(low[axis].into())
         };
-        let (x, y, z) = (size(0), size(1), size(2));
+        let x = size(0);
+        let y = size(1);
+        let z = size(2);
         x * y + y * z + z * x
     }
 

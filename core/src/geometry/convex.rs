@@ -80,10 +80,8 @@ impl<'a> Convex<'a> {
     /// A number isn't finite, or the radius is negative.
     #[inline]
     pub fn capsule(from: impl IntoVec3, to: impl IntoVec3, radius: f32) -> Result<Self> {
-        let (from, to) = (
-            from.into_vec3().checked("a capsule's end")?,
-            to.into_vec3().checked("a capsule's end")?,
-        );
+        let from = from.into_vec3().checked("a capsule's end")?;
+        let to = to.into_vec3().checked("a capsule's end")?;
         Self { center: (from + to) * 0.5, core: Core::Segment((to - from) * 0.5), radius: 0.0 }
             .inflated(radius)
     }
@@ -94,7 +92,8 @@ impl<'a> Convex<'a> {
     /// A number isn't finite, a half extent is negative, or the transform is unsound.
     #[inline]
     pub fn cuboid(transform: impl Into<Transform>, half_extents: impl IntoVec3) -> Result<Self> {
-        let (transform, half_extents) = (transform.into(), half_extents.into_vec3());
+        let transform = transform.into();
+        let half_extents = half_extents.into_vec3();
         transform.check()?;
         for half_extent in (half_extents * transform.scale.abs()).to_array() {
             checked_length(half_extent, "a half extent")?;

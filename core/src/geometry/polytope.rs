@@ -105,7 +105,8 @@ impl<'a> Polytope<'a> {
         face: &Face,
         points: impl Iterator<Item = Vec3>,
     ) -> Option<Vec3> {
-        let (normal, floor) = (self.normal(face), face.height - self.spacing * 1024.0);
+        let normal = self.normal(face);
+        let floor = face.height - self.spacing * 1024.0;
         let ranked = |point: Vec3| {
             (self.rise(self.snap(point), face.corners), point.squared().to_bits(), point)
         };
@@ -122,7 +123,8 @@ impl<'a> Polytope<'a> {
 
     /// Takes out the faces that a point is beyond, and joins it to the rim of that hole.
     fn stitch_in(&mut self, point: [i32; 3]) -> Option<()> {
-        let (mut kept, all) = (0, self.face_count);
+        let mut kept = 0;
+        let all = self.face_count;
         for index in 0..all {
             let face = *self.faces.get(index)?;
             if self.rise(point, face.corners) <= 0 {
@@ -131,7 +133,8 @@ impl<'a> Polytope<'a> {
             }
         }
         let first = self.link_horizon(kept..all)?;
-        let (apex, mut from) = (self.push_corner(point)?, first);
+        let apex = self.push_corner(point)?;
+        let mut from = first;
         self.face_count = kept;
         loop {
             let to = self.corners.get(usize::from(from))?.link as u16;
@@ -164,7 +167,8 @@ impl<'a> Polytope<'a> {
     /// Links the corners around the hole that some faces leave, and returns one of them.
     fn link_horizon(&mut self, hole: core::ops::Range<usize>) -> Option<u16> {
         let edges = |&Face { corners: [a, b, c], .. }: &Face| [[a, b], [b, c], [c, a]];
-        let (hole, mut first) = (self.faces.get(hole)?, None);
+        let hole = self.faces.get(hole)?;
+        let mut first = None;
         for [from, to] in hole.iter().flat_map(edges) {
             if !hole.iter().any(|face| edges(face).contains(&[to, from])) {
                 self.corners.get_mut(usize::from(from))?.link = to.into();
@@ -177,7 +181,8 @@ impl<'a> Polytope<'a> {
     /// How far a point lies beyond a face, times the face's area.
     #[inline]
     fn rise(&self, point: [i32; 3], face: [u16; 3]) -> i128 {
-        let (normal, offset) = (self.exact_normal(face), difference(point, self.at(face[0])));
+        let normal = self.exact_normal(face);
+        let offset = difference(point, self.at(face[0]));
         normal
             .into_iter()
             .zip(offset)
@@ -213,8 +218,8 @@ impl<'a> Polytope<'a> {
     }
 
     fn push_face(&mut self, corners: [u16; 3]) -> Option<()> {
-        let (normal, corner) =
-            (self.rounded_normal(corners), Vec3::from(self.at(corners[0]).map(|part| part as f32)));
+        let normal = self.rounded_normal(corners);
+        let corner = Vec3::from(self.at(corners[0]).map(|part| part as f32));
         let height = normal.dot(corner) / normal.length() * self.spacing;
         *self.faces.get_mut(self.face_count)? = Face { corners, mark: 0, height };
         self.face_count += 1;

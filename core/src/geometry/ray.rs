@@ -46,7 +46,8 @@ impl Ray {
     pub fn new(origin: impl IntoVec3, direction: impl IntoVec3, max_distance: f32) -> Result<Self> {
         const BAD_DIRECTION: Error =
             Error::Invalid { what: "a direction", expected: "finite and not zero" };
-        let (origin, mut direction) = (widen(origin.into_vec3()), widen(direction.into_vec3()));
+        let origin = widen(origin.into_vec3());
+        let mut direction = widen(direction.into_vec3());
         if !origin.abs().simd_le(MAX_COORDINATE).all() {
             narrow(origin).checked("an origin")?;
         }

@@ -47,7 +47,8 @@ impl SlabRay {
         let inverse =
             (f32x4::ONE / direction).fast_max(f32x4::splat(-1e30)).fast_min(f32x4::splat(1e30));
         let backwards = direction.is_sign_negative();
-        let (front, back) = (backwards.select(low, high), backwards.select(high, low));
+        let front = backwards.select(low, high);
+        let back = backwards.select(high, low);
         let hair = (back.abs() * f32::EPSILON + 1e-30).copysign(direction);
         Self { front, back: back - hair, inverse, padded_inverse: inverse * EXIT_PADDING }
     }
@@ -58,17 +59,16 @@ impl SlabRay {
         if !HAS_SIMD {
             return self.enter_in_turn(boxes, cutoff);
         }
-        let (x, y, z) = (
-            self.slab(boxes, 0).crossings(),
-            self.slab(boxes, 1).crossings(),
-            self.slab(boxes, 2).crossings(),
-        );
+        let x = self.slab(boxes, 0).crossings();
+        let y = self.slab(boxes, 1).crossings();
+        let z = self.slab(boxes, 2).crossings();
         common_stretch([x.0, y.0, z.0, f32x8::ZERO], [x.1, y.1, z.1, f32x8::splat(cutoff)])
     }
 
     #[inline(always)]
     fn slab<'a>(&self, boxes: &'a Boxes, axis: usize) -> Slab<'a> {
-        let (faces, inverse) = (&boxes.0[axis], self.inverse.as_array()[axis]);
+        let faces = &boxes.0[axis];
+        let inverse = self.inverse.as_array()[axis];
         let first = match HAS_SIMD {
             true => self.inverse.to_bitmask() as usize >> axis & 1,
             false => inverse.is_sign_negative().into(),
@@ -87,8 +87,11 @@ impl SlabRay {
     /// Distances are compared by their bits, as in [`common_stretch`].
     #[inline(never)]
     fn enter_in_turn(&self, boxes: &Boxes, cutoff: f32) -> Reach {
-        let (x, y, z) = (self.slab(boxes, 0), self.slab(boxes, 1), self.slab(boxes, 2));
-        let (mut misses, mut distances) = (0, [0.0; 8]);
+        let x = self.slab(boxes, 0);
+        let y = self.slab(boxes, 1);
+        let z = self.slab(boxes, 2);
+        let mut misses = 0;
+        let mut distances = [0.0; 8];
         for (index, distance) in distances.iter_mut().enumerate() {
             let stretch = &mut (0, cutoff.to_bits().cast_signed());
             // Levels spread least upwards, which is mostly along y.
@@ -122,7 +125,8 @@ impl Slab<'_> {
     /// Where the ray enters and leaves each.
     #[inline(always)]
     fn crossings(&self) -> (f32x8, f32x8) {
-        let (Self { near, far }, load) = (self, f32x8::from_array);
+        let Self { near, far } = self;
+        let load = f32x8::from_array;
         ((load(*near.0) - near.1) * near.2, (load(*far.0) - far.1) * far.2)
     }
 
@@ -169,11 +173,13 @@ mod tests {
         let mut met = 0;
         for _ in 0..5000 {
             let Ok(ray) = Ray::new(point(), -point(), 4.0) else { continue };
-            let (ray, region) = (SlabRay::new(&ray), Aabb::around([point(), point()]));
+            let ray = SlabRay::new(&ray);
+            let region = Aabb::around([point(), point()]);
             let mut boxes = Boxes::EMPTY;
             (0..7).for_each(|index| boxes.set(index, &Aabb::around([point(), point()])));
             let reach = ray.enter_boxes(&boxes, 4.0);
-            let (mask, entries) = (reach.lanes(), reach.distances.to_array());
+            let mask = reach.lanes();
+            let entries = reach.distances.to_array();
             let in_turn = ray.enter_in_turn(&boxes, 4.0);
             assert_eq!(in_turn.lanes(), mask);
             assert_eq!(boxes.apart_in_turn(&region), boxes.overlapping(&region) ^ 0xff);

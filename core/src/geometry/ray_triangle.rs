@@ -109,8 +109,11 @@ impl<'a> ShearedRay<'a> {
     ) -> f32 {
         for part in parts(lanes) {
             let a = self.sheared(triangles, part, 0);
-            let (b, c) = (self.sheared(triangles, part, 1), self.sheared(triangles, part, 2));
-            let (u, v, w) = (c.0 * b.1 - c.1 * b.0, a.0 * c.1 - a.1 * c.0, b.0 * a.1 - b.1 * a.0);
+            let b = self.sheared(triangles, part, 1);
+            let c = self.sheared(triangles, part, 2);
+            let u = c.0 * b.1 - c.1 * b.0;
+            let v = a.0 * c.1 - a.1 * c.0;
+            let w = b.0 * a.1 - b.1 * a.0;
             // Mixed signs are a miss. Three zeros are a triangle with no area, or one seen edge on.
             let any_negative = u.fast_min(v).fast_min(w).simd_lt(0.0);
             let any_positive = u.fast_max(v).fast_max(w).simd_gt(0.0);
@@ -132,13 +135,17 @@ impl<'a> ShearedRay<'a> {
         weights: [f32; 3],
         cutoff: f32,
     ) -> Option<Crossing> {
-        let (Ray { origin, direction, .. }, [a, b, c]) = (*self.ray, triangles.get(index));
-        let (a, b, c) = (widen(a), widen(b), widen(c));
+        let Ray { origin, direction, .. } = *self.ray;
+        let [a, b, c] = triangles.get(index);
+        let a = widen(a);
+        let b = widen(b);
+        let c = widen(c);
         // Running down the third axis mirrors windings.
         let front_face = (weights[0] + weights[1] + weights[2] > 0.0)
             != (self.ray.direction.as_array()[self.axes[2] as usize] < 0.0);
         // The plane is exact for a level floor or a square wall of any size.
-        let (first, second) = (b - a, c - a);
+        let first = b - a;
+        let second = c - a;
         let mut normal = cross(first, second);
         let [height, approach, first_squared, second_squared] =
             sums([normal * (a - origin), normal * direction, first * first, second * second]);
@@ -182,7 +189,8 @@ fn measure_edge_on(
     front_face: bool,
 ) -> (f32, f32x4) {
     let corners @ &[a, b, c] = &triangles.get(index);
-    let (start, direction) = (ray.origin() - a, ray.direction());
+    let start = ray.origin() - a;
+    let direction = ray.direction();
     // A triangle with no width at all gets the plane that is most square to the ray.
     let longer = if (b - a).squared() > (c - a).squared() { b - a } else { c - a };
     let square_on = || {
@@ -197,7 +205,8 @@ fn measure_edge_on(
     distance = if distance.is_finite() { distance } else { 0.0 };
     for (from, edge) in edges(corners) {
         let inwards = normal.cross(edge).normalized().unwrap_or_default();
-        let (room, speed) = (inwards.dot(ray.origin() - from) + slack, inwards.dot(direction));
+        let room = inwards.dot(ray.origin() - from) + slack;
+        let speed = inwards.dot(direction);
         if room + speed * distance < 0.0 && speed * speed > 1e-10 * direction.squared() {
             distance = -room / speed;
         }

@@ -46,13 +46,15 @@ fn cube_triangle(index: u32) -> Option<[Vec3; 3]> {
 }
 
 fn round_triangle(half: Vec3, radius: f32, index: u32) -> Option<[Vec3; 3]> {
-    let (band, side) = (index / 2 / SIDES, index / 2 % SIDES);
+    let band = index / 2 / SIDES;
+    let side = index / 2 % SIDES;
     let pole = half.normalized().unwrap_or(Vec3::AXES[1]);
     let across = pole.perpendicular();
     let axes = [across, pole, across.cross(pole)];
     let corner = |(ring, side): (u32, u32)| {
         let (end, from_pole) = if ring <= BANDS / 2 { (half, ring) } else { (-half, ring - 1) };
-        let (width, height) = (sine(from_pole), sine(from_pole + 4));
+        let width = sine(from_pole);
+        let height = sine(from_pole + 4);
         end + Vec3::new(width * sine(side), height, width * sine(side + 4)).along(&axes) * radius
     };
     let quad = [(band, side), (band + 1, side), (band + 1, side + 1), (band, side + 1)];

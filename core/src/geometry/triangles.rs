@@ -27,7 +27,8 @@ impl Triangles {
 
     #[inline]
     pub(crate) fn set(&mut self, index: usize, corners: [Vec3; 3]) {
-        let ([x, y, z], index) = (&mut self.0, index % 8);
+        let [x, y, z] = &mut self.0;
+        let index = index % 8;
         for (((x, y), z), corner) in x.iter_mut().zip(y).zip(z).zip(corners) {
             (x[index], y[index], z[index]) = (corner.x, corner.y, corner.z);
         }
@@ -47,11 +48,14 @@ impl Triangles {
         let mut boxes = Boxes::EMPTY;
         for part in parts(lanes) {
             let along = |[first, second, third]: &[[f32; 8]; 3]| {
-                let (first, second, third) =
-                    (part.load(first), part.load(second), part.load(third));
+                let first = part.load(first);
+                let second = part.load(second);
+                let third = part.load(third);
                 (first.fast_min(second).fast_min(third), first.fast_max(second).fast_max(third))
             };
-            let (x, y, z) = (along(&self.0[0]), along(&self.0[1]), along(&self.0[2]));
+            let x = along(&self.0[0]);
+            let y = along(&self.0[1]);
+            let z = along(&self.0[2]);
             let padding =
                 (x.1 - x.0).fast_max(y.1 - y.0).fast_max(z.1 - z.0) * (8.0 * f32::EPSILON);
             let store = |(low, high): (Batch, Batch), [lows, highs]: &mut [[f32; 8]; 2]| {

@@ -77,7 +77,8 @@ impl Aabb {
     /// The box that reaches so far from its middle on each axis.
     #[inline]
     pub fn centered(center: impl IntoVec3, half_extents: impl IntoVec3) -> Self {
-        let (center, half_extents) = (center.into_vec3(), half_extents.into_vec3());
+        let center = center.into_vec3();
+        let half_extents = half_extents.into_vec3();
         Self::new(center - half_extents, center + half_extents)
     }
 

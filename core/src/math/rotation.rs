@@ -29,10 +29,12 @@ impl Rotation {
 
     /// The least turn that takes one direction to another.
     pub fn between(from: impl IntoVec3, to: impl IntoVec3) -> Self {
-        let (from, to) = (unit_or_nan(from.into_vec3()), unit_or_nan(to.into_vec3()));
+        let from = unit_or_nan(from.into_vec3());
+        let to = unit_or_nan(to.into_vec3());
         // Taken from the sum, the axis stays accurate when the two are nearly opposite.
         let sum = from + to;
-        let (vector, scalar) = (from.cross(sum), 0.5 * sum.dot(sum));
+        let vector = from.cross(sum);
+        let scalar = 0.5 * sum.dot(sum);
         if scalar < 1e-12 {
             return Self { vector: from.perpendicular(), scalar: 0.0 };
         }
@@ -50,7 +52,10 @@ impl Rotation {
     pub(crate) fn axes(self) -> [Vec3; 3] {
         let Self { vector: Vec3 { x, y, z }, scalar: w } = self;
         // In this form a quarter turn has exact zeros and ones.
-        let (xx, yy, zz, ww) = (x * x, y * y, z * z, w * w);
+        let xx = x * x;
+        let yy = y * y;
+        let zz = z * z;
+        let ww = w * w;
         let norm = (ww + xx) + (yy + zz);
         [
             Vec3::new((ww + xx) - (yy + zz), 2.0 * (x * y + w * z), 2.0 * (x * z - w * y)) / norm,

@@ -125,8 +125,9 @@ impl Frame {
     /// A box around all that [`Self::to_world`] makes of `local`, rounding included.
     #[inline]
     pub(crate) fn box_to_world(&self, local: &Aabb) -> Aabb {
-        let (center, half, steps) =
-            (local.center(), local.size() * 0.5, self.steps().map(Vec3::abs));
+        let center = local.center();
+        let half = local.size() * 0.5;
+        let steps = self.steps().map(Vec3::abs);
         let rounding = (center.abs() + half).along(&steps).max_element() * (8.0 * f32::EPSILON);
         Aabb::centered(self.to_world(center), half.along(&steps) + rounding).padded()
     }
@@ -134,7 +135,8 @@ impl Frame {
     /// A box around all that [`Self::box_to_world`] can take into `world`.
     #[inline]
     pub(crate) fn box_to_local(&self, world: &Aabb) -> Aabb {
-        let (center, half) = (world.center(), world.size() * 0.5);
+        let center = world.center();
+        let half = world.size() * 0.5;
         let rounding =
             (center.abs() + half + self.position.abs()).max_element() * (8.0 * f32::EPSILON);
         let reach = (half.onto(&self.axes.map(Vec3::abs)) + rounding) / self.scale.abs();

@@ -40,7 +40,8 @@ impl UpAxis {
 
     #[inline]
     pub(crate) fn box_to_y_up(self, bounds: &Aabb) -> Aabb {
-        let (first, second) = (self.to_y_up(bounds.min), self.to_y_up(bounds.max));
+        let first = self.to_y_up(bounds.min);
+        let second = self.to_y_up(bounds.max);
         Aabb::new(first.min(second), first.max(second))
     }
 }

@@ -165,7 +165,8 @@ impl Vec3 {
     /// Two unit axes that are square to this unit vector and to each other (Duff and others, 2017).
     #[inline(always)]
     pub(crate) fn square_axes(self) -> [Self; 2] {
-        let (Self { x, y, z }, sign) = (self, 1.0_f32.copysign(self.z));
+        let Self { x, y, z } = self;
+        let sign = 1.0_f32.copysign(self.z);
         let scale = -1.0 / (sign + z);
         let cross = x * y * scale;
         [

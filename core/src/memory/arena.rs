@@ -56,7 +56,8 @@ impl Arena {
     }
 
     pub(crate) fn usage(&self) -> Usage {
-        let (high_water, capacity) = (self.high_water as usize, self.capacity as usize);
+        let high_water = self.high_water as usize;
+        let capacity = self.capacity as usize;
         Usage { used: self.used(), high_water, capacity }
     }
 

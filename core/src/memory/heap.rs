@@ -38,13 +38,15 @@ impl Heap {
     }
 
     pub(crate) fn usage(&self) -> Usage {
-        let (used, high_water) = (self.used as usize, self.high_water as usize);
+        let used = self.used as usize;
+        let high_water = self.high_water as usize;
         Usage { used, high_water, capacity: self.space.len() }
     }
 
     /// Fails unless `len` bytes fit once `freed` have been given back.
     pub(crate) fn check_room(&self, len: usize, freed: usize) -> Result<()> {
-        let (had, needed) = (self.space.len(), (self.used as usize - freed).saturating_add(len));
+        let had = self.space.len();
+        let needed = (self.used as usize - freed).saturating_add(len);
         self.buffer.check(had, needed)
     }
 
@@ -99,7 +101,8 @@ impl Heap {
     /// The block after which `len` bytes are free. The search starts at the end, so filling an
     /// empty heap takes linear time.
     fn find_gap(&self, blocks: &[Block], len: u32) -> Option<u32> {
-        let (mut previous, mut gap_end) = (self.last, self.space.len() as u32);
+        let mut previous = self.last;
+        let mut gap_end = self.space.len() as u32;
         while gap_end - end_of(blocks, previous) < len {
             let block = blocks.get(previous as usize)?;
             (previous, gap_end) = (block.previous, block.start);
@@ -109,7 +112,8 @@ impl Heap {
 
     /// Slides every block down, and returns the last.
     fn compact(&self, blocks: &mut [Block], space: &mut [u8]) -> u32 {
-        let (mut slot, mut end) = (self.first, 0);
+        let mut slot = self.first;
+        let mut end = 0;
         while let Some(block) = blocks.get_mut(slot as usize) {
             let from = block.start as usize;
             space.copy_within(from..from + block.len as usize, end as usize);

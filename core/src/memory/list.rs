@@ -20,7 +20,8 @@ impl<T: Pod> List<T> {
     }
 
     pub(crate) fn usage(&self) -> Usage {
-        let (used, high_water) = (self.len as usize, self.high_water as usize);
+        let used = self.len as usize;
+        let high_water = self.high_water as usize;
         Usage { used, high_water, capacity: self.room.len() }
     }
 
@@ -34,7 +35,8 @@ impl<T: Pod> List<T> {
     }
 
     pub(crate) fn insert(&mut self, bytes: &mut [u8], index: usize, value: T) -> Result<()> {
-        let (had, len) = (self.room.len(), self.len as usize);
+        let had = self.room.len();
+        let len = self.len as usize;
         let moved = self.room.of_mut(bytes).get_mut(index..=len);
         let moved = moved.ok_or(Error::Full { buffer: self.buffer, had, needed: len + 1 })?;
         moved.iter_mut().fold(value, |before, item| core::mem::replace(item, before));

@@ -90,17 +90,20 @@ pub(crate) struct Pool<T> {
 
 impl<T: Pod> Pool<T> {
     pub(crate) const fn new(buffer: Buffer, layout: &mut Layout, capacity: usize) -> Self {
-        let (values, slots) = (layout.take(capacity), layout.take(capacity));
+        let values = layout.take(capacity);
+        let slots = layout.take(capacity);
         Self { buffer, slots, values, first_free: NONE, len: 0, high_water: 0 }
     }
 
     pub(crate) fn usage(&self) -> Usage {
-        let (used, high_water) = (self.len as usize, self.high_water as usize);
+        let used = self.len as usize;
+        let high_water = self.high_water as usize;
         Usage { used, high_water, capacity: self.slots.len() }
     }
 
     pub(crate) fn insert<Kind>(&mut self, bytes: &mut [u8], value: T) -> Result<Handle<Kind>> {
-        let (had, is_fresh) = (self.slots.len(), self.first_free == NONE);
+        let had = self.slots.len();
+        let is_fresh = self.first_free == NONE;
         let full = Error::Full { buffer: self.buffer, had, needed: had + 1 };
         let index = if is_fresh { self.high_water } else { self.first_free };
         *self.values.of_mut(bytes).get_mut(index as usize).ok_or(full)? = value;

@@ -28,7 +28,8 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         radius: f32,
         scratch: &mut [u8],
     ) -> Result<Option<Wall>> {
-        let (center, mut nearest) = (self.map.anchor(center)?, None);
+        let center = self.map.anchor(center)?;
+        let mut nearest = None;
         let mut nodes = Nodes::new(scratch, &self.map)?;
         self.spread(
             &center,
@@ -86,7 +87,8 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         scratch: &mut [u8],
         polygons: &'p mut [PolygonRef],
     ) -> Result<Polygons<'p>> {
-        let (center, mut found) = (self.map.anchor(center)?, PolygonList::new(polygons));
+        let center = self.map.anchor(center)?;
+        let mut found = PolygonList::new(polygons);
         let mut nodes = Nodes::new(scratch, &self.map)?;
         self.spread(&center, self.map.checked_radius(radius)?, &mut nodes, |face, _, _| {
             // Only polygons of one tile can lie over each other.

@@ -62,8 +62,10 @@ impl<F: NavFilter> Navigator<'_, F> {
         leg: &Leg<'_>,
         mut visit: impl FnMut(Vec3) -> Option<()>,
     ) -> Result<bool> {
-        let (map, mut pull) = (&self.map, Pull::from(self.map.first_post(leg)));
-        let (mut last, end) = (pull.apex.plan, map.last_post(leg).plan);
+        let map = &self.map;
+        let mut pull = Pull::from(self.map.first_post(leg));
+        let mut last = pull.apex.plan;
+        let end = map.last_post(leg).plan;
         while let Some(bend) = self.next_bend(leg, &mut pull)? {
             if bend.is_straight || core::mem::replace(&mut last, bend.plan) == bend.plan {
                 continue;
@@ -82,18 +84,20 @@ impl<F: NavFilter> Navigator<'_, F> {
     /// The first pin after `apex`, or else the leg's end.
     #[inline(never)]
     fn next_pin(&self, leg: &Leg<'_>, apex: Post) -> Result<Post> {
-        let (map, end, mut pins) =
-            (&self.map, self.map.last_post(leg), heapless::Vec::<Pin, PINS>::new());
+        let map = &self.map;
+        let end = self.map.last_post(leg);
+        let mut pins = heapless::Vec::<Pin, PINS>::new();
         let rate_of =
             |ground: Ground<'_>| payable(self.filter.cost(&ground)).unwrap_or(MAX_COORDINATE);
         let rates =
             leg.polygons.iter().map(|polygon| Ground::at(map, polygon.place).map_or(1.0, rate_of));
-        let (mut before, mut last) = (None, apex);
+        let mut before = None;
+        let mut last = apex;
         for (enters, rate) in (apex.enters..).zip(rates.skip(apex.enters)) {
             let Some(old) = before.replace(rate).filter(|&old| old != rate) else { continue };
             // It starts on the taut way.
-            let (opening, mut next) =
-                (map.entrance(leg, enters)?, map.next_corner(leg, last, end)?);
+            let opening = map.entrance(leg, enters)?;
+            let mut next = map.next_corner(leg, last, end)?;
             while let Some(corner) = next.filter(|corner| corner.enters < enters) {
                 (last, next) = (corner, map.next_corner(leg, corner, end)?);
             }
@@ -117,18 +121,19 @@ impl<F: NavFilter> Navigator<'_, F> {
     /// Moves each pin in turn, and returns whether any moved.
     #[inline(never)]
     fn slide_pins(&self, leg: &Leg<'_>, [start, end]: [Post; 2], pins: &mut [Pin]) -> Result<bool> {
-        let (map, mut has_moved) = (&self.map, false);
+        let map = &self.map;
+        let mut has_moved = false;
         for index in 0..pins.len() {
             let post =
                 |index: usize, otherwise: Post| pins.get(index).map_or(otherwise, |pin| pin.post);
-            let (mut from, [stop, beyond]) =
-                (post(index.wrapping_sub(1), start), [1, 2].map(|ahead| post(index + ahead, end)));
+            let mut from = post(index.wrapping_sub(1), start);
+            let [stop, beyond] = [1, 2].map(|ahead| post(index + ahead, end));
             let Some([pin, rest @ ..]) = pins.get_mut(index..) else { break };
             while let Some(corner) = map.next_corner(leg, from, pin.post)? {
                 from = corner;
             }
-            let (old, to) =
-                (pin.post.plan, map.next_corner(leg, pin.post, stop)?.unwrap_or(stop).plan);
+            let old = pin.post.plan;
+            let to = map.next_corner(leg, pin.post, stop)?.unwrap_or(stop).plan;
             pin.post.plan = cheapest_on(pin.opening, [from.plan, to], pin.rates);
             // Two pins on the sides of a wedge would only creep towards its tip, one after the
             // other.
@@ -161,12 +166,14 @@ fn offset(from: Plan, to: Plan) -> Vec2 {
 
 /// The point of an opening that makes the way between two others cheapest, at a rate on each side.
 fn cheapest_on([right, left]: [Plan; 2], ends: [Plan; 2], rates: [f32; 2]) -> Plan {
-    let (across, ends) = (offset(right, left), ends.map(|end| offset(right, end)));
+    let across = offset(right, left);
+    let ends = ends.map(|end| offset(right, end));
     // The cost is convex, so its slope changes sign once.
     let slope = |point: Vec2, end: Vec2, rate: f32| {
         rate * across.dot(point - end) / (point.distance(end) + 1e-3)
     };
-    let (mut fraction, mut step) = (0.5, 0.25);
+    let mut fraction = 0.5;
+    let mut step = 0.25;
     for _ in 0..18 {
         let is_rising = slope(across * fraction, ends[0], rates[0])
             + slope(across * fraction, ends[1], rates[1])

@@ -72,7 +72,8 @@ impl<'a> Map<'a> {
         let Some(other) = self.tile(slot) else {
             return slot == NONE && self.is_missing(tile.coord().beside(side));
         };
-        let (rise, mut last) = (other.header.base.wrapping_sub(tile.header.base), u16::MAX);
+        let rise = other.header.base.wrapping_sub(tile.header.base);
+        let mut last = u16::MAX;
         for facing in other.portals_on(side.turned(2)) {
             if facing.polygon != last
                 && portals.iter().any(|portal| portal.meets(facing, rise))
@@ -98,7 +99,8 @@ impl<'a> Map<'a> {
             let edge = face.stored.edge(index);
             return Some([edge.from, edge.to]);
         }
-        let (own, other) = (self.slot(face.place.slot())?, self.tile(into.slot())?);
+        let own = self.slot(face.place.slot())?;
+        let other = self.tile(into.slot())?;
         let side = Side::West.turned(own.beside.iter().position(|&slot| slot == into.slot())?);
         let (edge, portals) = border_edge(face, side)?;
         let rise = other.header.base.wrapping_sub(face.tile.header.base);

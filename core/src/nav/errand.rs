@@ -71,7 +71,8 @@ impl<F: NavFilter> Navigator<'_, F> {
     #[inline(never)]
     pub(super) fn prepare(&self, query: &PathQuery) -> Result<Result<Errand, PathStatus>> {
         let map = &self.map;
-        let (from, to) = (map.checked_point(query.from)?, map.checked_point(query.to)?);
+        let from = map.checked_point(query.from)?;
+        let to = map.checked_point(query.to)?;
         let reach = query
             .reach
             .map_or(Ok(map.grid().snap_reach_y_up()), |reach| map.checked_reach(reach))?;
@@ -128,7 +129,8 @@ impl<F: NavFilter> Navigator<'_, F> {
     #[inline(never)]
     pub(super) fn polish(&self, mut finding: Finding, scratch: &mut [u8]) -> Result<Finding> {
         // The memo takes the end of the scratch: at most half of what the route is unlikely to need.
-        let (bytes, len) = (scratch.len().min(u32::MAX as usize) & !3, finding.polygons.len());
+        let bytes = scratch.len().min(u32::MAX as usize) & !3;
+        let len = finding.polygons.len();
         let ample_room = (2 * len + 128) * size_of::<PolygonRef>();
         let spare = bytes.saturating_sub(ample_room) / 2;
         let memo_len = (len + MAX_FAN).min(spare / size_of::<KnownOpening>());
@@ -147,8 +149,9 @@ impl<F: NavFilter> Navigator<'_, F> {
 
     /// Of all the polygons that a search reached, the point nearest to the goal, and its node.
     fn nearest_reached(&self, goal: &Anchor, nodes: &Nodes<'_>) -> Option<(Anchor, u16)> {
-        let (goal_tile, mut nearest, mut least) =
-            (self.map.tile(goal.place.slot())?, None, f32::INFINITY);
+        let goal_tile = self.map.tile(goal.place.slot())?;
+        let mut nearest = None;
+        let mut least = f32::INFINITY;
         let scale = goal_tile.placement().scale();
         let squared = |offset: Vec3| (offset * scale).squared();
         // A search heads for the goal, so its last nodes are likely to rule most others out.

@@ -33,7 +33,8 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         if self.flags(tag) == flags {
             return Ok(());
         }
-        let (bytes, tables) = (self.storage.bytes_mut(), &mut self.tables);
+        let bytes = self.storage.bytes_mut();
+        let tables = &mut self.tables;
         match tables.flags.of(bytes).binary_search_by_key(&tag, |entry| entry.tag) {
             _ if tag == 0 => tables.untagged_flags = flags,
             Ok(index) if flags == DEFAULT_FLAGS => tables.flags.remove(bytes, index),

@@ -69,8 +69,8 @@ impl<F: NavFilter> Navigator<'_, F> {
         require(query.max_cost >= 0.0, "a flood's cost", "zero or more")?;
         let max_cost = query.max_cost / self.map.grid().subcell_size();
         let aim = Aim::Everywhere { max_cost, radius: self.map.checked_radius(query.radius)? };
-        let (mut quest, mut nodes) =
-            (Quest::new(self.map.anchor(&query.from)?, aim), Nodes::new(scratch, &self.map)?);
+        let mut quest = Quest::new(self.map.anchor(&query.from)?, aim);
+        let mut nodes = Nodes::new(scratch, &self.map)?;
         self.run_to_end(&mut quest, &mut nodes)?;
         Ok(Flood { navigator: self, nodes, quest })
     }
@@ -107,7 +107,8 @@ impl<F: NavFilter> Flood<'_, F> {
     }
 
     fn cost_of(&self, point: &Anchor) -> Option<f32> {
-        let (navigator, node) = (self.navigator, self.nodes.get(self.nodes.find(point.place))?);
+        let navigator = self.navigator;
+        let node = self.nodes.get(self.nodes.find(point.place))?;
         let face = navigator.map.face(point.place)?;
         let rates =
             [navigator.rate(&navigator.ground_of(face.place, face.stored)).unwrap_or(0.0); 2];
@@ -126,10 +127,12 @@ impl<F: NavFilter> Flood<'_, F> {
         point: &NavPoint,
         polygons: &'p mut [PolygonRef],
     ) -> Result<Option<Route<'p>>> {
-        let (map, start) = (&self.navigator.map, self.quest.start);
+        let map = &self.navigator.map;
+        let start = self.quest.start;
         let end = map.anchor(point)?;
         let lineage = self.nodes.lineage(self.nodes.find(end.place));
-        let (had, len) = (polygons.len(), lineage.clone().count());
+        let had = polygons.len();
+        let len = lineage.clone().count();
         if len == 0 {
             return Ok(None);
         }

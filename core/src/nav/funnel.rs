@@ -95,7 +95,8 @@ impl Map<'_> {
         let Some(&[from, into]) = leg.polygons.get(enters.wrapping_sub(1)..=enters) else {
             return Err(DISJOINTED);
         };
-        let (between, memo) = ([from.place, into.place], leg.memo.get(enters));
+        let between = [from.place, into.place];
+        let memo = leg.memo.get(enters);
         let ends = match memo.map(Cell::get) {
             Some(known) if known.between == between => known.ends,
             _ => self.look_up(from, into)?,

@@ -43,7 +43,8 @@ impl Islands {
     }
 
     pub(super) fn usage(&self) -> Usage {
-        let (used, high_water) = (self.polygons as usize, self.high_water as usize);
+        let used = self.polygons as usize;
+        let high_water = self.high_water as usize;
         Usage { used, high_water, capacity: self.parents.len() }
     }
 
@@ -164,7 +165,8 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         );
         let (firsts, parents) = own_extents.split(own);
         let map = Map::new(&self.tables, rest, self.set.as_ref().map(TileSet::directory));
-        let (mut forest, mut work) = (Forest { firsts, parents }, 0_u32);
+        let mut forest = Forest { firsts, parents };
+        let mut work = 0_u32;
         while phase != Phase::Current && (work < budget.max(1) || budget == u32::MAX) {
             let (next, spent) = forest.advance(&map, phase);
             (phase, work) = (next, work.saturating_add(spent as u32));

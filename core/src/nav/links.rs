@@ -68,13 +68,15 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         if self.map().find_link(link.id).is_some() {
             return Err(Error::DuplicateId(link.id));
         }
-        let (link, grid) = (StoredLink::new(link), self.grid());
+        let link = StoredLink::new(link);
+        let grid = self.grid();
         let ends = link.ends.map(|end| {
             // A cell more covers all that a snap allows for rounding.
             let around = Aabb::centered(grid.up().to_y_up(end), reach(&link, grid) + grid.cell());
             End { anchor: Anchor::NONE, is_waiting: 0, tiles: grid.tiles_in_y_up(&around) }
         });
-        let (bytes, tables) = (self.storage.bytes_mut(), &mut self.tables);
+        let bytes = self.storage.bytes_mut();
+        let tables = &mut self.tables;
         let slot = tables.links.insert::<Link>(bytes, LinkSlot { link, ends })?.slot();
         tables.links_by_id.insert(bytes, link.id.into(), slot);
         tables.touch(bytes, []);
@@ -86,7 +88,8 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// Removes a link and returns it, if there is one with this id.
     pub fn remove_link(&mut self, id: u32) -> Option<Link> {
         let slot = self.map().find_link(id)?;
-        let (bytes, tables) = (self.storage.bytes_mut(), &mut self.tables);
+        let bytes = self.storage.bytes_mut();
+        let tables = &mut self.tables;
         tables.attach(bytes, slot, 0, Anchor::NONE, false);
         tables.attach(bytes, slot, 1, Anchor::NONE, false);
         tables.links_by_id.remove(bytes, id.into(), slot);
@@ -98,7 +101,8 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// Changes a link's flags, and returns whether there is one with this id.
     pub fn set_link_flags(&mut self, id: u32, flags: u32) -> bool {
         let slot = self.map().find_link(id);
-        let (bytes, tables) = (self.storage.bytes_mut(), &mut self.tables);
+        let bytes = self.storage.bytes_mut();
+        let tables = &mut self.tables;
         let Some(found) =
             slot.and_then(|slot| tables.links.values_mut(bytes).get_mut(slot as usize))
         else {
@@ -137,8 +141,8 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     fn reattach(&mut self, slot: u32, end: usize) -> Option<()> {
         let map = self.map();
         let link = &map.link(slot)?.link;
-        let (point, reach) =
-            (map.grid().up().to_y_up(*link.ends.get(end)?), reach(link, map.grid()));
+        let point = map.grid().up().to_y_up(*link.ends.get(end)?);
+        let reach = reach(link, map.grid());
         let found = map.snap(point, reach, |_, _| true);
         // A missing tile that is nearer than the ground that was found may hold better.
         let nearer =
@@ -182,7 +186,8 @@ impl Tables {
         is_waiting: bool,
     ) -> Option<()> {
         let link = self.links.values_mut(bytes).get_mut(slot as usize)?;
-        let (id, [_, other]) = (link.link.id, link.ends_from(end).map(|end| end.anchor.place));
+        let id = link.link.id;
+        let [_, other] = link.ends_from(end).map(|end| end.anchor.place);
         let stored = link.ends.get_mut(end)?;
         let new = End { anchor, is_waiting: is_waiting.into(), ..*stored };
         let old = Some(core::mem::replace(stored, new)).filter(|old| *old != new)?.anchor.place;

@@ -39,7 +39,8 @@ impl<'a> Face<'a> {
 impl<'a> Map<'a> {
     #[inline]
     pub(super) fn new(tables: &'a Tables, bytes: &'a [u8], set: Option<Directory<'a>>) -> Self {
-        let (slots, copies) = (tables.slots.values(bytes), tables.tile_pool.blocks(bytes));
+        let slots = tables.slots.values(bytes);
+        let copies = tables.tile_pool.blocks(bytes);
         Self { tables, bytes, slots, copies, set }
     }
 
@@ -137,7 +138,9 @@ impl<'a> Map<'a> {
         let coord = |place: Place| {
             self.slot(place.slot()).map_or_else(TileCoord::default, |slot| slot.coord)
         };
-        let ([width, depth], of, from) = (self.grid().tile_subcells(), coord(of), coord(from));
+        let [width, depth] = self.grid().tile_subcells();
+        let of = coord(of);
+        let from = coord(from);
         let ahead =
             |of: i32, from: i32, side: u16| (i64::from(of) - i64::from(from)) * i64::from(side);
         [ahead(of.x, from.x, width), ahead(of.z, from.z, depth)]

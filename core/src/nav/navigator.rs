@@ -132,8 +132,8 @@ impl Map<'_> {
     }
 
     pub(super) fn anchor(&self, point: &NavPoint) -> Result<Anchor> {
-        let (face, position) =
-            (self.checked_face(point.polygon)?, self.checked_point(point.position)?);
+        let face = self.checked_face(point.polygon)?;
+        let position = self.checked_point(point.position)?;
         let plan = Vec2::of(face.tile.placement().localize(position));
         let nearest = Anchor::nearest_in(&face, plan);
         let gap = nearest.plan().distance(plan) * self.grid().subcell_size();

@@ -141,10 +141,12 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
 
     fn empty_slot(&mut self, coord: TileCoord) -> Option<()> {
         let map = self.map();
-        let (slot, rank) = (map.find(coord)?, map.rank(coord));
+        let slot = map.find(coord)?;
+        let rank = map.rank(coord);
         let polygons = map.tile(slot).map_or(0, |tile| tile.polygons.len());
         self.detach_links(slot);
-        let (bytes, tables) = (self.storage.bytes_mut(), &mut self.tables);
+        let bytes = self.storage.bytes_mut();
+        let tables = &mut self.tables;
         let handle: Handle<Slot> = tables.slots.handle_at(bytes, slot)?;
         let removed = tables.slots.remove(bytes, handle).ok()?;
         tables.by_coord.remove(bytes, coord.key(), slot);
@@ -162,8 +164,10 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         self.empty_slot(coord);
         let map = self.map();
         let beside = Side::ALL.map(|side| map.find(coord.beside(side)).unwrap_or(NONE));
-        let (rank, len) = (map.rank(coord), len as u32);
-        let (bytes, tables) = (self.storage.bytes_mut(), &mut self.tables);
+        let rank = map.rank(coord);
+        let len = len as u32;
+        let bytes = self.storage.bytes_mut();
+        let tables = &mut self.tables;
         let filled = Slot { coord, beside, set_offset, len, ..bytemuck::Zeroable::zeroed() };
         let slot = tables.slots.insert::<Slot>(bytes, filled)?.slot();
         tables.by_coord.insert(bytes, coord.key(), slot);

@@ -30,10 +30,8 @@ impl<F: NavFilter> Navigator<'_, F> {
     /// # Errors
     /// The point or the reach isn't finite, or the reach is negative.
     pub fn nearest(&self, point: impl IntoVec3, reach: impl IntoVec3) -> Result<Option<NavPoint>> {
-        let (point, reach) = (
-            self.map.checked_point(point.into_vec3())?,
-            self.map.checked_reach(reach.into_vec3())?,
-        );
+        let point = self.map.checked_point(point.into_vec3())?;
+        let reach = self.map.checked_reach(reach.into_vec3())?;
         Ok(self.snap(point, reach).map(|anchor| self.map.point(&anchor)))
     }
 
@@ -56,7 +54,8 @@ impl<F: NavFilter> Navigator<'_, F> {
 
     /// Also returns whether the point is over the polygon, but for rounding.
     fn project(&self, polygon: PolygonRef, point: Vec3) -> Result<(Anchor, bool)> {
-        let (face, point) = (self.map.checked_face(polygon)?, self.map.checked_point(point)?);
+        let face = self.map.checked_face(polygon)?;
+        let point = self.map.checked_point(point)?;
         let anchor = Anchor::nearest_in(&face, Vec2::of(face.tile.placement().localize(point)));
         let over = Vec3 { y: anchor.position.y, ..point };
         let is_over = (anchor.position - over).all_within(self.map.rounding_at(point));
@@ -81,7 +80,8 @@ impl Map<'_> {
         reach: Vec3,
         admits: impl Fn(Place, &StoredPolygon) -> bool,
     ) -> Option<Anchor> {
-        let (grid, reach) = (self.grid(), reach + self.rounding_at(point));
+        let grid = self.grid();
+        let reach = reach + self.rounding_at(point);
         let mut nearest =
             Nearest { point, reach, climb: grid.agent_climb, best: None, score: f32::MAX };
         let mut look_in = |slot: Option<u32>| {
@@ -124,8 +124,10 @@ impl Nearest {
         admits: impl Fn(Place, &StoredPolygon) -> bool,
     ) {
         let placement = tile.placement();
-        let (target, scale) = (placement.localize(self.point), placement.scale());
-        let (reach, climb) = (self.reach, self.climb);
+        let target = placement.localize(self.point);
+        let scale = placement.scale();
+        let reach = self.reach;
+        let climb = self.climb;
         let could_win = |bounds: &Group, score: f32| {
             let gap = bounds.gap_to(target) * scale;
             let least = Vec3 { y: max(gap.y - climb, 0.0), ..gap };
@@ -187,7 +189,8 @@ pub(super) fn closest_point(polygon: Polygon<'_>, target: Vec2) -> (Vec3, bool) 
 /// The point of a polygon that is nearest in plan to one outside it.
 #[inline]
 pub(super) fn closest_on_outline(polygon: &StoredPolygon, target: Vec2) -> Option<Vec2> {
-    let (mut closest, mut least) = (None, f32::INFINITY);
+    let mut closest = None;
+    let mut least = f32::INFINITY;
     for edge in polygon.edges() {
         let ends @ [start, end] = [edge.from.to_vec2(), edge.to.to_vec2()];
         if (end - start).cross(target - start) < 0.0 {
@@ -205,12 +208,14 @@ pub(super) fn closest_on_outline(polygon: &StoredPolygon, target: Vec2) -> Optio
 fn closest_point_within(polygon: Polygon<'_>, target: Vec3, reach: Vec3) -> Option<Vec3> {
     // A little is given up, so that rounding leaves the answer within reach.
     let reach = Vec3 { y: 0.0, ..reach * 0.9999 };
-    let (mut closest, mut least) = (None, f32::INFINITY);
+    let mut closest = None;
+    let mut least = f32::INFINITY;
     for edge in polygon.stored.edges() {
         let [start, end] =
             [edge.from, edge.to].map(|end| Vec3 { y: 0.0, ..end.to_vec3() - target });
         let along = end - start;
-        let (mut enter, mut leave) = (0.0, 1.0);
+        let mut enter = 0.0;
+        let mut leave = 1.0;
         for (start, along, reach) in [(start.x, along.x, reach.x), (start.z, along.z, reach.z)] {
             let [first, second] = [(-reach - start) / along, (reach - start) / along];
             (enter, leave) = (max(min(first, second), enter), min(max(first, second), leave));

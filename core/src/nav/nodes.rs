@@ -119,7 +119,8 @@ impl<'a> Nodes<'a> {
     /// length.
     pub(super) fn into_route(self, last: u16) -> usize {
         // The tables hold the places, a half each, while the references are written over the nodes.
-        let (mut len, mut index) = (0, last);
+        let mut len = 0;
+        let mut index = last;
         for (low, high) in self.buckets.iter_mut().zip(self.heap.iter_mut()) {
             let Some(node) = self.nodes.get(usize::from(index)) else { break };
             (*low, *high) = (node.place.0 as u16, (node.place.0 >> 16) as u16);
@@ -179,7 +180,8 @@ impl<'a> Nodes<'a> {
             let at = self.heap.iter().take(self.open).position(|&open| open == known)?;
             return self.sift_up(known, at);
         }
-        let (index, bucket) = (self.len as u16, self.bucket(place));
+        let index = self.len as u16;
+        let bucket = self.bucket(place);
         let slot = self.nodes.get_mut(self.len)?;
         let next_in_bucket = core::mem::replace(self.buckets.get_mut(bucket)?, index);
         *slot = Node { place, estimate, way, parent, next_in_bucket };
@@ -191,7 +193,8 @@ impl<'a> Nodes<'a> {
     #[inline]
     pub(super) fn pop(&mut self) -> Option<(u16, Node)> {
         self.open = self.open.checked_sub(1)?;
-        let (best, last) = (*self.heap.first()?, *self.heap.get(self.open)?);
+        let best = *self.heap.first()?;
+        let last = *self.heap.get(self.open)?;
         // The hole sinks to the bottom without a comparison to `last`, which nearly always belongs
         // there.
         let mut at = 0;

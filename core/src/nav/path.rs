@@ -150,7 +150,9 @@ impl<F: NavFilter> Navigator<'_, F> {
                 Ok(finding) => finding,
                 Err(status) => return Ok(Path { status, points: &[], nodes: 0 }),
             };
-        let (mut len, mut is_whole, up) = (0, true, self.map.grid().up());
+        let mut len = 0;
+        let mut is_whole = true;
+        let up = self.map.grid().up();
         let mut push = |point: Vec3| {
             points.get_mut(len).map(|slot| (*slot, len) = (up.to_world(point), len + 1))
         };

@@ -93,7 +93,8 @@ impl<F: NavFilter> Navigator<'_, F> {
         }
 
         for &slot in map.order() {
-            let (first, len) = (survey.first(slot), map.faces(slot).count());
+            let first = survey.first(slot);
+            let len = map.faces(slot).count();
             let kept = survey
                 .numbers
                 .iter_mut()
@@ -118,21 +119,23 @@ impl<F: NavFilter> Navigator<'_, F> {
     }
 
     fn lay_out_survey(&self, layout: &mut Layout) -> (Extent<u32>, Extent<u16>, Extent<Place>) {
-        let (slots, polygons) =
-            (self.map.tables.slots.usage().high_water, self.map.polygon_count());
+        let slots = self.map.tables.slots.usage().high_water;
+        let polygons = self.map.polygon_count();
         (layout.take(slots), layout.take(polygons), layout.take(polygons))
     }
 
     /// Returns whether no way from the polygon leads into a missing tile.
     fn keep_neighbors(&self, polygon: Place, survey: &mut Survey<'_>) -> Option<bool> {
-        let (map, face, mut is_whole) = (&self.map, self.map.face(polygon)?, true);
+        let map = &self.map;
+        let face = self.map.face(polygon)?;
+        let mut is_whole = true;
         for edge in face.stored.edges() {
             is_whole &=
                 !self.for_each_passage(&face, &edge, |crossing| _ = survey.keep(crossing.into));
         }
         for attachment in map.attachments(polygon) {
-            let ((link, end), ride) =
-                (map.link_at(attachment.link)?, Ground::at(map, attachment.link)?);
+            let (link, end) = map.link_at(attachment.link)?;
+            let ride = Ground::at(map, attachment.link)?;
             if link.can_be_taken_from(end)
                 && self.fare(&self.ground_of(polygon, face.stored), &ride).is_some()
             {

@@ -120,8 +120,10 @@ impl<F: NavFilter> Navigator<'_, F> {
         seed: u64,
         scratch: &mut [u8],
     ) -> Result<NavPoint> {
-        let (map, anchor) = (&self.map, self.map.anchor(center)?);
-        let (reach, mut nodes) = (map.checked_radius(radius)?, Nodes::new(scratch, map)?);
+        let map = &self.map;
+        let anchor = self.map.anchor(center)?;
+        let reach = map.checked_radius(radius)?;
+        let mut nodes = Nodes::new(scratch, map)?;
         self.spread(&anchor, reach, &mut nodes, |_, _, _| true)?;
         let pieces = nodes.all().iter().filter_map(|node| map.face(node.place)).map(|face| {
             let outline = Outline::of(&face)

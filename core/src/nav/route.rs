@@ -80,7 +80,8 @@ impl Map<'_> {
         end: &Anchor,
     ) -> Result<Leg<'r>> {
         let len = route.iter().position(|reference| reference.is_link()).unwrap_or(route.len());
-        let (polygons, link) = (route.get(..len).unwrap_or_default(), route.get(len).copied());
+        let polygons = route.get(..len).unwrap_or_default();
+        let link = route.get(len).copied();
         let end = match link {
             Some(link) => {
                 let (link, end) = self.link_at(self.place(link)?).ok_or(Error::StaleHandle)?;
@@ -149,7 +150,8 @@ impl<'a> Trail<'a> {
 
     /// Puts `new` in place of a range, or else changes nothing.
     pub(super) fn splice(&mut self, old: Range<usize>, new: &[PolygonRef]) -> Result<()> {
-        let (had, needed) = (self.room.len(), self.len - old.len() + new.len());
+        let had = self.room.len();
+        let needed = self.len - old.len() + new.len();
         Buffer::Route.check(had, needed)?;
         let slots = Cell::from_mut(&mut *self.room).as_slice_of_cells();
         let after = slots.get(old.end..self.len).unwrap_or_default();

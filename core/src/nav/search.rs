@@ -69,7 +69,8 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
     ) -> Option<()> {
         let node = *nodes.get(index)?;
         let came_from = nodes.get(node.parent).map_or(Place::NONE, |parent| parent.place);
-        let (attachments, mut skipped) = (self.map.attachments(face.place), 0);
+        let attachments = self.map.attachments(face.place);
+        let mut skipped = 0;
         loop {
             let mut exits = Exits::new();
             let survey = self.map.survey(nodes, face, (came_from, skipped), &mut exits);
@@ -82,8 +83,8 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
                 None => self.map.way_of(quest, nodes, &node, face)?,
             };
             let ground = self.ground_of(face.place, face.stored);
-            let (rate, target) =
-                (self.rate(&ground).unwrap_or(0.0), quest.target(&self.map, face.place));
+            let rate = self.rate(&ground).unwrap_or(0.0);
+            let target = quest.target(&self.map, face.place);
             let cost = node.estimate() - way.cost_to(target, self.rates(quest, face.place, rate));
             let arrival = Arrival { index, place: face.place, ground, rate, way, cost, target };
             for (crossing, known) in &exits {
@@ -109,12 +110,13 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         crossing: &Crossing<'a>,
         known: u16,
     ) -> Option<()> {
-        let (&Arrival { rate, target, .. }, opening) = (arrival, crossing.opening());
+        let &Arrival { rate, target, .. } = arrival;
+        let opening = crossing.opening();
         self.is_in_radius(quest, arrival.place, opening).then_some(())?;
         let (new_rate, toll) =
             self.fare(&arrival.ground, &self.ground_of(crossing.into, crossing.beyond))?;
-        let ((mut way, turned), rates) =
-            (arrival.way.through(opening), self.rates(quest, crossing.into, new_rate));
+        let (mut way, turned) = arrival.way.through(opening);
+        let rates = self.rates(quest, crossing.into, new_rate);
         let mut cost = arrival.cost + rate * turned;
         if toll > 0.0 {
             cost += toll / self.map.grid().subcell_size();
@@ -124,7 +126,8 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
             let (entry, length) = way.entry(target, [rate, rates[1]]);
             (cost, way) = (cost + rate * length, Way::from_point(entry));
         }
-        let (estimate, step) = (cost + way.cost_to(target, rates), self.map.corner_step());
+        let estimate = cost + way.cost_to(target, rates);
+        let step = self.map.corner_step();
         quest.offer(
             nodes,
             crossing.into,
@@ -149,7 +152,8 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         let (rate, toll) = self.fare(&arrival.ground, &Ground::at(&self.map, place)?)?;
         let [near, far] = link.ends_from(end);
         quest.meets_missing_tile |= far.is_waiting != 0;
-        let (near, far) = (&near.anchor, Some(&far.anchor).filter(|far| far.place != Place::NONE)?);
+        let near = &near.anchor;
+        let far = Some(&far.anchor).filter(|far| far.place != Place::NONE)?;
         if [near, far].iter().all(|end| self.is_in_radius(quest, end.place, [end.plan(); 2])) {
             let walk = arrival.way.cost_to(Some(near.plan()), [arrival.rate; 2]);
             let ride = (rate * near.position.distance(far.position) + toll)

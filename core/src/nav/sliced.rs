@@ -98,7 +98,8 @@ impl<S: StorageMut> Search<S> {
         budget: u32,
         must_end: bool,
     ) -> Result<()> {
-        let (scratch, map) = (self.scratch.bytes_mut(), &navigator.map);
+        let scratch = self.scratch.bytes_mut();
+        let map = &navigator.map;
         let resumed = match self.state {
             State::Fresh => None,
             State::Running(progress) => Some(progress),
@@ -126,7 +127,8 @@ impl<S: StorageMut> Search<S> {
         };
         let outcome = navigator.run(&mut errand.quest, &mut nodes, budget).ok_or(BROKEN)?;
         self.state = if outcome == Outcome::OutOfBudget && !must_end {
-            let (goal, revision) = (map.reference(errand.goal.place), map.tables.revision);
+            let goal = map.reference(errand.goal.place);
+            let revision = map.tables.revision;
             State::Running(Progress { errand, goal, counts: nodes.counts(), revision })
         } else {
             let finding = navigator.conclude(&errand, outcome, nodes)?;

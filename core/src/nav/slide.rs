@@ -86,10 +86,8 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         let nearest_in = |face: &Face<'_>| self.map.nearest_along(course, face, course.target);
         let mut face = self.map.face(stop.place)?;
         // A ray that stops at a vertex can slide along either of its walls.
-        let (stop, least) = (
-            stop.plan() + self.map.offset(stop.place, course.home),
-            nearest_in(&face).distance(course.target),
-        );
+        let stop = stop.plan() + self.map.offset(stop.place, course.home);
+        let least = nearest_in(&face).distance(course.target);
         let is_nearer =
             |other: &Face<'_>| nearest_in(other).distance(course.target) < least - course.slack;
         face = self.go_round(course, &face, stop, visited, is_nearer).unwrap_or(face);
@@ -121,9 +119,11 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
     ) -> Option<Face<'a>> {
         let before = visited.len;
         for side in 0..2 {
-            let (mut face, mut previous) = (*first, first.place);
+            let mut face = *first;
+            let mut previous = first.place;
             for _ in 0..MAX_FAN {
-                let (local, mut next) = (point - self.map.offset(face.place, course.home), None);
+                let local = point - self.map.offset(face.place, course.home);
+                let mut next = None;
                 let is_at = |other: Vec2| other.distance(local) <= course.slack;
                 for edge in face.stored.edges() {
                     self.for_each_passage(&face, &edge, |crossing| {

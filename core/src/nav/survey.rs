@@ -35,7 +35,9 @@ impl<'a> Map<'a> {
         (came_from, skipped): (Place, usize),
         exits: &mut Exits<'a>,
     ) -> Survey {
-        let (mut entrance, mut seen, mut looked_at) = (None, 0, 0);
+        let mut entrance = None;
+        let mut seen = 0;
+        let mut looked_at = 0;
         let meets_missing_tile = self.for_each_crossing(
             face,
             #[inline(always)]

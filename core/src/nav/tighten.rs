@@ -75,7 +75,8 @@ impl<F: NavFilter> Navigator<'_, F> {
         corners: usize,
     ) -> Result<bool> {
         let mut leg = trail.leg(&self.map, start, first, end)?;
-        let (mut pull, mut has_flipped) = (Pull::from(self.map.first_post(&leg)), false);
+        let mut pull = Pull::from(self.map.first_post(&leg));
+        let mut has_flipped = false;
         for _ in 0..corners {
             let Some(corner) = self.next_bend(&leg, &mut pull)? else { break };
             if let Some(Flip { old, new }) = self.flip(&leg, corner) {
@@ -91,7 +92,8 @@ impl<F: NavFilter> Navigator<'_, F> {
     /// The other way round a corner, if it is open and costs no more.
     #[inline(never)]
     fn flip(&self, leg: &Leg<'_>, corner: Post) -> Option<Flip> {
-        let (map, side) = (&self.map, corner.side?);
+        let map = &self.map;
+        let side = corner.side?;
         let mut first = corner.enters.checked_sub(1)?;
         while first > 0 && map.entrance(leg, first).ok()?.get(side) == Some(&corner.plan) {
             first -= 1;

@@ -61,8 +61,8 @@ impl Course {
         let aside = |end: Vec2| {
             Some(self.heading.cross(end)).filter(|left| left.abs() > self.slack).unwrap_or(0.0)
         };
-        let ([right, left], [first, second]) =
-            (ends.map(aside), ends.map(|end| self.heading.dot(end)));
+        let [right, left] = ends.map(aside);
+        let [first, second] = ends.map(|end| self.heading.dot(end));
         (right <= 0.0 && left >= 0.0).then(|| {
             if right == left {
                 Meeting::Follows(max(first, second))
@@ -134,8 +134,8 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         to: impl IntoVec3,
         polygons: &'p mut [PolygonRef],
     ) -> Result<(SurfaceHit, Polygons<'p>)> {
-        let (course, mut visited) =
-            (self.course(from, to.into_vec3())?, PolygonList::new(polygons));
+        let course = self.course(from, to.into_vec3())?;
+        let mut visited = PolygonList::new(polygons);
         let Stop { end, barrier, travelled, cost } =
             self.cast(&course, &mut visited).ok_or(BROKEN)?;
         let wall = barrier.map(|barrier| self.wall(&end, &barrier, None, travelled));
@@ -150,9 +150,11 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
     }
 
     pub(super) fn course(&self, from: &NavPoint, to: Vec3) -> Result<Course> {
-        let (start, position) = (self.map.anchor(from)?, self.map.checked_point(to)?);
+        let start = self.map.anchor(from)?;
+        let position = self.map.checked_point(to)?;
         let placement = self.map.tile(start.place.slot()).ok_or(BROKEN)?.placement();
-        let (origin, target) = (start.plan(), Vec2::of(placement.localize(position)));
+        let origin = start.plan();
+        let target = Vec2::of(placement.localize(position));
         let direction = (target - origin).at_height(0.0);
         let heading = Vec2::of(direction.normalized().unwrap_or(Vec3::AXES[0]));
         let slack = self.map.slack_at(start.position);
@@ -171,18 +173,20 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         let place = self.first_polygon(course, visited)?;
         let mut entry = Entry { place, travelled: 0.0, cost: 0.0, visited: visited.len - 1 };
         // The way not taken, which is of use against a wall that is no farther than `fork_limit`.
-        let (mut fork, mut fork_limit) = (None, f32::NEG_INFINITY);
+        let mut fork = None;
+        let mut fork_limit = f32::NEG_INFINITY;
         // Only tiles that are damaged need the bound.
         for _ in 0..4 * self.map.polygon_count() {
-            let (face, offset) =
-                (self.map.face(entry.place)?, self.map.offset(entry.place, course.home));
+            let face = self.map.face(entry.place)?;
+            let offset = self.map.offset(entry.place, course.home);
             let ground = self.ground_of(face.place, face.stored);
             let rate = self.rate(&ground).unwrap_or(0.0);
             let cost_at = |travelled: f32| entry.cost + rate * (travelled - entry.travelled);
             visited.len = entry.visited;
             visited.push_with(|| self.map.reference(face.place));
 
-            let (mut next, mut exit) = (None, (entry.travelled, None::<Edge>));
+            let mut next = None;
+            let mut exit = (entry.travelled, None::<Edge>);
             for edge in face.stored.edges() {
                 let Some(meeting) = course.meets([edge.from, edge.to], offset) else { continue };
                 if let Meeting::Leaves(along) = meeting
@@ -212,7 +216,8 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
             }
             let holds_target = || self.map.holds(course, &face, course.target);
             if exit.0 >= course.length - course.slack || (next.is_none() && holds_target()) {
-                let (end, travelled) = (course.arrival(&face, offset), course.length);
+                let end = course.arrival(&face, offset);
+                let travelled = course.length;
                 return Some(Stop {
                     end,
                     barrier: None,
@@ -238,10 +243,8 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
 
     /// A ray that starts at a vertex may head into any of the polygons around it.
     fn first_polygon(&self, course: &Course, visited: &mut PolygonList<'_>) -> Option<Place> {
-        let (home, ahead) = (
-            self.map.face(course.home)?,
-            course.origin + course.heading * min(course.length, 16.0 * course.slack),
-        );
+        let home = self.map.face(course.home)?;
+        let ahead = course.origin + course.heading * min(course.length, 16.0 * course.slack);
         visited.push_with(|| self.map.reference(course.home));
         let is_at_vertex = home
             .stored
@@ -260,8 +263,8 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
     /// The wall at a point of a polygon's outline. At a corner, it is one that faces the course.
     fn barrier_at(&self, face: &Face<'a>, point: Vec2, course: &Course) -> Barrier {
         let across = Vec2 { x: course.heading.z, z: 0.0 - course.heading.x };
-        let (mut best, mut least) =
-            (Barrier { ends: [point, point + across], is_unloaded: false }, f32::INFINITY);
+        let mut best = Barrier { ends: [point, point + across], is_unloaded: false };
+        let mut least = f32::INFINITY;
         for edge in face.stored.edges() {
             self.for_each_barrier(face, &edge, |barrier| {
                 let facing = Vec2::of(barrier.normal()).dot(course.heading);

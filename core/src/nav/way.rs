@@ -39,7 +39,8 @@ impl Way {
     /// `step` is the length that the corner is rounded to.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn pack(&self, [right, left]: [Vec2; 2], step: f32) -> PackedWay {
-        let (offset, across) = (self.corner - right, left - right);
+        let offset = self.corner - right;
+        let across = left - right;
         let in_255ths = |fraction: f32| nearest_integer(clamp(fraction, 0.0, 1.0) * 255.0) as u8;
         let pack_post = |post: Vec2, end: Vec2, at_end: u8| {
             let sight = post - self.corner;
@@ -66,8 +67,8 @@ impl Way {
         step: f32,
     ) -> Self {
         let [x, z] = packed.corner.map(f32::from);
-        let (corner, fraction) =
-            (right + Vec2 { x, z } * step, |part: u8| f32::from(part) * (1.0 / 255.0));
+        let corner = right + Vec2 { x, z } * step;
+        let fraction = |part: u8| f32::from(part) * (1.0 / 255.0);
         // A corner that is in line with its entrance, but for rounding, goes on from within it.
         if (right - corner).cross(left - corner) <= 0.0 {
             return Self::from_point(corner.nearest_on(entrance));
@@ -110,8 +111,10 @@ impl Way {
         } else {
             ([self.posts[1], self.entrance[1]], -1.0)
         };
-        let (sight, back) = (post - self.corner, end - point);
-        let (behind, closing) = ((end - post).cross(point - post) * sign, sight.cross(back) * sign);
+        let sight = post - self.corner;
+        let back = end - point;
+        let behind = (end - post).cross(point - post) * sign;
+        let closing = sight.cross(back) * sign;
         if behind < 0.0 && closing > 0.0 { post + sight * (-behind / closing) } else { post }
     }
 
@@ -119,7 +122,8 @@ impl Way {
     /// the old corner to the new one.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn through(&self, opening @ [right, left]: [Vec2; 2]) -> (Self, f32) {
-        let (mut way, mut length) = (*self, 0.0);
+        let mut way = *self;
+        let mut length = 0.0;
         // At most, it turns at a post and then at an end of the entrance.
         for _ in 0..2 {
             let hides = [way.inside_right(right) < 0.0, way.inside_left(left) < 0.0];
@@ -179,7 +183,8 @@ fn best_point(
     let along = |point: Vec2| (point - start).dot(end - start);
     // Taking no account of the side mirrors a target that is behind the opening.
     let away = |point: Vec2| (end - start).cross(point - start).abs();
-    let (near, far) = (away(from) * rates[1], (away(target) + 1.0) * rates[0]);
+    let near = away(from) * rates[1];
+    let far = (away(target) + 1.0) * rates[0];
     start.lerp(
         end,
         clamp((along(from) * far + along(target) * near) / ((near + far) * along(end)), 0.0, 1.0),

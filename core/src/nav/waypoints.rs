@@ -102,7 +102,8 @@ impl Scribe<'_, '_> {
         polygon: PolygonRef,
     ) -> Option<()> {
         use WaypointKind::{Corner, Crossing, End, LinkStart};
-        let (area, grid) = (Ground::at(self.map, polygon.place)?.area(), self.map.grid());
+        let area = Ground::at(self.map, polygon.place)?.area();
+        let grid = self.map.grid();
         let tolerance = Vec3 { y: 0.5 * grid.agent_height, ..self.map.rounding_at(position) };
         if let Some(last) =
             self.last.as_mut().filter(|last| (last.position - position).all_within(tolerance))

@@ -113,7 +113,8 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     }
 
     fn copy_asset<Kind>(&mut self, kind: u32, data: &[u8]) -> Result<Handle<Kind>> {
-        let (bytes, Tables { assets, pool, .. }) = (self.storage.bytes_mut(), &mut self.tables);
+        let bytes = self.storage.bytes_mut();
+        let Tables { assets, pool, .. } = &mut self.tables;
         pool.check_room(data.len(), 0)?;
         let handle = assets.insert(bytes, Asset { kind, rom_offset: NONE, users: 0 })?;
         pool.store(bytes, handle.slot(), data)?;
@@ -124,7 +125,8 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         if self.asset(kind, handle)?.users > 0 {
             return Err(Error::MeshInUse);
         }
-        let (bytes, Tables { assets, pool, .. }) = (self.storage.bytes_mut(), &mut self.tables);
+        let bytes = self.storage.bytes_mut();
+        let Tables { assets, pool, .. } = &mut self.tables;
         if assets.remove(bytes, handle)?.rom_offset == NONE {
             pool.free(bytes, handle.slot());
         }

@@ -50,7 +50,8 @@ impl MeshTree<'_> {
         triangle: impl Fn([Vec3; 3]) -> Triangle,
         found: &mut heapless::VecView<Triangle>,
     ) -> u32 {
-        let (mut leaves_read, mut spare) = (0, None);
+        let mut leaves_read = 0;
+        let mut spare = None;
         let nodes_read = scan.resume(self.nodes, bounds, EFFORT / 8, |leaf| {
             if let Some(Leaf { block, lanes }) = self.leaf(leaf, &mut spare) {
                 let lanes = Lanes(block.corners.boxes(lanes).overlapping(bounds) & lanes);
@@ -143,7 +144,8 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     /// list is complete; and the work done.
     fn next_slots(&self, bounds: &Aabb, first: u32) -> (heapless::Vec<u32, 16>, u32, u32) {
         let bytes = self.storage.bytes();
-        let (mut slots, mut complete_up_to) = (heapless::Vec::<u32, 16>::new(), NONE);
+        let mut slots = heapless::Vec::<u32, 16>::new();
+        let mut complete_up_to = NONE;
         let mut offer = |mut slot: u32| {
             if slots.is_full()
                 && let Some(last) = slots.pop()
@@ -194,7 +196,8 @@ impl<S: Storage, R: Storage> Scene<S, R> {
 
     /// A number that changes when a chosen shape whose box reaches `bounds` comes, goes or changes.
     pub(crate) fn fingerprint_of_shapes(&self, bounds: &Aabb, choice: &Choice<'_>) -> u64 {
-        let (bytes, mut sum) = (self.storage.bytes(), 0_u64);
+        let bytes = self.storage.bytes();
+        let mut sum = 0_u64;
         traverse(self.tables.tree.nodes(bytes), bounds, 0.0, |slot, _, cutoff| {
             let shape = &self.tables.shapes.values(bytes)[slot as usize];
             if !choice.takes(&shape.unpack()) {

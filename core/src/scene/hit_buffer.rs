@@ -169,7 +169,8 @@ impl Collector<'_> {
     }
 
     fn purge(&mut self) {
-        let (cutoff, mut kept) = (self.tally.cutoff(), 0);
+        let cutoff = self.tally.cutoff();
+        let mut kept = 0;
         while let Some([touch, rest @ ..]) = self.slots.get_mut(kept..self.tally.len) {
             if touch.distance <= cutoff {
                 kept += 1;

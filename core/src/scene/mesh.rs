@@ -151,8 +151,10 @@ impl<S: Storage> Mesh<S> {
 /// Given bytes and not a tree, it keeps the tree's sections in registers.
 #[inline(never)]
 fn nearest_hit(bytes: &[u8], ray: &Ray) -> Option<Hit> {
-    let (tree, sheared) = (MeshTree::of(bytes), ShearedRay::new(ray));
-    let (mut nearest, mut rank) = (None, (f32::INFINITY, 0));
+    let tree = MeshTree::of(bytes);
+    let sheared = ShearedRay::new(ray);
+    let mut nearest = None;
+    let mut rank = (f32::INFINITY, 0);
     tree.cast(&sheared, &sheared.slabs, ray.max_distance(), |block, index, crossing| {
         let challenger = (crossing.distance, lane(&block.triangles, index));
         if challenger < rank {
@@ -165,7 +167,8 @@ fn nearest_hit(bytes: &[u8], ray: &Ray) -> Option<Hit> {
 
 #[inline(never)]
 fn is_hit(bytes: &[u8], ray: &Ray) -> bool {
-    let (sheared, mut found) = (ShearedRay::new(ray), false);
+    let sheared = ShearedRay::new(ray);
+    let mut found = false;
     MeshTree::of(bytes).cast(
         &sheared,
         &Unordered(&sheared.slabs),

@@ -51,7 +51,8 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         out_by_faces: bool,
     ) -> Attempt {
         let mut best = Attempt { offset: Vec3::ZERO, depth: f32::INFINITY, pushes: MAX_PUSHES };
-        let (mut offset, mut last_normal) = (Vec3::ZERO, Vec3::ZERO);
+        let mut offset = Vec3::ZERO;
+        let mut last_normal = Vec3::ZERO;
         let mut margin =
             (solid.center.reach() + solid.core.reach() + solid.radius) * (2.0 * f32::EPSILON);
         for pushes in 0..=MAX_PUSHES {
@@ -83,7 +84,8 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         query: &Query<impl Filter>,
         out_by_faces: bool,
     ) -> Option<Hit> {
-        let (mut deepest, mut overlap) = (None::<Hit>, Overlap::new(solid));
+        let mut deepest = None::<Hit>;
+        let mut overlap = Overlap::new(solid);
         overlap.out_by_faces = out_by_faces;
         let mut compare = |hits: &[Hit]| {
             for hit in hits {

@@ -155,7 +155,8 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         slots: &mut [Hit],
         mut each: impl FnMut(&[Hit]),
     ) -> Option<Hit> {
-        let (cast, spare) = (cast.into(), &mut [Hit::EMPTY]);
+        let cast = cast.into();
+        let spare = &mut [Hit::EMPTY];
         let slots = if slots.is_empty() { spare } else { slots };
         let mut hits = HitBuffer::new(&mut *slots);
         self.collect(cast, query, hits.collector(), ());

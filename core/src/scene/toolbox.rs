@@ -73,9 +73,11 @@ impl<S: Storage> Mesh<S> {
         distance: f32,
         mut visit: impl FnMut([u32; 2]) -> ControlFlow<B>,
     ) -> Result<ControlFlow<B>> {
-        let (transform, distance) = (transform.into(), checked_length(distance, "a distance")?);
+        let transform = transform.into();
+        let distance = checked_length(distance, "a distance")?;
         transform.check()?;
-        let (ours, theirs) = (self.tree(), Instance::new(other.tree(), &transform));
+        let ours = self.tree();
+        let theirs = Instance::new(other.tree(), &transform);
         check_range(&theirs.box_to_world(&other.bounds()))?;
         Ok(leaf_pairs([ours.nodes, theirs.tree.nodes], &transform.frame(), distance, |leaves| {
             close_triangles(&ours, &theirs, leaves, distance, &mut visit)
@@ -104,7 +106,8 @@ fn close_triangles<B>(
     distance: f32,
     visit: &mut impl FnMut([u32; 2]) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
-    let (our_spare, their_spare) = (&mut None, &mut None);
+    let our_spare = &mut None;
+    let their_spare = &mut None;
     let (Some(our_leaf), Some(their_leaf)) =
         (ours.leaf(leaves[0], our_spare), theirs.tree.leaf(leaves[1], their_spare))
     else {

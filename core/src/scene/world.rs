@@ -207,7 +207,8 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     /// # Errors
     /// The handle is stale, or [`Self::add_shape`] would refuse the new shape.
     pub fn replace_shape(&mut self, handle: ShapeHandle, shape: &Shape) -> Result<()> {
-        let (slot, old) = (handle.slot(), *self.tables.shapes.get(self.storage.bytes(), handle)?);
+        let slot = handle.slot();
+        let old = *self.tables.shapes.get(self.storage.bytes(), handle)?;
         let bounds = self.checked_bounds(shape)?;
         if shape.id != old.id {
             self.check_unused(shape.id)?;
@@ -236,7 +237,8 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     }
 
     fn register(&mut self, slot: u32, shape: &StoredShape, bounds: &Aabb) {
-        let (bytes, tables) = (self.storage.bytes_mut(), &mut self.tables);
+        let bytes = self.storage.bytes_mut();
+        let tables = &mut self.tables;
         tables.shapes_by_id.insert(bytes, shape.id.into(), slot);
         if let Some(asset) = shape.geometry().asset() {
             tables.assets.values_mut(bytes)[asset as usize].users += 1;
@@ -248,7 +250,8 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     }
 
     fn unregister(&mut self, slot: u32, shape: &StoredShape) {
-        let (bytes, tables) = (self.storage.bytes_mut(), &mut self.tables);
+        let bytes = self.storage.bytes_mut();
+        let tables = &mut self.tables;
         tables.shapes_by_id.remove(bytes, shape.id.into(), slot);
         if let Some(asset) = shape.geometry().asset() {
             tables.assets.values_mut(bytes)[asset as usize].users -= 1;
@@ -271,7 +274,8 @@ impl<S: Storage, R: Storage> Scene<S, R> {
 
     /// The shape that has this id.
     pub fn find_shape(&self, id: u32) -> Option<ShapeHandle> {
-        let (bytes, Tables { shapes, shapes_by_id, .. }) = (self.storage.bytes(), &self.tables);
+        let bytes = self.storage.bytes();
+        let Tables { shapes, shapes_by_id, .. } = &self.tables;
         let has_id =
             |slot| shapes.values(bytes).get(slot as usize).is_some_and(|shape| shape.id == id);
         shapes.handle_at(bytes, shapes_by_id.find(bytes, id.into(), has_id)?)
@@ -328,7 +332,8 @@ impl<S: Storage, R: Storage> Scene<S, R> {
 
     /// The same scene, whatever its storage.
     pub(crate) fn borrowed(&self) -> Scene<&[u8], &[u8]> {
-        let (storage, rom) = (self.storage.bytes(), self.rom.bytes());
+        let storage = self.storage.bytes();
+        let rom = self.rom.bytes();
         Scene { storage, rom, tables: self.tables, edits: self.edits }
     }
 

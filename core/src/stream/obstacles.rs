@@ -70,8 +70,8 @@ impl Obstacles {
         volume: &Volume<'_>,
         tiles: TileRange,
     ) -> Result<Option<TileRange>> {
-        let (old, (new, outline)) =
-            (self.slots.get(bytes, handle)?.tiles, self.pack(volume, tiles)?);
+        let old = self.slots.get(bytes, handle)?.tiles;
+        let (new, outline) = self.pack(volume, tiles)?;
         if old == tiles && self.volume(bytes, handle.slot()) == Some(*volume) {
             return Ok(None);
         }
@@ -114,8 +114,9 @@ impl Obstacles {
                 needed: outline.len(),
             });
         }
-        let (corners, area, is_grown) =
-            (outline.len() as u8, volume.area.map_or(NO_AREA, Area::id), volume.is_grown.into());
+        let corners = outline.len() as u8;
+        let area = volume.area.map_or(NO_AREA, Area::id);
+        let is_grown = volume.is_grown.into();
         Ok((Stored { measures, tiles, tag: volume.tag, form, corners, area, is_grown }, outline))
     }
 

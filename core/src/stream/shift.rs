@@ -33,7 +33,8 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
 {
     /// Finds the tiles that the source's edits have reached.
     pub(super) fn notice_edits(&mut self, budget: u32) {
-        let (streamer, revision) = (&mut *self.streamer, self.source.revision());
+        let streamer = &mut *self.streamer;
+        let revision = self.source.revision();
         let [_, last] = streamer.revisions.get_or_insert([revision; 2]);
         if core::mem::replace(last, revision) != revision {
             streamer.roster.check_all();
@@ -68,7 +69,8 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
 
     /// Unloads the tiles that are left behind, and lists those that are wanted.
     pub(super) fn survey(&mut self) -> Result<()> {
-        let (interest, seen) = (self.interest, self.streamer.seen);
+        let interest = self.interest;
+        let seen = self.streamer.seen;
         if seen == Some((interest.key(), self.navmesh.revision())) {
             return Ok(());
         }

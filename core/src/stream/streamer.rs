@@ -89,7 +89,8 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     /// # Errors
     /// There is no slot for it or no room for its corners, or it is unsound.
     pub fn add_obstacle<'v>(&mut self, obstacle: impl Into<Volume<'v>>) -> Result<ObstacleHandle> {
-        let (volume, bytes) = (obstacle.into(), self.storage.bytes_mut());
+        let volume = obstacle.into();
+        let bytes = self.storage.bytes_mut();
         let tiles = self.baker.tiles_marked(&volume)?;
         let handle = self.obstacles.insert(bytes, &volume, tiles)?;
         self.roster.spoil(bytes, tiles);
@@ -105,7 +106,8 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
         handle: ObstacleHandle,
         obstacle: impl Into<Volume<'v>>,
     ) -> Result<()> {
-        let (volume, bytes) = (obstacle.into(), self.storage.bytes_mut());
+        let volume = obstacle.into();
+        let bytes = self.storage.bytes_mut();
         let tiles = self.baker.tiles_marked(&volume)?;
         if let Some(before) = self.obstacles.replace(bytes, handle, &volume, tiles)? {
             self.roster.spoil(bytes, before);

@@ -201,7 +201,8 @@ impl Grid {
 
     /// The ground that a tile covers, as a flat box at the height of the grid's origin.
     pub fn footprint(&self, tile: TileCoord) -> Aabb {
-        let ([x, z], placement) = (self.tile_subcells(), self.placement(tile, 0));
+        let [x, z] = self.tile_subcells();
+        let placement = self.placement(tile, 0);
         let corners = [Point::default(), Point { x, y: 0, z }];
         Aabb::around(corners.map(|corner| self.up().to_world(placement.point(corner))))
     }
@@ -238,8 +239,9 @@ impl Grid {
             let tiles = (offset / self.cell_size - first_cell as f32) / f32::from(side);
             floor(clamp(tiles, -lanes::FARTHEST, lanes::FARTHEST))
         };
-        let (offset, [x, z], [width, depth]) =
-            (point - self.origin, self.first_cell, self.tile_cells);
+        let offset = point - self.origin;
+        let [x, z] = self.first_cell;
+        let [width, depth] = self.tile_cells;
         TileCoord::new(along(offset.x, x, width), along(offset.z, z, depth))
     }
 

@@ -84,7 +84,8 @@ const _: () = assert!(size_of::<StoredLink>() == 40);
 
 impl StoredLink {
     pub(crate) fn new(&Link { id, ends, radius, is_two_way, area, flags }: &Link) -> Self {
-        let (area, is_two_way) = (area.id(), is_two_way.into());
+        let area = area.id();
+        let is_two_way = is_two_way.into();
         Self { id, ends, radius, flags, area, is_two_way, padding: [0; 2] }
     }
 

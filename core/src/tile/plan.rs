@@ -29,7 +29,8 @@ impl Point {
     /// On the ground plane, the dot product of the ways from here to two points.
     #[inline]
     pub(crate) fn dot(self, first: Self, second: Self) -> i64 {
-        let (first, second) = (self.to(first), self.to(second));
+        let first = self.to(first);
+        let second = self.to(second);
         first[0] * second[0] + first[1] * second[1]
     }
 
@@ -54,7 +55,8 @@ impl Point {
 /// above.
 #[inline]
 pub(crate) fn turn(a: Point, b: Point, c: Point) -> i64 {
-    let (ab, ac) = (a.to(b), a.to(c));
+    let ab = a.to(b);
+    let ac = a.to(c);
     ab[1] * ac[0] - ab[0] * ac[1]
 }
 

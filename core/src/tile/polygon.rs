@@ -42,7 +42,8 @@ impl<'a> Polygon<'a> {
 
     /// The same edges, and what lies beyond each.
     pub(crate) fn rim(&self) -> impl Iterator<Item = ([Vec3; 2], Neighbor)> + use<'a> {
-        let (stored, to_world) = (self.stored, self.to_world());
+        let stored = self.stored;
+        let to_world = self.to_world();
         self.detail().flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]).filter_map(move |ends| {
             let edge = stored.edge_under(ends[0], ends[1])?;
             Some((ends.map(&to_world), edge.beyond))
@@ -65,7 +66,8 @@ impl<'a> Polygon<'a> {
     }
 
     fn to_world(self) -> impl Fn(Point) -> Vec3 + use<> {
-        let (placement, up) = (self.header.placement(), self.header.grid.up());
+        let placement = self.header.placement();
+        let up = self.header.grid.up();
         move |point| up.to_world(placement.point(point))
     }
 
@@ -84,7 +86,8 @@ impl<'a> Polygon<'a> {
     /// A corner, or after those a detail vertex.
     #[inline]
     pub(super) fn vertex(&self, index: u16) -> Point {
-        let (corners, index) = (self.stored.corners(), usize::from(index));
+        let corners = self.stored.corners();
+        let index = usize::from(index);
         let added = || self.vertices.get(index.wrapping_sub(corners.len()));
         corners.get(index).or_else(added).copied().unwrap_or_default()
     }
@@ -93,13 +96,16 @@ impl<'a> Polygon<'a> {
     /// outside every triangle, so the one that it is least outside is used.
     pub(crate) fn height_at(self, point: Vec3) -> f32 {
         let [lowest, highest] = self.stored.heights.map(f32::from);
-        let (mut height, mut best_margin) = (lowest, f32::NEG_INFINITY);
+        let mut height = lowest;
+        let mut best_margin = f32::NEG_INFINITY;
         if lowest == highest {
             return height;
         }
         for [a, b, c] in self.detail_indices() {
             let corner = |index| self.vertex(index).to_vec3() - Vec3::new(point.x, 0.0, point.z);
-            let (a, b, c) = (corner(a), corner(b), corner(c));
+            let a = corner(a);
+            let b = corner(b);
+            let c = corner(c);
             let weights = Vec3::new(b.cross(c).y, c.cross(a).y, a.cross(b).y);
             let area = weights.x + weights.y + weights.z;
             let margin = min(min(weights.x, weights.y), weights.z) / area;

@@ -69,8 +69,8 @@ impl<S: StorageMut> TileSet<S> {
             return Err(Error::OtherSettings);
         }
         let stored = (0..).zip(tiles).filter(|(_, tile)| !tile.is_empty());
-        let (coords, links) =
-            (stored.map(|(key, tile)| (key, tile.coord())), links.iter().copied());
+        let coords = stored.map(|(key, tile)| (key, tile.coord()));
+        let links = links.iter().copied();
         SetWriter::new(bytes, coords, links)?.finish(grid, |key, room| {
             let tile = tiles.get(key as usize).map(Tile::as_bytes).unwrap_or_default();
             room.iter_mut().zip(tile).for_each(|(copy, byte)| *copy = *byte);
@@ -138,7 +138,8 @@ impl<'a> SetWriter<'a> {
         grid: &Grid,
         mut write_tile: impl FnMut(u32, &mut [u8]) -> Result<usize>,
     ) -> Result<()> {
-        let (mut end, mut polygons) = (self.links.end(), 0_u32);
+        let mut end = self.links.end();
+        let mut polygons = 0_u32;
         let (tables, mut room) = self.bytes.split_at_mut_checked(end).unwrap_or_default();
         for entry in self.directory.of_mut(tables) {
             let len = write_tile(entry.offset, room)?;
@@ -147,7 +148,8 @@ impl<'a> SetWriter<'a> {
             *entry = Entry { coord: header.coord, offset: end as u32, len: len as u32 };
             (end, room) = (end + len, room.get_mut(len..).unwrap_or_default());
         }
-        let (tiles, links) = (self.directory.len() as u32, self.links.len() as u32);
+        let tiles = self.directory.len() as u32;
+        let links = self.links.len() as u32;
         let header = Header { envelope: Envelope::BLANK, grid: *grid, tiles, links, polygons };
         Extent::new(0, 1).of_mut(tables).fill(header);
         FORMAT.seal(tables);

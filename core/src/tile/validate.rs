@@ -37,8 +37,10 @@ impl Tile<'_> {
             }),
             Neighbor::Border(first) => {
                 let portals = self.portals_from(first);
-                let (side, size) = (portals[0].side(), self.grid().tile_subcells());
-                let (from, to) = (side.along(edge.from), side.along(edge.to));
+                let side = portals[0].side();
+                let size = self.grid().tile_subcells();
+                let from = side.along(edge.from);
+                let to = side.along(edge.to);
                 let ends = [from.min(to), from.max(to)];
                 let covered = portals.iter().try_fold(ends[0], |reached, portal| {
                     let own = portal.polygon == index && portal.edge == ends;
@@ -86,10 +88,12 @@ fn shared_point(first: &StoredPolygon, second: &StoredPolygon) -> Option<Vec3> {
         return None;
     }
     // The shared polygon's outline is made of the pieces of each one's edges inside the other.
-    let (mut sum, mut count) = (Vec3::ZERO, 0.0);
+    let mut sum = Vec3::ZERO;
+    let mut count = 0.0;
     for (edges, clip) in [(first, second), (second, first)] {
         for edge in edges.edges() {
-            let (mut enter, mut leave) = (0.0_f32, 1.0_f32);
+            let mut enter = 0.0_f32;
+            let mut leave = 1.0_f32;
             for side in clip.edges() {
                 let [from, to] =
                     [edge.from, edge.to].map(|end| turn(side.from, side.to, end) as f32);
@@ -112,7 +116,8 @@ fn shared_point(first: &StoredPolygon, second: &StoredPolygon) -> Option<Vec3> {
 /// Triangles that all face up cover a polygon exactly once if their edges cancel in pairs, but for
 /// some that make one lap of its outline.
 fn is_covered(polygon: Polygon<'_>) -> bool {
-    let (stored, mut laps) = (polygon.stored, 0);
+    let stored = polygon.stored;
+    let mut laps = 0;
     let edges = || polygon.detail_indices().flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]);
     let is_sound = |(from, to): (u16, u16)| {
         let count = |[same, reverse]: [u32; 2], edge| {
@@ -120,7 +125,8 @@ fn is_covered(polygon: Polygon<'_>) -> bool {
         };
         let [same, reverse] = edges().fold([0; 2], count);
         laps += u32::from(reverse == 0 && from == 0);
-        let (from, to) = (polygon.vertex(from), polygon.vertex(to));
+        let from = polygon.vertex(from);
+        let to = polygon.vertex(to);
         let is_in_range = (stored.heights[0]..=stored.heights[1]).contains(&from.y);
         same == 1 && is_in_range && (reverse == 1 || stored.edge_under(from, to).is_some())
     };

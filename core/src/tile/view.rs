@@ -105,7 +105,8 @@ impl<'a> Tile<'a> {
     /// Its detail, its groups, and what comes after it.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn sections(&self) -> Option<(&'a [Point], &'a [Group], &'a [u8])> {
-        let (header, mut reader) = (self.header, self.after_polygons());
+        let header = self.header;
+        let mut reader = self.after_polygons();
         reader.many::<Portal>(header.portal_ends[3].into())?;
         let details = reader.many(header.details)?;
         Some((details, reader.many(header.polygons.div_ceil(GROUP_SIZE as u32))?, reader.0))
@@ -187,7 +188,9 @@ impl<'a> Tile<'a> {
     /// Where its corner is in the units of another tile of the same grid.
     #[inline]
     pub(crate) fn corner_from(&self, other: &Self) -> [i64; 3] {
-        let ([width, depth], own, other) = (self.grid().tile_subcells(), self.header, other.header);
+        let [width, depth] = self.grid().tile_subcells();
+        let own = self.header;
+        let other = other.header;
         let ahead = |own: i32, other: i32| i64::from(own) - i64::from(other);
         [
             ahead(own.coord.x, other.coord.x) * i64::from(width),

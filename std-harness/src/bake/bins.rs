@@ -35,7 +35,8 @@ pub(crate) fn bins<'a>(
     settings: &BakeSettings,
     threads: usize,
 ) -> Result<Vec<Bin<'a>>> {
-    let (baker, count) = (Baker::new(settings, Vec::new())?, site.triangle_count());
+    let baker = Baker::new(settings, Vec::new())?;
+    let count = site.triangle_count();
     check_sorting(site, &baker)?;
     let shares = threads.min(count / LEAST_SHARE).max(1);
     let sort_share =
@@ -64,7 +65,8 @@ pub(crate) fn bins<'a>(
 
 /// Refuses a level whose bins would fill the memory, as many large triangles over many tiles do.
 fn check_sorting(site: &Site<'_>, baker: &Baker<Vec<u8>>) -> Result<()> {
-    let (count, most) = (site.triangle_count(), limits::TRIANGLES_IN_TILES);
+    let count = site.triangle_count();
+    let most = limits::TRIANGLES_IN_TILES;
     let tiles_of = |bounds: &Aabb| baker.tiles_affected(bounds).count().min(limits::TILES as u64);
     let exactly = || (0..count).map(|index| tiles_of(&site.triangle(index).bounds())).sum::<u64>();
     ensure!(
@@ -79,8 +81,8 @@ fn check_sorting(site: &Site<'_>, baker: &Baker<Vec<u8>>) -> Result<()> {
 fn check_columns(tiles: usize, grid: &Grid) -> Result<()> {
     let side =
         |length: f32| f64::from((length + 2.0 * grid.agent_radius()) / grid.cell_size()) + 4.0;
-    let (columns, most) =
-        (grid.tile_size().map(side).iter().product::<f64>() * tiles as f64, limits::COLUMNS);
+    let columns = grid.tile_size().map(side).iter().product::<f64>() * tiles as f64;
+    let most = limits::COLUMNS;
     ensure!(
         columns <= most as f64,
         "its {tiles} tiles have {columns:.1e} cells with their borders, and the limit is {most}; if its \
@@ -95,9 +97,13 @@ fn sort<'a>(
     baker: &Baker<Vec<u8>>,
     triangles: Range<usize>,
 ) -> Result<Vec<Bin<'a>>> {
-    let (mut bins, mut places, mut covered) = (Vec::<Bin<'a>>::new(), BTreeMap::new(), 0);
+    let mut bins = Vec::<Bin<'a>>::new();
+    let mut places = BTreeMap::new();
+    let mut covered = 0;
     // One triangle mostly affects the same tiles as the last, whose bins are kept at hand.
-    let (mut range, mut at_hand, mut wanted) = (TileRange::EMPTY, Vec::new(), None);
+    let mut range = TileRange::EMPTY;
+    let mut at_hand = Vec::new();
+    let mut wanted = None;
     for index in triangles {
         let bounds = site.triangle(index).bounds();
         let affected = baker.tiles_affected(&bounds);

@@ -127,7 +127,8 @@ impl Oven<'_> {
                 }) => Ok(None),
                 Err(error) => Err(error.into()),
             };
-        let (mut short, mut enough) = (self.scratch_bytes, self.scratch_bytes);
+        let mut short = self.scratch_bytes;
+        let mut enough = self.scratch_bytes;
         let tile = loop {
             if let Some(tile) = bake_in(enough)? {
                 break tile;

@@ -49,7 +49,8 @@ pub(crate) fn wrong_up_axis(level: &Level, settings: &BakeSettings) -> Option<St
 
 /// A doubt about cells so high that much of the agent's climb is rounded away.
 pub(crate) fn coarse_climb(grid: &Grid) -> Option<String> {
-    let (climb, cell) = (grid.agent_climb(), grid.cell_height());
+    let climb = grid.agent_climb();
+    let cell = grid.cell_height();
     let counted = (climb / cell + 1e-4).floor() * cell;
     (counted < 0.75 * climb).then(|| {
         format!("in cells {cell} high, the agent's climb of {climb} counts as {counted}; try --cell-height {}", climb / 4.0)

@@ -243,7 +243,8 @@ pub struct LinkSpec {
 
 impl From<Link> for LinkSpec {
     fn from(Link { id, ends, radius, is_two_way, area, flags, .. }: Link) -> Self {
-        let ([from, to], area) = (ends.map(Place), AreaName(area));
+        let [from, to] = ends.map(Place);
+        let area = AreaName(area);
         Self {
             id: Some(id),
             from,

@@ -20,8 +20,8 @@ pub(crate) fn keep_reachable(
             format!("the point to keep, {x},{y},{z}, is not on the navmesh; {advice}")
         })
     };
-    let (points, navigator) =
-        (points.iter().map(on_mesh).collect::<Result<Vec<_>>>()?, navmesh.navigator_with(Anywhere));
+    let points = points.iter().map(on_mesh).collect::<Result<Vec<_>>>()?;
+    let navigator = navmesh.navigator_with(Anywhere);
     let mut scratch = vec![0; navigator.reachable_scratch_bytes()];
     Ok(Some(navigator.write_reachable(
         &points,

@@ -43,7 +43,8 @@ pub(super) struct Bake {
 
 impl Bake {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        let (plan, level) = (self.settings.resolve(&self.level)?, self.level.read()?);
+        let plan = self.settings.resolve(&self.level)?;
+        let level = self.level.read()?;
         let in_level = || self.level.path.display().to_string();
         let site = site(&level, &plan.markup).with_context(in_level)?;
         // All are baked before any is written, so that a failure leaves the old files together.
@@ -95,7 +96,8 @@ pub(super) fn bake_something(
     settings: &BakeSettings,
     options: &Options,
 ) -> Result<Baked> {
-    let (baked, level) = (bake::bake_site(site, settings, options)?, site.level);
+    let baked = bake::bake_site(site, settings, options)?;
+    let level = site.level;
     for id in &baked.loose_links {
         warn(format_args!(
             "link {id} has an end with no navmesh within its radius, so no path will take it"

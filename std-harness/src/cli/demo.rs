@@ -13,10 +13,10 @@ use trailcast::{
 use super::{bake::bake_something, hits, output::Output, path, summary::NavMeshReport};
 use crate::{
     bake::{Options, markup::Markup, site::Site},
+    draw::render::{Caption, Renderer, View},
+    draw::show::Exhibit,
     level::sample,
     navmesh::{PathFinder, load_all},
-    render::{Caption, Renderer, View},
-    show::Exhibit,
     write,
 };
 
@@ -62,7 +62,8 @@ impl Demo {
         let ((), shot_seconds) = timed(|| scene.raycast(&ray, &bullet, &mut hits));
 
         let tint = |shape: &Shape| Some(color_of(name_of(shape)));
-        let (mut renderer, view) = (Renderer::new()?, View::default());
+        let mut renderer = Renderer::new()?;
+        let view = View::default();
         let mut exhibit = Exhibit::new(Caption::default())?;
         exhibit.add(SceneView::new(&scene).with_colors(&tint))?;
         save("level.png", &exhibit.render(&mut renderer, &view)?.to_png()?)?;
@@ -133,7 +134,8 @@ impl fmt::Display for Report<'_> {
             self.scene_seconds,
             format!("{triangles} triangles in {shapes} shapes, {}", kib(self.mesh_bytes)),
         )?;
-        let (tiles, scratch) = (kib(navmesh.tile_bytes), kib(self.scratch_peak_bytes));
+        let tiles = kib(navmesh.tile_bytes);
+        let scratch = kib(self.scratch_peak_bytes);
         row(
             "bake",
             self.bake_seconds,

@@ -21,10 +21,10 @@ use super::{
 };
 use crate::{
     bake::{site::Site, stage_named},
+    draw::render::Caption,
+    draw::show::{Exhibit, close_up, record, stage_title},
     explain::{Connection, Explainer, Finding},
     navmesh::{LoadedNavMesh, PathFinder},
-    render::Caption,
-    show::{Exhibit, close_up, record, stage_title},
 };
 
 #[derive(Args)]
@@ -46,7 +46,8 @@ pub(super) struct Explain {
 
 impl Explain {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        let (plan, level) = (self.settings.resolve(&self.level)?, self.level.read()?);
+        let plan = self.settings.resolve(&self.level)?;
+        let level = self.level.read()?;
         let site = site(&level, &plan.markup)?;
         let explainer = Explainer::new(&site, plan.one_agent()?, &plan.options);
         let mut explainer = explainer.with_context(|| self.level.path.display().to_string())?;
@@ -78,8 +79,9 @@ impl Explain {
         settings: &BakeSettings,
         navmesh: &LoadedNavMesh,
     ) -> Result<()> {
-        let (grid, place, scene) =
-            (navmesh.grid(), Vec3::from(report.finding.position), site.level.scene()?);
+        let grid = navmesh.grid();
+        let place = Vec3::from(report.finding.position);
+        let scene = site.level.scene()?;
         let ends = self.to.map(|to| [self.at, to]);
         let journey = ends
             .map(|[from, to]| PathFinder::new(navmesh, None).journey(&PathQuery::new(from, to)))

@@ -76,7 +76,8 @@ impl Export {
             Format::Detour => self.detour(&navmesh).map(|it| (it.bytes, it.polygons, it.links))?,
         };
         write::file(&self.output, &bytes)?;
-        let (path, tiles) = (self.output.clone(), navmesh.tiles().count());
+        let path = self.output.clone();
+        let tiles = navmesh.tiles().count();
         output.print(&Report { path, bytes: bytes.len(), tiles, polygons, links })
     }
 

@@ -15,9 +15,9 @@ use super::{
 };
 use crate::{
     bake::markup::Pattern,
+    draw::render::Caption,
+    draw::show::{Exhibit, Shot, bounds_of, close_up},
     level::Level,
-    render::Caption,
-    show::{Exhibit, Shot, bounds_of, close_up},
 };
 
 #[derive(Args)]
@@ -55,7 +55,8 @@ impl HitFlags {
     ) -> Result<()> {
         Touches::part(&self.touch, &mut level);
         let level = &level;
-        let (scene, touches) = (level.scene()?, Touches::new(&self.touch, level));
+        let scene = level.scene()?;
+        let touches = Touches::new(&self.touch, level);
         let query = query
             .filter(|shape: &Shape| touches.response(shape))
             .every_crossing(self.every_crossing)
@@ -66,8 +67,8 @@ impl HitFlags {
             hits.clear();
             scene.gather(cast, &query, &mut hits);
             if self.picture.is_wanted() {
-                let (shot, color_of) =
-                    (Shot::new(level, cast, &hits), |shape: &Shape| Some(touches.color(shape)));
+                let shot = Shot::new(level, cast, &hits);
+                let color_of = |shape: &Shape| Some(touches.color(shape));
                 let mut exhibit = Exhibit::new(Caption::new(shot.to_string()))?;
                 exhibit.add(SceneView::new(&scene).with_colors(&color_of))?;
                 shot.show(&mut exhibit, (&scene, &query), self.nodes)?;
@@ -135,7 +136,9 @@ impl<'a> Report<'a> {
 impl fmt::Display for Report<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let describe = |hit: &NamedHit<'_>| {
-            let (name, position, normal) = (hit.name, vector(hit.position), vector(hit.normal));
+            let name = hit.name;
+            let position = vector(hit.position);
+            let normal = vector(hit.normal);
             if self.is_overlap || hit.depth > 0.0 {
                 return format!(
                     "{name}, {} deep, at {position}, way out {normal}",

@@ -16,10 +16,10 @@ use super::{
     picture::AnswerFlags,
 };
 use crate::{
+    draw::render::Caption,
+    draw::show::{Exhibit, bounds_of, close_up, unreached_ends},
     navmesh::{LoadedNavMesh, PathFinder, Rules, status_name, with_shut},
     read::{self},
-    render::Caption,
-    show::{Exhibit, bounds_of, close_up, unreached_ends},
 };
 
 #[derive(Args)]
@@ -112,11 +112,14 @@ impl FindPath {
         finder: &mut PathFinder<'_>,
         ends: [Vec3; 2],
     ) -> Result<()> {
-        let (grid, query) = (navmesh.grid(), self.query(ends));
+        let grid = navmesh.grid();
+        let query = self.query(ends);
         let scene =
             self.level.as_ref().map(|path| read::level(path, self.scale)?.scene()).transpose()?;
-        let (journey, shut) = (finder.journey(&query)?, with_shut(navmesh, &self.shut)?);
-        let (navigator, mut scratch) = (finder.navigator(), finder.scratch.clone());
+        let journey = finder.journey(&query)?;
+        let shut = with_shut(navmesh, &self.shut)?;
+        let navigator = finder.navigator();
+        let mut scratch = finder.scratch.clone();
         let unreached = unreached_ends(&journey, ends);
 
         let mut exhibit = Exhibit::new(Caption::new(journey.to_string()))?;

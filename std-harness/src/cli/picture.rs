@@ -8,9 +8,9 @@ use trailcast::UpAxis;
 
 use super::flags;
 use crate::{
+    draw::render::{Renderer, View},
+    draw::show::Exhibit,
     read::has_extension,
-    render::{Renderer, View},
-    show::Exhibit,
     write,
 };
 

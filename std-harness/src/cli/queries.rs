@@ -85,7 +85,8 @@ impl SweepSolid {
 
 impl Overlap {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        let (level, solid) = (self.level.read()?, self.solid.at(self.at, &self.level)?);
+        let level = self.level.read()?;
+        let solid = self.solid.at(self.at, &self.level)?;
         self.hits.answer((level, &self.level), Query::new().depth(true), [&solid], output)
     }
 }

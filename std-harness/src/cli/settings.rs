@@ -152,7 +152,8 @@ impl BakeFlags {
     }
 
     fn combine(&self, gset: Gset, file: Self, up: Option<Up>) -> Result<Plan> {
-        let (mut settings, mut options) = (gset.settings, Options::default());
+        let mut settings = gset.settings;
+        let mut options = Options::default();
         let height = self.agent_height.or(file.agent_height).unwrap_or(settings.agent_height);
         if height < settings.agent_climb {
             settings.agent_climb *= height / settings.agent_height;
@@ -174,7 +175,8 @@ impl BakeFlags {
         let listed = if chosen.is_empty() { &file.agents } else { &chosen };
         let mut agents = Vec::new();
         for agent in listed {
-            let (name, mut settings) = (Some(agent.name.clone()), agent.applied_to(settings));
+            let name = Some(agent.name.clone());
+            let mut settings = agent.applied_to(settings);
             self.apply(&mut settings, &mut options);
             let is_twin = agents.iter().any(|(other, _)| *other == name);
             let fault = check_settings(&settings)

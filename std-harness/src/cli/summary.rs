@@ -26,8 +26,8 @@ pub(super) struct NavMeshReport {
 
 impl NavMeshReport {
     pub(super) fn new(navmesh: &LoadedNavMesh) -> Self {
-        let (grid, polygons) =
-            (navmesh.grid(), || navmesh.tiles().flat_map(|tile| tile.polygons()));
+        let grid = navmesh.grid();
+        let polygons = || navmesh.tiles().flat_map(|tile| tile.polygons());
         Self {
             tiles: navmesh.tiles().count(),
             polygons: polygons().count(),

@@ -3,7 +3,7 @@
 use trailcast::{Response, Shape, draw::Color};
 
 use super::output::warn;
-use crate::{bake::markup::Pattern, level::Level, show::SEE_THROUGH};
+use crate::{bake::markup::Pattern, draw::show::SEE_THROUGH, level::Level};
 
 /// For each object of a level, whether it touches.
 pub(super) struct Touches(Vec<bool>);

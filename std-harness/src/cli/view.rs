@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 
 use super::{bake::site, flags::LevelFlags, picture::ViewFlags, settings::BakeFlags};
-use crate::viewer::Viewer;
+use crate::draw::viewer::Viewer;
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
@@ -19,8 +19,10 @@ pub(super) struct OpenWindow {
 
 impl OpenWindow {
     pub(super) fn run(&self) -> Result<()> {
-        let (plan, level) = (self.settings.resolve(&self.level)?, self.level.read()?);
-        let (settings, path) = (plan.one_agent()?, self.level.path.display());
+        let plan = self.settings.resolve(&self.level)?;
+        let level = self.level.read()?;
+        let settings = plan.one_agent()?;
+        let path = self.level.path.display();
         let instead = || {
             format!(
                 "to write a picture instead, run `trailcast render {path} -o level.png` with the same flags"
@@ -44,7 +46,7 @@ fn has_display() -> bool {
 }
 
 #[cfg(feature = "view")]
-use crate::viewer::window::open;
+use crate::draw::viewer::window::open;
 
 #[cfg(not(feature = "view"))]
 fn open(_: Viewer<'_>) -> Result<()> {

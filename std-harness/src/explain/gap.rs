@@ -18,9 +18,11 @@ const MOST_PLACES: usize = 2000;
 
 impl Explainer<'_> {
     pub(super) fn connection(&mut self, from: Vec3, to: Vec3) -> Result<Connection> {
-        let (navmesh, up) = (&self.whole, self.settings.up);
+        let navmesh = &self.whole;
+        let up = self.settings.up;
         let snap = |point| snap(navmesh, point)?.context("the point left the navmesh");
-        let (start, end) = (snap(from)?, snap(to)?);
+        let start = snap(from)?;
+        let end = snap(to)?;
         let answer = |finding: Finding, closest| Connection {
             are_walkable: true,
             is_connected: finding.cause == "connected",
@@ -52,8 +54,8 @@ impl Explainer<'_> {
     /// A link that was likely meant to join the two islands, but has an end that misses the
     /// navmesh.
     fn loose_link(&self, points: [NavPoint; 2]) -> Result<Option<Finding>> {
-        let (navmesh, islands) =
-            (&self.whole, points.map(|point| self.whole.island(point.polygon)));
+        let navmesh = &self.whole;
+        let islands = points.map(|point| self.whole.island(point.polygon));
         for link in navmesh.tile_set().into_iter().flat_map(|set| set.links()) {
             let Some(loose) = navmesh.link_ends(link.id).iter().position(Option::is_none) else {
                 continue;
@@ -77,9 +79,10 @@ impl Explainer<'_> {
 
     /// Islands take no notice of a link's direction or of its flags.
     fn on_one_island(&self, start: &NavPoint, end: &NavPoint) -> Result<Finding> {
-        let (navmesh, at) = (&self.whole, self.settings.up.to_y_up(start.position));
-        let (navigator, mut scratch) =
-            (navmesh.navigator(), vec![0; PathQuery::scratch_bytes(usize::MAX)]);
+        let navmesh = &self.whole;
+        let at = self.settings.up.to_y_up(start.position);
+        let navigator = navmesh.navigator();
+        let mut scratch = vec![0; PathQuery::scratch_bytes(usize::MAX)];
         let flood = navigator.flood(&FloodQuery::new(start), &mut scratch)?;
         let reached: HashSet<PolygonRef> = flood.reached().map(|reached| reached.polygon).collect();
         let leaves = |link: &trailcast::Link| {
@@ -111,13 +114,16 @@ impl Explainer<'_> {
     /// Walks from one island to the other cell by cell, as an agent would. The ends have y up.
     fn between(&mut self, [from, to]: [Vec3; 2]) -> Result<Finding> {
         let grid = *self.whole.grid();
-        let (climb, level) = (grid.agent_climb(), grid.cell_height());
+        let climb = grid.agent_climb();
+        let level = grid.cell_height();
         let across = Vec3 { y: 0.0, ..to - from }.length();
         let steps = (2.0 * across / grid.cell_size()).ceil().clamp(1.0, 1000.0) as u16;
-        let (mut height, mut worst) = (None::<f32>, None);
+        let mut height = None::<f32>;
+        let mut worst = None;
         for step in 0..=steps {
             let at = from.lerp(to, f32::from(step) / f32::from(steps));
-            let (column, before) = (self.probe.column(at)?, height.unwrap_or(from.y));
+            let column = self.probe.column(at)?;
+            let before = height.unwrap_or(from.y);
             let Some(solid) = column.iter().rfind(|solid| solid.bottom <= before + climb + level)
             else {
                 let words = format!(
@@ -169,7 +175,8 @@ impl Explainer<'_> {
     /// level.
     fn too_high(&self, rise: f32, solid: &super::probe::Solid, to: Vec3, at: Vec3) -> Finding {
         let grid = self.whole.grid();
-        let (size, climb) = (length(rise.abs()), length(grid.agent_climb()));
+        let size = length(rise.abs());
+        let climb = length(grid.agent_climb());
         let is_step = (solid.top.y - to.y).abs() <= grid.agent_climb() + grid.cell_height();
         if is_step && rise.abs() <= grid.agent_height() {
             let words = format!("a step of {size} is over the agent's climb {climb}");
@@ -196,7 +203,8 @@ impl Explainer<'_> {
 
 /// The walls of a polygon's island.
 fn walls(navmesh: &LoadedNavMesh, member: PolygonRef) -> Result<Vec<[Vec3; 2]>> {
-    let (navigator, mut walls) = (navmesh.navigator(), Vec::new());
+    let navigator = navmesh.navigator();
+    let mut walls = Vec::new();
     for (polygon, _) in
         navmesh.polygons().filter(|&(polygon, _)| navmesh.island(polygon) == navmesh.island(member))
     {
@@ -220,10 +228,11 @@ fn closest_places(near: &[[Vec3; 2]], far: &[[Vec3; 2]], cell: f32) -> Vec<[Vec3
         far.iter().map(|&wall| (Aabb::around(wall), wall)).collect();
     far.sort_by(|left, right| left.0.min.x.total_cmp(&right.0.min.x));
     let widest = far.iter().map(|(bounds, _)| bounds.size().x).fold(0.0, f32::max);
-    let (mut places, mut limit) = (Vec::<[Vec3; 2]>::new(), f32::INFINITY);
+    let mut places = Vec::<[Vec3; 2]>::new();
+    let mut limit = f32::INFINITY;
     for &wall in near {
-        let (own, samples) =
-            (Aabb::around(wall), (wall[0].distance(wall[1]) / cell).ceil().max(1.0) as u16);
+        let own = Aabb::around(wall);
+        let samples = (wall[0].distance(wall[1]) / cell).ceil().max(1.0) as u16;
         let first = far.partition_point(|(bounds, _)| bounds.min.x < own.min.x - limit - widest);
         for &(bounds, other) in &far[first..] {
             if bounds.min.x > own.max.x + limit {

@@ -61,7 +61,9 @@ impl<'a> Probe<'a> {
     }
 
     fn watch(&mut self, coord: TileCoord) -> Result<Columns> {
-        let (up, mut solids, mut drops) = (self.settings.up, Vec::new(), Vec::new());
+        let up = self.settings.up;
+        let mut solids = Vec::new();
+        let mut drops = Vec::new();
         let mut observer = |event: Event<'_>| match event {
             Event::Solid { bottom, top, .. } => solids.push(Solid {
                 bottom: up.to_y_up(bottom).y,

@@ -8,8 +8,10 @@ use crate::{level::Object, navmesh::LoadedNavMesh};
 
 impl Explainer<'_> {
     pub(super) fn spot(&mut self, point: Vec3) -> Result<Finding> {
-        let (grid, column) = (*self.whole.grid(), self.probe.column(point)?);
-        let (climb, level) = (grid.agent_climb().max(2.0 * grid.cell_height()), grid.cell_height());
+        let grid = *self.whole.grid();
+        let column = self.probe.column(point)?;
+        let climb = grid.agent_climb().max(2.0 * grid.cell_height());
+        let level = grid.cell_height();
         let around = column
             .iter()
             .find(|solid| solid.bottom - level <= point.y && point.y + climb < solid.top.y);
@@ -141,7 +143,8 @@ impl Explainer<'_> {
 
     /// The baker doesn't keep the triangle that made a span, so it is looked for in the level.
     fn unwalkable(&self, solid: &Solid, at: Vec3) -> Finding {
-        let (up, most) = (self.settings.up, self.settings.max_slope_degrees);
+        let up = self.settings.up;
+        let most = self.settings.max_slope_degrees;
         let face = |(triangle, object): (Triangle, &Object)| {
             let [a, b, c] = triangle.corners.map(|corner| up.to_y_up(corner) - solid.top);
             let weights = Vec3::new(b.cross(c).y, c.cross(a).y, a.cross(b).y);

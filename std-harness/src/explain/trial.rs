@@ -89,7 +89,8 @@ impl Explainer<'_> {
         ease: fn(&mut BakeSettings),
         ends: [NavPoint; 2],
     ) -> Result<Option<Vec<Vec3>>> {
-        let (mut settings, grid) = (self.settings, self.whole.grid());
+        let mut settings = self.settings;
+        let grid = self.whole.grid();
         (settings.cell_size, settings.cell_height) =
             (Some(grid.cell_size()), Some(grid.cell_height()));
         ease(&mut settings);
@@ -97,8 +98,8 @@ impl Explainer<'_> {
         let Ok(baked) = bake::bake_everything(self.site, &settings, self.options) else {
             return Ok(None);
         };
-        let (navmesh, mut scratch) =
-            (load_all(baked.set)?, vec![0; PathQuery::scratch_bytes(usize::MAX)]);
+        let navmesh = load_all(baked.set)?;
+        let mut scratch = vec![0; PathQuery::scratch_bytes(usize::MAX)];
         let navigator = navmesh.navigator();
         let route = navigator
             .find_route(&PathQuery::new(ends[0].position, ends[1].position), &mut scratch)?;

@@ -8,7 +8,8 @@ use crate::navmesh::LoadedNavMesh;
 
 /// The file's text.
 pub fn write(navmesh: &LoadedNavMesh) -> String {
-    let (mut vertices, mut groups) = (Vertices::default(), BTreeMap::<_, String>::new());
+    let mut vertices = Vertices::default();
+    let mut groups = BTreeMap::<_, String>::new();
     for polygon in navmesh.tiles().flat_map(|tile| tile.polygons()) {
         let faces = groups.entry((polygon.area().id(), polygon.tag())).or_default();
         for triangle in polygon.surface() {

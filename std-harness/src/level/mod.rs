@@ -98,7 +98,8 @@ impl Level {
     /// places, and triangles that aren't.
     pub(crate) fn part_by_material(&mut self, is_chosen: &[bool]) {
         let halves = |whole: &Object| {
-            let (name, group) = (whole.name.clone(), whole.group.clone());
+            let name = whole.name.clone();
+            let group = whole.group.clone();
             let empty = Object { name, group, ..Object::default() };
             let mut halves = [empty.clone(), empty];
             for (material, run) in whole.runs() {

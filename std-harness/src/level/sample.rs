@@ -93,7 +93,8 @@ impl Builder {
     }
 
     fn upper_storey(&mut self) {
-        let (slab, parapet) = ([STOREY - SLAB, STOREY], [STOREY, STOREY + 1.1]);
+        let slab = [STOREY - SLAB, STOREY];
+        let parapet = [STOREY, STOREY + 1.1];
         self.object("upper_floor").block([13.0, 19.0], slab, [1.4, 7.6]);
         self.block([1.4, 19.0], slab, [7.6, 13.0]);
         self.object("parapet").block([1.4, 19.0], parapet, [12.7, 13.0]);
@@ -157,7 +158,8 @@ impl Builder {
     /// above.
     fn loft<const CORNERS: usize>(&mut self, rings: &[[Vec3; CORNERS]]) {
         let Level { vertices, objects, .. } = &mut self.level;
-        let (first, top) = (vertices.len(), rings.len() - 1);
+        let first = vertices.len();
+        let top = rings.len() - 1;
         vertices.extend(rings.as_flattened().iter().map(|corner| corner.to_array()));
         let at = |ring: usize, corner: usize| (first + ring * CORNERS + corner % CORNERS) as u32;
         let sides = (0..top)

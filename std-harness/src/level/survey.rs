@@ -59,7 +59,8 @@ impl Survey {
 
 /// The areas of the triangles that face along `up` and against it, within a slope.
 pub(crate) fn flat_areas(level: &Level, up: Vec3, max_slope_degrees: f32) -> [f64; 2] {
-    let (cosine, mut areas) = (f64::from(max_slope_degrees).to_radians().cos(), [0.0; 2]);
+    let cosine = f64::from(max_slope_degrees).to_radians().cos();
+    let mut areas = [0.0; 2];
     for (upward, area) in level.triangles().map(|triangle| facing(triangle, up)) {
         areas[usize::from(upward < 0.0)] += if upward.abs() > cosine * area { area } else { 0.0 };
     }
@@ -79,7 +80,8 @@ fn likely_up(level: &Level) -> UpAxis {
     let [x, y, z] = axes.map(|axis| flat_areas(level, axis, FLAT_DEGREES).iter().sum::<f64>());
     let is_tower = x > 2.0 * y.min(z) && (x / y.max(z)).ln().abs() < 0.3;
     let size = level.bounds().size();
-    let (is_taller_in_y, is_taller_in_z) = (size.y > 1.3 * size.x, size.z > 1.3 * size.x);
+    let is_taller_in_y = size.y > 1.3 * size.x;
+    let is_taller_in_z = size.z > 1.3 * size.x;
     let is_z_up = if is_tower && (if y < z { is_taller_in_y } else { is_taller_in_z }) {
         z < y
     } else {
@@ -106,8 +108,9 @@ fn usual_headroom(level: &Level, mesh: &Mesh<Vec<u8>>, up: Vec3) -> Option<f32> 
     let floors =
         || level.triangles().filter_map(|triangle| Some((triangle, floor_area(triangle)?.1)));
     let spacing = floors().map(|(_, area)| area).sum::<f64>() / SAMPLES as f64;
-    let (lift, mut passed, mut heights) =
-        (1e-4 * level.bounds().size().max_element(), 0.0, Vec::new());
+    let lift = 1e-4 * level.bounds().size().max_element();
+    let mut passed = 0.0;
+    let mut heights = Vec::new();
     for ([a, b, c], area) in floors() {
         let samples = ((passed + area) / spacing) as usize - (passed / spacing) as usize;
         passed += area;

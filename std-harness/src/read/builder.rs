@@ -35,7 +35,8 @@ impl Builder {
 
     /// Returns its index.
     pub(super) fn add_vertex(&mut self, vertex: [f64; 3]) -> Result<u32> {
-        let (vertex, index) = (vertex.map(|part| part * self.scale), self.level.vertices.len());
+        let vertex = vertex.map(|part| part * self.scale);
+        let index = self.level.vertices.len();
         for part in vertex {
             ensure!(!part.is_nan(), "a coordinate is not a number; remove the vertex");
             ensure!(

@@ -61,7 +61,8 @@ pub(super) fn records(text: &str) -> Result<Vec<(usize, &str)>> {
         !line.starts_with('#')
             && line.replace("\"\"", "").rsplit_once('"').is_some_and(starts_field)
     };
-    let (mut lines, mut records) = (text::untrimmed_lines(text), Vec::new());
+    let mut lines = text::untrimmed_lines(text);
+    let mut records = Vec::new();
     while let Some((number, line)) = lines.next() {
         if has_odd_quotes(line) && opens_quote(line) && !lines.any(|(_, rest)| has_odd_quotes(rest))
         {

@@ -37,7 +37,8 @@ pub(super) fn read_if<T>(
     examine: impl FnOnce(&[u8], u64) -> Result<T>,
 ) -> Result<(Vec<u8>, T)> {
     const UNREADABLE: &str = "can't read it";
-    let (file, mut bytes) = (File::open(path).context(UNREADABLE)?, Vec::new());
+    let file = File::open(path).context(UNREADABLE)?;
+    let mut bytes = Vec::new();
     if let Ok(mut inputs) = INPUTS.lock() {
         inputs.extend(fs::canonicalize(path));
     }
@@ -45,7 +46,8 @@ pub(super) fn read_if<T>(
     let len = match file.metadata().context(UNREADABLE)? {
         metadata if metadata.is_file() => read_on(HEAD_BYTES as u64).map(|_| metadata.len())?,
         _ => {
-            let (most, len) = (limits::STREAM_BYTES, read_on(limits::STREAM_BYTES + 1)? as u64);
+            let most = limits::STREAM_BYTES;
+            let len = read_on(limits::STREAM_BYTES + 1)? as u64;
             ensure!(len <= most, "over {most} bytes came from it; save them to a file first");
             len
         }

@@ -96,8 +96,8 @@ impl Reader {
             row;
         let [edge_length, edge_error, corners, spacing, detail_error, partition] =
             std::array::from_fn(|at| row[8 + at]);
-        let (bounds, tile_cells) =
-            (Aabb::new(self.point(&row[14..]), self.point(&row[17..])), row[20]);
+        let bounds = Aabb::new(self.point(&row[14..]), self.point(&row[17..]));
+        let tile_cells = row[20];
         let counts = [min_region, merge_region, corners, spacing, tile_cells];
         ensure!(counts.iter().all(|&count| count >= 0.0), "no size or count can be negative");
 
@@ -153,7 +153,8 @@ impl Reader {
         rows: &mut impl Iterator<Item = (usize, &'a str)>,
     ) -> Result<()> {
         let [count, area, bottom, top] = self.row(text, "a volume")?;
-        let (area, mut outline) = (area_of(area)?, Vec::new());
+        let area = area_of(area)?;
+        let mut outline = Vec::new();
         while (outline.len() as f64) < count {
             let Some((line, row)) = rows.next() else {
                 bail!(

@@ -20,7 +20,8 @@ use crate::level::Level;
 /// Reads an OBJ file's bytes, with its coordinates multiplied by `scale`.
 pub fn parse(bytes: &[u8], scale: f64) -> Result<Level> {
     let text = text::decode(bytes);
-    let (mut builder, mut numbers) = (Builder::new(scale), Numbers::default());
+    let mut builder = Builder::new(scale);
+    let mut numbers = Numbers::default();
     for_each_statement(&text, b"vV", |line, keyword, rest| {
         if matches!(keyword, "v" | "V") {
             numbers.line = line;
@@ -48,7 +49,8 @@ fn for_each_statement(
     initials: &[u8],
     mut read: impl FnMut(usize, &str, &str) -> Result<()>,
 ) -> Result<()> {
-    let (mut lines, mut joined) = (text::lines(text), String::new());
+    let mut lines = text::lines(text);
+    let mut joined = String::new();
     while let Some((number, line)) = lines.next() {
         // Normals and texture coordinates are most of many files.
         match line.as_bytes() {
@@ -76,7 +78,8 @@ fn for_each_statement(
 fn without_comment(line: &str) -> &str {
     let is_name = line.starts_with(['o', 'g', 'u', 'O', 'G', 'U']);
     let starts_comment = |&at: &usize| {
-        let (before, after) = (&line[..at], &line[at + 1..]);
+        let before = &line[..at];
+        let after = &line[at + 1..];
         match is_name {
             true => before.ends_with(char::is_whitespace) && !after.starts_with(char::is_numeric),
             false => !before.ends_with("1."),

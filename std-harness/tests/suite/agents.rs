@@ -52,7 +52,8 @@ fn stagger(
 ) -> f64 {
     let mut walked = 0.0;
     for _ in 0..9999 {
-        let (here, mut room) = (corridor.position().position, [Waypoint::default()]);
+        let here = corridor.position().position;
+        let mut room = [Waypoint::default()];
         let next = corridor.corners(navigator, &mut room).unwrap().found()[0];
         let left = plan_length(&[here, next.position]);
         walked += plan_length(&[
@@ -94,9 +95,10 @@ fn a_sliced_search_gives_the_same_route_whatever_its_budget() {
     for mut yard in seeds(6).map(Yard::new) {
         for budget in [0, 1, 2, 3, 7, 50].repeat(5) {
             let query = PathQuery::new(yard.point().position, yard.point().position);
-            let (navigator, mut whole) = (yard.navmesh.navigator(), scratch());
-            let (expected, mut search) =
-                (navigator.find_route(&query, &mut whole).unwrap(), Search::new(&query, scratch()));
+            let navigator = yard.navmesh.navigator();
+            let mut whole = scratch();
+            let expected = navigator.find_route(&query, &mut whole).unwrap();
+            let mut search = Search::new(&query, scratch());
             let steps = (1..).find(|_| search.step(&navigator, budget).unwrap().is_some()).unwrap();
             assert_eq!(search.route(), Some(expected));
             search.restart(&query);
@@ -111,7 +113,8 @@ fn a_sliced_search_gives_the_same_route_whatever_its_budget() {
 fn a_sliced_search_starts_again_only_for_an_edit_that_it_has_reached() {
     let query = PathQuery::new([1.0, 0.0, 3.0], [100.0, 0.0, 3.0]);
     let steps_with = |edit: &dyn Fn(&mut LoadedNavMesh)| {
-        let (mut navmesh, mut search) = (street(), Search::new(&query, scratch()));
+        let mut navmesh = street();
+        let mut search = Search::new(&query, scratch());
         let steps = (1..).find(|&step| {
             if step == 8 {
                 edit(&mut navmesh);
@@ -138,7 +141,8 @@ fn a_sliced_search_starts_again_only_for_an_edit_that_it_has_reached() {
         navmesh.add_link(&Link::one_way(0, [2.0, 0.0, 3.0], [99.0, 0.0, 3.0], 0.1)).unwrap();
     });
 
-    let (navmesh, mut search) = (street(), Search::new(&query, scratch()));
+    let navmesh = street();
+    let mut search = Search::new(&query, scratch());
     assert_eq!(search.step(&navmesh.navigator(), 5), Ok(None));
     let partial = search.stop(&navmesh.navigator()).unwrap();
     assert!(
@@ -159,8 +163,8 @@ fn an_agent_that_steers_for_its_corners_walks_the_paths_length() {
         for _ in 0..30 {
             let [from, to] =
                 [(); 2].map(|()| navigator.random_point(random.u64(..)).unwrap().position);
-            let (mut corridor, expected) =
-                (corridor(&navigator, from, to), route(&navmesh, from, to));
+            let mut corridor = corridor(&navigator, from, to);
+            let expected = route(&navmesh, from, to);
             assert_near(walk(&mut corridor, &navigator), plan_length(&expected.points), 0.02);
             assert_near(
                 corridor.position().position.distance(*expected.points.last().unwrap()),
@@ -183,10 +187,8 @@ fn an_agent_arrives_over_ground_of_many_costs_whether_it_steers_well_or_badly() 
     for mut random in seeds(12).map(fastrand::Rng::with_seed) {
         let triangles = yard::triangles(&mut random);
         let patch = |index: usize| {
-            let (center, size) = (
-                Vec3 { y: -1.0, ..random::point(&mut random, 11.0) + 13.0 },
-                random::between(&mut random, 1.0, 4.0),
-            );
+            let center = Vec3 { y: -1.0, ..random::point(&mut random, 11.0) + 13.0 };
+            let size = random::between(&mut random, 1.0, 4.0);
             let round = trailcast::Volume::cylinder(center, size, 2.0).with_area(areas[index % 3]);
             if index < 3 {
                 round
@@ -216,7 +218,9 @@ fn an_agent_arrives_over_ground_of_many_costs_whether_it_steers_well_or_badly() 
 
 #[test]
 fn a_corridor_stays_walkable_when_both_its_ends_are_pushed_about_and_shortening_only_helps() {
-    let (mut before, mut after, mut least) = (0.0, 0.0, 0.0);
+    let mut before = 0.0;
+    let mut after = 0.0;
+    let mut least = 0.0;
     for mut yard in seeds(9).map(Yard::new) {
         for _ in 0..8 {
             let [from, to] = [(); 2].map(|()| yard.point().position);
@@ -337,7 +341,8 @@ fn a_corridor_takes_links_and_notices_what_changes_on_it() {
 
 #[test]
 fn a_small_corridor_takes_the_start_of_a_long_route_and_loses_nothing_when_full() {
-    let (navmesh, mut scratch) = (street(), scratch());
+    let navmesh = street();
+    let mut scratch = scratch();
     let navigator = navmesh.navigator();
     let mut corridor = Corridor::new(Vec3::ZERO, vec![0; Corridor::storage_bytes(3)]).unwrap();
     assert!(!corridor.is_valid(&navigator));

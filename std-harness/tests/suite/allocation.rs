@@ -80,7 +80,8 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
     );
     assert!(mover.advance(&scene, &Query::new(), [1.0, -1.0, 0.0]).unwrap().ground.is_some());
 
-    let (size, foci) = (StreamerSize::new(32, 1), [Focus::over(scene.bounds())]);
+    let size = StreamerSize::new(32, 1);
+    let foci = [Focus::over(scene.bounds())];
     let (for_streamer, for_baker) = scratch.split_at_mut(size.storage_bytes());
     let baker = Baker::new(&BakeSettings::default(), for_baker).unwrap();
     let mut navmesh =
@@ -89,7 +90,8 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
     streamer.add_obstacle(Obstacle::cylinder(Vec3::ZERO, 1.0, 1.0)).unwrap();
     while !streamer.step(&mut navmesh, &scene, &foci, 9999).unwrap().is_settled {}
     navmesh.tiles().for_each(|tile| tile.validate().unwrap());
-    let (mut points, mut lines) = ([Vec3::ZERO; 32], LineCount(0));
+    let mut points = [Vec3::ZERO; 32];
+    let mut lines = LineCount(0);
     let path = navmesh
         .find_path(&PathQuery::new(sample::PATH[0], sample::PATH[1]), &mut scratch, &mut points)
         .unwrap();

@@ -31,7 +31,8 @@ fn a_steep_kerb_joins_floor_and_platform_in_any_order() {
         floor([top, 8.0], 0.3, [0.0, 4.0]),
     ]
     .concat();
-    let (first, mut random) = (bake(&triangles, &person()), Rng::with_seed(40));
+    let first = bake(&triangles, &person());
+    let mut random = Rng::with_seed(40);
     for _ in 0..20 {
         random.shuffle(&mut triangles);
         assert_eq!(bake(&triangles, &person()).as_bytes(), first.as_bytes());
@@ -182,7 +183,8 @@ fn a_floor_under_many_fences_is_the_same_first_or_last() {
     };
     let (ground, fences): (_, Vec<_>) =
         (floor([0.0, 8.0], 0.0, [0.0, 8.0]), (0..40).flat_map(fence).collect());
-    let (first, last) = ([ground.clone(), fences.clone()].concat(), [fences, ground].concat());
+    let first = [ground.clone(), fences.clone()].concat();
+    let last = [fences, ground].concat();
     assert_eq!(bake(&first, &person()).as_bytes(), bake(&last, &person()).as_bytes());
     let navmesh = navmesh(&first, &person());
     assert_eq!(
@@ -202,8 +204,8 @@ fn millimetres_with_z_up_give_the_same_navmesh_as_metres_with_y_up() {
     let convert = |at: Vec3| Vec3::new(at.x, -at.z, at.y) * 1000.0;
     let mut settings = BakeSettings::for_agent(400.0, 1800.0, 400.0);
     (settings.up, settings.cell_height) = (UpAxis::Z, Some(100.0));
-    let (large, small) =
-        (navmesh(&moved(metres.clone(), convert), &settings), navmesh(&metres, &person()));
+    let large = navmesh(&moved(metres.clone(), convert), &settings);
+    let small = navmesh(&metres, &person());
 
     let [large_surface, small_surface] = [&large, &small].map(|navmesh| {
         navmesh
@@ -213,8 +215,8 @@ fn millimetres_with_z_up_give_the_same_navmesh_as_metres_with_y_up() {
             .collect::<Vec<_>>()
     });
     let ends = [Vec3::new(1.0, 0.0, 8.0), Vec3::new(11.0, 1.7, 3.5)];
-    let (large_route, small_route) =
-        (route(&large, convert(ends[0]), convert(ends[1])), route(&small, ends[0], ends[1]));
+    let large_route = route(&large, convert(ends[0]), convert(ends[1]));
+    let small_route = route(&small, ends[0], ends[1]);
     assert_eq!(large_route.status, PathStatus::Complete);
     for (large, small) in [(large_surface, small_surface), (large_route.points, small_route.points)]
     {

@@ -29,7 +29,8 @@ fn for_each_seed(
 ) {
     for seed in seeds.into_iter().map(Seed) {
         let mut random = Rng::with_seed(seed.0);
-        let (triangles, settings) = (random::level(&mut random), random::settings(&mut random));
+        let triangles = random::level(&mut random);
+        let settings = random::settings(&mut random);
         check(&mut random, triangles, settings);
     }
 }
@@ -95,8 +96,8 @@ fn walkable_cells(triangles: &[Triangle], settings: &BakeSettings) -> Vec<Vec3> 
 fn with_no_tolerance_the_polygons_are_exactly_the_walkable_cells() {
     for_each_level(60, |_, triangles, mut settings| {
         (settings.max_edge_error_cells, settings.min_region_cells) = (0.0, 0);
-        let (navmesh, cells) =
-            (navmesh(&triangles, &settings), walkable_cells(&triangles, &settings));
+        let navmesh = navmesh(&triangles, &settings);
+        let cells = walkable_cells(&triangles, &settings);
         assert_near(walkable_area(&navmesh), 0.04 * cells.len() as f64, 0.01);
     });
 }
@@ -107,8 +108,8 @@ fn tiles_connect_the_same_places_as_one_tile_and_paths_stay_on_the_mesh() {
         (settings.max_edge_error_cells, settings.min_region_cells, settings.agent_climb) =
             (0.0, 0, 0.4);
         (settings.detail_spacing_cells, settings.detail_error_cells) = (1, 1.0);
-        let (tiled, whole) =
-            (navmesh(&triangles, &settings), navmesh(&triangles, &untiled(&triangles, settings)));
+        let tiled = navmesh(&triangles, &settings);
+        let whole = navmesh(&triangles, &untiled(&triangles, settings));
         let cells = walkable_cells(&triangles, &settings);
         for _ in 0..cells.len().min(30) {
             let [from, to] = [(); 2].map(|()| cells[random.usize(..cells.len())]);
@@ -132,7 +133,8 @@ fn tiles_connect_the_same_places_as_one_tile_and_paths_stay_on_the_mesh() {
 fn sorting_triangles_by_the_tiles_that_they_affect_loses_none() {
     for seed in seeds(12) {
         let random = &mut Rng::with_seed(seed);
-        let (triangles, settings) = (random::level(random), random::settings(random));
+        let triangles = random::level(random);
+        let settings = random::settings(random);
         let mut baker = baker(&settings);
         for coord in baker.grid().tiles_in(&bounds(&triangles)).iter() {
             let affects =

@@ -17,7 +17,8 @@ fn ground() -> Vec<Triangle> {
 
 /// Why the span at a place in tile (0, 0) was dropped, if it was.
 fn fate(triangles: &(impl Source + ?Sized), place: [f32; 3]) -> Option<DropReason> {
-    let (mut exists, mut fate) = (false, None);
+    let mut exists = false;
+    let mut fate = None;
     let is_it = |at: Vec3| (at - Vec3::from(place)).abs().max_element() < 0.099;
     observe(triangles, &person(), |event| match event {
         Event::Solid { top, .. } => exists |= is_it(top),
@@ -85,7 +86,8 @@ fn solid_spans_equal_clipping_the_triangle_to_each_cell() {
 
 #[test]
 fn stages_finish_in_order_and_each_reports_its_output() {
-    let (mut finished, mut counts) = (Vec::new(), [0; 4]);
+    let mut finished = Vec::new();
+    let mut counts = [0; 4];
     observe(&ground()[..], &person(), |event| match event {
         Event::Solid { .. } => counts[0] += 1,
         Event::Open { .. } => counts[1] += 1,
@@ -95,7 +97,8 @@ fn stages_finish_in_order_and_each_reports_its_output() {
         _ => {}
     });
     // 40 cells a side, less the rim, and then less the radius.
-    let (linked, eroded) = ([0, 38 * 38, 0, 0], [0, 34 * 34, 0, 0]);
+    let linked = [0, 38 * 38, 0, 0];
+    let eroded = [0, 34 * 34, 0, 0];
     let expected = [
         (Stage::Filter, [40 * 40, 0, 0, 0]),
         (Stage::Link, linked),

@@ -28,7 +28,8 @@ impl Device {
         obstacles: usize,
     ) -> Self {
         let baker = Baker::new(settings, vec![0xa5; sizes.scratch_bytes]).unwrap();
-        let (room, roster) = (sizes.navmesh(), StreamerSize::new(sizes.tile_slots, obstacles));
+        let room = sizes.navmesh();
+        let roster = StreamerSize::new(sizes.tile_slots, obstacles);
         Self {
             navmesh: NavMesh::new(baker.grid(), &room, vec![0xa5; room.storage_bytes()]).unwrap(),
             streamer: Streamer::new(baker, &roster, vec![0xa5; roster.storage_bytes()]).unwrap(),
@@ -106,11 +107,13 @@ fn the_room_for_obstacles_holds_on_real_levels() {
 }
 
 fn drop_obstacles_all_over(level: &Level) {
-    let (mesh, settings) = (level.numbered_mesh(|data| data).unwrap(), BakeSettings::default());
+    let mesh = level.numbered_mesh(|data| data).unwrap();
+    let settings = BakeSettings::default();
     for obstacles in [1, 4] {
         let sizes = Baking::measure(level, &mesh, &settings, obstacles).unwrap();
         let mut device = Device::new(&mesh, &settings, &sizes, obstacles);
-        let (mut dropped, mut fails) = (Vec::new(), Vec::new());
+        let mut dropped = Vec::new();
+        let mut fails = Vec::new();
         for seed in seeds(300) {
             if dropped.len() == obstacles {
                 device.streamer.remove_obstacle(dropped.remove(0)).unwrap();

@@ -19,7 +19,8 @@ fn smallest_size<T: PartialEq + Debug>(
     step: usize,
     mut run: impl FnMut(Vec<u8>) -> Result<T, Error>,
 ) -> usize {
-    let (expected, mut smallest) = (run(vec![0; enough]).unwrap(), enough);
+    let expected = run(vec![0; enough]).unwrap();
+    let mut smallest = enough;
     for size in (0..enough).step_by(step).chain([enough - 1]) {
         match run(vec![0xa5; size]) {
             Ok(answer) => {
@@ -47,7 +48,8 @@ fn a_mesh_builds_in_exactly_the_bytes_that_it_takes() {
     let build = |storage, mut scratch: Vec<u8>| {
         Mesh::build(&data, storage, &mut scratch).map(|mesh| mesh.as_bytes().to_vec())
     };
-    let (storage, scratch) = (data.storage_bytes(), data.scratch_bytes());
+    let storage = data.storage_bytes();
+    let scratch = data.scratch_bytes();
     let taken = build(vec![0; storage], vec![0; scratch]).unwrap().len();
     assert_eq!(
         smallest_size(Buffer::MeshStorage, storage, 4, |bytes| build(bytes, vec![0; scratch])),
@@ -70,7 +72,8 @@ fn scenes_navmeshes_and_sets_need_exactly_what_their_sizing_functions_say() {
         size.storage_bytes()
     );
 
-    let (size, grid) = (NavMeshSize::new(9, 1000), person().grid().unwrap());
+    let size = NavMeshSize::new(9, 1000);
+    let grid = person().grid().unwrap();
     let create = |bytes| NavMesh::new(&grid, &size, bytes).map(|navmesh| navmesh.usage());
     assert_eq!(
         smallest_size(Buffer::NavMeshStorage, size.storage_bytes(), 1, create),
@@ -92,8 +95,8 @@ fn the_baker_runs_out_cleanly_in_any_stage_and_its_high_water_mark_suffices() {
     let mut stages = BTreeSet::new();
     for seed in 0..12 {
         let mut random = Rng::with_seed(seed);
-        let (mesh, mut settings) =
-            (mesh(&random::level(&mut random)), random::settings(&mut random));
+        let mesh = mesh(&random::level(&mut random));
+        let mut settings = random::settings(&mut random);
         settings.tile_cells = 16;
         let mut ample = baker(&settings);
         ample.bake(TileCoord::new(0, 0), &mesh).unwrap();
@@ -116,10 +119,8 @@ fn too_few_nodes_or_points_are_a_status_with_a_partial_path() {
         &BakeSettings::default(),
     ))
     .unwrap();
-    let (query, whole) = (
-        PathQuery::new(sample::PATH[0], sample::PATH[1]),
-        route(&navmesh, sample::PATH[0], sample::PATH[1]),
-    );
+    let query = PathQuery::new(sample::PATH[0], sample::PATH[1]);
+    let whole = route(&navmesh, sample::PATH[0], sample::PATH[1]);
     let find = |nodes: usize, points: usize| {
         let mut points = vec![Vec3::ZERO; points];
         let path = navmesh.find_path(
@@ -157,10 +158,8 @@ fn too_few_nodes_or_points_are_a_status_with_a_partial_path() {
 #[test]
 fn a_full_navmesh_keeps_the_tiles_that_it_has() {
     let ground = floor([0.0, 19.0], 0.0, [0.0, 6.0]);
-    let (plain, holed) = (
-        bake(&ground, &person()),
-        bake(&[ground, block([3.0, 3.5], [0.0, 3.0], [3.0, 3.5])].concat(), &person()),
-    );
+    let plain = bake(&ground, &person());
+    let holed = bake(&[ground, block([3.0, 3.5], [0.0, 3.0], [3.0, 3.5])].concat(), &person());
     let tiles: Vec<Tile<'_>> = plain.tiles().map(Result::unwrap).collect();
     let size = NavMeshSize::new(1, tiles[1].as_bytes().len());
     let mut navmesh = NavMesh::new(plain.grid(), &size, vec![0; size.storage_bytes()]).unwrap();
@@ -180,7 +179,8 @@ fn a_full_navmesh_keeps_the_tiles_that_it_has() {
 
 #[test]
 fn misaligned_buffers_are_refused() {
-    let (mut bytes, data) = (vec![0; 9999], MeshData::new(&[], &[]));
+    let mut bytes = vec![0; 9999];
+    let data = MeshData::new(&[], &[]);
     assert_eq!(Mesh::build(&data, &mut bytes[1..], &mut []).unwrap_err(), Error::Misaligned);
     assert_eq!(
         Scene::new(&SceneSize::new(1, 1, 0), &mut bytes[2..]).unwrap_err(),

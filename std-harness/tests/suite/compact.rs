@@ -79,7 +79,8 @@ fn a_surface_takes_under_56_bytes_a_triangle_and_under_32_when_compact() {
 fn it_builds_in_its_own_size_and_in_no_less_and_is_not_refitted() {
     let mut built = compact(&hills());
     with_data(&hills(), |data| {
-        let (data, len) = (data.compact(true), built.as_bytes().len());
+        let data = data.compact(true);
+        let len = built.as_bytes().len();
         let build_in = |bytes: usize| {
             Mesh::build(&data, vec![0xa5; bytes], &mut vec![0; data.scratch_bytes()])
         };

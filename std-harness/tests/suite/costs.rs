@@ -178,7 +178,8 @@ fn a_road_is_followed_whether_it_is_cheap_or_the_rest_is_dear() {
 
 #[test]
 fn no_path_or_shortcut_enters_dear_ground_that_it_can_go_round() {
-    let (mut random, filter) = (Rng::with_seed(101), costing(WATER, 1e4));
+    let mut random = Rng::with_seed(101);
+    let filter = costing(WATER, 1e4);
     for _ in 0..seeds(6).end {
         let pond = |index: u8| {
             let center =
@@ -279,15 +280,12 @@ fn a_shut_door_stays_shut_when_its_tile_is_loaded_again() {
 
 #[test]
 fn a_door_shuts_however_thin_or_slanted_it_is_and_whatever_is_spilt_on_it() {
-    let (hall, mut random) = (
-        floor([0.0, 12.0], 0.0, [0.0, 5.0]).iter().map(|it| it.with_area(ROAD)).collect::<Vec<_>>(),
-        Rng::with_seed(102),
-    );
+    let hall =
+        floor([0.0, 12.0], 0.0, [0.0, 5.0]).iter().map(|it| it.with_area(ROAD)).collect::<Vec<_>>();
+    let mut random = Rng::with_seed(102);
     for _ in 0..40 {
-        let ([near, far], thickness) = (
-            [(); 2].map(|()| random::between(&mut random, 3.0, 9.0)),
-            random::between(&mut random, 0.0, 0.2),
-        );
+        let [near, far] = [(); 2].map(|()| random::between(&mut random, 3.0, 9.0));
+        let thickness = random::between(&mut random, 0.0, 0.2);
         let outline = [
             [near, 0.0, 0.0],
             [far, 0.0, 5.0],
@@ -352,8 +350,8 @@ fn triangles_take_their_areas_from_their_materials() {
     let level = level(&strips);
     let data = trailcast::MeshData::new(&level.vertices, &level.objects[0].triangles)
         .with_materials(&[0, 0, 1, 1, 2, 2, 9, 9]);
-    let (mesh, areas) =
-        (trailcast_harness::level::build_mesh(&data).unwrap(), [WATER, ROAD, Area::BLOCKED]);
+    let mesh = trailcast_harness::level::build_mesh(&data).unwrap();
+    let areas = [WATER, ROAD, Area::BLOCKED];
     let size = trailcast::SceneSize::of([&mesh]);
     let mut scene = trailcast::Scene::new(&size, vec![0; size.storage_bytes()]).unwrap();
     let handle = scene.add_mesh(&mesh).unwrap();
@@ -380,7 +378,8 @@ fn triangles_take_their_areas_from_their_materials() {
 #[test]
 fn waypoints_that_do_not_fit_are_cut_and_a_broken_route_is_refused() {
     let navmesh = navmesh(&random::spiral(1.0, 4.0, 3.0), &person());
-    let (navigator, mut scratch) = (navmesh.navigator(), vec![0; PathQuery::scratch_bytes(999)]);
+    let navigator = navmesh.navigator();
+    let mut scratch = vec![0; PathQuery::scratch_bytes(999)];
     let found = navigator
         .find_route(&PathQuery::new([2.5, 0.2, 0.9], [2.5, 5.8, -0.9]), &mut scratch)
         .unwrap();

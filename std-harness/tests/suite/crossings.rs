@@ -20,10 +20,8 @@ fn crossings(scene: &Scene<Vec<u8>>, ray: &Ray, query: Query) -> Vec<Hit> {
 fn every_way_in_has_a_way_out_where_brute_force_finds_it() {
     let mut pierced = 0;
     for seed in seeds(2000) {
-        let (mut random, style) = (
-            Rng::with_seed(seed),
-            [Style::Any, Style::Square, Style::Degenerate][seed as usize % 3],
-        );
+        let mut random = Rng::with_seed(seed);
+        let style = [Style::Any, Style::Square, Style::Degenerate][seed as usize % 3];
         let body = Body::random(&mut random, SOLIDS[seed as usize % 4], style, 1.0);
         let origin = Vec3::new(9.0, 0.0, 0.0) + style.point(&mut random, 2.0);
         let ray = Ray::new(origin, style.point(&mut random, 0.6) - origin, 99.0).unwrap();
@@ -35,7 +33,8 @@ fn every_way_in_has_a_way_out_where_brute_force_finds_it() {
         assert!(way_in.entering && !way_out.entering && way_in.distance <= way_out.distance);
 
         // It lies between where the solid is left if it is a little smaller, and a little larger.
-        let (far, back) = (Piece::point(widen(ray.at(20.0))), widen(-ray.direction()));
+        let far = Piece::point(widen(ray.at(20.0)));
+        let back = widen(-ray.direction());
         let left_at = |level: f64| far.travel(&body.pieces()[0], back, level).map(|way| 20.0 - way);
         let distance = f64::from(way_out.distance);
         assert!(distance <= left_at(1e-4).unwrap() + 1e-4, "{seed}");

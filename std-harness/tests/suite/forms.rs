@@ -25,15 +25,14 @@ fn volume(triangles: impl Iterator<Item = [Vec3; 3]>) -> f64 {
 fn a_hull_is_closed_and_holds_every_point_and_its_corners_are_among_them() {
     for seed in seeds(300) {
         let random = &mut Rng::with_seed(seed);
-        let (style, stretch) = (
-            [Style::Any, Style::Square][random.usize(..2)],
-            [[1.0; 3], [1e-3; 3], [1e3, 1.0, 1e3]][random.usize(..3)],
-        );
+        let style = [Style::Any, Style::Square][random.usize(..2)];
+        let stretch = [[1.0; 3], [1e-3; 3], [1e3, 1.0, 1e3]][random.usize(..3)];
         let points: Vec<Vec3> = (0..random.usize(9..200))
             .map(|_| style.point(random, 2.0) * Vec3::from(stretch))
             .collect();
         let built = hull(&points.iter().map(|point| point.to_array()).collect::<Vec<_>>()).unwrap();
-        let (loaded, tolerance) = (Hull::from_bytes(built.as_bytes()).unwrap(), 1e-6 * stretch[0]);
+        let loaded = Hull::from_bytes(built.as_bytes()).unwrap();
+        let tolerance = 1e-6 * stretch[0];
         assert!(
             loaded
                 .vertices()
@@ -82,10 +81,8 @@ fn round_hulls_deep_in_each_other_get_a_depth_that_parts_them() {
                 transform: random::point(random, 0.3).into(),
             }
         });
-        let ([first, second], found) = (
-            bodies.each_ref().map(|body| body.pieces().remove(0)),
-            bodies[0].convex().separation(&bodies[1].convex()),
-        );
+        let [first, second] = bodies.each_ref().map(|body| body.pieces().remove(0));
+        let found = bodies[0].convex().separation(&bodies[1].convex());
         assert_near(found.distance, first.gap_along(&second, widen(found.normal)), 1e-5);
         let others = on_a_sphere(random, 2000)
             .into_iter()
@@ -114,7 +111,8 @@ fn unsound_hulls_and_small_buffers_are_errors() {
         Error::Limit(Limit::HullVertices)
     );
     let data = HullData::new(&corners);
-    let (storage, scratch) = (data.storage_bytes(), data.scratch_bytes());
+    let storage = data.storage_bytes();
+    let scratch = data.scratch_bytes();
     let build = |storage: usize, scratch: usize| {
         Hull::build(&data, vec![0; storage], &mut vec![0; scratch]).unwrap_err()
     };
@@ -150,20 +148,18 @@ fn a_heightfield_of_any_size_answers_as_the_mesh_of_its_triangles() {
     let mut found = 0;
     for seed in seeds(60) {
         let random = &mut Rng::with_seed(seed);
-        let ([columns, rows], spacing) = (
-            [(); 2].map(|()| [2, 3, random.usize(2..12), random.usize(2..70)][random.usize(..4)]),
-            [0.7, 1.3],
-        );
+        let [columns, rows] =
+            [(); 2].map(|()| [2, 3, random.usize(2..12), random.usize(2..70)][random.usize(..4)]);
+        let spacing = [0.7, 1.3];
         let heights: Vec<f32> = (0..columns * rows).map(|_| random.f32()).collect();
-        let (triangles, each) = (grid_triangles(&heights, columns, spacing), random.usize(1..3));
+        let triangles = grid_triangles(&heights, columns, spacing);
+        let each = random.usize(1..3);
         let holes: Vec<bool> = (0..triangles.len() / each)
             .map(|index| index % 90 < 30 || random.u8(..9) == 0)
             .collect();
         let materials: Vec<u16> = (0..(triangles.len() / each) as u16).collect();
-        let (up, data) = (
-            [UpAxis::Y, UpAxis::Z][random.usize(..2)],
-            HeightfieldData::new(&heights, columns, spacing),
-        );
+        let up = [UpAxis::Y, UpAxis::Z][random.usize(..2)];
+        let data = HeightfieldData::new(&heights, columns, spacing);
         let built =
             heightfield(&data.with_holes(&holes).with_materials(&materials).with_up(up)).unwrap();
         let field = Mesh::from_bytes(built.as_bytes()).unwrap();
@@ -191,13 +187,11 @@ fn a_heightfield_of_any_size_answers_as_the_mesh_of_its_triangles() {
                 1.5,
                 random.f32() * 1.3 * rows as f32,
             ));
-            let (direction, kind) =
-                (swap(random::point(random, 1.0) + Vec3::from(DOWN)), SOLIDS[random.usize(..4)]);
+            let direction = swap(random::point(random, 1.0) + Vec3::from(DOWN));
+            let kind = SOLIDS[random.usize(..4)];
             let solid = Body::random(random, kind, Style::Any, 0.3).at(start);
-            let (ray, sweep) = (
-                Ray::new(start, direction, 50.0).unwrap(),
-                Sweep::new(solid.convex(), direction, 50.0).unwrap(),
-            );
+            let ray = Ray::new(start, direction, 50.0).unwrap();
+            let sweep = Sweep::new(solid.convex(), direction, 50.0).unwrap();
             let renumbered = |mut hit: trailcast::Hit| {
                 hit.triangle = numbers[hit.triangle as usize];
                 hit.material = materials[hit.triangle as usize / each];
@@ -223,7 +217,8 @@ fn a_heightfield_of_any_size_answers_as_the_mesh_of_its_triangles() {
 
 #[test]
 fn unsound_heightfields_are_errors() {
-    let (flat, new) = ([0.0; 6], HeightfieldData::new);
+    let flat = [0.0; 6];
+    let new = HeightfieldData::new;
     let grid = new(&flat, 3, [1.0; 2]);
     let unsound = [
         new(&flat, 0, [1.0; 2]),
@@ -251,7 +246,8 @@ fn a_shapes_triangles_face_outwards_and_lie_on_its_surface() {
     let random = &mut Rng::with_seed(63);
     for kind in SOLIDS.into_iter().cycle().take(40) {
         let body = Body::random(random, kind, Style::Any, 1.0).at(random::point(random, 3.0));
-        let (scene, piece) = (body.alone(0), body.pieces().remove(0));
+        let scene = body.alone(0);
+        let piece = body.pieces().remove(0);
         let triangles = || scene.triangles(scene.find_shape(0).unwrap()).unwrap();
         assert!(
             triangles().flatten().all(|corner| exact::Piece::point(widen(corner))
@@ -276,7 +272,8 @@ fn block_of(scene: &Scene<Vec<u8>>) -> Vec<Triangle> {
 
 #[test]
 fn a_scene_of_every_kind_of_shape_bakes_as_its_triangles_do() {
-    let (random, mut scene) = (&mut Rng::with_seed(64), empty_scene(30));
+    let random = &mut Rng::with_seed(64);
+    let mut scene = empty_scene(30);
     let ground = scene
         .add_mesh(&heightfield(&HeightfieldData::new(&[0.0; 64], 8, [2.0; 2])).unwrap())
         .unwrap();

@@ -116,14 +116,15 @@ impl Filter for Mixed {
 #[test]
 fn answers_equal_a_sorted_list_of_everything_under_all_flags() {
     let mut random = Rng::with_seed(20);
-    let (mut overflows, mut blocks) = (0, 0);
+    let mut overflows = 0;
+    let mut blocks = 0;
     for _ in 0..30 {
         let mut shapes: Vec<_> = (0..random.u32(1..40))
             .map(|id| (id, random::soup(&mut random, 12, 2.0, 1.5)))
             .collect();
         random.shuffle(&mut shapes);
-        let (whole, halves) =
-            (scene(&shapes), [&shapes[..shapes.len() / 2], &shapes[shapes.len() / 2..]].map(scene));
+        let whole = scene(&shapes);
+        let halves = [&shapes[..shapes.len() / 2], &shapes[shapes.len() / 2..]].map(scene);
         for _ in 0..300 {
             let ray =
                 Ray::new(random::point(&mut random, 3.0), random::point(&mut random, 1.0), 5.0)

@@ -102,7 +102,8 @@ fn waypoints_name_the_link_that_is_taken_which_is_the_cheapest_open_one() {
 
 #[test]
 fn unsound_twin_and_surplus_links_are_refused() {
-    let (mut navmesh, link) = (unloaded(pads(), 1), Link::one_way(1, NEAR, FAR, 0.5));
+    let mut navmesh = unloaded(pads(), 1);
+    let link = Link::one_way(1, NEAR, FAR, 0.5);
     for unsound in [
         Link::one_way(1, [f32::NAN; 3], FAR, 0.5),
         Link::one_way(1, NEAR, FAR, -1.0),
@@ -132,7 +133,8 @@ fn islands_refuse_without_a_search_but_only_what_no_loading_can_join() {
     ];
     let mut navmesh = unloaded(bake(&ground.concat(), &person()), 1);
     navmesh.load_all().unwrap();
-    let (roof, east) = ([3.0, 5.0, 3.0], [18.0, 0.0, 3.0]);
+    let roof = [3.0, 5.0, 3.0];
+    let east = [18.0, 0.0, 3.0];
     let ask = |navmesh: &LoadedNavMesh, to: [f32; 3]| {
         let mut scratch = vec![0; PathQuery::scratch_bytes(99)];
         let route =
@@ -212,8 +214,8 @@ fn the_order_of_tiles_and_links_leaves_no_trace_and_islands_agree_with_floods() 
         }
         shuffled.update_islands(u32::MAX).unwrap();
 
-        let (navmesh, mut scratch) =
-            (load_all(stored).unwrap(), vec![0; PathQuery::scratch_bytes(4096)]);
+        let navmesh = load_all(stored).unwrap();
+        let mut scratch = vec![0; PathQuery::scratch_bytes(4096)];
         let navigator = navmesh.navigator();
         for _ in 0..30 {
             let [Some(from), Some(to)] = [(); 2]
@@ -248,8 +250,8 @@ fn keeping_what_is_reachable_leaves_just_what_a_flood_finds_and_the_same_paths()
     for mut random in seeds(25).map(Rng::with_seed) {
         let (set, links) = linked_level(&mut random);
         let whole = load_all(with_links(&set, &links[..links.len() / 3]).unwrap()).unwrap();
-        let (navigator, mut scratch) =
-            (whole.navigator(), vec![0xa5; PathQuery::scratch_bytes(4096)]);
+        let navigator = whole.navigator();
+        let mut scratch = vec![0xa5; PathQuery::scratch_bytes(4096)];
         let Some(from) = navigator.random_point(0) else { continue };
         let mut survey = vec![0xa5; navigator.reachable_scratch_bytes()];
         let kept = navigator
@@ -278,7 +280,8 @@ fn keeping_what_is_reachable_leaves_just_what_a_flood_finds_and_the_same_paths()
 
     let mut half = load_all(bake(&floor([0.0, 12.0], 0.0, [0.0, 6.0]), &person())).unwrap();
     half.remove_tile(TileCoord::new(1, 0));
-    let (navigator, from) = (half.navigator(), half.nearest(NEAR, [1.0; 3]).unwrap().unwrap());
+    let navigator = half.navigator();
+    let from = half.nearest(NEAR, [1.0; 3]).unwrap().unwrap();
     assert!(matches!(
         navigator.write_reachable(&[from], vec![0; 9999], &mut vec![0; 999]),
         Err(Error::Invalid { .. })

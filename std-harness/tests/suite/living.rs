@@ -166,8 +166,9 @@ fn after_any_edits_loads_and_unloads_the_tiles_and_paths_are_a_fresh_bakes() {
         let mut living = Living::new(&settings, 60, 6, Focus::new(place(&mut random), 6.0));
         living.foci.push(Focus::new(place(&mut random), 2.0));
         for edit in 1..=120 {
-            let (at, id, size) =
-                (place(&mut random), random.u32(..8), random::between(&mut random, 0.1, 2.0));
+            let at = place(&mut random);
+            let id = random.u32(..8);
+            let size = random::between(&mut random, 0.1, 2.0);
             let outline = [[0.0, 0.0, 0.0], [size, 0.0, 1.0], [0.0, 0.0, 2.0]]
                 .map(|corner| at + up.to_world(corner.into()));
             let volume: Volume<'_> = match id % 4 {
@@ -221,12 +222,11 @@ fn assert_fresh(
     settings: &BakeSettings,
     mut place: impl FnMut() -> Vec3,
 ) {
-    let (navmesh, volumes) = (
-        &living.navmesh,
-        living.streamer.obstacles().map(|(_, volume)| volume).collect::<Vec<_>>(),
-    );
+    let navmesh = &living.navmesh;
+    let volumes = living.streamer.obstacles().map(|(_, volume)| volume).collect::<Vec<_>>();
     assert_eq!(navmesh.next_wanted(&living.foci), Ok(None));
-    let (mut baker, mut fresh) = (baker(settings), empty_navmesh(settings, 60, 999_999));
+    let mut baker = baker(settings);
+    let mut fresh = empty_navmesh(settings, 60, 999_999);
     for coord in navmesh.coords().rev() {
         let tile = baker.bake(coord, &WithVolumes::new(source, &volumes)).unwrap();
         assert_eq!(
@@ -247,7 +247,8 @@ fn assert_fresh(
 
 #[test]
 fn a_fixed_pool_follows_a_focus_and_one_that_is_too_small_is_an_error() {
-    let (scene, at) = (plaza(), |x: f32| Focus::new([x, 0.0, 30.0], 7.0));
+    let scene = plaza();
+    let at = |x: f32| Focus::new([x, 0.0, 30.0], 7.0);
     let tiles = Focus::most_tiles(7.0, person().tile_size());
     for slots in [tiles, 99] {
         let mut living = Living::new(&person(), slots, 0, at(0.0));
@@ -285,7 +286,8 @@ fn a_tile_that_fails_is_reported_once_and_the_others_go_on() {
     let tower =
         (0..40_u8).flat_map(|storey| floor([8.0, 11.0], 2.0 * f32::from(storey), [1.0, 5.0]));
     let ground: Vec<_> = floor([0.0, 19.0], 0.0, [0.0, 6.0]).into_iter().chain(tower).collect();
-    let (size, focus) = (StreamerSize::new(3, 0), [Focus::over(bounds(&ground))]);
+    let size = StreamerSize::new(3, 0);
+    let focus = [Focus::over(bounds(&ground))];
     for (scratch, pool, stage) in [(60_000, 99_999, Some(Stage::Filter)), (999_999, 2000, None)] {
         let mut streamer = Streamer::new(
             Baker::new(&person(), vec![0; scratch]).unwrap(),

@@ -40,17 +40,16 @@ fn assert_at(mover: &Mover, expected: [f32; 3]) {
 fn it_keeps_its_whole_speed_over_the_seams_of_floors_slopes_and_walls() {
     for seed in seeds(100) {
         let random = &mut Rng::with_seed(seed);
-        let (origin, grade) = (
-            random::point(random, [0.0, 300.0][seed as usize % 2]),
-            [0.0, 0.4, -0.7][seed as usize % 3],
-        );
+        let origin = random::point(random, [0.0, 300.0][seed as usize % 2]);
+        let grade = [0.0, 0.4, -0.7][seed as usize % 3];
         let ground = moved(tiled_floor(16), |at| origin + Vec3::new(at.x, grade * at.x, at.z));
         let wall =
             moved(tiled_floor(16), |at| origin + Vec3::new(at.x, grade * at.x + at.z - 3.0, 6.0));
         let scene = scene(&[(0, ground), (1, wall)]);
         let mut mover = person_at(origin + Vec3::new(1.0, grade + 0.3, 4.0));
         walk(&mut mover, &scene, [0.0; 2], 9);
-        let (start, speed) = (mover.position(), random::between(random, 0.01, 0.2));
+        let start = mover.position();
+        let speed = random::between(random, 0.01, 0.2);
         assert_eq!(walk(&mut mover, &scene, [speed, 0.05], 60), 0, "seed {seed}");
         assert_near(mover.position().x - start.x, 60.0 * f64::from(speed), 5e-3);
         assert_near(mover.position().z - origin.z, 6.0 - 0.4 - SKIN, 4e-3);
@@ -62,8 +61,8 @@ fn it_climbs_steps_up_to_its_limit_at_any_speed_and_no_higher() {
     for speed in [0.004, 0.05, 0.4, 4.0] {
         for (rise, climbs) in [(0.05, true), (0.2, true), (0.4, true), (0.43, false), (1.0, false)]
         {
-            let (mut mover, scene) =
-                (person_at([0.0; 3]), level_with(&[block([2.0, 9.0], [0.0, rise], [-9.0, 9.0])]));
+            let mut mover = person_at([0.0; 3]);
+            let scene = level_with(&[block([2.0, 9.0], [0.0, rise], [-9.0, 9.0])]);
             assert_eq!(
                 walk(&mut mover, &scene, [speed, 0.0], (4.0_f32 / speed).round() as usize),
                 0
@@ -85,8 +84,9 @@ fn it_goes_up_and_down_stairs_without_leaving_them_even_if_they_are_steeper_than
                 )
             })
             .collect();
-        let (mut mover, scene, frames) =
-            (person_at([0.0; 3]), level_with(&stairs), (6.0_f32 / speed).round() as usize);
+        let mut mover = person_at([0.0; 3]);
+        let scene = level_with(&stairs);
+        let frames = (6.0_f32 / speed).round() as usize;
         assert_eq!(walk(&mut mover, &scene, [speed, 0.0], frames), 0, "{run}, {speed}");
         assert_at(&mover, [6.0, 2.01, 0.0]);
         assert!(walk(&mut mover, &scene, [-speed, 0.0], frames) == 0, "{run}, {speed}");
@@ -116,10 +116,8 @@ fn it_walks_up_slopes_to_its_limit_and_slides_down_steeper_ones() {
         [(30.0, true), (45.0, true), (47.0, false), (60.0, false), (85.0, false)]
     {
         let grade = f32::to_radians(degrees).tan();
-        let (mut mover, scene) = (
-            person_at([0.0; 3]),
-            level_with(&[slope([2.0, 12.0], [0.0, 10.0 * grade], [-9.0, 9.0])]),
-        );
+        let mut mover = person_at([0.0; 3]);
+        let scene = level_with(&[slope([2.0, 12.0], [0.0, 10.0 * grade], [-9.0, 9.0])]);
         walk(&mut mover, &scene, [0.05, 0.01], 140);
         assert!(
             if climbs {
@@ -143,15 +141,13 @@ fn it_walks_up_slopes_to_its_limit_and_slides_down_steeper_ones() {
 #[test]
 fn it_snaps_down_a_step_but_falls_from_a_ledge_and_when_it_jumps() {
     for (drop, falls) in [(0.35, false), (2.0, true)] {
-        let (mut mover, scene) = (
-            person_at([0.0, drop, 0.0]),
-            level_with(&[block([-9.0, 1.0], [0.0, drop], [-9.0, 9.0])]),
-        );
+        let mut mover = person_at([0.0, drop, 0.0]);
+        let scene = level_with(&[block([-9.0, 1.0], [0.0, drop], [-9.0, 9.0])]);
         assert_eq!(walk(&mut mover, &scene, [0.1, 0.0], 80) > 0, falls);
         assert_near(mover.position().y, SKIN, 1e-4);
     }
-    let (mut mover, scene) =
-        (person_at([0.0; 3]), level_with(&[floor([-9.0, 9.0], 2.1, [-9.0, 9.0])]));
+    let mut mover = person_at([0.0; 3]);
+    let scene = level_with(&[floor([-9.0, 9.0], 2.1, [-9.0, 9.0])]);
     let hop = mover.advance(&scene, &Query::new(), [0.0, 0.1, 0.0]).unwrap();
     assert!(hop.ground.is_none() && hop.ceiling.is_none() && !mover.is_grounded());
     assert_eq!(
@@ -173,7 +169,8 @@ fn it_comes_to_rest_in_corners_and_under_a_ceiling_that_meets_a_ramp() {
         [wall([3.0, 6.0]), wall([3.0, -6.0])],
         [pinch, vec![]],
     ] {
-        let (mut mover, scene) = (person_at([-3.0, 0.0, 0.2]), level_with(&parts));
+        let mut mover = person_at([-3.0, 0.0, 0.2]);
+        let scene = level_with(&parts);
         walk(&mut mover, &scene, [0.1, 0.0], 200);
         let rest = mover.position();
         for _ in 0..20 {
@@ -216,7 +213,8 @@ fn it_is_pushed_by_a_moving_shape_but_never_through_a_wall_and_passes_what_only_
 fn a_ceiling_that_comes_down_on_it_never_presses_it_through_the_floor() {
     for speed in [0.005, 0.1, 2.0] {
         let mut scene = scene(&[(0, floor([-50.0, 50.0], 0.0, [-50.0, 50.0])), (1, vec![])]);
-        let (press, mut mover) = (scene.find_shape(1).unwrap(), person_at([0.3, 0.01, 0.0]));
+        let press = scene.find_shape(1).unwrap();
+        let mut mover = person_at([0.3, 0.01, 0.0]);
         for gap in (0..600_u16).map(|frame| (2.0 - speed * f32::from(frame)).max(0.5)) {
             scene
                 .replace_shape(
@@ -238,8 +236,8 @@ fn a_ceiling_that_comes_down_on_it_never_presses_it_through_the_floor() {
 
 #[test]
 fn a_dash_does_not_take_off_from_a_sill_or_a_ramp_nor_leave_a_slope_going_down() {
-    let (sill, ramp) =
-        (block([0.35, 0.45], [0.0, 0.1], [-9.0, 9.0]), slope([0.4, 0.5], [0.0, 0.09], [-9.0, 9.0]));
+    let sill = block([0.35, 0.45], [0.0, 0.1], [-9.0, 9.0]);
+    let ramp = slope([0.4, 0.5], [0.0, 0.09], [-9.0, 9.0]);
     for (length, x, height) in
         [(1.0, 1.25, 0.55), (2.0, 1.75, 0.8), (3.0, 2.45, 1.2), (5.0, 3.95, 2.0)]
     {
@@ -252,8 +250,8 @@ fn a_dash_does_not_take_off_from_a_sill_or_a_ramp_nor_leave_a_slope_going_down()
             assert_at(&mover, [x - 0.41, 0.01, 0.0]);
         }
     }
-    let (mut mover, scene) =
-        (person_at([0.0, 9.2, 0.0]), level_with(&[slope([-1.0, 9.5], [10.0, 0.0], [-9.0, 9.0])]));
+    let mut mover = person_at([0.0, 9.2, 0.0]);
+    let scene = level_with(&[slope([-1.0, 9.5], [10.0, 0.0], [-9.0, 9.0])]);
     walk(&mut mover, &scene, [0.0; 2], 9);
     assert_eq!(walk(&mut mover, &scene, [2.0, 0.0], 4), 0);
 }
@@ -274,17 +272,16 @@ fn it_slides_down_creased_and_rough_cliffs_and_stands_only_in_a_gentle_gully() {
         }));
     }
     for cliff in cliffs {
-        let (mut mover, scene) = (person_at([10.0, 62.0, 0.0]), level_with(&[cliff]));
+        let mut mover = person_at([10.0, 62.0, 0.0]);
+        let scene = level_with(&[cliff]);
         for _ in 0..400 {
             mover.advance(&scene, &Query::new(), [0.0, -0.3, 0.0]).unwrap();
             assert!(!mover.is_grounded() || mover.position().y < 0.5, "{mover:?}");
         }
         assert!(mover.is_grounded(), "{mover:?}");
     }
-    let (mut mover, gully) = (
-        person_at([5.0, 5.0, 0.1]),
-        level_with(&[halves([0.0, 1.0, 0.0], [10.0, 3.0, 0.0], [5.0, 9.0, 3.0])]),
-    );
+    let mut mover = person_at([5.0, 5.0, 0.1]);
+    let gully = level_with(&[halves([0.0, 1.0, 0.0], [10.0, 3.0, 0.0], [5.0, 9.0, 3.0])]);
     walk(&mut mover, &gully, [0.0; 2], 100);
     let rest = mover.position();
     assert!(
@@ -367,7 +364,8 @@ fn no_speed_takes_it_out_of_a_closed_room_full_of_rubble() {
     let random = &mut Rng::with_seed(72);
     let room = [block([-6.0, 6.0], [-6.0, 6.0], [-6.0, 6.0]), random::soup(random, 150, 7.0, 1.2)]
         .concat();
-    let (scene, mut mover) = (scene(&[(0, room)]), person_at([0.0; 3]));
+    let scene = scene(&[(0, room)]);
+    let mut mover = person_at([0.0; 3]);
     mover.advance(&scene, &Query::new(), Vec3::ZERO).unwrap();
     for _ in 0..3000 {
         let reach = [0.5, 5.0, 500.0][random.usize(..3)];

@@ -50,7 +50,8 @@ impl Case {
         };
         let direction = aim.normalized().unwrap_or(Vec3::new(0.0, -1.0, 0.0));
 
-        let (size, pieces) = (f64::from(size), target.pieces());
+        let size = f64::from(size);
+        let pieces = target.pieces();
         let (distance, normal) = mover.pieces()[0].separation(&pieces[0]);
         let nudge = [0.0, 1e-6, -1e-6, 1e-4, -1e-4, -1e-2][random.usize(..6)] * size;
         let touching = plus(widen(mover.transform.position), normal, nudge - distance);
@@ -62,7 +63,8 @@ impl Case {
         };
         mover.transform.position = narrow(position);
         let far = 2.0 * f64::from(f32::EPSILON * origin.abs().max_element());
-        let (scene, solid) = (target.alone(7), mover.pieces().remove(0));
+        let scene = target.alone(7);
+        let solid = mover.pieces().remove(0);
         Self {
             seed,
             kinds,
@@ -111,7 +113,8 @@ impl Case {
     /// The hit's normal must be that of a plane with `solid` on one side, a piece on the other, and
     /// the hit's position on both.
     fn check_contact(&self, hit: &Hit, solid: &Piece) {
-        let (normal, position) = (widen(hit.normal), Piece::point(widen(hit.position)));
+        let normal = widen(hit.normal);
+        let position = Piece::point(widen(hit.position));
         self.expect((dot(normal, normal) - 1.0).abs() < 1e-5, "a unit normal", hit);
         // Where a round surface runs into a flat one, they are within rounding over a small angle.
         let radius = solid.radius + self.pieces[0].radius;
@@ -130,7 +133,8 @@ impl Case {
     }
 
     fn check_cast(&self, range: f32, found: Option<Hit>) -> bool {
-        let (earliest, latest) = (self.travel(self.blur), self.travel(-self.blur));
+        let earliest = self.travel(self.blur);
+        let latest = self.travel(-self.blur);
         let Some(hit) = found else {
             self.expect(latest > f64::from(range) - self.tolerance, "no missed hit", latest);
             return false;
@@ -207,7 +211,8 @@ fn a_skin_is_a_larger_radius() {
 #[test]
 fn overlaps_and_depths_equal_the_reference_for_every_pair() {
     Case::each(&SOLIDS, 600, |case| {
-        let (solid, distance) = (case.mover.convex(), case.distance_from(&case.solid));
+        let solid = case.mover.convex();
+        let distance = case.distance_from(&case.solid);
         let mut hits = HitBuffer::new([Hit::EMPTY; 2]);
         case.scene.overlap(&solid, &Query::new().depth(true), &mut hits);
         let found = hits.touches().first();
@@ -243,8 +248,8 @@ fn overlaps_and_depths_equal_the_reference_for_every_pair() {
 #[test]
 fn closest_points_equal_the_reference_on_every_shape() {
     Case::each(&[Kind::Point], 1000, |case| {
-        let (point, distance) =
-            (case.mover.transform.position, case.distance_from(&case.solid).max(0.0));
+        let point = case.mover.transform.position;
+        let distance = case.distance_from(&case.solid).max(0.0);
         let found = case.scene.closest_point(point, case.range(), &Query::new()).unwrap();
         let spare = f64::from(case.range()) - distance;
         case.expect(
@@ -277,7 +282,8 @@ fn closest_points_equal_the_reference_on_every_shape() {
 #[test]
 fn sliding_passes_over_what_it_only_grazes_or_leaves_and_nothing_else() {
     Case::each(&SOLIDS, 120, |case| {
-        let (direction, range) = (widen(case.direction), 20.0 * case.size);
+        let direction = widen(case.direction);
+        let range = 20.0 * case.size;
         let sweep = Sweep::new(case.mover.convex(), case.direction, range as f32).unwrap();
         let found = case.scene.sweep_block(&sweep, &Query::new().sliding(true));
         // How much deeper it gets than it starts, on the piece where that is most.
@@ -310,13 +316,14 @@ fn a_solid_that_rests_on_a_tilted_tiled_floor_slides_over_every_seam() {
     let mesh = mesh(&triangles);
     for seed in seeds(1500) {
         let random = &mut Rng::with_seed(seed);
-        let (kind, style) =
-            (SOLIDS[seed as usize % 4], [Style::Any, Style::Square][random.usize(..2)]);
+        let kind = SOLIDS[seed as usize % 4];
+        let style = [Style::Any, Style::Square][random.usize(..2)];
         let place = Style::Square.point(random, [1.0, 500.0][seed as usize / 4 % 2]);
         let tilt = Body::random(random, Kind::Sphere, style, 1.0).transform.with_scale([1.0; 3]);
         let ground =
             Body { form: Form::Mesh(triangles.clone(), mesh.clone()), transform: tilt }.at(place);
-        let (up, scene) = (tilt.rotation * Vec3::new(0.0, 1.0, 0.0), ground.alone(0));
+        let up = tilt.rotation * Vec3::new(0.0, 1.0, 0.0);
+        let scene = ground.alone(0);
 
         let above =
             Body::random(random, kind, style, 1.0).at(place + up * 5.0 + style.point(random, 1.0));

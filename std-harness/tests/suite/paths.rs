@@ -16,14 +16,16 @@ fn corridor(obstacle: Vec<Triangle>) -> Vec<Triangle> {
 #[test]
 fn out_of_nodes_complete_and_unreachable_are_told_apart() {
     let find = |triangles: &[Triangle], nodes: usize| {
-        let (navmesh, mut points) = (navmesh(triangles, &person()), [Vec3::ZERO; 16]);
+        let navmesh = navmesh(triangles, &person());
+        let mut points = [Vec3::ZERO; 16];
         let query = PathQuery::new([1.0, 0.0, 1.5], [127.0, 0.0, 1.5]).or_nearest();
         let path = navmesh
             .find_path(&query, &mut vec![0; PathQuery::scratch_bytes(nodes)], &mut points)
             .unwrap();
         (path.status, path.length())
     };
-    let (open, walled) = (corridor(vec![]), corridor(block([60.0, 60.1], [0.0, 3.0], [0.0, 3.0])));
+    let open = corridor(vec![]);
+    let walled = corridor(block([60.0, 60.1], [0.0, 3.0], [0.0, 3.0]));
     assert_eq!(find(&open, 8).0, PathStatus::OutOfNodes);
     assert_eq!(find(&open, 1024).0, PathStatus::Complete);
     assert_near(find(&open, 1024).1, 126.0, 0.02);
@@ -37,13 +39,15 @@ fn a_polygon_with_dozens_of_ways_out_takes_each() {
     let mut settings = person();
     settings.tile_cells = 160;
     let stripe = |index: u8| {
-        let (z, area) = (f32::from(index), Area::new(1 + index % 2).unwrap());
+        let z = f32::from(index);
+        let area = Area::new(1 + index % 2).unwrap();
         floor([32.0, 40.0], 0.0, [z, z + 1.0])
             .into_iter()
             .map(move |triangle| triangle.with_area(area))
     };
     // The first tile is baked without the stripes beside it, so its edge is in one piece.
-    let (mut baker, size) = (baker(&settings), NavMeshSize::new(2, 20_000));
+    let mut baker = baker(&settings);
+    let size = NavMeshSize::new(2, 20_000);
     let mut navmesh = NavMesh::new(baker.grid(), &size, vec![0; size.storage_bytes()]).unwrap();
     let hall = floor([-8.0, 32.0], 0.0, [-8.0, 40.0]);
     let striped = hall.into_iter().chain((0..32).flat_map(stripe)).collect();
@@ -51,7 +55,8 @@ fn a_polygon_with_dozens_of_ways_out_takes_each() {
         navmesh.add_tile(&baker.bake(TileCoord::new(x, 0), &triangles[..]).unwrap()).unwrap();
     }
     for z in (1..31_u8).map(|stripe| f32::from(stripe) + 0.5) {
-        let (query, scratch) = (PathQuery::new([31.0, 0.0, z], [36.0, 0.0, z]), &mut vec![0; 9999]);
+        let query = PathQuery::new([31.0, 0.0, z], [36.0, 0.0, z]);
+        let scratch = &mut vec![0; 9999];
         let found = navmesh.navigator().find_route(&query, scratch).unwrap();
         assert_eq!((found.status, found.polygons.len()), (PathStatus::Complete, 2), "{z}");
         assert!(found.nodes > 30, "{found:?}");
@@ -60,8 +65,8 @@ fn a_polygon_with_dozens_of_ways_out_takes_each() {
 
 #[test]
 fn paths_across_open_tiles_are_straight() {
-    let (navmesh, mut random) =
-        (navmesh(&floor([0.0, 30.0], 0.0, [0.0, 30.0]), &person()), Rng::with_seed(80));
+    let navmesh = navmesh(&floor([0.0, 30.0], 0.0, [0.0, 30.0]), &person());
+    let mut random = Rng::with_seed(80);
     assert_near(route(&navmesh, [1.0, 0.0, 1.0], [29.0, 0.0, 12.0]).length, 30.083, 1e-3);
     // On tiles' borders and corners too.
     let mut coordinate = || {
@@ -277,9 +282,12 @@ fn load_order_leaves_no_trace_in_paths() {
 #[test]
 fn a_missing_tile_is_told_from_an_empty_one() {
     let triangles = floor([0.0, 19.0], 0.0, [0.0, 6.0]);
-    let (set, middle) = (bake(&triangles, &person()), TileCoord::new(1, 0));
-    let (west, between, east, outside) =
-        ([1.0, 0.0, 3.0], [9.0, 0.0, 3.0], [18.0, 0.0, 3.0], [50.0, 0.0, 50.0]);
+    let set = bake(&triangles, &person());
+    let middle = TileCoord::new(1, 0);
+    let west = [1.0, 0.0, 3.0];
+    let between = [9.0, 0.0, 3.0];
+    let east = [18.0, 0.0, 3.0];
+    let outside = [50.0, 0.0, 50.0];
 
     let mut copied = empty_navmesh(&set);
     set.tiles().for_each(|tile| copied.add_tile(&tile.unwrap()).unwrap());
@@ -323,7 +331,8 @@ fn a_missing_tile_is_told_from_an_empty_one() {
 fn stale_references_other_settings_and_unsound_points_are_refused() {
     let triangles = floor([0.0, 6.0], 0.0, [0.0, 6.0]);
     let set = bake(&triangles, &person());
-    let (mut navmesh, tile) = (empty_navmesh(&set), set.tiles().next().unwrap().unwrap());
+    let mut navmesh = empty_navmesh(&set);
+    let tile = set.tiles().next().unwrap().unwrap();
     navmesh.add_tile(&tile).unwrap();
     let reference = navmesh.nearest([3.0, 0.0, 3.0], [1.0; 3]).unwrap().unwrap().polygon;
     assert_eq!(navmesh.polygon(reference).unwrap().corners().len(), 4);

@@ -340,7 +340,9 @@ fn upright_solids_are_as_far_apart_as_their_boxes_say() {
         )
     };
     for round in 0..200_000 {
-        let (center, own, half) = (hundredths(4.0), hundredths(1.0).abs(), hundredths(1.0).abs());
+        let center = hundredths(4.0);
+        let own = hundredths(1.0).abs();
+        let half = hundredths(1.0).abs();
         let (own, radius) = if round % 2 == 0 { (own, 0.0) } else { (own * UP, 0.4) };
         let solid = if round % 2 == 0 {
             Convex::cuboid(Vec3::ZERO, own)
@@ -363,7 +365,8 @@ fn upright_solids_are_as_far_apart_as_their_boxes_say() {
 
 #[test]
 fn unsound_solids_and_sweeps_are_errors() {
-    let (nan, ball) = ([f32::NAN, 0.0, 0.0], Convex::sphere(UP, 1.0).unwrap());
+    let nan = [f32::NAN, 0.0, 0.0];
+    let ball = Convex::sphere(UP, 1.0).unwrap();
     let faults = [
         Convex::sphere(nan, 1.0).err(),
         Convex::sphere(UP, -1.0).err(),

@@ -14,9 +14,11 @@ use crate::support::{
 #[test]
 fn rays_equal_brute_force_at_any_scale() {
     let mut random = Rng::with_seed(10);
-    let (mut hits, mut misses) = (0, 0);
+    let mut hits = 0;
+    let mut misses = 0;
     for round in 0..45 {
-        let (scale, count) = ([1e-3, 1.0, 1e3][round % 3], [1, 9, 70, 600, 2500][round % 5]);
+        let scale = [1e-3, 1.0, 1e3][round % 3];
+        let count = [1, 9, 70, 600, 2500][round % 5];
         let triangles = random::soup(&mut random, count, 5.0 * scale, scale);
         let mesh = mesh(&triangles);
         for _ in 0..400 {
@@ -63,8 +65,8 @@ fn lumpy_ball(random: &mut Rng, rings: usize) -> Vec<Triangle> {
         if ring.is_multiple_of(rings) {
             return [0.0, if ring == 0 { 1.0 } else { -1.0 }, 0.0];
         }
-        let (down, round) =
-            (PI * ring as f32 / rings as f32, TAU * (step % rings) as f32 / rings as f32);
+        let down = PI * ring as f32 / rings as f32;
+        let round = TAU * (step % rings) as f32 / rings as f32;
         (Vec3::new(down.sin() * round.cos(), down.cos(), down.sin() * round.sin())
             * radii[ring * rings + step % rings])
             .to_array()
@@ -80,7 +82,8 @@ fn lumpy_ball(random: &mut Rng, rings: usize) -> Vec<Triangle> {
 #[test]
 fn no_ray_leaks_through_an_edge_or_a_vertex_and_each_crosses_once() {
     let mut random = Rng::with_seed(11);
-    let (unit, mut cast) = ([-1.0, 1.0], 0);
+    let unit = [-1.0, 1.0];
+    let mut cast = 0;
     let shapes = [
         lumpy_ball(&mut random, 9),
         lumpy_ball(&mut random, 60),
@@ -97,12 +100,13 @@ fn no_ray_leaks_through_an_edge_or_a_vertex_and_each_crosses_once() {
         shapes.iter().flat_map(|shape| places.map(|place| (shape, place)))
     {
         let triangles = moved(shape.clone(), |corner| corner * scale + center);
-        let (mesh, scene) = (mesh(&triangles), scene(&[(0, triangles.clone())]));
-        let (every, mut hits) =
-            (Query::new().no_block(true).every_crossing(true), HitBuffer::new([Hit::EMPTY; 4]));
+        let mesh = mesh(&triangles);
+        let scene = scene(&[(0, triangles.clone())]);
+        let every = Query::new().no_block(true).every_crossing(true);
+        let mut hits = HitBuffer::new([Hit::EMPTY; 4]);
         for round in 0..64_000 {
-            let (corners, corner) =
-                (triangles[random.usize(..triangles.len())].corners, random.usize(..3));
+            let corners = triangles[random.usize(..triangles.len())].corners;
+            let corner = random.usize(..3);
             let target = corners[corner]
                 .lerp(corners[(corner + 1) % 3], [0.0, 0.5, random.f32(), random.f32()][round % 4]);
             let origin =
@@ -120,19 +124,19 @@ fn no_ray_leaks_through_an_edge_or_a_vertex_and_each_crosses_once() {
 
 #[test]
 fn rays_through_a_turned_stretched_or_mirrored_mesh_equal_brute_force_and_never_leak() {
-    let (random, mut crossed) = (&mut Rng::with_seed(14), 0);
-    let (every, mut hits) =
-        (Query::new().no_block(true).every_crossing(true), HitBuffer::new([Hit::EMPTY; 8]));
+    let random = &mut Rng::with_seed(14);
+    let mut crossed = 0;
+    let every = Query::new().no_block(true).every_crossing(true);
+    let mut hits = HitBuffer::new([Hit::EMPTY; 8]);
     for _ in 0..60 {
         let triangles = lumpy_ball(random, 9);
         let transform = Body::random(random, Kind::Mesh, Style::Any, 1.0)
             .at(random::point(random, 9.0))
             .transform;
         let body = Body { form: Form::Mesh(triangles.clone(), mesh(&triangles)), transform };
-        let (scene, in_world) = (
-            body.alone(0),
-            moved(triangles, |corner| body.to_world(corner).map(|part| part as f32).into()),
-        );
+        let scene = body.alone(0);
+        let in_world =
+            moved(triangles, |corner| body.to_world(corner).map(|part| part as f32).into());
         let mirrors = transform.scale.to_array().iter().product::<f32>() < 0.0;
         for _ in 0..300 {
             let [from, to, _] = in_world[random.usize(..in_world.len())].corners;
@@ -174,11 +178,13 @@ fn rays_through_a_turned_stretched_or_mirrored_mesh_equal_brute_force_and_never_
 
 #[test]
 fn a_ray_through_a_sliver_hits_where_the_sliver_is() {
-    let (random, mut hits) = (&mut Rng::with_seed(15), 0);
+    let random = &mut Rng::with_seed(15);
+    let mut hits = 0;
     for _ in 0..40_000 {
         let [a, b, origin] = [(); 3].map(|()| random::point(random, 3.0));
         let sliver = Triangle::new([a, b, a.lerp(b, random.f32()) + random::point(random, 1e-6)]);
-        let (target, along) = (a.lerp(b, random.f32()), (b - a).normalized().unwrap());
+        let target = a.lerp(b, random.f32());
+        let along = (b - a).normalized().unwrap();
         let ray = Ray::new(origin, target - origin, 99.0).unwrap();
         if let Some(hit) = mesh(&[sliver]).raycast(&ray) {
             assert!(
@@ -258,8 +264,8 @@ fn among_coplanar_triangles_the_winner_is_the_same_in_any_tree() {
     triangles.extend_from_within(..50);
     let (whole, singles): (_, Vec<_>) = (mesh(&triangles), triangles.chunks(1).map(mesh).collect());
     for round in 0..3000 {
-        let (origin, target) =
-            (random::point(&mut random, 4.0), tilt(random::point(&mut random, 3.0)));
+        let origin = random::point(&mut random, 4.0);
+        let target = tilt(random::point(&mut random, 3.0));
         let origin = if round % 3 == 0 { tilt(origin) } else { origin };
         let ray = Ray::new(origin, target - origin, 100.0).unwrap();
         let alone = (0..)
@@ -305,7 +311,8 @@ fn hits_carry_their_triangles_material() {
 
 #[test]
 fn unsound_rays_and_meshes_are_errors() {
-    let (nan, up) = ([f32::NAN, 0.0, 0.0], [0.0, 1.0, 0.0]);
+    let nan = [f32::NAN, 0.0, 0.0];
+    let up = [0.0, 1.0, 0.0];
     let rays = [
         (nan, up, 1.0),
         ([1e30; 3], up, 1.0),

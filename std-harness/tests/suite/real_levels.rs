@@ -44,7 +44,8 @@ fn every_level_agrees_with_recast_tiled_and_untiled() {
         .unwrap();
         let navmesh = bake_and_validate(&level, tile_cells);
 
-        let (mut wrong, mut ratios) = (0, Vec::new());
+        let mut wrong = 0;
+        let mut ratios = Vec::new();
         for pair in pairs(&recast["name"]) {
             let [from, to] = [["sx", "sy", "sz"], ["ex", "ey", "ez"]]
                 .map(|columns| columns.map(|column| number(&pair, column)));
@@ -57,7 +58,8 @@ fn every_level_agrees_with_recast_tiled_and_untiled() {
         }
         ratios.sort_by(f32::total_cmp);
         let percentile = |percent: usize| ratios.get(ratios.len() * percent / 100).copied();
-        let (median, percentile_95) = (percentile(50), percentile(95));
+        let median = percentile(50);
+        let percentile_95 = percentile(95);
         let area = walkable_area(&navmesh) / number(recast, "walkable_area");
         let polygons = navmesh.tiles().map(|tile| tile.polygons().len()).sum::<usize>() as f32;
 
@@ -105,12 +107,14 @@ fn heights_at_the_sample_points_of_a_terrain_match_downward_rays() {
     const SPACING: f32 = 6.0 * 0.3;
     const TOLERANCE: f32 = (1.0 + 2.0) * 0.2;
     let level = read::level(&data("levels/undulating.obj"), 1.0).unwrap();
-    let (mesh, bounds) = (level.mesh().unwrap(), level.bounds());
+    let mesh = level.mesh().unwrap();
+    let bounds = level.bounds();
     let lines = |low: f32, high: f32| {
         ((low / SPACING) as i32..=(high / SPACING) as i32).map(|line| line as f32 * SPACING)
     };
     for navmesh in [32, 0].map(|tile_cells| bake_and_validate(&level, tile_cells)) {
-        let (mut compared, mut worst) = (0, 0.0_f32);
+        let mut compared = 0;
+        let mut worst = 0.0_f32;
         for (x, z) in lines(bounds.min.x, bounds.max.x)
             .flat_map(|x| lines(bounds.min.z, bounds.max.z).map(move |z| (x, z)))
         {
@@ -131,7 +135,8 @@ fn heights_at_the_sample_points_of_a_terrain_match_downward_rays() {
 /// The dungeon, and the paths that its navmesh gives between random points of its polygons.
 fn dungeon_routes(count: usize) -> (Level, Vec<Vec<Vec3>>) {
     let level = read::level(&data("levels/dungeon.obj"), 1.0).unwrap();
-    let (navmesh, mut random) = (bake_and_validate(&level, 32), fastrand::Rng::with_seed(70));
+    let navmesh = bake_and_validate(&level, 32);
+    let mut random = fastrand::Rng::with_seed(70);
     let surface =
         navmesh.tiles().flat_map(|tile| tile.polygons()).flat_map(|polygon| polygon.surface());
     let places: Vec<Vec3> = surface.map(|[a, b, c]| (a + b + c) / 3.0).collect();

@@ -29,7 +29,8 @@ fn open_mesh(file: &'static [u8], triangle_count: usize) -> (Mesh<&'static [u8]>
         (Ok(()), file, triangle_count)
     );
     let triangles: Vec<_> = mesh.triangles().map(|(_, corners)| Triangle::new(corners)).collect();
-    let (mut random, mut hits) = (Rng::with_seed(1), 0);
+    let mut random = Rng::with_seed(1);
+    let mut hits = 0;
     for _ in 0..300 {
         let origin = Vec3::new(18.0, 9.0, 13.0) + random::point(&mut random, 8.0);
         let ray = Ray::new(origin, random::point(&mut random, 1.0), 99.0).unwrap();

@@ -19,7 +19,8 @@ fn a_long_run_of_edits_agrees_with_casting_at_each_mesh_alone() {
     let meshes: Vec<_> = (0..200).map(|index| lump(index % 30)).collect();
     let size = SceneSize::new(120, 120, 90_000);
     let mut scene = Scene::new(&size, vec![0xa5; size.storage_bytes()]).unwrap();
-    let (mut present, mut refusals) = (BTreeMap::new(), 0);
+    let mut present = BTreeMap::new();
+    let mut refusals = 0;
     for _ in 0..6000 {
         let id = random.u32(..200);
         if let Some(handle) = present.remove(&id) {
@@ -56,7 +57,8 @@ fn a_long_run_of_edits_agrees_with_casting_at_each_mesh_alone() {
 #[test]
 fn a_refused_edit_changes_nothing() {
     let cube = mesh(&block([0.0, 1.0], [0.0, 1.0], [0.0, 1.0]));
-    let (bytes, size) = (cube.as_bytes().len(), SceneSize::new(2, 2, cube.as_bytes().len()));
+    let bytes = cube.as_bytes().len();
+    let size = SceneSize::new(2, 2, cube.as_bytes().len());
     let mut scene = Scene::new(&size, vec![0; size.storage_bytes()]).unwrap();
     let shared = scene.add_mesh(&cube).unwrap();
     scene.add_shape(&Shape::new(5, shared)).unwrap();
@@ -87,7 +89,8 @@ fn a_refused_edit_changes_nothing() {
 #[test]
 fn meshes_are_used_in_place_from_read_only_bytes() {
     let [low, high] = [0.0, 2.0].map(|y| mesh(&floor([0.0, 1.0], y, [0.0, 1.0])));
-    let (flash, size) = ([low.as_bytes(), high.as_bytes()].concat(), SceneSize::new(2, 2, 0));
+    let flash = [low.as_bytes(), high.as_bytes()].concat();
+    let size = SceneSize::new(2, 2, 0);
     let mut scene = Scene::with_rom(&size, vec![0; size.storage_bytes()], &flash[..]).unwrap();
     for (offset, distance) in [(0, 3.0), (low.as_bytes().len() as u32, 1.0)] {
         let mesh = scene.add_mesh_in_place(offset).unwrap();

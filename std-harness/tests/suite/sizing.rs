@@ -14,7 +14,8 @@ fn a_whole_bake_grows_its_buffers_and_gives_the_bytes_of_one_tile_by_tile() {
     let levels = seeds(6).map(|seed| random::level(&mut Rng::with_seed(seed)));
     let mut most_scratch = 0;
     for triangles in levels.chain([tower, Vec::new()]) {
-        let (bounds, mut scratch) = (bounds(&triangles), Vec::new());
+        let bounds = bounds(&triangles);
+        let mut scratch = Vec::new();
         for storage in [Vec::new(), vec![0xa5; 101], vec![0xa5; 1 << 20]] {
             let whole = TileSet::bake(&person(), &triangles[..], &bounds, storage, &mut scratch);
             assert_eq!(whole.unwrap().as_bytes(), bake(&triangles, &person()).as_bytes());
@@ -29,7 +30,8 @@ fn a_whole_bake_takes_its_bounds_as_one_tile_and_refuses_what_it_would_lose() {
     let whole = |triangles: &[Triangle], settings: &BakeSettings| {
         TileSet::bake(settings, triangles, &bounds(triangles), Vec::new(), &mut Vec::new())
     };
-    let (ground, mut one_tile) = (floor([-9.0, 30.0], 0.0, [1.0, 20.0]), person());
+    let ground = floor([-9.0, 30.0], 0.0, [1.0, 20.0]);
+    let mut one_tile = person();
     one_tile.tile_cells = 0;
     assert_eq!(
         whole(&ground, &one_tile).unwrap().as_bytes(),
@@ -59,8 +61,8 @@ fn a_navmeshs_own_sizes_never_run_out() {
         }
     }
     let empty = load_all(bake(&[], &person())).unwrap();
-    let (query, mut scratch) =
-        (PathQuery::new([0.0; 3], [1.0; 3]), vec![0; empty.search_scratch_bytes()]);
+    let query = PathQuery::new([0.0; 3], [1.0; 3]);
+    let mut scratch = vec![0; empty.search_scratch_bytes()];
     assert_eq!(
         empty.find_path(&query, &mut scratch, &mut []).unwrap().status,
         PathStatus::StartOffMesh
@@ -130,7 +132,8 @@ fn constants_size_arrays_of_different_lengths_for_a_mesh_a_hull_and_a_streamer()
         .is_settled
     {}
 
-    let (moved, (baker, _)) = (Box::new(navmesh.clone()), streamer.into_parts());
+    let moved = Box::new(navmesh.clone());
+    let (baker, _) = streamer.into_parts();
     assert!(moved.nearest([8.0, 0.0, 8.0], [0.1; 3]).unwrap().is_some() && moved.has_islands());
     assert!(ROOM.search_scratch_bytes() >= moved.search_scratch_bytes());
     assert_eq!(baker.into_scratch().len(), SETTINGS.scratch_bytes(1));
@@ -138,7 +141,8 @@ fn constants_size_arrays_of_different_lengths_for_a_mesh_a_hull_and_a_streamer()
 
 #[test]
 fn stored_tiles_have_room_to_be_baked_again_round_an_obstacle() {
-    let (scene, focus) = (plaza(), Focus::new([30.0, 0.0, 30.0], 7.0));
+    let scene = plaza();
+    let focus = Focus::new([30.0, 0.0, 30.0], 7.0);
     let set = bake_within(&scene, &scene.bounds(), &person());
     let size = NavMeshSize::of(&set).and_tiles(0, 4 * person().tile_bytes(1));
     let navmesh = NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()]).unwrap();

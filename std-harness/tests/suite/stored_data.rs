@@ -34,7 +34,8 @@ fn hilly_set() -> TileSet<Vec<u8>> {
 
 #[test]
 fn any_cut_or_flipped_bit_or_misalignment_is_noticed() {
-    let (mesh, set) = (mesh(&block([0.0, 1.0], [0.0, 1.0], [0.0, 1.0])), hilly_set());
+    let mesh = mesh(&block([0.0, 1.0], [0.0, 1.0], [0.0, 1.0]));
+    let set = hilly_set();
     let hull = rock(&mut Rng::with_seed(89));
     type Open = fn(&[u8]) -> Result<(), Error>;
     let kinds: [(&[u8], Open); 4] = [
@@ -67,8 +68,10 @@ fn no_query_panics_or_loops_on_a_forged_mesh_heightfield_or_hull_that_loads() {
     let field = bodies::heightfield(&HeightfieldData::new(&heights, 11, [0.3; 2])).unwrap();
     let compact =
         trees::with_data(&tiled_floor(6), |data| build_mesh(&data.compact(true))).unwrap();
-    let (meshes, rock, mut loaded, mut invalid) =
-        ([mesh(&random::soup(random, 90, 2.0, 1.0)), field, compact], rock(random), 0, 0);
+    let meshes = [mesh(&random::soup(random, 90, 2.0, 1.0)), field, compact];
+    let rock = rock(random);
+    let mut loaded = 0;
+    let mut invalid = 0;
     for mesh in meshes.iter().cycle().take(10_000) {
         let Ok(mesh) = Mesh::from_bytes(forged(mesh.as_bytes(), random)) else { continue };
         let hull = Hull::from_bytes(forged(rock.as_bytes(), random)).unwrap_or(rock.clone());
@@ -118,8 +121,10 @@ fn the_mesh_validator_finds_a_stray_corner_and_a_repeated_triangle() {
 }
 
 fn ask_everything(navmesh: &NavMesh<Vec<u8>>, from: Vec3, to: Vec3) -> Result<(), Error> {
-    let (navigator, mut scratch) = (navmesh.navigator(), vec![0; 9999]);
-    let (mut points, mut polygons) = ([Vec3::ZERO; 99], [PolygonRef::NONE; 99]);
+    let navigator = navmesh.navigator();
+    let mut scratch = vec![0; 9999];
+    let mut points = [Vec3::ZERO; 99];
+    let mut polygons = [PolygonRef::NONE; 99];
     let Some(start) = navigator.nearest(from, [1e8; 3])? else { return Ok(()) };
     let _ =
         (navigator.random_point(1), navigator.polygons_in_circle(from, 5.0, 5.0, &mut polygons));
@@ -148,7 +153,10 @@ fn ask_everything(navmesh: &NavMesh<Vec<u8>>, from: Vec3, to: Vec3) -> Result<()
 
 #[test]
 fn no_query_panics_or_loops_on_forged_tiles_that_load() {
-    let (set, mut random, mut loaded, mut answered) = (hilly_set(), Rng::with_seed(91), 0, 0);
+    let set = hilly_set();
+    let mut random = Rng::with_seed(91);
+    let mut loaded = 0;
+    let mut answered = 0;
     let size = NavMeshSize::new(9, 99_999).with_links(1);
     for _ in 0..8000 {
         let mut navmesh = NavMesh::new(set.grid(), &size, vec![0; size.storage_bytes()]).unwrap();

@@ -39,7 +39,8 @@ fn in_steps(
     budget: u32,
 ) -> (Vec<u8>, BTreeMap<Stage, u32>) {
     let mut baker = Baker::new(settings, vec![0xa5; settings.scratch_bytes(60)]).unwrap();
-    let (mut stage, mut most) = (Stage::Rasterize, BTreeMap::new());
+    let mut stage = Stage::Rasterize;
+    let mut most = BTreeMap::new();
     loop {
         let step = baker.step(source, budget, &mut ()).unwrap();
         let most_in_stage = most.entry(std::mem::replace(&mut stage, step.stage)).or_default();
@@ -54,7 +55,8 @@ fn in_steps(
 fn bytes_are_the_same_for_any_budget_chunk_size_order_and_source() {
     for seed in 0..25 {
         let mut random = Rng::with_seed(seed);
-        let (mut triangles, settings) = (random::level(&mut random), random::settings(&mut random));
+        let mut triangles = random::level(&mut random);
+        let settings = random::settings(&mut random);
         let expected = baker(&settings).bake(HOME, &triangles[..]).unwrap().as_bytes().to_vec();
         for (budget, chunk) in [(0, 1), (1, 3), (700, 17), (5000, 1000), (u32::MAX, 2)] {
             random.shuffle(&mut triangles);
@@ -108,7 +110,8 @@ fn an_edit_changes_only_the_tiles_near_it() {
         floor([-90.0, -80.0], 7.0, [0.0, 9.0]),
     ]
     .concat();
-    let (before, after) = (bake(&ground, &person()), bake(&edited, &person()));
+    let before = bake(&ground, &person());
+    let after = bake(&edited, &person());
     let bytes = |set: &trailcast::TileSet<Vec<u8>>, coord| {
         set.tile(coord).unwrap().unwrap().as_bytes().to_vec()
     };
@@ -169,7 +172,8 @@ fn no_step_passes_its_budget_by_more_than_the_stated_constant() {
 
 #[test]
 fn spans_that_the_bounds_cut_away_count_towards_a_step() {
-    let (mut settings, width) = (person(), 600.0);
+    let mut settings = person();
+    let width = 600.0;
     (settings.tile_cells, settings.bounds) = (0, Some(Aabb::new([0.0; 3], [width, 5.0, 6.0])));
     let ramp = quad([[0.0, 1.0, 0.0], [0.0, 40.0, 6.0], [width, 40.0, 6.0], [width, 1.0, 0.0]]);
     let (_, most) = in_steps(&ramp[..], &settings, 1);
@@ -214,7 +218,8 @@ fn an_edit_restarts_a_tile_only_if_it_reaches_it() {
     }
 
     for near_edit_at in [usize::MAX, 5, 30] {
-        let (mut baker, mut starts) = (baker(&person()), 0);
+        let mut baker = baker(&person());
+        let mut starts = 0;
         let stepped = (0..).find_map(|step| {
             scene.remove_shape(far.swap_remove(random.usize(..far.len()))).unwrap();
             far.push(add(&mut scene, cube(random::between(&mut random, 8.0, 90.0), 3.0)));
@@ -281,10 +286,8 @@ fn a_world_moves_with_a_half_finished_bake_and_streams_1000_tiles_through_four_s
     };
     let road = [floor([0.0, 1000.0 * TILE], 0.0, [0.0, TILE]), (0..1000).flat_map(post).collect()]
         .concat();
-    let (baker, size) = (
-        Baker::new(&person(), Box::new(trailcast::Aligned([0; 70_000]))).unwrap(),
-        NavMeshSize::new(4, 4 * 900),
-    );
+    let baker = Baker::new(&person(), Box::new(trailcast::Aligned([0; 70_000]))).unwrap();
+    let size = NavMeshSize::new(4, 4 * 900);
     let navmesh = NavMesh::new(baker.grid(), &size, vec![0; size.storage_bytes()]).unwrap();
     let mut world = Box::new(World { scene: scene(&[(0, road)]), navmesh, baker });
 

@@ -21,7 +21,8 @@ fn scratch() -> Vec<u8> {
 #[test]
 fn a_lone_square_has_its_height_on_every_edge_and_takes_a_start_from_outside() {
     let navmesh = written::rectangles(&[[[0, 4], [0, 4]]], 1, 0);
-    let (navigator, square) = (navmesh.navigator(), all_polygons(&navmesh)[0]);
+    let navigator = navmesh.navigator();
+    let square = all_polygons(&navmesh)[0];
     for (x, z) in (0..9_u8).map(|index| (2.0 * f32::from(index % 3), 2.0 * f32::from(index / 3))) {
         assert_eq!(navigator.height(square, [x, 7.0, z]), Ok(Some(1.0)));
         assert_eq!(height(&navmesh, [x, 1.2, z]), Some(1.0));
@@ -54,11 +55,13 @@ fn a_ray_stays_on_the_mesh_and_stops_only_where_it_would_leave() {
     let mut blocked = 0;
     for mut yard in seeds(12).map(Yard::new) {
         for _ in 0..60 {
-            let (from, to) = (yard.point(), random::point(&mut yard.random, 15.0) + 13.0);
+            let from = yard.point();
+            let to = random::point(&mut yard.random, 15.0) + 13.0;
             let mut room = [PolygonRef::NONE; 99];
             let (hit, through) =
                 yard.navmesh.navigator().raycast_through(&from, to, &mut room).unwrap();
-            let (end, to) = (hit.end.position, Vec3 { y: 0.0, ..to });
+            let end = hit.end.position;
+            let to = Vec3 { y: 0.0, ..to };
             let heading = (to - from.position).normalized().unwrap();
             assert!(
                 yard.is_clear(from.position, end)
@@ -97,7 +100,8 @@ fn a_ray_follows_every_stretch_of_a_path_though_they_run_along_walls_and_graze_c
     for seed in seeds(40) {
         let mut random = Rng::with_seed(seed);
         let navmesh = navmesh(&random::level(&mut random), &random::settings(&mut random));
-        let (navigator, mut scratch) = (navmesh.navigator(), scratch());
+        let navigator = navmesh.navigator();
+        let mut scratch = scratch();
         for _ in 0..40 {
             let [Some(from), Some(to)] = [(); 2].map(|()| navigator.random_point(random.u64(..)))
             else {
@@ -242,8 +246,8 @@ fn segments_make_up_each_outline_and_the_nearest_wall_is_the_nearest_of_them() {
 fn the_edge_of_the_loaded_tiles_is_a_wall_that_says_so() {
     let mut navmesh = navmesh(&floor([0.0, 19.0], 0.0, [0.0, 6.0]), &person());
     navmesh.remove_tile(TileCoord::new(1, 0));
-    let (navigator, from) =
-        (navmesh.navigator(), navmesh.nearest([6.0, 0.0, 3.0], [1.0; 3]).unwrap().unwrap());
+    let navigator = navmesh.navigator();
+    let from = navmesh.nearest([6.0, 0.0, 3.0], [1.0; 3]).unwrap().unwrap();
     let walls = [[18.0, 0.0, 3.0], [-9.0, 0.0, 3.0]]
         .map(|to| navigator.raycast(&from, to).unwrap().wall.unwrap());
     assert_eq!(walls.map(|wall| (wall.is_unloaded, wall.normal.x)), [(true, -1.0), (false, 1.0)]);
@@ -258,9 +262,10 @@ fn the_edge_of_the_loaded_tiles_is_a_wall_that_says_so() {
 fn boxes_and_circles_find_just_the_polygons_that_reach_into_them() {
     for mut yard in seeds(9).map(Yard::new) {
         for _ in 0..100 {
-            let (center, radius) =
-                (yard.point().position, random::between(&mut yard.random, 0.0, 7.0));
-            let (navigator, mut room) = (yard.navmesh.navigator(), [PolygonRef::NONE; 999]);
+            let center = yard.point().position;
+            let radius = random::between(&mut yard.random, 0.0, 7.0);
+            let navigator = yard.navmesh.navigator();
+            let mut room = [PolygonRef::NONE; 999];
             let check = |found: &[PolygonRef], gap: &dyn Fn(&[[f64; 2]]) -> f64| {
                 for (polygon, corners) in
                     yard.polygons.iter().filter(|(_, corners)| gap(corners).abs() > 1e-3)
@@ -286,7 +291,8 @@ fn boxes_and_circles_find_just_the_polygons_that_reach_into_them() {
             );
 
             // Two convex shapes are as far apart as they are along the best of many directions.
-            let (half, [x, z]) = (Vec3::new(radius, 1.0, 0.3 * radius), plan(center));
+            let half = Vec3::new(radius, 1.0, 0.3 * radius);
+            let [x, z] = plan(center);
             let apart = |corners: &[[f64; 2]]| {
                 let edges = corners
                     .iter()
@@ -362,14 +368,17 @@ fn a_neighbourhood_keeps_to_one_storey_and_to_its_own_side_of_a_wall() {
 
 #[test]
 fn a_floods_costs_and_routes_are_nearly_the_shortest() {
-    let (mut costs, mut lengths) = (Vec::new(), Vec::new());
+    let mut costs = Vec::new();
+    let mut lengths = Vec::new();
     for mut yard in seeds(9).map(Yard::new) {
-        let (from, goals) = (yard.point(), [(); 200].map(|()| yard.point()));
-        let (navigator, mut scratch) = (yard.navmesh.navigator(), scratch());
+        let from = yard.point();
+        let goals = [(); 200].map(|()| yard.point());
+        let navigator = yard.navmesh.navigator();
+        let mut scratch = scratch();
         let flood = navigator.flood(&FloodQuery::new(&from), &mut scratch).unwrap();
         for (goal, least) in goals.iter().zip(Shortest::new(&yard.navmesh).lengths(&from, &goals)) {
-            let (mut polygons, mut room) =
-                ([PolygonRef::NONE; 99], [trailcast::Waypoint::default(); 99]);
+            let mut polygons = [PolygonRef::NONE; 99];
+            let mut room = [trailcast::Waypoint::default(); 99];
             let found =
                 flood.cost_to(goal).unwrap().zip(flood.route_to(goal, &mut polygons).unwrap());
             assert_eq!(found.is_some(), least.is_finite());
@@ -443,8 +452,8 @@ fn random_points_are_even_by_area_and_repeat_with_their_seed() {
 #[test]
 fn stale_points_and_unsound_arguments_are_refused() {
     let mut navmesh = navmesh(&floor([0.0, 12.0], 0.0, [0.0, 6.0]), &person());
-    let (point, mut scratch) =
-        (navmesh.nearest([3.0, 0.0, 3.0], [1.0; 3]).unwrap().unwrap(), scratch());
+    let point = navmesh.nearest([3.0, 0.0, 3.0], [1.0; 3]).unwrap().unwrap();
+    let mut scratch = scratch();
     let navigator = navmesh.navigator();
     let mut elsewhere = point;
     elsewhere.position.x = 11.0;

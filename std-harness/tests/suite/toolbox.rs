@@ -33,7 +33,8 @@ fn every_split_leaf_size_and_depth_gives_a_valid_tree_and_the_same_answers() {
                 )
             })
             .unwrap();
-            let (loaded, stats) = (Mesh::from_bytes(built.as_bytes()).unwrap(), built.stats());
+            let loaded = Mesh::from_bytes(built.as_bytes()).unwrap();
+            let stats = built.stats();
             loaded.validate().unwrap();
             assert!(
                 stats.max_depth as usize <= max_depth
@@ -86,7 +87,8 @@ fn statistics_match_a_tree_worked_by_hand() {
 fn a_refitted_mesh_answers_as_a_fresh_one_and_a_refused_refit_changes_nothing() {
     let triangles = random::soup(&mut Rng::with_seed(52), 300, 4.0, 0.8);
     let bent = moved(triangles.clone(), |at| Vec3::new(at.x + at.y.sin(), at.y * 0.5, at.z - at.x));
-    let (mut own, mut scene) = (mesh(&triangles), empty_scene(9));
+    let mut own = mesh(&triangles);
+    let mut scene = empty_scene(9);
     let pooled = scene.add_mesh(&own).unwrap();
     let shapes = [0_u8, 1].map(|id| {
         scene
@@ -114,7 +116,9 @@ fn a_refitted_mesh_answers_as_a_fresh_one_and_a_refused_refit_changes_nothing() 
 #[test]
 fn the_walk_gives_parents_first_and_each_triangle_once_and_can_skip() {
     let triangles = random::soup(&mut Rng::with_seed(53), 900, 4.0, 0.5);
-    let (mesh, mut above, mut seen) = (mesh(&triangles), Vec::<Aabb>::new(), BTreeSet::new());
+    let mesh = mesh(&triangles);
+    let mut above = Vec::<Aabb>::new();
+    let mut seen = BTreeSet::new();
     for Branch { depth, bounds, leaf, .. } in mesh.walk() {
         above.truncate(depth as usize - 1);
         assert!(
@@ -132,7 +136,8 @@ fn the_walk_gives_parents_first_and_each_triangle_once_and_can_skip() {
     }
     assert_eq!((seen.len(), mesh.triangles_in(0..u32::MAX).count()), (900, 900));
 
-    let (mut walk, mut shallow) = (mesh.walk(), Vec::new());
+    let mut walk = mesh.walk();
+    let mut shallow = Vec::new();
     while let Some(branch) = walk.next() {
         if branch.depth == 2 {
             walk.skip_subtree();
@@ -148,15 +153,16 @@ fn the_walk_gives_parents_first_and_each_triangle_once_and_can_skip() {
 #[test]
 fn a_traversal_of_ones_own_finds_all_in_its_region_and_asks_nothing_of_contained_boxes() {
     let triangles = random::soup(&mut Rng::with_seed(54), 3000, 4.0, 0.2);
-    let (region, mut contained) =
-        (Aabb::new([-9.0, -9.0, -1.0], [2.0, 9.0, 9.0]), Vec::<Aabb>::new());
+    let region = Aabb::new([-9.0, -9.0, -1.0], [2.0, 9.0, 9.0]);
+    let mut contained = Vec::<Aabb>::new();
     let mut classify = |bounds: &Aabb| {
         assert!(contained.last().is_none_or(|last| !last.contains(bounds)));
         contained.extend(region.contains(bounds).then_some(*bounds));
         [Containment::Miss, Containment::Intersects, Containment::Contained]
             [usize::from(region.overlaps(bounds)) + usize::from(region.contains(bounds))]
     };
-    let (mut found, mut taken_whole) = (BTreeSet::new(), 0);
+    let mut found = BTreeSet::new();
+    let mut taken_whole = 0;
     let flow = mesh(&triangles).traverse(&mut classify, |triangle, corners, is_contained| {
         taken_whole += usize::from(is_contained);
         found.extend((is_contained || region.contains(&Aabb::around(corners))).then_some(triangle));
@@ -166,7 +172,8 @@ fn a_traversal_of_ones_own_finds_all_in_its_region_and_asks_nothing_of_contained
         (0..3000).filter(|&index| region.contains(&triangles[index as usize].bounds())).collect();
     assert!(flow == GO_ON && found == inside && taken_whole > 500);
 
-    let (scene, mut ids) = (scene_of_balls(&mut Rng::with_seed(55), 300), BTreeSet::new());
+    let scene = scene_of_balls(&mut Rng::with_seed(55), 300);
+    let mut ids = BTreeSet::new();
     let meets = |bounds: &Aabb| {
         if region.overlaps(bounds) { Containment::Intersects } else { Containment::Miss }
     };
@@ -200,7 +207,8 @@ fn scene_of_balls(random: &mut Rng, count: u32) -> Scene<Vec<u8>> {
 
 #[test]
 fn tree_against_tree_finds_the_pairs_that_brute_force_does() {
-    let (random, mut close) = (&mut Rng::with_seed(56), 0);
+    let random = &mut Rng::with_seed(56);
+    let mut close = 0;
     for distance in [0.0, 0.0, 0.0, 0.3] {
         let [first, second] = [150, 120].map(|count| random::soup(random, count, 2.0, 0.7));
         let placed = |triangles: &Vec<Triangle>, transform| {
@@ -230,8 +238,8 @@ fn tree_against_tree_finds_the_pairs_that_brute_force_does() {
     }
     assert!(close > 200);
 
-    let ([first, second], mut found) =
-        ([200, 150].map(|count| scene_of_balls(random, count)), BTreeSet::new());
+    let [first, second] = [200, 150].map(|count| scene_of_balls(random, count));
+    let mut found = BTreeSet::new();
     assert_eq!(
         first.shape_pairs(&second, |pair| {
             assert!(found.insert(pair.map(|handle| handle.to_bits())));

@@ -13,8 +13,8 @@ fn agent(at: impl IntoVec3, polygons: usize) -> Corridor<Vec<u8>> {
 
 /// The loop that the manual gives. Returns how many routes it planned.
 fn run(agent: &mut Corridor<Vec<u8>>, navmesh: &LoadedNavMesh, goal: [f32; 3], frames: u32) -> u32 {
-    let (navigator, mut scratch) =
-        (navmesh.navigator(), vec![0xa5; navmesh.search_scratch_bytes()]);
+    let navigator = navmesh.navigator();
+    let mut scratch = vec![0xa5; navmesh.search_scratch_bytes()];
     let mut plans = 0;
     for _ in 0..frames {
         if agent.needs_route(&navigator) {
@@ -46,9 +46,10 @@ fn strides_of_any_length_add_up_to_the_path() {
     for mut yard in seeds(9).map(Yard::new) {
         for stride in [0.07, 0.5, 3.0, f32::INFINITY].repeat(8) {
             let [from, to] = [yard.point(), yard.point()];
-            let (path, navigator) = (route(&yard.navmesh, from, to), yard.navmesh.navigator());
-            let (mut agent, mut scratch) =
-                (agent(from, 200), vec![0; yard.navmesh.search_scratch_bytes()]);
+            let path = route(&yard.navmesh, from, to);
+            let navigator = yard.navmesh.navigator();
+            let mut agent = agent(from, 200);
+            let mut scratch = vec![0; yard.navmesh.search_scratch_bytes()];
             let found = navigator.find_route(&PathQuery::new(from, to).or_nearest(), &mut scratch);
             agent.follow(&navigator, &found.unwrap()).unwrap();
 
@@ -69,7 +70,9 @@ fn strides_of_any_length_add_up_to_the_path() {
 
 #[test]
 fn it_waits_at_a_shut_door_and_goes_on_when_that_opens() {
-    let (mut navmesh, mut agent, goal) = (passage(), agent([2.0, 0.0, 2.0], 64), [40.0, 0.0, 2.0]);
+    let mut navmesh = passage();
+    let mut agent = agent([2.0, 0.0, 2.0], 64);
+    let goal = [40.0, 0.0, 2.0];
     assert_eq!((agent.status(), run(&mut agent, &navmesh, goal, 10)), (None, 1));
     assert_near(agent.position().position.x, 7.0, 1e-3);
 
@@ -87,7 +90,9 @@ fn it_waits_at_a_shut_door_and_goes_on_when_that_opens() {
 
 #[test]
 fn a_small_corridor_takes_a_long_way_in_parts_and_over_a_link() {
-    let (mut navmesh, mut agent, goal) = (passage(), agent([2.0, 0.0, 2.0], 3), [75.0, 0.0, 2.0]);
+    let mut navmesh = passage();
+    let mut agent = agent([2.0, 0.0, 2.0], 3);
+    let goal = [75.0, 0.0, 2.0];
     navmesh.add_link(&Link::one_way(1, [59.0, 0.0, 2.0], [65.0, 0.0, 2.0], 0.5)).unwrap();
     assert!(run(&mut agent, &navmesh, goal, 200) > 3);
     assert!(agent.has_arrived(&navmesh.navigator()));
@@ -100,13 +105,16 @@ fn the_smallest_corridor_walks_each_path_in_parts_with_no_detour() {
     for mut yard in seeds(9).map(Yard::new) {
         for _ in 0..30 {
             let [from, to] = [yard.point(), yard.point()];
-            let (path, navigator) = (route(&yard.navmesh, from, to), yard.navmesh.navigator());
-            let (mut agent, mut length) = (agent(from, 0), 0.0);
+            let path = route(&yard.navmesh, from, to);
+            let navigator = yard.navmesh.navigator();
+            let mut agent = agent(from, 0);
+            let mut length = 0.0;
             let mut scratch = vec![0; yard.navmesh.search_scratch_bytes()];
             while path.status == PathStatus::Complete && !agent.has_arrived(&navigator) {
                 assert!(agent.needs_route(&navigator) && length <= 1.05 * path.length, "{path:?}");
                 agent.plan(&navigator, to, &mut scratch).unwrap();
-                let (start, mut corners) = (agent.position().position, [Waypoint::default(); 8]);
+                let start = agent.position().position;
+                let mut corners = [Waypoint::default(); 8];
                 let corners = agent.corners(&navigator, &mut corners).unwrap();
                 let end = corners.found().iter().fold(start, |from, corner| {
                     length += from.distance(corner.position);
@@ -124,8 +132,10 @@ fn the_smallest_corridor_walks_each_path_in_parts_with_no_detour() {
 #[test]
 fn a_search_with_few_nodes_gets_there_in_stages_and_then_rests() {
     let navmesh = passage();
-    let (navigator, mut scratch) = (navmesh.navigator(), vec![0; PathQuery::scratch_bytes(4)]);
-    let (mut agent, mut statuses) = (agent([2.0, 0.0, 2.0], 64), Vec::new());
+    let navigator = navmesh.navigator();
+    let mut scratch = vec![0; PathQuery::scratch_bytes(4)];
+    let mut agent = agent([2.0, 0.0, 2.0], 64);
+    let mut statuses = Vec::new();
     while agent.needs_route(&navigator) && statuses.len() < 99 {
         statuses.push(agent.plan(&navigator, [58.0, 0.0, 2.0], &mut scratch).unwrap());
         agent.advance(&navigator, f32::INFINITY).unwrap();
@@ -137,7 +147,8 @@ fn a_search_with_few_nodes_gets_there_in_stages_and_then_rests() {
 #[test]
 fn one_stride_goes_straight_through_any_number_of_polygons() {
     let navmesh = navmesh(&floor([0.0, 900.0], 0.0, [0.0, 4.0]), &person());
-    let (navigator, mut scratch) = (navmesh.navigator(), vec![0; navmesh.search_scratch_bytes()]);
+    let navigator = navmesh.navigator();
+    let mut scratch = vec![0; navmesh.search_scratch_bytes()];
     let mut agent = agent([2.0, 0.0, 2.0], 999);
     agent.plan(&navigator, [898.0, 0.0, 2.0], &mut scratch).unwrap();
     assert!(agent.route().polygons.len() > 100);
@@ -148,7 +159,8 @@ fn one_stride_goes_straight_through_any_number_of_polygons() {
 
 #[test]
 fn a_door_that_shuts_stops_an_agent_that_has_not_planned_again() {
-    let (mut navmesh, mut agent) = (passage(), agent([2.0, 0.0, 2.0], 64));
+    let mut navmesh = passage();
+    let mut agent = agent([2.0, 0.0, 2.0], 64);
     navmesh.add_link(&Link::one_way(1, [59.0, 0.0, 2.0], [65.0, 0.0, 2.0], 0.5)).unwrap();
     run(&mut agent, &navmesh, [75.0, 0.0, 2.0], 1);
     navmesh.set_flags(DOOR, 0).unwrap();
@@ -158,14 +170,17 @@ fn a_door_that_shuts_stops_an_agent_that_has_not_planned_again() {
 
 #[test]
 fn a_plan_that_fails_and_a_teleport_each_drop_the_old_route() {
-    let (mut navmesh, mut agent) = (passage(), agent([2.0, 0.0, 2.0], 64));
+    let mut navmesh = passage();
+    let mut agent = agent([2.0, 0.0, 2.0], 64);
     assert!(matches!(
         agent.move_to(&navmesh.navigator(), [3.0, 0.0, 2.0]),
         Err(Error::Invalid { .. })
     ));
     run(&mut agent, &navmesh, [40.0, 0.0, 2.0], 2);
-    let (navigator, mut scratch) = (navmesh.navigator(), vec![0; navmesh.search_scratch_bytes()]);
-    let (nowhere, here) = ([0.0, 50.0, 0.0], agent.position());
+    let navigator = navmesh.navigator();
+    let mut scratch = vec![0; navmesh.search_scratch_bytes()];
+    let nowhere = [0.0, 50.0, 0.0];
+    let here = agent.position();
     let none = navigator.find_route(&PathQuery::new(here, nowhere), &mut scratch).unwrap();
     assert_eq!(agent.follow(&navigator, &none), Ok(PathStatus::EndOffMesh));
     assert_eq!((run(&mut agent, &navmesh, nowhere, 9), agent.position()), (0, here));

@@ -63,7 +63,8 @@ fn with_random_cast(
     reach: f32,
     check: impl FnOnce(&mut Rng, Cast<'_>),
 ) {
-    let (kind, start) = (SOLIDS[random.usize(..4)], style.point(random, reach));
+    let kind = SOLIDS[random.usize(..4)];
+    let start = style.point(random, reach);
     let solid = Body::random(random, kind, style, 1.0).at(start);
     let direction =
         (style.point(random, 0.8 * reach) - start).normalized().unwrap_or(Vec3::new(1.0, 0.0, 0.0));
@@ -126,7 +127,8 @@ impl Flags {
         singles: impl Iterator<Item = &'a Single>,
         cast: Cast<'_>,
     ) -> Option<(Vec<Hit>, Option<Hit>)> {
-        let (sieve, mut all) = (Sieve(self.sieve), Vec::new());
+        let sieve = Sieve(self.sieve);
+        let mut all = Vec::new();
         for Single { shape, alone } in singles {
             let response = sieve.before(shape);
             if shape.layers & self.layers == 0
@@ -198,7 +200,9 @@ fn answer(
 
 #[test]
 fn touches_block_and_overflow_equal_a_sorted_list_in_any_order_of_insertion() {
-    let (mut overflows, mut blocks, mut ties) = (0, 0, 0);
+    let mut overflows = 0;
+    let mut blocks = 0;
+    let mut ties = 0;
     for seed in seeds(60) {
         let random = &mut Rng::with_seed(seed);
         let style = [Style::Any, Style::Square][random.usize(..2)];
@@ -216,14 +220,16 @@ fn touches_block_and_overflow_equal_a_sorted_list_in_any_order_of_insertion() {
 
         for _ in 0..100 {
             with_random_cast(random, style, 4.0, |random, cast| {
-                let (flags, capacity) = (Flags::random(random), random.usize(..6));
+                let flags = Flags::random(random);
+                let capacity = random.usize(..6);
                 let Some((touches, block)) = flags.model(singles.iter(), cast) else { return };
                 let expected = (
                     touches[..touches.len().min(capacity)].to_vec(),
                     block,
                     touches.len() > capacity,
                 );
-                let (query, cached) = (flags.query(), handles[random.usize(..handles.len())]);
+                let query = flags.query();
+                let cached = handles[random.usize(..handles.len())];
                 assert_eq!(
                     answer(&[&whole], cast, &query, capacity),
                     expected,
@@ -281,11 +287,13 @@ fn touches_block_and_overflow_equal_a_sorted_list_in_any_order_of_insertion() {
 fn a_long_run_of_edits_agrees_with_each_shape_alone_and_keeps_the_trees_valid() {
     const CAPACITY: usize = 250;
     let random = &mut Rng::with_seed(41);
-    let (mut scene, mut present) =
-        (empty_scene(CAPACITY), BTreeMap::<u32, (ShapeHandle, Single)>::new());
-    let (mut found, mut fullest) = (0, 0);
+    let mut scene = empty_scene(CAPACITY);
+    let mut present = BTreeMap::<u32, (ShapeHandle, Single)>::new();
+    let mut found = 0;
+    let mut fullest = 0;
     for step in 0..40_000 {
-        let (id, is_filling) = (random.u32(..300), step / 5000 % 2 == 0);
+        let id = random.u32(..300);
+        let is_filling = step / 5000 % 2 == 0;
         let is_full = present.len() == CAPACITY;
         match present.get_mut(&id) {
             None if is_full => {
@@ -373,7 +381,8 @@ fn unsound_shapes_and_moves_are_refused_and_change_no_byte() {
     fill(&mut before[..]);
     let (mut scene, hull, [ball, rock]) = fill(&mut after[..]);
 
-    let (nan, at) = ([f32::NAN, 0.0, 0.0], Transform::IDENTITY);
+    let nan = [f32::NAN, 0.0, 0.0];
+    let at = Transform::IDENTITY;
     let transforms = [
         Transform::at(nan),
         Transform::at([2e9; 3]),

@@ -3,7 +3,8 @@
 use std::{env, error::Error, fs, path::Path};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let (out, architecture) = (env::var("OUT_DIR")?, env::var("CARGO_CFG_TARGET_ARCH")?);
+    let out = env::var("OUT_DIR")?;
+    let architecture = env::var("CARGO_CFG_TARGET_ARCH")?;
     let out = Path::new(&out);
     fs::copy(format!("memory/{architecture}.x"), out.join("board.x"))
         .map_err(|_| format!("there is no board for {architecture}; choose another --target"))?;

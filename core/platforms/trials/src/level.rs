@@ -59,8 +59,8 @@ impl<'a> Level<'a> {
             Scene::with_rom(&budget::SCENE_SIZE, memory.take(budget::SCENE_BYTES), files.mesh)?;
         let mesh = scene.add_mesh_in_place(0)?;
         scene.add_shape(&Shape::new(0, mesh))?;
-        let (size, storage) =
-            (budget::stored::NAVMESH_SIZE, memory.take(budget::stored::NAVMESH_BYTES));
+        let size = budget::stored::NAVMESH_SIZE;
+        let storage = memory.take(budget::stored::NAVMESH_BYTES);
         let mut navmesh = NavMesh::with_tile_set(TileSet::from_bytes(files.nav)?, &size, storage)?;
         navmesh.load_all()?;
         let search = memory.take(budget::stored::SEARCH_SCRATCH_BYTES);
@@ -121,7 +121,8 @@ fn build_trees(mesh: &Mesh<&[u8]>, mut memory: Memory<'_>) -> Outcome<Digest> {
         corners[number as usize] = triangle.map(Vec3::to_array);
         indices[number as usize] = [0, 1, 2].map(|corner| 3 * number + corner);
     }
-    let (data, mut digest) = (MeshData::new(corners.as_flattened(), indices), Digest::default());
+    let data = MeshData::new(corners.as_flattened(), indices);
+    let mut digest = Digest::default();
     for data in [data, data.with_split(Split::Average).compact(true)] {
         let mut memory = memory.lend();
         let built = Mesh::build(

@@ -62,7 +62,9 @@ fn see_hits(hits: &HitBuffer<[Hit; 3]>, witness: &mut impl Witness) {
 
 /// A ray through a scene, with touches and a block.
 pub fn scene_ray(scene: &Scene<'_>, dice: &mut Dice, witness: &mut impl Witness) -> Result<()> {
-    let (origin, direction, query) = (dice.point(), dice.direction(), query(dice));
+    let origin = dice.point();
+    let direction = dice.direction();
+    let query = query(dice);
     let ray = Ray::new(dice.spoiled(origin), direction, dice.range())?;
     let mut hits = HitBuffer::new([Hit::EMPTY; 3]);
     scene.raycast(&ray, &query, &mut hits);
@@ -76,8 +78,10 @@ pub fn scene_ray(scene: &Scene<'_>, dice: &mut Dice, witness: &mut impl Witness)
 
 /// A sweep, an overlap, a push and a closest point in a scene, and two solids alone.
 pub fn scene_solid(scene: &Scene<'_>, dice: &mut Dice, witness: &mut impl Witness) -> Result<()> {
-    let (center, query) = (dice.point(), query(dice));
-    let (solid, mut hits) = (dice.solid(center)?, HitBuffer::new([Hit::EMPTY; 3]));
+    let center = dice.point();
+    let query = query(dice);
+    let solid = dice.solid(center)?;
+    let mut hits = HitBuffer::new([Hit::EMPTY; 3]);
     let sweep = Sweep::new(solid, dice.direction(), dice.range())?;
     scene.sweep(&sweep, &query, &mut hits);
     see_hits(&hits, witness);
@@ -153,14 +157,16 @@ pub fn navigate(
     let [from, to] = [start, end].map(|point| {
         let corner =
             navmesh.polygon(point.polygon).ok().and_then(|polygon| polygon.corners().next());
-        let (at, anywhere) = (point.position, dice.point());
+        let at = point.position;
+        let anywhere = dice.point();
         let chosen = dice.pick([at, at, at, corner.unwrap_or(at), corner.unwrap_or(at), anywhere]);
         dice.spoiled(chosen)
     });
     let query = PathQuery::new(from, to);
     let query = if dice.one_in(2) { query.or_nearest() } else { query };
 
-    let (mut points, room) = ([Vec3::ZERO; 24], if dice.one_in(16) { 240 } else { scratch.len() });
+    let mut points = [Vec3::ZERO; 24];
+    let room = if dice.one_in(16) { 240 } else { scratch.len() };
     let path = agent.find_path(&query, scratch.get_mut(..room).unwrap_or_default(), &mut points)?;
     witness.see(&path);
     witness.count(path.status == PathStatus::Complete);
@@ -179,7 +185,8 @@ fn follow(
     dice: &mut Dice,
     witness: &mut impl Witness,
 ) -> Result<()> {
-    let (mut search, mut waypoints) = (Search::new(query, scratch), [Waypoint::default(); 8]);
+    let mut search = Search::new(query, scratch);
+    let mut waypoints = [Waypoint::default(); 8];
     for _ in 0..8 {
         search.step(agent, dice.number() % 16)?;
     }
@@ -223,7 +230,8 @@ fn look_around(
     dice: &mut Dice,
     witness: &mut impl Witness,
 ) -> Result<()> {
-    let (to, radius) = (at.position + dice.offset(8.0), dice.length(4.0));
+    let to = at.position + dice.offset(8.0);
+    let radius = dice.length(4.0);
     let polygons = &mut [PolygonRef::NONE; 8];
     witness.see(&(agent.raycast(at, to)?, agent.move_along(at, to)?));
     witness.see(&agent.raycast_through(at, to, polygons)?.1.found());

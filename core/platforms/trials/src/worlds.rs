@@ -62,9 +62,12 @@ struct World<'a> {
 
 impl<'a> World<'a> {
     fn run(mut self) -> Outcome {
-        let (soup, ground, hull) = (self.soup()?, self.ground()?, self.hull()?);
+        let soup = self.soup()?;
+        let ground = self.ground()?;
+        let hull = self.hull()?;
         let scene = self.scene(&soup, &ground, &hull)?;
-        let (dice, digests) = (&mut self.dice, &mut *self.digests);
+        let dice = &mut self.dice;
+        let digests = &mut *self.digests;
         digests.trees.see(&scene.stats());
         digests.solids.ask(|witness| questions::toolbox(&soup, &scene, dice, witness));
         for _ in 0..400 {
@@ -90,7 +93,8 @@ impl<'a> World<'a> {
         let triangles: [[u32; 3]; 60] =
             core::array::from_fn(|_| [(); 3].map(|()| dice.number() % 24));
         let data = MeshData::new(&vertices, &triangles);
-        let (scratch, mut last) = (self.memory.take(data.scratch_bytes()), &mut [][..]);
+        let scratch = self.memory.take(data.scratch_bytes());
+        let mut last = &mut [][..];
         for data in [data.with_split(Split::Center).with_leaf_size(3), data.compact(true), data] {
             let storage = self.memory.take(data.storage_bytes());
             last = Mesh::build(&data, storage, scratch)?.into_storage();
@@ -126,8 +130,8 @@ impl<'a> World<'a> {
     fn hull(&mut self) -> Outcome<Hull<&'a mut [u8]>> {
         let points: [[f32; 3]; 20] = core::array::from_fn(|_| self.dice.offset(1.0).into());
         let data = HullData::new(&points);
-        let (storage, scratch) =
-            (self.memory.take(data.storage_bytes()), self.memory.take(data.scratch_bytes()));
+        let storage = self.memory.take(data.storage_bytes());
+        let scratch = self.memory.take(data.scratch_bytes());
         let hull = Hull::build(&data, storage, scratch)?;
         self.digests.trees.see_product(hull.as_bytes());
         Ok(hull)
@@ -142,15 +146,14 @@ impl<'a> World<'a> {
     ) -> Outcome<Scene<'a>> {
         let size = SceneSize::of([soup, ground]).and_hull(hull).and_shapes(SHAPES as usize);
         let mut scene = Scene::with_rom(&size, self.memory.take(size.storage_bytes()), &[][..])?;
-        let (soup, ground, hull) =
-            (scene.add_mesh(soup)?, scene.add_mesh(ground)?, scene.add_hull(hull)?);
+        let soup = scene.add_mesh(soup)?;
+        let ground = scene.add_mesh(ground)?;
+        let hull = scene.add_hull(hull)?;
         scene.add_shape(&Shape::new(0, ground).at(self.bounds.min))?;
         let dice = &mut self.dice;
         for id in 1..=SHAPES {
-            let (round, uneven) = (
-                Vec3::splat(dice.pick([1.0, 0.5])),
-                dice.pick([[1.0; 3], [0.5, -1.0, 1.25]]).into(),
-            );
+            let round = Vec3::splat(dice.pick([1.0, 0.5]));
+            let uneven = dice.pick([[1.0; 3], [0.5, -1.0, 1.25]]).into();
             let kinds = [
                 (Geometry::sphere(dice.length(1.0)), round),
                 (Geometry::capsule(dice.length(0.7), dice.length(1.0)), round),
@@ -172,7 +175,8 @@ impl<'a> World<'a> {
     }
 
     fn settings(&mut self) -> BakeSettings {
-        let (unit, dice) = (self.dice.unit, &mut self.dice);
+        let unit = self.dice.unit;
+        let dice = &mut self.dice;
         let mut settings = BakeSettings::for_agent(dice.pick([0.5, 0.6]) * unit, unit, 0.5 * unit);
         settings.up = self.up;
         settings.max_slope_degrees = dice.between(40.0, 60.0);
@@ -186,8 +190,11 @@ impl<'a> World<'a> {
     /// Bakes the scene with some volumes, joins it with some links, and finds ways across it.
     fn navigate(&mut self, scene: &Scene<'_>) -> Outcome {
         let settings = self.settings();
-        let (dice, digests, up) = (&mut self.dice, &mut *self.digests, self.up.vector());
-        let (bottom, height) = (self.bounds.min.dot(up), self.bounds.size().dot(up));
+        let dice = &mut self.dice;
+        let digests = &mut *self.digests;
+        let up = self.up.vector();
+        let bottom = self.bounds.min.dot(up);
+        let height = self.bounds.size().dot(up);
         let on_the_floor = |point: Vec3| point + up * (bottom - point.dot(up));
         let outline = [(); 3].map(|()| dice.inside());
         let pond = Aabb::around([on_the_floor(dice.point()), dice.point() + up * height]);

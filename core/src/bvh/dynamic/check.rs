@@ -16,13 +16,15 @@ impl DynamicTree {
         bounds_of: impl Fn(u32) -> Option<Aabb>,
     ) -> Result<usize> {
         const MISSHAPEN: &str = "a scene's nodes don't form a balanced tree";
-        let (nodes, parents, homes) =
-            (self.nodes(bytes), self.parents.of(bytes), self.homes.of(bytes));
+        let nodes = self.nodes(bytes);
+        let parents = self.parents.of(bytes);
+        let homes = self.homes.of(bytes);
         let mut pending = heapless::Vec::<_, MAX_PENDING>::from_array([(
             Child { id: ROOT, bounds: self.bounds(bytes) },
             1,
         )]);
-        let (mut leaves, mut leaf_depth) = (0, None);
+        let mut leaves = 0;
+        let mut leaf_depth = None;
         while let Some((child, depth)) = pending.pop() {
             if let Some(leaf) = child.leaf() {
                 intact(*leaf_depth.get_or_insert(depth) == depth, MISSHAPEN)?;

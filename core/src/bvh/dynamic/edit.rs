@@ -83,7 +83,8 @@ impl Editor<'_> {
     /// A small move only stretches the boxes above the leaf.
     pub(super) fn update(&mut self, leaf: u32, bounds: &Aabb) {
         let home = self.homes[leaf as usize];
-        let (old, parent) = (self.bounds_at(home), self.parents[home.node() as usize]);
+        let old = self.bounds_at(home);
+        let parent = self.parents[home.node() as usize];
         let step = (bounds.min - old.min).abs().max((bounds.max - old.max).abs()).max_element();
         self.drifts[leaf as usize] += step;
         let drift = self.drifts[leaf as usize];
@@ -100,7 +101,8 @@ impl Editor<'_> {
     /// search follows the cheapest child first, and then looks at a few other ways.
     fn best_home(&self, bounds: &Aabb) -> u32 {
         let mut pending = heapless::Vec::<(u32, f32), MAX_PENDING>::from_array([(ROOT, 0.0)]);
-        let (mut best, mut looks) = ((ROOT, f32::INFINITY), 0);
+        let mut best = (ROOT, f32::INFINITY);
+        let mut looks = 0;
         while let Some((index, growth)) = pending.pop() {
             let node = &self.nodes[index as usize];
             if growth >= best.1 || (looks >= MAX_LOOKS && best.1.is_finite()) {
@@ -171,7 +173,8 @@ impl Editor<'_> {
 
     /// Updates the node's box in its parent, and returns whether it changed.
     fn refit(&mut self, node: u32) -> bool {
-        let (link, bounds) = (self.parents[node as usize], self.nodes[node as usize].boxes.union());
+        let link = self.parents[node as usize];
+        let bounds = self.nodes[node as usize].boxes.union();
         let changed = self.bounds_at(link) != bounds;
         self.nodes[link.node() as usize].boxes.set(link.lane(), &bounds);
         changed
@@ -204,8 +207,8 @@ impl Editor<'_> {
 /// `barred`. Of those that wouldn't grow at all, the smallest comes out least.
 #[inline]
 fn growths(node: &Node, bounds: &Aabb, barred: u32) -> f32x8 {
-    let (before, after) =
-        (node.boxes.half_areas_with(&Aabb::EMPTY), node.boxes.half_areas_with(bounds));
+    let before = node.boxes.half_areas_with(&Aabb::EMPTY);
+    let after = node.boxes.half_areas_with(bounds);
     let mut growths = (after - before * 0.999).to_array();
     Lanes(barred | (0xff << node.len() & 0xff)).for_each(|lane| growths[lane] = f32::INFINITY);
     f32x8::from_array(growths)

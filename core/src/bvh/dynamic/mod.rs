@@ -67,8 +67,10 @@ impl DynamicTree {
     /// The tree must be [cleared](Self::clear) before use.
     pub(crate) const fn new(layout: &mut Layout, leaves: usize) -> Self {
         let node_count = leaves / (MIN_CHILDREN - 1) + 1;
-        let (nodes, parents) = (layout.take(node_count), layout.take(node_count));
-        let (homes, drifts) = (layout.take(leaves), layout.take(leaves));
+        let nodes = layout.take(node_count);
+        let parents = layout.take(node_count);
+        let homes = layout.take(leaves);
+        let drifts = layout.take(leaves);
         Self {
             nodes,
             parents,

@@ -85,14 +85,17 @@ pub(super) fn divide(members: &mut [Child], groups: usize) -> (usize, usize) {
         .iter_mut()
         .zip(&*members)
         .for_each(|(bounds, member)| *bounds = Bounds::from(&member.bounds));
-    let (len, orders) = (members.len(), [0, 1, 2].map(|axis| order_along(members, axis)));
+    let len = members.len();
+    let orders = [0, 1, 2].map(|axis| order_along(members, axis));
     let fits =
         |members: usize, groups: usize| (MIN_CHILDREN * groups..=8 * groups).contains(&members);
-    let (mut best, groups_per_member) = ((f32::INFINITY, 0, (0, 0)), groups as f32 / len as f32);
+    let mut best = (f32::INFINITY, 0, (0, 0));
+    let groups_per_member = groups as f32 / len as f32;
     for (axis, order) in orders.iter().enumerate() {
         let box_at = |at: usize| boxes[usize::from(order[at]) % MAX_GRANDCHILDREN];
-        let (mut areas_from, mut after, mut before) =
-            ([0.0; MAX_GRANDCHILDREN], Bounds::EMPTY, Bounds::EMPTY);
+        let mut areas_from = [0.0; MAX_GRANDCHILDREN];
+        let mut after = Bounds::EMPTY;
+        let mut before = Bounds::EMPTY;
         for at in (1..len).rev() {
             after = after.union(box_at(at));
             areas_from[at] = after.half_area();
@@ -127,8 +130,8 @@ fn order_along(members: &[Child], axis: usize) -> [u8; MAX_GRANDCHILDREN] {
         let bits = member.bounds.center().to_array()[axis].to_bits() as i32;
         *key = (bits ^ (bits >> 31 & i32::MAX)) & !63 | index;
     }
-    let (blocks, mut order) =
-        (&keys.as_chunks().0[..members.len().div_ceil(8)], [0; MAX_GRANDCHILDREN]);
+    let blocks = &keys.as_chunks().0[..members.len().div_ceil(8)];
+    let mut order = [0; MAX_GRANDCHILDREN];
     for (index, &key) in (0..).zip(&keys[..members.len()]) {
         let count = |sum: i32x8, &block: &[i32; 8]| {
             sum - i32x8::from_array(block).simd_lt(i32x8::splat(key))

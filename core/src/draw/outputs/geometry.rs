@@ -54,9 +54,10 @@ impl Counts {
     /// The counts of new geometry, and whether it is to the bit what `block` holds.
     pub(super) fn compare(&self, block: &[u8], text: &str, fill: Fill<'_>) -> (Self, bool) {
         let (vertices, indices, old_text) = self.read(block);
-        let (mut vertices, mut indices) = (vertices.iter(), indices.iter());
-        let (mut new, mut is_same) =
-            (Self { text: text.len() as u32, ..Self::default() }, text == old_text);
+        let mut vertices = vertices.iter();
+        let mut indices = indices.iter();
+        let mut new = Self { text: text.len() as u32, ..Self::default() };
+        let mut is_same = text == old_text;
         fill(&mut |piece| {
             let (mut corners, mut shifted) = new.append(piece);
             is_same = is_same
@@ -71,8 +72,9 @@ impl Counts {
     pub(super) fn write(&self, block: &mut [u8], text: &str, fill: Fill<'_>) {
         let (vertices, indices, letters) = self.sections().split(block);
         letters.iter_mut().zip(text.bytes()).for_each(|(slot, letter)| *slot = letter);
-        let (mut vertices, mut indices, mut written) =
-            (vertices.iter_mut(), indices.iter_mut(), Self::default());
+        let mut vertices = vertices.iter_mut();
+        let mut indices = indices.iter_mut();
+        let mut written = Self::default();
         // Should `fill` not do as it did when it was counted, every index is still in range.
         let last = self.vertices.saturating_sub(1);
         fill(&mut |piece| {

@@ -135,7 +135,8 @@ impl<S: Storage> Outputs<S> {
     }
 
     fn records(&self) -> impl Iterator<Item = (Output<'_>, &Record)> {
-        let (bytes, Tables { records, order, geometry, .. }) = (self.storage.bytes(), &self.tables);
+        let bytes = self.storage.bytes();
+        let Tables { records, order, geometry, .. } = &self.tables;
         (0..).zip(order.with_len(self.len()).of(bytes)).filter_map(|(place, &slot)| {
             let record = records.values(bytes).get(slot as usize)?;
             Some((record.output(OutputId(slot), place, geometry.block(bytes, slot)), record))

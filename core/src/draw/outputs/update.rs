@@ -64,7 +64,8 @@ impl<'a> Update<'a> {
     }
 
     fn shortage(&self) -> Option<Error> {
-        let (slots, needed) = (self.tables.records.usage().capacity, self.report.needed);
+        let slots = self.tables.records.usage().capacity;
+        let needed = self.report.needed;
         let (buffer, had, needed) = if needed.outputs() > slots {
             (Buffer::Outputs, slots, needed.outputs())
         } else {

@@ -59,7 +59,8 @@ pub(super) struct Prism<'a> {
 impl Prism<'_> {
     /// The corners of each wall, anticlockwise from outside and from the bottom.
     fn walls(&self) -> impl Iterator<Item = [Vec3; 4]> {
-        let ([bottom, top], next) = (self.heights, self.outline.iter().cycle().skip(1));
+        let [bottom, top] = self.heights;
+        let next = self.outline.iter().cycle().skip(1);
         self.outline.iter().zip(next).map(move |(&from, &to)| {
             [(from, bottom), (to, bottom), (to, top), (from, top)]
                 .map(|(corner, y)| self.up.to_world(Vec3 { y, ..corner }))

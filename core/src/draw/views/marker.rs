@@ -108,7 +108,8 @@ impl Marker {
 
     /// The sides of a cell that lie on its tile's border, so that the border follows the ground.
     fn tile_border(&self, middle: Vec3, take: Take<'_>) {
-        let (up, cell) = (self.grid.up(), self.grid.cell_size());
+        let up = self.grid.up();
+        let cell = self.grid.cell_size();
         let [x, z] = [[cell, 0.0, 0.0], [0.0, 0.0, cell]].map(|step| up.to_world(step.into()));
         for (out, along) in
             [(x, z), (z, x)].into_iter().filter(|&(out, _)| !self.owns(middle + out))

@@ -36,7 +36,8 @@ pub(super) struct Mark {
 
 /// Draws marks, with an output for each kind and width.
 pub(super) fn draw(out: &mut Extractor<'_>, marks: &[Mark], grid: &Grid) {
-    let (up, half) = (grid.up(), 0.5 * grid.cell_size());
+    let up = grid.up();
+    let half = 0.5 * grid.cell_size();
     let square = [[-half, -half], [-half, half], [half, half], [half, -half]]
         .map(|[x, z]| up.to_world(Vec3::new(x, 0.0, z)));
     let of = |form: u32| marks.iter().filter(move |mark| mark.form == form);

@@ -57,8 +57,8 @@ impl<'a> NavMeshView<'a> {
 impl Extract for NavMeshView<'_> {
     fn extract(&self, out: &mut Extractor<'_>) {
         let navmesh = self.navmesh.get();
-        let (grid, is_shut) =
-            (navmesh.grid(), |polygon: &Polygon<'_>| navmesh.flags(polygon.tag()) == 0);
+        let grid = navmesh.grid();
+        let is_shut = |polygon: &Polygon<'_>| navmesh.flags(polygon.tag()) == 0;
         let tiles = navmesh.tiles().filter(|tile| self.shows(tile.coord()));
         out.group(tiles.map(|tile| (tile.coord().key(), tile)), |out, tile| {
             self.look.draw(out, &tile, is_shut);

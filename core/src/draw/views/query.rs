@@ -31,7 +31,9 @@ impl<'a> QueryView<'a> {
     where
         Slots: AsRef<[Hit]> + AsMut<[Hit]>,
     {
-        let (cast, block, touches) = (cast.into(), hits.block(), hits.touches());
+        let cast = cast.into();
+        let block = hits.block();
+        let touches = hits.touches();
         Self { cast, block, touches, reach: 100.0, trace: None, has_nodes: true }
     }
 
@@ -85,7 +87,8 @@ impl<'a> QueryView<'a> {
 
     /// A faint line goes on past the block, to the touches that were purged there.
     fn way(&self, pen: &mut Pen<'_, 2>, way: &Ray) {
-        let (length, mut farthest) = (self.length(way), 0.0);
+        let length = self.length(way);
+        let mut farthest = 0.0;
         pen.add([way.origin(), way.at(length)], Color::RAY);
         self.each_purged(|hit| farthest = max(hit.distance, farthest));
         if farthest > length {

@@ -96,13 +96,15 @@ impl<S: StorageMut> Recording<S> {
 
     /// Keeps the tile in hand if it fits, in place of any earlier bake of it.
     fn finish_tile(&mut self) {
-        let (len, room) = (1 + self.open.marks as usize, room_in(self.storage.bytes_mut()));
+        let len = 1 + self.open.marks as usize;
+        let room = room_in(self.storage.bytes_mut());
         let Some([first, ..]) = room.get_mut(self.kept..self.kept + len) else {
             self.dropped += len;
             return;
         };
         *first = cast(self.open);
-        let (mut start, end) = (0, self.kept + len);
+        let mut start = 0;
+        let end = self.kept + len;
         let earlier =
             tiles(room.get(..self.kept).unwrap_or_default()).find_map(|(heading, marks)| {
                 start += 1 + marks.len();
@@ -119,7 +121,8 @@ fn room_in(bytes: &mut [u8]) -> &mut [Mark] {
 
 impl<S: StorageMut> Observer for Recording<S> {
     fn observe(&mut self, event: Event<'_>) {
-        let (room, open) = (room_in(self.storage.bytes_mut()), &mut self.open);
+        let room = room_in(self.storage.bytes_mut());
+        let open = &mut self.open;
         self.marker.mark(event, |mark| {
             open.marks = open.marks.saturating_add(1);
             open.checksum = Checksum(open.checksum).add(bytes_of(&mark)).0;
@@ -154,10 +157,8 @@ impl<S: Storage> Recording<S> {
     /// # Errors
     /// Whole tiles were dropped for want of room. The error gives the bytes that hold them all.
     pub fn check_room(&self) -> Result<()> {
-        let (had, needed) = (
-            self.storage.bytes().len(),
-            (self.kept + self.dropped).saturating_mul(size_of::<Mark>()),
-        );
+        let had = self.storage.bytes().len();
+        let needed = (self.kept + self.dropped).saturating_mul(size_of::<Mark>());
         if self.dropped == 0 {
             Ok(())
         } else {

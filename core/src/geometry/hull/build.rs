@@ -103,7 +103,8 @@ fn write(mut polytope: Polytope<'_>, center: Vec3, storage: &mut [u8]) -> Result
     );
     let (header, blocks, indices) = sections.split(storage);
 
-    let (mut index, mut half_extents) = (0, Vec3::ZERO);
+    let mut index = 0;
+    let mut half_extents = Vec3::ZERO;
     polytope.compact(|vertex| {
         if index == 0 {
             blocks.fill(vertex.to_array().map(|coordinate| [coordinate; 8]));

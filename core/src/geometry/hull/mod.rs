@@ -175,10 +175,12 @@ impl<'a> HullView<'a> {
     /// A vertex that lies farthest in a direction. Each lane keeps its own best block.
     pub(super) fn support(&self, direction: Vec3) -> Vec3 {
         let backwards = Vec3s::splat(-direction);
-        let (mut lowest, mut best_blocks) = ([0.0; 8], [0.0; 8]);
+        let mut lowest = [0.0; 8];
+        let mut best_blocks = [0.0; 8];
         for part in parts(0xff) {
-            let (mut least, mut best, mut number) =
-                (Batch::splat(f32::INFINITY), Batch::ZERO, Batch::ZERO);
+            let mut least = Batch::splat(f32::INFINITY);
+            let mut best = Batch::ZERO;
+            let mut number = Batch::ZERO;
             for block in self.blocks {
                 let heights = Vec3s::load(part, block.each_ref()).dot(backwards);
                 best = heights.simd_lt(least).select(number, best);

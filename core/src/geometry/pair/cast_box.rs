@@ -28,11 +28,13 @@ impl Ball {
 
     #[inline(always)]
     fn against_upright_box(&self, half: Vec3) -> Option<Contact> {
-        let (start, grown) = (self.start, half + self.radius);
+        let start = self.start;
+        let grown = half + self.radius;
         let inverse = Vec3::splat(1.0) / self.direction.max(Vec3::splat(1e-25));
         // Running along a face is being between its planes for ever.
         let leaving = |half: Vec3| {
-            let (gaps, speeds) = (half - start, self.direction);
+            let gaps = half - start;
+            let speeds = self.direction;
             let time = |gap: f32, speed: f32, inverse: f32| {
                 if (gap == 0.0) & (speed == 0.0) { f32::MAX } else { gap * inverse }
             };
@@ -42,9 +44,10 @@ impl Ball {
                 time(gaps.z, speeds.z, inverse.z),
             )
         };
-        let (entries, exits) = ((-grown - start) * inverse, leaving(grown));
-        let (entry, exit) =
-            (max(entries.max_element(), 0.0), min(min(exits.x, exits.y), min(exits.z, f32::MAX)));
+        let entries = (-grown - start) * inverse;
+        let exits = leaving(grown);
+        let entry = max(entries.max_element(), 0.0);
+        let exit = min(min(exits.x, exits.y), min(exits.z, f32::MAX));
         if entry > exit {
             return None;
         }
@@ -59,12 +62,13 @@ impl Ball {
             return Some(contact(entry, face));
         }
 
-        let (arrivals, departures) =
-            (((-half - start) * inverse).to_array(), leaving(half).to_array());
+        let arrivals = ((-half - start) * inverse).to_array();
+        let departures = leaving(half).to_array();
         let mut now = entry;
         while now <= exit {
             // On each axis: the side of the box that it is on, if any, and until when.
-            let (mut sides, mut until) = ([0.0; 3], f32::INFINITY);
+            let mut sides = [0.0; 3];
+            let mut until = f32::INFINITY;
             for axis in 0..3 {
                 if now < arrivals[axis] {
                     (sides[axis], until) = (-1.0, min(until, arrivals[axis]));

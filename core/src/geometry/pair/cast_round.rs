@@ -47,8 +47,10 @@ impl Ball {
 
     #[inline(always)]
     pub(super) fn against_segment(&self, from: Vec3, edge: Vec3) -> Option<Contact> {
-        let (offset, inverse) = (self.start - from, inverse_or_zero(edge.squared()));
-        let (place, drift) = (offset.dot(edge) * inverse, self.direction.dot(edge) * inverse);
+        let offset = self.start - from;
+        let inverse = inverse_or_zero(edge.squared());
+        let place = offset.dot(edge) * inverse;
+        let drift = self.direction.dot(edge) * inverse;
         let (distance, normal) =
             close_in(offset - edge * place, self.direction - edge * drift, self.radius)?;
         let place = place + drift * distance;
@@ -140,7 +142,8 @@ impl Ball {
     /// When it reaches a plane that lies `height` below it.
     #[inline(always)]
     fn reach_plane(&self, normal: Vec3, height: f32) -> Option<f32> {
-        let (gap, approach) = (height - self.radius, -normal.dot(self.direction));
+        let gap = height - self.radius;
+        let approach = -normal.dot(self.direction);
         if gap <= 0.0 {
             return Some(0.0);
         }

@@ -50,10 +50,10 @@ impl Pair<'_> {
     }
 
     fn way_out(&self) -> Vec3 {
-        let (support, tolerance) =
-            (|direction| self.support(direction).at - self.start, self.tolerance());
-        let (mut corners, mut faces) =
-            ([Corner::zeroed(); MAX_CORNERS], [Face::zeroed(); faces_for(MAX_CORNERS)]);
+        let support = |direction| self.support(direction).at - self.start;
+        let tolerance = self.tolerance();
+        let mut corners = [Corner::zeroed(); MAX_CORNERS];
+        let mut faces = [Face::zeroed(); faces_for(MAX_CORNERS)];
         let reach = self.core_reach() + self.start.reach();
         let mut polytope = match Polytope::inside(
             support,
@@ -67,7 +67,8 @@ impl Pair<'_> {
                 return if self.depth_along(-thin) < self.depth_along(thin) { -thin } else { thin };
             }
         };
-        let (mut best, mut least) = (Vec3::AXES[1], f32::INFINITY);
+        let mut best = Vec3::AXES[1];
+        let mut least = f32::INFINITY;
         let nearer =
             |left: Face, right: Face| if right.height < left.height { right } else { left };
         while let Some(face) = polytope.faces().iter().copied().reduce(nearer) {

@@ -44,7 +44,8 @@ impl Pair<'_> {
     /// 0 and the point is one that they share.
     pub(super) fn converge(&self, simplex: &mut Simplex, place: Vec3) -> Contact {
         let tolerance = self.tolerance();
-        let (mut distance, mut normal) = (0.0, Vec3::ZERO);
+        let mut distance = 0.0;
+        let mut normal = Vec3::ZERO;
         for _ in 0..MAX_ROUNDS {
             let offset = simplex.settle(place);
             distance = offset.length();
@@ -66,7 +67,9 @@ impl Pair<'_> {
     /// As [`Pair::cast`]. Whenever the lower bound shows a gap, the mover goes up to that plane.
     pub(super) fn search_along(&self, direction: Vec3, limit: f32) -> Option<Contact> {
         let tolerance = self.tolerance();
-        let (mut place, mut travelled, mut last_plane) = (self.start, 0.0, Vec3::ZERO);
+        let mut place = self.start;
+        let mut travelled = 0.0;
+        let mut last_plane = Vec3::ZERO;
         let mut simplex = Simplex::new(self.support(place));
         for _ in 0..MAX_ROUNDS {
             let offset = simplex.settle(place);

@@ -34,10 +34,11 @@ impl Approach {
     #[inline(always)]
     pub(super) fn new(center: Vec3, half: Vec3, patch: &Patch) -> Self {
         let normal = patch.normal();
-        let (above, rise) = (normal.dot(center), normal.dot(half));
+        let above = normal.dot(center);
+        let rise = normal.dot(half);
         let normal = normal * 1.0_f32.copysign(above);
-        let (upwards, height) =
-            (half * 1.0_f32.copysign(rise * 1.0_f32.copysign(above)), above.abs() - rise.abs());
+        let upwards = half * 1.0_f32.copysign(rise * 1.0_f32.copysign(above));
+        let height = above.abs() - rise.abs();
         let at = center - if height < 0.0 { upwards * (above / rise).abs() } else { upwards };
         Self { normal, at, height }
     }
@@ -76,7 +77,8 @@ impl Gap {
     /// The mover's segment reaches `half` either way from `center`.
     #[inline(always)]
     pub(super) fn segment_segment(center: Vec3, half: Vec3, from: Vec3, edge: Vec3) -> Self {
-        let (start, own) = (center - half - from, half * 2.0);
+        let start = center - half - from;
+        let own = half * 2.0;
         // Between the lines, then on each segment in turn for the other's clamped point.
         let guess = Patch::new(edge, -own)
             .map_or(0.5, |patch| clamp(patch.coordinates(start)[1], 0.0, 1.0));
@@ -109,8 +111,8 @@ impl Gap {
     /// The shortest way to any edge, or the first whose square is under `enough`.
     #[inline(always)]
     fn to_rim(corners: &[Vec3; 3], enough: f32, to_edge: impl Fn(Vec3, Vec3) -> Self) -> Self {
-        let (mut shortest, mut least) =
-            (Self { offset: Vec3::ZERO, point: Vec3::ZERO }, f32::INFINITY);
+        let mut shortest = Self { offset: Vec3::ZERO, point: Vec3::ZERO };
+        let mut least = f32::INFINITY;
         for (from, edge) in edges(corners) {
             let gap = to_edge(from, edge);
             if gap.offset.squared() < least {
@@ -135,7 +137,9 @@ pub(crate) fn barycentrics(point: Vec3, &[a, b, c]: &[Vec3; 3]) -> [f32; 3] {
         let along = fraction(point - from, to - from);
         ((point - from - (to - from) * along).squared(), along)
     };
-    let ((ab, u), (bc, v), (ca, w)) = (to_edge(a, b), to_edge(b, c), to_edge(c, a));
+    let (ab, u) = to_edge(a, b);
+    let (bc, v) = to_edge(b, c);
+    let (ca, w) = to_edge(c, a);
     if ab <= bc && ab <= ca {
         [1.0 - u, u, 0.0]
     } else if bc <= ca {

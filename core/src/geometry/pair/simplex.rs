@@ -50,7 +50,8 @@ impl Simplex {
         loop {
             let (foot, offset) = self.foot(goal);
             // How far towards the foot the weights can go, and which is the first to run out.
-            let (mut fraction, mut spent) = (f32::INFINITY, 4);
+            let mut fraction = f32::INFINITY;
+            let mut spent = 4;
             for (index, (&now, then)) in self.weights.iter().zip(foot).enumerate().take(self.len) {
                 let reach = if now > 0.0 { now / (now - then) } else { 0.0 };
                 if then <= 0.0 && reach < fraction {

@@ -35,8 +35,8 @@ impl Pair<'_> {
         if 0.5 * (self.radius - depth) * approach * approach > slack {
             return Some(normal);
         }
-        let (touching, outwards) =
-            (self.start + normal * depth, normal.across(direction).across(direction));
+        let touching = self.start + normal * depth;
+        let outwards = normal.across(direction).across(direction);
         let outwards = outwards
             .normalized()
             .filter(|_| approach < 0.999)

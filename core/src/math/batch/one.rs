@@ -81,7 +81,8 @@ pub(crate) fn first_of_four<const INPUTS: usize>(
     inputs: [f32x4; INPUTS],
     kernel: impl Fn([Quad; INPUTS]) -> [Quad; 2],
 ) -> [f32x4; 2] {
-    let (mut firsts, mut seconds) = ([0.0; 4], [0.0; 4]);
+    let mut firsts = [0.0; 4];
+    let mut seconds = [0.0; 4];
     for index in 0..(count as usize).min(4) {
         let mut lanes = [Batch::ZERO; INPUTS];
         for (lane, input) in lanes.iter_mut().zip(&inputs) {

@@ -307,7 +307,8 @@ fn branch<'a>(
     route: impl Iterator<Item = &'a PolygonRef> + Clone,
 ) -> Result<(usize, Stride)> {
     Buffer::Route.check(MAX_STRIDE, visited.needed())?;
-    let (mut passed, mut detour) = (0, Stride::new());
+    let mut passed = 0;
+    let mut detour = Stride::new();
     for polygon in visited.found() {
         let mut leg = route.clone().take(4 * MAX_STRIDE).take_while(|other| !other.is_link());
         if let Some(index) = leg.position(|other| other == polygon) {

@@ -42,7 +42,8 @@ impl<F: NavFilter> Navigator<'_, F> {
 
     /// Where the path leaves the route's polygon at `index`, with y up.
     fn exit_from(&self, route: &Route<'_>, index: usize) -> Result<Vec3> {
-        let (map, mut enters) = (&self.map, index + 1);
+        let map = &self.map;
+        let mut enters = index + 1;
         for leg in map.legs(map.anchor(&route.start)?, route.polygons, map.anchor(&route.end)?) {
             let leg = leg?;
             if enters == leg.polygons.len() {

@@ -31,8 +31,8 @@ impl<S: StorageMut> Corridor<S> {
         for (from, to) in stretches.take(walked).rev() {
             // Just short of a corner is inside one of the route's polygons, and the corner is in
             // many.
-            let (aim, mut visited) =
-                (to.position.lerp(from.position, 1.0 / 16.0), [PolygonRef::NONE; MAX_STRIDE]);
+            let aim = to.position.lerp(from.position, 1.0 / 16.0);
+            let mut visited = [PolygonRef::NONE; MAX_STRIDE];
             let (hit, visited) = navigator.raycast_through(&self.position, aim, &mut visited)?;
             let mut leg = self.polygons().iter().take_while(|polygon| !polygon.is_link());
             if hit.wall.is_none()
@@ -53,11 +53,12 @@ impl<S: StorageMut> Corridor<S> {
     /// edge. It is then joined at the nearest opening, unless that would skip cheaper ground.
     pub(super) fn rejoin(&mut self, navigator: &Navigator<'_, impl NavFilter>) -> Option<()> {
         let map = &navigator.map;
-        let (here, face) =
-            (map.anchor(&self.position).ok()?.plan(), map.face(self.position.polygon.place)?);
+        let here = map.anchor(&self.position).ok()?.plan();
+        let face = map.face(self.position.polygon.place)?;
         let ground = navigator.ground_of(face.place, face.stored);
-        let (own_rate, mut cheapest, mut nearest) =
-            (navigator.rate(&ground)?, f32::INFINITY, (f32::INFINITY, 1));
+        let own_rate = navigator.rate(&ground)?;
+        let mut cheapest = f32::INFINITY;
+        let mut nearest = (f32::INFINITY, 1);
         let mut is_mixed = false;
         let ahead = self
             .polygons()
@@ -89,10 +90,13 @@ impl<S: StorageMut> Corridor<S> {
     /// An agent that stands on a bend is put beyond it, so that it is never sent back there.
     pub(super) fn pass_bends(&mut self, navigator: &Navigator<'_, impl NavFilter>) -> Result<()> {
         let map = &navigator.map;
-        let (start, end) = (map.anchor(&self.position)?, map.anchor(&self.target)?);
+        let start = map.anchor(&self.position)?;
+        let end = map.anchor(&self.target)?;
         let leg = map.leg(start, self.polygons(), &end)?;
-        let (mut pull, mut passed) = (Pull::from(map.first_post(&leg)), 0);
-        let (here, slack) = (pull.apex.plan, 2 + map.slack_at(start.position) as u64);
+        let mut pull = Pull::from(map.first_post(&leg));
+        let mut passed = 0;
+        let here = pull.apex.plan;
+        let slack = 2 + map.slack_at(start.position) as u64;
         while let Some(bend) = navigator.next_bend(&leg, &mut pull)?
             && bend.plan[0].abs_diff(here[0]).max(bend.plan[1].abs_diff(here[1])) <= slack
         {
@@ -107,8 +111,8 @@ impl<S: StorageMut> Corridor<S> {
         navigator: &Navigator<'_, impl NavFilter>,
         corners: usize,
     ) -> Result<()> {
-        let (start, end) =
-            (navigator.map.anchor(&self.position)?, navigator.map.anchor(&self.target)?);
+        let start = navigator.map.anchor(&self.position)?;
+        let end = navigator.map.anchor(&self.target)?;
         self.edit(|trail| navigator.tighten_leg(start, trail, 0, &end, corners))
     }
 }

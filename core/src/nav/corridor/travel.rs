@@ -52,7 +52,8 @@ impl<S: StorageMut> Corridor<S> {
         corner: Vec3,
         mut length: f32,
     ) -> Result<Option<f32>> {
-        let (here, mut halvings) = (self.position.position, 0);
+        let here = self.position.position;
+        let mut halvings = 0;
         let gap = here.distance(corner);
         loop {
             let aim = if length < gap { here.lerp(corner, length / gap) } else { corner };
@@ -84,7 +85,8 @@ impl<S: Storage> Corridor<S> {
     }
 
     pub(super) fn is_at_target(&self, navigator: &Navigator<'_, impl NavFilter>) -> bool {
-        let (grid, target) = (navigator.map.grid(), self.target.position);
+        let grid = navigator.map.grid();
+        let target = self.target.position;
         let rise = grid.up().to_y_up(target - self.position.position).y;
         self.is_over(navigator, target) && rise.abs() < 0.5 * grid.agent_height()
     }

@@ -37,9 +37,12 @@ impl<S: Storage, R: Storage, F: Filter> Trip<'_, S, R, F> {
 
     /// The step that a steep contact belongs to, if the character stands and it is low enough.
     pub(super) fn step_at(&self, hit: &Hit) -> Option<Step> {
-        let (settings, footing, up) = (&self.mover.settings, self.mover.footing?, self.up);
+        let settings = &self.mover.settings;
+        let footing = self.mover.footing?;
+        let up = self.up;
         let inwards = -hit.normal.across(up).normalized()?;
-        let (highest, rung) = (footing + settings.climb, settings.climb / RUNGS as f32);
+        let highest = footing + settings.climb;
+        let rung = settings.climb / RUNGS as f32;
         // Over one rung, anything steeper than the limit recedes by less than this.
         let upness = self.mover.min_upness;
         let run_per_rise = upness / libm::sqrtf(max(1.0 - upness * upness, 0.01));
@@ -50,10 +53,8 @@ impl<S: Storage, R: Storage, F: Filter> Trip<'_, S, R, F> {
                 break;
             }
             let rise = min(max(rung, settings.skin), room);
-            let (origin, reach) = (
-                point + up * rise - inwards * settings.skin,
-                rise * run_per_rise + 2.0 * settings.skin,
-            );
+            let origin = point + up * rise - inwards * settings.skin;
+            let reach = rise * run_per_rise + 2.0 * settings.skin;
             match self
                 .feel(origin, inwards, reach)
                 .filter(|next| !self.is_walkable(next.normal) || next.distance == 0.0)
@@ -75,7 +76,8 @@ impl<S: Storage, R: Storage, F: Filter> Trip<'_, S, R, F> {
 
     /// The height of walkable ground whose edge is at `point`, if the character can stand on it.
     fn ledge_at(&self, point: Vec3, inwards: Vec3) -> Option<f32> {
-        let (settings, up) = (&self.mover.settings, self.up);
+        let settings = &self.mover.settings;
+        let up = self.up;
         let top =
             self.feel(point + (inwards + up * 2.0) * settings.skin, -up, 4.0 * settings.skin)?;
         let is_in_reach = self

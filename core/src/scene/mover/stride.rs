@@ -29,8 +29,8 @@ impl<S: Storage, R: Storage, F: Filter> Trip<'_, S, R, F> {
             let motion =
                 stride.level - up * (stride.slope.dot(stride.level) / stride.slope.dot(up));
             let Some(hit) = self.travel(motion) else { return };
-            let (share_left, has_moved_on) =
-                (1.0 - hit.distance / motion.length(), hit.distance > self.mover.settings.skin);
+            let share_left = 1.0 - hit.distance / motion.length();
+            let has_moved_on = hit.distance > self.mover.settings.skin;
             (stride.wish, stride.level) = (stride.wish * share_left, stride.level * share_left);
             if has_moved_on {
                 stride.wall = Vec3::ZERO;

@@ -39,14 +39,16 @@ impl<'a, S: Storage, R: Storage, F: Filter> Trip<'a, S, R, F> {
     }
 
     pub(super) fn make(mut self, displacement: Vec3) -> (Mover, Movement) {
-        let (start, settings) = (self.mover.position, self.mover.settings);
+        let start = self.mover.position;
+        let settings = self.mover.settings;
         self.push_out();
         if core::mem::take(&mut self.mover.is_new_here) {
             self.descend(0.0, 2.0 * settings.skin);
         }
         // A surface that cuts the capsule's axis doesn't stop a fall, so one that is wedged doesn't
         // fall.
-        let (level, rise) = (displacement.across(self.up), displacement.dot(self.up));
+        let level = displacement.across(self.up);
+        let rise = displacement.dot(self.up);
         let rise = if self.met.is_wedged { max(rise, 0.0) } else { rise };
         let legs = ceil(2.0 * level.length() / settings.radius).clamp(1, MAX_LEGS);
         for _ in 0..legs {
@@ -65,8 +67,9 @@ impl<'a, S: Storage, R: Storage, F: Filter> Trip<'a, S, R, F> {
             self.mover.footing = None;
             self.rise(rise);
         }
-        let (before, was_grounded, settings) =
-            (self.height(), self.mover.is_grounded(), self.mover.settings);
+        let before = self.height();
+        let was_grounded = self.mover.is_grounded();
+        let settings = self.mover.settings;
         self.stride(level);
         if was_grounded {
             // A stride can end above the ground: past the top of a ramp, or lifted over a step.
@@ -79,7 +82,8 @@ impl<'a, S: Storage, R: Storage, F: Filter> Trip<'a, S, R, F> {
 
     /// Restores the skin, and leaves whatever has moved into the capsule.
     fn push_out(&mut self) {
-        let (capsule, skin) = (self.capsule(), self.mover.settings.skin);
+        let capsule = self.capsule();
+        let skin = self.mover.settings.skin;
         let overlaps = |thinner: f32| {
             self.scene
                 .overlaps(&Convex { radius: capsule.radius - thinner, ..capsule }, &self.query)
@@ -98,7 +102,8 @@ impl<'a, S: Storage, R: Storage, F: Filter> Trip<'a, S, R, F> {
     /// A solid that the way starts in doesn't count.
     fn crosses_a_surface(&self, from: Vec3, way: Vec3) -> bool {
         let Ok(ray) = Ray::new(from, way, way.length()) else { return false };
-        let (query, mut crosses) = (self.query.borrowed().no_block(true), false);
+        let query = self.query.borrowed().no_block(true);
+        let mut crosses = false;
         self.scene.in_batches(&ray, &query, &mut [Hit::EMPTY], |hits| {
             crosses |= hits.iter().any(|hit| hit.distance > 0.0);
         });
@@ -150,14 +155,16 @@ impl<'a, S: Storage, R: Storage, F: Filter> Trip<'a, S, R, F> {
     /// Moves along what it meets, until it `stops_at` something. That is told each contact, and the
     /// share of the wish that the surfaces leave.
     fn slide(&mut self, mut wish: Vec3, stops_at: impl Fn(&mut Self, &Hit, f32) -> bool) {
-        let (mut motion, mut creases) = (wish, Creases::default());
+        let mut motion = wish;
+        let mut creases = Creases::default();
         for _ in 0..MAX_CONTACTS {
             let Some(hit) = self.travel(motion) else { return };
             if hit.distance > self.mover.settings.skin {
                 creases = Creases::default();
             }
             creases.touch(hit.normal);
-            let (way_on, share_left) = (creases.way_on(wish), 1.0 - hit.distance / motion.length());
+            let way_on = creases.way_on(wish);
+            let share_left = 1.0 - hit.distance / motion.length();
             if stops_at(self, &hit, way_on.length() / wish.length()) {
                 return;
             }
@@ -174,8 +181,8 @@ impl<'a, S: Storage, R: Storage, F: Filter> Trip<'a, S, R, F> {
     }
 
     fn sweep(&self, motion: Vec3) -> Option<Hit> {
-        let (capsule, length) =
-            (self.capsule(), Some(motion.length()).filter(|&length| length > 0.0)?);
+        let capsule = self.capsule();
+        let length = Some(motion.length()).filter(|&length| length > 0.0)?;
         self.scene.sweep_block(
             &Sweep {
                 solid: capsule,
@@ -193,7 +200,8 @@ impl<'a, S: Storage, R: Storage, F: Filter> Trip<'a, S, R, F> {
     /// With its skin.
     fn capsule(&self) -> Convex<'static> {
         let Mover { settings, position, .. } = &self.mover;
-        let (middle, radius) = (0.5 * settings.height, settings.radius);
+        let middle = 0.5 * settings.height;
+        let radius = settings.radius;
         Convex {
             center: *position + self.up * middle,
             core: Core::Segment(self.up * (middle - radius)),

@@ -103,10 +103,13 @@ impl Outline {
     ) -> Mask {
         let flat =
             |corner: Vec3s| (corner.dot(Vec3s::splat(first)), corner.dot(Vec3s::splat(second)));
-        let (a, b, c) = (flat(corners[0]), flat(corners[1]), flat(corners[2]));
+        let a = flat(corners[0]);
+        let b = flat(corners[1]);
+        let c = flat(corners[2]);
         let gap = |from: (Batch, Batch), to: (Batch, Batch), third: (Batch, Batch)| {
             let (x, y) = (to.1 - from.1, from.0 - to.0);
-            let (edge, tip) = (x * from.0 + y * from.1, x * third.0 + y * third.1);
+            let edge = x * from.0 + y * from.1;
+            let tip = x * third.0 + y * third.1;
             let stretch =
                 |reach: Batch, arm: &Vec3| reach + (x * arm.dot(first) + y * arm.dot(second)).abs();
             let reach =

@@ -93,7 +93,9 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         hits: Collector<'a>,
         watch: impl Watch,
     ) {
-        let (bytes, tree, flags) = (self.storage.bytes(), &self.tables.tree, &query.flags);
+        let bytes = self.storage.bytes();
+        let tree = &self.tables.tree;
+        let flags = &query.flags;
         let mut judge = Judge::new(query, hits, search.range(), Kind::ONLY_TOUCHES);
         let mut cached = NONE;
         if let Some(handle) = flags.cached
@@ -130,7 +132,8 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         judge: &mut Judge<'_>,
         watch: impl Watch,
     ) {
-        let (bytes, shapes) = (self.storage.bytes(), &self.tables.shapes);
+        let bytes = self.storage.bytes();
+        let shapes = &self.tables.shapes;
         if let Some(shape) = shapes.values(bytes).get(slot as usize)
             && shape.layers & query.flags.layers != 0
             && query.flags.only.is_none_or(|only| only == shape.motion())

@@ -58,7 +58,8 @@ impl Search for Beam<'_> {
 
     #[inline(always)]
     fn against_solid(&self, target: &Convex<'_>, _: &Flags, cutoff: f32, found: impl FnOnce(Hit)) {
-        let (origin, direction) = (self.ray.origin(), self.ray.direction());
+        let origin = self.ray.origin();
+        let direction = self.ray.direction();
         let Some(contact) = Pair::new(&Convex::point(origin), target).cast(direction, cutoff)
         else {
             return;

@@ -26,8 +26,10 @@ impl<'a> Swept<'a> {
     /// The rarer cases: a start in overlap, and sliding.
     #[inline(never)]
     fn look_closer(&self, target: &Convex<'_>, mut contact: Contact, flags: &Flags) -> Option<Hit> {
-        let (solid, direction) = (&self.sweep.solid, self.sweep.path.direction());
-        let (pair, mut hit) = (Pair::new(solid, target), Hit::on_solid(target, &contact));
+        let solid = &self.sweep.solid;
+        let direction = self.sweep.path.direction();
+        let pair = Pair::new(solid, target);
+        let mut hit = Hit::on_solid(target, &contact);
         if contact.distance == 0.0 {
             if !(flags.depth || flags.sliding) {
                 return Some(Hit::at_start(solid.center, direction));
@@ -95,7 +97,8 @@ impl Volume for Swept<'_> {
     /// When it reaches each triangle's plane, unless it passes outside one of the edges.
     #[inline(always)]
     fn lower_bounds(&self, outline: &Outline, corners: &[Vec3s; 3]) -> Batch {
-        let (radii, never) = (outline.radii(corners), Batch::splat(f32::INFINITY));
+        let radii = outline.radii(corners);
+        let never = Batch::splat(f32::INFINITY);
         let Gaps { axes: normals, lengths, gaps } = outline.planes(corners, radii);
         let speeds =
             normals.dot(Vec3s::splat(self.sweep.path.direction())) + lengths * (8.0 * f32::EPSILON);

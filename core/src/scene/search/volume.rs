@@ -41,11 +41,13 @@ pub(super) trait Volume: Search {
         let Some(frame) = &mesh.frame else {
             return self.through_tree(mesh, self.probe(), judge, watch);
         };
-        let (solid, scale) = (self.solid(), frame.scale);
+        let solid = self.solid();
+        let scale = frame.scale;
         // The triangles and the query are each turned with their own rounding.
         let travel = min(self.range(), mesh.tree.bounds().reach() * scale.reach());
         let rounding = (solid.center - frame.position).reach() + travel;
-        let (center, span) = (frame.to_local(solid.center), solid.span(&frame.axes));
+        let center = frame.to_local(solid.center);
+        let span = solid.span(&frame.axes);
         let [low, high] = [
             span.min - rounding * (16.0 * f32::EPSILON),
             span.max + rounding * (16.0 * f32::EPSILON),
@@ -62,11 +64,13 @@ pub(super) trait Volume: Search {
         judge: &mut Judge<'_>,
         watch: impl Watch,
     ) {
-        let (center, mut outline) = (self.solid().center, None);
+        let center = self.solid().center;
+        let mut outline = None;
         let placing = mesh.frame.as_ref().map(|frame| (frame.steps(), frame.position - center));
         mesh.tree.reach(&Watched(probe, watch), judge.cutoff(), |Leaf { block, lanes }, cutoff| {
             let reach = probe.enter(&block.corners.boxes(lanes), cutoff);
-            let (reached, entries) = (reach.lanes() & lanes, reach.distances);
+            let reached = reach.lanes() & lanes;
+            let entries = reach.distances;
             if reached == 0 {
                 return cutoff;
             }
@@ -116,7 +120,8 @@ pub(super) trait Volume: Search {
         bound: f32,
         judge: &mut Judge<'_>,
     ) {
-        let (triangle, center) = (lane(&block.triangles, index), self.solid().center);
+        let triangle = lane(&block.triangles, index);
+        let center = self.solid().center;
         let is_entering = || {
             let normal = (b - a).cross(c - a);
             self.is_in_front(

@@ -9,7 +9,8 @@ pub(super) fn write(report: &Report, level: &Level) -> String {
     let Report { mesh_file_bytes, nav_file_bytes, scene, stored, baked, .. } = report;
     let Stored { tiles, polygons, links, .. } = stored;
     let Baked { tile_slots, obstacles, tile_pool_bytes, .. } = baked;
-    let (settings, objects) = (settings(&report.settings), level.objects.len());
+    let settings = settings(&report.settings);
+    let objects = level.objects.len();
     let names: String =
         level.objects.iter().map(|object| format!("    {:?},\n", object.name)).collect();
     format!(

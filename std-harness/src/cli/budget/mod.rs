@@ -51,7 +51,8 @@ impl MeasureBudget {
         if self.rust && output.json {
             return Err(WrongCall("--rust and --json don't go together".into()).into());
         }
-        let (plan, level) = (self.settings.resolve(&self.level)?, self.level.read()?);
+        let plan = self.settings.resolve(&self.level)?;
+        let level = self.level.read()?;
         plan.one_agent()?;
         let in_level = || self.level.path.display().to_string();
         let (report, files) = self.measure(&level, &plan).with_context(in_level)?;
@@ -70,7 +71,8 @@ impl MeasureBudget {
         let settings = settings_for(&site, plan.one_agent()?)?;
         let set = bake_something(&site, &settings, &plan.options)?.set;
         let polygons = set.polygon_count();
-        let (shapes, obstacles) = (1 + self.shapes as usize, usize::from(self.obstacles));
+        let shapes = 1 + self.shapes as usize;
+        let obstacles = usize::from(self.obstacles);
 
         let mesh = self.mesh.build(level)?;
         let mut baking = Baking::measure(level, &mesh, &settings, obstacles)?;

@@ -60,7 +60,8 @@ pub(super) struct Render {
 
 impl Render {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        let (subject, mut plan) = (&self.subject, self.settings.resolve(&self.file)?);
+        let subject = &self.subject;
+        let mut plan = self.settings.resolve(&self.file)?;
         self.check()?;
         // Tags are usually small, so the doors' count down from the top.
         let doors = (0..=u32::MAX).rev().zip(&subject.door);

@@ -10,12 +10,12 @@ use super::subject::{Subject, Trees};
 use crate::{
     bake::{markup::VolumeSpec, site::Site},
     cli::{settings::Plan, touches::Touches},
-    level::Level,
-    navmesh::LoadedNavMesh,
-    render::{Caption, Film, View},
-    show::{
+    draw::render::{Caption, Film, View},
+    draw::show::{
         Backdrop, Exhibit, Shot, Trip, bounds_of, stage_title, {self},
     },
+    level::Level,
+    navmesh::LoadedNavMesh,
 };
 
 /// All that has been read and baked.
@@ -52,9 +52,11 @@ impl Studio<'_> {
 
     /// Gives `save` the one picture's subject.
     pub(super) fn still(&self, save: impl FnOnce(&Exhibit<'_>) -> Result<()>) -> Result<()> {
-        let (subject, nothing) = (self.subject, Level::default());
+        let subject = self.subject;
+        let nothing = Level::default();
         let level = self.site.map_or(&nothing, |site| site.level);
-        let (scene, touches) = (level.scene()?, Touches::new(&subject.touch, level));
+        let scene = level.scene()?;
+        let touches = Touches::new(&subject.touch, level);
         let color_of = |shape: &Shape| Some(touches.color(shape));
         let recording = subject.stage.map(|stage| self.record(stage)).transpose()?;
         let mesh = (subject.tree_depth.is_some() && subject.tree_of == Trees::Level)
@@ -78,7 +80,8 @@ impl Studio<'_> {
             .map(|(navmesh, ends)| Trip::new(navmesh, ends))
             .transpose()?;
 
-        let (specs, numbers) = (self.volumes(self.tags), self.tile_numbers()?);
+        let specs = self.volumes(self.tags);
+        let numbers = self.tile_numbers()?;
         let volumes: Vec<Volume<'_>> = specs.iter().map(VolumeSpec::volume).collect();
         // Where they are crowded, the first are kept.
         let mut labels: Vec<Label<'_>> = trip.iter().flat_map(Trip::unreached_ends).collect();

@@ -43,7 +43,8 @@ pub(super) fn place(
     sources: &Sources,
     warnings: &mut Vec<String>,
 ) -> Result<Links> {
-    let (grid, mut links) = (navmesh.grid(), Links::default());
+    let grid = navmesh.grid();
+    let mut links = Links::default();
     for link in navmesh.links() {
         let id = link.id;
         let [Some(start), Some(end)] = navmesh.link_ends(id) else {

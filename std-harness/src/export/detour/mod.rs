@@ -55,7 +55,8 @@ pub struct Export {
 
 /// Converts a navmesh, or says what in it Detour can't hold.
 pub fn write(navmesh: &LoadedNavMesh, flags: &Flags) -> Result<Export> {
-    let (grid, mut warnings) = (navmesh.grid(), Vec::new());
+    let grid = navmesh.grid();
+    let mut warnings = Vec::new();
     check_references(navmesh.tiles().map(|tile| tile.polygons().len()))?;
     for tile in navmesh.tiles() {
         tile.validate().with_context(|| format!("tile {}", tile.coord()))?;

@@ -39,10 +39,12 @@ pub(super) struct Sources {
 }
 
 pub(super) fn gather(navmesh: &LoadedNavMesh, flags: &Flags) -> Result<(Tiles, Sources)> {
-    let (navigator, up) = (navmesh.navigator(), navmesh.grid().up());
+    let navigator = navmesh.navigator();
+    let up = navmesh.grid().up();
     let coords = navmesh.tiles().flat_map(|tile| tile.polygons().map(move |_| tile.coord()));
     let tiles = navmesh.polygons().map(|(reference, _)| reference).zip(coords).collect();
-    let (mut pieces, mut sources) = (Tiles::new(), Sources { tiles, joined: HashSet::new() });
+    let mut pieces = Tiles::new();
+    let mut sources = Sources { tiles, joined: HashSet::new() };
     for (source, polygon) in navmesh.polygons() {
         let coord = sources.tiles[&source];
         let mut piece = Piece {
@@ -67,7 +69,8 @@ pub(super) fn gather(navmesh: &LoadedNavMesh, flags: &Flags) -> Result<(Tiles, S
 /// Cuts the pieces that have more detail than Detour can count.
 pub(super) fn thin_out(pieces: &mut Vec<Piece>, grid: &Grid) -> Result<()> {
     while let Some(piece) = pieces.iter_mut().find(|piece| piece.surface.len() > MOST_TRIANGLES) {
-        let (place, count) = (place_name(grid, piece.outline[0].0), piece.surface.len());
+        let place = place_name(grid, piece.outline[0].0);
+        let count = piece.surface.len();
         let half = piece.halve(grid).with_context(|| {
             format!(
                 "the polygon at {place} has {count} detail triangles, and Detour holds \
@@ -112,7 +115,8 @@ impl Piece {
     /// The edge must not be shared with a piece of this tile, which would lack the new corner.
     pub(super) fn cut_edge(&mut self, edge: usize, cells: f32, grid: &Grid) -> Self {
         self.outline.rotate_left(edge + 1);
-        let ((to, _), (from, beyond)) = (self.outline[0], self.outline[self.outline.len() - 1]);
+        let (to, _) = self.outline[0];
+        let (from, beyond) = self.outline[self.outline.len() - 1];
         // This keeps the coordinate that the ends share, to the bit.
         let place = from + (to - from) * ((cells / 2.0).floor() / cells);
         self.outline.insert(0, (Vec3 { y: self.height_at(place), ..place }, beyond));

@@ -73,15 +73,16 @@ struct Seam {
 }
 
 fn review(tiles: &Tiles, sources: &Sources, grid: &Grid) -> Result<Review> {
-    let (borders, mut review) = (borders(tiles), Review::default());
+    let borders = borders(tiles);
+    let mut review = Review::default();
     review.joins.extend(tiles.keys().map(|&coord| (coord, 0)));
     for (&(tile, side), seams) in &borders {
         let facing = borders.get(&(Side(side).beyond(tile), Side(side).opposite().0));
         for seam in seams {
             let mut joins = 0;
             for other in facing.into_iter().flatten() {
-                let (is_joined, overlap) =
-                    (seam.meets(other, grid.agent_climb()), seam.overlap(other, 0.0));
+                let is_joined = seam.meets(other, grid.agent_climb());
+                let overlap = seam.overlap(other, 0.0);
                 joins += usize::from(is_joined == Some(true));
                 let is_wanted = sources.joined.contains(&[seam.source, other.source]);
                 match is_joined {
@@ -121,7 +122,8 @@ fn borders(tiles: &Tiles) -> BTreeMap<(TileCoord, u8), Vec<Seam>> {
         for (piece, whole) in pieces.iter().enumerate() {
             for (edge, (ends, beyond)) in whole.edges().enumerate() {
                 let Beyond::Tile(side) = beyond else { continue };
-                let (start, mut ends) = (ends[0], ends.map(|end| [side.along(end), end.y]));
+                let start = ends[0];
+                let mut ends = ends.map(|end| [side.along(end), end.y]);
                 ends.sort_by(|a, b| a[0].total_cmp(&b[0]));
                 let seam = Seam { tile, piece, edge, source: whole.source, start, ends };
                 borders.entry((tile, side.0)).or_default().push(seam);

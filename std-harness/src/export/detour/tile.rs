@@ -79,14 +79,17 @@ pub(super) fn write(
 }
 
 fn ground(pieces: &[Piece]) -> (Vec<[f32; 3]>, Vec<Polygon>) {
-    let (mut vertices, mut owners) = (Vertices::default(), HashMap::new());
+    let mut vertices = Vertices::default();
+    let mut owners = HashMap::new();
     for (index, piece) in pieces.iter().enumerate() {
         for (ends, _) in piece.edges().filter(|&(_, beyond)| beyond == Beyond::Piece) {
             owners.insert(ends.map(|end| vertices.place(end)), index + 1);
         }
     }
     let polygon = |piece: &Piece| {
-        let (flags, area, len) = (piece.flags, piece.area.id(), piece.outline.len() as u8);
+        let flags = piece.flags;
+        let area = piece.area.id();
+        let len = piece.outline.len() as u8;
         let mut polygon = Polygon { flags, area, len, ..Polygon::default() };
         for (edge, (ends, beyond)) in piece.edges().enumerate() {
             let [from, to] = ends.map(|end| vertices.place(end));

@@ -39,7 +39,8 @@ impl<'a, const WIDTH: usize> Accessor<'a, WIDTH> {
     }
 
     fn check(buffers: &'a Buffers<'_>, accessor: &json::Accessor) -> Result<Self> {
-        let (kind, count) = (valid(accessor.component_type)?.0, accessor.count.0 as usize);
+        let kind = valid(accessor.component_type)?.0;
+        let count = accessor.count.0 as usize;
         let width = valid(accessor.type_)?.multiplicity();
         ensure!(width == WIDTH, "its elements have {width} numbers each, and should have {WIDTH}");
         let base = accessor.buffer_view.map(|view| {
@@ -47,7 +48,8 @@ impl<'a, const WIDTH: usize> Accessor<'a, WIDTH> {
             Elements::new(buffers.view(view)?, start, kind, [count, WIDTH])
         });
         let patch = accessor.sparse.as_ref().map(|sparse| Self::patch(buffers, sparse, kind));
-        let (base, patch) = (base.transpose()?, patch.transpose()?);
+        let base = base.transpose()?;
+        let patch = patch.transpose()?;
         if base.is_none() {
             // Such a count has no bytes behind it, and so could be anything.
             let given = patch.as_ref().map_or(0, |[places, _]| places.count);
@@ -73,8 +75,10 @@ impl<'a, const WIDTH: usize> Accessor<'a, WIDTH> {
         Sparse { count, indices, values, .. }: &Sparse,
         kind: ComponentType,
     ) -> Result<[Elements<'a>; 2]> {
-        let (count, packed) = (count.0 as usize, |view| anyhow::Ok((buffers.view(view)?.0, None)));
-        let (view, place_kind) = (packed(indices.buffer_view)?, valid(indices.component_type)?.0);
+        let count = count.0 as usize;
+        let packed = |view| anyhow::Ok((buffers.view(view)?.0, None));
+        let view = packed(indices.buffer_view)?;
+        let place_kind = valid(indices.component_type)?.0;
         let places = Elements::new(view, indices.byte_offset.0, place_kind, [count, 1])?;
         let view = packed(values.buffer_view)?;
         Ok([places, Elements::new(view, values.byte_offset.0, kind, [count, WIDTH])?])
@@ -109,7 +113,8 @@ impl<'a> Elements<'a> {
         kind: ComponentType,
         [count, width]: [usize; 2],
     ) -> Result<Self> {
-        let (bytes, size) = (view.get(start as usize..).unwrap_or_default(), width * kind.size());
+        let bytes = view.get(start as usize..).unwrap_or_default();
+        let size = width * kind.size();
         let stride = stride.unwrap_or(size);
         ensure!(stride >= size, "its elements take {size} bytes, and are only {stride} apart");
         let room = bytes.len().checked_sub(size).map_or(0, |spare| spare / stride + 1);
@@ -119,7 +124,8 @@ impl<'a> Elements<'a> {
 
     fn number(&self, element: usize, part: usize) -> f64 {
         let bytes = &self.bytes[element * self.stride + part * self.kind.size()..];
-        let (two, four) = (|| [bytes[0], bytes[1]], || [bytes[0], bytes[1], bytes[2], bytes[3]]);
+        let two = || [bytes[0], bytes[1]];
+        let four = || [bytes[0], bytes[1], bytes[2], bytes[3]];
         match self.kind {
             ComponentType::I8 => bytes[0].cast_signed().into(),
             ComponentType::U8 => bytes[0].into(),
@@ -132,7 +138,8 @@ impl<'a> Elements<'a> {
 
     /// Where a number is among ascending ones.
     fn position_of(&self, wanted: f64) -> Option<usize> {
-        let (mut low, mut high) = (0, self.count);
+        let mut low = 0;
+        let mut high = self.count;
         while low < high {
             let middle = low.midpoint(high);
             (low, high) =

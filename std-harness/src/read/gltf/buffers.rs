@@ -59,7 +59,8 @@ impl<'a> Buffers<'a> {
     pub(super) fn view(&self, index: Index<View>) -> Result<(&[u8], Option<usize>)> {
         let view = item(&self.document.buffer_views, index, "buffer view")?;
         let bytes = self.buffer(view.buffer).with_context(|| format!("buffer {}", view.buffer))?;
-        let (start, len) = (view.byte_offset.unwrap_or_default().0, view.byte_length.0);
+        let start = view.byte_offset.unwrap_or_default().0;
+        let len = view.byte_length.0;
         let part = bytes.get(start as usize..).and_then(|rest| rest.get(..len as usize));
         let part = part.with_context(|| {
             let has = bytes.len();

@@ -134,6 +134,7 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
 }
 
 pub(super) fn item<'a, T, U>(list: &'a [T], index: Index<U>, kind: &str) -> Result<&'a T> {
-    let (index, count) = (index.value(), list.len());
+    let index = index.value();
+    let count = list.len();
     list.get(index).with_context(|| format!("there is no {kind} {index}; the file has {count}"))
 }

@@ -128,7 +128,8 @@ impl<'a> Surface<'a> {
         if places.len() < self.positions.count {
             *places = vec![0; self.positions.count];
         }
-        let (mut used, mut triangles) = (Vec::new(), vec![[0; 3]; self.triangle_count()]);
+        let mut used = Vec::new();
+        let mut triangles = vec![[0; 3]; self.triangle_count()];
         for (number, triangle) in triangles.iter_mut().enumerate() {
             for (place, corner) in triangle.iter_mut().zip(self.corners(number)) {
                 let vertex = self.vertex(corner)?;

@@ -25,7 +25,8 @@ use nodes::Placement;
 pub fn parse(bytes: &[u8], folder: Option<&Path>, scale: f64) -> Result<Level> {
     let (document, embedded) = Document::open(bytes)?;
     let buffers = Buffers::new(&document, embedded, folder);
-    let (mut meshes, mut triangles) = (Meshes::new(&buffers), 0_usize);
+    let mut meshes = Meshes::new(&buffers);
+    let mut triangles = 0_usize;
     nodes::walk(&buffers, &mut |placement| {
         triangles = triangles.saturating_add(meshes.triangle_count(placement.mesh)?);
         check_triangles(triangles)
@@ -38,8 +39,8 @@ pub fn parse(bytes: &[u8], folder: Option<&Path>, scale: f64) -> Result<Level> {
 
 fn place(placement: Placement, meshes: &mut Meshes<'_>, builder: &mut Builder) -> Result<()> {
     let Placement { mesh, matrix, name, group, is_skinned } = placement;
-    let (object, is_mirrored) =
-        (builder.add_object(name, group), matrix.matrix3.determinant() < 0.0);
+    let object = builder.add_object(name, group);
+    let is_mirrored = matrix.matrix3.determinant() < 0.0;
     for part in meshes.parts(mesh, builder)? {
         let first = builder.vertices().len() as u32;
         for &vertex in &part.vertices {

@@ -67,8 +67,8 @@ impl Walk<'_> {
         ensure!(above.depth <= most, "its nodes are nested over {most} deep; flatten them");
         self.count(1)?;
 
-        let (matrix, name) =
-            (above.matrix * own_matrix(node), self.node_names[index.value()].clone());
+        let matrix = above.matrix * own_matrix(node);
+        let name = self.node_names[index.value()].clone();
         self.place(index, &matrix, above).with_context(|| match &name {
             Some(name) => format!("node \"{}\"", shorten(name)),
             None => format!("node {index}"),
@@ -88,11 +88,13 @@ impl Walk<'_> {
         let mesh_name = item(&self.mesh_names, mesh, "mesh")?.clone();
         let name = self.node_names[index.value()].clone().or(mesh_name.clone());
         let name = name.unwrap_or_else(|| format!("node {index}").into());
-        let (group, is_skinned) = (grouped(above, mesh_name), node.skin.is_some());
+        let group = grouped(above, mesh_name);
+        let is_skinned = node.skin.is_some();
         let instances = Instances::of(node, self.buffers)?;
         self.count(instances.count.saturating_sub(1))?;
         (0..instances.count).try_for_each(|instance| {
-            let (matrix, name) = (*matrix * instances.matrix(instance), name.clone());
+            let matrix = *matrix * instances.matrix(instance);
+            let name = name.clone();
             (self.visit)(Placement { mesh, matrix, name, group: group.clone(), is_skinned })
         })
     }

@@ -38,8 +38,8 @@ impl Model {
 
     /// Adds an accessor and a view, which have the same number.
     fn accessor(&mut self, elements: &[impl bytemuck::Pod], component: u32, kind: &str) -> usize {
-        let (bytes, number) =
-            (bytemuck::cast_slice(elements), self.json["accessors"].as_array().unwrap().len());
+        let bytes = bytemuck::cast_slice(elements);
+        let number = self.json["accessors"].as_array().unwrap().len();
         let view = json!({"buffer": 0, "byteOffset": self.buffer.len(), "byteLength": bytes.len()});
         let accessor = json!({"bufferView": number, "componentType": component, "type": kind, "count": elements.len()});
         self.json["bufferViews"].as_array_mut().unwrap().push(view);
@@ -88,8 +88,8 @@ const WHOLE: [[f32; 3]; 2] = [[0.0; 3], [6.0, 0.0, 6.0]];
 
 #[test]
 fn a_mirrored_floor_is_walkable_and_twice_mirrored_is_as_it_was() {
-    let (folder, mirrored) =
-        (Folder::new(), Model::floor().with("/nodes/0/scale", json!([-1, 1, 1])));
+    let folder = Folder::new();
+    let mirrored = Model::floor().with("/nodes/0/scale", json!([-1, 1, 1]));
     folder.write("mirrored.glb", mirrored.glb());
     let report = folder.json("bake mirrored.glb -o a.nav");
     assert!(
@@ -234,7 +234,8 @@ fn images_and_their_extensions_are_not_needed_but_compression_is_refused_by_name
 
 #[test]
 fn buffers_come_from_the_file_itself_or_from_under_its_folder() {
-    let (folder, model) = (Folder::new(), Model::floor());
+    let folder = Folder::new();
+    let model = Model::floor();
     fs::create_dir_all(folder.0.path().join("model/data")).unwrap();
     ["outside.bin", "model/data/my floor.bin", "model/100%25.bin"]
         .iter()

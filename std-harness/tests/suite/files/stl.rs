@@ -33,7 +33,8 @@ fn parse(bytes: impl AsRef<[u8]>) -> anyhow::Result<Level> {
 
 #[test]
 fn every_form_of_stl_gives_every_triangle_under_any_name() {
-    let (whole, clean) = (triangles(), solid("floor", &triangles()));
+    let whole = triangles();
+    let clean = solid("floor", &triangles());
     let dialects = [
         (solid("a", &whole[..1]) + &solid("b", &whole[1..])).into_bytes(),
         clean.to_uppercase().into(),

@@ -71,7 +71,8 @@ fn flipped_and_degenerate_triangles_are_counted() {
 
 #[test]
 fn a_floor_in_millimetres_with_z_up_bakes_and_exports_as_it_does_in_metres() {
-    let (folder, ground) = (Folder::new(), floor([0.0, 6.0], 0.0, [-6.0, 0.0]));
+    let folder = Folder::new();
+    let ground = floor([0.0, 6.0], 0.0, [-6.0, 0.0]);
     folder.write_level("m.obj", &ground);
     folder.write_level("mm.obj", &moved(ground, |at| UpAxis::Z.to_world(at) * 1000.0));
     folder.json("bake m.obj -o m.nav --agent-radius 0.4 --agent-height 1.8 --agent-climb 0.4");

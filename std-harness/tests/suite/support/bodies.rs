@@ -153,10 +153,8 @@ impl Body {
             }
             Kind::Heightfield => {
                 let heights: Vec<f32> = (0..6).map(|_| style.point(random, 0.6).y * size).collect();
-                let (spacing, holes) = (
-                    [first, second].map(|length| length.max(1e-4 * size)),
-                    [false, random.bool(), false, random.bool()],
-                );
+                let spacing = [first, second].map(|length| length.max(1e-4 * size));
+                let holes = [false, random.bool(), false, random.bool()];
                 let field =
                     heightfield(&HeightfieldData::new(&heights, 3, spacing).with_holes(&holes))
                         .unwrap();
@@ -201,7 +199,8 @@ impl Body {
     }
 
     pub(crate) fn convex(&self) -> Convex<'_> {
-        let (transform, scale) = (self.transform, self.transform.scale.x.abs());
+        let transform = self.transform;
+        let scale = self.transform.scale.x.abs();
         match self.form {
             Form::Primitive(Geometry::Sphere { radius }) => {
                 Convex::sphere(transform.position, radius * scale)
@@ -251,7 +250,8 @@ impl Body {
 
     pub(crate) fn to_world(&self, point: Vec3) -> Vector {
         let [x, y, z, w] = <[f32; 4]>::from(self.transform.rotation).map(f64::from);
-        let (axis, twice) = ([x, y, z], 2.0 / (x * x + y * y + z * z + w * w));
+        let axis = [x, y, z];
+        let twice = 2.0 / (x * x + y * y + z * z + w * w);
         let scaled = [0, 1, 2].map(|axis| widen(point)[axis] * widen(self.transform.scale)[axis]);
         let turned = plus(scaled, cross(axis, plus(cross(axis, scaled), scaled, w)), twice);
         plus(turned, widen(self.transform.position), 1.0)

@@ -194,7 +194,8 @@ pub(crate) fn route_with(
     from: impl IntoVec3,
     to: impl IntoVec3,
 ) -> Route {
-    let (mut scratch, mut points) = (vec![0xa5; PathQuery::scratch_bytes(4096)], [Vec3::ZERO; 256]);
+    let mut scratch = vec![0xa5; PathQuery::scratch_bytes(4096)];
+    let mut points = [Vec3::ZERO; 256];
     let query = PathQuery::new(from, to).or_nearest();
     let path = navmesh.navigator_with(filter).find_path(&query, &mut scratch, &mut points).unwrap();
     Route { status: path.status, points: path.points.to_vec(), length: path.length() }
@@ -207,8 +208,8 @@ pub(crate) fn waypoints_with(
     from: impl IntoVec3,
     to: impl IntoVec3,
 ) -> Vec<Waypoint> {
-    let (navigator, mut scratch) =
-        (navmesh.navigator_with(filter), vec![0xa5; PathQuery::scratch_bytes(4096)]);
+    let navigator = navmesh.navigator_with(filter);
+    let mut scratch = vec![0xa5; PathQuery::scratch_bytes(4096)];
     let route = navigator.find_route(&PathQuery::new(from, to), &mut scratch).unwrap();
     navigator.waypoints(&route, markers, &mut [Waypoint::default(); 256]).unwrap().found().to_vec()
 }

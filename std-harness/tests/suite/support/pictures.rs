@@ -1,14 +1,14 @@
 //! Picture files, read back.
 
 use trailcast::draw::Color;
-use trailcast_harness::render::Image;
+use trailcast_harness::draw::render::Image;
 
 /// Each picture of a PNG file as a player shows it, and for how many milliseconds.
 pub(crate) fn frames_of(file: &[u8]) -> Vec<(Image, u32)> {
     let mut reader = png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap();
     let info = reader.info();
-    let (size, count) =
-        ([info.width, info.height], info.animation_control.map_or(1, |it| it.num_frames));
+    let size = [info.width, info.height];
+    let count = info.animation_control.map_or(1, |it| it.num_frames);
     let mut image = Image { size, pixels: vec![0; (size[0] * size[1]) as usize] };
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
     let next = |_| {

@@ -31,7 +31,8 @@ pub(crate) fn level(random: &mut Rng) -> Vec<Triangle> {
     for _ in 0..random.usize(3..25) {
         let part = part(random);
         // Half are square to the grid, where most ties and touching corners are.
-        let (mut place, mut angle) = (point(random, 6.0), between(random, 0.0, TAU));
+        let mut place = point(random, 6.0);
+        let mut angle = between(random, 0.0, TAU);
         if random.bool() {
             (place, angle) = (Vec3::from(place.to_array().map(|at| (at * 5.0).round() / 5.0)), 0.0);
         }
@@ -50,8 +51,9 @@ pub(crate) fn level(random: &mut Rng) -> Vec<Triangle> {
 }
 
 fn ground(random: &mut Rng) -> Vec<Triangle> {
-    let (cells, roughness, holes) =
-        (random.usize(1..14), [0.0, 0.1, 0.6][random.usize(..3)], 0.2 * random.f32());
+    let cells = random.usize(1..14);
+    let roughness = [0.0, 0.1, 0.6][random.usize(..3)];
+    let holes = 0.2 * random.f32();
     let heights: Vec<f32> = (0..(cells + 1).pow(2)).map(|_| roughness * random.f32()).collect();
     let corner = |x: usize, z: usize| {
         [
@@ -72,7 +74,8 @@ fn ground(random: &mut Rng) -> Vec<Triangle> {
 
 fn part(random: &mut Rng) -> Vec<Triangle> {
     let [width, depth] = [(); 2].map(|()| [0.0, 0.2 * f32::from(random.u8(1..25))]);
-    let (storey, height) = (2.2 * f32::from(random.u8(..3)), between(random, 0.05, 3.0));
+    let storey = 2.2 * f32::from(random.u8(..3));
+    let height = between(random, 0.05, 3.0);
     match random.u8(..9) {
         0 => block(width, [storey, storey + height], depth),
         1 => solid(block(width, [0.0, height], depth)),

@@ -33,18 +33,24 @@ pub(crate) struct Crossing {
 /// Every crossing within range, nearest first, by Möller and Trumbore's test. A ray that passes
 /// so near an edge, or so flat, that `f32` may differ has no answer.
 pub(crate) fn crossings(triangles: &[Triangle], ray: &Ray) -> Option<Vec<Crossing>> {
-    let (origin, direction, range) =
-        (widen(ray.origin()), widen(ray.direction()), f64::from(ray.max_distance()));
+    let origin = widen(ray.origin());
+    let direction = widen(ray.direction());
+    let range = f64::from(ray.max_distance());
     let mut found = Vec::new();
     for (triangle, [a, b, c]) in
         (0..).zip(triangles.iter().map(|triangle| triangle.corners.map(widen)))
     {
-        let (ab, ac, offset) = (sub(b, a), sub(c, a), sub(origin, a));
-        let (p, q, normal) = (cross(direction, ac), cross(offset, ab), cross(ab, ac));
+        let ab = sub(b, a);
+        let ac = sub(c, a);
+        let offset = sub(origin, a);
+        let p = cross(direction, ac);
+        let q = cross(offset, ab);
+        let normal = cross(ab, ac);
         let determinant = dot(ab, p);
         let [u, v, distance] =
             [dot(offset, p), dot(direction, q), dot(ac, q)].map(|value| value / determinant);
-        let (barycentrics, size) = ([1.0 - u - v, u, v], dot(normal, normal).sqrt());
+        let barycentrics = [1.0 - u - v, u, v];
+        let size = dot(normal, normal).sqrt();
         let margin = barycentrics
             .into_iter()
             .chain([distance, range - distance].map(|gap| gap / size.sqrt()))

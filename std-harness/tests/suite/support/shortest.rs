@@ -35,7 +35,8 @@ pub(crate) struct Shortest {
 
 impl Shortest {
     pub(crate) fn new(navmesh: &LoadedNavMesh) -> Self {
-        let (polygons, cell) = (all_polygons(navmesh), f64::from(navmesh.grid().cell_size()));
+        let polygons = all_polygons(navmesh);
+        let cell = f64::from(navmesh.grid().cell_size());
         let indices: HashMap<_, _> = polygons.iter().copied().zip(0..).collect();
         let mut this = Self {
             cell,
@@ -119,7 +120,8 @@ impl Shortest {
 
     /// The length of the shortest path to each goal, or infinity.
     pub(crate) fn lengths(&self, from: &NavPoint, goals: &[NavPoint]) -> Vec<f64> {
-        let (start, home) = (self.in_cells(from.position), self.indices[&from.polygon]);
+        let start = self.in_cells(from.position);
+        let home = self.indices[&from.polygon];
         let mut costs = vec![f64::INFINITY; self.posts.len()];
         let mut open: BinaryHeap<_> = self
             .posts_seen(start, home)
@@ -139,7 +141,8 @@ impl Shortest {
             }
         }
         let length_to = |goal: &NavPoint| {
-            let (end, polygon) = (self.in_cells(goal.position), self.indices[&goal.polygon]);
+            let end = self.in_cells(goal.position);
+            let polygon = self.indices[&goal.polygon];
             let mut least = self
                 .posts_seen(end, polygon)
                 .iter()
@@ -159,7 +162,8 @@ impl Shortest {
 /// By what fraction the paths between random points are longer than the shortest, in order. It also
 /// checks that none is shorter, and that just the same pairs are reachable.
 pub(crate) fn excess(navmesh: &LoadedNavMesh, starts: usize, goals_each: usize) -> Vec<f64> {
-    let (shortest, mut excess) = (Shortest::new(navmesh), Vec::new());
+    let shortest = Shortest::new(navmesh);
+    let mut excess = Vec::new();
     let mut points = (0..)
         .map(|seed| navmesh.navigator().random_point(seed).unwrap())
         .filter(|point| shortest.is_inside(point));

@@ -14,7 +14,8 @@ pub(crate) fn with_data<T>(triangles: &[Triangle], work: impl FnOnce(MeshData<'_
 pub(crate) fn answers(mesh: &Mesh<impl trailcast::Storage>) -> Vec<Option<trailcast::Hit>> {
     let random = &mut Rng::with_seed(50);
     let ask = |_| {
-        let (start, direction) = (random::point(random, 5.0), random::point(random, 1.0));
+        let start = random::point(random, 5.0);
+        let direction = random::point(random, 1.0);
         let capsule = Convex::capsule(start, start + random::point(random, 0.4), 0.1).unwrap();
         let sweep = mesh.sweep(&Sweep::new(capsule, direction, 9.0).unwrap());
         [

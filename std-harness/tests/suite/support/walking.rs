@@ -15,17 +15,16 @@ pub(crate) fn wander(
     steps: usize,
     random: &mut Rng,
 ) -> f32 {
-    let (scene, settings, floor) =
-        (scene(&[(0, triangles.to_vec())]), *like.settings(), bounds(triangles).min.y);
+    let scene = scene(&[(0, triangles.to_vec())]);
+    let settings = *like.settings();
+    let floor = bounds(triangles).min.y;
     let boxes: Vec<Aabb> = triangles.iter().map(Triangle::bounds).collect();
     let axis = |feet: Vec3| {
         [settings.radius, settings.height - settings.radius].map(|y| feet + Vec3::new(0.0, y, 0.0))
     };
     let clearance = |points: &[Vec3]| {
-        let (Aabb { min, max }, piece) = (
-            Aabb::around(points.iter().copied()),
-            Piece { points: points.iter().copied().map(widen).collect(), radius: 0.0 },
-        );
+        let Aabb { min, max } = Aabb::around(points.iter().copied());
+        let piece = Piece { points: points.iter().copied().map(widen).collect(), radius: 0.0 };
         let region = Aabb::new(min - settings.radius, max + settings.radius);
         let near = boxes.iter().zip(triangles).filter(|(bounds, _)| bounds.overlaps(&region));
         near.map(|(_, triangle)| {
@@ -33,7 +32,9 @@ pub(crate) fn wander(
         })
         .fold(f64::MAX, f64::min)
     };
-    let (mut mover, mut heading, mut travelled) = (*like, Vec3::ZERO, 0.0);
+    let mut mover = *like;
+    let mut heading = Vec3::ZERO;
+    let mut travelled = 0.0;
     for step in 0..steps {
         if step % 500 == 0 || mover.position().y < floor - 3.0 {
             mover.teleport(starts[step / 500 % starts.len()]).unwrap();
@@ -42,8 +43,8 @@ pub(crate) fn wander(
             let pace = [0.05, 0.3, 1.0, 1.0][random.usize(..4)] * settings.radius;
             heading = random::point(random, pace) * Vec3::new(1.0, 0.0, 1.0);
         }
-        let (before, fall) =
-            (mover.position(), if random.u8(..10) == 0 { -0.5 } else { 0.3 } * random.f32());
+        let before = mover.position();
+        let fall = if random.u8(..10) == 0 { -0.5 } else { 0.3 } * random.f32();
         let movement =
             mover.advance(&scene, &Query::new(), heading - Vec3::new(0.0, fall, 0.0)).unwrap();
         let gap = clearance(&axis(mover.position()));

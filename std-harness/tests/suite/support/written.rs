@@ -20,7 +20,8 @@ pub(crate) fn rectangles(all: &[[[i32; 2]; 2]], y: i32, border: i32) -> LoadedNa
     settings.origin = Vec3::new(0.0, 0.0, border as f32);
     let mut rows = BTreeMap::<i32, Vec<[[i32; 2]; 4]>>::new();
     for &[x, z] in all {
-        let (row, z) = ((z[0] - border).div_euclid(TILE_CELLS), z.map(|z| z - border));
+        let row = (z[0] - border).div_euclid(TILE_CELLS);
+        let z = z.map(|z| z - border);
         let z = z.map(|z| z - row * TILE_CELLS);
         rows.entry(row).or_default().push([[x[0], z[0]], [x[0], z[1]], [x[1], z[1]], [x[1], z[0]]]);
     }
@@ -47,7 +48,8 @@ fn tile(settings: &BakeSettings, row: i32, polygons: &[[[i32; 2]; 4]], y: i32) -
         .collect();
 
     // A rectangle's edges are in the order of the sides, of which 1 is +z and 3 is -z.
-    let (mut portals, mut portal_ends) = (Vec::new(), [0; 4]);
+    let mut portals = Vec::new();
+    let mut portal_ends = [0; 4];
     for (side, z) in [(0, -1), (1, TILE_CELLS), (2, -1), (3, 0)] {
         for (index, polygon) in
             polygons.iter().enumerate().filter(|(_, polygon)| polygon[side][1] == z)

@@ -31,7 +31,8 @@ pub(crate) struct Yard {
 
 impl Yard {
     pub(crate) fn new(seed: u64) -> Self {
-        let (mut random, mut settings) = (Rng::with_seed(seed), person());
+        let mut random = Rng::with_seed(seed);
+        let mut settings = person();
         (settings.tile_cells, settings.min_region_cells) = ([32, 11, 200][seed as usize % 3], 0);
         settings.bounds = Some(trailcast::Aabb::new([0.0, -1.0, 0.0], [26.0, 2.5, 26.0]));
         let navmesh = navmesh(&triangles(&mut random), &settings);

@@ -61,7 +61,8 @@ fn program() -> Result<(), BakeError> {
     };
     navigation.bake()?;
     if let Some(on_the_way) = navigation.find_path()? {
-        let (radius, height) = (level::SETTINGS.agent_radius, level::SETTINGS.agent_height);
+        let radius = level::SETTINGS.agent_radius;
+        let height = level::SETTINGS.agent_height;
         navigation.streamer.add_obstacle(Obstacle::cylinder(on_the_way, radius, height))?;
         info!("obstacle: at {}", on_the_way.to_array());
         navigation.bake()?;
@@ -95,8 +96,8 @@ fn shoot(scene: &Scene<Bytes>) -> Result<(), Error> {
 
 /// Sweeps a sphere from the start, through a trigger of its own and into the level.
 fn roll_a_ball(scene: &mut Scene<Bytes>) -> Result<(), Error> {
-    let (center, ahead) =
-        (Vec3::from(level::START) + level::SETTINGS.up.vector(), Vec3::new(1.0, 0.0, 0.0));
+    let center = Vec3::from(level::START) + level::SETTINGS.up.vector();
+    let ahead = Vec3::new(1.0, 0.0, 0.0);
     scene.add_shape(&Shape::new(TRIGGER, Geometry::cuboid([1.0; 3])).at(center + ahead * 5.0))?;
 
     let query = Query::new().filter(|shape: &Shape| match shape.id {
@@ -128,7 +129,8 @@ struct Navigation<'a> {
 impl Navigation<'_> {
     /// Brings the navmesh up to date. A game would take one of these steps in each frame.
     fn bake(&mut self) -> Result<(), BakeError> {
-        let (everywhere, mut tiles) = ([Focus::over(self.mesh.bounds())], 0);
+        let everywhere = [Focus::over(self.mesh.bounds())];
+        let mut tiles = 0;
         for frames in 1_u32.. {
             let step =
                 self.streamer.step(&mut self.navmesh, &self.mesh, &everywhere, FRAME_BUDGET)?;
@@ -143,7 +145,8 @@ impl Navigation<'_> {
 
     /// Logs the path to the goal, and returns the middle of its first stretch.
     fn find_path(&mut self) -> Result<Option<Vec3>, Error> {
-        let (query, mut points) = (PathQuery::new(level::START, level::GOAL), [Vec3::ZERO; 32]);
+        let query = PathQuery::new(level::START, level::GOAL);
+        let mut points = [Vec3::ZERO; 32];
         let path = self.navmesh.find_path(&query, self.search, &mut points)?;
         info!("path: {}, {} long with {} points", path.status, path.length(), path.points.len());
         Ok(path.points.first_chunk().map(|&[start, corner]| start.lerp(corner, 0.5)))

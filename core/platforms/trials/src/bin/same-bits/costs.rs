@@ -10,7 +10,8 @@ use crate::host::print;
 
 pub(crate) fn measure<'a>(files: Files<'a>, mut memory: Memory<'a>) -> Outcome {
     let Level { mesh, scene, navmesh, search } = Level::load(files, &mut memory)?;
-    let (dice, up) = (&mut Dice::new(0, mesh.bounds(), 1.0), budget::SETTINGS.up.vector());
+    let dice = &mut Dice::new(0, mesh.bounds(), 1.0);
+    let up = budget::SETTINGS.up.vector();
     let ground =
         |seed: u32| navmesh.navigator().random_point(seed.into()).unwrap_or_default().position;
 
@@ -42,7 +43,8 @@ pub(crate) fn measure<'a>(files: Files<'a>, mut memory: Memory<'a>) -> Outcome {
     }
     cost.print();
 
-    let (mut cost, mut points) = (Cost::new("path"), [Vec3::ZERO; 64]);
+    let mut cost = Cost::new("path");
+    let mut points = [Vec3::ZERO; 64];
     for seed in 0..100 {
         let query = PathQuery::new(ground(seed), ground(seed + 100)).or_nearest();
         cost.add(&mut || _ = black_box(navmesh.find_path(&query, search, &mut points)));
@@ -75,7 +77,8 @@ impl Cost {
     /// Nothing is inlined across this, so the work's frame is all below the paint's edge.
     #[inline(never)]
     fn add(&mut self, work: &mut dyn FnMut()) {
-        let (stack, stopwatch) = (Stack::paint(), Stopwatch::start());
+        let stack = Stack::paint();
+        let stopwatch = Stopwatch::start();
         black_box(work)();
         self.instructions += u64::from(stopwatch.instructions());
         self.stack_bytes = self.stack_bytes.max(stack.depth_bytes());

@@ -1,0 +1,85 @@
+//! A query's answer with the names of what it hit.
+
+use std::fmt;
+
+use anyhow::Result;
+use trailcast::{
+    Cast, Filter, Hit, HitBuffer, Query, Scene,
+    draw::{Label, QueryView},
+};
+
+use super::Exhibit;
+use crate::level::Level;
+
+/// More names than this would hide the picture.
+const MOST_NAMED_TOUCHES: usize = 12;
+
+pub(crate) struct Shot<'a> {
+    level: &'a Level,
+    cast: Cast<'a>,
+    hits: &'a HitBuffer<Vec<Hit>>,
+    labels: Vec<Label<'a>>,
+}
+
+impl<'a> Shot<'a> {
+    pub(crate) fn new(level: &'a Level, cast: Cast<'a>, hits: &'a HitBuffer<Vec<Hit>>) -> Self {
+        let mut named: Vec<&Hit> = hits.touches().iter().collect();
+        named.dedup_by_key(|hit| hit.id);
+        named.truncate(MOST_NAMED_TOUCHES);
+        let label = |hit: &Hit| Label::new(hit.position, &level.objects[hit.id as usize].name);
+        Self {
+            level,
+            cast,
+            hits,
+            labels: hits.block().into_iter().chain(named).map(label).collect(),
+        }
+    }
+
+    /// Adds its way, its hits and their names, and perhaps the nodes that it visited.
+    pub(crate) fn show<'s>(
+        &'s self,
+        exhibit: &mut Exhibit<'s>,
+        (scene, query): (&'s Scene<Vec<u8>>, &'s Query<impl Filter>),
+        with_nodes: bool,
+    ) -> Result<()> {
+        exhibit.add(self.view().traced(scene, query).with_nodes(with_nodes))?;
+        exhibit.add(&self.labels[..])
+    }
+
+    /// A miss is drawn until it has left the level behind.
+    pub(crate) fn view(&self) -> QueryView<'a> {
+        let view = QueryView::new(self.cast, self.hits);
+        let bounds = self.level.bounds();
+        let way = match self.cast {
+            Cast::Ray(ray) => ray,
+            Cast::Sweep(sweep) => sweep.path(),
+            _ => return view,
+        };
+        let to_middle = (bounds.center() - way.origin()).dot(way.direction()).max(0.0);
+        view.reaching(to_middle + 0.5 * bounds.size().length())
+    }
+}
+
+impl fmt::Display for Shot<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = match self.cast {
+            Cast::Ray(_) => "ray",
+            Cast::Sweep(_) => "sweep",
+            _ => "overlap",
+        };
+        let count = self.hits.touches().len();
+        write!(out, "{kind}: {count} {}", if count == 1 { "touch" } else { "touches" })?;
+        if self.hits.overflow() {
+            write!(out, ", and more that didn't fit")?;
+        }
+        match self.hits.block() {
+            Some(Hit { id, distance, .. }) => write!(
+                out,
+                "; blocked by {} after {distance:.2}",
+                self.level.objects[*id as usize].name
+            ),
+            None if kind == "overlap" => Ok(()),
+            None => write!(out, "; no block"),
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! The stages of a bake: their names, what their pictures mean, and a level's recording of one.
+
+use anyhow::Result;
+use trailcast::{BakeSettings, Error, Stage, TileRange, Volume, WithVolumes, draw::Recording};
+
+use crate::bake::{Worker, bins, settings_for, site::Site, stage_name};
+
+pub(crate) fn stage_title(stage: Stage) -> String {
+    let meaning = match stage {
+        Stage::Rasterize => "triangles become columns of solid spans",
+        Stage::Filter => "tops that the agent can't stand on are dropped",
+        Stage::Link => "spans find the neighbours that can be stepped to",
+        Stage::Erode => "spans within the agent's radius of an edge are dropped",
+        Stage::Mark => "volumes give spans their areas",
+        Stage::Distance => "the paler a span, the farther it is from an edge",
+        Stage::Regions => "spans are gathered into regions, a colour each",
+        Stage::Trace => "each region's outline is traced, cell by cell",
+        Stage::Simplify => "outlines are simplified into contours",
+        Stage::Polygons => "contours are cut into flat, convex polygons",
+        Stage::Portals => "edges on a tile's border become portals",
+        Stage::Detail => "polygons gain triangles that follow the ground",
+        _ => "the tiles are finished",
+    };
+    let number = Stage::ALL.partition_point(|&other| other <= stage);
+    format!("stage {number} of {}, {}: {meaning}", Stage::ALL.len(), stage_name(stage))
+}
+
+/// Bakes a site's tiles, or those in a range, with some more volumes.
+pub(crate) fn record(
+    site: &Site<'_>,
+    volumes: &[Volume<'_>],
+    settings: &BakeSettings,
+    stage: Stage,
+    tiles: Option<TileRange>,
+) -> Result<Recording<Vec<u8>>> {
+    let settings = settings_for(site, settings)?;
+    let grid = settings.grid()?;
+    let mut worker = Worker::new(&settings, None)?;
+    let mut bins = bins(site, &settings, 1)?;
+    bins.retain(|bin| tiles.is_none_or(|tiles| tiles.contains(bin.coord)));
+    bins.sort_by_key(|bin| bin.coord);
+    let mut bytes = Recording::storage_bytes(&grid, bins.len()).min(MOST_BYTES);
+    loop {
+        let mut recording = Recording::new(&grid, stage, vec![0; bytes])?;
+        for bin in &bins {
+            worker.bake(bin.coord, &WithVolumes::new(bin, volumes), &mut recording)?;
+        }
+        match recording.check_room() {
+            Err(Error::Full { needed, .. }) if needed <= MOST_BYTES => bytes = needed,
+            Err(_) => {
+                anyhow::bail!("this stage has too many spans to draw; pick a tile with --tile")
+            }
+            Ok(()) => return Ok(recording),
+        }
+    }
+}
+
+/// Its triangles take some twenty times as much.
+const MOST_BYTES: usize = 1 << 27;

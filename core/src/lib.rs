@@ -1,13 +1,13 @@
 //! Scene queries and navigation for games and robots, in memory that the caller hands over.
 //!
 //! The crate is `no_std`, with no allocator. Every buffer is plain bytes: a `Vec` on a desktop, a
-//! static in firmware. Each has a function that sizes it, and running out is an [`Error`] that says
-//! what was needed.
+//! static in firmware. Each buffer has a function that sizes it, and running out is an [`Error`]
+//! that says what was needed.
 //!
 //! # A ray, a bake and a path
 //!
 //! ```
-//! use trailcast::*;
+//! use trailcast::{Error, Mesh, Vec3, prelude::*};
 //!
 //! // One copy of the geometry, for rays and for baking.
 //! let corners = [[0., 0., 0.], [0., 0., 20.], [20., 0., 20.], [20., 0., 0.]];
@@ -34,8 +34,8 @@
 //!
 //! # The layers
 //!
-//! Each module opens with an example, and builds only on those above it. All but [`draw`]'s items
-//! can also be named from the root.
+//! Each module opens with an example, and builds only on the modules above it. Every item except
+//! [`draw`]'s can also be named from the root, and the commonest are in the [`prelude`].
 //!
 //! | Module | For | Its example |
 //! |---|---|---|
@@ -46,18 +46,18 @@
 //! | [`scene`] | Queries on meshes and worlds, and characters | A shot through cover, and how thick that was |
 //! | [`tile`] | Baked tiles and their files | Baking on two threads, saving and loading |
 //! | [`bake`] | Settings, sources, areas and the baker | A tile baked a little in each frame |
-//! | [`nav`] | Paths, costs, links and agents | A path round dear ground |
+//! | [`nav`] | Paths, costs, links and agents | A path round expensive ground |
 //! | [`stream`] | A navmesh that follows a changing world | A door and a crate in a streamed world |
 //! | [`draw`] | Any of it as lines and triangles | A line counter, and an animation |
 //!
 //! # Features
 //!
-//! - `mint` converts [`Vec3`] and [`Rotation`] to and from mint's types. Vectors of glam and
-//!   nalgebra [are taken](IntoVec3) without it.
+//! - `mint` converts [`Vec3`] and [`Rotation`] to and from mint's types. Functions
+//!   [accept](IntoVec3) glam's and nalgebra's vectors even without this feature.
 //! - `defmt` gives data and errors `defmt::Format`. It logs failed bakes and damaged data at `warn`,
 //!   each tile at `debug`, and each stage of a bake at `trace`.
 //!
-//! Besides those two, the API names two other crates: plain types such as [`Vec3`] and
+//! Besides mint and defmt, the API names two other crates: plain types such as [`Vec3`] and
 //! [`draw::Vertex`] are `Pod` as of bytemuck 1, and a vector of heapless 0.9 can be drawn.
 #![no_std]
 #![forbid(unsafe_code)]
@@ -82,6 +82,7 @@ mod logged;
 pub mod math;
 pub mod memory;
 pub mod nav;
+pub mod prelude;
 pub mod scene;
 pub mod stream;
 pub mod tile;

@@ -1,5 +1,5 @@
-//! A bullet through glass, as a server judges it: against the level, and against hitboxes that were
-//! rewound to what the shooter saw. Run it with `cargo run --example bullet`.
+//! A bullet through glass, as a game server resolves it: against the level, and against hitboxes
+//! that were rewound to what the shooter saw. Run it with `cargo run --example bullet`.
 
 use trailcast::{
     Geometry, Hit, HitBuffer, Motion, Query, Ray, Response, Rotation, Scene, SceneSize, Shape,

@@ -9,7 +9,7 @@ const FRAME_SECONDS: f32 = 1.0 / 60.0;
 const WALKING_SPEED: f32 = 4.0;
 const GRAVITY: f32 = 9.8;
 
-/// Where to head for, in plan. The first leg runs into the building's front and slides along it.
+/// The waypoints, as x and z. The first leg runs into the building's front and slides along it.
 const ROUTE: [[f32; 2]; 8] = [
     [7.7, 11.0],
     [3.5, 7.0],

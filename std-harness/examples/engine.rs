@@ -1,5 +1,5 @@
-//! A pretend engine keeps its vertex buffers current from the changes alone, while an agent walks
-//! and a barrel drops. Run it with `cargo run --example engine`.
+//! A mock engine keeps its vertex buffers current from the changes alone, while an agent walks and
+//! a barrel drops. Run it with `cargo run --example engine`.
 
 use anyhow::{Context, Result, ensure};
 use trailcast::{
@@ -8,7 +8,7 @@ use trailcast::{
     draw::{Agent, Change, Kind, Matrix, Output, Outputs, OutputsSize, Transformed, Vertex},
 };
 
-/// What a real engine would keep on its graphics card, for one draw call.
+/// What a real engine would keep on the GPU for one draw call.
 #[derive(Clone, PartialEq)]
 struct DrawCall {
     kind: Kind,
@@ -25,12 +25,12 @@ impl DrawCall {
 }
 
 struct Engine {
-    /// By each output's id.
+    /// The draw calls, indexed by output id.
     calls: Vec<Option<DrawCall>>,
     order: Vec<usize>,
 }
 
-/// What one frame cost the engine.
+/// The GPU buffer traffic of one frame.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Traffic {
     uploads: usize,
@@ -81,9 +81,10 @@ fn main() -> Result<()> {
     let baker = Baker::new(&settings, vec![0; settings.scratch_bytes(1)])?;
     let agent = Agent::of(baker.grid());
     let tiles = baker.grid().tiles_in(&scene.bounds()).count() as usize;
-    let room = NavMeshSize::new(tiles, tiles * settings.tile_bytes(1));
+    let navmesh_size = NavMeshSize::new(tiles, tiles * settings.tile_bytes(1));
     let size = StreamerSize::new(tiles, 1);
-    let mut navmesh = NavMesh::new(baker.grid(), &room, vec![0; room.storage_bytes()])?;
+    let mut navmesh =
+        NavMesh::new(baker.grid(), &navmesh_size, vec![0; navmesh_size.storage_bytes()])?;
     let mut streamer = Streamer::new(baker, &size, vec![0; size.storage_bytes()])?;
 
     let size = OutputsSize::new(3 * tiles + 8, 64 * 1024);

@@ -1,5 +1,5 @@
-//! An agent walks 10 km across a world that is made up as it goes, in under 256 KiB. Doors shut in
-//! its face and obstacles drop in its way. Run it with `cargo run --release --example journey`.
+//! An agent walks 10 km across a procedural world, in under 256 KiB. Doors shut ahead of it and
+//! obstacles drop in its path. Run it with `cargo run --release --example journey`.
 
 use anyhow::{Result, ensure};
 use trailcast::{
@@ -10,20 +10,23 @@ use trailcast::{
 
 const DISTANCE: f32 = 10_000.0;
 const STRIDE: f32 = 0.1;
-/// How far around the agent tiles are kept, and how far ahead it plans.
-const SIGHT: f32 = 26.0;
-const HORIZON: f32 = 20.0;
-/// The baking that each frame may do.
-const BUDGET: u32 = 40_000;
+/// The radius around the agent within which tiles are kept.
+const STREAM_RADIUS: f32 = 26.0;
+/// How far ahead the agent plans.
+const PLAN_DISTANCE: f32 = 20.0;
+/// The baker's work budget for each frame.
+const BAKE_BUDGET: u32 = 40_000;
 
-/// The world is a grid of plots. Each has a piece of rolling ground, and may have a rock.
+/// The world is a grid of square plots of this size. Each has rolling ground, and may have a rock.
 const PLOT: f32 = 8.0;
-/// A wall runs across the way this often, with a door on the agent's line and an arch beside it.
+/// The distance between the walls that cross the route. Each wall has a door on the agent's line,
+/// and an open arch beside it.
 const WALL_SPACING: f32 = 400.0;
 const DOOR: [f32; 2] = [-2.0, 2.0];
 const ARCH: [f32; 2] = [12.0, 16.0];
 
-/// It has no state: every triangle is worked out from its plot's place when the baker asks.
+/// A stateless source: each plot's triangles are generated from its coordinates when the baker
+/// asks.
 struct World;
 
 impl World {
@@ -50,7 +53,7 @@ impl World {
         };
 
         let from_wall = (x + PLOT).rem_euclid(WALL_SPACING) - PLOT;
-        let chance = (column.wrapping_mul(0x2c1b_3c6d) ^ row.wrapping_mul(0x297a_2d39))
+        let hash = (column.wrapping_mul(0x2c1b_3c6d) ^ row.wrapping_mul(0x297a_2d39))
             .wrapping_mul(0x4f6c_dd1d)
             .cast_unsigned()
             >> 24;
@@ -60,8 +63,9 @@ impl World {
                     upright(Self::ground(x + 0.1, z), Self::ground(x + 0.1, z + 2.0));
                 }
             }
-        } else if from_wall > 0.0 && chance < 100 {
-            let (x, z) = (x + 1.0 + (chance % 4) as f32, z + 1.0 + (chance % 5) as f32);
+        } else if from_wall > 0.0 && hash < 100 {
+            let x = x + 1.0 + (hash % 4) as f32;
+            let z = z + 1.0 + (hash % 5) as f32;
             let corners =
                 [(x, z), (x + 0.6, z + 2.0), (x + 2.0, z + 0.7)].map(|(x, z)| Self::ground(x, z));
             (0..3).for_each(|side| upright(corners[side], corners[(side + 1) % 3]));
@@ -97,13 +101,14 @@ impl Source for World {
     }
 }
 
-/// Everything that lasts from one frame to the next, but for the bytes that it is given.
+/// All the state that lasts from one frame to the next. Its buffers are borrowed from one block of
+/// memory.
 struct Game<'a> {
     navmesh: NavMesh<&'a mut [u8]>,
     streamer: Streamer<&'a mut [u8]>,
     corridor: Corridor<&'a mut [u8]>,
     scratch: &'a mut [u8],
-    /// The latest, of which the oldest is the next to go.
+    /// The four latest obstacles, oldest first.
     obstacles: [Option<ObstacleHandle>; 4],
     plans: u32,
     tiles_baked: usize,
@@ -115,11 +120,15 @@ impl<'a> Game<'a> {
             |bytes: usize| memory.split_off_mut(..bytes).ok_or(anyhow::anyhow!("out of memory"));
         let settings = BakeSettings::for_agent(0.5, 1.8, 0.5);
         let baker = Baker::new(&settings, take(settings.scratch_bytes(1))?)?;
-        let tiles = Focus::most_tiles(SIGHT, settings.tile_size());
-        let room = NavMeshSize::new(tiles, tiles * settings.tile_bytes(1));
+        let tiles = Focus::most_tiles(STREAM_RADIUS, settings.tile_size());
+        let navmesh_size = NavMeshSize::new(tiles, tiles * settings.tile_bytes(1));
         let size = StreamerSize::new(tiles, 4).with_corners(0);
         Ok(Self {
-            navmesh: NavMesh::new(baker.grid(), &room, take(room.storage_bytes())?)?,
+            navmesh: NavMesh::new(
+                baker.grid(),
+                &navmesh_size,
+                take(navmesh_size.storage_bytes())?,
+            )?,
             streamer: Streamer::new(baker, &size, take(size.storage_bytes())?)?,
             corridor: Corridor::new(World::ground(4.0, 0.0), take(Corridor::storage_bytes(64))?)?,
             scratch: take(PathQuery::scratch_bytes(512))?,
@@ -133,16 +142,18 @@ impl<'a> Game<'a> {
         self.corridor.position().position
     }
 
-    /// Bakes a little, and takes a stride if there is ground for one.
+    /// Bakes within the frame's budget, replans if needed, and takes a stride once the tiles ahead
+    /// are loaded.
     fn frame(&mut self) -> Result<()> {
         let here = self.position();
-        let foci = [Focus::new(here, SIGHT)];
-        self.tiles_baked += self.streamer.step(&mut self.navmesh, &World, &foci, BUDGET)?.baked;
+        let foci = [Focus::new(here, STREAM_RADIUS)];
+        self.tiles_baked +=
+            self.streamer.step(&mut self.navmesh, &World, &foci, BAKE_BUDGET)?.baked;
 
         let navigator = self.navmesh.navigator();
-        let is_near_target = self.corridor.target().position.distance(here) < HORIZON / 4.0;
+        let is_near_target = self.corridor.target().position.distance(here) < PLAN_DISTANCE / 4.0;
         if is_near_target || self.corridor.needs_route(&navigator) {
-            let query = PathQuery::new(here, World::ground(here.x + HORIZON, 0.0));
+            let query = PathQuery::new(here, World::ground(here.x + PLAN_DISTANCE, 0.0));
             let route = navigator.find_route(&query.snap_within([4.0; 3]), self.scratch)?;
             if route.status == PathStatus::TileNotLoaded {
                 return Ok(());
@@ -184,12 +195,14 @@ fn main() -> Result<()> {
         let before = game.position();
         game.frame()?;
         let Vec3 { x, z, .. } = game.position();
-        (frames, walked) = (frames + 1, walked + f64::from(before.distance(game.position())));
+        frames += 1;
+        walked += f64::from(before.distance(game.position()));
         ensure!(frames < 200_000, "stuck at {x},{z}");
 
-        // An obstacle drops ten metres ahead every hundred, and every other door shuts.
+        // Every hundred metres an obstacle drops ten metres ahead. Every other door shuts.
         if x > 100.0 * f32::from(dropped) + 40.0 {
-            (obstacle, dropped) = (World::ground(x + 10.0, z), dropped + 1);
+            obstacle = World::ground(x + 10.0, z);
+            dropped += 1;
             game.drop_obstacle(obstacle)?;
         }
         ensure!(

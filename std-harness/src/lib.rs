@@ -1,8 +1,8 @@
-//! What the `trailcast` command is made of: file readers, parallel baking, a small renderer
+//! The parts of the `trailcast` command: file readers, parallel baking, exporters, a small renderer
 //! and a viewer.
 //!
-//! The command line is the interface. This library exists for the project's own tests, benchmarks
-//! and fuzz targets; programs use the `trailcast` crate.
+//! The command line is the only stable interface. This library exists for the project's own tests,
+//! benchmarks and fuzz targets; programs use the `trailcast` crate.
 
 pub mod bake;
 pub mod cli;

@@ -1,5 +1,5 @@
-//! What the tool refuses. Each is far above real use, and is checked before the time or the memory
-//! is spent. `docs/formats.md` lists them.
+//! Limits on the command's input. Each is far above real use, and is checked before the time or the
+//! memory is spent. `docs/formats.md` lists them.
 
 use trailcast::Limit;
 
@@ -12,23 +12,26 @@ pub(crate) const STREAM_BYTES: u64 = 1 << 28;
 /// Bytes in a config or a `.gset`.
 pub(crate) const SETTINGS_BYTES: u64 = 1 << 28;
 
+/// Triangles in a level.
 pub(crate) const TRIANGLES: usize = Limit::MeshTriangles.maximum();
 
+/// Vertices in a level.
 pub(crate) const VERTICES: usize = 3 * TRIANGLES;
 
-/// Cutting up a concave face can take quadratic time.
-pub(crate) const CONCAVE_CORNERS: usize = 10_000;
+/// Vertices in one concave face, whose triangulation can take quadratic time.
+pub(crate) const CONCAVE_FACE_VERTICES: usize = 10_000;
 
-/// glTF nodes above a node.
+/// Ancestors of a glTF node.
 pub(crate) const NODE_DEPTH: usize = 1000;
 
 /// glTF nodes and instances in a scene, each counted as often as it is used.
-pub(crate) const PLACEMENTS: usize = Limit::SceneSlots.maximum();
+pub(crate) const NODE_INSTANCES: usize = Limit::SceneSlots.maximum();
 
+/// Tiles in a bake.
 pub(crate) const TILES: usize = Limit::NavMeshTiles.maximum();
 
-/// Columns of cells in all the tiles of a bake, their borders included.
+/// Heightfield columns in all the tiles of a bake, their borders included.
 pub(crate) const COLUMNS: u64 = 1 << 32;
 
-/// Triangles, each counted once for every tile that it reaches.
+/// Triangles in a bake, each counted once for every tile that it affects.
 pub(crate) const TRIANGLES_IN_TILES: u64 = 1 << 29;

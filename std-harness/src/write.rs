@@ -1,4 +1,4 @@
-//! Writing files, whole or not at all.
+//! Writes files atomically: whole or not at all.
 
 use std::{fs, io::Write, path::Path};
 
@@ -6,7 +6,8 @@ use anyhow::{Context, Result, ensure};
 
 use crate::read;
 
-/// Writes beside `path` and then renames, so that a failure leaves the old file as it was.
+/// Writes a temporary file beside `path` and renames it, so that a failure leaves the old file
+/// intact. Refuses to overwrite a file that this process has read.
 pub(crate) fn file(path: &Path, bytes: &[u8]) -> Result<()> {
     ensure!(
         !read::file::was_read(path),
@@ -16,7 +17,7 @@ pub(crate) fn file(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes).with_context(|| format!("can't write {}", path.display()))
 }
 
-/// Makes a folder and those above it, unless they are there.
+/// Creates a folder and any missing parents.
 pub(crate) fn folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).with_context(|| format!("can't make the folder {}", path.display()))
 }
@@ -27,16 +28,18 @@ fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
         // Renaming over a device or a pipe would destroy it.
         return fs::write(path, bytes);
     }
-    // A link stays a link to the new contents.
+    // Replace a symbolic link's target, so that the link survives.
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder =
         path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Made as any new file is, since a temporary one could be read by its owner alone.
-    let mut draft = tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
-    draft.write_all(bytes)?;
+    // `tempfile`'s own files are readable only by their owner, so create one with default
+    // permissions.
+    let mut temporary =
+        tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
+    temporary.write_all(bytes)?;
     if let Some(existing) = existing {
-        draft.as_file().set_permissions(existing.permissions())?;
+        temporary.as_file().set_permissions(existing.permissions())?;
     }
-    draft.as_file().sync_all()?;
-    draft.persist(&path).map(drop).map_err(|failure| failure.error)
+    temporary.as_file().sync_all()?;
+    temporary.persist(&path).map(drop).map_err(|failure| failure.error)
 }

@@ -1,6 +1,6 @@
-//! Sorts a site's triangles by the tiles that they affect, in one pass.
+//! Bins a level's triangles by the tiles that they affect, in one pass.
 //!
-//! A level that is baked once needs no tree: this takes a tenth of the time of building one.
+//! A level that is baked once needs no BVH: binning takes a tenth of the time of building one.
 
 use std::{
     cmp::Reverse,
@@ -13,36 +13,38 @@ use trailcast::{
     Aabb, BakeSettings, Baker, Chunk, Cursor, Grid, Source, Supply, TileCoord, TileRange, Volume,
 };
 
-use super::{site::Site, threads::on_threads};
+use super::{site::Site, threads::run_on_threads};
 use crate::limits;
 
-/// The part of a site that one tile needs.
-pub(crate) struct Bin<'a> {
-    site: &'a Site<'a>,
+/// The triangles that affect one tile, as a [`Source`] for baking it.
+pub(crate) struct TileBin<'a> {
+    source: &'a Site<'a>,
     pub(crate) coord: TileCoord,
     triangles: Vec<u32>,
     /// Whether any triangle's box reaches the tile itself, and not just its border.
     is_covered: bool,
 }
 
-/// Fewer triangles than this aren't worth starting a thread for.
-const LEAST_SHARE: usize = 4000;
+/// A thread isn't worth starting for fewer triangles than this.
+const MIN_TRIANGLES_PER_THREAD: usize = 4000;
 
-/// A bin for each tile under a triangle's box, so that space between distant parts costs
-/// nothing. The fullest come first, which leaves no thread with a long one at the end.
+/// Makes a bin for each tile under some triangle's bounding box, so that empty space between
+/// distant parts costs nothing. The fullest bins come first, so that no thread starts a slow tile
+/// last.
 pub(crate) fn bins<'a>(
-    site: &'a Site<'a>,
+    source: &'a Site<'a>,
     settings: &BakeSettings,
     threads: usize,
-) -> Result<Vec<Bin<'a>>> {
+) -> Result<Vec<TileBin<'a>>> {
     let baker = Baker::new(settings, Vec::new())?;
-    let count = site.triangle_count();
-    check_sorting(site, &baker)?;
-    let shares = threads.min(count / LEAST_SHARE).max(1);
-    let sort_share =
-        |share: usize| sort(site, &baker, count * share / shares..count * (share + 1) / shares);
-    let mut bins: Vec<Bin<'a>> = Vec::new();
-    for share in on_threads(shares, sort_share) {
+    let count = source.triangle_count();
+    check_bin_memory(source, &baker)?;
+    let shares = threads.min(count / MIN_TRIANGLES_PER_THREAD).max(1);
+    let bin_share = |share: usize| {
+        bin_range(source, &baker, count * share / shares..count * (share + 1) / shares)
+    };
+    let mut bins: Vec<TileBin<'a>> = Vec::new();
+    for share in run_on_threads(shares, bin_share) {
         bins.append(&mut share?);
     }
     bins.sort_by_key(|bin| bin.coord);
@@ -57,104 +59,111 @@ pub(crate) fn bins<'a>(
     bins.retain(|bin| bin.is_covered);
     bins.sort_by_key(|bin| Reverse(bin.triangles.len()));
     if bins.len() > limits::TILES {
-        return too_many_tiles(site);
+        return too_many_tiles(source);
     }
     check_columns(bins.len(), baker.grid())?;
     Ok(bins)
 }
 
-/// Refuses a level whose bins would fill the memory, as many large triangles over many tiles do.
-fn check_sorting(site: &Site<'_>, baker: &Baker<Vec<u8>>) -> Result<()> {
-    let count = site.triangle_count();
-    let most = limits::TRIANGLES_IN_TILES;
+/// Refuses a level whose bins would exhaust memory, as when many large triangles each span many
+/// tiles.
+fn check_bin_memory(source: &Site<'_>, baker: &Baker<Vec<u8>>) -> Result<()> {
+    let count = source.triangle_count();
+    let limit = limits::TRIANGLES_IN_TILES;
     let tiles_of = |bounds: &Aabb| baker.tiles_affected(bounds).count().min(limits::TILES as u64);
-    let exactly = || (0..count).map(|index| tiles_of(&site.triangle(index).bounds())).sum::<u64>();
+    let exactly =
+        || (0..count).map(|index| tiles_of(&source.triangle(index).bounds())).sum::<u64>();
     ensure!(
-        tiles_of(&site.bounds) * count as u64 <= most || exactly() <= most,
-        "its triangles reach over {most} tiles between them; if its units are smaller than the \
+        tiles_of(&source.bounds) * count as u64 <= limit || exactly() <= limit,
+        "its triangles reach over {limit} tiles between them; if its units are smaller than the \
          agent's, use --scale, and otherwise raise --tile-size or --cell-size"
     );
     Ok(())
 }
 
-/// Refuses a bake that would take hours.
+/// Refuses a bake with so many heightfield columns that it would take hours.
 fn check_columns(tiles: usize, grid: &Grid) -> Result<()> {
     let side =
         |length: f32| f64::from((length + 2.0 * grid.agent_radius()) / grid.cell_size()) + 4.0;
     let columns = grid.tile_size().map(side).iter().product::<f64>() * tiles as f64;
-    let most = limits::COLUMNS;
+    let limit = limits::COLUMNS;
     ensure!(
-        columns <= most as f64,
-        "its {tiles} tiles have {columns:.1e} cells with their borders, and the limit is {most}; if its \
+        columns <= limit as f64,
+        "its {tiles} tiles have {columns:.1e} cells with their borders, and the limit is {limit}; if its \
          units are smaller than the agent's, use --scale, and otherwise raise --cell-size"
     );
     Ok(())
 }
 
-/// Sorts some of the triangles.
-fn sort<'a>(
-    site: &'a Site<'a>,
+/// Bins one thread's range of the triangles.
+fn bin_range<'a>(
+    source: &'a Site<'a>,
     baker: &Baker<Vec<u8>>,
     triangles: Range<usize>,
-) -> Result<Vec<Bin<'a>>> {
-    let mut bins = Vec::<Bin<'a>>::new();
-    let mut places = BTreeMap::new();
+) -> Result<Vec<TileBin<'a>>> {
+    let mut bins = Vec::<TileBin<'a>>::new();
+    let mut bin_indices = BTreeMap::new();
     let mut covered = 0;
-    // One triangle mostly affects the same tiles as the last, whose bins are kept at hand.
+    // Consecutive triangles usually affect the same tiles, so the last triangle's bins are cached.
     let mut range = TileRange::EMPTY;
-    let mut at_hand = Vec::new();
-    let mut wanted = None;
+    let mut cached_bins = Vec::new();
+    let mut ground_tiles = None;
     for index in triangles {
-        let bounds = site.triangle(index).bounds();
+        let bounds = source.triangle(index).bounds();
         let affected = baker.tiles_affected(&bounds);
         if std::mem::replace(&mut range, affected) != affected {
-            let under = baker.grid().tiles_in(&bounds).count();
-            if under > limits::TILES as u64 {
-                return too_many_tiles(site);
+            let tiles_under = baker.grid().tiles_in(&bounds).count();
+            if tiles_under > limits::TILES as u64 {
+                return too_many_tiles(source);
             }
             let mut new_bin = |coord| {
-                bins.push(Bin { site, coord, triangles: Vec::new(), is_covered: false });
+                bins.push(TileBin { source, coord, triangles: Vec::new(), is_covered: false });
                 bins.len() - 1
             };
-            let mut place =
-                |coord: TileCoord| *places.entry(coord).or_insert_with(|| new_bin(coord));
-            at_hand.clear();
-            if range.count() <= 9 * under.max(1) {
-                at_hand.extend(range.iter().map(&mut place));
+            let mut bin_index_of =
+                |coord: TileCoord| *bin_indices.entry(coord).or_insert_with(|| new_bin(coord));
+            cached_bins.clear();
+            if range.count() <= 9 * tiles_under.max(1) {
+                cached_bins.extend(range.iter().map(&mut bin_index_of));
             } else {
-                // A border that is wider than a tile could make millions of bins with no ground.
-                let Some(wanted) = wanted.get_or_insert_with(|| covered_tiles(site, baker.grid()))
+                // A border wider than a tile could make millions of bins that have no ground, so
+                // keep only the tiles under some triangle.
+                let Some(ground_tiles) =
+                    ground_tiles.get_or_insert_with(|| covered_tiles(source, baker.grid()))
                 else {
-                    return too_many_tiles(site);
+                    return too_many_tiles(source);
                 };
-                let near = wanted.range(range.first..=range.last).copied();
-                at_hand.extend(near.filter(|&coord| range.contains(coord)).map(&mut place));
+                let near = ground_tiles.range(range.first..=range.last).copied();
+                cached_bins
+                    .extend(near.filter(|&coord| range.contains(coord)).map(&mut bin_index_of));
             }
         }
-        for &place in &at_hand {
-            let bin = &mut bins[place];
+        for &bin_index in &cached_bins {
+            let bin = &mut bins[bin_index];
             bin.triangles.push(index as u32);
             if !bin.is_covered && baker.grid().tiles_in(&bounds).contains(bin.coord) {
-                (bin.is_covered, covered) = (true, covered + 1);
+                bin.is_covered = true;
+                covered += 1;
             }
         }
         if covered > limits::TILES {
-            return too_many_tiles(site);
+            return too_many_tiles(source);
         }
     }
     Ok(bins)
 }
 
-/// The tiles under the triangles' boxes, unless they are too many.
-fn covered_tiles(site: &Site<'_>, grid: &Grid) -> Option<BTreeSet<TileCoord>> {
-    (0..site.triangle_count()).try_fold(BTreeSet::new(), |mut tiles, index| {
-        tiles.extend(grid.tiles_in(&site.triangle(index).bounds()).iter().take(limits::TILES + 1));
+/// The tiles under the triangles' bounding boxes, or `None` if there are more than the limit.
+fn covered_tiles(source: &Site<'_>, grid: &Grid) -> Option<BTreeSet<TileCoord>> {
+    (0..source.triangle_count()).try_fold(BTreeSet::new(), |mut tiles, index| {
+        tiles
+            .extend(grid.tiles_in(&source.triangle(index).bounds()).iter().take(limits::TILES + 1));
         (tiles.len() <= limits::TILES).then_some(tiles)
     })
 }
 
-fn too_many_tiles<T>(site: &Site<'_>) -> Result<T> {
-    let [x, y, z] = site.bounds.size().to_array();
+fn too_many_tiles<T>(source: &Site<'_>) -> Result<T> {
+    let [x, y, z] = source.bounds.size().to_array();
     bail!(
         "the level is {x} by {y} by {z} units, which is over {} tiles; remove any stray vertex. If its \
          units are smaller than the agent's, use --scale, and otherwise raise --tile-size or --cell-size",
@@ -162,18 +171,18 @@ fn too_many_tiles<T>(site: &Site<'_>) -> Result<T> {
     )
 }
 
-impl Source for Bin<'_> {
+impl Source for TileBin<'_> {
     fn pull(
         &self,
         bounds: &Aabb,
         cursor: &mut Cursor,
         chunk: &mut Chunk,
     ) -> trailcast::Result<Supply> {
-        let own = (self.triangles.len(), |place: usize| self.triangles[place] as usize);
-        Ok(self.site.pull_some(own, bounds, cursor, chunk))
+        let subset = (self.triangles.len(), |position: usize| self.triangles[position] as usize);
+        Ok(self.source.pull_subset(subset, bounds, cursor, chunk))
     }
 
     fn volume(&self, index: u32) -> Option<Volume<'_>> {
-        self.site.volume(index)
+        self.source.volume(index)
     }
 }

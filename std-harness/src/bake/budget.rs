@@ -1,7 +1,7 @@
-//! The memory that a level needs on a device, found by doing here what the device will do.
+//! Measures the memory that a device needs to bake a level, by running the same bakes here.
 //!
-//! The baker's need depends on the order in which triangles come, so it is measured on the mesh
-//! that the device will hold. No size depends on the platform.
+//! The baker's scratch depends on the order of the triangles, so it is measured on the mesh that
+//! the device will hold. No size depends on the platform.
 
 use std::collections::BTreeMap;
 
@@ -14,33 +14,34 @@ use trailcast::{
 use super::{bins::bins, markup::Markup, site::Site};
 use crate::level::Level;
 
-/// The most places at which an obstacle is tried: all over the level, and again in the tile that
-/// needs the most scratch.
-const TRIALS: usize = 256;
+/// The most positions at which an obstacle is tried, in each of two passes: over the whole level,
+/// and over the tile that needs the most scratch.
+const MAX_OBSTACLE_SAMPLES: usize = 256;
 
-/// What baking a whole level on a device takes.
+/// The memory needed to bake a whole level on a device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Baking {
-    /// The least scratch in which every tile bakes.
+    /// The smallest scratch in which every tile bakes.
     pub scratch_bytes: usize,
-    /// The tiles under the level's box. A streamer keeps a slot for the empty ones too.
+    /// The number of tiles under the level's bounding box. A streamer keeps a slot for empty tiles
+    /// too.
     pub tile_slots: usize,
-    /// What the tiles hold together.
-    pub contents: Contents,
+    /// The totals over all the tiles.
+    pub contents: TileTotals,
     /// The bytes of the largest tile.
     pub largest_tile_bytes: usize,
 }
 
-/// What some tiles hold.
+/// The bytes and polygons of a set of tiles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Contents {
-    /// Their bytes in a navmesh's pool.
+pub struct TileTotals {
+    /// The bytes that the tiles take in a navmesh's pool.
     pub bytes: usize,
-    /// Their polygons.
+    /// The number of polygons.
     pub polygons: usize,
 }
 
-impl Contents {
+impl TileTotals {
     fn of(tile: &Tile<'_>) -> Self {
         let bytes = if tile.is_empty() { 0 } else { tile.as_bytes().len() };
         Self { bytes, polygons: tile.polygons().len() }
@@ -56,68 +57,76 @@ impl Contents {
 }
 
 impl Baking {
-    /// Bakes a level from its `mesh`. The sizes are exact, but for the room for `obstacles`.
+    /// Bakes a level from its `mesh`. The sizes are exact, except that the allowance for
+    /// `obstacles` is an estimate.
     pub fn measure(
         level: &Level,
         mesh: &Mesh<Vec<u8>>,
         settings: &BakeSettings,
         obstacles: usize,
     ) -> Result<Self> {
-        let markup = Markup::default();
-        let site = Site::new(level, &markup)?;
+        let annotations = Markup::default();
+        let source = Site::new(level, &annotations)?;
         let coords: Vec<TileCoord> =
-            bins(&site, settings, 1)?.iter().map(|bin| bin.coord).collect();
+            bins(&source, settings, 1)?.iter().map(|bin| bin.coord).collect();
 
-        let mut oven = Oven { settings, scratch_bytes: 0, hungriest: TileCoord::default() };
-        // Strips are planned by the room that there is, so only a pass at the final size is proof.
+        let mut search =
+            ScratchSearch { settings, scratch_bytes: 0, peak_tile: TileCoord::default() };
+        // The baker sizes its raster strips to fit its scratch, so only a whole pass at the final
+        // size proves that the size suffices.
         let (baked, scratch_bytes) = loop {
-            let before = oven.scratch_bytes;
+            let before = search.scratch_bytes;
             let baked =
-                coords.iter().map(|&coord| oven.bake(coord, mesh)).collect::<Result<Vec<_>>>()?;
-            if oven.scratch_bytes == before {
+                coords.iter().map(|&coord| search.bake(coord, mesh)).collect::<Result<Vec<_>>>()?;
+            if search.scratch_bytes == before {
                 break (baked, before);
             }
         };
         let tiles =
             baked.iter().map(|bytes| Tile::from_bytes(bytes).map(|tile| (tile.coord(), tile)));
-        let tiles: Tiles<'_> = tiles.collect::<Result<_, _>>()?;
-        let contents = || tiles.values().map(Contents::of);
+        let tiles: TilesByCoord<'_> = tiles.collect::<Result<_, _>>()?;
+        let contents = || tiles.values().map(TileTotals::of);
 
-        let growth =
-            if obstacles > 0 { oven.try_obstacles(mesh, &tiles)? } else { Contents::default() };
-        // One that has moved may still be in its old tiles when its new ones are baked, and
-        // the trials may have missed the worst place.
+        let growth = if obstacles > 0 {
+            search.max_obstacle_growth(mesh, &tiles)?
+        } else {
+            TileTotals::default()
+        };
+        // Allow twice for each obstacle, since a moved one may still be in its old tiles when its
+        // new tiles are baked. Allow once more, since the samples may have missed the worst
+        // position.
         let with_obstacles = |level: usize, each: usize| {
             level.saturating_add(each.saturating_mul(2 * obstacles + 1))
         };
         Ok(Self {
-            scratch_bytes: with_obstacles(scratch_bytes, oven.scratch_bytes - scratch_bytes),
+            scratch_bytes: with_obstacles(scratch_bytes, search.scratch_bytes - scratch_bytes),
             tile_slots: settings.grid()?.tiles_in(&mesh.bounds()).count().try_into()?,
             contents: contents()
-                .fold(Contents::default(), Contents::plus)
+                .fold(TileTotals::default(), TileTotals::plus)
                 .combine(growth, with_obstacles),
             largest_tile_bytes: contents().map(|tile| tile.bytes).max().unwrap_or(0),
         })
     }
 
-    /// Room for a copy of every tile, and for their islands.
+    /// The capacity of a navmesh that holds a copy of every tile, and tracks islands.
     pub fn navmesh(&self) -> NavMeshSize {
         NavMeshSize::new(self.tile_slots, self.contents.bytes).with_islands(self.contents.polygons)
     }
 }
 
-type Tiles<'a> = BTreeMap<TileCoord, Tile<'a>>;
+type TilesByCoord<'a> = BTreeMap<TileCoord, Tile<'a>>;
 
-/// Bakes tiles in a scratch that grows only as far as it must.
-struct Oven<'a> {
+/// Bakes tiles while searching for the smallest scratch that suffices for all of them.
+struct ScratchSearch<'a> {
     settings: &'a BakeSettings,
     scratch_bytes: usize,
-    /// The last tile that made it grow.
-    hungriest: TileCoord,
+    /// The last tile that raised `scratch_bytes`.
+    peak_tile: TileCoord,
 }
 
-impl Oven<'_> {
-    /// A tile's bytes.
+impl ScratchSearch<'_> {
+    /// Returns a tile's bytes. If the scratch is too small, doubles it until the tile bakes, then
+    /// bisects for the smallest size.
     fn bake(&mut self, coord: TileCoord, source: &impl Source) -> Result<Vec<u8>> {
         let bake_in =
             |bytes: usize| match Baker::new(self.settings, vec![0; bytes])?.bake(coord, source) {
@@ -127,60 +136,72 @@ impl Oven<'_> {
                 }) => Ok(None),
                 Err(error) => Err(error.into()),
             };
-        let mut short = self.scratch_bytes;
+        let mut too_small = self.scratch_bytes;
         let mut enough = self.scratch_bytes;
         let tile = loop {
             if let Some(tile) = bake_in(enough)? {
                 break tile;
             }
-            (short, enough, self.hungriest) = (enough, (2 * enough).max(4096), coord);
+            too_small = enough;
+            enough = (2 * enough).max(4096);
+            self.peak_tile = coord;
             if u32::try_from(enough).is_err() {
                 bail!(
                     "tile {coord} needs more scratch than a baker can address; lower --tile-size"
                 );
             }
         };
-        // Buffers are used in whole words.
-        while enough - short > 4 {
-            let between = short.midpoint(enough) & !3;
-            if bake_in(between)?.is_some() { enough = between } else { short = between }
+        // The baker uses its scratch in 4-byte words, so a finer search gains nothing.
+        while enough - too_small > 4 {
+            let between = too_small.midpoint(enough) & !3;
+            if bake_in(between)?.is_some() { enough = between } else { too_small = between }
         }
         self.scratch_bytes = enough;
         Ok(tile)
     }
 
-    /// The most that the tiles grow by, when something the size of the agent stands here or there.
-    fn try_obstacles(&mut self, mesh: &Mesh<Vec<u8>>, tiles: &Tiles<'_>) -> Result<Contents> {
+    /// The most that one agent-sized obstacle adds to the tiles, over a sample of positions.
+    fn max_obstacle_growth(
+        &mut self,
+        mesh: &Mesh<Vec<u8>>,
+        tiles: &TilesByCoord<'_>,
+    ) -> Result<TileTotals> {
         let grid = self.settings.grid()?;
         let radius = grid.agent_radius().max(grid.cell_size());
-        // It is grown by the agent's radius, and a tile looks that far beyond itself again.
+        // The obstacle is grown by the agent's radius, and each tile's border adds that much again.
         let reach = Vec3::splat(3.0 * (radius + grid.cell_size()));
-        let mut most = Contents::default();
-        for spot in [spots(tiles.values()), spots(tiles.get(&self.hungriest))].concat() {
-            let obstacle = [Volume::from(Obstacle::cylinder(spot, radius, grid.agent_height()))];
-            let mut growth = Contents::default();
+        let mut max_growth = TileTotals::default();
+        for position in
+            [sample_points(tiles.values()), sample_points(tiles.get(&self.peak_tile))].concat()
+        {
+            let obstacle =
+                [Volume::from(Obstacle::cylinder(position, radius, grid.agent_height()))];
+            let mut growth = TileTotals::default();
             for before in grid
-                .tiles_in(&Aabb::centered(spot, reach))
+                .tiles_in(&Aabb::centered(position, reach))
                 .iter()
                 .filter_map(|coord| tiles.get(&coord))
             {
                 let after = self.bake(before.coord(), &WithVolumes::new(mesh, &obstacle))?;
-                let after = Contents::of(&Tile::from_bytes(&after)?);
-                growth = growth.plus(after.combine(Contents::of(before), usize::saturating_sub));
+                let after = TileTotals::of(&Tile::from_bytes(&after)?);
+                growth = growth.plus(after.combine(TileTotals::of(before), usize::saturating_sub));
             }
-            most = most.combine(growth, usize::max);
+            max_growth = max_growth.combine(growth, usize::max);
         }
-        Ok(most)
+        Ok(max_growth)
     }
 }
 
-/// Points spread over some tiles: from the middle of each polygon, part of the way to each corner.
-fn spots<'a>(tiles: impl IntoIterator<Item = &'a Tile<'a>>) -> Vec<Vec3> {
+/// Points spread over the tiles' polygons, on the lines from each polygon's centroid to its
+/// vertices.
+fn sample_points<'a>(tiles: impl IntoIterator<Item = &'a Tile<'a>>) -> Vec<Vec3> {
     let within = |polygon: Polygon<'a>| {
         let count = polygon.corners().len() as f32;
-        let middle = polygon.corners().fold(Vec3::ZERO, |sum, corner| sum + corner / count);
-        polygon.corners().flat_map(move |corner| [0.3, 0.7].map(|part| middle.lerp(corner, part)))
+        let centroid = polygon.corners().fold(Vec3::ZERO, |sum, vertex| sum + vertex / count);
+        polygon
+            .corners()
+            .flat_map(move |vertex| [0.3, 0.7].map(|fraction| centroid.lerp(vertex, fraction)))
     };
     let all: Vec<Vec3> = tiles.into_iter().flat_map(Tile::polygons).flat_map(within).collect();
-    all.iter().copied().step_by(all.len().div_ceil(TRIALS).max(1)).collect()
+    all.iter().copied().step_by(all.len().div_ceil(MAX_OBSTACLE_SAMPLES).max(1)).collect()
 }

@@ -1,28 +1,29 @@
-//! Why a bake gave nothing: the likely cause, from the level's size and the way that it faces.
+//! Diagnoses a bake that is empty or suspect, from the level's size, its triangles' normals and the
+//! settings.
 
 use trailcast::{BakeSettings, Grid, UpAxis};
 
-use crate::level::{Level, survey::flat_areas, up_name};
+use crate::level::{Level, analysis::flat_areas, up_name};
 
-/// The likeliest cause, and what to try.
+/// The likeliest cause of an empty bake, and what to try.
 pub(crate) fn empty_bake(level: &Level, settings: &BakeSettings) -> String {
     let [up, down] = flat_areas(level, settings.up.vector(), settings.max_slope_degrees);
     let size = level.bounds().size();
     let cell = settings.cell_size.unwrap_or(settings.agent_radius / 2.0);
-    // The side of the smallest square floor that leaves a region after its edges are taken off.
-    let least_side =
+    // The side of the smallest square floor that still leaves a region after erosion.
+    let min_side =
         2.0 * settings.agent_radius + cell * ((settings.min_region_cells as f32).sqrt() + 2.0);
     let scale = format!(
         "the level is only {} by {} by {} units, and an agent of radius {} and height {} needs a floor of about \
-         {least_side:.2} by {least_side:.2}. Check the scale: enlarge the level with --scale, or give --agent-radius, \
+         {min_side:.2} by {min_side:.2}. Check the scale: enlarge the level with --scale, or give --agent-radius, \
          --agent-height and --agent-climb in its units",
         size.x, size.y, size.z, settings.agent_radius, settings.agent_height
     );
 
-    if size.max_element() < 1.5 * least_side {
+    if size.max_element() < 1.5 * min_side {
         scale
-    } else if let Some(doubt) = other_axis_if_flatter(level, settings, 2.0) {
-        doubt
+    } else if let Some(advice) = other_axis_if_flatter(level, settings, 2.0) {
+        advice
     } else if down > 2.0 * up {
         "its flat faces point down. Check the winding: a floor's corners must run anticlockwise seen from above, \
          so flip the normals and export it again"
@@ -41,13 +42,13 @@ pub(crate) fn empty_bake(level: &Level, settings: &BakeSettings) -> String {
     }
 }
 
-/// A doubt about a bake that gave something. Walls may well outnumber floors, so it takes far more
-/// to raise one.
+/// A warning if a bake that isn't empty seems to have the wrong up axis. Walls may well outweigh
+/// floors, so the threshold is far higher than for an empty bake.
 pub(crate) fn wrong_up_axis(level: &Level, settings: &BakeSettings) -> Option<String> {
     other_axis_if_flatter(level, settings, 10.0)
 }
 
-/// A doubt about cells so high that much of the agent's climb is rounded away.
+/// A warning if rounding to whole cell heights takes over a quarter off the agent's climb.
 pub(crate) fn coarse_climb(grid: &Grid) -> Option<String> {
     let climb = grid.agent_climb();
     let cell = grid.cell_height();
@@ -57,7 +58,8 @@ pub(crate) fn coarse_climb(grid: &Grid) -> Option<String> {
     })
 }
 
-/// Advice to change the up axis, if `factor` times as much ground is gentle by the other one.
+/// Advice to change the up axis, if the other axis gives over `factor` times as much ground within
+/// the slope limit.
 fn other_axis_if_flatter(level: &Level, settings: &BakeSettings, factor: f64) -> Option<String> {
     let other = if settings.up == UpAxis::Y { UpAxis::Z } else { UpAxis::Y };
     let name = up_name(other);

@@ -1,5 +1,5 @@
-//! What a user adds to a level for baking: areas, solids, volumes and links, as a config spells
-//! them.
+//! The annotations that a user adds to a level for baking: areas, solids, volumes and off-mesh
+//! links, in the form that a config file gives them.
 
 use std::collections::HashSet;
 
@@ -9,28 +9,28 @@ use trailcast::{
     Aabb, Area, BakeSettings, DEFAULT_FLAGS, Grid, Link, MAX_COORDINATE, Vec3, Volume,
 };
 
-/// All of it. The default adds nothing.
+/// All of a level's annotations. The default is none.
 #[derive(Clone, Debug, Default)]
 pub struct Markup {
-    /// The objects inside which nothing walks.
+    /// Patterns for the names of solid objects, inside which nothing is walkable.
     pub solids: Vec<Pattern>,
-    /// Of those that match a triangle, the last counts.
+    /// Rules that give triangles their areas. The last rule that matches a triangle wins.
     pub areas: Vec<AreaRule>,
-    /// Volumes that mark the ground.
+    /// Volumes that give the ground inside them an area or a tag.
     pub volumes: Vec<VolumeSpec>,
     /// Off-mesh links.
     pub links: Vec<LinkSpec>,
-    /// If there are any, only what can be reached from them is kept.
+    /// Seed points. If there are any, only the polygons that are reachable from them are kept.
     pub keep_reachable: Vec<Vec3>,
 }
 
 impl Markup {
-    /// Whether it changes the ground that is baked.
-    pub(crate) fn marks_ground(&self) -> bool {
+    /// Whether any annotation changes the baked polygons: an area, a volume or a solid.
+    pub(crate) fn affects_polygons(&self) -> bool {
         !(self.areas.is_empty() && self.volumes.is_empty() && self.solids.is_empty())
     }
 
-    /// Names the first volume or link that the core would refuse.
+    /// Fails with the number and the fault of the first volume or link that the core would refuse.
     pub(crate) fn check(&self, settings: &BakeSettings) -> Result<(), String> {
         for (number, spec) in (1..).zip(&self.volumes) {
             spec.volume()
@@ -51,20 +51,21 @@ impl Markup {
         Ok(())
     }
 
-    /// By default a link's radius reaches from a ledge to the navmesh behind it.
-    pub(crate) fn links_on(&self, grid: &Grid) -> Vec<Link> {
+    /// The links, with defaults filled in. The default radius reaches from a ledge to the eroded
+    /// navmesh behind it.
+    pub(crate) fn resolve_links(&self, grid: &Grid) -> Vec<Link> {
         let radius = grid.agent_radius() + 3.0 * grid.cell_size();
         (1..).zip(&self.links).map(|(number, spec)| spec.link(number, radius)).collect()
     }
 }
 
-/// A glob over names.
+/// A glob that matches the names of objects or materials.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Pattern(GlobMatcher);
 
 impl Pattern {
-    /// Whether it matches a name.
+    /// Whether the glob matches `name`.
     pub fn matches(&self, name: &str) -> bool {
         self.0.is_match(name)
     }
@@ -92,12 +93,12 @@ impl TryFrom<String> for Pattern {
     }
 }
 
-/// An area's number, or `"blocked"`.
+/// An area as a config gives it: a number, or `"blocked"`.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(try_from = "toml::Value")]
-pub struct AreaName(pub Area);
+pub struct AreaValue(pub Area);
 
-impl TryFrom<toml::Value> for AreaName {
+impl TryFrom<toml::Value> for AreaValue {
     type Error = &'static str;
 
     fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
@@ -107,12 +108,12 @@ impl TryFrom<toml::Value> for AreaName {
     }
 }
 
-/// A point that is within the core's range.
+/// A point from a config or a flag, checked to be within the core's coordinate range.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "Vec<f32>")]
-pub struct Place(pub Vec3);
+pub struct CheckedPoint(pub Vec3);
 
-impl TryFrom<Vec<f32>> for Place {
+impl TryFrom<Vec<f32>> for CheckedPoint {
     type Error = &'static str;
 
     fn try_from(numbers: Vec<f32>) -> Result<Self, Self::Error> {
@@ -125,47 +126,50 @@ impl TryFrom<Vec<f32>> for Place {
     }
 }
 
-/// Gives an area to the triangles of some objects, of some materials, or of both at once.
+/// Gives an area to the triangles that match an object pattern, a material pattern, or both.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AreaRule {
-    /// Without it, any object.
+    /// The objects to match. `None` matches every object.
     pub object: Option<Pattern>,
-    /// Without it, any material or none.
+    /// The materials to match. `None` matches every triangle, with a material or without.
     pub material: Option<Pattern>,
-    /// The area.
-    pub area: AreaName,
+    /// The area that matching triangles get.
+    pub area: AreaValue,
 }
 
 /// A [`Volume`] that owns its outline.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "VolumeKeys")]
 pub struct VolumeSpec {
-    form: Form,
+    shape: VolumeShape,
     area: Option<Area>,
     tag: u32,
     is_grown: bool,
 }
 
 #[derive(Clone, Debug)]
-enum Form {
+enum VolumeShape {
     Box(Aabb),
+    /// The centre of the base, then the radius and the height.
     Cylinder(Vec3, [f32; 2]),
+    /// The outline, then the heights of the bottom and the top.
     Prism(Vec<Vec3>, [f32; 2]),
 }
 
+/// A `[[volumes]]` table. Which keys it has decides the volume's shape.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct VolumeKeys {
-    min: Option<Place>,
-    max: Option<Place>,
-    base: Option<Place>,
+    min: Option<CheckedPoint>,
+    max: Option<CheckedPoint>,
+    base: Option<CheckedPoint>,
     radius: Option<f32>,
     height: Option<f32>,
-    outline: Option<Vec<Place>>,
+    outline: Option<Vec<CheckedPoint>>,
     bottom: Option<f32>,
     top: Option<f32>,
-    area: Option<AreaName>,
+    area: Option<AreaValue>,
     #[serde(default)]
     tag: u32,
     #[serde(default)]
@@ -178,15 +182,15 @@ impl TryFrom<VolumeKeys> for VolumeSpec {
     fn try_from(keys: VolumeKeys) -> Result<Self, Self::Error> {
         let VolumeKeys { min, max, base, radius, height, outline, bottom, top, area, tag, grown } =
             keys;
-        let form = match ((min, max), (base, radius, height), (outline, bottom, top)) {
+        let shape = match ((min, max), (base, radius, height), (outline, bottom, top)) {
             ((Some(min), Some(max)), (None, None, None), (None, None, None)) => {
-                Form::Box(Aabb::around([min.0, max.0]))
+                VolumeShape::Box(Aabb::around([min.0, max.0]))
             }
             ((None, None), (Some(base), Some(radius), Some(height)), (None, None, None)) => {
-                Form::Cylinder(base.0, [radius, height])
+                VolumeShape::Cylinder(base.0, [radius, height])
             }
             ((None, None), (None, None, None), (Some(outline), Some(bottom), Some(top))) => {
-                Form::Prism(outline.iter().map(|point| point.0).collect(), [bottom, top])
+                VolumeShape::Prism(outline.iter().map(|point| point.0).collect(), [bottom, top])
             }
             _ => {
                 return Err(
@@ -194,57 +198,57 @@ impl TryFrom<VolumeKeys> for VolumeSpec {
                 );
             }
         };
-        Ok(Self { form, area: area.map(|name| name.0), tag, is_grown: grown })
+        Ok(Self { shape, area: area.map(|name| name.0), tag, is_grown: grown })
     }
 }
 
 impl VolumeSpec {
-    /// A box that only gives its tag.
+    /// A box that tags the ground inside it, and leaves its area unchanged.
     pub(crate) fn door(bounds: Aabb, tag: u32) -> Self {
-        Self { form: Form::Box(bounds), area: None, tag, is_grown: false }
+        Self { shape: VolumeShape::Box(bounds), area: None, tag, is_grown: false }
     }
 
     pub(crate) fn prism(outline: Vec<Vec3>, heights: [f32; 2], area: Area, tag: u32) -> Self {
-        Self { form: Form::Prism(outline, heights), area: Some(area), tag, is_grown: false }
+        Self { shape: VolumeShape::Prism(outline, heights), area: Some(area), tag, is_grown: false }
     }
 
-    /// The same, but blocked if it has one of these tags.
+    /// A copy of this volume, whose area is blocked if its tag is in `tags`.
     pub(crate) fn with_shut(&self, tags: &[u32]) -> Self {
         let area = if tags.contains(&self.tag) { Some(Area::BLOCKED) } else { self.area };
         Self { area, ..self.clone() }
     }
 
-    /// As the baker takes it.
+    /// The borrowed form that the baker takes.
     pub fn volume(&self) -> Volume<'_> {
-        let volume = match self.form {
-            Form::Box(bounds) => Volume::cuboid(bounds),
-            Form::Cylinder(base, [radius, height]) => Volume::cylinder(base, radius, height),
-            Form::Prism(ref outline, [bottom, top]) => Volume::prism(outline, bottom, top),
+        let volume = match self.shape {
+            VolumeShape::Box(bounds) => Volume::cuboid(bounds),
+            VolumeShape::Cylinder(base, [radius, height]) => Volume::cylinder(base, radius, height),
+            VolumeShape::Prism(ref outline, [bottom, top]) => Volume::prism(outline, bottom, top),
         };
         let volume = self.area.map_or(volume, |area| volume.with_area(area));
         if self.is_grown { volume.grown() } else { volume }.with_tag(self.tag)
     }
 }
 
-/// A [`Link`], some of whose fields may be left to their defaults.
+/// A `[[links]]` table: a [`Link`] whose optional fields take defaults at bake time.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct LinkSpec {
     id: Option<u32>,
-    from: Place,
-    to: Place,
+    from: CheckedPoint,
+    to: CheckedPoint,
     radius: Option<f32>,
     #[serde(default)]
     two_way: bool,
     #[serde(default)]
-    area: AreaName,
+    area: AreaValue,
     flags: Option<u32>,
 }
 
 impl From<Link> for LinkSpec {
     fn from(Link { id, ends, radius, is_two_way, area, flags, .. }: Link) -> Self {
-        let [from, to] = ends.map(Place);
-        let area = AreaName(area);
+        let [from, to] = ends.map(CheckedPoint);
+        let area = AreaValue(area);
         Self {
             id: Some(id),
             from,
@@ -258,8 +262,9 @@ impl From<Link> for LinkSpec {
 }
 
 impl LinkSpec {
-    fn link(&self, number: u32, usual_radius: f32) -> Link {
-        let radius = self.radius.unwrap_or(usual_radius);
+    /// `number` is the link's position in the list, from 1, and is its default id.
+    fn link(&self, number: u32, default_radius: f32) -> Link {
+        let radius = self.radius.unwrap_or(default_radius);
         let mut link = Link::one_way(self.id.unwrap_or(number), self.from.0, self.to.0, radius);
         link.is_two_way = self.two_way;
         link.with_area(self.area.0).with_flags(self.flags.unwrap_or(DEFAULT_FLAGS))

@@ -1,4 +1,7 @@
-//! Bakes a whole level: finds its tiles, and shares them among threads.
+//! Bakes a whole level on several threads.
+//!
+//! A [`Level`], its annotations and the settings come in, and a [`TileSet`] goes out. Triangles are
+//! binned by tile, and each thread takes bins from a shared queue.
 
 mod bins;
 pub mod budget;
@@ -26,22 +29,23 @@ use indicatif::ProgressBar;
 use trailcast::{Aabb, BakeSettings, Baker, Limit, Stage, Tile, TileSet, Vec3};
 
 use crate::{level::Level, navmesh::load_all};
-use bins::Bin;
+use bins::TileBin;
 use markup::Markup;
 use site::Site;
-use threads::{on_threads, thread_count};
+use threads::{run_on_threads, thread_count};
 
-/// A baker's own struct, which scratch figures count.
+/// The size of the `Baker` struct itself, which the command's scratch figures include.
 pub(crate) const BAKER_BYTES: usize = size_of::<Baker<Vec<u8>>>();
 
-/// How to bake, apart from what changes the result.
+/// Options that affect how a bake runs, but not its result.
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// Scratch for each thread, the baker's own struct included. Without it the scratch grows as needed.
+    /// Bytes of scratch for each thread, the `Baker` struct included. With `None` the scratch grows
+    /// as needed.
     pub memory: Option<usize>,
-    /// How many threads bake. Zero is one for each core.
+    /// The number of threads. Zero means one for each core.
     pub threads: usize,
-    /// Counts the tiles.
+    /// Advances by one for each baked tile.
     pub progress: ProgressBar,
 }
 
@@ -51,75 +55,77 @@ impl Default for Options {
     }
 }
 
-/// A level's navmesh, and what making it took.
+/// A level's tile set, with the time and the memory that baking it took.
 #[derive(Debug)]
 pub struct Baked {
     /// The tiles. There may be none.
     pub set: TileSet<Vec<u8>>,
-    /// The most scratch that any tile needed, the baker's own struct included.
+    /// The most scratch that any tile needed, the `Baker` struct included.
     pub scratch_peak_bytes: usize,
-    /// From the level's triangles to the finished set.
+    /// The time from the level's triangles to the finished tile set.
     pub time: Duration,
-    /// The ids of the links that have an end with no ground.
-    pub(crate) loose_links: Vec<u32>,
+    /// The ids of the links that have an end off the navmesh.
+    pub(crate) unattached_links: Vec<u32>,
 }
 
-/// Bakes a level with no markup.
+/// Bakes a level with no annotations.
 pub fn bake(level: &Level, settings: &BakeSettings, options: &Options) -> Result<Baked> {
     bake_site(&Site::new(level, &Markup::default())?, settings, options)
 }
 
-/// Bakes a level with its markup.
-pub fn bake_site(site: &Site<'_>, settings: &BakeSettings, options: &Options) -> Result<Baked> {
-    let mut baked = bake_everything(site, settings, options)?;
+/// Bakes an annotated level, and prunes what its seed points can't reach.
+pub fn bake_site(source: &Site<'_>, settings: &BakeSettings, options: &Options) -> Result<Baked> {
+    let mut baked = bake_unpruned(source, settings, options)?;
     let started = Instant::now();
-    if !site.markup.links.is_empty() || !site.markup.keep_reachable.is_empty() {
+    if !source.markup.links.is_empty() || !source.markup.keep_reachable.is_empty() {
         let navmesh = load_all(baked.set.clone())?;
         let ids = baked.set.links().map(|link| link.id);
-        baked.loose_links = ids.filter(|&id| navmesh.link_ends(id).contains(&None)).collect();
-        baked.set = keep_reachable(&navmesh, &site.markup.keep_reachable)?.unwrap_or(baked.set);
+        baked.unattached_links = ids.filter(|&id| navmesh.link_ends(id).contains(&None)).collect();
+        baked.set = keep_reachable(&navmesh, &source.markup.keep_reachable)?.unwrap_or(baked.set);
     }
     Ok(Baked { time: baked.time + started.elapsed(), ..baked })
 }
 
-/// Checks all that can be checked without the level, whose bounds a single tile may take.
+/// Validates the settings without a level. A tile size of 0 needs the level's bounds, so it is
+/// checked as 1.
 pub(crate) fn check_settings(settings: &BakeSettings) -> trailcast::Result<()> {
     let mut tiled = *settings;
     tiled.tile_cells = settings.tile_cells.max(1);
     tiled.grid().map(drop)
 }
 
-/// With a tile size of 0 and no bounds, the bounds are the level's.
-pub(crate) fn settings_for(site: &Site<'_>, settings: &BakeSettings) -> Result<BakeSettings> {
+/// Completes the settings for a level: a single tile with no bounds takes the level's. Fails if the
+/// settings have no bounds and the level extends beyond the grid's range.
+pub(crate) fn settings_for(source: &Site<'_>, settings: &BakeSettings) -> Result<BakeSettings> {
     let mut settings = *settings;
     if settings.bounds.is_none() {
-        check_reach(&site.bounds, &settings)?;
+        check_grid_range(&source.bounds, &settings)?;
     }
     if settings.tile_cells == 0 {
-        settings.bounds = settings.bounds.or(Some(site.bounds));
+        settings.bounds = settings.bounds.or(Some(source.bounds));
     }
     Ok(settings)
 }
 
-/// Bakes every tile, whether or not it can be reached.
-pub(crate) fn bake_everything(
-    site: &Site<'_>,
+/// Bakes every tile, without pruning unreachable polygons.
+pub(crate) fn bake_unpruned(
+    source: &Site<'_>,
     settings: &BakeSettings,
     options: &Options,
 ) -> Result<Baked> {
     let started = Instant::now();
-    let settings = settings_for(site, settings)?;
+    let settings = settings_for(source, settings)?;
     let grid = settings.grid()?;
     let threads = thread_count(options.threads);
-    let bins = bins(site, &settings, threads)?;
+    let bins = bins(source, &settings, threads)?;
     options.progress.reset();
     options.progress.set_length(bins.len() as u64);
 
-    let queue = Queue { bins: &bins, next: AtomicUsize::new(0), tiles: Mutex::default() };
-    let peaks = on_threads(threads.min(bins.len()), |_| queue.drain(&settings, options));
+    let queue = TileQueue { bins: &bins, next: AtomicUsize::new(0), tiles: Mutex::default() };
+    let peaks = run_on_threads(threads.min(bins.len()), |_| queue.drain(&settings, options));
     options.progress.finish_and_clear();
 
-    // Tiles are taken in order, so the first failure is the same with any number of threads.
+    // Threads take tiles in order, so the earliest failure is the same with any number of threads.
     if let Some((_, failure)) =
         peaks.iter().filter_map(|peak| peak.as_ref().err()).min_by_key(|(index, _)| index)
     {
@@ -128,20 +134,21 @@ pub(crate) fn bake_everything(
     let stored = queue.tiles.into_inner()?;
     let tiles =
         stored.iter().map(|bytes| Tile::from_bytes(bytes)).collect::<Result<Vec<_>, _>>()?;
-    let links = site.markup.links_on(&grid);
+    let links = source.markup.resolve_links(&grid);
     let set =
         TileSet::write(&grid, &tiles, &links, vec![0; TileSet::storage_bytes(&tiles, &links)])?;
     let scratch_peak_bytes = BAKER_BYTES + peaks.into_iter().flatten().max().unwrap_or(0);
     Ok(Baked {
         set,
         scratch_peak_bytes,
-        time: site.time + started.elapsed(),
-        loose_links: Vec::new(),
+        time: source.time + started.elapsed(),
+        unattached_links: Vec::new(),
     })
 }
 
-/// No tile lies beyond the grid's reach, so nothing else would notice geometry out there.
-fn check_reach(bounds: &Aabb, settings: &BakeSettings) -> Result<()> {
+/// Refuses geometry beyond the grid's range, which no tile covers and which would otherwise be
+/// dropped silently.
+fn check_grid_range(bounds: &Aabb, settings: &BakeSettings) -> Result<()> {
     let mut tiled = *settings;
     tiled.tile_cells = 1;
     let grid = tiled.grid()?;
@@ -159,14 +166,16 @@ fn check_reach(bounds: &Aabb, settings: &BakeSettings) -> Result<()> {
     Ok(())
 }
 
-struct Queue<'a> {
-    bins: &'a [Bin<'a>],
+/// The bins that the threads share, and the tiles that they have baked.
+struct TileQueue<'a> {
+    bins: &'a [TileBin<'a>],
     next: AtomicUsize,
     tiles: Mutex<Vec<Vec<u8>>>,
 }
 
-impl Queue<'_> {
-    /// Bakes tiles until none is left. Returns the peak of scratch, or the failed tile's index.
+impl TileQueue<'_> {
+    /// Bakes tiles until none is left. Returns this thread's peak scratch, or the index of the bin
+    /// that failed with its error.
     fn drain(
         &self,
         settings: &BakeSettings,
@@ -175,7 +184,7 @@ impl Queue<'_> {
         let mut worker = Worker::new(settings, options.memory).map_err(|error| (0, error))?;
         loop {
             let index = self.next.fetch_add(1, Ordering::Relaxed);
-            let Some(bin) = self.bins.get(index) else { return Ok(worker.peak) };
+            let Some(bin) = self.bins.get(index) else { return Ok(worker.peak_scratch_bytes) };
             match worker.bake(bin.coord, bin, &mut ()) {
                 Ok(tile) => {
                     self.tiles.lock().unwrap_or_else(|poison| poison.into_inner()).extend(tile);

@@ -1,11 +1,12 @@
-//! Takes out of a navmesh what can't be reached from some points.
+//! Prunes the polygons of a navmesh that can't be reached from a set of seed points.
 
 use anyhow::{Context, Result};
 use trailcast::{Ground, NavFilter, TileSet, Vec3};
 
 use crate::navmesh::{LoadedNavMesh, snap};
 
-/// Only what can be reached from the points, if there are any.
+/// The tiles with only the polygons that are reachable from `points`, or `None` if there are no
+/// points.
 pub(crate) fn keep_reachable(
     navmesh: &LoadedNavMesh,
     points: &[Vec3],
@@ -21,7 +22,7 @@ pub(crate) fn keep_reachable(
         })
     };
     let points = points.iter().map(on_mesh).collect::<Result<Vec<_>>>()?;
-    let navigator = navmesh.navigator_with(Anywhere);
+    let navigator = navmesh.navigator_with(PassAll);
     let mut scratch = vec![0; navigator.reachable_scratch_bytes()];
     Ok(Some(navigator.write_reachable(
         &points,
@@ -30,10 +31,10 @@ pub(crate) fn keep_reachable(
     )?))
 }
 
-/// A link that is shut now may be opened at run time.
-struct Anywhere;
+/// Passes every polygon and link, since a link that is shut when baked may be opened at run time.
+struct PassAll;
 
-impl NavFilter for Anywhere {
+impl NavFilter for PassAll {
     fn passes(&self, _: &Ground<'_>) -> bool {
         true
     }

@@ -1,4 +1,5 @@
-//! A level and its markup as one source, from which any number of agents can be baked.
+//! An annotated level as a [`Source`] of triangles and volumes, from which a navmesh can be baked
+//! for any number of agents.
 
 use std::time::{Duration, Instant};
 
@@ -8,56 +9,61 @@ use trailcast::{Aabb, Area, Chunk, Cursor, MAX_COORDINATE, Source, Supply, Trian
 use super::markup::{AreaRule, Markup, Pattern};
 use crate::level::{Level, Object};
 
-/// A level that is ready to bake.
+/// A level whose triangles have their areas and solid flags, ready to bake.
 pub struct Site<'a> {
     pub(crate) level: &'a Level,
     pub(crate) markup: &'a Markup,
-    faces: Vec<Face>,
-    /// The box around the triangles.
+    triangles: Vec<AnnotatedTriangle>,
+    /// The bounding box of the triangles.
     pub(crate) bounds: Aabb,
-    /// What making it took.
+    /// The time that [`Self::new`] took, which counts towards the bake's.
     pub(crate) time: Duration,
 }
 
 /// A triangle's vertex indices, its area, and whether it is solid.
-type Face = ([u32; 3], Area, bool);
+type AnnotatedTriangle = ([u32; 3], Area, bool);
 
 impl<'a> Site<'a> {
-    /// Gives each triangle its markup.
-    pub fn new(level: &'a Level, markup: &'a Markup) -> Result<Self> {
+    /// Applies the annotations to each triangle, and checks its vertices.
+    pub fn new(level: &'a Level, annotations: &'a Markup) -> Result<Self> {
         let started = Instant::now();
-        let mut faces =
+        let mut triangles =
             Vec::with_capacity(level.objects.iter().map(|object| object.triangles.len()).sum());
         for object in &level.objects {
-            marked_triangles(level, markup, object).for_each(|face| faces.push(face));
+            annotated_triangles(level, annotations, object)
+                .for_each(|triangle| triangles.push(triangle));
         }
         let mut is_used = vec![false; level.vertices.len()];
-        for &vertex in faces.iter().flat_map(|(vertices, ..)| vertices) {
+        for &vertex in triangles.iter().flat_map(|(vertices, ..)| vertices) {
             *is_used.get_mut(vertex as usize).context("a triangle names a missing vertex")? = true;
         }
         let mut bounds = Aabb::EMPTY;
         for (&vertex, _) in level.vertices.iter().zip(is_used).filter(|(_, is_used)| *is_used) {
-            let is_sound = vertex.iter().all(|part| part.abs() <= MAX_COORDINATE);
-            ensure!(is_sound, "a triangle's corners must be finite and within 1e9 of the origin");
+            let is_in_range = vertex.iter().all(|part| part.abs() <= MAX_COORDINATE);
+            ensure!(
+                is_in_range,
+                "a triangle's corners must be finite and within 1e9 of the origin"
+            );
             bounds = bounds.union(&Aabb::new(vertex, vertex));
         }
-        Ok(Self { level, markup, faces, bounds, time: started.elapsed() })
+        Ok(Self { level, markup: annotations, triangles, bounds, time: started.elapsed() })
     }
 
     pub(crate) fn triangle_count(&self) -> usize {
-        self.faces.len()
+        self.triangles.len()
     }
 
     #[inline]
     pub(crate) fn triangle(&self, index: usize) -> Triangle {
-        let ([a, b, c], area, solid) = self.faces[index];
-        let corner = |vertex: u32| self.level.vertices[vertex as usize];
-        Triangle::new([corner(a), corner(b), corner(c)]).with_area(area).with_solid(solid)
+        let ([a, b, c], area, solid) = self.triangles[index];
+        let position = |vertex: u32| self.level.vertices[vertex as usize];
+        Triangle::new([position(a), position(b), position(c)]).with_area(area).with_solid(solid)
     }
 
-    /// Does [`Source::pull`] for the first `count` triangles that `index_of` names.
+    /// Implements [`Source::pull`] for a subset of `count` triangles. `index_of` maps a position in
+    /// the subset to a triangle's index.
     #[inline]
-    pub(crate) fn pull_some(
+    pub(crate) fn pull_subset(
         &self,
         (count, index_of): (usize, impl Fn(usize) -> usize),
         bounds: &Aabb,
@@ -65,8 +71,8 @@ impl<'a> Site<'a> {
         chunk: &mut Chunk,
     ) -> Supply {
         let first = *next as usize;
-        for place in (first..count).take(256) {
-            let triangle = self.triangle(index_of(place));
+        for position in (first..count).take(256) {
+            let triangle = self.triangle(index_of(position));
             if triangle.bounds().overlaps(bounds) && chunk.push(triangle).is_err() {
                 break;
             }
@@ -76,24 +82,26 @@ impl<'a> Site<'a> {
         if (*next as usize) < count { Supply::More } else { Supply::Done }
     }
 
-    /// Every triangle as it is baked, with its object.
+    /// Every triangle as the baker sees it, with its object.
     pub(crate) fn triangles(&self) -> impl Iterator<Item = (Triangle, &Object)> {
         let owners = self
             .level
             .objects
             .iter()
             .flat_map(|object| object.triangles.iter().map(move |_| object));
-        (0..self.faces.len()).map(|index| self.triangle(index)).zip(owners)
+        (0..self.triangles.len()).map(|index| self.triangle(index)).zip(owners)
     }
 
-    /// The markup's patterns that match nothing, which are likely misspelt.
-    pub(crate) fn idle_patterns(&self) -> impl Iterator<Item = String> {
-        let Self { level, markup, .. } = self;
-        let objects =
-            markup.solids.iter().chain(markup.areas.iter().filter_map(|rule| rule.object.as_ref()));
+    /// A message for each name pattern that matches nothing, and so is probably misspelt.
+    pub(crate) fn unmatched_patterns(&self) -> impl Iterator<Item = String> {
+        let Self { level, markup: annotations, .. } = self;
+        let objects = annotations
+            .solids
+            .iter()
+            .chain(annotations.areas.iter().filter_map(|rule| rule.object.as_ref()));
         let objects =
             objects.filter(|pattern| !level.objects.iter().any(|object| is_named(object, pattern)));
-        let materials = markup.areas.iter().filter_map(|rule| rule.material.as_ref());
+        let materials = annotations.areas.iter().filter_map(|rule| rule.material.as_ref());
         let materials =
             materials.filter(|pattern| !level.materials.iter().any(|name| pattern.matches(name)));
         let objects = objects.map(|pattern| format!("\"{pattern}\" matches no object"));
@@ -105,8 +113,12 @@ fn is_named(object: &Object, pattern: &Pattern) -> bool {
     object.names().any(|name| pattern.matches(name))
 }
 
-fn marked_triangles(level: &Level, markup: &Markup, object: &Object) -> impl Iterator<Item = Face> {
-    let solid = markup.solids.iter().any(|pattern| is_named(object, pattern));
+fn annotated_triangles(
+    level: &Level,
+    annotations: &Markup,
+    object: &Object,
+) -> impl Iterator<Item = AnnotatedTriangle> {
+    let solid = annotations.solids.iter().any(|pattern| is_named(object, pattern));
     object.runs().flat_map(move |(material, triangles)| {
         let material = material.map(|index| &level.materials[index]);
         let applies = |rule: &&AreaRule| {
@@ -116,12 +128,13 @@ fn marked_triangles(level: &Level, markup: &Markup, object: &Object) -> impl Ite
                     .as_ref()
                     .is_none_or(|pattern| material.is_some_and(|name| pattern.matches(name)))
         };
-        let area = markup.areas.iter().rfind(applies).map_or(Area::GROUND, |rule| rule.area.0);
+        let area = annotations.areas.iter().rfind(applies).map_or(Area::GROUND, |rule| rule.area.0);
         triangles.iter().map(move |&indices| (indices, area, solid))
     })
 }
 
-/// Every tile looks at every triangle, which suits a look at one or two.
+/// Scans every triangle for each tile, which suits baking one or two tiles. Whole levels are binned
+/// first.
 impl Source for Site<'_> {
     fn pull(
         &self,
@@ -129,7 +142,7 @@ impl Source for Site<'_> {
         cursor: &mut Cursor,
         chunk: &mut Chunk,
     ) -> trailcast::Result<Supply> {
-        Ok(self.pull_some((self.faces.len(), |place| place), bounds, cursor, chunk))
+        Ok(self.pull_subset((self.triangles.len(), |position| position), bounds, cursor, chunk))
     }
 
     fn volume(&self, index: u32) -> Option<Volume<'_>> {

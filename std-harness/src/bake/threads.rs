@@ -1,24 +1,27 @@
-//! Runs one job on several threads, of which the caller's is one.
+//! Runs a closure on several scoped threads, one of which is the caller's.
 //!
-//! A small level bakes in less time than a pool takes to start and stop.
+//! There is no thread pool, since a small level bakes in less time than a pool takes to start and
+//! stop.
 
 use std::{panic, thread};
 
-/// The threads to use when so many are asked for. Zero is one for each core.
-pub(crate) fn thread_count(asked: usize) -> usize {
+/// The number of threads to use for a request, at most 256. Zero means one for each core.
+pub(crate) fn thread_count(requested: usize) -> usize {
     let cores = || thread::available_parallelism().map_or(1, usize::from);
-    (if asked == 0 { cores() } else { asked }).min(256)
+    (if requested == 0 { cores() } else { requested }).min(256)
 }
 
-/// What `job` gives for each number under `threads`, and for 0 in any case.
-pub(crate) fn on_threads<T: Send>(threads: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
+/// Calls `task` with each thread number in `0..threads`, and returns the results in that order.
+/// Number 0 always runs, on the caller's thread.
+pub(crate) fn run_on_threads<T: Send>(threads: usize, task: impl Fn(usize) -> T + Sync) -> Vec<T> {
     thread::scope(|scope| {
-        let job = &job;
-        let helpers: Vec<_> = (1..threads).map(|number| scope.spawn(move || job(number))).collect();
-        let own = job(0);
-        let others = helpers
+        let task = &task;
+        let spawned: Vec<_> =
+            (1..threads).map(|number| scope.spawn(move || task(number))).collect();
+        let own = task(0);
+        let others = spawned
             .into_iter()
-            .map(|helper| helper.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
+            .map(|handle| handle.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
         [own].into_iter().chain(others).collect()
     })
 }

@@ -5,11 +5,13 @@ use trailcast::{BakeError, BakeSettings, Baker, Buffer, Error, Observer, Source,
 
 use super::BAKER_BYTES;
 
+/// A baker that restarts a tile with more scratch when it runs out, unless its memory is fixed.
 pub(crate) struct Worker<'a> {
     settings: &'a BakeSettings,
     baker: Baker<Vec<u8>>,
     may_grow: bool,
-    pub(super) peak: usize,
+    /// The most scratch that any tile has used.
+    pub(super) peak_scratch_bytes: usize,
 }
 
 impl<'a> Worker<'a> {
@@ -20,11 +22,11 @@ impl<'a> Worker<'a> {
             settings,
             baker: new_baker(settings, bytes)?,
             may_grow: memory.is_none(),
-            peak: 0,
+            peak_scratch_bytes: 0,
         })
     }
 
-    /// A tile's bytes, unless it is empty.
+    /// Returns a tile's bytes, or `None` if the tile is empty.
     pub(crate) fn bake(
         &mut self,
         coord: TileCoord,
@@ -37,7 +39,8 @@ impl<'a> Worker<'a> {
                 Ok(None) => {}
                 Ok(Some(tile)) => {
                     let bytes = (!tile.is_empty()).then(|| tile.as_bytes().to_vec());
-                    self.peak = self.peak.max(self.baker.scratch_usage().high_water);
+                    self.peak_scratch_bytes =
+                        self.peak_scratch_bytes.max(self.baker.scratch_usage().high_water);
                     return Ok(bytes);
                 }
                 Err(BakeError {
@@ -45,7 +48,7 @@ impl<'a> Worker<'a> {
                     stage: Some(stage),
                     ..
                 }) => {
-                    if !self.may_grow || had >= MAX_SCRATCH {
+                    if !self.may_grow || had >= MAX_SCRATCH_BYTES {
                         let needed = needed + BAKER_BYTES;
                         bail!(
                             "tile {coord}, while {stage}: the baker's scratch is too small: it needs at least {needed} bytes; \
@@ -61,9 +64,9 @@ impl<'a> Worker<'a> {
     }
 }
 
-/// All that a baker can address.
-const MAX_SCRATCH: usize = u32::MAX as usize;
+/// The most scratch that a baker can address.
+const MAX_SCRATCH_BYTES: usize = u32::MAX as usize;
 
 fn new_baker(settings: &BakeSettings, bytes: usize) -> Result<Baker<Vec<u8>>> {
-    Ok(Baker::new(settings, vec![0; bytes.min(MAX_SCRATCH)])?)
+    Ok(Baker::new(settings, vec![0; bytes.min(MAX_SCRATCH_BYTES)])?)
 }

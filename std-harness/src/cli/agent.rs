@@ -1,4 +1,4 @@
-//! One of several agents to bake for, from a flag or from a config file.
+//! Named agents to bake for, from `--agent` or from a config's `[[agents]]` tables.
 
 use std::str::FromStr;
 
@@ -19,16 +19,18 @@ pub(super) struct Agent {
 }
 
 impl Agent {
-    /// Cells follow the agent's size, unless the settings give theirs.
+    /// The settings with this agent's size and slope. Cell sizes follow the agent's size unless
+    /// they are set explicitly.
     pub(super) fn applied_to(&self, mut settings: BakeSettings) -> BakeSettings {
-        (settings.agent_radius, settings.agent_height, settings.agent_climb) =
-            (self.radius, self.height, self.climb);
+        settings.agent_radius = self.radius;
+        settings.agent_height = self.height;
+        settings.agent_climb = self.climb;
         settings.max_slope_degrees = self.max_slope.unwrap_or(settings.max_slope_degrees);
         settings
     }
 }
 
-/// An agent in full, or the name of one that the config has.
+/// A value of `--agent`: an agent with its sizes, or the name of an agent in the config.
 #[derive(Clone)]
 pub(super) enum AgentFlag {
     Given(Agent),
@@ -36,7 +38,8 @@ pub(super) enum AgentFlag {
 }
 
 impl AgentFlag {
-    pub(super) fn among(&self, listed: &[Agent]) -> Result<Agent, String> {
+    /// The agent that the flag stands for. A bare name is looked up in `listed`.
+    pub(super) fn resolve(&self, listed: &[Agent]) -> Result<Agent, String> {
         match self {
             Self::Given(agent) => Ok(agent.clone()),
             Self::Named(name) => {
@@ -69,7 +72,7 @@ impl FromStr for AgentFlag {
     }
 }
 
-/// It becomes part of a file's name.
+/// Allows only characters that are safe in a file name, since the agent's name becomes part of one.
 fn checked_name(name: String) -> Result<String, &'static str> {
     let is_plain = !name.is_empty()
         && name.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter));

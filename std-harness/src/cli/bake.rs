@@ -1,4 +1,4 @@
-//! `trailcast bake`.
+//! `trailcast bake`: bakes a level into a navmesh file for each agent.
 
 use std::{
     ffi::{OsStr, OsString},
@@ -13,17 +13,12 @@ use trailcast::BakeSettings;
 
 use super::{
     flags::LevelFlags,
+    navmesh_report::NavMeshReport,
     output::{Output, lossy, warn},
     settings::BakeFlags,
-    summary::NavMeshReport,
 };
 use crate::{
-    bake::{
-        Baked, Options, diagnose,
-        markup::Markup,
-        site::Site,
-        {self},
-    },
+    bake::{self, Baked, Options, diagnose, markup::Markup, site::Site},
     level::Level,
     navmesh::load_all,
     write,
@@ -43,17 +38,18 @@ pub(super) struct Bake {
 
 impl Bake {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        let plan = self.settings.resolve(&self.level)?;
+        let config = self.settings.resolve(&self.level)?;
         let level = self.level.read()?;
         let in_level = || self.level.path.display().to_string();
-        let site = site(&level, &plan.markup).with_context(in_level)?;
-        // All are baked before any is written, so that a failure leaves the old files together.
+        let source = site(&level, &config.markup).with_context(in_level)?;
+        // Bake for every agent before writing, so that a failure leaves no mix of old and new
+        // files.
         let mut results = Vec::new();
-        for (agent, settings) in &plan.agents {
+        for (agent, settings) in &config.agents {
             let path = agent
                 .as_ref()
-                .map_or_else(|| self.output.clone(), |name| named(&self.output, name));
-            let baked = bake_something(&site, settings, &plan.options);
+                .map_or_else(|| self.output.clone(), |name| path_for_agent(&self.output, name));
+            let baked = bake_something(&source, settings, &config.options);
             let baked = match agent {
                 Some(name) => baked.with_context(|| format!("agent {name}")),
                 None => baked,
@@ -63,7 +59,7 @@ impl Bake {
         for (agent, path, Baked { set, scratch_peak_bytes, time, .. }) in results {
             write::file(&path, set.as_bytes())?;
             let navmesh = NavMeshReport::new(&load_all(set)?);
-            output.print(&Report {
+            output.print(&BakeReport {
                 agent,
                 path,
                 navmesh,
@@ -75,36 +71,37 @@ impl Bake {
     }
 }
 
-/// For `level.nav`, `level.NAME.nav`.
-fn named(path: &Path, name: &str) -> PathBuf {
+/// Inserts an agent's name before the extension: `level.nav` becomes `level.NAME.nav`.
+fn path_for_agent(path: &Path, name: &str) -> PathBuf {
     let mut extension = OsString::from(name);
     extension.extend(path.extension().into_iter().flat_map(|old| [OsStr::new("."), old]));
     path.with_extension(extension)
 }
 
-/// Readies a level for baking, and warns of names in its markup that match nothing.
-pub(super) fn site<'a>(level: &'a Level, markup: &'a Markup) -> Result<Site<'a>> {
-    let site = Site::new(level, markup)?;
-    site.idle_patterns()
+/// Prepares a level for baking, and warns of name patterns that match nothing.
+pub(super) fn site<'a>(level: &'a Level, annotations: &'a Markup) -> Result<Site<'a>> {
+    let source = Site::new(level, annotations)?;
+    source
+        .unmatched_patterns()
         .for_each(|fault| warn(format_args!("{fault}; `trailcast inspect` lists their names")));
-    Ok(site)
+    Ok(source)
 }
 
-/// Bakes a level, and fails with the likely cause if nothing comes of it.
+/// Bakes a level and prints any warnings. Fails with the likely cause if the navmesh is empty.
 pub(super) fn bake_something(
-    site: &Site<'_>,
+    source: &Site<'_>,
     settings: &BakeSettings,
     options: &Options,
 ) -> Result<Baked> {
-    let baked = bake::bake_site(site, settings, options)?;
-    let level = site.level;
-    for id in &baked.loose_links {
+    let baked = bake::bake_site(source, settings, options)?;
+    let level = source.level;
+    for id in &baked.unattached_links {
         warn(format_args!(
             "link {id} has an end with no navmesh within its radius, so no path will take it"
         ));
     }
     if baked.set.coords().len() == 0 {
-        if site.markup.marks_ground()
+        if source.markup.affects_polygons()
             && bake::bake(level, settings, options)?.set.coords().len() > 0
         {
             bail!(
@@ -113,14 +110,14 @@ pub(super) fn bake_something(
         }
         bail!("nothing is walkable: {}", diagnose::empty_bake(level, settings));
     }
-    let doubts =
+    let warnings =
         [diagnose::wrong_up_axis(level, settings), diagnose::coarse_climb(baked.set.grid())];
-    doubts.into_iter().flatten().for_each(warn);
+    warnings.into_iter().flatten().for_each(warn);
     Ok(baked)
 }
 
 #[derive(Serialize)]
-struct Report {
+struct BakeReport {
     #[serde(skip_serializing_if = "Option::is_none")]
     agent: Option<String>,
     #[serde(serialize_with = "lossy")]
@@ -131,7 +128,7 @@ struct Report {
     bake_seconds: f64,
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for BakeReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.agent.is_some() {
             writeln!(out, "wrote          {}", self.path.display())?;

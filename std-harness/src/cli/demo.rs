@@ -1,4 +1,4 @@
-//! `trailcast demo`: the whole job, on the sample level.
+//! `trailcast demo`: bakes the sample level, finds a path, casts a ray, and draws the results.
 
 use std::{fmt, path::PathBuf, time::Instant};
 
@@ -10,7 +10,7 @@ use trailcast::{
     draw::{Color, NavMeshView, PathView, QueryView, SceneView},
 };
 
-use super::{bake::bake_something, hits, output::Output, path, summary::NavMeshReport};
+use super::{bake::bake_something, hits, navmesh_report::NavMeshReport, output::Output, path};
 use crate::{
     bake::{Options, markup::Markup, site::Site},
     draw::render::{Caption, Renderer, View},
@@ -49,9 +49,9 @@ impl Demo {
         )?;
         save("level.nav", baked.set.as_bytes())?;
         let navmesh = load_all(baked.set)?;
-        let mut finder = PathFinder::new(&navmesh, None);
+        let mut path_finder = PathFinder::new(&navmesh, None);
         let (path, route_seconds) =
-            timed(|| finder.find(&PathQuery::new(sample::PATH[0], sample::PATH[1])));
+            timed(|| path_finder.find(&PathQuery::new(sample::PATH[0], sample::PATH[1])));
         let path = path?;
 
         let ray = Ray::new(sample::SHOT[0], sample::SHOT[1], 100.0)?;
@@ -73,7 +73,7 @@ impl Demo {
         save("plan.png", &exhibit.render(&mut renderer, &view.top_down())?.to_png()?)?;
         save("path.png", &exhibit.render(&mut renderer, &view)?.to_png()?)?;
 
-        output.print(&Report {
+        output.print(&DemoReport {
             paths,
             triangles: level.indices().count(),
             shapes: level.objects.len(),
@@ -84,7 +84,7 @@ impl Demo {
             bake_seconds: baked.time.as_secs_f64(),
             route: path::Report::new(&path),
             route_seconds,
-            shot: hits::Report::new(&hits, &level),
+            shot: hits::HitsReport::new(&hits, &level),
             shot_seconds,
         })
     }
@@ -107,7 +107,7 @@ fn color_of(name: &str) -> Color {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct DemoReport<'a> {
     paths: Vec<String>,
     triangles: usize,
     shapes: usize,
@@ -118,11 +118,11 @@ struct Report<'a> {
     bake_seconds: f64,
     route: path::Report,
     route_seconds: f64,
-    shot: hits::Report<'a>,
+    shot: hits::HitsReport<'a>,
     shot_seconds: f64,
 }
 
-impl fmt::Display for Report<'_> {
+impl fmt::Display for DemoReport<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { triangles, shapes, navmesh, route, shot, .. } = self;
         let kib = |bytes: usize| format!("{:.1} KiB", bytes as f64 / 1024.0);

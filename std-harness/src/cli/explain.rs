@@ -1,4 +1,4 @@
-//! `trailcast explain`.
+//! `trailcast explain`: says why a point is not walkable, or why two points are not connected.
 
 use std::fmt;
 
@@ -12,9 +12,7 @@ use trailcast::{
 
 use super::{
     bake::site,
-    flags::{
-        LevelFlags, {self},
-    },
+    flags::{self, LevelFlags},
     output::{Output, number, vector},
     picture::AnswerFlags,
     settings::BakeFlags,
@@ -23,7 +21,7 @@ use crate::{
     bake::{site::Site, stage_named},
     draw::render::Caption,
     draw::show::{Exhibit, close_up, record, stage_title},
-    explain::{Connection, Explainer, Finding},
+    explain::{Connectivity, Diagnosis, Explainer},
     navmesh::{LoadedNavMesh, PathFinder},
 };
 
@@ -35,7 +33,7 @@ pub(super) struct Explain {
     /// A point on the ground, as x,y,z
     #[arg(long, value_name = "P", value_parser = flags::point, allow_hyphen_values = true)]
     at: Vec3,
-    /// Another point, to which there should be a path
+    /// A second point, which a path should reach from the first
     #[arg(long, value_name = "P", value_parser = flags::point, allow_hyphen_values = true)]
     to: Option<Vec3>,
     #[command(flatten)]
@@ -46,85 +44,87 @@ pub(super) struct Explain {
 
 impl Explain {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        let plan = self.settings.resolve(&self.level)?;
+        let config = self.settings.resolve(&self.level)?;
         let level = self.level.read()?;
-        let site = site(&level, &plan.markup)?;
-        let explainer = Explainer::new(&site, plan.one_agent()?, &plan.options);
+        let source = site(&level, &config.markup)?;
+        let explainer = Explainer::new(&source, config.one_agent()?, &config.options);
         let mut explainer = explainer.with_context(|| self.level.path.display().to_string())?;
         let report = if let Some(to) = self.to {
-            let Connection { are_walkable, is_connected, closest, finding } =
+            let Connectivity { are_walkable, is_connected, closest, diagnosis } =
                 explainer.points(self.at, to)?;
-            Report {
+            ExplainReport {
                 walkable: are_walkable,
                 connected: Some(is_connected),
-                finding,
+                diagnosis,
                 closest: closest.map(|ends| ends.map(Vec3::to_array)),
                 distance: closest.map(|[from, to]| from.distance(to)),
             }
         } else {
-            let (walkable, finding) = explainer.point(self.at)?;
-            Report { walkable, connected: None, finding, closest: None, distance: None }
+            let (walkable, diagnosis) = explainer.point(self.at)?;
+            ExplainReport { walkable, connected: None, diagnosis, closest: None, distance: None }
         };
         if self.picture.is_wanted() {
-            self.draw(&report, &site, plan.one_agent()?, explainer.navmesh())?;
+            self.draw(&report, &source, config.one_agent()?, explainer.navmesh())?;
         }
         output.print(&report)
     }
 
-    /// The place that the finding is about, with the roof off and the stage that removed its ground.
+    /// Draws the diagnosis: its position with the ceiling cut away, and the bake stage that removed
+    /// the ground there.
     fn draw(
         &self,
-        report: &Report,
-        site: &Site<'_>,
+        report: &ExplainReport,
+        source: &Site<'_>,
         settings: &BakeSettings,
         navmesh: &LoadedNavMesh,
     ) -> Result<()> {
         let grid = navmesh.grid();
-        let place = Vec3::from(report.finding.position);
-        let scene = site.level.scene()?;
+        let position = Vec3::from(report.diagnosis.position);
+        let scene = source.level.scene()?;
         let ends = self.to.map(|to| [self.at, to]);
-        let journey = ends
+        let path = ends
             .map(|[from, to]| PathFinder::new(navmesh, None).journey(&PathQuery::new(from, to)))
             .transpose()?;
         let mut view = self.picture.view(grid.up());
-        if let Some(journey) = journey.as_ref().filter(|_| report.connected == Some(true)) {
-            let way = Aabb::around(journey.points.iter().copied());
-            view = close_up(view, &way, 8.0 * grid.agent_height(), &site.bounds);
-        } else if report.finding.cause == "no_ground" {
-            // What lies below the point, or far beside it, is what there is to see.
-            view = view.near(&site.bounds.union(&Aabb::new(place, place)));
+        if let Some(path) = path.as_ref().filter(|_| report.connected == Some(true)) {
+            let path_bounds = Aabb::around(path.points.iter().copied());
+            view = close_up(view, &path_bounds, 8.0 * grid.agent_height(), &source.bounds);
+        } else if report.diagnosis.cause == "no_ground" {
+            // Frame the whole level, since the nearest geometry may be far below or beside the
+            // point.
+            view = view.near(&source.bounds.union(&Aabb::new(position, position)));
         } else {
             view = view.around(
-                &Aabb::new(place, place),
+                &Aabb::new(position, position),
                 (4.0 * grid.agent_height()).max(24.0 * grid.cell_size()),
             );
             if !self.picture.is_sliced() {
-                let height = grid.up().to_y_up(place).y;
+                let height = grid.up().to_y_up(position).y;
                 view = view.sliced([-1.5, 0.9].map(|agents| height + agents * grid.agent_height()));
             }
         }
-        // The spans that a stage drops are known from the filter on.
+        // Dropped spans are known only from the filter stage on.
         let stage = report
-            .finding
+            .diagnosis
             .stage
             .as_deref()
-            .filter(|_| report.finding.cause != "no_ground")
+            .filter(|_| report.diagnosis.cause != "no_ground")
             .and_then(stage_named);
         let stage = stage.filter(|&stage| stage < Stage::Trace).map(|it| it.max(Stage::Filter));
         let near = grid.tiles_in(&Aabb::new(
-            view.crop.min.max(site.bounds.min),
-            view.crop.max.min(site.bounds.max),
+            view.crop.min.max(source.bounds.min),
+            view.crop.max.min(source.bounds.max),
         ));
         let recording =
-            stage.map(|stage| record(site, &[], settings, stage, Some(near))).transpose()?;
+            stage.map(|stage| record(source, &[], settings, stage, Some(near))).transpose()?;
         let gap =
             report.closest.into_iter().flatten().map(Vec3::from).zip(["one side", "the other"]);
-        let cause = report.finding.cause.replace('_', " ");
+        let cause = report.diagnosis.cause.replace('_', " ");
         let labels =
-            [(place, &*cause)].into_iter().chain(gap).map(|(at, text)| Label::new(at, text));
+            [(position, &*cause)].into_iter().chain(gap).map(|(at, text)| Label::new(at, text));
         let labels: Vec<Label<'_>> = labels.collect();
 
-        let title = format!("{}: {}", report.verdict(), report.finding.explanation);
+        let title = format!("{}: {}", report.headline(), report.diagnosis.explanation);
         let notes = stage.map(stage_title).into_iter().collect();
         let mut exhibit = Exhibit::new(Caption { title, notes, ..Caption::default() })?;
         exhibit.add(SceneView::new(&scene))?;
@@ -132,27 +132,27 @@ impl Explain {
             Some(recording) => exhibit.add(recording.view())?,
             None => exhibit.add(NavMeshView::new(navmesh))?,
         }
-        exhibit.add_all(journey.as_ref().map(|journey| PathView::new(&journey.points, grid)))?;
+        exhibit.add_all(path.as_ref().map(|path| PathView::new(&path.points, grid)))?;
         exhibit.add(&labels[..])?;
         self.picture.save(&exhibit, view)
     }
 }
 
 #[derive(Serialize)]
-struct Report {
+struct ExplainReport {
     walkable: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     connected: Option<bool>,
     #[serde(flatten)]
-    finding: Finding,
+    diagnosis: Diagnosis,
     #[serde(skip_serializing_if = "Option::is_none")]
     closest: Option<[[f32; 3]; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     distance: Option<f32>,
 }
 
-impl Report {
-    fn verdict(&self) -> &'static str {
+impl ExplainReport {
+    fn headline(&self) -> &'static str {
         match (self.walkable, self.connected) {
             (false, _) => "not walkable",
             (true, None) => "walkable",
@@ -162,10 +162,10 @@ impl Report {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for ExplainReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Finding { stage, setting, explanation, position, .. } = &self.finding;
-        writeln!(out, "{}: {explanation}", self.verdict())?;
+        let Diagnosis { stage, setting, explanation, position, .. } = &self.diagnosis;
+        writeln!(out, "{}: {explanation}", self.headline())?;
         writeln!(out, "  at       {}", vector(*position))?;
         if let Some(([from, to], distance)) = self.closest.zip(self.distance) {
             writeln!(

@@ -1,4 +1,4 @@
-//! `trailcast export`.
+//! `trailcast export`: writes a navmesh as OBJ or as a Detour tile set.
 
 use std::{fmt, path::PathBuf};
 
@@ -14,34 +14,32 @@ use super::{
 use crate::{
     export::{detour, obj},
     navmesh::LoadedNavMesh,
-    read::{
-        has_extension, {self},
-    },
+    read::{self, has_extension},
     write,
 };
 
 #[derive(Args)]
-pub(super) struct Export {
+pub(super) struct ExportNavMesh {
     /// A navmesh from `trailcast bake`
     #[arg(value_name = "NAV")]
     navmesh: PathBuf,
-    /// What to write [default: obj for a name that ends in .obj, and otherwise detour]
+    /// The format to write [default: obj for a name that ends in .obj, and otherwise detour]
     #[arg(long, ignore_case = true)]
-    format: Option<Format>,
+    format: Option<ExportFormat>,
     /// The file to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Detour's flags for the polygons of an area, in place of 1; it can be given again
+    /// Give an area's polygons these Detour flags instead of 1; can be repeated
     #[arg(long, value_name = "AREA=FLAGS", value_parser = area_flags)]
     area_flags: Vec<(Area, u16)>,
-    /// The same for the polygons that have a tag, such as a door's; it wins over their area's
+    /// Give the polygons with a tag, such as a door's, these Detour flags; overrides --area-flags
     #[arg(long, value_name = "TAG=FLAGS", value_parser = tag_flags)]
     tag_flags: Vec<(u32, u16)>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Format {
-    /// The surface and the links, to look at
+enum ExportFormat {
+    /// The navmesh's triangles and links, for viewing
     Obj,
     /// A tile set, as RecastDemo saves and loads it
     Detour,
@@ -60,25 +58,31 @@ fn area_flags(text: &str) -> Result<(Area, u16), &'static str> {
     Ok((area.ok_or("expected an area from 0 to 63")?, flags))
 }
 
-impl Export {
+impl ExportNavMesh {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let is_named_obj = has_extension(&self.output, "obj");
-        let format = self.format.unwrap_or(if is_named_obj { Format::Obj } else { Format::Detour });
-        if format == Format::Obj && self.area_flags.len() + self.tag_flags.len() > 0 {
+        let format = self.format.unwrap_or(if is_named_obj {
+            ExportFormat::Obj
+        } else {
+            ExportFormat::Detour
+        });
+        if format == ExportFormat::Obj && self.area_flags.len() + self.tag_flags.len() > 0 {
             return Err(WrongCall("only --format detour has flags".into()).into());
         }
         let navmesh = read::navmesh(&self.navmesh)?;
         let (bytes, polygons, links) = match format {
-            Format::Obj => {
+            ExportFormat::Obj => {
                 let polygons = navmesh.tiles().map(|tile| tile.polygons().len()).sum();
                 (obj::write(&navmesh).into_bytes(), polygons, navmesh.links().count())
             }
-            Format::Detour => self.detour(&navmesh).map(|it| (it.bytes, it.polygons, it.links))?,
+            ExportFormat::Detour => {
+                self.detour(&navmesh).map(|it| (it.bytes, it.polygons, it.links))?
+            }
         };
         write::file(&self.output, &bytes)?;
         let path = self.output.clone();
         let tiles = navmesh.tiles().count();
-        output.print(&Report { path, bytes: bytes.len(), tiles, polygons, links })
+        output.print(&ExportReport { path, bytes: bytes.len(), tiles, polygons, links })
     }
 
     fn detour(&self, navmesh: &LoadedNavMesh) -> Result<detour::Export> {
@@ -103,7 +107,7 @@ impl Export {
 }
 
 #[derive(Serialize)]
-struct Report {
+struct ExportReport {
     #[serde(serialize_with = "lossy")]
     path: PathBuf,
     bytes: usize,
@@ -112,7 +116,7 @@ struct Report {
     links: usize,
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for ExportReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { path, bytes, tiles, polygons, links } = self;
         writeln!(out, "wrote          {} ({bytes} bytes)", path.display())?;

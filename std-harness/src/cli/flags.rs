@@ -1,4 +1,4 @@
-//! Flags and values that several commands take.
+//! The flags and value parsers that several commands share.
 
 use std::path::{Path, PathBuf};
 
@@ -11,11 +11,8 @@ use super::output::warn;
 use crate::{
     level::Level,
     read::{
-        Input,
-        batch::{
-            Row, {self},
-        },
-        {self},
+        self, Input,
+        batch::{self, Row},
     },
 };
 
@@ -42,7 +39,8 @@ pub(super) struct LevelFlags {
     /// The level: an OBJ, glTF, GLB, STL or .gset file
     #[arg(value_name = "LEVEL")]
     pub(super) path: PathBuf,
-    /// Multiply the file's coordinates; all other flags and all output are in the resulting units
+    /// Multiply the file's coordinates by this; all other flags and all output use the resulting
+    /// units
     #[arg(long, value_name = "F", default_value = "1", value_parser = scale, allow_negative_numbers = true)]
     pub(super) scale: f64,
     /// The axis that points up [default: y]
@@ -59,7 +57,7 @@ impl LevelFlags {
         read::level(&self.path, self.scale).inspect(|level| self.warn_of(level))
     }
 
-    /// For commands that take a navmesh as well.
+    /// Reads the file as a level or a navmesh, for commands that take either.
     pub(super) fn read_any(&self) -> Result<Input> {
         let input = read::input(&self.path, self.scale)?;
         if let Input::Level(level) = &input {

@@ -1,4 +1,5 @@
-//! What the query commands share: the flags that sort hits, and the report of them.
+//! What `raycast`, `sweep` and `overlap` share: the flags that filter hits, running the queries,
+//! and the report.
 
 use std::fmt;
 
@@ -22,31 +23,34 @@ use crate::{
 
 #[derive(Args)]
 pub(super) struct HitFlags {
-    /// Shapes and materials whose names match touch, and the rest block; it can be given again
+    /// Report shapes or materials whose names match as touches, while all others block; can be
+    /// repeated
     #[arg(long, value_name = "GLOB")]
     touch: Vec<Pattern>,
-    /// The most touches to keep: the nearest
+    /// The most touches to keep; the nearest are kept
     #[arg(long, value_name = "N", default_value = "256")]
     capacity: usize,
-    /// Report each crossing of a ray, or each triangle that a solid meets, not one for each shape
+    /// Report every surface that a ray crosses, or every triangle that a solid meets, instead of
+    /// one hit for each shape
     #[arg(long)]
     every_crossing: bool,
-    /// Ignore triangles that are met from behind
+    /// Ignore triangles that are hit from behind
     #[arg(long)]
     cull_back_faces: bool,
-    /// Stop at the first hit found, near or far, and report it as the block
+    /// Stop at the first hit found, which need not be the nearest, and report it as the blocking
+    /// hit
     #[arg(long)]
     any_hit: bool,
     #[command(flatten)]
     picture: AnswerFlags,
-    /// Draw the nodes that the query visited
+    /// Draw the tree nodes that the query visited
     #[arg(long, requires = "picture", help_heading = "Picture")]
     nodes: bool,
 }
 
 impl HitFlags {
-    /// Prints the answer to each cast, and draws it if a picture is wanted.
-    pub(super) fn answer<'a>(
+    /// Runs each cast and prints its hits, and draws them if a picture was asked for.
+    pub(super) fn run_casts<'a>(
         &self,
         (mut level, file): (Level, &LevelFlags),
         query: Query,
@@ -72,17 +76,17 @@ impl HitFlags {
                 let mut exhibit = Exhibit::new(Caption::new(shot.to_string()))?;
                 exhibit.add(SceneView::new(&scene).with_colors(&color_of))?;
                 shot.show(&mut exhibit, (&scene, &query), self.nodes)?;
-                let subject = bounds_of(&shot.view())?;
+                let bounds = bounds_of(&shot.view())?;
                 let margin =
-                    (0.5 * subject.size().length()).max(0.1 * scene.bounds().size().length());
+                    (0.5 * bounds.size().length()).max(0.1 * scene.bounds().size().length());
                 self.picture.save(
                     &exhibit,
-                    close_up(self.picture.view(file.up()), &subject, margin, &scene.bounds()),
+                    close_up(self.picture.view(file.up()), &bounds, margin, &scene.bounds()),
                 )?;
             }
-            output.print(&Report {
+            output.print(&HitsReport {
                 is_overlap: matches!(cast, Cast::Overlap(_)),
-                ..Report::new(&hits, level)
+                ..HitsReport::new(&hits, level)
             })?;
         }
         Ok(())
@@ -102,7 +106,7 @@ pub(super) struct NamedHit<'a> {
 }
 
 #[derive(Serialize)]
-pub(super) struct Report<'a> {
+pub(super) struct HitsReport<'a> {
     pub(super) block: Option<NamedHit<'a>>,
     pub(super) touches: Vec<NamedHit<'a>>,
     overflow: bool,
@@ -110,7 +114,7 @@ pub(super) struct Report<'a> {
     is_overlap: bool,
 }
 
-impl<'a> Report<'a> {
+impl<'a> HitsReport<'a> {
     pub(super) fn new(hits: &HitBuffer<Vec<Hit>>, level: &'a Level) -> Self {
         let named = |hit: &Hit| NamedHit {
             distance: hit.distance,
@@ -120,7 +124,7 @@ impl<'a> Report<'a> {
             name: &level.objects[hit.id as usize].name,
             material: level.objects[hit.id as usize]
                 .material_of(hit.triangle as usize)
-                .map(|place| &*level.materials[place]),
+                .map(|index| &*level.materials[index]),
             triangle: hit.triangle,
             entering: hit.entering,
         };
@@ -133,7 +137,7 @@ impl<'a> Report<'a> {
     }
 }
 
-impl fmt::Display for Report<'_> {
+impl fmt::Display for HitsReport<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let describe = |hit: &NamedHit<'_>| {
             let name = hit.name;

@@ -1,4 +1,4 @@
-//! `trailcast inspect`.
+//! `trailcast inspect`: describes a level or a navmesh.
 
 use std::fmt;
 
@@ -11,11 +11,11 @@ use super::{
     WrongCall,
     flags::LevelFlags,
     mesh::MeshFlags,
+    navmesh_report::{BoundsReport, NavMeshReport},
     output::{Output, number},
-    summary::{Bounds, NavMeshReport},
 };
 use crate::{
-    level::{build_mesh, survey::Survey},
+    level::{analysis::LevelAnalysis, build_mesh},
     read::Input,
 };
 
@@ -45,7 +45,7 @@ impl Inspect {
             vertices: level.vertices.len(),
             surface_area: level.surface_area(),
             bounds: level.bounds().into(),
-            survey: Survey::new(&level, &mesh),
+            analysis: LevelAnalysis::new(&level, &mesh),
             shapes: level.objects.iter().map(|object| &*object.name).collect(),
             materials: level.materials.iter().map(String::as_str).collect(),
             tree: TreeReport::new(&mesh),
@@ -53,7 +53,7 @@ impl Inspect {
     }
 }
 
-/// One tree over all of a level's triangles.
+/// The statistics of one BVH over all of a level's triangles.
 #[derive(Serialize)]
 struct TreeReport {
     nodes: usize,
@@ -104,9 +104,9 @@ struct LevelReport<'a> {
     triangles: usize,
     vertices: usize,
     surface_area: f64,
-    bounds: Bounds,
+    bounds: BoundsReport,
     #[serde(flatten)]
-    survey: Survey,
+    analysis: LevelAnalysis,
     shapes: Vec<&'a str>,
     materials: Vec<&'a str>,
     tree: TreeReport,
@@ -118,7 +118,7 @@ impl fmt::Display for LevelReport<'_> {
         writeln!(out, "triangles      {}", self.triangles)?;
         writeln!(out, "vertices       {}", self.vertices)?;
         writeln!(out, "surface area   {}", number(self.surface_area))?;
-        write!(out, "{}{}", self.bounds, self.survey)?;
+        write!(out, "{}{}", self.bounds, self.analysis)?;
         for (title, names) in [("shapes", &self.shapes), ("materials", &self.materials)] {
             let more = if names.len() > SHOWN { ", ..." } else { "" };
             if !names.is_empty() {

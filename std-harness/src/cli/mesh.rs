@@ -1,4 +1,4 @@
-//! `trailcast mesh`.
+//! `trailcast mesh`: writes a level as a stored mesh. `inspect` and `budget` share its tree flags.
 
 use std::{fmt, path::PathBuf};
 
@@ -26,16 +26,16 @@ pub(super) struct WriteMesh {
 
 #[derive(Args)]
 pub(super) struct MeshFlags {
-    /// How to cut the mesh's tree
+    /// How to split the nodes of the mesh's tree
     #[arg(long, default_value = "sah")]
     split: SplitFlag,
-    /// The most triangles in one of its leaves
+    /// The most triangles in a leaf of the tree
     #[arg(long, value_name = "N", default_value = "8", value_parser = clap::value_parser!(u8).range(1..=8))]
     leaf_size: u8,
-    /// The depth of its deepest leaf, where the root's is 1
+    /// The greatest depth of a leaf, counting the root as 1
     #[arg(long, value_name = "N", default_value = "19", value_parser = clap::value_parser!(u8).range(2..=19))]
     max_depth: u8,
-    /// Store each vertex once, in about half the bytes; rays take longer
+    /// Store each vertex once, which about halves the size but makes rays slower
     #[arg(long)]
     compact: bool,
 }
@@ -76,7 +76,7 @@ impl WriteMesh {
         let mesh =
             self.mesh.build(&level).with_context(|| self.level.path.display().to_string())?;
         write::file(&self.output, mesh.as_bytes())?;
-        output.print(&Report {
+        output.print(&MeshReport {
             triangles: mesh.triangle_count(),
             bytes: mesh.as_bytes().len(),
             objects: level.objects.iter().map(|object| &*object.name).collect(),
@@ -85,14 +85,14 @@ impl WriteMesh {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct MeshReport<'a> {
     triangles: usize,
     bytes: usize,
-    /// A hit's material is a place in this list.
+    /// The objects' names. A hit's material is an index into this list.
     objects: Vec<&'a str>,
 }
 
-impl fmt::Display for Report<'_> {
+impl fmt::Display for MeshReport<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "triangles      {} in {} objects", self.triangles, self.objects.len())?;
         writeln!(out, "mesh bytes     {}", self.bytes)

@@ -1,4 +1,7 @@
-//! The command line. A command's file holds its flags, its work and its report.
+//! The command line: arguments come in; reports, files and an exit code go out.
+//!
+//! Each command's file holds its flags, its `run` method and its report. The doc comments on flags
+//! and commands are the text of `--help`.
 
 mod agent;
 mod bake;
@@ -10,13 +13,13 @@ mod flags;
 mod hits;
 mod inspect;
 mod mesh;
+mod navmesh_report;
 mod output;
 mod path;
 mod picture;
 mod queries;
 mod render;
 mod settings;
-mod summary;
 mod touches;
 mod view;
 
@@ -42,49 +45,49 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Bake the built-in level, find a path, fire a shot, and draw it all
+    /// Bake the built-in level, find a path, cast a ray, and draw the results
     #[command(after_help = example("demo --out demo"))]
     Demo(demo::Demo),
     /// Describe a level or a navmesh
-    #[command(after_help = on_demo("inspect demo/level.obj"))]
+    #[command(after_help = example_after_demo("inspect demo/level.obj"))]
     Inspect(inspect::Inspect),
     /// Cast a ray through a level
-    #[command(after_help = on_demo("raycast demo/level.obj --from 24,1.3,24.5 --dir -0.93,0.02,-1 --touch 'glass*' --touch 'foliage*'"))]
+    #[command(after_help = example_after_demo("raycast demo/level.obj --from 24,1.3,24.5 --dir -0.93,0.02,-1 --touch 'glass*' --touch 'foliage*'"))]
     Raycast(queries::Raycast),
-    /// Move a sphere, a capsule or a box through a level
-    #[command(after_help = on_demo("sweep demo/level.obj --shape capsule:0.4,0.5 --from 10,1,24 --dir 0,0,-1 --max-distance 20"))]
+    /// Sweep a sphere, a capsule or a box through a level
+    #[command(after_help = example_after_demo("sweep demo/level.obj --shape capsule:0.4,0.5 --from 10,1,24 --dir 0,0,-1 --max-distance 20"))]
     Sweep(queries::SweepSolid),
-    /// List the shapes of a level that a sphere, a capsule or a box cuts
-    #[command(after_help = on_demo("overlap demo/level.obj --shape sphere:0.5 --at 10,0.4,26.4"))]
+    /// List the shapes of a level that a sphere, a capsule or a box overlaps
+    #[command(after_help = example_after_demo("overlap demo/level.obj --shape sphere:0.5 --at 10,0.4,26.4"))]
     Overlap(queries::Overlap),
     /// Bake a level into a navmesh
-    #[command(after_help = on_demo("bake demo/level.obj -o person.nav --agent-radius 0.4 --agent-height 1.8"))]
+    #[command(after_help = example_after_demo("bake demo/level.obj -o person.nav --agent-radius 0.4 --agent-height 1.8"))]
     Bake(bake::Bake),
     /// Find a path across a navmesh
-    #[command(after_help = on_demo("path demo/level.nav --from 3,0,24 --to 15.5,3.6,9.5"))]
+    #[command(after_help = example_after_demo("path demo/level.nav --from 3,0,24 --to 15.5,3.6,9.5"))]
     Path(path::FindPath),
-    /// Say why a point of a level is not walkable, or two are not connected
-    #[command(after_help = on_demo("explain demo/level.obj --at 3,0,24 --to 15.5,3.6,9.5 --agent-radius 1"))]
+    /// Say why a point of a level is not walkable, or why two points are not connected
+    #[command(after_help = example_after_demo("explain demo/level.obj --at 3,0,24 --to 15.5,3.6,9.5 --agent-radius 1"))]
     Explain(explain::Explain),
-    /// Write a level's triangles with their tree, for a program to use in place
-    #[command(after_help = on_demo("mesh demo/level.obj -o level.mesh --compact"))]
+    /// Write a level's triangles and their tree as a mesh file, which a program can use in place
+    #[command(after_help = example_after_demo("mesh demo/level.obj -o level.mesh --compact"))]
     Mesh(mesh::WriteMesh),
     /// Write a navmesh as OBJ, or as a tile set for Detour
-    #[command(after_help = on_demo("export demo/level.nav --format obj -o navmesh.obj"))]
-    Export(export::Export),
+    #[command(after_help = example_after_demo("export demo/level.nav --format obj -o navmesh.obj"))]
+    Export(export::ExportNavMesh),
     /// Measure the RAM and flash that a level needs on a device
-    #[command(after_help = on_demo("budget demo/level.obj --obstacles 2"))]
+    #[command(after_help = example_after_demo("budget demo/level.obj --obstacles 2"))]
     Budget(budget::MeasureBudget),
     /// Draw a level, its tree, a stage of its bake, its navmesh, a path or a ray, as PNG or SVG
-    #[command(after_help = on_demo("render demo/level.obj --from 3,0,24 --to 15.5,3.6,9.5 -o path.png"))]
+    #[command(after_help = example_after_demo("render demo/level.obj --from 3,0,24 --to 15.5,3.6,9.5 -o path.png"))]
     Render(render::Render),
     /// Explore a level in a window: click for paths and rays, drop obstacles, watch the bake
-    #[command(after_help = on_demo("view demo/level.obj"))]
+    #[command(after_help = example_after_demo("view demo/level.obj"))]
     View(view::OpenWindow),
     /// Print a script that completes commands and flags in a shell
     #[command(after_help = example("completions bash > trailcast.bash"))]
     Completions {
-        /// The shell
+        /// The shell to write the script for
         shell: Shell,
     },
 }
@@ -93,7 +96,7 @@ fn example(call: &str) -> String {
     format!("Example:\n  trailcast {call}")
 }
 
-fn on_demo(call: &str) -> String {
+fn example_after_demo(call: &str) -> String {
     format!("Example, after `trailcast demo --out demo`:\n  trailcast {call}")
 }
 
@@ -103,7 +106,7 @@ fn completions(shell: Shell) -> Result<String> {
     Ok(String::from_utf8(script)?)
 }
 
-/// A mistake in the call that the parser can't see, such as two flags that don't go together.
+/// A usage error that clap can't detect, such as two settings that conflict. It exits with 2.
 #[derive(Debug)]
 struct WrongCall(String);
 
@@ -115,11 +118,11 @@ impl fmt::Display for WrongCall {
 
 impl std::error::Error for WrongCall {}
 
-/// Runs the command that the process was given. It exits with 0 for an answer, 1 for a failure and
-/// 2 for a wrong call.
+/// Runs the command in the process's arguments. The exit code is 0 for an answer, 1 for a failure
+/// and 2 for a usage error.
 pub fn main() -> ExitCode {
     let Err(error) = run(Arguments::parse()) else { return ExitCode::SUCCESS };
-    // A reader that has seen enough, as `head` has, is no failure.
+    // A reader that closes the pipe early, as `head` does, is not a failure.
     if error
         .downcast_ref::<io::Error>()
         .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)

@@ -1,4 +1,4 @@
-//! What `inspect`, `bake` and `demo` say of a navmesh.
+//! The report on a navmesh that `inspect`, `bake` and `demo` print.
 
 use std::fmt;
 
@@ -15,7 +15,7 @@ pub(super) struct NavMeshReport {
     pub(super) walkable_area: f64,
     pub(super) tile_bytes: usize,
     links: usize,
-    bounds: Bounds,
+    bounds: BoundsReport,
     up: &'static str,
     agent_radius: f32,
     agent_height: f32,
@@ -68,18 +68,18 @@ impl fmt::Display for NavMeshReport {
 }
 
 #[derive(Serialize)]
-pub(super) struct Bounds {
+pub(super) struct BoundsReport {
     min: [f32; 3],
     max: [f32; 3],
 }
 
-impl From<Aabb> for Bounds {
+impl From<Aabb> for BoundsReport {
     fn from(bounds: Aabb) -> Self {
         Self { min: bounds.min.into(), max: bounds.max.into() }
     }
 }
 
-impl fmt::Display for Bounds {
+impl fmt::Display for BoundsReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "bounds         {} to {}", vector(self.min), vector(self.max))
     }

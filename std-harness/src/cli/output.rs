@@ -1,10 +1,8 @@
-//! Results on standard output: for people, or as lines of JSON.
+//! Prints reports to standard output, as text or as lines of JSON, and warnings to standard error.
 
 use std::{
     fmt,
-    io::{
-        BufWriter, StdoutLock, Write, {self},
-    },
+    io::{self, BufWriter, StdoutLock, Write},
     path::Path,
 };
 
@@ -41,12 +39,12 @@ pub(super) fn warn(message: impl fmt::Display) {
     let _ = writeln!(io::stderr(), "warning: {message}");
 }
 
-/// A vector as the flags take it.
+/// Formats a vector as `x,y,z`, the form that flags take.
 pub(super) fn vector([x, y, z]: [f32; 3]) -> String {
     [x, y, z].map(|value| number(value.into())).join(",")
 }
 
-/// A number to four decimals, without trailing zeros.
+/// Formats a number to four decimals, without trailing zeros.
 pub(super) fn number(value: f64) -> String {
     ((value * 1e4).round() / 1e4 + 0.0).to_string()
 }
@@ -60,7 +58,7 @@ pub(super) fn warn_of_unknown_tags(navmesh: &LoadedNavMesh, tags: &[u32]) {
     }
 }
 
-/// A file's name in JSON, which has no way to spell one that isn't Unicode.
+/// Serialises a path lossily, since JSON can't hold a name that isn't Unicode.
 pub(super) fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(&path.display())
 }

@@ -1,4 +1,4 @@
-//! `trailcast path`.
+//! `trailcast path`: finds one path, or a batch of paths, across a navmesh.
 
 use std::{fmt, path::PathBuf};
 
@@ -18,8 +18,8 @@ use super::{
 use crate::{
     draw::render::Caption,
     draw::show::{Exhibit, bounds_of, close_up, unreached_ends},
-    navmesh::{LoadedNavMesh, PathFinder, Rules, status_name, with_shut},
-    read::{self},
+    navmesh::{LoadedNavMesh, PathFilter, PathFinder, status_name, with_shut},
+    read,
 };
 
 #[derive(Args)]
@@ -40,19 +40,19 @@ pub(super) struct FindPath {
     /// [default: sideways the agent's height or three times its radius, up and down twice its height]
     #[arg(long, value_name = "HX,HY,HZ", value_parser = flags::half_extents, allow_hyphen_values = true)]
     snap: Option<Vec3>,
-    /// The most polygons and links that a search may reach [default: all, up to 65535]
+    /// The most polygons and links that a search may visit [default: all, up to 65535]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     max_nodes: Option<u16>,
     /// The most points that a path may have [default: no limit]
     #[arg(long, value_name = "N")]
     max_points: Option<usize>,
-    /// The cost of a unit of length in an area, or inf to keep off it; it can be given again
+    /// An area's cost per unit of length, or inf to make it impassable; can be repeated
     #[arg(long, value_name = "AREA=COST", value_parser = area_cost)]
     cost: Vec<(Area, f32)>,
-    /// Shut the polygons that have this tag, such as a door's; it can be given again
+    /// Make the polygons with this tag, such as a door's, impassable; can be repeated
     #[arg(long, value_name = "TAG")]
     shut: Vec<u32>,
-    /// Keep off the links that have any of these flags
+    /// Don't use the off-mesh links that have any of these flags
     #[arg(long, value_name = "FLAGS", default_value = "0", value_parser = flags::mask)]
     exclude: u32,
     #[command(flatten)]
@@ -60,7 +60,7 @@ pub(super) struct FindPath {
     /// The level to draw under the navmesh
     #[arg(long, value_name = "LEVEL", requires = "picture", help_heading = "Picture")]
     level: Option<PathBuf>,
-    /// What that level's coordinates were multiplied by when it was baked
+    /// The --scale that the level was baked with
     #[arg(long, value_name = "F", default_value = "1", value_parser = flags::scale, requires = "level", help_heading = "Picture")]
     scale: f64,
 }
@@ -77,24 +77,25 @@ impl FindPath {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let navmesh = read::navmesh(&self.navmesh)?;
         warn_of_unknown_tags(&navmesh, &self.shut);
-        let mut finder = PathFinder::new(&navmesh, self.max_nodes.map(usize::from));
-        finder.points.truncate(self.max_points.unwrap_or(usize::MAX));
+        let mut path_finder = PathFinder::new(&navmesh, self.max_nodes.map(usize::from));
+        path_finder.points.truncate(self.max_points.unwrap_or(usize::MAX));
         let areas = self
             .cost
             .iter()
             .try_fold(AreaFilter::new(), |filter, &(area, cost)| filter.with_cost(area, cost))?;
-        finder.rules = Rules { areas, excluded: self.exclude, shut: self.shut.clone() };
+        path_finder.filter =
+            PathFilter { areas, excluded_link_flags: self.exclude, shut_tags: self.shut.clone() };
         let Some(file) = &self.batch else {
             let ends = [self.from, self.to].map(Option::unwrap_or_default);
-            let report = Report::new(&finder.find(&self.query(ends))?);
+            let report = Report::new(&path_finder.find(&self.query(ends))?);
             if self.picture.is_wanted() {
-                self.draw(&navmesh, &mut finder, ends)?;
+                self.draw(&navmesh, &mut path_finder, ends)?;
             }
             return output.print(&report);
         };
         output.json = true;
         for row in flags::batch_rows(file)? {
-            let path = finder.find(&self.query(row.vectors));
+            let path = path_finder.find(&self.query(row.vectors));
             let path = path.with_context(|| format!("{}: line {}", file.display(), row.line))?;
             output.print(&Report::new(&path))?;
         }
@@ -109,31 +110,31 @@ impl FindPath {
     fn draw(
         &self,
         navmesh: &LoadedNavMesh,
-        finder: &mut PathFinder<'_>,
+        path_finder: &mut PathFinder<'_>,
         ends: [Vec3; 2],
     ) -> Result<()> {
         let grid = navmesh.grid();
         let query = self.query(ends);
         let scene =
             self.level.as_ref().map(|path| read::level(path, self.scale)?.scene()).transpose()?;
-        let journey = finder.journey(&query)?;
+        let path = path_finder.journey(&query)?;
         let shut = with_shut(navmesh, &self.shut)?;
-        let navigator = finder.navigator();
-        let mut scratch = finder.scratch.clone();
-        let unreached = unreached_ends(&journey, ends);
+        let navigator = path_finder.navigator();
+        let mut scratch = path_finder.scratch.clone();
+        let unreached = unreached_ends(&path, ends);
 
-        let mut exhibit = Exhibit::new(Caption::new(journey.to_string()))?;
+        let mut exhibit = Exhibit::new(Caption::new(path.to_string()))?;
         exhibit.add_all(scene.as_ref().map(SceneView::new))?;
         exhibit.add(NavMeshView::new(&shut).opaque(scene.is_none()))?;
-        exhibit.add(CorridorView::new(navmesh, &journey.polygons))?;
+        exhibit.add(CorridorView::new(navmesh, &path.polygons))?;
         exhibit.add(SearchView::new(navigator.explore(&query, &mut scratch)?))?;
-        exhibit.add(PathView::new(&journey.points, grid))?;
+        exhibit.add(PathView::new(&path.points, grid))?;
         exhibit.add(&unreached[..])?;
-        let subject = Aabb::around(journey.points.iter().copied().chain(ends));
-        let margin = (0.4 * subject.size().length()).max(8.0 * grid.agent_height());
+        let bounds = Aabb::around(path.points.iter().copied().chain(ends));
+        let margin = (0.4 * bounds.size().length()).max(8.0 * grid.agent_height());
         self.picture.save(
             &exhibit,
-            close_up(self.picture.view(grid.up()), &subject, margin, &bounds_of(navmesh)?),
+            close_up(self.picture.view(grid.up()), &bounds, margin, &bounds_of(navmesh)?),
         )
     }
 }

@@ -1,4 +1,4 @@
-//! `trailcast raycast`, `sweep` and `overlap`.
+//! `trailcast raycast`, `sweep` and `overlap`: scene queries against a level.
 
 use std::path::PathBuf;
 
@@ -7,9 +7,7 @@ use clap::Args;
 use trailcast::{Convex, Query, Ray, Sweep, Vec3};
 
 use super::{
-    flags::{
-        LevelFlags, {self},
-    },
+    flags::{self, LevelFlags},
     hits::HitFlags,
     output::Output,
 };
@@ -19,7 +17,7 @@ pub(super) struct Raycast {
     #[command(flatten)]
     level: LevelFlags,
     #[command(flatten)]
-    way: WayFlags,
+    cast: CastFlags,
     #[command(flatten)]
     hits: HitFlags,
 }
@@ -31,22 +29,23 @@ pub(super) struct SweepSolid {
     #[command(flatten)]
     solid: SolidFlags,
     #[command(flatten)]
-    way: WayFlags,
+    cast: CastFlags,
     #[command(flatten)]
     hits: HitFlags,
-    /// If it starts in overlap, give the depth, and the way out as the normal
+    /// If the solid starts in overlap, report the penetration depth, with the direction out as the
+    /// normal
     #[arg(long)]
     depth: bool,
-    /// Pass over contacts that it leaves or runs along
+    /// Ignore contacts that the solid moves away from or slides along
     #[arg(long)]
     sliding: bool,
 }
 
 #[derive(Args)]
 #[command(mut_arg("touch", |touch| touch.help(
-    "Report the part of a shape whose material matches as a shape of its own; it can be given again"
+"Report the triangles whose material matches as a separate shape; can be repeated"
 )))]
-#[command(mut_arg("capacity", |capacity| capacity.help("The most touches to keep: the first in the level")))]
+#[command(mut_arg("capacity", |capacity| capacity.help("The most touches to keep; the first in the level's order are kept")))]
 #[command(mut_arg("any_hit", |any_hit| any_hit.help("Stop at the first touch found")))]
 pub(super) struct Overlap {
     #[command(flatten)]
@@ -63,18 +62,18 @@ pub(super) struct Overlap {
 impl Raycast {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let level = self.level.read()?;
-        let rays = self.way.each(output, Ray::new)?;
-        self.hits.answer((level, &self.level), Query::new(), &rays, output)
+        let rays = self.cast.build_queries(output, Ray::new)?;
+        self.hits.run_casts((level, &self.level), Query::new(), &rays, output)
     }
 }
 
 impl SweepSolid {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let level = self.level.read()?;
-        let sweeps = self.way.each(output, |center, direction, range| {
+        let sweeps = self.cast.build_queries(output, |center, direction, range| {
             Sweep::new(self.solid.at(center, &self.level)?, direction, range)
         })?;
-        self.hits.answer(
+        self.hits.run_casts(
             (level, &self.level),
             Query::new().depth(self.depth).sliding(self.sliding),
             &sweeps,
@@ -87,29 +86,30 @@ impl Overlap {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let level = self.level.read()?;
         let solid = self.solid.at(self.at, &self.level)?;
-        self.hits.answer((level, &self.level), Query::new().depth(true), [&solid], output)
+        self.hits.run_casts((level, &self.level), Query::new().depth(true), [&solid], output)
     }
 }
 
 #[derive(Args)]
-struct WayFlags {
+struct CastFlags {
     /// The ray's origin or the solid's centre, as x,y,z
     #[arg(long, value_name = "P", value_parser = flags::point, allow_hyphen_values = true, required_unless_present = "batch")]
     from: Option<Vec3>,
-    /// Its direction, as x,y,z, of any length
+    /// The direction, as x,y,z; it need not be normalised
     #[arg(long, value_name = "V", value_parser = flags::direction, allow_hyphen_values = true, required_unless_present = "batch")]
     dir: Option<Vec3>,
     /// Read a start and a direction from each row, and print a line of JSON for each
     #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "dir", "picture"])]
     batch: Option<PathBuf>,
-    /// How far it reaches
+    /// The greatest distance to travel
     #[arg(long, value_name = "D", default_value = "inf", value_parser = flags::distance, allow_negative_numbers = true)]
     max_distance: f32,
 }
 
-impl WayFlags {
-    /// A query for each start, direction and range.
-    fn each<T>(
+impl CastFlags {
+    /// Builds a query from each origin, direction and range: one from the flags, or one for each
+    /// row of the batch.
+    fn build_queries<T>(
         &self,
         output: &mut Output,
         make: impl Fn(Vec3, Vec3, f32) -> trailcast::Result<T>,
@@ -129,9 +129,10 @@ impl WayFlags {
 
 #[derive(Args)]
 struct SolidFlags {
-    /// sphere:R, capsule:R,HALF_LENGTH (upright; to the centre of either end) or box:HX,HY,HZ
-    #[arg(long, value_name = "S", value_parser = Solid::parse)]
-    shape: Solid,
+    /// sphere:R, capsule:R,HALF_LENGTH or box:HX,HY,HZ; a capsule is upright, and HALF_LENGTH runs
+    /// from its centre to the centre of a cap
+    #[arg(long, value_name = "S", value_parser = SolidShape::parse)]
+    shape: SolidShape,
     /// Grow the solid by this much on every side
     #[arg(long, value_name = "D", default_value = "0")]
     #[arg(value_parser = flags::length, allow_negative_numbers = true)]
@@ -139,13 +140,13 @@ struct SolidFlags {
 }
 
 #[derive(Clone, Copy)]
-enum Solid {
+enum SolidShape {
     Sphere([f32; 1]),
     Capsule([f32; 2]),
     Box([f32; 3]),
 }
 
-impl Solid {
+impl SolidShape {
     fn parse(text: &str) -> Result<Self, &'static str> {
         fn sizes<const COUNT: usize>(text: &str) -> Option<[f32; COUNT]> {
             flags::numbers(text).filter(|sizes| sizes.iter().all(|&size| size >= 0.0))
@@ -167,11 +168,11 @@ impl SolidFlags {
     fn at(&self, center: Vec3, level: &LevelFlags) -> trailcast::Result<Convex<'static>> {
         let up = level.up().vector();
         match self.shape {
-            Solid::Sphere([radius]) => Convex::sphere(center, radius),
-            Solid::Capsule([radius, half]) => {
+            SolidShape::Sphere([radius]) => Convex::sphere(center, radius),
+            SolidShape::Capsule([radius, half]) => {
                 Convex::capsule(center - up * half, center + up * half, radius)
             }
-            Solid::Box(half_extents) => Convex::cuboid(center, half_extents),
+            SolidShape::Box(half_extents) => Convex::cuboid(center, half_extents),
         }?
         .inflated(self.skin)
     }

@@ -1,5 +1,5 @@
-//! Bake settings: from a `.gset`, then from a config file whose keys are the flags' names, and then
-//! from flags. The later wins, or adds to a list.
+//! Resolves bake settings from three sources in turn: a `.gset`, a config file whose keys are the
+//! flags' names, and the flags. A later source overrides a value, or adds to a list.
 
 use std::path::PathBuf;
 
@@ -12,94 +12,89 @@ use trailcast::BakeSettings;
 use super::{
     WrongCall,
     agent::{Agent, AgentFlag},
-    flags::{
-        LevelFlags, Up, {self},
-    },
+    flags::{self, LevelFlags, Up},
     output::warn,
 };
 use crate::{
     bake::{
         Options, check_settings,
-        markup::{AreaRule, LinkSpec, Markup, Pattern, Place, VolumeSpec},
+        markup::{AreaRule, CheckedPoint, LinkSpec, Markup, Pattern, VolumeSpec},
     },
-    read::{
-        config,
-        gset::Gset,
-        {self},
-    },
+    read::{self, config, gset::Gset},
 };
 
 #[derive(Args, Default, Deserialize)]
 #[command(next_help_heading = "Bake settings", allow_negative_numbers = true)]
 #[serde(deny_unknown_fields)]
 pub(super) struct BakeFlags {
-    /// How far to keep from walls and ledges [default: 0.6]
+    /// How far the agent's centre keeps from walls and ledges [default: 0.6]
     #[arg(long, value_name = "LENGTH")]
     agent_radius: Option<f32>,
-    /// The least headroom [default: 2]
+    /// The least headroom that the agent needs [default: 2]
     #[arg(long, value_name = "LENGTH")]
     agent_height: Option<f32>,
-    /// The highest step [default: 0.9, or 45% of a height that is under that]
+    /// The highest step that the agent can climb [default: 0.9, or 45% of the agent's height if the
+    /// height is under 0.9]
     #[arg(long, value_name = "LENGTH")]
     agent_climb: Option<f32>,
-    /// Walkable ground is less steep than this [default: 45]
+    /// Only ground less steep than this is walkable [default: 45]
     #[arg(long, value_name = "DEGREES")]
     max_slope: Option<f32>,
-    /// The width of a cell [default: half the radius]
+    /// The width of a cell [default: half the agent's radius]
     #[arg(long, value_name = "LENGTH")]
     cell_size: Option<f32>,
-    /// The height of a cell [default: a tenth of the height]
+    /// The height of a cell [default: a tenth of the agent's height]
     #[arg(long, value_name = "LENGTH")]
     cell_height: Option<f32>,
-    /// The side of a tile, or 0 for one tile [default: 32]
+    /// The side of a tile, or 0 for a single tile [default: 32]
     #[arg(long, value_name = "CELLS")]
     tile_size: Option<u32>,
-    /// Where the grid starts, as x,y,z; put it near a level that is far from 0,0,0
-    #[arg(long, value_name = "P", value_parser = |text: &str| flags::point(text).map(Place), allow_hyphen_values = true)]
-    origin: Option<Place>,
-    /// Longer walls are split, or none with 0 [default: 40 cells]
+    /// The grid's origin, as x,y,z; put it near a level that is far from 0,0,0
+    #[arg(long, value_name = "P", value_parser = |text: &str| flags::point(text).map(CheckedPoint), allow_hyphen_values = true)]
+    origin: Option<CheckedPoint>,
+    /// Split wall edges longer than this, or none with 0 [default: 40 cells]
     #[arg(long, value_name = "LENGTH")]
     max_edge_length: Option<f32>,
-    /// How far a simplified wall may stray [default: 1.3]
+    /// How far a simplified contour may deviate from the cells' outline [default: 1.3]
     #[arg(long, value_name = "CELLS")]
     max_edge_error: Option<f32>,
-    /// Islands with fewer cells are dropped [default: 64]
+    /// Drop islands with fewer cells than this [default: 64]
     #[arg(long, value_name = "CELLS")]
     min_region_area: Option<u32>,
-    /// Regions with no more cells join a neighbour [default: 400]
+    /// Merge regions of at most this many cells into a neighbour [default: 400]
     #[arg(long, value_name = "CELLS")]
     merge_region_area: Option<u32>,
-    /// The most corners of a polygon, from 3 to 6 [default: 6]
+    /// The most vertices in a polygon, from 3 to 6 [default: 6]
     #[arg(long, value_name = "N")]
     max_polygon_corners: Option<u32>,
-    /// The spacing of height samples, or 0 for none [default: 6]
+    /// The spacing of the detail mesh's height samples, or 0 for none [default: 6]
     #[arg(long, value_name = "CELLS")]
     detail_spacing: Option<u32>,
-    /// How far the surface may be from a sample [default: 1]
+    /// How far the detail mesh may deviate from a height sample [default: 1]
     #[arg(long, value_name = "CELL_HEIGHTS")]
     detail_error: Option<f32>,
-    /// Keep the whole radius clear at every point, at the cost of more polygons
+    /// Keep every point of the navmesh a full radius from walls, at the cost of more polygons
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     strict_clearance: Option<bool>,
-    /// Nothing walks inside the objects whose names match; it can be given again
+    /// Treat the objects whose names match as solid, with nothing walkable inside; can be repeated
     #[arg(long, value_name = "GLOB")]
     #[serde(default)]
     solid: Vec<Pattern>,
-    /// Keep only what can be reached from this point; it can be given again
-    #[arg(long, value_name = "P", value_parser = |text: &str| flags::point(text).map(Place), allow_hyphen_values = true)]
+    /// Keep only the polygons that are reachable from this point; can be repeated
+    #[arg(long, value_name = "P", value_parser = |text: &str| flags::point(text).map(CheckedPoint), allow_hyphen_values = true)]
     #[serde(default)]
-    keep_reachable: Vec<Place>,
-    /// Bake for this agent, or for the config's of this name; it can be given again
+    keep_reachable: Vec<CheckedPoint>,
+    /// Bake for an agent of these sizes, or for the config's agent of this name; can be repeated
     #[arg(long, value_name = "NAME[:RADIUS,HEIGHT,CLIMB]")]
     #[serde(skip)]
     agent: Vec<AgentFlag>,
     #[arg(skip)]
     #[serde(default, alias = "agent")]
     agents: Vec<Agent>,
-    /// Scratch for each thread [default: as much as it takes]
+    /// The baker's scratch memory for each thread [default: as much as it needs]
     #[arg(long, value_name = "BYTES")]
     memory: Option<usize>,
-    /// How many threads bake [default: one for each core]
+    /// The number of threads to bake with [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
     /// Read settings, areas, volumes and links from a TOML file, with keys such as agent_radius
@@ -119,15 +114,16 @@ pub(super) struct BakeFlags {
     links: Vec<LinkSpec>,
 }
 
-/// What the flags and the config come to.
+/// The result of combining the `.gset`, the config and the flags.
 pub(super) struct Plan {
-    /// Each with its name, unless there is only the unnamed one.
+    /// Each agent's name and settings. If no agent is named, there is one entry, without a name.
     pub(super) agents: Vec<(Option<String>, BakeSettings)>,
     pub(super) options: Options,
     pub(super) markup: Markup,
 }
 
 impl Plan {
+    /// The settings of the only agent, for commands that can't handle several.
     pub(super) fn one_agent(&self) -> Result<&BakeSettings> {
         match &self.agents[..] {
             [(_, settings)] => Ok(settings),
@@ -159,17 +155,17 @@ impl BakeFlags {
             settings.agent_climb *= height / settings.agent_height;
         }
         file.apply(&mut settings, &mut options);
-        let fault_of_file = check_settings(&settings).err();
+        let file_error = check_settings(&settings).err();
         self.apply(&mut settings, &mut options);
         settings.up = up.map_or(settings.up, Into::into);
-        let blame = |error: String, is_files: bool| match &self.config {
-            Some(path) if is_files => anyhow!("{}: {error}", path.display()),
+        let blame = |error: String, is_from_file: bool| match &self.config {
+            Some(path) if is_from_file => anyhow!("{}: {error}", path.display()),
             _ => WrongCall(error).into(),
         };
         let chosen = self
             .agent
             .iter()
-            .map(|flag| flag.among(&file.agents))
+            .map(|flag| flag.resolve(&file.agents))
             .collect::<Result<Vec<_>, _>>()
             .map_err(WrongCall)?;
         let listed = if chosen.is_empty() { &file.agents } else { &chosen };
@@ -178,11 +174,11 @@ impl BakeFlags {
             let name = Some(agent.name.clone());
             let mut settings = agent.applied_to(settings);
             self.apply(&mut settings, &mut options);
-            let is_twin = agents.iter().any(|(other, _)| *other == name);
+            let is_duplicate = agents.iter().any(|(other, _)| *other == name);
             let fault = check_settings(&settings)
                 .err()
                 .map(|error| error.to_string())
-                .or(is_twin.then(|| "the name is given twice".into()));
+                .or(is_duplicate.then(|| "the name is given twice".into()));
             if let Some(fault) = fault {
                 return Err(blame(format!("agent {}: {fault}", agent.name), chosen.is_empty()));
             }
@@ -190,25 +186,26 @@ impl BakeFlags {
         }
         if agents.is_empty() {
             check_settings(&settings)
-                .map_err(|error| blame(error.to_string(), fault_of_file == Some(error)))?;
+                .map_err(|error| blame(error.to_string(), file_error == Some(error)))?;
             agents.push((None, settings));
         }
-        let markup = self.markup(gset, file);
-        markup.check(&agents[0].1).map_err(|fault| blame(fault, true))?;
+        let annotations = self.join_annotations(gset, file);
+        annotations.check(&agents[0].1).map_err(|fault| blame(fault, true))?;
         let style =
             ProgressStyle::with_template("baking {wide_bar} {pos}/{len} tiles, {eta} left")?;
         Ok(Plan {
             agents,
             options: Options { progress: ProgressBar::no_length().with_style(style), ..options },
-            markup,
+            markup: annotations,
         })
     }
 
-    /// The lists of all three are joined. The config's come first, so that they keep their numbers.
-    fn markup(&self, gset: Gset, file: Self) -> Markup {
+    /// Joins the lists of all three sources. The config's volumes and links come first, so that
+    /// they keep their numbers in messages and default ids.
+    fn join_annotations(&self, gset: Gset, file: Self) -> Markup {
         let Self { solid, keep_reachable, areas, volumes, links, .. } = file;
         let keep_reachable =
-            keep_reachable.iter().chain(&self.keep_reachable).map(|place| place.0).collect();
+            keep_reachable.iter().chain(&self.keep_reachable).map(|point| point.0).collect();
         Markup {
             solids: [solid, self.solid.clone()].concat(),
             areas,
@@ -231,7 +228,7 @@ impl BakeFlags {
         set(&mut settings.cell_size, self.cell_size.map(Some));
         set(&mut settings.cell_height, self.cell_height.map(Some));
         set(&mut settings.tile_cells, self.tile_size);
-        set(&mut settings.origin, self.origin.map(|place| place.0));
+        set(&mut settings.origin, self.origin.map(|point| point.0));
         set(&mut settings.max_edge_length, self.max_edge_length.map(Some));
         set(&mut settings.max_edge_error_cells, self.max_edge_error);
         set(&mut settings.min_region_cells, self.min_region_area);
@@ -246,7 +243,7 @@ impl BakeFlags {
     }
 }
 
-/// Reads a config file's bytes, and checks the settings and the markup that it gives.
+/// Parses a config file's bytes, and validates its settings and annotations.
 pub fn check_config(bytes: &[u8]) -> Result<()> {
     BakeFlags::default().combine(Gset::default(), config::parse(bytes)?, None).map(drop)
 }

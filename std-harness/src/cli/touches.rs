@@ -1,32 +1,35 @@
-//! `--touch`: which of a level's shapes a query goes through.
+//! The query filter for `--touch`: which of a level's shapes are touches, and which block.
 
 use trailcast::{Response, Shape, draw::Color};
 
 use super::output::warn;
 use crate::{bake::markup::Pattern, draw::show::SEE_THROUGH, level::Level};
 
-/// For each object of a level, whether it touches.
+/// For each object of a level, whether a hit on it is a touch rather than a block.
 pub(super) struct Touches(Vec<bool>);
 
 impl Touches {
-    /// Makes a shape of its own of the part of each object whose material matches.
+    /// Splits off each object's triangles whose material matches, so that they become a separate
+    /// shape.
     pub(super) fn part(globs: &[Pattern], level: &mut Level) {
         let matches = |name: &String| globs.iter().any(|glob| glob.matches(name));
-        level.part_by_material(&level.materials.iter().map(matches).collect::<Vec<_>>());
+        level.split_by_material(&level.materials.iter().map(matches).collect::<Vec<_>>());
     }
 
-    /// The level has been through [`Self::part`], so an object's first material speaks for it.
+    /// The level must already be split by the same globs, so that an object's first material stands
+    /// for all of it. Warns of globs that match nothing.
     pub(super) fn new(globs: &[Pattern], level: &Level) -> Self {
         let mut touches = vec![false; level.objects.len()];
         for glob in globs {
-            let mut is_idle = !level.materials.iter().any(|name| glob.matches(name));
+            let mut is_unmatched = !level.materials.iter().any(|name| glob.matches(name));
             for (object, touches) in level.objects.iter().zip(&mut touches) {
-                let material = object.material_of(0).map(|place| &*level.materials[place]);
+                let material = object.material_of(0).map(|index| &*level.materials[index]);
                 if object.names().chain(material).any(|name| glob.matches(name)) {
-                    (*touches, is_idle) = (true, false);
+                    *touches = true;
+                    is_unmatched = false;
                 }
             }
-            if is_idle {
+            if is_unmatched {
                 warn(format_args!(
                     "--touch {glob} matches no shape or material; `trailcast inspect` lists their names"
                 ));

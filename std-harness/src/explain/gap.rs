@@ -1,5 +1,5 @@
-//! Why no path joins two points of the navmesh: where their islands come closest, and what lies
-//! between them there.
+//! Explains why no path joins two points on the navmesh, by finding where their islands come
+//! closest and what lies between the islands there.
 
 use std::collections::HashSet;
 
@@ -8,78 +8,87 @@ use trailcast::{
     Aabb, DropReason, FloodQuery, NavPoint, PathQuery, PolygonRef, Segment, Stage, Vec3,
 };
 
-use super::{Connection, Explainer, Finding, length};
+use super::{Connectivity, Diagnosis, Explainer, rounded};
 use crate::navmesh::{LoadedNavMesh, snap};
 
-/// A doorway that is too low is no nearer than the wall beside it. So all places within so many
-/// cells of the nearest are looked at, and one that a setting can mend is preferred.
+/// Every pair of points within this many cells of the smallest gap is examined, and a cause that a
+/// setting can fix is preferred. The closest pair alone won't do: a doorway that is too low is no
+/// nearer than the wall beside it.
 const NEAR_CELLS: f32 = 2.0;
-const MOST_PLACES: usize = 2000;
+/// The most pairs that are examined. A longer list is subsampled.
+const MAX_PAIRS: usize = 2000;
 
 impl Explainer<'_> {
-    pub(super) fn connection(&mut self, from: Vec3, to: Vec3) -> Result<Connection> {
-        let navmesh = &self.whole;
+    /// Explains whether a path joins two points that are on the navmesh.
+    pub(super) fn connectivity(&mut self, from: Vec3, to: Vec3) -> Result<Connectivity> {
+        let navmesh = &self.unpruned;
         let up = self.settings.up;
         let snap = |point| snap(navmesh, point)?.context("the point left the navmesh");
         let start = snap(from)?;
         let end = snap(to)?;
-        let answer = |finding: Finding, closest| Connection {
+        let answer = |diagnosis: Diagnosis, closest| Connectivity {
             are_walkable: true,
-            is_connected: finding.cause == "connected",
+            is_connected: diagnosis.cause == "connected",
             closest,
-            finding,
+            diagnosis,
         };
         if navmesh.island(start.polygon) == navmesh.island(end.polygon) {
             return Ok(answer(self.on_one_island(&start, &end)?, None));
         }
 
         let [near, far] = [start, end].map(|point| walls(navmesh, point.polygon));
-        let places = closest_places(&near?, &far?, navmesh.grid().cell_size());
-        let mut best: Option<((bool, f32), Finding, [Vec3; 2])> = None;
-        for &ends in places.iter().step_by(places.len().div_ceil(MOST_PLACES).max(1)) {
-            let between = ends.map(|end| up.to_y_up(end));
-            let finding = self.between(between)?;
-            let rank = (finding.setting.is_none(), ends[0].distance(ends[1]));
+        let pairs = closest_pairs(&near?, &far?, navmesh.grid().cell_size());
+        let mut best: Option<((bool, f32), Diagnosis, [Vec3; 2])> = None;
+        for &ends in pairs.iter().step_by(pairs.len().div_ceil(MAX_PAIRS).max(1)) {
+            let y_up_ends = ends.map(|end| up.to_y_up(end));
+            let diagnosis = self.diagnose_gap(y_up_ends)?;
+            let rank = (diagnosis.setting.is_none(), ends[0].distance(ends[1]));
             if best.as_ref().is_none_or(|(least, ..)| rank < *least) {
-                best = Some((rank, finding, ends));
+                best = Some((rank, diagnosis, ends));
             }
         }
-        let (_, finding, ends) = best.context("an island has no walls")?;
-        let finding = self
-            .loose_link([start, end])?
-            .map_or_else(|| self.remedy(finding, [start, end]), Ok)?;
-        Ok(answer(finding, Some(ends)))
+        let (_, diagnosis, ends) = best.context("an island has no walls")?;
+        let diagnosis = self
+            .unattached_link([start, end])?
+            .map_or_else(|| self.remedy(diagnosis, [start, end]), Ok)?;
+        Ok(answer(diagnosis, Some(ends)))
     }
 
-    /// A link that was likely meant to join the two islands, but has an end that misses the
+    /// Blames a link that was probably meant to join the two islands, but has an end off the
     /// navmesh.
-    fn loose_link(&self, points: [NavPoint; 2]) -> Result<Option<Finding>> {
-        let navmesh = &self.whole;
-        let islands = points.map(|point| self.whole.island(point.polygon));
+    fn unattached_link(&self, points: [NavPoint; 2]) -> Result<Option<Diagnosis>> {
+        let navmesh = &self.unpruned;
+        let islands = points.map(|point| self.unpruned.island(point.polygon));
         for link in navmesh.tile_set().into_iter().flat_map(|set| set.links()) {
-            let Some(loose) = navmesh.link_ends(link.id).iter().position(Option::is_none) else {
+            let Some(unattached) = navmesh.link_ends(link.id).iter().position(Option::is_none)
+            else {
                 continue;
             };
             let near = [snap(navmesh, link.ends[0])?, snap(navmesh, link.ends[1])?];
             let [first, second] =
                 near.map(|near| near.and_then(|near| navmesh.island(near.polygon)));
             if islands == [first, second] || islands == [second, first] {
-                let words = format!(
+                let explanation = format!(
                     "link {} has an end with no navmesh within its radius {}",
                     link.id,
-                    length(link.radius)
+                    rounded(link.radius)
                 );
-                let finding =
-                    self.finding("link", None, self.settings.up.to_y_up(link.ends[loose]), words);
-                return Ok(Some(Finding { setting: Some("--config"), ..finding }));
+                let diagnosis = self.diagnosis(
+                    "link",
+                    None,
+                    self.settings.up.to_y_up(link.ends[unattached]),
+                    explanation,
+                );
+                return Ok(Some(Diagnosis { setting: Some("--config"), ..diagnosis }));
             }
         }
         Ok(None)
     }
 
-    /// Islands take no notice of a link's direction or of its flags.
-    fn on_one_island(&self, start: &NavPoint, end: &NavPoint) -> Result<Finding> {
-        let navmesh = &self.whole;
+    /// Explains two points on one island. They may still have no path, since islands ignore a
+    /// link's direction and flags.
+    fn on_one_island(&self, start: &NavPoint, end: &NavPoint) -> Result<Diagnosis> {
+        let navmesh = &self.unpruned;
         let at = self.settings.up.to_y_up(start.position);
         let navigator = navmesh.navigator();
         let mut scratch = vec![0; PathQuery::scratch_bytes(usize::MAX)];
@@ -95,113 +104,127 @@ impl Explainer<'_> {
         let Some(link) =
             navmesh.links().filter(leaves).filter(|_| is_cut_off).min_by_key(|link| link.id)
         else {
-            return Ok(self.finding("connected", None, at, "a path joins them".into()));
+            return Ok(self.diagnosis("connected", None, at, "a path joins them".into()));
         };
         let fault = if link.flags == 0 {
             "has no flags, so it is shut"
         } else {
             "is one-way, and leads the other way"
         };
-        let finding = self.finding(
+        let diagnosis = self.diagnosis(
             "link",
             None,
             self.settings.up.to_y_up(link.ends[1]),
             format!("link {} {fault}", link.id),
         );
-        Ok(Finding { setting: Some("--config"), ..finding })
+        Ok(Diagnosis { setting: Some("--config"), ..diagnosis })
     }
 
-    /// Walks from one island to the other cell by cell, as an agent would. The ends have y up.
-    fn between(&mut self, [from, to]: [Vec3; 2]) -> Result<Finding> {
-        let grid = *self.whole.grid();
+    /// Steps from one island to the other through the heightfield, as an agent would, and reports
+    /// what stops it. The ends have y up.
+    fn diagnose_gap(&mut self, [from, to]: [Vec3; 2]) -> Result<Diagnosis> {
+        let grid = *self.unpruned.grid();
         let climb = grid.agent_climb();
-        let level = grid.cell_height();
-        let across = Vec3 { y: 0.0, ..to - from }.length();
-        let steps = (2.0 * across / grid.cell_size()).ceil().clamp(1.0, 1000.0) as u16;
+        let cell_height = grid.cell_height();
+        let distance_2d = Vec3 { y: 0.0, ..to - from }.length();
+        let steps = (2.0 * distance_2d / grid.cell_size()).ceil().clamp(1.0, 1000.0) as u16;
         let mut height = None::<f32>;
-        let mut worst = None;
+        let mut first_dropped = None;
         for step in 0..=steps {
             let at = from.lerp(to, f32::from(step) / f32::from(steps));
             let column = self.probe.column(at)?;
             let before = height.unwrap_or(from.y);
-            let Some(solid) = column.iter().rfind(|solid| solid.bottom <= before + climb + level)
+            let Some(span) =
+                column.iter().rfind(|span| span.bottom <= before + climb + cell_height)
             else {
-                let words = format!(
+                let explanation = format!(
                     "there is no ground between them, for up to {}; add a link to jump it",
-                    length(across)
+                    rounded(distance_2d)
                 );
-                return Ok(self.finding(
+                return Ok(self.diagnosis(
                     "gap",
                     Some((Stage::Rasterize, None)),
                     Vec3 { y: before, ..at },
-                    words,
+                    explanation,
                 ));
             };
-            let rise = solid.top.y - before;
-            if height.is_some() && rise.abs() > climb + 0.01 * level {
-                return Ok(self.too_high(rise, solid, to, at));
+            let rise = span.top.y - before;
+            if height.is_some() && rise.abs() > climb + 0.01 * cell_height {
+                return Ok(self.too_high(rise, span, to, at));
             }
-            height = Some(solid.top.y);
-            let is_cause = solid
+            height = Some(span.top.y);
+            let is_cause = span
                 .dropped
                 .is_some_and(|reason| !matches!(reason, DropReason::Eroded | DropReason::Ledge));
-            if is_cause && worst.is_none() {
-                worst = Some(*solid);
+            if is_cause && first_dropped.is_none() {
+                first_dropped = Some(*span);
             }
         }
         let middle = from.lerp(to, 0.5);
-        if let Some(solid) = worst {
-            return Ok(self.fate(&solid, solid.top));
+        if let Some(span) = first_dropped {
+            return Ok(self.diagnose_dropped_span(&span, span.top));
         }
-        if height.is_some_and(|height| (height - to.y).abs() > climb + 2.0 * level) {
-            let words = format!(
+        if height.is_some_and(|height| (height - to.y).abs() > climb + 2.0 * cell_height) {
+            let explanation = format!(
                 "one lies over the other, {} apart; add a link for a ladder or a lift",
-                length((to.y - from.y).abs())
+                rounded((to.y - from.y).abs())
             );
-            return Ok(self.finding("storeys", None, middle, words));
+            return Ok(self.diagnosis("storeys", None, middle, explanation));
         }
         Ok(self.too_narrow(middle))
     }
 
-    pub(super) fn too_narrow(&self, at: Vec3) -> Finding {
-        let words = format!(
+    /// Blames the agent's radius for closing a narrow gap.
+    pub(super) fn too_narrow(&self, at: Vec3) -> Diagnosis {
+        let explanation = format!(
             "the way between them is too narrow for the agent's radius {}, as cells count it",
-            length(self.settings.agent_radius)
+            rounded(self.settings.agent_radius)
         );
-        self.finding("radius", Some((Stage::Erode, Some("--agent-radius"))), at, words)
+        self.diagnosis("radius", Some((Stage::Erode, Some("--agent-radius"))), at, explanation)
     }
 
-    /// A rise or a drop that the agent can't take. It is a step if it leads to the other island's
-    /// level.
-    fn too_high(&self, rise: f32, solid: &super::probe::Solid, to: Vec3, at: Vec3) -> Finding {
-        let grid = self.whole.grid();
-        let size = length(rise.abs());
-        let climb = length(grid.agent_climb());
-        let is_step = (solid.top.y - to.y).abs() <= grid.agent_climb() + grid.cell_height();
+    /// Explains a rise or a drop that is over the agent's climb. It counts as a step or a cliff if
+    /// it leads to the other island's height.
+    fn too_high(
+        &self,
+        rise: f32,
+        span: &super::probe::ProbedSpan,
+        to: Vec3,
+        at: Vec3,
+    ) -> Diagnosis {
+        let grid = self.unpruned.grid();
+        let size = rounded(rise.abs());
+        let climb = rounded(grid.agent_climb());
+        let is_step = (span.top.y - to.y).abs() <= grid.agent_climb() + grid.cell_height();
         if is_step && rise.abs() <= grid.agent_height() {
-            let words = format!("a step of {size} is over the agent's climb {climb}");
-            self.finding("step", Some((Stage::Link, Some("--agent-climb"))), solid.top, words)
+            let explanation = format!("a step of {size} is over the agent's climb {climb}");
+            self.diagnosis(
+                "step",
+                Some((Stage::Link, Some("--agent-climb"))),
+                span.top,
+                explanation,
+            )
         } else if is_step {
-            self.finding(
+            self.diagnosis(
                 "cliff",
                 Some((Stage::Link, None)),
-                solid.top,
+                span.top,
                 format!("a cliff of {size} parts them; add a link to climb or jump it"),
             )
         } else if rise > 0.0 {
-            self.covered(solid, at)
+            self.obstructed(span, at)
         } else {
-            self.finding(
+            self.diagnosis(
                 "gap",
                 Some((Stage::Filter, None)),
-                solid.top,
+                span.top,
                 format!("the ground drops by {size} between them; add a link to jump it"),
             )
         }
     }
 }
 
-/// The walls of a polygon's island.
+/// The boundary edges of the island that holds `member`.
 fn walls(navmesh: &LoadedNavMesh, member: PolygonRef) -> Result<Vec<[Vec3; 2]>> {
     let navigator = navmesh.navigator();
     let mut walls = Vec::new();
@@ -215,9 +238,10 @@ fn walls(navmesh: &LoadedNavMesh, member: PolygonRef) -> Result<Vec<[Vec3; 2]>> 
     Ok(walls)
 }
 
-/// Pairs of points on two sets of walls, about a cell apart along them, that are nearly the
-/// closest.
-fn closest_places(near: &[[Vec3; 2]], far: &[[Vec3; 2]], cell: f32) -> Vec<[Vec3; 2]> {
+/// Pairs of points, one on each set of walls, whose distance is within [`NEAR_CELLS`] of the least.
+/// The `near` walls are sampled about a cell apart, and the `far` walls are culled by sweep and
+/// prune along x.
+fn closest_pairs(near: &[[Vec3; 2]], far: &[[Vec3; 2]], cell: f32) -> Vec<[Vec3; 2]> {
     let nearest_on = |[start, end]: [Vec3; 2], point: Vec3| {
         start.lerp(
             end,
@@ -228,7 +252,7 @@ fn closest_places(near: &[[Vec3; 2]], far: &[[Vec3; 2]], cell: f32) -> Vec<[Vec3
         far.iter().map(|&wall| (Aabb::around(wall), wall)).collect();
     far.sort_by(|left, right| left.0.min.x.total_cmp(&right.0.min.x));
     let widest = far.iter().map(|(bounds, _)| bounds.size().x).fold(0.0, f32::max);
-    let mut places = Vec::<[Vec3; 2]>::new();
+    let mut pairs = Vec::<[Vec3; 2]>::new();
     let mut limit = f32::INFINITY;
     for &wall in near {
         let own = Aabb::around(wall);
@@ -245,10 +269,10 @@ fn closest_places(near: &[[Vec3; 2]], far: &[[Vec3; 2]], cell: f32) -> Vec<[Vec3
                 let point = wall[0].lerp(wall[1], (f32::from(sample) + 0.5) / f32::from(samples));
                 let pair = [point, nearest_on(other, point)];
                 limit = limit.min(pair[0].distance(pair[1]) + NEAR_CELLS * cell);
-                places.extend((pair[0].distance(pair[1]) <= limit).then_some(pair));
+                pairs.extend((pair[0].distance(pair[1]) <= limit).then_some(pair));
             }
         }
     }
-    places.retain(|pair| pair[0].distance(pair[1]) <= limit);
-    places
+    pairs.retain(|pair| pair[0].distance(pair[1]) <= limit);
+    pairs
 }

@@ -1,112 +1,114 @@
-//! Why a point is not walkable, or two points are not connected, and what to change.
+//! Explains why a point is not walkable, or why two points are not connected.
+//!
+//! A level, its settings and the points come in. A [`Diagnosis`] goes out, with the bake stage that
+//! is responsible and the setting to change.
 
 mod gap;
+mod point;
 mod probe;
-mod spot;
-mod trial;
+mod relax;
 
 use anyhow::Result;
 use serde::Serialize;
 use trailcast::{BakeSettings, NavPoint, Stage, Vec3};
 
 use crate::{
-    bake::{
-        Options,
-        site::Site,
-        stage_name, {self},
-    },
+    bake::{self, Options, site::Site, stage_name},
     navmesh::{LoadedNavMesh, load_all, snap},
 };
-use probe::Probe;
+use probe::SpanProbe;
 
-/// A reason, for people and for scripts.
+/// A cause and its remedy, as prose for people and as fixed words for scripts.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Finding {
-    /// A fixed word for the kind of reason.
+pub(crate) struct Diagnosis {
+    /// A fixed word for the kind of cause, such as `headroom`.
     pub(crate) cause: &'static str,
     /// The stage of the bake that removed the ground.
     pub(crate) stage: Option<String>,
     /// The flag that would change the outcome.
     pub(crate) setting: Option<&'static str>,
     pub(crate) explanation: String,
-    /// The place that it is about.
+    /// The world position that the diagnosis is about.
     pub(crate) position: [f32; 3],
 }
 
-/// The answer for two points.
-pub(crate) struct Connection {
-    /// Whether both are on the navmesh, as a path's ends are snapped to it.
+/// Whether a path joins two points, and why.
+pub(crate) struct Connectivity {
+    /// Whether both points snap to the navmesh, as a path's ends would.
     pub(crate) are_walkable: bool,
     pub(crate) is_connected: bool,
-    /// Where their islands come closest.
+    /// The closest points of the two islands, if the points are on different islands.
     pub(crate) closest: Option<[Vec3; 2]>,
-    pub(crate) finding: Finding,
+    pub(crate) diagnosis: Diagnosis,
 }
 
-/// A baked level, and the means to watch any of its tiles bake again.
+/// A baked level, with a probe that rebakes any of its tiles under an observer.
 pub(crate) struct Explainer<'a> {
-    site: &'a Site<'a>,
+    source: &'a Site<'a>,
     settings: BakeSettings,
     options: &'a Options,
-    probe: Probe<'a>,
-    /// Before what can't be reached is taken out, and after.
-    whole: LoadedNavMesh,
-    kept: Option<LoadedNavMesh>,
+    probe: SpanProbe<'a>,
+    /// The navmesh before unreachable polygons are pruned.
+    unpruned: LoadedNavMesh,
+    /// The navmesh after pruning, if the level has seed points for it.
+    pruned: Option<LoadedNavMesh>,
 }
 
 impl<'a> Explainer<'a> {
     pub(crate) fn new(
-        site: &'a Site<'a>,
+        source: &'a Site<'a>,
         settings: &BakeSettings,
         options: &'a Options,
     ) -> Result<Self> {
-        let settings = bake::settings_for(site, settings)?;
-        let baked = bake::bake_everything(site, &settings, options)?;
-        let probe = Probe::new(site, &settings, baked.scratch_peak_bytes)?;
-        let whole = load_all(baked.set)?;
-        let kept =
-            bake::keep_reachable(&whole, &site.markup.keep_reachable)?.map(load_all).transpose()?;
-        Ok(Self { site, settings, options, probe, whole, kept })
+        let settings = bake::settings_for(source, settings)?;
+        let baked = bake::bake_unpruned(source, &settings, options)?;
+        let probe = SpanProbe::new(source, &settings, baked.scratch_peak_bytes)?;
+        let unpruned = load_all(baked.set)?;
+        let pruned = bake::keep_reachable(&unpruned, &source.markup.keep_reachable)?
+            .map(load_all)
+            .transpose()?;
+        Ok(Self { source, settings, options, probe, unpruned, pruned })
     }
 
     /// The navmesh that a bake would write.
     pub(crate) fn navmesh(&self) -> &LoadedNavMesh {
-        self.kept.as_ref().unwrap_or(&self.whole)
+        self.pruned.as_ref().unwrap_or(&self.unpruned)
     }
 
     /// Whether a point is walkable, and why.
-    pub(crate) fn point(&mut self, point: Vec3) -> Result<(bool, Finding)> {
-        let finding = self.spot(self.settings.up.to_y_up(point))?;
-        Ok((finding.cause == "walkable", finding))
+    pub(crate) fn point(&mut self, point: Vec3) -> Result<(bool, Diagnosis)> {
+        let diagnosis = self.diagnose_point(self.settings.up.to_y_up(point))?;
+        Ok((diagnosis.cause == "walkable", diagnosis))
     }
 
     /// Whether a path leads from one point to another, and why.
-    pub(crate) fn points(&mut self, from: Vec3, to: Vec3) -> Result<Connection> {
+    pub(crate) fn points(&mut self, from: Vec3, to: Vec3) -> Result<Connectivity> {
         let navmesh = self.navmesh();
         let ends: [Option<NavPoint>; 2] = [snap(navmesh, from)?, snap(navmesh, to)?];
         let [Some(start), Some(end)] = ends else {
-            let (_, finding) = self.point(if ends[0].is_none() { from } else { to })?;
-            return Ok(Connection {
+            let (_, diagnosis) = self.point(if ends[0].is_none() { from } else { to })?;
+            return Ok(Connectivity {
                 are_walkable: false,
                 is_connected: false,
                 closest: None,
-                finding,
+                diagnosis,
             });
         };
-        self.connection(start.position, end.position)
+        self.connectivity(start.position, end.position)
     }
 
-    /// `at` has y up.
-    fn finding(
+    /// Builds a diagnosis. `removal` is the stage that removed the ground, with the flag that
+    /// controls it. `at` has y up.
+    fn diagnosis(
         &self,
         cause: &'static str,
         removal: Option<(Stage, Option<&'static str>)>,
         at: Vec3,
         explanation: String,
-    ) -> Finding {
+    ) -> Diagnosis {
         let stage = removal.map(|(stage, _)| stage_name(stage));
         let position = self.settings.up.to_world(at).to_array();
-        Finding {
+        Diagnosis {
             cause,
             stage,
             setting: removal.and_then(|(_, setting)| setting),
@@ -116,7 +118,7 @@ impl<'a> Explainer<'a> {
     }
 }
 
-/// A length to three decimals, without trailing zeros.
-fn length(value: f32) -> f64 {
+/// Rounds a length to three decimals for a message, so that it prints without trailing zeros.
+fn rounded(value: f32) -> f64 {
     (f64::from(value) * 1e3).round() / 1e3 + 0.0
 }

@@ -1,103 +1,105 @@
-//! What became of the ground at one point. All has y up.
+//! Explains whether the ground at one point is walkable. All positions have y up.
 
 use anyhow::Result;
 use trailcast::{Area, DropReason, Stage, Triangle, Vec3};
 
-use super::{Explainer, Finding, length, probe::Solid};
+use super::{Diagnosis, Explainer, probe::ProbedSpan, rounded};
 use crate::{level::Object, navmesh::LoadedNavMesh};
 
 impl Explainer<'_> {
-    pub(super) fn spot(&mut self, point: Vec3) -> Result<Finding> {
-        let grid = *self.whole.grid();
+    pub(super) fn diagnose_point(&mut self, point: Vec3) -> Result<Diagnosis> {
+        let grid = *self.unpruned.grid();
         let column = self.probe.column(point)?;
         let climb = grid.agent_climb().max(2.0 * grid.cell_height());
-        let level = grid.cell_height();
-        let around = column
+        let cell_height = grid.cell_height();
+        let enclosing = column
             .iter()
-            .find(|solid| solid.bottom - level <= point.y && point.y + climb < solid.top.y);
-        // Ground is looked for an agent's height below the point, and half of that above.
-        let gap = |solid: &Solid| (point.y - solid.top.y).max(2.0 * (solid.top.y - point.y));
+            .find(|span| span.bottom - cell_height <= point.y && point.y + climb < span.top.y);
+        // Ground is searched for up to an agent's height below the point, and half as far above it.
+        let gap = |span: &ProbedSpan| (point.y - span.top.y).max(2.0 * (span.top.y - point.y));
         let nearest = column.iter().min_by(|left, right| gap(left).total_cmp(&gap(right)));
-        let ground = nearest.filter(|solid| gap(solid) <= grid.agent_height().max(2.0 * climb));
+        let ground = nearest.filter(|span| gap(span) <= grid.agent_height().max(2.0 * climb));
         let on_ground = Vec3 {
-            y: ground.filter(|_| around.is_none()).map_or(point.y, |solid| solid.top.y),
+            y: ground.filter(|_| enclosing.is_none()).map_or(point.y, |span| span.top.y),
             ..point
         };
 
         let up = grid.up();
-        let standing = |navmesh: &LoadedNavMesh| {
-            navmesh.nearest(up.to_world(on_ground), up.vector() * (climb + level))
+        let nearest_on = |navmesh: &LoadedNavMesh| {
+            navmesh.nearest(up.to_world(on_ground), up.vector() * (climb + cell_height))
         };
-        if let Some(found) = standing(&self.whole)? {
+        if let Some(found) = nearest_on(&self.unpruned)? {
             let at = up.to_y_up(found.position);
-            if self.kept.as_ref().map(standing).transpose()? == Some(None) {
-                let words = "it was baked, but can't be reached from any of the points to keep";
-                let finding = self.finding("not_reachable", None, at, words.into());
-                return Ok(Finding { setting: Some("--keep-reachable"), ..finding });
+            if self.pruned.as_ref().map(nearest_on).transpose()? == Some(None) {
+                let explanation =
+                    "it was baked, but can't be reached from any of the points to keep";
+                let diagnosis = self.diagnosis("not_reachable", None, at, explanation.into());
+                return Ok(Diagnosis { setting: Some("--keep-reachable"), ..diagnosis });
             }
-            let area = self.whole.polygon(found.polygon)?.area().id();
-            return Ok(self.finding(
+            let area = self.unpruned.polygon(found.polygon)?.area().id();
+            return Ok(self.diagnosis(
                 "walkable",
                 None,
                 at,
-                format!("it is on the navmesh, at a height of {}, in area {area}", length(at.y)),
+                format!("it is on the navmesh, at a height of {}, in area {area}", rounded(at.y)),
             ));
         }
-        match (around, ground, nearest) {
-            (Some(solid), ..) => Ok(self.covered(solid, point)),
-            (_, Some(solid), _) => Ok(self.fate(solid, on_ground)),
+        match (enclosing, ground, nearest) {
+            (Some(span), ..) => Ok(self.obstructed(span, point)),
+            (_, Some(span), _) => Ok(self.diagnose_dropped_span(span, on_ground)),
             (.., nearest) => {
-                let words = nearest.map_or_else(
+                let explanation = nearest.map_or_else(
                     || {
                         "there is no geometry above or below it; check the point, --scale and --up"
                             .into()
                     },
-                    |solid| {
+                    |span| {
                         format!(
                             "there is no ground near it; the nearest surface is at a height of {}",
-                            length(solid.top.y)
+                            rounded(span.top.y)
                         )
                     },
                 );
-                Ok(self.finding("no_ground", Some((Stage::Rasterize, None)), point, words))
+                Ok(self.diagnosis("no_ground", Some((Stage::Rasterize, None)), point, explanation))
             }
         }
     }
 
-    pub(super) fn covered(&self, solid: &Solid, at: Vec3) -> Finding {
-        let words = format!(
+    /// Reports that `at` is inside a solid span.
+    pub(super) fn obstructed(&self, span: &ProbedSpan, at: Vec3) -> Diagnosis {
+        let explanation = format!(
             "geometry such as a wall fills the cell, from a height of {} up to {}",
-            length(solid.bottom),
-            length(solid.top.y)
+            rounded(span.bottom),
+            rounded(span.top.y)
         );
-        self.finding("obstructed", Some((Stage::Rasterize, None)), at, words)
+        self.diagnosis("obstructed", Some((Stage::Rasterize, None)), at, explanation)
     }
 
-    /// Why the top of a solid is not on the navmesh.
-    pub(super) fn fate(&self, solid: &Solid, at: Vec3) -> Finding {
+    /// Explains why the top of a span is not on the navmesh.
+    pub(super) fn diagnose_dropped_span(&self, span: &ProbedSpan, at: Vec3) -> Diagnosis {
         let settings = self.settings;
         let [radius, height, climb] =
-            [settings.agent_radius, settings.agent_height, settings.agent_climb].map(length);
-        let (cause, stage, setting, words) = match solid.dropped {
-            Some(DropReason::Unwalkable) => return self.unwalkable(solid, at),
+            [settings.agent_radius, settings.agent_height, settings.agent_climb].map(rounded);
+        let (cause, stage, setting, explanation) = match span.dropped {
+            Some(DropReason::Unwalkable) => return self.unwalkable(span, at),
             Some(DropReason::InsideSolid) => (
                 "inside_solid",
                 Stage::Filter,
                 Some("--solid"),
                 "it is inside an object that is marked solid".into(),
             ),
-            Some(DropReason::Headroom(room)) if length(room) < height => (
+            Some(DropReason::Headroom(headroom)) if rounded(headroom) < height => (
                 "headroom",
                 Stage::Filter,
                 Some("--agent-height"),
-                format!("headroom {} is under the agent's height {height}", length(room)),
+                format!("headroom {} is under the agent's height {height}", rounded(headroom)),
             ),
-            Some(DropReason::Headroom(room)) => {
-                let words = format!(
+            Some(DropReason::Headroom(headroom)) => {
+                let explanation = format!(
                     "headroom {} is under the agent's height {height} once that is rounded up to cells",
-                    length(room)
+                    rounded(headroom)
                 );
-                ("headroom", Stage::Filter, Some("--cell-height"), words)
+                ("headroom", Stage::Filter, Some("--cell-height"), explanation)
             }
             Some(DropReason::Ledge) => (
                 "ledge",
@@ -106,16 +108,16 @@ impl Explainer<'_> {
                 format!("it is on a ledge: the drop beside it is over the agent's climb {climb}"),
             ),
             Some(DropReason::Uneven) => {
-                let words = format!(
+                let explanation = format!(
                     "the ground on either side of it differs by more than the agent's climb {climb}"
                 );
-                ("uneven", Stage::Filter, Some("--agent-climb"), words)
+                ("uneven", Stage::Filter, Some("--agent-climb"), explanation)
             }
             Some(DropReason::Eroded) => {
-                let words = format!(
+                let explanation = format!(
                     "it is within the agent's radius {radius} of a wall or a ledge, as cells count it"
                 );
-                ("radius", Stage::Erode, Some("--agent-radius"), words)
+                ("radius", Stage::Erode, Some("--agent-radius"), explanation)
             }
             Some(DropReason::Blocked) => (
                 "blocked",
@@ -124,35 +126,36 @@ impl Explainer<'_> {
                 "it is in a volume whose area is \"blocked\"".into(),
             ),
             Some(DropReason::SmallIsland) => {
-                let words = format!(
+                let explanation = format!(
                     "its island has fewer than the {} cells of the smallest region",
                     settings.min_region_cells
                 );
-                ("small_island", Stage::Regions, Some("--min-region-area"), words)
+                ("small_island", Stage::Regions, Some("--min-region-area"), explanation)
             }
             _ => {
-                let words = format!(
+                let explanation = format!(
                     "its cell is walkable, but was cut off when the outline was straightened by up to {} cells",
-                    length(settings.max_edge_error_cells)
+                    rounded(settings.max_edge_error_cells)
                 );
-                ("simplified", Stage::Simplify, Some("--max-edge-error"), words)
+                ("simplified", Stage::Simplify, Some("--max-edge-error"), explanation)
             }
         };
-        self.finding(cause, Some((stage, setting)), at, words)
+        self.diagnosis(cause, Some((stage, setting)), at, explanation)
     }
 
-    /// The baker doesn't keep the triangle that made a span, so it is looked for in the level.
-    fn unwalkable(&self, solid: &Solid, at: Vec3) -> Finding {
+    /// Explains a span that was rasterised as unwalkable. The baker doesn't record which triangle
+    /// made a span, so this searches the level for it.
+    fn unwalkable(&self, span: &ProbedSpan, at: Vec3) -> Diagnosis {
         let up = self.settings.up;
-        let most = self.settings.max_slope_degrees;
-        let face = |(triangle, object): (Triangle, &Object)| {
-            let [a, b, c] = triangle.corners.map(|corner| up.to_y_up(corner) - solid.top);
+        let max_slope = self.settings.max_slope_degrees;
+        let under_span = |(triangle, object): (Triangle, &Object)| {
+            let [a, b, c] = triangle.corners.map(|vertex| up.to_y_up(vertex) - span.top);
             let weights = Vec3::new(b.cross(c).y, c.cross(a).y, a.cross(b).y);
             let weights = weights / (weights.x + weights.y + weights.z);
             let rise = weights.dot(Vec3::new(a.y, b.y, c.y));
             let is_here = weights.min(Vec3::ZERO) == Vec3::ZERO
-                && (solid.bottom - solid.top.y..=0.0).contains(&rise.min(0.0))
-                && rise <= 0.5 * self.whole.grid().cell_height();
+                && (span.bottom - span.top.y..=0.0).contains(&rise.min(0.0))
+                && rise <= 0.5 * self.unpruned.grid().cell_height();
             is_here.then_some((
                 rise,
                 (b - a).cross(c - a).normalized()?.y,
@@ -160,9 +163,12 @@ impl Explainer<'_> {
                 object.name.to_string(),
             ))
         };
-        let highest =
-            self.site.triangles().filter_map(face).max_by(|left, right| left.0.total_cmp(&right.0));
-        let (cause, setting, words) = match highest {
+        let highest = self
+            .source
+            .triangles()
+            .filter_map(under_span)
+            .max_by(|left, right| left.0.total_cmp(&right.0));
+        let (cause, setting, explanation) = match highest {
             Some((_, _, Area::BLOCKED, name)) => (
                 "blocked",
                 Some("--config"),
@@ -175,13 +181,13 @@ impl Explainer<'_> {
                     "\"{name}\" faces down there; a floor's corners must run anticlockwise seen from above"
                 ),
             ),
-            Some((_, upward, _, name)) if upward.acos().to_degrees() >= most - 0.01 => {
+            Some((_, upward, _, name)) if upward.acos().to_degrees() >= max_slope - 0.01 => {
                 let slope = (upward.acos().to_degrees() * 10.0).round() / 10.0;
                 (
                     "slope",
                     Some("--max-slope"),
                     format!(
-                        "the slope of \"{name}\", {slope} degrees, is not under the agent's {most}"
+                        "the slope of \"{name}\", {slope} degrees, is not under the agent's {max_slope}"
                     ),
                 )
             }
@@ -191,6 +197,6 @@ impl Explainer<'_> {
                 "the top of the cell is a wall's edge, or a face that is too steep".into(),
             ),
         };
-        self.finding(cause, Some((Stage::Filter, setting)), at, words)
+        self.diagnosis(cause, Some((Stage::Filter, setting)), at, explanation)
     }
 }

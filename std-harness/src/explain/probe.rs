@@ -1,4 +1,5 @@
-//! Bakes a tile again under an observer, and keeps what became of each column. All has y up.
+//! Rebakes tiles under an observer, and records each heightfield column's spans and why they were
+//! dropped. All positions have y up.
 
 use std::collections::HashMap;
 
@@ -7,37 +8,39 @@ use trailcast::{BakeSettings, Baker, DropReason, Event, TileCoord, Vec3};
 
 use crate::bake::site::Site;
 
-/// A solid span, and what became of its top.
+/// A solid span of the heightfield.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Solid {
+pub(super) struct ProbedSpan {
     pub(super) bottom: f32,
-    /// In the middle of its cell.
+    /// The top of the span, at the centre of its cell.
     pub(super) top: Vec3,
+    /// The first reason for which the baker dropped the span's top, if it did.
     pub(super) dropped: Option<DropReason>,
 }
 
-/// By cell, a tile's border included.
-type Columns = HashMap<[i32; 2], Vec<Solid>>;
+/// A tile's spans by cell, its border included.
+type Columns = HashMap<[i32; 2], Vec<ProbedSpan>>;
 
-pub(super) struct Probe<'a> {
-    site: &'a Site<'a>,
+/// Bakes tiles on demand, and caches their spans.
+pub(super) struct SpanProbe<'a> {
+    source: &'a Site<'a>,
     settings: BakeSettings,
     baker: Baker<Vec<u8>>,
     tiles: HashMap<TileCoord, Columns>,
 }
 
-impl<'a> Probe<'a> {
+impl<'a> SpanProbe<'a> {
     pub(super) fn new(
-        site: &'a Site<'a>,
+        source: &'a Site<'a>,
         settings: &BakeSettings,
         scratch_bytes: usize,
     ) -> Result<Self> {
         let baker = Baker::new(settings, vec![0; scratch_bytes.max(settings.scratch_bytes(1))])?;
-        Ok(Self { site, settings: *settings, baker, tiles: HashMap::new() })
+        Ok(Self { source, settings: *settings, baker, tiles: HashMap::new() })
     }
 
-    /// The solids in a point's column, from the lowest.
-    pub(super) fn column(&mut self, point: Vec3) -> Result<Vec<Solid>> {
+    /// The spans in the column under a point, lowest first.
+    pub(super) fn column(&mut self, point: Vec3) -> Result<Vec<ProbedSpan>> {
         let cell = self.cell_of(point);
         Ok(self.tile(point)?.get(&cell).cloned().unwrap_or_default())
     }
@@ -54,18 +57,18 @@ impl<'a> Probe<'a> {
         if !self.tiles.contains_key(&coord) {
             let is_baked =
                 self.baker.grid().tiles_in(&trailcast::Aabb::new(point, point)).count() > 0;
-            let columns = if is_baked { self.watch(coord)? } else { Columns::new() };
+            let columns = if is_baked { self.record_tile(coord)? } else { Columns::new() };
             self.tiles.insert(coord, columns);
         }
         Ok(&self.tiles[&coord])
     }
 
-    fn watch(&mut self, coord: TileCoord) -> Result<Columns> {
+    fn record_tile(&mut self, coord: TileCoord) -> Result<Columns> {
         let up = self.settings.up;
-        let mut solids = Vec::new();
+        let mut spans = Vec::new();
         let mut drops = Vec::new();
         let mut observer = |event: Event<'_>| match event {
-            Event::Solid { bottom, top, .. } => solids.push(Solid {
+            Event::Solid { bottom, top, .. } => spans.push(ProbedSpan {
                 bottom: up.to_y_up(bottom).y,
                 top: up.to_y_up(top),
                 dropped: None,
@@ -74,17 +77,17 @@ impl<'a> Probe<'a> {
             _ => {}
         };
         self.baker.start(coord);
-        while self.baker.step(self.site, u32::MAX, &mut observer)?.tile.is_none() {}
+        while self.baker.step(self.source, u32::MAX, &mut observer)?.tile.is_none() {}
 
         let mut columns = Columns::new();
-        for solid in solids {
-            columns.entry(self.cell_of(solid.top)).or_default().push(solid);
+        for span in spans {
+            columns.entry(self.cell_of(span.top)).or_default().push(span);
         }
         for (top, reason) in drops {
             let column = columns.get_mut(&self.cell_of(top)).into_iter().flatten();
             column
-                .filter(|solid| solid.top == top)
-                .for_each(|solid| _ = solid.dropped.get_or_insert(reason));
+                .filter(|span| span.top == top)
+                .for_each(|span| _ = span.dropped.get_or_insert(reason));
         }
         Ok(columns)
     }

@@ -1,28 +1,31 @@
-//! Which setting would join two points, found by baking again with each one eased as far as it
-//! goes.
+//! Finds which setting would join two points, by rebaking with each setting relaxed in turn.
 //!
-//! Two islands need not be parted where they come closest: a floor is nearest to the one above it,
-//! whatever is wrong with the stairs.
+//! The closest points of two islands need not show what separates them: a floor is closest to the
+//! floor above it, whatever is wrong with the stairs.
 
 use anyhow::Result;
 use trailcast::{BakeSettings, Markers, NavPoint, PathQuery, PathStatus, Stage, Vec3, Waypoint};
 
-use super::{Explainer, Finding, length};
+use super::{Diagnosis, Explainer, rounded};
 use crate::{bake, navmesh::load_all};
 
-/// The flag, and what easing it does. The likeliest to be at fault come first.
-type Trial = (&'static str, fn(&mut BakeSettings));
+/// A flag, and a function that relaxes its setting.
+type Relaxation = (&'static str, fn(&mut BakeSettings));
 
-const TRIALS: [Trial; 8] = [
+/// The relaxations to try, with the likeliest culprits first.
+const RELAXATIONS: [Relaxation; 8] = [
     ("--min-region-area", |settings| settings.min_region_cells = 0),
     ("--cell-size", |settings| settings.cell_size = settings.cell_size.map(|cell| 0.5 * cell)),
     ("--agent-radius", |settings| settings.agent_radius = 0.0),
     // By default, cells shrink with the radius.
     ("--agent-radius", |settings| {
-        (settings.agent_radius, settings.cell_size) =
-            (0.0, settings.cell_size.map(|cell| 0.5 * cell));
+        settings.agent_radius = 0.0;
+        settings.cell_size = settings.cell_size.map(|cell| 0.5 * cell);
     }),
-    ("--agent-radius", |settings| (settings.agent_radius, settings.min_region_cells) = (0.0, 0)),
+    ("--agent-radius", |settings| {
+        settings.agent_radius = 0.0;
+        settings.min_region_cells = 0;
+    }),
     ("--max-slope", |settings| settings.max_slope_degrees = 90.0),
     ("--agent-height", |settings| {
         settings.agent_height = settings.agent_climb.max(0.25 * settings.agent_height);
@@ -30,38 +33,41 @@ const TRIALS: [Trial; 8] = [
     ("--agent-climb", |settings| settings.agent_climb = settings.agent_height),
 ];
 
-const LEVELS_IN_A_CLIMB: f32 = 20.0;
+/// The number of cell heights in the agent's climb, when a finer heightfield is tried.
+const CELLS_PER_CLIMB: f32 = 20.0;
 
 fn lower_cells(settings: &mut BakeSettings) {
-    settings.cell_height = Some(settings.agent_climb / LEVELS_IN_A_CLIMB);
+    settings.cell_height = Some(settings.agent_climb / CELLS_PER_CLIMB);
 }
 
 impl Explainer<'_> {
-    /// What was found where the islands come closest, if its setting joins them; or else a reason
-    /// whose setting does.
-    pub(super) fn remedy(&mut self, closest: Finding, ends: [NavPoint; 2]) -> Result<Finding> {
-        // A step that the agent can take is no reason to overstate its climb.
-        if closest.setting == Some("--agent-climb") && self.way_with(lower_cells, ends)?.is_some() {
+    /// Returns `closest`, the diagnosis at the islands' closest points, if relaxing its setting
+    /// joins the ends. Otherwise looks for another setting that does, and diagnoses that.
+    pub(super) fn remedy(&mut self, closest: Diagnosis, ends: [NavPoint; 2]) -> Result<Diagnosis> {
+        // If finer cells fix it, the step is within the agent's climb, and raising the climb is bad
+        // advice.
+        if closest.setting == Some("--agent-climb") && self.path_with(lower_cells, ends)?.is_some()
+        {
             let explanation = format!(
                 "the step there is within the agent's climb {}, but not as cells {} high count it; cells {} high join them",
-                length(self.settings.agent_climb),
-                length(self.whole.grid().cell_height()),
-                length(self.settings.agent_climb / LEVELS_IN_A_CLIMB),
+                rounded(self.settings.agent_climb),
+                rounded(self.unpruned.grid().cell_height()),
+                rounded(self.settings.agent_climb / CELLS_PER_CLIMB),
             );
             let stage = Some((Stage::Rasterize, Some("--cell-height")));
-            let finding = self.finding("cell_size", stage, Vec3::ZERO, explanation);
-            return Ok(Finding { position: closest.position, ..finding });
+            let diagnosis = self.diagnosis("cell_size", stage, Vec3::ZERO, explanation);
+            return Ok(Diagnosis { position: closest.position, ..diagnosis });
         }
-        // The radius is blamed wherever nothing else is wrong, so that is only a guess.
+        // The radius is blamed whenever nothing else is wrong, so that diagnosis is only a guess.
         let is_named = |flag: &str| closest.setting == Some(flag) && closest.cause != "radius";
-        let (named, others): (Vec<Trial>, Vec<Trial>) =
-            TRIALS.iter().partition(|(flag, _)| is_named(flag));
-        for (flag, ease) in named.iter().chain(&others) {
-            if let Some(way) = self.way_with(*ease, ends)? {
+        let (named, others): (Vec<Relaxation>, Vec<Relaxation>) =
+            RELAXATIONS.iter().partition(|(flag, _)| is_named(flag));
+        for (flag, relax) in named.iter().chain(&others) {
+            if let Some(path) = self.path_with(*relax, ends)? {
                 return if is_named(flag) {
                     Ok(closest)
                 } else {
-                    self.fault_on(&way, flag, ends[0])
+                    self.diagnose_path(&path, flag, ends[0])
                 };
             }
         }
@@ -70,7 +76,7 @@ impl Explainer<'_> {
                 let explanation =
                     "no one setting joins them, and the ground between them has no one fault"
                         .into();
-                Finding { cause: "unknown", stage: None, setting: None, explanation, ..closest }
+                Diagnosis { cause: "unknown", stage: None, setting: None, explanation, ..closest }
             }
             _ if named.is_empty() => closest,
             _ => {
@@ -78,24 +84,25 @@ impl Explainer<'_> {
                     "no one setting joins them; where they come closest, {}",
                     closest.explanation
                 );
-                Finding { setting: None, explanation, ..closest }
+                Diagnosis { setting: None, explanation, ..closest }
             }
         })
     }
 
-    /// Points along a path between the ends, about a cell apart and with y up, if there is one.
-    fn way_with(
+    /// Rebakes with a setting relaxed. If a path then joins the ends, returns points along it,
+    /// about a cell apart and with y up.
+    fn path_with(
         &self,
-        ease: fn(&mut BakeSettings),
+        relax: fn(&mut BakeSettings),
         ends: [NavPoint; 2],
     ) -> Result<Option<Vec<Vec3>>> {
         let mut settings = self.settings;
-        let grid = self.whole.grid();
-        (settings.cell_size, settings.cell_height) =
-            (Some(grid.cell_size()), Some(grid.cell_height()));
-        ease(&mut settings);
-        // Such extremes may pass a limit, which only means that this trial tells nothing.
-        let Ok(baked) = bake::bake_everything(self.site, &settings, self.options) else {
+        let grid = self.unpruned.grid();
+        settings.cell_size = Some(grid.cell_size());
+        settings.cell_height = Some(grid.cell_height());
+        relax(&mut settings);
+        // A relaxed setting may exceed a limit, which only means that this attempt tells nothing.
+        let Ok(baked) = bake::bake_unpruned(self.source, &settings, self.options) else {
             return Ok(None);
         };
         let navmesh = load_all(baked.set)?;
@@ -103,8 +110,8 @@ impl Explainer<'_> {
         let navigator = navmesh.navigator();
         let route = navigator
             .find_route(&PathQuery::new(ends[0].position, ends[1].position), &mut scratch)?;
-        let mut room = vec![Waypoint::default(); 2 * route.polygons.len() + 2];
-        let waypoints = navigator.waypoints(&route, Markers::Polygons, &mut room)?;
+        let mut buffer = vec![Waypoint::default(); 2 * route.polygons.len() + 2];
+        let waypoints = navigator.waypoints(&route, Markers::Polygons, &mut buffer)?;
         let samples = waypoints.found().windows(2).flat_map(|ends| {
             let [from, to] = [ends[0], ends[1]].map(|end| grid.up().to_y_up(end.position));
             let steps = (from.distance(to) / grid.cell_size()).ceil().max(1.0) as u16;
@@ -113,40 +120,52 @@ impl Explainer<'_> {
         Ok((route.status == PathStatus::Complete).then(|| samples.collect()))
     }
 
-    /// What a setting does to a way, just after that way has left the start's island for good.
-    fn fault_on(&mut self, way: &[Vec3], flag: &'static str, start: NavPoint) -> Result<Finding> {
-        let grid = *self.whole.grid();
-        let beside = grid.agent_radius() + 2.0 * grid.cell_size();
+    /// Diagnoses the point at which `path`, found with `flag` relaxed, last leaves the start's
+    /// island.
+    fn diagnose_path(
+        &mut self,
+        path: &[Vec3],
+        flag: &'static str,
+        start: NavPoint,
+    ) -> Result<Diagnosis> {
+        let grid = *self.unpruned.grid();
+        let margin = grid.agent_radius() + 2.0 * grid.cell_size();
         let reach = grid
             .up()
-            .to_world(Vec3::new(beside, grid.agent_climb() + grid.cell_height(), beside))
+            .to_world(Vec3::new(margin, grid.agent_climb() + grid.cell_height(), margin))
             .abs();
-        let is_home = |&point: &Vec3| {
-            let near = self.whole.nearest(grid.up().to_world(point), reach).ok().flatten();
+        let is_on_start_island = |&point: &Vec3| {
+            let near = self.unpruned.nearest(grid.up().to_world(point), reach).ok().flatten();
             near.is_some_and(|near| {
-                self.whole.island(near.polygon) == self.whole.island(start.polygon)
+                self.unpruned.island(near.polygon) == self.unpruned.island(start.polygon)
             })
         };
-        let parting = &way[way.iter().rposition(is_home).unwrap_or(0)..];
-        let at = parting.first().copied().unwrap_or(grid.up().to_y_up(start.position));
+        let beyond_island = &path[path.iter().rposition(is_on_start_island).unwrap_or(0)..];
+        let at = beyond_island.first().copied().unwrap_or(grid.up().to_y_up(start.position));
         if flag == "--agent-radius" {
             return Ok(self.too_narrow(at));
         }
         if flag == "--cell-size" {
-            let words = format!(
+            let explanation = format!(
                 "the way between them is lost in cells of {}, and found in cells half as wide",
-                length(grid.cell_size())
+                rounded(grid.cell_size())
             );
-            return Ok(self.finding("cell_size", Some((Stage::Rasterize, Some(flag))), at, words));
+            return Ok(self.diagnosis(
+                "cell_size",
+                Some((Stage::Rasterize, Some(flag))),
+                at,
+                explanation,
+            ));
         }
-        // The island's own margin may hide the fault, so the way is searched backwards too.
-        for &point in parting.iter().chain(way.iter().rev()) {
-            let finding = self.spot(point)?;
-            if finding.setting == Some(flag) {
-                return Ok(finding);
+        // The fault may lie within the margin that counts as the start's island, so search the path
+        // backwards too.
+        for &point in beyond_island.iter().chain(path.iter().rev()) {
+            let diagnosis = self.diagnose_point(point)?;
+            if diagnosis.setting == Some(flag) {
+                return Ok(diagnosis);
             }
         }
-        let words = format!("the way between them is shut here, and easing {flag} opens it");
-        Ok(Finding { setting: Some(flag), ..self.finding("setting", None, at, words) })
+        let explanation = format!("the way between them is shut here, and easing {flag} opens it");
+        Ok(Diagnosis { setting: Some(flag), ..self.diagnosis("setting", None, at, explanation) })
     }
 }

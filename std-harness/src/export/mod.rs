@@ -1,4 +1,4 @@
-//! A navmesh in other programs' formats.
+//! Exports a loaded navmesh in other programs' formats: Wavefront OBJ, and Detour's tile set.
 
 pub mod detour;
 pub mod obj;
@@ -7,18 +7,19 @@ use std::collections::HashMap;
 
 use trailcast::Vec3;
 
-/// Numbers points in the order in which they first come.
+/// Deduplicates points, and numbers them in order of first use.
 #[derive(Default)]
-struct Vertices {
+struct VertexPool {
     points: Vec<[f32; 3]>,
-    places: HashMap<[u32; 3], usize>,
+    indices: HashMap<[u32; 3], usize>,
 }
 
-impl Vertices {
-    fn place(&mut self, point: Vec3) -> usize {
-        // Adding zero makes -0 into 0.
+impl VertexPool {
+    /// The index of `point`, which is added if it is new.
+    fn index_of(&mut self, point: Vec3) -> usize {
+        // Adding zero turns -0 into 0, so that equal points have equal bits.
         let point = (point + 0.0).to_array();
-        *self.places.entry(point.map(f32::to_bits)).or_insert_with(|| {
+        *self.indices.entry(point.map(f32::to_bits)).or_insert_with(|| {
             self.points.push(point);
             self.points.len() - 1
         })

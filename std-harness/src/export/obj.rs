@@ -1,25 +1,25 @@
-//! A navmesh as Wavefront OBJ, in the axes that it was baked in: its surface, with a group for each
-//! area and tag, and a line for each link.
+//! Writes a navmesh as Wavefront OBJ, in the axes that it was baked in: its detail triangles, in a
+//! group for each area and tag, and a line for each off-mesh link.
 
 use std::{collections::BTreeMap, fmt::Write};
 
-use super::Vertices;
+use super::VertexPool;
 use crate::navmesh::LoadedNavMesh;
 
-/// The file's text.
+/// Returns the OBJ file's text.
 pub fn write(navmesh: &LoadedNavMesh) -> String {
-    let mut vertices = Vertices::default();
+    let mut vertices = VertexPool::default();
     let mut groups = BTreeMap::<_, String>::new();
     for polygon in navmesh.tiles().flat_map(|tile| tile.polygons()) {
         let faces = groups.entry((polygon.area().id(), polygon.tag())).or_default();
         for triangle in polygon.surface() {
-            let [a, b, c] = triangle.map(|corner| vertices.place(corner) + 1);
+            let [a, b, c] = triangle.map(|vertex| vertices.index_of(vertex) + 1);
             let _ = writeln!(faces, "f {a} {b} {c}");
         }
     }
     let mut links = String::new();
     for link in navmesh.links() {
-        let [from, to] = link.ends.map(|end| vertices.place(end) + 1);
+        let [from, to] = link.ends.map(|end| vertices.index_of(end) + 1);
         let _ = writeln!(links, "g link_{}\nl {from} {to}", link.id);
     }
 

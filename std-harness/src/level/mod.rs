@@ -1,7 +1,10 @@
-//! A level as a file gives it: named objects over one list of vertices.
+//! A level in memory: named objects that index one list of vertices.
+//!
+//! The readers in `read` produce a [`Level`]. A level gives the core's meshes and scenes, and is
+//! the input of `bake`.
 
+pub(crate) mod analysis;
 pub mod sample;
-pub(crate) mod survey;
 
 use std::{iter, sync::Arc};
 
@@ -13,54 +16,56 @@ use trailcast::{Aabb, Mesh, MeshData, Scene, SceneSize, Shape, UpAxis, Vec3};
 pub struct Level {
     /// All the objects' vertices.
     pub vertices: Vec<[f32; 3]>,
-    /// Each has at least one triangle. An object's place here is its shape's id.
+    /// The objects, none of them empty. An object's index is its shape's id in [`Self::scene`].
     pub objects: Vec<Object>,
-    /// The names of the materials that any triangle has.
+    /// The names of the materials that the triangles use.
     pub materials: Vec<String>,
-    /// What the file has and the level lacks.
+    /// Messages about what the reader left out of the file.
     pub warnings: Vec<&'static str>,
 }
 
 /// One shape of a level.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Object {
-    /// What hits on it are called.
+    /// The name that hits on this object report.
     pub name: Arc<str>,
-    /// What else it answers to.
+    /// The innermost group that holds this object. Name patterns match groups too.
     pub group: Option<Arc<Group>>,
     /// Indices into [`Level::vertices`].
     pub triangles: Vec<[u32; 3]>,
-    /// Where the material changes: a triangle's place, and the place in [`Level::materials`] of the
-    /// material from there on. The first triangles may have none.
+    /// Each change of material, as the index of the first triangle that it applies to and an index
+    /// into [`Level::materials`]. Triangles before the first change have no material.
     pub material_changes: Vec<(usize, Option<usize>)>,
 }
 
-/// A name that several objects may share: an OBJ's object, or a glTF's mesh or a node above it.
+/// A name that several objects may share: an OBJ's `o` or `g` name, or the name of a glTF's mesh or
+/// of an ancestor node.
 #[derive(Debug, PartialEq)]
 pub struct Group {
     name: Arc<str>,
-    outer: Option<Arc<Group>>,
+    parent: Option<Arc<Group>>,
 }
 
 impl Group {
-    pub(crate) fn within(outer: Option<Arc<Self>>, name: Arc<str>) -> Arc<Self> {
-        Arc::new(Self { name, outer })
+    pub(crate) fn nested_in(parent: Option<Arc<Self>>, name: Arc<str>) -> Arc<Self> {
+        Arc::new(Self { name, parent })
     }
 }
 
 impl Object {
-    /// Its own name, and then its groups' from the inside out.
+    /// The object's own name, then its groups' names from the innermost outwards.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        let groups = iter::successors(self.group.as_deref(), |group| group.outer.as_deref());
+        let groups = iter::successors(self.group.as_deref(), |group| group.parent.as_deref());
         iter::once(&*self.name).chain(groups.map(|group| &*group.name))
     }
 
-    /// The place in [`Level::materials`] of one of its triangles' material.
+    /// A triangle's material, as an index into [`Level::materials`].
     pub(crate) fn material_of(&self, triangle: usize) -> Option<usize> {
         let changes = self.material_changes.partition_point(|&(start, _)| start <= triangle);
         self.material_changes[..changes].last()?.1
     }
 
+    /// Appends triangles that share one material.
     pub(crate) fn extend(
         &mut self,
         material: Option<usize>,
@@ -72,7 +77,7 @@ impl Object {
         self.triangles.extend(triangles);
     }
 
-    /// Its triangles, in runs that have one material or none.
+    /// The triangles in consecutive runs, each with its material if it has one.
     pub fn runs(&self) -> impl Iterator<Item = (Option<usize>, &[[u32; 3]])> {
         let starts = [(0, None)].into_iter().chain(self.material_changes.iter().copied());
         let ends =
@@ -88,41 +93,45 @@ impl Level {
         self.objects.iter().flat_map(|object| object.triangles.iter().copied())
     }
 
-    /// The corners of every triangle.
+    /// The vertex positions of every triangle.
     pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
-        let corner = |vertex: u32| self.vertices[vertex as usize].into();
-        self.indices().map(move |[a, b, c]| [corner(a), corner(b), corner(c)])
+        let position = |vertex: u32| self.vertices[vertex as usize].into();
+        self.indices().map(move |[a, b, c]| [position(a), position(b), position(c)])
     }
 
-    /// Makes two objects of one name out of each that has both materials that are chosen, by their
-    /// places, and triangles that aren't.
-    pub(crate) fn part_by_material(&mut self, is_chosen: &[bool]) {
+    /// Splits each object that has triangles both with and without a selected material into two
+    /// objects of the same name. `is_selected` is indexed by material.
+    pub(crate) fn split_by_material(&mut self, is_selected: &[bool]) {
         let halves = |whole: &Object| {
             let name = whole.name.clone();
             let group = whole.group.clone();
             let empty = Object { name, group, ..Object::default() };
             let mut halves = [empty.clone(), empty];
             for (material, run) in whole.runs() {
-                let half = usize::from(material.is_some_and(|material| is_chosen[material]));
+                let half = usize::from(material.is_some_and(|material| is_selected[material]));
                 halves[half].extend(material, run.iter().copied());
             }
             halves.into_iter().filter(|half| !half.triangles.is_empty())
         };
-        if is_chosen.contains(&true) {
+        if is_selected.contains(&true) {
             self.objects = self.objects.iter().flat_map(halves).collect();
         }
     }
 
-    /// The box around the triangles. Vertices that none uses don't count.
+    /// The bounding box of the triangles. Unused vertices don't count.
     pub fn bounds(&self) -> Aabb {
-        self.triangles().fold(Aabb::EMPTY, |bounds, corners| bounds.union(&Aabb::around(corners)))
+        self.triangles().fold(Aabb::EMPTY, |bounds, vertices| bounds.union(&Aabb::around(vertices)))
     }
 
     /// The summed area of the triangles.
     pub fn surface_area(&self) -> f64 {
         self.triangles()
             .map(|triangle| {
-                area_vector(triangle).map(|part| part * part).iter().sum::<f64>().sqrt()
+                area_vector(triangle)
+                    .map(|component| component * component)
+                    .iter()
+                    .sum::<f64>()
+                    .sqrt()
             })
             .sum()
     }
@@ -132,8 +141,8 @@ impl Level {
         Ok(build_mesh(&MeshData::new(&self.vertices, &self.indices().collect::<Vec<_>>()))?)
     }
 
-    /// The same as `configure` has it, with each triangle's object as its material, unless there
-    /// are too many to number.
+    /// All the triangles in one mesh, built with the options that `configure` sets. Each triangle's
+    /// material is its object's index, unless there are more objects than a `u16` can number.
     pub fn numbered_mesh(
         &self,
         configure: impl FnOnce(MeshData<'_>) -> MeshData<'_>,
@@ -141,8 +150,8 @@ impl Level {
         let numbers = self.objects.iter().enumerate().flat_map(|(number, object)| {
             object.triangles.iter().map(move |_| u16::try_from(number).ok())
         });
-        let (indices, numbers): (Vec<_>, Option<Vec<u16>>) =
-            (self.indices().collect(), numbers.collect());
+        let indices: Vec<_> = self.indices().collect();
+        let numbers: Option<Vec<u16>> = numbers.collect();
         let data = configure(MeshData::new(&self.vertices, &indices));
         Ok(build_mesh(&data.with_materials(&numbers.unwrap_or_default()))?)
     }
@@ -169,12 +178,12 @@ pub fn build_mesh(data: &MeshData<'_>) -> trailcast::Result<Mesh<Vec<u8>>> {
     Mesh::build(data, vec![0; data.storage_bytes()], &mut vec![0; data.scratch_bytes()])
 }
 
-/// A triangle's normal, as long as its area.
-pub(crate) fn area_vector(corners: [Vec3; 3]) -> [f64; 3] {
-    let [a, b, c] = corners.map(|corner| corner.to_array().map(f64::from));
-    let part =
+/// A triangle's normal, scaled so that its length is the triangle's area.
+pub(crate) fn area_vector(vertices: [Vec3; 3]) -> [f64; 3] {
+    let [a, b, c] = vertices.map(|position| position.to_array().map(f64::from));
+    let component =
         |u: usize, v: usize| 0.5 * ((b[u] - a[u]) * (c[v] - a[v]) - (b[v] - a[v]) * (c[u] - a[u]));
-    [part(1, 2), part(2, 0), part(0, 1)]
+    [component(1, 2), component(2, 0), component(0, 1)]
 }
 
 /// An up axis as the command line spells it.

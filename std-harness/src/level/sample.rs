@@ -9,7 +9,7 @@ use trailcast::Vec3;
 
 use super::{Level, Object};
 
-/// From a corner of the courtyard to the upper storey.
+/// The start and end of a path from a corner of the courtyard to the upper storey.
 pub const PATH: [[f32; 3]; 2] = [[3.0, 0.0, 24.0], [15.5, STOREY, 9.5]];
 
 /// The origin and direction of a shot through a bush and a glass screen into the building's wall.
@@ -18,9 +18,9 @@ pub const SHOT: [[f32; 3]; 2] = [[24.0, 1.3, 24.5], [-0.93, 0.02, -1.0]];
 const STOREY: f32 = 3.6;
 const SLAB: f32 = 0.3;
 
-/// Builds the level.
+/// Builds the sample level.
 pub fn level() -> Level {
-    let mut builder = Builder::default();
+    let mut builder = SampleBuilder::default();
     builder.courtyard();
     builder.ground_storey();
     builder.upper_storey();
@@ -50,11 +50,11 @@ pub fn to_obj(level: &Level) -> String {
 }
 
 #[derive(Default)]
-struct Builder {
+struct SampleBuilder {
     level: Level,
 }
 
-impl Builder {
+impl SampleBuilder {
     fn courtyard(&mut self) {
         self.object("ground").block([0.0, 36.0], [-SLAB, 0.0], [0.0, 27.0]);
         self.object("courtyard_wall");
@@ -125,7 +125,7 @@ impl Builder {
         }
     }
 
-    /// Makes the object with this name, new or not, the one that is added to.
+    /// Makes the named object the target of the geometry that follows, creating it if needed.
     fn object(&mut self, name: &str) -> &mut Self {
         let objects = &mut self.level.objects;
         let existing = objects
@@ -154,29 +154,30 @@ impl Builder {
         );
     }
 
-    /// A closed skin over convex rings, which go from the bottom up and run anticlockwise from
-    /// above.
-    fn loft<const CORNERS: usize>(&mut self, rings: &[[Vec3; CORNERS]]) {
+    /// Adds a closed surface through convex rings. The rings go from the bottom up, and each runs
+    /// anticlockwise seen from above.
+    fn loft<const VERTICES: usize>(&mut self, rings: &[[Vec3; VERTICES]]) {
         let Level { vertices, objects, .. } = &mut self.level;
         let first = vertices.len();
         let top = rings.len() - 1;
-        vertices.extend(rings.as_flattened().iter().map(|corner| corner.to_array()));
-        let at = |ring: usize, corner: usize| (first + ring * CORNERS + corner % CORNERS) as u32;
+        vertices.extend(rings.as_flattened().iter().map(|vertex| vertex.to_array()));
+        let index =
+            |ring: usize, vertex: usize| (first + ring * VERTICES + vertex % VERTICES) as u32;
         let sides = (0..top)
-            .flat_map(|ring| (0..CORNERS).map(move |corner| (ring, corner)))
-            .flat_map(|(ring, corner)| {
+            .flat_map(|ring| (0..VERTICES).map(move |vertex| (ring, vertex)))
+            .flat_map(|(ring, vertex)| {
                 let [a, b, c, d] = [
-                    at(ring, corner),
-                    at(ring, corner + 1),
-                    at(ring + 1, corner + 1),
-                    at(ring + 1, corner),
+                    index(ring, vertex),
+                    index(ring, vertex + 1),
+                    index(ring + 1, vertex + 1),
+                    index(ring + 1, vertex),
                 ];
                 [[a, b, c], [a, c, d]]
             });
-        let caps = (2..CORNERS).flat_map(|corner| {
+        let caps = (2..VERTICES).flat_map(|vertex| {
             [
-                [at(0, 0), at(0, corner), at(0, corner - 1)],
-                [at(top, 0), at(top, corner - 1), at(top, corner)],
+                [index(0, 0), index(0, vertex), index(0, vertex - 1)],
+                [index(top, 0), index(top, vertex - 1), index(top, vertex)],
             ]
         });
         if let Some(object) = objects.last_mut() {
@@ -185,10 +186,10 @@ impl Builder {
     }
 }
 
-/// An octagon, rounded to millimetres so that no platform's sine shows.
+/// An octagon, rounded to millimetres so that platforms whose sines differ get the same vertices.
 fn ring(x: f32, y: f32, z: f32, radius: f32) -> [Vec3; 8] {
-    std::array::from_fn(|corner| {
-        let (sine, cosine) = (TAU * corner as f32 / 8.0).sin_cos();
+    std::array::from_fn(|vertex| {
+        let (sine, cosine) = (TAU * vertex as f32 / 8.0).sin_cos();
         [x + radius * sine, y, z + radius * cosine]
             .map(|metres| (metres * 1000.0).round() / 1000.0)
             .into()

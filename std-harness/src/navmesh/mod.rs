@@ -1,8 +1,8 @@
-//! A navmesh on the heap, with all its tiles loaded.
+//! Navmeshes on the heap: a tile set comes in, and a navmesh with every tile loaded goes out.
 
-mod finder;
+mod path_finder;
 
-pub(crate) use finder::{Journey, PathFinder, Rules, status_name};
+pub(crate) use path_finder::{Journey, PathFilter, PathFinder, status_name};
 
 use anyhow::{Context, Result};
 use trailcast::{NavMesh, NavMeshSize, NavPoint, TileSet, Vec3};
@@ -15,7 +15,7 @@ pub fn load_all(set: TileSet<Vec<u8>>) -> trailcast::Result<LoadedNavMesh> {
     load_within(NavMeshSize::of(&set), set)
 }
 
-/// A copy of a navmesh that was loaded whole, with some tags shut.
+/// A copy of a fully loaded navmesh, in which the polygons with these tags are shut.
 pub(crate) fn with_shut(navmesh: &LoadedNavMesh, tags: &[u32]) -> Result<LoadedNavMesh> {
     let set = navmesh.tile_set().context("the navmesh has no stored tiles")?.clone();
     let mut copy = load_within(NavMeshSize::of(&set).with_tags(tags.len()), set)?;
@@ -23,6 +23,7 @@ pub(crate) fn with_shut(navmesh: &LoadedNavMesh, tags: &[u32]) -> Result<LoadedN
     Ok(copy)
 }
 
+/// Loads all of a set's tiles into a navmesh of the given capacity.
 pub(crate) fn load_within(
     size: NavMeshSize,
     set: TileSet<Vec<u8>>,
@@ -32,7 +33,7 @@ pub(crate) fn load_within(
     Ok(navmesh)
 }
 
-/// The point of a navmesh that a path from `point` would start at.
+/// Snaps `point` to the navmesh, as a path query snaps its ends.
 pub(crate) fn snap(navmesh: &LoadedNavMesh, point: Vec3) -> trailcast::Result<Option<NavPoint>> {
     navmesh.nearest(point, navmesh.grid().snap_reach())
 }

@@ -1,4 +1,4 @@
-//! Finding paths with buffers that are never too small.
+//! Path queries with heap buffers, sized by default for any path on the navmesh.
 
 use trailcast::{
     AreaFilter, Ground, NavFilter, Navigator, Path, PathQuery, PathStatus, PolygonRef, Result, Vec3,
@@ -6,21 +6,21 @@ use trailcast::{
 
 use super::LoadedNavMesh;
 
-/// The costs and flags that were asked for, with some tags shut.
+/// A filter of area costs that also excludes links by their flags and polygons by their tags.
 #[derive(Default)]
-pub(crate) struct Rules {
+pub(crate) struct PathFilter {
     pub(crate) areas: AreaFilter,
-    pub(crate) excluded: u32,
-    pub(crate) shut: Vec<u32>,
+    pub(crate) excluded_link_flags: u32,
+    pub(crate) shut_tags: Vec<u32>,
 }
 
-impl NavFilter for Rules {
+impl NavFilter for PathFilter {
     fn passes(&self, ground: &Ground<'_>) -> bool {
-        let is_kept_off = match ground.link() {
-            Some(link) => link.flags & self.excluded != 0,
-            None => self.shut.contains(&ground.tag()),
+        let is_excluded = match ground.link() {
+            Some(link) => link.flags & self.excluded_link_flags != 0,
+            None => self.shut_tags.contains(&ground.tag()),
         };
-        self.areas.passes(ground) && !is_kept_off
+        self.areas.passes(ground) && !is_excluded
     }
 
     fn cost(&self, ground: &Ground<'_>) -> f32 {
@@ -35,12 +35,12 @@ impl NavFilter for Rules {
 /// A navmesh with the buffers to search it.
 pub(crate) struct PathFinder<'a> {
     navmesh: &'a LoadedNavMesh,
-    pub(crate) rules: Rules,
+    pub(crate) filter: PathFilter,
     pub(crate) scratch: Vec<u8>,
     pub(crate) points: Vec<Vec3>,
 }
 
-/// A path and its route, kept for drawing.
+/// A path that owns its points and its route's polygons, so that it can be drawn later.
 #[derive(Clone, Debug)]
 pub(crate) struct Journey {
     pub(crate) status: PathStatus,
@@ -50,24 +50,27 @@ pub(crate) struct Journey {
 }
 
 impl<'a> PathFinder<'a> {
+    /// `nodes` limits the search. With `None`, there are enough for the whole navmesh.
     pub(crate) fn new(navmesh: &'a LoadedNavMesh, nodes: Option<usize>) -> Self {
         let scratch =
             vec![0; nodes.map_or(navmesh.search_scratch_bytes(), PathQuery::scratch_bytes)];
         let points = vec![Vec3::ZERO; navmesh.most_points()];
-        Self { navmesh, rules: Rules::default(), scratch, points }
+        Self { navmesh, filter: PathFilter::default(), scratch, points }
     }
 
-    pub(crate) fn navigator(&self) -> Navigator<'_, &Rules> {
-        self.navmesh.navigator_with(&self.rules)
+    pub(crate) fn navigator(&self) -> Navigator<'_, &PathFilter> {
+        self.navmesh.navigator_with(&self.filter)
     }
 
+    /// Finds a path, which ends at the nearest reachable point if the end is unreachable.
     pub(crate) fn find(&mut self, query: &PathQuery) -> Result<Path<'_>> {
-        let navigator = self.navmesh.navigator_with(&self.rules);
+        let navigator = self.navmesh.navigator_with(&self.filter);
         navigator.find_path(&query.or_nearest(), &mut self.scratch, &mut self.points)
     }
 
+    /// Like [`Self::find`], but copies the path and its route out of the buffers.
     pub(crate) fn journey(&mut self, query: &PathQuery) -> Result<Journey> {
-        let navigator = self.navmesh.navigator_with(&self.rules);
+        let navigator = self.navmesh.navigator_with(&self.filter);
         let polygons =
             navigator.find_route(&query.or_nearest(), &mut self.scratch)?.polygons.to_vec();
         let path = self.find(query)?;

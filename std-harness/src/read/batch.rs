@@ -1,7 +1,8 @@
-//! A batch of queries: six numbers a row, after any titles and header. Other columns are ignored.
+//! Reads a batch of queries: six numbers a row, after any titles and header. Other columns are
+//! ignored.
 //!
-//! The first line with six numbers shows how the file separates its fields. Only a line above it
-//! that splits the same way can be its header.
+//! The first line with six numbers decides the field separator. The header must be a line above it
+//! that splits by the same separator.
 
 use std::path::Path;
 
@@ -9,25 +10,19 @@ use anyhow::{Context, Result, bail, ensure};
 use trailcast::Vec3;
 
 use super::{
-    columns::{
-        FIRST_SIX, {self},
-    },
-    fields::{
-        Separator, count_numbers, {self},
-    },
+    columns::{self, FIRST_SIX},
+    fields::{self, Separator, count_numbers},
     file,
-    text::{
-        Numbers, {self},
-    },
+    text::{self, NumberParser},
 };
 use crate::limits;
 
 /// One query.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Row {
-    /// Its line in the file, from 1.
+    /// The row's line number in the file, from 1.
     pub line: usize,
-    /// Its two vectors.
+    /// The start, and the end or the direction.
     pub vectors: [Vec3; 2],
 }
 
@@ -49,15 +44,15 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<Row>> {
 
     let above: Vec<&str> =
         lines.iter().take_while(|&&(line, _)| line < first_line).map(|it| it.1).collect();
-    let mut table = Table::new(&above, separator, separator.split(first).len());
+    let mut reader = RowReader::new(&above, separator, separator.split(first).len());
     let is_row = |&&(line, record): &&(usize, &str)| {
-        line >= first_line || is_faulty_row(&separator.split(record))
+        line >= first_line || is_malformed_row(&separator.split(record))
     };
     let rows = records.clone().filter(is_row).map(|&(line, record)| {
-        Ok(Row { line, vectors: table.read(record, line).map_err(text::on_line(line))? })
+        Ok(Row { line, vectors: reader.read(record, line).map_err(text::on_line(line))? })
     });
     let rows = rows.collect::<Result<Vec<Row>>>()?;
-    table.numbers.check_commas()?;
+    reader.numbers.check_commas()?;
     ensure!(
         !rows.is_empty() || records.next().is_none(),
         "no row has six numbers; separate them with commas, tabs, semicolons or spaces"
@@ -65,27 +60,31 @@ pub fn parse(bytes: &[u8]) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-struct Table {
+/// Reads rows, once the separator and the columns are known.
+struct RowReader {
     separator: Separator,
+    /// The column of each of the six numbers.
     columns: [usize; 6],
     /// How many columns the header has.
     width: Option<usize>,
-    numbers: Numbers,
+    numbers: NumberParser,
 }
 
-impl Table {
-    /// `row_width` is the number of fields in the first row.
+impl RowReader {
+    /// `above` holds the lines before the first row, and `row_width` is the number of fields in
+    /// that row.
     fn new(above: &[&str], separator: Separator, row_width: usize) -> Self {
-        // A header may be written as a comment, whose mark heads no column.
+        // A header may be written as a comment, whose `#` is not a column.
         let split = |record| separator.split(str::strip_prefix(record, "# ").unwrap_or(record));
         let is_wide = |header: &Vec<&str>| header.iter().filter(|it| !it.is_empty()).count() >= 6;
         let headers =
             || above.iter().map(|&record| (record, split(record))).filter(|(_, it)| is_wide(it));
         let named =
             headers().find_map(|(_, header)| Some((columns::named_by(&header)?, header.len())));
-        // Between spaces any sentence would pass for a header, so only names count there.
+        // Split at spaces, any sentence would pass for a header, so there only recognised column
+        // names count.
         let mut plain =
-            headers().filter(|(record, _)| separator.is_mark() && !record.starts_with("# "));
+            headers().filter(|(record, _)| separator.is_delimiter() && !record.starts_with("# "));
         let header =
             named.or_else(|| plain.next().map(|(_, it)| (columns::after_labels(&it), it.len())));
 
@@ -93,10 +92,11 @@ impl Table {
             header.map_or((FIRST_SIX, None), |(at, width)| (at, Some(width)));
         // R and pandas number their rows in a column that has no heading.
         if width.is_some_and(|width| width + 1 == row_width) && separator == Separator::Spaces {
-            (columns, width) = (columns.map(|column| column + 1), Some(row_width));
+            columns = columns.map(|column| column + 1);
+            width = Some(row_width);
         }
-        let mut numbers = Numbers::default();
-        numbers.has_decimal_commas = separator == Separator::Mark(';');
+        let mut numbers = NumberParser::default();
+        numbers.has_decimal_commas = separator == Separator::Delimiter(';');
         Self { separator, columns, width, numbers }
     }
 
@@ -104,10 +104,11 @@ impl Table {
         let fields = self.separator.split(record);
         self.numbers.line = line;
         let filled = fields.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1);
-        // Decimal commas between commas cut numbers in two, and only a header can show it.
+        // In a comma-separated file, decimal commas split numbers in two. Only the header's width
+        // reveals that.
         if let Some(width) = self.width.filter(|&width| filled > width) {
             ensure!(
-                self.separator != Separator::Mark(',')
+                self.separator != Separator::Delimiter(',')
                     || fields[..filled].iter().any(|it| it.parse::<i64>().is_err()),
                 "the row has {filled} fields and the header {width}; if numbers have decimal \
                  commas, separate them with semicolons"
@@ -127,8 +128,9 @@ impl Table {
     }
 }
 
-/// A first row with slips in it must not pass for a title or a header.
-fn is_faulty_row(fields: &[&str]) -> bool {
+/// Whether a line looks like a data row with mistakes in it, which must be reported rather than
+/// skipped as a title or a header.
+fn is_malformed_row(fields: &[&str]) -> bool {
     let filled = fields.iter().filter(|field| !field.is_empty()).count();
     let starts_with_digit =
         fields[0].trim_start_matches('-').starts_with(|it: char| it.is_ascii_digit());
@@ -136,7 +138,8 @@ fn is_faulty_row(fields: &[&str]) -> bool {
     (numbers >= 3 && 2 * numbers > filled) || (filled >= 6 && starts_with_digit)
 }
 
-/// A row whose first cell is a spreadsheet's error, such as `#DIV/0!`, only looks like a comment.
+/// Whether a line is a comment. A data row that starts with a spreadsheet's error, such as
+/// `#DIV/0!`, is not.
 fn is_comment(record: &str) -> bool {
     let is_error = ["#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!", "#NULL!", "##"];
     let record = record.trim_start();

@@ -1,4 +1,4 @@
-//! Gathers what any reader finds into a level, within the limits.
+//! Collects any reader's vertices and triangles into a [`Level`], and enforces the limits.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -13,27 +13,33 @@ use crate::{
 /// The name of an object that has none.
 pub(super) const UNNAMED: &str = "default";
 
-pub(super) struct Builder {
+pub(super) struct LevelBuilder {
     level: Level,
     scale: f64,
     triangles: usize,
-    /// Places in the level, by name and group.
+    /// Object indices, by name and group names.
     objects: HashMap<(Arc<str>, Vec<Arc<str>>), usize>,
+    /// Material indices, by name.
     materials: HashMap<String, usize>,
 }
 
-impl Builder {
+impl LevelBuilder {
     /// Coordinates will be multiplied by `scale`.
     pub(super) fn new(scale: f64) -> Self {
-        let (objects, materials) = Default::default();
-        Self { level: Level::default(), scale, triangles: 0, objects, materials }
+        Self {
+            level: Level::default(),
+            scale,
+            triangles: 0,
+            objects: HashMap::new(),
+            materials: HashMap::new(),
+        }
     }
 
     pub(super) fn vertices(&self) -> &[[f32; 3]] {
         &self.level.vertices
     }
 
-    /// Returns its index.
+    /// Scales, checks and appends a vertex, and returns its index.
     pub(super) fn add_vertex(&mut self, vertex: [f64; 3]) -> Result<u32> {
         let vertex = vertex.map(|part| part * self.scale);
         let index = self.level.vertices.len();
@@ -49,25 +55,25 @@ impl Builder {
         Ok(index as u32)
     }
 
-    /// The place of a new object, whatever the others are called.
+    /// Appends an object, even if another has the same name, and returns its index.
     pub(super) fn add_object(&mut self, name: Arc<str>, group: Option<Arc<Group>>) -> usize {
         self.level.objects.push(Object { name, group, ..Object::default() });
         self.level.objects.len() - 1
     }
 
-    /// The place of the one object that has this name in these groups.
+    /// The index of the object with this name and these groups, which is added if it is new.
     pub(super) fn object(&mut self, name: Arc<str>, groups: Vec<Arc<str>>) -> usize {
         let key = (name.clone(), groups.clone());
         self.objects.get(&key).copied().unwrap_or_else(|| {
             let group =
-                groups.into_iter().rfold(None, |outer, name| Some(Group::within(outer, name)));
-            let place = self.add_object(name, group);
-            self.objects.insert(key, place);
-            place
+                groups.into_iter().rfold(None, |parent, name| Some(Group::nested_in(parent, name)));
+            let index = self.add_object(name, group);
+            self.objects.insert(key, index);
+            index
         })
     }
 
-    /// The place of the one material that has this name.
+    /// The index of the material with this name, which is added if it is new.
     pub(super) fn material(&mut self, name: &str) -> usize {
         self.materials.get(name).copied().unwrap_or_else(|| {
             self.materials.insert(name.into(), self.level.materials.len());
@@ -88,14 +94,15 @@ impl Builder {
         Ok(())
     }
 
-    /// Notes, once, something of the file's that the level lacks.
+    /// Records a warning about something that is left out of the level, unless it is already
+    /// recorded.
     pub(super) fn warn(&mut self, warning: &'static str) {
         if !self.level.warnings.contains(&warning) {
             self.level.warnings.push(warning);
         }
     }
 
-    /// The level, unless it has no triangle.
+    /// The level without its empty objects, or `None` if it has no triangles.
     pub(super) fn finish(mut self) -> Option<Level> {
         self.level.objects.retain(|object| !object.triangles.is_empty());
         (self.triangles > 0).then_some(self.level)
@@ -103,7 +110,7 @@ impl Builder {
 }
 
 pub(super) fn check_triangles(count: usize) -> Result<()> {
-    let most = limits::TRIANGLES;
-    ensure!(count <= most, "there are over {most} triangles; split or simplify the level");
+    let limit = limits::TRIANGLES;
+    ensure!(count <= limit, "there are over {limit} triangles; split or simplify the level");
     Ok(())
 }

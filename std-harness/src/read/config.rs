@@ -1,5 +1,5 @@
-//! A TOML file as people type it: keys spelt as flags are, and numbers in quotes or with a decimal
-//! comma. Each line is tidied where it stands, so that errors give its number.
+//! Reads TOML as people type it: with keys spelt like flags, and numbers in quotes or with a
+//! decimal comma. Each line is normalised in place, so that errors keep their line numbers.
 
 use std::{borrow::Cow, path::Path};
 
@@ -18,21 +18,22 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
 }
 
 pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    let mut tidied = String::new();
+    let mut normalized = String::new();
     for (number, line) in text::lines(&text::decode(bytes)) {
-        tidied.extend([&*tidy(line).map_err(text::on_line(number))?, "\n"]);
+        normalized.extend([&*normalize_line(line).map_err(text::on_line(number))?, "\n"]);
     }
-    toml::from_str(&tidied).map_err(|error| {
-        let start = error.span().map_or(0, |span| span.start).min(tidied.len());
-        let number = tidied.as_bytes()[..start].iter().filter(|&&byte| byte == b'\n').count();
-        let line = text::shorten(tidied.lines().nth(number).unwrap_or_default());
+    toml::from_str(&normalized).map_err(|error| {
+        let start = error.span().map_or(0, |span| span.start).min(normalized.len());
+        let number = normalized.as_bytes()[..start].iter().filter(|&&byte| byte == b'\n').count();
+        let line = text::shorten(normalized.lines().nth(number).unwrap_or_default());
         let cause = unknown_key(error.message());
         let cause = cause.unwrap_or_else(|| format!("{}, in `{line}`", error.message()));
         anyhow!("line {}: {}", number + 1, cause.replace("\\\"", "\""))
     })
 }
 
-fn tidy(line: &str) -> Result<Cow<'_, str>> {
+/// Rewrites a `key = value` line as strict TOML. Other lines are returned unchanged.
+fn normalize_line(line: &str) -> Result<Cow<'_, str>> {
     let is_bare = |key: &str| {
         key.starts_with(char::is_alphabetic)
             && key.chars().all(|letter| letter.is_alphabetic() || "-_".contains(letter))
@@ -47,17 +48,18 @@ fn tidy(line: &str) -> Result<Cow<'_, str>> {
         _ if value.starts_with('[') && !value.contains(['"', '\'']) => {
             format!("{key} = {}", value.replace('\u{a0}', " ").replace('\u{2212}', "-"))
         }
-        Some(_) if text::may_have_thousands(word) => bail!(text::doubt_about(word)),
+        Some(_) if text::may_have_thousands(word) => bail!(text::ambiguous_comma_message(word)),
         Some(number) if number.is_finite() && !word.ends_with(',') => {
-            format!("{key} = {}", spelt(number))
+            format!("{key} = {}", format_number(number))
         }
         _ => format!("{key} = {value}"),
     }
     .into())
 }
 
-/// A whole number is spelt as one, since a count can't be a float and a length can be either.
-fn spelt(number: f64) -> String {
+/// Formats a whole number as a TOML integer, since a count can't be a float, while a length can be
+/// either.
+fn format_number(number: f64) -> String {
     if number.abs() < 1e15 { number.to_string() } else { format!("{number:e}") }
 }
 
@@ -65,16 +67,17 @@ fn spelt(number: f64) -> String {
 fn unknown_key(message: &str) -> Option<String> {
     let (key, known) = message.strip_prefix("unknown field `")?.rsplit_once("`, expected")?;
     let known: Vec<&str> = known.split('`').skip(1).step_by(2).collect();
-    let (key, lower) = (text::shorten(key), text::shorten(key).to_lowercase());
+    let key = text::shorten(key);
+    let lower = key.to_lowercase();
     let words = |key: &str| key.split('_').map(String::from).collect::<Vec<_>>();
     // A shared word counts too: `walkable_radius` and `radius` both mean `agent_radius`.
-    let likeness = |other: &str| {
+    let similarity = |other: &str| {
         let shares_a_word = words(&lower).iter().any(|word| words(other).contains(word));
         let spelling = strsim::normalized_damerau_levenshtein(&lower, other);
         spelling + if shares_a_word { 0.2 } else { 0.0 }
     };
-    let best = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    Some(match best.filter(|best| likeness(best) >= 0.5) {
+    let best = known.iter().max_by(|a, b| similarity(a).total_cmp(&similarity(b)));
+    Some(match best.filter(|best| similarity(best) >= 0.5) {
         Some(best) => format!("there is no key `{key}`; did you mean `{best}`?"),
         None => format!(
             "there is no key `{key}` here; the keys are {}. Settings go above the first [[table]]",

@@ -1,45 +1,45 @@
-//! Cuts a table's text into records, and a record into fields.
+//! Splits a table's text into records, and a record into fields.
 
 use anyhow::{Result, bail};
 
-use super::text::{
-    parse_number, {self},
-};
+use super::text::{self, parse_number};
 
 /// What stands between a record's fields.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Separator {
-    Mark(char),
+    Delimiter(char),
     Spaces,
-    /// Points that are written as on the command line, `1,2,3 4,5,6`, have commas and spaces.
+    /// Any mix of whitespace and delimiters, as in points written for the command line: `1,2,3
+    /// 4,5,6`.
     Any,
 }
 
 impl Separator {
-    /// The first that finds six numbers. Beside a tab or a semicolon, a comma is a decimal mark.
+    /// The first separator that splits the record into at least six numbers. Tabs and semicolons
+    /// are tried before commas, which beside them are decimal marks.
     pub(super) fn of(record: &str) -> Option<Self> {
         let mut all =
-            ['\t', ';', '|', ','].map(Self::Mark).into_iter().chain([Self::Spaces, Self::Any]);
+            ['\t', ';', '|', ','].map(Self::Delimiter).into_iter().chain([Self::Spaces, Self::Any]);
         all.find(|separator| count_numbers(&separator.split(record)) >= 6)
     }
 
-    pub(super) fn is_mark(self) -> bool {
-        matches!(self, Self::Mark(_))
+    pub(super) fn is_delimiter(self) -> bool {
+        matches!(self, Self::Delimiter(_))
     }
 
-    /// There is at least one field. Separators within double quotes don't count.
+    /// Splits a record into at least one field. Separators within double quotes don't count.
     pub(super) fn split(self, record: &str) -> Vec<&str> {
         let mut is_quoted = false;
         let fields = record.split(|letter: char| {
             is_quoted ^= letter == '"';
             !is_quoted
                 && match self {
-                    Self::Mark(mark) => letter == mark,
+                    Self::Delimiter(delimiter) => letter == delimiter,
                     Self::Spaces => letter.is_whitespace(),
                     Self::Any => letter.is_whitespace() || ",;|".contains(letter),
                 }
         });
-        let fields = fields.filter(|field| self.is_mark() || !field.is_empty());
+        let fields = fields.filter(|field| self.is_delimiter() || !field.is_empty());
         let mut fields: Vec<&str> =
             fields.map(|field| field.trim().trim_matches('"').trim()).collect();
         fields.resize(fields.len().max(1), "");
@@ -51,8 +51,8 @@ pub(super) fn count_numbers(fields: &[&str]) -> usize {
     fields.iter().filter(|field| !field.ends_with(',') && parse_number(field).is_some()).count()
 }
 
-/// The lines that have anything but separators, each with its number. Of a note in quotes that runs
-/// over several lines, only the first is kept.
+/// The lines that hold more than separators, each with its number. If a quoted field runs over
+/// several lines, only the first line is kept.
 pub(super) fn records(text: &str) -> Result<Vec<(usize, &str)>> {
     let has_odd_quotes = |line: &str| line.matches('"').count() % 2 == 1;
     // A quote within a field, as in `5" pipe`, opens nothing.

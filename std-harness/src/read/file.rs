@@ -1,10 +1,8 @@
-//! A file's bytes, unless there are too many.
+//! Reads a file's bytes within a size limit, and remembers which files were read.
 
 use std::{
     collections::BTreeSet,
-    fs::{
-        File, {self},
-    },
+    fs::{self, File},
     io::Read,
     path::{Path, PathBuf},
     sync::Mutex,
@@ -14,10 +12,11 @@ use anyhow::{Context, Result, ensure};
 
 use crate::limits;
 
-/// Enough to tell one format from another.
+/// The bytes at the start of a file that suffice to detect its format.
 pub(super) const HEAD_BYTES: usize = 4096;
 
-/// One file leads to others, such as a glTF's buffers, so only here is it known what was read.
+/// Every file that was read, so that none is overwritten. It is kept here because one file can lead
+/// to others, such as a glTF's buffers.
 static INPUTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// Whether this process has read the file, under any name.
@@ -26,14 +25,15 @@ pub(crate) fn was_read(path: &Path) -> bool {
         .is_ok_and(|path| INPUTS.lock().is_ok_and(|inputs| inputs.contains(&path)))
 }
 
-pub(super) fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>> {
-    read_if(path, most_bytes, |_, _| Ok(())).map(|(bytes, ())| bytes)
+pub(super) fn read(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+    read_if(path, max_bytes, |_, _| Ok(())).map(|(bytes, ())| bytes)
 }
 
-/// `examine` sees the file's start and its length, and can refuse it before the rest is read.
+/// Reads a file. `examine` first sees its start and its length, and can refuse it before the rest
+/// is read.
 pub(super) fn read_if<T>(
     path: &Path,
-    most_bytes: u64,
+    max_bytes: u64,
     examine: impl FnOnce(&[u8], u64) -> Result<T>,
 ) -> Result<(Vec<u8>, T)> {
     const UNREADABLE: &str = "can't read it";
@@ -46,16 +46,16 @@ pub(super) fn read_if<T>(
     let len = match file.metadata().context(UNREADABLE)? {
         metadata if metadata.is_file() => read_on(HEAD_BYTES as u64).map(|_| metadata.len())?,
         _ => {
-            let most = limits::STREAM_BYTES;
+            let limit = limits::STREAM_BYTES;
             let len = read_on(limits::STREAM_BYTES + 1)? as u64;
-            ensure!(len <= most, "over {most} bytes came from it; save them to a file first");
+            ensure!(len <= limit, "over {limit} bytes came from it; save them to a file first");
             len
         }
     };
-    ensure!(len <= most_bytes, "it has {len} bytes, and the limit is {most_bytes}; split it");
-    let verdict = examine(&bytes[..bytes.len().min(HEAD_BYTES)], len)?;
+    ensure!(len <= max_bytes, "it has {len} bytes, and the limit is {max_bytes}; split it");
+    let examined = examine(&bytes[..bytes.len().min(HEAD_BYTES)], len)?;
     let rest = len.saturating_sub(bytes.len() as u64);
     bytes.try_reserve_exact(rest as usize).context("there is not enough memory to read it")?;
     file.take(rest).read_to_end(&mut bytes).context(UNREADABLE)?;
-    Ok((bytes, verdict))
+    Ok((bytes, examined))
 }

@@ -1,4 +1,4 @@
-//! Which reader a file is for. Its first bytes decide, and its name only where they can't.
+//! Detects a file's format from its first bytes, and from its extension where those don't decide.
 
 use std::path::Path;
 
@@ -6,8 +6,9 @@ use anyhow::{Result, bail, ensure};
 
 use super::{stl, text};
 
-/// Formats that people will try, by their first bytes.
-const UNREAD: [(&[u8], &str); 8] = [
+/// Unsupported formats that people are likely to try: the first bytes of each, and what to tell the
+/// user.
+const UNSUPPORTED: [(&[u8], &str); 8] = [
     (b"version https://git-lfs", "a Git LFS pointer; run `git lfs pull` to get the file itself"),
     (b"Kaydara FBX", "an FBX file; export it as glTF, OBJ or STL"),
     (b"; FBX", "an FBX file; export it as glTF, OBJ or STL"),
@@ -19,7 +20,7 @@ const UNREAD: [(&[u8], &str); 8] = [
 ];
 
 #[derive(Clone, Copy)]
-pub(super) enum Format {
+pub(super) enum FileFormat {
     NavMesh,
     Gltf,
     Gset,
@@ -27,11 +28,11 @@ pub(super) enum Format {
     Stl,
 }
 
-impl Format {
-    /// For a file of `len` bytes that starts with `head`.
+impl FileFormat {
+    /// Detects the format of a file of `len` bytes that starts with `head`.
     pub(super) fn of(path: &Path, head: &[u8], len: u64) -> Result<Self> {
         ensure!(len > 0, "it is empty");
-        if let Some((_, what)) = UNREAD.iter().find(|(start, _)| head.starts_with(start)) {
+        if let Some((_, what)) = UNSUPPORTED.iter().find(|(start, _)| head.starts_with(start)) {
             bail!("this is {what}");
         }
         Ok(if head.starts_with(b"TCNV") {

@@ -1,4 +1,5 @@
-//! RecastDemo's `.gset`: the name of a mesh, and the settings, volumes and links to bake it with.
+//! Reads RecastDemo's `.gset`: the name of a mesh, and the settings, volumes and links to bake it
+//! with.
 //!
 //! A row's first letter gives its kind: `f` the mesh, `s` the settings, `c` a link, `v` a volume.
 
@@ -7,28 +8,27 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use trailcast::{Aabb, Area, BakeSettings, Link, UpAxis, Vec3};
 
-use super::text::{
-    Numbers, shorten, {self},
-};
+use super::text::{self, NumberParser, shorten};
 use crate::bake::markup::{LinkSpec, VolumeSpec};
 
 /// RecastDemo's area for doors.
 const DOOR: u8 = 3;
 
-/// The id that RecastDemo gives its first link. Doors' tags start there too, clear of a config's.
+/// The id that RecastDemo gives its first link. Door tags start here too, to keep clear of a
+/// config's tags.
 const FIRST_ID: u32 = 1000;
 
 /// What a `.gset` holds.
 #[derive(Debug, Default)]
 pub struct Gset {
     mesh: String,
-    /// RecastDemo's defaults, unless it has an `s` row.
+    /// The settings of the `s` row, or RecastDemo's defaults if there is none.
     pub settings: BakeSettings,
-    /// A door's tag is its number among them, from 1000.
+    /// The convex volumes. A door's tag is 1000 plus its index in this list.
     pub volumes: Vec<VolumeSpec>,
     /// Off-mesh links.
     pub links: Vec<LinkSpec>,
-    /// What will be baked otherwise than it asks.
+    /// The settings in the file that the baker can't honour.
     pub warnings: Vec<&'static str>,
 }
 
@@ -36,7 +36,7 @@ pub struct Gset {
 pub fn parse(bytes: &[u8], scale: f64) -> Result<Gset> {
     let text = text::decode(bytes);
     let mut rows = text::lines(&text).filter(|(_, row)| !row.is_empty() && !row.starts_with('#'));
-    let mut reader = Reader { gset: Gset::default(), numbers: Numbers::default(), scale };
+    let mut reader = GsetReader { gset: Gset::default(), numbers: NumberParser::default(), scale };
     while let Some((line, row)) = rows.next() {
         match text::first_word(row) {
             ("f", name) => {
@@ -55,26 +55,26 @@ pub fn parse(bytes: &[u8], scale: f64) -> Result<Gset> {
 }
 
 impl Gset {
-    /// The mesh's name is relative to the folder that RecastDemo ran in, which is usually the one
-    /// above the `.gset`'s own.
+    /// Finds the mesh file. Its name is relative to the folder that RecastDemo ran in, which is
+    /// usually the parent of the `.gset`'s folder.
     pub(super) fn find_mesh(&self, own_path: &Path) -> Result<PathBuf> {
         let name = PathBuf::from(self.mesh.trim_matches('"').replace('\\', "/"));
         let folder = own_path.parent().unwrap_or(Path::new(""));
         let beside = folder.join(name.file_name().unwrap_or_default());
-        let places = [folder.join(&name), folder.join("..").join(&name), beside, name];
-        places.into_iter().find(|place| place.is_file()).with_context(|| {
+        let candidates = [folder.join(&name), folder.join("..").join(&name), beside, name];
+        candidates.into_iter().find(|path| path.is_file()).with_context(|| {
             format!("its mesh, {}, can't be found; put it beside the .gset", self.mesh)
         })
     }
 }
 
-struct Reader {
+struct GsetReader {
     gset: Gset,
-    numbers: Numbers,
+    numbers: NumberParser,
     scale: f64,
 }
 
-impl Reader {
+impl GsetReader {
     fn row<const COUNT: usize>(&mut self, text: &str, what: &str) -> Result<[f64; COUNT]> {
         let numbers = text.split_whitespace().map(|word| self.numbers.parse(word));
         let numbers: Vec<f64> = numbers.collect::<Result<_>>()?;
@@ -94,11 +94,11 @@ impl Reader {
         let row: [f64; 21] = self.row(text, "a row of settings")?;
         let [cell_size, cell_height, height, radius, climb, slope, min_region, merge_region, ..] =
             row;
-        let [edge_length, edge_error, corners, spacing, detail_error, partition] =
+        let [edge_length, edge_error, max_vertices, spacing, detail_error, partition] =
             std::array::from_fn(|at| row[8 + at]);
         let bounds = Aabb::new(self.point(&row[14..]), self.point(&row[17..]));
         let tile_cells = row[20];
-        let counts = [min_region, merge_region, corners, spacing, tile_cells];
+        let counts = [min_region, merge_region, max_vertices, spacing, tile_cells];
         ensure!(counts.iter().all(|&count| count >= 0.0), "no size or count can be negative");
 
         let mut settings =
@@ -110,13 +110,15 @@ impl Reader {
         settings.merge_region_cells = (merge_region * merge_region) as u32;
         settings.max_edge_length = Some(self.length(edge_length));
         settings.max_edge_error_cells = edge_error as f32;
-        settings.max_polygon_corners = if corners == 0.0 { 6 } else { (corners as u32).min(6) };
+        settings.max_polygon_corners =
+            if max_vertices == 0.0 { 6 } else { (max_vertices as u32).min(6) };
         settings.detail_spacing_cells = if spacing < 0.9 { 0 } else { spacing.round() as u32 };
         settings.detail_error_cells = detail_error as f32;
         settings.tile_cells = tile_cells as u32;
         if bounds.min != bounds.max {
-            // RecastDemo's grid starts at their corner.
-            (settings.bounds, settings.origin) = (Some(bounds), bounds.min);
+            // RecastDemo's grid starts at the minimum corner of the bounds.
+            settings.bounds = Some(bounds);
+            settings.origin = bounds.min;
         }
         crate::bake::check_settings(&settings)?;
         self.gset.settings = settings;
@@ -125,7 +127,7 @@ impl Reader {
         if partition != 0.0 {
             self.gset.warnings.push("regions are made by watershed, not as the file asks");
         }
-        if corners >= 7.0 {
+        if max_vertices >= 7.0 {
             self.gset
                 .warnings
                 .push("polygons have at most 6 corners, not as many as the file asks");
@@ -140,8 +142,9 @@ impl Reader {
         let id = FIRST_ID + self.gset.links.len() as u32;
         let mut link =
             Link::one_way(id, self.point(&row), self.point(&row[3..]), self.length(radius));
-        (link.is_two_way, link.area, link.flags) =
-            (is_two_way != 0.0, area_of(area)?, flags as u32);
+        link.is_two_way = is_two_way != 0.0;
+        link.area = area_of(area)?;
+        link.flags = flags as u32;
         link.validate()?;
         self.gset.links.push(link.into());
         Ok(())

@@ -1,10 +1,11 @@
-//! Reading the user's files. An error names the file, the line, the cause and what to try.
+//! Reads the user's files: paths come in; levels, navmeshes, configs and batches of queries go out.
+//!
+//! An error names the file, the line, the cause and what to try.
 
 pub mod batch;
 mod builder;
 mod columns;
 pub(crate) mod config;
-mod face;
 mod fields;
 pub(crate) mod file;
 mod format;
@@ -13,6 +14,7 @@ pub mod gset;
 pub mod obj;
 pub mod stl;
 mod text;
+mod triangulate;
 
 pub(crate) use format::has_extension;
 
@@ -26,10 +28,10 @@ use crate::{
     limits,
     navmesh::{LoadedNavMesh, load_all},
 };
-use format::Format;
+use format::FileFormat;
 use gset::Gset;
 
-/// What a file turned out to hold.
+/// The contents of a file that may be a level or a navmesh.
 pub(crate) enum Input {
     /// Geometry.
     Level(Level),
@@ -39,31 +41,31 @@ pub(crate) enum Input {
 
 /// Reads a level, with its coordinates multiplied by `scale`, or a navmesh.
 pub(crate) fn input(path: &Path, scale: f64) -> Result<Input> {
-    any_format(path, scale).with_context(|| path.display().to_string())
+    read_any_format(path, scale).with_context(|| path.display().to_string())
 }
 
-fn any_format(path: &Path, scale: f64) -> Result<Input> {
-    let examine = |head: &[u8], len: u64| Format::of(path, head, len);
+fn read_any_format(path: &Path, scale: f64) -> Result<Input> {
+    let examine = |head: &[u8], len: u64| FileFormat::of(path, head, len);
     let (bytes, format) = file::read_if(path, limits::FILE_BYTES, examine)?;
     let level = match format {
-        Format::NavMesh => {
+        FileFormat::NavMesh => {
             let navmesh = TileSet::from_bytes(bytes).and_then(load_all);
             let navmesh = navmesh.map_err(|error| anyhow!("{error}; bake it again"))?;
             return Ok(Input::NavMesh(navmesh.into()));
         }
-        Format::Gltf => {
+        FileFormat::Gltf => {
             let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
             gltf::parse(&bytes, folder.or(Some(Path::new("."))), scale)
         }
-        Format::Gset => {
+        FileFormat::Gset => {
             let mesh = gset::parse(&bytes, scale)?.find_mesh(path)?;
             if has_extension(&mesh, "gset") {
                 bail!("its mesh, {}, is a .gset too", mesh.display());
             }
             level(&mesh, scale)
         }
-        Format::Obj => obj::parse(&bytes, scale),
-        Format::Stl => stl::parse(&bytes, scale),
+        FileFormat::Obj => obj::parse(&bytes, scale),
+        FileFormat::Stl => stl::parse(&bytes, scale),
     };
     level.map(Input::Level)
 }
@@ -78,7 +80,7 @@ pub fn level(path: &Path, scale: f64) -> Result<Level> {
     }
 }
 
-/// What a level's file says of how to bake it, if it is a `.gset`.
+/// Reads the settings, volumes and links of a level's file, if it is a `.gset`.
 pub(crate) fn gset(path: &Path, scale: f64) -> Result<Option<Gset>> {
     let read = || gset::parse(&file::read(path, limits::SETTINGS_BYTES)?, scale);
     let gset = has_extension(path, "gset").then(read).transpose();

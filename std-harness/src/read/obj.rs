@@ -1,7 +1,7 @@
-//! Wavefront OBJ: vertices, faces, objects, groups and the names of materials. All else in a file
-//! is passed over.
+//! Reads Wavefront OBJ: vertices, faces, objects, groups and material names. Everything else is
+//! skipped.
 //!
-//! The text is read twice, vertices first, since a face may name a vertex that comes later.
+//! There are two passes, with vertices first, since a face may refer to a vertex that comes later.
 
 use std::sync::Arc;
 
@@ -9,19 +9,17 @@ use anyhow::{Context, Result, bail, ensure};
 use memchr::memchr_iter;
 
 use super::{
-    builder::{Builder, UNNAMED},
-    face,
-    text::{
-        Numbers, shorten, {self},
-    },
+    builder::{LevelBuilder, UNNAMED},
+    text::{self, NumberParser, shorten},
+    triangulate::triangulate,
 };
 use crate::level::Level;
 
 /// Reads an OBJ file's bytes, with its coordinates multiplied by `scale`.
 pub fn parse(bytes: &[u8], scale: f64) -> Result<Level> {
     let text = text::decode(bytes);
-    let mut builder = Builder::new(scale);
-    let mut numbers = Numbers::default();
+    let mut builder = LevelBuilder::new(scale);
+    let mut numbers = NumberParser::default();
     for_each_statement(&text, b"vV", |line, keyword, rest| {
         if matches!(keyword, "v" | "V") {
             numbers.line = line;
@@ -30,7 +28,7 @@ pub fn parse(bytes: &[u8], scale: f64) -> Result<Level> {
         Ok(())
     })?;
     numbers.check_commas()?;
-    let mut faces = Faces::default();
+    let mut faces = FaceReader::default();
     for_each_statement(&text, b"vVfFoOgGuUs", |line, keyword, rest| {
         faces.read(line, keyword, rest, &mut builder)
     })?;
@@ -42,8 +40,8 @@ pub fn parse(bytes: &[u8], scale: f64) -> Result<Level> {
     )
 }
 
-/// Calls `read` with the line, the keyword and the rest of each statement that has one of these
-/// initials. It adds the line to an error.
+/// Calls `read` with the line number, the keyword and the arguments of each statement that starts
+/// with one of `initials`. An error gets the line number as a prefix.
 fn for_each_statement(
     text: &str,
     initials: &[u8],
@@ -52,7 +50,7 @@ fn for_each_statement(
     let mut lines = text::lines(text);
     let mut joined = String::new();
     while let Some((number, line)) = lines.next() {
-        // Normals and texture coordinates are most of many files.
+        // Skip normals and texture coordinates early, since they make up most of many files.
         match line.as_bytes() {
             [b'v', b'n' | b't', ..] | [] => continue,
             [initial, ..] if !initials.contains(initial) => continue,
@@ -73,8 +71,8 @@ fn for_each_statement(
     Ok(())
 }
 
-/// A `#` starts no comment within a name such as `Wall#2` or `Material #25`, or in `-1.#IND`, which
-/// is how old Windows programs write a NaN.
+/// Strips a trailing comment. A `#` doesn't start one within a name such as `Wall#2` or `Material
+/// #25`, or in `-1.#IND`, which is how old Windows programs write a NaN.
 fn without_comment(line: &str) -> &str {
     let is_name = line.starts_with(['o', 'g', 'u', 'O', 'G', 'U']);
     let starts_comment = |&at: &usize| {
@@ -89,74 +87,87 @@ fn without_comment(line: &str) -> &str {
     start.map_or(line, |at| line[..at].trim_end())
 }
 
-/// Only geometry goes on: a name or a path may end in a backslash of its own.
+/// Whether a statement continues on the next line. Only vertices and faces do, since a name or a
+/// path may itself end in a backslash.
 fn is_continued(line: &str) -> bool {
     line.ends_with('\\') && line.starts_with(['v', 'f', 'V', 'F'])
 }
 
-/// The second reading.
+/// The state of the second pass, which reads faces and their names.
 #[derive(Default)]
-struct Faces {
-    /// A negative index counts back from here.
-    vertices_passed: i64,
+struct FaceReader {
+    /// The number of vertices so far, from which a negative index counts back.
+    vertices_seen: i64,
     object_name: Option<Arc<str>>,
     group_name: Option<Arc<str>>,
     material_name: Option<Arc<str>>,
-    /// The places of the object and the material in force, once they have a face.
-    places: Option<(usize, Option<usize>)>,
-    /// The line of the last statement, if that is a face with too few corners.
+    /// The indices of the current object and material, looked up at their first face.
+    current: Option<(usize, Option<usize>)>,
+    /// The line of the latest statement, if it is a face with too few vertices. At the end of the
+    /// file, that suggests truncation.
     short_last_face: Option<usize>,
-    corners: Vec<u32>,
+    face: Vec<u32>,
     triangles: Vec<[u32; 3]>,
 }
 
-impl Faces {
+impl FaceReader {
     fn read(
         &mut self,
         line: usize,
         keyword: &str,
         rest: &str,
-        builder: &mut Builder,
+        builder: &mut LevelBuilder,
     ) -> Result<()> {
         let name = || (!rest.is_empty()).then(|| rest.into());
         self.short_last_face = None;
         match keyword {
-            "v" | "V" => self.vertices_passed += 1,
+            "v" | "V" => self.vertices_seen += 1,
             "f" | "F" | "fo" => self.read_face(line, rest, builder)?,
-            "o" | "O" => (self.object_name, self.group_name, self.places) = (name(), None, None),
-            "g" | "G" => (self.group_name, self.places) = (name(), None),
-            "usemtl" | "USEMTL" => (self.material_name, self.places) = (name(), None),
+            "o" | "O" => {
+                self.object_name = name();
+                self.group_name = None;
+                self.current = None;
+            }
+            "g" | "G" => {
+                self.group_name = name();
+                self.current = None;
+            }
+            "usemtl" | "USEMTL" => {
+                self.material_name = name();
+                self.current = None;
+            }
             "surf" => builder.warn("free-form surfaces are left out; export them as polygons"),
             _ => {}
         }
         Ok(())
     }
 
-    fn read_face(&mut self, line: usize, rest: &str, builder: &mut Builder) -> Result<()> {
-        self.corners.clear();
+    fn read_face(&mut self, line: usize, rest: &str, builder: &mut LevelBuilder) -> Result<()> {
+        self.face.clear();
         for word in rest.split_whitespace() {
-            self.corners.push(self.vertex(word, builder.vertices().len())?);
+            self.face.push(self.vertex(word, builder.vertices().len())?);
         }
-        if self.corners.len() < 3 {
-            // Some programs write a loose edge so.
+        if self.face.len() < 3 {
+            // Some programs write a loose edge as a face with two vertices.
             builder.warn("faces with under three vertices are left out");
             self.short_last_face = Some(line);
             return Ok(());
         }
-        face::triangulate(&self.corners, builder.vertices(), &mut self.triangles)?;
-        let (object, material) = self.places.unwrap_or_else(|| self.find_places(builder));
-        self.places = Some((object, material));
+        triangulate(&self.face, builder.vertices(), &mut self.triangles)?;
+        let (object, material) =
+            self.current.unwrap_or_else(|| self.find_object_and_material(builder));
+        self.current = Some((object, material));
         builder.add_triangles(object, material, self.triangles.drain(..))
     }
 
-    /// The index that a corner such as `7/3/2` or `-1` stands for.
-    fn vertex(&self, corner: &str, count: usize) -> Result<u32> {
-        let digits = corner.bytes().position(|byte| byte == b'/').unwrap_or(corner.len());
-        let Ok(number) = corner[..digits].parse::<i64>() else {
-            bail!("\"{}\" is not a vertex's number", shorten(corner));
+    /// The zero-based vertex index of a face's element, such as `7/3/2` or `-1`.
+    fn vertex(&self, element: &str, count: usize) -> Result<u32> {
+        let digits = element.bytes().position(|byte| byte == b'/').unwrap_or(element.len());
+        let Ok(number) = element[..digits].parse::<i64>() else {
+            bail!("\"{}\" is not a vertex's number", shorten(element));
         };
         let (index, known) = match number {
-            ..0 => (self.vertices_passed + number, self.vertices_passed),
+            ..0 => (self.vertices_seen + number, self.vertices_seen),
             _ => (number - 1, count as i64),
         };
         ensure!(
@@ -166,10 +177,10 @@ impl Faces {
         Ok(index as u32)
     }
 
-    fn find_places(&self, builder: &mut Builder) -> (usize, Option<usize>) {
+    fn find_object_and_material(&self, builder: &mut LevelBuilder) -> (usize, Option<usize>) {
         let object = match (self.object_name.clone(), self.group_name.clone()) {
             (object, Some(group)) => {
-                // By the standard, each word names a group.
+                // In the OBJ specification, each word of a `g` statement names a group.
                 let words = group.split_whitespace().filter(|&word| word != &*group).take(16);
                 builder
                     .object(group.clone(), object.into_iter().chain(words.map(Arc::from)).collect())

@@ -1,14 +1,12 @@
-//! STL, as text or binary. Each solid is an object. The order of a facet's vertices gives its
-//! front: the stored normals are often zero or NaN, and are never read.
+//! Reads STL, as text or binary. Each `solid` is an object. A facet's winding gives its front: the
+//! stored normals are often zero or NaN, and are ignored.
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{
-    builder::{Builder, UNNAMED, check_triangles},
-    face,
-    text::{
-        Numbers, shorten, {self},
-    },
+    builder::{LevelBuilder, UNNAMED, check_triangles},
+    text::{self, NumberParser, shorten},
+    triangulate::triangulate,
 };
 use crate::level::Level;
 
@@ -17,7 +15,7 @@ const FACET_BYTES: usize = 50;
 
 /// Reads an STL file's bytes, with its coordinates multiplied by `scale`.
 pub fn parse(bytes: &[u8], scale: f64) -> Result<Level> {
-    let mut builder = Builder::new(scale);
+    let mut builder = LevelBuilder::new(scale);
     match binary_facets(bytes, bytes.len() as u64)? {
         Some(count) => read_binary(&bytes[HEADER_BYTES..], count, &mut builder)?,
         None => read_text(&text::decode(bytes), &mut builder)?,
@@ -40,23 +38,24 @@ fn fills_the_file(head: &[u8], len: u64) -> bool {
     stated_facets(head).is_some_and(|count| HEADER_BYTES as u64 + count * FACET_BYTES as u64 == len)
 }
 
-/// The number of facets, if the file is binary. Many binary files start with `solid` too.
+/// The number of facets if the file is binary, or `None` if it is text. The word `solid` doesn't
+/// decide, since many binary files start with it too.
 pub(super) fn binary_facets(head: &[u8], len: u64) -> Result<Option<usize>> {
     if !fills_the_file(head, len) && text::is_text(head) {
         return Ok(None);
     }
     let stated = stated_facets(head).context("it is cut short within its header")?;
-    let room = (len - HEADER_BYTES as u64) / FACET_BYTES as u64;
+    let capacity = (len - HEADER_BYTES as u64) / FACET_BYTES as u64;
     ensure!(
-        stated <= room,
-        "its header counts {stated} facets, but its {len} bytes hold {room}; export it again"
+        stated <= capacity,
+        "its header counts {stated} facets, but its {len} bytes hold {capacity}; export it again"
     );
-    // A program that streams its facets may never come back to fill in their number.
-    let count = if stated == 0 { room } else { stated } as usize;
+    // A program that streams its facets may leave the count in the header at zero.
+    let count = if stated == 0 { capacity } else { stated } as usize;
     check_triangles(count).map(|()| Some(count))
 }
 
-fn read_binary(body: &[u8], count: usize, builder: &mut Builder) -> Result<()> {
+fn read_binary(body: &[u8], count: usize, builder: &mut LevelBuilder) -> Result<()> {
     let (facets, rest) = body.split_at(count * FACET_BYTES);
     ensure!(
         rest.len() < FACET_BYTES || rest.iter().all(|&byte| matches!(byte, 0 | b' ' | 0x1a)),
@@ -65,50 +64,54 @@ fn read_binary(body: &[u8], count: usize, builder: &mut Builder) -> Result<()> {
     let object = builder.object(UNNAMED.into(), Vec::new());
     for (number, facet) in (1_usize..).zip(facets.as_chunks::<FACET_BYTES>().0) {
         let floats: &[[u8; 4]] = facet.as_chunks().0;
-        let mut corners = [0; 3];
-        for (corner, vertex) in corners.iter_mut().zip(floats[3..].as_chunks().0) {
+        let mut triangle = [0; 3];
+        for (index, vertex) in triangle.iter_mut().zip(floats[3..].as_chunks().0) {
             let vertex = vertex.map(|bytes| f32::from_le_bytes(bytes).into());
-            *corner = builder.add_vertex(vertex).with_context(|| format!("facet {number}"))?;
+            *index = builder.add_vertex(vertex).with_context(|| format!("facet {number}"))?;
         }
-        builder.add_triangles(object, None, [corners].into_iter())?;
+        builder.add_triangles(object, None, [triangle].into_iter())?;
     }
     Ok(())
 }
 
-fn read_text(text: &str, builder: &mut Builder) -> Result<()> {
-    let mut solid =
-        Solid { object: builder.object(UNNAMED.into(), Vec::new()), ..Solid::default() };
+fn read_text(text: &str, builder: &mut LevelBuilder) -> Result<()> {
+    let mut reader = TextStlReader {
+        object: builder.object(UNNAMED.into(), Vec::new()),
+        ..TextStlReader::default()
+    };
     let mut last_line = 0;
     for (number, line) in text::lines(text).filter(|(_, line)| !line.is_empty()) {
-        solid.read(line, builder).map_err(text::on_line(number))?;
+        reader.read(line, builder).map_err(text::on_line(number))?;
         last_line = number;
     }
     ensure!(
-        !solid.is_in_facet && solid.corners.is_empty(),
+        !reader.is_in_facet && reader.facet.is_empty(),
         "line {last_line}: it ends in a facet; is it cut short?"
     );
     Ok(())
 }
 
+/// The state of reading a text STL.
 #[derive(Default)]
-struct Solid {
+struct TextStlReader {
     object: usize,
-    numbers: Numbers,
+    numbers: NumberParser,
     is_in_facet: bool,
-    /// Of the facet that is open.
-    corners: Vec<u32>,
+    /// The vertex indices of the current facet.
+    facet: Vec<u32>,
     triangles: Vec<[u32; 3]>,
 }
 
-impl Solid {
-    /// Only a name ends with its line: a facet's words may be spread over lines in any way.
-    fn read(&mut self, mut line: &str, builder: &mut Builder) -> Result<()> {
+impl TextStlReader {
+    /// Reads one line. A facet's keywords may be spread over lines in any way; only a solid's name
+    /// ends with its line.
+    fn read(&mut self, mut line: &str, builder: &mut LevelBuilder) -> Result<()> {
         while !line.is_empty() {
             let (word, rest) = text::first_word(line);
             let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
             line = rest;
             if is("vertex") {
-                self.corners.push(builder.add_vertex(self.numbers.point(rest)?)?);
+                self.facet.push(builder.add_vertex(self.numbers.point(rest)?)?);
                 line = text::after_words(rest, 3);
             } else if is("normal") {
                 line = text::after_words(rest, 3);
@@ -131,13 +134,13 @@ impl Solid {
         Ok(())
     }
 
-    fn close_facet(&mut self, builder: &mut Builder) -> Result<()> {
-        if self.corners.is_empty() {
+    fn close_facet(&mut self, builder: &mut LevelBuilder) -> Result<()> {
+        if self.facet.is_empty() {
             return Ok(());
         }
-        ensure!(self.corners.len() >= 3, "a facet needs at least three vertices");
-        face::triangulate(&self.corners, builder.vertices(), &mut self.triangles)?;
-        self.corners.clear();
+        ensure!(self.facet.len() >= 3, "a facet needs at least three vertices");
+        triangulate(&self.facet, builder.vertices(), &mut self.triangles)?;
+        self.facet.clear();
         builder.add_triangles(self.object, None, self.triangles.drain(..))
     }
 }

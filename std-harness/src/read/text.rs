@@ -1,4 +1,5 @@
-//! Text as editors and spreadsheets save it: any byte-order mark, line ending or decimal mark.
+//! Decodes text as editors and spreadsheets save it: with any byte-order mark, line ending or
+//! decimal mark.
 
 use std::{borrow::Cow, iter};
 
@@ -7,8 +8,8 @@ use memchr::memchr2;
 
 use super::file::HEAD_BYTES;
 
-/// The text of a file in UTF-8 or UTF-16. Bytes of other encodings, which only names and comments
-/// hold, are written as `\xNN`, so that different names stay different.
+/// Decodes UTF-8 or UTF-16. Bytes of other encodings, which occur only in names and comments, are
+/// escaped as `\xNN`, so that different names stay different.
 pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         Cow::Owned(String::from_utf16_lossy(
@@ -51,12 +52,12 @@ pub(super) fn untrimmed_lines(text: &str) -> impl Iterator<Item = (usize, &str)>
             .find_map(|ending| after.strip_prefix(ending));
         Some(line)
     });
-    // Joined files leave byte-order marks at the starts of lines, and old tools an end-of-file
-    // mark.
+    // Concatenated files have byte-order marks at the starts of lines, and old tools add an
+    // end-of-file mark.
     (1..).zip(lines.map(|line| line.trim_matches(['\u{feff}', '\u{1a}', '\0'])))
 }
 
-/// The same without the spaces around it.
+/// Each line without its surrounding whitespace, with its number from 1.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     untrimmed_lines(text).map(|(number, line)| (number, line.trim()))
 }
@@ -78,17 +79,19 @@ pub(super) fn after_words(line: &str, count: usize) -> &str {
 
 /// Reads the numbers of one file, which has decimal points or decimal commas but not both.
 #[derive(Default)]
-pub(super) struct Numbers {
+pub(super) struct NumberParser {
     /// The line that is being read.
     pub(super) line: usize,
+    /// The decimal mark that the file has used so far.
     mark: Option<u8>,
-    /// The first number such as `1,500`, and its line.
-    doubtful: Option<(usize, String)>,
-    /// Whether anything shows that such a comma is a decimal mark.
+    /// The line and the text of the first number with a comma, for the error if it stays ambiguous,
+    /// as `1,500` is.
+    first_comma: Option<(usize, String)>,
+    /// Whether the file has shown that its commas are decimal marks, not thousands separators.
     pub(super) has_decimal_commas: bool,
 }
 
-impl Numbers {
+impl NumberParser {
     pub(super) fn parse(&mut self, word: &str) -> Result<f64> {
         let Some(value) = parse_number(word) else {
             bail!("\"{}\" is not a number", shorten(word))
@@ -103,22 +106,22 @@ impl Numbers {
         );
         if mark == Some(b',') && !self.has_decimal_commas {
             self.has_decimal_commas = !may_have_thousands(word);
-            self.doubtful.get_or_insert_with(|| (self.line, word.into()));
+            self.first_comma.get_or_insert_with(|| (self.line, word.into()));
         }
         Ok(value)
     }
 
     /// Fails if every comma in the file could be a thousands separator.
     pub(super) fn check_commas(&self) -> Result<()> {
-        match &self.doubtful {
+        match &self.first_comma {
             Some((line, word)) if !self.has_decimal_commas => {
-                bail!("line {line}: {}", doubt_about(word))
+                bail!("line {line}: {}", ambiguous_comma_message(word))
             }
             _ => Ok(()),
         }
     }
 
-    /// The first three words.
+    /// Parses the first three words as a point.
     pub(super) fn point(&mut self, text: &str) -> Result<[f64; 3]> {
         let mut words = text.split_whitespace();
         let mut next = || {
@@ -130,7 +133,7 @@ impl Numbers {
     }
 }
 
-/// A number with a decimal point or a decimal comma.
+/// Parses a number with a decimal point or a decimal comma.
 pub(super) fn parse_number(word: &str) -> Option<f64> {
     word.parse().ok().or_else(|| word.replace(',', ".").replace('\u{2212}', "-").parse().ok())
 }
@@ -144,12 +147,13 @@ pub(super) fn may_have_thousands(word: &str) -> bool {
     })
 }
 
-pub(super) fn doubt_about(word: &str) -> String {
+/// The error message for a number whose comma could be a decimal mark or a thousands separator.
+pub(super) fn ambiguous_comma_message(word: &str) -> String {
     let [fraction, whole] = [".", ""].map(|mark| word.replace(',', mark));
     format!("\"{word}\" could be {fraction} or {whole}; write the one that you mean")
 }
 
-/// As much of a word as suits a message.
+/// Truncates and escapes a word, for use in a message.
 pub(super) fn shorten(word: &str) -> String {
     word.chars().take(60).flat_map(char::escape_debug).collect()
 }

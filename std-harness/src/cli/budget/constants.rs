@@ -1,14 +1,14 @@
-//! A budget as Rust source, for firmware to include.
+//! Writes a memory budget as Rust constants, for firmware to include.
 
 use trailcast::BakeSettings;
 
-use super::{Baked, Report, Stored};
+use super::{BudgetReport, DeviceBakedSizes, StoredTileSizes};
 use crate::level::Level;
 
-pub(super) fn write(report: &Report, level: &Level) -> String {
-    let Report { mesh_file_bytes, nav_file_bytes, scene, stored, baked, .. } = report;
-    let Stored { tiles, polygons, links, .. } = stored;
-    let Baked { tile_slots, obstacles, tile_pool_bytes, .. } = baked;
+pub(super) fn write(report: &BudgetReport, level: &Level) -> String {
+    let BudgetReport { mesh_file_bytes, nav_file_bytes, scene, stored, baked, .. } = report;
+    let StoredTileSizes { tiles, polygons, links, .. } = stored;
+    let DeviceBakedSizes { tile_slots, obstacles, tile_pool_bytes, .. } = baked;
     let settings = settings(&report.settings);
     let objects = level.objects.len();
     let names: String =
@@ -78,15 +78,16 @@ pub mod baked {{
     )
 }
 
-/// An expression that starts from the agent, and sets each field that then differs.
+/// A Rust expression for the settings: `for_agent`, then an assignment for each field that differs
+/// from its defaults.
 fn settings(settings: &BakeSettings) -> String {
     let BakeSettings { agent_radius, agent_height, agent_climb, .. } = *settings;
-    let usual = BakeSettings::for_agent(agent_radius, agent_height, agent_climb);
+    let defaults = BakeSettings::for_agent(agent_radius, agent_height, agent_climb);
     let mut changes = String::new();
-    // What `Debug` prints of these is Rust, but for the paths.
+    // These fields' `Debug` output is valid Rust once its type names are qualified.
     macro_rules! compare {
         ($($field:ident),+) => {$(
-            if settings.$field != usual.$field {
+            if settings.$field != defaults.$field {
                 changes += &format!("    settings.{} = {:?};\n", stringify!($field), settings.$field);
             }
         )+};

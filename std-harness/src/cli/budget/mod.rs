@@ -1,4 +1,5 @@
-//! `trailcast budget`.
+//! `trailcast budget`: a level and its settings come in. The RAM and flash that a device needs go
+//! out, as a table, JSON or Rust constants.
 
 mod constants;
 
@@ -31,13 +32,13 @@ pub(super) struct MeasureBudget {
     /// Print the sizes and the settings as Rust constants
     #[arg(long)]
     rust: bool,
-    /// Write level.mesh, level.nav and those constants as budget.rs to this folder, for firmware
+    /// Write level.mesh, level.nav and the Rust constants (budget.rs) to this folder, for firmware
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Leave room in the scene for so many shapes beside the level
+    /// Leave room in the scene for this many shapes besides the level
     #[arg(long, value_name = "N", default_value = "0", value_parser = clap::value_parser!(u32).range(..1 << 20))]
     shapes: u32,
-    /// Leave room for so many obstacles at a time, each about the agent's size
+    /// Leave room for this many obstacles at a time, each about the agent's size
     #[arg(long, value_name = "N", default_value = "0")]
     obstacles: u16,
     #[command(flatten)]
@@ -51,11 +52,11 @@ impl MeasureBudget {
         if self.rust && output.json {
             return Err(WrongCall("--rust and --json don't go together".into()).into());
         }
-        let plan = self.settings.resolve(&self.level)?;
+        let config = self.settings.resolve(&self.level)?;
         let level = self.level.read()?;
-        plan.one_agent()?;
+        config.one_agent()?;
         let in_level = || self.level.path.display().to_string();
-        let (report, files) = self.measure(&level, &plan).with_context(in_level)?;
+        let (report, files) = self.measure(&level, &config).with_context(in_level)?;
         let constants = constants::write(&report, &level);
         if let Some(folder) = &self.out {
             write::folder(folder)?;
@@ -66,82 +67,83 @@ impl MeasureBudget {
         if self.rust { output.text(&constants) } else { output.print(&report) }
     }
 
-    fn measure(&self, level: &Level, plan: &Plan) -> Result<(Report, Files)> {
-        let site = site(level, &plan.markup)?;
-        let settings = settings_for(&site, plan.one_agent()?)?;
-        let set = bake_something(&site, &settings, &plan.options)?.set;
+    fn measure(&self, level: &Level, config: &Plan) -> Result<(BudgetReport, FlashFiles)> {
+        let source = site(level, &config.markup)?;
+        let settings = settings_for(&source, config.one_agent()?)?;
+        let set = bake_something(&source, &settings, &config.options)?.set;
         let polygons = set.polygon_count();
         let shapes = 1 + self.shapes as usize;
         let obstacles = usize::from(self.obstacles);
 
         let mesh = self.mesh.build(level)?;
-        let mut baking = Baking::measure(level, &mesh, &settings, obstacles)?;
-        if plan.markup.marks_ground() {
+        let mut device_bake = Baking::measure(level, &mesh, &settings, obstacles)?;
+        if config.markup.affects_polygons() {
             warn(
                 "a mesh holds no areas, solids or volumes, so the sizes for baking on the device leave them out",
             );
         }
-        if baking.tile_slots > Limit::NavMeshTiles.maximum() {
-            baking.tile_slots = Limit::NavMeshTiles.maximum();
+        if device_bake.tile_slots > Limit::NavMeshTiles.maximum() {
+            device_bake.tile_slots = Limit::NavMeshTiles.maximum();
             warn(
                 "the level's box covers more tiles than a navmesh holds, so a device must stream them",
             );
         }
-        let report = Report {
+        let report = BudgetReport {
             settings,
             mesh_file_bytes: mesh.as_bytes().len(),
             nav_file_bytes: set.as_bytes().len(),
-            scene: SceneNeed { shapes, bytes: SceneSize::new(shapes, 1, 0).storage_bytes() },
-            stored: Stored {
+            scene: SceneSizes { shapes, bytes: SceneSize::new(shapes, 1, 0).storage_bytes() },
+            stored: StoredTileSizes {
                 tiles: set.coords().len(),
                 polygons,
                 links: set.links().len(),
                 navmesh_bytes: NavMeshSize::of(&set).storage_bytes(),
-                // A link is a node for each way that it is taken.
+                // A link takes a search node for each direction.
                 search_scratch_bytes: PathQuery::scratch_bytes(polygons + 2 * set.links().len()),
             },
-            baked: Baked {
-                tile_slots: baking.tile_slots,
-                polygons: baking.contents.polygons,
+            baked: DeviceBakedSizes {
+                tile_slots: device_bake.tile_slots,
+                polygons: device_bake.contents.polygons,
                 obstacles,
-                tile_pool_bytes: baking.contents.bytes,
-                largest_tile_bytes: baking.largest_tile_bytes,
-                bake_scratch_bytes: baking.scratch_bytes,
-                navmesh_bytes: baking.navmesh().storage_bytes(),
-                streamer_bytes: StreamerSize::new(baking.tile_slots, obstacles).storage_bytes(),
-                search_scratch_bytes: PathQuery::scratch_bytes(baking.contents.polygons),
+                tile_pool_bytes: device_bake.contents.bytes,
+                largest_tile_bytes: device_bake.largest_tile_bytes,
+                bake_scratch_bytes: device_bake.scratch_bytes,
+                navmesh_bytes: device_bake.navmesh().storage_bytes(),
+                streamer_bytes: StreamerSize::new(device_bake.tile_slots, obstacles)
+                    .storage_bytes(),
+                search_scratch_bytes: PathQuery::scratch_bytes(device_bake.contents.polygons),
             },
         };
-        Ok((report, Files { mesh, set }))
+        Ok((report, FlashFiles { mesh, set }))
     }
 }
 
-/// What goes in flash.
-struct Files {
+/// The files that go in flash.
+struct FlashFiles {
     mesh: Mesh<Vec<u8>>,
     set: TileSet<Vec<u8>>,
 }
 
 #[derive(Serialize)]
-struct Report {
+struct BudgetReport {
     #[serde(skip)]
     settings: trailcast::BakeSettings,
     mesh_file_bytes: usize,
     nav_file_bytes: usize,
-    scene: SceneNeed,
-    stored: Stored,
-    baked: Baked,
+    scene: SceneSizes,
+    stored: StoredTileSizes,
+    baked: DeviceBakedSizes,
 }
 
 #[derive(Serialize)]
-struct SceneNeed {
+struct SceneSizes {
     shapes: usize,
     bytes: usize,
 }
 
-/// With the tiles of the navmesh file, used in place.
+/// The sizes when the navmesh file's tiles are used in place.
 #[derive(Serialize)]
-struct Stored {
+struct StoredTileSizes {
     tiles: usize,
     polygons: usize,
     links: usize,
@@ -149,9 +151,9 @@ struct Stored {
     search_scratch_bytes: usize,
 }
 
-/// With the tiles baked on the device.
+/// The sizes when the device bakes the tiles.
 #[derive(Serialize)]
-struct Baked {
+struct DeviceBakedSizes {
     tile_slots: usize,
     polygons: usize,
     obstacles: usize,
@@ -163,7 +165,7 @@ struct Baked {
     search_scratch_bytes: usize,
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for BudgetReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { mesh_file_bytes, nav_file_bytes, scene, stored, baked, .. } = self;
         let mesh = ("mesh file", *mesh_file_bytes, String::new());
@@ -197,7 +199,7 @@ impl fmt::Display for Report {
     }
 }
 
-/// A total, and each of its parts with its bytes and a remark.
+/// Prints a total, then each of its parts with its bytes and a remark.
 fn table(out: &mut fmt::Formatter<'_>, name: &str, parts: &[(&str, usize, String)]) -> fmt::Result {
     writeln!(out, "  {name:<16}{:>10}", parts.iter().map(|(_, bytes, _)| bytes).sum::<usize>())?;
     parts.iter().try_for_each(|(part, bytes, remark)| {

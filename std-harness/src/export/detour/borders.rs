@@ -1,9 +1,9 @@
-//! Makes Detour join tiles exactly where we do.
+//! Splits border edges so that Detour links tiles exactly where Trailcast does.
 //!
-//! Detour knows only the two ends of an edge on a border. It joins two edges that overlap if they
-//! cross in height or come within twice the climb at an end of the overlap, and joins each to at
-//! most four. A long edge over a hill can so miss its neighbour, or meet another storey. Such edges
-//! are halved until the rule gives our answer.
+//! Detour knows only the two ends of a border edge. It links two overlapping edges if they cross in
+//! height, or come within twice the climb at an end of the overlap, and it links each edge to at
+//! most four others. So a long edge over a hill can miss its neighbour, or meet another storey.
+//! Such edges are halved until Detour's rule agrees with the navmesh.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -11,27 +11,29 @@ use anyhow::{Result, bail};
 use trailcast::{Grid, PolygonRef, TileCoord, Vec3};
 
 use super::{
-    Tiles,
+    PolygonsByTile, format_point,
     layout::Side,
-    piece::{Beyond, Sources, thin_out},
-    place_name,
+    polygon::{Neighbor, SourceTopology, split_overdetailed},
 };
 
-const MOST_JOINS: usize = 4;
+/// The most polygons that Detour links to one border edge.
+const MAX_LINKS_PER_EDGE: usize = 4;
 
-/// Detour takes this off each end of an edge, whatever the world's units.
+/// Detour shortens each end of an edge by this much, whatever the world's units.
 const END_MARGIN: f32 = 0.01;
 
-/// Returns the number of joins that lead out of each tile.
-pub(super) fn mend(
-    tiles: &mut Tiles,
-    sources: &Sources,
+/// Splits edges until Detour's links match the navmesh's. Returns the number of links that leave
+/// each tile.
+pub(super) fn match_links(
+    tiles: &mut PolygonsByTile,
+    topology: &SourceTopology,
     grid: &Grid,
     warnings: &mut Vec<String>,
 ) -> Result<HashMap<TileCoord, usize>> {
     loop {
-        let Review { joins, to_cut, too_narrow } = review(tiles, sources, grid)?;
-        if to_cut.is_empty() {
+        let BorderCheck { border_links, to_split, too_narrow } =
+            check_borders(tiles, topology, grid)?;
+        if to_split.is_empty() {
             warnings.extend((too_narrow > 0).then(|| {
                 format!(
                     "Detour won't cross {} openings between tiles, which are under {} wide; to \
@@ -40,111 +42,120 @@ pub(super) fn mend(
                     2.0 * END_MARGIN
                 )
             }));
-            return Ok(joins);
+            return Ok(border_links);
         }
-        for (coord, pieces) in tiles.iter_mut() {
-            let cuts = to_cut.range((*coord, 0)..=(*coord, usize::MAX));
-            for (&(_, piece), &(edge, cells)) in cuts {
-                let half = pieces[piece].cut_edge(edge, cells, grid);
-                pieces.push(half);
+        for (coord, polygons) in tiles.iter_mut() {
+            let splits = to_split.range((*coord, 0)..=(*coord, usize::MAX));
+            for (&(_, polygon), &(edge, cells)) in splits {
+                let half = polygons[polygon].split_edge(edge, cells, grid);
+                polygons.push(half);
             }
-            thin_out(pieces, grid)?;
+            split_overdetailed(polygons, grid)?;
         }
     }
 }
 
+/// The result of applying Detour's linking rule to every border edge.
 #[derive(Default)]
-struct Review {
-    joins: HashMap<TileCoord, usize>,
-    /// By tile and piece, an edge and its length in cells.
-    to_cut: BTreeMap<(TileCoord, usize), (usize, f32)>,
+struct BorderCheck {
+    /// The number of links that leave each tile.
+    border_links: HashMap<TileCoord, usize>,
+    /// The edges to split: by tile and polygon, the edge's index and its length in cells.
+    to_split: BTreeMap<(TileCoord, usize), (usize, f32)>,
+    /// The portals too narrow for Detour to link, counted once from each side.
     too_narrow: usize,
 }
 
-/// An edge on a border.
-struct Seam {
+/// A polygon's edge on a tile border.
+struct BorderEdge {
     tile: TileCoord,
-    piece: usize,
-    edge: usize,
+    polygon: usize,
+    index: usize,
     source: PolygonRef,
     start: Vec3,
-    /// The place along the border and the height of each end, the lower place first.
+    /// Each end's coordinate along the border and its height, the lower coordinate first.
     ends: [[f32; 2]; 2],
 }
 
-fn review(tiles: &Tiles, sources: &Sources, grid: &Grid) -> Result<Review> {
-    let borders = borders(tiles);
-    let mut review = Review::default();
-    review.joins.extend(tiles.keys().map(|&coord| (coord, 0)));
-    for (&(tile, side), seams) in &borders {
-        let facing = borders.get(&(Side(side).beyond(tile), Side(side).opposite().0));
-        for seam in seams {
-            let mut joins = 0;
+fn check_borders(
+    tiles: &PolygonsByTile,
+    topology: &SourceTopology,
+    grid: &Grid,
+) -> Result<BorderCheck> {
+    let borders = border_edges(tiles);
+    let mut check = BorderCheck::default();
+    check.border_links.extend(tiles.keys().map(|&coord| (coord, 0)));
+    for (&(tile, side), edges) in &borders {
+        let facing = borders.get(&(Side(side).neighbor(tile), Side(side).opposite().0));
+        for edge in edges {
+            let mut border_links = 0;
             for other in facing.into_iter().flatten() {
-                let is_joined = seam.meets(other, grid.agent_climb());
-                let overlap = seam.overlap(other, 0.0);
-                joins += usize::from(is_joined == Some(true));
-                let is_wanted = sources.joined.contains(&[seam.source, other.source]);
-                match is_joined {
+                let is_linked = edge.is_linked_to(other, grid.agent_climb());
+                let overlap = edge.overlap(other, 0.0);
+                border_links += usize::from(is_linked == Some(true));
+                let is_wanted = topology.joined.contains(&[edge.source, other.source]);
+                match is_linked {
                     _ if overlap[1] - overlap[0] < 0.5 * grid.cell_size() => {}
-                    None => review.too_narrow += usize::from(is_wanted),
-                    Some(is_joined) if is_joined == is_wanted => {}
-                    Some(_) if review.cut(seam, grid) | review.cut(other, grid) => {}
-                    Some(_) => bail!(fault(is_wanted, &place_name(grid, seam.start))),
+                    None => check.too_narrow += usize::from(is_wanted),
+                    Some(is_linked) if is_linked == is_wanted => {}
+                    Some(_)
+                        if check.mark_for_split(edge, grid) | check.mark_for_split(other, grid) => {
+                    }
+                    Some(_) => bail!(mismatch_message(is_wanted, &format_point(grid, edge.start))),
                 }
             }
-            if joins > MOST_JOINS && !review.cut(seam, grid) {
-                bail!(fault(false, &place_name(grid, seam.start)));
+            if border_links > MAX_LINKS_PER_EDGE && !check.mark_for_split(edge, grid) {
+                bail!(mismatch_message(false, &format_point(grid, edge.start)));
             }
-            *review.joins.entry(tile).or_default() += joins;
+            *check.border_links.entry(tile).or_default() += border_links;
         }
     }
-    Ok(review)
+    Ok(check)
 }
 
-fn fault(is_wanted: bool, place: &str) -> String {
+fn mismatch_message(is_wanted: bool, location: &str) -> String {
     if is_wanted {
         format!(
-            "Detour would not join the tiles at {place}, where their heights differ by over twice \
+            "Detour would not join the tiles at {location}, where their heights differ by over twice \
              the agent's climb; lower --detail-spacing and --detail-error, or raise --agent-climb"
         )
     } else {
         format!(
-            "Detour would join two storeys at {place}, since they are within twice the agent's \
+            "Detour would join two storeys at {location}, since they are within twice the agent's \
              climb; lower --agent-climb to under half of --agent-height"
         )
     }
 }
 
-fn borders(tiles: &Tiles) -> BTreeMap<(TileCoord, u8), Vec<Seam>> {
-    let mut borders = BTreeMap::<_, Vec<Seam>>::new();
-    for (&tile, pieces) in tiles {
-        for (piece, whole) in pieces.iter().enumerate() {
-            for (edge, (ends, beyond)) in whole.edges().enumerate() {
-                let Beyond::Tile(side) = beyond else { continue };
+fn border_edges(tiles: &PolygonsByTile) -> BTreeMap<(TileCoord, u8), Vec<BorderEdge>> {
+    let mut borders = BTreeMap::<_, Vec<BorderEdge>>::new();
+    for (&tile, polygons) in tiles {
+        for (polygon, part) in polygons.iter().enumerate() {
+            for (index, (ends, neighbor)) in part.edges().enumerate() {
+                let Neighbor::Tile(side) = neighbor else { continue };
                 let start = ends[0];
                 let mut ends = ends.map(|end| [side.along(end), end.y]);
                 ends.sort_by(|a, b| a[0].total_cmp(&b[0]));
-                let seam = Seam { tile, piece, edge, source: whole.source, start, ends };
-                borders.entry((tile, side.0)).or_default().push(seam);
+                let edge = BorderEdge { tile, polygon, index, source: part.source, start, ends };
+                borders.entry((tile, side.0)).or_default().push(edge);
             }
         }
     }
     borders
 }
 
-impl Review {
-    /// Notes that an edge is to be halved, unless it is only one cell long.
-    fn cut(&mut self, seam: &Seam, grid: &Grid) -> bool {
-        let cells = ((seam.ends[1][0] - seam.ends[0][0]) / grid.cell_size()).round();
+impl BorderCheck {
+    /// Marks an edge to be halved. Returns false if it is only one cell long, and so can't be.
+    fn mark_for_split(&mut self, edge: &BorderEdge, grid: &Grid) -> bool {
+        let cells = ((edge.ends[1][0] - edge.ends[0][0]) / grid.cell_size()).round();
         if cells >= 2.0 {
-            self.to_cut.insert((seam.tile, seam.piece), (seam.edge, cells));
+            self.to_split.insert((edge.tile, edge.polygon), (edge.index, cells));
         }
         cells >= 2.0
     }
 }
 
-impl Seam {
+impl BorderEdge {
     fn overlap(&self, other: &Self, margin: f32) -> [f32; 2] {
         [
             self.ends[0][0].max(other.ends[0][0]) + margin,
@@ -152,15 +163,16 @@ impl Seam {
         ]
     }
 
-    fn height_at(&self, place: f32) -> f32 {
+    fn height_at(&self, along: f32) -> f32 {
         let [[start, low], [end, high]] = self.ends;
-        low + (high - low) * (place - start) / (end - start)
+        low + (high - low) * (along - start) / (end - start)
     }
 
-    /// Whether Detour joins them, if it sees them overlap at all.
-    fn meets(&self, other: &Self, climb: f32) -> Option<bool> {
+    /// Whether Detour links the two edges, as `overlapSlabs` decides. `None` if they don't overlap
+    /// once shortened.
+    fn is_linked_to(&self, other: &Self, climb: f32) -> Option<bool> {
         let overlap = self.overlap(other, END_MARGIN);
-        let [first, last] = overlap.map(|place| other.height_at(place) - self.height_at(place));
+        let [first, last] = overlap.map(|along| other.height_at(along) - self.height_at(along));
         let is_near = first.abs().min(last.abs()) <= 2.0 * climb;
         (overlap[0] <= overlap[1]).then_some(first * last < 0.0 || is_near)
     }

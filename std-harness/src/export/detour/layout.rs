@@ -3,16 +3,17 @@
 use bytemuck::{Pod, Zeroable};
 use trailcast::{TileCoord, Vec3};
 
-/// A reference's bits for its tile and its polygon together. The rest count replacements.
+/// The bits of a `dtPolyRef` that its tile and polygon indices share. The rest are the salt.
 pub(super) const REFERENCE_BITS: u32 = 22;
 
-/// In a polygon's neighbours, with a [`Side`]: the edge leads into the next tile.
-pub(super) const EXTERNAL: u16 = 0x8000;
+/// `DT_EXT_LINK`. Combined with a [`Side`] in a polygon's neighbours, it marks a portal to the next
+/// tile.
+pub(super) const EXT_LINK: u16 = 0x8000;
 
-/// The bytes of a link between polygons. Detour fills them in when it loads a tile.
+/// The size of a `dtLink`. Detour fills the links in when it loads a tile.
 pub(super) const LINK_BYTES: usize = 12;
 
-/// The way to a tile that touches this one.
+/// Detour's number, from 0 to 7, for the direction of a neighbouring tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Side(pub(super) u8);
 
@@ -20,12 +21,14 @@ impl Side {
     const STEPS: [[i32; 2]; 8] =
         [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
 
+    /// The side of `from` that `to` lies on, or `None` if the tiles aren't neighbours.
     pub(super) fn between(from: TileCoord, to: TileCoord) -> Option<Self> {
         let step = [to.x.wrapping_sub(from.x), to.z.wrapping_sub(from.z)];
         Self::STEPS.iter().position(|&known| known == step).map(|side| Self(side as u8))
     }
 
-    pub(super) fn beyond(self, from: TileCoord) -> TileCoord {
+    /// The tile on this side of `from`.
+    pub(super) fn neighbor(self, from: TileCoord) -> TileCoord {
         let [x, z] = Self::STEPS[usize::from(self.0)];
         TileCoord::new(from.x.wrapping_add(x), from.z.wrapping_add(z))
     }
@@ -43,7 +46,7 @@ impl Side {
 /// RecastDemo's `NavMeshSetHeader`, which ends in a `dtNavMeshParams`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct SetHeader {
+pub(super) struct NavMeshSetHeader {
     pub(super) magic: u32,
     pub(super) version: u32,
     pub(super) tiles: u32,
@@ -53,14 +56,14 @@ pub(super) struct SetHeader {
     pub(super) max_polygons: u32,
 }
 
-impl SetHeader {
+impl NavMeshSetHeader {
     pub(super) const MAGIC: u32 = u32::from_be_bytes(*b"MSET");
 }
 
 /// `dtMeshHeader`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct TileHeader {
+pub(super) struct DtMeshHeader {
     pub(super) magic: u32,
     pub(super) version: u32,
     pub(super) coord: [i32; 2],
@@ -74,42 +77,43 @@ pub(super) struct TileHeader {
     pub(super) detail_triangles: u32,
     pub(super) nodes: u32,
     pub(super) connections: u32,
-    /// The polygon that stands for the first connection.
+    /// `offMeshBase`: the index of the first off-mesh connection's polygon.
     pub(super) first_connection: u32,
     pub(super) agent_height: f32,
     pub(super) agent_radius: f32,
     pub(super) agent_climb: f32,
     pub(super) bounds: [[f32; 3]; 2],
-    /// Units of a [`Node`] in one of the world's.
-    pub(super) node_scale: f32,
+    /// `bvQuantFactor`: the units of a [`DtBvNode`] in one world unit.
+    pub(super) quantization_factor: f32,
 }
 
-impl TileHeader {
+impl DtMeshHeader {
     pub(super) const MAGIC: u32 = u32::from_be_bytes(*b"DNAV");
 }
 
 /// `dtPoly`.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Polygon {
+pub(super) struct DtPoly {
     pub(super) first_link: u32,
-    pub(super) corners: [u16; 6],
-    /// Zero for a wall, a polygon's index plus one, or [`EXTERNAL`].
+    pub(super) vertices: [u16; 6],
+    /// For each edge: zero for a wall, a polygon's index plus one, or [`EXT_LINK`] with a [`Side`].
     pub(super) neighbors: [u16; 6],
     pub(super) flags: u16,
     pub(super) len: u8,
-    /// With [`Self::CONNECTION`] if it stands for one.
+    /// The area, with [`Self::OFF_MESH_CONNECTION`] set if the polygon stands for one.
     pub(super) area: u8,
 }
 
-impl Polygon {
-    pub(super) const CONNECTION: u8 = 1 << 6;
+impl DtPoly {
+    pub(super) const OFF_MESH_CONNECTION: u8 = 1 << 6;
 }
 
-/// `dtPolyDetail`. A triangle's bytes number the polygon's corners, and then these vertices.
+/// `dtPolyDetail`. A detail triangle's indices count the polygon's own vertices first, and then
+/// these detail vertices.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Detail {
+pub(super) struct DtPolyDetail {
     pub(super) first_vertex: u32,
     pub(super) first_triangle: u32,
     pub(super) vertices: u8,
@@ -120,26 +124,27 @@ pub(super) struct Detail {
 /// `dtBVNode`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Node {
+pub(super) struct DtBvNode {
     pub(super) low: [u16; 3],
     pub(super) high: [u16; 3],
-    /// A leaf's polygon; or, negated, the number of nodes in this branch.
+    /// In a leaf, the polygon's index. In an inner node, the negated escape offset: the number of
+    /// nodes in its subtree.
     pub(super) index: i32,
 }
 
 /// `dtOffMeshConnection`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Connection {
+pub(super) struct DtOffMeshConnection {
     pub(super) ends: [[f32; 3]; 2],
     pub(super) radius: f32,
     pub(super) polygon: u16,
     pub(super) is_two_way: u8,
-    /// The [`Side`] on which it ends, or 255 within its own tile.
+    /// The [`Side`] of the tile in which the connection ends, or 255 if it ends in its own tile.
     pub(super) side: u8,
     pub(super) id: u32,
 }
 
-const _: () = assert!(size_of::<SetHeader>() == 40 && size_of::<TileHeader>() == 100);
-const _: () = assert!(size_of::<Polygon>() == 32 && size_of::<Detail>() == 12);
-const _: () = assert!(size_of::<Node>() == 16 && size_of::<Connection>() == 36);
+const _: () = assert!(size_of::<NavMeshSetHeader>() == 40 && size_of::<DtMeshHeader>() == 100);
+const _: () = assert!(size_of::<DtPoly>() == 32 && size_of::<DtPolyDetail>() == 12);
+const _: () = assert!(size_of::<DtBvNode>() == 16 && size_of::<DtOffMeshConnection>() == 36);

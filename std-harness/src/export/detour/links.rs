@@ -1,4 +1,5 @@
-//! Off-mesh links as Detour's connections, each of which is stored in the tile where it starts.
+//! Converts off-mesh links to Detour's off-mesh connections, each of which is stored in the tile
+//! where it starts.
 
 use std::collections::HashMap;
 
@@ -6,52 +7,56 @@ use anyhow::{Context, Result};
 use trailcast::{Area, TileCoord};
 
 use super::{
-    layout::{Connection, Side},
-    piece::Sources,
+    layout::{DtOffMeshConnection, Side},
+    polygon::SourceTopology,
 };
 use crate::navmesh::LoadedNavMesh;
 
-pub(super) struct Departure {
-    /// Its `polygon` is left for the tile to give.
-    pub(super) connection: Connection,
+/// A connection, with the area and flags for the polygon that will stand for it.
+pub(super) struct OutgoingConnection {
+    /// Its `polygon` field is filled in when the tile is written.
+    pub(super) connection: DtOffMeshConnection,
     pub(super) area: Area,
     pub(super) flags: u16,
 }
 
+/// The connections that start in each tile, and the number that end in each.
 #[derive(Default)]
-pub(super) struct Links {
-    departures: HashMap<TileCoord, Vec<Departure>>,
-    arrivals: HashMap<TileCoord, usize>,
+pub(super) struct TileConnections {
+    outgoing: HashMap<TileCoord, Vec<OutgoingConnection>>,
+    incoming_counts: HashMap<TileCoord, usize>,
 }
 
-impl Links {
-    pub(super) fn starting_in(&self, tile: &TileCoord) -> &[Departure] {
-        self.departures.get(tile).map_or(&[], Vec::as_slice)
+impl TileConnections {
+    pub(super) fn starting_in(&self, tile: &TileCoord) -> &[OutgoingConnection] {
+        self.outgoing.get(tile).map_or(&[], Vec::as_slice)
     }
 
     pub(super) fn ending_in(&self, tile: &TileCoord) -> usize {
-        self.arrivals.get(tile).copied().unwrap_or(0)
+        self.incoming_counts.get(tile).copied().unwrap_or(0)
     }
 
     pub(super) fn count(&self) -> usize {
-        self.arrivals.values().sum()
+        self.incoming_counts.values().sum()
     }
 }
 
-pub(super) fn place(
+/// Converts each link and files it under its tile. A link with an end off the navmesh is left out,
+/// with a warning.
+pub(super) fn convert(
     navmesh: &LoadedNavMesh,
-    sources: &Sources,
+    topology: &SourceTopology,
     warnings: &mut Vec<String>,
-) -> Result<Links> {
+) -> Result<TileConnections> {
     let grid = navmesh.grid();
-    let mut links = Links::default();
+    let mut links = TileConnections::default();
     for link in navmesh.links() {
         let id = link.id;
         let [Some(start), Some(end)] = navmesh.link_ends(id) else {
             warnings.push(format!("link {id} is left out, since an end of it is off the navmesh"));
             continue;
         };
-        let [from, to] = [start, end].map(|end| sources.tiles[&end.polygon]);
+        let [from, to] = [start, end].map(|end| topology.tiles[&end.polygon]);
         let side =
             if from == to { Some(u8::MAX) } else { Side::between(from, to).map(|side| side.0) };
         let side = side.with_context(|| {
@@ -63,8 +68,9 @@ pub(super) fn place(
         let flags = u16::try_from(link.flags).ok().with_context(|| {
             format!("link {id} has the flags {:#x}, and Detour holds only 16 bits", link.flags)
         })?;
-        let connection = Connection {
-            // Detour looks for ground in a smaller space than we do, so it gets what we found.
+        let connection = DtOffMeshConnection {
+            // Detour searches a smaller box for each end than Trailcast does, so give it the
+            // snapped ends.
             ends: [start, end].map(|end| grid.up().to_y_up(end.position).into()),
             radius: link.radius.max(0.1 * grid.cell_size()),
             polygon: 0,
@@ -72,12 +78,12 @@ pub(super) fn place(
             side,
             id,
         };
-        links.departures.entry(from).or_default().push(Departure {
+        links.outgoing.entry(from).or_default().push(OutgoingConnection {
             connection,
             area: link.area,
             flags,
         });
-        *links.arrivals.entry(to).or_default() += 1;
+        *links.incoming_counts.entry(to).or_default() += 1;
     }
     Ok(links)
 }

@@ -1,12 +1,14 @@
-//! A navmesh as Detour's tiles, in the set file that RecastDemo saves and loads. Detour has y up.
+//! Converts a navmesh to Detour's tiles, in the tile set file that RecastDemo saves and loads.
+//! Detour has y up.
 //!
-//! Polygons become `piece`s, which `seams` cuts further wherever Detour would join two tiles
-//! otherwise than we do. `links` finds each link its tile, and `tile` writes the bytes.
+//! `polygon` copies the polygons into a form that can be split. `borders` splits them wherever
+//! Detour would link two tiles differently from Trailcast. `links` assigns each off-mesh link to a
+//! tile, and `tile` writes the bytes.
 
+mod borders;
 mod layout;
 mod links;
-mod piece;
-mod seams;
+mod polygon;
 mod tile;
 mod tree;
 
@@ -17,18 +19,18 @@ use bytemuck::bytes_of;
 use trailcast::{Area, Grid, TileCoord, Vec3};
 
 use crate::navmesh::LoadedNavMesh;
-use layout::{REFERENCE_BITS, SetHeader};
-use piece::Piece;
+use layout::{NavMeshSetHeader, REFERENCE_BITS};
+use polygon::ExportPolygon;
 
-/// The pieces of each tile.
-type Tiles = BTreeMap<TileCoord, Vec<Piece>>;
+/// The polygons of each tile.
+type PolygonsByTile = BTreeMap<TileCoord, Vec<ExportPolygon>>;
 
-/// The flags that polygons get. Those that nothing here names get 1.
+/// Rules that give polygons their Detour flags. A polygon that no rule matches gets 1.
 #[derive(Clone, Debug, Default)]
 pub struct Flags {
-    /// Of several for one area, the last counts.
+    /// Flags by area. The last rule for an area wins.
     pub by_area: Vec<(Area, u16)>,
-    /// These win over an area's.
+    /// Flags by tag, which override flags by area.
     pub by_tag: Vec<(u32, u16)>,
 }
 
@@ -40,20 +42,20 @@ impl Flags {
     }
 }
 
-/// A tile set, and what is in it.
+/// An exported tile set, with its counts and warnings.
 #[derive(Debug)]
 pub struct Export {
-    /// The file.
+    /// The contents of the file.
     pub bytes: Vec<u8>,
-    /// A few of ours may have been cut in two.
+    /// The number of polygons, which exceeds the navmesh's if any were split.
     pub polygons: usize,
-    /// Off-mesh connections.
+    /// The number of off-mesh connections.
     pub links: usize,
-    /// How Detour's paths will differ from ours.
+    /// The ways in which Detour's paths will differ from Trailcast's.
     pub warnings: Vec<String>,
 }
 
-/// Converts a navmesh, or says what in it Detour can't hold.
+/// Converts a navmesh, or fails with what Detour can't represent.
 pub fn write(navmesh: &LoadedNavMesh, flags: &Flags) -> Result<Export> {
     let grid = navmesh.grid();
     let mut warnings = Vec::new();
@@ -61,20 +63,21 @@ pub fn write(navmesh: &LoadedNavMesh, flags: &Flags) -> Result<Export> {
     for tile in navmesh.tiles() {
         tile.validate().with_context(|| format!("tile {}", tile.coord()))?;
     }
-    let (mut tiles, sources) = piece::gather(navmesh, flags)?;
-    for pieces in tiles.values_mut() {
-        piece::thin_out(pieces, grid)?;
+    let (mut tiles, topology) = polygon::gather(navmesh, flags)?;
+    for polygons in tiles.values_mut() {
+        polygon::split_overdetailed(polygons, grid)?;
     }
-    let joins = seams::mend(&mut tiles, &sources, grid, &mut warnings)?;
-    let links = links::place(navmesh, &sources, &mut warnings)?;
-    let polygons_of =
-        |(coord, pieces): (_, &Vec<Piece>)| pieces.len() + links.starting_in(coord).len();
+    let border_links = borders::match_links(&mut tiles, &topology, grid, &mut warnings)?;
+    let links = links::convert(navmesh, &topology, &mut warnings)?;
+    let polygons_of = |(coord, polygons): (_, &Vec<ExportPolygon>)| {
+        polygons.len() + links.starting_in(coord).len()
+    };
     let tile_bits = check_references(tiles.iter().map(polygons_of))?;
 
-    let [origin, _] = corners_of(grid, TileCoord::new(0, 0));
+    let [origin, _] = tile_footprint(grid, TileCoord::new(0, 0));
     let polygon_bits = REFERENCE_BITS - tile_bits;
-    let header = SetHeader {
-        magic: SetHeader::MAGIC,
+    let header = NavMeshSetHeader {
+        magic: NavMeshSetHeader::MAGIC,
         version: 1,
         tiles: tiles.len() as u32,
         origin: origin.into(),
@@ -83,8 +86,8 @@ pub fn write(navmesh: &LoadedNavMesh, flags: &Flags) -> Result<Export> {
         max_polygons: 1 << polygon_bits,
     };
     let mut bytes = bytes_of(&header).to_vec();
-    for (index, (coord, pieces)) in (0_u32..).zip(&tiles) {
-        let tile = tile::write(grid, *coord, pieces, joins[coord], &links);
+    for (index, (coord, polygons)) in (0_u32..).zip(&tiles) {
+        let tile = tile::write(grid, *coord, polygons, border_links[coord], &links);
         let tile = tile.with_context(|| format!("tile {coord}"))?;
         let reference = 1 << REFERENCE_BITS | index << polygon_bits;
         bytes.extend([bytes_of(&[reference, tile.len() as u32]), &tile].concat());
@@ -93,28 +96,30 @@ pub fn write(navmesh: &LoadedNavMesh, flags: &Flags) -> Result<Export> {
     Ok(Export { bytes, polygons, links: links.count(), warnings })
 }
 
-/// Returns the bits that a reference needs for its tile, given each tile's number of polygons.
+/// Checks that a `dtPolyRef` can address every polygon, given each tile's polygon count. Returns
+/// the bits needed for the tile index.
 fn check_references(polygons: impl Iterator<Item = usize>) -> Result<u32> {
-    let (tiles, most) = polygons.fold((0, 0), |(tiles, most), count| (tiles + 1, count.max(most)));
+    let (tiles, max_polygons) =
+        polygons.fold((0, 0), |(tiles, max_polygons), count| (tiles + 1, count.max(max_polygons)));
     let [tile_bits, polygon_bits] =
-        [tiles, most].map(|count: usize| count.next_power_of_two().ilog2());
+        [tiles, max_polygons].map(|count: usize| count.next_power_of_two().ilog2());
     ensure!(
         tile_bits + polygon_bits <= REFERENCE_BITS,
         "Detour's references have {REFERENCE_BITS} bits, but {tiles} tiles need {tile_bits} and the \
-         {most} polygons of the fullest need {polygon_bits}; bake with another --tile-size, or in parts"
+         {max_polygons} polygons of the fullest need {polygon_bits}; bake with another --tile-size, or in parts"
     );
     Ok(tile_bits)
 }
 
-/// With y up, the corners of a tile that have the least and the greatest x and z.
-fn corners_of(grid: &Grid, coord: TileCoord) -> [Vec3; 2] {
+/// The minimum and maximum corners of a tile's footprint, with y up.
+fn tile_footprint(grid: &Grid, coord: TileCoord) -> [Vec3; 2] {
     let footprint = grid.footprint(coord);
-    let [first, second] = [footprint.min, footprint.max].map(|corner| grid.up().to_y_up(corner));
+    let [first, second] = [footprint.min, footprint.max].map(|point| grid.up().to_y_up(point));
     [first.min(second), first.max(second)]
 }
 
-/// A point with y up, as the user would give it.
-fn place_name(grid: &Grid, point: Vec3) -> String {
+/// Formats a y-up point for a message, in the level's own axes.
+fn format_point(grid: &Grid, point: Vec3) -> String {
     let Vec3 { x, y, z } = grid.up().to_world(point);
     format!("{x:.2},{y:.2},{z:.2}")
 }

@@ -1,147 +1,172 @@
-//! Polygons with y up, which know what lies beyond each edge and can be cut in two.
+//! Navmesh polygons in the form that the exporter edits: with y up, with each edge's neighbour, and
+//! able to be split in two.
 
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result};
 use trailcast::{Aabb, Area, Grid, PolygonRef, TileCoord, Vec3};
 
-use super::{Flags, Tiles, layout::Side, place_name};
+use super::{Flags, PolygonsByTile, format_point, layout::Side};
 use crate::navmesh::LoadedNavMesh;
 
-/// Detour counts a polygon's detail triangles in one byte. Their vertices are never more than two
-/// beyond that, and so fit in one too.
-pub(super) const MOST_TRIANGLES: usize = 254;
+/// Detour counts a polygon's detail triangles in one byte. The polygon has at most two more
+/// vertices than triangles, so their indices fit in a byte too.
+pub(super) const MAX_DETAIL_TRIANGLES: usize = 254;
 
-/// One of our polygons, or a convex part of it.
+/// A navmesh polygon, or a convex part of one.
 #[derive(Clone, Debug)]
-pub(super) struct Piece {
+pub(super) struct ExportPolygon {
+    /// The navmesh polygon that this came from.
     pub(super) source: PolygonRef,
-    /// Each corner, and what lies beyond the edge that starts there.
-    pub(super) outline: Vec<(Vec3, Beyond)>,
+    /// Each vertex, with the neighbour across the edge that starts there.
+    pub(super) outline: Vec<(Vec3, Neighbor)>,
+    /// The detail triangles.
     pub(super) surface: Vec<[Vec3; 3]>,
     pub(super) area: Area,
     pub(super) flags: u16,
 }
 
+/// What lies across an edge.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Beyond {
+pub(super) enum Neighbor {
     Wall,
-    /// The piece of this tile that has the same edge.
-    Piece,
+    /// The polygon of the same tile that shares the edge.
+    Internal,
+    /// The tile on this side: the edge is a border portal.
     Tile(Side),
 }
 
-/// What the navmesh says of its polygons.
-pub(super) struct Sources {
+/// The source navmesh's connectivity, which the export must reproduce.
+pub(super) struct SourceTopology {
+    /// The tile of each polygon.
     pub(super) tiles: HashMap<PolygonRef, TileCoord>,
-    /// The pairs that join across a border, both ways round.
+    /// The pairs of polygons that a border portal joins, in both orders.
     pub(super) joined: HashSet<[PolygonRef; 2]>,
 }
 
-pub(super) fn gather(navmesh: &LoadedNavMesh, flags: &Flags) -> Result<(Tiles, Sources)> {
+/// Copies every polygon out of the navmesh, and records its connectivity.
+pub(super) fn gather(
+    navmesh: &LoadedNavMesh,
+    flags: &Flags,
+) -> Result<(PolygonsByTile, SourceTopology)> {
     let navigator = navmesh.navigator();
     let up = navmesh.grid().up();
     let coords = navmesh.tiles().flat_map(|tile| tile.polygons().map(move |_| tile.coord()));
     let tiles = navmesh.polygons().map(|(reference, _)| reference).zip(coords).collect();
-    let mut pieces = Tiles::new();
-    let mut sources = Sources { tiles, joined: HashSet::new() };
-    for (source, polygon) in navmesh.polygons() {
-        let coord = sources.tiles[&source];
-        let mut piece = Piece {
+    let mut polygons = PolygonsByTile::new();
+    let mut topology = SourceTopology { tiles, joined: HashSet::new() };
+    for (source, original) in navmesh.polygons() {
+        let coord = topology.tiles[&source];
+        let mut polygon = ExportPolygon {
             source,
-            outline: polygon.corners().map(|corner| (up.to_y_up(corner), Beyond::Wall)).collect(),
-            surface: polygon.surface().map(|corners| corners.map(|at| up.to_y_up(at))).collect(),
-            area: polygon.area(),
-            flags: flags.of(polygon.area(), polygon.tag()),
+            outline: original
+                .corners()
+                .map(|vertex| (up.to_y_up(vertex), Neighbor::Wall))
+                .collect(),
+            surface: original.surface().map(|triangle| triangle.map(|at| up.to_y_up(at))).collect(),
+            area: original.area(),
+            flags: flags.of(original.area(), original.tag()),
         };
         navigator.segments(source, |segment| {
             let Some(other) = segment.beyond else { return };
-            let side = Side::between(coord, sources.tiles[&other]);
-            sources.joined.extend(side.map(|_| [source, other]));
-            let edge = piece.edge_under(segment.ends.map(|end| up.to_y_up(end)));
-            piece.outline[edge].1 = side.map_or(Beyond::Piece, Beyond::Tile);
+            let side = Side::between(coord, topology.tiles[&other]);
+            topology.joined.extend(side.map(|_| [source, other]));
+            let edge = polygon.edge_under(segment.ends.map(|end| up.to_y_up(end)));
+            polygon.outline[edge].1 = side.map_or(Neighbor::Internal, Neighbor::Tile);
         })?;
-        pieces.entry(coord).or_default().push(piece);
+        polygons.entry(coord).or_default().push(polygon);
     }
-    Ok((pieces, sources))
+    Ok((polygons, topology))
 }
 
-/// Cuts the pieces that have more detail than Detour can count.
-pub(super) fn thin_out(pieces: &mut Vec<Piece>, grid: &Grid) -> Result<()> {
-    while let Some(piece) = pieces.iter_mut().find(|piece| piece.surface.len() > MOST_TRIANGLES) {
-        let place = place_name(grid, piece.outline[0].0);
-        let count = piece.surface.len();
-        let half = piece.halve(grid).with_context(|| {
+/// Splits polygons until none has more detail triangles than Detour can count.
+pub(super) fn split_overdetailed(polygons: &mut Vec<ExportPolygon>, grid: &Grid) -> Result<()> {
+    while let Some(polygon) =
+        polygons.iter_mut().find(|polygon| polygon.surface.len() > MAX_DETAIL_TRIANGLES)
+    {
+        let location = format_point(grid, polygon.outline[0].0);
+        let count = polygon.surface.len();
+        let half = polygon.halve(grid).with_context(|| {
             format!(
-                "the polygon at {place} has {count} detail triangles, and Detour holds \
-                 {MOST_TRIANGLES}; lower --tile-size, or raise --detail-spacing or --detail-error"
+                "the polygon at {location} has {count} detail triangles, and Detour holds \
+                 {MAX_DETAIL_TRIANGLES}; lower --tile-size, or raise --detail-spacing or --detail-error"
             )
         })?;
-        pieces.push(half);
+        polygons.push(half);
     }
     Ok(())
 }
 
-impl Piece {
-    pub(super) fn edges(&self) -> impl Iterator<Item = ([Vec3; 2], Beyond)> {
+impl ExportPolygon {
+    pub(super) fn edges(&self) -> impl Iterator<Item = ([Vec3; 2], Neighbor)> {
         let next = self.outline.iter().cycle().skip(1);
-        self.outline.iter().zip(next).map(|(&(from, beyond), &(to, _))| ([from, to], beyond))
+        self.outline.iter().zip(next).map(|(&(from, neighbor), &(to, _))| ([from, to], neighbor))
     }
 
     pub(super) fn bounds(&self) -> Aabb {
         Aabb::around(self.surface.iter().flatten().copied())
     }
 
+    /// The index of the edge on which a segment lies.
     fn edge_under(&self, ends: [Vec3; 2]) -> usize {
-        let gap = |edge: [Vec3; 2]| ends.iter().map(|&end| offset(edge, end).abs()).sum::<f64>();
+        let gap = |edge: [Vec3; 2]| {
+            ends.iter().map(|&end| signed_distance_2d(edge, end).abs()).sum::<f64>()
+        };
         let gaps = self.edges().map(|(edge, _)| gap(edge)).enumerate();
         gaps.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(edge, _)| edge)
     }
 
-    /// Cuts across from a corner, or in a triangle from its longest edge that no piece shares.
+    /// Splits along a diagonal, and returns one half. A triangle is split from the middle of its
+    /// longest edge that no polygon of the tile shares, if that is at least two cells long.
     fn halve(&mut self, grid: &Grid) -> Option<Self> {
         if self.outline.len() > 3 {
             return Some(self.split_off(self.outline.len() / 2, grid));
         }
-        let free = self.edges().enumerate().filter(|(_, (_, beyond))| *beyond != Beyond::Piece);
+        let free =
+            self.edges().enumerate().filter(|(_, (_, neighbor))| *neighbor != Neighbor::Internal);
         let cells = free.map(|(edge, ([from, to], _))| {
-            (edge, (plan_distance(from, to) / grid.cell_size()).round())
+            (edge, (distance_2d(from, to) / grid.cell_size()).round())
         });
         let (edge, cells) = cells.max_by(|a, b| a.1.total_cmp(&b.1))?;
-        (cells >= 2.0).then(|| self.cut_edge(edge, cells, grid))
+        (cells >= 2.0).then(|| self.split_edge(edge, cells, grid))
     }
 
-    /// Cuts from the middle of an edge, so many cells long, to the far corner. Returns one half.
-    /// The edge must not be shared with a piece of this tile, which would lack the new corner.
-    pub(super) fn cut_edge(&mut self, edge: usize, cells: f32, grid: &Grid) -> Self {
+    /// Splits from the middle of an edge that is `cells` long to the opposite vertex, and returns
+    /// one half. No other polygon of this tile may share the edge, since it would lack the new
+    /// vertex.
+    pub(super) fn split_edge(&mut self, edge: usize, cells: f32, grid: &Grid) -> Self {
         self.outline.rotate_left(edge + 1);
         let (to, _) = self.outline[0];
-        let (from, beyond) = self.outline[self.outline.len() - 1];
-        // This keeps the coordinate that the ends share, to the bit.
-        let place = from + (to - from) * ((cells / 2.0).floor() / cells);
-        self.outline.insert(0, (Vec3 { y: self.height_at(place), ..place }, beyond));
+        let (from, neighbor) = self.outline[self.outline.len() - 1];
+        // This form keeps exact the coordinate that both ends share, so the new vertex stays on the
+        // border.
+        let midpoint = from + (to - from) * ((cells / 2.0).floor() / cells);
+        self.outline.insert(0, (Vec3 { y: self.height_at(midpoint), ..midpoint }, neighbor));
         self.split_off(self.outline.len() / 2, grid)
     }
 
-    /// Cuts from the first corner to another, and returns the half that comes after it.
-    fn split_off(&mut self, corner: usize, grid: &Grid) -> Self {
-        let cut = [self.outline[0].0, self.outline[corner].0];
-        let mut other = Self { outline: self.outline.split_off(corner), ..self.clone() };
-        self.outline.push((cut[1], Beyond::Piece));
-        other.outline.push((cut[0], Beyond::Piece));
+    /// Splits along the diagonal from vertex 0 to `vertex`, and returns the half that follows
+    /// `vertex`.
+    fn split_off(&mut self, vertex: usize, grid: &Grid) -> Self {
+        let line = [self.outline[0].0, self.outline[vertex].0];
+        let mut other = Self { outline: self.outline.split_off(vertex), ..self.clone() };
+        self.outline.push((line[1], Neighbor::Internal));
+        other.outline.push((line[0], Neighbor::Internal));
         let tolerance = f64::from(grid.cell_size()) / 64.0;
-        for (half, sense) in [(&mut *self, -1.0), (&mut other, 1.0)] {
-            let clipped = half.surface.iter().flat_map(|&whole| clip(whole, cut, sense, tolerance));
+        for (half, sign) in [(&mut *self, -1.0), (&mut other, 1.0)] {
+            let clipped = half.surface.iter().flat_map(|&whole| clip(whole, line, sign, tolerance));
             half.surface = clipped.collect();
         }
         other
     }
 
-    /// On the triangle that the point is least outside.
+    /// The height of the detail surface at a point, from the triangle that holds it or most nearly
+    /// does.
     fn height_at(&self, point: Vec3) -> f32 {
         let weigh = |&[a, b, c]: &[Vec3; 3]| {
-            let weights = [[b, c], [c, a], [a, b]].map(|[from, to]| turn(from, to, point));
-            let [u, v, w] = weights.map(|weight| (weight / turn(a, b, c)) as f32);
+            let weights =
+                [[b, c], [c, a], [a, b]].map(|[from, to]| doubled_area_2d(from, to, point));
+            let [u, v, w] = weights.map(|weight| (weight / doubled_area_2d(a, b, c)) as f32);
             (u.min(v).min(w), u * a.y + v * b.y + w * c.y)
         };
         let heights = self.surface.iter().map(weigh).filter(|(_, height)| height.is_finite());
@@ -149,29 +174,27 @@ impl Piece {
     }
 }
 
-/// The part of a triangle on one side of a cut: the left with a `sense` of 1, seen from above.
-fn clip(triangle: [Vec3; 3], cut: [Vec3; 2], sense: f64, tolerance: f64) -> Vec<[Vec3; 3]> {
+/// Clips a triangle to one side of a line, by Sutherland-Hodgman. Seen from above, a `sign` of 1
+/// keeps the left and -1 the right.
+fn clip(triangle: [Vec3; 3], line: [Vec3; 2], sign: f64, tolerance: f64) -> Vec<[Vec3; 3]> {
     let snapped = |point: Vec3| {
-        let is_near = |end: &Vec3| f64::from(plan_distance(*end, point)) <= tolerance;
-        cut.into_iter().find(is_near).unwrap_or(point)
+        let is_near = |end: &Vec3| f64::from(distance_2d(*end, point)) <= tolerance;
+        line.into_iter().find(is_near).unwrap_or(point)
     };
     let side = |point: Vec3| {
-        Some(offset(cut, point)).filter(|it| it.abs() > tolerance / 2.0).unwrap_or(0.0)
+        Some(signed_distance_2d(line, point)).filter(|it| it.abs() > tolerance / 2.0).unwrap_or(0.0)
     };
     let [a, b, c] = triangle.map(snapped);
-    if [a, b, c].into_iter().all(|corner| side(corner) == 0.0) {
+    if [a, b, c].into_iter().all(|vertex| side(vertex) == 0.0) {
         // A sliver along the cut goes to one half, whole.
-        return if sense > 0.0 && a != b && b != c && c != a {
-            vec![[a, b, c]]
-        } else {
-            Vec::new()
-        };
+        return if sign > 0.0 && a != b && b != c && c != a { vec![[a, b, c]] } else { Vec::new() };
     }
     let mut kept = Vec::new();
     for [from, to] in [[a, b], [b, c], [c, a]] {
-        kept.extend((sense * side(from) >= 0.0).then_some(from));
+        kept.extend((sign * side(from) >= 0.0).then_some(from));
         if side(from) * side(to) < 0.0 {
-            // Always from the left, so that both triangles on an edge find the same point.
+            // Always interpolate from the left, so that both triangles on an edge get the same
+            // point.
             let [left, right] = if side(from) > 0.0 { [from, to] } else { [to, from] };
             kept.push(snapped(
                 left + (right - left) * (side(left) / (side(left) - side(right))) as f32,
@@ -182,17 +205,17 @@ fn clip(triangle: [Vec3; 3], cut: [Vec3; 2], sense: f64, tolerance: f64) -> Vec<
     fan.filter(|[a, b, c]| a != b && b != c && c != a).collect()
 }
 
-/// Twice the triangle's area on the ground plane: positive if it runs anticlockwise from above.
-fn turn(a: Vec3, b: Vec3, c: Vec3) -> f64 {
-    let [ab, ac] = [b - a, c - a].map(|way| [way.x, way.z].map(f64::from));
+/// Twice a triangle's signed area in 2D: positive if it runs anticlockwise seen from above.
+fn doubled_area_2d(a: Vec3, b: Vec3, c: Vec3) -> f64 {
+    let [ab, ac] = [b - a, c - a].map(|edge| [edge.x, edge.z].map(f64::from));
     ab[1] * ac[0] - ab[0] * ac[1]
 }
 
-/// How far a point is to the left of a line, on the ground plane.
-fn offset([from, to]: [Vec3; 2], point: Vec3) -> f64 {
-    turn(from, to, point) / f64::from(plan_distance(from, to))
+/// The signed 2D distance from a line to a point: positive on the left.
+fn signed_distance_2d([from, to]: [Vec3; 2], point: Vec3) -> f64 {
+    doubled_area_2d(from, to, point) / f64::from(distance_2d(from, to))
 }
 
-fn plan_distance(from: Vec3, to: Vec3) -> f32 {
+fn distance_2d(from: Vec3, to: Vec3) -> f32 {
     (to.x - from.x).hypot(to.z - from.z)
 }

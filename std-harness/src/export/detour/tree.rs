@@ -1,29 +1,35 @@
-//! A tile's tree of boxes, in the order of a depth-first walk. Without it Detour would bound a
-//! polygon by its corners alone, and miss the hills between them.
+//! Builds a tile's BV tree, with its nodes in depth-first order. Without the tree Detour would
+//! bound a polygon by its vertices alone, and miss the hills between them.
 
 use trailcast::{Aabb, Vec3};
 
-use super::{layout::Node, piece::Piece};
+use super::{layout::DtBvNode, polygon::ExportPolygon};
 
-/// The nodes, and how many of their units make one of the world's.
-pub(super) fn build(pieces: &[Piece], bounds: &Aabb, cell_size: f32) -> (Vec<Node>, f32) {
+/// Returns the nodes, and the number of their quantised units in one world unit.
+pub(super) fn build(
+    polygons: &[ExportPolygon],
+    bounds: &Aabb,
+    cell_size: f32,
+) -> (Vec<DtBvNode>, f32) {
     let scale = (1.0 / cell_size).min(f32::from(u16::MAX - 4) / bounds.size().max_element());
-    let units = |corner: Vec3, round: fn(f32) -> f32| {
+    let quantize = |corner: Vec3, round: fn(f32) -> f32| {
         ((corner - bounds.min) * scale).to_array().map(|part| round(part) as u16)
     };
-    let leaf = |(index, Aabb { min, max }): (i32, Aabb)| Node {
-        low: units(min, f32::floor),
-        high: units(max, f32::ceil),
+    let leaf = |(index, Aabb { min, max }): (i32, Aabb)| DtBvNode {
+        low: quantize(min, f32::floor),
+        high: quantize(max, f32::ceil),
         index,
     };
-    let mut leaves: Vec<Node> = (0..).zip(pieces.iter().map(Piece::bounds)).map(leaf).collect();
+    let mut leaves: Vec<DtBvNode> =
+        (0..).zip(polygons.iter().map(ExportPolygon::bounds)).map(leaf).collect();
     let mut nodes = Vec::new();
-    append_branch(&mut leaves, &mut nodes);
+    append_subtree(&mut leaves, &mut nodes);
     (nodes, scale)
 }
 
-fn append_branch(leaves: &mut [Node], nodes: &mut Vec<Node>) {
-    let union = |a: Node, b: Node| Node {
+/// Appends the subtree over `leaves`, splitting at the median of the longest axis.
+fn append_subtree(leaves: &mut [DtBvNode], nodes: &mut Vec<DtBvNode>) {
+    let union = |a: DtBvNode, b: DtBvNode| DtBvNode {
         low: [0, 1, 2].map(|axis| a.low[axis].min(b.low[axis])),
         high: [0, 1, 2].map(|axis| a.high[axis].max(b.high[axis])),
         index: 1 - 2 * leaves.len() as i32,
@@ -36,7 +42,7 @@ fn append_branch(leaves: &mut [Node], nodes: &mut Vec<Node>) {
             .unwrap_or(0);
         leaves.sort_by_key(|leaf| u32::from(leaf.low[axis]) + u32::from(leaf.high[axis]));
         let (first, second) = leaves.split_at_mut(leaves.len() / 2);
-        append_branch(first, nodes);
-        append_branch(second, nodes);
+        append_subtree(first, nodes);
+        append_subtree(second, nodes);
     }
 }

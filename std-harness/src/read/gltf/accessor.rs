@@ -1,41 +1,42 @@
-//! Numbers out of a glTF's buffers: strided, quantised or sparse. They are read one element at a
-//! time, since many primitives may each use a little of one large accessor.
+//! Reads glTF accessors: strided, quantised or sparse. Elements are decoded one at a time, since
+//! many primitives may each use a small part of one large accessor.
 
 use anyhow::{Context, Result, bail, ensure};
 use gltf::json::{
-    Index,
+    self, Index,
     accessor::{ComponentType, sparse::Sparse},
     validation::Checked,
-    {self},
 };
 
 use super::{buffers::Buffers, document::item};
 
-/// A list whose elements have `WIDTH` numbers each.
+/// A validated accessor whose elements have `WIDTH` components each.
 pub(super) struct Accessor<'a, const WIDTH: usize> {
     pub(super) count: usize,
-    /// Without it, every element is zero.
-    base: Option<Elements<'a>>,
-    /// The places of some elements, in order, and what replaces them.
-    patch: Option<[Elements<'a>; 2]>,
-    /// What a number is divided by, if it is a fraction stored as an integer.
-    full_scale: Option<f64>,
+    /// The dense elements. If there are none, every element defaults to zero.
+    dense: Option<Elements<'a>>,
+    /// The sparse overrides: ascending element indices, and their values.
+    sparse: Option<[Elements<'a>; 2]>,
+    /// The divisor for the components of a normalised integer accessor.
+    divisor: Option<f64>,
 }
 
 impl<'a, const WIDTH: usize> Accessor<'a, WIDTH> {
     pub(super) fn new(buffers: &'a Buffers<'_>, index: Index<json::Accessor>) -> Result<Self> {
         let accessor = item(&buffers.document.accessors, index, "accessor")?;
-        let own = Self::check(buffers, accessor).with_context(|| format!("accessor {index}"))?;
-        // Once is enough, however many primitives share it.
-        if let Some([places, _]) = &own.patch
+        let checked =
+            Self::check(buffers, accessor).with_context(|| format!("accessor {index}"))?;
+        // Check an accessor's sparse indices only once, however many primitives share it.
+        if let Some([sparse_indices, _]) = &checked.sparse
             && !buffers.is_checked[index.value()].replace(true)
         {
-            let bounded =
-                (0..places.count).map(|at| places.number(at, 0)).chain([own.count as f64]);
-            let is_sound = bounded.is_sorted_by(|earlier, later| earlier < later);
-            ensure!(is_sound, "accessor {index}: its sparse indices are out of order or range");
+            let bounded = (0..sparse_indices.count)
+                .map(|at| sparse_indices.number(at, 0))
+                .chain([checked.count as f64]);
+            let is_valid = bounded.is_sorted_by(|earlier, later| earlier < later);
+            ensure!(is_valid, "accessor {index}: its sparse indices are out of order or range");
         }
-        Ok(own)
+        Ok(checked)
     }
 
     fn check(buffers: &'a Buffers<'_>, accessor: &json::Accessor) -> Result<Self> {
@@ -43,34 +44,34 @@ impl<'a, const WIDTH: usize> Accessor<'a, WIDTH> {
         let count = accessor.count.0 as usize;
         let width = valid(accessor.type_)?.multiplicity();
         ensure!(width == WIDTH, "its elements have {width} numbers each, and should have {WIDTH}");
-        let base = accessor.buffer_view.map(|view| {
+        let dense = accessor.buffer_view.map(|view| {
             let start = accessor.byte_offset.unwrap_or_default().0;
             Elements::new(buffers.view(view)?, start, kind, [count, WIDTH])
         });
-        let patch = accessor.sparse.as_ref().map(|sparse| Self::patch(buffers, sparse, kind));
-        let base = base.transpose()?;
-        let patch = patch.transpose()?;
-        if base.is_none() {
-            // Such a count has no bytes behind it, and so could be anything.
-            let given = patch.as_ref().map_or(0, |[places, _]| places.count);
+        let sparse = accessor.sparse.as_ref().map(|sparse| Self::sparse(buffers, sparse, kind));
+        let dense = dense.transpose()?;
+        let sparse = sparse.transpose()?;
+        if dense.is_none() {
+            // No buffer bounds this count, so bound it by the number of sparse values.
+            let given = sparse.as_ref().map_or(0, |[sparse_indices, _]| sparse_indices.count);
             ensure!(
                 count <= given.saturating_mul(256),
                 "it counts {count} elements, and the file holds {given}; if it is compressed, export \
                  it without compression"
             );
         }
-        let full_scale = match kind {
+        let divisor = match kind {
             ComponentType::I8 => i8::MAX.into(),
             ComponentType::U8 => u8::MAX.into(),
             ComponentType::I16 => i16::MAX.into(),
             ComponentType::U16 => u16::MAX.into(),
             ComponentType::U32 | ComponentType::F32 => 0.0,
         };
-        let full_scale = (accessor.normalized && full_scale > 0.0).then_some(full_scale);
-        Ok(Self { count, base, patch, full_scale })
+        let divisor = (accessor.normalized && divisor > 0.0).then_some(divisor);
+        Ok(Self { count, dense, sparse, divisor })
     }
 
-    fn patch(
+    fn sparse(
         buffers: &'a Buffers<'_>,
         Sparse { count, indices, values, .. }: &Sparse,
         kind: ComponentType,
@@ -78,27 +79,26 @@ impl<'a, const WIDTH: usize> Accessor<'a, WIDTH> {
         let count = count.0 as usize;
         let packed = |view| anyhow::Ok((buffers.view(view)?.0, None));
         let view = packed(indices.buffer_view)?;
-        let place_kind = valid(indices.component_type)?.0;
-        let places = Elements::new(view, indices.byte_offset.0, place_kind, [count, 1])?;
+        let index_kind = valid(indices.component_type)?.0;
+        let sparse_indices = Elements::new(view, indices.byte_offset.0, index_kind, [count, 1])?;
         let view = packed(values.buffer_view)?;
-        Ok([places, Elements::new(view, values.byte_offset.0, kind, [count, WIDTH])?])
+        Ok([sparse_indices, Elements::new(view, values.byte_offset.0, kind, [count, WIDTH])?])
     }
 
-    /// `index` is under `count`.
+    /// Decodes one element. `index` must be under `count`.
     pub(super) fn get(&self, index: usize) -> [f64; WIDTH] {
-        let patched = self
-            .patch
-            .as_ref()
-            .and_then(|[places, values]| Some((values, places.position_of(index as f64)?)));
-        let source = patched.or(self.base.as_ref().map(|base| (base, index)));
-        std::array::from_fn(|part| {
-            let number = source.map_or(0.0, |(elements, at)| elements.number(at, part));
-            self.full_scale.map_or(number, |scale| (number / scale).max(-1.0))
+        let overridden = self.sparse.as_ref().and_then(|[sparse_indices, values]| {
+            Some((values, sparse_indices.position_of(index as f64)?))
+        });
+        let source = overridden.or(self.dense.as_ref().map(|dense| (dense, index)));
+        std::array::from_fn(|component| {
+            let number = source.map_or(0.0, |(elements, at)| elements.number(at, component));
+            self.divisor.map_or(number, |scale| (number / scale).max(-1.0))
         })
     }
 }
 
-/// Elements that are known to lie within their bytes.
+/// A strided array whose elements are checked to lie within its bytes.
 struct Elements<'a> {
     bytes: &'a [u8],
     stride: usize,
@@ -117,13 +117,13 @@ impl<'a> Elements<'a> {
         let size = width * kind.size();
         let stride = stride.unwrap_or(size);
         ensure!(stride >= size, "its elements take {size} bytes, and are only {stride} apart");
-        let room = bytes.len().checked_sub(size).map_or(0, |spare| spare / stride + 1);
-        ensure!(count <= room, "it counts {count} elements, and its view holds {room}");
+        let capacity = bytes.len().checked_sub(size).map_or(0, |spare| spare / stride + 1);
+        ensure!(count <= capacity, "it counts {count} elements, and its view holds {capacity}");
         Ok(Self { bytes, stride, kind, count })
     }
 
-    fn number(&self, element: usize, part: usize) -> f64 {
-        let bytes = &self.bytes[element * self.stride + part * self.kind.size()..];
+    fn number(&self, element: usize, component: usize) -> f64 {
+        let bytes = &self.bytes[element * self.stride + component * self.kind.size()..];
         let two = || [bytes[0], bytes[1]];
         let four = || [bytes[0], bytes[1], bytes[2], bytes[3]];
         match self.kind {
@@ -136,7 +136,7 @@ impl<'a> Elements<'a> {
         }
     }
 
-    /// Where a number is among ascending ones.
+    /// Finds a value by binary search. The elements must be ascending scalars.
     fn position_of(&self, wanted: f64) -> Option<usize> {
         let mut low = 0;
         let mut high = self.count;

@@ -1,5 +1,5 @@
-//! A glTF's buffers, each loaded when geometry first needs it: from the GLB itself, from a `data:`
-//! address, or from a file under the glTF's folder. Nothing else is ever opened.
+//! Loads a glTF's buffers when geometry first needs them: from the GLB's binary chunk, from a
+//! `data:` URI, or from a file under the glTF's folder. Nothing else is ever opened.
 
 use std::{
     cell::{Cell, OnceCell},
@@ -28,12 +28,13 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 
 pub(super) struct Buffers<'a> {
     pub(super) document: &'a Document,
-    /// For each accessor, whether its sparse indices have been looked over.
+    /// For each accessor, whether its sparse indices have been validated.
     pub(super) is_checked: Vec<Cell<bool>>,
     embedded: Option<&'a [u8]>,
     folder: Option<&'a Path>,
     loaded: Vec<OnceCell<Vec<u8>>>,
-    /// Many buffers may name one file.
+    /// The bytes that may still be read from files. The limit is shared, since many buffers may
+    /// name one file.
     bytes_left: Cell<u64>,
 }
 
@@ -90,13 +91,13 @@ impl<'a> Buffers<'a> {
     fn load_file(&self, uri: &str) -> Result<Vec<u8>> {
         const ELSEWHERE: &str = "only files under the glTF's own folder are read; move it there";
         let folder = fs::canonicalize(self.folder.context("the glTF is in no folder")?)?;
-        // An address should be percent-encoded, but some programs write the name as it is.
+        // A URI should be percent-encoded, but some programs write the raw file name.
         let names = [percent_decode_str(uri).decode_utf8_lossy(), uri.into()];
         for name in names.map(|name| name.replace('\\', "/")) {
             let goes_down = |part| matches!(part, Component::Normal(_) | Component::CurDir);
             ensure!(!name.contains(':') && Path::new(&name).components().all(goes_down), ELSEWHERE);
             let Ok(path) = fs::canonicalize(folder.join(name)) else { continue };
-            // A symbolic link may lead out, and opening a pipe would wait for ever.
+            // A symbolic link may lead outside the folder, and opening a pipe would block for ever.
             ensure!(path.starts_with(&folder) && path.is_file(), ELSEWHERE);
             let bytes = file::read(&path, self.bytes_left.get())?;
             self.bytes_left.update(|left| left - bytes.len() as u64);

@@ -1,8 +1,8 @@
-//! The JSON of a glTF: only the parts that hold geometry, so that nothing in an image, a texture
-//! or an animation can stop a level from loading.
+//! Parses a glTF's JSON. Only the parts that hold geometry are read, so that nothing in an image, a
+//! texture or an animation can stop a level from loading.
 //!
-//! The crate's validation is not used, since it panics on some faults and refuses much that does no
-//! harm. Every index is checked where it is followed, by [`item`].
+//! The `gltf` crate's validation is not used, since it panics on some faults and refuses many
+//! harmless files. Instead [`item`] checks every index where it is followed.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use gltf::json::{Accessor, Buffer, Index, buffer::View, mesh::Primitive};
@@ -34,7 +34,8 @@ struct Scene {
     nodes: Vec<Index<Node>>,
 }
 
-/// The crate's has `f32`, in which a place on the globe is good to half a metre.
+/// A node with its transform in `f64`. The `gltf` crate's node uses `f32`, which rounds an
+/// Earth-centred position to half a metre.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Node {
@@ -81,7 +82,7 @@ pub(super) struct Material {
 }
 
 impl Document {
-    /// Also returns a GLB's binary chunk.
+    /// Parses a glTF or a GLB. Also returns a GLB's binary chunk.
     pub(super) fn open(bytes: &[u8]) -> Result<(Self, Option<&[u8]>)> {
         let (json, embedded) =
             if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
@@ -96,8 +97,8 @@ impl Document {
         Ok((document, embedded))
     }
 
-    /// The top nodes of the default scene, or of the first that has any. Without scenes, those that
-    /// are no node's child.
+    /// The root nodes of the default scene, or else of the first scene that has any. Failing that,
+    /// every node that has no parent.
     pub(super) fn roots(&self) -> Result<Vec<Index<Node>>> {
         let scene = self.scene.map(|scene| item(&self.scenes, scene, "scene")).transpose()?;
         if let Some(scene) = scene.or(self.scenes.iter().find(|scene| !scene.nodes.is_empty())) {
@@ -117,7 +118,7 @@ impl Document {
     }
 }
 
-/// The JSON and the binary chunk.
+/// Splits a GLB into its JSON chunk and its binary chunk.
 fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     let stated = bytes.get(8..).and_then(<[u8]>::first_chunk);
     let stated = u32::from_le_bytes(*stated.context("it is cut short within its header")?) as usize;
@@ -128,11 +129,12 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     );
     let glb = gltf::Glb::from_slice(&bytes[..stated])
         .map_err(|error| anyhow!("it is not a sound GLB: {error}; export it again as glTF 2.0"))?;
-    // The chunks lie one after the other, each behind eight bytes of its own.
+    // The chunks follow the 12-byte file header, each with an 8-byte header of its own.
     let (json, rest) = bytes[12 + 8..].split_at(glb.json.len());
     Ok((json, glb.bin.map(|bin| &rest[8..][..bin.len()])))
 }
 
+/// Follows an index into one of the document's lists. `kind` names the list in the error.
 pub(super) fn item<'a, T, U>(list: &'a [T], index: Index<U>, kind: &str) -> Result<&'a T> {
     let index = index.value();
     let count = list.len();

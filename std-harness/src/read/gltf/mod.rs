@@ -1,7 +1,8 @@
-//! glTF 2.0 and GLB. Each use of a mesh in the scene is an object, in the world's coordinates.
+//! Reads glTF 2.0 and GLB into a level. Each use of a mesh in the scene becomes an object, in world
+//! coordinates.
 //!
-//! The scene is walked twice: first only to count, since a few nodes that share their children can
-//! stand for billions of triangles.
+//! The scene is traversed twice. The first pass only counts triangles, since a few nodes that share
+//! their children can expand to billions.
 
 mod accessor;
 mod buffers;
@@ -13,44 +14,50 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::builder::{Builder, check_triangles};
+use super::builder::{LevelBuilder, check_triangles};
 use crate::level::Level;
 use buffers::Buffers;
 use document::Document;
-use mesh::Meshes;
-use nodes::Placement;
+use mesh::MeshCache;
+use nodes::MeshInstance;
 
 /// Reads a glTF or GLB file's bytes, with its coordinates multiplied by `scale`. Buffers that are
 /// files of their own must lie under `folder`.
 pub fn parse(bytes: &[u8], folder: Option<&Path>, scale: f64) -> Result<Level> {
     let (document, embedded) = Document::open(bytes)?;
     let buffers = Buffers::new(&document, embedded, folder);
-    let mut meshes = Meshes::new(&buffers);
+    let mut meshes = MeshCache::new(&buffers);
     let mut triangles = 0_usize;
-    nodes::walk(&buffers, &mut |placement| {
-        triangles = triangles.saturating_add(meshes.triangle_count(placement.mesh)?);
+    nodes::traverse(&buffers, &mut |instance| {
+        triangles = triangles.saturating_add(meshes.triangle_count(instance.mesh)?);
         check_triangles(triangles)
     })?;
 
-    let mut builder = Builder::new(scale);
-    nodes::walk(&buffers, &mut |placement| place(placement, &mut meshes, &mut builder))?;
+    let mut builder = LevelBuilder::new(scale);
+    nodes::traverse(&buffers, &mut |instance| add_instance(instance, &mut meshes, &mut builder))?;
     builder.finish().context("its scene has no triangles")
 }
 
-fn place(placement: Placement, meshes: &mut Meshes<'_>, builder: &mut Builder) -> Result<()> {
-    let Placement { mesh, matrix, name, group, is_skinned } = placement;
+/// Adds one use of a mesh to the level, as an object.
+fn add_instance(
+    instance: MeshInstance,
+    meshes: &mut MeshCache<'_>,
+    builder: &mut LevelBuilder,
+) -> Result<()> {
+    let MeshInstance { mesh, matrix, name, group, is_skinned } = instance;
     let object = builder.add_object(name, group);
     let is_mirrored = matrix.matrix3.determinant() < 0.0;
-    for part in meshes.parts(mesh, builder)? {
+    for primitive in meshes.primitives(mesh, builder)? {
         let first = builder.vertices().len() as u32;
-        for &vertex in &part.vertices {
+        for &vertex in &primitive.vertices {
             builder.add_vertex(matrix.transform_point3(vertex).into())?;
         }
-        // A mirror turns a triangle over, and glTF says that its front stays its front.
-        let placed = |&[a, b, c]: &[u32; 3]| {
+        // A mirroring transform reverses the winding, and glTF requires the front face to stay the
+        // front.
+        let wound = |&[a, b, c]: &[u32; 3]| {
             if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|vertex| first + vertex)
         };
-        builder.add_triangles(object, part.material, part.triangles.iter().map(placed))?;
+        builder.add_triangles(object, primitive.material, primitive.triangles.iter().map(wound))?;
     }
     if is_skinned {
         builder.warn("skinned meshes are placed by their own nodes, and not by their joints");

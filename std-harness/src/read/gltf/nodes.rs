@@ -1,4 +1,5 @@
-//! Walks a glTF's scene, and gives each use of a mesh its place and its names.
+//! Traverses a glTF's node hierarchy, and gives each use of a mesh its world transform and its
+//! names.
 
 use std::sync::Arc;
 
@@ -14,104 +15,117 @@ use super::{
 use crate::{level::Group, limits, read::text::shorten};
 
 /// One use of a mesh.
-pub(super) struct Placement {
+pub(super) struct MeshInstance {
     pub(super) mesh: Index<Mesh>,
     pub(super) matrix: DAffine3,
-    /// Its node's name, or else its mesh's.
+    /// The node's name, or else the mesh's.
     pub(super) name: Arc<str>,
-    /// Its mesh's name, and those of the nodes above it.
+    /// The mesh's name, within the names of the node's ancestors.
     pub(super) group: Option<Arc<Group>>,
     pub(super) is_skinned: bool,
 }
 
-pub(super) fn walk(
+/// Calls `visit` for each use of a mesh, depth first.
+pub(super) fn traverse(
     buffers: &Buffers<'_>,
-    visit: &mut dyn FnMut(Placement) -> Result<()>,
+    visit: &mut dyn FnMut(MeshInstance) -> Result<()>,
 ) -> Result<()> {
     let document = buffers.document;
     let shared = |name: &Option<String>| name.as_deref().filter(|it| !it.is_empty()).map(Arc::from);
-    let mut walk = Walk {
+    let mut traversal = NodeTraversal {
         buffers,
         visit,
         node_names: document.nodes.iter().map(|node| shared(&node.name)).collect(),
         mesh_names: document.meshes.iter().map(|mesh| shared(&mesh.name)).collect(),
-        is_above: vec![false; document.nodes.len()],
-        placements: 0,
+        is_ancestor: vec![false; document.nodes.len()],
+        instance_count: 0,
     };
-    let top = Above { matrix: DAffine3::IDENTITY, group: None, depth: 0 };
-    document.roots()?.into_iter().try_for_each(|root| walk.enter(root, &top))
+    let top = Inherited { matrix: DAffine3::IDENTITY, group: None, depth: 0 };
+    document.roots()?.into_iter().try_for_each(|root| traversal.enter(root, &top))
 }
 
-struct Walk<'a> {
+struct NodeTraversal<'a> {
     buffers: &'a Buffers<'a>,
-    visit: &'a mut dyn FnMut(Placement) -> Result<()>,
+    visit: &'a mut dyn FnMut(MeshInstance) -> Result<()>,
     node_names: Vec<Option<Arc<str>>>,
     mesh_names: Vec<Option<Arc<str>>>,
-    /// For each node, whether the walk is now below it.
-    is_above: Vec<bool>,
-    placements: usize,
+    /// For each node, whether it is an ancestor of the current node. Entering an ancestor means a
+    /// cycle.
+    is_ancestor: Vec<bool>,
+    instance_count: usize,
 }
 
-/// What a node takes from those above it.
-struct Above {
+/// What a node inherits from its ancestors.
+struct Inherited {
     matrix: DAffine3,
     group: Option<Arc<Group>>,
     depth: usize,
 }
 
-impl Walk<'_> {
-    fn enter(&mut self, index: Index<Node>, above: &Above) -> Result<()> {
+impl NodeTraversal<'_> {
+    fn enter(&mut self, index: Index<Node>, inherited: &Inherited) -> Result<()> {
         let node = item(&self.buffers.document.nodes, index, "node")?;
-        ensure!(!self.is_above[index.value()], "its nodes form a cycle through node {index}");
-        let most = limits::NODE_DEPTH;
-        ensure!(above.depth <= most, "its nodes are nested over {most} deep; flatten them");
+        ensure!(!self.is_ancestor[index.value()], "its nodes form a cycle through node {index}");
+        let limit = limits::NODE_DEPTH;
+        ensure!(inherited.depth <= limit, "its nodes are nested over {limit} deep; flatten them");
         self.count(1)?;
 
-        let matrix = above.matrix * own_matrix(node);
+        let matrix = inherited.matrix * local_matrix(node);
         let name = self.node_names[index.value()].clone();
-        self.place(index, &matrix, above).with_context(|| match &name {
+        self.visit_instances(index, &matrix, inherited).with_context(|| match &name {
             Some(name) => format!("node \"{}\"", shorten(name)),
             None => format!("node {index}"),
         })?;
-        let here = Above { matrix, group: grouped(above, name), depth: above.depth + 1 };
-        self.is_above[index.value()] = true;
+        let here =
+            Inherited { matrix, group: grouped(inherited, name), depth: inherited.depth + 1 };
+        self.is_ancestor[index.value()] = true;
         node.children.iter().try_for_each(|&child| self.enter(child, &here))?;
-        self.is_above[index.value()] = false;
+        self.is_ancestor[index.value()] = false;
         Ok(())
     }
 
-    /// Kept out of `enter`, whose frame is on the stack once for each level.
+    /// Visits each instance of a node's mesh. It is not inlined, to keep the stack frame of the
+    /// recursive `enter` small.
     #[inline(never)]
-    fn place(&mut self, index: Index<Node>, matrix: &DAffine3, above: &Above) -> Result<()> {
+    fn visit_instances(
+        &mut self,
+        index: Index<Node>,
+        matrix: &DAffine3,
+        inherited: &Inherited,
+    ) -> Result<()> {
         let node = &self.buffers.document.nodes[index.value()];
         let Some(mesh) = node.mesh else { return Ok(()) };
         let mesh_name = item(&self.mesh_names, mesh, "mesh")?.clone();
         let name = self.node_names[index.value()].clone().or(mesh_name.clone());
         let name = name.unwrap_or_else(|| format!("node {index}").into());
-        let group = grouped(above, mesh_name);
+        let group = grouped(inherited, mesh_name);
         let is_skinned = node.skin.is_some();
         let instances = Instances::of(node, self.buffers)?;
         self.count(instances.count.saturating_sub(1))?;
         (0..instances.count).try_for_each(|instance| {
             let matrix = *matrix * instances.matrix(instance);
             let name = name.clone();
-            (self.visit)(Placement { mesh, matrix, name, group: group.clone(), is_skinned })
+            (self.visit)(MeshInstance { mesh, matrix, name, group: group.clone(), is_skinned })
         })
     }
 
     fn count(&mut self, more: usize) -> Result<()> {
-        let most = limits::PLACEMENTS;
-        self.placements = self.placements.saturating_add(more);
-        ensure!(self.placements <= most, "its scene has over {most} nodes and instances; split it");
+        let limit = limits::NODE_INSTANCES;
+        self.instance_count = self.instance_count.saturating_add(more);
+        ensure!(
+            self.instance_count <= limit,
+            "its scene has over {limit} nodes and instances; split it"
+        );
         Ok(())
     }
 }
 
-fn grouped(above: &Above, name: Option<Arc<str>>) -> Option<Arc<Group>> {
-    name.map(|name| Group::within(above.group.clone(), name)).or_else(|| above.group.clone())
+fn grouped(inherited: &Inherited, name: Option<Arc<str>>) -> Option<Arc<Group>> {
+    name.map(|name| Group::nested_in(inherited.group.clone(), name))
+        .or_else(|| inherited.group.clone())
 }
 
-fn own_matrix(node: &Node) -> DAffine3 {
+fn local_matrix(node: &Node) -> DAffine3 {
     match &node.matrix {
         Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(matrix)),
         None => compose(node.translation, node.rotation, node.scale),
@@ -123,8 +137,8 @@ fn compose(
     rotation: Option<[f64; 4]>,
     scale: Option<[f64; 3]>,
 ) -> DAffine3 {
-    // A rotation that was rounded to a few digits would stretch the mesh.
-    let rotation = rotation.and_then(|parts| DVec4::from(parts).try_normalize());
+    // Renormalise, since a quaternion that was rounded to a few digits would scale the mesh.
+    let rotation = rotation.and_then(|xyzw| DVec4::from(xyzw).try_normalize());
     DAffine3::from_scale_rotation_translation(
         scale.unwrap_or([1.0; 3]).into(),
         rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4),

@@ -10,7 +10,7 @@ fn count(value: &Value) -> usize {
 }
 
 #[test]
-fn the_files_are_those_of_bake_and_mesh_and_are_used_in_the_printed_room() {
+fn the_files_match_bake_and_mesh_and_load_in_the_printed_sizes() {
     let folder = Folder::new();
     folder.write(
         "jump.toml",
@@ -103,7 +103,7 @@ fn the_settings_as_rust_compile_to_those_of_the_bake() {
 }
 
 #[test]
-fn what_cannot_be_measured_or_written_is_said() {
+fn what_cannot_be_measured_or_written_is_reported() {
     let folder = Folder::new();
     folder.fails("budget level.obj --rust --json", 2, "don't go together");
     folder.fails("budget level.obj --agent a:0.3,1,0.2 --agent b:1,2,0.5", 2, "several agents");

@@ -1,6 +1,12 @@
 //! The `trailcast` command, as a user runs it.
 
-mod baking;
+mod bake;
 mod budget;
+mod config;
+mod demo;
+mod errors;
+mod explain;
+mod inspect;
+mod levels;
 mod manual;
 mod queries;

@@ -1,51 +1,11 @@
-//! The `trailcast` command, as a user runs it.
+//! `trailcast raycast`, `sweep` and `overlap`, and batches of queries and paths.
 
 use serde_json::{Value, json};
-use trailcast::Vec3;
 
 use crate::support::{folder::*, *};
 
 #[test]
-fn the_demo_goes_upstairs_shoots_through_glass_and_writes_what_it_says() {
-    let folder = Folder::new();
-    let demo = folder.json("demo --out a/b");
-    assert_eq!(demo["route"]["status"], "complete");
-    assert_near(number(&demo["route"]["points"].as_array().unwrap().last().unwrap()[1]), 3.6, 0.2);
-    assert_eq!(
-        [&demo["shot"]["touches"][1]["name"], &demo["shot"]["block"]["name"]],
-        ["glass_screen", "building_wall"]
-    );
-    let files: Vec<_> = demo["paths"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|path| folder.read(path.as_str().unwrap()))
-        .collect();
-    assert_eq!(files.iter().filter(|file| file.starts_with(b"\x89PNG")).count(), 3);
-
-    folder.json("bake a/b/level.obj -o again.nav");
-    assert_eq!(folder.read("again.nav"), folder.read("a/b/level.nav"));
-}
-
-#[test]
-fn inspect_measures_a_level_in_scaled_units_and_a_navmesh_as_bake_did() {
-    let folder = Folder::new();
-    folder.write_level("box.obj", &block([-1.0, 1.0], [0.0, 3.0], [0.0, 4.0]));
-    let level = folder.json("inspect box.obj --scale 2");
-    assert_eq!((&level["triangles"], number(&level["surface_area"])), (&json!(12), 208.0));
-    assert_eq!(level["bounds"], json!({"min": [-2.0, 0.0, 0.0], "max": [2.0, 6.0, 8.0]}));
-
-    let baked = folder.json("bake level.obj -o level.nav");
-    let inspected = folder.json("inspect level.nav");
-    assert!(
-        ["tiles", "polygons", "walkable_area"]
-            .iter()
-            .all(|&key| baked[key] == inspected[key] && number(&baked[key]) > 1.0)
-    );
-}
-
-#[test]
-fn raycast_sorts_shapes_by_name_and_a_miss_is_an_answer() {
+fn raycast_picks_touches_by_name_and_a_miss_is_not_an_error() {
     let folder = Folder::new();
     let shot = "raycast level.obj --from 17,2,25 --dir 0,0,-5 --touch glass* --touch foliage_?ush";
     let answer = folder.json(shot);
@@ -113,117 +73,6 @@ fn a_batch_gives_a_line_of_json_for_each_row() {
 }
 
 #[test]
-fn a_navmesh_remembers_that_z_is_up() {
-    let folder = Folder::new();
-    folder.write_level(
-        "z.obj",
-        &moved(floor([0.0, 20.0], 3.0, [0.0, 20.0]), |at| Vec3::new(at.x, -at.z, at.y)),
-    );
-    folder.json("bake z.obj --up z -o z.nav");
-    let path = folder.json("path z.nav --from 2,-2,6.5 --to 5,-6,3");
-    assert_eq!(
-        (&path["points"], number(&path["length"])),
-        (&json!([[2.0, -2.0, 3.0], [5.0, -6.0, 3.0]]), 5.0)
-    );
-}
-
-#[test]
-fn a_bake_that_yields_nothing_fails_with_the_likely_cause_and_keeps_the_old_file() {
-    let folder = Folder::new();
-    let ground = floor([0.0, 20.0], 0.0, [0.0, 20.0]);
-    folder.write("old.nav", "old");
-    type Mistake = fn(Vec3) -> Vec3;
-    let mistakes: [(Mistake, &str); 4] = [
-        (|at| at * 0.01, "Check the scale"),
-        (|at| at * 1000.0, "use --scale"),
-        (|at| Vec3::new(at.x, -at.z, at.y), "try --up z"),
-        (|at| Vec3 { x: -at.x, ..at }, "Check the winding"),
-    ];
-    for (mistake, words) in mistakes {
-        folder.write_level("wrong.obj", &moved(ground.clone(), mistake));
-        folder.fails("bake wrong.obj -o old.nav", 1, words);
-    }
-    assert_eq!(folder.read("old.nav"), b"old");
-}
-
-#[test]
-fn a_bake_of_almost_nothing_warns_of_the_up_axis() {
-    let folder = Folder::new();
-    let yard = [floor([0.0, 40.0], 0.0, [0.0, 40.0]), block([9.0, 15.0], [0.0, 6.0], [9.0, 15.0])];
-    folder.write_level("z.obj", &moved(yard.concat(), |at| Vec3::new(at.x, -at.z, at.y)));
-    assert!(folder.run("bake z.obj -o z.nav", 0)[1].contains("try --up z"));
-    assert_eq!(folder.run("bake z.obj -o z.nav --up z", 0)[1], "");
-}
-
-#[test]
-fn ground_beyond_the_grids_reach_is_an_error_until_the_origin_is_moved() {
-    let folder = Folder::new();
-    let pad = |x: f32| floor([x, x + 20.0], 0.0, [0.0, 20.0]);
-    folder.write_level("apart.obj", &[pad(0.0), pad(2e6)].concat());
-    folder.fails("bake apart.obj -o x.nav", 1, "--origin 1000010,0,10");
-    let area =
-        number(&folder.json("bake apart.obj -o x.nav --origin 1000010,0,10")["walkable_area"]);
-    // Each side loses three cells, of which the first may be only partly covered.
-    assert!((18.2..18.8).contains(&(area / 2.0).sqrt()), "{area}");
-}
-
-#[test]
-fn a_short_agent_climbs_less_by_default_and_never_more_than_its_height() {
-    let folder = Folder::new();
-    folder.json("bake level.obj -o default.nav --agent-height 0.5");
-    folder.json("bake level.obj -o given.nav --agent-height 0.5 --agent-climb 0.225");
-    assert_eq!(folder.read("default.nav"), folder.read("given.nav"));
-    folder.fails("bake level.obj -o x.nav --agent-climb 2.5", 2, "no more than its height");
-}
-
-#[test]
-fn a_binary_level_and_an_output_over_the_input_are_refused() {
-    let folder = Folder::new();
-    folder.write("level.glb", b"glTF\x02\0\0\0\nf 1\n");
-    folder.fails("inspect level.glb", 1, "is it cut short?");
-    folder.fails("bake level.obj -o ./level.obj", 1, "is an input");
-    assert!(folder.read("level.obj").is_ascii());
-}
-
-#[test]
-fn the_reported_scratch_suffices_and_too_little_is_an_error() {
-    let folder = Folder::new();
-    let peak = folder.json("bake level.obj -o free.nav")["scratch_peak_bytes"].clone();
-    assert!(
-        number(
-            &folder.json(&format!("bake level.obj -o exact.nav --memory {peak}"))["scratch_peak_bytes"]
-        ) <= number(&peak)
-    );
-    assert_eq!(folder.read("exact.nav"), folder.read("free.nav"));
-    folder.fails("bake level.obj -o small.nav --memory 9000", 1, "raise --memory");
-}
-
-#[test]
-fn a_config_file_sets_what_flags_do_and_flags_win() {
-    let folder = Folder::new();
-    folder.write("agent.toml", "agent_radius = 0.3\nagent-height = 9\ntile_size = 0\n");
-    folder.json("bake level.obj -o file.nav --config agent.toml --agent-height 1.5");
-    folder.json("bake level.obj -o flags.nav --agent-radius 0.3 --agent-height 1.5 --tile-size 0");
-    assert_eq!(folder.read("file.nav"), folder.read("flags.nav"));
-    folder.write("typo.toml", "\nagent_raduis = 1\n");
-    folder.fails("bake level.obj -o x.nav --config typo.toml", 1, "line 2");
-}
-
-#[test]
-fn failures_exit_with_1_and_wrong_calls_with_2() {
-    let folder = Folder::new();
-    folder.write("bad.obj", "v 0 0 0\nv 1 oops 0\n");
-    folder.fails("inspect bad.obj", 1, "bad.obj: line 2: \"oops\" is not a number");
-    folder.fails("inspect absent.obj", 1, "absent.obj");
-    folder.fails("path level.obj --from 0,0,0 --to 1,1,1", 1, "trailcast bake");
-    folder.fails("bake level.obj -o absent/level.nav", 1, "can't write");
-    folder.fails("bake level.obj -o x.nav --agent-radius -1", 2, "radius");
-    folder.fails("raycast level.obj --from 0,0,0 --dir 0,0,0", 2, "zero");
-    folder.fails("raycast level.obj --from 0,nan,0 --dir 0,1,0", 2, "three numbers");
-    folder.fails("path level.nav --from 0,0,0", 2, "--to");
-}
-
-#[test]
 fn sweeps_take_each_solid_a_skin_and_a_batch() {
     let folder = Folder::new();
     let fall = |flags: &str| {
@@ -284,21 +133,4 @@ fn overlaps_list_shapes_with_their_depths() {
         folder.run("overlap level.obj --shape box:1,1,1 --at -5,-5,-5", 0)[0].trim(),
         "touch  nothing"
     );
-}
-
-#[test]
-fn inspect_describes_the_tree_that_its_flags_ask_for() {
-    let folder = Folder::new();
-    folder.write_level("tiles.obj", &tiled_floor(4));
-    let tree = |flags: &str| folder.json(&format!("inspect tiles.obj{flags}"))["tree"].clone();
-    assert_eq!(
-        [&tree("")["nodes"], &tree("")["leaves"], &tree("")["max_depth"], &tree("")["bytes"]],
-        [1, 4, 2, 64 + 224 + 4 * 320]
-    );
-    assert_eq!(tree(" --compact")["bytes"], 64 + 224 + 4 * 60 + 25 * 12);
-    assert_eq!(
-        tree(" --split center --leaf-size 2")["leaves_by_size"],
-        json!([0, 16, 0, 0, 0, 0, 0, 0])
-    );
-    folder.fails("inspect tiles.obj --leaf-size 2 --max-depth 2", 1, "a tree's depth");
 }

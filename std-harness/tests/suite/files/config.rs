@@ -32,7 +32,7 @@ fn dialects_of_a_config_bake_the_same_bytes() {
 
 #[test]
 fn a_fault_in_a_config_names_its_line_and_suggests_a_key() {
-    for (text, words) in [
+    for (text, message_part) in [
         (
             "\nagent_raduis = 1",
             "line 2: there is no key `agent_raduis`; did you mean `agent_radius`?",
@@ -48,6 +48,6 @@ fn a_fault_in_a_config_names_its_line_and_suggests_a_key() {
         ("origin = [2,5, 0, 3,5]", "line 1: a point is three numbers"),
         ("cell_size = 0.2m", "line 1: "),
     ] {
-        assert_fails(check_config(text.as_bytes()), words);
+        assert_fails(check_config(text.as_bytes()), message_part);
     }
 }

@@ -1,4 +1,4 @@
-//! `export`. Detour itself loads the tile sets in `benches/tests/detour.rs`.
+//! `trailcast export`. Detour itself loads the tile sets in `benches/tests/detour.rs`.
 
 use fastrand::Rng;
 use trailcast::{BakeSettings, PathStatus};
@@ -41,13 +41,13 @@ fn the_tile_set_has_recast_demos_header_and_whole_tiles() {
 #[test]
 fn what_detour_cannot_hold_is_an_error_that_leaves_no_file() {
     let folder = Folder::new();
-    for (link, words) in [
+    for (link, message_part) in [
         ("to = [33, 0, 3]", "link 1 goes from tile (0, 2) to tile (3, 0)"),
         ("to = [6, 0, 24]\nflags = 65536", "link 1 has the flags 0x10000"),
     ] {
         folder.write("a.toml", format!("[[links]]\nfrom = [3, 0, 24]\n{link}"));
         folder.json("bake level.obj -o a.nav --config a.toml");
-        folder.fails("export a.nav --format detour -o a.bin", 1, words);
+        folder.fails("export a.nav --format detour -o a.bin", 1, message_part);
     }
     folder.fails("export a.nav -o a.bin --area-flags 1=65536", 2, "16 bits");
     assert!(!folder.0.path().join("a.bin").exists());
@@ -56,7 +56,9 @@ fn what_detour_cannot_hold_is_an_error_that_leaves_no_file() {
 #[test]
 fn too_many_tiles_with_too_many_polygons_are_refused() {
     let mut settings = BakeSettings::for_agent(0.0, 1.0, 0.1);
-    (settings.cell_size, settings.tile_cells, settings.min_region_cells) = (Some(1.0), 12, 0);
+    settings.cell_size = Some(1.0);
+    settings.tile_cells = 12;
+    settings.min_region_cells = 0;
     // 16,641 tiles take 15 bits, and 144 polygons in one of them take 8.
     let pad = |x: f32, y: f32, z: f32| floor([x + 0.5, x + 3.5], y, [z + 0.5, z + 3.5]);
     let pads = (0..129 * 129)
@@ -88,10 +90,10 @@ fn storeys_that_detour_would_join_are_refused() {
 #[test]
 fn random_levels_export_at_a_persons_settings() {
     for seed in seeds(100) {
-        let random = &mut Rng::with_seed(seed);
+        let rng = &mut Rng::with_seed(seed);
         let mut settings = person();
-        settings.tile_cells = [16, 32, 64][random.usize(..3)];
-        let navmesh = navmesh(&random::level(random), &settings);
+        settings.tile_cells = [16, 32, 64][rng.usize(..3)];
+        let navmesh = navmesh(&random::level(rng), &settings);
         let export = detour::write(&navmesh, &Default::default())
             .unwrap_or_else(|error| panic!("{seed}: {error:#}"));
         assert!(export.polygons >= navmesh.tiles().map(|tile| tile.polygons().len()).sum());

@@ -15,14 +15,14 @@ const SHORT: u32 = 5122;
 const UNSIGNED_SHORT: u32 = 5123;
 const FLOOR: [[f32; 3]; 4] = [[0., 0., 0.], [0., 0., 6.], [6., 0., 6.], [6., 0., 0.]];
 
-/// A file in the making.
+/// A glTF file under construction.
 #[derive(Clone)]
-struct Model {
+struct GltfBuilder {
     json: Value,
     buffer: Vec<u8>,
 }
 
-impl Model {
+impl GltfBuilder {
     /// One node, with a floor of 6 by 6.
     fn floor() -> Self {
         let json = json!({
@@ -36,7 +36,7 @@ impl Model {
         model
     }
 
-    /// Adds an accessor and a view, which have the same number.
+    /// Adds an accessor and a buffer view for it, and returns the index that they share.
     fn accessor(&mut self, elements: &[impl bytemuck::Pod], component: u32, kind: &str) -> usize {
         let bytes = bytemuck::cast_slice(elements);
         let number = self.json["accessors"].as_array().unwrap().len();
@@ -49,6 +49,7 @@ impl Model {
         number
     }
 
+    /// Sets the value at a JSON pointer.
     fn with(mut self, pointer: &str, value: Value) -> Self {
         let (parent, key) = pointer.rsplit_once('/').unwrap();
         self.json.pointer_mut(parent).unwrap()[key] = value;
@@ -84,12 +85,12 @@ fn assert_floor(level: &Level, area: f64, [min, max]: [[f32; 3]; 2]) {
     assert!(level.triangles().all(|[a, b, c]| (b - a).cross(c - a).y > 0.0));
 }
 
-const WHOLE: [[f32; 3]; 2] = [[0.0; 3], [6.0, 0.0, 6.0]];
+const FLOOR_BOUNDS: [[f32; 3]; 2] = [[0.0; 3], [6.0, 0.0, 6.0]];
 
 #[test]
 fn a_mirrored_floor_is_walkable_and_twice_mirrored_is_as_it_was() {
     let folder = Folder::new();
-    let mirrored = Model::floor().with("/nodes/0/scale", json!([-1, 1, 1]));
+    let mirrored = GltfBuilder::floor().with("/nodes/0/scale", json!([-1, 1, 1]));
     folder.write("mirrored.glb", mirrored.glb());
     let report = folder.json("bake mirrored.glb -o a.nav");
     assert!(
@@ -97,7 +98,7 @@ fn a_mirrored_floor_is_walkable_and_twice_mirrored_is_as_it_was() {
             && report["bounds"]["max"][0].as_f64() < Some(0.0)
     );
     let nodes = json!([{"scale": [-1, 1, 1], "children": [1]}, {"scale": [-1, 1, 1], "mesh": 0}]);
-    assert_floor(&Model::floor().with("/nodes", nodes).read().unwrap(), 36.0, WHOLE);
+    assert_floor(&GltfBuilder::floor().with("/nodes", nodes).read().unwrap(), 36.0, FLOOR_BOUNDS);
 }
 
 #[test]
@@ -109,7 +110,7 @@ fn a_tree_of_nodes_places_and_names_each_use_of_a_mesh() {
         {"mesh": 0, "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 20, 0, 0, 1]},
         {"name": "in no scene", "mesh": 0},
     ]);
-    let model = Model::floor().with("/nodes", nodes).with("/meshes/0/name", json!("slab"));
+    let model = GltfBuilder::floor().with("/nodes", nodes).with("/meshes/0/name", json!("slab"));
     let model = model
         .with("/materials", json!([{"name": "water"}]))
         .with("/meshes/0/primitives/0/material", json!(0));
@@ -138,7 +139,7 @@ fn a_tree_of_nodes_places_and_names_each_use_of_a_mesh() {
 fn far_translations_that_cancel_lose_nothing() {
     let nodes = json!([{"translation": [-4_500_000, 0, 0], "children": [1]}, {"translation": [4_500_000.23, 0, 0], "mesh": 0}]);
     assert_floor(
-        &Model::floor().with("/nodes", nodes).read().unwrap(),
+        &GltfBuilder::floor().with("/nodes", nodes).read().unwrap(),
         36.0,
         [[0.23, 0.0, 0.0], [6.23, 0.0, 6.0]],
     );
@@ -146,10 +147,10 @@ fn far_translations_that_cancel_lose_nothing() {
 
 #[test]
 fn instances_of_one_node_are_each_placed() {
-    let mut model = Model::floor();
-    let places = model.accessor(&[[0.0_f32; 3], [20.0, 0.0, 0.0]], FLOAT, "VEC3");
+    let mut model = GltfBuilder::floor();
+    let translations = model.accessor(&[[0.0_f32; 3], [20.0, 0.0, 0.0]], FLOAT, "VEC3");
     let scales = model.accessor(&[[1.0_f32; 3], [-2.0, 1.0, 1.0]], FLOAT, "VEC3");
-    let extension = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": places, "SCALE": scales}}});
+    let extension = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": translations, "SCALE": scales}}});
     assert_floor(
         &model.with("/nodes/0/extensions", extension).read().unwrap(),
         108.0,
@@ -158,21 +159,21 @@ fn instances_of_one_node_are_each_placed() {
 }
 
 #[test]
-fn strips_and_fans_keep_their_winding_and_lines_are_passed_over() {
-    let mut model = Model::floor();
+fn strips_and_fans_keep_their_winding_and_lines_are_skipped() {
+    let mut model = GltfBuilder::floor();
     let strip = model.accessor(&[0_u8, 1, 3, 2], 5121, "SCALAR");
     for primitive in [json!({"mode": 6}), json!({"mode": 5, "indices": strip})] {
         let lines = json!({"mode": 1, "attributes": {"POSITION": 0}});
         let model = model.clone().with("/meshes/0/primitives", json!([primitive, lines]));
         let model =
             model.with("/meshes/0/primitives/0/attributes", json!({"POSITION": 0, "_BATCH": 9}));
-        assert_floor(&model.read().unwrap(), 36.0, WHOLE);
+        assert_floor(&model.read().unwrap(), 36.0, FLOOR_BOUNDS);
     }
 }
 
 #[test]
 fn quantised_positions_are_read_as_integers_or_as_fractions() {
-    let mut model = Model::floor();
+    let mut model = GltfBuilder::floor();
     let positions = model.accessor(&[[0_i16; 4], [0, 0, 400, 0], [400, 0, 0, 0]], SHORT, "VEC3");
     let model = model
         .with("/bufferViews/2/byteStride", json!(8))
@@ -194,14 +195,14 @@ fn quantised_positions_are_read_as_integers_or_as_fractions() {
 
 #[test]
 fn sparse_values_replace_those_of_a_view_or_of_zeros() {
-    let mut model = Model::floor();
-    let places = model.accessor(&[1_u16, 2, 3], UNSIGNED_SHORT, "SCALAR");
+    let mut model = GltfBuilder::floor();
+    let index_view = model.accessor(&[1_u16, 2, 3], UNSIGNED_SHORT, "SCALAR");
     let values = model.accessor(
         &[FLOOR[1], FLOOR[2], FLOOR[3]].map(|at| (Vec3::from(at) * 2.0).to_array()),
         FLOAT,
         "VEC3",
     );
-    let indices = json!({"bufferView": places, "componentType": UNSIGNED_SHORT});
+    let indices = json!({"bufferView": index_view, "componentType": UNSIGNED_SHORT});
     let model = model.with(
         "/accessors/0/sparse",
         json!({"count": 3, "indices": indices, "values": {"bufferView": values}}),
@@ -220,13 +221,13 @@ fn sparse_values_replace_those_of_a_view_or_of_zeros() {
 
 #[test]
 fn images_and_their_extensions_are_not_needed_but_compression_is_refused_by_name() {
-    let model = Model::floor()
+    let model = GltfBuilder::floor()
         .with("/extensionsRequired", json!(["KHR_texture_basisu", "KHR_materials_unlit"]))
         .with("/images", json!([{"uri": "lost.ktx2"}]))
         .with("/textures", json!([{"extensions": {"KHR_texture_basisu": {"source": 0}}}]))
         .with("/animations", json!([{"channels": [{"target": {"path": "pointer"}}]}]))
         .with("/scenes", json!([{"nodes": [0]}, {"name": "empty"}]));
-    assert_floor(&model.read().unwrap(), 36.0, WHOLE);
+    assert_floor(&model.read().unwrap(), 36.0, FLOOR_BOUNDS);
     for name in ["KHR_draco_mesh_compression", "EXT_meshopt_compression"] {
         assert_fails(model.clone().with("/extensionsRequired", json!([name])).read(), name);
     }
@@ -235,7 +236,7 @@ fn images_and_their_extensions_are_not_needed_but_compression_is_refused_by_name
 #[test]
 fn buffers_come_from_the_file_itself_or_from_under_its_folder() {
     let folder = Folder::new();
-    let model = Model::floor();
+    let model = GltfBuilder::floor();
     fs::create_dir_all(folder.0.path().join("model/data")).unwrap();
     ["outside.bin", "model/data/my floor.bin", "model/100%25.bin"]
         .iter()
@@ -289,10 +290,10 @@ fn a_fault_in_a_gltf_is_named() {
         ("/nodes", json!({"version": 1}), "not sound glTF 2.0"),
         ("/scene", json!(4), "no scene 4"),
     ];
-    for (pointer, value, words) in faults {
-        assert_fails(Model::floor().with(pointer, value).read(), words);
+    for (pointer, value, message_part) in faults {
+        assert_fails(GltfBuilder::floor().with(pointer, value).read(), message_part);
     }
-    let whole = Model::floor().glb();
+    let whole = GltfBuilder::floor().glb();
     assert!((0..whole.len()).all(|len| gltf::parse(&whole[..len], None, 1.0).is_err()));
     assert_fails(
         gltf::parse(&[&whole[..8], &[0; 4], &whole[12..]].concat(), None, 1.0),
@@ -304,9 +305,9 @@ fn a_fault_in_a_gltf_is_named() {
 fn nesting_and_instancing_have_limits() {
     let chain = |depth: usize, branches: usize| {
         let nodes = (1..=depth).map(|next| json!({"name": "n", "children": vec![next; branches]}));
-        Model::floor().with("/nodes", nodes.chain([json!({"mesh": 0})]).collect())
+        GltfBuilder::floor().with("/nodes", nodes.chain([json!({"mesh": 0})]).collect())
     };
-    assert_floor(&chain(1000, 1).read().unwrap(), 36.0, WHOLE);
+    assert_floor(&chain(1000, 1).read().unwrap(), 36.0, FLOOR_BOUNDS);
     assert_eq!(chain(10, 2).read().unwrap().objects.len(), 1024);
     assert_fails(chain(1001, 1).read(), "nested over 1000 deep");
     assert_fails(chain(60, 2).read(), "over 1048576 nodes and instances");

@@ -3,9 +3,7 @@
 use std::fs;
 
 use trailcast::BakeSettings;
-use trailcast_harness::read::{
-    gset, {self},
-};
+use trailcast_harness::read::{self, gset};
 
 use super::assert_fails;
 use crate::support::{
@@ -15,10 +13,11 @@ use crate::support::{
 
 const SETTINGS: &str =
     "s 0.2 0.1 1.8 0.4 0.4 45.0 8.0 20.0 12.0 1.3 6.0 6.0 1.0 0 0 0 0 20 2 6 48.0";
-const MARKUP: &str = "c 7 0 3  13 2 3  0.6 0 5 8\nv 4 3 -1 1\n3 0 -1\n3 0 7\n4 0 7\n4 0 -1\n";
+const LINK_AND_VOLUME: &str =
+    "c 7 0 3  13 2 3  0.6 0 5 8\nv 4 3 -1 1\n3 0 -1\n3 0 7\n4 0 7\n4 0 -1\n";
 
-/// Two floors, as RecastDemo lays its folders out.
-fn demo(rows: &str) -> Folder {
+/// A level of two floors and a `.gset` of `rows`, in RecastDemo's folder layout.
+fn recast_demo_folder(rows: &str) -> Folder {
     let folder = Folder::new();
     fs::create_dir(folder.0.path().join("Meshes")).unwrap();
     let floors = [floor([0.0, 8.0], 0.0, [0.0, 6.0]), floor([12.0, 20.0], 2.0, [0.0, 6.0])];
@@ -29,8 +28,9 @@ fn demo(rows: &str) -> Folder {
 
 #[test]
 fn a_gset_bakes_with_its_settings_volumes_and_links() {
-    let folder =
-        demo(&format!("f Meshes\\two floors.obj\n{SETTINGS}\n{MARKUP}").replace('\n', "\r\n"));
+    let folder = recast_demo_folder(
+        &format!("f Meshes\\two floors.obj\n{SETTINGS}\n{LINK_AND_VOLUME}").replace('\n', "\r\n"),
+    );
     let report = folder.json("bake Meshes/a.gset -o a.nav");
     assert!(
         report["agent_radius"] == 0.4 && report["cell_height"] == 0.1 && report["tiles"] == 3,
@@ -55,8 +55,8 @@ fn a_gset_bakes_with_its_settings_volumes_and_links() {
 }
 
 #[test]
-fn its_mesh_is_found_beside_it_and_its_bounds_cut_the_level() {
-    let folder = demo(&format!(
+fn the_mesh_is_found_beside_the_gset_and_the_bounds_clip_the_level() {
+    let folder = recast_demo_folder(&format!(
         "f C:/Recast/Bin/Meshes/two floors.obj\n{}",
         SETTINGS.replace("20 2 6 48.0", "5 2 6 0")
     ));
@@ -69,25 +69,30 @@ fn its_mesh_is_found_beside_it_and_its_bounds_cut_the_level() {
 }
 
 #[test]
-fn its_settings_are_converted_as_recast_demo_does() {
+fn settings_are_converted_as_recast_demo_does() {
     let parse = |row: &str| gset::parse(format!("f a.obj\n{row}").as_bytes(), 1.0).unwrap();
     assert_eq!(parse("").settings, BakeSettings::default());
     let gset = parse("s 0.25 0.1 1.5 0.5 0.3 30 3 11 7 2.5 0 0.5 2 1 1 2 3 9 8 7 64");
     let mut expected = BakeSettings::for_agent(0.5, 1.5, 0.3);
-    (expected.cell_size, expected.cell_height, expected.max_slope_degrees) =
-        (Some(0.25), Some(0.1), 30.0);
-    (expected.min_region_cells, expected.merge_region_cells, expected.tile_cells) = (9, 121, 64);
-    (expected.max_edge_length, expected.max_edge_error_cells) = (Some(7.0), 2.5);
-    (expected.detail_spacing_cells, expected.detail_error_cells) = (0, 2.0);
-    (expected.origin, expected.bounds) =
-        ([1., 2., 3.].into(), Some(trailcast::Aabb::new([1., 2., 3.], [9., 8., 7.])));
+    expected.cell_size = Some(0.25);
+    expected.cell_height = Some(0.1);
+    expected.max_slope_degrees = 30.0;
+    expected.min_region_cells = 9;
+    expected.merge_region_cells = 121;
+    expected.tile_cells = 64;
+    expected.max_edge_length = Some(7.0);
+    expected.max_edge_error_cells = 2.5;
+    expected.detail_spacing_cells = 0;
+    expected.detail_error_cells = 2.0;
+    expected.origin = [1., 2., 3.].into();
+    expected.bounds = Some(trailcast::Aabb::new([1., 2., 3.], [9., 8., 7.]));
     assert_eq!(gset.settings, expected);
     assert!(gset.warnings[0].contains("watershed"));
 }
 
 #[test]
 fn a_fault_in_a_gset_names_its_line_and_cause() {
-    for (rows, words) in [
+    for (rows, message_part) in [
         ("s 1 2 3", "line 2: a row of settings takes 21 numbers, and has 3"),
         (&SETTINGS.replace("s 0.2", "s 0"), "line 2: the cell size"),
         ("c 0 0 0 1 1 1 0.6 1 64 8", "line 2: an area is a number from 0 to 63"),
@@ -96,6 +101,6 @@ fn a_fault_in_a_gset_names_its_line_and_cause() {
         ("c 0 0 0 1 1 1e39 0.6 1 0 8", "line 2: a link's end"),
         ("x", "line 2: a row starts with"),
     ] {
-        assert_fails(gset::parse(format!("f a.obj\n{rows}").as_bytes(), 1.0), words);
+        assert_fails(gset::parse(format!("f a.obj\n{rows}").as_bytes(), 1.0), message_part);
     }
 }

@@ -1,4 +1,4 @@
-//! Input that is past a limit, and output that can't be written.
+//! Input that is past a limit is refused, and empty space counts towards no limit.
 
 use std::fs::File;
 
@@ -22,11 +22,11 @@ fn what_is_past_a_limit_is_refused_with_its_cause() {
     folder.write("pointer.glb", "version https://git-lfs.github.com/spec/v1\n");
     folder.fails("inspect pointer.glb", 1, "git lfs pull");
 
-    for (far, words) in
+    for (far, message_part) in
         [("1e30", "line 3: the coordinate"), ("1e8", "stray vertex"), ("1e5", "stray vertex")]
     {
         folder.write("stray.obj", format!("v 0 0 0\nv 0 0 9\nv {far} 0 {far}\nf 1 2 3"));
-        folder.fails("bake stray.obj -o a.nav", 1, words);
+        folder.fails("bake stray.obj -o a.nav", 1, message_part);
     }
     folder.fails("bake level.obj -o a.nav --cell-size 1e-9", 2, "cell size");
     folder.fails("bake level.obj -o a.nav --cell-size 1e-9 --agent-radius 0", 1, "--cell-size");
@@ -52,57 +52,4 @@ fn empty_space_between_distant_parts_has_no_tiles_in_any_command() {
     assert_eq!(folder.json("explain far.obj --at 5,0,5 --to 96005,0,96005")["connected"], false);
     assert_eq!(folder.json("export a.nav --format detour -o a.bin")["tiles"], 2);
     folder.json("render far.obj --stage regions --size 64x64 -o a.png");
-}
-
-#[cfg(unix)]
-mod unix {
-    use std::{
-        io,
-        process::{Command, Stdio},
-    };
-
-    use super::Folder;
-
-    const TRAILCAST: &str = env!("CARGO_BIN_EXE_trailcast");
-
-    #[test]
-    fn a_write_that_fails_or_is_killed_leaves_the_old_file_whole() {
-        let folder = Folder::new();
-        folder.json("bake level.obj -o a.nav");
-        // At its limit on the size of files a process is killed, unless it ignores that signal.
-        for (prelude, code) in [("", None), ("trap '' XFSZ;", Some(1))] {
-            for call in ["bake level.obj", "export a.nav", "mesh level.obj", "render a.nav"] {
-                folder.write("old", "precious");
-                let script =
-                    format!("{prelude} ulimit -c 0; ulimit -f 1; exec \"$0\" {call} -o old");
-                let output = Command::new("sh")
-                    .args(["-c", &script, TRAILCAST])
-                    .current_dir(&folder.0)
-                    .output()
-                    .unwrap();
-                assert_eq!(
-                    (output.status.code(), folder.read("old")),
-                    (code, "precious".into()),
-                    "{call}"
-                );
-            }
-        }
-    }
-
-    #[test]
-    fn a_closed_pipe_is_no_panic() {
-        let folder = Folder::new();
-        folder.write("rays.csv", "5,9,5,0,-1,0\n".repeat(999));
-        let calls = [
-            ("raycast level.obj --batch rays.csv --touch none", 0),
-            ("--help", 0),
-            ("inspect lost.obj", 1),
-        ];
-        for (call, code) in calls {
-            let closed = || Stdio::from(io::pipe().unwrap().1);
-            let mut command = Command::new(TRAILCAST);
-            command.args(call.split(' ')).current_dir(&folder.0).stdout(closed()).stderr(closed());
-            assert_eq!(command.status().unwrap().code(), Some(code), "{call}");
-        }
-    }
 }

@@ -16,20 +16,21 @@ fn parse(text: impl AsRef<[u8]>) -> Level {
 }
 
 #[test]
-fn a_concave_face_keeps_its_area_and_winding_from_any_corner_in_any_plane() {
+fn a_concave_face_keeps_its_area_and_winding_from_any_vertex_in_any_plane() {
     let outline = [(3, 0), (0, 0), (0, 3), (1, 3), (1, 1), (3, 1)];
     for (first, plane, reversed) in (0..36).map(|case| (case % 6, case / 6 % 3, case >= 18)) {
-        let place = |x: f32, y: f32, z: f32| Vec3::from([[x, y, z], [z, x, y], [y, z, x]][plane]);
+        let in_plane =
+            |x: f32, y: f32, z: f32| Vec3::from([[x, y, z], [z, x, y], [y, z, x]][plane]);
         let vertices = outline
-            .map(|(x, z)| place(x as f32, 0.0, z as f32))
+            .map(|(x, z)| in_plane(x as f32, 0.0, z as f32))
             .map(|at| format!("v {} {} {}\n", at.x, at.y, at.z));
-        let corners = (0..6)
+        let indices = (0..6)
             .map(|step| format!(" {}", 1 + (first + if reversed { 6 - step } else { step }) % 6));
-        let level = parse(format!("{}f{}", vertices.concat(), corners.collect::<String>()));
+        let level = parse(format!("{}f{}", vertices.concat(), indices.collect::<String>()));
         assert_near(level.surface_area(), 5.0, 1e-9);
         let cast = |x, z| {
             level.mesh().unwrap().raycast(
-                &Ray::new(place(x, 1.0, z), place(DOWN[0], DOWN[1], DOWN[2]), 9.0).unwrap(),
+                &Ray::new(in_plane(x, 1.0, z), in_plane(DOWN[0], DOWN[1], DOWN[2]), 9.0).unwrap(),
             )
         };
         assert_eq!(cast(1.4, 1.4), None);

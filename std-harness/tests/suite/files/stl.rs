@@ -62,7 +62,7 @@ fn every_form_of_stl_gives_every_triangle_under_any_name() {
 }
 
 #[test]
-fn a_fault_in_an_stl_names_its_place_and_cause() {
+fn a_fault_in_an_stl_names_its_line_or_facet_and_cause() {
     let clean = solid("floor", &triangles());
     assert_fails(
         parse(binary("x", u32::MAX)),

@@ -34,7 +34,7 @@ fn shim(peer: &str) -> cc::Build {
     build
 }
 
-/// The crate that holds PhysX doesn't say where it is, so cargo is asked.
+/// Finds PhysX's headers through `cargo metadata`, since physx-sys doesn't export their path.
 #[cfg(feature = "physx")]
 fn physx_headers() -> std::path::PathBuf {
     let mut cargo = std::process::Command::new(env!("CARGO"));

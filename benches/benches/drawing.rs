@@ -1,5 +1,5 @@
-//! How long the renderer takes over each level with its navmesh at 1280 by 720, as the viewer draws
-//! it while the camera goes round, and how long the core takes to find that nothing has changed.
+//! Times the viewer's frames as the camera orbits each level and its navmesh at 1280 by 720, and
+//! the updates of the core's debug outputs when nothing has changed.
 
 use std::time::{Duration, Instant};
 
@@ -12,8 +12,8 @@ use trailcast_harness::{
     level::Level,
 };
 
-/// The median and the longest of so many times, in milliseconds.
-fn time(count: usize, mut work: impl FnMut()) -> [f64; 2] {
+/// Runs `work` `count` times, and returns its median and longest times in milliseconds.
+fn median_and_longest_ms(count: usize, mut work: impl FnMut()) -> [f64; 2] {
     let once = |_| {
         let started = Instant::now();
         work();
@@ -21,10 +21,10 @@ fn time(count: usize, mut work: impl FnMut()) -> [f64; 2] {
     };
     let mut times: Vec<Duration> = (0..count).map(once).collect();
     times.sort_unstable();
-    [count / 2, count - 1].map(|place| times[place].as_secs_f64() * 1e3)
+    [count / 2, count - 1].map(|index| times[index].as_secs_f64() * 1e3)
 }
 
-fn time_pictures(name: &str, level: &Level) {
+fn time_frames(name: &str, level: &Level) {
     let markup = Markup::default();
     let view = View { size: [1280, 720], ..View::default() };
     let site = Site::new(level, &markup).expect("a sound level");
@@ -32,8 +32,8 @@ fn time_pictures(name: &str, level: &Level) {
     viewer.draw().expect("a picture");
     for (distance, notches) in [("whole", 0.0), ("close", 7.0)] {
         viewer.handle(Input::Zoom(notches, [640.0, 360.0]));
-        let [median, longest] = time(if is_timing() { 120 } else { 1 }, || {
-            // Three degrees.
+        let [median, longest] = median_and_longest_ms(if is_timing() { 120 } else { 1 }, || {
+            // Orbits by three degrees.
             viewer.handle(Input::Orbit([10.0, 0.0]));
             viewer.draw().expect("a picture");
         });
@@ -45,16 +45,16 @@ fn time_pictures(name: &str, level: &Level) {
 }
 
 fn time_updates(name: &str, level: &Level) {
-    let navmesh =
-        trailcast_harness::navmesh::load_all(trailcast_benches::baked(level, 2).set).expect("room");
+    let navmesh = trailcast_harness::navmesh::load_all(trailcast_benches::bake_level(level, 2).set)
+        .expect("room");
     let subject = (level.scene().expect("a sound level"), navmesh);
     let size = OutputsSize::of(&subject);
     let mut outputs = Outputs::new(&size, vec![0; size.storage_bytes()]).expect("room");
-    let [first, _] = time(1, || outputs.update(&subject).expect("room"));
-    let [again, _] = time(21, || outputs.update(&subject).expect("room"));
+    let [first, _] = median_and_longest_ms(1, || outputs.update(&subject).expect("room"));
+    let [unchanged, _] = median_and_longest_ms(21, || outputs.update(&subject).expect("room"));
     assert_eq!(outputs.changes().count(), 0);
     println!(
-        "updates/{name}: {} outputs in {} KiB; the first takes {first:.2} ms, and an unchanged one {again:.3}",
+        "updates/{name}: {} outputs in {} KiB; the first takes {first:.2} ms, and an unchanged one {unchanged:.3}",
         outputs.len(),
         size.storage_bytes() / 1024
     );
@@ -62,7 +62,7 @@ fn time_updates(name: &str, level: &Level) {
 
 fn main() {
     for (name, level) in levels().iter().filter(|(name, _)| *name != "town") {
-        time_pictures(name, level);
+        time_frames(name, level);
         time_updates(name, level);
     }
 }

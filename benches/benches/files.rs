@@ -1,10 +1,10 @@
-//! From an OBJ's text to a navmesh, for half a million triangles and for five million: the time and
-//! the peak of the heap, each for one triangle.
+//! Measures reading an OBJ's text and baking it, for half a million triangles and for five million.
+//! The time and the peak heap use are both given per triangle.
 
 use std::hint::black_box;
 
 use peak_alloc::PeakAlloc;
-use trailcast_benches::{Bench, baked, is_timing, town};
+use trailcast_benches::{Bench, bake_level, is_timing, town};
 use trailcast_harness::{level::sample, read::obj};
 
 #[global_allocator]
@@ -18,19 +18,19 @@ fn main() {
         let triangles = level.indices().count();
         let name = format!("{triangles} triangles");
         let read = || obj::parse(text.as_bytes(), 1.0).expect("a sound file");
-        let read_and_bake = || drop(black_box(baked(&read(), 1)));
+        let read_and_bake = || drop(black_box(bake_level(&read(), 1)));
 
         let before = HEAP.current_usage();
         HEAP.reset_peak_usage();
         read_and_bake();
         let peak = HEAP.peak_usage() - before + text.len();
-        bench.note(
+        bench.record(
             "peak bytes a triangle",
             &name,
             "read and baked",
             peak as f64 / triangles as f64,
         );
-        bench.run(
+        bench.time(
             ["an OBJ", &name],
             triangles,
             &[("read", &|| drop(black_box(read()))), ("read and baked", &read_and_bake)],

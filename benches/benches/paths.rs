@@ -1,4 +1,4 @@
-//! Paths and nearest polygons, beside Detour. Each side works on its own bake of the level.
+//! Times paths and nearest polygons, beside Detour. Each library queries its own bake of the level.
 
 use std::{cell::RefCell, hint::black_box};
 
@@ -6,37 +6,37 @@ use fastrand::Rng;
 use trailcast::{PathQuery, PathStatus, Vec3};
 #[cfg(feature = "recast")]
 use trailcast_benches::peers::recast::Detour;
-use trailcast_benches::{Agreement, Bench, OURS, baked, levels, solids::direction};
+use trailcast_benches::{Agreement, Bench, OURS, bake_level, levels, solids::random_direction};
 use trailcast_harness::navmesh::load_all;
 
-const REACH: Vec3 = Vec3::new(2.0, 4.0, 2.0);
+const HALF_EXTENTS: Vec3 = Vec3::new(2.0, 4.0, 2.0);
 
-/// The two bakes differ a little, and Detour's paths bend where they needn't.
-const PATHS: Agreement = Agreement { tolerance: 0.25, one_in: 20 };
-const POINTS: Agreement = Agreement { tolerance: 0.2, one_in: 20 };
+/// Loose, because the two bakes differ a little and Detour's paths have needless bends.
+const PATH_AGREEMENT: Agreement = Agreement { tolerance: 0.25, hits_per_mismatch: 20 };
+const POINT_AGREEMENT: Agreement = Agreement { tolerance: 0.2, hits_per_mismatch: 20 };
 
 fn main() {
     let mut bench = Bench::default();
     for (name, level) in levels() {
         // A search across the town needs more nodes than one across any other level.
         let (nodes, pairs): (u16, u64) = if name == "town" { (32_768, 100) } else { (2048, 2000) };
-        let navmesh = load_all(baked(&level, 1).set).expect("room");
-        let room =
+        let navmesh = load_all(bake_level(&level, 1).set).expect("room");
+        let buffers =
             RefCell::new((vec![0; PathQuery::scratch_bytes(nodes.into())], [Vec3::ZERO; 256]));
         #[cfg(feature = "recast")]
         let detour = Detour::new(&level.vertices, &level.indices().collect::<Vec<_>>(), nodes);
         if nodes == 2048 {
-            const WORK: &str = "search memory, KiB";
-            bench.note(WORK, name, OURS, room.borrow().0.len() as f64 / 1024.0);
+            const BENCHMARK: &str = "search memory, KiB";
+            bench.record(BENCHMARK, name, OURS, buffers.borrow().0.len() as f64 / 1024.0);
             #[cfg(feature = "recast")]
-            bench.note(WORK, name, "Detour", detour.search_bytes as f64 / 1024.0);
+            bench.record(BENCHMARK, name, "Detour", detour.search_bytes as f64 / 1024.0);
         }
 
-        // Both sides snap the ends, search, and straighten.
+        // Both libraries snap the ends, search, and string-pull.
         let ours = |&[from, to]: &[Vec3; 2]| {
-            let (scratch, points) = &mut *room.borrow_mut();
+            let (scratch, points) = &mut *buffers.borrow_mut();
             let path = navmesh
-                .find_path(&PathQuery::new(from, to).snap_within(REACH), scratch, points)
+                .find_path(&PathQuery::new(from, to).snap_within(HALF_EXTENTS), scratch, points)
                 .ok()?;
             (path.status == PathStatus::Complete).then(|| path.length())
         };
@@ -45,11 +45,12 @@ fn main() {
         let random: Vec<_> = all_pairs().take(pairs as usize).collect();
         let reachable: Vec<_> =
             all_pairs().filter(|pair| ours(pair).is_some()).take(random.len()).collect();
-        for (work, pairs) in [("path, random pairs", random), ("path, reachable pairs", reachable)]
+        for (benchmark, pairs) in
+            [("path, random pairs", random), ("path, reachable pairs", reachable)]
         {
-            bench.ask(
-                [work, name],
-                PATHS,
+            bench.compare_queries(
+                [benchmark, name],
+                PATH_AGREEMENT,
                 &pairs,
                 &[
                     (OURS, &ours),
@@ -59,26 +60,30 @@ fn main() {
             );
         }
 
-        // Within 1 of the navmesh, so most are over it and some beside it.
-        let random = &mut Rng::with_seed(6);
+        // The points are within 1 of the navmesh, so most are over it and some are beside it.
+        let rng = &mut Rng::with_seed(6);
         let points: Vec<Vec3> =
-            (0..10_000).map(|seed| point(seed) + direction(random) * random.f32()).collect();
-        bench.ask(
+            (0..10_000).map(|seed| point(seed) + random_direction(rng) * rng.f32()).collect();
+        bench.compare_queries(
             ["nearest polygon", name],
-            POINTS,
+            POINT_AGREEMENT,
             &points,
             &[
                 (OURS, &|&point: &Vec3| {
-                    Some(apart(black_box(navmesh.nearest(point, REACH)).ok()??.position, point))
+                    Some(weighted_distance(
+                        black_box(navmesh.nearest(point, HALF_EXTENTS)).ok()??.position,
+                        point,
+                    ))
                 }),
                 #[cfg(feature = "recast")]
-                ("Detour", &|&point: &Vec3| Some(apart(detour.nearest(point)?, point))),
+                ("Detour", &|&point: &Vec3| Some(weighted_distance(detour.nearest(point)?, point))),
             ],
         );
     }
 }
 
-/// Height counts for less, since on a slope Recast's surface lies up to three cells above ours.
-fn apart(first: Vec3, second: Vec3) -> f32 {
+/// A distance in which height counts for a quarter, since on a slope Recast's surface lies up to
+/// three cells above ours.
+fn weighted_distance(first: Vec3, second: Vec3) -> f32 {
     ((first - second) * Vec3::new(1.0, 0.25, 1.0)).length()
 }

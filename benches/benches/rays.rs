@@ -1,4 +1,4 @@
-//! Rays and tree builds on one mesh, beside parry3d, Embree and PhysX.
+//! Times raycasts and BVH builds on one mesh, beside parry3d, Embree and PhysX.
 
 use std::hint::black_box;
 
@@ -8,40 +8,43 @@ use trailcast::{Mesh, MeshData, Ray, Vec3};
 use trailcast_benches::peers::embree;
 #[cfg(feature = "physx-calls")]
 use trailcast_benches::peers::physx;
-use trailcast_benches::{Agreement, Bench, Lines, OURS, levels, peers::parry, rays};
+use trailcast_benches::{Agreement, Bench, CacheAligned, OURS, levels, peers::parry, random_rays};
 use trailcast_harness::level::Level;
 
-const RAYS: usize = 50_000;
+const RAY_COUNT: usize = 50_000;
 const RANGE: f32 = 1e4;
 
 fn main() {
     let mut bench = Bench::default();
     for (name, level) in levels() {
-        cast(&mut bench, name, &level);
-        build(&mut bench, name, &level);
+        time_raycasts(&mut bench, name, &level);
+        time_builds(&mut bench, name, &level);
     }
 }
 
-/// Each entrant makes its ray from two vectors. The closest hit has a normal and a triangle.
-fn cast(bench: &mut Bench, name: &str, level: &Level) {
+/// The times include making each library's ray from two vectors, and the closest hit's normal and
+/// triangle index.
+fn time_raycasts(bench: &mut Bench, name: &str, level: &Level) {
     let vertices = &level.vertices;
     let indices = &level.indices().collect::<Vec<_>>();
     let data = MeshData::new(vertices, indices);
-    let rays = rays(level, RAYS);
-    let [ours, compact] = [data, data.compact(true)].map(|data| Lines::mesh(&data));
-    for (work, mesh) in [("bytes a triangle", &ours), ("bytes a triangle, compact", &compact)] {
-        bench.note(work, name, OURS, mesh.as_bytes().len() as f64 / indices.len() as f64);
+    let rays = random_rays(level, RAY_COUNT);
+    let [ours, compact] = [data, data.compact(true)].map(|data| CacheAligned::mesh(&data));
+    for (benchmark, mesh) in [("bytes a triangle", &ours), ("bytes a triangle, compact", &compact)]
+    {
+        bench.record(benchmark, name, OURS, mesh.as_bytes().len() as f64 / indices.len() as f64);
     }
-    let closest = |mesh: &Mesh<Lines>, &[origin, direction]: &[Vec3; 2]| {
+    let closest = |mesh: &Mesh<CacheAligned>, &[origin, direction]: &[Vec3; 2]| {
         Some(black_box(&mesh.raycast(&Ray::new(origin, direction, RANGE).ok()?)).as_ref()?.distance)
     };
     let parry = parry::mesh(vertices, indices);
     #[cfg(feature = "embree")]
-    let [embree, robust] = [false, true].map(|robust| embree::Mesh::new(vertices, indices, robust));
+    let [embree, robust] =
+        [false, true].map(|robust| embree::EmbreeMesh::new(vertices, indices, robust));
     #[cfg(feature = "physx-calls")]
-    let physx = physx::Mesh::new(vertices, indices);
+    let physx = physx::PhysxMesh::new(vertices, indices);
 
-    bench.ask(
+    bench.compare_queries(
         ["closest ray", name],
         Agreement::RAYS,
         &rays,
@@ -63,7 +66,7 @@ fn cast(bench: &mut Bench, name: &str, level: &Level) {
             ("compact", &|ray: &_| closest(&compact, ray)),
         ],
     );
-    bench.ask(
+    bench.compare_queries(
         ["any-hit ray", name],
         Agreement::RAYS,
         &rays,
@@ -79,17 +82,17 @@ fn cast(bench: &mut Bench, name: &str, level: &Level) {
     );
 }
 
-/// Each entrant allocates and frees what it needs.
-fn build(bench: &mut Bench, name: &str, level: &Level) {
+/// The times include each library's allocating and freeing of its memory.
+fn time_builds(bench: &mut Bench, name: &str, level: &Level) {
     let vertices = &level.vertices;
     let indices = &level.indices().collect::<Vec<_>>();
-    bench.run(
+    bench.time(
         ["tree build", name],
         indices.len(),
         &[
-            (OURS, &|| drop(black_box(Lines::mesh(&MeshData::new(vertices, indices))))),
+            (OURS, &|| drop(black_box(CacheAligned::mesh(&MeshData::new(vertices, indices))))),
             #[cfg(feature = "embree")]
-            ("Embree", &|| drop(embree::Mesh::new(vertices, indices, false))),
+            ("Embree", &|| drop(embree::EmbreeMesh::new(vertices, indices, false))),
             ("parry", &|| drop(black_box(parry::mesh(vertices, indices)))),
         ],
     );

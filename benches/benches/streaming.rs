@@ -1,5 +1,5 @@
-//! A living navmesh on the largest real level: how long the streamer's steps take while obstacles come
-//! and go, and how fast 1,000 agents repath over one shared navmesh from one thread and from two.
+//! Times the streamer's steps on the largest real level while obstacles are added and moved, and
+//! the repathing of 1,000 agents over one shared navmesh, on one thread and on two.
 
 use std::{
     hint::black_box,
@@ -14,28 +14,31 @@ use trailcast::{
 use trailcast_benches::{is_timing, levels};
 use trailcast_harness::level::Level;
 
-const STEP_AIM: Duration = Duration::from_micros(250);
-const AGENTS: usize = 1000;
+const TARGET_STEP_TIME: Duration = Duration::from_micros(250);
+const AGENT_COUNT: usize = 1000;
 
-struct Run {
+struct StreamingRun {
     navmesh: NavMesh<Vec<u8>>,
-    /// Of each step that had work left for the next, or finished some.
+    /// The duration of each step.
     times: Vec<Duration>,
     work: u64,
 }
 
-/// Streams a whole level in, and then drops obstacles on it, each in place of an earlier one.
-fn stream(level: &Level, budget: u32, obstacles: u64) -> Run {
+/// Streams a whole level in, then drops obstacles on it. Once there are 16, each replaces an
+/// earlier one.
+fn stream(level: &Level, budget: u32, obstacles: u64) -> StreamingRun {
     let mesh = level.mesh().expect("a sound level");
     let settings = BakeSettings::default();
     let foci = [Focus::over(level.bounds())];
     let baker = Baker::new(&settings, vec![0; 64 * 1024]).expect("sound settings");
     let tiles = baker.grid().tiles_in(&level.bounds()).count() as usize;
-    let room = NavMeshSize::new(tiles, 4096 * tiles);
-    let size = StreamerSize::new(tiles, 16);
-    let navmesh = NavMesh::new(baker.grid(), &room, vec![0; room.storage_bytes()]).expect("room");
-    let mut streamer = Streamer::new(baker, &size, vec![0; size.storage_bytes()]).expect("room");
-    let mut run = Run { navmesh, times: Vec::new(), work: 0 };
+    let navmesh_size = NavMeshSize::new(tiles, 4096 * tiles);
+    let streamer_size = StreamerSize::new(tiles, 16);
+    let navmesh = NavMesh::new(baker.grid(), &navmesh_size, vec![0; navmesh_size.storage_bytes()])
+        .expect("room");
+    let mut streamer =
+        Streamer::new(baker, &streamer_size, vec![0; streamer_size.storage_bytes()]).expect("room");
+    let mut run = StreamingRun { navmesh, times: Vec::new(), work: 0 };
     run.navmesh.set_extent(streamer.grid().tiles_in(&level.bounds()));
     for seed in 0..=obstacles {
         loop {
@@ -64,16 +67,17 @@ fn stream(level: &Level, budget: u32, obstacles: u64) -> Run {
 
 fn time_steps(name: &str, level: &Level) {
     let obstacles = if is_timing() { 1000 } else { 20 };
-    let trial = stream(level, 30_000, obstacles);
-    let seconds_a_unit = trial.times.iter().sum::<Duration>().as_secs_f64() / trial.work as f64;
-    let budget = (STEP_AIM.as_secs_f64() / seconds_a_unit) as u32;
+    let calibration = stream(level, 30_000, obstacles);
+    let seconds_per_unit =
+        calibration.times.iter().sum::<Duration>().as_secs_f64() / calibration.work as f64;
+    let budget = (TARGET_STEP_TIME.as_secs_f64() / seconds_per_unit) as u32;
     let mut times = stream(level, budget, obstacles).times;
     times.sort_unstable();
-    let [median, nearly_all, all] =
+    let [median, percentile_99, longest] =
         [50, 99, 100].map(|percent| times[(times.len() - 1) * percent / 100].as_secs_f64() * 1e3);
     println!(
         "steps/{name}: a budget of {budget}; of {} steps, \
-         half take under {median:.3} ms, 99% under {nearly_all:.3} and all under {all:.3}",
+         half take under {median:.3} ms, 99% under {percentile_99:.3} and all under {longest:.3}",
         times.len()
     );
 }
@@ -83,7 +87,7 @@ struct Agent {
     corridor: Corridor<Vec<u8>>,
 }
 
-/// Returns the polygons on all the agents' routes.
+/// Finds a route for every agent, and returns the total number of polygons on the routes.
 fn repath(navigator: &Navigator<'_>, agents: &mut [Agent], threads: usize) -> usize {
     let repath_some = |agents: &mut [Agent]| {
         let mut scratch = vec![0; PathQuery::scratch_bytes(2048)];
@@ -96,7 +100,7 @@ fn repath(navigator: &Navigator<'_>, agents: &mut [Agent], threads: usize) -> us
     };
     thread::scope(|scope| {
         let workers: Vec<_> = agents
-            .chunks_mut(AGENTS / threads)
+            .chunks_mut(AGENT_COUNT / threads)
             .map(|agents| scope.spawn(|| repath_some(agents)))
             .collect();
         workers.into_iter().map(|worker| worker.join().expect("no panic")).sum()
@@ -104,18 +108,18 @@ fn repath(navigator: &Navigator<'_>, agents: &mut [Agent], threads: usize) -> us
 }
 
 fn time_agents(name: &str, level: &Level) {
-    let Run { navmesh, .. } = stream(level, u32::MAX, 0);
+    let StreamingRun { navmesh, .. } = stream(level, u32::MAX, 0);
     let navigator = navmesh.navigator();
     let point = |seed: u64| navigator.random_point(seed).expect("ground");
     let pairs = (0..).map(|pair| [point(2 * pair), point(2 * pair + 1)]);
-    let joined =
+    let connected =
         pairs.filter(|[from, to]| navmesh.island(from.polygon) == navmesh.island(to.polygon));
     let agent = |[from, to]: [Vec3; 2]| Agent {
         query: PathQuery::new(from, to),
         corridor: Corridor::new(Vec3::ZERO, vec![0; Corridor::storage_bytes(256)]).expect("room"),
     };
     let mut agents: Vec<Agent> =
-        joined.map(|ends| agent(ends.map(|end| end.position))).take(AGENTS).collect();
+        connected.map(|ends| agent(ends.map(|end| end.position))).take(AGENT_COUNT).collect();
     assert_eq!(repath(&navigator, &mut agents, 1), repath(&navigator, &mut agents, 2));
 
     let mut time = |threads: usize| {
@@ -131,14 +135,15 @@ fn time_agents(name: &str, level: &Level) {
         times[times.len() / 2].as_secs_f64() * 1e3
     });
     println!(
-        "repath/{name}: {AGENTS} agents take {one:.1} ms on one thread and {two:.1} on two, {:.2} times as fast",
+        "repath/{name}: {AGENT_COUNT} agents take {one:.1} ms on one thread and {two:.1} on two, {:.2} times as fast",
         one / two
     );
 }
 
 fn main() {
-    let given = levels().into_iter().filter(|(name, _)| *name != "town");
-    let (name, level) = given.max_by_key(|(_, level)| level.indices().count()).expect("a level");
+    let real_levels = levels().into_iter().filter(|(name, _)| *name != "town");
+    let (name, level) =
+        real_levels.max_by_key(|(_, level)| level.indices().count()).expect("a level");
     time_steps(name, &level);
     time_agents(name, &level);
 }

@@ -8,7 +8,7 @@
 
 using namespace physx;
 
-// As `Solid` in peers/physx.rs.
+// Mirrors `PhysxSolid` in peers/physx.rs.
 struct Solid {
     enum Kind : uint32_t { kSphere, kCapsule, kBox } kind;
     PxVec3 size;
@@ -17,11 +17,11 @@ struct Solid {
 
 namespace {
 
-// A batch of queries shares one guard, which is faster than one for each.
+// A batch of queries shares one PxSIMDGuard, which is faster than a guard in each query.
 const PxGeometryQueryFlags kUnguarded;
 const PxHitFlags kFullHit = PxHitFlag::ePOSITION | PxHitFlag::eNORMAL | PxHitFlag::eFACE_INDEX;
 const PxTransform kOrigin(PxIdentity);
-constexpr PxU32 kTouches = 32, kTouching = 1;
+constexpr PxU32 kMaxTouches = 32, kTouching = 1;
 
 PxPhysics& physics() {
     static PxDefaultAllocator allocator;
@@ -74,7 +74,7 @@ PxTriangleMesh* physx_mesh_new(const float* vertices, uint32_t vertex_count, con
     PxCookingParams params(physics().getTolerancesScale());
     params.midphaseDesc.setToDefault(PxMeshMidPhase::eBVH34);
     params.midphaseDesc.mBVH34Desc.buildStrategy = PxBVH34BuildStrategy::eSAH;
-    // Only contacts need those.
+    // Only contact generation needs active edges.
     params.meshPreprocessParams |= PxMeshPreprocessingFlag::eDISABLE_ACTIVE_EDGES_PRECOMPUTE;
     return PxCreateTriangleMesh(params, source, physics().getPhysicsInsertionCallback());
 }
@@ -100,8 +100,8 @@ bool physx_mesh_overlaps(PxTriangleMesh* mesh, const Solid* solid) {
     return PxGeometryQuery::overlap(geometry_of(*solid).any(), pose_of(*solid), two_sided(mesh), kOrigin, kUnguarded);
 }
 
-// The first `moving` solids are dynamic, and those in even places touch.
-PxScene* physx_scene_new(const Solid* solids, uint32_t count, uint32_t moving) {
+// The first `dynamic_count` solids are dynamic. Under `HalfTouch`, those with even indices touch.
+PxScene* physx_scene_new(const Solid* solids, uint32_t count, uint32_t dynamic_count) {
     PxSceneDesc settings(physics().getTolerancesScale());
     static PxCpuDispatcher* this_thread = PxDefaultCpuDispatcherCreate(0);
     static PxMaterial* material = physics().createMaterial(0.5f, 0.5f, 0.5f);
@@ -113,7 +113,7 @@ PxScene* physx_scene_new(const Solid* solids, uint32_t count, uint32_t moving) {
     PxScene* scene = physics().createScene(settings);
     for (uint32_t index = 0; index < count; ++index) {
         const PxTransform pose = pose_of(solids[index]).getNormalized();
-        PxRigidActor* actor = index < moving ? static_cast<PxRigidActor*>(physics().createRigidDynamic(pose))
+        PxRigidActor* actor = index < dynamic_count ? static_cast<PxRigidActor*>(physics().createRigidDynamic(pose))
                                              : physics().createRigidStatic(pose);
         PxShape* shape = PxRigidActorExt::createExclusiveShape(*actor, geometry_of(solids[index]).any(), *material,
                                                                PxShapeFlag::eSCENE_QUERY_SHAPE);
@@ -133,10 +133,10 @@ float physx_scene_ray(const PxScene* scene, const PxVec3* ray, float range) {
     return hits.hasBlock ? hits.block.distance : -1.0f;
 }
 
-// Returns how many touches come before the block, having put them in order.
+// Sorts the touches by distance, and returns how many come before the block.
 uint32_t physx_scene_touches(const PxScene* scene, const PxVec3* ray, float range) {
-    static PxRaycastHit slots[kTouches];
-    PxRaycastBuffer hits(slots, kTouches);
+    static PxRaycastHit slots[kMaxTouches];
+    PxRaycastBuffer hits(slots, kMaxTouches);
     HalfTouch filter;
     const PxQueryFilterData filtered(PxQueryFlag::eSTATIC | PxQueryFlag::eDYNAMIC | PxQueryFlag::ePREFILTER);
     scene->raycast(ray[0], ray[1], range, hits, kFullHit, filtered, &filter, nullptr, kUnguarded);
@@ -152,8 +152,8 @@ float physx_scene_sweep(const PxScene* scene, const Solid* solid, const PxVec3* 
 }
 
 uint32_t physx_scene_overlaps(const PxScene* scene, const Solid* solid) {
-    static PxOverlapHit slots[kTouches];
-    PxOverlapBuffer hits(slots, kTouches);
+    static PxOverlapHit slots[kMaxTouches];
+    PxOverlapBuffer hits(slots, kMaxTouches);
     const PxQueryFilterData touching(PxQueryFlag::eSTATIC | PxQueryFlag::eDYNAMIC | PxQueryFlag::eNO_BLOCK);
     scene->overlap(geometry_of(*solid).any(), pose_of(*solid), hits, touching, nullptr, nullptr, kUnguarded);
     return hits.nbTouches;

@@ -15,45 +15,45 @@
 #include <utility>
 #include <vector>
 
-struct Totals {
+struct BakeTotals {
     double walkable_area;
     uint32_t polygons;
     uint32_t failed_tiles;
 };
 
-constexpr int kMostPolygons = 1024, kMostPoints = 256;
+constexpr int kMaxPolygons = 1024, kMaxPoints = 256;
 
-struct Navigation {
+struct DetourState {
     dtNavMesh navmesh;
     dtNavMeshQuery query;
     dtQueryFilter filter;
-    dtPolyRef route[kMostPolygons];
-    float points[kMostPoints][3];
+    dtPolyRef route[kMaxPolygons];
+    float points[kMaxPoints][3];
 };
 
 namespace {
 
 using Coord = std::pair<int, int>;
 
-constexpr float kReach[3] = {2.0f, 4.0f, 2.0f};
-constexpr float kCell = 0.3f, kCellHeight = 0.2f;
-constexpr int kTile = 32, kRadius = 2, kHeight = 10, kClimb = 4, kBorder = kRadius + 3;
-constexpr int kSide = kTile + 2 * kBorder, kCorners = 6;
+constexpr float kHalfExtents[3] = {2.0f, 4.0f, 2.0f};
+constexpr float kCellSize = 0.3f, kCellHeight = 0.2f;
+constexpr int kTileCells = 32, kRadiusCells = 2, kHeightCells = 10, kClimbCells = 4, kBorderCells = kRadiusCells + 3;
+constexpr int kSideCells = kTileCells + 2 * kBorderCells, kMaxVertsPerPoly = 6;
 
 template <typename T>
 auto owned(T* object, void (*release)(T*)) -> std::unique_ptr<T, void (*)(T*)> {
     return {object, release};
 }
 
-void add_area(const rcPolyMesh& mesh, Totals& totals) {
+void add_area(const rcPolyMesh& mesh, BakeTotals& totals) {
     for (int polygon = 0; polygon < mesh.npolys; ++polygon) {
-        const unsigned short* corners = &mesh.polys[polygon * 2 * kCorners];
+        const unsigned short* corners = &mesh.polys[polygon * 2 * kMaxVertsPerPoly];
         const unsigned short* a = &mesh.verts[3 * corners[0]];
-        for (int last = 2; last < kCorners && corners[last] != RC_MESH_NULL_IDX; ++last) {
+        for (int last = 2; last < kMaxVertsPerPoly && corners[last] != RC_MESH_NULL_IDX; ++last) {
             const unsigned short* b = &mesh.verts[3 * corners[last - 1]];
             const unsigned short* c = &mesh.verts[3 * corners[last]];
             const int doubled = (b[2] - a[2]) * (c[0] - a[0]) - (b[0] - a[0]) * (c[2] - a[2]);
-            totals.walkable_area += 0.5 * doubled * kCell * kCell;
+            totals.walkable_area += 0.5 * doubled * kCellSize * kCellSize;
         }
     }
     totals.polygons += mesh.npolys;
@@ -68,7 +68,7 @@ bool store(rcPolyMesh& mesh, const rcPolyMeshDetail& detail, Coord coord, dtNavM
     tile.polyAreas = mesh.areas;
     tile.polyFlags = mesh.flags;
     tile.polyCount = mesh.npolys;
-    tile.nvp = kCorners;
+    tile.nvp = kMaxVertsPerPoly;
     tile.detailMeshes = detail.meshes;
     tile.detailVerts = detail.verts;
     tile.detailVertsCount = detail.nverts;
@@ -76,10 +76,10 @@ bool store(rcPolyMesh& mesh, const rcPolyMeshDetail& detail, Coord coord, dtNavM
     tile.detailTriCount = detail.ntris;
     tile.tileX = coord.first;
     tile.tileY = coord.second;
-    tile.walkableHeight = kHeight * kCellHeight;
-    tile.walkableRadius = kRadius * kCell;
+    tile.walkableHeight = kHeightCells * kCellHeight;
+    tile.walkableRadius = kRadiusCells * kCellSize;
     tile.walkableClimb = 0.9f;
-    tile.cs = kCell;
+    tile.cs = kCellSize;
     tile.ch = kCellHeight;
     tile.buildBvTree = true;
     rcVcopy(tile.bmin, mesh.bmin);
@@ -93,35 +93,36 @@ bool store(rcPolyMesh& mesh, const rcPolyMeshDetail& detail, Coord coord, dtNavM
 }
 
 bool bake_tile(const float* vertices, int vertex_count, const std::vector<int>& indices,
-               const float* low, const float* high, Coord coord, dtNavMesh* navmesh, Totals& totals) {
+               const float* low, const float* high, Coord coord, dtNavMesh* navmesh, BakeTotals& totals) {
     rcContext context(false);
     const int triangles = static_cast<int>(indices.size() / 3);
     std::vector<unsigned char> areas(triangles);
     rcMarkWalkableTriangles(&context, 45.0f, vertices, vertex_count, indices.data(), triangles, areas.data());
 
-    const auto solid = owned(rcAllocHeightfield(), rcFreeHeightField);
-    if (!rcCreateHeightfield(&context, *solid, kSide, kSide, low, high, kCell, kCellHeight) ||
-        !rcRasterizeTriangles(&context, vertices, vertex_count, indices.data(), areas.data(), triangles, *solid, kClimb)) {
+    const auto heightfield = owned(rcAllocHeightfield(), rcFreeHeightField);
+    if (!rcCreateHeightfield(&context, *heightfield, kSideCells, kSideCells, low, high, kCellSize, kCellHeight) ||
+        !rcRasterizeTriangles(&context, vertices, vertex_count, indices.data(), areas.data(), triangles, *heightfield,
+                              kClimbCells)) {
         return false;
     }
-    rcFilterLowHangingWalkableObstacles(&context, kClimb, *solid);
-    rcFilterLedgeSpans(&context, kHeight, kClimb, *solid);
-    rcFilterWalkableLowHeightSpans(&context, kHeight, *solid);
+    rcFilterLowHangingWalkableObstacles(&context, kClimbCells, *heightfield);
+    rcFilterLedgeSpans(&context, kHeightCells, kClimbCells, *heightfield);
+    rcFilterWalkableLowHeightSpans(&context, kHeightCells, *heightfield);
 
-    const auto open = owned(rcAllocCompactHeightfield(), rcFreeCompactHeightfield);
+    const auto compact = owned(rcAllocCompactHeightfield(), rcFreeCompactHeightfield);
     const auto contours = owned(rcAllocContourSet(), rcFreeContourSet);
-    if (!rcBuildCompactHeightfield(&context, kHeight, kClimb, *solid, *open) ||
-        !rcErodeWalkableArea(&context, kRadius, *open) || !rcBuildDistanceField(&context, *open) ||
-        !rcBuildRegions(&context, *open, kBorder, 8 * 8, 20 * 20) ||
-        !rcBuildContours(&context, *open, 1.3f, 40, *contours)) {
+    if (!rcBuildCompactHeightfield(&context, kHeightCells, kClimbCells, *heightfield, *compact) ||
+        !rcErodeWalkableArea(&context, kRadiusCells, *compact) || !rcBuildDistanceField(&context, *compact) ||
+        !rcBuildRegions(&context, *compact, kBorderCells, 8 * 8, 20 * 20) ||
+        !rcBuildContours(&context, *compact, 1.3f, 40, *contours)) {
         return false;
     }
     if (contours->nconts == 0) return true;
 
     const auto mesh = owned(rcAllocPolyMesh(), rcFreePolyMesh);
     const auto detail = owned(rcAllocPolyMeshDetail(), rcFreePolyMeshDetail);
-    if (!rcBuildPolyMesh(&context, *contours, kCorners, *mesh) ||
-        !rcBuildPolyMeshDetail(&context, *mesh, *open, 6 * kCell, kCellHeight, *detail)) {
+    if (!rcBuildPolyMesh(&context, *contours, kMaxVertsPerPoly, *mesh) ||
+        !rcBuildPolyMeshDetail(&context, *mesh, *compact, 6 * kCellSize, kCellHeight, *detail)) {
         return false;
     }
     add_area(*mesh, totals);
@@ -133,81 +134,84 @@ size_t allocated_bytes = 0;
 }  // namespace
 
 // The tiles go into `into`, unless it is null.
-extern "C" Totals recast_bake(const float* vertices, int vertex_count, const int* indices, int triangles,
-                              Navigation* into) {
-    // One pass gives each tile exactly its triangles, which is the cheapest way to choose them.
+extern "C" BakeTotals recast_bake(const float* vertices, int vertex_count, const int* indices, int triangles,
+                                  DetourState* into) {
+    // One pass bins the triangles by tile, which is the cheapest way to select them.
     struct Bin {
         std::vector<int> indices;
-        // A tile with nothing but in its border has no ground, and neither side bakes it.
+        // False if triangles reach only the tile's border. Neither library bakes such a tile.
         bool is_covered = false;
     };
     std::map<Coord, Bin> tiles;
     for (const int* triangle = indices; triangle < indices + 3 * triangles; triangle += 3) {
-        const auto reach = [&](int axis, int border) -> std::pair<int, int> {
+        const auto tile_range = [&](int axis, int border) -> std::pair<int, int> {
             const auto [low, high] = std::minmax(
                 {vertices[3 * triangle[0] + axis], vertices[3 * triangle[1] + axis], vertices[3 * triangle[2] + axis]});
-            return {std::floor((low / kCell - border) / kTile), std::floor((high / kCell + border) / kTile)};
+            return {std::floor((low / kCellSize - border) / kTileCells), std::floor((high / kCellSize + border) / kTileCells)};
         };
-        const std::pair<int, int> columns = reach(0, kBorder), rows = reach(2, kBorder);
+        const std::pair<int, int> columns = tile_range(0, kBorderCells), rows = tile_range(2, kBorderCells);
         for (int x = columns.first; x <= columns.second; ++x) {
             for (int z = rows.first; z <= rows.second; ++z) {
-                const auto covers = [&](int axis, int tile) { return reach(axis, 0).first <= tile && tile <= reach(axis, 0).second; };
-                Bin& own = tiles[{x, z}];
-                own.indices.insert(own.indices.end(), triangle, triangle + 3);
-                own.is_covered = own.is_covered || (covers(0, x) && covers(2, z));
+                const auto covers = [&](int axis, int tile) {
+                    return tile_range(axis, 0).first <= tile && tile <= tile_range(axis, 0).second;
+                };
+                Bin& bin = tiles[{x, z}];
+                bin.indices.insert(bin.indices.end(), triangle, triangle + 3);
+                bin.is_covered = bin.is_covered || (covers(0, x) && covers(2, z));
             }
         }
     }
 
     float level_low[3], level_high[3];
     rcCalcBounds(vertices, vertex_count, level_low, level_high);
-    Totals totals{};
+    BakeTotals totals{};
     dtNavMesh* navmesh = into ? &into->navmesh : nullptr;
     if (navmesh) {
         // Of a reference's 22 bits, the tiles take what they need and the polygons the rest.
-        int room = 1;
-        while (room < static_cast<int>(tiles.size())) room *= 2;
-        const dtNavMeshParams params{{0, 0, 0}, kTile * kCell, kTile * kCell, room, (1 << 22) / room};
+        int max_tiles = 1;
+        while (max_tiles < static_cast<int>(tiles.size())) max_tiles *= 2;
+        const dtNavMeshParams params{{0, 0, 0}, kTileCells * kCellSize, kTileCells * kCellSize, max_tiles, (1 << 22) / max_tiles};
         totals.failed_tiles += dtStatusFailed(navmesh->init(&params));
     }
-    for (const auto& [tile, own] : tiles) {
-        if (!own.is_covered) continue;
-        const float low[3] = {(tile.first * kTile - kBorder) * kCell, level_low[1], (tile.second * kTile - kBorder) * kCell};
-        const float high[3] = {low[0] + kSide * kCell, level_high[1], low[2] + kSide * kCell};
-        totals.failed_tiles += !bake_tile(vertices, vertex_count, own.indices, low, high, tile, navmesh, totals);
+    for (const auto& [tile, bin] : tiles) {
+        if (!bin.is_covered) continue;
+        const float low[3] = {(tile.first * kTileCells - kBorderCells) * kCellSize, level_low[1],
+                              (tile.second * kTileCells - kBorderCells) * kCellSize};
+        const float high[3] = {low[0] + kSideCells * kCellSize, level_high[1], low[2] + kSideCells * kCellSize};
+        totals.failed_tiles += !bake_tile(vertices, vertex_count, bin.indices, low, high, tile, navmesh, totals);
     }
     return totals;
 }
 
-extern "C" Navigation* detour_new() { return new Navigation; }
+extern "C" DetourState* detour_new() { return new DetourState; }
 
-extern "C" void detour_free(Navigation* navigation) { delete navigation; }
+extern "C" void detour_free(DetourState* state) { delete state; }
 
-// Returns the bytes that the search takes.
-extern "C" size_t detour_prepare(Navigation* navigation, int nodes) {
+// Initialises the query object, and returns the bytes that it takes.
+extern "C" size_t detour_prepare(DetourState* state, int nodes) {
     allocated_bytes = sizeof(dtNavMeshQuery);
     dtAllocSetCustom([](size_t size, dtAllocHint) { return allocated_bytes += size, std::malloc(size); }, nullptr);
-    navigation->query.init(&navigation->navmesh, nodes);
+    state->query.init(&state->navmesh, nodes);
     dtAllocSetCustom(nullptr, nullptr);
     return allocated_bytes;
 }
 
-// Returns the polygon, or zero.
-extern "C" uint32_t detour_nearest(const Navigation* navigation, const float* point, float* nearest) {
+// Returns the nearest polygon's reference, or zero if there is none within the half extents.
+extern "C" uint32_t detour_nearest(const DetourState* state, const float* point, float* nearest) {
     dtPolyRef polygon = 0;
-    navigation->query.findNearestPoly(point, kReach, &navigation->filter, &polygon, nearest);
+    state->query.findNearestPoly(point, kHalfExtents, &state->filter, &polygon, nearest);
     return polygon;
 }
 
-// Returns the length of the straightened path, or -1 if it falls short.
-extern "C" float detour_path(Navigation* navigation, const float* from, const float* to) {
-    auto& [navmesh, query, filter, route, points] = *navigation;
+// Returns the length of the string-pulled path, or -1 if the path is partial.
+extern "C" float detour_path(DetourState* state, const float* from, const float* to) {
+    auto& [navmesh, query, filter, route, points] = *state;
     float start[3], end[3], length = 0.0f;
-    const dtPolyRef first = detour_nearest(navigation, from, start), last = detour_nearest(navigation, to, end);
+    const dtPolyRef first = detour_nearest(state, from, start), last = detour_nearest(state, to, end);
     int polygons = 0, corners = 0;
-    query.findPath(first, last, start, end, &filter, route, &polygons, kMostPolygons);
+    query.findPath(first, last, start, end, &filter, route, &polygons, kMaxPolygons);
     if (polygons == 0) return -1.0f;
-    query.findStraightPath(start, end, route, polygons, points[0], nullptr, nullptr, &corners, kMostPoints);
+    query.findStraightPath(start, end, route, polygons, points[0], nullptr, nullptr, &corners, kMaxPoints);
     for (int corner = 1; corner < corners; ++corner) length += rcVdist(points[corner - 1], points[corner]);
     return route[polygons - 1] == last ? length : -1.0f;
 }

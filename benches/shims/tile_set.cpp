@@ -1,4 +1,4 @@
-// Loads a tile set into Detour as a game would, and asks Detour what it makes of it.
+// Loads an exported tile set into Detour as a game would, and runs Detour's queries on it.
 
 #include <recastnavigation/DetourAlloc.h>
 #include <recastnavigation/DetourNavMeshQuery.h>
@@ -8,30 +8,30 @@
 #include <cstring>
 #include <vector>
 
-struct LoadedSet {
+struct DetourTileSet {
     dtNavMesh navmesh;
     dtNavMeshQuery query;
 };
 
-struct Ground {
-    float nearest[3];
+struct NearestPoly {
+    float position[3];
     uint32_t polygon;
     uint16_t flags;
     uint8_t area;
 };
 
-struct Trip {
+struct PathSummary {
     float length;
-    // The id of the last off-mesh connection that it takes, or zero.
+    // The id of the last off-mesh connection on the path, or zero.
     uint32_t link;
     bool is_complete;
 };
 
 namespace {
 
-constexpr int kMostPolygons = 8192;
+constexpr int kMaxPolygons = 8192;
 
-bool load(LoadedSet& set, const unsigned char* bytes, size_t size) {
+bool load(DetourTileSet& set, const unsigned char* bytes, size_t size) {
     const auto take = [&](void* into, size_t count) -> bool {
         if (count > size) return false;
         std::memcpy(into, bytes, count);
@@ -64,42 +64,43 @@ bool load(LoadedSet& set, const unsigned char* bytes, size_t size) {
 
 }  // namespace
 
-// Returns null if Detour refuses any of it.
-extern "C" LoadedSet* tile_set_load(const unsigned char* bytes, size_t size) {
-    auto* set = new LoadedSet;
+// Returns null if Detour refuses the header or any tile.
+extern "C" DetourTileSet* tile_set_load(const unsigned char* bytes, size_t size) {
+    auto* set = new DetourTileSet;
     if (load(*set, bytes, size)) return set;
     delete set;
     return nullptr;
 }
 
-extern "C" void tile_set_free(LoadedSet* set) { delete set; }
+extern "C" void tile_set_free(DetourTileSet* set) { delete set; }
 
-// Its polygon is zero if there is none within reach.
-extern "C" Ground tile_set_ground(const LoadedSet* set, const float* point, const float* reach) {
+// The result's polygon is zero if there is none within the half extents.
+extern "C" NearestPoly tile_set_nearest_poly(const DetourTileSet* set, const float* point, const float* half_extents) {
     const dtQueryFilter filter;
-    Ground ground{};
-    set->query.findNearestPoly(point, reach, &filter, &ground.polygon, ground.nearest);
-    set->navmesh.getPolyFlags(ground.polygon, &ground.flags);
-    set->navmesh.getPolyArea(ground.polygon, &ground.area);
-    return ground;
+    NearestPoly nearest{};
+    set->query.findNearestPoly(point, half_extents, &filter, &nearest.polygon, nearest.position);
+    set->navmesh.getPolyFlags(nearest.polygon, &nearest.flags);
+    set->navmesh.getPolyArea(nearest.polygon, &nearest.area);
+    return nearest;
 }
 
-extern "C" Trip tile_set_trip(const LoadedSet* set, const Ground* from, const Ground* to, uint16_t excluded) {
+extern "C" PathSummary tile_set_find_path(const DetourTileSet* set, const NearestPoly* from, const NearestPoly* to,
+                                          uint16_t excluded) {
     dtQueryFilter filter;
     filter.setExcludeFlags(excluded);
-    std::vector<dtPolyRef> route(kMostPolygons);
-    std::vector<float> points(3 * kMostPolygons);
+    std::vector<dtPolyRef> route(kMaxPolygons);
+    std::vector<float> points(3 * kMaxPolygons);
     int polygons = 0, corners = 0;
-    set->query.findPath(from->polygon, to->polygon, from->nearest, to->nearest, &filter, route.data(), &polygons, kMostPolygons);
-    Trip trip{0.0f, 0, polygons > 0 && route[polygons - 1] == to->polygon};
-    if (!trip.is_complete) return trip;
-    set->query.findStraightPath(from->nearest, to->nearest, route.data(), polygons, points.data(), nullptr, nullptr, &corners,
-                                kMostPolygons);
+    set->query.findPath(from->polygon, to->polygon, from->position, to->position, &filter, route.data(), &polygons, kMaxPolygons);
+    PathSummary path{0.0f, 0, polygons > 0 && route[polygons - 1] == to->polygon};
+    if (!path.is_complete) return path;
+    set->query.findStraightPath(from->position, to->position, route.data(), polygons, points.data(), nullptr, nullptr, &corners,
+                                kMaxPolygons);
     for (const float* point = points.data(); point < points.data() + 3 * (corners - 1); point += 3) {
-        trip.length += std::hypot(point[3] - point[0], point[4] - point[1], point[5] - point[2]);
+        path.length += std::hypot(point[3] - point[0], point[4] - point[1], point[5] - point[2]);
     }
     for (int step = 0; step < polygons; ++step) {
-        if (const dtOffMeshConnection* link = set->navmesh.getOffMeshConnectionByRef(route[step])) trip.link = link->userId;
+        if (const dtOffMeshConnection* link = set->navmesh.getOffMeshConnectionByRef(route[step])) path.link = link->userId;
     }
-    return trip;
+    return path;
 }

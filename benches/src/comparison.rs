@@ -1,4 +1,5 @@
-//! A fair way to compare: check the answers, and then take turns.
+//! Compares implementations fairly: checks that their answers agree, then times them in
+//! interleaved rounds.
 
 use std::{
     env,
@@ -10,84 +11,84 @@ use std::{
 
 use criterion::{Criterion, Throughput};
 
-use crate::figures::{
-    Figure, {self},
-};
+use crate::figures::{self, Figure};
 
-/// Trailcast's name among the entrants.
+/// Trailcast's name among the implementations.
 pub const OURS: &str = "Trailcast";
 
-/// Names a file to which the figures are added.
-const FIGURES: &str = "TRAILCAST_FIGURES";
+/// The environment variable that names a file to append the figures to.
+const FIGURES_VARIABLE: &str = "TRAILCAST_FIGURES";
 
-/// A way to answer a question with a number, or with nothing.
-pub trait Answer<Question> {
-    /// One answer.
-    fn answer(&self, question: &Question) -> Option<f32>;
+/// One library's way to run a query, whose answer is reduced to a number for comparison.
+pub trait Implementation<Input> {
+    /// Runs one query. `None` is a miss.
+    fn answer(&self, input: &Input) -> Option<f32>;
 
-    /// What is timed. Behind `dyn`, it keeps that indirection out of the loop.
-    fn answer_all(&self, questions: &[Question]) {
-        questions.iter().for_each(|question| _ = black_box(self.answer(question)));
+    /// The loop that is timed. As a trait method, it keeps dynamic dispatch out of the loop.
+    fn answer_all(&self, inputs: &[Input]) {
+        inputs.iter().for_each(|input| _ = black_box(self.answer(input)));
     }
 }
 
-impl<Question, F: Fn(&Question) -> Option<f32>> Answer<Question> for F {
+impl<Input, F: Fn(&Input) -> Option<f32>> Implementation<Input> for F {
     #[inline]
-    fn answer(&self, question: &Question) -> Option<f32> {
-        self(question)
+    fn answer(&self, input: &Input) -> Option<f32> {
+        self(input)
     }
 }
 
-/// Named ways to answer. The first is ours, and the others are compared with it.
-pub type Entrants<'a, Question> = [(&'static str, &'a dyn Answer<Question>)];
+/// Named implementations of one query. The first is ours, and the others are compared with it.
+pub type Implementations<'a, Input> = [(&'static str, &'a dyn Implementation<Input>)];
 
 /// How closely answers must agree.
 #[derive(Clone, Copy)]
 pub struct Agreement {
-    /// Two answers are the same within this share of one more than ours.
+    /// Two answers match if they differ by at most `tolerance * (1 + |ours|)`.
     pub tolerance: f32,
-    /// Of this many answers, one may differ.
-    pub one_in: usize,
+    /// One mismatch is allowed in this many of our hits.
+    pub hits_per_mismatch: usize,
 }
 
 impl Agreement {
-    /// Only rays that leak between a peer's triangles differ.
-    pub const RAYS: Self = Self { tolerance: 1e-3, one_in: 10_000 };
-    /// A peer's grazing hits are rough.
-    pub const SOLIDS: Self = Self { tolerance: 0.01, one_in: 50 };
+    /// For rays, which differ only where they leak between a peer's triangles.
+    pub const RAYS: Self = Self { tolerance: 1e-3, hits_per_mismatch: 10_000 };
+    /// For solids, whose grazing hits the peers compute only roughly.
+    pub const SOLIDS: Self = Self { tolerance: 0.01, hits_per_mismatch: 50 };
 
     /// Panics unless each peer's answers agree with ours.
-    pub fn check<Question>(
+    pub fn check<Input>(
         self,
         title: &str,
-        questions: &[Question],
-        entrants: &Entrants<'_, Question>,
+        inputs: &[Input],
+        implementations: &Implementations<'_, Input>,
     ) {
         let ours: Vec<Option<f32>> =
-            questions.iter().map(|question| entrants[0].1.answer(question)).collect();
-        let answered = ours.iter().flatten().count();
-        for (name, peer) in &entrants[1..] {
-            let differs = |&(question, &ours): &(&Question, &Option<f32>)| match (
-                ours,
-                peer.answer(question),
-            ) {
-                (Some(ours), Some(theirs)) => {
-                    (ours - theirs).abs() > self.tolerance * (1.0 + ours.abs())
-                }
-                (ours, theirs) => ours.is_some() != theirs.is_some(),
-            };
-            let wrong = questions.iter().zip(&ours).filter(differs).count();
+            inputs.iter().map(|input| implementations[0].1.answer(input)).collect();
+        let hits = ours.iter().flatten().count();
+        for (name, peer) in &implementations[1..] {
+            let differs =
+                |&(input, &ours): &(&Input, &Option<f32>)| match (ours, peer.answer(input)) {
+                    (Some(ours), Some(theirs)) => {
+                        (ours - theirs).abs() > self.tolerance * (1.0 + ours.abs())
+                    }
+                    (ours, theirs) => ours.is_some() != theirs.is_some(),
+                };
+            let mismatches = inputs.iter().zip(&ours).filter(differs).count();
             // PhysX widens its triangles, so it stops rays that pass close by an edge.
-            let one_in = if *name == "PhysX" { self.one_in.min(500) } else { self.one_in };
+            let hits_per_mismatch = if *name == "PhysX" {
+                self.hits_per_mismatch.min(500)
+            } else {
+                self.hits_per_mismatch
+            };
             assert!(
-                wrong <= answered.div_ceil(one_in) && answered > 0,
-                "{title}: {wrong} of {answered} answers differ from {name}'s"
+                mismatches <= hits.div_ceil(hits_per_mismatch) && hits > 0,
+                "{title}: {mismatches} of {hits} answers differ from {name}'s"
             );
         }
     }
 }
 
-/// Runs contests, and prints their figures when it is dropped.
+/// Runs comparisons, and prints their figures when it is dropped.
 pub struct Bench {
     criterion: Criterion,
     figures: Vec<Figure>,
@@ -108,63 +109,71 @@ impl Default for Bench {
 }
 
 impl Bench {
-    /// Records a figure that takes no timing.
-    pub fn note(&mut self, work: &str, level: &str, entrant: &str, value: f64) {
+    /// Records a figure, such as a size, that the caller has measured.
+    pub fn record(&mut self, benchmark: &str, level: &str, implementation: &str, value: f64) {
         self.figures.push(Figure {
-            work: work.into(),
+            benchmark: benchmark.into(),
             level: level.into(),
-            entrant: entrant.into(),
+            implementation: implementation.into(),
             value,
         });
     }
 
-    /// Times ways to answer the same questions, once they are seen to agree.
-    pub fn ask<Question>(
+    /// Checks that the implementations agree on `inputs`, and then times them.
+    pub fn compare_queries<Input>(
         &mut self,
-        [work, level]: [&str; 2],
+        [benchmark, level]: [&str; 2],
         agreement: Agreement,
-        questions: &[Question],
-        entrants: &Entrants<'_, Question>,
+        inputs: &[Input],
+        implementations: &Implementations<'_, Input>,
     ) {
-        agreement.check(&format!("{work} on {level}"), questions, entrants);
-        self.race([work, level], questions, entrants);
+        agreement.check(&format!("{benchmark} on {level}"), inputs, implementations);
+        self.time_queries([benchmark, level], inputs, implementations);
     }
 
-    /// Times ways to answer the same questions.
-    pub fn race<Question>(
+    /// Times the implementations on `inputs`, without checking their answers.
+    pub fn time_queries<Input>(
         &mut self,
         title: [&str; 2],
-        questions: &[Question],
-        entrants: &Entrants<'_, Question>,
+        inputs: &[Input],
+        implementations: &Implementations<'_, Input>,
     ) {
-        let answer_all = |name: &str, entrant: &dyn Answer<Question>| match name {
+        let answer_all = |name: &str, implementation: &dyn Implementation<Input>| match name {
             #[cfg(feature = "physx-calls")]
-            // SAFETY: that entrant only hands the questions on.
-            "PhysX" => unsafe { crate::peers::physx::guarded(|| entrant.answer_all(questions)) },
-            _ => entrant.answer_all(questions),
+            // SAFETY: the PhysX implementations only pass their inputs on to the shim.
+            "PhysX" => unsafe {
+                crate::peers::physx::guarded(|| implementation.answer_all(inputs));
+            },
+            _ => implementation.answer_all(inputs),
         };
-        let loops: Vec<_> = entrants
+        let loops: Vec<_> = implementations
             .iter()
-            .map(|&(name, entrant)| (name, move || answer_all(name, entrant)))
+            .map(|&(name, implementation)| (name, move || answer_all(name, implementation)))
             .collect();
         let runs: Vec<(&str, &dyn Fn())> =
             loops.iter().map(|(name, run)| (*name, run as _)).collect();
-        self.run(title, questions.len(), &runs);
+        self.time(title, inputs.len(), &runs);
     }
 
-    /// Times entrants, of which each call does `items` of the work.
+    /// Times closures that each process `items` items in a call.
     ///
-    /// Criterion times one and then the next, and a noisy machine drifts in between. So the figures
-    /// come from further rounds in which they take turns: the first entrant's median time, and that
-    /// times the median of each other's ratio to it within a round.
-    pub fn run(&mut self, [work, level]: [&str; 2], items: usize, entrants: &[(&str, &dyn Fn())]) {
+    /// Criterion times one closure after another, and a noisy machine drifts in between. So the
+    /// figures come from further rounds that run each closure once. The first closure's figure is
+    /// its median time; each other's is that figure times its median ratio to the first within a
+    /// round.
+    pub fn time(
+        &mut self,
+        [benchmark, level]: [&str; 2],
+        items: usize,
+        implementations: &[(&str, &dyn Fn())],
+    ) {
         let mut was_run = false;
-        let mut group = self.criterion.benchmark_group(format!("{work}/{level}"));
+        let mut group = self.criterion.benchmark_group(format!("{benchmark}/{level}"));
         group.throughput(Throughput::Elements(items as u64));
-        for (name, entrant) in entrants {
+        for (name, implementation) in implementations {
             group.bench_function(*name, |bencher| {
                 was_run = true;
-                bencher.iter(entrant);
+                bencher.iter(implementation);
             });
         }
         group.finish();
@@ -176,12 +185,17 @@ impl Bench {
         while rounds.len() < 5
             || (rounds.len() < 41 && started.elapsed() < Duration::from_millis(1500))
         {
-            rounds.push(entrants.iter().map(|(_, entrant)| nanoseconds(entrant)).collect());
+            rounds.push(
+                implementations
+                    .iter()
+                    .map(|(_, implementation)| nanoseconds(implementation))
+                    .collect(),
+            );
         }
         let first = median(rounds.iter().map(|round| round[0])) / items as f64;
-        for (column, (name, _)) in entrants.iter().enumerate() {
-            self.note(
-                work,
+        for (column, (name, _)) in implementations.iter().enumerate() {
+            self.record(
+                benchmark,
                 level,
                 name,
                 first * median(rounds.iter().map(|round| round[column] / round[0])),
@@ -193,7 +207,7 @@ impl Bench {
 impl Drop for Bench {
     fn drop(&mut self) {
         figures::print(&self.figures);
-        if let Some(path) = env::var_os(FIGURES) {
+        if let Some(path) = env::var_os(FIGURES_VARIABLE) {
             let rows: String = self.figures.iter().map(|figure| format!("{figure}\n")).collect();
             let file = OpenOptions::new().create(true).append(true).open(path);
             file.and_then(|mut file| file.write_all(rows.as_bytes()))
@@ -202,10 +216,10 @@ impl Drop for Bench {
     }
 }
 
-/// Whether the figures count, or this is only a smoke run.
+/// Whether this run is for measurement, and not only a smoke test.
 pub fn is_timing() -> bool {
     let has = |flag: &str| env::args().any(|argument| argument == flag);
-    env::var_os(FIGURES).is_some() || (has("--bench") && !has("--test"))
+    env::var_os(FIGURES_VARIABLE).is_some() || (has("--bench") && !has("--test"))
 }
 
 fn nanoseconds(work: &dyn Fn()) -> f64 {

@@ -1,35 +1,33 @@
-//! What the benchmarks measured, as rows of text that the verdict reads.
+//! The benchmarks' measurements: printed as tables, and stored as rows that `check-targets` reads.
 
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 
-/// One measure of one entrant on one level. Less is better.
+/// One measurement of one implementation on one level. Less is better.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Figure {
-    /// What was measured.
-    pub work: String,
-    /// Where.
+    /// The name of the benchmark.
+    pub benchmark: String,
+    /// The level or scene that it ran on.
     pub level: String,
-    /// Of whom.
-    pub entrant: String,
-    /// Nanoseconds for one item, unless the work's name says otherwise.
+    /// The library, or the variant of ours, that was measured.
+    pub implementation: String,
+    /// Nanoseconds per item, unless the benchmark's name gives another unit.
     pub value: f64,
 }
 
 impl Figure {
-    /// Reads what [`Display`] wrote.
+    /// Parses a row that [`Display`] wrote.
     pub fn parse(row: &str) -> Option<Self> {
-        let [work, level, entrant, value] =
+        let [benchmark, level, implementation, value] =
             row.split('\t').map(String::from).collect::<Vec<_>>().try_into().ok()?;
-        Some(Self { work, level, entrant, value: value.parse().ok()? })
+        Some(Self { benchmark, level, implementation, value: value.parse().ok()? })
     }
 }
 
 impl Display for Figure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { work, level, entrant, value } = self;
-        write!(formatter, "{work}\t{level}\t{entrant}\t{value}")
+        let Self { benchmark, level, implementation, value } = self;
+        write!(formatter, "{benchmark}\t{level}\t{implementation}\t{value}")
     }
 }
 
@@ -48,35 +46,40 @@ pub fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
     })
 }
 
-/// Prints a table for each work: the first entrant's figures, and each other's as a multiple.
+/// Prints a table for each benchmark: the first implementation's figures, and the others' as
+/// multiples.
 pub fn print(figures: &[Figure]) {
-    for work in distinct(figures.iter().map(|figure| &figure.work)) {
-        let own: Vec<&Figure> = figures.iter().filter(|figure| figure.work == work).collect();
-        let entrants = distinct(own.iter().map(|figure| &figure.entrant));
+    for benchmark in distinct(figures.iter().map(|figure| &figure.benchmark)) {
+        let matching: Vec<&Figure> =
+            figures.iter().filter(|figure| figure.benchmark == benchmark).collect();
+        let implementations = distinct(matching.iter().map(|figure| &figure.implementation));
         let row = |title: &str, cell: &dyn Fn(usize) -> String| {
             println!(
                 "{title:<32}{}",
-                (0..entrants.len())
+                (0..implementations.len())
                     .map(|column| format!("{:>15}", cell(column)))
                     .collect::<String>()
             );
         };
         let value = |level: &str, column: usize| {
-            own.iter()
-                .find(|figure| figure.level == level && figure.entrant == entrants[column])
+            matching
+                .iter()
+                .find(|figure| {
+                    figure.level == level && figure.implementation == implementations[column]
+                })
                 .map(|figure| figure.value)
         };
         let ratio = |level: &str, column: usize| Some(value(level, column)? / value(level, 0)?);
-        let levels = distinct(own.iter().map(|figure| &figure.level));
+        let levels = distinct(matching.iter().map(|figure| &figure.level));
         println!();
-        row(work, &|column| entrants[column].into());
+        row(benchmark, &|column| implementations[column].into());
         for level in &levels {
             row(&format!("  {level}"), &|column| match column {
                 0 => format!("{:.1}", value(level, 0).unwrap_or(f64::NAN)),
                 _ => ratio(level, column).map_or(String::new(), |ratio| format!("{ratio:.2}x")),
             });
         }
-        if levels.len() > 1 && entrants.len() > 1 {
+        if levels.len() > 1 && implementations.len() > 1 {
             row("  geometric mean", &|column| {
                 let ratios: Vec<f64> =
                     levels.iter().filter_map(|level| ratio(level, column)).collect();

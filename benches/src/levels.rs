@@ -32,8 +32,9 @@ pub fn levels() -> Vec<(&'static str, Level)> {
     real.into_iter().chain([town]).collect()
 }
 
-/// Origins and unit directions: from 0.2 to 2 above random points of the surface, uniformly aimed.
-pub fn rays(level: &Level, count: usize) -> Vec<[Vec3; 2]> {
+/// Random rays, as origins and unit directions. Each starts from 0.2 to 2 in front of a uniformly
+/// chosen point of the level's surface.
+pub fn random_rays(level: &Level, count: usize) -> Vec<[Vec3; 2]> {
     let triangles: Vec<[Vec3; 3]> = level.triangles().collect();
     let mut total = 0.0;
     let mut add_area = |&[a, b, c]: &[Vec3; 3]| {
@@ -41,20 +42,20 @@ pub fn rays(level: &Level, count: usize) -> Vec<[Vec3; 2]> {
         total
     };
     let areas: Vec<f64> = triangles.iter().map(&mut add_area).collect();
-    let mut random = fastrand::Rng::with_seed(1);
+    let mut rng = fastrand::Rng::with_seed(1);
     let mut ray = || {
-        let pick = random.f64() * total;
+        let pick = rng.f64() * total;
         let [a, b, c] = triangles[areas.partition_point(|&area| area < pick)];
-        let surface = a.lerp(b.lerp(c, random.f32()), random.f32().sqrt());
-        let origin = surface + (b - a).cross(c - a).normalized()? * (0.2 + 1.8 * random.f32());
-        let in_cube = Vec3::from([(); 3].map(|()| 2.0 * random.f32() - 1.0));
+        let surface = a.lerp(b.lerp(c, rng.f32()), rng.f32().sqrt());
+        let origin = surface + (b - a).cross(c - a).normalized()? * (0.2 + 1.8 * rng.f32());
+        let in_cube = Vec3::from([(); 3].map(|()| 2.0 * rng.f32() - 1.0));
         Some([origin, in_cube.normalized().filter(|_| in_cube.length() <= 1.0)?])
     };
     std::iter::repeat_with(&mut ray).flatten().take(count).collect()
 }
 
-/// A level's navmesh at the default settings.
-pub fn baked(level: &Level, threads: usize) -> Baked {
+/// Bakes a level at the default settings.
+pub fn bake_level(level: &Level, threads: usize) -> Baked {
     bake(level, &BakeSettings::default(), &Options { threads, ..Options::default() })
         .expect("a sound level")
 }

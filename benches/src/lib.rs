@@ -1,16 +1,16 @@
-//! What the benchmarks share: their inputs, their peers, and a fair way to compare.
+//! What the benchmarks share: levels and scenes, bindings to the peers, timing, and the targets.
 
-mod contest;
-pub mod crowd;
+mod cache_aligned;
+mod comparison;
 pub mod figures;
 mod levels;
-mod lines;
 pub mod peers;
+pub mod scene_description;
 pub mod solids;
 pub mod targets;
 mod town;
 
-pub use contest::{Agreement, Answer, Bench, Entrants, OURS, is_timing};
-pub use levels::{baked, levels, rays};
-pub use lines::Lines;
+pub use cache_aligned::CacheAligned;
+pub use comparison::{Agreement, Bench, Implementation, Implementations, OURS, is_timing};
+pub use levels::{bake_level, levels, random_rays};
 pub use town::town;

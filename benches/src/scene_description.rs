@@ -1,4 +1,4 @@
-//! A scene of many solids, as a list from which each entrant makes its own.
+//! A random scene of many solids, as a description from which each library builds its own scene.
 
 use fastrand::Rng;
 use trailcast::{
@@ -6,59 +6,64 @@ use trailcast::{
 };
 
 use crate::{
-    Lines,
-    solids::{Kind, Solid, direction},
+    CacheAligned,
+    solids::{Solid, SolidKind, random_direction},
 };
 
-/// Solids from 0.6 to 3 across, turned every way, in a layer 30 high. Ten thousand take 200 by 200.
-pub struct Crowd {
-    /// Each solid, and its place.
+/// Randomly rotated solids from 0.6 to 3 across, in a layer 30 high. Ten thousand cover 200 by 200.
+pub struct SceneDescription {
+    /// Each solid and its transform.
     pub solids: Vec<(Solid, Transform)>,
-    /// How many of the first are dynamic: a tenth.
-    pub moving: usize,
-    /// The size of the space that they are in.
+    /// The number of dynamic solids. They are the first tenth of the list.
+    pub dynamic_count: usize,
+    /// The size of the box that holds the solids' centres, from the origin.
     pub extent: Vec3,
 }
 
-impl Crowd {
-    /// So many solids, of these kinds in turn.
-    pub fn new(count: usize, kinds: &[Kind]) -> Self {
-        let random = &mut Rng::with_seed(3);
+impl SceneDescription {
+    /// Generates `count` solids, cycling through `kinds`.
+    pub fn new(count: usize, kinds: &[SolidKind]) -> Self {
+        let rng = &mut Rng::with_seed(3);
         let side = 2.0 * (count as f32).sqrt();
-        let mut crowd =
-            Self { solids: Vec::new(), moving: count / 10, extent: Vec3::new(side, 30.0, side) };
+        let mut description = Self {
+            solids: Vec::new(),
+            dynamic_count: count / 10,
+            extent: Vec3::new(side, 30.0, side),
+        };
         for &kind in kinds.iter().cycle().take(count) {
-            let solid = Solid::new(kind, [(); 3].map(|()| 0.3 + 1.2 * random.f32()).into(), random);
-            let rotation = Rotation::about(direction(random), 6.3 * random.f32());
-            crowd
-                .solids
-                .push((solid, Transform::at(crowd.somewhere(random)).with_rotation(rotation)));
+            let solid = Solid::new(kind, [(); 3].map(|()| 0.3 + 1.2 * rng.f32()).into(), rng);
+            let rotation = Rotation::about(random_direction(rng), 6.3 * rng.f32());
+            description.solids.push((
+                solid,
+                Transform::at(description.random_point(rng)).with_rotation(rotation),
+            ));
         }
-        crowd
+        description
     }
 
-    /// A random point of its space.
-    pub fn somewhere(&self, random: &mut Rng) -> Vec3 {
-        Vec3::from([(); 3].map(|()| random.f32())) * self.extent
+    /// A uniformly random point within the extent.
+    pub fn random_point(&self, rng: &mut Rng) -> Vec3 {
+        Vec3::from([(); 3].map(|()| rng.f32())) * self.extent
     }
 
-    /// Ours, repaired as the manual advises after loading, and each solid's handle.
-    pub fn scene(&self) -> (Scene<Lines>, Vec<ShapeHandle>) {
+    /// Builds Trailcast's scene, repairs it as the manual advises after loading, and returns it
+    /// with each solid's handle.
+    pub fn build_scene(&self) -> (Scene<CacheAligned>, Vec<ShapeHandle>) {
         let hulls = self.solids.iter().filter_map(|(solid, _)| solid.hull.as_ref());
         let size = SceneSize::new(
             self.solids.len(),
             hulls.clone().count(),
             hulls.map(|hull| hull.as_bytes().len()).sum(),
         );
-        let mut scene = Scene::new(&size, Lines::new(size.storage_bytes())).expect("room");
+        let mut scene = Scene::new(&size, CacheAligned::new(size.storage_bytes())).expect("room");
         let add = |(id, (solid, transform)): (usize, &(Solid, Transform))| {
             let geometry = match (solid.kind, &solid.hull) {
                 (_, Some(hull)) => scene.add_hull(hull).expect("room").into(),
-                (Kind::Sphere, _) => Geometry::sphere(solid.size.x),
-                (Kind::Capsule, _) => Geometry::capsule(solid.size.x, solid.size.y),
+                (SolidKind::Sphere, _) => Geometry::sphere(solid.size.x),
+                (SolidKind::Capsule, _) => Geometry::capsule(solid.size.x, solid.size.y),
                 _ => Geometry::cuboid(solid.size),
             };
-            let motion = if id < self.moving { Motion::Dynamic } else { Motion::Static };
+            let motion = if id < self.dynamic_count { Motion::Dynamic } else { Motion::Static };
             scene
                 .add_shape(
                     &Shape::new(id as u32, geometry).with_transform(*transform).with_motion(motion),

@@ -6,7 +6,7 @@ use trailcast::{Convex, Hull, HullData, Vec3};
 
 /// A kind of solid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum SolidKind {
     /// A sphere.
     Sphere,
     /// An upright capsule.
@@ -17,11 +17,11 @@ pub enum Kind {
     Hull,
 }
 
-impl Kind {
-    /// Those that need no list of points.
+impl SolidKind {
+    /// The kinds in the "mixed" scene: all but hulls.
     pub const MIXED: &[Self] = &[Self::Box, Self::Sphere, Self::Capsule];
 
-    /// Each, with its name.
+    /// Every kind, with its name.
     pub const ALL: [(Self, &'static str); 4] = [
         (Self::Sphere, "sphere"),
         (Self::Capsule, "capsule"),
@@ -30,29 +30,29 @@ impl Kind {
     ];
 }
 
-/// A solid with no place yet.
+/// A solid's geometry, without a transform.
 pub struct Solid {
-    /// Its kind.
-    pub kind: Kind,
-    /// The radius is x, a capsule's half length y, and a box's or a hull's half extents all three.
+    /// The kind of solid.
+    pub kind: SolidKind,
+    /// A radius is x, and a capsule's half length is y. A box or a hull has these half extents.
     pub size: Vec3,
-    /// Its hull, if it is one.
+    /// Trailcast's hull, if the solid is a hull.
     pub hull: Option<Hull<Vec<u8>>>,
-    /// The same for parry.
-    pub theirs: SharedShape,
+    /// The same solid as parry's shape.
+    pub parry_shape: SharedShape,
 }
 
 impl Solid {
-    /// A solid of this size.
-    pub fn new(kind: Kind, size: Vec3, random: &mut Rng) -> Self {
+    /// Makes a solid. Only a hull draws from `rng`, for its points.
+    pub fn new(kind: SolidKind, size: Vec3, rng: &mut Rng) -> Self {
         let mut hull = None;
         let Vec3 { x, y, z } = size;
-        let theirs = match kind {
-            Kind::Sphere => SharedShape::ball(x),
-            Kind::Capsule => SharedShape::capsule_y(y, x),
-            Kind::Box => SharedShape::cuboid(x, y, z),
-            Kind::Hull => {
-                let points = [(); 24].map(|()| (direction(random) * size).to_array());
+        let parry_shape = match kind {
+            SolidKind::Sphere => SharedShape::ball(x),
+            SolidKind::Capsule => SharedShape::capsule_y(y, x),
+            SolidKind::Box => SharedShape::cuboid(x, y, z),
+            SolidKind::Hull => {
+                let points = [(); 24].map(|()| (random_direction(rng) * size).to_array());
                 let data = HullData::new(&points);
                 hull = Some(
                     Hull::build(
@@ -65,25 +65,25 @@ impl Solid {
                 SharedShape::convex_hull(&points.map(Vector::from_array)).expect("a hull")
             }
         };
-        Self { kind, size, hull, theirs }
+        Self { kind, size, hull, parry_shape }
     }
 
-    /// Ours, without a turn, at a position.
+    /// The solid as Trailcast's query shape, unrotated, at `position`.
     pub fn at(&self, position: Vec3) -> Option<Convex<'_>> {
         let half = Vec3::new(0.0, self.size.y, 0.0);
         match self.kind {
-            Kind::Sphere => Convex::sphere(position, self.size.x),
-            Kind::Capsule => Convex::capsule(position - half, position + half, self.size.x),
-            Kind::Box => Convex::cuboid(position, self.size),
-            Kind::Hull => Convex::hull(position, self.hull.as_ref()?),
+            SolidKind::Sphere => Convex::sphere(position, self.size.x),
+            SolidKind::Capsule => Convex::capsule(position - half, position + half, self.size.x),
+            SolidKind::Box => Convex::cuboid(position, self.size),
+            SolidKind::Hull => Convex::hull(position, self.hull.as_ref()?),
         }
         .ok()
     }
 }
 
-/// A uniform unit vector.
-pub fn direction(random: &mut Rng) -> Vec3 {
-    let in_cube = || Vec3::from([(); 3].map(|()| 2.0 * random.f32() - 1.0));
+/// A uniformly random unit vector.
+pub fn random_direction(rng: &mut Rng) -> Vec3 {
+    let in_cube = || Vec3::from([(); 3].map(|()| 2.0 * rng.f32() - 1.0));
     let in_ball = std::iter::repeat_with(in_cube).filter(|point| point.length() <= 1.0);
     in_ball.filter_map(Vec3::normalized).next().unwrap_or_default()
 }

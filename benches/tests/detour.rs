@@ -1,79 +1,75 @@
-//! Detour loads our exports, and finds on them what we find.
+//! Checks that Detour loads our exported tile sets, and that its queries on them agree with ours.
 
 #[path = "../../std-harness/tests/suite/support/data.rs"]
 mod data;
 
 use fastrand::Rng;
 use trailcast::{Area, BakeSettings, Link, PathQuery, PathStatus, UpAxis, Vec3};
-use trailcast_benches::{peers::tile_set::LoadedSet, town};
+use trailcast_benches::{peers::tile_set::DetourTileSet, town};
 use trailcast_harness::{
     bake::{Options, bake_site, markup::Markup, site::Site},
-    export::detour::{
-        Flags, {self},
-    },
+    export::detour::{self, Flags},
     level::{Level, Object, sample},
     navmesh::{LoadedNavMesh, load_all},
-    read::{
-        gset, obj, {self},
-    },
+    read::{self, gset, obj},
 };
 
 use data::{data, pairs, table};
 
-const REACH: [f32; 3] = [2.0, 4.0, 2.0];
+const HALF_EXTENTS: [f32; 3] = [2.0, 4.0, 2.0];
 
 fn bake(level: &Level, markup: &Markup, settings: &BakeSettings) -> LoadedNavMesh {
     let baked = bake_site(&Site::new(level, markup).unwrap(), settings, &Options::default());
     load_all(baked.unwrap().set).unwrap()
 }
 
-fn load(navmesh: &LoadedNavMesh, flags: &Flags) -> LoadedSet {
-    LoadedSet::new(&detour::write(navmesh, flags).unwrap()).expect("Detour loads it")
+fn load(navmesh: &LoadedNavMesh, flags: &Flags) -> DetourTileSet {
+    DetourTileSet::new(&detour::write(navmesh, flags).unwrap()).expect("Detour loads it")
 }
 
-/// Detour has our surface, joins the polygons that we join, and reaches no more than we do.
-fn assert_same_ground(name: &str, navmesh: &LoadedNavMesh) {
+/// Asserts that Detour has our surface, joins the polygons that we join, and reaches what we reach.
+fn assert_same_surface(name: &str, navmesh: &LoadedNavMesh) {
     let detour = load(navmesh, &Flags::default());
     let grid = navmesh.grid();
     let navigator = navmesh.navigator();
     let cell = grid.cell_size();
     let up = grid.up();
     let theirs = |point: Vec3| {
-        let ground = detour.ground(up.to_y_up(point), [0.01 * cell; 3]);
-        let ground = ground.unwrap_or_else(|| panic!("{name}: no ground at {point:?}"));
-        let gap = up.to_y_up(point).distance(ground.nearest.into());
-        assert!(gap < 0.05 * cell, "{name}: {ground:?} for {point:?}");
-        ground
+        let nearest = detour.nearest_poly(up.to_y_up(point), [0.01 * cell; 3]);
+        let nearest = nearest.unwrap_or_else(|| panic!("{name}: no ground at {point:?}"));
+        let gap = up.to_y_up(point).distance(nearest.position.into());
+        assert!(gap < 0.05 * cell, "{name}: {nearest:?} for {point:?}");
+        nearest
     };
-    let inside = |polygon| {
-        let corners = navmesh.polygon(polygon).unwrap().corners();
-        let count = corners.len() as f32;
-        let sum = corners.fold(Vec3::ZERO, |sum, at| sum + at);
+    let centroid = |polygon| {
+        let vertices = navmesh.polygon(polygon).unwrap().corners();
+        let count = vertices.len() as f32;
+        let sum = vertices.fold(Vec3::ZERO, |sum, at| sum + at);
         navigator.nearest_in(polygon, sum / count).unwrap().position
     };
     let mut scratch = vec![0; PathQuery::scratch_bytes(65_535)];
     let mut points = [Vec3::ZERO; 999];
     for seed in 0..400 {
         let [start, end] = [seed, seed + 1].map(|seed| navigator.random_point(seed).unwrap());
-        let [from, to] = [start, end].map(|point| inside(point.polygon));
+        let [from, to] = [start, end].map(|point| centroid(point.polygon));
         theirs(start.position);
         navigator
             .segments(start.polygon, |segment| {
-                let Some(next) = segment.beyond.map(inside) else { return };
-                let gate = segment.ends[0];
-                let trip = detour.trip(&theirs(from), &theirs(next), 0);
-                let at_most =
-                    1.5 * (from.distance(gate) + gate.distance(next)) + 2.0 * grid.agent_height();
+                let Some(next) = segment.beyond.map(centroid) else { return };
+                let portal_end = segment.ends[0];
+                let path = detour.find_path(&theirs(from), &theirs(next), 0);
+                let at_most = 1.5 * (from.distance(portal_end) + portal_end.distance(next))
+                    + 2.0 * grid.agent_height();
                 assert!(
-                    trip.is_some_and(|trip| trip.length <= at_most),
-                    "{name}: {from:?} to {next:?}: {trip:?}"
+                    path.is_some_and(|path| path.length <= at_most),
+                    "{name}: {from:?} to {next:?}: {path:?}"
                 );
             })
             .unwrap();
         let ours = navmesh.find_path(&PathQuery::new(from, to), &mut scratch, &mut points).unwrap();
-        let trip = detour.trip(&theirs(from), &theirs(to), 0);
+        let path = detour.find_path(&theirs(from), &theirs(to), 0);
         assert_eq!(
-            trip.is_some(),
+            path.is_some(),
             ours.status == PathStatus::Complete,
             "{name}: {from:?} to {to:?}"
         );
@@ -93,44 +89,46 @@ fn detours_paths_on_each_levels_export_reach_what_they_do_on_recasts_bake() {
         let navmesh = bake(&level.unwrap(), &Markup::default(), &settings);
         let detour = load(&navmesh, &Flags::default());
         let pairs = pairs(&row["name"]);
-        let wrong = pairs.iter().filter(|pair| {
-            let ground = |columns: [&str; 3]| {
-                detour.ground(columns.map(|it| pair[it].parse::<f32>().unwrap()), REACH)
+        let mismatches = pairs.iter().filter(|pair| {
+            let nearest = |columns: [&str; 3]| {
+                detour
+                    .nearest_poly(columns.map(|it| pair[it].parse::<f32>().unwrap()), HALF_EXTENTS)
             };
-            let ends = ground(["sx", "sy", "sz"]).zip(ground(["ex", "ey", "ez"]));
+            let ends = nearest(["sx", "sy", "sz"]).zip(nearest(["ex", "ey", "ez"]));
             ends.is_none_or(|(from, to)| {
-                detour.trip(&from, &to, 0).is_some() != (pair["reachable"] == "1")
+                detour.find_path(&from, &to, 0).is_some() != (pair["reachable"] == "1")
             })
         });
-        let wrong = wrong.count();
+        let mismatches = mismatches.count();
         let name = format!("{}, tile {tile_cells}", row["name"]);
-        println!("{name}: {wrong} of {} pairs are wrong", pairs.len());
-        assert!(wrong <= 2, "{name}: {wrong} pairs are wrong");
-        assert_same_ground(&name, &navmesh);
+        println!("{name}: {mismatches} of {} pairs are wrong", pairs.len());
+        assert!(mismatches <= 2, "{name}: {mismatches} pairs are wrong");
+        assert_same_surface(&name, &navmesh);
     }
 }
 
 #[test]
-fn detour_has_our_ground_in_any_units_and_axes() {
+fn detour_has_our_surface_in_any_units_and_axes() {
     for (up, scale) in [(UpAxis::Y, 1.0), (UpAxis::Z, 1000.0)] {
         for (name, mut level) in [("sample", sample::level()), ("town", town(2))] {
-            let place = |at: [f32; 3]| (up.to_world(Vec3::from(at) - 15.0) * scale).to_array();
-            level.vertices.iter_mut().for_each(|vertex| *vertex = place(*vertex));
+            let to_world = |at: [f32; 3]| (up.to_world(Vec3::from(at) - 15.0) * scale).to_array();
+            level.vertices.iter_mut().for_each(|vertex| *vertex = to_world(*vertex));
             let mut settings = BakeSettings::for_agent(0.4 * scale, 1.8 * scale, 0.4 * scale);
-            (settings.up, settings.origin) = (up, Vec3::splat(0.77 * scale));
-            assert_same_ground(name, &bake(&level, &Markup::default(), &settings));
+            settings.up = up;
+            settings.origin = Vec3::splat(0.77 * scale);
+            assert_same_surface(name, &bake(&level, &Markup::default(), &settings));
         }
     }
 }
 
-/// Ground of 60 by 60, with a height for each corner of its unit squares.
+/// A terrain of 60 by 60 unit squares, with `height` giving the height of each vertex.
 fn terrain(mut height: impl FnMut(f32, f32) -> f32) -> Level {
-    let places = (0..61 * 61).map(|at: u16| [at / 61, at % 61].map(f32::from));
+    let positions = (0..61 * 61).map(|at: u16| [at / 61, at % 61].map(f32::from));
     let squares = (0..60 * 60).map(|at| at / 60 * 61 + at % 60);
     let triangles =
         squares.flat_map(|at| [[at, at + 1, at + 62], [at, at + 62, at + 61]]).collect();
     Level {
-        vertices: places.map(|[x, z]| [x, height(x, z), z]).collect(),
+        vertices: positions.map(|[x, z]| [x, height(x, z), z]).collect(),
         objects: vec![Object { triangles, ..Object::default() }],
         ..Level::default()
     }
@@ -138,24 +136,26 @@ fn terrain(mut height: impl FnMut(f32, f32) -> f32) -> Level {
 
 #[test]
 fn polygons_are_cut_where_detour_would_lose_a_neighbour_or_overflow_its_detail() {
-    let random = &mut Rng::with_seed(3);
-    // Beside the border at x = 19.2, the first has a row of posts, and so many short edges.
-    let posts = terrain(|x, z| if x == 20.0 && z % 3.0 == 0.0 { 9.0 } else { 0.0 });
+    let rng = &mut Rng::with_seed(3);
+    // A row of pillars beside the tile border at x = 19.2 makes many short edges there.
+    let pillars = terrain(|x, z| if x == 20.0 && z % 3.0 == 0.0 { 9.0 } else { 0.0 });
     let hills = terrain(|x, z| {
-        2.0 * (z / 4.0).sin() + (x / 3.0).sin() + if random.u8(..) < 2 { 9.0 } else { 0.0 }
+        2.0 * (z / 4.0).sin() + (x / 3.0).sin() + if rng.u8(..) < 2 { 9.0 } else { 0.0 }
     });
     let bumps = terrain(|x, z| 0.4 * x.sin() * z.sin());
     for (name, level, tile_cells) in
-        [("posts", posts, 92), ("hills", hills, 96), ("bumps", bumps, 96)]
+        [("pillars", pillars, 92), ("hills", hills, 96), ("bumps", bumps, 96)]
     {
         let mut settings = BakeSettings::for_agent(0.0, 1.8, 0.3);
-        (settings.cell_size, settings.cell_height, settings.tile_cells) =
-            (Some(0.2), Some(0.05), tile_cells);
-        (settings.max_slope_degrees, settings.detail_spacing_cells) = (50.0, 4);
+        settings.cell_size = Some(0.2);
+        settings.cell_height = Some(0.05);
+        settings.tile_cells = tile_cells;
+        settings.max_slope_degrees = 50.0;
+        settings.detail_spacing_cells = 4;
         let navmesh = bake(&level, &Markup::default(), &settings);
         let polygons: usize = navmesh.tiles().map(|tile| tile.polygons().len()).sum();
         assert!(detour::write(&navmesh, &Flags::default()).unwrap().polygons > polygons, "{name}");
-        assert_same_ground(name, &navmesh);
+        assert_same_surface(name, &navmesh);
     }
 }
 
@@ -168,17 +168,17 @@ fn areas_flags_and_links_reach_detour() {
             z + 7.0
         )
     };
-    let corners = (0..9_u8).map(|at| [at / 3, at % 3].map(|step| f32::from(step) * 9.6 - 8.4));
+    let pad_origins = (0..9_u8).map(|at| [at / 3, at % 3].map(|step| f32::from(step) * 9.6 - 8.4));
     let level =
-        obj::parse(corners.clone().map(|[x, z]| pad(x, z)).collect::<String>().as_bytes(), 1.0)
+        obj::parse(pad_origins.clone().map(|[x, z]| pad(x, z)).collect::<String>().as_bytes(), 1.0)
             .unwrap();
     let volumes =
         "f a\nv 4 1 -1 1\n0 0 0\n0 0 9\n3 0 9\n3 0 0\nv 4 3 -1 1\n6 0 0\n6 0 9\n9 0 9\n9 0 0";
     let volumes = gset::parse(volumes.as_bytes(), 1.0).unwrap().volumes;
-    let middle = Vec3::new(4.7, 0.0, 4.7);
-    let ends = corners.map(|[x, z]| Vec3::new(x + 3.5, 1.0, z + 3.5));
+    let center = Vec3::new(4.7, 0.0, 4.7);
+    let ends = pad_origins.map(|[x, z]| Vec3::new(x + 3.5, 1.0, z + 3.5));
     let link = |(id, end): (u32, Vec3)| {
-        let link = if id % 2 == 0 { Link::two_way } else { Link::one_way }(id, middle, end, 0.6);
+        let link = if id % 2 == 0 { Link::two_way } else { Link::one_way }(id, center, end, 0.6);
         link.with_area(Area::new(5).unwrap()).with_flags(8).into()
     };
     let markup =
@@ -186,15 +186,16 @@ fn areas_flags_and_links_reach_detour() {
     let flags = Flags { by_area: vec![(Area::new(1).unwrap(), 2)], by_tag: vec![(1001, 5)] };
     let detour = load(&bake(&level, &markup, &BakeSettings::default()), &flags);
 
-    let ground = |point: Vec3| detour.ground(point, [0.1, 2.0, 0.1]).unwrap();
-    let marks = [2.5, 4.7, 7.0].map(|x| ground(Vec3 { x, ..middle })).map(|it| (it.area, it.flags));
-    assert_eq!(marks, [(1, 2), (0, 1), (3, 5)]);
+    let nearest = |point: Vec3| detour.nearest_poly(point, [0.1, 2.0, 0.1]).unwrap();
+    let areas_and_flags =
+        [2.5, 4.7, 7.0].map(|x| nearest(Vec3 { x, ..center })).map(|it| (it.area, it.flags));
+    assert_eq!(areas_and_flags, [(1, 2), (0, 1), (3, 5)]);
     for (id, end) in (1..).zip(ends).filter(|&(id, _)| id != 5) {
         let link = |from, to, excluded| {
-            detour.trip(&ground(from), &ground(to), excluded).map(|trip| trip.link)
+            detour.find_path(&nearest(from), &nearest(to), excluded).map(|path| path.link)
         };
         assert_eq!(
-            [link(middle, end, 0), link(end, middle, 0), link(middle, end, 8)],
+            [link(center, end, 0), link(end, center, 0), link(center, end, 8)],
             [Some(id), (id % 2 == 0).then_some(id), None]
         );
     }

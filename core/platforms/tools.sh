@@ -5,7 +5,7 @@ readonly cache="${XDG_CACHE_HOME:-$HOME/.cache}/trailcast"
 export PATH="$cache/tools/bin:$PATH"
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
 
-# install_packages PACKAGE...: from Debian, unless all are there.
+# install_packages PACKAGE...: installs Debian packages, unless all of them are installed.
 install_packages() {
     local -a as_root=()
     dpkg --status "$@" >/dev/null 2>&1 && return
@@ -14,7 +14,7 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --quiet --yes --no-install-recommends "$@"
 }
 
-# install_crate PROGRAM [VERSION]: without optimisation, which is quickest.
+# install_crate PROGRAM [VERSION]: installs a missing program unoptimised, which builds quickest.
 install_crate() {
     command -v "$1" >/dev/null || cargo install --locked --debug --root "$cache/tools" "$1${2:+@$2}"
 }
@@ -32,8 +32,8 @@ add_flags() {
     export "$name=${!name:-} $2"
 }
 
-# provide_target TARGET: one that rustup has installed is used as it is. Any other is built once from
-# conda-forge's copy of the compiler's own library source, and kept in the cache.
+# provide_target TARGET: uses rustup's target if it is installed. Otherwise builds the target's standard
+# library once from conda-forge's rust-src, and keeps it in the cache.
 provide_target() {
     local -r target=$1 name=${1^^}
     local toolchain version

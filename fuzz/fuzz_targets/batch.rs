@@ -1,9 +1,8 @@
-//! Any bytes are either refused, or rows that read back the same once they are written plainly.
+//! Any bytes are either refused as a batch file, or give rows that read back the same from plain
+//! CSV.
 #![no_main]
 
-use trailcast_harness::read::batch::{
-    Row, {self},
-};
+use trailcast_harness::read::batch::{self, Row};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(rows) = batch::parse(bytes) else { return };

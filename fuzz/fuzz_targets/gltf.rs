@@ -1,4 +1,5 @@
-//! Any bytes are either refused, or a sound level. With no folder given, no file is opened.
+//! Any bytes are either refused as glTF, or give a valid level. No folder is given, so no file is
+//! opened.
 #![no_main]
 
 use trailcast_harness::read::gltf;

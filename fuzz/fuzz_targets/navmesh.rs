@@ -1,5 +1,5 @@
-//! A navmesh under any edits finds the same paths as one that is loaded afresh, and finds one
-//! exactly when a plain flood over its polygons' edges and links does.
+//! After any edits, a navmesh finds the same paths as a freshly loaded one. It finds a complete
+//! path exactly when a plain flood fill over polygon edges and links reaches the goal.
 #![no_main]
 
 use std::{
@@ -11,21 +11,23 @@ use trailcast::{
     Aabb, Area, BakeSettings, Baker, DEFAULT_FLAGS, Error, Link, NavMesh, NavMeshSize, PathQuery,
     PathStatus, PolygonRef, Search, Tile, TileCoord, Triangle, Vec3, Volume, WithVolumes,
 };
-use trailcast_fuzz::{Dice, roam, rubbish, world};
+use trailcast_fuzz::{FuzzInput, dirty_buffer, generate, run_nav_queries};
 
 const SIDE: f32 = 9.6;
 const NODES: usize = 512;
 
-/// Nine tiles of a yard with a ramp, a gallery and doors; and the same nine with walls added.
+/// Nine tiles of a yard with a ramp, a gallery and doors; then the same nine with a wall added.
 static TILES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     let mut settings = BakeSettings::for_agent(0.2, 1.0, 0.3);
-    (settings.cell_size, settings.tile_cells, settings.min_region_cells) = (Some(0.2), 16, 0);
-    let mut baker = Baker::new(&settings, rubbish(1 << 18)).expect("sound settings");
+    settings.cell_size = Some(0.2);
+    settings.tile_cells = 16;
+    settings.min_region_cells = 0;
+    let mut baker = Baker::new(&settings, dirty_buffer(1 << 18)).expect("sound settings");
     let mut parts = vec![
-        world::sheet(&Aabb::new([0.0; 3], [SIDE, 0.0, SIDE]), 0.0),
-        world::sheet(&Aabb::new([1.0, 0.0, 1.0], [5.0, 0.0, 2.6]), 2.0),
-        world::sheet(&Aabb::new([5.0, 2.0, 1.0], [7.4, 2.0, 8.0]), 0.0),
-        world::block(&Aabb::new([3.0, 0.0, 5.0], [3.6, 3.0, 7.0])),
+        generate::floor_quad(&Aabb::new([0.0; 3], [SIDE, 0.0, SIDE]), 0.0),
+        generate::floor_quad(&Aabb::new([1.0, 0.0, 1.0], [5.0, 0.0, 2.6]), 2.0),
+        generate::floor_quad(&Aabb::new([5.0, 2.0, 1.0], [7.4, 2.0, 8.0]), 0.0),
+        generate::box_triangles(&Aabb::new([3.0, 0.0, 5.0], [3.6, 3.0, 7.0])),
     ];
     let door = |tag: u32, z: f32| {
         Volume::cuboid(Aabb::new([0.0, -1.0, z], [SIDE, 3.0, z + 0.6]))
@@ -37,7 +39,7 @@ static TILES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     for wall in
         [Aabb::new([8.0, 0.0, 8.0], [8.4, 1.0, 8.4]), Aabb::new([4.4, 0.0, 0.0], [4.6, 4.0, SIDE])]
     {
-        parts.push(world::block(&wall));
+        parts.push(generate::box_triangles(&wall));
         let triangles: Vec<Triangle> = parts.concat().into_iter().map(Triangle::new).collect();
         for coord in (0..9).map(|index| TileCoord::new(index / 3, index % 3)) {
             let tile = baker.bake(coord, &WithVolumes::new(&triangles[..], &doors));
@@ -48,7 +50,7 @@ static TILES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let dice = &mut Dice(bytes);
+    let input = &mut FuzzInput(bytes);
     let tiles: Vec<Tile<'_>> =
         TILES.iter().map(|bytes| Tile::from_bytes(bytes).expect("a tile")).collect();
     let mut model = Model {
@@ -57,31 +59,32 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     };
     let mut navmesh = model.load(&tiles[0]);
     for _ in 0..40 {
-        if dice.is_spent() {
+        if input.is_exhausted() {
             break;
         }
-        match dice.below(9) {
-            0 | 1 => model.replace(&mut navmesh, dice.pick(&tiles), dice.below(3) == 0),
-            2 | 3 => model.relink(&mut navmesh, dice),
+        match input.below(9) {
+            0 | 1 => model.replace(&mut navmesh, input.pick(&tiles), input.below(3) == 0),
+            2 | 3 => model.relink(&mut navmesh, input),
             4 => {
-                let tag = 1 + dice.below(2) as u32;
-                let flags = dice.pick(&[0, DEFAULT_FLAGS, 6]);
+                let tag = 1 + input.below(2) as u32;
+                let flags = input.pick(&[0, DEFAULT_FLAGS, 6]);
                 navmesh.set_flags(tag, flags).expect("room");
                 model.flags.insert(tag, flags);
             }
-            5 => _ = navmesh.update_islands(dice.pick(&[u32::MAX, 1, 40])).expect("room"),
+            5 => _ = navmesh.update_islands(input.pick(&[u32::MAX, 1, 40])).expect("room"),
             _ => {
                 let mut fresh = model.load(&tiles[0]);
                 // Islands can show that no missing tile would help, which a search can't.
                 if navmesh.has_islands() {
                     fresh.update_islands(u32::MAX).expect("room");
                 }
-                compare(&navmesh, &fresh, dice);
+                compare(&navmesh, &fresh, input);
             }
         }
     }
 });
 
+/// What the edited navmesh should hold, from which a fresh one is loaded.
 #[derive(Default)]
 struct Model<'a> {
     tiles: BTreeMap<TileCoord, Tile<'a>>,
@@ -90,10 +93,10 @@ struct Model<'a> {
 }
 
 impl<'a> Model<'a> {
-    fn load(&self, any: &Tile<'_>) -> NavMesh<Vec<u8>> {
+    fn load(&self, any_tile: &Tile<'_>) -> NavMesh<Vec<u8>> {
         let size = NavMeshSize::new(9, 1 << 15).with_links(4).with_tags(2).with_islands(NODES);
         let mut navmesh =
-            NavMesh::new(any.grid(), &size, rubbish(size.storage_bytes())).expect("room");
+            NavMesh::new(any_tile.grid(), &size, dirty_buffer(size.storage_bytes())).expect("room");
         self.tiles.values().for_each(|tile| navmesh.add_tile(tile).expect("room"));
         self.links.values().for_each(|link| navmesh.add_link(link).expect("room"));
         self.flags.iter().for_each(|(&tag, &flags)| navmesh.set_flags(tag, flags).expect("room"));
@@ -101,8 +104,8 @@ impl<'a> Model<'a> {
     }
 
     fn replace(&mut self, navmesh: &mut NavMesh<Vec<u8>>, tile: Tile<'a>, only_remove: bool) {
-        let middle = tile.grid().footprint(tile.coord()).center();
-        let old = navmesh.nearest(middle, [1.0, 3.0, 1.0]).expect("a sound point");
+        let center = tile.grid().footprint(tile.coord()).center();
+        let old = navmesh.nearest(center, [1.0, 3.0, 1.0]).expect("a sound point");
         if only_remove {
             assert_eq!(
                 navmesh.remove_tile(tile.coord()),
@@ -115,11 +118,13 @@ impl<'a> Model<'a> {
         }
     }
 
-    fn relink(&mut self, navmesh: &mut NavMesh<Vec<u8>>, dice: &mut Dice<'_>) {
-        let id = dice.below(6) as u32;
+    fn relink(&mut self, navmesh: &mut NavMesh<Vec<u8>>, input: &mut FuzzInput<'_>) {
+        let id = input.below(6) as u32;
         assert_eq!(navmesh.remove_link(id), self.links.remove(&id));
-        let mut link = Link::one_way(id, place(dice), place(dice), dice.up_to(1.0));
-        (link.is_two_way, link.flags) = (dice.flip(), dice.pick(&[DEFAULT_FLAGS, 0, 8]));
+        let mut link =
+            Link::one_way(id, random_point(input), random_point(input), input.up_to(1.0));
+        link.is_two_way = input.boolean();
+        link.flags = input.pick(&[DEFAULT_FLAGS, 0, 8]);
         match navmesh.add_link(&link) {
             Ok(()) => _ = self.links.insert(id, link),
             Err(_) => assert!(self.links.len() == 4 || link.validate().is_err()),
@@ -127,15 +132,15 @@ impl<'a> Model<'a> {
     }
 }
 
-fn place(dice: &mut Dice<'_>) -> Vec3 {
-    let point = Vec3::new(dice.up_to(SIDE), dice.pick(&[0.0, 2.0, 1.0]), dice.up_to(SIDE));
-    dice.or_wild_point(point)
+fn random_point(input: &mut FuzzInput<'_>) -> Vec3 {
+    let point = Vec3::new(input.up_to(SIDE), input.pick(&[0.0, 2.0, 1.0]), input.up_to(SIDE));
+    input.or_extreme_point(point)
 }
 
-fn compare(edited: &NavMesh<Vec<u8>>, fresh: &NavMesh<Vec<u8>>, dice: &mut Dice<'_>) {
-    let ends @ [from, to] = [place(dice), place(dice)];
+fn compare(edited: &NavMesh<Vec<u8>>, fresh: &NavMesh<Vec<u8>>, input: &mut FuzzInput<'_>) {
+    let ends @ [from, to] = [random_point(input), random_point(input)];
     let query = PathQuery::new(from, to).or_nearest();
-    let mut scratch = rubbish(PathQuery::scratch_bytes(NODES));
+    let mut scratch = dirty_buffer(PathQuery::scratch_bytes(NODES));
     let [found, expected] = [edited, fresh].map(|navmesh| {
         let path = navmesh
             .find_path(&query, &mut scratch, &mut [Vec3::ZERO; 64])
@@ -144,37 +149,37 @@ fn compare(edited: &NavMesh<Vec<u8>>, fresh: &NavMesh<Vec<u8>>, dice: &mut Dice<
     });
     assert_eq!(found, expected);
     let Some((status, _)) = found else { return };
-    let _ = roam(edited, ends, 1 + dice.below(NODES));
+    let _ = run_nav_queries(edited, ends, 1 + input.below(NODES));
 
     let navigator = edited.navigator();
-    let budget = 1 + dice.below(64) as u32;
+    let budget = 1 + input.below(64) as u32;
     let mut search = Search::new(&query, scratch.clone());
     let route = navigator.find_route(&query, &mut scratch);
     while search.step(&navigator, budget).expect("a sound query").is_none() {}
     assert_eq!(search.route(), route.ok());
 
-    // An end in a tile that is missing is not snapped to another.
+    // A path query doesn't snap an end in a missing tile to another tile, as `nearest` would.
     if ends.iter().any(|&end| edited.is_missing(edited.grid().tile_at(end))) {
         return;
     }
-    let reach = [1.0, 2.0, 1.0];
+    let half_extents = [1.0, 2.0, 1.0];
     if let [Some(start), Some(end)] =
-        ends.map(|end| navigator.nearest(end, reach).expect("a sound point"))
+        ends.map(|end| navigator.nearest(end, half_extents).expect("a sound point"))
     {
         assert_eq!(
             status == PathStatus::Complete,
-            flood(edited, start.polygon).contains(&end.polygon)
+            flood_fill(edited, start.polygon).contains(&end.polygon)
         );
     }
 }
 
-fn flood(navmesh: &NavMesh<Vec<u8>>, start: PolygonRef) -> HashSet<PolygonRef> {
+fn flood_fill(navmesh: &NavMesh<Vec<u8>>, start: PolygonRef) -> HashSet<PolygonRef> {
     let navigator = navmesh.navigator();
-    let mut jumps = Vec::new();
+    let mut link_edges = Vec::new();
     for link in navmesh.links().filter(|link| link.flags != 0) {
         if let [Some(from), Some(to)] = navmesh.link_ends(link.id) {
-            jumps.push([from.polygon, to.polygon]);
-            jumps.extend(link.is_two_way.then_some([to.polygon, from.polygon]));
+            link_edges.push([from.polygon, to.polygon]);
+            link_edges.extend(link.is_two_way.then_some([to.polygon, from.polygon]));
         }
     }
     let mut reached = HashSet::new();
@@ -184,7 +189,7 @@ fn flood(navmesh: &NavMesh<Vec<u8>>, start: PolygonRef) -> HashSet<PolygonRef> {
             navigator
                 .segments(polygon, |segment| open.extend(segment.beyond))
                 .expect("a live polygon");
-            open.extend(jumps.iter().filter(|jump| jump[0] == polygon).map(|jump| jump[1]));
+            open.extend(link_edges.iter().filter(|edge| edge[0] == polygon).map(|edge| edge[1]));
         }
     }
     reached

@@ -1,5 +1,5 @@
-//! A scene under any edits answers as its shapes do one by one, with no tree over them; and no ray
-//! passes through a triangle that it plainly meets in `f64`.
+//! After any edits, a scene's answers equal those of testing its shapes one by one. No ray leaks
+//! through a triangle that it clearly hits in `f64`.
 #![no_main]
 
 use std::collections::BTreeMap;
@@ -8,91 +8,96 @@ use trailcast::{
     Cast, Error, Geometry, Hit, HitBuffer, Hull, HullData, Mesh, Motion, Query, Ray, Scene,
     SceneSize, Shape, ShapeHandle, Transform, Vec3,
 };
-use trailcast_fuzz::{Dice, rubbish, world};
+use trailcast_fuzz::{FuzzInput, dirty_buffer, generate};
 
-const SHAPES: usize = 24;
+const MAX_SHAPES: usize = 24;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let dice = &mut Dice(bytes);
-    let mut model = Model::new(dice);
+    let input = &mut FuzzInput(bytes);
+    let mut model = Model::new(input);
     for _ in 0..100 {
-        if dice.is_spent() {
+        if input.is_exhausted() {
             break;
         }
-        match dice.below(8) {
-            0..3 => model.put(dice),
-            3 => model.remove(dice.below(32) as u32),
-            4 => model.shift(dice),
-            5 => model.scene.repair(dice.below(16)),
-            _ => model.ask(dice),
+        match input.below(8) {
+            0..3 => model.add_or_replace(input),
+            3 => model.remove(input.below(32) as u32),
+            4 => model.move_shape(input),
+            5 => model.scene.repair(input.below(16)),
+            _ => model.check_query(input),
         }
         assert_eq!(model.scene.validate(), Ok(()));
     }
 });
 
+/// The scene under test, and what it should hold.
 struct Model {
-    /// Where the shapes are, and how far they spread.
-    place: (Vec3, f32),
+    /// The centre of the region that the shapes are in, and its half extent.
+    region: (Vec3, f32),
     scene: Scene<Vec<u8>>,
-    /// It has the same mesh and hull, and one shape at a time.
-    alone: Scene<Vec<u8>>,
+    /// A scene with the same mesh and hull, which holds one shape at a time to give reference
+    /// answers.
+    reference: Scene<Vec<u8>>,
     assets: Vec<Geometry>,
     shapes: BTreeMap<u32, (ShapeHandle, Shape)>,
 }
 
 impl Model {
-    fn new(dice: &mut Dice<'_>) -> Self {
-        let reach = dice.pick(&[8.0, 0.008, 8000.0]);
-        let place = (Vec3::splat(reach * dice.pick(&[0.0, 100.0])), reach);
-        let level = world::level(&world::triangles(dice, 4, 0.5 * reach));
+    fn new(input: &mut FuzzInput<'_>) -> Self {
+        let half_extent = input.pick(&[8.0, 0.008, 8000.0]);
+        let region = (Vec3::splat(half_extent * input.pick(&[0.0, 100.0])), half_extent);
+        let level = generate::level(&generate::triangles(input, 4, 0.5 * half_extent));
         let mesh: Mesh<Vec<u8>> =
-            level.numbered_mesh(|data| data.compact(dice.flip())).expect("a sound mesh");
+            level.numbered_mesh(|data| data.compact(input.boolean())).expect("a sound mesh");
         let data = HullData::new(&level.vertices);
-        let hull =
-            Hull::build(&data, rubbish(data.storage_bytes()), &mut rubbish(data.scratch_bytes()))
-                .ok();
-        let size = SceneSize::new(SHAPES, 2, 1 << 14);
-        let [(scene, assets), (alone, _)] = [(); 2].map(|()| {
-            let mut scene = Scene::new(&size, rubbish(size.storage_bytes())).expect("room");
+        let hull = Hull::build(
+            &data,
+            dirty_buffer(data.storage_bytes()),
+            &mut dirty_buffer(data.scratch_bytes()),
+        )
+        .ok();
+        let size = SceneSize::new(MAX_SHAPES, 2, 1 << 14);
+        let [(scene, assets), (reference, _)] = [(); 2].map(|()| {
+            let mut scene = Scene::new(&size, dirty_buffer(size.storage_bytes())).expect("room");
             let mut assets = vec![scene.add_mesh(&mesh).expect("room").into()];
             assets.extend(
                 hull.iter().map(|hull| Geometry::from(scene.add_hull(hull).expect("room"))),
             );
             (scene, assets)
         });
-        Self { place, scene, alone, assets, shapes: BTreeMap::new() }
+        Self { region, scene, reference, assets, shapes: BTreeMap::new() }
     }
 
-    fn transform(&self, dice: &mut Dice<'_>) -> Transform {
-        let position = self.place.0 + dice.point(self.place.1);
-        let transform = Transform::at(dice.or_wild_point(position));
-        match dice.below(3) {
+    fn transform(&self, input: &mut FuzzInput<'_>) -> Transform {
+        let position = self.region.0 + input.point(self.region.1);
+        let transform = Transform::at(input.or_extreme_point(position));
+        match input.below(3) {
             0 => transform,
-            1 => transform.with_rotation(dice.rotation()),
-            _ => transform.with_rotation(dice.rotation()).with_scale(dice.point(2.0)),
+            1 => transform.with_rotation(input.rotation()),
+            _ => transform.with_rotation(input.rotation()).with_scale(input.point(2.0)),
         }
     }
 
     /// Adds a shape, or replaces the one that has its id. A failure must change nothing.
-    fn put(&mut self, dice: &mut Dice<'_>) {
-        let size = dice.point(0.25 * self.place.1).abs();
-        let geometry = match dice.below(5) {
-            0 => Geometry::sphere(dice.or_wild(size.x)),
+    fn add_or_replace(&mut self, input: &mut FuzzInput<'_>) {
+        let size = input.point(0.25 * self.region.1).abs();
+        let geometry = match input.below(5) {
+            0 => Geometry::sphere(input.or_extreme(size.x)),
             1 => Geometry::capsule(size.x, size.y),
             2 => Geometry::cuboid(size),
-            _ => dice.pick(&self.assets),
+            _ => input.pick(&self.assets),
         };
         let shape =
-            Shape::new(dice.below(32) as u32, geometry).with_transform(self.transform(dice));
-        let shape = shape.with_motion(dice.pick(&[Motion::Static, Motion::Dynamic]));
+            Shape::new(input.below(32) as u32, geometry).with_transform(self.transform(input));
+        let shape = shape.with_motion(input.pick(&[Motion::Static, Motion::Dynamic]));
         let outcome = match self.shapes.get(&shape.id) {
             Some(&(handle, _)) => self.scene.replace_shape(handle, &shape).map(|()| handle),
             None => self.scene.add_shape(&shape),
         };
         match outcome {
             Ok(handle) => _ = self.shapes.insert(shape.id, (handle, shape)),
-            Err(Error::Full { .. }) => assert_eq!(self.shapes.len(), SHAPES),
-            Err(_) => assert!(self.alone.add_shape(&shape).is_err()),
+            Err(Error::Full { .. }) => assert_eq!(self.shapes.len(), MAX_SHAPES),
+            Err(_) => assert!(self.reference.add_shape(&shape).is_err()),
         }
     }
 
@@ -104,29 +109,31 @@ impl Model {
         }
     }
 
-    fn shift(&mut self, dice: &mut Dice<'_>) {
-        let place = dice.below(self.shapes.len());
-        let to = self.transform(dice);
-        if let Some((handle, shape)) = self.shapes.values_mut().nth(place)
+    fn move_shape(&mut self, input: &mut FuzzInput<'_>) {
+        let index = input.below(self.shapes.len());
+        let to = self.transform(input);
+        if let Some((handle, shape)) = self.shapes.values_mut().nth(index)
             && self.scene.set_transform(*handle, to).is_ok()
         {
             shape.transform = to;
         }
     }
 
-    fn ask(&mut self, dice: &mut Dice<'_>) {
-        let query =
-            Query::new().cull_back_faces(dice.flip()).depth(dice.flip()).sliding(dice.flip());
-        let query = query.no_block(dice.flip());
-        let capacity = dice.below(6);
-        world::with_cast(dice, self.place, |cast| {
+    fn check_query(&mut self, input: &mut FuzzInput<'_>) {
+        let query = Query::new()
+            .cull_back_faces(input.boolean())
+            .depth(input.boolean())
+            .sliding(input.boolean());
+        let query = query.no_block(input.boolean());
+        let capacity = input.below(6);
+        generate::with_cast(input, self.region, |cast| {
             let [mut found, mut expected] =
                 [(); 2].map(|()| HitBuffer::new(vec![Hit::EMPTY; capacity]));
             self.scene.gather(cast, &query, &mut found);
             for (_, shape) in self.shapes.values() {
-                let handle = self.alone.add_shape(shape).expect("a sound shape");
-                self.alone.gather(cast, &query, &mut expected);
-                self.alone.remove_shape(handle).expect("a live shape");
+                let handle = self.reference.add_shape(shape).expect("a sound shape");
+                self.reference.gather(cast, &query, &mut expected);
+                self.reference.remove_shape(handle).expect("a live shape");
             }
             assert_eq!(summary(&found), summary(&expected));
             if let Cast::Ray(ray) = cast {
@@ -137,15 +144,15 @@ impl Model {
 
     fn check_no_leak(&self, ray: &Ray) {
         let found = self.scene.raycast_block(ray, &Query::new());
-        let is_near = |point: Vec3| point.distance(self.place.0) < 4.0 * self.place.1;
+        let is_near = |point: Vec3| point.distance(self.region.0) < 4.0 * self.region.1;
         let meshes =
             self.shapes.values().filter(|(_, shape)| matches!(shape.geometry, Geometry::Mesh(_)));
         let triangles =
             meshes.flat_map(|&(handle, _)| self.scene.triangles(handle).expect("a live shape"));
-        let tame = triangles
-            .filter(|corners| is_near(ray.origin()) && corners.iter().all(|&at| is_near(at)));
-        let slack = 0.01 * f64::from(self.place.1);
-        for distance in tame.filter_map(|corners| plain_crossing(ray, corners, slack)) {
+        let nearby = triangles
+            .filter(|vertices| is_near(ray.origin()) && vertices.iter().all(|&at| is_near(at)));
+        let slack = 0.01 * f64::from(self.region.1);
+        for distance in nearby.filter_map(|vertices| clear_hit_distance(ray, vertices, slack)) {
             assert!(
                 found.is_some_and(|hit| f64::from(hit.distance) <= distance + slack),
                 "{found:?}"
@@ -154,30 +161,35 @@ impl Model {
     }
 }
 
-/// All of an answer but its handles, which differ from scene to scene.
+/// The parts of a result that two scenes must agree on: all but the handles.
 fn summary(hits: &HitBuffer<Vec<Hit>>) -> impl PartialEq + std::fmt::Debug {
-    let facts = |hit: &Hit| {
+    let fields = |hit: &Hit| {
         assert!(
             hit.distance >= 0.0 && hit.position.is_finite() && hit.normal.is_finite(),
             "{hit:?}"
         );
         (hit.id, hit.triangle, hit.distance, hit.position, hit.normal, hit.depth)
     };
-    (hits.block().map(facts), hits.touches().iter().map(facts).collect::<Vec<_>>(), hits.overflow())
+    (
+        hits.block().map(fields),
+        hits.touches().iter().map(fields).collect::<Vec<_>>(),
+        hits.overflow(),
+    )
 }
 
-/// Where a ray meets a triangle steeply, and over `slack` from its edges and from its own ends.
-fn plain_crossing(ray: &Ray, corners: [Vec3; 3], slack: f64) -> Option<f64> {
+/// The distance at which a ray hits a triangle, in `f64`. It is `None` if the hit is grazing, or
+/// within `slack` of the triangle's edges or the ray's ends.
+fn clear_hit_distance(ray: &Ray, vertices: [Vec3; 3], slack: f64) -> Option<f64> {
     type Vector = [f64; 3];
-    let wide = |vector: Vec3| vector.to_array().map(f64::from);
+    let to_f64 = |vector: Vec3| vector.to_array().map(f64::from);
     let minus = |a: Vector, b: Vector| [0, 1, 2].map(|axis| a[axis] - b[axis]);
     let dot = |a: Vector, b: Vector| a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
     let cross =
         |a: Vector, b: Vector| [(1, 2), (2, 0), (0, 1)].map(|(u, v)| a[u] * b[v] - a[v] * b[u]);
     let unit = |a: Vector| a.map(|part| part / dot(a, a).sqrt());
 
-    let [a, b, c] = corners.map(|at| minus(wide(at), wide(ray.origin())));
-    let direction = wide(ray.direction());
+    let [a, b, c] = vertices.map(|at| minus(to_f64(at), to_f64(ray.origin())));
+    let direction = to_f64(ray.direction());
     let normal = unit(cross(minus(b, a), minus(c, a)));
     let distance = dot(a, normal) / dot(direction, normal);
     let point = direction.map(|part| part * distance);
@@ -185,8 +197,8 @@ fn plain_crossing(ray: &Ray, corners: [Vec3; 3], slack: f64) -> Option<f64> {
         dot(cross(unit(minus(to, from)), minus(point, from)), normal) > slack
     };
     let is_within = (slack..f64::from(ray.max_distance()) - slack).contains(&distance);
-    let is_plain = is_within
+    let is_clear = is_within
         && dot(direction, normal).abs() > 0.1
         && [[a, b], [b, c], [c, a]].into_iter().all(is_inside);
-    is_plain.then_some(distance)
+    is_clear.then_some(distance)
 }

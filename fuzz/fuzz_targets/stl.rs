@@ -1,4 +1,4 @@
-//! Any bytes are either refused, or a sound level.
+//! Any bytes are either refused as STL, or give a valid level.
 #![no_main]
 
 use trailcast_harness::read::stl;

@@ -1,9 +1,10 @@
-//! Lets mutated data past its checksums, as a forger would.
+//! Repairs the checksums of mutated stored data, so that the fuzzer reaches the code behind them.
 
-/// Mends the checksum of every envelope in `bytes`, and the length of one that says it is too long.
-pub fn resealed(bytes: &[u8]) -> Vec<u8> {
+/// Recomputes the checksum of every envelope in `bytes`, and clamps a length that runs past the
+/// end.
+pub fn with_valid_checksums(bytes: &[u8]) -> Vec<u8> {
     let mut bytes = bytes.to_vec();
-    // Last first, in case one has come to cover another.
+    // Goes backwards, since an envelope's checksum covers any envelope nested after it.
     for start in (0..bytes.len().saturating_sub(15)).step_by(4).rev() {
         let (envelope, rest) = bytes[start..].split_at_mut(16);
         if ![b"TCMS", b"TCHL", b"TCTL", b"TCNV"].iter().any(|magic| envelope.starts_with(*magic)) {

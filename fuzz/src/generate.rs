@@ -1,30 +1,32 @@
-//! Triangles, settings and casts, chosen by dice.
+//! Generates triangles, bake settings and casts from the fuzzer's input.
 
 use trailcast::{Aabb, Area, BakeSettings, Cast, Convex, Ray, Sweep, Transform, Triangle, Vec3};
 use trailcast_harness::level::{Level, Object};
 
-use crate::Dice;
+use crate::FuzzInput;
 
-/// Floors, ramps, boxes and loose triangles within `reach` of the origin, until the dice are spent.
-pub fn triangles(dice: &mut Dice<'_>, most_parts: usize, reach: f32) -> Vec<Triangle> {
+/// Floors, ramps, boxes, pillars and loose triangles around the origin, until the input runs out.
+pub fn triangles(input: &mut FuzzInput<'_>, max_parts: usize, half_extent: f32) -> Vec<Triangle> {
     let mut triangles = Vec::new();
-    for _ in 0..most_parts {
-        if dice.is_spent() {
+    for _ in 0..max_parts {
+        if input.is_exhausted() {
             break;
         }
-        let kind = dice.below(5);
-        let is_solid = dice.below(8) == 1;
-        let area =
-            Area::new(dice.byte() % 3).ok().filter(|_| dice.byte() < 240).unwrap_or(Area::BLOCKED);
+        let kind = input.below(5);
+        let is_solid = input.below(8) == 1;
+        let area = Area::new(input.byte() % 3)
+            .ok()
+            .filter(|_| input.byte() < 240)
+            .unwrap_or(Area::BLOCKED);
         let part = match kind {
-            0 => sheet(&dice.bounds(reach), 0.0),
-            1 => sheet(&dice.bounds(reach), dice.within(0.5 * reach)),
-            2 => block(&dice.bounds(reach)),
-            3 => block(&Aabb::centered(
-                dice.point(reach),
-                [dice.up_to(0.1 * reach), reach, dice.up_to(0.1 * reach)],
+            0 => floor_quad(&input.bounds(half_extent), 0.0),
+            1 => floor_quad(&input.bounds(half_extent), input.within(0.5 * half_extent)),
+            2 => box_triangles(&input.bounds(half_extent)),
+            3 => box_triangles(&Aabb::centered(
+                input.point(half_extent),
+                [input.up_to(0.1 * half_extent), half_extent, input.up_to(0.1 * half_extent)],
             )),
-            _ => vec![[(); 3].map(|()| dice.point(reach))],
+            _ => vec![[(); 3].map(|()| input.point(half_extent))],
         };
         triangles.extend(
             part.into_iter().map(|it| Triangle::new(it).with_area(area).with_solid(is_solid)),
@@ -33,14 +35,15 @@ pub fn triangles(dice: &mut Dice<'_>, most_parts: usize, reach: f32) -> Vec<Tria
     triangles
 }
 
-/// The floor of a box, facing up, and rising so far along x.
-pub fn sheet(&Aabb { min, max }: &Aabb, rise: f32) -> Vec<[Vec3; 3]> {
+/// The bottom face of a box, facing up, and sloped to climb by `rise` along x.
+pub fn floor_quad(&Aabb { min, max }: &Aabb, rise: f32) -> Vec<[Vec3; 3]> {
     let [a, b] = [min.z, max.z].map(|z| Vec3::new(min.x, min.y, z));
     let [c, d] = [max.z, min.z].map(|z| Vec3::new(max.x, min.y + rise, z));
     vec![[a, b, c], [a, c, d]]
 }
 
-pub fn block(&Aabb { min, max }: &Aabb) -> Vec<[Vec3; 3]> {
+/// The twelve triangles of a box.
+pub fn box_triangles(&Aabb { min, max }: &Aabb) -> Vec<[Vec3; 3]> {
     let corner = |bits: usize| {
         Vec3::new(
             [min.x, max.x][bits >> 2],
@@ -57,6 +60,7 @@ pub fn block(&Aabb { min, max }: &Aabb) -> Vec<[Vec3; 3]> {
         .collect()
 }
 
+/// A level of one object, whose triangles share no vertices.
 pub fn level(triangles: &[Triangle]) -> Level {
     let vertices = triangles.iter().flat_map(|it| it.corners.map(Vec3::to_array)).collect();
     let triangles =
@@ -64,48 +68,50 @@ pub fn level(triangles: &[Triangle]) -> Level {
     Level { vertices, objects: vec![Object { triangles, ..Object::default() }], ..Level::default() }
 }
 
-/// Sound settings, whose tile (0, 0) starts at -3.2 on both level axes.
-pub fn settings(dice: &mut Dice<'_>) -> BakeSettings {
-    let height = dice.pick(&[1.8, 0.1, 0.5, 1.0]);
+/// Valid settings, whose tile (0, 0) starts at -3.2 on both horizontal axes.
+pub fn settings(input: &mut FuzzInput<'_>) -> BakeSettings {
+    let height = input.pick(&[1.8, 0.1, 0.5, 1.0]);
     let mut settings =
-        BakeSettings::for_agent(dice.pick(&[0.0, 0.2, 0.4, 0.7]), height, dice.up_to(height));
-    (settings.cell_size, settings.cell_height) = (Some(0.2), Some(dice.pick(&[0.1, 0.02, 0.5])));
+        BakeSettings::for_agent(input.pick(&[0.0, 0.2, 0.4, 0.7]), height, input.up_to(height));
+    settings.cell_size = Some(0.2);
+    settings.cell_height = Some(input.pick(&[0.1, 0.02, 0.5]));
     settings.origin = Vec3::new(-3.2, 0.0, -3.2);
-    settings.tile_cells = dice.pick(&[32, 16, 24, 7, 2, 1]);
-    settings.max_slope_degrees = 90.0 - dice.up_to(90.0);
-    settings.strict_clearance = dice.flip();
-    settings.max_edge_length = dice.flip().then(|| dice.up_to(3.2));
-    settings.max_edge_error_cells = dice.pick(&[1.3, 0.0, 0.6, 3.0, 20.0]);
-    settings.min_region_cells = dice.pick(&[0, 4, 64]);
-    settings.merge_region_cells = dice.pick(&[400, 0, 20, u32::MAX]);
-    settings.max_polygon_corners = dice.pick(&[6, 5, 4, 3]);
-    settings.detail_spacing_cells = dice.pick(&[6, 0, 1, 2, 3, u32::MAX]);
-    settings.detail_error_cells = dice.pick(&[1.0, 0.0, 0.3, 5.0]);
+    settings.tile_cells = input.pick(&[32, 16, 24, 7, 2, 1]);
+    settings.max_slope_degrees = 90.0 - input.up_to(90.0);
+    settings.strict_clearance = input.boolean();
+    settings.max_edge_length = input.boolean().then(|| input.up_to(3.2));
+    settings.max_edge_error_cells = input.pick(&[1.3, 0.0, 0.6, 3.0, 20.0]);
+    settings.min_region_cells = input.pick(&[0, 4, 64]);
+    settings.merge_region_cells = input.pick(&[400, 0, 20, u32::MAX]);
+    settings.max_polygon_corners = input.pick(&[6, 5, 4, 3]);
+    settings.detail_spacing_cells = input.pick(&[6, 0, 1, 2, 3, u32::MAX]);
+    settings.detail_error_cells = input.pick(&[1.0, 0.0, 0.3, 5.0]);
     settings
 }
 
-/// Calls `ask` with a ray, a sweep or an overlap near a point, unless the dice give an unsound one.
+/// Calls `run` with a ray, a sweep or an overlap near `center`, unless the input gives an invalid
+/// one.
 pub fn with_cast(
-    dice: &mut Dice<'_>,
-    (middle, reach): (Vec3, f32),
-    ask: impl FnOnce(Cast<'_>),
+    input: &mut FuzzInput<'_>,
+    (center, half_extent): (Vec3, f32),
+    run: impl FnOnce(Cast<'_>),
 ) -> Option<()> {
-    let start = middle + dice.point(reach);
-    let direction = dice.point(1.0);
-    let size = dice.point(0.25 * reach).abs();
-    let range = dice.up_to(4.0 * reach);
-    let start = dice.or_wild_point(start);
-    let range = dice.or_wild(range);
-    let solid = match dice.below(4) {
+    let start = center + input.point(half_extent);
+    let direction = input.point(1.0);
+    let size = input.point(0.25 * half_extent).abs();
+    let range = input.up_to(4.0 * half_extent);
+    let start = input.or_extreme_point(start);
+    let range = input.or_extreme(range);
+    let solid = match input.below(4) {
         0 => Convex::sphere(start, size.x),
-        1 => Convex::capsule(start, start + dice.point(0.25 * reach), size.x),
-        2 => Convex::cuboid(Transform::at(start).with_rotation(dice.rotation()), size),
-        _ => Convex::triangle([start, start + size, start + dice.point(0.25 * reach)]),
+        1 => Convex::capsule(start, start + input.point(0.25 * half_extent), size.x),
+        2 => Convex::cuboid(Transform::at(start).with_rotation(input.rotation()), size),
+        _ => Convex::triangle([start, start + size, start + input.point(0.25 * half_extent)]),
     };
-    match dice.below(3) {
-        0 => ask(Cast::Ray(&Ray::new(start, direction, range).ok()?)),
-        1 => ask(Cast::Sweep(&Sweep::new(solid.ok()?, direction, range).ok()?)),
-        _ => ask(Cast::Overlap(&solid.ok()?)),
+    match input.below(3) {
+        0 => run(Cast::Ray(&Ray::new(start, direction, range).ok()?)),
+        1 => run(Cast::Sweep(&Sweep::new(solid.ok()?, direction, range).ok()?)),
+        _ => run(Cast::Overlap(&solid.ok()?)),
     }
     Some(())
 }

@@ -1,9 +1,11 @@
-//! Choices from the fuzzer's bytes. Any bytes will do, and after the last each is the first.
+//! Decodes the fuzzer's bytes into choices. Any bytes are valid, and reads past the end give zero.
+//!
+//! The seeds depend on how many bytes each method reads, and on the order of the calls.
 
 use trailcast::{Aabb, Rotation, Vec3};
 
 /// Numbers that break careless code.
-const AWKWARD: [f32; 12] = [
+const EDGE_CASES: [f32; 12] = [
     0.0,
     -0.0,
     1e-40,
@@ -18,10 +20,11 @@ const AWKWARD: [f32; 12] = [
     f32::NAN,
 ];
 
-pub struct Dice<'a>(pub &'a [u8]);
+/// The bytes that have not been read yet.
+pub struct FuzzInput<'a>(pub &'a [u8]);
 
-impl Dice<'_> {
-    pub fn is_spent(&self) -> bool {
+impl FuzzInput<'_> {
+    pub fn is_exhausted(&self) -> bool {
         self.0.is_empty()
     }
 
@@ -29,10 +32,11 @@ impl Dice<'_> {
         self.0.split_off_first().copied().unwrap_or(0)
     }
 
-    pub fn flip(&mut self) -> bool {
+    pub fn boolean(&mut self) -> bool {
         self.byte() % 2 == 1
     }
 
+    /// An integer below `count`, or zero if `count` is zero.
     pub fn below(&mut self, count: usize) -> usize {
         let wide = if count > 256 { usize::from(self.byte()) << 8 } else { 0 };
         (wide | usize::from(self.byte())) % count.max(1)
@@ -42,23 +46,23 @@ impl Dice<'_> {
         choices[self.below(choices.len())]
     }
 
-    /// From 0 to `most`. Half are on a lattice, where things touch and tie.
-    pub fn up_to(&mut self, most: f32) -> f32 {
+    /// A number from 0 to `max`. Half are on a lattice, so that exact contacts and ties are common.
+    pub fn up_to(&mut self, max: f32) -> f32 {
         let coarse = self.byte();
         let fine = if coarse % 2 == 1 { f32::from(self.byte()) / 256.0 } else { 0.0 };
-        (f32::from(coarse / 2) + fine) * (most / 128.0)
+        (f32::from(coarse / 2) + fine) * (max / 128.0)
     }
 
-    pub fn within(&mut self, reach: f32) -> f32 {
-        self.up_to(2.0 * reach) - reach
+    pub fn within(&mut self, half_extent: f32) -> f32 {
+        self.up_to(2.0 * half_extent) - half_extent
     }
 
-    pub fn point(&mut self, reach: f32) -> Vec3 {
-        [(); 3].map(|()| self.within(reach)).into()
+    pub fn point(&mut self, half_extent: f32) -> Vec3 {
+        [(); 3].map(|()| self.within(half_extent)).into()
     }
 
-    pub fn bounds(&mut self, reach: f32) -> Aabb {
-        Aabb::around([self.point(reach), self.point(reach)])
+    pub fn bounds(&mut self, half_extent: f32) -> Aabb {
+        Aabb::around([self.point(half_extent), self.point(half_extent)])
     }
 
     pub fn rotation(&mut self) -> Rotation {
@@ -66,27 +70,27 @@ impl Dice<'_> {
         Rotation::about(axis, self.up_to(std::f32::consts::TAU))
     }
 
-    /// Mostly `usual`, but sometimes any float at all.
-    pub fn or_wild(&mut self, usual: f32) -> f32 {
+    /// Usually `usual`, but sometimes an edge case or any bit pattern at all.
+    pub fn or_extreme(&mut self, usual: f32) -> f32 {
         match self.byte() {
-            254 => self.pick(&AWKWARD),
+            254 => self.pick(&EDGE_CASES),
             255 => f32::from_le_bytes([(); 4].map(|()| self.byte())),
             _ => usual,
         }
     }
 
-    /// The same for one coordinate of a point.
-    pub fn or_wild_point(&mut self, usual: Vec3) -> Vec3 {
+    /// Usually `usual`, but sometimes with one coordinate replaced as by [`Self::or_extreme`].
+    pub fn or_extreme_point(&mut self, usual: Vec3) -> Vec3 {
         let mut parts = usual.to_array();
-        let wild = self.or_wild(usual.x);
-        if wild.to_bits() != usual.x.to_bits() {
-            parts[self.below(3)] = wild;
+        let extreme = self.or_extreme(usual.x);
+        if extreme.to_bits() != usual.x.to_bits() {
+            parts[self.below(3)] = extreme;
         }
         parts.into()
     }
 
-    /// Mostly less than `enough`, and often only just.
-    pub fn size(&mut self, enough: usize) -> usize {
+    /// A buffer size of at most `enough`, and often only just below it.
+    pub fn size_up_to(&mut self, enough: usize) -> usize {
         match self.below(4) {
             0 => enough,
             1 => enough.saturating_sub(self.below(64)),

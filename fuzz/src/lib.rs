@@ -1,19 +1,20 @@
-//! What the fuzz targets share: choices made from the fuzzer's bytes, and checks of what comes out.
+//! What the fuzz targets share: decoding their bytes, generating geometry, and checking results.
 
-mod dice;
-mod roam;
-pub mod stored;
-pub mod world;
+pub mod checksums;
+pub mod generate;
+mod input;
+mod nav_queries;
 
-pub use dice::Dice;
-pub use roam::roam;
+pub use input::FuzzInput;
+pub use nav_queries::run_nav_queries;
 
 use trailcast_harness::{
     level::{Level, sample},
     read::obj,
 };
 
-/// A level that was read builds, and reads back the same once it is written.
+/// Asserts that a parsed level is consistent, builds a valid scene, and survives a round trip as
+/// OBJ.
 pub fn check_level(level: &Level) {
     assert!(level.surface_area().is_finite());
     let has_triangles = |object: &trailcast_harness::level::Object| !object.triangles.is_empty();
@@ -30,7 +31,7 @@ pub fn check_level(level: &Level) {
     assert!(again.triangles().eq(level.triangles()));
 }
 
-/// Bytes that nothing has cleared.
-pub fn rubbish(len: usize) -> Vec<u8> {
+/// A buffer of non-zero bytes, to catch code that relies on zeroed memory.
+pub fn dirty_buffer(len: usize) -> Vec<u8> {
     vec![0xa5; len]
 }

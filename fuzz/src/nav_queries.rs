@@ -1,25 +1,26 @@
-//! Every kind of question that a navmesh answers. On any navmesh that loads, each must return.
+//! Runs every kind of navmesh query. Each must return without a panic on any navmesh that loads.
 
 use trailcast::{
     Corridor, FloodQuery, Markers, NavMesh, PathQuery, PolygonRef, Storage, Vec3, Waypoint,
 };
 
-use crate::rubbish;
+use crate::dirty_buffer;
 
-/// Stops at the first error, which forged tiles may well give.
-pub fn roam(
+/// Runs the queries between two points, with `nodes` search nodes. It stops at the first error,
+/// which corrupt tiles may well give.
+pub fn run_nav_queries(
     navmesh: &NavMesh<Vec<u8>, impl Storage>,
     [from, to]: [Vec3; 2],
     nodes: usize,
 ) -> trailcast::Result<()> {
     let navigator = navmesh.navigator();
     let radius = from.distance(to);
-    let mut scratch = rubbish(PathQuery::scratch_bytes(nodes));
+    let mut scratch = dirty_buffer(PathQuery::scratch_bytes(nodes));
     let mut polygons = [PolygonRef::NONE; 32];
     let query = PathQuery::new(from, to).or_nearest();
-    let path =
+    let nodes_used =
         navigator.find_path(&query, &mut scratch, &mut [Vec3::ZERO; 32]).map(|path| path.nodes)?;
-    assert!(path <= nodes);
+    assert!(nodes_used <= nodes);
     let Some(start) = navmesh.nearest(from, [navmesh.grid().agent_height(); 3])? else {
         return Ok(());
     };
@@ -31,16 +32,14 @@ pub fn roam(
     navigator.neighborhood(&start, radius, &mut scratch, &mut polygons)?;
     navigator.polygons_in_circle(from, radius, radius, &mut polygons)?;
     navigator.random_point_near(&start, radius, nodes as u64, &mut scratch)?;
-    if let Some(somewhere) = navigator.random_point(nodes as u64) {
-        navigator
-            .flood(&FloodQuery::new(&start), &mut scratch)?
-            .route_to(&somewhere, &mut polygons)?;
+    if let Some(goal) = navigator.random_point(nodes as u64) {
+        navigator.flood(&FloodQuery::new(&start), &mut scratch)?.route_to(&goal, &mut polygons)?;
     }
 
     let route = navigator.find_route(&query, &mut scratch)?;
     let mut waypoints = [Waypoint::default(); 8];
     navigator.waypoints(&route, Markers::default(), &mut waypoints)?;
-    let mut corridor = Corridor::new(Vec3::ZERO, rubbish(Corridor::storage_bytes(16)))?;
+    let mut corridor = Corridor::new(Vec3::ZERO, dirty_buffer(Corridor::storage_bytes(16)))?;
     corridor.follow(&navigator, &route)?;
     for _ in 0..4 {
         let next =

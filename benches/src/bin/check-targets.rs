@@ -10,7 +10,7 @@ use trailcast_benches::{
 fn main() -> ExitCode {
     let Ok([native, plain]) = <[String; 2]>::try_from(env::args().skip(1).collect::<Vec<_>>())
     else {
-        eprintln!("usage: verdict NATIVE_FIGURES PLAIN_FIGURES");
+        eprintln!("usage: check-targets NATIVE_FIGURES PLAIN_FIGURES");
         return ExitCode::from(2);
     };
     let builds = [(Build::Native, read(&native)), (Build::Plain, read(&plain))];
@@ -28,7 +28,11 @@ fn main() -> ExitCode {
         });
         misses += usize::from(!is_met);
         let mark = if is_met { "" } else { "missed " };
-        println!("| {} | {} | {native} | {plain} | {mark}|", target.title, target.wording());
+        println!(
+            "| {} | {} | {native} | {plain} | {mark}|",
+            target.title,
+            target.describe_threshold()
+        );
     }
     println!("\n{misses} of {} targets missed. Each is held to the figure in bold.", TARGETS.len());
     ExitCode::from(u8::from(misses > 0))

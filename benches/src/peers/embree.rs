@@ -10,15 +10,15 @@ use trailcast::Vec3;
 
 use super::checked_counts;
 
-type Object = *mut c_void;
+type Handle = *mut c_void;
 
 const ROBUST: u32 = 1 << 2;
 const TRIANGLES: u32 = 0;
-/// The kind of a buffer, and its format.
+/// An `RTCBufferType` and its `RTCFormat`.
 const INDICES: (u32, u32) = (0, 0x5003);
 const VERTICES: (u32, u32) = (1, 0x9003);
 
-/// `RTCRayHit`, whose start is `RTCRay`.
+/// `RTCRayHit`, which begins with an `RTCRay`.
 #[derive(Default)]
 #[repr(C, align(16))]
 struct RayHit {
@@ -37,37 +37,37 @@ struct RayHit {
 }
 
 unsafe extern "C" {
-    fn rtcNewDevice(settings: *const c_char) -> Object;
-    fn rtcNewScene(device: Object) -> Object;
-    fn rtcSetSceneFlags(scene: Object, flags: u32);
-    fn rtcNewGeometry(device: Object, kind: u32) -> Object;
+    fn rtcNewDevice(settings: *const c_char) -> Handle;
+    fn rtcNewScene(device: Handle) -> Handle;
+    fn rtcSetSceneFlags(scene: Handle, flags: u32);
+    fn rtcNewGeometry(device: Handle, kind: u32) -> Handle;
     fn rtcSetNewGeometryBuffer(
-        geometry: Object,
+        geometry: Handle,
         kind: u32,
         slot: u32,
         format: u32,
         stride: usize,
         len: usize,
     ) -> *mut c_void;
-    fn rtcCommitGeometry(geometry: Object);
-    fn rtcAttachGeometry(scene: Object, geometry: Object) -> u32;
-    fn rtcReleaseGeometry(geometry: Object);
-    fn rtcCommitScene(scene: Object);
-    fn rtcReleaseScene(scene: Object);
-    fn rtcIntersect1(scene: Object, ray: &mut RayHit, arguments: *const c_void);
-    fn rtcOccluded1(scene: Object, ray: &mut RayHit, arguments: *const c_void);
+    fn rtcCommitGeometry(geometry: Handle);
+    fn rtcAttachGeometry(scene: Handle, geometry: Handle) -> u32;
+    fn rtcReleaseGeometry(geometry: Handle);
+    fn rtcCommitScene(scene: Handle);
+    fn rtcReleaseScene(scene: Handle);
+    fn rtcIntersect1(scene: Handle, ray: &mut RayHit, arguments: *const c_void);
+    fn rtcOccluded1(scene: Handle, ray: &mut RayHit, arguments: *const c_void);
 }
 
 thread_local! {
     // SAFETY: the string ends in a zero.
-    static DEVICE: Object = unsafe { rtcNewDevice(c"threads=1".as_ptr()) };
+    static DEVICE: Handle = unsafe { rtcNewDevice(c"threads=1".as_ptr()) };
 }
 
-/// A scene of one mesh.
-pub struct Mesh(Object);
+/// An Embree scene that holds one mesh.
+pub struct EmbreeMesh(Handle);
 
-impl Mesh {
-    /// Builds it, in the default mode or the robust one.
+impl EmbreeMesh {
+    /// Builds the scene, in Embree's default mode or its robust one.
     pub fn new(vertices: &[[f32; 3]], triangles: &[[u32; 3]], is_robust: bool) -> Self {
         checked_counts(vertices, triangles);
         let device = DEVICE.with(|device| *device);
@@ -89,8 +89,8 @@ impl Mesh {
         }
     }
 
-    /// The distance to the nearest hit. Embree also gives its triangle, barycentrics and a normal
-    /// of any length.
+    /// The distance to the nearest hit. Embree also computes the hit's triangle, barycentrics and
+    /// unnormalised normal.
     #[inline]
     pub fn raycast(&self, ray: &[Vec3; 2], range: f32) -> Option<f32> {
         let mut ray = RayHit::new(ray, range);
@@ -117,7 +117,7 @@ impl RayHit {
     }
 }
 
-impl Drop for Mesh {
+impl Drop for EmbreeMesh {
     fn drop(&mut self) {
         // SAFETY: nothing else holds the scene.
         unsafe { rtcReleaseScene(self.0) }

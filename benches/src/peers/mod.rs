@@ -1,4 +1,6 @@
-//! The peers. Those that aren't written in Rust are each behind a feature.
+//! Bindings to the peers, the libraries that Trailcast is compared with. Each takes our meshes and
+//! solids, and returns answers that compare with ours. Those not written in Rust are behind
+//! features.
 
 #[cfg(feature = "embree")]
 pub mod embree;
@@ -10,10 +12,10 @@ pub mod recast;
 #[cfg(feature = "recast")]
 pub mod tile_set;
 
-/// The counts of a mesh's vertices and triangles, once it is seen to be safe to hand to a peer.
+/// Checks that a mesh is safe to hand to a peer, and returns its vertex and triangle counts.
 ///
 /// # Panics
-/// It has no triangle, or too many, or an index is out of range.
+/// If the mesh has no triangle, is too large, or has an index out of range.
 pub fn checked_counts(vertices: &[[f32; 3]], triangles: &[[u32; 3]]) -> [u32; 2] {
     let highest = triangles.as_flattened().iter().max().expect("a triangle");
     assert!((*highest as usize) < vertices.len() && vertices.len().max(triangles.len()) < 1 << 28);

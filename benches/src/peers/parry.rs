@@ -1,4 +1,4 @@
-//! Parry3d: its types from ours, and a scene made of its `Bvh` and its shapes.
+//! Parry3d: conversions to its types, its queries, and a scene made of its `Bvh` and its shapes.
 
 use std::hint::black_box;
 
@@ -6,92 +6,98 @@ use parry3d::{
     bounding_volume::Aabb,
     math::{Pose, Rotation, Vector},
     partitioning::{Bvh, BvhBuildStrategy, BvhNode, BvhWorkspace},
-    query::{
-        Ray, RayCast, ShapeCastOptions, {self},
-    },
+    query::{self, Ray, RayCast, ShapeCastOptions},
     shape::{Shape, SharedShape, TriMesh},
 };
 use trailcast::{Transform, Vec3};
 
-use crate::{crowd::Crowd, solids::Solid};
+use crate::{scene_description::SceneDescription, solids::Solid};
 
-/// Its vector.
+/// Converts a vector to parry's.
 #[inline]
 pub fn vector(ours: Vec3) -> Vector {
     Vector::from_array(ours.to_array())
 }
 
-/// Its pose, which has no scale.
+/// Converts a transform to parry's pose, dropping the scale.
 #[inline]
 pub fn pose(ours: impl Into<Transform>) -> Pose {
     let ours = ours.into();
     Pose::from_parts(vector(ours.position), Rotation::from_array(ours.rotation.into()))
 }
 
-/// Its ray, from an origin and a direction.
+/// Makes parry's ray from an origin and a direction.
 #[inline]
 pub fn ray(&[origin, direction]: &[Vec3; 2]) -> Ray {
     Ray::new(vector(origin), vector(direction))
 }
 
-/// Its mesh.
+/// Builds parry's triangle mesh.
 pub fn mesh(vertices: &[[f32; 3]], triangles: &[[u32; 3]]) -> TriMesh {
     TriMesh::new(vertices.iter().copied().map(Vector::from_array).collect(), triangles.to_vec())
         .expect("a sound level")
 }
 
-/// How far a solid gets before it meets a shape.
+/// The distance that `solid` sweeps before it hits `shape`.
 #[inline]
 pub fn sweep(
-    (place, shape): (&Pose, &dyn Shape),
+    (shape_pose, shape): (&Pose, &dyn Shape),
     solid: &Solid,
     &[start, direction]: &[Vec3; 2],
     range: f32,
 ) -> Option<f32> {
-    // It would otherwise work out the depth of a start in overlap, which no other entrant does.
+    // By default parry computes the depth of an initial overlap, which no other library here does.
     let options = ShapeCastOptions {
         compute_impact_geometry_on_penetration: false,
         ..ShapeCastOptions::with_max_time_of_impact(range)
     };
     let hit = query::cast_shapes(
-        place,
+        shape_pose,
         Vector::ZERO,
         shape,
         &pose(start),
         vector(direction),
-        &*solid.theirs,
+        &*solid.parry_shape,
         options,
     );
     Some(black_box(hit).ok()??.time_of_impact)
 }
 
-/// Whether a solid meets a shape.
+/// Whether `solid` overlaps `shape`.
 #[inline]
-pub fn overlaps((place, shape): (&Pose, &dyn Shape), solid: &Solid, at: Vec3) -> bool {
-    query::intersection_test(place, shape, &pose(at), &*solid.theirs)
+pub fn overlaps((shape_pose, shape): (&Pose, &dyn Shape), solid: &Solid, position: Vec3) -> bool {
+    query::intersection_test(shape_pose, shape, &pose(position), &*solid.parry_shape)
         .is_ok_and(|test| test.intersecting)
 }
 
-/// How deep a solid is in a shape.
+/// The penetration depth of `solid` in `shape`.
 #[inline]
-pub fn depth((place, shape): (&Pose, &dyn Shape), solid: &Solid, at: Vec3) -> Option<f32> {
-    Some(-black_box(query::contact(place, shape, &pose(at), &*solid.theirs, 0.0)).ok()??.dist)
+pub fn depth(
+    (shape_pose, shape): (&Pose, &dyn Shape),
+    solid: &Solid,
+    position: Vec3,
+) -> Option<f32> {
+    Some(
+        -black_box(query::contact(shape_pose, shape, &pose(position), &*solid.parry_shape, 0.0))
+            .ok()??
+            .dist,
+    )
 }
 
-/// Shapes under one binned tree.
-pub struct Scene {
+/// Parry's shapes under one BVH, built by binning.
+pub struct ParryScene {
     shapes: Vec<(Pose, SharedShape)>,
     tree: Bvh,
     workspace: BvhWorkspace,
 }
 
-impl Scene {
-    /// Builds it.
-    pub fn new(crowd: &Crowd) -> Self {
-        let shapes: Vec<_> = crowd
+impl ParryScene {
+    /// Builds the scene that `description` lists.
+    pub fn new(description: &SceneDescription) -> Self {
+        let shapes: Vec<_> = description
             .solids
             .iter()
-            .map(|(solid, place)| (pose(*place), solid.theirs.clone()))
+            .map(|(solid, transform)| (pose(*transform), solid.parry_shape.clone()))
             .collect();
         let boxes: Vec<Aabb> =
             shapes.iter().map(|(pose, shape)| shape.compute_aabb(pose)).collect();
@@ -108,7 +114,7 @@ impl Scene {
         Some(self.tree.cast_ray(&ray, range, |index, range| self.hit(index, &ray, range))?.1)
     }
 
-    /// Counts and sorts the touches before the block, when the shapes in even places touch.
+    /// Sorts and counts the touches before the block. Shapes with even indices touch.
     pub fn touches(&self, start: &[Vec3; 2], range: f32, touches: &mut Vec<f32>) -> usize {
         let ray = ray(start);
         touches.clear();
@@ -124,45 +130,45 @@ impl Scene {
         touches.len()
     }
 
-    /// How far a solid gets.
+    /// The distance that `solid` sweeps before its first hit.
     pub fn sweep(
         &self,
         solid: &Solid,
-        start @ &[at, direction]: &[Vec3; 2],
+        start @ &[position, direction]: &[Vec3; 2],
         range: f32,
     ) -> Option<f32> {
-        let own = solid.theirs.compute_aabb(&pose(at));
-        let ray = Ray::new(own.center(), vector(direction));
-        let half = own.half_extents();
-        let reach = |node: &BvhNode, range| {
+        let bounds = solid.parry_shape.compute_aabb(&pose(position));
+        let ray = Ray::new(bounds.center(), vector(direction));
+        let half = bounds.half_extents();
+        let entry_distance = |node: &BvhNode, range| {
             Aabb::new(node.mins() - half, node.maxs() + half)
                 .cast_local_ray(&ray, range, true)
                 .unwrap_or(f32::MAX)
         };
         Some(
             self.tree
-                .find_best(range, reach, |index, range| {
+                .find_best(range, entry_distance, |index, range| {
                     sweep(self.shape(index), solid, start, range)
                 })?
                 .1,
         )
     }
 
-    /// How many shapes a solid meets.
-    pub fn overlaps(&self, solid: &Solid, at: Vec3) -> usize {
-        let bounds = solid.theirs.compute_aabb(&pose(at));
+    /// The number of shapes that `solid` overlaps.
+    pub fn overlaps(&self, solid: &Solid, position: Vec3) -> usize {
+        let bounds = solid.parry_shape.compute_aabb(&pose(position));
         self.tree
             .intersect_aabb(&bounds)
-            .filter(|&index| overlaps(self.shape(index), solid, at))
+            .filter(|&index| overlaps(self.shape(index), solid, position))
             .count()
     }
 
-    /// The sum of a solid's depths in them.
-    pub fn depths(&self, solid: &Solid, at: Vec3) -> f32 {
-        let bounds = solid.theirs.compute_aabb(&pose(at));
+    /// The sum of the penetration depths of `solid` in the shapes that it overlaps.
+    pub fn depths(&self, solid: &Solid, position: Vec3) -> f32 {
+        let bounds = solid.parry_shape.compute_aabb(&pose(position));
         self.tree
             .intersect_aabb(&bounds)
-            .filter_map(|index| depth(self.shape(index), solid, at))
+            .filter_map(|index| depth(self.shape(index), solid, position))
             .sum()
     }
 
@@ -175,11 +181,13 @@ impl Scene {
         Some(black_box(self.tree.project_point(vector(point), range, project))?.1.0)
     }
 
-    /// A frame: moves the first shapes, refits, and optimises once.
-    pub fn move_first(&mut self, places: impl Iterator<Item = Transform>) {
-        for ((index, (own, shape)), place) in (0..).zip(&mut self.shapes).zip(places) {
-            *own = pose(place);
-            self.tree.insert_or_update_partially(shape.compute_aabb(own), index, 0.0);
+    /// One frame's update: gives the first shapes new transforms, refits the tree, and optimises it
+    /// once.
+    pub fn move_first_shapes(&mut self, transforms: impl Iterator<Item = Transform>) {
+        for ((index, (shape_pose, shape)), transform) in (0..).zip(&mut self.shapes).zip(transforms)
+        {
+            *shape_pose = pose(transform);
+            self.tree.insert_or_update_partially(shape.compute_aabb(shape_pose), index, 0.0);
         }
         self.tree.refit(&mut self.workspace);
         self.tree.optimize_incremental(&mut self.workspace);

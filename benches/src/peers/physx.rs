@@ -8,34 +8,32 @@ use trailcast::{Transform, Vec3};
 
 use super::checked_counts;
 use crate::{
-    crowd::Crowd,
-    solids::{
-        Kind, {self},
-    },
+    scene_description::SceneDescription,
+    solids::{Solid, SolidKind},
 };
 
-/// A sphere, a capsule or a box in its place.
+/// A posed sphere, capsule or box, laid out as the shim reads it.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct Solid {
+pub struct PhysxSolid {
     kind: u32,
     size: [f32; 3],
     rotation: [f32; 4],
     position: [f32; 3],
 }
 
-impl Solid {
-    /// The same for PhysX, unless it is a hull.
+impl PhysxSolid {
+    /// Converts `solid`, or returns `None` for a hull.
     #[inline]
-    pub fn new(solid: &solids::Solid, place: impl Into<Transform>) -> Option<Self> {
-        let place = place.into();
-        let kinds = [Kind::Sphere, Kind::Capsule, Kind::Box];
+    pub fn new(solid: &Solid, transform: impl Into<Transform>) -> Option<Self> {
+        let transform = transform.into();
+        let kinds = [SolidKind::Sphere, SolidKind::Capsule, SolidKind::Box];
         let kind = kinds.iter().position(|&kind| kind == solid.kind)? as u32;
         Some(Self {
             kind,
             size: solid.size.to_array(),
-            rotation: place.rotation.into(),
-            position: place.position.to_array(),
+            rotation: transform.rotation.into(),
+            position: transform.position.to_array(),
         })
     }
 }
@@ -51,17 +49,23 @@ unsafe extern "C" {
     ) -> *mut c_void;
     fn physx_mesh_free(mesh: *mut c_void);
     fn physx_mesh_ray(mesh: *mut c_void, ray: &[Vec3; 2], range: f32, any: bool) -> f32;
-    fn physx_mesh_sweep(mesh: *mut c_void, solid: &Solid, direction: &Vec3, range: f32) -> f32;
-    fn physx_mesh_overlaps(mesh: *mut c_void, solid: &Solid) -> bool;
-    fn physx_scene_new(solids: *const Solid, count: u32, moving: u32) -> *mut c_void;
+    fn physx_mesh_sweep(mesh: *mut c_void, solid: &PhysxSolid, direction: &Vec3, range: f32)
+    -> f32;
+    fn physx_mesh_overlaps(mesh: *mut c_void, solid: &PhysxSolid) -> bool;
+    fn physx_scene_new(solids: *const PhysxSolid, count: u32, dynamic_count: u32) -> *mut c_void;
     fn physx_scene_free(scene: *mut c_void);
     fn physx_scene_ray(scene: *mut c_void, ray: &[Vec3; 2], range: f32) -> f32;
     fn physx_scene_touches(scene: *mut c_void, ray: &[Vec3; 2], range: f32) -> u32;
-    fn physx_scene_sweep(scene: *mut c_void, solid: &Solid, direction: &Vec3, range: f32) -> f32;
-    fn physx_scene_overlaps(scene: *mut c_void, solid: &Solid) -> u32;
+    fn physx_scene_sweep(
+        scene: *mut c_void,
+        solid: &PhysxSolid,
+        direction: &Vec3,
+        range: f32,
+    ) -> f32;
+    fn physx_scene_overlaps(scene: *mut c_void, solid: &PhysxSolid) -> u32;
 }
 
-/// Runs a batch of PhysX's queries with the CPU in the mode that it wants.
+/// Runs a batch of queries under a `PxSIMDGuard`, which flushes denormal numbers to zero.
 ///
 /// # Safety
 /// The Rust in `batch` must do no arithmetic that could meet a denormal number.
@@ -74,15 +78,15 @@ pub(crate) unsafe fn guarded(batch: impl FnOnce()) {
     }
 }
 
-fn if_hit(distance: f32) -> Option<f32> {
+fn hit_distance(distance: f32) -> Option<f32> {
     (distance >= 0.0).then_some(distance)
 }
 
-/// A two-sided mesh, with the tree that the surface area heuristic gives.
-pub struct Mesh(*mut c_void);
+/// A double-sided mesh, whose BVH is built by the surface area heuristic.
+pub struct PhysxMesh(*mut c_void);
 
-impl Mesh {
-    /// Cooks it.
+impl PhysxMesh {
+    /// Cooks the mesh.
     pub fn new(vertices: &[[f32; 3]], triangles: &[[u32; 3]]) -> Self {
         let [vertex_count, triangle_count] = checked_counts(vertices, triangles);
         // SAFETY: the shim reads only these slices, within the counts, and every index is in range.
@@ -93,29 +97,29 @@ impl Mesh {
         Self(mesh)
     }
 
-    /// The distance to the nearest hit, or to any.
+    /// The distance to the nearest hit, or to any hit if `any` is set.
     #[inline]
     pub fn raycast(&self, ray: &[Vec3; 2], range: f32, any: bool) -> Option<f32> {
         // SAFETY: the pointer is live until the drop.
-        if_hit(unsafe { physx_mesh_ray(self.0, ray, range, any) })
+        hit_distance(unsafe { physx_mesh_ray(self.0, ray, range, any) })
     }
 
-    /// How far a solid gets.
+    /// The distance that `solid` sweeps before its first hit.
     #[inline]
-    pub fn sweep(&self, solid: &Solid, direction: Vec3, range: f32) -> Option<f32> {
+    pub fn sweep(&self, solid: &PhysxSolid, direction: Vec3, range: f32) -> Option<f32> {
         // SAFETY: the pointer is live until the drop.
-        if_hit(unsafe { physx_mesh_sweep(self.0, solid, &direction, range) })
+        hit_distance(unsafe { physx_mesh_sweep(self.0, solid, &direction, range) })
     }
 
-    /// Whether a solid meets any triangle.
+    /// Whether `solid` overlaps any triangle.
     #[inline]
-    pub fn overlaps(&self, solid: &Solid) -> bool {
+    pub fn overlaps(&self, solid: &PhysxSolid) -> bool {
         // SAFETY: the pointer is live until the drop.
         unsafe { physx_mesh_overlaps(self.0, solid) }
     }
 }
 
-impl Drop for Mesh {
+impl Drop for PhysxMesh {
     fn drop(&mut self) {
         // SAFETY: nothing else holds the pointer.
         unsafe { physx_mesh_free(self.0) }
@@ -123,16 +127,17 @@ impl Drop for Mesh {
 }
 
 /// A scene whose trees are freshly built, by the surface area heuristic.
-pub struct Scene(*mut c_void);
+pub struct PhysxScene(*mut c_void);
 
-impl Scene {
-    /// Builds it, unless the crowd has a hull.
-    pub fn new(crowd: &Crowd) -> Option<Self> {
-        let solids = crowd.solids.iter().map(|(solid, place)| Solid::new(solid, *place));
-        let solids: Vec<Solid> = solids.collect::<Option<_>>()?;
+impl PhysxScene {
+    /// Builds the scene that `description` lists, or returns `None` if it has a hull.
+    pub fn new(description: &SceneDescription) -> Option<Self> {
+        let solids =
+            description.solids.iter().map(|(solid, transform)| PhysxSolid::new(solid, *transform));
+        let solids: Vec<PhysxSolid> = solids.collect::<Option<_>>()?;
         // SAFETY: the shim reads only this slice, within the count.
         Some(Self(unsafe {
-            physx_scene_new(solids.as_ptr(), solids.len() as u32, crowd.moving as u32)
+            physx_scene_new(solids.as_ptr(), solids.len() as u32, description.dynamic_count as u32)
         }))
     }
 
@@ -140,32 +145,32 @@ impl Scene {
     #[inline]
     pub fn raycast(&self, ray: &[Vec3; 2], range: f32) -> Option<f32> {
         // SAFETY: the pointer is live until the drop.
-        if_hit(unsafe { physx_scene_ray(self.0, ray, range) })
+        hit_distance(unsafe { physx_scene_ray(self.0, ray, range) })
     }
 
-    /// The touches before the block, when the solids in even places touch.
+    /// The number of touches before the block. Solids with even indices touch.
     #[inline]
     pub fn touches(&self, ray: &[Vec3; 2], range: f32) -> u32 {
         // SAFETY: the pointer is live until the drop.
         unsafe { physx_scene_touches(self.0, ray, range) }
     }
 
-    /// How far a solid gets.
+    /// The distance that `solid` sweeps before its first hit.
     #[inline]
-    pub fn sweep(&self, solid: &Solid, direction: Vec3, range: f32) -> Option<f32> {
+    pub fn sweep(&self, solid: &PhysxSolid, direction: Vec3, range: f32) -> Option<f32> {
         // SAFETY: the pointer is live until the drop.
-        if_hit(unsafe { physx_scene_sweep(self.0, solid, &direction, range) })
+        hit_distance(unsafe { physx_scene_sweep(self.0, solid, &direction, range) })
     }
 
-    /// How many solids one meets.
+    /// The number of shapes that `solid` overlaps.
     #[inline]
-    pub fn overlaps(&self, solid: &Solid) -> u32 {
+    pub fn overlaps(&self, solid: &PhysxSolid) -> u32 {
         // SAFETY: the pointer is live until the drop.
         unsafe { physx_scene_overlaps(self.0, solid) }
     }
 }
 
-impl Drop for Scene {
+impl Drop for PhysxScene {
     fn drop(&mut self) {
         // SAFETY: nothing else holds the pointer.
         unsafe { physx_scene_free(self.0) }

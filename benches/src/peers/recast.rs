@@ -6,15 +6,15 @@ use trailcast::Vec3;
 
 use super::checked_counts;
 
-/// What a bake made.
+/// The totals of a bake by Recast.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct Totals {
-    /// On the ground plane.
+pub struct BakeTotals {
+    /// The polygons' area, in 2D.
     pub walkable_area: f64,
-    /// In all tiles.
+    /// The number of polygons in all tiles.
     pub polygons: u32,
-    /// Tiles in which a stage failed.
+    /// The number of tiles in which a stage failed.
     pub failed_tiles: u32,
 }
 
@@ -25,42 +25,42 @@ unsafe extern "C" {
         indices: *const [u32; 3],
         triangles: u32,
         into: *mut c_void,
-    ) -> Totals;
+    ) -> BakeTotals;
     safe fn detour_new() -> *mut c_void;
-    fn detour_free(navigation: *mut c_void);
-    fn detour_prepare(navigation: *mut c_void, nodes: u32) -> usize;
-    fn detour_nearest(navigation: *mut c_void, point: &[f32; 3], nearest: &mut [f32; 3]) -> u32;
-    fn detour_path(navigation: *mut c_void, from: &[f32; 3], to: &[f32; 3]) -> f32;
+    fn detour_free(state: *mut c_void);
+    fn detour_prepare(state: *mut c_void, nodes: u32) -> usize;
+    fn detour_nearest(state: *mut c_void, point: &[f32; 3], nearest: &mut [f32; 3]) -> u32;
+    fn detour_path(state: *mut c_void, from: &[f32; 3], to: &[f32; 3]) -> f32;
 }
 
 /// Bakes at the default settings, in tiles of 32 cells anchored at the origin.
-pub fn bake(vertices: &[[f32; 3]], triangles: &[[u32; 3]]) -> Totals {
+pub fn bake(vertices: &[[f32; 3]], triangles: &[[u32; 3]]) -> BakeTotals {
     bake_into(vertices, triangles, None)
 }
 
-fn bake_into(vertices: &[[f32; 3]], triangles: &[[u32; 3]], into: Option<&Detour>) -> Totals {
+fn bake_into(vertices: &[[f32; 3]], triangles: &[[u32; 3]], into: Option<&Detour>) -> BakeTotals {
     let [vertex_count, triangle_count] = checked_counts(vertices, triangles);
-    let into = into.map_or(ptr::null_mut(), |detour| detour.navigation);
+    let into = into.map_or(ptr::null_mut(), |detour| detour.state);
     // SAFETY: the shim reads only these slices, within the counts, and every index is in range.
     unsafe {
         recast_bake(vertices.as_ptr(), vertex_count, triangles.as_ptr(), triangle_count, into)
     }
 }
 
-/// Recast's tiles in Detour's navmesh. Points snap to it within 2, 4 and 2.
+/// Recast's tiles in Detour's navmesh. Points snap to it within half extents of 2, 4 and 2.
 pub struct Detour {
-    navigation: *mut c_void,
-    /// What its query object takes.
+    state: *mut c_void,
+    /// The memory that the `dtNavMeshQuery` takes.
     pub search_bytes: usize,
 }
 
 impl Detour {
-    /// Bakes a level, and makes room for a search of so many nodes.
+    /// Bakes a level, and allocates a query object with `nodes` search nodes.
     pub fn new(vertices: &[[f32; 3]], triangles: &[[u32; 3]], nodes: u16) -> Self {
-        let mut detour = Self { navigation: detour_new(), search_bytes: 0 };
+        let mut detour = Self { state: detour_new(), search_bytes: 0 };
         assert_eq!(bake_into(vertices, triangles, Some(&detour)).failed_tiles, 0);
         // SAFETY: the pointer is live until the drop.
-        detour.search_bytes = unsafe { detour_prepare(detour.navigation, nodes.into()) };
+        detour.search_bytes = unsafe { detour_prepare(detour.state, nodes.into()) };
         detour
     }
 
@@ -69,15 +69,15 @@ impl Detour {
     pub fn nearest(&self, point: Vec3) -> Option<Vec3> {
         let mut nearest = [0.0; 3];
         // SAFETY: the pointer is live until the drop.
-        let polygon = unsafe { detour_nearest(self.navigation, &point.to_array(), &mut nearest) };
+        let polygon = unsafe { detour_nearest(self.state, &point.to_array(), &mut nearest) };
         (polygon != 0).then_some(nearest.into())
     }
 
-    /// The length of the straightened path, if it is complete.
+    /// The length of the string-pulled path, if the path is complete.
     #[inline]
     pub fn path(&self, from: Vec3, to: Vec3) -> Option<f32> {
         // SAFETY: the pointer is live until the drop, and can't leave its thread.
-        let length = unsafe { detour_path(self.navigation, &from.to_array(), &to.to_array()) };
+        let length = unsafe { detour_path(self.state, &from.to_array(), &to.to_array()) };
         (length >= 0.0).then_some(length)
     }
 }
@@ -85,6 +85,6 @@ impl Detour {
 impl Drop for Detour {
     fn drop(&mut self) {
         // SAFETY: nothing else holds the pointer.
-        unsafe { detour_free(self.navigation) }
+        unsafe { detour_free(self.state) }
     }
 }

@@ -1,29 +1,29 @@
-//! A tile set of ours in Detour, through `shims/tile_set.cpp`.
+//! Detour's queries on a tile set that Trailcast exported, through `shims/tile_set.cpp`.
 
 use std::{ffi::c_void, ptr::NonNull};
 
 use trailcast::Vec3;
 
-/// A point on one of Detour's polygons.
+/// The result of `findNearestPoly`, with the polygon's flags and area.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct Ground {
-    /// The point.
-    pub nearest: [f32; 3],
+pub struct NearestPoly {
+    /// The nearest point on the polygon.
+    pub position: [f32; 3],
     polygon: u32,
     /// The polygon's flags.
     pub flags: u16,
-    /// Its area.
+    /// The polygon's area id.
     pub area: u8,
 }
 
-/// What Detour found between two points.
+/// A summary of the path that Detour found between two points.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct Trip {
-    /// Of the straightened path.
+pub struct PathSummary {
+    /// The length of the string-pulled path.
     pub length: f32,
-    /// The id of the last link that it takes, or zero.
+    /// The id of the last off-mesh link on the path, or zero.
     pub link: u32,
     is_complete: bool,
 }
@@ -31,35 +31,56 @@ pub struct Trip {
 unsafe extern "C" {
     fn tile_set_load(bytes: *const u8, size: usize) -> Option<NonNull<c_void>>;
     fn tile_set_free(set: NonNull<c_void>);
-    fn tile_set_ground(set: NonNull<c_void>, point: &[f32; 3], reach: &[f32; 3]) -> Ground;
-    fn tile_set_trip(set: NonNull<c_void>, from: &Ground, to: &Ground, excluded: u16) -> Trip;
+    fn tile_set_nearest_poly(
+        set: NonNull<c_void>,
+        point: &[f32; 3],
+        half_extents: &[f32; 3],
+    ) -> NearestPoly;
+    fn tile_set_find_path(
+        set: NonNull<c_void>,
+        from: &NearestPoly,
+        to: &NearestPoly,
+        excluded: u16,
+    ) -> PathSummary;
 }
 
 /// Detour's navmesh and its query object.
-pub struct LoadedSet(NonNull<c_void>);
+pub struct DetourTileSet(NonNull<c_void>);
 
-impl LoadedSet {
+impl DetourTileSet {
     /// Loads an export, unless Detour refuses it.
     pub fn new(export: &trailcast_harness::export::detour::Export) -> Option<Self> {
         // SAFETY: the shim reads only these bytes, and the tiles in them are our own.
         unsafe { tile_set_load(export.bytes.as_ptr(), export.bytes.len()) }.map(Self)
     }
 
-    /// The nearest point within a box.
-    pub fn ground(&self, point: impl Into<Vec3>, reach: [f32; 3]) -> Option<Ground> {
+    /// The nearest polygon within `half_extents` of `point`.
+    pub fn nearest_poly(
+        &self,
+        point: impl Into<Vec3>,
+        half_extents: [f32; 3],
+    ) -> Option<NearestPoly> {
         // SAFETY: the pointer is live until the drop.
-        let ground = unsafe { tile_set_ground(self.0, &point.into().to_array(), &reach) };
-        (ground.polygon != 0).then_some(ground)
+        let nearest =
+            unsafe { tile_set_nearest_poly(self.0, &point.into().to_array(), &half_extents) };
+        (nearest.polygon != 0).then_some(nearest)
     }
 
-    /// A complete path that keeps off what has any of some flags.
-    pub fn trip(&self, from: &Ground, to: &Ground, excluded: u16) -> Option<Trip> {
+    /// A complete path that avoids polygons and links with any of the `excluded` flags, if there is
+    /// one.
+    pub fn find_path(
+        &self,
+        from: &NearestPoly,
+        to: &NearestPoly,
+        excluded: u16,
+    ) -> Option<PathSummary> {
         // SAFETY: the pointer is live until the drop, and can't leave its thread.
-        Some(unsafe { tile_set_trip(self.0, from, to, excluded) }).filter(|trip| trip.is_complete)
+        Some(unsafe { tile_set_find_path(self.0, from, to, excluded) })
+            .filter(|path| path.is_complete)
     }
 }
 
-impl Drop for LoadedSet {
+impl Drop for DetourTileSet {
     fn drop(&mut self) {
         // SAFETY: nothing else holds the pointer.
         unsafe { tile_set_free(self.0) }

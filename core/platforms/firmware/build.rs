@@ -1,4 +1,5 @@
-//! Links each program with the RAM that it is meant to fit in, and keeps part of that for its stack.
+//! Links each program with the RAM that it is meant to fit in, and keeps part of that for its
+//! stack.
 
 fn main() {
     for (program, ram, stack) in [("baking", "128K", "20K"), ("query-only", "32K", "4K")] {

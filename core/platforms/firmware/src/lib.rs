@@ -7,7 +7,8 @@ use core::panic::PanicInfo;
 use defmt::{Format, error, info};
 use defmt_semihosting as _;
 
-/// The files of `trailcast budget LEVEL --out level`, which stay in flash, and some places in them.
+/// The files of `trailcast budget LEVEL --out level`, which stay in flash, and some points in the
+/// level.
 pub mod level {
     use trailcast::include_aligned;
 
@@ -16,7 +17,7 @@ pub mod level {
     pub static MESH: &[u8] = include_aligned!("../level/level.mesh");
     pub static TILES: &[u8] = include_aligned!("../level/level.nav");
 
-    /// In the sample level, a corner of the courtyard and the upper storey.
+    /// A path in the sample level, from a corner of the courtyard to the upper storey.
     pub const START: [f32; 3] = [3.0, 0.0, 24.0];
     pub const GOAL: [f32; 3] = [15.5, 3.6, 9.5];
 
@@ -24,13 +25,13 @@ pub mod level {
     pub const MUZZLE: [f32; 3] = [24.0, 1.3, 24.5];
     pub const AIM: [f32; 3] = [-0.93, 0.02, -1.0];
 
-    /// The name of the object that a hit on the level's mesh is on.
+    /// The name of the level's object that `hit` is on.
     pub fn object(hit: &trailcast::Hit) -> &'static str {
         OBJECTS.get(usize::from(hit.material)).unwrap_or(&"")
     }
 }
 
-/// Runs a program, logs its error or its stack, and exits.
+/// Runs a program, logs its error or its peak stack use, and exits.
 pub fn run<E: Format>(program: fn() -> Result<(), E>) -> ! {
     let stack = board::Stack::paint();
     let outcome = program();
@@ -43,6 +44,6 @@ pub fn run<E: Format>(program: fn() -> Result<(), E>) -> ! {
 
 #[panic_handler]
 fn panic(panic: &PanicInfo<'_>) -> ! {
-    error!("panic at {}", panic.location().map(|place| (place.file(), place.line())));
+    error!("panic at {}", panic.location().map(|location| (location.file(), location.line())));
     board::exit(false)
 }

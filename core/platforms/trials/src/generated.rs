@@ -1,4 +1,4 @@
-//! Trials on small seeded worlds, with every kind of shape and bake setting, at several scales.
+//! Trials on small generated scenes, with every kind of shape and bake setting, at several scales.
 
 use trailcast::{
     Aabb, Area, BakeSettings, Baker, Geometry, HeightfieldData, Hull, HullData, Link, Mesh,
@@ -7,38 +7,41 @@ use trailcast::{
 };
 
 use crate::{
-    Dice, Memory, Outcome, Scene, questions,
-    witness::{Digest, Witness},
+    Arena, InputRng, Scene, TrialResult, queries,
+    sink::{AnswerSink, Digest},
 };
 
-/// Each world's metre, its middle in metres, and its up axis.
-const WORLDS: [(f32, f32, UpAxis); 4] = [
+/// For each scene: a metre in its units, its centre's offset in metres, and its up axis.
+const SCENES: [(f32, f32, UpAxis); 4] = [
     (1.0, 0.0, UpAxis::Y),
     (1000.0, 0.0, UpAxis::Z),
     (1.0 / 1024.0, 0.0, UpAxis::Y),
     (1.0, 9000.0, UpAxis::Z),
 ];
 
-const SHAPES: u32 = 32;
+const SHAPE_COUNT: u32 = 32;
 
-/// Heights along a side of the ground, two metres apart.
-const SIDE: usize = 9;
+/// The number of heights along a side of the terrain. They are two metres apart.
+const HEIGHTS_PER_SIDE: usize = 9;
 
-pub(crate) fn trials(mut memory: Memory<'_>, report: &mut dyn FnMut(&str, &Digest)) -> Outcome {
+pub(crate) fn run_trials(
+    mut memory: Arena<'_>,
+    report: &mut dyn FnMut(&str, &Digest),
+) -> TrialResult {
     let mut digests = Digests::default();
-    for (seed, (unit, middle, up)) in (0..).zip(WORLDS) {
-        let center = up.to_world(Vec3::new(middle, 0.0, -middle)) * unit;
-        let bounds = Aabb::centered(center, up.to_world(Vec3::new(8.0, 2.5, 8.0)).abs() * unit);
-        let dice = Dice::new(seed, bounds, unit);
-        World { dice, bounds, up, memory: memory.lend(), digests: &mut digests }.run()?;
+    for (seed, (metre, offset, up)) in (0..).zip(SCENES) {
+        let center = up.to_world(Vec3::new(offset, 0.0, -offset)) * metre;
+        let bounds = Aabb::centered(center, up.to_world(Vec3::new(8.0, 2.5, 8.0)).abs() * metre);
+        let rng = InputRng::new(seed, bounds, metre);
+        SceneTrial { rng, bounds, up, memory: memory.scope(), digests: &mut digests }.run()?;
     }
-    let Digests { trees, rays, solids, strides, tiles, paths } = &digests;
+    let Digests { trees, rays, solids, mover_steps, tiles, paths } = &digests;
     report("worlds/trees", trees);
     report("worlds/tiles", tiles);
     report("worlds/rays", rays);
     report("worlds/solids", solids);
     report("worlds/paths", paths);
-    report("worlds/strides", strides);
+    report("worlds/strides", mover_steps);
     Ok(())
 }
 
@@ -49,125 +52,128 @@ struct Digests {
     rays: Digest,
     solids: Digest,
     paths: Digest,
-    strides: Digest,
+    mover_steps: Digest,
 }
 
-struct World<'a> {
-    dice: Dice,
+struct SceneTrial<'a> {
+    rng: InputRng,
     bounds: Aabb,
     up: UpAxis,
-    memory: Memory<'a>,
+    memory: Arena<'a>,
     digests: &'a mut Digests,
 }
 
-impl<'a> World<'a> {
-    fn run(mut self) -> Outcome {
+impl<'a> SceneTrial<'a> {
+    fn run(mut self) -> TrialResult {
         let soup = self.soup()?;
-        let ground = self.ground()?;
+        let terrain = self.terrain()?;
         let hull = self.hull()?;
-        let scene = self.scene(&soup, &ground, &hull)?;
-        let dice = &mut self.dice;
+        let scene = self.scene(&soup, &terrain, &hull)?;
+        let rng = &mut self.rng;
         let digests = &mut *self.digests;
-        digests.trees.see(&scene.stats());
-        digests.solids.ask(|witness| questions::toolbox(&soup, &scene, dice, witness));
+        digests.trees.record(&scene.stats());
+        digests.solids.run_query(|sink| queries::traversals_and_pairs(&soup, &scene, rng, sink));
         for _ in 0..400 {
-            digests.rays.ask(|witness| questions::scene_ray(&scene, dice, witness));
+            digests.rays.run_query(|sink| queries::scene_ray(&scene, rng, sink));
         }
         for _ in 0..80 {
-            digests.solids.ask(|witness| questions::scene_solid(&scene, dice, witness));
+            digests.solids.run_query(|sink| queries::scene_solid(&scene, rng, sink));
         }
         let mut settings =
-            MoverSettings::for_agent(0.4 * dice.unit, 1.8 * dice.unit, 0.4 * dice.unit);
+            MoverSettings::for_agent(0.4 * rng.metre, 1.8 * rng.metre, 0.4 * rng.metre);
         settings.up = self.up;
         let mut mover = Mover::new(&settings, self.bounds.center())?;
         for _ in 0..15 {
-            digests.strides.ask(|witness| questions::stride(&scene, &mut mover, dice, witness));
+            digests
+                .mover_steps
+                .run_query(|sink| queries::mover_step(&scene, &mut mover, rng, sink));
         }
-        self.navigate(&scene)
+        self.navmesh_queries(&scene)
     }
 
-    /// Triangles that share corners, many with no area, in every kind of tree.
-    fn soup(&mut self) -> Outcome<Mesh<&'a [u8]>> {
-        let dice = &mut self.dice;
-        let mut vertices: [[f32; 3]; 24] = core::array::from_fn(|_| dice.offset(2.0).into());
+    /// Builds a triangle soup with shared vertices and many degenerate triangles. Queries it in
+    /// each kind of tree, and returns the last tree after a refit.
+    fn soup(&mut self) -> TrialResult<Mesh<&'a [u8]>> {
+        let rng = &mut self.rng;
+        let mut vertices: [[f32; 3]; 24] = core::array::from_fn(|_| rng.offset(2.0).into());
         let triangles: [[u32; 3]; 60] =
-            core::array::from_fn(|_| [(); 3].map(|()| dice.number() % 24));
+            core::array::from_fn(|_| [(); 3].map(|()| rng.next_u32() % 24));
         let data = MeshData::new(&vertices, &triangles);
-        let scratch = self.memory.take(data.scratch_bytes());
+        let scratch = self.memory.alloc(data.scratch_bytes());
         let mut last = &mut [][..];
         for data in [data.with_split(Split::Center).with_leaf_size(3), data.compact(true), data] {
-            let storage = self.memory.take(data.storage_bytes());
+            let storage = self.memory.alloc(data.storage_bytes());
             last = Mesh::build(&data, storage, scratch)?.into_storage();
             let mesh = Mesh::from_bytes(&*last)?;
-            self.digests.trees.see_product(mesh.as_bytes());
-            let dice = &mut Dice::new(dice.number().into(), mesh.bounds(), dice.unit);
-            for mark in vertices.into_iter().cycle().take(60).map(Vec3::from) {
-                self.digests.rays.ask(|witness| questions::mesh_ray(&mesh, mark, dice, witness));
+            self.digests.trees.record_bytes(mesh.as_bytes());
+            let rng = &mut InputRng::new(rng.next_u32().into(), mesh.bounds(), rng.metre);
+            for target in vertices.into_iter().cycle().take(60).map(Vec3::from) {
+                self.digests.rays.run_query(|sink| queries::mesh_ray(&mesh, target, rng, sink));
             }
-            for mark in vertices.into_iter().take(8).map(Vec3::from) {
-                self.digests
-                    .solids
-                    .ask(|witness| questions::mesh_solid(&mesh, mark, dice, witness));
+            for target in vertices.into_iter().take(8).map(Vec3::from) {
+                self.digests.solids.run_query(|sink| queries::mesh_solid(&mesh, target, rng, sink));
             }
         }
         vertices = vertices.map(|vertex| (Vec3::from(vertex) * 0.5).into());
         let mut mesh = Mesh::from_bytes(last)?;
         mesh.refit(&MeshData::new(&vertices, &triangles))?;
-        self.digests.trees.see_product(mesh.as_bytes());
+        self.digests.trees.record_bytes(mesh.as_bytes());
         Ok(Mesh::from_bytes(&*mesh.into_storage())?)
     }
 
-    fn ground(&mut self) -> Outcome<Mesh<&'a [u8]>> {
-        let heights: [f32; SIDE * SIDE] = core::array::from_fn(|_| self.dice.length(0.9));
-        let holes: [bool; (SIDE - 1) * (SIDE - 1)] = core::array::from_fn(|_| self.dice.one_in(24));
-        let data = HeightfieldData::new(&heights, SIDE, [2.0 * self.dice.unit; 2]);
+    fn terrain(&mut self) -> TrialResult<Mesh<&'a [u8]>> {
+        let heights: [f32; HEIGHTS_PER_SIDE * HEIGHTS_PER_SIDE] =
+            core::array::from_fn(|_| self.rng.length(0.9));
+        let holes: [bool; (HEIGHTS_PER_SIDE - 1) * (HEIGHTS_PER_SIDE - 1)] =
+            core::array::from_fn(|_| self.rng.one_in(24));
+        let data = HeightfieldData::new(&heights, HEIGHTS_PER_SIDE, [2.0 * self.rng.metre; 2]);
         let data = data.with_holes(&holes).with_up(self.up);
-        let mesh = Mesh::heightfield(&data, self.memory.take(data.storage_bytes()))?;
-        self.digests.trees.see_product(mesh.as_bytes());
+        let mesh = Mesh::heightfield(&data, self.memory.alloc(data.storage_bytes()))?;
+        self.digests.trees.record_bytes(mesh.as_bytes());
         Ok(Mesh::from_bytes(&*mesh.into_storage())?)
     }
 
-    fn hull(&mut self) -> Outcome<Hull<&'a mut [u8]>> {
-        let points: [[f32; 3]; 20] = core::array::from_fn(|_| self.dice.offset(1.0).into());
+    fn hull(&mut self) -> TrialResult<Hull<&'a mut [u8]>> {
+        let points: [[f32; 3]; 20] = core::array::from_fn(|_| self.rng.offset(1.0).into());
         let data = HullData::new(&points);
-        let storage = self.memory.take(data.storage_bytes());
-        let scratch = self.memory.take(data.scratch_bytes());
+        let storage = self.memory.alloc(data.storage_bytes());
+        let scratch = self.memory.alloc(data.scratch_bytes());
         let hull = Hull::build(&data, storage, scratch)?;
-        self.digests.trees.see_product(hull.as_bytes());
+        self.digests.trees.record_bytes(hull.as_bytes());
         Ok(hull)
     }
 
-    /// The ground, and shapes of every kind that are then moved about.
+    /// Builds a scene of the terrain and shapes of every kind, each moved once after it is added.
     fn scene(
         &mut self,
         soup: &Mesh<&[u8]>,
-        ground: &Mesh<&[u8]>,
+        terrain: &Mesh<&[u8]>,
         hull: &Hull<&mut [u8]>,
-    ) -> Outcome<Scene<'a>> {
-        let size = SceneSize::of([soup, ground]).and_hull(hull).and_shapes(SHAPES as usize);
-        let mut scene = Scene::with_rom(&size, self.memory.take(size.storage_bytes()), &[][..])?;
+    ) -> TrialResult<Scene<'a>> {
+        let size = SceneSize::of([soup, terrain]).and_hull(hull).and_shapes(SHAPE_COUNT as usize);
+        let mut scene = Scene::with_rom(&size, self.memory.alloc(size.storage_bytes()), &[][..])?;
         let soup = scene.add_mesh(soup)?;
-        let ground = scene.add_mesh(ground)?;
+        let terrain = scene.add_mesh(terrain)?;
         let hull = scene.add_hull(hull)?;
-        scene.add_shape(&Shape::new(0, ground).at(self.bounds.min))?;
-        let dice = &mut self.dice;
-        for id in 1..=SHAPES {
-            let round = Vec3::splat(dice.pick([1.0, 0.5]));
-            let uneven = dice.pick([[1.0; 3], [0.5, -1.0, 1.25]]).into();
+        scene.add_shape(&Shape::new(0, terrain).at(self.bounds.min))?;
+        let rng = &mut self.rng;
+        for id in 1..=SHAPE_COUNT {
+            let uniform_scale = Vec3::splat(rng.pick([1.0, 0.5]));
+            let any_scale = rng.pick([[1.0; 3], [0.5, -1.0, 1.25]]).into();
             let kinds = [
-                (Geometry::sphere(dice.length(1.0)), round),
-                (Geometry::capsule(dice.length(0.7), dice.length(1.0)), round),
-                (Geometry::cuboid(dice.offset(1.2).abs()), uneven),
-                (hull.into(), uneven),
-                (soup.into(), uneven),
+                (Geometry::sphere(rng.length(1.0)), uniform_scale),
+                (Geometry::capsule(rng.length(0.7), rng.length(1.0)), uniform_scale),
+                (Geometry::cuboid(rng.offset(1.2).abs()), any_scale),
+                (hull.into(), any_scale),
+                (soup.into(), any_scale),
             ];
-            let (geometry, scale) = dice.pick(kinds);
-            let shape = scene.add_shape(&Shape::new(id, geometry).at(dice.point()))?;
-            let turn = dice.rotation()
-                * Rotation::about(self.up.vector(), dice.pick([0.0, 0.0, 0.7, -400.0]));
+            let (geometry, scale) = rng.pick(kinds);
+            let shape = scene.add_shape(&Shape::new(id, geometry).at(rng.point()))?;
+            let rotation = rng.rotation()
+                * Rotation::about(self.up.vector(), rng.pick([0.0, 0.0, 0.7, -400.0]));
             scene.set_transform(
                 shape,
-                Transform::at(dice.point()).with_rotation(turn).with_scale(scale),
+                Transform::at(rng.point()).with_rotation(rotation).with_scale(scale),
             )?;
         }
         scene.repair(4);
@@ -175,57 +181,59 @@ impl<'a> World<'a> {
     }
 
     fn settings(&mut self) -> BakeSettings {
-        let unit = self.dice.unit;
-        let dice = &mut self.dice;
-        let mut settings = BakeSettings::for_agent(dice.pick([0.5, 0.6]) * unit, unit, 0.5 * unit);
+        let metre = self.rng.metre;
+        let rng = &mut self.rng;
+        let mut settings =
+            BakeSettings::for_agent(rng.pick([0.5, 0.6]) * metre, metre, 0.5 * metre);
         settings.up = self.up;
-        settings.max_slope_degrees = dice.between(40.0, 60.0);
+        settings.max_slope_degrees = rng.between(40.0, 60.0);
         settings.strict_clearance = self.up == UpAxis::Z;
-        settings.tile_cells = dice.pick([17, 32]);
+        settings.tile_cells = rng.pick([17, 32]);
         settings.min_region_cells = 4;
-        settings.detail_spacing_cells = dice.pick([3, 6]);
+        settings.detail_spacing_cells = rng.pick([3, 6]);
         settings
     }
 
-    /// Bakes the scene with some volumes, joins it with some links, and finds ways across it.
-    fn navigate(&mut self, scene: &Scene<'_>) -> Outcome {
+    /// Bakes the scene with some volumes, adds off-mesh links, and runs navmesh queries on the
+    /// result.
+    fn navmesh_queries(&mut self, scene: &Scene<'_>) -> TrialResult {
         let settings = self.settings();
-        let dice = &mut self.dice;
+        let rng = &mut self.rng;
         let digests = &mut *self.digests;
         let up = self.up.vector();
         let bottom = self.bounds.min.dot(up);
         let height = self.bounds.size().dot(up);
         let on_the_floor = |point: Vec3| point + up * (bottom - point.dot(up));
-        let outline = [(); 3].map(|()| dice.inside());
-        let pond = Aabb::around([on_the_floor(dice.point()), dice.point() + up * height]);
+        let outline = [(); 3].map(|()| rng.uniform_point());
+        let pond = Aabb::around([on_the_floor(rng.point()), rng.point() + up * height]);
         let volumes = [
             Volume::cuboid(pond).with_area(Area::new(1)?),
             Volume::prism(&outline, bottom, bottom + height).with_area(Area::new(2)?).with_tag(7),
-            Obstacle::cylinder(on_the_floor(dice.point()), dice.unit, height).into(),
+            Obstacle::cylinder(on_the_floor(rng.point()), rng.metre, height).into(),
         ];
 
-        let mut baker = Baker::new(&settings, self.memory.take(settings.scratch_bytes(4)))?;
+        let mut baker = Baker::new(&settings, self.memory.alloc(settings.scratch_bytes(4)))?;
         let tiles = baker.grid().tiles_in(&scene.bounds());
         let size = NavMeshSize::new(tiles.count() as usize, 128 * 1024).with_links(4);
         let mut navmesh =
-            trailcast::NavMesh::new(baker.grid(), &size, self.memory.take(size.storage_bytes()))?;
+            trailcast::NavMesh::new(baker.grid(), &size, self.memory.alloc(size.storage_bytes()))?;
         navmesh.set_extent(tiles);
         for coord in tiles.iter() {
             let tile = baker.bake(coord, &WithVolumes::new(scene, &volumes))?;
-            digests.tiles.see_product(if tile.is_empty() { &[] } else { tile.as_bytes() });
+            digests.tiles.record_bytes(if tile.is_empty() { &[] } else { tile.as_bytes() });
             navmesh.add_tile(&tile)?;
         }
-        digests.tiles.see(&baker.scratch_usage());
+        digests.tiles.record(&baker.scratch_usage());
         for id in 0..4 {
-            let ends = [(); 2].map(|()| navmesh.navigator().random_point(dice.number().into()));
+            let ends = [(); 2].map(|()| navmesh.navigator().random_point(rng.next_u32().into()));
             let [start, end] = ends.map(|end| end.unwrap_or_default().position);
-            navmesh.add_link(&Link::two_way(id, start, end, dice.unit))?;
+            navmesh.add_link(&Link::two_way(id, start, end, rng.metre))?;
         }
         navmesh.update_islands(u32::MAX)?;
 
-        let scratch = self.memory.take(PathQuery::scratch_bytes(1024));
+        let scratch = self.memory.alloc(PathQuery::scratch_bytes(1024));
         for _ in 0..150 {
-            digests.paths.ask(|witness| questions::navigate(&navmesh, scratch, dice, witness));
+            digests.paths.run_query(|sink| queries::navmesh_queries(&navmesh, scratch, rng, sink));
         }
         Ok(())
     }

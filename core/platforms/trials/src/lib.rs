@@ -1,42 +1,43 @@
-//! Seeded trials of all that the core does. Every platform must give their answers the same hash.
+//! Seeded trials of all that the core does. Every platform must get the same hashes of their
+//! answers.
 //!
 //! `LEVEL_DIR` names, at compile time, a folder that `trailcast budget --out` wrote.
 #![no_std]
 #![forbid(unsafe_code)]
 
-mod dice;
+mod arena;
+mod generated;
 mod level;
-mod memory;
-pub mod questions;
-mod witness;
-mod worlds;
+pub mod queries;
+mod rng;
+mod sink;
 
 use core::fmt;
 
-pub use dice::Dice;
-pub use level::{Files, Level, budget};
-pub use memory::Memory;
+pub use arena::Arena;
+pub use level::{Level, LevelFiles, budget};
+pub use rng::InputRng;
+pub use sink::AnswerSink;
 use trailcast::BakeError;
-pub use witness::Witness;
 
-use witness::Digest;
+use sink::Digest;
 
-/// A scene as every trial holds one, so that the core is compiled once.
+/// The one scene type that every trial uses, so that the core's generic code is compiled once.
 pub type Scene<'a> = trailcast::Scene<&'a mut [u8], &'a [u8]>;
 
-/// A navmesh, likewise.
+/// The one navmesh type that every trial uses.
 pub type NavMesh<'a> = trailcast::NavMesh<&'a mut [u8], &'a [u8]>;
 
-/// What a trial's own setting up can end with.
-pub type Outcome<T = ()> = Result<T, BakeError>;
+/// The result of setting a trial up. An error from a query is hashed as an answer instead.
+pub type TrialResult<T = ()> = Result<T, BakeError>;
 
 /// Runs every trial, and prints a line for each: its name, its counts and its hash.
 pub fn run(
-    files: Files<'_>,
+    files: LevelFiles<'_>,
     memory: &mut [u8],
     print: &mut dyn FnMut(fmt::Arguments<'_>),
-) -> Outcome {
+) -> TrialResult {
     let mut report = |name: &str, digest: &Digest| print(format_args!("bits {name} {digest}"));
-    level::trials(files, Memory(memory), &mut report)?;
-    worlds::trials(Memory(memory), &mut report)
+    level::run_trials(files, Arena(memory), &mut report)?;
+    generated::run_trials(Arena(memory), &mut report)
 }

@@ -1,5 +1,5 @@
-//! One seeded round of every kind of query. The same code is hashed on each platform, and linked
-//! where no panic can be.
+//! Every kind of query, with seeded inputs. `same-bits` hashes their answers on each platform, and
+//! `no-panic` links the same code to prove that it can't panic.
 
 use core::{fmt::Debug, ops::ControlFlow};
 
@@ -9,118 +9,128 @@ use trailcast::{
     Result, Search, Shape, Sweep, Vec3, Waypoint,
 };
 
-use crate::{Dice, NavMesh, Scene, Witness};
+use crate::{AnswerSink, InputRng, NavMesh, Scene};
 
-/// A ray at a mesh. Half are aimed at `mark`, which is a corner or on an edge.
+/// Casts a ray at a mesh. Half of the rays aim at `target`, which is a vertex or on an edge.
 pub fn mesh_ray(
     mesh: &Mesh<&[u8]>,
-    mark: Vec3,
-    dice: &mut Dice,
-    witness: &mut impl Witness,
+    target: Vec3,
+    rng: &mut InputRng,
+    sink: &mut impl AnswerSink,
 ) -> Result<()> {
-    let origin = dice.point();
-    let direction = if dice.one_in(2) { mark - origin } else { dice.direction() };
-    let ray = Ray::new(dice.spoiled(origin), dice.spoiled(direction), dice.range())?;
+    let origin = rng.point();
+    let direction = if rng.one_in(2) { target - origin } else { rng.direction() };
+    let ray = Ray::new(
+        rng.sometimes_extreme(origin),
+        rng.sometimes_extreme(direction),
+        rng.max_distance(),
+    )?;
     let hit = mesh.raycast(&ray);
-    witness.see(&(hit, mesh.is_hit(&ray)));
-    witness.count(hit.is_some());
+    sink.record(&(hit, mesh.is_hit(&ray)));
+    sink.count_query(hit.is_some());
     Ok(())
 }
 
-/// A solid near `mark`, against a mesh.
+/// Runs a sweep, an overlap and a closest-point query on a mesh, from near `target`.
 pub fn mesh_solid(
     mesh: &Mesh<&[u8]>,
-    mark: Vec3,
-    dice: &mut Dice,
-    witness: &mut impl Witness,
+    target: Vec3,
+    rng: &mut InputRng,
+    sink: &mut impl AnswerSink,
 ) -> Result<()> {
-    let center = mark + dice.offset(2.0);
-    let solid = dice.solid(center)?;
-    let hit = mesh.sweep(&Sweep::new(solid, dice.direction(), dice.range())?);
-    witness.see(&(hit, mesh.overlaps(&solid)));
-    witness.count(hit.is_some());
-    witness.see(&mesh.closest_point(dice.spoiled(center), dice.range())?);
+    let center = target + rng.offset(2.0);
+    let solid = rng.solid(center)?;
+    let hit = mesh.sweep(&Sweep::new(solid, rng.direction(), rng.max_distance())?);
+    sink.record(&(hit, mesh.overlaps(&solid)));
+    sink.count_query(hit.is_some());
+    sink.record(&mesh.closest_point(rng.sometimes_extreme(center), rng.max_distance())?);
     Ok(())
 }
 
-/// Some flags, and a filter under which shapes block, touch or are ignored by their ids.
-fn query(dice: &mut Dice) -> Query<fn(&Shape) -> Response> {
+/// A query with random flags, whose filter blocks, touches or ignores shapes by their ids.
+fn random_query(rng: &mut InputRng) -> Query<fn(&Shape) -> Response> {
     let by_id: fn(&Shape) -> Response = |shape| match shape.id % 5 {
         0..=1 => Response::Block,
         2..=3 => Response::Touch,
         _ => Response::Ignore,
     };
-    let query = Query::new().filter(by_id).any_hit(dice.one_in(8)).no_block(dice.one_in(8));
-    let query = query.every_crossing(dice.one_in(4)).cull_back_faces(dice.one_in(4));
-    query.depth(dice.one_in(2)).sliding(dice.one_in(4))
+    let query = Query::new().filter(by_id).any_hit(rng.one_in(8)).no_block(rng.one_in(8));
+    let query = query.every_crossing(rng.one_in(4)).cull_back_faces(rng.one_in(4));
+    query.depth(rng.one_in(2)).sliding(rng.one_in(4))
 }
 
-fn see_hits(hits: &HitBuffer<[Hit; 3]>, witness: &mut impl Witness) {
-    witness.see(&(hits.block(), hits.touches(), hits.overflow()));
-    witness.count(hits.block().is_some() || !hits.touches().is_empty());
+fn record_hits(hits: &HitBuffer<[Hit; 3]>, sink: &mut impl AnswerSink) {
+    sink.record(&(hits.block(), hits.touches(), hits.overflow()));
+    sink.count_query(hits.block().is_some() || !hits.touches().is_empty());
 }
 
-/// A ray through a scene, with touches and a block.
-pub fn scene_ray(scene: &Scene<'_>, dice: &mut Dice, witness: &mut impl Witness) -> Result<()> {
-    let origin = dice.point();
-    let direction = dice.direction();
-    let query = query(dice);
-    let ray = Ray::new(dice.spoiled(origin), direction, dice.range())?;
+/// Casts a ray through a scene, gathering touches and a block.
+pub fn scene_ray(scene: &Scene<'_>, rng: &mut InputRng, sink: &mut impl AnswerSink) -> Result<()> {
+    let origin = rng.point();
+    let direction = rng.direction();
+    let query = random_query(rng);
+    let ray = Ray::new(rng.sometimes_extreme(origin), direction, rng.max_distance())?;
     let mut hits = HitBuffer::new([Hit::EMPTY; 3]);
     scene.raycast(&ray, &query, &mut hits);
-    see_hits(&hits, witness);
-    witness.see(&scene.raycast_block(&ray, &query));
+    record_hits(&hits, sink);
+    sink.record(&scene.raycast_block(&ray, &query));
     if hits.overflow() {
-        scene.in_batches(&ray, &query, &mut [Hit::EMPTY; 2], |batch| witness.see(&batch));
+        scene.in_batches(&ray, &query, &mut [Hit::EMPTY; 2], |batch| sink.record(&batch));
     }
     Ok(())
 }
 
-/// A sweep, an overlap, a push and a closest point in a scene, and two solids alone.
-pub fn scene_solid(scene: &Scene<'_>, dice: &mut Dice, witness: &mut impl Witness) -> Result<()> {
-    let center = dice.point();
-    let query = query(dice);
-    let solid = dice.solid(center)?;
+/// Runs a sweep, an overlap, a push-out and a closest-point query in a scene, and tests one pair of
+/// solids.
+pub fn scene_solid(
+    scene: &Scene<'_>,
+    rng: &mut InputRng,
+    sink: &mut impl AnswerSink,
+) -> Result<()> {
+    let center = rng.point();
+    let query = random_query(rng);
+    let solid = rng.solid(center)?;
     let mut hits = HitBuffer::new([Hit::EMPTY; 3]);
-    let sweep = Sweep::new(solid, dice.direction(), dice.range())?;
+    let sweep = Sweep::new(solid, rng.direction(), rng.max_distance())?;
     scene.sweep(&sweep, &query, &mut hits);
-    see_hits(&hits, witness);
+    record_hits(&hits, sink);
     scene.overlap(&solid, &query, &mut hits);
-    see_hits(&hits, witness);
-    if dice.one_in(4) {
-        witness.see(&scene.push_out(&solid, &query));
-        witness.see(&(scene.sweep_block(&sweep, &query), scene.overlaps(&solid, &query)));
+    record_hits(&hits, sink);
+    if rng.one_in(4) {
+        sink.record(&scene.push_out(&solid, &query));
+        sink.record(&(scene.sweep_block(&sweep, &query), scene.overlaps(&solid, &query)));
     }
-    let beside = center + dice.offset(2.0);
-    let other = dice.solid(beside)?;
-    witness.see(&(solid.separation(&other), sweep.cast_at(&other)));
-    witness.see(&scene.closest_point(dice.spoiled(center), dice.range(), &query)?);
+    let beside = center + rng.offset(2.0);
+    let other = rng.solid(beside)?;
+    sink.record(&(solid.separation(&other), sweep.cast_at(&other)));
+    sink.record(&scene.closest_point(rng.sometimes_extreme(center), rng.max_distance(), &query)?);
     Ok(())
 }
 
-/// A stride of a character, which falls too.
-pub fn stride(
+/// Advances a mover by one random step, with some downward motion added.
+pub fn mover_step(
     scene: &Scene<'_>,
     mover: &mut Mover,
-    dice: &mut Dice,
-    witness: &mut impl Witness,
+    rng: &mut InputRng,
+    sink: &mut impl AnswerSink,
 ) -> Result<()> {
-    let fall = mover.settings().up.vector() * dice.length(1.0);
-    let movement = mover.advance(scene, &query(dice), dice.offset(1.0) - fall)?;
-    witness.see(&movement);
-    witness.count(mover.is_grounded());
+    let fall = mover.settings().up.vector() * rng.length(1.0);
+    let movement = mover.advance(scene, &random_query(rng), rng.offset(1.0) - fall)?;
+    sink.record(&movement);
+    sink.count_query(mover.is_grounded());
     Ok(())
 }
 
-/// What a mesh and a scene hold in a box, and their parts that meet each other.
-pub fn toolbox(
+/// Traverses a mesh's and a scene's trees within a box, and tests each tree against itself for
+/// pairs.
+pub fn traversals_and_pairs(
     mesh: &Mesh<&[u8]>,
     scene: &Scene<'_>,
-    dice: &mut Dice,
-    witness: &mut impl Witness,
+    rng: &mut InputRng,
+    sink: &mut impl AnswerSink,
 ) -> Result<()> {
-    fn see(witness: &mut impl Witness, part: impl Debug) -> ControlFlow<()> {
-        witness.see(&part);
+    fn record(sink: &mut impl AnswerSink, part: impl Debug) -> ControlFlow<()> {
+        sink.record(&part);
         ControlFlow::Continue(())
     }
     let within = |region: Aabb| {
@@ -129,120 +139,128 @@ pub fn toolbox(
         }
     };
     let [near, far] =
-        [[dice.offset(2.0), dice.offset(2.0)], [dice.point(), dice.point()]].map(Aabb::around);
-    let _ = mesh.traverse(within(near), |triangle, _, _| see(witness, triangle));
-    let _ = scene.traverse(within(far), |shape, _, _| see(witness, shape));
+        [[rng.offset(2.0), rng.offset(2.0)], [rng.point(), rng.point()]].map(Aabb::around);
+    let _ = mesh.traverse(within(near), |triangle, _, _| record(sink, triangle));
+    let _ = scene.traverse(within(far), |shape, _, _| record(sink, shape));
     let _ =
-        mesh.triangle_pairs(mesh, dice.offset(2.0), dice.length(0.2), |pair| see(witness, pair))?;
-    let _ = scene.shape_pairs(scene, |pair| see(witness, pair));
+        mesh.triangle_pairs(mesh, rng.offset(2.0), rng.length(0.2), |pair| record(sink, pair))?;
+    let _ = scene.shape_pairs(scene, |pair| record(sink, pair));
     Ok(())
 }
 
-type Agent<'a> = Navigator<'a, &'a AreaFilter>;
+type FilteredNavigator<'a> = Navigator<'a, &'a AreaFilter>;
 
-/// A path between two points, then one other question about the ground.
-pub fn navigate(
+/// Finds a path between two random points, then runs one other group of navmesh queries.
+pub fn navmesh_queries(
     navmesh: &NavMesh<'_>,
     scratch: &mut [u8],
-    dice: &mut Dice,
-    witness: &mut impl Witness,
+    rng: &mut InputRng,
+    sink: &mut impl AnswerSink,
 ) -> Result<()> {
-    let costs = AreaFilter::new().with_cost(Area::new(1)?, dice.pick([1.0, 0.5, 4.0]))?;
-    let agent = navmesh.navigator_with(&costs);
-    let [Some(start), Some(end)] = [(); 2].map(|()| agent.random_point(dice.number().into()))
+    let costs = AreaFilter::new().with_cost(Area::new(1)?, rng.pick([1.0, 0.5, 4.0]))?;
+    let navigator = navmesh.navigator_with(&costs);
+    let [Some(start), Some(end)] = [(); 2].map(|()| navigator.random_point(rng.next_u32().into()))
     else {
         return Ok(());
     };
-    // Either end may be a polygon's very corner, or anywhere at all.
+    // Either end may be exactly on a polygon's vertex, or anywhere in the box.
     let [from, to] = [start, end].map(|point| {
-        let corner =
+        let vertex =
             navmesh.polygon(point.polygon).ok().and_then(|polygon| polygon.corners().next());
         let at = point.position;
-        let anywhere = dice.point();
-        let chosen = dice.pick([at, at, at, corner.unwrap_or(at), corner.unwrap_or(at), anywhere]);
-        dice.spoiled(chosen)
+        let anywhere = rng.point();
+        let chosen = rng.pick([at, at, at, vertex.unwrap_or(at), vertex.unwrap_or(at), anywhere]);
+        rng.sometimes_extreme(chosen)
     });
     let query = PathQuery::new(from, to);
-    let query = if dice.one_in(2) { query.or_nearest() } else { query };
+    let query = if rng.one_in(2) { query.or_nearest() } else { query };
 
     let mut points = [Vec3::ZERO; 24];
-    let room = if dice.one_in(16) { 240 } else { scratch.len() };
-    let path = agent.find_path(&query, scratch.get_mut(..room).unwrap_or_default(), &mut points)?;
-    witness.see(&path);
-    witness.count(path.status == PathStatus::Complete);
-    match dice.number() % 4 {
-        0 => follow(&agent, &query, scratch, dice, witness),
-        1 => flood(&agent, [start, end], scratch, dice, witness),
-        _ => look_around(&agent, &start, scratch, dice, witness),
+    let scratch_bytes = if rng.one_in(16) { 240 } else { scratch.len() };
+    let path = navigator.find_path(
+        &query,
+        scratch.get_mut(..scratch_bytes).unwrap_or_default(),
+        &mut points,
+    )?;
+    sink.record(&path);
+    sink.count_query(path.status == PathStatus::Complete);
+    match rng.next_u32() % 4 {
+        0 => sliced_search_and_corridor(&navigator, &query, scratch, rng, sink),
+        1 => flood(&navigator, [start, end], scratch, rng, sink),
+        _ => local_queries(&navigator, &start, scratch, rng, sink),
     }
 }
 
-/// Searches in slices, and walks some of the way in a corridor.
-fn follow(
-    agent: &Agent<'_>,
+/// Runs a sliced search, and moves a corridor along part of the route.
+fn sliced_search_and_corridor(
+    navigator: &FilteredNavigator<'_>,
     query: &PathQuery,
     scratch: &mut [u8],
-    dice: &mut Dice,
-    witness: &mut impl Witness,
+    rng: &mut InputRng,
+    sink: &mut impl AnswerSink,
 ) -> Result<()> {
     let mut search = Search::new(query, scratch);
     let mut waypoints = [Waypoint::default(); 8];
     for _ in 0..8 {
-        search.step(agent, dice.number() % 16)?;
+        search.step(navigator, rng.next_u32() % 16)?;
     }
-    let route = search.stop(agent)?;
-    witness.see(&route);
-    let markers = dice.pick([Markers::None, Markers::Areas, Markers::Polygons]);
-    witness.see(&agent.waypoints(&route, markers, &mut waypoints)?.found());
+    let route = search.stop(navigator)?;
+    sink.record(&route);
+    let markers = rng.pick([Markers::None, Markers::Areas, Markers::Polygons]);
+    sink.record(&navigator.waypoints(&route, markers, &mut waypoints)?.found());
 
     let mut storage = Aligned([0; Corridor::storage_bytes(64)]);
     let mut corridor = Corridor::new(Vec3::ZERO, &mut storage.0[..])?;
-    witness.see(&corridor.follow(agent, &route)?);
+    sink.record(&corridor.follow(navigator, &route)?);
     for _ in 0..3 {
-        let next =
-            corridor.corners(agent, &mut waypoints)?.found().first().copied().unwrap_or_default();
-        witness.see(&corridor.move_to(agent, next.position + dice.offset(0.4))?);
-        witness.see(&corridor.take_link(agent)?);
+        let next = corridor
+            .corners(navigator, &mut waypoints)?
+            .found()
+            .first()
+            .copied()
+            .unwrap_or_default();
+        sink.record(&corridor.move_to(navigator, next.position + rng.offset(0.4))?);
+        sink.record(&corridor.take_link(navigator)?);
     }
-    witness.see(&corridor.move_target(agent, corridor.target().position + dice.offset(2.0))?);
-    corridor.shorten(agent)?;
-    witness.see(&(corridor.route(), corridor.is_valid(agent)));
+    sink.record(&corridor.move_target(navigator, corridor.target().position + rng.offset(2.0))?);
+    corridor.shorten(navigator)?;
+    sink.record(&(corridor.route(), corridor.is_valid(navigator)));
     Ok(())
 }
 
 fn flood(
-    agent: &Agent<'_>,
+    navigator: &FilteredNavigator<'_>,
     [start, end]: [NavPoint; 2],
     scratch: &mut [u8],
-    dice: &mut Dice,
-    witness: &mut impl Witness,
+    rng: &mut InputRng,
+    sink: &mut impl AnswerSink,
 ) -> Result<()> {
-    let flood = agent.flood(&FloodQuery::new(&start).within_cost(dice.length(30.0)), scratch)?;
-    flood.reached().for_each(|reached| witness.see(&reached));
-    witness.see(&(flood.cost_to(&end)?, flood.route_to(&end, &mut [PolygonRef::NONE; 32])?));
+    let flood = navigator.flood(&FloodQuery::new(&start).within_cost(rng.length(30.0)), scratch)?;
+    flood.reached().for_each(|reached| sink.record(&reached));
+    sink.record(&(flood.cost_to(&end)?, flood.route_to(&end, &mut [PolygonRef::NONE; 32])?));
     Ok(())
 }
 
-fn look_around(
-    agent: &Agent<'_>,
+fn local_queries(
+    navigator: &FilteredNavigator<'_>,
     at: &NavPoint,
     scratch: &mut [u8],
-    dice: &mut Dice,
-    witness: &mut impl Witness,
+    rng: &mut InputRng,
+    sink: &mut impl AnswerSink,
 ) -> Result<()> {
-    let to = at.position + dice.offset(8.0);
-    let radius = dice.length(4.0);
+    let to = at.position + rng.offset(8.0);
+    let radius = rng.length(4.0);
     let polygons = &mut [PolygonRef::NONE; 8];
-    witness.see(&(agent.raycast(at, to)?, agent.move_along(at, to)?));
-    witness.see(&agent.raycast_through(at, to, polygons)?.1.found());
-    witness.see(&agent.move_through(at, to, polygons)?.1.found());
-    witness.see(&agent.nearest_wall(at, radius, scratch)?);
-    witness.see(&agent.neighborhood(at, radius, scratch, polygons)?.found());
-    witness.see(&agent.random_point_near(at, radius, dice.number().into(), scratch)?);
-    witness.see(&agent.polygons_in_box(&Aabb::around([at.position, to]), polygons)?.found());
-    witness.see(&agent.polygons_in_circle(to, radius, radius, polygons)?.found());
-    witness.see(&(agent.nearest_in(at.polygon, to)?, agent.height(at.polygon, to)?));
-    agent.segments(at.polygon, |segment| witness.see(&segment))?;
-    witness.see(&agent.nearest(dice.spoiled(to), dice.offset(3.0).abs())?);
+    sink.record(&(navigator.raycast(at, to)?, navigator.move_along(at, to)?));
+    sink.record(&navigator.raycast_through(at, to, polygons)?.1.found());
+    sink.record(&navigator.move_through(at, to, polygons)?.1.found());
+    sink.record(&navigator.nearest_wall(at, radius, scratch)?);
+    sink.record(&navigator.neighborhood(at, radius, scratch, polygons)?.found());
+    sink.record(&navigator.random_point_near(at, radius, rng.next_u32().into(), scratch)?);
+    sink.record(&navigator.polygons_in_box(&Aabb::around([at.position, to]), polygons)?.found());
+    sink.record(&navigator.polygons_in_circle(to, radius, radius, polygons)?.found());
+    sink.record(&(navigator.nearest_in(at.polygon, to)?, navigator.height(at.polygon, to)?));
+    navigator.segments(at.polygon, |segment| sink.record(&segment))?;
+    sink.record(&navigator.nearest(rng.sometimes_extreme(to), rng.offset(3.0).abs())?);
     Ok(())
 }

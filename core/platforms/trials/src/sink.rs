@@ -1,20 +1,18 @@
-//! Where a trial's answers go.
+//! Sinks for the trials' answers, and the sink that hashes them.
 
-use core::fmt::{
-    Debug, Write, {self},
-};
+use core::fmt::{self, Debug, Write};
 
-/// Is shown every answer.
-pub trait Witness {
-    /// Takes an answer, or any part of one.
-    fn see(&mut self, answer: &impl Debug);
+/// Receives every answer of a trial.
+pub trait AnswerSink {
+    /// Records an answer, or any part of one.
+    fn record(&mut self, answer: &impl Debug);
 
-    /// Counts a query, and whether it found anything, so that a trial of misses can't pass unseen.
-    fn count(&mut self, is_found: bool);
+    /// Counts a query and whether it found anything, so that a trial in which all miss is noticed.
+    fn count_query(&mut self, is_found: bool);
 }
 
-/// An FNV-1a hash of answers as `Debug` prints them. That takes in every field, and tells any two
-/// floats apart, zeros too. Only NaNs, whose bits no CPU promises, print alike.
+/// An FNV-1a hash of answers as `Debug` prints them. The text covers every field, and tells any two
+/// floats apart, signed zeros included. Only NaNs, whose bits no CPU promises, print alike.
 pub(crate) struct Digest {
     hash: u32,
     queries: u32,
@@ -28,17 +26,18 @@ impl Default for Digest {
 }
 
 impl Digest {
-    /// Asks a question. An error is an answer too.
-    pub(crate) fn ask(&mut self, question: impl FnOnce(&mut Self) -> trailcast::Result<()>) {
-        if let Err(error) = question(self) {
-            self.see(&error);
+    /// Runs a query with this digest as its sink. An error is hashed like any other answer.
+    pub(crate) fn run_query(&mut self, query: impl FnOnce(&mut Self) -> trailcast::Result<()>) {
+        if let Err(error) = query(self) {
+            self.record(&error);
         }
     }
 
-    /// Takes something that was built or baked.
-    pub(crate) fn see_product(&mut self, bytes: &[u8]) {
+    /// Hashes the bytes of a mesh, hull or tile, and counts them as a query that found something
+    /// unless they are empty.
+    pub(crate) fn record_bytes(&mut self, bytes: &[u8]) {
         self.add(bytes);
-        self.count(!bytes.is_empty());
+        self.count_query(!bytes.is_empty());
     }
 
     fn add(&mut self, bytes: &[u8]) {
@@ -47,12 +46,12 @@ impl Digest {
     }
 }
 
-impl Witness for Digest {
-    fn see(&mut self, answer: &impl Debug) {
+impl AnswerSink for Digest {
+    fn record(&mut self, answer: &impl Debug) {
         let _ = writeln!(self, "{answer:?}");
     }
 
-    fn count(&mut self, is_found: bool) {
+    fn count_query(&mut self, is_found: bool) {
         self.queries += 1;
         self.found += u32::from(is_found);
     }

@@ -1,4 +1,5 @@
-//! All that depends on the board: start-up, the memory map, the way out, and two gauges.
+//! All that depends on the board: start-up, the memory map, exiting, and stack and instruction
+//! counts.
 //!
 //! These are the boards that QEMU emulates. For a real one, change `memory/`, or use its own crate.
 #![no_std]
@@ -19,7 +20,7 @@ pub fn exit(is_success: bool) -> ! {
     semihosting::process::exit(i32::from(!is_success))
 }
 
-/// It keeps clear of the logger, whose statics may be what was overwritten.
+/// Reports a CPU fault without the logger, whose statics a stack overflow may have overwritten.
 fn fault() -> ! {
     semihosting::sys::arm_compat::sys_write0(c"the CPU faulted; the stack may have overflowed\n");
     exit(false)

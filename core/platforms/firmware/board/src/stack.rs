@@ -1,9 +1,10 @@
-//! Measures the stack: paint its free part, and see later how much of the paint is left.
+//! Measures stack use by painting: fill the free stack with a pattern, and see later how much is
+//! left.
 
 const PAINT: u32 = 0xcccc_cccc;
 
-/// The most that is painted.
-const MOST_BYTES: usize = 64 * 1024;
+/// The most stack that is painted.
+const MAX_PAINTED_BYTES: usize = 64 * 1024;
 
 unsafe extern "C" {
     /// Where the statics end. The stack grows down towards them.
@@ -14,17 +15,18 @@ unsafe extern "C" {
 /// A stack that has been painted.
 pub struct Stack {
     bottom: usize,
-    painter: usize,
+    /// The stack pointer when the stack was painted.
+    top: usize,
 }
 
 impl Stack {
-    /// Paints all that is below the caller's frame.
+    /// Paints the free stack below the caller's frame.
     #[inline(always)]
     pub fn paint() -> Self {
-        let painter = stack_pointer();
-        let mut word = (&raw const __sheap).addr().max(painter.saturating_sub(MOST_BYTES));
-        let painted = Self { bottom: word, painter };
-        while word < painter {
+        let top = stack_pointer();
+        let mut word = (&raw const __sheap).addr().max(top.saturating_sub(MAX_PAINTED_BYTES));
+        let painted = Self { bottom: word, top };
+        while word < top {
             // SAFETY: nothing lives between the statics and the stack pointer, and the linker
             // aligns both.
             unsafe { (word as *mut u32).write_volatile(PAINT) };
@@ -33,27 +35,27 @@ impl Stack {
         painted
     }
 
-    /// The most bytes that the whole stack has held since.
+    /// The most bytes that the whole stack has held since it was painted.
     pub fn peak_bytes(&self) -> usize {
         (&raw const _stack_start).addr() - self.lowest()
     }
 
-    /// The part of those that is below the frame that painted it.
+    /// The most bytes that have been used below the frame that painted the stack.
     pub fn depth_bytes(&self) -> usize {
-        self.painter - self.lowest()
+        self.top - self.lowest()
     }
 
     fn lowest(&self) -> usize {
         // SAFETY: these are the words that were painted.
         let is_used = |&word: &usize| unsafe { (word as *const u32).read_volatile() } != PAINT;
-        (self.bottom..self.painter).step_by(4).find(is_used).unwrap_or(self.painter)
+        (self.bottom..self.top).step_by(4).find(is_used).unwrap_or(self.top)
     }
 }
 
 #[inline(always)]
 fn stack_pointer() -> usize {
     let pointer: usize;
-    // SAFETY: it only reads a register.
+    // SAFETY: the instruction only reads a register.
     unsafe {
         #[cfg(target_arch = "arm")]
         core::arch::asm!("mov {}, sp", out(reg) pointer);

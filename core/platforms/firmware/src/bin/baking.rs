@@ -9,11 +9,9 @@ use trailcast::{
     Aligned, BakeError, Baker, Convex, Error, Filter, Focus, Geometry, Hit, HitBuffer, Mesh,
     NavMesh, Obstacle, PathQuery, Query, Ray, Response, Scene, Shape, Streamer, Sweep, Vec3,
 };
-use trailcast_firmware::level::{
-    baked, {self},
-};
+use trailcast_firmware::level::{self, baked};
 
-/// The baking that a frame may do, in the baker's units.
+/// The baking that a frame may do, in the baker's work units.
 const FRAME_BUDGET: u32 = 5000;
 
 /// The ids of the scene's shapes.
@@ -60,18 +58,19 @@ fn program() -> Result<(), BakeError> {
         search: &mut search[..],
     };
     navigation.bake()?;
-    if let Some(on_the_way) = navigation.find_path()? {
+    if let Some(on_the_path) = navigation.find_path()? {
         let radius = level::SETTINGS.agent_radius;
         let height = level::SETTINGS.agent_height;
-        navigation.streamer.add_obstacle(Obstacle::cylinder(on_the_way, radius, height))?;
-        info!("obstacle: at {}", on_the_way.to_array());
+        navigation.streamer.add_obstacle(Obstacle::cylinder(on_the_path, radius, height))?;
+        info!("obstacle: at {}", on_the_path.to_array());
         navigation.bake()?;
         navigation.find_path()?;
     }
     Ok(())
 }
 
-/// Glass and foliage only touch. They are parts of one mesh, so each hit is judged.
+/// Glass and foliage only touch. They are parts of the level's one mesh, so the filter runs on each
+/// hit.
 struct Bullet;
 
 impl Filter for Bullet {
@@ -94,7 +93,7 @@ fn shoot(scene: &Scene<Bytes>) -> Result<(), Error> {
     Ok(())
 }
 
-/// Sweeps a sphere from the start, through a trigger of its own and into the level.
+/// Adds a trigger box, and sweeps a sphere from the start through the trigger and into the level.
 fn roll_a_ball(scene: &mut Scene<Bytes>) -> Result<(), Error> {
     let center = Vec3::from(level::START) + level::SETTINGS.up.vector();
     let ahead = Vec3::new(1.0, 0.0, 0.0);
@@ -143,7 +142,7 @@ impl Navigation<'_> {
         Ok(())
     }
 
-    /// Logs the path to the goal, and returns the middle of its first stretch.
+    /// Logs the path to the goal, and returns the midpoint of its first segment.
     fn find_path(&mut self) -> Result<Option<Vec3>, Error> {
         let query = PathQuery::new(level::START, level::GOAL);
         let mut points = [Vec3::ZERO; 32];

@@ -1,13 +1,12 @@
-//! Rays and paths in 32 KiB of RAM. The mesh and the tiles were made on a desktop, and stay in flash.
+//! Rays and paths in 32 KiB of RAM. The mesh and the tiles were made on a desktop, and stay in
+//! flash.
 #![no_std]
 #![no_main]
 
 use defmt::info;
 use static_cell::{ConstStaticCell, StaticCell};
 use trailcast::{Aligned, Error, Mesh, NavMesh, PathQuery, Ray, TileSet, Vec3};
-use trailcast_firmware::level::{
-    stored, {self},
-};
+use trailcast_firmware::level::{self, stored};
 
 struct Memory {
     navmesh: Aligned<[u8; stored::NAVMESH_BYTES]>,
@@ -41,7 +40,8 @@ fn program() -> Result<(), Error> {
     Ok(())
 }
 
-/// Checks the tiles and joins them. In a function of its own, it gives its stack back.
+/// Validates the tiles and links them. It is not inlined, so that its stack is free again for
+/// queries.
 #[inline(never)]
 fn load(storage: &'static mut [u8]) -> Result<&'static NavMesh<&'static mut [u8]>, Error> {
     static NAVMESH: StaticCell<NavMesh<&mut [u8]>> = StaticCell::new();

@@ -1,31 +1,31 @@
-//! Never run. It links only if no query, and no loading of baked data, has a way to a panic.
+//! A program that is never run. It links only if no query, and no loading of baked data, can panic.
 #![no_std]
 #![no_main]
 
 use core::{fmt::Debug, hint::black_box, panic::PanicInfo};
 
 use trailcast::{Focus, Hull, Mesh, Mover, Path, Result, Tile, TileSet, Vec3};
-use trailcast_trials::{Dice, NavMesh, Scene, Witness, questions};
+use trailcast_trials::{AnswerSink, InputRng, NavMesh, Scene, queries};
 
-/// Keeps every answer alive, and prints none, since printing can panic.
-struct Blind;
+/// Keeps every answer from being optimised away, and formats none, since formatting can panic.
+struct BlackBoxSink;
 
-impl Witness for Blind {
-    fn see(&mut self, answer: &impl Debug) {
+impl AnswerSink for BlackBoxSink {
+    fn record(&mut self, answer: &impl Debug) {
         black_box(answer);
     }
 
-    fn count(&mut self, is_found: bool) {
+    fn count_query(&mut self, is_found: bool) {
         black_box(is_found);
     }
 }
 
-/// Something of which the compiler knows nothing.
+/// A value of which the optimiser can assume nothing.
 fn unknown<T>() -> &'static mut T {
     black_box(None).unwrap_or_else(|| board::exit(true))
 }
 
-/// All that a program with stored tiles does.
+/// Makes every call that a program with stored tiles needs.
 fn load_and_find_a_path(bytes: &'static [u8]) -> Result<Path<'static>> {
     let mut navmesh = NavMesh::with_tile_set(
         TileSet::from_bytes(bytes)?,
@@ -43,22 +43,24 @@ fn main() -> ! {
     if cfg!(feature = "control") {
         board::exit(bytes[0] == 0);
     }
-    Blind.see(&(Mesh::from_bytes(bytes), Hull::from_bytes(bytes)));
-    Blind.see(&Tile::from_bytes(bytes));
-    Blind.see(&load_and_find_a_path(bytes));
+    BlackBoxSink.record(&(Mesh::from_bytes(bytes), Hull::from_bytes(bytes)));
+    BlackBoxSink.record(&Tile::from_bytes(bytes));
+    BlackBoxSink.record(&load_and_find_a_path(bytes));
 
-    let (mesh, scene, navmesh): (&Mesh<&[u8]>, &Scene<'_>, &NavMesh<'_>) =
-        (unknown(), unknown(), unknown());
-    let (dice, mover, scratch): (&mut Dice, &mut Mover, &mut &mut [u8]) =
-        (unknown(), unknown(), unknown());
-    Blind.see(&[
-        questions::mesh_ray(mesh, *unknown(), dice, &mut Blind),
-        questions::mesh_solid(mesh, *unknown(), dice, &mut Blind),
-        questions::toolbox(mesh, scene, dice, &mut Blind),
-        questions::scene_ray(scene, dice, &mut Blind),
-        questions::scene_solid(scene, dice, &mut Blind),
-        questions::stride(scene, mover, dice, &mut Blind),
-        questions::navigate(navmesh, scratch, dice, &mut Blind),
+    let mesh: &Mesh<&[u8]> = unknown();
+    let scene: &Scene<'_> = unknown();
+    let navmesh: &NavMesh<'_> = unknown();
+    let rng: &mut InputRng = unknown();
+    let mover: &mut Mover = unknown();
+    let scratch: &mut &mut [u8] = unknown();
+    BlackBoxSink.record(&[
+        queries::mesh_ray(mesh, *unknown(), rng, &mut BlackBoxSink),
+        queries::mesh_solid(mesh, *unknown(), rng, &mut BlackBoxSink),
+        queries::traversals_and_pairs(mesh, scene, rng, &mut BlackBoxSink),
+        queries::scene_ray(scene, rng, &mut BlackBoxSink),
+        queries::scene_solid(scene, rng, &mut BlackBoxSink),
+        queries::mover_step(scene, mover, rng, &mut BlackBoxSink),
+        queries::navmesh_queries(navmesh, scratch, rng, &mut BlackBoxSink),
     ]);
     board::exit(true)
 }
@@ -66,7 +68,7 @@ fn main() -> ! {
 #[panic_handler]
 fn panic(_: &PanicInfo<'_>) -> ! {
     unsafe extern "C" {
-        /// Defined nowhere.
+        /// Never defined, so the link fails if this handler is reachable.
         safe fn a_panic_is_reachable() -> !;
     }
     a_panic_is_reachable()

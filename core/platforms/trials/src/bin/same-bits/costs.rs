@@ -1,82 +1,82 @@
-//! The instructions and the stack that each kind of work takes on a board, on the level.
+//! Measures the instructions and the stack that each kind of work takes on a board, on the level.
 
 use core::hint::black_box;
 
 use board::{Stack, Stopwatch};
 use trailcast::{Baker, Convex, Mover, MoverSettings, PathQuery, Query, Ray, Sweep, Vec3};
-use trailcast_trials::{Dice, Files, Level, Memory, Outcome, budget};
+use trailcast_trials::{Arena, InputRng, Level, LevelFiles, TrialResult, budget};
 
 use crate::host::print;
 
-pub(crate) fn measure<'a>(files: Files<'a>, mut memory: Memory<'a>) -> Outcome {
+pub(crate) fn measure<'a>(files: LevelFiles<'a>, mut memory: Arena<'a>) -> TrialResult {
     let Level { mesh, scene, navmesh, search } = Level::load(files, &mut memory)?;
-    let dice = &mut Dice::new(0, mesh.bounds(), 1.0);
+    let rng = &mut InputRng::new(0, mesh.bounds(), 1.0);
     let up = budget::SETTINGS.up.vector();
-    let ground =
+    let navmesh_point =
         |seed: u32| navmesh.navigator().random_point(seed.into()).unwrap_or_default().position;
 
-    // Each starts a metre above the ground, in any direction.
+    // Each ray starts a metre above the navmesh, in a random direction.
     let mut ray = |seed: u32, range: f32| {
-        Ray::new(ground(seed) + up, [(); 3].map(|()| dice.between(-1.0, 1.0)), range)
+        Ray::new(navmesh_point(seed) + up, [(); 3].map(|()| rng.between(-1.0, 1.0)), range)
     };
-    let mut cost = Cost::new("ray");
+    let mut meter = CostMeter::new("ray");
     for seed in 0..500 {
         let ray = ray(seed, f32::INFINITY)?;
-        cost.add(&mut || _ = black_box(mesh.raycast(&ray)));
+        meter.measure(&mut || _ = black_box(mesh.raycast(&ray)));
     }
-    cost.print();
+    meter.print();
 
-    let mut cost = Cost::new("sweep");
+    let mut meter = CostMeter::new("sweep");
     for seed in 0..100 {
         let ray = ray(seed, 10.0)?;
         let sweep =
             Sweep::new(Convex::sphere(ray.origin(), 0.5)?, ray.direction(), ray.max_distance())?;
-        cost.add(&mut || _ = black_box(mesh.sweep(&sweep)));
+        meter.measure(&mut || _ = black_box(mesh.sweep(&sweep)));
     }
-    cost.print();
+    meter.print();
 
-    let mut cost = Cost::new("stride");
+    let mut meter = CostMeter::new("mover-step");
     for seed in 0..20 {
-        let mut mover = Mover::new(&MoverSettings::for_agent(0.4, 1.8, 0.4), ground(seed))?;
-        let by = (ray(seed, 0.0)?.direction() - up) * 0.1;
-        cost.add(&mut || _ = black_box(mover.advance(&scene, &Query::new(), by)));
+        let mut mover = Mover::new(&MoverSettings::for_agent(0.4, 1.8, 0.4), navmesh_point(seed))?;
+        let displacement = (ray(seed, 0.0)?.direction() - up) * 0.1;
+        meter.measure(&mut || _ = black_box(mover.advance(&scene, &Query::new(), displacement)));
     }
-    cost.print();
+    meter.print();
 
-    let mut cost = Cost::new("path");
+    let mut meter = CostMeter::new("path");
     let mut points = [Vec3::ZERO; 64];
     for seed in 0..100 {
-        let query = PathQuery::new(ground(seed), ground(seed + 100)).or_nearest();
-        cost.add(&mut || _ = black_box(navmesh.find_path(&query, search, &mut points)));
+        let query = PathQuery::new(navmesh_point(seed), navmesh_point(seed + 100)).or_nearest();
+        meter.measure(&mut || _ = black_box(navmesh.find_path(&query, search, &mut points)));
     }
-    cost.print();
+    meter.print();
 
-    let mut cost = Cost::new("tile");
-    let mut baker = Baker::new(&budget::SETTINGS, memory.take(budget::baked::BAKE_SCRATCH_BYTES))?;
+    let mut meter = CostMeter::new("tile");
+    let mut baker = Baker::new(&budget::SETTINGS, memory.alloc(budget::baked::BAKE_SCRATCH_BYTES))?;
     for coord in navmesh.coords().step_by(4) {
         let mut outcome = Ok(());
-        cost.add(&mut || outcome = baker.bake(coord, &mesh).map(drop));
+        meter.measure(&mut || outcome = baker.bake(coord, &mesh).map(drop));
         outcome?;
     }
-    cost.print();
+    meter.print();
     Ok(())
 }
 
-struct Cost {
+struct CostMeter {
     name: &'static str,
     runs: u32,
     instructions: u64,
     stack_bytes: usize,
 }
 
-impl Cost {
+impl CostMeter {
     fn new(name: &'static str) -> Self {
         Self { name, runs: 0, instructions: 0, stack_bytes: 0 }
     }
 
-    /// Nothing is inlined across this, so the work's frame is all below the paint's edge.
+    /// Measures one run. Nothing is inlined across this call, so all of `work`'s stack is painted.
     #[inline(never)]
-    fn add(&mut self, work: &mut dyn FnMut()) {
+    fn measure(&mut self, work: &mut dyn FnMut()) {
         let stack = Stack::paint();
         let stopwatch = Stopwatch::start();
         black_box(work)();

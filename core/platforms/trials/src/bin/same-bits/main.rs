@@ -9,12 +9,13 @@ mod costs;
 mod host;
 
 use trailcast::Aligned;
-use trailcast_trials::{Files, Memory};
+use trailcast_trials::{Arena, LevelFiles};
 
-/// Nearly all that a board has.
+/// Nearly all of a board's 4 MiB of RAM.
 static mut MEMORY: Aligned<[u8; 3900 * 1024]> = Aligned([0; _]);
 
-/// So that a lost compiler flag can't make two builds agree.
+/// The SIMD that this build uses. `check` reads it, so that a lost flag can't make two builds
+/// agree.
 const SIMD: &str = match () {
     () if cfg!(all(target_feature = "avx2", target_feature = "fma")) => "avx2",
     () if cfg!(target_feature = "sse2") => "sse2",
@@ -27,10 +28,10 @@ fn main() {
     host::print(format_args!("simd {SIMD}"));
     let memory = &raw mut MEMORY;
     // SAFETY: this runs once, and nothing else names the static.
-    let mut memory = Memory(unsafe { &mut (*memory).0 });
-    let files = Files::read(&mut memory, host::read);
+    let mut memory = Arena(unsafe { &mut (*memory).0 });
+    let files = LevelFiles::read(&mut memory, host::read);
     #[cfg(target_os = "none")]
-    costs::measure(files, memory.lend()).expect("the level loads and bakes");
+    costs::measure(files, memory.scope()).expect("the level loads and bakes");
     trailcast_trials::run(files, memory.0, &mut host::print)
-        .expect("the trials' own worlds are sound");
+        .expect("the generated scenes are sound");
 }

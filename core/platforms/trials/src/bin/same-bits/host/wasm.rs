@@ -1,10 +1,8 @@
-//! Files and output through the two functions that `run-wasm.mjs` gives.
+//! Files and output through the two functions that `run-wasm.mjs` provides.
 
 use core::{
     ffi::CStr,
-    fmt::{
-        Write, {self},
-    },
+    fmt::{self, Write},
     panic::PanicInfo,
 };
 

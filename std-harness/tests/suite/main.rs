@@ -1,36 +1,17 @@
 //! The property, brute-force and end-to-end tests, in one binary so that they link once.
+//!
+//! Each layer of the core has a folder. `cli` and `files` test the harness, and `support` holds what
+//! the folders share.
 
-mod agents;
-mod allocation;
-mod bake_cases;
-mod bake_random;
-mod bake_stages;
-mod budgets;
-mod buffers;
+mod bake;
+mod bvh;
 mod cli;
-mod compact;
-mod costs;
-mod crossings;
 mod draw;
 mod files;
-mod forms;
-mod hits;
-mod links;
-mod living;
-mod mover;
-mod paging;
-mod pairs;
-mod paths;
-mod query_cases;
-mod rays;
-mod real_levels;
-mod released_files;
-mod scenes;
-mod sizing;
-mod stored_data;
-mod streaming;
+mod geometry;
+mod memory;
+mod nav;
+mod scene;
+mod stream;
 mod support;
-mod surface;
-mod toolbox;
-mod travel;
-mod worlds;
+mod tile;

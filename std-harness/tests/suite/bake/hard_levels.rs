@@ -1,10 +1,9 @@
-//! Small levels on which bakers are known to go wrong.
+//! Small levels on which voxel bakers are known to go wrong.
 
 use fastrand::Rng;
-use trailcast::{BakeSettings, Event, Obstacle, PathStatus, Triangle, UpAxis, Vec3, WithVolumes};
-use trailcast_harness::navmesh::{LoadedNavMesh, load_all};
+use trailcast::{BakeSettings, Event, PathStatus, Triangle, UpAxis, Vec3};
 
-use crate::support::{random, *};
+use crate::support::*;
 
 #[test]
 fn nothing_is_walkable_inside_a_solid() {
@@ -32,9 +31,9 @@ fn a_steep_kerb_joins_floor_and_platform_in_any_order() {
     ]
     .concat();
     let first = bake(&triangles, &person());
-    let mut random = Rng::with_seed(40);
+    let mut rng = Rng::with_seed(40);
     for _ in 0..20 {
-        random.shuffle(&mut triangles);
+        rng.shuffle(&mut triangles);
         assert_eq!(bake(&triangles, &person()).as_bytes(), first.as_bytes());
     }
     let route = route(&navmesh(&triangles, &person()), [1.0, 0.0, 2.0], [7.0, 0.3, 2.0]);
@@ -44,18 +43,19 @@ fn a_steep_kerb_joins_floor_and_platform_in_any_order() {
 
 #[test]
 fn pillars_become_holes() {
-    let places = [(4.0, 4.0), (4.0, 8.0), (8.0, 4.0), (8.0, 8.0)];
+    let centers = [(4.0, 4.0), (4.0, 8.0), (8.0, 4.0), (8.0, 8.0)];
     let pillars =
-        places.map(|(x, z)| solid(block([x - 0.4, x + 0.4], [0.0, 3.0], [z - 0.4, z + 0.4])));
+        centers.map(|(x, z)| solid(block([x - 0.4, x + 0.4], [0.0, 3.0], [z - 0.4, z + 0.4])));
     let triangles = [floor([0.0, 12.0], 0.0, [0.0, 12.0]), pillars.concat()].concat();
     // With the larger size the floor is one region, so all four are holes in it.
     for merge_region_cells in [400, 1_000_000] {
         let mut settings = untiled(&triangles, person());
-        (settings.agent_radius, settings.cell_size, settings.merge_region_cells) =
-            (0.0, Some(0.1), merge_region_cells);
+        settings.agent_radius = 0.0;
+        settings.cell_size = Some(0.1);
+        settings.merge_region_cells = merge_region_cells;
         let navmesh = navmesh(&triangles, &settings);
         assert_eq!(navmesh.tiles().count(), 1);
-        for (x, z) in places {
+        for (x, z) in centers {
             assert_eq!(navmesh.nearest([x, 0.0, z], [0.39, 1.0, 0.39]).unwrap(), None);
         }
         let boundary = 4.0 * 12.0 + 4.0 * 3.2;
@@ -76,67 +76,6 @@ fn a_slabs_thickness_does_not_move_its_top() {
         )
     };
     assert_eq!([0.13, 1.0, 2.37].map(top), [Some(0.0); 3]);
-}
-
-/// How near the navmesh's ground floor comes to some convex outlines.
-fn clearance(navmesh: &LoadedNavMesh, outlines: &[Vec<[f64; 2]>]) -> f64 {
-    let polygons = navmesh
-        .tiles()
-        .flat_map(|tile| tile.polygons())
-        .filter(|polygon| polygon.corners().all(|corner| corner.y < 1.0));
-    let apart = |first: &[[f64; 2]], second: &[[f64; 2]]| {
-        first.iter().map(|&corner| yard::gap_to(second, corner)).fold(f64::MAX, f64::min)
-    };
-    let gaps = polygons.flat_map(|polygon| {
-        let corners: Vec<_> = polygon.corners().map(yard::plan).collect();
-        outlines.iter().map(move |outline| apart(&corners, outline).min(apart(outline, &corners)))
-    });
-    gaps.fold(f64::MAX, f64::min)
-}
-
-#[test]
-fn strict_clearance_keeps_the_whole_radius_from_a_post() {
-    let triangles =
-        [floor([0.0, 6.0], 0.0, [0.0, 6.0]), block([2.9, 3.1], [0.0, 3.0], [2.9, 3.1])].concat();
-    let post = [vec![[2.9, 2.9], [2.9, 3.1], [3.1, 3.1], [3.1, 2.9]]];
-    let mut settings = person();
-    (settings.cell_size, settings.agent_radius) = (Some(0.02), 1.0);
-    assert!(clearance(&navmesh(&triangles, &settings), &post) < 0.95);
-    settings.strict_clearance = true;
-    for settings in [settings, untiled(&triangles, settings)] {
-        let navmesh = navmesh(&triangles, &settings);
-        let gap = clearance(&navmesh, &post);
-        assert!(
-            (0.9999..1.02).contains(&gap) && walkable_area(&navmesh) >= 11.0,
-            "{gap}, {}",
-            walkable_area(&navmesh)
-        );
-    }
-}
-
-#[test]
-fn strict_clearance_holds_for_any_pillars_obstacles_and_settings() {
-    for mut random in seeds(30).map(Rng::with_seed) {
-        let mut settings = random::settings(&mut random);
-        (settings.agent_radius, settings.strict_clearance) =
-            (0.1 * f32::from(random.u8(1..12)), true);
-        let triangles = yard::triangles(&mut random);
-        let roofs = triangles.iter().filter(|triangle| triangle.bounds().min.y > 1.0);
-        let mut outlines: Vec<Vec<_>> =
-            roofs.map(|triangle| triangle.corners.map(yard::plan).into()).collect();
-        let at = random::point(&mut random, 9.0) + 13.0;
-        let wedge = [at, at + Vec3::new(0.3, 0.0, 3.0), at + Vec3::new(2.0, 0.0, 0.7)];
-        outlines.push(wedge.map(yard::plan).into());
-        let obstacles = [Obstacle::prism(&wedge, 0.0, 1.0).into()];
-        let navmesh = load_all(bake_within(
-            &WithVolumes::new(&triangles[..], &obstacles),
-            &bounds(&triangles),
-            &settings,
-        ))
-        .unwrap();
-        let gap = clearance(&navmesh, &outlines) - f64::from(settings.agent_radius);
-        assert!((-1e-3..0.25).contains(&gap), "{gap} more than the radius with {settings:?}");
-    }
 }
 
 #[test]
@@ -181,8 +120,8 @@ fn a_floor_under_many_fences_is_the_same_first_or_last() {
         let x = 2.05 + 0.1 * f32::from(step);
         quad([[x, 0.0, 2.0], [x, 0.0, 6.0], [x, 1.0, 6.0], [x, 1.0, 2.0]])
     };
-    let (ground, fences): (_, Vec<_>) =
-        (floor([0.0, 8.0], 0.0, [0.0, 8.0]), (0..40).flat_map(fence).collect());
+    let ground = floor([0.0, 8.0], 0.0, [0.0, 8.0]);
+    let fences: Vec<_> = (0..40).flat_map(fence).collect();
     let first = [ground.clone(), fences.clone()].concat();
     let last = [fences, ground].concat();
     assert_eq!(bake(&first, &person()).as_bytes(), bake(&last, &person()).as_bytes());
@@ -203,7 +142,8 @@ fn millimetres_with_z_up_give_the_same_navmesh_as_metres_with_y_up() {
     .concat();
     let convert = |at: Vec3| Vec3::new(at.x, -at.z, at.y) * 1000.0;
     let mut settings = BakeSettings::for_agent(400.0, 1800.0, 400.0);
-    (settings.up, settings.cell_height) = (UpAxis::Z, Some(100.0));
+    settings.up = UpAxis::Z;
+    settings.cell_height = Some(100.0);
     let large = navmesh(&moved(metres.clone(), convert), &settings);
     let small = navmesh(&metres, &person());
 
@@ -243,36 +183,11 @@ fn a_spiral_ramp_is_walked_to_its_top_however_regions_merge() {
     let triangles = random::spiral(1.0, 3.0, 2.5);
     for (tile_cells, merge_region_cells) in [(32, 400), (5, 400), (0, 1_000_000)] {
         let mut settings = untiled(&triangles, person());
-        (settings.tile_cells, settings.merge_region_cells) = (tile_cells, merge_region_cells);
+        settings.tile_cells = tile_cells;
+        settings.merge_region_cells = merge_region_cells;
         let route = route(&navmesh(&triangles, &settings), [0.0, 0.63, 2.0], [0.0, 4.38, -2.0]);
         // One and a half turns, just outside the inner edge.
         assert_eq!(route.status, PathStatus::Complete);
         assert_near(route.length, 15.5, 1.5);
     }
-}
-
-#[test]
-fn a_tile_of_1024_cells_and_a_border_wider_than_its_tile_both_work() {
-    let pillar = |index: u8| {
-        let [x, z] =
-            [index % 10, index / 10].map(|step| [10.0, 11.0].map(|at| at + 20.0 * f32::from(step)));
-        block(x, [0.0, 3.0], z)
-    };
-    let triangles =
-        [floor([0.0, 204.0], 0.0, [0.0, 204.0]), (0..100).flat_map(pillar).collect()].concat();
-    let mut settings = person();
-    settings.tile_cells = 1024;
-    let large = navmesh(&triangles, &settings);
-    assert_eq!(
-        (large.tiles().count(), route(&large, [1.0, 0.0, 1.0], [200.0, 0.0, 200.0]).status),
-        (1, PathStatus::Complete)
-    );
-    assert_near(walkable_area(&large), 202.8 * 202.8 - 100.0 * 3.0, 100.0);
-
-    (settings.tile_cells, settings.agent_radius) = (3, 1.0);
-    assert_near(
-        walkable_area(&navmesh(&floor([0.0, 6.0], 0.0, [0.0, 6.0]), &settings)),
-        3.6 * 3.6,
-        1e-3,
-    );
 }

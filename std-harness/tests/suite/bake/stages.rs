@@ -1,48 +1,46 @@
-//! Each stage on its own, as the observer sees it.
+//! Each stage of the pipeline on its own, as the observer reports it.
 
 use std::collections::HashMap;
 
 use fastrand::Rng;
 use trailcast::{
-    Aabb, Area, BakeSettings, DropReason, Error, Event, Limit, Source, Stage, TileCoord, Triangle,
-    Vec3, Volume, WithVolumes,
+    Aabb, Area, BakeSettings, DropReason, Event, Source, Stage, Triangle, Vec3, Volume, WithVolumes,
 };
 use trailcast_harness::navmesh::load_all;
 
-use crate::support::{random, reference, *};
+use super::ground;
+use crate::support::*;
 
-fn ground() -> Vec<Triangle> {
-    floor([-2.0, 9.0], 0.0, [-2.0, 9.0])
-}
-
-/// Why the span at a place in tile (0, 0) was dropped, if it was.
-fn fate(triangles: &(impl Source + ?Sized), place: [f32; 3]) -> Option<DropReason> {
+/// Why the span at `target` in tile (0, 0) was dropped, or `None` if it was kept.
+fn drop_reason(triangles: &(impl Source + ?Sized), target: [f32; 3]) -> Option<DropReason> {
     let mut exists = false;
-    let mut fate = None;
-    let is_it = |at: Vec3| (at - Vec3::from(place)).abs().max_element() < 0.099;
+    let mut drop_reason = None;
+    let is_target = |at: Vec3| (at - Vec3::from(target)).abs().max_element() < 0.099;
     observe(triangles, &person(), |event| match event {
-        Event::Solid { top, .. } => exists |= is_it(top),
-        Event::Dropped { position, reason, .. } if is_it(position) => {
-            assert_eq!(fate.replace(reason), None);
+        Event::Solid { top, .. } => exists |= is_target(top),
+        Event::Dropped { position, reason, .. } if is_target(position) => {
+            assert_eq!(drop_reason.replace(reason), None);
         }
         _ => {}
     });
-    assert!(exists, "no span at {place:?}");
-    fate
+    assert!(exists, "no span at {target:?}");
+    drop_reason
 }
 
 #[test]
 fn solid_spans_equal_clipping_the_triangle_to_each_cell() {
-    let mut random = Rng::with_seed(50);
+    let mut rng = Rng::with_seed(50);
     let mut settings = BakeSettings::for_agent(0.0, 4.0, 1.0);
-    (settings.cell_size, settings.cell_height, settings.tile_cells) = (Some(1.0), Some(1.0), 16);
+    settings.cell_size = Some(1.0);
+    settings.cell_height = Some(1.0);
+    settings.tile_cells = 16;
     let mut compared = 0;
     for round in 0..1500 {
         let size = [0.7, 3.0, 20.0][round % 3];
         let mut corners =
-            random::soup(&mut random, 1, 8.0, size)[0].corners.map(|corner| corner + 8.0);
+            random::soup(&mut rng, 1, 8.0, size)[0].corners.map(|corner| corner + 8.0);
         match round % 5 {
-            0 => corners[2] = Vec3 { y: corners[2].y, ..corners[0].lerp(corners[1], random.f32()) },
+            0 => corners[2] = Vec3 { y: corners[2].y, ..corners[0].lerp(corners[1], rng.f32()) },
             1 => corners = corners.map(|corner| Vec3 { x: corners[0].x, ..corner }),
             2 => corners = corners.map(|corner| Vec3::from(corner.to_array().map(f32::round))),
             _ => {}
@@ -96,7 +94,7 @@ fn stages_finish_in_order_and_each_reports_its_output() {
         Event::Finished(stage) => finished.push((stage, std::mem::take(&mut counts))),
         _ => {}
     });
-    // 40 cells a side, less the rim, and then less the radius.
+    // The heightfield is 40 cells a side. The ledge filter takes its rim, and erosion the radius.
     let linked = [0, 38 * 38, 0, 0];
     let eroded = [0, 34 * 34, 0, 0];
     let expected = [
@@ -126,22 +124,23 @@ fn slope_facing_and_area_decide_what_is_walkable() {
     let blocked: Vec<_> =
         ground().into_iter().map(|triangle| triangle.with_area(Area::BLOCKED)).collect();
     for triangles in [floor([9.0, -2.0], 0.0, [-2.0, 9.0]), blocked] {
-        assert_eq!(fate(&triangles[..], [3.1, 0.0, 3.1]), Some(DropReason::Unwalkable));
+        assert_eq!(drop_reason(&triangles[..], [3.1, 0.0, 3.1]), Some(DropReason::Unwalkable));
     }
 }
 
 #[test]
 fn a_low_obstacle_above_the_ground_is_stepped_on() {
     let sheet = |y: f32| [ground(), floor([4.0, 2.0], y, [2.0, 4.0])].concat();
-    assert_eq!(fate(&sheet(0.4)[..], [3.1, 0.4, 3.1]), None);
-    assert_eq!(fate(&sheet(0.5)[..], [3.1, 0.5, 3.1]), Some(DropReason::Unwalkable));
+    assert_eq!(drop_reason(&sheet(0.4)[..], [3.1, 0.4, 3.1]), None);
+    assert_eq!(drop_reason(&sheet(0.5)[..], [3.1, 0.5, 3.1]), Some(DropReason::Unwalkable));
 }
 
 #[test]
 fn headroom_of_exactly_the_agents_height_is_enough() {
     let roofed = |y: f32| [ground(), floor([6.0, 1.0], y, [1.0, 6.0])].concat();
-    assert_eq!(fate(&roofed(1.8)[..], [3.1, 0.0, 3.1]), None);
-    let Some(DropReason::Headroom(headroom)) = fate(&roofed(1.7)[..], [3.1, 0.0, 3.1]) else {
+    assert_eq!(drop_reason(&roofed(1.8)[..], [3.1, 0.0, 3.1]), None);
+    let Some(DropReason::Headroom(headroom)) = drop_reason(&roofed(1.7)[..], [3.1, 0.0, 3.1])
+    else {
         panic!("kept")
     };
     assert_near(headroom, 1.7, 1e-5);
@@ -150,10 +149,11 @@ fn headroom_of_exactly_the_agents_height_is_enough() {
 #[test]
 fn a_drop_beyond_the_climb_is_a_ledge_and_the_radius_is_kept_from_it() {
     let platform = |y: f32| [ground(), block([2.0, 9.0], [0.0, y], [-2.0, 9.0])].concat();
-    let fates = |y: f32| [2.1, 2.3, 2.5, 2.7].map(|x| fate(&platform(y)[..], [x, y, 3.1]));
-    assert_eq!(fates(0.4), [None; 4]);
+    let drop_reasons =
+        |y: f32| [2.1, 2.3, 2.5, 2.7].map(|x| drop_reason(&platform(y)[..], [x, y, 3.1]));
+    assert_eq!(drop_reasons(0.4), [None; 4]);
     assert_eq!(
-        fates(0.5),
+        drop_reasons(0.5),
         [Some(DropReason::Ledge), Some(DropReason::Eroded), Some(DropReason::Eroded), None]
     );
 }
@@ -166,18 +166,18 @@ fn a_narrow_step_between_two_far_apart_is_uneven() {
         block([3.2, 9.0], [0.0, 0.6], [-2.0, 9.0]),
     ]
     .concat();
-    assert_eq!(fate(&steps[..], [3.1, 0.3, 3.1]), Some(DropReason::Uneven));
+    assert_eq!(drop_reason(&steps[..], [3.1, 0.3, 3.1]), Some(DropReason::Uneven));
 }
 
 #[test]
 fn a_small_island_is_dropped_unless_it_reaches_the_next_tile() {
-    // Six cells of each side go to the ledge and the radius.
-    assert_eq!(fate(&floor([1.0, 3.8], 0.0, [1.0, 3.8])[..], [2.3, 0.0, 2.3]), None);
+    // The ledge filter and erosion take six cells off each dimension.
+    assert_eq!(drop_reason(&floor([1.0, 3.8], 0.0, [1.0, 3.8])[..], [2.3, 0.0, 2.3]), None);
     assert_eq!(
-        fate(&floor([1.0, 3.8], 0.0, [1.0, 3.6])[..], [2.3, 0.0, 2.3]),
+        drop_reason(&floor([1.0, 3.8], 0.0, [1.0, 3.6])[..], [2.3, 0.0, 2.3]),
         Some(DropReason::SmallIsland)
     );
-    assert_eq!(fate(&floor([-1.0, 1.0], 0.0, [1.0, 3.0])[..], [0.1, 0.0, 2.1]), None);
+    assert_eq!(drop_reason(&floor([-1.0, 1.0], 0.0, [1.0, 3.0])[..], [0.1, 0.0, 2.1]), None);
 }
 
 #[test]
@@ -206,7 +206,8 @@ fn regions_meet_in_the_doorway_between_two_rooms() {
 fn long_walls_are_split_and_corners_are_limited() {
     let triangles = floor([0.0, 30.0], 0.0, [0.0, 4.0]);
     let mut settings = untiled(&triangles, person());
-    (settings.max_edge_length, settings.max_polygon_corners) = (Some(5.0), 3);
+    settings.max_edge_length = Some(5.0);
+    settings.max_polygon_corners = 3;
     let navmesh = navmesh(&triangles, &settings);
     assert_near(walkable_area(&navmesh), 28.8 * 2.8, 1e-3);
     for polygon in navmesh.tiles().flat_map(|tile| tile.polygons()) {
@@ -259,7 +260,7 @@ fn volumes_mark_their_ground_by_priority_in_any_order() {
         [Some((9, 0)), Some((9, 0)), None]
     );
     assert_eq!(
-        fate(
+        drop_reason(
             &WithVolumes::new(&ground[..], &[cuboid([2.0, 4.0], 0.0, [2.0, 4.0], Area::BLOCKED)]),
             [3.1, 0.0, 3.1]
         ),
@@ -273,71 +274,4 @@ fn bounds_cut_geometry_off() {
     settings.bounds = Some(Aabb::new([0.0, -1.0, 0.0], [8.0, 1.0, 4.0]));
     let triangles = [ground(), floor([-2.0, 9.0], 1.5, [-2.0, 9.0])].concat();
     assert_near(walkable_area(&navmesh(&triangles, &settings)), 6.8 * 2.8, 1e-3);
-}
-
-#[test]
-fn a_limit_or_unsound_input_is_an_error_that_names_tile_and_stage() {
-    let failure = |source: &dyn Source| {
-        let error = baker(&person()).bake(TileCoord::new(0, 0), source).unwrap_err();
-        assert!(error.to_string().starts_with("tile (0, 0), while "));
-        (error.stage.unwrap(), error.cause)
-    };
-    let storeys = |count: u16, apart: f32| {
-        mesh(
-            &(0..count)
-                .flat_map(|storey| floor([1.0, 2.0], f32::from(storey) * apart, [1.0, 2.0]))
-                .collect::<Vec<_>>(),
-        )
-    };
-    assert_eq!(failure(&storeys(128, 2.0)), (Stage::Filter, Error::Limit(Limit::ColumnFloors)));
-    assert_eq!(failure(&storeys(2, 5000.0)), (Stage::Rasterize, Error::Limit(Limit::TileHeight)));
-    assert_eq!(
-        failure(&mesh(&floor([-1e8, 1e8], 0.0, [0.0, 5.0]))),
-        (Stage::Rasterize, Error::Limit(Limit::GridReach))
-    );
-
-    let not_a_number = floor([0.0, f32::NAN], 0.0, [0.0, 5.0]);
-    assert!(matches!(
-        failure(&WithVolumes::new(&not_a_number[..], &[])),
-        (Stage::Rasterize, Error::Invalid { .. })
-    ));
-    let inside_out = [Volume::cylinder(Vec3::ZERO, -1.0, 1.0).with_area(Area::GROUND)];
-    assert!(matches!(
-        failure(&WithVolumes::new(&ground()[..], &inside_out)),
-        (Stage::Mark, Error::Invalid { .. })
-    ));
-}
-
-#[test]
-fn a_hundred_storeys_and_a_tall_tile_bake_whole() {
-    let storeys: Vec<_> = (0..100_u8)
-        .flat_map(|storey| floor([1.0, 4.0], 30.0 * f32::from(storey), [1.0, 4.0]))
-        .collect();
-    let mut settings = person();
-    settings.max_edge_error_cells = 0.0;
-    let mut baker = trailcast::Baker::new(&settings, vec![0; 1 << 20]).unwrap();
-    let tile = baker.bake(TileCoord::new(0, 0), &storeys[..]).unwrap();
-    tile.validate().unwrap();
-    assert_near(tile.walkable_area(), 100.0 * 1.8 * 1.8, 1e-2);
-}
-
-#[test]
-fn impossible_settings_are_refused_by_name() {
-    type Change = fn(&mut BakeSettings);
-    let cases: [(Change, &str); 8] = [
-        (|settings| settings.agent_radius = -1.0, "radius"),
-        (|settings| settings.agent_radius = 0.0, "cell size"),
-        (|settings| settings.agent_height = f32::NAN, "height"),
-        (|settings| settings.cell_size = Some(1e-6), "127 cells"),
-        (|settings| settings.max_slope_degrees = 91.0, "slope"),
-        (|settings| settings.max_polygon_corners = 7, "corners"),
-        (|settings| settings.tile_cells = 0, "bounds"),
-        (|settings| settings.tile_cells = u32::MAX, "tile's side"),
-    ];
-    for (change, words) in cases {
-        let mut settings = BakeSettings::default();
-        change(&mut settings);
-        let message = settings.grid().unwrap_err().to_string();
-        assert!(message.contains(words), "{message}");
-    }
 }

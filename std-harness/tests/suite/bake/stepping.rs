@@ -1,132 +1,30 @@
-//! Baking in pieces: by steps, chunks, threads and tiles, while the world changes.
-
-use std::collections::BTreeMap;
+//! Baking in steps: bounded work and scratch, and edits or moves between two steps.
 
 use fastrand::Rng;
 use trailcast::{
-    Aabb, BakeSettings, Baker, Chunk, Cursor, Event, Geometry, Hit, MeshData, NavMesh, NavMeshSize,
-    PathStatus, Query, Ray, STEP_OVERSHOOT, Scene, SceneSize, Shape, Source, Stage, Supply,
-    TileCoord, Triangle, Vec3,
+    Aabb, BakeSettings, Baker, Event, Geometry, Hit, MeshData, NavMesh, NavMeshSize, PathStatus,
+    Query, Ray, STEP_OVERSHOOT, Scene, SceneSize, Shape, Source, TileCoord, Vec3,
 };
-use trailcast_harness::{bake, level::sample};
 
-use crate::support::{random, *};
+use super::{ChunkedSource, ORIGIN_TILE, bake_in_steps};
+use crate::support::*;
 
-const HOME: TileCoord = TileCoord::new(0, 0);
-
-/// Gives every triangle, whatever the bounds, so many at a time.
-struct Trickle<'a>(&'a [Triangle], usize);
-
-impl Source for Trickle<'_> {
-    fn pull(
-        &self,
-        _: &Aabb,
-        Cursor([next, _]): &mut Cursor,
-        chunk: &mut Chunk,
-    ) -> trailcast::Result<Supply> {
-        for triangle in self.0[*next as usize..].iter().take(self.1.min(chunk.room())) {
-            chunk.push(*triangle).unwrap();
-            *next += 1;
-        }
-        Ok(if *next as usize == self.0.len() { Supply::Done } else { Supply::More })
-    }
+/// The state that a game would keep. It has no lifetime, so it can be moved.
+struct GameState {
+    scene: Scene<Vec<u8>>,
+    navmesh: NavMesh<Vec<u8>>,
+    baker: Baker<Box<trailcast::Aligned<[u8; 70_000]>>>,
 }
 
-/// The tile's bytes, and the most work of a step that began in each stage.
-fn in_steps(
-    source: &(impl Source + ?Sized),
-    settings: &BakeSettings,
-    budget: u32,
-) -> (Vec<u8>, BTreeMap<Stage, u32>) {
-    let mut baker = Baker::new(settings, vec![0xa5; settings.scratch_bytes(60)]).unwrap();
-    let mut stage = Stage::Rasterize;
-    let mut most = BTreeMap::new();
-    loop {
-        let step = baker.step(source, budget, &mut ()).unwrap();
-        let most_in_stage = most.entry(std::mem::replace(&mut stage, step.stage)).or_default();
-        *most_in_stage = step.work.max(*most_in_stage);
-        if let Some(tile) = step.tile {
-            return (tile.as_bytes().to_vec(), most);
-        }
+impl GameState {
+    fn ground_under(&self, point: [f32; 3]) -> Option<Hit> {
+        self.scene.raycast_block(&Ray::new(point, DOWN, 9.0).unwrap(), &Query::new())
     }
-}
-
-#[test]
-fn bytes_are_the_same_for_any_budget_chunk_size_order_and_source() {
-    for seed in 0..25 {
-        let mut random = Rng::with_seed(seed);
-        let mut triangles = random::level(&mut random);
-        let settings = random::settings(&mut random);
-        let expected = baker(&settings).bake(HOME, &triangles[..]).unwrap().as_bytes().to_vec();
-        for (budget, chunk) in [(0, 1), (1, 3), (700, 17), (5000, 1000), (u32::MAX, 2)] {
-            random.shuffle(&mut triangles);
-            assert_eq!(
-                in_steps(&Trickle(&triangles, chunk), &settings, budget).0,
-                expected,
-                "seed {seed}"
-            );
-        }
-
-        // Meshes carry no areas, so these start from plain triangles.
-        let plain: Vec<_> =
-            triangles.iter().map(|triangle| Triangle::new(triangle.corners)).collect();
-        let expected = in_steps(&plain[..], &settings, 900).0;
-        assert_eq!(in_steps(&mesh(&plain), &settings, 900).0, expected);
-        for size in [1, 7, 200] {
-            assert_eq!(
-                in_steps(
-                    &scene(&(0..).zip(plain.chunks(size).map(Vec::from)).collect::<Vec<_>>()),
-                    &settings,
-                    900
-                )
-                .0,
-                expected
-            );
-        }
-    }
-}
-
-#[test]
-fn bytes_are_the_same_for_any_number_of_threads() {
-    let with = |threads| {
-        bake::bake(&sample::level(), &person(), &bake::Options { threads, ..Default::default() })
-            .unwrap()
-    };
-    let alone = with(1);
-    for together in [2, 3, 16].map(with) {
-        assert_eq!(
-            (together.set.as_bytes(), together.scratch_peak_bytes),
-            (alone.set.as_bytes(), alone.scratch_peak_bytes)
-        );
-    }
-}
-
-#[test]
-fn an_edit_changes_only_the_tiles_near_it() {
-    let ground = floor([0.0, 25.0], 0.0, [0.0, 25.0]);
-    let edited = [
-        ground.clone(),
-        block([9.0, 10.0], [-50.0, 3.0], [9.0, 10.0]),
-        floor([-90.0, -80.0], 7.0, [0.0, 9.0]),
-    ]
-    .concat();
-    let before = bake(&ground, &person());
-    let after = bake(&edited, &person());
-    let bytes = |set: &trailcast::TileSet<Vec<u8>>, coord| {
-        set.tile(coord).unwrap().unwrap().as_bytes().to_vec()
-    };
-    assert_eq!(
-        before
-            .coords()
-            .filter(|&coord| bytes(&before, coord) != bytes(&after, coord))
-            .collect::<Vec<_>>(),
-        [TileCoord::new(1, 1)]
-    );
 }
 
 #[test]
 fn no_step_passes_its_budget_by_more_than_the_stated_constant() {
-    let mut random = Rng::with_seed(70);
+    let mut rng = Rng::with_seed(70);
     let bump = |x: f32, z: f32| [x, 0.3 * (1.3 * x).sin() * (0.9 * z).cos(), z];
     let fine_ground = (0..224 * 224).flat_map(|index| {
         let [x, z] = [index % 224, index / 224]
@@ -134,36 +32,37 @@ fn no_step_passes_its_budget_by_more_than_the_stated_constant() {
         quad([bump(x[0], z[0]), bump(x[0], z[1]), bump(x[1], z[1]), bump(x[1], z[0])])
     });
     let fine_ground: Vec<_> = fine_ground.collect();
-    let confetti = moved(random::soup(&mut random, 100_000, 3.2, 0.05), |at| {
+    let tiny_triangles = moved(random::soup(&mut rng, 100_000, 3.2, 0.05), |at| {
         (at + 3.2) * Vec3::new(1.0, 9.0, 1.0)
     });
     let many_shapes = scene(&(0..).zip(fine_ground.chunks(20).map(Vec::from)).collect::<Vec<_>>());
     assert!(fine_ground.len() > 100_000);
 
     // One huge region with hundreds of holes, and detail at every cell.
-    let posts = (0..400)
-        .map(|_| random::point(&mut random, 30.0) + 32.0)
+    let pillars = (0..400)
+        .map(|_| random::point(&mut rng, 30.0) + 32.0)
         .flat_map(|at| block([at.x, at.x + 0.3], [-3.0, 6.0], [at.z, at.z + 0.3]));
     let hills: Vec<_> =
-        moved(fine_ground.clone(), |at| at * 10.0).into_iter().chain(posts).collect();
+        moved(fine_ground.clone(), |at| at * 10.0).into_iter().chain(pillars).collect();
     let mut large = untiled(&hills, person());
-    (large.merge_region_cells, large.detail_spacing_cells, large.detail_error_cells) =
-        (u32::MAX, 1, 0.5);
+    large.merge_region_cells = u32::MAX;
+    large.detail_spacing_cells = 1;
+    large.detail_error_cells = 0.5;
 
     let sources: [(&dyn Source, BakeSettings); 5] = [
-        (&Trickle(&fine_ground, 99), person()),
+        (&ChunkedSource(&fine_ground, 99), person()),
         (&mesh(&fine_ground), person()),
         (&many_shapes, person()),
-        (&mesh(&confetti), person()),
+        (&mesh(&tiny_triangles), person()),
         (&mesh(&hills), large),
     ];
     for (source, settings) in sources {
-        let (_, most) = in_steps(source, &settings, 1);
+        let (_, most) = bake_in_steps(source, &settings, 1);
         assert_eq!(most.len(), 13);
         assert!(most.values().all(|&work| work <= 1 + STEP_OVERSHOOT), "{most:?}");
     }
     assert!(
-        in_steps(&fine_ground[..], &person(), 20_000)
+        bake_in_steps(&fine_ground[..], &person(), 20_000)
             .1
             .values()
             .all(|&work| work <= 20_000 + STEP_OVERSHOOT)
@@ -176,7 +75,7 @@ fn spans_that_the_bounds_cut_away_count_towards_a_step() {
     let width = 600.0;
     (settings.tile_cells, settings.bounds) = (0, Some(Aabb::new([0.0; 3], [width, 5.0, 6.0])));
     let ramp = quad([[0.0, 1.0, 0.0], [0.0, 40.0, 6.0], [width, 40.0, 6.0], [width, 1.0, 0.0]]);
-    let (_, most) = in_steps(&ramp[..], &settings, 1);
+    let (_, most) = bake_in_steps(&ramp[..], &settings, 1);
     assert!(most.values().all(|&work| work <= 1 + STEP_OVERSHOOT), "{most:?}");
 }
 
@@ -190,7 +89,7 @@ fn scratch_does_not_grow_with_a_tiles_triangles() {
             .flat_map(|index| floor(side(index % squares), 0.0, side(index / squares)))
             .collect();
         let mut baker = baker(&person());
-        baker.bake(HOME, &triangles[..]).unwrap();
+        baker.bake(ORIGIN_TILE, &triangles[..]).unwrap();
         baker.scratch_usage().high_water
     };
     assert_eq!(peak(1), peak(250));
@@ -198,7 +97,7 @@ fn scratch_does_not_grow_with_a_tiles_triangles() {
 
 #[test]
 fn an_edit_restarts_a_tile_only_if_it_reaches_it() {
-    let mut random = Rng::with_seed(71);
+    let mut rng = Rng::with_seed(71);
     let cube = |x: f32, z: f32| mesh(&block([x, x + 0.4], [0.0, 2.0], [z, z + 0.4]));
     let size = SceneSize::new(999, 999, 999_000);
     let mut scene = Scene::new(&size, vec![0; size.storage_bytes()]).unwrap();
@@ -221,8 +120,8 @@ fn an_edit_restarts_a_tile_only_if_it_reaches_it() {
         let mut baker = baker(&person());
         let mut starts = 0;
         let stepped = (0..).find_map(|step| {
-            scene.remove_shape(far.swap_remove(random.usize(..far.len()))).unwrap();
-            far.push(add(&mut scene, cube(random::between(&mut random, 8.0, 90.0), 3.0)));
+            scene.remove_shape(far.swap_remove(rng.usize(..far.len()))).unwrap();
+            far.push(add(&mut scene, cube(random::between(&mut rng, 8.0, 90.0), 3.0)));
             if step == near_edit_at {
                 add(&mut scene, cube(0.15 * step as f32, 3.0));
             }
@@ -234,7 +133,7 @@ fn an_edit_restarts_a_tile_only_if_it_reaches_it() {
                 .tile
                 .map(|tile| tile.as_bytes().to_vec())
         });
-        assert_eq!(stepped.unwrap(), baker.bake(HOME, &scene).unwrap().as_bytes());
+        assert_eq!(stepped.unwrap(), baker.bake(ORIGIN_TILE, &scene).unwrap().as_bytes());
         assert_eq!(starts, if near_edit_at == usize::MAX { 1 } else { 2 });
     }
 }
@@ -242,59 +141,50 @@ fn an_edit_restarts_a_tile_only_if_it_reaches_it() {
 #[test]
 fn a_move_or_a_refit_within_a_tile_restarts_it() {
     let ground = |y: f32| level(&floor([0.0, 6.4], y, [0.0, 6.4]));
-    let mut scene = bodies::empty_scene(2);
+    let mut scene = shapes::empty_scene(2);
     let floor = scene.add_mesh(&ground(0.0).mesh().unwrap()).unwrap();
     scene.add_shape(&Shape::new(0, floor)).unwrap();
-    let post =
+    let pillar =
         scene.add_shape(&Shape::new(1, Geometry::capsule(0.3, 1.0)).at([2.0, 1.0, 2.0])).unwrap();
     for moves in [true, false] {
-        let before = baker(&person()).bake(HOME, &scene).unwrap().as_bytes().to_vec();
+        let before = baker(&person()).bake(ORIGIN_TILE, &scene).unwrap().as_bytes().to_vec();
         let mut baker = baker(&person());
         (0..3).for_each(|_| assert!(baker.step(&scene, 1, &mut ()).unwrap().tile.is_none()));
         let raised = ground(0.5);
         match moves {
-            true => scene.move_shape(post, [4.0, 1.0, 3.0]).unwrap(),
+            true => scene.move_shape(pillar, [4.0, 1.0, 3.0]).unwrap(),
             false => scene
                 .refit_mesh(floor, &MeshData::new(&raised.vertices, &raised.objects[0].triangles))
                 .unwrap(),
         }
         let stepped =
             baker.step(&scene, u32::MAX, &mut ()).unwrap().tile.unwrap().as_bytes().to_vec();
-        assert!(stepped != before && stepped == baker.bake(HOME, &scene).unwrap().as_bytes());
-    }
-}
-
-/// What a game would keep: no lifetime, and free to move.
-struct World {
-    scene: Scene<Vec<u8>>,
-    navmesh: NavMesh<Vec<u8>>,
-    baker: Baker<Box<trailcast::Aligned<[u8; 70_000]>>>,
-}
-
-impl World {
-    fn ground_under(&self, point: [f32; 3]) -> Option<Hit> {
-        self.scene.raycast_block(&Ray::new(point, DOWN, 9.0).unwrap(), &Query::new())
+        assert!(
+            stepped != before && stepped == baker.bake(ORIGIN_TILE, &scene).unwrap().as_bytes()
+        );
     }
 }
 
 #[test]
 fn a_world_moves_with_a_half_finished_bake_and_streams_1000_tiles_through_four_slots() {
     const TILE: f32 = 6.4;
-    let post = |index: u16| {
-        let (x, z) = (TILE * f32::from(index) + 3.0, 1.0 + f32::from(index % 5));
+    let pillar = |index: u16| {
+        let x = TILE * f32::from(index) + 3.0;
+        let z = 1.0 + f32::from(index % 5);
         block([x, x + 0.2], [0.0, 3.0], [z, z + 0.2 * f32::from(index % 3)])
     };
-    let road = [floor([0.0, 1000.0 * TILE], 0.0, [0.0, TILE]), (0..1000).flat_map(post).collect()]
-        .concat();
+    let road =
+        [floor([0.0, 1000.0 * TILE], 0.0, [0.0, TILE]), (0..1000).flat_map(pillar).collect()]
+            .concat();
     let baker = Baker::new(&person(), Box::new(trailcast::Aligned([0; 70_000]))).unwrap();
     let size = NavMeshSize::new(4, 4 * 900);
     let navmesh = NavMesh::new(baker.grid(), &size, vec![0; size.storage_bytes()]).unwrap();
-    let mut world = Box::new(World { scene: scene(&[(0, road)]), navmesh, baker });
+    let mut world = Box::new(GameState { scene: scene(&[(0, road)]), navmesh, baker });
 
     for column in 0..1000 {
         world.baker.start(TileCoord::new(column, 0));
         assert!(world.baker.step(&world.scene, 6000, &mut ()).unwrap().tile.is_none());
-        // To another address, and now and then through another thread.
+        // Move the world to another address, now and then through another thread.
         world = if column % 100 == 0 {
             std::thread::spawn(|| Box::new(*world)).join().unwrap()
         } else {

@@ -1,4 +1,4 @@
-//! Compact meshes: their size, and that nothing else tells them from plain ones.
+//! A compact mesh is smaller than a plain one, and gives the same answers to the bit.
 
 use fastrand::Rng;
 use trailcast::{
@@ -7,8 +7,7 @@ use trailcast::{
 use trailcast_harness::level::build_mesh;
 
 use crate::support::{
-    random,
-    trees::{answers, with_data},
+    trees::{query_results, with_data},
     *,
 };
 
@@ -16,7 +15,7 @@ fn compact(triangles: &[Triangle]) -> Mesh<Vec<u8>> {
     with_data(triangles, |data| build_mesh(&data.compact(true))).unwrap()
 }
 
-/// No vertex is shared by index, only by position.
+/// A hilly surface whose triangles share vertices by position, but never by index.
 fn hills() -> Vec<Triangle> {
     let bend = |at: Vec3| {
         Vec3::new(at.x / 4.0 - 5.0, (at.x / 3.0).sin() * (at.z / 4.0).cos(), at.z / 4.0 - 5.0)
@@ -25,18 +24,18 @@ fn hills() -> Vec<Triangle> {
 }
 
 #[test]
-fn a_compact_mesh_has_the_same_corners_tree_and_answers_to_the_bit() {
-    let random = &mut Rng::with_seed(58);
+fn a_compact_mesh_has_the_same_vertices_tree_and_answers_to_the_bit() {
+    let rng = &mut Rng::with_seed(58);
     let zeros = moved(block([0.0, 1.0], [0.0, 1.0], [0.0, 1.0]), |at| -at);
     let mixed = [
         hills(),
-        random::soup(random, 300, 4.0, 0.8),
+        random::soup(rng, 300, 4.0, 0.8),
         zeros,
         block([0.0, 1.0], [0.0, 1.0], [0.0, 1.0]),
     ]
     .concat();
     for triangles in
-        [mixed, random::soup(random, 700, 4.0, 0.8), floor([0.0, 3.0], 0.0, [0.0, 3.0]), vec![]]
+        [mixed, random::soup(rng, 700, 4.0, 0.8), floor([0.0, 3.0], 0.0, [0.0, 3.0]), vec![]]
     {
         for (split, leaf_size) in [(Split::SurfaceArea, 8), (Split::Center, 5), (Split::Average, 1)]
         {
@@ -59,7 +58,7 @@ fn a_compact_mesh_has_the_same_corners_tree_and_answers_to_the_bit() {
                         == bits(triangles[number as usize].corners))
             );
             assert!(small.triangles().eq(plain.triangles()) && small.walk().eq(plain.walk()));
-            assert!(answers(&small) == answers(&plain));
+            assert!(query_results(&small) == query_results(&plain));
         }
     }
 }
@@ -76,7 +75,7 @@ fn a_surface_takes_under_56_bytes_a_triangle_and_under_32_when_compact() {
 }
 
 #[test]
-fn it_builds_in_its_own_size_and_in_no_less_and_is_not_refitted() {
+fn a_compact_mesh_builds_in_its_own_size_and_in_no_less_and_is_not_refitted() {
     let mut built = compact(&hills());
     with_data(&hills(), |data| {
         let data = data.compact(true);
@@ -95,7 +94,7 @@ fn it_builds_in_its_own_size_and_in_no_less_and_is_not_refitted() {
 }
 
 #[test]
-fn it_bakes_the_same_tile_from_a_scene() {
+fn a_compact_mesh_bakes_the_same_tile_from_a_scene() {
     let [plain, small] = [mesh(&hills()), compact(&hills())].map(|mesh| {
         let size = SceneSize::of([&mesh]);
         let mut scene = Scene::new(&size, vec![0; size.storage_bytes()]).unwrap();

@@ -1,4 +1,4 @@
-//! Nothing in the core allocates.
+//! A counting allocator shows that nothing in the core allocates.
 
 use std::{
     alloc::{GlobalAlloc, Layout, System},
@@ -13,14 +13,14 @@ use trailcast::{
 use trailcast_harness::level::sample;
 
 thread_local! {
-    /// By thread, since tests run side by side.
+    /// Counted for each thread, since tests run in parallel.
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
 }
 
-struct Counting;
+struct CountingAllocator;
 
 // SAFETY: every call goes to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
+unsafe impl GlobalAlloc for CountingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
         // SAFETY: the caller's promises hold for this call too.
@@ -34,9 +34,9 @@ unsafe impl GlobalAlloc for Counting {
 }
 
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
+static ALLOCATOR: CountingAllocator = CountingAllocator;
 
-draw::frame! { struct Shown<'a> { ..views[1] } }
+draw::frame! { struct OneViewFrame<'a> { ..views[1] } }
 
 struct LineCount(usize);
 
@@ -95,7 +95,7 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
     let path = navmesh
         .find_path(&PathQuery::new(sample::PATH[0], sample::PATH[1]), &mut scratch, &mut points)
         .unwrap();
-    let mut frame = draw::Frame::<Shown<'_>>::new();
+    let mut frame = draw::Frame::<OneViewFrame<'_>>::new();
     let timeline = (
         draw::Clip::still(1.0, [draw::NavMeshView::new(&navmesh)]),
         draw::Clip::still(1.0, [draw::Boxes::at_depth(3).of_shapes(&scene)]),

@@ -1,4 +1,4 @@
-//! A buffer that is too small gives an error that names it, and any that suffices the same answer.
+//! A buffer that is too small is named in an error. Any size that suffices gives the same answer.
 
 use std::{collections::BTreeSet, fmt::Debug};
 
@@ -9,9 +9,10 @@ use trailcast::{
 };
 use trailcast_harness::level::sample;
 
-use crate::support::{random, *};
+use crate::support::*;
 
-/// Tries sizes up to `enough`, which must work. Returns the smallest that did.
+/// Runs with buffers of sizes up to `enough`, which must suffice. Each run must give the same
+/// answer or an error that names `buffer`. Returns the smallest size that sufficed.
 #[track_caller]
 fn smallest_size<T: PartialEq + Debug>(
     buffer: Buffer,
@@ -94,9 +95,9 @@ fn scenes_navmeshes_and_sets_need_exactly_what_their_sizing_functions_say() {
 fn the_baker_runs_out_cleanly_in_any_stage_and_its_high_water_mark_suffices() {
     let mut stages = BTreeSet::new();
     for seed in 0..12 {
-        let mut random = Rng::with_seed(seed);
-        let mesh = mesh(&random::level(&mut random));
-        let mut settings = random::settings(&mut random);
+        let mut rng = Rng::with_seed(seed);
+        let mesh = mesh(&random::level(&mut rng));
+        let mut settings = random::settings(&mut rng);
         settings.tile_cells = 16;
         let mut ample = baker(&settings);
         ample.bake(TileCoord::new(0, 0), &mesh).unwrap();

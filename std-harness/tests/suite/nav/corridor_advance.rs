@@ -1,18 +1,26 @@
-//! An agent that only says how far to go, and plans again when its corridor asks.
+//! Corridors that move their own agents by a distance, and ask when a new route is needed.
 
-use trailcast::*;
+use trailcast::{
+    Aabb, Corridor, DEFAULT_FLAGS, Error, IntoVec3, Link, NavMesh, NavMeshSize, PathQuery,
+    PathStatus, Volume, Waypoint, WaypointKind, WithVolumes,
+};
 use trailcast_harness::navmesh::LoadedNavMesh;
 
-use crate::support::{yard::Yard, *};
+use crate::support::{flat_level::FlatLevel, *};
 
 const DOOR: u32 = 7;
 
-fn agent(at: impl IntoVec3, polygons: usize) -> Corridor<Vec<u8>> {
+fn empty_corridor(at: impl IntoVec3, polygons: usize) -> Corridor<Vec<u8>> {
     Corridor::new(at, vec![0xa5; Corridor::storage_bytes(polygons)]).unwrap()
 }
 
-/// The loop that the manual gives. Returns how many routes it planned.
-fn run(agent: &mut Corridor<Vec<u8>>, navmesh: &LoadedNavMesh, goal: [f32; 3], frames: u32) -> u32 {
+/// Runs the manual's agent loop for some frames. Returns how many routes were planned.
+fn run_agent(
+    agent: &mut Corridor<Vec<u8>>,
+    navmesh: &LoadedNavMesh,
+    goal: [f32; 3],
+    frames: u32,
+) -> u32 {
     let navigator = navmesh.navigator();
     let mut scratch = vec![0xa5; navmesh.search_scratch_bytes()];
     let mut plans = 0;
@@ -29,8 +37,8 @@ fn run(agent: &mut Corridor<Vec<u8>>, navmesh: &LoadedNavMesh, goal: [f32; 3], f
     plans
 }
 
-/// A passage along x, with a door at 20, and a gap from 60 to 64.
-fn passage() -> LoadedNavMesh {
+/// A hallway along x, with a door at 20, and a gap from 60 to 64.
+fn hallway() -> LoadedNavMesh {
     let floors = [[0.0, 60.0], [64.0, 80.0]].map(|x| floor(x, 0.0, [0.0, 4.0])).concat();
     let door =
         [Volume::cuboid(Aabb::centered([20.0, 1.0, 2.0], [0.1, 1.0, 2.0])).with_tag(DOOR).grown()];
@@ -42,26 +50,28 @@ fn passage() -> LoadedNavMesh {
 }
 
 #[test]
-fn strides_of_any_length_add_up_to_the_path() {
-    for mut yard in seeds(9).map(Yard::new) {
-        for stride in [0.07, 0.5, 3.0, f32::INFINITY].repeat(8) {
-            let [from, to] = [yard.point(), yard.point()];
-            let path = route(&yard.navmesh, from, to);
-            let navigator = yard.navmesh.navigator();
-            let mut agent = agent(from, 200);
-            let mut scratch = vec![0; yard.navmesh.search_scratch_bytes()];
+fn steps_of_any_length_add_up_to_the_path() {
+    for mut flat in seeds(9).map(FlatLevel::new) {
+        for step in [0.07, 0.5, 3.0, f32::INFINITY].repeat(8) {
+            let [from, to] = [flat.point(), flat.point()];
+            let path = route(&flat.navmesh, from, to);
+            let navigator = flat.navmesh.navigator();
+            let mut agent = empty_corridor(from, 200);
+            let mut scratch = vec![0; flat.navmesh.search_scratch_bytes()];
             let found = navigator.find_route(&PathQuery::new(from, to).or_nearest(), &mut scratch);
             agent.follow(&navigator, &found.unwrap()).unwrap();
 
-            let mut strides = 1.0;
-            while agent.advance(&navigator, stride).unwrap().is_none() {
-                assert!(yard.gap(agent.position().position) < 1e-3 && strides < 9999.0);
-                strides += 1.0;
+            let mut steps = 1.0;
+            while agent.advance(&navigator, step).unwrap().is_none() {
+                assert!(
+                    flat.distance_to_navmesh(agent.position().position) < 1e-3 && steps < 9999.0
+                );
+                steps += 1.0;
             }
-            // A corridor may find a shortcut that the search missed, and never a longer way.
-            let most = (path.length / stride + 0.02).ceil().max(1.0);
-            let least = from.position.distance(agent.position().position) / stride - 0.02;
-            assert!((least..=most).contains(&strides), "{strides} of {stride} for {path:?}");
+            // A corridor may find a shortcut that the search missed, but never takes a longer path.
+            let most = (path.length / step + 0.02).ceil().max(1.0);
+            let least = from.position.distance(agent.position().position) / step - 0.02;
+            assert!((least..=most).contains(&steps), "{steps} of {step} for {path:?}");
             assert!(agent.position().position.distance(*path.points.last().unwrap()) < 1e-3);
             assert_eq!(agent.has_arrived(&navigator), path.status == PathStatus::Complete);
         }
@@ -69,32 +79,32 @@ fn strides_of_any_length_add_up_to_the_path() {
 }
 
 #[test]
-fn it_waits_at_a_shut_door_and_goes_on_when_that_opens() {
-    let mut navmesh = passage();
-    let mut agent = agent([2.0, 0.0, 2.0], 64);
+fn an_agent_waits_at_a_shut_door_and_goes_on_when_the_door_opens() {
+    let mut navmesh = hallway();
+    let mut agent = empty_corridor([2.0, 0.0, 2.0], 64);
     let goal = [40.0, 0.0, 2.0];
-    assert_eq!((agent.status(), run(&mut agent, &navmesh, goal, 10)), (None, 1));
+    assert_eq!((agent.status(), run_agent(&mut agent, &navmesh, goal, 10)), (None, 1));
     assert_near(agent.position().position.x, 7.0, 1e-3);
 
     navmesh.set_flags(DOOR, 0).unwrap();
-    assert_eq!(run(&mut agent, &navmesh, goal, 100), 1);
+    assert_eq!(run_agent(&mut agent, &navmesh, goal, 100), 1);
     assert_near(agent.position().position.x, 19.4, 0.11);
     assert!(
         agent.status() == Some(PathStatus::Unreachable) && !agent.has_arrived(&navmesh.navigator())
     );
 
     navmesh.set_flags(DOOR, DEFAULT_FLAGS).unwrap();
-    assert_eq!(run(&mut agent, &navmesh, goal, 100), 1);
+    assert_eq!(run_agent(&mut agent, &navmesh, goal, 100), 1);
     assert!(agent.has_arrived(&navmesh.navigator()));
 }
 
 #[test]
-fn a_small_corridor_takes_a_long_way_in_parts_and_over_a_link() {
-    let mut navmesh = passage();
-    let mut agent = agent([2.0, 0.0, 2.0], 3);
+fn a_small_corridor_takes_a_long_route_in_parts_and_over_a_link() {
+    let mut navmesh = hallway();
+    let mut agent = empty_corridor([2.0, 0.0, 2.0], 3);
     let goal = [75.0, 0.0, 2.0];
     navmesh.add_link(&Link::one_way(1, [59.0, 0.0, 2.0], [65.0, 0.0, 2.0], 0.5)).unwrap();
-    assert!(run(&mut agent, &navmesh, goal, 200) > 3);
+    assert!(run_agent(&mut agent, &navmesh, goal, 200) > 3);
     assert!(agent.has_arrived(&navmesh.navigator()));
     assert!(agent.position().position.distance(goal.into()) < 1e-3);
 }
@@ -102,14 +112,14 @@ fn a_small_corridor_takes_a_long_way_in_parts_and_over_a_link() {
 #[test]
 fn the_smallest_corridor_walks_each_path_in_parts_with_no_detour() {
     let mut parts = 0;
-    for mut yard in seeds(9).map(Yard::new) {
+    for mut flat in seeds(9).map(FlatLevel::new) {
         for _ in 0..30 {
-            let [from, to] = [yard.point(), yard.point()];
-            let path = route(&yard.navmesh, from, to);
-            let navigator = yard.navmesh.navigator();
-            let mut agent = agent(from, 0);
+            let [from, to] = [flat.point(), flat.point()];
+            let path = route(&flat.navmesh, from, to);
+            let navigator = flat.navmesh.navigator();
+            let mut agent = empty_corridor(from, 0);
             let mut length = 0.0;
-            let mut scratch = vec![0; yard.navmesh.search_scratch_bytes()];
+            let mut scratch = vec![0; flat.navmesh.search_scratch_bytes()];
             while path.status == PathStatus::Complete && !agent.has_arrived(&navigator) {
                 assert!(agent.needs_route(&navigator) && length <= 1.05 * path.length, "{path:?}");
                 agent.plan(&navigator, to, &mut scratch).unwrap();
@@ -131,10 +141,10 @@ fn the_smallest_corridor_walks_each_path_in_parts_with_no_detour() {
 
 #[test]
 fn a_search_with_few_nodes_gets_there_in_stages_and_then_rests() {
-    let navmesh = passage();
+    let navmesh = hallway();
     let navigator = navmesh.navigator();
     let mut scratch = vec![0; PathQuery::scratch_bytes(4)];
-    let mut agent = agent([2.0, 0.0, 2.0], 64);
+    let mut agent = empty_corridor([2.0, 0.0, 2.0], 64);
     let mut statuses = Vec::new();
     while agent.needs_route(&navigator) && statuses.len() < 99 {
         statuses.push(agent.plan(&navigator, [58.0, 0.0, 2.0], &mut scratch).unwrap());
@@ -145,11 +155,11 @@ fn a_search_with_few_nodes_gets_there_in_stages_and_then_rests() {
 }
 
 #[test]
-fn one_stride_goes_straight_through_any_number_of_polygons() {
+fn one_step_goes_straight_through_any_number_of_polygons() {
     let navmesh = navmesh(&floor([0.0, 900.0], 0.0, [0.0, 4.0]), &person());
     let navigator = navmesh.navigator();
     let mut scratch = vec![0; navmesh.search_scratch_bytes()];
-    let mut agent = agent([2.0, 0.0, 2.0], 999);
+    let mut agent = empty_corridor([2.0, 0.0, 2.0], 999);
     agent.plan(&navigator, [898.0, 0.0, 2.0], &mut scratch).unwrap();
     assert!(agent.route().polygons.len() > 100);
     assert_eq!(agent.advance(&navigator, 600.0), Ok(None));
@@ -159,10 +169,10 @@ fn one_stride_goes_straight_through_any_number_of_polygons() {
 
 #[test]
 fn a_door_that_shuts_stops_an_agent_that_has_not_planned_again() {
-    let mut navmesh = passage();
-    let mut agent = agent([2.0, 0.0, 2.0], 64);
+    let mut navmesh = hallway();
+    let mut agent = empty_corridor([2.0, 0.0, 2.0], 64);
     navmesh.add_link(&Link::one_way(1, [59.0, 0.0, 2.0], [65.0, 0.0, 2.0], 0.5)).unwrap();
-    run(&mut agent, &navmesh, [75.0, 0.0, 2.0], 1);
+    run_agent(&mut agent, &navmesh, [75.0, 0.0, 2.0], 1);
     navmesh.set_flags(DOOR, 0).unwrap();
     assert_eq!(agent.advance(&navmesh.navigator(), 99.0), Ok(None));
     assert_near(agent.position().position.x, 19.4, 0.11);
@@ -170,38 +180,29 @@ fn a_door_that_shuts_stops_an_agent_that_has_not_planned_again() {
 
 #[test]
 fn a_plan_that_fails_and_a_teleport_each_drop_the_old_route() {
-    let mut navmesh = passage();
-    let mut agent = agent([2.0, 0.0, 2.0], 64);
+    let mut navmesh = hallway();
+    let mut agent = empty_corridor([2.0, 0.0, 2.0], 64);
     assert!(matches!(
         agent.move_to(&navmesh.navigator(), [3.0, 0.0, 2.0]),
         Err(Error::Invalid { .. })
     ));
-    run(&mut agent, &navmesh, [40.0, 0.0, 2.0], 2);
+    run_agent(&mut agent, &navmesh, [40.0, 0.0, 2.0], 2);
     let navigator = navmesh.navigator();
     let mut scratch = vec![0; navmesh.search_scratch_bytes()];
     let nowhere = [0.0, 50.0, 0.0];
     let here = agent.position();
     let none = navigator.find_route(&PathQuery::new(here, nowhere), &mut scratch).unwrap();
     assert_eq!(agent.follow(&navigator, &none), Ok(PathStatus::EndOffMesh));
-    assert_eq!((run(&mut agent, &navmesh, nowhere, 9), agent.position()), (0, here));
+    assert_eq!((run_agent(&mut agent, &navmesh, nowhere, 9), agent.position()), (0, here));
     agent.teleport(here);
-    assert_eq!(run(&mut agent, &navmesh, nowhere, 9), 1);
+    assert_eq!(run_agent(&mut agent, &navmesh, nowhere, 9), 1);
 
-    // It stands still with no error, even once the ground under it is gone.
+    // The agent stands still with no error, even once the tile under it is removed.
     navmesh.remove_tile(navmesh.grid().tile_at(here));
-    run(&mut agent, &navmesh, nowhere, 9);
+    run_agent(&mut agent, &navmesh, nowhere, 9);
     assert_eq!(agent.position().position, here.position);
 
     agent.teleport([70.0, 0.0, 2.0]);
-    assert_eq!(run(&mut agent, &navmesh, [75.0, 0.0, 2.0], 11), 1);
+    assert_eq!(run_agent(&mut agent, &navmesh, [75.0, 0.0, 2.0], 11), 1);
     assert!(agent.has_arrived(&navmesh.navigator()));
-}
-
-#[test]
-fn a_low_wide_robot_in_millimetres_finds_ground_from_beside_a_wall() {
-    let settings = BakeSettings::for_agent(170.0, 90.0, 18.0).with_up(UpAxis::Z);
-    let room = moved(floor([0.0, 4000.0], 0.0, [-4000.0, 0.0]), |point| UpAxis::Z.to_world(point));
-    let path = route(&navmesh(&room, &settings), [2000.0, 20.0, 0.0], [2000.0, 2000.0, 0.0]);
-    assert_eq!(path.status, PathStatus::Complete);
-    assert_eq!(settings.grid().unwrap().snap_reach(), Vec3::new(510.0, 510.0, 180.0));
 }

@@ -1,171 +1,97 @@
-//! Searches that are spread over frames, and corridors that agents follow.
+//! Corridors whose agents the caller steers: corners, moves, shortcuts, links and validity.
 
 use trailcast::{
-    Buffer, Corridor, Error, IntoVec3, Link, NavFilter, NavMesh, NavMeshSize, Navigator, PathQuery,
-    PathStatus, Search, TileCoord, Vec3, Waypoint, WaypointKind,
+    Buffer, Corridor, Error, IntoVec3, Link, NavFilter, Navigator, PathQuery, PathStatus,
+    TileCoord, Vec3, Waypoint, WaypointKind,
 };
 use trailcast_harness::navmesh::LoadedNavMesh;
 
-use crate::support::{
-    random,
-    yard::{
-        Yard, {self},
-    },
-    *,
-};
+use super::long_floor;
+use crate::support::{flat_level::FlatLevel, *};
 
-fn scratch() -> Vec<u8> {
-    vec![0xa5; PathQuery::scratch_bytes(2048)]
-}
-
-fn corridor(
+fn planned_corridor(
     navigator: &Navigator<'_, impl NavFilter>,
     from: impl IntoVec3,
     to: impl IntoVec3,
 ) -> Corridor<Vec<u8>> {
     let mut corridor = Corridor::new(Vec3::ZERO, vec![0xa5; Corridor::storage_bytes(200)]).unwrap();
     let query = PathQuery::new(from, to).or_nearest();
-    corridor.follow(navigator, &navigator.find_route(&query, &mut scratch()).unwrap()).unwrap();
+    corridor
+        .follow(navigator, &navigator.find_route(&query, &mut search_scratch()).unwrap())
+        .unwrap();
     corridor
 }
 
-/// Its position, and then all its corners.
-fn way(corridor: &Corridor<Vec<u8>>, navigator: &Navigator<'_, impl NavFilter>) -> Vec<Vec3> {
-    let mut room = [Waypoint::default(); 99];
-    let corners = corridor.corners(navigator, &mut room).unwrap();
+/// The corridor's string-pulled path: its position, and then all its corners.
+fn corridor_path(
+    corridor: &Corridor<Vec<u8>>,
+    navigator: &Navigator<'_, impl NavFilter>,
+) -> Vec<Vec3> {
+    let mut buffer = [Waypoint::default(); 99];
+    let corners = corridor.corners(navigator, &mut buffer).unwrap();
     [corridor.position().position]
         .into_iter()
         .chain(corners.found().iter().map(|corner| corner.position))
         .collect()
 }
 
-/// Steers for the next corner until it arrives, and returns how far it walked.
+/// Steers the agent for its next corner until it arrives. Returns the distance walked.
 fn walk(corridor: &mut Corridor<Vec<u8>>, navigator: &Navigator<'_, impl NavFilter>) -> f64 {
-    stagger(corridor, navigator, || Vec3::ZERO)
+    walk_with_noise(corridor, navigator, || Vec3::ZERO)
 }
 
-/// The same, with a slip added to each stride that doesn't reach its corner.
-fn stagger(
+/// Like `walk`, but adds `noise` to each step that doesn't reach its corner.
+fn walk_with_noise(
     corridor: &mut Corridor<Vec<u8>>,
     navigator: &Navigator<'_, impl NavFilter>,
-    mut slip: impl FnMut() -> Vec3,
+    mut noise: impl FnMut() -> Vec3,
 ) -> f64 {
     let mut walked = 0.0;
     for _ in 0..9999 {
         let here = corridor.position().position;
-        let mut room = [Waypoint::default()];
-        let next = corridor.corners(navigator, &mut room).unwrap().found()[0];
-        let left = plan_length(&[here, next.position]);
-        walked += plan_length(&[
+        let mut buffer = [Waypoint::default()];
+        let next = corridor.corners(navigator, &mut buffer).unwrap().found()[0];
+        let remaining = length_2d(&[here, next.position]);
+        walked += length_2d(&[
             here,
             corridor
                 .move_to(
                     navigator,
-                    if left <= 0.3 {
+                    if remaining <= 0.3 {
                         next.position
                     } else {
-                        here.lerp(next.position, 0.3 / left as f32) + slip()
+                        here.lerp(next.position, 0.3 / remaining as f32) + noise()
                     },
                 )
                 .unwrap()
                 .position,
         ]);
         match next.kind {
-            WaypointKind::End if left < 0.3 => return walked,
-            WaypointKind::LinkStart(_) if left < 0.3 => {
+            WaypointKind::End if remaining < 0.3 => return walked,
+            WaypointKind::LinkStart(_) if remaining < 0.3 => {
                 assert!(corridor.take_link(navigator).unwrap().is_some());
             }
             _ => {}
         }
     }
-    panic!("stuck at {:?} on {:?}", corridor.position(), way(corridor, navigator));
-}
-
-/// 128 by 12, with room for a link.
-fn street() -> LoadedNavMesh {
-    let set = bake(&floor([0.0, 128.0], 0.0, [0.0, 12.0]), &person());
-    let size = NavMeshSize::of(&set).with_links(1);
-    let mut navmesh = NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()]).unwrap();
-    navmesh.load_all().unwrap();
-    navmesh
-}
-
-#[test]
-fn a_sliced_search_gives_the_same_route_whatever_its_budget() {
-    for mut yard in seeds(6).map(Yard::new) {
-        for budget in [0, 1, 2, 3, 7, 50].repeat(5) {
-            let query = PathQuery::new(yard.point().position, yard.point().position);
-            let navigator = yard.navmesh.navigator();
-            let mut whole = scratch();
-            let expected = navigator.find_route(&query, &mut whole).unwrap();
-            let mut search = Search::new(&query, scratch());
-            let steps = (1..).find(|_| search.step(&navigator, budget).unwrap().is_some()).unwrap();
-            assert_eq!(search.route(), Some(expected));
-            search.restart(&query);
-            assert_eq!(search.route(), None);
-            assert_eq!(search.step(&navigator, u32::MAX), Ok(Some(expected)));
-            assert!(steps * budget.max(1) as usize >= expected.polygons.len() / 3);
-        }
-    }
-}
-
-#[test]
-fn a_sliced_search_starts_again_only_for_an_edit_that_it_has_reached() {
-    let query = PathQuery::new([1.0, 0.0, 3.0], [100.0, 0.0, 3.0]);
-    let steps_with = |edit: &dyn Fn(&mut LoadedNavMesh)| {
-        let mut navmesh = street();
-        let mut search = Search::new(&query, scratch());
-        let steps = (1..).find(|&step| {
-            if step == 8 {
-                edit(&mut navmesh);
-            }
-            search.step(&navmesh.navigator(), 1).unwrap().is_some()
-        });
-        assert_eq!(
-            search.route().unwrap(),
-            navmesh.navigator().find_route(&query, &mut scratch()).unwrap()
-        );
-        steps.unwrap()
-    };
-    let usual = steps_with(&|_| {});
-    for x in [12, 19] {
-        assert_eq!(steps_with(&|navmesh| _ = navmesh.load_tile(TileCoord::new(x, 0))), usual);
-    }
-    assert_eq!(steps_with(&|navmesh| navmesh.set_flags(5, 0).unwrap()), usual);
-    for x in [2, 15] {
-        assert_eq!(steps_with(&|navmesh| _ = navmesh.load_tile(TileCoord::new(x, 0))), usual + 7);
-    }
-    assert!(steps_with(&|navmesh| _ = navmesh.remove_tile(TileCoord::new(2, 0))) > usual);
-    assert_eq!(steps_with(&|navmesh| navmesh.set_flags(0, 0).unwrap()), 8);
-    steps_with(&|navmesh| {
-        navmesh.add_link(&Link::one_way(0, [2.0, 0.0, 3.0], [99.0, 0.0, 3.0], 0.1)).unwrap();
-    });
-
-    let navmesh = street();
-    let mut search = Search::new(&query, scratch());
-    assert_eq!(search.step(&navmesh.navigator(), 5), Ok(None));
-    let partial = search.stop(&navmesh.navigator()).unwrap();
-    assert!(
-        partial.status == PathStatus::Stopped && (25.0..50.0).contains(&partial.end.position.x),
-        "{partial:?}"
-    );
+    panic!("stuck at {:?} on {:?}", corridor.position(), corridor_path(corridor, navigator));
 }
 
 #[test]
 fn an_agent_that_steers_for_its_corners_walks_the_paths_length() {
     for (seed, far) in seeds(12).chain([405, 581]).map(|seed| (seed, 9000.0 * (seed % 2) as f32)) {
-        let mut random = fastrand::Rng::with_seed(seed);
+        let mut rng = fastrand::Rng::with_seed(seed);
         let navmesh = navmesh(
-            &moved(random::level(&mut random), |at| at + Vec3::new(far, 0.0, -far)),
+            &moved(random::level(&mut rng), |at| at + Vec3::new(far, 0.0, -far)),
             &person(),
         );
         let navigator = navmesh.navigator();
         for _ in 0..30 {
             let [from, to] =
-                [(); 2].map(|()| navigator.random_point(random.u64(..)).unwrap().position);
-            let mut corridor = corridor(&navigator, from, to);
+                [(); 2].map(|()| navigator.random_point(rng.u64(..)).unwrap().position);
+            let mut corridor = planned_corridor(&navigator, from, to);
             let expected = route(&navmesh, from, to);
-            assert_near(walk(&mut corridor, &navigator), plan_length(&expected.points), 0.02);
+            assert_near(walk(&mut corridor, &navigator), length_2d(&expected.points), 0.02);
             assert_near(
                 corridor.position().position.distance(*expected.points.last().unwrap()),
                 0.0,
@@ -184,11 +110,11 @@ fn an_agent_arrives_over_ground_of_many_costs_whether_it_steers_well_or_badly() 
         .fold(trailcast::AreaFilter::new(), |filter, (&area, cost)| {
             filter.with_cost(area, cost).unwrap()
         });
-    for mut random in seeds(12).map(fastrand::Rng::with_seed) {
-        let triangles = yard::triangles(&mut random);
+    for mut rng in seeds(12).map(fastrand::Rng::with_seed) {
+        let triangles = flat_level::triangles(&mut rng);
         let patch = |index: usize| {
-            let center = Vec3 { y: -1.0, ..random::point(&mut random, 11.0) + 13.0 };
-            let size = random::between(&mut random, 1.0, 4.0);
+            let center = Vec3 { y: -1.0, ..random::point(&mut rng, 11.0) + 13.0 };
+            let size = random::between(&mut rng, 1.0, 4.0);
             let round = trailcast::Volume::cylinder(center, size, 2.0).with_area(areas[index % 3]);
             if index < 3 {
                 round
@@ -205,12 +131,13 @@ fn an_agent_arrives_over_ground_of_many_costs_whether_it_steers_well_or_badly() 
         );
         let navmesh = trailcast_harness::navmesh::load_all(set).unwrap();
         let navigator = navmesh.navigator_with(&filter);
-        for wobble in [0.0, 0.1].repeat(15) {
+        for noise in [0.0, 0.1].repeat(15) {
             let [from, to] =
-                [(); 2].map(|()| navigator.random_point(random.u64(..)).unwrap().position);
-            let mut corridor = corridor(&navigator, from, to);
-            let planned = plan_length(&way(&corridor, &navigator));
-            let walked = stagger(&mut corridor, &navigator, || random::point(&mut random, wobble));
+                [(); 2].map(|()| navigator.random_point(rng.u64(..)).unwrap().position);
+            let mut corridor = planned_corridor(&navigator, from, to);
+            let planned = length_2d(&corridor_path(&corridor, &navigator));
+            let walked =
+                walk_with_noise(&mut corridor, &navigator, || random::point(&mut rng, noise));
             assert!(walked < 1.5 * planned + 2.0, "{walked} for {planned}");
         }
     }
@@ -221,41 +148,39 @@ fn a_corridor_stays_walkable_when_both_its_ends_are_pushed_about_and_shortening_
     let mut before = 0.0;
     let mut after = 0.0;
     let mut least = 0.0;
-    for mut yard in seeds(9).map(Yard::new) {
+    for mut flat in seeds(9).map(FlatLevel::new) {
         for _ in 0..8 {
-            let [from, to] = [(); 2].map(|()| yard.point().position);
-            let navigator = yard.navmesh.navigator();
-            let mut corridor = corridor(&navigator, from, to);
+            let [from, to] = [(); 2].map(|()| flat.point().position);
+            let navigator = flat.navmesh.navigator();
+            let mut corridor = planned_corridor(&navigator, from, to);
             for _ in 0..30 {
                 corridor
                     .move_to(
                         &navigator,
-                        corridor.position().position + random::point(&mut yard.random, 2.5),
+                        corridor.position().position + random::point(&mut flat.rng, 2.5),
                     )
                     .unwrap();
                 corridor
                     .move_target(
                         &navigator,
-                        corridor.target().position + random::point(&mut yard.random, 0.5),
+                        corridor.target().position + random::point(&mut flat.rng, 0.5),
                     )
                     .unwrap();
                 assert!(corridor.is_valid(&navigator));
             }
-            let long = way(&corridor, &navigator);
+            let long = corridor_path(&corridor, &navigator);
             (0..9).for_each(|_| corridor.shorten(&navigator).unwrap());
-            let short = way(&corridor, &navigator);
+            let short = corridor_path(&corridor, &navigator);
+            assert!([&long, &short].iter().all(|corridor_path| {
+                corridor_path.windows(2).all(|ends| flat.is_clear(ends[0], ends[1]))
+            }));
             assert!(
-                [&long, &short]
-                    .iter()
-                    .all(|way| way.windows(2).all(|ends| yard.is_clear(ends[0], ends[1])))
-            );
-            assert!(
-                plan_length(&short) <= plan_length(&long) + 1e-3
+                length_2d(&short) <= length_2d(&long) + 1e-3
                     && short.last() == Some(&corridor.target().position)
             );
-            (before, after) = (before + plan_length(&long), after + plan_length(&short));
-            least +=
-                plan_length(&route(&yard.navmesh, short[0], corridor.target().position).points);
+            before += length_2d(&long);
+            after += length_2d(&short);
+            least += length_2d(&route(&flat.navmesh, short[0], corridor.target().position).points);
         }
     }
     assert!(
@@ -279,7 +204,7 @@ fn a_corridor_that_was_led_round_a_pillar_is_cut_short_unless_that_costs_more() 
     );
     let navmesh = trailcast_harness::navmesh::load_all(set).unwrap();
     let navigator = navmesh.navigator();
-    let mut corridor = corridor(&navigator, [10.0, 0.0, 2.0], [10.0, 0.0, 2.0]);
+    let mut corridor = planned_corridor(&navigator, [10.0, 0.0, 2.0], [10.0, 0.0, 2.0]);
     for to in [[10.0, 0.0, 9.0], [2.0, 0.0, 9.0], [2.0, 0.0, 2.0]] {
         corridor.move_to(&navigator, to).unwrap();
     }
@@ -288,30 +213,33 @@ fn a_corridor_that_was_led_round_a_pillar_is_cut_short_unless_that_costs_more() 
             &navmesh.navigator_with(trailcast::AreaFilter::new().with_cost(water, 9.0).unwrap()),
         )
         .unwrap();
-    assert!(plan_length(&way(&corridor, &navigator)) > 12.0);
+    assert!(length_2d(&corridor_path(&corridor, &navigator)) > 12.0);
     corridor.shorten(&navigator).unwrap();
-    assert_eq!(way(&corridor, &navigator), [[2.0, 0.0, 2.0], [10.0, 0.0, 2.0]].map(Vec3::from));
+    assert_eq!(
+        corridor_path(&corridor, &navigator),
+        [[2.0, 0.0, 2.0], [10.0, 0.0, 2.0]].map(Vec3::from)
+    );
 }
 
 #[test]
 fn an_agent_that_passes_the_corner_of_four_tiles_on_the_other_side_is_not_sent_back() {
-    let navmesh = street();
+    let navmesh = long_floor();
     let navigator = navmesh.navigator();
-    let mut corridor = corridor(&navigator, [10.0, 0.0, 3.0], [15.0, 0.0, 3.0]);
+    let mut corridor = planned_corridor(&navigator, [10.0, 0.0, 3.0], [15.0, 0.0, 3.0]);
     for to in [[10.0, 0.0, 9.0], [14.0, 0.0, 9.0]] {
         corridor.move_to(&navigator, to).unwrap();
-        assert_eq!(way(&corridor, &navigator), [to, [15.0, 0.0, 3.0]].map(Vec3::from));
+        assert_eq!(corridor_path(&corridor, &navigator), [to, [15.0, 0.0, 3.0]].map(Vec3::from));
     }
 }
 
 #[test]
 fn a_corridor_takes_links_and_notices_what_changes_on_it() {
     let make = || {
-        let mut navmesh = street();
+        let mut navmesh = long_floor();
         navmesh.remove_tile(TileCoord::new(9, 0));
         navmesh.remove_tile(TileCoord::new(9, 1));
         navmesh.add_link(&Link::one_way(4, [50.0, 0.0, 3.0], [70.0, 0.0, 3.0], 0.1)).unwrap();
-        let corridor = corridor(&navmesh.navigator(), [1.0, 0.0, 3.0], [100.0, 0.0, 3.0]);
+        let corridor = planned_corridor(&navmesh.navigator(), [1.0, 0.0, 3.0], [100.0, 0.0, 3.0]);
         (navmesh, corridor)
     };
     let survives = |edit: &dyn Fn(&mut LoadedNavMesh)| {
@@ -328,21 +256,21 @@ fn a_corridor_takes_links_and_notices_what_changes_on_it() {
     );
 
     let (navmesh, mut corridor) = make();
-    struct Grounded;
-    impl NavFilter for Grounded {
+    struct NoLinks;
+    impl NavFilter for NoLinks {
         fn toll(&self, _: &trailcast::Ground<'_>, to: &trailcast::Ground<'_>) -> f32 {
             to.link().map_or(0.0, |_| f32::INFINITY)
         }
     }
-    assert!(!corridor.is_valid(&navmesh.navigator_with(Grounded)));
+    assert!(!corridor.is_valid(&navmesh.navigator_with(NoLinks)));
     assert_near(walk(&mut corridor, &navmesh.navigator()), 49.0 + 30.0, 1e-2);
     assert_eq!(corridor.take_link(&navmesh.navigator()), Ok(None));
 }
 
 #[test]
 fn a_small_corridor_takes_the_start_of_a_long_route_and_loses_nothing_when_full() {
-    let navmesh = street();
-    let mut scratch = scratch();
+    let navmesh = long_floor();
+    let mut scratch = search_scratch();
     let navigator = navmesh.navigator();
     let mut corridor = Corridor::new(Vec3::ZERO, vec![0; Corridor::storage_bytes(3)]).unwrap();
     assert!(!corridor.is_valid(&navigator));

@@ -1,4 +1,4 @@
-//! Off-mesh links, islands, and keeping only what can be reached.
+//! Off-mesh links, islands, and pruning a navmesh to its reachable polygons.
 
 use fastrand::Rng;
 use trailcast::{
@@ -7,20 +7,20 @@ use trailcast::{
 };
 use trailcast_harness::navmesh::{LoadedNavMesh, load_all};
 
-use crate::support::{random, *};
+use crate::support::*;
 
 const NEAR: [f32; 3] = [3.0, 0.0, 3.0];
 const FAR: [f32; 3] = [35.0, 0.0, 3.0];
 const NEAR_TILE: TileCoord = TileCoord::new(0, 0);
 const FAR_TILE: TileCoord = TileCoord::new(5, 0);
 
-fn pads() -> TileSet<Vec<u8>> {
+fn two_platforms() -> TileSet<Vec<u8>> {
     let mut settings = person();
     settings.min_region_cells = 0;
     bake(&[1.0, 33.0].map(|x| floor([x, x + 4.0], 0.0, [1.0, 5.0])).concat(), &settings)
 }
 
-/// With no tile loaded yet.
+/// A navmesh over `set`, with slots for `links` links and no tile loaded.
 fn unloaded(set: TileSet<Vec<u8>>, links: usize) -> LoadedNavMesh {
     let size = NavMeshSize::of(&set).with_links(links);
     NavMesh::with_tile_set(set, &size, vec![0xa5; size.storage_bytes()]).unwrap()
@@ -31,11 +31,29 @@ fn with_links(set: &TileSet<Vec<u8>>, links: &[Link]) -> Result<TileSet<Vec<u8>>
     TileSet::write(set.grid(), &tiles, links, vec![0xa5; TileSet::storage_bytes(&tiles, links)])
 }
 
+/// A random level, and links between random points near its ground.
+fn linked_level(rng: &mut Rng) -> (TileSet<Vec<u8>>, Vec<Link>) {
+    let set = bake(&random::level(rng), &random::settings(rng));
+    let plain = load_all(set.clone()).unwrap();
+    let mut link = |id| {
+        let [Some(start), Some(end)] =
+            [(); 2].map(|()| plain.navigator().random_point(rng.u64(..)))
+        else {
+            return None;
+        };
+        let mut link =
+            Link::one_way(id, start.position + random::point(rng, 0.4), end.position, 0.5);
+        link.is_two_way = rng.bool();
+        Some(link)
+    };
+    (set, (0..6).filter_map(&mut link).collect())
+}
+
 #[test]
 fn a_one_way_link_works_whenever_both_its_tiles_are_loaded() {
     let link = Link::one_way(9, NEAR, FAR, 0.5);
     for order in permutations(&[Some(NEAR_TILE), Some(FAR_TILE), None]) {
-        let mut navmesh = unloaded(pads(), 1);
+        let mut navmesh = unloaded(two_platforms(), 1);
         for step in order {
             step.map_or_else(|| navmesh.add_link(&link), |_| Ok(())).unwrap();
             step.into_iter().for_each(|tile| assert_eq!(navmesh.load_tile(tile), Ok(true)));
@@ -57,9 +75,9 @@ fn a_one_way_link_works_whenever_both_its_tiles_are_loaded() {
 
 #[test]
 fn waypoints_name_the_link_that_is_taken_which_is_the_cheapest_open_one() {
-    let mut navmesh = unloaded(pads(), 2);
+    let mut navmesh = unloaded(two_platforms(), 2);
     navmesh.load_all().unwrap();
-    // The first starts and ends beside the navmesh, and the second is a quarter of a metre longer.
+    // Link 1 starts and ends beside the navmesh. The path over link 2 is 0.25 m longer.
     let slow = Area::new(3).unwrap();
     navmesh
         .add_link(&Link::two_way(1, [33.0, 0.0, 2.0], [5.0, 0.3, 2.0], 0.7).with_area(slow))
@@ -68,11 +86,15 @@ fn waypoints_name_the_link_that_is_taken_which_is_the_cheapest_open_one() {
         .add_link(&Link::one_way(2, [4.0, 0.0, 4.0], [34.0, 0.0, 4.0], 0.0).with_flags(2))
         .unwrap();
     let ends = ([2.0, 0.0, 2.0], [36.0, 0.0, 2.0]);
-    let marks = waypoints_with(&navmesh, &(), Markers::None, ends.0, ends.1);
+    let waypoints = waypoints_with(&navmesh, &(), Markers::None, ends.0, ends.1);
     assert_eq!(
-        marks
+        waypoints
             .iter()
-            .map(|mark| (mark.kind, (mark.position.x * 10.0).round() / 10.0, mark.area))
+            .map(|waypoint| (
+                waypoint.kind,
+                (waypoint.position.x * 10.0).round() / 10.0,
+                waypoint.area
+            ))
             .collect::<Vec<_>>(),
         [
             (WaypointKind::Start, 2.0, Area::GROUND),
@@ -81,13 +103,13 @@ fn waypoints_name_the_link_that_is_taken_which_is_the_cheapest_open_one() {
             (WaypointKind::End, 36.0, Area::GROUND)
         ]
     );
-    assert_eq!(navmesh.navigator().ground(marks[1].polygon).unwrap().link(), navmesh.link(1));
+    assert_eq!(navmesh.navigator().ground(waypoints[1].polygon).unwrap().link(), navmesh.link(1));
     let taken = |navmesh: &LoadedNavMesh, filter: AreaFilter| {
         waypoints_with(navmesh, &filter, Markers::None, ends.0, ends.1)[1].kind
     };
-    let dear = AreaFilter::new().with_cost(slow, 1.1).unwrap();
+    let expensive = AreaFilter::new().with_cost(slow, 1.1).unwrap();
     assert_eq!(
-        [taken(&navmesh, dear.clone()), taken(&navmesh, dear.excluding(2))],
+        [taken(&navmesh, expensive.clone()), taken(&navmesh, expensive.excluding(2))],
         [2, 1].map(WaypointKind::LinkStart)
     );
     assert!(navmesh.set_link_flags(1, 0) && !navmesh.set_link_flags(3, 0));
@@ -97,24 +119,24 @@ fn waypoints_name_the_link_that_is_taken_which_is_the_cheapest_open_one() {
         (route(&navmesh, ends.0, ends.1).status, navmesh.remove_link(2)),
         (PathStatus::Unreachable, None)
     );
-    assert!(!navmesh.navigator().can_enter(marks[1].polygon));
+    assert!(!navmesh.navigator().can_enter(waypoints[1].polygon));
 }
 
 #[test]
-fn unsound_twin_and_surplus_links_are_refused() {
-    let mut navmesh = unloaded(pads(), 1);
+fn invalid_duplicate_and_surplus_links_are_refused() {
+    let mut navmesh = unloaded(two_platforms(), 1);
     let link = Link::one_way(1, NEAR, FAR, 0.5);
-    for unsound in [
+    for invalid in [
         Link::one_way(1, [f32::NAN; 3], FAR, 0.5),
         Link::one_way(1, NEAR, FAR, -1.0),
         link.with_area(Area::BLOCKED),
     ] {
-        assert!(matches!(navmesh.add_link(&unsound), Err(Error::Invalid { .. })));
-        assert!(matches!(with_links(&pads(), &[unsound]), Err(Error::Invalid { .. })));
+        assert!(matches!(navmesh.add_link(&invalid), Err(Error::Invalid { .. })));
+        assert!(matches!(with_links(&two_platforms(), &[invalid]), Err(Error::Invalid { .. })));
     }
     navmesh.add_link(&link).unwrap();
     assert_eq!(
-        [navmesh.add_link(&link).err(), with_links(&pads(), &[link; 2]).err()],
+        [navmesh.add_link(&link).err(), with_links(&two_platforms(), &[link; 2]).err()],
         [Some(Error::DuplicateId(1)); 2]
     );
     assert_eq!(
@@ -135,26 +157,26 @@ fn islands_refuse_without_a_search_but_only_what_no_loading_can_join() {
     navmesh.load_all().unwrap();
     let roof = [3.0, 5.0, 3.0];
     let east = [18.0, 0.0, 3.0];
-    let ask = |navmesh: &LoadedNavMesh, to: [f32; 3]| {
+    let search = |navmesh: &LoadedNavMesh, to: [f32; 3]| {
         let mut scratch = vec![0; PathQuery::scratch_bytes(99)];
         let route =
             navmesh.navigator().find_route(&PathQuery::new(NEAR, to), &mut scratch).unwrap();
         (route.status, route.nodes > 0)
     };
     assert_eq!(
-        [roof, east].map(|to| ask(&navmesh, to)),
+        [roof, east].map(|to| search(&navmesh, to)),
         [(PathStatus::Unreachable, false), (PathStatus::Complete, true)]
     );
 
-    // While they are stale, only a search can tell, and it can't rule out the missing tile.
+    // While islands are stale, each query searches, and can't rule out a path by the missing tile.
     navmesh.remove_tile(TileCoord::new(1, 0));
-    assert_eq!([roof, east].map(|to| ask(&navmesh, to)), [(PathStatus::TileNotLoaded, true); 2]);
+    assert_eq!([roof, east].map(|to| search(&navmesh, to)), [(PathStatus::TileNotLoaded, true); 2]);
     let steps = std::iter::repeat_with(|| navmesh.update_islands(1).unwrap())
         .take_while(|is_done| !is_done)
         .count();
     assert!(steps > 5 && navmesh.has_islands());
     assert_eq!(
-        [roof, east].map(|to| ask(&navmesh, to)),
+        [roof, east].map(|to| search(&navmesh, to)),
         [(PathStatus::Unreachable, false), (PathStatus::TileNotLoaded, true)]
     );
 
@@ -162,49 +184,33 @@ fn islands_refuse_without_a_search_but_only_what_no_loading_can_join() {
     navmesh.add_link(&Link::two_way(0, roof, FAR, 0.5)).unwrap();
     navmesh.remove_tile(FAR_TILE);
     navmesh.update_islands(u32::MAX).unwrap();
-    assert_eq!(ask(&navmesh, roof), (PathStatus::TileNotLoaded, true));
+    assert_eq!(search(&navmesh, roof), (PathStatus::TileNotLoaded, true));
 
-    let size = NavMeshSize::of(&pads()).with_islands(1);
-    let mut cramped = NavMesh::with_tile_set(pads(), &size, vec![0; size.storage_bytes()]).unwrap();
-    cramped.load_all().unwrap();
+    let size = NavMeshSize::of(&two_platforms()).with_islands(1);
+    let mut one_island =
+        NavMesh::with_tile_set(two_platforms(), &size, vec![0; size.storage_bytes()]).unwrap();
+    one_island.load_all().unwrap();
     assert!(matches!(
-        cramped.update_islands(99),
+        one_island.update_islands(99),
         Err(Error::Full { buffer: Buffer::Islands, had: 1, .. })
     ));
-    assert_eq!(ask(&cramped, FAR), (PathStatus::Unreachable, true));
-}
-
-/// A random level, and links between random places near its ground.
-fn linked_level(random: &mut Rng) -> (TileSet<Vec<u8>>, Vec<Link>) {
-    let set = bake(&random::level(random), &random::settings(random));
-    let plain = load_all(set.clone()).unwrap();
-    let mut link = |id| {
-        let [Some(start), Some(end)] =
-            [(); 2].map(|()| plain.navigator().random_point(random.u64(..)))
-        else {
-            return None;
-        };
-        let mut link =
-            Link::one_way(id, start.position + random::point(random, 0.4), end.position, 0.5);
-        link.is_two_way = random.bool();
-        Some(link)
-    };
-    (set, (0..6).filter_map(&mut link).collect())
+    assert_eq!(search(&one_island, FAR), (PathStatus::Unreachable, true));
 }
 
 #[test]
-fn the_order_of_tiles_and_links_leaves_no_trace_and_islands_agree_with_floods() {
-    let mut ridden = 0;
-    for mut random in seeds(25).map(Rng::with_seed) {
-        let (set, mut links) = linked_level(&mut random);
+fn the_order_of_tiles_and_links_does_not_affect_paths_and_islands_agree_with_floods() {
+    let mut links_reached = 0;
+    for mut rng in seeds(25).map(Rng::with_seed) {
+        let (set, mut links) = linked_level(&mut rng);
         let stored = with_links(&set, &links).unwrap();
-        random.shuffle(&mut links);
+        rng.shuffle(&mut links);
         assert_eq!(with_links(&set, &links).unwrap().as_bytes(), stored.as_bytes());
-        let (mut coords, mut shuffled): (Vec<_>, _) = (set.coords().collect(), unloaded(set, 6));
+        let mut coords: Vec<_> = set.coords().collect();
+        let mut shuffled = unloaded(set, 6);
         for round in 0..3 {
-            random.shuffle(&mut coords);
+            rng.shuffle(&mut coords);
             coords.iter().for_each(|&tile| {
-                _ = if round == 2 || random.bool() {
+                _ = if round == 2 || rng.bool() {
                     shuffled.load_tile(tile).unwrap()
                 } else {
                     shuffled.remove_tile(tile)
@@ -219,7 +225,7 @@ fn the_order_of_tiles_and_links_leaves_no_trace_and_islands_agree_with_floods() 
         let navigator = navmesh.navigator();
         for _ in 0..30 {
             let [Some(from), Some(to)] = [(); 2]
-                .map(|()| navigator.nearest(random::point(&mut random, 6.0), [9.0; 3]).unwrap())
+                .map(|()| navigator.nearest(random::point(&mut rng, 6.0), [9.0; 3]).unwrap())
             else {
                 break;
             };
@@ -238,24 +244,28 @@ fn the_order_of_tiles_and_links_leaves_no_trace_and_islands_agree_with_floods() 
                     .map(|reached| navmesh.island(reached.polygon))
                     .all(|island| island.is_some() && island == navmesh.island(from.polygon))
             );
-            ridden += flood.reached().filter(|reached| reached.polygon.is_link()).count();
+            links_reached += flood.reached().filter(|reached| reached.polygon.is_link()).count();
         }
     }
-    assert!(ridden > 1000);
+    assert!(links_reached > 1000);
 }
 
 #[test]
 fn keeping_what_is_reachable_leaves_just_what_a_flood_finds_and_the_same_paths() {
     let mut dropped = 0;
-    for mut random in seeds(25).map(Rng::with_seed) {
-        let (set, links) = linked_level(&mut random);
+    for mut rng in seeds(25).map(Rng::with_seed) {
+        let (set, links) = linked_level(&mut rng);
         let whole = load_all(with_links(&set, &links[..links.len() / 3]).unwrap()).unwrap();
         let navigator = whole.navigator();
         let mut scratch = vec![0xa5; PathQuery::scratch_bytes(4096)];
         let Some(from) = navigator.random_point(0) else { continue };
-        let mut survey = vec![0xa5; navigator.reachable_scratch_bytes()];
+        let mut reachable_scratch = vec![0xa5; navigator.reachable_scratch_bytes()];
         let kept = navigator
-            .write_reachable(&[from], vec![0xa5; navigator.reachable_storage_bytes()], &mut survey)
+            .write_reachable(
+                &[from],
+                vec![0xa5; navigator.reachable_storage_bytes()],
+                &mut reachable_scratch,
+            )
             .unwrap();
         kept.tiles().for_each(|tile| tile.unwrap().validate().unwrap());
         let kept = load_all(kept).unwrap();

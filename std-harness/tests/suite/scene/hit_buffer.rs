@@ -1,9 +1,9 @@
-//! Touches, blocks and the bounded hit buffer.
+//! Touches, blocks and overflow in the bounded hit buffer.
 
 use fastrand::Rng;
 use trailcast::{Filter, Hit, HitBuffer, Query, Ray, Response, Scene, Shape, Triangle, Vec3};
 
-use crate::support::{random, reference, *};
+use crate::support::*;
 
 fn cast(
     scene: &Scene<Vec<u8>>,
@@ -36,6 +36,28 @@ fn pane(x: f32) -> Vec<Triangle> {
 
 fn along_x() -> Ray {
     Ray::new(Vec3::ZERO, [1.0, 0.0, 0.0], 100.0).unwrap()
+}
+
+/// Responds by shape id before the exact test, and overrides the response for some triangles after.
+struct ByIdAndTriangle;
+
+impl ByIdAndTriangle {
+    fn override_response(triangle: u32, response: Response) -> Response {
+        [Response::Ignore, Response::Touch].get(triangle as usize % 7).copied().unwrap_or(response)
+    }
+}
+
+impl Filter for ByIdAndTriangle {
+    fn before(&self, shape: &Shape) -> Response {
+        [Response::Block, Response::Ignore]
+            .get(shape.id as usize % 9)
+            .copied()
+            .unwrap_or(Response::Touch)
+    }
+
+    fn after(&self, hit: &Hit, response: Response) -> Response {
+        Self::override_response(hit.triangle, response)
+    }
 }
 
 #[test]
@@ -91,61 +113,42 @@ fn ties_go_to_the_lowest_id_and_a_touch_at_the_block_is_kept() {
     }
 }
 
-/// Judges by id before the exact test, and overrules that for some triangles after it.
-struct Mixed;
-
-impl Mixed {
-    fn overrule(triangle: u32, response: Response) -> Response {
-        [Response::Ignore, Response::Touch].get(triangle as usize % 7).copied().unwrap_or(response)
-    }
-}
-
-impl Filter for Mixed {
-    fn before(&self, shape: &Shape) -> Response {
-        [Response::Block, Response::Ignore]
-            .get(shape.id as usize % 9)
-            .copied()
-            .unwrap_or(Response::Touch)
-    }
-
-    fn after(&self, hit: &Hit, response: Response) -> Response {
-        Self::overrule(hit.triangle, response)
-    }
-}
-
 #[test]
 fn answers_equal_a_sorted_list_of_everything_under_all_flags() {
-    let mut random = Rng::with_seed(20);
+    let mut rng = Rng::with_seed(20);
     let mut overflows = 0;
     let mut blocks = 0;
     for _ in 0..30 {
-        let mut shapes: Vec<_> = (0..random.u32(1..40))
-            .map(|id| (id, random::soup(&mut random, 12, 2.0, 1.5)))
-            .collect();
-        random.shuffle(&mut shapes);
+        let mut shapes: Vec<_> =
+            (0..rng.u32(1..40)).map(|id| (id, random::soup(&mut rng, 12, 2.0, 1.5))).collect();
+        rng.shuffle(&mut shapes);
         let whole = scene(&shapes);
         let halves = [&shapes[..shapes.len() / 2], &shapes[shapes.len() / 2..]].map(scene);
         for _ in 0..300 {
             let ray =
-                Ray::new(random::point(&mut random, 3.0), random::point(&mut random, 1.0), 5.0)
-                    .unwrap();
-            let [no_block, every_crossing, cull] = [(); 3].map(|()| random.u8(..3) == 0);
+                Ray::new(random::point(&mut rng, 3.0), random::point(&mut rng, 1.0), 5.0).unwrap();
+            let [no_block, every_crossing, cull] = [(); 3].map(|()| rng.u8(..3) == 0);
             let query = Query::new()
-                .filter(Mixed)
+                .filter(ByIdAndTriangle)
                 .no_block(no_block)
                 .every_crossing(every_crossing)
                 .cull_back_faces(cull);
 
             let kept_of = |(id, triangles): &(u32, Vec<Triangle>)| {
-                let response = Mixed.before(&whole.shape(whole.find_shape(*id)?).ok()?);
+                let response = ByIdAndTriangle.before(&whole.shape(whole.find_shape(*id)?).ok()?);
                 let seen = reference::crossings(triangles, &ray)?
                     .into_iter()
                     .filter(|hit| response != Response::Ignore && (hit.entering || !cull));
-                let judged = seen.map(|hit| {
-                    (hit.distance, *id, hit.triangle, Mixed::overrule(hit.triangle, response))
+                let filtered = seen.map(|hit| {
+                    (
+                        hit.distance,
+                        *id,
+                        hit.triangle,
+                        ByIdAndTriangle::override_response(hit.triangle, response),
+                    )
                 });
                 Some(
-                    judged
+                    filtered
                         .filter(|hit| hit.3 != Response::Ignore)
                         .take(if every_crossing { usize::MAX } else { 1 })
                         .collect::<Vec<_>>(),
@@ -161,8 +164,8 @@ fn answers_equal_a_sorted_list_of_everything_under_all_flags() {
                 continue;
             }
             let touches = all.iter().take_while(|hit| no_block || hit.3 == Response::Touch).count();
-            let (names, capacity): (Vec<_>, _) =
-                (all.iter().map(|hit| (hit.1, hit.2)).collect(), random.usize(..6));
+            let names: Vec<_> = all.iter().map(|hit| (hit.1, hit.2)).collect();
+            let capacity = rng.usize(..6);
 
             let mut gathered = HitBuffer::new(vec![Hit::EMPTY; capacity]);
             halves.iter().for_each(|half| half.gather(&ray, &query, &mut gathered));

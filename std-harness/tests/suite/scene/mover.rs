@@ -1,4 +1,4 @@
-//! The character mover, on small made-up levels. `real_levels` takes it through a real one.
+//! The character mover, on small synthetic levels.
 
 use fastrand::Rng;
 use trailcast::{
@@ -7,7 +7,7 @@ use trailcast::{
 };
 use trailcast_harness::level::sample;
 
-use crate::support::{random, walking, *};
+use crate::support::*;
 
 const SKIN: f64 = 0.01;
 
@@ -15,14 +15,14 @@ fn person_at(position: impl IntoVec3) -> Mover {
     Mover::new(&MoverSettings::for_agent(0.4, 1.8, 0.4), position).unwrap()
 }
 
-/// So many frames of one level displacement, with gravity. Returns the frames spent in the air.
+/// Repeats a horizontal displacement, with gravity. Returns how many frames were spent in the air.
 fn walk(mover: &mut Mover, scene: &Scene<Vec<u8>>, [x, z]: [f32; 2], frames: usize) -> usize {
     (0..frames)
         .filter(|_| mover.advance(scene, &Query::new(), [x, -0.05, z]).unwrap().ground.is_none())
         .count()
 }
 
-/// A floor, with these on it.
+/// A scene with a floor as shape 0, and all of `parts` as shape 1.
 fn level_with(parts: &[Vec<Triangle>]) -> Scene<Vec<u8>> {
     scene(&[(0, floor([-9.0, 19.0], 0.0, [-9.0, 9.0])), (1, parts.concat())])
 }
@@ -37,10 +37,10 @@ fn assert_at(mover: &Mover, expected: [f32; 3]) {
 }
 
 #[test]
-fn it_keeps_its_whole_speed_over_the_seams_of_floors_slopes_and_walls() {
+fn the_mover_keeps_its_whole_speed_over_the_seams_of_floors_slopes_and_walls() {
     for seed in seeds(100) {
-        let random = &mut Rng::with_seed(seed);
-        let origin = random::point(random, [0.0, 300.0][seed as usize % 2]);
+        let rng = &mut Rng::with_seed(seed);
+        let origin = random::point(rng, [0.0, 300.0][seed as usize % 2]);
         let grade = [0.0, 0.4, -0.7][seed as usize % 3];
         let ground = moved(tiled_floor(16), |at| origin + Vec3::new(at.x, grade * at.x, at.z));
         let wall =
@@ -49,7 +49,7 @@ fn it_keeps_its_whole_speed_over_the_seams_of_floors_slopes_and_walls() {
         let mut mover = person_at(origin + Vec3::new(1.0, grade + 0.3, 4.0));
         walk(&mut mover, &scene, [0.0; 2], 9);
         let start = mover.position();
-        let speed = random::between(random, 0.01, 0.2);
+        let speed = random::between(rng, 0.01, 0.2);
         assert_eq!(walk(&mut mover, &scene, [speed, 0.05], 60), 0, "seed {seed}");
         assert_near(mover.position().x - start.x, 60.0 * f64::from(speed), 5e-3);
         assert_near(mover.position().z - origin.z, 6.0 - 0.4 - SKIN, 4e-3);
@@ -57,7 +57,7 @@ fn it_keeps_its_whole_speed_over_the_seams_of_floors_slopes_and_walls() {
 }
 
 #[test]
-fn it_climbs_steps_up_to_its_limit_at_any_speed_and_no_higher() {
+fn the_mover_climbs_steps_up_to_its_limit_at_any_speed_and_no_higher() {
     for speed in [0.004, 0.05, 0.4, 4.0] {
         for (rise, climbs) in [(0.05, true), (0.2, true), (0.4, true), (0.43, false), (1.0, false)]
         {
@@ -73,7 +73,8 @@ fn it_climbs_steps_up_to_its_limit_at_any_speed_and_no_higher() {
 }
 
 #[test]
-fn it_goes_up_and_down_stairs_without_leaving_them_even_if_they_are_steeper_than_its_slope() {
+fn the_mover_goes_up_and_down_stairs_without_leaving_them_even_if_they_are_steeper_than_its_slope()
+{
     for (run, speed) in [(0.3, 0.03), (0.3, 0.25), (0.15, 0.05), (0.3, 1.0)] {
         let stairs: Vec<_> = (0..10_u8)
             .map(|step| {
@@ -96,7 +97,7 @@ fn it_goes_up_and_down_stairs_without_leaving_them_even_if_they_are_steeper_than
 }
 
 #[test]
-fn it_crosses_a_bevelled_kerb_a_thin_rail_and_a_sill_under_a_low_lintel() {
+fn the_mover_crosses_a_bevelled_kerb_a_thin_rail_and_a_sill_under_a_low_lintel() {
     let kerb = [slope([2.0, 2.11], [0.0, 0.3], [-9.0, 9.0]), floor([2.11, 9.0], 0.3, [-9.0, 9.0])]
         .concat();
     let rail = quad([[2.0, 0.0, -9.0], [2.0, 0.3, -9.0], [2.0, 0.3, 9.0], [2.0, 0.0, 9.0]]);
@@ -111,7 +112,7 @@ fn it_crosses_a_bevelled_kerb_a_thin_rail_and_a_sill_under_a_low_lintel() {
 }
 
 #[test]
-fn it_walks_up_slopes_to_its_limit_and_slides_down_steeper_ones() {
+fn the_mover_walks_up_slopes_to_its_limit_and_slides_down_steeper_ones() {
     for (degrees, climbs) in
         [(30.0, true), (45.0, true), (47.0, false), (60.0, false), (85.0, false)]
     {
@@ -139,7 +140,7 @@ fn it_walks_up_slopes_to_its_limit_and_slides_down_steeper_ones() {
 }
 
 #[test]
-fn it_snaps_down_a_step_but_falls_from_a_ledge_and_when_it_jumps() {
+fn the_mover_snaps_down_a_step_but_falls_from_a_ledge_and_when_it_jumps() {
     for (drop, falls) in [(0.35, false), (2.0, true)] {
         let mut mover = person_at([0.0, drop, 0.0]);
         let scene = level_with(&[block([-9.0, 1.0], [0.0, drop], [-9.0, 9.0])]);
@@ -158,7 +159,7 @@ fn it_snaps_down_a_step_but_falls_from_a_ledge_and_when_it_jumps() {
 }
 
 #[test]
-fn it_comes_to_rest_in_corners_and_under_a_ceiling_that_meets_a_ramp() {
+fn the_mover_comes_to_rest_in_corners_and_under_a_ceiling_that_meets_a_ramp() {
     let wall =
         |[x, z]: [f32; 2]| quad([[4.0, 0.0, 0.0], [4.0, 3.0, 0.0], [x, 3.0, z], [x, 0.0, z]]);
     let pinch =
@@ -184,8 +185,8 @@ fn it_comes_to_rest_in_corners_and_under_a_ceiling_that_meets_a_ramp() {
 }
 
 #[test]
-fn it_is_pushed_by_a_moving_shape_but_never_through_a_wall_and_passes_what_only_touches() {
-    let mut scene = bodies::empty_scene(3);
+fn the_mover_is_pushed_by_a_moving_shape_but_never_through_a_wall_and_passes_what_only_touches() {
+    let mut scene = shapes::empty_scene(3);
     let room = scene.add_mesh(&mesh(&block([-9.0, 3.0], [0.0, 9.0], [-9.0, 9.0]))).unwrap();
     scene.add_shape(&Shape::new(0, room)).unwrap();
     let piston = scene.add_shape(&Shape::new(1, Geometry::cuboid([2.0, 20.0, 20.0]))).unwrap();
@@ -202,15 +203,15 @@ fn it_is_pushed_by_a_moving_shape_but_never_through_a_wall_and_passes_what_only_
             assert_at(&mover, [(face + 0.41).max(0.0), 0.01, 0.0]);
         }
     }
-    let ghost = Query::new()
+    let touching_piston = Query::new()
         .filter(|shape: &Shape| if shape.id == 1 { Response::Touch } else { Response::Block });
     mover.teleport([2.0, 0.0, 0.0]).unwrap();
-    mover.advance(&scene, &ghost, [-7.0, 0.0, 0.0]).unwrap();
+    mover.advance(&scene, &touching_piston, [-7.0, 0.0, 0.0]).unwrap();
     assert_at(&mover, [-5.0, 0.01, 0.0]);
 }
 
 #[test]
-fn a_ceiling_that_comes_down_on_it_never_presses_it_through_the_floor() {
+fn a_descending_ceiling_never_presses_the_mover_through_the_floor() {
     for speed in [0.005, 0.1, 2.0] {
         let mut scene = scene(&[(0, floor([-50.0, 50.0], 0.0, [-50.0, 50.0])), (1, vec![])]);
         let press = scene.find_shape(1).unwrap();
@@ -257,17 +258,17 @@ fn a_dash_does_not_take_off_from_a_sill_or_a_ramp_nor_leave_a_slope_going_down()
 }
 
 #[test]
-fn it_slides_down_creased_and_rough_cliffs_and_stands_only_in_a_gentle_gully() {
+fn the_mover_slides_down_creased_and_rough_cliffs_and_stands_only_in_a_gentle_gully() {
     let halves = |foot: [f32; 3], top: [f32; 3], [x, y, z]: [f32; 3]| {
         vec![Triangle::new([foot, top, [x, y, z]]), Triangle::new([foot, top, [x, y, -z]])]
     };
     let mut cliffs = vec![halves([0.0; 3], [20.0, 55.0, 0.0], [10.0, 27.7, 10.0])];
-    let random = &mut Rng::with_seed(73);
+    let rng = &mut Rng::with_seed(73);
     for grade in [1.5, 2.75, 5.7].into_iter().cycle().take(60) {
         let heights: Vec<f32> = (0..25 * 37_u16)
-            .map(|index| 0.5 * f32::from(index % 25) * grade + 0.04 * random.f32())
+            .map(|index| 0.5 * f32::from(index % 25) * grade + 0.04 * rng.f32())
             .collect();
-        cliffs.push(moved(bodies::grid_triangles(&heights, 25, [0.5; 2]), |at| {
+        cliffs.push(moved(shapes::grid_triangles(&heights, 25, [0.5; 2]), |at| {
             at - Vec3::new(0.0, 0.0, 9.0)
         }));
     }
@@ -291,8 +292,8 @@ fn it_slides_down_creased_and_rough_cliffs_and_stands_only_in_a_gentle_gully() {
 }
 
 #[test]
-fn it_keeps_going_where_a_walkable_slope_meets_a_slightly_steeper_one() {
-    // Each plane is given by its rise along x and z. They are of 44.4 and 47.4 degrees.
+fn the_mover_keeps_going_where_a_walkable_slope_meets_a_slightly_steeper_one() {
+    // Each plane is given by its rise along x and z. They slope at 44.4 and 47.4 degrees.
     let plane = |[along_x, along_z]: [f32; 2]| {
         moved(floor([-9.0, 9.0], 0.0, [-9.0, 9.0]), |at| Vec3 {
             y: along_x * at.x + along_z * at.z,
@@ -326,7 +327,7 @@ fn millimetres_with_z_up_go_as_metres_with_y_up() {
 }
 
 #[test]
-fn unsound_settings_and_moves_are_errors_and_move_nothing() {
+fn invalid_settings_and_moves_are_errors_and_move_nothing() {
     let mut upright = MoverSettings::for_agent(0.4, 1.8, 0.4);
     upright.max_slope_degrees = 90.0;
     for settings in [
@@ -346,30 +347,28 @@ fn unsound_settings_and_moves_are_errors_and_move_nothing() {
 }
 
 #[test]
-fn it_passes_through_nothing_on_random_levels() {
+fn the_mover_passes_through_nothing_on_random_levels() {
     for seed in seeds(12) {
-        let random = &mut Rng::with_seed(seed);
-        let triangles = random::level(random);
+        let rng = &mut Rng::with_seed(seed);
+        let triangles = random::level(rng);
         let starts: Vec<Vec3> = (0..9)
-            .map(|_| {
-                random::point(random, 5.0) * Vec3::new(1.0, 0.0, 1.0) + Vec3::new(0.0, 9.0, 0.0)
-            })
+            .map(|_| random::point(rng, 5.0) * Vec3::new(1.0, 0.0, 1.0) + Vec3::new(0.0, 9.0, 0.0))
             .collect();
-        walking::wander(&triangles, &person_at([0.0; 3]), &starts, 2000, random);
+        mover_driver::random_walk(&triangles, &person_at([0.0; 3]), &starts, 2000, rng);
     }
 }
 
 #[test]
-fn no_speed_takes_it_out_of_a_closed_room_full_of_rubble() {
-    let random = &mut Rng::with_seed(72);
-    let room = [block([-6.0, 6.0], [-6.0, 6.0], [-6.0, 6.0]), random::soup(random, 150, 7.0, 1.2)]
-        .concat();
+fn no_speed_takes_the_mover_out_of_a_closed_room_full_of_rubble() {
+    let rng = &mut Rng::with_seed(72);
+    let room =
+        [block([-6.0, 6.0], [-6.0, 6.0], [-6.0, 6.0]), random::soup(rng, 150, 7.0, 1.2)].concat();
     let scene = scene(&[(0, room)]);
     let mut mover = person_at([0.0; 3]);
     mover.advance(&scene, &Query::new(), Vec3::ZERO).unwrap();
     for _ in 0..3000 {
-        let reach = [0.5, 5.0, 500.0][random.usize(..3)];
-        let movement = mover.advance(&scene, &Query::new(), random::point(random, reach)).unwrap();
+        let reach = [0.5, 5.0, 500.0][rng.usize(..3)];
+        let movement = mover.advance(&scene, &Query::new(), random::point(rng, reach)).unwrap();
         assert!(
             !movement.is_wedged
                 && (mover.position() + Vec3::new(0.0, 0.9, 0.0)).abs().max_element() < 5.61,
@@ -379,10 +378,13 @@ fn no_speed_takes_it_out_of_a_closed_room_full_of_rubble() {
 }
 
 #[test]
-fn it_follows_the_sample_levels_path_upstairs() {
+fn the_mover_follows_the_sample_levels_path_upstairs() {
     let level = sample::level();
     let triangles: Vec<Triangle> = level.triangles().map(Triangle::new).collect();
     let route = route(&navmesh(&triangles, &person()), sample::PATH[0], sample::PATH[1]);
     let settings = MoverSettings::for_agent(0.3, 1.8, 0.4);
-    assert_eq!(walking::follow(&level.scene().unwrap(), &settings, &route.points), Ok(()));
+    assert_eq!(
+        mover_driver::follow_path(&level.scene().unwrap(), &settings, &route.points),
+        Ok(())
+    );
 }

@@ -1,23 +1,23 @@
-//! Scenes of every kind of shape, beside a list of scenes of one shape each.
+//! Queries on scenes of every kind of shape, compared with a model that tests each shape alone.
 
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use trailcast::{
     Buffer, Cast, Error, Filter, Geometry, Hit, HitBuffer, Motion, Query, Ray, Response, Scene,
-    Shape, ShapeHandle, Sweep, Transform, Vec3,
+    Shape, ShapeHandle, Sweep, Vec3,
 };
 
 use crate::support::{
-    bodies::{Body, SOLIDS, Style, TARGETS, empty_scene},
-    random, seeds,
+    shapes::{SOLID_KINDS, Sampling, TARGET_KINDS, TestShape, empty_scene},
+    *,
 };
 
-/// Judges by id, and overrules that for some hits.
+/// Responds by shape id, and overrides the response for some hits. The field varies the pattern.
 #[derive(Clone, Copy)]
-struct Sieve(u32);
+struct PatternFilter(u32);
 
-impl Filter for Sieve {
+impl Filter for PatternFilter {
     fn before(&self, shape: &Shape) -> Response {
         [Response::Block, Response::Ignore]
             .get(((shape.id + self.0) % 7) as usize)
@@ -33,68 +33,71 @@ impl Filter for Sieve {
     }
 }
 
-/// A shape, and a scene that has only that.
-struct Single {
+/// A shape, and a scene that holds only that shape.
+struct IsolatedShape {
     shape: Shape,
     alone: Scene<Vec<u8>>,
 }
 
-fn body(random: &mut Rng, style: Style, reach: f32) -> Body {
-    let kind = TARGETS[random.usize(..6)];
-    Body::random(random, kind, style, 1.0).at(style.point(random, reach))
+fn random_shape(rng: &mut Rng, sampling: Sampling, reach: f32) -> TestShape {
+    let kind = TARGET_KINDS[rng.usize(..6)];
+    TestShape::random(rng, kind, sampling, 1.0).at(sampling.point(rng, reach))
 }
 
-fn add(scene: &mut Scene<Vec<u8>>, body: &Body, id: u32) -> (ShapeHandle, Single) {
+fn add(
+    scene: &mut Scene<Vec<u8>>,
+    test_shape: &TestShape,
+    id: u32,
+) -> (ShapeHandle, IsolatedShape) {
     let motion = [Motion::Static, Motion::Dynamic][id as usize / 3 % 2];
-    let shape = body.shape(scene, id).with_layers(1 << (id % 3)).with_motion(motion);
-    (scene.add_shape(&shape).unwrap(), Single { shape, alone: body.alone(id) })
+    let shape = test_shape.shape(scene, id).with_layers(1 << (id % 3)).with_motion(motion);
+    (scene.add_shape(&shape).unwrap(), IsolatedShape { shape, alone: test_shape.scene_alone(id) })
 }
 
-/// Handles differ from scene to scene.
-fn anonymous(hit: &Hit) -> Hit {
+/// Clears a hit's shape handle, since handles differ from scene to scene.
+fn without_handle(hit: &Hit) -> Hit {
     let mut hit = *hit;
     hit.shape = Hit::EMPTY.shape;
     hit
 }
 
 fn with_random_cast(
-    random: &mut Rng,
-    style: Style,
+    rng: &mut Rng,
+    sampling: Sampling,
     reach: f32,
     check: impl FnOnce(&mut Rng, Cast<'_>),
 ) {
-    let kind = SOLIDS[random.usize(..4)];
-    let start = style.point(random, reach);
-    let solid = Body::random(random, kind, style, 1.0).at(start);
+    let kind = SOLID_KINDS[rng.usize(..4)];
+    let start = sampling.point(rng, reach);
+    let solid = TestShape::random(rng, kind, sampling, 1.0).at(start);
     let direction =
-        (style.point(random, 0.8 * reach) - start).normalized().unwrap_or(Vec3::new(1.0, 0.0, 0.0));
-    match random.u8(..3) {
-        0 => check(random, Cast::Ray(&Ray::new(start, direction, 2.0 * reach).unwrap())),
-        1 => check(random, Cast::Sweep(&Sweep::new(solid.convex(), direction, reach).unwrap())),
-        _ => check(random, Cast::Overlap(&solid.convex())),
+        (sampling.point(rng, 0.8 * reach) - start).normalized().unwrap_or(Vec3::new(1.0, 0.0, 0.0));
+    match rng.u8(..3) {
+        0 => check(rng, Cast::Ray(&Ray::new(start, direction, 2.0 * reach).unwrap())),
+        1 => check(rng, Cast::Sweep(&Sweep::new(solid.convex(), direction, reach).unwrap())),
+        _ => check(rng, Cast::Overlap(&solid.convex())),
     }
 }
 
-/// Flags, as plain data for the model to read.
+/// A query's options, as plain data for the model to read.
 #[derive(Clone, Copy, Debug)]
-struct Flags {
-    sieve: u32,
+struct QueryOptions {
+    pattern: u32,
     layers: u32,
     only: Option<Motion>,
     no_block: bool,
     every_crossing: bool,
-    /// These change each hit, and not how hits are sorted.
+    /// The options that change individual hits, but not how hits are sorted.
     cull_depth_sliding: [bool; 3],
 }
 
-impl Flags {
-    fn random(random: &mut Rng) -> Self {
-        let [no_block, every_crossing, cull, depth, sliding] =
-            [(); 5].map(|()| random.u8(..4) == 0);
-        let only = [Motion::Static, Motion::Dynamic].get(random.usize(..8)).copied();
+impl QueryOptions {
+    fn random(rng: &mut Rng) -> Self {
+        let [no_block, every_crossing, cull, depth, sliding] = [(); 5].map(|()| rng.u8(..4) == 0);
+        let only = [Motion::Static, Motion::Dynamic].get(rng.usize(..8)).copied();
         Self {
-            sieve: random.u32(..99),
-            layers: random.u32(1..16).min(7),
+            pattern: rng.u32(..99),
+            layers: rng.u32(1..16).min(7),
             only,
             no_block,
             every_crossing,
@@ -102,7 +105,7 @@ impl Flags {
         }
     }
 
-    fn for_each_hit(&self) -> Query {
+    fn per_hit_query(&self) -> Query {
         let [cull, depth, sliding] = self.cull_depth_sliding;
         Query::new()
             .cull_back_faces(cull)
@@ -111,10 +114,10 @@ impl Flags {
             .every_crossing(self.every_crossing)
     }
 
-    fn query(&self) -> Query<Sieve> {
+    fn query(&self) -> Query<PatternFilter> {
         let query = self
-            .for_each_hit()
-            .filter(Sieve(self.sieve))
+            .per_hit_query()
+            .filter(PatternFilter(self.pattern))
             .layers(self.layers)
             .no_block(self.no_block);
         self.only.map_or(query, |motion| query.only(motion))
@@ -124,22 +127,22 @@ impl Flags {
     /// other tests, since which triangle touches then depends on the flags.
     fn model<'a>(
         &self,
-        singles: impl Iterator<Item = &'a Single>,
+        isolated_shapes: impl Iterator<Item = &'a IsolatedShape>,
         cast: Cast<'_>,
     ) -> Option<(Vec<Hit>, Option<Hit>)> {
-        let sieve = Sieve(self.sieve);
+        let pattern = PatternFilter(self.pattern);
         let mut all = Vec::new();
-        for Single { shape, alone } in singles {
-            let response = sieve.before(shape);
+        for IsolatedShape { shape, alone } in isolated_shapes {
+            let response = pattern.before(shape);
             if shape.layers & self.layers == 0
                 || self.only.is_some_and(|only| only != shape.motion)
                 || response == Response::Ignore
             {
                 continue;
             }
-            let seen = Seen::default();
-            alone.gather(cast, &self.for_each_hit().filter(&seen), &mut HitBuffer::new([]));
-            let mut own: Vec<Hit> = seen.0.take();
+            let recorder = HitRecorder::default();
+            alone.gather(cast, &self.per_hit_query().filter(&recorder), &mut HitBuffer::new([]));
+            let mut own: Vec<Hit> = recorder.0.take();
             own.sort_by(|left, right| {
                 (left.distance, -left.depth * f32::from(self.cull_depth_sliding[1]), left.triangle)
                     .partial_cmp(&(
@@ -160,7 +163,7 @@ impl Flags {
             }
             let kept = own
                 .iter()
-                .map(|hit| (anonymous(hit), sieve.after(hit, response)))
+                .map(|hit| (without_handle(hit), pattern.after(hit, response)))
                 .filter(|(_, response)| *response != Response::Ignore);
             all.extend(kept.take(if self.every_crossing { usize::MAX } else { 1 }));
         }
@@ -176,26 +179,30 @@ impl Flags {
     }
 }
 
-/// Notes each hit and ignores it, so that no cutoff hides the next.
+/// A filter that records each hit and ignores it, so that no cutoff hides the next.
 #[derive(Default)]
-struct Seen(std::cell::RefCell<Vec<Hit>>);
+struct HitRecorder(std::cell::RefCell<Vec<Hit>>);
 
-impl Filter for &Seen {
+impl Filter for &HitRecorder {
     fn after(&self, hit: &Hit, _: Response) -> Response {
         self.0.borrow_mut().push(*hit);
         Response::Ignore
     }
 }
 
-fn answer(
+fn gather(
     scenes: &[&Scene<Vec<u8>>],
     cast: Cast<'_>,
-    query: &Query<Sieve>,
+    query: &Query<PatternFilter>,
     capacity: usize,
 ) -> (Vec<Hit>, Option<Hit>, bool) {
     let mut hits = HitBuffer::new(vec![Hit::EMPTY; capacity]);
     scenes.iter().for_each(|scene| scene.gather(cast, query, &mut hits));
-    (hits.touches().iter().map(anonymous).collect(), hits.block().map(anonymous), hits.overflow())
+    (
+        hits.touches().iter().map(without_handle).collect(),
+        hits.block().map(without_handle),
+        hits.overflow(),
+    )
 }
 
 #[test]
@@ -204,44 +211,47 @@ fn touches_block_and_overflow_equal_a_sorted_list_in_any_order_of_insertion() {
     let mut blocks = 0;
     let mut ties = 0;
     for seed in seeds(60) {
-        let random = &mut Rng::with_seed(seed);
-        let style = [Style::Any, Style::Square][random.usize(..2)];
-        let mut bodies: Vec<(u32, Body)> =
-            (0..random.u32(1..70)).map(|id| (id, body(random, style, 3.0))).collect();
-        bodies.extend((100..).zip(bodies.clone()).step_by(4).map(|(id, (_, twin))| (id, twin)));
-        let [mut whole, mut first, mut second] = [(); 3].map(|()| empty_scene(bodies.len()));
-        let (handles, singles): (Vec<_>, Vec<_>) =
-            bodies.iter().map(|(id, body)| add(&mut whole, body, *id)).unzip();
-        random.shuffle(&mut bodies);
-        bodies.iter().for_each(|(id, body)| {
-            _ = add(if random.bool() { &mut first } else { &mut second }, body, *id);
+        let rng = &mut Rng::with_seed(seed);
+        let sampling = [Sampling::Any, Sampling::AxisAligned][rng.usize(..2)];
+        let mut test_shapes: Vec<(u32, TestShape)> =
+            (0..rng.u32(1..70)).map(|id| (id, random_shape(rng, sampling, 3.0))).collect();
+        test_shapes
+            .extend((100..).zip(test_shapes.clone()).step_by(4).map(|(id, (_, twin))| (id, twin)));
+        let [mut whole, mut first, mut second] = [(); 3].map(|()| empty_scene(test_shapes.len()));
+        let (handles, isolated_shapes): (Vec<_>, Vec<_>) =
+            test_shapes.iter().map(|(id, test_shape)| add(&mut whole, test_shape, *id)).unzip();
+        rng.shuffle(&mut test_shapes);
+        test_shapes.iter().for_each(|(id, test_shape)| {
+            _ = add(if rng.bool() { &mut first } else { &mut second }, test_shape, *id);
         });
         first.repair(9);
 
         for _ in 0..100 {
-            with_random_cast(random, style, 4.0, |random, cast| {
-                let flags = Flags::random(random);
-                let capacity = random.usize(..6);
-                let Some((touches, block)) = flags.model(singles.iter(), cast) else { return };
+            with_random_cast(rng, sampling, 4.0, |rng, cast| {
+                let options = QueryOptions::random(rng);
+                let capacity = rng.usize(..6);
+                let Some((touches, block)) = options.model(isolated_shapes.iter(), cast) else {
+                    return;
+                };
                 let expected = (
                     touches[..touches.len().min(capacity)].to_vec(),
                     block,
                     touches.len() > capacity,
                 );
-                let query = flags.query();
-                let cached = handles[random.usize(..handles.len())];
+                let query = options.query();
+                let cached = handles[rng.usize(..handles.len())];
                 assert_eq!(
-                    answer(&[&whole], cast, &query, capacity),
+                    gather(&[&whole], cast, &query, capacity),
                     expected,
-                    "seed {seed}: {flags:?}"
+                    "seed {seed}: {options:?}"
                 );
                 assert_eq!(
-                    answer(&[&whole], cast, &query.cached(cached), capacity),
+                    gather(&[&whole], cast, &query.cached(cached), capacity),
                     expected,
                     "seed {seed}"
                 );
                 assert_eq!(
-                    answer(&[&first, &second], cast, &query, capacity),
+                    gather(&[&first, &second], cast, &query, capacity),
                     expected,
                     "seed {seed}"
                 );
@@ -253,17 +263,17 @@ fn touches_block_and_overflow_equal_a_sorted_list_in_any_order_of_insertion() {
                             (1..=capacity.max(1)).contains(&batch.len())
                                 && batch.is_sorted_by_key(|hit| hit.distance)
                         );
-                        batched.extend(batch.iter().map(anonymous));
+                        batched.extend(batch.iter().map(without_handle));
                     });
                 batched.sort_by_key(|hit| (hit.distance.to_bits(), hit.id, hit.triangle));
                 assert_eq!(
-                    (&batched, batched_block.as_ref().map(anonymous)),
+                    (&batched, batched_block.as_ref().map(without_handle)),
                     (&touches, block),
                     "seed {seed}"
                 );
 
                 let (any_touches, any_block, _) =
-                    answer(&[&first, &second], cast, &query.any_hit(true).cached(cached), 2);
+                    gather(&[&first, &second], cast, &query.any_hit(true).cached(cached), 2);
                 assert_eq!(
                     any_touches.len() + usize::from(any_block.is_some()),
                     usize::from(!touches.is_empty() || block.is_some())
@@ -286,13 +296,13 @@ fn touches_block_and_overflow_equal_a_sorted_list_in_any_order_of_insertion() {
 #[test]
 fn a_long_run_of_edits_agrees_with_each_shape_alone_and_keeps_the_trees_valid() {
     const CAPACITY: usize = 250;
-    let random = &mut Rng::with_seed(41);
+    let rng = &mut Rng::with_seed(41);
     let mut scene = empty_scene(CAPACITY);
-    let mut present = BTreeMap::<u32, (ShapeHandle, Single)>::new();
+    let mut present = BTreeMap::<u32, (ShapeHandle, IsolatedShape)>::new();
     let mut found = 0;
     let mut fullest = 0;
     for step in 0..40_000 {
-        let id = random.u32(..300);
+        let id = rng.u32(..300);
         let is_filling = step / 5000 % 2 == 0;
         let is_full = present.len() == CAPACITY;
         match present.get_mut(&id) {
@@ -302,10 +312,10 @@ fn a_long_run_of_edits_agrees_with_each_shape_alone_and_keeps_the_trees_valid() 
                 assert_eq!(scene.add_shape(&Shape::new(id, Geometry::sphere(1.0))), Err(full));
             }
             None if is_filling => {
-                _ = present.insert(id, add(&mut scene, &body(random, Style::Any, 9.0), id));
+                _ = present.insert(id, add(&mut scene, &random_shape(rng, Sampling::Any, 9.0), id));
             }
             None => {}
-            Some((handle, _)) if random.u8(..if is_filling { 20 } else { 3 }) == 0 => {
+            Some((handle, _)) if rng.u8(..if is_filling { 20 } else { 3 }) == 0 => {
                 match scene.remove_shape(*handle).unwrap().geometry {
                     Geometry::Mesh(mesh) => scene.remove_mesh(mesh).unwrap(),
                     Geometry::Hull(hull) => scene.remove_hull(hull).unwrap(),
@@ -314,16 +324,16 @@ fn a_long_run_of_edits_agrees_with_each_shape_alone_and_keeps_the_trees_valid() 
                 assert_eq!(scene.move_shape(*handle, Vec3::ZERO), Err(Error::StaleHandle));
                 present.remove(&id);
             }
-            Some((handle, Single { shape, alone })) => {
-                let nudged = shape.transform.position + random::point(random, 0.2);
+            Some((handle, IsolatedShape { shape, alone })) => {
+                let nudged = shape.transform.position + random::point(rng, 0.2);
                 shape.transform.position =
-                    if random.u8(..9) == 0 { random::point(random, 9.0) } else { nudged };
+                    if rng.u8(..9) == 0 { random::point(rng, 9.0) } else { nudged };
                 alone.set_transform(alone.find_shape(id).unwrap(), shape.transform).unwrap();
                 scene.set_transform(*handle, shape.transform).unwrap();
-                if random.u8(..20) == 0 {
+                if rng.u8(..20) == 0 {
                     *shape = shape
-                        .with_layers(random.u32(..8))
-                        .with_motion([Motion::Static, Motion::Dynamic][random.usize(..2)]);
+                        .with_layers(rng.u32(..8))
+                        .with_motion([Motion::Static, Motion::Dynamic][rng.usize(..2)]);
                     scene.replace_shape(*handle, shape).unwrap();
                 }
                 assert_eq!(scene.shape(*handle), Ok(*shape));
@@ -332,16 +342,16 @@ fn a_long_run_of_edits_agrees_with_each_shape_alone_and_keeps_the_trees_valid() 
         fullest = fullest.max(present.len());
         if step % 8 == 0 {
             scene.validate().unwrap();
-            with_random_cast(random, Style::Any, 9.0, |random, cast| {
-                let flags = Flags::random(random);
+            with_random_cast(rng, Sampling::Any, 9.0, |rng, cast| {
+                let options = QueryOptions::random(rng);
                 let Some((touches, block)) =
-                    flags.model(present.values().map(|(_, single)| single), cast)
+                    options.model(present.values().map(|(_, isolated)| isolated), cast)
                 else {
                     return;
                 };
                 found += touches.len();
                 assert_eq!(
-                    answer(&[&scene], cast, &flags.query(), 99),
+                    gather(&[&scene], cast, &options.query(), 99),
                     (touches, block, false),
                     "step {step}"
                 );
@@ -352,77 +362,12 @@ fn a_long_run_of_edits_agrees_with_each_shape_alone_and_keeps_the_trees_valid() 
                     .unwrap()
                     .map(|hit| (hit.distance.to_bits(), hit.id))
             };
-            let listed = present.values().filter(|(_, single)| single.shape.layers != 0);
+            let listed = present.values().filter(|(_, isolated)| isolated.shape.layers != 0);
             assert_eq!(
                 closest(&scene),
-                listed.filter_map(|(_, single)| closest(&single.alone)).min()
+                listed.filter_map(|(_, isolated)| closest(&isolated.alone)).min()
             );
         }
     }
     assert!(found > 1000 && fullest == CAPACITY, "{found} touches, {fullest} shapes");
-}
-
-#[test]
-fn unsound_shapes_and_moves_are_refused_and_change_no_byte() {
-    let size = trailcast::SceneSize::new(3, 1, 999);
-    let fill = |bytes| {
-        let mut scene = Scene::new(&size, bytes).unwrap();
-        let hull = scene
-            .add_hull(
-                &crate::support::bodies::hull(&[[0.; 3], [1., 0., 0.], [0., 1., 0.], [0., 0., 1.]])
-                    .unwrap(),
-            )
-            .unwrap();
-        let handles = [Shape::new(0, Geometry::sphere(1.0)), Shape::new(1, hull)]
-            .map(|shape| scene.add_shape(&shape).unwrap());
-        (scene, hull, handles)
-    };
-    let [mut before, mut after] = [(); 2].map(|()| vec![0; size.storage_bytes()]);
-    fill(&mut before[..]);
-    let (mut scene, hull, [ball, rock]) = fill(&mut after[..]);
-
-    let nan = [f32::NAN, 0.0, 0.0];
-    let at = Transform::IDENTITY;
-    let transforms = [
-        Transform::at(nan),
-        Transform::at([2e9; 3]),
-        at.with_rotation([f32::NAN; 4]),
-        at.with_scale(nan),
-        at.with_scale([0.0; 3]),
-        at.with_scale([1.0, 2.0, 1.0]),
-    ];
-    for transform in transforms {
-        assert!(
-            matches!(scene.set_transform(ball, transform), Err(Error::Invalid { .. })),
-            "{transform:?}"
-        );
-        assert!(matches!(
-            scene.add_shape(&Shape::new(5, Geometry::capsule(1.0, 1.0)).with_transform(transform)),
-            Err(Error::Invalid { .. })
-        ));
-    }
-    for geometry in [
-        Geometry::sphere(-1.0),
-        Geometry::capsule(1.0, f32::NAN),
-        Geometry::cuboid([1.0, f32::INFINITY, 1.0]),
-        Geometry::cuboid([1e4; 3]),
-    ] {
-        assert!(
-            matches!(
-                scene.replace_shape(
-                    rock,
-                    &Shape::new(1, geometry).with_transform(at.with_scale([1e6; 3]))
-                ),
-                Err(Error::Invalid { .. })
-            ),
-            "{geometry:?}"
-        );
-    }
-    assert_eq!(scene.replace_shape(rock, &Shape::new(0, hull)), Err(Error::DuplicateId(0)));
-    assert_eq!(
-        scene.add_shape(&Shape::new(5, trailcast::MeshHandle::from_bits(hull.to_bits()))),
-        Err(Error::StaleHandle)
-    );
-    assert_eq!(scene.remove_hull(hull), Err(Error::MeshInUse));
-    assert!(before == after);
 }

@@ -1,12 +1,12 @@
-//! Where a ray leaves a solid, and how thick that makes it.
+//! Where a ray leaves a solid, and the thickness between its entering and leaving hits.
 
 use fastrand::Rng;
 use trailcast::{Geometry, Hit, HitBuffer, Query, Ray, Response, Scene, SceneSize, Shape, Vec3};
 
 use crate::support::{
-    bodies::{Body, SOLIDS, Style, empty_scene},
-    exact::Piece,
-    reference::widen,
+    reference::to_f64,
+    separating_axes::RoundedHull,
+    shapes::{SOLID_KINDS, Sampling, TestShape, empty_scene},
     *,
 };
 
@@ -16,31 +16,43 @@ fn crossings(scene: &Scene<Vec<u8>>, ray: &Ray, query: Query) -> Vec<Hit> {
     hits.touches().to_vec()
 }
 
+/// Each touched shape's id and thickness. Shape 9 blocks.
+fn thicknesses(scene: &Scene<Vec<u8>>, ray: &Ray, slots: usize) -> Vec<(u32, f32)> {
+    let filter = |shape: &Shape| if shape.id == 9 { Response::Block } else { Response::Touch };
+    let mut hits = HitBuffer::new(vec![Hit::EMPTY; slots]);
+    scene.raycast(ray, &Query::new().every_crossing(true).filter(filter), &mut hits);
+    hits.thicknesses(ray).map(|(hit, length)| (hit.id, (length * 1e3).round() / 1e3)).collect()
+}
+
 #[test]
-fn every_way_in_has_a_way_out_where_brute_force_finds_it() {
+fn a_ray_that_enters_a_solid_leaves_it_where_brute_force_finds_it() {
     let mut pierced = 0;
     for seed in seeds(2000) {
-        let mut random = Rng::with_seed(seed);
-        let style = [Style::Any, Style::Square, Style::Degenerate][seed as usize % 3];
-        let body = Body::random(&mut random, SOLIDS[seed as usize % 4], style, 1.0);
-        let origin = Vec3::new(9.0, 0.0, 0.0) + style.point(&mut random, 2.0);
-        let ray = Ray::new(origin, style.point(&mut random, 0.6) - origin, 99.0).unwrap();
-        let found = crossings(&body.alone(1), &ray, Query::new());
+        let mut rng = Rng::with_seed(seed);
+        let sampling =
+            [Sampling::Any, Sampling::AxisAligned, Sampling::Degenerate][seed as usize % 3];
+        let test_shape = TestShape::random(&mut rng, SOLID_KINDS[seed as usize % 4], sampling, 1.0);
+        let origin = Vec3::new(9.0, 0.0, 0.0) + sampling.point(&mut rng, 2.0);
+        let ray = Ray::new(origin, sampling.point(&mut rng, 0.6) - origin, 99.0).unwrap();
+        let found = crossings(&test_shape.scene_alone(1), &ray, Query::new());
         if found.is_empty() {
             continue;
         }
-        let [way_in, way_out] = found[..] else { panic!("{seed}: {found:?}") };
-        assert!(way_in.entering && !way_out.entering && way_in.distance <= way_out.distance);
+        let [entering, leaving] = found[..] else { panic!("{seed}: {found:?}") };
+        assert!(entering.entering && !leaving.entering && entering.distance <= leaving.distance);
 
-        // It lies between where the solid is left if it is a little smaller, and a little larger.
-        let far = Piece::point(widen(ray.at(20.0)));
-        let back = widen(-ray.direction());
-        let left_at = |level: f64| far.travel(&body.pieces()[0], back, level).map(|way| 20.0 - way);
-        let distance = f64::from(way_out.distance);
+        // The leaving hit lies between those of a slightly smaller and a slightly larger solid.
+        let far = RoundedHull::point(to_f64(ray.at(20.0)));
+        let back = to_f64(-ray.direction());
+        let left_at = |threshold: f64| {
+            far.time_of_impact(&test_shape.parts()[0], back, threshold)
+                .map(|distance| 20.0 - distance)
+        };
+        let distance = f64::from(leaving.distance);
         assert!(distance <= left_at(1e-4).unwrap() + 1e-4, "{seed}");
         if let Some(least) = left_at(-1e-4) {
             assert!(
-                distance >= least - 1e-4 && way_out.normal.dot(ray.direction()) < 0.0,
+                distance >= least - 1e-4 && leaving.normal.dot(ray.direction()) < 0.0,
                 "{seed}"
             );
             pierced += 1;
@@ -50,7 +62,7 @@ fn every_way_in_has_a_way_out_where_brute_force_finds_it() {
 }
 
 #[test]
-fn a_way_out_obeys_the_range_and_culling_and_follows_a_start_inside() {
+fn a_leaving_hit_obeys_the_range_and_culling_and_follows_a_start_inside() {
     let mut scene = empty_scene(2);
     scene.add_shape(&Shape::new(0, Geometry::cuboid([1.0; 3])).at([3.0, 0.0, 0.0])).unwrap();
     scene.add_shape(&Shape::new(1, Geometry::cuboid([0.0, 1.0, 1.0])).at([8.0, 0.0, 0.0])).unwrap();
@@ -66,14 +78,6 @@ fn a_way_out_obeys_the_range_and_culling_and_follows_a_start_inside() {
     assert_eq!(from(0.0, 9.0, Query::new().cull_back_faces(true)), [(2.0, true), (8.0, true)]);
     assert_eq!(from(3.5, 2.0, Query::new()), [(0.0, true), (0.5, false)]);
     assert_eq!(from(4.0, 2.0, Query::new()), [(0.0, true), (0.0, false)]);
-}
-
-/// Each touched shape's id and thickness. Shape 9 blocks.
-fn thicknesses(scene: &Scene<Vec<u8>>, ray: &Ray, slots: usize) -> Vec<(u32, f32)> {
-    let filter = |shape: &Shape| if shape.id == 9 { Response::Block } else { Response::Touch };
-    let mut hits = HitBuffer::new(vec![Hit::EMPTY; slots]);
-    scene.raycast(ray, &Query::new().every_crossing(true).filter(filter), &mut hits);
-    hits.thicknesses(ray).map(|(hit, length)| (hit.id, (length * 1e3).round() / 1e3)).collect()
 }
 
 #[test]
@@ -97,11 +101,11 @@ fn a_closed_mesh_is_as_thick_as_the_box_that_it_outlines_even_at_a_graze() {
     let cube = scene.add_mesh(&cube).unwrap();
     scene.add_shape(&Shape::new(0, Geometry::Mesh(cube))).unwrap();
     scene.add_shape(&Shape::new(1, Geometry::cuboid([1.0; 3]))).unwrap();
-    let mut random = Rng::with_seed(1);
+    let mut rng = Rng::with_seed(1);
     for round in 0..4000 {
-        let origin = Style::Any.point(&mut random, 3.0);
-        let on_edge = Vec3::new(1.0, 2.0 * random.f32() - 1.0, 1.0);
-        let aim = if round % 2 == 0 { on_edge } else { Style::Any.point(&mut random, 1.0) };
+        let origin = Sampling::Any.point(&mut rng, 3.0);
+        let on_edge = Vec3::new(1.0, 2.0 * rng.f32() - 1.0, 1.0);
+        let aim = if round % 2 == 0 { on_edge } else { Sampling::Any.point(&mut rng, 1.0) };
         let mut lengths = [0.0; 2];
         for (id, length) in thicknesses(&scene, &Ray::new(origin, aim - origin, 99.0).unwrap(), 8) {
             lengths[id as usize] = length;

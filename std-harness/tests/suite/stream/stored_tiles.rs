@@ -1,11 +1,14 @@
-//! Streaming over tiles that were baked earlier, with a baker and without.
+//! Streaming tiles that were baked earlier, with a baker and without.
 
 use trailcast::{
     Aabb, Buffer, Error, Focus, Geometry, NavMesh, NavMeshSize, PathStatus, Scene, Shape, Tile,
     TileCoord, TileSet, Vec3,
 };
 
-use crate::support::{living::*, *};
+use crate::support::{
+    living::{Living, empty_navmesh, plaza, post, streamer},
+    *,
+};
 
 #[test]
 fn stored_tiles_are_used_in_place_until_something_changes_them() {
@@ -13,29 +16,29 @@ fn stored_tiles_are_used_in_place_until_something_changes_them() {
     let set = bake_within(&scene, &scene.bounds(), &person());
     let size = NavMeshSize::new(30, 99_999);
     let navmesh = NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()]).unwrap();
-    let mut living = Living {
+    let mut streamed = Living {
         navmesh,
         streamer: streamer(&person(), 30, 1),
         foci: vec![Focus::new([16.0, 0.0, 16.0], 9.0)],
     };
-    let summary = |living: &mut Living<_>, scene: &Scene<_>| {
+    let summary = |streamed: &mut Living<_>, scene: &Scene<_>| {
         (
-            living.settle(scene),
-            living.navmesh.usage().tile_bytes.used > 0,
-            height(&living.navmesh, [16.0, 0.0, 16.0]).is_some(),
+            streamed.settle(scene),
+            streamed.navmesh.usage().tile_bytes.used > 0,
+            height(&streamed.navmesh, [16.0, 0.0, 16.0]).is_some(),
         )
     };
-    assert_eq!(summary(&mut living, &scene), (0, false, true));
-    let handle = living.streamer.add_obstacle(post(16.0, 16.0, 1.0)).unwrap();
-    assert_eq!(summary(&mut living, &scene), (1, true, false));
-    living.streamer.remove_obstacle(handle).unwrap();
-    assert_eq!(summary(&mut living, &scene), (0, false, true));
+    assert_eq!(summary(&mut streamed, &scene), (0, false, true));
+    let handle = streamed.streamer.add_obstacle(post(16.0, 16.0, 1.0)).unwrap();
+    assert_eq!(summary(&mut streamed, &scene), (1, true, false));
+    streamed.streamer.remove_obstacle(handle).unwrap();
+    assert_eq!(summary(&mut streamed, &scene), (0, false, true));
 
     // The edit is made while its tile isn't loaded.
     scene.add_shape(&Shape::new(1, Geometry::cuboid([1.0; 3])).at([48.0, 1.0, 48.0])).unwrap();
-    assert_eq!(summary(&mut living, &scene), (0, false, true));
-    living.foci[0] = Focus::new([48.0, 0.0, 48.0], 1.0);
-    assert_eq!((living.settle(&scene), height(&living.navmesh, [48.0, 0.0, 48.0])), (1, None));
+    assert_eq!(summary(&mut streamed, &scene), (0, false, true));
+    streamed.foci[0] = Focus::new([48.0, 0.0, 48.0], 1.0);
+    assert_eq!((streamed.settle(&scene), height(&streamed.navmesh, [48.0, 0.0, 48.0])), (1, None));
 }
 
 #[test]
@@ -46,32 +49,32 @@ fn a_set_is_not_trusted_where_the_world_has_changed_and_no_stale_tile_stays_load
     let mut navmesh =
         NavMesh::with_tile_set(set.clone(), &size, vec![0; size.storage_bytes()]).unwrap();
     navmesh.load_all().unwrap();
-    let mut living = Living {
+    let mut streamed = Living {
         navmesh,
         streamer: streamer(&person(), 9, 1),
         foci: vec![Focus::over(bounds(&pads))],
     };
-    // What is known to be empty needs no slot to say so.
-    living.streamer.add_obstacle(post(9.6, 3.2, 0.5)).unwrap();
-    assert_eq!(living.settle(&pads[..]), 1);
+    // A tile that the set shows to be empty takes no slot in the navmesh.
+    streamed.streamer.add_obstacle(post(9.6, 3.2, 0.5)).unwrap();
+    assert_eq!(streamed.settle(&pads[..]), 1);
 
     let size = NavMeshSize::new(9, 9999);
     let mut navmesh = NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()]).unwrap();
     navmesh.load_all().unwrap();
-    let mut living = Living {
+    let mut streamed = Living {
         navmesh,
         streamer: streamer(&person(), 9, 1),
         foci: vec![Focus::new([3.0, 0.0, 3.0], 1.0)],
     };
-    living.settle(&pads[..]);
-    assert_eq!(living.navmesh.coords().collect::<Vec<_>>(), [TileCoord::new(0, 0)]);
+    streamed.settle(&pads[..]);
+    assert_eq!(streamed.navmesh.coords().collect::<Vec<_>>(), [TileCoord::new(0, 0)]);
     let bridge = floor([6.0, 20.0], 0.0, [0.0, 6.0]);
-    living.streamer.invalidate(&bounds(&bridge));
-    living.foci.push(Focus::new([22.0, 0.0, 3.0], 1.0));
+    streamed.streamer.invalidate(&bounds(&bridge));
+    streamed.foci.push(Focus::new([22.0, 0.0, 3.0], 1.0));
     for status in [PathStatus::TileNotLoaded, PathStatus::Complete] {
-        living.settle(&[&pads[..], &bridge].concat()[..]);
-        assert_eq!(route(&living.navmesh, [3.0, 0.0, 3.0], [22.0, 0.0, 3.0]).status, status);
-        living.foci.push(Focus::over(bounds(&bridge)));
+        streamed.settle(&[&pads[..], &bridge].concat()[..]);
+        assert_eq!(route(&streamed.navmesh, [3.0, 0.0, 3.0], [22.0, 0.0, 3.0]).status, status);
+        streamed.foci.push(Focus::over(bounds(&bridge)));
     }
 }
 
@@ -115,4 +118,19 @@ fn stored_tiles_stream_with_no_baker_from_a_set_or_from_the_caller() {
         Err(Error::Full { buffer: Buffer::Tiles, .. })
     ));
     assert!(matches!(copied.load_around(&at(9.0), 1), Err(Error::Invalid { .. })));
+}
+
+#[test]
+fn spare_tile_bytes_let_stored_tiles_be_rebaked_round_an_obstacle() {
+    let scene = plaza();
+    let focus = Focus::new([30.0, 0.0, 30.0], 7.0);
+    let set = bake_within(&scene, &scene.bounds(), &person());
+    let size = NavMeshSize::of(&set).and_tiles(0, 4 * person().tile_bytes(1));
+    let navmesh = NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()]).unwrap();
+    let mut streamed = Living { navmesh, streamer: streamer(&person(), 16, 1), foci: vec![focus] };
+    streamed.streamer.add_obstacle(post(32.0, 32.0, 1.0)).unwrap();
+    assert_eq!(streamed.settle(&scene), 4);
+    assert!(
+        height(&streamed.navmesh, [32.0, 0.0, 32.0]).is_none() && streamed.navmesh.has_islands()
+    );
 }

@@ -1,4 +1,4 @@
-//! The real levels, and what Recast and Detour make of them.
+//! Reads the real levels under `TRAILCAST_DATA`, and Recast's and Detour's results for them.
 
 use std::{collections::HashMap, env, fs, path::PathBuf};
 
@@ -17,8 +17,8 @@ pub(crate) fn table(name: &str) -> Vec<HashMap<String, String>> {
     rows.map(|row| header.iter().cloned().zip(row).collect()).collect()
 }
 
-/// A level's pairs of points. The tower has none, since what Recast joins there hangs on a
-/// millimetre.
+/// A level's pairs of start and end points. The tower has none, since Recast's connectivity there
+/// depends on a millimetre.
 pub(crate) fn pairs(level: &str) -> Vec<HashMap<String, String>> {
     if level == "tower" { Vec::new() } else { table(level) }
 }

@@ -1,4 +1,4 @@
-//! A flat yard with pillars, and its navmesh's ground as plain polygons in `f64`.
+//! A random flat level with pillars, and its navmesh's polygons in 2D and `f64` for brute force.
 
 use fastrand::Rng;
 use trailcast::{NavPoint, PolygonRef, Triangle, Vec3};
@@ -6,37 +6,37 @@ use trailcast_harness::navmesh::LoadedNavMesh;
 
 use super::{all_polygons, block, floor, moved, navmesh, person, random::between, solid};
 
-/// About 26 metres square. Its pillars are too thin to stand on, and half are square to the grid.
-pub(crate) fn triangles(random: &mut Rng) -> Vec<Triangle> {
+/// A floor 26 metres square, with pillars that are too thin to stand on. Half are axis-aligned.
+pub(crate) fn triangles(rng: &mut Rng) -> Vec<Triangle> {
     let mut triangles = floor([0.0, 26.0], 0.0, [0.0, 26.0]);
-    for _ in 0..random.usize(4..22) {
-        let place =
-            Vec3::new(0.2 * f32::from(random.u8(5..125)), 0.0, 0.2 * f32::from(random.u8(5..125)));
-        let quarters =
-            if random.bool() { f32::from(random.u8(..4)) } else { between(random, 0.0, 4.0) };
+    for _ in 0..rng.usize(4..22) {
+        let position =
+            Vec3::new(0.2 * f32::from(rng.u8(5..125)), 0.0, 0.2 * f32::from(rng.u8(5..125)));
+        let quarters = if rng.bool() { f32::from(rng.u8(..4)) } else { between(rng, 0.0, 4.0) };
         let (sine, cosine) = (quarters * std::f32::consts::FRAC_PI_2).sin_cos();
-        let pillar = solid(block([0.0, 0.2 * f32::from(random.u8(1..35))], [0.0, 3.0], [0.0, 0.6]));
+        let pillar = solid(block([0.0, 0.2 * f32::from(rng.u8(1..35))], [0.0, 3.0], [0.0, 0.6]));
         triangles.extend(moved(pillar, |at| {
-            place + Vec3::new(at.x * cosine + at.z * sine, at.y, at.z * cosine - at.x * sine)
+            position + Vec3::new(at.x * cosine + at.z * sine, at.y, at.z * cosine - at.x * sine)
         }));
     }
     triangles
 }
 
-pub(crate) struct Yard {
+pub(crate) struct FlatLevel {
     pub(crate) navmesh: LoadedNavMesh,
     pub(crate) polygons: Vec<(PolygonRef, Vec<[f64; 2]>)>,
-    pub(crate) random: Rng,
+    pub(crate) rng: Rng,
 }
 
-impl Yard {
+impl FlatLevel {
     pub(crate) fn new(seed: u64) -> Self {
-        let mut random = Rng::with_seed(seed);
+        let mut rng = Rng::with_seed(seed);
         let mut settings = person();
-        (settings.tile_cells, settings.min_region_cells) = ([32, 11, 200][seed as usize % 3], 0);
+        settings.tile_cells = [32, 11, 200][seed as usize % 3];
+        settings.min_region_cells = 0;
         settings.bounds = Some(trailcast::Aabb::new([0.0, -1.0, 0.0], [26.0, 2.5, 26.0]));
-        let navmesh = navmesh(&triangles(&mut random), &settings);
-        let corners = |polygon| navmesh.polygon(polygon).unwrap().corners().map(plan).collect();
+        let navmesh = navmesh(&triangles(&mut rng), &settings);
+        let corners = |polygon| navmesh.polygon(polygon).unwrap().corners().map(to_2d).collect();
         let polygons =
             all_polygons(&navmesh).into_iter().map(|polygon| (polygon, corners(polygon))).collect();
         assert!(
@@ -46,45 +46,45 @@ impl Yard {
                 .flat_map(|polygon| polygon.corners())
                 .all(|corner| corner.y == 0.0)
         );
-        Self { navmesh, polygons, random }
+        Self { navmesh, polygons, rng }
     }
 
     pub(crate) fn point(&mut self) -> NavPoint {
-        self.navmesh.navigator().random_point(self.random.u64(..)).unwrap()
+        self.navmesh.navigator().random_point(self.rng.u64(..)).unwrap()
     }
 
-    /// How far a point is from the navmesh.
-    pub(crate) fn gap(&self, point: Vec3) -> f64 {
+    /// The 2D distance from a point to the nearest polygon.
+    pub(crate) fn distance_to_navmesh(&self, point: Vec3) -> f64 {
         self.polygons
             .iter()
-            .map(|(_, corners)| gap_to(corners, plan(point)))
+            .map(|(_, corners)| distance_to_polygon(corners, to_2d(point)))
             .fold(f64::MAX, f64::min)
     }
 
-    /// Whether a straight way stays on the navmesh, by a test every two centimetres.
+    /// Whether a segment stays on the navmesh, sampled every two centimetres.
     pub(crate) fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
         let steps = (from.distance(to) * 50.0) as u16 + 1;
         let near: Vec<_> = self.polygons.iter().map(|(_, corners)| corners).collect();
         let mut last = near[0];
-        (0..=steps).map(|step| plan(from.lerp(to, f32::from(step) / f32::from(steps)))).all(
+        (0..=steps).map(|step| to_2d(from.lerp(to, f32::from(step) / f32::from(steps)))).all(
             |point| {
-                let holder = [last]
+                let container = [last]
                     .iter()
                     .chain(&near)
                     .copied()
-                    .find(|corners| gap_to(corners, point) < 1e-3);
-                holder.map(|holder| last = holder).is_some()
+                    .find(|corners| distance_to_polygon(corners, point) < 1e-3);
+                container.map(|container| last = container).is_some()
             },
         )
     }
 }
 
-pub(crate) fn plan(point: Vec3) -> [f64; 2] {
+pub(crate) fn to_2d(point: Vec3) -> [f64; 2] {
     [point.x, point.z].map(f64::from)
 }
 
-/// How far a point is from a convex polygon.
-pub(crate) fn gap_to(corners: &[[f64; 2]], [x, z]: [f64; 2]) -> f64 {
+/// The distance from a point to a convex polygon, which is zero inside it.
+pub(crate) fn distance_to_polygon(corners: &[[f64; 2]], [x, z]: [f64; 2]) -> f64 {
     let edges = || {
         corners
             .iter()

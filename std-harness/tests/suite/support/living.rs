@@ -1,4 +1,4 @@
-//! A navmesh with a streamer, and a scene for them.
+//! A navmesh bundled with its streamer and foci, and a scene and obstacles to stream.
 
 use trailcast::{
     BakeSettings, Focus, Geometry, NavMesh, NavMeshSize, Obstacle, Progress, Scene, SceneSize,
@@ -51,7 +51,7 @@ impl<R: trailcast::Storage> Living<R> {
         self.streamer.step(&mut self.navmesh, source, &self.foci, budget).unwrap()
     }
 
-    /// Returns how many tiles were baked.
+    /// Steps until no tile is due. Returns how many tiles were baked.
     pub(crate) fn settle(&mut self, source: &(impl Source + ?Sized)) -> usize {
         let mut baked = 0;
         for progress in std::iter::repeat_with(|| self.step(source, 20_000)).take(99_999) {
@@ -60,15 +60,16 @@ impl<R: trailcast::Storage> Living<R> {
                 return baked;
             }
         }
-        panic!("it never settles");
+        panic!("the streamer never settles");
     }
 }
 
+/// A cylinder 2 high that stands on y = 0.
 pub(crate) fn post(x: f32, z: f32, radius: f32) -> Obstacle<'static> {
     Obstacle::cylinder(Vec3::new(x, 0.0, z), radius, 2.0)
 }
 
-/// A floor of 64 by 64 as shape 0, and room for more.
+/// A scene with a 64 by 64 floor as shape 0, and slots for 39 more shapes.
 pub(crate) fn plaza() -> Scene<Vec<u8>> {
     let size = SceneSize::new(40, 0, 0);
     let mut scene = Scene::new(&size, vec![0; size.storage_bytes()]).unwrap();

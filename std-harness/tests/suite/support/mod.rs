@@ -1,18 +1,19 @@
-//! Geometry to test with, and short ways to build, bake and search it.
+//! Test geometry, and shorthands that build, bake and search it. The submodules hold the random
+//! generators and the independent `f64` references.
 
-pub(crate) mod bodies;
 pub(crate) mod data;
-pub(crate) mod exact;
+pub(crate) mod flat_level;
 pub(crate) mod folder;
 pub(crate) mod living;
+pub(crate) mod mover_driver;
 pub(crate) mod pictures;
 pub(crate) mod random;
 pub(crate) mod reference;
-pub(crate) mod shortest;
+pub(crate) mod separating_axes;
+pub(crate) mod shapes;
+pub(crate) mod shortest_paths;
+pub(crate) mod synthetic_tiles;
 pub(crate) mod trees;
-pub(crate) mod walking;
-pub(crate) mod written;
-pub(crate) mod yard;
 
 use trailcast::{
     Aabb, BakeSettings, Baker, Event, IntoVec3, Markers, Mesh, MeshData, NavFilter, NavMesh,
@@ -39,18 +40,18 @@ pub(crate) fn quad([a, b, c, d]: [[f32; 3]; 4]) -> Vec<Triangle> {
     vec![Triangle::new([a, b, c]), Triangle::new([a, c, d])]
 }
 
-/// Faces up.
+/// A horizontal rectangle that faces up.
 pub(crate) fn floor(x: [f32; 2], y: f32, z: [f32; 2]) -> Vec<Triangle> {
     slope(x, [y, y], z)
 }
 
-/// Unit squares at y = 0, so many each way.
+/// A floor of `side` by `side` unit squares at y = 0.
 pub(crate) fn tiled_floor(side: u16) -> Vec<Triangle> {
     let span = |from: u16| [f32::from(from), f32::from(from + 1)];
     (0..side * side).flat_map(|index| floor(span(index % side), 0.0, span(index / side))).collect()
 }
 
-/// Faces up, and goes from one height to the other along x.
+/// A rectangle that faces up, and rises along x from `y[0]` to `y[1]`.
 pub(crate) fn slope(x: [f32; 2], y: [f32; 2], z: [f32; 2]) -> Vec<Triangle> {
     quad([[x[0], y[0], z[0]], [x[0], y[0], z[1]], [x[1], y[1], z[1]], [x[1], y[1], z[0]]])
 }
@@ -63,8 +64,11 @@ pub(crate) fn block(x: [f32; 2], y: [f32; 2], z: [f32; 2]) -> Vec<Triangle> {
     faces.into_iter().flat_map(|face| quad(face.map(corner))).collect()
 }
 
-pub(crate) fn moved(mut triangles: Vec<Triangle>, place: impl Fn(Vec3) -> Vec3) -> Vec<Triangle> {
-    triangles.iter_mut().for_each(|triangle| triangle.corners = triangle.corners.map(&place));
+pub(crate) fn moved(
+    mut triangles: Vec<Triangle>,
+    transform: impl Fn(Vec3) -> Vec3,
+) -> Vec<Triangle> {
+    triangles.iter_mut().for_each(|triangle| triangle.corners = triangle.corners.map(&transform));
     triangles
 }
 
@@ -106,14 +110,15 @@ pub(crate) fn scene(shapes: &[(u32, Vec<Triangle>)]) -> Scene<Vec<u8>> {
     scene
 }
 
-/// A person, in cells 0.2 wide and 0.1 high.
+/// The bake settings for a person, in cells 0.2 wide and 0.1 high.
 pub(crate) fn person() -> BakeSettings {
     let mut settings = BakeSettings::for_agent(0.4, 1.8, 0.4);
-    (settings.cell_size, settings.cell_height) = (Some(0.2), Some(0.1));
+    settings.cell_size = Some(0.2);
+    settings.cell_height = Some(0.1);
     settings
 }
 
-/// With ample scratch, full of rubbish.
+/// A baker whose scratch is ample, and full of garbage.
 pub(crate) fn baker(settings: &BakeSettings) -> Baker<Vec<u8>> {
     Baker::new(settings, vec![0xa5; settings.scratch_bytes(12)]).unwrap()
 }
@@ -147,7 +152,8 @@ pub(crate) fn navmesh(triangles: &[Triangle], settings: &BakeSettings) -> Loaded
 
 /// The settings for baking some triangles as one tile.
 pub(crate) fn untiled(triangles: &[Triangle], mut settings: BakeSettings) -> BakeSettings {
-    (settings.tile_cells, settings.bounds) = (0, Some(bounds(triangles)));
+    settings.tile_cells = 0;
+    settings.bounds = Some(bounds(triangles));
     settings
 }
 
@@ -160,8 +166,18 @@ pub(crate) fn observe(
     assert!(baker(settings).step(source, u32::MAX, &mut observer).unwrap().tile.is_some());
 }
 
+/// Whether the tile stored in `bytes` has any polygon.
+pub(crate) fn has_polygons(bytes: &[u8]) -> bool {
+    !Tile::from_bytes(bytes).unwrap().is_empty()
+}
+
 pub(crate) fn walkable_area(navmesh: &LoadedNavMesh) -> f32 {
     navmesh.tiles().map(|tile| tile.walkable_area()).sum()
+}
+
+/// Search scratch for 2,048 nodes, full of garbage.
+pub(crate) fn search_scratch() -> Vec<u8> {
+    vec![0xa5; PathQuery::scratch_bytes(2048)]
 }
 
 /// The navmesh's height straight above or below a point, within half a metre.
@@ -173,7 +189,7 @@ pub(crate) fn height(
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Route {
+pub(crate) struct FoundPath {
     pub(crate) status: PathStatus,
     pub(crate) points: Vec<Vec3>,
     pub(crate) length: f32,
@@ -183,22 +199,23 @@ pub(crate) fn route(
     navmesh: &NavMesh<Vec<u8>, impl Storage>,
     from: impl IntoVec3,
     to: impl IntoVec3,
-) -> Route {
-    route_with(navmesh, &(), from, to)
+) -> FoundPath {
+    find_path_with(navmesh, &(), from, to)
 }
 
-/// It gets as near as it can to an end that it can't reach.
-pub(crate) fn route_with(
+/// Finds a path under a filter. If `to` is unreachable, the path ends at the nearest reachable
+/// point.
+pub(crate) fn find_path_with(
     navmesh: &NavMesh<Vec<u8>, impl Storage>,
     filter: &dyn NavFilter,
     from: impl IntoVec3,
     to: impl IntoVec3,
-) -> Route {
+) -> FoundPath {
     let mut scratch = vec![0xa5; PathQuery::scratch_bytes(4096)];
     let mut points = [Vec3::ZERO; 256];
     let query = PathQuery::new(from, to).or_nearest();
     let path = navmesh.navigator_with(filter).find_path(&query, &mut scratch, &mut points).unwrap();
-    Route { status: path.status, points: path.points.to_vec(), length: path.length() }
+    FoundPath { status: path.status, points: path.points.to_vec(), length: path.length() }
 }
 
 pub(crate) fn waypoints_with(
@@ -214,18 +231,32 @@ pub(crate) fn waypoints_with(
     navigator.waypoints(&route, markers, &mut [Waypoint::default(); 256]).unwrap().found().to_vec()
 }
 
-/// The length of a path on the ground plane.
-pub(crate) fn plan_length(points: &[Vec3]) -> f64 {
+/// The 2D length of a path, ignoring heights.
+pub(crate) fn length_2d(points: &[Vec3]) -> f64 {
     let step =
         |ends: &[Vec3]| f64::from(ends[1].x - ends[0].x).hypot(f64::from(ends[1].z - ends[0].z));
     points.windows(2).map(step).sum()
 }
 
-/// Every polygon that has a flag.
+/// Every polygon that the default filter passes, which is each with any flag set.
 pub(crate) fn all_polygons(navmesh: &LoadedNavMesh) -> Vec<PolygonRef> {
     let mut polygons = vec![PolygonRef::NONE; navmesh.polygon_count()];
     let everywhere = Aabb::new([-1e6; 3], [1e6; 3]);
     navmesh.navigator().polygons_in_box(&everywhere, &mut polygons).unwrap().found().to_vec()
+}
+
+/// Bakes a real level with the default settings, checks its scratch and its tiles, and loads them.
+pub(crate) fn bake_and_validate(level: &Level, tile_cells: u32) -> LoadedNavMesh {
+    let mut settings = BakeSettings::default();
+    settings.tile_cells = tile_cells;
+    let baked = trailcast_harness::bake::bake(level, &settings, &Default::default()).unwrap();
+    assert!(
+        tile_cells == 0 || baked.scratch_peak_bytes <= 64 * 1024,
+        "{} bytes of scratch",
+        baked.scratch_peak_bytes
+    );
+    baked.set.tiles().for_each(|tile| tile.unwrap().validate().unwrap());
+    load_all(baked.set).unwrap()
 }
 
 /// Every order of some items.
@@ -241,12 +272,12 @@ pub(crate) fn permutations<T: Clone>(items: &[T]) -> Vec<Vec<T>> {
     })
 }
 
-/// So many seeds, or `TRAILCAST_SEEDS` of them.
+/// The seeds `0..usual`, or `0..TRAILCAST_SEEDS` if that variable is set.
 pub(crate) fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("TRAILCAST_SEEDS").map_or(usual, |count| count.parse().unwrap())
 }
 
-/// Mends the checksum, as docs/formats.md gives it.
+/// Recomputes the checksum of stored data, by the formula in docs/formats.md.
 pub(crate) fn reseal(mut bytes: Vec<u8>) -> Vec<u8> {
     let words = bytes[16..].as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
     let sum = words

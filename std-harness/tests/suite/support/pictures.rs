@@ -1,9 +1,10 @@
-//! Picture files, read back.
+//! Decodes the PNG and SVG files that the renderer writes.
 
 use trailcast::draw::Color;
 use trailcast_harness::draw::render::Image;
 
-/// Each picture of a PNG file as a player shows it, and for how many milliseconds.
+/// Each frame of an animated PNG, composited over the frames before, with its delay in
+/// milliseconds.
 pub(crate) fn frames_of(file: &[u8]) -> Vec<(Image, u32)> {
     let mut reader = png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap();
     let info = reader.info();

@@ -1,10 +1,10 @@
-//! Slow and plain answers in `f64`, which share no code with the library.
+//! Brute-force raycasts and triangle clipping in `f64`, which share no code with the library.
 
 use trailcast::{Ray, Triangle, Vec3};
 
 pub(crate) type Vector = [f64; 3];
 
-pub(crate) fn widen(vector: Vec3) -> Vector {
+pub(crate) fn to_f64(vector: Vec3) -> Vector {
     vector.to_array().map(f64::from)
 }
 
@@ -21,24 +21,24 @@ pub(crate) fn cross(a: Vector, b: Vector) -> Vector {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Crossing {
+pub(crate) struct ReferenceHit {
     pub(crate) distance: f64,
     pub(crate) triangle: u32,
     pub(crate) barycentrics: Vector,
-    /// On the front.
+    /// The unit normal of the triangle's front face.
     pub(crate) normal: Vector,
     pub(crate) entering: bool,
 }
 
-/// Every crossing within range, nearest first, by Möller and Trumbore's test. A ray that passes
-/// so near an edge, or so flat, that `f32` may differ has no answer.
-pub(crate) fn crossings(triangles: &[Triangle], ray: &Ray) -> Option<Vec<Crossing>> {
-    let origin = widen(ray.origin());
-    let direction = widen(ray.direction());
+/// Every crossing within range, nearest first, by Möller and Trumbore's test. Returns `None` if
+/// the ray passes so near an edge, or at so grazing an angle, that `f32` may answer differently.
+pub(crate) fn crossings(triangles: &[Triangle], ray: &Ray) -> Option<Vec<ReferenceHit>> {
+    let origin = to_f64(ray.origin());
+    let direction = to_f64(ray.direction());
     let range = f64::from(ray.max_distance());
     let mut found = Vec::new();
     for (triangle, [a, b, c]) in
-        (0..).zip(triangles.iter().map(|triangle| triangle.corners.map(widen)))
+        (0..).zip(triangles.iter().map(|triangle| triangle.corners.map(to_f64)))
     {
         let ab = sub(b, a);
         let ac = sub(c, a);
@@ -59,11 +59,11 @@ pub(crate) fn crossings(triangles: &[Triangle], ray: &Ray) -> Option<Vec<Crossin
             return None;
         }
         if margin > 0.0 && size > 0.0 {
-            found.push(Crossing {
+            found.push(ReferenceHit {
                 distance,
                 triangle,
                 barycentrics,
-                normal: normal.map(|part| part / size),
+                normal: normal.map(|component| component / size),
                 entering: determinant > 0.0,
             });
         }
@@ -74,7 +74,7 @@ pub(crate) fn crossings(triangles: &[Triangle], ray: &Ray) -> Option<Vec<Crossin
 
 /// The lowest and highest y of the part of a triangle over a rectangle, by clipping it.
 pub(crate) fn heights_over(corners: [Vec3; 3], x: [f64; 2], z: [f64; 2]) -> Option<[f64; 2]> {
-    let mut polygon = corners.map(widen).to_vec();
+    let mut polygon = corners.map(to_f64).to_vec();
     for (axis, limit, sign) in [(0, x[0], 1.0), (0, x[1], -1.0), (2, z[0], 1.0), (2, z[1], -1.0)] {
         let mut kept = Vec::new();
         for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {

@@ -1,5 +1,5 @@
-//! The true shortest paths on a navmesh's polygons, on the ground plane and in `f64`: Dijkstra over
-//! the graph of which vertices see which. Storeys are kept apart by looking through openings.
+//! The true shortest paths on a navmesh's polygons, in 2D and in `f64`: Dijkstra's algorithm over
+//! a visibility graph. Visibility passes only through portals, which keeps storeys apart.
 
 use std::{
     cmp::Reverse,
@@ -9,132 +9,153 @@ use std::{
 use trailcast::{NavPoint, PathStatus, PolygonRef, Vec3};
 use trailcast_harness::navmesh::LoadedNavMesh;
 
-use super::{all_polygons, plan_length, route};
+use super::{all_polygons, length_2d, route};
 
-/// In cells, so that every vertex is at whole numbers.
-type Point = [f64; 2];
+/// A 2D point in cells, so that every vertex is at whole numbers.
+type Point2 = [f64; 2];
 
-fn turn(a: Point, b: Point, c: Point) -> f64 {
+fn signed_area(a: Point2, b: Point2, c: Point2) -> f64 {
     (b[1] - a[1]) * (c[0] - a[0]) - (b[0] - a[0]) * (c[1] - a[1])
 }
 
-fn distance(a: Point, b: Point) -> f64 {
+fn distance(a: Point2, b: Point2) -> f64 {
     (a[0] - b[0]).hypot(a[1] - b[1])
 }
 
-pub(crate) struct Shortest {
-    cell: f64,
+pub(crate) struct VisibilityGraph {
+    cell_size: f64,
     indices: HashMap<PolygonRef, usize>,
-    /// By polygon: each opening's right and left ends, and the polygon beyond.
-    openings: Vec<Vec<([Point; 2], usize)>>,
-    /// An end of an opening, once for each polygon that it is in.
-    posts: Vec<(Point, usize)>,
-    posts_of: Vec<Vec<usize>>,
-    sights: Vec<Vec<(usize, f64)>>,
+    /// For each polygon, its portals: the right and left ends, and the polygon beyond.
+    portals: Vec<Vec<([Point2; 2], usize)>>,
+    /// The graph's vertices: each end of a portal, once for each polygon that has the portal.
+    vertices: Vec<(Point2, usize)>,
+    /// For each polygon, its indices into `vertices`.
+    polygon_vertices: Vec<Vec<usize>>,
+    /// For each vertex, the vertices visible from it and their distances.
+    visible: Vec<Vec<(usize, f64)>>,
 }
 
-impl Shortest {
+impl VisibilityGraph {
     pub(crate) fn new(navmesh: &LoadedNavMesh) -> Self {
         let polygons = all_polygons(navmesh);
-        let cell = f64::from(navmesh.grid().cell_size());
+        let cell_size = f64::from(navmesh.grid().cell_size());
         let indices: HashMap<_, _> = polygons.iter().copied().zip(0..).collect();
-        let mut this = Self {
-            cell,
+        let mut graph = Self {
+            cell_size,
             indices,
-            openings: vec![],
-            posts: vec![],
-            posts_of: vec![],
-            sights: vec![],
+            portals: vec![],
+            vertices: vec![],
+            polygon_vertices: vec![],
+            visible: vec![],
         };
         for (index, &polygon) in polygons.iter().enumerate() {
-            let mut openings = Vec::new();
-            let note = |segment: trailcast::Segment| {
-                let ends = segment.ends.map(|end| this.in_cells(end).map(f64::round));
-                openings.extend(segment.beyond.map(|beyond| (ends, this.indices[&beyond])));
+            let mut portals = Vec::new();
+            let add_portal = |segment: trailcast::Segment| {
+                let ends = segment.ends.map(|end| graph.in_cells(end).map(f64::round));
+                portals.extend(segment.beyond.map(|beyond| (ends, graph.indices[&beyond])));
             };
-            navmesh.navigator().segments(polygon, note).unwrap();
-            let first = this.posts.len();
-            for end in openings.iter().flat_map(|(ends, _)| *ends) {
-                if !this.posts[first..].contains(&(end, index)) {
-                    this.posts.push((end, index));
+            navmesh.navigator().segments(polygon, add_portal).unwrap();
+            let first = graph.vertices.len();
+            for end in portals.iter().flat_map(|(ends, _)| *ends) {
+                if !graph.vertices[first..].contains(&(end, index)) {
+                    graph.vertices.push((end, index));
                 }
             }
-            this.posts_of.push((first..this.posts.len()).collect());
-            this.openings.push(openings);
+            graph.polygon_vertices.push((first..graph.vertices.len()).collect());
+            graph.portals.push(portals);
         }
-        this.sights =
-            this.posts.iter().map(|&(point, polygon)| this.posts_seen(point, polygon)).collect();
-        this
+        graph.visible = graph
+            .vertices
+            .iter()
+            .map(|&(point, polygon)| graph.visible_vertices(point, polygon))
+            .collect();
+        graph
     }
 
-    fn in_cells(&self, point: Vec3) -> Point {
-        [point.x, point.z].map(|at| f64::from(at) / self.cell)
+    fn in_cells(&self, point: Vec3) -> Point2 {
+        [point.x, point.z].map(|at| f64::from(at) / self.cell_size)
     }
 
-    /// Whether rounding to `f32` has left a point on its own side of its polygon's openings.
+    /// Whether rounding to `f32` has left a point on the inner side of all its polygon's portals.
     fn is_inside(&self, point: &NavPoint) -> bool {
-        let openings = &self.openings[self.indices[&point.polygon]];
-        openings.iter().all(|&([right, left], _)| {
-            turn(self.in_cells(point.position), right, left) > 0.01 * distance(right, left)
+        let portals = &self.portals[self.indices[&point.polygon]];
+        portals.iter().all(|&([right, left], _)| {
+            signed_area(self.in_cells(point.position), right, left) > 0.01 * distance(right, left)
         })
     }
 
-    /// Calls `visit` with each polygon that can be seen into from `eye`, and a test of its points.
-    fn look(&self, eye: Point, home: usize, mut visit: impl FnMut(usize, &dyn Fn(Point) -> bool)) {
-        let mut cones = vec![(home, None::<[Point; 2]>)];
+    /// Calls `visit` with each polygon that is partly visible from `eye`, and with a test of
+    /// whether a point of that polygon is visible. `eye` lies in `eye_polygon`.
+    fn visit_visible(
+        &self,
+        eye: Point2,
+        eye_polygon: usize,
+        mut visit: impl FnMut(usize, &dyn Fn(Point2) -> bool),
+    ) {
+        let mut cones = vec![(eye_polygon, None::<[Point2; 2]>)];
         while let Some((polygon, cone)) = cones.pop() {
             visit(polygon, &|point| {
                 cone.is_none_or(|[right, left]| {
-                    turn(eye, right, point) >= 0.0 && turn(eye, left, point) <= 0.0
+                    signed_area(eye, right, point) >= 0.0 && signed_area(eye, left, point) <= 0.0
                 })
             });
-            for &([mut right, mut left], beyond) in self.openings[polygon]
+            for &([mut right, mut left], beyond) in self.portals[polygon]
                 .iter()
-                .filter(|([right, left], _)| turn(eye, *right, *left) > 0.0)
+                .filter(|([right, left], _)| signed_area(eye, *right, *left) > 0.0)
             {
                 if let Some([old_right, old_left]) = cone {
-                    if turn(eye, old_right, left) <= 0.0 || turn(eye, old_left, right) >= 0.0 {
+                    if signed_area(eye, old_right, left) <= 0.0
+                        || signed_area(eye, old_left, right) >= 0.0
+                    {
                         continue;
                     }
-                    right = if turn(eye, old_right, right) < 0.0 { old_right } else { right };
-                    left = if turn(eye, old_left, left) > 0.0 { old_left } else { left };
+                    right =
+                        if signed_area(eye, old_right, right) < 0.0 { old_right } else { right };
+                    left = if signed_area(eye, old_left, left) > 0.0 { old_left } else { left };
                 }
                 cones.push((beyond, Some([right, left])));
             }
         }
     }
 
-    fn posts_seen(&self, eye: Point, home: usize) -> Vec<(usize, f64)> {
+    fn visible_vertices(&self, eye: Point2, eye_polygon: usize) -> Vec<(usize, f64)> {
         let mut seen = Vec::new();
-        self.look(eye, home, |polygon, sees| {
-            seen.extend(self.posts_of[polygon].iter().filter(|&&post| sees(self.posts[post].0)));
+        self.visit_visible(eye, eye_polygon, |polygon, sees| {
+            seen.extend(
+                self.polygon_vertices[polygon]
+                    .iter()
+                    .filter(|&&vertex| sees(self.vertices[vertex].0)),
+            );
         });
-        // An eye on an opening is in the polygon beyond it too.
-        for (_, beyond) in self.openings[home].iter().filter(|(ends, _)| ends.contains(&eye)) {
-            seen.extend(&self.posts_of[*beyond]);
+        // An eye at an end of a portal is also in the polygon beyond that portal.
+        for (_, beyond) in self.portals[eye_polygon].iter().filter(|(ends, _)| ends.contains(&eye))
+        {
+            seen.extend(&self.polygon_vertices[*beyond]);
         }
         seen.sort_unstable();
         seen.dedup();
-        seen.into_iter().map(|post: usize| (post, distance(eye, self.posts[post].0))).collect()
+        seen.into_iter()
+            .map(|vertex: usize| (vertex, distance(eye, self.vertices[vertex].0)))
+            .collect()
     }
 
     /// The length of the shortest path to each goal, or infinity.
     pub(crate) fn lengths(&self, from: &NavPoint, goals: &[NavPoint]) -> Vec<f64> {
         let start = self.in_cells(from.position);
-        let home = self.indices[&from.polygon];
-        let mut costs = vec![f64::INFINITY; self.posts.len()];
+        let eye_polygon = self.indices[&from.polygon];
+        let mut costs = vec![f64::INFINITY; self.vertices.len()];
         let mut open: BinaryHeap<_> = self
-            .posts_seen(start, home)
+            .visible_vertices(start, eye_polygon)
             .into_iter()
-            .map(|(post, cost)| Reverse((cost.to_bits(), post)))
+            .map(|(vertex, cost)| Reverse((cost.to_bits(), vertex)))
             .collect();
         let mut best = costs.clone();
-        while let Some(Reverse((cost, post))) = open.pop() {
-            if costs[post].is_infinite() {
-                costs[post] = f64::from_bits(cost);
-                for &(next, step) in &self.sights[post] {
-                    if costs[post] + step < best[next] {
-                        best[next] = costs[post] + step;
+        while let Some(Reverse((cost, vertex))) = open.pop() {
+            if costs[vertex].is_infinite() {
+                costs[vertex] = f64::from_bits(cost);
+                for &(next, step) in &self.visible[vertex] {
+                    if costs[vertex] + step < best[next] {
+                        best[next] = costs[vertex] + step;
                         open.push(Reverse((best[next].to_bits(), next)));
                     }
                 }
@@ -144,33 +165,33 @@ impl Shortest {
             let end = self.in_cells(goal.position);
             let polygon = self.indices[&goal.polygon];
             let mut least = self
-                .posts_seen(end, polygon)
+                .visible_vertices(end, polygon)
                 .iter()
-                .map(|&(post, step)| costs[post] + step)
+                .map(|&(vertex, step)| costs[vertex] + step)
                 .fold(f64::INFINITY, f64::min);
-            self.look(end, polygon, |polygon, sees| {
-                if polygon == home && sees(start) {
+            self.visit_visible(end, polygon, |polygon, sees| {
+                if polygon == eye_polygon && sees(start) {
                     least = distance(start, end);
                 }
             });
-            least * self.cell
+            least * self.cell_size
         };
         goals.iter().map(length_to).collect()
     }
 }
 
-/// By what fraction the paths between random points are longer than the shortest, in order. It also
-/// checks that none is shorter, and that just the same pairs are reachable.
+/// The fractions by which paths between random points are longer than the shortest, sorted. Asserts
+/// that no path is shorter, and that the navmesh and the graph agree on which pairs are reachable.
 pub(crate) fn excess(navmesh: &LoadedNavMesh, starts: usize, goals_each: usize) -> Vec<f64> {
-    let shortest = Shortest::new(navmesh);
+    let graph = VisibilityGraph::new(navmesh);
     let mut excess = Vec::new();
     let mut points = (0..)
         .map(|seed| navmesh.navigator().random_point(seed).unwrap())
-        .filter(|point| shortest.is_inside(point));
+        .filter(|point| graph.is_inside(point));
     for _ in 0..starts {
         let from = points.next().unwrap();
         let goals: Vec<NavPoint> = points.by_ref().take(goals_each).collect();
-        for (goal, least) in goals.iter().zip(shortest.lengths(&from, &goals)) {
+        for (goal, least) in goals.iter().zip(graph.lengths(&from, &goals)) {
             let route = route(navmesh, from.position, goal.position);
             assert_eq!(
                 route.status == PathStatus::Complete,
@@ -185,11 +206,8 @@ pub(crate) fn excess(navmesh: &LoadedNavMesh, starts: usize, goals_each: usize) 
                         .iter()
                         .map(|point| f64::from(2.0 * f32::EPSILON * point.length()))
                         .sum::<f64>();
-                assert!(
-                    plan_length(&route.points) > least - rounding,
-                    "{route:?} is under {least}"
-                );
-                excess.push((plan_length(&route.points) / least - 1.0).max(0.0));
+                assert!(length_2d(&route.points) > least - rounding, "{route:?} is under {least}");
+                excess.push((length_2d(&route.points) / least - 1.0).max(0.0));
             }
         }
     }

@@ -1,5 +1,5 @@
-//! Navmeshes whose polygons are given and not baked. Their bytes are written from the manual's
-//! description of the format, and from nothing else.
+//! Navmeshes made of given polygons, with no baking. The tiles' bytes are written from the manual's
+//! description of the format alone.
 
 use std::collections::BTreeMap;
 
@@ -11,12 +11,13 @@ use super::{baker, reseal};
 const TILE_CELLS: i32 = 64;
 const UNITS_PER_CELL: i32 = 512;
 
-/// Level rectangles, each as its x and its z in whole metres, at a height of `y`. Two are joined
-/// where they share a whole edge, or any stretch of the tiles' border at z = `border`.
-pub(crate) fn rectangles(all: &[[[i32; 2]; 2]], y: i32, border: i32) -> LoadedNavMesh {
+/// A navmesh of horizontal rectangles at height `y`, each given as its x and z ranges in metres.
+/// Two are joined if they share a whole edge, or any part of the tile border at z = `border`.
+pub(crate) fn navmesh_of_rectangles(all: &[[[i32; 2]; 2]], y: i32, border: i32) -> LoadedNavMesh {
     let mut settings = BakeSettings::for_agent(0.4, 1.8, 0.4);
-    (settings.cell_size, settings.cell_height, settings.tile_cells) =
-        (Some(1.0), Some(1.0), TILE_CELLS as u32);
+    settings.cell_size = Some(1.0);
+    settings.cell_height = Some(1.0);
+    settings.tile_cells = TILE_CELLS as u32;
     settings.origin = Vec3::new(0.0, 0.0, border as f32);
     let mut rows = BTreeMap::<i32, Vec<[[i32; 2]; 4]>>::new();
     for &[x, z] in all {
@@ -74,7 +75,7 @@ fn tile(settings: &BakeSettings, row: i32, polygons: &[[[i32; 2]; 4]], y: i32) -
         words.extend(point([0, 1].map(|axis| along(axis).max().unwrap())));
     }
 
-    // An empty tile has the envelope, the grid and the coordinates.
+    // The envelope, the grid and the coordinates are copied from an empty baked tile.
     let nothing: &[Triangle] = &[];
     let mut bytes =
         baker(settings).bake(TileCoord::new(0, row), nothing).unwrap().as_bytes()[..92].to_vec();

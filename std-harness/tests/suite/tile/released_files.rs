@@ -1,7 +1,10 @@
-//! Files that earlier releases wrote still open whole, and give the answers that they gave then.
+//! Files that earlier releases wrote still load, and give the answers that they gave then.
 
 use fastrand::Rng;
-use trailcast::*;
+use trailcast::{
+    Area, BakeSettings, Convex, Hull, Link, Mesh, NavMesh, NavMeshSize, Ray, Sweep, Tile, TileSet,
+    Triangle, UpAxis, Vec3, include_aligned,
+};
 use trailcast_harness::navmesh::load_all;
 
 use crate::support::{reference::crossings, *};
@@ -10,7 +13,6 @@ use crate::support::{reference::crossings, *};
 const GROUND: u16 = 0;
 const UPPER_FLOOR: u16 = 7;
 const RAMP: u16 = 11;
-
 const COURTYARD: [f32; 3] = [3.0, 0.0, 24.0];
 const UPSTAIRS: [f32; 3] = [15.5, 3.6, 9.5];
 
@@ -21,7 +23,7 @@ fn assert_top(mesh: &Mesh<&[u8]>, [x, y, z]: [f32; 3], material: u16) {
     assert_eq!(hit.material, material);
 }
 
-/// It is sound and whole, and its tree finds what its triangles give one by one.
+/// Opens a stored mesh. Asserts that it is valid and complete, and that raycasts equal brute force.
 fn open_mesh(file: &'static [u8], triangle_count: usize) -> (Mesh<&'static [u8]>, Vec<Triangle>) {
     let mesh = Mesh::from_bytes(file).unwrap();
     assert_eq!(
@@ -29,11 +31,11 @@ fn open_mesh(file: &'static [u8], triangle_count: usize) -> (Mesh<&'static [u8]>
         (Ok(()), file, triangle_count)
     );
     let triangles: Vec<_> = mesh.triangles().map(|(_, corners)| Triangle::new(corners)).collect();
-    let mut random = Rng::with_seed(1);
+    let mut rng = Rng::with_seed(1);
     let mut hits = 0;
     for _ in 0..300 {
-        let origin = Vec3::new(18.0, 9.0, 13.0) + random::point(&mut random, 8.0);
-        let ray = Ray::new(origin, random::point(&mut random, 1.0), 99.0).unwrap();
+        let origin = Vec3::new(18.0, 9.0, 13.0) + random::point(&mut rng, 8.0);
+        let ray = Ray::new(origin, random::point(&mut rng, 1.0), 99.0).unwrap();
         let Some(exact) = crossings(&triangles, &ray) else { continue };
         assert_eq!(mesh.is_hit(&ray), !exact.is_empty());
         if let Some(hit) = mesh.raycast(&ray) {
@@ -46,10 +48,11 @@ fn open_mesh(file: &'static [u8], triangle_count: usize) -> (Mesh<&'static [u8]>
 }
 
 #[test]
-fn version_1_meshes() {
-    for file in
-        [include_aligned!("../stored/v1/level.mesh"), include_aligned!("../stored/v1/compact.mesh")]
-    {
+fn version_1_meshes_still_load() {
+    for file in [
+        include_aligned!("../../stored/v1/level.mesh"),
+        include_aligned!("../../stored/v1/compact.mesh"),
+    ] {
         let (mesh, triangles) = open_mesh(file, 960);
         assert_near(level(&triangles).surface_area(), 4156.74, 0.01);
         assert_top(&mesh, COURTYARD, GROUND);
@@ -59,8 +62,9 @@ fn version_1_meshes() {
 }
 
 #[test]
-fn a_version_1_heightfield() {
-    let (field, triangles) = open_mesh(include_aligned!("../stored/v1/heights.mesh"), 2 * 17 * 13);
+fn a_version_1_heightfield_still_loads() {
+    let (field, triangles) =
+        open_mesh(include_aligned!("../../stored/v1/heights.mesh"), 2 * 17 * 13);
     assert_eq!(triangles.len(), field.triangle_count() - 2);
     assert_top(&field, [4.5, 0.0, 23.0], GROUND);
     assert_top(&field, [33.0, 1.5, 17.0], RAMP);
@@ -68,18 +72,18 @@ fn a_version_1_heightfield() {
 }
 
 #[test]
-fn a_version_1_hull() {
-    let hull = Hull::from_bytes(include_aligned!("../stored/v1/ramp.hull")).unwrap();
+fn a_version_1_hull_still_loads() {
+    let hull = Hull::from_bytes(include_aligned!("../../stored/v1/ramp.hull")).unwrap();
     let ramp = Convex::hull(Vec3::ZERO, &hull).unwrap();
     assert_eq!((hull.vertices().count(), ramp.triangles().count()), (8, 12));
-    // Its top is at 1.8 there, and falls by 0.3 in 1.
+    // Under the sphere, the ramp's top is at 1.8, with a gradient of 0.3.
     let ball = Sweep::new(Convex::sphere([32.0, 9.0, 16.0], 0.5).unwrap(), DOWN, 99.0).unwrap();
     assert_near(ball.cast_at(&ramp).unwrap().distance, 9.0 - 1.8 - 0.5 * 0.3_f64.hypot(1.0), 1e-4);
 }
 
 #[test]
-fn a_version_1_tile_set() {
-    let set = TileSet::from_bytes(include_aligned!("../stored/v1/level.nav").to_vec()).unwrap();
+fn a_version_1_tile_set_still_loads() {
+    let set = TileSet::from_bytes(include_aligned!("../../stored/v1/level.nav").to_vec()).unwrap();
     // Tiles that are baked today must still be able to join it.
     assert_eq!(*set.grid(), BakeSettings::default().grid().unwrap());
     let mut navmesh = load_all(set).unwrap();
@@ -91,7 +95,7 @@ fn a_version_1_tile_set() {
     let on_ramp = navmesh.nearest([32.0, 1.8, 16.0], [0.5; 3]).unwrap().unwrap();
     assert_eq!(navmesh.polygon(on_ramp.polygon).unwrap().area().id(), 1);
 
-    // Up by the stairs, down by the link, and with the door shut up by the ramp.
+    // The paths go up by the stairs, down by the link, and up by the ramp once the door is shut.
     assert_near(route(&navmesh, COURTYARD, UPSTAIRS).length, 34.176, 0.001);
     assert_near(route(&navmesh, UPSTAIRS, COURTYARD).length, 22.156, 0.001);
     navmesh.set_flags(7, 0).unwrap();
@@ -99,8 +103,8 @@ fn a_version_1_tile_set() {
 }
 
 #[test]
-fn a_version_1_tile_in_millimetres_with_z_up() {
-    let tile = Tile::from_bytes(include_aligned!("../stored/v1/z-up.tile")).unwrap();
+fn a_version_1_tile_in_millimetres_with_z_up_still_loads() {
+    let tile = Tile::from_bytes(include_aligned!("../../stored/v1/z-up.tile")).unwrap();
     assert_eq!((tile.validate(), tile.polygons().len(), tile.grid().up()), (Ok(()), 72, UpAxis::Z));
     assert_near(tile.walkable_area(), 813.195e6, 1e3);
 

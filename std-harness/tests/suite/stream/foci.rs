@@ -1,0 +1,66 @@
+//! The streamer keeps the tiles around its foci, and reads no geometry beyond their reach.
+
+use trailcast::{Aabb, Buffer, Chunk, Cursor, Error, Focus, Result, Scene, Source, Supply};
+
+use crate::support::{
+    living::{Living, plaza},
+    *,
+};
+
+#[test]
+fn a_fixed_pool_follows_a_focus_and_one_that_is_too_small_is_an_error() {
+    let scene = plaza();
+    let at = |x: f32| Focus::new([x, 0.0, 30.0], 7.0);
+    let tiles = Focus::most_tiles(7.0, person().tile_size());
+    for slots in [tiles, 99] {
+        let mut streamed = Living::new(&person(), slots, 0, at(0.0));
+        for x in (0..200_u8).map(|step| 0.3 * f32::from(step)) {
+            streamed.foci[0] = at(x);
+            streamed.settle(&scene);
+            assert!(
+                streamed
+                    .navmesh
+                    .coords()
+                    .all(|tile| (6.4 * tile.x as f32 + 3.2 - x).abs() < 7.0 + 3.2 + 6.4)
+            );
+            assert_eq!(height(&streamed.navmesh, [x + 4.0, 0.0, 36.9]).is_some(), x < 59.5);
+        }
+    }
+
+    let mut streamed = Living::new(&person(), 4, 0, at(30.0));
+    let error =
+        streamed.streamer.step(&mut streamed.navmesh, &scene, &streamed.foci, 99).unwrap_err();
+    assert_eq!(
+        (error.tile, error.cause),
+        (None, Error::Full { buffer: Buffer::StreamedTiles, had: 4, needed: 9 })
+    );
+    streamed.foci[0] = Focus::new([3.0, 0.0, 3.0], 1.0);
+    assert_eq!(streamed.settle(&scene), 1);
+    assert!(
+        streamed
+            .streamer
+            .step(&mut streamed.navmesh, &scene, &[Focus::new([f32::NAN; 3], 1.0)], 99)
+            .is_err()
+    );
+}
+
+#[test]
+fn a_streamer_asks_for_no_geometry_beyond_its_reach() {
+    struct BoundedSource(Scene<Vec<u8>>, Aabb);
+
+    impl Source for BoundedSource {
+        fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Supply> {
+            assert!(self.1.contains(bounds), "{bounds:?} isn't in {:?}", self.1);
+            self.0.pull(bounds, cursor, chunk)
+        }
+    }
+
+    let mut streamed = Living::new(&person(), 99, 0, Focus::new([0.0; 3], 0.0));
+    for x in [20.0, 23.0, 27.0, 45.0] {
+        streamed.foci = vec![Focus::new([x, 0.0, 30.0], 7.0)];
+        let reach = streamed.streamer.reach(&streamed.foci[0]);
+        streamed.streamer.invalidate(&plaza().bounds());
+        assert!(streamed.settle(&BoundedSource(plaza(), reach)) >= 9);
+        assert!(reach.size().x < 14.0 + 4.0 * 6.4 + 2.0);
+    }
+}

@@ -1,10 +1,11 @@
 //! The baker: a tile at a time, in steps of bounded work, in one buffer.
 
 use super::{
-    BakeError, BakeSettings, Observer, Source, Stage, Volume,
-    job::Job,
-    rules::Rules,
-    workshop::{Frame, Meter, Workshop},
+    context::{BakeContext, TileWindow, WorkMeter},
+    error::BakeError,
+    input::{BakeConfig, BakeSettings, Source, Volume},
+    observer::{Observer, Stage},
+    pipeline::Pipeline,
 };
 use crate::{
     error::{Buffer, Error, Result},
@@ -14,8 +15,8 @@ use crate::{
     tile::{Grid, Tile, TileCoord, TileRange},
 };
 
-/// The most work by which a step can pass its budget, whatever the input, besides what a
-/// [`Source`] of the caller's charges for one pull.
+/// The most work by which a step can exceed its budget, whatever the input. What a caller's own
+/// [`Source`] charges for one pull comes on top.
 pub const STEP_OVERSHOOT: u32 = 12_288;
 
 /// What one step did.
@@ -23,43 +24,52 @@ pub const STEP_OVERSHOOT: u32 = 12_288;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Step<'a> {
-    /// The work done.
+    /// The units of work done.
     pub work: u32,
-    /// The stage that the next step goes on with.
+    /// The stage at which the next step resumes.
     pub stage: Stage,
-    /// The tile, if it is finished. It lies in the baker's scratch until another is started.
+    /// The tile, if it is finished. Its bytes stay in the baker's scratch until another tile is
+    /// started.
     pub tile: Option<Tile<'a>>,
 }
 
 /// Turns triangles into navmesh tiles.
 ///
-/// It keeps no reference to the world, which is passed to each step and may change between them.
+/// A baker keeps no reference to its source, which is passed to each step and may change between
+/// steps.
 #[derive(Debug)]
 pub struct Baker<S> {
     scratch: S,
     arena: Arena,
-    rules: Rules,
+    config: BakeConfig,
     coord: TileCoord,
-    job: Job,
+    pipeline: Pipeline,
     /// The source's revision at the last step, and its fingerprint for this tile.
-    seen: Option<(u64, u64)>,
+    last_seen: Option<(u64, u64)>,
 }
 
 impl<S: StorageMut> Baker<S> {
     /// A baker that works in `scratch`, for which [`BakeSettings::scratch_bytes`] gives a size. It
-    /// stands at the start of tile (0, 0).
+    /// is ready to bake tile (0, 0).
     ///
     /// # Errors
     /// A setting is out of range, or the scratch is misaligned.
     pub fn new(settings: &BakeSettings, scratch: S) -> Result<Self> {
-        let rules = Rules::new(settings)?;
+        let config = BakeConfig::new(settings)?;
         let arena = Arena::new(Buffer::BakeScratch, scratch.bytes())?;
-        Ok(Self { scratch, arena, rules, coord: TileCoord::default(), job: Job::Start, seen: None })
+        Ok(Self {
+            scratch,
+            arena,
+            config,
+            coord: TileCoord::default(),
+            pipeline: Pipeline::Start,
+            last_seen: None,
+        })
     }
 
-    /// The grid that it bakes on.
+    /// The grid of cells and tiles that this baker's settings give.
     pub fn grid(&self) -> &Grid {
-        &self.rules.grid
+        &self.config.grid
     }
 
     /// Bakes a whole tile in one go.
@@ -73,19 +83,22 @@ impl<S: StorageMut> Baker<S> {
     ) -> Result<Tile<'_>, BakeError> {
         self.start(tile);
         while self.step(source, u32::MAX, &mut ())?.tile.is_none() {}
+        debug_assert!(self.tile().is_some(), "the last step returned a tile");
         self.tile().ok_or(Error::Misaligned.into())
     }
 
-    /// Drops whatever it was doing, and turns to another tile.
+    /// Abandons the tile in progress, if any, and makes `tile` the next to bake.
     pub fn start(&mut self, tile: TileCoord) {
-        (self.coord, self.job, self.seen) = (tile, Job::Start, None);
+        self.coord = tile;
+        self.pipeline = Pipeline::Start;
+        self.last_seen = None;
     }
 
-    /// Works on the tile until it is finished or `budget` units of work are done. A unit is about
-    /// 6 ns of a desktop core, whatever the stage. A step always does some, and never more than
-    /// [`STEP_OVERSHOOT`] beyond its budget. Pass `&mut ()` for no observer.
+    /// Works on the tile until it is finished or `budget` units of work are done. A unit is about 6
+    /// ns of a desktop core, whatever the stage. A step always makes progress, and never exceeds
+    /// its budget by more than [`STEP_OVERSHOOT`]. Pass `&mut ()` for no observer.
     ///
-    /// If the source has changed within the tile's reach since the last step, the tile starts
+    /// If an edit to the source since the last step touches the tile or its border, the tile starts
     /// again.
     ///
     /// # Errors
@@ -98,10 +111,10 @@ impl<S: StorageMut> Baker<S> {
         budget: u32,
         observer: &mut impl Observer,
     ) -> Result<Step<'_>, BakeError> {
-        match self.work(source, budget, observer) {
-            Ok(work) => Ok(Step { work, stage: self.job.stage(), tile: self.tile() }),
+        match self.run_batches(source, budget, observer) {
+            Ok(work) => Ok(Step { work, stage: self.pipeline.stage(), tile: self.tile() }),
             Err(cause) => {
-                let stage = core::mem::replace(&mut self.job, Job::Start).stage();
+                let stage = core::mem::replace(&mut self.pipeline, Pipeline::Start).stage();
                 let error = BakeError { tile: Some(self.coord), stage: Some(stage), cause };
                 log!(warn, "{}", error);
                 Err(error)
@@ -109,49 +122,52 @@ impl<S: StorageMut> Baker<S> {
         }
     }
 
-    fn work(
+    /// Runs the pipeline's batches until the budget is spent or the tile is done. Returns the work
+    /// done.
+    fn run_batches(
         &mut self,
         source: &(impl Source + ?Sized),
         budget: u32,
         observer: &mut impl Observer,
     ) -> Result<u32> {
-        let within = self.rules.grid.range.contains(self.coord);
-        crate::error::require(within, "the tile", "within the settings' bounds")?;
-        let frame = Frame::new(&self.rules, self.coord);
+        let is_in_bounds = self.config.grid.range.contains(self.coord);
+        crate::error::require(is_in_bounds, "the tile", "within the settings' bounds")?;
+        let window = TileWindow::new(&self.config, self.coord);
         let revision = source.revision();
-        if self.seen.is_none_or(|(seen, _)| seen != revision) {
-            let fingerprint = source.fingerprint(&frame.reach(&self.rules, 0..frame.depth));
+        if self.last_seen.is_none_or(|(last, _)| last != revision) {
+            let fingerprint =
+                source.fingerprint(&window.world_bounds(&self.config, 0..window.depth));
             if self
-                .seen
+                .last_seen
                 .replace((revision, fingerprint))
-                .is_some_and(|(_, seen)| seen != fingerprint)
+                .is_some_and(|(_, last)| last != fingerprint)
             {
                 log!(debug, "{} starts again after an edit", self.coord);
-                self.job = Job::Start;
+                self.pipeline = Pipeline::Start;
             }
         }
 
         let bytes = self.scratch.bytes_mut();
         let arena = &mut self.arena;
-        let rules = &self.rules;
-        let mut shop = Workshop { bytes, arena, rules, frame, meter: Meter::default() };
+        let config = &self.config;
+        let mut context = BakeContext { bytes, arena, config, window, meter: WorkMeter::default() };
         let mut work = 0_u32;
-        while work < budget.max(1) && !matches!(self.job, Job::Done(_)) {
-            let stage = self.job.stage();
-            let weight = self.job.weight();
-            self.job.advance(source, observer, &mut shop)?;
-            if let Job::Done(tile) = self.job {
+        while work < budget.max(1) && !matches!(self.pipeline, Pipeline::Done(_)) {
+            let stage = self.pipeline.stage();
+            let weight = self.pipeline.work_weight();
+            self.pipeline.advance(source, observer, &mut context)?;
+            if let Pipeline::Done(tile) = self.pipeline {
                 log!(debug, "baked {} in {} bytes", self.coord, tile.len());
-            } else if self.job.stage() != stage {
+            } else if self.pipeline.stage() != stage {
                 log!(
                     trace,
                     "{} ends {} with {} bytes in use",
                     self.coord,
                     stage,
-                    shop.arena.used()
+                    context.arena.used()
                 );
             }
-            let batch = core::mem::take(&mut shop.meter).work.saturating_mul(weight);
+            let batch = core::mem::take(&mut context.meter).work.saturating_mul(weight);
             work = work.saturating_add(u32::try_from(batch).unwrap_or(u32::MAX).max(1));
         }
         Ok(work)
@@ -159,7 +175,7 @@ impl<S: StorageMut> Baker<S> {
 
     /// The finished tile, if there is one.
     pub fn tile(&self) -> Option<Tile<'_>> {
-        let Job::Done(tile) = self.job else { return None };
+        let Pipeline::Done(tile) = self.pipeline else { return None };
         Tile::view(tile.of(self.scratch.bytes()))
     }
 
@@ -169,36 +185,40 @@ impl<S: StorageMut> Baker<S> {
         self.arena.usage()
     }
 
-    /// A box in the world that all that can affect a tile reaches.
+    /// A box in world space around a tile and its border. Only geometry that overlaps the box can
+    /// affect the tile.
     pub(crate) fn reach(&self, tile: TileCoord) -> Aabb {
-        let frame = Frame::new(&self.rules, tile);
-        frame.reach(&self.rules, 0..frame.depth)
+        let window = TileWindow::new(&self.config, tile);
+        window.world_bounds(&self.config, 0..window.depth)
     }
 
-    /// The tiles that what is in a box can affect: those under it, and those whose borders reach it.
-    /// A [`Source`] that sorts its triangles by this need look at no others for a tile.
+    /// The tiles that geometry in `bounds` can affect: those under the box, and those whose borders
+    /// overlap it. A [`Source`] that bins its triangles by these ranges need only read one bin for
+    /// a tile.
     #[inline]
     pub fn tiles_affected(&self, bounds: &Aabb) -> TileRange {
         if bounds.is_empty() {
             TileRange::EMPTY
         } else {
-            self.tiles_reached(&self.rules.grid.up().box_to_y_up(bounds))
+            self.tiles_affected_y_up(&self.config.grid.up().box_to_y_up(bounds))
         }
     }
 
-    /// The same for a box with y up.
+    /// [`Self::tiles_affected`] for a box with y up.
     #[inline]
-    fn tiles_reached(&self, bounds: &Aabb) -> TileRange {
-        let grid = &self.rules.grid;
+    fn tiles_affected_y_up(&self, bounds: &Aabb) -> TileRange {
+        let grid = &self.config.grid;
         let bounds = bounds.padded();
-        let margin = (self.rules.border as f32 + 0.25) * grid.cell_size;
+        let margin = (self.config.border_cells as f32 + 0.25) * grid.cell_size;
         grid.tiles_in_y_up(&Aabb::new(bounds.min - margin, bounds.max + margin))
     }
 
     /// Checks a volume, and returns the tiles that it can affect.
     pub(crate) fn tiles_marked(&self, volume: &Volume<'_>) -> Result<TileRange> {
-        volume.validate(self.rules.grid.up())?;
-        Ok(volume.reach(&self.rules)?.map_or(TileRange::EMPTY, |reach| self.tiles_reached(&reach)))
+        volume.validate(self.config.grid.up())?;
+        Ok(volume
+            .marked_bounds(&self.config)?
+            .map_or(TileRange::EMPTY, |reach| self.tiles_affected_y_up(&reach)))
     }
 
     /// Gives the scratch back.

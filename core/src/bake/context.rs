@@ -1,4 +1,5 @@
-//! What every stage works with: the scratch, the rules, the tile's place, and a meter of work.
+//! What every stage works with: the scratch, the settings in cells, the tile's columns and a meter
+//! of work.
 //!
 //! A stage is a plain struct of extents and cursors. Its `advance` does one batch of work, and
 //! returns its output once it has finished. Batches don't depend on the caller's budget, so neither
@@ -6,7 +7,7 @@
 
 use core::ops::Range;
 
-use super::rules::Rules;
+use super::input::BakeConfig;
 use crate::{
     math::{Aabb, MAX_COORDINATE, Vec3},
     memory::Arena,
@@ -14,82 +15,99 @@ use crate::{
 };
 
 /// A batch ends once it has done this much work. A unit is about one span or vertex visited.
-const BATCH: usize = 512;
+const BATCH_WORK: usize = 512;
 
+/// Counts the work of the current batch.
 #[derive(Default)]
-pub(super) struct Meter {
-    pub(super) work: usize,
+pub(crate) struct WorkMeter {
+    pub(crate) work: usize,
 }
 
-impl Meter {
+impl WorkMeter {
     #[inline]
-    pub(super) fn charge(&mut self, work: usize) {
+    pub(crate) fn charge(&mut self, work: usize) {
         self.work += work;
     }
 
+    /// Whether the current batch may do more work.
     #[inline]
-    pub(super) fn has_room(&self) -> bool {
-        self.work < BATCH
+    pub(crate) fn has_room(&self) -> bool {
+        self.work < BATCH_WORK
     }
 
-    /// Takes as many of the items from `next` to `end` as fill a batch at one unit each.
+    /// Takes up to one batch of the items from `next` to `end`, charges a unit for each, and moves
+    /// `next` past them.
     #[inline]
-    pub(super) fn take(&mut self, next: &mut usize, end: usize) -> Range<usize> {
-        let items = *next..end.min(*next + BATCH);
+    pub(crate) fn take_batch(&mut self, next: &mut usize, end: usize) -> Range<usize> {
+        debug_assert!(*next <= end, "a cursor is past its end");
+        let items = *next..end.min(*next + BATCH_WORK);
         self.charge(items.len() + 1);
         *next = items.end;
         items
     }
 }
 
-pub(super) struct Workshop<'a> {
-    pub(super) bytes: &'a mut [u8],
-    pub(super) arena: &'a mut Arena,
-    pub(super) rules: &'a Rules,
-    pub(super) frame: Frame,
-    pub(super) meter: Meter,
+/// What a stage borrows from the baker while it works.
+pub(crate) struct BakeContext<'a> {
+    /// The scratch, which `arena` divides into extents.
+    pub(crate) bytes: &'a mut [u8],
+    pub(crate) arena: &'a mut Arena,
+    pub(crate) config: &'a BakeConfig,
+    pub(crate) window: TileWindow,
+    pub(crate) meter: WorkMeter,
+}
+
+impl BakeContext<'_> {
+    /// Whether the scratch holds nothing after the byte offset `end`, at either of the arena's ends.
+    pub(crate) fn scratch_ends_at(&self, end: usize) -> bool {
+        self.arena.used() == end.next_multiple_of(4)
+    }
 }
 
 /// The columns that one tile is baked in: the tile and its border, row by row.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Frame {
-    pub(super) coord: TileCoord,
+pub(crate) struct TileWindow {
+    pub(crate) coord: TileCoord,
     /// The grid's cell in column 0.
-    pub(super) first_cell: [i32; 2],
-    pub(super) width: usize,
-    pub(super) depth: usize,
-    pub(super) border: usize,
+    pub(crate) first_cell: [i32; 2],
+    /// The number of columns along x, border included.
+    pub(crate) width: usize,
+    /// The number of rows along z, border included.
+    pub(crate) depth: usize,
+    /// The border's width in cells.
+    pub(crate) border: usize,
 }
 
-impl Frame {
-    pub(super) fn new(rules: &Rules, coord: TileCoord) -> Self {
-        let first_cell = rules.grid.first_cell_of(coord).map(|cell| cell - rules.border as i32);
-        let [width, depth] = rules.columns;
-        Self { coord, first_cell, width, depth, border: rules.border }
+impl TileWindow {
+    pub(crate) fn new(config: &BakeConfig, coord: TileCoord) -> Self {
+        let first_cell =
+            config.grid.first_cell_of(coord).map(|cell| cell - config.border_cells as i32);
+        let [width, depth] = config.columns;
+        Self { coord, first_cell, width, depth, border: config.border_cells }
     }
 
-    pub(super) fn columns(&self) -> usize {
+    pub(crate) fn column_count(&self) -> usize {
         self.width * self.depth
     }
 
-    /// The middle of a column at a level of the grid, with y up.
-    pub(super) fn middle(&self, rules: &Rules, column: usize, level: i32) -> Vec3 {
+    /// The centre of a column's cell at one of the grid's levels, with y up.
+    pub(crate) fn cell_center(&self, config: &BakeConfig, column: usize, level: i32) -> Vec3 {
         let (x, z) = ((column % self.width) as i32, (column / self.width) as i32);
         let cell = Vec3::new(
             (self.first_cell[0] + x) as f32 + 0.5,
             level as f32,
             (self.first_cell[1] + z) as f32 + 0.5,
         );
-        cell * rules.grid.cell() + rules.grid.origin
+        cell * config.grid.cell() + config.grid.origin
     }
 
-    /// A box in the world that every triangle in these rows reaches, with room for rounding.
-    pub(super) fn reach(&self, rules: &Rules, rows: Range<usize>) -> Aabb {
+    /// A box in world space that overlaps every triangle in these rows, padded for rounding.
+    pub(crate) fn world_bounds(&self, config: &BakeConfig, rows: Range<usize>) -> Aabb {
         let [x, z] = self.first_cell.map(|cell| cell as f32);
         let corner = |cell: Vec3, margin: f32, y: f32| {
-            let point = (cell + margin * 0.125) * rules.grid.cell() + rules.grid.origin;
-            let slack = (point.abs() + rules.grid.origin.abs()) * (margin * 4.0 * f32::EPSILON);
-            rules.grid.up().to_world(Vec3 { y, ..point + slack })
+            let point = (cell + margin * 0.125) * config.grid.cell() + config.grid.origin;
+            let slack = (point.abs() + config.grid.origin.abs()) * (margin * 4.0 * f32::EPSILON);
+            config.grid.up().to_world(Vec3 { y, ..point + slack })
         };
         Aabb::around([
             corner(Vec3::new(x, 0.0, z + rows.start as f32), -1.0, -MAX_COORDINATE),

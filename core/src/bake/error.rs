@@ -2,20 +2,21 @@
 
 use core::fmt;
 
-use super::Stage;
+use super::observer::Stage;
 use crate::{error::Error, tile::TileCoord};
 
-/// An [`Error`] from a baker or a streamer, with where it happened. `?` converts either way.
+/// An [`Error`] from a baker or a streamer, with the tile and stage where it happened. `?` converts
+/// between the two types either way.
 ///
-/// The baker can start another tile. A streamer's navmesh is whole, and its next step goes on with
-/// the others.
+/// After an error a baker can start another tile. A streamer's navmesh stays valid, and its next
+/// step goes on with the other tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct BakeError {
-    /// The tile, if the fault was one tile's.
+    /// The tile, if the error concerns one tile.
     pub tile: Option<TileCoord>,
-    /// The stage that it had reached, if it was being baked.
+    /// The stage that the tile had reached, if it was being baked.
     pub stage: Option<Stage>,
     /// What went wrong.
     pub cause: Error,
@@ -27,7 +28,7 @@ impl From<Error> for BakeError {
     }
 }
 
-/// Its cause alone.
+/// Keeps the cause, and drops the tile and the stage.
 impl From<BakeError> for Error {
     fn from(error: BakeError) -> Self {
         error.cause

@@ -1,7 +1,8 @@
 //! The streaming baker: triangles in, one navmesh tile out.
 //!
-//! [`TileSet::bake`](crate::TileSet::bake) runs one over a whole level, and a
-//! [`Streamer`](crate::Streamer) over a changing world. By itself it works in steps:
+//! [`TileSet::bake`](crate::TileSet::bake) runs a [`Baker`] over a whole level, and a
+//! [`Streamer`](crate::Streamer) runs one over a changing world. Used directly, a baker works in
+//! steps:
 //!
 //! ```
 //! use trailcast::*;
@@ -23,54 +24,33 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-// `job.rs` is the list of stages, and each has a file of its own, which opens with its name.
-// `workshop.rs` has what they share.
+// `pipeline.rs` lists the stages, `baker.rs` drives them, and `context.rs` has what they share.
+// The stages are in five folders, each of which imports only from those before it:
+//
+//   input/     settings, sources and volumes
+//   raster/    triangles to solid spans, and the span filters that leave open spans
+//   field/     open spans: neighbour connections, erosion, areas, distances and regions
+//   contour/   tracing and simplifying the regions' contours
+//   polymesh/  polygons, border portals, the detail mesh and the finished tile
 
 mod baker;
-mod canvas;
-mod chain;
-mod clearance;
-mod detail;
-mod distance;
-mod failure;
+mod context;
+mod contour;
+mod error;
 mod field;
-mod filter;
-mod ground;
-mod job;
-mod link;
-mod mark;
-mod merge;
+mod input;
 mod observer;
-mod patch;
-mod pending;
-mod polygons;
-mod portals;
-mod rasterize;
-mod regions;
+mod pipeline;
+mod polymesh;
+mod raster;
 mod report;
-mod rules;
-mod samples;
-mod seal;
-mod selection;
-mod settings;
-mod silhouette;
-mod simplify;
-mod solids;
-mod source;
-mod strips;
-mod trace;
-mod triangulate;
-mod volume;
-mod watershed;
-mod whole;
-mod workshop;
+mod tile_set;
 
 pub use baker::{Baker, STEP_OVERSHOOT, Step};
-pub use failure::BakeError;
+pub use error::BakeError;
+pub use input::{
+    BakeSettings, Chunk, Cursor, Obstacle, Selection, Source, Supply, Volume, WithVolumes,
+};
 pub use observer::{DropReason, Event, Observer, Stage};
-pub use selection::Selection;
-pub use settings::BakeSettings;
-pub use source::{Chunk, Cursor, Source, Supply, WithVolumes};
-pub use volume::{Obstacle, Volume};
 
-pub(crate) use volume::Form;
+pub(crate) use input::Form;

@@ -1,4 +1,5 @@
-//! A window on the baker: each stage's output, and why each span was dropped.
+//! The observer of a bake, and the events that it gets: each stage's output, and why each span was
+//! dropped.
 
 use core::fmt;
 
@@ -8,34 +9,35 @@ use crate::{
     tile::{Polygon, TileCoord},
 };
 
-/// A stage of a tile's bake. They run in this order.
+/// A stage of a tile's bake. The stages run in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Stage {
-    /// Triangles become columns of solid spans.
+    /// Triangles are rasterised into a heightfield: columns of solid spans.
     Rasterize,
-    /// The tops that can be stood on become open spans. It takes turns with `Rasterize`.
+    /// Solid spans are filtered, and their walkable tops become the open spans of a compact
+    /// heightfield. This stage alternates with `Rasterize`, a strip of rows at a time.
     Filter,
-    /// Open spans find their neighbours.
+    /// Open spans are connected to the neighbours that an agent can step to.
     Link,
     /// Spans within the agent's radius of an edge are dropped.
     Erode,
     /// Volumes give spans their areas.
     Mark,
-    /// Spans learn their distance from the edge of their area.
+    /// A distance field is built: each span's distance from the edge of its area.
     Distance,
-    /// Spans are gathered into regions.
+    /// Spans are partitioned into regions, by watershed.
     Regions,
-    /// The regions' outlines are traced.
+    /// The regions' raw contours are traced.
     Trace,
-    /// Outlines are simplified into contours.
+    /// The raw contours are simplified.
     Simplify,
-    /// Contours are cut into convex polygons.
+    /// Contours are cut into convex polygons: the poly mesh.
     Polygons,
-    /// Edges on the tile's border become portals.
+    /// Polygon edges on the tile's border become border portals.
     Portals,
-    /// Polygons gain triangles that follow the ground.
+    /// Polygons gain a detail mesh: triangles that follow the ground's height.
     Detail,
     /// The tile's bytes are finished.
     Seal,
@@ -85,28 +87,29 @@ impl fmt::Display for Stage {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum DropReason {
-    /// It is too steep, faces down, or is of [`Area::BLOCKED`].
+    /// The surface is too steep, faces down, or is of [`Area::BLOCKED`].
     Unwalkable,
-    /// It is inside a solid.
+    /// The surface is inside a closed solid.
     InsideSolid,
-    /// The room above it, given here, is less than the agent's height.
+    /// The clearance above the span, given here in world units, is less than the agent's height.
     Headroom(f32),
-    /// The drop beside it is more than the agent's climb.
+    /// The drop to a neighbouring column is more than the agent's climb.
     Ledge,
-    /// The ground around it differs by more than the agent's climb.
+    /// The neighbouring floors differ in height by more than the agent's climb.
     Uneven,
-    /// It is in the outermost ring of the tile's border, where its neighbours are unknown.
+    /// The span is in the outermost ring of the tile's border, where its neighbours are unknown.
     Rim,
-    /// It is within the agent's radius of an edge.
+    /// The span is within the agent's radius of an edge.
     Eroded,
-    /// It is in a volume of [`Area::BLOCKED`].
+    /// The span is in a volume of [`Area::BLOCKED`].
     Blocked,
-    /// Its island is under the smallest region's size.
+    /// The span's island has fewer cells than
+    /// [`min_region_cells`](crate::BakeSettings::min_region_cells).
     SmallIsland,
 }
 
-/// Something that the baker made or did. Positions are in the world; a span's is the middle of its
-/// cell. Spans in the tile's border are included.
+/// Something that the baker made or did. Positions are in world space, and a span's is at the
+/// centre of its cell. Spans in the tile's border are included.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -116,60 +119,61 @@ pub enum Event<'a> {
     /// A solid span.
     #[non_exhaustive]
     Solid {
-        /// Its lower end.
+        /// The span's lower end.
         bottom: Vec3,
-        /// Its upper end.
+        /// The span's upper end.
         top: Vec3,
-        /// The area of its top, by slope alone.
+        /// The area of the span's top before filtering: [`Area::BLOCKED`] if it isn't walkable.
         area: Area,
     },
     /// A span that won't be walked on.
     #[non_exhaustive]
     Dropped {
-        /// Its top.
+        /// The span's top.
         position: Vec3,
-        /// Why not.
+        /// Why the span was dropped.
         reason: DropReason,
     },
     /// An open span, as it stands at the end of each stage from `Link` to `Regions`.
     #[non_exhaustive]
     Open {
-        /// Its floor.
+        /// The span's floor.
         position: Vec3,
-        /// Its area.
+        /// The span's area.
         area: Area,
-        /// How many of its four neighbours an agent can step to.
+        /// How many of the span's four neighbours an agent can step to.
         links: u8,
-        /// How far it is from an edge; zero before `Erode`.
+        /// The span's distance from an edge, in world units. It is zero before `Erode`.
         distance: f32,
-        /// Its region, after `Regions`, if it is inside the tile.
+        /// The span's region, after `Regions`, if the span isn't in the tile's border.
         region: Option<u16>,
     },
-    /// An edge around a region: traced after `Trace`, simplified after `Simplify`.
+    /// An edge of a region's contour: raw after `Trace`, simplified after `Simplify`.
     #[non_exhaustive]
     Edge {
-        /// Its start. The region is on the left, seen from above.
+        /// The edge's start. The region is on the left, seen from above.
         from: Vec3,
-        /// Its end.
+        /// The edge's end.
         to: Vec3,
-        /// The region.
+        /// The region that the contour bounds.
         region: u16,
     },
-    /// A polygon: flat after `Polygons`, with its surface after `Detail`.
+    /// A polygon: flat after `Polygons`, with its detail mesh after `Detail`.
     Polygon(Polygon<'a>),
-    /// The events since the last of these were this stage's.
+    /// A stage has ended. The events since the previous `Finished` were that stage's.
     Finished(Stage),
 }
 
-/// Is told what the baker does. A closure over [`Event`] is one, and `()` is one that costs
-/// nothing.
+/// Receives the baker's [`Event`]s. Any closure that takes an event is an observer, and `()` is an
+/// observer that costs nothing.
 ///
 /// Reporting is not counted against a step's budget.
 pub trait Observer {
-    /// Whether events are made at all.
+    /// Whether the baker reports spans, edges and polygons. If not, the code that does so is
+    /// compiled out.
     const ACTIVE: bool = true;
 
-    /// Takes one event.
+    /// Receives one event.
     fn observe(&mut self, event: Event<'_>);
 }
 

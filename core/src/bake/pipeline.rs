@@ -1,67 +1,68 @@
 //! The bake of one tile: the list of stages, and what each hands to the next.
+//!
+//! The stages are Recast's: heightfield, compact heightfield, regions, contours, poly mesh and
+//! detail mesh.
 
 use super::{
-    Event, Observer, Source, Stage,
-    clearance::Clearance,
-    detail::Detail,
-    distance::{Distance, Purpose},
-    link::Link,
-    mark::MarkAreas,
-    polygons::Polygons,
-    portals::Portals,
-    regions::Regions,
-    report::Report,
-    seal::Seal,
-    simplify::Simplify,
-    strips::Strips,
-    trace::Trace,
-    watershed::Watershed,
-    workshop::Workshop,
+    context::BakeContext,
+    contour::{SimplifyStage, TraceStage},
+    field::{
+        ConnectStage, DistancePurpose, DistanceStage, MarkAreasStage, MergeRegionsStage,
+        StrictErosionStage, WatershedStage,
+    },
+    input::Source,
+    observer::{Event, Observer, Stage},
+    polymesh::{BorderPortalStage, DetailMeshStage, PolyMeshStage, SealStage},
+    raster::RasterStage,
+    report::StageReporter,
 };
 use crate::{error::Result, memory::Extent};
 
+/// The stage that a tile's bake has reached, with that stage's state.
 #[derive(Clone, Debug)]
 #[expect(clippy::large_enum_variant, reason = "there is no allocator to box the chunk in")]
-pub(super) enum Job {
+pub(super) enum Pipeline {
     Start,
-    Strips(Strips),
-    Link(Link),
-    Clearance(Clearance),
-    Erode(Distance),
-    Mark(MarkAreas),
-    Distance(Distance),
-    Watershed(Watershed),
-    Regions(Regions),
-    Trace(Trace),
-    Simplify(Simplify),
-    Polygons(Polygons),
-    Portals(Portals),
-    Detail(Detail),
-    Seal(Seal),
+    Raster(RasterStage),
+    Connect(ConnectStage),
+    StrictErosion(StrictErosionStage),
+    Erode(DistanceStage),
+    MarkAreas(MarkAreasStage),
+    Distance(DistanceStage),
+    Watershed(WatershedStage),
+    MergeRegions(MergeRegionsStage),
+    Trace(TraceStage),
+    Simplify(SimplifyStage),
+    PolyMesh(PolyMeshStage),
+    BorderPortals(BorderPortalStage),
+    DetailMesh(DetailMeshStage),
+    Seal(SealStage),
     Done(Extent<u8>),
 }
 
-impl Job {
+impl Pipeline {
+    /// The public [`Stage`] that this state belongs to.
     pub(super) fn stage(&self) -> Stage {
         match self {
             Self::Start => Stage::Rasterize,
-            Self::Strips(strips) => strips.stage(),
-            Self::Link(_) => Stage::Link,
-            Self::Clearance(_) | Self::Erode(_) => Stage::Erode,
-            Self::Mark(_) => Stage::Mark,
+            Self::Raster(raster) => raster.stage(),
+            Self::Connect(_) => Stage::Link,
+            Self::StrictErosion(_) | Self::Erode(_) => Stage::Erode,
+            Self::MarkAreas(_) => Stage::Mark,
             Self::Distance(_) => Stage::Distance,
-            Self::Watershed(_) | Self::Regions(_) => Stage::Regions,
+            Self::Watershed(_) | Self::MergeRegions(_) => Stage::Regions,
             Self::Trace(_) => Stage::Trace,
             Self::Simplify(_) => Stage::Simplify,
-            Self::Polygons(_) => Stage::Polygons,
-            Self::Portals(_) => Stage::Portals,
-            Self::Detail(_) => Stage::Detail,
+            Self::PolyMesh(_) => Stage::Polygons,
+            Self::BorderPortals(_) => Stage::Portals,
+            Self::DetailMesh(_) => Stage::Detail,
             Self::Seal(_) | Self::Done(_) => Stage::Seal,
         }
     }
 
-    /// The caller's units of work in one of this stage's, so that all take about the same time.
-    pub(super) fn weight(&self) -> usize {
+    /// How many of the caller's units of work one of this stage's counts for, so that a unit takes
+    /// about the same time in every stage.
+    pub(super) fn work_weight(&self) -> usize {
         match self.stage() {
             Stage::Rasterize => 3,
             Stage::Link
@@ -74,14 +75,15 @@ impl Job {
         }
     }
 
-    /// Does one batch of the stage in hand, and moves on to the next if that was its last.
+    /// Does one batch of the current stage, and starts the next stage if that batch was the last.
     pub(super) fn advance(
         &mut self,
         source: &(impl Source + ?Sized),
         observer: &mut impl Observer,
-        shop: &mut Workshop<'_>,
+        context: &mut BakeContext<'_>,
     ) -> Result<()> {
         let stage = self.stage();
+        // Unwraps a stage's output, or returns if the stage has more batches to do.
         macro_rules! finished {
             ($output:expr) => {
                 match $output {
@@ -92,78 +94,80 @@ impl Job {
         }
         *self = match self {
             Self::Start => {
-                shop.arena.clear();
-                observer.observe(Event::Started(shop.frame.coord));
-                Self::Strips(Strips::new(shop)?)
+                context.arena.clear();
+                observer.observe(Event::Started(context.window.coord));
+                Self::Raster(RasterStage::new(context)?)
             }
-            Self::Strips(strips) => {
-                let (field, excess) = finished!(strips.advance(source, observer, shop)?);
-                Report { observer, shop, stage }.nothing();
-                Self::Link(Link::new(field, excess, shop))
+            Self::Raster(raster) => {
+                let (field, base_height) = finished!(raster.advance(source, observer, context)?);
+                StageReporter::new(observer, context, stage).end_of_stage();
+                Self::Connect(ConnectStage::new(field, base_height, context))
             }
-            Self::Link(link) => {
-                let field = finished!(link.advance(shop));
-                Report { observer, shop, stage }.spans(&field);
-                if shop.rules.is_strict {
-                    Self::Clearance(Clearance::new(field))
+            Self::Connect(connect) => {
+                let field = finished!(connect.advance(context));
+                StageReporter::new(observer, context, stage).open_spans(&field);
+                if context.config.strict_clearance {
+                    Self::StrictErosion(StrictErosionStage::new(field))
                 } else {
-                    Self::Erode(Distance::new(field, Purpose::Erode))
+                    Self::Erode(DistanceStage::new(field, DistancePurpose::Erode))
                 }
             }
-            Self::Clearance(clearance) => {
-                Self::Erode(Distance::new(finished!(clearance.advance(shop)), Purpose::Erode))
+            Self::StrictErosion(strict_erosion) => {
+                let field = finished!(strict_erosion.advance(context));
+                Self::Erode(DistanceStage::new(field, DistancePurpose::Erode))
             }
             Self::Erode(erode) => {
-                let field = finished!(erode.advance(shop));
-                Report { observer, shop, stage }.spans(&field);
-                Self::Mark(MarkAreas::new(field, shop)?)
+                let field = finished!(erode.advance(context));
+                StageReporter::new(observer, context, stage).open_spans(&field);
+                Self::MarkAreas(MarkAreasStage::new(field, context)?)
             }
-            Self::Mark(mark) => {
-                let field = finished!(mark.advance(source, shop)?);
-                Report { observer, shop, stage }.spans(&field);
-                Self::Distance(Distance::new(field, Purpose::Separate))
+            Self::MarkAreas(mark) => {
+                let field = finished!(mark.advance(source, context)?);
+                StageReporter::new(observer, context, stage).open_spans(&field);
+                Self::Distance(DistanceStage::new(field, DistancePurpose::Partition))
             }
             Self::Distance(distance) => {
-                let field = finished!(distance.advance(shop));
-                Report { observer, shop, stage }.spans(&field);
-                Self::Watershed(Watershed::new(field, shop)?)
+                let field = finished!(distance.advance(context));
+                StageReporter::new(observer, context, stage).open_spans(&field);
+                Self::Watershed(WatershedStage::new(field, context)?)
             }
             Self::Watershed(watershed) => {
-                Self::Regions(Regions::new(finished!(watershed.advance(shop)?)))
+                let basins = finished!(watershed.advance(context)?);
+                Self::MergeRegions(MergeRegionsStage::new(basins))
             }
-            Self::Regions(regions) => {
-                let (field, regions) = finished!(regions.advance(shop));
-                Report { observer, shop, stage }.spans(&field);
-                Self::Trace(Trace::new(field, regions, shop)?)
+            Self::MergeRegions(regions) => {
+                let (field, region_count) = finished!(regions.advance(context));
+                StageReporter::new(observer, context, stage).open_spans(&field);
+                Self::Trace(TraceStage::new(field, region_count, context)?)
             }
             Self::Trace(trace) => {
-                let outlines = finished!(trace.advance(shop)?);
-                Report { observer, shop, stage }.outlines(&outlines);
-                Self::Simplify(Simplify::new(outlines, shop)?)
+                let raw_contours = finished!(trace.advance(context)?);
+                StageReporter::new(observer, context, stage).raw_contours(&raw_contours);
+                Self::Simplify(SimplifyStage::new(raw_contours, context)?)
             }
             Self::Simplify(simplify) => {
-                let contours = finished!(simplify.advance(shop)?);
-                Report { observer, shop, stage }.contours(&contours);
-                Self::Polygons(Polygons::new(contours, shop)?)
+                let contours = finished!(simplify.advance(context)?);
+                StageReporter::new(observer, context, stage).simplified_contours(&contours);
+                Self::PolyMesh(PolyMeshStage::new(contours, context)?)
             }
-            Self::Polygons(polygons) => {
-                let draft = finished!(polygons.advance(shop)?);
-                Report { observer, shop, stage }.polygons(&draft);
-                Self::Portals(Portals::new(draft, shop)?)
+            Self::PolyMesh(polygons) => {
+                let draft = finished!(polygons.advance(context)?);
+                StageReporter::new(observer, context, stage).polygons(&draft);
+                Self::BorderPortals(BorderPortalStage::new(draft, context)?)
             }
-            Self::Portals(portals) => {
-                let draft = finished!(portals.advance(shop)?);
-                Report { observer, shop, stage }.nothing();
-                Self::Detail(Detail::new(draft, shop)?)
+            Self::BorderPortals(portals) => {
+                let draft = finished!(portals.advance(context)?);
+                StageReporter::new(observer, context, stage).end_of_stage();
+                Self::DetailMesh(DetailMeshStage::new(draft, context)?)
             }
-            Self::Detail(detail) => {
-                let draft = finished!(detail.advance(shop)?);
-                Report { observer, shop, stage }.polygons(&draft);
-                Self::Seal(Seal::new(draft, shop)?)
+            Self::DetailMesh(detail) => {
+                let draft = finished!(detail.advance(context)?);
+                StageReporter::new(observer, context, stage).polygons(&draft);
+                Self::Seal(SealStage::new(draft, context)?)
             }
             Self::Seal(seal) => {
-                let tile = finished!(seal.advance(shop));
-                Report { observer, shop, stage }.nothing();
+                let tile = finished!(seal.advance(context));
+                StageReporter::new(observer, context, stage).end_of_stage();
                 Self::Done(tile)
             }
             Self::Done(_) => return Ok(()),

@@ -1,132 +1,116 @@
 //! Tells an [`Observer`] what a stage has made, by reading that stage's own output.
 
 use super::{
-    DropReason, Event, Observer, Stage,
-    field::{Field, Mark, Span, column, region},
-    filter::{Flaw, is_walkable},
-    polygons::Draft,
-    rules::Rules,
-    simplify::Contours,
-    solids::Solid,
-    trace::Outlines,
-    workshop::Workshop,
+    context::BakeContext,
+    contour::{RawContours, SimplifiedContours},
+    observer::{DropReason, Event, Observer, Stage},
+    polymesh::TileDraft,
+    raster::{AreaTag, CompactHeightfield, OpenSpan, column_spans, region},
 };
 use crate::{
     geometry::Area,
-    math::Vec3,
     tile::{Point, Polygon},
 };
 
 /// Reports a finished stage. With no observer, all of this compiles to nothing.
-pub(super) struct Report<'a, 'b, O> {
-    pub(super) observer: &'a mut O,
-    pub(super) shop: &'a Workshop<'b>,
-    pub(super) stage: Stage,
+pub(super) struct StageReporter<'a, 'b, O> {
+    observer: &'a mut O,
+    context: &'a BakeContext<'b>,
+    stage: Stage,
 }
 
-impl<O: Observer> Report<'_, '_, O> {
-    pub(super) fn nothing(self) {
+impl<'a, 'b, O: Observer> StageReporter<'a, 'b, O> {
+    pub(super) fn new(observer: &'a mut O, context: &'a BakeContext<'b>, stage: Stage) -> Self {
+        Self { observer, context, stage }
+    }
+
+    /// Reports the stage's end alone. Each of the other reports ends with this one.
+    pub(super) fn end_of_stage(self) {
         self.observer.observe(Event::Finished(self.stage));
     }
 
-    pub(super) fn spans(self, field: &Field) {
-        let Workshop { rules, frame, bytes, .. } = self.shop;
+    pub(super) fn open_spans(self, field: &CompactHeightfield) {
+        let BakeContext { config, window, bytes, .. } = self.context;
         let columns = field.columns.of(bytes);
         let spans = field.spans.of(bytes);
-        let marks = field.marks.of(bytes);
-        for index in (0..frame.columns()).filter(|_| O::ACTIVE) {
-            for (at, span) in column(columns, index).map(|at| (at, &spans[at])) {
-                let position = rules.grid.up().to_world(frame.middle(
-                    rules,
-                    index,
+        let area_tags = field.area_tags.of(bytes);
+        for column in (0..window.column_count()).filter(|_| O::ACTIVE) {
+            for span_index in column_spans(columns, column) {
+                let span = &spans[span_index];
+                let position = config.grid.up().to_world(window.cell_center(
+                    config,
+                    column,
                     field.base + i32::from(span.floor()),
                 ));
-                let area = Mark::of_kind(marks, span.kind).area();
-                let is_stranded = self.stage == Stage::Regions && span.region == region::STRANDED;
+                let area = AreaTag::of_class(area_tags, span.area_class).area();
+                let is_small_island =
+                    self.stage == Stage::Regions && span.region == region::SMALL_ISLAND;
                 let dropped = match self.stage {
-                    Stage::Erode if span.kind == Span::ERODED => Some(DropReason::Eroded),
-                    Stage::Mark if span.kind != Span::ERODED && area == Area::BLOCKED => {
+                    Stage::Erode if span.area_class == OpenSpan::ERODED => Some(DropReason::Eroded),
+                    Stage::Mark if span.area_class != OpenSpan::ERODED && area == Area::BLOCKED => {
                         Some(DropReason::Blocked)
                     }
-                    _ => is_stranded.then_some(DropReason::SmallIsland),
+                    _ => is_small_island.then_some(DropReason::SmallIsland),
                 };
                 if let Some(reason) = dropped {
                     self.observer.observe(Event::Dropped { position, reason });
                 } else if area != Area::BLOCKED {
-                    let links =
-                        span.neighbors(at).into_iter().filter(|&neighbor| neighbor != at).count()
-                            as u8;
-                    let distance = 0.5 * f32::from(span.distance) * rules.grid.cell_size;
+                    let links = span
+                        .neighbors(span_index)
+                        .into_iter()
+                        .filter(|&neighbor| neighbor != span_index)
+                        .count() as u8;
+                    let distance = 0.5 * f32::from(span.distance) * config.grid.cell_size;
                     let region = (self.stage == Stage::Regions && span.region < region::PENDING)
                         .then_some(span.region);
                     self.observer.observe(Event::Open { position, area, links, distance, region });
                 }
             }
         }
-        self.nothing();
+        self.end_of_stage();
     }
 
-    pub(super) fn outlines(mut self, outlines: &Outlines) {
-        let bytes = &*self.shop.bytes;
-        for ring in outlines.rings.of(bytes).iter().filter(|_| O::ACTIVE) {
-            let corners = ring.corners(outlines.corners.of(bytes));
-            for (from, to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
-                self.edge([from.at, to.at], ring.region, &outlines.field);
+    pub(super) fn raw_contours(mut self, raw_contours: &RawContours) {
+        let bytes = &*self.context.bytes;
+        for contour in raw_contours.contours.of(bytes).iter().filter(|_| O::ACTIVE) {
+            let raw_vertices = contour.raw_vertices(raw_contours.raw_vertices.of(bytes));
+            for (from, to) in raw_vertices.iter().zip(raw_vertices.iter().cycle().skip(1)) {
+                self.edge([from.position, to.position], contour.region, &raw_contours.field);
             }
         }
-        self.nothing();
+        self.end_of_stage();
     }
 
-    pub(super) fn contours(mut self, Contours { outlines, vertices, .. }: &Contours) {
-        let bytes = &*self.shop.bytes;
+    pub(super) fn simplified_contours(
+        mut self,
+        SimplifiedContours { raw_contours, vertices, .. }: &SimplifiedContours,
+    ) {
+        let bytes = &*self.context.bytes;
         let vertices = vertices.of(bytes);
-        let corners = outlines.corners.of(bytes);
-        let rings = outlines.rings.of(bytes);
+        let raw_vertices = raw_contours.raw_vertices.of(bytes);
+        let contours = raw_contours.contours.of(bytes);
         for vertex in vertices.iter().filter(|_| O::ACTIVE) {
             let ends = [vertex, &vertices[usize::from(vertex.next)]]
-                .map(|end| corners[end.corner as usize].at);
-            self.edge(ends, rings[usize::from(vertex.ring)].region, &outlines.field);
+                .map(|end| raw_vertices[end.raw_vertex as usize].position);
+            self.edge(ends, contours[usize::from(vertex.contour)].region, &raw_contours.field);
         }
-        self.nothing();
+        self.end_of_stage();
     }
 
-    fn edge(&mut self, ends: [Point; 2], region: u16, field: &Field) {
-        let grid = &self.shop.rules.grid;
-        let placement = grid.placement(self.shop.frame.coord, field.base);
+    fn edge(&mut self, ends: [Point; 2], region: u16, field: &CompactHeightfield) {
+        let grid = &self.context.config.grid;
+        let placement = grid.placement(self.context.window.coord, field.base);
         let bits = grid.subcell_bits();
         let [from, to] = ends.map(|end| grid.up().to_world(placement.point(end.in_subcells(bits))));
         self.observer.observe(Event::Edge { from, to, region });
     }
 
-    pub(super) fn polygons(self, draft: &Draft) {
-        let bytes = &*self.shop.bytes;
+    pub(super) fn polygons(self, draft: &TileDraft) {
+        let bytes = &*self.context.bytes;
         for stored in draft.polygons.of(bytes).iter().filter(|_| O::ACTIVE) {
             let polygon = Polygon::new(&draft.header.of(bytes)[0], stored, draft.details.of(bytes));
             self.observer.observe(Event::Polygon(polygon));
         }
-        self.nothing();
+        self.end_of_stage();
     }
-}
-
-/// Tells the observer of a solid span, and of why its top was dropped.
-pub(super) fn report_solid(
-    observer: &mut impl Observer,
-    rules: &Rules,
-    place: impl Fn(u16) -> Vec3,
-    (solid, ceiling, verdict): (&Solid, i32, Result<u8, Flaw>),
-) {
-    let area = if is_walkable(solid, rules) { Area(solid.surface.area) } else { Area::BLOCKED };
-    observer.observe(Event::Solid { bottom: place(solid.bottom), top: place(solid.top), area });
-    let reason = match verdict {
-        Ok(_) => return,
-        Err(Flaw::Unwalkable) => DropReason::Unwalkable,
-        Err(Flaw::InsideSolid) => DropReason::InsideSolid,
-        Err(Flaw::Headroom) => {
-            DropReason::Headroom((ceiling - i32::from(solid.top)) as f32 * rules.grid.cell_height)
-        }
-        Err(Flaw::Ledge) => DropReason::Ledge,
-        Err(Flaw::Uneven) => DropReason::Uneven,
-        Err(Flaw::Rim) => DropReason::Rim,
-    };
-    observer.observe(Event::Dropped { position: place(solid.top), reason });
 }

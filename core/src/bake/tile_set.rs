@@ -1,8 +1,12 @@
-//! A whole level comes in; a tile set goes out, in buffers that grow as far as it needs.
+//! Bakes a whole level into a tile set, in buffers that grow as far as it needs.
 
 use core::iter::repeat_n;
 
-use super::{BakeError, BakeSettings, Baker, Source};
+use super::{
+    baker::Baker,
+    error::BakeError,
+    input::{BakeSettings, Source},
+};
 use crate::{
     error::{Buffer, Error, Limit, Result, require},
     math::Aabb,
@@ -11,17 +15,18 @@ use crate::{
 };
 
 impl<S: StorageMut + Extend<u8>> TileSet<S> {
-    /// Bakes every tile that `bounds` reaches, on this thread.
+    /// Bakes every tile that `bounds` overlaps, on this thread.
     ///
-    /// Neither buffer's need can be known beforehand, so each is one that can grow, and an empty
-    /// `Vec` will do. For fixed buffers, several threads or a budget, use a [`Baker`].
+    /// The sizes that `storage` and `scratch` need can't be known beforehand, so both must be able
+    /// to grow. An empty `Vec` will do. For fixed buffers, several threads or a budget, use a
+    /// [`Baker`].
     ///
     /// # Errors
     /// A setting is out of range, the bounds cover more tiles than a navmesh holds, or a tile can't
     /// be baked.
     ///
     /// # Panics
-    /// If a buffer does when it is extended, as a full vector of heapless would.
+    /// If extending a buffer panics, as extending a full `heapless::Vec` does.
     pub fn bake(
         settings: &BakeSettings,
         source: &(impl Source + ?Sized),
@@ -34,17 +39,20 @@ impl<S: StorageMut + Extend<u8>> TileSet<S> {
             settings.bounds = settings.bounds.or(Some(*bounds));
         }
         let grid = settings.grid()?;
-        let mut pending = tiles_under(bounds, &grid, &settings)?.iter().peekable();
+        let mut remaining = tiles_to_bake(bounds, &grid, &settings)?.iter().peekable();
         let mut scratch_bytes = settings.scratch_bytes(1);
-        let mut tiles = 0;
+        let mut tile_count = 0;
         let mut end = 0;
-        while pending.peek().is_some() {
+        while remaining.peek().is_some() {
             let mut baker =
-                Baker::new(&settings, grown(scratch, scratch_bytes, Buffer::BakeScratch)?)?;
-            while let Some(&coord) = pending.peek() {
+                Baker::new(&settings, grow_to(scratch, scratch_bytes, Buffer::BakeScratch)?)?;
+            while let Some(&coord) = remaining.peek() {
                 match baker.bake(coord, source) {
                     Ok(tile) if tile.is_empty() => {}
-                    Ok(tile) => (tiles, end) = (tiles + 1, append(&mut storage, end, &tile)?),
+                    Ok(tile) => {
+                        end = append(&mut storage, end, &tile)?;
+                        tile_count += 1;
+                    }
                     Err(BakeError {
                         cause: Error::Full { buffer: Buffer::BakeScratch, had, needed },
                         ..
@@ -54,27 +62,27 @@ impl<S: StorageMut + Extend<u8>> TileSet<S> {
                     }
                     Err(error) => return Err(error),
                 }
-                pending.next();
+                remaining.next();
             }
         }
 
-        // The directory goes first, and only now is its size known.
-        let start = SetWriter::directory_bytes(tiles);
-        let bytes = grown(&mut storage, start.saturating_add(end), Buffer::TileSet)?;
+        // The directory goes before the tiles, but its size depends on how many weren't empty.
+        let start = SetWriter::directory_bytes(tile_count);
+        let bytes = grow_to(&mut storage, start.saturating_add(end), Buffer::TileSet)?;
         bytes.copy_within(..end, start);
-        SetWriter::before_tiles(bytes, tiles)
+        SetWriter::before_tiles(bytes, tile_count)
             .finish(&grid, |_, rest| Ok(Tile::from_bytes(rest)?.as_bytes().len()))?;
         Ok(Self::from_bytes(storage)?)
     }
 }
 
-fn tiles_under(bounds: &Aabb, grid: &Grid, settings: &BakeSettings) -> Result<TileRange> {
+fn tiles_to_bake(bounds: &Aabb, grid: &Grid, settings: &BakeSettings) -> Result<TileRange> {
     let corners = [bounds.min.to_array(), bounds.max.to_array()];
     require(!corners.as_flattened().iter().any(|value| value.is_nan()), "the bounds", "numbers")?;
     // No tile lies beyond the grid's reach, so nothing else would notice geometry out there.
-    let is_reached =
+    let is_on_grid =
         [bounds.min, bounds.max].iter().all(|&corner| grid.range.contains(grid.tile_at(corner)));
-    if !is_reached && !bounds.is_empty() && settings.bounds.is_none() {
+    if !is_on_grid && !bounds.is_empty() && settings.bounds.is_none() {
         return Err(Error::Limit(Limit::GridReach));
     }
     let tiles = grid.tiles_in(bounds);
@@ -88,12 +96,12 @@ fn append(
     tile: &Tile<'_>,
 ) -> Result<usize> {
     let end = start.saturating_add(tile.as_bytes().len());
-    grown(storage, end, Buffer::TileSet)?[start..end].copy_from_slice(tile.as_bytes());
+    grow_to(storage, end, Buffer::TileSet)?[start..end].copy_from_slice(tile.as_bytes());
     Ok(end)
 }
 
-/// A buffer's bytes, once it has at least so many.
-fn grown(
+/// Extends a buffer to at least `needed` bytes, and returns all its bytes.
+fn grow_to(
     storage: &mut (impl StorageMut + Extend<u8>),
     needed: usize,
     buffer: Buffer,

@@ -1,43 +1,45 @@
-//! A stretch of a ring's corners, and what replacing it with one straight edge would do.
+//! A run of a contour's raw vertices, and the error of replacing it with one straight edge.
 //!
-//! A border between two regions is a chain in both their rings, in opposite directions. So no
-//! answer that applies to one depends on the direction.
+//! A border between two regions is a chain in both their contours, in opposite directions. So no
+//! answer about such a chain may depend on its direction.
 
-use super::trace::Corner;
+use super::trace::RawVertex;
 use crate::tile::{Group, Point, turn};
 
 #[derive(Clone, Copy)]
-pub(super) struct Chain<'a> {
-    ring: &'a [Corner],
+pub(super) struct RawChain<'a> {
+    contour: &'a [RawVertex],
     start: usize,
-    /// Its edges: one more than the corners between its ends.
+    /// The number of raw edges: one more than the vertices between the chain's ends.
     pub(super) steps: usize,
 }
 
-impl<'a> Chain<'a> {
-    /// From one corner of a ring to another. From one to itself is the whole ring.
-    pub(super) fn new(ring: &'a [Corner], start: usize, end: usize) -> Self {
+impl<'a> RawChain<'a> {
+    /// The chain from one raw vertex of a contour to another. From a vertex to itself is the whole
+    /// contour.
+    pub(super) fn new(contour: &'a [RawVertex], start: usize, end: usize) -> Self {
+        debug_assert!(start < contour.len() && end < contour.len());
         Self {
-            ring,
+            contour,
             start,
-            steps: if end > start { end - start } else { end + ring.len() - start },
+            steps: if end > start { end - start } else { end + contour.len() - start },
         }
     }
 
-    /// The ring's index of the corner so many steps along.
+    /// The index in the contour of the vertex `step` steps along the chain.
     #[inline]
     pub(super) fn index(&self, step: usize) -> usize {
         let index = self.start + step;
-        if index >= self.ring.len() { index - self.ring.len() } else { index }
+        if index >= self.contour.len() { index - self.contour.len() } else { index }
     }
 
     #[inline]
     fn point(&self, step: usize) -> Point {
-        self.ring[self.index(step)].at
+        self.contour[self.index(step)].position
     }
 
     pub(super) fn beyond(&self) -> u8 {
-        self.ring[self.start].beyond
+        self.contour[self.start].beyond
     }
 
     pub(super) fn ends(&self) -> [Point; 2] {
@@ -49,19 +51,23 @@ impl<'a> Chain<'a> {
         start.dot(end, end)
     }
 
-    /// The step between the ends with the greatest score, and that score.
-    fn best(&self, steps: core::ops::Range<usize>, score: impl Fn(Point) -> i64) -> (usize, i64) {
+    /// The step in `steps` with the greatest score, and that score. Position breaks ties.
+    fn max_by_score(
+        &self,
+        steps: core::ops::Range<usize>,
+        score: impl Fn(Point) -> i64,
+    ) -> (usize, i64) {
         let scored = steps
             .map(|step| (step, self.point(step)))
             .map(|(step, point)| (score(point), point.plan(), step));
         scored.max().map_or((0, 0), |(score, _, step)| (step, score))
     }
 
-    /// The step of the corner farthest from the straight edge, and that distance squared.
+    /// The step of the vertex farthest from the straight edge, and that distance squared.
     pub(super) fn farthest(&self) -> (usize, f32) {
         let [start, end] = self.ends();
         let scale = self.length_squared().max(1);
-        let (step, scaled) = self.best(1..self.steps, |point| {
+        let (step, scaled) = self.max_by_score(1..self.steps, |point| {
             if start.dot(end, point) <= 0 {
                 start.dot(point, point) * scale
             } else if end.dot(start, point) <= 0 {
@@ -73,15 +79,15 @@ impl<'a> Chain<'a> {
         (step, scaled as f32 / scale as f32)
     }
 
-    /// The step of the corner that the straight edge cuts deepest into its region, and that depth
-    /// squared. Beyond a wall's corner is an obstacle, which the edge would pass through.
+    /// The step of the vertex that lies deepest on the region's side of the straight edge, and that
+    /// depth squared. Beyond a wall's vertex is an obstacle, which the edge would pass through.
     pub(super) fn deepest(&self) -> (usize, f32) {
         let [start, end] = self.ends();
-        let (step, depth) = self.best(1..self.steps, |point| turn(start, end, point));
+        let (step, depth) = self.max_by_score(1..self.steps, |point| turn(start, end, point));
         (step, depth.max(0).pow(2) as f32 / self.length_squared().max(1) as f32)
     }
 
-    /// Whether it comes back through one of its own ends, as it does from the tip of a slit.
+    /// Whether the chain comes back through one of its own ends, as it does from the tip of a slit.
     pub(super) fn doubles_back(&self) -> bool {
         let passes = |end: Point, step: usize| {
             let from = self.point(step);
@@ -92,15 +98,18 @@ impl<'a> Chain<'a> {
         (1..self.steps).any(|step| passes(start, step) || passes(end, step - 1))
     }
 
-    /// The step of the corner nearest to halfway along the straight edge.
+    /// The step of the vertex nearest to halfway along the straight edge.
     pub(super) fn halfway(&self) -> usize {
         let [start, end] = self.ends();
-        self.best(1..self.steps, |point| -(start.dot(point, point) - end.dot(point, point)).abs()).0
+        self.max_by_score(1..self.steps, |point| {
+            -(start.dot(point, point) - end.dot(point, point)).abs()
+        })
+        .0
     }
 
-    /// The step of the middle corner, found without looking at the rest.
+    /// The step of the middle vertex, found without looking at the rest.
     pub(super) fn median(&self) -> usize {
-        self.best(self.steps / 2..self.steps.div_ceil(2) + 1, |_| 0).0
+        self.max_by_score(self.steps / 2..self.steps.div_ceil(2) + 1, |_| 0).0
     }
 
     pub(super) fn bounds(&self) -> Group {
@@ -109,8 +118,8 @@ impl<'a> Chain<'a> {
             .fold(around(self.point(0)), |bounds, step| bounds.union(around(self.point(step))))
     }
 
-    /// Whether a point lies in plan between the chain and its straight edge, or on either.
-    pub(super) fn sweeps(&self, point: Point) -> bool {
+    /// Whether a point lies in 2D between the chain and its straight edge, or on either.
+    pub(super) fn encloses(&self, point: Point) -> bool {
         let mut from = self.point(self.steps);
         let mut winding = 0;
         for to in (0..=self.steps).map(|step| self.point(step)) {

@@ -1,60 +1,79 @@
-//! Simplify. Outlines come in; contours go out, with far fewer vertices.
+//! The `Simplify` stage. Raw contours come in; simplified contours go out, with far fewer vertices.
 //!
-//! Each ring starts as its junctions, and an edge that strays too far is split at its farthest
-//! corner (Douglas and Peucker). That alone can make contours cross. They can't once no vertex lies
-//! between any edge and the corners that it stands for (Saalfeld, 1999), so edges are also split
-//! until that holds. A split on one side of a shared border puts a vertex on the other side's
-//! corners, so the same rule makes the two sides match.
+//! Each contour starts as its junctions, and an edge that deviates too far is split at its farthest
+//! raw vertex (Douglas and Peucker). That alone can make contours cross. They can't once no vertex
+//! lies between any edge and the raw vertices that it replaces (Saalfeld, 1999), so edges are also
+//! split until that holds. A split on one side of a shared border puts a vertex on the other side's
+//! raw contour, so the same rule makes the two sides match.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::{
-    chain::Chain,
-    rules::Rules,
-    trace::{Corner, Outlines, Ring, beyond},
-    workshop::{Meter, Workshop},
+    chain::RawChain,
+    trace::{Contour, RawContours, RawVertex, beyond},
 };
 use crate::{
+    bake::{
+        context::{BakeContext, WorkMeter},
+        input::BakeConfig,
+    },
     error::{Limit, Result},
     memory::{Extent, NONE, SliceVec, Split},
     tile::Group,
 };
 
 /// The end of a list of vertices.
-pub(super) const NO_VERTEX: u16 = u16::MAX;
+pub(crate) const NO_VERTEX: u16 = u16::MAX;
 
-/// A longer chain is split unseen, so that no test on one takes long.
-const MAX_STEPS: usize = 1024;
+/// A chain with more steps is split at its median without a test, so that no test takes long.
+const MAX_CHAIN_STEPS: usize = 1024;
 
-/// A border between regions of one kind is no edge to an agent, so it may stray this much more.
-const OPEN_BORDER_SLACK: f32 = 4.0;
+/// A border between regions of one area class is no obstacle to an agent, so its tolerance is this
+/// many times larger.
+const INNER_BORDER_TOLERANCE_SCALE: f32 = 4.0;
 
-/// A corner that stays.
+/// A vertex of a simplified contour: a raw vertex that is kept.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Vertex {
-    pub(super) corner: u32,
-    pub(super) ring: u16,
-    pub(super) next: u16,
-    /// The next vertex with the same z, in any ring.
-    pub(super) next_in_row: u16,
-    /// Later, the polygon that has the edge from here.
-    pub(super) polygon: u16,
+pub(crate) struct ContourVertex {
+    pub(crate) raw_vertex: u32,
+    pub(crate) contour: u16,
+    pub(crate) next: u16,
+    /// The next vertex with the same z, in any contour.
+    pub(crate) next_in_row: u16,
+    /// The polygon that has the edge from this vertex. The `Polygons` stage fills it in.
+    pub(crate) polygon: u16,
 }
 
+/// The `Simplify` stage's output, like Recast's `rcContourSet`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Contours {
-    pub(super) outlines: Outlines,
-    pub(super) vertices: Extent<Vertex>,
+pub(crate) struct SimplifiedContours {
+    pub(crate) raw_contours: RawContours,
+    pub(crate) vertices: Extent<ContourVertex>,
     /// Each row's first vertex.
-    pub(super) rows: Extent<u16>,
-    /// Each region's first ring.
-    pub(super) first_rings: Extent<u32>,
+    pub(crate) rows: Extent<u16>,
+    /// Each region's first contour.
+    pub(crate) first_contours: Extent<u32>,
 }
 
-/// A search for a vertex in the way of one edge.
+impl SimplifiedContours {
+    /// Whether every region has a contour, and every vertex leads on to another of its own contour.
+    /// For assertions.
+    fn is_consistent(&self, bytes: &[u8]) -> bool {
+        let vertices = self.vertices.of(bytes);
+        let contours = self.raw_contours.contours.of(bytes);
+        let total: usize = contours.iter().map(|contour| usize::from(contour.vertex_count)).sum();
+        total == vertices.len()
+            && !self.first_contours.of(bytes).contains(&NONE)
+            && vertices
+                .iter()
+                .all(|vertex| vertices[usize::from(vertex.next)].contour == vertex.contour)
+    }
+}
+
+/// A search, which may take several batches, for a vertex between one edge and its raw chain.
 #[derive(Clone, Copy, Debug)]
-struct Search {
+struct IntersectionSearch {
     bounds: Group,
     farthest: usize,
     row: u16,
@@ -62,178 +81,211 @@ struct Search {
 }
 
 #[derive(Clone, Debug)]
-enum Phase {
-    Clear {
-        next: usize,
-    },
-    Seed {
-        ring: usize,
-        corner: u32,
-        last: u16,
-    },
-    Approximate {
-        vertex: usize,
-    },
-    /// Passes over all edges, until one ends with the `settled` vertices that it began with.
-    Untangle {
-        vertex: usize,
-        settled: usize,
-        search: Option<Search>,
-    },
+enum SimplifyPhase {
+    /// Emptying each region's list of contours.
+    Clear { next: usize },
+    /// Keeping each contour's junctions.
+    Seed { contour: usize, raw_vertex: u32, last: u16 },
+    /// Splitting each edge until it is within the tolerance.
+    Approximate { vertex: usize },
+    /// Passes over all edges, until a pass adds no vertex.
+    FixTopology { vertex: usize, count_at_pass_start: usize, search: Option<IntersectionSearch> },
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Simplify {
-    contours: Contours,
-    phase: Phase,
+pub(crate) struct SimplifyStage {
+    output: SimplifiedContours,
+    phase: SimplifyPhase,
 }
 
-impl Simplify {
-    pub(super) fn new(outlines: Outlines, shop: &mut Workshop<'_>) -> Result<Self> {
-        let rows = shop.arena.take_back(shop.frame.depth + 1)?;
-        rows.of_mut(shop.bytes).fill(NO_VERTEX);
-        shop.meter.charge(rows.len() / 16);
-        let first_rings = shop.arena.take_back(outlines.regions)?;
-        let contours = Contours { outlines, vertices: shop.arena.take(0)?, rows, first_rings };
-        Ok(Self { contours, phase: Phase::Clear { next: 0 } })
+impl SimplifyStage {
+    pub(crate) fn new(raw_contours: RawContours, context: &mut BakeContext<'_>) -> Result<Self> {
+        let rows = context.arena.take_back(context.window.depth + 1)?;
+        rows.of_mut(context.bytes).fill(NO_VERTEX);
+        context.meter.charge(rows.len() / 16);
+        let first_contours = context.arena.take_back(raw_contours.region_count)?;
+        let output = SimplifiedContours {
+            raw_contours,
+            vertices: context.arena.take(0)?,
+            rows,
+            first_contours,
+        };
+        Ok(Self { output, phase: SimplifyPhase::Clear { next: 0 } })
     }
 
-    pub(super) fn advance(&mut self, shop: &mut Workshop<'_>) -> Result<Option<Contours>> {
-        let Contours { outlines, vertices, rows, first_rings } = self.contours;
-        let extents =
-            (outlines.corners, outlines.rings, rows, first_rings, shop.arena.stretch(vertices));
-        let (corners, rings, rows, first_rings, room) = extents.split(shop.bytes);
-        let mut net = Net {
-            corners,
-            rings,
+    pub(crate) fn advance(
+        &mut self,
+        context: &mut BakeContext<'_>,
+    ) -> Result<Option<SimplifiedContours>> {
+        let SimplifiedContours { raw_contours, vertices, rows, first_contours } = self.output;
+        let extents = (
+            raw_contours.raw_vertices,
+            raw_contours.contours,
             rows,
-            vertices: shop.arena.vector(vertices, room),
-            rules: shop.rules,
+            first_contours,
+            context.arena.stretch(vertices),
+        );
+        let (raw_vertices, contours, rows, first_contours, room) = extents.split(context.bytes);
+        let mut simplifier = ContourSimplifier {
+            raw_vertices,
+            contours,
+            rows,
+            vertices: context.arena.vector(vertices, room),
+            config: context.config,
         };
-        let meter = &mut shop.meter;
+        let meter = &mut context.meter;
         let mut finished = false;
         while meter.has_room() && !finished {
             meter.charge(1);
             match &mut self.phase {
-                Phase::Clear { next } if *next < first_rings.len() => {
-                    let len = first_rings.len();
-                    first_rings[meter.take(next, len)].fill(NONE);
+                SimplifyPhase::Clear { next } if *next < first_contours.len() => {
+                    let len = first_contours.len();
+                    first_contours[meter.take_batch(next, len)].fill(NONE);
                 }
-                Phase::Clear { .. } => {
-                    self.phase = Phase::Seed { ring: 0, corner: 0, last: NO_VERTEX }
+                SimplifyPhase::Clear { .. } => {
+                    self.phase = SimplifyPhase::Seed { contour: 0, raw_vertex: 0, last: NO_VERTEX }
                 }
-                Phase::Seed { ring, .. } if *ring == net.rings.len() => {
-                    self.phase = Phase::Approximate { vertex: 0 }
+                SimplifyPhase::Seed { contour, .. } if *contour == simplifier.contours.len() => {
+                    self.phase = SimplifyPhase::Approximate { vertex: 0 }
                 }
-                Phase::Seed { ring, corner, last } => {
-                    if net.seed(*ring, corner, last, meter)? {
-                        let first = &mut first_rings[usize::from(net.rings[*ring].region)];
-                        net.rings[*ring].next = core::mem::replace(first, *ring as u32);
-                        (*ring, *corner, *last) = (*ring + 1, 0, NO_VERTEX);
+                SimplifyPhase::Seed { contour, raw_vertex, last } => {
+                    if simplifier.seed_junctions(*contour, raw_vertex, last, meter)? {
+                        let first =
+                            &mut first_contours[usize::from(simplifier.contours[*contour].region)];
+                        simplifier.contours[*contour].next =
+                            core::mem::replace(first, *contour as u32);
+                        *contour += 1;
+                        *raw_vertex = 0;
+                        *last = NO_VERTEX;
                     }
                 }
-                Phase::Approximate { vertex } if *vertex == net.vertices.len() => {
-                    self.phase = Phase::Untangle { vertex: 0, settled: *vertex, search: None };
+                SimplifyPhase::Approximate { vertex } if *vertex == simplifier.vertices.len() => {
+                    self.phase = SimplifyPhase::FixTopology {
+                        vertex: 0,
+                        count_at_pass_start: *vertex,
+                        search: None,
+                    };
                 }
-                Phase::Approximate { vertex } => match net.too_far_at(*vertex, meter) {
-                    Some(step) => net.split(*vertex, step)?,
-                    None => *vertex += 1,
-                },
-                Phase::Untangle { vertex, settled, .. } if *vertex == net.vertices.len() => {
-                    finished = *settled == *vertex;
-                    (*settled, *vertex) = (*vertex, 0);
+                SimplifyPhase::Approximate { vertex } => {
+                    match simplifier.find_error_split(*vertex, meter) {
+                        Some(step) => simplifier.split(*vertex, step)?,
+                        None => *vertex += 1,
+                    }
                 }
-                Phase::Untangle { vertex, search, .. } => {
-                    match net.tangle_at(*vertex, search, meter) {
-                        Some(step) => net.split(*vertex, step)?,
+                SimplifyPhase::FixTopology { vertex, count_at_pass_start, .. }
+                    if *vertex == simplifier.vertices.len() =>
+                {
+                    finished = *count_at_pass_start == *vertex;
+                    *count_at_pass_start = *vertex;
+                    *vertex = 0;
+                }
+                SimplifyPhase::FixTopology { vertex, search, .. } => {
+                    match simplifier.find_topology_split(*vertex, search, meter) {
+                        Some(step) => simplifier.split(*vertex, step)?,
                         None => *vertex += usize::from(search.is_none()),
                     }
                 }
             }
         }
-        let len = net.vertices.len();
-        shop.arena.resize(&mut self.contours.vertices, len)?;
-        Ok(finished.then_some(self.contours))
+        let len = simplifier.vertices.len();
+        context.arena.resize(&mut self.output.vertices, len)?;
+        debug_assert!(!finished || self.output.is_consistent(context.bytes));
+        Ok(finished.then_some(self.output))
     }
 }
 
-/// All the contours of a tile.
-struct Net<'a> {
-    corners: &'a [Corner],
-    rings: &'a mut [Ring],
+/// All the contours of a tile, borrowed from the scratch for one batch.
+struct ContourSimplifier<'a> {
+    raw_vertices: &'a [RawVertex],
+    contours: &'a mut [Contour],
     rows: &'a mut [u16],
-    vertices: SliceVec<'a, Vertex>,
-    rules: &'a Rules,
+    vertices: SliceVec<'a, ContourVertex>,
+    config: &'a BakeConfig,
 }
 
-impl<'a> Net<'a> {
-    /// Makes vertices of a ring's junctions, for one batch. Returns whether the ring is finished.
-    fn seed(
+impl<'a> ContourSimplifier<'a> {
+    /// Keeps a contour's junctions, for one batch. Returns whether the contour is finished.
+    fn seed_junctions(
         &mut self,
         index: usize,
         next: &mut u32,
         last: &mut u16,
-        meter: &mut Meter,
+        meter: &mut WorkMeter,
     ) -> Result<bool> {
-        let ring = self.rings[index];
-        let corners = ring.corners(self.corners);
-        while *next < ring.corners && meter.has_room() {
-            if corners[*next as usize].is_junction != 0 {
-                *last = self.keep(index, *next as usize, *last)?;
+        let contour = self.contours[index];
+        let raw_vertices = contour.raw_vertices(self.raw_vertices);
+        while *next < contour.raw_vertex_count && meter.has_room() {
+            if raw_vertices[*next as usize].is_junction != 0 {
+                *last = self.keep_vertex(index, *next as usize, *last)?;
             }
             *next += 1;
             meter.charge(1);
         }
-        if *next == ring.corners && *last == NO_VERTEX {
-            // Rings are met in their lowest row, so one of the last two corners is the lowest of
-            // all. A ring's twin then starts from the same one.
-            let [last, other] = [corners.len() - 1, corners.len() - 2];
-            let lowest =
-                if corners[last].at.plan() < corners[other].at.plan() { last } else { other };
-            self.keep(index, lowest, NO_VERTEX)?;
+        if *next == contour.raw_vertex_count && *last == NO_VERTEX {
+            // A contour with no junction starts from its lowest raw vertex, so that the contour on
+            // its other side starts from the same one. Tracing begins in the lowest row, so that
+            // vertex is one of the last two.
+            let last = raw_vertices.len() - 1;
+            let other = raw_vertices.len() - 2;
+            let lowest = if raw_vertices[last].position.plan() < raw_vertices[other].position.plan()
+            {
+                last
+            } else {
+                other
+            };
+            self.keep_vertex(index, lowest, NO_VERTEX)?;
         }
-        Ok(*next == ring.corners)
+        Ok(*next == contour.raw_vertex_count)
     }
 
-    /// Makes a vertex of one of a ring's corners, next after the vertex `after` if there is one.
-    fn keep(&mut self, ring: usize, corner: usize, after: u16) -> Result<u16> {
+    /// Keeps one of a contour's raw vertices, and links it in after the vertex `after` if there is
+    /// one.
+    fn keep_vertex(&mut self, contour: usize, raw_vertex: usize, after: u16) -> Result<u16> {
         let index = Limit::TileVertices.check(self.vertices.len() + 1)? as u16 - 1;
-        let corner = self.rings[ring].first_corner + corner as u32;
+        let raw_vertex = self.contours[contour].first_raw_vertex + raw_vertex as u32;
         let next = match self.vertices.get_mut(usize::from(after)) {
             Some(before) => core::mem::replace(&mut before.next, index),
             None => index,
         };
-        let row = &mut self.rows[usize::from(self.corners[corner as usize].at.z)];
+        let row = &mut self.rows[usize::from(self.raw_vertices[raw_vertex as usize].position.z)];
         let next_in_row = core::mem::replace(row, index);
-        self.vertices.push(Vertex { corner, ring: ring as u16, next, next_in_row, polygon: 0 })?;
-        let ring = &mut self.rings[ring];
-        (ring.first_vertex, ring.vertices) = (index, ring.vertices + 1);
+        self.vertices.push(ContourVertex {
+            raw_vertex,
+            contour: contour as u16,
+            next,
+            next_in_row,
+            polygon: 0,
+        })?;
+        let contour = &mut self.contours[contour];
+        contour.first_vertex = index;
+        contour.vertex_count += 1;
         Ok(index)
     }
 
     fn split(&mut self, vertex: usize, step: usize) -> Result<()> {
-        let corner = self.chain(vertex).index(step);
-        self.keep(self.vertices[vertex].ring.into(), corner, vertex as u16).map(drop)
+        let raw_vertex = self.chain(vertex).index(step);
+        self.keep_vertex(self.vertices[vertex].contour.into(), raw_vertex, vertex as u16).map(drop)
     }
 
-    /// The corners that the edge from a vertex stands for.
-    fn chain(&self, vertex: usize) -> Chain<'a> {
-        let Vertex { corner, ring, next, .. } = self.vertices[vertex];
-        let ring = &self.rings[usize::from(ring)];
-        let [start, end] = [corner, self.vertices[usize::from(next)].corner]
-            .map(|corner| (corner - ring.first_corner) as usize);
-        Chain::new(ring.corners(self.corners), start, end)
+    /// The raw vertices that the edge from a vertex replaces.
+    fn chain(&self, vertex: usize) -> RawChain<'a> {
+        let ContourVertex { raw_vertex, contour, next, .. } = self.vertices[vertex];
+        let contour = &self.contours[usize::from(contour)];
+        let [start, end] = [raw_vertex, self.vertices[usize::from(next)].raw_vertex]
+            .map(|raw_vertex| (raw_vertex - contour.first_raw_vertex) as usize);
+        RawChain::new(contour.raw_vertices(self.raw_vertices), start, end)
     }
 
-    /// Where to split an edge that strays too far, or is too long.
-    fn too_far_at(&self, vertex: usize, meter: &mut Meter) -> Option<usize> {
+    /// The step at which to split the edge from a vertex, if it deviates too far or is too long.
+    fn find_error_split(&self, vertex: usize, meter: &mut WorkMeter) -> Option<usize> {
         let chain = self.chain(vertex);
-        if chain.steps == 1 || chain.steps > MAX_STEPS {
+        if chain.steps == 1 || chain.steps > MAX_CHAIN_STEPS {
             return (chain.steps > 1).then(|| chain.median());
         }
         meter.charge(chain.steps);
-        let slack = if chain.beyond() == beyond::SAME_KIND { OPEN_BORDER_SLACK } else { 1.0 };
-        let tolerance = self.rules.edge_error * slack;
+        let scale =
+            if chain.beyond() == beyond::SAME_CLASS { INNER_BORDER_TOLERANCE_SCALE } else { 1.0 };
+        let tolerance = self.config.edge_error_cells * scale;
         let (farthest, distance_squared) = chain.farthest();
         if distance_squared > tolerance * tolerance {
             return Some(farthest);
@@ -241,9 +293,9 @@ impl<'a> Net<'a> {
         if chain.beyond() != beyond::WALL {
             return None;
         }
-        // A wall may stray into the margin that erosion left, but never into the obstacle itself.
+        // A wall may deviate into the margin that erosion left, but never into the obstacle itself.
         let margin_squared =
-            if self.rules.is_strict { 0.0 } else { self.rules.radius.pow(2) as f32 };
+            if self.config.strict_clearance { 0.0 } else { self.config.radius_cells.pow(2) as f32 };
         if distance_squared > margin_squared
             && let (deepest, depth_squared) = chain.deepest()
             && depth_squared > margin_squared
@@ -251,37 +303,37 @@ impl<'a> Net<'a> {
             return Some(deepest);
         }
         // A slit has no depth, but its two sides may be a storey apart. Any erosion widens it.
-        if self.rules.radius == 0 && chain.doubles_back() {
+        if self.config.radius_cells == 0 && chain.doubles_back() {
             return Some(farthest);
         }
-        let max_edge = i64::from(self.rules.max_edge);
+        let max_edge = i64::from(self.config.max_edge_cells);
         (max_edge > 0 && chain.length_squared() > max_edge * max_edge).then(|| chain.halfway())
     }
 
-    /// Where to split an edge that passes a vertex on the wrong side, or would flatten its ring. If
-    /// the batch ends first, the search is left in `search`.
-    fn tangle_at(
+    /// The step at which to split the edge from a vertex, if it passes another vertex on the wrong
+    /// side or would collapse its contour. If the batch ends first, the search is left in `search`.
+    fn find_topology_split(
         &self,
         vertex: usize,
-        search: &mut Option<Search>,
-        meter: &mut Meter,
+        search: &mut Option<IntersectionSearch>,
+        meter: &mut WorkMeter,
     ) -> Option<usize> {
         let chain = self.chain(vertex);
-        let ring = &self.rings[usize::from(self.vertices[vertex].ring)];
+        let contour = &self.contours[usize::from(self.vertices[vertex].contour)];
         let mut state = match search.take() {
             Some(state) => state,
             None => {
                 // A split made for another reason leaves halves that must meet the tolerance too.
-                if let Some(step) = self.too_far_at(vertex, meter) {
+                if let Some(step) = self.find_error_split(vertex, meter) {
                     return Some(step);
                 }
                 let (farthest, _) =
                     Some(chain.farthest()).filter(|&(_, distance)| distance > 0.0)?;
-                if ring.vertices < 3 || chain.length_squared() == 0 {
+                if contour.vertex_count < 3 || chain.length_squared() == 0 {
                     return Some(farthest);
                 }
                 let bounds = chain.bounds();
-                Search {
+                IntersectionSearch {
                     bounds,
                     farthest,
                     row: bounds.low.z,
@@ -291,20 +343,20 @@ impl<'a> Net<'a> {
         };
         let Group { low, high } = state.bounds;
         let ends = chain.ends().map(|end| end.plan());
-        let same_storey =
-            i32::from(low.y) - self.rules.climb..=i32::from(high.y) + self.rules.climb;
+        let same_storey = i32::from(low.y) - self.config.climb_cells
+            ..=i32::from(high.y) + self.config.climb_cells;
         loop {
             meter.charge(1);
             if let Some(other) = self.vertices.get(usize::from(state.candidate)) {
                 state.candidate = other.next_in_row;
-                let at = self.corners[other.corner as usize].at;
-                if (low.x..=high.x).contains(&at.x)
-                    && !ends.contains(&at.plan())
-                    && (same_storey.contains(&at.y.into())
-                        || self.rings[usize::from(other.ring)].region == ring.region)
+                let position = self.raw_vertices[other.raw_vertex as usize].position;
+                if (low.x..=high.x).contains(&position.x)
+                    && !ends.contains(&position.plan())
+                    && (same_storey.contains(&position.y.into())
+                        || self.contours[usize::from(other.contour)].region == contour.region)
                 {
                     meter.charge(chain.steps);
-                    if chain.sweeps(at) {
+                    if chain.encloses(position) {
                         return Some(state.farthest);
                     }
                 }

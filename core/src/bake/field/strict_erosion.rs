@@ -1,63 +1,73 @@
-//! Erode, when it is strict. Linked spans come in; those go that have any point within the agent's
-//! radius of a cell that it can't step into.
+//! The first part of the `Erode` stage, with strict clearance. Connected spans come in; a span is
+//! eroded if any point of it is within the agent's radius of a cell that it can't step into.
 //!
-//! Plain erosion measures by chamfer, which is up to 12% generous on a slant. This is exact, in
-//! four sweeps. Two along the rows find each span's gap to the end of its run. A span with a small
-//! gap rules out those that lie above and below it within the circle round that end, and two sweeps
-//! along the columns count them off. The count is kept in the span's `region`.
+//! Plain erosion uses a chamfer distance, which overestimates by up to 12% on a slant. This erosion
+//! is exact, and takes four sweeps. Two along the rows find each span's gap to the nearer end of
+//! its run. A span with a small gap erodes the spans north and south of it that are within the
+//! radius of that end, and two sweeps along z count those off. The gap, and then the count, is kept
+//! in the span's `region`.
 
-use super::{
-    field::{Field, Span},
-    workshop::Workshop,
+use crate::{
+    bake::{
+        context::BakeContext,
+        raster::{CompactHeightfield, OpenSpan},
+    },
+    tile::Side,
 };
-use crate::tile::Side;
 
 const SWEEPS: [Side; 4] = [Side::West, Side::East, Side::South, Side::North];
 
 #[derive(Clone, Debug)]
-pub(super) struct Clearance {
-    field: Field,
-    /// Each takes from the neighbour on its side, and so starts from that side.
+pub(crate) struct StrictErosionStage {
+    field: CompactHeightfield,
+    /// The index of the current sweep. Each sweep reads the neighbour on its side, and so starts
+    /// from that side.
     sweep: usize,
+    /// How many spans the current sweep has visited.
     done: usize,
 }
 
-impl Clearance {
-    pub(super) fn new(field: Field) -> Self {
-        // The erosion that follows doesn't know how far these spans go.
-        Self { field: Field { mixed: true, ..field }, sweep: 0, done: 0 }
+impl StrictErosionStage {
+    pub(crate) fn new(field: CompactHeightfield) -> Self {
+        // The chamfer distances that follow don't account for the spans eroded here, so the
+        // `Distance` stage must measure again.
+        Self { field: CompactHeightfield { has_mixed_classes: true, ..field }, sweep: 0, done: 0 }
     }
 
-    pub(super) fn advance(&mut self, shop: &mut Workshop<'_>) -> Option<Field> {
+    pub(crate) fn advance(&mut self, context: &mut BakeContext<'_>) -> Option<CompactHeightfield> {
         let Some(&side) = SWEEPS.get(self.sweep) else { return Some(self.field) };
-        let spans = self.field.spans.of_mut(shop.bytes);
-        let radius = shop.rules.radius as u16;
+        let spans = self.field.spans.of_mut(context.bytes);
+        let radius = context.config.radius_cells as u16;
         let len = spans.len();
-        for step in shop.meter.take(&mut self.done, len) {
+        for step in context.meter.take_batch(&mut self.done, len) {
             let index =
                 if matches!(side, Side::West | Side::South) { step } else { len - 1 - step };
-            let before = spans[index].neighbor(index, side).map(|neighbor| spans[neighbor].region);
+            let previous =
+                spans[index].neighbor(index, side).map(|neighbor| spans[neighbor].region);
             let span = &mut spans[index];
-            let gap = || before.map_or(0, |gap| radius.min(gap + 1));
-            let count = || before.map_or(radius, |count| count.saturating_sub(1));
+            let gap = || previous.map_or(0, |gap| radius.min(gap + 1));
+            let count = || previous.map_or(radius, |count| count.saturating_sub(1));
             span.region = match side {
                 Side::West => gap(),
                 Side::East => span.region.min(gap()),
-                Side::South => rows_ruled_out(span.region, radius).max(count()),
+                Side::South => rows_eroded(span.region, radius).max(count()),
                 Side::North => span.region.max(count()),
             };
             if side == Side::North && span.region > 0 {
-                span.kind = Span::ERODED;
+                span.area_class = OpenSpan::ERODED;
             }
         }
         if self.done == len {
-            (self.sweep, self.done) = (self.sweep + 1, 0);
+            self.sweep += 1;
+            self.done = 0;
         }
         None
     }
 }
 
-/// In one direction, its own included. Rows that are side by side have no gap between them.
-fn rows_ruled_out(gap: u16, radius: u16) -> u16 {
+/// How many rows a span with this gap erodes in one direction, its own row included. Adjacent rows
+/// have no gap between them.
+fn rows_eroded(gap: u16, radius: u16) -> u16 {
+    debug_assert!(gap <= radius);
     (radius * radius - gap * gap).checked_sub(1).map_or(0, |room| room.isqrt() + 2)
 }

@@ -1,110 +1,122 @@
-//! Regions, first part. Spans with distances come in; basins of the distance field go out.
+//! The first part of the `Regions` stage: watershed partitioning. Spans with distances come in;
+//! basins of the distance field go out.
 //!
-//! Spans are sorted by distance and visited from the farthest in. Each joins the basin of its
-//! farthest neighbour that has one, or else starts its own. Basins so grow from the middles of
-//! rooms and meet in doorways. No basin takes two spans of one column, so each lies flat in plan.
+//! Spans are sorted by distance with a counting sort, and visited from the farthest from an edge to
+//! the nearest. Each joins the basin of its farthest neighbour that has one, or else starts a
+//! basin. So basins grow from the middles of rooms and meet in doorways. No basin takes two spans
+//! of one column, so no basin overlaps itself in 2D.
 
 use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{
-    field::{Field, InnerSpans, Span, column_around, region},
-    workshop::Workshop,
-};
+use super::inner_spans::InnerSpans;
 use crate::{
+    bake::{
+        context::BakeContext,
+        raster::{CompactHeightfield, OpenSpan, column_containing, region},
+    },
     error::{Limit, Result},
     memory::{Extent, Mark, SliceVec, Split},
 };
 
+/// A catchment basin, and its node in two union-find forests: one of regions, and one of islands.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Basin {
     pub(super) cells: u32,
-    /// The cells of its island, or all ones if that reaches the tile's border.
+    /// The number of cells in the basin's island, or `u32::MAX` if the island reaches the tile's
+    /// border.
     pub(super) island_cells: u32,
-    /// The basins that stand for its region and its island; at first, itself.
+    /// The basin's parents in the forests of regions and of islands. At first both are the basin
+    /// itself.
     pub(super) region: u16,
     pub(super) island: u16,
-    /// The basins of its island.
+    /// The number of basins in the island.
     pub(super) island_basins: u16,
-    /// The number of its region, once they have merged.
+    /// The final number of the basin's region, once basins have merged.
     pub(super) label: u16,
-    /// A basin that lies over or under another gets one of 64 bits. `bits` are those of the
-    /// region's basins, and `overlaps` those of all that they overlap. Two basins may share a bit,
-    /// which can only forbid a merge that was safe.
-    pub(super) bits: [u32; 2],
+    /// A basin that lies over or under another gets one of 64 bits. `overlap_bits` has the bits of
+    /// the region's own basins, and `overlaps` the bits of all basins that they overlap. Two basins
+    /// may share a bit, which can only forbid a merge that was safe.
+    pub(super) overlap_bits: [u32; 2],
     pub(super) overlaps: [u32; 2],
 }
 
-/// What the watershed hands on.
+/// The watershed's output.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Basins {
-    pub(super) field: Field,
+pub(crate) struct WatershedBasins {
+    pub(crate) field: CompactHeightfield,
     pub(super) basins: Extent<Basin>,
-    /// Spans beside another basin, the farthest from an edge first.
-    pub(super) contacts: Extent<u32>,
-    pub(super) without_basins: Mark,
+    /// The spans that border another basin, the farthest from an edge first.
+    pub(crate) boundary_spans: Extent<u32>,
+    pub(crate) mark_before_basins: Mark,
 }
 
 #[derive(Clone, Debug)]
-enum Phase {
+enum WatershedPhase {
     Count(InnerSpans),
     Sort(InnerSpans),
     Flood { next: usize },
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Watershed {
-    found: Basins,
-    phase: Phase,
-    /// For each level, its number of spans, and then its next place in `order`.
+pub(crate) struct WatershedStage {
+    output: WatershedBasins,
+    phase: WatershedPhase,
+    /// For each level, its number of spans, and then its next position in `order`.
     levels: Extent<u32>,
-    /// The spans by level. Contacts overwrite the part that has been flooded.
+    /// The spans' indices, sorted by level. The boundary spans overwrite the part that has been
+    /// flooded.
     order: Extent<u32>,
     next_bit: u32,
 }
 
-/// Whole cells of distance, the farthest first.
+/// A span's flooding level: its distance in whole cells, inverted so that the farthest comes first.
 #[inline(always)]
-fn level(span: &Span) -> usize {
+fn level(span: &OpenSpan) -> usize {
     usize::from(!span.distance >> 1)
 }
 
-impl Watershed {
-    pub(super) fn new(field: Field, shop: &mut Workshop<'_>) -> Result<Self> {
-        let levels = shop.arena.take_back(128)?;
-        levels.of_mut(shop.bytes).fill(0);
-        let without_basins = shop.arena.mark();
-        let found = Basins {
+impl WatershedStage {
+    pub(crate) fn new(field: CompactHeightfield, context: &mut BakeContext<'_>) -> Result<Self> {
+        debug_assert!(context.scratch_ends_at(field.area_tags.end()));
+        let levels = context.arena.take_back(128)?;
+        levels.of_mut(context.bytes).fill(0);
+        let mark_before_basins = context.arena.mark();
+        let output = WatershedBasins {
             field,
-            basins: shop.arena.take(0)?,
-            contacts: Extent::default(),
-            without_basins,
+            basins: context.arena.take(0)?,
+            boundary_spans: Extent::default(),
+            mark_before_basins,
         };
         Ok(Self {
-            found,
-            phase: Phase::Count(InnerSpans::default()),
+            output,
+            phase: WatershedPhase::Count(InnerSpans::default()),
             levels,
             order: Extent::default(),
             next_bit: 0,
         })
     }
 
-    pub(super) fn advance(&mut self, shop: &mut Workshop<'_>) -> Result<Option<Basins>> {
-        let Field { columns, spans, .. } = self.found.field;
-        let room = shop.arena.stretch(self.found.basins);
+    pub(crate) fn advance(
+        &mut self,
+        context: &mut BakeContext<'_>,
+    ) -> Result<Option<WatershedBasins>> {
+        let CompactHeightfield { columns, spans, .. } = self.output.field;
+        let room = context.arena.stretch(self.output.basins);
         let (columns, spans, levels, order, room) =
-            (columns, spans, self.levels, self.order, room).split(shop.bytes);
+            (columns, spans, self.levels, self.order, room).split(context.bytes);
         match &mut self.phase {
-            Phase::Count(cursor) => {
-                while shop.meter.has_room() {
-                    let Some(run) = cursor.next_run(&shop.frame, columns, &mut shop.meter) else {
+            WatershedPhase::Count(cursor) => {
+                while context.meter.has_room() {
+                    let Some(run) = cursor.next_run(&context.window, columns, &mut context.meter)
+                    else {
                         let total = levels
                             .iter_mut()
                             .fold(0, |start, level| start + core::mem::replace(level, start));
-                        self.order = shop.arena.take_back(total as usize)?;
-                        self.phase = Phase::Sort(InnerSpans::default());
+                        self.order = context.arena.take_back(total as usize)?;
+                        self.phase = WatershedPhase::Sort(InnerSpans::default());
                         break;
                     };
                     for span in spans[run].iter_mut().filter(|span| span.region == region::OUTSIDE)
@@ -114,10 +126,11 @@ impl Watershed {
                     }
                 }
             }
-            Phase::Sort(cursor) => {
-                while shop.meter.has_room() {
-                    let Some(run) = cursor.next_run(&shop.frame, columns, &mut shop.meter) else {
-                        self.phase = Phase::Flood { next: 0 };
+            WatershedPhase::Sort(cursor) => {
+                while context.meter.has_room() {
+                    let Some(run) = cursor.next_run(&context.window, columns, &mut context.meter)
+                    else {
+                        self.phase = WatershedPhase::Flood { next: 0 };
                         break;
                     };
                     for (index, span) in run
@@ -125,61 +138,69 @@ impl Watershed {
                         .zip(&spans[run])
                         .filter(|(_, span)| span.region == region::PENDING)
                     {
-                        let place = &mut levels[level(span)];
-                        order[*place as usize] = index as u32;
-                        *place += 1;
+                        let position = &mut levels[level(span)];
+                        order[*position as usize] = index as u32;
+                        *position += 1;
                     }
                 }
             }
-            Phase::Flood { next } => {
-                let basins = shop.arena.vector(self.found.basins, room);
-                let mut flood = Flood { spans, basins, next_bit: self.next_bit, work: 0 };
-                let mut contacts = self.found.contacts.len();
-                while *next < order.len() && shop.meter.has_room() {
+            WatershedPhase::Flood { next } => {
+                let basins = context.arena.vector(self.output.basins, room);
+                let mut flooder = BasinFlooder { spans, basins, next_bit: self.next_bit, work: 0 };
+                let mut boundary_spans = self.output.boundary_spans.len();
+                while *next < order.len() && context.meter.has_room() {
                     let index = order[*next];
-                    order[contacts] = index;
-                    contacts += usize::from(flood.assign(index as usize)?);
-                    shop.meter.charge(2 + core::mem::take(&mut flood.work));
+                    order[boundary_spans] = index;
+                    boundary_spans += usize::from(flooder.assign(index as usize)?);
+                    context.meter.charge(2 + core::mem::take(&mut flooder.work));
                     *next += 1;
                 }
-                self.next_bit = flood.next_bit;
-                self.found.contacts = self.order.with_len(contacts);
-                shop.arena.resize(&mut self.found.basins, flood.basins.len())?;
-                return Ok((*next == order.len()).then_some(self.found));
+                self.next_bit = flooder.next_bit;
+                self.output.boundary_spans = self.order.with_len(boundary_spans);
+                context.arena.resize(&mut self.output.basins, flooder.basins.len())?;
+                debug_assert!(
+                    *next < order.len()
+                        || flooder.spans.iter().all(|span| span.region != region::PENDING),
+                    "a span inside the tile has no basin"
+                );
+                return Ok((*next == order.len()).then_some(self.output));
             }
         }
         Ok(None)
     }
 }
 
-struct Flood<'a> {
-    spans: &'a mut [Span],
+struct BasinFlooder<'a> {
+    spans: &'a mut [OpenSpan],
     basins: SliceVec<'a, Basin>,
     next_bit: u32,
     work: usize,
 }
 
-impl Flood<'_> {
-    /// Gives a span its basin, and returns whether it is beside another.
+impl BasinFlooder<'_> {
+    /// Gives a span its basin, and returns whether the span borders another basin.
     #[inline(always)]
     fn assign(&mut self, index: usize) -> Result<bool> {
         let span = self.spans[index];
+        debug_assert_eq!(span.region, region::PENDING, "each span is flooded once");
         let neighbors = span.neighbors(index).map(|neighbor| &self.spans[neighbor]);
         let regions = neighbors.map(|neighbor| neighbor.region);
-        // Packed so that the greatest is the farthest from an edge, and zero is no offer.
-        let offers = neighbors.map(|neighbor| {
-            let open = (neighbor.region < region::PENDING) & (neighbor.kind == span.kind);
-            if open {
+        // Each neighbour's basin, packed so that the greatest is the farthest from an edge. Zero
+        // means that the span can't join that neighbour.
+        let candidates = neighbors.map(|neighbor| {
+            let can_join =
+                (neighbor.region < region::PENDING) & (neighbor.area_class == span.area_class);
+            if can_join {
                 1 << 24 | u32::from(neighbor.distance) << 16 | u32::from(neighbor.region)
             } else {
                 0
             }
         });
-        let column = column_around(self.spans, index);
-        let basin = match (column.len() == 1, offers.into_iter().fold(0, u32::max)) {
+        let column = column_containing(self.spans, index);
+        let basin = match (column.len() == 1, candidates.into_iter().fold(0, u32::max)) {
             (true, 0) => self.start_basin()?,
             (true, best) => best as u16,
-            (false, _) => self.choose_among_storeys(column, offers)?,
+            (false, _) => self.choose_in_stacked_column(column, candidates)?,
         };
         self.spans[index].region = basin;
         let entry = &mut self.basins[usize::from(basin)];
@@ -205,13 +226,17 @@ impl Flood<'_> {
         Ok(id)
     }
 
-    /// Takes the best offer from a basin that has no other span in this column.
-    fn choose_among_storeys(&mut self, column: Range<usize>, offers: [u32; 4]) -> Result<u16> {
+    /// Chooses the best candidate basin that has no other span in this column, or starts a basin.
+    fn choose_in_stacked_column(
+        &mut self,
+        column: Range<usize>,
+        candidates: [u32; 4],
+    ) -> Result<u16> {
         self.work += column.len();
         let is_taken =
             |basin: u16| self.spans[column.clone()].iter().any(|span| span.region == basin);
-        let best = offers.into_iter().fold(0, |best, offer| {
-            if offer > best && !is_taken(offer as u16) { offer } else { best }
+        let best = candidates.into_iter().fold(0, |best, candidate| {
+            if candidate > best && !is_taken(candidate as u16) { candidate } else { best }
         });
         let basin = if best == 0 { self.start_basin()? } else { best as u16 };
         for other in column {
@@ -226,13 +251,13 @@ impl Flood<'_> {
 
     fn note_overlap(&mut self, basin: u16, other: u16) {
         let other = &mut self.basins[usize::from(other)];
-        if other.bits == [0; 2] {
-            other.bits = bytemuck::cast(1_u64 << self.next_bit);
+        if other.overlap_bits == [0; 2] {
+            other.overlap_bits = bytemuck::cast(1_u64 << self.next_bit);
             self.next_bit = (self.next_bit + 1) % 64;
         }
-        let bits = other.bits;
+        let overlap_bits = other.overlap_bits;
         let overlaps = &mut self.basins[usize::from(basin)].overlaps;
-        *overlaps = union(*overlaps, bits);
+        *overlaps = union(*overlaps, overlap_bits);
     }
 }
 

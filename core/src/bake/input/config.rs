@@ -1,6 +1,6 @@
-//! Settings in the user's units come in; checked [`Rules`] in cells go out.
+//! Checks the user's [`BakeSettings`], and converts them to cells as a [`BakeConfig`].
 
-use super::BakeSettings;
+use super::settings::BakeSettings;
 use crate::{
     error::{Error, Limit, Result, require},
     math::{Aabb, MAX_COORDINATE, UpAxis, Vec3, ceil, floor},
@@ -9,6 +9,14 @@ use crate::{
 };
 
 impl BakeSettings {
+    /// The grid that these settings bake on.
+    ///
+    /// # Errors
+    /// A setting is out of range.
+    pub fn grid(&self) -> Result<Grid> {
+        Ok(BakeConfig::new(self)?.grid)
+    }
+
     fn check(&self, cell_size: f32, cell_height: f32) -> Result<()> {
         let positive = |value: f32, what| {
             require((1e-9..=MAX_COORDINATE).contains(&value), what, "above zero: from 1e-9 to 1e9")
@@ -35,19 +43,19 @@ impl BakeSettings {
             "the slope",
             "from 0 to 90 degrees",
         )?;
-        let corners = (3..=MAX_CORNERS as u32).contains(&self.max_polygon_corners);
-        require(corners, "the corners of a polygon", "from 3 to 6")?;
+        let is_count_in_range = (3..=MAX_CORNERS as u32).contains(&self.max_polygon_corners);
+        require(is_count_in_range, "the corners of a polygon", "from 3 to 6")?;
         require(
-            whole(self.agent_radius / cell_size, ceil) <= 127,
+            round_quotient(self.agent_radius / cell_size, ceil) <= 127,
             "the agent's radius",
             "at most 127 cells; raise the cell size",
         )?;
-        let heights = self.agent_height / cell_height <= 30_000.0;
-        require(heights, "the agent's height", "at most 30,000 cell heights")?;
+        let is_height_in_range = self.agent_height / cell_height <= 30_000.0;
+        require(is_height_in_range, "the agent's height", "at most 30,000 cell heights")?;
         self.origin.checked("the grid's origin")?;
-        let sound = |bounds: &Aabb| !bounds.is_empty();
+        let is_valid = |bounds: &Aabb| !bounds.is_empty();
         require(
-            self.bounds.as_ref().is_none_or(sound),
+            self.bounds.as_ref().is_none_or(is_valid),
             "the bounds",
             "a box with its minimum first",
         )?;
@@ -59,55 +67,59 @@ impl BakeSettings {
     }
 }
 
-/// Rounds a quotient, taking one within 1e-4 of an integer to be that integer.
-fn whole(quotient: f32, round: fn(f32) -> i32) -> i32 {
+/// Rounds a quotient with `round`, unless it is within 1e-4 of an integer, which is then the
+/// result.
+fn round_quotient(quotient: f32, round: fn(f32) -> i32) -> i32 {
     let nearest = floor(quotient + 0.5);
     if (quotient - nearest as f32).abs() <= 1e-4 { nearest } else { round(quotient) }
 }
 
-/// The settings as the stages use them. Lengths are in cells, heights in cell heights.
+/// The settings as the stages use them, like Recast's `rcConfig`. Horizontal lengths are in cells,
+/// and vertical ones in cell heights.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Rules {
-    pub(super) grid: Grid,
+pub(crate) struct BakeConfig {
+    pub(crate) grid: Grid,
     /// The first cell inside the bounds on x, y and z, and the first beyond them.
-    pub(super) clip: [[i32; 3]; 2],
+    pub(crate) clip_cells: [[i32; 3]; 2],
     /// A tile's width and depth, border included.
-    pub(super) columns: [usize; 2],
-    pub(super) border: usize,
-    pub(super) radius: i32,
-    pub(super) is_strict: bool,
-    pub(super) height: i32,
-    pub(super) climb: i32,
-    /// A walkable normal's y, squared, is above this.
-    pub(super) slope_cosine_squared: f32,
-    /// Zero for no limit.
-    pub(super) max_edge: i32,
-    pub(super) edge_error: f32,
-    pub(super) min_region: u32,
-    pub(super) merge_region: u32,
-    pub(super) max_corners: usize,
-    pub(super) detail_spacing: u32,
-    pub(super) detail_error: f32,
+    pub(crate) columns: [usize; 2],
+    pub(crate) border_cells: usize,
+    pub(crate) radius_cells: i32,
+    pub(crate) strict_clearance: bool,
+    pub(crate) height_cells: i32,
+    pub(crate) climb_cells: i32,
+    /// A triangle is walkable if the square of its unit normal's y is above this.
+    pub(crate) slope_cosine_squared: f32,
+    /// The longest wall edge, or zero for no limit.
+    pub(crate) max_edge_cells: i32,
+    pub(crate) edge_error_cells: f32,
+    pub(crate) min_region_cells: u32,
+    pub(crate) merge_region_cells: u32,
+    pub(crate) max_polygon_vertices: usize,
+    pub(crate) detail_spacing_cells: u32,
+    pub(crate) detail_error_cells: f32,
 }
 
-impl Rules {
-    pub(super) fn new(settings: &BakeSettings) -> Result<Self> {
+impl BakeConfig {
+    pub(crate) fn new(settings: &BakeSettings) -> Result<Self> {
         let cell_size = settings.cell_width();
         let cell_height = settings.cell_height.unwrap_or(settings.agent_height / 10.0);
         settings.check(cell_size, cell_height)?;
         let origin = settings.up.to_y_up(settings.origin);
-        let clip = clip(settings, origin, Vec3::new(cell_size, cell_height, cell_size))?;
-        let radius = whole(settings.agent_radius / cell_size, ceil);
-        let border = settings.border_cells.map_or(radius as usize + 2, |cells| cells as usize);
+        let clip_cells =
+            clip_cells(settings, origin, Vec3::new(cell_size, cell_height, cell_size))?;
+        let radius_cells = round_quotient(settings.agent_radius / cell_size, ceil);
+        let border_cells =
+            settings.border_cells.map_or(radius_cells as usize + 2, |cells| cells as usize);
 
         let (first_cell, tile_cells) = match settings.tile_cells {
             0 => (
-                [clip[0][0], clip[0][2]],
-                [0, 2].map(|axis| (clip[1][axis] - clip[0][axis]) as usize),
+                [clip_cells[0][0], clip_cells[0][2]],
+                [0, 2].map(|axis| (clip_cells[1][axis] - clip_cells[0][axis]) as usize),
             ),
             cells => ([0; 2], [cells as usize; 2]),
         };
-        let columns = tile_cells.map(|cells| cells.saturating_add(border.saturating_mul(2)));
+        let columns = tile_cells.map(|cells| cells.saturating_add(border_cells.saturating_mul(2)));
         Limit::TileSide.check(columns[0].max(columns[1]))?;
         let tile_of = |x: i32, z: i32| {
             let along = |cell: i32, axis: usize| {
@@ -117,7 +129,7 @@ impl Rules {
         };
         let cosine = libm::cosf(settings.max_slope_degrees.to_radians());
 
-        let mut rules = Self {
+        let mut config = Self {
             grid: Grid {
                 origin,
                 cell_size,
@@ -125,8 +137,8 @@ impl Rules {
                 first_cell,
                 tile_cells: tile_cells.map(|cells| cells as u16),
                 range: TileRange {
-                    first: tile_of(clip[0][0], clip[0][2]),
-                    last: tile_of(clip[1][0] - 1, clip[1][2] - 1),
+                    first: tile_of(clip_cells[0][0], clip_cells[0][2]),
+                    last: tile_of(clip_cells[1][0] - 1, clip_cells[1][2] - 1),
                 },
                 agent_radius: settings.agent_radius,
                 agent_height: settings.agent_height,
@@ -134,44 +146,53 @@ impl Rules {
                 z_is_up: (settings.up == UpAxis::Z).into(),
                 settings: 0,
             },
-            clip,
+            clip_cells,
             columns,
-            border,
-            radius,
-            is_strict: settings.strict_clearance,
-            height: whole(settings.agent_height / cell_height, ceil).max(1),
-            climb: whole(settings.agent_climb / cell_height, floor),
-            // The margin decides a slope of exactly the limit, which rounding would otherwise.
+            border_cells,
+            radius_cells,
+            strict_clearance: settings.strict_clearance,
+            height_cells: round_quotient(settings.agent_height / cell_height, ceil).max(1),
+            climb_cells: round_quotient(settings.agent_climb / cell_height, floor),
+            // The margin makes a slope of exactly the limit unwalkable, whichever way it rounds.
             slope_cosine_squared: (cosine * cosine * (1.0 + 1e-5)).min(1.0 - 1e-6),
-            // No edge in a tile is longer, and squares of it fit.
-            max_edge: settings
+            // No edge in a tile is longer than this cap, and its square can't overflow.
+            max_edge_cells: settings
                 .max_edge_length
-                .map_or(40, |length| whole(length / cell_size, floor))
+                .map_or(40, |length| round_quotient(length / cell_size, floor))
                 .min(1 << 14),
-            edge_error: settings.max_edge_error_cells,
-            min_region: settings.min_region_cells,
-            merge_region: settings.merge_region_cells,
-            max_corners: settings.max_polygon_corners as usize,
-            detail_spacing: settings.detail_spacing_cells.min(1 << 14),
-            detail_error: settings.detail_error_cells,
+            edge_error_cells: settings.max_edge_error_cells,
+            min_region_cells: settings.min_region_cells,
+            merge_region_cells: settings.merge_region_cells,
+            max_polygon_vertices: settings.max_polygon_corners as usize,
+            detail_spacing_cells: settings.detail_spacing_cells.min(1 << 14),
+            detail_error_cells: settings.detail_error_cells,
         };
-        rules.grid.settings = rules.checksum();
-        Ok(rules)
+        debug_assert!(
+            (0..=127).contains(&radius_cells),
+            "twice the radius must fit a span's distance"
+        );
+        debug_assert!(
+            (0..3).all(|axis| clip_cells[0][axis] < clip_cells[1][axis]),
+            "the clip box is empty"
+        );
+        config.grid.settings = config.checksum();
+        Ok(config)
     }
 
-    /// Of all that the grid doesn't hold.
+    /// A checksum of the settings that the grid doesn't store.
     fn checksum(&self) -> u32 {
         let lengths = [
-            self.border as u32,
-            self.max_edge as u32,
-            self.max_corners as u32,
-            self.detail_spacing,
-            self.is_strict.into(),
+            self.border_cells as u32,
+            self.max_edge_cells as u32,
+            self.max_polygon_vertices as u32,
+            self.detail_spacing_cells,
+            self.strict_clearance.into(),
         ];
-        let areas = [self.min_region, self.merge_region];
-        let tolerances = [self.slope_cosine_squared, self.edge_error, self.detail_error];
+        let areas = [self.min_region_cells, self.merge_region_cells];
+        let tolerances =
+            [self.slope_cosine_squared, self.edge_error_cells, self.detail_error_cells];
         let parts: [&[u8]; 4] = [
-            bytemuck::bytes_of(&self.clip),
+            bytemuck::bytes_of(&self.clip_cells),
             bytemuck::bytes_of(&lengths),
             bytemuck::bytes_of(&areas),
             bytemuck::bytes_of(&tolerances),
@@ -180,21 +201,21 @@ impl Rules {
     }
 }
 
-/// The cells that the bounds reach: at least one on each axis.
-fn clip(settings: &BakeSettings, origin: Vec3, cell: Vec3) -> Result<[[i32; 3]; 2]> {
-    let reach = Limit::GridReach.maximum() as i32;
-    let Some(bounds) = settings.bounds else { return Ok([[-reach; 3], [reach; 3]]) };
+/// The range of cells that the settings' bounds overlap: at least one cell on each axis.
+fn clip_cells(settings: &BakeSettings, origin: Vec3, cell: Vec3) -> Result<[[i32; 3]; 2]> {
+    let max_cell = Limit::GridReach.maximum() as i32;
+    let Some(bounds) = settings.bounds else { return Ok([[-max_cell; 3], [max_cell; 3]]) };
     let bounds = settings.up.box_to_y_up(&bounds);
     let cells = |corner: Vec3, round| {
-        ((corner - origin) / cell).to_array().map(|cells| whole(cells, round))
+        ((corner - origin) / cell).to_array().map(|cells| round_quotient(cells, round))
     };
     let first = cells(bounds.min, floor);
-    let beyond = cells(bounds.max, ceil);
-    if first.iter().any(|&first| first >= reach) || beyond.iter().any(|&beyond| beyond <= -reach) {
+    let end = cells(bounds.max, ceil);
+    if first.iter().any(|&first| first >= max_cell) || end.iter().any(|&end| end <= -max_cell) {
         return Err(Error::Limit(Limit::GridReach));
     }
-    let first = first.map(|first| first.max(-reach));
-    Ok([first, [0, 1, 2].map(|axis| beyond[axis].clamp(first[axis] + 1, reach))])
+    let first = first.map(|first| first.max(-max_cell));
+    Ok([first, [0, 1, 2].map(|axis| end[axis].clamp(first[axis] + 1, max_cell))])
 }
 
 #[cfg(test)]
@@ -203,8 +224,11 @@ mod tests {
 
     #[test]
     fn the_default_agent_is_recast_demos_in_cells() {
-        let rules = Rules::new(&BakeSettings::default()).unwrap();
-        assert_eq!((rules.radius, rules.height, rules.climb, rules.max_edge), (2, 10, 4, 40));
+        let config = BakeConfig::new(&BakeSettings::default()).unwrap();
+        assert_eq!(
+            (config.radius_cells, config.height_cells, config.climb_cells, config.max_edge_cells),
+            (2, 10, 4, 40)
+        );
     }
 
     #[test]
@@ -212,7 +236,7 @@ mod tests {
         // In f32, 0.9 / 0.3 is just under 3, and 0.3 / 0.02 just over 15.
         let mut settings = BakeSettings::for_agent(0.3, 1.81, 0.9);
         (settings.cell_size, settings.cell_height) = (Some(0.02), Some(0.3));
-        let rules = Rules::new(&settings).unwrap();
-        assert_eq!((rules.radius, rules.height, rules.climb), (15, 7, 3));
+        let config = BakeConfig::new(&settings).unwrap();
+        assert_eq!((config.radius_cells, config.height_cells, config.climb_cells), (15, 7, 3));
     }
 }

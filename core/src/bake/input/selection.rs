@@ -1,6 +1,6 @@
 //! A scene or a mesh as a source: which of its shapes are baked, and with what areas.
 
-use super::{Chunk, Cursor, Source, Supply};
+use super::source::{Chunk, Cursor, Source, Supply};
 use crate::{
     bvh::Scan,
     error::Result,
@@ -28,7 +28,7 @@ pub struct Selection<'a, W> {
     choice: Choice<'a>,
 }
 
-// A derive would ask the same of what it borrows.
+// A derive would require `W: Clone`, though only a reference is copied.
 impl<W> Clone for Selection<'_, W> {
     fn clone(&self) -> Self {
         *self
@@ -43,7 +43,7 @@ impl<'a, W> Selection<'a, W> {
         Self { world, choice: Choice::ALL }
     }
 
-    /// Gives each triangle that has a material the area at that place in a list. Any other keeps
+    /// Gives each triangle that has a material the area `areas[material]`. Any other triangle keeps
     /// its shape's area. A [`Streamer`](crate::Streamer) doesn't notice if the list changes.
     pub const fn with_areas(self, areas: &'a [Area]) -> Self {
         Self { choice: Choice { areas, ..self.choice }, ..self }
@@ -56,7 +56,8 @@ impl<S, R> Selection<'_, Scene<S, R>> {
         Self { choice: Choice { layers: Some(layers), ..self.choice }, ..self }
     }
 
-    /// Only the static shapes, or only the dynamic ones. The others then move at no cost to baking.
+    /// Only the static shapes, or only the dynamic ones. Moving the other shapes then causes no
+    /// rebaking.
     pub const fn only(self, motion: Motion) -> Self {
         Self { choice: Choice { only: Some(motion), ..self.choice }, ..self }
     }
@@ -66,10 +67,10 @@ impl<S: Storage> Source for Selection<'_, Mesh<S>> {
     fn pull(
         &self,
         bounds: &Aabb,
-        Cursor([place, _]): &mut Cursor,
+        Cursor([scan_state, _]): &mut Cursor,
         chunk: &mut Chunk,
     ) -> Result<Supply> {
-        let mut scan = Scan(*place);
+        let mut scan = Scan(*scan_state);
         let work = self.world.tree().gather(
             bounds,
             &mut scan,
@@ -78,7 +79,7 @@ impl<S: Storage> Source for Selection<'_, Mesh<S>> {
             &mut chunk.triangles,
         );
         chunk.charge(work);
-        *place = scan.0;
+        *scan_state = scan.0;
         Ok(if scan.is_done() { Supply::Done } else { Supply::More })
     }
 }
@@ -87,14 +88,14 @@ impl<S: Storage, R: Storage> Source for Selection<'_, Scene<S, R>> {
     fn pull(
         &self,
         bounds: &Aabb,
-        Cursor([slot, place]): &mut Cursor,
+        Cursor([slot, scan_state]): &mut Cursor,
         chunk: &mut Chunk,
     ) -> Result<Supply> {
-        let mut cursor = GatherCursor { slot: *slot as u32, scan: Scan(*place) };
+        let mut cursor = GatherCursor { slot: *slot as u32, scan: Scan(*scan_state) };
         let (done, work) =
             self.world.gather_triangles(bounds, &self.choice, &mut cursor, &mut chunk.triangles);
         chunk.charge(work);
-        (*slot, *place) = (cursor.slot.into(), cursor.scan.0);
+        (*slot, *scan_state) = (cursor.slot.into(), cursor.scan.0);
         Ok(if done { Supply::Done } else { Supply::More })
     }
 
@@ -113,7 +114,7 @@ impl<S: Storage> Source for Mesh<S> {
     }
 }
 
-/// All its shapes, where they are now. A [`Selection`] gives only some.
+/// Gives all the scene's shapes, at their current transforms. A [`Selection`] gives only some.
 impl<S: Storage, R: Storage> Source for Scene<S, R> {
     fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Supply> {
         Selection::of(self).pull(bounds, cursor, chunk)

@@ -1,12 +1,10 @@
-//! How to bake, in the user's units, and the room that it is likely to take.
+//! The bake's settings in the user's units, and estimates of the memory that a bake needs.
 
-use super::rules::Rules;
 use crate::{
-    error::{Limit, Result},
+    error::Limit,
     math::{Aabb, UpAxis, Vec3, ceil},
     memory::addressable,
     scene::MoverSettings,
-    tile::Grid,
 };
 
 /// How to bake. Lengths are in the world's units unless a name says otherwise.
@@ -16,46 +14,49 @@ use crate::{
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct BakeSettings {
-    /// The navmesh keeps this far from walls and ledges. It rounds up to cells, 127 at most.
+    /// How far the navmesh stays from walls and ledges. It is rounded up to whole cells, 127 at
+    /// most.
     pub agent_radius: f32,
-    /// The least headroom. It rounds up to cell heights.
+    /// The least headroom that the agent needs. It is rounded up to whole cell heights.
     pub agent_height: f32,
-    /// The highest step, no more than the height. It rounds down to cell heights.
+    /// The highest step that the agent climbs, no more than its height. It is rounded down to whole
+    /// cell heights.
     pub agent_climb: f32,
     /// Ground is walkable if it is less steep than this.
     pub max_slope_degrees: f32,
-    /// Whether every point of the navmesh keeps the whole radius. Otherwise, as in Recast, a
-    /// slanted or simplified wall may come nearer. It takes more polygons.
+    /// Whether every point of the navmesh is at least the agent's radius from walls, at the cost of
+    /// more polygons. Otherwise, as in Recast, a slanted or simplified wall may come nearer.
     pub strict_clearance: bool,
     /// The axis that points up.
     pub up: UpAxis,
-    /// Where cell (0, 0, 0) starts. It doesn't follow the level, so an edit moves no other tile.
+    /// Where cell (0, 0, 0) starts. The origin doesn't depend on the level's bounds, so an edit
+    /// never shifts the other tiles.
     pub origin: Vec3,
-    /// If given, geometry outside is cut off.
+    /// If given, geometry outside this box is clipped.
     pub bounds: Option<Aabb>,
     /// The width of a cell. By default, half the agent's radius.
     pub cell_size: Option<f32>,
     /// The height of a cell. By default, a tenth of the agent's height.
     pub cell_height: Option<f32>,
-    /// The side of a tile. With 0, the `bounds` are baked as one tile.
+    /// The side of a tile, in cells. With 0, the `bounds` are baked as one tile.
     pub tile_cells: u32,
-    /// How far around a tile the baker looks. By default the radius plus 2, which is the least with
-    /// which tiles join.
+    /// The width of the border that is rasterised around each tile. By default the agent's radius
+    /// in cells plus 2, which is the least with which tiles join.
     pub border_cells: Option<u32>,
-    /// Longer walls are split. By default 40 cells; 0 splits none.
+    /// Wall edges longer than this are split. By default 40 cells; 0 splits none.
     pub max_edge_length: Option<f32>,
-    /// How far a simplified wall may stray from the cells' outline. Towards an obstacle it never
-    /// strays more than the agent's radius.
+    /// How far a simplified wall may deviate from the raw contour. Towards an obstacle it never
+    /// deviates by more than the agent's radius.
     pub max_edge_error_cells: f32,
     /// An island with fewer cells is dropped, unless it touches the tile's border.
     pub min_region_cells: u32,
-    /// A region with no more cells than this joins a neighbour.
+    /// A region with no more cells than this is merged with a neighbour.
     pub merge_region_cells: u32,
     /// The most corners that a polygon has: 3 to 6.
     pub max_polygon_corners: u32,
     /// The spacing of the height samples within a polygon. With 0 there are none.
     pub detail_spacing_cells: u32,
-    /// How far the surface may be from a height sample, in cell heights.
+    /// How far the detail mesh may be from a height sample, in cell heights.
     pub detail_error_cells: f32,
 }
 
@@ -97,24 +98,17 @@ impl BakeSettings {
         Self { up, ..self }
     }
 
-    /// The grid that these settings bake on.
-    ///
-    /// # Errors
-    /// A setting is out of range.
-    pub fn grid(&self) -> Result<Grid> {
-        Ok(Rules::new(self)?.grid)
-    }
-
-    /// A tile's width and depth, as [`Grid::tile_size`] gives them. They are 0 if the bounds are one
-    /// tile.
+    /// A tile's width and depth, as [`Grid::tile_size`](crate::Grid::tile_size) gives them. They
+    /// are 0 if the bounds are one tile.
     pub const fn tile_size(&self) -> [f32; 2] {
         [self.tile_cells as f32 * self.cell_width(); 2]
     }
 
-    /// Scratch enough for a tile of ordinary shape with so many `floors`: surfaces above one another,
-    /// roofs included, that each cover all of it. It is 0 if no tile can be so large.
+    /// Bytes of scratch that suffice for an ordinary tile with this many `floors`: surfaces above
+    /// one another, roofs included, that each cover the whole tile. It is 0 if the settings give a
+    /// tile that is too large.
     ///
-    /// The true need depends on the level. [`Baker::scratch_usage`](super::Baker::scratch_usage)
+    /// The true need depends on the level. [`Baker::scratch_usage`](crate::Baker::scratch_usage)
     /// reports it, and so does the error if the scratch runs out.
     /// [`TileSet::bake`](crate::TileSet::bake) needs no estimate.
     pub const fn scratch_bytes(&self, floors: usize) -> usize {
@@ -122,16 +116,22 @@ impl BakeSettings {
             Some(cells) => cells as usize,
             None => self.cells_in(self.agent_radius).saturating_add(2),
         };
-        self.estimate(border, floors.saturating_mul(24).saturating_add(16), 8192)
+        self.estimate_bytes(border, floors.saturating_mul(24).saturating_add(16), 8192)
     }
 
-    /// Bytes that the tiles of such a world stay under, on average. Where the true sizes can't be
-    /// known, as for a streamer, give a [navmesh](crate::NavMeshSize::new) this much for each tile.
+    /// An upper estimate of the average tile's bytes, in a world with this many `floors`. Where the
+    /// true sizes can't be known, as for a streamer, give a [navmesh](crate::NavMeshSize::new) this
+    /// much for each tile.
     pub const fn tile_bytes(&self, floors: usize) -> usize {
-        self.estimate(0, floors, floors.saturating_add(1).saturating_mul(256))
+        self.estimate_bytes(0, floors, floors.saturating_add(1).saturating_mul(256))
     }
 
-    const fn estimate(&self, border: usize, per_column: usize, fixed: usize) -> usize {
+    const fn estimate_bytes(
+        &self,
+        border: usize,
+        bytes_per_column: usize,
+        fixed_bytes: usize,
+    ) -> usize {
         let [width, depth] = match self.bounds {
             Some(Aabb { min, max }) if self.tile_cells == 0 => {
                 let depth =
@@ -141,19 +141,20 @@ impl BakeSettings {
             _ => [self.tile_cells as usize; 2],
         };
         let margin = border.saturating_mul(2);
-        let side = Limit::TileSide.maximum() + 1;
-        let [width, depth] = [width.saturating_add(margin), depth.saturating_add(margin)];
-        if width > side || depth > side {
+        let max_side = Limit::TileSide.maximum() + 1;
+        let width = width.saturating_add(margin);
+        let depth = depth.saturating_add(margin);
+        if width > max_side || depth > max_side {
             return 0;
         }
-        addressable((width * depth).saturating_mul(per_column).saturating_add(fixed))
+        addressable((width * depth).saturating_mul(bytes_per_column).saturating_add(fixed_bytes))
     }
 
     const fn cells_in(&self, length: f32) -> usize {
         ceil(length / self.cell_width() - 1e-4).unsigned_abs() as usize
     }
 
-    pub(super) const fn cell_width(&self) -> f32 {
+    pub(crate) const fn cell_width(&self) -> f32 {
         if let Some(width) = self.cell_size { width } else { self.agent_radius / 2.0 }
     }
 }

@@ -1,6 +1,6 @@
 //! Where the baker gets its triangles: it pulls them, for one box, a chunk at a time.
 
-use super::Volume;
+use super::volume::Volume;
 use crate::{
     bvh::MeshData,
     error::{Buffer, Error, Result},
@@ -8,27 +8,28 @@ use crate::{
     math::Aabb,
 };
 
-/// A source's place among its triangles: zero at the start, and otherwise its own business.
+/// A source's position among its triangles. It starts as zero, and only the source gives it
+/// meaning.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Cursor(pub [u64; 2]);
 
-/// Whether a source has more to give.
+/// Whether a source has more triangles to give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Supply {
-    /// Pull again.
+    /// There may be more triangles, so the baker pulls again.
     More,
-    /// That was the last.
+    /// This chunk is the last.
     Done,
 }
 
-/// A few triangles on their way to the baker.
+/// A small buffer of triangles, which a [`Source`] fills for the baker.
 #[derive(Clone, Debug, Default)]
 pub struct Chunk {
-    pub(super) triangles: heapless::Vec<Triangle, 32>,
-    pub(super) work: u32,
+    pub(in crate::bake) triangles: heapless::Vec<Triangle, 32>,
+    pub(in crate::bake) work: u32,
 }
 
 impl Chunk {
@@ -52,14 +53,15 @@ impl Chunk {
         }))
     }
 
-    /// Counts the source's own work against the step's budget: one for each item looked at.
+    /// Counts the source's own work against the step's budget: one unit for each item that it
+    /// looked at.
     pub fn charge(&mut self, work: u32) {
         self.work = self.work.saturating_add(work);
     }
 }
 
-/// A world to bake: slices, a [`Mesh`](crate::Mesh), a [`Scene`](crate::Scene), or a file or
-/// generator of the caller's.
+/// The geometry to bake: a slice of triangles, a [`Mesh`](crate::Mesh), a [`Scene`](crate::Scene),
+/// or the caller's own file or generator.
 ///
 /// ```
 /// use trailcast::{Aabb, Baker, Chunk, Cursor, Result, BakeSettings, Source, Supply, TileCoord, Triangle};
@@ -82,17 +84,17 @@ impl Chunk {
 /// # Ok::<(), trailcast::Error>(())
 /// ```
 pub trait Source {
-    /// Adds to `chunk` the next triangles that may reach `bounds`, and moves `cursor` past them.
+    /// Adds to `chunk` the next triangles that may overlap `bounds`, and moves `cursor` past them.
     ///
     /// Order doesn't matter, and triangles outside `bounds` do no harm. A call may add none, and
-    /// should do no more than look at a few hundred items. A crowded tile is pulled in several
+    /// should look at no more than a few hundred items. A tile with many spans is pulled in several
     /// strips, each from a fresh cursor.
     ///
     /// # Errors
     /// Any error ends the tile's bake.
     fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Supply>;
 
-    /// Each of the world's volumes in turn, from 0, and then `None`.
+    /// The source's volume at `index`. The baker counts up from 0 until it gets `None`.
     fn volume(&self, _index: u32) -> Option<Volume<'_>> {
         None
     }
@@ -102,8 +104,8 @@ pub trait Source {
         0
     }
 
-    /// For a world that changes between steps: a number that only edits reaching `bounds` change.
-    /// When it does the tile starts again. Other edits must leave cursors valid.
+    /// For a world that changes between steps: a number that changes only with edits that overlap
+    /// `bounds`. When it changes, the tile starts again. Other edits must leave cursors valid.
     fn fingerprint(&self, _bounds: &Aabb) -> u64 {
         self.revision()
     }
@@ -145,14 +147,14 @@ impl Source for MeshData<'_> {
     }
 }
 
-/// A source and a list of volumes, which stays the same while a tile bakes.
+/// A source with a list of volumes added. The list must stay the same while a tile bakes.
 #[derive(Debug)]
 pub struct WithVolumes<'a, S: ?Sized> {
     source: &'a S,
     volumes: &'a [Volume<'a>],
 }
 
-// A derive would ask the same of what it borrows.
+// A derive would require `S: Clone`, though only a reference is copied.
 impl<S: ?Sized> Clone for WithVolumes<'_, S> {
     fn clone(&self) -> Self {
         *self
@@ -162,7 +164,7 @@ impl<S: ?Sized> Clone for WithVolumes<'_, S> {
 impl<S: ?Sized> Copy for WithVolumes<'_, S> {}
 
 impl<'a, S: Source + ?Sized> WithVolumes<'a, S> {
-    /// The triangles of `source`, and these volumes before its own.
+    /// The triangles of `source`, with `volumes` listed before the source's own.
     pub fn new(source: &'a S, volumes: &'a [Volume<'a>]) -> Self {
         Self { source, volumes }
     }
@@ -174,8 +176,8 @@ impl<S: Source + ?Sized> Source for WithVolumes<'_, S> {
     }
 
     fn volume(&self, index: u32) -> Option<Volume<'_>> {
-        let own = self.volumes.get(index as usize).copied();
-        own.or_else(|| self.source.volume(index - self.volumes.len() as u32))
+        let listed = self.volumes.get(index as usize).copied();
+        listed.or_else(|| self.source.volume(index - self.volumes.len() as u32))
     }
 
     fn revision(&self) -> u64 {

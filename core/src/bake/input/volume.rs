@@ -2,7 +2,7 @@
 
 use core::f32::consts::FRAC_1_SQRT_2;
 
-use super::rules::Rules;
+use super::config::BakeConfig;
 use crate::{
     error::{Result, require},
     geometry::Area,
@@ -11,10 +11,10 @@ use crate::{
 
 /// A box, cylinder or convex prism that gives ground an area or a tag: water, a road, a doorway.
 ///
-/// It marks the cells whose middles are inside, after the agent's radius has been kept clear. One
-/// that is thinner than a cell is widened to one, so that no door leaks. Where volumes overlap the
-/// highest area wins, [`Area::BLOCKED`] above all, and apart from that the highest tag. A volume's
-/// area wins over a triangle's own.
+/// A volume marks the cells whose centres are inside it, after erosion by the agent's radius. A
+/// volume that is thinner than a cell is widened to one cell, so that no door leaks. Where volumes
+/// overlap, the area and the tag are chosen separately, and the highest of each wins;
+/// [`Area::BLOCKED`] is the highest area. A volume's area overrides a triangle's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Volume<'a> {
@@ -27,7 +27,7 @@ pub struct Volume<'a> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub(crate) enum Form<'a> {
-    /// It holds a place in a list, so that the others keep their numbers.
+    /// Marks nothing. It fills a free slot in a list, so that the other volumes keep their indices.
     Nothing,
     Box(Aabb),
     Cylinder {
@@ -51,7 +51,7 @@ impl<'a> Volume<'a> {
         Self { form: Form::Box(bounds), ..Self::NOTHING }
     }
 
-    /// An upright cylinder, from the middle of its base.
+    /// An upright cylinder, from the centre of its base.
     pub fn cylinder(base: impl IntoVec3, radius: f32, height: f32) -> Self {
         Self { form: Form::Cylinder { base: base.into_vec3(), radius, height }, ..Self::NOTHING }
     }
@@ -62,39 +62,41 @@ impl<'a> Volume<'a> {
         Self { form: Form::Prism { outline, bottom, top }, ..Self::NOTHING }
     }
 
-    /// The same volume with an area. Without one, the ground keeps its own.
+    /// The same volume with an area. A volume without an area leaves the ground's area as it is.
     #[must_use]
     pub const fn with_area(self, area: Area) -> Self {
         Self { area: Some(area), ..self }
     }
 
-    /// The same volume with a number of the caller's, which its polygons carry.
+    /// The same volume with a tag: a number of the caller's, which the polygons inside the volume
+    /// carry.
     #[must_use]
     pub const fn with_tag(self, tag: u32) -> Self {
         Self { tag, ..self }
     }
 
-    /// The same volume, made to mark all ground on which the agent would touch it: out to the
-    /// agent's radius, and down to its height.
+    /// The same volume, grown to mark all ground on which the agent would touch it: outwards by the
+    /// agent's radius, and downwards by the agent's height.
     #[must_use]
     pub const fn grown(self) -> Self {
         Self { is_grown: true, ..self }
     }
 
-    /// Says whether a baker with this up axis would take it.
+    /// Checks that a baker with this up axis would accept the volume.
     ///
     /// # Errors
-    /// It isn't finite, a size is negative, or a prism's outline isn't convex with 3 to 32 points.
+    /// The volume isn't finite, a size is negative, or a prism's outline isn't convex with 3 to 32
+    /// points.
     pub fn validate(&self, up: UpAxis) -> Result<()> {
         self.bounds(up)?;
         let Form::Prism { outline, .. } = self.form else { return Ok(()) };
         let size = Aabb::around(outline.iter().copied());
-        // Points that are meant to be in line may be a little out of it.
-        let slack = 1e-3 * size.size().max_element() + 4.0 * f32::EPSILON * size.reach();
-        let faces_inwards = |sense: f32| {
-            edges(plan(outline, up)).all(|[from, to]| {
-                plan(outline, up).all(|point| {
-                    sense * (to - from).cross(point - from) >= -slack * from.distance(to)
+        // Points that are meant to be collinear may be slightly off their line.
+        let tolerance = 1e-3 * size.size().max_element() + 4.0 * f32::EPSILON * size.reach();
+        let faces_inwards = |winding: f32| {
+            edges(outline_2d(outline, up)).all(|[from, to]| {
+                outline_2d(outline, up).all(|point| {
+                    winding * (to - from).cross(point - from) >= -tolerance * from.distance(to)
                 })
             })
         };
@@ -105,10 +107,10 @@ impl<'a> Volume<'a> {
         )
     }
 
-    /// How far beyond its outline the middle of a cell that it marks may be.
-    pub(super) fn margin(&self, rules: &Rules) -> f32 {
-        let up = rules.grid.up();
-        let cell = rules.grid.cell_size;
+    /// How far outside the volume's outline a cell's centre may be and still be marked.
+    pub(in crate::bake) fn margin(&self, config: &BakeConfig) -> f32 {
+        let up = config.grid.up();
+        let cell = config.grid.cell_size;
         let width = match self.form {
             Form::Nothing => 0.0,
             Form::Box(bounds) => {
@@ -119,39 +121,44 @@ impl<'a> Volume<'a> {
             Form::Prism { outline, .. } => {
                 let across = |[from, to]: [Vec2; 2]| {
                     let depths =
-                        plan(outline, up).map(|point| (to - from).cross(point - from).abs());
+                        outline_2d(outline, up).map(|point| (to - from).cross(point - from).abs());
                     depths.fold(0.0, max) / from.distance(to)
                 };
-                edges(plan(outline, up)).map(across).fold(cell, |least, width| min(width, least))
+                edges(outline_2d(outline, up))
+                    .map(across)
+                    .fold(cell, |least, width| min(width, least))
             }
         };
-        self.margin_at(width, rules)
+        self.margin_for_width(width, config)
     }
 
-    fn margin_at(&self, width: f32, rules: &Rules) -> f32 {
-        let cell = rules.grid.cell_size;
-        let to_cells_edge = if rules.is_strict { FRAC_1_SQRT_2 } else { 0.5 };
-        // The thousandths keep a middle that is exactly on the margin from being a matter of
-        // rounding.
+    fn margin_for_width(&self, width: f32, config: &BakeConfig) -> f32 {
+        let cell = config.grid.cell_size;
+        let to_cell_edge = if config.strict_clearance { FRAC_1_SQRT_2 } else { 0.5 };
+        // The thousandths of a cell keep rounding from deciding a centre that is exactly on the
+        // margin.
         let growth = if self.is_grown {
-            rules.grid.agent_radius + (to_cells_edge - 1e-3) * cell
+            config.grid.agent_radius + (to_cell_edge - 1e-3) * cell
         } else {
             0.0
         };
         max(growth, 0.5 * (cell - width) + 1e-3 * cell)
     }
 
-    /// Checks the volume's numbers, and returns a box with y up outside which it marks nothing.
-    pub(super) fn reach(&self, rules: &Rules) -> Result<Option<Aabb>> {
-        let Some(Aabb { min, max }) = self.bounds(rules.grid.up())? else { return Ok(None) };
-        let margin = Vec3::new(1.0, 0.0, 1.0) * self.margin_at(0.0, rules);
-        let depth =
-            if self.is_grown { (rules.height - 1) as f32 * rules.grid.cell_height } else { 0.0 };
+    /// Checks the volume's numbers, and returns a box with y up outside which nothing is marked.
+    pub(in crate::bake) fn marked_bounds(&self, config: &BakeConfig) -> Result<Option<Aabb>> {
+        let Some(Aabb { min, max }) = self.bounds(config.grid.up())? else { return Ok(None) };
+        let margin = Vec3::new(1.0, 0.0, 1.0) * self.margin_for_width(0.0, config);
+        let depth = if self.is_grown {
+            (config.height_cells - 1) as f32 * config.grid.cell_height
+        } else {
+            0.0
+        };
         Ok(Some(Aabb::new(min - Vec3 { y: depth, ..margin }, max + margin)))
     }
 
     fn bounds(&self, up: UpAxis) -> Result<Option<Aabb>> {
-        let sound = |low: Vec3, high: Vec3| {
+        let checked_box = |low: Vec3, high: Vec3| {
             let in_range =
                 [low, high].iter().all(|corner| corner.all_within(Vec3::splat(MAX_COORDINATE)));
             let bounds = Aabb::new(low, high);
@@ -161,11 +168,11 @@ impl<'a> Volume<'a> {
         match self.form {
             Form::Nothing => Ok(None),
             Form::Box(bounds) => {
-                Ok(sound(bounds.min, bounds.max)?.map(|bounds| up.box_to_y_up(&bounds)))
+                Ok(checked_box(bounds.min, bounds.max)?.map(|bounds| up.box_to_y_up(&bounds)))
             }
             Form::Cylinder { base, radius, height } => {
                 let base = up.to_y_up(base);
-                sound(
+                checked_box(
                     base - Vec3::new(radius, 0.0, radius),
                     base + Vec3::new(radius, height, radius),
                 )
@@ -174,24 +181,24 @@ impl<'a> Volume<'a> {
                 let usable = (3..=32).contains(&outline.len())
                     && outline.iter().all(|point| point.is_finite());
                 require(usable, "a prism's outline", "3 to 32 finite points")?;
-                let plan = Aabb::around(outline.iter().map(|&point| up.to_y_up(point)));
-                sound(Vec3 { y: bottom, ..plan.min }, Vec3 { y: top, ..plan.max })
+                let extent = Aabb::around(outline.iter().map(|&point| up.to_y_up(point)));
+                checked_box(Vec3 { y: bottom, ..extent.min }, Vec3 { y: top, ..extent.max })
             }
         }
     }
 
-    /// Whether a point with y up is within a [margin](Self::margin) of it in plan.
-    pub(super) fn covers(&self, point: Vec3, margin: f32, up: UpAxis) -> bool {
-        let here = Vec2::default();
+    /// Whether a point with y up is within a [margin](Self::margin) of the volume in 2D.
+    pub(in crate::bake) fn covers_2d(&self, point: Vec3, margin: f32, up: UpAxis) -> bool {
+        let origin = Vec2::default();
         let from_point = |other: Vec3| Vec2::of(up.to_y_up(other) - point);
         match self.form {
             Form::Nothing => false,
             Form::Box(bounds) => {
                 let Aabb { min, max } = up.box_to_y_up(&bounds);
-                Vec2::of(point.max(min).min(max) - point).distance(here) <= margin
+                Vec2::of(point.max(min).min(max) - point).distance(origin) <= margin
             }
             Form::Cylinder { base, radius, .. } => {
-                from_point(base).distance(here) <= radius + margin
+                from_point(base).distance(origin) <= radius + margin
             }
             Form::Prism { outline, .. } => {
                 let mut edges = edges(outline.iter().map(|&corner| from_point(corner)));
@@ -199,18 +206,18 @@ impl<'a> Volume<'a> {
                 turns.clone().all(|turn| turn >= 0.0)
                     || turns.all(|turn| turn <= 0.0)
                     || (margin > 0.0
-                        && edges.any(|edge| here.nearest_on(edge).distance(here) <= margin))
+                        && edges.any(|edge| origin.nearest_on(edge).distance(origin) <= margin))
             }
         }
     }
 
-    /// The work of one [`Self::covers`].
-    pub(super) fn cost(&self) -> usize {
+    /// The units of work in one call of [`Self::covers_2d`].
+    pub(in crate::bake) fn cover_test_work(&self) -> usize {
         if let Form::Prism { outline, .. } = self.form { outline.len() } else { 1 }
     }
 }
 
-fn plan(outline: &[Vec3], up: UpAxis) -> impl Iterator<Item = Vec2> + Clone {
+fn outline_2d(outline: &[Vec3], up: UpAxis) -> impl Iterator<Item = Vec2> + Clone {
     outline.iter().map(move |&point| Vec2::of(up.to_y_up(point)))
 }
 
@@ -218,9 +225,10 @@ fn edges(corners: impl Iterator<Item = Vec2> + Clone) -> impl Iterator<Item = [V
     corners.clone().zip(corners.cycle().skip(1)).map(Into::into)
 }
 
-/// Something to walk round, at the agent's radius: a [grown](Volume::grown) volume of
-/// [`Area::BLOCKED`]. It blocks however low it is, and can't be stood on. As with a wall, the
-/// whole radius is certain only with [`strict_clearance`](super::BakeSettings::strict_clearance).
+/// Something that agents walk round, at their radius: a [grown](Volume::grown) volume of
+/// [`Area::BLOCKED`]. An obstacle blocks however low it is, and can't be stood on. As with a wall,
+/// the whole radius is certain only with
+/// [`strict_clearance`](crate::BakeSettings::strict_clearance).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Obstacle<'a>(Volume<'a>);
@@ -231,12 +239,12 @@ impl<'a> Obstacle<'a> {
         Self(Volume::cuboid(bounds))
     }
 
-    /// An upright cylinder, from the middle of its base.
+    /// An upright cylinder, from the centre of its base.
     pub fn cylinder(base: impl IntoVec3, radius: f32, height: f32) -> Self {
         Self(Volume::cylinder(base, radius, height))
     }
 
-    /// A convex outline between two heights, as in [`Volume::prism`]. A box that is turned is one.
+    /// A convex outline between two heights, as in [`Volume::prism`]. Use this for a rotated box.
     pub const fn prism(outline: &'a [Vec3], bottom: f32, top: f32) -> Self {
         Self(Volume::prism(outline, bottom, top))
     }

@@ -1,97 +1,109 @@
-//! Portals. Edges on the tile's border come in; [`Portal`]s go out, side by side.
+//! The `Portals` stage. Polygon edges on the tile's border come in; border portals go out, grouped
+//! by the tile's side.
 //!
-//! Each edge is walked cell by cell, and cut wherever its crossings come to span half the agent's
-//! height.
+//! Each edge is walked cell by cell. A new portal starts wherever the heights at which agents cross
+//! the edge would otherwise range over half the agent's height.
 
-use super::{field::column, polygons::Draft, workshop::Workshop};
+use super::draft::TileDraft;
 use crate::{
+    bake::{context::BakeContext, raster::column_spans},
     error::{Error, Limit, Result},
     memory::Split,
     tile::{Edge, Neighbor, Portal, Side, StoredPolygon},
 };
 
 #[derive(Clone, Debug)]
-pub(super) struct Portals {
-    draft: Draft,
+pub(crate) struct BorderPortalStage {
+    draft: TileDraft,
     side: usize,
     polygon: usize,
-    /// The stretch that is being lengthened.
-    open: Option<Portal>,
+    /// The border portal that is being extended.
+    current: Option<Portal>,
 }
 
-impl Portals {
-    pub(super) fn new(draft: Draft, shop: &mut Workshop<'_>) -> Result<Self> {
+impl BorderPortalStage {
+    pub(crate) fn new(draft: TileDraft, context: &mut BakeContext<'_>) -> Result<Self> {
+        debug_assert!(
+            context.scratch_ends_at(draft.polygons.end()),
+            "the polygons end the scratch"
+        );
         Ok(Self {
-            draft: Draft { portals: shop.arena.take(0)?, ..draft },
+            draft: TileDraft { portals: context.arena.take(0)?, ..draft },
             side: 0,
             polygon: 0,
-            open: None,
+            current: None,
         })
     }
 
-    pub(super) fn advance(&mut self, shop: &mut Workshop<'_>) -> Result<Option<Draft>> {
-        let Draft { field, header, polygons, portals, .. } = self.draft;
-        let frame = shop.frame;
-        let extents = (field.columns, field.spans, header, polygons, shop.arena.stretch(portals));
-        let (columns, spans, header, polygons, room) = extents.split(shop.bytes);
-        let mut portals = shop.arena.vector(portals, room);
-        let size = shop.rules.grid.tile_subcells();
-        let bits = shop.rules.grid.subcell_bits();
+    pub(crate) fn advance(&mut self, context: &mut BakeContext<'_>) -> Result<Option<TileDraft>> {
+        let TileDraft { field, header, polygons, portals, .. } = self.draft;
+        let window = context.window;
+        let extents =
+            (field.columns, field.spans, header, polygons, context.arena.stretch(portals));
+        let (columns, spans, header, polygons, room) = extents.split(context.bytes);
+        let mut portals = context.arena.vector(portals, room);
+        let size = context.config.grid.tile_subcells();
+        let bits = context.config.grid.subcell_bits();
 
-        while shop.meter.has_room()
+        while context.meter.has_room()
             && let Some(&side) = Side::ALL.get(self.side)
         {
-            shop.meter.charge(2);
+            context.meter.charge(2);
             let Some(polygon) = polygons.get_mut(self.polygon) else {
                 header[0].portal_ends[self.side] = Limit::TilePolygons.check(portals.len())? as u16;
-                (self.side, self.polygon) = (self.side + 1, 0);
+                self.side += 1;
+                self.polygon = 0;
                 continue;
             };
-            let Some(open) = &mut self.open else {
-                self.open = open_portal(polygon, self.polygon, side, size, portals.len());
-                self.polygon += usize::from(self.open.is_none());
+            let Some(current) = &mut self.current else {
+                self.current = start_portal(polygon, self.polygon, side, size, portals.len());
+                self.polygon += usize::from(self.current.is_none());
                 continue;
             };
-            if open.stretch[1] == open.edge[1] {
-                portals.push(*open)?;
-                (self.open, self.polygon) = (None, self.polygon + 1);
+            if current.stretch[1] == current.edge[1] {
+                portals.push(*current)?;
+                self.current = None;
+                self.polygon += 1;
                 continue;
             }
 
-            let along = frame.border + usize::from(open.stretch[1] >> bits);
+            let along = window.border + usize::from(current.stretch[1] >> bits);
             let (x, z) = match side {
-                Side::West => (frame.border, along),
-                Side::North => (along, frame.depth - frame.border - 1),
-                Side::East => (frame.width - frame.border - 1, along),
-                Side::South => (along, frame.border),
+                Side::West => (window.border, along),
+                Side::North => (along, window.depth - window.border - 1),
+                Side::East => (window.width - window.border - 1, along),
+                Side::South => (along, window.border),
             };
-            let mut candidates = column(columns, z * frame.width + x);
-            shop.meter.charge(candidates.len());
+            let mut candidates = column_spans(columns, z * window.width + x);
+            context.meter.charge(candidates.len());
             let inside = candidates
                 .find(|&span| spans[span].region == polygon.region)
                 .ok_or(Error::Triangulation)?;
-            let crossing = spans[inside]
+            let height = spans[inside]
                 .floor()
                 .min(spans[spans[inside].neighbors(inside)[side as usize]].floor());
-            let mut heights = [open.heights[0].min(crossing), open.heights[1].max(crossing)];
-            if 2 * i32::from(heights[1] - heights[0]) >= shop.rules.height {
-                portals.push(*open)?;
-                (open.stretch[0], heights) = (open.stretch[1], [crossing; 2]);
+            let mut heights = [current.heights[0].min(height), current.heights[1].max(height)];
+            if 2 * i32::from(heights[1] - heights[0]) >= context.config.height_cells {
+                portals.push(*current)?;
+                current.stretch[0] = current.stretch[1];
+                heights = [height; 2];
             }
-            (open.stretch[1], open.heights) = (open.stretch[1] + (1 << bits), heights);
+            current.stretch[1] += 1 << bits;
+            current.heights = heights;
         }
         let len = portals.len();
-        shop.arena.resize(&mut self.draft.portals, len)?;
+        context.arena.resize(&mut self.draft.portals, len)?;
+        debug_assert!(self.side < Side::ALL.len() || self.draft.portals_are_valid(context.bytes));
         Ok((self.side == Side::ALL.len()).then_some(self.draft))
     }
 }
 
-/// An empty stretch at the start of a polygon's edge on one side, if it has such an edge. That edge
-/// then leads to the portals from `first` on.
+/// An empty border portal at the start of a polygon's edge on one side of the tile, if the polygon
+/// has such an edge. That edge is made to refer to the portals from index `first` on.
 #[inline]
-fn open_portal(
+fn start_portal(
     polygon: &mut StoredPolygon,
-    number: usize,
+    polygon_index: usize,
     side: Side,
     size: [u16; 2],
     first: usize,
@@ -105,7 +117,7 @@ fn open_portal(
     polygon.neighbors[index] = Neighbor::Border(first as u16).pack();
     let from = side.along(edge.from);
     let to = side.along(edge.to);
-    let polygon = number as u16;
+    let polygon = polygon_index as u16;
     let side = side as u16;
     let edge = [from.min(to), from.max(to)];
     Some(Portal { polygon, side, edge, stretch: [edge[0]; 2], heights: [u16::MAX, 0] })

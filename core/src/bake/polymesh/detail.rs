@@ -1,43 +1,46 @@
-//! Detail. Flat polygons come in; each leaves with triangles that follow the ground.
+//! The `Detail` stage. Flat polygons come in; each leaves with a detail mesh that follows the
+//! ground.
 //!
-//! The worst sample on each edge becomes a vertex until none is beyond the allowed error. Then the
-//! same for the samples inside each triangle, which are kept Delaunay (Garland and Heckbert, 1995).
-//! A polygon that needs no vertex stores nothing.
+//! The worst height sample on each edge becomes a vertex, until no sample is beyond the allowed
+//! error. The samples inside each triangle are then inserted likewise, and the triangles are kept
+//! Delaunay (Garland and Heckbert, 1995). A polygon that needs no new vertex stores nothing.
 
 use super::{
-    ground::Ground,
-    patch::{HalfEdge, NO_EDGE, Patch},
-    polygons::Draft,
-    samples::Search,
-    triangulate::Triangulate,
-    workshop::{Meter, Workshop},
+    draft::TileDraft,
+    ground_sampler::GroundSampler,
+    half_edge::{HalfEdge, HalfEdgeMesh, NO_EDGE},
+    sample_search::SampleSearch,
+    triangulate::Triangulator,
 };
 use crate::{
+    bake::context::{BakeContext, WorkMeter},
     error::{Limit, Result},
     memory::{Extent, Mark, Split},
     tile::{Neighbor, Point, StoredPolygon},
 };
 
-/// Set in the `vertex` of a triangle's first edge once no sample in it is too far off.
-const SETTLED: u16 = 0x8000;
+/// A flag in the `vertex` of a triangle's first edge, set once all the triangle's samples are
+/// within the allowed error.
+const WITHIN_ERROR: u16 = 0x8000;
 
 #[derive(Clone, Debug)]
-enum Phase {
+enum DetailPhase {
     Start,
-    /// On the polygon's edge `side`, at the piece `edge` of it.
+    /// Refining the polygon's edge `side`, at its half-edge `edge`.
     Outline {
         side: u16,
         edge: u16,
-        search: Search,
+        search: SampleSearch,
     },
-    Triangulate(Triangulate),
-    /// Passes over all triangles, until one ends with the `settled` vertices that it began with.
-    Inside {
+    Triangulate(Triangulator),
+    /// Passes over all triangles, until a pass adds no vertex.
+    Interior {
         edge: u16,
-        settled: u16,
-        search: Search,
+        count_at_pass_start: u16,
+        search: SampleSearch,
     },
-    /// Writing to `output`, since the patch is in the way at the end of the tile.
+    /// Writing the detail mesh to `output` at the back of the scratch, since the half-edges occupy
+    /// the end of the tile.
     Write {
         next: usize,
         output: Option<Extent<Point>>,
@@ -46,110 +49,125 @@ enum Phase {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Detail {
-    draft: Draft,
+pub(crate) struct DetailMeshStage {
+    draft: TileDraft,
     polygon: usize,
-    phase: Phase,
+    phase: DetailPhase,
     edges: Extent<HalfEdge>,
-    suspects: u16,
-    /// The polygon's corners, and the vertices added so far.
-    vertices: u16,
+    flip_queue: u16,
+    /// The number of vertices: the polygon's own, and those added so far.
+    vertex_count: u16,
 }
 
-impl Detail {
-    pub(super) fn new(draft: Draft, shop: &mut Workshop<'_>) -> Result<Self> {
-        let draft = Draft { details: shop.arena.take(0)?, ..draft };
-        let polygon = if shop.rules.detail_spacing == 0 { draft.polygons.len() } else { 0 };
+impl DetailMeshStage {
+    pub(crate) fn new(draft: TileDraft, context: &mut BakeContext<'_>) -> Result<Self> {
+        debug_assert!(context.scratch_ends_at(draft.portals.end()), "the portals end the scratch");
+        let draft = TileDraft { details: context.arena.take(0)?, ..draft };
+        let polygon =
+            if context.config.detail_spacing_cells == 0 { draft.polygons.len() } else { 0 };
         Ok(Self {
             draft,
             polygon,
-            phase: Phase::Start,
-            edges: shop.arena.take(0)?,
-            suspects: NO_EDGE,
-            vertices: 0,
+            phase: DetailPhase::Start,
+            edges: context.arena.take(0)?,
+            flip_queue: NO_EDGE,
+            vertex_count: 0,
         })
     }
 
-    pub(super) fn advance(&mut self, shop: &mut Workshop<'_>) -> Result<Option<Draft>> {
+    pub(crate) fn advance(&mut self, context: &mut BakeContext<'_>) -> Result<Option<TileDraft>> {
         if self.polygon == self.draft.polygons.len() {
+            debug_assert!(self.draft.details_are_valid(context.bytes));
             return Ok(Some(self.draft));
         }
-        if matches!(self.phase, Phase::Write { .. }) {
-            self.write(shop)?;
+        if matches!(self.phase, DetailPhase::Write { .. }) {
+            self.write(context)?;
         } else {
-            self.refine(shop)?;
+            self.refine(context)?;
         }
         Ok(None)
     }
 
-    fn refine(&mut self, shop: &mut Workshop<'_>) -> Result<()> {
-        let Draft { field, polygons, .. } = self.draft;
+    fn refine(&mut self, context: &mut BakeContext<'_>) -> Result<()> {
+        let TileDraft { field, polygons, .. } = self.draft;
         let (columns, spans, polygons, room) =
-            (field.columns, field.spans, polygons, shop.arena.stretch(self.edges))
-                .split(shop.bytes);
-        let ground = Ground { columns, spans, frame: &shop.frame, rules: shop.rules };
-        let mut patch =
-            Patch { edges: shop.arena.vector(self.edges, room), suspects: self.suspects };
+            (field.columns, field.spans, polygons, context.arena.stretch(self.edges))
+                .split(context.bytes);
+        let sampler =
+            GroundSampler { columns, spans, window: &context.window, config: context.config };
+        let mut mesh = HalfEdgeMesh {
+            edges: context.arena.vector(self.edges, room),
+            flip_queue: self.flip_queue,
+        };
         let polygon = &polygons[self.polygon];
-        let meter = &mut shop.meter;
-        let corners = u16::from(polygon.len);
+        let meter = &mut context.meter;
+        let polygon_vertex_count = u16::from(polygon.len);
         while meter.has_room() {
             meter.charge(2);
             match &mut self.phase {
-                Phase::Start => {
-                    for (vertex, &corner) in (0_u16..).zip(polygon.corners()) {
-                        patch.extend_outline(vertex.checked_sub(1), corner, vertex)?;
+                DetailPhase::Start => {
+                    for (vertex, &position) in (0_u16..).zip(polygon.corners()) {
+                        mesh.extend_outline(vertex.checked_sub(1), position, vertex)?;
                     }
-                    (self.vertices, self.phase) =
-                        (corners, Phase::Outline { side: 0, edge: 0, search: Search::default() });
+                    self.vertex_count = polygon_vertex_count;
+                    self.phase =
+                        DetailPhase::Outline { side: 0, edge: 0, search: SampleSearch::default() };
                 }
-                Phase::Outline { side, .. } if *side < corners => {
-                    self.refine_outline(&mut patch, &ground, polygons, meter)?;
+                DetailPhase::Outline { side, .. } if *side < polygon_vertex_count => {
+                    self.refine_outline(&mut mesh, &sampler, polygons, meter)?;
                 }
-                Phase::Outline { .. } if self.vertices > corners => {
-                    self.phase = Phase::Triangulate(Triangulate::new(&patch, false));
+                DetailPhase::Outline { .. } if self.vertex_count > polygon_vertex_count => {
+                    self.phase = DetailPhase::Triangulate(Triangulator::new(&mesh, false));
                 }
-                Phase::Outline { .. } => {
-                    // The fan that the polygon has without detail.
-                    (2..corners - 1).try_fold(0, |hub, corner| patch.connect(hub, corner))?;
-                    self.start_inside();
+                DetailPhase::Outline { .. } => {
+                    // The triangle fan that the polygon has without a detail mesh.
+                    (2..polygon_vertex_count - 1)
+                        .try_fold(0, |hub, vertex| mesh.connect(hub, vertex))?;
+                    self.start_interior();
                 }
-                Phase::Triangulate(triangulate) => {
-                    if triangulate.advance(&mut patch, meter)? {
-                        self.start_inside();
+                DetailPhase::Triangulate(triangulator) => {
+                    if triangulator.advance(&mut mesh, meter)? {
+                        self.start_interior();
                     }
                 }
-                Phase::Inside { .. } => self.refine_inside(&mut patch, &ground, polygon, meter)?,
-                Phase::Write { .. } => break,
+                DetailPhase::Interior { .. } => {
+                    self.refine_interior(&mut mesh, &sampler, polygon, meter)?;
+                }
+                DetailPhase::Write { .. } => break,
             }
         }
-        self.suspects = patch.suspects;
-        let len = patch.edges.len();
-        shop.arena.resize(&mut self.edges, len)
+        self.flip_queue = mesh.flip_queue;
+        let len = mesh.edges.len();
+        context.arena.resize(&mut self.edges, len)
     }
 
-    fn start_inside(&mut self) {
-        self.phase = Phase::Inside { edge: 0, settled: self.vertices, search: Search::default() };
+    fn start_interior(&mut self) {
+        self.phase = DetailPhase::Interior {
+            edge: 0,
+            count_at_pass_start: self.vertex_count,
+            search: SampleSearch::default(),
+        };
     }
 
     fn refine_outline(
         &mut self,
-        patch: &mut Patch<'_>,
-        ground: &Ground<'_>,
+        mesh: &mut HalfEdgeMesh<'_>,
+        sampler: &GroundSampler<'_>,
         polygons: &[StoredPolygon],
-        meter: &mut Meter,
+        meter: &mut WorkMeter,
     ) -> Result<()> {
-        let Phase::Outline { side, edge, search } = &mut self.phase else { return Ok(()) };
+        debug_assert!(matches!(self.phase, DetailPhase::Outline { .. }));
+        let DetailPhase::Outline { side, edge, search } = &mut self.phase else { return Ok(()) };
         let polygon = &polygons[self.polygon];
-        let whole = polygons[self.polygon].edge((*side).into());
-        let other = if let Neighbor::Polygon(index) = whole.beyond {
+        let polygon_edge = polygons[self.polygon].edge((*side).into());
+        let other = if let Neighbor::Polygon(index) = polygon_edge.beyond {
             &polygons[usize::from(index)]
         } else {
             polygon
         };
-        let part = [patch[*edge].at, patch.end(*edge)];
-        if !ground.search_edge(
-            [whole.from, whole.to],
+        let part = [mesh[*edge].position, mesh.end(*edge)];
+        if !sampler.search_edge(
+            [polygon_edge.from, polygon_edge.to],
             part,
             [polygon.region, other.region],
             search,
@@ -158,45 +176,48 @@ impl Detail {
             return Ok(());
         }
         if let Some((sample, _)) = core::mem::take(search).worst {
-            patch.extend_outline(Some(*edge), sample, next_vertex(&mut self.vertices)?)?;
+            mesh.extend_outline(Some(*edge), sample, next_vertex(&mut self.vertex_count)?)?;
         } else {
-            // The polygon's corners have the first edges.
-            *edge = patch[*edge].next;
+            // The half-edges that start at the polygon's own vertices have the lowest indices.
+            *edge = mesh[*edge].next;
             *side += u16::from(*edge < polygon.len.into());
         }
         Ok(())
     }
 
-    fn refine_inside(
+    fn refine_interior(
         &mut self,
-        patch: &mut Patch<'_>,
-        ground: &Ground<'_>,
+        mesh: &mut HalfEdgeMesh<'_>,
+        sampler: &GroundSampler<'_>,
         polygon: &StoredPolygon,
-        meter: &mut Meter,
+        meter: &mut WorkMeter,
     ) -> Result<()> {
-        let Phase::Inside { edge, settled, search } = &mut self.phase else { return Ok(()) };
-        if patch.suspects != NO_EDGE {
-            if let Some(diagonal) = patch.flip_next() {
-                unsettle(patch, diagonal);
-                unsettle(patch, patch[diagonal].twin);
+        debug_assert!(matches!(self.phase, DetailPhase::Interior { .. }));
+        let DetailPhase::Interior { edge, count_at_pass_start, search } = &mut self.phase else {
+            return Ok(());
+        };
+        if mesh.flip_queue != NO_EDGE {
+            if let Some(diagonal) = mesh.flip_next() {
+                mark_for_resampling(mesh, diagonal);
+                mark_for_resampling(mesh, mesh[diagonal].twin);
             }
-        } else if *edge == patch.len() {
-            if *settled == self.vertices {
-                self.phase = Phase::Write { next: 0, output: None, triangles: 0 };
+        } else if *edge == mesh.len() {
+            if *count_at_pass_start == self.vertex_count {
+                self.phase = DetailPhase::Write { next: 0, output: None, triangles: 0 };
             } else {
-                self.start_inside();
+                self.start_interior();
             }
         } else if let Some(sides) =
-            triangle_from(patch, *edge).filter(|_| patch[*edge].vertex & SETTLED == 0)
+            triangle_from(mesh, *edge).filter(|_| mesh[*edge].vertex & WITHIN_ERROR == 0)
         {
-            let corners = sides.map(|side| patch[side].at);
-            let on_outline = sides.map(|side| patch[side].twin == NO_EDGE);
-            if ground.search_triangle(corners, on_outline, polygon.region, search, meter) {
+            let triangle = sides.map(|side| mesh[side].position);
+            let on_outline = sides.map(|side| mesh[side].twin == NO_EDGE);
+            if sampler.search_triangle(triangle, on_outline, polygon.region, search, meter) {
                 match core::mem::take(search).worst {
                     Some((sample, _)) => {
-                        patch.insert(*edge, sample, next_vertex(&mut self.vertices)?)?;
+                        mesh.insert(*edge, sample, next_vertex(&mut self.vertex_count)?)?;
                     }
-                    None => patch[*edge].vertex |= SETTLED,
+                    None => mesh[*edge].vertex |= WITHIN_ERROR,
                 }
             }
         } else {
@@ -205,28 +226,33 @@ impl Detail {
         Ok(())
     }
 
-    fn write(&mut self, shop: &mut Workshop<'_>) -> Result<()> {
-        let Phase::Write { next, output, triangles } = &mut self.phase else { return Ok(()) };
-        let corners = usize::from(self.draft.polygons.of(shop.bytes)[self.polygon].len);
-        let added = usize::from(self.vertices) - corners;
+    fn write(&mut self, context: &mut BakeContext<'_>) -> Result<()> {
+        debug_assert!(matches!(self.phase, DetailPhase::Write { .. }));
+        let DetailPhase::Write { next, output, triangles } = &mut self.phase else { return Ok(()) };
+        let polygon_vertex_count =
+            usize::from(self.draft.polygons.of(context.bytes)[self.polygon].len);
+        let added = usize::from(self.vertex_count) - polygon_vertex_count;
         if added == 0 {
-            return self.finish_polygon(Extent::default(), shop);
+            return self.finish_polygon(Extent::default(), context);
         }
         let output = match *output {
             Some(output) => output,
-            None => *output.insert(shop.arena.take_back(added + self.edges.len() / 3)?),
+            None => *output.insert(context.arena.take_back(added + self.edges.len() / 3)?),
         };
-        let (polygons, edges, points) = (self.draft.polygons, self.edges, output).split(shop.bytes);
-        let patch = Patch { edges: shop.arena.vector(self.edges, edges), suspects: NO_EDGE };
+        let (polygons, edges, points) =
+            (self.draft.polygons, self.edges, output).split(context.bytes);
+        let mesh =
+            HalfEdgeMesh { edges: context.arena.vector(self.edges, edges), flip_queue: NO_EDGE };
         let polygon = &mut polygons[self.polygon];
-        for edge in shop.meter.take(next, self.edges.len()).map(|edge| edge as u16) {
-            let at = patch[edge].at;
-            let vertex = |edge: u16| patch[edge].vertex & !SETTLED;
-            if let Some(place) = usize::from(vertex(edge)).checked_sub(corners) {
-                points[place] = at;
-                polygon.heights = [polygon.heights[0].min(at.y), polygon.heights[1].max(at.y)];
+        for edge in context.meter.take_batch(next, self.edges.len()).map(|edge| edge as u16) {
+            let position = mesh[edge].position;
+            let vertex = |edge: u16| mesh[edge].vertex & !WITHIN_ERROR;
+            if let Some(added_index) = usize::from(vertex(edge)).checked_sub(polygon_vertex_count) {
+                points[added_index] = position;
+                polygon.heights =
+                    [polygon.heights[0].min(position.y), polygon.heights[1].max(position.y)];
             }
-            if let Some(sides) = triangle_from(&patch, edge) {
+            if let Some(sides) = triangle_from(&mesh, edge) {
                 points[added + *triangles] = bytemuck::cast(sides.map(vertex));
                 *triangles += 1;
             }
@@ -234,38 +260,45 @@ impl Detail {
         if *next < self.edges.len() {
             return Ok(());
         }
+        debug_assert_eq!(added + *triangles, output.len(), "part of the output is unwritten");
         polygon.detail_start = self.draft.details.len() as u32;
-        (polygon.detail_vertices, polygon.detail_triangles) = (added as u16, *triangles as u16);
-        self.finish_polygon(output, shop)
+        polygon.detail_vertices = added as u16;
+        polygon.detail_triangles = *triangles as u16;
+        self.finish_polygon(output, context)
     }
 
-    /// Drops the patch, moves `output` to the end of the tile, and turns to the next polygon.
-    fn finish_polygon(&mut self, output: Extent<Point>, shop: &mut Workshop<'_>) -> Result<()> {
+    /// Drops the half-edges, moves `output` to the end of the tile, and turns to the next polygon.
+    fn finish_polygon(
+        &mut self,
+        output: Extent<Point>,
+        context: &mut BakeContext<'_>,
+    ) -> Result<()> {
         let end = self.draft.details.end();
         let len = self.draft.details.len() + output.len();
-        shop.arena.rewind_back(Mark::default());
-        shop.arena.resize(&mut self.draft.details, len)?;
-        shop.bytes.copy_within(output.offset()..output.end(), end);
-        shop.meter.charge(1 + output.len() / 16);
-        (self.polygon, self.phase, self.edges) =
-            (self.polygon + 1, Phase::Start, shop.arena.take(0)?);
+        context.arena.rewind_back(Mark::default());
+        context.arena.resize(&mut self.draft.details, len)?;
+        context.bytes.copy_within(output.offset()..output.end(), end);
+        context.meter.charge(1 + output.len() / 16);
+        self.edges = context.arena.take(0)?;
+        self.polygon += 1;
+        self.phase = DetailPhase::Start;
         Ok(())
     }
 }
 
-fn next_vertex(vertices: &mut u16) -> Result<u16> {
-    *vertices = Limit::PatchVertices.check(usize::from(*vertices) + 1)? as u16;
-    Ok(*vertices - 1)
+fn next_vertex(vertex_count: &mut u16) -> Result<u16> {
+    *vertex_count = Limit::PatchVertices.check(usize::from(*vertex_count) + 1)? as u16;
+    Ok(*vertex_count - 1)
 }
 
-/// A triangle's edges, if `first` is the lowest of them. So each triangle is met once.
-fn triangle_from(patch: &Patch<'_>, first: u16) -> Option<[u16; 3]> {
-    let HalfEdge { next, previous, .. } = patch[first];
+/// A triangle's edges, if `first` has the lowest index among them. So each triangle is met once.
+fn triangle_from(mesh: &HalfEdgeMesh<'_>, first: u16) -> Option<[u16; 3]> {
+    let HalfEdge { next, previous, .. } = mesh[first];
     (first < next && first < previous).then_some([first, next, previous])
 }
 
-fn unsettle(patch: &mut Patch<'_>, edge: u16) {
-    for side in [edge, patch[edge].next, patch[edge].previous] {
-        patch[side].vertex &= !SETTLED;
+fn mark_for_resampling(mesh: &mut HalfEdgeMesh<'_>, edge: u16) {
+    for side in [edge, mesh[edge].next, mesh[edge].previous] {
+        mesh[side].vertex &= !WITHIN_ERROR;
     }
 }

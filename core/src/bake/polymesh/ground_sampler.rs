@@ -1,102 +1,110 @@
-//! The true height of the ground under a polygon, among all the storeys at one place.
+//! Samples the height of the ground under a polygon, choosing among the storeys of the compact
+//! heightfield.
 //!
-//! A region has one span in a column, so its number nearly always tells the storey. But simplifying
-//! can carry a polygon a little past its region, and on a spiral that is over the region's other
-//! end. So a height far from the polygon's surface counts only if it can be walked to from that
-//! surface.
+//! A region has at most one span in a column, so the region nearly always identifies the storey.
+//! But simplification can carry a polygon a little past its region, and on a spiral that is over
+//! the region's other end. So a height far from the polygon's surface counts only if it can be
+//! walked to from that surface.
 
-use super::{
-    field::{Fan, Span, column},
-    rules::Rules,
-    workshop::{Frame, Meter},
-};
 use crate::{
+    bake::{
+        context::{TileWindow, WorkMeter},
+        contour::VertexFan,
+        input::BakeConfig,
+        raster::{OpenSpan, column_spans},
+    },
     math::max,
     tile::{Point, Side},
 };
 
-/// A walk this long has left any such overhang behind.
+/// A walk of this many cells has left any overhang of a polygon past its region.
 const MAX_WALK_CELLS: usize = 128;
 
-pub(super) struct Ground<'a> {
+pub(super) struct GroundSampler<'a> {
     pub(super) columns: &'a [u32],
-    pub(super) spans: &'a [Span],
-    pub(super) frame: &'a Frame,
-    pub(super) rules: &'a Rules,
+    pub(super) spans: &'a [OpenSpan],
+    pub(super) window: &'a TileWindow,
+    pub(super) config: &'a BakeConfig,
 }
 
-/// What is known of the ground at a corner of the grid before looking.
-pub(super) struct Clues<'a> {
-    /// Those of the polygon, and of the one across the edge in hand.
+/// What is known of the ground at a grid vertex before it is sampled.
+pub(super) struct HeightHint<'a> {
+    /// The regions of the polygon, and of the polygon across the edge being sampled.
     pub(super) regions: [u16; 2],
-    /// The ends of the edge, or the corners of the triangle. Their heights are right.
-    pub(super) anchors: &'a [Point],
-    /// The height of that edge or triangle here.
+    /// The ends of the edge, or the vertices of the triangle, being sampled. Their heights are
+    /// correct.
+    pub(super) known_points: &'a [Point],
+    /// The height of that edge or triangle at the grid vertex.
     pub(super) estimate: f32,
     /// A height this near the estimate won't be used, so it needs no check.
     pub(super) ignored_error: f32,
 }
 
-/// A span at a corner of the grid.
+/// A span that touches a grid vertex.
 #[derive(Clone, Copy)]
-struct Candidate {
+struct SpanAtVertex {
     span: usize,
-    /// Its side that starts at the corner.
+    /// The span's side that starts at the vertex.
     side: Side,
 }
 
-impl Ground<'_> {
-    /// The height at a corner of the grid, unless the polygon has no ground there.
+impl GroundSampler<'_> {
+    /// The ground's height at a grid vertex, unless the polygon has no ground there.
     #[inline]
     pub(super) fn height(
         &self,
-        corner: [u16; 2],
-        clues: &Clues<'_>,
-        meter: &mut Meter,
+        vertex: [u16; 2],
+        hint: &HeightHint<'_>,
+        meter: &mut WorkMeter,
     ) -> Option<u16> {
-        let error = |height: u16| (f32::from(height) - clues.estimate).abs();
-        let height =
-            |found: Candidate| Fan::around(self.spans, found.span, found.side).height(self.rules);
-        let trusted_error = max(clues.ignored_error, 0.5 * self.rules.height as f32);
-        for found in self.candidates(corner) {
+        let error = |height: u16| (f32::from(height) - hint.estimate).abs();
+        let height = |found: SpanAtVertex| {
+            VertexFan::around(self.spans, found.span, found.side).height(self.config)
+        };
+        let trusted_error = max(hint.ignored_error, 0.5 * self.config.height_cells as f32);
+        for found in self.candidates(vertex) {
             meter.charge(2);
-            if clues.regions.contains(&self.spans[found.span].region) {
+            if hint.regions.contains(&self.spans[found.span].region) {
                 let height = height(found);
-                let mut anchors = clues.anchors.iter();
+                let mut known_points = hint.known_points.iter();
                 if error(height) <= trusted_error
-                    || anchors.any(|&anchor| self.leads_to(found, corner, anchor, meter))
+                    || known_points
+                        .any(|&known_point| self.walk_reaches(found, vertex, known_point, meter))
                 {
                     return Some(height);
                 }
             }
         }
-        let is_near =
-            |found: &Candidate| error(self.spans[found.span].floor()) <= self.rules.climb as f32;
-        self.candidates(corner).find(is_near).map(height)
+        let is_near = |found: &SpanAtVertex| {
+            error(self.spans[found.span].floor()) <= self.config.climb_cells as f32
+        };
+        self.candidates(vertex).find(is_near).map(height)
     }
 
     #[inline]
-    fn candidates(&self, [x, z]: [u16; 2]) -> impl Iterator<Item = Candidate> {
-        let Frame { width, border, .. } = *self.frame;
+    fn candidates(&self, [x, z]: [u16; 2]) -> impl Iterator<Item = SpanAtVertex> {
+        let TileWindow { width, border, .. } = *self.window;
         let after = (usize::from(z) + border) * width + usize::from(x) + border;
         let columns =
             [after, after - width, after - width - 1, after - 1].into_iter().zip(Side::ALL);
         columns.flat_map(|(index, side)| {
-            column(self.columns, index).map(move |span| Candidate { span, side })
+            column_spans(self.columns, index).map(move |span| SpanAtVertex { span, side })
         })
     }
 
-    /// Whether walking straight from a span to an anchor's place arrives at the anchor's height.
-    fn leads_to(
+    /// Whether walking straight from a span to a known point's x and z arrives at that point's
+    /// height.
+    fn walk_reaches(
         &self,
-        start: Candidate,
-        corner: [u16; 2],
-        anchor: Point,
-        meter: &mut Meter,
+        start: SpanAtVertex,
+        vertex: [u16; 2],
+        known_point: Point,
+        meter: &mut WorkMeter,
     ) -> bool {
-        let bits = self.rules.grid.subcell_bits();
-        let goal = [anchor.x, anchor.z].map(|at| (i32::from(at) + (1 << bits) / 2) >> bits);
-        let mut cell = [0, 1].map(|axis| i32::from(corner[axis]) - start.side.start()[axis]);
+        let bits = self.config.grid.subcell_bits();
+        let goal =
+            [known_point.x, known_point.z].map(|at| (i32::from(at) + (1 << bits) / 2) >> bits);
+        let mut cell = [0, 1].map(|axis| i32::from(vertex[axis]) - start.side.start()[axis]);
         let mut span = start.span;
         for _ in 0..MAX_WALK_CELLS {
             meter.charge(1);
@@ -104,21 +112,22 @@ impl Ground<'_> {
             let [east, north] =
                 [0, 1].map(|axis| cell[axis].clamp(goal[axis] - 1, goal[axis]) - cell[axis]);
             if [east, north] == [0, 0] {
-                let rise = i32::from(self.spans[span].floor()) - i32::from(anchor.y);
-                return rise.abs() <= self.rules.height / 2;
+                let rise = i32::from(self.spans[span].floor()) - i32::from(known_point.y);
+                return rise.abs() <= self.config.height_cells / 2;
             }
-            let mut ways = [
+            let mut directions = [
                 (east.abs(), if east > 0 { Side::East } else { Side::West }),
                 (north.abs(), if north > 0 { Side::North } else { Side::South }),
             ];
-            if ways[0].0 < ways[1].0 {
-                ways.reverse();
+            if directions[0].0 < directions[1].0 {
+                directions.reverse();
             }
-            let mut open = ways.into_iter().filter(|&(cells, _)| cells > 0);
-            let step = open
+            let mut useful = directions.into_iter().filter(|&(cells, _)| cells > 0);
+            let step = useful
                 .find_map(|(_, side)| Some((self.spans[span].neighbor(span, side)?, side.step())));
             let Some((next, step)) = step else { return false };
-            (span, cell) = (next, [cell[0] + step[0], cell[1] + step[1]]);
+            span = next;
+            cell = [cell[0] + step[0], cell[1] + step[1]];
         }
         true
     }

@@ -1,7 +1,8 @@
-//! A small mesh of half-edges in plan, in which regions become polygons and polygons gain detail.
+//! A small 2D half-edge mesh, in which regions become polygons and polygons gain their detail
+//! meshes.
 //!
-//! Every change is a few links. Cutting an ear, bridging a hole, flipping and merging are all one
-//! diagonal being attached or detached.
+//! Every change rewrites a few indices. Clipping an ear, bridging a hole, flipping and merging all
+//! attach or detach one diagonal.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -11,36 +12,36 @@ use crate::{
     tile::{Point, turn},
 };
 
-/// No edge.
+/// The null edge index.
 pub(super) const NO_EDGE: u16 = u16::MAX;
 
-/// In [`HalfEdge::link`], that the edge is in no list.
+/// The value of [`HalfEdge::link`] for an edge that is in no list.
 const UNLISTED: u16 = u16::MAX - 1;
 
 /// One direction of an edge, with its face on the left.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct HalfEdge {
-    /// Where it starts.
-    pub(super) at: Point,
-    /// The user's number for that vertex.
+    /// Where the edge starts.
+    pub(super) position: Point,
+    /// The calling stage's index for the start vertex.
     pub(super) vertex: u16,
-    /// [`NO_EDGE`] once it has been removed.
+    /// The next edge around the face, or [`NO_EDGE`] once this edge has been removed.
     pub(super) next: u16,
     pub(super) previous: u16,
-    /// [`NO_EDGE`] on the outline.
+    /// The opposite half-edge, or [`NO_EDGE`] on the outline.
     pub(super) twin: u16,
-    /// The next edge in a list of work.
+    /// The next edge in a work list. Once faces are numbered, it is the polygon's index.
     pub(super) link: u16,
 }
 
-pub(super) struct Patch<'a> {
+pub(super) struct HalfEdgeMesh<'a> {
     pub(super) edges: SliceVec<'a, HalfEdge>,
-    /// The first of the diagonals that may need flipping.
-    pub(super) suspects: u16,
+    /// The head of the list of diagonals that may need flipping.
+    pub(super) flip_queue: u16,
 }
 
-impl core::ops::Index<u16> for Patch<'_> {
+impl core::ops::Index<u16> for HalfEdgeMesh<'_> {
     type Output = HalfEdge;
 
     #[inline]
@@ -49,14 +50,14 @@ impl core::ops::Index<u16> for Patch<'_> {
     }
 }
 
-impl core::ops::IndexMut<u16> for Patch<'_> {
+impl core::ops::IndexMut<u16> for HalfEdgeMesh<'_> {
     #[inline]
     fn index_mut(&mut self, edge: u16) -> &mut HalfEdge {
         &mut self.edges[usize::from(edge)]
     }
 }
 
-impl Patch<'_> {
+impl HalfEdgeMesh<'_> {
     pub(super) fn len(&self) -> u16 {
         self.edges.len() as u16
     }
@@ -64,13 +65,13 @@ impl Patch<'_> {
     /// Where an edge ends.
     #[inline]
     pub(super) fn end(&self, edge: u16) -> Point {
-        self[self[edge].next].at
+        self[self[edge].next].position
     }
 
-    /// Where the edge before it starts.
+    /// Where the previous edge around the face starts.
     #[inline]
     pub(super) fn before(&self, edge: u16) -> Point {
-        self[self[edge].previous].at
+        self[self[edge].previous].position
     }
 
     /// The edges of a face, from one of them.
@@ -81,10 +82,10 @@ impl Patch<'_> {
         })
     }
 
-    fn push(&mut self, at: Point, vertex: u16, twin: u16) -> Result<u16> {
+    fn push(&mut self, position: Point, vertex: u16, twin: u16) -> Result<u16> {
         let index = self.len();
         self.edges.push(HalfEdge {
-            at,
+            position,
             vertex,
             next: index,
             previous: index,
@@ -95,23 +96,23 @@ impl Patch<'_> {
     }
 
     #[inline]
-    fn chain(&mut self, first: u16, second: u16) {
+    fn set_next(&mut self, first: u16, second: u16) {
         self[first].next = second;
         self[second].previous = first;
     }
 
-    /// Adds a vertex to an outline: at the end of the edge `after`, or as a new ring. Returns the
-    /// edge that starts there.
+    /// Adds a vertex to an outline: at the end of the edge `after`, or as a new loop. Returns the
+    /// edge that starts at the vertex.
     pub(super) fn extend_outline(
         &mut self,
         after: Option<u16>,
-        at: Point,
+        position: Point,
         vertex: u16,
     ) -> Result<u16> {
-        let edge = self.push(at, vertex, NO_EDGE)?;
+        let edge = self.push(position, vertex, NO_EDGE)?;
         if let Some(after) = after {
-            self.chain(edge, self[after].next);
-            self.chain(after, edge);
+            self.set_next(edge, self[after].next);
+            self.set_next(after, edge);
         }
         Ok(edge)
     }
@@ -122,8 +123,8 @@ impl Patch<'_> {
         Ok(first)
     }
 
-    /// Joins the starts of two edges, through the corners of their faces. Returns the new half-edge
-    /// that leads to `to`.
+    /// Adds a diagonal between the starts of two edges. Returns the new half-edge that leads to
+    /// `to`.
     pub(super) fn connect(&mut self, from: u16, to: u16) -> Result<u16> {
         let diagonal = self.push_pair()?;
         self.attach(diagonal, from, to);
@@ -133,9 +134,9 @@ impl Patch<'_> {
     fn attach(&mut self, diagonal: u16, from: u16, to: u16) {
         let ends = [(diagonal, self[from], to), (self[diagonal].twin, self[to], from)];
         for (half, start, next) in ends {
-            (self[half].at, self[half].vertex) = (start.at, start.vertex);
-            self.chain(start.previous, half);
-            self.chain(half, next);
+            (self[half].position, self[half].vertex) = (start.position, start.vertex);
+            self.set_next(start.previous, half);
+            self.set_next(half, next);
         }
     }
 
@@ -143,50 +144,58 @@ impl Patch<'_> {
     pub(super) fn detach(&mut self, diagonal: u16) {
         let half = self[diagonal];
         let twin = self[self[diagonal].twin];
-        self.chain(half.previous, twin.next);
-        self.chain(twin.previous, half.next);
+        debug_assert_eq!(twin.twin, diagonal, "twins are mutual");
+        debug_assert!(half.next != NO_EDGE, "the diagonal is already detached");
+        self.set_next(half.previous, twin.next);
+        self.set_next(twin.previous, half.next);
         (self[diagonal].next, self[half.twin].next) = (NO_EDGE, NO_EDGE);
     }
 
     /// Splits a triangle in three at a point inside it, or on one of its diagonals.
-    pub(super) fn insert(&mut self, first: u16, at: Point, vertex: u16) -> Result<()> {
+    pub(super) fn insert(&mut self, first: u16, position: Point, vertex: u16) -> Result<()> {
+        debug_assert_eq!(self.face(first).count(), 3, "only a triangle can be split");
         let sides = [first, self[first].next, self[first].previous];
-        // A spoke out to the point and back, and then one to each other corner.
+        // Adds an edge from the first vertex to the point, and then one from the point to each
+        // other vertex.
         let outward = self.push_pair()?;
         let start = self[first];
         let inward = outward + 1;
-        (self[outward].at, self[outward].vertex) = (start.at, start.vertex);
-        (self[inward].at, self[inward].vertex) = (at, vertex);
-        self.chain(start.previous, outward);
-        self.chain(outward, inward);
-        self.chain(inward, first);
+        (self[outward].position, self[outward].vertex) = (start.position, start.vertex);
+        (self[inward].position, self[inward].vertex) = (position, vertex);
+        self.set_next(start.previous, outward);
+        self.set_next(outward, inward);
+        self.set_next(inward, first);
         let second = self.connect(inward, sides[1])?;
         self.connect(second, sides[2])?;
-        sides.into_iter().for_each(|side| self.suspect(side));
+        sides.into_iter().for_each(|side| self.queue_flip(side));
         Ok(())
     }
 
-    /// Lists an edge to be looked at by [`Self::flip_next`], if it is a diagonal.
+    /// Queues an edge for [`Self::flip_next`], if it is a diagonal and isn't queued already.
     #[inline]
-    pub(super) fn suspect(&mut self, edge: u16) {
+    pub(super) fn queue_flip(&mut self, edge: u16) {
         let first = edge.min(self[edge].twin);
         if self[edge].twin != NO_EDGE && self[first].link == UNLISTED {
-            self[first].link = core::mem::replace(&mut self.suspects, first);
+            self[first].link = core::mem::replace(&mut self.flip_queue, first);
         }
     }
 
-    /// Flips the next suspect diagonal if that makes its triangles fatter. When none is left the
-    /// triangles are Delaunay. Returns the diagonal if it was flipped.
+    /// Takes the next queued diagonal, and flips it if it isn't locally Delaunay (Lawson's
+    /// algorithm). Once the queue is empty the triangulation is Delaunay. Returns the diagonal if
+    /// it was flipped.
     pub(super) fn flip_next(&mut self) -> Option<u16> {
-        let diagonal = self.suspects;
-        self.suspects = core::mem::replace(&mut self[diagonal].link, UNLISTED);
+        debug_assert!(self.flip_queue != NO_EDGE, "no diagonal is queued");
+        let diagonal = self.flip_queue;
+        self.flip_queue = core::mem::replace(&mut self[diagonal].link, UNLISTED);
         let half = self[diagonal];
         let twin = self[self[diagonal].twin];
-        let left = self[half.previous].at;
-        let right = self[twin.previous].at;
-        // The sine of the sum of the two facing angles: negative if they make over half a turn.
-        let sine = turn(half.at, twin.at, left) * right.dot(half.at, twin.at)
-            + turn(twin.at, half.at, right) * left.dot(half.at, twin.at);
+        let left = self[half.previous].position;
+        let right = self[twin.previous].position;
+        // Has the sign of the sine of the sum of the two opposite angles: negative if they exceed
+        // half a turn.
+        let sine = turn(half.position, twin.position, left)
+            * right.dot(half.position, twin.position)
+            + turn(twin.position, half.position, right) * left.dot(half.position, twin.position);
         if sine >= 0 {
             return None;
         }
@@ -194,7 +203,7 @@ impl Patch<'_> {
         self.attach(diagonal, half.previous, twin.previous);
         [half.next, half.previous, twin.next, twin.previous]
             .into_iter()
-            .for_each(|side| self.suspect(side));
+            .for_each(|side| self.queue_flip(side));
         Some(diagonal)
     }
 }

@@ -1,55 +1,46 @@
-//! Polygons. Contours come in; convex polygons go out, each knowing its neighbours.
+//! The `Polygons` stage. Simplified contours come in; the poly mesh goes out: convex polygons, each
+//! with its neighbours.
 //!
-//! One region at a time is loaded into a [`Patch`], triangulated, merged and written to the tile.
-//! Then polygons are joined across the contours that regions share.
+//! One region at a time is loaded into a [`HalfEdgeMesh`], triangulated, merged and written to the
+//! tile. Then polygons are connected across the contour edges that regions share.
 
 use bytemuck::Zeroable;
 
 use super::{
-    field::{Field, Mark},
-    merge::Merge,
-    patch::{HalfEdge, NO_EDGE, Patch},
-    simplify::{Contours, NO_VERTEX},
-    trace::beyond,
-    triangulate::Triangulate,
-    workshop::Workshop,
+    draft::TileDraft,
+    half_edge::{HalfEdge, HalfEdgeMesh, NO_EDGE},
+    merge::ConvexMerger,
+    triangulate::Triangulator,
 };
 use crate::{
-    error::{Error, Limit, Result},
-    memory::{
-        Extent, NONE, Split, {self},
+    bake::{
+        context::BakeContext,
+        contour::{NO_VERTEX, SimplifiedContours, beyond},
+        raster::AreaTag,
     },
-    tile::{Header, MAX_CORNERS, Neighbor, Point, Portal, StoredPolygon},
+    error::{Error, Limit, Result},
+    memory::{Extent, Mark, NONE, Split},
+    tile::{Header, MAX_CORNERS, Neighbor, StoredPolygon},
 };
 
-/// The tile so far. Its sections are written in order, at the front of the scratch.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Draft {
-    pub(super) field: Field,
-    pub(super) header: Extent<Header>,
-    pub(super) polygons: Extent<StoredPolygon>,
-    pub(super) portals: Extent<Portal>,
-    pub(super) details: Extent<Point>,
-}
-
 #[derive(Clone, Debug)]
-enum Phase {
-    /// Counting the region's vertices and rings, from this ring on.
+enum PolyMeshPhase {
+    /// Counting the region's vertices and contours, from `contour` on.
     Measure {
-        ring: u32,
+        contour: u32,
         vertices: usize,
-        rings: usize,
+        contours: usize,
     },
-    /// Copying a ring's vertices, `done` so far; `last` is the one just copied.
+    /// Copying a contour's vertices into the mesh. `done` counts them, and `last` is the latest.
     Load {
-        ring: u32,
+        contour: u32,
         done: u16,
         last: u16,
         has_holes: bool,
     },
-    Triangulate(Triangulate),
-    Merge(Merge),
-    /// Each face is numbered, and then written.
+    Triangulate(Triangulator),
+    Merge(ConvexMerger),
+    /// Giving each face of the mesh its polygon's index, before any is written.
     Number {
         next: usize,
         polygons: usize,
@@ -57,205 +48,238 @@ enum Phase {
     Write {
         next: usize,
     },
-    /// Looking along a row for the edge that runs against the one from `vertex`.
-    Join {
+    /// Searching a row of vertices for the edge that runs opposite to the edge from `vertex`.
+    ConnectRegions {
         vertex: usize,
         candidate: Option<u16>,
     },
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Polygons {
-    contours: Contours,
-    draft: Draft,
-    phase: Phase,
+pub(crate) struct PolyMeshStage {
+    simplified: SimplifiedContours,
+    draft: TileDraft,
+    phase: PolyMeshPhase,
     region: usize,
-    /// The patch's room, how much of it is in use, and its list of suspects.
+    /// The scratch for the current region's half-edges, of which `edge_count` are in use.
     room: Extent<HalfEdge>,
-    edges: usize,
-    suspects: u16,
-    without_patch: memory::Mark,
+    edge_count: usize,
+    flip_queue: u16,
+    mark_before_mesh: Mark,
 }
 
-impl Polygons {
-    pub(super) fn new(contours: Contours, shop: &mut Workshop<'_>) -> Result<Self> {
-        let field = contours.outlines.field;
-        let header = shop.arena.take(1)?;
-        let base = if contours.outlines.regions == 0 { 0 } else { field.base };
-        header.of_mut(shop.bytes).fill(Header {
-            grid: shop.rules.grid,
-            coord: shop.frame.coord,
+impl PolyMeshStage {
+    pub(crate) fn new(
+        simplified: SimplifiedContours,
+        context: &mut BakeContext<'_>,
+    ) -> Result<Self> {
+        let field = simplified.raw_contours.field;
+        let header = context.arena.take(1)?;
+        let base = if simplified.raw_contours.region_count == 0 { 0 } else { field.base };
+        header.of_mut(context.bytes).fill(Header {
+            grid: context.config.grid,
+            coord: context.window.coord,
             base,
             ..Header::zeroed()
         });
         Ok(Self {
-            contours,
-            draft: Draft { field, header, polygons: shop.arena.take(0)?, ..Draft::default() },
-            phase: first_phase(&contours, 0, shop),
+            simplified,
+            draft: TileDraft {
+                field,
+                header,
+                polygons: context.arena.take(0)?,
+                ..TileDraft::default()
+            },
+            phase: first_phase(&simplified, 0, context),
             region: 0,
             room: Extent::default(),
-            edges: 0,
-            suspects: NO_EDGE,
-            without_patch: shop.arena.mark_back(),
+            edge_count: 0,
+            flip_queue: NO_EDGE,
+            mark_before_mesh: context.arena.mark_back(),
         })
     }
 
-    pub(super) fn advance(&mut self, shop: &mut Workshop<'_>) -> Result<Option<Draft>> {
+    pub(crate) fn advance(&mut self, context: &mut BakeContext<'_>) -> Result<Option<TileDraft>> {
         match self.phase {
-            Phase::Measure { .. } => self.measure(shop)?,
-            Phase::Write { next } => self.write(next, shop)?,
-            Phase::Join { .. } => return self.join(shop),
-            _ => self.shape_patch(shop)?,
+            PolyMeshPhase::Measure { .. } => self.measure(context)?,
+            PolyMeshPhase::Write { next } => self.write(next, context)?,
+            PolyMeshPhase::ConnectRegions { .. } => return self.connect_regions(context),
+            _ => self.build_region_mesh(context)?,
         }
         Ok(None)
     }
 
-    fn measure(&mut self, shop: &mut Workshop<'_>) -> Result<()> {
-        let Phase::Measure { ring, vertices, rings } = &mut self.phase else { return Ok(()) };
-        let all = self.contours.outlines.rings.of(shop.bytes);
-        while shop.meter.has_room() {
-            shop.meter.charge(1);
-            if let Some(next) = all.get(*ring as usize) {
-                (*ring, *vertices, *rings) =
-                    (next.next, *vertices + usize::from(next.vertices), *rings + 1);
+    fn measure(&mut self, context: &mut BakeContext<'_>) -> Result<()> {
+        debug_assert!(matches!(self.phase, PolyMeshPhase::Measure { .. }));
+        let PolyMeshPhase::Measure { contour, vertices, contours } = &mut self.phase else {
+            return Ok(());
+        };
+        let all_contours = self.simplified.raw_contours.contours.of(context.bytes);
+        while context.meter.has_room() {
+            context.meter.charge(1);
+            if let Some(next) = all_contours.get(*contour as usize) {
+                *contour = next.next;
+                *vertices += usize::from(next.vertex_count);
+                *contours += 1;
                 continue;
             }
             // A triangulation has a diagonal for each vertex, and three more for each hole.
-            self.room =
-                shop.arena.take_back(3 * Limit::PatchVertices.check(*vertices)? + 6 * *rings)?;
-            let ring = self.contours.first_rings.of(shop.bytes)[self.region];
-            (self.edges, self.phase) =
-                (0, Phase::Load { ring, done: 0, last: NO_VERTEX, has_holes: *rings > 1 });
+            self.room = context
+                .arena
+                .take_back(3 * Limit::PatchVertices.check(*vertices)? + 6 * *contours)?;
+            let contour = self.simplified.first_contours.of(context.bytes)[self.region];
+            self.edge_count = 0;
+            self.phase =
+                PolyMeshPhase::Load { contour, done: 0, last: NO_VERTEX, has_holes: *contours > 1 };
             break;
         }
         Ok(())
     }
 
-    /// The phases that work on the patch alone.
-    fn shape_patch(&mut self, shop: &mut Workshop<'_>) -> Result<()> {
-        let Contours { outlines, vertices, .. } = self.contours;
-        let (corners, rings, vertices, room) =
-            (outlines.corners, outlines.rings, vertices, self.room).split(shop.bytes);
-        let mut patch = Patch {
-            edges: shop.arena.vector(self.room.with_len(self.edges), room),
-            suspects: self.suspects,
+    /// Runs the phases that change only the half-edge mesh.
+    fn build_region_mesh(&mut self, context: &mut BakeContext<'_>) -> Result<()> {
+        let SimplifiedContours { raw_contours, vertices, .. } = self.simplified;
+        let (raw_vertices, contours, vertices, room) =
+            (raw_contours.raw_vertices, raw_contours.contours, vertices, self.room)
+                .split(context.bytes);
+        let mut mesh = HalfEdgeMesh {
+            edges: context.arena.vector(self.room.with_len(self.edge_count), room),
+            flip_queue: self.flip_queue,
         };
-        while shop.meter.has_room() {
-            shop.meter.charge(2);
+        while context.meter.has_room() {
+            context.meter.charge(2);
             match &mut self.phase {
-                Phase::Load { ring: NONE, has_holes, .. } => {
-                    self.phase = Phase::Triangulate(Triangulate::new(&patch, *has_holes));
+                PolyMeshPhase::Load { contour: NONE, has_holes, .. } => {
+                    self.phase = PolyMeshPhase::Triangulate(Triangulator::new(&mesh, *has_holes));
                 }
-                Phase::Load { ring, done, .. } if *done == rings[*ring as usize].vertices => {
-                    (*ring, *done) = (rings[*ring as usize].next, 0);
+                PolyMeshPhase::Load { contour, done, .. }
+                    if *done == contours[*contour as usize].vertex_count =>
+                {
+                    *contour = contours[*contour as usize].next;
+                    *done = 0;
                 }
-                Phase::Load { ring, done, last, .. } => {
-                    let after = (*done > 0).then(|| patch.len() - 1);
-                    *last = after.map_or(rings[*ring as usize].first_vertex, |_| {
+                PolyMeshPhase::Load { contour, done, last, .. } => {
+                    let after = (*done > 0).then(|| mesh.len() - 1);
+                    *last = after.map_or(contours[*contour as usize].first_vertex, |_| {
                         vertices[usize::from(*last)].next
                     });
-                    patch.extend_outline(
+                    mesh.extend_outline(
                         after,
-                        corners[vertices[usize::from(*last)].corner as usize].at,
+                        raw_vertices[vertices[usize::from(*last)].raw_vertex as usize].position,
                         *last,
                     )?;
                     *done += 1;
                 }
-                Phase::Triangulate(triangulate) => {
-                    if triangulate.advance(&mut patch, &mut shop.meter)? {
-                        self.phase = Phase::Merge(Merge::new());
+                PolyMeshPhase::Triangulate(triangulator) => {
+                    if triangulator.advance(&mut mesh, &mut context.meter)? {
+                        self.phase = PolyMeshPhase::Merge(ConvexMerger::new());
                     }
                 }
-                Phase::Merge(merge) => {
-                    if merge.advance(&mut patch, shop.rules.max_corners, &mut shop.meter) {
-                        self.phase = Phase::Number { next: 0, polygons: self.draft.polygons.len() };
+                PolyMeshPhase::Merge(merger) => {
+                    let max_vertices = context.config.max_polygon_vertices;
+                    if merger.advance(&mut mesh, max_vertices, &mut context.meter) {
+                        self.phase =
+                            PolyMeshPhase::Number { next: 0, polygons: self.draft.polygons.len() };
                     }
                 }
-                Phase::Number { next, .. } if *next == patch.edges.len() => {
-                    self.phase = Phase::Write { next: 0 }
+                PolyMeshPhase::Number { next, .. } if *next == mesh.edges.len() => {
+                    self.phase = PolyMeshPhase::Write { next: 0 }
                 }
-                Phase::Number { next, polygons } => {
-                    if let Some(face) = face_from(&patch, *next as u16) {
+                PolyMeshPhase::Number { next, polygons } => {
+                    if let Some(face) = face_from(&mesh, *next as u16) {
                         *polygons = Limit::TilePolygons.check(*polygons + 1)?;
-                        face.into_iter().for_each(|edge| patch[edge].link = *polygons as u16 - 1);
+                        face.into_iter().for_each(|edge| mesh[edge].link = *polygons as u16 - 1);
                     }
                     *next += 1;
                 }
                 _ => break,
             }
         }
-        (self.edges, self.suspects) = (patch.edges.len(), patch.suspects);
+        self.edge_count = mesh.edges.len();
+        self.flip_queue = mesh.flip_queue;
         Ok(())
     }
 
-    fn write(&mut self, mut next: usize, shop: &mut Workshop<'_>) -> Result<()> {
-        let Contours { outlines, vertices, first_rings, .. } = self.contours;
-        let ring = outlines.rings.of(shop.bytes)[first_rings.of(shop.bytes)[self.region] as usize];
-        let mark = Mark::of_kind(outlines.field.marks.of(shop.bytes), ring.kind as u8);
-        let extents =
-            (outlines.corners, vertices, self.room, shop.arena.stretch(self.draft.polygons));
-        let (corners, vertices, edges, room) = extents.split(shop.bytes);
-        let patch = Patch {
-            edges: shop.arena.vector(self.room.with_len(self.edges), edges),
-            suspects: NO_EDGE,
+    fn write(&mut self, mut next: usize, context: &mut BakeContext<'_>) -> Result<()> {
+        let SimplifiedContours { raw_contours, vertices, first_contours, .. } = self.simplified;
+        let contour = raw_contours.contours.of(context.bytes)
+            [first_contours.of(context.bytes)[self.region] as usize];
+        let area_tag = AreaTag::of_class(
+            raw_contours.field.area_tags.of(context.bytes),
+            contour.area_class as u8,
+        );
+        let extents = (
+            raw_contours.raw_vertices,
+            vertices,
+            self.room,
+            context.arena.stretch(self.draft.polygons),
+        );
+        let (raw_vertices, vertices, edges, room) = extents.split(context.bytes);
+        let mesh = HalfEdgeMesh {
+            edges: context.arena.vector(self.room.with_len(self.edge_count), edges),
+            flip_queue: NO_EDGE,
         };
-        let mut polygons = shop.arena.vector(self.draft.polygons, room);
+        let mut polygons = context.arena.vector(self.draft.polygons, room);
 
-        let bits = shop.rules.grid.subcell_bits();
-        let batch = shop.meter.take(&mut next, self.edges);
-        shop.meter.charge(2 * batch.len());
-        for face in batch.filter_map(|edge| face_from(&patch, edge as u16)) {
-            let heights = face.iter().map(|&edge| patch[edge].at.y);
+        let bits = context.config.grid.subcell_bits();
+        let batch = context.meter.take_batch(&mut next, self.edge_count);
+        context.meter.charge(2 * batch.len());
+        for face in batch.filter_map(|edge| face_from(&mesh, edge as u16)) {
+            let heights = face.iter().map(|&edge| mesh[edge].position.y);
             let mut polygon = StoredPolygon {
-                corners: [patch[face[0]].at.in_subcells(bits); MAX_CORNERS],
+                corners: [mesh[face[0]].position.in_subcells(bits); MAX_CORNERS],
                 neighbors: [Neighbor::Wall.pack(); MAX_CORNERS],
                 heights: heights.fold([u16::MAX, 0], |[low, high], y| [low.min(y), high.max(y)]),
-                tag: mark.tag,
-                region: ring.region,
-                area: mark.area().id(),
+                tag: area_tag.tag,
+                region: contour.region,
+                area: area_tag.area().id(),
                 len: face.len() as u8,
                 ..StoredPolygon::zeroed()
             };
-            for (index, edge) in face.into_iter().map(|edge| patch[edge]).enumerate() {
-                polygon.corners[index] = edge.at.in_subcells(bits);
+            for (index, edge) in face.into_iter().map(|edge| mesh[edge]).enumerate() {
+                polygon.corners[index] = edge.position.in_subcells(bits);
                 if edge.twin != NO_EDGE {
-                    polygon.neighbors[index] = Neighbor::Polygon(patch[edge.twin].link).pack();
+                    polygon.neighbors[index] = Neighbor::Polygon(mesh[edge.twin].link).pack();
                     continue;
                 }
                 let vertex = &mut vertices[usize::from(edge.vertex)];
                 vertex.polygon = edge.link;
-                if corners[vertex.corner as usize].beyond == beyond::BORDER {
+                if raw_vertices[vertex.raw_vertex as usize].beyond == beyond::BORDER {
                     polygon.neighbors[index] = Neighbor::Border(0).pack();
                 }
             }
             polygons.push(polygon)?;
         }
         let len = polygons.len();
-        shop.arena.resize(&mut self.draft.polygons, len)?;
+        context.arena.resize(&mut self.draft.polygons, len)?;
 
-        self.phase = Phase::Write { next };
-        if next == self.edges {
-            shop.arena.rewind_back(self.without_patch);
+        self.phase = PolyMeshPhase::Write { next };
+        if next == self.edge_count {
+            context.arena.rewind_back(self.mark_before_mesh);
             self.region += 1;
-            self.phase = first_phase(&self.contours, self.region, shop);
+            self.phase = first_phase(&self.simplified, self.region, context);
         }
         Ok(())
     }
 
-    fn join(&mut self, shop: &mut Workshop<'_>) -> Result<Option<Draft>> {
-        let Phase::Join { vertex, candidate } = &mut self.phase else { return Ok(None) };
-        let Contours { outlines, vertices, rows, .. } = self.contours;
-        let (corners, vertices, rows, polygons) =
-            (outlines.corners, vertices, rows, self.draft.polygons).split(shop.bytes);
+    fn connect_regions(&mut self, context: &mut BakeContext<'_>) -> Result<Option<TileDraft>> {
+        debug_assert!(matches!(self.phase, PolyMeshPhase::ConnectRegions { .. }));
+        let PolyMeshPhase::ConnectRegions { vertex, candidate } = &mut self.phase else {
+            return Ok(None);
+        };
+        let SimplifiedContours { raw_contours, vertices, rows, .. } = self.simplified;
+        let (raw_vertices, vertices, rows, polygons) =
+            (raw_contours.raw_vertices, vertices, rows, self.draft.polygons).split(context.bytes);
         let shared_edge = |index: usize| {
             let [start, end] = [index, vertices[index].next.into()]
-                .map(|index| corners[vertices[index].corner as usize]);
-            (start.beyond >= beyond::SAME_KIND).then_some((start.at, end.at))
+                .map(|index| raw_vertices[vertices[index].raw_vertex as usize]);
+            (start.beyond >= beyond::SAME_CLASS).then_some((start.position, end.position))
         };
-        while shop.meter.has_room() {
-            shop.meter.charge(2);
+        while context.meter.has_room() {
+            context.meter.charge(2);
             if *vertex == vertices.len() {
-                shop.arena.rewind_back(memory::Mark::default());
+                context.arena.rewind_back(Mark::default());
+                debug_assert!(self.draft.polygons_are_valid(context));
                 return Ok(Some(self.draft));
             }
             if let Some((start, end)) = shared_edge(*vertex) {
@@ -266,29 +290,38 @@ impl Polygons {
                     continue;
                 }
                 let polygon = &mut polygons[usize::from(vertices[*vertex].polygon)];
-                let start = start.in_subcells(shop.rules.grid.subcell_bits());
+                let start = start.in_subcells(context.config.grid.subcell_bits());
                 let edge = polygon
                     .corners
                     .iter()
-                    .position(|&corner| corner == start)
+                    .position(|&point| point == start)
                     .ok_or(Error::Triangulation)?;
                 polygon.neighbors[edge] = Neighbor::Polygon(other.polygon).pack();
             }
-            (*vertex, *candidate) = (*vertex + 1, None);
+            *vertex += 1;
+            *candidate = None;
         }
         Ok(None)
     }
 }
 
-fn first_phase(contours: &Contours, region: usize, shop: &Workshop<'_>) -> Phase {
-    match contours.first_rings.of(shop.bytes).get(region) {
-        Some(&ring) => Phase::Measure { ring, vertices: 0, rings: 0 },
-        None => Phase::Join { vertex: 0, candidate: None },
+fn first_phase(
+    simplified: &SimplifiedContours,
+    region: usize,
+    context: &BakeContext<'_>,
+) -> PolyMeshPhase {
+    match simplified.first_contours.of(context.bytes).get(region) {
+        Some(&contour) => PolyMeshPhase::Measure { contour, vertices: 0, contours: 0 },
+        None => PolyMeshPhase::ConnectRegions { vertex: 0, candidate: None },
     }
 }
 
-/// The edges of a face, if `first` is the lowest of them. So each face is met once.
-fn face_from(patch: &Patch<'_>, first: u16) -> Option<heapless::Vec<u16, MAX_CORNERS>> {
-    let is_lowest = patch[first].next != NO_EDGE && patch.face(first).all(|edge| edge >= first);
-    is_lowest.then(|| patch.face(first).take(MAX_CORNERS).collect())
+/// The edges of a face, if `first` has the lowest index among them. So each face is met once.
+fn face_from(mesh: &HalfEdgeMesh<'_>, first: u16) -> Option<heapless::Vec<u16, MAX_CORNERS>> {
+    let is_lowest = mesh[first].next != NO_EDGE && mesh.face(first).all(|edge| edge >= first);
+    debug_assert!(
+        !is_lowest || mesh.face(first).count() <= MAX_CORNERS,
+        "a face would be cut short"
+    );
+    is_lowest.then(|| mesh.face(first).take(MAX_CORNERS).collect())
 }

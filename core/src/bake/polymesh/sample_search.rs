@@ -3,31 +3,31 @@
 //! Samples lie on the grid's lines at multiples of the spacing, not on the polygon's own lattice.
 //! So polygons that share an edge sample it alike, across tiles too, and leave no crack.
 
-use super::{
-    ground::{Clues, Ground},
-    workshop::Meter,
+use super::ground_sampler::{GroundSampler, HeightHint};
+use crate::{
+    bake::context::WorkMeter,
+    tile::{Point, turn},
 };
-use crate::tile::{Point, turn};
 
-/// A search that may take several batches.
+/// A search for the worst sample, which may take several batches.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Search {
+pub(super) struct SampleSearch {
     done: usize,
     /// The worst sample beyond the allowed error so far, and its error.
     pub(super) worst: Option<(Point, f32)>,
 }
 
-impl Search {
-    /// What a sample's error must pass to become the worst.
+impl SampleSearch {
+    /// The error that a sample must exceed to become the worst.
     #[inline]
     fn error_to_beat(&self, allowed: f32) -> f32 {
         self.worst.map_or(allowed, |(_, worst)| worst)
     }
 
     #[inline]
-    fn offer(&mut self, sample: Point, clues: &Clues<'_>) {
-        let error = (f32::from(sample.y) - clues.estimate).abs();
-        if error > clues.ignored_error {
+    fn consider(&mut self, sample: Point, hint: &HeightHint<'_>) {
+        let error = (f32::from(sample.y) - hint.estimate).abs();
+        if error > hint.ignored_error {
             self.worst = Some((sample, error));
         }
     }
@@ -35,43 +35,44 @@ impl Search {
 
 /// The sample lines that cross a range of one axis.
 #[derive(Clone, Copy)]
-struct Lines {
+struct SampleLines {
     first: i32,
     step: i32,
     count: usize,
 }
 
-impl Lines {
+impl SampleLines {
     #[inline]
     fn at(&self, index: usize) -> u16 {
         (self.first + index as i32 * self.step) as u16
     }
 }
 
-impl Ground<'_> {
-    /// Those from `low` to `high` inclusive, on x (0) or z (1).
-    fn lines(&self, axis: usize, low: i32, high: i32) -> Lines {
-        let bits = self.rules.grid.subcell_bits();
-        let spacing = self.rules.detail_spacing as i32;
-        let tile_start = self.frame.first_cell[axis] + self.frame.border as i32;
+impl GroundSampler<'_> {
+    /// The sample lines from `low` to `high` inclusive, on x (0) or z (1).
+    fn sample_lines(&self, axis: usize, low: i32, high: i32) -> SampleLines {
+        let bits = self.config.grid.subcell_bits();
+        let spacing = self.config.detail_spacing_cells as i32;
+        debug_assert!(spacing > 0, "with no spacing, no polygon is sampled");
+        let tile_start = self.window.first_cell[axis] + self.window.border as i32;
         let low = (low + (1 << bits) - 1) >> bits;
         let high = high >> bits;
         let first = low + (-tile_start - low).rem_euclid(spacing);
         let count = if first <= high { ((high - first) / spacing + 1) as usize } else { 0 };
-        Lines { first: first << bits, step: spacing << bits, count }
+        SampleLines { first: first << bits, step: spacing << bits, count }
     }
 
-    /// Searches the part of the polygon's edge `whole` between two points on it, for one batch.
-    /// Returns whether it has finished.
+    /// Searches `part`, a segment of `polygon_edge`, for one batch. Returns whether the search is
+    /// finished.
     pub(super) fn search_edge(
         &self,
-        whole: [Point; 2],
+        polygon_edge: [Point; 2],
         part: [Point; 2],
         regions: [u16; 2],
-        search: &mut Search,
-        meter: &mut Meter,
+        search: &mut SampleSearch,
+        meter: &mut WorkMeter,
     ) -> bool {
-        let run = whole[0].to(whole[1]);
+        let run = polygon_edge[0].to(polygon_edge[1]);
         let major = usize::from(run[1].abs() > run[0].abs());
         let coordinates = |point: Point| [point.x, point.z].map(i32::from);
         // Both polygons at an edge go along it the same way, so that they round alike.
@@ -79,19 +80,19 @@ impl Ground<'_> {
         let ordered = |[first, second]: [Point; 2]| {
             if is_reversed { [second, first] } else { [first, second] }
         };
-        let [start, end] = ordered(whole).map(coordinates);
+        let [start, end] = ordered(polygon_edge).map(coordinates);
         let [from, to] = ordered(part);
         let low = coordinates(from)[major];
         let high = coordinates(to)[major];
-        let lines = self.lines(major, low + 1, high - 1);
-        let bits = self.rules.grid.subcell_bits();
+        let sample_lines = self.sample_lines(major, low + 1, high - 1);
+        let bits = self.config.grid.subcell_bits();
         let outside_is_higher = is_reversed == (major == 1);
 
-        while search.done < lines.count {
+        while search.done < sample_lines.count {
             if !meter.has_room() {
                 return false;
             }
-            let along = i32::from(lines.at(search.done));
+            let along = i32::from(sample_lines.at(search.done));
             search.done += 1;
             meter.charge(4);
             let rise = (along - start[major]) * (end[1 - major] - start[1 - major]);
@@ -106,35 +107,35 @@ impl Ground<'_> {
                     [across as u16, along as u16]
                 }
             };
-            let nearest_corner = as_xz(along >> bits, (across + (1 << bits) / 2) >> bits);
+            let nearest_vertex = as_xz(along >> bits, (across + (1 << bits) / 2) >> bits);
             let fraction = (along - low) as f32 / (high - low) as f32;
             let estimate = f32::from(from.y) + (f32::from(to.y) - f32::from(from.y)) * fraction;
-            let ignored_error = search.error_to_beat(self.rules.detail_error);
-            let clues = Clues { regions, anchors: &[from, to], estimate, ignored_error };
-            if let Some(y) = self.height(nearest_corner, &clues, meter) {
+            let ignored_error = search.error_to_beat(self.config.detail_error_cells);
+            let hint = HeightHint { regions, known_points: &[from, to], estimate, ignored_error };
+            if let Some(y) = self.height(nearest_vertex, &hint, meter) {
                 let [x, z] = as_xz(along, outwards);
-                search.offer(Point { x, y, z }, &clues);
+                search.consider(Point { x, y, z }, &hint);
             }
         }
         true
     }
 
-    /// Searches a triangle for one batch, but for those of its sides that are on the outline.
-    /// Returns whether it has finished.
+    /// Searches a triangle for one batch, skipping samples on those of its sides that are on the
+    /// outline. Returns whether the search is finished.
     pub(super) fn search_triangle(
         &self,
         [a, b, c]: [Point; 3],
         on_outline: [bool; 3],
         region: u16,
-        search: &mut Search,
-        meter: &mut Meter,
+        search: &mut SampleSearch,
+        meter: &mut WorkMeter,
     ) -> bool {
         let [across, down] =
             [(0, [a.x, b.x, c.x]), (1, [a.z, b.z, c.z])].map(|(axis, [a, b, c])| {
-                self.lines(axis, a.min(b).min(c).into(), a.max(b).max(c).into())
+                self.sample_lines(axis, a.min(b).min(c).into(), a.max(b).max(c).into())
             });
         let area = turn(a, b, c);
-        let bits = self.rules.grid.subcell_bits();
+        let bits = self.config.grid.subcell_bits();
         while search.done < across.count * down.count {
             if !meter.has_room() {
                 return false;
@@ -146,7 +147,7 @@ impl Ground<'_> {
             };
             search.done += 1;
             meter.charge(1);
-            // By side, so each is the weight of the corner that faces that side.
+            // Barycentric weights by side: each is the weight of the vertex opposite that side.
             let weights = [turn(a, b, point), turn(b, c, point), turn(c, a, point)];
             if (0..3)
                 .any(|side| weights[side] < i64::from(on_outline[side]) || weights[side] == area)
@@ -157,12 +158,16 @@ impl Ground<'_> {
                 + weights[1] * i64::from(a.y)
                 + weights[2] * i64::from(b.y);
             let estimate = weighted as f32 / area as f32;
-            let ignored_error = search.error_to_beat(self.rules.detail_error);
-            let clues =
-                Clues { regions: [region; 2], anchors: &[a, b, c], estimate, ignored_error };
-            if let Some(y) = self.height([point.x >> bits, point.z >> bits], &clues, meter) {
+            let ignored_error = search.error_to_beat(self.config.detail_error_cells);
+            let hint = HeightHint {
+                regions: [region; 2],
+                known_points: &[a, b, c],
+                estimate,
+                ignored_error,
+            };
+            if let Some(y) = self.height([point.x >> bits, point.z >> bits], &hint, meter) {
                 point.y = y;
-                search.offer(point, &clues);
+                search.consider(point, &hint);
             }
         }
         true

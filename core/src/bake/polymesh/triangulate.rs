@@ -1,28 +1,28 @@
-//! Rings come in, holes included; a constrained Delaunay triangulation goes out.
+//! Contours come in, holes included; a constrained Delaunay triangulation goes out.
 //!
-//! Holes are bridged, ears are cut and diagonals are flipped. One exact test serves bridges and
-//! ears: a diagonal must leave each end through its face's own corner, and meet no edge on the way.
-//! That holds up where rings touch themselves or each other, as they do at bridges, slits and
+//! Holes are bridged, ears are clipped and diagonals are flipped. One exact test serves bridges and
+//! ears: a diagonal must leave each end inside its face's angle there, and meet no edge on the way.
+//! That holds up where contours touch themselves or each other, as they do at bridges, slits and
 //! pinches.
 
-use super::{
-    patch::{NO_EDGE, Patch},
-    workshop::Meter,
-};
+use super::half_edge::{HalfEdgeMesh, NO_EDGE};
 use crate::{
+    bake::context::WorkMeter,
     error::{Error, Result},
     tile::{Point, turn},
 };
 
 #[derive(Clone, Copy, Debug)]
-enum Phase {
-    /// From the corner at `from`, if it needs a bridge, trying the `tried`th edge before it.
+enum TriangulatePhase {
+    /// Bridging from the start of the edge `from`, if it needs a bridge, to the edge `tried`
+    /// indices before it.
     Bridge {
         from: u16,
         tried: u16,
     },
-    /// In the face of the edge `face`, at the corner `tip`, with `misses` since the last ear.
-    Clip {
+    /// Clipping the face of the edge `face`, at the vertex `tip`. `misses` counts the vertices
+    /// tried since the last ear.
+    ClipEars {
         face: u16,
         tip: u16,
         misses: u16,
@@ -31,100 +31,120 @@ enum Phase {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Triangulate {
-    phase: Phase,
-    /// The edges before this one are rings and bridges: all that can be in a diagonal's way.
-    obstacles: u16,
-    /// How many of them the diagonal in hand has been tested against.
+pub(super) struct Triangulator {
+    phase: TriangulatePhase,
+    /// The edges below this index are contours and bridges: the only ones that can block a
+    /// diagonal.
+    constraint_count: u16,
+    /// How many of those edges the current diagonal has been tested against.
     tested: usize,
 }
 
-impl Triangulate {
-    pub(super) fn new(patch: &Patch<'_>, has_holes: bool) -> Self {
-        let from = if has_holes { 0 } else { patch.len() };
-        Self { phase: Phase::Bridge { from, tried: 1 }, obstacles: patch.len(), tested: 0 }
+impl Triangulator {
+    pub(super) fn new(mesh: &HalfEdgeMesh<'_>, has_holes: bool) -> Self {
+        let from = if has_holes { 0 } else { mesh.len() };
+        Self {
+            phase: TriangulatePhase::Bridge { from, tried: 1 },
+            constraint_count: mesh.len(),
+            tested: 0,
+        }
     }
 
-    /// Goes on until the batch is full. Returns whether it has finished.
-    pub(super) fn advance(&mut self, patch: &mut Patch<'_>, meter: &mut Meter) -> Result<bool> {
+    /// Works until the batch is full. Returns whether the triangulation is finished.
+    pub(super) fn advance(
+        &mut self,
+        mesh: &mut HalfEdgeMesh<'_>,
+        meter: &mut WorkMeter,
+    ) -> Result<bool> {
         while meter.has_room() {
             meter.charge(4);
             self.phase = match self.phase {
-                Phase::Bridge { from, .. } if from == patch.len() => {
-                    Phase::Clip { face: 0, tip: 0, misses: 0 }
+                TriangulatePhase::Bridge { from, .. } if from == mesh.len() => {
+                    TriangulatePhase::ClipEars { face: 0, tip: 0, misses: 0 }
                 }
-                Phase::Bridge { from, tried } => self.bridge(patch, from, tried, meter)?,
-                Phase::Clip { face, .. } if face == self.obstacles => Phase::Flip,
-                Phase::Clip { face, tip, misses } => self.clip(patch, face, tip, misses, meter)?,
-                Phase::Flip if patch.suspects == NO_EDGE => return Ok(true),
-                Phase::Flip => {
-                    patch.flip_next();
-                    Phase::Flip
+                TriangulatePhase::Bridge { from, tried } => {
+                    self.bridge(mesh, from, tried, meter)?
+                }
+                TriangulatePhase::ClipEars { face, .. } if face == self.constraint_count => {
+                    TriangulatePhase::Flip
+                }
+                TriangulatePhase::ClipEars { face, tip, misses } => {
+                    self.clip_ear(mesh, face, tip, misses, meter)?
+                }
+                TriangulatePhase::Flip if mesh.flip_queue == NO_EDGE => return Ok(true),
+                TriangulatePhase::Flip => {
+                    mesh.flip_next();
+                    TriangulatePhase::Flip
                 }
             };
         }
         Ok(false)
     }
 
-    /// The lowest corner of a hole is reflex, has both its neighbours above it, and can see a lower
-    /// vertex. Joining every such corner downwards so leaves no face with a hole.
+    /// The lowest vertex of a hole is reflex, has both its neighbours above it, and can see a lower
+    /// vertex. So bridging every such vertex downwards leaves no face with a hole.
     fn bridge(
         &mut self,
-        patch: &mut Patch<'_>,
+        mesh: &mut HalfEdgeMesh<'_>,
         from: u16,
         tried: u16,
-        meter: &mut Meter,
-    ) -> Result<Phase> {
-        let before = patch.before(from);
-        let at = patch[from].at;
-        let after = patch.end(from);
-        if before.plan() < at.plan() || after.plan() < at.plan() || turn(before, at, after) > 0 {
-            return Ok(Phase::Bridge { from: from + 1, tried: 1 });
+        meter: &mut WorkMeter,
+    ) -> Result<TriangulatePhase> {
+        let before = mesh.before(from);
+        let position = mesh[from].position;
+        let after = mesh.end(from);
+        if before.plan() < position.plan()
+            || after.plan() < position.plan()
+            || turn(before, position, after) > 0
+        {
+            return Ok(TriangulatePhase::Bridge { from: from + 1, tried: 1 });
         }
-        if tried == patch.len() {
+        if tried == mesh.len() {
             return Err(Error::Triangulation);
         }
-        let to = from.checked_sub(tried).unwrap_or_else(|| patch.len() - tried + from);
-        let is_clear = if patch[to].at.plan() < at.plan() {
-            self.is_clear(patch, from, to, meter)
+        let to = from.checked_sub(tried).unwrap_or_else(|| mesh.len() - tried + from);
+        let is_clear = if mesh[to].position.plan() < position.plan() {
+            self.is_clear(mesh, from, to, meter)
         } else {
             Some(false)
         };
         if is_clear == Some(true) {
-            let bridge = patch.connect(from, to)?;
-            patch.suspect(bridge);
-            self.obstacles = patch.len();
-            return Ok(Phase::Bridge { from: from + 1, tried: 1 });
+            let bridge = mesh.connect(from, to)?;
+            mesh.queue_flip(bridge);
+            self.constraint_count = mesh.len();
+            return Ok(TriangulatePhase::Bridge { from: from + 1, tried: 1 });
         }
-        Ok(Phase::Bridge { from, tried: tried + u16::from(is_clear.is_some()) })
+        Ok(TriangulatePhase::Bridge { from, tried: tried + u16::from(is_clear.is_some()) })
     }
 
-    fn clip(
+    fn clip_ear(
         &mut self,
-        patch: &mut Patch<'_>,
+        mesh: &mut HalfEdgeMesh<'_>,
         face: u16,
         tip: u16,
         misses: u16,
-        meter: &mut Meter,
-    ) -> Result<Phase> {
-        let previous = patch[tip].previous;
-        let next = patch[tip].next;
-        if patch[next].next == previous {
-            let has_area = turn(patch[previous].at, patch[tip].at, patch[next].at) > 0;
+        meter: &mut WorkMeter,
+    ) -> Result<TriangulatePhase> {
+        let previous = mesh[tip].previous;
+        let next = mesh[tip].next;
+        if mesh[next].next == previous {
+            let has_area =
+                turn(mesh[previous].position, mesh[tip].position, mesh[next].position) > 0;
             return has_area
-                .then_some(Phase::Clip { face: face + 1, tip: face + 1, misses: 0 })
+                .then_some(TriangulatePhase::ClipEars { face: face + 1, tip: face + 1, misses: 0 })
                 .ok_or(Error::Triangulation);
         }
-        let is_convex = turn(patch[previous].at, patch[tip].at, patch[next].at) > 0;
-        match if is_convex { self.is_clear(patch, previous, next, meter) } else { Some(false) } {
-            None => Ok(Phase::Clip { face, tip, misses }),
-            Some(false) if misses > patch.len() => Err(Error::Triangulation),
-            Some(false) => Ok(Phase::Clip { face, tip: next, misses: misses + 1 }),
+        let is_convex = turn(mesh[previous].position, mesh[tip].position, mesh[next].position) > 0;
+        match if is_convex { self.is_clear(mesh, previous, next, meter) } else { Some(false) } {
+            None => Ok(TriangulatePhase::ClipEars { face, tip, misses }),
+            Some(false) if misses > mesh.len() => Err(Error::Triangulation),
+            Some(false) => Ok(TriangulatePhase::ClipEars { face, tip: next, misses: misses + 1 }),
             Some(true) => {
-                let diagonal = patch.connect(previous, next)?;
-                patch.suspect(diagonal);
-                // Skipping a corner spreads the ears round the ring, which leaves fewer to flip.
-                Ok(Phase::Clip { face, tip: patch[next].next, misses: 0 })
+                let diagonal = mesh.connect(previous, next)?;
+                mesh.queue_flip(diagonal);
+                // Skipping a vertex spreads the ears round the contour, which leaves fewer
+                // diagonals to flip.
+                Ok(TriangulatePhase::ClipEars { face, tip: mesh[next].next, misses: 0 })
             }
         }
     }
@@ -132,16 +152,16 @@ impl Triangulate {
     /// Whether a diagonal can join the starts of two edges, or `None` if the batch ended first.
     fn is_clear(
         &mut self,
-        patch: &Patch<'_>,
+        mesh: &HalfEdgeMesh<'_>,
         from: u16,
         to: u16,
-        meter: &mut Meter,
+        meter: &mut WorkMeter,
     ) -> Option<bool> {
-        let start = patch[from].at;
-        let end = patch[to].at;
-        let is_in_the_way = |edge: usize| {
-            let first = patch[edge as u16].at;
-            let second = patch.end(edge as u16);
+        let start = mesh[from].position;
+        let end = mesh[to].position;
+        let intersects = |edge: usize| {
+            let first = mesh[edge as u16].position;
+            let second = mesh.end(edge as u16);
             match turn(start, end, first).signum() {
                 0 => first.dot(start, end) < 0,
                 side => {
@@ -151,10 +171,10 @@ impl Triangulate {
                 }
             }
         };
-        let is_blocked = !opens_towards(patch, from, end)
-            || !opens_towards(patch, to, start)
-            || meter.take(&mut self.tested, self.obstacles.into()).any(is_in_the_way);
-        if !is_blocked && self.tested < self.obstacles.into() {
+        let is_blocked = !is_in_cone(mesh, from, end)
+            || !is_in_cone(mesh, to, start)
+            || meter.take_batch(&mut self.tested, self.constraint_count.into()).any(intersects);
+        if !is_blocked && self.tested < self.constraint_count.into() {
             return None;
         }
         self.tested = 0;
@@ -162,16 +182,16 @@ impl Triangulate {
     }
 }
 
-/// Whether a point is strictly within the corner at which an edge starts.
-fn opens_towards(patch: &Patch<'_>, edge: u16, target: Point) -> bool {
-    let before = patch.before(edge);
-    let at = patch[edge].at;
-    let after = patch.end(edge);
-    let left_of_before = turn(before, at, target) > 0;
-    let left_of_after = turn(at, after, target) > 0;
-    // At the tip of a slit the corner is a whole turn, and straight on is left of neither edge.
-    let is_past_tip = at.dot(before, after) > 0 && at.dot(after, target) < 0;
-    if turn(before, at, after) > 0 {
+/// Whether a point is strictly inside the face's angle at the start of an edge.
+fn is_in_cone(mesh: &HalfEdgeMesh<'_>, edge: u16, target: Point) -> bool {
+    let before = mesh.before(edge);
+    let position = mesh[edge].position;
+    let after = mesh.end(edge);
+    let left_of_before = turn(before, position, target) > 0;
+    let left_of_after = turn(position, after, target) > 0;
+    // At the tip of a slit the angle is a whole turn, and straight on is left of neither edge.
+    let is_past_tip = position.dot(before, after) > 0 && position.dot(after, target) < 0;
+    if turn(before, position, after) > 0 {
         left_of_before && left_of_after
     } else {
         left_of_before || left_of_after || is_past_tip

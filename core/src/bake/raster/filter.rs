@@ -1,17 +1,24 @@
-//! Filter. A column of solid spans comes in; the tops that can be stood on go out.
+//! The span filters. A column of solid spans comes in; the tops that an agent can stand on go out.
+//!
+//! Recast's three filters (low-hanging obstacles, ledges and low ceilings) run here in one pass up
+//! each column, with a fourth for floors inside closed solids.
+//!
+//! To add a filter, give [`SpanRejection`] a variant, and add its test to the chain in
+//! [`SpanFilter::filter_column`]. Then give it a public `DropReason` in `report_solid`.
 
-use super::{
-    rules::Rules,
-    solids::{Solid, slot},
+use super::heightfield::{SolidSpan, slot};
+use crate::{
+    bake::input::BakeConfig,
+    error::{Error, Limit, Result},
 };
-use crate::error::{Error, Limit, Result};
 
-/// Above every span.
-pub(super) const SKY: i32 = 1 << 20;
+/// A height above every span: the ceiling of a column's top span.
+pub(super) const UNBOUNDED: i32 = 1 << 20;
 
-/// Why a top can't be stood on.
+/// Which filter rejected a solid span's top. Each is described at the `DropReason` of the same
+/// name.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Flaw {
+pub(super) enum SpanRejection {
     Unwalkable,
     InsideSolid,
     Headroom,
@@ -20,93 +27,109 @@ pub(super) enum Flaw {
     Rim,
 }
 
-/// The room between two solid spans.
+/// The open space between two solid spans of a neighbouring column.
 #[derive(Clone, Copy)]
-struct Gap<'a> {
+struct NeighborGap<'a> {
     floor: i32,
-    /// It is empty if that is the sky.
-    above: &'a Solid,
+    /// The span above the gap, which is the empty span if nothing is above.
+    above: &'a SolidSpan,
 }
 
-pub(super) struct Filter<'a> {
-    pub(super) slots: &'a [Solid],
-    pub(super) rules: &'a Rules,
+/// Applies the filters to the columns of one strip.
+pub(super) struct SpanFilter<'a> {
+    pub(super) slots: &'a [SolidSpan],
+    pub(super) config: &'a BakeConfig,
     /// Whether any triangle was marked solid.
-    pub(super) any_solid: bool,
+    pub(super) has_closed_solids: bool,
 }
 
-impl<'a> Filter<'a> {
-    /// Calls `verdict` with each span of the column in a slot, the ceiling above it, and its area or
-    /// its flaw. The rim has no `neighbors`. Returns the work done.
+impl<'a> SpanFilter<'a> {
+    /// Calls `visit` with each span of the column in a slot, the ceiling above the span, and its
+    /// area or the reason for rejecting it. A column on the rim has no `neighbors`. Returns the
+    /// work done.
     #[inline(always)]
-    pub(super) fn judge(
+    pub(super) fn filter_column(
         &self,
         column: usize,
         neighbors: Option<[usize; 4]>,
-        mut verdict: impl FnMut(&Solid, i32, Result<u8, Flaw>),
+        mut visit: impl FnMut(&SolidSpan, i32, Result<u8, SpanRejection>),
     ) -> Result<usize> {
         let mut span = slot(self.slots, column);
-        if span.is_none() {
+        if span.is_empty() {
             return Ok(1);
         }
-        let pit = |column: usize| Gap { floor: -SKY, above: slot(self.slots, column) };
+        let lowest_gap =
+            |column: usize| NeighborGap { floor: -UNBOUNDED, above: slot(self.slots, column) };
         let [west, east, south, north] = neighbors.unwrap_or_default();
-        let mut beside = [pit(west), pit(east), pit(south), pit(north)];
-        let mut winding_above = if self.any_solid { self.total_winding(span) } else { 0 };
-        // The highest that can be stepped on from the span below, and that span's area.
-        let mut step_up = (-SKY, 0);
+        let mut neighbor_gaps =
+            [lowest_gap(west), lowest_gap(east), lowest_gap(south), lowest_gap(north)];
+        let mut winding_above = if self.has_closed_solids { self.total_winding(span) } else { 0 };
+        // The highest floor that can be stepped onto from the span below, and that span's area.
+        let mut step_up = (-UNBOUNDED, 0);
         let mut steps = 0;
-        while !span.is_none() {
+        while !span.is_empty() {
             let above = self.above(span);
             let floor = i32::from(span.top);
-            let ceiling = underside(above);
-            let is_walkable = is_walkable(span, self.rules);
-            // A kerb or a stair's edge can be stepped on if it is within climb of ground below it.
+            let ceiling = ceiling_under(above);
+            debug_assert!(
+                above.is_empty() || span.top < above.bottom,
+                "spans that touch are merged"
+            );
+            let is_walkable = is_walkable(span, self.config);
+            // The low-hanging obstacle filter: a kerb or a stair's edge is walkable if it is within
+            // the agent's climb of a walkable span below.
             let area = if is_walkable { span.surface.area } else { step_up.1 };
             winding_above = winding_above.wrapping_sub(span.surface.winding);
 
-            let footing = if !is_walkable & (floor > step_up.0) {
-                Err(Flaw::Unwalkable)
+            // The filters, in order. The first that rejects the span gives the reason.
+            let outcome = if !is_walkable & (floor > step_up.0) {
+                Err(SpanRejection::Unwalkable)
             } else if winding_above > 0 {
-                Err(Flaw::InsideSolid)
-            } else if ceiling - floor < self.rules.height {
-                Err(Flaw::Headroom)
+                Err(SpanRejection::InsideSolid)
+            } else if ceiling - floor < self.config.height_cells {
+                Err(SpanRejection::Headroom)
             } else if neighbors.is_none() {
-                Err(Flaw::Rim)
+                Err(SpanRejection::Rim)
             } else {
-                self.check_footing(floor, ceiling, &mut beside, &mut steps)
+                self.check_ledge(floor, ceiling, &mut neighbor_gaps, &mut steps)
             };
-            verdict(span, ceiling, footing.map(|()| area));
+            visit(span, ceiling, outcome.map(|()| area));
 
             steps += 1;
             if steps > 5 * Limit::ColumnSolids.maximum() {
                 return Err(Error::Limit(Limit::ColumnSolids));
             }
-            (step_up, span) =
-                ((if is_walkable { floor + self.rules.climb } else { -SKY }, area), above);
+            step_up =
+                (if is_walkable { floor + self.config.climb_cells } else { -UNBOUNDED }, area);
+            span = above;
         }
         Ok(2 + steps / 8)
     }
 
-    /// In each column beside a floor, the agent goes into the lowest gap that clears its head. The
-    /// next starts at its head or above, and so is in reach only if it climbs its own height.
+    /// The ledge filter. In each neighbouring column, the agent steps into the lowest gap that
+    /// clears its head. The gap above that one starts at head height or higher, so it counts only
+    /// for an agent that can climb its own height.
     #[inline(always)]
-    fn check_footing(
+    fn check_ledge(
         &self,
         floor: i32,
         ceiling: i32,
-        beside: &mut [Gap<'a>; 4],
+        neighbor_gaps: &mut [NeighborGap<'a>; 4],
         steps: &mut usize,
-    ) -> Result<(), Flaw> {
-        let Rules { height, climb, .. } = *self.rules;
+    ) -> Result<(), SpanRejection> {
+        let BakeConfig { height_cells: height, climb_cells: climb, .. } = *self.config;
         let mut lowest = floor;
         let mut highest = floor;
-        let head = (floor + height).min(Solid::NONE.bottom.into());
-        let reach = (floor + climb).min(ceiling - height);
-        let step_to = |gap: &Gap<'_>| {
-            if gap.floor <= reach.min(underside(gap.above) - height) { gap.floor } else { floor }
+        let head = (floor + height).min(SolidSpan::EMPTY.bottom.into());
+        let highest_step = (floor + climb).min(ceiling - height);
+        let step_to = |gap: &NeighborGap<'_>| {
+            if gap.floor <= highest_step.min(ceiling_under(gap.above) - height) {
+                gap.floor
+            } else {
+                floor
+            }
         };
-        for gap in beside {
+        for gap in neighbor_gaps {
             // A gap too low for this floor is too low for those above, so each is skipped once.
             while i32::from(gap.above.bottom) < head {
                 *gap = self.next_gap(gap);
@@ -114,28 +137,29 @@ impl<'a> Filter<'a> {
             }
             lowest = lowest.min(gap.floor);
             highest = highest.max(step_to(gap));
-            if climb == height && !gap.above.is_none() {
+            if climb == height && !gap.above.is_empty() {
                 highest = highest.max(step_to(&self.next_gap(gap)));
             }
         }
         if lowest < floor - climb {
-            return Err(Flaw::Ledge);
+            return Err(SpanRejection::Ledge);
         }
-        if highest - lowest > climb { Err(Flaw::Uneven) } else { Ok(()) }
+        if highest - lowest > climb { Err(SpanRejection::Uneven) } else { Ok(()) }
     }
 
     #[inline(always)]
-    fn next_gap(&self, gap: &Gap<'a>) -> Gap<'a> {
-        Gap { floor: gap.above.top.into(), above: self.above(gap.above) }
+    fn next_gap(&self, gap: &NeighborGap<'a>) -> NeighborGap<'a> {
+        NeighborGap { floor: gap.above.top.into(), above: self.above(gap.above) }
     }
 
     #[inline(always)]
-    fn above(&self, span: &Solid) -> &'a Solid {
+    fn above(&self, span: &SolidSpan) -> &'a SolidSpan {
         slot(self.slots, span.next.into())
     }
 
-    /// Counting faces from above, not from below, also finds the inside of a box with no bottom.
-    fn total_winding(&self, first: &Solid) -> i8 {
+    /// The sum of a column's windings. Counting faces from above, not from below, also finds the
+    /// inside of a box with no bottom.
+    fn total_winding(&self, first: &SolidSpan) -> i8 {
         let spans =
             core::iter::successors(Some(first), |span| (span.next != 0).then(|| self.above(span)));
         spans.fold(0, |sum, span| sum.wrapping_add(span.surface.winding))
@@ -143,12 +167,12 @@ impl<'a> Filter<'a> {
 }
 
 #[inline(always)]
-fn underside(span: &Solid) -> i32 {
-    if span.bottom == Solid::NONE.bottom { SKY } else { span.bottom.into() }
+fn ceiling_under(span: &SolidSpan) -> i32 {
+    if span.bottom == SolidSpan::EMPTY.bottom { UNBOUNDED } else { span.bottom.into() }
 }
 
-/// Whether a span's walkable top is within climb of its real one.
+/// Whether a span has a walkable top within the agent's climb of its real top.
 #[inline(always)]
-pub(super) fn is_walkable(span: &Solid, rules: &Rules) -> bool {
-    (span.surface.floor != 0) & (i32::from(span.top - span.surface.floor) <= rules.climb)
+pub(super) fn is_walkable(span: &SolidSpan, config: &BakeConfig) -> bool {
+    (span.surface.floor != 0) & (i32::from(span.top - span.surface.floor) <= config.climb_cells)
 }

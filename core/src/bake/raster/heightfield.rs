@@ -1,71 +1,73 @@
-//! Columns of solid spans: what the rasteriser writes and the filter reads.
+//! The heightfield: columns of solid spans, which the rasteriser writes and the filters read.
 //!
-//! Each column is a list sorted by height, whose first span sits in the column's own slot. Spans
-//! that touch are merged. A merged span remembers its highest *walkable* top beside its top, and
-//! whether that is near enough is decided only after the last triangle. So merging commutes, and
-//! the order of triangles leaves no trace.
+//! Each column is a linked list sorted by height, whose first span sits in the column's own slot.
+//! Spans that touch are merged. A merged span keeps its highest *walkable* top as well as its real
+//! top, and whether the two are within the agent's climb is decided only after the last triangle.
+//! So merging commutes, and the heightfield doesn't depend on the order of triangles.
 
 use bytemuck::{Pod, Zeroable};
 use wide::i32x4;
 
-use super::{pending::Pending, workshop::Meter};
 use crate::error::Limit;
 
-/// Heights are levels above [`Levels::zero`], from 1.
+/// A run of solid cells in one column, like Recast's `rcSpan`. Heights start at 1, and are levels
+/// above the strip's `HeightEncoding::zero`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Solid {
+pub(super) struct SolidSpan {
     pub(super) bottom: u16,
     pub(super) top: u16,
-    pub(super) surface: Surface,
+    pub(super) surface: SpanSurface,
     /// The slot of the span above, or else slot 0, which is always empty.
     pub(super) next: u16,
 }
 
-/// What a span is like to stand on. As one word, the greater is the one that a merge keeps.
+/// The walkable surface of a solid span. Compared as one `u32`, the greater of two is the one that
+/// a merge keeps.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Surface {
-    /// Faces of solids that cross the middle of the column here: +1 if up, -1 if down.
+pub(super) struct SpanSurface {
+    /// The sum over the faces of closed solids that cross the column's centre in this span: +1 for
+    /// each that faces up, -1 for each that faces down.
     pub(super) winding: i8,
-    /// The area of `floor`. Of equally high ones, the highest area.
+    /// The area at `floor`. Where several surfaces are equally high, it is the highest area.
     pub(super) area: u8,
     /// The highest walkable top within the span, or 0.
     pub(super) floor: u16,
 }
 
-impl Surface {
+impl SpanSurface {
     #[inline(always)]
     pub(super) fn from_bits(bits: u32) -> Self {
         bytemuck::cast(bits)
     }
 
-    /// The bits of four with these floors.
+    /// The bits of four surfaces with these floors, one area and no winding.
     #[inline(always)]
-    pub(super) fn four(floors: i32x4, area: u8) -> i32x4 {
+    pub(super) fn pack_four(floors: i32x4, area: u8) -> i32x4 {
         floors << 16_u32 | i32::from(area) << 8
     }
 }
 
-impl Solid {
+impl SolidSpan {
     /// What an empty column holds.
-    pub(super) const NONE: Self = Self {
+    pub(super) const EMPTY: Self = Self {
         bottom: u16::MAX,
         top: 0,
-        surface: Surface { winding: 0, area: 0, floor: 0 },
+        surface: SpanSurface { winding: 0, area: 0, floor: 0 },
         next: 0,
     };
 
     #[inline]
-    pub(super) fn is_none(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.top == 0
     }
 
     #[inline(always)]
-    fn absorb(&mut self, other: &Self) {
-        let [ours, theirs] = [self.surface, other.surface].map(bytemuck::cast::<Surface, u32>);
+    fn merge_with(&mut self, other: &Self) {
+        let [ours, theirs] = [self.surface, other.surface].map(bytemuck::cast::<SpanSurface, u32>);
         let winding = self.surface.winding.wrapping_add(other.surface.winding);
-        self.surface = Surface { winding, ..Surface::from_bits(ours.max(theirs)) };
+        self.surface = SpanSurface { winding, ..SpanSurface::from_bits(ours.max(theirs)) };
         self.bottom = self.bottom.min(other.bottom);
         self.top = self.top.max(other.top);
     }
@@ -76,188 +78,153 @@ pub(super) const FIRST_COLUMN: usize = 1;
 
 /// Why a span could not be added.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Overflow {
+pub(super) enum RasterOverflow {
+    /// The strip has no free slot.
     Slots,
     Limit(Limit),
 }
 
-/// Which slots are in use.
+/// Which of a heightfield's slots are in use.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Occupancy {
-    /// Slots before this are the columns' own.
+pub(super) struct SlotUsage {
+    /// The slots before this index are the heads of columns.
     pub(super) columns_end: usize,
     /// Slots from here on have never been used.
     pub(super) used: usize,
+    /// The head of the list of freed slots, or 0.
     first_free: u16,
 }
 
-impl Occupancy {
+impl SlotUsage {
     pub(super) fn new(columns: usize) -> Self {
         Self { columns_end: FIRST_COLUMN + columns, used: FIRST_COLUMN + columns, first_free: 0 }
     }
 }
 
-/// Slots count from the end of the slice, so that they grow down from the back of the scratch while
-/// open spans grow up from its front.
+/// The span in a slot. Slots count from the end of the slice, so that they grow down from the back
+/// of the scratch while open spans grow up from its front.
 #[inline(always)]
-pub(super) fn slot(slots: &[Solid], index: usize) -> &Solid {
+pub(super) fn slot(slots: &[SolidSpan], index: usize) -> &SolidSpan {
     &slots[slots.len().wrapping_sub(index + 1)]
 }
 
-pub(super) struct Solids<'a> {
-    pub(super) slots: &'a mut [Solid],
-    pub(super) occupancy: Occupancy,
+/// The solid spans of one strip of rows, like Recast's `rcHeightfield`.
+pub(super) struct SolidHeightfield<'a> {
+    pub(super) slots: &'a mut [SolidSpan],
+    pub(super) slot_usage: SlotUsage,
 }
 
-impl Solids<'_> {
+impl SolidHeightfield<'_> {
     #[inline(always)]
-    fn at(&mut self, index: usize) -> &mut Solid {
+    fn slot_mut(&mut self, index: usize) -> &mut SolidSpan {
         &mut self.slots[self.slots.len().wrapping_sub(index + 1)]
     }
 
-    /// Moves spans from the queue to their columns, until it is empty or the batch is full.
-    #[inline(never)]
-    pub(super) fn drain(
-        &mut self,
-        pending: &mut Pending,
-        meter: &mut Meter,
-    ) -> Result<(), Overflow> {
-        let mut own = Solids { slots: &mut *self.slots, occupancy: self.occupancy };
-        let mut steps = 0;
-        let mut outcome = Ok(());
-        meter.charge(pending.len() / 2);
-        while let Some((column, span)) = pending.last() {
-            // Its column may have been given up since it was queued.
-            let added =
-                if column < own.occupancy.columns_end { own.add(column, span) } else { Some(0) };
-            let Some(walked) = added else {
-                outcome = Err(Overflow::Slots);
-                break;
-            };
-            pending.drop_last();
-            steps += walked;
-            if steps >= Limit::ColumnSolids.maximum() {
-                if walked >= Limit::ColumnSolids.maximum() {
-                    outcome = Err(Overflow::Limit(Limit::ColumnSolids));
-                }
-                break;
-            }
-        }
-        meter.charge(steps / 8);
-        self.occupancy = own.occupancy;
-        outcome
-    }
-
-    /// Returns how many spans it passed. If there is no slot for it, nothing changes.
+    /// Adds a span to the column in slot `index`, and merges it with the spans that it touches.
+    /// Returns how many spans were visited, or `None`, with nothing changed, if there is no free
+    /// slot.
     #[inline(always)]
-    fn add(&mut self, mut index: usize, new: Solid) -> Option<usize> {
-        let mut walked = 0;
-        while self.at(index).top < new.bottom {
-            let span = self.at(index);
+    pub(super) fn add_span(&mut self, mut index: usize, new: SolidSpan) -> Option<usize> {
+        let mut visited = 0;
+        while self.slot_mut(index).top < new.bottom {
+            let span = self.slot_mut(index);
             if span.next == 0 {
-                if span.is_none() {
+                if span.is_empty() {
                     *span = new;
                 } else {
-                    self.at(index).next = self.allocate(new)?;
+                    self.slot_mut(index).next = self.allocate(new)?;
                 }
-                return Some(walked);
+                return Some(visited);
             }
-            (index, walked) = (span.next.into(), walked + 1);
+            index = span.next.into();
+            visited += 1;
         }
-        let span = self.at(index);
+        let span = self.slot_mut(index);
         if new.top < span.bottom {
-            // The newcomer takes this slot, so no link from below needs mending.
+            // The new span takes this slot, so the link from below stays valid.
             let above = *span;
-            *self.at(index) = Solid { next: self.allocate(above)?, ..new };
-            return Some(walked);
+            *self.slot_mut(index) = SolidSpan { next: self.allocate(above)?, ..new };
+            return Some(visited);
         }
-        span.absorb(&new);
+        span.merge_with(&new);
         let mut above = span.next;
-        while self.at(above.into()).bottom <= new.top {
-            let swallowed = self.free(above);
-            self.at(index).absorb(&swallowed);
-            (self.at(index).next, above, walked) = (swallowed.next, swallowed.next, walked + 1);
+        while self.slot_mut(above.into()).bottom <= new.top {
+            let merged = self.free(above);
+            self.slot_mut(index).merge_with(&merged);
+            self.slot_mut(index).next = merged.next;
+            above = merged.next;
+            visited += 1;
         }
-        Some(walked)
+        Some(visited)
     }
 
-    /// Gives up the last column and frees its slots, which it counts.
+    /// Removes the strip's last column, and returns how many slots that freed.
     pub(super) fn drop_last_column(&mut self) -> usize {
-        self.occupancy.columns_end -= 1;
-        let mut next = self.occupancy.columns_end as u16;
+        debug_assert!(self.slot_usage.columns_end > FIRST_COLUMN, "the strip has no column");
+        self.slot_usage.columns_end -= 1;
+        let mut next = self.slot_usage.columns_end as u16;
         let mut freed = 0;
         while next != 0 {
-            (next, freed) = (self.free(next).next, freed + 1);
+            next = self.free(next).next;
+            freed += 1;
         }
         freed
     }
 
-    /// Returns what the slot held.
+    /// Puts a slot on the free list, and returns the span that it held.
     #[inline(always)]
-    fn free(&mut self, index: u16) -> Solid {
-        let span = *self.at(index.into());
-        self.at(index.into()).next = core::mem::replace(&mut self.occupancy.first_free, index);
+    fn free(&mut self, index: u16) -> SolidSpan {
+        debug_assert!(index != 0, "slot 0 ends every list, and is never freed");
+        let span = *self.slot_mut(index.into());
+        self.slot_mut(index.into()).next =
+            core::mem::replace(&mut self.slot_usage.first_free, index);
         span
     }
 
     #[inline]
-    fn allocate(&mut self, span: Solid) -> Option<u16> {
-        let mut index = self.occupancy.first_free;
+    fn allocate(&mut self, span: SolidSpan) -> Option<u16> {
+        let mut index = self.slot_usage.first_free;
         if index != 0 {
-            self.occupancy.first_free = self.at(index.into()).next;
-        } else if self.occupancy.used < self.slots.len() {
-            index = self.occupancy.used as u16;
-            self.occupancy.used += 1;
+            self.slot_usage.first_free = self.slot_mut(index.into()).next;
+        } else if self.slot_usage.used < self.slots.len() {
+            index = self.slot_usage.used as u16;
+            self.slot_usage.used += 1;
         } else {
             return None;
         }
-        *self.at(index.into()) = span;
+        *self.slot_mut(index.into()) = span;
         Some(index)
     }
 }
 
-/// Fits the grid's levels into sixteen bits, though the tile's range isn't known before its last
-/// triangle: the first span is put in the middle. Every range within [`Limit::TileHeight`] then
-/// fits, whichever span came first.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Levels {
-    /// The grid's level that height 0 stands for.
-    pub(super) zero: i32,
-    /// Levels that are within the bounds, and fit. There are none before the first span.
-    usable: [i32; 2],
-    bounds: [i32; 2],
-}
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
 
-impl Levels {
-    pub(super) fn new(bounds: [i32; 2]) -> Self {
-        Self { zero: 0, usable: [i32::MAX, i32::MIN], bounds }
+    use super::*;
+
+    /// The bottoms and tops in one column, after adding these spans in this order.
+    fn column_of(spans: &[[u16; 2]]) -> Vec<[u16; 2]> {
+        let mut slots = [SolidSpan::EMPTY; 8];
+        let mut heightfield = SolidHeightfield { slots: &mut slots, slot_usage: SlotUsage::new(1) };
+        for &[bottom, top] in spans {
+            heightfield
+                .add_span(FIRST_COLUMN, SolidSpan { bottom, top, ..SolidSpan::EMPTY })
+                .unwrap();
+        }
+        let above = |span: &&SolidSpan| Some(slot(&slots, span.next.into()));
+        core::iter::successors(Some(slot(&slots, FIRST_COLUMN)), above)
+            .take_while(|span| !span.is_empty())
+            .map(|span| [span.bottom, span.top])
+            .collect()
     }
 
-    /// Whether all levels from `bottom` to `top` are heights once [`Self::zero`] is taken off.
-    #[inline(always)]
-    pub(super) fn hold(&self, [bottom, top]: [i32; 2]) -> bool {
-        (self.usable[0] <= bottom) & (top <= self.usable[1])
-    }
-
-    /// The levels of a span's ends, cut to the bounds, unless it is outside them.
-    pub(super) fn cut_to_fit(
-        &mut self,
-        bottom: i32,
-        top: i32,
-    ) -> Result<Option<[i32; 2]>, Overflow> {
-        let bottom = bottom.max(self.bounds[0]);
-        let top = top.min(self.bounds[1]);
-        if bottom > top {
-            return Ok(None);
+    #[test]
+    fn spans_that_touch_merge_whatever_their_order() {
+        let mut spans = [[1, 3], [9, 10], [5, 6], [3, 5], [12, 12]];
+        for _ in 0..spans.len() {
+            spans.rotate_left(1);
+            assert_eq!(column_of(&spans), [[1, 6], [9, 10], [12, 12]]);
         }
-        if self.usable[0] > self.usable[1] {
-            self.zero = bottom - 0x7fff;
-            self.usable =
-                [self.bounds[0].max(self.zero + 1), self.bounds[1].min(self.zero + 0xfffe)];
-        }
-        if bottom < self.usable[0] || top > self.usable[1] {
-            return Err(Overflow::Limit(Limit::TileHeight));
-        }
-        Ok(Some([bottom, top]))
     }
 }

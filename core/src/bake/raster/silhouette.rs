@@ -13,20 +13,21 @@ use crate::math::{
 
 pub(super) const LANES: f32x4 = f32x4::from_array([0.0, 1.0, 2.0, 3.0]);
 
-/// The corners are sorted by `u`, and it gives ranges of `v`.
+/// A triangle projected on two axes, `u` and `v`, with its vertices sorted by `u`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Silhouette {
     u: [f32; 3],
     v: [f32; 2],
-    /// Of the long edge, and of the two short ones.
+    /// The slopes of the long edge and of the two short edges.
     slopes: [f32; 3],
 }
 
 impl Silhouette {
     #[inline(always)]
     pub(super) fn new(u: [f32; 3], mut v: [f32; 3]) -> Self {
+        debug_assert!(u.is_sorted());
         if u[0] == u[2] {
-            // Seen edge on, the two corners that are read must be the extremes.
+            // With no extent in `u`, only `v[0]` and `v[1]` are read, so they must be the extremes.
             (v[0], v[1]) = (min(min(v[0], v[1]), v[2]), max(max(v[0], v[1]), v[2]));
         }
         let run = f32x4::from_array([u[2] - u[0], u[1] - u[0], u[2] - u[1], 1.0]);
@@ -35,7 +36,7 @@ impl Silhouette {
         Self { u, v: [v[0], v[1]], slopes }
     }
 
-    /// The least and greatest `v` over each of the first four of some cells of `u`.
+    /// The least and greatest `v` over each of the first four `cells` along `u`.
     #[inline(always)]
     pub(super) fn ranges(&self, cells: Range<i32>) -> [f32x4; 2] {
         let [start, middle, end] = self.u;
@@ -70,15 +71,15 @@ impl Silhouette {
 }
 
 #[inline(always)]
-pub(super) fn sorted_by(corners: [Vec3; 3], key: impl Fn(&Vec3) -> f32) -> [Vec3; 3] {
+pub(super) fn sorted_by(vertices: [Vec3; 3], key: impl Fn(&Vec3) -> f32) -> [Vec3; 3] {
     // Ranks are sums of comparisons, so there is no branch to mispredict.
-    let [a, b, c] = corners.each_ref().map(key);
+    let [a, b, c] = vertices.each_ref().map(key);
     let ab = usize::from(a > b);
     let ac = usize::from(a > c);
     let bc = usize::from(b > c);
     let mut sorted = [Vec3::ZERO; 4];
-    for (rank, corner) in [ab + ac, 1 - ab + bc, 2 - ac - bc].into_iter().zip(corners) {
-        sorted[rank % 4] = corner;
+    for (rank, vertex) in [ab + ac, 1 - ab + bc, 2 - ac - bc].into_iter().zip(vertices) {
+        sorted[rank % 4] = vertex;
     }
     [sorted[0], sorted[1], sorted[2]]
 }

@@ -1,22 +1,23 @@
-//! The rows being rasterised, and the way into them for four cells' spans at a time.
+//! Writes a triangle's spans into the heightfield of the current strip, four cells at a time.
 
 use core::ops::Range;
 
 use wide::i32x4;
 
 use super::{
-    pending::Pending,
-    solids::{FIRST_COLUMN, Levels, Overflow, Solids, Surface},
-    workshop::Meter,
+    height_encoding::HeightEncoding,
+    heightfield::{FIRST_COLUMN, RasterOverflow, SolidHeightfield, SpanSurface},
+    span_queue::SpanQueue,
 };
-use crate::math::Vec3;
+use crate::{bake::context::WorkMeter, math::Vec3};
 
-pub(super) struct Canvas<'a> {
-    pub(super) solids: Solids<'a>,
-    pub(super) pending: &'a mut Pending,
-    pub(super) meter: &'a mut Meter,
-    pub(super) levels: Levels,
-    /// For the triangle in hand, its lowest and highest y over each column's x, by fours.
+/// Where the rasteriser's spans go: through a queue, into one strip's heightfield.
+pub(super) struct SpanWriter<'a> {
+    pub(super) heightfield: SolidHeightfield<'a>,
+    pub(super) queue: &'a mut SpanQueue,
+    pub(super) meter: &'a mut WorkMeter,
+    pub(super) encoding: HeightEncoding,
+    /// The current triangle's lowest and highest y over each column's x, in blocks of four.
     pub(super) side_view: [&'a mut [f32]; 2],
     /// The grid's cells that may be written, on x and on z.
     pub(super) cells: [Range<i32>; 2],
@@ -27,91 +28,104 @@ pub(super) struct Canvas<'a> {
 
 /// What a triangle puts in each span besides its heights.
 #[derive(Clone, Debug)]
-pub(super) struct Brush {
-    /// In cells.
-    pub(super) corners: [Vec3; 3],
-    /// All ones if it is walkable.
-    pub(super) walkable: i32,
+pub(super) struct SpanAttributes {
+    /// The triangle's vertices, in cells.
+    pub(super) vertices: [Vec3; 3],
+    /// All ones if the triangle is walkable, and otherwise zero.
+    pub(super) walkable_mask: i32,
     pub(super) area: u8,
-    pub(super) solid: bool,
-    /// Whether it isn't solid, and all its levels fit as they are.
-    pub(super) is_plain: bool,
+    pub(super) is_solid: bool,
+    /// Whether the spans need neither a winding nor clipping, and so take the fast path.
+    pub(super) is_fast_path: bool,
 }
 
-/// Up to four cells in a line.
+/// The spans of up to four consecutive cells in a row or column.
 #[derive(Clone, Copy)]
-pub(super) struct Stroke {
+pub(super) struct SpanRun {
     pub(super) first: [i32; 2],
-    /// The axis that they run along: 0 for x, 1 for z.
+    /// The axis that the cells run along: 0 for x, 1 for z.
     pub(super) axis: usize,
     pub(super) count: i32,
-    /// The levels of their spans' bottoms and tops.
+    /// The levels of the spans' bottoms and tops.
     pub(super) levels: [i32x4; 2],
 }
 
-impl Canvas<'_> {
-    /// Makes room for a stroke, unless the batch is full first.
+impl SpanWriter<'_> {
+    /// Flushes the queue if it is full. Returns whether both the queue and the batch have room for
+    /// another run.
     #[inline(always)]
-    pub(super) fn is_ready(&mut self) -> Result<bool, Overflow> {
-        if !self.pending.is_full() {
+    pub(super) fn make_room(&mut self) -> Result<bool, RasterOverflow> {
+        if !self.queue.is_full() {
             return Ok(self.meter.has_room());
         }
-        self.solids.drain(self.pending, self.meter)?;
-        Ok(self.meter.has_room() && !self.pending.is_full())
+        self.queue.flush(&mut self.heightfield, self.meter)?;
+        Ok(self.meter.has_room() && !self.queue.is_full())
     }
 
     #[inline(always)]
-    pub(super) fn paint(&mut self, brush: &Brush, stroke: Stroke) -> Result<(), Overflow> {
-        if !brush.is_plain {
-            return self.paint_with_care(brush, stroke);
+    pub(super) fn write(
+        &mut self,
+        attributes: &SpanAttributes,
+        run: SpanRun,
+    ) -> Result<(), RasterOverflow> {
+        debug_assert!((1..=4).contains(&run.count));
+        if !attributes.is_fast_path {
+            return self.write_clipped(attributes, run);
         }
-        let bottoms = stroke.levels[0] - self.levels.zero;
-        let tops = stroke.levels[1] - self.levels.zero;
-        let surfaces = Surface::four(tops & brush.walkable, brush.area);
-        self.pending.push(stroke.count as usize, self.columns(&stroke), [bottoms, tops], surfaces);
+        let bottoms = run.levels[0] - self.encoding.zero;
+        let tops = run.levels[1] - self.encoding.zero;
+        let surfaces = SpanSurface::pack_four(tops & attributes.walkable_mask, attributes.area);
+        self.queue.push(run.count as usize, self.columns(&run), [bottoms, tops], surfaces);
         Ok(())
     }
 
-    /// Cuts each span to the bounds, and gives it its winding.
+    /// The slow path: clips each span to the bounds, and gives it its winding.
     #[inline(never)]
-    fn paint_with_care(&mut self, brush: &Brush, stroke: Stroke) -> Result<(), Overflow> {
-        let mut cell = stroke.first;
+    fn write_clipped(
+        &mut self,
+        attributes: &SpanAttributes,
+        run: SpanRun,
+    ) -> Result<(), RasterOverflow> {
+        let mut cell = run.first;
         let mut kept = [[0; 4]; 4];
         let mut count = 0;
-        let [bottoms, tops] = stroke.levels.map(i32x4::to_array);
+        let [bottoms, tops] = run.levels.map(i32x4::to_array);
         for (lane, column) in
-            self.columns(&stroke).to_array().into_iter().enumerate().take(stroke.count as usize)
+            self.columns(&run).to_array().into_iter().enumerate().take(run.count as usize)
         {
-            if let Some(levels) = self.levels.cut_to_fit(bottoms[lane], tops[lane])? {
-                let [bottom, top] = levels.map(|level| level - self.levels.zero);
-                let winding = if brush.solid { winding_at(&brush.corners, cell) } else { 0 };
+            if let Some(levels) = self.encoding.clip_span(bottoms[lane], tops[lane])? {
+                let [bottom, top] = levels.map(|level| level - self.encoding.zero);
+                let winding =
+                    if attributes.is_solid { winding_at(&attributes.vertices, cell) } else { 0 };
                 kept[count] = [column, bottom, top, i32::from(winding as u8)];
                 count += 1;
             }
-            cell[stroke.axis] += 1;
+            cell[run.axis] += 1;
         }
         let [columns, bottoms, tops, windings] = i32x4::transpose(kept.map(i32x4::from_array));
-        let surfaces = Surface::four(tops & brush.walkable, brush.area) | windings;
-        self.meter.charge(stroke.count as usize);
-        self.pending.push(count, columns, [bottoms, tops], surfaces);
+        let surfaces =
+            SpanSurface::pack_four(tops & attributes.walkable_mask, attributes.area) | windings;
+        self.meter.charge(run.count as usize);
+        self.queue.push(count, columns, [bottoms, tops], surfaces);
         Ok(())
     }
 
     #[inline(always)]
-    fn columns(&self, stroke: &Stroke) -> i32x4 {
-        let [x, z] = [0, 1].map(|axis| stroke.first[axis] - self.first_cell[axis]);
-        let step = if stroke.axis == 0 { 1 } else { self.width };
+    fn columns(&self, run: &SpanRun) -> i32x4 {
+        let [x, z] = [0, 1].map(|axis| run.first[axis] - self.first_cell[axis]);
+        let step = if run.axis == 0 { 1 } else { self.width };
         i32x4::from_array([0, step, 2 * step, 3 * step])
             + (z * self.width + x + FIRST_COLUMN as i32)
     }
 }
 
-/// +1 if the triangle faces up over the middle of a cell, -1 if down, 0 if it isn't there. The test
-/// is exact, and gives a point on an edge to one side, so a closed skin always sums to zero.
-fn winding_at(corners: &[Vec3; 3], [x, z]: [i32; 2]) -> i8 {
-    let from_middle =
+/// +1 if the triangle faces up over the centre of a cell, -1 if it faces down, and 0 if it doesn't
+/// cover the centre. The test is exact, and gives a point on an edge to one side, so a closed
+/// surface always sums to zero.
+fn winding_at(vertices: &[Vec3; 3], [x, z]: [i32; 2]) -> i8 {
+    let from_center =
         |coordinate: f32, cell: i32| (coordinate * 256.0) as i64 - (i64::from(cell) * 256 + 128);
-    let [a, b, c] = corners.map(|corner| (from_middle(corner.x, x), from_middle(corner.z, z)));
+    let [a, b, c] = vertices.map(|vertex| (from_center(vertex.x, x), from_center(vertex.z, z)));
     let side = |from: (i64, i64), to: (i64, i64)| {
         (from.1 * to.0).cmp(&(from.0 * to.1)).then(from.cmp(&to)) as i8
     };

@@ -1,4 +1,5 @@
-//! Rasterize and Filter in turn. A source comes in; open spans go out, not yet linked.
+//! The `Rasterize` and `Filter` stages, which alternate. A source comes in; open spans go out, not
+//! yet connected.
 //!
 //! Solid spans are the largest thing that the baker makes, and the shortest lived. So a tile is
 //! rasterised in strips of rows, and each is filtered before the next. Most tiles are one strip. A
@@ -9,17 +10,21 @@ use core::ops::Range;
 use bytemuck::Zeroable;
 
 use super::{
-    Chunk, Cursor, Observer, Source, Stage, Supply,
-    canvas::Canvas,
-    field::{Field, Span},
-    filter::Filter,
-    pending::Pending,
-    rasterize::Fill,
+    compact_heightfield::{CompactHeightfield, OpenSpan},
+    filter::SpanFilter,
+    height_encoding::HeightEncoding,
+    heightfield::{FIRST_COLUMN, RasterOverflow, SlotUsage, SolidHeightfield, SolidSpan},
+    rasterize::TriangleRasterizer,
     report::report_solid,
-    solids::{FIRST_COLUMN, Levels, Occupancy, Overflow, Solid, Solids},
-    workshop::{Meter, Workshop},
+    span_queue::SpanQueue,
+    span_writer::SpanWriter,
 };
 use crate::{
+    bake::{
+        context::{BakeContext, TileWindow, WorkMeter},
+        input::{Chunk, Cursor, Source, Supply},
+        observer::{Observer, Stage},
+    },
     error::{Error, Limit, Result},
     geometry::Area,
     memory::{Extent, Mark, Split},
@@ -28,318 +33,359 @@ use crate::{
 /// Filtering a row takes the rows on both sides of it.
 const MIN_ROWS: usize = 3;
 
-/// Strips are sized to keep the scratch within this for each column, however much there is to
-/// spare: 58 KiB for a default tile. The high-water mark is then a size worth copying.
+/// Strips are sized to keep the scratch within this many bytes for each column, however much there
+/// is to spare: 58 KiB for a default tile. The high-water mark is then a good size for the scratch.
 const BYTES_PER_COLUMN: usize = 37;
 
 #[derive(Clone, Debug)]
-enum Phase {
-    Plan,
+enum RasterPhase {
+    PlanStrip,
     Clear {
         next: usize,
     },
-    /// The source is asked for the `planned` rows throughout, so that its cursor holds.
+    /// The source is asked for the `planned` rows even after the strip sheds some, so that its
+    /// cursor stays valid.
     Rasterize {
         planned: Range<usize>,
         cursor: Cursor,
         supply: Supply,
-        fill: Option<Fill>,
+        rasterizer: Option<TriangleRasterizer>,
     },
     Filter,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Strips {
-    field: Field,
+pub(crate) struct RasterStage {
+    field: CompactHeightfield,
     side_view: [Extent<f32>; 2],
-    without_solids: Mark,
-    phase: Phase,
+    mark_before_slots: Mark,
+    phase: RasterPhase,
     chunk: Chunk,
-    pending: Pending,
-    /// The strip in hand, and the most rows that the next may have.
+    queue: SpanQueue,
+    /// The rows of the current strip.
     rows: Range<usize>,
+    /// The most rows that the next strip may have.
     max_rows: usize,
     /// The slots that the strip may fill.
-    slots: Extent<Solid>,
-    occupancy: Occupancy,
-    levels: Levels,
-    any_solid: bool,
+    slots: Extent<SolidSpan>,
+    slot_usage: SlotUsage,
+    encoding: HeightEncoding,
+    has_closed_solids: bool,
     /// The next column to filter.
     column: usize,
-    /// The lowest and highest solid so far, and a bit for each area.
+    /// The lowest and highest height of any solid span so far.
     heights: [u16; 2],
-    areas: u64,
+    /// A bit for each area that an open span has.
+    area_bits: u64,
 }
 
-impl Strips {
-    pub(super) fn new(shop: &mut Workshop<'_>) -> Result<Self> {
-        let columns = shop.arena.take(shop.frame.columns() + 1)?;
+impl RasterStage {
+    pub(crate) fn new(context: &mut BakeContext<'_>) -> Result<Self> {
+        debug_assert!(context.scratch_ends_at(0), "a tile starts with an empty scratch");
+        let columns = context.arena.take(context.window.column_count() + 1)?;
         // Blocks of four may start at any column.
-        let padded_width = shop.frame.width + 4;
-        let side_view = [shop.arena.take_back(padded_width)?, shop.arena.take_back(padded_width)?];
+        let padded_width = context.window.width + 4;
+        let side_view =
+            [context.arena.take_back(padded_width)?, context.arena.take_back(padded_width)?];
         Ok(Self {
-            field: Field { columns, spans: shop.arena.take(0)?, ..Field::default() },
+            field: CompactHeightfield {
+                columns,
+                spans: context.arena.take(0)?,
+                ..CompactHeightfield::default()
+            },
             side_view,
-            without_solids: shop.arena.mark_back(),
-            phase: Phase::Plan,
+            mark_before_slots: context.arena.mark_back(),
+            phase: RasterPhase::PlanStrip,
             chunk: Chunk::default(),
-            pending: Pending::EMPTY,
+            queue: SpanQueue::EMPTY,
             rows: 0..0,
-            max_rows: shop.frame.depth,
+            max_rows: context.window.depth,
             slots: Extent::default(),
-            occupancy: Occupancy::default(),
-            levels: Levels::new(shop.rules.clip.map(|corner| corner[1])),
-            any_solid: false,
+            slot_usage: SlotUsage::default(),
+            encoding: HeightEncoding::new(context.config.clip_cells.map(|corner| corner[1])),
+            has_closed_solids: false,
             column: 0,
             heights: [u16::MAX, 0],
-            areas: 0,
+            area_bits: 0,
         })
     }
 
-    pub(super) fn stage(&self) -> Stage {
-        if matches!(self.phase, Phase::Filter) { Stage::Filter } else { Stage::Rasterize }
+    pub(crate) fn stage(&self) -> Stage {
+        if matches!(self.phase, RasterPhase::Filter) { Stage::Filter } else { Stage::Rasterize }
     }
 
-    /// Once finished, returns the field and the height that its base has among the spans' heights.
-    pub(super) fn advance<O: Observer>(
+    /// Does one batch. Once finished, returns the compact heightfield and its base as a span
+    /// height, which the next stage subtracts from every span.
+    pub(crate) fn advance<O: Observer>(
         &mut self,
         source: &(impl Source + ?Sized),
         observer: &mut O,
-        shop: &mut Workshop<'_>,
-    ) -> Result<Option<(Field, u16)>> {
+        context: &mut BakeContext<'_>,
+    ) -> Result<Option<(CompactHeightfield, u16)>> {
         match &mut self.phase {
-            Phase::Plan => self.plan(shop)?,
-            Phase::Clear { next } => {
-                let slots = self.slots.of_mut(shop.bytes);
-                let end = self.occupancy.columns_end;
+            RasterPhase::PlanStrip => self.plan_strip(context)?,
+            RasterPhase::Clear { next } => {
+                let slots = self.slots.of_mut(context.bytes);
+                let end = self.slot_usage.columns_end;
                 let len = slots.len();
                 let heads = *next..end.min(*next + 2048);
-                slots[len - heads.end..len - heads.start].fill(Solid::NONE);
-                shop.meter.charge(1 + heads.len() / 16);
+                slots[len - heads.end..len - heads.start].fill(SolidSpan::EMPTY);
+                context.meter.charge(1 + heads.len() / 16);
                 *next = heads.end;
                 if *next == end {
-                    self.phase = Phase::Rasterize {
+                    self.phase = RasterPhase::Rasterize {
                         planned: self.rows.clone(),
                         cursor: Cursor::default(),
                         supply: Supply::More,
-                        fill: None,
+                        rasterizer: None,
                     };
                 }
             }
-            Phase::Rasterize { planned, cursor, supply: supply @ Supply::More, fill: None }
-                if self.chunk.triangles.is_empty() =>
-            {
+            RasterPhase::Rasterize {
+                planned,
+                cursor,
+                supply: supply @ Supply::More,
+                rasterizer: None,
+            } if self.chunk.triangles.is_empty() => {
                 *supply = source.pull(
-                    &shop.frame.reach(shop.rules, planned.clone()),
+                    &context.window.world_bounds(context.config, planned.clone()),
                     cursor,
                     &mut self.chunk,
                 )?;
-                shop.meter.charge(1 + core::mem::take(&mut self.chunk.work) as usize);
+                context.meter.charge(1 + core::mem::take(&mut self.chunk.work) as usize);
             }
-            Phase::Rasterize { .. } => self.rasterize(shop)?,
-            Phase::Filter if self.column == shop.frame.columns() => {
-                return self.finish(shop).map(Some);
+            RasterPhase::Rasterize { .. } => self.rasterize(context)?,
+            RasterPhase::Filter if self.column == context.window.column_count() => {
+                return self.finish(context).map(Some);
             }
-            Phase::Filter => self.filter(observer, shop)?,
+            RasterPhase::Filter => self.filter(observer, context)?,
         }
         Ok(None)
     }
 
-    /// The bytes in use that strips aim to stay within, and the least that a strip gets regardless.
-    fn aims(shop: &Workshop<'_>) -> (usize, usize) {
-        (shop.frame.columns() * BYTES_PER_COLUMN, 16 * shop.frame.width * size_of::<Solid>())
+    /// The scratch bytes that strips aim to stay within, and the least that a strip gets
+    /// regardless.
+    fn memory_targets(context: &BakeContext<'_>) -> (usize, usize) {
+        let TileWindow { width, depth, .. } = context.window;
+        (width * depth * BYTES_PER_COLUMN, 16 * width * size_of::<SolidSpan>())
     }
 
-    fn plan(&mut self, shop: &mut Workshop<'_>) -> Result<()> {
-        shop.arena.rewind_back(self.without_solids);
-        shop.meter.charge(1);
-        let width = shop.frame.width;
-        let (aim, least) = Self::aims(shop);
+    /// Chooses the next strip's rows and slots.
+    fn plan_strip(&mut self, context: &mut BakeContext<'_>) -> Result<()> {
+        context.arena.rewind_back(self.mark_before_slots);
+        context.meter.charge(1);
+        let width = context.window.width;
+        let (target_bytes, min_strip_bytes) = Self::memory_targets(context);
         let as_slots =
-            |bytes: usize| (bytes / size_of::<Solid>()).min(Limit::StripSolids.maximum());
+            |bytes: usize| (bytes / size_of::<SolidSpan>()).min(Limit::StripSolids.maximum());
+        let spare_bytes = target_bytes.saturating_sub(context.arena.used()).max(min_strip_bytes);
         // A third is left for the open spans that the strip will give.
-        let mut slots = as_slots(
-            aim.saturating_sub(shop.arena.used()).max(least).min(shop.arena.room()) / 3 * 2,
-        );
+        let mut slots = as_slots(spare_bytes.min(context.arena.room()) / 3 * 2);
         self.max_rows = self.max_rows.min(slots / (2 * width)).max(MIN_ROWS);
         if self.max_rows == MIN_ROWS {
-            slots = as_slots(shop.arena.room());
+            slots = as_slots(context.arena.room());
         }
         let first_row = (self.column / width).saturating_sub(1);
-        self.rows = first_row..shop.frame.depth.min(first_row + self.max_rows);
-        self.occupancy = Occupancy::new(self.rows.len() * width);
-        shop.arena.check_room(self.occupancy.used * size_of::<Solid>())?;
-        self.slots = Extent::new(shop.arena.back_offset() - slots * size_of::<Solid>(), slots);
+        self.rows = first_row..context.window.depth.min(first_row + self.max_rows);
+        self.slot_usage = SlotUsage::new(self.rows.len() * width);
+        context.arena.check_room(self.slot_usage.used * size_of::<SolidSpan>())?;
+        self.slots =
+            Extent::new(context.arena.back_offset() - slots * size_of::<SolidSpan>(), slots);
         self.chunk.triangles.clear();
-        self.pending = Pending::EMPTY;
-        self.phase = Phase::Clear { next: 0 };
+        self.queue = SpanQueue::EMPTY;
+        self.phase = RasterPhase::Clear { next: 0 };
         Ok(())
     }
 
-    /// Tries again with half the rows, if there are rows to lose.
-    fn retreat(&mut self, otherwise: Error) -> Result<()> {
+    /// Plans the strip again with half the rows, or fails with `otherwise` if it has the fewest
+    /// possible.
+    fn retry_with_fewer_rows(&mut self, otherwise: Error) -> Result<()> {
         if self.max_rows == MIN_ROWS {
             return Err(otherwise);
         }
         self.max_rows = (self.rows.len() / 2 + 1).max(MIN_ROWS);
-        self.phase = Phase::Plan;
+        self.phase = RasterPhase::PlanStrip;
         Ok(())
     }
 
-    fn rasterize(&mut self, shop: &mut Workshop<'_>) -> Result<()> {
-        let Phase::Rasterize { supply, fill: in_hand, .. } = &mut self.phase else { return Ok(()) };
-        let frame = shop.frame;
-        let [first, beyond] = shop.rules.clip;
+    fn rasterize(&mut self, context: &mut BakeContext<'_>) -> Result<()> {
+        debug_assert!(matches!(self.phase, RasterPhase::Rasterize { .. }));
+        let RasterPhase::Rasterize { supply, rasterizer: current, .. } = &mut self.phase else {
+            return Ok(());
+        };
+        let window = context.window;
+        let [first, end_cell] = context.config.clip_cells;
         let (slots, lows, highs) =
-            (self.slots, self.side_view[0], self.side_view[1]).split(shop.bytes);
-        let [x, z] = [frame.first_cell[0], frame.first_cell[1] + self.rows.start as i32];
-        let mut canvas = Canvas {
-            solids: Solids { slots, occupancy: self.occupancy },
-            pending: &mut self.pending,
-            meter: &mut shop.meter,
-            levels: self.levels,
+            (self.slots, self.side_view[0], self.side_view[1]).split(context.bytes);
+        let x = window.first_cell[0];
+        let z = window.first_cell[1] + self.rows.start as i32;
+        let mut writer = SpanWriter {
+            heightfield: SolidHeightfield { slots, slot_usage: self.slot_usage },
+            queue: &mut self.queue,
+            meter: &mut context.meter,
+            encoding: self.encoding,
             side_view: [lows, highs],
             cells: [
-                x.max(first[0])..(x + frame.width as i32).min(beyond[0]),
-                z.max(first[2])..(z + self.rows.len() as i32).min(beyond[2]),
+                x.max(first[0])..(x + window.width as i32).min(end_cell[0]),
+                z.max(first[2])..(z + self.rows.len() as i32).min(end_cell[2]),
             ],
             first_cell: [x, z],
-            width: frame.width as i32,
+            width: window.width as i32,
         };
-        let columns_end = FIRST_COLUMN + self.rows.len() * frame.width;
-        while canvas.solids.occupancy.columns_end > columns_end && canvas.meter.has_room() {
-            canvas
-                .meter
-                .charge(1 + Limit::ColumnSolids.check(canvas.solids.drop_last_column())? / 8);
+        let columns_end = FIRST_COLUMN + self.rows.len() * window.width;
+        while writer.heightfield.slot_usage.columns_end > columns_end && writer.meter.has_room() {
+            let freed = Limit::ColumnSolids.check(writer.heightfield.drop_last_column())?;
+            writer.meter.charge(1 + freed / 8);
         }
         let mut overflow = None;
-        while canvas.meter.has_room() && overflow.is_none() {
-            if in_hand.is_none() {
+        while writer.meter.has_room() && overflow.is_none() {
+            if current.is_none() {
                 let Some(triangle) = self.chunk.triangles.pop() else { break };
-                self.any_solid |= triangle.solid;
-                *in_hand = Fill::new(&triangle, shop.rules, &mut canvas)?;
+                self.has_closed_solids |= triangle.solid;
+                *current = TriangleRasterizer::new(&triangle, context.config, &mut writer)?;
             }
-            match in_hand.as_mut().map(|fill| fill.advance(&mut canvas)) {
-                Some(Ok(true)) | None => *in_hand = None,
+            match current.as_mut().map(|rasterizer| rasterizer.advance(&mut writer)) {
+                Some(Ok(true)) | None => *current = None,
                 Some(Ok(false)) => {}
                 Some(Err(cause)) => overflow = Some(cause),
             }
         }
-        let is_painted =
-            *supply == Supply::Done && in_hand.is_none() && self.chunk.triangles.is_empty();
-        if is_painted && canvas.meter.has_room() {
-            overflow = canvas.solids.drain(canvas.pending, canvas.meter).err();
+        let is_rasterized =
+            *supply == Supply::Done && current.is_none() && self.chunk.triangles.is_empty();
+        if is_rasterized && writer.meter.has_room() {
+            overflow = writer.queue.flush(&mut writer.heightfield, writer.meter).err();
         }
-        (self.occupancy, self.levels) = (canvas.solids.occupancy, canvas.levels);
+        self.slot_usage = writer.heightfield.slot_usage;
+        self.encoding = writer.encoding;
 
-        let used = self.occupancy.used;
-        let finished = is_painted && self.pending.len() == 0;
+        let used = self.slot_usage.used;
+        let finished = is_rasterized && self.queue.len() == 0;
         match overflow {
-            Some(Overflow::Limit(limit)) => return Err(Error::Limit(limit)),
-            Some(Overflow::Slots) if self.rows.len() > MIN_ROWS + 1 => {
+            Some(RasterOverflow::Limit(limit)) => return Err(Error::Limit(limit)),
+            Some(RasterOverflow::Slots) if self.rows.len() > MIN_ROWS + 1 => {
                 self.rows.end -= 1;
                 self.max_rows = self.rows.len();
             }
-            Some(Overflow::Slots) => {
-                let short = shop.arena.short_of((used + 1) * size_of::<Solid>());
-                self.retreat(Limit::StripSolids.check(used + 1).err().unwrap_or(short))?;
+            Some(RasterOverflow::Slots) => {
+                let out_of_room = context.arena.short_of((used + 1) * size_of::<SolidSpan>());
+                self.retry_with_fewer_rows(
+                    Limit::StripSolids.check(used + 1).err().unwrap_or(out_of_room),
+                )?;
             }
             None if finished => {
-                // The arena pads after the slots, but they count from their end, which must not
-                // move.
+                // The arena pads after the slots, but slots are indexed from their end, which must
+                // not move.
                 let end = self.slots.end();
-                let claimed = shop.arena.take_back::<Solid>(used)?;
+                let claimed = context.arena.take_back::<SolidSpan>(used)?;
                 self.slots = Extent::new(claimed.offset() + (end - claimed.end()), used);
-                self.phase = Phase::Filter;
+                self.phase = RasterPhase::Filter;
             }
             None => {}
         }
         Ok(())
     }
 
-    /// Filters columns of one row.
-    fn filter<O: Observer>(&mut self, observer: &mut O, shop: &mut Workshop<'_>) -> Result<()> {
-        let frame = shop.frame;
-        let rules = shop.rules;
-        let (aim, least) = Self::aims(shop);
-        let row = self.column / frame.width;
-        let first_column = self.rows.start * frame.width;
+    /// Filters one batch of a row's columns, and appends their open spans.
+    fn filter<O: Observer>(
+        &mut self,
+        observer: &mut O,
+        context: &mut BakeContext<'_>,
+    ) -> Result<()> {
+        let window = context.window;
+        let config = context.config;
+        let (target_bytes, min_strip_bytes) = Self::memory_targets(context);
+        let row = self.column / window.width;
+        let first_column = self.rows.start * window.width;
         let has_progressed = row > self.rows.start + 1;
-        let is_bulky = shop.arena.used() > aim && self.slots.len() * size_of::<Solid>() > least;
-        if (row + 1 == self.rows.end && self.rows.end < frame.depth) || (has_progressed && is_bulky)
+        let is_over_target = context.arena.used() > target_bytes
+            && self.slots.len() * size_of::<SolidSpan>() > min_strip_bytes;
+        if (row + 1 == self.rows.end && self.rows.end < window.depth)
+            || (has_progressed && is_over_target)
         {
-            self.phase = Phase::Plan;
+            self.phase = RasterPhase::PlanStrip;
             return Ok(());
         }
 
-        let room = shop.arena.stretch(self.field.spans);
-        let (columns, room, slots) = (self.field.columns, room, self.slots).split(shop.bytes);
-        let filter = Filter { slots, rules, any_solid: self.any_solid };
-        let row_start = row * frame.width;
-        let row_end = (row + 1) * frame.width;
+        debug_assert!(self.rows.contains(&row), "the row to filter is outside the strip");
+        debug_assert_eq!(self.queue.len(), 0, "spans are still queued");
+        let room = context.arena.stretch(self.field.spans);
+        let (columns, room, slots) = (self.field.columns, room, self.slots).split(context.bytes);
+        let filter = SpanFilter { slots, config, has_closed_solids: self.has_closed_solids };
+        let row_start = row * window.width;
+        let row_end = (row + 1) * window.width;
         let inner =
-            if row == 0 || row + 1 == frame.depth { 0..0 } else { row_start + 1..row_end - 1 };
+            if row == 0 || row + 1 == window.depth { 0..0 } else { row_start + 1..row_end - 1 };
         let mut len = self.field.spans.len();
         let mut column = self.column;
-        let mut meter = Meter::default();
+        let mut meter = WorkMeter::default();
         let [mut lowest, mut highest] = self.heights;
-        let mut areas = self.areas;
-        let mut is_short = false;
+        let mut area_bits = self.area_bits;
+        let mut is_out_of_room = false;
         while column < row_end && meter.has_room() {
             let slot = FIRST_COLUMN + column - first_column;
             let start = len;
             let neighbors = inner
                 .contains(&column)
-                .then(|| [slot - 1, slot + 1, slot - frame.width, slot + frame.width]);
+                .then(|| [slot - 1, slot + 1, slot - window.width, slot + window.width]);
             columns[column] = start as u32;
-            meter.charge(filter.judge(slot, neighbors, |solid, ceiling, verdict| {
+            meter.charge(filter.filter_column(slot, neighbors, |solid, ceiling, outcome| {
                 (lowest, highest) = (lowest.min(solid.bottom), highest.max(solid.top));
-                let Ok(kind) = verdict else { return };
-                areas |= 1 << (kind % Area::COUNT);
+                let Ok(area_class) = outcome else { return };
+                area_bits |= 1 << (area_class % Area::COUNT);
                 let region = ceiling.min(u16::MAX.into()) as u16;
                 if let Some(span) = room.get_mut(len) {
-                    *span = Span { level: solid.top, region, kind, ..Span::zeroed() };
+                    *span = OpenSpan { level: solid.top, region, area_class, ..OpenSpan::zeroed() };
                 }
                 len += 1;
             })?);
             if len > room.len() {
-                (len, is_short) = (start, true);
+                len = start;
+                is_out_of_room = true;
                 break;
             }
             Limit::ColumnFloors.check(len - start)?;
             if O::ACTIVE {
-                let place = |height: u16| {
-                    rules.grid.up().to_world(frame.middle(
-                        rules,
+                let position_at = |height: u16| {
+                    config.grid.up().to_world(window.cell_center(
+                        config,
                         column,
-                        self.levels.zero + i32::from(height),
+                        self.encoding.zero + i32::from(height),
                     ))
                 };
-                filter.judge(slot, neighbors, |solid, ceiling, verdict| {
-                    report_solid(observer, rules, place, (solid, ceiling, verdict));
+                filter.filter_column(slot, neighbors, |solid, ceiling, outcome| {
+                    report_solid(observer, config, position_at, (solid, ceiling, outcome));
                 })?;
             }
             column += 1;
         }
-        (self.column, self.heights, self.areas) = (column, [lowest, highest], areas);
-        shop.meter.charge(meter.work);
+        self.column = column;
+        self.heights = [lowest, highest];
+        self.area_bits = area_bits;
+        context.meter.charge(meter.work);
         Limit::RowFloors.check(len - columns[row_start] as usize)?;
-        let missing = (room.len() + 1 - len) * size_of::<Span>();
-        shop.arena.resize(&mut self.field.spans, len)?;
-        match is_short {
-            true if has_progressed => self.phase = Phase::Plan,
-            true => self.retreat(shop.arena.short_of(missing))?,
+        let missing = (room.len() + 1 - len) * size_of::<OpenSpan>();
+        context.arena.resize(&mut self.field.spans, len)?;
+        match is_out_of_room {
+            true if has_progressed => self.phase = RasterPhase::PlanStrip,
+            true => self.retry_with_fewer_rows(context.arena.short_of(missing))?,
             false => {}
         }
         Ok(())
     }
 
-    fn finish(&mut self, shop: &mut Workshop<'_>) -> Result<(Field, u16)> {
+    fn finish(&mut self, context: &mut BakeContext<'_>) -> Result<(CompactHeightfield, u16)> {
         let [lowest, highest] = self.heights;
         Limit::TileHeight.check(highest.saturating_sub(lowest).into())?;
-        self.field.columns.of_mut(shop.bytes)[self.column] = self.field.spans.len() as u32;
-        shop.arena.rewind_back(Mark::default());
-        let base = self.levels.zero + i32::from(lowest);
-        Ok((Field { base, mixed: self.areas.count_ones() > 1, ..self.field }, lowest))
+        self.field.columns.of_mut(context.bytes)[self.column] = self.field.spans.len() as u32;
+        context.arena.rewind_back(Mark::default());
+        let base = self.encoding.zero + i32::from(lowest);
+        let field = CompactHeightfield {
+            base,
+            has_mixed_classes: self.area_bits.count_ones() > 1,
+            ..self.field
+        };
+        debug_assert!(field.columns_partition_spans(context));
+        debug_assert!(context.scratch_ends_at(field.spans.end()), "the solid spans are released");
+        Ok((field, lowest))
     }
 }

@@ -188,7 +188,8 @@ impl TriangleRasterizer {
                         (height_plane, height_plane.front_view.ranges(rows.clone()))
                     });
                     for lane in 0..((rows.end - rows.start) as usize).min(4) {
-                        // A row no wider than a sliver still gets its cell, or thin walls would have gaps.
+                        // A row no wider than a sliver still gets its cell, or thin walls would
+                        // have gaps.
                         let first = left[lane]
                             - i32::from((left[lane] >= right[lane]) & (left[lane] == columns.end));
                         let mut x = first.max(*resume_x);

@@ -4,7 +4,7 @@ use core::ops::{ControlFlow, Range};
 
 use super::{
     MeshTree,
-    leaf::LeafId,
+    mesh::LeafId,
     node::{Child, MAX_DEPTH, Node, ROOT},
 };
 use crate::math::Aabb;

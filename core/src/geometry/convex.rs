@@ -3,7 +3,7 @@
 //! A sphere is a rounded point and a capsule a rounded segment. Tests work on the cores and add the
 //! radii afterwards, so nothing ever iterates over a curved surface.
 
-use super::{Contact, Hull, HullView, Pair};
+use super::{Core, Hull, HullView};
 use crate::{
     error::{Result, require},
     math::{Aabb, Frame, IntoVec3, MAX_COORDINATE, Transform, Vec3},
@@ -27,36 +27,6 @@ pub struct Convex<'a> {
     pub(crate) center: Vec3,
     pub(crate) core: Core<'a>,
     pub(crate) radius: f32,
-}
-
-/// How two solids lie to each other, or where they first meet.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub struct Separation {
-    /// The gap between them, or minus the depth of their overlap. For a sweep, the way travelled.
-    pub distance: f32,
-    /// The unit direction in which moving the first parts them fastest.
-    pub normal: Vec3,
-    /// The point of the second's surface that is nearest to the first, or deepest in it.
-    pub position: Vec3,
-}
-
-/// A polytope, in the world's axes and from its solid's centre.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Core<'a> {
-    Point,
-    /// From minus this to plus this.
-    Segment(Vec3),
-    Triangle([Vec3; 3]),
-    Box {
-        axes: [Vec3; 3],
-        half_extents: Vec3,
-    },
-    Hull {
-        hull: HullView<'a>,
-        steps: [Vec3; 3],
-    },
 }
 
 #[inline]
@@ -152,16 +122,6 @@ impl<'a> Convex<'a> {
         Aabb::new(self.center + min, self.center + max).padded()
     }
 
-    /// Whether the two share a point.
-    pub fn overlaps(&self, other: &Convex<'_>) -> bool {
-        Pair::new(self, other).overlaps()
-    }
-
-    /// The gap to another solid, or the least move that takes this one out of it.
-    pub fn separation(&self, other: &Convex<'_>) -> Separation {
-        other.report(&Pair::new(self, other).separation())
-    }
-
     #[inline]
     pub(crate) fn point(center: Vec3) -> Self {
         Self { center, core: Core::Point, radius: 0.0 }
@@ -184,16 +144,6 @@ impl<'a> Convex<'a> {
             center: frame.to_world(hull.center()),
             core: Core::Hull { hull, steps: frame.steps() },
             radius: 0.0,
-        }
-    }
-
-    /// A contact with this solid as its target, in the world.
-    #[inline]
-    pub(crate) fn report(&self, &Contact { distance, normal, point }: &Contact) -> Separation {
-        Separation {
-            distance,
-            normal: normal + 0.0,
-            position: self.center + (point + normal * self.radius),
         }
     }
 
@@ -220,44 +170,5 @@ impl<'a> Convex<'a> {
         };
         let margin = self.radius + (core.reach() + self.radius) * (8.0 * f32::EPSILON);
         Aabb::new(core.min - margin, core.max + margin)
-    }
-}
-
-impl Core<'_> {
-    /// A corner that lies farthest in a direction.
-    #[inline(always)]
-    pub(crate) fn support(&self, direction: Vec3) -> Vec3 {
-        match *self {
-            Self::Point => Vec3::ZERO,
-            Self::Segment(half) => half * 1.0_f32.copysign(half.dot(direction)),
-            Self::Triangle([a, b, c]) => {
-                let farther = |left: Vec3, right: Vec3| {
-                    if (right - left).dot(direction) > 0.0 { right } else { left }
-                };
-                farther(farther(a, b), c)
-            }
-            Self::Box { ref axes, half_extents: half } => {
-                let side = direction.onto(axes);
-                Vec3::new(half.x.copysign(side.x), half.y.copysign(side.y), half.z.copysign(side.z))
-                    .along(axes)
-            }
-            Self::Hull { ref hull, ref steps } => hull.support(direction.onto(steps)).along(steps),
-        }
-    }
-
-    /// No coordinate of it is larger. Rounding errors are in proportion to this.
-    #[inline]
-    pub(crate) fn reach(&self) -> f32 {
-        match self {
-            Self::Point => 0.0,
-            Self::Segment(half) => half.reach(),
-            Self::Triangle([a, b, c]) => a.abs().max(b.abs()).max(c.abs()).max_element(),
-            Self::Box { axes, half_extents } => {
-                half_extents.along(&axes.map(Vec3::abs)).max_element()
-            }
-            Self::Hull { hull, steps } => {
-                hull.half_extents().along(&steps.map(Vec3::abs)).max_element()
-            }
-        }
     }
 }

@@ -16,29 +16,33 @@
 
 mod boxes;
 mod convex;
+mod convex_core;
 mod hull;
 mod pair;
-mod patch;
+mod plane_basis;
 mod polytope;
 mod ray;
 mod ray_box;
 mod ray_triangle;
-mod skin;
+mod separation;
 mod sweep;
+mod tessellate;
 mod triangle;
 mod triangles;
 
-pub use convex::{Convex, Separation};
+pub use convex::Convex;
 pub use hull::{Hull, HullData};
 pub use ray::Ray;
+pub use separation::Separation;
 pub use sweep::Sweep;
 pub use triangle::{Area, Triangle};
 
 pub(crate) use boxes::{Boxes, Reach};
-pub(crate) use convex::{Core, checked_length};
+pub(crate) use convex::checked_length;
+pub(crate) use convex_core::Core;
 pub(crate) use hull::HullView;
 pub(crate) use pair::{Contact, Pair, barycentrics};
-pub(crate) use patch::Patch;
+pub(crate) use plane_basis::Patch;
 pub(crate) use ray::checked_range;
 pub(crate) use ray_box::SlabRay;
 pub(crate) use ray_triangle::{Crossing, ShearedRay};

@@ -1,6 +1,6 @@
 //! The way in from arrays and other libraries' types, and the way back.
 
-use super::{Transform, Vec3};
+use super::Vec3;
 
 /// What functions take as a point or a direction: anything that converts to `[f32; 3]`.
 ///
@@ -37,42 +37,3 @@ impl From<Vec3> for [f32; 3] {
         vector.to_array()
     }
 }
-
-/// A move alone.
-impl<T: IntoVec3> From<T> for Transform {
-    #[inline]
-    fn from(position: T) -> Self {
-        Self::at(position)
-    }
-}
-
-/// Converts both ways through an array, and names the type that generic code should use.
-#[cfg(feature = "mint")]
-macro_rules! mint_conversions {
-    ($ours:ty, $len:literal: $usual:ident $(, $other:ident)*) => {
-        impl mint::IntoMint for $ours {
-            type MintType = mint::$usual<f32>;
-        }
-
-        mint_conversions!(@pair $ours, $len, $usual);
-        $(mint_conversions!(@pair $ours, $len, $other);)*
-    };
-    (@pair $ours:ty, $len:literal, $theirs:ident) => {
-        impl From<mint::$theirs<f32>> for $ours {
-            fn from(value: mint::$theirs<f32>) -> Self {
-                <[f32; $len]>::from(value).into()
-            }
-        }
-
-        impl From<$ours> for mint::$theirs<f32> {
-            fn from(value: $ours) -> Self {
-                <[f32; $len]>::from(value).into()
-            }
-        }
-    };
-}
-
-#[cfg(feature = "mint")]
-mint_conversions!(Vec3, 3: Vector3, Point3);
-#[cfg(feature = "mint")]
-mint_conversions!(super::Rotation, 4: Quaternion);

@@ -2,7 +2,7 @@
 
 use wide::{f32x4, f32x8, i32x4, i32x8};
 
-use super::{Vec3, min};
+use super::{Vec3, min, scalar::ROUNDING_SHIFT};
 
 /// The positions of a mask's set bits, lowest first. Masks have at most eight lanes.
 #[derive(Clone, Copy)]
@@ -89,8 +89,6 @@ pub(crate) fn floor(values: f32x4) -> i32x4 {
     let truncated = values.fast_trunc_int();
     truncated + values.simd_lt(truncated.round_float()).to_bits().cast_signed()
 }
-
-pub(super) const ROUNDING_SHIFT: f32 = 12_582_912.0;
 
 /// The nearest integers, for magnitudes under 2²².
 ///

@@ -41,12 +41,6 @@ impl Rotation {
         Self::from([vector.x, vector.y, vector.z, scalar])
     }
 
-    /// The turn back.
-    #[must_use]
-    pub fn inverse(self) -> Self {
-        Self { vector: -self.vector, ..self }
-    }
-
     /// Where it takes the x, y and z axes.
     #[inline]
     pub(crate) fn axes(self) -> [Vec3; 3] {
@@ -137,7 +131,6 @@ mod tests {
             [[3., 0., 0.], [0., 0., 1.]].map(|axis| Rotation::about(axis, FRAC_PI_2));
         let point = Vec3::new(1.0, 2.0, 3.0);
         assert_eq!(about_z * point, Vec3::new(-2.0, 1.0, 3.0));
-        assert_eq!(about_z.inverse() * point, Vec3::new(2.0, -1.0, 3.0));
         assert_eq!((about_x * about_z) * point, Vec3::new(-2.0, -3.0, 1.0));
     }
 

@@ -68,6 +68,14 @@ impl Transform {
     }
 }
 
+/// A move alone.
+impl<T: IntoVec3> From<T> for Transform {
+    #[inline]
+    fn from(position: T) -> Self {
+        Self::at(position)
+    }
+}
+
 impl Default for Transform {
     fn default() -> Self {
         Self::IDENTITY

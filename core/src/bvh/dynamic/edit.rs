@@ -1,6 +1,11 @@
 //! Adding, removing and moving a leaf: nodes split when they overflow and merge when they run low.
 
-use super::{DynamicTree, Link, MIN_CHILDREN, repair::divide};
+use wide::f32x8;
+
+use super::{
+    link::Link,
+    partition::{MIN_CHILDREN, divide},
+};
 use crate::{
     bvh::node::{Child, LEAF, MAX_PENDING, Node, ROOT},
     math::{
@@ -9,7 +14,6 @@ use crate::{
     },
     memory::NONE,
 };
-use wide::f32x8;
 
 /// A leaf looks for a new place once it has moved by this share of its parent's size.
 const PATIENCE: f32 = 0.2;
@@ -20,8 +24,27 @@ const MAX_LOOKS: u32 = 16;
 /// The children of a node that overflows, or of a node that has too few and its sibling.
 type Children = heapless::Vec<Child, { 8 + MIN_CHILDREN - 1 }>;
 
+/// What a tree keeps between edits, besides its tables.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct EditState {
+    /// The head of the list of free nodes.
+    first_free: u32,
+    /// Nodes from here on have never been used.
+    pub(super) high_water: u32,
+    /// The node that is next to be repaired.
+    pub(super) next_repair: u32,
+    /// Edits since the last repair.
+    pub(super) wear: u32,
+}
+
+impl EditState {
+    pub(super) const NEW: Self =
+        Self { first_free: NONE, high_water: ROOT + 1, next_repair: 0, wear: 0 };
+}
+
+/// A tree's tables, borrowed for one edit. The `DynamicTree` fields of the same names describe them.
 pub(super) struct Editor<'a> {
-    pub(super) tree: &'a mut DynamicTree,
+    pub(super) state: &'a mut EditState,
     pub(super) nodes: &'a mut [Node],
     pub(super) parents: &'a mut [Link],
     pub(super) homes: &'a mut [Link],
@@ -187,19 +210,19 @@ impl Editor<'_> {
     }
 
     pub(super) fn allocate(&mut self) -> u32 {
-        let node = self.tree.first_free;
+        let node = self.state.first_free;
         if node == NONE {
-            self.tree.high_water += 1;
-            return self.tree.high_water - 1;
+            self.state.high_water += 1;
+            return self.state.high_water - 1;
         }
-        self.tree.first_free = self.parents[node as usize].0;
+        self.state.first_free = self.parents[node as usize].0;
         node
     }
 
     /// A free node is empty, so the repairs pass over it.
     pub(super) fn free(&mut self, node: u32) {
         self.nodes[node as usize].children = [NONE; 8];
-        self.parents[node as usize] = Link(core::mem::replace(&mut self.tree.first_free, node));
+        self.parents[node as usize] = Link(core::mem::replace(&mut self.state.first_free, node));
     }
 }
 

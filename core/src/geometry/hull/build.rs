@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::{Block, FORMAT, Header};
+use super::view::{Block, FORMAT, Header};
 use crate::{
     error::{Buffer, Error, Limit, Result},
     geometry::polytope::{Corner, Face, Polytope, faces_for},

@@ -30,11 +30,6 @@ impl Pair<'_> {
         Contact { distance: -depth, normal, point }
     }
 
-    /// How far the mover must go along a unit vector for the cores to part.
-    pub(crate) fn depth_along(&self, normal: Vec3) -> f32 {
-        normal.dot(self.support(normal).at - self.start)
-    }
-
     /// A point leaves a box by the nearest face.
     fn way_out_of_box(&self) -> Option<Vec3> {
         let ((Core::Point, Core::Box { axes, half_extents })

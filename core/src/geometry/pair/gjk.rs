@@ -23,13 +23,6 @@ fn noise(tolerance: f32, distance: f32) -> f32 {
 }
 
 impl Pair<'_> {
-    /// The farthest place in a direction at which the mover's core would touch the target's.
-    #[inline(always)]
-    pub(super) fn support(&self, direction: Vec3) -> Corner {
-        let on_target = self.target.support(direction);
-        Corner { at: on_target - self.mover.support(-direction), on_target }
-    }
-
     pub(super) fn search_for_overlap(&self) -> bool {
         self.search_along(Vec3::ZERO, 0.0).is_some()
     }

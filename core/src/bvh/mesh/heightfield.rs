@@ -8,11 +8,11 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::{
+    header::Header,
     leaf::{Block, LeafId},
-    mesh_tree::Header,
-    node::{LEAF, MAX_DEPTH, Node},
 };
 use crate::{
+    bvh::node::{LEAF, MAX_DEPTH, Node},
     error::{Limit, Result, intact, require},
     math::{Aabb, MAX_COORDINATE, Vec3, lanes::Lanes},
     memory::{NONE, Reader},

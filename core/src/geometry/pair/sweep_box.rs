@@ -6,7 +6,7 @@
 
 use super::{
     Contact,
-    cast_round::{Ball, close_in},
+    sweep_sphere::{Ball, close_in},
 };
 use crate::math::{Vec3, max, min};
 

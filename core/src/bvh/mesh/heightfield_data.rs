@@ -3,14 +3,13 @@
 use bytemuck::Zeroable;
 
 use super::{
+    MeshTree,
+    header::{FORMAT, Header},
     heightfield::{Field, Layout, count},
     leaf::{Block, Leaf, LeafId},
-    mesh_tree::{FORMAT, Header, MeshTree},
-    node::{
-        Node, {self},
-    },
 };
 use crate::{
+    bvh::node::{self, Node},
     error::{Buffer, Limit, Result, require},
     math::{MAX_COORDINATE, UpAxis},
     memory::{Arena, NONE, Split, least, within},

@@ -1,14 +1,12 @@
 //! Moves a mesh's triangles and its boxes with them. The tree keeps its shape.
 
 use super::{
-    MeshData,
+    MeshData, MeshTree,
+    header::{FORMAT, Header},
     leaf::{Block, Leaf, LeafId},
-    mesh_tree::{FORMAT, Header, MeshTree},
-    node::{
-        Node, {self},
-    },
 };
 use crate::{
+    bvh::node::{self, Node},
     error::{Result, require},
     geometry::padded_bounds,
     math::{Aabb, lanes::Lanes},

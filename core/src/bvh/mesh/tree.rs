@@ -7,42 +7,22 @@
 
 use core::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-
 use super::{
     compact::CompactBlock,
+    header::{FORMAT, Header},
     heightfield::Field,
     leaf::{Block, Leaf, LeafId},
-    node::{LEAF, MAX_DEPTH, Node, ROOT},
-    traverse::{Probe, traverse},
 };
 use crate::{
+    bvh::{
+        node::{LEAF, MAX_DEPTH, Node, ROOT},
+        traverse::{Probe, traverse},
+    },
     error::{Error, Result, intact},
     geometry::{Crossing, ShearedRay},
     math::{Aabb, MAX_COORDINATE, Vec3},
-    memory::{Envelope, Format, NONE, Reader},
+    memory::{Envelope, NONE, Reader},
 };
-
-pub(super) const FORMAT: Format =
-    Format { magic: *b"TCMS", version: 1, other_kind: "it is not a Trailcast mesh" };
-
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Header {
-    pub(super) envelope: Envelope,
-    pub(super) triangles: u32,
-    pub(super) blocks: u32,
-    pub(super) nodes: u32,
-    /// Zero, or one for each triangle.
-    pub(super) materials: u32,
-    pub(super) bounds: Aabb,
-    /// Where a heightfield's [`Field`] starts, and otherwise zero.
-    pub(super) field_offset: u32,
-    /// The vertices of a compact mesh, and otherwise zero.
-    pub(super) vertices: u32,
-}
-
-const _: () = assert!(size_of::<Header>() == 64);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct MeshTree<'a> {

@@ -8,20 +8,21 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{
     MeshData,
-    compact::{CompactBlock, add_vertices},
+    compact::{CompactBlock, WINDOW},
+    header::{FORMAT, Header},
     leaf::{Block, Packer},
-    mesh_tree::{FORMAT, Header},
-    node::{LEAF, MAX_PENDING, Node},
-    split::{
-        Bounds, Cut, Item, LeafSize, {self},
-    },
+    split::{self, Cut, Item, LeafSize, bounds_of},
 };
 use crate::{
+    bvh::{
+        node::{LEAF, MAX_DEPTH, MAX_PENDING, Node},
+        simd_aabb::Bounds,
+    },
     error::{Buffer, Result},
     geometry::padded_bounds,
     log::log,
     math::lanes::Lanes,
-    memory::{Arena, Extent},
+    memory::{Arena, Extent, NONE},
 };
 
 /// Builds the tree at the start of `storage`.
@@ -133,7 +134,7 @@ impl Builder<'_> {
     fn cut_into_children(&mut self, job: Job) -> heapless::Vec<Run, 8> {
         let start = job.start as usize;
         let end = job.end as usize;
-        let whole = Run { start, end, bounds: Bounds::around(&self.items[start..end]) };
+        let whole = Run { start, end, bounds: bounds_of(&self.items[start..end]) };
         let mut runs: heapless::Vec<Run, 8> = (start < end).then_some(whole).into_iter().collect();
         // Could one lopsided cut leave a child more leaves than fit in the depth below?
         let must_balance =
@@ -229,4 +230,41 @@ fn block_at<'a, B: Pod>(
     }
     Ok(&mut Extent::new(size_of::<Header>() + number as usize * size_of::<B>(), 1).of_mut(storage)
         [0])
+}
+
+/// Gives corners to blocks that have only their triangles' numbers. The vertices are taken from the
+/// arena, and counted.
+#[deny(clippy::indexing_slicing)]
+fn add_vertices(
+    data: &MeshData<'_>,
+    blocks: Extent<CompactBlock>,
+    arena: &mut Arena,
+    storage: &mut [u8],
+) -> Result<u32> {
+    // Compared as bits, so that the sign of a zero is kept too.
+    let mut vertices = arena.take::<[u32; 3]>(0)?;
+    for number in 0..blocks.len() {
+        let Some(mut block) = blocks.of(storage).get(number).copied() else { break };
+        let first = vertices.len().saturating_sub(WINDOW);
+        block.first_vertex = first as u32;
+        let used = block.triangles.into_iter().take_while(|&triangle| triangle != NONE);
+        for (offset, corner) in block
+            .corners
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(used.flat_map(|triangle| data.corners(triangle)))
+        {
+            let bits = corner.to_array().map(f32::to_bits);
+            let recent = vertices.of(storage).get(first..).unwrap_or_default();
+            let known = recent.iter().rposition(|vertex| *vertex == bits);
+            let next = recent.len();
+            *offset = known.unwrap_or(next) as u8;
+            if known.is_none() {
+                arena.take(1)?.of_mut(storage).fill(bits);
+                vertices = vertices.with_len(vertices.len() + 1);
+            }
+        }
+        blocks.of_mut(storage).get_mut(number).into_iter().for_each(|stored| *stored = block);
+    }
+    Ok(vertices.len() as u32)
 }

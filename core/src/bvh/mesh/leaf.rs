@@ -52,7 +52,7 @@ impl Block {
 
 /// What a node holds of a leaf: the number of its block, and then a bit for each of its lanes.
 #[derive(Clone, Copy)]
-pub(super) struct LeafId(pub(super) u32);
+pub(in crate::bvh) struct LeafId(pub(in crate::bvh) u32);
 
 impl LeafId {
     pub(super) fn new(block: u32, lanes: u32) -> Self {
@@ -60,12 +60,12 @@ impl LeafId {
     }
 
     #[inline(always)]
-    pub(super) fn block(self) -> u32 {
+    pub(in crate::bvh) fn block(self) -> u32 {
         self.0 >> 8
     }
 
     #[inline(always)]
-    pub(super) fn lanes(self) -> u32 {
+    pub(in crate::bvh) fn lanes(self) -> u32 {
         self.0 & 0xff
     }
 }

@@ -1,6 +1,6 @@
 //! The validator of a scene's tree.
 
-use super::{DynamicTree, Link, MIN_CHILDREN};
+use super::{DynamicTree, link::Link, partition::MIN_CHILDREN};
 use crate::{
     bvh::node::{Child, MAX_PENDING, ROOT},
     error::{Error, Result, intact},

@@ -1,12 +1,12 @@
 //! The caller's triangles, as the builder reads them, and the room that they need.
 
 use super::{
+    MeshTree,
     leaf::Packer,
-    mesh_tree::MeshTree,
-    node::MAX_DEPTH,
     split::{Item, LeafSize, Split},
 };
 use crate::{
+    bvh::node::MAX_DEPTH,
     error::{Error, Limit, Result, require},
     math::Vec3,
     memory::{least, within},

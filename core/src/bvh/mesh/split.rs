@@ -8,9 +8,10 @@ use bytemuck::{Pod, Zeroable};
 use wide::{f32x4, i32x4};
 
 use crate::{
+    bvh::simd_aabb::Bounds,
     math::{
         Aabb,
-        lanes::{narrow, round, widen},
+        lanes::{round, widen},
     },
     memory::sort_by,
 };
@@ -57,48 +58,13 @@ impl Item {
     }
 }
 
-/// A box in two registers.
-#[derive(Clone, Copy)]
-pub(super) struct Bounds {
-    low: f32x4,
-    high: f32x4,
+pub(super) fn bounds_of(items: &[Item]) -> Bounds {
+    items.iter().map(Item::bounds).fold(Bounds::EMPTY, Bounds::union)
 }
 
-impl From<&Aabb> for Bounds {
-    #[inline]
-    fn from(bounds: &Aabb) -> Self {
-        Self { low: widen(bounds.min), high: widen(bounds.max) }
-    }
-}
-
-impl Bounds {
-    pub(super) const EMPTY: Self =
-        Self { low: f32x4::splat(f32::INFINITY), high: f32x4::splat(f32::NEG_INFINITY) };
-
-    pub(super) fn around(items: &[Item]) -> Self {
-        items.iter().map(Item::bounds).fold(Self::EMPTY, Self::union)
-    }
-
-    fn around_centers(items: &[Item]) -> Self {
-        let point = |center| Self { low: center, high: center };
-        items.iter().map(Item::center).map(point).fold(Self::EMPTY, Self::union)
-    }
-
-    #[inline]
-    pub(super) fn union(self, other: Self) -> Self {
-        Self { low: self.low.fast_min(other.low), high: self.high.fast_max(other.high) }
-    }
-
-    #[inline]
-    pub(super) fn to_aabb(self) -> Aabb {
-        // Adding zero turns -0 into +0: which of them a minimum picks depends on the CPU.
-        Aabb::new(narrow(self.low + 0.0), narrow(self.high + 0.0))
-    }
-
-    #[inline]
-    pub(super) fn half_area(self) -> f32 {
-        Aabb::new(narrow(self.low), narrow(self.high)).half_area()
-    }
+fn centroid_bounds(items: &[Item]) -> Bounds {
+    let point = |center| Bounds { low: center, high: center };
+    items.iter().map(Item::center).map(point).fold(Bounds::EMPTY, Bounds::union)
 }
 
 /// The most triangles in a leaf.
@@ -188,13 +154,13 @@ impl Split {
 
 impl Cut {
     fn at(items: &[Item], at: usize) -> Self {
-        Self { at, sides: [Bounds::around(&items[..at]), Bounds::around(&items[at..])] }
+        Self { at, sides: [bounds_of(&items[..at]), bounds_of(&items[at..])] }
     }
 }
 
 /// The cheapest cut between bins, unless all centres coincide.
 fn by_surface_area(items: &mut [Item], leaf_size: LeafSize) -> Option<Cut> {
-    let binning = Binning::new(Bounds::around_centers(items));
+    let binning = Binning::new(centroid_bounds(items));
     let mut bins = [[Bin::EMPTY; BINS]; 3];
     for item in &*items {
         for (bins, index) in bins.iter_mut().zip(binning.bins(item).to_array()) {
@@ -239,7 +205,7 @@ pub(super) fn at_median(items: &mut [Item], leaf_size: LeafSize) -> Cut {
 
 /// The axis on which the centres spread most, and their range on it.
 fn longest_axis(items: &[Item]) -> (usize, [f32; 2]) {
-    let Bounds { low, high } = Bounds::around_centers(items);
+    let Bounds { low, high } = centroid_bounds(items);
     let size = (high - low).to_array();
     let axis =
         (1..3).fold(0, |longest, axis| if size[axis] > size[longest] { axis } else { longest });

@@ -5,7 +5,7 @@
 //! in it. The pieces overlap, so rounding opens no crack between them unless the radius is next to
 //! nothing.
 
-use super::{Contact, nearest::Approach};
+use super::{Contact, closest::Approach};
 use crate::{
     geometry::{Patch, edges},
     math::{Vec3, inverse_or_zero, max},

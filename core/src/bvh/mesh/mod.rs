@@ -1,0 +1,25 @@
+//! The static BVH of a triangle mesh or a heightfield. The caller's triangles or heights come in,
+//! and checksummed bytes go out, which a [`MeshTree`] reads in place.
+
+mod build;
+mod compact;
+mod data;
+mod header;
+mod heightfield;
+mod heightfield_data;
+mod leaf;
+mod refit;
+mod split;
+mod tree;
+mod validate;
+
+pub use data::MeshData;
+pub use heightfield_data::HeightfieldData;
+pub use split::Split;
+
+pub(crate) use build::build;
+pub(crate) use leaf::{Block, Leaf};
+pub(crate) use refit::refit;
+pub(crate) use tree::MeshTree;
+
+pub(super) use leaf::LeafId;

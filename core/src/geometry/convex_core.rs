@@ -1,0 +1,60 @@
+//! The core of a convex solid: the polytope that its radius rounds, and its support function.
+
+use super::HullView;
+use crate::math::Vec3;
+
+/// A polytope, in the world's axes and from its solid's centre.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Core<'a> {
+    Point,
+    /// From minus this to plus this.
+    Segment(Vec3),
+    Triangle([Vec3; 3]),
+    Box {
+        axes: [Vec3; 3],
+        half_extents: Vec3,
+    },
+    Hull {
+        hull: HullView<'a>,
+        steps: [Vec3; 3],
+    },
+}
+
+impl Core<'_> {
+    /// A corner that lies farthest in a direction.
+    #[inline(always)]
+    pub(crate) fn support(&self, direction: Vec3) -> Vec3 {
+        match *self {
+            Self::Point => Vec3::ZERO,
+            Self::Segment(half) => half * 1.0_f32.copysign(half.dot(direction)),
+            Self::Triangle([a, b, c]) => {
+                let farther = |left: Vec3, right: Vec3| {
+                    if (right - left).dot(direction) > 0.0 { right } else { left }
+                };
+                farther(farther(a, b), c)
+            }
+            Self::Box { ref axes, half_extents: half } => {
+                let side = direction.onto(axes);
+                Vec3::new(half.x.copysign(side.x), half.y.copysign(side.y), half.z.copysign(side.z))
+                    .along(axes)
+            }
+            Self::Hull { ref hull, ref steps } => hull.support(direction.onto(steps)).along(steps),
+        }
+    }
+
+    /// No coordinate of it is larger. Rounding errors are in proportion to this.
+    #[inline]
+    pub(crate) fn reach(&self) -> f32 {
+        match self {
+            Self::Point => 0.0,
+            Self::Segment(half) => half.reach(),
+            Self::Triangle([a, b, c]) => a.abs().max(b.abs()).max(c.abs()).max_element(),
+            Self::Box { axes, half_extents } => {
+                half_extents.along(&axes.map(Vec3::abs)).max_element()
+            }
+            Self::Hull { hull, steps } => {
+                hull.half_extents().along(&steps.map(Vec3::abs)).max_element()
+            }
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! The public convex hull: a storage that holds the bytes of one.
+
+use super::{HullData, HullView};
+use crate::{
+    error::Result,
+    math::Vec3,
+    memory::{Envelope, Storage, StorageMut},
+};
+
+/// The smallest convex solid that holds some points.
+///
+/// ```
+/// use trailcast::{Convex, Hull, HullData};
+///
+/// let data = HullData::new(&[[0., 0., 0.], [1., 0., 0.], [0., 1., 0.], [0., 0., 1.], [0.1, 0.1, 0.1]]);
+/// let hull = Hull::build(&data, vec![0; data.storage_bytes()], &mut vec![0; data.scratch_bytes()])?;
+/// assert_eq!(hull.vertices().count(), 4);
+/// assert!(Convex::hull([5., 0., 0.], &hull)?.overlaps(&Convex::sphere([5., 1.5, 0.], 0.6)?));
+/// # Ok::<(), trailcast::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Hull<S> {
+    storage: S,
+}
+
+impl<S: StorageMut> Hull<S> {
+    /// Builds the hull in `storage`. [`HullData`] gives the sizes of both buffers.
+    ///
+    /// # Errors
+    /// A buffer is too small or misaligned, a point isn't finite, the points lie in one plane, or
+    /// the hull has more than 4,096 vertices.
+    pub fn build(data: &HullData<'_>, mut storage: S, scratch: &mut [u8]) -> Result<Self> {
+        data.build(storage.bytes_mut(), scratch).map(|()| Self { storage })
+    }
+}
+
+impl<S: Storage> Hull<S> {
+    /// Checks bytes that [`Self::as_bytes`] gave, once, and uses them where they are.
+    ///
+    /// # Errors
+    /// The bytes are misaligned, cut short, damaged or of another kind or version.
+    pub fn from_bytes(storage: S) -> Result<Self> {
+        HullView::check(storage.bytes()).map(|()| Self { storage })
+    }
+
+    pub(crate) fn from_checked_bytes(storage: S) -> Self {
+        Self { storage }
+    }
+
+    /// The hull as bytes: the part of the storage that it takes.
+    pub fn as_bytes(&self) -> &[u8] {
+        Envelope::covered(self.storage.bytes())
+    }
+
+    /// Gives the storage back.
+    pub fn into_storage(self) -> S {
+        self.storage
+    }
+
+    /// Its corners, in no set order.
+    pub fn vertices(&self) -> impl Iterator<Item = Vec3> {
+        let view = self.view();
+        (0..view.vertex_count()).filter_map(move |index| Some(view.center() + view.vertex(index)?))
+    }
+
+    #[inline]
+    pub(crate) fn view(&self) -> HullView<'_> {
+        HullView::of(self.storage.bytes())
+    }
+}

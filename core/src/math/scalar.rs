@@ -1,0 +1,50 @@
+//! Operations on one `f32` that give the same bits on every CPU, and the range of coordinates.
+
+/// The largest magnitude that a coordinate may have. A product of three stays within `f32`.
+pub const MAX_COORDINATE: f32 = 1e9;
+
+/// The smaller of two numbers. Unlike `f32::min`, every CPU treats zeros and NaN alike here.
+#[inline]
+pub(crate) fn min(left: f32, right: f32) -> f32 {
+    if left < right { left } else { right }
+}
+
+/// The larger of two numbers, as [`min`] gives the smaller.
+#[inline]
+pub(crate) fn max(left: f32, right: f32) -> f32 {
+    if left > right { left } else { right }
+}
+
+/// `value` brought into `low..=high`. NaN becomes `low`.
+#[inline]
+pub(crate) fn clamp(value: f32, low: f32, high: f32) -> f32 {
+    min(max(value, low), high)
+}
+
+/// One over a squared length, or zero if that is too small to divide by.
+#[inline]
+pub(crate) fn inverse_or_zero(square: f32) -> f32 {
+    if square > 1e-36 { 1.0 / square } else { 0.0 }
+}
+
+/// The largest integer not above `value`, saturating.
+#[inline]
+pub(crate) const fn floor(value: f32) -> i32 {
+    let truncated = value as i32;
+    truncated.saturating_sub((value < truncated as f32) as i32)
+}
+
+/// The smallest integer not below `value`, saturating.
+#[inline]
+pub(crate) const fn ceil(value: f32) -> i32 {
+    floor(-value).saturating_neg()
+}
+
+/// 1.5 × 2²³. Adding it rounds a small number to an integer, held in the low bits of the sum.
+pub(super) const ROUNDING_SHIFT: f32 = 12_582_912.0;
+
+/// As [`round`](super::lanes::round), for one number. It is several times as fast as a cast, which saturates.
+#[inline(always)]
+pub(crate) fn nearest_integer(value: f32) -> i32 {
+    ((value + ROUNDING_SHIFT).to_bits() as i32).wrapping_sub(ROUNDING_SHIFT.to_bits() as i32)
+}

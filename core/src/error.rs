@@ -15,51 +15,51 @@ pub type Result<T, E = Error> = core::result::Result<T, E>;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Error {
-    /// A buffer of the caller's ran out.
+    /// A buffer that the caller provided is too small.
     Full {
-        /// Which one. It also says whether the sizes count bytes or items.
+        /// The buffer that ran out. Its variant says whether the sizes count bytes or items.
         buffer: Buffer,
-        /// Its size.
+        /// The buffer's size.
         had: usize,
-        /// The size needed so far. Finishing the job may take more.
+        /// The size needed so far. Finishing the call may take more.
         needed: usize,
     },
-    /// The input passes a limit of the formats, which no buffer can lift.
+    /// The input exceeds a fixed limit of the formats, so a larger buffer won't help.
     Limit(Limit),
-    /// An argument or a setting has a value that it can't have.
+    /// An argument or a setting is out of range.
     Invalid {
-        /// The argument or setting.
+        /// The name of the argument or setting.
         what: &'static str,
-        /// What it must be.
+        /// The values that are accepted.
         expected: &'static str,
     },
     /// A triangle names a vertex that doesn't exist.
     BadIndex {
-        /// The triangle's place in the list.
+        /// The triangle's index in the caller's list.
         triangle: u32,
-        /// The index that it holds.
+        /// The vertex index that is out of range.
         vertex: u32,
     },
     /// The handle's shape, mesh, hull, tile, link or obstacle was removed or replaced.
     StaleHandle,
     /// Another shape of the scene, or another link of the navmesh, has this id.
     DuplicateId(u32),
-    /// Another item of the same type in the frame has the same [id](crate::draw::Id), of this
-    /// animation.
+    /// The frame already has an item of the same type and [id](crate::draw::Id). The number is the
+    /// animation that both belong to.
     DuplicateItem(u32),
     /// Shapes still use the mesh or hull.
     MeshInUse,
-    /// The bytes don't start at a multiple of four. [`Aligned`](crate::Aligned) mends that.
+    /// The bytes don't start at a multiple of four. Wrap an array in [`Aligned`](crate::Aligned).
     Misaligned,
-    /// Baked data is cut short, damaged or of another kind, for the reason given.
+    /// Baked data is truncated, corrupt or of another kind, for the reason given.
     Damaged(&'static str),
     /// Baked data has this format version, which this release can't read.
     Version(u32),
     /// The tile was baked with other settings than the navmesh's.
     OtherSettings,
-    /// The baker could not cut a region's outline into triangles. Please report the level.
+    /// The baker could not triangulate a region's contour. Please report the level.
     Triangulation,
-    /// A [`Source`](crate::Source) of the caller's failed, with a code of its own.
+    /// The caller's [`Source`](crate::Source) failed, with this code of its own.
     Source(u32),
 }
 
@@ -100,7 +100,7 @@ pub enum Buffer {
     Links,
     /// A navmesh's slots for tags whose flags aren't the default.
     Tags,
-    /// A navmesh's room to note each polygon's island.
+    /// A navmesh's table of the island of each polygon.
     Islands,
     /// The bytes that hold a search's nodes.
     SearchScratch,
@@ -120,20 +120,20 @@ pub enum Buffer {
     OutputStorage,
     /// The slots for drawn outputs.
     Outputs,
-    /// The bytes that hold their vertices, indices and text.
+    /// The bytes that hold the vertices, indices and text of drawn outputs.
     OutputGeometry,
     /// A schedule's slots for passes.
     Passes,
     /// The bytes that hold a recording of a bake.
     Recording,
-    /// The vertices that a tree's boxes are written to.
+    /// The vertex buffer that a tree's boxes are written to.
     BoxVertices,
-    /// The indices that they are written to.
+    /// The index buffer that a tree's boxes are written to.
     BoxIndices,
 }
 
 impl Buffer {
-    /// Fails unless it had what was needed.
+    /// Fails with [`Error::Full`] if `needed` exceeds `had`.
     #[inline]
     pub(crate) const fn check(self, had: usize, needed: usize) -> Result<()> {
         if needed <= had { Ok(()) } else { Err(Error::Full { buffer: self, had, needed }) }
@@ -199,9 +199,9 @@ pub enum Limit {
     ColumnSolids,
     /// Solid spans in three rows of a tile.
     StripSolids,
-    /// Walkable floors in one column.
+    /// Walkable spans in one column.
     ColumnFloors,
-    /// Walkable floors in one row of a tile.
+    /// Walkable spans in one row of a tile.
     RowFloors,
     /// Different pairs of area and tag that volumes leave in a tile.
     TileVolumes,
@@ -209,9 +209,9 @@ pub enum Limit {
     TileRegions,
     /// Vertices on the contours of a tile.
     TileVertices,
-    /// Polygons, or portals, in a tile.
+    /// Polygons, or border portals, in a tile.
     TilePolygons,
-    /// Vertices on one region's contours, or in one polygon's detail.
+    /// Vertices on one region's contours, or in one polygon's detail mesh.
     PatchVertices,
     /// Tiles in one navmesh at a time.
     NavMeshTiles,
@@ -223,11 +223,11 @@ impl Limit {
     /// The largest value allowed.
     #[inline]
     pub const fn maximum(self) -> usize {
-        self.facts().0 as usize
+        self.maximum_and_message().0 as usize
     }
 
     #[inline]
-    const fn facts(self) -> (u32, &'static str) {
+    const fn maximum_and_message(self) -> (u32, &'static str) {
         match self {
             Self::MeshTriangles => (1 << 25, "triangles in a mesh; split it"),
             Self::HullVertices => (4096, "vertices on a hull; thin the points out"),
@@ -262,20 +262,25 @@ impl Limit {
 }
 
 /// Turns a failed condition on an argument into [`Error::Invalid`].
-pub(crate) const fn require(holds: bool, what: &'static str, expected: &'static str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Invalid { what, expected }) }
+pub(crate) const fn require(
+    condition: bool,
+    what: &'static str,
+    expected: &'static str,
+) -> Result<()> {
+    if condition { Ok(()) } else { Err(Error::Invalid { what, expected }) }
 }
 
 /// Turns a failed condition on baked data into [`Error::Damaged`].
-pub(crate) fn intact(holds: bool, fault: &'static str) -> Result<()> {
-    if holds {
+pub(crate) fn intact(condition: bool, fault: &'static str) -> Result<()> {
+    if condition {
         return Ok(());
     }
     log!(warn, "baked data is damaged: {=str}", fault);
     Err(Error::Damaged(fault))
 }
 
-// Every `Result` carries one, so a wider field would cost a small program over a KiB of code.
+// Every `Result` carries an `Error`, so a field with a wider alignment would cost a small program
+// over a KiB of code.
 const _: () = assert!(align_of::<Error>() == align_of::<usize>());
 
 impl fmt::Display for Error {
@@ -286,7 +291,7 @@ impl fmt::Display for Error {
                 write!(out, "{name} is too small: it has {had} {unit} and needs at least {needed}")
             }
             Self::Limit(limit) => {
-                let (maximum, what) = limit.facts();
+                let (maximum, what) = limit.maximum_and_message();
                 write!(out, "more than {maximum} {what}")
             }
             Self::Invalid { what, expected } => write!(out, "{what} must be {expected}"),

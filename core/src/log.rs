@@ -1,6 +1,8 @@
-//! Logging through defmt. Without the feature a call leaves nothing behind, not even its arguments.
+//! Logging through defmt. Without the feature, a call compiles to nothing and its arguments aren't
+//! evaluated.
 //!
-//! Nothing is logged as an error, since the caller is handed each one and may have expected it.
+//! Nothing is logged at the `error` level, since every error is returned to the caller, who may
+//! have expected it.
 
 /// `log!(debug, "format", arguments)`, at `warn`, `debug` or `trace`.
 macro_rules! log {

@@ -1,4 +1,5 @@
-//! How defmt shows the types whose fields are not what a caller knows them by. The others derive it.
+//! `defmt::Format` for the types whose private fields would mean little to a caller. All other
+//! types derive it.
 
 use defmt::{Format, Formatter, write};
 
@@ -22,11 +23,11 @@ impl Format for Ray {
     fn format(&self, out: Formatter<'_>) {
         let origin = self.origin();
         let direction = self.direction();
-        let range = self.max_distance();
+        let max_distance = self.max_distance();
         write!(
             out,
             "Ray {{ origin: {}, direction: {}, max_distance: {} }}",
-            origin, direction, range
+            origin, direction, max_distance
         );
     }
 }

@@ -1,4 +1,5 @@
-//! What a [`Mesh`](crate::Mesh) is built from, and the eight-wide trees of meshes and scenes.
+//! The input from which a [`Mesh`](crate::Mesh) is built, and the eight-wide bounding volume
+//! hierarchies (BVHs) of meshes and scenes.
 //!
 //! ```
 //! use trailcast::{Mesh, MeshData};
@@ -15,8 +16,9 @@
 //! # Ok::<(), trailcast::Error>(())
 //! ```
 
-// There are two kinds of tree, with one node layout and one traversal: a mesh's, whose shape is
-// fixed once it is built, and a scene's, whose shapes come, go and move one at a time.
+// Two kinds of tree share one node layout and one traversal. A mesh's tree (`mesh`) keeps its
+// topology once built. A scene's tree (`dynamic`) has leaves inserted, removed and moved one at a
+// time.
 
 mod dynamic;
 mod frontier;

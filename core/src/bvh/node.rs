@@ -1,4 +1,4 @@
-//! The node: eight boxes, and what each one holds.
+//! The eight-wide BVH node: a box and a child id in each lane.
 
 use bytemuck::{Pod, Zeroable};
 use wide::i32x8;
@@ -9,46 +9,50 @@ use crate::{
     memory::NONE,
 };
 
-/// The most nodes on a way from the root to a leaf. It is part of the format: it sizes the
-/// traversal's stack, of which a scene's and a mesh's together take under 2 KiB.
+/// The most nodes on a path from the root to a leaf. It is part of the stored format, because it
+/// sizes the traversal stack. A scene's stack and a mesh's together take under 2 KiB.
 pub(super) const MAX_DEPTH: usize = 18;
 
-/// The most children that can wait their turn during a depth-first walk.
+/// The most children that can be on the stack of a depth-first walk.
 pub(super) const MAX_PENDING: usize = 7 * MAX_DEPTH + 1;
 
 /// The first node of every tree.
 pub(super) const ROOT: u32 = 0;
 
-/// Marks a child as a leaf. The other bits are the leaf's id, or else a node's.
+/// The bit that marks a child id as a leaf. The other bits are the leaf's id. Without it, the id is
+/// a node's index.
 pub(super) const LEAF: u32 = 1 << 31;
 
 /// Children fill the first lanes. The others hold an empty box and [`NONE`].
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Node {
+pub(crate) struct BvhNode {
     pub(super) boxes: Boxes,
     pub(super) children: [u32; 8],
 }
 
-const _: () = assert!(size_of::<Node>() == 224);
+const _: () = assert!(size_of::<BvhNode>() == 224);
 
+/// One lane of a node.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Child {
+pub(super) struct BvhChild {
     pub(super) id: u32,
     pub(super) bounds: Aabb,
 }
 
-impl Child {
+impl BvhChild {
+    /// The leaf's id, unless the child is a node.
     pub(super) fn leaf(&self) -> Option<u32> {
         (self.id & LEAF != 0).then_some(self.id ^ LEAF)
     }
 }
 
-/// Sets every box from those of the leaves. Children must come after their parents.
-pub(super) fn refit(nodes: &mut [Node], leaf_bounds: impl Fn(u32) -> Aabb) {
+/// Recomputes every box from the leaves up. Children must come after their parents in `nodes`.
+pub(super) fn refit(nodes: &mut [BvhNode], leaf_bounds: impl Fn(u32) -> Aabb) {
     for index in (0..nodes.len()).rev() {
         for lane in 0..nodes[index].len() {
             let child = nodes[index].child(lane);
+            debug_assert!(child.id as usize > index, "children come after their parents");
             let bounds =
                 child.leaf().map_or_else(|| nodes[child.id as usize].boxes.union(), &leaf_bounds);
             nodes[index].boxes.set(lane, &bounds);
@@ -56,7 +60,7 @@ pub(super) fn refit(nodes: &mut [Node], leaf_bounds: impl Fn(u32) -> Aabb) {
     }
 }
 
-impl Node {
+impl BvhNode {
     pub(super) const EMPTY: Self = Self { boxes: Boxes::EMPTY, children: [NONE; 8] };
 
     #[inline]
@@ -66,13 +70,13 @@ impl Node {
     }
 
     /// Each child, and its box.
-    pub(super) fn iter(&self) -> impl DoubleEndedIterator<Item = Child> + use<'_> {
+    pub(super) fn iter(&self) -> impl DoubleEndedIterator<Item = BvhChild> + use<'_> {
         (0..self.len()).map(|lane| self.child(lane))
     }
 
     #[inline]
-    pub(super) fn child(&self, index: usize) -> Child {
-        Child { id: lane(&self.children, index), bounds: self.boxes.get(index) }
+    pub(super) fn child(&self, index: usize) -> BvhChild {
+        BvhChild { id: lane(&self.children, index), bounds: self.boxes.get(index) }
     }
 
     #[inline]

@@ -1,35 +1,36 @@
-//! Tree against tree: both are descended at once, always on the side of the larger box.
+//! Tree against tree: a simultaneous traversal that always descends into the larger box.
 
 use core::ops::ControlFlow;
 
-use super::node::{Child, MAX_DEPTH, Node};
+use super::node::{BvhChild, BvhNode, MAX_DEPTH};
 use crate::math::{Aabb, Frame, lanes::Lanes};
 
-/// A node of one tree whose children have yet to meet one branch of the other.
-struct Meeting<'a> {
+/// A node of one tree whose children have yet to be paired with `other`, a child in the other tree.
+struct PendingPairs<'a> {
+    /// Which tree `node` is in: 0 or 1.
     side: usize,
-    node: &'a Node,
+    node: &'a BvhNode,
     lanes: Lanes,
-    other: Child,
+    other: BvhChild,
 }
 
 /// Calls `visit` with each pair of leaves, one from each tree, whose boxes come within `margin`.
 /// `frame` places the second tree in the space of the first.
 pub(crate) fn leaf_pairs<B>(
-    trees: [&[Node]; 2],
+    trees: [&[BvhNode]; 2],
     frame: &Frame,
     margin: f32,
     mut visit: impl FnMut([u32; 2]) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
     let grown = |bounds: &Aabb| Aabb::new(bounds.min - margin, bounds.max + margin).padded();
-    let mut pair = trees.map(|nodes| Child {
+    let mut pair = trees.map(|nodes| BvhChild {
         id: 0,
         bounds: nodes.first().map_or(Aabb::EMPTY, |root| root.boxes.union()),
     });
     if pair.iter().any(|root| root.bounds.is_empty()) {
         return ControlFlow::Continue(());
     }
-    let mut meetings = heapless::Vec::<Meeting<'_>, { 2 * MAX_DEPTH }>::new();
+    let mut stack = heapless::Vec::<PendingPairs<'_>, { 2 * MAX_DEPTH }>::new();
     loop {
         let second_bounds = frame.box_to_world(&pair[1].bounds);
         let side = match pair.map(|child| child.leaf()) {
@@ -47,20 +48,21 @@ pub(crate) fn leaf_pairs<B>(
             } else {
                 frame.box_to_local(&grown(&pair[0].bounds))
             };
-            let _ = meetings.push(Meeting {
+            let pushed = stack.push(PendingPairs {
                 side,
                 node,
                 lanes: Lanes(node.boxes.overlapping(&region)),
                 other: pair[1 - side],
             });
+            debug_assert!(pushed.is_ok(), "neither tree is deeper than MAX_DEPTH");
         }
         pair = loop {
-            let Some(Meeting { side, node, lanes, other }) = meetings.last_mut() else {
+            let Some(PendingPairs { side, node, lanes, other }) = stack.last_mut() else {
                 return ControlFlow::Continue(());
             };
             match lanes.next().map(|lane| node.child(lane)) {
                 Some(child) => break if *side == 0 { [child, *other] } else { [*other, child] },
-                None => _ = meetings.pop(),
+                None => _ = stack.pop(),
             }
         };
     }

@@ -1,10 +1,10 @@
-//! A walk over the leaves in a box that can stop anywhere and go on later from one plain word.
+//! A resumable walk over the leaves that overlap a box. Its whole state is one `u64`.
 
-use super::node::{LEAF, MAX_DEPTH, Node};
+use super::node::{BvhNode, LEAF, MAX_DEPTH};
 use crate::math::{Aabb, lanes::lane};
 
-/// The lane to try next at each depth, three bits each, the root's highest. Zero is the start.
-/// Leaves come in the order of this number.
+/// The next lane to try at each depth, in three bits each, with the root's in the highest. Zero is
+/// the start. Leaves are visited in the order of this number.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Scan(pub(crate) u64);
 
@@ -15,35 +15,37 @@ impl Scan {
         self.0 >= Self::DONE.0
     }
 
-    /// Goes on from here. `visit` is given each leaf that overlaps `bounds`, and returns whether it
-    /// has room for another. No more than about `budget` nodes are read; their number is returned.
+    /// Continues the walk, and returns the number of nodes read, which is at most about `budget`.
+    /// `visit` is given each leaf that overlaps `bounds`, and returns whether it has room for
+    /// another.
     pub(crate) fn resume(
         &mut self,
-        nodes: &[Node],
+        nodes: &[BvhNode],
         bounds: &Aabb,
         budget: u32,
         mut visit: impl FnMut(u32) -> bool,
     ) -> u32 {
-        let shift = |depth: usize| 3 * (MAX_DEPTH - 1 - depth);
-        // The way down: each node, and which of its children overlap.
-        let mut way = heapless::Vec::<(&Node, u32), MAX_DEPTH>::new();
+        let bit_offset = |depth: usize| 3 * (MAX_DEPTH - 1 - depth);
+        // The nodes from the root down, each with a bit for each child that overlaps.
+        let mut ancestors = heapless::Vec::<(&BvhNode, u32), MAX_DEPTH>::new();
         let mut entering = nodes.first();
-        let mut read = 0;
+        let mut nodes_read = 0;
         while !self.is_done() {
             if let Some(node) = entering.take() {
-                read += 1;
-                if read > budget.max(2 * MAX_DEPTH as u32) {
+                nodes_read += 1;
+                if nodes_read > budget.max(2 * MAX_DEPTH as u32) {
                     break;
                 }
-                let _ = way.push((node, node.boxes.overlapping(bounds)));
+                let pushed = ancestors.push((node, node.boxes.overlapping(bounds)));
+                debug_assert!(pushed.is_ok(), "no tree is deeper than MAX_DEPTH");
             }
-            let Some(&(node, overlapping)) = way.last() else { break };
-            let shift = shift(way.len() - 1);
-            let from = (self.0 >> shift & 7) as u32;
+            let Some(&(node, overlapping)) = ancestors.last() else { break };
+            let bit_offset = bit_offset(ancestors.len() - 1);
+            let from = (self.0 >> bit_offset & 7) as u32;
             let next = (overlapping >> from << from | 1 << 8).trailing_zeros();
             let mut has_room = true;
             if next > from {
-                self.0 = ((self.0 >> shift) + u64::from(next - from)) << shift;
+                self.0 = ((self.0 >> bit_offset) + u64::from(next - from)) << bit_offset;
             }
             if next < 8 {
                 let child = lane(&node.children, next as usize);
@@ -52,15 +54,15 @@ impl Scan {
                     continue;
                 }
                 has_room = visit(child ^ LEAF);
-                self.0 = ((self.0 >> shift) + 1) << shift;
+                self.0 = ((self.0 >> bit_offset) + 1) << bit_offset;
             }
             if !has_room {
                 break;
             }
-            // A lane count that wrapped to zero has carried into the parent's.
-            let carried_depths = (self.0 >> shift).trailing_zeros() as usize / 3;
-            way.truncate(way.len().saturating_sub(carried_depths));
+            // A lane that wrapped to zero has carried into its parent's, which finishes its node.
+            let carried_depths = (self.0 >> bit_offset).trailing_zeros() as usize / 3;
+            ancestors.truncate(ancestors.len().saturating_sub(carried_depths));
         }
-        read
+        nodes_read
     }
 }

@@ -8,19 +8,19 @@ use crate::math::{
 };
 
 #[derive(Clone, Copy)]
-pub(super) struct Bounds {
+pub(super) struct SimdAabb {
     pub(super) low: f32x4,
     pub(super) high: f32x4,
 }
 
-impl From<&Aabb> for Bounds {
+impl From<&Aabb> for SimdAabb {
     #[inline]
     fn from(bounds: &Aabb) -> Self {
         Self { low: widen(bounds.min), high: widen(bounds.max) }
     }
 }
 
-impl Bounds {
+impl SimdAabb {
     pub(super) const EMPTY: Self =
         Self { low: f32x4::splat(f32::INFINITY), high: f32x4::splat(f32::NEG_INFINITY) };
 

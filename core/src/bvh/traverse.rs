@@ -1,11 +1,12 @@
-//! The one traversal: nearest child first, under a cutoff that leaves can shrink.
+//! The BVH traversal behind every query: depth first, nearest child first, under a cutoff distance
+//! that hits can shrink.
 #![deny(clippy::indexing_slicing)]
 
 use wide::f32x8;
 
 use super::{
-    frontier::{AnyOrder, Frontier, NearestFirst, widen},
-    node::{LEAF, MAX_DEPTH, Node, ROOT},
+    frontier::{AnyOrder, Frontier, NearestFirst, round_up_cutoff},
+    node::{BvhNode, LEAF, MAX_DEPTH, ROOT},
 };
 use crate::{
     geometry::{Boxes, Reach, SlabRay},
@@ -15,13 +16,13 @@ use crate::{
 /// A cutoff that ends the traversal.
 pub(crate) const STOP: f32 = -1.0;
 
-/// What a query sends through the tree.
+/// A query's test against the boxes of a node.
 pub(crate) trait Probe {
-    /// The order in which it takes a node's children.
+    /// The order in which the query visits a node's children.
     type Order: Frontier;
 
-    /// The boxes that it reaches within `cutoff`. A box is never nearer than one that holds it, to
-    /// the last bit.
+    /// The boxes that the query hits within `cutoff`. A box's distance is never less than that of a
+    /// box that contains it, to the last bit.
     fn enter(&self, boxes: &Boxes, cutoff: f32) -> Reach;
 }
 
@@ -30,7 +31,7 @@ impl Probe for SlabRay {
 
     #[inline(always)]
     fn enter(&self, boxes: &Boxes, cutoff: f32) -> Reach {
-        self.enter_boxes(boxes, cutoff)
+        self.test_boxes(boxes, cutoff)
     }
 }
 
@@ -39,11 +40,11 @@ impl Probe for Aabb {
 
     #[inline(always)]
     fn enter(&self, boxes: &Boxes, _cutoff: f32) -> Reach {
-        Reach { misses: boxes.apart_from(self), distances: f32x8::ZERO }
+        Reach { misses: boxes.disjoint_from(self), distances: f32x8::ZERO }
     }
 }
 
-/// A probe for a query that any hit ends, and that so gains less by order than it pays.
+/// A probe for an any-hit query, for which sorting the children costs more than it saves.
 pub(crate) struct Unordered<'a, P>(pub(crate) &'a P);
 
 impl<P: Probe> Probe for Unordered<'_, P> {
@@ -55,7 +56,7 @@ impl<P: Probe> Probe for Unordered<'_, P> {
     }
 }
 
-/// Reaches out from a box, in a space where a unit on each axis is as long as `scale` says.
+/// The probe of a distance query: it measures from a box, with each axis multiplied by `scale`.
 pub(crate) struct Nearness {
     pub(crate) from: Aabb,
     pub(crate) scale: Vec3,
@@ -71,19 +72,19 @@ impl Probe for Nearness {
     }
 }
 
-/// Calls `visit` with the id of each leaf that the probe reaches, a distance that
-/// its box doesn't come before, and the cutoff so far. It returns the new cutoff, or [`STOP`].
+/// Calls `visit` for each leaf that the probe hits, with the leaf's id, a lower bound on the
+/// distance to its box, and the cutoff so far. `visit` returns the new cutoff, or [`STOP`].
 #[inline(always)]
 pub(crate) fn traverse<P: Probe>(
-    nodes: &[Node],
+    nodes: &[BvhNode],
     probe: &P,
     mut cutoff: f32,
     mut visit: impl FnMut(u32, f32, f32) -> f32,
 ) {
-    let mut stack = Stack::<P::Order>(heapless::Vec::new());
+    let mut stack = TraversalStack::<P::Order>(heapless::Vec::new());
     let mut child = ROOT;
     let mut distance = 0.0;
-    let mut limit = widen(cutoff);
+    let mut limit = round_up_cutoff(cutoff);
     loop {
         let first = if let Some(node) = nodes.get(child as usize) {
             stack.descend(node, &probe.enter(&node.boxes, limit))
@@ -92,7 +93,7 @@ pub(crate) fn traverse<P: Probe>(
             if cutoff < 0.0 {
                 return;
             }
-            limit = widen(cutoff);
+            limit = round_up_cutoff(cutoff);
             None
         };
         let Some(next) = first.or_else(|| stack.resume(limit)) else { return };
@@ -100,36 +101,38 @@ pub(crate) fn traverse<P: Probe>(
     }
 }
 
-/// For each node above that has children waiting, which those are, and their ids. No push can fail,
+/// For each ancestor that has pending children, its frontier and its child ids. No push can fail,
 /// since no tree is deeper than the stack.
 ///
-/// An entry is always written and then kept or not, as a branch on that would be mispredicted.
-struct Stack<'a, Order>(heapless::Vec<(Order, &'a [u32; 8]), MAX_DEPTH>);
+/// An entry is always written and then kept or truncated away, since a branch would be
+/// mispredicted.
+struct TraversalStack<'a, Order>(heapless::Vec<(Order, &'a [u32; 8]), MAX_DEPTH>);
 
-impl<'a, Order: Frontier> Stack<'a, Order> {
-    /// The first of the children that are reached, and its distance. The others wait.
+impl<'a, Order: Frontier> TraversalStack<'a, Order> {
+    /// The id and distance of the first child that is hit. The other hits are pushed.
     #[inline(always)]
-    fn descend(&mut self, node: &'a Node, reach: &Reach) -> Option<(u32, f32)> {
-        let lanes = reach.lanes();
+    fn descend(&mut self, node: &'a BvhNode, hits: &Reach) -> Option<(u32, f32)> {
+        let lanes = hits.lanes();
         let depth = self.0.len();
         if lanes == 0 {
             return None;
         }
-        let mut frontier = Order::new(reach);
-        let next = frontier.take();
+        let mut frontier = Order::new(hits);
+        let next = frontier.pop();
         self.0.push((frontier, &node.children)).ok()?;
         self.0.truncate(depth + usize::from(lanes & (lanes - 1) != 0));
         Some((lane(&node.children, next.lane), next.distance))
     }
 
-    /// The next child that is still within `limit`. One exactly at it may hold a tie, so it stays.
+    /// The next pending child within `limit`. A child exactly at the limit is visited, since it may
+    /// hold a tie.
     #[inline(always)]
     fn resume(&mut self, limit: f32) -> Option<(u32, f32)> {
         loop {
             let depth = self.0.len().checked_sub(1)?;
             let (frontier, children) = self.0.last_mut()?;
             if frontier.has_more(limit) {
-                let next = frontier.take();
+                let next = frontier.pop();
                 let child = lane(children, next.lane);
                 let has_more = frontier.has_more(limit);
                 self.0.truncate(depth + usize::from(has_more));

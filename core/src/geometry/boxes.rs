@@ -1,4 +1,4 @@
-//! Eight boxes, laid out so that one pass tests them all.
+//! Eight AABBs as a structure of arrays, so that one SIMD pass tests them all.
 
 use bytemuck::{Pod, Zeroable};
 use wide::f32x8;
@@ -9,22 +9,22 @@ use crate::math::{
     lanes::{lane, least},
 };
 
-/// For each axis, the low faces and then the high ones.
+/// For each axis, the eight minima and then the eight maxima.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Boxes(pub(super) [[[f32; 8]; 2]; 3]);
 
-/// How a query lies to eight boxes.
+/// The result of testing a query against eight boxes.
 #[derive(Clone, Copy)]
 pub(crate) struct Reach {
-    /// The boxes that it doesn't reach.
+    /// The boxes that the query misses.
     pub(crate) misses: LaneSet,
-    /// The distance to each of the others, which isn't negative.
+    /// The distance to each box that is hit. It is never negative.
     pub(crate) distances: f32x8,
 }
 
 impl Reach {
-    /// A bit for each box that it reaches.
+    /// A bit for each box that is hit.
     #[inline(always)]
     pub(crate) fn lanes(&self) -> u32 {
         self.misses.bits() ^ 0xff
@@ -46,10 +46,12 @@ impl Boxes {
         let low = bounds.min.to_array();
         let high = bounds.max.to_array();
         for (axis, faces) in self.0.iter_mut().enumerate() {
-            (faces[0][index % 8], faces[1][index % 8]) = (low[axis], high[axis]);
+            faces[0][index % 8] = low[axis];
+            faces[1][index % 8] = high[axis];
         }
     }
 
+    /// The box around all eight. A zero comes out as +0 on every CPU.
     #[inline]
     pub(crate) fn union(&self) -> Aabb {
         let low = |axis: usize| least(self.faces(axis)[0]);
@@ -64,43 +66,44 @@ impl Boxes {
     /// A bit for each box that shares a point with `bounds`, which is finite.
     #[inline(always)]
     pub(crate) fn overlapping(&self, bounds: &Aabb) -> u32 {
-        self.apart_from(bounds).bits() ^ 0xff
+        self.disjoint_from(bounds).bits() ^ 0xff
     }
 
     /// The boxes that share no point with `bounds`.
     #[inline(always)]
-    pub(crate) fn apart_from(&self, bounds: &Aabb) -> LaneSet {
+    pub(crate) fn disjoint_from(&self, bounds: &Aabb) -> LaneSet {
         if !HAS_SIMD {
-            return LaneSet::from_bits(self.apart_in_turn(bounds));
+            return LaneSet::from_bits(self.disjoint_scalar(bounds));
         }
         let low = bounds.min.to_array();
         let high = bounds.max.to_array();
-        let along = |axis: usize| {
+        let separated_on = |axis: usize| {
             let [low_faces, high_faces] = self.faces(axis);
             low_faces.simd_gt(high[axis]) | high_faces.simd_lt(low[axis])
         };
-        LaneSet::from_mask(along(0) | along(1) | along(2))
+        LaneSet::from_mask(separated_on(0) | separated_on(1) | separated_on(2))
     }
 
-    /// The same without SIMD, where it pays to leave a box at the first face that rules it out.
+    /// The scalar twin of [`Self::disjoint_from`], which leaves each box at its first separating
+    /// axis.
     #[inline(never)]
-    pub(super) fn apart_in_turn(&self, Aabb { min, max }: &Aabb) -> u32 {
+    pub(super) fn disjoint_scalar(&self, Aabb { min, max }: &Aabb) -> u32 {
         let [x, y, z] = &self.0;
-        let mut apart = 0;
+        let mut disjoint = 0;
         for index in 0..8 {
-            let is_beside = |[lows, highs]: &[[f32; 8]; 2], low: f32, high: f32| {
+            let is_separated = |[lows, highs]: &[[f32; 8]; 2], low: f32, high: f32| {
                 lane(lows, index) > high || lane(highs, index) < low
             };
-            // Levels spread least upwards, which is mostly along y.
-            let is_apart = is_beside(x, min.x, max.x)
-                || is_beside(z, min.z, max.z)
-                || is_beside(y, min.y, max.y);
-            apart |= u32::from(is_apart) << index;
+            // Levels are flattest along the up axis, which is usually y, so y is tested last.
+            let is_disjoint = is_separated(x, min.x, max.x)
+                || is_separated(z, min.z, max.z)
+                || is_separated(y, min.y, max.y);
+            disjoint |= u32::from(is_disjoint) << index;
         }
-        apart
+        disjoint
     }
 
-    /// How far each box is from `bounds`, when a unit on each axis is as long as `scale` says.
+    /// The distance from each box to `bounds`, with each axis multiplied by `scale`.
     #[inline(always)]
     pub(crate) fn distances(&self, bounds: &Aabb, scale: Vec3) -> f32x8 {
         let low = bounds.min.to_array();

@@ -1,4 +1,4 @@
-//! A convex solid in its place: a sharp core, rounded by a radius.
+//! A convex solid in the world: a polytope, called its core, rounded by a radius.
 //!
 //! A sphere is a rounded point and a capsule a rounded segment. Tests work on the cores and add the
 //! radii afterwards, so nothing ever iterates over a curved surface.
@@ -10,8 +10,8 @@ use crate::{
     memory::Storage,
 };
 
-/// A sphere, capsule, box, hull or triangle, placed and known to be sound: what is swept or
-/// overlapped.
+/// A validated sphere, capsule, box, hull or triangle in the world: the query shape of a sweep or
+/// an overlap.
 ///
 /// ```
 /// use trailcast::Convex;
@@ -29,6 +29,7 @@ pub struct Convex<'a> {
     pub(crate) radius: f32,
 }
 
+/// Passes a caller's length through if it is from 0 to [`MAX_COORDINATE`].
 #[inline]
 pub(crate) fn checked_length(length: f32, what: &'static str) -> Result<f32> {
     require((0.0..=MAX_COORDINATE).contains(&length), what, "from 0 to 1e9").map(|()| length)
@@ -44,7 +45,7 @@ impl<'a> Convex<'a> {
         Self::point(center.into_vec3().checked("a sphere's centre")?).inflated(radius)
     }
 
-    /// All within `radius` of the segment between two points.
+    /// A capsule: all points within `radius` of the segment between two points.
     ///
     /// # Errors
     /// A number isn't finite, or the radius is negative.
@@ -59,7 +60,7 @@ impl<'a> Convex<'a> {
     /// A box about its centre.
     ///
     /// # Errors
-    /// A number isn't finite, a half extent is negative, or the transform is unsound.
+    /// A number isn't finite, a half extent is negative, or the transform is invalid.
     #[inline]
     pub fn cuboid(transform: impl Into<Transform>, half_extents: impl IntoVec3) -> Result<Self> {
         let transform = transform.into();
@@ -71,7 +72,7 @@ impl<'a> Convex<'a> {
         Ok(Self::box_in(&transform.frame(), half_extents))
     }
 
-    /// A triangle, with both its sides.
+    /// A two-sided triangle.
     ///
     /// # Errors
     /// A corner isn't finite.
@@ -81,10 +82,10 @@ impl<'a> Convex<'a> {
         Ok(Self::triangle_from(Aabb::around(corners).center(), corners))
     }
 
-    /// A hull.
+    /// A convex hull, placed by `transform`.
     ///
     /// # Errors
-    /// The transform is unsound, or takes the hull out of range.
+    /// The transform is invalid, or takes the hull out of range.
     pub fn hull(transform: impl Into<Transform>, hull: &'a Hull<impl Storage>) -> Result<Self> {
         let transform = transform.into();
         transform.check()?;
@@ -93,7 +94,7 @@ impl<'a> Convex<'a> {
         checked_length(placed.core.reach(), "a hull's size").map(|_| placed)
     }
 
-    /// All within `skin` of this solid.
+    /// The solid grown to hold all points within `skin` of its surface.
     ///
     /// # Errors
     /// The skin is negative or isn't finite.
@@ -102,23 +103,23 @@ impl<'a> Convex<'a> {
         Ok(Self { radius: self.radius + checked_length(skin, "a radius or skin")?, ..self })
     }
 
-    /// The same solid somewhere else.
+    /// The same solid, translated by `offset`.
     ///
     /// # Errors
-    /// The offset isn't finite, or takes it out of range.
+    /// The offset isn't finite, or takes the solid out of range.
     pub fn moved_by(self, offset: impl IntoVec3) -> Result<Self> {
         Ok(Self { center: (self.center + offset.into_vec3()).checked("a solid's centre")?, ..self })
     }
 
-    /// Its centre. For a hull or a triangle, that of its box.
+    /// The solid's centre. For a hull or a triangle, this is the centre of its bounding box.
     pub fn center(&self) -> Vec3 {
         self.center
     }
 
-    /// A box around it, a rounding error larger than the smallest.
+    /// The solid's bounding box, padded by a rounding error.
     #[inline(always)]
     pub fn bounds(&self) -> Aabb {
-        let Aabb { min, max } = self.span_by(&Vec3::AXES, |vector| vector);
+        let Aabb { min, max } = self.projected_bounds(&Vec3::AXES, |vector| vector);
         Aabb::new(self.center + min, self.center + max).padded()
     }
 
@@ -128,8 +129,8 @@ impl<'a> Convex<'a> {
     }
 
     #[inline]
-    pub(crate) fn triangle_from(center: Vec3, corners: [Vec3; 3]) -> Self {
-        Self { center, core: Core::Triangle(corners.map(|corner| corner - center)), radius: 0.0 }
+    pub(crate) fn triangle_from(center: Vec3, vertices: [Vec3; 3]) -> Self {
+        Self { center, core: Core::Triangle(vertices.map(|vertex| vertex - center)), radius: 0.0 }
     }
 
     #[inline]
@@ -147,21 +148,22 @@ impl<'a> Convex<'a> {
         }
     }
 
-    /// How far it reaches from its centre along each of three unit axes, rounding included.
+    /// The solid's extent from its centre along each of three unit axes, padded for rounding.
     #[inline(always)]
     pub(crate) fn span(&self, axes: &[Vec3; 3]) -> Aabb {
-        self.span_by(axes, |vector| vector.onto(axes))
+        self.projected_bounds(axes, |vector| vector.dot_axes(axes))
     }
 
-    /// `project` gives a vector's parts along the axes, which for the world's own takes no work.
+    /// As [`Self::span`]. `project` gives a vector's coordinates on `axes`, which costs nothing
+    /// when those are the world's.
     #[inline(always)]
-    fn span_by(&self, axes: &[Vec3; 3], project: impl Fn(Vec3) -> Vec3) -> Aabb {
-        let either_way = |reach: Vec3| Aabb::new(-reach, reach);
+    fn projected_bounds(&self, axes: &[Vec3; 3], project: impl Fn(Vec3) -> Vec3) -> Aabb {
+        let symmetric = |half_size: Vec3| Aabb::new(-half_size, half_size);
         let core = match &self.core {
-            Core::Point => either_way(Vec3::ZERO),
-            Core::Segment(half) => either_way(project(*half).abs()),
-            Core::Box { axes: own, half_extents } => {
-                either_way(half_extents.along(&own.map(|axis| project(axis).abs())))
+            Core::Point => symmetric(Vec3::ZERO),
+            Core::Segment(half) => symmetric(project(*half).abs()),
+            Core::Box { axes: box_axes, half_extents } => {
+                symmetric(half_extents.along(&box_axes.map(|axis| project(axis).abs())))
             }
             core => {
                 let farthest = |sign: f32| axes.map(|axis| core.support(axis * sign).dot(axis));

@@ -3,11 +3,11 @@
 use super::HullView;
 use crate::math::Vec3;
 
-/// A polytope, in the world's axes and from its solid's centre.
+/// A polytope in the world's axes, relative to its solid's centre.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Core<'a> {
     Point,
-    /// From minus this to plus this.
+    /// The segment from minus this vector to plus this vector.
     Segment(Vec3),
     Triangle([Vec3; 3]),
     Box {
@@ -16,12 +16,13 @@ pub(crate) enum Core<'a> {
     },
     Hull {
         hull: HullView<'a>,
+        /// The hull's local axes in the world, each times its scale.
         steps: [Vec3; 3],
     },
 }
 
 impl Core<'_> {
-    /// A corner that lies farthest in a direction.
+    /// The support point: a vertex that lies farthest in `direction`.
     #[inline(always)]
     pub(crate) fn support(&self, direction: Vec3) -> Vec3 {
         match *self {
@@ -34,15 +35,18 @@ impl Core<'_> {
                 farther(farther(a, b), c)
             }
             Self::Box { ref axes, half_extents: half } => {
-                let side = direction.onto(axes);
+                let side = direction.dot_axes(axes);
                 Vec3::new(half.x.copysign(side.x), half.y.copysign(side.y), half.z.copysign(side.z))
                     .along(axes)
             }
-            Self::Hull { ref hull, ref steps } => hull.support(direction.onto(steps)).along(steps),
+            Self::Hull { ref hull, ref steps } => {
+                hull.support(direction.dot_axes(steps)).along(steps)
+            }
         }
     }
 
-    /// No coordinate of it is larger. Rounding errors are in proportion to this.
+    /// An upper bound on the magnitude of the core's coordinates. Rounding errors are proportional
+    /// to it.
     #[inline]
     pub(crate) fn reach(&self) -> f32 {
         match self {

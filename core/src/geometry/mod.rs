@@ -1,6 +1,6 @@
 //! Rays and solids, and the exact tests between two of them.
 //!
-//! Each is checked when it is made, so no query with it can fail.
+//! Rays, solids and sweeps are validated when they are made, so no query with one can fail.
 //!
 //! ```
 //! use trailcast::{Convex, Hull, HullData, Sweep};
@@ -42,9 +42,9 @@ pub(crate) use convex::checked_length;
 pub(crate) use convex_core::Core;
 pub(crate) use hull::HullView;
 pub(crate) use pair::{Contact, Pair, barycentrics};
-pub(crate) use plane_basis::Patch;
+pub(crate) use plane_basis::PlaneBasis;
 pub(crate) use ray::checked_range;
 pub(crate) use ray_box::SlabRay;
 pub(crate) use ray_triangle::{Crossing, ShearedRay};
-pub(crate) use triangle::{edges, padded_bounds, padded_corners};
+pub(crate) use triangle::{edges, padded_bounds, padded_min_max};
 pub(crate) use triangles::Triangles;

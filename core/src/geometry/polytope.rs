@@ -1,4 +1,4 @@
-//! A convex polytope that grows a point at a time, for building hulls and for finding depths.
+//! An incremental convex hull, shared by the hull builder and EPA.
 //!
 //! Points are snapped to an integer grid finer than `f32`, and which side of a face they lie on is
 //! then decided exactly. So coplanar and collinear points, which boxes give all the time, can't
@@ -11,52 +11,53 @@ use crate::math::{Vec3, max};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Corner {
-    at: [i32; 3],
-    /// While a point is added: the next corner around the hole that it makes.
+pub(super) struct PolytopeVertex {
+    position: [i32; 3],
+    /// While a point is being added, the next vertex around the horizon. During compaction, the
+    /// vertex's new index.
     pub(super) link: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Face {
-    /// Anticlockwise from outside.
-    pub(super) corners: [u16; 3],
-    /// Zero on a new face, and otherwise the caller's.
-    pub(super) mark: u16,
-    /// How far its plane lies beyond the origin.
-    pub(super) height: f32,
+pub(super) struct PolytopeFace {
+    /// Vertex indices, anticlockwise from outside.
+    pub(super) vertices: [u16; 3],
+    /// Zero on a new face. The hull builder sets it once it has searched beyond the face.
+    pub(super) is_visited: u16,
+    /// The signed distance from the origin to the face's plane.
+    pub(super) plane_distance: f32,
 }
 
-/// The faces that so many corners can have.
-pub(super) const fn faces_for(corners: usize) -> usize {
-    2 * corners.saturating_sub(2)
+/// The most faces that a polytope with this many vertices can have, by Euler's formula.
+pub(super) const fn faces_for(vertices: usize) -> usize {
+    2 * vertices.saturating_sub(2)
 }
 
 pub(super) struct Polytope<'a> {
-    corners: &'a mut [Corner],
-    faces: &'a mut [Face],
-    corner_count: usize,
+    vertices: &'a mut [PolytopeVertex],
+    faces: &'a mut [PolytopeFace],
+    vertex_count: usize,
     face_count: usize,
     /// The grid's spacing: a power of two, so that snapping leaves most numbers as they are.
     spacing: f32,
 }
 
 impl<'a> Polytope<'a> {
-    /// A tetrahedron inside the body of which `support` gives the farthest point in any direction.
-    /// It starts from the `first` of those. No coordinate may pass `reach`. If the body is no
-    /// thicker than `tolerance`, the error is the direction in which it is thin.
-    pub(super) fn inside(
+    /// A tetrahedron inside the convex body whose support function is `support`. Its first vertex
+    /// is the support point in direction `first`. No coordinate's magnitude may exceed `max_abs`.
+    /// If the body is no thicker than `tolerance`, the error is the direction in which it is flat.
+    pub(super) fn tetrahedron_in(
         support: impl Fn(Vec3) -> Vec3,
         first: Vec3,
-        [reach, tolerance]: [f32; 2],
-        corners: &'a mut [Corner],
-        faces: &'a mut [Face],
+        [max_abs, tolerance]: [f32; 2],
+        vertices: &'a mut [PolytopeVertex],
+        faces: &'a mut [PolytopeFace],
     ) -> Result<Self, Vec3> {
-        let farthest = |from: Vec3, directions: &[Vec3], thin: Vec3| {
-            let mut best = (tolerance, Err(thin));
+        let farthest = |from: Vec3, directions: &[Vec3], flat_normal: Vec3| {
+            let mut best = (tolerance, Err(flat_normal));
             for direction in directions.iter().flat_map(|&direction| [-direction, direction]) {
-                if best.0 > 0.1 * reach {
+                if best.0 > 0.1 * max_abs {
                     break;
                 }
                 let point = support(direction);
@@ -75,114 +76,121 @@ impl<'a> Polytope<'a> {
         let d = farthest(a, &[normal], normal)?;
 
         // Coordinates stay under 2²⁹, so a normal fits in `i64`.
-        let spacing = f32::from_bits(max(reach, 1e-25).to_bits() & 0x7f80_0000) / (1 << 28) as f32;
-        let mut polytope = Self { corners, faces, corner_count: 0, face_count: 0, spacing };
+        let spacing =
+            f32::from_bits(max(max_abs, 1e-25).to_bits() & 0x7f80_0000) / (1 << 28) as f32;
+        let mut polytope = Self { vertices, faces, vertex_count: 0, face_count: 0, spacing };
         for point in [a, b, c] {
-            polytope.push_corner(polytope.snap(point));
+            polytope.push_vertex(polytope.snap(point));
         }
         polytope.push_face([0, 1, 2]);
         polytope.push_face([0, 2, 1]);
         if polytope.add(d) { Ok(polytope) } else { Err(normal) }
     }
 
-    pub(super) fn faces(&mut self) -> &mut [Face] {
+    pub(super) fn faces(&mut self) -> &mut [PolytopeFace] {
         self.faces.get_mut(..self.face_count).unwrap_or_default()
     }
 
     pub(super) fn is_full(&self) -> bool {
-        self.corner_count == self.corners.len()
+        self.vertex_count == self.vertices.len()
     }
 
-    pub(super) fn normal(&self, face: &Face) -> Vec3 {
-        let normal = self.rounded_normal(face.corners);
+    pub(super) fn normal(&self, face: &PolytopeFace) -> Vec3 {
+        let normal = self.rounded_normal(face.vertices);
         normal / normal.length()
     }
 
-    /// The point that is farthest beyond a face, if any is. Of those that tie it is the outermost,
-    /// which is a corner and not some point of a flat side.
+    /// The point that is farthest beyond a face, if any is. A tie goes to the point farthest from
+    /// the origin, which is a true vertex rather than a point within a flat side.
     pub(super) fn farthest_beyond(
         &self,
-        face: &Face,
+        face: &PolytopeFace,
         points: impl Iterator<Item = Vec3>,
     ) -> Option<Vec3> {
         let normal = self.normal(face);
-        let floor = face.height - self.spacing * 1024.0;
+        let threshold = face.plane_distance - self.spacing * 1024.0;
         let ranked = |point: Vec3| {
-            (self.rise(self.snap(point), face.corners), point.squared().to_bits(), point)
+            (self.orientation(self.snap(point), face.vertices), point.squared().to_bits(), point)
         };
-        let near = points.filter(|point| point.dot(normal) >= floor).map(ranked);
-        near.filter(|&(rise, ..)| rise > 0)
-            .max_by_key(|&(rise, outness, _)| (rise, outness))
+        let near = points.filter(|point| point.dot(normal) >= threshold).map(ranked);
+        near.filter(|&(volume, ..)| volume > 0)
+            .max_by_key(|&(volume, radius_bits, _)| (volume, radius_bits))
             .map(|(.., point)| point)
     }
 
-    /// Takes in a point, and returns whether it was outside. There must be room for it.
+    /// Adds a point if it is outside, and returns whether it was. The polytope must not be full.
     pub(super) fn add(&mut self, point: Vec3) -> bool {
-        self.stitch_in(self.snap(point)).is_some()
+        debug_assert!(!self.is_full());
+        self.add_snapped(self.snap(point)).is_some()
     }
 
-    /// Takes out the faces that a point is beyond, and joins it to the rim of that hole.
-    fn stitch_in(&mut self, point: [i32; 3]) -> Option<()> {
+    /// Removes the faces that are visible from `point`, and joins the point to their horizon.
+    fn add_snapped(&mut self, point: [i32; 3]) -> Option<()> {
         let mut kept = 0;
         let all = self.face_count;
         for index in 0..all {
             let face = *self.faces.get(index)?;
-            if self.rise(point, face.corners) <= 0 {
+            if self.orientation(point, face.vertices) <= 0 {
                 *self.faces.get_mut(index)? = core::mem::replace(self.faces.get_mut(kept)?, face);
                 kept += 1;
             }
         }
         let first = self.link_horizon(kept..all)?;
-        let apex = self.push_corner(point)?;
+        let apex = self.push_vertex(point)?;
         let mut from = first;
         self.face_count = kept;
         loop {
-            let to = self.corners.get(usize::from(from))?.link as u16;
+            let to = self.vertices.get(usize::from(from))?.link as u16;
             self.push_face([from, to, apex])?;
             from = to;
             if from == first {
+                debug_assert!(
+                    self.face_count.is_multiple_of(2),
+                    "a closed surface has an even count"
+                );
                 return Some(());
             }
         }
     }
 
-    /// Drops the corners that later points swallowed, and gives `each` the others in their new
-    /// order.
+    /// Drops the vertices that ended up inside, renumbers the rest, and calls `each` with them in
+    /// their new order.
     pub(super) fn compact(&mut self, mut each: impl FnMut(Vec3)) {
         const UNUSED: u32 = u32::MAX;
-        self.corners.iter_mut().for_each(|corner| corner.link = UNUSED);
+        self.vertices.iter_mut().for_each(|vertex| vertex.link = UNUSED);
         let mut count = 0;
-        for index in self.faces.iter_mut().take(self.face_count).flat_map(|face| &mut face.corners)
+        for index in self.faces.iter_mut().take(self.face_count).flat_map(|face| &mut face.vertices)
         {
-            let Some(corner) = self.corners.get_mut(usize::from(*index)) else { continue };
-            if corner.link == UNUSED {
-                each(Vec3::from(corner.at.map(|part| part as f32)) * self.spacing);
-                corner.link = count;
+            let Some(vertex) = self.vertices.get_mut(usize::from(*index)) else { continue };
+            if vertex.link == UNUSED {
+                each(Vec3::from(vertex.position.map(|part| part as f32)) * self.spacing);
+                vertex.link = count;
                 count += 1;
             }
-            *index = corner.link as u16;
+            *index = vertex.link as u16;
         }
     }
 
-    /// Links the corners around the hole that some faces leave, and returns one of them.
-    fn link_horizon(&mut self, hole: core::ops::Range<usize>) -> Option<u16> {
-        let edges = |&Face { corners: [a, b, c], .. }: &Face| [[a, b], [b, c], [c, a]];
-        let hole = self.faces.get(hole)?;
+    /// Links the vertices around the horizon of the `visible` faces, and returns one of them.
+    fn link_horizon(&mut self, visible: core::ops::Range<usize>) -> Option<u16> {
+        let edges =
+            |&PolytopeFace { vertices: [a, b, c], .. }: &PolytopeFace| [[a, b], [b, c], [c, a]];
+        let visible = self.faces.get(visible)?;
         let mut first = None;
-        for [from, to] in hole.iter().flat_map(edges) {
-            if !hole.iter().any(|face| edges(face).contains(&[to, from])) {
-                self.corners.get_mut(usize::from(from))?.link = to.into();
+        for [from, to] in visible.iter().flat_map(edges) {
+            if !visible.iter().any(|face| edges(face).contains(&[to, from])) {
+                self.vertices.get_mut(usize::from(from))?.link = to.into();
                 first = Some(from);
             }
         }
         first
     }
 
-    /// How far a point lies beyond a face, times the face's area.
+    /// The exact orientation test: how far `point` lies beyond a face, times twice the face's area.
     #[inline]
-    fn rise(&self, point: [i32; 3], face: [u16; 3]) -> i128 {
+    fn orientation(&self, point: [i32; 3], face: [u16; 3]) -> i128 {
         let normal = self.exact_normal(face);
-        let offset = difference(point, self.at(face[0]));
+        let offset = difference(point, self.position(face[0]));
         normal
             .into_iter()
             .zip(offset)
@@ -190,7 +198,8 @@ impl<'a> Polytope<'a> {
             .sum()
     }
 
-    /// Scaled so that its square is within the range of `f32`, and never zero.
+    /// A face's normal, scaled so that its squared length is within the range of `f32` and never
+    /// zero.
     #[inline]
     fn rounded_normal(&self, face: [u16; 3]) -> Vec3 {
         self.exact_normal(face).map(|part| part as f32 * 1e-9).into()
@@ -198,30 +207,32 @@ impl<'a> Polytope<'a> {
 
     #[inline]
     fn exact_normal(&self, [a, b, c]: [u16; 3]) -> [i64; 3] {
-        let (u, v) = (difference(self.at(b), self.at(a)), difference(self.at(c), self.at(a)));
+        let u = difference(self.position(b), self.position(a));
+        let v = difference(self.position(c), self.position(a));
         [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]]
     }
 
     #[inline]
-    fn at(&self, corner: u16) -> [i32; 3] {
-        self.corners.get(usize::from(corner)).map_or([0; 3], |corner| corner.at)
+    fn position(&self, vertex: u16) -> [i32; 3] {
+        self.vertices.get(usize::from(vertex)).map_or([0; 3], |vertex| vertex.position)
     }
 
     fn snap(&self, point: Vec3) -> [i32; 3] {
         (point / self.spacing).to_array().map(|part| (part as i32).clamp(-1 << 29, 1 << 29))
     }
 
-    fn push_corner(&mut self, at: [i32; 3]) -> Option<u16> {
-        *self.corners.get_mut(self.corner_count)? = Corner { at, link: 0 };
-        self.corner_count += 1;
-        Some(self.corner_count as u16 - 1)
+    fn push_vertex(&mut self, position: [i32; 3]) -> Option<u16> {
+        *self.vertices.get_mut(self.vertex_count)? = PolytopeVertex { position, link: 0 };
+        self.vertex_count += 1;
+        Some(self.vertex_count as u16 - 1)
     }
 
-    fn push_face(&mut self, corners: [u16; 3]) -> Option<()> {
-        let normal = self.rounded_normal(corners);
-        let corner = Vec3::from(self.at(corners[0]).map(|part| part as f32));
-        let height = normal.dot(corner) / normal.length() * self.spacing;
-        *self.faces.get_mut(self.face_count)? = Face { corners, mark: 0, height };
+    fn push_face(&mut self, vertices: [u16; 3]) -> Option<()> {
+        let normal = self.rounded_normal(vertices);
+        let vertex = Vec3::from(self.position(vertices[0]).map(|part| part as f32));
+        let plane_distance = normal.dot(vertex) / normal.length() * self.spacing;
+        *self.faces.get_mut(self.face_count)? =
+            PolytopeFace { vertices, is_visited: 0, plane_distance };
         self.face_count += 1;
         Some(())
     }

@@ -1,4 +1,4 @@
-//! A ray that is known to be sound, so that casting it can't fail.
+//! A ray, validated on construction so that casting it can't fail.
 
 use core::fmt;
 
@@ -13,10 +13,11 @@ use crate::{
     },
 };
 
-/// An origin, a unit direction and a range.
+/// An origin, a unit direction and a maximum distance.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Ray {
-    // Whole registers: a load that spans several recent stores waits for them all to finish.
+    // Stored as whole registers, because a load that spans several recent stores waits for them all
+    // to finish.
     pub(super) origin: f32x4,
     pub(super) direction: f32x4,
     max_distance: f32,
@@ -30,7 +31,7 @@ impl fmt::Debug for Ray {
     }
 }
 
-/// Passes a caller's range through, with infinity made finite.
+/// Validates a caller's maximum distance, and replaces infinity with `f32::MAX`.
 #[inline]
 pub(crate) fn checked_range(max_distance: f32) -> Result<f32> {
     require(max_distance >= 0.0, "a range", "zero or more")
@@ -59,7 +60,7 @@ impl Ray {
         Ok(Self { origin, direction, max_distance: checked_range(max_distance)? })
     }
 
-    /// From a unit direction, and numbers that are known to be finite.
+    /// A ray from values that are already known to be finite. The direction is used as it is.
     #[inline]
     pub(crate) fn unchecked(origin: Vec3, direction: Vec3, max_distance: f32) -> Self {
         Self { origin: widen(origin), direction: widen(direction), max_distance }
@@ -71,13 +72,13 @@ impl Ray {
         narrow(self.origin)
     }
 
-    /// Its direction, of length 1.
+    /// The ray's direction, of length 1.
     #[inline]
     pub fn direction(&self) -> Vec3 {
         narrow(self.direction)
     }
 
-    /// How far it reaches, this distance included.
+    /// The ray's length. A hit at exactly this distance counts.
     #[inline]
     pub fn max_distance(&self) -> f32 {
         self.max_distance
@@ -89,8 +90,8 @@ impl Ray {
         narrow(self.origin + self.direction * distance)
     }
 
-    /// The ray in a shape's own space. Its direction keeps the scale, so distances stay the
-    /// world's.
+    /// The ray in a shape's local space. The direction isn't normalised again, so distances along
+    /// the ray stay in world units.
     #[inline]
     pub(crate) fn to_local(self, frame: &Frame) -> Self {
         Self::unchecked(

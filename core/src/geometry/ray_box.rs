@@ -1,4 +1,4 @@
-//! A ray, or a box that moves, against eight boxes at once: the slab test.
+//! The slab test: a ray, or a swept box, against eight boxes at once.
 //!
 //! No NaN can arise, because the inverse direction is finite and not zero, and box faces are
 //! numbers or infinities. So the one-instruction minimum and maximum agree on every CPU.
@@ -14,18 +14,20 @@ use crate::math::{
     min,
 };
 
-/// Stretches the distance at which a ray leaves a slab by more than rounding can have cut it.
+/// Scales up the distance at which a ray leaves a slab, by more than its rounding error.
 const EXIT_PADDING: f32 = 1.0 + 8.0 * f32::EPSILON;
 
-/// A ray made ready for slab tests. Each field has a lane for each axis.
+/// A ray prepared for slab tests. Each field has a lane for each axis.
 #[derive(Clone, Copy)]
 pub(crate) struct SlabRay {
-    /// A ray's origin, or the front faces of a box that moves.
+    /// A ray's origin, or the leading faces of a swept box.
     front: f32x4,
-    /// The origin again, or the box's back faces, set back by a hair. So a box that the start only
-    /// touches is left at a distance above zero, and the sign of a zero decides nothing.
+    /// The ray's origin, or the trailing faces of a swept box, moved slightly backwards. So a box
+    /// that the start only touches is left at a distance above zero, and the sign of a zero decides
+    /// nothing.
     back: f32x4,
-    /// Negative where the ray meets the high face first.
+    /// The reciprocal of the direction. It is negative on an axis where the ray meets the high face
+    /// first.
     inverse: f32x4,
     /// `inverse` times [`EXIT_PADDING`], so that padding costs nothing per box.
     padded_inverse: f32x4,
@@ -34,35 +36,35 @@ pub(crate) struct SlabRay {
 impl SlabRay {
     #[inline]
     pub(crate) fn new(ray: &Ray) -> Self {
-        Self::between(ray.origin, ray.origin, ray.direction)
+        Self::from_faces(ray.origin, ray.origin, ray.direction)
     }
 
     #[inline]
     pub(crate) fn swept(bounds: &Aabb, direction: Vec3) -> Self {
-        Self::between(widen(bounds.min), widen(bounds.max), widen(direction))
+        Self::from_faces(widen(bounds.min), widen(bounds.max), widen(direction))
     }
 
     #[inline(always)]
-    fn between(low: f32x4, high: f32x4, direction: f32x4) -> Self {
+    fn from_faces(low: f32x4, high: f32x4, direction: f32x4) -> Self {
         let inverse =
             (f32x4::ONE / direction).fast_max(f32x4::splat(-1e30)).fast_min(f32x4::splat(1e30));
         let backwards = direction.is_sign_negative();
         let front = backwards.select(low, high);
         let back = backwards.select(high, low);
-        let hair = (back.abs() * f32::EPSILON + 1e-30).copysign(direction);
-        Self { front, back: back - hair, inverse, padded_inverse: inverse * EXIT_PADDING }
+        let nudge = (back.abs() * f32::EPSILON + 1e-30).copysign(direction);
+        Self { front, back: back - nudge, inverse, padded_inverse: inverse * EXIT_PADDING }
     }
 
-    /// The boxes that the ray meets within `cutoff`, and where it enters each.
+    /// The boxes that the ray hits within `cutoff`, and the distance at which it enters each.
     #[inline(always)]
-    pub(crate) fn enter_boxes(&self, boxes: &Boxes, cutoff: f32) -> Reach {
+    pub(crate) fn test_boxes(&self, boxes: &Boxes, cutoff: f32) -> Reach {
         if !HAS_SIMD {
-            return self.enter_in_turn(boxes, cutoff);
+            return self.test_boxes_scalar(boxes, cutoff);
         }
-        let x = self.slab(boxes, 0).crossings();
-        let y = self.slab(boxes, 1).crossings();
-        let z = self.slab(boxes, 2).crossings();
-        common_stretch([x.0, y.0, z.0, f32x8::ZERO], [x.1, y.1, z.1, f32x8::splat(cutoff)])
+        let x = self.slab(boxes, 0).intervals();
+        let y = self.slab(boxes, 1).intervals();
+        let z = self.slab(boxes, 2).intervals();
+        intersect_intervals([x.0, y.0, z.0, f32x8::ZERO], [x.1, y.1, z.1, f32x8::splat(cutoff)])
     }
 
     #[inline(always)]
@@ -83,20 +85,20 @@ impl SlabRay {
         }
     }
 
-    /// The same without SIMD, where it pays to leave a box at the first slab that rules it out.
-    /// Distances are compared by their bits, as in [`common_stretch`].
+    /// The scalar twin of [`Self::test_boxes`], which leaves each box at the first slab that rules
+    /// it out. Distances are compared by their bits, as in [`intersect_intervals`].
     #[inline(never)]
-    fn enter_in_turn(&self, boxes: &Boxes, cutoff: f32) -> Reach {
+    fn test_boxes_scalar(&self, boxes: &Boxes, cutoff: f32) -> Reach {
         let x = self.slab(boxes, 0);
         let y = self.slab(boxes, 1);
         let z = self.slab(boxes, 2);
         let mut misses = 0;
         let mut distances = [0.0; 8];
         for (index, distance) in distances.iter_mut().enumerate() {
-            let stretch = &mut (0, cutoff.to_bits().cast_signed());
-            // Levels spread least upwards, which is mostly along y.
-            if x.clip(index, stretch) && z.clip(index, stretch) && y.clip(index, stretch) {
-                *distance = f32::from_bits(stretch.0.cast_unsigned());
+            let interval = &mut (0, cutoff.to_bits().cast_signed());
+            // Levels are flattest along the up axis, which is usually y, so y is tested last.
+            if x.clip(index, interval) && z.clip(index, interval) && y.clip(index, interval) {
+                *distance = f32::from_bits(interval.0.cast_unsigned());
             } else {
                 misses |= 1 << index;
             }
@@ -105,9 +107,9 @@ impl SlabRay {
     }
 
     /// Where the ray's line enters and leaves one box, by exactly the arithmetic of
-    /// [`Self::enter_boxes`].
+    /// [`Self::test_boxes`].
     #[inline(always)]
-    pub(crate) fn span(&self, [low, high]: [f32x4; 2]) -> [f32; 2] {
+    pub(crate) fn interval_in(&self, [low, high]: [f32x4; 2]) -> [f32; 2] {
         let backwards = self.inverse.is_sign_negative();
         let entries = narrow((backwards.select(high, low) - self.front) * self.inverse);
         let exits = narrow((backwards.select(low, high) - self.back) * self.padded_inverse);
@@ -115,22 +117,24 @@ impl SlabRay {
     }
 }
 
-/// The two faces of eight boxes on one axis. Each has the ray's start, and its inverse direction.
+/// The near and far faces of eight boxes on one axis. Each tuple holds the faces, the ray's start
+/// and its inverse direction.
 struct Slab<'a> {
     near: (&'a [f32; 8], f32, f32),
     far: (&'a [f32; 8], f32, f32),
 }
 
 impl Slab<'_> {
-    /// Where the ray enters and leaves each.
+    /// The distances at which the ray enters and leaves each box's slab.
     #[inline(always)]
-    fn crossings(&self) -> (f32x8, f32x8) {
+    fn intervals(&self) -> (f32x8, f32x8) {
         let Self { near, far } = self;
         let load = f32x8::from_array;
         ((load(*near.0) - near.1) * near.2, (load(*far.0) - far.1) * far.2)
     }
 
-    /// Cuts the bits of a stretch of the ray down to one of them. Returns whether any is left.
+    /// Clips an interval of the ray, given as the bits of its distances, to the slab of box
+    /// `index`. Returns whether any of it is left.
     #[inline(always)]
     fn clip(&self, index: usize, (entry, exit): &mut (i32, i32)) -> bool {
         let Self { near, far } = self;
@@ -140,12 +144,12 @@ impl Slab<'_> {
     }
 }
 
-/// From the last entry to the first exit.
+/// Intersects four intervals in each lane, from the last entry to the first exit.
 ///
 /// Distances that aren't negative order as their bits do, and the others come below them all. An
 /// integer minimum takes a quarter of the time of a float's on x86, which makes rays 5% faster.
 #[inline(always)]
-fn common_stretch([a, b, c, d]: [f32x8; 4], [e, f, g, h]: [f32x8; 4]) -> Reach {
+fn intersect_intervals([a, b, c, d]: [f32x8; 4], [e, f, g, h]: [f32x8; 4]) -> Reach {
     if cfg!(target_feature = "sse4.1") {
         let bits = cast::<f32x8, i32x8>;
         let entry = bits(a).max(bits(b)).max(bits(c).max(bits(d)));
@@ -167,32 +171,32 @@ mod tests {
 
     #[test]
     fn eight_boxes_at_once_equal_one_at_a_time() {
-        let mut random = fastrand::Rng::with_seed(3);
+        let mut rng = fastrand::Rng::with_seed(3);
         // Small integers make faces, origins and zero directions coincide often.
-        let mut point = || Vec3::from([(); 3].map(|()| f32::from(random.i8(-3..=3))));
-        let mut met = 0;
+        let mut point = || Vec3::from([(); 3].map(|()| f32::from(rng.i8(-3..=3))));
+        let mut hit_count = 0;
         for _ in 0..5000 {
             let Ok(ray) = Ray::new(point(), -point(), 4.0) else { continue };
             let ray = SlabRay::new(&ray);
             let region = Aabb::around([point(), point()]);
             let mut boxes = Boxes::EMPTY;
             (0..7).for_each(|index| boxes.set(index, &Aabb::around([point(), point()])));
-            let reach = ray.enter_boxes(&boxes, 4.0);
-            let mask = reach.lanes();
-            let entries = reach.distances.to_array();
-            let in_turn = ray.enter_in_turn(&boxes, 4.0);
-            assert_eq!(in_turn.lanes(), mask);
-            assert_eq!(boxes.apart_in_turn(&region), boxes.overlapping(&region) ^ 0xff);
-            assert!(Lanes(mask).all(|index| in_turn.distances.as_array()[index] == entries[index]));
+            let hits = ray.test_boxes(&boxes, 4.0);
+            let mask = hits.lanes();
+            let entries = hits.distances.to_array();
+            let scalar = ray.test_boxes_scalar(&boxes, 4.0);
+            assert_eq!(scalar.lanes(), mask);
+            assert_eq!(boxes.disjoint_scalar(&region), boxes.overlapping(&region) ^ 0xff);
+            assert!(Lanes(mask).all(|index| scalar.distances.as_array()[index] == entries[index]));
             for (index, entry) in entries.into_iter().enumerate() {
                 let bounds = boxes.get(index);
-                let [near, far] = ray.span([bounds.min, bounds.max].map(widen));
+                let [near, far] = ray.interval_in([bounds.min, bounds.max].map(widen));
                 let expected = Some(near.max(0.0)).filter(|&near| near <= far.min(4.0));
                 assert_eq!((mask >> index & 1 == 1).then_some(entry), expected);
                 assert_eq!(boxes.overlapping(&region) >> index & 1 == 1, bounds.overlaps(&region));
             }
-            met += mask.count_ones();
+            hit_count += mask.count_ones();
         }
-        assert!(met > 3000);
+        assert!(hit_count > 3000);
     }
 }

@@ -1,31 +1,31 @@
 //! A ray against eight triangles at once, watertight.
 //!
 //! Space is sheared so that the ray runs along one axis through the origin (Woop, Benthin and Wald,
-//! 2013). A corner lands on the same spot whichever triangle it is in, and two triangles compute
+//! 2013). A vertex lands on the same spot whichever triangle it is in, and two triangles compute
 //! the same two products for the edge that they share. So they agree exactly on which side of it
 //! the ray passes, as long as nothing fuses a multiply with an add.
 
 use wide::f32x4;
 
-use super::{Patch, Ray, SlabRay, Triangles, edges, padded_corners};
+use super::{PlaneBasis, Ray, SlabRay, Triangles, edges, padded_min_max};
 use crate::math::{
     Vec3,
-    batch::{Batch, Part, parts},
+    batch::{Batch, BatchLanes, parts},
     clamp,
-    lanes::{Lanes, cross, narrow, rotate, sums, widen},
+    lanes::{Lanes, cross, narrow, sum_xyz, widen, yzx},
     max,
 };
 
-/// Where a ray meets a triangle.
+/// A ray's hit on a triangle.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Crossing {
     pub(crate) distance: f32,
-    /// On the front, and not normalised.
+    /// The normal of the front face, not normalised.
     pub(crate) normal: Vec3,
-    /// For each corner, the edge function of the edge that faces it. None has the opposite sign of
-    /// their sum, and zero means that the ray passes through that edge.
+    /// For each vertex, the edge function of the opposite edge. None has the opposite sign to their
+    /// sum, and zero means that the ray passes through that edge.
     weights: [f32; 3],
-    /// Whether the ray meets the side from which the corners run anticlockwise.
+    /// Whether the ray hits the side from which the vertices run anticlockwise.
     pub(crate) front_face: bool,
 }
 
@@ -38,19 +38,19 @@ impl Crossing {
 
 /// An index that the compiler knows to be under three.
 #[derive(Clone, Copy)]
-enum Axis {
+enum ShearAxis {
     X,
     Y,
     Z,
 }
 
-/// A ray made ready for triangle tests.
+/// A ray prepared for triangle tests.
 #[derive(Clone, Copy)]
 pub(crate) struct ShearedRay<'a> {
     pub(crate) ray: &'a Ray,
     pub(crate) slabs: SlabRay,
-    /// Two axes across the ray, then the one that it mostly runs along.
-    axes: &'static [Axis; 3],
+    /// The two minor axes of the direction, and then its major axis.
+    axes: &'static [ShearAxis; 3],
     /// How far the ray moves on each of the first two axes for one unit on the third.
     shear: [f32; 2],
 }
@@ -58,9 +58,9 @@ pub(crate) struct ShearedRay<'a> {
 impl<'a> ShearedRay<'a> {
     #[inline(always)]
     pub(crate) fn new(ray: &'a Ray) -> Self {
-        use Axis::{X, Y, Z};
-        // Looked up, since branches on a random direction are mispredicted.
-        const ROTATIONS: &[[Axis; 3]; 8] = &[
+        use ShearAxis::{X, Y, Z};
+        // The axes come from a table, since branches on a random direction are mispredicted.
+        const ROTATIONS: &[[ShearAxis; 3]; 8] = &[
             [X, Y, Z],
             [Y, Z, X],
             [Z, X, Y],
@@ -71,9 +71,9 @@ impl<'a> ShearedRay<'a> {
             [Y, Z, X],
         ];
         let size = ray.direction.abs();
-        let is_major = size.simd_ge(rotate(size).fast_max(rotate(rotate(size))));
+        let is_major = size.simd_ge(yzx(size).fast_max(yzx(yzx(size))));
         let axes @ &[first, second, third] = &ROTATIONS[is_major.to_bitmask() as usize % 8];
-        let along = |axis: Axis| ray.direction.as_array()[axis as usize];
+        let along = |axis: ShearAxis| ray.direction.as_array()[axis as usize];
         Self {
             ray,
             slabs: SlabRay::new(ray),
@@ -83,24 +83,24 @@ impl<'a> ShearedRay<'a> {
     }
 
     #[inline(always)]
-    fn origin(&self, axis: Axis) -> f32 {
+    fn origin(&self, axis: ShearAxis) -> f32 {
         self.ray.origin.as_array()[axis as usize]
     }
 
-    /// Where one corner of each triangle is, seen along the ray.
+    /// The sheared 2D position of one vertex of each triangle.
     #[inline(always)]
-    fn sheared(&self, triangles: &Triangles, part: Part, corner: usize) -> (Batch, Batch) {
+    fn sheared(&self, triangles: &Triangles, part: BatchLanes, vertex: usize) -> (Batch, Batch) {
         let &[first, second, third] = self.axes;
-        let x = part.load(&triangles.0[first as usize][corner]) - self.origin(first);
-        let y = part.load(&triangles.0[second as usize][corner]) - self.origin(second);
-        let depth = part.load(&triangles.0[third as usize][corner]) - self.origin(third);
+        let x = part.load(&triangles.0[first as usize][vertex]) - self.origin(first);
+        let y = part.load(&triangles.0[second as usize][vertex]) - self.origin(second);
+        let depth = part.load(&triangles.0[third as usize][vertex]) - self.origin(third);
         (x - depth * self.shear[0], y - depth * self.shear[1])
     }
 
-    /// Calls `found` with each of `lanes` whose triangle the ray meets within `cutoff`, edges
-    /// included. It returns the new cutoff, and so does this.
+    /// Calls `found` for each of `lanes` whose triangle the ray hits within `cutoff`, edges
+    /// included. `found` returns the new cutoff, and this returns the last one.
     #[inline(always)]
-    pub(crate) fn cross_triangles(
+    pub(crate) fn test_triangles(
         &self,
         triangles: &Triangles,
         lanes: u32,
@@ -119,17 +119,17 @@ impl<'a> ShearedRay<'a> {
             let any_positive = u.fast_max(v).fast_max(w).simd_gt(0.0);
             for index in Lanes(part.lanes(any_negative ^ any_positive) & lanes) {
                 let weights = [part.lane(&u, index), part.lane(&v, index), part.lane(&w, index)];
-                if let Some(crossing) = self.measure((triangles, index), weights, cutoff) {
-                    cutoff = found(index, crossing);
+                if let Some(hit) = self.hit_at((triangles, index), weights, cutoff) {
+                    cutoff = found(index, hit);
                 }
             }
         }
         cutoff
     }
 
-    /// How far it is to a triangle that the ray's line passes through, if that is within `cutoff`.
+    /// The hit on a triangle that the ray's line passes through, if it is within `cutoff`.
     #[inline(always)]
-    fn measure(
+    fn hit_at(
         &self,
         (triangles, index): (&Triangles, usize),
         weights: [f32; 3],
@@ -140,42 +140,42 @@ impl<'a> ShearedRay<'a> {
         let a = widen(a);
         let b = widen(b);
         let c = widen(c);
-        // Running down the third axis mirrors windings.
+        // A ray that runs down its major axis sees windings mirrored.
         let front_face = (weights[0] + weights[1] + weights[2] > 0.0)
             != (self.ray.direction.as_array()[self.axes[2] as usize] < 0.0);
-        // The plane is exact for a level floor or a square wall of any size.
+        // The plane equation is exact for an axis-aligned floor or wall of any size.
         let first = b - a;
         let second = c - a;
         let mut normal = cross(first, second);
-        let [height, approach, first_squared, second_squared] =
-            sums([normal * (a - origin), normal * direction, first * first, second * second]);
-        let mut distance = height / approach;
-        if approach * approach
+        let [numerator, denominator, first_squared, second_squared] =
+            sum_xyz([normal * (a - origin), normal * direction, first * first, second * second]);
+        let mut distance = numerator / denominator;
+        if denominator * denominator
             <= 1e-4 * first_squared * second_squared * narrow(direction).squared()
         {
-            (distance, normal) = measure_edge_on(self.ray, (triangles, index), front_face);
+            (distance, normal) = grazing_hit(self.ray, (triangles, index), front_face);
         }
-        // A hit counts only within the triangle's own box. Every box above is then entered no
+        // A hit counts only within the triangle's own box. Every ancestor's box is then entered no
         // later, so the tree's shape can't change the answer.
-        let [entry, exit] = self.slabs.span(padded_corners([a, b, c]));
+        let [entry, exit] = self.slabs.interval_in(padded_min_max([a, b, c]));
         let distance = clamp(distance, entry, exit) + 0.0;
         let is_within =
             (max(entry, f32::MIN_POSITIVE) <= exit) & (0.0 <= distance) & (distance <= cutoff);
         is_within.then_some(Crossing { distance, normal: narrow(normal), weights, front_face })
     }
 
-    /// Whether the crossing is this triangle's, when each must be counted once.
+    /// Whether this triangle owns the hit, for queries that must count each surface crossing once.
     ///
-    /// A ray through an edge is taken to pass a hair to one fixed side, as a rasteriser's top-left
-    /// rule has it, so exactly one of the triangles around an edge or a vertex owns the crossing.
-    pub(crate) fn owns(&self, corners: [Vec3; 3], crossing: &Crossing) -> bool {
-        let [a, b, c] = corners.map(|corner| {
-            let relative = |axis: Axis| corner.to_array()[axis as usize] - self.origin(axis);
+    /// A ray through an edge is taken to pass just to one fixed side of it, as in a rasteriser's
+    /// top-left rule. So exactly one of the triangles around an edge or a vertex owns the hit.
+    pub(crate) fn owns(&self, vertices: [Vec3; 3], hit: &Crossing) -> bool {
+        let [a, b, c] = vertices.map(|vertex| {
+            let relative = |axis: ShearAxis| vertex.to_array()[axis as usize] - self.origin(axis);
             let [first, second, depth] = self.axes.map(relative);
             (first - depth * self.shear[0], second - depth * self.shear[1])
         });
-        let positive = crossing.weights.iter().any(|&weight| weight > 0.0);
-        let mut edges = [(b, c), (c, a), (a, b)].into_iter().zip(crossing.weights);
+        let positive = hit.weights.iter().any(|&weight| weight > 0.0);
+        let mut edges = [(b, c), (c, a), (a, b)].into_iter().zip(hit.weights);
         edges.all(|((from, to), weight)| weight != 0.0 || (from < to) == positive)
     }
 }
@@ -183,32 +183,32 @@ impl<'a> ShearedRay<'a> {
 /// The distance and the normal when the triangle is a sliver, or the ray runs almost along it. The
 /// plain formulas can then be wrong by much of the triangle's length.
 #[cold]
-fn measure_edge_on(
+fn grazing_hit(
     ray: &Ray,
     (triangles, index): (&Triangles, usize),
     front_face: bool,
 ) -> (f32, f32x4) {
-    let corners @ &[a, b, c] = &triangles.get(index);
+    let vertices @ &[a, b, c] = &triangles.get(index);
     let start = ray.origin() - a;
     let direction = ray.direction();
-    // A triangle with no width at all gets the plane that is most square to the ray.
+    // A degenerate triangle gets the plane through it that faces the ray most directly.
     let longer = if (b - a).squared() > (c - a).squared() { b - a } else { c - a };
-    let square_on = || {
+    let facing_normal = || {
         if front_face { -direction } else { direction }
             .across(longer.normalized().unwrap_or_default())
     };
-    let normal = Patch::new(b - a, c - a).map_or_else(square_on, |patch| patch.normal());
-    // Wherever rounding puts the plane, the hit is on the stretch of the ray that is over the
+    let normal = PlaneBasis::new(b - a, c - a).map_or_else(facing_normal, |plane| plane.normal());
+    // Wherever rounding puts the plane, clamp the hit to the part of the ray that is over the
     // triangle.
-    let slack = (start.reach() + longer.reach()) * (8.0 * f32::EPSILON);
+    let margin = (start.reach() + longer.reach()) * (8.0 * f32::EPSILON);
     let mut distance = -normal.dot(start) / normal.dot(direction);
     distance = if distance.is_finite() { distance } else { 0.0 };
-    for (from, edge) in edges(corners) {
+    for (from, edge) in edges(vertices) {
         let inwards = normal.cross(edge).normalized().unwrap_or_default();
-        let room = inwards.dot(ray.origin() - from) + slack;
+        let edge_distance = inwards.dot(ray.origin() - from) + margin;
         let speed = inwards.dot(direction);
-        if room + speed * distance < 0.0 && speed * speed > 1e-10 * direction.squared() {
-            distance = -room / speed;
+        if edge_distance + speed * distance < 0.0 && speed * speed > 1e-10 * direction.squared() {
+            distance = -edge_distance / speed;
         }
     }
     (distance, widen(normal))
@@ -221,7 +221,7 @@ mod tests {
     use super::*;
 
     /// The distance to the triangle's plane, the barycentrics there, and whether it is the front.
-    fn plain(ray: &Ray, [a, b, c]: [Vec3; 3]) -> (f32, [f32; 3], bool) {
+    fn reference_hit(ray: &Ray, [a, b, c]: [Vec3; 3]) -> (f32, [f32; 3], bool) {
         let normal = (b - a).cross(c - a);
         let distance = normal.dot(a - ray.origin()) / normal.dot(ray.direction());
         let point = ray.at(distance);
@@ -233,20 +233,20 @@ mod tests {
 
     #[test]
     fn eight_sheared_triangles_equal_plane_tests() {
-        let mut random = fastrand::Rng::with_seed(4);
-        let mut point = || Vec3::from([(); 3].map(|()| random.f32() * 2.0 - 1.0));
+        let mut rng = fastrand::Rng::with_seed(4);
+        let mut point = || Vec3::from([(); 3].map(|()| rng.f32() * 2.0 - 1.0));
         let mut hits = 0;
         for _ in 0..3000 {
             let ray = Ray::new(point(), point(), 9.0).unwrap();
             let mut triangles = Triangles::zeroed();
             (0..8).for_each(|index| triangles.set(index, [point(), point(), point()]));
             let mut found = [None; 8];
-            ShearedRay::new(&ray).cross_triangles(&triangles, 0xff, 9.0, |index, crossing| {
-                found[index] = Some(crossing);
+            ShearedRay::new(&ray).test_triangles(&triangles, 0xff, 9.0, |index, hit| {
+                found[index] = Some(hit);
                 9.0
             });
             for (index, found) in found.into_iter().enumerate() {
-                let (distance, weights, front_face) = plain(&ray, triangles.get(index));
+                let (distance, weights, front_face) = reference_hit(&ray, triangles.get(index));
                 let margin = weights.into_iter().fold(distance, f32::min);
                 assert!(found.is_some() == (margin > 0.0) || margin.abs() < 1e-4);
                 let Some(found) = found else { continue };

@@ -3,31 +3,33 @@
 use super::{Contact, Convex, Pair};
 use crate::math::Vec3;
 
-/// How two solids lie to each other, or where they first meet.
+/// The distance or penetration between two solids, or the first contact of a sweep.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Separation {
-    /// The gap between them, or minus the depth of their overlap. For a sweep, the way travelled.
+    /// The distance between the solids, or minus their penetration depth. For a sweep, the distance
+    /// travelled to the contact.
     pub distance: f32,
-    /// The unit direction in which moving the first parts them fastest.
+    /// The unit direction in which moving the first solid separates the two fastest.
     pub normal: Vec3,
-    /// The point of the second's surface that is nearest to the first, or deepest in it.
+    /// The point on the second solid's surface that is closest to the first, or deepest inside it.
     pub position: Vec3,
 }
 
 impl Convex<'_> {
-    /// Whether the two share a point.
+    /// Whether the two solids share a point.
     pub fn overlaps(&self, other: &Convex<'_>) -> bool {
         Pair::new(self, other).overlaps()
     }
 
-    /// The gap to another solid, or the least move that takes this one out of it.
+    /// The distance to another solid or, if the two overlap, the minimum translation (MTD) that
+    /// takes this solid out of the other.
     pub fn separation(&self, other: &Convex<'_>) -> Separation {
         other.report(&Pair::new(self, other).separation())
     }
 
-    /// A contact with this solid as its target, in the world.
+    /// Converts a contact whose target is this solid to a point on its surface, in world space.
     #[inline]
     pub(crate) fn report(&self, &Contact { distance, normal, point }: &Contact) -> Separation {
         Separation {

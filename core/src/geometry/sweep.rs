@@ -1,10 +1,10 @@
-//! A solid on the move, known to be sound, so that sweeping it can't fail.
+//! A swept solid, validated on construction so that casting it can't fail.
 
 use super::{Convex, Pair, Ray, Separation};
 use crate::{error::Result, math::IntoVec3};
 
-/// A solid that moves in a straight line without turning. For a skin, [inflate](Convex::inflated)
-/// it.
+/// A solid that moves in a straight line without rotating. To give the solid a skin,
+/// [inflate](Convex::inflated) it.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Sweep<'a> {
@@ -22,9 +22,9 @@ impl<'a> Sweep<'a> {
         Ok(Self { path: Ray::new(solid.center, direction, max_distance)?, solid })
     }
 
-    /// Where it first meets one other solid. If they start in overlap the distance is 0, and the
-    /// normal and the position are those of [`Convex::separation`]. A sphere of no radius serves as
-    /// a ray.
+    /// The sweep's first contact with `target`. If the two start in overlap the distance is 0, and
+    /// the normal and the position are those of [`Convex::separation`]. A sphere of zero radius
+    /// serves as a ray.
     pub fn cast_at(&self, target: &Convex<'_>) -> Option<Separation> {
         let contact =
             Pair::new(&self.solid, target).cast(self.path.direction(), self.path.max_distance())?;
@@ -40,7 +40,7 @@ impl<'a> Sweep<'a> {
         &self.solid
     }
 
-    /// The way that its centre goes.
+    /// The ray that the solid's centre follows.
     pub fn path(&self) -> &Ray {
         &self.path
     }

@@ -1,4 +1,4 @@
-//! A triangle as the baker takes it, and the box that stands for a triangle in a tree.
+//! The baker's input triangle and its area type, and the padded box of a triangle in a BVH.
 
 use wide::f32x4;
 
@@ -6,7 +6,7 @@ use crate::{
     error::{Result, require},
     math::{
         Aabb, IntoVec3, Vec3,
-        lanes::{narrow, rotate, widen},
+        lanes::{narrow, widen, yzx},
     },
 };
 
@@ -39,16 +39,17 @@ impl Area {
     }
 }
 
-/// A triangle of the world, with what it means for navigation.
+/// A world-space triangle, with what the baker needs to know about it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Triangle {
-    /// Anticlockwise when seen from the front. Only a front that faces up is walked on.
+    /// The corners, anticlockwise when seen from the front. Only a front that faces up is walkable.
     pub corners: [Vec3; 3],
-    /// The area that it gives to the ground.
+    /// The area type of the ground that the triangle forms.
     pub area: Area,
-    /// Whether it is part of the skin of a solid, inside which nothing walks.
+    /// Whether the triangle is part of a closed solid's surface. Nothing is walkable inside a
+    /// solid.
     pub solid: bool,
 }
 
@@ -71,14 +72,14 @@ impl Triangle {
         Self { solid, ..self }
     }
 
-    /// The smallest box around it.
+    /// The triangle's bounding box.
     #[inline]
     pub fn bounds(&self) -> Aabb {
         Aabb::around(self.corners)
     }
 }
 
-/// Each edge's start, and the way to its end.
+/// Each edge's start, and the vector to its end.
 #[inline(always)]
 pub(crate) fn edges(&[a, b, c]: &[Vec3; 3]) -> [(Vec3, Vec3); 3] {
     [(a, b - a), (b, c - b), (c, a - c)]
@@ -86,23 +87,23 @@ pub(crate) fn edges(&[a, b, c]: &[Vec3; 3]) -> [(Vec3, Vec3); 3] {
 
 /// The triangle's box, grown by the most that rounding can move its edges in the ray test.
 ///
-/// That error grows with the distance to the farthest corner. A ray that starts close to a long
-/// edge can thus be given to the triangle on the edge's other side, and would leak if that
+/// That error grows with the distance to the farthest vertex. A ray that starts close to a long
+/// edge can thus be assigned to the triangle on the edge's other side, and would leak if that
 /// triangle's box ended exactly at the edge.
 #[inline]
-pub(crate) fn padded_bounds(corners: [Vec3; 3]) -> Aabb {
-    let [low, high] = padded_corners(corners.map(widen));
+pub(crate) fn padded_bounds(vertices: [Vec3; 3]) -> Aabb {
+    let [low, high] = padded_min_max(vertices.map(widen));
     Aabb::new(narrow(low), narrow(high))
 }
 
 /// The low and the high corner of [`padded_bounds`].
 #[inline(always)]
-pub(crate) fn padded_corners([first, second, third]: [f32x4; 3]) -> [f32x4; 2] {
+pub(crate) fn padded_min_max([first, second, third]: [f32x4; 3]) -> [f32x4; 2] {
     let low = first.fast_min(second).fast_min(third);
     let high = first.fast_max(second).fast_max(third);
     let size = (high - low) * (8.0 * f32::EPSILON);
-    let for_size = size.fast_max(rotate(size)).fast_max(rotate(rotate(size)));
-    // At least one unit in the last place, or adding it would change nothing.
-    let padding = for_size + low.abs().fast_max(high.abs()) * f32::EPSILON;
+    let size_padding = size.fast_max(yzx(size)).fast_max(yzx(yzx(size)));
+    // The padding is at least one unit in the last place, or adding it would change nothing.
+    let padding = size_padding + low.abs().fast_max(high.abs()) * f32::EPSILON;
     [low - padding, high + padding]
 }

@@ -1,16 +1,16 @@
-//! Eight triangles, laid out so that one pass tests them all.
+//! Eight triangles as a structure of arrays, so that one SIMD pass tests them all.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::Boxes;
 use crate::math::{
     Vec3, Vec3s,
-    batch::{Batch, Part, parts},
+    batch::{Batch, BatchLanes, parts},
     lanes::lane,
 };
 
-/// For each axis, the coordinates of the first, second and third corners.
-/// An unused lane is a point, which no ray hits.
+/// For each axis, the coordinates of the first, second and third vertices. An unused lane is a
+/// point, which no ray hits.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Triangles(pub(crate) [[[f32; 8]; 3]; 3]);
@@ -19,43 +19,45 @@ impl Triangles {
     #[inline]
     pub(crate) fn get(&self, index: usize) -> [Vec3; 3] {
         let [x, y, z] = &self.0;
-        let corner = |corner: usize| {
-            Vec3::new(lane(&x[corner], index), lane(&y[corner], index), lane(&z[corner], index))
+        let vertex = |vertex: usize| {
+            Vec3::new(lane(&x[vertex], index), lane(&y[vertex], index), lane(&z[vertex], index))
         };
-        [corner(0), corner(1), corner(2)]
+        [vertex(0), vertex(1), vertex(2)]
     }
 
     #[inline]
-    pub(crate) fn set(&mut self, index: usize, corners: [Vec3; 3]) {
+    pub(crate) fn set(&mut self, index: usize, vertices: [Vec3; 3]) {
         let [x, y, z] = &mut self.0;
         let index = index % 8;
-        for (((x, y), z), corner) in x.iter_mut().zip(y).zip(z).zip(corners) {
-            (x[index], y[index], z[index]) = (corner.x, corner.y, corner.z);
+        for (((x, y), z), vertex) in x.iter_mut().zip(y).zip(z).zip(vertices) {
+            x[index] = vertex.x;
+            y[index] = vertex.y;
+            z[index] = vertex.z;
         }
     }
 
-    /// The first, second or third corner of each.
+    /// The first, second or third vertex of each triangle.
     #[inline(always)]
-    pub(crate) fn corner(&self, part: Part, corner: usize) -> Vec3s {
+    pub(crate) fn corner(&self, part: BatchLanes, vertex: usize) -> Vec3s {
         let [x, y, z] = &self.0;
-        Vec3s::load(part, [&x[corner], &y[corner], &z[corner]])
+        Vec3s::load(part, [&x[vertex], &y[vertex], &z[vertex]])
     }
 
-    /// The box of each in `lanes`, with room for rounding, but within its
+    /// The box of each triangle in `lanes`, padded for rounding, but within its
     /// [`padded_bounds`](super::padded_bounds).
     #[inline(always)]
     pub(crate) fn boxes(&self, lanes: u32) -> Boxes {
         let mut boxes = Boxes::EMPTY;
         for part in parts(lanes) {
-            let along = |[first, second, third]: &[[f32; 8]; 3]| {
+            let range_on = |[first, second, third]: &[[f32; 8]; 3]| {
                 let first = part.load(first);
                 let second = part.load(second);
                 let third = part.load(third);
                 (first.fast_min(second).fast_min(third), first.fast_max(second).fast_max(third))
             };
-            let x = along(&self.0[0]);
-            let y = along(&self.0[1]);
-            let z = along(&self.0[2]);
+            let x = range_on(&self.0[0]);
+            let y = range_on(&self.0[1]);
+            let z = range_on(&self.0[2]);
             let padding =
                 (x.1 - x.0).fast_max(y.1 - y.0).fast_max(z.1 - z.0) * (8.0 * f32::EPSILON);
             let store = |(low, high): (Batch, Batch), [lows, highs]: &mut [[f32; 8]; 2]| {

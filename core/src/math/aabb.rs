@@ -11,7 +11,7 @@ use super::{IntoVec3, Vec3};
 pub struct Aabb {
     /// The corner with the smallest coordinates.
     pub min: Vec3,
-    /// The corner with the largest.
+    /// The corner with the largest coordinates.
     pub max: Vec3,
 }
 
@@ -35,7 +35,7 @@ impl Aabb {
             .fold(Self::EMPTY, |bounds, point| bounds.union(&Self::new(point, point)))
     }
 
-    /// The smallest box that holds both.
+    /// The smallest box that holds both boxes.
     #[inline]
     #[must_use]
     pub fn union(&self, other: &Self) -> Self {
@@ -62,7 +62,7 @@ impl Aabb {
         self.union(other) == *self
     }
 
-    /// The middle.
+    /// The point halfway between the corners.
     #[inline]
     pub fn center(&self) -> Vec3 {
         (self.min + self.max) * 0.5
@@ -74,7 +74,7 @@ impl Aabb {
         self.max - self.min
     }
 
-    /// The box that reaches so far from its middle on each axis.
+    /// The box with this centre and these half extents.
     #[inline]
     pub fn centered(center: impl IntoVec3, half_extents: impl IntoVec3) -> Self {
         let center = center.into_vec3();
@@ -82,20 +82,20 @@ impl Aabb {
         Self::new(center - half_extents, center + half_extents)
     }
 
-    /// Grown by more than rounding can have cut from the sums that gave its faces.
+    /// The box grown by more than the rounding error of the sums that gave its faces.
     #[inline]
     pub(crate) fn padded(&self) -> Self {
         let padding = self.min.abs().max(self.max.abs()) * (2.0 * f32::EPSILON);
         Self::new(self.min - padding + 0.0, self.max + padding + 0.0)
     }
 
-    /// The largest magnitude among its coordinates.
+    /// The largest magnitude among the box's coordinates.
     #[inline]
     pub(crate) fn reach(&self) -> f32 {
         self.min.abs().max(self.max.abs()).max_element()
     }
 
-    /// Half the surface area: how likely a random ray is to meet the box.
+    /// Half the surface area, which is proportional to the chance that a random ray hits the box.
     #[inline]
     pub(crate) fn half_area(&self) -> f32 {
         let size = self.size();

@@ -1,4 +1,4 @@
-//! The way in from arrays and other libraries' types, and the way back.
+//! Conversions between [`Vec3`] and arrays or other libraries' vectors.
 
 use super::Vec3;
 
@@ -7,7 +7,7 @@ use super::Vec3;
 /// That is an array, a [`Vec3`], a [`NavPoint`](crate::NavPoint), or a vector of glam, nalgebra or
 /// mint. [`Vec3::convert`] goes the other way. Neither needs a feature.
 pub trait IntoVec3: Into<[f32; 3]> {
-    /// The same coordinates.
+    /// The same coordinates as a [`Vec3`].
     #[inline(always)]
     fn into_vec3(self) -> Vec3 {
         Vec3::from(self.into())

@@ -1,4 +1,4 @@
-//! Helpers for working on several numbers at once.
+//! Helpers for SIMD lanes and lane masks.
 
 use wide::{f32x4, f32x8, i32x4, i32x8};
 
@@ -19,33 +19,35 @@ impl Iterator for Lanes {
     }
 }
 
-/// Set in the lanes that have a bit.
+/// The SIMD mask that is set in each lane whose bit is set in `lanes`.
 #[inline(always)]
 pub(crate) fn mask_of(lanes: u32) -> f32x8 {
     const BITS: i32x8 = i32x8::from_array([1, 2, 4, 8, 16, 32, 64, 128]);
     bytemuck::cast((BITS & lanes as i32).simd_eq(BITS))
 }
 
-/// One of eight values. The remainder spares a bounds check.
+/// The value in one of eight lanes. The remainder avoids a bounds check.
 #[inline]
 pub(crate) fn lane<T: Copy>(values: &[T; 8], lane: usize) -> T {
     values[lane % 8]
 }
 
+/// A vector in the first three lanes, with zero in the fourth.
 #[inline]
 pub(crate) fn widen(vector: Vec3) -> f32x4 {
     f32x4::from_array([vector.x, vector.y, vector.z, 0.0])
 }
 
+/// The first three lanes as a vector.
 #[inline]
 pub(crate) fn narrow(lanes: f32x4) -> Vec3 {
     let [x, y, z, _] = lanes.to_array();
     Vec3::new(x, y, z)
 }
 
-/// From x, y and z to y, z and x.
+/// Swizzles x, y, z to y, z, x.
 #[inline(always)]
-pub(crate) fn rotate(vector: f32x4) -> f32x4 {
+pub(crate) fn yzx(vector: f32x4) -> f32x4 {
     let [x, y, z, unused] = vector.to_array();
     f32x4::from_array([y, z, x, unused])
 }
@@ -53,17 +55,17 @@ pub(crate) fn rotate(vector: f32x4) -> f32x4 {
 /// As [`Vec3::cross`], to the bit.
 #[inline(always)]
 pub(crate) fn cross(left: f32x4, right: f32x4) -> f32x4 {
-    rotate(left * rotate(right) - rotate(left) * right)
+    yzx(left * yzx(right) - yzx(left) * right)
 }
 
-/// The sum of x, y and z of each, added in the order of [`Vec3::dot`].
+/// For each of four vectors, x + y + z, added in the order of [`Vec3::dot`].
 #[inline(always)]
-pub(crate) fn sums(vectors: [f32x4; 4]) -> [f32; 4] {
+pub(crate) fn sum_xyz(vectors: [f32x4; 4]) -> [f32; 4] {
     let [x, y, z, _] = f32x4::transpose(vectors);
     (x + y + z).to_array()
 }
 
-/// The least of eight values, none of which is NaN. A zero comes out as +0 on every CPU.
+/// The minimum of eight values, none of which is NaN. A zero comes out as +0 on every CPU.
 #[inline(always)]
 pub(crate) fn least(values: f32x8) -> f32 {
     let [low, high]: [f32x4; 2] = bytemuck::cast(values);
@@ -71,7 +73,7 @@ pub(crate) fn least(values: f32x8) -> f32 {
     min(min(a, c), min(b, d)) + 0.0
 }
 
-/// The first lane that holds the least value, and that value.
+/// The first lane that holds the minimum, and the minimum.
 #[inline(always)]
 pub(crate) fn least_lane(values: f32x8) -> (usize, f32) {
     let least = least(values);
@@ -81,11 +83,11 @@ pub(crate) fn least_lane(values: f32x8) -> (usize, f32) {
 /// 2³⁰. Up to here, conversions to integers agree on every CPU.
 pub(crate) const FARTHEST: f32 = 1_073_741_824.0;
 
-/// The integers at or below, kept within [`FARTHEST`]. NaN gives the lowest.
+/// The floor of each lane, clamped to ±[`FARTHEST`]. NaN gives the lowest value.
 #[inline(always)]
 pub(crate) fn floor(values: f32x4) -> i32x4 {
-    let most = f32x4::splat(FARTHEST);
-    let values = values.simd_gt(-most).select(values, -most).fast_min(most);
+    let limit = f32x4::splat(FARTHEST);
+    let values = values.simd_gt(-limit).select(values, -limit).fast_min(limit);
     let truncated = values.fast_trunc_int();
     truncated + values.simd_lt(truncated.round_float()).to_bits().cast_signed()
 }
@@ -104,14 +106,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn lanes_equal_their_plain_twins() {
-        let mut random = fastrand::Rng::with_seed(6);
+    fn simd_helpers_equal_their_scalar_forms() {
+        let mut rng = fastrand::Rng::with_seed(6);
         for _ in 0..2000 {
-            let scale = [0.25, 1.0, 3e6][random.usize(..3)];
+            let scale = [0.25, 1.0, 3e6][rng.usize(..3)];
             let [a, b] =
-                [(); 2].map(|()| Vec3::from([(); 3].map(|()| f32::from(random.i8(..)) * scale)));
+                [(); 2].map(|()| Vec3::from([(); 3].map(|()| f32::from(rng.i8(..)) * scale)));
             assert_eq!(narrow(cross(widen(a), widen(b))), a.cross(b));
-            assert_eq!(sums([widen(a) * widen(b); 4]), [a.dot(b); 4]);
+            assert_eq!(sum_xyz([widen(a) * widen(b); 4]), [a.dot(b); 4]);
             assert_eq!(
                 floor(widen(a)).to_array()[..3],
                 a.to_array().map(|part| part.floor() as i32)

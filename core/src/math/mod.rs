@@ -1,6 +1,6 @@
 //! Vectors, rotations and boxes that give the same bits on every CPU.
 //!
-//! They are the crate's own because other libraries' results differ by platform. Functions
+//! The crate has its own because other libraries' results differ by platform. Functions
 //! [take](IntoVec3) those libraries' vectors as they are.
 //!
 //! ```

@@ -1,4 +1,4 @@
-//! A turn about an axis, as a quaternion.
+//! A rotation, as a unit quaternion.
 
 use core::ops::Mul;
 
@@ -8,7 +8,8 @@ use super::{IntoVec3, Vec3};
 
 /// A rotation. It converts to and from a quaternion `[x, y, z, w]`, and mint's with that feature.
 ///
-/// Making one can't fail. One made from NaN or from zeros is refused where it is used.
+/// The constructors can't fail. A rotation made from NaN or from zeros is refused by the call that
+/// uses it.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
@@ -18,20 +19,20 @@ pub struct Rotation {
 }
 
 impl Rotation {
-    /// No turn.
+    /// No rotation.
     pub const IDENTITY: Self = Self { vector: Vec3::ZERO, scalar: 1.0 };
 
-    /// A turn that is anticlockwise when `axis` points at the viewer.
+    /// A rotation that is anticlockwise when `axis` points at the viewer.
     pub fn about(axis: impl IntoVec3, radians: f32) -> Self {
         let (sine, cosine) = libm::sincosf(0.5 * radians);
         Self { vector: unit_or_nan(axis.into_vec3()) * sine, scalar: cosine }
     }
 
-    /// The least turn that takes one direction to another.
+    /// The shortest rotation that takes one direction to another.
     pub fn between(from: impl IntoVec3, to: impl IntoVec3) -> Self {
         let from = unit_or_nan(from.into_vec3());
         let to = unit_or_nan(to.into_vec3());
-        // Taken from the sum, the axis stays accurate when the two are nearly opposite.
+        // An axis computed from the sum stays accurate when the directions are nearly opposite.
         let sum = from + to;
         let vector = from.cross(sum);
         let scalar = 0.5 * sum.dot(sum);
@@ -41,7 +42,7 @@ impl Rotation {
         Self::from([vector.x, vector.y, vector.z, scalar])
     }
 
-    /// Where it takes the x, y and z axes.
+    /// The rotated x, y and z axes: the columns of the rotation matrix.
     #[inline]
     pub(crate) fn axes(self) -> [Vec3; 3] {
         let Self { vector: Vec3 { x, y, z }, scalar: w } = self;
@@ -50,21 +51,24 @@ impl Rotation {
         let yy = y * y;
         let zz = z * z;
         let ww = w * w;
-        let norm = (ww + xx) + (yy + zz);
+        let norm_squared = (ww + xx) + (yy + zz);
         [
-            Vec3::new((ww + xx) - (yy + zz), 2.0 * (x * y + w * z), 2.0 * (x * z - w * y)) / norm,
-            Vec3::new(2.0 * (x * y - w * z), (ww + yy) - (xx + zz), 2.0 * (y * z + w * x)) / norm,
-            Vec3::new(2.0 * (x * z + w * y), 2.0 * (y * z - w * x), (ww + zz) - (xx + yy)) / norm,
+            Vec3::new((ww + xx) - (yy + zz), 2.0 * (x * y + w * z), 2.0 * (x * z - w * y))
+                / norm_squared,
+            Vec3::new(2.0 * (x * y - w * z), (ww + yy) - (xx + zz), 2.0 * (y * z + w * x))
+                / norm_squared,
+            Vec3::new(2.0 * (x * z + w * y), 2.0 * (y * z - w * x), (ww + zz) - (xx + yy))
+                / norm_squared,
         ]
     }
 
     #[inline]
-    pub(super) fn is_sound(self) -> bool {
-        (0.5..2.0).contains(&self.norm())
+    pub(super) fn is_valid(self) -> bool {
+        (0.5..2.0).contains(&self.norm_squared())
     }
 
     #[inline]
-    fn norm(self) -> f32 {
+    fn norm_squared(self) -> f32 {
         self.vector.dot(self.vector) + self.scalar * self.scalar
     }
 }
@@ -79,7 +83,7 @@ impl Default for Rotation {
     }
 }
 
-/// The right-hand turn, and then the left-hand one.
+/// Applies the right-hand rotation, and then the left-hand one.
 impl Mul for Rotation {
     type Output = Self;
 
@@ -104,11 +108,12 @@ impl From<[f32; 4]> for Rotation {
     #[inline]
     fn from([x, y, z, scalar]: [f32; 4]) -> Self {
         let given = Self { vector: Vec3::new(x, y, z), scalar };
-        // One that is as near to length 1 as rounding allows keeps its bits, so a round trip does.
-        if (given.norm() - 1.0).abs() <= 1e-6 {
+        // A quaternion that is of unit length within rounding keeps its bits, so a round trip is
+        // exact.
+        if (given.norm_squared() - 1.0).abs() <= 1e-6 {
             return given;
         }
-        let length = libm::sqrtf(given.norm());
+        let length = libm::sqrtf(given.norm_squared());
         Self { vector: given.vector / length, scalar: scalar / length }
     }
 }
@@ -135,12 +140,12 @@ mod tests {
     }
 
     #[test]
-    fn the_turn_between_two_directions_holds_up_to_opposites() {
+    fn the_rotation_between_two_directions_is_accurate_up_to_opposites() {
         let from = Vec3::new(0.6, 0.0, -0.8);
         for nudge in [9.0, 1.0, 1e-2, 1e-4, 1e-6, 1e-9, 0.0] {
             let to = (Vec3::new(nudge, nudge, 0.0) - from).normalized().unwrap();
             assert!((Rotation::between(from, to) * from).distance(to) < 3e-6);
         }
-        assert!(!Rotation::between(from, Vec3::ZERO).is_sound());
+        assert!(!Rotation::between(from, Vec3::ZERO).is_valid());
     }
 }

@@ -9,19 +9,19 @@ pub(crate) fn min(left: f32, right: f32) -> f32 {
     if left < right { left } else { right }
 }
 
-/// The larger of two numbers, as [`min`] gives the smaller.
+/// The larger of two numbers. Like [`min`], it gives `right` for a tie or a NaN.
 #[inline]
 pub(crate) fn max(left: f32, right: f32) -> f32 {
     if left > right { left } else { right }
 }
 
-/// `value` brought into `low..=high`. NaN becomes `low`.
+/// `value` clamped to `low..=high`. NaN becomes `low`.
 #[inline]
 pub(crate) fn clamp(value: f32, low: f32, high: f32) -> f32 {
     min(max(value, low), high)
 }
 
-/// One over a squared length, or zero if that is too small to divide by.
+/// The reciprocal of a squared length, or zero if the length is too small to divide by.
 #[inline]
 pub(crate) fn inverse_or_zero(square: f32) -> f32 {
     if square > 1e-36 { 1.0 / square } else { 0.0 }

@@ -1,21 +1,21 @@
-//! Where something is in the world: as callers give it, and made ready for use.
+//! Transforms: the form that callers give, and the form with a rotation matrix that queries use.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::{Aabb, IntoVec3, Rotation, Vec3};
 use crate::error::{Result, require};
 
-/// A scale, then a rotation, then a move. A position alone converts to one.
+/// A scale, then a rotation, then a translation. A position alone converts to a transform.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
 pub struct Transform {
-    /// Where the origin goes.
+    /// The translation: where the local origin is in the world.
     pub position: Vec3,
-    /// The turn about the origin.
+    /// The rotation about the local origin.
     pub rotation: Rotation,
-    /// The factor on each axis, from 1e-6 to 1e6. A negative one mirrors, and outsides stay
-    /// outside.
+    /// The factor on each axis, from 1e-6 to 1e6 in magnitude. A negative factor mirrors, and front
+    /// faces still point outwards.
     pub scale: Vec3,
 }
 
@@ -24,7 +24,7 @@ impl Transform {
     pub const IDENTITY: Self =
         Self { position: Vec3::ZERO, rotation: Rotation::IDENTITY, scale: Vec3::splat(1.0) };
 
-    /// A move alone.
+    /// A translation alone.
     #[inline]
     pub fn at(position: impl IntoVec3) -> Self {
         Self { position: position.into_vec3(), ..Self::IDENTITY }
@@ -45,7 +45,7 @@ impl Transform {
         Self { scale: scale.into_vec3(), ..self }
     }
 
-    /// Where a point goes.
+    /// Transforms a point from local space to the world.
     pub fn apply(&self, point: impl IntoVec3) -> Vec3 {
         self.frame().to_world(point.into_vec3())
     }
@@ -53,7 +53,7 @@ impl Transform {
     #[inline]
     pub(crate) fn check(&self) -> Result<()> {
         self.position.checked("a position")?;
-        require(self.rotation.is_sound(), "a rotation", "finite and not zero")?;
+        require(self.rotation.is_valid(), "a rotation", "finite and not zero")?;
         let in_range = |factor: f32| (1e-6..=1e6).contains(&factor.abs());
         require(
             self.scale.to_array().into_iter().all(in_range),
@@ -68,7 +68,7 @@ impl Transform {
     }
 }
 
-/// A move alone.
+/// A translation alone.
 impl<T: IntoVec3> From<T> for Transform {
     #[inline]
     fn from(position: T) -> Self {
@@ -103,16 +103,16 @@ impl Frame {
 
     #[inline]
     pub(crate) fn vector_to_local(&self, vector: Vec3) -> Vec3 {
-        vector.onto(&self.axes) / self.scale
+        vector.dot_axes(&self.axes) / self.scale
     }
 
-    /// A surface's normal, still on the same side, and no longer of the same length.
+    /// Transforms a surface normal. It stays on the same side of the surface, but isn't normalised.
     #[inline]
     pub(crate) fn normal_to_world(&self, normal: Vec3) -> Vec3 {
         (normal / self.scale).along(&self.axes)
     }
 
-    /// Where unit steps along the local axes go.
+    /// The local axes in the world, each times its scale.
     #[inline]
     pub(crate) fn steps(&self) -> [Vec3; 3] {
         let [x, y, z] = self.axes;
@@ -124,30 +124,33 @@ impl Frame {
         self.scale.x * self.scale.y * self.scale.z < 0.0
     }
 
-    /// A triangle in the world, with its front on the same side.
-    pub(crate) fn triangle_to_world(&self, corners: [Vec3; 3]) -> [Vec3; 3] {
-        let [a, b, c] = corners.map(|corner| self.to_world(corner));
+    /// Transforms a triangle. A mirror swaps two vertices, so that the front stays on the same
+    /// side.
+    pub(crate) fn triangle_to_world(&self, vertices: [Vec3; 3]) -> [Vec3; 3] {
+        let [a, b, c] = vertices.map(|vertex| self.to_world(vertex));
         if self.mirrors() { [a, c, b] } else { [a, b, c] }
     }
 
-    /// A box around all that [`Self::to_world`] makes of `local`, rounding included.
+    /// A world box around every point of `local`, with room for the rounding of [`Self::to_world`].
     #[inline]
     pub(crate) fn box_to_world(&self, local: &Aabb) -> Aabb {
         let center = local.center();
-        let half = local.size() * 0.5;
-        let steps = self.steps().map(Vec3::abs);
-        let rounding = (center.abs() + half).along(&steps).max_element() * (8.0 * f32::EPSILON);
-        Aabb::centered(self.to_world(center), half.along(&steps) + rounding).padded()
+        let half_extents = local.size() * 0.5;
+        let abs_axes = self.steps().map(Vec3::abs);
+        let rounding =
+            (center.abs() + half_extents).along(&abs_axes).max_element() * (8.0 * f32::EPSILON);
+        Aabb::centered(self.to_world(center), half_extents.along(&abs_axes) + rounding).padded()
     }
 
-    /// A box around all that [`Self::box_to_world`] can take into `world`.
+    /// A local box around everything that [`Self::box_to_world`] can map into `world`.
     #[inline]
     pub(crate) fn box_to_local(&self, world: &Aabb) -> Aabb {
         let center = world.center();
-        let half = world.size() * 0.5;
-        let rounding =
-            (center.abs() + half + self.position.abs()).max_element() * (8.0 * f32::EPSILON);
-        let reach = (half.onto(&self.axes.map(Vec3::abs)) + rounding) / self.scale.abs();
-        Aabb::centered(self.to_local(center), reach)
+        let half_extents = world.size() * 0.5;
+        let rounding = (center.abs() + half_extents + self.position.abs()).max_element()
+            * (8.0 * f32::EPSILON);
+        let local_half_extents =
+            (half_extents.dot_axes(&self.axes.map(Vec3::abs)) + rounding) / self.scale.abs();
+        Aabb::centered(self.to_local(center), local_half_extents)
     }
 }

@@ -1,4 +1,4 @@
-//! Which way is up. Navigation works with y up inside, and turns at its edges.
+//! The up axis. Navigation works with y up internally, and rotates its inputs and outputs.
 
 use super::{Aabb, Vec3};
 
@@ -20,7 +20,7 @@ impl UpAxis {
         self.to_world(Vec3::new(0.0, 1.0, 0.0))
     }
 
-    /// Turns a vector of the caller's so that up is +y. A rotation, so windings keep their sense.
+    /// Rotates a world vector so that up is +y. It doesn't mirror, so windings are kept.
     #[inline]
     pub fn to_y_up(self, vector: Vec3) -> Vec3 {
         match self {

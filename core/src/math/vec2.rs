@@ -1,4 +1,4 @@
-//! A point or a direction on the ground plane.
+//! A 2D point or direction on the xz plane.
 
 use core::ops::{Add, Mul, Sub};
 
@@ -11,7 +11,7 @@ pub(crate) struct Vec2 {
 }
 
 impl Vec2 {
-    /// What is left of a vector with y up, seen from above.
+    /// The x and z of a vector whose up is y.
     #[inline]
     pub(crate) const fn of(Vec3 { x, z, .. }: Vec3) -> Self {
         Self { x, z }
@@ -27,7 +27,7 @@ impl Vec2 {
         self.x * other.x + self.z * other.z
     }
 
-    /// Positive if `other` points to the left of this, seen from above.
+    /// The 2D cross product: positive if `other` points to the left of `self`, seen from above.
     #[inline]
     pub(crate) fn cross(self, other: Self) -> f32 {
         self.z * other.x - self.x * other.z
@@ -48,16 +48,16 @@ impl Vec2 {
         self + (other - self) * fraction
     }
 
-    /// How far along a segment its nearest point to this one is, from 0 to 1.
+    /// The parameter, from 0 to 1, of the segment's closest point to `self`.
     #[inline]
-    pub(crate) fn fraction_along(self, [start, end]: [Self; 2]) -> f32 {
+    pub(crate) fn closest_fraction(self, [start, end]: [Self; 2]) -> f32 {
         clamp((self - start).dot(end - start) / (end - start).squared(), 0.0, 1.0)
     }
 
-    /// The point of a segment that is nearest to this one.
+    /// The segment's closest point to `self`.
     #[inline]
     pub(crate) fn nearest_on(self, segment @ [start, end]: [Self; 2]) -> Self {
-        start.lerp(end, self.fraction_along(segment))
+        start.lerp(end, self.closest_fraction(segment))
     }
 }
 

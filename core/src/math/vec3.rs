@@ -12,11 +12,11 @@ use crate::error::{Result, require};
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
 pub struct Vec3 {
-    /// The first coordinate.
+    /// The x coordinate.
     pub x: f32,
-    /// The second: up, by default.
+    /// The y coordinate, which is up by default.
     pub y: f32,
-    /// The third.
+    /// The z coordinate.
     pub z: f32,
 }
 
@@ -81,7 +81,7 @@ impl Vec3 {
         if (1e-30..1e30).contains(&self.dot(self)) {
             return Some(self / self.length());
         }
-        // The square left the range of `f32`, though the vector itself may not have.
+        // The squared length overflowed or underflowed, though the vector itself may be in range.
         let scaled = self / self.reach();
         scaled.is_finite().then(|| scaled / scaled.length())
     }
@@ -137,7 +137,8 @@ impl Vec3 {
         self.dot(self)
     }
 
-    /// The vector that has these coordinates on `axes`.
+    /// The sum of `axes`, each times the matching coordinate: a matrix of columns times this
+    /// vector.
     #[inline]
     pub(crate) fn along(self, [x, y, z]: &[Self; 3]) -> Self {
         *x * self.x + *y * self.y + *z * self.z
@@ -145,24 +146,26 @@ impl Vec3 {
 
     /// The dot product with each of `axes`. For a rotation's axes it undoes [`Self::along`].
     #[inline]
-    pub(crate) fn onto(self, [x, y, z]: &[Self; 3]) -> Self {
+    pub(crate) fn dot_axes(self, [x, y, z]: &[Self; 3]) -> Self {
         Self::new(self.dot(*x), self.dot(*y), self.dot(*z))
     }
 
-    /// What is left without the part along a unit vector.
+    /// The component perpendicular to the unit vector `unit`.
     #[inline]
     pub(crate) fn across(self, unit: Self) -> Self {
         self - unit * self.dot(unit)
     }
 
-    /// Some unit vector at right angles: +y if that will do.
+    /// A perpendicular unit vector: +y if that is perpendicular.
     pub(crate) fn perpendicular(self) -> Self {
-        let [up, side] = [Self::new(0.0, 1.0, 0.0), Self::new(1.0, 0.0, 0.0)];
+        let up = Self::new(0.0, 1.0, 0.0);
+        let side = Self::new(1.0, 0.0, 0.0);
         let unit = self.normalized().unwrap_or(side);
         (if unit.y.abs() < 0.7 { up } else { side }).across(unit).normalized().unwrap_or(up)
     }
 
-    /// Two unit axes that are square to this unit vector and to each other (Duff and others, 2017).
+    /// Two unit vectors that form an orthonormal basis with this unit vector (Duff and others,
+    /// 2017).
     #[inline(always)]
     pub(crate) fn square_axes(self) -> [Self; 2] {
         let Self { x, y, z } = self;

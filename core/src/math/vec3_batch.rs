@@ -1,10 +1,10 @@
-//! A batch of vectors, a lane to each.
+//! A batch of vectors as a structure of arrays, with one vector in each lane.
 
 use core::ops::{Add, Mul, Sub};
 
 use super::{
     Vec3,
-    batch::{Batch, Part, sqrt},
+    batch::{Batch, BatchLanes, sqrt},
 };
 
 #[derive(Clone, Copy)]
@@ -16,7 +16,7 @@ pub(crate) struct Vec3s {
 
 impl Vec3s {
     #[inline(always)]
-    pub(crate) fn load(part: Part, [x, y, z]: [&[f32; 8]; 3]) -> Self {
+    pub(crate) fn load(part: BatchLanes, [x, y, z]: [&[f32; 8]; 3]) -> Self {
         Self { x: part.load(x), y: part.load(y), z: part.load(z) }
     }
 
@@ -44,14 +44,14 @@ impl Vec3s {
         sqrt(self.dot(self))
     }
 
-    /// In each lane, the shorter of the two.
+    /// In each lane, the shorter of the two vectors. `self` wins a tie.
     #[inline(always)]
     pub(crate) fn shorter(self, other: Self) -> Self {
-        let wins = self.dot(self).simd_le(other.dot(other));
+        let is_shorter = self.dot(self).simd_le(other.dot(other));
         Self {
-            x: wins.select(self.x, other.x),
-            y: wins.select(self.y, other.y),
-            z: wins.select(self.z, other.z),
+            x: is_shorter.select(self.x, other.x),
+            y: is_shorter.select(self.y, other.y),
+            z: is_shorter.select(self.z, other.z),
         }
     }
 

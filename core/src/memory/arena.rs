@@ -1,4 +1,4 @@
-//! Hands out extents of a caller's buffer from both ends, and remembers the most it ever gave.
+//! A double-ended stack allocator over a caller's buffer, with a high-water mark.
 //!
 //! Two ends let two arrays of unknown length grow at once, and let a result outlive the working
 //! set that made it.
@@ -8,8 +8,10 @@ use bytemuck::Pod;
 use super::{Extent, SliceVec, Usage};
 use crate::error::{Buffer, Error, Result};
 
+/// The allocator's state. It hands out [`Extent`]s, and never borrows the buffer itself.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Arena {
+    /// The name that errors give to the buffer.
     buffer: Buffer,
     capacity: u32,
     /// Bytes in use at the front and at the back: multiples of four.
@@ -18,12 +20,12 @@ pub(crate) struct Arena {
     high_water: u32,
 }
 
-/// How much of one end was in use at some moment.
+/// The bytes in use at one end of an arena, saved in order to rewind to them.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Mark(u32);
 
 /// The bytes that `len` values take, rounded up so that what follows is aligned.
-pub(super) const fn padded<T>(len: usize) -> usize {
+pub(super) const fn padded_bytes<T>(len: usize) -> usize {
     len.saturating_mul(size_of::<T>()).saturating_add(3) & !3
 }
 
@@ -36,14 +38,14 @@ impl Arena {
         Ok(Self { buffer, capacity, front: 0, back: 0, high_water: 0 })
     }
 
-    /// Fails, naming the whole need, unless `bytes` more would fit.
+    /// Fails unless `bytes` more would fit. The error gives the size that the whole buffer needs.
     pub(crate) fn check_room(&self, bytes: usize) -> Result<()> {
         if bytes <= self.room() { Ok(()) } else { Err(self.short_of(bytes)) }
     }
 
     /// The error for wanting `bytes` more than are in use.
     pub(crate) fn short_of(&self, bytes: usize) -> Error {
-        let needed = self.used().saturating_add(padded::<u8>(bytes));
+        let needed = self.used().saturating_add(padded_bytes::<u8>(bytes));
         Error::Full { buffer: self.buffer, had: self.capacity as usize, needed }
     }
 
@@ -51,6 +53,7 @@ impl Arena {
         (self.front + self.back) as usize
     }
 
+    /// The free bytes between the two ends.
     pub(crate) fn room(&self) -> usize {
         (self.capacity & !3) as usize - self.used()
     }
@@ -61,47 +64,54 @@ impl Arena {
         Usage { used: self.used(), high_water, capacity }
     }
 
-    /// Takes room for `len` values from the front. They hold whatever was there.
+    /// Allocates `len` values at the front, without initialising them.
     pub(crate) fn take<T: Pod>(&mut self, len: usize) -> Result<Extent<T>> {
         let extent = Extent::new(self.front as usize, len);
-        self.front += self.claim(padded::<T>(len))?;
+        self.front += self.claim(padded_bytes::<T>(len))?;
         Ok(extent)
     }
 
-    /// Takes room for `len` values from the back, just below what was last taken there.
+    /// Allocates `len` values at the back, just below the last allocation there.
     pub(crate) fn take_back<T: Pod>(&mut self, len: usize) -> Result<Extent<T>> {
-        self.back += self.claim(padded::<T>(len))?;
+        self.back += self.claim(padded_bytes::<T>(len))?;
         Ok(Extent::new(self.back_offset(), len))
     }
 
+    /// Checks that `bytes` more fit and raises the high-water mark. The caller moves its end.
     fn claim(&mut self, bytes: usize) -> Result<u32> {
         self.check_room(bytes)?;
+        debug_assert!((self.used() | bytes).is_multiple_of(4), "both ends stay aligned");
         self.high_water = self.high_water.max((self.used() + bytes) as u32);
         Ok(bytes as u32)
     }
 
-    /// The first byte of what the back holds.
+    /// The offset of the lowest byte allocated at the back.
     pub(crate) fn back_offset(&self) -> usize {
         ((self.capacity & !3) - self.back) as usize
     }
 
-    /// `last`, the newest extent at the front, lengthened over all the free room.
+    /// `last`, the newest extent at the front, lengthened over all the free bytes. Nothing is
+    /// allocated until [`Self::resize`] records the length that was used.
     pub(crate) fn stretch<T: Pod>(&self, last: Extent<T>) -> Extent<T> {
+        debug_assert!(last.offset() <= self.front as usize, "the extent was freed");
         last.with_len((self.back_offset() - last.offset()) / size_of::<T>())
     }
 
-    /// A vector that starts as `last` and may fill `slots`, the values of [`Self::stretch`].
+    /// A vector that starts with the values of `last` and may grow to fill `slots`, which is
+    /// usually the slice of [`Self::stretch`].
     pub(crate) fn vector<'a, T: Pod>(
         &self,
         last: Extent<T>,
         slots: &'a mut [T],
     ) -> SliceVec<'a, T> {
-        let others = last.offset() + self.back as usize;
-        SliceVec::new(slots, last.len(), self.buffer, self.capacity as usize, others)
+        let other_bytes = last.offset() + self.back as usize;
+        SliceVec::new(slots, last.len(), self.buffer, self.capacity as usize, other_bytes)
     }
 
-    /// Changes the length of `last`, the newest extent at the front.
+    /// Changes the length of `last`, an extent at the front, and frees whatever was allocated after
+    /// it there.
     pub(crate) fn resize<T: Pod>(&mut self, last: &mut Extent<T>, len: usize) -> Result<()> {
+        debug_assert!(last.offset() <= self.front as usize, "the extent was freed");
         let mut resized = Self { front: last.offset() as u32, ..*self };
         *last = resized.take(len)?;
         *self = resized;
@@ -116,19 +126,22 @@ impl Arena {
         Mark(self.back)
     }
 
-    /// Gives back all that the front took since `mark`.
+    /// Frees everything allocated at the front since `mark`.
     pub(crate) fn rewind(&mut self, mark: Mark) {
+        debug_assert!(mark.0 <= self.front, "the front was already rewound past the mark");
         self.front = mark.0;
     }
 
-    /// Gives back all that the back took since `mark`.
+    /// Frees everything allocated at the back since `mark`.
     pub(crate) fn rewind_back(&mut self, mark: Mark) {
+        debug_assert!(mark.0 <= self.back, "the back was already rewound past the mark");
         self.back = mark.0;
     }
 
-    /// Gives back everything, and keeps the high-water mark.
+    /// Frees everything, and keeps the high-water mark.
     pub(crate) fn clear(&mut self) {
-        (self.front, self.back) = (0, 0);
+        self.front = 0;
+        self.back = 0;
     }
 }
 
@@ -163,7 +176,7 @@ mod tests {
     }
 
     #[test]
-    fn a_vector_grows_to_the_back_and_then_names_the_whole_need() {
+    fn a_vector_grows_to_the_back_and_then_reports_the_total_needed() {
         let mut bytes = Aligned([0; 24]);
         let mut arena = Arena::new(Buffer::BakeScratch, &bytes.0).unwrap();
         arena.take::<u32>(1).unwrap();

@@ -12,36 +12,37 @@ compile_error!("baked data is little-endian and is used in place");
 pub(crate) struct Envelope {
     magic: [u8; 4],
     version: u32,
-    /// Bytes, the envelope's own included.
+    /// The length in bytes, including the envelope.
     len: u32,
-    /// Of the words after the envelope.
+    /// The checksum of the words after the envelope.
     checksum: u32,
 }
 
 impl Envelope {
     pub(crate) const BLANK: Self = Self { magic: [0; 4], version: 0, len: 0, checksum: 0 };
 
-    /// The part of checked `bytes` that the envelope at their start covers.
+    /// The prefix of `bytes` that their envelope covers. They must have passed [`Format::open`].
     #[inline]
     pub(crate) fn covered(bytes: &[u8]) -> &[u8] {
         let len = Reader(bytes).one::<Self>().map_or(0, |envelope| envelope.len);
         bytes.get(..len as usize).unwrap_or_default()
     }
 
-    /// The checksum at the start of checked `bytes`.
+    /// The checksum in the envelope of `bytes`, which must have passed [`Format::open`].
     pub(crate) fn checksum(bytes: &[u8]) -> u32 {
         Reader(bytes).one::<Self>().map_or(0, |envelope| envelope.checksum)
     }
 }
 
-/// Each round is one to one, so a change within any single word always shows.
+/// A running checksum of 32-bit words. Each round is a bijection, so a change within any single
+/// word is always detected.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Checksum(pub(crate) u32);
 
 impl Checksum {
     pub(crate) const START: Self = Self(0x811c_9dc5);
 
-    /// Takes in whole words of `bytes`.
+    /// Adds the whole words of `bytes`, and ignores any bytes left over.
     pub(crate) fn add(self, bytes: &[u8]) -> Self {
         let words = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
         Self(words.fold(self.0, |sum, word| (sum ^ word).wrapping_mul(0x9e37_79b1).rotate_left(15)))
@@ -52,7 +53,7 @@ impl Checksum {
 pub(crate) struct Format {
     pub(crate) magic: [u8; 4],
     pub(crate) version: u32,
-    /// What to say of data of another kind.
+    /// The reason that [`Error::Damaged`] gives when the magic number differs.
     pub(crate) other_kind: &'static str,
 }
 
@@ -61,9 +62,10 @@ impl Format {
         Envelope { magic: self.magic, version: self.version, len: len as u32, checksum: checksum.0 }
     }
 
-    /// Writes the envelope over the start of `bytes`.
+    /// Checksums `bytes`, and writes the envelope over their start.
     pub(crate) fn seal(&self, bytes: &mut [u8]) {
         let len = bytes.len();
+        debug_assert!(len.is_multiple_of(4), "the checksum covers only whole words");
         let (envelope, contents) = bytes.split_at_mut(size_of::<Envelope>());
         let checksum = Checksum::START.add(contents);
         envelope.copy_from_slice(bytemuck::bytes_of(&self.envelope(len, checksum)));
@@ -71,22 +73,23 @@ impl Format {
 
     /// Checks the envelope at the start of `bytes`, and returns the bytes that it covers.
     pub(crate) fn open<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8]> {
-        const CUT: Error = Error::Damaged("it is cut short");
+        const TRUNCATED: Error = Error::Damaged("it is cut short");
         intact(bytes.starts_with(&self.magic), self.other_kind)?;
-        let envelope = bytes.get(..size_of::<Envelope>()).ok_or(CUT)?;
+        let envelope = bytes.get(..size_of::<Envelope>()).ok_or(TRUNCATED)?;
         let envelope: &Envelope = bytemuck::try_from_bytes(envelope).or(Err(Error::Misaligned))?;
         if envelope.version != self.version {
             return Err(Error::Version(envelope.version));
         }
-        let covered = bytes.get(..envelope.len as usize).ok_or(CUT)?;
-        let contents = covered.get(size_of::<Envelope>()..).ok_or(CUT)?;
+        let covered = bytes.get(..envelope.len as usize).ok_or(TRUNCATED)?;
+        let contents = covered.get(size_of::<Envelope>()..).ok_or(TRUNCATED)?;
         let matches = Checksum::START.add(contents).0 == envelope.checksum;
         intact(matches && contents.len() % 4 == 0, "its checksum doesn't match")?;
         Ok(covered)
     }
 }
 
-/// Cuts baked data into its sections, front to back.
+/// Reads the sections of baked data in place, front to back. A read gives `None` if the section is
+/// truncated or misaligned.
 pub(crate) struct Reader<'a>(pub(crate) &'a [u8]);
 
 impl<'a> Reader<'a> {

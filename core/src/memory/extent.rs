@@ -1,13 +1,13 @@
 //! A typed range of a buffer, kept as an offset so that the buffer can move.
 
-use core::{marker::PhantomData, ops::Range};
+use core::{marker::PhantomData, ops::Range, slice::GetDisjointMutError};
 
 use bytemuck::Pod;
 
 /// Where `len` values of `T` lie in some buffer.
 ///
-/// Given a buffer that doesn't hold it, an extent reads as empty. Its owner checked the buffer
-/// once, so that never happens, and this way no access has a path to a panic.
+/// An extent that is out of range or misaligned reads as empty, so no access can panic. Its owner
+/// checks the buffer once, up front, so that this doesn't happen.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Extent<T> {
     offset: u32,
@@ -31,12 +31,12 @@ impl<T: Pod> Extent<T> {
         self.len as usize
     }
 
-    /// The byte at which the first value starts.
+    /// The byte offset of the first value.
     pub(crate) const fn offset(self) -> usize {
         self.offset as usize
     }
 
-    /// The byte after the last value.
+    /// The byte offset just past the last value.
     pub(crate) const fn end(self) -> usize {
         self.offset().wrapping_add(self.len().wrapping_mul(size_of::<T>()))
     }
@@ -56,7 +56,8 @@ impl<T: Pod> Extent<T> {
         cast_mut(bytes.get_mut(self.offset()..self.end()).unwrap_or_default())
     }
 
-    /// An empty range inside another would count as overlapping it.
+    /// The byte range for `get_disjoint_mut`. An empty extent gives `0..0`, since an empty range
+    /// inside another would count as overlapping it.
     fn disjoint_range(self) -> Range<usize> {
         if self.len == 0 { 0..0 } else { self.offset()..self.end() }
     }
@@ -82,7 +83,9 @@ macro_rules! split_tuple {
             #[inline]
             fn split(self, bytes: &'a mut [u8]) -> Self::Slices {
                 let ranges = [$(self.$index.disjoint_range()),+];
-                let mut parts = bytes.get_disjoint_mut(ranges).unwrap_or_default();
+                let parts = bytes.get_disjoint_mut(ranges);
+                debug_assert!(!matches!(parts, Err(GetDisjointMutError::OverlappingIndices)));
+                let mut parts = parts.unwrap_or_default();
                 ($(cast_mut(core::mem::take(&mut parts[$index])),)+)
             }
         }

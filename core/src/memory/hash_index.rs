@@ -1,9 +1,10 @@
-//! Finds a pool's slots by key: a hash table whose chains run through the slots' own numbers.
+//! A chained hash table from keys to a pool's slots. It stores no keys: the pool's values have
+//! them.
 #![deny(clippy::indexing_slicing)]
 
 use super::{Extent, Layout, NONE, Split};
 
-/// Spreads a key's bits over the whole word, one to one.
+/// A bijective hash that spreads a key's bits over the whole word.
 #[inline]
 pub(crate) const fn scramble(key: u64) -> u64 {
     const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -13,7 +14,9 @@ pub(crate) const fn scramble(key: u64) -> u64 {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Index {
+    /// The first slot in each bucket.
     buckets: Extent<u32>,
+    /// For each slot, the next slot in its bucket.
     chains: Extent<u32>,
 }
 
@@ -33,14 +36,17 @@ impl Index {
     }
 
     pub(crate) fn insert(&self, bytes: &mut [u8], key: u64, slot: u32) {
+        debug_assert!((slot as usize) < self.chains.len());
         let (buckets, chains) = (self.buckets, self.chains).split(bytes);
         if let Some((first, next)) =
             buckets.get_mut(self.bucket(key)).zip(chains.get_mut(slot as usize))
         {
+            debug_assert_ne!(*first, slot, "the slot is already in the index");
             *next = core::mem::replace(first, slot);
         }
     }
 
+    /// Removes `slot`, which must have been inserted under `key`.
     pub(crate) fn remove(&self, bytes: &mut [u8], key: u64, slot: u32) {
         let (buckets, chains) = (self.buckets, self.chains).split(bytes);
         let after = chains.get(slot as usize).map_or(NONE, |&next| next);
@@ -53,9 +59,10 @@ impl Index {
             let next = *next as usize;
             link = chains.get_mut(next);
         }
+        debug_assert!(false, "the slot isn't in the index under this key");
     }
 
-    /// The slot inserted under `key`, told from others in its bucket by `has_key`.
+    /// The slot inserted under `key`. `has_key` tells it from the other slots in its bucket.
     #[inline]
     pub(crate) fn find(
         &self,

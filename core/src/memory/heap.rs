@@ -1,17 +1,18 @@
-//! Space for copies of meshes and tiles: one block for each slot of a pool, reused after removal.
+//! A compacting heap for copies of meshes, tiles and drawn geometry, with one block for each slot
+//! of a pool.
 //!
-//! Owners find their block through its slot, so blocks are free to move. When no gap is wide
-//! enough they slide together, and a block fits whenever the free bytes add up.
+//! Owners find a block through its slot, so blocks are free to move. When no gap is wide enough the
+//! heap is compacted, so a block fits whenever the free bytes add up.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::{Extent, Layout, NONE, Split, Usage};
 use crate::error::{Buffer, Result};
 
-/// Linked in address order.
+/// A block's byte range, and the slots of its neighbours in a list that is in address order.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-struct Block {
+struct HeapEntry {
     start: u32,
     len: u32,
     previous: u32,
@@ -21,8 +22,10 @@ struct Block {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Heap {
     buffer: Buffer,
-    blocks: Extent<Block>,
+    /// Indexed by slot. The entry of a slot without a block is garbage.
+    blocks: Extent<HeapEntry>,
     space: Extent<u8>,
+    /// The slots of the lowest and the highest block, or [`NONE`].
     first: u32,
     last: u32,
     used: u32,
@@ -30,7 +33,8 @@ pub(crate) struct Heap {
 }
 
 impl Heap {
-    /// Takes a table for `slots` blocks, and then all that is left of the layout. Take it last.
+    /// Takes a table for `slots` blocks, and then all that is left of the layout. So a heap must be
+    /// laid out last.
     pub(crate) const fn new(buffer: Buffer, layout: &mut Layout, slots: usize) -> Self {
         let blocks = layout.take(slots);
         let space = layout.rest();
@@ -45,6 +49,7 @@ impl Heap {
 
     /// Fails unless `len` bytes fit once `freed` have been given back.
     pub(crate) fn check_room(&self, len: usize, freed: usize) -> Result<()> {
+        debug_assert!(freed <= self.used as usize);
         let had = self.space.len();
         let needed = (self.used as usize - freed).saturating_add(len);
         self.buffer.check(had, needed)
@@ -55,35 +60,50 @@ impl Heap {
         self.reserve(bytes, slot, data.len()).map(|block| block.copy_from_slice(data))
     }
 
-    /// A new block for `slot`, of a multiple of four bytes. It holds whatever was there.
+    /// Allocates an uninitialised block for `slot`, which has none. `len` is a multiple of four.
     pub(crate) fn reserve<'a>(
         &mut self,
         bytes: &'a mut [u8],
         slot: u32,
         len: usize,
     ) -> Result<&'a mut [u8]> {
+        debug_assert!((slot as usize) < self.blocks.len());
         self.check_room(len, 0)?;
         let len = len as u32;
+        debug_assert!(len.is_multiple_of(4), "blocks stay aligned");
         let (blocks, space) = (self.blocks, self.space).split(bytes);
         let previous = self.find_gap(blocks, len).unwrap_or_else(|| self.compact(blocks, space));
         let start = end_of(blocks, previous);
-        let next = core::mem::replace(self.link_after(blocks, previous), slot);
-        *self.link_before(blocks, next) = slot;
-        blocks[slot as usize] = Block { start, len, previous, next };
+        let next = core::mem::replace(self.next_link(blocks, previous), slot);
+        debug_assert!(previous != slot && next != slot, "the slot already has a block");
+        debug_assert_eq!(*self.previous_link(blocks, next), previous, "links are mutual");
+        debug_assert!(
+            start + len <= blocks.get(next as usize).map_or(space.len() as u32, |next| next.start),
+            "the block fits its gap"
+        );
+        *self.previous_link(blocks, next) = slot;
+        blocks[slot as usize] = HeapEntry { start, len, previous, next };
         self.used += len;
         self.high_water = self.high_water.max(self.used);
         Ok(&mut space[start as usize..][..len as usize])
     }
 
+    /// Frees the block of `slot`, which must have one.
     pub(crate) fn free(&mut self, bytes: &mut [u8], slot: u32) {
+        debug_assert!((slot as usize) < self.blocks.len());
         let blocks = self.blocks.of_mut(bytes);
-        let Some(&Block { len, previous, next, .. }) = blocks.get(slot as usize) else { return };
-        *self.link_after(blocks, previous) = next;
-        *self.link_before(blocks, next) = previous;
+        let Some(&HeapEntry { len, previous, next, .. }) = blocks.get(slot as usize) else {
+            return;
+        };
+        debug_assert_eq!(*self.next_link(blocks, previous), slot, "the slot has no block");
+        debug_assert_eq!(*self.previous_link(blocks, next), slot, "links are mutual");
+        *self.next_link(blocks, previous) = next;
+        *self.previous_link(blocks, next) = previous;
         self.used -= len;
+        debug_assert_eq!(self.first == NONE, self.last == NONE);
     }
 
-    /// All the blocks, for a reader of many.
+    /// A view of all the blocks, which is cheaper than [`Self::block`] for many lookups.
     #[inline]
     pub(crate) fn blocks<'a>(&self, bytes: &'a [u8]) -> Blocks<'a> {
         Blocks { blocks: self.blocks.of(bytes), space: self.space.of(bytes) }
@@ -98,43 +118,50 @@ impl Heap {
         self.blocks(bytes).extent(slot).of_mut(self.space.of_mut(bytes))
     }
 
-    /// The block after which `len` bytes are free. The search starts at the end, so filling an
-    /// empty heap takes linear time.
-    fn find_gap(&self, blocks: &[Block], len: u32) -> Option<u32> {
+    /// The slot of a block that is followed by `len` free bytes, or [`NONE`] for a gap at the
+    /// start. The search runs from the end, so filling an empty heap takes linear time.
+    fn find_gap(&self, blocks: &[HeapEntry], len: u32) -> Option<u32> {
         let mut previous = self.last;
         let mut gap_end = self.space.len() as u32;
         while gap_end - end_of(blocks, previous) < len {
             let block = blocks.get(previous as usize)?;
-            (previous, gap_end) = (block.previous, block.start);
+            previous = block.previous;
+            gap_end = block.start;
         }
         Some(previous)
     }
 
-    /// Slides every block down, and returns the last.
-    fn compact(&self, blocks: &mut [Block], space: &mut [u8]) -> u32 {
+    /// Slides every block down to close the gaps, and returns the slot of the last.
+    fn compact(&self, blocks: &mut [HeapEntry], space: &mut [u8]) -> u32 {
         let mut slot = self.first;
         let mut end = 0;
         while let Some(block) = blocks.get_mut(slot as usize) {
+            debug_assert!(end <= block.start, "the list is in address order");
             let from = block.start as usize;
             space.copy_within(from..from + block.len as usize, end as usize);
             block.start = end;
-            (slot, end) = (block.next, end + block.len);
+            slot = block.next;
+            end += block.len;
         }
+        debug_assert_eq!(end, self.used, "the list holds every block");
         self.last
     }
 
-    fn link_after<'a>(&'a mut self, blocks: &'a mut [Block], slot: u32) -> &'a mut u32 {
+    /// The `next` link of `slot`, or the list's head for [`NONE`].
+    fn next_link<'a>(&'a mut self, blocks: &'a mut [HeapEntry], slot: u32) -> &'a mut u32 {
         blocks.get_mut(slot as usize).map_or(&mut self.first, |block| &mut block.next)
     }
 
-    fn link_before<'a>(&'a mut self, blocks: &'a mut [Block], slot: u32) -> &'a mut u32 {
+    /// The `previous` link of `slot`, or the list's tail for [`NONE`].
+    fn previous_link<'a>(&'a mut self, blocks: &'a mut [HeapEntry], slot: u32) -> &'a mut u32 {
         blocks.get_mut(slot as usize).map_or(&mut self.last, |block| &mut block.previous)
     }
 }
 
+/// A read-only view of a heap's blocks.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Blocks<'a> {
-    blocks: &'a [Block],
+    blocks: &'a [HeapEntry],
     space: &'a [u8],
 }
 
@@ -153,7 +180,8 @@ impl<'a> Blocks<'a> {
     }
 }
 
-fn end_of(blocks: &[Block], slot: u32) -> u32 {
+/// The offset just past the block of `slot`, or 0 for [`NONE`].
+fn end_of(blocks: &[HeapEntry], slot: u32) -> u32 {
     blocks.get(slot as usize).map_or(0, |block| block.start + block.len)
 }
 
@@ -165,17 +193,17 @@ mod tests {
 
     #[test]
     fn blocks_survive_churn_and_fit_whenever_the_free_bytes_add_up() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let bytes = &mut vec![0xff; 8 * size_of::<Block>() + 200];
+        let mut rng = fastrand::Rng::with_seed(1);
+        let bytes = &mut vec![0xff; 8 * size_of::<HeapEntry>() + 200];
         let mut layout = Layout::over(Buffer::NavMeshStorage, bytes, 0).unwrap();
         let mut heap = Heap::new(Buffer::TilePool, &mut layout, 8);
         let mut model: [Option<Vec<u8>>; 8] = Default::default();
         for _ in 0..5000 {
-            let slot = random.usize(..8);
+            let slot = rng.usize(..8);
             if model[slot].take().is_some() {
                 heap.free(bytes, slot as u32);
             } else {
-                let data: Vec<u8> = (0..4 * random.usize(..20)).map(|_| random.u8(..)).collect();
+                let data: Vec<u8> = (0..4 * rng.usize(..20)).map(|_| rng.u8(..)).collect();
                 let needed = data.len() + model.iter().flatten().map(Vec::len).sum::<usize>();
                 let stored = heap.store(bytes, slot as u32, &data);
                 assert_eq!(stored.is_ok(), needed <= 200);

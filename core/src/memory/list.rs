@@ -1,4 +1,5 @@
-//! A vector in a storage, for owners that keep it sorted.
+//! A fixed-capacity vector in a storage. It inserts and removes in order, so its owner can keep it
+//! sorted.
 #![deny(clippy::indexing_slicing)]
 
 use bytemuck::Pod;
@@ -9,45 +10,47 @@ use crate::error::{Buffer, Error, Result};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct List<T> {
     buffer: Buffer,
-    room: Extent<T>,
+    slots: Extent<T>,
     len: u32,
     high_water: u32,
 }
 
 impl<T: Pod> List<T> {
     pub(crate) const fn new(buffer: Buffer, layout: &mut Layout, capacity: usize) -> Self {
-        Self { buffer, room: layout.take(capacity), len: 0, high_water: 0 }
+        Self { buffer, slots: layout.take(capacity), len: 0, high_water: 0 }
     }
 
     pub(crate) fn usage(&self) -> Usage {
         let used = self.len as usize;
         let high_water = self.high_water as usize;
-        Usage { used, high_water, capacity: self.room.len() }
+        Usage { used, high_water, capacity: self.slots.len() }
     }
 
     #[inline]
     pub(crate) fn of<'a>(&self, bytes: &'a [u8]) -> &'a [T] {
-        self.room.with_len(self.len as usize).of(bytes)
+        self.slots.with_len(self.len as usize).of(bytes)
     }
 
     pub(crate) fn of_mut<'a>(&self, bytes: &'a mut [u8]) -> &'a mut [T] {
-        self.room.with_len(self.len as usize).of_mut(bytes)
+        self.slots.with_len(self.len as usize).of_mut(bytes)
     }
 
     pub(crate) fn insert(&mut self, bytes: &mut [u8], index: usize, value: T) -> Result<()> {
-        let had = self.room.len();
+        let had = self.slots.len();
         let len = self.len as usize;
-        let moved = self.room.of_mut(bytes).get_mut(index..=len);
-        let moved = moved.ok_or(Error::Full { buffer: self.buffer, had, needed: len + 1 })?;
-        moved.iter_mut().fold(value, |before, item| core::mem::replace(item, before));
+        debug_assert!(index <= len && len <= had);
+        let shifted = self.slots.of_mut(bytes).get_mut(index..=len);
+        let shifted = shifted.ok_or(Error::Full { buffer: self.buffer, had, needed: len + 1 })?;
+        shifted.iter_mut().fold(value, |before, item| core::mem::replace(item, before));
         self.len += 1;
         self.high_water = self.high_water.max(self.len);
         Ok(())
     }
 
     pub(crate) fn remove(&mut self, bytes: &mut [u8], index: usize) {
-        if let Some([moved @ .., last]) = self.of_mut(bytes).get_mut(index..) {
-            moved.iter_mut().rfold(*last, |after, item| core::mem::replace(item, after));
+        debug_assert!(index < self.len as usize);
+        if let Some([shifted @ .., last]) = self.of_mut(bytes).get_mut(index..) {
+            shifted.iter_mut().rfold(*last, |after, item| core::mem::replace(item, after));
             self.len -= 1;
         }
     }

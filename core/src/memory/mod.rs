@@ -4,8 +4,8 @@
 //! Both are plain bytes, whose sizes come from a function named `storage_bytes` or `scratch_bytes`.
 //! Those are `const` wherever the size doesn't depend on data.
 //!
-//! Nothing refers into its storage, so a struct can own it all and be moved. On a desktop, write
-//! `Vec<u8>` for each [`Aligned`] array here.
+//! No type holds a reference into its storage, so one struct can own everything and still be moved.
+//! On a desktop, write `Vec<u8>` for each [`Aligned`] array here.
 //!
 //! ```
 //! use trailcast::*;
@@ -47,8 +47,8 @@
 //! Moving such a struct copies its arrays, so firmware keeps large ones in statics, and hands over
 //! `&'static mut [u8]`.
 
-// A long-lived type owns a `Storage` and a few plain descriptors: an `Extent`, a `Pool`, a `List`,
-// a `Heap`, an `Index`. Descriptors hold offsets, and are given the bytes on every call.
+// A long-lived type owns a `Storage` and a few plain descriptors: extents, pools, lists, heaps and
+// hash indexes. A descriptor holds only offsets, so each of its methods takes the storage's bytes.
 
 mod arena;
 mod envelope;
@@ -76,5 +76,5 @@ pub(crate) use pool::Pool;
 pub(crate) use slice_vec::SliceVec;
 pub(crate) use sort::{reverse, sort_by};
 
-/// The end of a list of indices.
+/// The null index: the end of a linked list, or an unused entry.
 pub(crate) const NONE: u32 = u32::MAX;

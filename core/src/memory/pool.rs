@@ -1,4 +1,4 @@
-//! Fixed slots that are reused, and handles that notice.
+//! A pool of fixed slots with a free list, and generational handles to them.
 #![deny(clippy::indexing_slicing)]
 
 use core::{fmt, hash, marker::PhantomData};
@@ -40,7 +40,7 @@ impl<Kind> Handle<Kind> {
     }
 }
 
-// Derives would ask the same of `Kind`.
+// These are written out because a derive would require the same trait of `Kind`.
 impl<Kind> Clone for Handle<Kind> {
     fn clone(&self) -> Self {
         *self
@@ -71,7 +71,7 @@ impl<Kind> fmt::Debug for Handle<Kind> {
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-struct Slot {
+struct PoolSlot {
     /// Odd while the slot is filled.
     generation: u32,
     next_free: u32,
@@ -80,8 +80,9 @@ struct Slot {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pool<T> {
     buffer: Buffer,
-    slots: Extent<Slot>,
+    slots: Extent<PoolSlot>,
     values: Extent<T>,
+    /// The head of the list of slots that were filled and then freed.
     first_free: u32,
     len: u32,
     /// Slots from here on have never been written, so a new pool needs no clearing.
@@ -104,14 +105,17 @@ impl<T: Pod> Pool<T> {
     pub(crate) fn insert<Kind>(&mut self, bytes: &mut [u8], value: T) -> Result<Handle<Kind>> {
         let had = self.slots.len();
         let is_fresh = self.first_free == NONE;
+        debug_assert_eq!(is_fresh, self.len == self.high_water, "every freed slot is listed");
         let full = Error::Full { buffer: self.buffer, had, needed: had + 1 };
         let index = if is_fresh { self.high_water } else { self.first_free };
         *self.values.of_mut(bytes).get_mut(index as usize).ok_or(full)? = value;
         let slot = self.slots.of_mut(bytes).get_mut(index as usize).ok_or(full)?;
         if is_fresh {
-            *slot = Slot { generation: 0, next_free: NONE };
+            *slot = PoolSlot { generation: 0, next_free: NONE };
             self.high_water += 1;
         }
+        debug_assert!(index < self.high_water);
+        debug_assert!(slot.generation.is_multiple_of(2), "a filled slot is on the free list");
         self.first_free = slot.next_free;
         slot.generation += 1;
         self.len += 1;
@@ -122,7 +126,10 @@ impl<T: Pod> Pool<T> {
         let value = *self.get(bytes, handle)?;
         let slot =
             self.slots.of_mut(bytes).get_mut(handle.slot as usize).ok_or(Error::StaleHandle)?;
-        *slot = Slot { generation: handle.generation.wrapping_add(1), next_free: self.first_free };
+        *slot =
+            PoolSlot { generation: handle.generation.wrapping_add(1), next_free: self.first_free };
+        debug_assert!(0 < self.len && self.len <= self.high_water);
+        debug_assert_ne!(self.first_free, handle.slot, "the slot is already free");
         self.first_free = handle.slot;
         self.len -= 1;
         Ok(value)
@@ -133,7 +140,7 @@ impl<T: Pod> Pool<T> {
         current.and(self.values(bytes).get(handle.slot as usize)).ok_or(Error::StaleHandle)
     }
 
-    /// The handle of whatever fills `slot`.
+    /// The handle of the value in `slot`, unless the slot is free.
     #[inline]
     pub(crate) fn handle_at<Kind>(&self, bytes: &[u8], slot: u32) -> Option<Handle<Kind>> {
         let written = self.slots.with_len(self.high_water as usize).of(bytes);
@@ -141,7 +148,8 @@ impl<T: Pod> Pool<T> {
         (generation % 2 == 1).then_some(Handle::new(slot, generation))
     }
 
-    /// Values by slot, for owners that know which slots are filled.
+    /// The values by slot. Those of free slots are garbage, so the caller must know which are
+    /// filled.
     #[inline]
     pub(crate) fn values<'a>(&self, bytes: &'a [u8]) -> &'a [T] {
         self.values.of(bytes)

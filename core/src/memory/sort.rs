@@ -1,4 +1,5 @@
-//! Reordering. The standard library's sorts recurse, and they and its reversal keep ways to a panic.
+//! Sorting and reversing. The standard library's sorts recurse, and both they and its `reverse`
+//! leave panic paths in the binary.
 
 /// Shell sort, so that no item is `before` an earlier one. It isn't stable.
 pub(crate) fn sort_by<T>(items: &mut [T], before: impl Fn(&T, &T) -> bool) {
@@ -7,12 +8,13 @@ pub(crate) fn sort_by<T>(items: &mut [T], before: impl Fn(&T, &T) -> bool) {
         gap = 3 * gap + 1;
     }
     while gap > 0 {
-        for mut at in gap..items.len() {
-            while let Ok([earlier, later]) = items.get_disjoint_mut([at.wrapping_sub(gap), at])
+        for mut index in gap..items.len() {
+            while let Ok([earlier, later]) =
+                items.get_disjoint_mut([index.wrapping_sub(gap), index])
                 && before(later, earlier)
             {
                 core::mem::swap(earlier, later);
-                at -= gap;
+                index -= gap;
             }
         }
         gap /= 3;
@@ -31,10 +33,10 @@ mod tests {
     use std::vec::Vec;
 
     #[test]
-    fn it_agrees_with_the_standard_sort() {
-        let mut random = fastrand::Rng::with_seed(2);
+    fn shell_sort_agrees_with_the_standard_sort() {
+        let mut rng = fastrand::Rng::with_seed(2);
         for len in 0..300 {
-            let mut ours: Vec<u8> = (0..len).map(|_| random.u8(..)).collect();
+            let mut ours: Vec<u8> = (0..len).map(|_| rng.u8(..)).collect();
             let mut theirs = ours.clone();
             super::sort_by(&mut ours, |left, right| left < right);
             theirs.sort_unstable();

@@ -1,4 +1,4 @@
-//! What counts as memory: anything that points at bytes.
+//! The traits for memory that a caller hands over, and aligned arrays for statics.
 
 use core::ops::{Deref, DerefMut};
 
@@ -53,7 +53,7 @@ pub struct Aligned<B: ?Sized>(pub B);
 #[macro_export]
 macro_rules! include_aligned {
     ($path:expr $(,)?) => {{
-        // A constant could be put in flash once for each use.
+        // A `static`, because a `const` could be put in flash once for each use.
         static FILE: &$crate::Aligned<[u8]> = &$crate::Aligned(*::core::include_bytes!($path));
         &FILE.0
     }};
@@ -85,15 +85,15 @@ impl<B: AsMut<[u8]> + ?Sized> AsMut<[u8]> for Aligned<B> {
     }
 }
 
-/// How full a buffer is, and has been.
+/// How full a buffer is, and its high-water mark. The units are the buffer's own: bytes or slots.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Usage {
-    /// What is in use now.
+    /// The amount in use.
     pub used: usize,
     /// The most that was ever in use. A buffer of this size suffices for the same calls.
     pub high_water: usize,
-    /// What there is room for.
+    /// The buffer's size.
     pub capacity: usize,
 }

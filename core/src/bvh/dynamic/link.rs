@@ -2,13 +2,14 @@
 
 use bytemuck::{Pod, Zeroable};
 
-/// Where a child hangs: its parent, and its lane there.
+/// A child's parent node, and the child's lane in that node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Link(pub(super) u32);
+pub(super) struct ParentLink(pub(super) u32);
 
-impl Link {
+impl ParentLink {
     pub(super) fn new(node: u32, lane: usize) -> Self {
+        debug_assert!(lane < 8);
         Self(node << 3 | lane as u32)
     }
 

@@ -1,27 +1,28 @@
-//! Keeps the tree good: each node in turn has its grandchildren dealt out afresh among its
-//! children.
+//! Incremental optimisation: each node in turn has its grandchildren repartitioned among its
+//! children, if that lowers their surface area.
 //!
 //! A repair sees at most 64 boxes, and changes nothing above the node, so its work is bounded.
 
 use super::{
     edit::Editor,
-    partition::{MIN_CHILDREN, Members, divide},
+    partition::{Grandchildren, MIN_CHILDREN, partition_children},
 };
 use crate::{
-    bvh::node::{Child, LEAF, ROOT},
+    bvh::node::{BvhChild, LEAF, ROOT},
     math::Aabb,
 };
 
 /// Edits between two repairs.
-const WEAR_LIMIT: u32 = 256;
+const EDITS_PER_REPAIR: u32 = 256;
 
-/// The most nodes that one repair passes over, in search of one that has grandchildren.
+/// The most nodes that one repair examines in search of a node with grandchildren.
 const SEARCH_LIMIT: u32 = 64;
 
 impl Editor<'_> {
-    pub(super) fn wear(&mut self) {
-        self.state.wear = (self.state.wear + 1) % WEAR_LIMIT;
-        if self.state.wear == 0 {
+    /// Counts an edit, and makes a repair after every [`EDITS_PER_REPAIR`] of them.
+    pub(super) fn count_edit(&mut self) {
+        self.state.edits_since_repair = (self.state.edits_since_repair + 1) % EDITS_PER_REPAIR;
+        if self.state.edits_since_repair == 0 {
             self.repair_next();
         }
     }
@@ -31,42 +32,46 @@ impl Editor<'_> {
             self.state.next_repair = (self.state.next_repair + 1) % self.state.high_water;
             let node = self.state.next_repair;
             if self.nodes[node as usize].children[0] & LEAF == 0 {
-                return self.regroup(node);
+                return self.repartition(node);
             }
         }
     }
 
-    fn regroup(&mut self, node: u32) {
+    fn repartition(&mut self, node: u32) {
         let old = self.nodes[node as usize];
-        let mut members: Members =
+        let mut grandchildren: Grandchildren =
             old.iter().flat_map(|child| self.nodes[child.id as usize].iter()).collect();
         let fewest = if node == ROOT { 1 } else { MIN_CHILDREN };
-        let count = members.len().div_ceil(7).clamp(fewest, 8);
+        let count = grandchildren.len().div_ceil(7).clamp(fewest, 8);
 
-        // Each run of members, and the groups that it is still to become.
-        let mut runs = heapless::Vec::<_, 8>::from_array([(0..members.len(), count)]);
-        while let Some((run, count)) = runs.iter_mut().find(|(_, count)| *count > 1) {
-            let (at, first_count) = divide(&mut members[run.clone()], *count);
-            let second = (run.start + at..run.end, *count - first_count);
-            (run.end, *count) = (second.0.start, first_count);
-            let _ = runs.push(second);
+        // Each range of grandchildren, and the number of nodes that it must still be divided into.
+        let mut ranges = heapless::Vec::<_, 8>::from_array([(0..grandchildren.len(), count)]);
+        while let Some((range, count)) = ranges.iter_mut().find(|(_, count)| *count > 1) {
+            let (split_at, first_count) =
+                partition_children(&mut grandchildren[range.clone()], *count);
+            let second = (range.start + split_at..range.end, *count - first_count);
+            range.end = second.0.start;
+            *count = first_count;
+            let pushed = ranges.push(second);
+            debug_assert!(pushed.is_ok(), "there are at most eight groups");
         }
         let new_area: f32 =
-            runs.iter().map(|(run, _)| union(&members[run.clone()]).half_area()).sum();
+            ranges.iter().map(|(range, _)| union(&grandchildren[range.clone()]).half_area()).sum();
         if new_area >= old.iter().map(|child| child.bounds.half_area()).sum() {
             return;
         }
         old.iter().for_each(|child| self.free(child.id));
-        let mut adopt = |(run, _): (core::ops::Range<usize>, usize)| {
+        let mut make_child = |(range, _): (core::ops::Range<usize>, usize)| {
             let child = self.allocate();
-            self.adopt(child, &members[run])
+            self.set_children(child, &grandchildren[range])
         };
-        let children: heapless::Vec<Child, 8> = runs.into_iter().map(&mut adopt).collect();
-        self.adopt(node, &children);
-        self.shorten(node);
+        let children: heapless::Vec<BvhChild, 8> =
+            ranges.into_iter().map(&mut make_child).collect();
+        self.set_children(node, &children);
+        self.collapse_root(node);
     }
 }
 
-fn union(children: &[Child]) -> Aabb {
+fn union(children: &[BvhChild]) -> Aabb {
     children.iter().fold(Aabb::EMPTY, |union, child| union.union(&child.bounds))
 }

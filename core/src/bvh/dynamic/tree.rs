@@ -2,27 +2,28 @@
 
 use super::{
     edit::{EditState, Editor},
-    link::Link,
+    link::ParentLink,
     partition::MIN_CHILDREN,
 };
 use crate::{
     bvh::{
         Probe, TreeStats, Walk,
-        frontier::{truncate, widen},
-        node::{Child, LEAF, Node, ROOT},
+        frontier::{round_down_distance, round_up_cutoff},
+        node::{BvhChild, BvhNode, LEAF, ROOT},
     },
     math::{Aabb, lanes::lane},
     memory::{Extent, Layout, Split},
 };
 
+/// An R-tree in a scene's storage. A leaf's id is its shape's slot.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct DynamicTree {
-    nodes: Extent<Node>,
-    /// Where each node hangs. For a free node, the number of the next free one.
-    pub(super) parents: Extent<Link>,
-    /// Where each leaf hangs.
-    pub(super) homes: Extent<Link>,
-    /// How far each leaf has moved since its place was chosen.
+    nodes: Extent<BvhNode>,
+    /// Each node's link to its parent. For a free node, the index of the next free node.
+    pub(super) parents: Extent<ParentLink>,
+    /// Each leaf's link to its parent.
+    pub(super) leaf_parents: Extent<ParentLink>,
+    /// How far each leaf has moved since it was inserted.
     drifts: Extent<f32>,
     state: EditState,
 }
@@ -33,17 +34,17 @@ impl DynamicTree {
         let node_count = leaves / (MIN_CHILDREN - 1) + 1;
         let nodes = layout.take(node_count);
         let parents = layout.take(node_count);
-        let homes = layout.take(leaves);
+        let leaf_parents = layout.take(leaves);
         let drifts = layout.take(leaves);
-        Self { nodes, parents, homes, drifts, state: EditState::NEW }
+        Self { nodes, parents, leaf_parents, drifts, state: EditState::NEW }
     }
 
     pub(crate) fn clear(&mut self, bytes: &mut [u8]) {
-        self.edit(bytes).adopt(ROOT, &[]);
+        self.edit(bytes).set_children(ROOT, &[]);
     }
 
     #[inline]
-    pub(crate) fn nodes<'a>(&self, bytes: &'a [u8]) -> &'a [Node] {
+    pub(crate) fn nodes<'a>(&self, bytes: &'a [u8]) -> &'a [BvhNode] {
         self.nodes.of(bytes)
     }
 
@@ -51,7 +52,8 @@ impl DynamicTree {
         self.nodes(bytes).first().map_or(Aabb::EMPTY, |root| root.boxes.union())
     }
 
-    /// The distance at which a traversal would reach a leaf, if it would.
+    /// The distance that a traversal with `probe` would report for a leaf, if the probe hits the
+    /// leaf's box within `cutoff`.
     pub(crate) fn reach_leaf(
         &self,
         bytes: &[u8],
@@ -59,10 +61,11 @@ impl DynamicTree {
         probe: &impl Probe,
         cutoff: f32,
     ) -> Option<f32> {
-        let home = self.homes.of(bytes).get(leaf as usize)?;
-        let reach = probe.enter(&self.nodes(bytes).get(home.node() as usize)?.boxes, widen(cutoff));
-        let distance = truncate(lane(reach.distances.as_array(), home.lane()));
-        (reach.lanes() >> home.lane() & 1 == 1).then_some(distance)
+        let link = self.leaf_parents.of(bytes).get(leaf as usize)?;
+        let hits = probe
+            .enter(&self.nodes(bytes).get(link.node() as usize)?.boxes, round_up_cutoff(cutoff));
+        let distance = round_down_distance(lane(hits.distances.as_array(), link.lane()));
+        (hits.lanes() >> link.lane() & 1 == 1).then_some(distance)
     }
 
     pub(crate) fn walk<'a>(&self, bytes: &'a [u8]) -> Walk<'a> {
@@ -71,9 +74,9 @@ impl DynamicTree {
 
     pub(crate) fn stats(&self, bytes: &[u8]) -> TreeStats {
         let stats = TreeStats::of(self.walk(bytes));
-        let leaf_bytes = size_of::<Link>() + size_of::<f32>();
+        let leaf_bytes = size_of::<ParentLink>() + size_of::<f32>();
         TreeStats {
-            bytes: stats.nodes * (size_of::<Node>() + size_of::<Link>())
+            bytes: stats.nodes * (size_of::<BvhNode>() + size_of::<ParentLink>())
                 + stats.leaves * leaf_bytes,
             ..stats
         }
@@ -81,21 +84,21 @@ impl DynamicTree {
 
     pub(crate) fn insert(&mut self, bytes: &mut [u8], leaf: u32, bounds: &Aabb) {
         let mut editor = self.edit(bytes);
-        editor.insert(Child { id: LEAF | leaf, bounds: *bounds });
-        editor.wear();
+        editor.insert(BvhChild { id: LEAF | leaf, bounds: *bounds });
+        editor.count_edit();
     }
 
     pub(crate) fn remove(&mut self, bytes: &mut [u8], leaf: u32) {
         let mut editor = self.edit(bytes);
         editor.remove(leaf);
-        editor.wear();
+        editor.count_edit();
     }
 
-    /// Gives a leaf another box.
+    /// Moves a leaf to new bounds.
     pub(crate) fn update(&mut self, bytes: &mut [u8], leaf: u32, bounds: &Aabb) {
         let mut editor = self.edit(bytes);
         editor.update(leaf, bounds);
-        editor.wear();
+        editor.count_edit();
     }
 
     /// Repairs the next few nodes, each in bounded time.
@@ -105,8 +108,8 @@ impl DynamicTree {
     }
 
     fn edit<'a>(&'a mut self, bytes: &'a mut [u8]) -> Editor<'a> {
-        let (nodes, parents, homes, drifts) =
-            (self.nodes, self.parents, self.homes, self.drifts).split(bytes);
-        Editor { state: &mut self.state, nodes, parents, homes, drifts }
+        let (nodes, parents, leaf_parents, drifts) =
+            (self.nodes, self.parents, self.leaf_parents, self.drifts).split(bytes);
+        Editor { state: &mut self.state, nodes, parents, leaf_parents, drifts }
     }
 }

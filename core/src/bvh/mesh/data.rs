@@ -1,9 +1,9 @@
-//! The caller's triangles, as the builder reads them, and the room that they need.
+//! A mesh builder's input: the caller's triangles and options, and the buffer sizes that they need.
 
 use super::{
     MeshTree,
-    leaf::Packer,
-    split::{Item, LeafSize, Split},
+    leaf::LeafPacker,
+    split::{BuildPrimitive, LeafSize, Split},
 };
 use crate::{
     bvh::node::MAX_DEPTH,
@@ -26,7 +26,7 @@ pub struct MeshData<'a> {
 }
 
 impl<'a> MeshData<'a> {
-    /// Triangles of three vertex indices each. Degenerate ones are fine.
+    /// Triangles of three vertex indices each. Degenerate triangles are allowed.
     pub const fn new(vertices: &'a [[f32; 3]], triangles: &'a [[u32; 3]]) -> Self {
         Self {
             vertices,
@@ -39,62 +39,62 @@ impl<'a> MeshData<'a> {
         }
     }
 
-    /// Adds a number for each triangle, which hits report. Without any they report 0.
+    /// Gives each triangle a material index, which hits report. Without materials, hits report 0.
     #[must_use]
     pub const fn with_materials(self, materials: &'a [u16]) -> Self {
         Self { materials, ..self }
     }
 
-    /// Chooses how the tree is cut.
+    /// Chooses how the builder splits nodes.
     #[must_use]
     pub const fn with_split(self, split: Split) -> Self {
         Self { split, ..self }
     }
 
-    /// Stores each position once for the triangles around it, which about halves the mesh's bytes
-    /// unless they share no corners. Every answer stays the same to the bit, but rays take half as
-    /// long again, and the mesh can't be refitted.
+    /// Shares each vertex among the triangles around it, which about halves the mesh's bytes unless
+    /// they share no vertices. Every answer stays the same to the bit, but rays take 50% longer,
+    /// and the mesh can't be refitted.
     #[must_use]
     pub const fn compact(self, is_compact: bool) -> Self {
         Self { is_compact, ..self }
     }
 
-    /// Sets the most triangles in a leaf, from 1 to 8. A leaf takes the time of eight however few
-    /// it holds, so less than the default of 8 only serves a traversal of your own.
+    /// Sets the most triangles in a leaf, from 1 to 8. Testing a leaf takes the same time however
+    /// few it holds, so less than the default of 8 only helps a custom traversal.
     #[must_use]
     pub const fn with_leaf_size(self, leaf_size: usize) -> Self {
         Self { leaf_size, ..self }
     }
 
-    /// Sets the [depth](crate::Branch::depth) of the deepest leaf, from 2 to the default of 19.
-    /// Each level below the root makes room for eight times the leaves, and there must be room for
-    /// all.
+    /// Limits the [depth](crate::Branch::depth) of the deepest leaf, from 2 to the default of 19.
+    /// Each level below the root allows eight times as many leaves, and the build fails if the
+    /// limit allows too few.
     #[must_use]
     pub const fn with_max_depth(self, max_depth: usize) -> Self {
         Self { max_depth, ..self }
     }
 
-    /// Bytes of storage that are sure to hold the mesh. It usually takes about half of them, as
-    /// [`Mesh::as_bytes`](crate::Mesh::as_bytes) tells, and builds in any storage that it fits.
+    /// An upper bound on the mesh's bytes. A mesh usually takes about half of this, as
+    /// [`Mesh::as_bytes`](crate::Mesh::as_bytes) shows, and builds in any storage that it fits.
     pub const fn storage_bytes(&self) -> usize {
         let leaves = self.max_leaves();
         // A node with fewer than eight children has only leaves, at least two. So at most half as
         // many nodes as leaves are part full, and a seventh of that many again are above them.
         let nodes = leaves.saturating_mul(4) / 7 + 1;
-        let blocks = least(Packer::max_blocks(self.len()), leaves);
+        let blocks = least(LeafPacker::max_blocks(self.len()), leaves);
         let vertices = if self.is_compact { self.len().saturating_mul(3) } else { 0 };
         MeshTree::bytes_for(nodes, blocks, self.materials.len(), vertices)
     }
 
-    /// Bytes that no mesh of these triangles fits in less than.
-    pub(super) fn least_bytes(&self) -> usize {
+    /// A lower bound on the mesh's bytes.
+    pub(super) fn min_bytes(&self) -> usize {
         let vertices = usize::from(self.is_compact).min(self.len());
         MeshTree::bytes_for(1, self.len().div_ceil(8), self.materials.len(), vertices)
     }
 
     /// Bytes of scratch that building takes.
     pub const fn scratch_bytes(&self) -> usize {
-        self.len().saturating_mul(size_of::<Item>())
+        self.len().saturating_mul(size_of::<BuildPrimitive>())
     }
 
     pub(crate) const fn len(&self) -> usize {
@@ -109,13 +109,13 @@ impl<'a> MeshData<'a> {
         LeafSize::new(self.leaf_size)
     }
 
-    /// The builder keeps within this. Left alone it fills about 85% of a leaf by surface area, and
-    /// 65% by the other splits.
+    /// The most leaves that the builder may make. Unconstrained, it fills about 85% of a leaf with
+    /// the surface area heuristic, and 65% with the other splits.
     pub(super) const fn max_leaves(&self) -> usize {
         let eighths_filled = if matches!(self.split, Split::SurfaceArea) { 5 } else { 4 };
-        let room =
+        let estimate =
             self.len().saturating_mul(8).div_ceil(eighths_filled * within(self.leaf_size, 1, 8));
-        least(least(room, self.len()), self.leaves_below(1))
+        least(least(estimate, self.len()), self.leaves_below(1))
     }
 
     /// The most leaves that fit under a node at this depth.
@@ -135,18 +135,18 @@ impl<'a> MeshData<'a> {
 
     #[inline]
     pub(crate) fn checked_corners(&self, triangle: u32) -> Result<[Vec3; 3]> {
-        let corner = |vertex: u32| {
+        let position_of = |vertex: u32| {
             let position =
                 self.vertices.get(vertex as usize).ok_or(Error::BadIndex { triangle, vertex })?;
             Vec3::from(*position).checked("a triangle's corner")
         };
         let [a, b, c] = self.triangles[triangle as usize];
-        Ok([corner(a)?, corner(b)?, corner(c)?])
+        Ok([position_of(a)?, position_of(b)?, position_of(c)?])
     }
 
-    /// The corners of a triangle, once [`Self::checked_corners`] has passed them.
+    /// The vertices of a triangle that has passed [`Self::checked_corners`].
     #[inline]
-    pub(super) fn corners(&self, triangle: u32) -> [Vec3; 3] {
+    pub(super) fn triangle_vertices(&self, triangle: u32) -> [Vec3; 3] {
         self.triangles[triangle as usize].map(|vertex| self.vertices[vertex as usize].into())
     }
 }

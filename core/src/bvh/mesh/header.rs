@@ -10,20 +10,21 @@ use crate::{
 pub(super) const FORMAT: Format =
     Format { magic: *b"TCMS", version: 1, other_kind: "it is not a Trailcast mesh" };
 
+/// The counts of a mesh's sections, and its bounds.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Header {
+pub(super) struct MeshHeader {
     pub(super) envelope: Envelope,
     pub(super) triangles: u32,
     pub(super) blocks: u32,
     pub(super) nodes: u32,
-    /// Zero, or one for each triangle.
+    /// The number of materials: zero, or one for each triangle.
     pub(super) materials: u32,
     pub(super) bounds: Aabb,
-    /// Where a heightfield's [`Field`] starts, and otherwise zero.
-    pub(super) field_offset: u32,
-    /// The vertices of a compact mesh, and otherwise zero.
+    /// The byte offset of a heightfield's grid, or zero for a triangle mesh.
+    pub(super) heightfield_offset: u32,
+    /// The number of vertices of a compact mesh, or zero for any other.
     pub(super) vertices: u32,
 }
 
-const _: () = assert!(size_of::<Header>() == 64);
+const _: () = assert!(size_of::<MeshHeader>() == 64);

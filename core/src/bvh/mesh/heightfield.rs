@@ -1,36 +1,38 @@
-//! A grid of heights as a mesh whose triangles are made when a query reaches them.
+//! A heightfield: a mesh whose triangles are generated from a grid of heights when a query reaches
+//! them.
 //!
-//! A leaf is a block of two cells by two: eight triangles. Above the blocks each level of nodes
-//! gathers four by two, or two by four, of the level below, so the tree's shape follows from the
-//! grid's size alone. It is stored root first, in ordinary nodes, for the ordinary traversal.
+//! A leaf is a block of two cells by two: eight triangles. Above the blocks, each node groups four
+//! by two, or two by four, of the level below, so the tree's topology follows from the grid's size
+//! alone. The tree is stored root first, in ordinary nodes, for the ordinary traversal.
 #![deny(clippy::indexing_slicing)]
 
 use bytemuck::{Pod, Zeroable};
 
 use super::{
-    header::Header,
+    header::MeshHeader,
     leaf::{Block, LeafId},
 };
 use crate::{
-    bvh::node::{LEAF, MAX_DEPTH, Node},
+    bvh::node::{BvhNode, LEAF, MAX_DEPTH},
     error::{Limit, Result, intact, require},
     math::{Aabb, MAX_COORDINATE, Vec3, lanes::Lanes},
     memory::{NONE, Reader},
 };
 
-/// The start of a [`Field`]'s bytes. The heights follow row by row, and then a byte for each block.
+/// The start of a [`HeightfieldView`]'s bytes. The heights follow row by row, and then a byte for each block.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
-pub(super) struct Layout {
-    /// Heights in a row, and rows.
+pub(super) struct HeightfieldGrid {
+    /// The number of heights in a row, and the number of rows.
     pub(super) samples: [u32; 2],
     pub(super) spacing: [f32; 2],
-    /// 1 if heights go along z and rows along y, and 0 for the other way round.
+    /// 1 if heights are along z and rows advance along y; 0 if heights are along y and rows advance
+    /// along z.
     pub(super) z_up: u32,
 }
 
-impl Layout {
+impl HeightfieldGrid {
     pub(super) fn check(&self) -> Result<()> {
         for (samples, spacing) in self.samples.into_iter().zip(self.spacing) {
             require(samples >= 2, "a heightfield", "at least two heights long each way")?;
@@ -46,7 +48,7 @@ impl Layout {
     }
 
     pub(super) const fn cell_count(&self) -> usize {
-        count(self.cells())
+        grid_len(self.cells())
     }
 
     const fn blocks(&self) -> [u32; 2] {
@@ -54,37 +56,41 @@ impl Layout {
     }
 
     pub(super) const fn block_count(&self) -> usize {
-        count(self.blocks())
+        grid_len(self.blocks())
     }
 
     pub(super) const fn node_count(&self) -> usize {
         let mut height = 1;
         let mut nodes = 1;
-        while count(self.level(height)) > 1 {
-            (height, nodes) = (height + 1, nodes + count(self.level(height)));
+        while grid_len(self.level(height)) > 1 {
+            nodes += grid_len(self.level(height));
+            height += 1;
         }
         nodes
     }
 
-    /// Each node in order, with empty boxes.
-    pub(super) fn nodes(&self) -> impl Iterator<Item = Node> + use<> {
+    /// The tree's nodes in stored order, with their children set and their boxes empty.
+    pub(super) fn nodes(&self) -> impl Iterator<Item = BvhNode> + use<> {
         let layout = *self;
-        let top = (0..MAX_DEPTH as u32).find(|&height| count(layout.level(height + 1)) <= 1);
+        let top = (0..MAX_DEPTH as u32).find(|&height| grid_len(layout.level(height + 1)) <= 1);
         let mut nodes_so_far = 0;
         (0..top.map_or(0, |top| top + 1)).rev().flat_map(move |height| {
-            let [across, along] = layout.level(height);
+            let [columns_below, rows_below] = layout.level(height);
             let size @ [width, _] = layout.level(height + 1);
-            // The bits of a lane that count across: it gathers four by two, or two by four.
-            let wide = 2 - height % 2;
-            nodes_so_far += count(size) as u32;
+            // How many of a lane's three bits give its column. Levels alternate between four by two
+            // and two by four.
+            let column_bits = 2 - height % 2;
+            nodes_so_far += grid_len(size) as u32;
             let first_below = nodes_so_far;
-            (0..count(size) as u32).map(move |index| {
-                let column = (index % width.max(1)) << wide;
-                let row = (index / width.max(1)) << (3 - wide);
-                let places = (0..8).map(|lane| (column + lane % (1 << wide), row + (lane >> wide)));
-                let below =
-                    places.filter(|&(x, z)| x < across && z < along).map(|(x, z)| z * across + x);
-                let mut node = Node::EMPTY;
+            (0..grid_len(size) as u32).map(move |index| {
+                let column = (index % width.max(1)) << column_bits;
+                let row = (index / width.max(1)) << (3 - column_bits);
+                let cells = (0..8)
+                    .map(|lane| (column + lane % (1 << column_bits), row + (lane >> column_bits)));
+                let below = cells
+                    .filter(|&(x, z)| x < columns_below && z < rows_below)
+                    .map(|(x, z)| z * columns_below + x);
+                let mut node = BvhNode::EMPTY;
                 for (child, below) in node.children.iter_mut().zip(below) {
                     *child = if height == 0 {
                         LEAF | LeafId::new(below, 0xff).0
@@ -97,19 +103,19 @@ impl Layout {
         })
     }
 
-    /// The size of a level of the tree, counted up from the blocks.
+    /// The columns and rows of a level of the tree. Level 0 is the blocks.
     const fn level(&self, height: u32) -> [u32; 2] {
-        let [across, along] = self.blocks();
+        let [columns, rows] = self.blocks();
         [
-            across.div_ceil(1 << (height + height.div_ceil(2))),
-            along.div_ceil(1 << (height + height / 2)),
+            columns.div_ceil(1 << (height + height.div_ceil(2))),
+            rows.div_ceil(1 << (height + height / 2)),
         ]
     }
 
-    /// The number of the triangle in each lane of a block, or [`NONE`] beyond the grid's edge.
+    /// The index of the triangle in each lane of a block, or [`NONE`] beyond the grid's edge.
     #[inline]
     pub(super) fn triangles_in(&self, block: u32) -> [u32; 8] {
-        let [column, row] = self.corner_of(block);
+        let [column, row] = self.first_cell(block);
         let [width, length] = self.cells();
         [0, 1, 2, 3, 4, 5, 6, 7].map(|lane: u32| {
             let column = column + lane / 2 % 2;
@@ -122,49 +128,55 @@ impl Layout {
         })
     }
 
+    /// The column and row of a block's first cell.
     #[inline]
-    fn corner_of(&self, block: u32) -> [u32; 2] {
+    fn first_cell(&self, block: u32) -> [u32; 2] {
         let width = self.blocks()[0].max(1);
         [block % width * 2, block / width * 2]
     }
 }
 
-pub(super) const fn count([across, along]: [u32; 2]) -> usize {
-    (across as usize).saturating_mul(along as usize)
+pub(super) const fn grid_len([columns, rows]: [u32; 2]) -> usize {
+    (columns as usize).saturating_mul(rows as usize)
 }
 
+/// The grid section of a stored heightfield, read in place.
 #[derive(Clone, Copy)]
-pub(super) struct Field<'a> {
-    pub(super) layout: &'a Layout,
+pub(super) struct HeightfieldView<'a> {
+    pub(super) layout: &'a HeightfieldGrid,
     pub(super) heights: &'a [f32],
     /// For each block, a bit for each lane that is a hole or beyond the grid's edge.
     pub(super) holes: &'a [u8],
 }
 
-impl<'a> Field<'a> {
+impl<'a> HeightfieldView<'a> {
     #[inline]
     pub(super) fn read(bytes: &'a [u8]) -> Option<Self> {
         let mut reader = Reader(bytes);
-        let layout: &Layout = reader.one()?;
-        let heights = reader.many(count(layout.samples).try_into().ok()?)?;
+        let layout: &HeightfieldGrid = reader.one()?;
+        let heights = reader.many(grid_len(layout.samples).try_into().ok()?)?;
         Some(Self { layout, heights, holes: reader.many(layout.block_count() as u32)? })
     }
 
-    pub(super) fn check(&self, header: &Header, nodes: &[Node]) -> Result<()> {
-        let sound = self.layout.check().is_ok()
+    pub(super) fn check(&self, header: &MeshHeader, nodes: &[BvhNode]) -> Result<()> {
+        let is_valid = self.layout.check().is_ok()
             && self.heights.iter().all(|height| height.abs() <= MAX_COORDINATE);
         intact(
-            sound
+            is_valid
                 && header.blocks == 0
                 && header.triangles as usize == 2 * self.layout.cell_count(),
             "its grid is out of range",
         )?;
-        let is_tidy = |node: &Node| (node.len()..8).all(|lane| node.boxes.get(lane) == Aabb::EMPTY);
-        let as_laid_out = nodes
+        let unused_lanes_are_empty =
+            |node: &BvhNode| (node.len()..8).all(|lane| node.boxes.get(lane) == Aabb::EMPTY);
+        let has_grid_topology = nodes
             .iter()
             .map(|node| node.children)
             .eq(self.layout.nodes().map(|node| node.children));
-        intact(as_laid_out && nodes.iter().all(is_tidy), "its nodes don't form a tree")?;
+        intact(
+            has_grid_topology && nodes.iter().all(unused_lanes_are_empty),
+            "its nodes don't form a tree",
+        )?;
         let edges_are_holes = |(block, &holes): (u32, &u8)| {
             (0..)
                 .zip(self.layout.triangles_in(block))
@@ -173,12 +185,12 @@ impl<'a> Field<'a> {
         intact((0..).zip(self.holes).all(edges_are_holes), "a triangle is out of range")
     }
 
-    /// Fills in a block with the triangles of the one that has this number.
+    /// Generates the triangles of block `block_index` into `block`.
     #[inline]
-    pub(super) fn unpack(&self, number: u32, block: &mut Block) -> Option<()> {
-        let holes = *self.holes.get(number as usize)?;
-        let Layout { samples: [width, _], spacing, z_up } = *self.layout;
-        let [column, row] = self.layout.corner_of(number);
+    pub(super) fn unpack(&self, block_index: u32, block: &mut Block) -> Option<()> {
+        let holes = *self.holes.get(block_index as usize)?;
+        let HeightfieldGrid { samples: [width, _], spacing, z_up } = *self.layout;
+        let [column, row] = self.layout.first_cell(block_index);
         let [x0, x1, x2] = [0, 1, 2].map(|step| (column + step) as i32 as f32 * spacing[0]);
         let [z0, z1, z2] = [0, 1, 2].map(|step| (row + step) as i32 as f32 * spacing[1]);
         let height = |across: u32, along: u32| {
@@ -191,7 +203,7 @@ impl<'a> Field<'a> {
             [0, 1, 2].map(|along| [height(0, along), height(1, along), height(2, along)]);
         let [x, y, z] = &mut block.corners.0;
         let (up, along) = if z_up == 0 { (y, z) } else { (z, y) };
-        // Both triangles of a cell start at its low corner, and share the diagonal from there.
+        // Both triangles of a cell start at its lowest vertex, and share the diagonal from there.
         *x = [
             [x0, x0, x1, x1, x0, x0, x1, x1],
             [x0, x1, x1, x2, x0, x1, x1, x2],
@@ -203,13 +215,13 @@ impl<'a> Field<'a> {
             [z1, z0, z1, z0, z2, z1, z2, z1],
         ];
         *up = [[a, a, b, b, d, d, e, e], [d, e, e, f, g, h, h, i], [e, b, f, c, h, e, i, f]];
-        // Swapping two axes mirrors, and swapping two corners undoes that.
+        // Swapping two axes mirrors the winding, and swapping two vertices restores it.
         if z_up != 0 {
             for [_, second, third] in &mut block.corners.0 {
                 core::mem::swap(second, third);
             }
         }
-        block.triangles = self.layout.triangles_in(number);
+        block.triangles = self.layout.triangles_in(block_index);
         for lane in Lanes(holes.into()) {
             block.corners.set(lane, [Vec3::ZERO; 3]);
             *block.triangles.get_mut(lane)? = NONE;

@@ -1,15 +1,16 @@
-//! The caller's grid of heights, the room that it needs, and writing it as a mesh.
+//! A heightfield builder's input: the caller's grid of heights, its storage size, and the code that
+//! writes it as a mesh.
 
 use bytemuck::Zeroable;
 
 use super::{
     MeshTree,
-    header::{FORMAT, Header},
-    heightfield::{Field, Layout, count},
+    header::{FORMAT, MeshHeader},
+    heightfield::{HeightfieldGrid, HeightfieldView, grid_len},
     leaf::{Block, Leaf, LeafId},
 };
 use crate::{
-    bvh::node::{self, Node},
+    bvh::node::{self, BvhNode},
     error::{Buffer, Limit, Result, require},
     math::{MAX_COORDINATE, UpAxis},
     memory::{Arena, NONE, Split, least, within},
@@ -20,11 +21,11 @@ use crate::{
 ///
 /// The first height is over the origin. A row runs along +x, and rows follow each other along +z,
 /// or +y if z is up. Cells are numbered the same way. Cell `n` is triangles `2n` and `2n + 1`,
-/// parted by the diagonal from its lowest corner; the first is on the side of the next row.
+/// split by the diagonal from its lowest corner; the first is on the side of the next row.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct HeightfieldData<'a> {
-    layout: Layout,
+    layout: HeightfieldGrid,
     heights: &'a [f32],
     holes: &'a [bool],
     materials: &'a [u16],
@@ -37,16 +38,22 @@ impl<'a> HeightfieldData<'a> {
         let rows = heights.len() / within(columns, 1, usize::MAX);
         let samples =
             [least(columns, u32::MAX as usize) as u32, least(rows, u32::MAX as usize) as u32];
-        Self { layout: Layout { samples, spacing, z_up: 0 }, heights, holes: &[], materials: &[] }
+        Self {
+            layout: HeightfieldGrid { samples, spacing, z_up: 0 },
+            heights,
+            holes: &[],
+            materials: &[],
+        }
     }
 
-    /// Leaves out the triangles that are marked: a mark for each cell, or one for each triangle.
+    /// Leaves out the triangles whose flag is `true`. `holes` has a flag for each cell, or one for
+    /// each triangle.
     #[must_use]
     pub const fn with_holes(self, holes: &'a [bool]) -> Self {
         Self { holes, ..self }
     }
 
-    /// Adds numbers, which hits report: one for each cell, or one for each triangle.
+    /// Adds material indices, which hits report: one for each cell, or one for each triangle.
     #[must_use]
     pub const fn with_materials(self, materials: &'a [u16]) -> Self {
         Self { materials, ..self }
@@ -55,10 +62,14 @@ impl<'a> HeightfieldData<'a> {
     /// Chooses the axis of the heights, which is y by default.
     #[must_use]
     pub const fn with_up(self, up: UpAxis) -> Self {
-        Self { layout: Layout { z_up: matches!(up, UpAxis::Z) as u32, ..self.layout }, ..self }
+        Self {
+            layout: HeightfieldGrid { z_up: matches!(up, UpAxis::Z) as u32, ..self.layout },
+            ..self
+        }
     }
 
-    /// The bytes of storage that it takes, or 0 if none can be so large. It takes no scratch.
+    /// The bytes of storage that the heightfield takes, or 0 if it exceeds a [`Limit`]. Building it
+    /// takes no scratch.
     pub const fn storage_bytes(&self) -> usize {
         let [columns, rows] = self.layout.samples;
         let side = Limit::HeightfieldSide.maximum() as u32;
@@ -68,10 +79,10 @@ impl<'a> HeightfieldData<'a> {
         {
             return 0;
         }
-        let field = size_of::<Layout>()
-            + 4 * count(self.layout.samples)
+        let heightfield = size_of::<HeightfieldGrid>()
+            + 4 * grid_len(self.layout.samples)
             + self.layout.block_count().next_multiple_of(4);
-        MeshTree::bytes_for(self.layout.node_count(), 0, self.material_count(), 0) + field
+        MeshTree::bytes_for(self.layout.node_count(), 0, self.material_count(), 0) + heightfield
     }
 
     const fn material_count(&self) -> usize {
@@ -81,7 +92,7 @@ impl<'a> HeightfieldData<'a> {
     fn check(&self) -> Result<()> {
         self.layout.check()?;
         require(
-            self.heights.len() == count(self.layout.samples),
+            self.heights.len() == grid_len(self.layout.samples),
             "the number of heights",
             "a multiple of the columns",
         )?;
@@ -111,10 +122,10 @@ impl<'a> HeightfieldData<'a> {
         let layout = &self.layout;
         let mut arena = Arena::new(Buffer::MeshStorage, storage)?;
         arena.check_room(self.storage_bytes())?;
-        let header = arena.take::<Header>(1)?;
-        let nodes = arena.take::<Node>(layout.node_count())?;
+        let header = arena.take::<MeshHeader>(1)?;
+        let nodes = arena.take::<BvhNode>(layout.node_count())?;
         let materials = arena.take::<u16>(self.material_count())?;
-        let start = arena.take::<Layout>(1)?;
+        let start = arena.take::<HeightfieldGrid>(1)?;
         let heights = arena.take::<f32>(self.heights.len())?;
         let holes = arena.take::<u8>(layout.block_count().next_multiple_of(4))?;
         start.of_mut(storage).fill(*layout);
@@ -134,21 +145,22 @@ impl<'a> HeightfieldData<'a> {
                 .rev()
                 .fold(0, |bits, triangle| bits << 1 | u8::from(is_hole(triangle)));
         }
-        nodes.iter_mut().zip(layout.nodes()).for_each(|(place, node)| *place = node);
-        let field = Field { layout, heights: self.heights, holes };
+        nodes.iter_mut().zip(layout.nodes()).for_each(|(stored, node)| *stored = node);
+        let heightfield = HeightfieldView { layout, heights: self.heights, holes };
         node::refit(nodes, |leaf| {
             let mut block = Block::EMPTY;
-            field.unpack(LeafId(leaf).block(), &mut block);
+            heightfield.unpack(LeafId(leaf).block(), &mut block);
             Leaf { block: &block, lanes: block.used() }.bounds()
         });
-        header.fill(Header {
+        header.fill(MeshHeader {
             triangles: 2 * layout.cell_count() as u32,
             nodes: nodes.len() as u32,
             materials: materials.len() as u32,
             bounds: nodes[0].boxes.union(),
-            field_offset: start.offset() as u32,
-            ..Header::zeroed()
+            heightfield_offset: start.offset() as u32,
+            ..MeshHeader::zeroed()
         });
+        debug_assert_eq!(arena.used(), self.storage_bytes());
         FORMAT.seal(&mut storage[..arena.used()]);
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! A mesh's leaves, and the blocks of eight triangles that hold them.
 //!
-//! A leaf is a run of lanes in one block. Small leaves share a block, so the builder can cut where
-//! rays cost least and still leave few lanes empty.
+//! A leaf is a range of lanes in one block. Small leaves share a block, so the builder can split
+//! where rays cost least and still leave few lanes empty.
 #![deny(clippy::indexing_slicing)]
 
 use bytemuck::{Pod, Zeroable};
@@ -16,12 +16,12 @@ use crate::{
     memory::NONE,
 };
 
-/// Up to eight triangles. Their corners are here, so a test reads nothing else.
+/// Up to eight triangles. The block holds their vertices, so a test reads nothing else.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Block {
     pub(crate) corners: Triangles,
-    /// Each triangle's place in the caller's list, or [`NONE`].
+    /// Each triangle's index in the caller's list, or [`NONE`] in an unused lane.
     pub(crate) triangles: [u32; 8],
 }
 
@@ -34,28 +34,32 @@ impl Block {
     /// A bit for each lane that holds a triangle.
     #[inline(always)]
     pub(super) fn used(&self) -> u32 {
-        // Of the numbers that can be here, only `NONE` has its top bit set.
+        // `NONE` is the only value here that has its top bit set.
         i32x8::from_array(bytemuck::cast(self.triangles)).to_bitmask() ^ 0xff
     }
 
-    /// The number and the corners of the triangle in a lane.
+    /// The index and the vertices of the triangle in a lane.
     #[inline]
     pub(crate) fn get(&self, index: usize) -> (u32, [Vec3; 3]) {
         (lane(&self.triangles, index), self.corners.get(index))
     }
 
-    /// The same for each triangle.
+    /// The index and the vertices of each triangle in the block.
     pub(crate) fn into_triangles(self) -> impl Iterator<Item = (u32, [Vec3; 3])> {
         Lanes(self.used()).map(move |index| self.get(index))
     }
 }
 
-/// What a node holds of a leaf: the number of its block, and then a bit for each of its lanes.
+/// A leaf's id in a node: the index of its block, above eight bits that mark its lanes.
 #[derive(Clone, Copy)]
 pub(in crate::bvh) struct LeafId(pub(in crate::bvh) u32);
 
 impl LeafId {
     pub(super) fn new(block: u32, lanes: u32) -> Self {
+        debug_assert!(
+            block < 1 << 23 && (1..=0xff).contains(&lanes),
+            "the id leaves the top bit free"
+        );
         Self(block << 8 | lanes)
     }
 
@@ -70,10 +74,11 @@ impl LeafId {
     }
 }
 
+/// A leaf with its block looked up or unpacked.
 #[derive(Clone, Copy)]
 pub(crate) struct Leaf<'a> {
     pub(crate) block: &'a Block,
-    /// A bit for each lane that is the leaf's.
+    /// A bit for each lane of the block that belongs to this leaf.
     pub(crate) lanes: u32,
 }
 
@@ -86,26 +91,29 @@ impl Leaf<'_> {
     }
 }
 
-/// Gives each new leaf its lanes, in the fullest recent block that has room.
+/// Packs leaves into blocks by best fit: each goes in the fullest recent block that has room.
 #[derive(Default)]
-pub(super) struct Packer {
-    /// The last block that was left with so many free lanes.
+pub(super) struct LeafPacker {
+    /// Indexed by a number of free lanes: the last block that was left with that many.
     open: [Option<u32>; 8],
     pub(super) blocks: u32,
 }
 
-impl Packer {
-    /// The most blocks that so many triangles take. A block is given up only for another that is as
-    /// full, whose last leaf didn't fit in it: so it holds at least five.
+impl LeafPacker {
+    /// The most blocks that `triangles` can take. A block is abandoned only for another that is
+    /// equally full, whose last leaf didn't fit in the first. So an abandoned block holds at least
+    /// five.
     pub(super) const fn max_blocks(triangles: usize) -> usize {
         triangles / 5 + 4
     }
 
-    /// Places a leaf of one to eight triangles.
-    pub(super) fn place(&mut self, len: usize) -> LeafId {
-        let mut roomy = self.open.iter_mut().enumerate().skip(len);
-        let (free, block) =
-            roomy.find_map(|(free, block)| Some((free, block.take()?))).unwrap_or((8, self.blocks));
+    /// Allocates lanes for a leaf of one to eight triangles.
+    pub(super) fn allocate(&mut self, len: usize) -> LeafId {
+        debug_assert!((1..=8).contains(&len));
+        let mut candidates = self.open.iter_mut().enumerate().skip(len);
+        let (free, block) = candidates
+            .find_map(|(free, block)| Some((free, block.take()?)))
+            .unwrap_or((8, self.blocks));
         self.blocks = self.blocks.max(block + 1);
         if let Some(open) = self.open.get_mut(free - len) {
             *open = Some(block);
@@ -120,19 +128,20 @@ mod tests {
 
     #[test]
     fn leaves_never_share_a_lane_and_keep_within_the_bound() {
-        let mut random = fastrand::Rng::with_seed(5);
+        let mut rng = fastrand::Rng::with_seed(5);
         for _ in 0..2000 {
-            let mut packer = Packer::default();
+            let mut packer = LeafPacker::default();
             let mut taken = [0; 64];
             let mut triangles = 0;
-            let sizes = [(); 3].map(|()| random.usize(1..=8));
+            let sizes = [(); 3].map(|()| rng.usize(1..=8));
             for _ in 0..64 {
-                let len = sizes[random.usize(..3)];
-                let leaf = packer.place(len);
+                let len = sizes[rng.usize(..3)];
+                let leaf = packer.allocate(len);
                 let lanes = &mut taken[leaf.block() as usize];
                 assert_eq!((*lanes & leaf.lanes(), leaf.lanes().count_ones()), (0, len as u32));
-                (*lanes, triangles) = (*lanes | leaf.lanes(), triangles + len);
-                assert!(packer.blocks as usize <= Packer::max_blocks(triangles));
+                *lanes |= leaf.lanes();
+                triangles += len;
+                assert!(packer.blocks as usize <= LeafPacker::max_blocks(triangles));
             }
         }
     }

@@ -1,12 +1,12 @@
-//! Moves a mesh's triangles and its boxes with them. The tree keeps its shape.
+//! Refitting: moves a mesh's vertices and recomputes its boxes. The tree keeps its topology.
 
 use super::{
     MeshData, MeshTree,
-    header::{FORMAT, Header},
+    header::{FORMAT, MeshHeader},
     leaf::{Block, Leaf, LeafId},
 };
 use crate::{
-    bvh::node::{self, Node},
+    bvh::node::{self, BvhNode},
     error::{Result, require},
     geometry::padded_bounds,
     math::{Aabb, lanes::Lanes},
@@ -17,7 +17,7 @@ impl MeshTree<'_> {
     /// Fails unless [`refit`] can take `data`, and returns the bounds that it would give.
     pub(crate) fn check_refit(&self, data: &MeshData<'_>) -> Result<Aabb> {
         require(
-            self.field().is_none(),
+            self.heightfield().is_none(),
             "a mesh that is refitted",
             "built from triangles, not heights",
         )?;
@@ -37,13 +37,13 @@ impl MeshTree<'_> {
 pub(crate) fn refit(bytes: &mut [u8], data: &MeshData<'_>) {
     let tree = MeshTree::of(bytes);
     let len = tree.as_bytes().len();
-    let header = Extent::<Header>::new(0, 1);
+    let header = Extent::<MeshHeader>::new(0, 1);
     let blocks = Extent::<Block>::new(header.end(), tree.header.blocks as usize);
-    let nodes = Extent::<Node>::new(blocks.end(), tree.nodes.len());
+    let nodes = Extent::<BvhNode>::new(blocks.end(), tree.nodes.len());
     let (header, blocks, nodes) = (header, blocks, nodes).split(bytes);
     for block in &mut *blocks {
         for lane in Lanes(block.used()) {
-            block.corners.set(lane, data.corners(block.triangles[lane]));
+            block.corners.set(lane, data.triangle_vertices(block.triangles[lane]));
         }
     }
     let bounds =

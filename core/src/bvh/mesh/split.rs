@@ -1,14 +1,14 @@
-//! Cuts a run of triangles in two: by the surface area heuristic over bins, at a plane, or at the
-//! median.
+//! Splits a range of triangles in two: by the binned surface area heuristic (Wald, 2007), at a
+//! plane, or at the median.
 //!
 //! A full leaf costs the same to test as a leaf of one triangle, so the heuristic counts leaves,
-//! not triangles. That fills them.
+//! not triangles. This favours full leaves.
 
 use bytemuck::{Pod, Zeroable};
 use wide::{f32x4, i32x4};
 
 use crate::{
-    bvh::simd_aabb::Bounds,
+    bvh::simd_aabb::SimdAabb,
     math::{
         Aabb,
         lanes::{round, widen},
@@ -18,60 +18,61 @@ use crate::{
 
 const BINS: usize = 16;
 
-/// How a mesh's builder chooses where to cut. No choice changes any query's answer.
+/// How a mesh's builder chooses where to split a node. No choice changes any query's answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Split {
     /// Halfway along the longest axis: the quickest to build.
     Center,
-    /// At the triangles' mean place on the longest axis.
+    /// At the mean of the triangles' centres on the longest axis.
     Average,
     /// Where rays will cost least, by the surface area heuristic: the smallest and fastest tree.
     #[default]
     SurfaceArea,
 }
 
-/// A triangle, as far as the builder cares.
+/// A triangle's padded box and its index: all that the builder needs to choose splits.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Item {
+pub(super) struct BuildPrimitive {
     low: [f32; 4],
     high: [f32; 4],
     pub(super) triangle: u32,
 }
 
-impl Item {
+impl BuildPrimitive {
     pub(super) fn new(triangle: u32, bounds: &Aabb) -> Self {
         Self { low: widen(bounds.min).to_array(), high: widen(bounds.max).to_array(), triangle }
     }
 
     #[inline]
-    fn bounds(&self) -> Bounds {
-        Bounds { low: f32x4::from_array(self.low), high: f32x4::from_array(self.high) }
+    fn bounds(&self) -> SimdAabb {
+        SimdAabb { low: f32x4::from_array(self.low), high: f32x4::from_array(self.high) }
     }
 
-    /// Twice the centre, which orders the same.
+    /// Twice the box's centre, which sorts as the centre does and saves a multiplication.
     #[inline]
     fn center(&self) -> f32x4 {
         f32x4::from_array(self.low) + f32x4::from_array(self.high)
     }
 }
 
-pub(super) fn bounds_of(items: &[Item]) -> Bounds {
-    items.iter().map(Item::bounds).fold(Bounds::EMPTY, Bounds::union)
+pub(super) fn bounds_of(primitives: &[BuildPrimitive]) -> SimdAabb {
+    primitives.iter().map(BuildPrimitive::bounds).fold(SimdAabb::EMPTY, SimdAabb::union)
 }
 
-fn centroid_bounds(items: &[Item]) -> Bounds {
-    let point = |center| Bounds { low: center, high: center };
-    items.iter().map(Item::center).map(point).fold(Bounds::EMPTY, Bounds::union)
+fn centroid_bounds(primitives: &[BuildPrimitive]) -> SimdAabb {
+    let point = |center| SimdAabb { low: center, high: center };
+    primitives.iter().map(BuildPrimitive::center).map(point).fold(SimdAabb::EMPTY, SimdAabb::union)
 }
 
 /// The most triangles in a leaf.
 #[derive(Clone, Copy)]
 pub(super) struct LeafSize {
     pub(super) triangles: usize,
-    /// 2³² over that, rounded up. The heuristic divides too often to use a division.
+    /// 2³² divided by `triangles`, rounded up. The heuristic divides so often that multiplying by
+    /// this pays.
     inverse: u64,
 }
 
@@ -81,27 +82,28 @@ impl LeafSize {
         Self { triangles, inverse: (1_u64 << 32).div_ceil(triangles as u64) }
     }
 
-    /// The leaves that up to 2²⁸ triangles need at least.
+    /// The fewest leaves that hold `triangles`, which is at most 2²⁸.
     #[inline]
     pub(super) fn leaves(self, triangles: usize) -> usize {
         (((triangles + self.triangles - 1) as u64 * self.inverse) >> 32) as usize
     }
 }
 
-/// The items have been reordered, and the first `at` are one side.
-pub(super) struct Cut {
-    pub(super) at: usize,
-    pub(super) sides: [Bounds; 2],
+/// The result of a split. The primitives have been reordered so that the first `first_len` are one
+/// side.
+pub(super) struct Bipartition {
+    pub(super) first_len: usize,
+    pub(super) sides: [SimdAabb; 2],
 }
 
 #[derive(Clone, Copy)]
 struct Bin {
-    bounds: Bounds,
+    bounds: SimdAabb,
     count: usize,
 }
 
 impl Bin {
-    const EMPTY: Self = Self { bounds: Bounds::EMPTY, count: 0 };
+    const EMPTY: Self = Self { bounds: SimdAabb::EMPTY, count: 0 };
 
     #[inline]
     fn merge(self, other: Self) -> Self {
@@ -121,51 +123,60 @@ struct Binning {
 }
 
 impl Binning {
-    fn new(centers: Bounds) -> Self {
+    fn new(centers: SimdAabb) -> Self {
         let size = centers.high - centers.low;
         let scale = f32x4::splat(BINS as f32 - 0.02) / size;
         Self { low: centers.low, scale: size.simd_gt(1e-30).select(scale, f32x4::ZERO) }
     }
 
     #[inline]
-    fn bins(&self, item: &Item) -> i32x4 {
-        round((item.center() - self.low) * self.scale - 0.49)
+    fn bins(&self, primitive: &BuildPrimitive) -> i32x4 {
+        round((primitive.center() - self.low) * self.scale - 0.49)
     }
 }
 
 impl Split {
-    /// The cut, unless it would leave a side empty.
-    pub(super) fn cut(self, items: &mut [Item], leaf_size: LeafSize) -> Option<Cut> {
+    /// Partitions `primitives` by this rule, unless that would leave a side empty.
+    pub(super) fn apply(
+        self,
+        primitives: &mut [BuildPrimitive],
+        leaf_size: LeafSize,
+    ) -> Option<Bipartition> {
         if self == Self::SurfaceArea {
-            return by_surface_area(items, leaf_size);
+            return by_surface_area(primitives, leaf_size);
         }
-        let (axis, [low, high]) = longest_axis(items);
-        let center = |item: &Item| item.center().as_array()[axis];
+        let (axis, [low, high]) = longest_axis(primitives);
+        let center = |primitive: &BuildPrimitive| primitive.center().as_array()[axis];
         let plane = match self {
             Self::Average => {
-                low + items.iter().map(|item| center(item) - low).sum::<f32>() / items.len() as f32
+                low + primitives.iter().map(|primitive| center(primitive) - low).sum::<f32>()
+                    / primitives.len() as f32
             }
             _ => 0.5 * (low + high),
         };
-        let at = partition(items, |item| center(item) < plane);
-        (0 < at && at < items.len()).then(|| Cut::at(items, at))
+        let first_len = partition(primitives, |primitive| center(primitive) < plane);
+        (0 < first_len && first_len < primitives.len())
+            .then(|| Bipartition::new(primitives, first_len))
     }
 }
 
-impl Cut {
-    fn at(items: &[Item], at: usize) -> Self {
-        Self { at, sides: [bounds_of(&items[..at]), bounds_of(&items[at..])] }
+impl Bipartition {
+    fn new(primitives: &[BuildPrimitive], first_len: usize) -> Self {
+        Self {
+            first_len,
+            sides: [bounds_of(&primitives[..first_len]), bounds_of(&primitives[first_len..])],
+        }
     }
 }
 
-/// The cheapest cut between bins, unless all centres coincide.
-fn by_surface_area(items: &mut [Item], leaf_size: LeafSize) -> Option<Cut> {
-    let binning = Binning::new(centroid_bounds(items));
+/// The cheapest split between two bins, unless all centres coincide.
+fn by_surface_area(primitives: &mut [BuildPrimitive], leaf_size: LeafSize) -> Option<Bipartition> {
+    let binning = Binning::new(centroid_bounds(primitives));
     let mut bins = [[Bin::EMPTY; BINS]; 3];
-    for item in &*items {
-        for (bins, index) in bins.iter_mut().zip(binning.bins(item).to_array()) {
+    for primitive in &*primitives {
+        for (bins, index) in bins.iter_mut().zip(binning.bins(primitive).to_array()) {
             let bin = &mut bins[index as usize % BINS];
-            *bin = bin.merge(Bin { bounds: item.bounds(), count: 1 });
+            *bin = bin.merge(Bin { bounds: primitive.bounds(), count: 1 });
         }
     }
 
@@ -181,46 +192,53 @@ fn by_surface_area(items: &mut [Item], leaf_size: LeafSize) -> Option<Cut> {
             below = below.merge(bins[index - 1]);
             let cost = below.cost(leaf_size) + above[index].cost(leaf_size);
             if above[index].count > 0 && cost < best_cost {
-                (best, best_cost) =
-                    (Some((axis, index, [below.bounds, above[index].bounds])), cost);
+                best = Some((axis, index, [below.bounds, above[index].bounds]));
+                best_cost = cost;
             }
         }
     }
 
     let (axis, first_above, sides) = best?;
-    let at = partition(items, |item| binning.bins(item).as_array()[axis] < first_above as i32);
-    Some(Cut { at, sides })
+    let first_len = partition(primitives, |primitive| {
+        binning.bins(primitive).as_array()[axis] < first_above as i32
+    });
+    Some(Bipartition { first_len, sides })
 }
 
-/// Halves the leaves along the longest axis. It adds no leaf, and always halves the depth to go.
-pub(super) fn at_median(items: &mut [Item], leaf_size: LeafSize) -> Cut {
-    let (axis, [low, high]) = longest_axis(items);
+/// Splits at the median leaf along the longest axis. This never adds a leaf, and halves the leaves
+/// on each side, so it bounds the depth.
+pub(super) fn at_median(primitives: &mut [BuildPrimitive], leaf_size: LeafSize) -> Bipartition {
+    debug_assert!(primitives.len() > leaf_size.triangles, "a single leaf is never split");
+    let (axis, [low, high]) = longest_axis(primitives);
     if low < high {
-        sort_by(items, |left, right| {
+        sort_by(primitives, |left, right| {
             left.center().as_array()[axis] < right.center().as_array()[axis]
         });
     }
-    Cut::at(items, leaf_size.leaves(items.len()) / 2 * leaf_size.triangles)
+    Bipartition::new(primitives, leaf_size.leaves(primitives.len()) / 2 * leaf_size.triangles)
 }
 
 /// The axis on which the centres spread most, and their range on it.
-fn longest_axis(items: &[Item]) -> (usize, [f32; 2]) {
-    let Bounds { low, high } = centroid_bounds(items);
+fn longest_axis(primitives: &[BuildPrimitive]) -> (usize, [f32; 2]) {
+    let SimdAabb { low, high } = centroid_bounds(primitives);
     let size = (high - low).to_array();
     let axis =
         (1..3).fold(0, |longest, axis| if size[axis] > size[longest] { axis } else { longest });
     (axis, [low, high].map(|corner| corner.as_array()[axis]))
 }
 
-/// Moves the items that are below to the front, and counts them.
+/// Moves the primitives that satisfy `is_below` to the front, and returns their count.
 #[inline(always)]
-fn partition(items: &mut [Item], is_below: impl Fn(&Item) -> bool) -> usize {
-    let mut at = 0;
-    for index in 0..items.len() {
-        // Swapping whatever the side leaves no branch to mispredict.
-        let goes_first = is_below(&items[index]);
-        items.swap(at, index);
-        at += usize::from(goes_first);
+fn partition(
+    primitives: &mut [BuildPrimitive],
+    is_below: impl Fn(&BuildPrimitive) -> bool,
+) -> usize {
+    let mut first_len = 0;
+    for index in 0..primitives.len() {
+        // Swapping unconditionally leaves no branch to mispredict.
+        let goes_first = is_below(&primitives[index]);
+        primitives.swap(first_len, index);
+        first_len += usize::from(goes_first);
     }
-    at
+    first_len
 }

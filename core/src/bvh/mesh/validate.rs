@@ -1,4 +1,5 @@
-//! The thorough check of a mesh. The one on loading only makes queries safe; this makes them right.
+//! The full validation of a mesh. The check on loading only proves that queries are safe; this one
+//! proves that they are right.
 
 use super::{Leaf, MeshTree};
 use crate::{
@@ -20,22 +21,22 @@ impl MeshTree<'_> {
                 "a box doesn't hold its contents",
             )?;
         }
-        // Equal sums of hashes stand in for a table of the triangles seen, which would need
+        // Comparing sums of hashes replaces a table of the triangles seen, which would need
         // scratch.
         let tally = |(count, sum): (u32, u64), triangle: u32| {
             (count + 1, sum.wrapping_add(scramble(u64::from(triangle) + 1)))
         };
         let mut found = (0, 0);
-        let mut spare = None;
+        let mut unpacked = None;
         for leaf in self.nodes.iter().flat_map(|node| node.iter()).filter_map(|child| child.leaf())
         {
-            if let Some(Leaf { block, lanes }) = self.leaf(leaf, &mut spare) {
+            if let Some(Leaf { block, lanes }) = self.leaf(leaf, &mut unpacked) {
                 found = Lanes(lanes).map(|lane| block.triangles[lane]).fold(found, tally);
             }
         }
-        let is_whole = found.0 == self.header.triangles
+        let is_complete = found.0 == self.header.triangles
             && self.triangles().count() == self.triangle_count()
             && found == (0..found.0).fold((0, 0), tally);
-        intact(is_whole || self.field().is_some(), "a triangle is missing or repeated")
+        intact(is_complete || self.heightfield().is_some(), "a triangle is missing or repeated")
     }
 }

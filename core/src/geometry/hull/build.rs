@@ -1,19 +1,19 @@
-//! Points in, a sealed hull out: a polytope grows by the farthest point beyond each face in turn.
+//! Builds a convex hull as Quickhull does: each face in turn adds the farthest point beyond it.
 
 use bytemuck::Zeroable;
 
-use super::view::{Block, FORMAT, Header};
+use super::view::{FORMAT, HullHeader, VertexBlock};
 use crate::{
     error::{Buffer, Error, Limit, Result},
-    geometry::polytope::{Corner, Face, Polytope, faces_for},
+    geometry::polytope::{Polytope, PolytopeFace, PolytopeVertex, faces_for},
     math::{Aabb, Vec3},
     memory::{Arena, Split, within},
 };
 
-const FLAT: Error =
+const COPLANAR: Error =
     Error::Invalid { what: "a hull's points", expected: "at least four, and not all in one plane" };
 
-/// Points from which to build a [`Hull`](super::Hull). Inner and repeated ones are fine.
+/// Points from which to build a [`Hull`](super::Hull). Interior and duplicate points are allowed.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct HullData<'a> {
@@ -26,17 +26,19 @@ impl<'a> HullData<'a> {
         Self { points }
     }
 
-    /// Bytes of storage that are sure to hold the hull. It builds in any storage that it fits.
+    /// An upper bound on the hull's bytes. A smaller storage works too, if the finished hull fits
+    /// in it.
     pub const fn storage_bytes(&self) -> usize {
-        bytes_for(self.max_corners())
+        bytes_for(self.max_vertices())
     }
 
     /// Bytes of scratch that building takes.
     pub const fn scratch_bytes(&self) -> usize {
-        self.max_corners() * size_of::<Corner>() + faces_for(self.max_corners()) * size_of::<Face>()
+        self.max_vertices() * size_of::<PolytopeVertex>()
+            + faces_for(self.max_vertices()) * size_of::<PolytopeFace>()
     }
 
-    const fn max_corners(&self) -> usize {
+    const fn max_vertices(&self) -> usize {
         within(self.points.len(), 4, Limit::HullVertices.maximum())
     }
 
@@ -47,11 +49,11 @@ impl<'a> HullData<'a> {
             bounds = bounds.union(&Aabb::new(point, point));
         }
         if self.points.len() < 4 {
-            return Err(FLAT);
+            return Err(COPLANAR);
         }
         let center = bounds.center();
-        let reach = (bounds.min - center).abs().max(bounds.max - center).max_element();
-        let tolerance = 8.0 * f32::EPSILON * reach;
+        let max_abs = (bounds.min - center).abs().max(bounds.max - center).max_element();
+        let tolerance = 8.0 * f32::EPSILON * max_abs;
         let points = || self.points.iter().map(|&point| Vec3::from(point) - center);
         let support = |direction: Vec3| {
             points()
@@ -63,17 +65,17 @@ impl<'a> HullData<'a> {
 
         let mut arena = Arena::new(Buffer::HullScratch, scratch)?;
         arena.check_room(self.scratch_bytes())?;
-        let (corners, faces) =
-            (arena.take(self.max_corners())?, arena.take(faces_for(self.max_corners()))?)
+        let (vertices, faces) =
+            (arena.take(self.max_vertices())?, arena.take(faces_for(self.max_vertices()))?)
                 .split(scratch);
         let mut polytope =
-            Polytope::inside(support, Vec3::AXES[0], [reach, tolerance], corners, faces)
-                .or(Err(FLAT))?;
-        while let Some(face) = polytope.faces().iter_mut().rfind(|face| face.mark == 0) {
-            face.mark = 1;
+            Polytope::tetrahedron_in(support, Vec3::AXES[0], [max_abs, tolerance], vertices, faces)
+                .or(Err(COPLANAR))?;
+        while let Some(face) = polytope.faces().iter_mut().rfind(|face| face.is_visited == 0) {
+            face.is_visited = 1;
             let face = *face;
-            // No tolerance here: a point that is a hair beyond a thin hull's face can be far past
-            // its rim.
+            // There is no tolerance here: a point that is barely beyond a face of a thin hull can
+            // be far outside the hull's edges.
             if let Some(point) = polytope.farthest_beyond(&face, points()) {
                 if polytope.is_full() {
                     return Err(Error::Limit(Limit::HullVertices));
@@ -86,8 +88,8 @@ impl<'a> HullData<'a> {
 }
 
 const fn bytes_for(vertices: usize) -> usize {
-    size_of::<Header>()
-        + vertices.div_ceil(8) * size_of::<Block>()
+    size_of::<HullHeader>()
+        + vertices.div_ceil(8) * size_of::<VertexBlock>()
         + faces_for(vertices) * size_of::<[u16; 3]>()
 }
 
@@ -97,8 +99,8 @@ fn write(mut polytope: Polytope<'_>, center: Vec3, storage: &mut [u8]) -> Result
     let mut arena = Arena::new(Buffer::HullStorage, storage)?;
     arena.check_room(bytes_for(vertices))?;
     let sections = (
-        arena.take::<Header>(1)?,
-        arena.take::<Block>(vertices.div_ceil(8))?,
+        arena.take::<HullHeader>(1)?,
+        arena.take::<VertexBlock>(vertices.div_ceil(8))?,
         arena.take::<[u16; 3]>(triangles)?,
     );
     let (header, blocks, indices) = sections.split(storage);
@@ -112,15 +114,17 @@ fn write(mut polytope: Polytope<'_>, center: Vec3, storage: &mut [u8]) -> Result
         for (values, coordinate) in blocks[index / 8].iter_mut().zip(vertex.to_array()) {
             values[index % 8] = coordinate;
         }
-        (index, half_extents) = (index + 1, half_extents.max(vertex.abs()));
+        index += 1;
+        half_extents = half_extents.max(vertex.abs());
     });
-    indices.iter_mut().zip(polytope.faces()).for_each(|(corners, face)| *corners = face.corners);
-    header.fill(Header {
+    debug_assert_eq!(index, vertices, "Euler's formula holds for a closed surface");
+    indices.iter_mut().zip(polytope.faces()).for_each(|(triangle, face)| *triangle = face.vertices);
+    header.fill(HullHeader {
         vertices: vertices as u32,
         triangles: triangles as u32,
         center,
         half_extents,
-        ..Header::zeroed()
+        ..HullHeader::zeroed()
     });
     FORMAT.seal(&mut storage[..arena.used()]);
     Ok(())

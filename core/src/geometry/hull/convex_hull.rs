@@ -35,7 +35,7 @@ impl<S: StorageMut> Hull<S> {
 }
 
 impl<S: Storage> Hull<S> {
-    /// Checks bytes that [`Self::as_bytes`] gave, once, and uses them where they are.
+    /// Validates bytes from [`Self::as_bytes`] once, and then uses them in place.
     ///
     /// # Errors
     /// The bytes are misaligned, cut short, damaged or of another kind or version.
@@ -47,7 +47,7 @@ impl<S: Storage> Hull<S> {
         Self { storage }
     }
 
-    /// The hull as bytes: the part of the storage that it takes.
+    /// The hull's bytes, for saving: the used prefix of its storage.
     pub fn as_bytes(&self) -> &[u8] {
         Envelope::covered(self.storage.bytes())
     }
@@ -57,7 +57,7 @@ impl<S: Storage> Hull<S> {
         self.storage
     }
 
-    /// Its corners, in no set order.
+    /// The hull's vertices, in no particular order.
     pub fn vertices(&self) -> impl Iterator<Item = Vec3> {
         let view = self.view();
         (0..view.vertex_count()).filter_map(move |index| Some(view.center() + view.vertex(index)?))

@@ -1,6 +1,6 @@
-//! The convex hull of some points, as bytes that can be saved and used in place.
+//! The stored format of a convex hull, its check on loading, and a view that reads it in place.
 //!
-//! The bytes are an envelope, a [`Header`], the vertices in blocks of eight, and the triangles.
+//! The bytes are an envelope, a [`HullHeader`], the vertices in blocks of eight, and the triangles.
 //! Queries read only the vertices. The triangles are for baking and drawing.
 
 use bytemuck::{Pod, Zeroable};
@@ -21,22 +21,23 @@ pub(super) const FORMAT: Format =
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Header {
+pub(super) struct HullHeader {
     pub(super) envelope: Envelope,
     pub(super) vertices: u32,
     pub(super) triangles: u32,
-    /// The middle of its box. Vertices are stored from here, so a hull far out stays accurate.
+    /// The centre of the hull's bounding box. Vertices are stored relative to it, so a hull far
+    /// from the origin stays accurate.
     pub(super) center: Vec3,
     pub(super) half_extents: Vec3,
 }
 
-/// Eight vertices by axis. Spare lanes repeat the first vertex.
-pub(super) type Block = [[f32; 8]; 3];
+/// Eight vertices as a structure of arrays. Unused lanes repeat the hull's first vertex.
+pub(super) type VertexBlock = [[f32; 8]; 3];
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct HullView<'a> {
-    header: &'a Header,
-    blocks: &'a [Block],
+    header: &'a HullHeader,
+    blocks: &'a [VertexBlock],
     triangles: &'a [[u16; 3]],
 }
 
@@ -44,20 +45,20 @@ impl<'a> HullView<'a> {
     /// The view of bytes that have passed [`Self::check`], or came from the builder.
     #[inline]
     pub(crate) fn of(bytes: &'a [u8]) -> Self {
-        const NOTHING: &Header = &Header {
+        const EMPTY_HEADER: &HullHeader = &HullHeader {
             envelope: Envelope::BLANK,
             vertices: 0,
             triangles: 0,
             center: Vec3::ZERO,
             half_extents: Vec3::ZERO,
         };
-        Self::read(bytes).unwrap_or(Self { header: NOTHING, blocks: &[], triangles: &[] })
+        Self::read(bytes).unwrap_or(Self { header: EMPTY_HEADER, blocks: &[], triangles: &[] })
     }
 
     #[inline]
     fn read(bytes: &'a [u8]) -> Option<Self> {
         let mut reader = Reader(bytes);
-        let header: &Header = reader.one()?;
+        let header: &HullHeader = reader.one()?;
         Some(Self {
             header,
             blocks: reader.many(header.vertices.div_ceil(8))?,
@@ -68,7 +69,7 @@ impl<'a> HullView<'a> {
     pub(crate) fn check(bytes: &'a [u8]) -> Result<()> {
         let view = Self::read(FORMAT.open(bytes)?)
             .ok_or(Error::Damaged("its sections don't fit in it"))?;
-        let Header { vertices, center, half_extents, .. } = *view.header;
+        let HullHeader { vertices, center, half_extents, .. } = *view.header;
         let in_range = [center, half_extents]
             .iter()
             .all(|vector| vector.all_within(Vec3::splat(MAX_COORDINATE)));
@@ -77,7 +78,7 @@ impl<'a> HullView<'a> {
             .all(|vertex| vertex.all_within(half_extents));
         intact(vertices >= 4 && in_range && within, "a vertex is out of range")?;
         intact(
-            view.triangles.as_flattened().iter().all(|&corner| u32::from(corner) < vertices),
+            view.triangles.as_flattened().iter().all(|&vertex| u32::from(vertex) < vertices),
             "a triangle is out of range",
         )
     }
@@ -106,28 +107,30 @@ impl<'a> HullView<'a> {
         Some(
             self.triangles
                 .get(index as usize)?
-                .map(|corner| self.vertex(corner.into()).unwrap_or_default()),
+                .map(|vertex| self.vertex(vertex.into()).unwrap_or_default()),
         )
     }
 
-    /// A vertex that lies farthest in a direction. Each lane keeps its own best block.
+    /// The support point: a vertex that lies farthest in `direction`. Each lane tracks its own best
+    /// block, and the lanes are compared at the end.
     pub(in crate::geometry) fn support(&self, direction: Vec3) -> Vec3 {
-        let backwards = Vec3s::splat(-direction);
-        let mut lowest = [0.0; 8];
+        let negated = Vec3s::splat(-direction);
+        let mut lane_minima = [0.0; 8];
         let mut best_blocks = [0.0; 8];
         for part in parts(0xff) {
-            let mut least = Batch::splat(f32::INFINITY);
+            let mut minimum = Batch::splat(f32::INFINITY);
             let mut best = Batch::ZERO;
-            let mut number = Batch::ZERO;
+            let mut block_index = Batch::ZERO;
             for block in self.blocks {
-                let heights = Vec3s::load(part, block.each_ref()).dot(backwards);
-                best = heights.simd_lt(least).select(number, best);
-                (least, number) = (least.fast_min(heights), number + Batch::ONE);
+                let projections = Vec3s::load(part, block.each_ref()).dot(negated);
+                best = projections.simd_lt(minimum).select(block_index, best);
+                minimum = minimum.fast_min(projections);
+                block_index += Batch::ONE;
             }
-            part.store(least, &mut lowest);
+            part.store(minimum, &mut lane_minima);
             part.store(best, &mut best_blocks);
         }
-        let (best, _) = least_lane(f32x8::from_array(lowest));
+        let (best, _) = least_lane(f32x8::from_array(lane_minima));
         self.vertex(8 * lane(&best_blocks, best) as i32 as usize + best).unwrap_or_default()
     }
 }

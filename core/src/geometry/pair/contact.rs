@@ -4,10 +4,10 @@ use crate::math::Vec3;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Contact {
-    /// The way travelled, or the gap.
+    /// The distance that a sweep travelled, or the signed distance between the shapes.
     pub(crate) distance: f32,
     /// A unit vector from the target to the mover.
     pub(crate) normal: Vec3,
-    /// On the target's core.
+    /// The contact point on the target's core, relative to the target's centre.
     pub(crate) point: Vec3,
 }

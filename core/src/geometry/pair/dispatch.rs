@@ -1,7 +1,7 @@
 //! The queries on a pair of solids. Each picks a closed form if the two cores have one, and
 //! otherwise GJK or EPA.
 
-use super::{Contact, Pair, closest::Gap, sweep_sphere::Ball};
+use super::{Contact, Pair, closest::ClosestPoints, sweep_sphere::SweptSphere};
 use crate::{
     geometry::Core,
     math::{Vec3, min},
@@ -10,41 +10,43 @@ use crate::{
 impl Pair<'_> {
     #[inline(always)]
     pub(crate) fn overlaps(&self) -> bool {
-        match self.gap(self.radius * self.radius) {
-            Some(gap) => gap.offset.squared() <= self.radius * self.radius,
-            None => self.box_holds_some_of_triangle() || self.search_for_overlap(),
+        match self.closed_form_closest(self.radius * self.radius) {
+            Some(closest) => closest.offset.squared() <= self.radius * self.radius,
+            None => self.box_contains_triangle_point() || self.gjk_overlaps(),
         }
     }
 
-    /// Most triangles that meet a box have their nearest point to its centre well inside it, which
-    /// is quicker to see than a search is to run.
+    /// An early accept that is cheaper than GJK. For most triangles that overlap a box, the closest
+    /// point to the box's centre is well inside the box.
     #[inline(always)]
-    fn box_holds_some_of_triangle(&self) -> bool {
-        let (Core::Box { axes, half_extents }, Core::Triangle(corners)) = (self.mover, self.target)
+    fn box_contains_triangle_point(&self) -> bool {
+        let (Core::Box { axes, half_extents }, Core::Triangle(vertices)) =
+            (self.mover, self.target)
         else {
             return false;
         };
-        let room = *half_extents - 8.0 * self.tolerance();
-        let near_enough = min(min(room.x, room.y), room.z);
-        Gap::point_triangle(self.start, corners, near_enough * near_enough)
+        let inner_extents = *half_extents - 8.0 * self.tolerance();
+        let inner_radius = min(min(inner_extents.x, inner_extents.y), inner_extents.z);
+        ClosestPoints::point_triangle(self.start, vertices, inner_radius * inner_radius)
             .offset
-            .onto(axes)
-            .all_within(room)
+            .dot_axes(axes)
+            .all_within(inner_extents)
     }
 
-    /// The gap between the solids, or minus the least move that parts them.
+    /// The distance between the solids, or minus their penetration depth.
     #[inline]
     pub(crate) fn separation(&self) -> Contact {
-        // A gap that is tiny beside the shapes has the right length, but no direction to trust.
+        // An offset that is tiny compared with the shapes has an accurate length, but an unreliable
+        // direction.
         let closed_form = self
-            .gap(0.0)
-            .map(|gap| (gap.offset.length(), gap))
-            .filter(|(length, _)| *length > 0.01 * self.core_reach() + 1e-15);
+            .closed_form_closest(0.0)
+            .map(|closest| (closest.offset.length(), closest))
+            .filter(|(length, _)| *length > 0.01 * self.max_abs() + 1e-15);
         let cores = match closed_form {
-            Some((distance, Gap { offset, point })) => {
+            Some((distance, ClosestPoints { offset, point })) => {
                 Contact { distance, normal: offset / distance, point }
             }
-            None => self.search_for_gap().unwrap_or_else(|| self.depth()),
+            None => self.gjk_distance().unwrap_or_else(|| self.core_penetration()),
         };
         Contact { distance: cores.distance - self.radius, ..cores }
     }
@@ -52,58 +54,66 @@ impl Pair<'_> {
     /// As [`Self::separation`], for solids that are known to overlap.
     #[inline]
     pub(crate) fn penetration(&self) -> Contact {
-        if self.radius == 0.0 { self.depth() } else { self.separation() }
+        if self.radius == 0.0 { self.core_penetration() } else { self.separation() }
     }
 
-    /// The first contact as the mover goes along a unit `direction`, if within `limit`. Nothing
-    /// else about the answer depends on `limit`. At distance 0 the normal and the point mean
-    /// nothing.
+    /// The time of impact as the mover travels along the unit vector `direction`, if it is within
+    /// `limit`. Nothing else about the answer depends on `limit`. At distance 0 the normal and the
+    /// point are unspecified.
     #[inline(always)]
     pub(crate) fn cast(&self, direction: Vec3, limit: f32) -> Option<Contact> {
         use Core::{Box, Point, Segment, Triangle};
-        let ball = Ball { start: self.start, direction, radius: self.radius };
-        let is_round = || self.radius > 64.0 * f32::EPSILON * self.core_reach();
+        let sphere = SweptSphere { start: self.start, direction, radius: self.radius };
+        let is_round = || self.radius > 64.0 * f32::EPSILON * self.max_abs();
         let at_center = |contact| Contact { point: Vec3::ZERO, ..contact };
         let contact = match (self.mover, self.target) {
-            (Point, Point) => ball.against_point(Vec3::ZERO),
-            (Point, &Segment(half)) => ball.against_segment(-half, half * 2.0),
-            (&Segment(half), Point) => ball.against_segment(-half, half * 2.0).map(at_center),
-            (Point, Box { axes, half_extents }) => ball.against_box(axes, *half_extents),
+            (Point, Point) => sphere.against_point(Vec3::ZERO),
+            (Point, &Segment(half)) => sphere.against_segment(-half, half * 2.0),
+            (&Segment(half), Point) => sphere.against_segment(-half, half * 2.0).map(at_center),
+            (Point, Box { axes, half_extents }) => sphere.against_box(axes, *half_extents),
             (Box { axes, half_extents }, Point) => {
-                ball.against_box(axes, *half_extents).map(at_center)
+                sphere.against_box(axes, *half_extents).map(at_center)
             }
-            (Point, Triangle(corners)) if is_round() => ball.against_triangle(corners),
-            (&Segment(own), &Segment(half)) if is_round() => {
-                ball.stretched_against_segment(own, -half, half * 2.0)
+            (Point, Triangle(vertices)) if is_round() => sphere.against_triangle(vertices),
+            (&Segment(mover_half), &Segment(half)) if is_round() => {
+                sphere.capsule_against_segment(mover_half, -half, half * 2.0)
             }
-            (&Segment(own), Triangle(corners)) if is_round() => {
-                ball.stretched_against_triangle(own, corners)
+            (&Segment(mover_half), Triangle(vertices)) if is_round() => {
+                sphere.capsule_against_triangle(mover_half, vertices)
             }
-            _ => self.search_along(direction, limit),
+            _ => self.gjk_cast(direction, limit),
         }?;
         let normal = || contact.normal.normalized().unwrap_or(-direction);
         (contact.distance <= limit).then(|| Contact { normal: normal(), ..contact })
     }
 
-    /// The shortest way between the cores, for the pairs that have a closed form. Any way whose
-    /// square is under `enough` may stand in for it.
+    /// The closest points of the cores, for the pairs that have a closed form. The search may stop
+    /// at any offset whose squared length is under `accept_squared`.
     #[inline(always)]
-    fn gap(&self, enough: f32) -> Option<Gap> {
+    fn closed_form_closest(&self, accept_squared: f32) -> Option<ClosestPoints> {
         use Core::{Box, Point, Segment, Triangle};
         let start = self.start;
-        let at_center = |gap| Gap { point: Vec3::ZERO, ..gap };
+        let at_center = |closest| ClosestPoints { point: Vec3::ZERO, ..closest };
         Some(match (self.mover, self.target) {
-            (Point, Point) => Gap { offset: start, point: Vec3::ZERO },
-            (Point, &Segment(half)) => Gap::point_segment(start, -half, half * 2.0),
-            (&Segment(half), Point) => at_center(Gap::point_segment(start, -half, half * 2.0)),
-            (Point, Box { axes, half_extents }) => Gap::point_box(start, axes, *half_extents),
-            (Box { axes, half_extents }, Point) => {
-                at_center(Gap::point_box(start, axes, *half_extents))
+            (Point, Point) => ClosestPoints { offset: start, point: Vec3::ZERO },
+            (Point, &Segment(half)) => ClosestPoints::point_segment(start, -half, half * 2.0),
+            (&Segment(half), Point) => {
+                at_center(ClosestPoints::point_segment(start, -half, half * 2.0))
             }
-            (Point, Triangle(corners)) => Gap::point_triangle(start, corners, enough),
-            (&Segment(own), &Segment(half)) => Gap::segment_segment(start, own, -half, half * 2.0),
-            (&Segment(own), Triangle(corners)) => {
-                Gap::segment_triangle(start, own, corners, enough)
+            (Point, Box { axes, half_extents }) => {
+                ClosestPoints::point_box(start, axes, *half_extents)
+            }
+            (Box { axes, half_extents }, Point) => {
+                at_center(ClosestPoints::point_box(start, axes, *half_extents))
+            }
+            (Point, Triangle(vertices)) => {
+                ClosestPoints::point_triangle(start, vertices, accept_squared)
+            }
+            (&Segment(mover_half), &Segment(half)) => {
+                ClosestPoints::segment_segment(start, mover_half, -half, half * 2.0)
+            }
+            (&Segment(mover_half), Triangle(vertices)) => {
+                ClosestPoints::segment_triangle(start, mover_half, vertices, accept_squared)
             }
             _ => return None,
         })

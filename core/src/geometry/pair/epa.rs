@@ -1,7 +1,7 @@
-//! How deep two cores overlap, by the expanding polytope algorithm (van den Bergen, 2001).
+//! The penetration depth of two cores, by the expanding polytope algorithm (van den Bergen, 2001).
 //!
-//! A polytope grows inside the places at which they overlap, always at its face nearest the mover,
-//! until that face is one of theirs.
+//! A polytope grows inside the Minkowski difference, always at its closest face to the mover, until
+//! that face lies on the difference's boundary.
 
 use bytemuck::Zeroable;
 
@@ -9,73 +9,86 @@ use super::{Contact, Pair, simplex::Simplex};
 use crate::{
     geometry::{
         Core,
-        polytope::{Corner, Face, Polytope, faces_for},
+        polytope::{Polytope, PolytopeFace, PolytopeVertex, faces_for},
     },
     math::Vec3,
 };
 
-/// They take 5 KiB of stack. Only two round hulls that are nearly concentric need more, and then
-/// the answer is the shortest way out of those tried.
-const MAX_CORNERS: usize = 128;
+/// The polytope's capacity, which takes 5 KiB of stack. Only two finely rounded hulls that are
+/// nearly concentric need more, and they get the best of the directions tried.
+const MAX_VERTICES: usize = 128;
 
 impl Pair<'_> {
-    /// Minus the least move that parts two cores that touch.
+    /// The MTD of two cores that touch. The contact's distance is minus the penetration depth.
     #[inline(never)]
-    pub(super) fn depth(&self) -> Contact {
-        let normal = self.way_out_of_box().unwrap_or_else(|| self.way_out());
+    pub(super) fn core_penetration(&self) -> Contact {
+        let normal = self.point_box_normal().unwrap_or_else(|| self.epa_normal());
         let outermost = self.support(normal);
-        let depth = normal.dot(outermost.at - self.start);
+        let depth = normal.dot(outermost.position - self.start);
         let Contact { point, .. } =
-            self.converge(&mut Simplex::new(outermost), self.start + normal * depth);
+            self.gjk_distance_from(&mut Simplex::new(outermost), self.start + normal * depth);
         Contact { distance: -depth, normal, point }
     }
 
-    /// A point leaves a box by the nearest face.
-    fn way_out_of_box(&self) -> Option<Vec3> {
+    /// The MTD's direction for a point and a box, which is the normal of the nearest face.
+    fn point_box_normal(&self) -> Option<Vec3> {
         let ((Core::Point, Core::Box { axes, half_extents })
         | (Core::Box { axes, half_extents }, Core::Point)) = (self.mover, self.target)
         else {
             return None;
         };
-        let local = self.start.onto(axes);
-        let room = *half_extents - local.abs();
-        let axis =
-            if room.y <= room.x && room.y <= room.z { 1 } else { 2 * usize::from(room.z < room.x) };
+        let local = self.start.dot_axes(axes);
+        let face_distances = *half_extents - local.abs();
+        let axis = if face_distances.y <= face_distances.x && face_distances.y <= face_distances.z {
+            1
+        } else {
+            2 * usize::from(face_distances.z < face_distances.x)
+        };
         Some(axes[axis] * 1.0_f32.copysign(local.to_array()[axis]))
     }
 
-    fn way_out(&self) -> Vec3 {
-        let support = |direction| self.support(direction).at - self.start;
+    /// The MTD's direction for any two cores.
+    fn epa_normal(&self) -> Vec3 {
+        let support = |direction| self.support(direction).position - self.start;
         let tolerance = self.tolerance();
-        let mut corners = [Corner::zeroed(); MAX_CORNERS];
-        let mut faces = [Face::zeroed(); faces_for(MAX_CORNERS)];
-        let reach = self.core_reach() + self.start.reach();
-        let mut polytope = match Polytope::inside(
+        let mut vertices = [PolytopeVertex::zeroed(); MAX_VERTICES];
+        let mut faces = [PolytopeFace::zeroed(); faces_for(MAX_VERTICES)];
+        let max_abs = self.max_abs() + self.start.reach();
+        let mut polytope = match Polytope::tetrahedron_in(
             support,
             self.start.normalized().unwrap_or(Vec3::AXES[1]),
-            [reach, tolerance],
-            &mut corners,
+            [max_abs, tolerance],
+            &mut vertices,
             &mut faces,
         ) {
             Ok(polytope) => polytope,
-            Err(thin) => {
-                return if self.depth_along(-thin) < self.depth_along(thin) { -thin } else { thin };
+            Err(flat_normal) => {
+                return if self.depth_along(-flat_normal) < self.depth_along(flat_normal) {
+                    -flat_normal
+                } else {
+                    flat_normal
+                };
             }
         };
-        let mut best = Vec3::AXES[1];
-        let mut least = f32::INFINITY;
-        let nearer =
-            |left: Face, right: Face| if right.height < left.height { right } else { left };
+        let mut best_normal = Vec3::AXES[1];
+        let mut min_depth = f32::INFINITY;
+        let nearer = |left: PolytopeFace, right: PolytopeFace| {
+            if right.plane_distance < left.plane_distance { right } else { left }
+        };
         while let Some(face) = polytope.faces().iter().copied().reduce(nearer) {
             let normal = polytope.normal(&face);
             let farthest = support(normal);
-            if farthest.dot(normal) < least {
-                (best, least) = (normal, farthest.dot(normal));
+            if farthest.dot(normal) < min_depth {
+                best_normal = normal;
+                min_depth = farthest.dot(normal);
             }
-            if least - face.height <= tolerance || polytope.is_full() || !polytope.add(farthest) {
+            if min_depth - face.plane_distance <= tolerance
+                || polytope.is_full()
+                || !polytope.add(farthest)
+            {
                 break;
             }
         }
-        best
+        best_normal
     }
 }

@@ -1,12 +1,12 @@
 //! A pair of solids as one point, the mover's centre, against the Minkowski difference of their cores.
 
-use super::simplex::Corner;
+use super::simplex::SupportPoint;
 use crate::{
     geometry::{Convex, Core},
     math::Vec3,
 };
 
-/// Points are from the target's centre.
+/// Two solids, a mover and a target. All points are relative to the target's centre.
 #[derive(Clone, Copy)]
 pub(crate) struct Pair<'a> {
     pub(super) mover: &'a Core<'a>,
@@ -28,26 +28,28 @@ impl<'a> Pair<'a> {
         }
     }
 
-    /// The farthest place in a direction at which the mover's core would touch the target's.
+    /// The support point of the Minkowski difference: the farthest position in `direction` at which
+    /// the mover's core would touch the target's.
     #[inline(always)]
-    pub(super) fn support(&self, direction: Vec3) -> Corner {
+    pub(super) fn support(&self, direction: Vec3) -> SupportPoint {
         let on_target = self.target.support(direction);
-        Corner { at: on_target - self.mover.support(-direction), on_target }
+        SupportPoint { position: on_target - self.mover.support(-direction), on_target }
     }
 
-    /// How far the mover must go along a unit vector for the cores to part.
+    /// How far the mover must travel along the unit vector `normal` for the cores to separate.
     pub(crate) fn depth_along(&self, normal: Vec3) -> f32 {
-        normal.dot(self.support(normal).at - self.start)
+        normal.dot(self.support(normal).position - self.start)
     }
 
+    /// An upper bound on the magnitude of the Minkowski difference's coordinates.
     #[inline]
-    pub(super) fn core_reach(&self) -> f32 {
+    pub(super) fn max_abs(&self) -> f32 {
         self.mover.reach() + self.target.reach()
     }
 
     /// A length that rounding can't tell from zero.
     #[inline]
     pub(super) fn tolerance(&self) -> f32 {
-        4.0 * f32::EPSILON * (self.core_reach() + self.radius)
+        4.0 * f32::EPSILON * (self.max_abs() + self.radius)
     }
 }

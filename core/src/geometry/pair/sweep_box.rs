@@ -1,24 +1,24 @@
-//! A ray or a sphere against a box, in closed form.
+//! The time of impact of a ray or a sphere with a box, in closed form.
 //!
-//! The slab test on the box grown by the radius settles every contact with a face. Near an edge,
-//! the squared distance to the box is a quadratic between each two crossings of a face's plane, and
-//! those stretches are solved in order.
+//! The slab test on the box grown by the radius finds every contact with a face. Near an edge, the
+//! squared distance to the box is piecewise quadratic, with a new piece wherever the centre crosses
+//! a face's plane. Those pieces are solved in order.
 
 use super::{
     Contact,
-    sweep_sphere::{Ball, close_in},
+    sweep_sphere::{SweptSphere, time_to_sphere},
 };
 use crate::math::{Vec3, max, min};
 
-impl Ball {
+impl SweptSphere {
     #[inline(always)]
     pub(super) fn against_box(&self, axes: &[Vec3; 3], half_extents: Vec3) -> Option<Contact> {
-        // Mirrored so that it moves up every axis.
-        let direction = self.direction.onto(axes);
+        // Mirror the box's space so that no component of the direction is negative.
+        let direction = self.direction.dot_axes(axes);
         let signs = Vec3::from(direction.to_array().map(|part| 1.0_f32.copysign(part)));
         let mirrored =
-            Self { start: self.start.onto(axes) * signs, direction: direction.abs(), ..*self };
-        let Contact { distance, normal, point } = mirrored.against_upright_box(half_extents)?;
+            Self { start: self.start.dot_axes(axes) * signs, direction: direction.abs(), ..*self };
+        let Contact { distance, normal, point } = mirrored.against_aabb(half_extents)?;
         Some(Contact {
             distance,
             normal: (normal * signs).along(axes),
@@ -26,13 +26,14 @@ impl Ball {
         })
     }
 
+    /// The box is centred on the origin, and no component of the direction is negative.
     #[inline(always)]
-    fn against_upright_box(&self, half: Vec3) -> Option<Contact> {
+    fn against_aabb(&self, half: Vec3) -> Option<Contact> {
         let start = self.start;
         let grown = half + self.radius;
         let inverse = Vec3::splat(1.0) / self.direction.max(Vec3::splat(1e-25));
-        // Running along a face is being between its planes for ever.
-        let leaving = |half: Vec3| {
+        // A centre that moves within a face's plane never leaves that slab.
+        let exit_times = |half: Vec3| {
             let gaps = half - start;
             let speeds = self.direction;
             let time = |gap: f32, speed: f32, inverse: f32| {
@@ -45,7 +46,7 @@ impl Ball {
             )
         };
         let entries = (-grown - start) * inverse;
-        let exits = leaving(grown);
+        let exits = exit_times(grown);
         let entry = max(entries.max_element(), 0.0);
         let exit = min(min(exits.x, exits.y), min(exits.z, f32::MAX));
         if entry > exit {
@@ -56,38 +57,41 @@ impl Ball {
             normal,
             point: (start + self.direction * distance).max(-half).min(half),
         };
-        let face =
+        let face_normal =
             -Vec3::AXES[if entries.x == entry { 0 } else { 1 + usize::from(entries.y != entry) }];
         if self.radius == 0.0 {
-            return Some(contact(entry, face));
+            return Some(contact(entry, face_normal));
         }
 
-        let arrivals = ((-half - start) * inverse).to_array();
-        let departures = leaving(half).to_array();
+        let inner_entries = ((-half - start) * inverse).to_array();
+        let inner_exits = exit_times(half).to_array();
         let mut now = entry;
         while now <= exit {
-            // On each axis: the side of the box that it is on, if any, and until when.
+            // Find which side of each slab the centre is on, if it is outside, and when that next
+            // changes.
             let mut sides = [0.0; 3];
-            let mut until = f32::INFINITY;
+            let mut piece_end = f32::INFINITY;
             for axis in 0..3 {
-                if now < arrivals[axis] {
-                    (sides[axis], until) = (-1.0, min(until, arrivals[axis]));
-                } else if now < departures[axis] {
-                    until = min(until, departures[axis]);
+                if now < inner_entries[axis] {
+                    sides[axis] = -1.0;
+                    piece_end = min(piece_end, inner_entries[axis]);
+                } else if now < inner_exits[axis] {
+                    piece_end = min(piece_end, inner_exits[axis]);
                 } else {
                     sides[axis] = 1.0;
                 }
             }
-            let (sides, outside) = (Vec3::from(sides), Vec3::from(sides).abs());
+            let sides = Vec3::from(sides);
+            let outside = sides.abs();
             if now == entry && entry > 0.0 && outside.squared() <= 1.0 {
-                return Some(contact(entry, face));
+                return Some(contact(entry, face_normal));
             }
             let offset = (start + self.direction * now - sides * half) * outside;
-            match close_in(offset, self.direction * outside, self.radius) {
-                Some((later, normal)) if now + later <= until => {
-                    return Some(contact(now + later, normal));
+            match time_to_sphere(offset, self.direction * outside, self.radius) {
+                Some((delay, normal)) if now + delay <= piece_end => {
+                    return Some(contact(now + delay, normal));
                 }
-                _ => now = until,
+                _ => now = piece_end,
             }
         }
         None

@@ -1,47 +1,51 @@
-//! A sphere or a capsule that moves, against a point, a segment or a triangle, in closed form.
+//! The time of impact of a sphere or a capsule with a point, a segment or a triangle, in closed
+//! form.
 //!
-//! The places at which they touch bound a union of slabs, cylinders and balls, and the first
-//! contact is the centre's first entry into any of those. Each piece answers 0 if the centre starts
-//! in it. The pieces overlap, so rounding opens no crack between them unless the radius is next to
-//! nothing.
+//! The rounded Minkowski difference is a union of slabs, cylinders and spheres, and the time of
+//! impact is the centre's first entry into any of them. Each piece gives 0 if the centre starts
+//! inside it. The pieces overlap, so rounding opens no crack between them unless the radius is
+//! tiny.
 
-use super::{Contact, closest::Approach};
+use super::{Contact, closest::PlaneApproach};
 use crate::{
-    geometry::{Patch, edges},
+    geometry::{PlaneBasis, edges},
     math::{Vec3, inverse_or_zero, max},
 };
 
-/// A ball on the move. Its contacts' normals aren't normalised.
+/// A moving sphere. The normals of its contacts aren't normalised.
 #[derive(Clone, Copy)]
-pub(super) struct Ball {
+pub(super) struct SweptSphere {
     pub(super) start: Vec3,
     pub(super) direction: Vec3,
     pub(super) radius: f32,
 }
 
-/// When a point at `offset` that moves by `velocity` first comes within `radius` of the origin, and
-/// where it is then.
+/// The time at which a point that starts at `offset` and moves at `velocity` first comes within
+/// `radius` of the origin, and its position at that time.
 #[inline(always)]
-pub(super) fn close_in(offset: Vec3, velocity: Vec3, radius: f32) -> Option<(f32, Vec3)> {
+pub(super) fn time_to_sphere(offset: Vec3, velocity: Vec3, radius: f32) -> Option<(f32, Vec3)> {
     if offset.squared() <= radius * radius {
         return Some((0.0, offset));
     }
-    // Back from the nearest pass: the textbook's discriminant cancels badly from afar.
+    // Step back from the closest approach, since the textbook discriminant cancels badly from afar.
     let inverse = inverse_or_zero(velocity.squared());
-    let passing = -offset.dot(velocity) * inverse;
-    let miss = offset + velocity * passing;
-    let spare = radius * radius - miss.squared();
-    ((passing > 0.0) & (spare >= 0.0)).then(|| {
-        let early = libm::sqrtf(spare * inverse);
-        // With no radius, the way that it came by is all that is left for a normal.
-        (max(passing - early, 0.0), miss - velocity * (early + 1e-20))
+    let closest_time = -offset.dot(velocity) * inverse;
+    let closest_offset = offset + velocity * closest_time;
+    let half_chord_squared = radius * radius - closest_offset.squared();
+    ((closest_time > 0.0) & (half_chord_squared >= 0.0)).then(|| {
+        let half_chord_time = libm::sqrtf(half_chord_squared * inverse);
+        // The 1e-20 makes the normal oppose the velocity when the radius is zero.
+        (
+            max(closest_time - half_chord_time, 0.0),
+            closest_offset - velocity * (half_chord_time + 1e-20),
+        )
     })
 }
 
-impl Ball {
+impl SweptSphere {
     #[inline(always)]
     pub(super) fn against_point(&self, point: Vec3) -> Option<Contact> {
-        let (distance, normal) = close_in(self.start - point, self.direction, self.radius)?;
+        let (distance, normal) = time_to_sphere(self.start - point, self.direction, self.radius)?;
         Some(Contact { distance, normal, point })
     }
 
@@ -49,79 +53,87 @@ impl Ball {
     pub(super) fn against_segment(&self, from: Vec3, edge: Vec3) -> Option<Contact> {
         let offset = self.start - from;
         let inverse = inverse_or_zero(edge.squared());
-        let place = offset.dot(edge) * inverse;
-        let drift = self.direction.dot(edge) * inverse;
-        let (distance, normal) =
-            close_in(offset - edge * place, self.direction - edge * drift, self.radius)?;
-        let place = place + drift * distance;
-        if (0.0..=1.0).contains(&place) {
-            // On a thin rod, rounding along the edge is as large as the normal itself.
+        let fraction = offset.dot(edge) * inverse;
+        let fraction_speed = self.direction.dot(edge) * inverse;
+        let (distance, normal) = time_to_sphere(
+            offset - edge * fraction,
+            self.direction - edge * fraction_speed,
+            self.radius,
+        )?;
+        let fraction = fraction + fraction_speed * distance;
+        if (0.0..=1.0).contains(&fraction) {
+            // On a thin cylinder, the rounding error along the edge is as large as the normal
+            // itself.
             let normal = normal - edge * (normal.dot(edge) * inverse);
-            return Some(Contact { distance, normal, point: from + edge * place });
+            return Some(Contact { distance, normal, point: from + edge * fraction });
         }
-        // It enters the endless cylinder beyond one end, and can only come in by that end's ball.
-        self.against_point(if place < 0.0 { from } else { from + edge })
+        // The centre enters the infinite cylinder beyond one end, so it can only hit that end's
+        // sphere.
+        self.against_point(if fraction < 0.0 { from } else { from + edge })
     }
 
-    pub(super) fn against_triangle(&self, corners: &[Vec3; 3]) -> Option<Contact> {
-        self.against_face_or_rim(Vec3::ZERO, corners, |from, edge| self.against_segment(from, edge))
-    }
-
-    /// As a capsule that reaches `half` either way.
-    pub(super) fn stretched_against_triangle(
-        &self,
-        half: Vec3,
-        corners: &[Vec3; 3],
-    ) -> Option<Contact> {
-        // Each edge's far end is the next one's start.
-        self.against_face_or_rim(half, corners, |from, edge| {
-            self.stretched_against_edge(half, from, edge, false)
+    pub(super) fn against_triangle(&self, vertices: &[Vec3; 3]) -> Option<Contact> {
+        self.against_face_or_edges(Vec3::ZERO, vertices, |from, edge| {
+            self.against_segment(from, edge)
         })
     }
 
-    /// As a capsule that reaches `half` either way.
-    pub(super) fn stretched_against_segment(
+    /// Sweeps the capsule whose segment runs from `start - half` to `start + half`.
+    pub(super) fn capsule_against_triangle(
+        &self,
+        half: Vec3,
+        vertices: &[Vec3; 3],
+    ) -> Option<Contact> {
+        // Each edge's far end is tested as the next edge's start.
+        self.against_face_or_edges(half, vertices, |from, edge| {
+            self.capsule_against_edge(half, from, edge, false)
+        })
+    }
+
+    /// Sweeps the capsule whose segment runs from `start - half` to `start + half`.
+    pub(super) fn capsule_against_segment(
         &self,
         half: Vec3,
         from: Vec3,
         edge: Vec3,
     ) -> Option<Contact> {
-        self.stretched_against_edge(half, from, edge, true)
+        self.capsule_against_edge(half, from, edge, true)
     }
 
     #[inline(always)]
-    fn against_face_or_rim(
+    fn against_face_or_edges(
         &self,
         half: Vec3,
-        corners @ &[a, b, c]: &[Vec3; 3],
+        vertices @ &[a, b, c]: &[Vec3; 3],
         against_edge: impl Fn(Vec3, Vec3) -> Option<Contact>,
     ) -> Option<Contact> {
-        if let Some(patch) = Patch::new(b - a, c - a) {
-            let Approach { normal, at, height } = Approach::new(self.start - a, half, &patch);
-            let distance = self.reach_plane(normal, height)?;
-            let at = at + self.direction * distance;
-            if patch.triangle_holds(at) {
-                return Some(Contact { distance, normal, point: a + at.across(normal) });
+        if let Some(plane) = PlaneBasis::new(b - a, c - a) {
+            let PlaneApproach { normal, position, height } =
+                PlaneApproach::new(self.start - a, half, &plane);
+            let distance = self.distance_to_plane(normal, height)?;
+            let position = position + self.direction * distance;
+            if plane.triangle_contains(position) {
+                return Some(Contact { distance, normal, point: a + position.across(normal) });
             }
         }
-        edges(corners)
+        edges(vertices)
             .into_iter()
             .fold(None, |first, (from, edge)| earlier(first, against_edge(from, edge)))
     }
 
     #[inline(always)]
-    fn stretched_against_edge(
+    fn capsule_against_edge(
         &self,
         half: Vec3,
         from: Vec3,
         edge: Vec3,
         with_far_end: bool,
     ) -> Option<Contact> {
-        if let Some(patch) = Patch::new(edge, half) {
-            let Approach { normal, at, height } =
-                Approach::new(self.start - from, Vec3::ZERO, &patch);
-            let distance = self.reach_plane(normal, height)?;
-            let [along, up] = patch.coordinates(at + self.direction * distance);
+        if let Some(plane) = PlaneBasis::new(edge, half) {
+            let PlaneApproach { normal, position, height } =
+                PlaneApproach::new(self.start - from, Vec3::ZERO, &plane);
+            let distance = self.distance_to_plane(normal, height)?;
+            let [along, up] = plane.coordinates(position + self.direction * distance);
             if (0.0..=1.0).contains(&along) & (up.abs() <= 1.0) {
                 return Some(Contact { distance, normal, point: from + edge * along });
             }
@@ -139,15 +151,15 @@ impl Ball {
         first
     }
 
-    /// When it reaches a plane that lies `height` below it.
+    /// The distance at which the sphere touches a plane that lies `height` below its centre.
     #[inline(always)]
-    fn reach_plane(&self, normal: Vec3, height: f32) -> Option<f32> {
+    fn distance_to_plane(&self, normal: Vec3, height: f32) -> Option<f32> {
         let gap = height - self.radius;
-        let approach = -normal.dot(self.direction);
+        let closing_speed = -normal.dot(self.direction);
         if gap <= 0.0 {
             return Some(0.0);
         }
-        (approach > 0.0).then(|| gap / approach)
+        (closing_speed > 0.0).then(|| gap / closing_speed)
     }
 }
 

@@ -8,10 +8,10 @@ pub(crate) const HAS_SIMD: bool = true;
 
 pub(crate) type Batch = f32x8;
 
-/// What comparing two batches gives.
+/// The result of comparing two batches.
 pub(crate) type Mask = f32x8;
 
-/// Some of the eight lanes, in the form that this CPU is quickest with.
+/// A subset of the eight lanes, in the form that is fastest on this CPU: a SIMD mask.
 #[derive(Clone, Copy)]
 pub(crate) struct LaneSet(f32x8);
 
@@ -37,17 +37,17 @@ impl LaneSet {
     }
 }
 
-/// The lanes that a batch stands for: all.
+/// Which of the eight lanes a batch holds. With SIMD it holds them all.
 #[derive(Clone, Copy)]
-pub(crate) struct Part;
+pub(crate) struct BatchLanes;
 
-/// Parts that together have these lanes.
+/// The batches that cover the lanes whose bits are set. With SIMD, one batch does.
 #[inline(always)]
-pub(crate) fn parts(_lanes: u32) -> impl Iterator<Item = Part> {
-    core::iter::once(Part)
+pub(crate) fn parts(_lanes: u32) -> impl Iterator<Item = BatchLanes> {
+    core::iter::once(BatchLanes)
 }
 
-impl Part {
+impl BatchLanes {
     #[inline(always)]
     pub(crate) fn load(self, values: &[f32; 8]) -> Batch {
         f32x8::from_array(*values)
@@ -58,13 +58,13 @@ impl Part {
         *values = batch.to_array();
     }
 
-    /// A bit for each lane that is set.
+    /// A bit for each lane in which `mask` is set.
     #[inline(always)]
     pub(crate) fn lanes(self, mask: Mask) -> u32 {
         mask.to_bitmask()
     }
 
-    /// The value in one of its lanes.
+    /// The value in lane `index` of `batch`.
     #[inline(always)]
     pub(crate) fn lane(self, batch: &Batch, index: usize) -> f32 {
         lane(batch.as_array(), index)
@@ -74,7 +74,8 @@ impl Part {
 /// A batch for the baker, which takes cells four at a time.
 pub(crate) type Quad = f32x4;
 
-/// What a kernel makes of the first `count` lanes of some inputs. The other lanes mean nothing.
+/// Runs `kernel` over the first `count` lanes of `inputs`. The other lanes of the result are
+/// unspecified.
 #[inline(always)]
 pub(crate) fn first_of_four<const INPUTS: usize>(
     _count: i32,

@@ -1,7 +1,8 @@
-//! Lets one kernel suit every CPU. With SIMD a `Batch` is all eight lanes. Without, it is one, and
-//! the kernel runs once for each lane that matters: an eighth of the code, and no idle lanes.
+//! Lets one kernel suit every CPU. With SIMD a `Batch` is all eight lanes. Without SIMD it is one
+//! lane, and the kernel runs once for each lane in use, which takes an eighth of the code and
+//! computes no idle lanes.
 //!
-//! Both do the same operations on a lane, so both give the same bits.
+//! Both forms do the same operations on a lane, so both give the same bits.
 
 use wide::f32x8;
 
@@ -10,11 +11,14 @@ use wide::f32x8;
 #[cfg_attr(all(target_arch = "aarch64", target_feature = "neon"), path = "eight.rs")]
 mod one;
 
-pub(crate) use one::{Batch, HAS_SIMD, LaneSet, Mask, Part, Quad, first_of_four, parts, sqrt};
+pub(crate) use one::{
+    Batch, BatchLanes, HAS_SIMD, LaneSet, Mask, Quad, first_of_four, parts, sqrt,
+};
 
-/// What a kernel gives in `lanes`. The others hold `otherwise`, or whatever it gives in them.
+/// Runs `kernel` over the lanes whose bits are set in `lanes`. The other lanes of the result hold
+/// `otherwise` without SIMD, and the kernel's output with it.
 #[inline(always)]
-pub(crate) fn collect(lanes: u32, otherwise: f32, kernel: impl Fn(Part) -> Batch) -> f32x8 {
+pub(crate) fn collect(lanes: u32, otherwise: f32, kernel: impl Fn(BatchLanes) -> Batch) -> f32x8 {
     let mut values = [otherwise; 8];
     for part in parts(lanes) {
         part.store(kernel(part), &mut values);

@@ -1,6 +1,7 @@
-//! A batch of one lane, for CPUs without SIMD. It has the names of `eight.rs` and of `wide`.
+//! A batch of one lane, for CPUs without SIMD. It mirrors the names of `eight.rs`, which documents
+//! them, and the methods of `wide`.
 
-use core::ops::{Add, BitXor, Div, Mul, Neg, Sub};
+use core::ops::{Add, AddAssign, BitXor, Div, Mul, Neg, Sub};
 
 use wide::{f32x4, f32x8};
 
@@ -42,16 +43,16 @@ impl LaneSet {
     }
 }
 
-/// The lane that a batch stands for.
+/// Which of the eight lanes a batch holds.
 #[derive(Clone, Copy)]
-pub(crate) struct Part(usize);
+pub(crate) struct BatchLanes(usize);
 
 #[inline(always)]
-pub(crate) fn parts(lanes: u32) -> impl Iterator<Item = Part> {
-    Lanes(lanes).map(Part)
+pub(crate) fn parts(lanes: u32) -> impl Iterator<Item = BatchLanes> {
+    Lanes(lanes).map(BatchLanes)
 }
 
-impl Part {
+impl BatchLanes {
     #[inline(always)]
     pub(crate) fn load(self, values: &[f32; 8]) -> Batch {
         Batch(lane(values, self.0))
@@ -93,7 +94,7 @@ pub(crate) fn first_of_four<const INPUTS: usize>(
     [f32x4::from_array(firsts), f32x4::from_array(seconds)]
 }
 
-/// wide's own goes through software `f64`, and takes sixteen times as long.
+/// wide's square root goes through software `f64`, and takes sixteen times as long as libm's.
 #[inline(always)]
 pub(crate) fn sqrt(value: Batch) -> Batch {
     Batch(libm::sqrtf(value.0))
@@ -168,6 +169,13 @@ operator!(Add add);
 operator!(Sub sub);
 operator!(Mul mul);
 operator!(Div div);
+
+impl AddAssign for Batch {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        self.0 += other.0;
+    }
+}
 
 impl Neg for Batch {
     type Output = Self;

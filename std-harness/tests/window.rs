@@ -15,22 +15,22 @@ use trailcast::draw::Color;
 const FLOOR: &str = "v 0 0 0\nv 0 0 24\nv 24 0 24\nv 24 0 0\nf 1 2 3 4\n";
 const SIDE: usize = 500;
 
-/// A process that ends with the test, however that ends.
-struct Process(Child);
+/// Kills a child process when the test ends, even by a panic.
+struct ChildGuard(Child);
 
-impl Drop for Process {
+impl Drop for ChildGuard {
     fn drop(&mut self) {
         let _ = (self.0.kill(), self.0.wait());
     }
 }
 
-struct Screen {
+struct XServer {
     display: String,
     folder: TempDir,
-    _server: Process,
+    _server: ChildGuard,
 }
 
-impl Screen {
+impl XServer {
     fn new() -> Self {
         let folder = TempDir::new().unwrap();
         let mut server = Command::new("Xvfb");
@@ -45,7 +45,7 @@ impl Screen {
             "0",
         ]);
         server.arg(format!("{SIDE}x{SIDE}x24")).arg("-fbdir").arg(folder.path());
-        let mut server = Process(server.stdout(Stdio::piped()).spawn().expect("Xvfb"));
+        let mut server = ChildGuard(server.stdout(Stdio::piped()).spawn().expect("Xvfb"));
         let number =
             BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Self { display: format!(":{number}"), folder, _server: server }
@@ -58,21 +58,21 @@ impl Screen {
         command
     }
 
-    fn act(&self, actions: &str) {
+    fn xdotool(&self, actions: &str) {
         assert!(self.command("xdotool", actions).status().expect("xdotool").success());
     }
 
-    /// The server keeps its pixels at the end of a file, blue first.
-    fn has(&self, Color([red, green, blue, _]): Color, [x, y]: [usize; 2]) -> bool {
+    /// Reads the server's framebuffer file, which ends with the pixels in BGRA order.
+    fn has_pixel(&self, Color([red, green, blue, _]): Color, [x, y]: [usize; 2]) -> bool {
         let file = fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
         file[file.len() - 4 * SIDE * SIDE..][4 * (y * SIDE + x)..].starts_with(&[blue, green, red])
     }
 }
 
 #[track_caller]
-fn wait_until(mut is_so: impl FnMut() -> bool) {
+fn wait_until(mut condition: impl FnMut() -> bool) {
     let deadline = Instant::now() + Duration::from_secs(60);
-    while !is_so() {
+    while !condition() {
         assert!(Instant::now() < deadline, "it never happened");
         thread::sleep(Duration::from_millis(30));
     }
@@ -81,25 +81,27 @@ fn wait_until(mut is_so: impl FnMut() -> bool) {
 #[test]
 #[ignore = "needs Xvfb and xdotool"]
 fn a_click_yields_a_path_on_screen() {
-    let screen = Screen::new();
-    fs::write(screen.folder.path().join("floor.obj"), FLOOR).unwrap();
+    let server = XServer::new();
+    fs::write(server.folder.path().join("floor.obj"), FLOOR).unwrap();
     let call = format!("view floor.obj --top-down --no-legend --size {SIDE}x{SIDE}");
     let mut viewer =
-        Process(screen.command(env!("CARGO_BIN_EXE_trailcast"), &call).spawn().unwrap());
-    wait_until(|| screen.has(Color([250, 250, 248, 255]), [2, 2]));
-    assert!(!screen.has(Color::PATH, [250, 200]));
+        ChildGuard(server.command(env!("CARGO_BIN_EXE_trailcast"), &call).spawn().unwrap());
+    wait_until(|| server.has_pixel(Color([250, 250, 248, 255]), [2, 2]));
+    assert!(!server.has_pixel(Color::PATH, [250, 200]));
 
-    screen.act("mousemove 100 200 click 3 mousemove 400 200 click 1");
-    wait_until(|| (130..400).all(|x| screen.has(Color::PATH, [x, 200])));
+    server.xdotool("mousemove 100 200 click 3 mousemove 400 200 click 1");
+    wait_until(|| (130..400).all(|x| server.has_pixel(Color::PATH, [x, 200])));
 
-    // A drag pans, and is no click.
-    screen.act("mousemove 250 100 mousedown 3 mousemove 250 160 mouseup 3");
-    wait_until(|| screen.has(Color::PATH, [250, 260]) && !screen.has(Color::PATH, [250, 200]));
+    // A drag pans, and doesn't count as a click.
+    server.xdotool("mousemove 250 100 mousedown 3 mousemove 250 160 mouseup 3");
+    wait_until(|| {
+        server.has_pixel(Color::PATH, [250, 260]) && !server.has_pixel(Color::PATH, [250, 200])
+    });
 
-    // With no window manager, nothing else gives it the keyboard.
-    screen.act("search --name trailcast.*complete windowfocus --sync key c");
-    wait_until(|| !screen.has(Color::PATH, [250, 260]));
-    screen.act("key q");
+    // With no window manager, the test must give the window the keyboard focus.
+    server.xdotool("search --name trailcast.*complete windowfocus --sync key c");
+    wait_until(|| !server.has_pixel(Color::PATH, [250, 260]));
+    server.xdotool("key q");
     wait_until(|| viewer.0.try_wait().unwrap().is_some());
     assert!(viewer.0.wait().unwrap().success());
 }

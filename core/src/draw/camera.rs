@@ -1,51 +1,57 @@
-//! The camera: a resource that extraction updates, and no output.
+//! The camera. Extracting one sets the frame's camera, and yields no output.
 
-use super::{Extract, Extractor, Matrix};
+use super::Matrix;
 use crate::math::{IntoVec3, Vec3};
 
-/// Where a picture is taken from. Of several that are drawn, the last counts.
+/// A viewpoint and a projection. If a frame has several cameras, the last is used.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Camera {
-    /// Where it stands.
+    /// The camera's position.
     pub eye: Vec3,
-    /// What is in the middle of the picture.
+    /// The point at the centre of the image.
     pub target: Vec3,
-    /// A direction that points up in the picture.
+    /// A direction that points up in the image.
     pub up: Vec3,
-    /// How much it takes in.
-    pub lens: Lens,
+    /// The projection, with its field of view.
+    pub projection: Projection,
 }
 
 /// How a camera projects.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub enum Lens {
-    /// From the eye, with so many radians between the picture's top and its bottom.
+pub enum Projection {
+    /// Perspective, with this vertical field of view in radians.
     Perspective(f32),
-    /// Along parallel lines, with such a length between the picture's top and its bottom.
-    Parallel(f32),
+    /// Orthographic, with a view volume of this height in world units.
+    Orthographic(f32),
 }
 
 impl Camera {
     /// A camera at `eye` that looks at `target`.
-    pub fn new(eye: impl IntoVec3, target: impl IntoVec3, up: impl IntoVec3, lens: Lens) -> Self {
-        Self { eye: eye.into_vec3(), target: target.into_vec3(), up: up.into_vec3(), lens }
+    pub fn new(
+        eye: impl IntoVec3,
+        target: impl IntoVec3,
+        up: impl IntoVec3,
+        projection: Projection,
+    ) -> Self {
+        Self { eye: eye.into_vec3(), target: target.into_vec3(), up: up.into_vec3(), projection }
     }
 
-    pub(super) fn moved_by(&self, transform: &Matrix) -> Self {
+    pub(super) fn transformed(&self, transform: &Matrix) -> Self {
         let up = self.up.along(&transform.axes);
-        let lens = match self.lens {
-            Lens::Parallel(height) => Lens::Parallel(height * (up.length() / self.up.length())),
-            lens @ Lens::Perspective(_) => lens,
+        let projection = match self.projection {
+            Projection::Orthographic(height) => {
+                Projection::Orthographic(height * (up.length() / self.up.length()))
+            }
+            projection @ Projection::Perspective(_) => projection,
         };
-        Self { eye: transform.apply(self.eye), target: transform.apply(self.target), up, lens }
-    }
-}
-
-impl Extract for Camera {
-    fn extract(&self, out: &mut Extractor<'_>) {
-        out.set_camera(self);
+        Self {
+            eye: transform.apply(self.eye),
+            target: transform.apply(self.target),
+            up,
+            projection,
+        }
     }
 }

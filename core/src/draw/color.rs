@@ -1,4 +1,4 @@
-//! Colours, and what those of the views stand for.
+//! Colours, and the palette of the built-in views.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -16,7 +16,7 @@ macro_rules! palette {
             $(#[doc = concat!("In a legend: ", $meaning, ".")]
             pub const $name: Self = Self($rgba);)*
 
-            /// Those colours and what each stands for. A view may change their opacity.
+            /// The palette's colours and their meanings. A view may change their opacity.
             pub const LEGEND: &[(Self, &str)] = &[$((Self::$name, $meaning)),*];
         }
     };
@@ -62,7 +62,7 @@ palette! {
 }
 
 impl Color {
-    /// The navmesh in an area. Area 0 is blue, and no two are the same.
+    /// The colour of navmesh polygons in an area. Area 0 is blue, and each area differs.
     pub const fn of_area(area: Area) -> Self {
         let [red, green, blue] = match area.id() % 8 {
             0 => [40, 165, 235],
@@ -78,7 +78,7 @@ impl Color {
         Self([red - shade, green - shade, blue - shade, 175])
     }
 
-    /// A span that a bake dropped.
+    /// The colour of a span that the baker dropped for `reason`.
     pub(super) const fn of_drop(reason: DropReason) -> Self {
         match reason {
             DropReason::Unwalkable | DropReason::Rim => Self::UNWALKABLE,
@@ -92,13 +92,13 @@ impl Color {
         }
     }
 
-    /// A colour that differs in hue from those of the numbers near it.
-    pub fn of_number(number: u32) -> Self {
-        // Each steps on round the wheel by the golden angle.
+    /// A colour for a numbered thing, such as a region. Nearby numbers differ in hue.
+    pub(super) fn of_number(number: u32) -> Self {
+        // Consecutive numbers are the golden angle apart on the colour wheel.
         let hue = (number.wrapping_mul(0x9e37_79b9) >> 16) as f32 * (6.0 / 65_536.0);
-        let channel = |level: f32| (110.0 + 125.0 * clamp(level, 0.0, 1.0)) as u8;
+        let to_channel = |level: f32| (110.0 + 125.0 * clamp(level, 0.0, 1.0)) as u8;
         let levels = [(hue - 3.0).abs() - 1.0, 2.0 - (hue - 2.0).abs(), 2.0 - (hue - 4.0).abs()];
-        let [red, green, blue] = levels.map(channel);
+        let [red, green, blue] = levels.map(to_channel);
         Self([red, green, blue, 255])
     }
 
@@ -109,7 +109,7 @@ impl Color {
         Self([red, green, blue, opacity])
     }
 
-    /// The colour that is a fraction of the way to another.
+    /// Interpolates every channel linearly, from `self` at 0 to `other` at 1.
     #[must_use]
     pub fn mixed(mut self, other: Self, fraction: f32) -> Self {
         for (own, other) in self.0.iter_mut().zip(other.0) {

@@ -1,5 +1,5 @@
-//! Things that hold others, and draw them. Each member is known by its place, so one that comes or
-//! goes, as an `Option` does, leaves the outputs of the rest alone.
+//! [`Extract`] for slices, tuples, `Option` and transform wrappers. A member's outputs are keyed by
+//! its index, so a member that appears or disappears leaves the others' outputs unchanged.
 
 use super::{Extract, Extractor, Matrix};
 use crate::math::Transform;
@@ -34,7 +34,7 @@ impl<T: Extract> Extract for Option<T> {
     }
 }
 
-/// Calls a macro for each size of tuple, with its members' types and places.
+/// Calls a macro for each size of tuple, with its members' types and indices.
 macro_rules! for_tuples {
     ($implement:ident) => {
         $implement!(A 0);
@@ -51,10 +51,10 @@ macro_rules! for_tuples {
 pub(super) use for_tuples;
 
 macro_rules! extract_tuple {
-    ($($member:ident $place:tt),+) => {
+    ($($member:ident $index:tt),+) => {
         impl<$($member: Extract),+> Extract for ($($member,)+) {
             fn extract(&self, out: &mut Extractor<'_>) {
-                <[&dyn Extract]>::extract(&[$(&self.$place),+], out);
+                <[&dyn Extract]>::extract(&[$(&self.$index),+], out);
             }
         }
     };
@@ -62,7 +62,7 @@ macro_rules! extract_tuple {
 
 for_tuples!(extract_tuple);
 
-/// A value in a place. When only the place changes, so do only its outputs' transforms.
+/// A value under a transform. Changing only the transform rewrites no geometry.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Transformed<T> {
@@ -85,43 +85,46 @@ impl<T: Extract> Extract for Transformed<T> {
     }
 }
 
-/// One node of a [`NodeTree`].
+/// One node of a [`TransformHierarchy`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Node<T> {
-    /// Its parent's place in the list, which must be before its own. A root has none.
+pub struct TransformNode<T> {
+    /// The parent's index in the list, which must be less than this node's. `None` for a root.
     pub parent: Option<usize>,
-    /// From its space to its parent's.
+    /// From the node's space to its parent's.
     pub transform: Transform,
-    /// What is drawn there.
+    /// What is drawn in the node's space.
     pub value: T,
 }
 
-/// A tree of nodes as a list, parents first. Nothing recurses, so it can be of any depth, but each
-/// node takes time in proportion to its own.
+/// A scene graph stored as a list, parents first. Extraction doesn't recurse, so any depth works,
+/// but each node takes time in proportion to its depth.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct NodeTree<'a, T>(pub &'a [Node<T>]);
+pub struct TransformHierarchy<'a, T>(pub &'a [TransformNode<T>]);
 
-impl<T> NodeTree<'_, T> {
-    /// The transforms from a root down to a node, as one.
-    fn placement(&self, mut place: usize) -> Option<Matrix> {
-        let mut placement = Matrix::IDENTITY;
+impl<T> TransformHierarchy<'_, T> {
+    /// The product of the transforms from the root to a node, or `None` if a parent is out of
+    /// order.
+    fn world_transform(&self, mut index: usize) -> Option<Matrix> {
+        let mut world_transform = Matrix::IDENTITY;
         loop {
-            let node = self.0.get(place)?;
-            placement = Matrix::from(node.transform) * placement;
-            let Some(parent) = node.parent else { return Some(placement) };
-            place = (parent < place).then_some(parent)?;
+            let node = self.0.get(index)?;
+            world_transform = Matrix::from(node.transform) * world_transform;
+            let Some(parent) = node.parent else { return Some(world_transform) };
+            index = (parent < index).then_some(parent)?;
         }
     }
 }
 
-impl<T: Extract> Extract for NodeTree<'_, T> {
+impl<T: Extract> Extract for TransformHierarchy<'_, T> {
     fn extract(&self, out: &mut Extractor<'_>) {
-        out.group((0..).zip(self.0.iter().enumerate()), |out, (place, node)| {
-            match self.placement(place) {
-                Some(placement) => out.with_transform(placement, |out| node.value.extract(out)),
-                None => out.refuse("a node's parent", "earlier in the list"),
+        out.group((0..).zip(self.0.iter().enumerate()), |out, (index, node)| {
+            match self.world_transform(index) {
+                Some(world_transform) => {
+                    out.with_transform(world_transform, |out| node.value.extract(out));
+                }
+                None => out.report_invalid("a node's parent", "earlier in the list"),
             }
         });
     }

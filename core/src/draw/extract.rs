@@ -1,11 +1,13 @@
 //! Extraction: a value in, any number of outputs out, each with a key by which it is known again.
 //!
-//! An output is handed over as a closure that draws it. So its receiver can count it, compare it
-//! with the last frame's or skip it, and needs no scratch for any of those.
+//! An output's geometry is passed as a closure that emits it. So the consumer can count it, compare
+//! it with the last frame's or skip it, all without scratch memory.
 
 use core::cell::Cell;
 
-use super::{Camera, Color, Id, Kind, Matrix, Pen, Style, pen::Piece};
+use super::{
+    Camera, Color, Id, Kind, Matrix, PrimitiveWriter, Style, primitive::IndexedPrimitives,
+};
 use crate::{
     error::{Error, Result},
     math::Vec3,
@@ -31,125 +33,124 @@ use crate::{
 /// }
 /// ```
 pub trait Extract {
-    /// Yields its outputs. It may be called more than once for a frame, and must do the same each
-    /// time.
+    /// Yields this value's outputs. It may be called several times for one frame, and must yield
+    /// the same outputs each time.
     fn extract(&self, out: &mut Extractor<'_>);
 }
 
-/// All of an output but its geometry.
-pub(super) struct Head<'a> {
+/// Everything about an output except its vertices and indices.
+pub(super) struct OutputHeader<'a> {
     pub(super) key: u64,
     pub(super) kind: Kind,
     pub(super) style: Style,
     pub(super) text: &'a str,
-    pub(super) context: &'a Context,
-    /// How many outputs of its input came before it.
+    pub(super) inherited: &'a InheritedState,
+    /// The output's index among those of its frame item.
     pub(super) part: u32,
 }
 
-/// Draws an output's geometry, as often as it is called.
-pub(super) type Fill<'a> = &'a dyn Fn(&mut dyn FnMut(Piece<'_>));
+/// Passes an output's geometry to a callback. It can be called repeatedly.
+pub(super) type EmitGeometry<'a> = &'a dyn Fn(&mut dyn FnMut(IndexedPrimitives<'_>));
 
-/// Where outputs go.
-pub(super) trait Target {
-    fn output(&mut self, head: &Head<'_>, fill: Fill<'_>);
+/// Receives the outputs and cameras of an extraction.
+pub(super) trait OutputConsumer {
+    fn output(&mut self, header: &OutputHeader<'_>, fill: EmitGeometry<'_>);
 
     fn camera(&mut self, _camera: &Camera) {}
 }
 
-/// What a subtree inherits.
+/// The state that outputs inherit from the enclosing transforms, revisions and frame item.
 #[derive(Clone, Copy)]
-pub(super) struct Context {
+pub(super) struct InheritedState {
     pub(super) transform: Matrix,
     pub(super) revision: Option<u64>,
     pub(super) source: Id,
     pub(super) order: u32,
 }
 
-/// Takes a value's outputs. Each is known from frame to frame by its position: the first, the
-/// second and so on. One that is empty still takes its position.
+/// Collects a value's outputs. An output is identified across frames by its position in the
+/// sequence of calls, so an empty output still takes a position.
 pub struct Extractor<'a> {
-    target: &'a mut dyn Target,
-    context: Context,
+    consumer: &'a mut dyn OutputConsumer,
+    inherited: InheritedState,
     /// The key of the next output or group.
     key: u64,
     part: u32,
-    fault: Option<Error>,
+    first_error: Option<Error>,
 }
 
-/// One number for two.
-pub(super) const fn mix(first: u64, second: u64) -> u64 {
+/// Hashes two numbers into one. Their order matters.
+pub(super) const fn hash_pair(first: u64, second: u64) -> u64 {
     scramble(scramble(first.wrapping_add(1)) ^ second)
 }
 
 impl<'a> Extractor<'a> {
-    /// Extracts all that can be, and returns the first fault.
-    pub(super) fn run(subject: &(impl Extract + ?Sized), target: &'a mut dyn Target) -> Result<()> {
-        let context = Context {
+    /// Extracts every valid part of `subject`, and returns the first error.
+    pub(super) fn run(
+        subject: &(impl Extract + ?Sized),
+        consumer: &'a mut dyn OutputConsumer,
+    ) -> Result<()> {
+        let inherited = InheritedState {
             transform: Matrix::IDENTITY,
             revision: None,
             source: Id::default(),
             order: 0,
         };
-        let mut out = Self { target, context, key: 0, part: 0, fault: None };
+        let mut out = Self { consumer, inherited, key: 0, part: 0, first_error: None };
         subject.extract(&mut out);
-        out.fault.map_or(Ok(()), Err)
+        out.first_error.map_or(Ok(()), Err)
     }
 
-    /// Yields an output of dots. `fill` may be called any number of times.
-    pub fn points(&mut self, style: Style, fill: impl Fn(&mut Pen<'_, 1>)) {
+    /// Yields an output of points. `fill` may be called any number of times.
+    pub fn points(&mut self, style: Style, fill: impl Fn(&mut PrimitiveWriter<'_, 1>)) {
         self.output(Kind::Points, style, "", &fill);
     }
 
-    /// Yields an output of lines, likewise.
-    pub fn lines(&mut self, style: Style, fill: impl Fn(&mut Pen<'_, 2>)) {
+    /// Yields an output of lines. `fill` may be called any number of times.
+    pub fn lines(&mut self, style: Style, fill: impl Fn(&mut PrimitiveWriter<'_, 2>)) {
         self.output(Kind::Lines, style, "", &fill);
     }
 
-    /// Yields an output of triangles, likewise.
-    pub fn triangles(&mut self, fill: impl Fn(&mut Pen<'_, 3>)) {
+    /// Yields an output of triangles. `fill` may be called any number of times.
+    pub fn triangles(&mut self, fill: impl Fn(&mut PrimitiveWriter<'_, 3>)) {
         self.output(Kind::Triangles, Style::THIN, "", &fill);
     }
 
-    /// Yields a line of text that stands at a point.
+    /// Yields a line of text, anchored at `position`.
     pub fn label(&mut self, position: Vec3, text: &str, color: Color) {
-        self.output::<1>(Kind::Label, Style::THIN, text, &|pen| pen.add([position], color));
+        self.output::<1>(Kind::Label, Style::THIN, text, &|writer| writer.add([position], color));
     }
 
-    /// Sets the camera, under the present transform.
-    pub fn set_camera(&mut self, camera: &Camera) {
-        self.target.camera(&camera.moved_by(&self.context.transform));
-    }
-
-    /// Puts what `subtree` yields under the present transform × this one. If that isn't finite the
-    /// subtree is left out, and the extraction ends in an error.
+    /// Applies `transform`, and then the current transform, to what `subtree` yields. If the
+    /// product isn't finite the subtree is skipped, and the extraction ends in an error.
     pub fn with_transform(
         &mut self,
         transform: impl Into<Matrix>,
         subtree: impl FnOnce(&mut Self),
     ) {
-        let transform = self.context.transform * transform.into();
+        let transform = self.inherited.transform * transform.into();
         if transform.is_finite() {
-            self.within(Context { transform, ..self.context }, subtree);
+            self.with_inherited(InheritedState { transform, ..self.inherited }, subtree);
         } else {
-            self.refuse("a drawing's transform", "finite");
+            self.report_invalid("a drawing's transform", "finite");
         }
     }
 
-    /// Promises that the geometry which `subtree` yields is the same whenever `revision` is. An
-    /// output that has been kept with that revision is then not filled again. Its transform and its
-    /// style may still change. An inner revision adds to an outer one.
+    /// Promises that `subtree` yields the same geometry whenever `revision` is the same. A stored
+    /// output with that revision is then not filled again, though its transform and style may still
+    /// change. Nested revisions are combined.
     ///
-    /// The promise is about the position. If another object may come to stand there, the revision
-    /// must say which object it is too, as a checksum does and a counter doesn't.
+    /// The promise applies to the output's position. If a different object may take that position,
+    /// the revision must identify the object too: a checksum does, and a counter doesn't.
     pub fn with_revision(&mut self, revision: u64, subtree: impl FnOnce(&mut Self)) {
-        let revision = Some(self.context.revision.map_or(revision, |outer| mix(outer, revision)));
-        self.within(Context { revision, ..self.context }, subtree);
+        let revision =
+            Some(self.inherited.revision.map_or(revision, |outer| hash_pair(outer, revision)));
+        self.with_inherited(InheritedState { revision, ..self.inherited }, subtree);
     }
 
-    /// Draws members that come and go, such as tiles. The group takes one position. A member's
-    /// outputs are known by its key, so no change to the others disturbs them. Members that share
-    /// a key are told apart by their order, in quadratic time.
+    /// Draws keyed members that come and go, such as tiles. The group takes one position. A
+    /// member's outputs are identified by its key, so changes to other members don't affect them.
+    /// Members that share a key are told apart by their order, in quadratic time.
     pub fn group<T>(
         &mut self,
         members: impl IntoIterator<Item = (u64, T)>,
@@ -157,7 +158,7 @@ impl<'a> Extractor<'a> {
     ) {
         let group = self.key;
         for (key, member) in members {
-            self.key = mix(group, key);
+            self.key = hash_pair(group, key);
             draw(self, member);
         }
         self.key = group.wrapping_add(1);
@@ -166,35 +167,45 @@ impl<'a> Extractor<'a> {
     /// Draws one item of a frame.
     pub(super) fn input(&mut self, source: Id, order: u32, value: &dyn Extract) {
         let outer = core::mem::take(&mut self.part);
-        self.within(Context { source, order, ..self.context }, |out| value.extract(out));
+        self.with_inherited(InheritedState { source, order, ..self.inherited }, |out| {
+            value.extract(out);
+        });
         self.part = outer;
     }
 
-    pub(super) fn refuse(&mut self, what: &'static str, expected: &'static str) {
-        self.fault.get_or_insert(Error::Invalid { what, expected });
+    /// Records an error, unless there is an earlier one. Extraction carries on.
+    pub(super) fn report_invalid(&mut self, what: &'static str, expected: &'static str) {
+        self.first_error.get_or_insert(Error::Invalid { what, expected });
     }
 
-    fn within(&mut self, context: Context, subtree: impl FnOnce(&mut Self)) {
-        let outer = core::mem::replace(&mut self.context, context);
+    fn with_inherited(&mut self, inherited: InheritedState, subtree: impl FnOnce(&mut Self)) {
+        let outer = core::mem::replace(&mut self.inherited, inherited);
         subtree(self);
-        self.context = outer;
+        self.inherited = outer;
     }
 
-    fn output<const CORNERS: usize>(
+    fn output<const VERTICES: usize>(
         &mut self,
         kind: Kind,
         style: Style,
         text: &str,
-        fill: &dyn Fn(&mut Pen<'_, CORNERS>),
+        fill: &dyn Fn(&mut PrimitiveWriter<'_, VERTICES>),
     ) {
         let key = self.key;
         let part = self.part;
         let has_bad_index = &Cell::new(false);
-        let head = Head { key, kind, style, text, context: &self.context, part };
-        self.target.output(&head, &|take| fill(&mut Pen { take, has_bad_index }));
-        (self.key, self.part) = (key.wrapping_add(1), part.wrapping_add(1));
+        let header = OutputHeader { key, kind, style, text, inherited: &self.inherited, part };
+        self.consumer.output(&header, &|emit| fill(&mut PrimitiveWriter { emit, has_bad_index }));
+        self.key = key.wrapping_add(1);
+        self.part = part.wrapping_add(1);
         if has_bad_index.get() {
-            self.refuse("an index that is drawn", "that of one of its corners");
+            self.report_invalid("an index that is drawn", "that of one of its corners");
         }
+    }
+}
+
+impl Extract for Camera {
+    fn extract(&self, out: &mut Extractor<'_>) {
+        out.consumer.camera(&self.transformed(&out.inherited.transform));
     }
 }

@@ -1,5 +1,5 @@
-//! Transforms that compose. A turned child of an unevenly scaled parent is sheared, which a
-//! [`Transform`] can't hold.
+//! Affine transforms that compose. A rotated child of a non-uniformly scaled parent is sheared,
+//! which a [`Transform`] can't represent.
 
 use core::ops::Mul;
 
@@ -7,28 +7,28 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::math::{Transform, Vec3};
 
-/// An affine map: the four columns of its matrix.
+/// An affine transform, as the four columns of its matrix.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
 pub struct Matrix {
-    /// Where unit steps along x, y and z go.
+    /// The first three columns: the transformed x, y and z axes.
     pub axes: [Vec3; 3],
-    /// Where the origin goes.
+    /// The last column: the translation.
     pub origin: Vec3,
 }
 
 impl Matrix {
-    /// No change.
+    /// The transform that changes nothing.
     pub const IDENTITY: Self = Self { axes: Vec3::AXES, origin: Vec3::ZERO };
 
-    /// Where a point goes.
+    /// Transforms a point.
     #[inline]
     pub fn apply(&self, point: Vec3) -> Vec3 {
         point.along(&self.axes) + self.origin
     }
 
-    /// Whether it turns a triangle's winding round. The outside is then the clockwise side.
+    /// Whether the determinant is negative, so that triangles' front faces become clockwise.
     pub fn mirrors(&self) -> bool {
         let [x, y, z] = self.axes;
         x.cross(y).dot(z) < 0.0
@@ -39,7 +39,7 @@ impl Matrix {
     }
 }
 
-/// The right-hand map, and then the left-hand one: parent × child.
+/// Parent × child: applies the right-hand transform first.
 impl Mul for Matrix {
     type Output = Self;
 

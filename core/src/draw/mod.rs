@@ -4,7 +4,7 @@
 //! your own, or a tuple of those. Nothing is allocated, and a program that doesn't draw links none
 //! of this.
 //!
-//! # At once
+//! # Immediate mode
 //!
 //! [`immediately`] sends everything to a [`Sink`] of yours, and keeps nothing.
 //!
@@ -27,9 +27,9 @@
 //!
 //! # Only what changes
 //!
-//! [`Outputs`] keeps what was drawn as vertex and index buffers, and says what each frame added,
-//! changed and removed. A [`Frame`] gives each thing an id, by which it is known again, and a
-//! [`Timeline`] fills frames by the clock.
+//! [`Outputs`] keeps what was drawn as vertex and index buffers, and reports what each frame added,
+//! changed and removed. A [`Frame`] gives each item an id that is stable across frames, and a
+//! [`Timeline`] fills a frame for any time.
 //!
 //! ```
 //! use trailcast::UpAxis;
@@ -67,10 +67,10 @@
 //! | Areas, doors and links | [`NavMeshView`], or a `NavMesh` or a `Tile` as it is |
 //! | Obstacles and other volumes | [`VolumeView`] |
 //! | A search, its route and its path | [`SearchView`], [`CorridorView`] and [`PathView`] |
-//! | Who walks it, and a note | [`Agent`] and [`Label`] |
+//! | An agent, and text | [`Agent`] and [`Label`] |
 //!
-//! A view borrows what it shows. Make views and their frame anew for each picture, which costs next
-//! to nothing, and keep the outputs.
+//! A view borrows what it shows. Views and frames are cheap, so make new ones for each image, and
+//! keep the outputs.
 #![deny(clippy::indexing_slicing)]
 
 mod camera;
@@ -78,31 +78,36 @@ mod color;
 mod containers;
 mod extract;
 mod frame;
+mod frame_macro;
+mod item;
 mod matrix;
 mod outputs;
-mod pen;
+mod primitive;
 mod registry;
 mod schedule;
 mod sink;
 mod timeline;
 mod views;
 
-pub use camera::{Camera, Lens};
+pub use camera::{Camera, Projection};
 pub use color::Color;
-pub use containers::{Node, NodeTree, Transformed};
+pub use containers::{TransformHierarchy, TransformNode, Transformed};
 pub use extract::{Extract, Extractor};
-pub use frame::{Entry, Frame, Id, Item};
+pub use frame::Frame;
+pub use item::{Id, Item, ItemInfo};
 pub use matrix::Matrix;
 pub use outputs::{Change, Changed, Output, OutputId, Outputs, OutputsSize, Vertex};
-pub use pen::{Kind, Pen, Style};
+pub use primitive::{Kind, PrimitiveWriter, Style};
 #[doc(hidden)]
 pub use registry::AnyBatch;
 #[doc(hidden)]
-pub use registry::Batch;
+pub use registry::ItemBatch;
 pub use registry::{Holds, Registry};
 pub use schedule::{Phase, RenderStage, Schedule};
 pub use sink::{Sink, immediately};
-pub use timeline::{Clip, Evaluate, Sampler, Timeline};
+#[doc(hidden)]
+pub use timeline::Sampler;
+pub use timeline::{Clip, Evaluate, Timeline};
 pub use views::{
     Agent, BakePainter, BakeView, BoxCount, Boxes, CorridorView, Label, NavMeshView, PathView,
     QueryView, Recording, SceneView, SearchView, TreeView, VolumeView,
@@ -111,7 +116,7 @@ pub use views::{
 #[doc(inline)]
 pub use crate::__frame as frame;
 
-/// `Debug` by name alone, for the types that hold a `dyn` or a closure.
+/// Implements `Debug` as the type's name alone, for types that hold a `dyn` or a closure.
 macro_rules! debug_by_name {
     ($($name:ident<$($argument:tt),+> $(where [$($parameter:tt)+])?;)+) => {$(
         impl$(<$($parameter)+>)? core::fmt::Debug for $name<$($argument),+> {
@@ -126,7 +131,7 @@ debug_by_name! {
     CorridorView<'_>;
     Extractor<'_>;
     NavMeshView<'_>;
-    Pen<'_, CORNERS> where [const CORNERS: usize];
+    PrimitiveWriter<'_, VERTICES> where [const VERTICES: usize];
     QueryView<'_>;
     Sampler<'_, R> where [R];
     SceneView<'_>;

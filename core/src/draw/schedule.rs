@@ -1,8 +1,8 @@
-//! The order in which a renderer's passes run, with room for a user's own among them.
+//! The order in which a renderer's passes run, with a user's own passes among them.
 
 use crate::error::{Buffer, Error, Result};
 
-/// A stage of making a picture. They run in this order.
+/// A stage of rendering. Stages run in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -11,7 +11,7 @@ pub enum RenderStage {
     Extract,
     /// The outputs become what the renderer draws from.
     Prepare,
-    /// The picture is drawn, in phases.
+    /// The image is drawn, in phases.
     View(Phase),
 }
 
@@ -20,15 +20,15 @@ pub enum RenderStage {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Phase {
-    /// The buffers are emptied.
+    /// The render target is cleared.
     Clear,
     /// Primitives are projected and clipped.
     Compute,
-    /// What hides other things writes its depth.
+    /// Occluders write their depth.
     Depth,
     /// Everything writes its colour.
     Color,
-    /// The buffers become the picture.
+    /// The render target is resolved to the final image.
     Resolve,
 }
 
@@ -38,20 +38,20 @@ impl From<Phase> for RenderStage {
     }
 }
 
-/// Passes by stage, and within a stage in the order in which they were added. A pass is a function
-/// of the renderer's own state: a `fn`, or a reference to a closure or a box of one.
+/// Render passes, sorted by stage and then by the order in which they were added. A pass takes the
+/// renderer's own state. It can be a `fn`, or a borrowed or boxed closure.
 #[derive(Clone, Debug)]
-pub struct Schedule<Pass, const ROOM: usize = 16> {
-    passes: heapless::Vec<(RenderStage, Pass), ROOM>,
+pub struct Schedule<Pass, const CAPACITY: usize = 16> {
+    passes: heapless::Vec<(RenderStage, Pass), CAPACITY>,
 }
 
-impl<Pass, const ROOM: usize> Default for Schedule<Pass, ROOM> {
+impl<Pass, const CAPACITY: usize> Default for Schedule<Pass, CAPACITY> {
     fn default() -> Self {
         Self::new()
     }
 }
 
-impl<Pass, const ROOM: usize> Schedule<Pass, ROOM> {
+impl<Pass, const CAPACITY: usize> Schedule<Pass, CAPACITY> {
     /// A schedule with no passes.
     pub const fn new() -> Self {
         Self { passes: heapless::Vec::new() }
@@ -60,18 +60,19 @@ impl<Pass, const ROOM: usize> Schedule<Pass, ROOM> {
     /// Adds a pass at the end of a stage or a phase.
     ///
     /// # Errors
-    /// There is no room for it.
+    /// The schedule is full.
     pub fn add(&mut self, stage: impl Into<RenderStage>, pass: Pass) -> Result<()> {
         let stage = stage.into();
-        let place = self.passes.partition_point(|(other, _)| *other <= stage);
-        let full = Error::Full { buffer: Buffer::Passes, had: ROOM, needed: ROOM + 1 };
-        self.passes.insert(place, (stage, pass)).map_err(|_| full)
+        debug_assert!(self.passes.is_sorted_by_key(|(stage, _)| *stage));
+        let index = self.passes.partition_point(|(other, _)| *other <= stage);
+        let full = Error::Full { buffer: Buffer::Passes, had: CAPACITY, needed: CAPACITY + 1 };
+        self.passes.insert(index, (stage, pass)).map_err(|_| full)
     }
 
     /// Runs every pass.
     ///
     /// # Errors
-    /// The first that a pass returns. The later ones don't run.
+    /// The first error that a pass returns. Later passes don't run.
     pub fn run<State, E>(&mut self, state: &mut State) -> Result<(), E>
     where
         Pass: FnMut(&mut State) -> Result<(), E>,

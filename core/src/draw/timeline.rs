@@ -9,16 +9,14 @@ use crate::{
 
 /// A [`Clip`], or a slice, an array, an `Option` or a tuple of timelines that run side by side.
 pub trait Timeline {
-    /// When the last of it ends, in seconds.
+    /// The time at which the last clip ends, in seconds.
     fn end(&self) -> f32;
 }
 
-/// A timeline whose items a frame of type `R` takes.
+/// A timeline whose items a [`Frame<R>`] can hold. See [`Frame::evaluate`].
 pub trait Evaluate<R>: Timeline {
-    /// Writes each of its animations, active or not, so that they keep their numbers.
-    ///
-    /// # Errors
-    /// As [`Sampler::write`].
+    /// Writes every clip to the sampler. An inactive clip writes no items, but takes its number.
+    #[doc(hidden)]
     fn evaluate(&self, sampler: &mut Sampler<'_, R>) -> Result<()>;
 }
 
@@ -31,23 +29,15 @@ pub struct Sampler<'a, R> {
 }
 
 impl<R: Registry> Sampler<'_, R> {
-    /// The time.
-    pub fn seconds(&self) -> f32 {
-        self.seconds
-    }
-
-    /// Whether the time is from `start` up to `end`. At `end` itself the next clip has taken over,
-    /// unless the whole timeline ends there.
-    pub fn is_between(&self, start: f32, end: f32) -> bool {
+    /// Whether the time is in `start..end`. The next clip takes over at `end`, so `end` is included
+    /// only if the whole timeline ends there.
+    fn is_between(&self, start: f32, end: f32) -> bool {
         start <= self.seconds && (self.seconds < end || (self.is_at_end && self.seconds == end))
     }
 
-    /// Writes the whole output of the next animation. Each item's id is that animation's number and
-    /// its own place.
-    ///
-    /// # Errors
-    /// The batch is full.
-    pub fn write<T>(&mut self, parts: impl IntoIterator<Item = T>) -> Result<()>
+    /// Writes all the items of the next animation. An item's id is the animation's number and the
+    /// item's index.
+    fn write<T>(&mut self, parts: impl IntoIterator<Item = T>) -> Result<()>
     where
         R: Holds<T>,
     {
@@ -60,11 +50,11 @@ impl<R: Registry> Sampler<'_, R> {
 }
 
 impl<R: Registry> Frame<R> {
-    /// Replaces what it holds with a timeline's items at one time.
+    /// Replaces the frame's items with a timeline's items at the time `seconds`.
     ///
     /// # Errors
-    /// The time is NaN, and the frame is as it was. Or a batch is full, and the frame has what came
-    /// before that.
+    /// The time is NaN, and the frame is unchanged. Or a batch is full, and the frame holds the
+    /// items that were written before it overflowed.
     pub fn evaluate(&mut self, timeline: &(impl Evaluate<R> + ?Sized), seconds: f32) -> Result<()> {
         require(!seconds.is_nan(), "a time", "a number")?;
         self.clear();
@@ -73,10 +63,10 @@ impl<R: Registry> Frame<R> {
     }
 }
 
-/// One animation: a wait, a run and a hold, of which any may take no time.
+/// An animation clip in three sections: a wait, a run and a hold. Any of them may take no time.
 ///
-/// `Parts` is what it shows at one time: an array or other list of items of one type. A length of
-/// time that is negative or NaN counts as none.
+/// `Parts` is what the clip shows at one time: an array or other list of items of one type. A
+/// duration that is negative or NaN counts as zero.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Clip<Parts, F = fn(f32) -> Parts> {
@@ -87,39 +77,39 @@ pub struct Clip<Parts, F = fn(f32) -> Parts> {
 }
 
 impl<Parts> Clip<Parts> {
-    /// A clip that shows the same for so long, from time 0.
+    /// A clip that shows `parts` for `seconds`, from time 0.
     pub fn still(seconds: f32, parts: Parts) -> Self {
         Self { start: 0.0, wait: None, run: None, hold: Some((max(seconds, 0.0), parts)) }
     }
 }
 
 impl<Parts, F: Fn(f32) -> Parts> Clip<Parts, F> {
-    /// A clip that runs for so long, from time 0. `animate` is given its progress, from 0 to 1.
+    /// A clip that runs for `seconds`, from time 0. `animate` is given the progress, from 0 to 1.
     pub fn new(seconds: f32, animate: F) -> Self {
         Self { start: 0.0, wait: None, run: Some((max(seconds, 0.0), animate)), hold: None }
     }
 
-    /// The same clip from another time, such as another's [end](Timeline::end). Before that it
-    /// shows nothing.
+    /// Moves the clip's start to `seconds`, such as another clip's [end](Timeline::end). The clip
+    /// shows nothing before its start.
     pub fn starting_at(self, seconds: f32) -> Self {
         Self { start: seconds, ..self }
     }
 
-    /// The same clip, with its first value captured now and shown for so long before it runs.
+    /// Captures the clip's first value, and shows it for `seconds` more before the run.
     pub fn lagged(self, seconds: f32) -> Self
     where
         Parts: Clone,
     {
-        let seconds = length_of(&self.wait) + max(seconds, 0.0);
+        let seconds = duration_of(&self.wait) + max(seconds, 0.0);
         Self { wait: self.capture(0.0).map(|first| (seconds, first)), ..self }
     }
 
-    /// The same clip, with its last value captured now and shown for so long after it has run.
+    /// Captures the clip's last value, and shows it for `seconds` more after the run.
     pub fn held(self, seconds: f32) -> Self
     where
         Parts: Clone,
     {
-        let seconds = length_of(&self.hold) + max(seconds, 0.0);
+        let seconds = duration_of(&self.hold) + max(seconds, 0.0);
         Self { hold: self.capture(1.0).map(|last| (seconds, last)), ..self }
     }
 
@@ -133,16 +123,16 @@ impl<Parts, F: Fn(f32) -> Parts> Clip<Parts, F> {
 }
 
 impl<Parts, F> Clip<Parts, F> {
-    /// When its wait, its run and its hold end.
+    /// The times at which the wait, the run and the hold end.
     fn ends(&self) -> [f32; 3] {
-        let waited = self.start + length_of(&self.wait);
-        let run = waited + length_of(&self.run);
-        [waited, run, run + length_of(&self.hold)]
+        let wait_end = self.start + duration_of(&self.wait);
+        let run = wait_end + duration_of(&self.run);
+        [wait_end, run, run + duration_of(&self.hold)]
     }
 }
 
-fn length_of<T>(stretch: &Option<(f32, T)>) -> f32 {
-    stretch.as_ref().map_or(0.0, |(seconds, _)| *seconds)
+fn duration_of<T>(section: &Option<(f32, T)>) -> f32 {
+    section.as_ref().map_or(0.0, |(seconds, _)| *seconds)
 }
 
 impl<Parts, F> Timeline for Clip<Parts, F> {
@@ -159,14 +149,14 @@ where
     F: Fn(f32) -> Parts,
 {
     fn evaluate(&self, sampler: &mut Sampler<'_, R>) -> Result<()> {
-        let now = sampler.seconds();
-        let [waited, run, end] = self.ends();
+        let now = sampler.seconds;
+        let [wait_end, run, end] = self.ends();
         let parts = match (&self.wait, &self.run, &self.hold) {
             _ if !sampler.is_between(self.start, end) => None,
-            (Some((_, first)), ..) if now < waited => Some(first.clone()),
+            (Some((_, first)), ..) if now < wait_end => Some(first.clone()),
             (.., Some((_, last))) if now >= run => Some(last.clone()),
             (_, Some((seconds, animate)), _) => Some(animate(if now < run {
-                clamp((now - waited) / seconds, 0.0, 1.0)
+                clamp((now - wait_end) / seconds, 0.0, 1.0)
             } else {
                 1.0
             })),
@@ -188,7 +178,7 @@ impl<R, T: Evaluate<R>> Evaluate<R> for [T] {
     }
 }
 
-/// Makes a timeline of what can be seen as another.
+/// Implements the timeline traits for a type that `$inner` converts to another timeline.
 macro_rules! delegate {
     ([$($parameter:tt)*] $type:ty, $inner:expr) => {
         impl<$($parameter)*> Timeline for $type where T: Timeline {
@@ -214,7 +204,7 @@ impl<T: Timeline> Timeline for Option<T> {
     }
 }
 
-/// `None` takes one number, as a clip does, so that leaving a clip out renumbers no other.
+/// `None` takes one animation number, as a clip does, so that omitting a clip renumbers no other.
 impl<R, T: Evaluate<R>> Evaluate<R> for Option<T> {
     fn evaluate(&self, sampler: &mut Sampler<'_, R>) -> Result<()> {
         match self {
@@ -226,16 +216,16 @@ impl<R, T: Evaluate<R>> Evaluate<R> for Option<T> {
 }
 
 macro_rules! timeline_tuple {
-    ($($member:ident $place:tt),+) => {
+    ($($member:ident $index:tt),+) => {
         impl<$($member: Timeline),+> Timeline for ($($member,)+) {
             fn end(&self) -> f32 {
-                <[&dyn Timeline]>::end(&[$(&self.$place),+])
+                <[&dyn Timeline]>::end(&[$(&self.$index),+])
             }
         }
 
         impl<R, $($member: Evaluate<R>),+> Evaluate<R> for ($($member,)+) {
             fn evaluate(&self, sampler: &mut Sampler<'_, R>) -> Result<()> {
-                <[&dyn Evaluate<R>]>::evaluate(&[$(&self.$place),+], sampler)
+                <[&dyn Evaluate<R>]>::evaluate(&[$(&self.$index),+], sampler)
             }
         }
     };

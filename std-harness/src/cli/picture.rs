@@ -1,4 +1,4 @@
-//! The flags of every command that draws: the file, and how its picture is taken.
+//! The flags of every command that draws: the output file, the image's size and the camera.
 
 use std::path::{Path, PathBuf};
 
@@ -7,12 +7,7 @@ use clap::Args;
 use trailcast::UpAxis;
 
 use super::flags;
-use crate::{
-    draw::render::{Renderer, View},
-    draw::show::Exhibit,
-    read::has_extension,
-    write,
-};
+use crate::draw::{render::View, show::Exhibit};
 
 #[derive(Args)]
 #[command(next_help_heading = "Picture")]
@@ -47,7 +42,7 @@ impl ViewFlags {
             up,
             turn_degrees: self.view[0],
             tilt_degrees: self.view[1],
-            is_parallel: self.parallel,
+            is_orthographic: self.parallel,
             has_back_faces: self.back_faces,
             has_legend: !self.no_legend,
             ..View::default()
@@ -57,7 +52,7 @@ impl ViewFlags {
     }
 }
 
-/// For a command whose picture is an extra.
+/// The flags of a command that can also draw its answer.
 #[derive(Args)]
 #[command(next_help_heading = "Picture")]
 pub(super) struct AnswerFlags {
@@ -81,21 +76,10 @@ impl AnswerFlags {
         self.view.view(up)
     }
 
-    pub(super) fn save(&self, exhibit: &Exhibit<'_>, view: View) -> Result<()> {
+    pub(super) fn save(&self, list: &Exhibit<'_>, view: View) -> Result<()> {
         let Some(path) = &self.picture else { return Ok(()) };
-        save(path, exhibit, &view)
+        list.save(path, &view)
     }
-}
-
-pub(super) fn save(path: &Path, exhibit: &Exhibit<'_>, view: &View) -> Result<()> {
-    let mut renderer = Renderer::new()?;
-    let image = exhibit.render(&mut renderer, view)?;
-    let bytes = if is_svg(path) { renderer.to_svg()?.into_bytes() } else { image.to_png()? };
-    write::file(path, &bytes)
-}
-
-pub(super) fn is_svg(path: &Path) -> bool {
-    has_extension(path, "svg")
 }
 
 pub(super) fn file(text: &str) -> Result<PathBuf, &'static str> {

@@ -1,4 +1,4 @@
-//! `trailcast view`.
+//! `trailcast view`: opens the interactive viewer on a level.
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
@@ -38,7 +38,7 @@ impl OpenWindow {
     }
 }
 
-/// Only X11 and Wayland can be without one.
+/// Whether a window can be opened. Only X11 and Wayland systems can lack a display.
 fn has_display() -> bool {
     let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     cfg!(any(windows, target_os = "macos"))

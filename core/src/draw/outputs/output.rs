@@ -2,10 +2,10 @@
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast};
 
-use super::{Vertex, geometry::Counts};
-use crate::draw::{Id, Kind, Matrix, Sink, Style, extract::Head, sink::Brush};
+use super::geometry::{GeometryCounts, Vertex};
+use crate::draw::{Id, Kind, Matrix, Sink, Style, extract::OutputHeader, sink::PrimitiveAssembler};
 
-/// Names an output until it is removed. After that a new one may have it.
+/// Identifies an output until it is removed. A new output may then reuse the id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct OutputId(pub(super) u32);
@@ -22,35 +22,36 @@ impl OutputId {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Output<'a> {
-    /// Its name.
+    /// The id, which is stable while the output exists.
     pub id: OutputId,
-    /// What its indices make.
+    /// The type of primitive that the indices form.
     pub kind: Kind,
-    /// The frame's item that it came from.
+    /// The id of the frame item that yielded the output.
     pub source: Id,
-    /// That item's order, and how many outputs the item yielded before this one.
+    /// That item's order in the frame, and the output's index within the item.
     pub source_order: [u32; 2],
-    /// Its place in the order of drawing, from 0 and with no gaps. Within one frame that is the order
-    /// of `source_order`.
+    /// The index in drawing order, from 0 and with no gaps. Within one frame, this sorts outputs as
+    /// `source_order` does.
     pub scene_order: u32,
-    /// From its vertices' space to the world.
+    /// From the vertices' space to world space.
     pub transform: Matrix,
-    /// How it looks.
+    /// The width and visibility of lines and points.
     pub style: Style,
-    /// Its vertex buffer.
+    /// The vertex buffer.
     pub vertices: &'a [Vertex],
-    /// Its index buffer.
+    /// The index buffer.
     pub indices: &'a [u32],
     /// A label's text.
     pub text: &'a str,
 }
 
 impl Output<'_> {
-    /// Sends its primitives to a sink, in the world's coordinates.
+    /// Sends the output's primitives to a sink, in world space.
     pub fn draw(&self, sink: &mut (impl Sink + ?Sized)) {
-        let vertex =
-            |index: u32| self.vertices.get(index as usize).map(|it| (it.position, it.color));
-        Brush::new(self.kind, self.style, &self.transform, self.text).paint(
+        let vertex = |index: u32| {
+            self.vertices.get(index as usize).map(|vertex| (vertex.position, vertex.color))
+        };
+        PrimitiveAssembler::new(self.kind, self.style, &self.transform, self.text).assemble(
             self.indices,
             vertex,
             sink,
@@ -62,11 +63,11 @@ impl Output<'_> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Change<'a> {
-    /// It is gone.
+    /// The output no longer exists.
     Removed(OutputId),
-    /// It is new.
+    /// The output is new.
     Added(Output<'a>),
-    /// These parts of it are new.
+    /// The output existed before, and these parts of it changed.
     Changed(Output<'a>, Changed),
 }
 
@@ -75,58 +76,60 @@ pub enum Change<'a> {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Changed {
-    /// Its vertices, indices or text.
+    /// The vertices, indices or text changed.
     pub geometry: bool,
-    /// Its transform.
+    /// The transform changed.
     pub transform: bool,
-    /// Its style.
+    /// The style changed.
     pub style: bool,
 }
 
-/// What the update in hand has done to a record.
+/// Flags that say what the current update has done to a record.
 pub(super) mod state {
+    /// The subject yielded this output, so the update keeps it.
     pub(in super::super) const CLAIMED: u8 = 1;
     pub(in super::super) const ADDED: u8 = 2;
-    pub(in super::super) const REFILLED: u8 = 4;
-    pub(super) const MOVED: u8 = 8;
-    pub(super) const RESTYLED: u8 = 16;
+    pub(in super::super) const GEOMETRY_CHANGED: u8 = 4;
+    pub(super) const TRANSFORM_CHANGED: u8 = 8;
+    pub(super) const STYLE_CHANGED: u8 = 16;
 }
 
-/// A `u64` with the alignment of stored types.
-type Halves = [u32; 2];
+/// A `u64` as two words, since stored types may need only 4-byte alignment.
+type U64Words = [u32; 2];
 
+/// An output as it is stored, apart from its block of geometry.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Record {
-    key: Halves,
-    revision: Halves,
+pub(super) struct OutputRecord {
+    key: U64Words,
+    revision: U64Words,
     animation: u32,
-    part: Halves,
+    part: U64Words,
     source_order: [u32; 2],
     transform: Matrix,
     width: f32,
-    pub(super) counts: Counts,
+    pub(super) counts: GeometryCounts,
     kind: u8,
     shows_through: u8,
     has_revision: u8,
     pub(super) state: u8,
 }
 
-impl Record {
-    pub(super) fn new(key: u64, head: &Head<'_>, counts: Counts) -> Self {
-        let context = head.context;
+impl OutputRecord {
+    pub(super) fn new(key: u64, header: &OutputHeader<'_>, counts: GeometryCounts) -> Self {
+        let inherited = header.inherited;
         Self {
             key: cast(key),
-            revision: cast(context.revision.unwrap_or(0)),
-            animation: context.source.animation,
-            part: cast(context.source.part),
-            source_order: [context.order, head.part],
-            transform: context.transform,
-            width: head.style.width,
+            revision: cast(inherited.revision.unwrap_or(0)),
+            animation: inherited.source.animation,
+            part: cast(inherited.source.part),
+            source_order: [inherited.order, header.part],
+            transform: inherited.transform,
+            width: header.style.width,
             counts,
-            kind: head.kind as u8,
-            shows_through: head.style.shows_through.into(),
-            has_revision: context.revision.is_some().into(),
+            kind: header.kind as u8,
+            shows_through: header.style.shows_through.into(),
+            has_revision: inherited.revision.is_some().into(),
             state: state::CLAIMED,
         }
     }
@@ -140,20 +143,20 @@ impl Record {
         kinds.get(usize::from(self.kind)).copied().unwrap_or(Kind::Label)
     }
 
-    /// Whether a revision vouches for its geometry.
+    /// Whether the stored geometry has this revision, and so needn't be compared.
     pub(super) fn is_current(&self, revision: Option<u64>) -> bool {
         self.has_revision != 0 && revision == Some(cast(self.revision))
     }
 
-    /// The marks that it gains by taking an older record's place.
-    pub(super) fn differences_from(&self, old: &Self) -> u8 {
+    /// The `state` flags for a transform or a style that differs from `old`'s.
+    pub(super) fn change_flags(&self, old: &Self) -> u8 {
         let style = |record: &Self| (record.width.to_bits(), record.shows_through);
-        (state::MOVED * u8::from(bytes_of(&self.transform) != bytes_of(&old.transform)))
-            | (state::RESTYLED * u8::from(style(self) != style(old)))
+        (state::TRANSFORM_CHANGED * u8::from(bytes_of(&self.transform) != bytes_of(&old.transform)))
+            | (state::STYLE_CHANGED * u8::from(style(self) != style(old)))
     }
 
-    pub(super) fn has(&self, mark: u8) -> bool {
-        self.state & mark != 0
+    pub(super) fn has(&self, flag: u8) -> bool {
+        self.state & flag != 0
     }
 
     pub(super) fn output<'a>(&self, id: OutputId, scene_order: u32, block: &'a [u8]) -> Output<'a> {
@@ -177,7 +180,8 @@ impl Record {
             return Some(Change::Added(output));
         }
         let [geometry, transform, style] =
-            [state::REFILLED, state::MOVED, state::RESTYLED].map(|mark| self.has(mark));
+            [state::GEOMETRY_CHANGED, state::TRANSFORM_CHANGED, state::STYLE_CHANGED]
+                .map(|flag| self.has(flag));
         (geometry || transform || style)
             .then_some(Change::Changed(output, Changed { geometry, transform, style }))
     }

@@ -1,15 +1,15 @@
-//! How much room outputs take.
+//! The capacity of a set of outputs, and how to measure what a subject needs.
 
-use super::{Tables, geometry::Counts};
+use super::{geometry::GeometryCounts, tables::OutputTables};
 use crate::{
     draw::{
         Extract, Extractor,
-        extract::{Fill, Head, Target},
+        extract::{EmitGeometry, OutputConsumer, OutputHeader},
     },
     memory::{Layout, addressable},
 };
 
-/// What [`Outputs`](super::Outputs) have room for.
+/// The capacity of [`Outputs`](super::Outputs).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use]
@@ -19,53 +19,53 @@ pub struct OutputsSize {
 }
 
 impl OutputsSize {
-    /// Room for so many outputs, and for their geometry: 16 bytes a vertex and 4 an index.
+    /// A capacity of `outputs` outputs and their geometry: 16 bytes a vertex and 4 an index.
     pub const fn new(outputs: usize, geometry_bytes: usize) -> Self {
         Self { outputs, geometry_bytes }
     }
 
-    /// Exactly the room that a subject takes as it is now.
+    /// Exactly the capacity that `subject` needs in its current state.
     pub fn of(subject: &(impl Extract + ?Sized)) -> Self {
         let mut size = Self::default();
-        // What is unsound takes no room, and an update will report it.
+        // Invalid parts need no storage, and `Outputs::update` reports them.
         let _ = Extractor::run(subject, &mut size);
         size
     }
 
-    /// So many times the room, for a subject that will grow.
+    /// This capacity multiplied by `factor`, for a subject that will grow.
     pub const fn times(self, factor: usize) -> Self {
         Self::new(self.outputs.saturating_mul(factor), self.geometry_bytes.saturating_mul(factor))
     }
 
-    /// How many outputs it holds. Every [id's index](super::OutputId::index) is under this.
+    /// The most outputs that fit. Every [id's index](super::OutputId::index) is less than this.
     pub const fn outputs(&self) -> usize {
         self.outputs
     }
 
-    /// The bytes that it has for their geometry.
+    /// The capacity for vertices, indices and text, in bytes.
     pub const fn geometry_bytes(&self) -> usize {
         self.geometry_bytes
     }
 
-    /// The bytes of storage that such outputs take, or 0 if none can be so large.
+    /// The bytes of storage that this capacity needs, or 0 if that is too large to address.
     pub const fn storage_bytes(&self) -> usize {
-        addressable(self.need())
+        addressable(self.required_bytes())
     }
 
-    pub(super) const fn need(&self) -> usize {
+    pub(super) const fn required_bytes(&self) -> usize {
         let mut layout = Layout::MEASURE;
-        Tables::new(&mut layout, self.outputs);
+        OutputTables::new(&mut layout, self.outputs);
         layout.bytes_with(self.geometry_bytes)
     }
 
-    pub(super) fn add(&mut self, counts: &Counts) {
+    pub(super) fn add(&mut self, counts: &GeometryCounts) {
         self.outputs = self.outputs.saturating_add(usize::from(!counts.is_empty()));
         self.geometry_bytes = self.geometry_bytes.saturating_add(counts.bytes());
     }
 }
 
-impl Target for OutputsSize {
-    fn output(&mut self, head: &Head<'_>, fill: Fill<'_>) {
-        self.add(&Counts::default().compare(&[], head.text, fill).0);
+impl OutputConsumer for OutputsSize {
+    fn output(&mut self, header: &OutputHeader<'_>, fill: EmitGeometry<'_>) {
+        self.add(&GeometryCounts::default().compare(&[], header.text, fill).0);
     }
 }

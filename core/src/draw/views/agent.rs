@@ -1,14 +1,14 @@
-//! Things that stand in a picture: an agent, and a label.
+//! Annotations: an agent's cylinder, and a text label.
 
-use super::figures::{Prism, ring};
+use super::tessellation::{UprightPrism, circle};
 use crate::{
     draw::{Color, Extract, Extractor, Style},
     math::{IntoVec3, UpAxis, Vec3},
     tile::Grid,
 };
 
-/// An upright cylinder that stands on the origin. [`Transformed`](crate::draw::Transformed) puts it
-/// in its place.
+/// An upright cylinder with its base at the origin. Position it with
+/// [`Transformed`](crate::draw::Transformed).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use]
@@ -25,12 +25,12 @@ impl Agent {
         Self { radius, height, up, color: Color::AGENT }
     }
 
-    /// The agent for which tiles were baked.
+    /// An agent of the size that this grid's tiles were baked for.
     pub fn of(grid: &Grid) -> Self {
         Self::new(grid.agent_radius(), grid.agent_height(), grid.up())
     }
 
-    /// The same in another colour.
+    /// Sets the agent's colour.
     pub const fn with_color(self, color: Color) -> Self {
         Self { color, ..self }
     }
@@ -38,9 +38,13 @@ impl Agent {
 
 impl Extract for Agent {
     fn extract(&self, out: &mut Extractor<'_>) {
-        let body = Prism { outline: &ring(self.radius), heights: [0.0, self.height], up: self.up };
-        out.triangles(|pen| body.faces(pen, self.color));
-        out.lines(Style::new(1.5).showing_through(), |pen| body.edges(pen, self.color));
+        let body = UprightPrism {
+            outline: &circle(self.radius),
+            heights: [0.0, self.height],
+            up: self.up,
+        };
+        out.triangles(|writer| body.write_triangles(writer, self.color));
+        out.lines(Style::new(1.5).showing_through(), |writer| body.write_edges(writer, self.color));
     }
 }
 
@@ -60,7 +64,7 @@ impl<'a> Label<'a> {
         Self { position: position.into_vec3(), text, color: Color([0, 0, 0, 255]) }
     }
 
-    /// The same in another colour.
+    /// Sets the colour of the dot and the text.
     pub const fn with_color(self, color: Color) -> Self {
         Self { color, ..self }
     }
@@ -68,7 +72,9 @@ impl<'a> Label<'a> {
 
 impl Extract for Label<'_> {
     fn extract(&self, out: &mut Extractor<'_>) {
-        out.points(Style::new(6.0).showing_through(), |pen| pen.add([self.position], self.color));
+        out.points(Style::new(6.0).showing_through(), |writer| {
+            writer.add([self.position], self.color);
+        });
         out.label(self.position, self.text, self.color);
     }
 }

@@ -1,6 +1,6 @@
-//! What each stage of a bake looks like: the baker's events in, small coloured marks out.
+//! What each stage of a bake looks like: the baker's events in, coloured primitives out.
 
-use super::marks::{BLACK, Mark, form};
+use super::bake_primitive::{BLACK, BakePrimitive, kind};
 use crate::{
     bake::{DropReason, Event, Stage},
     draw::Color,
@@ -9,71 +9,80 @@ use crate::{
     tile::{Grid, Neighbor, Polygon, TileCoord},
 };
 
-/// Picks out the events that show one stage.
+/// Converts the events that show one stage to primitives, and ignores the rest.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Marker {
+pub(super) struct EventConverter {
     pub(super) grid: Grid,
-    shown: Stage,
-    /// The tile, and the stage whose events are coming. Those of the first two come together.
+    drawn_stage: Stage,
+    /// The tile that is being baked.
     tile: TileCoord,
+    /// The stage whose events are arriving. `Rasterize` and `Filter` interleave, and count as
+    /// `Filter`.
     stage: Stage,
 }
 
-type Take<'a> = &'a mut dyn FnMut(u32, Color, [Vec3; 3]);
+type EmitPrimitive<'a> = &'a mut dyn FnMut(u32, Color, [Vec3; 3]);
 
-impl Marker {
-    pub(super) fn new(grid: &Grid, shown: Stage) -> Self {
-        Self { grid: *grid, shown, tile: TileCoord::default(), stage: Stage::Filter }
+impl EventConverter {
+    pub(super) fn new(grid: &Grid, drawn_stage: Stage) -> Self {
+        Self { grid: *grid, drawn_stage, tile: TileCoord::default(), stage: Stage::Filter }
     }
 
-    /// Spans in a tile's border are left to the tile that they are in.
-    pub(super) fn mark(&mut self, event: Event<'_>, mut take: impl FnMut(Mark)) {
-        let take: Take<'_> = &mut |form, color, points| take(Mark { form, color, points });
+    /// Emits an event's primitives. Spans in the tile's border are skipped: their own tile draws
+    /// them.
+    pub(super) fn convert(&mut self, event: Event<'_>, mut emit: impl FnMut(BakePrimitive)) {
+        let emit: EmitPrimitive<'_> =
+            &mut |kind, color, points| emit(BakePrimitive { kind, color, points });
         match event {
-            Event::Started(tile) => (self.tile, self.stage) = (tile, Stage::Filter),
+            Event::Started(tile) => {
+                self.tile = tile;
+                self.stage = Stage::Filter;
+            }
             Event::Finished(done) => {
                 let later = Stage::ALL.iter().find(|&&stage| stage > done.max(Stage::Filter));
                 self.stage = *later.unwrap_or(&done);
             }
             Event::Solid { bottom, top, area }
-                if self.shown == Stage::Rasterize && self.owns(top) =>
+                if self.drawn_stage == Stage::Rasterize && self.is_in_tile(top) =>
             {
                 let color = if area == Area::BLOCKED { Color::UNWALKABLE } else { Color::WALKABLE };
-                take(form::COLUMN, color, [bottom, top, top]);
+                emit(kind::COLUMN, color, [bottom, top, top]);
             }
             Event::Dropped { position, reason }
-                if self.shown == self.stage && self.owns(position) =>
+                if self.drawn_stage == self.stage && self.is_in_tile(position) =>
             {
-                // The tops of ceilings are among those that can't be walked on, and would hide all.
+                // Unwalkable spans include the tops of ceilings, which would hide everything if
+                // opaque.
                 let opacity = if reason == DropReason::Unwalkable { 50 } else { 255 };
-                take(form::CELL, Color::of_drop(reason).with_opacity(opacity), [position; 3]);
+                emit(kind::CELL, Color::of_drop(reason).with_opacity(opacity), [position; 3]);
             }
-            Event::Open { position, .. } if self.owns(position) => {
+            Event::Open { position, .. } if self.is_in_tile(position) => {
                 if let Some(color) = self.open_color(event) {
-                    take(form::CELL, color, [position; 3]);
+                    emit(kind::CELL, color, [position; 3]);
                 }
-                if self.stage == Stage::Link && self.shown < Stage::Trace {
-                    self.tile_border(position, take);
+                if self.stage == Stage::Link && self.drawn_stage < Stage::Trace {
+                    self.tile_border(position, emit);
                 }
             }
-            Event::Edge { from, to, region } if self.shown == self.stage => {
-                self.contour([from, to], region, take);
+            Event::Edge { from, to, region } if self.drawn_stage == self.stage => {
+                self.contour([from, to], region, emit);
             }
-            // By then they have their portals, and their corners are as they were.
+            // At the detail stage polygons have their portals, and their vertices are unchanged, so
+            // these events serve every polygon stage.
             Event::Polygon(polygon)
-                if self.stage == Stage::Detail && self.shown >= Stage::Polygons =>
+                if self.stage == Stage::Detail && self.drawn_stage >= Stage::Polygons =>
             {
-                self.polygon(&polygon, take);
+                self.polygon(&polygon, emit);
             }
             _ => {}
         }
     }
 
-    fn owns(&self, position: Vec3) -> bool {
+    fn is_in_tile(&self, position: Vec3) -> bool {
         self.grid.tile_at(position) == self.tile
     }
 
-    /// Neighbouring tiles number their regions alike, so the tile counts too.
+    /// Neighbouring tiles reuse region numbers, so the colour depends on the tile too.
     fn region_color(&self, region: u16) -> Color {
         let tile = self.tile.x.wrapping_mul(7).wrapping_add(self.tile.z.wrapping_mul(17));
         Color::of_number(tile.cast_unsigned().wrapping_add(region.into()))
@@ -82,7 +91,7 @@ impl Marker {
     fn open_color(&self, event: Event<'_>) -> Option<Color> {
         const WHITE: Color = Color([255; 4]);
         let Event::Open { area, links, distance, region, .. } = event else { return None };
-        Some(match (self.shown, self.stage) {
+        Some(match (self.drawn_stage, self.stage) {
             (Stage::Link, Stage::Link) if links < 4 => Color::BOUNDARY,
             (Stage::Filter | Stage::Link, Stage::Link) | (Stage::Erode, Stage::Erode) => {
                 Color::WALKABLE
@@ -106,53 +115,56 @@ impl Marker {
         })
     }
 
-    /// The sides of a cell that lie on its tile's border, so that the border follows the ground.
-    fn tile_border(&self, middle: Vec3, take: Take<'_>) {
+    /// Emits the cell's sides that lie on the tile's +x and +z borders, so that the borders follow
+    /// the ground.
+    fn tile_border(&self, center: Vec3, emit: EmitPrimitive<'_>) {
         let up = self.grid.up();
         let cell = self.grid.cell_size();
         let [x, z] = [[cell, 0.0, 0.0], [0.0, 0.0, cell]].map(|step| up.to_world(step.into()));
         for (out, along) in
-            [(x, z), (z, x)].into_iter().filter(|&(out, _)| !self.owns(middle + out))
+            [(x, z), (z, x)].into_iter().filter(|&(out, _)| !self.is_in_tile(center + out))
         {
-            let [from, to] = [out - along, out + along].map(|corner| middle + corner * 0.5);
-            take(form::THIN_LINE, Color::TILE_BORDER, [from, to, to]);
+            let [from, to] = [out - along, out + along].map(|vertex| center + vertex * 0.5);
+            emit(kind::THIN_LINE, Color::TILE_BORDER, [from, to, to]);
         }
     }
 
-    fn contour(&self, [from, to]: [Vec3; 2], region: u16, take: Take<'_>) {
+    fn contour(&self, [from, to]: [Vec3; 2], region: u16, emit: EmitPrimitive<'_>) {
         let color = self.region_color(region).mixed(BLACK, 0.5);
-        let aside = (to - from)
+        let outward = (to - from)
             .normalized()
             .map_or(Vec3::ZERO, |along| along.cross(self.grid.up().vector()));
-        let beyond = from.lerp(to, 0.5) + aside * (0.01 * self.grid.cell_size());
-        if self.owns(beyond) {
-            take(form::LINE, color, [from, to, to]);
+        let outside = from.lerp(to, 0.5) + outward * (0.01 * self.grid.cell_size());
+        if self.is_in_tile(outside) {
+            emit(kind::LINE, color, [from, to, to]);
         } else {
-            take(form::THIN_LINE, Color::TILE_BORDER, [from, to, to]);
+            emit(kind::THIN_LINE, Color::TILE_BORDER, [from, to, to]);
         }
-        if self.shown == Stage::Simplify {
-            take(form::DOT, color, [from; 3]);
+        if self.drawn_stage == Stage::Simplify {
+            emit(kind::DOT, color, [from; 3]);
         }
     }
 
-    fn polygon(&self, polygon: &Polygon<'_>, take: Take<'_>) {
-        let polygon = if self.shown < Stage::Detail { polygon.flat() } else { *polygon };
-        for corners @ [a, b, c] in polygon.surface() {
-            take(form::TRIANGLE, Color::of_area(polygon.area()), corners);
+    fn polygon(&self, polygon: &Polygon<'_>, emit: EmitPrimitive<'_>) {
+        let polygon = if self.drawn_stage < Stage::Detail { polygon.flat() } else { *polygon };
+        for vertices @ [a, b, c] in polygon.surface() {
+            emit(kind::TRIANGLE, Color::of_area(polygon.area()), vertices);
             for [from, to] in
-                [[a, b], [b, c], [c, a]].into_iter().filter(|_| self.shown == Stage::Detail)
+                [[a, b], [b, c], [c, a]].into_iter().filter(|_| self.drawn_stage == Stage::Detail)
             {
-                take(form::THIN_LINE, Color::DETAIL_EDGE, [from, to, to]);
+                emit(kind::THIN_LINE, Color::DETAIL_EDGE, [from, to, to]);
             }
         }
-        for ([from, to], beyond) in polygon.rim() {
-            let (form, color) = match beyond {
-                Neighbor::Wall => (form::LINE, Color::WALL_EDGE),
-                Neighbor::Polygon(_) => (form::THIN_LINE, Color::INNER_EDGE.with_opacity(255)),
-                Neighbor::Border(_) if self.shown == Stage::Portals => (form::LINE, Color::PORTAL),
-                Neighbor::Border(_) => (form::THIN_LINE, Color::TILE_BORDER),
+        for ([from, to], outside) in polygon.rim() {
+            let (kind, color) = match outside {
+                Neighbor::Wall => (kind::LINE, Color::WALL_EDGE),
+                Neighbor::Polygon(_) => (kind::THIN_LINE, Color::INNER_EDGE.with_opacity(255)),
+                Neighbor::Border(_) if self.drawn_stage == Stage::Portals => {
+                    (kind::LINE, Color::PORTAL)
+                }
+                Neighbor::Border(_) => (kind::THIN_LINE, Color::TILE_BORDER),
             };
-            take(form, color, [from, to, to]);
+            emit(kind, color, [from, to, to]);
         }
     }
 }

@@ -1,11 +1,8 @@
-//! One stage of a bake: drawn from a recording, or at once as the baker reports it.
+//! Draws one stage of a bake in immediate mode, as the baker reports it.
 
 use super::{
-    marker::Marker,
-    marks::{
-        Mark, {self},
-    },
-    recording::tiles,
+    bake_events::EventConverter,
+    bake_primitive::{self, BakePrimitive},
 };
 use crate::{
     bake::{Event, Observer, Stage},
@@ -13,51 +10,34 @@ use crate::{
     tile::Grid,
 };
 
-/// The tiles of a [`Recording`](super::Recording).
-#[derive(Clone, Copy, Debug)]
-#[must_use]
-pub struct BakeView<'a> {
-    pub(super) grid: &'a Grid,
-    pub(super) marks: &'a [Mark],
-}
-
-impl Extract for BakeView<'_> {
-    fn extract(&self, out: &mut Extractor<'_>) {
-        out.group(
-            tiles(self.marks).map(|tile| (tile.0.coord.key(), tile)),
-            |out, (heading, marks)| {
-                out.with_revision(heading.revision(), |out| marks::draw(out, marks, self.grid));
-            },
-        );
-    }
-}
-
 /// An [`Observer`] that draws one stage to a sink while the baker works, and keeps nothing.
 #[derive(Debug)]
 pub struct BakePainter<'a, S: ?Sized> {
-    marker: Marker,
+    converter: EventConverter,
     sink: &'a mut S,
 }
 
 impl<'a, S: Sink + ?Sized> BakePainter<'a, S> {
     /// A painter for a baker of this grid. It must observe a tile from its first step to its last.
     pub fn new(grid: &Grid, stage: Stage, sink: &'a mut S) -> Self {
-        Self { marker: Marker::new(grid, stage), sink }
+        Self { converter: EventConverter::new(grid, stage), sink }
     }
 }
 
 impl<S: Sink + ?Sized> Observer for BakePainter<'_, S> {
     fn observe(&mut self, event: Event<'_>) {
-        let grid = self.marker.grid;
-        // Marks have no transform or index that could be unsound.
-        self.marker.mark(event, |mark| _ = immediately(&OneMark(mark, &grid), self.sink));
+        let grid = self.converter.grid;
+        // Extraction can't fail, since bake primitives have only valid transforms and indices.
+        self.converter.convert(event, |primitive| {
+            _ = immediately(&SinglePrimitive(primitive, &grid), self.sink);
+        });
     }
 }
 
-struct OneMark<'a>(Mark, &'a Grid);
+struct SinglePrimitive<'a>(BakePrimitive, &'a Grid);
 
-impl Extract for OneMark<'_> {
+impl Extract for SinglePrimitive<'_> {
     fn extract(&self, out: &mut Extractor<'_>) {
-        marks::draw(out, &[self.0], self.1);
+        bake_primitive::draw(out, &[self.0], self.1);
     }
 }

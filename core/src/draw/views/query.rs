@@ -1,12 +1,12 @@
-//! A ray, a sweep or an overlap: where it went, what it looked at, and what it hit.
+//! A ray, a sweep or an overlap: its path, the tree nodes that it visited, and its hits.
 
 use super::{
     AnyScene,
-    figures::{BOX_EDGES, box_corners},
     scene::solid,
+    tessellation::{BOX_EDGES, box_vertices},
 };
 use crate::{
-    draw::{Color, Extract, Extractor, Pen, Style},
+    draw::{Color, Extract, Extractor, PrimitiveWriter, Style},
     geometry::{Convex, Ray},
     math::{Vec3, max, min},
     memory::Storage,
@@ -20,13 +20,13 @@ pub struct QueryView<'a> {
     cast: Cast<'a>,
     block: Option<&'a Hit>,
     touches: &'a [Hit],
-    reach: f32,
+    max_length: f32,
     trace: Option<(&'a dyn AnyScene, Query<AnyFilter<'a>>)>,
     has_nodes: bool,
 }
 
 impl<'a> QueryView<'a> {
-    /// Its way as far as its block, its touches, and its block with the normal.
+    /// Draws the cast up to its blocking hit, its touches, and the blocking hit's normal.
     pub fn new<Slots>(cast: impl Into<Cast<'a>>, hits: &'a HitBuffer<Slots>) -> Self
     where
         Slots: AsRef<[Hit]> + AsMut<[Hit]>,
@@ -34,16 +34,16 @@ impl<'a> QueryView<'a> {
         let cast = cast.into();
         let block = hits.block();
         let touches = hits.touches();
-        Self { cast, block, touches, reach: 100.0, trace: None, has_nodes: true }
+        Self { cast, block, touches, max_length: 100.0, trace: None, has_nodes: true }
     }
 
-    /// How far to draw one that nothing blocks, if its range is longer. By default that is 100.
-    pub const fn reaching(self, distance: f32) -> Self {
-        Self { reach: distance, ..self }
+    /// Limits the drawn length of a cast that nothing blocks. The default is 100.
+    pub const fn with_max_length(self, distance: f32) -> Self {
+        Self { max_length: distance, ..self }
     }
 
-    /// Also the nodes that it visited, and the touches that it found but didn't keep. Drawing makes
-    /// the query again for those.
+    /// Also draws the nodes that the query visited, and the touches that it found but didn't keep.
+    /// Drawing repeats the query to find them.
     pub fn traced(
         self,
         scene: &'a Scene<impl Storage, impl Storage>,
@@ -52,7 +52,7 @@ impl<'a> QueryView<'a> {
         Self { trace: Some((scene, query.erased())), ..self }
     }
 
-    /// With the nodes of that trace, as it is by default, or without.
+    /// Sets whether a [traced](Self::traced) view draws the visited nodes. By default it does.
     pub const fn with_nodes(self, on: bool) -> Self {
         Self { has_nodes: on, ..self }
     }
@@ -63,80 +63,81 @@ impl<'a> QueryView<'a> {
         }
     }
 
-    fn nodes(&self, pen: &mut Pen<'_, 2>) {
+    fn write_nodes(&self, writer: &mut PrimitiveWriter<'_, 2>) {
         self.replay(|step| {
             if let Trace::Node { bounds, transform } = step {
-                let corners = box_corners(&bounds).map(|corner| transform.apply(corner));
-                pen.add_indexed(&corners, &BOX_EDGES, Color::VISITED);
+                let vertices = box_vertices(&bounds).map(|vertex| transform.apply(vertex));
+                writer.add_indexed(&vertices, &BOX_EDGES, Color::VISITED);
             }
         });
     }
 
-    fn each_purged(&self, mut each: impl FnMut(&Hit)) {
+    fn for_each_purged(&self, mut each: impl FnMut(&Hit)) {
         self.replay(|step| match step {
             Trace::Touch(hit) if !self.touches.contains(&hit) => each(&hit),
             _ => {}
         });
     }
 
-    fn length(&self, way: &Ray) -> f32 {
+    fn length(&self, ray: &Ray) -> f32 {
         let to_last_touch = self.touches.last().map_or(0.0, |touch| touch.distance);
-        self.block
-            .map_or(min(max(self.reach, to_last_touch), way.max_distance()), |block| block.distance)
+        self.block.map_or(min(max(self.max_length, to_last_touch), ray.max_distance()), |block| {
+            block.distance
+        })
     }
 
-    /// A faint line goes on past the block, to the touches that were purged there.
-    fn way(&self, pen: &mut Pen<'_, 2>, way: &Ray) {
-        let length = self.length(way);
+    /// Draws the cast's line, and a faint continuation past the blocking hit to any purged touches.
+    fn write_ray(&self, writer: &mut PrimitiveWriter<'_, 2>, ray: &Ray) {
+        let length = self.length(ray);
         let mut farthest = 0.0;
-        pen.add([way.origin(), way.at(length)], Color::RAY);
-        self.each_purged(|hit| farthest = max(hit.distance, farthest));
+        writer.add([ray.origin(), ray.at(length)], Color::RAY);
+        self.for_each_purged(|hit| farthest = max(hit.distance, farthest));
         if farthest > length {
-            pen.add([way.at(length), way.at(farthest)], Color::PURGED.with_opacity(110));
+            writer.add([ray.at(length), ray.at(farthest)], Color::PURGED.with_opacity(110));
         }
     }
 }
 
 impl Extract for QueryView<'_> {
     fn extract(&self, out: &mut Extractor<'_>) {
-        let (way, body) = match self.cast {
+        let (ray, body) = match self.cast {
             Cast::Ray(ray) => (Some(ray), None),
             Cast::Sweep(sweep) => (Some(sweep.path()), Some(sweep.solid())),
             Cast::Overlap(solid) => (None, Some(solid)),
         };
-        let travel = way.map(|way| way.direction() * self.length(way));
-        let [line, dot] = [2.5, 11.0].map(|width| Style::new(width).showing_through());
-        out.lines(Style::THIN.showing_through(), |pen| {
+        let travel = ray.map(|ray| ray.direction() * self.length(ray));
+        let [line, point] = [2.5, 11.0].map(|width| Style::new(width).showing_through());
+        out.lines(Style::THIN.showing_through(), |writer| {
             if self.has_nodes {
-                self.nodes(pen);
+                self.write_nodes(writer);
             }
         });
-        let places = [Some(Vec3::ZERO), travel].into_iter().flatten();
-        let bodies = places
+        let offsets = [Some(Vec3::ZERO), travel].into_iter().flatten();
+        let bodies = offsets
             .filter_map(|offset| body.map(|body| Convex { center: body.center + offset, ..*body }));
         out.group((0..).zip(bodies), |out, body| solid(out, &body, Color::RAY.with_opacity(130)));
-        out.lines(line, |pen| {
-            if let Some(way) = way {
-                self.way(pen, way);
+        out.lines(line, |writer| {
+            if let Some(ray) = ray {
+                self.write_ray(writer, ray);
             }
             let size = body.map_or(0.0, |body| body.bounds().size().max_element());
             let length = max(0.08 * travel.map_or(0.0, Vec3::length), 0.6 * size);
             let normal = |hit: &Hit| [hit.position, hit.position + hit.normal * length];
             if let Some(block) = self.block {
-                pen.add(normal(block), Color::BLOCK);
+                writer.add(normal(block), Color::BLOCK);
             }
             for touch in self.touches.iter().filter(|touch| touch.depth > 0.0) {
-                pen.add(normal(touch), Color::TOUCH);
+                writer.add(normal(touch), Color::TOUCH);
             }
         });
-        out.points(dot, |pen| {
-            if let Some(way) = way {
-                pen.add([way.origin()], Color::START);
+        out.points(point, |writer| {
+            if let Some(ray) = ray {
+                writer.add([ray.origin()], Color::START);
             }
-            self.each_purged(|hit| pen.add([hit.position], Color::PURGED));
-            self.touches.iter().for_each(|touch| pen.add([touch.position], Color::TOUCH));
+            self.for_each_purged(|hit| writer.add([hit.position], Color::PURGED));
+            self.touches.iter().for_each(|touch| writer.add([touch.position], Color::TOUCH));
             if let Some(block) = self.block {
-                pen.add([block.position], Color::BLOCK);
+                writer.add([block.position], Color::BLOCK);
             }
         });
     }

@@ -1,43 +1,68 @@
-//! A stage's marks, kept for any number of tiles. Each tile is a heading and then its marks.
+//! Stores one bake stage's primitives for any number of tiles: a header and then the primitives for
+//! each tile.
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast};
 
-use super::{BakeView, marker::Marker, marks::Mark};
+use super::{
+    bake_events::EventConverter,
+    bake_primitive::{self, BakePrimitive},
+};
 use crate::{
     bake::{Event, Observer, Stage},
-    draw::{Extract, Extractor, extract::mix},
+    draw::{Extract, Extractor, extract::hash_pair},
     error::{Buffer, Error, Result},
     memory::{Arena, Checksum, Extent, Storage, StorageMut},
     tile::{Grid, TileCoord},
 };
 
-/// It takes the place of one mark.
+/// Precedes a tile's primitives. It is padded to the size of a primitive, and stored in one's slot.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Heading {
-    pub(super) coord: TileCoord,
-    marks: u32,
+struct RecordedTileHeader {
+    coord: TileCoord,
+    primitives: u32,
     checksum: u32,
     padding: [u32; 7],
 }
 
-impl Heading {
-    pub(super) fn revision(&self) -> u64 {
-        mix(self.checksum.into(), self.marks.into())
+impl RecordedTileHeader {
+    fn revision(&self) -> u64 {
+        hash_pair(self.checksum.into(), self.primitives.into())
     }
 }
 
-pub(super) fn tiles(mut rest: &[Mark]) -> impl Iterator<Item = (Heading, &[Mark])> {
+fn recorded_tiles(
+    mut rest: &[BakePrimitive],
+) -> impl Iterator<Item = (RecordedTileHeader, &[BakePrimitive])> {
     core::iter::from_fn(move || {
         let (&first, after) = rest.split_first()?;
-        let heading: Heading = cast(first);
-        let (marks, later) = after.split_at_checked(heading.marks as usize)?;
+        let header: RecordedTileHeader = cast(first);
+        let (primitives, later) = after.split_at_checked(header.primitives as usize)?;
         rest = later;
-        Some((heading, marks))
+        Some((header, primitives))
     })
 }
 
-/// An [`Observer`] that keeps the look of one stage, for each tile that it sees baked to the end.
+/// The tiles of a [`Recording`].
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct BakeView<'a> {
+    grid: &'a Grid,
+    primitives: &'a [BakePrimitive],
+}
+
+impl Extract for BakeView<'_> {
+    fn extract(&self, out: &mut Extractor<'_>) {
+        let tiles = recorded_tiles(self.primitives).map(|tile| (tile.0.coord.key(), tile));
+        out.group(tiles, |out, (header, primitives)| {
+            out.with_revision(header.revision(), |out| {
+                bake_primitive::draw(out, primitives, self.grid);
+            });
+        });
+    }
+}
+
+/// An [`Observer`] that records how one stage looks, for each tile whose bake it sees finish.
 ///
 /// ```
 /// use trailcast::{Baker, BakeSettings, Stage, Triangle, draw::{OutputsSize, Recording}};
@@ -56,20 +81,21 @@ pub(super) fn tiles(mut rest: &[Mark]) -> impl Iterator<Item = (Heading, &[Mark]
 #[derive(Debug)]
 pub struct Recording<S> {
     storage: S,
-    marker: Marker,
-    /// The places that finished tiles take, and those that the dropped ones would.
-    kept: usize,
-    dropped: usize,
-    /// The tile in hand, whose marks follow those.
-    open: Heading,
+    converter: EventConverter,
+    /// The slots that finished tiles occupy.
+    kept_slots: usize,
+    /// The slots that the tiles which didn't fit would occupy.
+    dropped_slots: usize,
+    /// The tile being baked. Its header's slot and its primitives follow the kept slots.
+    current_tile: RecordedTileHeader,
 }
 
 impl Recording<()> {
-    /// Bytes that are as a rule enough for any stage, when the tiles have so many floors in all.
-    /// [`Self::check_room`] gives the true need.
+    /// Bytes that are usually enough for any stage. `floors` is the number of storeys, summed over
+    /// all tiles. [`Self::check_room`] gives the exact need.
     pub fn storage_bytes(grid: &Grid, floors: usize) -> usize {
         let [width, depth] = grid.tile_cells.map(usize::from);
-        (2 * width * depth + 64).saturating_mul(floors).saturating_mul(size_of::<Mark>())
+        (2 * width * depth + 64).saturating_mul(floors).saturating_mul(size_of::<BakePrimitive>())
     }
 }
 
@@ -82,55 +108,65 @@ impl<S: StorageMut> Recording<S> {
         Arena::new(Buffer::Recording, storage.bytes())?;
         Ok(Self {
             storage,
-            marker: Marker::new(grid, stage),
-            kept: 0,
-            dropped: 0,
-            open: Heading::zeroed(),
+            converter: EventConverter::new(grid, stage),
+            kept_slots: 0,
+            dropped_slots: 0,
+            current_tile: RecordedTileHeader::zeroed(),
         })
     }
 
-    /// Forgets every tile. None may be in the middle of its bake.
+    /// Forgets every tile. Don't call it partway through a tile's bake.
     pub fn clear(&mut self) {
-        (self.kept, self.dropped) = (0, 0);
+        self.kept_slots = 0;
+        self.dropped_slots = 0;
     }
 
-    /// Keeps the tile in hand if it fits, in place of any earlier bake of it.
+    /// Keeps the current tile if it fits, replacing any earlier recording of the same tile.
     fn finish_tile(&mut self) {
-        let len = 1 + self.open.marks as usize;
-        let room = room_in(self.storage.bytes_mut());
-        let Some([first, ..]) = room.get_mut(self.kept..self.kept + len) else {
-            self.dropped += len;
+        let len = 1 + self.current_tile.primitives as usize;
+        let slots = slots_in(self.storage.bytes_mut());
+        let Some([first, ..]) = slots.get_mut(self.kept_slots..self.kept_slots + len) else {
+            self.dropped_slots += len;
             return;
         };
-        *first = cast(self.open);
+        *first = cast(self.current_tile);
         let mut start = 0;
-        let end = self.kept + len;
-        let earlier =
-            tiles(room.get(..self.kept).unwrap_or_default()).find_map(|(heading, marks)| {
-                start += 1 + marks.len();
-                (heading.coord == self.open.coord).then_some(1 + marks.len())
-            });
-        let freed = earlier.inspect(|freed| room.copy_within(start..end, start - freed));
-        self.kept = end - freed.unwrap_or(0);
+        let end = self.kept_slots + len;
+        let earlier = recorded_tiles(slots.get(..self.kept_slots).unwrap_or_default()).find_map(
+            |(header, primitives)| {
+                start += 1 + primitives.len();
+                (header.coord == self.current_tile.coord).then_some(1 + primitives.len())
+            },
+        );
+        let freed = earlier.inspect(|freed| slots.copy_within(start..end, start - freed));
+        self.kept_slots = end - freed.unwrap_or(0);
+        debug_assert!((len..=slots.len()).contains(&self.kept_slots), "the new tile is kept whole");
     }
 }
 
-fn room_in(bytes: &mut [u8]) -> &mut [Mark] {
-    Extent::new(0, bytes.len() / size_of::<Mark>()).of_mut(bytes)
+fn slots_in(bytes: &mut [u8]) -> &mut [BakePrimitive] {
+    Extent::new(0, bytes.len() / size_of::<BakePrimitive>()).of_mut(bytes)
 }
 
 impl<S: StorageMut> Observer for Recording<S> {
     fn observe(&mut self, event: Event<'_>) {
-        let room = room_in(self.storage.bytes_mut());
-        let open = &mut self.open;
-        self.marker.mark(event, |mark| {
-            open.marks = open.marks.saturating_add(1);
-            open.checksum = Checksum(open.checksum).add(bytes_of(&mark)).0;
-            room.get_mut(self.kept + open.marks as usize).into_iter().for_each(|slot| *slot = mark);
+        let slots = slots_in(self.storage.bytes_mut());
+        let current_tile = &mut self.current_tile;
+        self.converter.convert(event, |primitive| {
+            current_tile.primitives = current_tile.primitives.saturating_add(1);
+            current_tile.checksum = Checksum(current_tile.checksum).add(bytes_of(&primitive)).0;
+            slots
+                .get_mut(self.kept_slots + current_tile.primitives as usize)
+                .into_iter()
+                .for_each(|slot| *slot = primitive);
         });
         match event {
             Event::Started(coord) => {
-                *open = Heading { coord, checksum: Checksum::START.0, ..Heading::zeroed() }
+                *current_tile = RecordedTileHeader {
+                    coord,
+                    checksum: Checksum::START.0,
+                    ..RecordedTileHeader::zeroed()
+                }
             }
             Event::Finished(Stage::Seal) => self.finish_tile(),
             _ => {}
@@ -144,22 +180,23 @@ impl<S: Storage> Recording<S> {
         self.storage
     }
 
-    /// Its tiles, to draw.
+    /// A view of the recorded tiles.
     pub fn view(&self) -> BakeView<'_> {
         BakeView {
-            grid: &self.marker.grid,
-            marks: Extent::new(0, self.kept).of(self.storage.bytes()),
+            grid: &self.converter.grid,
+            primitives: Extent::new(0, self.kept_slots).of(self.storage.bytes()),
         }
     }
 
-    /// Says whether it has every tile.
+    /// Checks that every tile fitted in the storage.
     ///
     /// # Errors
-    /// Whole tiles were dropped for want of room. The error gives the bytes that hold them all.
+    /// Whole tiles were dropped. The error gives the bytes that would hold them all.
     pub fn check_room(&self) -> Result<()> {
         let had = self.storage.bytes().len();
-        let needed = (self.kept + self.dropped).saturating_mul(size_of::<Mark>());
-        if self.dropped == 0 {
+        let needed =
+            (self.kept_slots + self.dropped_slots).saturating_mul(size_of::<BakePrimitive>());
+        if self.dropped_slots == 0 {
             Ok(())
         } else {
             Err(Error::Full { buffer: Buffer::Recording, had, needed })

@@ -1,6 +1,6 @@
-//! The making of a path: the nodes of its search, the corridor that was found, and the string.
+//! The steps of finding a path: the search's nodes, the corridor, and the string-pulled path.
 
-use super::{AnyNavMesh, figures::arc, lift};
+use super::{AnyNavMesh, lift, tessellation::arc};
 use crate::{
     draw::{Color, Extract, Extractor, Style},
     math::Vec3,
@@ -9,7 +9,7 @@ use crate::{
     tile::Grid,
 };
 
-/// A search's nodes: a dot in each polygon, and a line to the one that it was reached from.
+/// A search's nodes: a point in each polygon, and a line to its parent node.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct SearchView<'a>(Explored<'a>);
@@ -24,29 +24,29 @@ impl<'a> SearchView<'a> {
 impl Extract for SearchView<'_> {
     fn extract(&self, out: &mut Extractor<'_>) {
         let grid = self.0.grid();
-        let middle = |ground: &Ground<'_>| {
+        let center = |ground: &Ground<'_>| {
             let of_link = ground.link().map_or(Vec3::ZERO, |link| arc(link.ends, grid.up())[6]);
             ground.polygon().map_or(of_link, |polygon| {
-                polygon.corners().fold(Vec3::ZERO, |sum, corner| sum + corner)
+                polygon.corners().fold(Vec3::ZERO, |sum, vertex| sum + vertex)
                     / polygon.corners().len() as f32
             })
         };
         out.with_transform(lift(grid, 2.0), |out| {
-            out.lines(Style::new(1.3).showing_through(), |pen| {
+            out.lines(Style::new(1.3).showing_through(), |writer| {
                 let steps = self.0.nodes().filter_map(|node| Some([node.parent?, node.ground]));
-                steps.for_each(|ends| pen.add(ends.each_ref().map(middle), Color::SEARCHED));
+                steps.for_each(|ends| writer.add(ends.each_ref().map(center), Color::SEARCHED));
             });
-            out.points(Style::new(7.0).showing_through(), |pen| {
+            out.points(Style::new(7.0).showing_through(), |writer| {
                 for node in self.0.nodes() {
                     let color = if node.is_open { Color::OPEN_NODE } else { Color::SEARCHED };
-                    pen.add([middle(&node.ground)], color);
+                    writer.add([center(&node.ground)], color);
                 }
             });
         });
     }
 }
 
-/// The polygons of a route. Stale ones are left out.
+/// The polygons of a route. Stale references are skipped.
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct CorridorView<'a> {
@@ -69,10 +69,12 @@ impl Extract for CorridorView<'_> {
     fn extract(&self, out: &mut Extractor<'_>) {
         let navmesh = self.navmesh.get();
         let polygons = || self.polygons.iter().filter_map(|&polygon| navmesh.polygon(polygon).ok());
-        // It lies in the navmesh's own surface, and so shows if it is later in the scene.
+        // The corridor is coplanar with the navmesh, so it shows only if it is later in scene
+        // order.
         out.with_transform(lift(navmesh.grid(), 1.0), |out| {
-            out.triangles(|pen| {
-                polygons().flat_map(|it| it.surface()).for_each(|it| pen.add(it, Color::CORRIDOR));
+            out.triangles(|writer| {
+                let triangles = polygons().flat_map(|polygon| polygon.surface());
+                triangles.for_each(|vertices| writer.add(vertices, Color::CORRIDOR));
             });
         });
     }
@@ -96,13 +98,18 @@ impl<'a> PathView<'a> {
 
 impl Extract for PathView<'_> {
     fn extract(&self, out: &mut Extractor<'_>) {
-        let [line, corner, end] = [3.5, 7.0, 13.0].map(|width| Style::new(width).showing_through());
+        let [line, vertex, end] = [3.5, 7.0, 13.0].map(|width| Style::new(width).showing_through());
         out.with_transform(self.lift, |out| {
-            out.lines(line, |pen| pen.add_strip(self.points.iter().copied(), Color::PATH));
-            out.points(corner, |pen| self.points.iter().for_each(|&it| pen.add([it], Color::PATH)));
-            out.points(end, |pen| {
-                self.points.last().into_iter().for_each(|&last| pen.add([last], Color::PATH));
-                self.points.first().into_iter().for_each(|&first| pen.add([first], Color::START));
+            out.lines(line, |writer| writer.add_strip(self.points.iter().copied(), Color::PATH));
+            out.points(vertex, |writer| {
+                self.points.iter().for_each(|&point| writer.add([point], Color::PATH));
+            });
+            out.points(end, |writer| {
+                self.points.last().into_iter().for_each(|&last| writer.add([last], Color::PATH));
+                self.points
+                    .first()
+                    .into_iter()
+                    .for_each(|&first| writer.add([first], Color::START));
             });
         });
     }

@@ -1,8 +1,8 @@
-//! Shapes: each as triangles in its own space, so that one that moves changes only a transform.
+//! Shapes as triangles in their local space, so that moving a shape changes only a transform.
 
 use super::{AnyScene, revision_of};
 use crate::{
-    draw::{Color, Extract, Extractor, extract::mix},
+    draw::{Color, Extract, Extractor, extract::hash_pair},
     error::Result,
     geometry::Convex,
     math::{Transform, Vec3},
@@ -24,7 +24,7 @@ impl<'a> SceneView<'a> {
         Self { scene, color_of: &|_| Some(Color::LEVEL) }
     }
 
-    /// Each shape in the colour that `color_of` gives it, or not at all.
+    /// Colours each shape with `color_of`, and hides those for which it returns `None`.
     pub fn with_colors(self, color_of: &'a dyn Fn(&Shape) -> Option<Color>) -> Self {
         Self { color_of, ..self }
     }
@@ -35,7 +35,7 @@ impl Extract for SceneView<'_> {
         let scene = self.scene.get();
         out.group(scene.shapes().map(|(handle, shape)| (handle.to_bits(), shape)), |out, shape| {
             if let Some(color) = (self.color_of)(&shape) {
-                // A scene has only sound shapes, and their meshes and hulls.
+                // This can't fail: a scene holds only valid shapes, and their meshes and hulls.
                 out.with_transform(shape.transform, |out| {
                     _ = geometry(out, &scene, shape.geometry, color);
                 });
@@ -69,9 +69,11 @@ fn geometry(
 
 fn mesh(out: &mut Extractor<'_>, mesh: &Mesh<impl Storage>, color: Color) {
     out.with_revision(
-        mix(revision_of(mesh.as_bytes()), u32::from_le_bytes(color.0).into()),
+        hash_pair(revision_of(mesh.as_bytes()), u32::from_le_bytes(color.0).into()),
         |out| {
-            out.triangles(|pen| mesh.triangles().for_each(|(_, corners)| pen.add(corners, color)));
+            out.triangles(|writer| {
+                mesh.triangles().for_each(|(_, vertices)| writer.add(vertices, color));
+            });
         },
     );
 }
@@ -79,7 +81,9 @@ fn mesh(out: &mut Extractor<'_>, mesh: &Mesh<impl Storage>, color: Color) {
 pub(super) fn solid(out: &mut Extractor<'_>, solid: &Convex<'_>, color: Color) {
     let centered = Convex { center: Vec3::ZERO, ..*solid };
     out.with_transform(solid.center, |out| {
-        out.triangles(|pen| centered.triangles().for_each(|corners| pen.add(corners, color)));
+        out.triangles(|writer| {
+            centered.triangles().for_each(|vertices| writer.add(vertices, color));
+        });
     });
 }
 

@@ -1,16 +1,16 @@
-//! Boxes, rings, arcs and prisms, for the views that are made of them.
+//! Vertices and indices for the boxes, circles, arcs and prisms that views draw.
 
 use core::f32::consts::TAU;
 
 use crate::{
-    draw::{Color, Pen},
+    draw::{Color, PrimitiveWriter},
     math::{Aabb, UpAxis, Vec3},
 };
 
-/// A corner's number has a bit for each of x, y and z on which it is at the box's maximum.
-pub(super) fn box_corners(&Aabb { min, max }: &Aabb) -> [Vec3; 8] {
-    core::array::from_fn(|corner| {
-        let side = |bit: usize| if corner & bit == 0 { min } else { max };
+/// Bits 0, 1 and 2 of a vertex's index are set if it is at the box's maximum on x, y and z.
+pub(super) fn box_vertices(&Aabb { min, max }: &Aabb) -> [Vec3; 8] {
+    core::array::from_fn(|vertex| {
+        let side = |bit: usize| if vertex & bit == 0 { min } else { max };
         Vec3::new(side(1).x, side(2).y, side(4).z)
     })
 }
@@ -23,24 +23,24 @@ pub(super) const BOX_EDGES: [[u32; 2]; 12] = [
 ];
 
 #[rustfmt::skip]
-pub(super) const BOX_FACES: [[u32; 3]; 12] = [
+pub(super) const BOX_TRIANGLES: [[u32; 3]; 12] = [
     [0, 4, 6], [0, 6, 2], [1, 3, 7], [1, 7, 5], // -x and +x
     [0, 1, 5], [0, 5, 4], [2, 6, 7], [2, 7, 3], // -y and +y
     [0, 2, 3], [0, 3, 1], [4, 5, 7], [4, 7, 6], // -z and +z
 ];
 
-/// The halves of four corners in order.
+/// The two triangles of a quad whose vertices are in winding order.
 pub(super) const QUAD: [[u32; 3]; 2] = [[0, 1, 2], [0, 2, 3]];
 
-/// A level circle about the origin with y up, anticlockwise from above.
-pub(super) fn ring(radius: f32) -> [Vec3; 16] {
-    core::array::from_fn(|corner| {
-        let (sine, cosine) = libm::sincosf(corner as f32 * (TAU / 16.0));
+/// A horizontal circle about the origin with y up, anticlockwise from above.
+pub(super) fn circle(radius: f32) -> [Vec3; 16] {
+    core::array::from_fn(|vertex| {
+        let (sine, cosine) = libm::sincosf(vertex as f32 * (TAU / 16.0));
         Vec3::new(sine, 0.0, cosine) * radius
     })
 }
 
-/// Points on a leap from one end to the other.
+/// Points on a parabola between two ends, whose rise is a quarter of the distance between them.
 pub(super) fn arc([from, to]: [Vec3; 2], up: UpAxis) -> [Vec3; 13] {
     core::array::from_fn(|step| {
         let along = step as f32 / 12.0;
@@ -48,42 +48,42 @@ pub(super) fn arc([from, to]: [Vec3; 2], up: UpAxis) -> [Vec3; 13] {
     })
 }
 
-/// An upright solid.
-pub(super) struct Prism<'a> {
+/// A convex polygon extruded along the up axis.
+pub(super) struct UprightPrism<'a> {
     /// Convex, with y up, and anticlockwise from above.
     pub(super) outline: &'a [Vec3],
     pub(super) heights: [f32; 2],
     pub(super) up: UpAxis,
 }
 
-impl Prism<'_> {
-    /// The corners of each wall, anticlockwise from outside and from the bottom.
-    fn walls(&self) -> impl Iterator<Item = [Vec3; 4]> {
+impl UprightPrism<'_> {
+    /// The vertices of each side, anticlockwise from outside, starting with the bottom edge.
+    fn side_quads(&self) -> impl Iterator<Item = [Vec3; 4]> {
         let [bottom, top] = self.heights;
         let next = self.outline.iter().cycle().skip(1);
         self.outline.iter().zip(next).map(move |(&from, &to)| {
             [(from, bottom), (to, bottom), (to, top), (from, top)]
-                .map(|(corner, y)| self.up.to_world(Vec3 { y, ..corner }))
+                .map(|(vertex, y)| self.up.to_world(Vec3 { y, ..vertex }))
         })
     }
 
-    pub(super) fn faces(&self, pen: &mut Pen<'_, 3>, color: Color) {
-        let Some([first_low, .., first_high]) = self.walls().next() else { return };
-        for (index, wall @ [low, next_low, next_high, high]) in self.walls().enumerate() {
-            pen.add_indexed(&wall, &QUAD, color);
+    pub(super) fn write_triangles(&self, writer: &mut PrimitiveWriter<'_, 3>, color: Color) {
+        let Some([first_low, .., first_high]) = self.side_quads().next() else { return };
+        for (index, quad @ [low, next_low, next_high, high]) in self.side_quads().enumerate() {
+            writer.add_indexed(&quad, &QUAD, color);
             if (1..self.outline.len() - 1).contains(&index) {
-                pen.add([first_high, high, next_high], color);
-                pen.add([first_low, next_low, low], color);
+                writer.add([first_high, high, next_high], color);
+                writer.add([first_low, next_low, low], color);
             }
         }
     }
 
-    /// A round one has only some of its upright edges.
-    pub(super) fn edges(&self, pen: &mut Pen<'_, 2>, color: Color) {
-        for (index, wall) in self.walls().enumerate() {
-            pen.add_indexed(&wall, &[[0, 1], [3, 2]], color);
+    /// A cylinder, taken to be a prism of 16 sides or more, gets only every fourth vertical edge.
+    pub(super) fn write_edges(&self, writer: &mut PrimitiveWriter<'_, 2>, color: Color) {
+        for (index, quad) in self.side_quads().enumerate() {
+            writer.add_indexed(&quad, &[[0, 1], [3, 2]], color);
             if self.outline.len() < 16 || index % 4 == 0 {
-                pen.add_indexed(&wall, &[[0, 3]], color);
+                writer.add_indexed(&quad, &[[0, 3]], color);
             }
         }
     }

@@ -1,13 +1,13 @@
-//! The boxes of a tree at one depth, with one vertex buffer and one index buffer for each root.
+//! The bounding boxes of a BVH at one depth, with one vertex buffer and one index buffer for each
+//! root, after three-mesh-bvh's helper.
 
 use super::{
-    AnyScene,
-    figures::{BOX_EDGES, BOX_FACES, box_corners},
-    revision_of,
+    AnyScene, revision_of,
+    tessellation::{BOX_EDGES, BOX_TRIANGLES, box_vertices},
 };
 use crate::{
     bvh::{Branch, Walk},
-    draw::{Color, Extract, Extractor, Style, extract::mix},
+    draw::{Color, Extract, Extractor, Style, extract::hash_pair},
     error::{Buffer, Error, Result},
     math::Vec3,
     memory::Storage,
@@ -37,16 +37,16 @@ pub struct Boxes {
     has_faces: bool,
 }
 
-/// The room that some [`Boxes`] take.
+/// The buffer lengths that some [`Boxes`] need.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct BoxCount {
     /// How many boxes there are.
     pub boxes: usize,
-    /// Eight for each.
+    /// The number of vertices: eight for each box.
     pub vertices: usize,
-    /// For each, 12 edges or 12 triangles.
+    /// The number of indices: 12 edges or 12 triangles for each box.
     pub indices: usize,
 }
 
@@ -56,38 +56,38 @@ impl Boxes {
         Self { depth, has_parents: false, has_faces: false }
     }
 
-    /// With the boxes above those too, or without.
+    /// Sets whether the boxes above the chosen depth are included too.
     pub const fn with_parents(self, on: bool) -> Self {
         Self { has_parents: on, ..self }
     }
 
-    /// As triangles that are anticlockwise from outside, or as edges.
+    /// Sets whether boxes are triangles, anticlockwise from outside, instead of edges.
     pub const fn with_faces(self, on: bool) -> Self {
         Self { has_faces: on, ..self }
     }
 
-    /// Those of a mesh, to draw.
+    /// A view of these boxes in a mesh's tree.
     pub fn of_mesh<'a>(self, mesh: &'a Mesh<impl Storage>) -> TreeView<'a> {
-        TreeView { boxes: self, roots: Roots::Mesh(mesh.as_bytes()) }
+        TreeView { boxes: self, roots: TreeRoots::Mesh(mesh.as_bytes()) }
     }
 
-    /// Those of a scene's own tree, whose leaves are its shapes.
+    /// A view of these boxes in a scene's own tree, whose leaves are its shapes.
     pub fn of_scene<'a>(self, scene: &'a Scene<impl Storage, impl Storage>) -> TreeView<'a> {
-        TreeView { boxes: self, roots: Roots::Scene(scene) }
+        TreeView { boxes: self, roots: TreeRoots::Scene(scene) }
     }
 
-    /// Those of every mesh in a scene, each under its shape's transform.
+    /// A view of these boxes in every mesh of a scene, each under its shape's transform.
     pub fn of_shapes<'a>(self, scene: &'a Scene<impl Storage, impl Storage>) -> TreeView<'a> {
-        TreeView { boxes: self, roots: Roots::Shapes(scene) }
+        TreeView { boxes: self, roots: TreeRoots::Shapes(scene) }
     }
 
-    /// The room that [`Self::fill`] takes.
+    /// The buffer lengths that [`Self::fill`] needs.
     pub fn count(&self, tree: Walk<'_>) -> BoxCount {
-        let boxes = self.among(tree).count();
+        let boxes = self.selected(tree).count();
         BoxCount { boxes, vertices: 8 * boxes, indices: self.indices().len() * boxes }
     }
 
-    /// Writes the boxes to buffers of your own, and returns what it filled.
+    /// Writes the boxes to your own buffers, and returns how much of them it filled.
     ///
     /// # Errors
     /// A buffer is too small. Nothing is written.
@@ -103,26 +103,26 @@ impl Boxes {
         };
         check(Buffer::BoxVertices, vertices.len(), count.vertices)?;
         check(Buffer::BoxIndices, indices.len(), count.indices)?;
-        let rooms = vertices
+        let slots = vertices
             .as_chunks_mut()
             .0
             .iter_mut()
             .zip(indices.chunks_exact_mut(self.indices().len()));
-        for ((number, branch), (corners, indices)) in (0..).zip(self.among(tree)).zip(rooms) {
-            *corners = box_corners(&branch.bounds);
+        for ((number, branch), (vertices, indices)) in (0..).zip(self.selected(tree)).zip(slots) {
+            *vertices = box_vertices(&branch.bounds);
             indices
                 .iter_mut()
                 .zip(self.indices())
-                .for_each(|(slot, corner)| *slot = 8 * number + corner);
+                .for_each(|(slot, vertex)| *slot = 8 * number + vertex);
         }
         Ok(count)
     }
 
     fn indices(&self) -> &'static [u32] {
-        if self.has_faces { BOX_FACES.as_flattened() } else { BOX_EDGES.as_flattened() }
+        if self.has_faces { BOX_TRIANGLES.as_flattened() } else { BOX_EDGES.as_flattened() }
     }
 
-    fn among(self, mut tree: Walk<'_>) -> impl Iterator<Item = Branch> {
+    fn selected(self, mut tree: Walk<'_>) -> impl Iterator<Item = Branch> {
         let reached = core::iter::from_fn(move || {
             let branch = tree.next().filter(|branch| branch.depth <= self.depth)?;
             if branch.depth == self.depth {
@@ -142,24 +142,27 @@ impl Boxes {
     }
 
     fn draw(&self, out: &mut Extractor<'_>, tree: &Walk<'_>) {
-        let boxes =
-            || self.among(tree.clone()).map(|it| (box_corners(&it.bounds), self.color(&it)));
+        let boxes = || {
+            self.selected(tree.clone())
+                .map(|branch| (box_vertices(&branch.bounds), self.color(&branch)))
+        };
         if self.has_faces {
-            out.triangles(|pen| {
-                boxes().for_each(|(corners, color)| {
-                    pen.add_indexed(&corners, &BOX_FACES, color.with_opacity(60));
+            out.triangles(|writer| {
+                boxes().for_each(|(vertices, color)| {
+                    writer.add_indexed(&vertices, &BOX_TRIANGLES, color.with_opacity(60));
                 });
             });
         } else {
-            out.lines(Style::new(1.3).showing_through(), |pen| {
-                boxes().for_each(|(corners, color)| pen.add_indexed(&corners, &BOX_EDGES, color));
+            out.lines(Style::new(1.3).showing_through(), |writer| {
+                boxes()
+                    .for_each(|(vertices, color)| writer.add_indexed(&vertices, &BOX_EDGES, color));
             });
         }
     }
 
     fn draw_mesh(&self, out: &mut Extractor<'_>, mesh: &Mesh<&[u8]>) {
-        let choice = u64::from(self.depth) << 1 | u64::from(self.has_parents);
-        out.with_revision(mix(revision_of(mesh.as_bytes()), choice), |out| {
+        let options = u64::from(self.depth) << 1 | u64::from(self.has_parents);
+        out.with_revision(hash_pair(revision_of(mesh.as_bytes()), options), |out| {
             self.draw(out, &mesh.walk());
         });
     }
@@ -170,11 +173,11 @@ impl Boxes {
 #[must_use]
 pub struct TreeView<'a> {
     boxes: Boxes,
-    roots: Roots<'a>,
+    roots: TreeRoots<'a>,
 }
 
 #[derive(Clone, Copy)]
-enum Roots<'a> {
+enum TreeRoots<'a> {
     Mesh(&'a [u8]),
     Scene(&'a dyn AnyScene),
     Shapes(&'a dyn AnyScene),
@@ -183,9 +186,9 @@ enum Roots<'a> {
 impl Extract for TreeView<'_> {
     fn extract(&self, out: &mut Extractor<'_>) {
         match self.roots {
-            Roots::Mesh(bytes) => self.boxes.draw_mesh(out, &Mesh::from_checked_bytes(bytes)),
-            Roots::Scene(scene) => self.boxes.draw(out, &scene.get().walk()),
-            Roots::Shapes(scene) => {
+            TreeRoots::Mesh(bytes) => self.boxes.draw_mesh(out, &Mesh::from_checked_bytes(bytes)),
+            TreeRoots::Scene(scene) => self.boxes.draw(out, &scene.get().walk()),
+            TreeRoots::Shapes(scene) => {
                 let scene = scene.get();
                 let meshes = scene.shapes().filter_map(|(handle, shape)| {
                     let Geometry::Mesh(mesh) = shape.geometry else { return None };

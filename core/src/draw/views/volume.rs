@@ -1,6 +1,6 @@
-//! Obstacles and other volumes, as the prisms that they were given as.
+//! Obstacles and other volumes, drawn as prisms.
 
-use super::figures::{Prism, ring};
+use super::tessellation::{UprightPrism, circle};
 use crate::{
     bake::{Form, Volume},
     draw::{Color, Extract, Extractor, Style},
@@ -10,13 +10,13 @@ use crate::{
     stream::Streamer,
 };
 
-/// Some volumes. Those of [`Area::BLOCKED`] are shown as obstacles.
+/// A set of volumes. Those of [`Area::BLOCKED`] are coloured as obstacles.
 #[derive(Clone, Copy)]
 #[must_use]
-pub struct VolumeView<'a>(Volumes<'a>);
+pub struct VolumeView<'a>(VolumeSource<'a>);
 
 #[derive(Clone, Copy)]
-enum Volumes<'a> {
+enum VolumeSource<'a> {
     Listed(&'a [Volume<'a>], UpAxis),
     Streamed(&'a dyn Extract),
 }
@@ -24,22 +24,22 @@ enum Volumes<'a> {
 impl<'a> VolumeView<'a> {
     /// The volumes in a list.
     pub const fn new(volumes: &'a [Volume<'a>], up: UpAxis) -> Self {
-        Self(Volumes::Listed(volumes, up))
+        Self(VolumeSource::Listed(volumes, up))
     }
 
     /// The obstacles that a streamer has.
     pub fn of(streamer: &'a Streamer<impl StorageMut, impl StorageMut>) -> Self {
-        Self(Volumes::Streamed(streamer))
+        Self(VolumeSource::Streamed(streamer))
     }
 }
 
 impl Extract for VolumeView<'_> {
     fn extract(&self, out: &mut Extractor<'_>) {
         match self.0 {
-            Volumes::Listed(volumes, up) => {
-                out.group((0..).zip(volumes), |out, it| draw(out, it, up));
+            VolumeSource::Listed(volumes, up) => {
+                out.group((0..).zip(volumes), |out, volume| draw(out, volume, up));
             }
-            Volumes::Streamed(streamer) => streamer.extract(out),
+            VolumeSource::Streamed(streamer) => streamer.extract(out),
         }
     }
 }
@@ -53,7 +53,7 @@ impl<S: StorageMut, B: StorageMut> Extract for Streamer<S, B> {
 
 fn draw(out: &mut Extractor<'_>, volume: &Volume<'_>, up: UpAxis) {
     if volume.validate(up).is_err() {
-        return out.refuse("a volume that is drawn", "one that a baker would take");
+        return out.report_invalid("a volume that is drawn", "one that a baker would take");
     }
     let mut outline = heapless::Vec::<Vec3, 32>::new();
     let (origin, heights) = match volume.form {
@@ -64,30 +64,30 @@ fn draw(out: &mut Extractor<'_>, volume: &Volume<'_>, up: UpAxis) {
             (Vec3::ZERO, [min.y, max.y])
         }
         Form::Cylinder { base, radius, height } => {
-            outline.extend(ring(radius));
+            outline.extend(circle(radius));
             (base, [0.0, height])
         }
-        Form::Prism { outline: given, bottom, top } => {
-            outline.extend(given.iter().map(|&corner| up.to_y_up(corner)));
+        Form::Prism { outline: world_outline, bottom, top } => {
+            outline.extend(world_outline.iter().map(|&vertex| up.to_y_up(vertex)));
             wind_anticlockwise(&mut outline);
             (Vec3::ZERO, [bottom, top])
         }
     };
-    let prism = Prism { outline: &outline, heights, up };
+    let prism = UprightPrism { outline: &outline, heights, up };
     let color = if volume.area == Some(Area::BLOCKED) { Color::OBSTACLE } else { Color::VOLUME };
     out.with_transform(origin, |out| {
-        out.triangles(|pen| prism.faces(pen, color));
-        out.lines(Style::new(1.3), |pen| prism.edges(pen, color.with_opacity(255)));
+        out.triangles(|writer| prism.write_triangles(writer, color));
+        out.lines(Style::new(1.3), |writer| prism.write_edges(writer, color.with_opacity(255)));
     });
 }
 
 fn wind_anticlockwise(outline: &mut [Vec3]) {
     let [first, rest @ ..] = &*outline else { return };
-    let turns = rest
+    let signed_areas = rest
         .iter()
         .zip(rest.iter().skip(1))
         .map(|(&from, &to)| (from - *first).cross(to - *first).y);
-    if turns.sum::<f32>() < 0.0 {
+    if signed_areas.sum::<f32>() < 0.0 {
         reverse(outline);
     }
 }

@@ -1,6 +1,6 @@
-//! `trailcast render`.
+//! `trailcast render`: reads a level or a navmesh, bakes if needed, and writes an image or an
+//! animation.
 
-mod studio;
 mod subject;
 
 use std::{
@@ -18,23 +18,20 @@ use super::{
     bake::{bake_something, site},
     flags::LevelFlags,
     output::{Output, warn, warn_of_unknown_tags},
-    path::{self},
-    picture::{
-        ViewFlags, {self},
-    },
+    path,
+    picture::{self, ViewFlags},
     settings::{BakeFlags, Plan},
     touches::Touches,
 };
 use crate::{
     bake::{markup::VolumeSpec, site::Site},
+    draw::show::{LevelDrawing, is_svg},
+    level::Level,
     navmesh::{LoadedNavMesh, PathFinder, load_all, with_shut},
-    read::{
-        Input, {self},
-    },
+    read::{self, Input},
     write,
 };
-use studio::Studio;
-use subject::{Animation, Subject};
+use subject::{AnimationKind, SubjectFlags};
 
 const FILE_HELP: &str = "A level, which is baked and drawn with its navmesh, or a navmesh alone";
 
@@ -51,7 +48,7 @@ pub(super) struct Render {
     #[arg(long, value_name = "NAV")]
     nav: Option<PathBuf>,
     #[command(flatten)]
-    subject: Subject,
+    subject: SubjectFlags,
     #[command(flatten)]
     view: ViewFlags,
     #[command(flatten)]
@@ -63,7 +60,7 @@ impl Render {
         let subject = &self.subject;
         let mut plan = self.settings.resolve(&self.file)?;
         self.check()?;
-        // Tags are usually small, so the doors' count down from the top.
+        // Users' tags are usually small, so the doors' tags count down from `u32::MAX`.
         let doors = (0..=u32::MAX).rev().zip(&subject.door);
         plan.markup
             .volumes
@@ -71,8 +68,9 @@ impl Render {
         let tags: Vec<u32> =
             subject.shut.iter().copied().chain(doors.map(|(tag, _)| tag)).collect();
 
-        let need_of_level = subject.need_of_level().or(self.nav.as_ref().map(|_| "--nav"));
-        let (level, stored) = match (self.file.read_any()?, need_of_level) {
+        let flag_needing_level =
+            subject.flag_needing_level().or(self.nav.as_ref().map(|_| "--nav"));
+        let (level, stored) = match (self.file.read_any()?, flag_needing_level) {
             (Input::Level(mut level), _) => {
                 Touches::part(&subject.touch, &mut level);
                 (Some(level), self.nav.as_deref().map(read::navmesh).transpose()?)
@@ -93,31 +91,44 @@ impl Render {
         let shut = open.as_ref().map(|navmesh| with_shut(navmesh, &tags)).transpose()?;
 
         let up = open.as_ref().map_or(plan.agents[0].1.up, |navmesh| navmesh.grid().up());
-        let studio = Studio {
-            subject,
-            plan: &plan,
+        let drawing = LevelDrawing {
+            layers: subject.layers(),
             site: site.as_ref(),
             navmesh: shut.as_ref(),
-            tags: &tags,
+            volumes: &plan.markup.volumes,
+            shut_tags: &tags,
+            up: plan.agents[0].1.up,
+            settings: &|| plan.one_agent().copied(),
         };
-        let view = studio.focus(self.view.view(up))?;
+        let view = drawing.crop(self.view.view(up))?;
         match subject.animate {
-            Some(Animation::Bake) => {
-                write::file(&self.output, &studio.bake_film(&view)?.to_png()?)?;
+            Some(AnimationKind::Bake) => {
+                write::file(&self.output, &drawing.animate_bake(&view)?.to_png()?)?;
             }
-            Some(Animation::Path) => {
-                write::file(&self.output, &studio.walk_film(open.as_ref(), &view)?.to_png()?)?;
+            Some(AnimationKind::Path) => {
+                write::file(&self.output, &drawing.animate_walk(open.as_ref(), &view)?.to_png()?)?;
             }
-            None => studio.still(|exhibit| picture::save(&self.output, exhibit, &view))?,
+            None => {
+                let touches =
+                    Touches::new(&subject.touch, level.as_ref().unwrap_or(&Level::default()));
+                drawing.save_image(
+                    &self.output,
+                    &view,
+                    |shape| touches.response(shape),
+                    |shape| touches.color(shape),
+                )?;
+            }
         }
-        output.print(&Report { path: &self.output, route: self.route(shut.as_ref())? })
+        output.print(&RenderReport { path: &self.output, route: self.route(shut.as_ref())? })
     }
 
     fn check(&self) -> Result<()> {
-        let fault = match self.subject.animate {
-            Some(_) if picture::is_svg(&self.output) => Some("an animation is a PNG file, not SVG"),
-            Some(Animation::Bake) if self.nav.is_some() => Some("--animate bake can't use --nav"),
-            Some(Animation::Bake) if self.subject.ends().is_some() => {
+        let problem = match self.subject.animate {
+            Some(_) if is_svg(&self.output) => Some("an animation is a PNG file, not SVG"),
+            Some(AnimationKind::Bake) if self.nav.is_some() => {
+                Some("--animate bake can't use --nav")
+            }
+            Some(AnimationKind::Bake) if self.subject.ends().is_some() => {
                 Some("--animate bake shows no path")
             }
             Some(_) if self.subject.tile_borders && self.subject.ends().is_none() => {
@@ -125,10 +136,10 @@ impl Render {
             }
             _ => None,
         };
-        fault.map_or(Ok(()), |fault| Err(WrongCall(fault.into()).into()))
+        problem.map_or(Ok(()), |problem| Err(WrongCall(problem.into()).into()))
     }
 
-    /// A navmesh, if one is of any use.
+    /// Bakes a navmesh, unless nothing that is drawn needs one.
     fn bake(&self, site: &Site<'_>, plan: &Plan) -> Result<Option<LoadedNavMesh>> {
         let subject = &self.subject;
         let is_hidden =
@@ -139,7 +150,7 @@ impl Render {
         {
             return Ok(None);
         }
-        // A picture of the level is how one sees why it doesn't bake.
+        // A failed bake is only a warning, since an image of the level helps to find the cause.
         let baked = bake_something(site, plan.one_agent()?, &plan.options).map_err(warn).ok();
         if baked.is_none() && subject.ends().is_some() {
             warn("with no navmesh, there is no path to show");
@@ -160,14 +171,14 @@ impl Render {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct RenderReport<'a> {
     #[serde(serialize_with = "super::output::lossy")]
     path: &'a Path,
     #[serde(skip_serializing_if = "Option::is_none")]
     route: Option<path::Report>,
 }
 
-impl fmt::Display for Report<'_> {
+impl fmt::Display for RenderReport<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "wrote {}", self.path.display())
     }

@@ -4,31 +4,32 @@ use clap::{
     Args, ValueEnum,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use trailcast::{Aabb, Stage, TileCoord, Vec3, draw::Boxes};
+use trailcast::{Aabb, Stage, TileCoord, Vec3};
 
 use crate::{
     bake::{markup::Pattern, stage_name, stage_named},
     cli::flags,
+    draw::show::{LevelLayers, TreeLayer, TreeRoots},
 };
 
 #[derive(Args)]
 #[command(next_help_heading = "What to show")]
-pub(super) struct Subject {
+pub(super) struct SubjectFlags {
     /// Leave the navmesh out
     #[arg(long, conflicts_with_all = ["nav", "stage", "animate", "tile_borders"])]
     pub(super) no_navmesh: bool,
     /// Leave the level's triangles out
     #[arg(long)]
-    pub(super) no_level: bool,
+    no_level: bool,
     /// Write each object's name on it
     #[arg(long)]
-    pub(super) names: bool,
+    names: bool,
     /// Show a stage of the bake in place of the navmesh
     #[arg(long, ignore_case = true, value_parser = stages(), conflicts_with = "nav")]
     pub(super) stage: Option<Stage>,
     /// Show one tile, and the level around it
     #[arg(long, value_name = "X,Z", value_parser = tile, allow_hyphen_values = true)]
-    pub(super) tile: Option<TileCoord>,
+    tile: Option<TileCoord>,
     /// Mark the borders of the navmesh's tiles, and number them
     #[arg(long)]
     pub(super) tile_borders: bool,
@@ -43,7 +44,7 @@ pub(super) struct Subject {
     tree_faces: bool,
     /// Which trees those are
     #[arg(long, value_name = "WHICH", default_value = "level", requires = "tree_depth")]
-    pub(super) tree_of: Trees,
+    tree_of: TreeFlag,
     /// Show a path from here, as x,y,z
     #[arg(long, value_name = "P", value_parser = flags::point, allow_hyphen_values = true, requires = "to")]
     from: Option<Vec3>,
@@ -52,7 +53,7 @@ pub(super) struct Subject {
     to: Option<Vec3>,
     /// Show the nodes of the path's search, and its corridor
     #[arg(long, requires = "from")]
-    pub(super) search: bool,
+    search: bool,
     /// Shut the polygons that have this tag; it can be given again
     #[arg(long, value_name = "TAG")]
     pub(super) shut: Vec<u32>,
@@ -61,21 +62,21 @@ pub(super) struct Subject {
     pub(super) door: Vec<Aabb>,
     /// Show a ray, from an origin and in a direction
     #[arg(long, value_name = "P:V", value_parser = ray, allow_hyphen_values = true)]
-    pub(super) ray: Option<[Vec3; 2]>,
+    ray: Option<[Vec3; 2]>,
     /// Shapes and materials whose names match are see-through, and the ray touches them; it can be given again
     #[arg(long, value_name = "GLOB")]
     pub(super) touch: Vec<Pattern>,
     /// Show the nodes that the ray visited
     #[arg(long, requires = "ray")]
-    pub(super) nodes: bool,
+    nodes: bool,
     /// Write an animated PNG
     #[arg(long, value_name = "WHAT", requires_if("path", "from"))]
     #[arg(conflicts_with_all = ["stage", "tree_depth", "ray", "names", "search"])]
-    pub(super) animate: Option<Animation>,
+    pub(super) animate: Option<AnimationKind>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub(super) enum Trees {
+enum TreeFlag {
     /// One tree over all the triangles, as `inspect` describes it
     Level,
     /// The tree of each object
@@ -85,26 +86,46 @@ pub(super) enum Trees {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub(super) enum Animation {
+pub(super) enum AnimationKind {
     /// The bake, stage by stage
     Bake,
     /// An agent that walks the path, and finds another as the doors shut
     Path,
 }
 
-impl Subject {
-    pub(super) fn boxes(&self) -> Option<Boxes> {
-        self.tree_depth.map(|depth| {
-            Boxes::at_depth(depth).with_parents(self.tree_parents).with_faces(self.tree_faces)
-        })
+impl SubjectFlags {
+    pub(super) fn layers(&self) -> LevelLayers {
+        let roots = match self.tree_of {
+            TreeFlag::Level => TreeRoots::Level,
+            TreeFlag::Objects => TreeRoots::Objects,
+            TreeFlag::Scene => TreeRoots::Scene,
+        };
+        LevelLayers {
+            has_level: !self.no_level,
+            has_navmesh: !self.no_navmesh,
+            has_names: self.names,
+            has_tile_borders: self.tile_borders,
+            stage: self.stage,
+            tile: self.tile,
+            tree: self.tree_depth.map(|depth| TreeLayer {
+                roots,
+                depth,
+                has_parents: self.tree_parents,
+                has_faces: self.tree_faces,
+            }),
+            path_ends: self.ends(),
+            has_search: self.search,
+            ray: self.ray,
+            has_ray_nodes: self.nodes,
+        }
     }
 
     pub(super) fn ends(&self) -> Option<[Vec3; 2]> {
         self.from.zip(self.to).map(Into::into)
     }
 
-    /// The first of the flags given that a navmesh alone can't serve.
-    pub(super) fn need_of_level(&self) -> Option<&'static str> {
+    /// The first flag that was given which needs a level, not only a navmesh.
+    pub(super) fn flag_needing_level(&self) -> Option<&'static str> {
         let needs = [
             (self.stage.is_some(), "--stage"),
             (self.tree_depth.is_some(), "--tree-depth"),
@@ -112,7 +133,7 @@ impl Subject {
             (self.names, "--names"),
             (self.no_navmesh, "--no-navmesh"),
             (!self.door.is_empty(), "--door"),
-            (self.animate == Some(Animation::Bake), "--animate bake"),
+            (self.animate == Some(AnimationKind::Bake), "--animate bake"),
         ];
         needs.into_iter().find_map(|(is_given, flag)| is_given.then_some(flag))
     }

@@ -1,4 +1,4 @@
-//! An animated PNG. Each picture after the first is stored as the rectangle in which it differs.
+//! Writes animated PNGs. Each frame after the first stores only the rectangle that changed.
 
 use anyhow::Result;
 
@@ -7,23 +7,23 @@ use super::{
     image::{channels, encoder},
 };
 
-/// Pictures of one size, in order.
+/// A sequence of images of one size.
 #[derive(Debug, Default)]
-pub struct Film {
+pub struct AnimatedPng {
     last: Image,
-    patches: Vec<Patch>,
+    frames: Vec<ApngFrame>,
 }
 
 #[derive(Debug)]
-struct Patch {
+struct ApngFrame {
     corner: [u32; 2],
     size: [u32; 2],
     channels: Vec<u8>,
     milliseconds: u16,
 }
 
-impl Film {
-    /// Adds a picture that shows for so long. One that is the same as the last only prolongs that.
+impl AnimatedPng {
+    /// Appends an image that shows for `milliseconds`. A repeat of the last image prolongs it.
     pub fn push(&mut self, image: &Image, milliseconds: u16) {
         let width = image.size[0];
         let differing = (0..)
@@ -38,25 +38,25 @@ impl Film {
             let rows =
                 image.pixels.chunks(width as usize).take(bottom as usize + 1).skip(top as usize);
             let channels = channels(rows.flat_map(|row| &row[left as usize..=right as usize]));
-            self.patches.push(Patch {
+            self.frames.push(ApngFrame {
                 corner,
                 size: [right + 1 - left, bottom + 1 - top],
                 channels,
                 milliseconds,
             });
             self.last.clone_from(image);
-        } else if let Some(last) = self.patches.last_mut() {
+        } else if let Some(last) = self.frames.last_mut() {
             last.milliseconds = last.milliseconds.saturating_add(milliseconds);
         }
     }
 
-    /// The film as a file that plays for ever. What can't play it shows its first picture.
+    /// Encodes a looping animation. A viewer without APNG support shows the first frame.
     pub fn to_png(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let mut encoder = encoder(&mut bytes, self.last.size);
-        encoder.set_animated(self.patches.len() as u32, 0)?;
+        encoder.set_animated(self.frames.len() as u32, 0)?;
         let mut writer = encoder.write_header()?;
-        for Patch { corner, size, channels, milliseconds } in &self.patches {
+        for ApngFrame { corner, size, channels, milliseconds } in &self.frames {
             writer.reset_frame_position()?;
             writer.set_frame_dimension(size[0], size[1])?;
             writer.set_frame_position(corner[0], corner[1])?;

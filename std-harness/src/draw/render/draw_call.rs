@@ -1,4 +1,5 @@
-//! Each output in the world's coordinates, cropped. Only what a frame changed is made again.
+//! Draw calls: each output in world space, clipped to the crop box. Only those whose outputs
+//! changed are rebuilt.
 
 use std::collections::HashSet;
 
@@ -9,81 +10,83 @@ use trailcast::{
 
 use super::clip;
 
-/// Where the crop cuts through an opaque face.
-pub(super) const CUT: Color = Color([60, 52, 44, 255]);
+/// The colour of the line along which the crop box cuts an opaque triangle.
+pub(super) const SECTION_COLOR: Color = Color([60, 52, 44, 255]);
 
+/// One output's primitives.
 #[derive(Debug, Default)]
-pub(super) struct Model {
-    pub(super) faces: Vec<([Vec3; 3], Color)>,
-    /// A dot is a line of no length.
-    pub(super) strokes: Vec<([Vec3; 2], Color, Style)>,
+pub(super) struct DrawCall {
+    pub(super) triangles: Vec<([Vec3; 3], Color)>,
+    /// A point is stored as a line of zero length.
+    pub(super) lines: Vec<([Vec3; 2], Color, Style)>,
     pub(super) labels: Vec<(Vec3, String, Color)>,
-    /// The colours that it uses, for the legend.
+    /// The colours in use, for the legend.
     pub(super) colors: HashSet<(Color, Kind)>,
-    /// The lowest and the highest corner of the box around its faces, if it has any.
-    pub(super) corners: Option<[Vec3; 2]>,
+    /// The minimum and maximum of the triangles' bounding box, if there are any triangles.
+    pub(super) bounds: Option<[Vec3; 2]>,
 }
 
-impl Model {
+impl DrawCall {
     fn new(output: &Output<'_>, crop: &Aabb) -> Self {
-        let mut cropper = Cropper { crop: *crop, model: Self::default(), last: None };
-        output.draw(&mut cropper);
-        let Aabb { min, max } = Aabb::around(cropper.model.faces.iter().flat_map(|face| face.0));
-        Self { corners: min.is_finite().then_some([min, max]), ..cropper.model }
+        let mut sink = CropSink { crop: *crop, draw_call: Self::default(), last_color: None };
+        output.draw(&mut sink);
+        let Aabb { min, max } =
+            Aabb::around(sink.draw_call.triangles.iter().flat_map(|triangle| triangle.0));
+        Self { bounds: min.is_finite().then_some([min, max]), ..sink.draw_call }
     }
 
     pub(super) fn points(&self) -> impl Iterator<Item = Vec3> {
-        let corners = self.faces.iter().flat_map(|(corners, _)| *corners);
-        corners.chain(self.strokes.iter().flat_map(|(ends, ..)| *ends))
+        let vertices = self.triangles.iter().flat_map(|(vertices, _)| *vertices);
+        vertices.chain(self.lines.iter().flat_map(|(ends, ..)| *ends))
     }
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Models {
-    /// By output id.
-    models: Vec<Model>,
-    /// The crop that they were made with, unless all are to be made again.
+pub(super) struct DrawCallCache {
+    /// Indexed by output id.
+    draw_calls: Vec<DrawCall>,
+    /// The crop box that the draw calls were clipped to. `None` makes the next update rebuild all.
     crop: Option<Aabb>,
 }
 
-impl Models {
+impl DrawCallCache {
     pub(super) fn update(&mut self, outputs: &Outputs<Vec<u8>>, crop: &Aabb) {
-        let is_kept = self.crop.replace(*crop) == Some(*crop);
-        let mut set = |index: usize, model: Model| {
-            self.models.resize_with(self.models.len().max(index + 1), Model::default);
-            self.models[index] = model;
+        let is_same_crop = self.crop.replace(*crop) == Some(*crop);
+        let mut set = |index: usize, draw_call: DrawCall| {
+            self.draw_calls.resize_with(self.draw_calls.len().max(index + 1), DrawCall::default);
+            self.draw_calls[index] = draw_call;
         };
         for change in outputs.changes() {
             match change {
-                Change::Removed(id) => set(id.index(), Model::default()),
-                Change::Added(output) | Change::Changed(output, _) if is_kept => {
-                    set(output.id.index(), Model::new(&output, crop));
+                Change::Removed(id) => set(id.index(), DrawCall::default()),
+                Change::Added(output) | Change::Changed(output, _) if is_same_crop => {
+                    set(output.id.index(), DrawCall::new(&output, crop));
                 }
                 _ => {}
             }
         }
-        for output in outputs.iter().filter(|_| !is_kept) {
-            set(output.id.index(), Model::new(&output, crop));
+        for output in outputs.iter().filter(|_| !is_same_crop) {
+            set(output.id.index(), DrawCall::new(&output, crop));
         }
     }
 
     pub(super) fn in_scene_order<'a>(
         &'a self,
         outputs: &'a Outputs<Vec<u8>>,
-    ) -> impl Iterator<Item = &'a Model> {
-        outputs.iter().filter_map(|output| self.models.get(output.id.index()))
+    ) -> impl Iterator<Item = &'a DrawCall> {
+        outputs.iter().filter_map(|output| self.draw_calls.get(output.id.index()))
     }
 }
 
-struct Cropper {
+struct CropSink {
     crop: Aabb,
-    model: Model,
-    /// Colours come in long runs, which needn't each be hashed.
-    last: Option<(Color, Kind)>,
+    draw_call: DrawCall,
+    /// Colours come in long runs, so remembering the last one saves most of the hashing.
+    last_color: Option<(Color, Kind)>,
 }
 
-impl Cropper {
-    fn margins(&self) -> impl Fn(Vec3) -> [f32; 6] + Copy + use<> {
+impl CropSink {
+    fn plane_distances(&self) -> impl Fn(Vec3) -> [f32; 6] + Copy + use<> {
         let Aabb { min, max } = self.crop;
         move |point| {
             let above = point - min;
@@ -92,16 +95,17 @@ impl Cropper {
         }
     }
 
-    fn note(&mut self, color: Color, kind: Kind) {
-        if self.last.replace((color, kind)) != Some((color, kind)) {
-            self.model.colors.insert((color, kind));
+    fn record_color(&mut self, color: Color, kind: Kind) {
+        if self.last_color.replace((color, kind)) != Some((color, kind)) {
+            self.draw_call.colors.insert((color, kind));
         }
     }
 
-    fn stroke(&mut self, ends: [Vec3; 2], color: Color, style: Style, kind: Kind) {
-        if let Some(ends) = clip::line(ends, self.margins()).filter(|ends| are_finite(ends)) {
-            self.model.strokes.push((ends, color, style));
-            self.note(color, kind);
+    fn add_line(&mut self, ends: [Vec3; 2], color: Color, style: Style, kind: Kind) {
+        if let Some(ends) = clip::line(ends, self.plane_distances()).filter(|ends| are_finite(ends))
+        {
+            self.draw_call.lines.push((ends, color, style));
+            self.record_color(color, kind);
         }
     }
 }
@@ -110,42 +114,48 @@ fn are_finite(points: &[Vec3]) -> bool {
     points.iter().all(|point| point.is_finite())
 }
 
-impl Sink for Cropper {
+impl Sink for CropSink {
     fn line(&mut self, ends: [Vec3; 2], color: Color, style: Style) {
-        self.stroke(ends, color, style, Kind::Lines);
+        self.add_line(ends, color, style, Kind::Lines);
     }
 
     fn point(&mut self, position: Vec3, color: Color, style: Style) {
-        self.stroke([position; 2], color, style, Kind::Points);
+        self.add_line([position; 2], color, style, Kind::Points);
     }
 
-    fn triangle(&mut self, corners: [Vec3; 3], color: Color) {
-        let margins = self.margins();
-        let before = self.model.faces.len();
+    fn triangle(&mut self, vertices: [Vec3; 3], color: Color) {
+        let plane_distances = self.plane_distances();
+        let before = self.draw_call.triangles.len();
         let mut cuts = Vec::new();
-        if are_finite(&corners) {
+        if are_finite(&vertices) {
             clip::triangle(
-                corners,
-                margins,
-                |corners| self.model.faces.push((corners, color)),
+                vertices,
+                plane_distances,
+                |vertices| self.draw_call.triangles.push((vertices, color)),
                 |ends| cuts.push(ends),
             );
         }
-        if self.model.faces.len() > before {
-            self.note(color, Kind::Triangles);
+        if self.draw_call.triangles.len() > before {
+            self.record_color(color, Kind::Triangles);
         }
-        // A wall that is seen edge on, as in a plan, has only this to show for itself.
+        // A wall that is seen edge on, as from straight above, shows only by this section line.
         for ends in cuts.into_iter().filter(|_| color.0[3] == u8::MAX) {
-            let slack =
-                1e-5 * corners.iter().fold(0.0, |most: f32, it| most.max(it.abs().max_element()));
-            let cut = clip::line(ends, |point| margins(point).map(|margin| margin + slack));
-            self.model.strokes.extend(cut.map(|ends| (ends, CUT, Style::new(1.5))));
+            let tolerance = 1e-5
+                * vertices
+                    .iter()
+                    .fold(0.0, |most: f32, vertex| most.max(vertex.abs().max_element()));
+            let cut = clip::line(ends, |point| {
+                plane_distances(point).map(|distance| distance + tolerance)
+            });
+            self.draw_call.lines.extend(cut.map(|ends| (ends, SECTION_COLOR, Style::new(1.5))));
         }
     }
 
     fn label(&mut self, position: Vec3, text: &str, color: Color) {
-        if position.is_finite() && self.margins()(position).iter().all(|&margin| margin >= 0.0) {
-            self.model.labels.push((position, text.into(), color));
+        if position.is_finite()
+            && self.plane_distances()(position).iter().all(|&distance| distance >= 0.0)
+        {
+            self.draw_call.labels.push((position, text.into(), color));
         }
     }
 }

@@ -1,24 +1,24 @@
-//! A finished picture, and its PNG file.
+//! A finished image, blending into it, and its PNG encoding.
 
 use anyhow::Result;
 use trailcast::draw::Color;
 
 pub(super) const BACKGROUND: u32 = 0xfa_fa_f8;
 
-/// A picture.
+/// An RGB image.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Image {
-    /// Its width and height.
+    /// The width and height in pixels.
     pub size: [u32; 2],
-    /// Each as `0xRRGGBB`, row by row from the top.
+    /// Pixels as `0xRRGGBB`, row by row from the top.
     pub pixels: Vec<u32>,
 }
 
-pub(super) fn packed(Color([red, green, blue, _]): Color) -> u32 {
+pub(super) fn pack_rgb(Color([red, green, blue, _]): Color) -> u32 {
     u32::from_be_bytes([0, red, green, blue])
 }
 
-/// Red and blue share one multiplication.
+/// Alpha-blends two packed colours. Red and blue share one multiplication.
 #[inline]
 pub(super) fn blend(under: u32, over: u32, opacity: f32) -> u32 {
     let weight = (opacity * 256.0 + 0.5) as u32;
@@ -36,7 +36,7 @@ impl Image {
         color
     }
 
-    /// The picture as a PNG file.
+    /// Encodes the image as a PNG file.
     pub fn to_png(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let mut writer = encoder(&mut bytes, self.size).write_header()?;
@@ -45,15 +45,15 @@ impl Image {
         Ok(bytes)
     }
 
-    /// Takes the pixels of a canvas that is as large, or twice as wide and high.
-    pub(super) fn resolve(&mut self, size: [u32; 2], canvas: &[u32]) {
+    /// Copies a render target of the same size, or box-filters one that is twice as wide and high.
+    pub(super) fn resolve(&mut self, size: [u32; 2], target: &[u32]) {
         let width = size[0] as usize;
         self.size = size;
         self.pixels.clear();
-        if canvas.len() == width * size[1] as usize {
-            return self.pixels.extend_from_slice(canvas);
+        if target.len() == width * size[1] as usize {
+            return self.pixels.extend_from_slice(target);
         }
-        for (upper, lower) in canvas.chunks_exact(4 * width).map(|rows| rows.split_at(2 * width)) {
+        for (upper, lower) in target.chunks_exact(4 * width).map(|rows| rows.split_at(2 * width)) {
             let squares = upper.as_chunks().0.iter().zip(lower.as_chunks().0);
             self.pixels.extend(squares.map(|(&[a, b], &[c, d])| {
                 let mean = |mask: u32| {
@@ -65,13 +65,13 @@ impl Image {
         }
     }
 
-    /// Blends a colour into as much of a rectangle as is in the picture.
-    pub(super) fn tint(&mut self, corner: [i32; 2], size: [i32; 2], color: Color) {
+    /// Blends a colour into a rectangle, clipped to the image.
+    pub(super) fn blend_rect(&mut self, corner: [i32; 2], size: [i32; 2], color: Color) {
         let [columns, rows] = [0, 1].map(|axis| {
             let within = |at: i32| at.clamp(0, self.size[axis].cast_signed()) as usize;
             within(corner[axis])..within(corner[axis] + size[axis])
         });
-        let over = packed(color);
+        let over = pack_rgb(color);
         let opacity = f32::from(color.0[3]) / 255.0;
         for row in rows {
             let pixels = &mut self.pixels[row * self.size[0] as usize..][columns.clone()];
@@ -79,12 +79,12 @@ impl Image {
         }
     }
 
-    /// Blends a colour into a pixel, if there is one there.
-    pub(super) fn paint(&mut self, [x, y]: [i32; 2], color: Color, cover: f32) {
+    /// Blends a colour into a pixel, unless the pixel is outside the image.
+    pub(super) fn blend_pixel(&mut self, [x, y]: [i32; 2], color: Color, coverage: f32) {
         let [width, height] = self.size;
         if x.cast_unsigned() < width && y.cast_unsigned() < height {
             let pixel = &mut self.pixels[y as usize * width as usize + x as usize];
-            *pixel = blend(*pixel, packed(color), cover * f32::from(color.0[3]) / 255.0);
+            *pixel = blend(*pixel, pack_rgb(color), coverage * f32::from(color.0[3]) / 255.0);
         }
     }
 }
@@ -95,7 +95,7 @@ pub(super) fn encoder(
 ) -> png::Encoder<'static, &mut Vec<u8>> {
     let mut encoder = png::Encoder::new(bytes, width, height);
     encoder.set_color(png::ColorType::Rgb);
-    // Flat colours pack better as they are than as differences.
+    // Flat colours compress better unfiltered.
     encoder.set_filter(png::Filter::NoFilter);
     encoder
 }

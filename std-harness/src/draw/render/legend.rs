@@ -1,5 +1,5 @@
-//! The words of a picture. Its legend is made from the colours that it has, so it can't list what
-//! isn't there.
+//! An image's caption and legend. The legend is built from the colours that were drawn, so it never
+//! lists one that is absent.
 
 use std::collections::HashMap;
 
@@ -8,42 +8,42 @@ use trailcast::{
     draw::{Color, Kind},
 };
 
-use super::prepare::Model;
+use super::draw_call::DrawCall;
 
-/// What a picture says of itself.
+/// The text that goes with an image.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Caption {
-    /// What it shows, at the top.
+    /// The title, at the top.
     pub title: String,
-    /// Lines of small print under that.
+    /// Lines of text under the title.
     pub notes: Vec<String>,
-    /// What colours other than the core's stand for.
+    /// Legend entries for colours outside the core's palette.
     pub colors: Vec<(Color, &'static str)>,
 }
 
 impl Caption {
-    /// A title alone.
+    /// A caption with only a title.
     pub fn new(title: impl Into<String>) -> Self {
         Self { title: title.into(), ..Self::default() }
     }
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Entry {
+pub(super) struct LegendEntry {
     pub(super) color: Color,
     pub(super) kind: Kind,
     pub(super) meaning: String,
 }
 
 pub(super) fn entries<'a>(
-    models: impl Iterator<Item = &'a Model>,
+    draw_calls: impl Iterator<Item = &'a DrawCall>,
     caption: &Caption,
-) -> Vec<Entry> {
+) -> Vec<LegendEntry> {
     let mut used = HashMap::<Color, (Color, Kind)>::new();
-    // Of several uses, the one that takes the most room gives the sample.
+    // If several kinds of primitive use a colour, the largest kind gives the legend's swatch.
     let rank =
         |&(color, kind): &(Color, Kind)| (kind == Kind::Triangles, kind == Kind::Lines, color.0[3]);
-    for &sample in models.flat_map(|model| &model.colors) {
+    for &sample in draw_calls.flat_map(|draw_call| &draw_call.colors) {
         let best = used.entry(sample.0.with_opacity(255)).or_insert(sample);
         *best = std::cmp::max_by_key(*best, sample, rank);
     }
@@ -58,7 +58,11 @@ pub(super) fn entries<'a>(
         .chain(&caption.colors)
         .map(|&(color, meaning)| (color, meaning.into()));
     let entry = |(color, meaning): (Color, String)| {
-        used.get(&color.with_opacity(255)).map(|&(color, kind)| Entry { color, kind, meaning })
+        used.get(&color.with_opacity(255)).map(|&(color, kind)| LegendEntry {
+            color,
+            kind,
+            meaning,
+        })
     };
     areas.chain(named).filter_map(entry).collect()
 }

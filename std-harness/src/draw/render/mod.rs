@@ -1,27 +1,28 @@
-//! A small software renderer for the core's outputs: anti-aliased, depth-tested lines over
-//! flat-shaded faces. `renderer.rs` is the list of its passes.
+//! A software rasteriser: the core's outputs come in, and an image, SVG or animated PNG goes out.
+//! It draws anti-aliased, depth-tested lines over flat-shaded triangles. Start at `renderer.rs`,
+//! which lists the passes.
 
-mod camera;
-mod canvas;
+mod apng;
 mod clip;
-mod film;
+mod draw_call;
 mod image;
 mod legend;
 mod overlay;
-mod prepare;
+mod primitives;
 mod projection;
 mod renderer;
-mod scan;
-mod screen;
+mod scanline;
+mod state;
 mod svg;
-mod visible;
-mod work;
+mod target;
+mod view;
+mod visibility;
 
-pub use camera::View;
-pub use film::Film;
+pub use apng::AnimatedPng;
 pub use image::Image;
 pub use legend::Caption;
-pub use renderer::{Job, Renderer};
+pub use renderer::{PassContext, Renderer};
+pub use view::View;
 
-pub(crate) use camera::FIELD_OF_VIEW;
-use projection::Projection;
+use projection::ViewProjection;
+pub(crate) use view::FIELD_OF_VIEW;

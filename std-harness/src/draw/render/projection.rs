@@ -1,48 +1,49 @@
-//! A camera and a picture's size come in; the map from the world to the canvas goes out.
+//! The view and projection transforms of a camera, and their inverse.
 
 use trailcast::{
     Vec3,
-    draw::{Camera, Lens},
+    draw::{Camera, Projection},
 };
 
-/// From the world to a canvas.
+/// Maps world space to screen space, by way of view space.
 ///
-/// A point on the canvas is its pixel and its nearness. Nearness varies linearly across a face, and
-/// a unit of it is about as deep as a pixel at the camera's target is wide.
+/// A screen-space point is a position in the render target's pixels, and a reversed depth: greater
+/// is nearer. Depth is linear across a triangle on the screen, and one unit of it is about as long
+/// as a pixel is wide at the camera's target.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Projection {
+pub(super) struct ViewProjection {
     eye: Vec3,
-    /// Right, down and ahead.
+    /// Right, down and forward.
     axes: [Vec3; 3],
     half_size: [f32; 2],
     distance: f32,
-    /// Pixels for a unit of length, at the target.
+    /// Pixels per world unit, at the camera's target.
     scale: f32,
-    /// The nearness that a pixel's width is worth: so much, and so much for each unit of its own.
+    /// The change of depth that equals one pixel's width: a constant, and a factor of the depth.
     pixel_depth: [f32; 2],
-    is_parallel: bool,
+    is_orthographic: bool,
 }
 
-impl Projection {
+impl ViewProjection {
     pub(super) fn new(camera: &Camera, size: [usize; 2]) -> Option<Self> {
-        let ahead = (camera.target - camera.eye).normalized()?;
+        let forward = (camera.target - camera.eye).normalized()?;
         let distance = camera.eye.distance(camera.target);
-        let right = ahead.cross(camera.up).normalized()?;
+        let right = forward.cross(camera.up).normalized()?;
         let half_size = size.map(|side| 0.5 * side as f32);
-        let (half_height, is_parallel) = match camera.lens {
-            Lens::Perspective(radians) => (distance * (0.5 * radians).tan(), false),
-            Lens::Parallel(height) => (0.5 * height, true),
+        let (half_height, is_orthographic) = match camera.projection {
+            Projection::Perspective(radians) => (distance * (0.5 * radians).tan(), false),
+            Projection::Orthographic(height) => (0.5 * height, true),
         };
         let scale =
             Some(half_size[1] / half_height).filter(|&scale| scale.is_normal() && scale > 0.0)?;
         Some(Self {
             eye: camera.eye,
-            axes: [right, ahead.cross(right), ahead],
+            axes: [right, forward.cross(right), forward],
             half_size,
             distance,
             scale,
-            pixel_depth: if is_parallel { [1.0, 0.0] } else { [0.0, 1.0 / (distance * scale)] },
-            is_parallel,
+            pixel_depth: if is_orthographic { [1.0, 0.0] } else { [0.0, 1.0 / (distance * scale)] },
+            is_orthographic,
         })
     }
 
@@ -50,56 +51,57 @@ impl Projection {
         self.axes
     }
 
-    /// A point on the camera's own axes.
+    /// Transforms a point from world space to view space.
     #[inline]
-    pub(super) fn seen(&self, point: Vec3) -> Vec3 {
-        let [right, down, ahead] = self.axes;
+    pub(super) fn view_space(&self, point: Vec3) -> Vec3 {
+        let [right, down, forward] = self.axes;
         let offset = point - self.eye;
-        Vec3::new(right.dot(offset), down.dot(offset), ahead.dot(offset))
+        Vec3::new(right.dot(offset), down.dot(offset), forward.dot(offset))
     }
 
-    /// How wide a pixel is, so far ahead.
+    /// A pixel's width in world units, at a distance `forward` of the camera.
     #[inline]
-    pub(super) fn pixel_width(&self, ahead: f32) -> f32 {
-        (if self.is_parallel { 1.0 } else { ahead / self.distance }) / self.scale
+    pub(super) fn pixel_width(&self, forward: f32) -> f32 {
+        (if self.is_orthographic { 1.0 } else { forward / self.distance }) / self.scale
     }
 
-    /// How far a seen point is inside each of the view's five sides. They lie a little outside the
-    /// canvas, so that the end of a wide line doesn't show. A parallel view sees behind itself too.
+    /// A view-space point's signed distance inside the near plane and the four side planes. The
+    /// sides have a guard band, so that a clipped wide line's cap isn't seen. An orthographic view
+    /// has no near plane.
     #[inline]
-    pub(super) fn margins(&self, seen: Vec3) -> [f32; 5] {
-        let pixel = self.pixel_width(seen.z);
+    pub(super) fn plane_distances(&self, point: Vec3) -> [f32; 5] {
+        let pixel = self.pixel_width(point.z);
         let across = (self.half_size[0] + 32.0) * pixel;
         let down = (self.half_size[1] + 32.0) * pixel;
-        let near = if self.is_parallel { 1.0 } else { seen.z - 0.01 * self.distance };
-        [near, across + seen.x, across - seen.x, down + seen.y, down - seen.y]
+        let near = if self.is_orthographic { 1.0 } else { point.z - 0.01 * self.distance };
+        [near, across + point.x, across - point.x, down + point.y, down - point.y]
     }
 
-    /// A seen point on the canvas.
+    /// Transforms a point from view space to screen space.
     #[inline]
-    pub(super) fn project(&self, seen: Vec3) -> Vec3 {
-        let scale = 1.0 / self.pixel_width(seen.z);
-        let nearness =
-            if self.is_parallel { self.distance - seen.z } else { self.distance } * scale;
-        Vec3::new(self.half_size[0] + seen.x * scale, self.half_size[1] + seen.y * scale, nearness)
+    pub(super) fn project(&self, point: Vec3) -> Vec3 {
+        let scale = 1.0 / self.pixel_width(point.z);
+        let depth =
+            if self.is_orthographic { self.distance - point.z } else { self.distance } * scale;
+        Vec3::new(self.half_size[0] + point.x * scale, self.half_size[1] + point.y * scale, depth)
     }
 
-    /// The point of the world that is at a point of the canvas.
-    pub(super) fn unproject(&self, Vec3 { x, y, z: nearness }: Vec3) -> Vec3 {
-        let depth = match self.is_parallel {
-            true => self.distance - nearness / self.scale,
-            false => self.distance * (self.distance * self.scale / nearness),
+    /// Transforms a point from screen space to world space.
+    pub(super) fn unproject(&self, Vec3 { x, y, z: depth }: Vec3) -> Vec3 {
+        let view_z = match self.is_orthographic {
+            true => self.distance - depth / self.scale,
+            false => self.distance * (self.distance * self.scale / depth),
         };
-        let [right, down, ahead] = self.axes;
-        let pixel = self.pixel_width(depth);
+        let [right, down, forward] = self.axes;
+        let pixel = self.pixel_width(view_z);
         self.eye
             + (right * (x - self.half_size[0]) + down * (y - self.half_size[1])) * pixel
-            + ahead * depth
+            + forward * view_z
     }
 
-    /// The nearness of a point that comes nearer by the width of so many pixels.
+    /// Moves a depth towards the camera by the width of `pixels` pixels.
     #[inline]
-    pub(super) fn nearer(&self, nearness: f32, pixels: f32) -> f32 {
-        nearness + pixels * (self.pixel_depth[0] + self.pixel_depth[1] * nearness)
+    pub(super) fn bias_depth(&self, depth: f32, pixels: f32) -> f32 {
+        depth + pixels * (self.pixel_depth[0] + self.pixel_depth[1] * depth)
     }
 }

@@ -7,49 +7,49 @@ use trailcast::{
 };
 
 use super::{
-    Caption, Image, Projection, View,
-    canvas::Canvas,
+    Caption, Image, View, ViewProjection,
+    draw_call::{DrawCall, DrawCallCache},
     legend,
     overlay::Overlay,
-    prepare::Models,
-    screen::{Light, Screen},
+    primitives::{Light, ScreenPrimitives},
+    state::RenderState,
     svg,
-    work::Work,
+    target::RenderTarget,
 };
 
-type Pass = Box<dyn FnMut(&mut Job<'_>) -> Result<()>>;
+type Pass = Box<dyn FnMut(&mut PassContext<'_>) -> Result<()>>;
 
-/// Makes pictures. Between two of them it does only what their differences need, up to the camera.
+/// Renders images. World-space draw calls are cached between images, and rebuilt as they change.
 pub struct Renderer {
     schedule: Schedule<Pass, 32>,
-    work: Work,
+    state: RenderState,
 }
 
-/// One picture in the making, as a pass sees it.
-pub struct Job<'a> {
+/// What a pass is given while an image is rendered.
+pub struct PassContext<'a> {
     /// What is drawn.
     pub subject: &'a dyn Extract,
-    /// How.
+    /// The image's settings.
     pub view: &'a View,
-    /// With what words.
+    /// The image's title, notes and extra legend entries.
     pub caption: &'a Caption,
-    work: &'a mut Work,
+    state: &'a mut RenderState,
 }
 
 impl Renderer {
     /// A renderer with the built-in passes.
     pub fn new() -> Result<Self> {
-        let work = Work {
+        let state = RenderState {
             outputs: Outputs::new(&OutputsSize::default(), Vec::new())?,
-            models: Models::default(),
+            draw_calls: DrawCallCache::default(),
             camera: None,
-            projection: Projection::default(),
-            screen: Screen::default(),
-            canvas: Canvas::default(),
+            projection: ViewProjection::default(),
+            primitives: ScreenPrimitives::default(),
+            target: RenderTarget::default(),
             overlay: Overlay::default(),
             image: Image::default(),
         };
-        let mut renderer = Self { schedule: Schedule::new(), work };
+        let mut renderer = Self { schedule: Schedule::new(), state };
         renderer.add_pass(RenderStage::Extract, extract)?;
         renderer.add_pass(RenderStage::Prepare, prepare)?;
         renderer.add_pass(Phase::Clear, clear)?;
@@ -64,122 +64,129 @@ impl Renderer {
     pub fn add_pass(
         &mut self,
         stage: impl Into<RenderStage>,
-        pass: impl FnMut(&mut Job<'_>) -> Result<()> + 'static,
+        pass: impl FnMut(&mut PassContext<'_>) -> Result<()> + 'static,
     ) -> Result<()> {
         Ok(self.schedule.add(stage, Box::new(pass))?)
     }
 
-    /// Makes a picture.
+    /// Runs every pass, and returns the image.
     pub fn render(
         &mut self,
         subject: &dyn Extract,
         view: &View,
         caption: &Caption,
     ) -> Result<&Image> {
-        self.schedule.run(&mut Job { subject, view, caption, work: &mut self.work })?;
-        Ok(&self.work.image)
+        self.schedule.run(&mut PassContext { subject, view, caption, state: &mut self.state })?;
+        Ok(&self.state.image)
     }
 
-    /// The last picture.
+    /// The last image rendered.
     pub fn image(&self) -> &Image {
-        &self.work.image
+        &self.state.image
     }
 
-    /// The last picture as an SVG file, with what was hidden cut away.
+    /// The last image as an SVG file, with hidden surfaces removed.
     pub fn to_svg(&self) -> Result<String> {
-        Ok(svg::write(&self.work)?)
+        Ok(svg::write(&self.state)?)
     }
 
-    /// The last picture's camera.
+    /// The camera of the last image.
     pub fn camera(&self) -> Option<Camera> {
-        self.work.camera
+        self.state.camera
     }
 
-    /// The point of an opaque face that the last picture has at a pixel.
+    /// The world-space point of the opaque triangle at a pixel of the last image.
     pub fn pick(&self, pixel: [f32; 2]) -> Option<Vec3> {
-        let Work { canvas, screen, projection, image, .. } = &self.work;
-        let [x, y] = pixel.map(|at| at * canvas.size[0] as f32 / image.size[0] as f32);
-        let face = screen.opaque.get(canvas.owners[canvas.pixel_at(x, y)?] as usize)?;
-        let [least, most] = face.nearness_range();
-        Some(projection.unproject(Vec3::new(x, y, face.nearness_at(x, y).max(least).min(most))))
+        let RenderState { target, primitives, projection, image, .. } = &self.state;
+        let [x, y] = pixel.map(|at| at * target.size[0] as f32 / image.size[0] as f32);
+        let triangle =
+            primitives.opaque.get(target.triangle_ids[target.pixel_at(x, y)?] as usize)?;
+        let [least, most] = triangle.depth_range();
+        Some(projection.unproject(Vec3::new(x, y, triangle.depth_at(x, y).max(least).min(most))))
     }
 }
 
-impl Job<'_> {
-    /// The outputs: this picture's, once they have been extracted.
+impl PassContext<'_> {
+    /// The outputs. They are the previous image's until the extract stage has run.
     pub fn outputs(&self) -> &Outputs<Vec<u8>> {
-        &self.work.outputs
+        &self.state.outputs
     }
 
-    /// The picture: this one, once it has been resolved.
+    /// The image. It is the previous one until the resolve phase has run.
     pub fn image(&mut self) -> &mut Image {
-        &mut self.work.image
+        &mut self.state.image
     }
 
-    fn canvas_size(&self) -> [usize; 2] {
+    fn target_size(&self) -> [usize; 2] {
         self.view.size.map(|side| side as usize * self.view.samples())
     }
 }
 
-fn extract(Job { subject, work, .. }: &mut Job<'_>) -> Result<()> {
-    let mut outcome = work.outputs.update(*subject);
-    if let Err(Error::Full { .. }) = outcome {
-        // Spare room costs nothing until it is touched.
-        let size = work.outputs.needed().times(2);
-        (work.outputs, work.models) =
-            (Outputs::new(&size, vec![0; size.storage_bytes()])?, Models::default());
-        outcome = work.outputs.update(*subject);
+fn extract(PassContext { subject, state, .. }: &mut PassContext<'_>) -> Result<()> {
+    let mut result = state.outputs.update(*subject);
+    if let Err(Error::Full { .. }) = result {
+        // Spare capacity costs nothing until its pages are touched.
+        let size = state.outputs.needed().times(2);
+        state.outputs = Outputs::new(&size, vec![0; size.storage_bytes()])?;
+        state.draw_calls = DrawCallCache::default();
+        result = state.outputs.update(*subject);
     }
-    // No later pass will see this update's changes.
-    outcome.inspect_err(|_| work.models = Models::default()).context("can't draw this")
+    // After an error no pass applies this update's changes, so the cache must be rebuilt.
+    result.inspect_err(|_| state.draw_calls = DrawCallCache::default()).context("can't draw this")
 }
 
-fn prepare(job: &mut Job<'_>) -> Result<()> {
-    let size = job.canvas_size();
-    let Job { view, caption, work, .. } = job;
-    work.models.update(&work.outputs, &view.crop);
-    let models = || work.models.in_scene_order(&work.outputs);
-    work.overlay = Overlay::new(caption, &legend::entries(models(), caption), view);
-    let framing = || view.framing(models().flat_map(|model| model.points()), work.overlay.margins);
-    let camera = work.outputs.camera().unwrap_or_else(framing);
-    work.projection = Projection::new(&camera, size)
+fn prepare(context: &mut PassContext<'_>) -> Result<()> {
+    let size = context.target_size();
+    let PassContext { view, caption, state, .. } = context;
+    state.draw_calls.update(&state.outputs, &view.crop);
+    let draw_calls = || state.draw_calls.in_scene_order(&state.outputs);
+    state.overlay = Overlay::new(caption, &legend::entries(draw_calls(), caption), view);
+    let framing =
+        || view.framing_camera(draw_calls().flat_map(DrawCall::points), state.overlay.margins);
+    let camera = state.outputs.camera().unwrap_or_else(framing);
+    state.projection = ViewProjection::new(&camera, size)
         .context("the camera has no direction, or takes nothing in")?;
-    work.camera = Some(camera);
+    state.camera = Some(camera);
     Ok(())
 }
 
-fn clear(job: &mut Job<'_>) -> Result<()> {
-    job.work.canvas.resize(job.canvas_size());
-    job.work.screen.clear();
+fn clear(context: &mut PassContext<'_>) -> Result<()> {
+    context.state.target.resize(context.target_size());
+    context.state.primitives.clear();
     Ok(())
 }
 
-fn project(Job { view, work, .. }: &mut Job<'_>) -> Result<()> {
-    // Of two faces in one plane the later wins, but none comes a whole pixel nearer.
-    let bias = (0.5 / work.outputs.len() as f32).min(0.05);
+fn project(PassContext { view, state, .. }: &mut PassContext<'_>) -> Result<()> {
+    // A depth bias by scene order lets the later of two coplanar triangles win. It stays under half
+    // a pixel's width.
+    let bias = (0.5 / state.outputs.len() as f32).min(0.05);
     let subject = Aabb::around(
-        work.models.in_scene_order(&work.outputs).flat_map(|model| model.corners).flatten(),
+        state
+            .draw_calls
+            .in_scene_order(&state.outputs)
+            .flat_map(|draw_call| draw_call.bounds)
+            .flatten(),
     );
-    let light = Light::new(&work.projection, view.up, &subject);
-    for (order, model) in work.models.in_scene_order(&work.outputs).enumerate() {
-        work.screen.add(model, &work.projection, (view, &light), bias * order as f32);
+    let light = Light::new(&state.projection, view.up, &subject);
+    for (order, draw_call) in state.draw_calls.in_scene_order(&state.outputs).enumerate() {
+        state.primitives.add(draw_call, &state.projection, (view, &light), bias * order as f32);
     }
-    work.overlay.add_labels(&work.screen.labels, view);
+    state.overlay.add_labels(&state.primitives.labels, view);
     Ok(())
 }
 
-fn write_depth(Job { work, .. }: &mut Job<'_>) -> Result<()> {
-    work.canvas.write_depth(&work.screen.opaque);
+fn write_depth(PassContext { state, .. }: &mut PassContext<'_>) -> Result<()> {
+    state.target.write_depth(&state.primitives.opaque);
     Ok(())
 }
 
-fn color(Job { view, work, .. }: &mut Job<'_>) -> Result<()> {
-    work.canvas.color(&work.screen, &work.projection, view.samples());
+fn color(PassContext { view, state, .. }: &mut PassContext<'_>) -> Result<()> {
+    state.target.write_color(&state.primitives, &state.projection, view.samples());
     Ok(())
 }
 
-fn resolve(Job { view, work, .. }: &mut Job<'_>) -> Result<()> {
-    work.image.resolve(view.size, &work.canvas.colors);
-    work.overlay.paint(&mut work.image);
+fn resolve(PassContext { view, state, .. }: &mut PassContext<'_>) -> Result<()> {
+    state.image.resolve(view.size, &state.target.colors);
+    state.overlay.draw(&mut state.image);
     Ok(())
 }

@@ -1,15 +1,15 @@
-//! Which pixels a face covers, band by band and row by row.
+//! Scan conversion: bins primitives into horizontal bands, and finds a triangle's scanlines.
 
 use std::ops::Range;
 
 use trailcast::Vec3;
 
-use super::screen::Face;
+use super::primitives::ScreenTriangle;
 
-/// A band's pixels stay in the cache while everything is drawn on them.
+/// A band is small enough to stay in the cache while everything in it is drawn.
 const BAND_PIXELS: usize = 40_000;
 
-/// A part of the canvas: all its columns, and some rows.
+/// A range of whole rows of the render target.
 #[derive(Clone, Debug)]
 pub(super) struct Band {
     pub(super) width: usize,
@@ -22,28 +22,29 @@ impl Band {
     }
 }
 
-/// Cuts a canvas into bands, each with the numbers of the things that reach into it, in order.
+/// Splits a render target into bands, each with the ascending indices of the primitives that
+/// overlap it.
 pub(super) fn bands(
     [width, height]: [usize; 2],
-    reaches: impl Iterator<Item = [f32; 2]>,
+    y_ranges: impl Iterator<Item = [f32; 2]>,
 ) -> Vec<(Band, Vec<u32>)> {
     let step = BAND_PIXELS.div_ceil(width.max(1));
     let band = |first: usize| (Band { width, rows: first..height.min(first + step) }, Vec::new());
     let mut bands: Vec<_> = (0..height).step_by(step).map(band).collect();
-    for (number, [top, bottom]) in (0..).zip(reaches) {
-        let rows = between(top, bottom, &(0..height));
+    for (id, [top, bottom]) in (0..).zip(y_ranges) {
+        let rows = pixel_range(top, bottom, &(0..height));
         if !rows.is_empty() {
-            let reached = &mut bands[rows.start / step..rows.end.div_ceil(step)];
-            reached.iter_mut().for_each(|(_, numbers)| numbers.push(number));
+            let overlapped = &mut bands[rows.start / step..rows.end.div_ceil(step)];
+            overlapped.iter_mut().for_each(|(_, ids)| ids.push(id));
         }
     }
     bands
 }
 
-/// The pixels whose middles are from `low` up to but not including `high`.
+/// The pixels within `limits` whose centres are in `low..high`.
 #[inline]
-pub(super) fn between(low: f32, high: f32, limits: &Range<usize>) -> Range<usize> {
-    // Without SSE4, `ceil` is a call.
+pub(super) fn pixel_range(low: f32, high: f32, limits: &Range<usize>) -> Range<usize> {
+    // Rounds up by hand, since `ceil` is a library call without SSE4.
     let pixel = |at: f32| {
         let below = (at - 0.5) as i32;
         ((below.saturating_add(i32::from(at - 0.5 > below as f32))).max(0) as usize)
@@ -53,22 +54,22 @@ pub(super) fn between(low: f32, high: f32, limits: &Range<usize>) -> Range<usize
     pixel(low)..pixel(high)
 }
 
-/// Gives `each` the pixels of every row that a face covers, and the nearness of each. Of two faces
-/// that share an edge, exactly one has a pixel on it.
+/// Calls `each` with the pixels and depths of every scanline of a triangle. By the top-left rule, a
+/// pixel on a shared edge belongs to exactly one triangle.
 #[inline]
-pub(super) fn rows(
-    face: &Face,
+pub(super) fn scanlines(
+    triangle: &ScreenTriangle,
     &Band { width, ref rows }: &Band,
-    mut each: impl FnMut(Range<usize>, Ramp),
+    mut each: impl FnMut(Range<usize>, DepthRamp),
 ) {
-    let mut corners = face.corners;
+    let mut vertices = triangle.vertices;
     for [upper, lower] in [[0, 1], [1, 2], [0, 1]] {
-        if corners[upper].y > corners[lower].y {
-            corners.swap(upper, lower);
+        if vertices[upper].y > vertices[lower].y {
+            vertices.swap(upper, lower);
         }
     }
-    let [top, middle, bottom] = corners;
-    let range = face.nearness_range();
+    let [top, middle, bottom] = vertices;
+    let range = triangle.depth_range();
     let edge = |from: Vec3, to: Vec3| {
         let slope = (to.x - from.x) / (to.y - from.y);
         move |y: f32| from.x + slope * (y - from.y)
@@ -76,38 +77,39 @@ pub(super) fn rows(
     let long = edge(top, bottom);
     for (from, to) in [(top, middle), (middle, bottom)] {
         let short = edge(from, to);
-        for row in between(from.y, to.y, rows) {
+        for row in pixel_range(from.y, to.y, rows) {
             let y = row as f32 + 0.5;
             let one = long(y);
             let other = short(y);
             let Range { start, end } = if one < other {
-                between(one, other, &(0..width))
+                pixel_range(one, other, &(0..width))
             } else {
-                between(other, one, &(0..width))
+                pixel_range(other, one, &(0..width))
             };
-            let first = face.nearness_at(start as f32 + 0.5, y);
+            let first = triangle.depth_at(start as f32 + 0.5, y);
             each(
                 row * width + start..row * width + end,
-                Ramp { first, step: face.slope[0], range },
+                DepthRamp { first, step: triangle.slope[0], range },
             );
         }
     }
 }
 
-/// Nearness along a row. A sliver's slope is mostly rounding, so it is kept within its corners'.
+/// Depth along a scanline. It is clamped to the vertices' range, since a sliver's slope is mostly
+/// rounding error.
 #[derive(Clone, Copy)]
-pub(super) struct Ramp {
+pub(super) struct DepthRamp {
     first: f32,
     step: f32,
     range: [f32; 2],
 }
 
-impl Ramp {
+impl DepthRamp {
     #[inline]
     pub(super) fn at(&self, pixel: usize) -> f32 {
-        let nearness = self.first + self.step * pixel as i32 as f32;
+        let depth = self.first + self.step * pixel as i32 as f32;
         let [least, most] = self.range;
-        let nearness = if nearness > least { nearness } else { least };
-        if nearness < most { nearness } else { most }
+        let depth = if depth > least { depth } else { least };
+        if depth < most { depth } else { most }
     }
 }

@@ -1,16 +1,19 @@
-//! What the renderer's passes hand each other, and keep from one picture to the next.
+//! The state that the renderer's passes share, and keep from one image to the next.
 
 use trailcast::draw::{Camera, Outputs};
 
-use super::{Image, Projection, canvas::Canvas, overlay::Overlay, prepare::Models, screen::Screen};
+use super::{
+    Image, ViewProjection, draw_call::DrawCallCache, overlay::Overlay,
+    primitives::ScreenPrimitives, target::RenderTarget,
+};
 
-pub(super) struct Work {
+pub(super) struct RenderState {
     pub(super) outputs: Outputs<Vec<u8>>,
-    pub(super) models: Models,
+    pub(super) draw_calls: DrawCallCache,
     pub(super) camera: Option<Camera>,
-    pub(super) projection: Projection,
-    pub(super) screen: Screen,
-    pub(super) canvas: Canvas,
+    pub(super) projection: ViewProjection,
+    pub(super) primitives: ScreenPrimitives,
+    pub(super) target: RenderTarget,
     pub(super) overlay: Overlay,
     pub(super) image: Image,
 }

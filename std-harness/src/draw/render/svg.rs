@@ -1,59 +1,57 @@
-//! A picture as SVG: faces and lines as paths, and words as text.
+//! Writes an image as SVG: triangles and lines as paths, and the overlay as text.
 
-use std::fmt::{
-    Write, {self},
-};
+use std::fmt::{self, Write};
 
 use trailcast::{Vec3, draw::Color};
 
 use super::{
-    canvas::{FAINT, OUTLINE, opacity},
-    clip::Polygon,
-    image::{BACKGROUND, packed},
-    overlay::{LETTER, Mark},
-    screen::Face,
-    visible,
-    work::Work,
+    clip::ClipPolygon,
+    image::{BACKGROUND, pack_rgb},
+    overlay::{GLYPH_PIXELS, OverlayItem},
+    primitives::ScreenTriangle,
+    state::RenderState,
+    target::{HIDDEN_LINE_OPACITY, OUTLINE, opacity},
+    visibility,
 };
 
-pub(super) fn write(work: &Work) -> Result<String, fmt::Error> {
-    let [width, height] = work.image.size;
+pub(super) fn write(state: &RenderState) -> Result<String, fmt::Error> {
+    let [width, height] = state.image.size;
     let mut svg = String::new();
     writeln!(
         svg,
         r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">"#
     )?;
     writeln!(svg, r##"<rect width="{width}" height="{height}" fill="#{BACKGROUND:06x}"/>"##)?;
-    let scale = width as f32 / work.canvas.size[0] as f32;
+    let scale = width as f32 / state.target.size[0] as f32;
     writeln!(
         svg,
         r#"<g transform="scale({scale})" stroke-linecap="round" stroke-linejoin="round">"#
     )?;
-    let seen = visible::faces(work);
+    let visible = visibility::triangles(state);
     let (opaque, translucent) =
-        seen.split_at(seen.partition_point(|(face, _)| opacity(face.color) == 1.0));
-    faces(&mut svg, opaque)?;
+        visible.split_at(visible.partition_point(|(triangle, _)| opacity(triangle.color) == 1.0));
+    triangles(&mut svg, opaque)?;
     write!(
         svg,
         r#"<path fill="none"{} stroke-width="{}" d=""#,
         Paint("stroke", OUTLINE),
         1.0 / scale
     )?;
-    visible::outlines(work).try_for_each(|ends| write!(svg, "{}", Points(&ends)))?;
+    visibility::outlines(state).try_for_each(|ends| write!(svg, "{}", Points(&ends)))?;
     writeln!(svg, r#""/>"#)?;
-    faces(&mut svg, translucent)?;
-    strokes(&mut svg, work)?;
+    triangles(&mut svg, translucent)?;
+    lines(&mut svg, state)?;
     writeln!(svg, "</g>")?;
     writeln!(svg, r#"<g font-family="monospace" font-size="12" xml:space="preserve">"#)?;
-    work.overlay.marks.iter().try_for_each(|mark| overlay(&mut svg, mark))?;
+    state.overlay.items.iter().try_for_each(|item| overlay(&mut svg, item))?;
     writeln!(svg, "</g>\n</svg>")?;
     Ok(svg)
 }
 
-/// Faces of one colour in a row share a path, so that no seam shows between them. For those that
-/// don't, opaque ones have a hairline.
-fn faces(svg: &mut String, faces: &[(&Face, Vec<Polygon>)]) -> fmt::Result {
-    for run in faces.chunk_by(|(left, _), (right, _)| left.color == right.color) {
+/// Consecutive triangles of one colour share a path, so that no seam shows between them. Opaque
+/// paths also get a hairline stroke, to close the seams between colours.
+fn triangles(svg: &mut String, triangles: &[(&ScreenTriangle, Vec<ClipPolygon>)]) -> fmt::Result {
+    for run in triangles.chunk_by(|(left, _), (right, _)| left.color == right.color) {
         let color = run[0].0.color;
         write!(svg, "<path{}", Paint("fill", color))?;
         if opacity(color) == 1.0 {
@@ -68,44 +66,46 @@ fn faces(svg: &mut String, faces: &[(&Face, Vec<Polygon>)]) -> fmt::Result {
     Ok(())
 }
 
-fn strokes(svg: &mut String, work: &Work) -> fmt::Result {
-    let runs = work.screen.strokes.chunk_by(|left, right| {
+fn lines(svg: &mut String, state: &RenderState) -> fmt::Result {
+    let runs = state.primitives.lines.chunk_by(|left, right| {
         (left.color, left.radius, left.shows_through)
             == (right.color, right.radius, right.shows_through)
     });
     for run in runs {
-        let look = run[0];
+        let style = run[0];
         let mut paths = [String::new(), String::new()];
-        for (ends, is_seen) in run.iter().flat_map(|stroke| visible::stretches(work, stroke)) {
-            if is_seen || look.shows_through {
-                write!(paths[usize::from(is_seen)], "{}", Points(&ends))?;
+        for (ends, is_visible) in run.iter().flat_map(|line| visibility::line_segments(state, line))
+        {
+            if is_visible || style.shows_through {
+                write!(paths[usize::from(is_visible)], "{}", Points(&ends))?;
             }
         }
-        let faint = look.color.with_opacity((f32::from(look.color.0[3]) * FAINT) as u8);
+        let faint =
+            style.color.with_opacity((f32::from(style.color.0[3]) * HIDDEN_LINE_OPACITY) as u8);
         for (path, color) in
-            paths.iter().zip([faint, look.color]).filter(|(path, _)| !path.is_empty())
+            paths.iter().zip([faint, style.color]).filter(|(path, _)| !path.is_empty())
         {
             let paint = Paint("stroke", color);
-            let width = 2.0 * look.radius;
+            let width = 2.0 * style.radius;
             writeln!(svg, r#"<path fill="none"{paint} stroke-width="{width}" d="{path}"/>"#)?;
         }
     }
     Ok(())
 }
 
-fn overlay(svg: &mut String, mark: &Mark) -> fmt::Result {
-    match mark {
-        &Mark::Patch([x, y], [width, height], rounding, color) => {
+fn overlay(svg: &mut String, item: &OverlayItem) -> fmt::Result {
+    match item {
+        &OverlayItem::Rect([x, y], [width, height], corner_radius, color) => {
             let paint = Paint("fill", color);
             writeln!(
                 svg,
-                r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" rx="{rounding}"{paint}/>"#
+                r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" rx="{corner_radius}"{paint}/>"#
             )
         }
-        Mark::Text([x, y], text, color) => {
+        OverlayItem::Text([x, y], text, color) => {
             let baseline = y + 12;
             let paint = Paint("fill", *color);
-            let length = text.chars().count() * LETTER[0] as usize;
+            let length = text.chars().count() * GLYPH_PIXELS[0] as usize;
             writeln!(
                 svg,
                 r#"<text x="{x}" y="{baseline}" textLength="{length}"{paint}>{}</text>"#,
@@ -115,13 +115,13 @@ fn overlay(svg: &mut String, mark: &Mark) -> fmt::Result {
     }
 }
 
-/// A fill's or a stroke's attributes.
+/// Formats the attributes of a fill or a stroke.
 struct Paint(&'static str, Color);
 
 impl fmt::Display for Paint {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self(part, color) = *self;
-        write!(out, r##" {part}="#{:06x}""##, packed(color))?;
+        write!(out, r##" {part}="#{:06x}""##, pack_rgb(color))?;
         if opacity(color) < 1.0 {
             write!(out, r#" {part}-opacity="{:.2}""#, opacity(color))
         } else {
@@ -130,7 +130,7 @@ impl fmt::Display for Paint {
     }
 }
 
-/// A move to the first point, and lines through the rest.
+/// Formats path data: a move to the first point, and lines through the rest.
 struct Points<'a>(&'a [Vec3]);
 
 impl fmt::Display for Points<'_> {
@@ -144,16 +144,16 @@ struct Escaped<'a>(&'a str);
 
 impl fmt::Display for Escaped<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|letter| match letter {
+        self.0.chars().try_for_each(|character| match character {
             '&' => out.write_str("&amp;"),
             '<' => out.write_str("&lt;"),
             '>' => out.write_str("&gt;"),
             '"' => out.write_str("&quot;"),
-            // XML has no way to write these.
+            // XML can't represent these characters, even escaped.
             '\0'..='\u{1f}' | '\u{fffe}' | '\u{ffff}' => {
                 out.write_char(char::REPLACEMENT_CHARACTER)
             }
-            _ => out.write_char(letter),
+            _ => out.write_char(character),
         })
     }
 }

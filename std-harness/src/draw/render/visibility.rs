@@ -1,63 +1,79 @@
-//! What shows of each face and line, as shapes, for a format that has no depth.
+//! Hidden-surface and hidden-line removal, for SVG, which has no depth buffer.
 //!
-//! Faces are painted from far to near, which is nearly right. The canvas says where it isn't: which
-//! earlier faces own some of a later one's pixels. Those are cut out of it.
+//! Triangles are painted back to front, which is nearly right. The render target shows where it is
+//! wrong: an earlier triangle is visible within a later one, and is then cut out of it.
 
 use trailcast::Vec3;
 
 use super::{
-    clip::Polygon,
-    scan::{Band, rows},
-    screen::{Face, Stroke},
-    work::Work,
+    clip::ClipPolygon,
+    primitives::{ScreenLine, ScreenTriangle},
+    scanline::{Band, scanlines},
+    state::RenderState,
 };
 
-/// Each face that shows and its convex parts, in the order in which to paint them.
-pub(super) fn faces(work: &Work) -> Vec<(&Face, Vec<Polygon>)> {
-    let canvas = &work.canvas;
-    let opaque = &work.screen.opaque;
-    let mut seen: Vec<u32> = canvas.owners.chunk_by(u32::eq).map(|run| run[0]).collect();
-    seen.retain(|&owner| (owner as usize) < opaque.len());
-    seen.sort_unstable();
-    seen.dedup();
-    let farthest = |owner: u32| opaque[owner as usize].nearness_range()[0];
-    seen.sort_by(|&left, &right| farthest(left).total_cmp(&farthest(right)));
+/// Each visible triangle with its convex parts, in painting order.
+pub(super) fn triangles(state: &RenderState) -> Vec<(&ScreenTriangle, Vec<ClipPolygon>)> {
+    let target = &state.target;
+    let opaque = &state.primitives.opaque;
+    let mut visible_ids: Vec<u32> =
+        target.triangle_ids.chunk_by(u32::eq).map(|run| run[0]).collect();
+    visible_ids.retain(|&triangle_id| (triangle_id as usize) < opaque.len());
+    visible_ids.sort_unstable();
+    visible_ids.dedup();
+    let farthest = |triangle_id: u32| opaque[triangle_id as usize].depth_range()[0];
+    visible_ids.sort_by(|&left, &right| farthest(left).total_cmp(&farthest(right)));
 
     let mut is_painted = vec![false; opaque.len()];
-    let in_order = seen.iter().map(|&owner| (Some(owner as usize), &opaque[owner as usize]));
-    let all = in_order.chain(work.screen.translucent.iter().map(|face| (None, face)));
-    let cut = |(number, face): (Option<usize>, &'_ Face)| {
-        let mut rivals = Vec::new();
-        rows(face, &Band { width: canvas.size[0], rows: 0..canvas.size[1] }, |pixels, _| {
-            rivals.extend(canvas.owners[pixels].chunk_by(u32::eq).map(|run| run[0] as usize));
-        });
-        rivals.retain(|&rival| is_painted.get(rival) == Some(&true));
-        rivals.sort_unstable();
-        rivals.dedup();
-        number.into_iter().for_each(|number| is_painted[number] = true);
-        let slack = if number.is_some() { 0.0 } else { 0.5 };
-        let whole = vec![Polygon(face.corners.to_vec())];
-        rivals.iter().fold(whole, |parts, &rival| {
-            without(parts, &opaque[rival], |it| work.projection.nearer(it, slack))
+    let in_order = visible_ids
+        .iter()
+        .map(|&triangle_id| (Some(triangle_id as usize), &opaque[triangle_id as usize]));
+    let all = in_order.chain(state.primitives.translucent.iter().map(|triangle| (None, triangle)));
+    let cut = |(id, triangle): (Option<usize>, &'_ ScreenTriangle)| {
+        let mut occluders = Vec::new();
+        scanlines(
+            triangle,
+            &Band { width: target.size[0], rows: 0..target.size[1] },
+            |pixels, _| {
+                occluders.extend(
+                    target.triangle_ids[pixels].chunk_by(u32::eq).map(|run| run[0] as usize),
+                );
+            },
+        );
+        occluders.retain(|&occluder| is_painted.get(occluder) == Some(&true));
+        occluders.sort_unstable();
+        occluders.dedup();
+        id.into_iter().for_each(|id| is_painted[id] = true);
+        let bias_pixels = if id.is_some() { 0.0 } else { 0.5 };
+        let whole = vec![ClipPolygon(triangle.vertices.to_vec())];
+        occluders.iter().fold(whole, |parts, &occluder| {
+            subtract_occluder(parts, &opaque[occluder], |depth| {
+                state.projection.bias_depth(depth, bias_pixels)
+            })
         })
     };
-    let parts: Vec<Vec<Polygon>> = all.clone().map(cut).collect();
-    all.map(|(_, face)| face).zip(parts).filter(|(_, parts)| !parts.is_empty()).collect()
+    let parts: Vec<Vec<ClipPolygon>> = all.clone().map(cut).collect();
+    all.map(|(_, triangle)| triangle).zip(parts).filter(|(_, parts)| !parts.is_empty()).collect()
 }
 
-/// Some parts of a face, less where a rival is in front of them.
-fn without(parts: Vec<Polygon>, rival: &Face, biased: impl Fn(f32) -> f32) -> Vec<Polygon> {
-    let depth = |side: usize, point: Vec3| match rival.corners.get(side) {
-        Some(&from) => (rival.corners[(side + 1) % 3] - from).cross(point - from).z,
-        None => rival.nearness_at(point.x, point.y) - biased(point.z),
+/// Removes from a triangle's parts whatever lies behind `occluder`. The hidden volume is bounded by
+/// the occluder's three edges and its plane.
+fn subtract_occluder(
+    parts: Vec<ClipPolygon>,
+    occluder: &ScreenTriangle,
+    biased: impl Fn(f32) -> f32,
+) -> Vec<ClipPolygon> {
+    let plane_distance = |side: usize, point: Vec3| match occluder.vertices.get(side) {
+        Some(&from) => (occluder.vertices[(side + 1) % 3] - from).cross(point - from).z,
+        None => occluder.depth_at(point.x, point.y) - biased(point.z),
     };
     let mut kept = Vec::new();
     for part in parts {
         let mut hidden = part.clone();
         let mut around = Vec::new();
         for side in 0..4 {
-            around.push(hidden.inside(|point| -depth(side, point)).0);
-            hidden = hidden.inside(|point| depth(side, point)).0;
+            around.push(hidden.inside(|point| -plane_distance(side, point)).0);
+            hidden = hidden.inside(|point| plane_distance(side, point)).0;
         }
         if has_area(&hidden) {
             kept.extend(around.into_iter().filter(has_area));
@@ -68,51 +84,55 @@ fn without(parts: Vec<Polygon>, rival: &Face, biased: impl Fn(f32) -> f32) -> Ve
     kept
 }
 
-fn has_area(polygon: &Polygon) -> bool {
+fn has_area(polygon: &ClipPolygon) -> bool {
     let fan = (2..polygon.len())
         .map(|last| (polygon[last - 1] - polygon[0]).cross(polygon[last] - polygon[0]).z);
     fan.sum::<f32>() > 0.1
 }
 
-/// Where an opaque face is seen to end in front of another, or of nothing.
-pub(super) fn outlines(work: &Work) -> impl Iterator<Item = [Vec3; 2]> {
-    let Work { canvas, screen, projection, .. } = work;
-    let edges = (0..).zip(&screen.opaque).flat_map(|(owner, Face { corners: [a, b, c], .. })| {
-        [[*a, *b], [*b, *c], [*c, *a]].map(|ends| (owner, ends))
-    });
-    edges.flat_map(move |(owner, ends @ [from, to]): (u32, _)| {
+/// The visible silhouette edges of the opaque triangles.
+pub(super) fn outlines(state: &RenderState) -> impl Iterator<Item = [Vec3; 2]> {
+    let RenderState { target, primitives, projection, .. } = state;
+    let edges = (0..).zip(&primitives.opaque).flat_map(
+        |(triangle_id, ScreenTriangle { vertices: [a, b, c], .. })| {
+            [[*a, *b], [*b, *c], [*c, *a]].map(|ends| (triangle_id, ends))
+        },
+    );
+    edges.flat_map(move |(triangle_id, ends @ [from, to]): (u32, _)| {
         let inward = Vec3::new(from.y - to.y, to.x - from.x, 0.0).normalized().unwrap_or_default();
-        let is_rim = |point: Vec3| {
-            let [outside, inside] =
-                [point - inward, point + inward * 0.75].map(|it| canvas.pixel_at(it.x, it.y));
+        let is_silhouette = |point: Vec3| {
+            let [outside, inside] = [point - inward, point + inward * 0.75]
+                .map(|point| target.pixel_at(point.x, point.y));
             outside.zip(inside).is_some_and(|(far, near)| {
-                canvas.owners[near] == owner
-                    && canvas.is_step([far, near], &screen.opaque, projection)
+                target.triangle_ids[near] == triangle_id
+                    && target.is_depth_discontinuity([far, near], &primitives.opaque, projection)
             })
         };
-        split(ends, is_rim).into_iter().filter_map(|(ends, is_rim)| is_rim.then_some(ends))
+        split(ends, is_silhouette)
+            .into_iter()
+            .filter_map(|(ends, is_silhouette)| is_silhouette.then_some(ends))
     })
 }
 
-/// A line in stretches, each with whether it is in front of the faces.
-pub(super) fn stretches(work: &Work, stroke: &Stroke) -> Vec<([Vec3; 2], bool)> {
-    let Work { canvas, screen, projection, .. } = work;
-    split(stroke.ends, |point| {
-        canvas.pixel_at(point.x, point.y).is_none_or(|pixel| {
-            canvas.shows(point, stroke.radius, pixel, &screen.opaque, projection)
+/// Splits a line into segments, each with whether it passes the depth test.
+pub(super) fn line_segments(state: &RenderState, line: &ScreenLine) -> Vec<([Vec3; 2], bool)> {
+    let RenderState { target, primitives, projection, .. } = state;
+    split(line.ends, |point| {
+        target.pixel_at(point.x, point.y).is_none_or(|pixel| {
+            target.line_passes_depth_test(point, line.radius, pixel, &primitives.opaque, projection)
         })
     })
 }
 
-/// Asks a question at each pixel of a line, and cuts the line where the answer changes.
-fn split([from, to]: [Vec3; 2], ask: impl Fn(Vec3) -> bool) -> Vec<([Vec3; 2], bool)> {
+/// Evaluates `predicate` at each pixel along a line, and splits the line where the result changes.
+fn split([from, to]: [Vec3; 2], predicate: impl Fn(Vec3) -> bool) -> Vec<([Vec3; 2], bool)> {
     let steps = ((to.x - from.x).hypot(to.y - from.y) as usize).max(1);
     let at = |step: f32| from.lerp(to, step / steps as f32);
-    let answers: Vec<bool> = (0..steps).map(|step| ask(at(step as f32 + 0.5))).collect();
+    let answers: Vec<bool> = (0..steps).map(|step| predicate(at(step as f32 + 0.5))).collect();
     let mut done = 0;
-    let stretch = |run: &[bool]| {
+    let segment = |run: &[bool]| {
         done += run.len();
         ([at((done - run.len()) as f32), at(done as f32)], run[0])
     };
-    answers.chunk_by(bool::eq).map(stretch).collect()
+    answers.chunk_by(bool::eq).map(segment).collect()
 }

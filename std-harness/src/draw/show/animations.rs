@@ -1,4 +1,4 @@
-//! Timelines, and the animated PNGs that they render to.
+//! Builds the timelines of a bake and of a walking agent, and renders them to animated PNGs.
 
 use anyhow::Result;
 use trailcast::{
@@ -9,31 +9,36 @@ use trailcast::{
     },
 };
 
-use super::{Exhibit, Shown, stage_title, walk::Walk};
+use super::{Exhibit, draw_list::DrawListTypes, stage_title, walk::AgentWalk};
 use crate::{
-    draw::render::{Caption, Film, Renderer, View},
+    draw::render::{AnimatedPng, Caption, Renderer, View},
     navmesh::LoadedNavMesh,
 };
 
-/// Samples a timeline at even times. The camera frames the first picture, and stays.
-fn film<'a>(timeline: &impl Evaluate<Shown<'a>>, milliseconds: u16, view: &View) -> Result<Film> {
-    let mut film = Film::default();
+/// Renders a timeline at intervals of `milliseconds`. The camera is fitted to the first frame, and
+/// then stays still.
+fn render_timeline<'a>(
+    timeline: &impl Evaluate<DrawListTypes<'a>>,
+    milliseconds: u16,
+    view: &View,
+) -> Result<AnimatedPng> {
+    let mut animation = AnimatedPng::default();
     let mut renderer = Renderer::new()?;
-    let mut exhibit = Exhibit::default();
-    let times = (0..).map(|picture: u16| f32::from(picture) * f32::from(milliseconds) / 1000.0);
+    let mut list = Exhibit::default();
+    let times = (0..).map(|frame: u16| f32::from(frame) * f32::from(milliseconds) / 1000.0);
     for seconds in times.take_while(|&seconds| seconds < timeline.end()) {
-        exhibit.0.evaluate(timeline, seconds)?;
-        film.push(exhibit.render_from(renderer.camera(), &mut renderer, view)?, milliseconds);
+        list.evaluate(timeline, seconds)?;
+        animation.push(list.render_from(renderer.camera(), &mut renderer, view)?, milliseconds);
     }
-    Ok(film)
+    Ok(animation)
 }
 
-/// Each stage in turn, and the last for longer.
-pub(crate) fn bake_film(
+/// Shows each stage in turn, and the last one for twice as long.
+pub(super) fn animate_bake(
     level: Option<SceneView<'_>>,
     stages: &[(Stage, Recording<Vec<u8>>)],
     view: &View,
-) -> Result<Film> {
+) -> Result<AnimatedPng> {
     const SECONDS: f32 = 1.5;
     let clips = (0_u8..).zip(stages).map(|(number, (stage, recording))| {
         let start = f32::from(number) * SECONDS;
@@ -42,42 +47,43 @@ pub(crate) fn bake_film(
         (Clip::still(seconds, [recording.view()]).starting_at(start), caption.starting_at(start))
     });
     let clips: Vec<_> = clips.collect();
-    film(&(Clip::still(clips.end(), level), &clips[..]), 1500, view)
+    render_timeline(&(Clip::still(clips.end(), level), &clips[..]), 1500, view)
 }
 
-/// What an agent walks on, at one time.
+/// A navmesh and its views, before or after the doors shut.
 #[derive(Clone, Copy)]
-pub(crate) struct Backdrop<'a> {
-    pub(crate) navmesh: &'a LoadedNavMesh,
-    pub(crate) view: NavMeshView<'a>,
-    pub(crate) volumes: VolumeView<'a>,
+pub(super) struct NavMeshState<'a> {
+    pub(super) navmesh: &'a LoadedNavMesh,
+    pub(super) view: NavMeshView<'a>,
+    pub(super) volumes: VolumeView<'a>,
 }
 
-/// An agent walks. If there is a `later`, its doors shut when the agent is most of the way to them.
-pub(crate) fn walk_film(
+/// Shows an agent walking. Given `after_shutting`, the doors shut when the agent is three quarters
+/// of the way to the first one, and it replans.
+pub(super) fn animate_walk(
     level: Option<SceneView<'_>>,
-    first: Backdrop<'_>,
-    later: Option<Backdrop<'_>>,
+    first: NavMeshState<'_>,
+    after_shutting: Option<NavMeshState<'_>>,
     [from, to]: [Vec3; 2],
     view: &View,
-) -> Result<Film> {
-    let mut legs = vec![(first, Walk::new(first.navmesh, from, to)?, "an agent sets out")];
-    if let (Some(later), [(_, walk, _)]) = (later, &mut legs[..]) {
-        // Both were loaded alike, so a polygon has one name in both.
-        let navigator = later.navmesh.navigator();
-        let to_door = walk.strides.iter().position(|stride| !navigator.can_enter(stride.polygon));
-        walk.strides.truncate(1 + to_door.unwrap_or(walk.strides.len()) * 3 / 4);
-        let onward = Walk::new(later.navmesh, walk.at(1.0), to)?;
-        legs.push((later, onward, "the door shuts, and it plans again"));
+) -> Result<AnimatedPng> {
+    let mut legs = vec![(first, AgentWalk::new(first.navmesh, from, to)?, "an agent sets out")];
+    if let (Some(after_shutting), [(_, walk, _)]) = (after_shutting, &mut legs[..]) {
+        // Both navmeshes were loaded in the same way, so a polygon's reference is valid in both.
+        let navigator = after_shutting.navmesh.navigator();
+        let to_door = walk.steps.iter().position(|step| !navigator.can_enter(step.polygon));
+        walk.steps.truncate(1 + to_door.unwrap_or(walk.steps.len()) * 3 / 4);
+        let onward = AgentWalk::new(after_shutting.navmesh, walk.at(1.0), to)?;
+        legs.push((after_shutting, onward, "the door shuts, and it plans again"));
     }
 
-    let strides: usize = legs.iter().map(|(_, walk, _)| walk.strides.len()).sum();
+    let steps: usize = legs.iter().map(|(_, walk, _)| walk.steps.len()).sum();
     let agent = Agent::of(first.navmesh.grid());
     let mut end = 0.0;
     let clips =
-        legs.iter().enumerate().map(|(index, (backdrop, walk @ Walk { journey, .. }, event))| {
+        legs.iter().enumerate().map(|(index, (state, walk @ AgentWalk { journey, .. }, event))| {
             let walking =
-                Clip::new(6.0 * walk.strides.len() as f32 / strides as f32, move |progress| {
+                Clip::new(6.0 * walk.steps.len() as f32 / steps as f32, move |progress| {
                     [Transformed::new(walk.at(progress), agent)]
                 });
             let walking = walking.starting_at(end).lagged(0.8).held(if index + 1 == legs.len() {
@@ -88,18 +94,18 @@ pub(crate) fn walk_film(
             let during = [end, walking.end()];
             end = walking.end();
             (
-                shown(during, backdrop.view),
-                shown(during, CorridorView::new(backdrop.navmesh, &journey.polygons)),
-                shown(during, backdrop.volumes),
-                shown(during, PathView::new(&journey.points, backdrop.navmesh.grid())),
-                shown(during, Caption::new(format!("{event}; {journey}"))),
+                clip_during(during, state.view),
+                clip_during(during, CorridorView::new(state.navmesh, &journey.polygons)),
+                clip_during(during, state.volumes),
+                clip_during(during, PathView::new(&journey.points, state.navmesh.grid())),
+                clip_during(during, Caption::new(format!("{event}; {journey}"))),
                 walking,
             )
         });
     let clips: Vec<_> = clips.collect();
-    film(&(Clip::still(end, level), &clips[..]), 80, view)
+    render_timeline(&(Clip::still(end, level), &clips[..]), 80, view)
 }
 
-fn shown<T>([start, end]: [f32; 2], value: T) -> Clip<[T; 1]> {
+fn clip_during<T>([start, end]: [f32; 2], value: T) -> Clip<[T; 1]> {
     Clip::still(end - start, [value]).starting_at(start)
 }

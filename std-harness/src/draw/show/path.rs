@@ -1,4 +1,4 @@
-//! A path, with all that its views borrow.
+//! A path to draw, which owns the buffers that its views borrow.
 
 use anyhow::Result;
 use trailcast::{
@@ -9,7 +9,7 @@ use trailcast::{
 use super::{Exhibit, unreached_ends};
 use crate::navmesh::{Journey, LoadedNavMesh, PathFinder};
 
-pub(crate) struct Trip<'a> {
+pub(crate) struct PathDrawing<'a> {
     navmesh: &'a LoadedNavMesh,
     navigator: Navigator<'a>,
     ends: [Vec3; 2],
@@ -21,25 +21,25 @@ fn query([from, to]: [Vec3; 2]) -> PathQuery {
     PathQuery::new(from, to).or_nearest()
 }
 
-impl<'a> Trip<'a> {
+impl<'a> PathDrawing<'a> {
     pub(crate) fn new(navmesh: &'a LoadedNavMesh, ends: [Vec3; 2]) -> Result<Self> {
         let mut finder = PathFinder::new(navmesh, None);
         let journey = finder.journey(&query(ends))?;
         Ok(Self { navmesh, navigator: navmesh.navigator(), ends, scratch: finder.scratch, journey })
     }
 
-    /// Adds the path, and perhaps under it the corridor and the search's nodes.
-    pub(crate) fn show<'s>(
+    /// Adds the path. `with_search` adds the corridor and the search's nodes beneath it.
+    pub(crate) fn add_to<'s>(
         &'s mut self,
-        exhibit: &mut Exhibit<'s>,
+        list: &mut Exhibit<'s>,
         with_search: bool,
     ) -> Result<()> {
         if with_search {
             let explored = self.navigator.explore(&query(self.ends), &mut self.scratch)?;
-            exhibit.add(CorridorView::new(self.navmesh, &self.journey.polygons))?;
-            exhibit.add(SearchView::new(explored))?;
+            list.add(CorridorView::new(self.navmesh, &self.journey.polygons))?;
+            list.add(SearchView::new(explored))?;
         }
-        exhibit.add(PathView::new(&self.journey.points, self.navmesh.grid()))
+        list.add(PathView::new(&self.journey.points, self.navmesh.grid()))
     }
 
     pub(crate) fn unreached_ends<'any>(&self) -> Vec<Label<'any>> {

@@ -1,4 +1,4 @@
-//! A query's answer with the names of what it hit.
+//! A scene query's result, drawn with the names of the objects that it hit.
 
 use std::fmt;
 
@@ -11,9 +11,10 @@ use trailcast::{
 use super::Exhibit;
 use crate::level::Level;
 
-/// More names than this would hide the picture.
-const MOST_NAMED_TOUCHES: usize = 12;
+/// More labels than this would hide the image.
+const MAX_LABELED_TOUCHES: usize = 12;
 
+/// Its `Display` is the image's title.
 pub(crate) struct Shot<'a> {
     level: &'a Level,
     cast: Cast<'a>,
@@ -25,7 +26,7 @@ impl<'a> Shot<'a> {
     pub(crate) fn new(level: &'a Level, cast: Cast<'a>, hits: &'a HitBuffer<Vec<Hit>>) -> Self {
         let mut named: Vec<&Hit> = hits.touches().iter().collect();
         named.dedup_by_key(|hit| hit.id);
-        named.truncate(MOST_NAMED_TOUCHES);
+        named.truncate(MAX_LABELED_TOUCHES);
         let label = |hit: &Hit| Label::new(hit.position, &level.objects[hit.id as usize].name);
         Self {
             level,
@@ -35,28 +36,28 @@ impl<'a> Shot<'a> {
         }
     }
 
-    /// Adds its way, its hits and their names, and perhaps the nodes that it visited.
+    /// Adds the cast, its hits and their labels. `with_nodes` adds the tree nodes that it visited.
     pub(crate) fn show<'s>(
         &'s self,
-        exhibit: &mut Exhibit<'s>,
+        list: &mut Exhibit<'s>,
         (scene, query): (&'s Scene<Vec<u8>>, &'s Query<impl Filter>),
         with_nodes: bool,
     ) -> Result<()> {
-        exhibit.add(self.view().traced(scene, query).with_nodes(with_nodes))?;
-        exhibit.add(&self.labels[..])
+        list.add(self.view().traced(scene, query).with_nodes(with_nodes))?;
+        list.add(&self.labels[..])
     }
 
-    /// A miss is drawn until it has left the level behind.
+    /// The query's view. A cast that nothing blocks is drawn until it has left the level.
     pub(crate) fn view(&self) -> QueryView<'a> {
         let view = QueryView::new(self.cast, self.hits);
         let bounds = self.level.bounds();
-        let way = match self.cast {
+        let ray = match self.cast {
             Cast::Ray(ray) => ray,
             Cast::Sweep(sweep) => sweep.path(),
             _ => return view,
         };
-        let to_middle = (bounds.center() - way.origin()).dot(way.direction()).max(0.0);
-        view.reaching(to_middle + 0.5 * bounds.size().length())
+        let to_center = (bounds.center() - ray.origin()).dot(ray.direction()).max(0.0);
+        view.with_max_length(to_center + 0.5 * bounds.size().length())
     }
 }
 

@@ -1,4 +1,4 @@
-//! The stages of a bake: their names, what their pictures mean, and a level's recording of one.
+//! Bake stages: their titles, and recording one for a whole level.
 
 use anyhow::Result;
 use trailcast::{BakeSettings, Error, Stage, TileRange, Volume, WithVolumes, draw::Recording};
@@ -25,7 +25,8 @@ pub(crate) fn stage_title(stage: Stage) -> String {
     format!("stage {number} of {}, {}: {meaning}", Stage::ALL.len(), stage_name(stage))
 }
 
-/// Bakes a site's tiles, or those in a range, with some more volumes.
+/// Records one stage while baking the level's tiles, or only those in `tiles`. `volumes` are added
+/// to the level's own.
 pub(crate) fn record(
     site: &Site<'_>,
     volumes: &[Volume<'_>],
@@ -39,14 +40,14 @@ pub(crate) fn record(
     let mut bins = bins(site, &settings, 1)?;
     bins.retain(|bin| tiles.is_none_or(|tiles| tiles.contains(bin.coord)));
     bins.sort_by_key(|bin| bin.coord);
-    let mut bytes = Recording::storage_bytes(&grid, bins.len()).min(MOST_BYTES);
+    let mut bytes = Recording::storage_bytes(&grid, bins.len()).min(MAX_RECORDING_BYTES);
     loop {
         let mut recording = Recording::new(&grid, stage, vec![0; bytes])?;
         for bin in &bins {
             worker.bake(bin.coord, &WithVolumes::new(bin, volumes), &mut recording)?;
         }
         match recording.check_room() {
-            Err(Error::Full { needed, .. }) if needed <= MOST_BYTES => bytes = needed,
+            Err(Error::Full { needed, .. }) if needed <= MAX_RECORDING_BYTES => bytes = needed,
             Err(_) => {
                 anyhow::bail!("this stage has too many spans to draw; pick a tile with --tile")
             }
@@ -55,5 +56,5 @@ pub(crate) fn record(
     }
 }
 
-/// Its triangles take some twenty times as much.
-const MOST_BYTES: usize = 1 << 27;
+/// A recording's triangles take about twenty times as much memory as the recording.
+const MAX_RECORDING_BYTES: usize = 1 << 27;

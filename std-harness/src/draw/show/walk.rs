@@ -1,20 +1,21 @@
-//! An agent that follows its corridor, and where it is at each stride.
+//! Simulates an agent that follows its corridor, and stores its position at each step.
 
 use anyhow::{Result, ensure};
 use trailcast::{Corridor, NavPoint, PathQuery, Vec3, WaypointKind};
 
 use crate::navmesh::{Journey, LoadedNavMesh, PathFinder, status_name};
 
-pub(super) struct Walk {
+pub(super) struct AgentWalk {
     pub(super) journey: Journey,
-    /// About a cell apart, from the start to as near the end as it gets. There is at least one.
-    pub(super) strides: Vec<NavPoint>,
+    /// Positions about a cell apart, from the start to as near the goal as the agent gets. Never
+    /// empty.
+    pub(super) steps: Vec<NavPoint>,
 }
 
-impl Walk {
+impl AgentWalk {
     pub(super) fn new(navmesh: &LoadedNavMesh, from: Vec3, to: Vec3) -> Result<Self> {
         let query = PathQuery::new(from, to).or_nearest();
-        let stride = navmesh.grid().cell_size();
+        let step_length = navmesh.grid().cell_size();
         let mut finder = PathFinder::new(navmesh, None);
         let navigator = navmesh.navigator();
         let journey = finder.journey(&query)?;
@@ -27,21 +28,21 @@ impl Walk {
             Corridor::new(from, vec![0; Corridor::storage_bytes(journey.polygons.len())])?;
         corridor.follow(&navigator, &navigator.find_route(&query, &mut finder.scratch)?)?;
 
-        let mut strides = vec![corridor.position()];
-        for _ in 0..2 * ((journey.length / stride) as usize + journey.points.len()) {
-            let stop = corridor.advance(&navigator, stride)?;
-            strides.push(corridor.position());
+        let mut steps = vec![corridor.position()];
+        for _ in 0..2 * ((journey.length / step_length) as usize + journey.points.len()) {
+            let stop = corridor.advance(&navigator, step_length)?;
+            steps.push(corridor.position());
             match stop {
-                Some(WaypointKind::LinkStart(_)) => strides.extend(corridor.take_link(&navigator)?),
+                Some(WaypointKind::LinkStart(_)) => steps.extend(corridor.take_link(&navigator)?),
                 Some(_) => break,
                 None => {}
             }
         }
-        Ok(Self { journey, strides })
+        Ok(Self { journey, steps })
     }
 
-    /// Where it is when a fraction of its strides are taken.
+    /// The agent's position after a fraction `progress` of its steps.
     pub(super) fn at(&self, progress: f32) -> Vec3 {
-        self.strides[(progress * (self.strides.len() - 1) as f32).round() as usize].position
+        self.steps[(progress * (self.steps.len() - 1) as f32).round() as usize].position
     }
 }

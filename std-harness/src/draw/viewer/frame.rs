@@ -1,4 +1,4 @@
-//! What the viewer shows.
+//! Composes and renders one frame of the viewer.
 
 use anyhow::Result;
 use trailcast::{
@@ -6,23 +6,24 @@ use trailcast::{
     draw::{Agent, Boxes, Extract, NavMeshView, SceneView, Transformed, VolumeView},
 };
 
-use super::{Options, Orbit, Viewer, keys::HELP, live::REBAKED};
+use super::{DisplayOptions, Orbit, Viewer, keys::HELP, streamed_navmesh::REBAKED};
 use crate::{
     bake::markup::VolumeSpec,
     draw::render::{Caption, Image},
-    draw::show::{Exhibit, Shot, Trip, stage_title},
+    draw::show::{Exhibit, PathDrawing, Shot, stage_title},
 };
 
 impl Viewer<'_> {
-    /// Rebakes a tile if one is due, and makes the next picture.
+    /// Rebakes a tile if one is due, and renders the next frame.
     pub fn draw(&mut self) -> Result<&Image> {
-        if let Err(error) = self.catch_up() {
-            self.fault = Some(format!("{error:#}"));
+        if let Err(error) = self.update() {
+            self.error = Some(format!("{error:#}"));
         }
         let options = self.options;
-        let navmesh = &self.live.navmesh;
+        let navmesh = &self.streamed.navmesh;
         let grid = navmesh.grid();
-        let mut trip = self.goal.map(|goal| Trip::new(navmesh, [self.agent, goal])).transpose()?;
+        let mut path_drawing =
+            self.goal.map(|goal| PathDrawing::new(navmesh, [self.agent, goal])).transpose()?;
 
         let eye = self.agent + grid.up().vector() * (0.85 * grid.agent_height());
         let ray = self.aim.and_then(|aim| Ray::new(eye, aim - eye, f32::INFINITY).ok());
@@ -31,58 +32,63 @@ impl Viewer<'_> {
         if let Some(ray) = &ray {
             self.scene.raycast(ray, &query, &mut hits);
         }
-        let shot = ray.as_ref().map(|ray| Shot::new(self.site.level, ray.into(), &hits));
+        let query_drawing = ray.as_ref().map(|ray| Shot::new(self.site.level, ray.into(), &hits));
 
         self.status = self.title([
-            trip.as_ref().map(|trip| trip.journey.to_string()),
-            shot.as_ref().map(ToString::to_string),
+            path_drawing.as_ref().map(|path_drawing| path_drawing.journey.to_string()),
+            query_drawing.as_ref().map(ToString::to_string),
         ]);
         let volumes: Vec<_> = self.site.markup.volumes.iter().map(VolumeSpec::volume).collect();
-        let mut exhibit = Exhibit::new(self.caption())?;
-        exhibit.add(SceneView::new(&self.scene))?;
+        let mut list = Exhibit::new(self.caption())?;
+        list.add(SceneView::new(&self.scene))?;
         if let Some(recording) = self.recording.as_ref() {
-            exhibit.add(recording.view())?;
+            list.add(recording.view())?;
         } else {
-            exhibit.add(NavMeshView::new(navmesh).with_tile_borders(options.has_tile_borders))?;
-            exhibit.add::<&dyn Extract>(&self.live)?;
+            list.add(NavMeshView::new(navmesh).with_tile_borders(options.has_tile_borders))?;
+            list.add::<&dyn Extract>(&self.streamed)?;
         }
-        trip.iter_mut().try_for_each(|trip| trip.show(&mut exhibit, options.has_search))?;
-        exhibit.add(VolumeView::new(&volumes, grid.up()))?;
-        exhibit.add(VolumeView::of(&self.live.streamer))?;
-        exhibit.add(Transformed::new(self.agent, Agent::of(grid)))?;
+        if let Some(path_drawing) = &mut path_drawing {
+            path_drawing.add_to(&mut list, options.has_search)?;
+        }
+        list.add(VolumeView::new(&volumes, grid.up()))?;
+        list.add(VolumeView::of(&self.streamed.streamer))?;
+        list.add(Transformed::new(self.agent, Agent::of(grid)))?;
         let boxes = Boxes::at_depth(options.tree_depth)
             .with_parents(options.has_parents)
             .with_faces(options.has_faces);
-        exhibit.add_all(self.mesh.as_ref().map(|mesh| boxes.of_mesh(mesh)))?;
-        if let Some(shot) = &shot {
-            shot.show(&mut exhibit, (&self.scene, &query), options.has_search)?;
+        list.add_all(self.mesh.as_ref().map(|mesh| boxes.of_mesh(mesh)))?;
+        if let Some(query_drawing) = &query_drawing {
+            query_drawing.show(&mut list, (&self.scene, &query), options.has_search)?;
         }
 
-        exhibit.render_from(
+        list.render_from(
             self.orbit.map(|orbit| orbit.camera(&self.view)),
             &mut self.renderer,
             &self.view,
         )?;
-        self.orbit = self.orbit.or(self.renderer.camera().as_ref().map(Orbit::like));
+        self.orbit = self.orbit.or(self.renderer.camera().as_ref().map(Orbit::from_camera));
         Ok(self.renderer.image())
     }
 
     fn title(&self, answers: [Option<String>; 2]) -> String {
-        let Options { stage, tree_depth, .. } = self.options;
-        let settings = &self.live.settings;
-        let rebaked = self.live.rebaked().count();
+        let DisplayOptions { stage, tree_depth, .. } = self.options;
+        let settings = &self.streamed.settings;
+        let rebaked = self.streamed.rebaked().count();
         let parts = [
-            self.fault.clone(),
+            self.error.clone(),
             Some(format!("click: {:?}", self.tool).to_lowercase()),
             Some(format!(
                 "agent: radius {:.2}, height {:.2}",
                 settings.agent_radius, settings.agent_height
             )),
-            self.live.navmesh.tiles().next().is_none().then(|| "nothing is walkable".into()),
+            self.streamed.navmesh.tiles().next().is_none().then(|| "nothing is walkable".into()),
             stage.map(stage_title),
             (tree_depth > 0).then(|| format!("boxes at depth {tree_depth}")),
             (rebaked > 0).then(|| format!("tiles rebaked: {rebaked}")),
-            self.live.due.filter(|&due| due > 0).map(|due| format!("tiles due: {due}")),
+            self.streamed
+                .due_tiles
+                .filter(|&due_tiles| due_tiles > 0)
+                .map(|due_tiles| format!("tiles due: {due_tiles}")),
         ];
         parts.into_iter().chain(answers).flatten().collect::<Vec<_>>().join(" | ")
     }

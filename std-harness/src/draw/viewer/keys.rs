@@ -1,9 +1,9 @@
-//! The viewer's keys: what each does, and the list of them that it shows.
+//! The viewer's key bindings, and the help text that lists them.
 
 use anyhow::{Result, ensure};
 use trailcast::Stage;
 
-use super::{Live, Tool, Viewer};
+use super::{StreamedNavMesh, Tool, Viewer};
 use crate::draw::render::View;
 
 pub(super) const HELP: &[&str] = &[
@@ -32,8 +32,10 @@ impl Viewer<'_> {
             'r' => self.tool = Tool::Ray,
             'o' => self.tool = Tool::Obstacle,
             'c' => {
-                (self.goal, self.aim, self.recording) = (None, None, None);
-                self.live.clear_obstacles()?;
+                self.goal = None;
+                self.aim = None;
+                self.recording = None;
+                self.streamed.clear_obstacles()?;
             }
             's' => options.has_search ^= true,
             '[' => self.step_stage(Stage::ALL.iter().rev()),
@@ -49,9 +51,10 @@ impl Viewer<'_> {
             'g' => options.has_tile_borders ^= true,
             't' => {
                 let View { turn_degrees, tilt_degrees, .. } = View::default();
-                let aslant = View { turn_degrees, tilt_degrees, is_parallel: false, ..self.view };
-                (self.view, self.orbit) =
-                    (if self.view.is_parallel { aslant } else { self.view.top_down() }, None);
+                let oblique =
+                    View { turn_degrees, tilt_degrees, is_orthographic: false, ..self.view };
+                self.view = if self.view.is_orthographic { oblique } else { self.view.top_down() };
+                self.orbit = None;
             }
             'f' => self.orbit = None,
             'h' => options.is_help_hidden ^= true,
@@ -60,12 +63,13 @@ impl Viewer<'_> {
         Ok(())
     }
 
-    /// The finished navmesh comes after the last stage and before the first.
+    /// Shows the next of `stages`. The finished navmesh comes after the last and before the first.
     fn step_stage<'s>(&mut self, mut stages: impl Iterator<Item = &'s Stage>) {
         if let Some(shown) = self.options.stage {
             stages.find(|&&stage| stage == shown);
         }
-        (self.options.stage, self.recording) = (stages.next().copied(), None);
+        self.options.stage = stages.next().copied();
+        self.recording = None;
     }
 
     fn deepen_tree(&mut self) -> Result<()> {
@@ -75,9 +79,9 @@ impl Viewer<'_> {
         Ok(())
     }
 
-    /// Cells follow the agent, if the settings don't give theirs.
+    /// Resizes the agent and rebakes. The cell size scales too, unless the settings fix it.
     fn scale_agent(&mut self, factor: f32) -> Result<()> {
-        let mut settings = self.live.settings;
+        let mut settings = self.streamed.settings;
         settings.agent_radius *= factor;
         settings.agent_height *= factor;
         settings.agent_climb *= factor;
@@ -87,19 +91,20 @@ impl Viewer<'_> {
             factor > 1.0 || size.x * size.z < 2e7,
             "a smaller agent would take too long to bake"
         );
-        let mut live = Live::new(self.site, &settings)?;
-        self.live.obstacles().into_iter().try_for_each(|obstacle| live.add(obstacle))?;
-        (self.live, self.recording) = (live, None);
+        let mut streamed = StreamedNavMesh::new(self.site, &settings)?;
+        self.streamed.obstacles().into_iter().try_for_each(|obstacle| streamed.add(obstacle))?;
+        self.streamed = streamed;
+        self.recording = None;
         Ok(())
     }
 
-    /// By half the agent's height, between the level's bottom and its top.
+    /// Moves the top of the slice by half the agent's height, within the level's bounds.
     fn move_slice(&mut self, sign: f32) {
         let view = self.view;
         let bounds = self.site.bounds;
-        let [low, high, bottom, top] =
-            [view.crop.min, view.crop.max, bounds.min, bounds.max].map(|it| view.up.to_y_up(it).y);
-        let step = 0.5 * self.live.settings.agent_height;
+        let [low, high, bottom, top] = [view.crop.min, view.crop.max, bounds.min, bounds.max]
+            .map(|point| view.up.to_y_up(point).y);
+        let step = 0.5 * self.streamed.settings.agent_height;
         let high = (high.min(top) + sign * step).max(bottom.max(low) + 0.5 * step);
         self.view = view.sliced([low, if high < top { high } else { f32::INFINITY }]);
     }

@@ -1,9 +1,10 @@
-//! The viewer: input in, pictures out. It knows nothing of windows, which `window.rs` supplies.
+//! The interactive viewer: input events in, images out. Only `window.rs` knows of the window
+//! system.
 
+mod frame;
 mod keys;
-mod live;
 mod orbit;
-mod picture;
+mod streamed_navmesh;
 #[cfg(feature = "view")]
 pub(crate) mod window;
 
@@ -16,25 +17,25 @@ use crate::{
     draw::show::record,
     navmesh::snap,
 };
-use live::Live;
 use orbit::Orbit;
+use streamed_navmesh::StreamedNavMesh;
 
-/// Something that the user did. Places and moves are in pixels.
+/// A user's input. Positions and movements are in pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Input {
     /// A drag that turns the camera.
     Orbit([f32; 2]),
-    /// A drag that slides it.
+    /// A drag that pans the camera.
     Pan([f32; 2]),
-    /// So many notches of the wheel, with the pointer at a place.
+    /// Notches of the wheel, and the pointer's position.
     Zoom(f32, [f32; 2]),
-    /// A click, which uses the tool in hand.
+    /// A click, which uses the current tool.
     Click([f32; 2]),
-    /// A click with the other button, which moves the agent.
-    OtherClick([f32; 2]),
+    /// A click with the secondary button, which moves the agent.
+    SecondaryClick([f32; 2]),
     /// A key that the help lists.
     Key(char),
-    /// The picture has another size.
+    /// The window has a new size.
     Resize([u32; 2]),
 }
 
@@ -47,7 +48,7 @@ enum Tool {
 
 /// What the keys turn on and off.
 #[derive(Clone, Copy, Debug, Default)]
-struct Options {
+struct DisplayOptions {
     stage: Option<Stage>,
     /// At 0 the tree isn't shown.
     tree_depth: u32,
@@ -62,71 +63,72 @@ struct Options {
 pub struct Viewer<'a> {
     site: &'a Site<'a>,
     scene: Scene<Vec<u8>>,
-    /// The level as one tree, and the stage in hand. Each is made when it is first shown.
+    /// The level as one mesh, built when its tree is first shown.
     mesh: Option<Mesh<Vec<u8>>>,
+    /// The current stage, recorded when it is first shown.
     recording: Option<Recording<Vec<u8>>>,
-    live: Live,
+    streamed: StreamedNavMesh,
     renderer: Renderer,
     view: View,
-    /// Without one, the next picture frames the level.
+    /// `None` makes the next frame fit the camera to the level.
     orbit: Option<Orbit>,
-    options: Options,
+    options: DisplayOptions,
     tool: Tool,
     agent: Vec3,
     goal: Option<Vec3>,
     /// Where the agent's ray is aimed.
     aim: Option<Vec3>,
-    /// Why the last input came to nothing.
-    fault: Option<String>,
+    /// Why the last input failed.
+    error: Option<String>,
     status: String,
 }
 
 impl<'a> Viewer<'a> {
-    /// Bakes a level, and stands an agent on it.
+    /// Bakes a level, and spawns an agent on it.
     pub fn new(site: &'a Site<'a>, settings: &BakeSettings, view: View) -> Result<Self> {
-        let live = Live::new(site, settings)?;
+        let streamed = StreamedNavMesh::new(site, settings)?;
         let scene = site.level.scene()?;
         Ok(Self {
             site,
             mesh: None,
             recording: None,
-            agent: first_stand(&live, &scene, &view).unwrap_or(site.bounds.center()),
+            agent: spawn_point(&streamed, &scene, &view).unwrap_or(site.bounds.center()),
             scene,
-            live,
+            streamed,
             renderer: Renderer::new()?,
-            view: View { is_smooth: false, ..view },
+            view: View { is_supersampled: false, ..view },
             orbit: None,
-            options: Options::default(),
+            options: DisplayOptions::default(),
             tool: Tool::Path,
             goal: None,
             aim: None,
-            fault: None,
+            error: None,
             status: String::new(),
         })
     }
 
-    /// The size of its pictures.
+    /// The size of the viewer's images, in pixels.
     pub fn size(&self) -> [u32; 2] {
         self.view.size
     }
 
-    /// The last picture's title.
+    /// The title of the last frame.
     pub fn status(&self) -> &str {
         &self.status
     }
 
-    /// Whether the next picture will differ even with no input.
+    /// Whether the next frame will differ even with no input.
     pub fn is_busy(&self) -> bool {
-        self.live.due.is_some()
+        self.streamed.due_tiles.is_some()
     }
 
-    /// Takes an input. If it can't be done, the next picture says why.
+    /// Applies an input. If that fails, the next frame's title says why.
     pub fn handle(&mut self, input: Input) {
-        let outcome = self.apply(input);
-        if outcome.is_err()
-            || matches!(input, Input::Click(_) | Input::OtherClick(_) | Input::Key(_))
+        let result = self.apply(input);
+        if result.is_err()
+            || matches!(input, Input::Click(_) | Input::SecondaryClick(_) | Input::Key(_))
         {
-            self.fault = outcome.err().map(|error| format!("{error:#}"));
+            self.error = result.err().map(|error| format!("{error:#}"));
         }
     }
 
@@ -144,8 +146,8 @@ impl<'a> Viewer<'a> {
                 .for_each(|orbit| orbit.zoom(notches, self.renderer.pick(pixel))),
             Input::Resize(size) => view.size = size.map(|side| side.clamp(1, 8192)),
             Input::Click(pixel) => self.use_tool(self.pick(pixel)?)?,
-            Input::OtherClick(pixel) => {
-                let ground = snap(&self.live.navmesh, self.pick(pixel)?)?;
+            Input::SecondaryClick(pixel) => {
+                let ground = snap(&self.streamed.navmesh, self.pick(pixel)?)?;
                 self.agent = ground.context("the agent can't stand there")?.position;
             }
             Input::Key(key) => self.press(key)?,
@@ -162,40 +164,40 @@ impl<'a> Viewer<'a> {
             Tool::Path => self.goal = Some(at),
             Tool::Ray => self.aim = Some(at),
             Tool::Obstacle => {
-                self.live.drop_obstacle(at)?;
+                self.streamed.drop_obstacle(at)?;
                 self.recording = None;
             }
         }
         Ok(())
     }
 
-    /// Does the work that the next picture waits for.
-    fn catch_up(&mut self) -> Result<()> {
+    /// Records the current stage if needed, and rebakes one tile if any is due.
+    fn update(&mut self) -> Result<()> {
         if let (Some(stage), None) = (self.options.stage, &self.recording) {
             let recording =
-                record(self.site, &self.live.obstacles(), &self.live.settings, stage, None);
+                record(self.site, &self.streamed.obstacles(), &self.streamed.settings, stage, None);
             self.recording = Some(recording.inspect_err(|_| self.options.stage = None)?);
         }
-        self.live.step(self.site)
+        self.streamed.step(self.site)
     }
 }
 
-/// Of some random points, one on the island that has the most: not on a roof or a table. It is
-/// in sight if any is.
-fn first_stand(live: &Live, scene: &Scene<Vec<u8>>, view: &View) -> Option<Vec3> {
-    let navigator = live.navmesh.navigator();
+/// Picks a random point on the island that most samples land on, which avoids roofs and tables. It
+/// prefers a point that the camera can see.
+fn spawn_point(streamed: &StreamedNavMesh, scene: &Scene<Vec<u8>>, view: &View) -> Option<Vec3> {
+    let navigator = streamed.navmesh.navigator();
     let points: Vec<_> = (0..64).filter_map(|seed| navigator.random_point(seed)).collect();
-    let island = |point: &NavPoint| live.navmesh.island(point.polygon);
-    let company =
+    let island = |point: &NavPoint| streamed.navmesh.island(point.polygon);
+    let island_size =
         |point: &&NavPoint| points.iter().filter(|other| island(other) == island(point)).count();
     let is_in_sight = |point: &NavPoint| {
-        let waist = view.up.vector() * (0.5 * live.settings.agent_height);
+        let waist = view.up.vector() * (0.5 * streamed.settings.agent_height);
         let [.., back] = view.axes();
         Ray::new(point.position + waist, back, f32::INFINITY)
             .is_ok_and(|ray| scene.raycast_block(&ray, &Query::new()).is_none())
     };
     points
         .iter()
-        .max_by_key(|point| (company(point), is_in_sight(point)))
+        .max_by_key(|point| (island_size(point), is_in_sight(point)))
         .map(|point| point.position)
 }

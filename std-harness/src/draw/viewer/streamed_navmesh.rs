@@ -1,4 +1,4 @@
-//! A navmesh that a streamer keeps current as obstacles are dropped in it.
+//! The viewer's navmesh, which a streamer rebakes as obstacles are added and removed.
 
 use anyhow::Result;
 use trailcast::{
@@ -11,20 +11,20 @@ use crate::{
     navmesh::{LoadedNavMesh, load_within},
 };
 
-const MOST_OBSTACLES: usize = 64;
+const MAX_OBSTACLES: usize = 64;
 
-/// A tile that is no longer the level's own.
+/// The tint of a tile that differs from its original bake.
 pub(super) const REBAKED: Color = Color([120, 235, 90, 110]);
 
-pub(super) struct Live {
+pub(super) struct StreamedNavMesh {
     pub(super) settings: BakeSettings,
     pub(super) navmesh: LoadedNavMesh,
     pub(super) streamer: Streamer<Vec<u8>>,
-    /// How many tiles are out of date, unless nothing is left to do.
-    pub(super) due: Option<usize>,
+    /// How many tiles are out of date, or `None` once the streamer has settled.
+    pub(super) due_tiles: Option<usize>,
 }
 
-impl Live {
+impl StreamedNavMesh {
     pub(super) fn new(site: &Site<'_>, settings: &BakeSettings) -> Result<Self> {
         let settings = settings_for(site, settings)?;
         let baked = bake_site(site, &settings, &Options::default())?;
@@ -32,33 +32,34 @@ impl Live {
         let baker = Baker::new(&settings, vec![0; scratch])?;
         let set = baked.set;
         let tiles = baker.grid().tiles_in(&site.bounds).count().try_into()?;
-        // Obstacles cut polygons up, so there is room for all to be rebaked and to grow.
-        let room = NavMeshSize::new(tiles, 2 * set.as_bytes().len() + MOST_OBSTACLES * 16_384)
-            .with_links(set.links().len())
-            .with_islands(
-                set.tiles().flatten().map(|tile| 2 * tile.polygons().len()).sum::<usize>()
-                    + MOST_OBSTACLES * 128,
-            );
-        let size = StreamerSize::new(tiles, MOST_OBSTACLES).with_corners(0);
+        // Obstacles split polygons, so leave space for every tile to be rebaked and to grow.
+        let navmesh_size =
+            NavMeshSize::new(tiles, 2 * set.as_bytes().len() + MAX_OBSTACLES * 16_384)
+                .with_links(set.links().len())
+                .with_islands(
+                    set.tiles().flatten().map(|tile| 2 * tile.polygons().len()).sum::<usize>()
+                        + MAX_OBSTACLES * 128,
+                );
+        let size = StreamerSize::new(tiles, MAX_OBSTACLES).with_corners(0);
         let streamer = Streamer::new(baker, &size, vec![0; size.storage_bytes()])?;
-        Ok(Self { settings, navmesh: load_within(room, set)?, streamer, due: None })
+        Ok(Self { settings, navmesh: load_within(navmesh_size, set)?, streamer, due_tiles: None })
     }
 
-    /// Drops a barrel that is as high as the agent.
-    pub(super) fn drop_obstacle(&mut self, at: Vec3) -> Result<()> {
+    /// Adds a cylindrical obstacle that is as tall as the agent.
+    pub(super) fn drop_obstacle(&mut self, position: Vec3) -> Result<()> {
         let height = self.settings.agent_height;
-        self.add(Obstacle::cylinder(at, 0.5 * height, height).into())
+        self.add(Obstacle::cylinder(position, 0.5 * height, height).into())
     }
 
     pub(super) fn add(&mut self, obstacle: Volume<'_>) -> Result<()> {
         self.streamer.add_obstacle(obstacle)?;
-        self.due.get_or_insert(0);
+        self.due_tiles.get_or_insert(0);
         Ok(())
     }
 
     pub(super) fn clear_obstacles(&mut self) -> Result<()> {
         let handles: Vec<_> = self.streamer.obstacles().map(|(handle, _)| handle).collect();
-        self.due.get_or_insert(0);
+        self.due_tiles.get_or_insert(0);
         Ok(handles.into_iter().try_for_each(|handle| self.streamer.remove_obstacle(handle))?)
     }
 
@@ -66,12 +67,12 @@ impl Live {
         self.streamer.obstacles().map(|(_, obstacle)| obstacle).collect()
     }
 
-    /// Works until one more tile is ready, so that each is seen to arrive.
+    /// Steps the streamer until one more tile is baked, so that tiles appear one at a time.
     pub(super) fn step(&mut self, site: &Site<'_>) -> Result<()> {
-        while self.due.take().is_some() {
+        while self.due_tiles.take().is_some() {
             let progress =
                 self.streamer.step(&mut self.navmesh, site, &[Focus::over(site.bounds)], 20_000)?;
-            self.due = (!progress.is_settled).then_some(progress.due);
+            self.due_tiles = (!progress.is_settled).then_some(progress.due);
             if progress.baked > 0 {
                 break;
             }
@@ -87,19 +88,22 @@ impl Live {
             })
         };
         self.navmesh.tiles().filter(move |tile| {
-            !is_in_place(tile) && original(tile).is_none_or(|it| it.as_bytes() != tile.as_bytes())
+            !is_in_place(tile)
+                && original(tile).is_none_or(|other| other.as_bytes() != tile.as_bytes())
         })
     }
 }
 
-/// It tints the tiles that have been rebaked.
-impl Extract for Live {
+/// Tints the tiles that have been rebaked.
+impl Extract for StreamedNavMesh {
     fn extract(&self, out: &mut Extractor<'_>) {
         let grid = self.navmesh.grid();
         out.with_transform(grid.up().vector() * grid.cell_height(), |out| {
-            out.triangles(|pen| {
+            out.triangles(|writer| {
                 let polygons = self.rebaked().flat_map(|tile| tile.polygons());
-                polygons.flat_map(|it| it.surface()).for_each(|corners| pen.add(corners, REBAKED));
+                polygons
+                    .flat_map(|polygon| polygon.surface())
+                    .for_each(|vertices| writer.add(vertices, REBAKED));
             });
         });
     }

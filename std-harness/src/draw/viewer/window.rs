@@ -19,55 +19,55 @@ use winit::{
 
 use super::{Input, Viewer};
 
-/// A press that moves no farther than this, in pixels, is a click.
-const SLIP: f32 = 4.0;
+/// A press is a click, not a drag, if the pointer travels no farther than this.
+const CLICK_TOLERANCE_PIXELS: f32 = 4.0;
 
-/// Tiles are rebaked this far apart, so that the eye can follow.
-const REBAKE_PACE: Duration = Duration::from_millis(120);
+/// The pause between rebaked tiles, so that the user can watch each one change.
+const REBAKE_INTERVAL: Duration = Duration::from_millis(120);
 
 /// Shows a viewer until its window is closed.
 pub(crate) fn open(viewer: Viewer<'_>) -> Result<()> {
     let events = EventLoop::new().context("there is no display that a window can be opened on")?;
-    let mut app = App {
+    let mut app = WindowApp {
         viewer,
         surface: None,
         pointer: [0.0; 2],
         press: None,
-        is_shifted: false,
-        outcome: Ok(()),
+        is_shift_down: false,
+        result: Ok(()),
     };
     events.run_app(&mut app)?;
-    app.outcome
+    app.result
 }
 
-struct App<'a> {
+struct WindowApp<'a> {
     viewer: Viewer<'a>,
     surface: Option<Surface<Rc<Window>, Rc<Window>>>,
     pointer: [f32; 2],
-    /// The button that is down, and how far the pointer has gone since.
+    /// The button that is down, and how far the pointer has travelled since it was pressed.
     press: Option<(MouseButton, f32)>,
-    is_shifted: bool,
-    outcome: Result<()>,
+    is_shift_down: bool,
+    result: Result<()>,
 }
 
-impl ApplicationHandler for App<'_> {
+impl ApplicationHandler for WindowApp<'_> {
     fn new_events(&mut self, _: &ActiveEventLoop, cause: StartCause) {
         if let StartCause::ResumeTimeReached { .. } = cause {
-            self.ask_for_picture();
+            self.request_redraw();
         }
     }
 
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        let outcome = self.create(events);
-        self.end_if_failed(outcome, events);
+        let result = self.create(events);
+        self.exit_on_error(result, events);
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match event {
             WindowEvent::RedrawRequested => {
-                let outcome = self.present();
-                let next = Instant::now() + REBAKE_PACE;
-                self.end_if_failed(outcome, events);
+                let result = self.present();
+                let next = Instant::now() + REBAKE_INTERVAL;
+                self.exit_on_error(result, events);
                 events.set_control_flow(if self.viewer.is_busy() {
                     ControlFlow::WaitUntil(next)
                 } else {
@@ -78,7 +78,7 @@ impl ApplicationHandler for App<'_> {
                 Some(Input::Key('q' | 'Q')) => events.exit(),
                 Some(input) => {
                     self.viewer.handle(input);
-                    self.ask_for_picture();
+                    self.request_redraw();
                 }
                 None => {}
             },
@@ -86,26 +86,26 @@ impl ApplicationHandler for App<'_> {
     }
 }
 
-impl App<'_> {
+impl WindowApp<'_> {
     fn create(&mut self, events: &ActiveEventLoop) -> Result<()> {
         let size = PhysicalSize::<u32>::from(self.viewer.size());
         let window = Rc::new(events.create_window(
             Window::default_attributes().with_title("trailcast").with_inner_size(size),
         )?);
-        let context = softbuffer::Context::new(window.clone()).map_err(sendable)?;
+        let context = softbuffer::Context::new(window.clone()).map_err(to_anyhow)?;
         self.viewer.handle(Input::Resize(window.inner_size().into()));
-        self.surface = Some(Surface::new(&context, window).map_err(sendable)?);
+        self.surface = Some(Surface::new(&context, window).map_err(to_anyhow)?);
         Ok(())
     }
 
-    fn end_if_failed(&mut self, outcome: Result<()>, events: &ActiveEventLoop) {
-        if outcome.is_err() {
-            self.outcome = outcome;
+    fn exit_on_error(&mut self, result: Result<()>, events: &ActiveEventLoop) {
+        if result.is_err() {
+            self.result = result;
             events.exit();
         }
     }
 
-    fn ask_for_picture(&self) {
+    fn request_redraw(&self) {
         self.surface.iter().for_each(|surface| surface.window().request_redraw());
     }
 
@@ -114,10 +114,10 @@ impl App<'_> {
         let image = self.viewer.draw()?;
         let [width, height] =
             image.size.map(|side| NonZeroU32::new(side).unwrap_or(NonZeroU32::MIN));
-        surface.resize(width, height).map_err(sendable)?;
-        let mut buffer = surface.buffer_mut().map_err(sendable)?;
+        surface.resize(width, height).map_err(to_anyhow)?;
+        let mut buffer = surface.buffer_mut().map_err(to_anyhow)?;
         buffer.copy_from_slice(&image.pixels);
-        buffer.present().map_err(sendable)?;
+        buffer.present().map_err(to_anyhow)?;
         let title = format!("trailcast | {}", self.viewer.status());
         surface.window().set_title(&title.replace(char::is_control, "?"));
         Ok(())
@@ -128,7 +128,7 @@ impl App<'_> {
             WindowEvent::CloseRequested => Some(Input::Key('q')),
             WindowEvent::Resized(size) => Some(Input::Resize(size.into())),
             WindowEvent::ModifiersChanged(modifiers) => {
-                self.is_shifted = modifiers.state().shift_key();
+                self.is_shift_down = modifiers.state().shift_key();
                 None
             }
             WindowEvent::CursorMoved { position, .. } => self.drag(position.into()),
@@ -137,9 +137,11 @@ impl App<'_> {
                 None
             }
             WindowEvent::MouseInput { .. } => {
-                match self.press.take().filter(|&(_, gone)| gone <= SLIP)? {
-                    (MouseButton::Left, _) if !self.is_shifted => Some(Input::Click(self.pointer)),
-                    _ => Some(Input::OtherClick(self.pointer)),
+                match self.press.take().filter(|&(_, travel)| travel <= CLICK_TOLERANCE_PIXELS)? {
+                    (MouseButton::Left, _) if !self.is_shift_down => {
+                        Some(Input::Click(self.pointer))
+                    }
+                    _ => Some(Input::SecondaryClick(self.pointer)),
                 }
             }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, notches), .. } => {
@@ -160,10 +162,14 @@ impl App<'_> {
     fn drag(&mut self, to @ [x, y]: [f32; 2]) -> Option<Input> {
         let [from_x, from_y] = std::mem::replace(&mut self.pointer, to);
         let moved = [x - from_x, y - from_y];
-        let (button, gone) = self.press.as_mut()?;
-        *gone += moved[0].hypot(moved[1]);
-        let is_orbit = *button == MouseButton::Left && !self.is_shifted;
-        (*gone > SLIP).then_some(if is_orbit { Input::Orbit(moved) } else { Input::Pan(moved) })
+        let (button, travel) = self.press.as_mut()?;
+        *travel += moved[0].hypot(moved[1]);
+        let is_orbit = *button == MouseButton::Left && !self.is_shift_down;
+        (*travel > CLICK_TOLERANCE_PIXELS).then_some(if is_orbit {
+            Input::Orbit(moved)
+        } else {
+            Input::Pan(moved)
+        })
     }
 }
 
@@ -178,7 +184,7 @@ fn key(key: &Key) -> Option<Input> {
     })
 }
 
-/// Its errors can't cross threads, as anyhow's must.
-fn sendable(error: softbuffer::SoftBufferError) -> anyhow::Error {
+/// Converts by message, since softbuffer's errors aren't `Send` and anyhow's must be.
+fn to_anyhow(error: softbuffer::SoftBufferError) -> anyhow::Error {
     anyhow!("can't draw to the window: {error}")
 }

@@ -1,4 +1,4 @@
-//! The commands that draw.
+//! The commands that draw: `render`, `view`, and queries with `--picture`.
 
 use trailcast::draw::Color;
 
@@ -9,21 +9,20 @@ use crate::support::{
 };
 
 const PATH: &str = "--from 3,0,24 --to 15.5,3.6,9.5";
-const SEE_THROUGH: &str = "--touch glass* --touch foliage*";
+const TOUCH_FLAGS: &str = "--touch glass* --touch foliage*";
 
-/// The caption, the labels and the legend of what a call writes to `out.svg`. Each has a `|` on
-/// either side.
-fn words(folder: &Folder, call: &str) -> String {
+/// Runs `call` to write `out.svg`, and returns its caption, labels and legend, each between `|`s.
+fn text(folder: &Folder, call: &str) -> String {
     folder.run(&format!("{call} out.svg --size 1000x400"), 0);
     format!("|{}|", words_of(&String::from_utf8(folder.read("out.svg")).unwrap()).join("|"))
 }
 
 #[track_caller]
 fn assert_shows(folder: &Folder, call: &str, present: &[&str], absent: &[&str]) {
-    let words = words(folder, call);
+    let text = text(folder, call);
     assert!(
-        present.iter().all(|it| words.contains(it)) && !absent.iter().any(|it| words.contains(it)),
-        "{call}: {words}"
+        present.iter().all(|it| text.contains(it)) && !absent.iter().any(|it| text.contains(it)),
+        "{call}: {text}"
     );
 }
 
@@ -53,7 +52,7 @@ fn renders_flags_choose_what_is_shown() {
     shows(&format!("level.obj {PATH}"), &["path: complete", "|path|"], &["|corridor|"]);
     shows(&format!("level.nav {PATH} --search"), &["|corridor|", "|searched|"], &[]);
     shows("level.obj --door 6,0,12.6:9.4,2.7,13", &["|shut|"], &[]);
-    let ray = format!("level.obj --ray 24,1.3,24.5:-0.93,0.02,-1 {SEE_THROUGH}");
+    let ray = format!("level.obj --ray 24,1.3,24.5:-0.93,0.02,-1 {TOUCH_FLAGS}");
     shows(&ray, &["|touch|", "|block and its normal|"], &["|node visited|"]);
     shows(&format!("{ray} --nodes"), &["|node visited|"], &[]);
     shows("level.obj --no-legend", &[], &["|level|"]);
@@ -82,7 +81,7 @@ fn queries_draw_their_answers_and_print_what_they_would_have() {
     folder.json("bake level.obj -o level.nav");
     let calls: [(String, &[&str]); 6] = [
         (
-            format!("raycast level.obj --from 24,1.3,24.5 --dir -0.93,0.02,-1 {SEE_THROUGH}"),
+            format!("raycast level.obj --from 24,1.3,24.5 --dir -0.93,0.02,-1 {TOUCH_FLAGS}"),
             &["ray: 2 touches; blocked by", "|touch|"],
         ),
         (
@@ -105,7 +104,7 @@ fn queries_draw_their_answers_and_print_what_they_would_have() {
 }
 
 #[test]
-fn a_bakes_film_has_a_picture_for_each_stage() {
+fn a_bake_animation_has_a_frame_for_each_stage() {
     let folder = Folder::new();
     folder.json("render level.obj --animate bake --size 480x360 -o out.png");
     let delays: Vec<u32> = frames_of(&folder.read("out.png")).iter().map(|frame| frame.1).collect();
@@ -113,7 +112,7 @@ fn a_bakes_film_has_a_picture_for_each_stage() {
 }
 
 #[test]
-fn in_a_film_an_agent_turns_from_a_door_as_it_shuts_and_still_arrives() {
+fn an_animated_agent_replans_when_a_door_shuts_and_still_arrives() {
     let folder = Folder::new();
     // A wall across z = 10, with a door at x = 3 and a gap at the far end.
     let wall = |x| solid(block(x, [0.0, 1.0], [9.8, 10.2]));
@@ -122,7 +121,7 @@ fn in_a_film_an_agent_turns_from_a_door_as_it_shuts_and_still_arrives() {
         &[floor([0.0, 20.0], 0.0, [0.0, 20.0]), wall([0.0, 2.0]), wall([4.0, 17.0])].concat(),
     );
     let call = "render yard.obj --animate path --from 3,0,2 --to 3,0,18 --top-down --no-legend --size 208x208 -o out.png";
-    let places = |call: &str| -> Vec<[u32; 2]> {
+    let agent_pixels = |call: &str| -> Vec<[u32; 2]> {
         let frames = frames_of(&(folder.json(call), folder.read("out.png")).1);
         frames
             .iter()
@@ -131,17 +130,17 @@ fn in_a_film_an_agent_turns_from_a_door_as_it_shuts_and_still_arrives() {
             .collect()
     };
     let shut = format!("{call} --door 2,0,9.6:4,2,10.4");
-    let open = places(call);
-    let round = places(&shut);
+    let open = agent_pixels(call);
+    let detour = agent_pixels(&shut);
     assert!(
-        open.iter().all(|at| at[0] < 45) && round.iter().any(|at| at[0] > 170),
-        "{open:?} {round:?}"
+        open.iter().all(|at| at[0] < 45) && detour.iter().any(|at| at[0] > 170),
+        "{open:?} {detour:?}"
     );
-    assert!(round.iter().take_while(|at| at[0] < 45).any(|at| at[1] > 60));
+    assert!(detour.iter().take_while(|at| at[0] < 45).any(|at| at[1] > 60));
     assert!(
-        [open, round]
+        [open, detour]
             .iter()
-            .all(|places| places.last().is_some_and(|at| at[0] < 45 && at[1] > 170))
+            .all(|agent_pixels| agent_pixels.last().is_some_and(|at| at[0] < 45 && at[1] > 170))
     );
     assert!(number(&folder.json(&shut)["route"]["length"]) > 30.0);
 }
@@ -150,7 +149,7 @@ fn in_a_film_an_agent_turns_from_a_door_as_it_shuts_and_still_arrives() {
 fn wrong_calls_write_no_picture() {
     let folder = Folder::new();
     folder.json("bake level.obj -o level.nav");
-    for (flags, code, words) in [
+    for (flags, code, text) in [
         ("level.nav --stage erode -o out.png", 2, "needs a level"),
         ("level.obj --stage baking -o out.png", 2, "regions"),
         ("level.obj --animate bake -o out.svg", 2, "not SVG"),
@@ -160,7 +159,7 @@ fn wrong_calls_write_no_picture() {
         ("level.obj -o out.jpg", 2, ".png or .svg"),
         ("level.obj --tile 99,0 -o out.png", 1, "nothing to show"),
     ] {
-        folder.fails(&format!("render {flags}"), code, words);
+        folder.fails(&format!("render {flags}"), code, text);
     }
     assert_eq!(std::fs::read_dir(&folder.0).unwrap().count(), 2);
 }

@@ -1,16 +1,16 @@
-//! What values yield, under which transforms, and the order in which passes run.
+//! Extraction: what values yield, through which containers, and under which transforms.
 
 use std::f32::consts::FRAC_PI_2;
 
 use trailcast::{
-    Buffer, Convex, Error, Rotation, Transform, UpAxis, Vec3,
+    Convex, Error, Rotation, Transform, UpAxis, Vec3,
     draw::{
-        Agent, Camera, Color, Extract, Extractor, Frame, Id, Label, Lens, Node, NodeTree, Phase,
-        RenderStage, Schedule, Sink, Style, Transformed, {self},
+        self, Agent, Camera, Color, Extract, Extractor, Frame, Id, Label, Projection, Sink, Style,
+        TransformHierarchy, TransformNode, Transformed,
     },
 };
 
-use super::{Dot, Drawn, RED, Sketch, ample_outputs, changes};
+use super::{Dot, DrawFn, PrimitiveLog, RED, changes, large_outputs};
 use crate::support::assert_near;
 
 /// A quarter turn about y, which takes +x to -z.
@@ -19,33 +19,37 @@ fn quarter_turn() -> Transform {
 }
 
 #[track_caller]
-fn assert_at(found: Vec3, expected: [f32; 3]) {
+fn assert_point_near(found: Vec3, expected: [f32; 3]) {
     assert!(found.distance(expected.into()) < 1e-5, "{found:?} is not {expected:?}");
 }
 
-/// So many dots, by way of `Dot`.
-struct Row(u8);
+/// Yields this many outputs, by delegating to `Dot`.
+struct DotRow(u8);
 
-impl Extract for Row {
+impl Extract for DotRow {
     fn extract(&self, out: &mut Extractor<'_>) {
-        (0..self.0).for_each(|place| Dot(place.into()).extract(out));
+        (0..self.0).for_each(|index| Dot(index.into()).extract(out));
     }
 }
 
 #[test]
 fn a_value_yields_any_number_of_outputs_and_can_delegate() {
     for count in [0, 1, 5] {
-        let mut outputs = ample_outputs();
-        outputs.update(&Row(count)).unwrap();
+        let mut outputs = large_outputs();
+        outputs.update(&DotRow(count)).unwrap();
         assert_eq!(outputs.len(), usize::from(count));
-        assert_eq!(Drawn::kept_in(&outputs).xs(), (0..count).map(f32::from).collect::<Vec<_>>());
+        assert_eq!(
+            PrimitiveLog::of_outputs(&outputs).point_xs(),
+            (0..count).map(f32::from).collect::<Vec<_>>()
+        );
     }
 }
 
 #[test]
 fn a_camera_updates_the_resource_and_yields_nothing() {
-    let camera = |z| Camera::new([0.0, 0.0, z], Vec3::ZERO, [0.0, 1.0, 0.0], Lens::Parallel(4.0));
-    let mut outputs = ample_outputs();
+    let camera =
+        |z| Camera::new([0.0, 0.0, z], Vec3::ZERO, [0.0, 1.0, 0.0], Projection::Orthographic(4.0));
+    let mut outputs = large_outputs();
     assert_eq!(changes(&mut outputs, &[camera(1.0), camera(2.0)]), "");
     assert_eq!((outputs.len(), outputs.camera()), (0, Some(camera(2.0))));
     outputs.update(&Dot(0.0)).unwrap();
@@ -55,7 +59,8 @@ fn a_camera_updates_the_resource_and_yields_nothing() {
 #[test]
 fn extraction_goes_through_every_container() {
     let vector = heapless::Vec::<_, 4>::from_array([Dot(5.0), Dot(6.0)]);
-    let node = |parent, x| Node { parent, transform: [x, 0.0, 0.0].into(), value: Dot(0.0) };
+    let node =
+        |parent, x| TransformNode { parent, transform: [x, 0.0, 0.0].into(), value: Dot(0.0) };
     let nodes = [node(None, 9.0), node(Some(0), 1.0), node(Some(1), 1.0), node(Some(0), 3.0)];
     let subject = (
         &[Dot(1.0), Dot(2.0)][..],
@@ -63,14 +68,17 @@ fn extraction_goes_through_every_container() {
         vector,
         [None, Some(Dot(7.0))],
         Transformed::new([8.0, 0.0, 0.0], (Dot(0.0),)),
-        NodeTree(&nodes),
+        TransformHierarchy(&nodes),
     );
-    assert_eq!(Drawn::of(&subject).xs(), (1_u8..=12).map(f32::from).collect::<Vec<_>>());
+    assert_eq!(
+        PrimitiveLog::of(&subject).point_xs(),
+        (1_u8..=12).map(f32::from).collect::<Vec<_>>()
+    );
 }
 
 #[test]
 fn a_transform_is_parent_times_child_and_then_the_parent_again() {
-    let sketch = Sketch(|out| {
+    let subject = DrawFn(|out| {
         out.with_transform(quarter_turn(), |out| {
             out.with_transform(Transform::at([2.0, 0.0, 0.0]).with_scale([3.0; 3]), |out| {
                 Dot(1.0).extract(out);
@@ -79,48 +87,51 @@ fn a_transform_is_parent_times_child_and_then_the_parent_again() {
         });
         Dot(1.0).extract(out);
     });
-    let points = Drawn::of(&sketch).points_in(RED);
-    assert_at(points[0], [0.0, 0.0, -5.0]);
-    assert_at(points[1], [0.0, 0.0, -1.0]);
-    assert_at(points[2], [1.0, 0.0, 0.0]);
+    let points = PrimitiveLog::of(&subject).points_of_color(RED);
+    assert_point_near(points[0], [0.0, 0.0, -5.0]);
+    assert_point_near(points[1], [0.0, 0.0, -1.0]);
+    assert_point_near(points[2], [1.0, 0.0, 0.0]);
 }
 
 #[test]
-fn an_unevenly_scaled_parent_stretches_a_turned_child_along_its_own_axis() {
+fn a_non_uniformly_scaled_parent_stretches_a_rotated_child_along_the_parents_axis() {
     let stretch = Transform::IDENTITY.with_scale([1.0, 1.0, 7.0]);
     let subject = Transformed::new(stretch, Transformed::new(quarter_turn(), Dot(1.0)));
-    assert_at(Drawn::of(&subject).points[0].0, [0.0, 0.0, -7.0]);
+    assert_point_near(PrimitiveLog::of(&subject).points[0].0, [0.0, 0.0, -7.0]);
 }
 
 #[test]
 fn a_mirrored_solid_still_faces_outwards() {
     let cube = Convex::cuboid([3.0, 0.0, 0.0], [1.0; 3]).unwrap();
     let mirrored = Transformed::new(Transform::IDENTITY.with_scale([-2.0, 1.0, 1.0]), cube);
-    assert_near(Drawn::of(&mirrored).volume(), 16.0, 1e-4);
+    assert_near(PrimitiveLog::of(&mirrored).volume(), 16.0, 1e-4);
 }
 
 #[test]
 fn a_transform_moves_cameras_too() {
-    let camera = Camera::new([4.0, 0.0, 0.0], Vec3::ZERO, [0.0, 1.0, 0.0], Lens::Parallel(3.0));
+    let camera =
+        Camera::new([4.0, 0.0, 0.0], Vec3::ZERO, [0.0, 1.0, 0.0], Projection::Orthographic(3.0));
     let inner = Transformed::new(quarter_turn().with_scale([2.0; 3]), camera);
-    let moved = Drawn::of(&Transformed::new([0.0, 5.0, 0.0], inner)).cameras[0];
-    assert_at(moved.eye, [0.0, 5.0, -8.0]);
-    assert_at(moved.target, [0.0, 5.0, 0.0]);
-    assert!(matches!(moved.lens, Lens::Parallel(height) if (height - 6.0).abs() < 1e-5));
+    let moved = PrimitiveLog::of(&Transformed::new([0.0, 5.0, 0.0], inner)).cameras[0];
+    assert_point_near(moved.eye, [0.0, 5.0, -8.0]);
+    assert_point_near(moved.target, [0.0, 5.0, 0.0]);
+    assert!(
+        matches!(moved.projection, Projection::Orthographic(height) if (height - 6.0).abs() < 1e-5)
+    );
 }
 
 draw::frame! {
-    // Neither `Dot` nor `Row` is registered by itself.
-    struct Shown<'a> {
-        nested: [Transformed<(Row, Transformed<[Dot; 1]>)>; 1],
+    // Neither `Dot` nor `DotRow` is registered by itself.
+    struct NestedTypes<'a> {
+        nested: [Transformed<(DotRow, Transformed<[Dot; 1]>)>; 1],
         ..views[1]
     }
 }
 
-fn set_up() -> Frame<Shown<'static>> {
-    let mut frame = Frame::<Shown<'_>>::new();
+fn nested_frame() -> Frame<NestedTypes<'static>> {
+    let mut frame = Frame::<NestedTypes<'_>>::new();
     let id = Id::default();
-    let members = (Row(2), Transformed::new([1.0, 0.0, 0.0], [Dot(1.0)]));
+    let members = (DotRow(2), Transformed::new([1.0, 0.0, 0.0], [Dot(1.0)]));
     frame.push(id, Transformed::new([10.0, 0.0, 0.0], members)).unwrap();
     frame.push(id, Transformed::new(Vec3::ZERO, Agent::new(0.4, 1.8, UpAxis::Y))).unwrap();
     frame.push(id, Label::new([13.0, 0.0, 0.0], "end")).unwrap();
@@ -129,83 +140,62 @@ fn set_up() -> Frame<Shown<'static>> {
 
 #[test]
 fn private_types_and_built_in_ones_register_together_and_members_need_not() {
-    let drawn = Drawn::of(&set_up());
-    assert_eq!(drawn.xs(), [10.0, 11.0, 12.0, 13.0]);
+    let drawn = PrimitiveLog::of(&nested_frame());
+    assert_eq!(drawn.point_xs(), [10.0, 11.0, 12.0, 13.0]);
     assert_eq!(drawn.labels, [(Vec3::new(13.0, 0.0, 0.0), "end".into())]);
     assert!(drawn.triangles.iter().any(|&(_, color)| color == Color::AGENT));
 }
 
 #[test]
 fn drawing_twice_accumulates_nothing_and_the_set_up_can_be_replayed() {
-    let frame = set_up();
-    let mut outputs = ample_outputs();
-    let first = Drawn::of(&frame);
-    assert_eq!(Drawn::of(&frame), first);
-    assert!(frame.entries().eq(set_up().entries()));
+    let frame = nested_frame();
+    let mut outputs = large_outputs();
+    let first = PrimitiveLog::of(&frame);
+    assert_eq!(PrimitiveLog::of(&frame), first);
+    assert!(frame.entries().eq(nested_frame().entries()));
 
     outputs.update(&frame).unwrap();
-    assert_eq!(changes(&mut outputs, &set_up()), "");
-    // As after a resize: the same storage, set up anew, reports everything again.
+    assert_eq!(changes(&mut outputs, &nested_frame()), "");
+    // After a resize, new outputs in the same storage report everything as added.
     let mut again = draw::Outputs::new(&outputs.needed(), outputs.into_storage()).unwrap();
     assert_eq!(changes(&mut again, &frame), "+ + + + + + +");
-    assert_eq!(Drawn::kept_in(&again), first);
+    assert_eq!(PrimitiveLog::of_outputs(&again), first);
 }
 
 #[test]
-fn what_is_unsound_is_an_error_and_the_rest_is_drawn() {
-    let endless = Transformed::new([f32::NAN, 0.0, 0.0], Dot(0.0));
-    let stray = Sketch(|out| {
-        out.points(Style::THIN, |pen| pen.add_indexed(&[Vec3::ZERO], &[[0], [1]], RED));
+fn an_invalid_part_is_an_error_and_the_rest_is_drawn() {
+    let non_finite = Transformed::new([f32::NAN, 0.0, 0.0], Dot(0.0));
+    let bad_index = DrawFn(|out| {
+        out.points(Style::THIN, |writer| writer.add_indexed(&[Vec3::ZERO], &[[0], [1]], RED));
     });
-    let cycle = [Node { parent: Some(0), transform: Transform::IDENTITY, value: Dot(0.0) }];
-    for unsound in [&endless as &dyn Extract, &stray, &NodeTree(&cycle)] {
-        let subject = (Dot(1.0), unsound, Dot(2.0));
-        let mut drawn = Drawn::default();
-        let mut outputs = ample_outputs();
+    let cycle =
+        [TransformNode { parent: Some(0), transform: Transform::IDENTITY, value: Dot(0.0) }];
+    for invalid in [&non_finite as &dyn Extract, &bad_index, &TransformHierarchy(&cycle)] {
+        let subject = (Dot(1.0), invalid, Dot(2.0));
+        let mut drawn = PrimitiveLog::default();
+        let mut outputs = large_outputs();
         assert!(matches!(draw::immediately(&subject, &mut drawn), Err(Error::Invalid { .. })));
         assert!(matches!(outputs.update(&subject), Err(Error::Invalid { .. })));
-        assert_eq!([drawn.xs(), Drawn::kept_in(&outputs).xs()], [[1.0, 2.0]; 2]);
+        assert_eq!(
+            [drawn.point_xs(), PrimitiveLog::of_outputs(&outputs).point_xs()],
+            [[1.0, 2.0]; 2]
+        );
     }
 }
 
 #[test]
-fn a_sink_that_has_only_lines_gets_faces_and_dots_as_lines() {
-    struct Plotter(Vec<f32>);
+fn a_line_only_sink_gets_triangles_and_points_as_lines() {
+    struct LineSink(Vec<f32>);
 
-    impl Sink for Plotter {
+    impl Sink for LineSink {
         fn line(&mut self, [from, to]: [Vec3; 2], _: Color, _: Style) {
             self.0.push(from.distance(to));
         }
     }
 
-    let corners = [[0.0, 0.0, 0.0], [3.0, 0.0, 0.0], [3.0, 4.0, 0.0]].map(Vec3::from);
-    let face = Sketch(|out| out.triangles(|pen| pen.add(corners, RED)));
-    let mut plotter = Plotter(Vec::new());
-    draw::immediately(&(face, Label::new(Vec3::ZERO, "unseen")), &mut plotter).unwrap();
-    assert_eq!(plotter.0, [3.0, 4.0, 5.0, 0.0]);
-}
-
-#[test]
-fn passes_run_by_stage_and_phase_and_then_as_they_were_added() {
-    let pass = |letter| {
-        move |log: &mut String| {
-            log.push(letter);
-            if log.starts_with('!') && letter == 'c' { Err(letter) } else { Ok(()) }
-        }
-    };
-    let mut schedule = Schedule::<_, 8>::new();
-    schedule.add(Phase::Color, pass('f')).unwrap();
-    schedule.add(Phase::Resolve, pass('h')).unwrap();
-    schedule.add(RenderStage::Prepare, pass('b')).unwrap();
-    schedule.add(Phase::Compute, pass('d')).unwrap();
-    schedule.add(Phase::Color, pass('g')).unwrap();
-    schedule.add(RenderStage::Extract, pass('a')).unwrap();
-    schedule.add(Phase::Depth, pass('e')).unwrap();
-    schedule.add(Phase::Clear, pass('c')).unwrap();
-    let full = Error::Full { buffer: Buffer::Passes, had: 8, needed: 9 };
-    assert_eq!(schedule.add(Phase::Clear, pass('x')), Err(full));
-
-    let [mut whole, mut failed] = ["", "!"].map(String::from);
-    assert_eq!([schedule.run(&mut whole), schedule.run(&mut failed)], [Ok(()), Err('c')]);
-    assert_eq!([whole, failed], ["abcdefgh", "!abc"]);
+    let vertices = [[0.0, 0.0, 0.0], [3.0, 0.0, 0.0], [3.0, 4.0, 0.0]].map(Vec3::from);
+    let triangle = DrawFn(|out| out.triangles(|writer| writer.add(vertices, RED)));
+    let mut sink = LineSink(Vec::new());
+    draw::immediately(&(triangle, Label::new(Vec3::ZERO, "unseen")), &mut sink).unwrap();
+    assert_eq!(sink.0, [3.0, 4.0, 5.0, 0.0]);
 }

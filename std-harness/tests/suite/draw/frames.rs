@@ -3,24 +3,22 @@
 use std::cell::Cell;
 
 use trailcast::{
-    Buffer, Error, TileCoord,
-    draw::{
-        Clip, Evaluate, Frame, Id, Timeline, Transformed, {self},
-    },
+    Buffer, Error,
+    draw::{self, Clip, Evaluate, Frame, Id, Timeline, Transformed},
 };
 
-use super::{Dot, Drawn, ample_outputs};
+use super::{Dot, PrimitiveLog, large_outputs};
 use crate::support::permutations;
 
-/// It doesn't implement `Extract`.
+/// A type that doesn't implement `Extract`.
 #[derive(Clone, Debug, PartialEq)]
 struct Sound(&'static str);
 
 draw::frame! {
-    struct Shown {
+    struct DotTypes {
         dots: [Dot; 4],
         rows: [[Dot; 3]; 2],
-        placed: [Transformed<Dot>; 2],
+        transformed: [Transformed<Dot>; 2],
     }
     undrawn {
         sounds: [Sound; 2],
@@ -31,11 +29,11 @@ fn id(part: u64) -> Id {
     Id::new(0, part)
 }
 
-fn dots(frame: &Frame<Shown>) -> Vec<(u32, u64, f32)> {
+fn dots(frame: &Frame<DotTypes>) -> Vec<(u32, u64, f32)> {
     frame.items::<Dot>().iter().map(|it| (it.id.animation, it.id.part, it.value.0)).collect()
 }
 
-fn sample(timeline: &impl Evaluate<Shown>, seconds: f32) -> Vec<(u32, u64, f32)> {
+fn sample(timeline: &impl Evaluate<DotTypes>, seconds: f32) -> Vec<(u32, u64, f32)> {
     let mut frame = Frame::new();
     frame.evaluate(timeline, seconds).unwrap();
     dots(&frame)
@@ -46,7 +44,7 @@ fn evaluating_clears_the_frame_and_writes_all_of_each_active_animation() {
     let pair = Clip::new(2.0, |progress| [Dot(progress), Dot(10.0 + progress)]);
     let single = Clip::new(2.0, |progress| [Dot(20.0 + progress)]).starting_at(1.0);
     let timeline = (pair, single);
-    let mut frame = Frame::<Shown>::new();
+    let mut frame = Frame::<DotTypes>::new();
     frame.push(id(9), Sound("left over")).unwrap();
     let mut at = |seconds| frame.evaluate(&timeline, seconds).map(|()| (frame.len(), dots(&frame)));
 
@@ -58,7 +56,7 @@ fn evaluating_clears_the_frame_and_writes_all_of_each_active_animation() {
         assert_eq!(at(outside), Ok((0, vec![])));
     }
     assert!(at(f32::NAN).is_err());
-    // All the room is still there.
+    // The batch's whole capacity is still free.
     (0..4).for_each(|part| frame.push(id(part), Dot(0.0)).unwrap());
 }
 
@@ -94,15 +92,15 @@ fn sampling_in_any_order_gives_the_same_frames() {
         Clip::new(1.0, |progress| [Dot(progress)]).held(2.0),
         Some(Clip::new(2.0, |progress| [Dot(-progress), Dot(5.0)]).lagged(1.5)),
     );
-    let mut frame = Frame::<Shown>::new();
+    let mut frame = Frame::<DotTypes>::new();
     for seconds in permutations(&[0.0, 0.5, 1.25, 2.5, 3.5]).concat() {
         frame.evaluate(&timeline, seconds).unwrap();
         assert_eq!(dots(&frame), sample(&timeline, seconds));
     }
 }
 
-fn mixed_frame() -> Frame<Shown> {
-    let mut frame = Frame::<Shown>::new();
+fn mixed_frame() -> Frame<DotTypes> {
+    let mut frame = Frame::<DotTypes>::new();
     frame.push(id(7), Dot(1.0)).unwrap();
     frame.push(id(7), [Dot(2.0), Dot(3.0), Dot(4.0)]).unwrap();
     frame.push(Id::new(3, 1), Sound("step")).unwrap();
@@ -122,9 +120,9 @@ fn each_exact_type_has_one_batch_and_containers_stay_whole() {
 #[test]
 fn one_order_runs_through_all_types_and_len_counts_inputs() {
     let frame = mixed_frame();
-    let mut outputs = ample_outputs();
+    let mut outputs = large_outputs();
     assert_eq!(frame.items::<Dot>().iter().map(|item| item.order).collect::<Vec<_>>(), [0, 4]);
-    assert_eq!(Drawn::of(&frame).xs(), [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
+    assert_eq!(PrimitiveLog::of(&frame).point_xs(), [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]);
     outputs.update(&frame).unwrap();
     assert_eq!((frame.len(), outputs.len()), (5, 6));
 }
@@ -163,15 +161,6 @@ fn a_duplicate_id_or_a_full_batch_is_an_error_and_loses_nothing() {
 
     [3, 4].into_iter().for_each(|part| frame.push(id(part), Dot(0.0)).unwrap());
     assert_eq!((frame.push(id(5), Dot(0.0)), frame.len()), (full, 7));
-}
-
-#[test]
-fn tiles_have_ids_of_their_own() {
-    let mut ids: Vec<_> =
-        (0..49).map(|at| Id::of_tile(0, TileCoord::new(at % 7 - 3, at / 7 - 3))).collect();
-    ids.sort();
-    ids.dedup();
-    assert_eq!(ids.len(), 49);
 }
 
 #[test]

@@ -1,47 +1,51 @@
-//! Drawing, from the core's frames to the renderer's pixels.
+//! Drawing, from the core's frames to the renderer's pixels, and the helpers that those tests
+//! share.
 
+mod bake_views;
+mod commands;
 mod extraction;
 mod frames;
+mod navigation_views;
 mod outputs;
-mod pictures;
 mod renderer;
-mod trees;
+mod scene_views;
+mod schedule;
+mod tree_boxes;
 mod viewer;
-mod views;
 
 use trailcast::{
-    Vec3,
-    draw::{
-        Camera, Change, Color, Extract, Extractor, Outputs, OutputsSize, Sink, Style, {self},
-    },
+    Area, BakeSettings, Vec3,
+    draw::{self, Camera, Change, Color, Extract, Extractor, Outputs, OutputsSize, Sink, Style},
 };
+
+use crate::support::person;
 
 const RED: Color = Color([255, 0, 0, 255]);
 const GREEN: Color = Color([0, 255, 0, 255]);
 const BLUE: Color = Color([0, 0, 255, 255]);
 
-/// A type that the core knows nothing of: a dot on the x axis.
+/// A user-defined type: a point on the x axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Dot(f32);
 
 impl Extract for Dot {
     fn extract(&self, out: &mut Extractor<'_>) {
-        out.points(Style::THIN, |pen| pen.add([Vec3::new(self.0, 0.0, 0.0)], RED));
+        out.points(Style::THIN, |writer| writer.add([Vec3::new(self.0, 0.0, 0.0)], RED));
     }
 }
 
-/// Draws whatever its closure does.
-struct Sketch<F: Fn(&mut Extractor<'_>)>(F);
+/// Implements `Extract` with a closure.
+struct DrawFn<F: Fn(&mut Extractor<'_>)>(F);
 
-impl<F: Fn(&mut Extractor<'_>)> Extract for Sketch<F> {
+impl<F: Fn(&mut Extractor<'_>)> Extract for DrawFn<F> {
     fn extract(&self, out: &mut Extractor<'_>) {
         self.0(out);
     }
 }
 
-/// Every primitive, in the world's coordinates.
+/// A sink that stores every primitive, in world space.
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Drawn {
+struct PrimitiveLog {
     points: Vec<(Vec3, Color)>,
     lines: Vec<([Vec3; 2], Color)>,
     triangles: Vec<([Vec3; 3], Color)>,
@@ -49,7 +53,7 @@ struct Drawn {
     cameras: Vec<Camera>,
 }
 
-impl Sink for Drawn {
+impl Sink for PrimitiveLog {
     fn line(&mut self, ends: [Vec3; 2], color: Color, _: Style) {
         self.lines.push((ends, color));
     }
@@ -71,33 +75,33 @@ impl Sink for Drawn {
     }
 }
 
-impl Drawn {
+impl PrimitiveLog {
     fn of(subject: &(impl Extract + ?Sized)) -> Self {
         let mut drawn = Self::default();
         draw::immediately(subject, &mut drawn).unwrap();
         drawn
     }
 
-    fn kept_in(outputs: &Outputs<Vec<u8>>) -> Self {
+    fn of_outputs(outputs: &Outputs<Vec<u8>>) -> Self {
         let mut drawn = Self::default();
         outputs.iter().for_each(|output| output.draw(&mut drawn));
         drawn
     }
 
-    fn xs(&self) -> Vec<f32> {
+    fn point_xs(&self) -> Vec<f32> {
         self.points.iter().map(|(position, _)| position.x).collect()
     }
 
-    fn points_in(&self, color: Color) -> Vec<Vec3> {
+    fn points_of_color(&self, color: Color) -> Vec<Vec3> {
         self.points.iter().filter(|it| it.1 == color).map(|it| it.0).collect()
     }
 
-    fn length_in(&self, color: Color) -> f32 {
+    fn length_of_color(&self, color: Color) -> f32 {
         self.lines.iter().filter(|it| it.1 == color).map(|([from, to], _)| from.distance(*to)).sum()
     }
 
-    /// Of the triangles that face up, as seen from above.
-    fn area_where(&self, is_counted: impl Fn(Color) -> bool) -> f64 {
+    /// The area, seen from above, of the upward-facing triangles whose colour is counted.
+    fn top_down_area(&self, is_counted: impl Fn(Color) -> bool) -> f64 {
         let area = |[a, b, c]: [Vec3; 3]| f64::from((b - a).cross(c - a).y.max(0.0)) / 2.0;
         self.triangles.iter().filter(|it| is_counted(it.1)).map(|it| area(it.0)).sum()
     }
@@ -112,12 +116,12 @@ fn outputs_of_size(size: OutputsSize) -> Outputs<Vec<u8>> {
     Outputs::new(&size, vec![0xa5; size.storage_bytes()]).unwrap()
 }
 
-fn ample_outputs() -> Outputs<Vec<u8>> {
+fn large_outputs() -> Outputs<Vec<u8>> {
     outputs_of_size(OutputsSize::new(512, 1 << 22))
 }
 
-/// Updates, and gives a letter for each change: `-` and `+`, or those of geometry, transform and
-/// style.
+/// Updates the outputs, and describes each change: `-` for removed, `+` for added, and `g`, `t` and
+/// `s` for a changed geometry, transform and style.
 fn changes(outputs: &mut Outputs<Vec<u8>>, subject: &(impl Extract + ?Sized)) -> String {
     outputs.update(subject).unwrap();
     let letters = |change| match change {
@@ -129,4 +133,15 @@ fn changes(outputs: &mut Outputs<Vec<u8>>, subject: &(impl Extract + ?Sized)) ->
         }
     };
     outputs.changes().map(letters).collect::<Vec<_>>().join(" ")
+}
+
+/// Settings under which contours follow the cells exactly.
+fn exact_settings() -> BakeSettings {
+    let mut settings = person();
+    settings.max_edge_error_cells = 0.0;
+    settings
+}
+
+fn is_ground(color: Color) -> bool {
+    color == Color::of_area(Area::GROUND)
 }

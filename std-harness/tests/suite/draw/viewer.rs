@@ -18,7 +18,7 @@ fn with_viewer(test: impl FnOnce(&mut Viewer<'_>)) {
     let view = View { size: [500, 500], has_legend: false, ..View::default().top_down() };
     let mut viewer = Viewer::new(&site, &person(), view).unwrap();
     viewer.draw().unwrap();
-    after(&mut viewer, &[Input::OtherClick(pixel(4.0, 4.0))]);
+    render_after(&mut viewer, &[Input::SecondaryClick(pixel(4.0, 4.0))]);
     test(&mut viewer);
 }
 
@@ -26,21 +26,21 @@ fn pixel(x: f32, z: f32) -> [f32; 2] {
     [x, z].map(|at| 10.0 + 20.0 * at)
 }
 
-fn after(viewer: &mut Viewer<'_>, inputs: &[Input]) -> Image {
+fn render_after(viewer: &mut Viewer<'_>, inputs: &[Input]) -> Image {
     inputs.iter().for_each(|&input| viewer.handle(input));
     viewer.draw().unwrap().clone()
 }
 
-fn keys(viewer: &mut Viewer<'_>, keys: &str) -> Image {
-    after(viewer, &keys.chars().map(Input::Key).collect::<Vec<_>>())
+fn press_keys(viewer: &mut Viewer<'_>, press_keys: &str) -> Image {
+    render_after(viewer, &press_keys.chars().map(Input::Key).collect::<Vec<_>>())
 }
 
 #[track_caller]
-fn assert_says(viewer: &Viewer<'_>, words: &str) {
+fn assert_status_has(viewer: &Viewer<'_>, words: &str) {
     assert!(viewer.status().contains(words), "{}", viewer.status());
 }
 
-fn middle_of(image: &Image, color: Color) -> Vec3 {
+fn centroid_of(image: &Image, color: Color) -> Vec3 {
     let pixels = pixels_in(image, color);
     let sum =
         pixels.iter().fold(Vec3::ZERO, |sum, &[x, y]| sum + Vec3::new(x as f32, y as f32, 0.0));
@@ -50,40 +50,42 @@ fn middle_of(image: &Image, color: Color) -> Vec3 {
 #[test]
 fn a_click_gives_a_path_round_the_wall_or_a_ray_that_it_stops() {
     with_viewer(|viewer| {
-        let image = after(viewer, &[Input::Click(pixel(20.0, 4.0))]);
-        assert_says(viewer, "path: complete");
+        let image = render_after(viewer, &[Input::Click(pixel(20.0, 4.0))]);
+        assert_status_has(viewer, "path: complete");
         let lowest = pixels_in(&image, Color::PATH).into_iter().max_by_key(|at| at[1]).unwrap();
         assert_near(lowest[1], pixel(0.0, 18.6)[1].into(), 10.0);
 
-        let image =
-            after(viewer, &[Input::Key('c'), Input::Key('r'), Input::Click(pixel(20.0, 4.0))]);
-        assert_says(viewer, "blocked by level after 7.8");
-        assert_near(middle_of(&image, Color::BLOCK).x, pixel(11.8, 0.0)[0].into(), 12.0);
+        let image = render_after(
+            viewer,
+            &[Input::Key('c'), Input::Key('r'), Input::Click(pixel(20.0, 4.0))],
+        );
+        assert_status_has(viewer, "blocked by level after 7.8");
+        assert_near(centroid_of(&image, Color::BLOCK).x, pixel(11.8, 0.0)[0].into(), 12.0);
         assert!(pixels_in(&image, Color::PATH).is_empty());
 
-        after(viewer, &[Input::Click([2.0, 2.0])]);
-        assert_says(viewer, "nothing there");
+        render_after(viewer, &[Input::Click([2.0, 2.0])]);
+        assert_status_has(viewer, "nothing there");
     });
 }
 
 #[test]
-fn an_obstacles_tiles_are_rebaked_one_a_picture_and_the_path_goes_round() {
+fn an_obstacles_tiles_are_rebaked_one_a_frame_and_the_path_goes_round() {
     with_viewer(|viewer| {
-        let straight = after(viewer, &[Input::Click(pixel(9.0, 9.0))]);
+        let straight = render_after(viewer, &[Input::Click(pixel(9.0, 9.0))]);
         // Four tiles meet there.
-        after(viewer, &[Input::Key('o'), Input::Click(pixel(6.4, 6.4))]);
+        render_after(viewer, &[Input::Key('o'), Input::Click(pixel(6.4, 6.4))]);
         for rebaked in 1..=4 {
-            assert_says(viewer, &format!("tiles rebaked: {rebaked}"));
+            assert_status_has(viewer, &format!("tiles rebaked: {rebaked}"));
             viewer.draw().unwrap();
         }
         let settled = |viewer: &mut Viewer<'_>| {
-            (0..9).map(|_| after(viewer, &[])).last().filter(|_| !viewer.is_busy()).unwrap()
+            (0..9).map(|_| render_after(viewer, &[])).last().filter(|_| !viewer.is_busy()).unwrap()
         };
         let [before, bent] =
-            [&straight, &settled(viewer)].map(|image| middle_of(image, Color::PATH));
+            [&straight, &settled(viewer)].map(|image| centroid_of(image, Color::PATH));
         assert!(before.distance(bent) > 8.0);
 
-        after(viewer, &[Input::Key('c'), Input::Key('p'), Input::Click(pixel(9.0, 9.0))]);
+        render_after(viewer, &[Input::Key('c'), Input::Key('p'), Input::Click(pixel(9.0, 9.0))]);
         assert!(settled(viewer) == straight && !viewer.status().contains("rebaked"));
     });
 }
@@ -91,7 +93,7 @@ fn an_obstacles_tiles_are_rebaked_one_a_picture_and_the_path_goes_round() {
 #[test]
 fn keys_step_through_stages_and_depths_and_change_the_agent() {
     with_viewer(|viewer| {
-        let start = keys(viewer, "");
+        let start = press_keys(viewer, "");
         for (pressed, words, undo) in [
             ("]]]]", "stage 4 of 13, erode", "[[[["),
             ("[", "stage 13 of 13", "]"),
@@ -100,9 +102,9 @@ fn keys_step_through_stages_and_depths_and_change_the_agent() {
             ("g", "", "g"),
             ("d", "", "u"),
         ] {
-            assert!(keys(viewer, pressed) != start, "{pressed}");
-            assert_says(viewer, words);
-            assert!(keys(viewer, undo) == start, "{undo}");
+            assert!(press_keys(viewer, pressed) != start, "{pressed}");
+            assert_status_has(viewer, words);
+            assert!(press_keys(viewer, undo) == start, "{undo}");
         }
     });
 }
@@ -110,21 +112,21 @@ fn keys_step_through_stages_and_depths_and_change_the_agent() {
 #[test]
 fn the_camera_pans_zooms_and_orbits() {
     with_viewer(|viewer| {
-        let start = after(viewer, &[Input::Key('r'), Input::Click(pixel(8.0, 4.0))]);
-        let dot = middle_of(&start, Color::BLOCK);
-        let mut dot_after = |input| middle_of(&after(viewer, &[input]), Color::BLOCK);
+        let start = render_after(viewer, &[Input::Key('r'), Input::Click(pixel(8.0, 4.0))]);
+        let dot = centroid_of(&start, Color::BLOCK);
+        let mut dot_after = |input| centroid_of(&render_after(viewer, &[input]), Color::BLOCK);
         let panned = dot + Vec3::new(30.0, 50.0, 0.0);
         assert!(dot_after(Input::Pan([30.0, 50.0])).distance(panned) < 1.0);
         // What is under the pointer stays, and the rest moves away from it.
         let pointer = panned + Vec3::new(85.0, 0.0, 0.0);
         let zoomed = dot_after(Input::Zoom(1.0, [pointer.x, pointer.y]));
         assert!(zoomed.distance(pointer - Vec3::new(100.0, 0.0, 0.0)) < 1.0);
-        // Half a turn about the middle of the picture.
+        // Half a turn about the centre of the image.
         assert!(
             dot_after(Input::Orbit([600.0, 0.0])).distance(Vec3::new(499.0, 499.0, 0.0) - zoomed)
                 < 1.5
         );
-        assert!(after(viewer, &[Input::Orbit([-600.0, 0.0]), Input::Key('f')]) == start);
-        assert_eq!(after(viewer, &[Input::Resize([0, 30])]).size, [1, 30]);
+        assert!(render_after(viewer, &[Input::Orbit([-600.0, 0.0]), Input::Key('f')]) == start);
+        assert_eq!(render_after(viewer, &[Input::Resize([0, 30])]).size, [1, 30]);
     });
 }

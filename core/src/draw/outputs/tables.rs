@@ -1,0 +1,31 @@
+//! The layout of the storage of a set of outputs.
+
+use super::output::OutputRecord;
+use crate::{
+    error::Buffer,
+    memory::{Extent, Heap, Index, Layout, Pool},
+};
+
+/// An output's slot indexes both its record and its block of geometry.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct OutputTables {
+    pub(super) records: Pool<OutputRecord>,
+    pub(super) by_key: Index,
+    /// The occupied slots, in scene order.
+    pub(super) order: Extent<u32>,
+    /// The slots whose outputs the last update removed.
+    pub(super) removed: Extent<u32>,
+    pub(super) geometry: Heap,
+}
+
+impl OutputTables {
+    pub(super) const fn new(layout: &mut Layout, slots: usize) -> Self {
+        Self {
+            records: Pool::new(Buffer::Outputs, layout, slots),
+            by_key: Index::new(layout, slots),
+            order: layout.take(slots),
+            removed: layout.take(slots),
+            geometry: Heap::new(Buffer::OutputGeometry, layout, slots),
+        }
+    }
+}

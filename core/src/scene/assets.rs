@@ -4,8 +4,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{
     Geometry, HullHandle, Mesh, MeshHandle, Scene,
-    placed::Instance,
-    world::{Tables, check_range},
+    posed::Instance,
+    store::{Tables, check_range},
 };
 use crate::{
     bvh::{

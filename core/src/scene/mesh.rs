@@ -2,8 +2,8 @@
 
 use super::{
     Hit, HitBuffer, Query,
-    placed::Instance,
-    search::{Closest, Judge, Overlap, Search, Swept},
+    posed::Instance,
+    query::{Closest, Judge, Overlap, Search, Swept},
 };
 use crate::{
     bvh::{

@@ -32,31 +32,31 @@
 //! ```
 
 mod assets;
+mod depenetration;
 mod filter;
-mod gather;
 mod hit;
 mod hit_buffer;
 mod mesh;
 mod mover;
-mod placed;
-mod push_out;
-mod queries;
-mod search;
+mod posed;
+mod query;
+mod scene_queries;
 mod shape;
-mod toolbox;
+mod store;
 mod trace;
-mod world;
+mod tree_access;
+mod triangle_gather;
 
+pub use depenetration::PushOut;
 pub use filter::{Filter, Query, Response};
 pub use hit::Hit;
 pub use hit_buffer::HitBuffer;
 pub use mesh::Mesh;
 pub use mover::{Movement, Mover, MoverSettings};
-pub use push_out::PushOut;
-pub use queries::Cast;
+pub use scene_queries::Cast;
 pub use shape::{Geometry, HullHandle, MeshHandle, Motion, Shape, ShapeHandle};
+pub use store::{Scene, SceneSize, SceneUsage};
 pub use trace::Trace;
-pub use world::{Scene, SceneSize, SceneUsage};
 
 pub(crate) use filter::AnyFilter;
-pub(crate) use gather::{Choice, GatherCursor};
+pub(crate) use triangle_gather::{Choice, GatherCursor};

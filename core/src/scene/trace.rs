@@ -5,7 +5,7 @@ use core::cell::RefCell;
 use super::{
     Cast, Filter, Hit, Query, Scene,
     hit_buffer::{Collector, Tally},
-    search::Watch,
+    query::Watch,
 };
 use crate::{
     geometry::Boxes,

@@ -38,10 +38,10 @@ mod focus;
 mod obstacles;
 mod paging;
 mod progress;
-mod roster;
-mod shift;
 mod size;
+mod step;
 mod streamer;
+mod tile_table;
 
 pub use focus::Focus;
 pub use obstacles::ObstacleHandle;

@@ -1,6 +1,6 @@
 //! What a streamer keeps, and how much room that takes.
 
-use super::{obstacles::Obstacles, roster::Roster};
+use super::{obstacles::Obstacles, tile_table::Roster};
 use crate::{
     error::{Limit, Result},
     memory::{Layout, Usage, addressable},

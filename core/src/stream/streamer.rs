@@ -4,8 +4,8 @@ use super::{
     Focus, ObstacleHandle, Progress, StreamerSize, StreamerUsage,
     focus::Interest,
     obstacles::Obstacles,
-    roster::{Roster, state},
-    shift::Shift,
+    step::Shift,
+    tile_table::{Roster, state},
 };
 use crate::{
     bake::{BakeError, Baker, Source, Volume},

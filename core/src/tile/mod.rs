@@ -37,7 +37,7 @@
 mod format;
 mod grid;
 mod link;
-mod plan;
+mod point;
 mod polygon;
 mod set;
 mod subset;
@@ -55,6 +55,6 @@ pub(crate) use format::{
 };
 pub(crate) use grid::Placement;
 pub(crate) use link::StoredLink;
-pub(crate) use plan::{Point, Side, turn};
+pub(crate) use point::{Point, Side, turn};
 pub(crate) use set::{Directory, SetWriter};
 pub(crate) use subset::LEFT_OUT;

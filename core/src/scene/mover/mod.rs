@@ -3,10 +3,10 @@
 //! A move is a push out of any overlap, a rise, a stride and a descent. Each is made of sliding
 //! sweeps of the capsule with its skin, so it only ever travels along a way that was found free.
 
-mod creases;
-mod ground;
-mod stride;
-mod trip;
+mod advance;
+mod contact_planes;
+mod ground_probe;
+mod side_pass;
 
 use super::{Filter, Hit, Query, Scene};
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
     math::{IntoVec3, MAX_COORDINATE, UpAxis, Vec3},
     memory::Storage,
 };
-use trip::Trip;
+use advance::Trip;
 
 /// A character's size, and what it can walk on.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,13 +3,13 @@
 use super::{
     Judge, Search, Watch,
     cull::{Gaps, Outline},
-    volume::Volume,
+    midphase::Volume,
 };
 use crate::{
     bvh::Probe,
     geometry::{Contact, Convex, Pair, SlabRay, Sweep},
     math::{Aabb, Frame, Vec3, Vec3s, batch::Batch},
-    scene::{Hit, filter::Flags, placed::Instance},
+    scene::{Hit, filter::Flags, posed::Instance},
 };
 
 pub(in crate::scene) struct Swept<'a> {

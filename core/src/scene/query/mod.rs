@@ -7,26 +7,26 @@
 
 mod closest;
 mod cull;
-mod judge;
+mod hit_filter;
+mod midphase;
+mod observer;
 mod overlap;
 mod ray;
-mod swept;
-mod volume;
-mod watch;
+mod sweep;
 
 pub(super) use closest::Closest;
-pub(super) use judge::Judge;
+pub(super) use hit_filter::Judge;
+pub(super) use observer::Watch;
 pub(super) use overlap::Overlap;
 pub(super) use ray::Beam;
-pub(super) use swept::Swept;
-pub(super) use watch::Watch;
+pub(super) use sweep::Swept;
 
-use self::watch::Watched;
+use self::observer::Watched;
 use super::{
     Filter, Hit, Query, Response, Scene,
     filter::Flags,
     hit_buffer::Collector,
-    placed::{Instance, Placed},
+    posed::{Instance, Placed},
     shape::StoredShape,
 };
 use crate::{

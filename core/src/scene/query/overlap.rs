@@ -1,11 +1,11 @@
 //! A solid that stands still.
 
-use super::{Judge, Search, Watch, cull::Outline, volume::Volume};
+use super::{Judge, Search, Watch, cull::Outline, midphase::Volume};
 use crate::{
     bvh::Probe,
     geometry::{Convex, Core, Pair},
     math::{Aabb, Frame, Vec3, Vec3s, batch::Batch},
-    scene::{Hit, filter::Flags, placed::Instance},
+    scene::{Hit, filter::Flags, posed::Instance},
 };
 
 pub(in crate::scene) struct Overlap<'a> {

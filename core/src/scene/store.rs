@@ -1,6 +1,6 @@
 //! The scene: its memory, and adding, moving and removing shapes.
 
-use super::{Mesh, Shape, ShapeHandle, assets::Asset, placed::Placed, shape::StoredShape};
+use super::{Mesh, Shape, ShapeHandle, assets::Asset, posed::Placed, shape::StoredShape};
 use crate::{
     bvh::DynamicTree,
     error::{Buffer, Error, Limit, Result, require},

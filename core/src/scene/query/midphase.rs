@@ -17,7 +17,7 @@ use crate::{
         lanes::{lane, least_lane, mask_of},
         max, min,
     },
-    scene::{Hit, placed::Instance},
+    scene::{Hit, posed::Instance},
 };
 
 pub(super) trait Volume: Search {

@@ -1,6 +1,6 @@
 //! The level part of a move: up slopes, over steps and along walls.
 
-use super::trip::{HAIR, Trip};
+use super::advance::{HAIR, Trip};
 use crate::{
     math::{Vec3, max, min},
     memory::Storage,

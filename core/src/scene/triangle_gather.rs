@@ -3,7 +3,7 @@
 //! A scene may change between two calls. Shapes therefore go by slot, which an edit elsewhere never
 //! changes, and not by their place in the scene's tree, which it does.
 
-use super::{Motion, Scene, Shape, placed::Placed};
+use super::{Motion, Scene, Shape, posed::Placed};
 use crate::{
     bvh::{Leaf, MeshTree, Scan, traverse},
     geometry::{Area, Triangle},

@@ -3,7 +3,7 @@
 
 use core::ops::{ControlFlow, Range};
 
-use super::{Mesh, Scene, Shape, ShapeHandle, placed::Instance, world::check_range};
+use super::{Mesh, Scene, Shape, ShapeHandle, posed::Instance, store::check_range};
 use crate::{
     bvh::{Containment, MeshTree, TreeStats, Walk, leaf_pairs},
     error::{Result, intact},

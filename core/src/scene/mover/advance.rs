@@ -1,6 +1,6 @@
 //! One move of a character, stage by stage.
 
-use super::{Movement, Mover, creases::Creases};
+use super::{Movement, Mover, contact_planes::Creases};
 use crate::{
     geometry::{Convex, Core, Ray, Sweep},
     math::{Vec3, ceil, max},

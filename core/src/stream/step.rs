@@ -4,7 +4,7 @@ use super::{
     Progress, Streamer,
     focus::Interest,
     obstacles::Obstructed,
-    roster::{Entry, state},
+    tile_table::{Entry, state},
 };
 use crate::{
     bake::{BakeError, Source},

@@ -1,12 +1,12 @@
 //! A point that looks for the nearest surface.
 
-use super::{Judge, Search, Watch, cull::Outline, volume::Volume};
+use super::{Judge, Search, Watch, cull::Outline, midphase::Volume};
 use crate::{
     bvh::{Nearness, Probe},
     error::Result,
     geometry::{Convex, Pair, checked_range},
     math::{Aabb, Frame, Vec3, Vec3s, batch::Batch},
-    scene::{Hit, filter::Flags, placed::Instance},
+    scene::{Hit, filter::Flags, posed::Instance},
 };
 
 pub(in crate::scene) struct Closest {

@@ -6,7 +6,7 @@
 use super::{
     Filter, Hit, HitBuffer, Query, Scene,
     hit_buffer::{Collector, Tally},
-    search::{Beam, Closest, Overlap, Search, Swept, Watch},
+    query::{Beam, Closest, Overlap, Search, Swept, Watch},
 };
 use crate::{
     error::Result,

@@ -3,7 +3,7 @@
 use super::{
     Filter, Hit, Query, Scene,
     hit_buffer::{Collector, Tally},
-    search::Overlap,
+    query::Overlap,
 };
 use crate::{geometry::Convex, math::Vec3, memory::Storage};
 

@@ -9,7 +9,7 @@ use crate::{
     scene::{
         Hit,
         filter::Flags,
-        placed::{Instance, Placed},
+        posed::{Instance, Placed},
         shape::StoredShape,
     },
 };

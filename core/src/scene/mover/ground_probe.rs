@@ -3,7 +3,7 @@
 //! A capsule meets a stair at its edge, where the contact's normal is as steep as a cliff's. So
 //! short rays feel their way up the obstacle, rung by rung, to see whether it levels out in time.
 
-use super::trip::Trip;
+use super::advance::Trip;
 use crate::{
     math::{Vec3, max, min},
     memory::Storage,

@@ -1,39 +1,24 @@
-//! The meshes and hulls that a scene's shapes share: copied into its pool, or used in place.
-
-use bytemuck::{Pod, Zeroable};
+//! Assets, the meshes and hulls that a scene's shapes share: copied into the mesh pool, or used in
+//! place in read-only bytes.
 
 use super::{
-    Geometry, HullHandle, Mesh, MeshHandle, Scene,
-    posed::Instance,
-    store::{Tables, check_range},
+    HullHandle, Mesh, MeshHandle, Scene,
+    posed::{MeshInstance, check_range},
+    tables::{AssetRecord, HULL, MESH, SceneTables},
 };
 use crate::{
-    bvh::{
-        MeshData, MeshTree, {self},
-    },
+    bvh::{self, MeshData, MeshTree},
     error::{Error, Result, require},
     geometry::{Hull, HullView},
     memory::{Handle, NONE, Storage, StorageMut},
 };
-
-const MESH: u32 = 0;
-const HULL: u32 = 1;
-
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Asset {
-    kind: u32,
-    /// Where it starts in the read-only bytes, or [`NONE`] if it is in the pool.
-    rom_offset: u32,
-    pub(super) users: u32,
-}
 
 impl<S: StorageMut, R: Storage> Scene<S, R> {
     /// Copies a mesh or a heightfield into the scene's pool. No query sees it until a shape uses
     /// it.
     ///
     /// # Errors
-    /// There is no slot or no room for it.
+    /// There is no free slot, or no room in the pool.
     pub fn add_mesh(&mut self, mesh: &Mesh<impl Storage>) -> Result<MeshHandle> {
         self.copy_asset(MESH, mesh.as_bytes())
     }
@@ -41,7 +26,7 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     /// Copies a hull into the scene's pool. No query sees it until a shape uses it.
     ///
     /// # Errors
-    /// There is no slot or no room for it.
+    /// There is no free slot, or no room in the pool.
     pub fn add_hull(&mut self, hull: &Hull<impl Storage>) -> Result<HullHandle> {
         self.copy_asset(HULL, hull.as_bytes())
     }
@@ -49,23 +34,25 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     /// Checks the mesh that starts `offset` bytes into the read-only bytes, and uses it there.
     ///
     /// # Errors
-    /// There is no slot for it, or no sound mesh starts there.
+    /// There is no free slot, or no valid mesh starts at `offset`.
     pub fn add_mesh_in_place(&mut self, offset: u32) -> Result<MeshHandle> {
         MeshTree::check(self.rom_from(offset))?;
-        self.tables
-            .assets
-            .insert(self.storage.bytes_mut(), Asset { kind: MESH, rom_offset: offset, users: 0 })
+        self.tables.assets.insert(
+            self.storage.bytes_mut(),
+            AssetRecord { kind: MESH, rom_offset: offset, ref_count: 0 },
+        )
     }
 
     /// Checks the hull that starts `offset` bytes into the read-only bytes, and uses it there.
     ///
     /// # Errors
-    /// There is no slot for it, or no sound hull starts there.
+    /// There is no free slot, or no valid hull starts at `offset`.
     pub fn add_hull_in_place(&mut self, offset: u32) -> Result<HullHandle> {
         HullView::check(self.rom_from(offset))?;
-        self.tables
-            .assets
-            .insert(self.storage.bytes_mut(), Asset { kind: HULL, rom_offset: offset, users: 0 })
+        self.tables.assets.insert(
+            self.storage.bytes_mut(),
+            AssetRecord { kind: HULL, rom_offset: offset, ref_count: 0 },
+        )
     }
 
     /// Removes a mesh. Its room in the pool is reused.
@@ -84,8 +71,8 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         self.remove_asset(HULL, handle)
     }
 
-    /// [Refits](Mesh::refit) a mesh in the pool, and every shape that uses it. It looks at every
-    /// slot.
+    /// [Refits](Mesh::refit) a mesh in the pool, and updates the bounds of every shape that uses
+    /// it. Finding those shapes takes a pass over all shapes.
     ///
     /// # Errors
     /// As [`Mesh::refit`]; or the handle is stale, the mesh is read-only, or a shape would leave
@@ -99,14 +86,14 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         let tree = MeshTree::of(self.asset_bytes(handle.slot()));
         let bounds = tree.check_refit(data)?;
         for (_, shape) in self.shapes().filter(|(_, shape)| shape.geometry == handle.into()) {
-            check_range(&Instance::new(tree, &shape.transform).box_to_world(&bounds))?;
+            check_range(&MeshInstance::new(tree, &shape.transform).box_to_world(&bounds))?;
         }
-        bvh::refit(self.tables.pool.block_mut(self.storage.bytes_mut(), handle.slot()), data);
+        bvh::refit(self.tables.mesh_pool.block_mut(self.storage.bytes_mut(), handle.slot()), data);
         for slot in 0..self.usage().shapes.high_water as u32 {
-            if let Some((user, shape)) = self.shapes_in(slot..slot + 1).last()
+            if let Some((shape_handle, shape)) = self.shapes_in(slot..slot + 1).last()
                 && shape.geometry == handle.into()
             {
-                self.replace_shape(user, &shape)?;
+                self.replace_shape(shape_handle, &shape)?;
             }
         }
         Ok(())
@@ -114,75 +101,88 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
 
     fn copy_asset<Kind>(&mut self, kind: u32, data: &[u8]) -> Result<Handle<Kind>> {
         let bytes = self.storage.bytes_mut();
-        let Tables { assets, pool, .. } = &mut self.tables;
-        pool.check_room(data.len(), 0)?;
-        let handle = assets.insert(bytes, Asset { kind, rom_offset: NONE, users: 0 })?;
-        pool.store(bytes, handle.slot(), data)?;
+        let SceneTables { assets, mesh_pool, .. } = &mut self.tables;
+        mesh_pool.check_room(data.len(), 0)?;
+        let handle = assets.insert(bytes, AssetRecord { kind, rom_offset: NONE, ref_count: 0 })?;
+        mesh_pool.store(bytes, handle.slot(), data)?;
         Ok(handle)
     }
 
     fn remove_asset<Kind>(&mut self, kind: u32, handle: Handle<Kind>) -> Result<()> {
-        if self.asset(kind, handle)?.users > 0 {
+        if self.asset(kind, handle)?.ref_count > 0 {
             return Err(Error::MeshInUse);
         }
+        debug_assert!(
+            self.shapes().all(|(_, shape)| shape.geometry.asset() != Some(handle.slot())),
+            "a shape uses an asset whose reference count is zero"
+        );
         let bytes = self.storage.bytes_mut();
-        let Tables { assets, pool, .. } = &mut self.tables;
+        let SceneTables { assets, mesh_pool, .. } = &mut self.tables;
         if assets.remove(bytes, handle)?.rom_offset == NONE {
-            pool.free(bytes, handle.slot());
+            mesh_pool.free(bytes, handle.slot());
         }
         Ok(())
     }
 }
 
-impl<S: Storage, R: Storage> Scene<S, R> {
-    /// The mesh that a handle names, in its own space.
-    ///
-    /// # Errors
-    /// The handle is stale.
-    pub fn mesh(&self, handle: MeshHandle) -> Result<Mesh<&[u8]>> {
-        self.asset(MESH, handle).map(|_| Mesh::from_checked_bytes(self.asset_bytes(handle.slot())))
+#[cfg(test)]
+mod tests {
+    use std::{vec, vec::Vec};
+
+    use super::*;
+    use crate::scene::{Geometry, SceneSize, Shape};
+
+    fn triangle_mesh() -> Mesh<Vec<u8>> {
+        let data = MeshData::new(&[[0., 0., 0.], [0., 0., 4.], [4., 0., 0.]], &[[0, 1, 2]]);
+        Mesh::build(&data, vec![0; data.storage_bytes()], &mut vec![0; data.scratch_bytes()])
+            .unwrap()
     }
 
-    /// The hull that a handle names, in its own space.
-    ///
-    /// # Errors
-    /// The handle is stale.
-    pub fn hull(&self, handle: HullHandle) -> Result<Hull<&[u8]>> {
-        self.asset(HULL, handle).map(|_| Hull::from_checked_bytes(self.asset_bytes(handle.slot())))
+    fn scene_for_one(mesh: &Mesh<Vec<u8>>) -> Scene<Vec<u8>> {
+        let size = SceneSize::of([mesh]).and_shapes(1);
+        Scene::new(&size, vec![0; size.storage_bytes()]).unwrap()
     }
 
-    #[inline]
-    pub(super) fn check_handle(&self, geometry: &Geometry) -> Result<()> {
-        match *geometry {
-            Geometry::Hull(hull) => self.asset(HULL, hull).map(drop),
-            Geometry::Mesh(mesh) => self.asset(MESH, mesh).map(drop),
-            _ => Ok(()),
-        }
+    #[test]
+    fn a_mesh_can_be_removed_only_when_no_shape_uses_it() {
+        let mesh = triangle_mesh();
+        let mut scene = scene_for_one(&mesh);
+        let handle = scene.add_mesh(&mesh).unwrap();
+        let [first, second] = [0, 1].map(|id| scene.add_shape(&Shape::new(id, handle)).unwrap());
+        scene.remove_shape(first).unwrap();
+        assert_eq!(scene.remove_mesh(handle), Err(Error::MeshInUse));
+        scene.replace_shape(second, &Shape::new(1, Geometry::sphere(1.0))).unwrap();
+        assert_eq!(scene.remove_mesh(handle), Ok(()));
     }
 
-    /// The bytes from the start of the mesh or hull in a filled slot.
-    #[inline]
-    pub(super) fn asset_bytes(&self, slot: u32) -> &[u8] {
-        let bytes = self.storage.bytes();
-        match self
-            .tables
-            .assets
-            .values(bytes)
-            .get(slot as usize)
-            .map_or(NONE, |asset| asset.rom_offset)
-        {
-            NONE => self.tables.pool.block(bytes, slot),
-            offset => self.rom_from(offset),
-        }
+    #[test]
+    fn a_removed_mesh_frees_its_room_and_its_handle_goes_stale() {
+        let mesh = triangle_mesh();
+        let mut scene = scene_for_one(&mesh);
+        let old = scene.add_mesh(&mesh).unwrap();
+        assert!(matches!(scene.add_mesh(&mesh), Err(Error::Full { .. })));
+        scene.remove_mesh(old).unwrap();
+        let new = scene.add_mesh(&mesh).unwrap();
+        assert_eq!(scene.mesh(new).unwrap().as_bytes(), mesh.as_bytes());
+        assert_eq!(scene.add_shape(&Shape::new(0, old)), Err(Error::StaleHandle));
     }
 
-    fn asset<Kind>(&self, kind: u32, handle: Handle<Kind>) -> Result<&Asset> {
-        let asset = self.tables.assets.get(self.storage.bytes(), handle)?;
-        if asset.kind == kind { Ok(asset) } else { Err(Error::StaleHandle) }
+    #[test]
+    fn a_mesh_handle_is_refused_as_a_hull_handle() {
+        let mesh = triangle_mesh();
+        let mut scene = scene_for_one(&mesh);
+        let as_hull = HullHandle::from_bits(scene.add_mesh(&mesh).unwrap().to_bits());
+        assert_eq!(scene.add_shape(&Shape::new(0, as_hull)), Err(Error::StaleHandle));
+        assert_eq!(scene.remove_hull(as_hull), Err(Error::StaleHandle));
     }
 
-    #[inline]
-    fn rom_from(&self, offset: u32) -> &[u8] {
-        self.rom.bytes().get(offset as usize..).unwrap_or_default()
+    #[test]
+    fn a_mesh_in_read_only_bytes_is_used_without_a_copy() {
+        let rom = [&[0; 64], triangle_mesh().as_bytes()].concat();
+        let size = SceneSize::new(0, 1, 0);
+        let mut scene = Scene::with_rom(&size, vec![0; size.storage_bytes()], &rom[..]).unwrap();
+        assert!(scene.add_mesh_in_place(0).is_err());
+        let handle = scene.add_mesh_in_place(64).unwrap();
+        assert!(core::ptr::eq(scene.mesh(handle).unwrap().as_bytes(), &rom[64..]));
     }
 }

@@ -1,4 +1,5 @@
-//! How a query sorts its hits: ignored, touching or blocking.
+//! A query's options: its flags, and the pre-filter and post-filter that class each hit as ignored,
+//! touching or blocking, as in PhysX.
 
 use super::{Hit, Motion, Shape, ShapeHandle};
 
@@ -6,26 +7,28 @@ use super::{Hit, Motion, Shape, ShapeHandle};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Response {
-    /// Nothing.
+    /// The hit is dropped.
     Ignore,
-    /// It is recorded, and the query goes on: a leaf, a pane.
+    /// The hit is recorded, and the query goes on: a leaf, a pane.
     Touch,
-    /// The query ends there: a wall.
+    /// The query ends at the hit: a wall.
     Block,
 }
 
-/// Decides each hit's [`Response`]. It must be pure: it is called in no set order, and for hits
-/// that don't end up in the answer.
+/// Decides each hit's [`Response`]. A filter must be pure: it is called in no set order, and for
+/// hits that don't end up in the answer.
 ///
-/// A closure from `&Shape` to `Response` is a filter, and `()` is one under which all blocks. A query
-/// takes its filter by value, so implement this for `&YourState` to lend it something large.
+/// A closure from `&Shape` to `Response` is a pre-filter, and `()` is the filter under which every
+/// shape blocks. A query takes its filter by value, so implement this trait for `&YourState` to
+/// lend a query something large.
 pub trait Filter {
-    /// Judges a shape before the exact test.
+    /// The pre-filter: classes a shape before the exact test. An ignored shape isn't tested.
     fn before(&self, _shape: &Shape) -> Response {
         Response::Block
     }
 
-    /// Judges a hit on a shape that [`Self::before`] gave `response`. Its word is final.
+    /// The post-filter: gives a hit its final response. `response` is what [`Self::before`]
+    /// returned for the hit's shape.
     fn after(&self, _hit: &Hit, response: Response) -> Response {
         response
     }
@@ -40,24 +43,24 @@ impl<F: Fn(&Shape) -> Response> Filter for F {
     }
 }
 
-/// Another query's filter, perhaps without its touches.
-pub(crate) struct Borrowed<'a, F: ?Sized> {
+/// A reference to another query's filter, which can also turn that filter's touches into ignores.
+pub(crate) struct BorrowedFilter<'a, F: ?Sized> {
     filter: &'a F,
     ignores_touches: bool,
 }
 
-/// A filter of any type.
-pub(crate) type AnyFilter<'a> = Borrowed<'a, dyn Filter + 'a>;
+/// A filter whose type is erased.
+pub(crate) type AnyFilter<'a> = BorrowedFilter<'a, dyn Filter + 'a>;
 
-impl<F: ?Sized> Clone for Borrowed<'_, F> {
+impl<F: ?Sized> Clone for BorrowedFilter<'_, F> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<F: ?Sized> Copy for Borrowed<'_, F> {}
+impl<F: ?Sized> Copy for BorrowedFilter<'_, F> {}
 
-impl<F: Filter + ?Sized> Filter for Borrowed<'_, F> {
+impl<F: Filter + ?Sized> Filter for BorrowedFilter<'_, F> {
     #[inline]
     fn before(&self, shape: &Shape) -> Response {
         self.filter.before(shape)
@@ -78,12 +81,13 @@ impl<F: Filter + ?Sized> Filter for Borrowed<'_, F> {
 #[must_use]
 pub struct Query<F = ()> {
     pub(super) filter: F,
-    pub(super) flags: Flags,
+    pub(super) flags: QueryFlags,
 }
 
+/// All of a query's options but its filter. Each is described at the [`Query`] method that sets it.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub(super) struct Flags {
+pub(super) struct QueryFlags {
     pub(super) layers: u32,
     pub(super) only: Option<Motion>,
     pub(super) cached: Option<ShapeHandle>,
@@ -98,7 +102,7 @@ pub(super) struct Flags {
 impl Query {
     /// The default query.
     pub const fn new() -> Self {
-        let flags = Flags {
+        let flags = QueryFlags {
             layers: u32::MAX,
             only: None,
             cached: None,
@@ -120,10 +124,10 @@ impl Default for Query {
 }
 
 impl<F> Query<F> {
-    /// A copy whose flags can be changed.
-    pub(super) fn borrowed(&self) -> Query<Borrowed<'_, F>> {
+    /// A copy that borrows the filter, so that its flags can be changed.
+    pub(super) fn borrowed(&self) -> Query<BorrowedFilter<'_, F>> {
         Query {
-            filter: Borrowed { filter: &self.filter, ignores_touches: false },
+            filter: BorrowedFilter { filter: &self.filter, ignores_touches: false },
             flags: self.flags,
         }
     }
@@ -134,18 +138,18 @@ impl<F> Query<F> {
         F: Filter,
     {
         let filter: &dyn Filter = &self.filter;
-        Query { filter: Borrowed { filter, ignores_touches: false }, flags: self.flags }
+        Query { filter: BorrowedFilter { filter, ignores_touches: false }, flags: self.flags }
     }
 
-    /// The blocks among the shapes that this query sees, with no flag that changes what is
-    /// reported.
-    pub(super) fn obstacles(&self) -> Query<Borrowed<'_, F>> {
-        let Flags { layers, only, cull_back_faces, .. } = self.flags;
-        let flags = Flags { layers, only, cull_back_faces, ..Query::new().flags };
-        Query { filter: Borrowed { filter: &self.filter, ignores_touches: true }, flags }
+    /// A query for only the blocking hits on the shapes that this query sees. Flags that change how
+    /// hits are reported are reset.
+    pub(super) fn blocks_only(&self) -> Query<BorrowedFilter<'_, F>> {
+        let QueryFlags { layers, only, cull_back_faces, .. } = self.flags;
+        let flags = QueryFlags { layers, only, cull_back_faces, ..Query::new().flags };
+        Query { filter: BorrowedFilter { filter: &self.filter, ignores_touches: true }, flags }
     }
 
-    /// Sorts hits with `filter`.
+    /// Classes shapes and hits with `filter`.
     pub fn filter<G: Filter>(self, filter: G) -> Query<G> {
         Query { filter, flags: self.flags }
     }
@@ -156,24 +160,25 @@ impl<F> Query<F> {
         self
     }
 
-    /// Sees only static shapes, or only dynamic ones. The others are passed over one by one, as by a
-    /// layer mask: to skip them outright, keep them in a [scene of their own](super::Scene::gather).
+    /// Sees only static shapes, or only dynamic ones. The others are still visited and rejected one
+    /// by one, as with a layer mask: to skip them outright, keep them in a [scene of their
+    /// own](super::Scene::gather).
     pub const fn only(mut self, motion: Motion) -> Self {
         self.flags.only = Some(motion);
         self
     }
 
-    /// Tests this shape first: the last frame's block, say. If it still blocks, less of the scene
-    /// is searched. It is filtered like any other and never changes the answer, and a stale one is
-    /// ignored.
+    /// Tests this shape first, such as the last frame's block. If the shape still blocks, less of
+    /// the scene is searched. It is filtered like any other and never changes the answer. A stale
+    /// handle is ignored.
     pub const fn cached(mut self, shape: ShapeHandle) -> Self {
         self.flags.cached = Some(shape);
         self
     }
 
-    /// Stops at the first hit found that the filter keeps, touch or block, near or far, and reports
-    /// it as the block, or as an overlap's one touch. It is the fastest way to ask whether anything
-    /// is in the way.
+    /// Stops at the first hit found that the filter keeps, touch or block, near or far. That hit is
+    /// reported as the block, or as an overlap's only touch. This is the fastest way to ask whether
+    /// anything is in the way.
     pub const fn any_hit(mut self, on: bool) -> Self {
         self.flags.any_hit = on;
         self
@@ -185,33 +190,73 @@ impl<F> Query<F> {
         self
     }
 
-    /// Reports each place where a ray passes through a mesh, not just the nearest, and where it
-    /// leaves a solid too. A crossing at an edge or a vertex counts once. A sweep or an overlap
+    /// Reports every point where a ray passes through a mesh, not just the nearest, and also where
+    /// it leaves a solid. A crossing at an edge or a vertex counts once. A sweep or an overlap
     /// reports each triangle that it meets.
     pub const fn every_crossing(mut self, on: bool) -> Self {
         self.flags.every_crossing = on;
         self
     }
 
-    /// Ignores hits that would not be [entering](Hit::entering): triangles that are met from behind,
-    /// and the way out of a solid.
+    /// Ignores hits that would not be [entering](Hit::entering): those on the back of a triangle,
+    /// and those where a ray leaves a solid.
     pub const fn cull_back_faces(mut self, on: bool) -> Self {
         self.flags.cull_back_faces = on;
         self
     }
 
-    /// Gives an overlap, or a sweep that starts in one, its [depth](Hit::depth), and the direction
-    /// to push out in as its normal. A mesh's hit is then on its deepest triangle.
+    /// Computes the minimum translational distance (MTD) for an overlap, or for a sweep that starts
+    /// in overlap. The hit then has the penetration [depth](Hit::depth), and the direction to push
+    /// out in as its normal. A mesh's hit is on its deepest triangle.
     pub const fn depth(mut self, on: bool) -> Self {
         self.flags.depth = on;
         self
     }
 
-    /// Makes a sweep pass over contacts that it leaves or runs along, so that a solid which rests
-    /// on a floor can move. One at the start that it digs into comes with its depth and true
-    /// normal.
+    /// Makes a sweep ignore contacts that it moves away from or along, so that a solid which rests
+    /// on a floor can move. An initial contact that the sweep moves into is reported with its depth
+    /// and true normal.
     pub const fn sliding(mut self, on: bool) -> Self {
         self.flags.sliding = on;
         self
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_blocks_only_query_drops_touches_and_keeps_blocks() {
+        let query = Query::new();
+        let filter = query.blocks_only().filter;
+        assert_eq!(filter.after(&Hit::EMPTY, Response::Touch), Response::Ignore);
+        assert_eq!(filter.after(&Hit::EMPTY, Response::Block), Response::Block);
+        assert_eq!(query.borrowed().filter.after(&Hit::EMPTY, Response::Touch), Response::Touch);
+    }
+
+    #[test]
+    fn a_blocks_only_query_sees_the_same_shapes_and_resets_reporting_flags() {
+        let query = Query::new()
+            .layers(6)
+            .only(Motion::Dynamic)
+            .cull_back_faces(true)
+            .any_hit(true)
+            .no_block(true)
+            .every_crossing(true)
+            .depth(true)
+            .sliding(true);
+        let flags = query.blocks_only().flags;
+        assert_eq!(
+            (flags.layers, flags.only, flags.cull_back_faces),
+            (6, Some(Motion::Dynamic), true)
+        );
+        assert!(
+            !(flags.any_hit
+                || flags.no_block
+                || flags.every_crossing
+                || flags.depth
+                || flags.sliding)
+        );
     }
 }

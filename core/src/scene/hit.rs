@@ -1,4 +1,4 @@
-//! What a query reports of one contact.
+//! A hit: what a query reports of one contact, and the order in which hits are ranked.
 
 use super::ShapeHandle;
 use crate::{
@@ -12,26 +12,28 @@ use crate::{
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Hit {
-    /// How far the ray or the sweep went, or how far the closest point is. It is 0 for an overlap,
-    /// and for a query that starts in one.
+    /// The distance along the ray or the sweep, or to the closest point. It is 0 for an overlap,
+    /// and for a query that starts in overlap.
     pub distance: f32,
-    /// Where on the shape it is. For an overlap whose depth wasn't asked for, the query's own
-    /// centre.
+    /// The contact point on the shape. For an overlap whose depth wasn't asked for, it is the
+    /// query's own centre.
     pub position: Vec3,
-    /// The surface's unit normal, on the side that faces the query. For an overlap it is the way to
-    /// push out, if the depth was asked for; else it is against the direction, and zero if there is
-    /// none.
+    /// The surface's unit normal, on the side that faces the query. For an overlap whose depth was
+    /// asked for, it is the direction to push out in. For any other overlap it opposes the query's
+    /// direction, or is zero if the query has no direction.
     pub normal: Vec3,
-    /// How far to move along the normal to end an overlap, [on request](super::Query::depth).
+    /// The penetration depth, [on request](super::Query::depth): how far to move along the normal
+    /// to end an overlap.
     pub depth: f32,
-    /// The shape. A hit on a bare [`Mesh`](super::Mesh) has a handle that every scene refuses.
+    /// The shape that was hit. A hit on a bare [`Mesh`](super::Mesh) has a handle that every scene
+    /// refuses.
     pub shape: ShapeHandle,
     /// The shape's [id](super::Shape::id), or 0 on a bare mesh.
     pub id: u32,
-    /// The triangle's place in the list from which the mesh was built. On a solid, this and the
-    /// next two are zero.
+    /// The triangle's index in the list from which the mesh was built. On a solid, this field,
+    /// `barycentrics` and `material` are zero.
     pub triangle: u32,
-    /// The weight of each of the triangle's corners in `position`. They sum to 1.
+    /// The weight of each of the triangle's vertices in `position`. The weights sum to 1.
     pub barycentrics: [f32; 3],
     /// The triangle's material.
     pub material: u16,
@@ -62,9 +64,9 @@ impl Hit {
         Self { distance, position, normal, entering: true, ..Self::EMPTY }
     }
 
-    /// The hit of a query that starts in overlap, from their separation.
+    /// The hit of a query that starts in overlap, with the depth and normal of `separation`.
     #[inline]
-    pub(super) fn deep_in(target: &Convex<'_>, separation: &Contact) -> Self {
+    pub(super) fn penetrating(target: &Convex<'_>, separation: &Contact) -> Self {
         Self {
             distance: 0.0,
             depth: max(-separation.distance, 0.0),
@@ -72,13 +74,13 @@ impl Hit {
         }
     }
 
-    /// The hit of a query that starts in overlap, and doesn't ask how deep.
+    /// The hit of a query that starts in overlap and doesn't ask for the depth.
     #[inline]
-    pub(super) fn at_start(center: Vec3, direction: Vec3) -> Self {
+    pub(super) fn initial_overlap(center: Vec3, direction: Vec3) -> Self {
         Self { position: center, normal: Vec3::ZERO - direction, entering: true, ..Self::EMPTY }
     }
 
-    /// The crossing's normal must be in the world.
+    /// The hit of a ray on a mesh's triangle. The crossing's normal must be in world space.
     #[inline]
     pub(super) fn on_triangle(
         ray: &Ray,
@@ -87,7 +89,7 @@ impl Hit {
         crossing: &Crossing,
     ) -> Self {
         let side = if crossing.front_face { 1.0 } else { -1.0 };
-        // Rounding can give a ray to a triangle with no area, which has no normal of its own.
+        // Through rounding, a ray can hit a degenerate triangle, which has no normal of its own.
         let normal = (crossing.normal * side).normalized().unwrap_or(-ray.direction());
         Self {
             distance: crossing.distance,
@@ -101,8 +103,8 @@ impl Hit {
         }
     }
 
-    /// The order of hits: by distance, then shape id, then triangle, and the way into a flat solid
-    /// before the way out. No two in a scene tie.
+    /// The order of hits: by distance, then shape id, then triangle, and the entry to a flat solid
+    /// before its exit. No two hits in one scene tie.
     #[inline]
     pub(super) fn is_before(&self, other: &Self) -> bool {
         (self.distance, self.id, self.triangle, !self.entering)
@@ -113,5 +115,33 @@ impl Hit {
 impl Default for Hit {
     fn default() -> Self {
         Self::EMPTY
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hits_rank_by_distance_then_id_then_triangle_then_entry() {
+        let ranked = [
+            (1.0, 9, 9, false),
+            (2.0, 0, 9, false),
+            (2.0, 1, 0, false),
+            (2.0, 1, 1, true),
+            (2.0, 1, 1, false),
+        ]
+        .map(|(distance, id, triangle, entering)| Hit {
+            distance,
+            id,
+            triangle,
+            entering,
+            ..Hit::EMPTY
+        });
+        for (left_rank, left) in ranked.iter().enumerate() {
+            for (right_rank, right) in ranked.iter().enumerate() {
+                assert_eq!(left.is_before(right), left_rank < right_rank);
+            }
+        }
     }
 }

@@ -1,17 +1,10 @@
-//! A triangle mesh with its tree: the one copy of the geometry.
+//! A triangle mesh or heightfield with its tree: building, loading and reading the one copy of the
+//! geometry.
 
-use super::{
-    Hit, HitBuffer, Query,
-    posed::Instance,
-    query::{Closest, Judge, Overlap, Search, Swept},
-};
 use crate::{
-    bvh::{
-        HeightfieldData, MeshData, MeshTree, STOP, Unordered, {self},
-    },
+    bvh::{self, HeightfieldData, MeshData, MeshTree},
     error::Result,
-    geometry::{Convex, Ray, ShearedRay, Sweep},
-    math::{Aabb, IntoVec3, Vec3, lanes::lane},
+    math::{Aabb, Vec3},
     memory::{Storage, StorageMut},
 };
 
@@ -29,7 +22,7 @@ use crate::{
 /// ```
 #[derive(Clone, Debug)]
 pub struct Mesh<S> {
-    storage: S,
+    pub(super) storage: S,
 }
 
 impl<S: StorageMut> Mesh<S> {
@@ -41,7 +34,7 @@ impl<S: StorageMut> Mesh<S> {
         bvh::build(data, storage.bytes_mut(), scratch).map(|()| Self { storage })
     }
 
-    /// Builds a heightfield in `storage`: a mesh that stores a grid's heights in place of corners.
+    /// Builds a heightfield in `storage`: a mesh that stores a grid's heights in place of vertices.
     ///
     /// # Errors
     /// The storage is too small or misaligned, a height isn't finite, or the lengths don't match.
@@ -49,13 +42,13 @@ impl<S: StorageMut> Mesh<S> {
         data.build(storage.bytes_mut()).map(|()| Self { storage })
     }
 
-    /// Gives every triangle the corners that it has in `data`, and fits the boxes to them. It is
-    /// several times as fast as building, but queries slow down as the triangles stray from their
-    /// neighbours.
+    /// Gives every triangle the vertices that it has in `data`, and refits the tree's boxes to
+    /// them. Refitting is several times as fast as building, but queries slow down as the triangles
+    /// stray from their neighbours.
     ///
     /// # Errors
-    /// The number of triangles differs, an index is out of range, a vertex isn't finite, or this is
-    /// compact or a heightfield.
+    /// The number of triangles differs, an index is out of range, a vertex isn't finite, or the
+    /// mesh is compact or a heightfield.
     pub fn refit(&mut self, data: &MeshData<'_>) -> Result<()> {
         self.tree().check_refit(data)?;
         bvh::refit(self.storage.bytes_mut(), data);
@@ -64,7 +57,7 @@ impl<S: StorageMut> Mesh<S> {
 }
 
 impl<S: Storage> Mesh<S> {
-    /// Checks bytes that [`Self::as_bytes`] gave, once, and uses them where they are.
+    /// Checks bytes that [`Self::as_bytes`] gave, once, and uses them in place.
     ///
     /// # Errors
     /// The bytes are misaligned, cut short, damaged or of another kind or version.
@@ -92,91 +85,19 @@ impl<S: Storage> Mesh<S> {
         MeshTree::of(self.storage.bytes())
     }
 
-    /// A box around all triangles, a rounding error larger than the smallest.
+    /// The bounding box of all triangles, padded by a rounding error.
     pub fn bounds(&self) -> Aabb {
         self.tree().bounds()
     }
 
-    /// How many triangles it was built from, a heightfield's holes included.
+    /// How many triangles the mesh was built from, a heightfield's holes included.
     pub fn triangle_count(&self) -> usize {
         self.tree().triangle_count()
     }
 
-    /// Each triangle's place in the list that it was built from, and its corners, in no set order.
+    /// Each triangle's index in the list that the mesh was built from, and its vertices, in no set
+    /// order.
     pub fn triangles(&self) -> impl Iterator<Item = (u32, [Vec3; 3])> {
         self.tree().triangles()
     }
-
-    /// The nearest hit, on either side of a triangle. Of equally near ones, the lowest triangle.
-    #[inline]
-    pub fn raycast(&self, ray: &Ray) -> Option<Hit> {
-        nearest_hit(self.storage.bytes(), ray)
-    }
-
-    /// Whether the ray hits anything. It is faster than [`Self::raycast`].
-    #[inline]
-    pub fn is_hit(&self, ray: &Ray) -> bool {
-        is_hit(self.storage.bytes(), ray)
-    }
-
-    /// The first hit of a moving solid. For filters and flags, put the mesh in a
-    /// [`Scene`](super::Scene).
-    pub fn sweep(&self, sweep: &Sweep<'_>) -> Option<Hit> {
-        self.search(&Swept::new(sweep), &Query::new())
-    }
-
-    /// Whether any triangle shares a point with a solid.
-    pub fn overlaps(&self, solid: &Convex<'_>) -> bool {
-        self.search(&Overlap::new(solid), &Query::new().any_hit(true)).is_some()
-    }
-
-    /// The nearest point of the surface, if it is within `max_distance`, which may be infinite.
-    ///
-    /// # Errors
-    /// The point isn't finite, or the range is negative.
-    pub fn closest_point(&self, point: impl IntoVec3, max_distance: f32) -> Result<Option<Hit>> {
-        Ok(self.search(&Closest::new(point.into_vec3(), max_distance)?, &Query::new()))
-    }
-
-    #[inline]
-    fn search(&self, search: &impl Search, query: &Query) -> Option<Hit> {
-        let mut hits = HitBuffer::new([]);
-        let mut judge = Judge::new(query, hits.collector(), search.range(), false);
-        search.against_mesh(&Instance { tree: self.tree(), frame: None }, &mut judge, ());
-        judge.close_shape();
-        hits.block().copied()
-    }
-}
-
-/// Given bytes and not a tree, it keeps the tree's sections in registers.
-#[inline(never)]
-fn nearest_hit(bytes: &[u8], ray: &Ray) -> Option<Hit> {
-    let tree = MeshTree::of(bytes);
-    let sheared = ShearedRay::new(ray);
-    let mut nearest = None;
-    let mut rank = (f32::INFINITY, 0);
-    tree.cast(&sheared, &sheared.slabs, ray.max_distance(), |block, index, crossing| {
-        let challenger = (crossing.distance, lane(&block.triangles, index));
-        if challenger < rank {
-            (nearest, rank) = (Some(crossing), challenger);
-        }
-        rank.0
-    });
-    nearest.map(|crossing| Hit::on_triangle(ray, &tree, rank.1, &crossing))
-}
-
-#[inline(never)]
-fn is_hit(bytes: &[u8], ray: &Ray) -> bool {
-    let sheared = ShearedRay::new(ray);
-    let mut found = false;
-    MeshTree::of(bytes).cast(
-        &sheared,
-        &Unordered(&sheared.slabs),
-        ray.max_distance(),
-        |_, _, _| {
-            found = true;
-            STOP
-        },
-    );
-    found
 }

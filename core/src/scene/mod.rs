@@ -1,5 +1,7 @@
-//! What do I hit? Meshes, the shapes of a world, the queries on them, and a character that moves by
-//! those.
+//! What do I hit? Meshes, scenes of shapes, the queries on both, and a character controller that is
+//! built on those queries.
+//!
+//! Shapes and queries come in, and hits go out. A scene also supplies triangles to the baker.
 //!
 //! Here a shot ignores its shooter, goes through cover, and ends in a body.
 //!
@@ -31,18 +33,41 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+// Where things are:
+//
+// - Data: `shape`, `mesh`, `tables`, and `store`, which defines `Scene`. `edit` and `assets` change
+//   a scene, and `posed` puts a stored shape in world space.
+// - Queries: `scene_queries` and `mesh_queries` are the entry points, and `query/` does the work.
+//   Options are in `filter`, and results in `hit` and `hit_buffer`.
+// - Built on those: `depenetration`, `mover/`, `trace`, `tree_access` and `triangle_gather`.
+//
+// To add a kind of shape:
+//
+// 1. In `shape`, add a variant to `Geometry`, validate it in `Geometry::check`, and give it a number
+//    in `StoredShape::new` and `StoredShape::geometry`. Its parameters must fit in three words.
+// 2. In `PosedGeometry::new`, turn it into a `Convex` or a `MeshInstance`. Queries, bounds, the mover
+//    and baking see only those two, so nothing else in this module changes.
+// 3. A convex shape that no `geometry::Core` describes needs a new core there, with its support
+//    point, bounds and surface triangles, and an arm in `CullProxy::of` (`query/cull.rs`).
+// 4. A shape with more data than three words is an asset, as a hull is. Give it a kind in `tables`,
+//    methods to add and remove it in `assets`, and arms in `Geometry::asset` and
+//    `Scene::check_handle`.
+
 mod assets;
 mod depenetration;
+mod edit;
 mod filter;
 mod hit;
 mod hit_buffer;
 mod mesh;
+mod mesh_queries;
 mod mover;
 mod posed;
 mod query;
 mod scene_queries;
 mod shape;
 mod store;
+mod tables;
 mod trace;
 mod tree_access;
 mod triangle_gather;
@@ -55,7 +80,8 @@ pub use mesh::Mesh;
 pub use mover::{Movement, Mover, MoverSettings};
 pub use scene_queries::Cast;
 pub use shape::{Geometry, HullHandle, MeshHandle, Motion, Shape, ShapeHandle};
-pub use store::{Scene, SceneSize, SceneUsage};
+pub use store::Scene;
+pub use tables::{SceneSize, SceneUsage};
 pub use trace::Trace;
 
 pub(crate) use filter::AnyFilter;

@@ -1,33 +1,35 @@
-//! A shape's geometry, looked up and put in its place.
+//! A shape's geometry posed in world space, as the exact tests take it.
 
-use super::{Geometry, Scene};
+use super::Geometry;
 use crate::{
     bvh::MeshTree,
+    error::{Result, require},
     geometry::{Convex, Core, HullView},
-    math::{Aabb, Frame, Transform, Vec3},
-    memory::Storage,
+    math::{Aabb, Frame, MAX_COORDINATE, Transform, Vec3},
 };
 
-pub(super) enum Placed<'a> {
+/// Queries tell only these two cases apart, whatever the shape's [`Geometry`].
+pub(super) enum PosedGeometry<'a> {
     Solid(Convex<'a>),
-    Mesh(Instance<'a>),
+    Mesh(MeshInstance<'a>),
 }
 
+/// A mesh's tree, with the transform that one shape gives it.
 #[derive(Clone, Copy)]
-pub(super) struct Instance<'a> {
+pub(super) struct MeshInstance<'a> {
     pub(super) tree: MeshTree<'a>,
-    /// A mesh that is already in the world's coordinates has none, and so no rounding.
+    /// `None` for the identity transform, so that a mesh given in world space suffers no rounding.
     pub(super) frame: Option<Frame>,
 }
 
-impl<'a> Instance<'a> {
+impl<'a> MeshInstance<'a> {
     #[inline]
     pub(super) fn new(tree: MeshTree<'a>, transform: &Transform) -> Self {
         Self { tree, frame: (*transform != Transform::IDENTITY).then(|| transform.frame()) }
     }
 
-    pub(super) fn triangle_to_world(&self, corners: [Vec3; 3]) -> [Vec3; 3] {
-        self.frame.map_or(corners, |frame| frame.triangle_to_world(corners))
+    pub(super) fn triangle_to_world(&self, vertices: [Vec3; 3]) -> [Vec3; 3] {
+        self.frame.map_or(vertices, |frame| frame.triangle_to_world(vertices))
     }
 
     #[inline]
@@ -36,7 +38,8 @@ impl<'a> Instance<'a> {
     }
 }
 
-impl<'a> Placed<'a> {
+impl<'a> PosedGeometry<'a> {
+    /// `asset` is the bytes of the geometry's mesh or hull, and is ignored for other geometry.
     #[inline(always)]
     pub(super) fn new(geometry: &Geometry, transform: &Transform, asset: &'a [u8]) -> Self {
         let round = |core, radius: f32| Convex {
@@ -52,7 +55,7 @@ impl<'a> Placed<'a> {
             Geometry::Cuboid { half_extents } => Convex::box_in(&transform.frame(), half_extents),
             Geometry::Hull(_) => Convex::hull_in(&transform.frame(), HullView::of(asset)),
             Geometry::Mesh(_) => {
-                return Self::Mesh(Instance::new(MeshTree::of(asset), transform));
+                return Self::Mesh(MeshInstance::new(MeshTree::of(asset), transform));
             }
         })
     }
@@ -66,16 +69,12 @@ impl<'a> Placed<'a> {
     }
 }
 
-impl<S: Storage, R: Storage> Scene<S, R> {
-    /// The geometry's handle, if it has one, must be live.
-    #[inline(always)]
-    pub(super) fn place(&self, geometry: &Geometry, transform: &Transform) -> Placed<'_> {
-        Placed::new(geometry, transform, self.asset_of(geometry))
-    }
-
-    /// The bytes of the geometry's mesh or hull, if it has one.
-    #[inline(always)]
-    pub(super) fn asset_of(&self, geometry: &Geometry) -> &[u8] {
-        geometry.asset().map_or(&[], |slot| self.asset_bytes(slot))
-    }
+/// Refuses a shape whose bounding box leaves the supported range of coordinates.
+#[inline]
+pub(super) fn check_range(bounds: &Aabb) -> Result<()> {
+    require(
+        bounds.is_empty() || bounds.reach() <= 1.01 * MAX_COORDINATE,
+        "a shape",
+        "within 1e9 of the origin",
+    )
 }

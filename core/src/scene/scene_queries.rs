@@ -1,12 +1,12 @@
-//! The queries that a scene answers.
+//! A scene's public queries: raycasts, sweeps, overlaps and closest points.
 //!
 //! Unless a query is [any-hit](Query::any_hit), its answer doesn't depend on the order in which
 //! shapes were added, nor on the shape of any tree.
 
 use super::{
     Filter, Hit, HitBuffer, Query, Scene,
-    hit_buffer::{Collector, Tally},
-    query::{Beam, Closest, Overlap, Search, Swept, Watch},
+    hit_buffer::{Collector, CollectorState},
+    query::{ClosestQuery, NodeObserver, OverlapQuery, PreparedRay, QueryKind, SweepQuery},
 };
 use crate::{
     error::Result,
@@ -56,9 +56,9 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         self.gather(ray, query, hits);
     }
 
-    /// A ray's nearest block, if touches are of no interest.
+    /// A ray's nearest blocking hit. Touches are dropped.
     pub fn raycast_block(&self, ray: &Ray, query: &Query<impl Filter>) -> Option<Hit> {
-        self.block(&Beam::new(ray), query)
+        self.nearest_block(&PreparedRay::new(ray), query)
     }
 
     /// Replaces what `hits` holds with a moving solid's nearest block and the touches no farther
@@ -89,13 +89,13 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         self.gather(sweep, query, hits);
     }
 
-    /// A moving solid's nearest block, if touches are of no interest.
+    /// A sweep's nearest blocking hit. Touches are dropped.
     pub fn sweep_block(&self, sweep: &Sweep<'_>, query: &Query<impl Filter>) -> Option<Hit> {
-        self.block(&Swept::new(sweep), query)
+        self.nearest_block(&SweepQuery::new(sweep), query)
     }
 
-    /// Replaces what `hits` holds with the shapes that share a point with a solid. All are touches,
-    /// in the order of their ids, and the lowest ids are kept.
+    /// Replaces what `hits` holds with the shapes that share a point with a solid. Every hit is a
+    /// touch, in order of shape id. If the buffer overflows, the lowest ids are kept.
     pub fn overlap<Slots>(
         &self,
         solid: &Convex<'_>,
@@ -116,17 +116,18 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     }
 
     /// The nearest point of any shape that blocks, if it is within `max_distance`, which may be
-    /// infinite. A point inside a solid is its own nearest, and the normal is the quickest way out.
+    /// infinite. For a point inside a solid, the hit is at that point, and its normal is the
+    /// direction of the shortest way out.
     ///
     /// # Errors
-    /// The point isn't finite, or the range is negative.
+    /// The point isn't finite, or `max_distance` is negative.
     pub fn closest_point(
         &self,
         point: impl IntoVec3,
         max_distance: f32,
         query: &Query<impl Filter>,
     ) -> Result<Option<Hit>> {
-        Ok(self.block(&Closest::new(point.into_vec3(), max_distance)?, query))
+        Ok(self.nearest_block(&ClosestQuery::new(point.into_vec3(), max_distance)?, query))
     }
 
     /// Adds the hits of a ray, a sweep or an overlap to what `hits` holds. Gathering one query from
@@ -140,12 +141,12 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     ) where
         Slots: AsRef<[Hit]> + AsMut<[Hit]>,
     {
-        self.collect(cast.into(), query, hits.collector(), ());
+        self.run_cast(cast.into(), query, hits.collector(), ());
     }
 
-    /// Gives `each` every touch of a ray, a sweep or an overlap once, however few the slots, and
-    /// returns the block. No touch is beyond it. A batch is in order and never empty; batches come
-    /// in no order.
+    /// Passes every touch of a ray, a sweep or an overlap to `each` exactly once, however few the
+    /// slots, and returns the block. No touch is beyond the block. Each batch is sorted and never
+    /// empty, but the batches come in no set order.
     ///
     /// If the touches don't all fit, the scene is searched a second time, with the block known.
     pub fn in_batches<'a>(
@@ -156,19 +157,19 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         mut each: impl FnMut(&[Hit]),
     ) -> Option<Hit> {
         let cast = cast.into();
-        let spare = &mut [Hit::EMPTY];
-        let slots = if slots.is_empty() { spare } else { slots };
+        let fallback_slot = &mut [Hit::EMPTY];
+        let slots = if slots.is_empty() { fallback_slot } else { slots };
         let mut hits = HitBuffer::new(&mut *slots);
-        self.collect(cast, query, hits.collector(), ());
+        self.run_cast(cast, query, hits.collector(), ());
         let block = hits.block().copied();
         if hits.overflow() {
-            self.collect(
+            self.run_cast(
                 cast,
                 query,
                 Collector {
                     slots,
-                    tally: &mut Tally::starting_from(block),
-                    drain: Some(&mut each),
+                    state: &mut CollectorState::starting_from(block),
+                    callback: Some(&mut each),
                 },
                 (),
             );
@@ -178,26 +179,31 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         block
     }
 
-    /// Inlined, so that a program links only the kinds of query that it makes.
+    /// Runs the kind of query that `cast` names. It is inlined, so that a program links only the
+    /// kinds that it uses.
     #[inline(always)]
-    pub(super) fn collect<'a>(
+    pub(super) fn run_cast<'a>(
         &self,
         cast: Cast<'_>,
         query: &'a Query<impl Filter>,
-        hits: Collector<'a>,
-        watch: impl Watch,
+        collector: Collector<'a>,
+        observer: impl NodeObserver,
     ) {
         match cast {
-            Cast::Ray(ray) => self.search(&Beam::new(ray), query, hits, watch),
-            Cast::Sweep(sweep) => self.search(&Swept::new(sweep), query, hits, watch),
-            Cast::Overlap(solid) => self.search(&Overlap::new(solid), query, hits, watch),
+            Cast::Ray(ray) => self.run_query(&PreparedRay::new(ray), query, collector, observer),
+            Cast::Sweep(sweep) => {
+                self.run_query(&SweepQuery::new(sweep), query, collector, observer);
+            }
+            Cast::Overlap(solid) => {
+                self.run_query(&OverlapQuery::new(solid), query, collector, observer);
+            }
         }
     }
 
     #[inline]
-    fn block(&self, search: &impl Search, query: &Query<impl Filter>) -> Option<Hit> {
+    fn nearest_block(&self, kind: &impl QueryKind, query: &Query<impl Filter>) -> Option<Hit> {
         let mut hits = HitBuffer::new([]);
-        self.search(search, query, hits.collector(), ());
+        self.run_query(kind, query, hits.collector(), ());
         hits.block().copied()
     }
 }

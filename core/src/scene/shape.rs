@@ -1,5 +1,4 @@
-//! Something in a scene: who it is, its form and place, who sees it, and what it means for
-//! navigation.
+//! Shapes: an id, a geometry, a transform, filter data and the area that baking gives to them.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -19,7 +18,7 @@ pub type HullHandle = Handle<Hull<()>>;
 /// Names a shape in a [`Scene`](super::Scene).
 pub type ShapeHandle = Handle<Shape>;
 
-/// A shape's form, in its own space. A mesh is only a surface, and the others are solid.
+/// A shape's geometry, in its local space. A mesh is only a surface, and the others are solid.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -63,7 +62,7 @@ impl Geometry {
         Self::Cuboid { half_extents: half_extents.into_vec3() }
     }
 
-    /// The slot of its mesh or hull.
+    /// The slot of the geometry's mesh or hull in the scene's asset table, if it has either.
     #[inline]
     pub(super) fn asset(&self) -> Option<u32> {
         match self {
@@ -73,6 +72,7 @@ impl Geometry {
         }
     }
 
+    /// Validates the geometry's size, the transform, and that the scale suits the geometry.
     #[inline]
     pub(super) fn check(&self, transform: &Transform) -> Result<()> {
         transform.check()?;
@@ -85,10 +85,14 @@ impl Geometry {
         lengths
             .into_iter()
             .try_for_each(|length| checked_length(length, "a shape's size").map(drop))?;
-        // A scale that was taken out of a matrix is only nearly even.
+        // A scale that was decomposed from a matrix is only nearly uniform.
         let scale = transform.scale.abs();
-        let is_even = (scale - scale.x).reach() <= 1e-5 * scale.x;
-        require(is_even || !is_round, "a sphere's or a capsule's scale", "the same on every axis")
+        let is_uniform = (scale - scale.x).reach() <= 1e-5 * scale.x;
+        require(
+            is_uniform || !is_round,
+            "a sphere's or a capsule's scale",
+            "the same on every axis",
+        )
     }
 }
 
@@ -110,10 +114,10 @@ impl From<HullHandle> for Geometry {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Motion {
-    /// It seldom moves.
+    /// The shape seldom moves.
     #[default]
     Static,
-    /// It often moves.
+    /// The shape often moves.
     Dynamic,
 }
 
@@ -122,20 +126,21 @@ pub enum Motion {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Shape {
-    /// The caller's name for it, unique in the scene. Hits report it, and it breaks their ties.
+    /// The caller's id for the shape, unique in the scene. Hits report it, and it breaks ties
+    /// between equally near hits.
     pub id: u32,
-    /// Its form.
+    /// The shape's geometry, in local space.
     pub geometry: Geometry,
-    /// Its place.
+    /// The shape's position, rotation and scale in the world.
     pub transform: Transform,
-    /// The layers that it is in, one to a bit. By default only the first: 1.
+    /// A mask of the layers that the shape is in, one to a bit. The default is 1, the first layer.
     pub layers: u32,
-    /// Whether it is static or dynamic.
+    /// Whether the shape is static or dynamic.
     pub motion: Motion,
-    /// The area that it gives to the ground when the scene is baked.
+    /// The area that ground on this shape gets when the scene is baked.
     pub area: Area,
-    /// Whether the baker takes it for a solid, inside which nothing walks. Queries don't look at
-    /// this.
+    /// Whether the baker treats the shape as filled, so that nothing walks inside it. Queries
+    /// ignore this field.
     pub solid: bool,
 }
 
@@ -193,18 +198,18 @@ impl Shape {
     }
 }
 
-/// A shape as the scene's bytes hold it.
+/// A [`Shape`] packed into one cache line of the scene's storage.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct StoredShape {
     pub(super) id: u32,
     pub(super) layers: u32,
-    /// Which [`Geometry`] it has, in their order.
+    /// The variant of [`Geometry`], numbered in order of declaration.
     kind: u8,
     area: u8,
     flags: u16,
     /// The bits of the geometry's lengths, or its handle's slot and generation.
-    words: [u32; 3],
+    parameters: [u32; 3],
     pub(super) transform: Transform,
 }
 
@@ -217,15 +222,15 @@ impl StoredShape {
 
     #[inline]
     pub(super) fn new(shape: &Shape, in_tree: bool) -> Self {
-        let halves = |handle: u64| [handle as u32, (handle >> 32) as u32, 0];
-        let (kind, words) = match shape.geometry {
+        let split_handle = |handle: u64| [handle as u32, (handle >> 32) as u32, 0];
+        let (kind, parameters) = match shape.geometry {
             Geometry::Sphere { radius } => (0, [radius.to_bits(), 0, 0]),
             Geometry::Capsule { radius, half_length } => {
                 (1, [radius.to_bits(), half_length.to_bits(), 0])
             }
             Geometry::Cuboid { half_extents } => (2, bytemuck::cast(half_extents)),
-            Geometry::Hull(hull) => (3, halves(hull.to_bits())),
-            Geometry::Mesh(mesh) => (4, halves(mesh.to_bits())),
+            Geometry::Hull(hull) => (3, split_handle(hull.to_bits())),
+            Geometry::Mesh(mesh) => (4, split_handle(mesh.to_bits())),
         };
         let flag = |bit: u16, is_set: bool| bit * u16::from(is_set);
         let flags = flag(Self::SOLID, shape.solid)
@@ -237,14 +242,16 @@ impl StoredShape {
             kind,
             area: shape.area.id(),
             flags,
-            words,
+            parameters,
             transform: shape.transform,
         }
     }
 
     #[inline(always)]
     pub(super) fn geometry(&self) -> Geometry {
-        let (lengths, [slot, generation, _]): (Vec3, _) = (bytemuck::cast(self.words), self.words);
+        debug_assert!(self.kind <= 4, "an unknown kind of geometry would be read as a mesh");
+        let lengths: Vec3 = bytemuck::cast(self.parameters);
+        let [slot, generation, _] = self.parameters;
         match self.kind {
             0 => Geometry::sphere(lengths.x),
             1 => Geometry::capsule(lengths.x, lengths.y),
@@ -259,7 +266,7 @@ impl StoredShape {
         if self.flags & Self::DYNAMIC == 0 { Motion::Static } else { Motion::Dynamic }
     }
 
-    /// Every shape is in the tree but a mesh with no triangles.
+    /// Whether the scene's tree has a leaf for the shape. Only a mesh with no triangles has none.
     #[inline]
     pub(super) fn is_in_tree(&self) -> bool {
         self.flags & Self::IN_TREE != 0
@@ -275,6 +282,58 @@ impl StoredShape {
             motion: self.motion(),
             area: Area(self.area),
             solid: self.flags & Self::SOLID != 0,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_of_shape_survives_packing() {
+        let geometries = [
+            Geometry::sphere(1.5),
+            Geometry::capsule(0.25, 3.0),
+            Geometry::cuboid([1., 2., 3.]),
+            Geometry::Hull(Handle::new(7, u32::MAX)),
+            Geometry::Mesh(Handle::new(u32::MAX - 1, 3)),
+        ];
+        for geometry in geometries {
+            for bits in 0..8 {
+                let motion = if bits & 1 == 0 { Motion::Static } else { Motion::Dynamic };
+                let shape = Shape::new(42, geometry)
+                    .at([4., 5., 6.])
+                    .with_layers(0x8000_0001)
+                    .with_area(Area::BLOCKED)
+                    .with_motion(motion)
+                    .with_solid(bits & 2 != 0);
+                let stored = StoredShape::new(&shape, bits & 4 != 0);
+                assert_eq!((stored.unpack(), stored.is_in_tree()), (shape, bits & 4 != 0));
+            }
+        }
+    }
+
+    #[test]
+    fn only_round_shapes_need_a_uniform_scale() {
+        let scaled = |x, y, z| Transform { scale: Vec3::new(x, y, z), ..Transform::IDENTITY };
+        for round in [Geometry::sphere(1.0), Geometry::capsule(1.0, 1.0)] {
+            assert!(round.check(&scaled(2.0, -2.0, 2.000_001)).is_ok());
+            assert!(round.check(&scaled(2.0, 2.1, 2.0)).is_err());
+        }
+        assert!(Geometry::cuboid([1.0; 3]).check(&scaled(1.0, 2.0, 3.0)).is_ok());
+    }
+
+    #[test]
+    fn a_negative_or_non_finite_size_is_refused() {
+        for length in [-1.0, f32::NAN, f32::INFINITY] {
+            for geometry in [
+                Geometry::sphere(length),
+                Geometry::capsule(1.0, length),
+                Geometry::cuboid([1.0, 1.0, length]),
+            ] {
+                assert!(geometry.check(&Transform::IDENTITY).is_err(), "{geometry:?}");
+            }
         }
     }
 }

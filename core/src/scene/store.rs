@@ -1,107 +1,17 @@
-//! The scene: its memory, and adding, moving and removing shapes.
+//! The [`Scene`] type: its storage, and looking up its shapes, meshes and hulls.
 
-use super::{Mesh, Shape, ShapeHandle, assets::Asset, posed::Placed, shape::StoredShape};
-use crate::{
-    bvh::DynamicTree,
-    error::{Buffer, Error, Limit, Result, require},
-    geometry::Hull,
-    math::{Aabb, IntoVec3, MAX_COORDINATE, Transform, Vec3},
-    memory::{Heap, Index, Layout, Pool, Storage, StorageMut, Usage, addressable},
+use super::{
+    Geometry, HullHandle, Mesh, MeshHandle, SceneSize, SceneUsage, Shape, ShapeHandle,
+    posed::PosedGeometry,
+    shape::StoredShape,
+    tables::{AssetRecord, HULL, MESH, SceneTables},
 };
-
-/// What a scene has room for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[must_use]
-pub struct SceneSize {
-    shapes: usize,
-    meshes: usize,
-    mesh_bytes: usize,
-}
-
-impl SceneSize {
-    /// Room for so many shapes, so many meshes and hulls, and `mesh_bytes` for copies of those: the
-    /// sum of their [`Mesh::as_bytes`] and [`Hull::as_bytes`] lengths.
-    pub const fn new(shapes: usize, meshes: usize, mesh_bytes: usize) -> Self {
-        Self { shapes, meshes, mesh_bytes }
-    }
-
-    /// Room for a copy of each of these meshes, and one shape for each.
-    pub fn of<'a, M: Storage + 'a>(meshes: impl IntoIterator<Item = &'a Mesh<M>>) -> Self {
-        meshes.into_iter().fold(Self::new(0, 0, 0), |size, mesh| size.and_copy_of(mesh.as_bytes()))
-    }
-
-    /// Also room for a copy of this hull, and a shape for it.
-    pub fn and_hull(self, hull: &Hull<impl Storage>) -> Self {
-        self.and_copy_of(hull.as_bytes())
-    }
-
-    /// Also room for so many more shapes.
-    pub const fn and_shapes(self, shapes: usize) -> Self {
-        Self { shapes: self.shapes.saturating_add(shapes), ..self }
-    }
-
-    fn and_copy_of(self, bytes: &[u8]) -> Self {
-        Self::new(
-            self.shapes,
-            self.meshes.saturating_add(1),
-            self.mesh_bytes.saturating_add(bytes.len()),
-        )
-        .and_shapes(1)
-    }
-
-    /// The bytes of storage that such a scene takes, or 0 if none can be so large.
-    pub const fn storage_bytes(&self) -> usize {
-        if self.check().is_ok() { addressable(self.need()) } else { 0 }
-    }
-
-    const fn check(&self) -> Result<usize> {
-        Limit::SceneSlots.check(if self.shapes > self.meshes { self.shapes } else { self.meshes })
-    }
-
-    const fn need(&self) -> usize {
-        let mut layout = Layout::MEASURE;
-        Tables::new(&mut layout, self);
-        layout.bytes_with(self.mesh_bytes)
-    }
-}
-
-/// How full each part of a scene is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub struct SceneUsage {
-    /// Slots for shapes.
-    pub shapes: Usage,
-    /// Slots for meshes and hulls.
-    pub meshes: Usage,
-    /// Bytes for copies of those.
-    pub mesh_bytes: Usage,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Tables {
-    /// A shape is the leaf with its slot's number. Shapes with no triangles are left out.
-    pub(super) tree: DynamicTree,
-    pub(super) shapes: Pool<StoredShape>,
-    shapes_by_id: Index,
-    pub(super) assets: Pool<Asset>,
-    pub(super) pool: Heap,
-}
-
-impl Tables {
-    const fn new(layout: &mut Layout, size: &SceneSize) -> Self {
-        let shapes = Pool::new(Buffer::Shapes, layout, size.shapes);
-        layout.skip_to_cache_line();
-        Self {
-            tree: DynamicTree::new(layout, size.shapes),
-            shapes,
-            shapes_by_id: Index::new(layout, size.shapes),
-            assets: Pool::new(Buffer::Meshes, layout, size.meshes),
-            pool: Heap::new(Buffer::MeshPool, layout, size.meshes),
-        }
-    }
-}
+use crate::{
+    error::{Buffer, Error, Result},
+    geometry::Hull,
+    math::{Aabb, Transform, Vec3},
+    memory::{Handle, Layout, NONE, Storage, StorageMut},
+};
 
 /// Shapes in a world, to query and to bake.
 ///
@@ -133,8 +43,8 @@ impl Tables {
 pub struct Scene<S, R = &'static [u8]> {
     pub(super) storage: S,
     pub(super) rom: R,
-    pub(super) tables: Tables,
-    /// Counts the edits of static shapes, and of dynamic ones.
+    pub(super) tables: SceneTables,
+    /// The number of edits so far, indexed by [`Motion`](super::Motion): static, then dynamic.
     pub(super) edits: [u64; 2],
 }
 
@@ -155,111 +65,11 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     /// The storage is too small or misaligned.
     pub fn with_rom(size: &SceneSize, mut storage: S, rom: R) -> Result<Self> {
         size.check()?;
-        let mut layout = Layout::over(Buffer::SceneStorage, storage.bytes(), size.need())?;
-        let mut tables = Tables::new(&mut layout, size);
+        let mut layout = Layout::over(Buffer::SceneStorage, storage.bytes(), size.needed_bytes())?;
+        let mut tables = SceneTables::new(&mut layout, size);
         tables.tree.clear(storage.bytes_mut());
         tables.shapes_by_id.clear(storage.bytes_mut());
         Ok(Self { storage, rom, tables, edits: [0; 2] })
-    }
-
-    /// Adds a shape, which queries see at once.
-    ///
-    /// # Errors
-    /// There is no slot for it, its id is taken, its mesh's or hull's handle is stale, or its size
-    /// or transform is unsound.
-    pub fn add_shape(&mut self, shape: &Shape) -> Result<ShapeHandle> {
-        let bounds = self.checked_bounds(shape)?;
-        self.check_unused(shape.id)?;
-        let stored = StoredShape::new(shape, !bounds.is_empty());
-        let handle = self.tables.shapes.insert(self.storage.bytes_mut(), stored)?;
-        self.register(handle.slot(), &stored, &bounds);
-        Ok(handle)
-    }
-
-    /// Removes a shape and returns it. Its mesh or hull stays.
-    ///
-    /// # Errors
-    /// The handle is stale.
-    pub fn remove_shape(&mut self, handle: ShapeHandle) -> Result<Shape> {
-        let stored = self.tables.shapes.remove(self.storage.bytes_mut(), handle)?;
-        self.unregister(handle.slot(), &stored);
-        Ok(stored.unpack())
-    }
-
-    /// Puts a shape at another position. It keeps its rotation and its scale.
-    ///
-    /// # Errors
-    /// The handle is stale, or the position is out of range.
-    pub fn move_shape(&mut self, handle: ShapeHandle, position: impl IntoVec3) -> Result<()> {
-        self.replace_shape(handle, &self.shape(handle)?.at(position))
-    }
-
-    /// Gives a shape another position, rotation and scale.
-    ///
-    /// # Errors
-    /// The handle is stale, or the transform is unsound.
-    pub fn set_transform(&mut self, handle: ShapeHandle, transform: Transform) -> Result<()> {
-        self.replace_shape(handle, &self.shape(handle)?.with_transform(transform))
-    }
-
-    /// Changes anything about a shape, and keeps its handle.
-    ///
-    /// # Errors
-    /// The handle is stale, or [`Self::add_shape`] would refuse the new shape.
-    pub fn replace_shape(&mut self, handle: ShapeHandle, shape: &Shape) -> Result<()> {
-        let slot = handle.slot();
-        let old = *self.tables.shapes.get(self.storage.bytes(), handle)?;
-        let bounds = self.checked_bounds(shape)?;
-        if shape.id != old.id {
-            self.check_unused(shape.id)?;
-        }
-        let new = StoredShape::new(shape, !bounds.is_empty());
-        self.tables.shapes.values_mut(self.storage.bytes_mut())[slot as usize] = new;
-        let listing =
-            |stored: &StoredShape| (stored.id, stored.geometry().asset(), stored.motion());
-        if old.is_in_tree() && new.is_in_tree() && listing(&old) == listing(&new) {
-            self.tables.tree.update(self.storage.bytes_mut(), slot, &bounds);
-            self.edits[new.motion() as usize] += 1;
-        } else {
-            self.unregister(slot, &old);
-            self.register(slot, &new, &bounds);
-        }
-        Ok(())
-    }
-
-    /// Improves the scene's tree by so many steps, each of a few microseconds. It changes no
-    /// answer.
-    ///
-    /// Every 256th edit takes a step by itself, which keeps up with shapes that move. After loading
-    /// a level, a step for every ten shapes makes queries faster still.
-    pub fn repair(&mut self, steps: usize) {
-        self.tables.tree.repair(self.storage.bytes_mut(), steps);
-    }
-
-    fn register(&mut self, slot: u32, shape: &StoredShape, bounds: &Aabb) {
-        let bytes = self.storage.bytes_mut();
-        let tables = &mut self.tables;
-        tables.shapes_by_id.insert(bytes, shape.id.into(), slot);
-        if let Some(asset) = shape.geometry().asset() {
-            tables.assets.values_mut(bytes)[asset as usize].users += 1;
-        }
-        if shape.is_in_tree() {
-            tables.tree.insert(bytes, slot, bounds);
-        }
-        self.edits[shape.motion() as usize] += 1;
-    }
-
-    fn unregister(&mut self, slot: u32, shape: &StoredShape) {
-        let bytes = self.storage.bytes_mut();
-        let tables = &mut self.tables;
-        tables.shapes_by_id.remove(bytes, shape.id.into(), slot);
-        if let Some(asset) = shape.geometry().asset() {
-            tables.assets.values_mut(bytes)[asset as usize].users -= 1;
-        }
-        if shape.is_in_tree() {
-            tables.tree.remove(bytes, slot);
-        }
-        self.edits[shape.motion() as usize] += 1;
     }
 }
 
@@ -275,7 +85,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     /// The shape that has this id.
     pub fn find_shape(&self, id: u32) -> Option<ShapeHandle> {
         let bytes = self.storage.bytes();
-        let Tables { shapes, shapes_by_id, .. } = &self.tables;
+        let SceneTables { shapes, shapes_by_id, .. } = &self.tables;
         let has_id =
             |slot| shapes.values(bytes).get(slot as usize).is_some_and(|shape| shape.id == id);
         shapes.handle_at(bytes, shapes_by_id.find(bytes, id.into(), has_id)?)
@@ -289,40 +99,40 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             .map(|(handle, shape)| (handle, shape.unpack()))
     }
 
-    /// The corners of each of a shape's triangles, in the world and in no set order. A solid gives
-    /// [those of its surface](crate::Convex::triangles).
+    /// The vertices of each of a shape's triangles, in world space and in no set order. A solid
+    /// gives [the triangles of its surface](crate::Convex::triangles).
     ///
     /// # Errors
     /// The handle is stale.
     pub fn triangles(&self, shape: ShapeHandle) -> Result<impl Iterator<Item = [Vec3; 3]>> {
         let shape = self.shape(shape)?;
-        let (solid, mesh) = match self.place(&shape.geometry, &shape.transform) {
-            Placed::Solid(solid) => (Some(solid), None),
-            Placed::Mesh(mesh) => (None, Some(mesh)),
+        let (solid, mesh) = match self.pose(&shape.geometry, &shape.transform) {
+            PosedGeometry::Solid(solid) => (Some(solid), None),
+            PosedGeometry::Mesh(mesh) => (None, Some(mesh)),
         };
-        let of_mesh = mesh.into_iter().flat_map(|mesh| {
-            mesh.tree.triangles().map(move |(_, corners)| mesh.triangle_to_world(corners))
+        let mesh_triangles = mesh.into_iter().flat_map(|mesh| {
+            mesh.tree.triangles().map(move |(_, vertices)| mesh.triangle_to_world(vertices))
         });
-        Ok((0..).map_while(move |index| solid?.skin_triangle(index)).chain(of_mesh))
+        Ok((0..).map_while(move |index| solid?.skin_triangle(index)).chain(mesh_triangles))
     }
 
-    /// A box around one shape.
+    /// The bounding box of one shape, in world space.
     ///
     /// # Errors
     /// The handle is stale.
     pub fn shape_bounds(&self, shape: ShapeHandle) -> Result<Aabb> {
-        self.shape(shape).map(|shape| self.place(&shape.geometry, &shape.transform).bounds())
+        self.shape(shape).map(|shape| self.pose(&shape.geometry, &shape.transform).bounds())
     }
 
-    /// A box around all shapes.
+    /// The bounding box of all shapes.
     pub fn bounds(&self) -> Aabb {
         self.tables.tree.bounds(self.storage.bytes())
     }
 
-    /// How full the scene is, and has been.
+    /// The current and peak use of each part of the scene's storage.
     pub fn usage(&self) -> SceneUsage {
-        let Tables { shapes, assets, pool, .. } = &self.tables;
-        SceneUsage { shapes: shapes.usage(), meshes: assets.usage(), mesh_bytes: pool.usage() }
+        let SceneTables { shapes, assets, mesh_pool, .. } = &self.tables;
+        SceneUsage { shapes: shapes.usage(), meshes: assets.usage(), mesh_bytes: mesh_pool.usage() }
     }
 
     /// Gives the storage back.
@@ -330,31 +140,76 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         self.storage
     }
 
-    /// The same scene, whatever its storage.
+    /// A view of the scene over plain slices, so that its users needn't be generic over the
+    /// storage.
     pub(crate) fn borrowed(&self) -> Scene<&[u8], &[u8]> {
         let storage = self.storage.bytes();
         let rom = self.rom.bytes();
         Scene { storage, rom, tables: self.tables, edits: self.edits }
     }
 
+    /// The mesh that a handle names, in its local space.
+    ///
+    /// # Errors
+    /// The handle is stale.
+    pub fn mesh(&self, handle: MeshHandle) -> Result<Mesh<&[u8]>> {
+        self.asset(MESH, handle).map(|_| Mesh::from_checked_bytes(self.asset_bytes(handle.slot())))
+    }
+
+    /// The hull that a handle names, in its local space.
+    ///
+    /// # Errors
+    /// The handle is stale.
+    pub fn hull(&self, handle: HullHandle) -> Result<Hull<&[u8]>> {
+        self.asset(HULL, handle).map(|_| Hull::from_checked_bytes(self.asset_bytes(handle.slot())))
+    }
+
+    /// Refuses a geometry whose mesh or hull handle is stale.
     #[inline]
-    fn checked_bounds(&self, shape: &Shape) -> Result<Aabb> {
-        self.check_handle(&shape.geometry)?;
-        shape.geometry.check(&shape.transform)?;
-        let bounds = self.place(&shape.geometry, &shape.transform).bounds();
-        check_range(&bounds).map(|()| bounds)
+    pub(super) fn check_handle(&self, geometry: &Geometry) -> Result<()> {
+        match *geometry {
+            Geometry::Hull(hull) => self.asset(HULL, hull).map(drop),
+            Geometry::Mesh(mesh) => self.asset(MESH, mesh).map(drop),
+            _ => Ok(()),
+        }
     }
 
-    fn check_unused(&self, id: u32) -> Result<()> {
-        self.find_shape(id).map_or(Ok(()), |_| Err(Error::DuplicateId(id)))
+    /// The bytes of the mesh or hull in a filled slot. In read-only bytes they run on past its end.
+    #[inline]
+    pub(super) fn asset_bytes(&self, slot: u32) -> &[u8] {
+        let bytes = self.storage.bytes();
+        debug_assert!(self.tables.assets.handle_at::<()>(bytes, slot).is_some(), "a freed asset");
+        match self
+            .tables
+            .assets
+            .values(bytes)
+            .get(slot as usize)
+            .map_or(NONE, |asset| asset.rom_offset)
+        {
+            NONE => self.tables.mesh_pool.block(bytes, slot),
+            offset => self.rom_from(offset),
+        }
     }
-}
 
-#[inline]
-pub(super) fn check_range(bounds: &Aabb) -> Result<()> {
-    require(
-        bounds.is_empty() || bounds.reach() <= 1.01 * MAX_COORDINATE,
-        "a shape",
-        "within 1e9 of the origin",
-    )
+    pub(super) fn asset<Kind>(&self, kind: u32, handle: Handle<Kind>) -> Result<&AssetRecord> {
+        let asset = self.tables.assets.get(self.storage.bytes(), handle)?;
+        if asset.kind == kind { Ok(asset) } else { Err(Error::StaleHandle) }
+    }
+
+    #[inline]
+    pub(super) fn rom_from(&self, offset: u32) -> &[u8] {
+        self.rom.bytes().get(offset as usize..).unwrap_or_default()
+    }
+
+    /// Poses a geometry in world space. Its mesh or hull handle, if it has one, must be live.
+    #[inline(always)]
+    pub(super) fn pose(&self, geometry: &Geometry, transform: &Transform) -> PosedGeometry<'_> {
+        PosedGeometry::new(geometry, transform, self.asset_of(geometry))
+    }
+
+    /// The bytes of the geometry's mesh or hull, or no bytes if it has neither.
+    #[inline(always)]
+    pub(super) fn asset_of(&self, geometry: &Geometry) -> &[u8] {
+        geometry.asset().map_or(&[], |slot| self.asset_bytes(slot))
+    }
 }

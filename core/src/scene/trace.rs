@@ -1,11 +1,12 @@
-//! A query under observation: the same search, which tells of all that it does on the way.
+//! Tracing a query for debugging: the usual traversal, which reports each node and touch on the
+//! way.
 
 use core::cell::RefCell;
 
 use super::{
     Cast, Filter, Hit, Query, Scene,
-    hit_buffer::{Collector, Tally},
-    query::Watch,
+    hit_buffer::{Collector, CollectorState},
+    query::NodeObserver,
 };
 use crate::{
     geometry::Boxes,
@@ -13,45 +14,46 @@ use crate::{
     memory::Storage,
 };
 
-/// Something that a query did.
+/// One step of a query that [`Scene::trace`] runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Trace {
-    /// It looked into a node of the scene's tree, or of a mesh's.
+    /// The query visited a node of the scene's tree, or of a mesh's tree.
     #[non_exhaustive]
     Node {
         /// The node's box, in its tree's space.
         bounds: Aabb,
-        /// Where that tree is in the world.
+        /// The transform from that tree's space to the world.
         transform: Transform,
     },
-    /// It found a touch. If the block turns out to be nearer, the touch is purged.
+    /// The query found a touch. If the block turns out to be nearer, the touch is purged.
     Touch(Hit),
 }
 
+/// Reports each visited node as a [`Trace::Node`].
 #[derive(Clone, Copy)]
-struct Spy<'a> {
-    tell: &'a dyn Fn(Trace),
+struct NodeTracer<'a> {
+    report: &'a dyn Fn(Trace),
     transform: Transform,
 }
 
-impl Watch for Spy<'_> {
+impl NodeObserver for NodeTracer<'_> {
     fn visit(self, children: &Boxes) {
         let bounds = children.union();
         if !bounds.is_empty() {
-            (self.tell)(Trace::Node { bounds, transform: self.transform });
+            (self.report)(Trace::Node { bounds, transform: self.transform });
         }
     }
 
-    fn within(self, &transform: &Transform) -> Self {
+    fn for_mesh(self, &transform: &Transform) -> Self {
         Self { transform, ..self }
     }
 }
 
 impl<S: Storage, R: Storage> Scene<S, R> {
-    /// Makes a ray, a sweep or an overlap, tells `observer` of each step, and returns the block.
-    /// The steps are those that the query takes when no one watches.
+    /// Runs a raycast, a sweep or an overlap, passes each step to `observer`, and returns the
+    /// block. The steps are the same as those of an untraced query.
     pub fn trace<'a>(
         &self,
         cast: impl Into<Cast<'a>>,
@@ -59,11 +61,18 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         observer: impl FnMut(Trace),
     ) -> Option<Hit> {
         let observer = RefCell::new(observer);
-        let tell = |step: Trace| _ = observer.try_borrow_mut().map(|mut observer| observer(step));
-        let mut found = |touches: &[Hit]| touches.iter().for_each(|&hit| tell(Trace::Touch(hit)));
-        let mut tally = Tally::starting_from(None);
-        let hits = Collector { slots: &mut [], tally: &mut tally, drain: Some(&mut found) };
-        self.collect(cast.into(), query, hits, Spy { tell: &tell, transform: Transform::IDENTITY });
-        tally.block
+        let report = |step: Trace| _ = observer.try_borrow_mut().map(|mut observer| observer(step));
+        let mut report_touches =
+            |touches: &[Hit]| touches.iter().for_each(|&hit| report(Trace::Touch(hit)));
+        let mut state = CollectorState::starting_from(None);
+        let collector =
+            Collector { slots: &mut [], state: &mut state, callback: Some(&mut report_touches) };
+        self.run_cast(
+            cast.into(),
+            query,
+            collector,
+            NodeTracer { report: &report, transform: Transform::IDENTITY },
+        );
+        state.block
     }
 }

@@ -1,9 +1,12 @@
-//! The trees of meshes and scenes, laid open: walks, traversals of the caller's own, tree against
-//! tree, statistics and validators.
+//! Direct access to the trees of meshes and scenes: walks, custom traversals, tree against tree,
+//! statistics and validators.
 
 use core::ops::{ControlFlow, Range};
 
-use super::{Mesh, Scene, Shape, ShapeHandle, posed::Instance, store::check_range};
+use super::{
+    Mesh, Scene, Shape, ShapeHandle,
+    posed::{MeshInstance, check_range},
+};
 use crate::{
     bvh::{Containment, MeshTree, TreeStats, Walk, leaf_pairs},
     error::{Result, intact},
@@ -13,24 +16,27 @@ use crate::{
 };
 
 impl<S: Storage> Mesh<S> {
-    /// The branches of its tree, parents first.
+    /// The branches of the mesh's tree, parents first.
     pub fn walk(&self) -> Walk<'_> {
         let tree = self.tree();
         Walk::new(tree.nodes, Some(tree))
     }
 
-    /// The number and the corners of each triangle at the places that a [leaf](crate::Branch::leaf)
+    /// The index and the vertices of each triangle in the range that a [leaf](crate::Branch::leaf)
     /// gives.
-    pub fn triangles_in(&self, places: Range<u32>) -> impl Iterator<Item = (u32, [Vec3; 3])> {
+    pub fn triangles_in(&self, leaf_range: Range<u32>) -> impl Iterator<Item = (u32, [Vec3; 3])> {
         let tree = self.tree();
-        let blocks = (places.start / 8..places.end.div_ceil(8))
+        let blocks = (leaf_range.start / 8..leaf_range.end.div_ceil(8))
             .map_while(move |block| Some((block, tree.copy_of_block(block)?)));
-        let placed = blocks.flat_map(|(number, block)| block.into_triangles().zip(8 * number..));
-        placed.filter_map(move |(triangle, place)| places.contains(&place).then_some(triangle))
+        let positioned =
+            blocks.flat_map(|(block_index, block)| block.into_triangles().zip(8 * block_index..));
+        positioned.filter_map(move |(triangle, position)| {
+            leaf_range.contains(&position).then_some(triangle)
+        })
     }
 
-    /// A query of your own. `classify` judges boxes. `visit` is given the number and the corners of
-    /// each triangle that isn't ruled out, and whether a box around it was
+    /// A custom traversal. `classify` tests each bounding box. `visit` is given the index and the
+    /// vertices of each triangle that isn't culled, and whether a box around the triangle was
     /// [contained](Containment::Contained).
     ///
     /// ```
@@ -54,18 +60,18 @@ impl<S: Storage> Mesh<S> {
         classify: impl FnMut(&Aabb) -> Containment,
         mut visit: impl FnMut(u32, [Vec3; 3], bool) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        self.walk().search(classify, |places, is_contained| {
-            self.triangles_in(places)
-                .try_for_each(|(triangle, corners)| visit(triangle, corners, is_contained))
+        self.walk().search(classify, |leaf_range, is_contained| {
+            self.triangles_in(leaf_range)
+                .try_for_each(|(triangle, vertices)| visit(triangle, vertices, is_contained))
         })
     }
 
-    /// Tree against tree: gives `visit` the numbers of each pair of triangles, one of this mesh and
+    /// Tree against tree: gives `visit` the indices of each pair of triangles, one of this mesh and
     /// one of `other`, that come within `distance`. At 0 those are the pairs that touch or cross.
     /// `transform` places `other` in this mesh's space.
     ///
     /// # Errors
-    /// The transform is unsound, or the distance is negative or isn't finite.
+    /// The transform is invalid, or the distance is negative or isn't finite.
     pub fn triangle_pairs<B>(
         &self,
         other: &Mesh<impl Storage>,
@@ -77,20 +83,20 @@ impl<S: Storage> Mesh<S> {
         let distance = checked_length(distance, "a distance")?;
         transform.check()?;
         let ours = self.tree();
-        let theirs = Instance::new(other.tree(), &transform);
+        let theirs = MeshInstance::new(other.tree(), &transform);
         check_range(&theirs.box_to_world(&other.bounds()))?;
         Ok(leaf_pairs([ours.nodes, theirs.tree.nodes], &transform.frame(), distance, |leaves| {
-            close_triangles(&ours, &theirs, leaves, distance, &mut visit)
+            visit_close_triangles(&ours, &theirs, leaves, distance, &mut visit)
         }))
     }
 
-    /// The size and quality of its tree.
+    /// The size and quality of the tree.
     pub fn stats(&self) -> TreeStats {
         TreeStats { bytes: self.as_bytes().len(), ..TreeStats::of(self.walk()) }
     }
 
-    /// Checks more than loading does: that each box holds all under it, and each triangle is there
-    /// once.
+    /// Checks more than loading does: that each box contains everything under it, and that each
+    /// triangle is in the tree once.
     ///
     /// # Errors
     /// [`Error::Damaged`](crate::Error::Damaged) names the fault.
@@ -99,32 +105,33 @@ impl<S: Storage> Mesh<S> {
     }
 }
 
-fn close_triangles<B>(
+/// Visits each pair of triangles, one from each of two leaves, that come within `distance`.
+fn visit_close_triangles<B>(
     ours: &MeshTree<'_>,
-    theirs: &Instance<'_>,
+    theirs: &MeshInstance<'_>,
     leaves: [u32; 2],
     distance: f32,
     visit: &mut impl FnMut([u32; 2]) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
-    let our_spare = &mut None;
-    let their_spare = &mut None;
+    let our_unpacked = &mut None;
+    let their_unpacked = &mut None;
     let (Some(our_leaf), Some(their_leaf)) =
-        (ours.leaf(leaves[0], our_spare), theirs.tree.leaf(leaves[1], their_spare))
+        (ours.leaf(leaves[0], our_unpacked), theirs.tree.leaf(leaves[1], their_unpacked))
     else {
         return ControlFlow::Continue(());
     };
     let our_boxes = our_leaf.block.corners.boxes(our_leaf.lanes);
-    for (their_triangle, corners) in
+    for (their_triangle, vertices) in
         Lanes(their_leaf.lanes).map(|index| their_leaf.block.get(index))
     {
-        let corners @ [center, ..] = theirs.triangle_to_world(corners);
-        let mover = Convex { radius: distance, ..Convex::triangle_from(center, corners) };
-        let Aabb { min, max } = Aabb::around(corners);
+        let vertices @ [center, ..] = theirs.triangle_to_world(vertices);
+        let inflated = Convex { radius: distance, ..Convex::triangle_from(center, vertices) };
+        let Aabb { min, max } = Aabb::around(vertices);
         let near = our_boxes.overlapping(&Aabb::new(min - distance, max + distance).padded());
-        for (our_triangle, corners) in
+        for (our_triangle, vertices) in
             Lanes(near & our_leaf.lanes).map(|index| our_leaf.block.get(index))
         {
-            if mover.overlaps(&Convex::triangle_from(center, corners)) {
+            if inflated.overlaps(&Convex::triangle_from(center, vertices)) {
                 visit([our_triangle, their_triangle])?;
             }
         }
@@ -133,28 +140,28 @@ fn close_triangles<B>(
 }
 
 impl<S: Storage, R: Storage> Scene<S, R> {
-    /// The branches of its tree, parents first. Each leaf is one shape.
+    /// The branches of the scene's tree, parents first. Each leaf is one shape.
     pub fn walk(&self) -> Walk<'_> {
         self.tables.tree.walk(self.storage.bytes())
     }
 
-    /// The shapes at the places that a [leaf](crate::Branch::leaf) gives.
-    pub fn shapes_in(&self, places: Range<u32>) -> impl Iterator<Item = (ShapeHandle, Shape)> {
-        let slots = places.start..places.end.min(self.usage().shapes.high_water as u32);
+    /// The shapes in the range that a [leaf](crate::Branch::leaf) gives.
+    pub fn shapes_in(&self, leaf_range: Range<u32>) -> impl Iterator<Item = (ShapeHandle, Shape)> {
+        let slots = leaf_range.start..leaf_range.end.min(self.usage().shapes.high_water as u32);
         slots.filter_map(|slot| {
             let handle = self.tables.shapes.handle_at(self.storage.bytes(), slot)?;
             Some((handle, self.shape(handle).ok()?))
         })
     }
 
-    /// A query of your own, such as a camera's view. It goes as [`Mesh::traverse`] does.
+    /// A custom traversal, such as frustum culling. It works as [`Mesh::traverse`] does.
     pub fn traverse<B>(
         &self,
         classify: impl FnMut(&Aabb) -> Containment,
         mut visit: impl FnMut(ShapeHandle, &Shape, bool) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        self.walk().search(classify, |places, is_contained| {
-            self.shapes_in(places)
+        self.walk().search(classify, |leaf_range, is_contained| {
+            self.shapes_in(leaf_range)
                 .try_for_each(|(handle, shape)| visit(handle, &shape, is_contained))
         })
     }
@@ -181,23 +188,25 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         })
     }
 
-    /// The size and quality of its tree.
+    /// The size and quality of the tree.
     pub fn stats(&self) -> TreeStats {
         self.tables.tree.stats(self.storage.bytes())
     }
 
-    /// Checks that its tree is balanced and tight, and holds each shape once, in its own box.
+    /// Checks that the scene's tree is balanced and tight, and holds each shape once, with that
+    /// shape's bounds.
     ///
     /// # Errors
-    /// [`Error::Damaged`](crate::Error::Damaged) names the fault, which is ours: please report it.
+    /// [`Error::Damaged`](crate::Error::Damaged) names the fault, which is a bug in Trailcast:
+    /// please report it.
     pub fn validate(&self) -> Result<()> {
-        let is_listed = |(handle, _): &(ShapeHandle, Shape)| {
+        let belongs_in_tree = |(handle, _): &(ShapeHandle, Shape)| {
             self.shape_bounds(*handle).is_ok_and(|bounds| !bounds.is_empty())
         };
         let bounds_of = |slot| self.shape_bounds(self.shapes_in(slot..slot + 1).next()?.0).ok();
         let leaves = self.tables.tree.check(self.storage.bytes(), bounds_of)?;
         intact(
-            leaves == self.shapes().filter(is_listed).count(),
+            leaves == self.shapes().filter(belongs_in_tree).count(),
             "a shape is missing from its tree",
         )?;
         intact(

@@ -1,9 +1,10 @@
-//! The triangles of a mesh or a scene that reach a box, a few at a time.
+//! Gathers the triangles of a mesh or a scene that overlap a box, a few at a time, for the baker.
 //!
-//! A scene may change between two calls. Shapes therefore go by slot, which an edit elsewhere never
-//! changes, and not by their place in the scene's tree, which it does.
+//! A scene may change between two calls. Shapes are therefore visited in order of slot, which no
+//! edit of another shape changes, and not in the order of the scene's tree, which an edit can
+//! change.
 
-use super::{Motion, Scene, Shape, posed::Placed};
+use super::{Motion, Scene, Shape, posed::PosedGeometry};
 use crate::{
     bvh::{Leaf, MeshTree, Scan, traverse},
     geometry::{Area, Triangle},
@@ -11,8 +12,8 @@ use crate::{
     memory::{Checksum, Envelope, NONE, Storage, scramble},
 };
 
-/// About the most nodes, shapes or slots that one call looks at, of each.
-const EFFORT: u32 = 128;
+/// Roughly the most nodes, the most shapes and the most slots that one call reads.
+const WORK_PER_CALL: u32 = 128;
 
 /// Which shapes to gather, and the area of each material.
 #[derive(Clone, Copy, Debug)]
@@ -25,23 +26,25 @@ pub(crate) struct Choice<'a> {
 impl Choice<'_> {
     pub(crate) const ALL: Self = Self { layers: None, only: None, areas: &[] };
 
-    fn takes(&self, shape: &Shape) -> bool {
+    fn includes(&self, shape: &Shape) -> bool {
         self.layers.is_none_or(|layers| shape.layers & layers != 0)
             && self.only.is_none_or(|only| only == shape.motion)
     }
 }
 
+/// Where the gathering of a scene's triangles resumes.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct GatherCursor {
     /// Shapes in earlier slots are done.
     pub(crate) slot: u32,
-    /// The place in the mesh of the shape in `slot`, or the number of a solid's next triangle.
+    /// Progress through the shape in `slot`: a position in a mesh's tree, or the index of a solid's
+    /// next triangle.
     pub(crate) scan: Scan,
 }
 
 impl MeshTree<'_> {
-    /// Appends triangles to `found`, a leaf at a time while eight more would fit. Returns the nodes
-    /// and leaves read.
+    /// Appends the triangles that overlap `bounds` to `found`, a leaf at a time while eight more
+    /// would fit. Returns how many nodes and leaves were read.
     pub(crate) fn gather(
         &self,
         bounds: &Aabb,
@@ -51,9 +54,9 @@ impl MeshTree<'_> {
         found: &mut heapless::VecView<Triangle>,
     ) -> u32 {
         let mut leaves_read = 0;
-        let mut spare = None;
-        let nodes_read = scan.resume(self.nodes, bounds, EFFORT / 8, |leaf| {
-            if let Some(Leaf { block, lanes }) = self.leaf(leaf, &mut spare) {
+        let mut unpacked_block = None;
+        let nodes_read = scan.resume(self.nodes, bounds, WORK_PER_CALL / 8, |leaf| {
+            if let Some(Leaf { block, lanes }) = self.leaf(leaf, &mut unpacked_block) {
                 let lanes = Lanes(block.corners.boxes(lanes).overlapping(bounds) & lanes);
                 found.extend(lanes.map(|index| {
                     let triangle = triangle(block.corners.get(index));
@@ -64,34 +67,37 @@ impl MeshTree<'_> {
                 }));
             }
             leaves_read += 1;
-            found.len() + 8 <= found.capacity() && leaves_read < EFFORT
+            found.len() + 8 <= found.capacity() && leaves_read < WORK_PER_CALL
         });
         nodes_read + leaves_read
     }
 }
 
-impl Placed<'_> {
-    /// As [`MeshTree::gather`]. Of a solid it looks at the next eight triangles.
+impl PosedGeometry<'_> {
+    /// As [`MeshTree::gather`], with the area and solidity of `template`. For a solid, one call
+    /// tests its next eight triangles.
     fn gather(
         &self,
         bounds: &Aabb,
         scan: &mut Scan,
         areas: &[Area],
-        like: Triangle,
+        template: Triangle,
         found: &mut heapless::VecView<Triangle>,
     ) -> u32 {
+        debug_assert!(found.len() + 8 <= found.capacity(), "no room for a leaf's triangles");
         match self {
             Self::Mesh(mesh) => {
-                // No larger than the mesh, a box that is endless one way stays finite when it is
-                // turned.
-                let own = self.bounds();
-                let bounds = Aabb::new(bounds.min.max(own.min), bounds.max.min(own.max));
+                // Clipping to the mesh's bounds keeps a box that is unbounded on one axis finite
+                // when it is rotated.
+                let shape_bounds = self.bounds();
+                let bounds =
+                    Aabb::new(bounds.min.max(shape_bounds.min), bounds.max.min(shape_bounds.max));
                 let local = mesh.frame.map_or(bounds, |frame| frame.box_to_local(&bounds));
                 mesh.tree.gather(
                     &local,
                     scan,
                     areas,
-                    |corners| Triangle { corners: mesh.triangle_to_world(corners), ..like },
+                    |vertices| Triangle { corners: mesh.triangle_to_world(vertices), ..template },
                     found,
                 )
             }
@@ -99,7 +105,7 @@ impl Placed<'_> {
                 let next = scan.0 as u32..scan.0 as u32 + 8;
                 *scan = solid.skin_triangle(next.end).map_or(Scan::DONE, |_| Scan(next.end.into()));
                 let triangles = next.filter_map(|index| {
-                    Some(Triangle { corners: solid.skin_triangle(index)?, ..like })
+                    Some(Triangle { corners: solid.skin_triangle(index)?, ..template })
                 });
                 found.extend(triangles.filter(|triangle| triangle.bounds().overlaps(bounds)));
                 8
@@ -109,44 +115,46 @@ impl Placed<'_> {
 }
 
 impl<S: Storage, R: Storage> Scene<S, R> {
-    /// Appends triangles to `found`. Returns whether those were the last, and the work done.
+    /// Appends the next triangles that overlap `bounds` to `found`. Returns whether they were the
+    /// last, and the work done.
     pub(crate) fn gather_triangles(
         &self,
         bounds: &Aabb,
-        choice: &Choice<'_>,
+        selection: &Choice<'_>,
         cursor: &mut GatherCursor,
         found: &mut heapless::VecView<Triangle>,
     ) -> (bool, u32) {
         let (slots, complete_up_to, mut work) = self.next_slots(bounds, cursor.slot);
-        let limit = work + EFFORT;
+        let limit = work + WORK_PER_CALL;
         for slot in slots {
             if slot != cursor.slot {
                 *cursor = GatherCursor { slot, scan: Scan::default() };
             }
             let shape = self.tables.shapes.values(self.storage.bytes())[slot as usize].unpack();
-            if !choice.takes(&shape) {
+            if !selection.includes(&shape) {
                 continue;
             }
-            let like = Triangle::new([[0.0; 3]; 3]).with_area(shape.area).with_solid(shape.solid);
-            let placed = self.place(&shape.geometry, &shape.transform);
+            let template =
+                Triangle::new([[0.0; 3]; 3]).with_area(shape.area).with_solid(shape.solid);
+            let posed = self.pose(&shape.geometry, &shape.transform);
             while !cursor.scan.is_done() {
                 if found.len() + 8 > found.capacity() || work > limit {
                     return (false, work);
                 }
-                work += placed.gather(bounds, &mut cursor.scan, choice.areas, like, found);
+                work += posed.gather(bounds, &mut cursor.scan, selection.areas, template, found);
             }
         }
         *cursor = GatherCursor { slot: complete_up_to, scan: Scan::default() };
         (complete_up_to as usize >= self.tables.shapes.usage().high_water, work)
     }
 
-    /// In order, the slots from `first` whose shapes reach `bounds`; the slot before which that
-    /// list is complete; and the work done.
+    /// Returns the next few slots from `first` on whose shapes overlap `bounds`, in order; the slot
+    /// before which that list is complete; and the work done.
     fn next_slots(&self, bounds: &Aabb, first: u32) -> (heapless::Vec<u32, 16>, u32, u32) {
         let bytes = self.storage.bytes();
         let mut slots = heapless::Vec::<u32, 16>::new();
         let mut complete_up_to = NONE;
-        let mut offer = |mut slot: u32| {
+        let mut keep_if_lowest = |mut slot: u32| {
             if slots.is_full()
                 && let Some(last) = slots.pop()
             {
@@ -155,52 +163,57 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             }
             let _ = slots.insert(slots.partition_point(|&other| other < slot), slot);
         };
-        let mut seen = 0;
+        let mut shapes_read = 0;
         let mut scan = Scan::default();
-        let nodes_read = scan.resume(self.tables.tree.nodes(bytes), bounds, EFFORT, |slot| {
-            if slot >= first {
-                offer(slot);
-            }
-            seen += 1;
-            seen < 2 * EFFORT
-        });
+        let nodes_read =
+            scan.resume(self.tables.tree.nodes(bytes), bounds, WORK_PER_CALL, |slot| {
+                if slot >= first {
+                    keep_if_lowest(slot);
+                }
+                shapes_read += 1;
+                shapes_read < 2 * WORK_PER_CALL
+            });
         if scan.is_done() {
-            return (slots, complete_up_to, nodes_read + seen);
+            debug_assert!(slots.is_sorted_by(|left, right| left < right));
+            debug_assert!(slots.iter().all(|slot| (first..complete_up_to).contains(slot)));
+            return (slots, complete_up_to, nodes_read + shapes_read);
         }
 
-        // So many shapes are here that reading slots in order is the quicker way to the next.
+        // So many shapes overlap the box that reading slots in order finds the next ones sooner.
         slots.clear();
         let mut slot = first;
-        while slot < first.saturating_add(EFFORT) && !slots.is_full() {
-            let own = self
+        while slot < first.saturating_add(WORK_PER_CALL) && !slots.is_full() {
+            let shape_bounds = self
                 .tables
                 .shapes
                 .handle_at(bytes, slot)
                 .and_then(|shape| self.shape_bounds(shape).ok());
-            if own.is_some_and(|own| own.overlaps(bounds)) {
+            if shape_bounds.is_some_and(|shape_bounds| shape_bounds.overlaps(bounds)) {
                 slots.extend([slot]);
             }
             slot += 1;
         }
-        (slots, slot, nodes_read + seen + (slot - first))
+        (slots, slot, nodes_read + shapes_read + (slot - first))
     }
 
-    pub(crate) fn edits(&self, choice: &Choice<'_>) -> u64 {
-        let [still, moving] = self.edits;
-        match choice.only {
-            Some(Motion::Static) => still,
-            Some(Motion::Dynamic) => moving,
-            None => still + moving,
+    /// How many edits there have been to shapes of the selected [`Motion`].
+    pub(crate) fn edits(&self, selection: &Choice<'_>) -> u64 {
+        let [static_edits, dynamic_edits] = self.edits;
+        match selection.only {
+            Some(Motion::Static) => static_edits,
+            Some(Motion::Dynamic) => dynamic_edits,
+            None => static_edits + dynamic_edits,
         }
     }
 
-    /// A number that changes when a chosen shape whose box reaches `bounds` comes, goes or changes.
-    pub(crate) fn fingerprint_of_shapes(&self, bounds: &Aabb, choice: &Choice<'_>) -> u64 {
+    /// A hash that changes when a selected shape whose box overlaps `bounds` is added, removed or
+    /// changed.
+    pub(crate) fn fingerprint_of_shapes(&self, bounds: &Aabb, selection: &Choice<'_>) -> u64 {
         let bytes = self.storage.bytes();
         let mut sum = 0_u64;
         traverse(self.tables.tree.nodes(bytes), bounds, 0.0, |slot, _, cutoff| {
             let shape = &self.tables.shapes.values(bytes)[slot as usize];
-            if !choice.takes(&shape.unpack()) {
+            if !selection.includes(&shape.unpack()) {
                 return cutoff;
             }
             let asset = Envelope::checksum(self.asset_of(&shape.geometry()));

@@ -1,5 +1,8 @@
-//! Keeping a navmesh current: tiles that come and go around points of interest, and that are baked
+//! Keeping a navmesh current: tiles are loaded and unloaded around points of interest, and baked
 //! again when the world changes.
+//!
+//! Foci, obstacles and a source of triangles come in. Tiles go out, into a navmesh, within a budget
+//! of work for each step.
 //!
 //! ```
 //! use trailcast::*;

@@ -1,36 +1,32 @@
-//! Streaming with no baker: stored tiles come and go around the foci.
+//! Streaming with no baker: stored tiles are loaded and unloaded around the foci.
 
-use super::{Focus, focus::Interest};
+use super::{Focus, focus::WantedTiles};
 use crate::{
-    error::{Error, Result},
+    error::{Error, Result, require},
     memory::{Storage, StorageMut},
     nav::NavMesh,
     tile::{TileCoord, TileRange},
 };
 
 impl<S: StorageMut, R: Storage> NavMesh<S, R> {
-    /// Unloads the tiles that the foci have left behind, and loads so many at most of those that
-    /// they want from its set, nearest first. Returns whether all are loaded.
+    /// Unloads the tiles that the foci have left behind, and loads up to `most_tiles` wanted tiles
+    /// from the navmesh's tile set, nearest first. Returns whether every wanted tile is loaded.
     ///
     /// # Errors
-    /// A focus is unsound, a tile is damaged, or the foci want more tiles than there are slots.
+    /// A focus is invalid, a tile is damaged, or the foci want more tiles than there are slots.
     pub fn load_around(&mut self, foci: &[Focus], most_tiles: usize) -> Result<bool> {
-        let interest = Interest::new(foci, self.grid(), self.extent())?;
-        self.unload_unless(|tile| interest.keeps(tile));
+        let wanted = WantedTiles::new(foci, self.grid(), self.extent())?;
+        self.unload_unless(|tile| wanted.keeps(tile));
         for _ in 0..most_tiles {
             let Some(tile) = self.next_wanted(foci)? else { return Ok(true) };
             let loaded = match self.load_tile(tile) {
                 Err(Error::Full { .. }) => {
-                    self.unload_unless(|tile| interest.wants(tile));
+                    self.unload_unless(|tile| wanted.wants(tile));
                     self.load_tile(tile)
                 }
                 loaded => loaded,
             };
-            crate::error::require(
-                loaded?,
-                "a navmesh that loads its own tiles",
-                "made with a set",
-            )?;
+            require(loaded?, "a navmesh that loads its own tiles", "made with a set")?;
         }
         Ok(self.next_wanted(foci)?.is_none())
     }
@@ -39,13 +35,14 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// [`Self::add_tile`], it streams tiles from a disk or a network.
     ///
     /// # Errors
-    /// A focus is unsound.
+    /// A focus is invalid.
     pub fn unload_unwanted(&mut self, foci: &[Focus]) -> Result<()> {
-        let interest = Interest::new(foci, self.grid(), self.extent())?;
-        self.unload_unless(|tile| interest.wants(tile));
+        let wanted = WantedTiles::new(foci, self.grid(), self.extent())?;
+        self.unload_unless(|tile| wanted.wants(tile));
         Ok(())
     }
 
+    /// Unloads every tile for which `stays` is false.
     pub(super) fn unload_unless(&mut self, stays: impl Fn(TileCoord) -> bool) {
         for index in (0..self.usage().tiles.used).rev() {
             if let Some(tile) = self.coord(index).filter(|&tile| !stays(tile)) {
@@ -59,11 +56,11 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     /// Of the [missing](Self::is_missing) tiles that the foci want, the nearest to one of them.
     ///
     /// # Errors
-    /// A focus is unsound.
+    /// A focus is invalid.
     pub fn next_wanted(&self, foci: &[Focus]) -> Result<Option<TileCoord>> {
-        let interest = Interest::new(foci, self.grid(), self.extent())?;
+        let wanted = WantedTiles::new(foci, self.grid(), self.extent())?;
         let nearest = |tiles: &mut dyn Iterator<Item = TileCoord>| {
-            tiles.filter(|&tile| self.is_missing(tile)).map(|tile| interest.remoteness(tile)).min()
+            tiles.filter(|&tile| self.is_missing(tile)).map(|tile| wanted.distance_key(tile)).min()
         };
         // However large a focus is, the work is bounded by the set or by the slots.
         let nearest_in = |range: TileRange| match self.tile_set() {
@@ -73,6 +70,6 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
             Some(_) => nearest(&mut range.iter()),
             None => nearest(&mut range.iter().take(self.usage().tiles.capacity + 1)),
         };
-        Ok(interest.ranges().filter_map(nearest_in).min().map(|(_, tile)| tile))
+        Ok(wanted.ranges().filter_map(nearest_in).min().map(|(_, tile)| tile))
     }
 }

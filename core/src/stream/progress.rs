@@ -5,14 +5,14 @@
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Progress {
-    /// The work done.
+    /// The work done, in the baker's units.
     pub work: u32,
-    /// How many tiles it baked to the end.
+    /// How many tiles the step finished baking.
     pub baked: usize,
     /// How many tiles are known to be missing or out of date.
     pub due: usize,
-    /// How many more are so because they failed. Each is tried again once it changes, or the
-    /// foci want other tiles.
+    /// How many other tiles are missing or out of date because they failed. A failed tile is tried
+    /// again once its geometry changes, or the foci want other tiles.
     pub failed: usize,
     /// Whether there is nothing left to do until the world or the foci change. Tiles that failed
     /// are still out of date.

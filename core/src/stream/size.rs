@@ -1,50 +1,54 @@
-//! What a streamer keeps, and how much room that takes.
+//! The capacities of a streamer, and the layout of its storage.
 
-use super::{obstacles::Obstacles, tile_table::Roster};
+use super::{obstacles::ObstacleTable, tile_table::TileTable};
 use crate::{
     error::{Limit, Result},
     memory::{Layout, Usage, addressable},
 };
 
-/// What a [`Streamer`](super::Streamer) has room for.
+/// The capacities of a [`Streamer`](super::Streamer), from which the size of its storage follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[must_use]
 pub struct StreamerSize {
     tiles: usize,
     obstacles: usize,
-    corners: usize,
+    max_outline_vertices: usize,
 }
 
 impl StreamerSize {
-    /// Room to keep so many tiles, as [`Focus::most_tiles`](super::Focus::most_tiles) counts them,
-    /// and so many obstacles of up to eight corners.
+    /// Room for `tiles` tiles, as [`Focus::most_tiles`](super::Focus::most_tiles) counts them, and
+    /// for `obstacles` obstacles of up to eight corners each.
     pub const fn new(tiles: usize, obstacles: usize) -> Self {
-        Self { tiles, obstacles, corners: 8 }
+        Self { tiles, obstacles, max_outline_vertices: 8 }
     }
 
-    /// With room for so many corners in each obstacle. Only prisms have any.
+    /// Sets the most corners that each obstacle's outline can have. Only prisms have an outline.
     pub const fn with_corners(self, corners: usize) -> Self {
-        Self { corners, ..self }
+        Self { max_outline_vertices: corners, ..self }
     }
 
-    /// The bytes of storage that such a streamer takes, or 0 if none can be so large.
+    /// The bytes of storage that a streamer of this size takes, or 0 if no streamer can be so
+    /// large.
     pub const fn storage_bytes(&self) -> usize {
-        if self.check().is_ok() { addressable(self.need()) } else { 0 }
+        if self.check().is_ok() { addressable(self.needed_bytes()) } else { 0 }
     }
 
     pub(super) const fn check(&self) -> Result<usize> {
         Limit::NavMeshTiles.check(self.tiles)
     }
 
-    pub(super) const fn need(&self) -> usize {
+    pub(super) const fn needed_bytes(&self) -> usize {
         let mut layout = Layout::MEASURE;
         self.lay_out(&mut layout);
         layout.bytes_with(0)
     }
 
-    pub(super) const fn lay_out(&self, layout: &mut Layout) -> (Roster, Obstacles) {
-        (Roster::new(layout, self.tiles), Obstacles::new(layout, self.obstacles, self.corners))
+    pub(super) const fn lay_out(&self, layout: &mut Layout) -> (TileTable, ObstacleTable) {
+        (
+            TileTable::new(layout, self.tiles),
+            ObstacleTable::new(layout, self.obstacles, self.max_outline_vertices),
+        )
     }
 }
 
@@ -57,6 +61,6 @@ pub struct StreamerUsage {
     pub tiles: Usage,
     /// Slots for obstacles.
     pub obstacles: Usage,
-    /// The bytes of its baker's scratch.
+    /// The bytes of the baker's scratch.
     pub scratch: Usage,
 }

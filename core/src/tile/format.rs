@@ -1,8 +1,9 @@
-//! A tile's bytes: a [`Header`], then polygons, portals, detail and groups.
+//! The stored format of a tile: a header, then polygons, border portals, detail meshes and the
+//! bounding boxes of groups of polygons.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Grid, Point, Side, TileCoord, turn};
+use super::{Grid, Placement, Point, Side, TileCoord, turn};
 use crate::{
     math::Vec3,
     memory::{Envelope, Format},
@@ -11,9 +12,10 @@ use crate::{
 pub(crate) const FORMAT: Format =
     Format { magic: *b"TCTL", version: 1, other_kind: "it is not a Trailcast tile" };
 
+/// The most vertices that a polygon has.
 pub(crate) const MAX_CORNERS: usize = 6;
 
-/// How many consecutive polygons a [`Group`] bounds.
+/// How many consecutive polygons share one bounding box.
 pub(crate) const GROUP_SIZE: usize = 16;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -22,13 +24,21 @@ pub(crate) struct Header {
     pub(crate) envelope: Envelope,
     pub(crate) grid: Grid,
     pub(crate) coord: TileCoord,
-    /// The level of cells that height 0 stands for.
+    /// The height in cells, above the grid's origin, that the tile's y = 0 stands for.
     pub(crate) base: i32,
+    /// The number of polygons.
     pub(crate) polygons: u32,
-    /// Where each side's portals end. They start where the side before ends.
+    /// Where each side's border portals end. They start where those of the side before end.
     pub(crate) portal_ends: [u16; 4],
-    /// Entries of the detail section. The number is even, so that the groups are aligned.
+    /// The number of entries in the detail section. It is even, so that the groups are aligned.
     pub(crate) details: u32,
+}
+
+impl Header {
+    #[inline]
+    pub(crate) fn placement(&self) -> Placement {
+        self.grid.placement(self.coord, self.base)
+    }
 }
 
 /// What lies beyond a polygon's edge.
@@ -37,7 +47,7 @@ pub(crate) enum Neighbor {
     Wall,
     /// A polygon of this tile.
     Polygon(u16),
-    /// The next tile, through the portals from this one on.
+    /// The adjacent tile, through the border portals that start at this index.
     Border(u16),
 }
 
@@ -53,7 +63,8 @@ impl Neighbor {
         }
     }
 
-    /// A packed border's first portal. Anything else gives a number that no portal has.
+    /// The index of a packed border's first portal. Any other packed neighbour gives an index that
+    /// no portal has.
     #[inline]
     pub(crate) const fn portal_in(packed: u16) -> u16 {
         packed ^ Self::BORDER
@@ -69,25 +80,27 @@ impl Neighbor {
     }
 }
 
-/// Strictly convex, and anticlockwise seen from above. It holds its own corners, so that a search
-/// reads one record for each polygon.
+/// A polygon, strictly convex and anticlockwise seen from above. It holds its own vertices, so that
+/// a search reads one record for each polygon.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct StoredPolygon {
-    /// Unused places repeat the first corner.
+    /// The vertices. Unused entries repeat the first.
     pub(crate) corners: [Point; MAX_CORNERS],
-    /// Packed [`Neighbor`]s. Edge `n` starts at corner `n`.
+    /// Packed [`Neighbor`]s. Edge `n` starts at vertex `n`.
     pub(crate) neighbors: [u16; MAX_CORNERS],
-    /// The lowest and highest y of its corners and its detail.
+    /// The lowest and highest y of the polygon's vertices and detail mesh.
     pub(crate) heights: [u16; 2],
-    /// Where its detail starts: first vertices, then triangles that number the corners and then
-    /// those vertices. With no triangles, the surface is a fan around the first corner.
+    /// Where the polygon's detail mesh starts in the detail section: added vertices, then
+    /// triangles. Triangles index the polygon's own vertices first, then the added ones. With no
+    /// triangles, the surface is a fan around the first vertex.
     pub(crate) detail_start: u32,
     pub(crate) detail_vertices: u16,
     pub(crate) detail_triangles: u16,
     pub(crate) tag: u32,
     pub(crate) region: u16,
     pub(crate) area: u8,
+    /// The number of vertices.
     pub(crate) len: u8,
 }
 
@@ -105,12 +118,12 @@ impl StoredPolygon {
         self.corners.get(..self.len.into()).unwrap_or_default()
     }
 
-    /// Edge `index`, which is under `len`.
+    /// The edge that starts at vertex `index`, which must be less than `len`.
     #[inline]
     pub(crate) fn edge(&self, index: usize) -> Edge {
-        let corner = |index: usize| *self.corners.get(index).unwrap_or(&self.corners[0]);
+        let vertex = |index: usize| *self.corners.get(index).unwrap_or(&self.corners[0]);
         let beyond = Neighbor::unpack(self.neighbors.get(index).copied().unwrap_or(u16::MAX));
-        Edge { from: corner(index), to: corner(index.wrapping_add(1)), beyond }
+        Edge { from: vertex(index), to: vertex(index.wrapping_add(1)), beyond }
     }
 
     #[inline]
@@ -126,6 +139,7 @@ impl StoredPolygon {
         self.neighbors.iter().rev().fold(0, is_open) & !(u32::MAX << (self.len % 8))
     }
 
+    /// The bounding box of the polygon and its detail mesh.
     #[inline]
     pub(crate) fn bounds(&self) -> Group {
         let [first, ..] = self.corners;
@@ -135,10 +149,11 @@ impl StoredPolygon {
         };
         self.corners
             .iter()
-            .fold(start, |bounds, &corner| bounds.union(Group { low: corner, high: corner }))
+            .fold(start, |bounds, &vertex| bounds.union(Group { low: vertex, high: vertex }))
     }
 
-    /// Its vertices and triangles within the tile's detail section.
+    /// The polygon's detail vertices and triangles, or `None` if they lie outside the tile's detail
+    /// section.
     #[inline]
     pub(crate) fn detail<'a>(&self, details: &'a [Point]) -> Option<(&'a [Point], &'a [[u16; 3]])> {
         let (vertices, rest) = details
@@ -147,8 +162,8 @@ impl StoredPolygon {
         Some((vertices, bytemuck::try_cast_slice(rest.get(..self.detail_triangles.into())?).ok()?))
     }
 
-    /// The edge on which a side of one of its detail triangles lies, if any. A detail vertex on an
-    /// edge may be rounded off it by one unit.
+    /// The polygon edge that a detail triangle's edge lies on, if any. A detail vertex on an edge
+    /// may be rounded off it by one unit.
     pub(crate) fn edge_under(&self, from: Point, to: Point) -> Option<Edge> {
         self.edges().find(|edge| {
             let [x, z] = edge.from.to(edge.to);
@@ -160,38 +175,41 @@ impl StoredPolygon {
         })
     }
 
-    /// Whether it shares more than an outline with another of its tile, seen from above.
+    /// Whether the interiors of two polygons of one tile overlap in 2D, by the separating axis
+    /// test.
     pub(crate) fn overlaps_in_plan(&self, other: &Self) -> bool {
-        let parts = |own: &Self, other: &Self| {
+        let has_separating_edge = |own: &Self, other: &Self| {
             own.edges().any(|edge| {
-                other.corners.iter().all(|&corner| turn(edge.from, edge.to, corner) <= 0)
+                other.corners.iter().all(|&vertex| turn(edge.from, edge.to, vertex) <= 0)
             })
         };
-        !parts(self, other) && !parts(other, self)
+        !has_separating_edge(self, other) && !has_separating_edge(other, self)
     }
 
-    /// Twice its area on the ground plane.
+    /// Twice the polygon's area in 2D.
     pub(crate) fn double_area(&self) -> i64 {
         self.edges().map(|edge| turn(self.corners[0], edge.from, edge.to)).sum()
     }
 }
 
-/// A stretch of an edge on the tile's border, with the heights at which agents cross it.
+/// A border portal: an interval of a polygon's edge on the tile's border, with the heights at which
+/// agents cross it.
 ///
-/// Both tiles measure the same crossings, and a stretch spans less than half the agent's height. So
-/// two stretches that face each other share a height if and only if they are the same floor,
-/// however hilly the ground and however many storeys there are.
+/// Both tiles measure the same heights along their border, and one portal's heights span less than
+/// half the agent's height. So two portals that face each other share a height if and only if they
+/// are on the same floor, however hilly the ground and however many storeys there are.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Portal {
+    /// The index of the polygon that the edge belongs to.
     pub(crate) polygon: u16,
     /// A [`Side`].
     pub(crate) side: u16,
     /// The ends of the whole edge along the side, lower first.
     pub(crate) edge: [u16; 2],
-    /// The ends of the stretch.
+    /// The ends of this portal's interval along the side, lower first.
     pub(crate) stretch: [u16; 2],
-    /// The lowest and highest crossing.
+    /// The lowest and highest y at which agents cross the interval.
     pub(crate) heights: [u16; 2],
 }
 
@@ -201,7 +219,8 @@ impl Portal {
         Side::West.turned(self.side.into())
     }
 
-    /// Whether it leads into `other`, whose tile's base is `rise` higher than this one's.
+    /// Whether this portal leads into `other`, whose tile's base is `rise` cells higher than this
+    /// tile's.
     #[inline]
     pub(crate) fn meets(&self, other: &Self, rise: i32) -> bool {
         let [low, high] = other.heights.map(|height| i32::from(height).wrapping_add(rise));
@@ -212,7 +231,8 @@ impl Portal {
     }
 }
 
-/// A box around polygons, so that a query can skip them together.
+/// A bounding box in a tile's units. One is stored for each group of polygons, so that a query can
+/// skip them together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Group {
@@ -225,7 +245,7 @@ impl Group {
         polygons.iter().map(StoredPolygon::bounds).reduce(Self::union).unwrap_or(Self::zeroed())
     }
 
-    /// How far a point in the tile's units is outside, on each axis.
+    /// How far a point in the tile's units is outside the box, on each axis.
     #[inline]
     pub(crate) fn gap_to(&self, point: Vec3) -> Vec3 {
         (self.low.to_vec3() - point).max(point - self.high.to_vec3()).max(Vec3::ZERO)
@@ -247,3 +267,51 @@ impl Group {
 
 const _: () = assert!(size_of::<Header>() == 112 && size_of::<StoredPolygon>() == 68);
 const _: () = assert!(size_of::<Portal>() == 16 && size_of::<Group>() == 12);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tile::fixtures::rectangle;
+
+    #[test]
+    fn neighbours_pack_to_known_words_and_back() {
+        for (neighbor, packed) in [
+            (Neighbor::Polygon(0), 0),
+            (Neighbor::Polygon(0x7fff), 0x7fff),
+            (Neighbor::Border(0), 0x8000),
+            (Neighbor::Border(0x7ffe), 0xfffe),
+            (Neighbor::Wall, 0xffff),
+        ] {
+            assert_eq!((neighbor.pack(), Neighbor::unpack(packed)), (packed, neighbor));
+        }
+    }
+
+    #[test]
+    fn open_edges_leave_out_walls_and_unused_entries() {
+        let mut polygon = rectangle([0, 0], [4, 4]);
+        polygon.neighbors = [3, 0xffff, 0x8001, 0xffff, 0, 0];
+        assert_eq!(polygon.open_edges(), 0b0101);
+    }
+
+    #[test]
+    fn rectangles_overlap_only_if_their_intervals_do_on_both_axes() {
+        let fixed = rectangle([3, 3], [6, 5]);
+        assert_eq!(fixed.double_area(), 12);
+        for x in 0..8 {
+            for z in 0..8 {
+                let expected = x < 6 && 3 < x + 2 && z < 5 && 3 < z + 1;
+                assert_eq!(fixed.overlaps_in_plan(&rectangle([x, z], [x + 2, z + 1])), expected);
+            }
+        }
+    }
+
+    #[test]
+    fn portals_meet_if_they_share_a_length_and_a_height() {
+        let portal = |stretch, heights| Portal { stretch, heights, ..Portal::zeroed() };
+        let own = portal([10, 20], [5, 7]);
+        assert!(own.meets(&portal([19, 30], [7, 9]), 0));
+        assert!(!own.meets(&portal([20, 30], [5, 7]), 0), "only an end is shared");
+        assert!(!own.meets(&portal([10, 20], [8, 9]), 0), "another floor");
+        assert!(own.meets(&portal([10, 20], [8, 9]), -1), "the same floor on a lower base");
+    }
+}

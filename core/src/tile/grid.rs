@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use wide::f32x4;
 
-use super::{Point, Side};
+use super::{Point, TileCoord, TileRange};
 use crate::{
     error::{Limit, Result, intact},
     math::{
@@ -11,122 +11,22 @@ use crate::{
     },
 };
 
-/// A tile's place in the grid. With z up, `z` counts along the world's -y.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[repr(C)]
-pub struct TileCoord {
-    /// The column.
-    pub x: i32,
-    /// The row.
-    pub z: i32,
-}
-
-impl TileCoord {
-    /// The tile in column `x` and row `z`.
-    pub const fn new(x: i32, z: i32) -> Self {
-        Self { x, z }
-    }
-
-    pub(crate) const fn beside(self, side: Side) -> Self {
-        let [x, z] = side.step();
-        Self::new(self.x.wrapping_add(x), self.z.wrapping_add(z))
-    }
-
-    pub(crate) const fn key(self) -> u64 {
-        (self.x as u32 as u64) << 32 | self.z as u32 as u64
-    }
-}
-
-impl core::fmt::Display for TileCoord {
-    fn fmt(&self, out: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        write!(out, "({}, {})", self.x, self.z)
-    }
-}
-
-/// A rectangle of tiles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[repr(C)]
-pub struct TileRange {
-    /// The tile with the smallest coordinates.
-    pub first: TileCoord,
-    /// The tile with the largest, which is included.
-    pub last: TileCoord,
-}
-
-impl TileRange {
-    /// No tile.
-    pub const EMPTY: Self = Self { first: TileCoord::new(0, 0), last: TileCoord::new(-1, -1) };
-
-    /// One tile alone.
-    pub(crate) const fn of(tile: TileCoord) -> Self {
-        Self { first: tile, last: tile }
-    }
-
-    /// Whether the tile is inside.
-    #[inline]
-    pub fn contains(&self, tile: TileCoord) -> bool {
-        (self.first.x..=self.last.x).contains(&tile.x)
-            && (self.first.z..=self.last.z).contains(&tile.z)
-    }
-
-    /// How many tiles are inside.
-    #[inline]
-    pub fn count(&self) -> u64 {
-        let along = |first: i32, last: i32| (i64::from(last) - i64::from(first) + 1).max(0) as u64;
-        along(self.first.x, self.last.x).saturating_mul(along(self.first.z, self.last.z))
-    }
-
-    /// Every tile inside, in [`TileCoord`]'s order.
-    pub fn iter(self) -> impl Iterator<Item = TileCoord> + Clone {
-        let Self { first, last } = self;
-        (first.x..=last.x).flat_map(move |x| (first.z..=last.z).map(move |z| TileCoord::new(x, z)))
-    }
-
-    /// This range and so many more tiles on every side.
-    pub(crate) fn grown(&self, tiles: i32) -> Self {
-        let moved =
-            |TileCoord { x, z }, by| TileCoord::new(x.saturating_add(by), z.saturating_add(by));
-        Self { first: moved(self.first, -tiles), last: moved(self.last, tiles) }
-    }
-
-    /// The smallest range that holds both.
-    pub(crate) fn union(&self, other: &Self) -> Self {
-        let hull = Self {
-            first: TileCoord::new(self.first.x.min(other.first.x), self.first.z.min(other.first.z)),
-            last: TileCoord::new(self.last.x.max(other.last.x), self.last.z.max(other.last.z)),
-        };
-        match (self.count(), other.count()) {
-            (0, _) => *other,
-            (_, 0) => *self,
-            _ => hull,
-        }
-    }
-
-    #[inline]
-    pub(crate) fn intersection(&self, other: &Self) -> Self {
-        Self {
-            first: TileCoord::new(self.first.x.max(other.first.x), self.first.z.max(other.first.z)),
-            last: TileCoord::new(self.last.x.min(other.last.x), self.last.z.min(other.last.z)),
-        }
-    }
-}
-
-/// What all the tiles of one navmesh have in common. [`BakeSettings::grid`](crate::BakeSettings::grid)
-/// makes one, and every tile carries its own. Two are equal if their settings bake the same tiles.
+/// What all the tiles of one navmesh have in common.
+/// [`BakeSettings::grid`](crate::BakeSettings::grid) makes a grid, and every tile carries a copy.
+/// Two grids are equal if their settings bake the same tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
 pub struct Grid {
-    /// With y up.
+    /// The world position of cell (0, 0, 0), with y up.
     pub(crate) origin: Vec3,
     pub(crate) cell_size: f32,
     pub(crate) cell_height: f32,
     /// The cell at which tile (0, 0) starts. It is (0, 0) unless there is only one tile.
     pub(crate) first_cell: [i32; 2],
+    /// A tile's width and depth in cells.
     pub(crate) tile_cells: [u16; 2],
-    /// No tile outside holds anything.
+    /// Every tile outside this range is empty.
     pub(crate) range: TileRange,
     pub(crate) agent_radius: f32,
     pub(crate) agent_height: f32,
@@ -137,7 +37,7 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// For measuring, which needs a grid and reads nothing of it.
+    /// A placeholder for sizing functions, which need a grid but read nothing from it.
     pub(crate) const NONE: Self = Self {
         origin: Vec3::ZERO,
         cell_size: 0.0,
@@ -173,12 +73,12 @@ impl Grid {
         self.agent_radius
     }
 
-    /// Its height.
+    /// The height of the agent for which the tiles are baked.
     pub fn agent_height(&self) -> f32 {
         self.agent_height
     }
 
-    /// The highest step that it climbs.
+    /// The highest step that the agent climbs.
     pub fn agent_climb(&self) -> f32 {
         self.agent_climb
     }
@@ -232,7 +132,8 @@ impl Grid {
         TileRange { first, last }.intersection(&self.range)
     }
 
-    /// That of a point beyond any tile is at ±2³⁰.
+    /// The tile above or below a point with y up. Coordinates are clamped to ±2³⁰, beyond any real
+    /// tile.
     #[inline]
     pub(crate) fn tile_at_y_up(&self, point: Vec3) -> TileCoord {
         let along = |offset: f32, first_cell: i32, side: u16| {
@@ -245,7 +146,7 @@ impl Grid {
         TileCoord::new(along(offset.x, x, width), along(offset.z, z, depth))
     }
 
-    /// The same for two points, in the time of one.
+    /// [`Self::tile_at_y_up`] for two points in one SIMD pass.
     #[inline(always)]
     fn tiles_at(&self, [first, second]: [Vec3; 2]) -> [TileCoord; 2] {
         let twice = |x: f32, z: f32| f32x4::from_array([x, z, x, z]);
@@ -274,25 +175,26 @@ impl Grid {
         [first(0, tile.x), first(1, tile.z)]
     }
 
-    /// A cell is `1 << subcell_bits` units of a [`Point`] wide: as fine as keeps a tile within 2¹⁵.
+    /// A cell is `1 << subcell_bits` subcells wide. Subcells are the x and z units of a tile's
+    /// vertices, and are as fine as keeps a tile within 2¹⁵ of them.
     #[inline]
     pub(crate) fn subcell_bits(&self) -> u32 {
         (self.tile_cells[0].max(self.tile_cells[1]).max(2) - 1).leading_zeros().saturating_sub(1)
     }
 
-    /// A tile's sides in the units of a [`Point`].
+    /// A tile's width and depth in subcells.
     #[inline]
     pub(crate) fn tile_subcells(&self) -> [u16; 2] {
         self.tile_cells.map(|cells| cells << self.subcell_bits())
     }
 
-    /// The world's width of one of those units.
+    /// The width of a subcell in world units.
     #[inline]
     pub(crate) fn subcell_size(&self) -> f32 {
         self.cell_size / (1 << self.subcell_bits()) as f32
     }
 
-    /// Where a tile lies, given the level of cells that its height 0 stands for.
+    /// The transform of a tile whose y = 0 lies `base` cells above the grid's origin.
     #[inline]
     pub(crate) fn placement(&self, tile: TileCoord, base: i32) -> Placement {
         let [x, z] = self.first_cell_of(tile);
@@ -309,7 +211,7 @@ impl Grid {
     pub(crate) fn check(&self) -> Result<()> {
         let lengths = [self.cell_size, self.cell_height, self.agent_height];
         let margins = [self.agent_radius, self.agent_climb];
-        let sound = self.origin.all_within(Vec3::splat(MAX_COORDINATE))
+        let is_valid = self.origin.all_within(Vec3::splat(MAX_COORDINATE))
             && lengths.iter().all(|length| (1e-9..=MAX_COORDINATE).contains(length))
             && margins.iter().all(|margin| (0.0..=MAX_COORDINATE).contains(margin))
             && self
@@ -317,39 +219,109 @@ impl Grid {
                 .iter()
                 .all(|&cells| (1..=Limit::TileSide.maximum()).contains(&cells.into()))
             && self.z_is_up <= 1;
-        intact(sound, "its grid is impossible")
+        intact(is_valid, "its grid is impossible")
     }
 }
 
-/// Converts between a tile's own units and the world with y up.
+/// Converts between a tile's local units and world space with y up.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Placement {
     origin: Vec3,
     first_cell: Vec3,
+    /// One local unit on each axis, in cells.
     unit: Vec3,
+    /// One cell on each axis, in world units.
     cell: Vec3,
 }
 
 impl Placement {
-    /// Counting cells first gives a point on a border the same bits from both its tiles.
+    /// Converts a local position to world space. Going through cells gives a point on a border the
+    /// same bits from both its tiles.
     #[inline]
     pub(crate) fn place(&self, local: Vec3) -> Vec3 {
         (local * self.unit + self.first_cell) * self.cell + self.origin
     }
 
+    /// Converts a stored vertex to world space.
     #[inline]
     pub(crate) fn point(&self, point: Point) -> Vec3 {
         self.place(point.to_vec3())
     }
 
+    /// Converts a world position to the tile's units.
     #[inline]
     pub(crate) fn localize(&self, point: Vec3) -> Vec3 {
         ((point - self.origin) / self.cell - self.first_cell) / self.unit
     }
 
-    /// The world's length of one of the tile's units, on each axis.
+    /// The length of one local unit in world units, on each axis.
     #[inline]
     pub(crate) fn scale(&self) -> Vec3 {
         self.unit * self.cell
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tile::fixtures::{GRID, TILE_SIDE};
+
+    #[test]
+    fn a_point_on_a_border_belongs_to_the_higher_tile() {
+        assert_eq!(GRID.tile_at([1.0, 5.0, 2.0]), TileCoord::new(0, 0));
+        assert_eq!(GRID.tile_at([0.99, 5.0, 10.0]), TileCoord::new(-1, 1));
+        assert_eq!(GRID.tile_at([-7.0, 5.0, -6.01]), TileCoord::new(-1, -2));
+    }
+
+    #[test]
+    fn with_z_up_rows_count_along_minus_y() {
+        let grid = Grid { z_is_up: 1, ..GRID };
+        assert_eq!(grid.tile_at([10.0, -19.0, 100.0]), TileCoord::new(1, 2));
+    }
+
+    #[test]
+    fn the_simd_lookup_agrees_with_the_plain_one() {
+        let values = [-1e30, -7.0, -6.0, 0.99, 1.0, 2.0, 9.0, 12_345.6, 1e30];
+        for x in values {
+            for z in values {
+                let points = [Vec3::new(x, 0.0, z), Vec3::new(z, 0.0, x)];
+                assert_eq!(GRID.tiles_at(points), points.map(|point| GRID.tile_at_y_up(point)));
+            }
+        }
+    }
+
+    #[test]
+    fn the_tiles_in_a_box_are_clipped_to_the_grid() {
+        let tiles = GRID.tiles_in(&Aabb::new([0., 0., 3.], [1e6, 0., 11.]));
+        assert_eq!((tiles.first, tiles.last), (TileCoord::new(-1, 0), TileCoord::new(9, 1)));
+        assert_eq!(GRID.tiles_in(&Aabb::EMPTY).count(), 0);
+    }
+
+    #[test]
+    fn subcells_are_the_finest_that_fit_in_fifteen_bits() {
+        for cells in 2..=Limit::TileSide.maximum() as u16 {
+            let [side, _] = Grid { tile_cells: [cells, 1], ..GRID }.tile_subcells();
+            assert!(TILE_SIDE / 2 < side && side <= TILE_SIDE, "{cells} cells");
+        }
+    }
+
+    #[test]
+    fn a_placement_converts_both_ways() {
+        let placement = GRID.placement(TileCoord::new(1, -1), 4);
+        let local = Point { x: TILE_SIDE / 2, y: 2, z: TILE_SIDE / 4 };
+        assert_eq!(placement.point(local), Vec3::new(13.0, 1.5, -4.0));
+        assert_eq!(placement.localize(Vec3::new(13.0, 1.5, -4.0)), local.to_vec3());
+    }
+
+    #[test]
+    fn two_tiles_give_a_point_on_their_border_the_same_bits() {
+        let grid = Grid { origin: Vec3::splat(0.123), cell_size: 0.3, ..GRID };
+        for x in -9..9 {
+            let west =
+                grid.placement(TileCoord::new(x, 3), 0).point(Point { x: TILE_SIDE, y: 7, z: 99 });
+            let east =
+                grid.placement(TileCoord::new(x + 1, 3), 5).point(Point { x: 0, y: 2, z: 99 });
+            assert_eq!(west, east);
+        }
     }
 }

@@ -11,23 +11,24 @@ use crate::{
 /// The flags that polygons and links have until they are given others.
 pub const DEFAULT_FLAGS: u32 = 1;
 
-/// A way from one place to another that isn't walked: a jump, a ladder, a lift.
+/// An off-mesh link: a connection between two points that isn't walked, such as a jump, a ladder or
+/// a lift.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Link {
-    /// The caller's name for it, unique in the navmesh.
+    /// The caller's id for the link, unique in the navmesh.
     pub id: u32,
-    /// Where it starts and where it ends, any number of tiles apart.
+    /// The link's start and end, which may be any number of tiles apart.
     pub ends: [Vec3; 2],
-    /// Each end joins the nearest ground within this distance on each level axis, and within this
-    /// plus the agent's climb up or down.
+    /// Each end attaches to the nearest ground within this distance on each horizontal axis, and
+    /// within this distance plus the agent's climb up or down.
     pub radius: f32,
-    /// Whether it can be taken from its end to its start too.
+    /// Whether the link can also be taken from its end to its start.
     pub is_two_way: bool,
-    /// Taking it costs its length times this area's cost.
+    /// Taking the link costs its length times this area's cost.
     pub area: Area,
-    /// What filters include or exclude it by.
+    /// The flags by which filters include or exclude the link.
     pub flags: u32,
 }
 
@@ -55,23 +56,24 @@ impl Link {
         Self { flags, ..self }
     }
 
-    /// Says whether a navmesh would take it.
+    /// Checks the link as a navmesh would when it is added.
     ///
     /// # Errors
     /// An end or the radius is out of range, or the area is [`Area::BLOCKED`].
     pub fn validate(&self) -> Result<()> {
         self.ends.iter().try_for_each(|end| end.checked("a link's end").map(drop))?;
-        let is_sound = (0.0..=MAX_COORDINATE).contains(&self.radius);
-        require(is_sound, "a link's radius", "from zero to 1e9")?;
+        let is_in_range = (0.0..=MAX_COORDINATE).contains(&self.radius);
+        require(is_in_range, "a link's radius", "from zero to 1e9")?;
         require(self.area.id() < Area::COUNT, "a link's area", "from 0 to 63")
     }
 }
 
+/// A [`Link`] as a tile set stores it.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct StoredLink {
     pub(crate) id: u32,
-    /// In the world's own axes.
+    /// In world space, whichever axis is up.
     pub(crate) ends: [Vec3; 2],
     pub(crate) radius: f32,
     pub(crate) flags: u32,
@@ -92,5 +94,35 @@ impl StoredLink {
     pub(crate) fn unpack(&self) -> Link {
         let Self { id, ends, radius, flags, area, is_two_way, .. } = *self;
         Link { id, ends, radius, is_two_way: is_two_way != 0, area: Area(area), flags }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_is_stored_as_ten_known_words() {
+        let link =
+            Link::two_way(7, [1., 2., 3.], [4., 5., 6.], 0.5).with_flags(9).with_area(Area(5));
+        let stored = StoredLink::new(&link);
+        let words: [u32; 10] = bytemuck::cast(stored);
+        assert_eq!(words[1..8], [1., 2., 3., 4., 5., 6., 0.5].map(f32::to_bits));
+        assert_eq!((words[0], words[8], words[9].to_ne_bytes()), (7, 9, [5, 1, 0, 0]));
+        assert_eq!(stored.unpack(), link);
+    }
+
+    #[test]
+    fn a_link_with_a_bad_end_radius_or_area_is_refused() {
+        let link = Link::one_way(0, [0.0; 3], [1.0; 3], 0.0);
+        assert_eq!(link.validate(), Ok(()));
+        for bad in [
+            Link { ends: [Vec3::ZERO, Vec3::splat(f32::NAN)], ..link },
+            Link { radius: -1.0, ..link },
+            Link { radius: f32::INFINITY, ..link },
+            link.with_area(Area::BLOCKED),
+        ] {
+            assert!(bad.validate().is_err(), "{bad:?}");
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! Baked tiles, and sets of them: all that baking and navigation share.
+//! Baked tiles, and sets of them: all that baking and navigation share. The baker's bytes come in,
+//! and checked views of their polygons and links go out.
 //!
 //! [`TileSet::bake`] bakes a level in one call. Here two threads share the work, and the result is
 //! saved and opened again.
@@ -31,9 +32,12 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-// Inside a tile y is up and all coordinates are small integers, so every test of orientation is
-// exact. "Plan" means the ground plane, x and z.
+// Inside a tile y is up and all coordinates are small integers, so every orientation test is exact.
+// "2D" means the ground plane, x and z.
 
+mod coord;
+#[cfg(test)]
+mod fixtures;
 mod format;
 mod grid;
 mod link;
@@ -44,7 +48,8 @@ mod subset;
 mod validate;
 mod view;
 
-pub use grid::{Grid, TileCoord, TileRange};
+pub use coord::{TileCoord, TileRange};
+pub use grid::Grid;
 pub use link::{DEFAULT_FLAGS, Link};
 pub use polygon::Polygon;
 pub use set::TileSet;

@@ -1,10 +1,11 @@
-//! Points in a tile's own small integers, and the sides of its cells.
+//! Vertices in a tile's integer units, exact 2D predicates on them, and the four sides of a cell or
+//! a tile.
 
 use bytemuck::{Pod, Zeroable};
 
 use crate::math::{Vec2, Vec3};
 
-/// A place in a tile: x and z in fractions of a cell from its corner, y in cells above its base.
+/// A position in a tile: x and z in subcells from the tile's origin, and y in cells above its base.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Point {
@@ -14,19 +15,19 @@ pub(crate) struct Point {
 }
 
 impl Point {
-    /// The point on the ground plane. It orders as a scan of rows does.
+    /// The point's x and z packed into one key, which sorts by row and then by column.
     #[inline]
     pub(crate) fn plan(self) -> u32 {
         u32::from(self.z) << 16 | u32::from(self.x)
     }
 
-    /// From here to `other`, on the ground plane.
+    /// The 2D vector from this point to `other`.
     #[inline]
     pub(crate) fn to(self, other: Self) -> [i64; 2] {
         [i64::from(other.x) - i64::from(self.x), i64::from(other.z) - i64::from(self.z)]
     }
 
-    /// On the ground plane, the dot product of the ways from here to two points.
+    /// The 2D dot product of the vectors from this point to `first` and to `second`.
     #[inline]
     pub(crate) fn dot(self, first: Self, second: Self) -> i64 {
         let first = self.to(first);
@@ -34,7 +35,7 @@ impl Point {
         first[0] * second[0] + first[1] * second[1]
     }
 
-    /// The same point, given that it is in whole cells.
+    /// Converts x and z from whole cells to subcells, of which a cell has `1 << bits`.
     #[inline]
     pub(crate) fn in_subcells(self, bits: u32) -> Self {
         Self { x: self.x << bits, z: self.z << bits, ..self }
@@ -51,8 +52,8 @@ impl Point {
     }
 }
 
-/// Twice the triangle's area on the ground plane: positive if it runs anticlockwise seen from
-/// above.
+/// The 2D orientation test: twice the triangle's signed area, positive if it runs anticlockwise
+/// seen from above.
 #[inline]
 pub(crate) fn turn(a: Point, b: Point, c: Point) -> i64 {
     let ab = a.to(b);
@@ -76,12 +77,13 @@ pub(crate) enum Side {
 impl Side {
     pub(crate) const ALL: [Self; 4] = [Self::West, Self::North, Self::East, Self::South];
 
-    /// The side that comes `quarters` later.
+    /// The side that comes `quarters` quarter turns later.
     #[inline]
     pub(crate) const fn turned(self, quarters: usize) -> Self {
         Self::ALL[(self as usize + quarters) % 4]
     }
 
+    /// The x and z offsets of the neighbour across this side.
     #[inline]
     pub(crate) const fn step(self) -> [i32; 2] {
         [[-1, 0], [0, 1], [1, 0], [0, -1]][self as usize]
@@ -107,5 +109,51 @@ impl Side {
             Self::East => point.x == size[0],
             Self::South => point.z == 0,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const fn at(x: u16, z: u16) -> Point {
+        Point { x, y: 0, z }
+    }
+
+    #[test]
+    fn orientation_is_the_shoelace_area_even_at_the_largest_coordinates() {
+        let values = [0, 1, u16::MAX - 1, u16::MAX];
+        let points = values.map(|x| values.map(|z| at(x, z))).concat();
+        let term = |a: Point, b: Point| {
+            i128::from(a.z) * i128::from(b.x) - i128::from(a.x) * i128::from(b.z)
+        };
+        for &a in &points {
+            for &b in &points {
+                for &c in &points {
+                    assert_eq!(i128::from(turn(a, b, c)), term(a, b) + term(b, c) + term(c, a));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_sides_run_anticlockwise_and_each_steps_outwards() {
+        let start = |side: Side| at(side.start()[0] as u16, side.start()[1] as u16);
+        for side in Side::ALL {
+            let [from, to, next] = [0, 1, 2].map(|quarters| start(side.turned(quarters)));
+            assert_eq!(turn(from, to, next), 1);
+            assert!(
+                side.holds(from, [1, 1]) && side.holds(to, [1, 1]) && !side.holds(next, [1, 1])
+            );
+            assert_ne!(side.along(from), side.along(to));
+            assert_eq!(next.to(to), side.step().map(i64::from));
+        }
+    }
+
+    #[test]
+    fn keys_sort_by_row_then_column_and_ignore_height() {
+        let sorted = [at(0, 0), at(u16::MAX, 0), at(0, 1), at(1, 1)];
+        assert!(sorted.is_sorted_by(|left, right| left.plan() < right.plan()));
+        assert_eq!(Point { x: 3, y: 9, z: 4 }.plan(), at(3, 4).plan());
     }
 }

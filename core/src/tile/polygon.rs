@@ -1,4 +1,4 @@
-//! One polygon of a tile, and the height of the ground within it.
+//! One polygon of a tile with its detail mesh, which gives the height of the ground within it.
 #![deny(clippy::indexing_slicing)]
 
 use super::{Header, Neighbor, Point, StoredPolygon};
@@ -12,7 +12,9 @@ use crate::{
 pub struct Polygon<'a> {
     header: &'a Header,
     pub(crate) stored: &'a StoredPolygon,
+    /// The vertices that the detail mesh adds to the polygon's own.
     vertices: &'a [Point],
+    /// The detail mesh's triangles. With none, the surface is a fan around the first vertex.
     triangles: &'a [[u16; 3]],
 }
 
@@ -23,24 +25,25 @@ impl<'a> Polygon<'a> {
         Self { header, stored, vertices, triangles }
     }
 
-    /// Its three to six corners, anticlockwise seen from above.
+    /// The polygon's three to six vertices, anticlockwise seen from above.
     pub fn corners(&self) -> impl ExactSizeIterator<Item = Vec3> + use<'a> {
         let to_world = self.to_world();
-        self.stored.corners().iter().map(move |&corner| to_world(corner))
+        self.stored.corners().iter().map(move |&vertex| to_world(vertex))
     }
 
-    /// Triangles that cover the polygon and follow the ground's height.
+    /// The detail mesh: triangles that cover the polygon and follow the ground's height.
     pub fn surface(&self) -> impl Iterator<Item = [Vec3; 3]> + use<'a> {
         let to_world = self.to_world();
         self.detail().map(move |triangle| triangle.map(&to_world))
     }
 
-    /// The polygon's edges as they run along that surface, and whether the navmesh ends at each.
+    /// The polygon's edges as they run along its [surface](Self::surface), and whether each is a
+    /// wall, where the navmesh ends.
     pub fn outline(&self) -> impl Iterator<Item = ([Vec3; 2], bool)> + use<'a> {
         self.rim().map(|(ends, beyond)| (ends, beyond == Neighbor::Wall))
     }
 
-    /// The same edges, and what lies beyond each.
+    /// The edges of [`Self::outline`], each with the neighbour beyond it.
     pub(crate) fn rim(&self) -> impl Iterator<Item = ([Vec3; 2], Neighbor)> + use<'a> {
         let stored = self.stored;
         let to_world = self.to_world();
@@ -50,7 +53,7 @@ impl<'a> Polygon<'a> {
         })
     }
 
-    /// The same polygon without its detail.
+    /// The same polygon without its detail mesh.
     pub(crate) fn flat(&self) -> Self {
         Self { vertices: &[], triangles: &[], ..*self }
     }
@@ -60,7 +63,7 @@ impl<'a> Polygon<'a> {
         Area(self.stored.area)
     }
 
-    /// The tag of the [`Volume`](crate::Volume) that it lies in, or 0.
+    /// The tag of the [`Volume`](crate::Volume) that the polygon lies in, or 0.
     pub fn tag(&self) -> u32 {
         self.stored.tag
     }
@@ -71,7 +74,7 @@ impl<'a> Polygon<'a> {
         move |point| up.to_world(placement.point(point))
     }
 
-    /// The surface in the tile's units.
+    /// The detail mesh's triangles, in the tile's units.
     #[inline]
     pub(crate) fn detail(self) -> impl Iterator<Item = [Point; 3]> + Clone + use<'a> {
         self.detail_indices().map(move |[a, b, c]| [self.vertex(a), self.vertex(b), self.vertex(c)])
@@ -83,17 +86,17 @@ impl<'a> Polygon<'a> {
         self.triangles.iter().copied().chain((2..fan).map(|last| [0, last - 1, last]))
     }
 
-    /// A corner, or after those a detail vertex.
+    /// A vertex of the detail mesh. The polygon's own vertices are numbered first.
     #[inline]
     pub(super) fn vertex(&self, index: u16) -> Point {
-        let corners = self.stored.corners();
+        let own = self.stored.corners();
         let index = usize::from(index);
-        let added = || self.vertices.get(index.wrapping_sub(corners.len()));
-        corners.get(index).or_else(added).copied().unwrap_or_default()
+        let added = || self.vertices.get(index.wrapping_sub(own.len()));
+        own.get(index).or_else(added).copied().unwrap_or_default()
     }
 
-    /// The surface's height at a point in the tile's units. The point may be a rounding error
-    /// outside every triangle, so the one that it is least outside is used.
+    /// The detail mesh's height at a point in the tile's units. The point may be a rounding error
+    /// outside every triangle, so the triangle that it is least outside is used.
     pub(crate) fn height_at(self, point: Vec3) -> f32 {
         let [lowest, highest] = self.stored.heights.map(f32::from);
         let mut height = lowest;
@@ -102,17 +105,18 @@ impl<'a> Polygon<'a> {
             return height;
         }
         for [a, b, c] in self.detail_indices() {
-            let corner = |index| self.vertex(index).to_vec3() - Vec3::new(point.x, 0.0, point.z);
-            let a = corner(a);
-            let b = corner(b);
-            let c = corner(c);
+            let relative = |index| self.vertex(index).to_vec3() - Vec3::new(point.x, 0.0, point.z);
+            let a = relative(a);
+            let b = relative(b);
+            let c = relative(c);
             let weights = Vec3::new(b.cross(c).y, c.cross(a).y, a.cross(b).y);
             let area = weights.x + weights.y + weights.z;
             let margin = min(min(weights.x, weights.y), weights.z) / area;
             if area > 0.0 && margin > best_margin {
                 let weights = weights.max(Vec3::ZERO);
                 let total = max(weights.x + weights.y + weights.z, area);
-                (height, best_margin) = (weights.dot(Vec3::new(a.y, b.y, c.y)) / total, margin);
+                height = weights.dot(Vec3::new(a.y, b.y, c.y)) / total;
+                best_margin = margin;
                 if margin >= 0.0 {
                     break;
                 }

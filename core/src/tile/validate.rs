@@ -1,4 +1,5 @@
-//! The full check of a tile's geometry, for tests and tools. It is exact but for heights.
+//! The full check of a tile's geometry, for tests and tools. All but the comparison of heights is
+//! in exact integers.
 
 use super::{Edge, GROUP_SIZE, Group, Neighbor, Polygon, StoredPolygon, Tile, turn};
 use crate::{
@@ -7,9 +8,9 @@ use crate::{
 };
 
 impl Tile<'_> {
-    /// Checks all that [`Self::from_bytes`] does, and that the geometry is sound: convex polygons
-    /// of some area that don't overlap, symmetric adjacency, portals that cover their edges, and
-    /// detail triangles that cover their polygon. It can take quadratic time.
+    /// Checks all that [`Self::from_bytes`] does, and that the geometry is valid: convex,
+    /// non-degenerate polygons that don't overlap, symmetric adjacency, border portals that cover
+    /// their edges, and detail triangles that cover their polygon. It can take quadratic time.
     ///
     /// # Errors
     /// [`Error::Damaged`](crate::Error::Damaged), with the first fault found.
@@ -29,6 +30,8 @@ impl Tile<'_> {
         Ok(())
     }
 
+    /// Whether an edge's neighbour links back to polygon `index`, or for a border edge, whether its
+    /// portals cover it with no gap.
     fn is_mutual(&self, index: u16, edge: &Edge) -> bool {
         match edge.beyond {
             Neighbor::Wall => true,
@@ -51,7 +54,7 @@ impl Tile<'_> {
         }
     }
 
-    /// Polygons overlap if they share ground in plan and are too near in height to be two storeys.
+    /// Polygons overlap if they intersect in 2D and are too near in height to be two storeys.
     fn overlaps_a_later_polygon(&self, index: usize, polygon: Polygon<'_>) -> bool {
         let grid = self.grid();
         let too_near = min(grid.agent_climb, 0.5 * grid.agent_height) / grid.cell_height;
@@ -73,21 +76,23 @@ impl Tile<'_> {
     }
 }
 
-/// Every other corner is strictly inside every edge, which also rules out a star.
+/// Whether each edge has all the other vertices strictly on its inner side, which also rules out a
+/// star.
 fn is_convex(polygon: &StoredPolygon) -> bool {
     polygon.edges().all(|edge| {
         let inside =
-            polygon.corners().iter().filter(|&&corner| turn(edge.from, edge.to, corner) > 0);
+            polygon.corners().iter().filter(|&&vertex| turn(edge.from, edge.to, vertex) > 0);
         inside.count() == polygon.corners().len() - 2
     })
 }
 
-/// The middle of the ground that two convex polygons share in plan, if that has any area.
+/// A point inside the 2D intersection of two convex polygons, if that intersection has any area.
 fn shared_point(first: &StoredPolygon, second: &StoredPolygon) -> Option<Vec3> {
     if !first.overlaps_in_plan(second) {
         return None;
     }
-    // The shared polygon's outline is made of the pieces of each one's edges inside the other.
+    // The intersection's outline is made of each polygon's edges, clipped to the other polygon. The
+    // midpoints of those pieces are averaged.
     let mut sum = Vec3::ZERO;
     let mut count = 0.0;
     for (edges, clip) in [(first, second), (second, first)] {
@@ -113,13 +118,13 @@ fn shared_point(first: &StoredPolygon, second: &StoredPolygon) -> Option<Vec3> {
     Some(sum / count)
 }
 
-/// Triangles that all face up cover a polygon exactly once if their edges cancel in pairs, but for
-/// some that make one lap of its outline.
+/// Whether the detail mesh covers its polygon exactly once. Triangles that all face up do so if
+/// their edges cancel in pairs, apart from edges that make one lap of the polygon's outline.
 fn is_covered(polygon: Polygon<'_>) -> bool {
     let stored = polygon.stored;
     let mut laps = 0;
     let edges = || polygon.detail_indices().flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]);
-    let is_sound = |(from, to): (u16, u16)| {
+    let is_valid = |(from, to): (u16, u16)| {
         let count = |[same, reverse]: [u32; 2], edge| {
             [same + u32::from(edge == (from, to)), reverse + u32::from(edge == (to, from))]
         };
@@ -130,5 +135,38 @@ fn is_covered(polygon: Polygon<'_>) -> bool {
         let is_in_range = (stored.heights[0]..=stored.heights[1]).contains(&from.y);
         same == 1 && is_in_range && (reverse == 1 || stored.edge_under(from, to).is_some())
     };
-    polygon.detail().all(|[a, b, c]| turn(a, b, c) > 0) && edges().all(is_sound) && laps == 1
+    polygon.detail().all(|[a, b, c]| turn(a, b, c) > 0) && edges().all(is_valid) && laps == 1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        error::Error,
+        tile::{
+            TileCoord,
+            fixtures::{rectangle, two_halves},
+        },
+    };
+
+    fn validate(edit: fn(&mut [StoredPolygon; 2])) -> Result<()> {
+        Tile::from_bytes(&two_halves(TileCoord::new(0, 0), edit)).unwrap().validate()
+    }
+
+    #[test]
+    fn the_validator_names_faults_that_the_load_check_passes() {
+        assert_eq!(validate(|_| {}), Ok(()));
+        assert_eq!(
+            validate(|[west, _]| west.corners.swap(1, 2)),
+            Err(Error::Damaged("a polygon isn't convex"))
+        );
+        assert_eq!(
+            validate(|[_, east]| east.neighbors[0] = Neighbor::Wall.pack()),
+            Err(Error::Damaged("adjacency isn't symmetric"))
+        );
+        assert_eq!(
+            validate(|both| *both = [rectangle([0, 0], [8, 8]), rectangle([4, 4], [9, 9])]),
+            Err(Error::Damaged("two polygons overlap"))
+        );
+    }
 }

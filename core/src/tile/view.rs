@@ -1,4 +1,4 @@
-//! A tile used in place, and the check that makes that safe.
+//! A view of a tile's bytes in place, and the load check that makes the view safe to query.
 #![deny(clippy::indexing_slicing)]
 
 use core::ops::Range;
@@ -16,15 +16,15 @@ use crate::{
 /// One square of a navmesh, in one run of bytes that is never written.
 #[derive(Clone, Copy, Debug)]
 pub struct Tile<'a> {
-    /// They may run on past its end.
+    /// The bytes from the tile's start, which may run on past its end.
     bytes: &'a [u8],
     pub(crate) header: &'a Header,
     pub(crate) polygons: &'a [StoredPolygon],
 }
 
 impl<'a> Tile<'a> {
-    /// Checks the tile at the start of `bytes`, in linear time. After that no query on it can panic
-    /// or loop. [`Self::validate`] checks its geometry too.
+    /// Checks the tile at the start of `bytes`, in linear time. No query on a tile that passes can
+    /// panic or loop. [`Self::validate`] checks the geometry too.
     ///
     /// # Errors
     /// The bytes are misaligned, cut short, damaged or of another kind or version.
@@ -36,22 +36,24 @@ impl<'a> Tile<'a> {
         let Header { grid, coord, portal_ends, .. } = tile.header;
         grid.check()?;
         intact(grid.range.contains(*coord), "it lies outside its grid")?;
-        let counts = [tile.polygons.len(), tile.portals().len()];
+        let polygon_count = tile.polygons.len();
         intact(
-            counts.iter().all(|&count| count <= Limit::TilePolygons.maximum()),
+            [polygon_count, tile.portals().len()]
+                .iter()
+                .all(|&count| count <= Limit::TilePolygons.maximum()),
             "it is too large",
         )?;
         intact(portal_ends.is_sorted(), "its portals are out of order")?;
         for side in Side::ALL {
-            let sound = |portal: &Portal| {
-                portal.side == side as u16 && usize::from(portal.polygon) < counts[0]
+            let is_valid = |portal: &Portal| {
+                portal.side == side as u16 && usize::from(portal.polygon) < polygon_count
             };
-            intact(tile.portals_on(side).iter().all(sound), "a portal is out of range")?;
+            intact(tile.portals_on(side).iter().all(is_valid), "a portal is out of range")?;
         }
         let mut details_seen = 0;
         for polygon in tile.polygons {
             tile.check_polygon(polygon)?;
-            // If polygons could share their detail, this check would not be linear.
+            // If polygons could share their detail meshes, this check would not be linear.
             details_seen +=
                 usize::from(polygon.detail_vertices) + usize::from(polygon.detail_triangles);
             intact(details_seen <= tile.details().len(), "its polygons share detail")?;
@@ -64,10 +66,10 @@ impl<'a> Tile<'a> {
         let inside = |point: &Point| point.x <= width && point.z <= depth;
         let len = usize::from(polygon.len);
         let mut unused = polygon.corners.iter().skip(len);
-        let closed =
-            (3..=MAX_CORNERS).contains(&len) && unused.all(|&corner| corner == polygon.corners[0]);
+        let is_padded =
+            (3..=MAX_CORNERS).contains(&len) && unused.all(|&vertex| vertex == polygon.corners[0]);
         intact(
-            closed && polygon.corners.iter().all(inside),
+            is_padded && polygon.corners.iter().all(inside),
             "a polygon's corners are out of range",
         )?;
         intact(polygon.area < Area::COUNT, "a polygon's area is out of range")?;
@@ -79,15 +81,15 @@ impl<'a> Tile<'a> {
         };
         intact(polygon.edges().all(|edge| exists(edge.beyond)), "a neighbour is out of range")?;
 
-        let sound = polygon.detail(self.details()).is_some_and(|(vertices, triangles)| {
+        let is_valid = polygon.detail(self.details()).is_some_and(|(vertices, triangles)| {
             let exists = |&vertex: &u16| usize::from(vertex) < len + vertices.len();
             vertices.iter().all(inside) && triangles.as_flattened().iter().all(exists)
         });
-        intact(sound, "a polygon's detail is out of range")
+        intact(is_valid, "a polygon's detail is out of range")
     }
 
-    /// A tile that has been checked, or came from the baker. Searches do this at every step, so the
-    /// later sections are found only when they are wanted.
+    /// Views a tile that has been checked, or that came from the baker. Searches do this at every
+    /// step, so the sections after the polygons are located only on demand.
     #[inline(always)]
     pub(crate) fn view(bytes: &'a [u8]) -> Option<Self> {
         let mut reader = Reader(bytes);
@@ -102,7 +104,7 @@ impl<'a> Tile<'a> {
         )
     }
 
-    /// Its detail, its groups, and what comes after it.
+    /// The detail section, the groups, and the bytes after the tile's end.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn sections(&self) -> Option<(&'a [Point], &'a [Group], &'a [u8])> {
         let header = self.header;
@@ -112,6 +114,7 @@ impl<'a> Tile<'a> {
         Some((details, reader.many(header.polygons.div_ceil(GROUP_SIZE as u32))?, reader.0))
     }
 
+    /// All the tile's border portals, sorted by side.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn portals(&self) -> &'a [Portal] {
         self.after_polygons().many(self.header.portal_ends[3].into()).unwrap_or_default()
@@ -127,13 +130,13 @@ impl<'a> Tile<'a> {
         self.sections().unwrap_or_default().1
     }
 
-    /// Each group's box, and its polygons with their numbers.
+    /// Each group's bounding box, and the group's polygons with their indices.
     #[inline]
     pub(crate) fn grouped(
         &self,
     ) -> impl Iterator<Item = (&'a Group, impl Iterator<Item = (&'a StoredPolygon, u16)>)> {
-        self.groups().iter().enumerate().map(|(number, group)| {
-            let first = number * GROUP_SIZE;
+        self.groups().iter().enumerate().map(|(index, group)| {
+            let first = index * GROUP_SIZE;
             let members = self.polygons.get(first..).unwrap_or_default().iter().take(GROUP_SIZE);
             (group, members.zip(first as u16..))
         })
@@ -145,28 +148,28 @@ impl<'a> Tile<'a> {
         self.bytes.get(..self.bytes.len() - after.len()).unwrap_or_default()
     }
 
-    /// Its place in the grid.
+    /// The tile's coordinates in the grid.
     pub fn coord(&self) -> TileCoord {
         self.header.coord
     }
 
-    /// The grid that it was baked on.
+    /// The grid that the tile was baked on.
     pub fn grid(&self) -> &'a Grid {
         &self.header.grid
     }
 
-    /// Whether it has no polygon.
+    /// Whether the tile has no polygons.
     pub fn is_empty(&self) -> bool {
         self.polygons.is_empty()
     }
 
-    /// Its polygons, in order.
+    /// The tile's polygons, in order of index.
     pub fn polygons(&self) -> impl ExactSizeIterator<Item = Polygon<'a>> + use<'a> {
         let tile = *self;
         tile.polygons.iter().map(move |stored| tile.polygon(stored))
     }
 
-    /// The area of its polygons on the ground plane.
+    /// The total area of the tile's polygons, projected onto the ground plane.
     pub fn walkable_area(&self) -> f32 {
         let scale = self.placement().scale();
         self.polygons.iter().map(StoredPolygon::double_area).sum::<i64>() as f32
@@ -185,26 +188,27 @@ impl<'a> Tile<'a> {
         self.header.placement()
     }
 
-    /// Where its corner is in the units of another tile of the same grid.
+    /// This tile's origin, in the local units of another tile of the same grid.
     #[inline]
     pub(crate) fn corner_from(&self, other: &Self) -> [i64; 3] {
         let [width, depth] = self.grid().tile_subcells();
         let own = self.header;
         let other = other.header;
-        let ahead = |own: i32, other: i32| i64::from(own) - i64::from(other);
+        let difference = |own: i32, other: i32| i64::from(own) - i64::from(other);
         [
-            ahead(own.coord.x, other.coord.x) * i64::from(width),
-            ahead(own.base, other.base),
-            ahead(own.coord.z, other.coord.z) * i64::from(depth),
+            difference(own.coord.x, other.coord.x) * i64::from(width),
+            difference(own.base, other.base),
+            difference(own.coord.z, other.coord.z) * i64::from(depth),
         ]
     }
 
+    /// The border portals on one side of the tile.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn portals_on(&self, side: Side) -> &'a [Portal] {
         self.portals().get(self.portal_range(side)).unwrap_or_default()
     }
 
-    /// The places of those among all its portals.
+    /// The indices of one side's border portals among all the tile's.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn portal_range(&self, side: Side) -> Range<usize> {
         let [west, north, east, south] = self.header.portal_ends;
@@ -213,7 +217,7 @@ impl<'a> Tile<'a> {
         end_of(side as usize)..end_of(side as usize + 1)
     }
 
-    /// The portals of one edge, from its first.
+    /// The border portals of one polygon edge, given the index of the first.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn portals_from(&self, first: u16) -> &'a [Portal] {
         let portals = self.portals().get(first.into()..).unwrap_or_default();
@@ -224,9 +228,43 @@ impl<'a> Tile<'a> {
     }
 }
 
-impl Header {
-    #[inline]
-    pub(crate) fn placement(&self) -> Placement {
-        self.grid.placement(self.coord, self.base)
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        math::Vec3,
+        tile::fixtures::{TILE_SIDE, two_halves},
+    };
+
+    #[test]
+    fn a_tile_reads_back_what_was_written_and_ignores_the_bytes_after_it() {
+        let bytes = two_halves(TileCoord::new(1, 0), |_| {});
+        let padded = [&bytes[..], &[0xff; 8]].concat();
+        let tile = Tile::from_bytes(&padded).unwrap();
+        assert_eq!(tile.as_bytes(), bytes);
+        assert_eq!(tile.walkable_area(), 64.0);
+        assert_eq!(Side::ALL.map(|side| tile.portals_on(side).len()), [1, 0, 1, 0]);
+        let ramp = tile.polygons().last().unwrap();
+        let expected = [[13., 0., 2.], [13., 0., 10.], [17., 2., 10.], [17., 2., 2.]];
+        assert!(ramp.corners().eq(expected.map(Vec3::from)));
+        assert!(ramp.outline().filter(|&(_, is_wall)| is_wall).count() == 2);
+        assert_eq!(ramp.height_at(Vec3::new(0.625 * f32::from(TILE_SIDE), 0.0, 4096.0)), 2.0);
+    }
+
+    #[test]
+    fn the_load_check_refuses_whatever_is_out_of_range() {
+        let faults: [fn(&mut [StoredPolygon; 2]); 6] = [
+            |[west, _]| west.len = 7,
+            |[west, _]| west.corners[1].z = TILE_SIDE + 1,
+            |[west, _]| west.area = Area::COUNT,
+            |[west, _]| west.neighbors[1] = Neighbor::Polygon(2).pack(),
+            |[west, _]| west.neighbors[1] = Neighbor::Border(2).pack(),
+            |[west, _]| west.detail_triangles = 1,
+        ];
+        for fault in faults {
+            let bytes = two_halves(TileCoord::new(0, 0), fault);
+            assert!(matches!(Tile::from_bytes(&bytes), Err(Error::Damaged(_))));
+        }
+        assert!(Tile::from_bytes(&two_halves(TileCoord::new(10, 0), |_| {})).is_err());
     }
 }

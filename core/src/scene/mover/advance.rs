@@ -1,92 +1,100 @@
-//! One move of a character, stage by stage.
+//! One move of a character: depenetration, then substeps of an up pass, a side pass and a down
+//! pass.
 
-use super::{Movement, Mover, contact_planes::Creases};
+use super::{
+    Movement, Mover,
+    contact_planes::ContactPlanes,
+    move_state::{Move, SLIDE_BIAS},
+};
 use crate::{
-    geometry::{Convex, Core, Ray, Sweep},
-    math::{Vec3, ceil, max},
+    error::Result,
+    geometry::{Convex, Ray},
+    math::{IntoVec3, Vec3, ceil, max},
     memory::Storage,
     scene::{Filter, Hit, Query, Scene},
 };
 
-/// A move is made in legs of half a radius at most, so that a fast one keeps to the ground as a
-/// slow one does, and doesn't take off from a bump. Beyond so many, the legs are longer.
-const MAX_LEGS: i32 = 256;
+/// A move is made in substeps of half a radius at most, so that a fast move keeps to the ground as
+/// a slow one does, and doesn't take off from a bump. A move that would need more substeps than
+/// this takes longer ones.
+const MAX_SUBSTEPS: i32 = 256;
 
-/// The most surfaces that a rise or a fall slides along.
+/// The most contacts that an up pass or a down pass slides along.
 const MAX_CONTACTS: u32 = 8;
 
-/// A slide leaves a surface by this share of its length, or rounding would meet that surface again.
-pub(super) const HAIR: f32 = 1e-4;
-
-pub(super) struct Trip<'a, S, R, F> {
-    pub(super) mover: Mover,
-    pub(super) up: Vec3,
-    pub(super) met: Movement,
-    scene: &'a Scene<S, R>,
-    query: Query<F>,
+impl Mover {
+    /// Moves by as much of `displacement` as blocking shapes allow. Include gravity and jumps in
+    /// the displacement: one that points upwards leaves the ground. Walkable slopes don't shorten
+    /// its horizontal part.
+    ///
+    /// # Errors
+    /// The displacement isn't finite, or leads out of the range of coordinates. Nothing has moved.
+    pub fn advance(
+        &mut self,
+        scene: &Scene<impl Storage, impl Storage>,
+        query: &Query<impl Filter>,
+        displacement: impl IntoVec3,
+    ) -> Result<Movement> {
+        let displacement = displacement.into_vec3();
+        (self.position + displacement).checked("a mover's position")?;
+        let (moved, movement) =
+            Move::new(*self, scene, query.blocks_only().sliding(true)).run(displacement);
+        *self = moved;
+        Ok(movement)
+    }
 }
 
-impl<'a, S: Storage, R: Storage, F: Filter> Trip<'a, S, R, F> {
-    pub(super) fn new(mover: Mover, scene: &'a Scene<S, R>, query: Query<F>) -> Self {
-        let met = Movement {
-            offset: Vec3::ZERO,
-            ground: None,
-            wall: None,
-            ceiling: None,
-            is_wedged: false,
-        };
-        Self { mover, up: mover.settings.up.vector(), met, scene, query }
-    }
-
-    pub(super) fn make(mut self, displacement: Vec3) -> (Mover, Movement) {
+impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
+    /// Returns the character after the move, and what it collided with.
+    fn run(mut self, displacement: Vec3) -> (Mover, Movement) {
         let start = self.mover.position;
         let settings = self.mover.settings;
-        self.push_out();
-        if core::mem::take(&mut self.mover.is_new_here) {
-            self.descend(0.0, 2.0 * settings.skin);
+        self.depenetrate();
+        if core::mem::take(&mut self.mover.needs_ground_probe) {
+            self.down_pass(0.0, 2.0 * settings.skin);
         }
-        // A surface that cuts the capsule's axis doesn't stop a fall, so one that is wedged doesn't
-        // fall.
-        let level = displacement.across(self.up);
+        // A surface that cuts the capsule's axis doesn't stop a sweep, so a wedged character is
+        // kept from falling through it.
+        let horizontal = displacement.across(self.up);
         let rise = displacement.dot(self.up);
-        let rise = if self.met.is_wedged { max(rise, 0.0) } else { rise };
-        let legs = ceil(2.0 * level.length() / settings.radius).clamp(1, MAX_LEGS);
-        for _ in 0..legs {
+        let rise = if self.movement.is_wedged { max(rise, 0.0) } else { rise };
+        let substeps = ceil(2.0 * horizontal.length() / settings.radius).clamp(1, MAX_SUBSTEPS);
+        for _ in 0..substeps {
             let before = self.mover;
-            self.leg(level / legs as f32, rise / legs as f32);
+            self.substep(horizontal / substeps as f32, rise / substeps as f32);
             if self.mover == before {
                 break;
             }
         }
-        (self.mover, Movement { offset: self.mover.position - start, ..self.met })
+        (self.mover, Movement { offset: self.mover.position - start, ..self.movement })
     }
 
-    fn leg(&mut self, level: Vec3, rise: f32) {
-        self.met.ground = None;
+    fn substep(&mut self, horizontal: Vec3, rise: f32) {
+        self.movement.ground = None;
         if rise > 0.0 {
-            self.mover.footing = None;
-            self.rise(rise);
+            self.mover.ground_height = None;
+            self.up_pass(rise);
         }
         let before = self.height();
         let was_grounded = self.mover.is_grounded();
         let settings = self.mover.settings;
-        self.stride(level);
+        self.side_pass(horizontal);
         if was_grounded {
-            // A stride can end above the ground: past the top of a ramp, or lifted over a step.
+            // A side pass can end above the ground: past the top of a ramp, or lifted over a step.
             let lift = max(self.height() - before, 0.0);
-            self.descend(max(-rise, settings.skin), settings.snap_distance + lift);
+            self.down_pass(max(-rise, settings.skin), settings.snap_distance + lift);
         } else if rise <= 0.0 {
-            self.descend(-rise, settings.skin);
+            self.down_pass(-rise, settings.skin);
         }
     }
 
-    /// Restores the skin, and leaves whatever has moved into the capsule.
-    fn push_out(&mut self) {
+    /// Pushes the capsule out of whatever has moved into it or into its skin.
+    fn depenetrate(&mut self) {
         let capsule = self.capsule();
         let skin = self.mover.settings.skin;
-        let overlaps = |thinner: f32| {
+        let overlaps = |shrink_by: f32| {
             self.scene
-                .overlaps(&Convex { radius: capsule.radius - thinner, ..capsule }, &self.query)
+                .overlaps(&Convex { radius: capsule.radius - shrink_by, ..capsule }, &self.query)
         };
         if !overlaps(0.25 * skin) {
             return;
@@ -95,13 +103,14 @@ impl<'a, S: Storage, R: Storage, F: Filter> Trip<'a, S, R, F> {
         if push.is_free && !self.crosses_a_surface(capsule.center, push.offset) {
             self.mover.position += push.offset;
         } else {
-            self.met.is_wedged = overlaps(skin);
+            self.movement.is_wedged = overlaps(skin);
         }
     }
 
-    /// A solid that the way starts in doesn't count.
-    fn crosses_a_surface(&self, from: Vec3, way: Vec3) -> bool {
-        let Ok(ray) = Ray::new(from, way, way.length()) else { return false };
+    /// Whether a push by `offset` would take the point `from` through a surface. A solid that
+    /// contains `from` doesn't count.
+    fn crosses_a_surface(&self, from: Vec3, offset: Vec3) -> bool {
+        let Ok(ray) = Ray::new(from, offset, offset.length()) else { return false };
         let query = self.query.borrowed().no_block(true);
         let mut crosses = false;
         self.scene.in_batches(&ray, &query, &mut [Hit::EMPTY], |hits| {
@@ -110,106 +119,77 @@ impl<'a, S: Storage, R: Storage, F: Filter> Trip<'a, S, R, F> {
         crosses
     }
 
-    fn rise(&mut self, height: f32) {
-        self.slide(self.up * height, |trip, hit, _| {
-            trip.met.ceiling =
-                Some(*hit).filter(|hit| hit.normal.dot(trip.up) < 0.0).or(trip.met.ceiling);
+    /// Moves up by `height`, sliding along ceilings and recording the last.
+    fn up_pass(&mut self, height: f32) {
+        self.collide_and_slide(self.up * height, |this, hit, _| {
+            this.movement.ceiling =
+                Some(*hit).filter(|hit| hit.normal.dot(this.up) < 0.0).or(this.movement.ceiling);
             false
         });
     }
 
-    /// Falls, and then goes up to `snap` farther if there is ground to be found there.
-    fn descend(&mut self, fall: f32, snap: f32) {
+    /// Moves down by `fall`, and by as much as `snap` more if that reaches ground.
+    fn down_pass(&mut self, fall: f32, snap: f32) {
         let down = -self.up;
         match self.sweep(down * (fall + snap)) {
             None => self.mover.position += down * fall,
             Some(hit) if self.land_on(&hit) => self.mover.position += down * hit.distance,
-            Some(_) => self.slide(down * fall, |trip, hit, share_on| {
-                trip.land_on(hit) || trip.lodge_at(hit, share_on)
+            Some(_) => self.collide_and_slide(down * fall, |this, hit, fraction_kept| {
+                this.land_on(hit) || this.land_in_crease(hit, fraction_kept)
             }),
         }
-        if self.met.ground.is_none() {
-            self.mover.footing = None;
+        if self.movement.ground.is_none() {
+            self.mover.ground_height = None;
         }
+        debug_assert_eq!(self.movement.ground.is_some(), self.mover.is_grounded());
     }
 
-    /// Takes a contact for the ground if it bears the character.
+    /// Makes a contact the ground if the character can stand on it, and returns whether it can.
     fn land_on(&mut self, hit: &Hit) -> bool {
-        let footing = self.footing_on(hit);
-        if footing.is_some() {
-            (self.met.ground, self.mover.footing) = (Some(*hit), footing);
+        let ground_height = self.ground_height_on(hit);
+        if ground_height.is_some() {
+            self.movement.ground = Some(*hit);
+            self.mover.ground_height = ground_height;
         }
-        footing.is_some()
+        ground_height.is_some()
     }
 
-    /// Takes a gully between steep slopes for the ground, if it leads down no faster than walkable
-    /// ground does. `share_on` is how much of a fall is left along it: the sine of its slope.
-    fn lodge_at(&mut self, hit: &Hit, share_on: f32) -> bool {
-        let is_gentle = 1.0 - share_on * share_on >= self.mover.min_upness * self.mover.min_upness;
+    /// Makes the crease between steep slopes the ground, if the crease is no steeper than the slope
+    /// limit. `fraction_kept` is the part of a fall that is left along the crease: the sine of its
+    /// slope.
+    fn land_in_crease(&mut self, hit: &Hit, fraction_kept: f32) -> bool {
+        let is_gentle = 1.0 - fraction_kept * fraction_kept
+            >= self.mover.min_slope_cos * self.mover.min_slope_cos;
         if is_gentle {
-            (self.met.ground, self.mover.footing) = (Some(*hit), Some(self.height()));
+            self.movement.ground = Some(*hit);
+            self.mover.ground_height = Some(self.height());
         }
         is_gentle
     }
 
-    /// Moves along what it meets, until it `stops_at` something. That is told each contact, and the
-    /// share of the wish that the surfaces leave.
-    fn slide(&mut self, mut wish: Vec3, stops_at: impl Fn(&mut Self, &Hit, f32) -> bool) {
-        let mut motion = wish;
-        let mut creases = Creases::default();
+    /// Collide and slide: moves by `desired`, sliding along each contact until `stops_at` returns
+    /// true. `stops_at` is given each contact, and the fraction of `desired` that the contact
+    /// planes leave.
+    fn collide_and_slide(
+        &mut self,
+        mut desired: Vec3,
+        stops_at: impl Fn(&mut Self, &Hit, f32) -> bool,
+    ) {
+        let mut motion = desired;
+        let mut planes = ContactPlanes::default();
         for _ in 0..MAX_CONTACTS {
-            let Some(hit) = self.travel(motion) else { return };
+            let Some(hit) = self.sweep_and_move(motion) else { return };
             if hit.distance > self.mover.settings.skin {
-                creases = Creases::default();
+                planes = ContactPlanes::default();
             }
-            creases.touch(hit.normal);
-            let way_on = creases.way_on(wish);
-            let share_left = 1.0 - hit.distance / motion.length();
-            if stops_at(self, &hit, way_on.length() / wish.length()) {
+            planes.add(hit.normal);
+            let clipped = planes.clip(desired);
+            let fraction_left = 1.0 - hit.distance / motion.length();
+            if stops_at(self, &hit, clipped.length() / desired.length()) {
                 return;
             }
-            (wish, motion) =
-                (wish * share_left, (way_on + hit.normal * (way_on.length() * HAIR)) * share_left);
+            desired *= fraction_left;
+            motion = (clipped + hit.normal * (clipped.length() * SLIDE_BIAS)) * fraction_left;
         }
-    }
-
-    /// Goes as far as it can, and returns what stopped it.
-    pub(super) fn travel(&mut self, motion: Vec3) -> Option<Hit> {
-        let hit = self.sweep(motion);
-        self.mover.position += hit.map_or(motion, |hit| motion * (hit.distance / motion.length()));
-        hit
-    }
-
-    fn sweep(&self, motion: Vec3) -> Option<Hit> {
-        let capsule = self.capsule();
-        let length = Some(motion.length()).filter(|&length| length > 0.0)?;
-        self.scene.sweep_block(
-            &Sweep {
-                solid: capsule,
-                path: Ray::unchecked(capsule.center, motion.normalized()?, length),
-            },
-            &self.query,
-        )
-    }
-
-    /// A short ray along a unit direction, to feel the surface.
-    pub(super) fn feel(&self, origin: Vec3, direction: Vec3, length: f32) -> Option<Hit> {
-        self.scene.raycast_block(&Ray::unchecked(origin, direction, length), &self.query)
-    }
-
-    /// With its skin.
-    fn capsule(&self) -> Convex<'static> {
-        let Mover { settings, position, .. } = &self.mover;
-        let middle = 0.5 * settings.height;
-        let radius = settings.radius;
-        Convex {
-            center: *position + self.up * middle,
-            core: Core::Segment(self.up * (middle - radius)),
-            radius: radius + settings.skin,
-        }
-    }
-
-    pub(super) fn height(&self) -> f32 {
-        self.mover.position.dot(self.up)
     }
 }

@@ -1,73 +1,78 @@
-//! What bears a character, and what it can step onto.
+//! Ground probes: what a character can stand on, and what it can step up onto.
 //!
 //! A capsule meets a stair at its edge, where the contact's normal is as steep as a cliff's. So
-//! short rays feel their way up the obstacle, rung by rung, to see whether it levels out in time.
+//! short rays probe the obstacle at rising heights, to see whether it levels out within the climb
+//! height.
 
-use super::advance::Trip;
+use super::move_state::Move;
 use crate::{
     math::{Vec3, max, min},
     memory::Storage,
     scene::{Filter, Hit},
 };
 
-/// The rungs in the height of the tallest step.
-const RUNGS: u32 = 8;
+/// How many probes span the height of the tallest step.
+const PROBES_PER_CLIMB: u32 = 8;
 
-pub(super) struct Step {
-    /// A height at which the obstacle is out of the way.
+/// The top of an obstacle that is low enough to step up onto.
+pub(super) struct StepTop {
+    /// A height at which the capsule's feet clear the obstacle.
     pub(super) clearance: f32,
     /// The height from which the next step is measured. It rises only with walkable ground, so no
     /// chain of steep edges leads up a cliff.
-    pub(super) footing: f32,
+    pub(super) ground_height: f32,
 }
 
-impl<S: Storage, R: Storage, F: Filter> Trip<'_, S, R, F> {
+impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
     pub(super) fn is_walkable(&self, normal: Vec3) -> bool {
-        normal.dot(self.up) >= self.mover.min_upness
+        normal.dot(self.up) >= self.mover.min_slope_cos
     }
 
-    /// The character's footing if it came to rest on this contact, unless it would slide off.
-    pub(super) fn footing_on(&self, hit: &Hit) -> Option<f32> {
+    /// The character's ground height if it came to rest on this contact, or `None` if it would
+    /// slide off.
+    pub(super) fn ground_height_on(&self, hit: &Hit) -> Option<f32> {
         if self.is_walkable(hit.normal) {
             return Some(hit.position.dot(self.up));
         }
         let inwards = -hit.normal.across(self.up).normalized()?;
-        self.ledge_at(hit.position, inwards).or_else(|| Some(self.step_at(hit)?.footing))
+        self.ledge_at(hit.position, inwards).or_else(|| Some(self.step_at(hit)?.ground_height))
     }
 
-    /// The step that a steep contact belongs to, if the character stands and it is low enough.
-    pub(super) fn step_at(&self, hit: &Hit) -> Option<Step> {
+    /// The step that a steep contact belongs to, if the character is grounded and the step is low
+    /// enough to climb.
+    pub(super) fn step_at(&self, hit: &Hit) -> Option<StepTop> {
         let settings = &self.mover.settings;
-        let footing = self.mover.footing?;
+        let ground_height = self.mover.ground_height?;
         let up = self.up;
         let inwards = -hit.normal.across(up).normalized()?;
-        let highest = footing + settings.climb;
-        let rung = settings.climb / RUNGS as f32;
-        // Over one rung, anything steeper than the limit recedes by less than this.
-        let upness = self.mover.min_upness;
-        let run_per_rise = upness / libm::sqrtf(max(1.0 - upness * upness, 0.01));
+        let highest = ground_height + settings.climb;
+        let probe_spacing = settings.climb / PROBES_PER_CLIMB as f32;
+        // Between two probes, a surface steeper than the slope limit recedes by less than this
+        // ratio times the rise.
+        let slope_cos = self.mover.min_slope_cos;
+        let run_per_rise = slope_cos / libm::sqrtf(max(1.0 - slope_cos * slope_cos, 0.01));
         let mut point = hit.position;
-        for _ in 0..=RUNGS {
-            let room = highest + 0.5 * settings.skin - point.dot(up);
-            if room <= 0.25 * settings.skin {
+        for _ in 0..=PROBES_PER_CLIMB {
+            let climb_left = highest + 0.5 * settings.skin - point.dot(up);
+            if climb_left <= 0.25 * settings.skin {
                 break;
             }
-            let rise = min(max(rung, settings.skin), room);
+            let rise = min(max(probe_spacing, settings.skin), climb_left);
             let origin = point + up * rise - inwards * settings.skin;
             let reach = rise * run_per_rise + 2.0 * settings.skin;
             match self
-                .feel(origin, inwards, reach)
+                .probe(origin, inwards, reach)
                 .filter(|next| !self.is_walkable(next.normal) || next.distance == 0.0)
             {
                 Some(next) => point = next.position,
                 None => {
                     let top = self
-                        .feel(origin + inwards * reach, -up, rise + settings.skin)
+                        .probe(origin + inwards * reach, -up, rise + settings.skin)
                         .filter(|top| top.distance > 0.0);
-                    let footing = top
+                    let ground_height = top
                         .filter(|top| self.is_walkable(top.normal))
-                        .map_or(footing, |top| top.position.dot(up));
-                    return Some(Step { clearance: origin.dot(up), footing });
+                        .map_or(ground_height, |top| top.position.dot(up));
+                    return Some(StepTop { clearance: origin.dot(up), ground_height });
                 }
             }
         }
@@ -79,11 +84,10 @@ impl<S: Storage, R: Storage, F: Filter> Trip<'_, S, R, F> {
         let settings = &self.mover.settings;
         let up = self.up;
         let top =
-            self.feel(point + (inwards + up * 2.0) * settings.skin, -up, 4.0 * settings.skin)?;
-        let is_in_reach = self
-            .mover
-            .footing
-            .is_none_or(|footing| point.dot(up) <= footing + settings.climb + settings.skin);
+            self.probe(point + (inwards + up * 2.0) * settings.skin, -up, 4.0 * settings.skin)?;
+        let is_in_reach = self.mover.ground_height.is_none_or(|ground_height| {
+            point.dot(up) <= ground_height + settings.climb + settings.skin
+        });
         (is_in_reach && top.distance > 0.0 && self.is_walkable(top.normal))
             .then(|| top.position.dot(up))
     }

@@ -1,21 +1,21 @@
-//! A point that looks for the nearest surface.
+//! Closest-point queries: the nearest surface to a point, within a range.
 
-use super::{Judge, Search, Watch, cull::Outline, midphase::Volume};
+use super::{HitFilter, NodeObserver, QueryKind, cull::CullProxy, midphase::ConvexQuery};
 use crate::{
     bvh::{Nearness, Probe},
     error::Result,
     geometry::{Convex, Pair, checked_range},
     math::{Aabb, Frame, Vec3, Vec3s, batch::Batch},
-    scene::{Hit, filter::Flags, posed::Instance},
+    scene::{Hit, filter::QueryFlags, posed::MeshInstance},
 };
 
-pub(in crate::scene) struct Closest {
+pub(in crate::scene) struct ClosestQuery {
     point: Convex<'static>,
     nearness: Nearness,
     range: f32,
 }
 
-impl Closest {
+impl ClosestQuery {
     #[inline]
     pub(in crate::scene) fn new(point: Vec3, max_distance: f32) -> Result<Self> {
         let nearness =
@@ -24,7 +24,7 @@ impl Closest {
     }
 }
 
-impl Search for Closest {
+impl QueryKind for ClosestQuery {
     #[inline]
     fn range(&self) -> f32 {
         self.range
@@ -39,13 +39,13 @@ impl Search for Closest {
     fn against_solid(
         &self,
         target: &Convex<'_>,
-        flags: &Flags,
+        flags: &QueryFlags,
         cutoff: f32,
         found: impl FnOnce(Hit),
     ) {
         let contact = Pair::new(&self.point, target).separation();
         if contact.distance <= 0.0 {
-            let hit = Hit::deep_in(target, &contact);
+            let hit = Hit::penetrating(target, &contact);
             found(if flags.depth {
                 hit
             } else {
@@ -57,12 +57,17 @@ impl Search for Closest {
     }
 
     #[inline]
-    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>, watch: impl Watch) {
-        self.through_mesh(mesh, judge, watch);
+    fn against_mesh(
+        &self,
+        mesh: &MeshInstance<'_>,
+        hit_filter: &mut HitFilter<'_>,
+        observer: impl NodeObserver,
+    ) {
+        self.midphase(mesh, hit_filter, observer);
     }
 }
 
-impl Volume for Closest {
+impl ConvexQuery for ClosestQuery {
     #[inline]
     fn solid(&self) -> &Convex<'_> {
         &self.point
@@ -74,7 +79,7 @@ impl Volume for Closest {
     }
 
     #[inline(always)]
-    fn lower_bounds(&self, outline: &Outline, corners: &[Vec3s; 3]) -> Batch {
-        outline.distances(corners)
+    fn lower_bounds(&self, proxy: &CullProxy, vertices: &[Vec3s; 3]) -> Batch {
+        proxy.distances(vertices)
     }
 }

@@ -1,6 +1,7 @@
-//! Rules out triangles a batch at a time, by the gap between them and a solid along some axis.
+//! Culls triangles a batch at a time with separating axes: the gap between a triangle and the
+//! query's solid along an axis is a lower bound on their distance.
 //!
-//! Any axis gives a true bound, however rounding bent it, since every corner is projected on it.
+//! Any axis gives a true bound, however rounding bent it, since every vertex is projected on it.
 
 use crate::{
     geometry::{Convex, Core},
@@ -10,31 +11,34 @@ use crate::{
     },
 };
 
-/// Added to an axis's length, so that a square that underflows doesn't make the solid thin.
-const LEAST_LENGTH: f32 = 1e-18;
+/// Added to an axis's length, so that a squared length that underflows doesn't shrink the solid's
+/// projection.
+const MIN_AXIS_LENGTH: f32 = 1e-18;
 
-/// A solid about the origin, or the box around a hull: a ball, stretched either way by some arms.
-pub(super) struct Outline {
+/// A conservative stand-in for the query's solid, centred on the origin: a sphere swept both ways
+/// along up to three half-axes. A hull is replaced by its bounding box.
+pub(super) struct CullProxy {
     radius: f32,
-    arms: heapless::Vec<Vec3, 3>,
+    half_axes: heapless::Vec<Vec3, 3>,
 }
 
-/// How a solid lies to some triangles, along an axis for each.
-pub(super) struct Gaps {
-    /// Each points away from the solid's centre, and is not normalised.
+/// The separation of a solid from each of a batch of triangles, along one axis for each.
+pub(super) struct AxisGaps {
+    /// Each axis points away from the solid's centre, and is not normalised.
     pub(super) axes: Vec3s,
+    /// The length of each axis.
     pub(super) lengths: Batch,
-    /// The gaps, times those lengths.
+    /// The gap along each axis, multiplied by that axis's length.
     pub(super) gaps: Batch,
 }
 
-impl Outline {
+impl CullProxy {
     #[inline]
     pub(super) fn of(solid: &Convex<'_>) -> Self {
         let scaled = |[x, y, z]: [Vec3; 3], half: Vec3| {
             heapless::Vec::from_array([x * half.x, y * half.y, z * half.z])
         };
-        let (arms, radius) = match solid.core {
+        let (half_axes, radius) = match solid.core {
             Core::Point | Core::Triangle(_) => {
                 (heapless::Vec::new(), solid.radius + 2.0 * solid.core.reach())
             }
@@ -42,10 +46,10 @@ impl Outline {
             Core::Box { axes, half_extents } => (scaled(axes, half_extents), solid.radius),
             Core::Hull { hull, steps } => (scaled(steps, hull.half_extents()), solid.radius),
         };
-        Self { radius: radius + (radius + solid.core.reach()) * (16.0 * f32::EPSILON), arms }
+        Self { radius: radius + (radius + solid.core.reach()) * (16.0 * f32::EPSILON), half_axes }
     }
 
-    /// The radius, with room for the rounding of projections of these triangles.
+    /// The proxy's radius, padded for the rounding in projecting each of these triangles.
     #[inline(always)]
     pub(super) fn radii(&self, [a, b, c]: &[Vec3s; 3]) -> Batch {
         a.reach().fast_max(b.reach()).fast_max(c.reach()) * (16.0 * f32::EPSILON) + self.radius
@@ -53,68 +57,70 @@ impl Outline {
 
     /// The gaps to the triangles' planes.
     #[inline(always)]
-    pub(super) fn planes(&self, corners @ &[a, b, c]: &[Vec3s; 3], radii: Batch) -> Gaps {
+    pub(super) fn planes(&self, vertices @ &[a, b, c]: &[Vec3s; 3], radii: Batch) -> AxisGaps {
         let normals = (b - a).cross(c - a);
-        self.gaps(normals * Batch::ONE.copysign(normals.dot(a)), corners, radii)
+        self.gaps(normals * Batch::ONE.copysign(normals.dot(a)), vertices, radii)
     }
 
-    /// Signed distances that no triangle is within. They are the gaps to its plane or towards the
-    /// nearest point of its rim, one of which is exact for a sphere.
+    /// A lower bound on the signed distance to each triangle: the greater of the gaps along its
+    /// normal and towards the nearest point of its edges. One of those is exact for a sphere.
     #[inline(always)]
-    pub(super) fn distances(&self, corners @ &[a, b, c]: &[Vec3s; 3]) -> Batch {
-        let radii = self.radii(corners);
-        let planes = self.planes(corners, radii);
+    pub(super) fn distances(&self, vertices @ &[a, b, c]: &[Vec3s; 3]) -> Batch {
+        let radii = self.radii(vertices);
+        let planes = self.planes(vertices, radii);
         let nearest = |from: Vec3s, to: Vec3s| {
             let edge = to - from;
             let fraction = -from.dot(edge) / edge.dot(edge).fast_max(Batch::splat(1e-36));
             from + edge * fraction.fast_max(Batch::ZERO).fast_min(Batch::ONE)
         };
-        let rims =
-            self.gaps(nearest(a, b).shorter(nearest(b, c)).shorter(nearest(c, a)), corners, radii);
-        // An axis with no length shows nothing, not even how deep the solid can be.
-        let distances = |Gaps { gaps, lengths, .. }| {
-            lengths.simd_gt(1e6 * LEAST_LENGTH).select(gaps / lengths, Batch::splat(f32::MIN))
+        let edges =
+            self.gaps(nearest(a, b).shorter(nearest(b, c)).shorter(nearest(c, a)), vertices, radii);
+        // A degenerate axis gives no bound, not even on the penetration depth.
+        let distances = |AxisGaps { gaps, lengths, .. }| {
+            lengths.simd_gt(1e6 * MIN_AXIS_LENGTH).select(gaps / lengths, Batch::splat(f32::MIN))
         };
-        distances(planes).fast_max(distances(rims))
+        distances(planes).fast_max(distances(edges))
     }
 
     #[inline(always)]
-    fn gaps(&self, axes: Vec3s, &[a, b, c]: &[Vec3s; 3], radii: Batch) -> Gaps {
-        let lengths = axes.length() + LEAST_LENGTH;
-        let reach = self
-            .arms
-            .iter()
-            .fold(radii * lengths, |reach, &arm| reach + axes.dot(Vec3s::splat(arm)).abs());
-        Gaps {
+    fn gaps(&self, axes: Vec3s, &[a, b, c]: &[Vec3s; 3], radii: Batch) -> AxisGaps {
+        let lengths = axes.length() + MIN_AXIS_LENGTH;
+        let reach = self.half_axes.iter().fold(radii * lengths, |reach, &half_axis| {
+            reach + axes.dot(Vec3s::splat(half_axis)).abs()
+        });
+        AxisGaps {
             axes,
             lengths,
             gaps: axes.dot(a).fast_min(axes.dot(b)).fast_min(axes.dot(c)) - reach,
         }
     }
 
-    /// Set for each triangle that has the solid wholly outside one edge, when both are flattened
+    /// Set for each triangle that has the solid wholly outside one edge, when both are projected
     /// onto the plane of two unit axes.
     #[inline(always)]
-    pub(super) fn is_beside(
+    pub(super) fn is_outside_an_edge(
         &self,
-        corners: &[Vec3s; 3],
+        vertices: &[Vec3s; 3],
         [first, second]: [Vec3; 2],
         radii: Batch,
     ) -> Mask {
-        let flat =
-            |corner: Vec3s| (corner.dot(Vec3s::splat(first)), corner.dot(Vec3s::splat(second)));
-        let a = flat(corners[0]);
-        let b = flat(corners[1]);
-        let c = flat(corners[2]);
+        let project =
+            |vertex: Vec3s| (vertex.dot(Vec3s::splat(first)), vertex.dot(Vec3s::splat(second)));
+        let a = project(vertices[0]);
+        let b = project(vertices[1]);
+        let c = project(vertices[2]);
         let gap = |from: (Batch, Batch), to: (Batch, Batch), third: (Batch, Batch)| {
             let (x, y) = (to.1 - from.1, from.0 - to.0);
             let edge = x * from.0 + y * from.1;
-            let tip = x * third.0 + y * third.1;
-            let stretch =
-                |reach: Batch, arm: &Vec3| reach + (x * arm.dot(first) + y * arm.dot(second)).abs();
-            let reach =
-                self.arms.iter().fold(radii * (sqrt(x * x + y * y) + LEAST_LENGTH), stretch);
-            edge.fast_min(tip).fast_max(-edge.fast_max(tip)) - reach
+            let opposite = x * third.0 + y * third.1;
+            let add_half_axis = |reach: Batch, half_axis: &Vec3| {
+                reach + (x * half_axis.dot(first) + y * half_axis.dot(second)).abs()
+            };
+            let reach = self
+                .half_axes
+                .iter()
+                .fold(radii * (sqrt(x * x + y * y) + MIN_AXIS_LENGTH), add_half_axis);
+            edge.fast_min(opposite).fast_max(-edge.fast_max(opposite)) - reach
         };
         gap(a, b, c).fast_max(gap(b, c, a)).fast_max(gap(c, a, b)).simd_gt(0.0)
     }

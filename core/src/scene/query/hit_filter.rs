@@ -1,43 +1,52 @@
-//! Applies a query's filters and flags to one shape after another, and keeps the cutoff.
+//! Applies a query's post-filter and flags to each hit, passes the hits that remain to the
+//! collector, and keeps the cutoff.
 
 use crate::{
     bvh::STOP,
     math::{max, min},
-    scene::{Filter, Hit, Query, Response, ShapeHandle, filter::Flags, hit_buffer::Collector},
+    scene::{Filter, Hit, Query, Response, ShapeHandle, filter::QueryFlags, hit_buffer::Collector},
 };
 
-/// It isn't generic over the filter, so a program has one copy of each exact test.
-pub(in crate::scene) struct Judge<'a> {
+/// Stands between the exact tests and the collector. It isn't generic over the user's filter, so a
+/// program has one copy of each exact test.
+pub(in crate::scene) struct HitFilter<'a> {
     filter: &'a dyn Filter,
-    flags: &'a Flags,
-    hits: Collector<'a>,
+    flags: &'a QueryFlags,
+    collector: Collector<'a>,
     only_touches: bool,
-    /// The range, or less as blocks are found.
+    /// The query's range, which shrinks as blocks are found. It is [`STOP`] once an any-hit query
+    /// has its hit.
     cutoff: f32,
-    /// The shape at hand, what the filter said of it, and the distance to its box.
+    /// The handle and id of the shape under test.
     shape: (ShapeHandle, u32),
+    /// The pre-filter's response to the shape under test.
     response: Response,
+    /// The distance to the bounding box of the shape under test.
     entry: f32,
-    /// The best hit so far on a mesh that gives only one.
+    /// The best hit so far on the mesh under test, if the query reports only one hit for each mesh.
     nearest: Option<(Hit, Response)>,
 }
 
-impl<'a> Judge<'a> {
-    /// Until a shape is opened, hits are those of a bare mesh.
+impl<'a> HitFilter<'a> {
+    /// Until [`Self::begin_shape`] is called, hits are reported as those of a bare mesh.
     #[inline]
     pub(in crate::scene) fn new(
         query: &'a Query<impl Filter>,
-        hits: Collector<'a>,
+        collector: Collector<'a>,
         range: f32,
         only_touches: bool,
     ) -> Self {
         let is_answered = query.flags.any_hit
-            && if only_touches { hits.tally.has_touches() } else { hits.tally.block.is_some() };
-        let cutoff = if is_answered { STOP } else { min(hits.tally.cutoff(), range) };
+            && if only_touches {
+                collector.state.has_touches()
+            } else {
+                collector.state.block.is_some()
+            };
+        let cutoff = if is_answered { STOP } else { min(collector.state.cutoff(), range) };
         Self {
             filter: &query.filter,
             flags: &query.flags,
-            hits,
+            collector,
             only_touches,
             cutoff,
             shape: (Hit::EMPTY.shape, 0),
@@ -48,7 +57,7 @@ impl<'a> Judge<'a> {
     }
 
     #[inline]
-    pub(super) fn flags(&self) -> &'a Flags {
+    pub(super) fn flags(&self) -> &'a QueryFlags {
         self.flags
     }
 
@@ -64,55 +73,66 @@ impl<'a> Judge<'a> {
         self.cutoff == STOP
     }
 
-    /// Turns to a shape, of which the filter has said `response`.
+    /// Starts on a shape to which the pre-filter gave `response`, and whose box is `entry` away.
     #[inline]
-    pub(super) fn open_shape(&mut self, shape: (ShapeHandle, u32), response: Response, entry: f32) {
-        (self.shape, self.response, self.entry) = (shape, response, entry);
+    pub(super) fn begin_shape(
+        &mut self,
+        shape: (ShapeHandle, u32),
+        response: Response,
+        entry: f32,
+    ) {
+        debug_assert!(self.nearest.is_none(), "the previous mesh wasn't ended");
+        debug_assert!(response != Response::Ignore, "an ignored shape is being tested");
+        debug_assert!(!self.is_done(), "an any-hit query goes on after its hit");
+        self.shape = shape;
+        self.response = response;
+        self.entry = entry;
     }
 
-    /// Whether a triangle could give the mesh's hit, if `bound` is its least distance or minus its
-    /// greatest depth.
+    /// Whether a triangle could beat the mesh's best hit so far. `bound` is a lower bound on the
+    /// triangle's distance, or if negative, minus an upper bound on its penetration depth.
     #[inline]
-    pub(super) fn could_use(&self, triangle: u32, bound: f32) -> bool {
+    pub(super) fn could_improve(&self, triangle: u32, bound: f32) -> bool {
         let best_case =
             Hit { distance: max(bound, 0.0), depth: max(-bound, 0.0), triangle, ..Hit::EMPTY };
         self.beats_nearest(&best_case)
     }
 
-    /// Takes a hit on a solid, which has no rival among the solid's own.
+    /// Takes a hit on a solid. Unlike a mesh's hits, it competes with no other hit on its shape.
     #[inline(always)]
     pub(super) fn offer_solid_hit(&mut self, mut hit: Hit) {
-        let response = self.respond(&mut hit);
-        self.keep(&hit, response);
+        let response = self.post_filter(&mut hit);
+        self.collect(&hit, response);
     }
 
-    /// Takes one of a mesh's hits. Of the triangles that a ray meets at one edge, only one `owns`
-    /// the hit.
+    /// Takes a hit on one of a mesh's triangles. Of the triangles that a ray meets at a shared edge
+    /// or vertex, `owns` is true for only one.
     #[inline]
     pub(super) fn offer(&mut self, mut hit: Hit, owns: impl FnOnce() -> bool) {
-        let Flags { every_crossing, any_hit, .. } = *self.flags;
-        match self.respond(&mut hit) {
+        let QueryFlags { every_crossing, any_hit, .. } = *self.flags;
+        match self.post_filter(&mut hit) {
             Response::Ignore => {}
-            // Any of them may block, so that a ray along the rim of a wall stops there under every
-            // flag.
+            // Only touches need an owner. Any of the triangles may block, so that a ray along the
+            // rim of a wall stops there under every flag.
             Response::Touch if every_crossing && !owns() => {}
-            response if every_crossing || any_hit => self.keep(&hit, response),
+            response if every_crossing || any_hit => self.collect(&hit, response),
             response if self.beats_nearest(&hit) => self.nearest = Some((hit, response)),
             _ => {}
         }
     }
 
-    /// Keeps the best of a mesh's hits.
+    /// Ends a mesh, and passes its best hit to the collector.
     #[inline]
-    pub(in crate::scene) fn close_shape(&mut self) {
+    pub(in crate::scene) fn end_mesh(&mut self) {
         if let Some((hit, response)) = self.nearest.take() {
-            self.keep(&hit, response);
+            self.collect(&hit, response);
         }
     }
 
     #[inline]
     pub(super) fn finish(&mut self) {
-        self.hits.finish();
+        debug_assert!(self.nearest.is_none(), "the last mesh wasn't ended");
+        self.collector.finish();
     }
 
     #[inline(always)]
@@ -123,11 +143,12 @@ impl<'a> Judge<'a> {
         self.nearest.as_ref().is_none_or(|(nearest, _)| rank(hit) < rank(nearest))
     }
 
+    /// Stamps a hit with its shape, and gives its response under the post-filter and the flags.
     #[inline(always)]
-    fn respond(&self, hit: &mut Hit) -> Response {
+    fn post_filter(&self, hit: &mut Hit) -> Response {
         (hit.shape, hit.id) = self.shape;
-        // No box above the shape is entered later than its own. So if no hit comes before that, the
-        // tree's shape can't change the answer.
+        // No ancestor's box is entered later than the shape's own. So if no hit comes before that
+        // entry, the layout of the tree can't change the answer.
         hit.distance = max(hit.distance, self.entry);
         match self.filter.after(hit, self.response) {
             Response::Ignore => Response::Ignore,
@@ -139,17 +160,80 @@ impl<'a> Judge<'a> {
     }
 
     #[inline(always)]
-    fn keep(&mut self, hit: &Hit, response: Response) {
+    fn collect(&mut self, hit: &Hit, response: Response) {
         match response {
             Response::Ignore => return,
-            Response::Touch => self.hits.add_touch(hit),
+            Response::Touch => self.collector.add_touch(hit),
             Response::Block => {
-                self.hits.add_block(hit);
+                debug_assert!(!self.only_touches, "an overlap has no block");
+                self.collector.add_block(hit);
                 self.cutoff = min(self.cutoff, hit.distance);
             }
         }
         if self.flags.any_hit {
             self.cutoff = STOP;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+    use crate::scene::HitBuffer;
+
+    /// Offers hits on triangles 0, 1 and 2 of one mesh, at distances 5, 2 and 3. Returns the triangles
+    /// of the block and of the touches.
+    fn filter_mesh_hits(
+        query: &Query<impl Filter>,
+        pre_filter: Response,
+    ) -> (Option<u32>, Vec<u32>) {
+        let mut buffer = HitBuffer::new([Hit::EMPTY; 4]);
+        let mut hit_filter = HitFilter::new(query, buffer.collector(), 10.0, false);
+        hit_filter.begin_shape((Hit::EMPTY.shape, 7), pre_filter, 0.0);
+        for (triangle, distance) in (0..).zip([5.0, 2.0, 3.0]) {
+            if distance <= hit_filter.cutoff() {
+                hit_filter.offer(Hit { distance, triangle, ..Hit::EMPTY }, || true);
+            }
+        }
+        hit_filter.end_mesh();
+        hit_filter.finish();
+        (
+            buffer.block().map(|hit| hit.triangle),
+            buffer.touches().iter().map(|hit| hit.triangle).collect(),
+        )
+    }
+
+    #[test]
+    fn a_mesh_gives_only_its_nearest_hit_unless_every_crossing_is_asked_for() {
+        assert_eq!(filter_mesh_hits(&Query::new(), Response::Block), (Some(1), [].into()));
+        assert_eq!(filter_mesh_hits(&Query::new(), Response::Touch), (None, [1].into()));
+        let every_crossing = Query::new().every_crossing(true);
+        assert_eq!(filter_mesh_hits(&every_crossing, Response::Touch), (None, [1, 2, 0].into()));
+    }
+
+    #[test]
+    fn any_hit_reports_the_first_hit_found_as_the_block() {
+        let query = Query::new().any_hit(true);
+        assert_eq!(filter_mesh_hits(&query, Response::Touch), (Some(0), [].into()));
+    }
+
+    #[test]
+    fn no_block_turns_blocks_into_touches() {
+        let query = Query::new().no_block(true);
+        assert_eq!(filter_mesh_hits(&query, Response::Block), (None, [1].into()));
+    }
+
+    #[test]
+    fn a_hit_that_the_post_filter_ignores_hides_nothing_behind_it() {
+        struct IgnoreTriangle(u32);
+        impl Filter for IgnoreTriangle {
+            fn after(&self, hit: &Hit, response: Response) -> Response {
+                if hit.triangle == self.0 { Response::Ignore } else { response }
+            }
+        }
+        let query = Query::new().filter(IgnoreTriangle(1));
+        assert_eq!(filter_mesh_hits(&query, Response::Block), (Some(2), [].into()));
     }
 }

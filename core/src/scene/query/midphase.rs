@@ -1,13 +1,14 @@
-//! A query that has a size, against a mesh: a sweep, an overlap or a closest point.
+//! The midphase of sweeps, overlaps and closest points: from a mesh's tree to the triangles that
+//! need an exact test.
 //!
-//! Its box goes through the tree in the mesh's own space. Under an uneven scale a sphere would be
-//! no sphere there, so each leaf's triangles come out into the world, measured from the query's
-//! centre. All eight get a lower bound at once, and the exact tests go in the order of those
-//! bounds.
+//! The query's bounding box traverses the tree in the mesh's local space. Under a non-uniform scale
+//! a sphere would be no sphere there, so each leaf's triangles are transformed to world space,
+//! relative to the query's centre. All eight get a lower bound at once, and the exact tests run in
+//! the order of those bounds.
 
 use wide::f32x8;
 
-use super::{Judge, Search, Watch, Watched, cull::Outline};
+use super::{HitFilter, NodeObserver, QueryKind, cull::CullProxy, observer::ObservedProbe};
 use crate::{
     bvh::{Block, Leaf, Probe},
     geometry::{Convex, Core, barycentrics},
@@ -17,33 +18,44 @@ use crate::{
         lanes::{lane, least_lane, mask_of},
         max, min,
     },
-    scene::{Hit, posed::Instance},
+    scene::{Hit, posed::MeshInstance},
 };
 
-pub(super) trait Volume: Search {
+/// A kind of query that tests a convex solid, and so shares this midphase.
+pub(super) trait ConvexQuery: QueryKind {
+    /// The query's solid, where it starts.
     fn solid(&self) -> &Convex<'_>;
 
-    /// The probe for a mesh in whose space the solid has these bounds.
+    /// The probe for a transformed mesh's tree, given the solid's `bounds` in that mesh's local
+    /// space.
     fn probe_in(&self, frame: &Frame, bounds: Aabb) -> impl Probe;
 
-    /// Distances that no triangle's hit can come before. Below zero, minus the most that it can be
-    /// deep.
-    fn lower_bounds(&self, outline: &Outline, corners: &[Vec3s; 3]) -> Batch;
+    /// A lower bound on the distance of each triangle's hit. A negative bound is minus the greatest
+    /// possible penetration depth.
+    fn lower_bounds(&self, proxy: &CullProxy, vertices: &[Vec3s; 3]) -> Batch;
 
-    /// Whether it comes from the front of a triangle that has this corner and this normal.
+    /// Whether the query meets the front face of a triangle, given the triangle's normal and one
+    /// vertex relative to the query's centre.
     #[inline]
-    fn is_in_front(&self, corner: Vec3, normal: Vec3) -> bool {
-        normal.dot(corner) <= 0.0
+    fn is_in_front(&self, vertex: Vec3, normal: Vec3) -> bool {
+        normal.dot(vertex) <= 0.0
     }
 
+    /// Tests the query against a mesh, with a probe in the mesh's local space.
     #[inline(always)]
-    fn through_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>, watch: impl Watch) {
+    fn midphase(
+        &self,
+        mesh: &MeshInstance<'_>,
+        hit_filter: &mut HitFilter<'_>,
+        observer: impl NodeObserver,
+    ) {
         let Some(frame) = &mesh.frame else {
-            return self.through_tree(mesh, self.probe(), judge, watch);
+            return self.traverse_mesh(mesh, self.probe(), hit_filter, observer);
         };
         let solid = self.solid();
         let scale = frame.scale;
-        // The triangles and the query are each turned with their own rounding.
+        // The triangles and the query are transformed separately, so the box is padded by the
+        // rounding of both.
         let travel = min(self.range(), mesh.tree.bounds().reach() * scale.reach());
         let rounding = (solid.center - frame.position).reach() + travel;
         let center = frame.to_local(solid.center);
@@ -53,72 +65,83 @@ pub(super) trait Volume: Search {
             span.max + rounding * (16.0 * f32::EPSILON),
         ];
         let bounds = Aabb::around([center + low / scale, center + high / scale]);
-        self.through_tree(mesh, &self.probe_in(frame, bounds), judge, watch);
+        self.traverse_mesh(mesh, &self.probe_in(frame, bounds), hit_filter, observer);
     }
 
+    /// Traverses a mesh's tree, and tests each leaf's triangles in the order of their lower bounds.
     #[inline(never)]
-    fn through_tree(
+    fn traverse_mesh(
         &self,
-        mesh: &Instance<'_>,
+        mesh: &MeshInstance<'_>,
         probe: &impl Probe,
-        judge: &mut Judge<'_>,
-        watch: impl Watch,
+        hit_filter: &mut HitFilter<'_>,
+        observer: impl NodeObserver,
     ) {
         let center = self.solid().center;
-        let mut outline = None;
-        let placing = mesh.frame.as_ref().map(|frame| (frame.steps(), frame.position - center));
-        mesh.tree.reach(&Watched(probe, watch), judge.cutoff(), |Leaf { block, lanes }, cutoff| {
-            let reach = probe.enter(&block.corners.boxes(lanes), cutoff);
-            let reached = reach.lanes() & lanes;
-            let entries = reach.distances;
-            if reached == 0 {
-                return cutoff;
-            }
-            // Many queries reach no triangle, and so never need this.
-            let outline = outline.get_or_insert_with(|| Outline::of(self.solid()));
-            let lower_bounds = collect(
-                reached,
-                f32::INFINITY,
-                #[inline(always)]
-                |part| {
-                    let corner = |corner: usize| match &placing {
+        let mut proxy = None;
+        let to_query_space =
+            mesh.frame.as_ref().map(|frame| (frame.steps(), frame.position - center));
+        mesh.tree.reach(
+            &ObservedProbe(probe, observer),
+            hit_filter.cutoff(),
+            |Leaf { block, lanes }, cutoff| {
+                let reach = probe.enter(&block.corners.boxes(lanes), cutoff);
+                let reached = reach.lanes() & lanes;
+                let entries = reach.distances;
+                if reached == 0 {
+                    return cutoff;
+                }
+                // The proxy is made on first use, since many queries reach no triangle.
+                let proxy = proxy.get_or_insert_with(|| CullProxy::of(self.solid()));
+                let lower_bounds = collect(
+                    reached,
+                    f32::INFINITY,
+                    #[inline(always)]
+                    |part| {
+                        let vertex = |vertex: usize| match &to_query_space {
+                            Some((steps, offset)) => {
+                                block.corners.corner(part, vertex).along(steps)
+                                    + Vec3s::splat(*offset)
+                            }
+                            None => block.corners.corner(part, vertex) - Vec3s::splat(center),
+                        };
+                        let entries = part.load(entries.as_array());
+                        let entries = entries.simd_gt(0.0).select(entries, Batch::splat(f32::MIN));
+                        self.lower_bounds(proxy, &[vertex(0), vertex(1), vertex(2)])
+                            .fast_max(entries)
+                    },
+                );
+                let never = f32x8::splat(f32::INFINITY);
+                let mut bounds = mask_of(reached).select(lower_bounds, never);
+                while let (index, bound) = least_lane(bounds)
+                    && bound <= hit_filter.cutoff()
+                    && !hit_filter.is_done()
+                {
+                    bounds = mask_of(1 << index).select(never, bounds);
+                    // To the bit, these are the vertices that the lower bounds were computed from.
+                    let [a, b, c] = block.corners.get(index);
+                    let vertices = match &to_query_space {
                         Some((steps, offset)) => {
-                            block.corners.corner(part, corner).along(steps) + Vec3s::splat(*offset)
+                            [a, b, c].map(|vertex| vertex.along(steps) + *offset)
                         }
-                        None => block.corners.corner(part, corner) - Vec3s::splat(center),
+                        None => [a - center, b - center, c - center],
                     };
-                    let entries = part.load(entries.as_array());
-                    let entries = entries.simd_gt(0.0).select(entries, Batch::splat(f32::MIN));
-                    self.lower_bounds(outline, &[corner(0), corner(1), corner(2)]).fast_max(entries)
-                },
-            );
-            let never = f32x8::splat(f32::INFINITY);
-            let mut bounds = mask_of(reached).select(lower_bounds, never);
-            while let (index, bound) = least_lane(bounds)
-                && bound <= judge.cutoff()
-                && !judge.is_done()
-            {
-                bounds = mask_of(1 << index).select(never, bounds);
-                // To the bit, these are the corners that were bounded.
-                let [a, b, c] = block.corners.get(index);
-                let corners = match &placing {
-                    Some((steps, offset)) => [a, b, c].map(|corner| corner.along(steps) + *offset),
-                    None => [a - center, b - center, c - center],
-                };
-                self.against_triangle(mesh, (block, index), corners, bound, judge);
-            }
-            judge.cutoff()
-        });
+                    self.against_triangle(mesh, (block, index), vertices, bound, hit_filter);
+                }
+                hit_filter.cutoff()
+            },
+        );
     }
 
+    /// The exact test against one triangle, whose vertices are relative to the query's centre.
     #[inline(always)]
     fn against_triangle(
         &self,
-        mesh: &Instance<'_>,
+        mesh: &MeshInstance<'_>,
         (block, index): (&Block, usize),
-        corners @ [a, b, c]: [Vec3; 3],
+        vertices @ [a, b, c]: [Vec3; 3],
         bound: f32,
-        judge: &mut Judge<'_>,
+        hit_filter: &mut HitFilter<'_>,
     ) {
         let triangle = lane(&block.triangles, index);
         let center = self.solid().center;
@@ -129,22 +152,24 @@ pub(super) trait Volume: Search {
                 if mesh.frame.as_ref().is_some_and(Frame::mirrors) { -normal } else { normal },
             )
         };
-        if !judge.could_use(triangle, bound) || (judge.flags().cull_back_faces && !is_entering()) {
+        if !hit_filter.could_improve(triangle, bound)
+            || (hit_filter.flags().cull_back_faces && !is_entering())
+        {
             return;
         }
-        let target = Convex { center, core: Core::Triangle(corners), radius: 0.0 };
-        self.against_solid(&target, judge.flags(), judge.cutoff(), |hit| {
+        let target = Convex { center, core: Core::Triangle(vertices), radius: 0.0 };
+        self.against_solid(&target, hit_filter.flags(), hit_filter.cutoff(), |hit| {
             let hit = Hit {
                 // As with a ray, no hit may come before a bound by which it could have been culled.
                 distance: max(hit.distance, bound),
                 depth: min(hit.depth, max(-bound, 0.0)),
                 triangle,
-                barycentrics: barycentrics(hit.position - center, &corners),
+                barycentrics: barycentrics(hit.position - center, &vertices),
                 material: mesh.tree.material(triangle),
                 entering: is_entering(),
                 ..hit
             };
-            judge.offer(hit, || true);
+            hit_filter.offer(hit, || true);
         });
     }
 }

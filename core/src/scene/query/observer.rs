@@ -1,4 +1,4 @@
-//! Who is told of the nodes that a search visits. As a rule no one is, and that compiles to nothing.
+//! A hook on the nodes that a query visits. Untraced queries pass `()`, which compiles to nothing.
 
 use crate::{
     bvh::Probe,
@@ -6,25 +6,26 @@ use crate::{
     math::Transform,
 };
 
-pub(in crate::scene) trait Watch: Copy {
-    /// Is given the boxes of a node's children.
+pub(in crate::scene) trait NodeObserver: Copy {
+    /// Called for each visited node, with the boxes of the node's children.
     fn visit(self, children: &Boxes);
 
-    /// The same watch, for the tree of a mesh that has this transform.
-    fn within(self, transform: &Transform) -> Self;
+    /// The same observer, for the tree of a mesh that has this transform.
+    fn for_mesh(self, transform: &Transform) -> Self;
 }
 
-impl Watch for () {
+impl NodeObserver for () {
     #[inline(always)]
     fn visit(self, _children: &Boxes) {}
 
     #[inline(always)]
-    fn within(self, _transform: &Transform) {}
+    fn for_mesh(self, _transform: &Transform) {}
 }
 
-pub(in crate::scene) struct Watched<'a, P, W>(pub(super) &'a P, pub(super) W);
+/// A probe that shows an observer each node that it is tested against.
+pub(in crate::scene) struct ObservedProbe<'a, P, W>(pub(super) &'a P, pub(super) W);
 
-impl<P: Probe, W: Watch> Probe for Watched<'_, P, W> {
+impl<P: Probe, W: NodeObserver> Probe for ObservedProbe<'_, P, W> {
     type Order = P::Order;
 
     #[inline(always)]

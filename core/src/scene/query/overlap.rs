@@ -1,32 +1,35 @@
-//! A solid that stands still.
+//! Overlap queries: the shapes that a stationary solid intersects, with the penetration depth on
+//! request.
 
-use super::{Judge, Search, Watch, cull::Outline, midphase::Volume};
+use super::{HitFilter, NodeObserver, QueryKind, cull::CullProxy, midphase::ConvexQuery};
 use crate::{
     bvh::Probe,
     geometry::{Convex, Core, Pair},
     math::{Aabb, Frame, Vec3, Vec3s, batch::Batch},
-    scene::{Hit, filter::Flags, posed::Instance},
+    scene::{Hit, filter::QueryFlags, posed::MeshInstance},
 };
 
-pub(in crate::scene) struct Overlap<'a> {
+pub(in crate::scene) struct OverlapQuery<'a> {
     solid: &'a Convex<'a>,
     bounds: Aabb,
-    /// Whether the way out of a triangle that cuts the solid's core is always along its normal.
-    pub(in crate::scene) out_by_faces: bool,
+    /// Whether a triangle that cuts the solid's core pushes out along its face normal, in place of
+    /// the MTD.
+    pub(in crate::scene) uses_face_normals: bool,
 }
 
-impl<'a> Overlap<'a> {
+impl<'a> OverlapQuery<'a> {
     #[inline]
     pub(in crate::scene) fn new(solid: &'a Convex<'a>) -> Self {
-        Self { solid, bounds: solid.bounds(), out_by_faces: false }
+        Self { solid, bounds: solid.bounds(), uses_face_normals: false }
     }
 
+    /// The hit on an overlapping target, with its penetration depth and direction.
     #[inline(never)]
     fn with_depth(&self, target: &Convex<'_>) -> Hit {
         let pair = Pair::new(self.solid, target);
-        let hit = Hit::deep_in(target, &pair.penetration());
+        let hit = Hit::penetrating(target, &pair.penetration());
         if let Core::Triangle([a, b, c]) = target.core
-            && self.out_by_faces
+            && self.uses_face_normals
             && hit.depth >= self.solid.radius
             && let Some(normal) = (b - a).cross(c - a).normalized()
         {
@@ -37,7 +40,7 @@ impl<'a> Overlap<'a> {
     }
 }
 
-impl Search for Overlap<'_> {
+impl QueryKind for OverlapQuery<'_> {
     const ONLY_TOUCHES: bool = true;
 
     #[inline]
@@ -54,7 +57,7 @@ impl Search for Overlap<'_> {
     fn against_solid(
         &self,
         target: &Convex<'_>,
-        flags: &Flags,
+        flags: &QueryFlags,
         _cutoff: f32,
         found: impl FnOnce(Hit),
     ) {
@@ -62,18 +65,23 @@ impl Search for Overlap<'_> {
             found(if flags.depth {
                 self.with_depth(target)
             } else {
-                Hit::at_start(self.solid.center, Vec3::ZERO)
+                Hit::initial_overlap(self.solid.center, Vec3::ZERO)
             });
         }
     }
 
     #[inline]
-    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>, watch: impl Watch) {
-        self.through_mesh(mesh, judge, watch);
+    fn against_mesh(
+        &self,
+        mesh: &MeshInstance<'_>,
+        hit_filter: &mut HitFilter<'_>,
+        observer: impl NodeObserver,
+    ) {
+        self.midphase(mesh, hit_filter, observer);
     }
 }
 
-impl Volume for Overlap<'_> {
+impl ConvexQuery for OverlapQuery<'_> {
     #[inline]
     fn solid(&self) -> &Convex<'_> {
         self.solid
@@ -85,10 +93,11 @@ impl Volume for Overlap<'_> {
     }
 
     #[inline(always)]
-    fn lower_bounds(&self, outline: &Outline, corners: &[Vec3s; 3]) -> Batch {
-        let distances = outline.distances(corners);
-        // The way out by a face can be longer than the depth.
-        if self.out_by_faces {
+    fn lower_bounds(&self, proxy: &CullProxy, vertices: &[Vec3s; 3]) -> Batch {
+        let distances = proxy.distances(vertices);
+        // The push along a face normal can be longer than the MTD, so the bound on depth doesn't
+        // hold.
+        if self.uses_face_normals {
             distances.simd_gt(0.0).select(distances, Batch::splat(f32::MIN))
         } else {
             distances

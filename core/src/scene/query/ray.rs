@@ -1,41 +1,43 @@
-//! A ray: against a solid it is a point that moves, and it goes through a mesh in the mesh's own
-//! space.
+//! Raycasts. Against a solid, a ray is a swept point. Against a mesh, it is taken into the mesh's
+//! local space.
 
-use super::{Judge, Search, Watch, Watched};
+use super::{HitFilter, NodeObserver, QueryKind, observer::ObservedProbe};
 use crate::{
     bvh::Probe,
     geometry::{Convex, Pair, Ray, ShearedRay, SlabRay},
     math::{Vec3, lanes::lane, max},
     scene::{
         Hit,
-        filter::Flags,
-        posed::{Instance, Placed},
+        filter::QueryFlags,
+        posed::{MeshInstance, PosedGeometry},
         shape::StoredShape,
     },
 };
 
-/// A ray made ready for boxes. It is sheared for triangles only if it meets a mesh.
-pub(in crate::scene) struct Beam<'a> {
+/// A ray made ready for slab tests. It is sheared for the triangle test only when it reaches a
+/// mesh.
+pub(in crate::scene) struct PreparedRay<'a> {
     ray: &'a Ray,
     slabs: SlabRay,
 }
 
-impl<'a> Beam<'a> {
+impl<'a> PreparedRay<'a> {
     #[inline]
     pub(in crate::scene) fn new(ray: &'a Ray) -> Self {
         Self { ray, slabs: SlabRay::new(ray) }
     }
 
-    /// Comes back at the solid from beyond it. A graze that this misses leaves where it entered.
-    fn way_out(&self, solid: &Convex<'_>, way_in: &Hit) -> Hit {
+    /// Finds where the ray leaves a solid, by casting back from beyond it. If that cast misses, the
+    /// ray only grazed the solid, and leaves where it entered.
+    fn exit_hit(&self, solid: &Convex<'_>, entry_hit: &Hit) -> Hit {
         let direction = self.ray.direction();
         let beyond = (solid.center - self.ray.origin()).dot(direction)
             + 2.0 * (solid.core.reach() + solid.radius);
         let back = Pair::new(&Convex::point(self.ray.at(beyond)), solid).cast(-direction, f32::MAX);
         let Some(contact) = back.filter(|contact| contact.distance > 0.0) else {
-            return Hit { entering: false, ..*way_in };
+            return Hit { entering: false, ..*entry_hit };
         };
-        let distance = max(beyond - contact.distance, way_in.distance);
+        let distance = max(beyond - contact.distance, entry_hit.distance);
         Hit {
             distance,
             position: self.ray.at(distance),
@@ -45,7 +47,7 @@ impl<'a> Beam<'a> {
     }
 }
 
-impl Search for Beam<'_> {
+impl QueryKind for PreparedRay<'_> {
     #[inline]
     fn range(&self) -> f32 {
         self.ray.max_distance()
@@ -57,7 +59,13 @@ impl Search for Beam<'_> {
     }
 
     #[inline(always)]
-    fn against_solid(&self, target: &Convex<'_>, _: &Flags, cutoff: f32, found: impl FnOnce(Hit)) {
+    fn against_solid(
+        &self,
+        target: &Convex<'_>,
+        _: &QueryFlags,
+        cutoff: f32,
+        found: impl FnOnce(Hit),
+    ) {
         let origin = self.ray.origin();
         let direction = self.ray.direction();
         let Some(contact) = Pair::new(&Convex::point(origin), target).cast(direction, cutoff)
@@ -67,20 +75,22 @@ impl Search for Beam<'_> {
         found(if contact.distance > 0.0 {
             Hit { position: self.ray.at(contact.distance), ..Hit::on_solid(target, &contact) }
         } else {
-            Hit::at_start(origin, direction)
+            Hit::initial_overlap(origin, direction)
         });
     }
 
-    /// It repeats the way in, so that rays which want no way out carry nothing for it.
+    /// Computes the entry hit again, so that rays which want no exit hit carry no state for one.
     #[inline(never)]
-    fn out_of_solid(&self, shape: &StoredShape, asset: &[u8], judge: &mut Judge<'_>) {
-        let Placed::Solid(solid) = Placed::new(&shape.geometry(), &shape.transform, asset) else {
+    fn offer_exit_hit(&self, shape: &StoredShape, asset: &[u8], hit_filter: &mut HitFilter<'_>) {
+        let PosedGeometry::Solid(solid) =
+            PosedGeometry::new(&shape.geometry(), &shape.transform, asset)
+        else {
             return;
         };
-        self.against_solid(&solid, judge.flags(), self.range(), |way_in| {
-            let way_out = self.way_out(&solid, &way_in);
-            if way_out.distance <= judge.cutoff() {
-                judge.offer_solid_hit(way_out);
+        self.against_solid(&solid, hit_filter.flags(), self.range(), |entry_hit| {
+            let exit_hit = self.exit_hit(&solid, &entry_hit);
+            if exit_hit.distance <= hit_filter.cutoff() {
+                hit_filter.offer_solid_hit(exit_hit);
             }
         });
     }
@@ -88,26 +98,26 @@ impl Search for Beam<'_> {
     #[inline(never)]
     fn against_mesh(
         &self,
-        Instance { tree, frame }: &Instance<'_>,
-        judge: &mut Judge<'_>,
-        watch: impl Watch,
+        MeshInstance { tree, frame }: &MeshInstance<'_>,
+        hit_filter: &mut HitFilter<'_>,
+        observer: impl NodeObserver,
     ) {
         let local = frame.as_ref().map(|frame| self.ray.to_local(frame));
         let local = &ShearedRay::new(local.as_ref().unwrap_or(self.ray));
         tree.cast(
             local,
-            &Watched(&local.slabs, watch),
-            judge.cutoff(),
+            &ObservedProbe(&local.slabs, observer),
+            hit_filter.cutoff(),
             |block, index, mut crossing| {
-                if crossing.front_face || !judge.flags().cull_back_faces {
+                if crossing.front_face || !hit_filter.flags().cull_back_faces {
                     crossing.normal = frame
                         .as_ref()
                         .map_or(crossing.normal, |frame| frame.normal_to_world(crossing.normal));
                     let hit =
                         Hit::on_triangle(self.ray, tree, lane(&block.triangles, index), &crossing);
-                    judge.offer(hit, || local.owns(block.corners.get(index), &crossing));
+                    hit_filter.offer(hit, || local.owns(block.corners.get(index), &crossing));
                 }
-                judge.cutoff()
+                hit_filter.cutoff()
             },
         );
     }

@@ -1,40 +1,47 @@
-//! A solid that moves.
+//! Sweeps: the time of impact of a solid that moves in a straight line.
 
 use super::{
-    Judge, Search, Watch,
-    cull::{Gaps, Outline},
-    midphase::Volume,
+    HitFilter, NodeObserver, QueryKind,
+    cull::{AxisGaps, CullProxy},
+    midphase::ConvexQuery,
 };
 use crate::{
     bvh::Probe,
     geometry::{Contact, Convex, Pair, SlabRay, Sweep},
     math::{Aabb, Frame, Vec3, Vec3s, batch::Batch},
-    scene::{Hit, filter::Flags, posed::Instance},
+    scene::{Hit, filter::QueryFlags, posed::MeshInstance},
 };
 
-pub(in crate::scene) struct Swept<'a> {
+/// A sweep made ready for slab tests against bounding boxes.
+pub(in crate::scene) struct SweepQuery<'a> {
     sweep: &'a Sweep<'a>,
     slabs: SlabRay,
 }
 
-impl<'a> Swept<'a> {
+impl<'a> SweepQuery<'a> {
     #[inline]
     pub(in crate::scene) fn new(sweep: &'a Sweep<'a>) -> Self {
         Self { sweep, slabs: SlabRay::swept(&sweep.solid.bounds(), sweep.path.direction()) }
     }
 
-    /// The rarer cases: a start in overlap, and sliding.
+    /// Makes the hit in the rarer cases: an initial overlap, or a sliding sweep. `None` means that
+    /// the sweep slides past.
     #[inline(never)]
-    fn look_closer(&self, target: &Convex<'_>, mut contact: Contact, flags: &Flags) -> Option<Hit> {
+    fn overlapping_or_sliding_hit(
+        &self,
+        target: &Convex<'_>,
+        mut contact: Contact,
+        flags: &QueryFlags,
+    ) -> Option<Hit> {
         let solid = &self.sweep.solid;
         let direction = self.sweep.path.direction();
         let pair = Pair::new(solid, target);
         let mut hit = Hit::on_solid(target, &contact);
         if contact.distance == 0.0 {
             if !(flags.depth || flags.sliding) {
-                return Some(Hit::at_start(solid.center, direction));
+                return Some(Hit::initial_overlap(solid.center, direction));
             }
-            hit = Hit::deep_in(target, &pair.penetration());
+            hit = Hit::penetrating(target, &pair.penetration());
             contact.normal = hit.normal;
         }
         if flags.sliding {
@@ -49,7 +56,7 @@ impl<'a> Swept<'a> {
     }
 }
 
-impl Search for Swept<'_> {
+impl QueryKind for SweepQuery<'_> {
     #[inline]
     fn range(&self) -> f32 {
         self.sweep.path.max_distance()
@@ -64,7 +71,7 @@ impl Search for Swept<'_> {
     fn against_solid(
         &self,
         target: &Convex<'_>,
-        flags: &Flags,
+        flags: &QueryFlags,
         cutoff: f32,
         found: impl FnOnce(Hit),
     ) {
@@ -72,18 +79,23 @@ impl Search for Swept<'_> {
         let Some(contact) = pair.cast(self.sweep.path.direction(), cutoff) else { return };
         if contact.distance > 0.0 && !flags.sliding {
             found(Hit::on_solid(target, &contact));
-        } else if let Some(hit) = self.look_closer(target, contact, flags) {
+        } else if let Some(hit) = self.overlapping_or_sliding_hit(target, contact, flags) {
             found(hit);
         }
     }
 
     #[inline]
-    fn against_mesh(&self, mesh: &Instance<'_>, judge: &mut Judge<'_>, watch: impl Watch) {
-        self.through_mesh(mesh, judge, watch);
+    fn against_mesh(
+        &self,
+        mesh: &MeshInstance<'_>,
+        hit_filter: &mut HitFilter<'_>,
+        observer: impl NodeObserver,
+    ) {
+        self.midphase(mesh, hit_filter, observer);
     }
 }
 
-impl Volume for Swept<'_> {
+impl ConvexQuery for SweepQuery<'_> {
     #[inline]
     fn solid(&self) -> &Convex<'_> {
         &self.sweep.solid
@@ -94,23 +106,25 @@ impl Volume for Swept<'_> {
         SlabRay::swept(&bounds, frame.vector_to_local(self.sweep.path.direction()))
     }
 
-    /// When it reaches each triangle's plane, unless it passes outside one of the edges.
+    /// The distance at which the solid reaches each triangle's plane, or infinity if it passes
+    /// outside one of the triangle's edges.
     #[inline(always)]
-    fn lower_bounds(&self, outline: &Outline, corners: &[Vec3s; 3]) -> Batch {
-        let radii = outline.radii(corners);
+    fn lower_bounds(&self, proxy: &CullProxy, vertices: &[Vec3s; 3]) -> Batch {
+        let radii = proxy.radii(vertices);
         let never = Batch::splat(f32::INFINITY);
-        let Gaps { axes: normals, lengths, gaps } = outline.planes(corners, radii);
-        let speeds =
+        let AxisGaps { axes: normals, lengths, gaps } = proxy.planes(vertices, radii);
+        let approach_speeds =
             normals.dot(Vec3s::splat(self.sweep.path.direction())) + lengths * (8.0 * f32::EPSILON);
-        let arrivals =
-            gaps.simd_gt(0.0).select(speeds.simd_gt(0.0).select(gaps / speeds, never), -never);
-        outline
-            .is_beside(corners, self.sweep.path.direction().square_axes(), radii)
-            .select(never, arrivals)
+        let times_of_impact = gaps
+            .simd_gt(0.0)
+            .select(approach_speeds.simd_gt(0.0).select(gaps / approach_speeds, never), -never);
+        proxy
+            .is_outside_an_edge(vertices, self.sweep.path.direction().square_axes(), radii)
+            .select(never, times_of_impact)
     }
 
     #[inline]
-    fn is_in_front(&self, _corner: Vec3, normal: Vec3) -> bool {
+    fn is_in_front(&self, _vertex: Vec3, normal: Vec3) -> bool {
         normal.dot(self.sweep.path.direction()) <= 0.0
     }
 }

@@ -1,0 +1,163 @@
+//! The character controller's public types: its settings, its state, and the result of a move.
+
+use crate::{
+    error::{Result, require},
+    math::{IntoVec3, MAX_COORDINATE, UpAxis, Vec3},
+    scene::Hit,
+};
+
+/// A character's size, and the limits on what it can walk on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct MoverSettings {
+    /// The capsule's radius.
+    pub radius: f32,
+    /// The capsule's height from feet to head: at least twice the radius.
+    pub height: f32,
+    /// The tallest step that the character climbs: PhysX's step offset.
+    pub climb: f32,
+    /// The slope limit, under 90. The character slides down anything steeper.
+    pub max_slope_degrees: f32,
+    /// How far down the character snaps to ground that falls away.
+    pub snap_distance: f32,
+    /// The gap that the capsule keeps from everything: PhysX's contact offset. It must be well
+    /// above the rounding error of the character's coordinates.
+    pub skin: f32,
+    /// The axis that points up.
+    pub up: UpAxis,
+}
+
+impl MoverSettings {
+    /// Settings with a snap distance equal to `climb`, a slope limit of 45°, a skin of 2.5% of the
+    /// radius, and y up.
+    pub const fn for_agent(radius: f32, height: f32, climb: f32) -> Self {
+        Self {
+            radius,
+            height,
+            climb,
+            max_slope_degrees: 45.0,
+            snap_distance: climb,
+            skin: 0.025 * radius,
+            up: UpAxis::Y,
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        let within = |length: f32, least: f32| (least..=MAX_COORDINATE).contains(&length);
+        require(
+            within(self.radius, 1e-9) && within(self.skin, 1e-9),
+            "a mover's radius and skin",
+            "above zero",
+        )?;
+        require(
+            within(self.height, 2.0 * self.radius),
+            "a mover's height",
+            "at least twice its radius",
+        )?;
+        require(
+            within(self.climb, 0.0) && within(self.snap_distance, 0.0),
+            "a mover's step and snap",
+            "zero or more",
+        )?;
+        require(
+            (0.0..90.0).contains(&self.max_slope_degrees),
+            "a mover's slope",
+            "from 0 to under 90 degrees",
+        )
+    }
+}
+
+/// The result of [`Mover::advance`]: how far the character went, and what it collided with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Movement {
+    /// The character's displacement, including any depenetration.
+    pub offset: Vec3,
+    /// The ground that the character stands on after the move.
+    pub ground: Option<Hit>,
+    /// The last wall that the character slid along or stopped at.
+    pub wall: Option<Hit>,
+    /// The ceiling that the character hit on the way up.
+    pub ceiling: Option<Hit>,
+    /// Whether the move began in an overlap that no short push could end. A wedged character
+    /// doesn't fall.
+    pub is_wedged: bool,
+}
+
+/// A kinematic character controller. Its capsule isn't a shape in the scene, so no query hits it.
+///
+/// ```
+/// use trailcast::{Geometry, Mover, MoverSettings, Query, Scene, SceneSize, Shape};
+///
+/// let size = SceneSize::new(2, 0, 0);
+/// let mut scene = Scene::new(&size, vec![0; size.storage_bytes()])?;
+/// scene.add_shape(&Shape::new(0, Geometry::cuboid([9., 1., 9.])).at([0., -1., 0.]))?;
+/// scene.add_shape(&Shape::new(1, Geometry::cuboid([2., 0.3, 9.])).at([4., 0., 0.]))?;
+///
+/// let mut mover = Mover::new(&MoverSettings::for_agent(0.4, 1.8, 0.4), [0., 0., 0.])?;
+/// for _frame in 0..60 {
+///     mover.advance(&scene, &Query::new(), [0.05, -0.1, 0.])?;
+/// }
+/// assert!(mover.is_grounded() && mover.position().distance([3., 0.3, 0.].into()) < 0.02);
+/// # Ok::<(), trailcast::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Mover {
+    pub(super) settings: MoverSettings,
+    /// The least upward component of a walkable surface's normal: the cosine of the slope limit,
+    /// less a tolerance.
+    pub(super) min_slope_cos: f32,
+    pub(super) position: Vec3,
+    /// While the character is grounded: the height of the last walkable surface, from which a step
+    /// is measured.
+    pub(super) ground_height: Option<f32>,
+    /// Whether the character was created or teleported since its last move, and so must look for
+    /// ground first.
+    pub(super) needs_ground_probe: bool,
+}
+
+impl Mover {
+    /// A character with its feet at `position`.
+    ///
+    /// # Errors
+    /// A setting is out of range, or the position isn't finite.
+    pub fn new(settings: &MoverSettings, position: impl IntoVec3) -> Result<Self> {
+        settings.check()?;
+        let min_slope_cos = libm::cosf(settings.max_slope_degrees.to_radians()) - 1e-4;
+        let position = position.into_vec3().checked("a mover's position")?;
+        Ok(Self {
+            settings: *settings,
+            min_slope_cos,
+            position,
+            ground_height: None,
+            needs_ground_probe: true,
+        })
+    }
+
+    /// The character's settings. To crouch, make a new mover at the same position.
+    pub fn settings(&self) -> &MoverSettings {
+        &self.settings
+    }
+
+    /// The lowest point of the capsule. On level ground, this point rests one skin above the
+    /// surface.
+    pub fn position(&self) -> Vec3 {
+        self.position
+    }
+
+    /// Whether the character stood on something after its last move.
+    pub fn is_grounded(&self) -> bool {
+        self.ground_height.is_some()
+    }
+
+    /// Puts the character at `position`, whatever is in the way.
+    ///
+    /// # Errors
+    /// The position isn't finite.
+    pub fn teleport(&mut self, position: impl IntoVec3) -> Result<()> {
+        Self::new(&self.settings, position).map(|moved| *self = moved)
+    }
+}

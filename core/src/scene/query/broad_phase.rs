@@ -1,0 +1,78 @@
+//! The broad phase: one traversal of the scene's tree for every kind of query, with the layer mask
+//! and the pre-filter applied to each shape that it reaches.
+
+use super::{HitFilter, NodeObserver, QueryKind, observer::ObservedProbe};
+use crate::{
+    bvh::traverse,
+    memory::{NONE, Storage},
+    scene::{Filter, Query, Response, Scene, hit_buffer::Collector},
+};
+
+impl<S: Storage, R: Storage> Scene<S, R> {
+    /// Runs a query over the scene, and adds its hits to those that `collector` holds.
+    pub(in crate::scene) fn run_query<'a, Kind: QueryKind>(
+        &self,
+        kind: &Kind,
+        query: &'a Query<impl Filter>,
+        collector: Collector<'a>,
+        observer: impl NodeObserver,
+    ) {
+        let bytes = self.storage.bytes();
+        let tree = &self.tables.tree;
+        let flags = &query.flags;
+        let mut hit_filter = HitFilter::new(query, collector, kind.range(), Kind::ONLY_TOUCHES);
+        let mut cached_slot = NONE;
+        if let Some(handle) = flags.cached
+            && !hit_filter.is_done()
+            && let Ok(shape) = self.tables.shapes.get(bytes, handle)
+            && shape.is_in_tree()
+            && let Some(entry) =
+                tree.reach_leaf(bytes, handle.slot(), kind.probe(), hit_filter.cutoff())
+        {
+            cached_slot = handle.slot();
+            self.visit_shape(kind, query, (cached_slot, entry), &mut hit_filter, observer);
+        }
+        traverse(
+            tree.nodes(bytes),
+            &ObservedProbe(kind.probe(), observer),
+            hit_filter.cutoff(),
+            |slot, entry, _| {
+                if slot != cached_slot && !hit_filter.is_done() {
+                    self.visit_shape(kind, query, (slot, entry), &mut hit_filter, observer);
+                }
+                hit_filter.cutoff()
+            },
+        );
+        hit_filter.finish();
+    }
+
+    /// Pre-filters the shape in `slot`, and tests it if it passes. `entry` is the distance to the
+    /// shape's box.
+    #[inline(always)]
+    fn visit_shape(
+        &self,
+        kind: &impl QueryKind,
+        query: &Query<impl Filter>,
+        (slot, entry): (u32, f32),
+        hit_filter: &mut HitFilter<'_>,
+        observer: impl NodeObserver,
+    ) {
+        let bytes = self.storage.bytes();
+        let shapes = &self.tables.shapes;
+        debug_assert!(shapes.handle_at::<()>(bytes, slot).is_some(), "a leaf has no shape");
+        if let Some(shape) = shapes.values(bytes).get(slot as usize)
+            && shape.layers & query.flags.layers != 0
+            && query.flags.only.is_none_or(|only| only == shape.motion())
+            && let response @ (Response::Touch | Response::Block) =
+                query.filter.before(&shape.unpack())
+            && let Some(handle) = shapes.handle_at(bytes, slot)
+        {
+            hit_filter.begin_shape((handle, shape.id), response, entry);
+            let asset = self.asset_of(&shape.geometry());
+            kind.against_shape(shape, asset, hit_filter, observer);
+            if query.flags.every_crossing && !query.flags.cull_back_faces && !hit_filter.is_done() {
+                kind.offer_exit_hit(shape, asset, hit_filter);
+            }
+        }
+    }
+}

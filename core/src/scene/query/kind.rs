@@ -1,0 +1,71 @@
+//! The trait that each kind of query implements, and the dispatch from a shape to its exact test.
+
+use super::{HitFilter, NodeObserver};
+use crate::{
+    bvh::Probe,
+    geometry::Convex,
+    scene::{
+        Hit,
+        filter::QueryFlags,
+        posed::{MeshInstance, PosedGeometry},
+        shape::StoredShape,
+    },
+};
+
+/// The geometric half of a query: a probe for bounding boxes, and exact tests against a solid and
+/// against a mesh.
+pub(in crate::scene) trait QueryKind {
+    /// Whether blocks count as touches.
+    const ONLY_TOUCHES: bool = false;
+
+    /// The distance beyond which the query hits nothing.
+    fn range(&self) -> f32;
+
+    /// The probe that is tested against the boxes of the scene's tree.
+    fn probe(&self) -> &impl Probe;
+
+    /// Passes the hit on a solid to `found`, if the hit is within `cutoff`. A callback in place of
+    /// a return value avoids copies that stall the CPU's store forwarding.
+    fn against_solid(
+        &self,
+        target: &Convex<'_>,
+        flags: &QueryFlags,
+        cutoff: f32,
+        found: impl FnOnce(Hit),
+    );
+
+    /// Offers `hit_filter` each hit on a mesh that is within the filter's cutoff.
+    fn against_mesh(
+        &self,
+        mesh: &MeshInstance<'_>,
+        hit_filter: &mut HitFilter<'_>,
+        observer: impl NodeObserver,
+    );
+
+    /// Offers `hit_filter` the hit where the query leaves a solid. Only rays report one.
+    fn offer_exit_hit(&self, _shape: &StoredShape, _asset: &[u8], _hit_filter: &mut HitFilter<'_>) {
+    }
+
+    /// Poses a shape and runs the exact test that suits it. `asset` is the bytes of the shape's
+    /// mesh or hull.
+    #[inline(never)]
+    fn against_shape(
+        &self,
+        shape: &StoredShape,
+        asset: &[u8],
+        hit_filter: &mut HitFilter<'_>,
+        observer: impl NodeObserver,
+    ) {
+        match PosedGeometry::new(&shape.geometry(), &shape.transform, asset) {
+            PosedGeometry::Solid(solid) => {
+                self.against_solid(&solid, hit_filter.flags(), hit_filter.cutoff(), |hit| {
+                    hit_filter.offer_solid_hit(hit);
+                });
+            }
+            PosedGeometry::Mesh(mesh) => {
+                self.against_mesh(&mesh, hit_filter, observer.for_mesh(&shape.transform));
+                hit_filter.end_mesh();
+            }
+        }
+    }
+}

@@ -1,6 +1,7 @@
-//! Where an agent may go, and what that costs it.
+//! Filters: which polygons and off-mesh links an agent may use, and at what cost. [`NavFilter`]
+//! plays the part of Detour's `dtQueryFilter`.
 
-use super::{PolygonRef, map::Map, place::Place};
+use super::tiles::{LoadedTiles, PolygonIndex, PolygonRef};
 use crate::{
     error::{Result, require},
     geometry::Area,
@@ -11,38 +12,42 @@ use crate::{
 /// A polygon or a link, as a [`NavFilter`] is asked about it.
 #[derive(Clone, Copy, Debug)]
 pub struct Ground<'a> {
-    map: &'a Map<'a>,
-    place: Place,
-    kind: Kind<'a>,
+    tiles: &'a LoadedTiles<'a>,
+    index: PolygonIndex,
+    kind: GroundKind<'a>,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Kind<'a> {
+enum GroundKind<'a> {
     Polygon(&'a StoredPolygon),
     Link(&'a StoredLink),
 }
 
 impl<'a> Ground<'a> {
     #[inline]
-    pub(super) fn of_polygon(map: &'a Map<'a>, place: Place, stored: &'a StoredPolygon) -> Self {
-        Self { map, place, kind: Kind::Polygon(stored) }
+    pub(super) fn of_polygon(
+        tiles: &'a LoadedTiles<'a>,
+        index: PolygonIndex,
+        stored: &'a StoredPolygon,
+    ) -> Self {
+        Self { tiles, index, kind: GroundKind::Polygon(stored) }
     }
 
     #[inline]
-    pub(super) fn at(map: &'a Map<'a>, place: Place) -> Option<Self> {
-        let kind = match map.link_at(place) {
-            Some((slot, _)) => Kind::Link(&slot.link),
-            None => Kind::Polygon(map.face(place)?.stored),
+    pub(super) fn at(tiles: &'a LoadedTiles<'a>, index: PolygonIndex) -> Option<Self> {
+        let kind = match tiles.link_at(index) {
+            Some((slot, _)) => GroundKind::Link(&slot.link),
+            None => GroundKind::Polygon(tiles.polygon(index)?.stored),
         };
-        Some(Self { map, place, kind })
+        Some(Self { tiles, index, kind })
     }
 
-    /// Its area.
+    /// The area of the polygon or link.
     #[inline]
     pub fn area(&self) -> Area {
         Area(match self.kind {
-            Kind::Polygon(polygon) => polygon.area,
-            Kind::Link(link) => link.area,
+            GroundKind::Polygon(polygon) => polygon.area,
+            GroundKind::Link(link) => link.area,
         })
     }
 
@@ -50,37 +55,37 @@ impl<'a> Ground<'a> {
     #[inline]
     pub fn flags(&self) -> u32 {
         match self.kind {
-            Kind::Polygon(polygon) => self.map.flags(polygon.tag),
-            Kind::Link(link) => link.flags,
+            GroundKind::Polygon(polygon) => self.tiles.flags(polygon.tag),
+            GroundKind::Link(link) => link.flags,
         }
     }
 
     /// A polygon's tag. A link's is 0.
     #[inline]
     pub fn tag(&self) -> u32 {
-        if let Kind::Polygon(polygon) = self.kind { polygon.tag } else { 0 }
+        if let GroundKind::Polygon(polygon) = self.kind { polygon.tag } else { 0 }
     }
 
     /// The polygon, with its corners and its surface, unless this is a link.
     pub fn polygon(&self) -> Option<Polygon<'a>> {
-        self.map.face(self.place).map(|face| face.polygon())
+        self.tiles.polygon(self.index).map(|view| view.polygon())
     }
 
     /// The link, if this is one.
     pub fn link(&self) -> Option<Link> {
-        if let Kind::Link(link) = self.kind { Some(link.unpack()) } else { None }
+        if let GroundKind::Link(link) = self.kind { Some(link.unpack()) } else { None }
     }
 
-    /// The reference that names it.
+    /// The reference to the polygon or link.
     pub fn reference(&self) -> PolygonRef {
-        self.map.reference(self.place)
+        self.tiles.reference(self.index)
     }
 }
 
 /// Says where an agent may go, and at what cost. [`AreaFilter`] is the usual one, and `()` takes
 /// all ground that has a flag, at a cost of 1.
 ///
-/// A cost or a toll that isn't from zero to 1e9 shuts the way.
+/// A cost or a toll outside the range from zero to 1e9 makes the step impassable.
 ///
 /// ```
 /// use trailcast::{Area, Ground, NavFilter};
@@ -111,21 +116,22 @@ pub trait NavFilter {
         1.0
     }
 
-    /// What it costs, besides, to go from one polygon or link to the next.
+    /// A fixed cost for stepping from one polygon or link to the next, on top of the cost of the
+    /// distance.
     #[inline]
     fn toll(&self, _from: &Ground<'_>, _to: &Ground<'_>) -> f32 {
         0.0
     }
 
-    /// The least that [`Self::cost`] gives. A search heads for its goal as if the rest of the way
-    /// cost this, so too much misses cheap detours, and too little is slow.
+    /// The least that [`Self::cost`] gives, which scales the A* heuristic. Too high a value misses
+    /// cheap detours, and too low a value makes searches slow.
     #[inline]
     fn least_cost(&self) -> f32 {
         1.0
     }
 
-    /// Whether [`Self::cost`] is the same everywhere. Paths then don't look for places to refract,
-    /// and if this is a constant, that code isn't linked.
+    /// Whether [`Self::cost`] is the same everywhere. If so, paths don't look for changes of cost
+    /// to refract at. If this returns a constant `true`, the code for refraction isn't linked.
     #[inline]
     fn is_uniform(&self) -> bool {
         false
@@ -166,9 +172,9 @@ impl<F: NavFilter + ?Sized> NavFilter for &F {
     }
 }
 
-/// Passes a filter's cost or toll through, unless it shuts the way.
+/// A filter's cost or toll, or `None` if it is out of range and so makes the step impassable.
 #[inline]
-pub(super) fn payable(cost: f32) -> Option<f32> {
+pub(super) fn valid_cost(cost: f32) -> Option<f32> {
     (0.0..=MAX_COORDINATE).contains(&cost).then_some(cost)
 }
 
@@ -208,13 +214,14 @@ impl AreaFilter {
         Self { excluded: flags, ..self }
     }
 
-    /// The same filter, with a cost for each unit of length in an area. Infinity shuts the area.
+    /// The same filter, with a cost for each unit of length in an area. Infinity makes the area
+    /// impassable.
     ///
     /// # Errors
     /// The cost is neither infinity nor from zero to 1e9, or the area is [`Area::BLOCKED`].
     pub fn with_cost(mut self, area: Area, cost: f32) -> Result<Self> {
-        let is_sound = payable(cost).is_some() || cost == f32::INFINITY;
-        require(is_sound, "an area's cost", "from zero to 1e9, or infinite")?;
+        let is_valid = valid_cost(cost).is_some() || cost == f32::INFINITY;
+        require(is_valid, "an area's cost", "from zero to 1e9, or infinite")?;
         Area::new(area.id())?;
         self.costs.get_mut(usize::from(area.id())).into_iter().for_each(|slot| *slot = cost);
         Ok(Self { least_cost: self.costs.into_iter().fold(MAX_COORDINATE, min), ..self })

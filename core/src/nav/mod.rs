@@ -26,58 +26,34 @@
 //! ```
 #![deny(clippy::indexing_slicing)]
 
-// A path is made in three steps: `search.rs` finds a route of polygons, `tighten.rs` takes out its
-// needless bends, and `bends.rs` pulls a string through it.
+// Each of these builds only on the ones before it:
+//
+//   tiles/                     the navmesh: loaded tiles, portals, off-mesh links, flags, islands
+//   filter, navigator, route   what every query takes and gives
+//   search/                    A* and floods, with their node table and open list
+//   path/                      path requests, tightening, the funnel and waypoints
+//   query/                     all other queries; a new one goes here
+//   corridor/                  one agent's route as it moves
 //
 // A search's small steps are inlined by force, for speed, but not on bare metal, where flash is
-// dear. Its phases are never inlined, so that their frames don't add up on the stack.
+// scarce. Its phases are never inlined, so that their frames don't add up on the stack.
 
-mod around;
-mod bends;
 mod corridor;
-mod crossings;
-mod errand;
-mod explored;
 mod filter;
-mod flags;
-mod flood;
-mod funnel;
-mod islands;
-mod links;
-mod map;
 mod navigator;
-mod navmesh;
-mod nearest;
-mod nodes;
-mod overlap;
 mod path;
-mod place;
-mod prune;
-mod quest;
-mod random;
+mod query;
 mod route;
 mod search;
-mod sliced;
-mod slide;
-mod survey;
-mod tables;
-mod tighten;
-mod walk;
-mod walls;
-mod way;
-mod waypoints;
+#[cfg(test)]
+mod tests;
+mod tiles;
 
 pub use corridor::Corridor;
-pub use explored::{Explored, SearchNode};
 pub use filter::{AreaFilter, Ground, NavFilter};
-pub use flood::{Flood, FloodQuery, Reached};
-pub use navigator::{NavPoint, Navigator};
-pub use navmesh::NavMesh;
-pub use path::{Path, PathQuery, PathStatus};
-pub use place::{PolygonRef, Polygons};
-pub use route::Route;
-pub use sliced::Search;
-pub use tables::{NavMeshSize, NavMeshUsage};
-pub use walk::SurfaceHit;
-pub use walls::{Segment, Wall};
-pub use waypoints::{Markers, Waypoint, WaypointKind, Waypoints};
+pub use navigator::Navigator;
+pub use path::{Markers, Path, Search, Waypoint, WaypointKind, Waypoints};
+pub use query::{Polygons, Segment, SurfaceHit, Wall};
+pub use route::{PathQuery, PathStatus, Route};
+pub use search::{Explored, Flood, FloodQuery, Reached, SearchNode};
+pub use tiles::{NavMesh, NavMeshSize, NavMeshUsage, NavPoint, PolygonRef};

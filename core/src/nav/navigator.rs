@@ -1,76 +1,24 @@
-//! A navmesh as one kind of agent sees it, and the points that queries take and give.
-
-use bytemuck::{Pod, Zeroable};
+//! The [`Navigator`]: a navmesh under one filter, and the filtered lookups that queries are built
+//! from.
 
 use super::{
-    Ground, NavFilter, NavMesh, PolygonRef,
-    filter::payable,
-    map::{Face, Map},
-    nearest::closest_point,
-    place::Place,
+    filter::{Ground, NavFilter, valid_cost},
+    tiles::{Anchor, LoadedTiles, NavMesh, PolygonIndex, PolygonPortal, PolygonRef, PolygonView},
 };
 use crate::{
-    error::{Error, Result, require},
-    math::{MAX_COORDINATE, Vec2, Vec3},
+    error::{Error, Result},
+    math::Vec3,
     memory::Storage,
-    tile::StoredPolygon,
+    tile::{Edge, StoredPolygon},
 };
 
-/// For a tile that changed in the middle of a query, which only unsound storage can bring about,
-/// or one whose polygons don't fit together.
-pub(super) const BROKEN: Error = Error::Damaged("its polygons don't join up");
-
-/// A point on the navmesh. It can be given wherever a position is taken.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub struct NavPoint {
-    /// Where it is, at the height of the surface.
-    pub position: Vec3,
-    /// The polygon that it is in.
-    pub polygon: PolygonRef,
-}
-
-impl From<NavPoint> for [f32; 3] {
-    fn from(point: NavPoint) -> Self {
-        point.position.to_array()
-    }
-}
-
-/// A point on the navmesh, as queries use it.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Anchor {
-    pub(super) place: Place,
-    /// In the units of its tile.
-    pub(super) local: Vec3,
-    /// In the world, with y up.
-    pub(super) position: Vec3,
-}
-
-impl Anchor {
-    pub(super) const NONE: Self =
-        Self { place: Place::NONE, local: Vec3::ZERO, position: Vec3::ZERO };
-
-    /// The point of a polygon that is nearest in plan to one in its tile's units.
-    pub(super) fn nearest_in(face: &Face<'_>, target: Vec2) -> Self {
-        let (local, _) = closest_point(face.polygon(), target);
-        Self { place: face.place, local, position: face.tile.placement().place(local) }
-    }
-
-    #[inline]
-    pub(super) fn plan(&self) -> Vec2 {
-        Vec2::of(self.local)
-    }
-}
-
-/// All the queries on a navmesh, under one [filter](NavFilter). It costs next to nothing to make,
-/// and many threads can use one.
+/// All the queries on a navmesh, under one [filter](NavFilter). A navigator costs next to nothing
+/// to make, and threads can share it.
 ///
 /// Distances and costs on polygons are measured on the ground plane.
 #[derive(Clone, Copy, Debug)]
 pub struct Navigator<'a, F = ()> {
-    pub(super) map: Map<'a>,
+    pub(super) tiles: LoadedTiles<'a>,
     pub(super) filter: F,
 }
 
@@ -81,10 +29,10 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
         self.navigator_with(())
     }
 
-    /// The queries, for an agent with a filter such as an [`&AreaFilter`](super::AreaFilter).
+    /// The queries, for an agent with a filter such as an [`&AreaFilter`](crate::AreaFilter).
     #[inline]
     pub fn navigator_with<F: NavFilter>(&self, filter: F) -> Navigator<'_, F> {
-        Navigator { map: self.map(), filter }
+        Navigator { tiles: self.loaded_tiles(), filter }
     }
 }
 
@@ -94,67 +42,63 @@ impl<F: NavFilter> Navigator<'_, F> {
     /// # Errors
     /// The reference is stale.
     pub fn ground(&self, reference: PolygonRef) -> Result<Ground<'_>> {
-        Ground::at(&self.map, self.map.place(reference)?).ok_or(Error::StaleHandle)
+        Ground::at(&self.tiles, self.tiles.resolve(reference)?).ok_or(Error::StaleHandle)
     }
 
     /// Whether a reference is current, and the filter lets the agent in.
     pub fn can_enter(&self, reference: PolygonRef) -> bool {
-        self.ground(reference).is_ok_and(|ground| self.rate(&ground).is_some())
+        self.ground(reference).is_ok_and(|ground| self.unit_cost(&ground).is_some())
     }
 
-    /// The cost of a unit of length, unless the agent can't enter.
+    /// The cost per unit of length on `ground`, or `None` if the agent can't enter it.
     #[inline]
-    pub(super) fn rate(&self, ground: &Ground<'_>) -> Option<f32> {
-        if self.filter.passes(ground) { payable(self.filter.cost(ground)) } else { None }
+    pub(super) fn unit_cost(&self, ground: &Ground<'_>) -> Option<f32> {
+        if self.filter.passes(ground) { valid_cost(self.filter.cost(ground)) } else { None }
     }
 
-    /// The cost of a unit of length beyond a step, and the step's toll, unless it can't be taken.
+    /// The cost per unit of length on `to`, and the toll for stepping there from `from`; or `None`
+    /// if the agent can't take that step.
     #[inline]
-    pub(super) fn fare(&self, from: &Ground<'_>, to: &Ground<'_>) -> Option<(f32, f32)> {
-        Some((self.rate(to)?, payable(self.filter.toll(from, to))?))
-    }
-
-    #[inline]
-    pub(super) fn ground_of<'g>(&'g self, place: Place, stored: &'g StoredPolygon) -> Ground<'g> {
-        Ground::of_polygon(&self.map, place, stored)
+    pub(super) fn step_cost(&self, from: &Ground<'_>, to: &Ground<'_>) -> Option<(f32, f32)> {
+        Some((self.unit_cost(to)?, valid_cost(self.filter.toll(from, to))?))
     }
 
     #[inline]
-    pub(super) fn admits(&self, place: Place, stored: &StoredPolygon) -> bool {
-        self.rate(&self.ground_of(place, stored)).is_some()
+    pub(super) fn ground_of<'g>(
+        &'g self,
+        index: PolygonIndex,
+        stored: &'g StoredPolygon,
+    ) -> Ground<'g> {
+        Ground::of_polygon(&self.tiles, index, stored)
+    }
+
+    /// Whether the agent can enter a polygon.
+    #[inline]
+    pub(super) fn admits(&self, index: PolygonIndex, stored: &StoredPolygon) -> bool {
+        self.unit_cost(&self.ground_of(index, stored)).is_some()
+    }
+
+    /// The nearest point within `reach` that the agent may stand on, with y up.
+    pub(super) fn snap(&self, point: Vec3, reach: Vec3) -> Option<Anchor> {
+        self.tiles.snap(point, reach, |index, stored| self.admits(index, stored))
     }
 }
 
-impl Map<'_> {
-    pub(super) fn point(&self, anchor: &Anchor) -> NavPoint {
-        let position = self.grid().up().to_world(anchor.position);
-        NavPoint { position, polygon: self.reference(anchor.place) }
-    }
-
-    pub(super) fn anchor(&self, point: &NavPoint) -> Result<Anchor> {
-        let face = self.checked_face(point.polygon)?;
-        let position = self.checked_point(point.position)?;
-        let plan = Vec2::of(face.tile.placement().localize(position));
-        let nearest = Anchor::nearest_in(&face, plan);
-        let gap = nearest.plan().distance(plan) * self.grid().subcell_size();
-        require(gap <= 2.0 * self.grid().cell_size, "a point on the navmesh", "in its polygon")?;
-        Ok(Anchor { position, ..nearest })
-    }
-
-    /// A caller's point, with y up.
-    pub(super) fn checked_point(&self, point: Vec3) -> Result<Vec3> {
-        Ok(self.grid().up().to_y_up(point.checked("a point to look for on the navmesh")?))
-    }
-
-    pub(super) fn checked_reach(&self, reach: Vec3) -> Result<Vec3> {
-        let is_sound = reach.is_finite() && reach == reach.abs();
-        require(is_sound, "the reach of a snap", "finite and not negative")?;
-        Ok(self.grid().up().to_y_up(reach).abs())
-    }
-
-    /// A caller's distance, in the units of tiles.
-    pub(super) fn checked_radius(&self, radius: f32) -> Result<f32> {
-        require(radius >= 0.0, "a radius on the navmesh", "zero or more")?;
-        Ok(crate::math::min(radius, 4.0 * MAX_COORDINATE) / self.grid().subcell_size())
+impl<'a, F: NavFilter> Navigator<'a, F> {
+    /// Calls `visit` with each portal on `edge` that the agent can step through. Returns whether
+    /// the edge leads into a missing tile.
+    #[inline]
+    pub(super) fn for_each_passable_portal(
+        &self,
+        view: &PolygonView<'a>,
+        edge: &Edge,
+        mut visit: impl FnMut(PolygonPortal<'a>),
+    ) -> bool {
+        let from = self.ground_of(view.index, view.stored);
+        self.tiles.for_each_portal_on_edge(view, edge, &mut |portal| {
+            if self.step_cost(&from, &self.ground_of(portal.into, portal.beyond)).is_some() {
+                visit(portal);
+            }
+        })
     }
 }

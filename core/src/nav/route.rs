@@ -1,30 +1,89 @@
-//! A route: the polygons and links that a path runs through.
+//! What path queries take and give: a [`PathQuery`], a [`PathStatus`], and a [`Route`] of polygons
+//! and links.
 
-use core::{cell::Cell, ops::Range};
+use super::tiles::{NavPoint, PolygonRef, scratch_bytes_for};
+use crate::math::{IntoVec3, Vec3};
 
-use bytemuck::{Pod, Zeroable};
+/// How a search for a path ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum PathStatus {
+    /// The path reaches its end.
+    Complete,
+    /// No path reaches the end, and loading more tiles can't change that. The path gets as near as
+    /// it can, unless [islands](crate::NavMesh::island) ruled it out without a search: then there
+    /// are no points.
+    Unreachable,
+    /// There is no navmesh within reach of the start. There are no points.
+    StartOffMesh,
+    /// There is no navmesh within reach of the end. There are no points.
+    EndOffMesh,
+    /// An end is in a tile that isn't loaded, and there are no points; or the only routes left lead
+    /// into such tiles, and the path gets as near as it can.
+    TileNotLoaded,
+    /// The scratch ran out. The path gets as near as the search did.
+    OutOfNodes,
+    /// The path has more points than the buffer holds. The buffer has the first of them.
+    OutputFull,
+    /// A sliced search was [stopped](crate::Search::stop). The path gets as near as the search had.
+    Stopped,
+}
 
-use super::{NavPoint, PathStatus, PolygonRef, map::Map, navigator::Anchor, place::Place};
-use crate::{
-    error::{Buffer, Error, Result},
-    tile::Point,
-};
+/// The ends of a path to find.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[must_use]
+pub struct PathQuery {
+    pub(super) from: Vec3,
+    pub(super) to: Vec3,
+    pub(super) reach: Option<Vec3>,
+    pub(super) always_searches: bool,
+}
+
+impl PathQuery {
+    /// A path between two points. Each is first moved to the [nearest](crate::NavMesh::nearest)
+    /// ground within the grid's [reach](crate::Grid::snap_reach).
+    pub fn new(from: impl IntoVec3, to: impl IntoVec3) -> Self {
+        Self { from: from.into_vec3(), to: to.into_vec3(), reach: None, always_searches: false }
+    }
+
+    /// Looks for ground within these distances of each end, on the world's x, y and z.
+    pub fn snap_within(self, reach: impl IntoVec3) -> Self {
+        Self { reach: Some(reach.into_vec3()), ..self }
+    }
+
+    /// Searches even for a goal on another island, so that the path gets as near to it as it can.
+    /// That takes a node for each polygon of the start's island. With fewer nodes the path may end
+    /// farther away, and is [`PathStatus::Unreachable`] all the same.
+    pub fn or_nearest(self) -> Self {
+        Self { always_searches: true, ..self }
+    }
+
+    /// The bytes of scratch in which a search can reach `nodes` polygons, 65,535 at most.
+    /// [`Path::nodes`](crate::Path::nodes) says how many a search did reach, and
+    /// [`NavMesh::search_scratch_bytes`](crate::NavMesh::search_scratch_bytes) is enough for any
+    /// search.
+    pub const fn scratch_bytes(nodes: usize) -> usize {
+        scratch_bytes_for(nodes)
+    }
+}
 
 /// The polygons and links from one point to another. [`Navigator::waypoints`] gives the path
-/// through them, and a [`Corridor`](super::Corridor) follows them.
+/// through them, and a [`Corridor`](crate::Corridor) follows them.
 ///
-/// [`Navigator::waypoints`]: super::Navigator::waypoints
+/// [`Navigator::waypoints`]: crate::Navigator::waypoints
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Route<'a> {
-    /// Whether it reaches the end that was asked for, and if not, why.
+    /// Whether the route reaches the end that was asked for, and if not, why.
     pub status: PathStatus,
-    /// Where it starts, unless it has no polygons.
+    /// Where the route starts. It means nothing if there are no polygons.
     pub start: NavPoint,
-    /// Where it ends, likewise.
+    /// Where the route ends. It means nothing if there are no polygons.
     pub end: NavPoint,
-    /// From the start's polygon to the end's.
+    /// The polygons and links in order, from the start's polygon to the end's.
     pub polygons: &'a [PolygonRef],
     /// How many polygons and links the search reached.
     pub nodes: usize,
@@ -38,131 +97,5 @@ impl<'a> Route<'a> {
 
     pub(super) fn none(status: PathStatus) -> Self {
         Self { status, ..Self::new(NavPoint::default(), NavPoint::default(), &[]) }
-    }
-}
-
-pub(super) const DISJOINTED: Error =
-    Error::Invalid { what: "a route", expected: "polygons and links that each lead to the next" };
-
-/// A stretch of a route that is walked: from its start or a link, to a link or its end.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Leg<'a> {
-    pub(super) start: Anchor,
-    pub(super) end: Anchor,
-    pub(super) polygons: &'a [PolygonRef],
-    /// The link that comes next, if any.
-    pub(super) link: Option<PolygonRef>,
-    pub(super) memo: Memo<'a>,
-}
-
-/// The openings that were last looked up, by their places in a leg. Straightening a route goes over
-/// each several times. It may be of any length, and changes no answer.
-pub(super) type Memo<'a> = &'a [Cell<KnownOpening>];
-
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct KnownOpening {
-    pub(super) between: [Place; 2],
-    pub(super) ends: [Point; 2],
-}
-
-impl KnownOpening {
-    pub(super) const NONE: Self =
-        Self { between: [Place::NONE; 2], ends: [Point { x: 0, y: 0, z: 0 }; 2] };
-}
-
-impl Map<'_> {
-    /// The first leg of a route.
-    pub(super) fn leg<'r>(
-        &self,
-        start: Anchor,
-        route: &'r [PolygonRef],
-        end: &Anchor,
-    ) -> Result<Leg<'r>> {
-        let len = route.iter().position(|reference| reference.is_link()).unwrap_or(route.len());
-        let polygons = route.get(..len).unwrap_or_default();
-        let link = route.get(len).copied();
-        let end = match link {
-            Some(link) => {
-                let (link, end) = self.link_at(self.place(link)?).ok_or(Error::StaleHandle)?;
-                Some(link.ends_from(end)[0].anchor)
-                    .filter(|_| link.can_be_taken_from(end))
-                    .ok_or(DISJOINTED)?
-            }
-            None => *end,
-        };
-        for (polygon, anchor) in [(polygons.first(), start), (polygons.last(), end)] {
-            if self.place(*polygon.ok_or(DISJOINTED)?)? != anchor.place {
-                return Err(DISJOINTED);
-            }
-        }
-        Ok(Leg { start, end, polygons, link, memo: &[] })
-    }
-
-    /// Each leg of a route in turn, up to the first error.
-    pub(super) fn legs<'r>(
-        &self,
-        start: Anchor,
-        route: &'r [PolygonRef],
-        end: Anchor,
-    ) -> impl Iterator<Item = Result<Leg<'r>>> {
-        let mut next = Some((start, route));
-        core::iter::from_fn(move || {
-            let (start, route) = next.take()?;
-            Some(self.leg(start, route, &end).inspect(|leg| {
-                let landing = leg.link.and_then(|link| self.far_end(link.place));
-                next = landing.copied().zip(route.get(leg.polygons.len() + 1..));
-            }))
-        })
-    }
-}
-
-/// A route that is being edited, and the room that it has to grow.
-#[derive(Debug)]
-pub(super) struct Trail<'a> {
-    pub(super) room: &'a mut [PolygonRef],
-    pub(super) len: usize,
-    pub(super) memo: Memo<'a>,
-}
-
-impl<'a> Trail<'a> {
-    pub(super) fn new(room: &'a mut [PolygonRef], len: usize) -> Self {
-        Self { room, len, memo: &[] }
-    }
-
-    /// The leg that starts at `first`.
-    pub(super) fn leg(
-        &self,
-        map: &Map<'_>,
-        start: Anchor,
-        first: usize,
-        end: &Anchor,
-    ) -> Result<Leg<'_>> {
-        Ok(Leg {
-            memo: self.memo,
-            ..map.leg(start, self.polygons().get(first..).unwrap_or_default(), end)?
-        })
-    }
-
-    pub(super) fn polygons(&self) -> &[PolygonRef] {
-        self.room.get(..self.len).unwrap_or_default()
-    }
-
-    /// Puts `new` in place of a range, or else changes nothing.
-    pub(super) fn splice(&mut self, old: Range<usize>, new: &[PolygonRef]) -> Result<()> {
-        let had = self.room.len();
-        let needed = self.len - old.len() + new.len();
-        Buffer::Route.check(had, needed)?;
-        let slots = Cell::from_mut(&mut *self.room).as_slice_of_cells();
-        let after = slots.get(old.end..self.len).unwrap_or_default();
-        let moves = slots.iter().skip(old.start + new.len()).zip(after);
-        if new.len() > old.len() {
-            moves.rev().for_each(|(slot, polygon)| slot.set(polygon.get()));
-        } else {
-            moves.for_each(|(slot, polygon)| slot.set(polygon.get()));
-        }
-        slots.iter().skip(old.start).zip(new).for_each(|(slot, &polygon)| slot.set(polygon));
-        self.len = needed;
-        Ok(())
     }
 }

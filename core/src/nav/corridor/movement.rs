@@ -1,25 +1,109 @@
-//! An agent that just walks its path: how it goes on, when it is there, and when to plan again.
+//! Moving a corridor's agent and its target, and keeping the route joined to both.
 
-use super::{Corridor, MAX_STRIDE, Plan};
+use super::state::{Corridor, MAX_MOVE_POLYGONS};
 use crate::{
-    error::{Error, Result, require},
-    math::{Vec2, Vec3, min},
-    memory::{Storage, StorageMut},
-    nav::{NavFilter, Navigator, PathStatus, Waypoint, WaypointKind},
+    error::{Buffer, Error, Result, require},
+    math::{IntoVec3, Vec3, min},
+    memory::{StorageMut, reverse},
+    nav::{
+        filter::NavFilter,
+        navigator::Navigator,
+        path::{Waypoint, WaypointKind},
+        query::{PolygonList, Polygons},
+        tiles::{NavPoint, PolygonRef},
+    },
 };
 
-/// A move through too many polygons is halved, so many times at most.
-const HALVINGS: u32 = 12;
+/// How many times a move through too many polygons is halved before it fails.
+const MAX_HALVINGS: u32 = 12;
+
+type MovePolygons = heapless::Vec<PolygonRef, MAX_MOVE_POLYGONS>;
 
 impl<S: StorageMut> Corridor<S> {
-    /// Walks the agent so far along its path, measured in straight lines between the corners. It
-    /// stops at the route's [end](WaypointKind::End) or at [a link](WaypointKind::LinkStart), and
-    /// then returns which. It also stops at a door that has shut, and with no route it stays.
-    ///
-    /// Its position is rounded to `f32`, so far from the origin a tiny step is lost.
+    /// [Moves](Navigator::move_along) the agent, and returns where it then is.
     ///
     /// # Errors
-    /// The distance is negative or NaN, the stretch ahead is stale, or the corridor has no room for
+    /// The corridor has no route, the agent's polygon is stale, the move runs through more than 32
+    /// polygons, or the corridor has no room for the polygons that lead back to the route. The
+    /// agent stays where it was.
+    pub fn move_to(
+        &mut self,
+        navigator: &Navigator<'_, impl NavFilter>,
+        to: impl IntoVec3,
+    ) -> Result<NavPoint> {
+        require(self.len > 0, "a corridor that moves", "given a route first")?;
+        let mut visited = [PolygonRef::NONE; MAX_MOVE_POLYGONS];
+        let mut visited = PolygonList::new(&mut visited);
+        let mut position =
+            navigator.move_along_surface(&self.position, to.into_vec3(), &mut visited)?;
+        // A path often runs along an edge. An agent that is on one keeps to the route's side of it.
+        let leg =
+            self.polygons().iter().take(MAX_MOVE_POLYGONS).take_while(|polygon| !polygon.is_link());
+        navigator.prefer_polygon(&mut position, &mut visited, |polygon| {
+            leg.clone().position(|&other| other == polygon)
+        })?;
+        let (passed, mut detour) = find_branch(&visited.finish(), self.polygons().iter())?;
+        reverse(&mut detour);
+        self.edit(|buffer| buffer.splice(0..passed + 1, &detour))?;
+        self.position = position;
+        // An agent that passes a vertex on the other side must not be sent back round it. If that
+        // fails the route is still whole, and `is_valid` tells of anything stale in it.
+        self.rejoin(navigator);
+        let _ = self.tighten(navigator, 1).and_then(|()| self.pass_bends(navigator));
+        Ok(self.position)
+    }
+
+    /// As [`Self::move_to`], for a target that moves. If the target stops short of `to`, at a wall
+    /// or a door, only a new route can lead there.
+    ///
+    /// # Errors
+    /// As [`Self::move_to`].
+    pub fn move_target(
+        &mut self,
+        navigator: &Navigator<'_, impl NavFilter>,
+        to: impl IntoVec3,
+    ) -> Result<NavPoint> {
+        require(self.len > 0, "a corridor that moves", "given a route first")?;
+        let mut visited = [PolygonRef::NONE; MAX_MOVE_POLYGONS];
+        let (target, visited) = navigator.move_through(&self.target, to, &mut visited)?;
+        let (passed, detour) = find_branch(&visited, self.polygons().iter().rev())?;
+        self.edit(|buffer| buffer.splice(buffer.len - passed - 1..buffer.len, &detour))?;
+        self.target = target;
+        Ok(target)
+    }
+
+    /// Puts the agent at the far end of the next link, if there is one, and returns that point.
+    /// Call it once the agent has reached a [`LinkStart`](crate::WaypointKind::LinkStart).
+    ///
+    /// # Errors
+    /// The link, or the polygon that it leads to, is stale.
+    pub fn take_link(
+        &mut self,
+        navigator: &Navigator<'_, impl NavFilter>,
+    ) -> Result<Option<NavPoint>> {
+        let tiles = &navigator.tiles;
+        let Some((index, link)) =
+            self.polygons().iter().enumerate().find(|(_, polygon)| polygon.is_link())
+        else {
+            return Ok(None);
+        };
+        let landing = tiles.far_end(tiles.resolve(*link)?).map(|landing| tiles.point(landing));
+        let landing = landing
+            .filter(|landing| self.polygons().get(index + 1) == Some(&landing.polygon))
+            .ok_or(Error::StaleHandle)?;
+        self.edit(|buffer| buffer.splice(0..index + 1, &[]))?;
+        self.position = landing;
+        Ok(Some(landing))
+    }
+
+    /// Walks the agent `distance` along its path, measured in straight lines between the corners.
+    /// It stops at the route's [end](WaypointKind::End) or at [a link](WaypointKind::LinkStart),
+    /// and then returns which. It also stops at a door that has shut, and with no route it stays.
+    ///
+    /// The agent's position is rounded to `f32`, so far from the origin a tiny step is lost.
+    ///
+    /// # Errors
+    /// The distance is negative or NaN, the route ahead is stale, or the corridor has no room for
     /// even a short move. The agent keeps what it had walked.
     pub fn advance(
         &mut self,
@@ -27,26 +111,29 @@ impl<S: StorageMut> Corridor<S> {
         mut distance: f32,
     ) -> Result<Option<WaypointKind>> {
         require(distance >= 0.0, "a distance", "zero or more")?;
-        // Nearly every hop leaves a polygon behind.
-        for _ in 0..self.len + MAX_STRIDE {
+        // Nearly every step leaves a polygon behind, which bounds the loop.
+        for _ in 0..self.len + MAX_MOVE_POLYGONS {
             let &[next] = self.corners(navigator, &mut [Waypoint::default()])?.found() else {
                 break;
             };
             let gap = self.position.position.distance(next.position);
-            let Some(hop) = self.hop(navigator, next.position, min(gap, distance))? else { break };
-            distance -= hop;
-            if hop == gap && next.kind != WaypointKind::Corner {
+            let Some(moved) = self.step_towards(navigator, next.position, min(gap, distance))?
+            else {
+                break;
+            };
+            distance -= moved;
+            if moved == gap && next.kind != WaypointKind::Corner {
                 return Ok(Some(next.kind));
-            } else if hop < gap && distance == 0.0 {
+            } else if moved < gap && distance == 0.0 {
                 break;
             }
         }
         Ok(None)
     }
 
-    /// Goes towards a corner by `length`, or as much of it as one move can. Returns how far that
-    /// was, unless something stopped it.
-    fn hop(
+    /// Moves towards a corner by `length`, or as much of that as one move can. Returns the distance
+    /// moved, or `None` if something blocked the agent.
+    fn step_towards(
         &mut self,
         navigator: &Navigator<'_, impl NavFilter>,
         corner: Vec3,
@@ -58,8 +145,9 @@ impl<S: StorageMut> Corridor<S> {
         loop {
             let aim = if length < gap { here.lerp(corner, length / gap) } else { corner };
             match self.move_to(navigator, aim) {
-                Err(Error::Full { .. }) if halvings < HALVINGS => {
-                    (length, halvings) = (0.5 * length, halvings + 1);
+                Err(Error::Full { .. }) if halvings < MAX_HALVINGS => {
+                    length *= 0.5;
+                    halvings += 1;
                 }
                 moved => return moved.map(|_| self.is_over(navigator, aim).then_some(length)),
             }
@@ -67,35 +155,57 @@ impl<S: StorageMut> Corridor<S> {
     }
 }
 
-impl<S: Storage> Corridor<S> {
-    /// Whether its route was [complete](PathStatus::Complete), and the agent is at the end of it.
-    pub fn has_arrived(&self, navigator: &Navigator<'_, impl NavFilter>) -> bool {
-        self.status() == Some(PathStatus::Complete) && self.is_at_target(navigator)
+/// Finds where a move last left the route, whose polygons are given from the end that moved.
+/// Returns how many of the route's polygons the move passed, and the move's own polygons from there
+/// on, without loops.
+fn find_branch<'a>(
+    visited: &Polygons<'_>,
+    route: impl Iterator<Item = &'a PolygonRef> + Clone,
+) -> Result<(usize, MovePolygons)> {
+    Buffer::Route.check(MAX_MOVE_POLYGONS, visited.needed())?;
+    let mut passed = 0;
+    let mut detour = MovePolygons::new();
+    for polygon in visited.found() {
+        let mut leg =
+            route.clone().take(4 * MAX_MOVE_POLYGONS).take_while(|other| !other.is_link());
+        if let Some(index) = leg.position(|other| other == polygon) {
+            passed = index;
+            detour.clear();
+        }
+        detour.truncate(
+            detour.iter().position(|other| other == polygon).unwrap_or(MAX_MOVE_POLYGONS),
+        );
+        let pushed = detour.push(*polygon);
+        debug_assert!(pushed.is_ok(), "a detour is no longer than its move");
+    }
+    Ok((passed, detour))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{vec, vec::Vec};
+
+    use super::*;
+
+    /// Where a move through these polygons leaves the route 1, 2, 3, 4.
+    fn branch(moved_through: &[u64]) -> (usize, Vec<u64>) {
+        let mut slots = [PolygonRef::NONE; MAX_MOVE_POLYGONS];
+        let mut visited = PolygonList::new(&mut slots);
+        moved_through.iter().for_each(|&bits| visited.push_with(|| PolygonRef::from_bits(bits)));
+        let route = [1, 2, 3, 4].map(PolygonRef::from_bits);
+        let (passed, detour) = find_branch(&visited.finish(), route.iter()).unwrap();
+        (passed, detour.iter().map(|polygon| polygon.to_bits()).collect())
     }
 
-    /// Whether it is time to [plan](Self::plan) a new route to the same goal. That is when it has
-    /// had none, or its route is no longer [valid](Self::is_valid). If its route fell short, it is
-    /// also when the navmesh has changed, or it has walked all that it or its search had room for.
-    pub fn needs_route(&self, navigator: &Navigator<'_, impl NavFilter>) -> bool {
-        let Some(Plan { status, revision, leads_on }) = self.plan else { return true };
-        let is_found = matches!(status, PathStatus::Complete | PathStatus::OutputFull);
-        (leads_on && self.is_at_target(navigator))
-            || (!is_found && revision != navigator.map.tables.revision)
-            || (self.len > 0 && !self.is_valid(navigator))
+    #[test]
+    fn a_move_branches_from_the_last_polygon_of_the_route_that_it_was_in() {
+        assert_eq!(branch(&[1, 2, 3]), (2, vec![3]));
+        assert_eq!(branch(&[1, 2, 8, 9]), (1, vec![2, 8, 9]));
+        assert_eq!(branch(&[1, 8, 4, 9]), (3, vec![4, 9]));
     }
 
-    pub(super) fn is_at_target(&self, navigator: &Navigator<'_, impl NavFilter>) -> bool {
-        let grid = navigator.map.grid();
-        let target = self.target.position;
-        let rise = grid.up().to_y_up(target - self.position.position).y;
-        self.is_over(navigator, target) && rise.abs() < 0.5 * grid.agent_height()
-    }
-
-    /// Within a quarter of a cell in plan, but for rounding.
-    fn is_over(&self, navigator: &Navigator<'_, impl NavFilter>, point: Vec3) -> bool {
-        let grid = navigator.map.grid();
-        let gap = Vec2::of(grid.up().to_y_up(point - self.position.position));
-        gap.distance(Vec2::default())
-            <= 0.25 * grid.cell_size() + 2.0 * f32::EPSILON * point.reach()
+    #[test]
+    fn a_loop_in_a_move_is_left_out_of_its_detour() {
+        assert_eq!(branch(&[1, 7, 8, 9, 7, 6]), (0, vec![1, 7, 6]));
     }
 }

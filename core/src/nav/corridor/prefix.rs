@@ -1,66 +1,75 @@
-//! The start of a route that is too long for a corridor.
+//! The prefix of a route that is too long for a corridor.
 
+use super::state::MIN_PREFIX_POLYGONS;
 use crate::{
     error::Result,
     math::Vec3,
     nav::{
-        Markers, NavFilter, NavPoint, Navigator, PathStatus, Route, Waypoint, bends::Pull,
-        route::DISJOINTED, waypoints::meeting,
+        filter::NavFilter,
+        navigator::Navigator,
+        path::{DISCONNECTED_ROUTE, Markers, StringPull, Waypoint, portal_intersection},
+        route::{PathStatus, Route},
+        tiles::NavPoint,
     },
 };
 
 impl<F: NavFilter> Navigator<'_, F> {
-    /// As much of a route as `room` polygons hold. It ends on the whole route's path, so that
+    /// As much of a route as `capacity` polygons hold. It ends on the whole route's path, so that
     /// walking it in parts is no detour.
-    pub(super) fn first_part<'r>(&self, route: &Route<'r>, room: usize) -> Result<Route<'r>> {
-        if route.polygons.len() <= room {
+    pub(super) fn route_prefix<'r>(&self, route: &Route<'r>, capacity: usize) -> Result<Route<'r>> {
+        debug_assert!(capacity >= MIN_PREFIX_POLYGONS, "a prefix can span a link");
+        if route.polygons.len() <= capacity {
             return Ok(*route);
         }
-        // An agent on a vertex touches many polygons, which could fill the room and lead nowhere.
+        // An agent on a vertex touches many polygons, which could fill the corridor and lead
+        // nowhere.
         let mut first = [Waypoint::default()];
         self.waypoints(route, Markers::None, &mut first)?;
         let [Waypoint { polygon, .. }] = first;
-        let touched =
-            route.polygons.iter().position(|&other| other == polygon).ok_or(DISJOINTED)?;
-        let polygons = route.polygons.get(touched..).unwrap_or_default();
+        let first_used =
+            route.polygons.iter().position(|&other| other == polygon).ok_or(DISCONNECTED_ROUTE)?;
+        let polygons = route.polygons.get(first_used..).unwrap_or_default();
         let rest = Route { start: NavPoint { polygon, ..route.start }, polygons, ..*route };
-        if polygons.len() <= room {
+        if polygons.len() <= capacity {
             return Ok(rest);
         }
 
-        let mut fitting = polygons.iter().enumerate().take(room);
+        let mut fitting = polygons.iter().enumerate().take(capacity);
         let (last, &polygon) =
-            fitting.rfind(|(_, polygon)| !polygon.is_link()).ok_or(DISJOINTED)?;
-        let exit = self.map.grid().up().to_world(self.exit_from(&rest, last)?);
+            fitting.rfind(|(_, polygon)| !polygon.is_link()).ok_or(DISCONNECTED_ROUTE)?;
+        let end = self.tiles.grid().up().to_world(self.point_leaving(&rest, last)?);
         Ok(Route {
             status: PathStatus::OutputFull,
-            end: self.nearest_in(polygon, exit)?,
+            end: self.nearest_in(polygon, end)?,
             polygons: polygons.get(..=last).unwrap_or_default(),
             ..rest
         })
     }
 
     /// Where the path leaves the route's polygon at `index`, with y up.
-    fn exit_from(&self, route: &Route<'_>, index: usize) -> Result<Vec3> {
-        let map = &self.map;
-        let mut enters = index + 1;
-        for leg in map.legs(map.anchor(&route.start)?, route.polygons, map.anchor(&route.end)?) {
+    fn point_leaving(&self, route: &Route<'_>, index: usize) -> Result<Vec3> {
+        let tiles = &self.tiles;
+        let mut leg_index = index + 1;
+        for leg in
+            tiles.legs(tiles.anchor(&route.start)?, route.polygons, tiles.anchor(&route.end)?)
+        {
             let leg = leg?;
-            if enters == leg.polygons.len() {
+            if leg_index == leg.polygons.len() {
                 return Ok(leg.end.position);
-            } else if enters > leg.polygons.len() {
-                enters -= leg.polygons.len() + 1;
+            } else if leg_index > leg.polygons.len() {
+                leg_index -= leg.polygons.len() + 1;
                 continue;
             }
-            let mut pull = Pull::from(map.first_post(&leg));
-            let mut from = pull.apex.plan;
-            while pull.apex.enters < enters {
-                from = pull.apex.plan;
+            let mut pull = StringPull::starting_at(tiles.start_vertex(&leg));
+            let mut from = pull.apex.point;
+            while pull.apex.leg_index < leg_index {
+                from = pull.apex.point;
                 self.next_bend(&leg, &mut pull)?;
             }
-            let plan = meeting([from, pull.apex.plan], map.entrance(&leg, enters)?);
-            return map.position_of(&leg, enters, plan);
+            let point =
+                portal_intersection([from, pull.apex.point], tiles.leg_portal(&leg, leg_index)?);
+            return tiles.position_of(&leg, leg_index, point);
         }
-        Err(DISJOINTED)
+        Err(DISCONNECTED_ROUTE)
     }
 }

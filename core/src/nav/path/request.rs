@@ -1,169 +1,202 @@
-//! A query comes in; its ends are snapped, a route is searched for and tightened, and it goes out.
+//! The steps of a path request, which whole and sliced searches share: snap both ends, search, read
+//! the route from the nodes, and tighten it.
 
 use core::cell::Cell;
 
-use super::{
-    NavFilter, Navigator, PathQuery, PathStatus, PolygonRef, Route,
-    navigator::{Anchor, BROKEN},
-    nodes::{FIRST_NODE, Nodes},
-    quest::{Aim, Outcome, Quest},
-    route::{KnownOpening, Trail},
-    tighten::MAX_FAN,
-};
+use super::{leg::CachedPortal, route_buffer::RouteBuffer, tighten::MAX_FLIP_POLYGONS};
 use crate::{
     error::{Error, Result},
     math::{Vec2, Vec3},
     memory::{Extent, Split},
+    nav::{
+        filter::NavFilter,
+        navigator::Navigator,
+        route::{PathQuery, PathStatus, Route},
+        search::{Explored, FIRST_NODE, NodeTable, SearchMode, SearchOutcome, SearchState},
+        tiles::{Anchor, DAMAGED_TILE, PolygonRef},
+    },
 };
 
-/// A search for a path, once both ends are on the mesh.
+/// A path query whose ends have both been snapped to the navmesh.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Errand {
-    pub(super) quest: Quest,
+pub(super) struct PathRequest {
+    pub(super) state: SearchState,
     pub(super) goal: Anchor,
 }
 
-/// A route that lies at the start of a search's scratch.
+/// The result of a search. The route is at the start of the scratch, and its portal cache is at the
+/// end.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Finding {
+pub(super) struct FoundRoute {
     pub(super) status: PathStatus,
     pub(super) start: Anchor,
     pub(super) end: Anchor,
     pub(super) polygons: Extent<PolygonRef>,
-    pub(super) memo: Extent<KnownOpening>,
+    pub(super) portal_cache: Extent<CachedPortal>,
     pub(super) nodes: usize,
 }
 
 impl<F: NavFilter> Navigator<'_, F> {
-    pub(super) fn route<'s>(&self, finding: &Finding, scratch: &'s [u8]) -> Route<'s> {
-        let [start, end] = [finding.start, finding.end].map(|end| self.map.point(&end));
+    /// Makes the search that [`Self::find_path`] would, and returns its nodes in place of a path.
+    ///
+    /// # Errors
+    /// As [`Self::find_path`].
+    pub fn explore<'a>(&'a self, query: &PathQuery, scratch: &'a mut [u8]) -> Result<Explored<'a>> {
+        let mut nodes = NodeTable::new(scratch, &self.tiles)?;
+        if let Ok(mut request) = self.snap_request(query)? {
+            self.run_to_end(&mut request.state, &mut nodes)?;
+        }
+        Ok(Explored { tiles: &self.tiles, nodes: nodes.into_all() })
+    }
+
+    pub(super) fn to_route<'s>(&self, found: &FoundRoute, scratch: &'s [u8]) -> Route<'s> {
+        let [start, end] = [found.start, found.end].map(|end| self.tiles.point(&end));
         Route {
-            status: finding.status,
+            status: found.status,
             start,
             end,
-            polygons: finding.polygons.of(scratch),
-            nodes: finding.nodes,
+            polygons: found.polygons.of(scratch),
+            nodes: found.nodes,
         }
     }
 
-    pub(super) fn search(
+    /// Runs every step. The inner error is the status of a query that needs no search.
+    pub(super) fn search_route(
         &self,
         query: &PathQuery,
         scratch: &mut [u8],
-    ) -> Result<Result<Finding, PathStatus>> {
-        Nodes::resume(scratch, &self.map, Default::default())?;
-        let mut errand = match self.prepare(query)? {
-            Ok(errand) => errand,
+    ) -> Result<Result<FoundRoute, PathStatus>> {
+        // Unusable scratch is an error even for a query that needs no search.
+        NodeTable::resume(scratch, &self.tiles, Default::default())?;
+        let mut request = match self.snap_request(query)? {
+            Ok(request) => request,
             Err(status) => return Ok(Err(status)),
         };
-        let mut nodes = Nodes::new(scratch, &self.map)?;
-        let outcome = self.run_to_end(&mut errand.quest, &mut nodes)?;
-        let finding = self.conclude(&errand, outcome, nodes)?;
-        self.polish(finding, scratch).map(Ok)
-    }
-
-    #[inline(always)]
-    pub(super) fn run_to_end(&self, quest: &mut Quest, nodes: &mut Nodes<'_>) -> Result<Outcome> {
-        self.open(quest, nodes).and_then(|()| self.run(quest, nodes, u32::MAX)).ok_or(BROKEN)
+        let mut nodes = NodeTable::new(scratch, &self.tiles)?;
+        let outcome = self.run_to_end(&mut request.state, &mut nodes)?;
+        let found = self.finish_search(&request, outcome, nodes)?;
+        self.tighten_in_scratch(found, scratch).map(Ok)
     }
 
     /// Snaps both ends, or gives the status of a query that needs no search.
     #[inline(never)]
-    pub(super) fn prepare(&self, query: &PathQuery) -> Result<Result<Errand, PathStatus>> {
-        let map = &self.map;
-        let from = map.checked_point(query.from)?;
-        let to = map.checked_point(query.to)?;
+    pub(super) fn snap_request(
+        &self,
+        query: &PathQuery,
+    ) -> Result<Result<PathRequest, PathStatus>> {
+        let tiles = &self.tiles;
+        let from = tiles.checked_point(query.from)?;
+        let to = tiles.checked_point(query.to)?;
         let reach = query
             .reach
-            .map_or(Ok(map.grid().snap_reach_y_up()), |reach| map.checked_reach(reach))?;
+            .map_or(Ok(tiles.grid().snap_reach_y_up()), |reach| tiles.checked_reach(reach))?;
         let snap = |point: Vec3, off_mesh: PathStatus| {
-            let found = if map.is_missing(map.grid().tile_at_y_up(point)) {
+            let found = if tiles.is_missing(tiles.grid().tile_at_y_up(point)) {
                 None
             } else {
                 self.snap(point, reach)
             };
             found.ok_or_else(|| {
-                if map.is_missing_near(point, reach) { PathStatus::TileNotLoaded } else { off_mesh }
+                if tiles.is_missing_near(point, reach) {
+                    PathStatus::TileNotLoaded
+                } else {
+                    off_mesh
+                }
             })
         };
         Ok(snap(from, PathStatus::StartOffMesh).and_then(|start| {
             let goal = snap(to, PathStatus::EndOffMesh)?;
-            let is_refused = !query.always_searches && map.are_apart(start.place, goal.place);
-            let errand = Errand { quest: Quest::new(start, Aim::Goal(goal)), goal };
-            if is_refused { Err(PathStatus::Unreachable) } else { Ok(errand) }
+            let is_refused = !query.always_searches
+                && tiles.are_on_different_islands(start.polygon, goal.polygon);
+            let request =
+                PathRequest { state: SearchState::new(start, SearchMode::Goal(goal)), goal };
+            if is_refused { Err(PathStatus::Unreachable) } else { Ok(request) }
         }))
     }
 
     /// Ends a search, with the route to the goal or else to the nearest point that it reached.
     #[inline(never)]
-    pub(super) fn conclude(
+    pub(super) fn finish_search(
         &self,
-        errand: &Errand,
-        outcome: Outcome,
-        nodes: Nodes<'_>,
-    ) -> Result<Finding> {
-        let Errand { quest, goal } = errand;
+        request: &PathRequest,
+        outcome: SearchOutcome,
+        nodes: NodeTable<'_>,
+    ) -> Result<FoundRoute> {
+        let PathRequest { state, goal } = request;
         let status = match outcome {
-            Outcome::Found(_) => PathStatus::Complete,
-            Outcome::OutOfBudget => PathStatus::Stopped,
-            _ if self.map.are_apart(quest.start.place, goal.place) => PathStatus::Unreachable,
-            Outcome::Ended => quest.shortfall().unwrap_or(PathStatus::Unreachable),
+            SearchOutcome::Found(_) => PathStatus::Complete,
+            SearchOutcome::OutOfBudget => PathStatus::Stopped,
+            _ if self.tiles.are_on_different_islands(state.start.polygon, goal.polygon) => {
+                PathStatus::Unreachable
+            }
+            SearchOutcome::Exhausted => state.partial_status().unwrap_or(PathStatus::Unreachable),
         };
         let (end, last) = match outcome {
-            Outcome::Found(last) => (*goal, last),
-            _ => self.nearest_reached(goal, &nodes).unwrap_or((quest.start, FIRST_NODE)),
+            SearchOutcome::Found(last) => (*goal, last),
+            _ => self.nearest_reached(goal, &nodes).unwrap_or((state.start, FIRST_NODE)),
         };
         let reached = nodes.all().len();
         let polygons = Extent::new(0, nodes.into_route(last));
-        Ok(Finding {
+        debug_assert!((1..=reached).contains(&polygons.len()), "a route is a chain of nodes");
+        Ok(FoundRoute {
             status,
-            start: quest.start,
+            start: state.start,
             end,
             polygons,
-            memo: Extent::default(),
+            portal_cache: Extent::default(),
             nodes: reached,
         })
     }
 
     /// Tightens a route, in the scratch that its search no longer needs.
     #[inline(never)]
-    pub(super) fn polish(&self, mut finding: Finding, scratch: &mut [u8]) -> Result<Finding> {
-        // The memo takes the end of the scratch: at most half of what the route is unlikely to need.
+    pub(super) fn tighten_in_scratch(
+        &self,
+        mut found: FoundRoute,
+        scratch: &mut [u8],
+    ) -> Result<FoundRoute> {
+        // The portal cache takes the end of the scratch: at most half of what the route is unlikely
+        // to need.
         let bytes = scratch.len().min(u32::MAX as usize) & !3;
-        let len = finding.polygons.len();
+        let len = found.polygons.len();
         let ample_room = (2 * len + 128) * size_of::<PolygonRef>();
         let spare = bytes.saturating_sub(ample_room) / 2;
-        let memo_len = (len + MAX_FAN).min(spare / size_of::<KnownOpening>());
-        finding.memo = Extent::new(bytes - memo_len * size_of::<KnownOpening>(), memo_len);
-        let room = Extent::new(0, finding.memo.offset() / size_of::<PolygonRef>());
-        let (room, memo) = (room, finding.memo).split(scratch);
-        memo.fill(KnownOpening::NONE);
-        let mut trail = Trail { room, len, memo: Cell::from_mut(memo).as_slice_of_cells() };
-        match self.tighten(finding.start, &mut trail, &finding.end) {
+        let cache_len = (len + MAX_FLIP_POLYGONS).min(spare / size_of::<CachedPortal>());
+        found.portal_cache = Extent::new(bytes - cache_len * size_of::<CachedPortal>(), cache_len);
+        let slots = Extent::new(0, found.portal_cache.offset() / size_of::<PolygonRef>());
+        let (slots, portal_cache) = (slots, found.portal_cache).split(scratch);
+        portal_cache.fill(CachedPortal::NONE);
+        debug_assert!(len <= slots.len(), "the portal cache leaves the route its room");
+        let mut buffer = RouteBuffer {
+            slots,
+            len,
+            portal_cache: Cell::from_mut(portal_cache).as_slice_of_cells(),
+        };
+        match self.tighten(found.start, &mut buffer, &found.end) {
             Ok(()) => {}
-            Err(Error::Full { .. }) => finding.status = PathStatus::OutOfNodes,
-            Err(_) => return Err(BROKEN),
+            Err(Error::Full { .. }) => found.status = PathStatus::OutOfNodes,
+            Err(_) => return Err(DAMAGED_TILE),
         }
-        Ok(Finding { polygons: finding.polygons.with_len(trail.len), ..finding })
+        Ok(FoundRoute { polygons: found.polygons.with_len(buffer.len), ..found })
     }
 
-    /// Of all the polygons that a search reached, the point nearest to the goal, and its node.
-    fn nearest_reached(&self, goal: &Anchor, nodes: &Nodes<'_>) -> Option<(Anchor, u16)> {
-        let goal_tile = self.map.tile(goal.place.slot())?;
+    /// The point nearest to the goal among the polygons that a search reached, and its node.
+    fn nearest_reached(&self, goal: &Anchor, nodes: &NodeTable<'_>) -> Option<(Anchor, u16)> {
+        let goal_tile = self.tiles.tile(goal.polygon.slot())?;
         let mut nearest = None;
         let mut least = f32::INFINITY;
         let scale = goal_tile.placement().scale();
         let squared = |offset: Vec3| (offset * scale).squared();
         // A search heads for the goal, so its last nodes are likely to rule most others out.
-        for (index, node) in nodes.all().iter().enumerate().rev() {
-            let Some(face) = self.map.face(node.place) else { continue };
+        for (node_index, node) in nodes.all().iter().enumerate().rev() {
+            let Some(view) = self.tiles.polygon(node.polygon) else { continue };
             let target = goal.local
-                + Vec3::from(goal_tile.corner_from(&face.tile).map(|units| units as f32));
-            if squared(face.stored.bounds().gap_to(target)) <= least {
-                let anchor = Anchor::nearest_in(&face, Vec2::of(target));
+                + Vec3::from(goal_tile.corner_from(&view.tile).map(|units| units as f32));
+            if squared(view.stored.bounds().gap_to(target)) <= least {
+                let anchor = Anchor::nearest_in(&view, Vec2::of(target));
                 if squared(anchor.local - target) <= least {
-                    (nearest, least) =
-                        (Some((anchor, index as u16)), squared(anchor.local - target));
+                    nearest = Some((anchor, node_index as u16));
+                    least = squared(anchor.local - target);
                 }
             }
         }

@@ -1,15 +1,17 @@
-//! A search for a path that is spread over frames, while the navmesh may change.
+//! A path search that is spread over frames, while the navmesh may change: Detour's sliced path
+//! finding.
 
-use super::{
-    Explored, NavFilter, Navigator, PathQuery, PolygonRef, Route,
-    errand::Errand,
-    navigator::BROKEN,
-    nodes::{Counts, Nodes},
-    quest::Outcome,
-};
+use super::request::PathRequest;
 use crate::{
     error::Result,
     memory::{Extent, StorageMut},
+    nav::{
+        filter::NavFilter,
+        navigator::Navigator,
+        route::{PathQuery, Route},
+        search::{Explored, NodeCounts, NodeTable, SearchOutcome},
+        tiles::{DAMAGED_TILE, PolygonRef},
+    },
 };
 
 /// A search for a path, in steps of bounded work. It gives what [`Navigator::find_route`] would.
@@ -20,39 +22,41 @@ use crate::{
 pub struct Search<S> {
     scratch: S,
     query: PathQuery,
-    state: State,
+    state: SlicedState,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum State {
+enum SlicedState {
     Fresh,
-    Running(Progress),
-    /// The route's polygons are so many, at the start of the scratch.
+    Running(SlicedProgress),
+    /// The finished route, and its number of polygons. The polygons are at the start of the
+    /// scratch.
     Done(Route<'static>, usize),
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Progress {
-    errand: Errand,
+struct SlicedProgress {
+    request: PathRequest,
     goal: PolygonRef,
-    counts: Counts,
-    /// The navmesh's, at the last step.
+    counts: NodeCounts,
+    /// The navmesh's revision at the last step.
     revision: u32,
 }
 
 impl<S: StorageMut> Search<S> {
     /// A search that has yet to take a step. [`PathQuery::scratch_bytes`] sizes `scratch`.
     pub const fn new(query: &PathQuery, scratch: S) -> Self {
-        Self { scratch, query: *query, state: State::Fresh }
+        Self { scratch, query: *query, state: SlicedState::Fresh }
     }
 
-    /// Drops whatever it was doing, and turns to another query.
+    /// Abandons the current search, and starts on another query.
     pub fn restart(&mut self, query: &PathQuery) {
-        (self.query, self.state) = (*query, State::Fresh);
+        self.query = *query;
+        self.state = SlicedState::Fresh;
     }
 
-    /// Goes on from `budget` polygons at most, and at least one. Returns the route once the search
-    /// has ended. Every step must be given the same navmesh and filter.
+    /// Expands `budget` polygons at most, and at least one. Returns the route once the search has
+    /// ended. Every step must be given the same navmesh and filter.
     ///
     /// # Errors
     /// As [`Navigator::find_path`].
@@ -71,20 +75,24 @@ impl<S: StorageMut> Search<S> {
     /// As [`Navigator::find_path`].
     pub fn stop(&mut self, navigator: &Navigator<'_, impl NavFilter>) -> Result<Route<'_>> {
         self.advance(navigator, 0, true)?;
-        self.route().ok_or(BROKEN)
+        self.route().ok_or(DAMAGED_TILE)
     }
 
     /// The route, if the search has ended.
     pub fn route(&self) -> Option<Route<'_>> {
-        let State::Done(route, len) = self.state else { return None };
+        let SlicedState::Done(route, len) = self.state else { return None };
         Some(Route { polygons: Extent::new(0, len).of(self.scratch.bytes()), ..route })
     }
 
-    /// Its nodes so far, to draw. It has none before its first step, and none once it has ended.
+    /// The search's nodes so far, for debug drawing. There are none before the first step, and none
+    /// once the search has ended.
     pub fn explored<'a>(&'a self, navigator: &'a Navigator<'_, impl NavFilter>) -> Explored<'a> {
-        let counts =
-            if let State::Running(it) = self.state { it.counts } else { Counts::default() };
-        Explored { map: &navigator.map, nodes: counts.nodes_in(self.scratch.bytes()) }
+        let counts = if let SlicedState::Running(it) = self.state {
+            it.counts
+        } else {
+            NodeCounts::default()
+        };
+        Explored { tiles: &navigator.tiles, nodes: counts.nodes_in(self.scratch.bytes()) }
     }
 
     /// Gives the scratch back.
@@ -99,59 +107,60 @@ impl<S: StorageMut> Search<S> {
         must_end: bool,
     ) -> Result<()> {
         let scratch = self.scratch.bytes_mut();
-        let map = &navigator.map;
+        let tiles = &navigator.tiles;
         let resumed = match self.state {
-            State::Fresh => None,
-            State::Running(progress) => Some(progress),
-            State::Done(..) => return Ok(()),
+            SlicedState::Fresh => None,
+            SlicedState::Running(progress) => Some(progress),
+            SlicedState::Done(..) => return Ok(()),
         };
-        self.state = State::Fresh;
-        let mut nodes = Nodes::resume(
+        self.state = SlicedState::Fresh;
+        let mut nodes = NodeTable::resume(
             scratch,
-            map,
+            tiles,
             resumed.map(|progress| progress.counts).unwrap_or_default(),
         )?;
-        let mut errand = match resumed.filter(|progress| progress.still_holds(navigator, &nodes)) {
-            Some(progress) => progress.errand,
-            None => match navigator.prepare(&self.query)? {
-                Ok(mut errand) => {
-                    nodes = Nodes::new(scratch, map)?;
-                    navigator.open(&mut errand.quest, &mut nodes).ok_or(BROKEN)?;
-                    errand
+        let mut request = match resumed.filter(|progress| progress.is_current(navigator, &nodes)) {
+            Some(progress) => progress.request,
+            None => match navigator.snap_request(&self.query)? {
+                Ok(mut request) => {
+                    nodes = NodeTable::new(scratch, tiles)?;
+                    navigator.open_start(&mut request.state, &mut nodes).ok_or(DAMAGED_TILE)?;
+                    request
                 }
                 Err(status) => {
-                    self.state = State::Done(Route::none(status), 0);
+                    self.state = SlicedState::Done(Route::none(status), 0);
                     return Ok(());
                 }
             },
         };
-        let outcome = navigator.run(&mut errand.quest, &mut nodes, budget).ok_or(BROKEN)?;
-        self.state = if outcome == Outcome::OutOfBudget && !must_end {
-            let goal = map.reference(errand.goal.place);
-            let revision = map.tables.revision;
-            State::Running(Progress { errand, goal, counts: nodes.counts(), revision })
+        let outcome = navigator.run(&mut request.state, &mut nodes, budget).ok_or(DAMAGED_TILE)?;
+        self.state = if outcome == SearchOutcome::OutOfBudget && !must_end {
+            let goal = tiles.reference(request.goal.polygon);
+            let revision = tiles.revision();
+            SlicedState::Running(SlicedProgress { request, goal, counts: nodes.counts(), revision })
         } else {
-            let finding = navigator.conclude(&errand, outcome, nodes)?;
-            let route = navigator.route(&navigator.polish(finding, scratch)?, scratch);
+            let found = navigator.finish_search(&request, outcome, nodes)?;
+            let route = navigator.to_route(&navigator.tighten_in_scratch(found, scratch)?, scratch);
             let Route { status, start, end, polygons, nodes } = route;
-            State::Done(Route { status, start, end, polygons: &[], nodes }, polygons.len())
+            SlicedState::Done(Route { status, start, end, polygons: &[], nodes }, polygons.len())
         };
         Ok(())
     }
 }
 
-impl Progress {
-    /// Whether no edit since the last step has touched what the search has seen.
-    fn still_holds(&self, navigator: &Navigator<'_, impl NavFilter>, nodes: &Nodes<'_>) -> bool {
-        let map = &navigator.map;
-        let edits = map.tables.revision.wrapping_sub(self.revision);
-        let is_touched = |slot: u32| {
-            map.slot(slot).is_some_and(|slot| {
+impl SlicedProgress {
+    /// Whether the search can resume: the goal is still usable, and no tile that it has reached has
+    /// changed since its last step.
+    fn is_current(&self, navigator: &Navigator<'_, impl NavFilter>, nodes: &NodeTable<'_>) -> bool {
+        let tiles = &navigator.tiles;
+        let edits = tiles.revision().wrapping_sub(self.revision);
+        let has_changed = |slot: u32| {
+            tiles.slot(slot).is_some_and(|slot| {
                 (1..=edits).contains(&slot.revision.wrapping_sub(self.revision))
             })
         };
         edits == 0
             || (navigator.can_enter(self.goal)
-                && !nodes.all().iter().any(|node| is_touched(node.place.slot())))
+                && !nodes.all().iter().any(|node| has_changed(node.polygon.slot())))
     }
 }

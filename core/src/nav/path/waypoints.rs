@@ -1,16 +1,21 @@
-//! The path through a route, with marks where it meets an area, a polygon or a link.
+//! The string-pulled path through a route, as waypoints that say where it turns and where it meets
+//! an area, a polygon or a link. It plays the part of Detour's `findStraightPath`.
 
 use super::{
-    Ground, NavFilter, Navigator, PolygonRef, Route,
-    bends::Pull,
-    funnel::{Plan, turn},
-    map::Map,
-    route::{DISJOINTED, Leg},
+    funnel::{LegPoint, turn},
+    leg::{DISCONNECTED_ROUTE, Leg},
+    string_pull::StringPull,
 };
 use crate::{
     error::Result,
     geometry::Area,
     math::{Vec3, clamp},
+    nav::{
+        filter::{Ground, NavFilter},
+        navigator::Navigator,
+        route::Route,
+        tiles::{LoadedTiles, PolygonRef},
+    },
 };
 
 /// Why a path has a [`Waypoint`].
@@ -18,18 +23,18 @@ use crate::{
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum WaypointKind {
-    /// It starts here.
+    /// The path starts here.
     #[default]
     Start,
-    /// It turns here.
+    /// The path turns here.
     Corner,
-    /// It goes straight on into another area or polygon, as [`Markers`] asked to be told.
+    /// The path goes straight on into another area or polygon. [`Markers`] asks for these.
     Crossing,
-    /// It takes the link with this id from here to the next waypoint.
+    /// The path takes the link with this id, from here to the next waypoint.
     LinkStart(u32),
-    /// That link ends here.
+    /// The link with this id ends here.
     LinkEnd(u32),
-    /// It ends here.
+    /// The path ends here.
     End,
 }
 
@@ -38,9 +43,9 @@ pub enum WaypointKind {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Waypoint {
-    /// Where it is, at the height of the surface.
+    /// The point in the world, at the height of the surface.
     pub position: Vec3,
-    /// Why it is there.
+    /// Why the path has this waypoint.
     pub kind: WaypointKind,
     /// The polygon or link by which the path goes on from here, or the polygon that it ends in.
     pub polygon: PolygonRef,
@@ -71,40 +76,42 @@ pub struct Waypoints<'a> {
 }
 
 impl<'a> Waypoints<'a> {
-    /// As many as there was room for, from the start.
+    /// The waypoints that fitted in the buffer, from the path's start.
     pub fn found(&self) -> &'a [Waypoint] {
         self.found
     }
 
-    /// Whether the path has more.
+    /// Whether the path has more waypoints than the buffer holds.
     pub fn overflow(&self) -> bool {
         self.overflow
     }
 }
 
-/// Writes waypoints, and makes one of those that fall in one place.
-struct Scribe<'a, 'w> {
-    map: &'a Map<'a>,
+/// Writes waypoints to the caller's buffer, and merges those that coincide.
+struct WaypointWriter<'a, 'w> {
+    tiles: &'a LoadedTiles<'a>,
     slots: &'w mut [Waypoint],
     len: usize,
     overflow: bool,
-    /// Held back until it is known how the path goes on from it. Its position has y up.
+    /// The latest waypoint, held back until it is known how the path goes on from there. Its
+    /// position has y up.
     last: Option<Waypoint>,
     skips_start: bool,
 }
 
-impl Scribe<'_, '_> {
-    /// Returns `None` once there is no room. A mark with no kind only corrects one in its place.
-    fn mark(
+impl WaypointWriter<'_, '_> {
+    /// Adds a waypoint, and returns `None` once the buffer is full. With no `kind`, it only updates
+    /// the polygon and area of a waypoint that is already at `position`.
+    fn push(
         &mut self,
         kind: Option<WaypointKind>,
         position: Vec3,
         polygon: PolygonRef,
     ) -> Option<()> {
         use WaypointKind::{Corner, Crossing, End, LinkStart};
-        let area = Ground::at(self.map, polygon.place)?.area();
-        let grid = self.map.grid();
-        let tolerance = Vec3 { y: 0.5 * grid.agent_height, ..self.map.rounding_at(position) };
+        let area = Ground::at(self.tiles, polygon.index)?.area();
+        let grid = self.tiles.grid();
+        let tolerance = Vec3 { y: 0.5 * grid.agent_height, ..self.tiles.rounding_at(position) };
         if let Some(last) =
             self.last.as_mut().filter(|last| (last.position - position).all_within(tolerance))
         {
@@ -113,7 +120,8 @@ impl Scribe<'_, '_> {
                     self.last = None;
                 }
                 (_, None | Some(Corner | Crossing)) => {
-                    (last.polygon, last.area) = (polygon, area);
+                    last.polygon = polygon;
+                    last.area = area;
                     return Some(());
                 }
                 _ => {}
@@ -130,39 +138,42 @@ impl Scribe<'_, '_> {
         let Some(last) = self.last.take().filter(is_wanted) else { return Some(()) };
         self.overflow |= self.len == self.slots.len();
         *self.slots.get_mut(self.len)? =
-            Waypoint { position: self.map.grid().up().to_world(last.position), ..last };
+            Waypoint { position: self.tiles.grid().up().to_world(last.position), ..last };
         self.len += 1;
         Some(())
     }
 
-    /// Marks a leg's corners and crossings. Returns whether there was room.
-    fn walk(
+    /// Writes a leg's corners and markers. Returns whether there was room.
+    fn write_leg(
         &mut self,
         navigator: &Navigator<'_, impl NavFilter>,
         leg: &Leg<'_>,
         markers: Markers,
     ) -> Result<bool> {
-        let map = self.map;
-        let mut pull = Pull::from(map.first_post(leg));
-        while pull.apex.enters < leg.polygons.len() {
+        let tiles = self.tiles;
+        let mut pull = StringPull::starting_at(tiles.start_vertex(leg));
+        while pull.apex.leg_index < leg.polygons.len() {
             let apex = pull.apex;
             let next = navigator.next_bend(leg, &mut pull)?.unwrap_or(pull.apex);
             let steps = leg.polygons.iter().zip(leg.polygons.iter().zip(0..).skip(1));
-            for (&from, (&into, enters)) in steps.take(next.enters).skip(apex.enters) {
+            for (&from, (&into, leg_index)) in steps.take(next.leg_index).skip(apex.leg_index) {
                 let kind_of = |polygon: PolygonRef| {
-                    map.face(polygon.place).map(|face| (face.stored.area, face.stored.tag))
+                    tiles.polygon(polygon.index).map(|view| (view.stored.area, view.stored.tag))
                 };
                 let is_marked = markers == Markers::Polygons
                     || (markers == Markers::Areas && kind_of(from) != kind_of(into));
-                let (kind, plan) = if enters == next.enters && !next.is_straight {
-                    (Some(WaypointKind::Corner), next.plan.map(|units| (units, 0.0)))
+                let (kind, point) = if leg_index == next.leg_index && !next.is_straight {
+                    (Some(WaypointKind::Corner), next.point.map(|units| (units, 0.0)))
                 } else {
                     (
                         is_marked.then_some(WaypointKind::Crossing),
-                        meeting([apex.plan, next.plan], map.entrance(leg, enters)?),
+                        portal_intersection(
+                            [apex.point, next.point],
+                            tiles.leg_portal(leg, leg_index)?,
+                        ),
                     )
                 };
-                if self.mark(kind, map.position_of(leg, enters, plan)?, into).is_none() {
+                if self.push(kind, tiles.position_of(leg, leg_index, point)?, into).is_none() {
                     return Ok(false);
                 }
             }
@@ -171,19 +182,23 @@ impl Scribe<'_, '_> {
     }
 }
 
-/// Where a straight way goes through an opening, in whole units and more.
-pub(super) fn meeting([from, to]: [Plan; 2], [right, left]: [Plan; 2]) -> [(i64, f32); 2] {
+/// Where a segment of the path meets a portal. Each coordinate is given as whole tile units and an
+/// offset from them.
+pub(crate) fn portal_intersection(
+    [from, to]: [LegPoint; 2],
+    [right, left]: [LegPoint; 2],
+) -> [(i64, f32); 2] {
     let [near, far] = [right, left].map(|end| turn(from, to, end) as f32);
-    let part = |axis: fn(Plan) -> i64| {
+    let part = |axis: fn(LegPoint) -> i64| {
         (axis(from) - axis(right)) as f32 * (axis(left) - axis(right)) as f32
     };
-    let squared = |axis: fn(Plan) -> i64| {
+    let squared = |axis: fn(LegPoint) -> i64| {
         (axis(left) - axis(right)) as f32 * (axis(left) - axis(right)) as f32
     };
-    // A way that runs along the opening is taken to cross it as early as it can.
+    // A segment that runs along the portal is taken to cross it as early as it can.
     let fraction = if near == far {
-        (part(|plan| plan[0]) + part(|plan| plan[1]))
-            / (squared(|plan| plan[0]) + squared(|plan| plan[1]))
+        (part(|point| point[0]) + part(|point| point[1]))
+            / (squared(|point| point[0]) + squared(|point| point[1]))
     } else {
         near / (near - far)
     };
@@ -208,7 +223,7 @@ impl<F: NavFilter> Navigator<'_, F> {
         self.write_waypoints(route, markers, false, waypoints)
     }
 
-    pub(super) fn write_waypoints<'w>(
+    pub(in crate::nav) fn write_waypoints<'w>(
         &self,
         route: &Route<'_>,
         markers: Markers,
@@ -218,27 +233,31 @@ impl<F: NavFilter> Navigator<'_, F> {
         if route.polygons.is_empty() {
             return Ok(Waypoints { found: &[], overflow: false });
         }
-        let map = &self.map;
-        let mut scribe = Scribe { map, slots, len: 0, overflow: false, last: None, skips_start };
+        let tiles = &self.tiles;
+        let mut writer =
+            WaypointWriter { tiles, slots, len: 0, overflow: false, last: None, skips_start };
         let mut arrival = WaypointKind::Start;
-        for leg in map.legs(map.anchor(&route.start)?, route.polygons, map.anchor(&route.end)?) {
+        for leg in
+            tiles.legs(tiles.anchor(&route.start)?, route.polygons, tiles.anchor(&route.end)?)
+        {
             let leg = leg?;
-            let (first, last) = leg.polygons.first().zip(leg.polygons.last()).ok_or(DISJOINTED)?;
+            let (first, last) =
+                leg.polygons.first().zip(leg.polygons.last()).ok_or(DISCONNECTED_ROUTE)?;
             let id =
-                leg.link.and_then(|link| map.link_at(link.place)).map(|(slot, _)| slot.link.id);
+                leg.link.and_then(|link| tiles.link_at(link.index)).map(|(slot, _)| slot.link.id);
             let departure = id.map_or(WaypointKind::End, WaypointKind::LinkStart);
-            let has_room = scribe.mark(Some(arrival), leg.start.position, *first).is_some()
-                && scribe.walk(self, &leg, markers)?
-                && scribe
-                    .mark(Some(departure), leg.end.position, leg.link.unwrap_or(*last))
+            let has_room = writer.push(Some(arrival), leg.start.position, *first).is_some()
+                && writer.write_leg(self, &leg, markers)?
+                && writer
+                    .push(Some(departure), leg.end.position, leg.link.unwrap_or(*last))
                     .is_some();
             if !has_room {
                 break;
             }
             arrival = id.map_or(arrival, WaypointKind::LinkEnd);
         }
-        scribe.flush();
-        let Scribe { slots, len, overflow, .. } = scribe;
+        writer.flush();
+        let WaypointWriter { slots, len, overflow, .. } = writer;
         Ok(Waypoints { found: slots.get(..len).unwrap_or_default(), overflow })
     }
 }

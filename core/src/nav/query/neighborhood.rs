@@ -1,23 +1,25 @@
-//! The ground around a point that can be walked to without leaving a circle. Links aren't taken.
+//! Queries on the polygons that can be walked to from a point without leaving a circle, as Detour's
+//! `findDistanceToWall` and `findLocalNeighbourhood`. Off-mesh links aren't taken.
 
 use super::{
-    NavFilter, NavPoint, Navigator, PolygonRef, Polygons, Wall,
-    map::Face,
-    navigator::{Anchor, BROKEN},
-    nodes::{NO_NODE, Nodes},
-    place::PolygonList,
-    walls::Barrier,
-    way::PackedWay,
+    polygon_list::{PolygonList, Polygons},
+    walls::Wall,
 };
 use crate::{
     error::Result,
-    math::{Vec2, Vec3},
+    math::Vec2,
+    nav::{
+        filter::NavFilter,
+        navigator::Navigator,
+        search::{NO_NODE, NodeTable, PackedFunnelTip},
+        tiles::{Anchor, DAMAGED_TILE, NavPoint, PolygonRef, PolygonView},
+    },
     tile::Point,
 };
 
 impl<'a, F: NavFilter> Navigator<'a, F> {
     /// The nearest wall within `radius` of a point, on the ground plane.
-    /// [`PathQuery::scratch_bytes`](super::PathQuery::scratch_bytes) sizes `scratch`, for the
+    /// [`PathQuery::scratch_bytes`](crate::PathQuery::scratch_bytes) sizes `scratch`, for the
     /// polygons that are nearer than the wall.
     ///
     /// # Errors
@@ -28,55 +30,38 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         radius: f32,
         scratch: &mut [u8],
     ) -> Result<Option<Wall>> {
-        let center = self.map.anchor(center)?;
+        let center = self.tiles.anchor(center)?;
         let mut nearest = None;
-        let mut nodes = Nodes::new(scratch, &self.map)?;
-        self.spread(
+        let mut nodes = NodeTable::new(scratch, &self.tiles)?;
+        self.for_each_polygon_around(
             &center,
-            self.map.checked_radius(radius)?,
+            self.tiles.checked_radius(radius)?,
             &mut nodes,
-            |face, center, radius| {
-                for edge in face.stored.edges() {
-                    self.for_each_barrier(face, &edge, |barrier| {
-                        let point = center.nearest_on(barrier.ends);
+            |view, center, radius| {
+                for edge in view.stored.edges() {
+                    self.for_each_wall_segment(view, &edge, |segment| {
+                        let point = center.nearest_on(segment.ends);
                         let distance = point.distance(center);
                         if distance < *radius || (distance == *radius && nearest.is_none()) {
-                            (*radius, nearest) = (distance, Some((*face, barrier, point, center)));
+                            *radius = distance;
+                            nearest = Some((*view, segment, point, center));
                         }
                     });
                 }
                 true
             },
         )?;
-        Ok(nearest.map(|(face, barrier, point, center)| {
-            // Beside the end of a wall, the way from it is not square to it.
-            let is_end = barrier.ends.contains(&point) && point.distance(center) > 1.0;
+        Ok(nearest.map(|(view, segment, point, center)| {
+            // Past the end of a wall, the direction away from the wall is not its perpendicular.
+            let is_end = segment.ends.contains(&point) && point.distance(center) > 1.0;
             let away = (center - point).at_height(0.0).normalized().filter(|_| is_end);
-            self.wall(&Anchor::nearest_in(&face, point), &barrier, away, point.distance(center))
+            self.wall(&Anchor::nearest_in(&view, point), &segment, away, point.distance(center))
         }))
     }
 
-    /// `distance` is in the units of tiles.
-    pub(super) fn wall(
-        &self,
-        at: &Anchor,
-        barrier: &Barrier,
-        normal: Option<Vec3>,
-        distance: f32,
-    ) -> Wall {
-        let grid = self.map.grid();
-        let [position, normal] = [at.position, normal.unwrap_or_else(|| barrier.normal())]
-            .map(|it| grid.up().to_world(it));
-        Wall {
-            position,
-            normal,
-            distance: distance * grid.subcell_size(),
-            is_unloaded: barrier.is_unloaded,
-        }
-    }
-
-    /// The polygons within `radius` of a point that are on its storey, from its own outwards: none
-    /// lies over another. It is for steering, so its work grows with the square of their number.
+    /// The polygons within `radius` of a point that are on its storey, from the point's own
+    /// polygon outwards: none lies over another. The work grows with the square of their number, so
+    /// this is for the small radii of steering.
     ///
     /// # Errors
     /// As [`Self::nearest_wall`].
@@ -87,57 +72,70 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         scratch: &mut [u8],
         polygons: &'p mut [PolygonRef],
     ) -> Result<Polygons<'p>> {
-        let center = self.map.anchor(center)?;
+        let center = self.tiles.anchor(center)?;
         let mut found = PolygonList::new(polygons);
-        let mut nodes = Nodes::new(scratch, &self.map)?;
-        self.spread(&center, self.map.checked_radius(radius)?, &mut nodes, |face, _, _| {
-            // Only polygons of one tile can lie over each other.
-            let rivals =
-                found.found().iter().filter(|other| other.place.slot() == face.place.slot());
-            let mut rivals =
-                rivals.filter_map(|other| face.tile.polygons.get(other.place.polygon()));
-            let is_clear = rivals.all(|other| !face.stored.overlaps_in_plan(other));
-            if is_clear {
-                found.push_with(|| self.map.reference(face.place));
-            }
-            is_clear
-        })?;
+        let mut nodes = NodeTable::new(scratch, &self.tiles)?;
+        self.for_each_polygon_around(
+            &center,
+            self.tiles.checked_radius(radius)?,
+            &mut nodes,
+            |view, _, _| {
+                // Only polygons of one tile can lie over each other.
+                let rivals =
+                    found.found().iter().filter(|other| other.index.slot() == view.index.slot());
+                let mut rivals =
+                    rivals.filter_map(|other| view.tile.polygons.get(other.index.in_tile()));
+                let is_clear = rivals.all(|other| !view.stored.overlaps_in_plan(other));
+                if is_clear {
+                    found.push_with(|| self.tiles.reference(view.index));
+                }
+                is_clear
+            },
+        )?;
         Ok(found.finish())
     }
 
-    /// Calls `visit` with each polygon around a centre, nearest first; with that centre in the
-    /// units of its tile; and with the radius, which it may shrink. It returns whether to go on
-    /// beyond the polygon.
-    pub(super) fn spread(
+    /// Calls `visit` for each polygon around `center`, nearest first. `visit` gets the polygon, the
+    /// centre in the units of that polygon's tile, and the radius, which it may shrink. It returns
+    /// whether to go on beyond the polygon.
+    pub(super) fn for_each_polygon_around(
         &self,
         center: &Anchor,
         mut radius: f32,
-        nodes: &mut Nodes<'_>,
-        mut visit: impl FnMut(&Face<'a>, Vec2, &mut f32) -> bool,
+        nodes: &mut NodeTable<'_>,
+        mut visit: impl FnMut(&PolygonView<'a>, Vec2, &mut f32) -> bool,
     ) -> Result<()> {
-        let mut has_room =
-            nodes.reach(center.place, NO_NODE, 0.0, PackedWay::default(), NO_NODE).is_some();
+        let mut has_room = nodes
+            .open_node(center.polygon, NO_NODE, 0.0, PackedFunnelTip::default(), NO_NODE)
+            .is_some();
         while has_room
-            && let Some((index, node)) = nodes.pop().filter(|(_, node)| node.estimate() <= radius)
+            && let Some((node_index, node)) =
+                nodes.pop().filter(|(_, node)| node.estimate() <= radius)
         {
-            let face = self.map.face(node.place).ok_or(BROKEN)?;
-            let center = center.plan() + self.map.offset(center.place, face.place);
-            if !visit(&face, center, &mut radius) {
+            let view = self.tiles.polygon(node.polygon).ok_or(DAMAGED_TILE)?;
+            let center = center.local_2d() + self.tiles.tile_offset(center.polygon, view.index);
+            if !visit(&view, center, &mut radius) {
                 continue;
             }
-            for edge in face.stored.edges() {
-                self.for_each_passage(&face, &edge, |crossing| {
+            for edge in view.stored.edges() {
+                self.for_each_passable_portal(&view, &edge, |portal| {
                     let distance =
-                        center.nearest_on(crossing.ends.map(Point::to_vec2)).distance(center);
-                    let known = nodes.find(crossing.into);
+                        center.nearest_on(portal.ends.map(Point::to_vec2)).distance(center);
+                    let known = nodes.find(portal.into);
                     if distance <= radius && nodes.is_improved_by(known, distance) {
                         has_room &= nodes
-                            .reach(crossing.into, known, distance, PackedWay::default(), index)
+                            .open_node(
+                                portal.into,
+                                known,
+                                distance,
+                                PackedFunnelTip::default(),
+                                node_index,
+                            )
                             .is_some();
                     }
                 });
             }
         }
-        if has_room { Ok(()) } else { Err(nodes.shortage()) }
+        if has_room { Ok(()) } else { Err(nodes.out_of_nodes_error()) }
     }
 }

@@ -1,13 +1,15 @@
-//! The polygons in a box or an upright cylinder, whether or not they can be walked to.
+//! The polygons in a box or an upright cylinder, whether or not they can be walked to, as Detour's
+//! `queryPolygons`.
 
-use super::{
-    NavFilter, Navigator, PolygonRef, Polygons,
-    nearest::closest_on_outline,
-    place::{Place, PolygonList},
-};
+use super::polygon_list::{PolygonList, Polygons};
 use crate::{
     error::{Result, require},
-    math::{Aabb, IntoVec3, Vec2, Vec3},
+    math::{Aabb, IntoVec3, MAX_COORDINATE, Vec2, Vec3},
+    nav::{
+        filter::NavFilter,
+        navigator::Navigator,
+        tiles::{PolygonIndex, PolygonRef, closest_on_outline},
+    },
     tile::{Group, Point, StoredPolygon},
 };
 
@@ -24,11 +26,12 @@ impl<F: NavFilter> Navigator<'_, F> {
     ) -> Result<Polygons<'p>> {
         require(!bounds.is_empty(), "a box on the navmesh", "given with its minimum first")?;
         let bounds = Aabb::around([
-            self.map.checked_point(bounds.min)?,
-            self.map.checked_point(bounds.max)?,
+            self.tiles.checked_point(bounds.min)?,
+            self.tiles.checked_point(bounds.max)?,
         ]);
         Ok(self.gather(&bounds, polygons, |stored, Aabb { min, max }| {
-            // The bounds already overlap, so only one of the polygon's edges can part the two.
+            // The bounds already overlap, so only one of the polygon's edges can be a separating
+            // axis.
             stored.edges().all(|edge| {
                 let [from, to] = [edge.from, edge.to].map(Point::to_vec2);
                 let innermost = Vec2 {
@@ -51,22 +54,22 @@ impl<F: NavFilter> Navigator<'_, F> {
         half_height: f32,
         polygons: &'p mut [PolygonRef],
     ) -> Result<Polygons<'p>> {
-        let is_sound = [radius, half_height]
-            .iter()
-            .all(|size| (0.0..=crate::math::MAX_COORDINATE).contains(size));
-        require(is_sound, "a circle's radius and half height", "from zero to 1e9")?;
+        let is_valid =
+            [radius, half_height].iter().all(|size| (0.0..=MAX_COORDINATE).contains(size));
+        require(is_valid, "a circle's radius and half height", "from zero to 1e9")?;
         let bounds = Aabb::centered(
-            self.map.checked_point(center.into_vec3())?,
+            self.tiles.checked_point(center.into_vec3())?,
             Vec3::new(radius, half_height, radius),
         );
-        let radius = self.map.checked_radius(radius)?;
+        let radius = self.tiles.checked_radius(radius)?;
         Ok(self.gather(&bounds, polygons, |stored, bounds| {
             let center = Vec2::of(bounds.center());
             closest_on_outline(stored, center).is_none_or(|point| point.distance(center) <= radius)
         }))
     }
 
-    /// `reaches` is given the polygons whose bounds overlap, and the box in their tile's units.
+    /// Collects the passable polygons whose bounds overlap `bounds`, and that `reaches` accepts.
+    /// `reaches` gets the box in the polygon's tile's units.
     fn gather<'p>(
         &self,
         bounds: &Aabb,
@@ -74,24 +77,25 @@ impl<F: NavFilter> Navigator<'_, F> {
         reaches: impl Fn(&StoredPolygon, Aabb) -> bool,
     ) -> Polygons<'p> {
         let mut found = PolygonList::new(polygons);
-        let slack = |corner: Vec3| Vec3 { x: 0.0, z: 0.0, ..self.map.rounding_at(corner) };
+        let tolerance = |corner: Vec3| Vec3 { x: 0.0, z: 0.0, ..self.tiles.rounding_at(corner) };
         // A box that only touches a tile's far border still touches its polygons.
-        for slot in self.map.slots_in(self.map.grid().tiles_in_y_up(bounds).grown(1)) {
-            let Some(tile) = self.map.tile(slot) else { continue };
-            let [min, max] = [bounds.min - slack(bounds.min), bounds.max + slack(bounds.max)]
-                .map(|corner| tile.placement().localize(corner));
+        for slot in self.tiles.slots_in(self.tiles.grid().tiles_in_y_up(bounds).grown(1)) {
+            let Some(tile) = self.tiles.tile(slot) else { continue };
+            let [min, max] =
+                [bounds.min - tolerance(bounds.min), bounds.max + tolerance(bounds.max)]
+                    .map(|corner| tile.placement().localize(corner));
             let local = Aabb::new(min, max);
             let overlaps = |Group { low, high }: Group| {
                 local.overlaps(&Aabb::new(low.to_vec3(), high.to_vec3()))
             };
             for (_, members) in tile.grouped().filter(|(group, _)| overlaps(**group)) {
-                for (stored, index) in members {
-                    let place = Place::new(slot, index);
+                for (stored, in_tile) in members {
+                    let index = PolygonIndex::new(slot, in_tile);
                     if overlaps(stored.bounds())
                         && reaches(stored, local)
-                        && self.admits(place, stored)
+                        && self.admits(index, stored)
                     {
-                        found.push_with(|| self.map.reference(place));
+                        found.push_with(|| self.tiles.reference(index));
                     }
                 }
             }

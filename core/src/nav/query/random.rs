@@ -1,41 +1,48 @@
-//! Random points, spread evenly by area on the ground plane. A seed always gives the same one.
+//! Random points, spread evenly by area on the ground plane. A seed always gives the same point.
 
-use super::{NavFilter, NavPoint, Navigator, map::Face, navigator::Anchor, nodes::Nodes};
 use crate::{
     error::Result,
     math::Vec2,
     memory::scramble,
+    nav::{
+        filter::NavFilter,
+        navigator::Navigator,
+        search::NodeTable,
+        tiles::{Anchor, NavPoint, PolygonView},
+    },
     tile::{MAX_CORNERS, Point},
 };
 
-/// Points are drawn from the ground in the square round a circle, until one is in the circle.
+/// The most points that rejection sampling draws from the square round a circle, to find one in the
+/// circle.
 const ATTEMPTS: usize = 64;
 
-struct Dice(u64);
+struct Rng(u64);
 
-impl Dice {
-    fn roll(&mut self) -> u32 {
+impl Rng {
+    fn next_u32(&mut self) -> u32 {
         self.0 = scramble(self.0.wrapping_add(0x632b_e59b_d9b4_e019));
         (self.0 >> 32) as u32
     }
 
-    /// From zero to just under one.
+    /// A uniform number from zero to just under one.
     fn fraction(&mut self) -> f32 {
-        (self.roll() >> 8) as f32 / (1 << 24) as f32
+        (self.next_u32() >> 8) as f32 / (1 << 24) as f32
     }
 
     /// One of the items, with a chance in proportion to its weight.
     fn choose<T>(&mut self, mut items: impl Iterator<Item = (T, u64)> + Clone) -> Option<T> {
         let total = items.clone().fold(0_u64, |total, (_, weight)| total.saturating_add(weight));
-        let mut left = ((u128::from(total) * u128::from(self.roll())) >> 32) as u64;
+        let mut left = ((u128::from(total) * u128::from(self.next_u32())) >> 32) as u64;
         items.find_map(|(item, weight)| {
             left.checked_sub(weight).map(|rest| left = rest).map_or(Some(item), |()| None)
         })
     }
 
-    fn point_in(&mut self, outline: &Outline) -> Option<Vec2> {
+    fn point_in(&mut self, outline: &ClippedPolygon) -> Option<Vec2> {
         let [a, b, c] = self.choose(outline.triangles())?;
-        let (u, v) = (self.fraction(), self.fraction());
+        let u = self.fraction();
+        let v = self.fraction();
         // The far half of the parallelogram folds back onto the triangle.
         let (u, v) = if u + v > 1.0 { (1.0 - u, 1.0 - v) } else { (u, v) };
         Some(a + (b - a) * u + (c - a) * v)
@@ -44,22 +51,22 @@ impl Dice {
 
 /// A polygon in the units of its tile, perhaps cut by the four sides of a square.
 #[derive(Clone)]
-struct Outline(heapless::Vec<Vec2, { MAX_CORNERS + 4 }>);
+struct ClippedPolygon(heapless::Vec<Vec2, { MAX_CORNERS + 4 }>);
 
-impl Outline {
-    fn of(face: &Face<'_>) -> Self {
-        let mut corners = heapless::Vec::new();
-        face.stored
+impl ClippedPolygon {
+    fn of(view: &PolygonView<'_>) -> Self {
+        let mut vertices = heapless::Vec::new();
+        view.stored
             .corners()
             .iter()
             .copied()
             .map(Point::to_vec2)
-            .for_each(|corner| _ = corners.push(corner));
-        Self(corners)
+            .for_each(|vertex| _ = vertices.push(vertex));
+        Self(vertices)
     }
 
-    /// The part within `radius` of a centre on each axis.
-    fn within(self, center: Vec2, radius: f32) -> Self {
+    /// The part within `radius` of a centre on each axis, by Sutherland-Hodgman clipping.
+    fn clipped_to_square(self, center: Vec2, radius: f32) -> Self {
         [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0]].into_iter().fold(
             self,
             |Self(old), [x, z]| {
@@ -73,14 +80,14 @@ impl Outline {
                         .then_some(from)
                         .into_iter()
                         .chain(cut)
-                        .for_each(|corner| _ = new.push(corner));
+                        .for_each(|vertex| _ = new.push(vertex));
                 }
                 Self(new)
             },
         )
     }
 
-    /// Each with twice its area.
+    /// The polygon as a fan of triangles, each with twice its area.
     fn triangles(&self) -> impl Iterator<Item = ([Vec2; 3], u64)> + Clone {
         let first = self.0.first().copied().unwrap_or_default();
         let edges = self.0.iter().zip(self.0.iter().skip(1)).skip(1);
@@ -96,15 +103,17 @@ impl<F: NavFilter> Navigator<'_, F> {
     /// A point of the loaded ground that the agent may stand on, if there is any. It looks at every
     /// polygon.
     pub fn random_point(&self, seed: u64) -> Option<NavPoint> {
-        let faces = self.map.order().iter().flat_map(|&slot| self.map.faces(slot));
-        let weight = |face: &Face<'_>| face.stored.double_area().max(0) as u64;
-        let mut dice = Dice(seed);
-        let face = dice.choose(
-            faces
-                .filter(|face| self.admits(face.place, face.stored))
-                .map(|face| (face, weight(&face))),
+        let views = self.tiles.order().iter().flat_map(|&slot| self.tiles.polygons_in(slot));
+        let weight = |view: &PolygonView<'_>| view.stored.double_area().max(0) as u64;
+        let mut rng = Rng(seed);
+        let view = rng.choose(
+            views
+                .filter(|view| self.admits(view.index, view.stored))
+                .map(|view| (view, weight(&view))),
         )?;
-        Some(self.map.point(&Anchor::nearest_in(&face, dice.point_in(&Outline::of(&face))?)))
+        Some(
+            self.tiles.point(&Anchor::nearest_in(&view, rng.point_in(&ClippedPolygon::of(&view))?)),
+        )
     }
 
     /// A point within `radius` of a centre on the ground plane, in a polygon that can be walked to
@@ -120,23 +129,26 @@ impl<F: NavFilter> Navigator<'_, F> {
         seed: u64,
         scratch: &mut [u8],
     ) -> Result<NavPoint> {
-        let map = &self.map;
-        let anchor = self.map.anchor(center)?;
-        let reach = map.checked_radius(radius)?;
-        let mut nodes = Nodes::new(scratch, map)?;
-        self.spread(&anchor, reach, &mut nodes, |_, _, _| true)?;
-        let pieces = nodes.all().iter().filter_map(|node| map.face(node.place)).map(|face| {
-            let outline = Outline::of(&face)
-                .within(anchor.plan() + map.offset(anchor.place, face.place), reach);
-            let weight = outline.weight();
-            ((face, outline), weight)
-        });
-        let mut dice = Dice(seed);
+        let tiles = &self.tiles;
+        let anchor = tiles.anchor(center)?;
+        let reach = tiles.checked_radius(radius)?;
+        let mut nodes = NodeTable::new(scratch, tiles)?;
+        self.for_each_polygon_around(&anchor, reach, &mut nodes, |_, _, _| true)?;
+        let pieces =
+            nodes.all().iter().filter_map(|node| tiles.polygon(node.polygon)).map(|view| {
+                let outline = ClippedPolygon::of(&view).clipped_to_square(
+                    anchor.local_2d() + tiles.tile_offset(anchor.polygon, view.index),
+                    reach,
+                );
+                let weight = outline.weight();
+                ((view, outline), weight)
+            });
+        let mut rng = Rng(seed);
         let mut draw = |_| {
-            let (face, outline) = dice.choose(pieces.clone())?;
-            let point = Anchor::nearest_in(&face, dice.point_in(&outline)?);
+            let (view, outline) = rng.choose(pieces.clone())?;
+            let point = Anchor::nearest_in(&view, rng.point_in(&outline)?);
             (Vec2::of(point.position).distance(Vec2::of(anchor.position)) < radius).then_some(point)
         };
-        Ok((0..ATTEMPTS).find_map(&mut draw).map_or(*center, |point| map.point(&point)))
+        Ok((0..ATTEMPTS).find_map(&mut draw).map_or(*center, |point| tiles.point(&point)))
     }
 }

@@ -1,46 +1,51 @@
-//! Finished tiles come in; a set goes out, with only what can be reached from some points.
+//! Pruning: writes a tile set with only the polygons and links that can be reached from some
+//! points.
 
-use super::{
-    Ground, NavFilter, NavPoint, Navigator, links::LinkSlot, navigator::BROKEN, place::Place,
-};
 use crate::{
     error::{Buffer, Result, require},
     memory::{Arena, Extent, Layout, Split, StorageMut},
+    nav::{
+        filter::{Ground, NavFilter},
+        navigator::Navigator,
+        tiles::{DAMAGED_TILE, LinkSlot, NavPoint, PolygonIndex},
+    },
     tile::{LEFT_OUT, SetWriter, TileSet},
 };
 
-struct Survey<'a> {
-    /// Where each slot's polygons start among the numbers.
-    firsts: &'a mut [u32],
+/// The state of a depth-first search that marks the polygons to keep.
+struct Reachability<'a> {
+    /// For each tile slot, where the tile's polygons start in `numbers`.
+    first_numbers: &'a mut [u32],
     /// For each polygon, [`LEFT_OUT`] or its index in the new tile.
     numbers: &'a mut [u16],
-    /// Polygons that are kept, and whose neighbours have yet to be.
-    stack: &'a mut [Place],
-    waiting: usize,
+    /// Polygons that are kept, and whose neighbours have yet to be visited.
+    stack: &'a mut [PolygonIndex],
+    stack_len: usize,
 }
 
-impl Survey<'_> {
+impl Reachability<'_> {
     fn first(&self, slot: u32) -> usize {
-        self.firsts.get(slot as usize).map_or(usize::MAX / 2, |&first| first as usize)
+        self.first_numbers.get(slot as usize).map_or(usize::MAX / 2, |&first| first as usize)
     }
 
-    fn keep(&mut self, polygon: Place) -> Option<()> {
-        let index = self.first(polygon.slot()) + polygon.polygon();
+    fn keep(&mut self, polygon: PolygonIndex) -> Option<()> {
+        let index = self.first(polygon.slot()) + polygon.in_tile();
         *self.numbers.get_mut(index).filter(|number| **number == LEFT_OUT)? = 0;
-        *self.stack.get_mut(self.waiting)? = polygon;
-        self.waiting += 1;
+        debug_assert!(self.stack_len < self.stack.len(), "each polygon is pushed once at most");
+        *self.stack.get_mut(self.stack_len)? = polygon;
+        self.stack_len += 1;
         Some(())
     }
 
-    fn is_kept(&self, polygon: Place) -> bool {
+    fn is_kept(&self, polygon: PolygonIndex) -> bool {
         self.numbers
-            .get(self.first(polygon.slot()) + polygon.polygon())
+            .get(self.first(polygon.slot()) + polygon.in_tile())
             .is_some_and(|&number| number != LEFT_OUT)
     }
 
-    fn next(&mut self) -> Option<Place> {
-        self.waiting = self.waiting.checked_sub(1)?;
-        self.stack.get(self.waiting).copied()
+    fn pop(&mut self) -> Option<PolygonIndex> {
+        self.stack_len = self.stack_len.checked_sub(1)?;
+        self.stack.get(self.stack_len).copied()
     }
 }
 
@@ -48,15 +53,15 @@ impl<F: NavFilter> Navigator<'_, F> {
     /// The bytes of scratch that [`Self::write_reachable`] needs.
     pub fn reachable_scratch_bytes(&self) -> usize {
         let mut layout = Layout::MEASURE;
-        self.lay_out_survey(&mut layout);
+        self.lay_out_reachability(&mut layout);
         layout.bytes_with(0)
     }
 
-    /// The bytes of storage that it needs: enough to keep everything.
+    /// The bytes of storage that [`Self::write_reachable`] needs: enough to keep everything.
     pub fn reachable_storage_bytes(&self) -> usize {
         SetWriter::bytes_for(
-            self.map.order().iter().filter_map(|&slot| self.map.tile(slot)),
-            self.map.links().count(),
+            self.tiles.order().iter().filter_map(|&slot| self.tiles.tile(slot)),
+            self.tiles.links().count(),
         )
     }
 
@@ -64,38 +69,39 @@ impl<F: NavFilter> Navigator<'_, F> {
     /// does away with roofs, table tops and the insides of walls.
     ///
     /// # Errors
-    /// A point is stale, a buffer is too small or misaligned, or a way leads into a tile that isn't
-    /// loaded.
+    /// A point is stale, a buffer is too small or misaligned, or a reachable polygon leads into a
+    /// tile that isn't loaded.
     pub fn write_reachable<S: StorageMut>(
         &self,
         from: &[NavPoint],
         mut storage: S,
         scratch: &mut [u8],
     ) -> Result<TileSet<S>> {
-        let map = &self.map;
+        let tiles = &self.tiles;
         let mut layout =
             Layout::over(Buffer::SearchScratch, scratch, self.reachable_scratch_bytes())?;
         Arena::new(Buffer::TileSet, storage.bytes())?.check_room(self.reachable_storage_bytes())?;
-        let (firsts, numbers, stack) = self.lay_out_survey(&mut layout).split(scratch);
+        let (first_numbers, numbers, stack) = self.lay_out_reachability(&mut layout).split(scratch);
         let mut next = 0;
-        for &slot in map.order() {
-            *firsts.get_mut(slot as usize).ok_or(BROKEN)? = next;
-            next += map.tile(slot).map_or(0, |tile| tile.header.polygons);
+        for &slot in tiles.order() {
+            *first_numbers.get_mut(slot as usize).ok_or(DAMAGED_TILE)? = next;
+            next += tiles.tile(slot).map_or(0, |tile| tile.header.polygons);
         }
         numbers.fill(LEFT_OUT);
-        let mut survey = Survey { firsts, numbers, stack, waiting: 0 };
+        let mut reachability = Reachability { first_numbers, numbers, stack, stack_len: 0 };
         for point in from {
-            survey.keep(map.anchor(point)?.place);
+            reachability.keep(tiles.anchor(point)?.polygon);
         }
-        while let Some(polygon) = survey.next() {
-            let is_whole = self.keep_neighbors(polygon, &mut survey).ok_or(BROKEN)?;
-            require(is_whole, "every tile that can be reached", "loaded")?;
+        while let Some(polygon) = reachability.pop() {
+            let is_all_loaded =
+                self.keep_neighbors(polygon, &mut reachability).ok_or(DAMAGED_TILE)?;
+            require(is_all_loaded, "every tile that can be reached", "loaded")?;
         }
 
-        for &slot in map.order() {
-            let first = survey.first(slot);
-            let len = map.faces(slot).count();
-            let kept = survey
+        for &slot in tiles.order() {
+            let first = reachability.first(slot);
+            let len = tiles.polygons_in(slot).count();
+            let kept = reachability
                 .numbers
                 .iter_mut()
                 .skip(first)
@@ -103,51 +109,64 @@ impl<F: NavFilter> Navigator<'_, F> {
                 .filter(|number| **number != LEFT_OUT);
             kept.zip(0..).for_each(|(number, index)| *number = index);
         }
-        let tiles = map
+        let kept_tiles = tiles
             .order()
             .iter()
-            .filter(|&&slot| map.faces(slot).any(|face| survey.is_kept(face.place)));
-        let tiles = tiles.filter_map(|&slot| Some((slot, map.slot(slot)?.coord)));
+            .filter(|&&slot| tiles.polygons_in(slot).any(|view| reachability.is_kept(view.index)));
+        let kept_tiles = kept_tiles.filter_map(|&slot| Some((slot, tiles.slot(slot)?.coord)));
         let is_kept =
-            |link: &&LinkSlot| link.ends.iter().all(|end| survey.is_kept(end.anchor.place));
-        let links = map.links().filter(is_kept).map(|slot| slot.link.unpack());
-        SetWriter::new(storage.bytes_mut(), tiles, links)?.finish(map.grid(), |slot, room| {
-            let numbers = survey.numbers.get(survey.first(slot)..).unwrap_or_default();
-            map.tile(slot).ok_or(BROKEN)?.write_subset(numbers, room)
-        })?;
+            |link: &&LinkSlot| link.ends.iter().all(|end| reachability.is_kept(end.anchor.polygon));
+        let links = tiles.links().filter(is_kept).map(|slot| slot.link.unpack());
+        SetWriter::new(storage.bytes_mut(), kept_tiles, links)?.finish(
+            tiles.grid(),
+            |slot, room| {
+                let numbers =
+                    reachability.numbers.get(reachability.first(slot)..).unwrap_or_default();
+                tiles.tile(slot).ok_or(DAMAGED_TILE)?.write_subset(numbers, room)
+            },
+        )?;
         TileSet::from_bytes(storage)
     }
 
-    fn lay_out_survey(&self, layout: &mut Layout) -> (Extent<u32>, Extent<u16>, Extent<Place>) {
-        let slots = self.map.tables.slots.usage().high_water;
-        let polygons = self.map.polygon_count();
+    fn lay_out_reachability(
+        &self,
+        layout: &mut Layout,
+    ) -> (Extent<u32>, Extent<u16>, Extent<PolygonIndex>) {
+        let slots = self.tiles.slot_count();
+        let polygons = self.tiles.polygon_count();
         (layout.take(slots), layout.take(polygons), layout.take(polygons))
     }
 
-    /// Returns whether no way from the polygon leads into a missing tile.
-    fn keep_neighbors(&self, polygon: Place, survey: &mut Survey<'_>) -> Option<bool> {
-        let map = &self.map;
-        let face = self.map.face(polygon)?;
-        let mut is_whole = true;
-        for edge in face.stored.edges() {
-            is_whole &=
-                !self.for_each_passage(&face, &edge, |crossing| _ = survey.keep(crossing.into));
+    /// Keeps every polygon that is one step from `polygon`. Returns `Some(false)` if a step leads
+    /// into a missing tile.
+    fn keep_neighbors(
+        &self,
+        polygon: PolygonIndex,
+        reachability: &mut Reachability<'_>,
+    ) -> Option<bool> {
+        let tiles = &self.tiles;
+        let view = tiles.polygon(polygon)?;
+        let mut is_all_loaded = true;
+        for edge in view.stored.edges() {
+            is_all_loaded &= !self.for_each_passable_portal(&view, &edge, |portal| {
+                _ = reachability.keep(portal.into);
+            });
         }
-        for attachment in map.attachments(polygon) {
-            let (link, end) = map.link_at(attachment.link)?;
-            let ride = Ground::at(map, attachment.link)?;
+        for attachment in tiles.attachments(polygon) {
+            let (link, end) = tiles.link_at(attachment.link)?;
+            let link_ground = Ground::at(tiles, attachment.link)?;
             if link.can_be_taken_from(end)
-                && self.fare(&self.ground_of(polygon, face.stored), &ride).is_some()
+                && self.step_cost(&self.ground_of(polygon, view.stored), &link_ground).is_some()
             {
                 let [_, far] = link.ends_from(end);
-                is_whole &= far.is_waiting == 0;
-                if Ground::at(map, far.anchor.place)
-                    .is_some_and(|landing| self.fare(&ride, &landing).is_some())
+                is_all_loaded &= far.awaits_tile == 0;
+                if Ground::at(tiles, far.anchor.polygon)
+                    .is_some_and(|landing| self.step_cost(&link_ground, &landing).is_some())
                 {
-                    survey.keep(far.anchor.place);
+                    reachability.keep(far.anchor.polygon);
                 }
             }
         }
-        Some(is_whole)
+        Some(is_all_loaded)
     }
 }

@@ -1,259 +1,297 @@
-//! A* over polygons and links, or with no goal, a flood. Costs are in the units of tiles.
+//! A* over polygons and off-mesh links. With no goal it is Dijkstra's algorithm, which floods use.
+//! Costs are in tile units.
 
 use super::{
-    Ground, NavFilter, Navigator,
-    crossings::Crossing,
-    filter::payable,
-    map::{Face, Map},
-    navigator::Anchor,
-    nodes::{NO_NODE, Node, Nodes},
-    place::Place,
-    quest::{Aim, Outcome, Quest},
-    survey::Exits,
-    way::{PackedWay, Way},
+    funnel_tip::{FunnelTip, PackedFunnelTip},
+    neighbors::PortalBatch,
+    node::{NO_NODE, NodeRecord},
+    node_table::NodeTable,
+    state::{SearchMode, SearchOutcome, SearchState},
 };
-use crate::{math::Vec2, tile::Point};
+use crate::{
+    error::Result,
+    math::Vec2,
+    nav::{
+        filter::{Ground, NavFilter, valid_cost},
+        navigator::Navigator,
+        tiles::{Anchor, DAMAGED_TILE, LoadedTiles, PolygonIndex, PolygonPortal, PolygonView},
+    },
+    tile::Point,
+};
 
-/// A node's way, ready to go on.
-struct Arrival<'a> {
-    index: u16,
-    place: Place,
+/// A polygon's node while it is expanded: what each of its portals and links needs to be costed.
+struct Expansion<'a> {
+    node_index: u16,
+    polygon: PolygonIndex,
     ground: Ground<'a>,
-    rate: f32,
-    way: Way,
-    /// Up to the way's corner.
+    unit_cost: f32,
+    tip: FunnelTip,
+    /// The cost from the start to the funnel's apex.
     cost: f32,
     /// The goal, in the units of the polygon's tile.
     target: Option<Vec2>,
 }
 
 impl<'a, F: NavFilter> Navigator<'a, F> {
-    pub(super) fn open(&self, quest: &mut Quest, nodes: &mut Nodes<'_>) -> Option<()> {
-        let start = quest.start;
-        let rate = self.rate(&Ground::at(&self.map, start.place)?).unwrap_or(0.0);
-        let estimate = self.estimate_from(quest, &start, rate);
-        quest.offer(nodes, start.place, NO_NODE, estimate, PackedWay::default, NO_NODE);
+    /// Puts the start's polygon in the open list of an empty node table.
+    pub(in crate::nav) fn open_start(
+        &self,
+        state: &mut SearchState,
+        nodes: &mut NodeTable<'_>,
+    ) -> Option<()> {
+        let start = state.start;
+        debug_assert!(nodes.all().is_empty(), "the start becomes the first node");
+        let unit_cost = self.unit_cost(&Ground::at(&self.tiles, start.polygon)?).unwrap_or(0.0);
+        let estimate = self.cost_to_goal_from(state, &start, unit_cost);
+        state.relax(nodes, start.polygon, NO_NODE, estimate, PackedFunnelTip::default, NO_NODE);
         Some(())
     }
 
-    /// Goes on from so many nodes at most.
-    #[inline(never)]
-    pub(super) fn run(
+    /// Runs a whole search in an empty node table.
+    #[inline(always)]
+    pub(in crate::nav) fn run_to_end(
         &self,
-        quest: &mut Quest,
-        nodes: &mut Nodes<'_>,
+        state: &mut SearchState,
+        nodes: &mut NodeTable<'_>,
+    ) -> Result<SearchOutcome> {
+        self.open_start(state, nodes)
+            .and_then(|()| self.run(state, nodes, u32::MAX))
+            .ok_or(DAMAGED_TILE)
+    }
+
+    /// Expands at most `budget` nodes. Returns `None` if a tile is damaged.
+    #[inline(never)]
+    pub(in crate::nav) fn run(
+        &self,
+        state: &mut SearchState,
+        nodes: &mut NodeTable<'_>,
         budget: u32,
-    ) -> Option<Outcome> {
+    ) -> Option<SearchOutcome> {
         for _ in 0..budget {
-            let Some((index, node)) = nodes.pop().filter(|_| !quest.is_out_of_nodes) else {
-                return Some(Outcome::Ended);
+            let Some((node_index, node)) = nodes.pop().filter(|_| !state.is_out_of_nodes) else {
+                return Some(SearchOutcome::Exhausted);
             };
-            if quest.goal().is_some_and(|goal| goal.place == node.place) {
-                return Some(Outcome::Found(index));
+            if state.goal().is_some_and(|goal| goal.polygon == node.polygon) {
+                return Some(SearchOutcome::Found(node_index));
             }
-            match self.map.face(node.place) {
-                Some(face) => self.leave_polygon(quest, nodes, index, &face)?,
-                None => self.leave_link(quest, nodes, index, &node)?,
+            match self.tiles.polygon(node.polygon) {
+                Some(view) => self.expand_polygon(state, nodes, node_index, &view)?,
+                None => self.expand_link(state, nodes, node_index, &node)?,
             }
         }
-        Some(Outcome::OutOfBudget)
+        Some(SearchOutcome::OutOfBudget)
     }
 
     #[inline]
-    fn leave_polygon(
+    fn expand_polygon(
         &self,
-        quest: &mut Quest,
-        nodes: &mut Nodes<'_>,
-        index: u16,
-        face: &Face<'a>,
+        state: &mut SearchState,
+        nodes: &mut NodeTable<'_>,
+        node_index: u16,
+        view: &PolygonView<'a>,
     ) -> Option<()> {
-        let node = *nodes.get(index)?;
-        let came_from = nodes.get(node.parent).map_or(Place::NONE, |parent| parent.place);
-        let attachments = self.map.attachments(face.place);
+        let node = *nodes.get(node_index)?;
+        let parent_polygon =
+            nodes.get(node.parent).map_or(PolygonIndex::NONE, |parent| parent.polygon);
+        let attachments = self.tiles.attachments(view.index);
         let mut skipped = 0;
         loop {
-            let mut exits = Exits::new();
-            let survey = self.map.survey(nodes, face, (came_from, skipped), &mut exits);
-            quest.meets_missing_tile |= survey.meets_missing_tile;
-            if exits.is_empty() && attachments.is_empty() {
+            let mut batch = PortalBatch::new();
+            let scan =
+                self.tiles.scan_neighbors(nodes, view, (parent_polygon, skipped), &mut batch);
+            state.meets_missing_tile |= scan.meets_missing_tile;
+            if batch.is_empty() && attachments.is_empty() {
                 return Some(());
             }
-            let way = match survey.entrance {
-                Some(opening) => self.map.way_through(&node, opening),
-                None => self.map.way_of(quest, nodes, &node, face)?,
+            let tip = match scan.parent_portal {
+                Some(ends) => self.tiles.unpack_funnel_tip(&node, ends),
+                None => self.tiles.funnel_tip_of(state, nodes, &node, view)?,
             };
-            let ground = self.ground_of(face.place, face.stored);
-            let rate = self.rate(&ground).unwrap_or(0.0);
-            let target = quest.target(&self.map, face.place);
-            let cost = node.estimate() - way.cost_to(target, self.rates(quest, face.place, rate));
-            let arrival = Arrival { index, place: face.place, ground, rate, way, cost, target };
-            for (crossing, known) in &exits {
-                self.cross(quest, nodes, &arrival, crossing, *known);
+            let ground = self.ground_of(view.index, view.stored);
+            let unit_cost = self.unit_cost(&ground).unwrap_or(0.0);
+            let target = state.target(&self.tiles, view.index);
+            let cost = node.estimate()
+                - tip.cost_to(target, self.unit_costs(state, view.index, unit_cost));
+            let expansion =
+                Expansion { node_index, polygon: view.index, ground, unit_cost, tip, cost, target };
+            for (portal, known) in &batch {
+                self.relax_portal(state, nodes, &expansion, portal, *known);
             }
-            if !survey.has_more {
+            if !scan.has_more {
                 for attachment in attachments {
-                    self.enter_link(quest, nodes, &arrival, attachment.link);
+                    self.relax_link(state, nodes, &expansion, attachment.link);
                 }
                 return Some(());
             }
-            skipped = survey.looked_at;
+            debug_assert!(scan.scanned > skipped, "each batch makes progress");
+            skipped = scan.scanned;
         }
     }
 
-    /// Offers a way on into a polygon whose node is `known`.
+    /// Costs the path through `portal`, and records it if it is the best to that neighbour, whose
+    /// node is `known`.
     #[inline(always)]
-    fn cross(
+    fn relax_portal(
         &self,
-        quest: &mut Quest,
-        nodes: &mut Nodes<'_>,
-        arrival: &Arrival<'_>,
-        crossing: &Crossing<'a>,
+        state: &mut SearchState,
+        nodes: &mut NodeTable<'_>,
+        expansion: &Expansion<'_>,
+        portal: &PolygonPortal<'a>,
         known: u16,
     ) -> Option<()> {
-        let &Arrival { rate, target, .. } = arrival;
-        let opening = crossing.opening();
-        self.is_in_radius(quest, arrival.place, opening).then_some(())?;
-        let (new_rate, toll) =
-            self.fare(&arrival.ground, &self.ground_of(crossing.into, crossing.beyond))?;
-        let (mut way, turned) = arrival.way.through(opening);
-        let rates = self.rates(quest, crossing.into, new_rate);
-        let mut cost = arrival.cost + rate * turned;
+        let &Expansion { unit_cost, target, .. } = expansion;
+        let ends = portal.ends_2d();
+        self.is_in_radius(state, expansion.polygon, ends).then_some(())?;
+        let (new_unit_cost, toll) =
+            self.step_cost(&expansion.ground, &self.ground_of(portal.into, portal.beyond))?;
+        let (mut tip, apex_distance) = expansion.tip.through(ends);
+        let unit_costs = self.unit_costs(state, portal.into, new_unit_cost);
+        let mut cost = expansion.cost + unit_cost * apex_distance;
         if toll > 0.0 {
-            cost += toll / self.map.grid().subcell_size();
+            cost += toll / self.tiles.grid().subcell_size();
         }
-        if new_rate != rate {
-            // A straight stretch has one rate, so a border between two counts as a corner.
-            let (entry, length) = way.entry(target, [rate, rates[1]]);
-            (cost, way) = (cost + rate * length, Way::from_point(entry));
+        if new_unit_cost != unit_cost {
+            // A straight segment has one cost per unit, so the apex moves to the portal where that
+            // cost changes.
+            let (entry, length) = tip.entry_point(target, [unit_cost, unit_costs[1]]);
+            cost += unit_cost * length;
+            tip = FunnelTip::from_point(entry);
         }
-        let estimate = cost + way.cost_to(target, rates);
-        let step = self.map.corner_step();
-        quest.offer(
+        let estimate = cost + tip.cost_to(target, unit_costs);
+        let step = self.tiles.apex_step();
+        state.relax(
             nodes,
-            crossing.into,
+            portal.into,
             known,
             estimate,
-            || way.pack(opening, step),
-            arrival.index,
+            || tip.pack(ends, step),
+            expansion.node_index,
         );
         Some(())
     }
 
-    /// A link's node has the cost up to its far end, and on from there at the least rate.
-    fn enter_link(
+    /// Costs the path over a link. The link's node has the cost up to its far end, plus the
+    /// heuristic from there.
+    fn relax_link(
         &self,
-        quest: &mut Quest,
-        nodes: &mut Nodes<'_>,
-        arrival: &Arrival<'_>,
-        place: Place,
+        state: &mut SearchState,
+        nodes: &mut NodeTable<'_>,
+        expansion: &Expansion<'_>,
+        link_index: PolygonIndex,
     ) -> Option<()> {
         let (link, end) =
-            self.map.link_at(place).filter(|(link, end)| link.can_be_taken_from(*end))?;
-        let (rate, toll) = self.fare(&arrival.ground, &Ground::at(&self.map, place)?)?;
+            self.tiles.link_at(link_index).filter(|(link, end)| link.can_be_taken_from(*end))?;
+        let (unit_cost, toll) =
+            self.step_cost(&expansion.ground, &Ground::at(&self.tiles, link_index)?)?;
         let [near, far] = link.ends_from(end);
-        quest.meets_missing_tile |= far.is_waiting != 0;
+        state.meets_missing_tile |= far.awaits_tile != 0;
         let near = &near.anchor;
-        let far = Some(&far.anchor).filter(|far| far.place != Place::NONE)?;
-        if [near, far].iter().all(|end| self.is_in_radius(quest, end.place, [end.plan(); 2])) {
-            let walk = arrival.way.cost_to(Some(near.plan()), [arrival.rate; 2]);
-            let ride = (rate * near.position.distance(far.position) + toll)
-                / self.map.grid().subcell_size();
-            let estimate = arrival.cost + walk + ride + self.guess_from(quest, far);
-            quest.offer(
+        let far = Some(&far.anchor).filter(|far| far.polygon != PolygonIndex::NONE)?;
+        if [near, far].iter().all(|end| self.is_in_radius(state, end.polygon, [end.local_2d(); 2]))
+        {
+            let approach_cost =
+                expansion.tip.cost_to(Some(near.local_2d()), [expansion.unit_cost; 2]);
+            let link_cost = (unit_cost * near.position.distance(far.position) + toll)
+                / self.tiles.grid().subcell_size();
+            let estimate =
+                expansion.cost + approach_cost + link_cost + self.heuristic_from(state, far);
+            state.relax(
                 nodes,
-                place,
-                nodes.find(place),
+                link_index,
+                nodes.find(link_index),
                 estimate,
-                PackedWay::default,
-                arrival.index,
+                PackedFunnelTip::default,
+                expansion.node_index,
             );
         }
         Some(())
     }
 
-    fn leave_link(
+    fn expand_link(
         &self,
-        quest: &mut Quest,
-        nodes: &mut Nodes<'_>,
-        index: u16,
-        node: &Node,
+        state: &mut SearchState,
+        nodes: &mut NodeTable<'_>,
+        node_index: u16,
+        node: &NodeRecord,
     ) -> Option<()> {
-        let far = self.map.far_end(node.place)?;
-        let [link, beyond] = [node.place, far.place].map(|place| Ground::at(&self.map, place));
-        if let Some((rate, toll)) = self.fare(&link?, &beyond?) {
-            let cost = node.estimate() - self.guess_from(quest, far)
-                + toll / self.map.grid().subcell_size();
-            let estimate = cost + self.estimate_from(quest, far, rate);
-            quest.offer(
+        let far = self.tiles.far_end(node.polygon)?;
+        let [link, beyond] =
+            [node.polygon, far.polygon].map(|polygon| Ground::at(&self.tiles, polygon));
+        if let Some((unit_cost, toll)) = self.step_cost(&link?, &beyond?) {
+            let cost = node.estimate() - self.heuristic_from(state, far)
+                + toll / self.tiles.grid().subcell_size();
+            let estimate = cost + self.cost_to_goal_from(state, far, unit_cost);
+            state.relax(
                 nodes,
-                far.place,
-                nodes.find(far.place),
+                far.polygon,
+                nodes.find(far.polygon),
                 estimate,
-                PackedWay::default,
-                index,
+                PackedFunnelTip::default,
+                node_index,
             );
         }
         Some(())
     }
 
-    /// A polygon's rate, and that of the rest of the way, which in the goal's polygon is known.
+    /// The cost per unit in `polygon`, and the cost per unit that the heuristic assumes beyond: the
+    /// filter's least, or in the goal's polygon the true one.
     #[inline]
-    fn rates(&self, quest: &Quest, place: Place, rate: f32) -> [f32; 2] {
-        let is_goal = quest.goal().is_some_and(|goal| goal.place == place);
-        [rate, if is_goal { rate } else { payable(self.filter.least_cost()).unwrap_or(0.0) }]
+    fn unit_costs(&self, state: &SearchState, polygon: PolygonIndex, unit_cost: f32) -> [f32; 2] {
+        let is_goal = state.goal().is_some_and(|goal| goal.polygon == polygon);
+        [
+            unit_cost,
+            if is_goal { unit_cost } else { valid_cost(self.filter.least_cost()).unwrap_or(0.0) },
+        ]
     }
 
-    /// The cost of the rest of the way from a point whose polygon has this rate.
-    fn estimate_from(&self, quest: &Quest, point: &Anchor, rate: f32) -> f32 {
-        let target = quest.target(&self.map, point.place);
-        Way::from_point(point.plan()).cost_to(target, self.rates(quest, point.place, rate))
+    /// The estimated cost to the goal from a point whose polygon has this cost per unit.
+    fn cost_to_goal_from(&self, state: &SearchState, point: &Anchor, unit_cost: f32) -> f32 {
+        let target = state.target(&self.tiles, point.polygon);
+        FunnelTip::from_point(point.local_2d())
+            .cost_to(target, self.unit_costs(state, point.polygon, unit_cost))
     }
 
-    fn guess_from(&self, quest: &Quest, point: &Anchor) -> f32 {
-        self.estimate_from(quest, point, payable(self.filter.least_cost()).unwrap_or(0.0))
+    /// The estimated cost to the goal from a point, at the filter's least cost per unit.
+    fn heuristic_from(&self, state: &SearchState, point: &Anchor) -> f32 {
+        self.cost_to_goal_from(state, point, valid_cost(self.filter.least_cost()).unwrap_or(0.0))
     }
 
     /// Whether a segment in the units of a polygon's tile is within a flood's radius.
     #[inline]
-    fn is_in_radius(&self, quest: &Quest, place: Place, segment: [Vec2; 2]) -> bool {
-        let Aim::Everywhere { radius, .. } = quest.aim else { return true };
-        let center = quest.start.plan() + self.map.offset(quest.start.place, place);
+    fn is_in_radius(&self, state: &SearchState, polygon: PolygonIndex, segment: [Vec2; 2]) -> bool {
+        let SearchMode::Flood { radius, .. } = state.mode else { return true };
+        let center = state.start.local_2d() + self.tiles.tile_offset(state.start.polygon, polygon);
         center.nearest_on(segment).distance(center) <= radius
     }
 }
 
-impl<'a> Map<'a> {
-    /// A quarter of a cell.
+impl<'a> LoadedTiles<'a> {
+    /// The step to which a packed funnel's apex is rounded: a quarter of a cell, in tile units.
     #[inline]
-    fn corner_step(&self) -> f32 {
+    fn apex_step(&self) -> f32 {
         (1 << self.grid().subcell_bits()) as f32 / 4.0
     }
 
-    /// Where a link leads to.
-    pub(super) fn far_end(&self, link: Place) -> Option<&'a Anchor> {
-        self.link_at(link).map(|(link, end)| &link.ends_from(end)[1].anchor)
-    }
-
-    /// The way by which a search entered a polygon.
-    pub(super) fn way_of(
+    /// The funnel with which the search entered a node's polygon.
+    pub(super) fn funnel_tip_of(
         &self,
-        quest: &Quest,
-        nodes: &Nodes<'_>,
-        node: &Node,
-        face: &Face<'a>,
-    ) -> Option<Way> {
+        state: &SearchState,
+        nodes: &NodeTable<'_>,
+        node: &NodeRecord,
+        view: &PolygonView<'a>,
+    ) -> Option<FunnelTip> {
         let Some(parent) = nodes.get(node.parent) else {
-            return Some(Way::from_point(quest.start.plan()));
+            return Some(FunnelTip::from_point(state.start.local_2d()));
         };
-        if let Some(landing) = self.far_end(parent.place) {
-            return Some(Way::from_point(landing.plan()));
+        if let Some(landing) = self.far_end(parent.polygon) {
+            return Some(FunnelTip::from_point(landing.local_2d()));
         }
-        Some(self.way_through(node, self.opening(face, parent.place)?))
+        Some(self.unpack_funnel_tip(node, self.portal_between(view, parent.polygon)?))
     }
 
-    /// The same, given the opening back into its parent.
+    /// A node's funnel, given the portal from its polygon back into its parent's.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn way_through(&self, node: &Node, [left, right]: [Point; 2]) -> Way {
-        Way::unpack(node.way, [right.to_vec2(), left.to_vec2()], self.corner_step())
+    fn unpack_funnel_tip(&self, node: &NodeRecord, [left, right]: [Point; 2]) -> FunnelTip {
+        FunnelTip::unpack(node.tip, [right.to_vec2(), left.to_vec2()], self.apex_step())
     }
 }

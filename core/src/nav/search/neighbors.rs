@@ -1,64 +1,65 @@
-//! A search's first look at a polygon: which ways out lead anywhere new.
+//! The first step in expanding a node: listing the portals that lead to polygons which aren't
+//! closed.
 //!
-//! Often none does, and the way into the polygon then needn't be worked out.
+//! Often there are none, and the node's funnel then needn't be unpacked.
 
-use super::{
-    crossings::Crossing,
-    map::{Face, Map},
-    nodes::{Node, Nodes},
-    place::Place,
+use super::{node::NodeRecord, node_table::NodeTable};
+use crate::{
+    nav::tiles::{LoadedTiles, PolygonIndex, PolygonPortal, PolygonView},
+    tile::Point,
 };
-use crate::tile::Point;
 
-/// Ways into polygons that aren't closed, and their nodes. An edge on a tile's border can have any
-/// number, so they are taken a few at a time.
-pub(super) type Exits<'a> = heapless::Vec<(Crossing<'a>, u16), 8>;
+/// Portals into polygons that aren't closed, each with that polygon's node or `NO_NODE`. An edge on
+/// a tile's border can have any number of portals, so they are taken in batches.
+pub(super) type PortalBatch<'a> = heapless::Vec<(PolygonPortal<'a>, u16), 8>;
 
-/// What else was found.
-pub(super) struct Survey {
-    /// The opening back into the polygon that the search came from.
-    pub(super) entrance: Option<[Point; 2]>,
-    /// How many ways were looked at before the exits filled, and whether any are left.
-    pub(super) looked_at: usize,
+/// What a scan of a polygon's portals found, besides the batch.
+pub(super) struct NeighborScan {
+    /// The ends of the portal back into the parent's polygon.
+    pub(super) parent_portal: Option<[Point; 2]>,
+    /// How many portals were scanned before the batch filled.
+    pub(super) scanned: usize,
+    /// Whether portals remain for another batch.
     pub(super) has_more: bool,
     pub(super) meets_missing_tile: bool,
 }
 
-impl<'a> Map<'a> {
-    /// Lists the ways out of a polygon that lead on, after the first `skipped`. Two convex polygons
-    /// share one opening at most, so taking one exit leaves the others' nodes as they were found.
+impl<'a> LoadedTiles<'a> {
+    /// Fills `batch` from a polygon's portals, after the first `skipped`. Two convex polygons share
+    /// one portal at most, so relaxing one leaves the node indices listed for the others correct.
     #[inline(always)]
-    pub(super) fn survey(
+    pub(super) fn scan_neighbors(
         &self,
-        nodes: &Nodes<'_>,
-        face: &Face<'a>,
-        (came_from, skipped): (Place, usize),
-        exits: &mut Exits<'a>,
-    ) -> Survey {
-        let mut entrance = None;
+        nodes: &NodeTable<'_>,
+        view: &PolygonView<'a>,
+        (parent_polygon, skipped): (PolygonIndex, usize),
+        batch: &mut PortalBatch<'a>,
+    ) -> NeighborScan {
+        let mut parent_portal = None;
         let mut seen = 0;
-        let mut looked_at = 0;
-        let meets_missing_tile = self.for_each_crossing(
-            face,
+        let mut scanned = 0;
+        let meets_missing_tile = self.for_each_portal(
+            view,
             #[inline(always)]
-            |crossing| {
+            |portal| {
                 seen += 1;
-                if crossing.into == came_from {
-                    entrance = Some(crossing.ends);
+                if portal.into == parent_polygon {
+                    parent_portal = Some(portal.ends);
                 }
-                if seen <= skipped || exits.is_full() {
+                if seen <= skipped || batch.is_full() {
                     return;
                 }
-                looked_at = seen;
-                if crossing.into == came_from {
+                scanned = seen;
+                if portal.into == parent_polygon {
                     return;
                 }
-                let known = nodes.find(crossing.into);
-                if !nodes.get(known).is_some_and(Node::is_closed) {
-                    let _ = exits.push((crossing, known));
+                let known = nodes.find(portal.into);
+                if !nodes.get(known).is_some_and(NodeRecord::is_closed) {
+                    let pushed = batch.push((portal, known));
+                    debug_assert!(pushed.is_ok(), "a full batch takes no more portals");
                 }
             },
         );
-        Survey { entrance, looked_at, has_more: looked_at < seen, meets_missing_tile }
+        NeighborScan { parent_portal, scanned, has_more: scanned < seen, meets_missing_tile }
     }
 }

@@ -1,251 +1,255 @@
-//! A search's memory: its nodes, a hash table that finds them, and a heap of the open ones.
+//! The node table: a search's nodes, a hash table that finds a polygon's node, and the open list,
+//! all in the caller's scratch. It plays the part of Detour's `dtNodePool`.
 
-use bytemuck::{Pod, Zeroable};
-
-use super::{map::Map, place::Place, way::PackedWay};
+use super::{
+    funnel_tip::PackedFunnelTip,
+    node::{NO_NODE, NodeRecord},
+    open_list::OpenList,
+};
 use crate::{
     error::{Buffer, Error, Result},
     math::max,
     memory::{Arena, Extent, Split},
-    tile::TileCoord,
+    nav::tiles::{BYTES_PER_NODE, LoadedTiles, MAX_NODES, PolygonIndex},
 };
 
-/// No node.
-pub(super) const NO_NODE: u16 = u16::MAX;
+// Each node takes its record, a hash bucket and an entry of the open list.
+const _: () = assert!(BYTES_PER_NODE == size_of::<NodeRecord>() + 2 * size_of::<u16>());
+const _: () = assert!(MAX_NODES == NO_NODE as usize);
 
-pub(super) const MAX_NODES: usize = NO_NODE as usize;
-
-/// A node, a bucket and a place in the heap.
-pub(super) const BYTES_PER_NODE: usize = size_of::<Node>() + 4;
-
-/// The node that a search starts from.
-pub(super) const FIRST_NODE: u16 = 0;
-
-/// A polygon or a link that the search has reached.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Node {
-    pub(super) place: Place,
-    /// The cost of the way here, and on in a straight line to the goal. It is never negative, so
-    /// its sign bit says whether the node is closed.
-    estimate: f32,
-    pub(super) way: PackedWay,
-    pub(super) parent: u16,
-    next_in_bucket: u16,
-}
-
-impl Node {
-    #[inline]
-    pub(super) fn is_closed(&self) -> bool {
-        self.estimate.is_sign_negative()
-    }
-
-    #[inline]
-    pub(super) fn estimate(&self) -> f32 {
-        self.estimate.abs()
-    }
-}
-
-/// All that a search must keep between slices, besides its scratch.
+/// All that a node table keeps outside its scratch, for resuming a sliced search.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Counts {
+pub(crate) struct NodeCounts {
     len: usize,
     open: usize,
 }
 
-impl Counts {
+impl NodeCounts {
     /// The nodes that a search has left in its scratch.
-    pub(super) fn nodes_in(self, scratch: &[u8]) -> &[Node] {
+    pub(crate) fn nodes_in(self, scratch: &[u8]) -> &[NodeRecord] {
         Extent::new(0, self.len).of(scratch)
     }
 }
 
+/// Each polygon or link has one node at most. Nodes are never removed, so their indices are stable.
 #[derive(Debug)]
-pub(super) struct Nodes<'a> {
-    nodes: &'a mut [Node],
+pub(crate) struct NodeTable<'a> {
+    nodes: &'a mut [NodeRecord],
     buckets: &'a mut [u16],
-    heap: &'a mut [u16],
+    open: OpenList<'a>,
     len: usize,
-    open: usize,
-    /// For breaking ties by tile coordinate, since slots depend on load order.
-    map: &'a Map<'a>,
+    /// The open list breaks ties by tile coordinate, since slots depend on load order.
+    tiles: &'a LoadedTiles<'a>,
 }
 
-impl<'a> Nodes<'a> {
-    pub(super) fn new(scratch: &'a mut [u8], map: &'a Map<'a>) -> Result<Self> {
-        let nodes = Self::resume(scratch, map, Counts::default())?;
+impl<'a> NodeTable<'a> {
+    pub(crate) fn new(scratch: &'a mut [u8], tiles: &'a LoadedTiles<'a>) -> Result<Self> {
+        let nodes = Self::resume(scratch, tiles, NodeCounts::default())?;
         nodes.buckets.fill(NO_NODE);
         Ok(nodes)
     }
 
-    pub(super) fn resume(
+    pub(crate) fn resume(
         scratch: &'a mut [u8],
-        map: &'a Map<'a>,
-        Counts { len, open }: Counts,
+        tiles: &'a LoadedTiles<'a>,
+        NodeCounts { len, open }: NodeCounts,
     ) -> Result<Self> {
         let mut arena = Arena::new(Buffer::SearchScratch, scratch)?;
         arena.check_room(BYTES_PER_NODE)?;
         let capacity = (scratch.len() / BYTES_PER_NODE).min(MAX_NODES);
         let (nodes, indices) = (arena.take(capacity)?, arena.take(2 * capacity)?).split(scratch);
         let (buckets, heap) = indices.split_at_mut_checked(capacity).unwrap_or_default();
-        Ok(Self { nodes, buckets, heap, len, open, map })
+        debug_assert!(open <= len, "every open node is in the table");
+        Ok(Self { nodes, buckets, open: OpenList { heap, len: open }, len, tiles })
     }
 
-    pub(super) fn counts(&self) -> Counts {
-        Counts { len: self.len, open: self.open }
+    pub(crate) fn counts(&self) -> NodeCounts {
+        NodeCounts { len: self.len, open: self.open.len }
     }
 
     /// The error for a query that can't answer without one more node.
-    pub(super) fn shortage(&self) -> Error {
+    pub(crate) fn out_of_nodes_error(&self) -> Error {
         let had = self.nodes.len() * BYTES_PER_NODE;
         Error::Full { buffer: Buffer::SearchScratch, had, needed: had + BYTES_PER_NODE }
     }
 
-    /// In the order in which they were reached.
-    pub(super) fn all(&self) -> &[Node] {
+    /// Every node, in the order in which they were reached.
+    pub(crate) fn all(&self) -> &[NodeRecord] {
         self.nodes.get(..self.len).unwrap_or_default()
     }
 
-    pub(super) fn into_all(self) -> &'a [Node] {
+    pub(crate) fn into_all(self) -> &'a [NodeRecord] {
         self.nodes.get(..self.len).unwrap_or_default()
     }
 
-    /// A node and those before it, back to the first.
-    pub(super) fn lineage(&self, last: u16) -> impl Iterator<Item = &Node> + Clone {
+    /// The node `last` and its ancestors, back to the start's.
+    pub(crate) fn ancestry(&self, last: u16) -> impl Iterator<Item = &NodeRecord> + Clone {
         core::iter::successors(self.get(last), |node| self.get(node.parent)).take(self.len)
     }
 
     /// Ends the search, and leaves the route to a node at the start of the scratch. Returns its
     /// length.
-    pub(super) fn into_route(self, last: u16) -> usize {
-        // The tables hold the places, a half each, while the references are written over the nodes.
+    pub(crate) fn into_route(self, last: u16) -> usize {
+        // The references overwrite the nodes, so the route's polygon indices are first saved: their
+        // low halves in the buckets, and their high halves in the heap.
         let mut len = 0;
-        let mut index = last;
-        for (low, high) in self.buckets.iter_mut().zip(self.heap.iter_mut()) {
-            let Some(node) = self.nodes.get(usize::from(index)) else { break };
-            (*low, *high) = (node.place.0 as u16, (node.place.0 >> 16) as u16);
-            (len, index) = (len + 1, node.parent);
+        let mut node_index = last;
+        for (low, high) in self.buckets.iter_mut().zip(self.open.heap.iter_mut()) {
+            let Some(node) = self.nodes.get(usize::from(node_index)) else { break };
+            *low = node.polygon.0 as u16;
+            *high = (node.polygon.0 >> 16) as u16;
+            len += 1;
+            node_index = node.parent;
         }
+        debug_assert_eq!(node_index, NO_NODE, "parents lead back to the start");
         let [lows, highs] =
-            [self.buckets, self.heap].map(|table| table.get(..len).unwrap_or_default());
+            [self.buckets, self.open.heap].map(|table| table.get(..len).unwrap_or_default());
         let halves = lows.iter().rev().zip(highs.iter().rev());
         let route = Extent::new(0, len).of_mut(bytemuck::cast_slice_mut(self.nodes));
         for (reference, (&low, &high)) in route.iter_mut().zip(halves) {
-            *reference = self.map.reference(Place(u32::from(high) << 16 | u32::from(low)));
+            *reference = self.tiles.reference(PolygonIndex(u32::from(high) << 16 | u32::from(low)));
         }
         len
     }
 
     #[inline]
-    pub(super) fn get(&self, index: u16) -> Option<&Node> {
-        self.nodes.get(usize::from(index))
+    pub(super) fn get(&self, node_index: u16) -> Option<&NodeRecord> {
+        self.nodes.get(usize::from(node_index))
     }
 
     #[inline]
-    fn bucket(&self, place: Place) -> usize {
-        ((u64::from(place.0.wrapping_mul(0x9e37_79b1)) * self.buckets.len() as u64) >> 32) as usize
+    fn bucket(&self, polygon: PolygonIndex) -> usize {
+        ((u64::from(polygon.0.wrapping_mul(0x9e37_79b1)) * self.buckets.len() as u64) >> 32)
+            as usize
     }
 
     /// The node of a polygon, or [`NO_NODE`].
     #[inline]
-    pub(super) fn find(&self, place: Place) -> u16 {
-        let mut index = self.buckets.get(self.bucket(place)).map_or(NO_NODE, |&first| first);
-        while let Some(node) = self.get(index).filter(|node| node.place != place) {
-            index = node.next_in_bucket;
+    pub(crate) fn find(&self, polygon: PolygonIndex) -> u16 {
+        let mut node_index = self.buckets.get(self.bucket(polygon)).map_or(NO_NODE, |&first| first);
+        while let Some(node) = self.get(node_index).filter(|node| node.polygon != polygon) {
+            node_index = node.next_in_bucket;
         }
-        index
+        node_index
     }
 
-    /// Whether a way with this estimate is worth recording, where the node is `known`.
+    /// Whether a path with this estimate is worth recording. `known` is its polygon's node, or
+    /// [`NO_NODE`].
     #[inline]
-    pub(super) fn is_improved_by(&self, known: u16, estimate: f32) -> bool {
+    pub(crate) fn is_improved_by(&self, known: u16, estimate: f32) -> bool {
         self.get(known).is_none_or(|rival| !rival.is_closed() && estimate < rival.estimate)
     }
 
-    /// Records a way to a polygon, whose open node is `known` if it has one. The way is better than
-    /// that node's. Returns `None` if there is no room.
+    /// Records a better path to `polygon`. It updates the open node `known`, or adds a node if that
+    /// is [`NO_NODE`]. Returns `None` if the table is full.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn reach(
+    pub(crate) fn open_node(
         &mut self,
-        place: Place,
+        polygon: PolygonIndex,
         known: u16,
         estimate: f32,
-        way: PackedWay,
+        tip: PackedFunnelTip,
         parent: u16,
     ) -> Option<()> {
+        debug_assert!(self.get(parent).is_none_or(NodeRecord::is_closed), "a parent is closed");
         let estimate = max(estimate, 0.0);
         if let Some(node) = self.nodes.get_mut(usize::from(known)) {
-            *node = Node { estimate, way, parent, ..*node };
-            // This is rare enough, and the heap small enough, that no node keeps its place in it.
-            let at = self.heap.iter().take(self.open).position(|&open| open == known)?;
-            return self.sift_up(known, at);
+            debug_assert!(!node.is_closed(), "a closed node is final");
+            debug_assert!(estimate <= node.estimate, "an estimate only falls");
+            *node = NodeRecord { estimate, tip, parent, ..*node };
+            return self.open.decrease_key(known, self.nodes, self.tiles);
         }
-        let index = self.len as u16;
-        let bucket = self.bucket(place);
+        let node_index = self.len as u16;
+        let bucket = self.bucket(polygon);
         let slot = self.nodes.get_mut(self.len)?;
-        let next_in_bucket = core::mem::replace(self.buckets.get_mut(bucket)?, index);
-        *slot = Node { place, estimate, way, parent, next_in_bucket };
-        (self.len, self.open) = (self.len + 1, self.open + 1);
-        self.sift_up(index, self.open - 1)
+        let next_in_bucket = core::mem::replace(self.buckets.get_mut(bucket)?, node_index);
+        *slot = NodeRecord { polygon, estimate, tip, parent, next_in_bucket };
+        self.len += 1;
+        self.open.push(node_index, self.nodes, self.tiles)
     }
 
     /// Closes and returns the open node with the least estimate.
     #[inline]
-    pub(super) fn pop(&mut self) -> Option<(u16, Node)> {
-        self.open = self.open.checked_sub(1)?;
-        let best = *self.heap.first()?;
-        let last = *self.heap.get(self.open)?;
-        // The hole sinks to the bottom without a comparison to `last`, which nearly always belongs
-        // there.
-        let mut at = 0;
-        while let Some(&[left, right]) = self.heap.get(..=self.open)?.get(2 * at + 1..2 * at + 3) {
-            let goes_right =
-                self.is_before(self.get(right)?, self.get(left)?) & (2 * at + 2 < self.open);
-            self.put(if goes_right { right } else { left }, at)?;
-            at = 2 * at + 1 + usize::from(goes_right);
-        }
-        self.sift_up(last, at)?;
+    pub(crate) fn pop(&mut self) -> Option<(u16, NodeRecord)> {
+        let best = self.open.pop(self.nodes, self.tiles)?;
         let node = self.nodes.get_mut(usize::from(best))?;
+        debug_assert!(!node.is_closed(), "the open list holds only open nodes");
         node.estimate = -node.estimate;
         Some((best, *node))
     }
+}
 
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn sift_up(&mut self, index: u16, mut at: usize) -> Option<()> {
-        let node = *self.get(index)?;
-        while at > 0 {
-            let parent = *self.heap.get((at - 1) / 2)?;
-            if !self.is_before(&node, self.get(parent)?) {
-                break;
+#[cfg(test)]
+mod tests {
+    use std::{collections::HashMap, vec, vec::Vec};
+
+    use super::*;
+    use crate::nav::{
+        PolygonRef,
+        tests::{rng, square},
+    };
+
+    fn open(
+        nodes: &mut NodeTable<'_>,
+        polygon: PolygonIndex,
+        estimate: f32,
+        parent: u16,
+    ) -> Option<()> {
+        nodes.open_node(polygon, nodes.find(polygon), estimate, PackedFunnelTip::default(), parent)
+    }
+
+    #[test]
+    fn it_finds_what_a_hash_map_does_and_refuses_a_node_too_many() {
+        let navmesh = square();
+        let tiles = navmesh.loaded_tiles();
+        let mut scratch = vec![0xa5; 100 * BYTES_PER_NODE];
+        let mut nodes = NodeTable::new(&mut scratch, &tiles).unwrap();
+        let mut model = HashMap::new();
+        let mut below = rng(1);
+        for _ in 0..1000 {
+            let polygon = PolygonIndex::new(below(4) as u32, below(50) as u16);
+            assert_eq!(nodes.find(polygon), model.get(&polygon).copied().unwrap_or(NO_NODE));
+            if !model.contains_key(&polygon) {
+                let fits = model.len() < 100;
+                assert_eq!(open(&mut nodes, polygon, 1.0, NO_NODE).is_some(), fits);
+                model.extend(fits.then_some((polygon, model.len() as u16)));
             }
-            self.put(parent, at)?;
-            at = (at - 1) / 2;
         }
-        self.put(index, at)
+        assert_eq!(nodes.all().len(), 100);
     }
 
-    #[inline(always)]
-    fn put(&mut self, index: u16, at: usize) -> Option<()> {
-        self.heap.get_mut(at).map(|slot| *slot = index)
+    #[test]
+    fn only_an_open_node_is_improved_and_only_by_a_lower_estimate() {
+        let navmesh = square();
+        let tiles = navmesh.loaded_tiles();
+        let mut scratch = vec![0; BYTES_PER_NODE];
+        let mut nodes = NodeTable::new(&mut scratch, &tiles).unwrap();
+        open(&mut nodes, PolygonIndex::new(0, 0), 5.0, NO_NODE).unwrap();
+        assert_eq!(
+            [4.0, 5.0, 6.0].map(|estimate| nodes.is_improved_by(0, estimate)),
+            [true, false, false]
+        );
+        open(&mut nodes, PolygonIndex::new(0, 0), 0.0, NO_NODE).unwrap();
+        let (_, node) = nodes.pop().unwrap();
+        assert!(node.is_closed() && node.estimate() == 0.0);
+        assert!(!nodes.is_improved_by(0, -1.0) && nodes.pop().is_none());
     }
 
-    /// The estimates of open nodes order as their bits do.
-    #[inline(always)]
-    fn is_before(&self, first: &Node, second: &Node) -> bool {
-        let [ours, theirs] = [first.estimate.to_bits(), second.estimate.to_bits()];
-        if ours == theirs { self.ranks_before(first.place, second.place) } else { ours < theirs }
-    }
-
-    #[inline(never)]
-    fn ranks_before(&self, first: Place, second: Place) -> bool {
-        self.rank(first) < self.rank(second)
-    }
-
-    /// Links come first, by id.
-    fn rank(&self, place: Place) -> (Option<TileCoord>, u32, usize) {
-        match self.map.link_at(place) {
-            Some((slot, end)) => (None, slot.link.id, end),
-            None => (self.map.slot(place.slot()).map(|slot| slot.coord), 0, place.polygon()),
+    #[test]
+    fn a_route_through_every_node_survives_resuming_and_overwrites_the_nodes() {
+        let navmesh = square();
+        let tiles = navmesh.loaded_tiles();
+        let route: Vec<_> = navmesh.polygons().map(|(reference, _)| reference).collect();
+        let mut scratch = vec![0; route.len() * BYTES_PER_NODE];
+        let mut counts = NodeTable::new(&mut scratch, &tiles).unwrap().counts();
+        let mut last = NO_NODE;
+        for reference in &route {
+            let mut nodes = NodeTable::resume(&mut scratch, &tiles, counts).unwrap();
+            open(&mut nodes, reference.index, 1.0, last).unwrap();
+            (last, _) = nodes.pop().unwrap();
+            counts = nodes.counts();
         }
+        let len = NodeTable::resume(&mut scratch, &tiles, counts).unwrap().into_route(last);
+        assert_eq!(Extent::<PolygonRef>::new(0, len).of(&scratch), route);
     }
 }

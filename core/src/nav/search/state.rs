@@ -1,73 +1,85 @@
-//! What a search is after, what it has met on the way, and how it ended.
+//! The state of a search apart from its nodes: its start, its goal or limits, and what has held it
+//! back.
 
-use super::{PathStatus, map::Map, navigator::Anchor, nodes::Nodes, place::Place, way::PackedWay};
-use crate::math::Vec2;
+use super::{funnel_tip::PackedFunnelTip, node_table::NodeTable};
+use crate::{
+    math::Vec2,
+    nav::{
+        route::PathStatus,
+        tiles::{Anchor, LoadedTiles, PolygonIndex},
+    },
+};
 
+/// What a search keeps besides its node table. It borrows nothing, so a sliced search can store it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Quest {
-    pub(super) start: Anchor,
-    pub(super) aim: Aim,
+pub(crate) struct SearchState {
+    pub(crate) start: Anchor,
+    pub(super) mode: SearchMode,
     pub(super) meets_missing_tile: bool,
     pub(super) is_out_of_nodes: bool,
 }
 
+/// Whether a search is A* to a goal, or a flood.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Aim {
+pub(crate) enum SearchMode {
     Goal(Anchor),
-    /// All that is within a cost, by openings that are within a radius of the start.
-    Everywhere {
+    /// Reaches all that costs at most `max_cost`, through portals within `radius` of the start.
+    Flood {
         max_cost: f32,
         radius: f32,
     },
 }
 
-/// Where a run of a search stopped.
+/// Why a search stopped expanding nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Outcome {
-    /// At the goal, with this node.
+pub(crate) enum SearchOutcome {
+    /// The goal's polygon was reached, and has this node.
     Found(u16),
-    /// There is nowhere left to go, or no room.
-    Ended,
+    /// The open list is empty, or the node table is full.
+    Exhausted,
     OutOfBudget,
 }
 
-impl Quest {
-    pub(super) fn new(start: Anchor, aim: Aim) -> Self {
-        Self { start, aim, meets_missing_tile: false, is_out_of_nodes: false }
+impl SearchState {
+    pub(crate) fn new(start: Anchor, mode: SearchMode) -> Self {
+        Self { start, mode, meets_missing_tile: false, is_out_of_nodes: false }
     }
 
-    /// What kept it from some of the ground that it was after, if anything did.
-    pub(super) fn shortfall(&self) -> Option<PathStatus> {
+    /// The status for what kept the search from some polygons, if anything did: a full node table
+    /// or a missing tile.
+    pub(crate) fn partial_status(&self) -> Option<PathStatus> {
         let missing = self.meets_missing_tile.then_some(PathStatus::TileNotLoaded);
         self.is_out_of_nodes.then_some(PathStatus::OutOfNodes).or(missing)
     }
 
     #[inline]
     pub(super) fn goal(&self) -> Option<&Anchor> {
-        if let Aim::Goal(goal) = &self.aim { Some(goal) } else { None }
+        if let SearchMode::Goal(goal) = &self.mode { Some(goal) } else { None }
     }
 
     /// The goal, in the units of a polygon's tile.
     #[inline]
-    pub(super) fn target(&self, map: &Map<'_>, from: Place) -> Option<Vec2> {
-        self.goal().map(|goal| goal.plan() + map.offset(goal.place, from))
+    pub(super) fn target(&self, tiles: &LoadedTiles<'_>, from: PolygonIndex) -> Option<Vec2> {
+        self.goal().map(|goal| goal.local_2d() + tiles.tile_offset(goal.polygon, from))
     }
 
-    /// Records a way to a place, unless it has a better one.
+    /// Records a path to `polygon`, unless its node `known` has a better one or a flood's cost
+    /// limit is passed. `tip` is called only if the path is recorded.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn offer(
+    pub(super) fn relax(
         &mut self,
-        nodes: &mut Nodes<'_>,
-        place: Place,
+        nodes: &mut NodeTable<'_>,
+        polygon: PolygonIndex,
         known: u16,
         estimate: f32,
-        way: impl FnOnce() -> PackedWay,
+        tip: impl FnOnce() -> PackedFunnelTip,
         parent: u16,
     ) {
         let is_affordable =
-            !matches!(self.aim, Aim::Everywhere { max_cost, .. } if estimate > max_cost);
+            !matches!(self.mode, SearchMode::Flood { max_cost, .. } if estimate > max_cost);
         if is_affordable && nodes.is_improved_by(known, estimate) {
-            self.is_out_of_nodes |= nodes.reach(place, known, estimate, way(), parent).is_none();
+            self.is_out_of_nodes |=
+                nodes.open_node(polygon, known, estimate, tip(), parent).is_none();
         }
     }
 }

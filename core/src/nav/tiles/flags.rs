@@ -1,23 +1,13 @@
-//! Polygons' flags. They go by tag and not by polygon, so a rebake or a reload leaves them as set.
+//! Polygon flags. They are stored by tag and not by polygon, so they survive a rebake or a reload.
 
-use bytemuck::{Pod, Zeroable};
-
-use super::{NavMesh, map::Map};
+use super::{loaded::LoadedTiles, navmesh::NavMesh, tables::TagFlags};
 use crate::{
     error::Result,
     memory::{Storage, StorageMut},
     tile::DEFAULT_FLAGS,
 };
 
-/// Sorted by tag. Only flags other than the default are listed.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct TagFlags {
-    tag: u32,
-    flags: u32,
-}
-
-/// A tag's bit in a slot's summary of its tile.
+/// The bit that stands for `tag` in `TileSlot::tags`.
 pub(super) fn tag_bit(tag: u32) -> u32 {
     if tag == 0 { 1 } else { 2 << (tag % 31) }
 }
@@ -28,7 +18,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// no volume has tagged.
     ///
     /// # Errors
-    /// There is no slot for the tag. One with the default flags needs none, and nor does tag 0.
+    /// No tag slot is free. A tag with the default flags needs no slot, and nor does tag 0.
     pub fn set_flags(&mut self, tag: u32, flags: u32) -> Result<()> {
         if self.flags(tag) == flags {
             return Ok(());
@@ -48,13 +38,14 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
             }
             Err(index) => tables.flags.insert(bytes, index, TagFlags { tag, flags })?,
         }
-        tables.touch(bytes, []);
+        debug_assert!(tables.flags.of(bytes).is_sorted_by(|low, high| low.tag < high.tag));
+        tables.mark_changed(bytes, []);
         for index in 0..tables.slots.usage().high_water {
             let slot = tables.slots.values(bytes).get(index).copied();
             if let Some(slot) = slot.filter(|slot| slot.tags & tag_bit(tag) != 0) {
-                tables.touch(bytes, slot.beside.into_iter().chain([index as u32]));
+                tables.mark_changed(bytes, slot.neighbors.into_iter().chain([index as u32]));
                 if slot.link_ends > 0 {
-                    tables.touch_tiles_linked_to(bytes, index as u32);
+                    tables.mark_linked_tiles_changed(bytes, index as u32);
                 }
             }
         }
@@ -65,13 +56,13 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
 impl<S: Storage, R: Storage> NavMesh<S, R> {
     /// The flags of the polygons that have a tag.
     pub fn flags(&self, tag: u32) -> u32 {
-        self.map().flags(tag)
+        self.loaded_tiles().flags(tag)
     }
 }
 
-impl Map<'_> {
+impl LoadedTiles<'_> {
     #[inline]
-    pub(super) fn flags(&self, tag: u32) -> u32 {
+    pub(crate) fn flags(&self, tag: u32) -> u32 {
         if tag == 0 { self.tables.untagged_flags } else { self.listed_flags(tag) }
     }
 

@@ -1,59 +1,76 @@
-//! A navmesh as queries read it, whatever its storage.
+//! The read-only view of a navmesh that every query works on, whatever its storage.
 
 use super::{
-    PolygonRef,
-    place::Place,
-    tables::{Slot, Tables},
+    reference::{PolygonIndex, PolygonRef},
+    tables::{NavTables, TileSlot},
 };
 use crate::{
-    error::{Error, Result},
+    error::{Error, Result, require},
     math::{Aabb, Vec2, Vec3},
     memory::{Blocks, Extent, Handle, NONE},
     tile::{Directory, Grid, Polygon, StoredPolygon, Tile, TileCoord, TileRange},
 };
 
+/// The error for a tile whose polygons don't fit together, or that changed during a query, which
+/// only a faulty `Storage` can cause.
+pub(crate) const DAMAGED_TILE: Error = Error::Damaged("its polygons don't join up");
+
+/// A navmesh's tables and tiles, borrowed. Other files add lookups to it: portals, links, flags,
+/// islands and snapping.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Map<'a> {
-    pub(super) tables: &'a Tables,
+pub(crate) struct LoadedTiles<'a> {
+    pub(super) tables: &'a NavTables,
     pub(super) bytes: &'a [u8],
-    pub(super) slots: &'a [Slot],
+    pub(super) slots: &'a [TileSlot],
     copies: Blocks<'a>,
     set: Option<Directory<'a>>,
 }
 
-/// A polygon with its tile in hand.
+/// A stored polygon, with its index and its tile.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Face<'a> {
-    pub(super) place: Place,
-    pub(super) tile: Tile<'a>,
-    pub(super) stored: &'a StoredPolygon,
+pub(crate) struct PolygonView<'a> {
+    pub(crate) index: PolygonIndex,
+    pub(crate) tile: Tile<'a>,
+    pub(crate) stored: &'a StoredPolygon,
 }
 
-impl<'a> Face<'a> {
+impl<'a> PolygonView<'a> {
     #[inline]
-    pub(super) fn polygon(&self) -> Polygon<'a> {
+    pub(crate) fn polygon(&self) -> Polygon<'a> {
         self.tile.polygon(self.stored)
     }
 }
 
-impl<'a> Map<'a> {
+impl<'a> LoadedTiles<'a> {
     #[inline]
-    pub(super) fn new(tables: &'a Tables, bytes: &'a [u8], set: Option<Directory<'a>>) -> Self {
+    pub(super) fn new(tables: &'a NavTables, bytes: &'a [u8], set: Option<Directory<'a>>) -> Self {
         let slots = tables.slots.values(bytes);
         let copies = tables.tile_pool.blocks(bytes);
         Self { tables, bytes, slots, copies, set }
     }
 
     #[inline]
-    pub(super) fn grid(&self) -> &'a Grid {
+    pub(crate) fn grid(&self) -> &'a Grid {
         &self.tables.grid
     }
 
     #[inline]
-    pub(super) fn slot(&self, slot: u32) -> Option<&'a Slot> {
+    pub(crate) fn slot(&self, slot: u32) -> Option<&'a TileSlot> {
         self.slots.get(slot as usize)
     }
 
+    /// A number that every edit changes.
+    #[inline]
+    pub(crate) fn revision(&self) -> u32 {
+        self.tables.revision
+    }
+
+    /// One more than the highest tile slot that has ever been filled.
+    pub(crate) fn slot_count(&self) -> usize {
+        self.tables.slots.usage().high_water
+    }
+
+    /// The slot of the tile at `coord`, if it is loaded.
     #[inline]
     pub(super) fn find(&self, coord: TileCoord) -> Option<u32> {
         let is_there = |slot| self.slot(slot).is_some_and(|slot| slot.coord == coord);
@@ -62,45 +79,49 @@ impl<'a> Map<'a> {
 
     /// The tile in a filled slot, unless it is empty.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn tile(&self, slot: u32) -> Option<Tile<'a>> {
+    pub(crate) fn tile(&self, slot: u32) -> Option<Tile<'a>> {
         Tile::view(match *self.slot(slot)? {
-            Slot { set_offset: NONE, .. } => self.copies.get(slot),
-            Slot { set_offset, len, .. } => {
+            TileSlot { set_offset: NONE, .. } => self.copies.get(slot),
+            TileSlot { set_offset, len, .. } => {
                 Extent::new(set_offset as usize, len as usize).of(self.set?.bytes)
             }
         })
     }
 
+    /// The polygon at `index`, or `None` for a link.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn face(&self, place: Place) -> Option<Face<'a>> {
-        let tile = self.tile(place.slot())?;
-        Some(Face { place, tile, stored: tile.polygons.get(place.polygon())? })
+    pub(crate) fn polygon(&self, index: PolygonIndex) -> Option<PolygonView<'a>> {
+        let tile = self.tile(index.slot())?;
+        Some(PolygonView { index, tile, stored: tile.polygons.get(index.in_tile())? })
     }
 
     /// The polygons of the tile in a filled slot.
-    pub(super) fn faces(&self, slot: u32) -> impl Iterator<Item = Face<'a>> + Clone + use<'a> {
+    pub(crate) fn polygons_in(
+        &self,
+        slot: u32,
+    ) -> impl Iterator<Item = PolygonView<'a>> + Clone + use<'a> {
         self.tile(slot).into_iter().flat_map(move |tile| {
-            let places = (0..).map(move |index| Place::new(slot, index));
-            tile.polygons.iter().zip(places).map(move |(stored, place)| Face {
-                place,
+            let indices = (0..).map(move |in_tile| PolygonIndex::new(slot, in_tile));
+            tile.polygons.iter().zip(indices).map(move |(stored, index)| PolygonView {
+                index,
                 tile,
                 stored,
             })
         })
     }
 
-    /// The filled slots, by their tiles' coordinates.
-    pub(super) fn order(&self) -> &'a [u32] {
+    /// The filled slots, sorted by their tiles' coordinates.
+    pub(crate) fn order(&self) -> &'a [u32] {
         self.tables.order.of(self.bytes)
     }
 
-    /// How many loaded tiles come before a place.
+    /// How many loaded tiles sort before `coord`.
     pub(super) fn rank(&self, coord: TileCoord) -> usize {
         self.order().partition_point(|&slot| self.slot(slot).is_some_and(|slot| slot.coord < coord))
     }
 
     /// The filled slots within a range, in order. Empty space in it costs nothing.
-    pub(super) fn slots_in(&self, range: TileRange) -> impl Iterator<Item = u32> {
+    pub(crate) fn slots_in(&self, range: TileRange) -> impl Iterator<Item = u32> {
         let mut next = self.rank(range.first);
         core::iter::from_fn(move || {
             loop {
@@ -117,26 +138,27 @@ impl<'a> Map<'a> {
     }
 
     /// Whether a tile isn't loaded, and may hold ground.
-    pub(super) fn is_missing(&self, coord: TileCoord) -> bool {
+    pub(crate) fn is_missing(&self, coord: TileCoord) -> bool {
         self.tables.extent.contains(coord)
             && self.find(coord).is_none()
             && self.set.is_none_or(|set| {
-                self.tables.doubted.contains(coord) || set.locate(coord).is_some()
+                self.tables.stale_in_set.contains(coord) || set.locate(coord).is_some()
             })
     }
 
-    /// Whether the tile of a point with y up is missing, or one within reach around that tile.
-    pub(super) fn is_missing_near(&self, point: Vec3, reach: Vec3) -> bool {
+    /// Whether the tile under `point`, or one of its eight neighbours within `reach`, is missing.
+    /// Both vectors have y up.
+    pub(crate) fn is_missing_near(&self, point: Vec3, reach: Vec3) -> bool {
         let around = TileRange::of(self.grid().tile_at_y_up(point)).grown(1);
         let in_reach = self.grid().tiles_in_y_up(&Aabb::centered(point, reach));
         in_reach.intersection(&around).iter().any(|coord| self.is_missing(coord))
     }
 
-    /// Where the corner of one polygon's tile is, in the units of another's.
+    /// The origin of polygon `of`'s tile, in the units of polygon `from`'s tile.
     #[inline]
-    pub(super) fn corner(&self, of: Place, from: Place) -> [i64; 2] {
-        let coord = |place: Place| {
-            self.slot(place.slot()).map_or_else(TileCoord::default, |slot| slot.coord)
+    pub(crate) fn tile_origin(&self, of: PolygonIndex, from: PolygonIndex) -> [i64; 2] {
+        let coord = |index: PolygonIndex| {
+            self.slot(index.slot()).map_or_else(TileCoord::default, |slot| slot.coord)
         };
         let [width, depth] = self.grid().tile_subcells();
         let of = coord(of);
@@ -146,38 +168,39 @@ impl<'a> Map<'a> {
         [ahead(of.x, from.x, width), ahead(of.z, from.z, depth)]
     }
 
-    /// As [`Self::corner`]. Queries measure in the units of the tile in hand, so that far from the
-    /// origin is no worse than near it.
+    /// [`Self::tile_origin`] as a vector. Queries measure in the current tile's units, so that they
+    /// are as precise far from the world's origin as near it.
     #[inline]
-    pub(super) fn offset(&self, of: Place, from: Place) -> Vec2 {
-        let [x, z] = self.corner(of, from).map(|units| units as f32);
+    pub(crate) fn tile_offset(&self, of: PolygonIndex, from: PolygonIndex) -> Vec2 {
+        let [x, z] = self.tile_origin(of, from).map(|units| units as f32);
         Vec2 { x, z }
     }
 
+    /// The reference to a polygon or link, or [`PolygonRef::NONE`] if its slot is empty.
     #[inline]
-    pub(super) fn reference(&self, place: Place) -> PolygonRef {
-        let handle: Option<Handle<()>> = match place.link() {
+    pub(crate) fn reference(&self, index: PolygonIndex) -> PolygonRef {
+        let handle: Option<Handle<()>> = match index.link() {
             Some((slot, _)) => self.tables.links.handle_at(self.bytes, slot),
-            None => self.tables.slots.handle_at(self.bytes, place.slot()),
+            None => self.tables.slots.handle_at(self.bytes, index.slot()),
         };
         handle.map_or(PolygonRef::NONE, |handle| PolygonRef {
-            place,
+            index,
             generation: handle.generation(),
         })
     }
 
-    /// The place that a reference names, unless it is stale.
+    /// The index that a reference names, unless the reference is stale.
     #[inline]
-    pub(super) fn place(&self, reference: PolygonRef) -> Result<Place> {
+    pub(crate) fn resolve(&self, reference: PolygonRef) -> Result<PolygonIndex> {
         let is_current =
-            reference != PolygonRef::NONE && self.reference(reference.place) == reference;
-        is_current.then_some(reference.place).ok_or(Error::StaleHandle)
+            reference != PolygonRef::NONE && self.reference(reference.index) == reference;
+        is_current.then_some(reference.index).ok_or(Error::StaleHandle)
     }
 
     /// The polygon that a reference names, unless it is stale.
-    pub(super) fn checked_face(&self, reference: PolygonRef) -> Result<Face<'a>> {
-        let place = self.place(reference)?;
-        crate::error::require(!reference.is_link(), "the reference", "to a polygon, not a link")?;
-        self.face(place).ok_or(Error::StaleHandle)
+    pub(crate) fn checked_polygon(&self, reference: PolygonRef) -> Result<PolygonView<'a>> {
+        let index = self.resolve(reference)?;
+        require(!reference.is_link(), "the reference", "to a polygon, not a link")?;
+        self.polygon(index).ok_or(Error::StaleHandle)
     }
 }

@@ -1,8 +1,10 @@
-//! The ways out of a polygon: across its edges, and through portals into the next tile.
+//! Portals: the parts of a polygon's edges through which an agent can step into another polygon.
+//! Within a tile a portal is a whole edge. Between tiles it is worked out from both tiles' stored
+//! border portals.
 
 use super::{
-    map::{Face, Map},
-    place::Place,
+    loaded::{LoadedTiles, PolygonView},
+    reference::PolygonIndex,
 };
 use crate::{
     math::{Vec2, lanes::Lanes},
@@ -10,55 +12,59 @@ use crate::{
     tile::{Edge, Neighbor, Point, Portal, Side, StoredPolygon},
 };
 
-/// An opening into another polygon.
+/// A portal out of a polygon.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Crossing<'a> {
-    pub(super) into: Place,
-    pub(super) beyond: &'a StoredPolygon,
-    /// Its right and left ends as seen on the way out, in the units of the tile that is left. Their
-    /// heights mean nothing.
-    pub(super) ends: [Point; 2],
+pub(crate) struct PolygonPortal<'a> {
+    /// The neighbouring polygon.
+    pub(crate) into: PolygonIndex,
+    /// The neighbour's record, so that a filter can test it without another lookup.
+    pub(crate) beyond: &'a StoredPolygon,
+    /// The portal's right and left ends as seen on leaving, in the units of the tile that is left.
+    /// Their heights mean nothing.
+    pub(crate) ends: [Point; 2],
 }
 
-impl Crossing<'_> {
+impl PolygonPortal<'_> {
     #[inline]
-    pub(super) fn opening(&self) -> [Vec2; 2] {
+    pub(crate) fn ends_2d(&self) -> [Vec2; 2] {
         [self.ends[0].to_vec2(), self.ends[1].to_vec2()]
     }
 }
 
-impl<'a> Map<'a> {
-    /// Calls `visit` with each way out of a polygon. Returns whether there is another way too, into
-    /// a tile that isn't loaded.
+impl<'a> LoadedTiles<'a> {
+    /// Calls `visit` with each portal out of a polygon. Returns whether an edge also leads into a
+    /// missing tile.
     #[inline(always)]
-    pub(super) fn for_each_crossing(
+    pub(crate) fn for_each_portal(
         &self,
-        face: &Face<'a>,
-        mut visit: impl FnMut(Crossing<'a>),
+        view: &PolygonView<'a>,
+        mut visit: impl FnMut(PolygonPortal<'a>),
     ) -> bool {
         let mut meets_missing_tile = false;
-        for index in Lanes(face.stored.open_edges()) {
-            meets_missing_tile |= self.cross_edge(face, &face.stored.edge(index), &mut visit);
+        for index in Lanes(view.stored.open_edges()) {
+            meets_missing_tile |=
+                self.for_each_portal_on_edge(view, &view.stored.edge(index), &mut visit);
         }
         meets_missing_tile
     }
 
-    /// As [`Self::for_each_crossing`], for one edge. On a tile's border it may have several.
+    /// As [`Self::for_each_portal`], for one edge. An edge on a tile's border may have several
+    /// portals.
     #[inline(always)]
-    pub(super) fn cross_edge(
+    pub(crate) fn for_each_portal_on_edge(
         &self,
-        face: &Face<'a>,
+        view: &PolygonView<'a>,
         edge: &Edge,
-        visit: &mut impl FnMut(Crossing<'a>),
+        visit: &mut impl FnMut(PolygonPortal<'a>),
     ) -> bool {
-        let Face { place, tile, .. } = face;
-        let portals = match edge.beyond {
+        let PolygonView { index, tile, .. } = view;
+        let border_portals = match edge.beyond {
             Neighbor::Wall => return false,
             Neighbor::Border(first) => tile.portals_from(first),
-            Neighbor::Polygon(index) => {
-                if let Some(beyond) = tile.polygons.get(usize::from(index)) {
-                    (*visit)(Crossing {
-                        into: Place::new(place.slot(), index),
+            Neighbor::Polygon(in_tile) => {
+                if let Some(beyond) = tile.polygons.get(usize::from(in_tile)) {
+                    (*visit)(PolygonPortal {
+                        into: PolygonIndex::new(index.slot(), in_tile),
                         beyond,
                         ends: [edge.from, edge.to],
                     });
@@ -66,47 +72,51 @@ impl<'a> Map<'a> {
                 return false;
             }
         };
-        let Some(side) = portals.first().map(|own| own.side()) else { return false };
-        let beside = self.slot(place.slot()).and_then(|slot| slot.beside.get(side as usize));
-        let slot = beside.map_or(NONE, |&slot| slot);
+        let Some(side) = border_portals.first().map(|own| own.side()) else { return false };
+        let neighbor = self.slot(index.slot()).and_then(|slot| slot.neighbors.get(side as usize));
+        let slot = neighbor.map_or(NONE, |&slot| slot);
         let Some(other) = self.tile(slot) else {
             return slot == NONE && self.is_missing(tile.coord().beside(side));
         };
-        let rise = other.header.base.wrapping_sub(tile.header.base);
+        let base_rise = other.header.base.wrapping_sub(tile.header.base);
         let mut last = u16::MAX;
         for facing in other.portals_on(side.turned(2)) {
             if facing.polygon != last
-                && portals.iter().any(|portal| portal.meets(facing, rise))
+                && border_portals.iter().any(|own| own.meets(facing, base_rise))
                 && let Some(beyond) = other.polygons.get(usize::from(facing.polygon))
             {
                 last = facing.polygon;
                 let ends = clamp_along(side, edge, facing.edge);
-                (*visit)(Crossing { into: Place::new(slot, last), beyond, ends });
+                (*visit)(PolygonPortal { into: PolygonIndex::new(slot, last), beyond, ends });
             }
         }
         false
     }
 
-    /// The right and left ends of the opening from a polygon into another, if there is one.
+    /// The right and left ends of the portal from a polygon into another, if there is one.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn opening(&self, face: &Face<'a>, into: Place) -> Option<[Point; 2]> {
-        if into.slot() == face.place.slot() {
-            let index = face
+    pub(crate) fn portal_between(
+        &self,
+        view: &PolygonView<'a>,
+        into: PolygonIndex,
+    ) -> Option<[Point; 2]> {
+        if into.slot() == view.index.slot() {
+            let index = view
                 .stored
                 .neighbors
                 .iter()
-                .position(|&packed| usize::from(packed) == into.polygon())?;
-            let edge = face.stored.edge(index);
+                .position(|&packed| usize::from(packed) == into.in_tile())?;
+            let edge = view.stored.edge(index);
             return Some([edge.from, edge.to]);
         }
-        let own = self.slot(face.place.slot())?;
+        let own = self.slot(view.index.slot())?;
         let other = self.tile(into.slot())?;
-        let side = Side::West.turned(own.beside.iter().position(|&slot| slot == into.slot())?);
-        let (edge, portals) = border_edge(face, side)?;
-        let rise = other.header.base.wrapping_sub(face.tile.header.base);
+        let side = Side::West.turned(own.neighbors.iter().position(|&slot| slot == into.slot())?);
+        let (edge, border_portals) = border_edge(view, side)?;
+        let base_rise = other.header.base.wrapping_sub(view.tile.header.base);
         let leads_there = |facing: &&Portal| {
-            usize::from(facing.polygon) == into.polygon()
-                && portals.iter().any(|own| own.meets(facing, rise))
+            usize::from(facing.polygon) == into.in_tile()
+                && border_portals.iter().any(|own| own.meets(facing, base_rise))
         };
         Some(clamp_along(
             side,
@@ -116,20 +126,20 @@ impl<'a> Map<'a> {
     }
 }
 
-/// A polygon's edge on one side of its tile, and that edge's portals.
+/// A polygon's edge on one side of its tile, and that edge's border portals.
 #[inline(always)]
-fn border_edge<'a>(face: &Face<'a>, side: Side) -> Option<(Edge, &'a [Portal])> {
-    let on_side = face.tile.portal_range(side);
+fn border_edge<'a>(view: &PolygonView<'a>, side: Side) -> Option<(Edge, &'a [Portal])> {
+    let on_side = view.tile.portal_range(side);
     let is_there = |&packed: &u16| on_side.contains(&usize::from(Neighbor::portal_in(packed)));
-    let index = face
+    let index = view
         .stored
         .neighbors
         .iter()
         .position(is_there)
-        .filter(|&index| index < face.stored.len.into())?;
-    let edge = face.stored.edge(index);
+        .filter(|&index| index < view.stored.len.into())?;
+    let edge = view.stored.edge(index);
     let Neighbor::Border(first) = edge.beyond else { return None };
-    Some((edge, face.tile.portals_from(first)))
+    Some((edge, view.tile.portals_from(first)))
 }
 
 /// The ends of an edge on the tile's border, moved along it until they are within `range`.

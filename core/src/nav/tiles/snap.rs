@@ -1,127 +1,108 @@
-//! The point of the navmesh that is nearest to a point of the world.
+//! Snapping: from a point in the world to the nearest point of the loaded polygons. Also the checks
+//! and conversions for the points and distances that callers pass in.
 
 use super::{
-    NavFilter, NavMesh, NavPoint, Navigator, PolygonRef, map::Map, navigator::Anchor, place::Place,
+    loaded::{LoadedTiles, PolygonView},
+    point::{Anchor, NavPoint},
+    reference::PolygonIndex,
 };
 use crate::{
-    error::Result,
-    math::{Aabb, IntoVec3, Vec2, Vec3, clamp, max, min},
-    memory::Storage,
+    error::{Result, require},
+    math::{Aabb, MAX_COORDINATE, Vec2, Vec3, clamp, max, min},
     tile::{Group, Polygon, StoredPolygon, Tile, TileCoord, TileRange},
 };
 
-impl<S: Storage, R: Storage> NavMesh<S, R> {
-    /// [`Navigator::nearest`], with no filter.
-    ///
-    /// # Errors
-    /// The point or the reach isn't finite, or the reach is negative.
-    pub fn nearest(&self, point: impl IntoVec3, reach: impl IntoVec3) -> Result<Option<NavPoint>> {
-        self.navigator().nearest(point, reach)
-    }
-}
-
-impl<F: NavFilter> Navigator<'_, F> {
-    /// The nearest point that the agent may stand on, within `reach` of `point` on each axis. With
-    /// no reach sideways, that gives the height of the ground.
-    ///
-    /// Ground straight above or below counts as nearer by the agent's climb, so a point that hovers
-    /// over a slope or a stair keeps its place in plan.
-    ///
-    /// # Errors
-    /// The point or the reach isn't finite, or the reach is negative.
-    pub fn nearest(&self, point: impl IntoVec3, reach: impl IntoVec3) -> Result<Option<NavPoint>> {
-        let point = self.map.checked_point(point.into_vec3())?;
-        let reach = self.map.checked_reach(reach.into_vec3())?;
-        Ok(self.snap(point, reach).map(|anchor| self.map.point(&anchor)))
+impl LoadedTiles<'_> {
+    /// An anchor as callers see it.
+    pub(crate) fn point(&self, anchor: &Anchor) -> NavPoint {
+        let position = self.grid().up().to_world(anchor.position);
+        NavPoint { position, polygon: self.reference(anchor.polygon) }
     }
 
-    /// The point of one polygon that is nearest on the ground plane.
-    ///
-    /// # Errors
-    /// The reference is stale or a link's, or the point isn't finite.
-    pub fn nearest_in(&self, polygon: PolygonRef, point: impl IntoVec3) -> Result<NavPoint> {
-        self.project(polygon, point.into_vec3()).map(|(anchor, _)| self.map.point(&anchor))
+    /// Checks that a caller's point is current and lies in its polygon.
+    pub(crate) fn anchor(&self, point: &NavPoint) -> Result<Anchor> {
+        let view = self.checked_polygon(point.polygon)?;
+        let position = self.checked_point(point.position)?;
+        let local_2d = Vec2::of(view.tile.placement().localize(position));
+        let nearest = Anchor::nearest_in(&view, local_2d);
+        let gap = nearest.local_2d().distance(local_2d) * self.grid().subcell_size();
+        require(gap <= 2.0 * self.grid().cell_size, "a point on the navmesh", "in its polygon")?;
+        Ok(Anchor { position, ..nearest })
     }
 
-    /// The height of a polygon's surface straight above or below a point, edges included.
-    ///
-    /// # Errors
-    /// The reference is stale or a link's, or the point isn't finite.
-    pub fn height(&self, polygon: PolygonRef, point: impl IntoVec3) -> Result<Option<f32>> {
-        let (anchor, is_over) = self.project(polygon, point.into_vec3())?;
-        Ok(is_over.then_some(anchor.position.y))
+    /// Checks a caller's point, and turns it so that y is up.
+    pub(crate) fn checked_point(&self, point: Vec3) -> Result<Vec3> {
+        Ok(self.grid().up().to_y_up(point.checked("a point to look for on the navmesh")?))
     }
 
-    /// Also returns whether the point is over the polygon, but for rounding.
-    fn project(&self, polygon: PolygonRef, point: Vec3) -> Result<(Anchor, bool)> {
-        let face = self.map.checked_face(polygon)?;
-        let point = self.map.checked_point(point)?;
-        let anchor = Anchor::nearest_in(&face, Vec2::of(face.tile.placement().localize(point)));
-        let over = Vec3 { y: anchor.position.y, ..point };
-        let is_over = (anchor.position - over).all_within(self.map.rounding_at(point));
-        Ok((Anchor { position: if is_over { over } else { anchor.position }, ..anchor }, is_over))
+    pub(crate) fn checked_reach(&self, reach: Vec3) -> Result<Vec3> {
+        let is_valid = reach.is_finite() && reach == reach.abs();
+        require(is_valid, "the reach of a snap", "finite and not negative")?;
+        Ok(self.grid().up().to_y_up(reach).abs())
     }
 
-    pub(super) fn snap(&self, point: Vec3, reach: Vec3) -> Option<Anchor> {
-        self.map.snap(point, reach, |place, stored| self.admits(place, stored))
+    /// Checks a caller's distance, and converts it to tile units.
+    pub(crate) fn checked_radius(&self, radius: f32) -> Result<f32> {
+        require(radius >= 0.0, "a radius on the navmesh", "zero or more")?;
+        Ok(min(radius, 4.0 * MAX_COORDINATE) / self.grid().subcell_size())
     }
-}
 
-impl Map<'_> {
     /// How far off the mesh rounding can leave a point that is on it.
-    pub(super) fn rounding_at(&self, point: Vec3) -> Vec3 {
+    pub(crate) fn rounding_at(&self, point: Vec3) -> Vec3 {
         self.grid().cell() * 1e-3 + point.abs() * (2.0 * f32::EPSILON)
     }
 
-    /// As [`Navigator::nearest`], with y up.
-    pub(super) fn snap(
+    /// The nearest point within `reach`, among the polygons that `admits` accepts. It ranks points
+    /// as [`Navigator::nearest`](crate::Navigator::nearest) describes, and works with y up.
+    pub(crate) fn snap(
         &self,
         point: Vec3,
         reach: Vec3,
-        admits: impl Fn(Place, &StoredPolygon) -> bool,
+        admits: impl Fn(PolygonIndex, &StoredPolygon) -> bool,
     ) -> Option<Anchor> {
         let grid = self.grid();
         let reach = reach + self.rounding_at(point);
         let mut nearest =
-            Nearest { point, reach, climb: grid.agent_climb, best: None, score: f32::MAX };
-        let mut look_in = |slot: Option<u32>| {
+            NearestSearch { point, reach, climb: grid.agent_climb, best: None, score: f32::MAX };
+        let mut search_tile = |slot: Option<u32>| {
             if let Some((slot, tile)) = slot.and_then(|slot| Some((slot, self.tile(slot)?))) {
-                nearest.look_in(slot, &tile, &admits);
+                nearest.search_tile(slot, &tile, &admits);
             }
             nearest.score
         };
         // The point's own tile nearly always has the answer, which then shrinks the search.
         let coord = grid.tile_at_y_up(point);
         let home = self.find(coord);
-        let bound = libm::sqrtf(look_in(home));
+        let bound = libm::sqrtf(search_tile(home));
         let reach = reach.min(Vec3::splat(bound + 1e-3 * grid.cell_size));
         let range = grid.tiles_in_y_up(&Aabb::centered(point, reach));
         if range != TileRange::of(coord) {
             self.slots_in(range)
                 .map(Some)
                 .filter(|&slot| slot != home)
-                .for_each(|slot| _ = look_in(slot));
+                .for_each(|slot| _ = search_tile(slot));
         }
         nearest.best.map(|(anchor, ..)| anchor)
     }
 }
 
-struct Nearest {
+/// The best point so far, as a snap goes from tile to tile.
+struct NearestSearch {
     point: Vec3,
     reach: Vec3,
     climb: f32,
-    /// With what breaks its ties: its true distance squared, and its tile.
+    /// The best point, and what breaks ties with it: its true squared distance, and its tile.
     best: Option<(Anchor, f32, TileCoord)>,
-    /// The best's squared distance, less the allowance for climb.
+    /// The best point's squared distance, less the allowance for climb.
     score: f32,
 }
 
-impl Nearest {
-    fn look_in(
+impl NearestSearch {
+    fn search_tile(
         &mut self,
         slot: u32,
         tile: &Tile<'_>,
-        admits: impl Fn(Place, &StoredPolygon) -> bool,
+        admits: impl Fn(PolygonIndex, &StoredPolygon) -> bool,
     ) {
         let placement = tile.placement();
         let target = placement.localize(self.point);
@@ -137,9 +118,9 @@ impl Nearest {
             if !could_win(group, self.score) {
                 continue;
             }
-            for (stored, index) in members {
+            for (stored, in_tile) in members {
                 if !could_win(&stored.bounds(), self.score)
-                    || !admits(Place::new(slot, index), stored)
+                    || !admits(PolygonIndex::new(slot, in_tile), stored)
                 {
                     continue;
                 }
@@ -158,16 +139,16 @@ impl Nearest {
                     offset
                 };
                 let rank =
-                    (counted.dot(counted), offset.dot(offset), tile.coord(), usize::from(index));
+                    (counted.dot(counted), offset.dot(offset), tile.coord(), usize::from(in_tile));
                 let wins = self.best.is_none_or(|(best, squared, coord)| {
-                    rank < (self.score, squared, coord, best.place.polygon())
+                    rank < (self.score, squared, coord, best.polygon.in_tile())
                 });
                 if wins && offset.all_within(reach) {
                     let placed = placement.place(local);
                     let position =
                         if is_over { Vec3 { y: placed.y, ..self.point } } else { placed };
                     self.best = Some((
-                        Anchor { place: Place::new(slot, index), local, position },
+                        Anchor { polygon: PolygonIndex::new(slot, in_tile), local, position },
                         rank.1,
                         tile.coord(),
                     ));
@@ -178,17 +159,18 @@ impl Nearest {
     }
 }
 
-/// The point of a polygon's surface that is nearest in plan, and whether `target` is over it. Both
-/// are in the tile's units.
+/// The point of a polygon's surface that is nearest in 2D to `target`, and whether `target` is over
+/// the polygon. Both points are in the tile's units.
 pub(super) fn closest_point(polygon: Polygon<'_>, target: Vec2) -> (Vec3, bool) {
-    let beside = closest_on_outline(polygon.stored, target);
-    let closest = beside.unwrap_or(target).at_height(0.0);
-    (Vec3 { y: polygon.height_at(closest), ..closest }, beside.is_none())
+    let on_outline = closest_on_outline(polygon.stored, target);
+    let closest = on_outline.unwrap_or(target).at_height(0.0);
+    (Vec3 { y: polygon.height_at(closest), ..closest }, on_outline.is_none())
 }
 
-/// The point of a polygon that is nearest in plan to one outside it.
+/// The point of a polygon's outline that is nearest in 2D to `target`, or `None` if `target` is
+/// inside.
 #[inline]
-pub(super) fn closest_on_outline(polygon: &StoredPolygon, target: Vec2) -> Option<Vec2> {
+pub(crate) fn closest_on_outline(polygon: &StoredPolygon, target: Vec2) -> Option<Vec2> {
     let mut closest = None;
     let mut least = f32::INFINITY;
     for edge in polygon.edges() {
@@ -196,7 +178,8 @@ pub(super) fn closest_on_outline(polygon: &StoredPolygon, target: Vec2) -> Optio
         if (end - start).cross(target - start) < 0.0 {
             let on_edge = target.nearest_on(ends);
             if closest.is_none() || (on_edge - target).squared() < least {
-                (closest, least) = (Some(on_edge), (on_edge - target).squared());
+                closest = Some(on_edge);
+                least = (on_edge - target).squared();
             }
         }
     }
@@ -206,7 +189,7 @@ pub(super) fn closest_on_outline(polygon: &StoredPolygon, target: Vec2) -> Optio
 /// As [`closest_point`] for a target beside the polygon, but within `reach` of it on x and z.
 #[cold]
 fn closest_point_within(polygon: Polygon<'_>, target: Vec3, reach: Vec3) -> Option<Vec3> {
-    // A little is given up, so that rounding leaves the answer within reach.
+    // The reach is shrunk a little, so that rounding leaves the answer within the true reach.
     let reach = Vec3 { y: 0.0, ..reach * 0.9999 };
     let mut closest = None;
     let mut least = f32::INFINITY;
@@ -218,12 +201,22 @@ fn closest_point_within(polygon: Polygon<'_>, target: Vec3, reach: Vec3) -> Opti
         let mut leave = 1.0;
         for (start, along, reach) in [(start.x, along.x, reach.x), (start.z, along.z, reach.z)] {
             let [first, second] = [(-reach - start) / along, (reach - start) / along];
-            (enter, leave) = (max(min(first, second), enter), min(max(first, second), leave));
+            enter = max(min(first, second), enter);
+            leave = min(max(first, second), leave);
         }
         let offset = start + along * clamp(-start.dot(along) / along.dot(along), enter, leave);
         if enter <= leave && offset.dot(offset) < least {
-            (closest, least) = (Some(target + offset), offset.dot(offset));
+            closest = Some(target + offset);
+            least = offset.dot(offset);
         }
     }
     closest.map(|closest| Vec3 { y: polygon.height_at(closest), ..closest })
+}
+
+impl Anchor {
+    /// The point of a polygon that is nearest in 2D to `target`, which is in the tile's units.
+    pub(crate) fn nearest_in(view: &PolygonView<'_>, target: Vec2) -> Self {
+        let (local, _) = closest_point(view.polygon(), target);
+        Self { polygon: view.index, local, position: view.tile.placement().place(local) }
+    }
 }

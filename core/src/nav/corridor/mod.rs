@@ -1,0 +1,13 @@
+//! One agent's route, kept up to date as the agent and its target move, as Detour's
+//! `dtPathCorridor`.
+//!
+//! In come a route (`planning`) and each frame's moves (`movement`). Out go the agent's position,
+//! the next corners to steer for, and whether it is time to plan again.
+
+mod movement;
+mod planning;
+mod prefix;
+mod shortcuts;
+mod state;
+
+pub use state::Corridor;

@@ -1,0 +1,53 @@
+//! The tables that say which island each polygon is on. `islands.rs` fills them.
+
+use crate::memory::{Extent, Layout, Usage};
+
+/// A union-find forest over all loaded polygons, which are numbered from 1. Its arrays lie at the
+/// very end of the storage, so they can be written while the rest is read.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct IslandTable {
+    /// For each tile slot, the number of the tile's first polygon.
+    pub(super) first_numbers: Extent<u32>,
+    /// The parent of polygon number `n`, at index `n - 1`.
+    pub(super) parents: Extent<u32>,
+    /// How many polygons are loaded.
+    pub(super) polygons: u32,
+    high_water: u32,
+    pub(super) phase: IslandPhase,
+}
+
+/// How far the islands have been rebuilt. `tile` is a rank among the loaded tiles, and `next` is a
+/// polygon number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum IslandPhase {
+    Number { tile: usize, next: u32 },
+    Join { tile: usize },
+    Flatten { next: u32 },
+    Current,
+}
+
+impl IslandTable {
+    pub(super) const fn new(layout: &mut Layout, tiles: usize, polygons: usize) -> Self {
+        let parents = layout.take_back(polygons);
+        let first_numbers = layout.take_back(if polygons > 0 { tiles } else { 0 });
+        Self { first_numbers, parents, polygons: 0, high_water: 0, phase: IslandPhase::Current }
+    }
+
+    pub(super) fn usage(&self) -> Usage {
+        let used = self.polygons as usize;
+        let high_water = self.high_water as usize;
+        Usage { used, high_water, capacity: self.parents.len() }
+    }
+
+    pub(super) fn invalidate(&mut self) {
+        self.phase = IslandPhase::Number { tile: 0, next: 1 };
+    }
+
+    /// Counts the polygons of a tile that was added or removed, and invalidates the islands.
+    pub(super) fn count_polygons(&mut self, added: usize, removed: usize) {
+        debug_assert!(removed <= self.polygons as usize, "only counted polygons are removed");
+        self.polygons = self.polygons.wrapping_add(added as u32).wrapping_sub(removed as u32);
+        self.high_water = self.high_water.max(self.polygons);
+        self.invalidate();
+    }
+}

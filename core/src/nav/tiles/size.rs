@@ -1,0 +1,122 @@
+//! How much memory a navmesh and its searches take, and the layout of a navmesh's storage.
+
+use super::{island_table::IslandTable, tables::NavTables};
+use crate::{
+    error::{Buffer, Limit, Result},
+    memory::{Heap, Index, Layout, List, Pool, Storage, addressable},
+    tile::{DEFAULT_FLAGS, Grid, StoredPolygon, TileRange, TileSet},
+};
+
+/// The most nodes that a search can have: their indices are `u16`, and one value means none.
+pub(crate) const MAX_NODES: usize = u16::MAX as usize;
+
+/// Search scratch for each node. The node table checks this against its own layout.
+pub(crate) const BYTES_PER_NODE: usize = 24;
+
+/// The bytes of scratch for a search of `nodes` nodes, or of [`MAX_NODES`] if that is fewer.
+pub(crate) const fn scratch_bytes_for(nodes: usize) -> usize {
+    if nodes < MAX_NODES { nodes * BYTES_PER_NODE } else { MAX_NODES * BYTES_PER_NODE }
+}
+
+/// What a navmesh has room for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[must_use]
+pub struct NavMeshSize {
+    tiles: usize,
+    tile_bytes: usize,
+    links: usize,
+    tags: usize,
+    island_polygons: usize,
+}
+
+impl NavMeshSize {
+    /// Room for so many tiles at a time, and for `total_bytes` of copied tiles: the sum of their
+    /// [`Tile::as_bytes`](crate::Tile::as_bytes) lengths. Tiles that are used in place need no
+    /// bytes, and for a streamer [`BakeSettings::tile_bytes`](crate::BakeSettings::tile_bytes)
+    /// estimates one tile's. There is also room for the copies' islands and for 16 tags' flags, but
+    /// for no links.
+    pub const fn new(tiles: usize, total_bytes: usize) -> Self {
+        let island_polygons = total_bytes / size_of::<StoredPolygon>();
+        Self { tiles, tile_bytes: total_bytes, links: 0, tags: 16, island_polygons }
+    }
+
+    /// Room to use all of a set's tiles in place, with their islands and the set's links.
+    pub fn of(set: &TileSet<impl Storage>) -> Self {
+        let size = Self::new(set.coords().len(), 0);
+        size.with_links(set.links().len()).with_islands(set.polygon_count())
+    }
+
+    /// Adds the room that [`Self::new`] gives for copied tiles. A navmesh with a tile set needs
+    /// this for the tiles that are rebaked.
+    pub const fn and_tiles(self, tiles: usize, total_bytes: usize) -> Self {
+        let more = Self::new(tiles, total_bytes);
+        Self {
+            tiles: self.tiles.saturating_add(more.tiles),
+            tile_bytes: self.tile_bytes.saturating_add(more.tile_bytes),
+            island_polygons: self.island_polygons.saturating_add(more.island_polygons),
+            ..self
+        }
+    }
+
+    /// With room for so many links, a set's own included.
+    pub const fn with_links(self, links: usize) -> Self {
+        Self { links, ..self }
+    }
+
+    /// With room for so many tags to have flags other than [`DEFAULT_FLAGS`].
+    pub const fn with_tags(self, tags: usize) -> Self {
+        Self { tags, ..self }
+    }
+
+    /// With room for the islands of so many polygons, at four bytes each.
+    pub const fn with_islands(self, polygons: usize) -> Self {
+        Self { island_polygons: polygons, ..self }
+    }
+
+    /// The bytes of storage that such a navmesh takes, or 0 if none can be so large.
+    pub const fn storage_bytes(&self) -> usize {
+        if self.check().is_ok() { addressable(self.bytes_needed()) } else { 0 }
+    }
+
+    /// Scratch in which a search can reach every polygon that such a navmesh has room for the
+    /// [islands](Self::with_islands) of, and every link.
+    pub const fn search_scratch_bytes(&self) -> usize {
+        let nodes = self.island_polygons.saturating_add(self.links.saturating_mul(2));
+        scratch_bytes_for(if nodes > 0 { nodes } else { 1 })
+    }
+
+    pub(super) const fn check(&self) -> Result<usize> {
+        match Limit::NavMeshTiles.check(self.tiles) {
+            Ok(_) => Limit::NavMeshLinks.check(self.links),
+            too_many => too_many,
+        }
+    }
+
+    pub(super) const fn bytes_needed(&self) -> usize {
+        let mut layout = Layout::MEASURE;
+        self.lay_out(&mut layout, &Grid::NONE);
+        layout.bytes_with(self.tile_bytes)
+    }
+
+    /// Reserves each table in `layout`, and returns the tables of an empty navmesh.
+    pub(super) const fn lay_out(&self, layout: &mut Layout, grid: &Grid) -> NavTables {
+        let Self { tiles, links, .. } = *self;
+        NavTables {
+            grid: *grid,
+            extent: grid.range,
+            stale_in_set: TileRange::EMPTY,
+            revision: 0,
+            slots: Pool::new(Buffer::Tiles, layout, tiles),
+            by_coord: Index::new(layout, tiles),
+            order: List::new(Buffer::Tiles, layout, tiles),
+            links: Pool::new(Buffer::Links, layout, links),
+            links_by_id: Index::new(layout, links),
+            attachments: List::new(Buffer::Links, layout, links.saturating_mul(2)),
+            flags: List::new(Buffer::Tags, layout, self.tags),
+            untagged_flags: DEFAULT_FLAGS,
+            islands: IslandTable::new(layout, tiles, self.island_polygons),
+            tile_pool: Heap::new(Buffer::TilePool, layout, tiles),
+        }
+    }
+}

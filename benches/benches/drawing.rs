@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use trailcast::draw::{Outputs, OutputsSize};
 use trailcast_benches::{is_timing, levels};
 use trailcast_harness::{
-    bake::{markup::Markup, site::Site},
+    bake::{annotations::Annotations, source::LevelSource},
     draw::render::View,
-    draw::viewer::{Input, Viewer},
+    draw::viewer::{Viewer, ViewerInput},
     level::Level,
 };
 
@@ -25,16 +25,16 @@ fn median_and_longest_ms(count: usize, mut work: impl FnMut()) -> [f64; 2] {
 }
 
 fn time_frames(name: &str, level: &Level) {
-    let markup = Markup::default();
+    let annotations = Annotations::default();
     let view = View { size: [1280, 720], ..View::default() };
-    let site = Site::new(level, &markup).expect("a sound level");
-    let mut viewer = Viewer::new(&site, &Default::default(), view).expect("a bake");
+    let source = LevelSource::new(level, &annotations).expect("a sound level");
+    let mut viewer = Viewer::new(&source, &Default::default(), view).expect("a bake");
     viewer.draw().expect("a picture");
     for (distance, notches) in [("whole", 0.0), ("close", 7.0)] {
-        viewer.handle(Input::Zoom(notches, [640.0, 360.0]));
+        viewer.handle(ViewerInput::Zoom(notches, [640.0, 360.0]));
         let [median, longest] = median_and_longest_ms(if is_timing() { 120 } else { 1 }, || {
             // Orbits by three degrees.
-            viewer.handle(Input::Orbit([10.0, 0.0]));
+            viewer.handle(ViewerInput::Orbit([10.0, 0.0]));
             viewer.draw().expect("a picture");
         });
         println!(

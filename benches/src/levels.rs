@@ -4,7 +4,7 @@ use std::{env, path::PathBuf};
 
 use trailcast::{BakeSettings, Vec3};
 use trailcast_harness::{
-    bake::{Baked, Options, bake},
+    bake::{BakeOptions, BakedLevel, bake},
     level::{Level, sample},
     read,
 };
@@ -55,7 +55,7 @@ pub fn random_rays(level: &Level, count: usize) -> Vec<[Vec3; 2]> {
 }
 
 /// Bakes a level at the default settings.
-pub fn bake_level(level: &Level, threads: usize) -> Baked {
-    bake(level, &BakeSettings::default(), &Options { threads, ..Options::default() })
+pub fn bake_level(level: &Level, threads: usize) -> BakedLevel {
+    bake(level, &BakeSettings::default(), &BakeOptions { threads, ..BakeOptions::default() })
         .expect("a sound level")
 }

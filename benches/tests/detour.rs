@@ -7,8 +7,8 @@ use fastrand::Rng;
 use trailcast::{Area, BakeSettings, Link, PathQuery, PathStatus, UpAxis, Vec3};
 use trailcast_benches::{peers::tile_set::DetourTileSet, town};
 use trailcast_harness::{
-    bake::{Options, bake_site, markup::Markup, site::Site},
-    export::detour::{self, Flags},
+    bake::{BakeOptions, annotations::Annotations, bake_source, source::LevelSource},
+    export::detour::{self, PolygonFlagRules},
     level::{Level, Object, sample},
     navmesh::{LoadedNavMesh, load_all},
     read::{self, gset, obj},
@@ -18,18 +18,22 @@ use data::{data, pairs, table};
 
 const HALF_EXTENTS: [f32; 3] = [2.0, 4.0, 2.0];
 
-fn bake(level: &Level, markup: &Markup, settings: &BakeSettings) -> LoadedNavMesh {
-    let baked = bake_site(&Site::new(level, markup).unwrap(), settings, &Options::default());
+fn bake(level: &Level, annotations: &Annotations, settings: &BakeSettings) -> LoadedNavMesh {
+    let baked = bake_source(
+        &LevelSource::new(level, annotations).unwrap(),
+        settings,
+        &BakeOptions::default(),
+    );
     load_all(baked.unwrap().set).unwrap()
 }
 
-fn load(navmesh: &LoadedNavMesh, flags: &Flags) -> DetourTileSet {
+fn load(navmesh: &LoadedNavMesh, flags: &PolygonFlagRules) -> DetourTileSet {
     DetourTileSet::new(&detour::write(navmesh, flags).unwrap()).expect("Detour loads it")
 }
 
 /// Asserts that Detour has our surface, joins the polygons that we join, and reaches what we reach.
 fn assert_same_surface(name: &str, navmesh: &LoadedNavMesh) {
-    let detour = load(navmesh, &Flags::default());
+    let detour = load(navmesh, &PolygonFlagRules::default());
     let grid = navmesh.grid();
     let navigator = navmesh.navigator();
     let cell = grid.cell_size();
@@ -86,8 +90,8 @@ fn detours_paths_on_each_levels_export_reach_what_they_do_on_recasts_bake() {
             read::level(&data(&format!("levels/{}", row["file"])), row["scale"].parse().unwrap());
         let mut settings = BakeSettings::default();
         settings.tile_cells = tile_cells;
-        let navmesh = bake(&level.unwrap(), &Markup::default(), &settings);
-        let detour = load(&navmesh, &Flags::default());
+        let navmesh = bake(&level.unwrap(), &Annotations::default(), &settings);
+        let detour = load(&navmesh, &PolygonFlagRules::default());
         let pairs = pairs(&row["name"]);
         let mismatches = pairs.iter().filter(|pair| {
             let nearest = |columns: [&str; 3]| {
@@ -116,7 +120,7 @@ fn detour_has_our_surface_in_any_units_and_axes() {
             let mut settings = BakeSettings::for_agent(0.4 * scale, 1.8 * scale, 0.4 * scale);
             settings.up = up;
             settings.origin = Vec3::splat(0.77 * scale);
-            assert_same_surface(name, &bake(&level, &Markup::default(), &settings));
+            assert_same_surface(name, &bake(&level, &Annotations::default(), &settings));
         }
     }
 }
@@ -152,9 +156,12 @@ fn polygons_are_cut_where_detour_would_lose_a_neighbour_or_overflow_its_detail()
         settings.tile_cells = tile_cells;
         settings.max_slope_degrees = 50.0;
         settings.detail_spacing_cells = 4;
-        let navmesh = bake(&level, &Markup::default(), &settings);
+        let navmesh = bake(&level, &Annotations::default(), &settings);
         let polygons: usize = navmesh.tiles().map(|tile| tile.polygons().len()).sum();
-        assert!(detour::write(&navmesh, &Flags::default()).unwrap().polygons > polygons, "{name}");
+        assert!(
+            detour::write(&navmesh, &PolygonFlagRules::default()).unwrap().polygons > polygons,
+            "{name}"
+        );
         assert_same_surface(name, &navmesh);
     }
 }
@@ -181,10 +188,14 @@ fn areas_flags_and_links_reach_detour() {
         let link = if id % 2 == 0 { Link::two_way } else { Link::one_way }(id, center, end, 0.6);
         link.with_area(Area::new(5).unwrap()).with_flags(8).into()
     };
-    let markup =
-        Markup { volumes, links: (1..).zip(ends.clone()).map(link).collect(), ..Markup::default() };
-    let flags = Flags { by_area: vec![(Area::new(1).unwrap(), 2)], by_tag: vec![(1001, 5)] };
-    let detour = load(&bake(&level, &markup, &BakeSettings::default()), &flags);
+    let annotations = Annotations {
+        volumes,
+        links: (1..).zip(ends.clone()).map(link).collect(),
+        ..Annotations::default()
+    };
+    let flags =
+        PolygonFlagRules { by_area: vec![(Area::new(1).unwrap(), 2)], by_tag: vec![(1001, 5)] };
+    let detour = load(&bake(&level, &annotations, &BakeSettings::default()), &flags);
 
     let nearest = |point: Vec3| detour.nearest_poly(point, [0.1, 2.0, 0.1]).unwrap();
     let areas_and_flags =

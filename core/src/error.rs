@@ -271,7 +271,7 @@ pub(crate) const fn require(
 }
 
 /// Turns a failed condition on baked data into [`Error::Damaged`].
-pub(crate) fn intact(condition: bool, fault: &'static str) -> Result<()> {
+pub(crate) fn require_intact(condition: bool, fault: &'static str) -> Result<()> {
     if condition {
         return Ok(());
     }

@@ -73,12 +73,12 @@ struct Readme;
 
 pub mod bake;
 pub mod bvh;
+#[cfg(feature = "defmt")]
+mod defmt_format;
 pub mod draw;
 mod error;
 pub mod geometry;
 mod log;
-#[cfg(feature = "defmt")]
-mod logged;
 pub mod math;
 pub mod memory;
 pub mod nav;

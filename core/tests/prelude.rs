@@ -2,7 +2,16 @@
 
 /// The names in the prelude of Bevy 0.19 that are also at this crate's root.
 const IN_BEVY: [&str; 10] = [
-    "Event", "Handle", "Mesh", "Observer", "Polygon", "Query", "Result", "Scene", "Transform", "Vec3",
+    "Event",
+    "Handle",
+    "Mesh",
+    "Observer",
+    "Polygon",
+    "Query",
+    "Result",
+    "Scene",
+    "Transform",
+    "Vec3",
 ];
 
 #[test]

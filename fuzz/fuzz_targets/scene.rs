@@ -48,7 +48,7 @@ impl Model {
         let region = (Vec3::splat(half_extent * input.pick(&[0.0, 100.0])), half_extent);
         let level = generate::level(&generate::triangles(input, 4, 0.5 * half_extent));
         let mesh: Mesh<Vec<u8>> =
-            level.numbered_mesh(|data| data.compact(input.boolean())).expect("a sound mesh");
+            level.mesh_with_object_ids(|data| data.compact(input.boolean())).expect("a sound mesh");
         let data = HullData::new(&level.vertices);
         let hull = Hull::build(
             &data,

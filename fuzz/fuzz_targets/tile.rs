@@ -32,5 +32,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let _ = run_nav_queries(&navmesh, [from, to], 64);
     }
     obj::write(&navmesh);
-    let _ = detour::write(&navmesh, &detour::Flags::default());
+    let _ = detour::write(&navmesh, &detour::PolygonFlagRules::default());
 });

@@ -19,7 +19,8 @@ pub fn check_level(level: &Level) {
     assert!(level.surface_area().is_finite());
     let has_triangles = |object: &trailcast_harness::level::Object| !object.triangles.is_empty();
     assert!(!level.objects.is_empty() && level.objects.iter().all(has_triangles));
-    let materials = level.objects.iter().flat_map(|object| object.runs()).filter_map(|run| run.0);
+    let materials =
+        level.objects.iter().flat_map(|object| object.material_runs()).filter_map(|run| run.0);
     assert!(materials.max().is_none_or(|last| last < level.materials.len()));
     if level.indices().count() > 10_000 {
         return;

@@ -11,6 +11,8 @@ mod explain;
 pub mod export;
 pub mod level;
 mod limits;
+#[cfg(doctest)]
+mod manual;
 pub mod navmesh;
 pub mod read;
 mod write;

@@ -176,7 +176,7 @@ impl<S: StorageMut> Baker<S> {
     /// The finished tile, if there is one.
     pub fn tile(&self) -> Option<Tile<'_>> {
         let Pipeline::Done(tile) = self.pipeline else { return None };
-        Tile::view(tile.of(self.scratch.bytes()))
+        Tile::view(tile.slice(self.scratch.bytes()))
     }
 
     /// How much of the scratch is in use, and the most that any tile has needed. Finished tiles are
@@ -187,7 +187,7 @@ impl<S: StorageMut> Baker<S> {
 
     /// A box in world space around a tile and its border. Only geometry that overlaps the box can
     /// affect the tile.
-    pub(crate) fn reach(&self, tile: TileCoord) -> Aabb {
+    pub(crate) fn tile_input_bounds(&self, tile: TileCoord) -> Aabb {
         let window = TileWindow::new(&self.config, tile);
         window.world_bounds(&self.config, 0..window.depth)
     }
@@ -214,7 +214,7 @@ impl<S: StorageMut> Baker<S> {
     }
 
     /// Checks a volume, and returns the tiles that it can affect.
-    pub(crate) fn tiles_marked(&self, volume: &Volume<'_>) -> Result<TileRange> {
+    pub(crate) fn tiles_marked_by(&self, volume: &Volume<'_>) -> Result<TileRange> {
         volume.validate(self.config.grid.up())?;
         Ok(volume
             .marked_bounds(&self.config)?

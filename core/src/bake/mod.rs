@@ -53,4 +53,4 @@ pub use input::{
 };
 pub use observer::{DropReason, Event, Observer, Stage};
 
-pub(crate) use input::Form;
+pub(crate) use input::VolumeShape;

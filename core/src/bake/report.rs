@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     geometry::Area,
-    tile::{Point, Polygon},
+    tile::{Polygon, TilePoint},
 };
 
 /// Reports a finished stage. With no observer, all of this compiles to nothing.
@@ -31,9 +31,9 @@ impl<'a, 'b, O: Observer> StageReporter<'a, 'b, O> {
 
     pub(super) fn open_spans(self, field: &CompactHeightfield) {
         let BakeContext { config, window, bytes, .. } = self.context;
-        let columns = field.columns.of(bytes);
-        let spans = field.spans.of(bytes);
-        let area_tags = field.area_tags.of(bytes);
+        let columns = field.columns.slice(bytes);
+        let spans = field.spans.slice(bytes);
+        let area_tags = field.area_tags.slice(bytes);
         for column in (0..window.column_count()).filter(|_| O::ACTIVE) {
             for span_index in column_spans(columns, column) {
                 let span = &spans[span_index];
@@ -72,8 +72,8 @@ impl<'a, 'b, O: Observer> StageReporter<'a, 'b, O> {
 
     pub(super) fn raw_contours(mut self, raw_contours: &RawContours) {
         let bytes = &*self.context.bytes;
-        for contour in raw_contours.contours.of(bytes).iter().filter(|_| O::ACTIVE) {
-            let raw_vertices = contour.raw_vertices(raw_contours.raw_vertices.of(bytes));
+        for contour in raw_contours.contours.slice(bytes).iter().filter(|_| O::ACTIVE) {
+            let raw_vertices = contour.raw_vertices(raw_contours.raw_vertices.slice(bytes));
             for (from, to) in raw_vertices.iter().zip(raw_vertices.iter().cycle().skip(1)) {
                 self.edge([from.position, to.position], contour.region, &raw_contours.field);
             }
@@ -86,9 +86,9 @@ impl<'a, 'b, O: Observer> StageReporter<'a, 'b, O> {
         SimplifiedContours { raw_contours, vertices, .. }: &SimplifiedContours,
     ) {
         let bytes = &*self.context.bytes;
-        let vertices = vertices.of(bytes);
-        let raw_vertices = raw_contours.raw_vertices.of(bytes);
-        let contours = raw_contours.contours.of(bytes);
+        let vertices = vertices.slice(bytes);
+        let raw_vertices = raw_contours.raw_vertices.slice(bytes);
+        let contours = raw_contours.contours.slice(bytes);
         for vertex in vertices.iter().filter(|_| O::ACTIVE) {
             let ends = [vertex, &vertices[usize::from(vertex.next)]]
                 .map(|end| raw_vertices[end.raw_vertex as usize].position);
@@ -97,9 +97,9 @@ impl<'a, 'b, O: Observer> StageReporter<'a, 'b, O> {
         self.end_of_stage();
     }
 
-    fn edge(&mut self, ends: [Point; 2], region: u16, field: &CompactHeightfield) {
+    fn edge(&mut self, ends: [TilePoint; 2], region: u16, field: &CompactHeightfield) {
         let grid = &self.context.config.grid;
-        let placement = grid.placement(self.context.window.coord, field.base);
+        let placement = grid.tile_transform(self.context.window.coord, field.base);
         let bits = grid.subcell_bits();
         let [from, to] = ends.map(|end| grid.up().to_world(placement.point(end.in_subcells(bits))));
         self.observer.observe(Event::Edge { from, to, region });
@@ -107,8 +107,9 @@ impl<'a, 'b, O: Observer> StageReporter<'a, 'b, O> {
 
     pub(super) fn polygons(self, draft: &TileDraft) {
         let bytes = &*self.context.bytes;
-        for stored in draft.polygons.of(bytes).iter().filter(|_| O::ACTIVE) {
-            let polygon = Polygon::new(&draft.header.of(bytes)[0], stored, draft.details.of(bytes));
+        for stored in draft.polygons.slice(bytes).iter().filter(|_| O::ACTIVE) {
+            let polygon =
+                Polygon::new(&draft.header.slice(bytes)[0], stored, draft.details.slice(bytes));
             self.observer.observe(Event::Polygon(polygon));
         }
         self.end_of_stage();

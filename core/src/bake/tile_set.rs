@@ -10,7 +10,7 @@ use super::{
 use crate::{
     error::{Buffer, Error, Limit, Result, require},
     math::Aabb,
-    memory::{StorageMut, addressable},
+    memory::{StorageMut, addressable_or_zero},
     tile::{Grid, SetWriter, Tile, TileRange, TileSet},
 };
 
@@ -57,7 +57,7 @@ impl<S: StorageMut + Extend<u8>> TileSet<S> {
                         cause: Error::Full { buffer: Buffer::BakeScratch, had, needed },
                         ..
                     }) if needed > had => {
-                        scratch_bytes = needed.max(addressable(had.saturating_mul(2)));
+                        scratch_bytes = needed.max(addressable_or_zero(had.saturating_mul(2)));
                         break;
                     }
                     Err(error) => return Err(error),
@@ -106,7 +106,7 @@ fn grow_to(
     needed: usize,
     buffer: Buffer,
 ) -> Result<&mut [u8]> {
-    storage.extend(repeat_n(0, addressable(needed).saturating_sub(storage.bytes().len())));
+    storage.extend(repeat_n(0, addressable_or_zero(needed).saturating_sub(storage.bytes().len())));
     let bytes = storage.bytes_mut();
     buffer.check(bytes.len().min(u32::MAX as usize), needed).map(|()| bytes)
 }

@@ -7,10 +7,10 @@ use bytemuck::cast;
 use wide::{f32x8, i32x4, i32x8};
 
 use crate::{
-    geometry::Reach,
+    geometry::BoxHits,
     math::{
         batch::HAS_SIMD,
-        lanes::{Lanes, lane},
+        lanes::{LaneIndices, lane},
     },
 };
 
@@ -26,7 +26,7 @@ pub(crate) struct NextChild {
 
 /// A set of pending children, and the order in which they are visited.
 pub(crate) trait Frontier: Copy {
-    fn new(hits: &Reach) -> Self;
+    fn new(hits: &BoxHits) -> Self;
 
     /// Removes and returns the next child. The frontier must not be empty.
     fn pop(&mut self) -> NextChild;
@@ -68,7 +68,7 @@ impl NextChild {
 /// With SIMD, each key stays in its lane.
 impl Frontier for ChildKeys<true> {
     #[inline(always)]
-    fn new(hits: &Reach) -> Self {
+    fn new(hits: &BoxHits) -> Self {
         const LANES: i32x8 = i32x8::from_array([0, 1, 2, 3, 4, 5, 6, 7]);
         let [distances, misses] = [hits.distances, hits.misses.mask()].map(cast::<f32x8, i32x8>);
         // The sign of a zero depends on the CPU, so the sign bit is cleared too.
@@ -102,9 +102,9 @@ fn min_key(keys: i32x8) -> i32 {
 /// Without SIMD, the few pending keys are insertion-sorted.
 impl Frontier for ChildKeys<false> {
     #[inline(always)]
-    fn new(hits: &Reach) -> Self {
+    fn new(hits: &BoxHits) -> Self {
         let mut keys = [i32::MAX; 8];
-        for index in Lanes(hits.lanes()) {
+        for index in LaneIndices(hits.lanes()) {
             let mut key = round_down_distance(lane(hits.distances.as_array(), index)).to_bits()
                 as i32
                 | index as i32;
@@ -137,7 +137,7 @@ pub(crate) struct AnyOrder(u32);
 
 impl Frontier for AnyOrder {
     #[inline(always)]
-    fn new(hits: &Reach) -> Self {
+    fn new(hits: &BoxHits) -> Self {
         Self(hits.lanes())
     }
 
@@ -171,7 +171,7 @@ mod tests {
             let distances = [(); 8].map(|()| [0.0, -0.0, 0.7, f32::MAX, rng.f32()][rng.usize(..5)]);
             let misses = rng.u32(..256);
             let cutoff = distances[rng.usize(..8)];
-            let hits = Reach {
+            let hits = BoxHits {
                 misses: LaneSet::from_bits(misses),
                 distances: f32x8::from_array(distances),
             };

@@ -36,7 +36,7 @@ pub use stats::TreeStats;
 pub use walk::{Branch, Containment, Walk};
 
 pub(crate) use dynamic::DynamicTree;
-pub(crate) use mesh::{Block, Leaf, MeshTree, build, refit};
+pub(crate) use mesh::{Leaf, MeshTree, TriangleBlock, build, refit};
 pub(crate) use pairs::leaf_pairs;
-pub(crate) use scan::Scan;
-pub(crate) use traverse::{Nearness, Probe, STOP, Unordered, traverse};
+pub(crate) use scan::LeafCursor;
+pub(crate) use traverse::{DistanceProbe, Probe, STOP, UnorderedProbe, traverse};

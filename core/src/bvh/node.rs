@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use wide::i32x8;
 
 use crate::{
-    geometry::Boxes,
+    geometry::Aabb8,
     math::{Aabb, lanes::lane},
     memory::NONE,
 };
@@ -27,7 +27,7 @@ pub(super) const LEAF: u32 = 1 << 31;
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct BvhNode {
-    pub(super) boxes: Boxes,
+    pub(super) boxes: Aabb8,
     pub(super) children: [u32; 8],
 }
 
@@ -61,7 +61,7 @@ pub(super) fn refit(nodes: &mut [BvhNode], leaf_bounds: impl Fn(u32) -> Aabb) {
 }
 
 impl BvhNode {
-    pub(super) const EMPTY: Self = Self { boxes: Boxes::EMPTY, children: [NONE; 8] };
+    pub(super) const EMPTY: Self = Self { boxes: Aabb8::EMPTY, children: [NONE; 8] };
 
     #[inline]
     pub(super) fn len(&self) -> usize {

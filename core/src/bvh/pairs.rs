@@ -3,14 +3,14 @@
 use core::ops::ControlFlow;
 
 use super::node::{BvhChild, BvhNode, MAX_DEPTH};
-use crate::math::{Aabb, Frame, lanes::Lanes};
+use crate::math::{Aabb, PreparedTransform, lanes::LaneIndices};
 
 /// A node of one tree whose children have yet to be paired with `other`, a child in the other tree.
 struct PendingPairs<'a> {
     /// Which tree `node` is in: 0 or 1.
     side: usize,
     node: &'a BvhNode,
-    lanes: Lanes,
+    lanes: LaneIndices,
     other: BvhChild,
 }
 
@@ -18,7 +18,7 @@ struct PendingPairs<'a> {
 /// `frame` places the second tree in the space of the first.
 pub(crate) fn leaf_pairs<B>(
     trees: [&[BvhNode]; 2],
-    frame: &Frame,
+    frame: &PreparedTransform,
     margin: f32,
     mut visit: impl FnMut([u32; 2]) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
@@ -51,7 +51,7 @@ pub(crate) fn leaf_pairs<B>(
             let pushed = stack.push(PendingPairs {
                 side,
                 node,
-                lanes: Lanes(node.boxes.overlapping(&region)),
+                lanes: LaneIndices(node.boxes.overlapping(&region)),
                 other: pair[1 - side],
             });
             debug_assert!(pushed.is_ok(), "neither tree is deeper than MAX_DEPTH");

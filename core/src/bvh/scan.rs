@@ -6,9 +6,9 @@ use crate::math::{Aabb, lanes::lane};
 /// The next lane to try at each depth, in three bits each, with the root's in the highest. Zero is
 /// the start. Leaves are visited in the order of this number.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Scan(pub(crate) u64);
+pub(crate) struct LeafCursor(pub(crate) u64);
 
-impl Scan {
+impl LeafCursor {
     pub(crate) const DONE: Self = Self(1 << (3 * MAX_DEPTH));
 
     pub(crate) fn is_done(self) -> bool {

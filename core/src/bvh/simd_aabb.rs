@@ -4,7 +4,7 @@ use wide::f32x4;
 
 use crate::math::{
     Aabb,
-    lanes::{narrow, widen},
+    lanes::{to_f32x4, to_vec3},
 };
 
 #[derive(Clone, Copy)]
@@ -16,7 +16,7 @@ pub(super) struct SimdAabb {
 impl From<&Aabb> for SimdAabb {
     #[inline]
     fn from(bounds: &Aabb) -> Self {
-        Self { low: widen(bounds.min), high: widen(bounds.max) }
+        Self { low: to_f32x4(bounds.min), high: to_f32x4(bounds.max) }
     }
 }
 
@@ -32,11 +32,11 @@ impl SimdAabb {
     #[inline]
     pub(super) fn to_aabb(self) -> Aabb {
         // Adding zero turns -0 into +0: which of them a minimum picks depends on the CPU.
-        Aabb::new(narrow(self.low + 0.0), narrow(self.high + 0.0))
+        Aabb::new(to_vec3(self.low + 0.0), to_vec3(self.high + 0.0))
     }
 
     #[inline]
     pub(super) fn half_area(self) -> f32 {
-        Aabb::new(narrow(self.low), narrow(self.high)).half_area()
+        Aabb::new(to_vec3(self.low), to_vec3(self.high)).half_area()
     }
 }

@@ -25,7 +25,7 @@ pub struct TreeStats {
 }
 
 impl TreeStats {
-    pub(crate) fn of(walk: Walk<'_>) -> Self {
+    pub(crate) fn from_walk(walk: Walk<'_>) -> Self {
         let mut stats = Self::default();
         let mut root_area = None;
         let mut compensation = 0.0;

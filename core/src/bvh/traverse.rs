@@ -9,7 +9,7 @@ use super::{
     node::{BvhNode, LEAF, MAX_DEPTH, ROOT},
 };
 use crate::{
-    geometry::{Boxes, Reach, SlabRay},
+    geometry::{Aabb8, BoxHits, SlabRay},
     math::{Aabb, Vec3, batch::LaneSet, lanes::lane},
 };
 
@@ -23,14 +23,14 @@ pub(crate) trait Probe {
 
     /// The boxes that the query hits within `cutoff`. A box's distance is never less than that of a
     /// box that contains it, to the last bit.
-    fn enter(&self, boxes: &Boxes, cutoff: f32) -> Reach;
+    fn test_boxes(&self, boxes: &Aabb8, cutoff: f32) -> BoxHits;
 }
 
 impl Probe for SlabRay {
     type Order = NearestFirst;
 
     #[inline(always)]
-    fn enter(&self, boxes: &Boxes, cutoff: f32) -> Reach {
+    fn test_boxes(&self, boxes: &Aabb8, cutoff: f32) -> BoxHits {
         self.test_boxes(boxes, cutoff)
     }
 }
@@ -39,36 +39,36 @@ impl Probe for Aabb {
     type Order = AnyOrder;
 
     #[inline(always)]
-    fn enter(&self, boxes: &Boxes, _cutoff: f32) -> Reach {
-        Reach { misses: boxes.disjoint_from(self), distances: f32x8::ZERO }
+    fn test_boxes(&self, boxes: &Aabb8, _cutoff: f32) -> BoxHits {
+        BoxHits { misses: boxes.disjoint_from(self), distances: f32x8::ZERO }
     }
 }
 
 /// A probe for an any-hit query, for which sorting the children costs more than it saves.
-pub(crate) struct Unordered<'a, P>(pub(crate) &'a P);
+pub(crate) struct UnorderedProbe<'a, P>(pub(crate) &'a P);
 
-impl<P: Probe> Probe for Unordered<'_, P> {
+impl<P: Probe> Probe for UnorderedProbe<'_, P> {
     type Order = AnyOrder;
 
     #[inline(always)]
-    fn enter(&self, boxes: &Boxes, cutoff: f32) -> Reach {
-        self.0.enter(boxes, cutoff)
+    fn test_boxes(&self, boxes: &Aabb8, cutoff: f32) -> BoxHits {
+        self.0.test_boxes(boxes, cutoff)
     }
 }
 
 /// The probe of a distance query: it measures from a box, with each axis multiplied by `scale`.
-pub(crate) struct Nearness {
+pub(crate) struct DistanceProbe {
     pub(crate) from: Aabb,
     pub(crate) scale: Vec3,
 }
 
-impl Probe for Nearness {
+impl Probe for DistanceProbe {
     type Order = NearestFirst;
 
     #[inline(always)]
-    fn enter(&self, boxes: &Boxes, cutoff: f32) -> Reach {
+    fn test_boxes(&self, boxes: &Aabb8, cutoff: f32) -> BoxHits {
         let distances = boxes.distances(&self.from, self.scale);
-        Reach { misses: LaneSet::from_mask(distances.simd_gt(cutoff)), distances }
+        BoxHits { misses: LaneSet::from_mask(distances.simd_gt(cutoff)), distances }
     }
 }
 
@@ -87,7 +87,7 @@ pub(crate) fn traverse<P: Probe>(
     let mut limit = round_up_cutoff(cutoff);
     loop {
         let first = if let Some(node) = nodes.get(child as usize) {
-            stack.descend(node, &probe.enter(&node.boxes, limit))
+            stack.descend(node, &probe.test_boxes(&node.boxes, limit))
         } else {
             cutoff = visit(child ^ LEAF, distance, cutoff);
             if cutoff < 0.0 {
@@ -111,7 +111,7 @@ struct TraversalStack<'a, Order>(heapless::Vec<(Order, &'a [u32; 8]), MAX_DEPTH>
 impl<'a, Order: Frontier> TraversalStack<'a, Order> {
     /// The id and distance of the first child that is hit. The other hits are pushed.
     #[inline(always)]
-    fn descend(&mut self, node: &'a BvhNode, hits: &Reach) -> Option<(u32, f32)> {
+    fn descend(&mut self, node: &'a BvhNode, hits: &BoxHits) -> Option<(u32, f32)> {
         let lanes = hits.lanes();
         let depth = self.0.len();
         if lanes == 0 {

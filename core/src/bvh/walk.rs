@@ -62,7 +62,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Gives `visit` each leaf whose box `classify` doesn't rule out, and whether it is contained.
-    pub(crate) fn search<B>(
+    pub(crate) fn for_each_classified_leaf<B>(
         mut self,
         mut classify: impl FnMut(&Aabb) -> Containment,
         mut visit: impl FnMut(Range<u32>, bool) -> ControlFlow<B>,

@@ -40,7 +40,7 @@ impl Camera {
     }
 
     pub(super) fn transformed(&self, transform: &Matrix) -> Self {
-        let up = self.up.along(&transform.axes);
+        let up = self.up.combine_axes(&transform.axes);
         let projection = match self.projection {
             Projection::Orthographic(height) => {
                 Projection::Orthographic(height * (up.length() / self.up.length()))

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     error::{Error, Result},
     math::Vec3,
-    memory::scramble,
+    memory::hash_u64,
 };
 
 /// Something that can be drawn.
@@ -81,7 +81,7 @@ pub struct Extractor<'a> {
 
 /// Hashes two numbers into one. Their order matters.
 pub(super) const fn hash_pair(first: u64, second: u64) -> u64 {
-    scramble(scramble(first.wrapping_add(1)) ^ second)
+    hash_u64(hash_u64(first.wrapping_add(1)) ^ second)
 }
 
 impl<'a> Extractor<'a> {

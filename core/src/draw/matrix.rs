@@ -25,7 +25,7 @@ impl Matrix {
     /// Transforms a point.
     #[inline]
     pub fn apply(&self, point: Vec3) -> Vec3 {
-        point.along(&self.axes) + self.origin
+        point.combine_axes(&self.axes) + self.origin
     }
 
     /// Whether the determinant is negative, so that triangles' front faces become clockwise.
@@ -45,7 +45,7 @@ impl Mul for Matrix {
 
     fn mul(self, child: Self) -> Self {
         Self {
-            axes: child.axes.map(|axis| axis.along(&self.axes)),
+            axes: child.axes.map(|axis| axis.combine_axes(&self.axes)),
             origin: self.apply(child.origin),
         }
     }
@@ -53,7 +53,7 @@ impl Mul for Matrix {
 
 impl<T: Into<Transform>> From<T> for Matrix {
     fn from(transform: T) -> Self {
-        let frame = transform.into().frame();
-        Self { axes: frame.steps(), origin: frame.position }
+        let frame = transform.into().prepared();
+        Self { axes: frame.scaled_axes(), origin: frame.position }
     }
 }

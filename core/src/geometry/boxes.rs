@@ -4,26 +4,26 @@ use bytemuck::{Pod, Zeroable};
 use wide::f32x8;
 
 use crate::math::{
-    Aabb, Vec3, Vec3s,
-    batch::{Batch, HAS_SIMD, LaneSet, collect},
-    lanes::{lane, least},
+    Aabb, Vec3, Vec3Batch,
+    batch::{FloatBatch, HAS_SIMD, LaneSet, map_lanes},
+    lanes::{lane, reduce_min},
 };
 
 /// For each axis, the eight minima and then the eight maxima.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Boxes(pub(super) [[[f32; 8]; 2]; 3]);
+pub(crate) struct Aabb8(pub(super) [[[f32; 8]; 2]; 3]);
 
 /// The result of testing a query against eight boxes.
 #[derive(Clone, Copy)]
-pub(crate) struct Reach {
+pub(crate) struct BoxHits {
     /// The boxes that the query misses.
     pub(crate) misses: LaneSet,
     /// The distance to each box that is hit. It is never negative.
     pub(crate) distances: f32x8,
 }
 
-impl Reach {
+impl BoxHits {
     /// A bit for each box that is hit.
     #[inline(always)]
     pub(crate) fn lanes(&self) -> u32 {
@@ -31,7 +31,7 @@ impl Reach {
     }
 }
 
-impl Boxes {
+impl Aabb8 {
     pub(crate) const EMPTY: Self = Self([[[f32::INFINITY; 8], [f32::NEG_INFINITY; 8]]; 3]);
 
     #[inline]
@@ -54,8 +54,8 @@ impl Boxes {
     /// The box around all eight. A zero comes out as +0 on every CPU.
     #[inline]
     pub(crate) fn union(&self) -> Aabb {
-        let low = |axis: usize| least(self.faces(axis)[0]);
-        let high = |axis: usize| 0.0 - least(-self.faces(axis)[1]);
+        let low = |axis: usize| reduce_min(self.faces(axis)[0]);
+        let high = |axis: usize| 0.0 - reduce_min(-self.faces(axis)[1]);
         Aabb::new([low(0), low(1), low(2)], [high(0), high(1), high(2)])
     }
 
@@ -109,18 +109,18 @@ impl Boxes {
         let low = bounds.min.to_array();
         let high = bounds.max.to_array();
         let scale = scale.to_array();
-        collect(
+        map_lanes(
             0xff,
             0.0,
             #[inline(always)]
             |part| {
                 let gap = |axis: usize| {
                     let [low_faces, high_faces] = &self.0[axis];
-                    let below = Batch::splat(low[axis]) - part.load(high_faces);
-                    (part.load(low_faces) - high[axis]).fast_max(below).fast_max(Batch::ZERO)
+                    let below = FloatBatch::splat(low[axis]) - part.load(high_faces);
+                    (part.load(low_faces) - high[axis]).fast_max(below).fast_max(FloatBatch::ZERO)
                         * scale[axis]
                 };
-                Vec3s { x: gap(0), y: gap(1), z: gap(2) }.length()
+                Vec3Batch { x: gap(0), y: gap(1), z: gap(2) }.length()
             },
         )
     }

@@ -3,10 +3,10 @@
 //! A sphere is a rounded point and a capsule a rounded segment. Tests work on the cores and add the
 //! radii afterwards, so nothing ever iterates over a curved surface.
 
-use super::{Core, Hull, HullView};
+use super::{ConvexCore, Hull, HullView};
 use crate::{
     error::{Result, require},
-    math::{Aabb, Frame, IntoVec3, MAX_COORDINATE, Transform, Vec3},
+    math::{Aabb, IntoVec3, MAX_COORDINATE, PreparedTransform, Transform, Vec3},
     memory::Storage,
 };
 
@@ -25,7 +25,7 @@ use crate::{
 #[derive(Clone, Copy, Debug)]
 pub struct Convex<'a> {
     pub(crate) center: Vec3,
-    pub(crate) core: Core<'a>,
+    pub(crate) core: ConvexCore<'a>,
     pub(crate) radius: f32,
 }
 
@@ -53,8 +53,12 @@ impl<'a> Convex<'a> {
     pub fn capsule(from: impl IntoVec3, to: impl IntoVec3, radius: f32) -> Result<Self> {
         let from = from.into_vec3().checked("a capsule's end")?;
         let to = to.into_vec3().checked("a capsule's end")?;
-        Self { center: (from + to) * 0.5, core: Core::Segment((to - from) * 0.5), radius: 0.0 }
-            .inflated(radius)
+        Self {
+            center: (from + to) * 0.5,
+            core: ConvexCore::Segment((to - from) * 0.5),
+            radius: 0.0,
+        }
+        .inflated(radius)
     }
 
     /// A box about its centre.
@@ -69,7 +73,7 @@ impl<'a> Convex<'a> {
         for half_extent in (half_extents * transform.scale.abs()).to_array() {
             checked_length(half_extent, "a half extent")?;
         }
-        Ok(Self::box_in(&transform.frame(), half_extents))
+        Ok(Self::box_in(&transform.prepared(), half_extents))
     }
 
     /// A two-sided triangle.
@@ -89,9 +93,9 @@ impl<'a> Convex<'a> {
     pub fn hull(transform: impl Into<Transform>, hull: &'a Hull<impl Storage>) -> Result<Self> {
         let transform = transform.into();
         transform.check()?;
-        let placed = Self::hull_in(&transform.frame(), hull.view());
+        let placed = Self::hull_in(&transform.prepared(), hull.view());
         placed.center.checked("a hull's centre")?;
-        checked_length(placed.core.reach(), "a hull's size").map(|_| placed)
+        checked_length(placed.core.max_abs(), "a hull's size").map(|_| placed)
     }
 
     /// The solid grown to hold all points within `skin` of its surface.
@@ -125,32 +129,37 @@ impl<'a> Convex<'a> {
 
     #[inline]
     pub(crate) fn point(center: Vec3) -> Self {
-        Self { center, core: Core::Point, radius: 0.0 }
+        Self { center, core: ConvexCore::Point, radius: 0.0 }
     }
 
     #[inline]
     pub(crate) fn triangle_from(center: Vec3, vertices: [Vec3; 3]) -> Self {
-        Self { center, core: Core::Triangle(vertices.map(|vertex| vertex - center)), radius: 0.0 }
+        Self {
+            center,
+            core: ConvexCore::Triangle(vertices.map(|vertex| vertex - center)),
+            radius: 0.0,
+        }
     }
 
     #[inline]
-    pub(crate) fn box_in(frame: &Frame, half_extents: Vec3) -> Self {
-        let core = Core::Box { axes: frame.axes, half_extents: half_extents * frame.scale.abs() };
+    pub(crate) fn box_in(frame: &PreparedTransform, half_extents: Vec3) -> Self {
+        let core =
+            ConvexCore::Box { axes: frame.axes, half_extents: half_extents * frame.scale.abs() };
         Self { center: frame.position, core, radius: 0.0 }
     }
 
     #[inline]
-    pub(crate) fn hull_in(frame: &Frame, hull: HullView<'a>) -> Self {
+    pub(crate) fn hull_in(frame: &PreparedTransform, hull: HullView<'a>) -> Self {
         Self {
             center: frame.to_world(hull.center()),
-            core: Core::Hull { hull, steps: frame.steps() },
+            core: ConvexCore::Hull { hull, scaled_axes: frame.scaled_axes() },
             radius: 0.0,
         }
     }
 
     /// The solid's extent from its centre along each of three unit axes, padded for rounding.
     #[inline(always)]
-    pub(crate) fn span(&self, axes: &[Vec3; 3]) -> Aabb {
+    pub(crate) fn extents_along(&self, axes: &[Vec3; 3]) -> Aabb {
         self.projected_bounds(axes, |vector| vector.dot_axes(axes))
     }
 
@@ -160,17 +169,17 @@ impl<'a> Convex<'a> {
     fn projected_bounds(&self, axes: &[Vec3; 3], project: impl Fn(Vec3) -> Vec3) -> Aabb {
         let symmetric = |half_size: Vec3| Aabb::new(-half_size, half_size);
         let core = match &self.core {
-            Core::Point => symmetric(Vec3::ZERO),
-            Core::Segment(half) => symmetric(project(*half).abs()),
-            Core::Box { axes: box_axes, half_extents } => {
-                symmetric(half_extents.along(&box_axes.map(|axis| project(axis).abs())))
+            ConvexCore::Point => symmetric(Vec3::ZERO),
+            ConvexCore::Segment(half) => symmetric(project(*half).abs()),
+            ConvexCore::Box { axes: box_axes, half_extents } => {
+                symmetric(half_extents.combine_axes(&box_axes.map(|axis| project(axis).abs())))
             }
             core => {
                 let farthest = |sign: f32| axes.map(|axis| core.support(axis * sign).dot(axis));
                 Aabb::new(farthest(-1.0), farthest(1.0))
             }
         };
-        let margin = self.radius + (core.reach() + self.radius) * (8.0 * f32::EPSILON);
+        let margin = self.radius + (core.max_abs() + self.radius) * (8.0 * f32::EPSILON);
         Aabb::new(core.min - margin, core.max + margin)
     }
 }

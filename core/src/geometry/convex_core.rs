@@ -5,7 +5,7 @@ use crate::math::Vec3;
 
 /// A polytope in the world's axes, relative to its solid's centre.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Core<'a> {
+pub(crate) enum ConvexCore<'a> {
     Point,
     /// The segment from minus this vector to plus this vector.
     Segment(Vec3),
@@ -17,11 +17,11 @@ pub(crate) enum Core<'a> {
     Hull {
         hull: HullView<'a>,
         /// The hull's local axes in the world, each times its scale.
-        steps: [Vec3; 3],
+        scaled_axes: [Vec3; 3],
     },
 }
 
-impl Core<'_> {
+impl ConvexCore<'_> {
     /// The support point: a vertex that lies farthest in `direction`.
     #[inline(always)]
     pub(crate) fn support(&self, direction: Vec3) -> Vec3 {
@@ -37,10 +37,10 @@ impl Core<'_> {
             Self::Box { ref axes, half_extents: half } => {
                 let side = direction.dot_axes(axes);
                 Vec3::new(half.x.copysign(side.x), half.y.copysign(side.y), half.z.copysign(side.z))
-                    .along(axes)
+                    .combine_axes(axes)
             }
-            Self::Hull { ref hull, ref steps } => {
-                hull.support(direction.dot_axes(steps)).along(steps)
+            Self::Hull { ref hull, ref scaled_axes } => {
+                hull.support(direction.dot_axes(scaled_axes)).combine_axes(scaled_axes)
             }
         }
     }
@@ -48,16 +48,16 @@ impl Core<'_> {
     /// An upper bound on the magnitude of the core's coordinates. Rounding errors are proportional
     /// to it.
     #[inline]
-    pub(crate) fn reach(&self) -> f32 {
+    pub(crate) fn max_abs(&self) -> f32 {
         match self {
             Self::Point => 0.0,
-            Self::Segment(half) => half.reach(),
+            Self::Segment(half) => half.max_abs(),
             Self::Triangle([a, b, c]) => a.abs().max(b.abs()).max(c.abs()).max_element(),
             Self::Box { axes, half_extents } => {
-                half_extents.along(&axes.map(Vec3::abs)).max_element()
+                half_extents.combine_axes(&axes.map(Vec3::abs)).max_element()
             }
-            Self::Hull { hull, steps } => {
-                hull.half_extents().along(&steps.map(Vec3::abs)).max_element()
+            Self::Hull { hull, scaled_axes } => {
+                hull.half_extents().combine_axes(&scaled_axes.map(Vec3::abs)).max_element()
             }
         }
     }

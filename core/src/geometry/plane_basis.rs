@@ -21,11 +21,12 @@ impl PlaneBasis {
     /// The basis of two edges, unless they are parallel within rounding or either is too short.
     #[inline(always)]
     pub(crate) fn new(first: Vec3, second: Vec3) -> Option<Self> {
-        let inverse_first = inverse_or_zero(first.squared());
+        let inverse_first = inverse_or_zero(first.length_squared());
         let skew = second.dot(first) * inverse_first;
         let orthogonal = second - first * skew;
-        let is_wide = orthogonal.squared() > 16.0 * f32::EPSILON * f32::EPSILON * second.squared();
-        let inverse_orthogonal = inverse_or_zero(orthogonal.squared());
+        let is_wide = orthogonal.length_squared()
+            > 16.0 * f32::EPSILON * f32::EPSILON * second.length_squared();
+        let inverse_orthogonal = inverse_or_zero(orthogonal.length_squared());
         (is_wide & (inverse_first > 0.0) & (inverse_orthogonal > 0.0)).then_some(Self {
             first,
             orthogonal,

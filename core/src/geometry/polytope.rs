@@ -72,7 +72,7 @@ impl<'a> Polytope<'a> {
         let along = (b - a).normalized().unwrap_or_default();
         let across = along.perpendicular();
         let c = farthest(a, &[across, along.cross(across)], across)?;
-        let normal = along.cross((c - a).across(along)).normalized().unwrap_or(across);
+        let normal = along.cross((c - a).reject_from(along)).normalized().unwrap_or(across);
         let d = farthest(a, &[normal], normal)?;
 
         // Coordinates stay under 2²⁹, so a normal fits in `i64`.
@@ -110,7 +110,11 @@ impl<'a> Polytope<'a> {
         let normal = self.normal(face);
         let threshold = face.plane_distance - self.spacing * 1024.0;
         let ranked = |point: Vec3| {
-            (self.orientation(self.snap(point), face.vertices), point.squared().to_bits(), point)
+            (
+                self.orientation(self.snap(point), face.vertices),
+                point.length_squared().to_bits(),
+                point,
+            )
         };
         let near = points.filter(|point| point.dot(normal) >= threshold).map(ranked);
         near.filter(|&(volume, ..)| volume > 0)

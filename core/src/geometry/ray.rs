@@ -7,8 +7,8 @@ use wide::f32x4;
 use crate::{
     error::{Error, Result, require},
     math::{
-        Frame, IntoVec3, MAX_COORDINATE, Vec3,
-        lanes::{narrow, widen},
+        IntoVec3, MAX_COORDINATE, PreparedTransform, Vec3,
+        lanes::{to_f32x4, to_vec3},
         min,
     },
 };
@@ -33,7 +33,7 @@ impl fmt::Debug for Ray {
 
 /// Validates a caller's maximum distance, and replaces infinity with `f32::MAX`.
 #[inline]
-pub(crate) fn checked_range(max_distance: f32) -> Result<f32> {
+pub(crate) fn checked_max_distance(max_distance: f32) -> Result<f32> {
     require(max_distance >= 0.0, "a range", "zero or more")
         .map(|()| min(max_distance.abs(), f32::MAX))
 }
@@ -47,35 +47,35 @@ impl Ray {
     pub fn new(origin: impl IntoVec3, direction: impl IntoVec3, max_distance: f32) -> Result<Self> {
         const BAD_DIRECTION: Error =
             Error::Invalid { what: "a direction", expected: "finite and not zero" };
-        let origin = widen(origin.into_vec3());
-        let mut direction = widen(direction.into_vec3());
+        let origin = to_f32x4(origin.into_vec3());
+        let mut direction = to_f32x4(direction.into_vec3());
         if !origin.abs().simd_le(MAX_COORDINATE).all() {
-            narrow(origin).checked("an origin")?;
+            to_vec3(origin).checked("an origin")?;
         }
         // A unit vector is left alone: normalising it again would only move its last bits.
-        let squares = narrow(direction * direction);
+        let squares = to_vec3(direction * direction);
         if !(0.999_999_5..=1.000_000_5).contains(&(squares.x + squares.y + squares.z)) {
-            direction = widen(narrow(direction).normalized().ok_or(BAD_DIRECTION)?);
+            direction = to_f32x4(to_vec3(direction).normalized().ok_or(BAD_DIRECTION)?);
         }
-        Ok(Self { origin, direction, max_distance: checked_range(max_distance)? })
+        Ok(Self { origin, direction, max_distance: checked_max_distance(max_distance)? })
     }
 
     /// A ray from values that are already known to be finite. The direction is used as it is.
     #[inline]
     pub(crate) fn unchecked(origin: Vec3, direction: Vec3, max_distance: f32) -> Self {
-        Self { origin: widen(origin), direction: widen(direction), max_distance }
+        Self { origin: to_f32x4(origin), direction: to_f32x4(direction), max_distance }
     }
 
     /// Where the ray starts.
     #[inline]
     pub fn origin(&self) -> Vec3 {
-        narrow(self.origin)
+        to_vec3(self.origin)
     }
 
     /// The ray's direction, of length 1.
     #[inline]
     pub fn direction(&self) -> Vec3 {
-        narrow(self.direction)
+        to_vec3(self.direction)
     }
 
     /// The ray's length. A hit at exactly this distance counts.
@@ -87,13 +87,13 @@ impl Ray {
     /// The point at a distance along the ray.
     #[inline]
     pub fn at(&self, distance: f32) -> Vec3 {
-        narrow(self.origin + self.direction * distance)
+        to_vec3(self.origin + self.direction * distance)
     }
 
     /// The ray in a shape's local space. The direction isn't normalised again, so distances along
     /// the ray stay in world units.
     #[inline]
-    pub(crate) fn to_local(self, frame: &Frame) -> Self {
+    pub(crate) fn to_local(self, frame: &PreparedTransform) -> Self {
         Self::unchecked(
             frame.to_local(self.origin()),
             frame.vector_to_local(self.direction()),

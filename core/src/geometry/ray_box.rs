@@ -6,11 +6,11 @@
 use bytemuck::cast;
 use wide::{f32x4, f32x8, i32x8};
 
-use super::{Boxes, Ray, Reach};
+use super::{Aabb8, BoxHits, Ray};
 use crate::math::{
     Aabb, Vec3,
     batch::{HAS_SIMD, LaneSet},
-    lanes::{lane, narrow, widen},
+    lanes::{lane, to_f32x4, to_vec3},
     min,
 };
 
@@ -41,7 +41,7 @@ impl SlabRay {
 
     #[inline]
     pub(crate) fn swept(bounds: &Aabb, direction: Vec3) -> Self {
-        Self::from_faces(widen(bounds.min), widen(bounds.max), widen(direction))
+        Self::from_faces(to_f32x4(bounds.min), to_f32x4(bounds.max), to_f32x4(direction))
     }
 
     #[inline(always)]
@@ -57,7 +57,7 @@ impl SlabRay {
 
     /// The boxes that the ray hits within `cutoff`, and the distance at which it enters each.
     #[inline(always)]
-    pub(crate) fn test_boxes(&self, boxes: &Boxes, cutoff: f32) -> Reach {
+    pub(crate) fn test_boxes(&self, boxes: &Aabb8, cutoff: f32) -> BoxHits {
         if !HAS_SIMD {
             return self.test_boxes_scalar(boxes, cutoff);
         }
@@ -68,7 +68,7 @@ impl SlabRay {
     }
 
     #[inline(always)]
-    fn slab<'a>(&self, boxes: &'a Boxes, axis: usize) -> Slab<'a> {
+    fn slab<'a>(&self, boxes: &'a Aabb8, axis: usize) -> Slab<'a> {
         let faces = &boxes.0[axis];
         let inverse = self.inverse.as_array()[axis];
         let first = match HAS_SIMD {
@@ -88,7 +88,7 @@ impl SlabRay {
     /// The scalar twin of [`Self::test_boxes`], which leaves each box at the first slab that rules
     /// it out. Distances are compared by their bits, as in [`intersect_intervals`].
     #[inline(never)]
-    fn test_boxes_scalar(&self, boxes: &Boxes, cutoff: f32) -> Reach {
+    fn test_boxes_scalar(&self, boxes: &Aabb8, cutoff: f32) -> BoxHits {
         let x = self.slab(boxes, 0);
         let y = self.slab(boxes, 1);
         let z = self.slab(boxes, 2);
@@ -103,7 +103,7 @@ impl SlabRay {
                 misses |= 1 << index;
             }
         }
-        Reach { misses: LaneSet::from_bits(misses), distances: f32x8::from_array(distances) }
+        BoxHits { misses: LaneSet::from_bits(misses), distances: f32x8::from_array(distances) }
     }
 
     /// Where the ray's line enters and leaves one box, by exactly the arithmetic of
@@ -111,8 +111,8 @@ impl SlabRay {
     #[inline(always)]
     pub(crate) fn interval_in(&self, [low, high]: [f32x4; 2]) -> [f32; 2] {
         let backwards = self.inverse.is_sign_negative();
-        let entries = narrow((backwards.select(high, low) - self.front) * self.inverse);
-        let exits = narrow((backwards.select(low, high) - self.back) * self.padded_inverse);
+        let entries = to_vec3((backwards.select(high, low) - self.front) * self.inverse);
+        let exits = to_vec3((backwards.select(low, high) - self.back) * self.padded_inverse);
         [entries.max_element(), min(min(exits.x, exits.y), exits.z)]
     }
 }
@@ -149,25 +149,25 @@ impl Slab<'_> {
 /// Distances that aren't negative order as their bits do, and the others come below them all. An
 /// integer minimum takes a quarter of the time of a float's on x86, which makes rays 5% faster.
 #[inline(always)]
-fn intersect_intervals([a, b, c, d]: [f32x8; 4], [e, f, g, h]: [f32x8; 4]) -> Reach {
+fn intersect_intervals([a, b, c, d]: [f32x8; 4], [e, f, g, h]: [f32x8; 4]) -> BoxHits {
     if cfg!(target_feature = "sse4.1") {
         let bits = cast::<f32x8, i32x8>;
         let entry = bits(a).max(bits(b)).max(bits(c).max(bits(d)));
         let exit = bits(e).min(bits(f)).min(bits(g).min(bits(h)));
-        return Reach {
+        return BoxHits {
             misses: LaneSet::from_mask(cast(entry.simd_gt(exit))),
             distances: cast(entry),
         };
     }
     let entry = a.fast_max(b).fast_max(c.fast_max(d));
     let exit = e.fast_min(f).fast_min(g.fast_min(h));
-    Reach { misses: LaneSet::from_mask(entry.simd_gt(exit)), distances: entry }
+    BoxHits { misses: LaneSet::from_mask(entry.simd_gt(exit)), distances: entry }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::math::lanes::Lanes;
+    use crate::math::lanes::LaneIndices;
 
     #[test]
     fn eight_boxes_at_once_equal_one_at_a_time() {
@@ -179,7 +179,7 @@ mod tests {
             let Ok(ray) = Ray::new(point(), -point(), 4.0) else { continue };
             let ray = SlabRay::new(&ray);
             let region = Aabb::around([point(), point()]);
-            let mut boxes = Boxes::EMPTY;
+            let mut boxes = Aabb8::EMPTY;
             (0..7).for_each(|index| boxes.set(index, &Aabb::around([point(), point()])));
             let hits = ray.test_boxes(&boxes, 4.0);
             let mask = hits.lanes();
@@ -187,10 +187,12 @@ mod tests {
             let scalar = ray.test_boxes_scalar(&boxes, 4.0);
             assert_eq!(scalar.lanes(), mask);
             assert_eq!(boxes.disjoint_scalar(&region), boxes.overlapping(&region) ^ 0xff);
-            assert!(Lanes(mask).all(|index| scalar.distances.as_array()[index] == entries[index]));
+            assert!(
+                LaneIndices(mask).all(|index| scalar.distances.as_array()[index] == entries[index])
+            );
             for (index, entry) in entries.into_iter().enumerate() {
                 let bounds = boxes.get(index);
-                let [near, far] = ray.interval_in([bounds.min, bounds.max].map(widen));
+                let [near, far] = ray.interval_in([bounds.min, bounds.max].map(to_f32x4));
                 let expected = Some(near.max(0.0)).filter(|&near| near <= far.min(4.0));
                 assert_eq!((mask >> index & 1 == 1).then_some(entry), expected);
                 assert_eq!(boxes.overlapping(&region) >> index & 1 == 1, bounds.overlaps(&region));

@@ -7,18 +7,18 @@
 
 use wide::f32x4;
 
-use super::{PlaneBasis, Ray, SlabRay, Triangles, edges, padded_min_max};
+use super::{PlaneBasis, Ray, SlabRay, Triangle8, edges, padded_min_max};
 use crate::math::{
     Vec3,
-    batch::{Batch, BatchLanes, parts},
+    batch::{BatchLanes, FloatBatch, batches},
     clamp,
-    lanes::{Lanes, cross, narrow, sum_xyz, widen, yzx},
+    lanes::{LaneIndices, cross, sum_xyz, to_f32x4, to_vec3, yzx},
     max,
 };
 
 /// A ray's hit on a triangle.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Crossing {
+pub(crate) struct TriangleHit {
     pub(crate) distance: f32,
     /// The normal of the front face, not normalised.
     pub(crate) normal: Vec3,
@@ -29,7 +29,7 @@ pub(crate) struct Crossing {
     pub(crate) front_face: bool,
 }
 
-impl Crossing {
+impl TriangleHit {
     pub(crate) fn barycentrics(&self) -> [f32; 3] {
         let [first, second, third] = self.weights;
         (Vec3::from(self.weights) / (first + second + third)).abs().to_array()
@@ -89,7 +89,12 @@ impl<'a> ShearedRay<'a> {
 
     /// The sheared 2D position of one vertex of each triangle.
     #[inline(always)]
-    fn sheared(&self, triangles: &Triangles, part: BatchLanes, vertex: usize) -> (Batch, Batch) {
+    fn sheared(
+        &self,
+        triangles: &Triangle8,
+        part: BatchLanes,
+        vertex: usize,
+    ) -> (FloatBatch, FloatBatch) {
         let &[first, second, third] = self.axes;
         let x = part.load(&triangles.0[first as usize][vertex]) - self.origin(first);
         let y = part.load(&triangles.0[second as usize][vertex]) - self.origin(second);
@@ -102,12 +107,12 @@ impl<'a> ShearedRay<'a> {
     #[inline(always)]
     pub(crate) fn test_triangles(
         &self,
-        triangles: &Triangles,
+        triangles: &Triangle8,
         lanes: u32,
         mut cutoff: f32,
-        mut found: impl FnMut(usize, Crossing) -> f32,
+        mut found: impl FnMut(usize, TriangleHit) -> f32,
     ) -> f32 {
-        for part in parts(lanes) {
+        for part in batches(lanes) {
             let a = self.sheared(triangles, part, 0);
             let b = self.sheared(triangles, part, 1);
             let c = self.sheared(triangles, part, 2);
@@ -117,7 +122,7 @@ impl<'a> ShearedRay<'a> {
             // Mixed signs are a miss. Three zeros are a triangle with no area, or one seen edge on.
             let any_negative = u.fast_min(v).fast_min(w).simd_lt(0.0);
             let any_positive = u.fast_max(v).fast_max(w).simd_gt(0.0);
-            for index in Lanes(part.lanes(any_negative ^ any_positive) & lanes) {
+            for index in LaneIndices(part.lanes(any_negative ^ any_positive) & lanes) {
                 let weights = [part.lane(&u, index), part.lane(&v, index), part.lane(&w, index)];
                 if let Some(hit) = self.hit_at((triangles, index), weights, cutoff) {
                     cutoff = found(index, hit);
@@ -131,15 +136,15 @@ impl<'a> ShearedRay<'a> {
     #[inline(always)]
     fn hit_at(
         &self,
-        (triangles, index): (&Triangles, usize),
+        (triangles, index): (&Triangle8, usize),
         weights: [f32; 3],
         cutoff: f32,
-    ) -> Option<Crossing> {
+    ) -> Option<TriangleHit> {
         let Ray { origin, direction, .. } = *self.ray;
         let [a, b, c] = triangles.get(index);
-        let a = widen(a);
-        let b = widen(b);
-        let c = widen(c);
+        let a = to_f32x4(a);
+        let b = to_f32x4(b);
+        let c = to_f32x4(c);
         // A ray that runs down its major axis sees windings mirrored.
         let front_face = (weights[0] + weights[1] + weights[2] > 0.0)
             != (self.ray.direction.as_array()[self.axes[2] as usize] < 0.0);
@@ -151,7 +156,7 @@ impl<'a> ShearedRay<'a> {
             sum_xyz([normal * (a - origin), normal * direction, first * first, second * second]);
         let mut distance = numerator / denominator;
         if denominator * denominator
-            <= 1e-4 * first_squared * second_squared * narrow(direction).squared()
+            <= 1e-4 * first_squared * second_squared * to_vec3(direction).length_squared()
         {
             (distance, normal) = grazing_hit(self.ray, (triangles, index), front_face);
         }
@@ -161,14 +166,14 @@ impl<'a> ShearedRay<'a> {
         let distance = clamp(distance, entry, exit) + 0.0;
         let is_within =
             (max(entry, f32::MIN_POSITIVE) <= exit) & (0.0 <= distance) & (distance <= cutoff);
-        is_within.then_some(Crossing { distance, normal: narrow(normal), weights, front_face })
+        is_within.then_some(TriangleHit { distance, normal: to_vec3(normal), weights, front_face })
     }
 
     /// Whether this triangle owns the hit, for queries that must count each surface crossing once.
     ///
     /// A ray through an edge is taken to pass just to one fixed side of it, as in a rasteriser's
     /// top-left rule. So exactly one of the triangles around an edge or a vertex owns the hit.
-    pub(crate) fn owns(&self, vertices: [Vec3; 3], hit: &Crossing) -> bool {
+    pub(crate) fn owns(&self, vertices: [Vec3; 3], hit: &TriangleHit) -> bool {
         let [a, b, c] = vertices.map(|vertex| {
             let relative = |axis: ShearAxis| vertex.to_array()[axis as usize] - self.origin(axis);
             let [first, second, depth] = self.axes.map(relative);
@@ -185,33 +190,35 @@ impl<'a> ShearedRay<'a> {
 #[cold]
 fn grazing_hit(
     ray: &Ray,
-    (triangles, index): (&Triangles, usize),
+    (triangles, index): (&Triangle8, usize),
     front_face: bool,
 ) -> (f32, f32x4) {
     let vertices @ &[a, b, c] = &triangles.get(index);
     let start = ray.origin() - a;
     let direction = ray.direction();
     // A degenerate triangle gets the plane through it that faces the ray most directly.
-    let longer = if (b - a).squared() > (c - a).squared() { b - a } else { c - a };
+    let longer = if (b - a).length_squared() > (c - a).length_squared() { b - a } else { c - a };
     let facing_normal = || {
         if front_face { -direction } else { direction }
-            .across(longer.normalized().unwrap_or_default())
+            .reject_from(longer.normalized().unwrap_or_default())
     };
     let normal = PlaneBasis::new(b - a, c - a).map_or_else(facing_normal, |plane| plane.normal());
     // Wherever rounding puts the plane, clamp the hit to the part of the ray that is over the
     // triangle.
-    let margin = (start.reach() + longer.reach()) * (8.0 * f32::EPSILON);
+    let margin = (start.max_abs() + longer.max_abs()) * (8.0 * f32::EPSILON);
     let mut distance = -normal.dot(start) / normal.dot(direction);
     distance = if distance.is_finite() { distance } else { 0.0 };
     for (from, edge) in edges(vertices) {
         let inwards = normal.cross(edge).normalized().unwrap_or_default();
         let edge_distance = inwards.dot(ray.origin() - from) + margin;
         let speed = inwards.dot(direction);
-        if edge_distance + speed * distance < 0.0 && speed * speed > 1e-10 * direction.squared() {
+        if edge_distance + speed * distance < 0.0
+            && speed * speed > 1e-10 * direction.length_squared()
+        {
             distance = -edge_distance / speed;
         }
     }
-    (distance, widen(normal))
+    (distance, to_f32x4(normal))
 }
 
 #[cfg(test)]
@@ -238,7 +245,7 @@ mod tests {
         let mut hits = 0;
         for _ in 0..3000 {
             let ray = Ray::new(point(), point(), 9.0).unwrap();
-            let mut triangles = Triangles::zeroed();
+            let mut triangles = Triangle8::zeroed();
             (0..8).for_each(|index| triangles.set(index, [point(), point(), point()]));
             let mut found = [None; 8];
             ShearedRay::new(&ray).test_triangles(&triangles, 0xff, 9.0, |index, hit| {

@@ -1,6 +1,6 @@
 //! The public overlap and distance tests between two convex solids.
 
-use super::{Contact, Convex, Pair};
+use super::{Contact, Convex, ConvexPair};
 use crate::math::Vec3;
 
 /// The distance or penetration between two solids, or the first contact of a sweep.
@@ -20,18 +20,21 @@ pub struct Separation {
 impl Convex<'_> {
     /// Whether the two solids share a point.
     pub fn overlaps(&self, other: &Convex<'_>) -> bool {
-        Pair::new(self, other).overlaps()
+        ConvexPair::new(self, other).overlaps()
     }
 
     /// The distance to another solid or, if the two overlap, the minimum translation (MTD) that
     /// takes this solid out of the other.
     pub fn separation(&self, other: &Convex<'_>) -> Separation {
-        other.report(&Pair::new(self, other).separation())
+        other.surface_contact(&ConvexPair::new(self, other).separation())
     }
 
     /// Converts a contact whose target is this solid to a point on its surface, in world space.
     #[inline]
-    pub(crate) fn report(&self, &Contact { distance, normal, point }: &Contact) -> Separation {
+    pub(crate) fn surface_contact(
+        &self,
+        &Contact { distance, normal, point }: &Contact,
+    ) -> Separation {
         Separation {
             distance,
             normal: normal + 0.0,

@@ -1,6 +1,6 @@
 //! A swept solid, validated on construction so that casting it can't fail.
 
-use super::{Convex, Pair, Ray, Separation};
+use super::{Convex, ConvexPair, Ray, Separation};
 use crate::{error::Result, math::IntoVec3};
 
 /// A solid that moves in a straight line without rotating. To give the solid a skin,
@@ -26,10 +26,10 @@ impl<'a> Sweep<'a> {
     /// the normal and the position are those of [`Convex::separation`]. A sphere of zero radius
     /// serves as a ray.
     pub fn cast_at(&self, target: &Convex<'_>) -> Option<Separation> {
-        let contact =
-            Pair::new(&self.solid, target).cast(self.path.direction(), self.path.max_distance())?;
+        let contact = ConvexPair::new(&self.solid, target)
+            .cast(self.path.direction(), self.path.max_distance())?;
         Some(if contact.distance > 0.0 {
-            target.report(&contact)
+            target.surface_contact(&contact)
         } else {
             Separation { distance: 0.0, ..self.solid.separation(target) }
         })

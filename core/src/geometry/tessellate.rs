@@ -1,6 +1,6 @@
 //! Tessellates a solid's surface, for baking and drawing. Spheres and capsules get sixteen sides.
 
-use super::{Convex, Core};
+use super::{Convex, ConvexCore};
 use crate::math::Vec3;
 
 const SIDES: u32 = 16;
@@ -13,20 +13,20 @@ impl Convex<'_> {
     /// The solid's surface as outward-facing triangles, whose vertices lie on it. Those of a box or
     /// a hull leave out any inflation.
     pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> + use<'_> {
-        (0..).map_while(|index| self.skin_triangle(index))
+        (0..).map_while(|index| self.surface_triangle(index))
     }
 
     /// Triangle `index` of [`Self::triangles`], or `None` past the last.
-    pub(crate) fn skin_triangle(&self, index: u32) -> Option<[Vec3; 3]> {
+    pub(crate) fn surface_triangle(&self, index: u32) -> Option<[Vec3; 3]> {
         let vertices = match self.core {
-            Core::Point => capsule_triangle(Vec3::ZERO, self.radius, index)?,
-            Core::Segment(half) => capsule_triangle(half, self.radius, index)?,
-            Core::Triangle(vertices) => (index == 0).then_some(vertices)?,
-            Core::Box { axes, half_extents } => {
-                cube_triangle(index)?.map(|vertex| (vertex * half_extents).along(&axes))
+            ConvexCore::Point => capsule_triangle(Vec3::ZERO, self.radius, index)?,
+            ConvexCore::Segment(half) => capsule_triangle(half, self.radius, index)?,
+            ConvexCore::Triangle(vertices) => (index == 0).then_some(vertices)?,
+            ConvexCore::Box { axes, half_extents } => {
+                cube_triangle(index)?.map(|vertex| (vertex * half_extents).combine_axes(&axes))
             }
-            Core::Hull { hull, steps: steps @ [x, y, z] } => {
-                let [a, b, c] = hull.triangle(index)?.map(|vertex| vertex.along(&steps));
+            ConvexCore::Hull { hull, scaled_axes: axes @ [x, y, z] } => {
+                let [a, b, c] = hull.triangle(index)?.map(|vertex| vertex.combine_axes(&axes));
                 if x.cross(y).dot(z) < 0.0 { [a, c, b] } else { [a, b, c] }
             }
         };
@@ -57,7 +57,8 @@ fn capsule_triangle(half: Vec3, radius: f32, index: u32) -> Option<[Vec3; 3]> {
         let (end, from_pole) = if ring <= BANDS / 2 { (half, ring) } else { (-half, ring - 1) };
         let width = sine(from_pole);
         let height = sine(from_pole + 4);
-        end + Vec3::new(width * sine(side), height, width * sine(side + 4)).along(&axes) * radius
+        end + Vec3::new(width * sine(side), height, width * sine(side + 4)).combine_axes(&axes)
+            * radius
     };
     let quad = [(band, side), (band + 1, side), (band + 1, side + 1), (band, side + 1)];
     (band < BANDS).then(|| quad_triangle(quad, index).map(vertex))

@@ -6,7 +6,7 @@ use crate::{
     error::{Result, require},
     math::{
         Aabb, IntoVec3, Vec3,
-        lanes::{narrow, widen, yzx},
+        lanes::{to_f32x4, to_vec3, yzx},
     },
 };
 
@@ -92,8 +92,8 @@ pub(crate) fn edges(&[a, b, c]: &[Vec3; 3]) -> [(Vec3, Vec3); 3] {
 /// triangle's box ended exactly at the edge.
 #[inline]
 pub(crate) fn padded_bounds(vertices: [Vec3; 3]) -> Aabb {
-    let [low, high] = padded_min_max(vertices.map(widen));
-    Aabb::new(narrow(low), narrow(high))
+    let [low, high] = padded_min_max(vertices.map(to_f32x4));
+    Aabb::new(to_vec3(low), to_vec3(high))
 }
 
 /// The low and the high corner of [`padded_bounds`].

@@ -2,10 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Boxes;
+use super::Aabb8;
 use crate::math::{
-    Vec3, Vec3s,
-    batch::{Batch, BatchLanes, parts},
+    Vec3, Vec3Batch,
+    batch::{BatchLanes, FloatBatch, batches},
     lanes::lane,
 };
 
@@ -13,9 +13,9 @@ use crate::math::{
 /// point, which no ray hits.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Triangles(pub(crate) [[[f32; 8]; 3]; 3]);
+pub(crate) struct Triangle8(pub(crate) [[[f32; 8]; 3]; 3]);
 
-impl Triangles {
+impl Triangle8 {
     #[inline]
     pub(crate) fn get(&self, index: usize) -> [Vec3; 3] {
         let [x, y, z] = &self.0;
@@ -38,17 +38,17 @@ impl Triangles {
 
     /// The first, second or third vertex of each triangle.
     #[inline(always)]
-    pub(crate) fn corner(&self, part: BatchLanes, vertex: usize) -> Vec3s {
+    pub(crate) fn vertex(&self, part: BatchLanes, vertex: usize) -> Vec3Batch {
         let [x, y, z] = &self.0;
-        Vec3s::load(part, [&x[vertex], &y[vertex], &z[vertex]])
+        Vec3Batch::load(part, [&x[vertex], &y[vertex], &z[vertex]])
     }
 
     /// The box of each triangle in `lanes`, padded for rounding, but within its
     /// [`padded_bounds`](super::padded_bounds).
     #[inline(always)]
-    pub(crate) fn boxes(&self, lanes: u32) -> Boxes {
-        let mut boxes = Boxes::EMPTY;
-        for part in parts(lanes) {
+    pub(crate) fn boxes(&self, lanes: u32) -> Aabb8 {
+        let mut boxes = Aabb8::EMPTY;
+        for part in batches(lanes) {
             let range_on = |[first, second, third]: &[[f32; 8]; 3]| {
                 let first = part.load(first);
                 let second = part.load(second);
@@ -60,7 +60,8 @@ impl Triangles {
             let z = range_on(&self.0[2]);
             let padding =
                 (x.1 - x.0).fast_max(y.1 - y.0).fast_max(z.1 - z.0) * (8.0 * f32::EPSILON);
-            let store = |(low, high): (Batch, Batch), [lows, highs]: &mut [[f32; 8]; 2]| {
+            let store = |(low, high): (FloatBatch, FloatBatch),
+                         [lows, highs]: &mut [[f32; 8]; 2]| {
                 part.store(low - padding, lows);
                 part.store(high + padding, highs);
             };

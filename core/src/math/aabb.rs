@@ -91,7 +91,7 @@ impl Aabb {
 
     /// The largest magnitude among the box's coordinates.
     #[inline]
-    pub(crate) fn reach(&self) -> f32 {
+    pub(crate) fn max_abs(&self) -> f32 {
         self.min.abs().max(self.max.abs()).max_element()
     }
 

@@ -6,9 +6,9 @@ use super::{Vec3, min, scalar::ROUNDING_SHIFT};
 
 /// The positions of a mask's set bits, lowest first. Masks have at most eight lanes.
 #[derive(Clone, Copy)]
-pub(crate) struct Lanes(pub(crate) u32);
+pub(crate) struct LaneIndices(pub(crate) u32);
 
-impl Iterator for Lanes {
+impl Iterator for LaneIndices {
     type Item = usize;
 
     #[inline]
@@ -34,13 +34,13 @@ pub(crate) fn lane<T: Copy>(values: &[T; 8], lane: usize) -> T {
 
 /// A vector in the first three lanes, with zero in the fourth.
 #[inline]
-pub(crate) fn widen(vector: Vec3) -> f32x4 {
+pub(crate) fn to_f32x4(vector: Vec3) -> f32x4 {
     f32x4::from_array([vector.x, vector.y, vector.z, 0.0])
 }
 
 /// The first three lanes as a vector.
 #[inline]
-pub(crate) fn narrow(lanes: f32x4) -> Vec3 {
+pub(crate) fn to_vec3(lanes: f32x4) -> Vec3 {
     let [x, y, z, _] = lanes.to_array();
     Vec3::new(x, y, z)
 }
@@ -67,7 +67,7 @@ pub(crate) fn sum_xyz(vectors: [f32x4; 4]) -> [f32; 4] {
 
 /// The minimum of eight values, none of which is NaN. A zero comes out as +0 on every CPU.
 #[inline(always)]
-pub(crate) fn least(values: f32x8) -> f32 {
+pub(crate) fn reduce_min(values: f32x8) -> f32 {
     let [low, high]: [f32x4; 2] = bytemuck::cast(values);
     let [a, b, c, d] = low.fast_min(high).to_array();
     min(min(a, c), min(b, d)) + 0.0
@@ -75,18 +75,18 @@ pub(crate) fn least(values: f32x8) -> f32 {
 
 /// The first lane that holds the minimum, and the minimum.
 #[inline(always)]
-pub(crate) fn least_lane(values: f32x8) -> (usize, f32) {
-    let least = least(values);
+pub(crate) fn min_lane(values: f32x8) -> (usize, f32) {
+    let least = reduce_min(values);
     (values.simd_eq(least).to_bitmask().trailing_zeros() as usize % 8, least)
 }
 
 /// 2³⁰. Up to here, conversions to integers agree on every CPU.
-pub(crate) const FARTHEST: f32 = 1_073_741_824.0;
+pub(crate) const MAX_CONVERTIBLE: f32 = 1_073_741_824.0;
 
-/// The floor of each lane, clamped to ±[`FARTHEST`]. NaN gives the lowest value.
+/// The floor of each lane, clamped to ±[`MAX_CONVERTIBLE`]. NaN gives the lowest value.
 #[inline(always)]
 pub(crate) fn floor(values: f32x4) -> i32x4 {
-    let limit = f32x4::splat(FARTHEST);
+    let limit = f32x4::splat(MAX_CONVERTIBLE);
     let values = values.simd_gt(-limit).select(values, -limit).fast_min(limit);
     let truncated = values.fast_trunc_int();
     truncated + values.simd_lt(truncated.round_float()).to_bits().cast_signed()
@@ -112,10 +112,10 @@ mod tests {
             let scale = [0.25, 1.0, 3e6][rng.usize(..3)];
             let [a, b] =
                 [(); 2].map(|()| Vec3::from([(); 3].map(|()| f32::from(rng.i8(..)) * scale)));
-            assert_eq!(narrow(cross(widen(a), widen(b))), a.cross(b));
-            assert_eq!(sum_xyz([widen(a) * widen(b); 4]), [a.dot(b); 4]);
+            assert_eq!(to_vec3(cross(to_f32x4(a), to_f32x4(b))), a.cross(b));
+            assert_eq!(sum_xyz([to_f32x4(a) * to_f32x4(b); 4]), [a.dot(b); 4]);
             assert_eq!(
-                floor(widen(a)).to_array()[..3],
+                floor(to_f32x4(a)).to_array()[..3],
                 a.to_array().map(|part| part.floor() as i32)
             );
         }

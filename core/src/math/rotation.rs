@@ -99,7 +99,7 @@ impl Mul<Vec3> for Rotation {
     type Output = Vec3;
 
     fn mul(self, vector: Vec3) -> Vec3 {
-        vector.along(&self.axes())
+        vector.combine_axes(&self.axes())
     }
 }
 

@@ -47,7 +47,7 @@ impl Transform {
 
     /// Transforms a point from local space to the world.
     pub fn apply(&self, point: impl IntoVec3) -> Vec3 {
-        self.frame().to_world(point.into_vec3())
+        self.prepared().to_world(point.into_vec3())
     }
 
     #[inline]
@@ -63,8 +63,8 @@ impl Transform {
     }
 
     #[inline]
-    pub(crate) fn frame(&self) -> Frame {
-        Frame { position: self.position, axes: self.rotation.axes(), scale: self.scale }
+    pub(crate) fn prepared(&self) -> PreparedTransform {
+        PreparedTransform { position: self.position, axes: self.rotation.axes(), scale: self.scale }
     }
 }
 
@@ -84,16 +84,16 @@ impl Default for Transform {
 
 /// A transform with its rotation as three unit axes.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Frame {
+pub(crate) struct PreparedTransform {
     pub(crate) position: Vec3,
     pub(crate) axes: [Vec3; 3],
     pub(crate) scale: Vec3,
 }
 
-impl Frame {
+impl PreparedTransform {
     #[inline]
     pub(crate) fn to_world(self, point: Vec3) -> Vec3 {
-        (point * self.scale).along(&self.axes) + self.position
+        (point * self.scale).combine_axes(&self.axes) + self.position
     }
 
     #[inline]
@@ -109,12 +109,12 @@ impl Frame {
     /// Transforms a surface normal. It stays on the same side of the surface, but isn't normalised.
     #[inline]
     pub(crate) fn normal_to_world(&self, normal: Vec3) -> Vec3 {
-        (normal / self.scale).along(&self.axes)
+        (normal / self.scale).combine_axes(&self.axes)
     }
 
     /// The local axes in the world, each times its scale.
     #[inline]
-    pub(crate) fn steps(&self) -> [Vec3; 3] {
+    pub(crate) fn scaled_axes(&self) -> [Vec3; 3] {
         let [x, y, z] = self.axes;
         [x * self.scale.x, y * self.scale.y, z * self.scale.z]
     }
@@ -136,10 +136,11 @@ impl Frame {
     pub(crate) fn box_to_world(&self, local: &Aabb) -> Aabb {
         let center = local.center();
         let half_extents = local.size() * 0.5;
-        let abs_axes = self.steps().map(Vec3::abs);
-        let rounding =
-            (center.abs() + half_extents).along(&abs_axes).max_element() * (8.0 * f32::EPSILON);
-        Aabb::centered(self.to_world(center), half_extents.along(&abs_axes) + rounding).padded()
+        let abs_axes = self.scaled_axes().map(Vec3::abs);
+        let rounding = (center.abs() + half_extents).combine_axes(&abs_axes).max_element()
+            * (8.0 * f32::EPSILON);
+        Aabb::centered(self.to_world(center), half_extents.combine_axes(&abs_axes) + rounding)
+            .padded()
     }
 
     /// A local box around everything that [`Self::box_to_world`] can map into `world`.

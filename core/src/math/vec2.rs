@@ -13,7 +13,7 @@ pub(crate) struct Vec2 {
 impl Vec2 {
     /// The x and z of a vector whose up is y.
     #[inline]
-    pub(crate) const fn of(Vec3 { x, z, .. }: Vec3) -> Self {
+    pub(crate) const fn from_xz(Vec3 { x, z, .. }: Vec3) -> Self {
         Self { x, z }
     }
 
@@ -34,13 +34,13 @@ impl Vec2 {
     }
 
     #[inline]
-    pub(crate) fn squared(self) -> f32 {
+    pub(crate) fn length_squared(self) -> f32 {
         self.dot(self)
     }
 
     #[inline]
     pub(crate) fn distance(self, other: Self) -> f32 {
-        libm::sqrtf((other - self).squared())
+        libm::sqrtf((other - self).length_squared())
     }
 
     #[inline]
@@ -51,12 +51,12 @@ impl Vec2 {
     /// The parameter, from 0 to 1, of the segment's closest point to `self`.
     #[inline]
     pub(crate) fn closest_fraction(self, [start, end]: [Self; 2]) -> f32 {
-        clamp((self - start).dot(end - start) / (end - start).squared(), 0.0, 1.0)
+        clamp((self - start).dot(end - start) / (end - start).length_squared(), 0.0, 1.0)
     }
 
     /// The segment's closest point to `self`.
     #[inline]
-    pub(crate) fn nearest_on(self, segment @ [start, end]: [Self; 2]) -> Self {
+    pub(crate) fn closest_on_segment(self, segment @ [start, end]: [Self; 2]) -> Self {
         start.lerp(end, self.closest_fraction(segment))
     }
 }

@@ -82,7 +82,7 @@ impl Vec3 {
             return Some(self / self.length());
         }
         // The squared length overflowed or underflowed, though the vector itself may be in range.
-        let scaled = self / self.reach();
+        let scaled = self / self.max_abs();
         scaled.is_finite().then(|| scaled / scaled.length())
     }
 
@@ -128,19 +128,19 @@ impl Vec3 {
 
     /// The largest magnitude among the coordinates.
     #[inline]
-    pub(crate) fn reach(self) -> f32 {
+    pub(crate) fn max_abs(self) -> f32 {
         self.abs().max_element()
     }
 
     #[inline]
-    pub(crate) fn squared(self) -> f32 {
+    pub(crate) fn length_squared(self) -> f32 {
         self.dot(self)
     }
 
     /// The sum of `axes`, each times the matching coordinate: a matrix of columns times this
     /// vector.
     #[inline]
-    pub(crate) fn along(self, [x, y, z]: &[Self; 3]) -> Self {
+    pub(crate) fn combine_axes(self, [x, y, z]: &[Self; 3]) -> Self {
         *x * self.x + *y * self.y + *z * self.z
     }
 
@@ -152,7 +152,7 @@ impl Vec3 {
 
     /// The component perpendicular to the unit vector `unit`.
     #[inline]
-    pub(crate) fn across(self, unit: Self) -> Self {
+    pub(crate) fn reject_from(self, unit: Self) -> Self {
         self - unit * self.dot(unit)
     }
 
@@ -161,13 +161,13 @@ impl Vec3 {
         let up = Self::new(0.0, 1.0, 0.0);
         let side = Self::new(1.0, 0.0, 0.0);
         let unit = self.normalized().unwrap_or(side);
-        (if unit.y.abs() < 0.7 { up } else { side }).across(unit).normalized().unwrap_or(up)
+        (if unit.y.abs() < 0.7 { up } else { side }).reject_from(unit).normalized().unwrap_or(up)
     }
 
     /// Two unit vectors that form an orthonormal basis with this unit vector (Duff and others,
     /// 2017).
     #[inline(always)]
-    pub(crate) fn square_axes(self) -> [Self; 2] {
+    pub(crate) fn orthonormal_pair(self) -> [Self; 2] {
         let Self { x, y, z } = self;
         let sign = 1.0_f32.copysign(self.z);
         let scale = -1.0 / (sign + z);

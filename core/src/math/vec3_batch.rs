@@ -4,17 +4,17 @@ use core::ops::{Add, Mul, Sub};
 
 use super::{
     Vec3,
-    batch::{Batch, BatchLanes, sqrt},
+    batch::{BatchLanes, FloatBatch, sqrt},
 };
 
 #[derive(Clone, Copy)]
-pub(crate) struct Vec3s {
-    pub(crate) x: Batch,
-    pub(crate) y: Batch,
-    pub(crate) z: Batch,
+pub(crate) struct Vec3Batch {
+    pub(crate) x: FloatBatch,
+    pub(crate) y: FloatBatch,
+    pub(crate) z: FloatBatch,
 }
 
-impl Vec3s {
+impl Vec3Batch {
     #[inline(always)]
     pub(crate) fn load(part: BatchLanes, [x, y, z]: [&[f32; 8]; 3]) -> Self {
         Self { x: part.load(x), y: part.load(y), z: part.load(z) }
@@ -22,11 +22,11 @@ impl Vec3s {
 
     #[inline(always)]
     pub(crate) fn splat(Vec3 { x, y, z }: Vec3) -> Self {
-        Self { x: Batch::splat(x), y: Batch::splat(y), z: Batch::splat(z) }
+        Self { x: FloatBatch::splat(x), y: FloatBatch::splat(y), z: FloatBatch::splat(z) }
     }
 
     #[inline(always)]
-    pub(crate) fn dot(self, other: Self) -> Batch {
+    pub(crate) fn dot(self, other: Self) -> FloatBatch {
         self.x * other.x + self.y * other.y + self.z * other.z
     }
 
@@ -40,7 +40,7 @@ impl Vec3s {
     }
 
     #[inline(always)]
-    pub(crate) fn length(self) -> Batch {
+    pub(crate) fn length(self) -> FloatBatch {
         sqrt(self.dot(self))
     }
 
@@ -57,18 +57,18 @@ impl Vec3s {
 
     /// The largest magnitude among each vector's coordinates.
     #[inline(always)]
-    pub(crate) fn reach(self) -> Batch {
+    pub(crate) fn max_abs(self) -> FloatBatch {
         self.x.abs().fast_max(self.y.abs()).fast_max(self.z.abs())
     }
 
     /// As [`Vec3::along`].
     #[inline(always)]
-    pub(crate) fn along(self, [x, y, z]: &[Vec3; 3]) -> Self {
+    pub(crate) fn combine_axes(self, [x, y, z]: &[Vec3; 3]) -> Self {
         Self::splat(*x) * self.x + Self::splat(*y) * self.y + Self::splat(*z) * self.z
     }
 }
 
-impl Add for Vec3s {
+impl Add for Vec3Batch {
     type Output = Self;
 
     #[inline(always)]
@@ -77,7 +77,7 @@ impl Add for Vec3s {
     }
 }
 
-impl Sub for Vec3s {
+impl Sub for Vec3Batch {
     type Output = Self;
 
     #[inline(always)]
@@ -86,11 +86,11 @@ impl Sub for Vec3s {
     }
 }
 
-impl Mul<Batch> for Vec3s {
+impl Mul<FloatBatch> for Vec3Batch {
     type Output = Self;
 
     #[inline(always)]
-    fn mul(self, factors: Batch) -> Self {
+    fn mul(self, factors: FloatBatch) -> Self {
         Self { x: self.x * factors, y: self.y * factors, z: self.z * factors }
     }
 }

@@ -22,7 +22,7 @@ pub(crate) struct Arena {
 
 /// The bytes in use at one end of an arena, saved in order to rewind to them.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Mark(u32);
+pub(crate) struct ArenaMark(u32);
 
 /// The bytes that `len` values take, rounded up so that what follows is aligned.
 pub(super) const fn padded_bytes<T>(len: usize) -> usize {
@@ -40,11 +40,11 @@ impl Arena {
 
     /// Fails unless `bytes` more would fit. The error gives the size that the whole buffer needs.
     pub(crate) fn check_room(&self, bytes: usize) -> Result<()> {
-        if bytes <= self.room() { Ok(()) } else { Err(self.short_of(bytes)) }
+        if bytes <= self.free_bytes() { Ok(()) } else { Err(self.full_error(bytes)) }
     }
 
     /// The error for wanting `bytes` more than are in use.
-    pub(crate) fn short_of(&self, bytes: usize) -> Error {
+    pub(crate) fn full_error(&self, bytes: usize) -> Error {
         let needed = self.used().saturating_add(padded_bytes::<u8>(bytes));
         Error::Full { buffer: self.buffer, had: self.capacity as usize, needed }
     }
@@ -54,7 +54,7 @@ impl Arena {
     }
 
     /// The free bytes between the two ends.
-    pub(crate) fn room(&self) -> usize {
+    pub(crate) fn free_bytes(&self) -> usize {
         (self.capacity & !3) as usize - self.used()
     }
 
@@ -92,14 +92,14 @@ impl Arena {
 
     /// `last`, the newest extent at the front, lengthened over all the free bytes. Nothing is
     /// allocated until [`Self::resize`] records the length that was used.
-    pub(crate) fn stretch<T: Pod>(&self, last: Extent<T>) -> Extent<T> {
+    pub(crate) fn with_free_space<T: Pod>(&self, last: Extent<T>) -> Extent<T> {
         debug_assert!(last.offset() <= self.front as usize, "the extent was freed");
         last.with_len((self.back_offset() - last.offset()) / size_of::<T>())
     }
 
     /// A vector that starts with the values of `last` and may grow to fill `slots`, which is
     /// usually the slice of [`Self::stretch`].
-    pub(crate) fn vector<'a, T: Pod>(
+    pub(crate) fn slice_vec<'a, T: Pod>(
         &self,
         last: Extent<T>,
         slots: &'a mut [T],
@@ -118,22 +118,22 @@ impl Arena {
         Ok(())
     }
 
-    pub(crate) fn mark(&self) -> Mark {
-        Mark(self.front)
+    pub(crate) fn mark(&self) -> ArenaMark {
+        ArenaMark(self.front)
     }
 
-    pub(crate) fn mark_back(&self) -> Mark {
-        Mark(self.back)
+    pub(crate) fn mark_back(&self) -> ArenaMark {
+        ArenaMark(self.back)
     }
 
     /// Frees everything allocated at the front since `mark`.
-    pub(crate) fn rewind(&mut self, mark: Mark) {
+    pub(crate) fn rewind(&mut self, mark: ArenaMark) {
         debug_assert!(mark.0 <= self.front, "the front was already rewound past the mark");
         self.front = mark.0;
     }
 
     /// Frees everything allocated at the back since `mark`.
-    pub(crate) fn rewind_back(&mut self, mark: Mark) {
+    pub(crate) fn rewind_back(&mut self, mark: ArenaMark) {
         debug_assert!(mark.0 <= self.back, "the back was already rewound past the mark");
         self.back = mark.0;
     }
@@ -148,7 +148,7 @@ impl Arena {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::memory::{Aligned, Split};
+    use crate::memory::{Aligned, SplitBorrow};
 
     #[test]
     fn the_ends_meet_without_overlapping() {
@@ -182,7 +182,7 @@ mod tests {
         arena.take::<u32>(1).unwrap();
         arena.take_back::<u32>(2).unwrap();
         let list = arena.take::<u32>(0).unwrap();
-        let mut vector = arena.vector(list, arena.stretch(list).of_mut(&mut bytes.0));
+        let mut vector = arena.slice_vec(list, arena.with_free_space(list).slice_mut(&mut bytes.0));
         assert_eq!([7, 8, 9].map(|value| vector.push(value).unwrap()), [0, 1, 2]);
         let full = Error::Full { buffer: Buffer::BakeScratch, had: 24, needed: 28 };
         assert_eq!(vector.push(10), Err(full));

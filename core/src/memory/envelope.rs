@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::error::{Error, Result, intact};
+use crate::error::{Error, Result, require_intact};
 
 #[cfg(target_endian = "big")]
 compile_error!("baked data is little-endian and is used in place");
@@ -24,13 +24,13 @@ impl Envelope {
     /// The prefix of `bytes` that their envelope covers. They must have passed [`Format::open`].
     #[inline]
     pub(crate) fn covered(bytes: &[u8]) -> &[u8] {
-        let len = Reader(bytes).one::<Self>().map_or(0, |envelope| envelope.len);
+        let len = SectionReader(bytes).read::<Self>().map_or(0, |envelope| envelope.len);
         bytes.get(..len as usize).unwrap_or_default()
     }
 
     /// The checksum in the envelope of `bytes`, which must have passed [`Format::open`].
     pub(crate) fn checksum(bytes: &[u8]) -> u32 {
-        Reader(bytes).one::<Self>().map_or(0, |envelope| envelope.checksum)
+        SectionReader(bytes).read::<Self>().map_or(0, |envelope| envelope.checksum)
     }
 }
 
@@ -50,14 +50,14 @@ impl Checksum {
 }
 
 /// A kind of baked data.
-pub(crate) struct Format {
+pub(crate) struct StoredFormat {
     pub(crate) magic: [u8; 4],
     pub(crate) version: u32,
     /// The reason that [`Error::Damaged`] gives when the magic number differs.
-    pub(crate) other_kind: &'static str,
+    pub(crate) wrong_magic_message: &'static str,
 }
 
-impl Format {
+impl StoredFormat {
     pub(crate) fn envelope(&self, len: usize, checksum: Checksum) -> Envelope {
         Envelope { magic: self.magic, version: self.version, len: len as u32, checksum: checksum.0 }
     }
@@ -74,7 +74,7 @@ impl Format {
     /// Checks the envelope at the start of `bytes`, and returns the bytes that it covers.
     pub(crate) fn open<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8]> {
         const TRUNCATED: Error = Error::Damaged("it is cut short");
-        intact(bytes.starts_with(&self.magic), self.other_kind)?;
+        require_intact(bytes.starts_with(&self.magic), self.wrong_magic_message)?;
         let envelope = bytes.get(..size_of::<Envelope>()).ok_or(TRUNCATED)?;
         let envelope: &Envelope = bytemuck::try_from_bytes(envelope).or(Err(Error::Misaligned))?;
         if envelope.version != self.version {
@@ -83,23 +83,23 @@ impl Format {
         let covered = bytes.get(..envelope.len as usize).ok_or(TRUNCATED)?;
         let contents = covered.get(size_of::<Envelope>()..).ok_or(TRUNCATED)?;
         let matches = Checksum::START.add(contents).0 == envelope.checksum;
-        intact(matches && contents.len() % 4 == 0, "its checksum doesn't match")?;
+        require_intact(matches && contents.len() % 4 == 0, "its checksum doesn't match")?;
         Ok(covered)
     }
 }
 
 /// Reads the sections of baked data in place, front to back. A read gives `None` if the section is
 /// truncated or misaligned.
-pub(crate) struct Reader<'a>(pub(crate) &'a [u8]);
+pub(crate) struct SectionReader<'a>(pub(crate) &'a [u8]);
 
-impl<'a> Reader<'a> {
+impl<'a> SectionReader<'a> {
     #[inline]
-    pub(crate) fn one<T: Pod>(&mut self) -> Option<&'a T> {
-        self.many(1)?.first()
+    pub(crate) fn read<T: Pod>(&mut self) -> Option<&'a T> {
+        self.read_slice(1)?.first()
     }
 
     #[inline]
-    pub(crate) fn many<T: Pod>(&mut self, len: u32) -> Option<&'a [T]> {
+    pub(crate) fn read_slice<T: Pod>(&mut self, len: u32) -> Option<&'a [T]> {
         let (section, rest) =
             self.0.split_at_checked((len as usize).checked_mul(size_of::<T>())?)?;
         self.0 = rest;

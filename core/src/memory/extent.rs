@@ -46,13 +46,13 @@ impl<T: Pod> Extent<T> {
     }
 
     #[inline]
-    pub(crate) fn of(self, bytes: &[u8]) -> &[T] {
+    pub(crate) fn slice(self, bytes: &[u8]) -> &[T] {
         let bytes = bytes.get(self.offset()..self.end()).unwrap_or_default();
         bytemuck::try_cast_slice(bytes).unwrap_or_default()
     }
 
     #[inline]
-    pub(crate) fn of_mut(self, bytes: &mut [u8]) -> &mut [T] {
+    pub(crate) fn slice_mut(self, bytes: &mut [u8]) -> &mut [T] {
         cast_mut(bytes.get_mut(self.offset()..self.end()).unwrap_or_default())
     }
 
@@ -69,7 +69,7 @@ fn cast_mut<T: Pod>(bytes: &mut [u8]) -> &mut [T] {
 }
 
 /// A tuple of extents that don't overlap, borrowed from one buffer all at once.
-pub(crate) trait Split<'a> {
+pub(crate) trait SplitBorrow<'a> {
     type Slices;
 
     fn split(self, bytes: &'a mut [u8]) -> Self::Slices;
@@ -77,7 +77,7 @@ pub(crate) trait Split<'a> {
 
 macro_rules! split_tuple {
     ($($item:ident $index:tt),+) => {
-        impl<'a, $($item: Pod),+> Split<'a> for ($(Extent<$item>,)+) {
+        impl<'a, $($item: Pod),+> SplitBorrow<'a> for ($(Extent<$item>,)+) {
             type Slices = ($(&'a mut [$item],)+);
 
             #[inline]

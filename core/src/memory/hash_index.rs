@@ -2,37 +2,37 @@
 //! them.
 #![deny(clippy::indexing_slicing)]
 
-use super::{Extent, Layout, NONE, Split};
+use super::{Extent, Layout, NONE, SplitBorrow};
 
 /// A bijective hash that spreads a key's bits over the whole word.
 #[inline]
-pub(crate) const fn scramble(key: u64) -> u64 {
+pub(crate) const fn hash_u64(key: u64) -> u64 {
     const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
     let spread = key.wrapping_mul(GOLDEN_RATIO);
     (spread ^ spread >> 32).wrapping_mul(GOLDEN_RATIO)
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Index {
+pub(crate) struct HashIndex {
     /// The first slot in each bucket.
     buckets: Extent<u32>,
     /// For each slot, the next slot in its bucket.
     chains: Extent<u32>,
 }
 
-impl Index {
+impl HashIndex {
     /// The index must be [cleared](Self::clear) before use.
     pub(crate) const fn new(layout: &mut Layout, slots: usize) -> Self {
         Self { buckets: layout.take(slots), chains: layout.take(slots) }
     }
 
     pub(crate) fn clear(&self, bytes: &mut [u8]) {
-        self.buckets.of_mut(bytes).fill(NONE);
+        self.buckets.slice_mut(bytes).fill(NONE);
     }
 
     #[inline]
     fn bucket(&self, key: u64) -> usize {
-        (((scramble(key) >> 32) * self.buckets.len() as u64) >> 32) as usize
+        (((hash_u64(key) >> 32) * self.buckets.len() as u64) >> 32) as usize
     }
 
     pub(crate) fn insert(&self, bytes: &mut [u8], key: u64, slot: u32) {
@@ -70,8 +70,8 @@ impl Index {
         key: u64,
         has_key: impl Fn(u32) -> bool,
     ) -> Option<u32> {
-        let chains = self.chains.of(bytes);
-        let mut slot = *self.buckets.of(bytes).get(self.bucket(key))?;
+        let chains = self.chains.slice(bytes);
+        let mut slot = *self.buckets.slice(bytes).get(self.bucket(key))?;
         loop {
             let next = *chains.get(slot as usize)?;
             if has_key(slot) {

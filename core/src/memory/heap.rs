@@ -6,7 +6,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Extent, Layout, NONE, Split, Usage};
+use super::{Extent, Layout, NONE, SplitBorrow, Usage};
 use crate::error::{Buffer, Result};
 
 /// A block's byte range, and the slots of its neighbours in a list that is in address order.
@@ -91,7 +91,7 @@ impl Heap {
     /// Frees the block of `slot`, which must have one.
     pub(crate) fn free(&mut self, bytes: &mut [u8], slot: u32) {
         debug_assert!((slot as usize) < self.blocks.len());
-        let blocks = self.blocks.of_mut(bytes);
+        let blocks = self.blocks.slice_mut(bytes);
         let Some(&HeapEntry { len, previous, next, .. }) = blocks.get(slot as usize) else {
             return;
         };
@@ -105,8 +105,8 @@ impl Heap {
 
     /// A view of all the blocks, which is cheaper than [`Self::block`] for many lookups.
     #[inline]
-    pub(crate) fn blocks<'a>(&self, bytes: &'a [u8]) -> Blocks<'a> {
-        Blocks { blocks: self.blocks.of(bytes), space: self.space.of(bytes) }
+    pub(crate) fn blocks<'a>(&self, bytes: &'a [u8]) -> HeapBlocks<'a> {
+        HeapBlocks { blocks: self.blocks.slice(bytes), space: self.space.slice(bytes) }
     }
 
     #[inline]
@@ -115,7 +115,7 @@ impl Heap {
     }
 
     pub(crate) fn block_mut<'a>(&self, bytes: &'a mut [u8], slot: u32) -> &'a mut [u8] {
-        self.blocks(bytes).extent(slot).of_mut(self.space.of_mut(bytes))
+        self.blocks(bytes).extent(slot).slice_mut(self.space.slice_mut(bytes))
     }
 
     /// The slot of a block that is followed by `len` free bytes, or [`NONE`] for a gap at the
@@ -160,15 +160,15 @@ impl Heap {
 
 /// A read-only view of a heap's blocks.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Blocks<'a> {
+pub(crate) struct HeapBlocks<'a> {
     blocks: &'a [HeapEntry],
     space: &'a [u8],
 }
 
-impl<'a> Blocks<'a> {
+impl<'a> HeapBlocks<'a> {
     #[inline]
     pub(crate) fn get(&self, slot: u32) -> &'a [u8] {
-        self.extent(slot).of(self.space)
+        self.extent(slot).slice(self.space)
     }
 
     #[inline]

@@ -25,7 +25,7 @@ impl Layout {
     pub(crate) fn over(buffer: Buffer, storage: &[u8], needed: usize) -> Result<Self> {
         let arena = Arena::new(buffer, storage)?;
         arena.check_room(needed)?;
-        Ok(Self { capacity: arena.room(), ..Self::MEASURE })
+        Ok(Self { capacity: arena.free_bytes(), ..Self::MEASURE })
     }
 
     /// The bytes of all the tables taken so far, plus a pool of `pool_bytes`.
@@ -57,17 +57,17 @@ impl Layout {
 }
 
 /// A `const` form of `usize::min`.
-pub(crate) const fn least(left: usize, right: usize) -> usize {
+pub(crate) const fn const_min(left: usize, right: usize) -> usize {
     if left < right { left } else { right }
 }
 
 /// A `const` form of `usize::clamp`.
-pub(crate) const fn within(value: usize, low: usize, high: usize) -> usize {
-    if value < low { low } else { least(value, high) }
+pub(crate) const fn const_clamp(value: usize, low: usize, high: usize) -> usize {
+    if value < low { low } else { const_min(value, high) }
 }
 
 /// The result of a sizing function: `bytes`, or 0 if 32-bit offsets can't address so many. A caller
 /// who allocates 0 gets the constructor's error rather than the allocator's.
-pub(crate) const fn addressable(bytes: usize) -> usize {
+pub(crate) const fn addressable_or_zero(bytes: usize) -> usize {
     if bytes < u32::MAX as usize & !3 { bytes } else { 0 }
 }

@@ -8,14 +8,14 @@ use super::{Extent, Layout, Usage};
 use crate::error::{Buffer, Error, Result};
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct List<T> {
+pub(crate) struct StorageVec<T> {
     buffer: Buffer,
     slots: Extent<T>,
     len: u32,
     high_water: u32,
 }
 
-impl<T: Pod> List<T> {
+impl<T: Pod> StorageVec<T> {
     pub(crate) const fn new(buffer: Buffer, layout: &mut Layout, capacity: usize) -> Self {
         Self { buffer, slots: layout.take(capacity), len: 0, high_water: 0 }
     }
@@ -27,19 +27,19 @@ impl<T: Pod> List<T> {
     }
 
     #[inline]
-    pub(crate) fn of<'a>(&self, bytes: &'a [u8]) -> &'a [T] {
-        self.slots.with_len(self.len as usize).of(bytes)
+    pub(crate) fn slice<'a>(&self, bytes: &'a [u8]) -> &'a [T] {
+        self.slots.with_len(self.len as usize).slice(bytes)
     }
 
-    pub(crate) fn of_mut<'a>(&self, bytes: &'a mut [u8]) -> &'a mut [T] {
-        self.slots.with_len(self.len as usize).of_mut(bytes)
+    pub(crate) fn slice_mut<'a>(&self, bytes: &'a mut [u8]) -> &'a mut [T] {
+        self.slots.with_len(self.len as usize).slice_mut(bytes)
     }
 
     pub(crate) fn insert(&mut self, bytes: &mut [u8], index: usize, value: T) -> Result<()> {
         let had = self.slots.len();
         let len = self.len as usize;
         debug_assert!(index <= len && len <= had);
-        let shifted = self.slots.of_mut(bytes).get_mut(index..=len);
+        let shifted = self.slots.slice_mut(bytes).get_mut(index..=len);
         let shifted = shifted.ok_or(Error::Full { buffer: self.buffer, had, needed: len + 1 })?;
         shifted.iter_mut().fold(value, |before, item| core::mem::replace(item, before));
         self.len += 1;
@@ -49,7 +49,7 @@ impl<T: Pod> List<T> {
 
     pub(crate) fn remove(&mut self, bytes: &mut [u8], index: usize) {
         debug_assert!(index < self.len as usize);
-        if let Some([shifted @ .., last]) = self.of_mut(bytes).get_mut(index..) {
+        if let Some([shifted @ .., last]) = self.slice_mut(bytes).get_mut(index..) {
             shifted.iter_mut().rfold(*last, |after, item| core::mem::replace(item, after));
             self.len -= 1;
         }

@@ -108,8 +108,8 @@ impl<T: Pod> Pool<T> {
         debug_assert_eq!(is_fresh, self.len == self.high_water, "every freed slot is listed");
         let full = Error::Full { buffer: self.buffer, had, needed: had + 1 };
         let index = if is_fresh { self.high_water } else { self.first_free };
-        *self.values.of_mut(bytes).get_mut(index as usize).ok_or(full)? = value;
-        let slot = self.slots.of_mut(bytes).get_mut(index as usize).ok_or(full)?;
+        *self.values.slice_mut(bytes).get_mut(index as usize).ok_or(full)? = value;
+        let slot = self.slots.slice_mut(bytes).get_mut(index as usize).ok_or(full)?;
         if is_fresh {
             *slot = PoolSlot { generation: 0, next_free: NONE };
             self.high_water += 1;
@@ -125,7 +125,7 @@ impl<T: Pod> Pool<T> {
     pub(crate) fn remove<Kind>(&mut self, bytes: &mut [u8], handle: Handle<Kind>) -> Result<T> {
         let value = *self.get(bytes, handle)?;
         let slot =
-            self.slots.of_mut(bytes).get_mut(handle.slot as usize).ok_or(Error::StaleHandle)?;
+            self.slots.slice_mut(bytes).get_mut(handle.slot as usize).ok_or(Error::StaleHandle)?;
         *slot =
             PoolSlot { generation: handle.generation.wrapping_add(1), next_free: self.first_free };
         debug_assert!(0 < self.len && self.len <= self.high_water);
@@ -143,7 +143,7 @@ impl<T: Pod> Pool<T> {
     /// The handle of the value in `slot`, unless the slot is free.
     #[inline]
     pub(crate) fn handle_at<Kind>(&self, bytes: &[u8], slot: u32) -> Option<Handle<Kind>> {
-        let written = self.slots.with_len(self.high_water as usize).of(bytes);
+        let written = self.slots.with_len(self.high_water as usize).slice(bytes);
         let generation = written.get(slot as usize)?.generation;
         (generation % 2 == 1).then_some(Handle::new(slot, generation))
     }
@@ -152,11 +152,11 @@ impl<T: Pod> Pool<T> {
     /// filled.
     #[inline]
     pub(crate) fn values<'a>(&self, bytes: &'a [u8]) -> &'a [T] {
-        self.values.of(bytes)
+        self.values.slice(bytes)
     }
 
     pub(crate) fn values_mut<'a>(&self, bytes: &'a mut [u8]) -> &'a mut [T] {
-        self.values.of_mut(bytes)
+        self.values.slice_mut(bytes)
     }
 
     /// The filled slots, in slot order.

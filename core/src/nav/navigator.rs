@@ -3,13 +3,13 @@
 
 use super::{
     filter::{Ground, NavFilter, valid_cost},
-    tiles::{Anchor, LoadedTiles, NavMesh, PolygonIndex, PolygonPortal, PolygonRef, PolygonView},
+    tiles::{Anchor, LoadedTiles, NavMesh, PolygonIndex, PolygonRef, PolygonView, Portal},
 };
 use crate::{
     error::{Error, Result},
     math::Vec3,
     memory::Storage,
-    tile::{Edge, StoredPolygon},
+    tile::{PolygonEdge, StoredPolygon},
 };
 
 /// All the queries on a navmesh, under one [filter](NavFilter). A navigator costs next to nothing
@@ -91,8 +91,8 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
     pub(super) fn for_each_passable_portal(
         &self,
         view: &PolygonView<'a>,
-        edge: &Edge,
-        mut visit: impl FnMut(PolygonPortal<'a>),
+        edge: &PolygonEdge,
+        mut visit: impl FnMut(Portal<'a>),
     ) -> bool {
         let from = self.ground_of(view.index, view.stored);
         self.tiles.for_each_portal_on_edge(view, edge, &mut |portal| {

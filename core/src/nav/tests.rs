@@ -2,7 +2,7 @@
 
 use std::{vec, vec::Vec};
 
-use crate::{memory::scramble, *};
+use crate::{memory::hash_u64, *};
 
 pub(super) type TestNavMesh = NavMesh<Vec<u8>, Vec<u8>>;
 
@@ -34,7 +34,7 @@ pub(super) fn square() -> TestNavMesh {
 pub(super) fn rng(mut seed: u64) -> impl FnMut(usize) -> usize {
     move |bound| {
         seed += 1;
-        (scramble(seed) >> 32) as usize % bound
+        (hash_u64(seed) >> 32) as usize % bound
     }
 }
 

@@ -83,7 +83,7 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
             "a mesh that is refitted",
             "in the scene's pool",
         )?;
-        let tree = MeshTree::of(self.asset_bytes(handle.slot()));
+        let tree = MeshTree::from_checked_bytes(self.asset_bytes(handle.slot()));
         let bounds = tree.check_refit(data)?;
         for (_, shape) in self.shapes().filter(|(_, shape)| shape.geometry == handle.into()) {
             check_range(&MeshInstance::new(tree, &shape.transform).box_to_world(&bounds))?;

@@ -41,7 +41,9 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         // pushing along face normals is tried too.
         if best.pushes > 1 {
             let by_faces = self.depenetrate(solid, &query, true);
-            if (by_faces.depth, by_faces.offset.squared()) < (best.depth, best.offset.squared()) {
+            if (by_faces.depth, by_faces.offset.length_squared())
+                < (best.depth, best.offset.length_squared())
+            {
                 best = by_faces;
             }
         }
@@ -58,7 +60,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         let mut offset = Vec3::ZERO;
         let mut last_normal = Vec3::ZERO;
         let mut margin =
-            (solid.center.reach() + solid.core.reach() + solid.radius) * (2.0 * f32::EPSILON);
+            (solid.center.max_abs() + solid.core.max_abs() + solid.radius) * (2.0 * f32::EPSILON);
         for pushes in 0..=MAX_PUSHES {
             let moved = Convex { center: solid.center + offset, ..*solid };
             let Some(Hit { normal, depth, .. }) =
@@ -71,9 +73,9 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             }
             // In a sharp corner the push follows the previous surface, or the solid would bounce
             // between the two.
-            let tangent = normal.across(last_normal);
-            let direction = if normal.dot(last_normal) < 0.0 && tangent.squared() > 0.01 {
-                tangent / tangent.squared()
+            let tangent = normal.reject_from(last_normal);
+            let direction = if normal.dot(last_normal) < 0.0 && tangent.length_squared() > 0.01 {
+                tangent / tangent.length_squared()
             } else {
                 normal
             };

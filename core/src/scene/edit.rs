@@ -133,7 +133,7 @@ mod tests {
 
     use super::*;
     use crate::{
-        memory::scramble,
+        memory::hash_u64,
         scene::{Geometry, SceneSize},
     };
 
@@ -145,7 +145,7 @@ mod tests {
         let mut scene = Scene::new(&size, vec![0xa5; size.storage_bytes()]).unwrap();
         let mut model = BTreeMap::<u32, (ShapeHandle, Shape)>::new();
         for edit in 0..600 {
-            let random = |draw: u64, bound: u64| ((scramble(edit * 4 + draw) >> 32) % bound) as u32;
+            let random = |draw: u64, bound: u64| ((hash_u64(edit * 4 + draw) >> 32) % bound) as u32;
             let id = random(0, IDS);
             let shape = Shape::new(random(1, IDS), Geometry::sphere(1.0)).at([
                 random(2, 50) as f32,

@@ -50,7 +50,7 @@ pub(crate) struct BorrowedFilter<'a, F: ?Sized> {
 }
 
 /// A filter whose type is erased.
-pub(crate) type AnyFilter<'a> = BorrowedFilter<'a, dyn Filter + 'a>;
+pub(crate) type ErasedFilter<'a> = BorrowedFilter<'a, dyn Filter + 'a>;
 
 impl<F: ?Sized> Clone for BorrowedFilter<'_, F> {
     fn clone(&self) -> Self {
@@ -133,7 +133,7 @@ impl<F> Query<F> {
     }
 
     /// A copy that doesn't name the filter's type.
-    pub(crate) fn erased(&self) -> Query<AnyFilter<'_>>
+    pub(crate) fn erased(&self) -> Query<ErasedFilter<'_>>
     where
         F: Filter,
     {

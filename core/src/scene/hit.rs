@@ -3,7 +3,7 @@
 use super::ShapeHandle;
 use crate::{
     bvh::MeshTree,
-    geometry::{Contact, Convex, Crossing, Ray, Separation},
+    geometry::{Contact, Convex, Ray, Separation, TriangleHit},
     math::{Vec3, max},
 };
 
@@ -60,7 +60,7 @@ impl Hit {
     /// The hit of a contact that a query reached from outside.
     #[inline]
     pub(super) fn on_solid(target: &Convex<'_>, contact: &Contact) -> Self {
-        let Separation { distance, normal, position } = target.report(contact);
+        let Separation { distance, normal, position } = target.surface_contact(contact);
         Self { distance, position, normal, entering: true, ..Self::EMPTY }
     }
 
@@ -86,7 +86,7 @@ impl Hit {
         ray: &Ray,
         tree: &MeshTree<'_>,
         triangle: u32,
-        crossing: &Crossing,
+        crossing: &TriangleHit,
     ) -> Self {
         let side = if crossing.front_face { 1.0 } else { -1.0 };
         // Through rounding, a ray can hit a degenerate triangle, which has no normal of its own.

@@ -207,7 +207,7 @@ mod tests {
     use std::{vec, vec::Vec};
 
     use super::*;
-    use crate::memory::scramble;
+    use crate::memory::hash_u64;
 
     fn hit(id: u32, distance: f32) -> Hit {
         Hit { id, distance, entering: true, ..Hit::EMPTY }
@@ -222,7 +222,7 @@ mod tests {
             let mut blocks = Vec::new();
             let mut touches = Vec::new();
             for index in 0..10 {
-                let random = scramble(seed * 16 + index) >> 32;
+                let random = hash_u64(seed * 16 + index) >> 32;
                 // Few distances, so that many hits tie, and ids that arrive out of order.
                 let key = (random % 6, index as u32 * 7 % 10);
                 let hit = hit(key.1, key.0 as f32);

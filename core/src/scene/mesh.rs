@@ -82,7 +82,7 @@ impl<S: Storage> Mesh<S> {
 
     #[inline]
     pub(crate) fn tree(&self) -> MeshTree<'_> {
-        MeshTree::of(self.storage.bytes())
+        MeshTree::from_checked_bytes(self.storage.bytes())
     }
 
     /// The bounding box of all triangles, padded by a rounding error.

@@ -6,7 +6,7 @@ use super::{
     query::{ClosestQuery, HitFilter, OverlapQuery, QueryKind, SweepQuery},
 };
 use crate::{
-    bvh::{MeshTree, STOP, Unordered},
+    bvh::{MeshTree, STOP, UnorderedProbe},
     error::Result,
     geometry::{Convex, Ray, ShearedRay, Sweep},
     math::{IntoVec3, lanes::lane},
@@ -59,17 +59,22 @@ impl<S: Storage> Mesh<S> {
 /// Takes bytes and not a tree, so that the tree's sections stay in registers.
 #[inline(never)]
 fn nearest_hit(bytes: &[u8], ray: &Ray) -> Option<Hit> {
-    let tree = MeshTree::of(bytes);
+    let tree = MeshTree::from_checked_bytes(bytes);
     let sheared = ShearedRay::new(ray);
     let mut nearest = None;
     let mut rank = (f32::INFINITY, 0);
-    tree.cast(&sheared, &sheared.slabs, ray.max_distance(), |block, index, crossing| {
-        let candidate = (crossing.distance, lane(&block.triangles, index));
-        if candidate < rank {
-            (nearest, rank) = (Some(crossing), candidate);
-        }
-        rank.0
-    });
+    tree.for_each_ray_hit(
+        &sheared,
+        &sheared.slabs,
+        ray.max_distance(),
+        |block, index, crossing| {
+            let candidate = (crossing.distance, lane(&block.triangles, index));
+            if candidate < rank {
+                (nearest, rank) = (Some(crossing), candidate);
+            }
+            rank.0
+        },
+    );
     nearest.map(|crossing| Hit::on_triangle(ray, &tree, rank.1, &crossing))
 }
 
@@ -77,9 +82,9 @@ fn nearest_hit(bytes: &[u8], ray: &Ray) -> Option<Hit> {
 fn is_hit(bytes: &[u8], ray: &Ray) -> bool {
     let sheared = ShearedRay::new(ray);
     let mut found = false;
-    MeshTree::of(bytes).cast(
+    MeshTree::from_checked_bytes(bytes).for_each_ray_hit(
         &sheared,
-        &Unordered(&sheared.slabs),
+        &UnorderedProbe(&sheared.slabs),
         ray.max_distance(),
         |_, _, _| {
             found = true;

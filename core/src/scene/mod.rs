@@ -84,5 +84,5 @@ pub use store::Scene;
 pub use tables::{SceneSize, SceneUsage};
 pub use trace::Trace;
 
-pub(crate) use filter::AnyFilter;
-pub(crate) use triangle_gather::{Choice, GatherCursor};
+pub(crate) use filter::ErasedFilter;
+pub(crate) use triangle_gather::{GatherCursor, ShapeSelection};

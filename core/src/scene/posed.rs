@@ -4,8 +4,8 @@ use super::Geometry;
 use crate::{
     bvh::MeshTree,
     error::{Result, require},
-    geometry::{Convex, Core, HullView},
-    math::{Aabb, Frame, MAX_COORDINATE, Transform, Vec3},
+    geometry::{Convex, ConvexCore, HullView},
+    math::{Aabb, MAX_COORDINATE, PreparedTransform, Transform, Vec3},
 };
 
 /// Queries tell only these two cases apart, whatever the shape's [`Geometry`].
@@ -19,13 +19,13 @@ pub(super) enum PosedGeometry<'a> {
 pub(super) struct MeshInstance<'a> {
     pub(super) tree: MeshTree<'a>,
     /// `None` for the identity transform, so that a mesh given in world space suffers no rounding.
-    pub(super) frame: Option<Frame>,
+    pub(super) frame: Option<PreparedTransform>,
 }
 
 impl<'a> MeshInstance<'a> {
     #[inline]
     pub(super) fn new(tree: MeshTree<'a>, transform: &Transform) -> Self {
-        Self { tree, frame: (*transform != Transform::IDENTITY).then(|| transform.frame()) }
+        Self { tree, frame: (*transform != Transform::IDENTITY).then(|| transform.prepared()) }
     }
 
     pub(super) fn triangle_to_world(&self, vertices: [Vec3; 3]) -> [Vec3; 3] {
@@ -48,14 +48,22 @@ impl<'a> PosedGeometry<'a> {
             radius: radius * transform.scale.x.abs(),
         };
         Self::Solid(match *geometry {
-            Geometry::Sphere { radius } => round(Core::Point, radius),
-            Geometry::Capsule { radius, half_length } => {
-                round(Core::Segment(transform.frame().steps()[1] * half_length), radius)
+            Geometry::Sphere { radius } => round(ConvexCore::Point, radius),
+            Geometry::Capsule { radius, half_length } => round(
+                ConvexCore::Segment(transform.prepared().scaled_axes()[1] * half_length),
+                radius,
+            ),
+            Geometry::Cuboid { half_extents } => {
+                Convex::box_in(&transform.prepared(), half_extents)
             }
-            Geometry::Cuboid { half_extents } => Convex::box_in(&transform.frame(), half_extents),
-            Geometry::Hull(_) => Convex::hull_in(&transform.frame(), HullView::of(asset)),
+            Geometry::Hull(_) => {
+                Convex::hull_in(&transform.prepared(), HullView::from_checked_bytes(asset))
+            }
             Geometry::Mesh(_) => {
-                return Self::Mesh(MeshInstance::new(MeshTree::of(asset), transform));
+                return Self::Mesh(MeshInstance::new(
+                    MeshTree::from_checked_bytes(asset),
+                    transform,
+                ));
             }
         })
     }
@@ -73,7 +81,7 @@ impl<'a> PosedGeometry<'a> {
 #[inline]
 pub(super) fn check_range(bounds: &Aabb) -> Result<()> {
     require(
-        bounds.is_empty() || bounds.reach() <= 1.01 * MAX_COORDINATE,
+        bounds.is_empty() || bounds.max_abs() <= 1.01 * MAX_COORDINATE,
         "a shape",
         "within 1e9 of the origin",
     )

@@ -87,7 +87,7 @@ impl Geometry {
             .try_for_each(|length| checked_length(length, "a shape's size").map(drop))?;
         // A scale that was decomposed from a matrix is only nearly uniform.
         let scale = transform.scale.abs();
-        let is_uniform = (scale - scale.x).reach() <= 1e-5 * scale.x;
+        let is_uniform = (scale - scale.x).max_abs() <= 1e-5 * scale.x;
         require(
             is_uniform || !is_round,
             "a sphere's or a capsule's scale",

@@ -113,7 +113,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         let mesh_triangles = mesh.into_iter().flat_map(|mesh| {
             mesh.tree.triangles().map(move |(_, vertices)| mesh.triangle_to_world(vertices))
         });
-        Ok((0..).map_while(move |index| solid?.skin_triangle(index)).chain(mesh_triangles))
+        Ok((0..).map_while(move |index| solid?.surface_triangle(index)).chain(mesh_triangles))
     }
 
     /// The bounding box of one shape, in world space.

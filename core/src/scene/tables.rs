@@ -7,7 +7,7 @@ use crate::{
     bvh::DynamicTree,
     error::{Buffer, Limit, Result},
     geometry::Hull,
-    memory::{Heap, Index, Layout, Pool, Storage, Usage, addressable},
+    memory::{HashIndex, Heap, Layout, Pool, Storage, Usage, addressable_or_zero},
 };
 
 /// The capacities of a scene, from which the size of its storage follows.
@@ -54,7 +54,7 @@ impl SceneSize {
 
     /// The bytes of storage that a scene of this size takes, or 0 if no scene can be so large.
     pub const fn storage_bytes(&self) -> usize {
-        if self.check().is_ok() { addressable(self.needed_bytes()) } else { 0 }
+        if self.check().is_ok() { addressable_or_zero(self.needed_bytes()) } else { 0 }
     }
 
     pub(super) const fn check(&self) -> Result<usize> {
@@ -88,7 +88,7 @@ pub(super) struct SceneTables {
     pub(super) tree: DynamicTree,
     pub(super) shapes: Pool<StoredShape>,
     /// Finds a shape's slot from its id.
-    pub(super) shapes_by_id: Index,
+    pub(super) shapes_by_id: HashIndex,
     pub(super) assets: Pool<AssetRecord>,
     /// The mesh pool: the bytes of each asset that was copied in, under the asset's slot.
     pub(super) mesh_pool: Heap,
@@ -101,7 +101,7 @@ impl SceneTables {
         Self {
             tree: DynamicTree::new(layout, size.shapes),
             shapes,
-            shapes_by_id: Index::new(layout, size.shapes),
+            shapes_by_id: HashIndex::new(layout, size.shapes),
             assets: Pool::new(Buffer::Meshes, layout, size.meshes),
             mesh_pool: Heap::new(Buffer::MeshPool, layout, size.meshes),
         }

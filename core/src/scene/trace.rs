@@ -9,7 +9,7 @@ use super::{
     query::NodeObserver,
 };
 use crate::{
-    geometry::Boxes,
+    geometry::Aabb8,
     math::{Aabb, Transform},
     memory::Storage,
 };
@@ -39,7 +39,7 @@ struct NodeTracer<'a> {
 }
 
 impl NodeObserver for NodeTracer<'_> {
-    fn visit(self, children: &Boxes) {
+    fn visit(self, children: &Aabb8) {
         let bounds = children.union();
         if !bounds.is_empty() {
             (self.report)(Trace::Node { bounds, transform: self.transform });

@@ -9,9 +9,9 @@ use super::{
 };
 use crate::{
     bvh::{Containment, MeshTree, TreeStats, Walk, leaf_pairs},
-    error::{Result, intact},
+    error::{Result, require_intact},
     geometry::{Convex, checked_length},
-    math::{Aabb, Transform, Vec3, lanes::Lanes},
+    math::{Aabb, Transform, Vec3, lanes::LaneIndices},
     memory::Storage,
 };
 
@@ -60,7 +60,7 @@ impl<S: Storage> Mesh<S> {
         classify: impl FnMut(&Aabb) -> Containment,
         mut visit: impl FnMut(u32, [Vec3; 3], bool) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        self.walk().search(classify, |leaf_range, is_contained| {
+        self.walk().for_each_classified_leaf(classify, |leaf_range, is_contained| {
             self.triangles_in(leaf_range)
                 .try_for_each(|(triangle, vertices)| visit(triangle, vertices, is_contained))
         })
@@ -85,14 +85,14 @@ impl<S: Storage> Mesh<S> {
         let ours = self.tree();
         let theirs = MeshInstance::new(other.tree(), &transform);
         check_range(&theirs.box_to_world(&other.bounds()))?;
-        Ok(leaf_pairs([ours.nodes, theirs.tree.nodes], &transform.frame(), distance, |leaves| {
+        Ok(leaf_pairs([ours.nodes, theirs.tree.nodes], &transform.prepared(), distance, |leaves| {
             visit_close_triangles(&ours, &theirs, leaves, distance, &mut visit)
         }))
     }
 
     /// The size and quality of the tree.
     pub fn stats(&self) -> TreeStats {
-        TreeStats { bytes: self.as_bytes().len(), ..TreeStats::of(self.walk()) }
+        TreeStats { bytes: self.as_bytes().len(), ..TreeStats::from_walk(self.walk()) }
     }
 
     /// Checks more than loading does: that each box contains everything under it, and that each
@@ -120,16 +120,16 @@ fn visit_close_triangles<B>(
     else {
         return ControlFlow::Continue(());
     };
-    let our_boxes = our_leaf.block.corners.boxes(our_leaf.lanes);
+    let our_boxes = our_leaf.block.vertices.boxes(our_leaf.lanes);
     for (their_triangle, vertices) in
-        Lanes(their_leaf.lanes).map(|index| their_leaf.block.get(index))
+        LaneIndices(their_leaf.lanes).map(|index| their_leaf.block.get(index))
     {
         let vertices @ [center, ..] = theirs.triangle_to_world(vertices);
         let inflated = Convex { radius: distance, ..Convex::triangle_from(center, vertices) };
         let Aabb { min, max } = Aabb::around(vertices);
         let near = our_boxes.overlapping(&Aabb::new(min - distance, max + distance).padded());
         for (our_triangle, vertices) in
-            Lanes(near & our_leaf.lanes).map(|index| our_leaf.block.get(index))
+            LaneIndices(near & our_leaf.lanes).map(|index| our_leaf.block.get(index))
         {
             if inflated.overlaps(&Convex::triangle_from(center, vertices)) {
                 visit([our_triangle, their_triangle])?;
@@ -160,7 +160,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         classify: impl FnMut(&Aabb) -> Containment,
         mut visit: impl FnMut(ShapeHandle, &Shape, bool) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        self.walk().search(classify, |leaf_range, is_contained| {
+        self.walk().for_each_classified_leaf(classify, |leaf_range, is_contained| {
             self.shapes_in(leaf_range)
                 .try_for_each(|(handle, shape)| visit(handle, &shape, is_contained))
         })
@@ -178,7 +178,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             self.tables.tree.nodes(self.storage.bytes()),
             other.tables.tree.nodes(other.storage.bytes()),
         ];
-        leaf_pairs(trees, &Transform::IDENTITY.frame(), 0.0, |[ours, theirs]| {
+        leaf_pairs(trees, &Transform::IDENTITY.prepared(), 0.0, |[ours, theirs]| {
             let handles = self
                 .tables
                 .shapes
@@ -205,11 +205,11 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         };
         let bounds_of = |slot| self.shape_bounds(self.shapes_in(slot..slot + 1).next()?.0).ok();
         let leaves = self.tables.tree.check(self.storage.bytes(), bounds_of)?;
-        intact(
+        require_intact(
             leaves == self.shapes().filter(belongs_in_tree).count(),
             "a shape is missing from its tree",
         )?;
-        intact(
+        require_intact(
             self.shapes().all(|(handle, shape)| self.find_shape(shape.id) == Some(handle)),
             "an id doesn't lead to its shape",
         )

@@ -6,10 +6,10 @@
 
 use super::{Motion, Scene, Shape, posed::PosedGeometry};
 use crate::{
-    bvh::{Leaf, MeshTree, Scan, traverse},
+    bvh::{Leaf, LeafCursor, MeshTree, traverse},
     geometry::{Area, Triangle},
-    math::{Aabb, Vec3, lanes::Lanes},
-    memory::{Checksum, Envelope, NONE, Storage, scramble},
+    math::{Aabb, Vec3, lanes::LaneIndices},
+    memory::{Checksum, Envelope, NONE, Storage, hash_u64},
 };
 
 /// Roughly the most nodes, the most shapes and the most slots that one call reads.
@@ -17,13 +17,13 @@ const WORK_PER_CALL: u32 = 128;
 
 /// Which shapes to gather, and the area of each material.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Choice<'a> {
+pub(crate) struct ShapeSelection<'a> {
     pub(crate) layers: Option<u32>,
     pub(crate) only: Option<Motion>,
     pub(crate) areas: &'a [Area],
 }
 
-impl Choice<'_> {
+impl ShapeSelection<'_> {
     pub(crate) const ALL: Self = Self { layers: None, only: None, areas: &[] };
 
     fn includes(&self, shape: &Shape) -> bool {
@@ -39,7 +39,7 @@ pub(crate) struct GatherCursor {
     pub(crate) slot: u32,
     /// Progress through the shape in `slot`: a position in a mesh's tree, or the index of a solid's
     /// next triangle.
-    pub(crate) scan: Scan,
+    pub(crate) scan: LeafCursor,
 }
 
 impl MeshTree<'_> {
@@ -48,7 +48,7 @@ impl MeshTree<'_> {
     pub(crate) fn gather(
         &self,
         bounds: &Aabb,
-        scan: &mut Scan,
+        scan: &mut LeafCursor,
         areas: &[Area],
         triangle: impl Fn([Vec3; 3]) -> Triangle,
         found: &mut heapless::VecView<Triangle>,
@@ -57,9 +57,9 @@ impl MeshTree<'_> {
         let mut unpacked_block = None;
         let nodes_read = scan.resume(self.nodes, bounds, WORK_PER_CALL / 8, |leaf| {
             if let Some(Leaf { block, lanes }) = self.leaf(leaf, &mut unpacked_block) {
-                let lanes = Lanes(block.corners.boxes(lanes).overlapping(bounds) & lanes);
+                let lanes = LaneIndices(block.vertices.boxes(lanes).overlapping(bounds) & lanes);
                 found.extend(lanes.map(|index| {
-                    let triangle = triangle(block.corners.get(index));
+                    let triangle = triangle(block.vertices.get(index));
                     let material = self.materials.get(block.triangles[index] as usize);
                     material
                         .and_then(|&material| areas.get(usize::from(material)))
@@ -79,7 +79,7 @@ impl PosedGeometry<'_> {
     fn gather(
         &self,
         bounds: &Aabb,
-        scan: &mut Scan,
+        scan: &mut LeafCursor,
         areas: &[Area],
         template: Triangle,
         found: &mut heapless::VecView<Triangle>,
@@ -103,9 +103,11 @@ impl PosedGeometry<'_> {
             }
             Self::Solid(solid) => {
                 let next = scan.0 as u32..scan.0 as u32 + 8;
-                *scan = solid.skin_triangle(next.end).map_or(Scan::DONE, |_| Scan(next.end.into()));
+                *scan = solid
+                    .surface_triangle(next.end)
+                    .map_or(LeafCursor::DONE, |_| LeafCursor(next.end.into()));
                 let triangles = next.filter_map(|index| {
-                    Some(Triangle { corners: solid.skin_triangle(index)?, ..template })
+                    Some(Triangle { corners: solid.surface_triangle(index)?, ..template })
                 });
                 found.extend(triangles.filter(|triangle| triangle.bounds().overlaps(bounds)));
                 8
@@ -120,7 +122,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     pub(crate) fn gather_triangles(
         &self,
         bounds: &Aabb,
-        selection: &Choice<'_>,
+        selection: &ShapeSelection<'_>,
         cursor: &mut GatherCursor,
         found: &mut heapless::VecView<Triangle>,
     ) -> (bool, u32) {
@@ -128,7 +130,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         let limit = work + WORK_PER_CALL;
         for slot in slots {
             if slot != cursor.slot {
-                *cursor = GatherCursor { slot, scan: Scan::default() };
+                *cursor = GatherCursor { slot, scan: LeafCursor::default() };
             }
             let shape = self.tables.shapes.values(self.storage.bytes())[slot as usize].unpack();
             if !selection.includes(&shape) {
@@ -144,7 +146,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
                 work += posed.gather(bounds, &mut cursor.scan, selection.areas, template, found);
             }
         }
-        *cursor = GatherCursor { slot: complete_up_to, scan: Scan::default() };
+        *cursor = GatherCursor { slot: complete_up_to, scan: LeafCursor::default() };
         (complete_up_to as usize >= self.tables.shapes.usage().high_water, work)
     }
 
@@ -164,7 +166,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             let _ = slots.insert(slots.partition_point(|&other| other < slot), slot);
         };
         let mut shapes_read = 0;
-        let mut scan = Scan::default();
+        let mut scan = LeafCursor::default();
         let nodes_read =
             scan.resume(self.tables.tree.nodes(bytes), bounds, WORK_PER_CALL, |slot| {
                 if slot >= first {
@@ -197,7 +199,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     }
 
     /// How many edits there have been to shapes of the selected [`Motion`].
-    pub(crate) fn edits(&self, selection: &Choice<'_>) -> u64 {
+    pub(crate) fn edit_count(&self, selection: &ShapeSelection<'_>) -> u64 {
         let [static_edits, dynamic_edits] = self.edits;
         match selection.only {
             Some(Motion::Static) => static_edits,
@@ -208,7 +210,11 @@ impl<S: Storage, R: Storage> Scene<S, R> {
 
     /// A hash that changes when a selected shape whose box overlaps `bounds` is added, removed or
     /// changed.
-    pub(crate) fn fingerprint_of_shapes(&self, bounds: &Aabb, selection: &Choice<'_>) -> u64 {
+    pub(crate) fn fingerprint_of_shapes(
+        &self,
+        bounds: &Aabb,
+        selection: &ShapeSelection<'_>,
+    ) -> u64 {
         let bytes = self.storage.bytes();
         let mut sum = 0_u64;
         traverse(self.tables.tree.nodes(bytes), bounds, 0.0, |slot, _, cutoff| {
@@ -218,7 +224,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             }
             let asset = Envelope::checksum(self.asset_of(&shape.geometry()));
             let contents = Checksum(asset).add(bytemuck::bytes_of(shape));
-            sum = sum.wrapping_add(scramble(u64::from(contents.0) << 32 | u64::from(slot)));
+            sum = sum.wrapping_add(hash_u64(u64::from(contents.0) << 32 | u64::from(slot)));
             cutoff
         });
         sum

@@ -3,7 +3,7 @@
 use crate::{
     error::{Result, require},
     math::{Aabb, IntoVec3, Vec3},
-    memory::scramble,
+    memory::hash_u64,
     tile::{Grid, TileCoord, TileRange},
 };
 
@@ -79,7 +79,7 @@ impl<'a> WantedTiles<'a> {
     /// A hash that changes when the wanted tiles do.
     pub(super) fn key(&self) -> u64 {
         self.ranges()
-            .fold(1, |key, range| scramble(scramble(key ^ range.first.key()) ^ range.last.key()))
+            .fold(1, |key, range| hash_u64(hash_u64(key ^ range.first.key()) ^ range.last.key()))
     }
 
     pub(super) fn wants(&self, tile: TileCoord) -> bool {

@@ -4,7 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::{
-    bake::{Chunk, Cursor, Form, Source, Supply, Volume},
+    bake::{Chunk, Cursor, Source, Supply, Volume, VolumeShape},
     error::{Buffer, Error, Result},
     geometry::Area,
     math::{Aabb, Vec3},
@@ -89,8 +89,11 @@ impl ObstacleTable {
             .values_mut(bytes)
             .get_mut(handle.slot() as usize)
             .ok_or(Error::StaleHandle)? = new;
-        let room =
-            self.outlines.of_mut(bytes).iter_mut().skip(handle.slot() as usize * self.max_vertices);
+        let room = self
+            .outlines
+            .slice_mut(bytes)
+            .iter_mut()
+            .skip(handle.slot() as usize * self.max_vertices);
         debug_assert!(room.len() >= self.max_vertices, "a slot has no room for its outline");
         room.zip(outline).for_each(|(copy, vertex)| *copy = *vertex);
         Ok(Some(old))
@@ -111,13 +114,13 @@ impl ObstacleTable {
         tiles: TileRange,
     ) -> Result<(StoredObstacle, &'v [Vec3])> {
         let pair = |first: f32, second: f32| Vec3::new(first, second, 0.0);
-        let (form, parameters, outline) = match volume.form {
-            Form::Nothing => (BOX, [Vec3::ZERO; 2], &[][..]),
-            Form::Box(Aabb { min, max }) => (BOX, [min, max], &[][..]),
-            Form::Cylinder { base, radius, height } => {
+        let (form, parameters, outline) = match volume.shape {
+            VolumeShape::Nothing => (BOX, [Vec3::ZERO; 2], &[][..]),
+            VolumeShape::Box(Aabb { min, max }) => (BOX, [min, max], &[][..]),
+            VolumeShape::Cylinder { base, radius, height } => {
                 (CYLINDER, [base, pair(radius, height)], &[][..])
             }
-            Form::Prism { outline, bottom, top } => {
+            VolumeShape::Prism { outline, bottom, top } => {
                 (PRISM, [Vec3::ZERO, pair(bottom, top)], outline)
             }
         };
@@ -172,16 +175,16 @@ impl ObstacleTable {
         } = *self.slots.values(bytes).get(slot as usize)?;
         let outline = self
             .outlines
-            .of(bytes)
+            .slice(bytes)
             .get(slot as usize * self.max_vertices..)?
             .get(..vertex_count.into())?;
         let form = match form {
-            BOX => Form::Box(Aabb::new(first, second)),
-            CYLINDER => Form::Cylinder { base: first, radius: second.x, height: second.y },
-            _ => Form::Prism { outline, bottom: second.x, top: second.y },
+            BOX => VolumeShape::Box(Aabb::new(first, second)),
+            CYLINDER => VolumeShape::Cylinder { base: first, radius: second.x, height: second.y },
+            _ => VolumeShape::Prism { outline, bottom: second.x, top: second.y },
         };
         Some(Volume {
-            form,
+            shape: form,
             area: (area != NO_AREA).then_some(Area(area)),
             tag,
             is_grown: is_grown != 0,

@@ -3,7 +3,7 @@
 use super::{obstacles::ObstacleTable, tile_table::TileTable};
 use crate::{
     error::{Limit, Result},
-    memory::{Layout, Usage, addressable},
+    memory::{Layout, Usage, addressable_or_zero},
 };
 
 /// The capacities of a [`Streamer`](super::Streamer), from which the size of its storage follows.
@@ -31,7 +31,7 @@ impl StreamerSize {
     /// The bytes of storage that a streamer of this size takes, or 0 if no streamer can be so
     /// large.
     pub const fn storage_bytes(&self) -> usize {
-        if self.check().is_ok() { addressable(self.needed_bytes()) } else { 0 }
+        if self.check().is_ok() { addressable_or_zero(self.needed_bytes()) } else { 0 }
     }
 
     pub(super) const fn check(&self) -> Result<usize> {

@@ -64,7 +64,7 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
         progress.due = count(state::DUE);
         progress.failed = count(state::FAILED);
         if progress.due == 0 && navmesh.has_room_for_islands() {
-            progress.charge(navmesh.spend_on_islands(budget.saturating_sub(progress.work))?);
+            progress.charge(navmesh.advance_islands(budget.saturating_sub(progress.work))?);
         }
         let has_islands = navmesh.has_islands() || !navmesh.has_room_for_islands();
         Ok(Progress {
@@ -101,7 +101,7 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
                 .and_then(|tile| streamer.tile_table.get(streamer.storage.bytes(), tile));
             in_progress.into_iter().for_each(|entry| self.check_fingerprint(entry));
         }
-        self.navmesh.doubt_set(self.streamer.changed_tiles());
+        self.navmesh.mark_set_stale(self.streamer.changed_tiles());
         while let Some(entry) =
             self.streamer.tile_table.next_unchecked(self.streamer.storage.bytes())
         {
@@ -125,7 +125,7 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
 
     fn fingerprint(&mut self, tile: TileCoord) -> u64 {
         self.progress.charge(FINGERPRINT_WORK);
-        self.source.fingerprint(&self.streamer.baker.reach(tile))
+        self.source.fingerprint(&self.streamer.baker.tile_input_bounds(tile))
     }
 
     /// Unloads the tiles that the foci have left behind, and adds the wanted tiles to the table.

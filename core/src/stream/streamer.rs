@@ -64,7 +64,7 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
         if tiles.count() == 0 {
             return Aabb::EMPTY;
         }
-        self.baker.reach(tiles.first).union(&self.baker.reach(tiles.last))
+        self.baker.tile_input_bounds(tiles.first).union(&self.baker.tile_input_bounds(tiles.last))
     }
 
     /// Gives back the baker and the storage.
@@ -88,7 +88,7 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     pub fn add_obstacle<'v>(&mut self, obstacle: impl Into<Volume<'v>>) -> Result<ObstacleHandle> {
         let volume = obstacle.into();
         let bytes = self.storage.bytes_mut();
-        let tiles = self.baker.tiles_marked(&volume)?;
+        let tiles = self.baker.tiles_marked_by(&volume)?;
         let handle = self.obstacles.insert(bytes, &volume, tiles)?;
         self.tile_table.mark_due(bytes, tiles);
         Ok(handle)
@@ -105,7 +105,7 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     ) -> Result<()> {
         let volume = obstacle.into();
         let bytes = self.storage.bytes_mut();
-        let tiles = self.baker.tiles_marked(&volume)?;
+        let tiles = self.baker.tiles_marked_by(&volume)?;
         if let Some(before) = self.obstacles.replace(bytes, handle, &volume, tiles)? {
             self.tile_table.mark_due(bytes, before);
             self.tile_table.mark_due(bytes, tiles);

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use super::focus::WantedTiles;
 use crate::{
     error::{Buffer, Result},
-    memory::{Layout, List, Usage},
+    memory::{Layout, StorageVec, Usage},
     tile::{TileCoord, TileRange},
 };
 
@@ -36,7 +36,7 @@ pub(super) struct TileEntry {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct TileTable {
     /// Sorted by coordinate, with no duplicates.
-    entries: List<TileEntry>,
+    entries: StorageVec<TileEntry>,
     /// Counts the tiles that have been picked, and wraps.
     pick_count: u32,
     /// The tile that the baker has begun and not finished.
@@ -49,7 +49,7 @@ pub(super) struct TileTable {
 
 impl TileTable {
     pub(super) const fn new(layout: &mut Layout, capacity: usize) -> Self {
-        let entries = List::new(Buffer::StreamedTiles, layout, capacity);
+        let entries = StorageVec::new(Buffer::StreamedTiles, layout, capacity);
         Self { entries, pick_count: 0, in_progress: None, last_checked: 0, unchecked: 0 }
     }
 
@@ -62,7 +62,7 @@ impl TileTable {
     }
 
     pub(super) fn entries<'a>(&self, bytes: &'a [u8]) -> &'a [TileEntry] {
-        self.entries.of(bytes)
+        self.entries.slice(bytes)
     }
 
     /// The index of a tile's entry, or else the index at which to insert it.
@@ -121,7 +121,7 @@ impl TileTable {
     ) {
         let index = self.find(bytes, tile).ok();
         debug_assert!(index.is_some(), "the tile isn't in the table");
-        if let Some(entry) = index.and_then(|index| self.entries.of_mut(bytes).get_mut(index)) {
+        if let Some(entry) = index.and_then(|index| self.entries.slice_mut(bytes).get_mut(index)) {
             *entry = TileEntry { state, fingerprint, ..*entry };
         }
     }
@@ -133,7 +133,7 @@ impl TileTable {
         let first = self.find(bytes, range.first).unwrap_or_else(|index| index);
         let entries = self
             .entries
-            .of_mut(bytes)
+            .slice_mut(bytes)
             .iter_mut()
             .skip(first)
             .take_while(|entry| entry.coord <= range.last);
@@ -189,7 +189,7 @@ mod tests {
 
     use super::*;
     use crate::{
-        memory::scramble,
+        memory::hash_u64,
         stream::{Focus, focus::tests::GRID},
     };
 
@@ -212,7 +212,7 @@ mod tests {
         let (mut table, mut bytes) = table_of(CAPACITY, &[]);
         let mut model = BTreeMap::new();
         for edit in 0..2000 {
-            let random = |draw: u64| (scramble(edit * 4 + draw) >> 40) as i32 % 4;
+            let random = |draw: u64| (hash_u64(edit * 4 + draw) >> 40) as i32 % 4;
             let tile = TileCoord::new(random(0) - 2, random(1) - 2);
             match random(2) {
                 0 => {

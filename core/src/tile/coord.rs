@@ -22,7 +22,7 @@ impl TileCoord {
     }
 
     /// The adjacent tile across `side`.
-    pub(crate) const fn beside(self, side: Side) -> Self {
+    pub(crate) const fn neighbor(self, side: Side) -> Self {
         let [x, z] = side.step();
         Self::new(self.x.wrapping_add(x), self.z.wrapping_add(z))
     }

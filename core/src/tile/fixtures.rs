@@ -5,7 +5,8 @@ use std::vec::Vec;
 use bytemuck::{Zeroable, bytes_of, cast_slice};
 
 use super::{
-    FORMAT, Grid, Group, Header, Neighbor, Point, Portal, Side, StoredPolygon, TileCoord, TileRange,
+    BorderPortal, Grid, Neighbor, PolygonBounds, Side, StoredPolygon, TILE_FORMAT, TileCoord,
+    TileHeader, TilePoint, TileRange,
 };
 use crate::math::Vec3;
 
@@ -30,7 +31,7 @@ pub(super) fn rectangle([west, south]: [u16; 2], [east, north]: [u16; 2]) -> Sto
     let first = (west, south);
     let vertices = [first, (west, north), (east, north), (east, south), first, first];
     StoredPolygon {
-        corners: vertices.map(|(x, z)| Point { x, y: 0, z }),
+        corners: vertices.map(|(x, z)| TilePoint { x, y: 0, z }),
         neighbors: [Neighbor::Wall.pack(); 6],
         len: 4,
         ..StoredPolygon::zeroed()
@@ -52,18 +53,24 @@ pub(super) fn two_halves(coord: TileCoord, edit: impl FnOnce(&mut [StoredPolygon
     let mut polygons = [west, east];
     edit(&mut polygons);
 
-    let portals = [(0, Side::West, 0), (1, Side::East, 8)].map(|(polygon, side, height)| Portal {
-        polygon,
-        side: side as u16,
-        edge: [0, TILE_SIDE],
-        stretch: [0, TILE_SIDE],
-        heights: [height; 2],
-    });
-    let header =
-        Header { grid: GRID, coord, polygons: 2, portal_ends: [1, 1, 2, 2], ..Header::zeroed() };
-    let group = Group::around(&polygons);
+    let portals =
+        [(0, Side::West, 0), (1, Side::East, 8)].map(|(polygon, side, height)| BorderPortal {
+            polygon,
+            side: side as u16,
+            edge: [0, TILE_SIDE],
+            interval: [0, TILE_SIDE],
+            heights: [height; 2],
+        });
+    let header = TileHeader {
+        grid: GRID,
+        coord,
+        polygons: 2,
+        portal_ends: [1, 1, 2, 2],
+        ..TileHeader::zeroed()
+    };
+    let group = PolygonBounds::around(&polygons);
     let mut bytes =
         [bytes_of(&header), cast_slice(&polygons), cast_slice(&portals), bytes_of(&group)].concat();
-    FORMAT.seal(&mut bytes);
+    TILE_FORMAT.seal(&mut bytes);
     bytes
 }

@@ -3,24 +3,24 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Grid, Placement, Point, Side, TileCoord, turn};
+use super::{Grid, Side, TileCoord, TilePoint, TileTransform, orient_2d};
 use crate::{
     math::Vec3,
-    memory::{Envelope, Format},
+    memory::{Envelope, StoredFormat},
 };
 
-pub(crate) const FORMAT: Format =
-    Format { magic: *b"TCTL", version: 1, other_kind: "it is not a Trailcast tile" };
+pub(crate) const TILE_FORMAT: StoredFormat =
+    StoredFormat { magic: *b"TCTL", version: 1, wrong_magic_message: "it is not a Trailcast tile" };
 
 /// The most vertices that a polygon has.
-pub(crate) const MAX_CORNERS: usize = 6;
+pub(crate) const MAX_POLYGON_VERTICES: usize = 6;
 
 /// How many consecutive polygons share one bounding box.
 pub(crate) const GROUP_SIZE: usize = 16;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Header {
+pub(crate) struct TileHeader {
     pub(crate) envelope: Envelope,
     pub(crate) grid: Grid,
     pub(crate) coord: TileCoord,
@@ -34,10 +34,10 @@ pub(crate) struct Header {
     pub(crate) details: u32,
 }
 
-impl Header {
+impl TileHeader {
     #[inline]
-    pub(crate) fn placement(&self) -> Placement {
-        self.grid.placement(self.coord, self.base)
+    pub(crate) fn transform(&self) -> TileTransform {
+        self.grid.tile_transform(self.coord, self.base)
     }
 }
 
@@ -66,7 +66,7 @@ impl Neighbor {
     /// The index of a packed border's first portal. Any other packed neighbour gives an index that
     /// no portal has.
     #[inline]
-    pub(crate) const fn portal_in(packed: u16) -> u16 {
+    pub(crate) const fn first_portal(packed: u16) -> u16 {
         packed ^ Self::BORDER
     }
 
@@ -86,9 +86,9 @@ impl Neighbor {
 #[repr(C)]
 pub(crate) struct StoredPolygon {
     /// The vertices. Unused entries repeat the first.
-    pub(crate) corners: [Point; MAX_CORNERS],
+    pub(crate) corners: [TilePoint; MAX_POLYGON_VERTICES],
     /// Packed [`Neighbor`]s. Edge `n` starts at vertex `n`.
-    pub(crate) neighbors: [u16; MAX_CORNERS],
+    pub(crate) neighbors: [u16; MAX_POLYGON_VERTICES],
     /// The lowest and highest y of the polygon's vertices and detail mesh.
     pub(crate) heights: [u16; 2],
     /// Where the polygon's detail mesh starts in the detail section: added vertices, then
@@ -106,28 +106,28 @@ pub(crate) struct StoredPolygon {
 
 /// An edge of a polygon.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Edge {
-    pub(crate) from: Point,
-    pub(crate) to: Point,
-    pub(crate) beyond: Neighbor,
+pub(crate) struct PolygonEdge {
+    pub(crate) from: TilePoint,
+    pub(crate) to: TilePoint,
+    pub(crate) neighbor: Neighbor,
 }
 
 impl StoredPolygon {
     #[inline]
-    pub(crate) fn corners(&self) -> &[Point] {
+    pub(crate) fn vertices(&self) -> &[TilePoint] {
         self.corners.get(..self.len.into()).unwrap_or_default()
     }
 
     /// The edge that starts at vertex `index`, which must be less than `len`.
     #[inline]
-    pub(crate) fn edge(&self, index: usize) -> Edge {
+    pub(crate) fn edge(&self, index: usize) -> PolygonEdge {
         let vertex = |index: usize| *self.corners.get(index).unwrap_or(&self.corners[0]);
         let beyond = Neighbor::unpack(self.neighbors.get(index).copied().unwrap_or(u16::MAX));
-        Edge { from: vertex(index), to: vertex(index.wrapping_add(1)), beyond }
+        PolygonEdge { from: vertex(index), to: vertex(index.wrapping_add(1)), neighbor: beyond }
     }
 
     #[inline]
-    pub(crate) fn edges(&self) -> impl Iterator<Item = Edge> + Clone {
+    pub(crate) fn edges(&self) -> impl Iterator<Item = PolygonEdge> + Clone {
         (0..self.len.into()).map(|index| self.edge(index))
     }
 
@@ -141,21 +141,24 @@ impl StoredPolygon {
 
     /// The bounding box of the polygon and its detail mesh.
     #[inline]
-    pub(crate) fn bounds(&self) -> Group {
+    pub(crate) fn bounds(&self) -> PolygonBounds {
         let [first, ..] = self.corners;
-        let start = Group {
-            low: Point { y: self.heights[0], ..first },
-            high: Point { y: self.heights[1], ..first },
+        let start = PolygonBounds {
+            low: TilePoint { y: self.heights[0], ..first },
+            high: TilePoint { y: self.heights[1], ..first },
         };
-        self.corners
-            .iter()
-            .fold(start, |bounds, &vertex| bounds.union(Group { low: vertex, high: vertex }))
+        self.corners.iter().fold(start, |bounds, &vertex| {
+            bounds.union(PolygonBounds { low: vertex, high: vertex })
+        })
     }
 
     /// The polygon's detail vertices and triangles, or `None` if they lie outside the tile's detail
     /// section.
     #[inline]
-    pub(crate) fn detail<'a>(&self, details: &'a [Point]) -> Option<(&'a [Point], &'a [[u16; 3]])> {
+    pub(crate) fn detail<'a>(
+        &self,
+        details: &'a [TilePoint],
+    ) -> Option<(&'a [TilePoint], &'a [[u16; 3]])> {
         let (vertices, rest) = details
             .get(self.detail_start as usize..)?
             .split_at_checked(self.detail_vertices.into())?;
@@ -164,11 +167,11 @@ impl StoredPolygon {
 
     /// The polygon edge that a detail triangle's edge lies on, if any. A detail vertex on an edge
     /// may be rounded off it by one unit.
-    pub(crate) fn edge_under(&self, from: Point, to: Point) -> Option<Edge> {
+    pub(crate) fn edge_under(&self, from: TilePoint, to: TilePoint) -> Option<PolygonEdge> {
         self.edges().find(|edge| {
             let [x, z] = edge.from.to(edge.to);
             let is_near =
-                |point| (-x.abs().max(z.abs())..=0).contains(&turn(edge.from, edge.to, point));
+                |point| (-x.abs().max(z.abs())..=0).contains(&orient_2d(edge.from, edge.to, point));
             is_near(from)
                 && is_near(to)
                 && edge.from.dot(edge.to, from) < edge.from.dot(edge.to, to)
@@ -177,10 +180,10 @@ impl StoredPolygon {
 
     /// Whether the interiors of two polygons of one tile overlap in 2D, by the separating axis
     /// test.
-    pub(crate) fn overlaps_in_plan(&self, other: &Self) -> bool {
+    pub(crate) fn overlaps_2d(&self, other: &Self) -> bool {
         let has_separating_edge = |own: &Self, other: &Self| {
             own.edges().any(|edge| {
-                other.corners.iter().all(|&vertex| turn(edge.from, edge.to, vertex) <= 0)
+                other.corners.iter().all(|&vertex| orient_2d(edge.from, edge.to, vertex) <= 0)
             })
         };
         !has_separating_edge(self, other) && !has_separating_edge(other, self)
@@ -188,7 +191,7 @@ impl StoredPolygon {
 
     /// Twice the polygon's area in 2D.
     pub(crate) fn double_area(&self) -> i64 {
-        self.edges().map(|edge| turn(self.corners[0], edge.from, edge.to)).sum()
+        self.edges().map(|edge| orient_2d(self.corners[0], edge.from, edge.to)).sum()
     }
 }
 
@@ -200,7 +203,7 @@ impl StoredPolygon {
 /// are on the same floor, however hilly the ground and however many storeys there are.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Portal {
+pub(crate) struct BorderPortal {
     /// The index of the polygon that the edge belongs to.
     pub(crate) polygon: u16,
     /// A [`Side`].
@@ -208,12 +211,12 @@ pub(crate) struct Portal {
     /// The ends of the whole edge along the side, lower first.
     pub(crate) edge: [u16; 2],
     /// The ends of this portal's interval along the side, lower first.
-    pub(crate) stretch: [u16; 2],
+    pub(crate) interval: [u16; 2],
     /// The lowest and highest y at which agents cross the interval.
     pub(crate) heights: [u16; 2],
 }
 
-impl Portal {
+impl BorderPortal {
     #[inline]
     pub(crate) fn side(&self) -> Side {
         Side::West.turned(self.side.into())
@@ -222,10 +225,10 @@ impl Portal {
     /// Whether this portal leads into `other`, whose tile's base is `rise` cells higher than this
     /// tile's.
     #[inline]
-    pub(crate) fn meets(&self, other: &Self, rise: i32) -> bool {
+    pub(crate) fn connects_to(&self, other: &Self, rise: i32) -> bool {
         let [low, high] = other.heights.map(|height| i32::from(height).wrapping_add(rise));
-        (self.stretch[0] < other.stretch[1])
-            & (other.stretch[0] < self.stretch[1])
+        (self.interval[0] < other.interval[1])
+            & (other.interval[0] < self.interval[1])
             & (i32::from(self.heights[0]) <= high)
             & (low <= i32::from(self.heights[1]))
     }
@@ -235,12 +238,12 @@ impl Portal {
 /// skip them together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Group {
-    pub(crate) low: Point,
-    pub(crate) high: Point,
+pub(crate) struct PolygonBounds {
+    pub(crate) low: TilePoint,
+    pub(crate) high: TilePoint,
 }
 
-impl Group {
+impl PolygonBounds {
     pub(crate) fn around(polygons: &[StoredPolygon]) -> Self {
         polygons.iter().map(StoredPolygon::bounds).reduce(Self::union).unwrap_or(Self::zeroed())
     }
@@ -253,7 +256,7 @@ impl Group {
 
     #[inline]
     pub(crate) fn union(self, other: Self) -> Self {
-        let pick = |a: Point, b: Point, pick: fn(u16, u16) -> u16| Point {
+        let pick = |a: TilePoint, b: TilePoint, pick: fn(u16, u16) -> u16| TilePoint {
             x: pick(a.x, b.x),
             y: pick(a.y, b.y),
             z: pick(a.z, b.z),
@@ -265,8 +268,8 @@ impl Group {
     }
 }
 
-const _: () = assert!(size_of::<Header>() == 112 && size_of::<StoredPolygon>() == 68);
-const _: () = assert!(size_of::<Portal>() == 16 && size_of::<Group>() == 12);
+const _: () = assert!(size_of::<TileHeader>() == 112 && size_of::<StoredPolygon>() == 68);
+const _: () = assert!(size_of::<BorderPortal>() == 16 && size_of::<PolygonBounds>() == 12);
 
 #[cfg(test)]
 mod tests {
@@ -300,18 +303,22 @@ mod tests {
         for x in 0..8 {
             for z in 0..8 {
                 let expected = x < 6 && 3 < x + 2 && z < 5 && 3 < z + 1;
-                assert_eq!(fixed.overlaps_in_plan(&rectangle([x, z], [x + 2, z + 1])), expected);
+                assert_eq!(fixed.overlaps_2d(&rectangle([x, z], [x + 2, z + 1])), expected);
             }
         }
     }
 
     #[test]
     fn portals_meet_if_they_share_a_length_and_a_height() {
-        let portal = |stretch, heights| Portal { stretch, heights, ..Portal::zeroed() };
+        let portal = |stretch, heights| BorderPortal {
+            interval: stretch,
+            heights,
+            ..BorderPortal::zeroed()
+        };
         let own = portal([10, 20], [5, 7]);
-        assert!(own.meets(&portal([19, 30], [7, 9]), 0));
-        assert!(!own.meets(&portal([20, 30], [5, 7]), 0), "only an end is shared");
-        assert!(!own.meets(&portal([10, 20], [8, 9]), 0), "another floor");
-        assert!(own.meets(&portal([10, 20], [8, 9]), -1), "the same floor on a lower base");
+        assert!(own.connects_to(&portal([19, 30], [7, 9]), 0));
+        assert!(!own.connects_to(&portal([20, 30], [5, 7]), 0), "only an end is shared");
+        assert!(!own.connects_to(&portal([10, 20], [8, 9]), 0), "another floor");
+        assert!(own.connects_to(&portal([10, 20], [8, 9]), -1), "the same floor on a lower base");
     }
 }

@@ -3,9 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 use wide::f32x4;
 
-use super::{Point, TileCoord, TileRange};
+use super::{TileCoord, TilePoint, TileRange};
 use crate::{
-    error::{Limit, Result, intact},
+    error::{Limit, Result, require_intact},
     math::{
         Aabb, IntoVec3, MAX_COORDINATE, UpAxis, Vec3, batch::HAS_SIMD, clamp, floor, lanes, max,
     },
@@ -102,8 +102,8 @@ impl Grid {
     /// The ground that a tile covers, as a flat box at the height of the grid's origin.
     pub fn footprint(&self, tile: TileCoord) -> Aabb {
         let [x, z] = self.tile_subcells();
-        let placement = self.placement(tile, 0);
-        let corners = [Point::default(), Point { x, y: 0, z }];
+        let placement = self.tile_transform(tile, 0);
+        let corners = [TilePoint::default(), TilePoint { x, y: 0, z }];
         Aabb::around(corners.map(|corner| self.up().to_world(placement.point(corner))))
     }
 
@@ -138,7 +138,7 @@ impl Grid {
     pub(crate) fn tile_at_y_up(&self, point: Vec3) -> TileCoord {
         let along = |offset: f32, first_cell: i32, side: u16| {
             let tiles = (offset / self.cell_size - first_cell as f32) / f32::from(side);
-            floor(clamp(tiles, -lanes::FARTHEST, lanes::FARTHEST))
+            floor(clamp(tiles, -lanes::MAX_CONVERTIBLE, lanes::MAX_CONVERTIBLE))
         };
         let offset = point - self.origin;
         let [x, z] = self.first_cell;
@@ -196,10 +196,10 @@ impl Grid {
 
     /// The transform of a tile whose y = 0 lies `base` cells above the grid's origin.
     #[inline]
-    pub(crate) fn placement(&self, tile: TileCoord, base: i32) -> Placement {
+    pub(crate) fn tile_transform(&self, tile: TileCoord, base: i32) -> TileTransform {
         let [x, z] = self.first_cell_of(tile);
         let subcell = 1.0 / (1 << self.subcell_bits()) as f32;
-        Placement {
+        TileTransform {
             origin: self.origin,
             first_cell: Vec3::new(x as f32, base as f32, z as f32),
             unit: Vec3::new(subcell, 1.0, subcell),
@@ -219,13 +219,13 @@ impl Grid {
                 .iter()
                 .all(|&cells| (1..=Limit::TileSide.maximum()).contains(&cells.into()))
             && self.z_is_up <= 1;
-        intact(is_valid, "its grid is impossible")
+        require_intact(is_valid, "its grid is impossible")
     }
 }
 
 /// Converts between a tile's local units and world space with y up.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Placement {
+pub(crate) struct TileTransform {
     origin: Vec3,
     first_cell: Vec3,
     /// One local unit on each axis, in cells.
@@ -234,23 +234,23 @@ pub(crate) struct Placement {
     cell: Vec3,
 }
 
-impl Placement {
+impl TileTransform {
     /// Converts a local position to world space. Going through cells gives a point on a border the
     /// same bits from both its tiles.
     #[inline]
-    pub(crate) fn place(&self, local: Vec3) -> Vec3 {
+    pub(crate) fn world_position(&self, local: Vec3) -> Vec3 {
         (local * self.unit + self.first_cell) * self.cell + self.origin
     }
 
     /// Converts a stored vertex to world space.
     #[inline]
-    pub(crate) fn point(&self, point: Point) -> Vec3 {
-        self.place(point.to_vec3())
+    pub(crate) fn point(&self, point: TilePoint) -> Vec3 {
+        self.world_position(point.to_vec3())
     }
 
     /// Converts a world position to the tile's units.
     #[inline]
-    pub(crate) fn localize(&self, point: Vec3) -> Vec3 {
+    pub(crate) fn local_position(&self, point: Vec3) -> Vec3 {
         ((point - self.origin) / self.cell - self.first_cell) / self.unit
     }
 
@@ -307,20 +307,26 @@ mod tests {
 
     #[test]
     fn a_placement_converts_both_ways() {
-        let placement = GRID.placement(TileCoord::new(1, -1), 4);
-        let local = Point { x: TILE_SIDE / 2, y: 2, z: TILE_SIDE / 4 };
+        let placement = GRID.tile_transform(TileCoord::new(1, -1), 4);
+        let local = TilePoint { x: TILE_SIDE / 2, y: 2, z: TILE_SIDE / 4 };
         assert_eq!(placement.point(local), Vec3::new(13.0, 1.5, -4.0));
-        assert_eq!(placement.localize(Vec3::new(13.0, 1.5, -4.0)), local.to_vec3());
+        assert_eq!(placement.local_position(Vec3::new(13.0, 1.5, -4.0)), local.to_vec3());
     }
 
     #[test]
     fn two_tiles_give_a_point_on_their_border_the_same_bits() {
         let grid = Grid { origin: Vec3::splat(0.123), cell_size: 0.3, ..GRID };
         for x in -9..9 {
-            let west =
-                grid.placement(TileCoord::new(x, 3), 0).point(Point { x: TILE_SIDE, y: 7, z: 99 });
-            let east =
-                grid.placement(TileCoord::new(x + 1, 3), 5).point(Point { x: 0, y: 2, z: 99 });
+            let west = grid.tile_transform(TileCoord::new(x, 3), 0).point(TilePoint {
+                x: TILE_SIDE,
+                y: 7,
+                z: 99,
+            });
+            let east = grid.tile_transform(TileCoord::new(x + 1, 3), 5).point(TilePoint {
+                x: 0,
+                y: 2,
+                z: 99,
+            });
             assert_eq!(west, east);
         }
     }

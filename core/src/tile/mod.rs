@@ -56,10 +56,11 @@ pub use set::TileSet;
 pub use view::Tile;
 
 pub(crate) use format::{
-    Edge, FORMAT, GROUP_SIZE, Group, Header, MAX_CORNERS, Neighbor, Portal, StoredPolygon,
+    BorderPortal, GROUP_SIZE, MAX_POLYGON_VERTICES, Neighbor, PolygonBounds, PolygonEdge,
+    StoredPolygon, TILE_FORMAT, TileHeader,
 };
-pub(crate) use grid::Placement;
+pub(crate) use grid::TileTransform;
 pub(crate) use link::StoredLink;
-pub(crate) use point::{Point, Side, turn};
-pub(crate) use set::{Directory, SetWriter};
+pub(crate) use point::{Side, TilePoint, orient_2d};
+pub(crate) use set::{SetDirectory, SetWriter};
 pub(crate) use subset::LEFT_OUT;

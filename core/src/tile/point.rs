@@ -8,16 +8,16 @@ use crate::math::{Vec2, Vec3};
 /// A position in a tile: x and z in subcells from the tile's origin, and y in cells above its base.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Point {
+pub(crate) struct TilePoint {
     pub(crate) x: u16,
     pub(crate) y: u16,
     pub(crate) z: u16,
 }
 
-impl Point {
+impl TilePoint {
     /// The point's x and z packed into one key, which sorts by row and then by column.
     #[inline]
-    pub(crate) fn plan(self) -> u32 {
+    pub(crate) fn key_2d(self) -> u32 {
         u32::from(self.z) << 16 | u32::from(self.x)
     }
 
@@ -48,14 +48,14 @@ impl Point {
 
     #[inline]
     pub(crate) fn to_vec2(self) -> Vec2 {
-        Vec2::of(self.to_vec3())
+        Vec2::from_xz(self.to_vec3())
     }
 }
 
 /// The 2D orientation test: twice the triangle's signed area, positive if it runs anticlockwise
 /// seen from above.
 #[inline]
-pub(crate) fn turn(a: Point, b: Point, c: Point) -> i64 {
+pub(crate) fn orient_2d(a: TilePoint, b: TilePoint, c: TilePoint) -> i64 {
     let ab = a.to(b);
     let ac = a.to(c);
     ab[1] * ac[0] - ab[0] * ac[1]
@@ -97,12 +97,12 @@ impl Side {
 
     /// A point's coordinate along this side.
     #[inline]
-    pub(crate) const fn along(self, point: Point) -> u16 {
+    pub(crate) const fn along(self, point: TilePoint) -> u16 {
         if matches!(self, Self::West | Self::East) { point.z } else { point.x }
     }
 
     /// Whether a point lies on this side of a tile of the given size.
-    pub(crate) const fn holds(self, point: Point, size: [u16; 2]) -> bool {
+    pub(crate) const fn contains(self, point: TilePoint, size: [u16; 2]) -> bool {
         match self {
             Self::West => point.x == 0,
             Self::North => point.z == size[1],
@@ -116,21 +116,24 @@ impl Side {
 mod tests {
     use super::*;
 
-    const fn at(x: u16, z: u16) -> Point {
-        Point { x, y: 0, z }
+    const fn at(x: u16, z: u16) -> TilePoint {
+        TilePoint { x, y: 0, z }
     }
 
     #[test]
     fn orientation_is_the_shoelace_area_even_at_the_largest_coordinates() {
         let values = [0, 1, u16::MAX - 1, u16::MAX];
         let points = values.map(|x| values.map(|z| at(x, z))).concat();
-        let term = |a: Point, b: Point| {
+        let term = |a: TilePoint, b: TilePoint| {
             i128::from(a.z) * i128::from(b.x) - i128::from(a.x) * i128::from(b.z)
         };
         for &a in &points {
             for &b in &points {
                 for &c in &points {
-                    assert_eq!(i128::from(turn(a, b, c)), term(a, b) + term(b, c) + term(c, a));
+                    assert_eq!(
+                        i128::from(orient_2d(a, b, c)),
+                        term(a, b) + term(b, c) + term(c, a)
+                    );
                 }
             }
         }
@@ -141,9 +144,11 @@ mod tests {
         let start = |side: Side| at(side.start()[0] as u16, side.start()[1] as u16);
         for side in Side::ALL {
             let [from, to, next] = [0, 1, 2].map(|quarters| start(side.turned(quarters)));
-            assert_eq!(turn(from, to, next), 1);
+            assert_eq!(orient_2d(from, to, next), 1);
             assert!(
-                side.holds(from, [1, 1]) && side.holds(to, [1, 1]) && !side.holds(next, [1, 1])
+                side.contains(from, [1, 1])
+                    && side.contains(to, [1, 1])
+                    && !side.contains(next, [1, 1])
             );
             assert_ne!(side.along(from), side.along(to));
             assert_eq!(next.to(to), side.step().map(i64::from));
@@ -153,7 +158,7 @@ mod tests {
     #[test]
     fn keys_sort_by_row_then_column_and_ignore_height() {
         let sorted = [at(0, 0), at(u16::MAX, 0), at(0, 1), at(1, 1)];
-        assert!(sorted.is_sorted_by(|left, right| left.plan() < right.plan()));
-        assert_eq!(Point { x: 3, y: 9, z: 4 }.plan(), at(3, 4).plan());
+        assert!(sorted.is_sorted_by(|left, right| left.key_2d() < right.key_2d()));
+        assert_eq!(TilePoint { x: 3, y: 9, z: 4 }.key_2d(), at(3, 4).key_2d());
     }
 }

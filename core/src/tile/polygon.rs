@@ -1,7 +1,7 @@
 //! One polygon of a tile with its detail mesh, which gives the height of the ground within it.
 #![deny(clippy::indexing_slicing)]
 
-use super::{Header, Neighbor, Point, StoredPolygon};
+use super::{Neighbor, StoredPolygon, TileHeader, TilePoint};
 use crate::{
     geometry::Area,
     math::{Vec3, clamp, max, min},
@@ -10,17 +10,21 @@ use crate::{
 /// A convex piece of walkable ground.
 #[derive(Clone, Copy, Debug)]
 pub struct Polygon<'a> {
-    header: &'a Header,
+    header: &'a TileHeader,
     pub(crate) stored: &'a StoredPolygon,
     /// The vertices that the detail mesh adds to the polygon's own.
-    vertices: &'a [Point],
+    vertices: &'a [TilePoint],
     /// The detail mesh's triangles. With none, the surface is a fan around the first vertex.
     triangles: &'a [[u16; 3]],
 }
 
 impl<'a> Polygon<'a> {
     #[inline]
-    pub(crate) fn new(header: &'a Header, stored: &'a StoredPolygon, details: &'a [Point]) -> Self {
+    pub(crate) fn new(
+        header: &'a TileHeader,
+        stored: &'a StoredPolygon,
+        details: &'a [TilePoint],
+    ) -> Self {
         let (vertices, triangles) = stored.detail(details).unwrap_or_default();
         Self { header, stored, vertices, triangles }
     }
@@ -28,7 +32,7 @@ impl<'a> Polygon<'a> {
     /// The polygon's three to six vertices, anticlockwise seen from above.
     pub fn corners(&self) -> impl ExactSizeIterator<Item = Vec3> + use<'a> {
         let to_world = self.to_world();
-        self.stored.corners().iter().map(move |&vertex| to_world(vertex))
+        self.stored.vertices().iter().map(move |&vertex| to_world(vertex))
     }
 
     /// The detail mesh: triangles that cover the polygon and follow the ground's height.
@@ -40,21 +44,23 @@ impl<'a> Polygon<'a> {
     /// The polygon's edges as they run along its [surface](Self::surface), and whether each is a
     /// wall, where the navmesh ends.
     pub fn outline(&self) -> impl Iterator<Item = ([Vec3; 2], bool)> + use<'a> {
-        self.rim().map(|(ends, beyond)| (ends, beyond == Neighbor::Wall))
+        self.outline_with_neighbors().map(|(ends, beyond)| (ends, beyond == Neighbor::Wall))
     }
 
     /// The edges of [`Self::outline`], each with the neighbour beyond it.
-    pub(crate) fn rim(&self) -> impl Iterator<Item = ([Vec3; 2], Neighbor)> + use<'a> {
+    pub(crate) fn outline_with_neighbors(
+        &self,
+    ) -> impl Iterator<Item = ([Vec3; 2], Neighbor)> + use<'a> {
         let stored = self.stored;
         let to_world = self.to_world();
         self.detail().flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]).filter_map(move |ends| {
             let edge = stored.edge_under(ends[0], ends[1])?;
-            Some((ends.map(&to_world), edge.beyond))
+            Some((ends.map(&to_world), edge.neighbor))
         })
     }
 
     /// The same polygon without its detail mesh.
-    pub(crate) fn flat(&self) -> Self {
+    pub(crate) fn without_detail(&self) -> Self {
         Self { vertices: &[], triangles: &[], ..*self }
     }
 
@@ -68,15 +74,15 @@ impl<'a> Polygon<'a> {
         self.stored.tag
     }
 
-    fn to_world(self) -> impl Fn(Point) -> Vec3 + use<> {
-        let placement = self.header.placement();
+    fn to_world(self) -> impl Fn(TilePoint) -> Vec3 + use<> {
+        let placement = self.header.transform();
         let up = self.header.grid.up();
         move |point| up.to_world(placement.point(point))
     }
 
     /// The detail mesh's triangles, in the tile's units.
     #[inline]
-    pub(crate) fn detail(self) -> impl Iterator<Item = [Point; 3]> + Clone + use<'a> {
+    pub(crate) fn detail(self) -> impl Iterator<Item = [TilePoint; 3]> + Clone + use<'a> {
         self.detail_indices().map(move |[a, b, c]| [self.vertex(a), self.vertex(b), self.vertex(c)])
     }
 
@@ -88,8 +94,8 @@ impl<'a> Polygon<'a> {
 
     /// A vertex of the detail mesh. The polygon's own vertices are numbered first.
     #[inline]
-    pub(super) fn vertex(&self, index: u16) -> Point {
-        let own = self.stored.corners();
+    pub(super) fn vertex(&self, index: u16) -> TilePoint {
+        let own = self.stored.vertices();
         let index = usize::from(index);
         let added = || self.vertices.get(index.wrapping_sub(own.len()));
         own.get(index).or_else(added).copied().unwrap_or_default()

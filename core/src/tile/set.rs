@@ -9,12 +9,18 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{Grid, Link, StoredLink, StoredPolygon, Tile, TileCoord};
 use crate::{
-    error::{Buffer, Error, Result, intact, require},
-    memory::{Arena, Envelope, Extent, Format, Reader, Split, Storage, StorageMut, sort_by},
+    error::{Buffer, Error, Result, require, require_intact},
+    memory::{
+        Arena, Envelope, Extent, SectionReader, SplitBorrow, Storage, StorageMut, StoredFormat,
+        sort_by,
+    },
 };
 
-const SET_FORMAT: Format =
-    Format { magic: *b"TCNV", version: 1, other_kind: "it is not a Trailcast navmesh" };
+const SET_FORMAT: StoredFormat = StoredFormat {
+    magic: *b"TCNV",
+    version: 1,
+    wrong_magic_message: "it is not a Trailcast navmesh",
+};
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -149,7 +155,7 @@ impl<'a> SetWriter<'a> {
         let mut end = self.links.end();
         let mut polygons = 0_u32;
         let (tables, mut room) = self.bytes.split_at_mut_checked(end).unwrap_or_default();
-        for entry in self.directory.of_mut(tables) {
+        for entry in self.directory.slice_mut(tables) {
             let len = write_tile(entry.offset, room)?;
             let header = Tile::view(room).ok_or(Error::Misaligned)?.header;
             polygons += header.polygons;
@@ -159,13 +165,13 @@ impl<'a> SetWriter<'a> {
             room = room.get_mut(len..).unwrap_or_default();
         }
         debug_assert!(
-            is_strictly_sorted(self.directory.of(tables)),
+            is_strictly_sorted(self.directory.slice(tables)),
             "tiles were written out of order"
         );
         let tiles = self.directory.len() as u32;
         let links = self.links.len() as u32;
         let header = SetHeader { envelope: Envelope::BLANK, grid: *grid, tiles, links, polygons };
-        Extent::new(0, 1).of_mut(tables).fill(header);
+        Extent::new(0, 1).slice_mut(tables).fill(header);
         SET_FORMAT.seal(tables);
         Ok(())
     }
@@ -178,23 +184,26 @@ impl<S: Storage> TileSet<S> {
     /// The bytes are misaligned, cut short, damaged or of another kind or version.
     pub fn from_bytes(storage: S) -> Result<Self> {
         const TRUNCATED: Error = Error::Damaged("its directory doesn't fit in it");
-        let mut reader = Reader(SET_FORMAT.open(storage.bytes())?);
-        let SetHeader { grid, tiles, links, polygons, .. } = *reader.one().ok_or(TRUNCATED)?;
-        let entries: &[DirectoryEntry] = reader.many(tiles).ok_or(TRUNCATED)?;
-        let links: &[StoredLink] = reader.many(links).ok_or(TRUNCATED)?;
+        let mut reader = SectionReader(SET_FORMAT.open(storage.bytes())?);
+        let SetHeader { grid, tiles, links, polygons, .. } = *reader.read().ok_or(TRUNCATED)?;
+        let entries: &[DirectoryEntry] = reader.read_slice(tiles).ok_or(TRUNCATED)?;
+        let links: &[StoredLink] = reader.read_slice(links).ok_or(TRUNCATED)?;
         grid.check()?;
         let in_order = links.is_sorted_by(|left, right| left.id < right.id);
         let are_valid = links.iter().all(|link| link.unpack().validate().is_ok());
-        intact(in_order && are_valid, "its links are impossible")?;
-        intact(is_strictly_sorted(entries), "its directory is out of order")?;
+        require_intact(in_order && are_valid, "its links are impossible")?;
+        require_intact(is_strictly_sorted(entries), "its directory is out of order")?;
         let directory = Extent::new(size_of::<SetHeader>(), entries.len());
         let links = Extent::new(directory.end(), links.len());
         let len = entries.iter().try_fold(links.end(), |end, entry| {
             end.checked_add(entry.len as usize).filter(|_| entry.offset as usize == end)
         });
         let len = len.ok_or(Error::Damaged("its directory has gaps"))?;
-        intact(len <= storage.bytes().len(), "it is cut short")?;
-        intact(polygons as usize <= len / size_of::<StoredPolygon>(), "it has too many polygons")?;
+        require_intact(len <= storage.bytes().len(), "it is cut short")?;
+        require_intact(
+            polygons as usize <= len / size_of::<StoredPolygon>(),
+            "it has too many polygons",
+        )?;
         Ok(Self { storage, grid, directory, links, polygons, len })
     }
 
@@ -233,7 +242,7 @@ impl<S: Storage> TileSet<S> {
 
     /// The set's off-mesh links, in order of id.
     pub fn links(&self) -> impl ExactSizeIterator<Item = Link> {
-        self.links.of(self.storage.bytes()).iter().map(StoredLink::unpack)
+        self.links.slice(self.storage.bytes()).iter().map(StoredLink::unpack)
     }
 
     /// How many polygons the set's tiles have in all.
@@ -247,8 +256,8 @@ impl<S: Storage> TileSet<S> {
     }
 
     #[inline]
-    pub(crate) fn directory(&self) -> Directory<'_> {
-        Directory { entries: self.entries(), bytes: self.storage.bytes() }
+    pub(crate) fn directory(&self) -> SetDirectory<'_> {
+        SetDirectory { entries: self.entries(), bytes: self.storage.bytes() }
     }
 
     /// The coordinates of the directory's entry at `index`.
@@ -258,24 +267,24 @@ impl<S: Storage> TileSet<S> {
 
     /// Checks the tile in `extent`, and that it has these coordinates and the set's grid.
     pub(crate) fn check_tile(&self, coord: TileCoord, extent: Extent<u8>) -> Result<Tile<'_>> {
-        let tile = Tile::from_bytes(extent.of(self.storage.bytes()))?;
-        intact(tile.coord() == coord, "a tile isn't the one that the directory lists")?;
+        let tile = Tile::from_bytes(extent.slice(self.storage.bytes()))?;
+        require_intact(tile.coord() == coord, "a tile isn't the one that the directory lists")?;
         if *tile.grid() == self.grid { Ok(tile) } else { Err(Error::OtherSettings) }
     }
 
     fn entries(&self) -> &[DirectoryEntry] {
-        self.directory.of(self.storage.bytes())
+        self.directory.slice(self.storage.bytes())
     }
 }
 
 /// A view of a set's directory and bytes that isn't generic over the storage.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Directory<'a> {
+pub(crate) struct SetDirectory<'a> {
     entries: &'a [DirectoryEntry],
     pub(crate) bytes: &'a [u8],
 }
 
-impl Directory<'_> {
+impl SetDirectory<'_> {
     /// Where the tile at `coord` lies in the set's bytes, if the set has that tile.
     pub(crate) fn locate(&self, coord: TileCoord) -> Option<Extent<u8>> {
         let index = self.entries.binary_search_by_key(&coord, |entry| entry.coord).ok()?;

@@ -2,10 +2,13 @@
 //! out become walls.
 #![deny(clippy::indexing_slicing)]
 
-use super::{FORMAT, GROUP_SIZE, Group, Header, Neighbor, Point, Portal, StoredPolygon, Tile};
+use super::{
+    BorderPortal, GROUP_SIZE, Neighbor, PolygonBounds, StoredPolygon, TILE_FORMAT, Tile,
+    TileHeader, TilePoint,
+};
 use crate::{
     error::{Buffer, Result},
-    memory::{Arena, Extent, Split},
+    memory::{Arena, Extent, SplitBorrow},
 };
 
 /// The new index of a polygon that is left out of the copy.
@@ -34,28 +37,28 @@ impl Tile<'_> {
 
         let mut arena = Arena::new(Buffer::TileSet, bytes)?;
         let (header, polygons, portals, details, groups) = (
-            arena.take::<Header>(1)?,
+            arena.take::<TileHeader>(1)?,
             arena.take::<StoredPolygon>(kept().count())?,
-            arena.take::<Portal>(kept_portals(usize::MAX).count())?,
-            arena.take::<Point>(detail_len.next_multiple_of(2))?,
-            arena.take::<Group>(kept().count().div_ceil(GROUP_SIZE))?,
+            arena.take::<BorderPortal>(kept_portals(usize::MAX).count())?,
+            arena.take::<TilePoint>(detail_len.next_multiple_of(2))?,
+            arena.take::<PolygonBounds>(kept().count().div_ceil(GROUP_SIZE))?,
         )
             .split(bytes);
-        header.fill(Header {
+        header.fill(TileHeader {
             polygons: polygons.len() as u32,
             portal_ends: self.header.portal_ends.map(|end| kept_portals(end.into()).count() as u16),
             details: details.len() as u32,
             ..*self.header
         });
         for (copy, portal) in portals.iter_mut().zip(kept_portals(usize::MAX)) {
-            *copy = Portal { polygon: new_index(portal.polygon), ..*portal };
+            *copy = BorderPortal { polygon: new_index(portal.polygon), ..*portal };
         }
         let mut detail_start = 0;
         for (copy, (polygon, _)) in polygons.iter_mut().zip(kept()) {
             *copy = StoredPolygon { detail_start, ..*polygon };
             detail_start += detail_of(polygon).len() as u32;
             for (packed, edge) in copy.neighbors.iter_mut().zip(polygon.edges()) {
-                *packed = match edge.beyond {
+                *packed = match edge.neighbor {
                     Neighbor::Polygon(other) if new_index(other) != LEFT_OUT => new_index(other),
                     Neighbor::Border(first) => {
                         Neighbor::Border(kept_portals(first.into()).count() as u16).pack()
@@ -68,9 +71,9 @@ impl Tile<'_> {
         let mut entries = kept().flat_map(|(polygon, _)| detail_of(polygon).copied());
         details.fill_with(|| entries.next().unwrap_or_default());
         for (group, members) in groups.iter_mut().zip(polygons.chunks(GROUP_SIZE)) {
-            *group = Group::around(members);
+            *group = PolygonBounds::around(members);
         }
-        FORMAT.seal(Extent::new(0, arena.used()).of_mut(bytes));
+        TILE_FORMAT.seal(Extent::new(0, arena.used()).slice_mut(bytes));
         Ok(arena.used())
     }
 }
@@ -106,7 +109,7 @@ mod tests {
             tile.polygons
                 .iter()
                 .flat_map(StoredPolygon::edges)
-                .map(|edge| edge.beyond)
+                .map(|edge| edge.neighbor)
                 .eq(neighbors)
         );
     }

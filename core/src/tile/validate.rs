@@ -1,9 +1,11 @@
 //! The full check of a tile's geometry, for tests and tools. All but the comparison of heights is
 //! in exact integers.
 
-use super::{Edge, GROUP_SIZE, Group, Neighbor, Polygon, StoredPolygon, Tile, turn};
+use super::{
+    GROUP_SIZE, Neighbor, Polygon, PolygonBounds, PolygonEdge, StoredPolygon, Tile, orient_2d,
+};
 use crate::{
-    error::{Result, intact},
+    error::{Result, require_intact},
     math::{Vec3, min},
 };
 
@@ -17,29 +19,33 @@ impl Tile<'_> {
     pub fn validate(&self) -> Result<()> {
         Self::from_bytes(self.as_bytes())?;
         for (polygons, group) in self.polygons.chunks(GROUP_SIZE).zip(self.groups()) {
-            intact(Group::around(polygons) == *group, "a group's box is wrong")?;
+            require_intact(PolygonBounds::around(polygons) == *group, "a group's box is wrong")?;
         }
         for (index, polygon) in (0..).zip(self.polygons()) {
-            intact(is_convex(polygon.stored), "a polygon isn't convex")?;
+            require_intact(is_convex(polygon.stored), "a polygon isn't convex")?;
             for edge in polygon.stored.edges() {
-                intact(self.is_mutual(index, &edge), "adjacency isn't symmetric")?;
+                require_intact(self.is_mutual(index, &edge), "adjacency isn't symmetric")?;
             }
-            intact(is_covered(polygon), "detail triangles don't cover their polygon")?;
-            intact(!self.overlaps_a_later_polygon(index.into(), polygon), "two polygons overlap")?;
+            require_intact(is_covered(polygon), "detail triangles don't cover their polygon")?;
+            require_intact(
+                !self.overlaps_a_later_polygon(index.into(), polygon),
+                "two polygons overlap",
+            )?;
         }
         Ok(())
     }
 
     /// Whether an edge's neighbour links back to polygon `index`, or for a border edge, whether its
     /// portals cover it with no gap.
-    fn is_mutual(&self, index: u16, edge: &Edge) -> bool {
-        match edge.beyond {
+    fn is_mutual(&self, index: u16, edge: &PolygonEdge) -> bool {
+        match edge.neighbor {
             Neighbor::Wall => true,
             Neighbor::Polygon(other) => self.polygons[usize::from(other)].edges().any(|back| {
-                (back.from, back.to, back.beyond) == (edge.to, edge.from, Neighbor::Polygon(index))
+                (back.from, back.to, back.neighbor)
+                    == (edge.to, edge.from, Neighbor::Polygon(index))
             }),
             Neighbor::Border(first) => {
-                let portals = self.portals_from(first);
+                let portals = self.edge_portals(first);
                 let side = portals[0].side();
                 let size = self.grid().tile_subcells();
                 let from = side.along(edge.from);
@@ -47,9 +53,11 @@ impl Tile<'_> {
                 let ends = [from.min(to), from.max(to)];
                 let covered = portals.iter().try_fold(ends[0], |reached, portal| {
                     let own = portal.polygon == index && portal.edge == ends;
-                    (own && portal.stretch[0] == reached).then_some(portal.stretch[1])
+                    (own && portal.interval[0] == reached).then_some(portal.interval[1])
                 });
-                side.holds(edge.from, size) && side.holds(edge.to, size) && covered == Some(ends[1])
+                side.contains(edge.from, size)
+                    && side.contains(edge.to, size)
+                    && covered == Some(ends[1])
             }
         }
     }
@@ -59,7 +67,7 @@ impl Tile<'_> {
         let grid = self.grid();
         let too_near = min(grid.agent_climb, 0.5 * grid.agent_height) / grid.cell_height;
         let bounds = polygon.stored.bounds();
-        let near = |other: &Group| {
+        let near = |other: &PolygonBounds| {
             (bounds.low.x < other.high.x && other.low.x < bounds.high.x)
                 && (bounds.low.z < other.high.z && other.low.z < bounds.high.z)
         };
@@ -81,14 +89,14 @@ impl Tile<'_> {
 fn is_convex(polygon: &StoredPolygon) -> bool {
     polygon.edges().all(|edge| {
         let inside =
-            polygon.corners().iter().filter(|&&vertex| turn(edge.from, edge.to, vertex) > 0);
-        inside.count() == polygon.corners().len() - 2
+            polygon.vertices().iter().filter(|&&vertex| orient_2d(edge.from, edge.to, vertex) > 0);
+        inside.count() == polygon.vertices().len() - 2
     })
 }
 
 /// A point inside the 2D intersection of two convex polygons, if that intersection has any area.
 fn shared_point(first: &StoredPolygon, second: &StoredPolygon) -> Option<Vec3> {
-    if !first.overlaps_in_plan(second) {
+    if !first.overlaps_2d(second) {
         return None;
     }
     // The intersection's outline is made of each polygon's edges, clipped to the other polygon. The
@@ -101,7 +109,7 @@ fn shared_point(first: &StoredPolygon, second: &StoredPolygon) -> Option<Vec3> {
             let mut leave = 1.0_f32;
             for side in clip.edges() {
                 let [from, to] =
-                    [edge.from, edge.to].map(|end| turn(side.from, side.to, end) as f32);
+                    [edge.from, edge.to].map(|end| orient_2d(side.from, side.to, end) as f32);
                 match (from < 0.0, to < 0.0) {
                     (true, true) => leave = -1.0,
                     (true, false) => enter = enter.max(from / (from - to)),
@@ -135,7 +143,7 @@ fn is_covered(polygon: Polygon<'_>) -> bool {
         let is_in_range = (stored.heights[0]..=stored.heights[1]).contains(&from.y);
         same == 1 && is_in_range && (reverse == 1 || stored.edge_under(from, to).is_some())
     };
-    polygon.detail().all(|[a, b, c]| turn(a, b, c) > 0) && edges().all(is_valid) && laps == 1
+    polygon.detail().all(|[a, b, c]| orient_2d(a, b, c) > 0) && edges().all(is_valid) && laps == 1
 }
 
 #[cfg(test)]

@@ -4,13 +4,13 @@
 use core::ops::Range;
 
 use super::{
-    FORMAT, GROUP_SIZE, Grid, Group, Header, MAX_CORNERS, Neighbor, Placement, Point, Polygon,
-    Portal, Side, StoredPolygon, TileCoord,
+    BorderPortal, GROUP_SIZE, Grid, MAX_POLYGON_VERTICES, Neighbor, Polygon, PolygonBounds, Side,
+    StoredPolygon, TILE_FORMAT, TileCoord, TileHeader, TilePoint, TileTransform,
 };
 use crate::{
-    error::{Error, Limit, Result, intact},
+    error::{Error, Limit, Result, require_intact},
     geometry::Area,
-    memory::Reader,
+    memory::SectionReader,
 };
 
 /// One square of a navmesh, in one run of bytes that is never written.
@@ -18,7 +18,7 @@ use crate::{
 pub struct Tile<'a> {
     /// The bytes from the tile's start, which may run on past its end.
     bytes: &'a [u8],
-    pub(crate) header: &'a Header,
+    pub(crate) header: &'a TileHeader,
     pub(crate) polygons: &'a [StoredPolygon],
 }
 
@@ -29,26 +29,26 @@ impl<'a> Tile<'a> {
     /// # Errors
     /// The bytes are misaligned, cut short, damaged or of another kind or version.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self> {
-        let tile = Self::view(FORMAT.open(bytes)?);
+        let tile = Self::view(TILE_FORMAT.open(bytes)?);
         let tile = tile
             .filter(|tile| tile.sections().is_some())
             .ok_or(Error::Damaged("its sections don't fit in it"))?;
-        let Header { grid, coord, portal_ends, .. } = tile.header;
+        let TileHeader { grid, coord, portal_ends, .. } = tile.header;
         grid.check()?;
-        intact(grid.range.contains(*coord), "it lies outside its grid")?;
+        require_intact(grid.range.contains(*coord), "it lies outside its grid")?;
         let polygon_count = tile.polygons.len();
-        intact(
+        require_intact(
             [polygon_count, tile.portals().len()]
                 .iter()
                 .all(|&count| count <= Limit::TilePolygons.maximum()),
             "it is too large",
         )?;
-        intact(portal_ends.is_sorted(), "its portals are out of order")?;
+        require_intact(portal_ends.is_sorted(), "its portals are out of order")?;
         for side in Side::ALL {
-            let is_valid = |portal: &Portal| {
+            let is_valid = |portal: &BorderPortal| {
                 portal.side == side as u16 && usize::from(portal.polygon) < polygon_count
             };
-            intact(tile.portals_on(side).iter().all(is_valid), "a portal is out of range")?;
+            require_intact(tile.portals_on(side).iter().all(is_valid), "a portal is out of range")?;
         }
         let mut details_seen = 0;
         for polygon in tile.polygons {
@@ -56,77 +56,82 @@ impl<'a> Tile<'a> {
             // If polygons could share their detail meshes, this check would not be linear.
             details_seen +=
                 usize::from(polygon.detail_vertices) + usize::from(polygon.detail_triangles);
-            intact(details_seen <= tile.details().len(), "its polygons share detail")?;
+            require_intact(details_seen <= tile.details().len(), "its polygons share detail")?;
         }
         Ok(tile)
     }
 
     fn check_polygon(&self, polygon: &StoredPolygon) -> Result<()> {
         let [width, depth] = self.header.grid.tile_subcells();
-        let inside = |point: &Point| point.x <= width && point.z <= depth;
+        let inside = |point: &TilePoint| point.x <= width && point.z <= depth;
         let len = usize::from(polygon.len);
         let mut unused = polygon.corners.iter().skip(len);
-        let is_padded =
-            (3..=MAX_CORNERS).contains(&len) && unused.all(|&vertex| vertex == polygon.corners[0]);
-        intact(
+        let is_padded = (3..=MAX_POLYGON_VERTICES).contains(&len)
+            && unused.all(|&vertex| vertex == polygon.corners[0]);
+        require_intact(
             is_padded && polygon.corners.iter().all(inside),
             "a polygon's corners are out of range",
         )?;
-        intact(polygon.area < Area::COUNT, "a polygon's area is out of range")?;
+        require_intact(polygon.area < Area::COUNT, "a polygon's area is out of range")?;
 
         let exists = |neighbor: Neighbor| match neighbor {
             Neighbor::Wall => true,
             Neighbor::Polygon(index) => usize::from(index) < self.polygons.len(),
             Neighbor::Border(portal) => usize::from(portal) < self.portals().len(),
         };
-        intact(polygon.edges().all(|edge| exists(edge.beyond)), "a neighbour is out of range")?;
+        require_intact(
+            polygon.edges().all(|edge| exists(edge.neighbor)),
+            "a neighbour is out of range",
+        )?;
 
         let is_valid = polygon.detail(self.details()).is_some_and(|(vertices, triangles)| {
             let exists = |&vertex: &u16| usize::from(vertex) < len + vertices.len();
             vertices.iter().all(inside) && triangles.as_flattened().iter().all(exists)
         });
-        intact(is_valid, "a polygon's detail is out of range")
+        require_intact(is_valid, "a polygon's detail is out of range")
     }
 
     /// Views a tile that has been checked, or that came from the baker. Searches do this at every
     /// step, so the sections after the polygons are located only on demand.
     #[inline(always)]
     pub(crate) fn view(bytes: &'a [u8]) -> Option<Self> {
-        let mut reader = Reader(bytes);
-        let header: &Header = reader.one()?;
-        Some(Self { bytes, header, polygons: reader.many(header.polygons)? })
+        let mut reader = SectionReader(bytes);
+        let header: &TileHeader = reader.read()?;
+        Some(Self { bytes, header, polygons: reader.read_slice(header.polygons)? })
     }
 
     #[inline(always)]
-    fn after_polygons(&self) -> Reader<'a> {
-        Reader(
-            self.bytes.get(size_of::<Header>() + size_of_val(self.polygons)..).unwrap_or_default(),
+    fn after_polygons(&self) -> SectionReader<'a> {
+        SectionReader(
+            self.bytes
+                .get(size_of::<TileHeader>() + size_of_val(self.polygons)..)
+                .unwrap_or_default(),
         )
     }
 
     /// The detail section, the groups, and the bytes after the tile's end.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn sections(&self) -> Option<(&'a [Point], &'a [Group], &'a [u8])> {
+    fn sections(&self) -> Option<(&'a [TilePoint], &'a [PolygonBounds], &'a [u8])> {
         let header = self.header;
         let mut reader = self.after_polygons();
-        reader.many::<Portal>(header.portal_ends[3].into())?;
-        let details = reader.many(header.details)?;
-        Some((details, reader.many(header.polygons.div_ceil(GROUP_SIZE as u32))?, reader.0))
+        reader.read_slice::<BorderPortal>(header.portal_ends[3].into())?;
+        let details = reader.read_slice(header.details)?;
+        Some((details, reader.read_slice(header.polygons.div_ceil(GROUP_SIZE as u32))?, reader.0))
     }
 
     /// All the tile's border portals, sorted by side.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(crate) fn portals(&self) -> &'a [Portal] {
-        self.after_polygons().many(self.header.portal_ends[3].into()).unwrap_or_default()
+    pub(crate) fn portals(&self) -> &'a [BorderPortal] {
+        self.after_polygons().read_slice(self.header.portal_ends[3].into()).unwrap_or_default()
     }
 
     #[inline]
-    pub(crate) fn details(&self) -> &'a [Point] {
+    pub(crate) fn details(&self) -> &'a [TilePoint] {
         self.sections().unwrap_or_default().0
     }
 
     #[inline]
-    pub(crate) fn groups(&self) -> &'a [Group] {
+    pub(crate) fn groups(&self) -> &'a [PolygonBounds] {
         self.sections().unwrap_or_default().1
     }
 
@@ -134,7 +139,8 @@ impl<'a> Tile<'a> {
     #[inline]
     pub(crate) fn grouped(
         &self,
-    ) -> impl Iterator<Item = (&'a Group, impl Iterator<Item = (&'a StoredPolygon, u16)>)> {
+    ) -> impl Iterator<Item = (&'a PolygonBounds, impl Iterator<Item = (&'a StoredPolygon, u16)>)>
+    {
         self.groups().iter().enumerate().map(|(index, group)| {
             let first = index * GROUP_SIZE;
             let members = self.polygons.get(first..).unwrap_or_default().iter().take(GROUP_SIZE);
@@ -171,7 +177,7 @@ impl<'a> Tile<'a> {
 
     /// The total area of the tile's polygons, projected onto the ground plane.
     pub fn walkable_area(&self) -> f32 {
-        let scale = self.placement().scale();
+        let scale = self.transform().scale();
         self.polygons.iter().map(StoredPolygon::double_area).sum::<i64>() as f32
             * scale.x
             * scale.z
@@ -184,13 +190,13 @@ impl<'a> Tile<'a> {
     }
 
     #[inline]
-    pub(crate) fn placement(&self) -> Placement {
-        self.header.placement()
+    pub(crate) fn transform(&self) -> TileTransform {
+        self.header.transform()
     }
 
     /// This tile's origin, in the local units of another tile of the same grid.
     #[inline]
-    pub(crate) fn corner_from(&self, other: &Self) -> [i64; 3] {
+    pub(crate) fn origin_relative_to(&self, other: &Self) -> [i64; 3] {
         let [width, depth] = self.grid().tile_subcells();
         let own = self.header;
         let other = other.header;
@@ -204,7 +210,7 @@ impl<'a> Tile<'a> {
 
     /// The border portals on one side of the tile.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(crate) fn portals_on(&self, side: Side) -> &'a [Portal] {
+    pub(crate) fn portals_on(&self, side: Side) -> &'a [BorderPortal] {
         self.portals().get(self.portal_range(side)).unwrap_or_default()
     }
 
@@ -219,11 +225,11 @@ impl<'a> Tile<'a> {
 
     /// The border portals of one polygon edge, given the index of the first.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(crate) fn portals_from(&self, first: u16) -> &'a [Portal] {
+    pub(crate) fn edge_portals(&self, first: u16) -> &'a [BorderPortal] {
         let portals = self.portals().get(first.into()..).unwrap_or_default();
         let [first, rest @ ..] = portals else { return portals };
         let same_edge =
-            |portal: &&Portal| (portal.polygon, portal.side) == (first.polygon, first.side);
+            |portal: &&BorderPortal| (portal.polygon, portal.side) == (first.polygon, first.side);
         portals.get(..=rest.iter().take_while(same_edge).count()).unwrap_or_default()
     }
 }

@@ -13,12 +13,12 @@ use trailcast::{
     Aabb, BakeSettings, Baker, Chunk, Cursor, Grid, Source, Supply, TileCoord, TileRange, Volume,
 };
 
-use super::{site::Site, threads::run_on_threads};
+use super::{source::LevelSource, threads::run_on_threads};
 use crate::limits;
 
 /// The triangles that affect one tile, as a [`Source`] for baking it.
 pub(crate) struct TileBin<'a> {
-    source: &'a Site<'a>,
+    source: &'a LevelSource<'a>,
     pub(crate) coord: TileCoord,
     triangles: Vec<u32>,
     /// Whether any triangle's box reaches the tile itself, and not just its border.
@@ -31,8 +31,8 @@ const MIN_TRIANGLES_PER_THREAD: usize = 4000;
 /// Makes a bin for each tile under some triangle's bounding box, so that empty space between
 /// distant parts costs nothing. The fullest bins come first, so that no thread starts a slow tile
 /// last.
-pub(crate) fn bins<'a>(
-    source: &'a Site<'a>,
+pub(crate) fn bin_by_tile<'a>(
+    source: &'a LevelSource<'a>,
     settings: &BakeSettings,
     threads: usize,
 ) -> Result<Vec<TileBin<'a>>> {
@@ -67,7 +67,7 @@ pub(crate) fn bins<'a>(
 
 /// Refuses a level whose bins would exhaust memory, as when many large triangles each span many
 /// tiles.
-fn check_bin_memory(source: &Site<'_>, baker: &Baker<Vec<u8>>) -> Result<()> {
+fn check_bin_memory(source: &LevelSource<'_>, baker: &Baker<Vec<u8>>) -> Result<()> {
     let count = source.triangle_count();
     let limit = limits::TRIANGLES_IN_TILES;
     let tiles_of = |bounds: &Aabb| baker.tiles_affected(bounds).count().min(limits::TILES as u64);
@@ -97,7 +97,7 @@ fn check_columns(tiles: usize, grid: &Grid) -> Result<()> {
 
 /// Bins one thread's range of the triangles.
 fn bin_range<'a>(
-    source: &'a Site<'a>,
+    source: &'a LevelSource<'a>,
     baker: &Baker<Vec<u8>>,
     triangles: Range<usize>,
 ) -> Result<Vec<TileBin<'a>>> {
@@ -154,7 +154,7 @@ fn bin_range<'a>(
 }
 
 /// The tiles under the triangles' bounding boxes, or `None` if there are more than the limit.
-fn covered_tiles(source: &Site<'_>, grid: &Grid) -> Option<BTreeSet<TileCoord>> {
+fn covered_tiles(source: &LevelSource<'_>, grid: &Grid) -> Option<BTreeSet<TileCoord>> {
     (0..source.triangle_count()).try_fold(BTreeSet::new(), |mut tiles, index| {
         tiles
             .extend(grid.tiles_in(&source.triangle(index).bounds()).iter().take(limits::TILES + 1));
@@ -162,7 +162,7 @@ fn covered_tiles(source: &Site<'_>, grid: &Grid) -> Option<BTreeSet<TileCoord>> 
     })
 }
 
-fn too_many_tiles<T>(source: &Site<'_>) -> Result<T> {
+fn too_many_tiles<T>(source: &LevelSource<'_>) -> Result<T> {
     let [x, y, z] = source.bounds.size().to_array();
     bail!(
         "the level is {x} by {y} by {z} units, which is over {} tiles; remove any stray vertex. If its \

@@ -11,7 +11,7 @@ use trailcast::{
     Source, Tile, TileCoord, Vec3, Volume, WithVolumes,
 };
 
-use super::{bins::bins, markup::Markup, site::Site};
+use super::{annotations::Annotations, bins::bin_by_tile, source::LevelSource};
 use crate::level::Level;
 
 /// The most positions at which an obstacle is tried, in each of two passes: over the whole level,
@@ -20,14 +20,14 @@ const MAX_OBSTACLE_SAMPLES: usize = 256;
 
 /// The memory needed to bake a whole level on a device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Baking {
+pub struct DeviceBakeBudget {
     /// The smallest scratch in which every tile bakes.
     pub scratch_bytes: usize,
     /// The number of tiles under the level's bounding box. A streamer keeps a slot for empty tiles
     /// too.
     pub tile_slots: usize,
     /// The totals over all the tiles.
-    pub contents: TileTotals,
+    pub totals: TileTotals,
     /// The bytes of the largest tile.
     pub largest_tile_bytes: usize,
 }
@@ -56,7 +56,7 @@ impl TileTotals {
     }
 }
 
-impl Baking {
+impl DeviceBakeBudget {
     /// Bakes a level from its `mesh`. The sizes are exact, except that the allowance for
     /// `obstacles` is an estimate.
     pub fn measure(
@@ -65,10 +65,10 @@ impl Baking {
         settings: &BakeSettings,
         obstacles: usize,
     ) -> Result<Self> {
-        let annotations = Markup::default();
-        let source = Site::new(level, &annotations)?;
+        let annotations = Annotations::default();
+        let source = LevelSource::new(level, &annotations)?;
         let coords: Vec<TileCoord> =
-            bins(&source, settings, 1)?.iter().map(|bin| bin.coord).collect();
+            bin_by_tile(&source, settings, 1)?.iter().map(|bin| bin.coord).collect();
 
         let mut search =
             ScratchSearch { settings, scratch_bytes: 0, peak_tile: TileCoord::default() };
@@ -101,7 +101,7 @@ impl Baking {
         Ok(Self {
             scratch_bytes: with_obstacles(scratch_bytes, search.scratch_bytes - scratch_bytes),
             tile_slots: settings.grid()?.tiles_in(&mesh.bounds()).count().try_into()?,
-            contents: contents()
+            totals: contents()
                 .fold(TileTotals::default(), TileTotals::plus)
                 .combine(growth, with_obstacles),
             largest_tile_bytes: contents().map(|tile| tile.bytes).max().unwrap_or(0),
@@ -110,7 +110,7 @@ impl Baking {
 
     /// The capacity of a navmesh that holds a copy of every tile, and tracks islands.
     pub fn navmesh(&self) -> NavMeshSize {
-        NavMeshSize::new(self.tile_slots, self.contents.bytes).with_islands(self.contents.polygons)
+        NavMeshSize::new(self.tile_slots, self.totals.bytes).with_islands(self.totals.polygons)
     }
 }
 

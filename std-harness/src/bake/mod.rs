@@ -3,18 +3,18 @@
 //! A [`Level`], its annotations and the settings come in, and a [`TileSet`] goes out. Triangles are
 //! binned by tile, and each thread takes bins from a shared queue.
 
+pub mod annotations;
 mod bins;
 pub mod budget;
 pub(crate) mod diagnose;
-pub mod markup;
 mod reachable;
-pub mod site;
+pub mod source;
 mod threads;
 mod worker;
 
-pub(crate) use bins::bins;
+pub(crate) use bins::bin_by_tile;
 pub(crate) use reachable::keep_reachable;
-pub(crate) use worker::Worker;
+pub(crate) use worker::GrowingBaker;
 
 use std::{
     sync::{
@@ -29,9 +29,9 @@ use indicatif::ProgressBar;
 use trailcast::{Aabb, BakeSettings, Baker, Limit, Stage, Tile, TileSet, Vec3};
 
 use crate::{level::Level, navmesh::load_all};
+use annotations::Annotations;
 use bins::TileBin;
-use markup::Markup;
-use site::Site;
+use source::LevelSource;
 use threads::{run_on_threads, thread_count};
 
 /// The size of the `Baker` struct itself, which the command's scratch figures include.
@@ -39,7 +39,7 @@ pub(crate) const BAKER_BYTES: usize = size_of::<Baker<Vec<u8>>>();
 
 /// Options that affect how a bake runs, but not its result.
 #[derive(Clone, Debug)]
-pub struct Options {
+pub struct BakeOptions {
     /// Bytes of scratch for each thread, the `Baker` struct included. With `None` the scratch grows
     /// as needed.
     pub memory: Option<usize>,
@@ -49,7 +49,7 @@ pub struct Options {
     pub progress: ProgressBar,
 }
 
-impl Default for Options {
+impl Default for BakeOptions {
     fn default() -> Self {
         Self { memory: None, threads: 0, progress: ProgressBar::hidden() }
     }
@@ -57,7 +57,7 @@ impl Default for Options {
 
 /// A level's tile set, with the time and the memory that baking it took.
 #[derive(Debug)]
-pub struct Baked {
+pub struct BakedLevel {
     /// The tiles. There may be none.
     pub set: TileSet<Vec<u8>>,
     /// The most scratch that any tile needed, the `Baker` struct included.
@@ -69,21 +69,26 @@ pub struct Baked {
 }
 
 /// Bakes a level with no annotations.
-pub fn bake(level: &Level, settings: &BakeSettings, options: &Options) -> Result<Baked> {
-    bake_site(&Site::new(level, &Markup::default())?, settings, options)
+pub fn bake(level: &Level, settings: &BakeSettings, options: &BakeOptions) -> Result<BakedLevel> {
+    bake_source(&LevelSource::new(level, &Annotations::default())?, settings, options)
 }
 
 /// Bakes an annotated level, and prunes what its seed points can't reach.
-pub fn bake_site(source: &Site<'_>, settings: &BakeSettings, options: &Options) -> Result<Baked> {
+pub fn bake_source(
+    source: &LevelSource<'_>,
+    settings: &BakeSettings,
+    options: &BakeOptions,
+) -> Result<BakedLevel> {
     let mut baked = bake_unpruned(source, settings, options)?;
     let started = Instant::now();
-    if !source.markup.links.is_empty() || !source.markup.keep_reachable.is_empty() {
+    if !source.annotations.links.is_empty() || !source.annotations.keep_reachable.is_empty() {
         let navmesh = load_all(baked.set.clone())?;
         let ids = baked.set.links().map(|link| link.id);
         baked.unattached_links = ids.filter(|&id| navmesh.link_ends(id).contains(&None)).collect();
-        baked.set = keep_reachable(&navmesh, &source.markup.keep_reachable)?.unwrap_or(baked.set);
+        baked.set =
+            keep_reachable(&navmesh, &source.annotations.keep_reachable)?.unwrap_or(baked.set);
     }
-    Ok(Baked { time: baked.time + started.elapsed(), ..baked })
+    Ok(BakedLevel { time: baked.time + started.elapsed(), ..baked })
 }
 
 /// Validates the settings without a level. A tile size of 0 needs the level's bounds, so it is
@@ -96,7 +101,10 @@ pub(crate) fn check_settings(settings: &BakeSettings) -> trailcast::Result<()> {
 
 /// Completes the settings for a level: a single tile with no bounds takes the level's. Fails if the
 /// settings have no bounds and the level extends beyond the grid's range.
-pub(crate) fn settings_for(source: &Site<'_>, settings: &BakeSettings) -> Result<BakeSettings> {
+pub(crate) fn settings_for(
+    source: &LevelSource<'_>,
+    settings: &BakeSettings,
+) -> Result<BakeSettings> {
     let mut settings = *settings;
     if settings.bounds.is_none() {
         check_grid_range(&source.bounds, &settings)?;
@@ -109,15 +117,15 @@ pub(crate) fn settings_for(source: &Site<'_>, settings: &BakeSettings) -> Result
 
 /// Bakes every tile, without pruning unreachable polygons.
 pub(crate) fn bake_unpruned(
-    source: &Site<'_>,
+    source: &LevelSource<'_>,
     settings: &BakeSettings,
-    options: &Options,
-) -> Result<Baked> {
+    options: &BakeOptions,
+) -> Result<BakedLevel> {
     let started = Instant::now();
     let settings = settings_for(source, settings)?;
     let grid = settings.grid()?;
     let threads = thread_count(options.threads);
-    let bins = bins(source, &settings, threads)?;
+    let bins = bin_by_tile(source, &settings, threads)?;
     options.progress.reset();
     options.progress.set_length(bins.len() as u64);
 
@@ -134,11 +142,11 @@ pub(crate) fn bake_unpruned(
     let stored = queue.tiles.into_inner()?;
     let tiles =
         stored.iter().map(|bytes| Tile::from_bytes(bytes)).collect::<Result<Vec<_>, _>>()?;
-    let links = source.markup.resolve_links(&grid);
+    let links = source.annotations.resolve_links(&grid);
     let set =
         TileSet::write(&grid, &tiles, &links, vec![0; TileSet::storage_bytes(&tiles, &links)])?;
     let scratch_peak_bytes = BAKER_BYTES + peaks.into_iter().flatten().max().unwrap_or(0);
-    Ok(Baked {
+    Ok(BakedLevel {
         set,
         scratch_peak_bytes,
         time: source.time + started.elapsed(),
@@ -179,9 +187,9 @@ impl TileQueue<'_> {
     fn drain(
         &self,
         settings: &BakeSettings,
-        options: &Options,
+        options: &BakeOptions,
     ) -> Result<usize, (usize, anyhow::Error)> {
-        let mut worker = Worker::new(settings, options.memory).map_err(|error| (0, error))?;
+        let mut worker = GrowingBaker::new(settings, options.memory).map_err(|error| (0, error))?;
         loop {
             let index = self.next.fetch_add(1, Ordering::Relaxed);
             let Some(bin) = self.bins.get(index) else { return Ok(worker.peak_scratch_bytes) };

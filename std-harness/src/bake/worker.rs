@@ -6,7 +6,7 @@ use trailcast::{BakeError, BakeSettings, Baker, Buffer, Error, Observer, Source,
 use super::BAKER_BYTES;
 
 /// A baker that restarts a tile with more scratch when it runs out, unless its memory is fixed.
-pub(crate) struct Worker<'a> {
+pub(crate) struct GrowingBaker<'a> {
     settings: &'a BakeSettings,
     baker: Baker<Vec<u8>>,
     may_grow: bool,
@@ -14,7 +14,7 @@ pub(crate) struct Worker<'a> {
     pub(super) peak_scratch_bytes: usize,
 }
 
-impl<'a> Worker<'a> {
+impl<'a> GrowingBaker<'a> {
     pub(crate) fn new(settings: &'a BakeSettings, memory: Option<usize>) -> Result<Self> {
         let bytes =
             memory.map_or(settings.scratch_bytes(1), |memory| memory.saturating_sub(BAKER_BYTES));

@@ -18,7 +18,9 @@ use super::{
     settings::BakeFlags,
 };
 use crate::{
-    bake::{self, Baked, Options, diagnose, markup::Markup, site::Site},
+    bake::{
+        self, BakeOptions, BakedLevel, annotations::Annotations, diagnose, source::LevelSource,
+    },
     level::Level,
     navmesh::load_all,
     write,
@@ -41,7 +43,7 @@ impl Bake {
         let config = self.settings.resolve(&self.level)?;
         let level = self.level.read()?;
         let in_level = || self.level.path.display().to_string();
-        let source = site(&level, &config.markup).with_context(in_level)?;
+        let source = prepare_source(&level, &config.annotations).with_context(in_level)?;
         // Bake for every agent before writing, so that a failure leaves no mix of old and new
         // files.
         let mut results = Vec::new();
@@ -49,14 +51,14 @@ impl Bake {
             let path = agent
                 .as_ref()
                 .map_or_else(|| self.output.clone(), |name| path_for_agent(&self.output, name));
-            let baked = bake_something(&source, settings, &config.options);
+            let baked = bake_nonempty(&source, settings, &config.options);
             let baked = match agent {
                 Some(name) => baked.with_context(|| format!("agent {name}")),
                 None => baked,
             };
             results.push((agent.clone(), path, baked.with_context(in_level)?));
         }
-        for (agent, path, Baked { set, scratch_peak_bytes, time, .. }) in results {
+        for (agent, path, BakedLevel { set, scratch_peak_bytes, time, .. }) in results {
             write::file(&path, set.as_bytes())?;
             let navmesh = NavMeshReport::new(&load_all(set)?);
             output.print(&BakeReport {
@@ -79,8 +81,11 @@ fn path_for_agent(path: &Path, name: &str) -> PathBuf {
 }
 
 /// Prepares a level for baking, and warns of name patterns that match nothing.
-pub(super) fn site<'a>(level: &'a Level, annotations: &'a Markup) -> Result<Site<'a>> {
-    let source = Site::new(level, annotations)?;
+pub(super) fn prepare_source<'a>(
+    level: &'a Level,
+    annotations: &'a Annotations,
+) -> Result<LevelSource<'a>> {
+    let source = LevelSource::new(level, annotations)?;
     source
         .unmatched_patterns()
         .for_each(|fault| warn(format_args!("{fault}; `trailcast inspect` lists their names")));
@@ -88,12 +93,12 @@ pub(super) fn site<'a>(level: &'a Level, annotations: &'a Markup) -> Result<Site
 }
 
 /// Bakes a level and prints any warnings. Fails with the likely cause if the navmesh is empty.
-pub(super) fn bake_something(
-    source: &Site<'_>,
+pub(super) fn bake_nonempty(
+    source: &LevelSource<'_>,
     settings: &BakeSettings,
-    options: &Options,
-) -> Result<Baked> {
-    let baked = bake::bake_site(source, settings, options)?;
+    options: &BakeOptions,
+) -> Result<BakedLevel> {
+    let baked = bake::bake_source(source, settings, options)?;
     let level = source.level;
     for id in &baked.unattached_links {
         warn(format_args!(
@@ -101,7 +106,7 @@ pub(super) fn bake_something(
         ));
     }
     if baked.set.coords().len() == 0 {
-        if source.markup.affects_polygons()
+        if source.annotations.affects_polygons()
             && bake::bake(level, settings, options)?.set.coords().len() > 0
         {
             bail!(

@@ -10,11 +10,11 @@ use trailcast::{
     draw::{Color, NavMeshView, PathView, QueryView, SceneView},
 };
 
-use super::{bake::bake_something, hits, navmesh_report::NavMeshReport, output::Output, path};
+use super::{bake::bake_nonempty, hits, navmesh_report::NavMeshReport, output::Output, path};
 use crate::{
-    bake::{Options, markup::Markup, site::Site},
+    bake::{BakeOptions, annotations::Annotations, source::LevelSource},
+    draw::compose::DrawList,
     draw::render::{Caption, Renderer, View},
-    draw::show::Exhibit,
     level::sample,
     navmesh::{PathFinder, load_all},
     write,
@@ -42,10 +42,10 @@ impl Demo {
         let scene = scene?;
         let name_of = |shape: &Shape| &*level.objects[shape.id as usize].name;
 
-        let baked = bake_something(
-            &Site::new(&level, &Markup::default())?,
+        let baked = bake_nonempty(
+            &LevelSource::new(&level, &Annotations::default())?,
             &BakeSettings::default(),
-            &Options { threads: 1, ..Options::default() },
+            &BakeOptions { threads: 1, ..BakeOptions::default() },
         )?;
         save("level.nav", baked.set.as_bytes())?;
         let navmesh = load_all(baked.set)?;
@@ -64,14 +64,14 @@ impl Demo {
         let tint = |shape: &Shape| Some(color_of(name_of(shape)));
         let mut renderer = Renderer::new()?;
         let view = View::default();
-        let mut exhibit = Exhibit::new(Caption::default())?;
-        exhibit.add(SceneView::new(&scene).with_colors(&tint))?;
-        save("level.png", &exhibit.render(&mut renderer, &view)?.to_png()?)?;
-        exhibit.add(NavMeshView::new(&navmesh))?;
-        exhibit.add(PathView::new(path.points, navmesh.grid()))?;
-        exhibit.add(QueryView::new(&ray, &hits))?;
-        save("plan.png", &exhibit.render(&mut renderer, &view.top_down())?.to_png()?)?;
-        save("path.png", &exhibit.render(&mut renderer, &view)?.to_png()?)?;
+        let mut list = DrawList::new(Caption::default())?;
+        list.add(SceneView::new(&scene).with_colors(&tint))?;
+        save("level.png", &list.render(&mut renderer, &view)?.to_png()?)?;
+        list.add(NavMeshView::new(&navmesh))?;
+        list.add(PathView::new(path.points, navmesh.grid()))?;
+        list.add(QueryView::new(&ray, &hits))?;
+        save("plan.png", &list.render(&mut renderer, &view.top_down())?.to_png()?)?;
+        save("path.png", &list.render(&mut renderer, &view)?.to_png()?)?;
 
         output.print(&DemoReport {
             paths,
@@ -82,7 +82,7 @@ impl Demo {
             navmesh: NavMeshReport::new(&navmesh),
             scratch_peak_bytes: baked.scratch_peak_bytes,
             bake_seconds: baked.time.as_secs_f64(),
-            route: path::Report::new(&path),
+            route: path::PathReport::new(&path),
             route_seconds,
             shot: hits::HitsReport::new(&hits, &level),
             shot_seconds,
@@ -116,7 +116,7 @@ struct DemoReport<'a> {
     navmesh: NavMeshReport,
     scratch_peak_bytes: usize,
     bake_seconds: f64,
-    route: path::Report,
+    route: path::PathReport,
     route_seconds: f64,
     shot: hits::HitsReport<'a>,
     shot_seconds: f64,

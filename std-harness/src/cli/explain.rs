@@ -11,16 +11,16 @@ use trailcast::{
 };
 
 use super::{
-    bake::site,
+    bake::prepare_source,
     flags::{self, LevelFlags},
     output::{Output, number, vector},
-    picture::AnswerFlags,
+    picture::PictureFlags,
     settings::BakeFlags,
 };
 use crate::{
-    bake::{site::Site, stage_named},
+    bake::{source::LevelSource, stage_named},
+    draw::compose::{DrawList, crop_to_subject, record_stage, stage_title},
     draw::render::Caption,
-    draw::show::{Exhibit, close_up, record, stage_title},
     explain::{Connectivity, Diagnosis, Explainer},
     navmesh::{LoadedNavMesh, PathFinder},
 };
@@ -39,14 +39,14 @@ pub(super) struct Explain {
     #[command(flatten)]
     settings: BakeFlags,
     #[command(flatten)]
-    picture: AnswerFlags,
+    picture: PictureFlags,
 }
 
 impl Explain {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let config = self.settings.resolve(&self.level)?;
         let level = self.level.read()?;
-        let source = site(&level, &config.markup)?;
+        let source = prepare_source(&level, &config.annotations)?;
         let explainer = Explainer::new(&source, config.one_agent()?, &config.options);
         let mut explainer = explainer.with_context(|| self.level.path.display().to_string())?;
         let report = if let Some(to) = self.to {
@@ -74,7 +74,7 @@ impl Explain {
     fn draw(
         &self,
         report: &ExplainReport,
-        source: &Site<'_>,
+        source: &LevelSource<'_>,
         settings: &BakeSettings,
         navmesh: &LoadedNavMesh,
     ) -> Result<()> {
@@ -83,12 +83,12 @@ impl Explain {
         let scene = source.level.scene()?;
         let ends = self.to.map(|to| [self.at, to]);
         let path = ends
-            .map(|[from, to]| PathFinder::new(navmesh, None).journey(&PathQuery::new(from, to)))
+            .map(|[from, to]| PathFinder::new(navmesh, None).find_owned(&PathQuery::new(from, to)))
             .transpose()?;
         let mut view = self.picture.view(grid.up());
         if let Some(path) = path.as_ref().filter(|_| report.connected == Some(true)) {
             let path_bounds = Aabb::around(path.points.iter().copied());
-            view = close_up(view, &path_bounds, 8.0 * grid.agent_height(), &source.bounds);
+            view = crop_to_subject(view, &path_bounds, 8.0 * grid.agent_height(), &source.bounds);
         } else if report.diagnosis.cause == "no_ground" {
             // Frame the whole level, since the nearest geometry may be far below or beside the
             // point.
@@ -115,8 +115,9 @@ impl Explain {
             view.crop.min.max(source.bounds.min),
             view.crop.max.min(source.bounds.max),
         ));
-        let recording =
-            stage.map(|stage| record(source, &[], settings, stage, Some(near))).transpose()?;
+        let recording = stage
+            .map(|stage| record_stage(source, &[], settings, stage, Some(near)))
+            .transpose()?;
         let gap =
             report.closest.into_iter().flatten().map(Vec3::from).zip(["one side", "the other"]);
         let cause = report.diagnosis.cause.replace('_', " ");
@@ -126,15 +127,15 @@ impl Explain {
 
         let title = format!("{}: {}", report.headline(), report.diagnosis.explanation);
         let notes = stage.map(stage_title).into_iter().collect();
-        let mut exhibit = Exhibit::new(Caption { title, notes, ..Caption::default() })?;
-        exhibit.add(SceneView::new(&scene))?;
+        let mut list = DrawList::new(Caption { title, notes, ..Caption::default() })?;
+        list.add(SceneView::new(&scene))?;
         match &recording {
-            Some(recording) => exhibit.add(recording.view())?,
-            None => exhibit.add(NavMeshView::new(navmesh))?,
+            Some(recording) => list.add(recording.view())?,
+            None => list.add(NavMeshView::new(navmesh))?,
         }
-        exhibit.add_all(path.as_ref().map(|path| PathView::new(&path.points, grid)))?;
-        exhibit.add(&labels[..])?;
-        self.picture.save(&exhibit, view)
+        list.add_all(path.as_ref().map(|path| PathView::new(&path.points, grid)))?;
+        list.add(&labels[..])?;
+        self.picture.save(&list, view)
     }
 }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 use trailcast::{Area, UpAxis};
 
 use super::{
-    WrongCall, flags,
+    UsageError, flags,
     output::{Output, lossy, warn, warn_of_unknown_tags},
 };
 use crate::{
@@ -67,7 +67,7 @@ impl ExportNavMesh {
             ExportFormat::Detour
         });
         if format == ExportFormat::Obj && self.area_flags.len() + self.tag_flags.len() > 0 {
-            return Err(WrongCall("only --format detour has flags".into()).into());
+            return Err(UsageError("only --format detour has flags".into()).into());
         }
         let navmesh = read::navmesh(&self.navmesh)?;
         let (bytes, polygons, links) = match format {
@@ -85,9 +85,11 @@ impl ExportNavMesh {
         output.print(&ExportReport { path, bytes: bytes.len(), tiles, polygons, links })
     }
 
-    fn detour(&self, navmesh: &LoadedNavMesh) -> Result<detour::Export> {
-        let flags =
-            detour::Flags { by_area: self.area_flags.clone(), by_tag: self.tag_flags.clone() };
+    fn detour(&self, navmesh: &LoadedNavMesh) -> Result<detour::DetourExport> {
+        let flags = detour::PolygonFlagRules {
+            by_area: self.area_flags.clone(),
+            by_tag: self.tag_flags.clone(),
+        };
         let export =
             detour::write(navmesh, &flags).with_context(|| self.navmesh.display().to_string())?;
         export.warnings.iter().for_each(warn);

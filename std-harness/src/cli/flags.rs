@@ -11,7 +11,7 @@ use super::output::warn;
 use crate::{
     level::Level,
     read::{
-        self, Input,
+        self, LevelOrNavMesh,
         batch::{self, Row},
     },
 };
@@ -58,9 +58,9 @@ impl LevelFlags {
     }
 
     /// Reads the file as a level or a navmesh, for commands that take either.
-    pub(super) fn read_any(&self) -> Result<Input> {
+    pub(super) fn read_any(&self) -> Result<LevelOrNavMesh> {
         let input = read::input(&self.path, self.scale)?;
-        if let Input::Level(level) = &input {
+        if let LevelOrNavMesh::Level(level) = &input {
             self.warn_of(level);
         }
         Ok(input)

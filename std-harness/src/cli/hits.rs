@@ -11,13 +11,13 @@ use trailcast::{Cast, Hit, HitBuffer, Query, Shape, draw::SceneView};
 use super::{
     flags::LevelFlags,
     output::{Output, number, vector},
-    picture::AnswerFlags,
-    touches::Touches,
+    picture::PictureFlags,
+    touch_filter::TouchFilter,
 };
 use crate::{
-    bake::markup::Pattern,
+    bake::annotations::NamePattern,
+    draw::compose::{DrawList, QueryDrawing, bounds_of, crop_to_subject},
     draw::render::Caption,
-    draw::show::{Exhibit, Shot, bounds_of, close_up},
     level::Level,
 };
 
@@ -26,7 +26,7 @@ pub(super) struct HitFlags {
     /// Report shapes or materials whose names match as touches, while all others block; can be
     /// repeated
     #[arg(long, value_name = "GLOB")]
-    touch: Vec<Pattern>,
+    touch: Vec<NamePattern>,
     /// The most touches to keep; the nearest are kept
     #[arg(long, value_name = "N", default_value = "256")]
     capacity: usize,
@@ -42,7 +42,7 @@ pub(super) struct HitFlags {
     #[arg(long)]
     any_hit: bool,
     #[command(flatten)]
-    picture: AnswerFlags,
+    picture: PictureFlags,
     /// Draw the tree nodes that the query visited
     #[arg(long, requires = "picture", help_heading = "Picture")]
     nodes: bool,
@@ -57,10 +57,10 @@ impl HitFlags {
         casts: impl IntoIterator<Item = impl Into<Cast<'a>>>,
         output: &mut Output,
     ) -> Result<()> {
-        Touches::part(&self.touch, &mut level);
+        TouchFilter::split_by_material(&self.touch, &mut level);
         let level = &level;
         let scene = level.scene()?;
-        let touches = Touches::new(&self.touch, level);
+        let touches = TouchFilter::new(&self.touch, level);
         let query = query
             .filter(|shape: &Shape| touches.response(shape))
             .every_crossing(self.every_crossing)
@@ -71,17 +71,17 @@ impl HitFlags {
             hits.clear();
             scene.gather(cast, &query, &mut hits);
             if self.picture.is_wanted() {
-                let shot = Shot::new(level, cast, &hits);
+                let drawing = QueryDrawing::new(level, cast, &hits);
                 let color_of = |shape: &Shape| Some(touches.color(shape));
-                let mut exhibit = Exhibit::new(Caption::new(shot.to_string()))?;
-                exhibit.add(SceneView::new(&scene).with_colors(&color_of))?;
-                shot.show(&mut exhibit, (&scene, &query), self.nodes)?;
-                let bounds = bounds_of(&shot.view())?;
+                let mut list = DrawList::new(Caption::new(drawing.to_string()))?;
+                list.add(SceneView::new(&scene).with_colors(&color_of))?;
+                drawing.add_to(&mut list, (&scene, &query), self.nodes)?;
+                let bounds = bounds_of(&drawing.view())?;
                 let margin =
                     (0.5 * bounds.size().length()).max(0.1 * scene.bounds().size().length());
                 self.picture.save(
-                    &exhibit,
-                    close_up(self.picture.view(file.up()), &bounds, margin, &scene.bounds()),
+                    &list,
+                    crop_to_subject(self.picture.view(file.up()), &bounds, margin, &scene.bounds()),
                 )?;
             }
             output.print(&HitsReport {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use trailcast::{Mesh, MeshData};
 
 use super::{
-    WrongCall,
+    UsageError,
     flags::LevelFlags,
     mesh::MeshFlags,
     navmesh_report::{BoundsReport, NavMeshReport},
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     level::{analysis::LevelAnalysis, build_mesh},
-    read::Input,
+    read::LevelOrNavMesh,
 };
 
 #[derive(Args)]
@@ -31,12 +31,12 @@ pub(super) struct Inspect {
 impl Inspect {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let level = match self.file.read_any()? {
-            Input::NavMesh(_) if self.file.scale != 1.0 || self.file.up.is_some() => {
+            LevelOrNavMesh::NavMesh(_) if self.file.scale != 1.0 || self.file.up.is_some() => {
                 let fault = "--scale and --up are for a level, and this is a navmesh";
-                return Err(WrongCall(fault.into()).into());
+                return Err(UsageError(fault.into()).into());
             }
-            Input::NavMesh(navmesh) => return output.print(&NavMeshReport::new(&navmesh)),
-            Input::Level(level) => level,
+            LevelOrNavMesh::NavMesh(navmesh) => return output.print(&NavMeshReport::new(&navmesh)),
+            LevelOrNavMesh::Level(level) => level,
         };
         let indices: Vec<[u32; 3]> = level.indices().collect();
         let mesh = build_mesh(&self.mesh.configure(MeshData::new(&level.vertices, &indices)))?;

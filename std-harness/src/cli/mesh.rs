@@ -54,7 +54,7 @@ impl MeshFlags {
                 "the level has more than 65536 objects, so a hit's material won't say which it is on",
             );
         }
-        level.numbered_mesh(|data| self.configure(data))
+        level.mesh_with_object_ids(|data| self.configure(data))
     }
 
     pub(super) fn configure<'a>(&self, data: MeshData<'a>) -> MeshData<'a> {

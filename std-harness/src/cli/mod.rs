@@ -20,7 +20,7 @@ mod picture;
 mod queries;
 mod render;
 mod settings;
-mod touches;
+mod touch_filter;
 mod view;
 
 use std::{fmt, io, io::Write, process::ExitCode};
@@ -80,10 +80,10 @@ enum Command {
     Budget(budget::MeasureBudget),
     /// Draw a level, its tree, a stage of its bake, its navmesh, a path or a ray, as PNG or SVG
     #[command(after_help = example_after_demo("render demo/level.obj --from 3,0,24 --to 15.5,3.6,9.5 -o path.png"))]
-    Render(render::Render),
+    Render(render::RenderCommand),
     /// Explore a level in a window: click for paths and rays, drop obstacles, watch the bake
     #[command(after_help = example_after_demo("view demo/level.obj"))]
-    View(view::OpenWindow),
+    View(view::ViewCommand),
     /// Print a script that completes commands and flags in a shell
     #[command(after_help = example("completions bash > trailcast.bash"))]
     Completions {
@@ -108,15 +108,15 @@ fn completions(shell: Shell) -> Result<String> {
 
 /// A usage error that clap can't detect, such as two settings that conflict. It exits with 2.
 #[derive(Debug)]
-struct WrongCall(String);
+struct UsageError(String);
 
-impl fmt::Display for WrongCall {
+impl fmt::Display for UsageError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}; see --help", self.0)
     }
 }
 
-impl std::error::Error for WrongCall {}
+impl std::error::Error for UsageError {}
 
 /// Runs the command in the process's arguments. The exit code is 0 for an answer, 1 for a failure
 /// and 2 for a usage error.
@@ -130,7 +130,7 @@ pub fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let _ = writeln!(io::stderr(), "error: {error:#}");
-    ExitCode::from(if error.is::<WrongCall>() { 2 } else { 1 })
+    ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
 }
 
 fn run(Arguments { command, json }: Arguments) -> Result<()> {

@@ -13,12 +13,12 @@ use trailcast::{
 use super::{
     flags,
     output::{Output, number, vector, warn_of_unknown_tags},
-    picture::AnswerFlags,
+    picture::PictureFlags,
 };
 use crate::{
+    draw::compose::{DrawList, bounds_of, crop_to_subject, unreached_end_labels},
     draw::render::Caption,
-    draw::show::{Exhibit, bounds_of, close_up, unreached_ends},
-    navmesh::{LoadedNavMesh, PathFilter, PathFinder, status_name, with_shut},
+    navmesh::{LoadedNavMesh, PathFilter, PathFinder, status_name, with_shut_tags},
     read,
 };
 
@@ -56,7 +56,7 @@ pub(super) struct FindPath {
     #[arg(long, value_name = "FLAGS", default_value = "0", value_parser = flags::mask)]
     exclude: u32,
     #[command(flatten)]
-    picture: AnswerFlags,
+    picture: PictureFlags,
     /// The level to draw under the navmesh
     #[arg(long, value_name = "LEVEL", requires = "picture", help_heading = "Picture")]
     level: Option<PathBuf>,
@@ -87,7 +87,7 @@ impl FindPath {
             PathFilter { areas, excluded_link_flags: self.exclude, shut_tags: self.shut.clone() };
         let Some(file) = &self.batch else {
             let ends = [self.from, self.to].map(Option::unwrap_or_default);
-            let report = Report::new(&path_finder.find(&self.query(ends))?);
+            let report = PathReport::new(&path_finder.find(&self.query(ends))?);
             if self.picture.is_wanted() {
                 self.draw(&navmesh, &mut path_finder, ends)?;
             }
@@ -97,7 +97,7 @@ impl FindPath {
         for row in flags::batch_rows(file)? {
             let path = path_finder.find(&self.query(row.vectors));
             let path = path.with_context(|| format!("{}: line {}", file.display(), row.line))?;
-            output.print(&Report::new(&path))?;
+            output.print(&PathReport::new(&path))?;
         }
         Ok(())
     }
@@ -117,37 +117,37 @@ impl FindPath {
         let query = self.query(ends);
         let scene =
             self.level.as_ref().map(|path| read::level(path, self.scale)?.scene()).transpose()?;
-        let path = path_finder.journey(&query)?;
-        let shut = with_shut(navmesh, &self.shut)?;
+        let path = path_finder.find_owned(&query)?;
+        let shut = with_shut_tags(navmesh, &self.shut)?;
         let navigator = path_finder.navigator();
         let mut scratch = path_finder.scratch.clone();
-        let unreached = unreached_ends(&path, ends);
+        let unreached = unreached_end_labels(&path, ends);
 
-        let mut exhibit = Exhibit::new(Caption::new(path.to_string()))?;
-        exhibit.add_all(scene.as_ref().map(SceneView::new))?;
-        exhibit.add(NavMeshView::new(&shut).opaque(scene.is_none()))?;
-        exhibit.add(CorridorView::new(navmesh, &path.polygons))?;
-        exhibit.add(SearchView::new(navigator.explore(&query, &mut scratch)?))?;
-        exhibit.add(PathView::new(&path.points, grid))?;
-        exhibit.add(&unreached[..])?;
+        let mut list = DrawList::new(Caption::new(path.to_string()))?;
+        list.add_all(scene.as_ref().map(SceneView::new))?;
+        list.add(NavMeshView::new(&shut).opaque(scene.is_none()))?;
+        list.add(CorridorView::new(navmesh, &path.polygons))?;
+        list.add(SearchView::new(navigator.explore(&query, &mut scratch)?))?;
+        list.add(PathView::new(&path.points, grid))?;
+        list.add(&unreached[..])?;
         let bounds = Aabb::around(path.points.iter().copied().chain(ends));
         let margin = (0.4 * bounds.size().length()).max(8.0 * grid.agent_height());
         self.picture.save(
-            &exhibit,
-            close_up(self.picture.view(grid.up()), &bounds, margin, &bounds_of(navmesh)?),
+            &list,
+            crop_to_subject(self.picture.view(grid.up()), &bounds, margin, &bounds_of(navmesh)?),
         )
     }
 }
 
 #[derive(Serialize)]
-pub(super) struct Report {
+pub(super) struct PathReport {
     pub(super) status: &'static str,
     pub(super) length: f32,
     pub(super) points: Vec<[f32; 3]>,
     pub(super) nodes: usize,
 }
 
-impl Report {
+impl PathReport {
     pub(super) fn new(path: &Path<'_>) -> Self {
         Self {
             status: status_name(path.status),
@@ -158,7 +158,7 @@ impl Report {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for PathReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(
             out,

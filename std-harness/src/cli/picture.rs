@@ -7,7 +7,7 @@ use clap::Args;
 use trailcast::UpAxis;
 
 use super::flags;
-use crate::draw::{render::View, show::Exhibit};
+use crate::draw::{compose::DrawList, render::View};
 
 #[derive(Args)]
 #[command(next_help_heading = "Picture")]
@@ -18,7 +18,7 @@ pub(super) struct ViewFlags {
     /// Where the camera stands, in degrees round the level and above it
     #[arg(long, value_name = "TURN,TILT", default_value = "20,48", value_parser = angles, allow_hyphen_values = true)]
     view: [f32; 2],
-    /// Look straight down, as on a plan
+    /// Look straight down
     #[arg(long, conflicts_with = "view")]
     top_down: bool,
     /// Use a parallel projection in place of perspective
@@ -55,7 +55,7 @@ impl ViewFlags {
 /// The flags of a command that can also draw its answer.
 #[derive(Args)]
 #[command(next_help_heading = "Picture")]
-pub(super) struct AnswerFlags {
+pub(super) struct PictureFlags {
     /// Draw the answer to a PNG or SVG file
     #[arg(long, value_name = "FILE", value_parser = file)]
     picture: Option<PathBuf>,
@@ -63,7 +63,7 @@ pub(super) struct AnswerFlags {
     view: ViewFlags,
 }
 
-impl AnswerFlags {
+impl PictureFlags {
     pub(super) fn is_wanted(&self) -> bool {
         self.picture.is_some()
     }
@@ -76,7 +76,7 @@ impl AnswerFlags {
         self.view.view(up)
     }
 
-    pub(super) fn save(&self, list: &Exhibit<'_>, view: View) -> Result<()> {
+    pub(super) fn save(&self, list: &DrawList<'_>, view: View) -> Result<()> {
         let Some(path) = &self.picture else { return Ok(()) };
         list.save(path, &view)
     }

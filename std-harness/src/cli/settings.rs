@@ -10,15 +10,16 @@ use serde::Deserialize;
 use trailcast::BakeSettings;
 
 use super::{
-    WrongCall,
+    UsageError,
     agent::{Agent, AgentFlag},
     flags::{self, LevelFlags, Up},
     output::warn,
 };
 use crate::{
     bake::{
-        Options, check_settings,
-        markup::{AreaRule, CheckedPoint, LinkSpec, Markup, Pattern, VolumeSpec},
+        BakeOptions,
+        annotations::{Annotations, AreaRule, CheckedPoint, LinkSpec, NamePattern, VolumeSpec},
+        check_settings,
     },
     read::{self, config, gset::Gset},
 };
@@ -79,7 +80,7 @@ pub(super) struct BakeFlags {
     /// Treat the objects whose names match as solid, with nothing walkable inside; can be repeated
     #[arg(long, value_name = "GLOB")]
     #[serde(default)]
-    solid: Vec<Pattern>,
+    solid: Vec<NamePattern>,
     /// Keep only the polygons that are reachable from this point; can be repeated
     #[arg(long, value_name = "P", value_parser = |text: &str| flags::point(text).map(CheckedPoint), allow_hyphen_values = true)]
     #[serde(default)]
@@ -115,20 +116,20 @@ pub(super) struct BakeFlags {
 }
 
 /// The result of combining the `.gset`, the config and the flags.
-pub(super) struct Plan {
+pub(super) struct BakeSetup {
     /// Each agent's name and settings. If no agent is named, there is one entry, without a name.
     pub(super) agents: Vec<(Option<String>, BakeSettings)>,
-    pub(super) options: Options,
-    pub(super) markup: Markup,
+    pub(super) options: BakeOptions,
+    pub(super) annotations: Annotations,
 }
 
-impl Plan {
+impl BakeSetup {
     /// The settings of the only agent, for commands that can't handle several.
     pub(super) fn one_agent(&self) -> Result<&BakeSettings> {
         match &self.agents[..] {
             [(_, settings)] => Ok(settings),
             _ => {
-                Err(WrongCall("there are several agents; give the one to use with --agent".into())
+                Err(UsageError("there are several agents; give the one to use with --agent".into())
                     .into())
             }
         }
@@ -136,20 +137,20 @@ impl Plan {
 }
 
 impl BakeFlags {
-    pub(super) fn resolve(&self, level: &LevelFlags) -> Result<Plan> {
+    pub(super) fn resolve(&self, level: &LevelFlags) -> Result<BakeSetup> {
         let file: Self = self.config.as_deref().map(config::read).transpose()?.unwrap_or_default();
         let gset = read::gset(&level.path, level.scale)?;
         if gset.is_some() && matches!(level.up.or(file.up), Some(Up::Z)) {
-            return Err(WrongCall("a .gset always has y up".into()).into());
+            return Err(UsageError("a .gset always has y up".into()).into());
         }
         let gset = gset.unwrap_or_default();
         gset.warnings.iter().for_each(|it| warn(format_args!("{}: {it}", level.path.display())));
         self.combine(gset, file, level.up)
     }
 
-    fn combine(&self, gset: Gset, file: Self, up: Option<Up>) -> Result<Plan> {
+    fn combine(&self, gset: Gset, file: Self, up: Option<Up>) -> Result<BakeSetup> {
         let mut settings = gset.settings;
-        let mut options = Options::default();
+        let mut options = BakeOptions::default();
         let height = self.agent_height.or(file.agent_height).unwrap_or(settings.agent_height);
         if height < settings.agent_climb {
             settings.agent_climb *= height / settings.agent_height;
@@ -160,14 +161,14 @@ impl BakeFlags {
         settings.up = up.map_or(settings.up, Into::into);
         let blame = |error: String, is_from_file: bool| match &self.config {
             Some(path) if is_from_file => anyhow!("{}: {error}", path.display()),
-            _ => WrongCall(error).into(),
+            _ => UsageError(error).into(),
         };
         let chosen = self
             .agent
             .iter()
             .map(|flag| flag.resolve(&file.agents))
             .collect::<Result<Vec<_>, _>>()
-            .map_err(WrongCall)?;
+            .map_err(UsageError)?;
         let listed = if chosen.is_empty() { &file.agents } else { &chosen };
         let mut agents = Vec::new();
         for agent in listed {
@@ -193,20 +194,23 @@ impl BakeFlags {
         annotations.check(&agents[0].1).map_err(|fault| blame(fault, true))?;
         let style =
             ProgressStyle::with_template("baking {wide_bar} {pos}/{len} tiles, {eta} left")?;
-        Ok(Plan {
+        Ok(BakeSetup {
             agents,
-            options: Options { progress: ProgressBar::no_length().with_style(style), ..options },
-            markup: annotations,
+            options: BakeOptions {
+                progress: ProgressBar::no_length().with_style(style),
+                ..options
+            },
+            annotations,
         })
     }
 
     /// Joins the lists of all three sources. The config's volumes and links come first, so that
     /// they keep their numbers in messages and default ids.
-    fn join_annotations(&self, gset: Gset, file: Self) -> Markup {
+    fn join_annotations(&self, gset: Gset, file: Self) -> Annotations {
         let Self { solid, keep_reachable, areas, volumes, links, .. } = file;
         let keep_reachable =
             keep_reachable.iter().chain(&self.keep_reachable).map(|point| point.0).collect();
-        Markup {
+        Annotations {
             solids: [solid, self.solid.clone()].concat(),
             areas,
             volumes: [volumes, gset.volumes].concat(),
@@ -215,7 +219,7 @@ impl BakeFlags {
         }
     }
 
-    fn apply(&self, settings: &mut BakeSettings, options: &mut Options) {
+    fn apply(&self, settings: &mut BakeSettings, options: &mut BakeOptions) {
         fn set<T>(setting: &mut T, value: Option<T>) {
             if let Some(value) = value {
                 *setting = value;

@@ -3,12 +3,12 @@
 use anyhow::{Context, Result, bail};
 use clap::Args;
 
-use super::{bake::site, flags::LevelFlags, picture::ViewFlags, settings::BakeFlags};
+use super::{bake::prepare_source, flags::LevelFlags, picture::ViewFlags, settings::BakeFlags};
 use crate::draw::viewer::Viewer;
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
-pub(super) struct OpenWindow {
+pub(super) struct ViewCommand {
     #[command(flatten)]
     level: LevelFlags,
     #[command(flatten)]
@@ -17,11 +17,11 @@ pub(super) struct OpenWindow {
     settings: BakeFlags,
 }
 
-impl OpenWindow {
+impl ViewCommand {
     pub(super) fn run(&self) -> Result<()> {
-        let plan = self.settings.resolve(&self.level)?;
+        let setup = self.settings.resolve(&self.level)?;
         let level = self.level.read()?;
-        let settings = plan.one_agent()?;
+        let settings = setup.one_agent()?;
         let path = self.level.path.display();
         let instead = || {
             format!(
@@ -31,8 +31,8 @@ impl OpenWindow {
         if !has_display() {
             bail!("there is no display to open a window on; {}", instead());
         }
-        let site = site(&level, &plan.markup)?;
-        let viewer = Viewer::new(&site, settings, self.view.view(settings.up))
+        let source = prepare_source(&level, &setup.annotations)?;
+        let viewer = Viewer::new(&source, settings, self.view.view(settings.up))
             .with_context(|| path.to_string())?;
         open(viewer).map_err(|error| anyhow::anyhow!("{error:#}; {}", instead()))
     }

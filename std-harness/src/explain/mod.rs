@@ -13,7 +13,7 @@ use serde::Serialize;
 use trailcast::{BakeSettings, NavPoint, Stage, Vec3};
 
 use crate::{
-    bake::{self, Options, site::Site, stage_name},
+    bake::{self, BakeOptions, source::LevelSource, stage_name},
     navmesh::{LoadedNavMesh, load_all, snap},
 };
 use probe::SpanProbe;
@@ -44,9 +44,9 @@ pub(crate) struct Connectivity {
 
 /// A baked level, with a probe that rebakes any of its tiles under an observer.
 pub(crate) struct Explainer<'a> {
-    source: &'a Site<'a>,
+    source: &'a LevelSource<'a>,
     settings: BakeSettings,
-    options: &'a Options,
+    options: &'a BakeOptions,
     probe: SpanProbe<'a>,
     /// The navmesh before unreachable polygons are pruned.
     unpruned: LoadedNavMesh,
@@ -56,15 +56,15 @@ pub(crate) struct Explainer<'a> {
 
 impl<'a> Explainer<'a> {
     pub(crate) fn new(
-        source: &'a Site<'a>,
+        source: &'a LevelSource<'a>,
         settings: &BakeSettings,
-        options: &'a Options,
+        options: &'a BakeOptions,
     ) -> Result<Self> {
         let settings = bake::settings_for(source, settings)?;
         let baked = bake::bake_unpruned(source, &settings, options)?;
         let probe = SpanProbe::new(source, &settings, baked.scratch_peak_bytes)?;
         let unpruned = load_all(baked.set)?;
-        let pruned = bake::keep_reachable(&unpruned, &source.markup.keep_reachable)?
+        let pruned = bake::keep_reachable(&unpruned, &source.annotations.keep_reachable)?
             .map(load_all)
             .transpose()?;
         Ok(Self { source, settings, options, probe, unpruned, pruned })

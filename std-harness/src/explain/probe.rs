@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use trailcast::{BakeSettings, Baker, DropReason, Event, TileCoord, Vec3};
 
-use crate::bake::site::Site;
+use crate::bake::source::LevelSource;
 
 /// A solid span of the heightfield.
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +23,7 @@ type Columns = HashMap<[i32; 2], Vec<ProbedSpan>>;
 
 /// Bakes tiles on demand, and caches their spans.
 pub(super) struct SpanProbe<'a> {
-    source: &'a Site<'a>,
+    source: &'a LevelSource<'a>,
     settings: BakeSettings,
     baker: Baker<Vec<u8>>,
     tiles: HashMap<TileCoord, Columns>,
@@ -31,7 +31,7 @@ pub(super) struct SpanProbe<'a> {
 
 impl<'a> SpanProbe<'a> {
     pub(super) fn new(
-        source: &'a Site<'a>,
+        source: &'a LevelSource<'a>,
         settings: &BakeSettings,
         scratch_bytes: usize,
     ) -> Result<Self> {

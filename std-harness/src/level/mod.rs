@@ -78,7 +78,7 @@ impl Object {
     }
 
     /// The triangles in consecutive runs, each with its material if it has one.
-    pub fn runs(&self) -> impl Iterator<Item = (Option<usize>, &[[u32; 3]])> {
+    pub fn material_runs(&self) -> impl Iterator<Item = (Option<usize>, &[[u32; 3]])> {
         let starts = [(0, None)].into_iter().chain(self.material_changes.iter().copied());
         let ends =
             self.material_changes.iter().map(|&(start, _)| start).chain([self.triangles.len()]);
@@ -107,7 +107,7 @@ impl Level {
             let group = whole.group.clone();
             let empty = Object { name, group, ..Object::default() };
             let mut halves = [empty.clone(), empty];
-            for (material, run) in whole.runs() {
+            for (material, run) in whole.material_runs() {
                 let half = usize::from(material.is_some_and(|material| is_selected[material]));
                 halves[half].extend(material, run.iter().copied());
             }
@@ -143,7 +143,7 @@ impl Level {
 
     /// All the triangles in one mesh, built with the options that `configure` sets. Each triangle's
     /// material is its object's index, unless there are more objects than a `u16` can number.
-    pub fn numbered_mesh(
+    pub fn mesh_with_object_ids(
         &self,
         configure: impl FnOnce(MeshData<'_>) -> MeshData<'_>,
     ) -> Result<Mesh<Vec<u8>>> {

@@ -2,7 +2,7 @@
 
 mod path_finder;
 
-pub(crate) use path_finder::{Journey, PathFilter, PathFinder, status_name};
+pub(crate) use path_finder::{OwnedPath, PathFilter, PathFinder, status_name};
 
 use anyhow::{Context, Result};
 use trailcast::{NavMesh, NavMeshSize, NavPoint, TileSet, Vec3};
@@ -12,19 +12,19 @@ pub type LoadedNavMesh = NavMesh<Vec<u8>, Vec<u8>>;
 
 /// Loads all of a set's tiles.
 pub fn load_all(set: TileSet<Vec<u8>>) -> trailcast::Result<LoadedNavMesh> {
-    load_within(NavMeshSize::of(&set), set)
+    load_with_size(NavMeshSize::of(&set), set)
 }
 
 /// A copy of a fully loaded navmesh, in which the polygons with these tags are shut.
-pub(crate) fn with_shut(navmesh: &LoadedNavMesh, tags: &[u32]) -> Result<LoadedNavMesh> {
+pub(crate) fn with_shut_tags(navmesh: &LoadedNavMesh, tags: &[u32]) -> Result<LoadedNavMesh> {
     let set = navmesh.tile_set().context("the navmesh has no stored tiles")?.clone();
-    let mut copy = load_within(NavMeshSize::of(&set).with_tags(tags.len()), set)?;
+    let mut copy = load_with_size(NavMeshSize::of(&set).with_tags(tags.len()), set)?;
     tags.iter().try_for_each(|&tag| copy.set_flags(tag, 0))?;
     Ok(copy)
 }
 
 /// Loads all of a set's tiles into a navmesh of the given capacity.
-pub(crate) fn load_within(
+pub(crate) fn load_with_size(
     size: NavMeshSize,
     set: TileSet<Vec<u8>>,
 ) -> trailcast::Result<LoadedNavMesh> {

@@ -42,7 +42,7 @@ pub(crate) struct PathFinder<'a> {
 
 /// A path that owns its points and its route's polygons, so that it can be drawn later.
 #[derive(Clone, Debug)]
-pub(crate) struct Journey {
+pub(crate) struct OwnedPath {
     pub(crate) status: PathStatus,
     pub(crate) length: f32,
     pub(crate) points: Vec<Vec3>,
@@ -69,12 +69,12 @@ impl<'a> PathFinder<'a> {
     }
 
     /// Like [`Self::find`], but copies the path and its route out of the buffers.
-    pub(crate) fn journey(&mut self, query: &PathQuery) -> Result<Journey> {
+    pub(crate) fn find_owned(&mut self, query: &PathQuery) -> Result<OwnedPath> {
         let navigator = self.navmesh.navigator_with(&self.filter);
         let polygons =
             navigator.find_route(&query.or_nearest(), &mut self.scratch)?.polygons.to_vec();
         let path = self.find(query)?;
-        Ok(Journey {
+        Ok(OwnedPath {
             status: path.status,
             length: path.length(),
             points: path.points.to_vec(),
@@ -97,7 +97,7 @@ pub(crate) fn status_name(status: PathStatus) -> &'static str {
     }
 }
 
-impl std::fmt::Display for Journey {
+impl std::fmt::Display for OwnedPath {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(out, "path: {}, length {:.2}", status_name(self.status), self.length)
     }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use trailcast::{Aabb, Area, BakeSettings, Link, UpAxis, Vec3};
 
 use super::text::{self, NumberParser, shorten};
-use crate::bake::markup::{LinkSpec, VolumeSpec};
+use crate::bake::annotations::{LinkSpec, VolumeSpec};
 
 /// RecastDemo's area for doors.
 const DOOR: u8 = 3;

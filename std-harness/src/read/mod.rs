@@ -32,7 +32,7 @@ use format::FileFormat;
 use gset::Gset;
 
 /// The contents of a file that may be a level or a navmesh.
-pub(crate) enum Input {
+pub(crate) enum LevelOrNavMesh {
     /// Geometry.
     Level(Level),
     /// A baked navmesh.
@@ -40,18 +40,18 @@ pub(crate) enum Input {
 }
 
 /// Reads a level, with its coordinates multiplied by `scale`, or a navmesh.
-pub(crate) fn input(path: &Path, scale: f64) -> Result<Input> {
+pub(crate) fn input(path: &Path, scale: f64) -> Result<LevelOrNavMesh> {
     read_any_format(path, scale).with_context(|| path.display().to_string())
 }
 
-fn read_any_format(path: &Path, scale: f64) -> Result<Input> {
+fn read_any_format(path: &Path, scale: f64) -> Result<LevelOrNavMesh> {
     let examine = |head: &[u8], len: u64| FileFormat::of(path, head, len);
     let (bytes, format) = file::read_if(path, limits::FILE_BYTES, examine)?;
     let level = match format {
         FileFormat::NavMesh => {
             let navmesh = TileSet::from_bytes(bytes).and_then(load_all);
             let navmesh = navmesh.map_err(|error| anyhow!("{error}; bake it again"))?;
-            return Ok(Input::NavMesh(navmesh.into()));
+            return Ok(LevelOrNavMesh::NavMesh(navmesh.into()));
         }
         FileFormat::Gltf => {
             let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
@@ -67,14 +67,14 @@ fn read_any_format(path: &Path, scale: f64) -> Result<Input> {
         FileFormat::Obj => obj::parse(&bytes, scale),
         FileFormat::Stl => stl::parse(&bytes, scale),
     };
-    level.map(Input::Level)
+    level.map(LevelOrNavMesh::Level)
 }
 
 /// Reads a level, with its coordinates multiplied by `scale`.
 pub fn level(path: &Path, scale: f64) -> Result<Level> {
     match input(path, scale)? {
-        Input::Level(level) => Ok(level),
-        Input::NavMesh(_) => {
+        LevelOrNavMesh::Level(level) => Ok(level),
+        LevelOrNavMesh::NavMesh(_) => {
             bail!("{}: this is a navmesh; give the level that it was baked from", path.display())
         }
     }

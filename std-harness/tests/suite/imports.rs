@@ -87,7 +87,11 @@ fn inside(module: &[String], child: &str) -> Segments {
 }
 
 /// The module that defines what `path` names in `from`, or `None` for another crate's.
-fn resolve(files: &BTreeMap<Segments, Names>, from: &[String], path: &[String]) -> Option<Segments> {
+fn resolve(
+    files: &BTreeMap<Segments, Names>,
+    from: &[String],
+    path: &[String],
+) -> Option<Segments> {
     let mut module = from.to_vec();
     for (index, segment) in path.iter().enumerate() {
         let import = files[&module].in_scope.get(segment).filter(|path| path[0] != *segment);
@@ -159,7 +163,7 @@ fn each_layer_builds_only_on_those_before_it() {
         &["scene", "tile"],
         &["bake", "nav"],
         &["stream"],
-        &["draw", "logged", "prelude"],
+        &["draw", "defmt_format", "prelude"],
     ];
     assert_layers(&[], rows);
 }

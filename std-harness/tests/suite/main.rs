@@ -9,6 +9,7 @@ mod cli;
 mod draw;
 mod files;
 mod geometry;
+mod imports;
 mod memory;
 mod nav;
 mod scene;

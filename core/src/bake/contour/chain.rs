@@ -4,7 +4,7 @@
 //! answer about such a chain may depend on its direction.
 
 use super::trace::RawVertex;
-use crate::tile::{Group, Point, turn};
+use crate::tile::{PolygonBounds, TilePoint, orient_2d};
 
 #[derive(Clone, Copy)]
 pub(super) struct RawChain<'a> {
@@ -34,7 +34,7 @@ impl<'a> RawChain<'a> {
     }
 
     #[inline]
-    fn point(&self, step: usize) -> Point {
+    fn point(&self, step: usize) -> TilePoint {
         self.contour[self.index(step)].position
     }
 
@@ -42,7 +42,7 @@ impl<'a> RawChain<'a> {
         self.contour[self.start].beyond
     }
 
-    pub(super) fn ends(&self) -> [Point; 2] {
+    pub(super) fn ends(&self) -> [TilePoint; 2] {
         [self.point(0), self.point(self.steps)]
     }
 
@@ -55,11 +55,11 @@ impl<'a> RawChain<'a> {
     fn max_by_score(
         &self,
         steps: core::ops::Range<usize>,
-        score: impl Fn(Point) -> i64,
+        score: impl Fn(TilePoint) -> i64,
     ) -> (usize, i64) {
         let scored = steps
             .map(|step| (step, self.point(step)))
-            .map(|(step, point)| (score(point), point.plan(), step));
+            .map(|(step, point)| (score(point), point.key_2d(), step));
         scored.max().map_or((0, 0), |(score, _, step)| (step, score))
     }
 
@@ -73,7 +73,7 @@ impl<'a> RawChain<'a> {
             } else if end.dot(start, point) <= 0 {
                 end.dot(point, point) * scale
             } else {
-                turn(start, end, point).pow(2)
+                orient_2d(start, end, point).pow(2)
             }
         });
         (step, scaled as f32 / scale as f32)
@@ -83,16 +83,16 @@ impl<'a> RawChain<'a> {
     /// depth squared. Beyond a wall's vertex is an obstacle, which the edge would pass through.
     pub(super) fn deepest(&self) -> (usize, f32) {
         let [start, end] = self.ends();
-        let (step, depth) = self.max_by_score(1..self.steps, |point| turn(start, end, point));
+        let (step, depth) = self.max_by_score(1..self.steps, |point| orient_2d(start, end, point));
         (step, depth.max(0).pow(2) as f32 / self.length_squared().max(1) as f32)
     }
 
     /// Whether the chain comes back through one of its own ends, as it does from the tip of a slit.
     pub(super) fn doubles_back(&self) -> bool {
-        let passes = |end: Point, step: usize| {
+        let passes = |end: TilePoint, step: usize| {
             let from = self.point(step);
             let to = self.point(step + 1);
-            turn(from, to, end) == 0 && end.dot(from, to) <= 0
+            orient_2d(from, to, end) == 0 && end.dot(from, to) <= 0
         };
         let [start, end] = self.ends();
         (1..self.steps).any(|step| passes(start, step) || passes(end, step - 1))
@@ -112,18 +112,18 @@ impl<'a> RawChain<'a> {
         self.max_by_score(self.steps / 2..self.steps.div_ceil(2) + 1, |_| 0).0
     }
 
-    pub(super) fn bounds(&self) -> Group {
-        let around = |point: Point| Group { low: point, high: point };
+    pub(super) fn bounds(&self) -> PolygonBounds {
+        let around = |point: TilePoint| PolygonBounds { low: point, high: point };
         (1..=self.steps)
             .fold(around(self.point(0)), |bounds, step| bounds.union(around(self.point(step))))
     }
 
     /// Whether a point lies in 2D between the chain and its straight edge, or on either.
-    pub(super) fn encloses(&self, point: Point) -> bool {
+    pub(super) fn encloses(&self, point: TilePoint) -> bool {
         let mut from = self.point(self.steps);
         let mut winding = 0;
         for to in (0..=self.steps).map(|step| self.point(step)) {
-            let side = turn(from, to, point);
+            let side = orient_2d(from, to, point);
             if side == 0 && point.dot(from, to) <= 0 {
                 return true;
             }

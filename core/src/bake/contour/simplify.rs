@@ -18,8 +18,8 @@ use crate::{
         input::BakeConfig,
     },
     error::{Limit, Result},
-    memory::{Extent, NONE, SliceVec, Split},
-    tile::Group,
+    memory::{Extent, NONE, SliceVec, SplitBorrow},
+    tile::PolygonBounds,
 };
 
 /// The end of a list of vertices.
@@ -60,11 +60,11 @@ impl SimplifiedContours {
     /// Whether every region has a contour, and every vertex leads on to another of its own contour.
     /// For assertions.
     fn is_consistent(&self, bytes: &[u8]) -> bool {
-        let vertices = self.vertices.of(bytes);
-        let contours = self.raw_contours.contours.of(bytes);
+        let vertices = self.vertices.slice(bytes);
+        let contours = self.raw_contours.contours.slice(bytes);
         let total: usize = contours.iter().map(|contour| usize::from(contour.vertex_count)).sum();
         total == vertices.len()
-            && !self.first_contours.of(bytes).contains(&NONE)
+            && !self.first_contours.slice(bytes).contains(&NONE)
             && vertices
                 .iter()
                 .all(|vertex| vertices[usize::from(vertex.next)].contour == vertex.contour)
@@ -74,7 +74,7 @@ impl SimplifiedContours {
 /// A search, which may take several batches, for a vertex between one edge and its raw chain.
 #[derive(Clone, Copy, Debug)]
 struct IntersectionSearch {
-    bounds: Group,
+    bounds: PolygonBounds,
     farthest: usize,
     row: u16,
     candidate: u16,
@@ -101,7 +101,7 @@ pub(crate) struct SimplifyStage {
 impl SimplifyStage {
     pub(crate) fn new(raw_contours: RawContours, context: &mut BakeContext<'_>) -> Result<Self> {
         let rows = context.arena.take_back(context.window.depth + 1)?;
-        rows.of_mut(context.bytes).fill(NO_VERTEX);
+        rows.slice_mut(context.bytes).fill(NO_VERTEX);
         context.meter.charge(rows.len() / 16);
         let first_contours = context.arena.take_back(raw_contours.region_count)?;
         let output = SimplifiedContours {
@@ -123,14 +123,14 @@ impl SimplifyStage {
             raw_contours.contours,
             rows,
             first_contours,
-            context.arena.stretch(vertices),
+            context.arena.with_free_space(vertices),
         );
         let (raw_vertices, contours, rows, first_contours, room) = extents.split(context.bytes);
         let mut simplifier = ContourSimplifier {
             raw_vertices,
             contours,
             rows,
-            vertices: context.arena.vector(vertices, room),
+            vertices: context.arena.slice_vec(vertices, room),
             config: context.config,
         };
         let meter = &mut context.meter;
@@ -227,12 +227,12 @@ impl<'a> ContourSimplifier<'a> {
             // vertex is one of the last two.
             let last = raw_vertices.len() - 1;
             let other = raw_vertices.len() - 2;
-            let lowest = if raw_vertices[last].position.plan() < raw_vertices[other].position.plan()
-            {
-                last
-            } else {
-                other
-            };
+            let lowest =
+                if raw_vertices[last].position.key_2d() < raw_vertices[other].position.key_2d() {
+                    last
+                } else {
+                    other
+                };
             self.keep_vertex(index, lowest, NO_VERTEX)?;
         }
         Ok(*next == contour.raw_vertex_count)
@@ -341,8 +341,8 @@ impl<'a> ContourSimplifier<'a> {
                 }
             }
         };
-        let Group { low, high } = state.bounds;
-        let ends = chain.ends().map(|end| end.plan());
+        let PolygonBounds { low, high } = state.bounds;
+        let ends = chain.ends().map(|end| end.key_2d());
         let same_storey = i32::from(low.y) - self.config.climb_cells
             ..=i32::from(high.y) + self.config.climb_cells;
         loop {
@@ -351,7 +351,7 @@ impl<'a> ContourSimplifier<'a> {
                 state.candidate = other.next_in_row;
                 let position = self.raw_vertices[other.raw_vertex as usize].position;
                 if (low.x..=high.x).contains(&position.x)
-                    && !ends.contains(&position.plan())
+                    && !ends.contains(&position.key_2d())
                     && (same_storey.contains(&position.y.into())
                         || self.contours[usize::from(other.contour)].region == contour.region)
                 {

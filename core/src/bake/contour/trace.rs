@@ -14,8 +14,8 @@ use crate::{
         raster::{CompactHeightfield, OpenSpan, region},
     },
     error::{Limit, Result},
-    memory::{Extent, Split},
-    tile::{Point, Side},
+    memory::{Extent, SplitBorrow},
+    tile::{Side, TilePoint},
 };
 
 /// What lies beyond an edge of a contour.
@@ -34,7 +34,7 @@ pub(crate) mod beyond {
 #[repr(C)]
 pub(crate) struct RawVertex {
     /// The position in whole cells from the tile's origin.
-    pub(crate) position: Point,
+    pub(crate) position: TilePoint,
     /// What lies [`beyond`] the edge that starts here.
     pub(crate) beyond: u8,
     /// Not zero if the neighbouring region changes here, so that simplification must keep the
@@ -75,7 +75,7 @@ pub(crate) struct RawContours {
 impl RawContours {
     /// Whether the contours are of known regions, and account for all raw vertices. For assertions.
     fn is_consistent(&self, bytes: &[u8]) -> bool {
-        let contours = self.contours.of(bytes);
+        let contours = self.contours.slice(bytes);
         let total: usize = contours.iter().map(|contour| contour.raw_vertex_count as usize).sum();
         total == self.raw_vertices.len()
             && contours.iter().all(|contour| usize::from(contour.region) < self.region_count)
@@ -133,8 +133,8 @@ impl TraceStage {
             self.walk = self.walk_contour(walk, context)?;
             return Ok(None);
         }
-        let columns = self.raw_contours.field.columns.of(context.bytes);
-        let spans = self.raw_contours.field.spans.of(context.bytes);
+        let columns = self.raw_contours.field.columns.slice(context.bytes);
+        let spans = self.raw_contours.field.spans.slice(context.bytes);
         let starts_contour = |index: usize, side: Side| {
             let span = &spans[index];
             let neighbor = span.neighbors(index)[side as usize];
@@ -182,10 +182,12 @@ impl TraceStage {
         mut walk: ContourWalk,
         context: &mut BakeContext<'_>,
     ) -> Result<Option<ContourWalk>> {
-        let (spans, room) =
-            (self.raw_contours.field.spans, context.arena.stretch(self.raw_contours.raw_vertices))
-                .split(context.bytes);
-        let mut raw_vertices = context.arena.vector(self.raw_contours.raw_vertices, room);
+        let (spans, room) = (
+            self.raw_contours.field.spans,
+            context.arena.with_free_space(self.raw_contours.raw_vertices),
+        )
+            .split(context.bytes);
+        let mut raw_vertices = context.arena.slice_vec(self.raw_contours.raw_vertices, room);
         let OpenSpan { region: own_region, area_class, .. } = spans[walk.start.0];
         // A straight wall keeps a vertex every `stride` cells, so that a long edge can be split.
         let stride =
@@ -211,7 +213,7 @@ impl TraceStage {
                 _ => beyond::OTHER_CLASS,
             };
             let [x, z] = side.start();
-            let position = Point { x: (cell[0] + x) as u16, y: 0, z: (cell[1] + z) as u16 };
+            let position = TilePoint { x: (cell[0] + x) as u16, y: 0, z: (cell[1] + z) as u16 };
             let turns = side != previous.0;
             let is_split_point = beyond == beyond::WALL
                 && context.config.max_edge_cells > 0
@@ -226,7 +228,7 @@ impl TraceStage {
                     || (beyond >= beyond::SAME_CLASS && !fan.is_plain_border);
                 if turns || is_split_point || is_junction {
                     raw_vertices.push(RawVertex {
-                        position: Point { y: fan.height(context.config), ..position },
+                        position: TilePoint { y: fan.height(context.config), ..position },
                         beyond,
                         is_junction: is_junction.into(),
                     })?;
@@ -247,7 +249,7 @@ impl TraceStage {
         let raw_vertex_count = (len - walk.first_raw_vertex) as u32;
         debug_assert!(raw_vertex_count >= 2, "even a slit has two ends");
         let slot = context.arena.take_back(1)?;
-        slot.of_mut(context.bytes).fill(Contour {
+        slot.slice_mut(context.bytes).fill(Contour {
             first_raw_vertex,
             raw_vertex_count,
             region: own_region,

@@ -82,14 +82,14 @@ impl MarkAreasStage {
             let index = (z.start + self.columns_done / x.len()) * window.width
                 + x.start
                 + self.columns_done % x.len();
-            let spans = column_spans(self.field.columns.of(context.bytes), index);
+            let spans = column_spans(self.field.columns.slice(context.bytes), index);
             context.meter.charge(volume.cover_test_work() + spans.len());
             self.columns_done += 1;
             if !volume.covers_2d(window.cell_center(config, index, 0), self.margin, grid.up()) {
                 continue;
             }
             for span_index in spans {
-                let span = self.field.spans.of(context.bytes)[span_index];
+                let span = self.field.spans.slice(context.bytes)[span_index];
                 if span.area_class == OpenSpan::ERODED
                     || !(levels[0]..=levels[1]).contains(&span.floor().into())
                 {
@@ -99,7 +99,7 @@ impl MarkAreasStage {
                     class_change =
                         [span.area_class, self.class_in_volume(volume, span.area_class, context)?];
                 }
-                self.field.spans.of_mut(context.bytes)[span_index].area_class = class_change[1];
+                self.field.spans.slice_mut(context.bytes)[span_index].area_class = class_change[1];
                 self.field.has_mixed_classes = true;
             }
         }
@@ -115,21 +115,21 @@ impl MarkAreasStage {
         context: &mut BakeContext<'_>,
     ) -> Result<u8> {
         let area_tags = &mut self.field.area_tags;
-        let old = AreaTag::of_class(area_tags.of(context.bytes), area_class);
+        let old = AreaTag::of_class(area_tags.slice(context.bytes), area_class);
         let area_tag = old.with_volume(volume);
         if area_tag == old {
             return Ok(area_class);
         }
         context.meter.charge(area_tags.len() / 8);
         let index = area_tags
-            .of(context.bytes)
+            .slice(context.bytes)
             .iter()
             .position(|&known| known == area_tag)
             .unwrap_or(area_tags.len());
         context
             .arena
             .resize(area_tags, Limit::TileVolumes.check(area_tags.len().max(index + 1))?)?;
-        area_tags.of_mut(context.bytes)[index] = area_tag;
+        area_tags.slice_mut(context.bytes)[index] = area_tag;
         debug_assert!(
             usize::from(Area::COUNT) + index < OpenSpan::ERODED.into(),
             "no area class is left"

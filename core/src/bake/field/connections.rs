@@ -9,7 +9,7 @@ use crate::{
         input::BakeConfig,
         raster::{CompactHeightfield, OpenSpan, column_spans},
     },
-    memory::Split,
+    memory::SplitBorrow,
     tile::Side,
 };
 

@@ -12,7 +12,7 @@ use crate::{
         raster::{AreaTag, CompactHeightfield, OpenSpan, region},
     },
     geometry::Area,
-    memory::Split,
+    memory::SplitBorrow,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

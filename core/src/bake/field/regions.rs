@@ -13,7 +13,7 @@ use crate::{
         context::BakeContext,
         raster::{CompactHeightfield, OpenSpan, column_containing, region},
     },
-    memory::{Mark, Split},
+    memory::{ArenaMark, SplitBorrow},
 };
 
 #[derive(Clone, Debug)]
@@ -89,7 +89,7 @@ impl MergeRegionsStage {
                     else {
                         debug_assert!(regions_are_valid(spans, self.region_count));
                         context.arena.rewind(mark_before_basins);
-                        context.arena.rewind_back(Mark::default());
+                        context.arena.rewind_back(ArenaMark::default());
                         return Some((field, self.region_count.into()));
                     };
                     for span in &mut spans[run] {

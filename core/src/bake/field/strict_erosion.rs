@@ -36,7 +36,7 @@ impl StrictErosionStage {
 
     pub(crate) fn advance(&mut self, context: &mut BakeContext<'_>) -> Option<CompactHeightfield> {
         let Some(&side) = SWEEPS.get(self.sweep) else { return Some(self.field) };
-        let spans = self.field.spans.of_mut(context.bytes);
+        let spans = self.field.spans.slice_mut(context.bytes);
         let radius = context.config.radius_cells as u16;
         let len = spans.len();
         for step in context.meter.take_batch(&mut self.done, len) {

@@ -17,7 +17,7 @@ use crate::{
         raster::{CompactHeightfield, OpenSpan, column_containing, region},
     },
     error::{Limit, Result},
-    memory::{Extent, Mark, SliceVec, Split},
+    memory::{ArenaMark, Extent, SliceVec, SplitBorrow},
 };
 
 /// A catchment basin, and its node in two union-find forests: one of regions, and one of islands.
@@ -50,7 +50,7 @@ pub(crate) struct WatershedBasins {
     pub(super) basins: Extent<Basin>,
     /// The spans that border another basin, the farthest from an edge first.
     pub(crate) boundary_spans: Extent<u32>,
-    pub(crate) mark_before_basins: Mark,
+    pub(crate) mark_before_basins: ArenaMark,
 }
 
 #[derive(Clone, Debug)]
@@ -82,7 +82,7 @@ impl WatershedStage {
     pub(crate) fn new(field: CompactHeightfield, context: &mut BakeContext<'_>) -> Result<Self> {
         debug_assert!(context.scratch_ends_at(field.area_tags.end()));
         let levels = context.arena.take_back(128)?;
-        levels.of_mut(context.bytes).fill(0);
+        levels.slice_mut(context.bytes).fill(0);
         let mark_before_basins = context.arena.mark();
         let output = WatershedBasins {
             field,
@@ -104,7 +104,7 @@ impl WatershedStage {
         context: &mut BakeContext<'_>,
     ) -> Result<Option<WatershedBasins>> {
         let CompactHeightfield { columns, spans, .. } = self.output.field;
-        let room = context.arena.stretch(self.output.basins);
+        let room = context.arena.with_free_space(self.output.basins);
         let (columns, spans, levels, order, room) =
             (columns, spans, self.levels, self.order, room).split(context.bytes);
         match &mut self.phase {
@@ -145,7 +145,7 @@ impl WatershedStage {
                 }
             }
             WatershedPhase::Flood { next } => {
-                let basins = context.arena.vector(self.output.basins, room);
+                let basins = context.arena.slice_vec(self.output.basins, room);
                 let mut flooder = BasinFlooder { spans, basins, next_bit: self.next_bit, work: 0 };
                 let mut boundary_spans = self.output.boundary_spans.len();
                 while *next < order.len() && context.meter.has_room() {

@@ -5,7 +5,7 @@ use crate::{
     error::{Error, Limit, Result, require},
     math::{Aabb, MAX_COORDINATE, UpAxis, Vec3, ceil, floor},
     memory::Checksum,
-    tile::{Grid, MAX_CORNERS, TileCoord, TileRange},
+    tile::{Grid, MAX_POLYGON_VERTICES, TileCoord, TileRange},
 };
 
 impl BakeSettings {
@@ -43,7 +43,8 @@ impl BakeSettings {
             "the slope",
             "from 0 to 90 degrees",
         )?;
-        let is_count_in_range = (3..=MAX_CORNERS as u32).contains(&self.max_polygon_corners);
+        let is_count_in_range =
+            (3..=MAX_POLYGON_VERTICES as u32).contains(&self.max_polygon_corners);
         require(is_count_in_range, "the corners of a polygon", "from 3 to 6")?;
         require(
             round_quotient(self.agent_radius / cell_size, ceil) <= 127,

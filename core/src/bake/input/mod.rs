@@ -12,6 +12,6 @@ pub use settings::BakeSettings;
 pub use source::{Chunk, Cursor, Source, Supply, WithVolumes};
 pub use volume::{Obstacle, Volume};
 
-pub(crate) use volume::Form;
+pub(crate) use volume::VolumeShape;
 
 pub(super) use config::BakeConfig;

@@ -2,12 +2,12 @@
 
 use super::source::{Chunk, Cursor, Source, Supply};
 use crate::{
-    bvh::Scan,
+    bvh::LeafCursor,
     error::Result,
     geometry::{Area, Triangle},
     math::Aabb,
     memory::Storage,
-    scene::{Choice, GatherCursor, Mesh, Motion, Scene},
+    scene::{GatherCursor, Mesh, Motion, Scene, ShapeSelection},
 };
 
 /// A [`Source`] that gives some of a scene's shapes, or gives triangles areas by their materials.
@@ -25,7 +25,7 @@ use crate::{
 #[must_use]
 pub struct Selection<'a, W> {
     world: &'a W,
-    choice: Choice<'a>,
+    choice: ShapeSelection<'a>,
 }
 
 // A derive would require `W: Clone`, though only a reference is copied.
@@ -40,26 +40,26 @@ impl<W> Copy for Selection<'_, W> {}
 impl<'a, W> Selection<'a, W> {
     /// All of a [`Scene`] or a [`Mesh`].
     pub const fn of(world: &'a W) -> Self {
-        Self { world, choice: Choice::ALL }
+        Self { world, choice: ShapeSelection::ALL }
     }
 
     /// Gives each triangle that has a material the area `areas[material]`. Any other triangle keeps
     /// its shape's area. A [`Streamer`](crate::Streamer) doesn't notice if the list changes.
     pub const fn with_areas(self, areas: &'a [Area]) -> Self {
-        Self { choice: Choice { areas, ..self.choice }, ..self }
+        Self { choice: ShapeSelection { areas, ..self.choice }, ..self }
     }
 }
 
 impl<S, R> Selection<'_, Scene<S, R>> {
     /// Only the shapes that are in any of these layers.
     pub const fn layers(self, layers: u32) -> Self {
-        Self { choice: Choice { layers: Some(layers), ..self.choice }, ..self }
+        Self { choice: ShapeSelection { layers: Some(layers), ..self.choice }, ..self }
     }
 
     /// Only the static shapes, or only the dynamic ones. Moving the other shapes then causes no
     /// rebaking.
     pub const fn only(self, motion: Motion) -> Self {
-        Self { choice: Choice { only: Some(motion), ..self.choice }, ..self }
+        Self { choice: ShapeSelection { only: Some(motion), ..self.choice }, ..self }
     }
 }
 
@@ -70,7 +70,7 @@ impl<S: Storage> Source for Selection<'_, Mesh<S>> {
         Cursor([scan_state, _]): &mut Cursor,
         chunk: &mut Chunk,
     ) -> Result<Supply> {
-        let mut scan = Scan(*scan_state);
+        let mut scan = LeafCursor(*scan_state);
         let work = self.world.tree().gather(
             bounds,
             &mut scan,
@@ -91,7 +91,7 @@ impl<S: Storage, R: Storage> Source for Selection<'_, Scene<S, R>> {
         Cursor([slot, scan_state]): &mut Cursor,
         chunk: &mut Chunk,
     ) -> Result<Supply> {
-        let mut cursor = GatherCursor { slot: *slot as u32, scan: Scan(*scan_state) };
+        let mut cursor = GatherCursor { slot: *slot as u32, scan: LeafCursor(*scan_state) };
         let (done, work) =
             self.world.gather_triangles(bounds, &self.choice, &mut cursor, &mut chunk.triangles);
         chunk.charge(work);
@@ -100,7 +100,7 @@ impl<S: Storage, R: Storage> Source for Selection<'_, Scene<S, R>> {
     }
 
     fn revision(&self) -> u64 {
-        self.world.edits(&self.choice)
+        self.world.edit_count(&self.choice)
     }
 
     fn fingerprint(&self, bounds: &Aabb) -> u64 {

@@ -3,7 +3,7 @@
 use crate::{
     error::Limit,
     math::{Aabb, UpAxis, Vec3, ceil},
-    memory::addressable,
+    memory::addressable_or_zero,
     scene::MoverSettings,
 };
 
@@ -147,7 +147,9 @@ impl BakeSettings {
         if width > max_side || depth > max_side {
             return 0;
         }
-        addressable((width * depth).saturating_mul(bytes_per_column).saturating_add(fixed_bytes))
+        addressable_or_zero(
+            (width * depth).saturating_mul(bytes_per_column).saturating_add(fixed_bytes),
+        )
     }
 
     const fn cells_in(&self, length: f32) -> usize {

@@ -142,7 +142,7 @@ impl Source for [Triangle] {
 /// Every tile looks at every triangle. For more than a few thousand, bake from a `Mesh`.
 impl Source for MeshData<'_> {
     fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Supply> {
-        let triangle = |index| self.checked_corners(index as u32).map(Triangle::new);
+        let triangle = |index| self.checked_vertices(index as u32).map(Triangle::new);
         pull_from_list(self.len(), triangle, bounds, cursor, chunk)
     }
 }

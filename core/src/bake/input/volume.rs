@@ -18,7 +18,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Volume<'a> {
-    pub(crate) form: Form<'a>,
+    pub(crate) shape: VolumeShape<'a>,
     pub(crate) area: Option<Area>,
     pub(crate) tag: u32,
     pub(crate) is_grown: bool,
@@ -26,7 +26,7 @@ pub struct Volume<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub(crate) enum Form<'a> {
+pub(crate) enum VolumeShape<'a> {
     /// Marks nothing. It fills a free slot in a list, so that the other volumes keep their indices.
     Nothing,
     Box(Aabb),
@@ -44,22 +44,25 @@ pub(crate) enum Form<'a> {
 
 impl<'a> Volume<'a> {
     pub(crate) const NOTHING: Self =
-        Self { form: Form::Nothing, area: None, tag: 0, is_grown: false };
+        Self { shape: VolumeShape::Nothing, area: None, tag: 0, is_grown: false };
 
     /// An axis-aligned box.
     pub const fn cuboid(bounds: Aabb) -> Self {
-        Self { form: Form::Box(bounds), ..Self::NOTHING }
+        Self { shape: VolumeShape::Box(bounds), ..Self::NOTHING }
     }
 
     /// An upright cylinder, from the centre of its base.
     pub fn cylinder(base: impl IntoVec3, radius: f32, height: f32) -> Self {
-        Self { form: Form::Cylinder { base: base.into_vec3(), radius, height }, ..Self::NOTHING }
+        Self {
+            shape: VolumeShape::Cylinder { base: base.into_vec3(), radius, height },
+            ..Self::NOTHING
+        }
     }
 
     /// A convex outline of 3 to 32 points, wound either way, between two heights. The points' own
     /// heights don't matter.
     pub const fn prism(outline: &'a [Vec3], bottom: f32, top: f32) -> Self {
-        Self { form: Form::Prism { outline, bottom, top }, ..Self::NOTHING }
+        Self { shape: VolumeShape::Prism { outline, bottom, top }, ..Self::NOTHING }
     }
 
     /// The same volume with an area. A volume without an area leaves the ground's area as it is.
@@ -89,10 +92,10 @@ impl<'a> Volume<'a> {
     /// points.
     pub fn validate(&self, up: UpAxis) -> Result<()> {
         self.bounds(up)?;
-        let Form::Prism { outline, .. } = self.form else { return Ok(()) };
+        let VolumeShape::Prism { outline, .. } = self.shape else { return Ok(()) };
         let size = Aabb::around(outline.iter().copied());
         // Points that are meant to be collinear may be slightly off their line.
-        let tolerance = 1e-3 * size.size().max_element() + 4.0 * f32::EPSILON * size.reach();
+        let tolerance = 1e-3 * size.size().max_element() + 4.0 * f32::EPSILON * size.max_abs();
         let faces_inwards = |winding: f32| {
             edges(outline_2d(outline, up)).all(|[from, to]| {
                 outline_2d(outline, up).all(|point| {
@@ -111,14 +114,14 @@ impl<'a> Volume<'a> {
     pub(in crate::bake) fn margin(&self, config: &BakeConfig) -> f32 {
         let up = config.grid.up();
         let cell = config.grid.cell_size;
-        let width = match self.form {
-            Form::Nothing => 0.0,
-            Form::Box(bounds) => {
+        let width = match self.shape {
+            VolumeShape::Nothing => 0.0,
+            VolumeShape::Box(bounds) => {
                 let size = up.to_y_up(bounds.size()).abs();
                 min(size.x, size.z)
             }
-            Form::Cylinder { radius, .. } => 2.0 * radius,
-            Form::Prism { outline, .. } => {
+            VolumeShape::Cylinder { radius, .. } => 2.0 * radius,
+            VolumeShape::Prism { outline, .. } => {
                 let across = |[from, to]: [Vec2; 2]| {
                     let depths =
                         outline_2d(outline, up).map(|point| (to - from).cross(point - from).abs());
@@ -165,19 +168,19 @@ impl<'a> Volume<'a> {
             require(in_range && !bounds.is_empty(), "a volume", "finite, with no negative size")
                 .map(|()| Some(bounds))
         };
-        match self.form {
-            Form::Nothing => Ok(None),
-            Form::Box(bounds) => {
+        match self.shape {
+            VolumeShape::Nothing => Ok(None),
+            VolumeShape::Box(bounds) => {
                 Ok(checked_box(bounds.min, bounds.max)?.map(|bounds| up.box_to_y_up(&bounds)))
             }
-            Form::Cylinder { base, radius, height } => {
+            VolumeShape::Cylinder { base, radius, height } => {
                 let base = up.to_y_up(base);
                 checked_box(
                     base - Vec3::new(radius, 0.0, radius),
                     base + Vec3::new(radius, height, radius),
                 )
             }
-            Form::Prism { outline, bottom, top } => {
+            VolumeShape::Prism { outline, bottom, top } => {
                 let usable = (3..=32).contains(&outline.len())
                     && outline.iter().all(|point| point.is_finite());
                 require(usable, "a prism's outline", "3 to 32 finite points")?;
@@ -190,35 +193,36 @@ impl<'a> Volume<'a> {
     /// Whether a point with y up is within a [margin](Self::margin) of the volume in 2D.
     pub(in crate::bake) fn covers_2d(&self, point: Vec3, margin: f32, up: UpAxis) -> bool {
         let origin = Vec2::default();
-        let from_point = |other: Vec3| Vec2::of(up.to_y_up(other) - point);
-        match self.form {
-            Form::Nothing => false,
-            Form::Box(bounds) => {
+        let from_point = |other: Vec3| Vec2::from_xz(up.to_y_up(other) - point);
+        match self.shape {
+            VolumeShape::Nothing => false,
+            VolumeShape::Box(bounds) => {
                 let Aabb { min, max } = up.box_to_y_up(&bounds);
-                Vec2::of(point.max(min).min(max) - point).distance(origin) <= margin
+                Vec2::from_xz(point.max(min).min(max) - point).distance(origin) <= margin
             }
-            Form::Cylinder { base, radius, .. } => {
+            VolumeShape::Cylinder { base, radius, .. } => {
                 from_point(base).distance(origin) <= radius + margin
             }
-            Form::Prism { outline, .. } => {
+            VolumeShape::Prism { outline, .. } => {
                 let mut edges = edges(outline.iter().map(|&corner| from_point(corner)));
                 let mut turns = edges.clone().map(|[from, to]| from.cross(to));
                 turns.clone().all(|turn| turn >= 0.0)
                     || turns.all(|turn| turn <= 0.0)
                     || (margin > 0.0
-                        && edges.any(|edge| origin.nearest_on(edge).distance(origin) <= margin))
+                        && edges
+                            .any(|edge| origin.closest_on_segment(edge).distance(origin) <= margin))
             }
         }
     }
 
     /// The units of work in one call of [`Self::covers_2d`].
     pub(in crate::bake) fn cover_test_work(&self) -> usize {
-        if let Form::Prism { outline, .. } = self.form { outline.len() } else { 1 }
+        if let VolumeShape::Prism { outline, .. } = self.shape { outline.len() } else { 1 }
     }
 }
 
 fn outline_2d(outline: &[Vec3], up: UpAxis) -> impl Iterator<Item = Vec2> + Clone {
-    outline.iter().map(move |&point| Vec2::of(up.to_y_up(point)))
+    outline.iter().map(move |&point| Vec2::from_xz(up.to_y_up(point)))
 }
 
 fn edges(corners: impl Iterator<Item = Vec2> + Clone) -> impl Iterator<Item = [Vec2; 2]> + Clone {

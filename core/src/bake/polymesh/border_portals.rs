@@ -8,8 +8,8 @@ use super::draft::TileDraft;
 use crate::{
     bake::{context::BakeContext, raster::column_spans},
     error::{Error, Limit, Result},
-    memory::Split,
-    tile::{Edge, Neighbor, Portal, Side, StoredPolygon},
+    memory::SplitBorrow,
+    tile::{BorderPortal, Neighbor, PolygonEdge, Side, StoredPolygon},
 };
 
 #[derive(Clone, Debug)]
@@ -18,7 +18,7 @@ pub(crate) struct BorderPortalStage {
     side: usize,
     polygon: usize,
     /// The border portal that is being extended.
-    current: Option<Portal>,
+    current: Option<BorderPortal>,
 }
 
 impl BorderPortalStage {
@@ -39,9 +39,9 @@ impl BorderPortalStage {
         let TileDraft { field, header, polygons, portals, .. } = self.draft;
         let window = context.window;
         let extents =
-            (field.columns, field.spans, header, polygons, context.arena.stretch(portals));
+            (field.columns, field.spans, header, polygons, context.arena.with_free_space(portals));
         let (columns, spans, header, polygons, room) = extents.split(context.bytes);
-        let mut portals = context.arena.vector(portals, room);
+        let mut portals = context.arena.slice_vec(portals, room);
         let size = context.config.grid.tile_subcells();
         let bits = context.config.grid.subcell_bits();
 
@@ -60,14 +60,14 @@ impl BorderPortalStage {
                 self.polygon += usize::from(self.current.is_none());
                 continue;
             };
-            if current.stretch[1] == current.edge[1] {
+            if current.interval[1] == current.edge[1] {
                 portals.push(*current)?;
                 self.current = None;
                 self.polygon += 1;
                 continue;
             }
 
-            let along = window.border + usize::from(current.stretch[1] >> bits);
+            let along = window.border + usize::from(current.interval[1] >> bits);
             let (x, z) = match side {
                 Side::West => (window.border, along),
                 Side::North => (along, window.depth - window.border - 1),
@@ -85,10 +85,10 @@ impl BorderPortalStage {
             let mut heights = [current.heights[0].min(height), current.heights[1].max(height)];
             if 2 * i32::from(heights[1] - heights[0]) >= context.config.height_cells {
                 portals.push(*current)?;
-                current.stretch[0] = current.stretch[1];
+                current.interval[0] = current.interval[1];
                 heights = [height; 2];
             }
-            current.stretch[1] += 1 << bits;
+            current.interval[1] += 1 << bits;
             current.heights = heights;
         }
         let len = portals.len();
@@ -107,11 +107,11 @@ fn start_portal(
     side: Side,
     size: [u16; 2],
     first: usize,
-) -> Option<Portal> {
-    let is_on_side = |edge: &Edge| {
-        matches!(edge.beyond, Neighbor::Border(_))
-            && side.holds(edge.from, size)
-            && side.holds(edge.to, size)
+) -> Option<BorderPortal> {
+    let is_on_side = |edge: &PolygonEdge| {
+        matches!(edge.neighbor, Neighbor::Border(_))
+            && side.contains(edge.from, size)
+            && side.contains(edge.to, size)
     };
     let (index, edge) = polygon.edges().enumerate().find(|(_, edge)| is_on_side(edge))?;
     polygon.neighbors[index] = Neighbor::Border(first as u16).pack();
@@ -120,5 +120,5 @@ fn start_portal(
     let polygon = polygon_index as u16;
     let side = side as u16;
     let edge = [from.min(to), from.max(to)];
-    Some(Portal { polygon, side, edge, stretch: [edge[0]; 2], heights: [u16::MAX, 0] })
+    Some(BorderPortal { polygon, side, edge, interval: [edge[0]; 2], heights: [u16::MAX, 0] })
 }

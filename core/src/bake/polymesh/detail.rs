@@ -15,8 +15,8 @@ use super::{
 use crate::{
     bake::context::{BakeContext, WorkMeter},
     error::{Limit, Result},
-    memory::{Extent, Mark, Split},
-    tile::{Neighbor, Point, StoredPolygon},
+    memory::{ArenaMark, Extent, SplitBorrow},
+    tile::{Neighbor, StoredPolygon, TilePoint},
 };
 
 /// A flag in the `vertex` of a triangle's first edge, set once all the triangle's samples are
@@ -43,7 +43,7 @@ enum DetailPhase {
     /// the end of the tile.
     Write {
         next: usize,
-        output: Option<Extent<Point>>,
+        output: Option<Extent<TilePoint>>,
         triangles: usize,
     },
 }
@@ -91,12 +91,12 @@ impl DetailMeshStage {
     fn refine(&mut self, context: &mut BakeContext<'_>) -> Result<()> {
         let TileDraft { field, polygons, .. } = self.draft;
         let (columns, spans, polygons, room) =
-            (field.columns, field.spans, polygons, context.arena.stretch(self.edges))
+            (field.columns, field.spans, polygons, context.arena.with_free_space(self.edges))
                 .split(context.bytes);
         let sampler =
             GroundSampler { columns, spans, window: &context.window, config: context.config };
         let mut mesh = HalfEdgeMesh {
-            edges: context.arena.vector(self.edges, room),
+            edges: context.arena.slice_vec(self.edges, room),
             flip_queue: self.flip_queue,
         };
         let polygon = &polygons[self.polygon];
@@ -106,7 +106,7 @@ impl DetailMeshStage {
             meter.charge(2);
             match &mut self.phase {
                 DetailPhase::Start => {
-                    for (vertex, &position) in (0_u16..).zip(polygon.corners()) {
+                    for (vertex, &position) in (0_u16..).zip(polygon.vertices()) {
                         mesh.extend_outline(vertex.checked_sub(1), position, vertex)?;
                     }
                     self.vertex_count = polygon_vertex_count;
@@ -160,7 +160,7 @@ impl DetailMeshStage {
         let DetailPhase::Outline { side, edge, search } = &mut self.phase else { return Ok(()) };
         let polygon = &polygons[self.polygon];
         let polygon_edge = polygons[self.polygon].edge((*side).into());
-        let other = if let Neighbor::Polygon(index) = polygon_edge.beyond {
+        let other = if let Neighbor::Polygon(index) = polygon_edge.neighbor {
             &polygons[usize::from(index)]
         } else {
             polygon
@@ -230,7 +230,7 @@ impl DetailMeshStage {
         debug_assert!(matches!(self.phase, DetailPhase::Write { .. }));
         let DetailPhase::Write { next, output, triangles } = &mut self.phase else { return Ok(()) };
         let polygon_vertex_count =
-            usize::from(self.draft.polygons.of(context.bytes)[self.polygon].len);
+            usize::from(self.draft.polygons.slice(context.bytes)[self.polygon].len);
         let added = usize::from(self.vertex_count) - polygon_vertex_count;
         if added == 0 {
             return self.finish_polygon(Extent::default(), context);
@@ -242,7 +242,7 @@ impl DetailMeshStage {
         let (polygons, edges, points) =
             (self.draft.polygons, self.edges, output).split(context.bytes);
         let mesh =
-            HalfEdgeMesh { edges: context.arena.vector(self.edges, edges), flip_queue: NO_EDGE };
+            HalfEdgeMesh { edges: context.arena.slice_vec(self.edges, edges), flip_queue: NO_EDGE };
         let polygon = &mut polygons[self.polygon];
         for edge in context.meter.take_batch(next, self.edges.len()).map(|edge| edge as u16) {
             let position = mesh[edge].position;
@@ -270,12 +270,12 @@ impl DetailMeshStage {
     /// Drops the half-edges, moves `output` to the end of the tile, and turns to the next polygon.
     fn finish_polygon(
         &mut self,
-        output: Extent<Point>,
+        output: Extent<TilePoint>,
         context: &mut BakeContext<'_>,
     ) -> Result<()> {
         let end = self.draft.details.end();
         let len = self.draft.details.len() + output.len();
-        context.arena.rewind_back(Mark::default());
+        context.arena.rewind_back(ArenaMark::default());
         context.arena.resize(&mut self.draft.details, len)?;
         context.bytes.copy_within(output.offset()..output.end(), end);
         context.meter.charge(1 + output.len() / 16);

@@ -14,7 +14,7 @@ use crate::{
         raster::{OpenSpan, column_spans},
     },
     math::max,
-    tile::{Point, Side},
+    tile::{Side, TilePoint},
 };
 
 /// A walk of this many cells has left any overhang of a polygon past its region.
@@ -33,7 +33,7 @@ pub(super) struct HeightHint<'a> {
     pub(super) regions: [u16; 2],
     /// The ends of the edge, or the vertices of the triangle, being sampled. Their heights are
     /// correct.
-    pub(super) known_points: &'a [Point],
+    pub(super) known_points: &'a [TilePoint],
     /// The height of that edge or triangle at the grid vertex.
     pub(super) estimate: f32,
     /// A height this near the estimate won't be used, so it needs no check.
@@ -98,7 +98,7 @@ impl GroundSampler<'_> {
         &self,
         start: SpanAtVertex,
         vertex: [u16; 2],
-        known_point: Point,
+        known_point: TilePoint,
         meter: &mut WorkMeter,
     ) -> bool {
         let bits = self.config.grid.subcell_bits();

@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::{
     error::Result,
     memory::SliceVec,
-    tile::{Point, turn},
+    tile::{TilePoint, orient_2d},
 };
 
 /// The null edge index.
@@ -23,7 +23,7 @@ const UNLISTED: u16 = u16::MAX - 1;
 #[repr(C)]
 pub(super) struct HalfEdge {
     /// Where the edge starts.
-    pub(super) position: Point,
+    pub(super) position: TilePoint,
     /// The calling stage's index for the start vertex.
     pub(super) vertex: u16,
     /// The next edge around the face, or [`NO_EDGE`] once this edge has been removed.
@@ -64,13 +64,13 @@ impl HalfEdgeMesh<'_> {
 
     /// Where an edge ends.
     #[inline]
-    pub(super) fn end(&self, edge: u16) -> Point {
+    pub(super) fn end(&self, edge: u16) -> TilePoint {
         self[self[edge].next].position
     }
 
     /// Where the previous edge around the face starts.
     #[inline]
-    pub(super) fn before(&self, edge: u16) -> Point {
+    pub(super) fn before(&self, edge: u16) -> TilePoint {
         self[self[edge].previous].position
     }
 
@@ -82,7 +82,7 @@ impl HalfEdgeMesh<'_> {
         })
     }
 
-    fn push(&mut self, position: Point, vertex: u16, twin: u16) -> Result<u16> {
+    fn push(&mut self, position: TilePoint, vertex: u16, twin: u16) -> Result<u16> {
         let index = self.len();
         self.edges.push(HalfEdge {
             position,
@@ -106,7 +106,7 @@ impl HalfEdgeMesh<'_> {
     pub(super) fn extend_outline(
         &mut self,
         after: Option<u16>,
-        position: Point,
+        position: TilePoint,
         vertex: u16,
     ) -> Result<u16> {
         let edge = self.push(position, vertex, NO_EDGE)?;
@@ -118,8 +118,8 @@ impl HalfEdgeMesh<'_> {
     }
 
     fn push_pair(&mut self) -> Result<u16> {
-        let first = self.push(Point::default(), 0, self.len() + 1)?;
-        self.push(Point::default(), 0, first)?;
+        let first = self.push(TilePoint::default(), 0, self.len() + 1)?;
+        self.push(TilePoint::default(), 0, first)?;
         Ok(first)
     }
 
@@ -152,7 +152,7 @@ impl HalfEdgeMesh<'_> {
     }
 
     /// Splits a triangle in three at a point inside it, or on one of its diagonals.
-    pub(super) fn insert(&mut self, first: u16, position: Point, vertex: u16) -> Result<()> {
+    pub(super) fn insert(&mut self, first: u16, position: TilePoint, vertex: u16) -> Result<()> {
         debug_assert_eq!(self.face(first).count(), 3, "only a triangle can be split");
         let sides = [first, self[first].next, self[first].previous];
         // Adds an edge from the first vertex to the point, and then one from the point to each
@@ -193,9 +193,10 @@ impl HalfEdgeMesh<'_> {
         let right = self[twin.previous].position;
         // Has the sign of the sine of the sum of the two opposite angles: negative if they exceed
         // half a turn.
-        let sine = turn(half.position, twin.position, left)
+        let sine = orient_2d(half.position, twin.position, left)
             * right.dot(half.position, twin.position)
-            + turn(twin.position, half.position, right) * left.dot(half.position, twin.position);
+            + orient_2d(twin.position, half.position, right)
+                * left.dot(half.position, twin.position);
         if sine >= 0 {
             return None;
         }

@@ -2,7 +2,7 @@
 //! the two faces make one that is strictly convex and not too large (Hertel and Mehlhorn, 1983).
 
 use super::half_edge::{HalfEdgeMesh, NO_EDGE};
-use crate::{bake::context::WorkMeter, tile::turn};
+use crate::{bake::context::WorkMeter, tile::orient_2d};
 
 /// Diagonals are sorted into buckets by length, two buckets to each doubling of the squared length.
 const BUCKETS: usize = 56;
@@ -50,7 +50,7 @@ impl ConvexMerger {
             *longest = mesh[diagonal].link;
             meter.charge(8);
             let stays_convex = |half: u16, other: u16| {
-                turn(mesh.before(half), mesh[half].position, mesh.end(mesh[other].next)) > 0
+                orient_2d(mesh.before(half), mesh[half].position, mesh.end(mesh[other].next)) > 0
             };
             if stays_convex(diagonal, twin)
                 && stays_convex(twin, diagonal)

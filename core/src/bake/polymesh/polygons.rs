@@ -19,8 +19,8 @@ use crate::{
         raster::AreaTag,
     },
     error::{Error, Limit, Result},
-    memory::{Extent, Mark, NONE, Split},
-    tile::{Header, MAX_CORNERS, Neighbor, StoredPolygon},
+    memory::{ArenaMark, Extent, NONE, SplitBorrow},
+    tile::{MAX_POLYGON_VERTICES, Neighbor, StoredPolygon, TileHeader},
 };
 
 #[derive(Clone, Debug)]
@@ -65,7 +65,7 @@ pub(crate) struct PolyMeshStage {
     room: Extent<HalfEdge>,
     edge_count: usize,
     flip_queue: u16,
-    mark_before_mesh: Mark,
+    mark_before_mesh: ArenaMark,
 }
 
 impl PolyMeshStage {
@@ -76,11 +76,11 @@ impl PolyMeshStage {
         let field = simplified.raw_contours.field;
         let header = context.arena.take(1)?;
         let base = if simplified.raw_contours.region_count == 0 { 0 } else { field.base };
-        header.of_mut(context.bytes).fill(Header {
+        header.slice_mut(context.bytes).fill(TileHeader {
             grid: context.config.grid,
             coord: context.window.coord,
             base,
-            ..Header::zeroed()
+            ..TileHeader::zeroed()
         });
         Ok(Self {
             simplified,
@@ -114,7 +114,7 @@ impl PolyMeshStage {
         let PolyMeshPhase::Measure { contour, vertices, contours } = &mut self.phase else {
             return Ok(());
         };
-        let all_contours = self.simplified.raw_contours.contours.of(context.bytes);
+        let all_contours = self.simplified.raw_contours.contours.slice(context.bytes);
         while context.meter.has_room() {
             context.meter.charge(1);
             if let Some(next) = all_contours.get(*contour as usize) {
@@ -127,7 +127,7 @@ impl PolyMeshStage {
             self.room = context
                 .arena
                 .take_back(3 * Limit::PatchVertices.check(*vertices)? + 6 * *contours)?;
-            let contour = self.simplified.first_contours.of(context.bytes)[self.region];
+            let contour = self.simplified.first_contours.slice(context.bytes)[self.region];
             self.edge_count = 0;
             self.phase =
                 PolyMeshPhase::Load { contour, done: 0, last: NO_VERTEX, has_holes: *contours > 1 };
@@ -143,7 +143,7 @@ impl PolyMeshStage {
             (raw_contours.raw_vertices, raw_contours.contours, vertices, self.room)
                 .split(context.bytes);
         let mut mesh = HalfEdgeMesh {
-            edges: context.arena.vector(self.room.with_len(self.edge_count), room),
+            edges: context.arena.slice_vec(self.room.with_len(self.edge_count), room),
             flip_queue: self.flip_queue,
         };
         while context.meter.has_room() {
@@ -202,24 +202,24 @@ impl PolyMeshStage {
 
     fn write(&mut self, mut next: usize, context: &mut BakeContext<'_>) -> Result<()> {
         let SimplifiedContours { raw_contours, vertices, first_contours, .. } = self.simplified;
-        let contour = raw_contours.contours.of(context.bytes)
-            [first_contours.of(context.bytes)[self.region] as usize];
+        let contour = raw_contours.contours.slice(context.bytes)
+            [first_contours.slice(context.bytes)[self.region] as usize];
         let area_tag = AreaTag::of_class(
-            raw_contours.field.area_tags.of(context.bytes),
+            raw_contours.field.area_tags.slice(context.bytes),
             contour.area_class as u8,
         );
         let extents = (
             raw_contours.raw_vertices,
             vertices,
             self.room,
-            context.arena.stretch(self.draft.polygons),
+            context.arena.with_free_space(self.draft.polygons),
         );
         let (raw_vertices, vertices, edges, room) = extents.split(context.bytes);
         let mesh = HalfEdgeMesh {
-            edges: context.arena.vector(self.room.with_len(self.edge_count), edges),
+            edges: context.arena.slice_vec(self.room.with_len(self.edge_count), edges),
             flip_queue: NO_EDGE,
         };
-        let mut polygons = context.arena.vector(self.draft.polygons, room);
+        let mut polygons = context.arena.slice_vec(self.draft.polygons, room);
 
         let bits = context.config.grid.subcell_bits();
         let batch = context.meter.take_batch(&mut next, self.edge_count);
@@ -227,8 +227,8 @@ impl PolyMeshStage {
         for face in batch.filter_map(|edge| face_from(&mesh, edge as u16)) {
             let heights = face.iter().map(|&edge| mesh[edge].position.y);
             let mut polygon = StoredPolygon {
-                corners: [mesh[face[0]].position.in_subcells(bits); MAX_CORNERS],
-                neighbors: [Neighbor::Wall.pack(); MAX_CORNERS],
+                corners: [mesh[face[0]].position.in_subcells(bits); MAX_POLYGON_VERTICES],
+                neighbors: [Neighbor::Wall.pack(); MAX_POLYGON_VERTICES],
                 heights: heights.fold([u16::MAX, 0], |[low, high], y| [low.min(y), high.max(y)]),
                 tag: area_tag.tag,
                 region: contour.region,
@@ -278,7 +278,7 @@ impl PolyMeshStage {
         while context.meter.has_room() {
             context.meter.charge(2);
             if *vertex == vertices.len() {
-                context.arena.rewind_back(Mark::default());
+                context.arena.rewind_back(ArenaMark::default());
                 debug_assert!(self.draft.polygons_are_valid(context));
                 return Ok(Some(self.draft));
             }
@@ -310,18 +310,21 @@ fn first_phase(
     region: usize,
     context: &BakeContext<'_>,
 ) -> PolyMeshPhase {
-    match simplified.first_contours.of(context.bytes).get(region) {
+    match simplified.first_contours.slice(context.bytes).get(region) {
         Some(&contour) => PolyMeshPhase::Measure { contour, vertices: 0, contours: 0 },
         None => PolyMeshPhase::ConnectRegions { vertex: 0, candidate: None },
     }
 }
 
 /// The edges of a face, if `first` has the lowest index among them. So each face is met once.
-fn face_from(mesh: &HalfEdgeMesh<'_>, first: u16) -> Option<heapless::Vec<u16, MAX_CORNERS>> {
+fn face_from(
+    mesh: &HalfEdgeMesh<'_>,
+    first: u16,
+) -> Option<heapless::Vec<u16, MAX_POLYGON_VERTICES>> {
     let is_lowest = mesh[first].next != NO_EDGE && mesh.face(first).all(|edge| edge >= first);
     debug_assert!(
-        !is_lowest || mesh.face(first).count() <= MAX_CORNERS,
+        !is_lowest || mesh.face(first).count() <= MAX_POLYGON_VERTICES,
         "a face would be cut short"
     );
-    is_lowest.then(|| mesh.face(first).take(MAX_CORNERS).collect())
+    is_lowest.then(|| mesh.face(first).take(MAX_POLYGON_VERTICES).collect())
 }

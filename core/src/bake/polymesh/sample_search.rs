@@ -6,7 +6,7 @@
 use super::ground_sampler::{GroundSampler, HeightHint};
 use crate::{
     bake::context::WorkMeter,
-    tile::{Point, turn},
+    tile::{TilePoint, orient_2d},
 };
 
 /// A search for the worst sample, which may take several batches.
@@ -14,7 +14,7 @@ use crate::{
 pub(super) struct SampleSearch {
     done: usize,
     /// The worst sample beyond the allowed error so far, and its error.
-    pub(super) worst: Option<(Point, f32)>,
+    pub(super) worst: Option<(TilePoint, f32)>,
 }
 
 impl SampleSearch {
@@ -25,7 +25,7 @@ impl SampleSearch {
     }
 
     #[inline]
-    fn consider(&mut self, sample: Point, hint: &HeightHint<'_>) {
+    fn consider(&mut self, sample: TilePoint, hint: &HeightHint<'_>) {
         let error = (f32::from(sample.y) - hint.estimate).abs();
         if error > hint.ignored_error {
             self.worst = Some((sample, error));
@@ -66,18 +66,18 @@ impl GroundSampler<'_> {
     /// finished.
     pub(super) fn search_edge(
         &self,
-        polygon_edge: [Point; 2],
-        part: [Point; 2],
+        polygon_edge: [TilePoint; 2],
+        part: [TilePoint; 2],
         regions: [u16; 2],
         search: &mut SampleSearch,
         meter: &mut WorkMeter,
     ) -> bool {
         let run = polygon_edge[0].to(polygon_edge[1]);
         let major = usize::from(run[1].abs() > run[0].abs());
-        let coordinates = |point: Point| [point.x, point.z].map(i32::from);
+        let coordinates = |point: TilePoint| [point.x, point.z].map(i32::from);
         // Both polygons at an edge go along it the same way, so that they round alike.
         let is_reversed = run[major] < 0;
-        let ordered = |[first, second]: [Point; 2]| {
+        let ordered = |[first, second]: [TilePoint; 2]| {
             if is_reversed { [second, first] } else { [first, second] }
         };
         let [start, end] = ordered(polygon_edge).map(coordinates);
@@ -114,7 +114,7 @@ impl GroundSampler<'_> {
             let hint = HeightHint { regions, known_points: &[from, to], estimate, ignored_error };
             if let Some(y) = self.height(nearest_vertex, &hint, meter) {
                 let [x, z] = as_xz(along, outwards);
-                search.consider(Point { x, y, z }, &hint);
+                search.consider(TilePoint { x, y, z }, &hint);
             }
         }
         true
@@ -124,7 +124,7 @@ impl GroundSampler<'_> {
     /// outline. Returns whether the search is finished.
     pub(super) fn search_triangle(
         &self,
-        [a, b, c]: [Point; 3],
+        [a, b, c]: [TilePoint; 3],
         on_outline: [bool; 3],
         region: u16,
         search: &mut SampleSearch,
@@ -134,13 +134,13 @@ impl GroundSampler<'_> {
             [(0, [a.x, b.x, c.x]), (1, [a.z, b.z, c.z])].map(|(axis, [a, b, c])| {
                 self.sample_lines(axis, a.min(b).min(c).into(), a.max(b).max(c).into())
             });
-        let area = turn(a, b, c);
+        let area = orient_2d(a, b, c);
         let bits = self.config.grid.subcell_bits();
         while search.done < across.count * down.count {
             if !meter.has_room() {
                 return false;
             }
-            let mut point = Point {
+            let mut point = TilePoint {
                 x: across.at(search.done % across.count),
                 y: 0,
                 z: down.at(search.done / across.count),
@@ -148,7 +148,7 @@ impl GroundSampler<'_> {
             search.done += 1;
             meter.charge(1);
             // Barycentric weights by side: each is the weight of the vertex opposite that side.
-            let weights = [turn(a, b, point), turn(b, c, point), turn(c, a, point)];
+            let weights = [orient_2d(a, b, point), orient_2d(b, c, point), orient_2d(c, a, point)];
             if (0..3)
                 .any(|side| weights[side] < i64::from(on_outline[side]) || weights[side] == area)
             {

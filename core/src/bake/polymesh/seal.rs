@@ -5,14 +5,14 @@ use super::draft::TileDraft;
 use crate::{
     bake::context::BakeContext,
     error::Result,
-    memory::{Checksum, Envelope, Extent, Split},
-    tile::{FORMAT, GROUP_SIZE, Group, Point},
+    memory::{Checksum, Envelope, Extent, SplitBorrow},
+    tile::{GROUP_SIZE, PolygonBounds, TILE_FORMAT, TilePoint},
 };
 
 #[derive(Clone, Debug)]
 pub(crate) struct SealStage {
     draft: TileDraft,
-    groups: Extent<Group>,
+    groups: Extent<PolygonBounds>,
     groups_done: usize,
     checksum: Checksum,
     words_done: usize,
@@ -24,8 +24,8 @@ impl SealStage {
         debug_assert!(context.scratch_ends_at(draft.details.end()), "the details end the scratch");
         let len = draft.details.len();
         context.arena.resize(&mut draft.details, len.next_multiple_of(2))?;
-        draft.details.of_mut(context.bytes)[len..].fill(Point::default());
-        let header = &mut draft.header.of_mut(context.bytes)[0];
+        draft.details.slice_mut(context.bytes)[len..].fill(TilePoint::default());
+        let header = &mut draft.header.slice_mut(context.bytes)[0];
         header.polygons = draft.polygons.len() as u32;
         header.details = draft.details.len() as u32;
         let groups = context.arena.take(draft.polygons.len().div_ceil(GROUP_SIZE))?;
@@ -42,7 +42,7 @@ impl SealStage {
     pub(crate) fn advance(&mut self, context: &mut BakeContext<'_>) -> Option<Extent<u8>> {
         let (polygons, groups) = (self.draft.polygons, self.groups).split(context.bytes);
         if let Some(members) = polygons.chunks(GROUP_SIZE).nth(self.groups_done) {
-            groups[self.groups_done] = Group::around(members);
+            groups[self.groups_done] = PolygonBounds::around(members);
             self.groups_done += 1;
             context.meter.charge(4 * members.len());
             return None;
@@ -50,9 +50,10 @@ impl SealStage {
         let start = self.draft.header.offset();
         let tile = Extent::<u8>::new(start, self.groups.end() - start);
         let words = context.meter.take_batch(&mut self.words_done, tile.len() / 4);
-        self.checksum = self.checksum.add(&tile.of(context.bytes)[4 * words.start..4 * words.end]);
-        self.draft.header.of_mut(context.bytes)[0].envelope =
-            FORMAT.envelope(tile.len(), self.checksum);
+        self.checksum =
+            self.checksum.add(&tile.slice(context.bytes)[4 * words.start..4 * words.end]);
+        self.draft.header.slice_mut(context.bytes)[0].envelope =
+            TILE_FORMAT.envelope(tile.len(), self.checksum);
         (4 * words.end == tile.len()).then_some(tile)
     }
 }

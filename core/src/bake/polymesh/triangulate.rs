@@ -9,7 +9,7 @@ use super::half_edge::{HalfEdgeMesh, NO_EDGE};
 use crate::{
     bake::context::WorkMeter,
     error::{Error, Result},
-    tile::{Point, turn},
+    tile::{TilePoint, orient_2d},
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -93,9 +93,9 @@ impl Triangulator {
         let before = mesh.before(from);
         let position = mesh[from].position;
         let after = mesh.end(from);
-        if before.plan() < position.plan()
-            || after.plan() < position.plan()
-            || turn(before, position, after) > 0
+        if before.key_2d() < position.key_2d()
+            || after.key_2d() < position.key_2d()
+            || orient_2d(before, position, after) > 0
         {
             return Ok(TriangulatePhase::Bridge { from: from + 1, tried: 1 });
         }
@@ -103,7 +103,7 @@ impl Triangulator {
             return Err(Error::Triangulation);
         }
         let to = from.checked_sub(tried).unwrap_or_else(|| mesh.len() - tried + from);
-        let is_clear = if mesh[to].position.plan() < position.plan() {
+        let is_clear = if mesh[to].position.key_2d() < position.key_2d() {
             self.is_clear(mesh, from, to, meter)
         } else {
             Some(false)
@@ -129,12 +129,13 @@ impl Triangulator {
         let next = mesh[tip].next;
         if mesh[next].next == previous {
             let has_area =
-                turn(mesh[previous].position, mesh[tip].position, mesh[next].position) > 0;
+                orient_2d(mesh[previous].position, mesh[tip].position, mesh[next].position) > 0;
             return has_area
                 .then_some(TriangulatePhase::ClipEars { face: face + 1, tip: face + 1, misses: 0 })
                 .ok_or(Error::Triangulation);
         }
-        let is_convex = turn(mesh[previous].position, mesh[tip].position, mesh[next].position) > 0;
+        let is_convex =
+            orient_2d(mesh[previous].position, mesh[tip].position, mesh[next].position) > 0;
         match if is_convex { self.is_clear(mesh, previous, next, meter) } else { Some(false) } {
             None => Ok(TriangulatePhase::ClipEars { face, tip, misses }),
             Some(false) if misses > mesh.len() => Err(Error::Triangulation),
@@ -162,11 +163,12 @@ impl Triangulator {
         let intersects = |edge: usize| {
             let first = mesh[edge as u16].position;
             let second = mesh.end(edge as u16);
-            match turn(start, end, first).signum() {
+            match orient_2d(start, end, first).signum() {
                 0 => first.dot(start, end) < 0,
                 side => {
-                    side == -turn(start, end, second).signum()
-                        && turn(first, second, start).signum() * turn(first, second, end).signum()
+                    side == -orient_2d(start, end, second).signum()
+                        && orient_2d(first, second, start).signum()
+                            * orient_2d(first, second, end).signum()
                             < 0
                 }
             }
@@ -183,15 +185,15 @@ impl Triangulator {
 }
 
 /// Whether a point is strictly inside the face's angle at the start of an edge.
-fn is_in_cone(mesh: &HalfEdgeMesh<'_>, edge: u16, target: Point) -> bool {
+fn is_in_cone(mesh: &HalfEdgeMesh<'_>, edge: u16, target: TilePoint) -> bool {
     let before = mesh.before(edge);
     let position = mesh[edge].position;
     let after = mesh.end(edge);
-    let left_of_before = turn(before, position, target) > 0;
-    let left_of_after = turn(position, after, target) > 0;
+    let left_of_before = orient_2d(before, position, target) > 0;
+    let left_of_after = orient_2d(position, after, target) > 0;
     // At the tip of a slit the angle is a whole turn, and straight on is left of neither edge.
     let is_past_tip = position.dot(before, after) > 0 && position.dot(after, target) < 0;
-    if turn(before, position, after) > 0 {
+    if orient_2d(before, position, after) > 0 {
         left_of_before && left_of_after
     } else {
         left_of_before || left_of_after || is_past_tip

@@ -154,7 +154,7 @@ pub(crate) fn column_containing(spans: &[OpenSpan], index: usize) -> Range<usize
 impl CompactHeightfield {
     /// Whether `columns` divides all the spans among the tile's columns, in order. For assertions.
     pub(crate) fn columns_partition_spans(&self, context: &BakeContext<'_>) -> bool {
-        let columns = self.columns.of(context.bytes);
+        let columns = self.columns.slice(context.bytes);
         columns.len() == context.window.column_count() + 1
             && columns.is_sorted()
             && columns.first() == Some(&0)

@@ -24,8 +24,8 @@ use crate::{
     geometry::{Area, Triangle},
     math::{
         Vec3,
-        batch::{Quad, first_of_four},
-        lanes::{cross, narrow, round, widen},
+        batch::{QuadBatch, map_first_lanes},
+        lanes::{cross, round, to_f32x4, to_vec3},
         max, min,
     },
 };
@@ -90,9 +90,9 @@ impl TriangleRasterizer {
         writer: &mut SpanWriter<'_>,
     ) -> Result<Option<Self>> {
         let grid = &config.grid;
-        let origin = widen(grid.origin);
+        let origin = to_f32x4(grid.origin);
         let cell = f32x4::from_array([grid.cell_size, grid.cell_height, grid.cell_size, 1.0]);
-        let vertex = |index: usize| widen(grid.up().to_y_up(triangle.corners[index]));
+        let vertex = |index: usize| to_f32x4(grid.up().to_y_up(triangle.corners[index]));
         let world = [vertex(0), vertex(1), vertex(2)];
         let in_cells = |index: usize| ((world[index] - origin) / cell + SNAP) - SNAP;
         let a = in_cells(0);
@@ -108,7 +108,7 @@ impl TriangleRasterizer {
         let end_cell = round_up(high).to_array();
 
         let edge = |to: usize| (world[to] - world[0]) / grid.cell_size;
-        let normal = narrow(cross(edge(1), edge(2)));
+        let normal = to_vec3(cross(edge(1), edge(2)));
         let cells_along = |axis: usize, facing: f32| {
             // A wall exactly between two cells goes in the one behind its face.
             let is_between_cells = first[axis] >= end_cell[axis];
@@ -122,7 +122,7 @@ impl TriangleRasterizer {
             return Ok(None);
         }
 
-        let vertices = [narrow(a), narrow(b), narrow(c)];
+        let vertices = [to_vec3(a), to_vec3(b), to_vec3(c)];
         let levels = [first[1], end_cell[1]];
         let [is_wide, is_tall, is_deep] = [0, 1, 2].map(|axis| end_cell[axis] - first[axis] > 1);
         let footprint = if is_wide & is_deep {
@@ -132,7 +132,7 @@ impl TriangleRasterizer {
                 writer.meter.charge(4 + cells[0].len() / 4);
                 write_side_view(vertices, &cells[0], &mut writer.side_view);
                 let front_view = Silhouette::new(z, by_z.map(|vertex| vertex.y));
-                HeightPlane::new(vertices, front_view, [narrow(low), narrow(high)])
+                HeightPlane::new(vertices, front_view, [to_vec3(low), to_vec3(high)])
             });
             let top_view = Silhouette::new(z, by_z.map(|vertex| vertex.x));
             TriangleFootprint::Rows { top_view, height_plane, resume_x: cells[0].start }
@@ -278,9 +278,9 @@ impl HeightPlane {
         front_view: [f32; 2],
     ) -> [i32x4; 2] {
         let row_height = vertex.y + (z as f32 + 0.5 - vertex.z) * self.gradient[1];
-        let floor = Quad::splat(max(front_view[0], self.heights[0]));
-        let ceiling = Quad::splat(min(front_view[1], self.heights[1]));
-        let [bottoms, tops] = first_of_four(
+        let floor = QuadBatch::splat(max(front_view[0], self.heights[0]));
+        let ceiling = QuadBatch::splat(min(front_view[1], self.heights[1]));
+        let [bottoms, tops] = map_first_lanes(
             cells.end - cells.start,
             [LANES, lows, highs],
             #[inline(always)]

@@ -6,8 +6,8 @@ use wide::f32x4;
 
 use crate::math::{
     Vec3,
-    batch::{Quad, first_of_four},
-    lanes::narrow,
+    batch::{QuadBatch, map_first_lanes},
+    lanes::to_vec3,
     max, min,
 };
 
@@ -32,7 +32,7 @@ impl Silhouette {
         }
         let run = f32x4::from_array([u[2] - u[0], u[1] - u[0], u[2] - u[1], 1.0]);
         let rise = f32x4::from_array([v[2] - v[0], v[1] - v[0], v[2] - v[1], 0.0]);
-        let slopes = narrow(run.simd_gt(0.0) & (rise / run)).to_array();
+        let slopes = to_vec3(run.simd_gt(0.0) & (rise / run)).to_array();
         Self { u, v: [v[0], v[1]], slopes }
     }
 
@@ -40,10 +40,10 @@ impl Silhouette {
     #[inline(always)]
     pub(super) fn ranges(&self, cells: Range<i32>) -> [f32x4; 2] {
         let [start, middle, end] = self.u;
-        let start = Quad::splat(start);
-        let middle = Quad::splat(middle);
-        let end = Quad::splat(end);
-        first_of_four(
+        let start = QuadBatch::splat(start);
+        let middle = QuadBatch::splat(middle);
+        let end = QuadBatch::splat(end);
+        map_first_lanes(
             cells.end - cells.start,
             [LANES],
             #[inline(always)]
@@ -51,19 +51,19 @@ impl Silhouette {
                 let cells = lanes + cells.start as f32;
                 let from = cells.fast_max(start).fast_min(end);
                 let to = (cells + 1.0).fast_max(start).fast_min(end);
-                let long = |u: Quad| (u - start) * self.slopes[0] + self.v[0];
-                let short = |u: Quad| {
+                let long = |u: QuadBatch| (u - start) * self.slopes[0] + self.v[0];
+                let short = |u: QuadBatch| {
                     let offset = u - middle;
-                    offset.fast_min(Quad::ZERO) * self.slopes[1]
-                        + offset.fast_max(Quad::ZERO) * self.slopes[2]
+                    offset.fast_min(QuadBatch::ZERO) * self.slopes[1]
+                        + offset.fast_max(QuadBatch::ZERO) * self.slopes[2]
                         + self.v[1]
                 };
                 let first = long(from);
                 let rest =
                     [long(to), short(from), short(to), short(middle.fast_max(from).fast_min(to))];
                 [
-                    rest.into_iter().fold(first, Quad::fast_min),
-                    rest.into_iter().fold(first, Quad::fast_max),
+                    rest.into_iter().fold(first, QuadBatch::fast_min),
+                    rest.into_iter().fold(first, QuadBatch::fast_max),
                 ]
             },
         )

@@ -27,7 +27,7 @@ use crate::{
     },
     error::{Error, Limit, Result},
     geometry::Area,
-    memory::{Extent, Mark, Split},
+    memory::{ArenaMark, Extent, SplitBorrow},
 };
 
 /// Filtering a row takes the rows on both sides of it.
@@ -58,7 +58,7 @@ enum RasterPhase {
 pub(crate) struct RasterStage {
     field: CompactHeightfield,
     side_view: [Extent<f32>; 2],
-    mark_before_slots: Mark,
+    mark_before_slots: ArenaMark,
     phase: RasterPhase,
     chunk: Chunk,
     queue: SpanQueue,
@@ -125,7 +125,7 @@ impl RasterStage {
         match &mut self.phase {
             RasterPhase::PlanStrip => self.plan_strip(context)?,
             RasterPhase::Clear { next } => {
-                let slots = self.slots.of_mut(context.bytes);
+                let slots = self.slots.slice_mut(context.bytes);
                 let end = self.slot_usage.columns_end;
                 let len = slots.len();
                 let heads = *next..end.min(*next + 2048);
@@ -180,10 +180,10 @@ impl RasterStage {
             |bytes: usize| (bytes / size_of::<SolidSpan>()).min(Limit::StripSolids.maximum());
         let spare_bytes = target_bytes.saturating_sub(context.arena.used()).max(min_strip_bytes);
         // A third is left for the open spans that the strip will give.
-        let mut slots = as_slots(spare_bytes.min(context.arena.room()) / 3 * 2);
+        let mut slots = as_slots(spare_bytes.min(context.arena.free_bytes()) / 3 * 2);
         self.max_rows = self.max_rows.min(slots / (2 * width)).max(MIN_ROWS);
         if self.max_rows == MIN_ROWS {
-            slots = as_slots(context.arena.room());
+            slots = as_slots(context.arena.free_bytes());
         }
         let first_row = (self.column / width).saturating_sub(1);
         self.rows = first_row..context.window.depth.min(first_row + self.max_rows);
@@ -267,7 +267,7 @@ impl RasterStage {
                 self.max_rows = self.rows.len();
             }
             Some(RasterOverflow::Slots) => {
-                let out_of_room = context.arena.short_of((used + 1) * size_of::<SolidSpan>());
+                let out_of_room = context.arena.full_error((used + 1) * size_of::<SolidSpan>());
                 self.retry_with_fewer_rows(
                     Limit::StripSolids.check(used + 1).err().unwrap_or(out_of_room),
                 )?;
@@ -308,7 +308,7 @@ impl RasterStage {
 
         debug_assert!(self.rows.contains(&row), "the row to filter is outside the strip");
         debug_assert_eq!(self.queue.len(), 0, "spans are still queued");
-        let room = context.arena.stretch(self.field.spans);
+        let room = context.arena.with_free_space(self.field.spans);
         let (columns, room, slots) = (self.field.columns, room, self.slots).split(context.bytes);
         let filter = SpanFilter { slots, config, has_closed_solids: self.has_closed_solids };
         let row_start = row * window.width;
@@ -367,7 +367,7 @@ impl RasterStage {
         context.arena.resize(&mut self.field.spans, len)?;
         match is_out_of_room {
             true if has_progressed => self.phase = RasterPhase::PlanStrip,
-            true => self.retry_with_fewer_rows(context.arena.short_of(missing))?,
+            true => self.retry_with_fewer_rows(context.arena.full_error(missing))?,
             false => {}
         }
         Ok(())
@@ -376,8 +376,8 @@ impl RasterStage {
     fn finish(&mut self, context: &mut BakeContext<'_>) -> Result<(CompactHeightfield, u16)> {
         let [lowest, highest] = self.heights;
         Limit::TileHeight.check(highest.saturating_sub(lowest).into())?;
-        self.field.columns.of_mut(context.bytes)[self.column] = self.field.spans.len() as u32;
-        context.arena.rewind_back(Mark::default());
+        self.field.columns.slice_mut(context.bytes)[self.column] = self.field.spans.len() as u32;
+        context.arena.rewind_back(ArenaMark::default());
         let base = self.encoding.zero + i32::from(lowest);
         let field = CompactHeightfield {
             base,

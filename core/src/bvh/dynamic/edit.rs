@@ -11,7 +11,7 @@ use crate::{
     bvh::node::{BvhChild, BvhNode, LEAF, MAX_PENDING, ROOT},
     math::{
         Aabb,
-        lanes::{Lanes, least_lane},
+        lanes::{LaneIndices, min_lane},
     },
     memory::NONE,
 };
@@ -150,9 +150,10 @@ impl Editor<'_> {
             }
             expansions += 1;
             let costs = growths(node, bounds, 0);
-            let (cheapest, _) = least_lane(costs);
-            for lane in Lanes((costs + growth).simd_lt(best.1).to_bitmask() & !(1 << cheapest))
-                .chain([cheapest])
+            let (cheapest, _) = min_lane(costs);
+            for lane in
+                LaneIndices((costs + growth).simd_lt(best.1).to_bitmask() & !(1 << cheapest))
+                    .chain([cheapest])
             {
                 let pushed = pending.push((node.children[lane], growth + costs.as_array()[lane]));
                 debug_assert!(pushed.is_ok(), "the tree is no deeper than MAX_DEPTH");
@@ -164,7 +165,7 @@ impl Editor<'_> {
     /// The child, other than that in lane `except`, that grows least by taking in `bounds`.
     fn closest_child(&self, node: u32, bounds: &Aabb, except: usize) -> u32 {
         let node = &self.nodes[node as usize];
-        node.children[least_lane(growths(node, bounds, 1 << except)).0]
+        node.children[min_lane(growths(node, bounds, 1 << except)).0]
     }
 
     /// If the only child of `node` is a node, replaces `node` with that child. Only the root can
@@ -267,6 +268,7 @@ fn growths(node: &BvhNode, bounds: &Aabb, excluded: u32) -> f32x8 {
     let before = node.boxes.half_areas_with(&Aabb::EMPTY);
     let after = node.boxes.half_areas_with(bounds);
     let mut growths = (after - before * 0.999).to_array();
-    Lanes(excluded | (0xff << node.len() & 0xff)).for_each(|lane| growths[lane] = f32::INFINITY);
+    LaneIndices(excluded | (0xff << node.len() & 0xff))
+        .for_each(|lane| growths[lane] = f32::INFINITY);
     f32x8::from_array(growths)
 }

@@ -12,7 +12,7 @@ use crate::{
         node::{BvhChild, BvhNode, LEAF, ROOT},
     },
     math::{Aabb, lanes::lane},
-    memory::{Extent, Layout, Split},
+    memory::{Extent, Layout, SplitBorrow},
 };
 
 /// An R-tree in a scene's storage. A leaf's id is its shape's slot.
@@ -45,7 +45,7 @@ impl DynamicTree {
 
     #[inline]
     pub(crate) fn nodes<'a>(&self, bytes: &'a [u8]) -> &'a [BvhNode] {
-        self.nodes.of(bytes)
+        self.nodes.slice(bytes)
     }
 
     pub(crate) fn bounds(&self, bytes: &[u8]) -> Aabb {
@@ -54,16 +54,18 @@ impl DynamicTree {
 
     /// The distance that a traversal with `probe` would report for a leaf, if the probe hits the
     /// leaf's box within `cutoff`.
-    pub(crate) fn reach_leaf(
+    pub(crate) fn leaf_distance(
         &self,
         bytes: &[u8],
         leaf: u32,
         probe: &impl Probe,
         cutoff: f32,
     ) -> Option<f32> {
-        let link = self.leaf_parents.of(bytes).get(leaf as usize)?;
-        let hits = probe
-            .enter(&self.nodes(bytes).get(link.node() as usize)?.boxes, round_up_cutoff(cutoff));
+        let link = self.leaf_parents.slice(bytes).get(leaf as usize)?;
+        let hits = probe.test_boxes(
+            &self.nodes(bytes).get(link.node() as usize)?.boxes,
+            round_up_cutoff(cutoff),
+        );
         let distance = round_down_distance(lane(hits.distances.as_array(), link.lane()));
         (hits.lanes() >> link.lane() & 1 == 1).then_some(distance)
     }
@@ -73,7 +75,7 @@ impl DynamicTree {
     }
 
     pub(crate) fn stats(&self, bytes: &[u8]) -> TreeStats {
-        let stats = TreeStats::of(self.walk(bytes));
+        let stats = TreeStats::from_walk(self.walk(bytes));
         let leaf_bytes = size_of::<ParentLink>() + size_of::<f32>();
         TreeStats {
             bytes: stats.nodes * (size_of::<BvhNode>() + size_of::<ParentLink>())

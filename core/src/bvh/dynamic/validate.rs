@@ -3,7 +3,7 @@
 use super::{DynamicTree, link::ParentLink, partition::MIN_CHILDREN};
 use crate::{
     bvh::node::{BvhChild, MAX_PENDING, ROOT},
-    error::{Error, Result, intact},
+    error::{Error, Result, require_intact},
     math::Aabb,
 };
 
@@ -17,8 +17,8 @@ impl DynamicTree {
     ) -> Result<usize> {
         const MALFORMED: &str = "a scene's nodes don't form a balanced tree";
         let nodes = self.nodes(bytes);
-        let parents = self.parents.of(bytes);
-        let leaf_parents = self.leaf_parents.of(bytes);
+        let parents = self.parents.slice(bytes);
+        let leaf_parents = self.leaf_parents.slice(bytes);
         let mut pending = heapless::Vec::<_, MAX_PENDING>::from_array([(
             BvhChild { id: ROOT, bounds: self.bounds(bytes) },
             1,
@@ -27,19 +27,25 @@ impl DynamicTree {
         let mut leaf_depth = None;
         while let Some((child, depth)) = pending.pop() {
             if let Some(leaf) = child.leaf() {
-                intact(*leaf_depth.get_or_insert(depth) == depth, MALFORMED)?;
-                intact(bounds_of(leaf) == Some(child.bounds), "a leaf's box isn't its shape's")?;
+                require_intact(*leaf_depth.get_or_insert(depth) == depth, MALFORMED)?;
+                require_intact(
+                    bounds_of(leaf) == Some(child.bounds),
+                    "a leaf's box isn't its shape's",
+                )?;
                 leaves += 1;
                 continue;
             }
             let node = nodes.get(child.id as usize).ok_or(Error::Damaged(MALFORMED))?;
-            intact(child.id == ROOT || node.len() >= MIN_CHILDREN, MALFORMED)?;
-            intact(node.boxes.union() == child.bounds, "a node's box isn't that of its children")?;
+            require_intact(child.id == ROOT || node.len() >= MIN_CHILDREN, MALFORMED)?;
+            require_intact(
+                node.boxes.union() == child.bounds,
+                "a node's box isn't that of its children",
+            )?;
             for (lane, entry) in node.iter().enumerate() {
                 let link = entry
                     .leaf()
                     .map_or(parents.get(entry.id as usize), |leaf| leaf_parents.get(leaf as usize));
-                intact(
+                require_intact(
                     link == Some(&ParentLink::new(child.id, lane))
                         && pending.push((entry, depth + 1)).is_ok(),
                     MALFORMED,

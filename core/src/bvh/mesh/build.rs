@@ -10,7 +10,7 @@ use super::{
     MeshData,
     compact::{CompactBlock, VERTEX_WINDOW},
     header::{FORMAT, MeshHeader},
-    leaf::{Block, LeafPacker},
+    leaf::{LeafPacker, TriangleBlock},
     split::{self, Bipartition, BuildPrimitive, LeafSize, bounds_of},
 };
 use crate::{
@@ -21,16 +21,17 @@ use crate::{
     error::{Buffer, Result},
     geometry::padded_bounds,
     log::log,
-    math::lanes::Lanes,
+    math::lanes::LaneIndices,
     memory::{Arena, Extent, NONE},
 };
 
 /// Builds the tree at the start of `storage`.
 pub(crate) fn build(data: &MeshData<'_>, storage: &mut [u8], scratch: &mut [u8]) -> Result<()> {
     data.check_counts()?;
-    let primitives = Arena::new(Buffer::MeshScratch, scratch)?.take(data.len())?.of_mut(scratch);
+    let primitives = Arena::new(Buffer::MeshScratch, scratch)?.take(data.len())?.slice_mut(scratch);
     for (triangle, primitive) in (0..).zip(&mut *primitives) {
-        *primitive = BuildPrimitive::new(triangle, &padded_bounds(data.checked_corners(triangle)?));
+        *primitive =
+            BuildPrimitive::new(triangle, &padded_bounds(data.checked_vertices(triangle)?));
     }
 
     let mut arena = Arena::new(Buffer::MeshStorage, storage)?;
@@ -129,7 +130,7 @@ impl MeshBuilder<'_> {
             };
             node.set(lane, child, &range.bounds.to_aabb());
         }
-        pending.node.of_mut(self.storage).fill(node);
+        pending.node.slice_mut(self.storage).fill(node);
         Ok(())
     }
 
@@ -187,7 +188,7 @@ impl MeshBuilder<'_> {
         let blocks_before = self.packer.blocks;
         let leaf = self.packer.allocate(range.len());
         let is_new = leaf.block() == blocks_before;
-        let triangles = Lanes(leaf.lanes()).zip(
+        let triangles = LaneIndices(leaf.lanes()).zip(
             self.primitives[range.start..range.end].iter().map(|primitive| primitive.triangle),
         );
         let memory = (&mut self.arena, &mut *self.storage);
@@ -195,10 +196,10 @@ impl MeshBuilder<'_> {
             let block = block_at(memory, leaf.block(), is_new.then_some(&CompactBlock::EMPTY))?;
             triangles.for_each(|(lane, triangle)| block.triangles[lane] = triangle);
         } else {
-            let block = block_at(memory, leaf.block(), is_new.then_some(&Block::EMPTY))?;
+            let block = block_at(memory, leaf.block(), is_new.then_some(&TriangleBlock::EMPTY))?;
             for (lane, triangle) in triangles {
                 block.triangles[lane] = triangle;
-                block.corners.set(lane, data.triangle_vertices(triangle));
+                block.vertices.set(lane, data.triangle_vertices(triangle));
             }
         }
         Ok(LEAF | leaf.0)
@@ -207,14 +208,14 @@ impl MeshBuilder<'_> {
     fn finish(self) -> Result<()> {
         let Self { data, storage, mut arena, packer: LeafPacker { blocks, .. }, nodes, .. } = self;
         let at_back = Extent::<BvhNode>::new(arena.back_offset(), nodes as usize);
-        at_back.of_mut(storage).reverse();
-        let bounds = at_back.of(storage)[0].boxes.union();
+        at_back.slice_mut(storage).reverse();
+        let bounds = at_back.slice(storage)[0].boxes.union();
         arena.rewind_back(Default::default());
         let at_front = arena.take::<BvhNode>(at_back.len())?;
         storage.copy_within(at_back.offset()..at_back.end(), at_front.offset());
 
         let materials = data.materials();
-        let padded = arena.take::<u16>(materials.len().next_multiple_of(2))?.of_mut(storage);
+        let padded = arena.take::<u16>(materials.len().next_multiple_of(2))?.slice_mut(storage);
         padded.fill(0);
         padded[..materials.len()].copy_from_slice(materials);
 
@@ -232,7 +233,7 @@ impl MeshBuilder<'_> {
             vertices,
             ..MeshHeader::zeroed()
         };
-        Extent::new(0, 1).of_mut(storage).fill(header);
+        Extent::new(0, 1).slice_mut(storage).fill(header);
         FORMAT.seal(&mut storage[..arena.used()]);
         log!(debug, "built a mesh of {} triangles in {} bytes", triangles, arena.used());
         Ok(())
@@ -248,10 +249,10 @@ fn block_at<'a, B: Pod>(
     new: Option<&B>,
 ) -> Result<&'a mut B> {
     if let Some(empty) = new {
-        arena.take(1)?.of_mut(storage).fill(*empty);
+        arena.take(1)?.slice_mut(storage).fill(*empty);
     }
     Ok(&mut Extent::new(size_of::<MeshHeader>() + index as usize * size_of::<B>(), 1)
-        .of_mut(storage)[0])
+        .slice_mut(storage)[0])
 }
 
 /// Writes the vertex indices of compact blocks that so far have only triangle indices. Allocates
@@ -266,7 +267,7 @@ fn add_vertices(
     // Vertices are compared as bits, so that the sign of a zero is kept too.
     let mut vertices = arena.take::<[u32; 3]>(0)?;
     for index in 0..blocks.len() {
-        let Some(mut block) = blocks.of(storage).get(index).copied() else { break };
+        let Some(mut block) = blocks.slice(storage).get(index).copied() else { break };
         let first = vertices.len().saturating_sub(VERTEX_WINDOW);
         block.first_vertex = first as u32;
         let used = block.triangles.into_iter().take_while(|&triangle| triangle != NONE);
@@ -277,17 +278,17 @@ fn add_vertices(
             .zip(used.flat_map(|triangle| data.triangle_vertices(triangle)))
         {
             let bits = position.to_array().map(f32::to_bits);
-            let recent = vertices.of(storage).get(first..).unwrap_or_default();
+            let recent = vertices.slice(storage).get(first..).unwrap_or_default();
             let known = recent.iter().rposition(|vertex| *vertex == bits);
             let next = recent.len();
             debug_assert!(known.unwrap_or(next) <= u8::MAX.into());
             *offset = known.unwrap_or(next) as u8;
             if known.is_none() {
-                arena.take(1)?.of_mut(storage).fill(bits);
+                arena.take(1)?.slice_mut(storage).fill(bits);
                 vertices = vertices.with_len(vertices.len() + 1);
             }
         }
-        blocks.of_mut(storage).get_mut(index).into_iter().for_each(|stored| *stored = block);
+        blocks.slice_mut(storage).get_mut(index).into_iter().for_each(|stored| *stored = block);
     }
     Ok(vertices.len() as u32)
 }

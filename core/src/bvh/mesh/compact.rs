@@ -7,11 +7,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::leaf::Block;
+use super::leaf::TriangleBlock;
 use crate::{
     math::{
         Vec3,
-        lanes::{Lanes, lane},
+        lanes::{LaneIndices, lane},
     },
     memory::NONE,
 };
@@ -37,13 +37,13 @@ impl CompactBlock {
 
     /// Unpacks into `block`, which is empty. Fails if a vertex index is out of range.
     #[inline]
-    pub(super) fn unpack(&self, vertices: &[Vec3], block: &mut Block) -> Option<()> {
+    pub(super) fn unpack(&self, vertices: &[Vec3], block: &mut TriangleBlock) -> Option<()> {
         let vertices = vertices.get(self.first_vertex as usize..)?;
         block.triangles = self.triangles;
-        for index in Lanes(block.used()) {
+        for index in LaneIndices(block.used()) {
             let [a, b, c] = lane(&self.vertex_offsets, index);
             let vertex = |offset: u8| vertices.get(usize::from(offset));
-            block.corners.set(index, [*vertex(a)?, *vertex(b)?, *vertex(c)?]);
+            block.vertices.set(index, [*vertex(a)?, *vertex(b)?, *vertex(c)?]);
         }
         Some(())
     }

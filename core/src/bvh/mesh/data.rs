@@ -9,7 +9,7 @@ use crate::{
     bvh::node::MAX_DEPTH,
     error::{Error, Limit, Result, require},
     math::Vec3,
-    memory::{least, within},
+    memory::{const_clamp, const_min},
 };
 
 /// Indexed triangles from which to build a [`Mesh`](crate::Mesh). They are read, never changed.
@@ -81,7 +81,7 @@ impl<'a> MeshData<'a> {
         // A node with fewer than eight children has only leaves, at least two. So at most half as
         // many nodes as leaves are part full, and a seventh of that many again are above them.
         let nodes = leaves.saturating_mul(4) / 7 + 1;
-        let blocks = least(LeafPacker::max_blocks(self.len()), leaves);
+        let blocks = const_min(LeafPacker::max_blocks(self.len()), leaves);
         let vertices = if self.is_compact { self.len().saturating_mul(3) } else { 0 };
         MeshTree::bytes_for(nodes, blocks, self.materials.len(), vertices)
     }
@@ -113,14 +113,17 @@ impl<'a> MeshData<'a> {
     /// the surface area heuristic, and 65% with the other splits.
     pub(super) const fn max_leaves(&self) -> usize {
         let eighths_filled = if matches!(self.split, Split::SurfaceArea) { 5 } else { 4 };
-        let estimate =
-            self.len().saturating_mul(8).div_ceil(eighths_filled * within(self.leaf_size, 1, 8));
-        least(least(estimate, self.len()), self.leaves_below(1))
+        let estimate = self
+            .len()
+            .saturating_mul(8)
+            .div_ceil(eighths_filled * const_clamp(self.leaf_size, 1, 8));
+        const_min(const_min(estimate, self.len()), self.leaves_below(1))
     }
 
     /// The most leaves that fit under a node at this depth.
     pub(super) const fn leaves_below(&self, depth: u32) -> usize {
-        8_usize.saturating_pow((least(self.max_depth, MAX_DEPTH + 1) as u32).saturating_sub(depth))
+        8_usize
+            .saturating_pow((const_min(self.max_depth, MAX_DEPTH + 1) as u32).saturating_sub(depth))
     }
 
     pub(super) fn check_counts(&self) -> Result<()> {
@@ -134,7 +137,7 @@ impl<'a> MeshData<'a> {
     }
 
     #[inline]
-    pub(crate) fn checked_corners(&self, triangle: u32) -> Result<[Vec3; 3]> {
+    pub(crate) fn checked_vertices(&self, triangle: u32) -> Result<[Vec3; 3]> {
         let position_of = |vertex: u32| {
             let position =
                 self.vertices.get(vertex as usize).ok_or(Error::BadIndex { triangle, vertex })?;

@@ -4,11 +4,11 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::{
     math::Aabb,
-    memory::{Envelope, Format},
+    memory::{Envelope, StoredFormat},
 };
 
-pub(super) const FORMAT: Format =
-    Format { magic: *b"TCMS", version: 1, other_kind: "it is not a Trailcast mesh" };
+pub(super) const FORMAT: StoredFormat =
+    StoredFormat { magic: *b"TCMS", version: 1, wrong_magic_message: "it is not a Trailcast mesh" };
 
 /// The counts of a mesh's sections, and its bounds.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]

@@ -10,13 +10,13 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{
     header::MeshHeader,
-    leaf::{Block, LeafId},
+    leaf::{LeafId, TriangleBlock},
 };
 use crate::{
     bvh::node::{BvhNode, LEAF, MAX_DEPTH},
-    error::{Limit, Result, intact, require},
-    math::{Aabb, MAX_COORDINATE, Vec3, lanes::Lanes},
-    memory::{NONE, Reader},
+    error::{Limit, Result, require, require_intact},
+    math::{Aabb, MAX_COORDINATE, Vec3, lanes::LaneIndices},
+    memory::{NONE, SectionReader},
 };
 
 /// The start of a [`HeightfieldView`]'s bytes. The heights follow row by row, and then a byte for each block.
@@ -152,16 +152,16 @@ pub(super) struct HeightfieldView<'a> {
 impl<'a> HeightfieldView<'a> {
     #[inline]
     pub(super) fn read(bytes: &'a [u8]) -> Option<Self> {
-        let mut reader = Reader(bytes);
-        let layout: &HeightfieldGrid = reader.one()?;
-        let heights = reader.many(grid_len(layout.samples).try_into().ok()?)?;
-        Some(Self { layout, heights, holes: reader.many(layout.block_count() as u32)? })
+        let mut reader = SectionReader(bytes);
+        let layout: &HeightfieldGrid = reader.read()?;
+        let heights = reader.read_slice(grid_len(layout.samples).try_into().ok()?)?;
+        Some(Self { layout, heights, holes: reader.read_slice(layout.block_count() as u32)? })
     }
 
     pub(super) fn check(&self, header: &MeshHeader, nodes: &[BvhNode]) -> Result<()> {
         let is_valid = self.layout.check().is_ok()
             && self.heights.iter().all(|height| height.abs() <= MAX_COORDINATE);
-        intact(
+        require_intact(
             is_valid
                 && header.blocks == 0
                 && header.triangles as usize == 2 * self.layout.cell_count(),
@@ -173,7 +173,7 @@ impl<'a> HeightfieldView<'a> {
             .iter()
             .map(|node| node.children)
             .eq(self.layout.nodes().map(|node| node.children));
-        intact(
+        require_intact(
             has_grid_topology && nodes.iter().all(unused_lanes_are_empty),
             "its nodes don't form a tree",
         )?;
@@ -182,12 +182,12 @@ impl<'a> HeightfieldView<'a> {
                 .zip(self.layout.triangles_in(block))
                 .all(|(lane, triangle)| triangle != NONE || holes >> lane & 1 == 1)
         };
-        intact((0..).zip(self.holes).all(edges_are_holes), "a triangle is out of range")
+        require_intact((0..).zip(self.holes).all(edges_are_holes), "a triangle is out of range")
     }
 
     /// Generates the triangles of block `block_index` into `block`.
     #[inline]
-    pub(super) fn unpack(&self, block_index: u32, block: &mut Block) -> Option<()> {
+    pub(super) fn unpack(&self, block_index: u32, block: &mut TriangleBlock) -> Option<()> {
         let holes = *self.holes.get(block_index as usize)?;
         let HeightfieldGrid { samples: [width, _], spacing, z_up } = *self.layout;
         let [column, row] = self.layout.first_cell(block_index);
@@ -201,7 +201,7 @@ impl<'a> HeightfieldView<'a> {
         };
         let [[a, b, c], [d, e, f], [g, h, i]] =
             [0, 1, 2].map(|along| [height(0, along), height(1, along), height(2, along)]);
-        let [x, y, z] = &mut block.corners.0;
+        let [x, y, z] = &mut block.vertices.0;
         let (up, along) = if z_up == 0 { (y, z) } else { (z, y) };
         // Both triangles of a cell start at its lowest vertex, and share the diagonal from there.
         *x = [
@@ -217,13 +217,13 @@ impl<'a> HeightfieldView<'a> {
         *up = [[a, a, b, b, d, d, e, e], [d, e, e, f, g, h, h, i], [e, b, f, c, h, e, i, f]];
         // Swapping two axes mirrors the winding, and swapping two vertices restores it.
         if z_up != 0 {
-            for [_, second, third] in &mut block.corners.0 {
+            for [_, second, third] in &mut block.vertices.0 {
                 core::mem::swap(second, third);
             }
         }
         block.triangles = self.layout.triangles_in(block_index);
-        for lane in Lanes(holes.into()) {
-            block.corners.set(lane, [Vec3::ZERO; 3]);
+        for lane in LaneIndices(holes.into()) {
+            block.vertices.set(lane, [Vec3::ZERO; 3]);
             *block.triangles.get_mut(lane)? = NONE;
         }
         Some(())

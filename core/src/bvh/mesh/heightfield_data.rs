@@ -7,13 +7,13 @@ use super::{
     MeshTree,
     header::{FORMAT, MeshHeader},
     heightfield::{HeightfieldGrid, HeightfieldView, grid_len},
-    leaf::{Block, Leaf, LeafId},
+    leaf::{Leaf, LeafId, TriangleBlock},
 };
 use crate::{
     bvh::node::{self, BvhNode},
     error::{Buffer, Limit, Result, require},
     math::{MAX_COORDINATE, UpAxis},
-    memory::{Arena, NONE, Split, least, within},
+    memory::{Arena, NONE, SplitBorrow, const_clamp, const_min},
 };
 
 /// A grid of heights from which to [build a mesh](crate::Mesh::heightfield), at about 6 bytes a
@@ -35,9 +35,11 @@ impl<'a> HeightfieldData<'a> {
     /// Rows of `columns` heights each, with `spacing` between the heights of a row and between
     /// rows.
     pub const fn new(heights: &'a [f32], columns: usize, spacing: [f32; 2]) -> Self {
-        let rows = heights.len() / within(columns, 1, usize::MAX);
-        let samples =
-            [least(columns, u32::MAX as usize) as u32, least(rows, u32::MAX as usize) as u32];
+        let rows = heights.len() / const_clamp(columns, 1, usize::MAX);
+        let samples = [
+            const_min(columns, u32::MAX as usize) as u32,
+            const_min(rows, u32::MAX as usize) as u32,
+        ];
         Self {
             layout: HeightfieldGrid { samples, spacing, z_up: 0 },
             heights,
@@ -128,8 +130,8 @@ impl<'a> HeightfieldData<'a> {
         let start = arena.take::<HeightfieldGrid>(1)?;
         let heights = arena.take::<f32>(self.heights.len())?;
         let holes = arena.take::<u8>(layout.block_count().next_multiple_of(4))?;
-        start.of_mut(storage).fill(*layout);
-        heights.of_mut(storage).copy_from_slice(self.heights);
+        start.slice_mut(storage).fill(*layout);
+        heights.slice_mut(storage).copy_from_slice(self.heights);
 
         let (header, nodes, materials, holes) = (header, nodes, materials, holes).split(storage);
         materials
@@ -148,7 +150,7 @@ impl<'a> HeightfieldData<'a> {
         nodes.iter_mut().zip(layout.nodes()).for_each(|(stored, node)| *stored = node);
         let heightfield = HeightfieldView { layout, heights: self.heights, holes };
         node::refit(nodes, |leaf| {
-            let mut block = Block::EMPTY;
+            let mut block = TriangleBlock::EMPTY;
             heightfield.unpack(LeafId(leaf).block(), &mut block);
             Leaf { block: &block, lanes: block.used() }.bounds()
         });

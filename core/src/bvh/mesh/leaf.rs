@@ -8,10 +8,10 @@ use bytemuck::{Pod, Zeroable};
 use wide::i32x8;
 
 use crate::{
-    geometry::{Triangles, padded_bounds},
+    geometry::{Triangle8, padded_bounds},
     math::{
         Aabb, Vec3,
-        lanes::{Lanes, lane},
+        lanes::{LaneIndices, lane},
     },
     memory::NONE,
 };
@@ -19,17 +19,17 @@ use crate::{
 /// Up to eight triangles. The block holds their vertices, so a test reads nothing else.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Block {
-    pub(crate) corners: Triangles,
+pub(crate) struct TriangleBlock {
+    pub(crate) vertices: Triangle8,
     /// Each triangle's index in the caller's list, or [`NONE`] in an unused lane.
     pub(crate) triangles: [u32; 8],
 }
 
-const _: () = assert!(size_of::<Block>() == 320);
+const _: () = assert!(size_of::<TriangleBlock>() == 320);
 
-impl Block {
+impl TriangleBlock {
     pub(super) const EMPTY: Self =
-        Self { corners: Triangles([[[0.0; 8]; 3]; 3]), triangles: [NONE; 8] };
+        Self { vertices: Triangle8([[[0.0; 8]; 3]; 3]), triangles: [NONE; 8] };
 
     /// A bit for each lane that holds a triangle.
     #[inline(always)]
@@ -41,12 +41,12 @@ impl Block {
     /// The index and the vertices of the triangle in a lane.
     #[inline]
     pub(crate) fn get(&self, index: usize) -> (u32, [Vec3; 3]) {
-        (lane(&self.triangles, index), self.corners.get(index))
+        (lane(&self.triangles, index), self.vertices.get(index))
     }
 
     /// The index and the vertices of each triangle in the block.
     pub(crate) fn into_triangles(self) -> impl Iterator<Item = (u32, [Vec3; 3])> {
-        Lanes(self.used()).map(move |index| self.get(index))
+        LaneIndices(self.used()).map(move |index| self.get(index))
     }
 }
 
@@ -77,15 +77,16 @@ impl LeafId {
 /// A leaf with its block looked up or unpacked.
 #[derive(Clone, Copy)]
 pub(crate) struct Leaf<'a> {
-    pub(crate) block: &'a Block,
+    pub(crate) block: &'a TriangleBlock,
     /// A bit for each lane of the block that belongs to this leaf.
     pub(crate) lanes: u32,
 }
 
 impl Leaf<'_> {
     pub(super) fn bounds(&self) -> Aabb {
-        let union = |union: Aabb, index| union.union(&padded_bounds(self.block.corners.get(index)));
-        let Aabb { min, max } = Lanes(self.lanes).fold(Aabb::EMPTY, union);
+        let union =
+            |union: Aabb, index| union.union(&padded_bounds(self.block.vertices.get(index)));
+        let Aabb { min, max } = LaneIndices(self.lanes).fold(Aabb::EMPTY, union);
         // Adding zero turns -0 into +0: which of them a minimum picks depends on the CPU.
         Aabb::new(min + 0.0, max + 0.0)
     }

@@ -18,7 +18,7 @@ pub use heightfield_data::HeightfieldData;
 pub use split::Split;
 
 pub(crate) use build::build;
-pub(crate) use leaf::{Block, Leaf};
+pub(crate) use leaf::{Leaf, TriangleBlock};
 pub(crate) use refit::refit;
 pub(crate) use tree::MeshTree;
 

@@ -3,14 +3,14 @@
 use super::{
     MeshData, MeshTree,
     header::{FORMAT, MeshHeader},
-    leaf::{Block, Leaf, LeafId},
+    leaf::{Leaf, LeafId, TriangleBlock},
 };
 use crate::{
     bvh::node::{self, BvhNode},
     error::{Result, require},
     geometry::padded_bounds,
-    math::{Aabb, lanes::Lanes},
-    memory::{Extent, Split},
+    math::{Aabb, lanes::LaneIndices},
+    memory::{Extent, SplitBorrow},
 };
 
 impl MeshTree<'_> {
@@ -28,22 +28,22 @@ impl MeshTree<'_> {
             "that of the mesh",
         )?;
         (0..data.len() as u32).try_fold(Aabb::EMPTY, |bounds, triangle| {
-            Ok(bounds.union(&padded_bounds(data.checked_corners(triangle)?)))
+            Ok(bounds.union(&padded_bounds(data.checked_vertices(triangle)?)))
         })
     }
 }
 
 /// Rewrites the mesh at the start of `bytes`, once [`MeshTree::check_refit`] has passed `data`.
 pub(crate) fn refit(bytes: &mut [u8], data: &MeshData<'_>) {
-    let tree = MeshTree::of(bytes);
+    let tree = MeshTree::from_checked_bytes(bytes);
     let len = tree.as_bytes().len();
     let header = Extent::<MeshHeader>::new(0, 1);
-    let blocks = Extent::<Block>::new(header.end(), tree.header.blocks as usize);
+    let blocks = Extent::<TriangleBlock>::new(header.end(), tree.header.blocks as usize);
     let nodes = Extent::<BvhNode>::new(blocks.end(), tree.nodes.len());
     let (header, blocks, nodes) = (header, blocks, nodes).split(bytes);
     for block in &mut *blocks {
-        for lane in Lanes(block.used()) {
-            block.corners.set(lane, data.triangle_vertices(block.triangles[lane]));
+        for lane in LaneIndices(block.used()) {
+            block.vertices.set(lane, data.triangle_vertices(block.triangles[lane]));
         }
     }
     let bounds =

@@ -11,7 +11,7 @@ use crate::{
     bvh::simd_aabb::SimdAabb,
     math::{
         Aabb,
-        lanes::{round, widen},
+        lanes::{round, to_f32x4},
     },
     memory::sort_by,
 };
@@ -43,7 +43,11 @@ pub(super) struct BuildPrimitive {
 
 impl BuildPrimitive {
     pub(super) fn new(triangle: u32, bounds: &Aabb) -> Self {
-        Self { low: widen(bounds.min).to_array(), high: widen(bounds.max).to_array(), triangle }
+        Self {
+            low: to_f32x4(bounds.min).to_array(),
+            high: to_f32x4(bounds.max).to_array(),
+            triangle,
+        }
     }
 
     #[inline]

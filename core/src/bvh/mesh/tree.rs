@@ -11,17 +11,17 @@ use super::{
     compact::CompactBlock,
     header::{FORMAT, MeshHeader},
     heightfield::HeightfieldView,
-    leaf::{Block, Leaf, LeafId},
+    leaf::{Leaf, LeafId, TriangleBlock},
 };
 use crate::{
     bvh::{
         node::{BvhNode, LEAF, MAX_DEPTH, ROOT},
         traverse::{Probe, traverse},
     },
-    error::{Error, Result, intact},
-    geometry::{Crossing, ShearedRay},
+    error::{Error, Result, require_intact},
+    geometry::{ShearedRay, TriangleHit},
     math::{Aabb, MAX_COORDINATE, Vec3},
-    memory::{Envelope, NONE, Reader},
+    memory::{Envelope, NONE, SectionReader},
 };
 
 /// A view of the sections of a stored mesh.
@@ -29,7 +29,7 @@ use crate::{
 pub(crate) struct MeshTree<'a> {
     pub(super) header: &'a MeshHeader,
     /// Empty if the mesh is compact or a heightfield.
-    blocks: &'a [Block],
+    blocks: &'a [TriangleBlock],
     pub(crate) nodes: &'a [BvhNode],
     pub(crate) materials: &'a [u16],
     bytes: &'a [u8],
@@ -43,7 +43,8 @@ impl<'a> MeshTree<'a> {
         materials: usize,
         vertices: usize,
     ) -> usize {
-        let block = if vertices == 0 { size_of::<Block>() } else { size_of::<CompactBlock>() };
+        let block =
+            if vertices == 0 { size_of::<TriangleBlock>() } else { size_of::<CompactBlock>() };
         size_of::<MeshHeader>()
             .saturating_add(blocks.saturating_mul(block))
             .saturating_add(nodes.saturating_mul(size_of::<BvhNode>()))
@@ -53,7 +54,7 @@ impl<'a> MeshTree<'a> {
 
     /// Finds the sections of bytes that have passed [`Self::check`], or came from the builder.
     #[inline]
-    pub(crate) fn of(bytes: &'a [u8]) -> Self {
+    pub(crate) fn from_checked_bytes(bytes: &'a [u8]) -> Self {
         const EMPTY_HEADER: &MeshHeader = &MeshHeader {
             envelope: Envelope::BLANK,
             triangles: 0,
@@ -75,14 +76,14 @@ impl<'a> MeshTree<'a> {
 
     #[inline]
     fn read(bytes: &'a [u8]) -> Option<Self> {
-        let mut reader = Reader(bytes);
-        let header: &MeshHeader = reader.one()?;
+        let mut reader = SectionReader(bytes);
+        let header: &MeshHeader = reader.read()?;
         let blocks = match header.vertices {
-            0 => reader.many(header.blocks)?,
-            _ => reader.many::<CompactBlock>(header.blocks).map(|_| &[][..])?,
+            0 => reader.read_slice(header.blocks)?,
+            _ => reader.read_slice::<CompactBlock>(header.blocks).map(|_| &[][..])?,
         };
-        let nodes = reader.many(header.nodes)?;
-        Some(Self { header, blocks, nodes, materials: reader.many(header.materials)?, bytes })
+        let nodes = reader.read_slice(header.nodes)?;
+        Some(Self { header, blocks, nodes, materials: reader.read_slice(header.materials)?, bytes })
     }
 
     /// The blocks and the vertices of a compact mesh.
@@ -90,11 +91,11 @@ impl<'a> MeshTree<'a> {
     fn compact(&self) -> Option<(&'a [CompactBlock], &'a [Vec3])> {
         let MeshHeader { blocks, nodes, materials, vertices, .. } = *self.header;
         let mut reader =
-            Reader(self.bytes.get(size_of::<MeshHeader>()..).filter(|_| vertices > 0)?);
-        let blocks = reader.many(blocks)?;
-        reader.many::<BvhNode>(nodes)?;
-        reader.many::<[u16; 2]>(materials.div_ceil(2))?;
-        Some((blocks, reader.many(vertices)?))
+            SectionReader(self.bytes.get(size_of::<MeshHeader>()..).filter(|_| vertices > 0)?);
+        let blocks = reader.read_slice(blocks)?;
+        reader.read_slice::<BvhNode>(nodes)?;
+        reader.read_slice::<[u16; 2]>(materials.div_ceil(2))?;
+        Some((blocks, reader.read_slice(vertices)?))
     }
 
     /// Checks the mesh at the start of `bytes`.
@@ -103,12 +104,12 @@ impl<'a> MeshTree<'a> {
         const TRUNCATED: Error = Error::Damaged("its sections don't fit in it");
         let tree = Self::read(FORMAT.open(bytes)?).ok_or(TRUNCATED)?;
         let MeshHeader { triangles, materials, bounds, .. } = *tree.header;
-        intact(
+        require_intact(
             materials == 0 || materials == triangles,
             "its materials don't match its triangles",
         )?;
-        intact(triangles <= i32::MAX as u32, "it has too many triangles")?;
-        intact(!tree.nodes.iter().any(|node| node.boxes.has_nan()), "a box holds NaN")?;
+        require_intact(triangles <= i32::MAX as u32, "it has too many triangles")?;
+        require_intact(!tree.nodes.iter().any(|node| node.boxes.has_nan()), "a box holds NaN")?;
         let unpacked = &mut None;
         match tree.header.heightfield_offset {
             0 => tree.check_topology(unpacked)?,
@@ -117,14 +118,17 @@ impl<'a> MeshTree<'a> {
         let root_bounds = tree.nodes.first().map(|root| root.boxes.union());
         let in_range = |corner: Vec3| corner.all_within(Vec3::splat(1.01 * MAX_COORDINATE));
         let is_valid = bounds == Aabb::EMPTY || (in_range(bounds.min) && in_range(bounds.max));
-        intact(is_valid && root_bounds == Some(bounds), "its bounds are wrong")?;
-        intact(tree.header.vertices == 0 || tree.header.blocks > 0, "it has vertices to no use")?;
+        require_intact(is_valid && root_bounds == Some(bounds), "its bounds are wrong")?;
+        require_intact(
+            tree.header.vertices == 0 || tree.header.blocks > 0,
+            "it has vertices to no use",
+        )?;
         for block_index in 0..tree.header.blocks {
             let block = tree.block(block_index, unpacked).ok_or(TRUNCATED)?;
             for (triangle, vertices) in (0..8).map(|index| block.get(index)) {
                 let unused = triangle == NONE && vertices == [Vec3::ZERO; 3];
                 let used = triangle < triangles && vertices.into_iter().all(in_range);
-                intact(used || unused, "a triangle is out of range")?;
+                require_intact(used || unused, "a triangle is out of range")?;
             }
         }
         Ok(())
@@ -132,7 +136,7 @@ impl<'a> MeshTree<'a> {
 
     /// Checks that the nodes form a tree. They must be numbered in the order in which the builder's
     /// walk meets them, which proves that each has one parent without a visited set.
-    fn check_topology(&self, unpacked: &mut Option<Block>) -> Result<()> {
+    fn check_topology(&self, unpacked: &mut Option<TriangleBlock>) -> Result<()> {
         const MALFORMED: &str = "its nodes don't form a tree";
         // `pending` holds, for each depth, the nodes that have yet to be checked.
         let roots = ROOT..ROOT + 1;
@@ -149,24 +153,24 @@ impl<'a> MeshTree<'a> {
                 if child == next_node {
                     next_node += 1;
                 } else if child == NONE {
-                    intact(node.boxes.get(index) == Aabb::EMPTY, MALFORMED)?;
+                    require_intact(node.boxes.get(index) == Aabb::EMPTY, MALFORMED)?;
                 } else {
-                    intact(
+                    require_intact(
                         child & LEAF != 0 && self.is_valid_leaf(LeafId(child ^ LEAF), unpacked),
                         MALFORMED,
                     )?;
                 }
             }
-            intact(
+            require_intact(
                 first == next_node || pending.push(first..next_node).is_ok(),
                 "its tree is too deep",
             )?;
         }
-        intact(next_node == self.header.nodes, MALFORMED)
+        require_intact(next_node == self.header.nodes, MALFORMED)
     }
 
     /// Whether a leaf's lanes are contiguous, and all hold triangles.
-    fn is_valid_leaf(&self, leaf: LeafId, unpacked: &mut Option<Block>) -> bool {
+    fn is_valid_leaf(&self, leaf: LeafId, unpacked: &mut Option<TriangleBlock>) -> bool {
         let lanes = leaf.lanes();
         let block = self.block(leaf.block(), unpacked);
         let is_contiguous = lanes != 0 && ((lanes >> lanes.trailing_zeros()) + 1).is_power_of_two();
@@ -199,7 +203,11 @@ impl<'a> MeshTree<'a> {
     /// Looks up a leaf. Its block is read in place, or unpacked into `unpacked` if the mesh is
     /// compact or a heightfield.
     #[inline(always)]
-    pub(crate) fn leaf<'b>(&'b self, id: u32, unpacked: &'b mut Option<Block>) -> Option<Leaf<'b>> {
+    pub(crate) fn leaf<'b>(
+        &'b self,
+        id: u32,
+        unpacked: &'b mut Option<TriangleBlock>,
+    ) -> Option<Leaf<'b>> {
         let id = LeafId(id);
         if let Some(block) = self.blocks.get(id.block() as usize) {
             return Some(Leaf { block, lanes: id.lanes() });
@@ -209,8 +217,8 @@ impl<'a> MeshTree<'a> {
     }
 
     #[inline(never)]
-    fn unpack_block(&self, block_index: u32, unpacked: &mut Option<Block>) {
-        let block = unpacked.insert(Block::EMPTY);
+    fn unpack_block(&self, block_index: u32, unpacked: &mut Option<TriangleBlock>) {
+        let block = unpacked.insert(TriangleBlock::EMPTY);
         let result = match self.compact() {
             Some((blocks, vertices)) => {
                 blocks.get(block_index as usize).and_then(|packed| packed.unpack(vertices, block))
@@ -224,7 +232,11 @@ impl<'a> MeshTree<'a> {
         }
     }
 
-    fn block<'b>(&'b self, block_index: u32, unpacked: &'b mut Option<Block>) -> Option<&'b Block> {
+    fn block<'b>(
+        &'b self,
+        block_index: u32,
+        unpacked: &'b mut Option<TriangleBlock>,
+    ) -> Option<&'b TriangleBlock> {
         self.blocks.get(block_index as usize).or_else(|| {
             self.unpack_block(block_index, unpacked);
             unpacked.as_ref()
@@ -234,7 +246,7 @@ impl<'a> MeshTree<'a> {
     /// Calls `visit` with each leaf that the probe hits, and the cutoff so far. `visit` returns the
     /// new cutoff.
     #[inline(always)]
-    pub(crate) fn reach(
+    pub(crate) fn for_each_leaf(
         &self,
         probe: &impl Probe,
         cutoff: f32,
@@ -250,24 +262,28 @@ impl<'a> MeshTree<'a> {
     /// in no particular order. `found` returns the new cutoff. `probe` must be the slab test of
     /// `ray`.
     #[inline(always)]
-    pub(crate) fn cast(
+    pub(crate) fn for_each_ray_hit(
         &self,
         ray: &ShearedRay<'_>,
         probe: &impl Probe,
         cutoff: f32,
-        mut found: impl FnMut(&Block, usize, Crossing) -> f32,
+        mut found: impl FnMut(&TriangleBlock, usize, TriangleHit) -> f32,
     ) {
-        self.reach(probe, cutoff, |Leaf { block, lanes }, cutoff| {
-            ray.test_triangles(&block.corners, lanes, cutoff, |index, hit| found(block, index, hit))
+        self.for_each_leaf(probe, cutoff, |Leaf { block, lanes }, cutoff| {
+            ray.test_triangles(&block.vertices, lanes, cutoff, |index, hit| {
+                found(block, index, hit)
+            })
         });
     }
 
-    pub(crate) fn copy_of_block(&self, block_index: u32) -> Option<Block> {
+    pub(crate) fn copy_of_block(&self, block_index: u32) -> Option<TriangleBlock> {
         self.block(block_index, &mut None).copied()
     }
 
     /// Every triangle's index and vertices, in block order.
     pub(crate) fn triangles(self) -> impl Iterator<Item = (u32, [Vec3; 3])> + use<'a> {
-        (0..).map_while(move |block| self.copy_of_block(block)).flat_map(Block::into_triangles)
+        (0..)
+            .map_while(move |block| self.copy_of_block(block))
+            .flat_map(TriangleBlock::into_triangles)
     }
 }

@@ -3,9 +3,9 @@
 
 use super::{Leaf, MeshTree};
 use crate::{
-    error::{Result, intact},
-    math::{Aabb, lanes::Lanes},
-    memory::scramble,
+    error::{Result, require_intact},
+    math::{Aabb, lanes::LaneIndices},
+    memory::hash_u64,
 };
 
 impl MeshTree<'_> {
@@ -16,7 +16,7 @@ impl MeshTree<'_> {
                 Some(leaf) => self.leaf(leaf, &mut None).map(|leaf| leaf.bounds()),
                 None => self.nodes.get(child.id as usize).map(|node| node.boxes.union()),
             };
-            intact(
+            require_intact(
                 child.bounds.contains(&contents.unwrap_or(Aabb::EMPTY)),
                 "a box doesn't hold its contents",
             )?;
@@ -24,19 +24,22 @@ impl MeshTree<'_> {
         // Comparing sums of hashes replaces a table of the triangles seen, which would need
         // scratch.
         let tally = |(count, sum): (u32, u64), triangle: u32| {
-            (count + 1, sum.wrapping_add(scramble(u64::from(triangle) + 1)))
+            (count + 1, sum.wrapping_add(hash_u64(u64::from(triangle) + 1)))
         };
         let mut found = (0, 0);
         let mut unpacked = None;
         for leaf in self.nodes.iter().flat_map(|node| node.iter()).filter_map(|child| child.leaf())
         {
             if let Some(Leaf { block, lanes }) = self.leaf(leaf, &mut unpacked) {
-                found = Lanes(lanes).map(|lane| block.triangles[lane]).fold(found, tally);
+                found = LaneIndices(lanes).map(|lane| block.triangles[lane]).fold(found, tally);
             }
         }
         let is_complete = found.0 == self.header.triangles
             && self.triangles().count() == self.triangle_count()
             && found == (0..found.0).fold((0, 0), tally);
-        intact(is_complete || self.heightfield().is_some(), "a triangle is missing or repeated")
+        require_intact(
+            is_complete || self.heightfield().is_some(),
+            "a triangle is missing or repeated",
+        )
     }
 }

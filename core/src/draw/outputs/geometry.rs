@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable, bytes_of};
 use crate::{
     draw::{Color, extract::EmitGeometry, primitive::IndexedPrimitives},
     math::Vec3,
-    memory::{Extent, Split},
+    memory::{Extent, SplitBorrow},
 };
 
 /// One element of an output's vertex buffer.
@@ -50,7 +50,11 @@ impl GeometryCounts {
     pub(super) fn read<'a>(&self, block: &'a [u8]) -> (&'a [Vertex], &'a [u32], &'a str) {
         debug_assert_eq!(block.len(), self.bytes(), "a block is sized by its counts");
         let (vertices, indices, text) = self.sections();
-        (vertices.of(block), indices.of(block), str::from_utf8(text.of(block)).unwrap_or_default())
+        (
+            vertices.slice(block),
+            indices.slice(block),
+            str::from_utf8(text.slice(block)).unwrap_or_default(),
+        )
     }
 
     /// Counts the geometry that `fill` emits, and says whether `block` already holds it, bit for

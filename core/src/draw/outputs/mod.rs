@@ -64,7 +64,7 @@ impl<S: Storage> Outputs<S> {
 
     /// The last update's changes. Removals come first, since a new output may reuse a removed id.
     pub fn changes(&self) -> impl Iterator<Item = Change<'_>> {
-        let removed = self.tables.removed.with_len(self.report.removed).of(self.storage.bytes());
+        let removed = self.tables.removed.with_len(self.report.removed).slice(self.storage.bytes());
         let removed = removed.iter().map(|&slot| Change::Removed(OutputId(slot)));
         removed.chain(self.records().filter_map(|(output, record)| record.change(output)))
     }
@@ -108,7 +108,7 @@ impl<S: Storage> Outputs<S> {
     fn records(&self) -> impl Iterator<Item = (Output<'_>, &OutputRecord)> {
         let bytes = self.storage.bytes();
         let OutputTables { records, order, geometry, .. } = &self.tables;
-        (0..).zip(order.with_len(self.len()).of(bytes)).filter_map(|(position, &slot)| {
+        (0..).zip(order.with_len(self.len()).slice(bytes)).filter_map(|(position, &slot)| {
             let record = records.values(bytes).get(slot as usize)?;
             Some((record.output(OutputId(slot), position, geometry.block(bytes, slot)), record))
         })

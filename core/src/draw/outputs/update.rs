@@ -142,7 +142,7 @@ impl<'a> OutputsUpdate<'a> {
         // An output that the first pass added was never reported, so its removal isn't either.
         if !record.has(state::ADDED) {
             debug_assert!(self.report.removed < removed.len(), "a slot is reported removed once");
-            *removed.of_mut(self.bytes).get_mut(self.report.removed)? = slot;
+            *removed.slice_mut(self.bytes).get_mut(self.report.removed)? = slot;
             self.report.removed += 1;
         }
         Some(())
@@ -179,7 +179,7 @@ impl<'a> OutputsUpdate<'a> {
         }
         debug_assert!(self.claimed < self.tables.order.len(), "a record is claimed once a pass");
         *self.tables.records.values_mut(self.bytes).get_mut(slot as usize)? = record;
-        let position = self.tables.order.of_mut(self.bytes).get_mut(self.claimed)?;
+        let position = self.tables.order.slice_mut(self.bytes).get_mut(self.claimed)?;
         self.report.is_reordered |= core::mem::replace(position, slot) != slot || old.is_none();
         self.claimed += 1;
         Some(())

@@ -146,7 +146,8 @@ impl EventConverter {
     }
 
     fn polygon(&self, polygon: &Polygon<'_>, emit: EmitPrimitive<'_>) {
-        let polygon = if self.drawn_stage < Stage::Detail { polygon.flat() } else { *polygon };
+        let polygon =
+            if self.drawn_stage < Stage::Detail { polygon.without_detail() } else { *polygon };
         for vertices @ [a, b, c] in polygon.surface() {
             emit(kind::TRIANGLE, Color::of_area(polygon.area()), vertices);
             for [from, to] in
@@ -155,7 +156,7 @@ impl EventConverter {
                 emit(kind::THIN_LINE, Color::DETAIL_EDGE, [from, to, to]);
             }
         }
-        for ([from, to], outside) in polygon.rim() {
+        for ([from, to], outside) in polygon.outline_with_neighbors() {
             let (kind, color) = match outside {
                 Neighbor::Wall => (kind::LINE, Color::WALL_EDGE),
                 Neighbor::Polygon(_) => (kind::THIN_LINE, Color::INNER_EDGE.with_opacity(255)),

@@ -98,7 +98,9 @@ impl TileStyle {
             });
         let edges = |writer: &mut PrimitiveWriter<'_, 2>,
                      color_of: &dyn Fn(Neighbor) -> Option<Color>| {
-            for (ends, neighbor) in tile.polygons().flat_map(|polygon| polygon.rim()) {
+            for (ends, neighbor) in
+                tile.polygons().flat_map(|polygon| polygon.outline_with_neighbors())
+            {
                 color_of(neighbor).into_iter().for_each(|color| writer.add(ends, color));
             }
         };

@@ -10,7 +10,7 @@ use crate::{
     geometry::{Convex, Ray},
     math::{Vec3, max, min},
     memory::Storage,
-    scene::{AnyFilter, Cast, Filter, Hit, HitBuffer, Query, Scene, Trace},
+    scene::{Cast, ErasedFilter, Filter, Hit, HitBuffer, Query, Scene, Trace},
 };
 
 /// A query and its answer.
@@ -21,7 +21,7 @@ pub struct QueryView<'a> {
     block: Option<&'a Hit>,
     touches: &'a [Hit],
     max_length: f32,
-    trace: Option<(&'a dyn AnyScene, Query<AnyFilter<'a>>)>,
+    trace: Option<(&'a dyn AnyScene, Query<ErasedFilter<'a>>)>,
     has_nodes: bool,
 }
 

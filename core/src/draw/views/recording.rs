@@ -145,7 +145,7 @@ impl<S: StorageMut> Recording<S> {
 }
 
 fn slots_in(bytes: &mut [u8]) -> &mut [BakePrimitive] {
-    Extent::new(0, bytes.len() / size_of::<BakePrimitive>()).of_mut(bytes)
+    Extent::new(0, bytes.len() / size_of::<BakePrimitive>()).slice_mut(bytes)
 }
 
 impl<S: StorageMut> Observer for Recording<S> {
@@ -184,7 +184,7 @@ impl<S: Storage> Recording<S> {
     pub fn view(&self) -> BakeView<'_> {
         BakeView {
             grid: &self.converter.grid,
-            primitives: Extent::new(0, self.kept_slots).of(self.storage.bytes()),
+            primitives: Extent::new(0, self.kept_slots).slice(self.storage.bytes()),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::tessellation::{UprightPrism, circle};
 use crate::{
-    bake::{Form, Volume},
+    bake::{Volume, VolumeShape},
     draw::{Color, Extract, Extractor, Style},
     geometry::Area,
     math::{Aabb, UpAxis, Vec3},
@@ -56,18 +56,18 @@ fn draw(out: &mut Extractor<'_>, volume: &Volume<'_>, up: UpAxis) {
         return out.report_invalid("a volume that is drawn", "one that a baker would take");
     }
     let mut outline = heapless::Vec::<Vec3, 32>::new();
-    let (origin, heights) = match volume.form {
-        Form::Nothing => return,
-        Form::Box(bounds) => {
+    let (origin, heights) = match volume.shape {
+        VolumeShape::Nothing => return,
+        VolumeShape::Box(bounds) => {
             let Aabb { min, max } = up.box_to_y_up(&bounds);
             outline.extend([min, Vec3 { z: max.z, ..min }, max, Vec3 { z: min.z, ..max }]);
             (Vec3::ZERO, [min.y, max.y])
         }
-        Form::Cylinder { base, radius, height } => {
+        VolumeShape::Cylinder { base, radius, height } => {
             outline.extend(circle(radius));
             (base, [0.0, height])
         }
-        Form::Prism { outline: world_outline, bottom, top } => {
+        VolumeShape::Prism { outline: world_outline, bottom, top } => {
             outline.extend(world_outline.iter().map(|&vertex| up.to_y_up(vertex)));
             wind_anticlockwise(&mut outline);
             (Vec3::ZERO, [bottom, top])

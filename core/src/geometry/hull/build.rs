@@ -7,7 +7,7 @@ use crate::{
     error::{Buffer, Error, Limit, Result},
     geometry::polytope::{Polytope, PolytopeFace, PolytopeVertex, faces_for},
     math::{Aabb, Vec3},
-    memory::{Arena, Split, within},
+    memory::{Arena, SplitBorrow, const_clamp},
 };
 
 const COPLANAR: Error =
@@ -39,7 +39,7 @@ impl<'a> HullData<'a> {
     }
 
     const fn max_vertices(&self) -> usize {
-        within(self.points.len(), 4, Limit::HullVertices.maximum())
+        const_clamp(self.points.len(), 4, Limit::HullVertices.maximum())
     }
 
     pub(super) fn build(&self, storage: &mut [u8], scratch: &mut [u8]) -> Result<()> {

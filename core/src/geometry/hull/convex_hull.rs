@@ -65,6 +65,6 @@ impl<S: Storage> Hull<S> {
 
     #[inline]
     pub(crate) fn view(&self) -> HullView<'_> {
-        HullView::of(self.storage.bytes())
+        HullView::from_checked_bytes(self.storage.bytes())
     }
 }

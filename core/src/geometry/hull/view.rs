@@ -7,17 +7,17 @@ use bytemuck::{Pod, Zeroable};
 use wide::f32x8;
 
 use crate::{
-    error::{Error, Result, intact},
+    error::{Error, Result, require_intact},
     math::{
-        MAX_COORDINATE, Vec3, Vec3s,
-        batch::{Batch, parts},
-        lanes::{lane, least_lane},
+        MAX_COORDINATE, Vec3, Vec3Batch,
+        batch::{FloatBatch, batches},
+        lanes::{lane, min_lane},
     },
-    memory::{Envelope, Format, Reader},
+    memory::{Envelope, SectionReader, StoredFormat},
 };
 
-pub(super) const FORMAT: Format =
-    Format { magic: *b"TCHL", version: 1, other_kind: "it is not a Trailcast hull" };
+pub(super) const FORMAT: StoredFormat =
+    StoredFormat { magic: *b"TCHL", version: 1, wrong_magic_message: "it is not a Trailcast hull" };
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -44,7 +44,7 @@ pub(crate) struct HullView<'a> {
 impl<'a> HullView<'a> {
     /// The view of bytes that have passed [`Self::check`], or came from the builder.
     #[inline]
-    pub(crate) fn of(bytes: &'a [u8]) -> Self {
+    pub(crate) fn from_checked_bytes(bytes: &'a [u8]) -> Self {
         const EMPTY_HEADER: &HullHeader = &HullHeader {
             envelope: Envelope::BLANK,
             vertices: 0,
@@ -57,12 +57,12 @@ impl<'a> HullView<'a> {
 
     #[inline]
     fn read(bytes: &'a [u8]) -> Option<Self> {
-        let mut reader = Reader(bytes);
-        let header: &HullHeader = reader.one()?;
+        let mut reader = SectionReader(bytes);
+        let header: &HullHeader = reader.read()?;
         Some(Self {
             header,
-            blocks: reader.many(header.vertices.div_ceil(8))?,
-            triangles: reader.many(header.triangles)?,
+            blocks: reader.read_slice(header.vertices.div_ceil(8))?,
+            triangles: reader.read_slice(header.triangles)?,
         })
     }
 
@@ -76,8 +76,8 @@ impl<'a> HullView<'a> {
         let within = (0..)
             .map_while(|index| view.vertex(index))
             .all(|vertex| vertex.all_within(half_extents));
-        intact(vertices >= 4 && in_range && within, "a vertex is out of range")?;
-        intact(
+        require_intact(vertices >= 4 && in_range && within, "a vertex is out of range")?;
+        require_intact(
             view.triangles.as_flattened().iter().all(|&vertex| u32::from(vertex) < vertices),
             "a triangle is out of range",
         )
@@ -114,23 +114,23 @@ impl<'a> HullView<'a> {
     /// The support point: a vertex that lies farthest in `direction`. Each lane tracks its own best
     /// block, and the lanes are compared at the end.
     pub(in crate::geometry) fn support(&self, direction: Vec3) -> Vec3 {
-        let negated = Vec3s::splat(-direction);
+        let negated = Vec3Batch::splat(-direction);
         let mut lane_minima = [0.0; 8];
         let mut best_blocks = [0.0; 8];
-        for part in parts(0xff) {
-            let mut minimum = Batch::splat(f32::INFINITY);
-            let mut best = Batch::ZERO;
-            let mut block_index = Batch::ZERO;
+        for part in batches(0xff) {
+            let mut minimum = FloatBatch::splat(f32::INFINITY);
+            let mut best = FloatBatch::ZERO;
+            let mut block_index = FloatBatch::ZERO;
             for block in self.blocks {
-                let projections = Vec3s::load(part, block.each_ref()).dot(negated);
+                let projections = Vec3Batch::load(part, block.each_ref()).dot(negated);
                 best = projections.simd_lt(minimum).select(block_index, best);
                 minimum = minimum.fast_min(projections);
-                block_index += Batch::ONE;
+                block_index += FloatBatch::ONE;
             }
             part.store(minimum, &mut lane_minima);
             part.store(best, &mut best_blocks);
         }
-        let (best, _) = least_lane(f32x8::from_array(lane_minima));
+        let (best, _) = min_lane(f32x8::from_array(lane_minima));
         self.vertex(8 * lane(&best_blocks, best) as i32 as usize + best).unwrap_or_default()
     }
 }

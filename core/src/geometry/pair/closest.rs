@@ -18,7 +18,7 @@ pub(super) struct ClosestPoints {
 /// edge's start.
 #[inline(always)]
 fn closest_fraction(offset: Vec3, edge: Vec3) -> f32 {
-    clamp(offset.dot(edge) * inverse_or_zero(edge.squared()), 0.0, 1.0)
+    clamp(offset.dot(edge) * inverse_or_zero(edge.length_squared()), 0.0, 1.0)
 }
 
 /// The closest approach to a plane of the segment from `center - half` to `center + half`.
@@ -58,7 +58,7 @@ impl ClosestPoints {
     pub(super) fn point_box(point: Vec3, axes: &[Vec3; 3], half_extents: Vec3) -> Self {
         let local = point.dot_axes(axes);
         let inside = local.max(-half_extents).min(half_extents);
-        Self { offset: (local - inside).along(axes), point: inside.along(axes) }
+        Self { offset: (local - inside).combine_axes(axes), point: inside.combine_axes(axes) }
     }
 
     #[inline]
@@ -130,9 +130,9 @@ impl ClosestPoints {
         let mut min_squared = f32::INFINITY;
         for (from, edge) in edges(vertices) {
             let candidate = to_edge(from, edge);
-            if candidate.offset.squared() < min_squared {
+            if candidate.offset.length_squared() < min_squared {
                 closest = candidate;
-                min_squared = candidate.offset.squared();
+                min_squared = candidate.offset.length_squared();
             }
             if min_squared < accept_squared {
                 break;
@@ -151,7 +151,7 @@ pub(crate) fn barycentrics(point: Vec3, &[a, b, c]: &[Vec3; 3]) -> [f32; 3] {
     }
     let to_edge = |from: Vec3, to: Vec3| {
         let along = closest_fraction(point - from, to - from);
-        ((point - from - (to - from) * along).squared(), along)
+        ((point - from - (to - from) * along).length_squared(), along)
     };
     let (ab, u) = to_edge(a, b);
     let (bc, v) = to_edge(b, c);

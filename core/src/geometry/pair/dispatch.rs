@@ -1,17 +1,17 @@
 //! The queries on a pair of solids. Each picks a closed form if the two cores have one, and
 //! otherwise GJK or EPA.
 
-use super::{Contact, Pair, closest::ClosestPoints, sweep_sphere::SweptSphere};
+use super::{Contact, ConvexPair, closest::ClosestPoints, sweep_sphere::SweptSphere};
 use crate::{
-    geometry::Core,
+    geometry::ConvexCore,
     math::{Vec3, min},
 };
 
-impl Pair<'_> {
+impl ConvexPair<'_> {
     #[inline(always)]
     pub(crate) fn overlaps(&self) -> bool {
         match self.closed_form_closest(self.radius * self.radius) {
-            Some(closest) => closest.offset.squared() <= self.radius * self.radius,
+            Some(closest) => closest.offset.length_squared() <= self.radius * self.radius,
             None => self.box_contains_triangle_point() || self.gjk_overlaps(),
         }
     }
@@ -20,7 +20,7 @@ impl Pair<'_> {
     /// point to the box's centre is well inside the box.
     #[inline(always)]
     fn box_contains_triangle_point(&self) -> bool {
-        let (Core::Box { axes, half_extents }, Core::Triangle(vertices)) =
+        let (ConvexCore::Box { axes, half_extents }, ConvexCore::Triangle(vertices)) =
             (self.mover, self.target)
         else {
             return false;
@@ -62,7 +62,7 @@ impl Pair<'_> {
     /// point are unspecified.
     #[inline(always)]
     pub(crate) fn cast(&self, direction: Vec3, limit: f32) -> Option<Contact> {
-        use Core::{Box, Point, Segment, Triangle};
+        use ConvexCore::{Box, Point, Segment, Triangle};
         let sphere = SweptSphere { start: self.start, direction, radius: self.radius };
         let is_round = || self.radius > 64.0 * f32::EPSILON * self.max_abs();
         let at_center = |contact| Contact { point: Vec3::ZERO, ..contact };
@@ -91,7 +91,7 @@ impl Pair<'_> {
     /// at any offset whose squared length is under `accept_squared`.
     #[inline(always)]
     fn closed_form_closest(&self, accept_squared: f32) -> Option<ClosestPoints> {
-        use Core::{Box, Point, Segment, Triangle};
+        use ConvexCore::{Box, Point, Segment, Triangle};
         let start = self.start;
         let at_center = |closest| ClosestPoints { point: Vec3::ZERO, ..closest };
         Some(match (self.mover, self.target) {

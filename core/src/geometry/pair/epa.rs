@@ -5,10 +5,10 @@
 
 use bytemuck::Zeroable;
 
-use super::{Contact, Pair, simplex::Simplex};
+use super::{Contact, ConvexPair, simplex::Simplex};
 use crate::{
     geometry::{
-        Core,
+        ConvexCore,
         polytope::{Polytope, PolytopeFace, PolytopeVertex, faces_for},
     },
     math::Vec3,
@@ -18,7 +18,7 @@ use crate::{
 /// nearly concentric need more, and they get the best of the directions tried.
 const MAX_VERTICES: usize = 128;
 
-impl Pair<'_> {
+impl ConvexPair<'_> {
     /// The MTD of two cores that touch. The contact's distance is minus the penetration depth.
     #[inline(never)]
     pub(super) fn core_penetration(&self) -> Contact {
@@ -32,8 +32,8 @@ impl Pair<'_> {
 
     /// The MTD's direction for a point and a box, which is the normal of the nearest face.
     fn point_box_normal(&self) -> Option<Vec3> {
-        let ((Core::Point, Core::Box { axes, half_extents })
-        | (Core::Box { axes, half_extents }, Core::Point)) = (self.mover, self.target)
+        let ((ConvexCore::Point, ConvexCore::Box { axes, half_extents })
+        | (ConvexCore::Box { axes, half_extents }, ConvexCore::Point)) = (self.mover, self.target)
         else {
             return None;
         };
@@ -53,7 +53,7 @@ impl Pair<'_> {
         let tolerance = self.tolerance();
         let mut vertices = [PolytopeVertex::zeroed(); MAX_VERTICES];
         let mut faces = [PolytopeFace::zeroed(); faces_for(MAX_VERTICES)];
-        let max_abs = self.max_abs() + self.start.reach();
+        let max_abs = self.max_abs() + self.start.max_abs();
         let mut polytope = match Polytope::tetrahedron_in(
             support,
             self.start.normalized().unwrap_or(Vec3::AXES[1]),

@@ -4,7 +4,7 @@
 //! The simplex's closest point bounds the distance from above, and the support plane towards the
 //! mover bounds it from below. Each iteration tightens one of the two bounds.
 
-use super::{Contact, Pair, simplex::Simplex};
+use super::{Contact, ConvexPair, simplex::Simplex};
 use crate::math::{MAX_COORDINATE, Vec3};
 
 /// Stops the iteration if rounding makes it cycle.
@@ -19,7 +19,7 @@ fn rounding_error(tolerance: f32, distance: f32) -> f32 {
     0.5 * tolerance + 2.0 * f32::EPSILON * distance
 }
 
-impl Pair<'_> {
+impl ConvexPair<'_> {
     pub(super) fn gjk_overlaps(&self) -> bool {
         self.gjk_cast(Vec3::ZERO, 0.0).is_some()
     }

@@ -2,22 +2,22 @@
 
 use super::simplex::SupportPoint;
 use crate::{
-    geometry::{Convex, Core},
+    geometry::{Convex, ConvexCore},
     math::Vec3,
 };
 
 /// Two solids, a mover and a target. All points are relative to the target's centre.
 #[derive(Clone, Copy)]
-pub(crate) struct Pair<'a> {
-    pub(super) mover: &'a Core<'a>,
-    pub(super) target: &'a Core<'a>,
+pub(crate) struct ConvexPair<'a> {
+    pub(super) mover: &'a ConvexCore<'a>,
+    pub(super) target: &'a ConvexCore<'a>,
     /// The mover's centre.
     pub(super) start: Vec3,
     /// The sum of the radii.
     pub(super) radius: f32,
 }
 
-impl<'a> Pair<'a> {
+impl<'a> ConvexPair<'a> {
     #[inline(always)]
     pub(crate) fn new(mover: &'a Convex<'a>, target: &'a Convex<'a>) -> Self {
         Self {
@@ -44,7 +44,7 @@ impl<'a> Pair<'a> {
     /// An upper bound on the magnitude of the Minkowski difference's coordinates.
     #[inline]
     pub(super) fn max_abs(&self) -> f32 {
-        self.mover.reach() + self.target.reach()
+        self.mover.max_abs() + self.target.max_abs()
     }
 
     /// A length that rounding can't tell from zero.

@@ -18,4 +18,4 @@ mod sweep_sphere;
 
 pub(crate) use closest::barycentrics;
 pub(crate) use contact::Contact;
-pub(crate) use minkowski::Pair;
+pub(crate) use minkowski::ConvexPair;

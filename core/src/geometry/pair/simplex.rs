@@ -96,12 +96,12 @@ impl Simplex {
         let (c_first, second) = first.decompose(c - a);
         // If the second edge is collinear with the first, its remainder is only rounding error and
         // spans no plane.
-        let is_collinear =
-            second.squared() <= 16.0 * f32::EPSILON * f32::EPSILON * (c - a).squared();
+        let is_collinear = second.length_squared()
+            <= 16.0 * f32::EPSILON * f32::EPSILON * (c - a).length_squared();
         let second = SimplexAxis::new(if is_collinear { Vec3::ZERO } else { second });
         let (v, rest) = second.decompose(rest);
         let normal = SimplexAxis::new(
-            first.vector.cross(second.vector * first.inverse_squared * first.vector.reach()),
+            first.vector.cross(second.vector * first.inverse_squared * first.vector.max_abs()),
         );
         let height = normal.decompose(rest).0;
         if self.len == 3 {
@@ -127,7 +127,7 @@ struct SimplexAxis {
 impl SimplexAxis {
     #[inline(always)]
     fn new(vector: Vec3) -> Self {
-        Self { vector, inverse_squared: inverse_or_zero(vector.squared()) }
+        Self { vector, inverse_squared: inverse_or_zero(vector.length_squared()) }
     }
 
     /// The coefficient of `vector` along this axis, and the perpendicular remainder.

@@ -5,17 +5,17 @@
 //! penetrates if its line passes through the interior of the rounded Minkowski difference. That set
 //! is convex, so the line does if three parallel lines close around it all hit the set too.
 
-use super::{Contact, Pair};
+use super::{Contact, ConvexPair};
 use crate::{
-    geometry::{Core, PlaneBasis},
+    geometry::{ConvexCore, PlaneBasis},
     math::Vec3,
 };
 
-impl Pair<'_> {
+impl ConvexPair<'_> {
     /// The normal to slide along, if the motion penetrates. `contact` is from [`Pair::cast`], but
     /// at distance 0 it has the normal and `depth` of [`Pair::penetration`]. `rounding` is the
     /// uncertainty of the mover's position.
-    pub(crate) fn dig(
+    pub(crate) fn blocking_normal(
         &self,
         direction: Vec3,
         contact: &Contact,
@@ -36,7 +36,7 @@ impl Pair<'_> {
             return Some(normal);
         }
         let touching = self.start + normal * depth;
-        let outwards = normal.across(direction).across(direction);
+        let outwards = normal.reject_from(direction).reject_from(direction);
         let outwards = outwards
             .normalized()
             .filter(|_| closing_speed < 0.999)
@@ -54,7 +54,7 @@ impl Pair<'_> {
     /// exceeds `depth`. At an internal edge the edge's normal is equally valid, but would snag the
     /// mover.
     fn face_normal_within(&self, normal: Vec3, depth: f32) -> Option<(Vec3, f32)> {
-        let &Core::Triangle([a, b, c]) = self.target else { return None };
+        let &ConvexCore::Triangle([a, b, c]) = self.target else { return None };
         let face = PlaneBasis::new(b - a, c - a)?.normal();
         let face = if face.dot(normal) < 0.0 { -face } else { face };
         let candidates = [face, -face].map(|face| (face, self.depth_along(face) + self.radius));

@@ -21,8 +21,8 @@ impl SweptSphere {
         let Contact { distance, normal, point } = mirrored.against_aabb(half_extents)?;
         Some(Contact {
             distance,
-            normal: (normal * signs).along(axes),
-            point: (point * signs).along(axes),
+            normal: (normal * signs).combine_axes(axes),
+            point: (point * signs).combine_axes(axes),
         })
     }
 
@@ -83,7 +83,7 @@ impl SweptSphere {
             }
             let sides = Vec3::from(sides);
             let outside = sides.abs();
-            if now == entry && entry > 0.0 && outside.squared() <= 1.0 {
+            if now == entry && entry > 0.0 && outside.length_squared() <= 1.0 {
                 return Some(contact(entry, face_normal));
             }
             let offset = (start + self.direction * now - sides * half) * outside;

@@ -24,14 +24,14 @@ pub(super) struct SweptSphere {
 /// `radius` of the origin, and its position at that time.
 #[inline(always)]
 pub(super) fn time_to_sphere(offset: Vec3, velocity: Vec3, radius: f32) -> Option<(f32, Vec3)> {
-    if offset.squared() <= radius * radius {
+    if offset.length_squared() <= radius * radius {
         return Some((0.0, offset));
     }
     // Step back from the closest approach, since the textbook discriminant cancels badly from afar.
-    let inverse = inverse_or_zero(velocity.squared());
+    let inverse = inverse_or_zero(velocity.length_squared());
     let closest_time = -offset.dot(velocity) * inverse;
     let closest_offset = offset + velocity * closest_time;
-    let half_chord_squared = radius * radius - closest_offset.squared();
+    let half_chord_squared = radius * radius - closest_offset.length_squared();
     ((closest_time > 0.0) & (half_chord_squared >= 0.0)).then(|| {
         let half_chord_time = libm::sqrtf(half_chord_squared * inverse);
         // The 1e-20 makes the normal oppose the velocity when the radius is zero.
@@ -52,7 +52,7 @@ impl SweptSphere {
     #[inline(always)]
     pub(super) fn against_segment(&self, from: Vec3, edge: Vec3) -> Option<Contact> {
         let offset = self.start - from;
-        let inverse = inverse_or_zero(edge.squared());
+        let inverse = inverse_or_zero(edge.length_squared());
         let fraction = offset.dot(edge) * inverse;
         let fraction_speed = self.direction.dot(edge) * inverse;
         let (distance, normal) = time_to_sphere(
@@ -113,7 +113,7 @@ impl SweptSphere {
             let distance = self.distance_to_plane(normal, height)?;
             let position = position + self.direction * distance;
             if plane.triangle_contains(position) {
-                return Some(Contact { distance, normal, point: a + position.across(normal) });
+                return Some(Contact { distance, normal, point: a + position.reject_from(normal) });
             }
         }
         edges(vertices)

@@ -6,10 +6,10 @@ use crate::math::lanes::{lane, mask_of};
 
 pub(crate) const HAS_SIMD: bool = true;
 
-pub(crate) type Batch = f32x8;
+pub(crate) type FloatBatch = f32x8;
 
 /// The result of comparing two batches.
-pub(crate) type Mask = f32x8;
+pub(crate) type BatchMask = f32x8;
 
 /// A subset of the eight lanes, in the form that is fastest on this CPU: a SIMD mask.
 #[derive(Clone, Copy)]
@@ -43,44 +43,44 @@ pub(crate) struct BatchLanes;
 
 /// The batches that cover the lanes whose bits are set. With SIMD, one batch does.
 #[inline(always)]
-pub(crate) fn parts(_lanes: u32) -> impl Iterator<Item = BatchLanes> {
+pub(crate) fn batches(_lanes: u32) -> impl Iterator<Item = BatchLanes> {
     core::iter::once(BatchLanes)
 }
 
 impl BatchLanes {
     #[inline(always)]
-    pub(crate) fn load(self, values: &[f32; 8]) -> Batch {
+    pub(crate) fn load(self, values: &[f32; 8]) -> FloatBatch {
         f32x8::from_array(*values)
     }
 
     #[inline(always)]
-    pub(crate) fn store(self, batch: Batch, values: &mut [f32; 8]) {
+    pub(crate) fn store(self, batch: FloatBatch, values: &mut [f32; 8]) {
         *values = batch.to_array();
     }
 
     /// A bit for each lane in which `mask` is set.
     #[inline(always)]
-    pub(crate) fn lanes(self, mask: Mask) -> u32 {
+    pub(crate) fn lanes(self, mask: BatchMask) -> u32 {
         mask.to_bitmask()
     }
 
     /// The value in lane `index` of `batch`.
     #[inline(always)]
-    pub(crate) fn lane(self, batch: &Batch, index: usize) -> f32 {
+    pub(crate) fn lane(self, batch: &FloatBatch, index: usize) -> f32 {
         lane(batch.as_array(), index)
     }
 }
 
 /// A batch for the baker, which takes cells four at a time.
-pub(crate) type Quad = f32x4;
+pub(crate) type QuadBatch = f32x4;
 
 /// Runs `kernel` over the first `count` lanes of `inputs`. The other lanes of the result are
 /// unspecified.
 #[inline(always)]
-pub(crate) fn first_of_four<const INPUTS: usize>(
+pub(crate) fn map_first_lanes<const INPUTS: usize>(
     _count: i32,
     inputs: [f32x4; INPUTS],
-    kernel: impl Fn([Quad; INPUTS]) -> [Quad; 2],
+    kernel: impl Fn([QuadBatch; INPUTS]) -> [QuadBatch; 2],
 ) -> [f32x4; 2] {
     kernel(inputs)
 }
@@ -88,6 +88,6 @@ pub(crate) fn first_of_four<const INPUTS: usize>(
 /// IEEE 754 makes square roots the same everywhere.
 #[inline(always)]
 #[expect(clippy::disallowed_methods, reason = "with SIMD it is one instruction")]
-pub(crate) fn sqrt(values: Batch) -> Batch {
+pub(crate) fn sqrt(values: FloatBatch) -> FloatBatch {
     values.sqrt()
 }

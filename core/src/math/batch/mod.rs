@@ -12,15 +12,19 @@ use wide::f32x8;
 mod one;
 
 pub(crate) use one::{
-    Batch, BatchLanes, HAS_SIMD, LaneSet, Mask, Quad, first_of_four, parts, sqrt,
+    BatchLanes, BatchMask, FloatBatch, HAS_SIMD, LaneSet, QuadBatch, batches, map_first_lanes, sqrt,
 };
 
 /// Runs `kernel` over the lanes whose bits are set in `lanes`. The other lanes of the result hold
 /// `otherwise` without SIMD, and the kernel's output with it.
 #[inline(always)]
-pub(crate) fn collect(lanes: u32, otherwise: f32, kernel: impl Fn(BatchLanes) -> Batch) -> f32x8 {
+pub(crate) fn map_lanes(
+    lanes: u32,
+    otherwise: f32,
+    kernel: impl Fn(BatchLanes) -> FloatBatch,
+) -> f32x8 {
     let mut values = [otherwise; 8];
-    for part in parts(lanes) {
+    for part in batches(lanes) {
         part.store(kernel(part), &mut values);
     }
     f32x8::from_array(values)

@@ -6,17 +6,17 @@ use core::ops::{Add, AddAssign, BitXor, Div, Mul, Neg, Sub};
 use wide::{f32x4, f32x8};
 
 use crate::math::{
-    lanes::{Lanes, lane, mask_of},
+    lanes::{LaneIndices, lane, mask_of},
     max, min,
 };
 
 pub(crate) const HAS_SIMD: bool = false;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Batch(f32);
+pub(crate) struct FloatBatch(f32);
 
 #[derive(Clone, Copy)]
-pub(crate) struct Mask(bool);
+pub(crate) struct BatchMask(bool);
 
 #[derive(Clone, Copy)]
 pub(crate) struct LaneSet(u32);
@@ -48,59 +48,59 @@ impl LaneSet {
 pub(crate) struct BatchLanes(usize);
 
 #[inline(always)]
-pub(crate) fn parts(lanes: u32) -> impl Iterator<Item = BatchLanes> {
-    Lanes(lanes).map(BatchLanes)
+pub(crate) fn batches(lanes: u32) -> impl Iterator<Item = BatchLanes> {
+    LaneIndices(lanes).map(BatchLanes)
 }
 
 impl BatchLanes {
     #[inline(always)]
-    pub(crate) fn load(self, values: &[f32; 8]) -> Batch {
-        Batch(lane(values, self.0))
+    pub(crate) fn load(self, values: &[f32; 8]) -> FloatBatch {
+        FloatBatch(lane(values, self.0))
     }
 
     #[inline(always)]
-    pub(crate) fn store(self, batch: Batch, values: &mut [f32; 8]) {
+    pub(crate) fn store(self, batch: FloatBatch, values: &mut [f32; 8]) {
         values[self.0 % 8] = batch.0;
     }
 
     #[inline(always)]
-    pub(crate) fn lanes(self, mask: Mask) -> u32 {
+    pub(crate) fn lanes(self, mask: BatchMask) -> u32 {
         u32::from(mask.0) << self.0
     }
 
     #[inline(always)]
-    pub(crate) fn lane(self, batch: &Batch, _index: usize) -> f32 {
+    pub(crate) fn lane(self, batch: &FloatBatch, _index: usize) -> f32 {
         batch.0
     }
 }
 
-pub(crate) type Quad = Batch;
+pub(crate) type QuadBatch = FloatBatch;
 
 #[inline(always)]
-pub(crate) fn first_of_four<const INPUTS: usize>(
+pub(crate) fn map_first_lanes<const INPUTS: usize>(
     count: i32,
     inputs: [f32x4; INPUTS],
-    kernel: impl Fn([Quad; INPUTS]) -> [Quad; 2],
+    kernel: impl Fn([QuadBatch; INPUTS]) -> [QuadBatch; 2],
 ) -> [f32x4; 2] {
     let mut firsts = [0.0; 4];
     let mut seconds = [0.0; 4];
     for index in 0..(count as usize).min(4) {
-        let mut lanes = [Batch::ZERO; INPUTS];
+        let mut lanes = [FloatBatch::ZERO; INPUTS];
         for (lane, input) in lanes.iter_mut().zip(&inputs) {
             lane.0 = input.as_array()[index];
         }
-        [Batch(firsts[index]), Batch(seconds[index])] = kernel(lanes);
+        [FloatBatch(firsts[index]), FloatBatch(seconds[index])] = kernel(lanes);
     }
     [f32x4::from_array(firsts), f32x4::from_array(seconds)]
 }
 
 /// wide's square root goes through software `f64`, and takes sixteen times as long as libm's.
 #[inline(always)]
-pub(crate) fn sqrt(value: Batch) -> Batch {
-    Batch(libm::sqrtf(value.0))
+pub(crate) fn sqrt(value: FloatBatch) -> FloatBatch {
+    FloatBatch(libm::sqrtf(value.0))
 }
 
-impl Batch {
+impl FloatBatch {
     pub(crate) const ZERO: Self = Self(0.0);
     pub(crate) const ONE: Self = Self(1.0);
 
@@ -130,22 +130,22 @@ impl Batch {
     }
 
     #[inline(always)]
-    pub(crate) fn simd_lt(self, other: impl Into<Self>) -> Mask {
-        Mask(self.0 < other.into().0)
+    pub(crate) fn simd_lt(self, other: impl Into<Self>) -> BatchMask {
+        BatchMask(self.0 < other.into().0)
     }
 
     #[inline(always)]
-    pub(crate) fn simd_le(self, other: impl Into<Self>) -> Mask {
-        Mask(self.0 <= other.into().0)
+    pub(crate) fn simd_le(self, other: impl Into<Self>) -> BatchMask {
+        BatchMask(self.0 <= other.into().0)
     }
 
     #[inline(always)]
-    pub(crate) fn simd_gt(self, other: impl Into<Self>) -> Mask {
-        Mask(self.0 > other.into().0)
+    pub(crate) fn simd_gt(self, other: impl Into<Self>) -> BatchMask {
+        BatchMask(self.0 > other.into().0)
     }
 }
 
-impl From<f32> for Batch {
+impl From<f32> for FloatBatch {
     #[inline(always)]
     fn from(value: f32) -> Self {
         Self(value)
@@ -154,7 +154,7 @@ impl From<f32> for Batch {
 
 macro_rules! operator {
     ($name:ident $method:ident) => {
-        impl<Other: Into<Self>> $name<Other> for Batch {
+        impl<Other: Into<Self>> $name<Other> for FloatBatch {
             type Output = Self;
 
             #[inline(always)]
@@ -170,14 +170,14 @@ operator!(Sub sub);
 operator!(Mul mul);
 operator!(Div div);
 
-impl AddAssign for Batch {
+impl AddAssign for FloatBatch {
     #[inline(always)]
     fn add_assign(&mut self, other: Self) {
         self.0 += other.0;
     }
 }
 
-impl Neg for Batch {
+impl Neg for FloatBatch {
     type Output = Self;
 
     #[inline(always)]
@@ -186,14 +186,14 @@ impl Neg for Batch {
     }
 }
 
-impl Mask {
+impl BatchMask {
     #[inline(always)]
-    pub(crate) fn select(self, if_set: Batch, otherwise: Batch) -> Batch {
+    pub(crate) fn select(self, if_set: FloatBatch, otherwise: FloatBatch) -> FloatBatch {
         if self.0 { if_set } else { otherwise }
     }
 }
 
-impl BitXor for Mask {
+impl BitXor for BatchMask {
     type Output = Self;
 
     #[inline(always)]

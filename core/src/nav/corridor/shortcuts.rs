@@ -12,7 +12,7 @@ use crate::{
         path::{StringPull, Waypoint, WaypointKind},
         tiles::PolygonRef,
     },
-    tile::Point,
+    tile::TilePoint,
 };
 
 /// How many corners ahead a corridor is shortened.
@@ -87,7 +87,7 @@ impl<S: StorageMut> Corridor<S> {
             cheapest = min(cheapest, unit_cost);
             let gap = tiles
                 .portal_between(&view, polygon.index)
-                .map(|ends| here.nearest_on(ends.map(Point::to_vec2)).distance(here));
+                .map(|ends| here.closest_on_segment(ends.map(TilePoint::to_vec2)).distance(here));
             if let Some(gap) = gap.filter(|&gap| {
                 gap <= nearest.0 && (index == 1 || (is_mixed && unit_cost <= cheapest))
             }) {

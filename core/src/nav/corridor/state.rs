@@ -85,7 +85,8 @@ impl<S: StorageMut> Corridor<S> {
     /// # Errors
     /// The storage is misaligned, or smaller than any [`Corridor::storage_bytes`].
     pub fn new(position: impl IntoVec3, storage: S) -> Result<Self> {
-        let len = Arena::new(Buffer::Route, storage.bytes())?.room() / size_of::<PolygonRef>();
+        let len =
+            Arena::new(Buffer::Route, storage.bytes())?.free_bytes() / size_of::<PolygonRef>();
         Buffer::Route.check(len, SPARE_POLYGONS + MIN_PREFIX_POLYGONS)?;
         let position = NavPoint { position: position.into_vec3(), polygon: PolygonRef::NONE };
         Ok(Self {
@@ -110,7 +111,7 @@ impl<S: StorageMut> Corridor<S> {
         &mut self,
         edit: impl FnOnce(&mut RouteBuffer<'_>) -> Result<()>,
     ) -> Result<()> {
-        let mut buffer = RouteBuffer::new(self.slots.of_mut(self.storage.bytes_mut()), self.len);
+        let mut buffer = RouteBuffer::new(self.slots.slice_mut(self.storage.bytes_mut()), self.len);
         let result = edit(&mut buffer);
         self.len = buffer.len;
         result
@@ -153,13 +154,13 @@ impl<S: Storage> Corridor<S> {
     /// Whether the agent is within a quarter of a cell of `point` in 2D, allowing for rounding.
     pub(super) fn is_over(&self, navigator: &Navigator<'_, impl NavFilter>, point: Vec3) -> bool {
         let grid = navigator.tiles.grid();
-        let gap = Vec2::of(grid.up().to_y_up(point - self.position.position));
+        let gap = Vec2::from_xz(grid.up().to_y_up(point - self.position.position));
         gap.distance(Vec2::default())
-            <= 0.25 * grid.cell_size() + 2.0 * f32::EPSILON * point.reach()
+            <= 0.25 * grid.cell_size() + 2.0 * f32::EPSILON * point.max_abs()
     }
 
     pub(super) fn polygons(&self) -> &[PolygonRef] {
-        self.slots.with_len(self.len).of(self.storage.bytes())
+        self.slots.with_len(self.len).slice(self.storage.bytes())
     }
 
     /// Writes the next corners to steer for. The work is only for as many as `corners` holds.

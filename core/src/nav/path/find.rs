@@ -6,7 +6,7 @@ use super::{leg::Leg, request::FoundRoute};
 use crate::{
     error::Result,
     math::Vec3,
-    memory::{Split, Storage},
+    memory::{SplitBorrow, Storage},
     nav::{
         filter::NavFilter,
         navigator::Navigator,

@@ -11,7 +11,7 @@ use crate::{
     error::Result,
     math::{Vec2, Vec3},
     nav::tiles::{Anchor, DAMAGED_TILE, LoadedTiles, PolygonRef},
-    tile::Point,
+    tile::TilePoint,
 };
 
 /// A 2D point, in the units of the tile in which the leg starts.
@@ -106,12 +106,12 @@ impl LoadedTiles<'_> {
         };
         cached.inspect(|cached| cached.set(CachedPortal { between, ends }));
         let [x, z] = self.tile_origin(from.index, leg.start.polygon);
-        let point = |end: Point| [x + i64::from(end.x), z + i64::from(end.z)];
+        let point = |end: TilePoint| [x + i64::from(end.x), z + i64::from(end.z)];
         Ok([point(ends[0]), point(ends[1])])
     }
 
     #[inline(never)]
-    fn find_portal_ends(&self, from: PolygonRef, into: PolygonRef) -> Result<[Point; 2]> {
+    fn find_portal_ends(&self, from: PolygonRef, into: PolygonRef) -> Result<[TilePoint; 2]> {
         let view = self.polygon(from.index).ok_or(DISCONNECTED_ROUTE)?;
         self.portal_between(&view, self.resolve(into)?).ok_or(DISCONNECTED_ROUTE)
     }
@@ -131,12 +131,12 @@ impl LoadedTiles<'_> {
             .ok_or(DAMAGED_TILE)?;
         let origin = self.tile_origin(before.index, leg.start.polygon);
         let point = Vec2 { x: (x.0 - origin[0]) as f32 + x.1, z: (z.0 - origin[1]) as f32 + z.1 };
-        let vertex = before.stored.corners().iter().find(|vertex| vertex.to_vec2() == point);
+        let vertex = before.stored.vertices().iter().find(|vertex| vertex.to_vec2() == point);
         let height = vertex.map_or_else(
             || before.polygon().height_at(point.at_height(0.0)),
             |vertex| vertex.y.into(),
         );
-        Ok(before.tile.placement().place(point.at_height(height)))
+        Ok(before.tile.transform().world_position(point.at_height(height)))
     }
 }
 

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::{
     error::{Error, Result},
     nav::tiles::{Anchor, LoadedTiles, PolygonIndex, PolygonRef},
-    tile::Point,
+    tile::TilePoint,
 };
 
 pub(crate) const DISCONNECTED_ROUTE: Error =
@@ -34,12 +34,12 @@ pub(crate) type PortalCache<'a> = &'a [Cell<CachedPortal>];
 #[repr(C)]
 pub(crate) struct CachedPortal {
     pub(super) between: [PolygonIndex; 2],
-    pub(super) ends: [Point; 2],
+    pub(super) ends: [TilePoint; 2],
 }
 
 impl CachedPortal {
     pub(super) const NONE: Self =
-        Self { between: [PolygonIndex::NONE; 2], ends: [Point { x: 0, y: 0, z: 0 }; 2] };
+        Self { between: [PolygonIndex::NONE; 2], ends: [TilePoint { x: 0, y: 0, z: 0 }; 2] };
 }
 
 impl LoadedTiles<'_> {

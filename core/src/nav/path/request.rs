@@ -7,7 +7,7 @@ use super::{leg::CachedPortal, route_buffer::RouteBuffer, tighten::MAX_FLIP_POLY
 use crate::{
     error::{Error, Result},
     math::{Vec2, Vec3},
-    memory::{Extent, Split},
+    memory::{Extent, SplitBorrow},
     nav::{
         filter::NavFilter,
         navigator::Navigator,
@@ -55,7 +55,7 @@ impl<F: NavFilter> Navigator<'_, F> {
             status: found.status,
             start,
             end,
-            polygons: found.polygons.of(scratch),
+            polygons: found.polygons.slice(scratch),
             nodes: found.nodes,
         }
     }
@@ -185,15 +185,15 @@ impl<F: NavFilter> Navigator<'_, F> {
         let goal_tile = self.tiles.tile(goal.polygon.slot())?;
         let mut nearest = None;
         let mut least = f32::INFINITY;
-        let scale = goal_tile.placement().scale();
-        let squared = |offset: Vec3| (offset * scale).squared();
+        let scale = goal_tile.transform().scale();
+        let squared = |offset: Vec3| (offset * scale).length_squared();
         // A search heads for the goal, so its last nodes are likely to rule most others out.
         for (node_index, node) in nodes.all().iter().enumerate().rev() {
             let Some(view) = self.tiles.polygon(node.polygon) else { continue };
             let target = goal.local
-                + Vec3::from(goal_tile.corner_from(&view.tile).map(|units| units as f32));
+                + Vec3::from(goal_tile.origin_relative_to(&view.tile).map(|units| units as f32));
             if squared(view.stored.bounds().gap_to(target)) <= least {
-                let anchor = Anchor::nearest_in(&view, Vec2::of(target));
+                let anchor = Anchor::nearest_in(&view, Vec2::from_xz(target));
                 if squared(anchor.local - target) <= least {
                     nearest = Some((anchor, node_index as u16));
                     least = squared(anchor.local - target);

@@ -81,7 +81,7 @@ impl<S: StorageMut> Search<S> {
     /// The route, if the search has ended.
     pub fn route(&self) -> Option<Route<'_>> {
         let SlicedState::Done(route, len) = self.state else { return None };
-        Some(Route { polygons: Extent::new(0, len).of(self.scratch.bytes()), ..route })
+        Some(Route { polygons: Extent::new(0, len).slice(self.scratch.bytes()), ..route })
     }
 
     /// The search's nodes so far, for debug drawing. There are none before the first step, and none

@@ -16,7 +16,7 @@ use crate::{
         navigator::Navigator,
         tiles::{Anchor, PolygonRef},
     },
-    tile::Point,
+    tile::TilePoint,
 };
 
 /// The most polygons that a flip brings in, and how far it looks along the route to each side of
@@ -117,7 +117,7 @@ impl<F: NavFilter> Navigator<'_, F> {
             let view = tiles.polygon(new.last()?.index)?;
             let [x, z] = tiles.tile_origin(view.index, leg.start.polygon);
             let is_corner =
-                |end: &Point| [x + i64::from(end.x), z + i64::from(end.z)] == corner.point;
+                |end: &TilePoint| [x + i64::from(end.x), z + i64::from(end.z)] == corner.point;
             let mut next = None;
             tiles.for_each_portal(&view, |portal| {
                 if portal.ends.get(1 - side).is_some_and(is_corner) {

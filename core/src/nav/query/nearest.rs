@@ -59,7 +59,8 @@ impl<F: NavFilter> Navigator<'_, F> {
     fn project(&self, polygon: PolygonRef, point: Vec3) -> Result<(Anchor, bool)> {
         let view = self.tiles.checked_polygon(polygon)?;
         let point = self.tiles.checked_point(point)?;
-        let anchor = Anchor::nearest_in(&view, Vec2::of(view.tile.placement().localize(point)));
+        let anchor =
+            Anchor::nearest_in(&view, Vec2::from_xz(view.tile.transform().local_position(point)));
         let over = Vec3 { y: anchor.position.y, ..point };
         let is_over = (anchor.position - over).all_within(self.tiles.rounding_at(point));
         Ok((Anchor { position: if is_over { over } else { anchor.position }, ..anchor }, is_over))

@@ -14,7 +14,7 @@ use crate::{
         search::{NO_NODE, NodeTable, PackedFunnelTip},
         tiles::{Anchor, DAMAGED_TILE, NavPoint, PolygonRef, PolygonView},
     },
-    tile::Point,
+    tile::TilePoint,
 };
 
 impl<'a, F: NavFilter> Navigator<'a, F> {
@@ -40,7 +40,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
             |view, center, radius| {
                 for edge in view.stored.edges() {
                     self.for_each_wall_segment(view, &edge, |segment| {
-                        let point = center.nearest_on(segment.ends);
+                        let point = center.closest_on_segment(segment.ends);
                         let distance = point.distance(center);
                         if distance < *radius || (distance == *radius && nearest.is_none()) {
                             *radius = distance;
@@ -85,7 +85,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
                     found.found().iter().filter(|other| other.index.slot() == view.index.slot());
                 let mut rivals =
                     rivals.filter_map(|other| view.tile.polygons.get(other.index.in_tile()));
-                let is_clear = rivals.all(|other| !view.stored.overlaps_in_plan(other));
+                let is_clear = rivals.all(|other| !view.stored.overlaps_2d(other));
                 if is_clear {
                     found.push_with(|| self.tiles.reference(view.index));
                 }
@@ -119,8 +119,9 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
             }
             for edge in view.stored.edges() {
                 self.for_each_passable_portal(&view, &edge, |portal| {
-                    let distance =
-                        center.nearest_on(portal.ends.map(Point::to_vec2)).distance(center);
+                    let distance = center
+                        .closest_on_segment(portal.ends.map(TilePoint::to_vec2))
+                        .distance(center);
                     let known = nodes.find(portal.into);
                     if distance <= radius && nodes.is_improved_by(known, distance) {
                         has_room &= nodes

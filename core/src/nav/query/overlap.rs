@@ -10,7 +10,7 @@ use crate::{
         navigator::Navigator,
         tiles::{PolygonIndex, PolygonRef, closest_on_outline},
     },
-    tile::{Group, Point, StoredPolygon},
+    tile::{PolygonBounds, StoredPolygon, TilePoint},
 };
 
 impl<F: NavFilter> Navigator<'_, F> {
@@ -33,7 +33,7 @@ impl<F: NavFilter> Navigator<'_, F> {
             // The bounds already overlap, so only one of the polygon's edges can be a separating
             // axis.
             stored.edges().all(|edge| {
-                let [from, to] = [edge.from, edge.to].map(Point::to_vec2);
+                let [from, to] = [edge.from, edge.to].map(TilePoint::to_vec2);
                 let innermost = Vec2 {
                     x: if to.z > from.z { max.x } else { min.x },
                     z: if to.x < from.x { max.z } else { min.z },
@@ -63,7 +63,7 @@ impl<F: NavFilter> Navigator<'_, F> {
         );
         let radius = self.tiles.checked_radius(radius)?;
         Ok(self.gather(&bounds, polygons, |stored, bounds| {
-            let center = Vec2::of(bounds.center());
+            let center = Vec2::from_xz(bounds.center());
             closest_on_outline(stored, center).is_none_or(|point| point.distance(center) <= radius)
         }))
     }
@@ -83,9 +83,9 @@ impl<F: NavFilter> Navigator<'_, F> {
             let Some(tile) = self.tiles.tile(slot) else { continue };
             let [min, max] =
                 [bounds.min - tolerance(bounds.min), bounds.max + tolerance(bounds.max)]
-                    .map(|corner| tile.placement().localize(corner));
+                    .map(|corner| tile.transform().local_position(corner));
             let local = Aabb::new(min, max);
-            let overlaps = |Group { low, high }: Group| {
+            let overlaps = |PolygonBounds { low, high }: PolygonBounds| {
                 local.overlaps(&Aabb::new(low.to_vec3(), high.to_vec3()))
             };
             for (_, members) in tile.grouped().filter(|(group, _)| overlaps(**group)) {

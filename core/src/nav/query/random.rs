@@ -3,14 +3,14 @@
 use crate::{
     error::Result,
     math::Vec2,
-    memory::scramble,
+    memory::hash_u64,
     nav::{
         filter::NavFilter,
         navigator::Navigator,
         search::NodeTable,
         tiles::{Anchor, NavPoint, PolygonView},
     },
-    tile::{MAX_CORNERS, Point},
+    tile::{MAX_POLYGON_VERTICES, TilePoint},
 };
 
 /// The most points that rejection sampling draws from the square round a circle, to find one in the
@@ -21,7 +21,7 @@ struct Rng(u64);
 
 impl Rng {
     fn next_u32(&mut self) -> u32 {
-        self.0 = scramble(self.0.wrapping_add(0x632b_e59b_d9b4_e019));
+        self.0 = hash_u64(self.0.wrapping_add(0x632b_e59b_d9b4_e019));
         (self.0 >> 32) as u32
     }
 
@@ -51,16 +51,16 @@ impl Rng {
 
 /// A polygon in the units of its tile, perhaps cut by the four sides of a square.
 #[derive(Clone)]
-struct ClippedPolygon(heapless::Vec<Vec2, { MAX_CORNERS + 4 }>);
+struct ClippedPolygon(heapless::Vec<Vec2, { MAX_POLYGON_VERTICES + 4 }>);
 
 impl ClippedPolygon {
     fn of(view: &PolygonView<'_>) -> Self {
         let mut vertices = heapless::Vec::new();
         view.stored
-            .corners()
+            .vertices()
             .iter()
             .copied()
-            .map(Point::to_vec2)
+            .map(TilePoint::to_vec2)
             .for_each(|vertex| _ = vertices.push(vertex));
         Self(vertices)
     }
@@ -147,7 +147,8 @@ impl<F: NavFilter> Navigator<'_, F> {
         let mut draw = |_| {
             let (view, outline) = rng.choose(pieces.clone())?;
             let point = Anchor::nearest_in(&view, rng.point_in(&outline)?);
-            (Vec2::of(point.position).distance(Vec2::of(anchor.position)) < radius).then_some(point)
+            (Vec2::from_xz(point.position).distance(Vec2::from_xz(anchor.position)) < radius)
+                .then_some(point)
         };
         Ok((0..ATTEMPTS).find_map(&mut draw).map_or(*center, |point| tiles.point(&point)))
     }

@@ -16,11 +16,9 @@ use crate::{
     nav::{
         filter::NavFilter,
         navigator::Navigator,
-        tiles::{
-            Anchor, DAMAGED_TILE, NavPoint, PolygonIndex, PolygonPortal, PolygonRef, PolygonView,
-        },
+        tiles::{Anchor, DAMAGED_TILE, NavPoint, PolygonIndex, PolygonRef, PolygonView, Portal},
     },
-    tile::Edge,
+    tile::PolygonEdge,
 };
 
 /// Where a ray along the surface ended.
@@ -113,7 +111,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
 
             let mut next = None;
             // The distance at which the ray leaves this polygon, and the edge that it leaves by.
-            let mut leaving = (entry.travelled, None::<Edge>);
+            let mut leaving = (entry.travelled, None::<PolygonEdge>);
             for edge in view.stored.edges() {
                 let Some(intersection) = ray.intersect([edge.from, edge.to], offset) else {
                     continue;
@@ -126,7 +124,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
                 self.tiles.for_each_portal_on_edge(
                     &view,
                     &edge,
-                    &mut |PolygonPortal { into, beyond, ends }| {
+                    &mut |Portal { into, beyond, ends }| {
                         let Some((_, toll)) =
                             self.step_cost(&ground, &self.ground_of(into, beyond))
                         else {
@@ -224,9 +222,9 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         let mut least = f32::INFINITY;
         for edge in view.stored.edges() {
             self.for_each_wall_segment(view, &edge, |wall_segment| {
-                let facing = Vec2::of(wall_segment.normal()).dot(ray.direction);
-                let score =
-                    point.nearest_on(wall_segment.ends).distance(point) + facing * ray.tolerance;
+                let facing = Vec2::from_xz(wall_segment.normal()).dot(ray.direction);
+                let score = point.closest_on_segment(wall_segment.ends).distance(point)
+                    + facing * ray.tolerance;
                 if facing < 0.0 && score < least {
                     best = wall_segment;
                     least = score;

@@ -3,7 +3,7 @@
 
 use crate::{
     error::{Buffer, Result, require},
-    memory::{Arena, Extent, Layout, Split, StorageMut},
+    memory::{Arena, Extent, Layout, SplitBorrow, StorageMut},
     nav::{
         filter::{Ground, NavFilter},
         navigator::Navigator,

@@ -12,7 +12,7 @@ use crate::{
             closest_on_outline,
         },
     },
-    tile::Point,
+    tile::TilePoint,
 };
 
 /// The most polygons that are visited in each direction round a vertex.
@@ -46,7 +46,7 @@ impl SurfaceRay {
     /// Intersects the ray's line with an edge or a portal. `offset` is the origin of that polygon's
     /// tile, in the ray's units.
     #[inline]
-    pub(super) fn intersect(&self, ends: [Point; 2], offset: Vec2) -> Option<EdgeIntersection> {
+    pub(super) fn intersect(&self, ends: [TilePoint; 2], offset: Vec2) -> Option<EdgeIntersection> {
         let ends = ends.map(|end| end.to_vec2() + offset - self.origin);
         let aside = |end: Vec2| {
             Some(self.direction.cross(end))
@@ -103,11 +103,11 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
     pub(super) fn surface_ray(&self, from: &NavPoint, to: Vec3) -> Result<SurfaceRay> {
         let start = self.tiles.anchor(from)?;
         let position = self.tiles.checked_point(to)?;
-        let placement = self.tiles.tile(start.polygon.slot()).ok_or(DAMAGED_TILE)?.placement();
+        let placement = self.tiles.tile(start.polygon.slot()).ok_or(DAMAGED_TILE)?.transform();
         let origin = start.local_2d();
-        let target = Vec2::of(placement.localize(position));
+        let target = Vec2::from_xz(placement.local_position(position));
         let to_target = (target - origin).at_height(0.0);
-        let direction = Vec2::of(to_target.normalized().unwrap_or(Vec3::AXES[0]));
+        let direction = Vec2::from_xz(to_target.normalized().unwrap_or(Vec3::AXES[0]));
         let tolerance = self.tiles.tolerance_at(start.position);
         Ok(SurfaceRay {
             start_polygon: start.polygon,
@@ -144,7 +144,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
                         let ends = portal.ends_2d();
                         let is_onward = ![previous, first.index].contains(&portal.into)
                             && !ends.get(side).copied().is_some_and(is_at);
-                        if is_onward && is_at(local.nearest_on(ends)) {
+                        if is_onward && is_at(local.closest_on_segment(ends)) {
                             next = Some(portal.into);
                         }
                     });

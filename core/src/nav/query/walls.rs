@@ -8,7 +8,7 @@ use crate::{
         navigator::Navigator,
         tiles::{Anchor, PolygonRef, PolygonView},
     },
-    tile::{Edge, Point},
+    tile::{PolygonEdge, TilePoint},
 };
 
 /// A point of the edge of the ground that an agent may walk on.
@@ -102,10 +102,10 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
     pub(super) fn for_each_wall_segment(
         &self,
         view: &PolygonView<'a>,
-        edge: &Edge,
+        edge: &PolygonEdge,
         mut visit: impl FnMut(WallSegment),
     ) {
-        let along = |point: Point| edge.from.dot(edge.to, point);
+        let along = |point: TilePoint| edge.from.dot(edge.to, point);
         let mut reached = edge.from;
         while along(reached) < along(edge.to) {
             // The first portal that extends beyond `reached`.
@@ -117,7 +117,10 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
                 }
             });
             if along(next[0]) > along(reached) {
-                visit(WallSegment { ends: [reached, next[0]].map(Point::to_vec2), is_unloaded });
+                visit(WallSegment {
+                    ends: [reached, next[0]].map(TilePoint::to_vec2),
+                    is_unloaded,
+                });
             }
             reached = next[1];
         }

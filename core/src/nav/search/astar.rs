@@ -14,9 +14,9 @@ use crate::{
     nav::{
         filter::{Ground, NavFilter, valid_cost},
         navigator::Navigator,
-        tiles::{Anchor, DAMAGED_TILE, LoadedTiles, PolygonIndex, PolygonPortal, PolygonView},
+        tiles::{Anchor, DAMAGED_TILE, LoadedTiles, PolygonIndex, PolygonView, Portal},
     },
-    tile::Point,
+    tile::TilePoint,
 };
 
 /// A polygon's node while it is expanded: what each of its portals and links needs to be costed.
@@ -136,7 +136,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         state: &mut SearchState,
         nodes: &mut NodeTable<'_>,
         expansion: &Expansion<'_>,
-        portal: &PolygonPortal<'a>,
+        portal: &Portal<'a>,
         known: u16,
     ) -> Option<()> {
         let &Expansion { unit_cost, target, .. } = expansion;
@@ -261,7 +261,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
     fn is_in_radius(&self, state: &SearchState, polygon: PolygonIndex, segment: [Vec2; 2]) -> bool {
         let SearchMode::Flood { radius, .. } = state.mode else { return true };
         let center = state.start.local_2d() + self.tiles.tile_offset(state.start.polygon, polygon);
-        center.nearest_on(segment).distance(center) <= radius
+        center.closest_on_segment(segment).distance(center) <= radius
     }
 }
 
@@ -291,7 +291,7 @@ impl<'a> LoadedTiles<'a> {
 
     /// A node's funnel, given the portal from its polygon back into its parent's.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn unpack_funnel_tip(&self, node: &NodeRecord, [left, right]: [Point; 2]) -> FunnelTip {
+    fn unpack_funnel_tip(&self, node: &NodeRecord, [left, right]: [TilePoint; 2]) -> FunnelTip {
         FunnelTip::unpack(node.tip, [right.to_vec2(), left.to_vec2()], self.apex_step())
     }
 }

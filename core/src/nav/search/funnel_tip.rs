@@ -76,7 +76,7 @@ impl FunnelTip {
         let fraction = |part: u8| f32::from(part) * (1.0 / 255.0);
         // An apex in line with its portal, to within rounding, moves to the portal's nearest point.
         if (right - apex).cross(left - apex) <= 0.0 {
-            return Self::from_point(apex.nearest_on(portal));
+            return Self::from_point(apex.closest_on_segment(portal));
         }
         let vertex = |[along, depth]: [u8; 2]| {
             right.lerp(left, fraction(along)).lerp(apex, fraction(255 - depth.max(1)))
@@ -187,7 +187,7 @@ fn best_point(
     target: Option<Vec2>,
     unit_costs: [f32; 2],
 ) -> Vec2 {
-    let Some(target) = target else { return from.nearest_on(portal) };
+    let Some(target) = target else { return from.closest_on_segment(portal) };
     let along = |point: Vec2| (point - start).dot(end - start);
     // The absolute value mirrors a target that is behind the portal.
     let away = |point: Vec2| (end - start).cross(point - start).abs();

@@ -5,18 +5,18 @@
 
 use super::{node::NodeRecord, node_table::NodeTable};
 use crate::{
-    nav::tiles::{LoadedTiles, PolygonIndex, PolygonPortal, PolygonView},
-    tile::Point,
+    nav::tiles::{LoadedTiles, PolygonIndex, PolygonView, Portal},
+    tile::TilePoint,
 };
 
 /// Portals into polygons that aren't closed, each with that polygon's node or `NO_NODE`. An edge on
 /// a tile's border can have any number of portals, so they are taken in batches.
-pub(super) type PortalBatch<'a> = heapless::Vec<(PolygonPortal<'a>, u16), 8>;
+pub(super) type PortalBatch<'a> = heapless::Vec<(Portal<'a>, u16), 8>;
 
 /// What a scan of a polygon's portals found, besides the batch.
 pub(super) struct NeighborScan {
     /// The ends of the portal back into the parent's polygon.
-    pub(super) parent_portal: Option<[Point; 2]>,
+    pub(super) parent_portal: Option<[TilePoint; 2]>,
     /// How many portals were scanned before the batch filled.
     pub(super) scanned: usize,
     /// Whether portals remain for another batch.

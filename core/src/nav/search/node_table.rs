@@ -9,7 +9,7 @@ use super::{
 use crate::{
     error::{Buffer, Error, Result},
     math::max,
-    memory::{Arena, Extent, Split},
+    memory::{Arena, Extent, SplitBorrow},
     nav::tiles::{BYTES_PER_NODE, LoadedTiles, MAX_NODES, PolygonIndex},
 };
 
@@ -27,7 +27,7 @@ pub(crate) struct NodeCounts {
 impl NodeCounts {
     /// The nodes that a search has left in its scratch.
     pub(crate) fn nodes_in(self, scratch: &[u8]) -> &[NodeRecord] {
-        Extent::new(0, self.len).of(scratch)
+        Extent::new(0, self.len).slice(scratch)
     }
 }
 
@@ -105,7 +105,7 @@ impl<'a> NodeTable<'a> {
         let [lows, highs] =
             [self.buckets, self.open.heap].map(|table| table.get(..len).unwrap_or_default());
         let halves = lows.iter().rev().zip(highs.iter().rev());
-        let route = Extent::new(0, len).of_mut(bytemuck::cast_slice_mut(self.nodes));
+        let route = Extent::new(0, len).slice_mut(bytemuck::cast_slice_mut(self.nodes));
         for (reference, (&low, &high)) in route.iter_mut().zip(halves) {
             *reference = self.tiles.reference(PolygonIndex(u32::from(high) << 16 | u32::from(low)));
         }
@@ -250,6 +250,6 @@ mod tests {
             counts = nodes.counts();
         }
         let len = NodeTable::resume(&mut scratch, &tiles, counts).unwrap().into_route(last);
-        assert_eq!(Extent::<PolygonRef>::new(0, len).of(&scratch), route);
+        assert_eq!(Extent::<PolygonRef>::new(0, len).slice(&scratch), route);
     }
 }

@@ -25,20 +25,20 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         }
         let bytes = self.storage.bytes_mut();
         let tables = &mut self.tables;
-        match tables.flags.of(bytes).binary_search_by_key(&tag, |entry| entry.tag) {
+        match tables.flags.slice(bytes).binary_search_by_key(&tag, |entry| entry.tag) {
             _ if tag == 0 => tables.untagged_flags = flags,
             Ok(index) if flags == DEFAULT_FLAGS => tables.flags.remove(bytes, index),
             Ok(index) => {
                 tables
                     .flags
-                    .of_mut(bytes)
+                    .slice_mut(bytes)
                     .get_mut(index)
                     .into_iter()
                     .for_each(|entry| entry.flags = flags);
             }
             Err(index) => tables.flags.insert(bytes, index, TagFlags { tag, flags })?,
         }
-        debug_assert!(tables.flags.of(bytes).is_sorted_by(|low, high| low.tag < high.tag));
+        debug_assert!(tables.flags.slice(bytes).is_sorted_by(|low, high| low.tag < high.tag));
         tables.mark_changed(bytes, []);
         for index in 0..tables.slots.usage().high_water {
             let slot = tables.slots.values(bytes).get(index).copied();
@@ -67,7 +67,7 @@ impl LoadedTiles<'_> {
     }
 
     fn listed_flags(&self, tag: u32) -> u32 {
-        let listed = self.tables.flags.of(self.bytes);
+        let listed = self.tables.flags.slice(self.bytes);
         let index = listed.binary_search_by_key(&tag, |entry| entry.tag).ok();
         index.and_then(|index| listed.get(index)).map_or(DEFAULT_FLAGS, |entry| entry.flags)
     }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     error::{Buffer, Result},
-    memory::{Extent, Split, Storage, StorageMut, Usage},
+    memory::{Extent, SplitBorrow, Storage, StorageMut, Usage},
     tile::TileSet,
 };
 
@@ -118,11 +118,11 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// # Errors
     /// More polygons are loaded than the [size](crate::NavMeshSize::with_islands) has room for.
     pub fn update_islands(&mut self, budget: u32) -> Result<bool> {
-        self.spend_on_islands(budget).map(|_| self.has_islands())
+        self.advance_islands(budget).map(|_| self.has_islands())
     }
 
     /// As [`Self::update_islands`], but returns the work done.
-    pub(crate) fn spend_on_islands(&mut self, budget: u32) -> Result<u32> {
+    pub(crate) fn advance_islands(&mut self, budget: u32) -> Result<u32> {
         let Usage { used: needed, capacity: had, .. } = self.usage().islands;
         Buffer::Islands.check(had, needed)?;
         let IslandTable { first_numbers, parents, mut phase, .. } = self.tables.islands;
@@ -190,10 +190,10 @@ impl LoadedTiles<'_> {
     fn island(&self, polygon: PolygonIndex) -> Option<u32> {
         let islands =
             Some(&self.tables.islands).filter(|islands| islands.phase == IslandPhase::Current)?;
-        let first = *islands.first_numbers.of(self.bytes).get(polygon.slot() as usize)?;
+        let first = *islands.first_numbers.slice(self.bytes).get(polygon.slot() as usize)?;
         islands
             .parents
-            .of(self.bytes)
+            .slice(self.bytes)
             .get((first as usize + polygon.in_tile()).wrapping_sub(1))
             .copied()
     }

@@ -171,7 +171,7 @@ impl NavTables {
             };
             tile.link_ends = tile.link_ends.wrapping_add_signed(change);
             let attachment = LinkAttachment { polygon, id, link: PolygonIndex::of_link(slot, end) };
-            let found = self.attachments.of(bytes).binary_search(&attachment);
+            let found = self.attachments.slice(bytes).binary_search(&attachment);
             debug_assert_eq!(found.is_ok(), change < 0, "an end is listed just while attached");
             match found {
                 Ok(index) => self.attachments.remove(bytes, index),
@@ -242,7 +242,7 @@ impl<'a> LoadedTiles<'a> {
     }
 
     fn attachments_between(&self, first: PolygonIndex, last: PolygonIndex) -> &'a [LinkAttachment] {
-        let all = self.tables.attachments.of(self.bytes);
+        let all = self.tables.attachments.slice(self.bytes);
         let range = all.partition_point(|it| it.polygon < first)
             ..all.partition_point(|it| it.polygon <= last);
         all.get(range).unwrap_or_default()

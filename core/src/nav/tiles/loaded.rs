@@ -7,8 +7,8 @@ use super::{
 use crate::{
     error::{Error, Result, require},
     math::{Aabb, Vec2, Vec3},
-    memory::{Blocks, Extent, Handle, NONE},
-    tile::{Directory, Grid, Polygon, StoredPolygon, Tile, TileCoord, TileRange},
+    memory::{Extent, Handle, HeapBlocks, NONE},
+    tile::{Grid, Polygon, SetDirectory, StoredPolygon, Tile, TileCoord, TileRange},
 };
 
 /// The error for a tile whose polygons don't fit together, or that changed during a query, which
@@ -22,8 +22,8 @@ pub(crate) struct LoadedTiles<'a> {
     pub(super) tables: &'a NavTables,
     pub(super) bytes: &'a [u8],
     pub(super) slots: &'a [TileSlot],
-    copies: Blocks<'a>,
-    set: Option<Directory<'a>>,
+    copies: HeapBlocks<'a>,
+    set: Option<SetDirectory<'a>>,
 }
 
 /// A stored polygon, with its index and its tile.
@@ -43,7 +43,11 @@ impl<'a> PolygonView<'a> {
 
 impl<'a> LoadedTiles<'a> {
     #[inline]
-    pub(super) fn new(tables: &'a NavTables, bytes: &'a [u8], set: Option<Directory<'a>>) -> Self {
+    pub(super) fn new(
+        tables: &'a NavTables,
+        bytes: &'a [u8],
+        set: Option<SetDirectory<'a>>,
+    ) -> Self {
         let slots = tables.slots.values(bytes);
         let copies = tables.tile_pool.blocks(bytes);
         Self { tables, bytes, slots, copies, set }
@@ -83,7 +87,7 @@ impl<'a> LoadedTiles<'a> {
         Tile::view(match *self.slot(slot)? {
             TileSlot { set_offset: NONE, .. } => self.copies.get(slot),
             TileSlot { set_offset, len, .. } => {
-                Extent::new(set_offset as usize, len as usize).of(self.set?.bytes)
+                Extent::new(set_offset as usize, len as usize).slice(self.set?.bytes)
             }
         })
     }
@@ -112,7 +116,7 @@ impl<'a> LoadedTiles<'a> {
 
     /// The filled slots, sorted by their tiles' coordinates.
     pub(crate) fn order(&self) -> &'a [u32] {
-        self.tables.order.of(self.bytes)
+        self.tables.order.slice(self.bytes)
     }
 
     /// How many loaded tiles sort before `coord`.

@@ -52,7 +52,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     }
 
     /// Says that the world has changed in these tiles since the set was baked.
-    pub(crate) fn doubt_set(&mut self, changed: TileRange) {
+    pub(crate) fn mark_set_stale(&mut self, changed: TileRange) {
         if self.set.is_some()
             && core::mem::replace(&mut self.tables.stale_in_set, changed) != changed
         {
@@ -141,7 +141,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         let handle: Handle<TileSlot> = tables.slots.handle_at(bytes, slot)?;
         let removed = tables.slots.remove(bytes, handle).ok()?;
         debug_assert_eq!(removed.link_ends, 0, "a tile leaves with no link attached");
-        debug_assert_eq!(tables.order.of(bytes).get(rank), Some(&slot), "tiles are in order");
+        debug_assert_eq!(tables.order.slice(bytes).get(rank), Some(&slot), "tiles are in order");
         tables.by_coord.remove(bytes, coord.key(), slot);
         tables.order.remove(bytes, rank);
         if removed.set_offset == NONE {
@@ -158,7 +158,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     fn fill_slot(&mut self, coord: TileCoord, set_offset: u32, len: usize) -> Result<u32> {
         self.empty_slot(coord);
         let tiles = self.loaded_tiles();
-        let neighbors = Side::ALL.map(|side| tiles.find(coord.beside(side)).unwrap_or(NONE));
+        let neighbors = Side::ALL.map(|side| tiles.find(coord.neighbor(side)).unwrap_or(NONE));
         let rank = tiles.rank(coord);
         let len = len as u32;
         let bytes = self.storage.bytes_mut();

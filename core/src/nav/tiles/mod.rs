@@ -37,7 +37,7 @@ pub use tables::NavMeshUsage;
 pub(super) use link_table::LinkSlot;
 pub(super) use loaded::{DAMAGED_TILE, LoadedTiles, PolygonView};
 pub(super) use point::Anchor;
-pub(super) use portals::PolygonPortal;
+pub(super) use portals::Portal;
 pub(super) use reference::PolygonIndex;
 pub(super) use size::{BYTES_PER_NODE, MAX_NODES, scratch_bytes_for};
 pub(super) use snap::closest_on_outline;

@@ -98,7 +98,7 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     }
 
     /// The coordinates of a loaded tile, by its rank among [`Self::coords`].
-    pub(crate) fn coord(&self, rank: usize) -> Option<TileCoord> {
+    pub(crate) fn coord_at_rank(&self, rank: usize) -> Option<TileCoord> {
         let tiles = self.loaded_tiles();
         Some(tiles.slot(*tiles.order().get(rank)?)?.coord)
     }

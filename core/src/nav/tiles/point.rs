@@ -39,6 +39,6 @@ impl Anchor {
 
     #[inline]
     pub(crate) fn local_2d(&self) -> Vec2 {
-        Vec2::of(self.local)
+        Vec2::from_xz(self.local)
     }
 }

@@ -7,24 +7,24 @@ use super::{
     reference::PolygonIndex,
 };
 use crate::{
-    math::{Vec2, lanes::Lanes},
+    math::{Vec2, lanes::LaneIndices},
     memory::NONE,
-    tile::{Edge, Neighbor, Point, Portal, Side, StoredPolygon},
+    tile::{BorderPortal, Neighbor, PolygonEdge, Side, StoredPolygon, TilePoint},
 };
 
 /// A portal out of a polygon.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct PolygonPortal<'a> {
+pub(crate) struct Portal<'a> {
     /// The neighbouring polygon.
     pub(crate) into: PolygonIndex,
     /// The neighbour's record, so that a filter can test it without another lookup.
     pub(crate) beyond: &'a StoredPolygon,
     /// The portal's right and left ends as seen on leaving, in the units of the tile that is left.
     /// Their heights mean nothing.
-    pub(crate) ends: [Point; 2],
+    pub(crate) ends: [TilePoint; 2],
 }
 
-impl PolygonPortal<'_> {
+impl Portal<'_> {
     #[inline]
     pub(crate) fn ends_2d(&self) -> [Vec2; 2] {
         [self.ends[0].to_vec2(), self.ends[1].to_vec2()]
@@ -38,10 +38,10 @@ impl<'a> LoadedTiles<'a> {
     pub(crate) fn for_each_portal(
         &self,
         view: &PolygonView<'a>,
-        mut visit: impl FnMut(PolygonPortal<'a>),
+        mut visit: impl FnMut(Portal<'a>),
     ) -> bool {
         let mut meets_missing_tile = false;
-        for index in Lanes(view.stored.open_edges()) {
+        for index in LaneIndices(view.stored.open_edges()) {
             meets_missing_tile |=
                 self.for_each_portal_on_edge(view, &view.stored.edge(index), &mut visit);
         }
@@ -54,16 +54,16 @@ impl<'a> LoadedTiles<'a> {
     pub(crate) fn for_each_portal_on_edge(
         &self,
         view: &PolygonView<'a>,
-        edge: &Edge,
-        visit: &mut impl FnMut(PolygonPortal<'a>),
+        edge: &PolygonEdge,
+        visit: &mut impl FnMut(Portal<'a>),
     ) -> bool {
         let PolygonView { index, tile, .. } = view;
-        let border_portals = match edge.beyond {
+        let border_portals = match edge.neighbor {
             Neighbor::Wall => return false,
-            Neighbor::Border(first) => tile.portals_from(first),
+            Neighbor::Border(first) => tile.edge_portals(first),
             Neighbor::Polygon(in_tile) => {
                 if let Some(beyond) = tile.polygons.get(usize::from(in_tile)) {
-                    (*visit)(PolygonPortal {
+                    (*visit)(Portal {
                         into: PolygonIndex::new(index.slot(), in_tile),
                         beyond,
                         ends: [edge.from, edge.to],
@@ -76,18 +76,18 @@ impl<'a> LoadedTiles<'a> {
         let neighbor = self.slot(index.slot()).and_then(|slot| slot.neighbors.get(side as usize));
         let slot = neighbor.map_or(NONE, |&slot| slot);
         let Some(other) = self.tile(slot) else {
-            return slot == NONE && self.is_missing(tile.coord().beside(side));
+            return slot == NONE && self.is_missing(tile.coord().neighbor(side));
         };
         let base_rise = other.header.base.wrapping_sub(tile.header.base);
         let mut last = u16::MAX;
         for facing in other.portals_on(side.turned(2)) {
             if facing.polygon != last
-                && border_portals.iter().any(|own| own.meets(facing, base_rise))
+                && border_portals.iter().any(|own| own.connects_to(facing, base_rise))
                 && let Some(beyond) = other.polygons.get(usize::from(facing.polygon))
             {
                 last = facing.polygon;
                 let ends = clamp_along(side, edge, facing.edge);
-                (*visit)(PolygonPortal { into: PolygonIndex::new(slot, last), beyond, ends });
+                (*visit)(Portal { into: PolygonIndex::new(slot, last), beyond, ends });
             }
         }
         false
@@ -99,7 +99,7 @@ impl<'a> LoadedTiles<'a> {
         &self,
         view: &PolygonView<'a>,
         into: PolygonIndex,
-    ) -> Option<[Point; 2]> {
+    ) -> Option<[TilePoint; 2]> {
         if into.slot() == view.index.slot() {
             let index = view
                 .stored
@@ -114,9 +114,9 @@ impl<'a> LoadedTiles<'a> {
         let side = Side::West.turned(own.neighbors.iter().position(|&slot| slot == into.slot())?);
         let (edge, border_portals) = border_edge(view, side)?;
         let base_rise = other.header.base.wrapping_sub(view.tile.header.base);
-        let leads_there = |facing: &&Portal| {
+        let leads_there = |facing: &&BorderPortal| {
             usize::from(facing.polygon) == into.in_tile()
-                && border_portals.iter().any(|own| own.meets(facing, base_rise))
+                && border_portals.iter().any(|own| own.connects_to(facing, base_rise))
         };
         Some(clamp_along(
             side,
@@ -128,9 +128,12 @@ impl<'a> LoadedTiles<'a> {
 
 /// A polygon's edge on one side of its tile, and that edge's border portals.
 #[inline(always)]
-fn border_edge<'a>(view: &PolygonView<'a>, side: Side) -> Option<(Edge, &'a [Portal])> {
+fn border_edge<'a>(
+    view: &PolygonView<'a>,
+    side: Side,
+) -> Option<(PolygonEdge, &'a [BorderPortal])> {
     let on_side = view.tile.portal_range(side);
-    let is_there = |&packed: &u16| on_side.contains(&usize::from(Neighbor::portal_in(packed)));
+    let is_there = |&packed: &u16| on_side.contains(&usize::from(Neighbor::first_portal(packed)));
     let index = view
         .stored
         .neighbors
@@ -138,17 +141,21 @@ fn border_edge<'a>(view: &PolygonView<'a>, side: Side) -> Option<(Edge, &'a [Por
         .position(is_there)
         .filter(|&index| index < view.stored.len.into())?;
     let edge = view.stored.edge(index);
-    let Neighbor::Border(first) = edge.beyond else { return None };
-    Some((edge, view.tile.portals_from(first)))
+    let Neighbor::Border(first) = edge.neighbor else { return None };
+    Some((edge, view.tile.edge_portals(first)))
 }
 
 /// The ends of an edge on the tile's border, moved along it until they are within `range`.
 #[cfg_attr(not(target_os = "none"), inline(always))]
-fn clamp_along(side: Side, &Edge { from, to, .. }: &Edge, range: [u16; 2]) -> [Point; 2] {
+fn clamp_along(
+    side: Side,
+    &PolygonEdge { from, to, .. }: &PolygonEdge,
+    range: [u16; 2],
+) -> [TilePoint; 2] {
     let within = |along: u16| along.max(range[0]).min(range[1]);
     if matches!(side, Side::West | Side::East) {
-        [Point { z: within(from.z), ..from }, Point { z: within(to.z), ..to }]
+        [TilePoint { z: within(from.z), ..from }, TilePoint { z: within(to.z), ..to }]
     } else {
-        [Point { x: within(from.x), ..from }, Point { x: within(to.x), ..to }]
+        [TilePoint { x: within(from.x), ..from }, TilePoint { x: within(to.x), ..to }]
     }
 }

@@ -3,7 +3,7 @@
 use super::{island_table::IslandTable, tables::NavTables};
 use crate::{
     error::{Buffer, Limit, Result},
-    memory::{Heap, Index, Layout, List, Pool, Storage, addressable},
+    memory::{HashIndex, Heap, Layout, Pool, Storage, StorageVec, addressable_or_zero},
     tile::{DEFAULT_FLAGS, Grid, StoredPolygon, TileRange, TileSet},
 };
 
@@ -76,7 +76,7 @@ impl NavMeshSize {
 
     /// The bytes of storage that such a navmesh takes, or 0 if none can be so large.
     pub const fn storage_bytes(&self) -> usize {
-        if self.check().is_ok() { addressable(self.bytes_needed()) } else { 0 }
+        if self.check().is_ok() { addressable_or_zero(self.bytes_needed()) } else { 0 }
     }
 
     /// Scratch in which a search can reach every polygon that such a navmesh has room for the
@@ -108,12 +108,12 @@ impl NavMeshSize {
             stale_in_set: TileRange::EMPTY,
             revision: 0,
             slots: Pool::new(Buffer::Tiles, layout, tiles),
-            by_coord: Index::new(layout, tiles),
-            order: List::new(Buffer::Tiles, layout, tiles),
+            by_coord: HashIndex::new(layout, tiles),
+            order: StorageVec::new(Buffer::Tiles, layout, tiles),
             links: Pool::new(Buffer::Links, layout, links),
-            links_by_id: Index::new(layout, links),
-            attachments: List::new(Buffer::Links, layout, links.saturating_mul(2)),
-            flags: List::new(Buffer::Tags, layout, self.tags),
+            links_by_id: HashIndex::new(layout, links),
+            attachments: StorageVec::new(Buffer::Links, layout, links.saturating_mul(2)),
+            flags: StorageVec::new(Buffer::Tags, layout, self.tags),
             untagged_flags: DEFAULT_FLAGS,
             islands: IslandTable::new(layout, tiles, self.island_polygons),
             tile_pool: Heap::new(Buffer::TilePool, layout, tiles),

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     error::{Result, require},
     math::{Aabb, MAX_COORDINATE, Vec2, Vec3, clamp, max, min},
-    tile::{Group, Polygon, StoredPolygon, Tile, TileCoord, TileRange},
+    tile::{Polygon, PolygonBounds, StoredPolygon, Tile, TileCoord, TileRange},
 };
 
 impl LoadedTiles<'_> {
@@ -23,7 +23,7 @@ impl LoadedTiles<'_> {
     pub(crate) fn anchor(&self, point: &NavPoint) -> Result<Anchor> {
         let view = self.checked_polygon(point.polygon)?;
         let position = self.checked_point(point.position)?;
-        let local_2d = Vec2::of(view.tile.placement().localize(position));
+        let local_2d = Vec2::from_xz(view.tile.transform().local_position(position));
         let nearest = Anchor::nearest_in(&view, local_2d);
         let gap = nearest.local_2d().distance(local_2d) * self.grid().subcell_size();
         require(gap <= 2.0 * self.grid().cell_size, "a point on the navmesh", "in its polygon")?;
@@ -104,12 +104,12 @@ impl NearestSearch {
         tile: &Tile<'_>,
         admits: impl Fn(PolygonIndex, &StoredPolygon) -> bool,
     ) {
-        let placement = tile.placement();
-        let target = placement.localize(self.point);
+        let placement = tile.transform();
+        let target = placement.local_position(self.point);
         let scale = placement.scale();
         let reach = self.reach;
         let climb = self.climb;
-        let could_win = |bounds: &Group, score: f32| {
+        let could_win = |bounds: &PolygonBounds, score: f32| {
             let gap = bounds.gap_to(target) * scale;
             let least = Vec3 { y: max(gap.y - climb, 0.0), ..gap };
             gap.all_within(reach) & (least.dot(least) <= score)
@@ -125,7 +125,7 @@ impl NearestSearch {
                     continue;
                 }
                 let polygon = tile.polygon(stored);
-                let (mut local, is_over) = closest_point(polygon, Vec2::of(target));
+                let (mut local, is_over) = closest_point(polygon, Vec2::from_xz(target));
                 if !((Vec3 { y: target.y, ..local } - target) * scale).all_within(reach) {
                     let Some(within) = closest_point_within(polygon, target, reach / scale) else {
                         continue;
@@ -144,7 +144,7 @@ impl NearestSearch {
                     rank < (self.score, squared, coord, best.polygon.in_tile())
                 });
                 if wins && offset.all_within(reach) {
-                    let placed = placement.place(local);
+                    let placed = placement.world_position(local);
                     let position =
                         if is_over { Vec3 { y: placed.y, ..self.point } } else { placed };
                     self.best = Some((
@@ -176,10 +176,10 @@ pub(crate) fn closest_on_outline(polygon: &StoredPolygon, target: Vec2) -> Optio
     for edge in polygon.edges() {
         let ends @ [start, end] = [edge.from.to_vec2(), edge.to.to_vec2()];
         if (end - start).cross(target - start) < 0.0 {
-            let on_edge = target.nearest_on(ends);
-            if closest.is_none() || (on_edge - target).squared() < least {
+            let on_edge = target.closest_on_segment(ends);
+            if closest.is_none() || (on_edge - target).length_squared() < least {
                 closest = Some(on_edge);
-                least = (on_edge - target).squared();
+                least = (on_edge - target).length_squared();
             }
         }
     }
@@ -217,6 +217,6 @@ impl Anchor {
     /// The point of a polygon that is nearest in 2D to `target`, which is in the tile's units.
     pub(crate) fn nearest_in(view: &PolygonView<'_>, target: Vec2) -> Self {
         let (local, _) = closest_point(view.polygon(), target);
-        Self { polygon: view.index, local, position: view.tile.placement().place(local) }
+        Self { polygon: view.index, local, position: view.tile.transform().world_position(local) }
     }
 }

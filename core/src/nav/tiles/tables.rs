@@ -7,7 +7,7 @@ use super::{
     link_table::{LinkAttachment, LinkSlot},
 };
 use crate::{
-    memory::{Heap, Index, List, Pool, Usage},
+    memory::{HashIndex, Heap, Pool, StorageVec, Usage},
     tile::{Grid, TileCoord, TileRange},
 };
 
@@ -69,13 +69,13 @@ pub(super) struct NavTables {
     /// Counts edits, and wraps.
     pub(super) revision: u32,
     pub(super) slots: Pool<TileSlot>,
-    pub(super) by_coord: Index,
+    pub(super) by_coord: HashIndex,
     /// The filled slots, sorted by their tiles' coordinates.
-    pub(super) order: List<u32>,
+    pub(super) order: StorageVec<u32>,
     pub(super) links: Pool<LinkSlot>,
-    pub(super) links_by_id: Index,
-    pub(super) attachments: List<LinkAttachment>,
-    pub(super) flags: List<TagFlags>,
+    pub(super) links_by_id: HashIndex,
+    pub(super) attachments: StorageVec<LinkAttachment>,
+    pub(super) flags: StorageVec<TagFlags>,
     pub(super) untagged_flags: u32,
     pub(super) islands: IslandTable,
     pub(super) tile_pool: Heap,

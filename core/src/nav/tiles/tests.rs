@@ -46,7 +46,7 @@ fn the_tile_table_lists_and_finds_what_a_sorted_set_does() {
         assert!(tiles.slots_in(range).filter_map(coord_in).eq(in_range));
         for &coord in loaded {
             let slot = tiles.slot(tiles.find(coord).unwrap()).unwrap();
-            let expected = Side::ALL.map(|side| loaded.get(&coord.beside(side)).copied());
+            let expected = Side::ALL.map(|side| loaded.get(&coord.neighbor(side)).copied());
             assert_eq!(slot.neighbors.map(coord_in), expected);
         }
     });

@@ -55,7 +55,7 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
         }
         // A surface that cuts the capsule's axis doesn't stop a sweep, so a wedged character is
         // kept from falling through it.
-        let horizontal = displacement.across(self.up);
+        let horizontal = displacement.reject_from(self.up);
         let rise = displacement.dot(self.up);
         let rise = if self.movement.is_wedged { max(rise, 0.0) } else { rise };
         let substeps = ceil(2.0 * horizontal.length() / settings.radius).clamp(1, MAX_SUBSTEPS);

@@ -22,7 +22,7 @@ impl ContactPlanes {
     /// The longest projection of `desired` that goes into no plane: along one plane, along the
     /// crease of two, or else zero.
     pub(super) fn clip(&self, desired: Vec3) -> Vec3 {
-        let along_one = self.0.iter().map(|&normal| desired.across(normal));
+        let along_one = self.0.iter().map(|&normal| desired.reject_from(normal));
         let pairs = self.0.iter().enumerate().flat_map(|(index, first)| {
             self.0.iter().take(index).map(move |second| (*first, *second))
         });
@@ -34,7 +34,7 @@ impl ContactPlanes {
                 .iter()
                 .all(|normal| candidate.dot(*normal) >= -PARALLEL_TOLERANCE * desired.length())
         });
-        free.max_by_key(|candidate| candidate.squared().to_bits()).unwrap_or_default()
+        free.max_by_key(|candidate| candidate.length_squared().to_bits()).unwrap_or_default()
     }
 }
 

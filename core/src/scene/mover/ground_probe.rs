@@ -34,7 +34,7 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
         if self.is_walkable(hit.normal) {
             return Some(hit.position.dot(self.up));
         }
-        let inwards = -hit.normal.across(self.up).normalized()?;
+        let inwards = -hit.normal.reject_from(self.up).normalized()?;
         self.ledge_at(hit.position, inwards).or_else(|| Some(self.step_at(hit)?.ground_height))
     }
 
@@ -44,7 +44,7 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
         let settings = &self.mover.settings;
         let ground_height = self.mover.ground_height?;
         let up = self.up;
-        let inwards = -hit.normal.across(up).normalized()?;
+        let inwards = -hit.normal.reject_from(up).normalized()?;
         let highest = ground_height + settings.climb;
         let probe_spacing = settings.climb / PROBES_PER_CLIMB as f32;
         // Between two probes, a surface steeper than the slope limit recedes by less than this

@@ -2,7 +2,7 @@
 
 use super::{Movement, Mover};
 use crate::{
-    geometry::{Convex, Core, Ray, Sweep},
+    geometry::{Convex, ConvexCore, Ray, Sweep},
     math::Vec3,
     memory::Storage,
     scene::{Filter, Hit, Query, Scene},
@@ -64,7 +64,7 @@ impl<'a, S: Storage, R: Storage, F: Filter> Move<'a, S, R, F> {
         let radius = settings.radius;
         Convex {
             center: *position + self.up * middle,
-            core: Core::Segment(self.up * (middle - radius)),
+            core: ConvexCore::Segment(self.up * (middle - radius)),
             radius: radius + settings.skin,
         }
     }

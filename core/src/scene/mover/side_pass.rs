@@ -78,12 +78,14 @@ impl SidePass {
         // A steep slope counts as a vertical wall, so that it gives no lift. An overhang counts as
         // a wall along the line where it meets the ground's slope.
         let overhang = min(normal.dot(up), 0.0) / self.slope.dot(up);
-        let Some(wall) = (normal.across(up) - self.slope.across(up) * overhang).normalized() else {
+        let Some(wall) =
+            (normal.reject_from(up) - self.slope.reject_from(up) * overhang).normalized()
+        else {
             return false;
         };
         let deflected = if self.desired.dot(wall) < 0.0 { self.desired } else { self.deflected }
-            .across(wall)
-            .across(wall);
+            .reject_from(wall)
+            .reject_from(wall);
         let is_same_wall = wall.dot(self.wall) > 0.999;
         let is_cornered =
             !is_same_wall && deflected.dot(self.wall) < -10.0 * SLIDE_BIAS * deflected.length();

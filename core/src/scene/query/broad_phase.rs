@@ -27,7 +27,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             && let Ok(shape) = self.tables.shapes.get(bytes, handle)
             && shape.is_in_tree()
             && let Some(entry) =
-                tree.reach_leaf(bytes, handle.slot(), kind.probe(), hit_filter.cutoff())
+                tree.leaf_distance(bytes, handle.slot(), kind.probe(), hit_filter.cutoff())
         {
             cached_slot = handle.slot();
             self.visit_shape(kind, query, (cached_slot, entry), &mut hit_filter, observer);

@@ -2,25 +2,31 @@
 
 use super::{HitFilter, NodeObserver, QueryKind, cull::CullProxy, midphase::ConvexQuery};
 use crate::{
-    bvh::{Nearness, Probe},
+    bvh::{DistanceProbe, Probe},
     error::Result,
-    geometry::{Convex, Pair, checked_range},
-    math::{Aabb, Frame, Vec3, Vec3s, batch::Batch},
+    geometry::{Convex, ConvexPair, checked_max_distance},
+    math::{Aabb, PreparedTransform, Vec3, Vec3Batch, batch::FloatBatch},
     scene::{Hit, filter::QueryFlags, posed::MeshInstance},
 };
 
 pub(in crate::scene) struct ClosestQuery {
     point: Convex<'static>,
-    nearness: Nearness,
+    nearness: DistanceProbe,
     range: f32,
 }
 
 impl ClosestQuery {
     #[inline]
     pub(in crate::scene) fn new(point: Vec3, max_distance: f32) -> Result<Self> {
-        let nearness =
-            Nearness { from: Aabb::new(point.checked("a point")?, point), scale: Vec3::splat(1.0) };
-        Ok(Self { point: Convex::point(point), nearness, range: checked_range(max_distance)? })
+        let nearness = DistanceProbe {
+            from: Aabb::new(point.checked("a point")?, point),
+            scale: Vec3::splat(1.0),
+        };
+        Ok(Self {
+            point: Convex::point(point),
+            nearness,
+            range: checked_max_distance(max_distance)?,
+        })
     }
 }
 
@@ -43,7 +49,7 @@ impl QueryKind for ClosestQuery {
         cutoff: f32,
         found: impl FnOnce(Hit),
     ) {
-        let contact = Pair::new(&self.point, target).separation();
+        let contact = ConvexPair::new(&self.point, target).separation();
         if contact.distance <= 0.0 {
             let hit = Hit::penetrating(target, &contact);
             found(if flags.depth {
@@ -74,12 +80,12 @@ impl ConvexQuery for ClosestQuery {
     }
 
     #[inline]
-    fn probe_in(&self, frame: &Frame, bounds: Aabb) -> impl Probe {
-        Nearness { from: bounds, scale: frame.scale.abs() }
+    fn probe_in(&self, frame: &PreparedTransform, bounds: Aabb) -> impl Probe {
+        DistanceProbe { from: bounds, scale: frame.scale.abs() }
     }
 
     #[inline(always)]
-    fn lower_bounds(&self, proxy: &CullProxy, vertices: &[Vec3s; 3]) -> Batch {
+    fn lower_bounds(&self, proxy: &CullProxy, vertices: &[Vec3Batch; 3]) -> FloatBatch {
         proxy.distances(vertices)
     }
 }

@@ -10,12 +10,12 @@ use wide::f32x8;
 
 use super::{HitFilter, NodeObserver, QueryKind, cull::CullProxy, observer::ObservedProbe};
 use crate::{
-    bvh::{Block, Leaf, Probe},
-    geometry::{Convex, Core, barycentrics},
+    bvh::{Leaf, Probe, TriangleBlock},
+    geometry::{Convex, ConvexCore, barycentrics},
     math::{
-        Aabb, Frame, Vec3, Vec3s,
-        batch::{Batch, collect},
-        lanes::{lane, least_lane, mask_of},
+        Aabb, PreparedTransform, Vec3, Vec3Batch,
+        batch::{FloatBatch, map_lanes},
+        lanes::{lane, mask_of, min_lane},
         max, min,
     },
     scene::{Hit, posed::MeshInstance},
@@ -28,11 +28,11 @@ pub(super) trait ConvexQuery: QueryKind {
 
     /// The probe for a transformed mesh's tree, given the solid's `bounds` in that mesh's local
     /// space.
-    fn probe_in(&self, frame: &Frame, bounds: Aabb) -> impl Probe;
+    fn probe_in(&self, frame: &PreparedTransform, bounds: Aabb) -> impl Probe;
 
     /// A lower bound on the distance of each triangle's hit. A negative bound is minus the greatest
     /// possible penetration depth.
-    fn lower_bounds(&self, proxy: &CullProxy, vertices: &[Vec3s; 3]) -> Batch;
+    fn lower_bounds(&self, proxy: &CullProxy, vertices: &[Vec3Batch; 3]) -> FloatBatch;
 
     /// Whether the query meets the front face of a triangle, given the triangle's normal and one
     /// vertex relative to the query's centre.
@@ -56,10 +56,10 @@ pub(super) trait ConvexQuery: QueryKind {
         let scale = frame.scale;
         // The triangles and the query are transformed separately, so the box is padded by the
         // rounding of both.
-        let travel = min(self.range(), mesh.tree.bounds().reach() * scale.reach());
-        let rounding = (solid.center - frame.position).reach() + travel;
+        let travel = min(self.range(), mesh.tree.bounds().max_abs() * scale.max_abs());
+        let rounding = (solid.center - frame.position).max_abs() + travel;
         let center = frame.to_local(solid.center);
-        let span = solid.span(&frame.axes);
+        let span = solid.extents_along(&frame.axes);
         let [low, high] = [
             span.min - rounding * (16.0 * f32::EPSILON),
             span.max + rounding * (16.0 * f32::EPSILON),
@@ -80,12 +80,12 @@ pub(super) trait ConvexQuery: QueryKind {
         let center = self.solid().center;
         let mut proxy = None;
         let to_query_space =
-            mesh.frame.as_ref().map(|frame| (frame.steps(), frame.position - center));
-        mesh.tree.reach(
+            mesh.frame.as_ref().map(|frame| (frame.scaled_axes(), frame.position - center));
+        mesh.tree.for_each_leaf(
             &ObservedProbe(probe, observer),
             hit_filter.cutoff(),
             |Leaf { block, lanes }, cutoff| {
-                let reach = probe.enter(&block.corners.boxes(lanes), cutoff);
+                let reach = probe.test_boxes(&block.vertices.boxes(lanes), cutoff);
                 let reached = reach.lanes() & lanes;
                 let entries = reach.distances;
                 if reached == 0 {
@@ -93,36 +93,37 @@ pub(super) trait ConvexQuery: QueryKind {
                 }
                 // The proxy is made on first use, since many queries reach no triangle.
                 let proxy = proxy.get_or_insert_with(|| CullProxy::of(self.solid()));
-                let lower_bounds = collect(
+                let lower_bounds = map_lanes(
                     reached,
                     f32::INFINITY,
                     #[inline(always)]
                     |part| {
                         let vertex = |vertex: usize| match &to_query_space {
                             Some((steps, offset)) => {
-                                block.corners.corner(part, vertex).along(steps)
-                                    + Vec3s::splat(*offset)
+                                block.vertices.vertex(part, vertex).combine_axes(steps)
+                                    + Vec3Batch::splat(*offset)
                             }
-                            None => block.corners.corner(part, vertex) - Vec3s::splat(center),
+                            None => block.vertices.vertex(part, vertex) - Vec3Batch::splat(center),
                         };
                         let entries = part.load(entries.as_array());
-                        let entries = entries.simd_gt(0.0).select(entries, Batch::splat(f32::MIN));
+                        let entries =
+                            entries.simd_gt(0.0).select(entries, FloatBatch::splat(f32::MIN));
                         self.lower_bounds(proxy, &[vertex(0), vertex(1), vertex(2)])
                             .fast_max(entries)
                     },
                 );
                 let never = f32x8::splat(f32::INFINITY);
                 let mut bounds = mask_of(reached).select(lower_bounds, never);
-                while let (index, bound) = least_lane(bounds)
+                while let (index, bound) = min_lane(bounds)
                     && bound <= hit_filter.cutoff()
                     && !hit_filter.is_done()
                 {
                     bounds = mask_of(1 << index).select(never, bounds);
                     // To the bit, these are the vertices that the lower bounds were computed from.
-                    let [a, b, c] = block.corners.get(index);
+                    let [a, b, c] = block.vertices.get(index);
                     let vertices = match &to_query_space {
                         Some((steps, offset)) => {
-                            [a, b, c].map(|vertex| vertex.along(steps) + *offset)
+                            [a, b, c].map(|vertex| vertex.combine_axes(steps) + *offset)
                         }
                         None => [a - center, b - center, c - center],
                     };
@@ -138,7 +139,7 @@ pub(super) trait ConvexQuery: QueryKind {
     fn against_triangle(
         &self,
         mesh: &MeshInstance<'_>,
-        (block, index): (&Block, usize),
+        (block, index): (&TriangleBlock, usize),
         vertices @ [a, b, c]: [Vec3; 3],
         bound: f32,
         hit_filter: &mut HitFilter<'_>,
@@ -149,7 +150,11 @@ pub(super) trait ConvexQuery: QueryKind {
             let normal = (b - a).cross(c - a);
             self.is_in_front(
                 a,
-                if mesh.frame.as_ref().is_some_and(Frame::mirrors) { -normal } else { normal },
+                if mesh.frame.as_ref().is_some_and(PreparedTransform::mirrors) {
+                    -normal
+                } else {
+                    normal
+                },
             )
         };
         if !hit_filter.could_improve(triangle, bound)
@@ -157,7 +162,7 @@ pub(super) trait ConvexQuery: QueryKind {
         {
             return;
         }
-        let target = Convex { center, core: Core::Triangle(vertices), radius: 0.0 };
+        let target = Convex { center, core: ConvexCore::Triangle(vertices), radius: 0.0 };
         self.against_solid(&target, hit_filter.flags(), hit_filter.cutoff(), |hit| {
             let hit = Hit {
                 // As with a ray, no hit may come before a bound by which it could have been culled.

@@ -2,13 +2,13 @@
 
 use crate::{
     bvh::Probe,
-    geometry::{Boxes, Reach},
+    geometry::{Aabb8, BoxHits},
     math::Transform,
 };
 
 pub(in crate::scene) trait NodeObserver: Copy {
     /// Called for each visited node, with the boxes of the node's children.
-    fn visit(self, children: &Boxes);
+    fn visit(self, children: &Aabb8);
 
     /// The same observer, for the tree of a mesh that has this transform.
     fn for_mesh(self, transform: &Transform) -> Self;
@@ -16,7 +16,7 @@ pub(in crate::scene) trait NodeObserver: Copy {
 
 impl NodeObserver for () {
     #[inline(always)]
-    fn visit(self, _children: &Boxes) {}
+    fn visit(self, _children: &Aabb8) {}
 
     #[inline(always)]
     fn for_mesh(self, _transform: &Transform) {}
@@ -29,8 +29,8 @@ impl<P: Probe, W: NodeObserver> Probe for ObservedProbe<'_, P, W> {
     type Order = P::Order;
 
     #[inline(always)]
-    fn enter(&self, boxes: &Boxes, cutoff: f32) -> Reach {
+    fn test_boxes(&self, boxes: &Aabb8, cutoff: f32) -> BoxHits {
         self.1.visit(boxes);
-        self.0.enter(boxes, cutoff)
+        self.0.test_boxes(boxes, cutoff)
     }
 }

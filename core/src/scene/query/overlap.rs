@@ -4,8 +4,8 @@
 use super::{HitFilter, NodeObserver, QueryKind, cull::CullProxy, midphase::ConvexQuery};
 use crate::{
     bvh::Probe,
-    geometry::{Convex, Core, Pair},
-    math::{Aabb, Frame, Vec3, Vec3s, batch::Batch},
+    geometry::{Convex, ConvexCore, ConvexPair},
+    math::{Aabb, PreparedTransform, Vec3, Vec3Batch, batch::FloatBatch},
     scene::{Hit, filter::QueryFlags, posed::MeshInstance},
 };
 
@@ -26,9 +26,9 @@ impl<'a> OverlapQuery<'a> {
     /// The hit on an overlapping target, with its penetration depth and direction.
     #[inline(never)]
     fn with_depth(&self, target: &Convex<'_>) -> Hit {
-        let pair = Pair::new(self.solid, target);
+        let pair = ConvexPair::new(self.solid, target);
         let hit = Hit::penetrating(target, &pair.penetration());
-        if let Core::Triangle([a, b, c]) = target.core
+        if let ConvexCore::Triangle([a, b, c]) = target.core
             && self.uses_face_normals
             && hit.depth >= self.solid.radius
             && let Some(normal) = (b - a).cross(c - a).normalized()
@@ -61,7 +61,7 @@ impl QueryKind for OverlapQuery<'_> {
         _cutoff: f32,
         found: impl FnOnce(Hit),
     ) {
-        if Pair::new(self.solid, target).overlaps() {
+        if ConvexPair::new(self.solid, target).overlaps() {
             found(if flags.depth {
                 self.with_depth(target)
             } else {
@@ -88,17 +88,17 @@ impl ConvexQuery for OverlapQuery<'_> {
     }
 
     #[inline]
-    fn probe_in(&self, _frame: &Frame, bounds: Aabb) -> impl Probe {
+    fn probe_in(&self, _frame: &PreparedTransform, bounds: Aabb) -> impl Probe {
         bounds
     }
 
     #[inline(always)]
-    fn lower_bounds(&self, proxy: &CullProxy, vertices: &[Vec3s; 3]) -> Batch {
+    fn lower_bounds(&self, proxy: &CullProxy, vertices: &[Vec3Batch; 3]) -> FloatBatch {
         let distances = proxy.distances(vertices);
         // The push along a face normal can be longer than the MTD, so the bound on depth doesn't
         // hold.
         if self.uses_face_normals {
-            distances.simd_gt(0.0).select(distances, Batch::splat(f32::MIN))
+            distances.simd_gt(0.0).select(distances, FloatBatch::splat(f32::MIN))
         } else {
             distances
         }

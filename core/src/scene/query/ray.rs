@@ -4,7 +4,7 @@
 use super::{HitFilter, NodeObserver, QueryKind, observer::ObservedProbe};
 use crate::{
     bvh::Probe,
-    geometry::{Convex, Pair, Ray, ShearedRay, SlabRay},
+    geometry::{Convex, ConvexPair, Ray, ShearedRay, SlabRay},
     math::{Vec3, lanes::lane, max},
     scene::{
         Hit,
@@ -32,8 +32,9 @@ impl<'a> PreparedRay<'a> {
     fn exit_hit(&self, solid: &Convex<'_>, entry_hit: &Hit) -> Hit {
         let direction = self.ray.direction();
         let beyond = (solid.center - self.ray.origin()).dot(direction)
-            + 2.0 * (solid.core.reach() + solid.radius);
-        let back = Pair::new(&Convex::point(self.ray.at(beyond)), solid).cast(-direction, f32::MAX);
+            + 2.0 * (solid.core.max_abs() + solid.radius);
+        let back =
+            ConvexPair::new(&Convex::point(self.ray.at(beyond)), solid).cast(-direction, f32::MAX);
         let Some(contact) = back.filter(|contact| contact.distance > 0.0) else {
             return Hit { entering: false, ..*entry_hit };
         };
@@ -68,7 +69,7 @@ impl QueryKind for PreparedRay<'_> {
     ) {
         let origin = self.ray.origin();
         let direction = self.ray.direction();
-        let Some(contact) = Pair::new(&Convex::point(origin), target).cast(direction, cutoff)
+        let Some(contact) = ConvexPair::new(&Convex::point(origin), target).cast(direction, cutoff)
         else {
             return;
         };
@@ -104,7 +105,7 @@ impl QueryKind for PreparedRay<'_> {
     ) {
         let local = frame.as_ref().map(|frame| self.ray.to_local(frame));
         let local = &ShearedRay::new(local.as_ref().unwrap_or(self.ray));
-        tree.cast(
+        tree.for_each_ray_hit(
             local,
             &ObservedProbe(&local.slabs, observer),
             hit_filter.cutoff(),
@@ -115,7 +116,7 @@ impl QueryKind for PreparedRay<'_> {
                         .map_or(crossing.normal, |frame| frame.normal_to_world(crossing.normal));
                     let hit =
                         Hit::on_triangle(self.ray, tree, lane(&block.triangles, index), &crossing);
-                    hit_filter.offer(hit, || local.owns(block.corners.get(index), &crossing));
+                    hit_filter.offer(hit, || local.owns(block.vertices.get(index), &crossing));
                 }
                 hit_filter.cutoff()
             },

@@ -7,8 +7,8 @@ use super::{
 };
 use crate::{
     bvh::Probe,
-    geometry::{Contact, Convex, Pair, SlabRay, Sweep},
-    math::{Aabb, Frame, Vec3, Vec3s, batch::Batch},
+    geometry::{Contact, Convex, ConvexPair, SlabRay, Sweep},
+    math::{Aabb, PreparedTransform, Vec3, Vec3Batch, batch::FloatBatch},
     scene::{Hit, filter::QueryFlags, posed::MeshInstance},
 };
 
@@ -35,7 +35,7 @@ impl<'a> SweepQuery<'a> {
     ) -> Option<Hit> {
         let solid = &self.sweep.solid;
         let direction = self.sweep.path.direction();
-        let pair = Pair::new(solid, target);
+        let pair = ConvexPair::new(solid, target);
         let mut hit = Hit::on_solid(target, &contact);
         if contact.distance == 0.0 {
             if !(flags.depth || flags.sliding) {
@@ -45,11 +45,11 @@ impl<'a> SweepQuery<'a> {
             contact.normal = hit.normal;
         }
         if flags.sliding {
-            hit.normal = pair.dig(
+            hit.normal = pair.blocking_normal(
                 direction,
                 &contact,
                 hit.depth,
-                solid.center.reach() * (0.5 * f32::EPSILON),
+                solid.center.max_abs() * (0.5 * f32::EPSILON),
             )? + 0.0;
         }
         Some(hit)
@@ -75,7 +75,7 @@ impl QueryKind for SweepQuery<'_> {
         cutoff: f32,
         found: impl FnOnce(Hit),
     ) {
-        let pair = Pair::new(&self.sweep.solid, target);
+        let pair = ConvexPair::new(&self.sweep.solid, target);
         let Some(contact) = pair.cast(self.sweep.path.direction(), cutoff) else { return };
         if contact.distance > 0.0 && !flags.sliding {
             found(Hit::on_solid(target, &contact));
@@ -102,24 +102,24 @@ impl ConvexQuery for SweepQuery<'_> {
     }
 
     #[inline]
-    fn probe_in(&self, frame: &Frame, bounds: Aabb) -> impl Probe {
+    fn probe_in(&self, frame: &PreparedTransform, bounds: Aabb) -> impl Probe {
         SlabRay::swept(&bounds, frame.vector_to_local(self.sweep.path.direction()))
     }
 
     /// The distance at which the solid reaches each triangle's plane, or infinity if it passes
     /// outside one of the triangle's edges.
     #[inline(always)]
-    fn lower_bounds(&self, proxy: &CullProxy, vertices: &[Vec3s; 3]) -> Batch {
+    fn lower_bounds(&self, proxy: &CullProxy, vertices: &[Vec3Batch; 3]) -> FloatBatch {
         let radii = proxy.radii(vertices);
-        let never = Batch::splat(f32::INFINITY);
+        let never = FloatBatch::splat(f32::INFINITY);
         let AxisGaps { axes: normals, lengths, gaps } = proxy.planes(vertices, radii);
-        let approach_speeds =
-            normals.dot(Vec3s::splat(self.sweep.path.direction())) + lengths * (8.0 * f32::EPSILON);
+        let approach_speeds = normals.dot(Vec3Batch::splat(self.sweep.path.direction()))
+            + lengths * (8.0 * f32::EPSILON);
         let times_of_impact = gaps
             .simd_gt(0.0)
             .select(approach_speeds.simd_gt(0.0).select(gaps / approach_speeds, never), -never);
         proxy
-            .is_outside_an_edge(vertices, self.sweep.path.direction().square_axes(), radii)
+            .is_outside_an_edge(vertices, self.sweep.path.direction().orthonormal_pair(), radii)
             .select(never, times_of_impact)
     }
 

@@ -20,7 +20,7 @@ pub(super) fn write(report: &BudgetReport, level: &Level) -> String {
 /// The settings that these sizes were measured with.
 pub const SETTINGS: trailcast::BakeSettings = {settings};
 
-/// The names of the level's objects. A hit's `material` is a place in this list.
+/// The names of the level's objects. A hit's `material` is an index into this list.
 pub static OBJECTS: [&str; {objects}] = [
 {names}];
 

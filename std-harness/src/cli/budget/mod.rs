@@ -11,15 +11,15 @@ use serde::Serialize;
 use trailcast::{Limit, Mesh, NavMeshSize, PathQuery, SceneSize, StreamerSize, TileSet};
 
 use super::{
-    WrongCall,
-    bake::{bake_something, site},
+    UsageError,
+    bake::{bake_nonempty, prepare_source},
     flags::LevelFlags,
     mesh::MeshFlags,
     output::{Output, warn},
-    settings::{BakeFlags, Plan},
+    settings::{BakeFlags, BakeSetup},
 };
 use crate::{
-    bake::{budget::Baking, settings_for},
+    bake::{budget::DeviceBakeBudget, settings_for},
     level::Level,
     write,
 };
@@ -50,7 +50,7 @@ pub(super) struct MeasureBudget {
 impl MeasureBudget {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         if self.rust && output.json {
-            return Err(WrongCall("--rust and --json don't go together".into()).into());
+            return Err(UsageError("--rust and --json don't go together".into()).into());
         }
         let config = self.settings.resolve(&self.level)?;
         let level = self.level.read()?;
@@ -67,17 +67,17 @@ impl MeasureBudget {
         if self.rust { output.text(&constants) } else { output.print(&report) }
     }
 
-    fn measure(&self, level: &Level, config: &Plan) -> Result<(BudgetReport, FlashFiles)> {
-        let source = site(level, &config.markup)?;
+    fn measure(&self, level: &Level, config: &BakeSetup) -> Result<(BudgetReport, FlashFiles)> {
+        let source = prepare_source(level, &config.annotations)?;
         let settings = settings_for(&source, config.one_agent()?)?;
-        let set = bake_something(&source, &settings, &config.options)?.set;
+        let set = bake_nonempty(&source, &settings, &config.options)?.set;
         let polygons = set.polygon_count();
         let shapes = 1 + self.shapes as usize;
         let obstacles = usize::from(self.obstacles);
 
         let mesh = self.mesh.build(level)?;
-        let mut device_bake = Baking::measure(level, &mesh, &settings, obstacles)?;
-        if config.markup.affects_polygons() {
+        let mut device_bake = DeviceBakeBudget::measure(level, &mesh, &settings, obstacles)?;
+        if config.annotations.affects_polygons() {
             warn(
                 "a mesh holds no areas, solids or volumes, so the sizes for baking on the device leave them out",
             );
@@ -103,15 +103,15 @@ impl MeasureBudget {
             },
             baked: DeviceBakedSizes {
                 tile_slots: device_bake.tile_slots,
-                polygons: device_bake.contents.polygons,
+                polygons: device_bake.totals.polygons,
                 obstacles,
-                tile_pool_bytes: device_bake.contents.bytes,
+                tile_pool_bytes: device_bake.totals.bytes,
                 largest_tile_bytes: device_bake.largest_tile_bytes,
                 bake_scratch_bytes: device_bake.scratch_bytes,
                 navmesh_bytes: device_bake.navmesh().storage_bytes(),
                 streamer_bytes: StreamerSize::new(device_bake.tile_slots, obstacles)
                     .storage_bytes(),
-                search_scratch_bytes: PathQuery::scratch_bytes(device_bake.contents.polygons),
+                search_scratch_bytes: PathQuery::scratch_bytes(device_bake.totals.polygons),
             },
         };
         Ok((report, FlashFiles { mesh, set }))

@@ -14,21 +14,21 @@ use serde::Serialize;
 use trailcast::{PathQuery, PathStatus};
 
 use super::{
-    WrongCall,
-    bake::{bake_something, site},
+    UsageError,
+    bake::{bake_nonempty, prepare_source},
     flags::LevelFlags,
     output::{Output, warn, warn_of_unknown_tags},
     path,
     picture::{self, ViewFlags},
-    settings::{BakeFlags, Plan},
-    touches::Touches,
+    settings::{BakeFlags, BakeSetup},
+    touch_filter::TouchFilter,
 };
 use crate::{
-    bake::{markup::VolumeSpec, site::Site},
-    draw::show::{LevelDrawing, is_svg},
+    bake::{annotations::VolumeSpec, source::LevelSource},
+    draw::compose::{LevelDrawing, is_svg},
     level::Level,
-    navmesh::{LoadedNavMesh, PathFinder, load_all, with_shut},
-    read::{self, Input},
+    navmesh::{LoadedNavMesh, PathFinder, load_all, with_shut_tags},
+    read::{self, LevelOrNavMesh},
     write,
 };
 use subject::{AnimationKind, SubjectFlags};
@@ -38,7 +38,7 @@ const FILE_HELP: &str = "A level, which is baked and drawn with its navmesh, or 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 #[command(mut_arg("path", |path| path.value_name("LEVEL|NAV").help(FILE_HELP)))]
-pub(super) struct Render {
+pub(super) struct RenderCommand {
     #[command(flatten)]
     file: LevelFlags,
     /// The PNG or SVG file to write
@@ -55,14 +55,15 @@ pub(super) struct Render {
     settings: BakeFlags,
 }
 
-impl Render {
+impl RenderCommand {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let subject = &self.subject;
-        let mut plan = self.settings.resolve(&self.file)?;
+        let mut setup = self.settings.resolve(&self.file)?;
         self.check()?;
         // Users' tags are usually small, so the doors' tags count down from `u32::MAX`.
         let doors = (0..=u32::MAX).rev().zip(&subject.door);
-        plan.markup
+        setup
+            .annotations
             .volumes
             .extend(doors.clone().map(|(tag, &bounds)| VolumeSpec::door(bounds, tag)));
         let tags: Vec<u32> =
@@ -71,34 +72,35 @@ impl Render {
         let flag_needing_level =
             subject.flag_needing_level().or(self.nav.as_ref().map(|_| "--nav"));
         let (level, stored) = match (self.file.read_any()?, flag_needing_level) {
-            (Input::Level(mut level), _) => {
-                Touches::part(&subject.touch, &mut level);
+            (LevelOrNavMesh::Level(mut level), _) => {
+                TouchFilter::split_by_material(&subject.touch, &mut level);
                 (Some(level), self.nav.as_deref().map(read::navmesh).transpose()?)
             }
-            (Input::NavMesh(navmesh), None) => (None, Some(*navmesh)),
-            (Input::NavMesh(_), Some(flag)) => {
+            (LevelOrNavMesh::NavMesh(navmesh), None) => (None, Some(*navmesh)),
+            (LevelOrNavMesh::NavMesh(_), Some(flag)) => {
                 return Err(
-                    WrongCall(format!("{flag} needs a level, and this is a navmesh")).into()
+                    UsageError(format!("{flag} needs a level, and this is a navmesh")).into()
                 );
             }
         };
-        let site = level.as_ref().map(|level| site(level, &plan.markup)).transpose()?;
-        let open = match (stored, &site) {
-            (None, Some(site)) => self.bake(site, &plan)?,
+        let source =
+            level.as_ref().map(|level| prepare_source(level, &setup.annotations)).transpose()?;
+        let open = match (stored, &source) {
+            (None, Some(source)) => self.bake(source, &setup)?,
             (stored, _) => stored,
         };
         open.iter().for_each(|navmesh| warn_of_unknown_tags(navmesh, &subject.shut));
-        let shut = open.as_ref().map(|navmesh| with_shut(navmesh, &tags)).transpose()?;
+        let shut = open.as_ref().map(|navmesh| with_shut_tags(navmesh, &tags)).transpose()?;
 
-        let up = open.as_ref().map_or(plan.agents[0].1.up, |navmesh| navmesh.grid().up());
+        let up = open.as_ref().map_or(setup.agents[0].1.up, |navmesh| navmesh.grid().up());
         let drawing = LevelDrawing {
             layers: subject.layers(),
-            site: site.as_ref(),
+            source: source.as_ref(),
             navmesh: shut.as_ref(),
-            volumes: &plan.markup.volumes,
+            volumes: &setup.annotations.volumes,
             shut_tags: &tags,
-            up: plan.agents[0].1.up,
-            settings: &|| plan.one_agent().copied(),
+            up: setup.agents[0].1.up,
+            settings: &|| setup.one_agent().copied(),
         };
         let view = drawing.crop(self.view.view(up))?;
         match subject.animate {
@@ -110,7 +112,7 @@ impl Render {
             }
             None => {
                 let touches =
-                    Touches::new(&subject.touch, level.as_ref().unwrap_or(&Level::default()));
+                    TouchFilter::new(&subject.touch, level.as_ref().unwrap_or(&Level::default()));
                 drawing.save_image(
                     &self.output,
                     &view,
@@ -136,11 +138,11 @@ impl Render {
             }
             _ => None,
         };
-        problem.map_or(Ok(()), |problem| Err(WrongCall(problem.into()).into()))
+        problem.map_or(Ok(()), |problem| Err(UsageError(problem.into()).into()))
     }
 
     /// Bakes a navmesh, unless nothing that is drawn needs one.
-    fn bake(&self, site: &Site<'_>, plan: &Plan) -> Result<Option<LoadedNavMesh>> {
+    fn bake(&self, source: &LevelSource<'_>, setup: &BakeSetup) -> Result<Option<LoadedNavMesh>> {
         let subject = &self.subject;
         let is_hidden =
             subject.no_navmesh || subject.stage.is_some() || subject.tree_depth.is_some();
@@ -151,18 +153,18 @@ impl Render {
             return Ok(None);
         }
         // A failed bake is only a warning, since an image of the level helps to find the cause.
-        let baked = bake_something(site, plan.one_agent()?, &plan.options).map_err(warn).ok();
+        let baked = bake_nonempty(source, setup.one_agent()?, &setup.options).map_err(warn).ok();
         if baked.is_none() && subject.ends().is_some() {
             warn("with no navmesh, there is no path to show");
         }
         Ok(baked.map(|baked| load_all(baked.set)).transpose()?)
     }
 
-    fn route(&self, navmesh: Option<&LoadedNavMesh>) -> Result<Option<path::Report>> {
+    fn route(&self, navmesh: Option<&LoadedNavMesh>) -> Result<Option<path::PathReport>> {
         let Some((navmesh, [from, to])) = navmesh.zip(self.subject.ends()) else { return Ok(None) };
         let mut finder = PathFinder::new(navmesh, None);
         let path = finder.find(&PathQuery::new(from, to))?;
-        let report = path::Report::new(&path);
+        let report = path::PathReport::new(&path);
         if path.status != PathStatus::Complete {
             warn(format_args!("the path's status is {}", report.status));
         }
@@ -175,7 +177,7 @@ struct RenderReport<'a> {
     #[serde(serialize_with = "super::output::lossy")]
     path: &'a Path,
     #[serde(skip_serializing_if = "Option::is_none")]
-    route: Option<path::Report>,
+    route: Option<path::PathReport>,
 }
 
 impl fmt::Display for RenderReport<'_> {

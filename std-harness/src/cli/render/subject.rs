@@ -7,9 +7,9 @@ use clap::{
 use trailcast::{Aabb, Stage, TileCoord, Vec3};
 
 use crate::{
-    bake::{markup::Pattern, stage_name, stage_named},
+    bake::{annotations::NamePattern, stage_name, stage_named},
     cli::flags,
-    draw::show::{LevelLayers, TreeLayer, TreeRoots},
+    draw::compose::{LevelLayers, TreeLayer, TreeRoots},
 };
 
 #[derive(Args)]
@@ -54,18 +54,18 @@ pub(super) struct SubjectFlags {
     /// Show the nodes of the path's search, and its corridor
     #[arg(long, requires = "from")]
     search: bool,
-    /// Shut the polygons that have this tag; it can be given again
+    /// Shut the polygons that have this tag; can be repeated
     #[arg(long, value_name = "TAG")]
     pub(super) shut: Vec<u32>,
-    /// Shut a door, which is the box between two corners; it can be given again
+    /// Shut a door, which is the box between two corners; can be repeated
     #[arg(long, value_name = "P:P", value_parser = corners, allow_hyphen_values = true, conflicts_with = "nav")]
     pub(super) door: Vec<Aabb>,
     /// Show a ray, from an origin and in a direction
     #[arg(long, value_name = "P:V", value_parser = ray, allow_hyphen_values = true)]
     ray: Option<[Vec3; 2]>,
-    /// Shapes and materials whose names match are see-through, and the ray touches them; it can be given again
+    /// Shapes and materials whose names match are see-through, and the ray touches them; can be repeated
     #[arg(long, value_name = "GLOB")]
-    pub(super) touch: Vec<Pattern>,
+    pub(super) touch: Vec<NamePattern>,
     /// Show the nodes that the ray visited
     #[arg(long, requires = "ray")]
     nodes: bool,

@@ -8,9 +8,9 @@ use trailcast::{
 
 use super::{DisplayOptions, Orbit, Viewer, keys::HELP, streamed_navmesh::REBAKED};
 use crate::{
-    bake::markup::VolumeSpec,
+    bake::annotations::VolumeSpec,
+    draw::compose::{DrawList, PathDrawing, QueryDrawing, stage_title},
     draw::render::{Caption, Image},
-    draw::show::{Exhibit, PathDrawing, Shot, stage_title},
 };
 
 impl Viewer<'_> {
@@ -32,14 +32,16 @@ impl Viewer<'_> {
         if let Some(ray) = &ray {
             self.scene.raycast(ray, &query, &mut hits);
         }
-        let query_drawing = ray.as_ref().map(|ray| Shot::new(self.site.level, ray.into(), &hits));
+        let query_drawing =
+            ray.as_ref().map(|ray| QueryDrawing::new(self.source.level, ray.into(), &hits));
 
         self.status = self.title([
             path_drawing.as_ref().map(|path_drawing| path_drawing.journey.to_string()),
             query_drawing.as_ref().map(ToString::to_string),
         ]);
-        let volumes: Vec<_> = self.site.markup.volumes.iter().map(VolumeSpec::volume).collect();
-        let mut list = Exhibit::new(self.caption())?;
+        let volumes: Vec<_> =
+            self.source.annotations.volumes.iter().map(VolumeSpec::volume).collect();
+        let mut list = DrawList::new(self.caption())?;
         list.add(SceneView::new(&self.scene))?;
         if let Some(recording) = self.recording.as_ref() {
             list.add(recording.view())?;
@@ -58,7 +60,7 @@ impl Viewer<'_> {
             .with_faces(options.has_faces);
         list.add_all(self.mesh.as_ref().map(|mesh| boxes.of_mesh(mesh)))?;
         if let Some(query_drawing) = &query_drawing {
-            query_drawing.show(&mut list, (&self.scene, &query), options.has_search)?;
+            query_drawing.add_to(&mut list, (&self.scene, &query), options.has_search)?;
         }
 
         list.render_from(

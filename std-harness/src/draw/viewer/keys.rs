@@ -73,7 +73,7 @@ impl Viewer<'_> {
     }
 
     fn deepen_tree(&mut self) -> Result<()> {
-        let mesh = self.mesh.take().map_or_else(|| self.site.level.mesh(), Ok)?;
+        let mesh = self.mesh.take().map_or_else(|| self.source.level.mesh(), Ok)?;
         self.options.tree_depth =
             (self.options.tree_depth + 1).min(self.mesh.insert(mesh).stats().max_depth);
         Ok(())
@@ -86,12 +86,12 @@ impl Viewer<'_> {
         settings.agent_height *= factor;
         settings.agent_climb *= factor;
         let size =
-            settings.up.to_y_up(self.site.bounds.size()).abs() / settings.grid()?.cell_size();
+            settings.up.to_y_up(self.source.bounds.size()).abs() / settings.grid()?.cell_size();
         ensure!(
             factor > 1.0 || size.x * size.z < 2e7,
             "a smaller agent would take too long to bake"
         );
-        let mut streamed = StreamedNavMesh::new(self.site, &settings)?;
+        let mut streamed = StreamedNavMesh::new(self.source, &settings)?;
         self.streamed.obstacles().into_iter().try_for_each(|obstacle| streamed.add(obstacle))?;
         self.streamed = streamed;
         self.recording = None;
@@ -101,7 +101,7 @@ impl Viewer<'_> {
     /// Moves the top of the slice by half the agent's height, within the level's bounds.
     fn move_slice(&mut self, sign: f32) {
         let view = self.view;
-        let bounds = self.site.bounds;
+        let bounds = self.source.bounds;
         let [low, high, bottom, top] = [view.crop.min, view.crop.max, bounds.min, bounds.max]
             .map(|point| view.up.to_y_up(point).y);
         let step = 0.5 * self.streamed.settings.agent_height;

@@ -12,9 +12,9 @@ use anyhow::{Context, Result};
 use trailcast::{BakeSettings, Mesh, NavPoint, Query, Ray, Scene, Stage, Vec3, draw::Recording};
 
 use crate::{
-    bake::site::Site,
+    bake::source::LevelSource,
+    draw::compose::record_stage,
     draw::render::{Renderer, View},
-    draw::show::record,
     navmesh::snap,
 };
 use orbit::Orbit;
@@ -22,7 +22,7 @@ use streamed_navmesh::StreamedNavMesh;
 
 /// A user's input. Positions and movements are in pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Input {
+pub enum ViewerInput {
     /// A drag that turns the camera.
     Orbit([f32; 2]),
     /// A drag that pans the camera.
@@ -61,7 +61,7 @@ struct DisplayOptions {
 
 /// A level, an agent in it, and a camera.
 pub struct Viewer<'a> {
-    site: &'a Site<'a>,
+    source: &'a LevelSource<'a>,
     scene: Scene<Vec<u8>>,
     /// The level as one mesh, built when its tree is first shown.
     mesh: Option<Mesh<Vec<u8>>>,
@@ -85,14 +85,14 @@ pub struct Viewer<'a> {
 
 impl<'a> Viewer<'a> {
     /// Bakes a level, and spawns an agent on it.
-    pub fn new(site: &'a Site<'a>, settings: &BakeSettings, view: View) -> Result<Self> {
-        let streamed = StreamedNavMesh::new(site, settings)?;
-        let scene = site.level.scene()?;
+    pub fn new(source: &'a LevelSource<'a>, settings: &BakeSettings, view: View) -> Result<Self> {
+        let streamed = StreamedNavMesh::new(source, settings)?;
+        let scene = source.level.scene()?;
         Ok(Self {
-            site,
+            source,
             mesh: None,
             recording: None,
-            agent: spawn_point(&streamed, &scene, &view).unwrap_or(site.bounds.center()),
+            agent: spawn_point(&streamed, &scene, &view).unwrap_or(source.bounds.center()),
             scene,
             streamed,
             renderer: Renderer::new()?,
@@ -123,34 +123,39 @@ impl<'a> Viewer<'a> {
     }
 
     /// Applies an input. If that fails, the next frame's title says why.
-    pub fn handle(&mut self, input: Input) {
+    pub fn handle(&mut self, input: ViewerInput) {
         let result = self.apply(input);
         if result.is_err()
-            || matches!(input, Input::Click(_) | Input::SecondaryClick(_) | Input::Key(_))
+            || matches!(
+                input,
+                ViewerInput::Click(_) | ViewerInput::SecondaryClick(_) | ViewerInput::Key(_)
+            )
         {
             self.error = result.err().map(|error| format!("{error:#}"));
         }
     }
 
-    fn apply(&mut self, input: Input) -> Result<()> {
+    fn apply(&mut self, input: ViewerInput) -> Result<()> {
         let view = &mut self.view;
         match input {
-            Input::Orbit([x, y]) => {
+            ViewerInput::Orbit([x, y]) => {
                 view.turn_degrees = (view.turn_degrees - 0.3 * x) % 360.0;
                 view.tilt_degrees = (view.tilt_degrees + 0.3 * y).clamp(-90.0, 90.0);
             }
-            Input::Pan(pixels) => self.orbit.iter_mut().for_each(|orbit| orbit.pan(view, pixels)),
-            Input::Zoom(notches, pixel) => self
+            ViewerInput::Pan(pixels) => {
+                self.orbit.iter_mut().for_each(|orbit| orbit.pan(view, pixels))
+            }
+            ViewerInput::Zoom(notches, pixel) => self
                 .orbit
                 .iter_mut()
                 .for_each(|orbit| orbit.zoom(notches, self.renderer.pick(pixel))),
-            Input::Resize(size) => view.size = size.map(|side| side.clamp(1, 8192)),
-            Input::Click(pixel) => self.use_tool(self.pick(pixel)?)?,
-            Input::SecondaryClick(pixel) => {
+            ViewerInput::Resize(size) => view.size = size.map(|side| side.clamp(1, 8192)),
+            ViewerInput::Click(pixel) => self.use_tool(self.pick(pixel)?)?,
+            ViewerInput::SecondaryClick(pixel) => {
                 let ground = snap(&self.streamed.navmesh, self.pick(pixel)?)?;
                 self.agent = ground.context("the agent can't stand there")?.position;
             }
-            Input::Key(key) => self.press(key)?,
+            ViewerInput::Key(key) => self.press(key)?,
         }
         Ok(())
     }
@@ -174,11 +179,16 @@ impl<'a> Viewer<'a> {
     /// Records the current stage if needed, and rebakes one tile if any is due.
     fn update(&mut self) -> Result<()> {
         if let (Some(stage), None) = (self.options.stage, &self.recording) {
-            let recording =
-                record(self.site, &self.streamed.obstacles(), &self.streamed.settings, stage, None);
+            let recording = record_stage(
+                self.source,
+                &self.streamed.obstacles(),
+                &self.streamed.settings,
+                stage,
+                None,
+            );
             self.recording = Some(recording.inspect_err(|_| self.options.stage = None)?);
         }
-        self.streamed.step(self.site)
+        self.streamed.step(self.source)
     }
 }
 

@@ -7,8 +7,8 @@ use trailcast::{
 };
 
 use crate::{
-    bake::{Options, bake_site, settings_for, site::Site},
-    navmesh::{LoadedNavMesh, load_within},
+    bake::{BakeOptions, bake_source, settings_for, source::LevelSource},
+    navmesh::{LoadedNavMesh, load_with_size},
 };
 
 const MAX_OBSTACLES: usize = 64;
@@ -25,13 +25,13 @@ pub(super) struct StreamedNavMesh {
 }
 
 impl StreamedNavMesh {
-    pub(super) fn new(site: &Site<'_>, settings: &BakeSettings) -> Result<Self> {
-        let settings = settings_for(site, settings)?;
-        let baked = bake_site(site, &settings, &Options::default())?;
+    pub(super) fn new(source: &LevelSource<'_>, settings: &BakeSettings) -> Result<Self> {
+        let settings = settings_for(source, settings)?;
+        let baked = bake_source(source, &settings, &BakeOptions::default())?;
         let scratch = 2 * baked.scratch_peak_bytes.max(settings.scratch_bytes(1));
         let baker = Baker::new(&settings, vec![0; scratch])?;
         let set = baked.set;
-        let tiles = baker.grid().tiles_in(&site.bounds).count().try_into()?;
+        let tiles = baker.grid().tiles_in(&source.bounds).count().try_into()?;
         // Obstacles split polygons, so leave space for every tile to be rebaked and to grow.
         let navmesh_size =
             NavMeshSize::new(tiles, 2 * set.as_bytes().len() + MAX_OBSTACLES * 16_384)
@@ -42,7 +42,12 @@ impl StreamedNavMesh {
                 );
         let size = StreamerSize::new(tiles, MAX_OBSTACLES).with_corners(0);
         let streamer = Streamer::new(baker, &size, vec![0; size.storage_bytes()])?;
-        Ok(Self { settings, navmesh: load_within(navmesh_size, set)?, streamer, due_tiles: None })
+        Ok(Self {
+            settings,
+            navmesh: load_with_size(navmesh_size, set)?,
+            streamer,
+            due_tiles: None,
+        })
     }
 
     /// Adds a cylindrical obstacle that is as tall as the agent.
@@ -68,10 +73,14 @@ impl StreamedNavMesh {
     }
 
     /// Steps the streamer until one more tile is baked, so that tiles appear one at a time.
-    pub(super) fn step(&mut self, site: &Site<'_>) -> Result<()> {
+    pub(super) fn step(&mut self, source: &LevelSource<'_>) -> Result<()> {
         while self.due_tiles.take().is_some() {
-            let progress =
-                self.streamer.step(&mut self.navmesh, site, &[Focus::over(site.bounds)], 20_000)?;
+            let progress = self.streamer.step(
+                &mut self.navmesh,
+                source,
+                &[Focus::over(source.bounds)],
+                20_000,
+            )?;
             self.due_tiles = (!progress.is_settled).then_some(progress.due);
             if progress.baked > 0 {
                 break;

@@ -17,7 +17,7 @@ use winit::{
     window::{Window, WindowId},
 };
 
-use super::{Input, Viewer};
+use super::{Viewer, ViewerInput};
 
 /// A press is a click, not a drag, if the pointer travels no farther than this.
 const CLICK_TOLERANCE_PIXELS: f32 = 4.0;
@@ -75,7 +75,7 @@ impl ApplicationHandler for WindowApp<'_> {
                 });
             }
             event => match self.translate(&event) {
-                Some(Input::Key('q' | 'Q')) => events.exit(),
+                Some(ViewerInput::Key('q' | 'Q')) => events.exit(),
                 Some(input) => {
                     self.viewer.handle(input);
                     self.request_redraw();
@@ -93,7 +93,7 @@ impl WindowApp<'_> {
             Window::default_attributes().with_title("trailcast").with_inner_size(size),
         )?);
         let context = softbuffer::Context::new(window.clone()).map_err(to_anyhow)?;
-        self.viewer.handle(Input::Resize(window.inner_size().into()));
+        self.viewer.handle(ViewerInput::Resize(window.inner_size().into()));
         self.surface = Some(Surface::new(&context, window).map_err(to_anyhow)?);
         Ok(())
     }
@@ -123,10 +123,10 @@ impl WindowApp<'_> {
         Ok(())
     }
 
-    fn translate(&mut self, event: &WindowEvent) -> Option<Input> {
+    fn translate(&mut self, event: &WindowEvent) -> Option<ViewerInput> {
         match *event {
-            WindowEvent::CloseRequested => Some(Input::Key('q')),
-            WindowEvent::Resized(size) => Some(Input::Resize(size.into())),
+            WindowEvent::CloseRequested => Some(ViewerInput::Key('q')),
+            WindowEvent::Resized(size) => Some(ViewerInput::Resize(size.into())),
             WindowEvent::ModifiersChanged(modifiers) => {
                 self.is_shift_down = modifiers.state().shift_key();
                 None
@@ -139,16 +139,16 @@ impl WindowApp<'_> {
             WindowEvent::MouseInput { .. } => {
                 match self.press.take().filter(|&(_, travel)| travel <= CLICK_TOLERANCE_PIXELS)? {
                     (MouseButton::Left, _) if !self.is_shift_down => {
-                        Some(Input::Click(self.pointer))
+                        Some(ViewerInput::Click(self.pointer))
                     }
-                    _ => Some(Input::SecondaryClick(self.pointer)),
+                    _ => Some(ViewerInput::SecondaryClick(self.pointer)),
                 }
             }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, notches), .. } => {
-                Some(Input::Zoom(notches, self.pointer))
+                Some(ViewerInput::Zoom(notches, self.pointer))
             }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(moved), .. } => {
-                Some(Input::Zoom(moved.y as f32 / 40.0, self.pointer))
+                Some(ViewerInput::Zoom(moved.y as f32 / 40.0, self.pointer))
             }
             WindowEvent::KeyboardInput {
                 event: KeyEvent { state: ElementState::Pressed, ref logical_key, .. },
@@ -159,28 +159,28 @@ impl WindowApp<'_> {
         }
     }
 
-    fn drag(&mut self, to @ [x, y]: [f32; 2]) -> Option<Input> {
+    fn drag(&mut self, to @ [x, y]: [f32; 2]) -> Option<ViewerInput> {
         let [from_x, from_y] = std::mem::replace(&mut self.pointer, to);
         let moved = [x - from_x, y - from_y];
         let (button, travel) = self.press.as_mut()?;
         *travel += moved[0].hypot(moved[1]);
         let is_orbit = *button == MouseButton::Left && !self.is_shift_down;
         (*travel > CLICK_TOLERANCE_PIXELS).then_some(if is_orbit {
-            Input::Orbit(moved)
+            ViewerInput::Orbit(moved)
         } else {
-            Input::Pan(moved)
+            ViewerInput::Pan(moved)
         })
     }
 }
 
-fn key(key: &Key) -> Option<Input> {
+fn key(key: &Key) -> Option<ViewerInput> {
     Some(match key {
-        Key::Named(NamedKey::Escape) => Input::Key('q'),
-        Key::Named(NamedKey::ArrowLeft) => Input::Orbit([30.0, 0.0]),
-        Key::Named(NamedKey::ArrowRight) => Input::Orbit([-30.0, 0.0]),
-        Key::Named(NamedKey::ArrowUp) => Input::Orbit([0.0, 20.0]),
-        Key::Named(NamedKey::ArrowDown) => Input::Orbit([0.0, -20.0]),
-        key => Input::Key(key.to_text()?.chars().next()?),
+        Key::Named(NamedKey::Escape) => ViewerInput::Key('q'),
+        Key::Named(NamedKey::ArrowLeft) => ViewerInput::Orbit([30.0, 0.0]),
+        Key::Named(NamedKey::ArrowRight) => ViewerInput::Orbit([-30.0, 0.0]),
+        Key::Named(NamedKey::ArrowUp) => ViewerInput::Orbit([0.0, 20.0]),
+        Key::Named(NamedKey::ArrowDown) => ViewerInput::Orbit([0.0, -20.0]),
+        key => ViewerInput::Key(key.to_text()?.chars().next()?),
     })
 }
 

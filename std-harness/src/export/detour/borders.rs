@@ -36,7 +36,7 @@ pub(super) fn match_links(
         if to_split.is_empty() {
             warnings.extend((too_narrow > 0).then(|| {
                 format!(
-                    "Detour won't cross {} openings between tiles, which are under {} wide; to \
+                    "Detour won't cross {} portals between tiles, which are under {} wide; to \
                      keep them, bake in smaller units with --scale",
                     too_narrow / 2,
                     2.0 * END_MARGIN

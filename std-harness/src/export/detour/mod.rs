@@ -27,14 +27,14 @@ type PolygonsByTile = BTreeMap<TileCoord, Vec<ExportPolygon>>;
 
 /// Rules that give polygons their Detour flags. A polygon that no rule matches gets 1.
 #[derive(Clone, Debug, Default)]
-pub struct Flags {
+pub struct PolygonFlagRules {
     /// Flags by area. The last rule for an area wins.
     pub by_area: Vec<(Area, u16)>,
     /// Flags by tag, which override flags by area.
     pub by_tag: Vec<(u32, u16)>,
 }
 
-impl Flags {
+impl PolygonFlagRules {
     fn of(&self, area: Area, tag: u32) -> u16 {
         let by_tag = self.by_tag.iter().rfind(|rule| rule.0 == tag).map(|rule| rule.1);
         let by_area = self.by_area.iter().rfind(|rule| rule.0 == area).map(|rule| rule.1);
@@ -44,7 +44,7 @@ impl Flags {
 
 /// An exported tile set, with its counts and warnings.
 #[derive(Debug)]
-pub struct Export {
+pub struct DetourExport {
     /// The contents of the file.
     pub bytes: Vec<u8>,
     /// The number of polygons, which exceeds the navmesh's if any were split.
@@ -56,7 +56,7 @@ pub struct Export {
 }
 
 /// Converts a navmesh, or fails with what Detour can't represent.
-pub fn write(navmesh: &LoadedNavMesh, flags: &Flags) -> Result<Export> {
+pub fn write(navmesh: &LoadedNavMesh, flags: &PolygonFlagRules) -> Result<DetourExport> {
     let grid = navmesh.grid();
     let mut warnings = Vec::new();
     check_references(navmesh.tiles().map(|tile| tile.polygons().len()))?;
@@ -93,7 +93,7 @@ pub fn write(navmesh: &LoadedNavMesh, flags: &Flags) -> Result<Export> {
         bytes.extend([bytes_of(&[reference, tile.len() as u32]), &tile].concat());
     }
     let polygons = tiles.values().map(Vec::len).sum();
-    Ok(Export { bytes, polygons, links: links.count(), warnings })
+    Ok(DetourExport { bytes, polygons, links: links.count(), warnings })
 }
 
 /// Checks that a `dtPolyRef` can address every polygon, given each tile's polygon count. Returns

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Context, Result};
 use trailcast::{Aabb, Area, Grid, PolygonRef, TileCoord, Vec3};
 
-use super::{Flags, PolygonsByTile, format_point, layout::Side};
+use super::{PolygonFlagRules, PolygonsByTile, format_point, layout::Side};
 use crate::navmesh::LoadedNavMesh;
 
 /// Detour counts a polygon's detail triangles in one byte. The polygon has at most two more
@@ -47,7 +47,7 @@ pub(super) struct SourceTopology {
 /// Copies every polygon out of the navmesh, and records its connectivity.
 pub(super) fn gather(
     navmesh: &LoadedNavMesh,
-    flags: &Flags,
+    flags: &PolygonFlagRules,
 ) -> Result<(PolygonsByTile, SourceTopology)> {
     let navigator = navmesh.navigator();
     let up = navmesh.grid().up();

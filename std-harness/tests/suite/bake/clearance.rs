@@ -30,9 +30,10 @@ fn clearance(navmesh: &LoadedNavMesh, outlines: &[Vec<[f64; 2]>]) -> f64 {
 #[test]
 fn strict_clearance_keeps_the_whole_radius_from_a_pillar() {
     let triangles =
-        [floor([0.0, 6.0], 0.0, [0.0, 6.0]), block([2.9, 3.1], [0.0, 3.0], [2.9, 3.1])].concat();
+        [floor([0.0, 6.0], 0.0, [0.0, 6.0]), closed_box([2.9, 3.1], [0.0, 3.0], [2.9, 3.1])]
+            .concat();
     let pillar = [vec![[2.9, 2.9], [2.9, 3.1], [3.1, 3.1], [3.1, 2.9]]];
-    let mut settings = person();
+    let mut settings = person_settings();
     settings.cell_size = Some(0.02);
     settings.agent_radius = 1.0;
     assert!(clearance(&navmesh(&triangles, &settings), &pillar) < 0.95);

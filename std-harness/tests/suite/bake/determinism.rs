@@ -52,8 +52,12 @@ fn bytes_are_the_same_for_any_budget_chunk_size_order_and_source() {
 #[test]
 fn bytes_are_the_same_for_any_number_of_threads() {
     let with = |threads| {
-        bake::bake(&sample::level(), &person(), &bake::Options { threads, ..Default::default() })
-            .unwrap()
+        bake::bake(
+            &sample::level(),
+            &person_settings(),
+            &bake::BakeOptions { threads, ..Default::default() },
+        )
+        .unwrap()
     };
     let alone = with(1);
     for together in [2, 3, 16].map(with) {
@@ -69,12 +73,12 @@ fn an_edit_changes_only_the_tiles_near_it() {
     let ground = floor([0.0, 25.0], 0.0, [0.0, 25.0]);
     let edited = [
         ground.clone(),
-        block([9.0, 10.0], [-50.0, 3.0], [9.0, 10.0]),
+        closed_box([9.0, 10.0], [-50.0, 3.0], [9.0, 10.0]),
         floor([-90.0, -80.0], 7.0, [0.0, 9.0]),
     ]
     .concat();
-    let before = bake(&ground, &person());
-    let after = bake(&edited, &person());
+    let before = bake(&ground, &person_settings());
+    let after = bake(&edited, &person_settings());
     let bytes = |set: &trailcast::TileSet<Vec<u8>>, coord| {
         set.tile(coord).unwrap().unwrap().as_bytes().to_vec()
     };
@@ -114,8 +118,11 @@ fn a_scene_of_every_kind_of_shape_bakes_as_its_triangles_do() {
             .map(move |corners| Triangle::new(corners).with_solid(shape.solid))
     };
     let triangles: Vec<Triangle> = scene.shapes().flat_map(of_shape).collect();
-    let baked = bake_within(&scene, &scene.bounds(), &person());
-    assert!(baked.as_bytes() == bake_within(&triangles[..], &scene.bounds(), &person()).as_bytes());
+    let baked = bake_within(&scene, &scene.bounds(), &person_settings());
+    assert!(
+        baked.as_bytes()
+            == bake_within(&triangles[..], &scene.bounds(), &person_settings()).as_bytes()
+    );
     let navmesh = trailcast_harness::navmesh::load_all(baked).unwrap();
     assert!(walkable_area(&navmesh) > 50.0 && height(&navmesh, Vec3::ZERO).is_none());
 }

@@ -7,8 +7,9 @@ use crate::support::*;
 
 #[test]
 fn nothing_is_walkable_inside_a_solid() {
-    let level = |cube| navmesh(&[floor([0.0, 20.0], 0.0, [0.0, 20.0]), cube].concat(), &person());
-    let cube = block([7.0, 13.0], [0.0, 4.0], [7.0, 13.0]);
+    let level =
+        |cube| navmesh(&[floor([0.0, 20.0], 0.0, [0.0, 20.0]), cube].concat(), &person_settings());
+    let cube = closed_box([7.0, 13.0], [0.0, 4.0], [7.0, 13.0]);
     let bottomless =
         cube.iter().filter(|triangle| triangle.bounds().max.y > 0.0).copied().collect();
     assert_eq!(height(&level(cube.clone()), [10.0, 0.0, 10.0]), Some(0.0));
@@ -30,13 +31,14 @@ fn a_steep_kerb_joins_floor_and_platform_in_any_order() {
         floor([top, 8.0], 0.3, [0.0, 4.0]),
     ]
     .concat();
-    let first = bake(&triangles, &person());
+    let first = bake(&triangles, &person_settings());
     let mut rng = Rng::with_seed(40);
     for _ in 0..20 {
         rng.shuffle(&mut triangles);
-        assert_eq!(bake(&triangles, &person()).as_bytes(), first.as_bytes());
+        assert_eq!(bake(&triangles, &person_settings()).as_bytes(), first.as_bytes());
     }
-    let route = route(&navmesh(&triangles, &person()), [1.0, 0.0, 2.0], [7.0, 0.3, 2.0]);
+    let route =
+        find_path(&navmesh(&triangles, &person_settings()), [1.0, 0.0, 2.0], [7.0, 0.3, 2.0]);
     assert_eq!((route.status, route.points.len()), (PathStatus::Complete, 2));
     assert_near(route.points[1].y, 0.3, 0.1001);
 }
@@ -45,11 +47,11 @@ fn a_steep_kerb_joins_floor_and_platform_in_any_order() {
 fn pillars_become_holes() {
     let centers = [(4.0, 4.0), (4.0, 8.0), (8.0, 4.0), (8.0, 8.0)];
     let pillars =
-        centers.map(|(x, z)| solid(block([x - 0.4, x + 0.4], [0.0, 3.0], [z - 0.4, z + 0.4])));
+        centers.map(|(x, z)| solid(closed_box([x - 0.4, x + 0.4], [0.0, 3.0], [z - 0.4, z + 0.4])));
     let triangles = [floor([0.0, 12.0], 0.0, [0.0, 12.0]), pillars.concat()].concat();
     // With the larger size the floor is one region, so all four are holes in it.
     for merge_region_cells in [400, 1_000_000] {
-        let mut settings = untiled(&triangles, person());
+        let mut settings = untiled(&triangles, person_settings());
         settings.agent_radius = 0.0;
         settings.cell_size = Some(0.1);
         settings.merge_region_cells = merge_region_cells;
@@ -71,7 +73,7 @@ fn pillars_become_holes() {
 fn a_slabs_thickness_does_not_move_its_top() {
     let top = |thickness: f32| {
         height(
-            &navmesh(&block([0.0, 6.0], [-thickness, 0.0], [0.0, 6.0]), &person()),
+            &navmesh(&closed_box([0.0, 6.0], [-thickness, 0.0], [0.0, 6.0]), &person_settings()),
             [3.0, 0.0, 3.0],
         )
     };
@@ -80,7 +82,7 @@ fn a_slabs_thickness_does_not_move_its_top() {
 
 #[test]
 fn a_triangle_just_outside_the_grid_leaves_no_span() {
-    let mut settings = person();
+    let mut settings = person_settings();
     settings.border_cells = Some(0);
     let spans = |triangles: &[Triangle]| {
         let mut spans = Vec::new();
@@ -102,10 +104,10 @@ fn a_path_goes_under_a_slab_only_with_headroom() {
     let under = |underside: f32| {
         let triangles = [
             floor([0.0, 20.0], 0.0, [0.0, 6.0]),
-            block([8.0, 12.0], [underside, underside + 0.3], [0.0, 6.0]),
+            closed_box([8.0, 12.0], [underside, underside + 0.3], [0.0, 6.0]),
         ]
         .concat();
-        route(&navmesh(&triangles, &person()), [1.0, 0.0, 3.0], [19.0, 0.0, 3.0])
+        find_path(&navmesh(&triangles, &person_settings()), [1.0, 0.0, 3.0], [19.0, 0.0, 3.0])
     };
     assert_eq!(under(1.5).status, PathStatus::Unreachable);
     assert_eq!(
@@ -124,8 +126,11 @@ fn a_floor_under_many_fences_is_the_same_first_or_last() {
     let fences: Vec<_> = (0..40).flat_map(fence).collect();
     let first = [ground.clone(), fences.clone()].concat();
     let last = [fences, ground].concat();
-    assert_eq!(bake(&first, &person()).as_bytes(), bake(&last, &person()).as_bytes());
-    let navmesh = navmesh(&first, &person());
+    assert_eq!(
+        bake(&first, &person_settings()).as_bytes(),
+        bake(&last, &person_settings()).as_bytes()
+    );
+    let navmesh = navmesh(&first, &person_settings());
     assert_eq!(
         [[4.0, 0.0, 4.0], [4.0, 1.0, 4.0], [1.0, 0.0, 4.0]].map(|at| height(&navmesh, at)),
         [None, None, Some(0.0)]
@@ -137,15 +142,15 @@ fn millimetres_with_z_up_give_the_same_navmesh_as_metres_with_y_up() {
     let metres = [
         floor([0.0, 6.0], 0.0, [0.0, 9.0]),
         slope([6.0, 12.0], [0.0, 2.0], [2.0, 5.0]),
-        block([2.0, 3.0], [0.0, 3.0], [4.0, 5.0]),
+        closed_box([2.0, 3.0], [0.0, 3.0], [4.0, 5.0]),
     ]
     .concat();
     let convert = |at: Vec3| Vec3::new(at.x, -at.z, at.y) * 1000.0;
     let mut settings = BakeSettings::for_agent(400.0, 1800.0, 400.0);
     settings.up = UpAxis::Z;
     settings.cell_height = Some(100.0);
-    let large = navmesh(&moved(metres.clone(), convert), &settings);
-    let small = navmesh(&metres, &person());
+    let large = navmesh(&transformed(metres.clone(), convert), &settings);
+    let small = navmesh(&metres, &person_settings());
 
     let [large_surface, small_surface] = [&large, &small].map(|navmesh| {
         navmesh
@@ -155,8 +160,8 @@ fn millimetres_with_z_up_give_the_same_navmesh_as_metres_with_y_up() {
             .collect::<Vec<_>>()
     });
     let ends = [Vec3::new(1.0, 0.0, 8.0), Vec3::new(11.0, 1.7, 3.5)];
-    let large_route = route(&large, convert(ends[0]), convert(ends[1]));
-    let small_route = route(&small, ends[0], ends[1]);
+    let large_route = find_path(&large, convert(ends[0]), convert(ends[1]));
+    let small_route = find_path(&small, ends[0], ends[1]);
     assert_eq!(large_route.status, PathStatus::Complete);
     for (large, small) in [(large_surface, small_surface), (large_route.points, small_route.points)]
     {
@@ -172,20 +177,23 @@ fn millimetres_with_z_up_give_the_same_navmesh_as_metres_with_y_up() {
 
 #[test]
 fn a_level_far_from_the_origin_bakes_as_it_does_near_it() {
-    let near =
-        [floor([0.0, 9.0], 0.0, [0.0, 9.0]), block([4.1, 4.9], [0.0, 3.0], [4.1, 4.9])].concat();
-    let far = moved(near.clone(), |at| at + Vec3::new(-6400.0, 9000.0, 3200.0));
-    assert_eq!(walkable_area(&navmesh(&far, &person())), walkable_area(&navmesh(&near, &person())));
+    let near = [floor([0.0, 9.0], 0.0, [0.0, 9.0]), closed_box([4.1, 4.9], [0.0, 3.0], [4.1, 4.9])]
+        .concat();
+    let far = transformed(near.clone(), |at| at + Vec3::new(-6400.0, 9000.0, 3200.0));
+    assert_eq!(
+        walkable_area(&navmesh(&far, &person_settings())),
+        walkable_area(&navmesh(&near, &person_settings()))
+    );
 }
 
 #[test]
 fn a_spiral_ramp_is_walked_to_its_top_however_regions_merge() {
     let triangles = random::spiral(1.0, 3.0, 2.5);
     for (tile_cells, merge_region_cells) in [(32, 400), (5, 400), (0, 1_000_000)] {
-        let mut settings = untiled(&triangles, person());
+        let mut settings = untiled(&triangles, person_settings());
         settings.tile_cells = tile_cells;
         settings.merge_region_cells = merge_region_cells;
-        let route = route(&navmesh(&triangles, &settings), [0.0, 0.63, 2.0], [0.0, 4.38, -2.0]);
+        let route = find_path(&navmesh(&triangles, &settings), [0.0, 0.63, 2.0], [0.0, 4.38, -2.0]);
         // One and a half turns, just outside the inner edge.
         assert_eq!(route.status, PathStatus::Complete);
         assert_near(route.length, 15.5, 1.5);

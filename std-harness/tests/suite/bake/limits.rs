@@ -5,7 +5,7 @@ use trailcast::{
     Area, BakeSettings, Error, Limit, PathStatus, Source, Stage, TileCoord, Vec3, Volume,
     WithVolumes,
 };
-use trailcast_harness::bake::Options;
+use trailcast_harness::bake::BakeOptions;
 
 use super::ground;
 use crate::support::*;
@@ -13,7 +13,7 @@ use crate::support::*;
 #[test]
 fn a_limit_or_invalid_input_is_an_error_that_names_tile_and_stage() {
     let failure = |source: &dyn Source| {
-        let error = baker(&person()).bake(TileCoord::new(0, 0), source).unwrap_err();
+        let error = baker(&person_settings()).bake(TileCoord::new(0, 0), source).unwrap_err();
         assert!(error.to_string().starts_with("tile (0, 0), while "));
         (error.stage.unwrap(), error.cause)
     };
@@ -48,7 +48,7 @@ fn a_hundred_storeys_and_a_tall_tile_bake_whole() {
     let storeys: Vec<_> = (0..100_u8)
         .flat_map(|storey| floor([1.0, 4.0], 30.0 * f32::from(storey), [1.0, 4.0]))
         .collect();
-    let mut settings = person();
+    let mut settings = person_settings();
     settings.max_edge_error_cells = 0.0;
     let mut baker = trailcast::Baker::new(&settings, vec![0; 1 << 20]).unwrap();
     let tile = baker.bake(TileCoord::new(0, 0), &storeys[..]).unwrap();
@@ -82,15 +82,15 @@ fn a_tile_of_1024_cells_and_a_border_wider_than_its_tile_both_work() {
     let pillar = |index: u8| {
         let [x, z] =
             [index % 10, index / 10].map(|step| [10.0, 11.0].map(|at| at + 20.0 * f32::from(step)));
-        block(x, [0.0, 3.0], z)
+        closed_box(x, [0.0, 3.0], z)
     };
     let triangles =
         [floor([0.0, 204.0], 0.0, [0.0, 204.0]), (0..100).flat_map(pillar).collect()].concat();
-    let mut settings = person();
+    let mut settings = person_settings();
     settings.tile_cells = 1024;
     let large = navmesh(&triangles, &settings);
     assert_eq!(
-        (large.tiles().count(), route(&large, [1.0, 0.0, 1.0], [200.0, 0.0, 200.0]).status),
+        (large.tiles().count(), find_path(&large, [1.0, 0.0, 1.0], [200.0, 0.0, 200.0]).status),
         (1, PathStatus::Complete)
     );
     assert_near(walkable_area(&large), 202.8 * 202.8 - 100.0 * 3.0, 100.0);
@@ -106,12 +106,12 @@ fn a_tile_of_1024_cells_and_a_border_wider_than_its_tile_both_work() {
 
 #[test]
 fn a_border_far_wider_than_a_tile_bakes_just_the_tiles_under_the_level() {
-    let mut settings = person();
+    let mut settings = person_settings();
     settings.tile_cells = 4;
     settings.border_cells = Some(40);
     let triangles =
         [floor([0.1, 3.1], 0.0, [0.1, 3.1]), floor([90.0, 93.0], 0.0, [0.1, 3.1])].concat();
-    let options = Options { threads: 2, ..Options::default() };
+    let options = BakeOptions { threads: 2, ..BakeOptions::default() };
     let baked = trailcast_harness::bake::bake(&level(&triangles), &settings, &options).unwrap();
     assert_eq!(baked.set.as_bytes(), bake(&triangles, &settings).as_bytes());
     assert!(baked.set.coords().len() > 20 && options.progress.length() == Some(4 * (4 + 5)));
@@ -121,7 +121,7 @@ fn a_border_far_wider_than_a_tile_bakes_just_the_tiles_under_the_level() {
 fn a_setting_beyond_any_tile_acts_as_one_that_is_merely_large() {
     let triangles = random::level(&mut Rng::with_seed(1));
     let polygons = |length: f32, cells: u32| {
-        let mut settings = person();
+        let mut settings = person_settings();
         settings.max_edge_length = Some(length);
         settings.max_edge_error_cells = length;
         settings.detail_error_cells = length;

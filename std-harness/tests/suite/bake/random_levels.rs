@@ -100,8 +100,8 @@ fn tiles_connect_the_same_points_as_one_tile_and_paths_stay_on_the_mesh() {
         let cells = walkable_cells(&triangles, &settings);
         for _ in 0..cells.len().min(30) {
             let [from, to] = [(); 2].map(|()| cells[rng.usize(..cells.len())]);
-            let expected = route(&whole, from, to);
-            let route = route(&tiled, from, to);
+            let expected = find_path(&whole, from, to);
+            let route = find_path(&tiled, from, to);
             assert_eq!(route.status, expected.status, "{from:?} to {to:?}");
             assert!(matches!(route.status, PathStatus::Complete | PathStatus::Unreachable));
             for segment in route.points.windows(2) {

@@ -30,7 +30,7 @@ fn every_level_agrees_with_recast_tiled_and_untiled() {
         for pair in pairs(&recast["name"]) {
             let [from, to] = [["sx", "sy", "sz"], ["ex", "ey", "ez"]]
                 .map(|columns| columns.map(|column| number(&pair, column)));
-            let route = route(&navmesh, from, to);
+            let route = find_path(&navmesh, from, to);
             match (route.status, pair["reachable"] == "1") {
                 (PathStatus::Complete, true) => ratios.push(route.length / number(&pair, "length")),
                 (PathStatus::Unreachable, false) => {}

@@ -16,7 +16,7 @@ fn drop_reason(triangles: &(impl Source + ?Sized), target: [f32; 3]) -> Option<D
     let mut exists = false;
     let mut drop_reason = None;
     let is_target = |at: Vec3| (at - Vec3::from(target)).abs().max_element() < 0.099;
-    observe(triangles, &person(), |event| match event {
+    observe(triangles, &person_settings(), |event| match event {
         Event::Solid { top, .. } => exists |= is_target(top),
         Event::Dropped { position, reason, .. } if is_target(position) => {
             assert_eq!(drop_reason.replace(reason), None);
@@ -86,7 +86,7 @@ fn solid_spans_equal_clipping_the_triangle_to_each_cell() {
 fn stages_finish_in_order_and_each_reports_its_output() {
     let mut finished = Vec::new();
     let mut counts = [0; 4];
-    observe(&ground()[..], &person(), |event| match event {
+    observe(&ground()[..], &person_settings(), |event| match event {
         Event::Solid { .. } => counts[0] += 1,
         Event::Open { .. } => counts[1] += 1,
         Event::Edge { .. } => counts[2] += 1,
@@ -116,7 +116,8 @@ fn stages_finish_in_order_and_each_reports_its_output() {
 
 #[test]
 fn slope_facing_and_area_decide_what_is_walkable() {
-    let area_of = |triangles: Vec<Triangle>| walkable_area(&navmesh(&triangles, &person()));
+    let area_of =
+        |triangles: Vec<Triangle>| walkable_area(&navmesh(&triangles, &person_settings()));
     let ramp =
         |degrees: f32| slope([0.0, 6.0], [0.0, 6.0 * degrees.to_radians().tan()], [0.0, 6.0]);
     assert_near(area_of(ramp(44.0)), 4.8 * 4.8, 1e-3);
@@ -148,7 +149,7 @@ fn headroom_of_exactly_the_agents_height_is_enough() {
 
 #[test]
 fn a_drop_beyond_the_climb_is_a_ledge_and_the_radius_is_kept_from_it() {
-    let platform = |y: f32| [ground(), block([2.0, 9.0], [0.0, y], [-2.0, 9.0])].concat();
+    let platform = |y: f32| [ground(), closed_box([2.0, 9.0], [0.0, y], [-2.0, 9.0])].concat();
     let drop_reasons =
         |y: f32| [2.1, 2.3, 2.5, 2.7].map(|x| drop_reason(&platform(y)[..], [x, y, 3.1]));
     assert_eq!(drop_reasons(0.4), [None; 4]);
@@ -162,8 +163,8 @@ fn a_drop_beyond_the_climb_is_a_ledge_and_the_radius_is_kept_from_it() {
 fn a_narrow_step_between_two_far_apart_is_uneven() {
     let steps = [
         ground(),
-        block([3.0, 3.2], [0.0, 0.3], [-2.0, 9.0]),
-        block([3.2, 9.0], [0.0, 0.6], [-2.0, 9.0]),
+        closed_box([3.0, 3.2], [0.0, 0.3], [-2.0, 9.0]),
+        closed_box([3.2, 9.0], [0.0, 0.6], [-2.0, 9.0]),
     ]
     .concat();
     assert_eq!(drop_reason(&steps[..], [3.1, 0.3, 3.1]), Some(DropReason::Uneven));
@@ -184,12 +185,12 @@ fn a_small_island_is_dropped_unless_it_reaches_the_next_tile() {
 fn regions_meet_in_the_doorway_between_two_rooms() {
     let rooms = [
         floor([0.0, 16.0], 0.0, [0.0, 8.0]),
-        block([7.8, 8.2], [0.0, 3.0], [0.0, 3.0]),
-        block([7.8, 8.2], [0.0, 3.0], [5.0, 8.0]),
+        closed_box([7.8, 8.2], [0.0, 3.0], [0.0, 3.0]),
+        closed_box([7.8, 8.2], [0.0, 3.0], [5.0, 8.0]),
     ]
     .concat();
     let mut regions = [Vec::new(), Vec::new()];
-    observe(&rooms[..], &untiled(&rooms, person()), |event| match event {
+    observe(&rooms[..], &untiled(&rooms, person_settings()), |event| match event {
         Event::Open { position, region: Some(region), .. } if (position.x - 8.0).abs() > 0.6 => {
             regions[usize::from(position.x > 8.0)].push(region);
         }
@@ -205,7 +206,7 @@ fn regions_meet_in_the_doorway_between_two_rooms() {
 #[test]
 fn long_walls_are_split_and_corners_are_limited() {
     let triangles = floor([0.0, 30.0], 0.0, [0.0, 4.0]);
-    let mut settings = untiled(&triangles, person());
+    let mut settings = untiled(&triangles, person_settings());
     settings.max_edge_length = Some(5.0);
     settings.max_polygon_corners = 3;
     let navmesh = navmesh(&triangles, &settings);
@@ -238,7 +239,7 @@ fn volumes_mark_their_ground_by_priority_in_any_order() {
         .map(|triangle| triangle.with_area(area(9)))
         .collect();
     let bake = |volumes: &[Volume<'_>]| {
-        bake_within(&WithVolumes::new(&ground[..], volumes), &bounds(&ground), &person())
+        bake_within(&WithVolumes::new(&ground[..], volumes), &bounds(&ground), &person_settings())
     };
     let set = bake(&volumes);
     volumes.reverse();
@@ -270,7 +271,7 @@ fn volumes_mark_their_ground_by_priority_in_any_order() {
 
 #[test]
 fn bounds_cut_geometry_off() {
-    let mut settings = person();
+    let mut settings = person_settings();
     settings.bounds = Some(Aabb::new([0.0, -1.0, 0.0], [8.0, 1.0, 4.0]));
     let triangles = [ground(), floor([-2.0, 9.0], 1.5, [-2.0, 9.0])].concat();
     assert_near(walkable_area(&navmesh(&triangles, &settings)), 6.8 * 2.8, 1e-3);

@@ -32,7 +32,7 @@ fn no_step_passes_its_budget_by_more_than_the_stated_constant() {
         quad([bump(x[0], z[0]), bump(x[0], z[1]), bump(x[1], z[1]), bump(x[1], z[0])])
     });
     let fine_ground: Vec<_> = fine_ground.collect();
-    let tiny_triangles = moved(random::soup(&mut rng, 100_000, 3.2, 0.05), |at| {
+    let tiny_triangles = transformed(random::soup(&mut rng, 100_000, 3.2, 0.05), |at| {
         (at + 3.2) * Vec3::new(1.0, 9.0, 1.0)
     });
     let many_shapes = scene(&(0..).zip(fine_ground.chunks(20).map(Vec::from)).collect::<Vec<_>>());
@@ -41,19 +41,19 @@ fn no_step_passes_its_budget_by_more_than_the_stated_constant() {
     // One huge region with hundreds of holes, and detail at every cell.
     let pillars = (0..400)
         .map(|_| random::point(&mut rng, 30.0) + 32.0)
-        .flat_map(|at| block([at.x, at.x + 0.3], [-3.0, 6.0], [at.z, at.z + 0.3]));
+        .flat_map(|at| closed_box([at.x, at.x + 0.3], [-3.0, 6.0], [at.z, at.z + 0.3]));
     let hills: Vec<_> =
-        moved(fine_ground.clone(), |at| at * 10.0).into_iter().chain(pillars).collect();
-    let mut large = untiled(&hills, person());
+        transformed(fine_ground.clone(), |at| at * 10.0).into_iter().chain(pillars).collect();
+    let mut large = untiled(&hills, person_settings());
     large.merge_region_cells = u32::MAX;
     large.detail_spacing_cells = 1;
     large.detail_error_cells = 0.5;
 
     let sources: [(&dyn Source, BakeSettings); 5] = [
-        (&ChunkedSource(&fine_ground, 99), person()),
-        (&mesh(&fine_ground), person()),
-        (&many_shapes, person()),
-        (&mesh(&tiny_triangles), person()),
+        (&ChunkedSource(&fine_ground, 99), person_settings()),
+        (&mesh(&fine_ground), person_settings()),
+        (&many_shapes, person_settings()),
+        (&mesh(&tiny_triangles), person_settings()),
         (&mesh(&hills), large),
     ];
     for (source, settings) in sources {
@@ -62,7 +62,7 @@ fn no_step_passes_its_budget_by_more_than_the_stated_constant() {
         assert!(most.values().all(|&work| work <= 1 + STEP_OVERSHOOT), "{most:?}");
     }
     assert!(
-        bake_in_steps(&fine_ground[..], &person(), 20_000)
+        bake_in_steps(&fine_ground[..], &person_settings(), 20_000)
             .1
             .values()
             .all(|&work| work <= 20_000 + STEP_OVERSHOOT)
@@ -71,7 +71,7 @@ fn no_step_passes_its_budget_by_more_than_the_stated_constant() {
 
 #[test]
 fn spans_that_the_bounds_cut_away_count_towards_a_step() {
-    let mut settings = person();
+    let mut settings = person_settings();
     let width = 600.0;
     (settings.tile_cells, settings.bounds) = (0, Some(Aabb::new([0.0; 3], [width, 5.0, 6.0])));
     let ramp = quad([[0.0, 1.0, 0.0], [0.0, 40.0, 6.0], [width, 40.0, 6.0], [width, 1.0, 0.0]]);
@@ -88,7 +88,7 @@ fn scratch_does_not_grow_with_a_tiles_triangles() {
         let triangles: Vec<_> = (0..squares * squares)
             .flat_map(|index| floor(side(index % squares), 0.0, side(index / squares)))
             .collect();
-        let mut baker = baker(&person());
+        let mut baker = baker(&person_settings());
         baker.bake(ORIGIN_TILE, &triangles[..]).unwrap();
         baker.scratch_usage().high_water
     };
@@ -98,7 +98,7 @@ fn scratch_does_not_grow_with_a_tiles_triangles() {
 #[test]
 fn an_edit_restarts_a_tile_only_if_it_reaches_it() {
     let mut rng = Rng::with_seed(71);
-    let cube = |x: f32, z: f32| mesh(&block([x, x + 0.4], [0.0, 2.0], [z, z + 0.4]));
+    let cube = |x: f32, z: f32| mesh(&closed_box([x, x + 0.4], [0.0, 2.0], [z, z + 0.4]));
     let size = SceneSize::new(999, 999, 999_000);
     let mut scene = Scene::new(&size, vec![0; size.storage_bytes()]).unwrap();
     let mut ids = 0..;
@@ -117,7 +117,7 @@ fn an_edit_restarts_a_tile_only_if_it_reaches_it() {
     }
 
     for near_edit_at in [usize::MAX, 5, 30] {
-        let mut baker = baker(&person());
+        let mut baker = baker(&person_settings());
         let mut starts = 0;
         let stepped = (0..).find_map(|step| {
             scene.remove_shape(far.swap_remove(rng.usize(..far.len()))).unwrap();
@@ -147,8 +147,9 @@ fn a_move_or_a_refit_within_a_tile_restarts_it() {
     let pillar =
         scene.add_shape(&Shape::new(1, Geometry::capsule(0.3, 1.0)).at([2.0, 1.0, 2.0])).unwrap();
     for moves in [true, false] {
-        let before = baker(&person()).bake(ORIGIN_TILE, &scene).unwrap().as_bytes().to_vec();
-        let mut baker = baker(&person());
+        let before =
+            baker(&person_settings()).bake(ORIGIN_TILE, &scene).unwrap().as_bytes().to_vec();
+        let mut baker = baker(&person_settings());
         (0..3).for_each(|_| assert!(baker.step(&scene, 1, &mut ()).unwrap().tile.is_none()));
         let raised = ground(0.5);
         match moves {
@@ -171,12 +172,12 @@ fn a_world_moves_with_a_half_finished_bake_and_streams_1000_tiles_through_four_s
     let pillar = |index: u16| {
         let x = TILE * f32::from(index) + 3.0;
         let z = 1.0 + f32::from(index % 5);
-        block([x, x + 0.2], [0.0, 3.0], [z, z + 0.2 * f32::from(index % 3)])
+        closed_box([x, x + 0.2], [0.0, 3.0], [z, z + 0.2 * f32::from(index % 3)])
     };
     let road =
         [floor([0.0, 1000.0 * TILE], 0.0, [0.0, TILE]), (0..1000).flat_map(pillar).collect()]
             .concat();
-    let baker = Baker::new(&person(), Box::new(trailcast::Aligned([0; 70_000]))).unwrap();
+    let baker = Baker::new(&person_settings(), Box::new(trailcast::Aligned([0; 70_000]))).unwrap();
     let size = NavMeshSize::new(4, 4 * 900);
     let navmesh = NavMesh::new(baker.grid(), &size, vec![0; size.storage_bytes()]).unwrap();
     let mut world = Box::new(GameState { scene: scene(&[(0, road)]), navmesh, baker });
@@ -196,11 +197,11 @@ fn a_world_moves_with_a_half_finished_bake_and_streams_1000_tiles_through_four_s
         world.navmesh.add_tile(&tile).unwrap();
         let at = |column: i32| [TILE * column as f32 + 1.0, 1.0, 3.0];
         assert_eq!(
-            route(&world.navmesh, at((column - 3).max(0)), at(column)).status,
+            find_path(&world.navmesh, at((column - 3).max(0)), at(column)).status,
             PathStatus::Complete
         );
         assert_eq!(
-            route(&world.navmesh, at(column), at(column - 4)).status,
+            find_path(&world.navmesh, at(column), at(column - 4)).status,
             PathStatus::TileNotLoaded
         );
         assert_eq!(world.ground_under(at(column)).unwrap().distance, 1.0);

@@ -6,8 +6,8 @@ use trailcast_harness::level::build_mesh;
 
 use super::scene_of_spheres;
 use crate::support::{
+    meshes::{query_results, with_mesh_data},
     shapes::empty_scene,
-    trees::{query_results, with_data},
     *,
 };
 
@@ -19,7 +19,7 @@ fn every_split_leaf_size_and_depth_gives_a_valid_tree_and_the_same_answers() {
     assert!(expected.iter().flatten().count() > 300);
     for split in [Split::Center, Split::Average, Split::SurfaceArea] {
         for (leaf_size, max_depth) in [(8, 19), (8, 3), (5, 4), (1, 4), (1, 19), (3, 19)] {
-            let built = with_data(&triangles, |data| {
+            let built = with_mesh_data(&triangles, |data| {
                 build_mesh(
                     &data.with_split(split).with_leaf_size(leaf_size).with_max_depth(max_depth),
                 )
@@ -40,7 +40,7 @@ fn every_split_leaf_size_and_depth_gives_a_valid_tree_and_the_same_answers() {
         }
     }
     for (leaf_size, max_depth) in [(0, 19), (9, 19), (8, 1), (8, 20), (8, 2), (7, 3)] {
-        let built = with_data(&triangles, |data| {
+        let built = with_mesh_data(&triangles, |data| {
             build_mesh(&data.with_leaf_size(leaf_size).with_max_depth(max_depth))
         });
         assert!(matches!(built, Err(Error::Invalid { .. })), "{leaf_size}, {max_depth}");
@@ -53,7 +53,7 @@ fn each_split_cuts_where_it_says() {
     let panes = [0.0, 0.5, 1.0, 1.5, 2.0, 6.0, 8.0, 9.0, 20.0]
         .map(|x| Triangle::new([[x, 0.0, 0.0], [x, 1.0, 0.0], [x, 0.0, 1.0]]));
     let sizes = |split| {
-        with_data(&panes, |data| build_mesh(&data.with_split(split)))
+        with_mesh_data(&panes, |data| build_mesh(&data.with_split(split)))
             .unwrap()
             .walk()
             .filter_map(|branch| Some(branch.leaf?.len()))
@@ -65,7 +65,8 @@ fn each_split_cuts_where_it_says() {
 #[test]
 fn statistics_match_a_tree_worked_by_hand() {
     let squares = [floor([0.0, 1.0], 0.0, [0.0, 1.0]), floor([3.0, 4.0], 0.0, [0.0, 1.0])].concat();
-    let stats = with_data(&squares, |data| build_mesh(&data.with_leaf_size(2))).unwrap().stats();
+    let stats =
+        with_mesh_data(&squares, |data| build_mesh(&data.with_leaf_size(2))).unwrap().stats();
     assert_eq!((stats.nodes, stats.leaves, stats.min_depth, stats.max_depth), (1, 2, 2, 2));
     assert_eq!((stats.leaves_by_size[1], stats.bytes), (2, 64 + 224 + 320));
     assert_near(stats.surface_area_cost, 1.5, 1e-4);
@@ -78,7 +79,8 @@ fn statistics_match_a_tree_worked_by_hand() {
 #[test]
 fn a_refitted_mesh_answers_as_a_fresh_one_and_a_refused_refit_changes_nothing() {
     let triangles = random::soup(&mut Rng::with_seed(52), 300, 4.0, 0.8);
-    let bent = moved(triangles.clone(), |at| Vec3::new(at.x + at.y.sin(), at.y * 0.5, at.z - at.x));
+    let bent =
+        transformed(triangles.clone(), |at| Vec3::new(at.x + at.y.sin(), at.y * 0.5, at.z - at.x));
     let mut own = mesh(&triangles);
     let mut scene = empty_scene(9);
     let pooled = scene.add_mesh(&own).unwrap();
@@ -87,7 +89,7 @@ fn a_refitted_mesh_answers_as_a_fresh_one_and_a_refused_refit_changes_nothing() 
             .add_shape(&Shape::new(id.into(), pooled).at([20.0 * f32::from(id), 0.0, 0.0]))
             .unwrap()
     });
-    with_data(&bent, |data| own.refit(&data).and(scene.refit_mesh(pooled, &data))).unwrap();
+    with_mesh_data(&bent, |data| own.refit(&data).and(scene.refit_mesh(pooled, &data))).unwrap();
     assert_eq!((own.validate(), scene.validate()), (Ok(()), Ok(())));
     assert!(
         query_results(&own) == query_results(&mesh(&bent))
@@ -98,7 +100,7 @@ fn a_refitted_mesh_answers_as_a_fresh_one_and_a_refused_refit_changes_nothing() 
     let mut broken = triangles.clone();
     broken[299].corners[2].x = f32::NAN;
     for refused in [&broken[..], &triangles[1..]] {
-        with_data(refused, |data| {
+        with_mesh_data(refused, |data| {
             assert!(own.clone().refit(&data).is_err() && scene.refit_mesh(pooled, &data).is_err());
         });
         assert!(own.as_bytes() == scene.mesh(pooled).unwrap().as_bytes());

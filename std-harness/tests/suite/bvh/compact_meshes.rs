@@ -7,12 +7,12 @@ use trailcast::{
 use trailcast_harness::level::build_mesh;
 
 use crate::support::{
-    trees::{query_results, with_data},
+    meshes::{query_results, with_mesh_data},
     *,
 };
 
 fn compact(triangles: &[Triangle]) -> Mesh<Vec<u8>> {
-    with_data(triangles, |data| build_mesh(&data.compact(true))).unwrap()
+    with_mesh_data(triangles, |data| build_mesh(&data.compact(true))).unwrap()
 }
 
 /// A hilly surface whose triangles share vertices by position, but never by index.
@@ -20,18 +20,18 @@ fn hills() -> Vec<Triangle> {
     let bend = |at: Vec3| {
         Vec3::new(at.x / 4.0 - 5.0, (at.x / 3.0).sin() * (at.z / 4.0).cos(), at.z / 4.0 - 5.0)
     };
-    moved(tiled_floor(40), bend)
+    transformed(tiled_floor(40), bend)
 }
 
 #[test]
 fn a_compact_mesh_has_the_same_vertices_tree_and_answers_to_the_bit() {
     let rng = &mut Rng::with_seed(58);
-    let zeros = moved(block([0.0, 1.0], [0.0, 1.0], [0.0, 1.0]), |at| -at);
+    let zeros = transformed(closed_box([0.0, 1.0], [0.0, 1.0], [0.0, 1.0]), |at| -at);
     let mixed = [
         hills(),
         random::soup(rng, 300, 4.0, 0.8),
         zeros,
-        block([0.0, 1.0], [0.0, 1.0], [0.0, 1.0]),
+        closed_box([0.0, 1.0], [0.0, 1.0], [0.0, 1.0]),
     ]
     .concat();
     for triangles in
@@ -40,7 +40,7 @@ fn a_compact_mesh_has_the_same_vertices_tree_and_answers_to_the_bit() {
         for (split, leaf_size) in [(Split::SurfaceArea, 8), (Split::Center, 5), (Split::Average, 1)]
         {
             let [plain, small] = [false, true].map(|is_compact| {
-                with_data(&triangles, |data| {
+                with_mesh_data(&triangles, |data| {
                     build_mesh(
                         &data.with_split(split).with_leaf_size(leaf_size).compact(is_compact),
                     )
@@ -77,7 +77,7 @@ fn a_surface_takes_under_56_bytes_a_triangle_and_under_32_when_compact() {
 #[test]
 fn a_compact_mesh_builds_in_its_own_size_and_in_no_less_and_is_not_refitted() {
     let mut built = compact(&hills());
-    with_data(&hills(), |data| {
+    with_mesh_data(&hills(), |data| {
         let data = data.compact(true);
         let len = built.as_bytes().len();
         let build_in = |bytes: usize| {
@@ -105,7 +105,7 @@ fn a_compact_mesh_bakes_the_same_tile_from_a_scene() {
                     .with_transform(Transform::at([3.0, 0.0, 3.0]).with_scale([1.0, 0.3, 1.0])),
             )
             .unwrap();
-        let mut baker = baker(&person());
+        let mut baker = baker(&person_settings());
         let tile = baker.bake(TileCoord::new(0, 0), &scene).unwrap();
         assert!(tile.walkable_area() > 30.0);
         tile.as_bytes().to_vec()

@@ -108,7 +108,7 @@ fn the_range_includes_both_its_ends_and_a_mesh_includes_its_rim() {
 fn among_coplanar_triangles_the_winner_is_the_same_in_any_tree() {
     let mut rng = Rng::with_seed(13);
     let tilt = |corner: Vec3| Vec3::new(corner.x, 0.3 * corner.x - 0.2 * corner.z, corner.z);
-    let mut triangles = moved(random::soup(&mut rng, 150, 3.0, 3.0), tilt);
+    let mut triangles = transformed(random::soup(&mut rng, 150, 3.0, 3.0), tilt);
     triangles.extend_from_within(..50);
     let whole = mesh(&triangles);
     let singles: Vec<_> = triangles.chunks(1).map(mesh).collect();

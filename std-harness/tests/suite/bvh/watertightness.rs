@@ -39,8 +39,8 @@ fn no_ray_leaks_through_an_edge_or_a_vertex_and_each_crosses_once() {
     let shapes = [
         lumpy_ball(&mut rng, 9),
         lumpy_ball(&mut rng, 60),
-        block(unit, unit, unit),
-        block([-900.0, 700.0], unit, unit),
+        closed_box(unit, unit, unit),
+        closed_box([-900.0, 700.0], unit, unit),
     ];
     let placements = [
         (1.0, Vec3::ZERO),
@@ -51,7 +51,7 @@ fn no_ray_leaks_through_an_edge_or_a_vertex_and_each_crosses_once() {
     for (shape, (scale, center)) in
         shapes.iter().flat_map(|shape| placements.map(|placement| (shape, placement)))
     {
-        let triangles = moved(shape.clone(), |corner| corner * scale + center);
+        let triangles = transformed(shape.clone(), |corner| corner * scale + center);
         let mesh = mesh(&triangles);
         let scene = scene(&[(0, triangles.clone())]);
         let every = Query::new().no_block(true).every_crossing(true);
@@ -89,8 +89,9 @@ fn rays_through_a_turned_stretched_or_mirrored_mesh_equal_brute_force_and_never_
             transform,
         };
         let scene = test_shape.scene_alone(0);
-        let in_world =
-            moved(triangles, |corner| test_shape.to_world(corner).map(|part| part as f32).into());
+        let in_world = transformed(triangles, |corner| {
+            test_shape.to_world(corner).map(|part| part as f32).into()
+        });
         let mirrors = transform.scale.to_array().iter().product::<f32>() < 0.0;
         for _ in 0..300 {
             let [from, to, _] = in_world[rng.usize(..in_world.len())].corners;
@@ -133,7 +134,7 @@ fn rays_through_a_turned_stretched_or_mirrored_mesh_equal_brute_force_and_never_
 #[test]
 fn no_ray_leaks_at_the_near_end_of_a_very_long_edge() {
     let mut rng = Rng::with_seed(12);
-    let mesh = mesh(&block([-3000.0, 5000.0], [0.0, 1.0], [0.0, 1.0]));
+    let mesh = mesh(&closed_box([-3000.0, 5000.0], [0.0, 1.0], [0.0, 1.0]));
     for _ in 0..100_000 {
         let origin = Vec3::new(0.0, 0.02, 0.02) + random::point(&mut rng, 0.01);
         let target = Vec3::new(random::between(&mut rng, -0.3, 0.3), 0.0, 0.0);

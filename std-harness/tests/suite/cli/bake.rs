@@ -10,7 +10,7 @@ fn a_navmesh_remembers_that_z_is_up() {
     let folder = Folder::new();
     folder.write_level(
         "z.obj",
-        &moved(floor([0.0, 20.0], 3.0, [0.0, 20.0]), |at| Vec3::new(at.x, -at.z, at.y)),
+        &transformed(floor([0.0, 20.0], 3.0, [0.0, 20.0]), |at| Vec3::new(at.x, -at.z, at.y)),
     );
     folder.json("bake z.obj --up z -o z.nav");
     let path = folder.json("path z.nav --from 2,-2,6.5 --to 5,-6,3");
@@ -33,7 +33,7 @@ fn a_bake_that_yields_nothing_fails_with_the_likely_cause_and_keeps_the_old_file
         (|at| Vec3 { x: -at.x, ..at }, "Check the winding"),
     ];
     for (mistake, message_part) in mistakes {
-        folder.write_level("wrong.obj", &moved(ground.clone(), mistake));
+        folder.write_level("wrong.obj", &transformed(ground.clone(), mistake));
         folder.fails("bake wrong.obj -o old.nav", 1, message_part);
     }
     assert_eq!(folder.read("old.nav"), b"old");
@@ -42,8 +42,9 @@ fn a_bake_that_yields_nothing_fails_with_the_likely_cause_and_keeps_the_old_file
 #[test]
 fn a_bake_of_almost_nothing_warns_of_the_up_axis() {
     let folder = Folder::new();
-    let yard = [floor([0.0, 40.0], 0.0, [0.0, 40.0]), block([9.0, 15.0], [0.0, 6.0], [9.0, 15.0])];
-    folder.write_level("z.obj", &moved(yard.concat(), |at| Vec3::new(at.x, -at.z, at.y)));
+    let yard =
+        [floor([0.0, 40.0], 0.0, [0.0, 40.0]), closed_box([9.0, 15.0], [0.0, 6.0], [9.0, 15.0])];
+    folder.write_level("z.obj", &transformed(yard.concat(), |at| Vec3::new(at.x, -at.z, at.y)));
     assert!(folder.run("bake z.obj -o z.nav", 0)[1].contains("try --up z"));
     assert_eq!(folder.run("bake z.obj -o z.nav --up z", 0)[1], "");
 }

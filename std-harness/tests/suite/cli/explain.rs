@@ -16,11 +16,11 @@ fn explain_names_the_stage_that_removed_a_point_and_the_setting_to_change() {
     let folder = Folder::new();
     let objects = [
         ("ground", floor([0.0, 40.0], 0.0, [0.0, 12.0])),
-        ("shelf", block([2.0, 6.0], [1.6, 1.8], [2.0, 6.0])),
+        ("shelf", closed_box([2.0, 6.0], [1.6, 1.8], [2.0, 6.0])),
         ("bank", slope([8.0, 11.0], [0.0, 3.6], [2.0, 6.0])),
-        ("wall", block([14.0, 14.4], [0.0, 3.0], [2.0, 6.0])),
-        ("crate", block([15.6, 18.3], [0.0, 2.6], [2.0, 4.8])),
-        ("hut", block([22.0, 28.0], [0.0, 4.0], [2.0, 8.0])),
+        ("wall", closed_box([14.0, 14.4], [0.0, 3.0], [2.0, 6.0])),
+        ("crate", closed_box([15.6, 18.3], [0.0, 2.6], [2.0, 4.8])),
+        ("hut", closed_box([22.0, 28.0], [0.0, 4.0], [2.0, 8.0])),
         ("flipped", floor([46.0, 42.0], 0.0, [0.0, 4.0])),
         ("lava", floor([50.0, 56.0], 0.0, [0.0, 6.0])),
     ];
@@ -32,7 +32,7 @@ fn explain_names_the_stage_that_removed_a_point_and_the_setting_to_change() {
     {
         folder.write(
             "a.obj",
-            obj(&objects.clone().map(|(name, triangles)| (name, moved(triangles, to_world)))),
+            obj(&objects.clone().map(|(name, triangles)| (name, transformed(triangles, to_world)))),
         );
         folder.write(
             "a.toml",
@@ -78,11 +78,15 @@ fn explain_finds_where_two_islands_come_closest_and_its_advice_joins_them() {
     let folder = Folder::new();
     let ground = || floor([0.0, 20.0], 0.0, [0.0, 20.0]);
     let wall = |[low, high]: [f32; 2]| {
-        [block([10.0, 10.4], [0.0, 4.0], [0.0, low]), block([10.0, 10.4], [0.0, 4.0], [high, 20.0])]
-            .concat()
+        [
+            closed_box([10.0, 10.4], [0.0, 4.0], [0.0, low]),
+            closed_box([10.0, 10.4], [0.0, 4.0], [high, 20.0]),
+        ]
+        .concat()
     };
     let terrace = |y: f32| {
-        [floor([0.0, 10.0], 0.0, [0.0, 20.0]), block([10.0, 20.0], [-1.0, y], [0.0, 20.0])].concat()
+        [floor([0.0, 10.0], 0.0, [0.0, 20.0]), closed_box([10.0, 20.0], [-1.0, y], [0.0, 20.0])]
+            .concat()
     };
     let banked = [
         floor([0.0, 9.0], 0.0, [0.0, 20.0]),
@@ -92,7 +96,8 @@ fn explain_finds_where_two_islands_come_closest_and_its_advice_joins_them() {
     let cases = [
         ([ground(), wall([12.0, 13.0])].concat(), 0.0, "radius erode --agent-radius", Some("0.2")),
         (
-            [ground(), wall([11.0, 14.0]), block([10.0, 10.4], [1.6, 4.0], [11.0, 14.0])].concat(),
+            [ground(), wall([11.0, 14.0]), closed_box([10.0, 10.4], [1.6, 4.0], [11.0, 14.0])]
+                .concat(),
             0.0,
             "headroom filter --agent-height",
             Some("1.5"),

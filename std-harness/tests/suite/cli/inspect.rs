@@ -7,7 +7,7 @@ use crate::support::{folder::*, *};
 #[test]
 fn inspect_measures_a_level_in_scaled_units_and_a_navmesh_as_bake_did() {
     let folder = Folder::new();
-    folder.write_level("box.obj", &block([-1.0, 1.0], [0.0, 3.0], [0.0, 4.0]));
+    folder.write_level("box.obj", &closed_box([-1.0, 1.0], [0.0, 3.0], [0.0, 4.0]));
     let level = folder.json("inspect box.obj --scale 2");
     assert_eq!((&level["triangles"], number(&level["surface_area"])), (&json!(12), 208.0));
     assert_eq!(level["bounds"], json!({"min": [-2.0, 0.0, 0.0], "max": [2.0, 6.0, 8.0]}));

@@ -28,7 +28,7 @@ pub(super) fn pond_level() -> Folder {
         ),
         ("field:water#1", floor([10.0, 14.0], 0.0, [0.0, 14.0])),
         ("bridge", floor([10.0, 14.0], 0.0, [14.0, 20.0])),
-        ("hut:wood", block([20.0, 26.0], [0.0, 4.0], [10.0, 16.0])),
+        ("hut:wood", closed_box([20.0, 26.0], [0.0, 4.0], [10.0, 16.0])),
         ("island:grass", floor([34.0, 40.0], 0.0, [0.0, 6.0])),
     ];
     folder.write("estate.obj", obj(&objects));

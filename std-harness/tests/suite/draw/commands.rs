@@ -4,7 +4,7 @@ use trailcast::draw::Color;
 
 use crate::support::{
     folder::{Folder, number},
-    pictures::{frames_of, pixels_in, words_of},
+    pictures::{pixels_in, png_frames, svg_texts},
     *,
 };
 
@@ -14,7 +14,7 @@ const TOUCH_FLAGS: &str = "--touch glass* --touch foliage*";
 /// Runs `call` to write `out.svg`, and returns its caption, labels and legend, each between `|`s.
 fn text(folder: &Folder, call: &str) -> String {
     folder.run(&format!("{call} out.svg --size 1000x400"), 0);
-    format!("|{}|", words_of(&String::from_utf8(folder.read("out.svg")).unwrap()).join("|"))
+    format!("|{}|", svg_texts(&String::from_utf8(folder.read("out.svg")).unwrap()).join("|"))
 }
 
 #[track_caller]
@@ -64,10 +64,10 @@ fn a_slice_shows_the_storey_under_another_whichever_way_is_up() {
     let storeys =
         [floor([0.0, 9.0], 0.0, [0.0, 9.0]), floor([-2.0, 11.0], 4.0, [-2.0, 11.0])].concat();
     folder.write_level("y.obj", &storeys);
-    folder.write_level("z.obj", &moved(storeys, |at| trailcast::UpAxis::Z.to_world(at)));
+    folder.write_level("z.obj", &transformed(storeys, |at| trailcast::UpAxis::Z.to_world(at)));
     let path_pixels = |flags: &str| {
         folder.json(&format!("render {flags} --top-down --no-legend --size 200x200 -o out.png"));
-        pixels_in(&frames_of(&folder.read("out.png"))[0].0, Color::PATH).len()
+        pixels_in(&png_frames(&folder.read("out.png"))[0].0, Color::PATH).len()
     };
     for level in ["y.obj --from 2,0,2 --to 7,0,7", "z.obj --up z --from 2,-2,0 --to 7,-7,0"] {
         assert_eq!(path_pixels(level), 0);
@@ -99,7 +99,7 @@ fn queries_draw_their_answers_and_print_what_they_would_have() {
             folder.json(&format!("{call} --picture out.png --size 90x60")),
             folder.json(&call)
         );
-        assert_eq!(frames_of(&folder.read("out.png"))[0].0.size, [90, 60]);
+        assert_eq!(png_frames(&folder.read("out.png"))[0].0.size, [90, 60]);
     }
 }
 
@@ -107,7 +107,8 @@ fn queries_draw_their_answers_and_print_what_they_would_have() {
 fn a_bake_animation_has_a_frame_for_each_stage() {
     let folder = Folder::new();
     folder.json("render level.obj --animate bake --size 480x360 -o out.png");
-    let delays: Vec<u32> = frames_of(&folder.read("out.png")).iter().map(|frame| frame.1).collect();
+    let delays: Vec<u32> =
+        png_frames(&folder.read("out.png")).iter().map(|frame| frame.1).collect();
     assert_eq!(delays, [&[1500; 12][..], &[3000]].concat());
 }
 
@@ -115,14 +116,14 @@ fn a_bake_animation_has_a_frame_for_each_stage() {
 fn an_animated_agent_replans_when_a_door_shuts_and_still_arrives() {
     let folder = Folder::new();
     // A wall across z = 10, with a door at x = 3 and a gap at the far end.
-    let wall = |x| solid(block(x, [0.0, 1.0], [9.8, 10.2]));
+    let wall = |x| solid(closed_box(x, [0.0, 1.0], [9.8, 10.2]));
     folder.write_level(
         "yard.obj",
         &[floor([0.0, 20.0], 0.0, [0.0, 20.0]), wall([0.0, 2.0]), wall([4.0, 17.0])].concat(),
     );
     let call = "render yard.obj --animate path --from 3,0,2 --to 3,0,18 --top-down --no-legend --size 208x208 -o out.png";
     let agent_pixels = |call: &str| -> Vec<[u32; 2]> {
-        let frames = frames_of(&(folder.json(call), folder.read("out.png")).1);
+        let frames = png_frames(&(folder.json(call), folder.read("out.png")).1);
         frames
             .iter()
             .map(|(image, _)| *pixels_in(image, Color::AGENT).first().unwrap_or(&[0, 0]))

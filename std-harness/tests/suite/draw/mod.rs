@@ -18,7 +18,7 @@ use trailcast::{
     draw::{self, Camera, Change, Color, Extract, Extractor, Outputs, OutputsSize, Sink, Style},
 };
 
-use crate::support::person;
+use crate::support::person_settings;
 
 const RED: Color = Color([255, 0, 0, 255]);
 const GREEN: Color = Color([0, 255, 0, 255]);
@@ -137,7 +137,7 @@ fn changes(outputs: &mut Outputs<Vec<u8>>, subject: &(impl Extract + ?Sized)) ->
 
 /// Settings under which contours follow the cells exactly.
 fn exact_settings() -> BakeSettings {
-    let mut settings = person();
+    let mut settings = person_settings();
     settings.max_edge_error_cells = 0.0;
     settings
 }

@@ -88,9 +88,11 @@ fn volumes_are_closed_prisms_whichever_way_is_up_or_their_outline_runs() {
 
 #[test]
 fn a_search_its_corridor_and_its_path_are_those_that_were_found() {
-    let level =
-        [floor([0.0, 20.0], 0.0, [0.0, 20.0]), solid(block([9.0, 11.0], [0.0, 1.0], [0.0, 15.0]))];
-    let navmesh = navmesh(&level.concat(), &person());
+    let level = [
+        floor([0.0, 20.0], 0.0, [0.0, 20.0]),
+        solid(closed_box([9.0, 11.0], [0.0, 1.0], [0.0, 15.0])),
+    ];
+    let navmesh = navmesh(&level.concat(), &person_settings());
     let navigator = navmesh.navigator();
     let query = PathQuery::new([3.0, 0.0, 3.0], [17.0, 0.0, 3.0]);
     let mut scratch = vec![0xa5; PathQuery::scratch_bytes(256)];

@@ -13,7 +13,7 @@ use trailcast::{
 
 use super::{Dot, DrawFn, PrimitiveLog, RED, changes, large_outputs, outputs_of_size};
 use crate::support::{
-    living::{Living, plaza, post},
+    streaming::{StreamedNavMesh, cylinder_obstacle, floor_scene},
     *,
 };
 
@@ -284,16 +284,21 @@ fn after_random_edits_outputs_equal_a_fresh_extraction_even_when_room_runs_short
 }
 
 /// A streamer whose focus covers four tiles by four.
-fn streamed_world() -> Living {
-    Living::new(&person(), 25, 8, Focus::over(Aabb::new([1.0, -1.0, 1.0], [25.0, 1.0, 25.0])))
+fn streamed_world() -> StreamedNavMesh {
+    StreamedNavMesh::new(
+        &person_settings(),
+        25,
+        8,
+        Focus::over(Aabb::new([1.0, -1.0, 1.0], [25.0, 1.0, 25.0])),
+    )
 }
 
 #[test]
 fn an_unchanged_frame_writes_nothing() {
-    let scene = plaza();
+    let scene = floor_scene();
     let mut world = streamed_world();
     let mut outputs = large_outputs();
-    world.streamer.add_obstacle(post(9.0, 9.0, 0.5)).unwrap();
+    world.streamer.add_obstacle(cylinder_obstacle(9.0, 9.0, 0.5)).unwrap();
     world.settle(&scene);
     let subject =
         (&scene, &world.navmesh, &world.streamer, Boxes::at_depth(2).of_scene(&scene), Dot(1.0));
@@ -305,12 +310,12 @@ fn an_unchanged_frame_writes_nothing() {
 
 #[test]
 fn rebaking_one_tile_changes_only_its_outputs() {
-    let scene = plaza();
+    let scene = floor_scene();
     let mut world = streamed_world();
     let mut outputs = large_outputs();
     assert!(world.settle(&scene) >= 16);
     outputs.update(&world.navmesh).unwrap();
-    world.streamer.add_obstacle(post(9.6, 9.6, 0.5)).unwrap();
+    world.streamer.add_obstacle(cylinder_obstacle(9.6, 9.6, 0.5)).unwrap();
     assert_eq!(world.settle(&scene), 1);
 
     // The tile's surface and inner edges change, and it gains an output for its walls.
@@ -330,7 +335,7 @@ fn rebaking_one_tile_changes_only_its_outputs() {
 
 #[test]
 fn a_moving_agent_or_shape_changes_only_a_transform() {
-    let mut scene = plaza();
+    let mut scene = floor_scene();
     let agent = Agent::new(0.4, 1.8, UpAxis::Y);
     let ball = scene.add_shape(&Shape::new(1, Geometry::sphere(1.0))).unwrap();
     let walk = Clip::new(4.0, |progress| [Transformed::new([8.0 * progress, 0.0, 0.0], agent)]);
@@ -355,7 +360,7 @@ fn a_moving_agent_or_shape_changes_only_a_transform() {
 #[test]
 fn after_random_edits_of_a_world_outputs_equal_a_fresh_extraction() {
     for seed in seeds(3) {
-        let mut scene = plaza();
+        let mut scene = floor_scene();
         let mut world = streamed_world();
         let rng = &mut Rng::with_seed(seed);
         let mut outputs = large_outputs();
@@ -371,11 +376,11 @@ fn after_random_edits_of_a_world_outputs_equal_a_fresh_extraction() {
                     _ = scene.add_shape(&Shape::new(step, Geometry::sphere(x + 0.1))).unwrap();
                 }
                 (3, _, Some(obstacle)) => world.streamer.remove_obstacle(obstacle).unwrap(),
-                (3, ..) => drop(world.streamer.add_obstacle(post(x, z, 1.0)).unwrap()),
+                (3, ..) => drop(world.streamer.add_obstacle(cylinder_obstacle(x, z, 1.0)).unwrap()),
                 (4, ..) => world.foci = vec![Focus::new([x, 0.0, z], 6.0)],
                 _ => world.navmesh.set_flags(0, rng.u32(..2)).unwrap(),
             }
-            world.settle(&plaza());
+            world.settle(&floor_scene());
             let mut frame = Frame::<TestOutputTypes<'_>>::new();
             frame.push(Id::default(), SceneView::new(&scene)).unwrap();
             frame

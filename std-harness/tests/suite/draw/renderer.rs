@@ -10,7 +10,7 @@ use trailcast::{
 use trailcast_harness::draw::render::{AnimatedPng, Caption, Image, Renderer, View};
 
 use super::{BLUE, DrawFn, GREEN, RED};
-use crate::support::{pictures::frames_of, *};
+use crate::support::{pictures::png_frames, *};
 
 /// A horizontal rectangle: its x range, height, z range and colour. It faces up if both ranges
 /// ascend.
@@ -286,9 +286,9 @@ fn a_users_passes_run_among_the_built_in_ones() {
     let log = Rc::new(RefCell::new(Vec::new()));
     for stage in [Phase::Resolve.into(), Phase::Depth.into(), RenderStage::Extract] {
         let log = log.clone();
-        let pass = move |job: &mut trailcast_harness::draw::render::PassContext<'_>| {
-            log.borrow_mut().push((stage, job.outputs().len(), job.image().pixels.len()));
-            job.image().pixels.fill(7);
+        let pass = move |context: &mut trailcast_harness::draw::render::PassContext<'_>| {
+            log.borrow_mut().push((stage, context.outputs().len(), context.image().pixels.len()));
+            context.image().pixels.fill(7);
             Ok(())
         };
         renderer.add_pass(stage, pass).unwrap();
@@ -314,7 +314,7 @@ fn in_svg_names_stay_text_and_the_legend_lists_only_what_is_there() {
     let subject =
         (Quad([0.0, 9.0], 0.0, [0.0, 9.0], Color::LEVEL), Label::new([4.0, 0.0, 4.0], name));
     let svg = svg(&subject, &View::default(), &Caption::new("a < b"));
-    assert_eq!(pictures::words_of(&svg), ["<b a=\"1\">R&D's ]]> 扉\u{fffd}", "a < b", "level"]);
+    assert_eq!(pictures::svg_texts(&svg), ["<b a=\"1\">R&D's ]]> 扉\u{fffd}", "a < b", "level"]);
 }
 
 #[test]
@@ -339,7 +339,7 @@ fn an_svg_looks_as_its_png_does_even_where_faces_cut_each_other() {
         convert.args(["it.svg", "-o", "it.png"]).current_dir(&folder.0).status().unwrap().success()
     );
 
-    let theirs = &frames_of(&folder.read("it.png"))[0].0;
+    let theirs = &png_frames(&folder.read("it.png"))[0].0;
     let ours = render(&subject, &view);
     // The two renderers anti-alias differently, so compare only where ours is one colour for 3×3
     // pixels.
@@ -370,6 +370,6 @@ fn an_animation_plays_back_its_frames_and_a_repeat_only_lasts_longer() {
     let images = [1.0, 9.0, 9.0, 18.0].map(scene);
     images.iter().for_each(|image| animation.push(image, 80));
     let [first, second, _, last] = images;
-    assert!(frames_of(&first.to_png().unwrap()) == [(first.clone(), 0)]);
-    assert!(frames_of(&animation.to_png().unwrap()) == [(first, 80), (second, 160), (last, 80)]);
+    assert!(png_frames(&first.to_png().unwrap()) == [(first.clone(), 0)]);
+    assert!(png_frames(&animation.to_png().unwrap()) == [(first, 80), (second, 160), (last, 80)]);
 }

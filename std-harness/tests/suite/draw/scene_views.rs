@@ -8,11 +8,11 @@ use trailcast::{
 };
 
 use super::{PrimitiveLog, RED};
-use crate::support::{living::plaza, *};
+use crate::support::{streaming::floor_scene, *};
 
 #[test]
 fn shapes_are_drawn_closed_and_in_their_places_or_not_at_all() {
-    let mut scene = plaza();
+    let mut scene = floor_scene();
     scene.add_shape(&Shape::new(1, Geometry::cuboid([1.0, 2.0, 3.0])).at([0.0, 9.0, 0.0])).unwrap();
     scene.add_shape(&Shape::new(2, Geometry::sphere(1.0))).unwrap();
     scene.add_shape(&Shape::new(3, Geometry::capsule(1.0, 2.0))).unwrap();
@@ -40,7 +40,7 @@ fn odd_ids_touch(shape: &Shape) -> Response {
 #[test]
 fn a_ray_shows_its_line_its_kept_and_purged_touches_and_its_block() {
     // The box of shape 3 is entered before the block, so its touch is found and then purged.
-    let aside = moved(pane(1.0), |at| at + Vec3::new(0.0, 9.0, 0.0));
+    let aside = transformed(pane(1.0), |at| at + Vec3::new(0.0, 9.0, 0.0));
     let scene = scene(&[(1, pane(2.0)), (2, pane(5.0)), (3, [aside, pane(8.0)].concat())]);
     let ray = Ray::new(Vec3::ZERO, [1.0, 0.0, 0.0], 99.0).unwrap();
     let query = Query::new().filter(odd_ids_touch);

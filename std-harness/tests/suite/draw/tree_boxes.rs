@@ -7,7 +7,7 @@ use trailcast::{
 };
 
 use super::{PrimitiveLog, changes, large_outputs};
-use crate::support::{trees::with_data, *};
+use crate::support::{meshes::with_mesh_data, *};
 
 /// A tree's boxes are larger than their contents by a few rounding errors.
 const PADDING: f32 = 5e-5;
@@ -113,8 +113,8 @@ fn counts_vertices_and_winding_are_right_at_every_depth_and_after_a_refit() {
         let mut outputs = large_outputs();
         let boxes = Boxes::at_depth(2);
         outputs.update(&boxes.of_mesh(&mesh)).unwrap();
-        let bent = moved(triangles, |at| Vec3::new(at.x, at.y + at.x.sin(), 2.0 * at.z));
-        with_data(&bent, |data| mesh.refit(&data)).unwrap();
+        let bent = transformed(triangles, |at| Vec3::new(at.x, at.y + at.x.sin(), 2.0 * at.z));
+        with_mesh_data(&bent, |data| mesh.refit(&data)).unwrap();
         check_every_depth(&mesh);
         assert_eq!(expected_boxes(&mesh, 1, true), [bounds(&bent)]);
         assert_eq!(changes(&mut outputs, &boxes.of_mesh(&mesh)), "g");
@@ -125,7 +125,7 @@ fn counts_vertices_and_winding_are_right_at_every_depth_and_after_a_refit() {
 fn leaves_above_the_depth_still_show() {
     // The far triangle is a leaf of the root, and the cluster's leaves are deeper.
     let cluster = random::soup(&mut Rng::with_seed(4), 900, 1.0, 0.1);
-    let far = moved(cluster[..1].to_vec(), |at| at + 20.0);
+    let far = transformed(cluster[..1].to_vec(), |at| at + 20.0);
     let mesh = mesh(&[cluster, far.clone()].concat());
     assert!(mesh.stats().max_depth > 3);
     for depth in 2..=mesh.stats().max_depth {
@@ -155,7 +155,7 @@ fn buffers_that_are_too_small_are_left_alone() {
 
 #[test]
 fn roots_come_and_go_with_the_scene_and_follow_their_shapes() {
-    let cube = block([0.0, 1.0], [0.0, 1.0], [0.0, 1.0]);
+    let cube = closed_box([0.0, 1.0], [0.0, 1.0], [0.0, 1.0]);
     let mut scene = scene(&[(1, cube.clone()), (2, cube)]);
     let mut outputs = large_outputs();
     let root = Boxes::at_depth(1);

@@ -80,10 +80,13 @@ fn too_many_tiles_with_too_many_polygons_are_refused() {
 #[test]
 fn storeys_that_detour_would_join_are_refused() {
     let storeys = [0.0, 2.0].map(|y| floor([0.0, 12.0], y, [0.0, 5.0])).concat();
-    let mut settings = person();
+    let mut settings = person_settings();
     settings.agent_climb = 1.2;
     let navmesh = navmesh(&storeys, &settings);
-    assert_eq!(route(&navmesh, [2.0, 0.0, 2.0], [9.0, 2.0, 2.0]).status, PathStatus::Unreachable);
+    assert_eq!(
+        find_path(&navmesh, [2.0, 0.0, 2.0], [9.0, 2.0, 2.0]).status,
+        PathStatus::Unreachable
+    );
     assert_fails(detour::write(&navmesh, &Default::default()), "would join two storeys at 6.40,");
 }
 
@@ -91,7 +94,7 @@ fn storeys_that_detour_would_join_are_refused() {
 fn random_levels_export_at_a_persons_settings() {
     for seed in seeds(100) {
         let rng = &mut Rng::with_seed(seed);
-        let mut settings = person();
+        let mut settings = person_settings();
         settings.tile_cells = [16, 32, 64][rng.usize(..3)];
         let navmesh = navmesh(&random::level(rng), &settings);
         let export = detour::write(&navmesh, &Default::default())

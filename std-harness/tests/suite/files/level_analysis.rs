@@ -12,7 +12,7 @@ use crate::support::{
     data::{data, table},
     floor,
     folder::{Folder, number},
-    moved, tiled_floor,
+    tiled_floor, transformed,
 };
 
 fn inspect(triangles: &[Triangle]) -> Value {
@@ -26,7 +26,7 @@ fn assert_guesses_each_axis_and_unit(name: &str, level: &Level) {
     for (up, axis, scale, units) in
         [(UpAxis::Y, "y", 1.0, "metres"), (UpAxis::Z, "z", 1000.0, "millimetres")]
     {
-        let report = inspect(&moved(triangles.clone(), |at| up.to_world(at) * scale));
+        let report = inspect(&transformed(triangles.clone(), |at| up.to_world(at) * scale));
         assert_eq!([&report["likely_up"], &report["likely_units"]], [axis, units], "{name}");
         assert_ne!(report["winding"], "clockwise", "{name}");
     }
@@ -63,7 +63,7 @@ fn flipped_and_degenerate_triangles_are_counted() {
     triangles.iter_mut().for_each(|triangle| triangle.corners.reverse());
     assert_eq!(inspect(&triangles)["winding"], "clockwise");
 
-    let mut solid = crate::support::block([0.0, 9.0], [0.0, 1.0], [0.0, 9.0]);
+    let mut solid = crate::support::closed_box([0.0, 9.0], [0.0, 1.0], [0.0, 9.0]);
     assert_eq!(inspect(&solid)["winding"], "outward");
     solid.iter_mut().for_each(|triangle| triangle.corners.reverse());
     assert_eq!(inspect(&solid)["winding"], "inward");
@@ -74,7 +74,7 @@ fn a_floor_in_millimetres_with_z_up_bakes_and_exports_as_it_does_in_metres() {
     let folder = Folder::new();
     let ground = floor([0.0, 6.0], 0.0, [-6.0, 0.0]);
     folder.write_level("m.obj", &ground);
-    folder.write_level("mm.obj", &moved(ground, |at| UpAxis::Z.to_world(at) * 1000.0));
+    folder.write_level("mm.obj", &transformed(ground, |at| UpAxis::Z.to_world(at) * 1000.0));
     folder.json("bake m.obj -o m.nav --agent-radius 0.4 --agent-height 1.8 --agent-climb 0.4");
     folder.json(
         "bake mm.obj -o mm.nav --up z --agent-radius 400 --agent-height 1800 --agent-climb 400",

@@ -14,7 +14,7 @@ const UP: Vec3 = Vec3::new(0.0, 1.0, 0.0);
 
 fn bounding_box_triangles(scene: &Scene<Vec<u8>>) -> Vec<Triangle> {
     let trailcast::Aabb { min, max } = scene.bounds();
-    block([min.x, max.x], [min.y, max.y], [min.z, max.z])
+    closed_box([min.x, max.x], [min.y, max.y], [min.z, max.z])
 }
 
 #[test]

@@ -74,14 +74,14 @@ fn scenes_navmeshes_and_sets_need_exactly_what_their_sizing_functions_say() {
     );
 
     let size = NavMeshSize::new(9, 1000);
-    let grid = person().grid().unwrap();
+    let grid = person_settings().grid().unwrap();
     let create = |bytes| NavMesh::new(&grid, &size, bytes).map(|navmesh| navmesh.usage());
     assert_eq!(
         smallest_size(Buffer::NavMeshStorage, size.storage_bytes(), 1, create),
         size.storage_bytes()
     );
 
-    let set = bake(&floor([0.0, 9.0], 0.0, [0.0, 9.0]), &person());
+    let set = bake(&floor([0.0, 9.0], 0.0, [0.0, 9.0]), &person_settings());
     let tiles: Vec<Tile<'_>> = set.tiles().map(Result::unwrap).collect();
     let write =
         |bytes| TileSet::write(&grid, &tiles, &[], bytes).map(|set| set.as_bytes().to_vec());
@@ -121,7 +121,7 @@ fn too_few_nodes_or_points_are_a_status_with_a_partial_path() {
     ))
     .unwrap();
     let query = PathQuery::new(sample::PATH[0], sample::PATH[1]);
-    let whole = route(&navmesh, sample::PATH[0], sample::PATH[1]);
+    let whole = find_path(&navmesh, sample::PATH[0], sample::PATH[1]);
     let find = |nodes: usize, points: usize| {
         let mut points = vec![Vec3::ZERO; points];
         let path = navmesh.find_path(
@@ -159,8 +159,11 @@ fn too_few_nodes_or_points_are_a_status_with_a_partial_path() {
 #[test]
 fn a_full_navmesh_keeps_the_tiles_that_it_has() {
     let ground = floor([0.0, 19.0], 0.0, [0.0, 6.0]);
-    let plain = bake(&ground, &person());
-    let holed = bake(&[ground, block([3.0, 3.5], [0.0, 3.0], [3.0, 3.5])].concat(), &person());
+    let plain = bake(&ground, &person_settings());
+    let holed = bake(
+        &[ground, closed_box([3.0, 3.5], [0.0, 3.0], [3.0, 3.5])].concat(),
+        &person_settings(),
+    );
     let tiles: Vec<Tile<'_>> = plain.tiles().map(Result::unwrap).collect();
     let size = NavMeshSize::new(1, tiles[1].as_bytes().len());
     let mut navmesh = NavMesh::new(plain.grid(), &size, vec![0; size.storage_bytes()]).unwrap();
@@ -169,7 +172,7 @@ fn a_full_navmesh_keeps_the_tiles_that_it_has() {
 
     let larger = holed.tile(tiles[0].coord()).unwrap().unwrap();
     assert!(matches!(navmesh.add_tile(&larger), Err(Error::Full { buffer: Buffer::TilePool, .. })));
-    let mut baker = baker(&person());
+    let mut baker = baker(&person_settings());
     let empty = baker.bake(TileCoord::new(9, 9), &mesh(&[])).unwrap();
     assert_eq!(
         navmesh.add_tile(&empty),
@@ -187,9 +190,9 @@ fn misaligned_buffers_are_refused() {
         Scene::new(&SceneSize::new(1, 1, 0), &mut bytes[2..]).unwrap_err(),
         Error::Misaligned
     );
-    assert_eq!(Baker::new(&person(), &mut bytes[3..]).unwrap_err(), Error::Misaligned);
+    assert_eq!(Baker::new(&person_settings(), &mut bytes[3..]).unwrap_err(), Error::Misaligned);
     assert_eq!(
-        NavMesh::new(&person().grid().unwrap(), &NavMeshSize::new(1, 0), &mut bytes[1..])
+        NavMesh::new(&person_settings().grid().unwrap(), &NavMeshSize::new(1, 0), &mut bytes[1..])
             .unwrap_err(),
         Error::Misaligned
     );

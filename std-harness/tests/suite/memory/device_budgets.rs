@@ -6,7 +6,7 @@ use trailcast::{
     Source, Streamer, StreamerSize,
 };
 use trailcast_harness::{
-    bake::budget::Baking,
+    bake::budget::DeviceBakeBudget,
     level::{Level, sample},
     read,
 };
@@ -24,7 +24,7 @@ impl Device {
     fn new(
         mesh: &Mesh<Vec<u8>>,
         settings: &BakeSettings,
-        sizes: &Baking,
+        sizes: &DeviceBakeBudget,
         obstacles: usize,
     ) -> Self {
         let baker = Baker::new(settings, vec![0xa5; sizes.scratch_bytes]).unwrap();
@@ -63,10 +63,10 @@ impl Device {
 }
 
 fn drop_obstacles_all_over(level: &Level) {
-    let mesh = level.numbered_mesh(|data| data).unwrap();
+    let mesh = level.mesh_with_object_ids(|data| data).unwrap();
     let settings = BakeSettings::default();
     for obstacles in [1, 4] {
-        let sizes = Baking::measure(level, &mesh, &settings, obstacles).unwrap();
+        let sizes = DeviceBakeBudget::measure(level, &mesh, &settings, obstacles).unwrap();
         let mut device = Device::new(&mesh, &settings, &sizes, obstacles);
         let mut dropped = Vec::new();
         let mut full_buffers = Vec::new();
@@ -95,11 +95,12 @@ fn the_sizes_suffice_from_a_mesh_or_a_scene_and_a_word_less_does_not() {
         let rng = &mut Rng::with_seed(seed);
         let (level, settings) = match seed {
             0 => (sample::level(), BakeSettings::default()),
-            _ => (level(&random::level(rng)), person()),
+            _ => (level(&random::level(rng)), person_settings()),
         };
-        let mesh = level.numbered_mesh(|data| data.compact(seed % 2 == 1)).unwrap();
-        let sizes = Baking::measure(&level, &mesh, &settings, 0).unwrap();
-        let outcome = |sizes: Baking| Device::new(&mesh, &settings, &sizes, 0).settle(&mesh);
+        let mesh = level.mesh_with_object_ids(|data| data.compact(seed % 2 == 1)).unwrap();
+        let sizes = DeviceBakeBudget::measure(&level, &mesh, &settings, 0).unwrap();
+        let outcome =
+            |sizes: DeviceBakeBudget| Device::new(&mesh, &settings, &sizes, 0).settle(&mesh);
 
         let mut device = Device::new(&mesh, &settings, &sizes, 0);
         let size = SceneSize::new(1, 1, 0);
@@ -109,20 +110,20 @@ fn the_sizes_suffice_from_a_mesh_or_a_scene_and_a_word_less_does_not() {
         scene.add_shape(&Shape::new(0, in_place)).unwrap();
         assert_eq!(device.settle(&scene), Ok(()), "seed {seed}");
         assert!(device.navmesh.has_islands());
-        assert_eq!(device.navmesh.usage().tile_bytes.used, sizes.contents.bytes);
+        assert_eq!(device.navmesh.usage().tile_bytes.used, sizes.totals.bytes);
 
         for spare in [0, 4, rng.usize(..4000)] {
             assert_eq!(
-                outcome(Baking { scratch_bytes: sizes.scratch_bytes + spare, ..sizes }),
+                outcome(DeviceBakeBudget { scratch_bytes: sizes.scratch_bytes + spare, ..sizes }),
                 Ok(()),
                 "seed {seed}"
             );
         }
-        let mut short = Baking { scratch_bytes: sizes.scratch_bytes - 4, ..sizes };
+        let mut short = DeviceBakeBudget { scratch_bytes: sizes.scratch_bytes - 4, ..sizes };
         assert_eq!(outcome(short), Err(Buffer::BakeScratch), "seed {seed}");
-        if sizes.contents.bytes > 0 {
+        if sizes.totals.bytes > 0 {
             short.scratch_bytes = sizes.scratch_bytes;
-            short.contents.bytes = sizes.contents.bytes - 4;
+            short.totals.bytes = sizes.totals.bytes - 4;
             assert_eq!(outcome(short), Err(Buffer::TilePool), "seed {seed}");
         }
     }

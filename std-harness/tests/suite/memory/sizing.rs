@@ -22,7 +22,7 @@ fn a_navmeshs_own_sizes_never_run_out() {
             assert!(matches!(status, PathStatus::Complete | PathStatus::Unreachable));
         }
     }
-    let empty = load_all(bake(&[], &person())).unwrap();
+    let empty = load_all(bake(&[], &person_settings())).unwrap();
     let query = PathQuery::new([0.0; 3], [1.0; 3]);
     let mut scratch = vec![0; empty.search_scratch_bytes()];
     assert_eq!(
@@ -35,7 +35,7 @@ fn a_navmeshs_own_sizes_never_run_out() {
 fn the_estimate_of_a_tiles_bytes_holds_the_sample_level() {
     let mesh = sample::level().mesh().unwrap();
     for cells in [16, 32, 64] {
-        let mut settings = person();
+        let mut settings = person_settings();
         settings.tile_cells = cells;
         let set = bake_within(&mesh, &mesh.bounds(), &settings);
         let estimate = set.coords().len() * settings.tile_bytes(1);
@@ -52,7 +52,7 @@ fn a_size_that_nothing_can_meet_is_zero_and_its_constructor_says_why() {
     assert_eq!(NavMeshSize::new(1, 0).with_tags(usize::MAX).storage_bytes(), 0);
     assert_eq!(StreamerSize::new(1, usize::MAX).storage_bytes(), 0);
     for cell_size in [0.0, 1e-30, f32::NAN] {
-        let mut settings = person();
+        let mut settings = person_settings();
         settings.cell_size = Some(cell_size);
         assert!(Baker::new(&settings, vec![0; settings.scratch_bytes(1)]).is_err());
     }

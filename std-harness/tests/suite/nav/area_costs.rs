@@ -190,11 +190,19 @@ fn triangles_take_their_areas_from_their_materials() {
         })
     };
     assert_eq!(
-        areas_of(bake_within(&Selection::of(&mesh).with_areas(&areas), &mesh.bounds(), &person())),
+        areas_of(bake_within(
+            &Selection::of(&mesh).with_areas(&areas),
+            &mesh.bounds(),
+            &person_settings()
+        )),
         [Some(1), Some(2), None, Some(0)]
     );
     assert_eq!(
-        areas_of(bake_within(&Selection::of(&scene).with_areas(&areas), &mesh.bounds(), &person())),
+        areas_of(bake_within(
+            &Selection::of(&scene).with_areas(&areas),
+            &mesh.bounds(),
+            &person_settings()
+        )),
         [Some(1), Some(2), None, Some(5)]
     );
 }

@@ -128,7 +128,7 @@ fn boxes_and_circles_find_just_the_polygons_that_reach_into_them() {
 
 #[test]
 fn a_neighbourhood_keeps_to_one_storey_and_to_its_own_side_of_a_wall() {
-    let spiral = navmesh(&random::spiral(1.0, 4.0, 3.0), &person());
+    let spiral = navmesh(&random::spiral(1.0, 4.0, 3.0), &person_settings());
     let center = spiral.nearest([-2.5, 1.5, 0.0], [1.0; 3]).unwrap().unwrap();
     let mut buffer = [PolygonRef::NONE; 999];
     let near =
@@ -154,9 +154,9 @@ fn a_neighbourhood_keeps_to_one_storey_and_to_its_own_side_of_a_wall() {
     );
 
     let rooms = navmesh(
-        &[floor([0.0, 30.0], 0.0, [0.0, 30.0]), block([15.0, 15.1], [0.0, 3.0], [0.0, 25.0])]
+        &[floor([0.0, 30.0], 0.0, [0.0, 30.0]), closed_box([15.0, 15.1], [0.0, 3.0], [0.0, 25.0])]
             .concat(),
-        &person(),
+        &person_settings(),
     );
     let [center, behind] =
         [14.0, 16.0].map(|x| rooms.nearest([x, 0.0, 9.0], [1.0; 3]).unwrap().unwrap());
@@ -267,7 +267,7 @@ fn random_points_are_even_by_area_and_repeat_with_their_seed() {
 
 #[test]
 fn stale_points_and_invalid_arguments_are_refused() {
-    let mut navmesh = navmesh(&floor([0.0, 12.0], 0.0, [0.0, 6.0]), &person());
+    let mut navmesh = navmesh(&floor([0.0, 12.0], 0.0, [0.0, 6.0]), &person_settings());
     let point = navmesh.nearest([3.0, 0.0, 3.0], [1.0; 3]).unwrap().unwrap();
     let mut scratch = search_scratch();
     let navigator = navmesh.navigator();

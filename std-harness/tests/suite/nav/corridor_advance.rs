@@ -42,7 +42,8 @@ fn hallway() -> LoadedNavMesh {
     let floors = [[0.0, 60.0], [64.0, 80.0]].map(|x| floor(x, 0.0, [0.0, 4.0])).concat();
     let door =
         [Volume::cuboid(Aabb::centered([20.0, 1.0, 2.0], [0.1, 1.0, 2.0])).with_tag(DOOR).grown()];
-    let set = bake_within(&WithVolumes::new(&floors[..], &door), &bounds(&floors), &person());
+    let set =
+        bake_within(&WithVolumes::new(&floors[..], &door), &bounds(&floors), &person_settings());
     let size = NavMeshSize::of(&set).with_links(1);
     let mut navmesh = NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()]).unwrap();
     navmesh.load_all().unwrap();
@@ -54,7 +55,7 @@ fn steps_of_any_length_add_up_to_the_path() {
     for mut flat in seeds(9).map(FlatLevel::new) {
         for step in [0.07, 0.5, 3.0, f32::INFINITY].repeat(8) {
             let [from, to] = [flat.point(), flat.point()];
-            let path = route(&flat.navmesh, from, to);
+            let path = find_path(&flat.navmesh, from, to);
             let navigator = flat.navmesh.navigator();
             let mut agent = empty_corridor(from, 200);
             let mut scratch = vec![0; flat.navmesh.search_scratch_bytes()];
@@ -115,7 +116,7 @@ fn the_smallest_corridor_walks_each_path_in_parts_with_no_detour() {
     for mut flat in seeds(9).map(FlatLevel::new) {
         for _ in 0..30 {
             let [from, to] = [flat.point(), flat.point()];
-            let path = route(&flat.navmesh, from, to);
+            let path = find_path(&flat.navmesh, from, to);
             let navigator = flat.navmesh.navigator();
             let mut agent = empty_corridor(from, 0);
             let mut length = 0.0;
@@ -156,7 +157,7 @@ fn a_search_with_few_nodes_gets_there_in_stages_and_then_rests() {
 
 #[test]
 fn one_step_goes_straight_through_any_number_of_polygons() {
-    let navmesh = navmesh(&floor([0.0, 900.0], 0.0, [0.0, 4.0]), &person());
+    let navmesh = navmesh(&floor([0.0, 900.0], 0.0, [0.0, 4.0]), &person_settings());
     let navigator = navmesh.navigator();
     let mut scratch = vec![0; navmesh.search_scratch_bytes()];
     let mut agent = empty_corridor([2.0, 0.0, 2.0], 999);

@@ -82,15 +82,15 @@ fn an_agent_that_steers_for_its_corners_walks_the_paths_length() {
     for (seed, far) in seeds(12).chain([405, 581]).map(|seed| (seed, 9000.0 * (seed % 2) as f32)) {
         let mut rng = fastrand::Rng::with_seed(seed);
         let navmesh = navmesh(
-            &moved(random::level(&mut rng), |at| at + Vec3::new(far, 0.0, -far)),
-            &person(),
+            &transformed(random::level(&mut rng), |at| at + Vec3::new(far, 0.0, -far)),
+            &person_settings(),
         );
         let navigator = navmesh.navigator();
         for _ in 0..30 {
             let [from, to] =
                 [(); 2].map(|()| navigator.random_point(rng.u64(..)).unwrap().position);
             let mut corridor = planned_corridor(&navigator, from, to);
-            let expected = route(&navmesh, from, to);
+            let expected = find_path(&navmesh, from, to);
             assert_near(walk(&mut corridor, &navigator), length_2d(&expected.points), 0.02);
             assert_near(
                 corridor.position().position.distance(*expected.points.last().unwrap()),
@@ -127,7 +127,7 @@ fn an_agent_arrives_over_ground_of_many_costs_whether_it_steers_well_or_badly() 
         let set = bake_within(
             &trailcast::WithVolumes::new(&triangles[..], &volumes),
             &bounds(&triangles),
-            &person(),
+            &person_settings(),
         );
         let navmesh = trailcast_harness::navmesh::load_all(set).unwrap();
         let navigator = navmesh.navigator_with(&filter);
@@ -180,7 +180,8 @@ fn a_corridor_stays_walkable_when_both_its_ends_are_pushed_about_and_shortening_
             );
             before += length_2d(&long);
             after += length_2d(&short);
-            least += length_2d(&route(&flat.navmesh, short[0], corridor.target().position).points);
+            least +=
+                length_2d(&find_path(&flat.navmesh, short[0], corridor.target().position).points);
         }
     }
     assert!(
@@ -194,13 +195,15 @@ fn a_corridor_that_was_led_round_a_pillar_is_cut_short_unless_that_costs_more() 
     let water = trailcast::Area::new(1).unwrap();
     let pond = [trailcast::Volume::cuboid(trailcast::Aabb::new([5.0, -1.0, 0.0], [7.0, 1.0, 5.0]))
         .with_area(water)];
-    let triangles =
-        [floor([0.0, 12.0], 0.0, [0.0, 12.0]), solid(block([5.5, 6.5], [0.0, 3.0], [5.5, 6.5]))]
-            .concat();
+    let triangles = [
+        floor([0.0, 12.0], 0.0, [0.0, 12.0]),
+        solid(closed_box([5.5, 6.5], [0.0, 3.0], [5.5, 6.5])),
+    ]
+    .concat();
     let set = bake_within(
         &trailcast::WithVolumes::new(&triangles[..], &pond),
         &bounds(&triangles),
-        &person(),
+        &person_settings(),
     );
     let navmesh = trailcast_harness::navmesh::load_all(set).unwrap();
     let navigator = navmesh.navigator();

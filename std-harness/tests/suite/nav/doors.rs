@@ -14,7 +14,8 @@ use crate::support::*;
 fn a_shut_door_stays_shut_when_its_tile_is_loaded_again() {
     const DOOR: u32 = 77;
     const LOCKED: u32 = 4;
-    let walls = [[0.0, 4.0], [7.0, 24.0], [27.0, 30.0]].map(|z| block([15.0, 15.2], [0.0, 3.0], z));
+    let walls =
+        [[0.0, 4.0], [7.0, 24.0], [27.0, 30.0]].map(|z| closed_box([15.0, 15.2], [0.0, 3.0], z));
     let door = area_box([14.8, 15.4], [4.0, 7.0], Area::GROUND).with_tag(DOOR);
     let mut navmesh = navmesh_with_volumes(
         &[floor([0.0, 30.0], 0.0, [0.0, 30.0]), walls.concat()].concat(),
@@ -55,7 +56,10 @@ fn a_shut_door_stays_shut_when_its_tile_is_loaded_again() {
         .and_then(|()| navmesh.set_flags(0, 0))
         .unwrap();
     assert_eq!([0, 3, 4, 16, DOOR].map(|tag| navmesh.flags(tag)), [0, DEFAULT_FLAGS, 2, 8, LOCKED]);
-    assert_eq!(route(&navmesh, [3.0, 0.0, 3.0], [4.0, 0.0, 4.0]).status, PathStatus::StartOffMesh);
+    assert_eq!(
+        find_path(&navmesh, [3.0, 0.0, 3.0], [4.0, 0.0, 4.0]).status,
+        PathStatus::StartOffMesh
+    );
 }
 
 #[test]
@@ -89,7 +93,7 @@ fn a_door_shuts_however_thin_or_slanted_it_is_and_whatever_volume_overlaps_it() 
             );
             navmesh.set_flags(3, 0).unwrap();
             assert_eq!(
-                route(&navmesh, [1.0, 0.0, 1.0], [11.0, 0.0, 1.0]).status,
+                find_path(&navmesh, [1.0, 0.0, 1.0], [11.0, 0.0, 1.0]).status,
                 PathStatus::Unreachable
             );
         }

@@ -15,7 +15,7 @@ const NEAR_TILE: TileCoord = TileCoord::new(0, 0);
 const FAR_TILE: TileCoord = TileCoord::new(5, 0);
 
 fn two_platforms() -> TileSet<Vec<u8>> {
-    let mut settings = person();
+    let mut settings = person_settings();
     settings.min_region_cells = 0;
     bake(&[1.0, 33.0].map(|x| floor([x, x + 4.0], 0.0, [1.0, 5.0])).concat(), &settings)
 }
@@ -59,10 +59,10 @@ fn a_one_way_link_works_whenever_both_its_tiles_are_loaded() {
             step.into_iter().for_each(|tile| assert_eq!(navmesh.load_tile(tile), Ok(true)));
         }
         let statuses = |navmesh: &LoadedNavMesh| {
-            [route(navmesh, NEAR, FAR).status, route(navmesh, FAR, NEAR).status]
+            [find_path(navmesh, NEAR, FAR).status, find_path(navmesh, FAR, NEAR).status]
         };
         assert_eq!(statuses(&navmesh), [PathStatus::Complete, PathStatus::Unreachable]);
-        assert_eq!(route(&navmesh, NEAR, FAR).points, [NEAR, FAR].map(Vec3::from));
+        assert_eq!(find_path(&navmesh, NEAR, FAR).points, [NEAR, FAR].map(Vec3::from));
         let old = navmesh.nearest(FAR, [1.0; 3]).unwrap().unwrap().polygon;
         navmesh.remove_tile(FAR_TILE);
         assert_eq!(statuses(&navmesh), [PathStatus::TileNotLoaded; 2]);
@@ -116,7 +116,7 @@ fn waypoints_name_the_link_that_is_taken_which_is_the_cheapest_open_one() {
     assert_eq!(taken(&navmesh, AreaFilter::new()), WaypointKind::LinkStart(2));
     assert_eq!(navmesh.remove_link(2).map(|link| link.flags), Some(2));
     assert_eq!(
-        (route(&navmesh, ends.0, ends.1).status, navmesh.remove_link(2)),
+        (find_path(&navmesh, ends.0, ends.1).status, navmesh.remove_link(2)),
         (PathStatus::Unreachable, None)
     );
     assert!(!navmesh.navigator().can_enter(waypoints[1].polygon));
@@ -153,7 +153,7 @@ fn islands_refuse_without_a_search_but_only_what_no_loading_can_join() {
         floor([1.0, 5.0], 5.0, [1.0, 5.0]),
         floor([33.0, 37.0], 0.0, [1.0, 5.0]),
     ];
-    let mut navmesh = unloaded(bake(&ground.concat(), &person()), 1);
+    let mut navmesh = unloaded(bake(&ground.concat(), &person_settings()), 1);
     navmesh.load_all().unwrap();
     let roof = [3.0, 5.0, 3.0];
     let east = [18.0, 0.0, 3.0];
@@ -229,8 +229,8 @@ fn the_order_of_tiles_and_links_does_not_affect_paths_and_islands_agree_with_flo
             else {
                 break;
             };
-            let expected = route(&navmesh, from.position, to.position);
-            assert_eq!(route(&shuffled, from.position, to.position), expected);
+            let expected = find_path(&navmesh, from.position, to.position);
+            assert_eq!(find_path(&shuffled, from.position, to.position), expected);
             let [from, to] = [from, to]
                 .map(|end| navigator.nearest(end.position, [1.8, 3.6, 1.8]).unwrap().unwrap());
             let flood = navigator.flood(&FloodQuery::new(&from), &mut scratch).unwrap();
@@ -283,12 +283,13 @@ fn keeping_what_is_reachable_leaves_just_what_a_flood_finds_and_the_same_paths()
         assert_eq!(surfaces(&kept, all_polygons(&kept)), surfaces(&whole, expected));
         dropped += all_polygons(&whole).len() - all_polygons(&kept).len();
         for to in (0..20).map(|seed| kept.navigator().random_point(seed).unwrap().position) {
-            assert_eq!(route(&kept, from.position, to), route(&whole, from.position, to));
+            assert_eq!(find_path(&kept, from.position, to), find_path(&whole, from.position, to));
         }
     }
     assert!(dropped > 300);
 
-    let mut half = load_all(bake(&floor([0.0, 12.0], 0.0, [0.0, 6.0]), &person())).unwrap();
+    let mut half =
+        load_all(bake(&floor([0.0, 12.0], 0.0, [0.0, 6.0]), &person_settings())).unwrap();
     half.remove_tile(TileCoord::new(1, 0));
     let navigator = half.navigator();
     let from = half.nearest(NEAR, [1.0; 3]).unwrap().unwrap();

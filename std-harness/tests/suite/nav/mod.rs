@@ -20,7 +20,7 @@ use crate::support::*;
 
 /// A floor of 128 by 12, in a navmesh with a slot for one link.
 fn long_floor() -> LoadedNavMesh {
-    let set = bake(&floor([0.0, 128.0], 0.0, [0.0, 12.0]), &person());
+    let set = bake(&floor([0.0, 128.0], 0.0, [0.0, 12.0]), &person_settings());
     let size = NavMeshSize::of(&set).with_links(1);
     let mut navmesh = NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()]).unwrap();
     navmesh.load_all().unwrap();
@@ -41,8 +41,12 @@ fn area_box(x: [f32; 2], z: [f32; 2], area: Area) -> Volume<'static> {
 }
 
 fn navmesh_with_volumes(triangles: &[Triangle], volumes: &[Volume<'_>]) -> LoadedNavMesh {
-    load_all(bake_within(&WithVolumes::new(triangles, volumes), &bounds(triangles), &person()))
-        .unwrap()
+    load_all(bake_within(
+        &WithVolumes::new(triangles, volumes),
+        &bounds(triangles),
+        &person_settings(),
+    ))
+    .unwrap()
 }
 
 /// A floor of 30 by 30, marked by some volumes.

@@ -12,7 +12,7 @@ fn the_nearest_point_is_as_near_as_any_polygon_comes() {
         let at = random::point(&mut rng, 15.0);
         floor([at.x, at.x + 3.5], (at.y / 3.0).round() * 3.0, [at.z, at.z + 3.5])
     };
-    let mut settings = person();
+    let mut settings = person_settings();
     settings.agent_climb = 0.0;
     let navmesh = navmesh(&(0..40).flat_map(pad).collect::<Vec<_>>(), &settings);
     let polygons: Vec<Vec<Vec3>> = navmesh
@@ -58,7 +58,7 @@ fn the_nearest_point_is_as_near_as_any_polygon_comes() {
 
 #[test]
 fn of_two_storeys_within_climb_the_nearer_is_snapped_to() {
-    let mut settings = person();
+    let mut settings = person_settings();
     settings.agent_height = 0.7;
     settings.agent_climb = 0.6;
     let storeys = [0.0, 0.8].map(|y| floor([0.0, 6.0], y, [0.0, 6.0])).concat();
@@ -70,7 +70,7 @@ fn of_two_storeys_within_climb_the_nearer_is_snapped_to() {
 fn a_long_thin_search_box_finds_ground_that_is_not_the_nearest() {
     // The wedge's long side, once eroded, runs through (8, 0, 10) or thereabouts.
     let wedge = [Triangle::new([[0.0, 0.0, 0.0], [0.0, 0.0, 19.0], [19.0, 0.0, 0.0]])];
-    let navmesh = navmesh(&wedge, &untiled(&wedge, person()));
+    let navmesh = navmesh(&wedge, &untiled(&wedge, person_settings()));
     let found = navmesh.nearest([10.0, 0.0, 10.0], [5.0, 1.0, 0.1]).unwrap().unwrap().position;
     assert_near(found.z, 9.9, 1e-3);
     assert_near(found.x, 8.4, 0.4);
@@ -93,7 +93,7 @@ fn a_lone_square_has_its_height_on_every_edge_and_takes_a_start_from_outside() {
         (snapped.position, Ok(snapped)),
         (Vec3::new(4.0, 1.0, 2.0), navigator.nearest_in(square, [9.0, 5.0, 2.0]))
     );
-    let route = route(&navmesh, snapped.position, [1.0, 1.0, 2.0]);
+    let route = find_path(&navmesh, snapped.position, [1.0, 1.0, 2.0]);
     assert_eq!((route.status, route.length), (PathStatus::Complete, 3.0));
 }
 
@@ -113,8 +113,9 @@ fn among_many_separate_polygons_the_one_below_is_the_nearest() {
 #[test]
 fn a_low_wide_robot_in_millimetres_finds_ground_from_beside_a_wall() {
     let settings = BakeSettings::for_agent(170.0, 90.0, 18.0).with_up(UpAxis::Z);
-    let room = moved(floor([0.0, 4000.0], 0.0, [-4000.0, 0.0]), |point| UpAxis::Z.to_world(point));
-    let path = route(&navmesh(&room, &settings), [2000.0, 20.0, 0.0], [2000.0, 2000.0, 0.0]);
+    let room =
+        transformed(floor([0.0, 4000.0], 0.0, [-4000.0, 0.0]), |point| UpAxis::Z.to_world(point));
+    let path = find_path(&navmesh(&room, &settings), [2000.0, 20.0, 0.0], [2000.0, 2000.0, 0.0]);
     assert_eq!(path.status, PathStatus::Complete);
     assert_eq!(settings.grid().unwrap().snap_reach(), Vec3::new(510.0, 510.0, 180.0));
 }

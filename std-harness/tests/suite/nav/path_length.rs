@@ -14,18 +14,18 @@ fn a_path_over_open_ground_is_straight_whatever_the_tiles_and_equal_areas() {
         area_box([10.0, 14.0], [3.0, 8.0], WATER),
         Volume::cylinder(Vec3::new(20.0, -1.0, 20.0), 5.0, 2.0).with_area(ROAD),
     ]);
-    let across = route(&navmesh, [1.0, 0.0, 1.0], [29.0, 0.0, 12.0]);
+    let across = find_path(&navmesh, [1.0, 0.0, 1.0], [29.0, 0.0, 12.0]);
     assert_eq!(across.points.len(), 2);
     assert_near(across.length, 30.083, 1e-3);
 
-    let mut small = person();
+    let mut small = person_settings();
     small.tile_cells = 7;
     for navmesh in [navmesh, crate::support::navmesh(&floor([0.0, 30.0], 0.0, [0.0, 30.0]), &small)]
     {
         for _ in 0..3000 {
             let [from, to] =
                 [(); 2].map(|()| Vec3 { y: 0.0, ..random::point(&mut rng, 14.0) + 15.0 });
-            assert_eq!(route(&navmesh, from, to).points, [from, to]);
+            assert_eq!(find_path(&navmesh, from, to).points, [from, to]);
         }
     }
 }
@@ -44,7 +44,7 @@ fn the_shorter_side_of_an_obstacle_is_taken_whatever_the_sizes_of_the_polygons()
         .filter(|&(x, z)| !(19..21).contains(&x) || z >= 17);
     let polygons: Vec<_> = small.map(|(x, z)| [[x, x + 1], [z, z + 1]]).chain(large).collect();
     let navmesh = synthetic_tiles::navmesh_of_rectangles(&polygons, 0, 10);
-    let middle = route(&navmesh, [2.0, 0.0, 10.0], [38.0, 0.0, 10.0]);
+    let middle = find_path(&navmesh, [2.0, 0.0, 10.0], [38.0, 0.0, 10.0]);
     assert_eq!(middle.points[1..3], [[19.0, 0.0, 4.0], [21.0, 0.0, 4.0]].map(Vec3::from));
     assert_near(middle.length, 38.056, 1e-3);
     // The paths round the two sides are equal at z = 10.5. Within 1.5%, either will do.
@@ -56,7 +56,7 @@ fn the_shorter_side_of_an_obstacle_is_taken_whatever_the_sizes_of_the_polygons()
         let shorter = 2.0 + 2.0 * (z - 4.0).min(17.0 - z).hypot(17.0);
         let tolerance = if (z - 10.5).abs() < 0.45 { 0.015 * shorter } else { 1e-3 };
         assert_near(
-            route(&navmesh, [from, 0.0, z as f32], [to, 0.0, z as f32]).length,
+            find_path(&navmesh, [from, 0.0, z as f32], [to, 0.0, z as f32]).length,
             shorter,
             tolerance,
         );
@@ -70,7 +70,7 @@ fn paths_in_random_levels_are_nearly_the_shortest_and_bend_only_at_walls() {
         excess.extend(shortest_paths::excess(&flat.navmesh, 10, 20));
         for _ in 0..30 {
             let ends = [(); 2].map(|()| flat.point().position);
-            let points = route(&flat.navmesh, ends[0], ends[1]).points;
+            let points = find_path(&flat.navmesh, ends[0], ends[1]).points;
             assert!(points.windows(2).all(|ends| flat.is_clear(ends[0], ends[1])));
             for bend in points.windows(3) {
                 let [back, on] =
@@ -85,7 +85,7 @@ fn paths_in_random_levels_are_nearly_the_shortest_and_bend_only_at_walls() {
         }
     }
     for seed in seeds(20) {
-        let navmesh = navmesh(&random::level(&mut Rng::with_seed(seed)), &person());
+        let navmesh = navmesh(&random::level(&mut Rng::with_seed(seed)), &person_settings());
         excess.extend(shortest_paths::excess(&navmesh, 10, 10));
     }
     excess.sort_by(f64::total_cmp);

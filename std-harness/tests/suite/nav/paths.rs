@@ -9,14 +9,18 @@ use trailcast::{
 use crate::support::*;
 
 fn hallway(obstacle: Vec<Triangle>) -> Vec<Triangle> {
-    [floor([0.0, 128.0], 0.0, [0.0, 3.0]), block([40.0, 40.1], [0.0, 3.0], [0.0, 1.4]), obstacle]
-        .concat()
+    [
+        floor([0.0, 128.0], 0.0, [0.0, 3.0]),
+        closed_box([40.0, 40.1], [0.0, 3.0], [0.0, 1.4]),
+        obstacle,
+    ]
+    .concat()
 }
 
 #[test]
 fn out_of_nodes_complete_and_unreachable_are_told_apart() {
     let find = |triangles: &[Triangle], nodes: usize| {
-        let navmesh = navmesh(triangles, &person());
+        let navmesh = navmesh(triangles, &person_settings());
         let mut points = [Vec3::ZERO; 16];
         let query = PathQuery::new([1.0, 0.0, 1.5], [127.0, 0.0, 1.5]).or_nearest();
         let path = navmesh
@@ -25,7 +29,7 @@ fn out_of_nodes_complete_and_unreachable_are_told_apart() {
         (path.status, path.length())
     };
     let open = hallway(vec![]);
-    let walled = hallway(block([60.0, 60.1], [0.0, 3.0], [0.0, 3.0]));
+    let walled = hallway(closed_box([60.0, 60.1], [0.0, 3.0], [0.0, 3.0]));
     assert_eq!(find(&open, 8).0, PathStatus::OutOfNodes);
     assert_eq!(find(&open, 1024).0, PathStatus::Complete);
     assert_near(find(&open, 1024).1, 126.0, 0.02);
@@ -36,7 +40,7 @@ fn out_of_nodes_complete_and_unreachable_are_told_apart() {
 
 #[test]
 fn a_polygon_with_dozens_of_portals_is_left_through_each() {
-    let mut settings = person();
+    let mut settings = person_settings();
     settings.tile_cells = 160;
     let stripe = |index: u8| {
         let z = f32::from(index);
@@ -65,9 +69,9 @@ fn a_polygon_with_dozens_of_portals_is_left_through_each() {
 
 #[test]
 fn paths_across_open_tiles_are_straight() {
-    let navmesh = navmesh(&floor([0.0, 30.0], 0.0, [0.0, 30.0]), &person());
+    let navmesh = navmesh(&floor([0.0, 30.0], 0.0, [0.0, 30.0]), &person_settings());
     let mut rng = Rng::with_seed(80);
-    assert_near(route(&navmesh, [1.0, 0.0, 1.0], [29.0, 0.0, 12.0]).length, 30.083, 1e-3);
+    assert_near(find_path(&navmesh, [1.0, 0.0, 1.0], [29.0, 0.0, 12.0]).length, 30.083, 1e-3);
     // Half of the coordinates lie on tile borders.
     let mut coordinate = || {
         if rng.bool() {
@@ -78,7 +82,7 @@ fn paths_across_open_tiles_are_straight() {
     };
     for _ in 0..2000 {
         let [from, to] = [(); 2].map(|()| Vec3::new(coordinate(), 0.0, coordinate()));
-        let route = route(&navmesh, from, to);
+        let route = find_path(&navmesh, from, to);
         assert_eq!(route.status, PathStatus::Complete);
         assert_near(route.length, from.distance(to).into(), 1e-3);
     }
@@ -86,17 +90,17 @@ fn paths_across_open_tiles_are_straight() {
 
 #[test]
 fn a_path_bends_at_an_obstacles_corners_and_nowhere_else() {
-    let mut settings = person();
+    let mut settings = person_settings();
     settings.agent_radius = 0.0;
     let navmesh = navmesh(
         &[
             floor([0.0, 40.0], 0.0, [0.0, 20.0]),
-            solid(block([19.0, 21.0], [0.0, 3.0], [4.0, 17.0])),
+            solid(closed_box([19.0, 21.0], [0.0, 3.0], [4.0, 17.0])),
         ]
         .concat(),
         &settings,
     );
-    let route = route(&navmesh, [2.0, 0.0, 8.0], [38.0, 0.0, 8.0]);
+    let route = find_path(&navmesh, [2.0, 0.0, 8.0], [38.0, 0.0, 8.0]);
     let expected =
         [[2.0, 0.0, 8.0], [19.0, 0.0, 4.0], [21.0, 0.0, 4.0], [38.0, 0.0, 8.0]].map(Vec3::from);
     assert_eq!(route.points.len(), 4);
@@ -112,20 +116,22 @@ fn storeys_that_cross_a_border_together_are_not_joined() {
     // foot.
     let triangles =
         [floor([0.0, 19.0], 0.0, [0.0, 13.0]), slope([2.0, 18.0], [0.0, 9.0], [4.4, 8.4])].concat();
-    let route = route(&navmesh(&triangles, &person()), [11.0, 0.0, 6.0], [11.0, 5.1, 6.8]);
+    let route =
+        find_path(&navmesh(&triangles, &person_settings()), [11.0, 0.0, 6.0], [11.0, 5.1, 6.8]);
     assert_eq!(route.status, PathStatus::Complete);
     assert!(route.length > 17.0 && route.points.iter().any(|point| point.x < 3.5), "{route:?}");
 }
 
 #[test]
 fn a_partial_path_ends_at_the_nearest_point_that_can_be_reached() {
-    let wall = block([15.0, 15.1], [0.0, 3.0], [0.0, 30.0]);
-    let navmesh = navmesh(&[floor([0.0, 30.0], 0.0, [0.0, 30.0]), wall].concat(), &person());
+    let wall = closed_box([15.0, 15.1], [0.0, 3.0], [0.0, 30.0]);
+    let navmesh =
+        navmesh(&[floor([0.0, 30.0], 0.0, [0.0, 30.0]), wall].concat(), &person_settings());
     let mut rng = Rng::with_seed(83);
     for _ in 0..200 {
         let [from, to] =
             [1.0, 16.0].map(|x| Vec3::new(x + 13.0 * rng.f32(), 0.0, 1.0 + 28.0 * rng.f32()));
-        let route = route(&navmesh, from, to);
+        let route = find_path(&navmesh, from, to);
         assert_eq!(route.status, PathStatus::Unreachable);
         assert_near(route.points.last().unwrap().distance(Vec3 { x: 14.6, ..to }), 0.0, 1e-3);
     }
@@ -135,12 +141,12 @@ fn a_partial_path_ends_at_the_nearest_point_that_can_be_reached() {
 fn a_path_to_a_point_above_one_of_its_corners_takes_every_turn() {
     // Both turns of the spiral have their corners at the same 2D positions.
     let spiral = random::spiral(1.0, 4.0, 3.0);
-    let navmesh = navmesh(&spiral, &person());
+    let navmesh = navmesh(&spiral, &person_settings());
     let foot = [2.5, 0.2, 0.9];
-    let climb = route(&navmesh, foot, [2.5, 5.8, -0.9]);
+    let climb = find_path(&navmesh, foot, [2.5, 5.8, -0.9]);
     assert!(climb.status == PathStatus::Complete && climb.points.len() > 8);
     for corners in 2..=climb.points.len() {
-        let part = route(&navmesh, foot, climb.points[corners - 1]);
+        let part = find_path(&navmesh, foot, climb.points[corners - 1]);
         assert_eq!(part.points[..part.points.len() - 1], climb.points[..corners - 1]);
     }
 }
@@ -153,13 +159,13 @@ fn a_step_without_headroom_is_walked_round_along_either_axis() {
         floor([4.0, 3.0], 1.8, [3.0, 3.2]),
         floor([3.0, 4.0], 0.2, [3.2, 3.4]),
     ];
-    let mut settings = person();
+    let mut settings = person_settings();
     settings.agent_radius = 0.0;
     settings.merge_region_cells = 10_000;
     for turn in [|at| at, |at: Vec3| Vec3::new(at.z, at.y, 6.0 - at.x)] {
-        let navmesh = navmesh(&moved(step.concat(), turn), &settings);
+        let navmesh = navmesh(&transformed(step.concat(), turn), &settings);
         let [from, to] = [[3.4, 0.0, 3.1], [3.4, 0.2, 3.3]].map(|end| turn(end.into()));
-        let route = route(&navmesh, from, to);
+        let route = find_path(&navmesh, from, to);
         assert_eq!(route.points.len(), 3);
         assert_near(route.points[1].distance(turn(Vec3::new(3.0, 0.0, 3.2))), 0.0, 1e-4);
     }
@@ -167,7 +173,7 @@ fn a_step_without_headroom_is_walked_round_along_either_axis() {
 
 #[test]
 fn waypoints_that_do_not_fit_are_cut_and_a_broken_route_is_refused() {
-    let navmesh = navmesh(&random::spiral(1.0, 4.0, 3.0), &person());
+    let navmesh = navmesh(&random::spiral(1.0, 4.0, 3.0), &person_settings());
     let navigator = navmesh.navigator();
     let mut scratch = vec![0; PathQuery::scratch_bytes(999)];
     let found = navigator
@@ -177,7 +183,7 @@ fn waypoints_that_do_not_fit_are_cut_and_a_broken_route_is_refused() {
     let whole = navigator.waypoints(&found, Markers::None, &mut buffer).unwrap().found().to_vec();
     assert_eq!(
         whole.iter().map(|waypoint| waypoint.position).collect::<Vec<_>>(),
-        route(&navmesh, [2.5, 0.2, 0.9], [2.5, 5.8, -0.9]).points
+        find_path(&navmesh, [2.5, 0.2, 0.9], [2.5, 5.8, -0.9]).points
     );
     for len in 0..=whole.len() {
         let part = navigator.waypoints(&found, Markers::None, &mut buffer[..len]).unwrap();

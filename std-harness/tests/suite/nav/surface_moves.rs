@@ -90,10 +90,14 @@ fn a_ray_follows_every_segment_of_a_path_though_they_run_along_walls_and_graze_c
 #[test]
 fn a_ray_along_a_border_changes_sides_to_pass_walls_on_either() {
     // The border between two rows of tiles is z = 6.4, and each wall's clearance ends on it.
-    let walls =
-        [block([8.0, 9.0], [0.0, 3.0], [0.0, 6.0]), block([16.0, 17.0], [0.0, 3.0], [6.8, 12.0])];
-    let navmesh =
-        navmesh(&[floor([0.0, 25.0], 0.0, [0.0, 12.0]), walls.concat()].concat(), &person());
+    let walls = [
+        closed_box([8.0, 9.0], [0.0, 3.0], [0.0, 6.0]),
+        closed_box([16.0, 17.0], [0.0, 3.0], [6.8, 12.0]),
+    ];
+    let navmesh = navmesh(
+        &[floor([0.0, 25.0], 0.0, [0.0, 12.0]), walls.concat()].concat(),
+        &person_settings(),
+    );
     let cast = |z: f32| {
         navmesh.navigator().raycast(
             &navmesh.nearest([1.0, 0.0, z], [0.0, 1.0, 0.0]).unwrap().unwrap(),
@@ -105,7 +109,7 @@ fn a_ray_along_a_border_changes_sides_to_pass_walls_on_either() {
 
 #[test]
 fn a_move_slides_until_no_step_along_the_mesh_brings_its_target_nearer() {
-    let open = navmesh(&floor([0.0, 30.0], 0.0, [0.0, 30.0]), &person());
+    let open = navmesh(&floor([0.0, 30.0], 0.0, [0.0, 30.0]), &person_settings());
     let slid = |to: [f32; 3]| {
         open.navigator()
             .move_along(&open.nearest([2.0, 0.0, 2.0], [1.0; 3]).unwrap().unwrap(), to)

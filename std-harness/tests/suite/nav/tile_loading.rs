@@ -22,10 +22,10 @@ fn load_order_does_not_affect_paths() {
     let set = bake(
         &[
             floor([0.0, 25.6], 0.0, [0.0, 25.6]),
-            pillars.flat_map(|[x, z]| block(x, [0.0, 3.0], z)).collect(),
+            pillars.flat_map(|[x, z]| closed_box(x, [0.0, 3.0], z)).collect(),
         ]
         .concat(),
-        &person(),
+        &person_settings(),
     );
     let mut tiles: Vec<Tile<'_>> = set.tiles().map(Result::unwrap).collect();
     let points: Vec<_> = (0..16_u8)
@@ -34,7 +34,7 @@ fn load_order_does_not_affect_paths() {
     let all_routes = |navmesh: &NavMesh<Vec<u8>>| {
         points
             .iter()
-            .flat_map(|&from| points.iter().map(move |&to| route(navmesh, from, to)))
+            .flat_map(|&from| points.iter().map(move |&to| find_path(navmesh, from, to)))
             .collect::<Vec<_>>()
     };
 
@@ -53,7 +53,7 @@ fn load_order_does_not_affect_paths() {
 #[test]
 fn a_missing_tile_is_told_from_an_empty_one() {
     let triangles = floor([0.0, 19.0], 0.0, [0.0, 6.0]);
-    let set = bake(&triangles, &person());
+    let set = bake(&triangles, &person_settings());
     let middle = TileCoord::new(1, 0);
     let west = [1.0, 0.0, 3.0];
     let between = [9.0, 0.0, 3.0];
@@ -62,21 +62,21 @@ fn a_missing_tile_is_told_from_an_empty_one() {
 
     let mut copied = navmesh_sized_for(&set);
     set.tiles().for_each(|tile| copied.add_tile(&tile.unwrap()).unwrap());
-    assert_eq!(route(&copied, west, outside).status, PathStatus::TileNotLoaded);
+    assert_eq!(find_path(&copied, west, outside).status, PathStatus::TileNotLoaded);
     copied.set_extent(set.grid().tiles_in(&bounds(&triangles)));
     assert_eq!(
-        [route(&copied, outside, west).status, route(&copied, west, outside).status],
+        [find_path(&copied, outside, west).status, find_path(&copied, west, outside).status],
         [PathStatus::StartOffMesh, PathStatus::EndOffMesh]
     );
     copied.remove_tile(middle);
-    let partial = route(&copied, west, east);
+    let partial = find_path(&copied, west, east);
     assert_eq!(
         (partial.status, partial.points.last()),
         (PathStatus::TileNotLoaded, Some(&Vec3::new(6.4, 0.0, 3.0)))
     );
-    copied.add_tile(&baker(&person()).bake(middle, &mesh(&[])).unwrap()).unwrap();
+    copied.add_tile(&baker(&person_settings()).bake(middle, &mesh(&[])).unwrap()).unwrap();
     assert_eq!(
-        [route(&copied, west, east).status, route(&copied, west, between).status],
+        [find_path(&copied, west, east).status, find_path(&copied, west, between).status],
         [PathStatus::Unreachable, PathStatus::EndOffMesh]
     );
 
@@ -86,14 +86,14 @@ fn a_missing_tile_is_told_from_an_empty_one() {
         [0, 2, 3].map(|x| in_place.load_tile(TileCoord::new(x, 0))),
         [Ok(true), Ok(true), Ok(false)]
     );
-    let statuses = [between, east, outside].map(|end| route(&in_place, west, end).status);
+    let statuses = [between, east, outside].map(|end| find_path(&in_place, west, end).status);
     assert_eq!(
         statuses,
         [PathStatus::TileNotLoaded, PathStatus::TileNotLoaded, PathStatus::EndOffMesh]
     );
     in_place.load_tile(middle).unwrap();
     assert_eq!(
-        (route(&in_place, west, east).status, in_place.usage().tile_bytes.high_water),
+        (find_path(&in_place, west, east).status, in_place.usage().tile_bytes.high_water),
         (PathStatus::Complete, 0)
     );
 }
@@ -101,7 +101,7 @@ fn a_missing_tile_is_told_from_an_empty_one() {
 #[test]
 fn stale_references_other_settings_and_invalid_points_are_refused() {
     let triangles = floor([0.0, 6.0], 0.0, [0.0, 6.0]);
-    let set = bake(&triangles, &person());
+    let set = bake(&triangles, &person_settings());
     let mut navmesh = navmesh_sized_for(&set);
     let tile = set.tiles().next().unwrap().unwrap();
     navmesh.add_tile(&tile).unwrap();
@@ -110,7 +110,7 @@ fn stale_references_other_settings_and_invalid_points_are_refused() {
     navmesh.add_tile(&tile).unwrap();
     assert_eq!(navmesh.polygon(reference).unwrap_err(), Error::StaleHandle);
 
-    let mut other = person();
+    let mut other = person_settings();
     other.max_slope_degrees = 30.0;
     assert_eq!(
         navmesh.add_tile(&bake(&triangles, &other).tiles().next().unwrap().unwrap()),
@@ -132,7 +132,7 @@ fn stale_references_other_settings_and_invalid_points_are_refused() {
 
 #[test]
 fn the_edge_of_the_loaded_tiles_is_a_wall_that_says_so() {
-    let mut navmesh = navmesh(&floor([0.0, 19.0], 0.0, [0.0, 6.0]), &person());
+    let mut navmesh = navmesh(&floor([0.0, 19.0], 0.0, [0.0, 6.0]), &person_settings());
     navmesh.remove_tile(TileCoord::new(1, 0));
     let navigator = navmesh.navigator();
     let from = navmesh.nearest([6.0, 0.0, 3.0], [1.0; 3]).unwrap().unwrap();

@@ -15,7 +15,7 @@ fn a_long_run_of_edits_agrees_with_casting_at_each_mesh_alone() {
     let mut rng = Rng::with_seed(30);
     let mut lump = |count| {
         let center = random::point(&mut rng, 8.0);
-        mesh(&moved(random::soup(&mut rng, count, 1.0, 1.5), |at| at + center))
+        mesh(&transformed(random::soup(&mut rng, count, 1.0, 1.5), |at| at + center))
     };
     let meshes: Vec<_> = (0..200).map(|index| lump(index % 30)).collect();
     let size = SceneSize::new(120, 120, 90_000);
@@ -57,7 +57,7 @@ fn a_long_run_of_edits_agrees_with_casting_at_each_mesh_alone() {
 
 #[test]
 fn a_refused_edit_changes_nothing() {
-    let cube = mesh(&block([0.0, 1.0], [0.0, 1.0], [0.0, 1.0]));
+    let cube = mesh(&closed_box([0.0, 1.0], [0.0, 1.0], [0.0, 1.0]));
     let bytes = cube.as_bytes().len();
     let size = SceneSize::new(2, 2, cube.as_bytes().len());
     let mut scene = Scene::new(&size, vec![0; size.storage_bytes()]).unwrap();

@@ -70,9 +70,9 @@ fn a_tilted_slab_found_last_purges_the_touches_behind_it() {
             + 100.0
     };
     let shapes = [
-        (LID, block([-10.0, 10.0], [99.0, 101.0], [-10.0, 10.0])),
-        (1, block([-5.0, 5.0], [9.0, 11.0], [-5.0, 5.0])),
-        (SLAB, moved(block([-200.0, 200.0], [-1.0, 1.0], [-200.0, 200.0]), turned)),
+        (LID, closed_box([-10.0, 10.0], [99.0, 101.0], [-10.0, 10.0])),
+        (1, closed_box([-5.0, 5.0], [9.0, 11.0], [-5.0, 5.0])),
+        (SLAB, transformed(closed_box([-200.0, 200.0], [-1.0, 1.0], [-200.0, 200.0]), turned)),
     ];
     let ray = Ray::new([0.0, -10.0, 0.0], [0.0, 1.0, 0.0], 10_000.0).unwrap();
     for order in permutations(&shapes) {
@@ -198,7 +198,7 @@ fn any_hit_gives_one_hit_that_passes_the_filter_and_no_touches() {
 
 #[test]
 fn every_crossing_tells_entering_from_leaving() {
-    let scene = scene(&[(0, block([2.0, 3.0], [-1.0, 1.0], [-1.0, 1.0]))]);
+    let scene = scene(&[(0, closed_box([2.0, 3.0], [-1.0, 1.0], [-1.0, 1.0]))]);
     let hits = cast(&scene, &along_x(), &Query::new().no_block(true).every_crossing(true), 4);
     let crossings: Vec<_> =
         hits.touches().iter().map(|hit| (hit.distance, hit.entering, hit.normal.x)).collect();

@@ -22,7 +22,7 @@ const ALONG_X: [f32; 3] = [1.0, 0.0, 0.0];
 
 /// Three scenes of the same box: as a cuboid, as a hull and as a closed mesh.
 fn boxes(center: [f32; 3], half: [f32; 3]) -> [Scene<Vec<u8>>; 3] {
-    let triangles = block([-half[0], half[0]], [-half[1], half[1]], [-half[2], half[2]]);
+    let triangles = closed_box([-half[0], half[0]], [-half[1], half[1]], [-half[2], half[2]]);
     let corners: Vec<_> =
         triangles.iter().flat_map(|triangle| triangle.corners.map(Vec3::to_array)).collect();
     [0, 1, 2].map(|variant| {

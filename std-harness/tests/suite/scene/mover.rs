@@ -42,9 +42,11 @@ fn the_mover_keeps_its_whole_speed_over_the_seams_of_floors_slopes_and_walls() {
         let rng = &mut Rng::with_seed(seed);
         let origin = random::point(rng, [0.0, 300.0][seed as usize % 2]);
         let grade = [0.0, 0.4, -0.7][seed as usize % 3];
-        let ground = moved(tiled_floor(16), |at| origin + Vec3::new(at.x, grade * at.x, at.z));
-        let wall =
-            moved(tiled_floor(16), |at| origin + Vec3::new(at.x, grade * at.x + at.z - 3.0, 6.0));
+        let ground =
+            transformed(tiled_floor(16), |at| origin + Vec3::new(at.x, grade * at.x, at.z));
+        let wall = transformed(tiled_floor(16), |at| {
+            origin + Vec3::new(at.x, grade * at.x + at.z - 3.0, 6.0)
+        });
         let scene = scene(&[(0, ground), (1, wall)]);
         let mut mover = person_at(origin + Vec3::new(1.0, grade + 0.3, 4.0));
         walk(&mut mover, &scene, [0.0; 2], 9);
@@ -62,7 +64,7 @@ fn the_mover_climbs_steps_up_to_its_limit_at_any_speed_and_no_higher() {
         for (rise, climbs) in [(0.05, true), (0.2, true), (0.4, true), (0.43, false), (1.0, false)]
         {
             let mut mover = person_at([0.0; 3]);
-            let scene = level_with(&[block([2.0, 9.0], [0.0, rise], [-9.0, 9.0])]);
+            let scene = level_with(&[closed_box([2.0, 9.0], [0.0, rise], [-9.0, 9.0])]);
             assert_eq!(
                 walk(&mut mover, &scene, [speed, 0.0], (4.0_f32 / speed).round() as usize),
                 0
@@ -78,7 +80,7 @@ fn the_mover_goes_up_and_down_stairs_without_leaving_them_even_if_they_are_steep
     for (run, speed) in [(0.3, 0.03), (0.3, 0.25), (0.15, 0.05), (0.3, 1.0)] {
         let stairs: Vec<_> = (0..10_u8)
             .map(|step| {
-                block(
+                closed_box(
                     [2.0 + run * f32::from(step), 19.0],
                     [0.0, 0.2 * f32::from(step + 1)],
                     [-9.0, 9.0],
@@ -101,9 +103,11 @@ fn the_mover_crosses_a_bevelled_kerb_a_thin_rail_and_a_sill_under_a_low_lintel()
     let kerb = [slope([2.0, 2.11], [0.0, 0.3], [-9.0, 9.0]), floor([2.11, 9.0], 0.3, [-9.0, 9.0])]
         .concat();
     let rail = quad([[2.0, 0.0, -9.0], [2.0, 0.3, -9.0], [2.0, 0.3, 9.0], [2.0, 0.0, 9.0]]);
-    let doorway =
-        [block([2.0, 2.3], [0.0, 0.15], [-9.0, 9.0]), block([2.0, 2.3], [2.02, 3.0], [-9.0, 9.0])]
-            .concat();
+    let doorway = [
+        closed_box([2.0, 2.3], [0.0, 0.15], [-9.0, 9.0]),
+        closed_box([2.0, 2.3], [2.02, 3.0], [-9.0, 9.0]),
+    ]
+    .concat();
     for (part, height) in [(kerb, 0.31), (rail, 0.01), (doorway, 0.01)] {
         let mut mover = person_at([0.0; 3]);
         walk(&mut mover, &level_with(&[part]), [0.04, 0.0], 100);
@@ -143,7 +147,7 @@ fn the_mover_walks_up_slopes_to_its_limit_and_slides_down_steeper_ones() {
 fn the_mover_snaps_down_a_step_but_falls_from_a_ledge_and_when_it_jumps() {
     for (drop, falls) in [(0.35, false), (2.0, true)] {
         let mut mover = person_at([0.0, drop, 0.0]);
-        let scene = level_with(&[block([-9.0, 1.0], [0.0, drop], [-9.0, 9.0])]);
+        let scene = level_with(&[closed_box([-9.0, 1.0], [0.0, drop], [-9.0, 9.0])]);
         assert_eq!(walk(&mut mover, &scene, [0.1, 0.0], 80) > 0, falls);
         assert_near(mover.position().y, SKIN, 1e-4);
     }
@@ -187,7 +191,7 @@ fn the_mover_comes_to_rest_in_corners_and_under_a_ceiling_that_meets_a_ramp() {
 #[test]
 fn the_mover_is_pushed_by_a_moving_shape_but_never_through_a_wall_and_passes_what_only_touches() {
     let mut scene = shapes::empty_scene(3);
-    let room = scene.add_mesh(&mesh(&block([-9.0, 3.0], [0.0, 9.0], [-9.0, 9.0]))).unwrap();
+    let room = scene.add_mesh(&mesh(&closed_box([-9.0, 3.0], [0.0, 9.0], [-9.0, 9.0]))).unwrap();
     scene.add_shape(&Shape::new(0, room)).unwrap();
     let piston = scene.add_shape(&Shape::new(1, Geometry::cuboid([2.0, 20.0, 20.0]))).unwrap();
     let mut mover = person_at([0.0; 3]);
@@ -237,14 +241,14 @@ fn a_descending_ceiling_never_presses_the_mover_through_the_floor() {
 
 #[test]
 fn a_dash_does_not_take_off_from_a_sill_or_a_ramp_nor_leave_a_slope_going_down() {
-    let sill = block([0.35, 0.45], [0.0, 0.1], [-9.0, 9.0]);
+    let sill = closed_box([0.35, 0.45], [0.0, 0.1], [-9.0, 9.0]);
     let ramp = slope([0.4, 0.5], [0.0, 0.09], [-9.0, 9.0]);
     for (length, x, height) in
         [(1.0, 1.25, 0.55), (2.0, 1.75, 0.8), (3.0, 2.45, 1.2), (5.0, 3.95, 2.0)]
     {
         for bump in [sill.clone(), ramp.clone()] {
             let mut mover = person_at([-0.1, 0.01, 0.0]);
-            let scene = level_with(&[bump, block([x, x + 0.1], [0.0, height], [-9.0, 9.0])]);
+            let scene = level_with(&[bump, closed_box([x, x + 0.1], [0.0, height], [-9.0, 9.0])]);
             assert!(
                 mover.advance(&scene, &Query::new(), [length, -0.01, 0.0]).unwrap().wall.is_some()
             );
@@ -268,7 +272,7 @@ fn the_mover_slides_down_creased_and_rough_cliffs_and_stands_only_in_a_gentle_gu
         let heights: Vec<f32> = (0..25 * 37_u16)
             .map(|index| 0.5 * f32::from(index % 25) * grade + 0.04 * rng.f32())
             .collect();
-        cliffs.push(moved(shapes::grid_triangles(&heights, 25, [0.5; 2]), |at| {
+        cliffs.push(transformed(shapes::grid_triangles(&heights, 25, [0.5; 2]), |at| {
             at - Vec3::new(0.0, 0.0, 9.0)
         }));
     }
@@ -295,7 +299,7 @@ fn the_mover_slides_down_creased_and_rough_cliffs_and_stands_only_in_a_gentle_gu
 fn the_mover_keeps_going_where_a_walkable_slope_meets_a_slightly_steeper_one() {
     // Each plane is given by its rise along x and z. They slope at 44.4 and 47.4 degrees.
     let plane = |[along_x, along_z]: [f32; 2]| {
-        moved(floor([-9.0, 9.0], 0.0, [-9.0, 9.0]), |at| Vec3 {
+        transformed(floor([-9.0, 9.0], 0.0, [-9.0, 9.0]), |at| Vec3 {
             y: along_x * at.x + along_z * at.z,
             ..at
         })
@@ -311,8 +315,8 @@ fn millimetres_with_z_up_go_as_metres_with_y_up() {
     let turn = |at: Vec3| UpAxis::Z.to_world(at) * 1000.0;
     let scene = scene(&[(
         0,
-        moved(
-            [floor([-9.0, 9.0], 0.0, [-9.0, 9.0]), block([2.0, 9.0], [0.0, 0.3], [-9.0, 9.0])]
+        transformed(
+            [floor([-9.0, 9.0], 0.0, [-9.0, 9.0]), closed_box([2.0, 9.0], [0.0, 0.3], [-9.0, 9.0])]
                 .concat(),
             turn,
         ),
@@ -362,7 +366,8 @@ fn the_mover_passes_through_nothing_on_random_levels() {
 fn no_speed_takes_the_mover_out_of_a_closed_room_full_of_rubble() {
     let rng = &mut Rng::with_seed(72);
     let room =
-        [block([-6.0, 6.0], [-6.0, 6.0], [-6.0, 6.0]), random::soup(rng, 150, 7.0, 1.2)].concat();
+        [closed_box([-6.0, 6.0], [-6.0, 6.0], [-6.0, 6.0]), random::soup(rng, 150, 7.0, 1.2)]
+            .concat();
     let scene = scene(&[(0, room)]);
     let mut mover = person_at([0.0; 3]);
     mover.advance(&scene, &Query::new(), Vec3::ZERO).unwrap();
@@ -381,7 +386,8 @@ fn no_speed_takes_the_mover_out_of_a_closed_room_full_of_rubble() {
 fn the_mover_follows_the_sample_levels_path_upstairs() {
     let level = sample::level();
     let triangles: Vec<Triangle> = level.triangles().map(Triangle::new).collect();
-    let route = route(&navmesh(&triangles, &person()), sample::PATH[0], sample::PATH[1]);
+    let route =
+        find_path(&navmesh(&triangles, &person_settings()), sample::PATH[0], sample::PATH[1]);
     let settings = MoverSettings::for_agent(0.3, 1.8, 0.4);
     assert_eq!(
         mover_driver::follow_path(&level.scene().unwrap(), &settings, &route.points),

@@ -85,7 +85,8 @@ fn a_tilted_box_found_last_purges_the_touches_behind_it() {
 fn a_mirrored_mesh_keeps_its_outside_and_back_faces_are_culled_by_it() {
     for scale in [[1.0, 1.0, 1.0], [-1.0, 2.0, 1.0], [-1.0, -1.0, -1.0]] {
         let mut scene = empty_scene(1);
-        let cube = scene.add_mesh(&mesh(&block([-1.0, 1.0], [-1.0, 1.0], [-1.0, 1.0]))).unwrap();
+        let cube =
+            scene.add_mesh(&mesh(&closed_box([-1.0, 1.0], [-1.0, 1.0], [-1.0, 1.0]))).unwrap();
         scene
             .add_shape(&Shape::new(0, cube).with_transform(Transform::IDENTITY.with_scale(scale)))
             .unwrap();

@@ -20,7 +20,7 @@ fn dungeon_routes(count: usize) -> (Level, Vec<Vec<Vec3>>) {
         navmesh.tiles().flat_map(|tile| tile.polygons()).flat_map(|polygon| polygon.surface());
     let centroids: Vec<Vec3> = surface.map(|[a, b, c]| (a + b + c) / 3.0).collect();
     let routes = std::iter::repeat_with(|| {
-        route(
+        find_path(
             &navmesh,
             centroids[rng.usize(..centroids.len())],
             centroids[rng.usize(..centroids.len())],

@@ -98,7 +98,7 @@ fn a_sweep_reports_its_triangle_and_where_on_it() {
 fn a_sphere_with_no_radius_leaks_through_no_seam() {
     let scene = scene(&[(
         0,
-        moved(tiled_floor(8), |at| Vec3::new(at.x, 0.3 * at.x + 0.1 * at.z, at.z) * 1.1),
+        transformed(tiled_floor(8), |at| Vec3::new(at.x, 0.3 * at.x + 0.1 * at.z, at.z) * 1.1),
     )]);
     let mut rng = fastrand::Rng::with_seed(40);
     for _ in 0..20_000 {
@@ -119,7 +119,7 @@ fn a_sphere_with_no_radius_leaks_through_no_seam() {
 
 #[test]
 fn a_solid_that_rests_on_a_tilted_tiled_floor_slides_over_every_seam() {
-    let triangles = moved(tiled_floor(12), |at| at - Vec3::new(6.0, 0.0, 6.0));
+    let triangles = transformed(tiled_floor(12), |at| at - Vec3::new(6.0, 0.0, 6.0));
     let mesh = mesh(&triangles);
     for seed in seeds(1500) {
         let rng = &mut Rng::with_seed(seed);

@@ -95,7 +95,7 @@ fn thickness_counts_from_a_start_inside_and_up_to_the_block_the_range_or_the_las
 
 #[test]
 fn a_closed_mesh_is_as_thick_as_the_box_that_it_outlines_even_at_a_graze() {
-    let cube = mesh(&block([-1.0, 1.0], [-1.0, 1.0], [-1.0, 1.0]));
+    let cube = mesh(&closed_box([-1.0, 1.0], [-1.0, 1.0], [-1.0, 1.0]));
     let size = SceneSize::of([&cube]).and_shapes(1);
     let mut scene = Scene::new(&size, vec![0; size.storage_bytes()]).unwrap();
     let cube = scene.add_mesh(&cube).unwrap();

@@ -3,17 +3,17 @@
 use trailcast::{Aabb, Buffer, Chunk, Cursor, Error, Focus, Result, Scene, Source, Supply};
 
 use crate::support::{
-    living::{Living, plaza},
+    streaming::{StreamedNavMesh, floor_scene},
     *,
 };
 
 #[test]
 fn a_fixed_pool_follows_a_focus_and_one_that_is_too_small_is_an_error() {
-    let scene = plaza();
+    let scene = floor_scene();
     let at = |x: f32| Focus::new([x, 0.0, 30.0], 7.0);
-    let tiles = Focus::most_tiles(7.0, person().tile_size());
+    let tiles = Focus::most_tiles(7.0, person_settings().tile_size());
     for slots in [tiles, 99] {
-        let mut streamed = Living::new(&person(), slots, 0, at(0.0));
+        let mut streamed = StreamedNavMesh::new(&person_settings(), slots, 0, at(0.0));
         for x in (0..200_u8).map(|step| 0.3 * f32::from(step)) {
             streamed.foci[0] = at(x);
             streamed.settle(&scene);
@@ -27,7 +27,7 @@ fn a_fixed_pool_follows_a_focus_and_one_that_is_too_small_is_an_error() {
         }
     }
 
-    let mut streamed = Living::new(&person(), 4, 0, at(30.0));
+    let mut streamed = StreamedNavMesh::new(&person_settings(), 4, 0, at(30.0));
     let error =
         streamed.streamer.step(&mut streamed.navmesh, &scene, &streamed.foci, 99).unwrap_err();
     assert_eq!(
@@ -55,12 +55,12 @@ fn a_streamer_asks_for_no_geometry_beyond_its_reach() {
         }
     }
 
-    let mut streamed = Living::new(&person(), 99, 0, Focus::new([0.0; 3], 0.0));
+    let mut streamed = StreamedNavMesh::new(&person_settings(), 99, 0, Focus::new([0.0; 3], 0.0));
     for x in [20.0, 23.0, 27.0, 45.0] {
         streamed.foci = vec![Focus::new([x, 0.0, 30.0], 7.0)];
         let reach = streamed.streamer.reach(&streamed.foci[0]);
-        streamed.streamer.invalidate(&plaza().bounds());
-        assert!(streamed.settle(&BoundedSource(plaza(), reach)) >= 9);
+        streamed.streamer.invalidate(&floor_scene().bounds());
+        assert!(streamed.settle(&BoundedSource(floor_scene(), reach)) >= 9);
         assert!(reach.size().x < 14.0 + 4.0 * 6.4 + 2.0);
     }
 }

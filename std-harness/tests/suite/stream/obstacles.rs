@@ -3,7 +3,7 @@
 use trailcast::{Aabb, Buffer, Error, Focus, Obstacle, PathStatus, Vec3, WithVolumes};
 
 use crate::support::{
-    living::{Living, post},
+    streaming::{StreamedNavMesh, cylinder_obstacle},
     *,
 };
 
@@ -11,12 +11,14 @@ use crate::support::{
 fn two_obstacles_shut_a_corridor_by_the_agents_radius_and_either_alone_does_not() {
     let ground = floor([0.0, 10.0], 0.0, [0.0, 4.0]);
     for removed in 0..2 {
-        let mut streamed = Living::new(&person(), 9, 2, Focus::over(bounds(&ground)));
-        let obstacles =
-            [0.85, 3.15].map(|z| streamed.streamer.add_obstacle(post(5.0, z, 0.85)).unwrap());
+        let mut streamed =
+            StreamedNavMesh::new(&person_settings(), 9, 2, Focus::over(bounds(&ground)));
+        let obstacles = [0.85, 3.15]
+            .map(|z| streamed.streamer.add_obstacle(cylinder_obstacle(5.0, z, 0.85)).unwrap());
         streamed.settle(&ground[..]);
-        let status =
-            |streamed: &Living| route(&streamed.navmesh, [1.0, 0.0, 2.0], [9.0, 0.0, 2.0]).status;
+        let status = |streamed: &StreamedNavMesh| {
+            find_path(&streamed.navmesh, [1.0, 0.0, 2.0], [9.0, 0.0, 2.0]).status
+        };
         assert_eq!(status(&streamed), PathStatus::Unreachable);
         streamed.streamer.remove_obstacle(obstacles[removed]).unwrap();
         // The old tile stays in use until the new one is ready.
@@ -31,10 +33,10 @@ fn two_obstacles_shut_a_corridor_by_the_agents_radius_and_either_alone_does_not(
 #[test]
 fn obstacles_far_from_all_tiles_come_and_go_and_a_fifth_of_four_is_refused() {
     let ground = floor([0.0, 6.0], 0.0, [0.0, 6.0]);
-    let mut streamed = Living::new(&person(), 4, 4, Focus::over(bounds(&ground)));
+    let mut streamed = StreamedNavMesh::new(&person_settings(), 4, 4, Focus::over(bounds(&ground)));
     streamed.settle(&ground[..]);
     for _ in 0..100 {
-        let handle = streamed.streamer.add_obstacle(post(500.0, 500.0, 1.0)).unwrap();
+        let handle = streamed.streamer.add_obstacle(cylinder_obstacle(500.0, 500.0, 1.0)).unwrap();
         assert_eq!(streamed.settle(&ground[..]), 0);
         streamed.streamer.remove_obstacle(handle).unwrap();
         assert_eq!(streamed.streamer.remove_obstacle(handle), Err(Error::StaleHandle));
@@ -43,14 +45,17 @@ fn obstacles_far_from_all_tiles_come_and_go_and_a_fifth_of_four_is_refused() {
         .map(|step| (0.69 * f32::from(step)).sin_cos())
         .map(|(x, z)| Vec3::new(x, 0.0, z));
     let crooked = [corners[0], corners[4], corners[2], corners[6]];
-    for invalid in
-        [post(f32::NAN, 0.0, 1.0), post(0.0, 0.0, -1.0), Obstacle::prism(&crooked, 0.0, 1.0)]
-    {
+    for invalid in [
+        cylinder_obstacle(f32::NAN, 0.0, 1.0),
+        cylinder_obstacle(0.0, 0.0, -1.0),
+        Obstacle::prism(&crooked, 0.0, 1.0),
+    ] {
         assert!(matches!(streamed.streamer.add_obstacle(invalid), Err(Error::Invalid { .. })));
     }
     let too_round = streamed.streamer.add_obstacle(Obstacle::prism(&corners, 0.0, 1.0));
     assert_eq!(too_round, Err(Error::Full { buffer: Buffer::ObstacleCorners, had: 8, needed: 9 }));
-    let added = [(); 5].map(|()| streamed.streamer.add_obstacle(post(500.0, 500.0, 1.0)).err());
+    let added = [(); 5]
+        .map(|()| streamed.streamer.add_obstacle(cylinder_obstacle(500.0, 500.0, 1.0)).err());
     assert_eq!(
         added,
         [
@@ -71,7 +76,7 @@ fn an_obstacle_blocks_the_floors_whose_headroom_it_is_in() {
         let navmesh = trailcast_harness::navmesh::load_all(bake_within(
             &WithVolumes::new(&storeys[..], &obstacle),
             &bounds(&storeys),
-            &person(),
+            &person_settings(),
         ))
         .unwrap();
         [0.0, 3.0].map(|y| height(&navmesh, [1.7, y, 3.0]).is_none())

@@ -8,13 +8,13 @@ use trailcast::{
 };
 
 use crate::support::{
-    living::{Living, empty_navmesh, plaza, post},
+    streaming::{StreamedNavMesh, cylinder_obstacle, empty_navmesh, floor_scene},
     *,
 };
 
 /// Asserts that the loaded tiles, and paths over them, equal those of a fresh bake.
 fn assert_fresh(
-    streamed: &Living,
+    streamed: &StreamedNavMesh,
     source: &impl Source,
     settings: &BakeSettings,
     mut random_position: impl FnMut() -> Vec3,
@@ -41,22 +41,23 @@ fn assert_fresh(
                 .random_point(seed)
                 .map_or_else(&mut random_position, |point| point.position)
         });
-        assert_eq!(route(navmesh, from, to), route(&fresh, from, to));
+        assert_eq!(find_path(navmesh, from, to), find_path(&fresh, from, to));
     }
 }
 
 #[test]
 fn an_edit_rebakes_just_the_tiles_that_it_reaches() {
-    let mut scene = plaza();
-    let mut streamed = Living::new(&person(), 16, 1, Focus::new([19.2, 0.0, 19.2], 12.0));
+    let mut scene = floor_scene();
+    let mut streamed =
+        StreamedNavMesh::new(&person_settings(), 16, 1, Focus::new([19.2, 0.0, 19.2], 12.0));
     assert_eq!(streamed.settle(&scene), 16);
     let elsewhere = streamed.navmesh.nearest([22.0, 0.0, 16.0], [1.0; 3]).unwrap().unwrap().polygon;
 
-    let handle = streamed.streamer.add_obstacle(post(16.0, 16.0, 1.0)).unwrap();
+    let handle = streamed.streamer.add_obstacle(cylinder_obstacle(16.0, 16.0, 1.0)).unwrap();
     assert_eq!(streamed.settle(&scene), 1);
-    streamed.streamer.replace_obstacle(handle, post(16.0, 16.0, 1.0)).unwrap();
+    streamed.streamer.replace_obstacle(handle, cylinder_obstacle(16.0, 16.0, 1.0)).unwrap();
     assert_eq!(streamed.settle(&scene), 0);
-    streamed.streamer.replace_obstacle(handle, post(12.8, 25.6, 1.0)).unwrap();
+    streamed.streamer.replace_obstacle(handle, cylinder_obstacle(12.8, 25.6, 1.0)).unwrap();
     assert_eq!(streamed.settle(&scene), 5);
 
     let cube =
@@ -76,12 +77,12 @@ fn an_edit_rebakes_just_the_tiles_that_it_reaches() {
 
 #[test]
 fn shapes_that_are_not_selected_are_not_baked_and_dirty_nothing() {
-    let mut scene = plaza();
+    let mut scene = floor_scene();
     let dynamic_shape =
         Shape::new(1, Geometry::cuboid([1.0; 3])).with_motion(Motion::Dynamic).with_layers(2);
     let dynamic_shape = scene.add_shape(&dynamic_shape.at([9.6, 1.0, 9.6])).unwrap();
-    let [mut by_motion, mut by_layer] =
-        [(); 2].map(|()| Living::new(&person(), 4, 0, Focus::new([9.6, 0.0, 9.6], 1.0)));
+    let [mut by_motion, mut by_layer] = [(); 2]
+        .map(|()| StreamedNavMesh::new(&person_settings(), 4, 0, Focus::new([9.6, 0.0, 9.6], 1.0)));
     for (x, baked) in [(9.6, 1), (9.0, 0)] {
         scene.move_shape(dynamic_shape, [x, 1.0, 9.6]).unwrap();
         assert_eq!(
@@ -100,10 +101,11 @@ fn shapes_that_are_not_selected_are_not_baked_and_dirty_nothing() {
 
 #[test]
 fn a_tile_that_never_stops_changing_starves_no_other() {
-    let mut scene = plaza();
+    let mut scene = floor_scene();
     let lift = scene.add_shape(&Shape::new(1, Geometry::cuboid([1.0; 3]))).unwrap();
     for budget in [1500, 40_000] {
-        let mut streamed = Living::new(&person(), 25, 0, Focus::new([16.0, 0.0, 16.0], 9.0));
+        let mut streamed =
+            StreamedNavMesh::new(&person_settings(), 25, 0, Focus::new([16.0, 0.0, 16.0], 9.0));
         for frame in 0..2000_u16 {
             scene.move_shape(lift, [16.0, 1.0 + 0.001 * f32::from(frame), 16.0]).unwrap();
             assert!(streamed.step(&scene, budget).work < budget + STEP_OVERSHOOT);
@@ -118,13 +120,14 @@ fn a_tile_that_never_stops_changing_starves_no_other() {
 fn after_any_edits_loads_and_unloads_the_tiles_and_paths_are_a_fresh_bakes() {
     let mut tiles_compared = 0;
     for (seed, mut rng) in seeds(16).map(|seed| (seed, Rng::with_seed(seed))) {
-        let mut settings = person();
+        let mut settings = person_settings();
         settings.tile_cells = [16, 32][seed as usize % 2];
         settings.strict_clearance = seed % 3 == 0;
         settings.up = if seed % 4 == 1 { UpAxis::Z } else { UpAxis::Y };
         let up = settings.up;
-        let ground =
-            mesh(&moved(random::level(&mut rng), |at| up.to_world(at * Vec3::new(2.0, 1.0, 2.0))));
+        let ground = mesh(&transformed(random::level(&mut rng), |at| {
+            up.to_world(at * Vec3::new(2.0, 1.0, 2.0))
+        }));
         let size = SceneSize::of([&ground]).and_shapes(8);
         let mut scene = Scene::new(&size, vec![0; size.storage_bytes()]).unwrap();
         let handle = scene.add_mesh(&ground).unwrap();
@@ -133,7 +136,7 @@ fn after_any_edits_loads_and_unloads_the_tiles_and_paths_are_a_fresh_bakes() {
         let random_position =
             |rng: &mut Rng| up.to_world(random::point(rng, 13.0) * Vec3::new(1.0, 0.05, 1.0));
         let mut streamed =
-            Living::new(&settings, 60, 6, Focus::new(random_position(&mut rng), 6.0));
+            StreamedNavMesh::new(&settings, 60, 6, Focus::new(random_position(&mut rng), 6.0));
         streamed.foci.push(Focus::new(random_position(&mut rng), 2.0));
         for edit in 1..=120 {
             let at = random_position(&mut rng);
@@ -197,12 +200,12 @@ fn a_tile_that_fails_is_reported_once_and_the_others_go_on() {
     let focus = [Focus::over(bounds(&ground))];
     for (scratch, pool, stage) in [(60_000, 99_999, Some(Stage::Filter)), (999_999, 2000, None)] {
         let mut streamer = Streamer::new(
-            Baker::new(&person(), vec![0; scratch]).unwrap(),
+            Baker::new(&person_settings(), vec![0; scratch]).unwrap(),
             &size,
             vec![0; size.storage_bytes()],
         )
         .unwrap();
-        let mut navmesh = empty_navmesh(&person(), 3, pool);
+        let mut navmesh = empty_navmesh(&person_settings(), 3, pool);
         let steps = [(); 9].map(|()| streamer.step(&mut navmesh, &ground[..], &focus, u32::MAX));
         let errors: Vec<_> = steps
             .iter()
@@ -212,7 +215,7 @@ fn a_tile_that_fails_is_reported_once_and_the_others_go_on() {
         assert_eq!(errors, [(Some(TileCoord::new(1, 0)), stage)]);
         assert_eq!(steps[8].map(|progress| (progress.failed, progress.is_settled)), Ok((1, true)));
         assert_eq!(
-            route(&navmesh, [1.0, 0.0, 3.0], [18.0, 0.0, 3.0]).status,
+            find_path(&navmesh, [1.0, 0.0, 3.0], [18.0, 0.0, 3.0]).status,
             PathStatus::TileNotLoaded
         );
     }
@@ -221,7 +224,7 @@ fn a_tile_that_fails_is_reported_once_and_the_others_go_on() {
 #[test]
 fn agents_of_several_sizes_share_one_scene_and_each_finds_its_own_path() {
     // A wall with a gap of 1.2, and one of 4.
-    let mut scene = plaza();
+    let mut scene = floor_scene();
     for (id, [low, high]) in (1..).zip([[0.0, 5.0], [6.2, 14.0], [18.0, 64.0]]) {
         scene
             .add_shape(&Shape::new(id, Geometry::cuboid([0.2, 3.0, (high - low) / 2.0])).at([
@@ -232,14 +235,14 @@ fn agents_of_several_sizes_share_one_scene_and_each_finds_its_own_path() {
             .unwrap();
     }
     let lengths = [0.2, 1.0, 2.2].map(|radius| {
-        let mut streamed = Living::new(
+        let mut streamed = StreamedNavMesh::new(
             &BakeSettings::for_agent(radius, 2.0, 0.4),
             99,
             0,
             Focus::over(Aabb::new([0.1; 3], [20.0; 3])),
         );
         streamed.settle(&scene);
-        Some(route(&streamed.navmesh, [5.0, 0.0, 5.6], [15.0, 0.0, 5.6]))
+        Some(find_path(&streamed.navmesh, [5.0, 0.0, 5.6], [15.0, 0.0, 5.6]))
             .filter(|route| route.status == PathStatus::Complete)
             .map(|route| route.length > 20.0)
     });

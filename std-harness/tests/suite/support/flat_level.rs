@@ -4,7 +4,9 @@ use fastrand::Rng;
 use trailcast::{NavPoint, PolygonRef, Triangle, Vec3};
 use trailcast_harness::navmesh::LoadedNavMesh;
 
-use super::{all_polygons, block, floor, moved, navmesh, person, random::between, solid};
+use super::{
+    all_polygons, closed_box, floor, navmesh, person_settings, random::between, solid, transformed,
+};
 
 /// A floor 26 metres square, with pillars that are too thin to stand on. Half are axis-aligned.
 pub(crate) fn triangles(rng: &mut Rng) -> Vec<Triangle> {
@@ -14,8 +16,9 @@ pub(crate) fn triangles(rng: &mut Rng) -> Vec<Triangle> {
             Vec3::new(0.2 * f32::from(rng.u8(5..125)), 0.0, 0.2 * f32::from(rng.u8(5..125)));
         let quarters = if rng.bool() { f32::from(rng.u8(..4)) } else { between(rng, 0.0, 4.0) };
         let (sine, cosine) = (quarters * std::f32::consts::FRAC_PI_2).sin_cos();
-        let pillar = solid(block([0.0, 0.2 * f32::from(rng.u8(1..35))], [0.0, 3.0], [0.0, 0.6]));
-        triangles.extend(moved(pillar, |at| {
+        let pillar =
+            solid(closed_box([0.0, 0.2 * f32::from(rng.u8(1..35))], [0.0, 3.0], [0.0, 0.6]));
+        triangles.extend(transformed(pillar, |at| {
             position + Vec3::new(at.x * cosine + at.z * sine, at.y, at.z * cosine - at.x * sine)
         }));
     }
@@ -31,7 +34,7 @@ pub(crate) struct FlatLevel {
 impl FlatLevel {
     pub(crate) fn new(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
-        let mut settings = person();
+        let mut settings = person_settings();
         settings.tile_cells = [32, 11, 200][seed as usize % 3];
         settings.min_region_cells = 0;
         settings.bounds = Some(trailcast::Aabb::new([0.0, -1.0, 0.0], [26.0, 2.5, 26.0]));

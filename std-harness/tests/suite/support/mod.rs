@@ -4,7 +4,7 @@
 pub(crate) mod data;
 pub(crate) mod flat_level;
 pub(crate) mod folder;
-pub(crate) mod living;
+pub(crate) mod meshes;
 pub(crate) mod mover_driver;
 pub(crate) mod pictures;
 pub(crate) mod random;
@@ -12,8 +12,8 @@ pub(crate) mod reference;
 pub(crate) mod separating_axes;
 pub(crate) mod shapes;
 pub(crate) mod shortest_paths;
+pub(crate) mod streaming;
 pub(crate) mod synthetic_tiles;
-pub(crate) mod trees;
 
 use trailcast::{
     Aabb, BakeSettings, Baker, Event, IntoVec3, Markers, Mesh, MeshData, NavFilter, NavMesh,
@@ -57,14 +57,14 @@ pub(crate) fn slope(x: [f32; 2], y: [f32; 2], z: [f32; 2]) -> Vec<Triangle> {
 }
 
 /// A closed box, facing out.
-pub(crate) fn block(x: [f32; 2], y: [f32; 2], z: [f32; 2]) -> Vec<Triangle> {
+pub(crate) fn closed_box(x: [f32; 2], y: [f32; 2], z: [f32; 2]) -> Vec<Triangle> {
     let faces =
         [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]];
     let corner = |bits: usize| [x[bits >> 2], y[bits >> 1 & 1], z[bits & 1]];
     faces.into_iter().flat_map(|face| quad(face.map(corner))).collect()
 }
 
-pub(crate) fn moved(
+pub(crate) fn transformed(
     mut triangles: Vec<Triangle>,
     transform: impl Fn(Vec3) -> Vec3,
 ) -> Vec<Triangle> {
@@ -111,7 +111,7 @@ pub(crate) fn scene(shapes: &[(u32, Vec<Triangle>)]) -> Scene<Vec<u8>> {
 }
 
 /// The bake settings for a person, in cells 0.2 wide and 0.1 high.
-pub(crate) fn person() -> BakeSettings {
+pub(crate) fn person_settings() -> BakeSettings {
     let mut settings = BakeSettings::for_agent(0.4, 1.8, 0.4);
     settings.cell_size = Some(0.2);
     settings.cell_height = Some(0.1);
@@ -195,7 +195,7 @@ pub(crate) struct FoundPath {
     pub(crate) length: f32,
 }
 
-pub(crate) fn route(
+pub(crate) fn find_path(
     navmesh: &NavMesh<Vec<u8>, impl Storage>,
     from: impl IntoVec3,
     to: impl IntoVec3,

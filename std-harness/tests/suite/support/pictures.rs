@@ -5,7 +5,7 @@ use trailcast_harness::draw::render::Image;
 
 /// Each frame of an animated PNG, composited over the frames before, with its delay in
 /// milliseconds.
-pub(crate) fn frames_of(file: &[u8]) -> Vec<(Image, u32)> {
+pub(crate) fn png_frames(file: &[u8]) -> Vec<(Image, u32)> {
     let mut reader = png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap();
     let info = reader.info();
     let size = [info.width, info.height];
@@ -32,7 +32,7 @@ pub(crate) fn frames_of(file: &[u8]) -> Vec<(Image, u32)> {
 }
 
 /// The text of an SVG file, which must be well formed.
-pub(crate) fn words_of(svg: &str) -> Vec<String> {
+pub(crate) fn svg_texts(svg: &str) -> Vec<String> {
     let document = roxmltree::Document::parse(svg).unwrap();
     let texts = document.descendants().filter(|node| node.has_tag_name("text"));
     texts.map(|node| node.text().unwrap_or_default().into()).collect()

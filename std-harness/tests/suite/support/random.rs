@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use fastrand::Rng;
 use trailcast::{Area, BakeSettings, Triangle, Vec3};
 
-use super::{block, floor, moved, person, quad, slope, solid};
+use super::{closed_box, floor, person_settings, quad, slope, solid, transformed};
 
 pub(crate) fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
     low + (high - low) * rng.f32()
@@ -41,7 +41,7 @@ pub(crate) fn level(rng: &mut Rng) -> Vec<Triangle> {
         }
         let (sine, cosine) = angle.sin_cos();
         let area = Area::new(rng.u8(..12).saturating_sub(9)).unwrap();
-        let part = moved(part, |at| {
+        let part = transformed(part, |at| {
             Vec3::new(
                 position.x + at.x * cosine + at.z * sine,
                 at.y,
@@ -80,8 +80,8 @@ fn part(rng: &mut Rng) -> Vec<Triangle> {
     let storey = 2.2 * f32::from(rng.u8(..3));
     let height = between(rng, 0.05, 3.0);
     match rng.u8(..9) {
-        0 => block(width, [storey, storey + height], depth),
-        1 => solid(block(width, [0.0, height], depth)),
+        0 => closed_box(width, [storey, storey + height], depth),
+        1 => solid(closed_box(width, [0.0, height], depth)),
         2 => slope([0.0, 2.0 + width[1]], [storey, storey + 2.2], depth),
         3 => floor(width.map(|x| 2.0 * x), storey + 2.2, depth.map(|z| 2.0 * z)),
         4 => quad([
@@ -103,7 +103,7 @@ fn part(rng: &mut Rng) -> Vec<Triangle> {
 
 fn pillar(rng: &mut Rng) -> Vec<Triangle> {
     let [x, z] = [(); 2].map(|()| 0.2 * f32::from(rng.u8(..10)) + 0.05);
-    block([x, x + 0.1], [0.0, 2.5], [z, z + 0.1])
+    closed_box([x, x + 0.1], [0.0, 2.5], [z, z + 0.1])
 }
 
 /// Two turns of a ramp, one over the other.
@@ -124,7 +124,7 @@ pub(crate) fn settings(rng: &mut Rng) -> BakeSettings {
     fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
         choices[rng.usize(..choices.len())]
     }
-    let mut settings = person();
+    let mut settings = person_settings();
     settings.agent_radius = pick(rng, &[0.0, 0.0, 0.2, 0.4]);
     settings.agent_climb = pick(rng, &[0.1, 0.4, 0.4, 0.8]);
     settings.max_slope_degrees = pick(rng, &[45.0, 45.0, 80.0]);

@@ -9,7 +9,7 @@ use std::{
 use trailcast::{NavPoint, PathStatus, PolygonRef, Vec3};
 use trailcast_harness::navmesh::LoadedNavMesh;
 
-use super::{all_polygons, length_2d, route};
+use super::{all_polygons, find_path, length_2d};
 
 /// A 2D point in cells, so that every vertex is at whole numbers.
 type Point2 = [f64; 2];
@@ -192,7 +192,7 @@ pub(crate) fn excess(navmesh: &LoadedNavMesh, starts: usize, goals_each: usize) 
         let from = points.next().unwrap();
         let goals: Vec<NavPoint> = points.by_ref().take(goals_each).collect();
         for (goal, least) in goals.iter().zip(graph.lengths(&from, &goals)) {
-            let route = route(navmesh, from.position, goal.position);
+            let route = find_path(navmesh, from.position, goal.position);
             assert_eq!(
                 route.status == PathStatus::Complete,
                 least.is_finite(),

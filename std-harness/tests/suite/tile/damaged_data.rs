@@ -57,7 +57,7 @@ fn run_every_query(navmesh: &NavMesh<Vec<u8>>, from: Vec3, to: Vec3) -> Result<(
 
 #[test]
 fn any_cut_or_flipped_bit_or_misalignment_is_noticed() {
-    let mesh = mesh(&block([0.0, 1.0], [0.0, 1.0], [0.0, 1.0]));
+    let mesh = mesh(&closed_box([0.0, 1.0], [0.0, 1.0], [0.0, 1.0]));
     let set = hilly_set();
     let hull = random_hull(&mut Rng::with_seed(89));
     type Loader = fn(&[u8]) -> Result<(), Error>;
@@ -90,7 +90,7 @@ fn no_query_panics_or_loops_on_a_corrupted_mesh_heightfield_or_hull_that_loads()
     let heights = [(); 77].map(|()| rng.f32());
     let field = shapes::heightfield(&HeightfieldData::new(&heights, 11, [0.3; 2])).unwrap();
     let compact =
-        trees::with_data(&tiled_floor(6), |data| build_mesh(&data.compact(true))).unwrap();
+        meshes::with_mesh_data(&tiled_floor(6), |data| build_mesh(&data.compact(true))).unwrap();
     let meshes = [mesh(&random::soup(rng, 90, 2.0, 1.0)), field, compact];
     let original_hull = random_hull(rng);
     let mut loaded = 0;

@@ -14,5 +14,5 @@ fn hilly_set() -> TileSet<Vec<u8>> {
     let hill =
         [slope([0.0, 4.0], [0.0, 2.0], [0.0, 12.0]), slope([4.0, 12.0], [2.0, 0.0], [0.0, 12.0])]
             .concat();
-    bake(&[hill, block([2.0, 2.5], [0.0, 5.0], [3.0, 3.5])].concat(), &person())
+    bake(&[hill, closed_box([2.0, 2.5], [0.0, 5.0], [3.0, 3.5])].concat(), &person_settings())
 }

@@ -96,10 +96,10 @@ fn a_version_1_tile_set_still_loads() {
     assert_eq!(navmesh.polygon(on_ramp.polygon).unwrap().area().id(), 1);
 
     // The paths go up by the stairs, down by the link, and up by the ramp once the door is shut.
-    assert_near(route(&navmesh, COURTYARD, UPSTAIRS).length, 34.176, 0.001);
-    assert_near(route(&navmesh, UPSTAIRS, COURTYARD).length, 22.156, 0.001);
+    assert_near(find_path(&navmesh, COURTYARD, UPSTAIRS).length, 34.176, 0.001);
+    assert_near(find_path(&navmesh, UPSTAIRS, COURTYARD).length, 22.156, 0.001);
     navmesh.set_flags(7, 0).unwrap();
-    assert_near(route(&navmesh, COURTYARD, UPSTAIRS).length, 55.551, 0.001);
+    assert_near(find_path(&navmesh, COURTYARD, UPSTAIRS).length, 55.551, 0.001);
 }
 
 #[test]
@@ -112,5 +112,5 @@ fn a_version_1_tile_in_millimetres_with_z_up_still_loads() {
     let mut navmesh = NavMesh::new(tile.grid(), &size, vec![0; size.storage_bytes()]).unwrap();
     navmesh.add_tile(&tile).unwrap();
     let [from, to] = [COURTYARD, UPSTAIRS].map(|[x, y, z]| Vec3::new(x, -z, y) * 1000.0);
-    assert_near(route(&navmesh, from, to).length, 33_986.6, 1.0);
+    assert_near(find_path(&navmesh, from, to).length, 33_986.6, 1.0);
 }

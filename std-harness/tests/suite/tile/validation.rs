@@ -61,7 +61,7 @@ fn the_validator_finds_each_kind_of_fault() {
         floor([0.0, 6.0], 6.0, [0.0, 6.0]),
     ]
     .concat();
-    let pads = bake(&pads, &person());
+    let pads = bake(&pads, &person_settings());
     let sink = |polygons: &mut [u8]| {
         let polygon = polygons.chunks_mut(POLYGON).find(|polygon| polygon[2] == 30).unwrap();
         [2, 8, 14, 20, 26, 32, 48, 50].into_iter().for_each(|height| polygon[height] = 0);

@@ -6,15 +6,15 @@ use trailcast::{
     draw::{CorridorView, Label, PathView, SearchView},
 };
 
-use super::{Exhibit, unreached_ends};
-use crate::navmesh::{Journey, LoadedNavMesh, PathFinder};
+use super::{DrawList, unreached_end_labels};
+use crate::navmesh::{LoadedNavMesh, OwnedPath, PathFinder};
 
 pub(crate) struct PathDrawing<'a> {
     navmesh: &'a LoadedNavMesh,
     navigator: Navigator<'a>,
     ends: [Vec3; 2],
     scratch: Vec<u8>,
-    pub(crate) journey: Journey,
+    pub(crate) journey: OwnedPath,
 }
 
 fn query([from, to]: [Vec3; 2]) -> PathQuery {
@@ -24,14 +24,14 @@ fn query([from, to]: [Vec3; 2]) -> PathQuery {
 impl<'a> PathDrawing<'a> {
     pub(crate) fn new(navmesh: &'a LoadedNavMesh, ends: [Vec3; 2]) -> Result<Self> {
         let mut finder = PathFinder::new(navmesh, None);
-        let journey = finder.journey(&query(ends))?;
+        let journey = finder.find_owned(&query(ends))?;
         Ok(Self { navmesh, navigator: navmesh.navigator(), ends, scratch: finder.scratch, journey })
     }
 
     /// Adds the path. `with_search` adds the corridor and the search's nodes beneath it.
     pub(crate) fn add_to<'s>(
         &'s mut self,
-        list: &mut Exhibit<'s>,
+        list: &mut DrawList<'s>,
         with_search: bool,
     ) -> Result<()> {
         if with_search {
@@ -42,7 +42,7 @@ impl<'a> PathDrawing<'a> {
         list.add(PathView::new(&self.journey.points, self.navmesh.grid()))
     }
 
-    pub(crate) fn unreached_ends<'any>(&self) -> Vec<Label<'any>> {
-        unreached_ends(&self.journey, self.ends)
+    pub(crate) fn unreached_end_labels<'any>(&self) -> Vec<Label<'any>> {
+        unreached_end_labels(&self.journey, self.ends)
     }
 }

@@ -3,10 +3,10 @@
 use anyhow::{Result, ensure};
 use trailcast::{Corridor, NavPoint, PathQuery, Vec3, WaypointKind};
 
-use crate::navmesh::{Journey, LoadedNavMesh, PathFinder, status_name};
+use crate::navmesh::{LoadedNavMesh, OwnedPath, PathFinder, status_name};
 
 pub(super) struct AgentWalk {
-    pub(super) journey: Journey,
+    pub(super) journey: OwnedPath,
     /// Positions about a cell apart, from the start to as near the goal as the agent gets. Never
     /// empty.
     pub(super) steps: Vec<NavPoint>,
@@ -18,7 +18,7 @@ impl AgentWalk {
         let step_length = navmesh.grid().cell_size();
         let mut finder = PathFinder::new(navmesh, None);
         let navigator = navmesh.navigator();
-        let journey = finder.journey(&query)?;
+        let journey = finder.find_owned(&query)?;
         ensure!(
             !journey.points.is_empty(),
             "there is no path to walk: {}",

@@ -10,14 +10,14 @@ use trailcast::{
 };
 
 use super::{
-    Exhibit, PathDrawing, Shot,
+    DrawList, PathDrawing, QueryDrawing,
     animations::{self, NavMeshState},
     bounds_of,
     labels::object_labels,
-    record, stage_title,
+    record_stage, stage_title,
 };
 use crate::{
-    bake::{markup::VolumeSpec, site::Site},
+    bake::{annotations::VolumeSpec, source::LevelSource},
     draw::render::{AnimatedPng, Caption, View},
     level::Level,
     navmesh::LoadedNavMesh,
@@ -67,7 +67,7 @@ pub(crate) enum TreeRoots {
 /// A level, a navmesh or both, and the layers to draw of them.
 pub(crate) struct LevelDrawing<'a> {
     pub(crate) layers: LevelLayers,
-    pub(crate) site: Option<&'a Site<'a>>,
+    pub(crate) source: Option<&'a LevelSource<'a>>,
     /// The navmesh, with the polygons of `shut_tags` already shut.
     pub(crate) navmesh: Option<&'a LoadedNavMesh>,
     pub(crate) volumes: &'a [VolumeSpec],
@@ -81,7 +81,8 @@ pub(crate) struct LevelDrawing<'a> {
 impl LevelDrawing<'_> {
     /// Crops a view to the chosen tile, or else to the level and its surroundings.
     pub(crate) fn crop(&self, view: View) -> Result<View> {
-        let whole = self.site.map_or_else(|| bounds_of(&self.navmesh), |site| Ok(site.bounds))?;
+        let whole =
+            self.source.map_or_else(|| bounds_of(&self.navmesh), |source| Ok(source.bounds))?;
         let [low, high] = [whole.min, whole.max].map(|end| view.up.to_y_up(end).y);
         ensure!(
             whole.is_empty() || whole.overlaps(&view.crop),
@@ -110,7 +111,7 @@ impl LevelDrawing<'_> {
     ) -> Result<()> {
         let layers = self.layers;
         let empty_level = Level::default();
-        let level = self.site.map_or(&empty_level, |site| site.level);
+        let level = self.source.map_or(&empty_level, |source| source.level);
         let scene = level.scene()?;
         let color_of = |shape: &Shape| Some(color_of(shape));
         let recording = layers.stage.map(|stage| self.record(stage)).transpose()?;
@@ -129,7 +130,7 @@ impl LevelDrawing<'_> {
         if let Some(ray) = &ray {
             scene.raycast(ray, &query, &mut hits);
         }
-        let query_drawing = ray.as_ref().map(|ray| Shot::new(level, ray.into(), &hits));
+        let query_drawing = ray.as_ref().map(|ray| QueryDrawing::new(level, ray.into(), &hits));
 
         let mut path_drawing = self
             .navmesh
@@ -142,7 +143,7 @@ impl LevelDrawing<'_> {
         let volumes: Vec<Volume<'_>> = specs.iter().map(VolumeSpec::volume).collect();
         // Where labels overlap, the earlier ones are kept.
         let mut labels: Vec<Label<'_>> =
-            path_drawing.iter().flat_map(PathDrawing::unreached_ends).collect();
+            path_drawing.iter().flat_map(PathDrawing::unreached_end_labels).collect();
         labels.extend(layers.has_names.then(|| object_labels(level)).into_iter().flatten());
         labels.extend(numbers.iter().map(|(position, text)| Label::new(*position, text)));
 
@@ -153,7 +154,7 @@ impl LevelDrawing<'_> {
             path_drawing.as_ref().map(|path_drawing| path_drawing.journey.to_string()),
             query_drawing.as_ref().map(ToString::to_string),
         ];
-        let mut list = Exhibit::new(Caption::new(
+        let mut list = DrawList::new(Caption::new(
             titles.into_iter().flatten().collect::<Vec<_>>().join("; "),
         ))?;
         list.add_all(self.level_view(&scene).map(|view| view.with_colors(&color_of)))?;
@@ -178,7 +179,7 @@ impl LevelDrawing<'_> {
         }
         list.add(VolumeView::new(&volumes, self.up))?;
         if let Some(query_drawing) = &query_drawing {
-            query_drawing.show(&mut list, (&scene, &query), layers.has_ray_nodes)?;
+            query_drawing.add_to(&mut list, (&scene, &query), layers.has_ray_nodes)?;
         }
         list.add(&labels[..])?;
         list.save(path, view)
@@ -223,7 +224,7 @@ impl LevelDrawing<'_> {
     }
 
     fn scene(&self) -> Result<Scene<Vec<u8>>> {
-        self.site.map_or_else(|| Level::default().scene(), |site| site.level.scene())
+        self.source.map_or_else(|| Level::default().scene(), |source| source.level.scene())
     }
 
     fn level_view<'a>(&self, scene: &'a Scene<Vec<u8>>) -> Option<SceneView<'a>> {
@@ -231,18 +232,25 @@ impl LevelDrawing<'_> {
     }
 
     fn navmesh_view<'a>(&self, navmesh: &'a LoadedNavMesh) -> NavMeshView<'a> {
-        let view = NavMeshView::new(navmesh).opaque(self.site.is_none() || !self.layers.has_level);
+        let view =
+            NavMeshView::new(navmesh).opaque(self.source.is_none() || !self.layers.has_level);
         let view = view.with_tile_borders(self.layers.has_tile_borders);
         self.layers.tile.map_or(view, |tile| view.only(tile))
     }
 
     fn record(&self, stage: Stage) -> Result<Recording<Vec<u8>>> {
         let tiles = self.layers.tile.map(|tile| TileRange { first: tile, last: tile });
-        record(self.site.context("a stage needs a level")?, &[], &(self.settings)()?, stage, tiles)
+        record_stage(
+            self.source.context("a stage needs a level")?,
+            &[],
+            &(self.settings)()?,
+            stage,
+            tiles,
+        )
     }
 
     fn volumes(&self, shut: &[u32]) -> Vec<VolumeSpec> {
-        self.volumes.iter().map(|volume| volume.with_shut(shut)).collect()
+        self.volumes.iter().map(|volume| volume.with_shut_tags(shut)).collect()
     }
 
     fn tile_numbers(&self) -> Result<Vec<(Vec3, String)>> {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use trailcast::{BakeSettings, Error, Stage, TileRange, Volume, WithVolumes, draw::Recording};
 
-use crate::bake::{Worker, bins, settings_for, site::Site, stage_name};
+use crate::bake::{GrowingBaker, bin_by_tile, settings_for, source::LevelSource, stage_name};
 
 pub(crate) fn stage_title(stage: Stage) -> String {
     let meaning = match stage {
@@ -27,17 +27,17 @@ pub(crate) fn stage_title(stage: Stage) -> String {
 
 /// Records one stage while baking the level's tiles, or only those in `tiles`. `volumes` are added
 /// to the level's own.
-pub(crate) fn record(
-    site: &Site<'_>,
+pub(crate) fn record_stage(
+    source: &LevelSource<'_>,
     volumes: &[Volume<'_>],
     settings: &BakeSettings,
     stage: Stage,
     tiles: Option<TileRange>,
 ) -> Result<Recording<Vec<u8>>> {
-    let settings = settings_for(site, settings)?;
+    let settings = settings_for(source, settings)?;
     let grid = settings.grid()?;
-    let mut worker = Worker::new(&settings, None)?;
-    let mut bins = bins(site, &settings, 1)?;
+    let mut worker = GrowingBaker::new(&settings, None)?;
+    let mut bins = bin_by_tile(source, &settings, 1)?;
     bins.retain(|bin| tiles.is_none_or(|tiles| tiles.contains(bin.coord)));
     bins.sort_by_key(|bin| bin.coord);
     let mut bytes = Recording::storage_bytes(&grid, bins.len()).min(MAX_RECORDING_BYTES);

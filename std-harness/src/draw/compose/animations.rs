@@ -9,7 +9,7 @@ use trailcast::{
     },
 };
 
-use super::{Exhibit, draw_list::DrawListTypes, stage_title, walk::AgentWalk};
+use super::{DrawList, draw_list::DrawListTypes, stage_title, walk::AgentWalk};
 use crate::{
     draw::render::{AnimatedPng, Caption, Renderer, View},
     navmesh::LoadedNavMesh,
@@ -24,7 +24,7 @@ fn render_timeline<'a>(
 ) -> Result<AnimatedPng> {
     let mut animation = AnimatedPng::default();
     let mut renderer = Renderer::new()?;
-    let mut list = Exhibit::default();
+    let mut list = DrawList::default();
     let times = (0..).map(|frame: u16| f32::from(frame) * f32::from(milliseconds) / 1000.0);
     for seconds in times.take_while(|&seconds| seconds < timeline.end()) {
         list.evaluate(timeline, seconds)?;

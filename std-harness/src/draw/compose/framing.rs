@@ -24,7 +24,7 @@ pub(crate) fn bounds_of(subject: &impl Extract) -> Result<Aabb> {
 }
 
 /// Crops a view to a subject and a margin, unless that would keep over a third of the level.
-pub(crate) fn close_up(view: View, subject: &Aabb, margin: f32, level: &Aabb) -> View {
+pub(crate) fn crop_to_subject(view: View, subject: &Aabb, margin: f32, level: &Aabb) -> View {
     let kept =
         Aabb::new((subject.min - margin).max(level.min), (subject.max + margin).min(level.max));
     let footprint = |bounds: &Aabb| {

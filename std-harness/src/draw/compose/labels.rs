@@ -2,7 +2,7 @@
 
 use trailcast::{Aabb, PathStatus, Vec3, draw::Label};
 
-use crate::{level::Level, navmesh::Journey};
+use crate::{level::Level, navmesh::OwnedPath};
 
 /// Each object's name, on the triangle nearest to the centre of its bounds.
 pub(super) fn object_labels(level: &Level) -> Vec<Label<'_>> {
@@ -19,7 +19,10 @@ pub(super) fn object_labels(level: &Level) -> Vec<Label<'_>> {
 }
 
 /// Labels for the requested start and goal, where the path doesn't reach them.
-pub(crate) fn unreached_ends(journey: &Journey, [from, to]: [Vec3; 2]) -> Vec<Label<'static>> {
+pub(crate) fn unreached_end_labels(
+    journey: &OwnedPath,
+    [from, to]: [Vec3; 2],
+) -> Vec<Label<'static>> {
     let ends = [
         (from, "from", journey.points.is_empty()),
         (to, "to", journey.status != PathStatus::Complete),

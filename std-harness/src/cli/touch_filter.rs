@@ -3,22 +3,22 @@
 use trailcast::{Response, Shape, draw::Color};
 
 use super::output::warn;
-use crate::{bake::markup::Pattern, draw::show::SEE_THROUGH, level::Level};
+use crate::{bake::annotations::NamePattern, draw::compose::TOUCH_SHAPE_COLOR, level::Level};
 
 /// For each object of a level, whether a hit on it is a touch rather than a block.
-pub(super) struct Touches(Vec<bool>);
+pub(super) struct TouchFilter(Vec<bool>);
 
-impl Touches {
+impl TouchFilter {
     /// Splits off each object's triangles whose material matches, so that they become a separate
     /// shape.
-    pub(super) fn part(globs: &[Pattern], level: &mut Level) {
+    pub(super) fn split_by_material(globs: &[NamePattern], level: &mut Level) {
         let matches = |name: &String| globs.iter().any(|glob| glob.matches(name));
         level.split_by_material(&level.materials.iter().map(matches).collect::<Vec<_>>());
     }
 
     /// The level must already be split by the same globs, so that an object's first material stands
     /// for all of it. Warns of globs that match nothing.
-    pub(super) fn new(globs: &[Pattern], level: &Level) -> Self {
+    pub(super) fn new(globs: &[NamePattern], level: &Level) -> Self {
         let mut touches = vec![false; level.objects.len()];
         for glob in globs {
             let mut is_unmatched = !level.materials.iter().any(|name| glob.matches(name));
@@ -43,6 +43,6 @@ impl Touches {
     }
 
     pub(super) fn color(&self, shape: &Shape) -> Color {
-        if self.0[shape.id as usize] { SEE_THROUGH } else { Color::LEVEL }
+        if self.0[shape.id as usize] { TOUCH_SHAPE_COLOR } else { Color::LEVEL }
     }
 }

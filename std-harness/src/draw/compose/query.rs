@@ -8,21 +8,21 @@ use trailcast::{
     draw::{Label, QueryView},
 };
 
-use super::Exhibit;
+use super::DrawList;
 use crate::level::Level;
 
 /// More labels than this would hide the image.
 const MAX_LABELED_TOUCHES: usize = 12;
 
 /// Its `Display` is the image's title.
-pub(crate) struct Shot<'a> {
+pub(crate) struct QueryDrawing<'a> {
     level: &'a Level,
     cast: Cast<'a>,
     hits: &'a HitBuffer<Vec<Hit>>,
     labels: Vec<Label<'a>>,
 }
 
-impl<'a> Shot<'a> {
+impl<'a> QueryDrawing<'a> {
     pub(crate) fn new(level: &'a Level, cast: Cast<'a>, hits: &'a HitBuffer<Vec<Hit>>) -> Self {
         let mut named: Vec<&Hit> = hits.touches().iter().collect();
         named.dedup_by_key(|hit| hit.id);
@@ -37,9 +37,9 @@ impl<'a> Shot<'a> {
     }
 
     /// Adds the cast, its hits and their labels. `with_nodes` adds the tree nodes that it visited.
-    pub(crate) fn show<'s>(
+    pub(crate) fn add_to<'s>(
         &'s self,
-        list: &mut Exhibit<'s>,
+        list: &mut DrawList<'s>,
         (scene, query): (&'s Scene<Vec<u8>>, &'s Query<impl Filter>),
         with_nodes: bool,
     ) -> Result<()> {
@@ -61,7 +61,7 @@ impl<'a> Shot<'a> {
     }
 }
 
-impl fmt::Display for Shot<'_> {
+impl fmt::Display for QueryDrawing<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kind = match self.cast {
             Cast::Ray(_) => "ray",

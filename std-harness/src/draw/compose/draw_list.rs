@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// The colour of a shape that queries touch and pass through.
-pub(crate) const SEE_THROUGH: Color = Color([120, 215, 190, 120]);
+pub(crate) const TOUCH_SHAPE_COLOR: Color = Color([120, 215, 190, 120]);
 
 draw::frame! {
     /// The types that a draw list can hold.
@@ -28,13 +28,13 @@ draw::frame! {
 
 /// Everything that one image shows, in drawing order.
 #[derive(Default)]
-pub(crate) struct Exhibit<'a>(Frame<DrawListTypes<'a>>);
+pub(crate) struct DrawList<'a>(Frame<DrawListTypes<'a>>);
 
-impl<'a> Exhibit<'a> {
+impl<'a> DrawList<'a> {
     /// A list that holds only a caption.
     pub(crate) fn new(mut caption: Caption) -> Result<Self> {
         let mut list = Self::default();
-        caption.colors.push((SEE_THROUGH, "shape that touches"));
+        caption.colors.push((TOUCH_SHAPE_COLOR, "shape that touches"));
         list.add(caption).map(|()| list)
     }
 

@@ -11,9 +11,9 @@ use trailcast::{
 
 /// All of a level's annotations. The default is none.
 #[derive(Clone, Debug, Default)]
-pub struct Markup {
+pub struct Annotations {
     /// Patterns for the names of solid objects, inside which nothing is walkable.
-    pub solids: Vec<Pattern>,
+    pub solids: Vec<NamePattern>,
     /// Rules that give triangles their areas. The last rule that matches a triangle wins.
     pub areas: Vec<AreaRule>,
     /// Volumes that give the ground inside them an area or a tag.
@@ -24,7 +24,7 @@ pub struct Markup {
     pub keep_reachable: Vec<Vec3>,
 }
 
-impl Markup {
+impl Annotations {
     /// Whether any annotation changes the baked polygons: an area, a volume or a solid.
     pub(crate) fn affects_polygons(&self) -> bool {
         !(self.areas.is_empty() && self.volumes.is_empty() && self.solids.is_empty())
@@ -62,22 +62,22 @@ impl Markup {
 /// A glob that matches the names of objects or materials.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Pattern(GlobMatcher);
+pub struct NamePattern(GlobMatcher);
 
-impl Pattern {
+impl NamePattern {
     /// Whether the glob matches `name`.
     pub fn matches(&self, name: &str) -> bool {
         self.0.is_match(name)
     }
 }
 
-impl std::fmt::Display for Pattern {
+impl std::fmt::Display for NamePattern {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.0.glob().fmt(out)
     }
 }
 
-impl std::str::FromStr for Pattern {
+impl std::str::FromStr for NamePattern {
     type Err = globset::Error;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -85,7 +85,7 @@ impl std::str::FromStr for Pattern {
     }
 }
 
-impl TryFrom<String> for Pattern {
+impl TryFrom<String> for NamePattern {
     type Error = globset::Error;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
@@ -131,9 +131,9 @@ impl TryFrom<Vec<f32>> for CheckedPoint {
 #[serde(deny_unknown_fields)]
 pub struct AreaRule {
     /// The objects to match. `None` matches every object.
-    pub object: Option<Pattern>,
+    pub object: Option<NamePattern>,
     /// The materials to match. `None` matches every triangle, with a material or without.
-    pub material: Option<Pattern>,
+    pub material: Option<NamePattern>,
     /// The area that matching triangles get.
     pub area: AreaValue,
 }
@@ -213,7 +213,7 @@ impl VolumeSpec {
     }
 
     /// A copy of this volume, whose area is blocked if its tag is in `tags`.
-    pub(crate) fn with_shut(&self, tags: &[u32]) -> Self {
+    pub(crate) fn with_shut_tags(&self, tags: &[u32]) -> Self {
         let area = if tags.contains(&self.tag) { Some(Area::BLOCKED) } else { self.area };
         Self { area, ..self.clone() }
     }

@@ -6,7 +6,7 @@ use trailcast::{Convex, Mesh, MeshData, Ray, Sweep, Triangle};
 use super::{level, random};
 
 /// Calls `work` with the `MeshData` of some triangles, which borrows temporary arrays.
-pub(crate) fn with_data<T>(triangles: &[Triangle], work: impl FnOnce(MeshData<'_>) -> T) -> T {
+pub(crate) fn with_mesh_data<T>(triangles: &[Triangle], work: impl FnOnce(MeshData<'_>) -> T) -> T {
     let level = level(triangles);
     work(MeshData::new(&level.vertices, &level.objects[0].triangles))
 }

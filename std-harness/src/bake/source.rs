@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use trailcast::{Aabb, Area, Chunk, Cursor, MAX_COORDINATE, Source, Supply, Triangle, Volume};
 
-use super::markup::{AreaRule, Markup, Pattern};
+use super::annotations::{Annotations, AreaRule, NamePattern};
 use crate::level::{Level, Object};
 
 /// A level whose triangles have their areas and solid flags, ready to bake.
-pub struct Site<'a> {
+pub struct LevelSource<'a> {
     pub(crate) level: &'a Level,
-    pub(crate) markup: &'a Markup,
+    pub(crate) annotations: &'a Annotations,
     triangles: Vec<AnnotatedTriangle>,
     /// The bounding box of the triangles.
     pub(crate) bounds: Aabb,
@@ -23,9 +23,9 @@ pub struct Site<'a> {
 /// A triangle's vertex indices, its area, and whether it is solid.
 type AnnotatedTriangle = ([u32; 3], Area, bool);
 
-impl<'a> Site<'a> {
+impl<'a> LevelSource<'a> {
     /// Applies the annotations to each triangle, and checks its vertices.
-    pub fn new(level: &'a Level, annotations: &'a Markup) -> Result<Self> {
+    pub fn new(level: &'a Level, annotations: &'a Annotations) -> Result<Self> {
         let started = Instant::now();
         let mut triangles =
             Vec::with_capacity(level.objects.iter().map(|object| object.triangles.len()).sum());
@@ -46,7 +46,7 @@ impl<'a> Site<'a> {
             );
             bounds = bounds.union(&Aabb::new(vertex, vertex));
         }
-        Ok(Self { level, markup: annotations, triangles, bounds, time: started.elapsed() })
+        Ok(Self { level, annotations, triangles, bounds, time: started.elapsed() })
     }
 
     pub(crate) fn triangle_count(&self) -> usize {
@@ -94,7 +94,7 @@ impl<'a> Site<'a> {
 
     /// A message for each name pattern that matches nothing, and so is probably misspelt.
     pub(crate) fn unmatched_patterns(&self) -> impl Iterator<Item = String> {
-        let Self { level, markup: annotations, .. } = self;
+        let Self { level, annotations, .. } = self;
         let objects = annotations
             .solids
             .iter()
@@ -109,17 +109,17 @@ impl<'a> Site<'a> {
     }
 }
 
-fn is_named(object: &Object, pattern: &Pattern) -> bool {
+fn is_named(object: &Object, pattern: &NamePattern) -> bool {
     object.names().any(|name| pattern.matches(name))
 }
 
 fn annotated_triangles(
     level: &Level,
-    annotations: &Markup,
+    annotations: &Annotations,
     object: &Object,
 ) -> impl Iterator<Item = AnnotatedTriangle> {
     let solid = annotations.solids.iter().any(|pattern| is_named(object, pattern));
-    object.runs().flat_map(move |(material, triangles)| {
+    object.material_runs().flat_map(move |(material, triangles)| {
         let material = material.map(|index| &level.materials[index]);
         let applies = |rule: &&AreaRule| {
             rule.object.as_ref().is_none_or(|pattern| is_named(object, pattern))
@@ -135,7 +135,7 @@ fn annotated_triangles(
 
 /// Scans every triangle for each tile, which suits baking one or two tiles. Whole levels are binned
 /// first.
-impl Source for Site<'_> {
+impl Source for LevelSource<'_> {
     fn pull(
         &self,
         bounds: &Aabb,
@@ -146,6 +146,6 @@ impl Source for Site<'_> {
     }
 
     fn volume(&self, index: u32) -> Option<Volume<'_>> {
-        self.markup.volumes.get(index as usize).map(|spec| spec.volume())
+        self.annotations.volumes.get(index as usize).map(|spec| spec.volume())
     }
 }

@@ -7,7 +7,7 @@ use trailcast::{
 
 use super::baker;
 
-pub(crate) struct Living<R = &'static [u8]> {
+pub(crate) struct StreamedNavMesh<R = &'static [u8]> {
     pub(crate) navmesh: NavMesh<Vec<u8>, R>,
     pub(crate) streamer: Streamer<Vec<u8>>,
     pub(crate) foci: Vec<Focus>,
@@ -31,7 +31,7 @@ pub(crate) fn empty_navmesh(
     NavMesh::new(&settings.grid().unwrap(), &size, vec![0xa5; size.storage_bytes()]).unwrap()
 }
 
-impl Living {
+impl StreamedNavMesh {
     pub(crate) fn new(
         settings: &BakeSettings,
         tiles: usize,
@@ -46,7 +46,7 @@ impl Living {
     }
 }
 
-impl<R: trailcast::Storage> Living<R> {
+impl<R: trailcast::Storage> StreamedNavMesh<R> {
     pub(crate) fn step(&mut self, source: &(impl Source + ?Sized), budget: u32) -> Progress {
         self.streamer.step(&mut self.navmesh, source, &self.foci, budget).unwrap()
     }
@@ -65,12 +65,12 @@ impl<R: trailcast::Storage> Living<R> {
 }
 
 /// A cylinder 2 high that stands on y = 0.
-pub(crate) fn post(x: f32, z: f32, radius: f32) -> Obstacle<'static> {
+pub(crate) fn cylinder_obstacle(x: f32, z: f32, radius: f32) -> Obstacle<'static> {
     Obstacle::cylinder(Vec3::new(x, 0.0, z), radius, 2.0)
 }
 
 /// A scene with a 64 by 64 floor as shape 0, and slots for 39 more shapes.
-pub(crate) fn plaza() -> Scene<Vec<u8>> {
+pub(crate) fn floor_scene() -> Scene<Vec<u8>> {
     let size = SceneSize::new(40, 0, 0);
     let mut scene = Scene::new(&size, vec![0; size.storage_bytes()]).unwrap();
     scene

@@ -11,10 +11,10 @@ mod query;
 mod stages;
 mod walk;
 
-pub(crate) use draw_list::{Exhibit, SEE_THROUGH, is_svg};
-pub(crate) use framing::{bounds_of, close_up};
-pub(crate) use labels::unreached_ends;
+pub(crate) use draw_list::{DrawList, TOUCH_SHAPE_COLOR, is_svg};
+pub(crate) use framing::{bounds_of, crop_to_subject};
+pub(crate) use labels::unreached_end_labels;
 pub(crate) use level::{LevelDrawing, LevelLayers, TreeLayer, TreeRoots};
 pub(crate) use path::PathDrawing;
-pub(crate) use query::Shot;
-pub(crate) use stages::{record, stage_title};
+pub(crate) use query::QueryDrawing;
+pub(crate) use stages::{record_stage, stage_title};

@@ -34,7 +34,7 @@ impl Format for Ray {
 
 impl Format for Convex<'_> {
     fn format(&self, out: Formatter<'_>) {
-        write!(out, "Convex {{ center: {}, bounds: {} }}", self.center(), self.bounds());
+        write!(out, "Convex {{ center: {}, bounds: {} }}", self.center, self.bounds());
     }
 }
 

@@ -7,7 +7,7 @@
 //! # A ray, a bake and a path
 //!
 //! ```
-//! use trailcast::{Error, Mesh, Vec3, prelude::*};
+//! use trailcast::{Mesh, Vec3, prelude::*};
 //!
 //! // One copy of the geometry, for rays and for baking.
 //! let corners = [[0., 0., 0.], [0., 0., 20.], [20., 0., 20.], [20., 0., 0.]];
@@ -29,7 +29,7 @@
 //! let query = PathQuery::new([2., 0., 2.], [18., 0., 14.]);
 //! let path = navmesh.find_path(&query, &mut scratch, &mut points)?;
 //! assert_eq!((path.status, path.length()), (PathStatus::Complete, 20.0));
-//! # Ok::<(), Error>(())
+//! # Ok::<(), trailcast::Error>(())
 //! ```
 //!
 //! # The layers

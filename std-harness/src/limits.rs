@@ -1,5 +1,5 @@
 //! Limits on the command's input. Each is far above real use, and is checked before the time or the
-//! memory is spent. `docs/formats.md` lists them.
+//! memory is spent. `docs/memory.md` lists them.
 
 use trailcast::Limit;
 

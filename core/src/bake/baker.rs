@@ -174,7 +174,7 @@ impl<S: StorageMut> Baker<S> {
     }
 
     /// The finished tile, if there is one.
-    pub fn tile(&self) -> Option<Tile<'_>> {
+    pub(crate) fn tile(&self) -> Option<Tile<'_>> {
         let Pipeline::Done(tile) = self.pipeline else { return None };
         Tile::view(tile.slice(self.scratch.bytes()))
     }

@@ -5,7 +5,7 @@
 //! steps:
 //!
 //! ```
-//! use trailcast::*;
+//! use trailcast::prelude::*;
 //!
 //! let floor = [Triangle::new([[0., 0., 0.], [0., 0., 9.], [9., 0., 0.]])];
 //! let puddle = [Volume::cylinder([2., -1., 2.], 1.0, 2.0).with_area(Area::new(1)?)];
@@ -21,7 +21,7 @@
 //!     }
 //! };
 //! assert!(tile.polygons().any(|polygon| polygon.area().id() == 1));
-//! # Ok::<(), Error>(())
+//! # Ok::<(), trailcast::Error>(())
 //! ```
 
 // `pipeline.rs` lists the stages, `baker.rs` drives them, and `context.rs` has what they share.

@@ -12,7 +12,7 @@
 //! // The bytes are the whole mesh, for a file or for flash.
 //! let mesh = Mesh::from_bytes(built.as_bytes())?;
 //! let leaves = mesh.walk().filter_map(|branch| branch.leaf);
-//! assert_eq!(leaves.flat_map(|places| mesh.triangles_in(places)).count(), 100);
+//! assert_eq!(leaves.flat_map(|range| mesh.triangles_in(range)).count(), 100);
 //! # Ok::<(), trailcast::Error>(())
 //! ```
 

@@ -26,7 +26,7 @@ use crate::{
 ///     fn extract(&self, out: &mut Extractor<'_>) {
 ///         let top = Vec3::new(0.0, 3.0, 0.0);
 ///         out.with_transform(self.0, |out| {
-///             out.lines(Style::new(2.0), |pen| pen.add([Vec3::ZERO, top], Color::PATH));
+///             out.lines(Style::new(2.0), |lines| lines.add([Vec3::ZERO, top], Color::PATH));
 ///             Label::new(top, "beacon").extract(out);
 ///         });
 ///     }

@@ -58,7 +58,7 @@ impl<R: Registry> Frame<R> {
     }
 
     /// Removes every item.
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.batches.clear();
         self.len = 0;
     }

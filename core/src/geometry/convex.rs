@@ -107,19 +107,6 @@ impl<'a> Convex<'a> {
         Ok(Self { radius: self.radius + checked_length(skin, "a radius or skin")?, ..self })
     }
 
-    /// The same solid, translated by `offset`.
-    ///
-    /// # Errors
-    /// The offset isn't finite, or takes the solid out of range.
-    pub fn moved_by(self, offset: impl IntoVec3) -> Result<Self> {
-        Ok(Self { center: (self.center + offset.into_vec3()).checked("a solid's centre")?, ..self })
-    }
-
-    /// The solid's centre. For a hull or a triangle, this is the centre of its bounding box.
-    pub fn center(&self) -> Vec3 {
-        self.center
-    }
-
     /// The solid's bounding box, padded by a rounding error.
     #[inline(always)]
     pub fn bounds(&self) -> Aabb {
@@ -163,7 +150,7 @@ impl<'a> Convex<'a> {
         self.projected_bounds(axes, |vector| vector.dot_axes(axes))
     }
 
-    /// As [`Self::span`]. `project` gives a vector's coordinates on `axes`, which costs nothing
+    /// As [`Self::extents_along`]. `project` gives a vector's coordinates on `axes`, which costs nothing
     /// when those are the world's.
     #[inline(always)]
     fn projected_bounds(&self, axes: &[Vec3; 3], project: impl Fn(Vec3) -> Vec3) -> Aabb {

@@ -144,7 +144,7 @@ impl Vec3 {
         *x * self.x + *y * self.y + *z * self.z
     }
 
-    /// The dot product with each of `axes`. For a rotation's axes it undoes [`Self::along`].
+    /// The dot product with each of `axes`. For a rotation's axes it undoes [`Self::combine_axes`].
     #[inline]
     pub(crate) fn dot_axes(self, [x, y, z]: &[Self; 3]) -> Self {
         Self::new(self.dot(*x), self.dot(*y), self.dot(*z))

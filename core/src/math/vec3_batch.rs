@@ -61,7 +61,7 @@ impl Vec3Batch {
         self.x.abs().fast_max(self.y.abs()).fast_max(self.z.abs())
     }
 
-    /// As [`Vec3::along`].
+    /// As [`Vec3::combine_axes`].
     #[inline(always)]
     pub(crate) fn combine_axes(self, [x, y, z]: &[Vec3; 3]) -> Self {
         Self::splat(*x) * self.x + Self::splat(*y) * self.y + Self::splat(*z) * self.z

@@ -98,7 +98,7 @@ impl Arena {
     }
 
     /// A vector that starts with the values of `last` and may grow to fill `slots`, which is
-    /// usually the slice of [`Self::stretch`].
+    /// usually the slice of [`Self::with_free_space`].
     pub(crate) fn slice_vec<'a, T: Pod>(
         &self,
         last: Extent<T>,

@@ -21,14 +21,14 @@ pub(crate) struct Envelope {
 impl Envelope {
     pub(crate) const BLANK: Self = Self { magic: [0; 4], version: 0, len: 0, checksum: 0 };
 
-    /// The prefix of `bytes` that their envelope covers. They must have passed [`Format::open`].
+    /// The prefix of `bytes` that their envelope covers. They must have passed [`StoredFormat::open`].
     #[inline]
     pub(crate) fn covered(bytes: &[u8]) -> &[u8] {
         let len = SectionReader(bytes).read::<Self>().map_or(0, |envelope| envelope.len);
         bytes.get(..len as usize).unwrap_or_default()
     }
 
-    /// The checksum in the envelope of `bytes`, which must have passed [`Format::open`].
+    /// The checksum in the envelope of `bytes`, which must have passed [`StoredFormat::open`].
     pub(crate) fn checksum(bytes: &[u8]) -> u32 {
         SectionReader(bytes).read::<Self>().map_or(0, |envelope| envelope.checksum)
     }

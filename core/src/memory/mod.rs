@@ -8,7 +8,7 @@
 //! On a desktop, write `Vec<u8>` for each [`Aligned`] array here.
 //!
 //! ```
-//! use trailcast::*;
+//! use trailcast::{Aligned, Buffer, Error, Result, Scene, Vec3, prelude::*};
 //!
 //! const SETTINGS: BakeSettings = BakeSettings::for_agent(0.4, 1.8, 0.4);
 //! const SCENE: SceneSize = SceneSize::new(1, 0, 0);
@@ -36,7 +36,8 @@
 //!
 //! let mut world = world()?;
 //! let mut scratch = Aligned([0; NAVMESH.search_scratch_bytes()]);
-//! let (query, mut points) = (PathQuery::new([-3., 1., 0.], [3., 1., 0.]), [Vec3::ZERO; 8]);
+//! let mut points = [Vec3::ZERO; 8];
+//! let query = PathQuery::new([-3., 1., 0.], [3., 1., 0.]);
 //! assert_eq!(world.navmesh.find_path(&query, &mut scratch.0, &mut points)?.length(), 6.0);
 //!
 //! let second = world.scene.add_shape(&Shape::new(1, Geometry::sphere(1.0)));

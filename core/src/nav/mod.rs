@@ -3,12 +3,13 @@
 //! A [`NavMesh`] is edited, a [`Navigator`] is asked, and a [`Corridor`] walks one agent.
 //!
 //! ```
-//! use trailcast::*;
+//! use trailcast::{Vec3, prelude::*};
 //!
 //! let water = Area::new(1)?;
 //! let floor = [Triangle::new([[0., 0., 0.], [0., 0., 40.], [40., 0., 0.]])];
 //! let pond = [Volume::cylinder([10., -1., 10.], 3.0, 2.0).with_area(water)];
-//! let (world, bounds) = (WithVolumes::new(&floor[..], &pond), floor[0].bounds());
+//! let world = WithVolumes::new(&floor[..], &pond);
+//! let bounds = floor[0].bounds();
 //! let tiles = TileSet::bake(&BakeSettings::default(), &world, &bounds, Vec::new(), &mut Vec::new())?;
 //! let size = NavMeshSize::of(&tiles);
 //! let mut navmesh = NavMesh::with_tile_set(tiles, &size, vec![0; size.storage_bytes()])?;
@@ -22,7 +23,7 @@
 //! let cat = AreaFilter::new().with_cost(water, 10.0)?;
 //! let path = navmesh.navigator_with(&cat).find_path(&across, &mut scratch, &mut points)?;
 //! assert!(path.status == PathStatus::Complete && path.length() > 13.0);
-//! # Ok::<(), Error>(())
+//! # Ok::<(), trailcast::Error>(())
 //! ```
 #![deny(clippy::indexing_slicing)]
 

@@ -69,7 +69,8 @@ impl<S: Storage, R: Storage> Scene<S, R> {
                 return PushAttempt { offset, depth: -1.0, pushes };
             };
             if depth < best.depth {
-                (best.offset, best.depth) = (offset, depth);
+                best.offset = offset;
+                best.depth = depth;
             }
             // In a sharp corner the push follows the previous surface, or the solid would bounce
             // between the two.

@@ -100,7 +100,8 @@ fn length_inside<'a>(crossings: impl Iterator<Item = &'a Hit> + Clone, end: f32)
     let steps = crossings.map(|hit| (hit.distance, if hit.entering { 1 } else { -1 }));
     let intervals = steps.chain([(end, 0)]).scan((0.0, 0), |(from, winding), (to, step)| {
         let interval = (*from..to, *winding);
-        (*from, *winding) = (to, *winding + step);
+        *from = to;
+        *winding += step;
         Some(interval)
     });
     // An exit with no entry before it means that the ray started inside. At a graze, though, entry

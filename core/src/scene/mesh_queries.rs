@@ -70,7 +70,8 @@ fn nearest_hit(bytes: &[u8], ray: &Ray) -> Option<Hit> {
         |block, index, crossing| {
             let candidate = (crossing.distance, lane(&block.triangles, index));
             if candidate < rank {
-                (nearest, rank) = (Some(crossing), candidate);
+                nearest = Some(crossing);
+                rank = candidate;
             }
             rank.0
         },

@@ -6,7 +6,7 @@
 //! Here a shot ignores its shooter, goes through cover, and ends in a body.
 //!
 //! ```
-//! use trailcast::*;
+//! use trailcast::{Query, Scene, prelude::*};
 //!
 //! const SHOOTER: u32 = 0;
 //! const VICTIM: u32 = 1;
@@ -30,7 +30,7 @@
 //! assert_eq!(hits.block().map(|block| (block.id, block.distance)), Some((VICTIM, 8.5)));
 //! let cover: f32 = hits.thicknesses(&shot).map(|(_way_in, thickness)| thickness).sum();
 //! assert!((cover - 0.25).abs() < 1e-5);
-//! # Ok::<(), Error>(())
+//! # Ok::<(), trailcast::Error>(())
 //! ```
 
 // Where things are:
@@ -47,7 +47,7 @@
 //    in `StoredShape::new` and `StoredShape::geometry`. Its parameters must fit in three words.
 // 2. In `PosedGeometry::new`, turn it into a `Convex` or a `MeshInstance`. Queries, bounds, the mover
 //    and baking see only those two, so nothing else in this module changes.
-// 3. A convex shape that no `geometry::Core` describes needs a new core there, with its support
+// 3. A convex shape that no `ConvexCore` describes needs a new core in `geometry`, with its support
 //    point, bounds and surface triangles, and an arm in `CullProxy::of` (`query/cull.rs`).
 // 4. A shape with more data than three words is an asset, as a hull is. Give it a kind in `tables`,
 //    methods to add and remove it in `assets`, and arms in `Geometry::asset` and

@@ -5,20 +5,21 @@
 //! of work for each step.
 //!
 //! ```
-//! use trailcast::*;
+//! use trailcast::prelude::*;
 //!
 //! const SIGHT: f32 = 15.0;
 //! const DOOR: u32 = 7;
 //!
 //! let settings = BakeSettings::default();
 //! let tiles = Focus::most_tiles(SIGHT, settings.tile_size());
-//! let room = NavMeshSize::new(tiles, tiles * settings.tile_bytes(1));
-//! let mut navmesh = NavMesh::new(&settings.grid()?, &room, vec![0; room.storage_bytes()])?;
+//! let navmesh_size = NavMeshSize::new(tiles, tiles * settings.tile_bytes(1));
+//! let storage = vec![0; navmesh_size.storage_bytes()];
+//! let mut navmesh = NavMesh::new(&settings.grid()?, &navmesh_size, storage)?;
 //! let baker = Baker::new(&settings, vec![0; settings.scratch_bytes(1)])?;
 //! let size = StreamerSize::new(tiles, 2);
 //! let mut streamer = Streamer::new(baker, &size, vec![0; size.storage_bytes()])?;
 //!
-//! // A crate is baked round. A doorway is only tagged, out to where an agent would touch the door.
+//! // The crate cuts a hole in the navmesh. The doorway is only tagged, grown by the agent's size.
 //! streamer.add_obstacle(Obstacle::cylinder([0., 0., 0.], 1.0, 2.0))?;
 //! let doorway = Aabb::centered([5., 1., 0.], [0.1, 1., 1.]);
 //! streamer.add_obstacle(Volume::cuboid(doorway).with_tag(DOOR).grown())?;
@@ -33,7 +34,7 @@
 //! assert!(navmesh.nearest([5., 0., 0.], [0.3; 3])?.is_some());
 //! navmesh.set_flags(DOOR, 0)?;
 //! assert!(navmesh.nearest([5., 0., 0.], [0.3; 3])?.is_none());
-//! # Ok::<(), Error>(())
+//! # Ok::<(), trailcast::Error>(())
 //! ```
 #![deny(clippy::indexing_slicing)]
 

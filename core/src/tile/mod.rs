@@ -5,7 +5,7 @@
 //! saved and opened again.
 //!
 //! ```
-//! use trailcast::*;
+//! use trailcast::{BakeError, Result, Tile, prelude::*};
 //!
 //! let floor = [Triangle::new([[0., 0., 0.], [0., 0., 40.], [40., 0., 0.]])];
 //! let settings = BakeSettings::default();
@@ -29,7 +29,7 @@
 //! // The grid says whether the settings are still the same. A tile is checked when it is loaded.
 //! let set = TileSet::from_bytes(file)?;
 //! assert!(*set.grid() == grid && set.tiles().all(|tile| tile.is_ok()));
-//! # Ok::<(), Error>(())
+//! # Ok::<(), trailcast::Error>(())
 //! ```
 
 // Inside a tile y is up and all coordinates are small integers, so every orientation test is exact.

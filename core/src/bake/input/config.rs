@@ -236,7 +236,8 @@ mod tests {
     fn a_quotient_near_an_integer_is_that_integer() {
         // In f32, 0.9 / 0.3 is just under 3, and 0.3 / 0.02 just over 15.
         let mut settings = BakeSettings::for_agent(0.3, 1.81, 0.9);
-        (settings.cell_size, settings.cell_height) = (Some(0.02), Some(0.3));
+        settings.cell_size = Some(0.02);
+        settings.cell_height = Some(0.3);
         let config = BakeConfig::new(&settings).unwrap();
         assert_eq!((config.radius_cells, config.height_cells, config.climb_cells), (15, 7, 3));
     }

@@ -95,7 +95,8 @@ impl<S: Storage, R: Storage> Source for Selection<'_, Scene<S, R>> {
         let (done, work) =
             self.world.gather_triangles(bounds, &self.choice, &mut cursor, &mut chunk.triangles);
         chunk.charge(work);
-        (*slot, *scan_state) = (cursor.slot.into(), cursor.scan.0);
+        *slot = cursor.slot.into();
+        *scan_state = cursor.scan.0;
         Ok(if done { Supply::Done } else { Supply::More })
     }
 

@@ -71,7 +71,8 @@ impl Chunk {
 ///
 /// impl Source for Plain {
 ///     fn pull(&self, bounds: &Aabb, _: &mut Cursor, chunk: &mut Chunk) -> Result<Supply> {
-///         let (corner, size) = (bounds.min, bounds.size() * 2.0);
+///         let corner = bounds.min;
+///         let size = bounds.size() * 2.0;
 ///         let at = |x, z| [corner.x + x, 0.0, corner.z + z];
 ///         chunk.push(Triangle::new([at(0.0, 0.0), at(0.0, size.z), at(size.x, 0.0)]))?;
 ///         Ok(Supply::Done)

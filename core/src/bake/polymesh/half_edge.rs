@@ -134,7 +134,8 @@ impl HalfEdgeMesh<'_> {
     fn attach(&mut self, diagonal: u16, from: u16, to: u16) {
         let ends = [(diagonal, self[from], to), (self[diagonal].twin, self[to], from)];
         for (half, start, next) in ends {
-            (self[half].position, self[half].vertex) = (start.position, start.vertex);
+            self[half].position = start.position;
+            self[half].vertex = start.vertex;
             self.set_next(start.previous, half);
             self.set_next(half, next);
         }
@@ -148,7 +149,8 @@ impl HalfEdgeMesh<'_> {
         debug_assert!(half.next != NO_EDGE, "the diagonal is already detached");
         self.set_next(half.previous, twin.next);
         self.set_next(twin.previous, half.next);
-        (self[diagonal].next, self[half.twin].next) = (NO_EDGE, NO_EDGE);
+        self[diagonal].next = NO_EDGE;
+        self[half.twin].next = NO_EDGE;
     }
 
     /// Splits a triangle in three at a point inside it, or on one of its diagonals.
@@ -160,8 +162,10 @@ impl HalfEdgeMesh<'_> {
         let outward = self.push_pair()?;
         let start = self[first];
         let inward = outward + 1;
-        (self[outward].position, self[outward].vertex) = (start.position, start.vertex);
-        (self[inward].position, self[inward].vertex) = (position, vertex);
+        self[outward].position = start.position;
+        self[outward].vertex = start.vertex;
+        self[inward].position = position;
+        self[inward].vertex = vertex;
         self.set_next(start.previous, outward);
         self.set_next(outward, inward);
         self.set_next(inward, first);

@@ -244,7 +244,8 @@ fn write_side_view(vertices: [Vec3; 3], cells: &Range<i32>, [lows, highs]: &mut 
     let blocks = lows.as_chunks_mut().0.iter_mut().zip(highs.as_chunks_mut().0);
     for (x, (low, high)) in cells.clone().step_by(4).zip(blocks) {
         let [lows, highs] = view.ranges(x..cells.end);
-        (*low, *high) = (lows.to_array(), highs.to_array());
+        *low = lows.to_array();
+        *high = highs.to_array();
     }
 }
 

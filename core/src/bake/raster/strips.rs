@@ -329,7 +329,8 @@ impl RasterStage {
                 .then(|| [slot - 1, slot + 1, slot - window.width, slot + window.width]);
             columns[column] = start as u32;
             meter.charge(filter.filter_column(slot, neighbors, |solid, ceiling, outcome| {
-                (lowest, highest) = (lowest.min(solid.bottom), highest.max(solid.top));
+                lowest = lowest.min(solid.bottom);
+                highest = highest.max(solid.top);
                 let Ok(area_class) = outcome else { return };
                 area_bits |= 1 << (area_class % Area::COUNT);
                 let region = ceiling.min(u16::MAX.into()) as u16;

@@ -147,7 +147,7 @@ impl<'a> MeshData<'a> {
         Ok([position_of(a)?, position_of(b)?, position_of(c)?])
     }
 
-    /// The vertices of a triangle that has passed [`Self::checked_corners`].
+    /// The vertices of a triangle that has passed [`Self::checked_vertices`].
     #[inline]
     pub(super) fn triangle_vertices(&self, triangle: u32) -> [Vec3; 3] {
         self.triangles[triangle as usize].map(|vertex| self.vertices[vertex as usize].into())

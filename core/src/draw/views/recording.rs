@@ -71,8 +71,8 @@ impl Extract for BakeView<'_> {
 /// let settings = BakeSettings::default();
 /// let mut baker = Baker::new(&settings, vec![0; settings.scratch_bytes(1)])?;
 ///
-/// let room = vec![0; Recording::storage_bytes(baker.grid(), 1)];
-/// let mut regions = Recording::new(baker.grid(), Stage::Regions, room)?;
+/// let storage = vec![0; Recording::storage_bytes(baker.grid(), 1)];
+/// let mut regions = Recording::new(baker.grid(), Stage::Regions, storage)?;
 /// while baker.step(&floor[..], 2000, &mut regions)?.tile.is_none() {}
 /// regions.check_room()?;
 /// assert_eq!(OutputsSize::of(&regions.view()).outputs(), 1);
@@ -113,12 +113,6 @@ impl<S: StorageMut> Recording<S> {
             dropped_slots: 0,
             current_tile: RecordedTileHeader::zeroed(),
         })
-    }
-
-    /// Forgets every tile. Don't call it partway through a tile's bake.
-    pub fn clear(&mut self) {
-        self.kept_slots = 0;
-        self.dropped_slots = 0;
     }
 
     /// Keeps the current tile if it fits, replacing any earlier recording of the same tile.

@@ -24,7 +24,8 @@ use crate::{
 ///
 /// let boxes = Boxes::at_depth(2).with_parents(true);
 /// let count = boxes.count(mesh.walk());
-/// let (mut vertices, mut indices) = (vec![Vec3::ZERO; count.vertices], vec![0; count.indices]);
+/// let mut vertices = vec![Vec3::ZERO; count.vertices];
+/// let mut indices = vec![0; count.indices];
 /// assert_eq!(boxes.fill(mesh.walk(), &mut vertices, &mut indices)?, count);
 /// # Ok::<(), trailcast::Error>(())
 /// ```

@@ -56,7 +56,7 @@ impl ConvexPair<'_> {
         Contact { distance, normal, point: simplex.on_target() }
     }
 
-    /// As [`Pair::cast`], by conservative advancement: whenever the lower bound shows a gap, the
+    /// As [`ConvexPair::cast`], by conservative advancement: whenever the lower bound shows a gap, the
     /// mover advances to the support plane.
     pub(super) fn gjk_cast(&self, direction: Vec3, limit: f32) -> Option<Contact> {
         let tolerance = self.tolerance();

@@ -12,8 +12,8 @@ use crate::{
 };
 
 impl ConvexPair<'_> {
-    /// The normal to slide along, if the motion penetrates. `contact` is from [`Pair::cast`], but
-    /// at distance 0 it has the normal and `depth` of [`Pair::penetration`]. `rounding` is the
+    /// The normal to slide along, if the motion penetrates. `contact` is from [`ConvexPair::cast`], but
+    /// at distance 0 it has the normal and `depth` of [`ConvexPair::penetration`]. `rounding` is the
     /// uncertainty of the mover's position.
     pub(crate) fn blocking_normal(
         &self,

@@ -1,4 +1,4 @@
-//! Lets one kernel suit every CPU. With SIMD a `Batch` is all eight lanes. Without SIMD it is one
+//! Lets one kernel suit every CPU. With SIMD a `FloatBatch` is all eight lanes. Without SIMD it is one
 //! lane, and the kernel runs once for each lane in use, which takes an eighth of the code and
 //! computes no idle lanes.
 //!

@@ -17,7 +17,7 @@ use crate::{
 /// A 2D point, in the units of the tile in which the leg starts.
 pub(crate) type LegPoint = [i64; 2];
 
-/// As [`crate::tile::turn`]: positive if `c` is to the left of the line from `a` to `b`.
+/// As [`crate::tile::orient_2d`]: positive if `c` is to the left of the line from `a` to `b`.
 #[inline]
 pub(super) fn turn(a: LegPoint, b: LegPoint, c: LegPoint) -> i64 {
     ((b[1] - a[1]).wrapping_mul(c[0] - a[0])).wrapping_sub((b[0] - a[0]).wrapping_mul(c[1] - a[1]))

@@ -53,7 +53,7 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     }
 
     /// Whether a tile has been added or loaded, if only as an empty one.
-    pub fn is_loaded(&self, coord: TileCoord) -> bool {
+    pub(crate) fn is_loaded(&self, coord: TileCoord) -> bool {
         self.loaded_tiles().find(coord).is_some()
     }
 

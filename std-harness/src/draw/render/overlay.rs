@@ -144,7 +144,8 @@ fn layout_legend(legend: &[LegendEntry], width: i32) -> Vec<[i32; 2]> {
     let position = |entry: &LegendEntry| {
         let entry_width = 19 + width_of(&entry.meaning);
         if x > PADDING && x + entry_width > width {
-            (x, row) = (PADDING, row + 1);
+            x = PADDING;
+            row += 1;
         }
         let left = x;
         x += entry_width + 2 * GLYPH_PIXELS[0];

@@ -143,7 +143,7 @@ impl<'a> Viewer<'a> {
                 view.tilt_degrees = (view.tilt_degrees + 0.3 * y).clamp(-90.0, 90.0);
             }
             ViewerInput::Pan(pixels) => {
-                self.orbit.iter_mut().for_each(|orbit| orbit.pan(view, pixels))
+                self.orbit.iter_mut().for_each(|orbit| orbit.pan(view, pixels));
             }
             ViewerInput::Zoom(notches, pixel) => self
                 .orbit

@@ -73,7 +73,8 @@ fn no_step_passes_its_budget_by_more_than_the_stated_constant() {
 fn spans_that_the_bounds_cut_away_count_towards_a_step() {
     let mut settings = person_settings();
     let width = 600.0;
-    (settings.tile_cells, settings.bounds) = (0, Some(Aabb::new([0.0; 3], [width, 5.0, 6.0])));
+    settings.tile_cells = 0;
+    settings.bounds = Some(Aabb::new([0.0; 3], [width, 5.0, 6.0]));
     let ramp = quad([[0.0, 1.0, 0.0], [0.0, 40.0, 6.0], [width, 40.0, 6.0], [width, 1.0, 0.0]]);
     let (_, most) = bake_in_steps(&ramp[..], &settings, 1);
     assert!(most.values().all(|&work| work <= 1 + STEP_OVERSHOOT), "{most:?}");

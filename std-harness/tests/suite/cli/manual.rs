@@ -1,8 +1,16 @@
-//! Every call that `--help` or the manual gives is run.
+//! Every call that `--help` or the manual gives is run. The manual's programs are doctests.
 
 use std::{fs, path::Path};
 
 use crate::support::folder::Folder;
+
+/// The name and the text of each page of the manual.
+fn pages() -> Vec<(String, String)> {
+    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs")).unwrap();
+    let paths = files.map(|file| file.unwrap().path()).filter(|path| path.is_file());
+    let name = |path: &Path| path.file_name().unwrap().to_string_lossy().into_owned();
+    paths.map(|path| (name(&path), fs::read_to_string(path).unwrap())).collect()
+}
 
 fn after_the_demo() -> Folder {
     let folder = Folder::new();
@@ -43,13 +51,10 @@ fn each_commands_help_ends_in_an_example_that_works() {
 
 #[test]
 fn the_manuals_calls_and_its_config_work() {
-    let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs");
     let folder = after_the_demo();
     let mut calls = 0;
     let mut configs = 0;
-    for page in
-        fs::read_dir(docs).unwrap().filter_map(|page| fs::read_to_string(page.unwrap().path()).ok())
-    {
+    for (_, page) in pages() {
         for block in page.split("```").skip(1).step_by(2) {
             if let Some(config) = block.strip_prefix("toml\nagent") {
                 folder.write("manual.toml", format!("agent{config}"));
@@ -63,6 +68,17 @@ fn the_manuals_calls_and_its_config_work() {
         }
     }
     assert!(calls >= 15 && configs == 1, "{calls} calls and {configs} configs");
+}
+
+#[test]
+fn each_page_opens_with_code_that_is_run() {
+    let doctests = include_str!("../../../src/manual.rs");
+    for (name, page) in pages() {
+        let (introduction, code) = page.split_once("```").unwrap();
+        assert!(!introduction.contains("\n## ") && !introduction.contains("\n|"), "{name}");
+        assert!(code.starts_with("rust\n") || code.starts_with("sh\ntrailcast "), "{name}");
+        assert!(doctests.contains(&format!("\"{name}\"")), "{name} isn't among the doctests");
+    }
 }
 
 #[test]

@@ -29,17 +29,13 @@ fn upright_solids_are_as_far_apart_as_their_boxes_say() {
         let half = hundredths(1.0).abs();
         let (own, radius) = if round % 2 == 0 { (own, 0.0) } else { (own * UP, 0.4) };
         let solid = if round % 2 == 0 {
-            Convex::cuboid(Vec3::ZERO, own)
+            Convex::cuboid(center, own)
         } else {
-            Convex::capsule(-own, own, radius)
+            Convex::capsule(center - own, center + own, radius)
         };
         let gaps = center.abs() - own - half;
         let expected = gaps.max(Vec3::ZERO).length() + gaps.max_element().min(0.0) - radius;
-        let found = solid
-            .unwrap()
-            .moved_by(center)
-            .unwrap()
-            .separation(&Convex::cuboid(Vec3::ZERO, half).unwrap());
+        let found = solid.unwrap().separation(&Convex::cuboid(Vec3::ZERO, half).unwrap());
         assert!(
             (found.distance - expected).abs() < 1e-5,
             "{center:?}, {own:?}, {half:?}: {found:?}"

@@ -112,7 +112,7 @@ fn stored_tiles_stream_with_no_baker_from_a_set_or_from_the_caller() {
             [2; 2]
         );
     }
-    assert!(!in_place.is_loaded(TileCoord::new(4, 4)));
+    assert!(in_place.coords().all(|coord| coord != TileCoord::new(4, 4)));
     assert!(matches!(
         in_place.load_around(&[Focus::new(Vec3::ZERO, 1e9)], 99),
         Err(Error::Full { buffer: Buffer::Tiles, .. })

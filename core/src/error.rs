@@ -114,7 +114,7 @@ pub enum Buffer {
     Obstacles,
     /// The corners that each of a streamer's obstacles has room for.
     ObstacleCorners,
-    /// A frame's room for the items of one type.
+    /// A frame's slots for the items of one type.
     FrameBatch,
     /// The bytes of the tables that keep drawn outputs.
     OutputStorage,

@@ -218,7 +218,7 @@ impl<S: StorageMut> Baker<S> {
         volume.validate(self.config.grid.up())?;
         Ok(volume
             .marked_bounds(&self.config)?
-            .map_or(TileRange::EMPTY, |reach| self.tiles_affected_y_up(&reach)))
+            .map_or(TileRange::EMPTY, |bounds| self.tiles_affected_y_up(&bounds)))
     }
 
     /// Gives the scratch back.

@@ -58,7 +58,8 @@ pub(crate) struct BakeContext<'a> {
 }
 
 impl BakeContext<'_> {
-    /// Whether the scratch holds nothing after the byte offset `end`, at either of the arena's ends.
+    /// Whether the arena's front ends at the byte offset `end`, with nothing allocated at its back.
+    /// For assertions.
     pub(crate) fn scratch_ends_at(&self, end: usize) -> bool {
         self.arena.used() == end.next_multiple_of(4)
     }

@@ -60,8 +60,8 @@ impl Pipeline {
         }
     }
 
-    /// How many of the caller's units of work one of this stage's counts for, so that a unit takes
-    /// about the same time in every stage.
+    /// The factor from this stage's metered work to units of the caller's budget, so that a unit
+    /// takes about the same time in every stage.
     pub(super) fn work_weight(&self) -> usize {
         match self.stage() {
             Stage::Rasterize => 3,

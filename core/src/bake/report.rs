@@ -99,9 +99,9 @@ impl<'a, 'b, O: Observer> StageReporter<'a, 'b, O> {
 
     fn edge(&mut self, ends: [TilePoint; 2], region: u16, field: &CompactHeightfield) {
         let grid = &self.context.config.grid;
-        let placement = grid.tile_transform(self.context.window.coord, field.base);
+        let transform = grid.tile_transform(self.context.window.coord, field.base);
         let bits = grid.subcell_bits();
-        let [from, to] = ends.map(|end| grid.up().to_world(placement.point(end.in_subcells(bits))));
+        let [from, to] = ends.map(|end| grid.up().to_world(transform.point(end.in_subcells(bits))));
         self.observer.observe(Event::Edge { from, to, region });
     }
 

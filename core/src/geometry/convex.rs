@@ -93,9 +93,9 @@ impl<'a> Convex<'a> {
     pub fn hull(transform: impl Into<Transform>, hull: &'a Hull<impl Storage>) -> Result<Self> {
         let transform = transform.into();
         transform.check()?;
-        let placed = Self::hull_in(&transform.prepared(), hull.view());
-        placed.center.checked("a hull's centre")?;
-        checked_length(placed.core.max_abs(), "a hull's size").map(|_| placed)
+        let solid = Self::hull_in(&transform.prepared(), hull.view());
+        solid.center.checked("a hull's centre")?;
+        checked_length(solid.core.max_abs(), "a hull's size").map(|_| solid)
     }
 
     /// The solid grown to hold all points within `skin` of its surface.
@@ -129,17 +129,19 @@ impl<'a> Convex<'a> {
     }
 
     #[inline]
-    pub(crate) fn box_in(frame: &PreparedTransform, half_extents: Vec3) -> Self {
-        let core =
-            ConvexCore::Box { axes: frame.axes, half_extents: half_extents * frame.scale.abs() };
-        Self { center: frame.position, core, radius: 0.0 }
+    pub(crate) fn box_in(transform: &PreparedTransform, half_extents: Vec3) -> Self {
+        let core = ConvexCore::Box {
+            axes: transform.axes,
+            half_extents: half_extents * transform.scale.abs(),
+        };
+        Self { center: transform.position, core, radius: 0.0 }
     }
 
     #[inline]
-    pub(crate) fn hull_in(frame: &PreparedTransform, hull: HullView<'a>) -> Self {
+    pub(crate) fn hull_in(transform: &PreparedTransform, hull: HullView<'a>) -> Self {
         Self {
-            center: frame.to_world(hull.center()),
-            core: ConvexCore::Hull { hull, scaled_axes: frame.scaled_axes() },
+            center: transform.to_world(hull.center()),
+            core: ConvexCore::Hull { hull, scaled_axes: transform.scaled_axes() },
             radius: 0.0,
         }
     }
@@ -150,8 +152,8 @@ impl<'a> Convex<'a> {
         self.projected_bounds(axes, |vector| vector.dot_axes(axes))
     }
 
-    /// As [`Self::extents_along`]. `project` gives a vector's coordinates on `axes`, which costs nothing
-    /// when those are the world's.
+    /// As [`Self::extents_along`]. `project` gives a vector's coordinates on `axes`, which costs
+    /// nothing when those are the world's.
     #[inline(always)]
     fn projected_bounds(&self, axes: &[Vec3; 3], project: impl Fn(Vec3) -> Vec3) -> Aabb {
         let symmetric = |half_size: Vec3| Aabb::new(-half_size, half_size);

@@ -14,7 +14,7 @@
 //! # Ok::<(), trailcast::Error>(())
 //! ```
 
-mod boxes;
+mod aabb8;
 mod convex;
 mod convex_core;
 mod hull;
@@ -28,7 +28,7 @@ mod separation;
 mod sweep;
 mod tessellate;
 mod triangle;
-mod triangles;
+mod triangle8;
 
 pub use convex::Convex;
 pub use hull::{Hull, HullData};
@@ -37,7 +37,7 @@ pub use separation::Separation;
 pub use sweep::Sweep;
 pub use triangle::{Area, Triangle};
 
-pub(crate) use boxes::{Aabb8, BoxHits};
+pub(crate) use aabb8::{Aabb8, BoxHits};
 pub(crate) use convex::checked_length;
 pub(crate) use convex_core::ConvexCore;
 pub(crate) use hull::HullView;
@@ -47,4 +47,4 @@ pub(crate) use ray::checked_max_distance;
 pub(crate) use ray_box::SlabRay;
 pub(crate) use ray_triangle::{ShearedRay, TriangleHit};
 pub(crate) use triangle::{edges, padded_bounds, padded_min_max};
-pub(crate) use triangles::Triangle8;
+pub(crate) use triangle8::Triangle8;

@@ -42,7 +42,8 @@ impl Ray {
     /// A ray that reaches `max_distance`, which may be infinite. The direction is normalised.
     ///
     /// # Errors
-    /// The origin or the direction isn't finite, the direction is zero, or the range is negative.
+    /// The origin or the direction isn't finite, the direction is zero, or `max_distance` is
+    /// negative.
     #[inline]
     pub fn new(origin: impl IntoVec3, direction: impl IntoVec3, max_distance: f32) -> Result<Self> {
         const BAD_DIRECTION: Error =
@@ -93,10 +94,10 @@ impl Ray {
     /// The ray in a shape's local space. The direction isn't normalised again, so distances along
     /// the ray stay in world units.
     #[inline]
-    pub(crate) fn to_local(self, frame: &PreparedTransform) -> Self {
+    pub(crate) fn to_local(self, transform: &PreparedTransform) -> Self {
         Self::unchecked(
-            frame.to_local(self.origin()),
-            frame.vector_to_local(self.direction()),
+            transform.to_local(self.origin()),
+            transform.vector_to_local(self.direction()),
             self.max_distance,
         )
     }

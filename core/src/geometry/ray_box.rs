@@ -23,8 +23,8 @@ pub(crate) struct SlabRay {
     /// A ray's origin, or the leading faces of a swept box.
     front: f32x4,
     /// The ray's origin, or the trailing faces of a swept box, moved slightly backwards. So a box
-    /// that the start only touches is left at a distance above zero, and the sign of a zero decides
-    /// nothing.
+    /// that is only touched at the start has an exit distance above zero, and no test depends on
+    /// the sign of a zero.
     back: f32x4,
     /// The reciprocal of the direction. It is negative on an axis where the ray meets the high face
     /// first.
@@ -85,8 +85,8 @@ impl SlabRay {
         }
     }
 
-    /// The scalar twin of [`Self::test_boxes`], which leaves each box at the first slab that rules
-    /// it out. Distances are compared by their bits, as in [`intersect_intervals`].
+    /// The scalar twin of [`Self::test_boxes`], which stops testing each box at the first slab that
+    /// rules it out. Distances are compared by their bits, as in [`intersect_intervals`].
     #[inline(never)]
     fn test_boxes_scalar(&self, boxes: &Aabb8, cutoff: f32) -> BoxHits {
         let x = self.slab(boxes, 0);
@@ -96,7 +96,7 @@ impl SlabRay {
         let mut distances = [0.0; 8];
         for (index, distance) in distances.iter_mut().enumerate() {
             let interval = &mut (0, cutoff.to_bits().cast_signed());
-            // Levels are flattest along the up axis, which is usually y, so y is tested last.
+            // Game worlds are flattest along the up axis, which is usually y, so y is tested last.
             if x.clip(index, interval) && z.clip(index, interval) && y.clip(index, interval) {
                 *distance = f32::from_bits(interval.0.cast_unsigned());
             } else {
@@ -146,8 +146,9 @@ impl Slab<'_> {
 
 /// Intersects four intervals in each lane, from the last entry to the first exit.
 ///
-/// Distances that aren't negative order as their bits do, and the others come below them all. An
-/// integer minimum takes a quarter of the time of a float's on x86, which makes rays 5% faster.
+/// Read as signed integers, non-negative floats keep their order, and negative floats sort below
+/// them all. An integer minimum takes a quarter of the time of a float's on x86, which makes rays
+/// 5% faster.
 #[inline(always)]
 fn intersect_intervals([a, b, c, d]: [f32x8; 4], [e, f, g, h]: [f32x8; 4]) -> BoxHits {
     if cfg!(target_feature = "sse4.1") {

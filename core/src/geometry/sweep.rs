@@ -16,7 +16,7 @@ impl<'a> Sweep<'a> {
     /// A sweep that reaches `max_distance`, which may be infinite. The direction is normalised.
     ///
     /// # Errors
-    /// The direction is zero or isn't finite, or the range is negative.
+    /// The direction is zero or isn't finite, or `max_distance` is negative.
     #[inline]
     pub fn new(solid: Convex<'a>, direction: impl IntoVec3, max_distance: f32) -> Result<Self> {
         Ok(Self { path: Ray::new(solid.center, direction, max_distance)?, solid })

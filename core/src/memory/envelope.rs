@@ -21,7 +21,8 @@ pub(crate) struct Envelope {
 impl Envelope {
     pub(crate) const BLANK: Self = Self { magic: [0; 4], version: 0, len: 0, checksum: 0 };
 
-    /// The prefix of `bytes` that their envelope covers. They must have passed [`StoredFormat::open`].
+    /// The prefix of `bytes` that their envelope covers. They must have passed
+    /// [`StoredFormat::open`].
     #[inline]
     pub(crate) fn covered(bytes: &[u8]) -> &[u8] {
         let len = SectionReader(bytes).read::<Self>().map_or(0, |envelope| envelope.len);

@@ -48,8 +48,9 @@
 //! Moving such a struct copies its arrays, so firmware keeps large ones in statics, and hands over
 //! `&'static mut [u8]`.
 
-// A long-lived type owns a `Storage` and a few plain descriptors: extents, pools, lists, heaps and
-// hash indexes. A descriptor holds only offsets, so each of its methods takes the storage's bytes.
+// A long-lived type owns a `Storage` and a few plain descriptors: extents, pools, vectors, heaps
+// and hash indexes. A descriptor holds only offsets, so each of its methods takes the storage's
+// bytes.
 
 mod arena;
 mod envelope;
@@ -57,11 +58,11 @@ mod extent;
 mod hash_index;
 mod heap;
 mod layout;
-mod list;
 mod pool;
 mod slice_vec;
 mod sort;
 mod storage;
+mod storage_vec;
 
 pub use pool::Handle;
 pub use storage::{Aligned, Storage, StorageMut, Usage};
@@ -72,10 +73,10 @@ pub(crate) use extent::{Extent, SplitBorrow};
 pub(crate) use hash_index::{HashIndex, hash_u64};
 pub(crate) use heap::{Heap, HeapBlocks};
 pub(crate) use layout::{Layout, addressable_or_zero, const_clamp, const_min};
-pub(crate) use list::StorageVec;
 pub(crate) use pool::Pool;
 pub(crate) use slice_vec::SliceVec;
 pub(crate) use sort::{reverse, sort_by};
+pub(crate) use storage_vec::StorageVec;
 
 /// The null index: the end of a linked list, or an unused entry.
 pub(crate) const NONE: u32 = u32::MAX;

@@ -44,7 +44,8 @@ impl<T: DerefMut<Target: AsRef<[u8]> + AsMut<[u8]>>> StorageMut for T {
 #[repr(C, align(4))]
 pub struct Aligned<B: ?Sized>(pub B);
 
-/// `include_bytes!`, at a multiple of four: a mesh or a navmesh file that is used in place, in flash.
+/// `include_bytes!`, at a multiple of four: a mesh or a navmesh file that is used in place, in
+/// flash.
 ///
 /// ```
 /// static FILE: &[u8] = trailcast::include_aligned!("storage.rs");

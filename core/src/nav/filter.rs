@@ -110,7 +110,7 @@ pub trait NavFilter {
         ground.flags() != 0
     }
 
-    /// The cost of a unit of length: on the ground plane for a polygon, and in space for a link.
+    /// The cost of a unit of length: on the ground plane for a polygon, and in 3D for a link.
     #[inline]
     fn cost(&self, _ground: &Ground<'_>) -> f32 {
         1.0

@@ -74,13 +74,13 @@ impl<F: NavFilter> Navigator<'_, F> {
 
     /// Whether the agent can enter a polygon.
     #[inline]
-    pub(super) fn admits(&self, index: PolygonIndex, stored: &StoredPolygon) -> bool {
+    pub(super) fn can_enter_polygon(&self, index: PolygonIndex, stored: &StoredPolygon) -> bool {
         self.unit_cost(&self.ground_of(index, stored)).is_some()
     }
 
     /// The nearest point within `reach` that the agent may stand on, with y up.
     pub(super) fn snap(&self, point: Vec3, reach: Vec3) -> Option<Anchor> {
-        self.tiles.snap(point, reach, |index, stored| self.admits(index, stored))
+        self.tiles.snap(point, reach, |index, stored| self.can_enter_polygon(index, stored))
     }
 }
 

@@ -113,7 +113,7 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
             return Err(Error::MeshInUse);
         }
         debug_assert!(
-            self.shapes().all(|(_, shape)| shape.geometry.asset() != Some(handle.slot())),
+            self.shapes().all(|(_, shape)| shape.geometry.asset_slot() != Some(handle.slot())),
             "a shape uses an asset whose reference count is zero"
         );
         let bytes = self.storage.bytes_mut();

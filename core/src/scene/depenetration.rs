@@ -81,7 +81,8 @@ impl<S: Storage, R: Storage> Scene<S, R> {
                 normal
             };
             offset += direction * (depth + margin);
-            // A large shape's rounding is larger than the solid's own.
+            // A large shape's rounding error can exceed the margin, so the margin grows while only
+            // a tiny overlap is left.
             margin *= if depth <= 4.0 * margin { 4.0 } else { 1.0 };
             last_normal = normal;
         }

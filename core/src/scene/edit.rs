@@ -62,7 +62,7 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         let new = StoredShape::new(shape, !bounds.is_empty());
         self.tables.shapes.values_mut(self.storage.bytes_mut())[slot as usize] = new;
         let registration =
-            |stored: &StoredShape| (stored.id, stored.geometry().asset(), stored.motion());
+            |stored: &StoredShape| (stored.id, stored.geometry().asset_slot(), stored.motion());
         if old.is_in_tree() && new.is_in_tree() && registration(&old) == registration(&new) {
             self.tables.tree.update(self.storage.bytes_mut(), slot, &bounds);
             self.edits[new.motion() as usize] += 1;
@@ -87,7 +87,7 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         let bytes = self.storage.bytes_mut();
         let tables = &mut self.tables;
         tables.shapes_by_id.insert(bytes, shape.id.into(), slot);
-        if let Some(asset) = shape.geometry().asset() {
+        if let Some(asset) = shape.geometry().asset_slot() {
             tables.assets.values_mut(bytes)[asset as usize].ref_count += 1;
         }
         if shape.is_in_tree() {
@@ -103,7 +103,7 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         let bytes = self.storage.bytes_mut();
         let tables = &mut self.tables;
         tables.shapes_by_id.remove(bytes, shape.id.into(), slot);
-        if let Some(asset) = shape.geometry().asset() {
+        if let Some(asset) = shape.geometry().asset_slot() {
             tables.assets.values_mut(bytes)[asset as usize].ref_count -= 1;
         }
         if shape.is_in_tree() {

@@ -37,8 +37,8 @@ pub struct Hit {
     pub barycentrics: [f32; 3],
     /// The triangle's material.
     pub material: u16,
-    /// False on a triangle's back, and where a ray [leaves](super::Query::every_crossing) a solid. A
-    /// query that starts in a solid enters it at distance 0.
+    /// False on a triangle's back, and where a ray [leaves](super::Query::every_crossing) a solid.
+    /// A query that starts in a solid enters it at distance 0.
     pub entering: bool,
 }
 

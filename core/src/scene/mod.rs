@@ -28,7 +28,7 @@
 //! scene.raycast(&shot, &bullet, &mut hits);
 //!
 //! assert_eq!(hits.block().map(|block| (block.id, block.distance)), Some((VICTIM, 8.5)));
-//! let cover: f32 = hits.thicknesses(&shot).map(|(_way_in, thickness)| thickness).sum();
+//! let cover: f32 = hits.thicknesses(&shot).map(|(_entry, thickness)| thickness).sum();
 //! assert!((cover - 0.25).abs() < 1e-5);
 //! # Ok::<(), trailcast::Error>(())
 //! ```
@@ -43,14 +43,15 @@
 //
 // To add a kind of shape:
 //
-// 1. In `shape`, add a variant to `Geometry`, validate it in `Geometry::check`, and give it a number
-//    in `StoredShape::new` and `StoredShape::geometry`. Its parameters must fit in three words.
-// 2. In `PosedGeometry::new`, turn it into a `Convex` or a `MeshInstance`. Queries, bounds, the mover
-//    and baking see only those two, so nothing else in this module changes.
+// 1. In `shape`, add a variant to `Geometry`, validate it in `Geometry::check`, and give it a
+//    number in `StoredShape::new` and `StoredShape::geometry`. Its parameters must fit in three
+//    words.
+// 2. In `PosedGeometry::new`, turn it into a `Convex` or a `MeshInstance`. Queries, bounds, the
+//    mover and baking see only those two, so nothing else in this module changes.
 // 3. A convex shape that no `ConvexCore` describes needs a new core in `geometry`, with its support
 //    point, bounds and surface triangles, and an arm in `CullProxy::of` (`query/cull.rs`).
 // 4. A shape with more data than three words is an asset, as a hull is. Give it a kind in `tables`,
-//    methods to add and remove it in `assets`, and arms in `Geometry::asset` and
+//    methods to add and remove it in `assets`, and arms in `Geometry::asset_slot` and
 //    `Scene::check_handle`.
 
 mod assets;

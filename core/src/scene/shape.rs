@@ -64,7 +64,7 @@ impl Geometry {
 
     /// The slot of the geometry's mesh or hull in the scene's asset table, if it has either.
     #[inline]
-    pub(super) fn asset(&self) -> Option<u32> {
+    pub(super) fn asset_slot(&self) -> Option<u32> {
         match self {
             Self::Hull(hull) => Some(hull.slot()),
             Self::Mesh(mesh) => Some(mesh.slot()),
@@ -145,8 +145,8 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// A static shape at the origin, in the first layer, of [`Area::GROUND`], and solid unless it is a
-    /// mesh.
+    /// A static shape at the origin, in the first layer, of [`Area::GROUND`], and solid unless it
+    /// is a mesh.
     pub fn new(id: u32, geometry: impl Into<Geometry>) -> Self {
         let geometry = geometry.into();
         let solid = !matches!(geometry, Geometry::Mesh(_));

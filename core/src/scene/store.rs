@@ -174,7 +174,8 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         }
     }
 
-    /// The bytes of the mesh or hull in a filled slot. In read-only bytes they run on past its end.
+    /// The bytes of the mesh or hull in a filled slot. For one that is used in place, the slice
+    /// runs on to the end of the read-only bytes.
     #[inline]
     pub(super) fn asset_bytes(&self, slot: u32) -> &[u8] {
         let bytes = self.storage.bytes();
@@ -204,12 +205,12 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     /// Poses a geometry in world space. Its mesh or hull handle, if it has one, must be live.
     #[inline(always)]
     pub(super) fn pose(&self, geometry: &Geometry, transform: &Transform) -> PosedGeometry<'_> {
-        PosedGeometry::new(geometry, transform, self.asset_of(geometry))
+        PosedGeometry::new(geometry, transform, self.asset_bytes_of(geometry))
     }
 
     /// The bytes of the geometry's mesh or hull, or no bytes if it has neither.
     #[inline(always)]
-    pub(super) fn asset_of(&self, geometry: &Geometry) -> &[u8] {
-        geometry.asset().map_or(&[], |slot| self.asset_bytes(slot))
+    pub(super) fn asset_bytes_of(&self, geometry: &Geometry) -> &[u8] {
+        geometry.asset_slot().map_or(&[], |slot| self.asset_bytes(slot))
     }
 }

@@ -150,8 +150,8 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         (complete_up_to as usize >= self.tables.shapes.usage().high_water, work)
     }
 
-    /// Returns the next few slots from `first` on whose shapes overlap `bounds`, in order; the slot
-    /// before which that list is complete; and the work done.
+    /// Finds the next few shapes that overlap `bounds`, starting at slot `first`. Returns their
+    /// slots in order, the slot before which that list is complete, and the work done.
     fn next_slots(&self, bounds: &Aabb, first: u32) -> (heapless::Vec<u32, 16>, u32, u32) {
         let bytes = self.storage.bytes();
         let mut slots = heapless::Vec::<u32, 16>::new();
@@ -222,7 +222,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             if !selection.includes(&shape.unpack()) {
                 return cutoff;
             }
-            let asset = Envelope::checksum(self.asset_of(&shape.geometry()));
+            let asset = Envelope::checksum(self.asset_bytes_of(&shape.geometry()));
             let contents = Checksum(asset).add(bytemuck::bytes_of(shape));
             sum = sum.wrapping_add(hash_u64(u64::from(contents.0) << 32 | u64::from(slot)));
             cutoff

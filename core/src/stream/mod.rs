@@ -19,7 +19,7 @@
 //! let size = StreamerSize::new(tiles, 2);
 //! let mut streamer = Streamer::new(baker, &size, vec![0; size.storage_bytes()])?;
 //!
-//! // The crate cuts a hole in the navmesh. The doorway is only tagged, grown by the agent's size.
+//! // A barrel cuts a hole in the navmesh. The doorway is only tagged, grown by the agent's size.
 //! streamer.add_obstacle(Obstacle::cylinder([0., 0., 0.], 1.0, 2.0))?;
 //! let doorway = Aabb::centered([5., 1., 0.], [0.1, 1., 1.]);
 //! streamer.add_obstacle(Volume::cuboid(doorway).with_tag(DOOR).grown())?;

@@ -33,7 +33,7 @@ struct StoredObstacle {
     tiles: TileRange,
     tag: u32,
     /// [`BOX`], [`CYLINDER`] or [`PRISM`].
-    form: u8,
+    kind: u8,
     /// How many vertices a prism's outline has.
     vertex_count: u8,
     area: u8,
@@ -114,7 +114,7 @@ impl ObstacleTable {
         tiles: TileRange,
     ) -> Result<(StoredObstacle, &'v [Vec3])> {
         let pair = |first: f32, second: f32| Vec3::new(first, second, 0.0);
-        let (form, parameters, outline) = match volume.shape {
+        let (kind, parameters, outline) = match volume.shape {
             VolumeShape::Nothing => (BOX, [Vec3::ZERO; 2], &[][..]),
             VolumeShape::Box(Aabb { min, max }) => (BOX, [min, max], &[][..]),
             VolumeShape::Cylinder { base, radius, height } => {
@@ -139,7 +139,7 @@ impl ObstacleTable {
                 parameters,
                 tiles,
                 tag: volume.tag,
-                form,
+                kind,
                 vertex_count,
                 area,
                 is_grown,
@@ -167,7 +167,7 @@ impl ObstacleTable {
         let StoredObstacle {
             parameters: [first, second],
             tag,
-            form,
+            kind,
             vertex_count,
             area,
             is_grown,
@@ -178,13 +178,13 @@ impl ObstacleTable {
             .slice(bytes)
             .get(slot as usize * self.max_vertices..)?
             .get(..vertex_count.into())?;
-        let form = match form {
+        let shape = match kind {
             BOX => VolumeShape::Box(Aabb::new(first, second)),
             CYLINDER => VolumeShape::Cylinder { base: first, radius: second.x, height: second.y },
             _ => VolumeShape::Prism { outline, bottom: second.x, top: second.y },
         };
         Some(Volume {
-            shape: form,
+            shape,
             area: (area != NO_AREA).then_some(Area(area)),
             tag,
             is_grown: is_grown != 0,

@@ -44,8 +44,8 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
 
     /// Unloads every tile for which `stays` is false.
     pub(super) fn unload_unless(&mut self, stays: impl Fn(TileCoord) -> bool) {
-        for index in (0..self.usage().tiles.used).rev() {
-            if let Some(tile) = self.coord_at_rank(index).filter(|&tile| !stays(tile)) {
+        for rank in (0..self.usage().tiles.used).rev() {
+            if let Some(tile) = self.coord_at_rank(rank).filter(|&tile| !stays(tile)) {
                 self.remove_tile(tile);
             }
         }

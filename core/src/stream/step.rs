@@ -25,7 +25,7 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     /// Works for about `budget` of the [baker's units](crate::Baker::step), of which 40,000 take a
     /// desktop core about a quarter of a millisecond. Budget that is left over updates the
     /// navmesh's islands, if it has [room](crate::NavMeshSize::with_islands) for them. Every step
-    /// must be given the same navmesh and the same world.
+    /// must be given the same navmesh and the same source.
     ///
     /// A tile that is already in the navmesh or in its tile set is used without baking, if no
     /// obstacle reaches it and the source hasn't changed since the first step. Any tile that is far
@@ -49,10 +49,10 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
             StreamStep { streamer: self, navmesh, source, wanted, progress: Progress::default() };
         step.detect_edits(budget / 2);
         step.update_wanted_tiles()?;
-        let baked = step.bake(budget.max(1));
+        let bake_result = step.bake(budget.max(1));
         let StreamStep { mut progress, .. } = step;
         self.last_synced = Some((wanted.key(), navmesh.revision()));
-        baked?;
+        bake_result?;
 
         let count = |counted_state| {
             self.tile_table
@@ -66,9 +66,11 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
         if progress.due == 0 && navmesh.has_room_for_islands() {
             progress.charge(navmesh.advance_islands(budget.saturating_sub(progress.work))?);
         }
-        let has_islands = navmesh.has_islands() || !navmesh.has_room_for_islands();
+        let are_islands_settled = navmesh.has_islands() || !navmesh.has_room_for_islands();
         Ok(Progress {
-            is_settled: progress.due == 0 && !self.tile_table.has_unchecked() && has_islands,
+            is_settled: progress.due == 0
+                && !self.tile_table.has_unchecked()
+                && are_islands_settled,
             ..progress
         })
     }

@@ -12,7 +12,7 @@ use crate::{
     tile::{Grid, TileRange},
 };
 
-/// Keeps a navmesh's tiles around some [foci](Focus) as a fresh bake would give them.
+/// Keeps the tiles around some [foci](Focus) loaded in a navmesh, and identical to a fresh bake.
 ///
 /// A tile is baked when a focus comes near, and again when the source or an obstacle changes within
 /// the tile's reach. It is unloaded once the foci leave it behind. The old tile stays in use until

@@ -10,7 +10,7 @@ use crate::{
     tile::{TileCoord, TileRange},
 };
 
-/// The states of an [`TileEntry`].
+/// The states of a [`TileEntry`].
 pub(super) mod state {
     /// The navmesh has the tile as a fresh bake would give it.
     pub(crate) const CURRENT: u32 = 0;

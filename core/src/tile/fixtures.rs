@@ -38,8 +38,9 @@ pub(super) fn rectangle([west, south]: [u16; 2], [east, north]: [u16; 2]) -> Sto
     }
 }
 
-/// A tile that is covered by a west half and an east half. Each half has a border portal on its outer
-/// side, and the east half rises by 8 cells towards that side. `edit` may damage the two polygons.
+/// A tile that is covered by a west half and an east half. Each half has a border portal on its
+/// outer side, and the east half rises by 8 cells towards that side. `edit` may damage the two
+/// polygons.
 pub(super) fn two_halves(coord: TileCoord, edit: impl FnOnce(&mut [StoredPolygon; 2])) -> Vec<u8> {
     let mut west = rectangle([0, 0], [TILE_SIDE / 2, TILE_SIDE]);
     west.neighbors[0] = Neighbor::Border(0).pack();

@@ -122,8 +122,8 @@ impl StoredPolygon {
     #[inline]
     pub(crate) fn edge(&self, index: usize) -> PolygonEdge {
         let vertex = |index: usize| *self.corners.get(index).unwrap_or(&self.corners[0]);
-        let beyond = Neighbor::unpack(self.neighbors.get(index).copied().unwrap_or(u16::MAX));
-        PolygonEdge { from: vertex(index), to: vertex(index.wrapping_add(1)), neighbor: beyond }
+        let neighbor = Neighbor::unpack(self.neighbors.get(index).copied().unwrap_or(u16::MAX));
+        PolygonEdge { from: vertex(index), to: vertex(index.wrapping_add(1)), neighbor }
     }
 
     #[inline]

@@ -84,7 +84,8 @@ impl Grid {
     }
 
     /// How far a path looks for ground around each of its ends, on the world's axes: sideways the
-    /// agent's height or three times its radius, whichever is more, and up and down twice its height.
+    /// agent's height or three times its radius, whichever is more, and up and down twice its
+    /// height.
     pub fn snap_reach(&self) -> Vec3 {
         self.up().to_world(self.snap_reach_y_up()).abs()
     }
@@ -102,9 +103,9 @@ impl Grid {
     /// The ground that a tile covers, as a flat box at the height of the grid's origin.
     pub fn footprint(&self, tile: TileCoord) -> Aabb {
         let [x, z] = self.tile_subcells();
-        let placement = self.tile_transform(tile, 0);
+        let transform = self.tile_transform(tile, 0);
         let corners = [TilePoint::default(), TilePoint { x, y: 0, z }];
-        Aabb::around(corners.map(|corner| self.up().to_world(placement.point(corner))))
+        Aabb::around(corners.map(|corner| self.up().to_world(transform.point(corner))))
     }
 
     /// The tile above or below a point.
@@ -176,7 +177,7 @@ impl Grid {
     }
 
     /// A cell is `1 << subcell_bits` subcells wide. Subcells are the x and z units of a tile's
-    /// vertices, and are as fine as keeps a tile within 2¹⁵ of them.
+    /// vertices. They are the finest for which a tile's side is at most 2¹⁵ subcells.
     #[inline]
     pub(crate) fn subcell_bits(&self) -> u32 {
         (self.tile_cells[0].max(self.tile_cells[1]).max(2) - 1).leading_zeros().saturating_sub(1)
@@ -307,10 +308,10 @@ mod tests {
 
     #[test]
     fn a_placement_converts_both_ways() {
-        let placement = GRID.tile_transform(TileCoord::new(1, -1), 4);
+        let transform = GRID.tile_transform(TileCoord::new(1, -1), 4);
         let local = TilePoint { x: TILE_SIDE / 2, y: 2, z: TILE_SIDE / 4 };
-        assert_eq!(placement.point(local), Vec3::new(13.0, 1.5, -4.0));
-        assert_eq!(placement.local_position(Vec3::new(13.0, 1.5, -4.0)), local.to_vec3());
+        assert_eq!(transform.point(local), Vec3::new(13.0, 1.5, -4.0));
+        assert_eq!(transform.local_position(Vec3::new(13.0, 1.5, -4.0)), local.to_vec3());
     }
 
     #[test]

@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::math::{Vec2, Vec3};
 
 /// A position in a tile: x and z in subcells from the tile's origin, and y in cells above its base.
+/// In the baker's contours, x and z are still in whole cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct TilePoint {

@@ -13,9 +13,9 @@ pub struct Polygon<'a> {
     header: &'a TileHeader,
     pub(crate) stored: &'a StoredPolygon,
     /// The vertices that the detail mesh adds to the polygon's own.
-    vertices: &'a [TilePoint],
+    detail_vertices: &'a [TilePoint],
     /// The detail mesh's triangles. With none, the surface is a fan around the first vertex.
-    triangles: &'a [[u16; 3]],
+    detail_triangles: &'a [[u16; 3]],
 }
 
 impl<'a> Polygon<'a> {
@@ -25,8 +25,8 @@ impl<'a> Polygon<'a> {
         stored: &'a StoredPolygon,
         details: &'a [TilePoint],
     ) -> Self {
-        let (vertices, triangles) = stored.detail(details).unwrap_or_default();
-        Self { header, stored, vertices, triangles }
+        let (detail_vertices, detail_triangles) = stored.detail(details).unwrap_or_default();
+        Self { header, stored, detail_vertices, detail_triangles }
     }
 
     /// The polygon's three to six vertices, anticlockwise seen from above.
@@ -44,7 +44,7 @@ impl<'a> Polygon<'a> {
     /// The polygon's edges as they run along its [surface](Self::surface), and whether each is a
     /// wall, where the navmesh ends.
     pub fn outline(&self) -> impl Iterator<Item = ([Vec3; 2], bool)> + use<'a> {
-        self.outline_with_neighbors().map(|(ends, beyond)| (ends, beyond == Neighbor::Wall))
+        self.outline_with_neighbors().map(|(ends, neighbor)| (ends, neighbor == Neighbor::Wall))
     }
 
     /// The edges of [`Self::outline`], each with the neighbour beyond it.
@@ -61,7 +61,7 @@ impl<'a> Polygon<'a> {
 
     /// The same polygon without its detail mesh.
     pub(crate) fn without_detail(&self) -> Self {
-        Self { vertices: &[], triangles: &[], ..*self }
+        Self { detail_vertices: &[], detail_triangles: &[], ..*self }
     }
 
     /// The kind of ground.
@@ -75,9 +75,9 @@ impl<'a> Polygon<'a> {
     }
 
     fn to_world(self) -> impl Fn(TilePoint) -> Vec3 + use<> {
-        let placement = self.header.transform();
+        let transform = self.header.transform();
         let up = self.header.grid.up();
-        move |point| up.to_world(placement.point(point))
+        move |point| up.to_world(transform.point(point))
     }
 
     /// The detail mesh's triangles, in the tile's units.
@@ -88,8 +88,8 @@ impl<'a> Polygon<'a> {
 
     #[inline]
     pub(super) fn detail_indices(self) -> impl Iterator<Item = [u16; 3]> + Clone + use<'a> {
-        let fan = if self.triangles.is_empty() { self.stored.len.into() } else { 0 };
-        self.triangles.iter().copied().chain((2..fan).map(|last| [0, last - 1, last]))
+        let fan = if self.detail_triangles.is_empty() { self.stored.len.into() } else { 0 };
+        self.detail_triangles.iter().copied().chain((2..fan).map(|last| [0, last - 1, last]))
     }
 
     /// A vertex of the detail mesh. The polygon's own vertices are numbered first.
@@ -97,7 +97,7 @@ impl<'a> Polygon<'a> {
     pub(super) fn vertex(&self, index: u16) -> TilePoint {
         let own = self.stored.vertices();
         let index = usize::from(index);
-        let added = || self.vertices.get(index.wrapping_sub(own.len()));
+        let added = || self.detail_vertices.get(index.wrapping_sub(own.len()));
         own.get(index).or_else(added).copied().unwrap_or_default()
     }
 

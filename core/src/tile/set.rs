@@ -79,9 +79,9 @@ impl<S: StorageMut> TileSet<S> {
         let stored = (0..).zip(tiles).filter(|(_, tile)| !tile.is_empty());
         let coords = stored.map(|(key, tile)| (key, tile.coord()));
         let links = links.iter().copied();
-        SetWriter::new(bytes, coords, links)?.finish(grid, |key, room| {
+        SetWriter::new(bytes, coords, links)?.finish(grid, |key, rest| {
             let tile = tiles.get(key as usize).map(Tile::as_bytes).unwrap_or_default();
-            room.iter_mut().zip(tile).for_each(|(copy, byte)| *copy = *byte);
+            rest.iter_mut().zip(tile).for_each(|(copy, byte)| *copy = *byte);
             Ok(tile.len())
         })?;
         Self::from_bytes(storage)
@@ -154,15 +154,15 @@ impl<'a> SetWriter<'a> {
     ) -> Result<()> {
         let mut end = self.links.end();
         let mut polygons = 0_u32;
-        let (tables, mut room) = self.bytes.split_at_mut_checked(end).unwrap_or_default();
+        let (tables, mut rest) = self.bytes.split_at_mut_checked(end).unwrap_or_default();
         for entry in self.directory.slice_mut(tables) {
-            let len = write_tile(entry.offset, room)?;
-            let header = Tile::view(room).ok_or(Error::Misaligned)?.header;
+            let len = write_tile(entry.offset, rest)?;
+            let header = Tile::view(rest).ok_or(Error::Misaligned)?.header;
             polygons += header.polygons;
             *entry = DirectoryEntry { coord: header.coord, offset: end as u32, len: len as u32 };
-            debug_assert!(len <= room.len(), "a tile overran the bytes that were reserved");
+            debug_assert!(len <= rest.len(), "a tile overran the bytes that were reserved");
             end += len;
-            room = room.get_mut(len..).unwrap_or_default();
+            rest = rest.get_mut(len..).unwrap_or_default();
         }
         debug_assert!(
             is_strictly_sorted(self.directory.slice(tables)),

@@ -35,8 +35,8 @@ impl Tile<'_> {
         Ok(())
     }
 
-    /// Whether an edge's neighbour links back to polygon `index`, or for a border edge, whether its
-    /// portals cover it with no gap.
+    /// Whether an edge's neighbour refers back to polygon `index`, or for a border edge, whether
+    /// its portals cover it with no gap.
     fn is_mutual(&self, index: u16, edge: &PolygonEdge) -> bool {
         match edge.neighbor {
             Neighbor::Wall => true,

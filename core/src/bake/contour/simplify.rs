@@ -125,12 +125,12 @@ impl SimplifyStage {
             first_contours,
             context.arena.with_free_space(vertices),
         );
-        let (raw_vertices, contours, rows, first_contours, room) = extents.split(context.bytes);
+        let (raw_vertices, contours, rows, first_contours, slots) = extents.split(context.bytes);
         let mut simplifier = ContourSimplifier {
             raw_vertices,
             contours,
             rows,
-            vertices: context.arena.slice_vec(vertices, room),
+            vertices: context.arena.slice_vec(vertices, slots),
             config: context.config,
         };
         let meter = &mut context.meter;
@@ -222,18 +222,18 @@ impl<'a> ContourSimplifier<'a> {
             meter.charge(1);
         }
         if *next == contour.raw_vertex_count && *last == NO_VERTEX {
-            // A contour with no junction starts from its lowest raw vertex, so that the contour on
-            // its other side starts from the same one. Tracing begins in the lowest row, so that
-            // vertex is one of the last two.
+            // A contour with no junction starts from the raw vertex with the least `key_2d`, so
+            // that the contour on its other side starts from the same one. Tracing begins in the
+            // southmost row, so that vertex is one of the last two.
             let last = raw_vertices.len() - 1;
             let other = raw_vertices.len() - 2;
-            let lowest =
+            let least =
                 if raw_vertices[last].position.key_2d() < raw_vertices[other].position.key_2d() {
                     last
                 } else {
                     other
                 };
-            self.keep_vertex(index, lowest, NO_VERTEX)?;
+            self.keep_vertex(index, least, NO_VERTEX)?;
         }
         Ok(*next == contour.raw_vertex_count)
     }

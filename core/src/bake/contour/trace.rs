@@ -21,8 +21,7 @@ use crate::{
 /// What lies beyond an edge of a contour.
 pub(crate) mod beyond {
     pub(crate) const WALL: u8 = 0;
-    /// The next tile.
-    pub(crate) const BORDER: u8 = 1;
+    pub(crate) const NEXT_TILE: u8 = 1;
     /// Another region of the same area class.
     pub(crate) const SAME_CLASS: u8 = 2;
     /// A region of another area class.
@@ -182,12 +181,12 @@ impl TraceStage {
         mut walk: ContourWalk,
         context: &mut BakeContext<'_>,
     ) -> Result<Option<ContourWalk>> {
-        let (spans, room) = (
+        let (spans, slots) = (
             self.raw_contours.field.spans,
             context.arena.with_free_space(self.raw_contours.raw_vertices),
         )
             .split(context.bytes);
-        let mut raw_vertices = context.arena.slice_vec(self.raw_contours.raw_vertices, room);
+        let mut raw_vertices = context.arena.slice_vec(self.raw_contours.raw_vertices, slots);
         let OpenSpan { region: own_region, area_class, .. } = spans[walk.start.0];
         // A straight wall keeps a vertex every `stride` cells, so that a long edge can be split.
         let stride =
@@ -208,7 +207,7 @@ impl TraceStage {
 
             let beyond = match other_region {
                 region::REMOVED => beyond::WALL,
-                region::OUTSIDE => beyond::BORDER,
+                region::OUTSIDE => beyond::NEXT_TILE,
                 _ if spans[neighbor].area_class == area_class => beyond::SAME_CLASS,
                 _ => beyond::OTHER_CLASS,
             };
@@ -224,7 +223,7 @@ impl TraceStage {
                 context.meter.charge(fan.len);
                 // Both regions at a border must agree on its junctions, so that test is symmetric.
                 let is_junction = other_region != previous.1
-                    || (beyond == beyond::BORDER && turns)
+                    || (beyond == beyond::NEXT_TILE && turns)
                     || (beyond >= beyond::SAME_CLASS && !fan.is_plain_border);
                 if turns || is_split_point || is_junction {
                     raw_vertices.push(RawVertex {

@@ -28,7 +28,8 @@ impl ConnectStage {
         base_height: u16,
         context: &BakeContext<'_>,
     ) -> Self {
-        // The rim has no spans, so every column that has any has columns to its west and south.
+        // The window's outermost ring has no open spans. So a column with spans always has a column
+        // to its west and one to its south.
         Self {
             field,
             base_height,
@@ -55,10 +56,10 @@ impl ConnectStage {
             let mut stacked = 0;
             for span in &mut *current {
                 debug_assert!(
-                    span.level - base_height < OpenSpan::STACKED,
+                    span.packed_floor - base_height < OpenSpan::STACKED,
                     "a floor is above the tile's height limit"
                 );
-                span.level = (span.level - base_height) | stacked;
+                span.packed_floor = (span.packed_floor - base_height) | stacked;
                 span.region -= if span.region == u16::MAX { 0 } else { base_height };
                 stacked = OpenSpan::STACKED;
             }

@@ -3,8 +3,8 @@
 //!
 //! Two sweeps spread a chamfer distance: 2 for a side, 3 for a diagonal. Eroding lowers every
 //! remaining distance by the same amount, so the distance field that erodes also serves the
-//! watershed. Only a tile with several area classes is measured again, from the borders between
-//! them.
+//! watershed. A tile is measured again, from the borders between area classes, only if it has
+//! several classes or was eroded strictly.
 
 use crate::{
     bake::{

@@ -107,11 +107,11 @@ impl MergeRegionsStage {
 }
 
 fn region_parent(basin: &mut Basin) -> &mut u16 {
-    &mut basin.region
+    &mut basin.region_parent
 }
 
 fn island_parent(basin: &mut Basin) -> &mut u16 {
-    &mut basin.island
+    &mut basin.island_parent
 }
 
 /// The root of a basin's set, by union-find with path halving.
@@ -152,7 +152,7 @@ fn merge_around(
         {
             first.island_basins += second.island_basins;
             first.island_cells = first.island_cells.saturating_add(second.island_cells);
-            second.island = id;
+            second.island_parent = id;
         }
         if let Some((id, first, second)) =
             distinct_roots(basins, pair, region_parent, |basin| basin.cells)
@@ -165,7 +165,7 @@ fn merge_around(
             first.cells += second.cells;
             first.overlap_bits = union(first.overlap_bits, second.overlap_bits);
             first.overlaps = union(first.overlaps, second.overlaps);
-            second.region = id;
+            second.region_parent = id;
         }
     }
 }
@@ -188,8 +188,8 @@ fn distinct_roots(
     Some((indices[0] as u16, larger, smaller))
 }
 
-/// Whether every region is below `region_count`, keeps to one area class, and has at most one span in a
-/// column. For assertions.
+/// Whether every region is below `region_count`, keeps to one area class, and has at most one span
+/// in a column. For assertions.
 fn regions_are_valid(spans: &[OpenSpan], region_count: u16) -> bool {
     let mut in_regions =
         spans.iter().enumerate().filter(|(_, span)| span.region <= region::PENDING);

@@ -69,5 +69,7 @@ impl StrictErosionStage {
 /// have no gap between them.
 fn rows_eroded(gap: u16, radius: u16) -> u16 {
     debug_assert!(gap <= radius);
-    (radius * radius - gap * gap).checked_sub(1).map_or(0, |room| room.isqrt() + 2)
+    (radius * radius - gap * gap)
+        .checked_sub(1)
+        .map_or(0, |max_dz_squared| max_dz_squared.isqrt() + 2)
 }

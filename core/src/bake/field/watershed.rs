@@ -30,8 +30,8 @@ pub(super) struct Basin {
     pub(super) island_cells: u32,
     /// The basin's parents in the forests of regions and of islands. At first both are the basin
     /// itself.
-    pub(super) region: u16,
-    pub(super) island: u16,
+    pub(super) region_parent: u16,
+    pub(super) island_parent: u16,
     /// The number of basins in the island.
     pub(super) island_basins: u16,
     /// The final number of the basin's region, once basins have merged.
@@ -64,17 +64,17 @@ enum WatershedPhase {
 pub(crate) struct WatershedStage {
     output: WatershedBasins,
     phase: WatershedPhase,
-    /// For each level, its number of spans, and then its next position in `order`.
+    /// For each flood level, its number of spans, and then its next position in `order`.
     levels: Extent<u32>,
-    /// The spans' indices, sorted by level. The boundary spans overwrite the part that has been
-    /// flooded.
+    /// The spans' indices, sorted by flood level. The boundary spans overwrite the part that has
+    /// been flooded.
     order: Extent<u32>,
     next_bit: u32,
 }
 
-/// A span's flooding level: its distance in whole cells, inverted so that the farthest comes first.
+/// A span's flood level: its distance in whole cells, inverted so that the farthest comes first.
 #[inline(always)]
-fn level(span: &OpenSpan) -> usize {
+fn flood_level(span: &OpenSpan) -> usize {
     usize::from(!span.distance >> 1)
 }
 
@@ -104,9 +104,9 @@ impl WatershedStage {
         context: &mut BakeContext<'_>,
     ) -> Result<Option<WatershedBasins>> {
         let CompactHeightfield { columns, spans, .. } = self.output.field;
-        let room = context.arena.with_free_space(self.output.basins);
-        let (columns, spans, levels, order, room) =
-            (columns, spans, self.levels, self.order, room).split(context.bytes);
+        let slots = context.arena.with_free_space(self.output.basins);
+        let (columns, spans, levels, order, slots) =
+            (columns, spans, self.levels, self.order, slots).split(context.bytes);
         match &mut self.phase {
             WatershedPhase::Count(cursor) => {
                 while context.meter.has_room() {
@@ -122,7 +122,7 @@ impl WatershedStage {
                     for span in spans[run].iter_mut().filter(|span| span.region == region::OUTSIDE)
                     {
                         span.region = region::PENDING;
-                        levels[level(span)] += 1;
+                        levels[flood_level(span)] += 1;
                     }
                 }
             }
@@ -138,14 +138,14 @@ impl WatershedStage {
                         .zip(&spans[run])
                         .filter(|(_, span)| span.region == region::PENDING)
                     {
-                        let position = &mut levels[level(span)];
+                        let position = &mut levels[flood_level(span)];
                         order[*position as usize] = index as u32;
                         *position += 1;
                     }
                 }
             }
             WatershedPhase::Flood { next } => {
-                let basins = context.arena.slice_vec(self.output.basins, room);
+                let basins = context.arena.slice_vec(self.output.basins, slots);
                 let mut flooder = BasinFlooder { spans, basins, next_bit: self.next_bit, work: 0 };
                 let mut boundary_spans = self.output.boundary_spans.len();
                 while *next < order.len() && context.meter.has_room() {
@@ -217,8 +217,8 @@ impl BasinFlooder<'_> {
     fn start_basin(&mut self) -> Result<u16> {
         let id = Limit::TileRegions.check(self.basins.len() + 1)? as u16 - 1;
         self.basins.push(Basin {
-            region: id,
-            island: id,
+            region_parent: id,
+            island_parent: id,
             island_basins: 1,
             label: region::PENDING,
             ..Basin::zeroed()

@@ -103,7 +103,7 @@ pub(crate) struct BakeConfig {
 
 impl BakeConfig {
     pub(crate) fn new(settings: &BakeSettings) -> Result<Self> {
-        let cell_size = settings.cell_width();
+        let cell_size = settings.resolved_cell_size();
         let cell_height = settings.cell_height.unwrap_or(settings.agent_height / 10.0);
         settings.check(cell_size, cell_height)?;
         let origin = settings.up.to_y_up(settings.origin);

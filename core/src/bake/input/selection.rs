@@ -25,7 +25,7 @@ use crate::{
 #[must_use]
 pub struct Selection<'a, W> {
     world: &'a W,
-    choice: ShapeSelection<'a>,
+    shapes: ShapeSelection<'a>,
 }
 
 // A derive would require `W: Clone`, though only a reference is copied.
@@ -40,26 +40,26 @@ impl<W> Copy for Selection<'_, W> {}
 impl<'a, W> Selection<'a, W> {
     /// All of a [`Scene`] or a [`Mesh`].
     pub const fn of(world: &'a W) -> Self {
-        Self { world, choice: ShapeSelection::ALL }
+        Self { world, shapes: ShapeSelection::ALL }
     }
 
     /// Gives each triangle that has a material the area `areas[material]`. Any other triangle keeps
     /// its shape's area. A [`Streamer`](crate::Streamer) doesn't notice if the list changes.
     pub const fn with_areas(self, areas: &'a [Area]) -> Self {
-        Self { choice: ShapeSelection { areas, ..self.choice }, ..self }
+        Self { shapes: ShapeSelection { areas, ..self.shapes }, ..self }
     }
 }
 
 impl<S, R> Selection<'_, Scene<S, R>> {
     /// Only the shapes that are in any of these layers.
     pub const fn layers(self, layers: u32) -> Self {
-        Self { choice: ShapeSelection { layers: Some(layers), ..self.choice }, ..self }
+        Self { shapes: ShapeSelection { layers: Some(layers), ..self.shapes }, ..self }
     }
 
     /// Only the static shapes, or only the dynamic ones. Moving the other shapes then causes no
     /// rebaking.
     pub const fn only(self, motion: Motion) -> Self {
-        Self { choice: ShapeSelection { only: Some(motion), ..self.choice }, ..self }
+        Self { shapes: ShapeSelection { only: Some(motion), ..self.shapes }, ..self }
     }
 }
 
@@ -74,7 +74,7 @@ impl<S: Storage> Source for Selection<'_, Mesh<S>> {
         let work = self.world.tree().gather(
             bounds,
             &mut scan,
-            self.choice.areas,
+            self.shapes.areas,
             Triangle::new,
             &mut chunk.triangles,
         );
@@ -93,7 +93,7 @@ impl<S: Storage, R: Storage> Source for Selection<'_, Scene<S, R>> {
     ) -> Result<Supply> {
         let mut cursor = GatherCursor { slot: *slot as u32, scan: LeafCursor(*scan_state) };
         let (done, work) =
-            self.world.gather_triangles(bounds, &self.choice, &mut cursor, &mut chunk.triangles);
+            self.world.gather_triangles(bounds, &self.shapes, &mut cursor, &mut chunk.triangles);
         chunk.charge(work);
         *slot = cursor.slot.into();
         *scan_state = cursor.scan.0;
@@ -101,11 +101,11 @@ impl<S: Storage, R: Storage> Source for Selection<'_, Scene<S, R>> {
     }
 
     fn revision(&self) -> u64 {
-        self.world.edit_count(&self.choice)
+        self.world.edit_count(&self.shapes)
     }
 
     fn fingerprint(&self, bounds: &Aabb) -> u64 {
-        self.world.fingerprint_of_shapes(bounds, &self.choice)
+        self.world.fingerprint_of_shapes(bounds, &self.shapes)
     }
 }
 

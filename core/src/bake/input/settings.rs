@@ -101,7 +101,7 @@ impl BakeSettings {
     /// A tile's width and depth, as [`Grid::tile_size`](crate::Grid::tile_size) gives them. They
     /// are 0 if the bounds are one tile.
     pub const fn tile_size(&self) -> [f32; 2] {
-        [self.tile_cells as f32 * self.cell_width(); 2]
+        [self.tile_cells as f32 * self.resolved_cell_size(); 2]
     }
 
     /// Bytes of scratch that suffice for an ordinary tile with this many `floors`: surfaces above
@@ -153,10 +153,10 @@ impl BakeSettings {
     }
 
     const fn cells_in(&self, length: f32) -> usize {
-        ceil(length / self.cell_width() - 1e-4).unsigned_abs() as usize
+        ceil(length / self.resolved_cell_size() - 1e-4).unsigned_abs() as usize
     }
 
-    pub(crate) const fn cell_width(&self) -> f32 {
+    pub(crate) const fn resolved_cell_size(&self) -> f32 {
         if let Some(width) = self.cell_size { width } else { self.agent_radius / 2.0 }
     }
 }

@@ -93,9 +93,9 @@ impl<'a> Volume<'a> {
     pub fn validate(&self, up: UpAxis) -> Result<()> {
         self.bounds(up)?;
         let VolumeShape::Prism { outline, .. } = self.shape else { return Ok(()) };
-        let size = Aabb::around(outline.iter().copied());
+        let bounds = Aabb::around(outline.iter().copied());
         // Points that are meant to be collinear may be slightly off their line.
-        let tolerance = 1e-3 * size.size().max_element() + 4.0 * f32::EPSILON * size.max_abs();
+        let tolerance = 1e-3 * bounds.size().max_element() + 4.0 * f32::EPSILON * bounds.max_abs();
         let faces_inwards = |winding: f32| {
             edges(outline_2d(outline, up)).all(|[from, to]| {
                 outline_2d(outline, up).all(|point| {
@@ -184,8 +184,8 @@ impl<'a> Volume<'a> {
                 let usable = (3..=32).contains(&outline.len())
                     && outline.iter().all(|point| point.is_finite());
                 require(usable, "a prism's outline", "3 to 32 finite points")?;
-                let extent = Aabb::around(outline.iter().map(|&point| up.to_y_up(point)));
-                checked_box(Vec3 { y: bottom, ..extent.min }, Vec3 { y: top, ..extent.max })
+                let bounds = Aabb::around(outline.iter().map(|&point| up.to_y_up(point)));
+                checked_box(Vec3 { y: bottom, ..bounds.min }, Vec3 { y: top, ..bounds.max })
             }
         }
     }
@@ -204,7 +204,7 @@ impl<'a> Volume<'a> {
                 from_point(base).distance(origin) <= radius + margin
             }
             VolumeShape::Prism { outline, .. } => {
-                let mut edges = edges(outline.iter().map(|&corner| from_point(corner)));
+                let mut edges = edges(outline.iter().map(|&vertex| from_point(vertex)));
                 let mut turns = edges.clone().map(|[from, to]| from.cross(to));
                 turns.clone().all(|turn| turn >= 0.0)
                     || turns.all(|turn| turn <= 0.0)
@@ -225,8 +225,8 @@ fn outline_2d(outline: &[Vec3], up: UpAxis) -> impl Iterator<Item = Vec2> + Clon
     outline.iter().map(move |&point| Vec2::from_xz(up.to_y_up(point)))
 }
 
-fn edges(corners: impl Iterator<Item = Vec2> + Clone) -> impl Iterator<Item = [Vec2; 2]> + Clone {
-    corners.clone().zip(corners.cycle().skip(1)).map(Into::into)
+fn edges(vertices: impl Iterator<Item = Vec2> + Clone) -> impl Iterator<Item = [Vec2; 2]> + Clone {
+    vertices.clone().zip(vertices.cycle().skip(1)).map(Into::into)
 }
 
 /// Something that agents walk round, at their radius: a [grown](Volume::grown) volume of

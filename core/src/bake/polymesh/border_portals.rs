@@ -40,8 +40,8 @@ impl BorderPortalStage {
         let window = context.window;
         let extents =
             (field.columns, field.spans, header, polygons, context.arena.with_free_space(portals));
-        let (columns, spans, header, polygons, room) = extents.split(context.bytes);
-        let mut portals = context.arena.slice_vec(portals, room);
+        let (columns, spans, header, polygons, slots) = extents.split(context.bytes);
+        let mut portals = context.arena.slice_vec(portals, slots);
         let size = context.config.grid.tile_subcells();
         let bits = context.config.grid.subcell_bits();
 

@@ -90,13 +90,13 @@ impl DetailMeshStage {
 
     fn refine(&mut self, context: &mut BakeContext<'_>) -> Result<()> {
         let TileDraft { field, polygons, .. } = self.draft;
-        let (columns, spans, polygons, room) =
+        let (columns, spans, polygons, slots) =
             (field.columns, field.spans, polygons, context.arena.with_free_space(self.edges))
                 .split(context.bytes);
         let sampler =
             GroundSampler { columns, spans, window: &context.window, config: context.config };
         let mut mesh = HalfEdgeMesh {
-            edges: context.arena.slice_vec(self.edges, room),
+            edges: context.arena.slice_vec(self.edges, slots),
             flip_queue: self.flip_queue,
         };
         let polygon = &polygons[self.polygon];

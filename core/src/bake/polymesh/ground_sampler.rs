@@ -17,7 +17,8 @@ use crate::{
     tile::{Side, TilePoint},
 };
 
-/// A walk of this many cells has left any overhang of a polygon past its region.
+/// A walk that lasts this many cells counts as arriving, since no polygon reaches so far past its
+/// region.
 const MAX_WALK_CELLS: usize = 128;
 
 pub(super) struct GroundSampler<'a> {
@@ -84,9 +85,10 @@ impl GroundSampler<'_> {
     #[inline]
     fn candidates(&self, [x, z]: [u16; 2]) -> impl Iterator<Item = SpanAtVertex> {
         let TileWindow { width, border, .. } = *self.window;
-        let after = (usize::from(z) + border) * width + usize::from(x) + border;
-        let columns =
-            [after, after - width, after - width - 1, after - 1].into_iter().zip(Side::ALL);
+        let north_east = (usize::from(z) + border) * width + usize::from(x) + border;
+        let columns = [north_east, north_east - width, north_east - width - 1, north_east - 1]
+            .into_iter()
+            .zip(Side::ALL);
         columns.flat_map(|(index, side)| {
             column_spans(self.columns, index).map(move |span| SpanAtVertex { span, side })
         })

@@ -62,7 +62,7 @@ pub(crate) struct PolyMeshStage {
     phase: PolyMeshPhase,
     region: usize,
     /// The scratch for the current region's half-edges, of which `edge_count` are in use.
-    room: Extent<HalfEdge>,
+    edge_slots: Extent<HalfEdge>,
     edge_count: usize,
     flip_queue: u16,
     mark_before_mesh: ArenaMark,
@@ -92,7 +92,7 @@ impl PolyMeshStage {
             },
             phase: first_phase(&simplified, 0, context),
             region: 0,
-            room: Extent::default(),
+            edge_slots: Extent::default(),
             edge_count: 0,
             flip_queue: NO_EDGE,
             mark_before_mesh: context.arena.mark_back(),
@@ -123,8 +123,9 @@ impl PolyMeshStage {
                 *contours += 1;
                 continue;
             }
-            // A triangulation has a diagonal for each vertex, and three more for each hole.
-            self.room = context
+            // Each vertex needs a half-edge on its contour and at most one diagonal, which is two
+            // more. Each hole adds three diagonals.
+            self.edge_slots = context
                 .arena
                 .take_back(3 * Limit::PatchVertices.check(*vertices)? + 6 * *contours)?;
             let contour = self.simplified.first_contours.slice(context.bytes)[self.region];
@@ -139,11 +140,11 @@ impl PolyMeshStage {
     /// Runs the phases that change only the half-edge mesh.
     fn build_region_mesh(&mut self, context: &mut BakeContext<'_>) -> Result<()> {
         let SimplifiedContours { raw_contours, vertices, .. } = self.simplified;
-        let (raw_vertices, contours, vertices, room) =
-            (raw_contours.raw_vertices, raw_contours.contours, vertices, self.room)
+        let (raw_vertices, contours, vertices, edges) =
+            (raw_contours.raw_vertices, raw_contours.contours, vertices, self.edge_slots)
                 .split(context.bytes);
         let mut mesh = HalfEdgeMesh {
-            edges: context.arena.slice_vec(self.room.with_len(self.edge_count), room),
+            edges: context.arena.slice_vec(self.edge_slots.with_len(self.edge_count), edges),
             flip_queue: self.flip_queue,
         };
         while context.meter.has_room() {
@@ -211,15 +212,15 @@ impl PolyMeshStage {
         let extents = (
             raw_contours.raw_vertices,
             vertices,
-            self.room,
+            self.edge_slots,
             context.arena.with_free_space(self.draft.polygons),
         );
-        let (raw_vertices, vertices, edges, room) = extents.split(context.bytes);
+        let (raw_vertices, vertices, edges, polygon_slots) = extents.split(context.bytes);
         let mesh = HalfEdgeMesh {
-            edges: context.arena.slice_vec(self.room.with_len(self.edge_count), edges),
+            edges: context.arena.slice_vec(self.edge_slots.with_len(self.edge_count), edges),
             flip_queue: NO_EDGE,
         };
-        let mut polygons = context.arena.slice_vec(self.draft.polygons, room);
+        let mut polygons = context.arena.slice_vec(self.draft.polygons, polygon_slots);
 
         let bits = context.config.grid.subcell_bits();
         let batch = context.meter.take_batch(&mut next, self.edge_count);
@@ -244,7 +245,7 @@ impl PolyMeshStage {
                 }
                 let vertex = &mut vertices[usize::from(edge.vertex)];
                 vertex.polygon = edge.link;
-                if raw_vertices[vertex.raw_vertex as usize].beyond == beyond::BORDER {
+                if raw_vertices[vertex.raw_vertex as usize].beyond == beyond::NEXT_TILE {
                     polygon.neighbors[index] = Neighbor::Border(0).pack();
                 }
             }

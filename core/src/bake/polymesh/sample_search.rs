@@ -130,20 +130,20 @@ impl GroundSampler<'_> {
         search: &mut SampleSearch,
         meter: &mut WorkMeter,
     ) -> bool {
-        let [across, down] =
+        let [x_lines, z_lines] =
             [(0, [a.x, b.x, c.x]), (1, [a.z, b.z, c.z])].map(|(axis, [a, b, c])| {
                 self.sample_lines(axis, a.min(b).min(c).into(), a.max(b).max(c).into())
             });
         let area = orient_2d(a, b, c);
         let bits = self.config.grid.subcell_bits();
-        while search.done < across.count * down.count {
+        while search.done < x_lines.count * z_lines.count {
             if !meter.has_room() {
                 return false;
             }
             let mut point = TilePoint {
-                x: across.at(search.done % across.count),
+                x: x_lines.at(search.done % x_lines.count),
                 y: 0,
-                z: down.at(search.done / across.count),
+                z: z_lines.at(search.done / x_lines.count),
             };
             search.done += 1;
             meter.charge(1);

@@ -81,8 +81,9 @@ impl Triangulator {
         Ok(false)
     }
 
-    /// The lowest vertex of a hole is reflex, has both its neighbours above it, and can see a lower
-    /// vertex. So bridging every such vertex downwards leaves no face with a hole.
+    /// In the order of `key_2d`, a hole's first vertex is reflex, precedes both its neighbours, and
+    /// can see an earlier vertex. So bridging every such vertex to an earlier one leaves no face
+    /// with a hole.
     fn bridge(
         &mut self,
         mesh: &mut HalfEdgeMesh<'_>,

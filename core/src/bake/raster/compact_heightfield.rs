@@ -21,7 +21,7 @@ use crate::{
 #[repr(C)]
 pub(crate) struct OpenSpan {
     /// The floor's height, and the flag [`OpenSpan::STACKED`].
-    pub(crate) level: u16,
+    pub(crate) packed_floor: u16,
     /// The offsets to the four connected neighbours, or zero.
     pub(crate) west: u8,
     pub(crate) east: u8,
@@ -30,8 +30,9 @@ pub(crate) struct OpenSpan {
     /// A region, or one of the values in [`region`]. Until the spans are connected, it holds the
     /// ceiling's height.
     pub(crate) region: u16,
-    /// Only spans of one class can share a region. A class is an area, [`Area::COUNT`] plus an
-    /// index into [`CompactHeightfield::area_tags`], or [`OpenSpan::ERODED`].
+    /// Only spans of one class can share a region. A class below [`Area::COUNT`] is the triangle's
+    /// area. From there on, classes index [`CompactHeightfield::area_tags`], except for
+    /// [`OpenSpan::ERODED`].
     pub(crate) area_class: u8,
     /// The distance to the nearest edge, in half cells. Once regions are built, the low bits hold
     /// the [`OpenSpan::TRACED`] flags.
@@ -51,7 +52,7 @@ pub(crate) mod region {
 }
 
 impl OpenSpan {
-    /// Set in `level` if the span before is in the same column.
+    /// Set in `packed_floor` if the span before is in the same column.
     pub(crate) const STACKED: u16 = 0x8000;
     /// For each [`Side`], the flag that is set in `distance` once that side is part of a contour.
     /// Contours start only on west and south sides, so the others need no flag.
@@ -61,7 +62,7 @@ impl OpenSpan {
 
     #[inline]
     pub(crate) fn floor(&self) -> u16 {
-        self.level & !Self::STACKED
+        self.packed_floor & !Self::STACKED
     }
 
     /// The indices of the span's neighbours in [`Side`]'s order, given the span's own index.
@@ -99,9 +100,9 @@ impl AreaTag {
     const BY_VOLUME: u32 = 0x100;
 
     pub(crate) fn of_class(area_tags: &[Self], area_class: u8) -> Self {
-        let volume =
+        let marked =
             area_class.checked_sub(Area::COUNT).and_then(|index| area_tags.get(usize::from(index)));
-        volume.copied().unwrap_or(Self { tag: 0, ranked_area: area_class.into() })
+        marked.copied().unwrap_or(Self { tag: 0, ranked_area: area_class.into() })
     }
 
     pub(crate) fn area(self) -> Area {
@@ -119,14 +120,15 @@ impl AreaTag {
 /// A tile's open spans, like Recast's `rcCompactHeightfield`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct CompactHeightfield {
-    /// Where each column's spans start, and then where the last column's end.
+    /// The index of each column's first span, followed by the total number of spans.
     pub(crate) columns: Extent<u32>,
     pub(crate) spans: Extent<OpenSpan>,
     /// The distinct combinations of area and tag that volumes have given to spans.
     pub(crate) area_tags: Extent<AreaTag>,
     /// The grid's level that height 0 stands for.
     pub(crate) base: i32,
-    /// Whether spans may be of more than one area class.
+    /// Whether spans may be of more than one area class, so that the `Distance` stage must measure
+    /// again. Strict erosion sets it too.
     pub(crate) has_mixed_classes: bool,
 }
 
@@ -139,8 +141,9 @@ pub(crate) fn column_spans(columns: &[u32], column: usize) -> Range<usize> {
 /// The indices of the spans in the same column as the span at `index`.
 #[inline(always)]
 pub(crate) fn column_containing(spans: &[OpenSpan], index: usize) -> Range<usize> {
-    let is_stacked =
-        |index: usize| spans.get(index).is_some_and(|span| span.level & OpenSpan::STACKED != 0);
+    let is_stacked = |index: usize| {
+        spans.get(index).is_some_and(|span| span.packed_floor & OpenSpan::STACKED != 0)
+    };
     let mut column = index..index + 1;
     while is_stacked(column.start) {
         column.start -= 1;

@@ -10,8 +10,8 @@ use wide::i32x4;
 
 use crate::error::Limit;
 
-/// A run of solid cells in one column, like Recast's `rcSpan`. Heights start at 1, and are levels
-/// above the strip's `HeightEncoding::zero`.
+/// A run of solid cells in one column, like Recast's `rcSpan`. Heights start at 1, and count from
+/// the tile's `HeightEncoding::zero`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct SolidSpan {

@@ -4,6 +4,9 @@
 //! `strips` runs both stages, a strip of rows at a time. `rasterize` turns a triangle into solid
 //! spans, which pass through `span_writer` and `span_queue` into the `heightfield`. `filter` then
 //! decides which of their tops become open spans: a new span filter goes there.
+//!
+//! A *level* counts cell heights from the grid's origin. Spans store 16-bit *heights*, which count
+//! from a level that is chosen for the tile.
 
 mod compact_heightfield;
 mod filter;

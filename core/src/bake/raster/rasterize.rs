@@ -4,8 +4,8 @@
 //! Nothing is clipped. By the separating axis theorem, the heights that a triangle has within a
 //! column are those allowed by all of: its plane over the cell, its silhouette from the side over
 //! the cell's x, and its silhouette from the front over the cell's z. The last two are found once
-//! for each column and each row, so a cell costs one plane step, four cells at a time.
-//! A triangle within one row or column of cells, as most walls are, needs only one silhouette.
+//! for each x and once for each z, so a cell costs one plane step, four cells at a time. A triangle
+//! within one row or column of cells, as most walls are, needs only one silhouette.
 //!
 //! All arithmetic is in the grid's own cells, so a column is the same in every tile and strip.
 
@@ -144,8 +144,9 @@ impl TriangleRasterizer {
             });
             TriangleFootprint::Line { axis: usize::from(is_deep), view }
         };
-        let is_gentle = normal.y * normal.y > config.slope_cosine_squared * normal.dot(normal);
-        let walkable = (normal.y > 0.0) & is_gentle & (triangle.area != Area::BLOCKED);
+        let is_within_slope =
+            normal.y * normal.y > config.slope_cosine_squared * normal.dot(normal);
+        let walkable = (normal.y > 0.0) & is_within_slope & (triangle.area != Area::BLOCKED);
         let attributes = SpanAttributes {
             vertices,
             walkable_mask: -i32::from(walkable),
@@ -279,8 +280,8 @@ impl HeightPlane {
         front_view: [f32; 2],
     ) -> [i32x4; 2] {
         let row_height = vertex.y + (z as f32 + 0.5 - vertex.z) * self.gradient[1];
-        let floor = QuadBatch::splat(max(front_view[0], self.heights[0]));
-        let ceiling = QuadBatch::splat(min(front_view[1], self.heights[1]));
+        let min_y = QuadBatch::splat(max(front_view[0], self.heights[0]));
+        let max_y = QuadBatch::splat(min(front_view[1], self.heights[1]));
         let [bottoms, tops] = map_first_lanes(
             cells.end - cells.start,
             [LANES, lows, highs],
@@ -288,8 +289,8 @@ impl HeightPlane {
             |[lanes, lows, highs]| {
                 let centers =
                     (lanes + (cells.start as f32 + 0.5) - vertex.x) * self.gradient[0] + row_height;
-                let lowest = lows.fast_max(floor);
-                let highest = highs.fast_min(ceiling);
+                let lowest = lows.fast_max(min_y);
+                let highest = highs.fast_min(max_y);
                 // In a cell that is barely touched, rounding can make the plane and the two
                 // silhouettes disagree.
                 let top = (centers + self.spread).fast_max(lowest).fast_min(highest);

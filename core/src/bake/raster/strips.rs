@@ -267,9 +267,9 @@ impl RasterStage {
                 self.max_rows = self.rows.len();
             }
             Some(RasterOverflow::Slots) => {
-                let out_of_room = context.arena.full_error((used + 1) * size_of::<SolidSpan>());
+                let scratch_full = context.arena.full_error((used + 1) * size_of::<SolidSpan>());
                 self.retry_with_fewer_rows(
-                    Limit::StripSolids.check(used + 1).err().unwrap_or(out_of_room),
+                    Limit::StripSolids.check(used + 1).err().unwrap_or(scratch_full),
                 )?;
             }
             None if finished => {
@@ -308,8 +308,9 @@ impl RasterStage {
 
         debug_assert!(self.rows.contains(&row), "the row to filter is outside the strip");
         debug_assert_eq!(self.queue.len(), 0, "spans are still queued");
-        let room = context.arena.with_free_space(self.field.spans);
-        let (columns, room, slots) = (self.field.columns, room, self.slots).split(context.bytes);
+        let open_spans = context.arena.with_free_space(self.field.spans);
+        let (columns, open_spans, slots) =
+            (self.field.columns, open_spans, self.slots).split(context.bytes);
         let filter = SpanFilter { slots, config, has_closed_solids: self.has_closed_solids };
         let row_start = row * window.width;
         let row_end = (row + 1) * window.width;
@@ -320,7 +321,7 @@ impl RasterStage {
         let mut meter = WorkMeter::default();
         let [mut lowest, mut highest] = self.heights;
         let mut area_bits = self.area_bits;
-        let mut is_out_of_room = false;
+        let mut is_scratch_full = false;
         while column < row_end && meter.has_room() {
             let slot = FIRST_COLUMN + column - first_column;
             let start = len;
@@ -334,14 +335,19 @@ impl RasterStage {
                 let Ok(area_class) = outcome else { return };
                 area_bits |= 1 << (area_class % Area::COUNT);
                 let region = ceiling.min(u16::MAX.into()) as u16;
-                if let Some(span) = room.get_mut(len) {
-                    *span = OpenSpan { level: solid.top, region, area_class, ..OpenSpan::zeroed() };
+                if let Some(span) = open_spans.get_mut(len) {
+                    *span = OpenSpan {
+                        packed_floor: solid.top,
+                        region,
+                        area_class,
+                        ..OpenSpan::zeroed()
+                    };
                 }
                 len += 1;
             })?);
-            if len > room.len() {
+            if len > open_spans.len() {
                 len = start;
-                is_out_of_room = true;
+                is_scratch_full = true;
                 break;
             }
             Limit::ColumnFloors.check(len - start)?;
@@ -364,9 +370,9 @@ impl RasterStage {
         self.area_bits = area_bits;
         context.meter.charge(meter.work);
         Limit::RowFloors.check(len - columns[row_start] as usize)?;
-        let missing = (room.len() + 1 - len) * size_of::<OpenSpan>();
+        let missing = (open_spans.len() + 1 - len) * size_of::<OpenSpan>();
         context.arena.resize(&mut self.field.spans, len)?;
-        match is_out_of_room {
+        match is_scratch_full {
             true if has_progressed => self.phase = RasterPhase::PlanStrip,
             true => self.retry_with_fewer_rows(context.arena.full_error(missing))?,
             false => {}

@@ -1,4 +1,4 @@
-//! The public convex hull: a storage that holds the bytes of one.
+//! The public convex hull: a wrapper around the storage that holds a hull's bytes.
 
 use super::{HullData, HullView};
 use crate::{

@@ -4,7 +4,7 @@ use crate::math::Vec3;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Contact {
-    /// The distance that a sweep travelled, or the signed distance between the shapes.
+    /// The distance that a sweep travelled, or the signed distance between mover and target.
     pub(crate) distance: f32,
     /// A unit vector from the target to the mover.
     pub(crate) normal: Vec3,

@@ -36,7 +36,7 @@ impl ConvexPair<'_> {
     /// The distance between the solids, or minus their penetration depth.
     #[inline]
     pub(crate) fn separation(&self) -> Contact {
-        // An offset that is tiny compared with the shapes has an accurate length, but an unreliable
+        // An offset that is tiny compared with the cores has an accurate length, but an unreliable
         // direction.
         let closed_form = self
             .closed_form_closest(0.0)
@@ -58,10 +58,10 @@ impl ConvexPair<'_> {
     }
 
     /// The time of impact as the mover travels along the unit vector `direction`, if it is within
-    /// `limit`. Nothing else about the answer depends on `limit`. At distance 0 the normal and the
-    /// point are unspecified.
+    /// `cutoff`. Nothing else about the answer depends on `cutoff`. At distance 0 the normal and
+    /// the point are unspecified.
     #[inline(always)]
-    pub(crate) fn cast(&self, direction: Vec3, limit: f32) -> Option<Contact> {
+    pub(crate) fn cast(&self, direction: Vec3, cutoff: f32) -> Option<Contact> {
         use ConvexCore::{Box, Point, Segment, Triangle};
         let sphere = SweptSphere { start: self.start, direction, radius: self.radius };
         let is_round = || self.radius > 64.0 * f32::EPSILON * self.max_abs();
@@ -81,10 +81,10 @@ impl ConvexPair<'_> {
             (&Segment(mover_half), Triangle(vertices)) if is_round() => {
                 sphere.capsule_against_triangle(mover_half, vertices)
             }
-            _ => self.gjk_cast(direction, limit),
+            _ => self.gjk_cast(direction, cutoff),
         }?;
         let normal = || contact.normal.normalized().unwrap_or(-direction);
-        (contact.distance <= limit).then(|| Contact { normal: normal(), ..contact })
+        (contact.distance <= cutoff).then(|| Contact { normal: normal(), ..contact })
     }
 
     /// The closest points of the cores, for the pairs that have a closed form. The search may stop

@@ -56,9 +56,9 @@ impl ConvexPair<'_> {
         Contact { distance, normal, point: simplex.on_target() }
     }
 
-    /// As [`ConvexPair::cast`], by conservative advancement: whenever the lower bound shows a gap, the
-    /// mover advances to the support plane.
-    pub(super) fn gjk_cast(&self, direction: Vec3, limit: f32) -> Option<Contact> {
+    /// As [`ConvexPair::cast`], by conservative advancement: whenever the lower bound shows a gap,
+    /// the mover advances to the support plane.
+    pub(super) fn gjk_cast(&self, direction: Vec3, cutoff: f32) -> Option<Contact> {
         let tolerance = self.tolerance();
         let mut center = self.start;
         let mut travelled = 0.0;
@@ -89,7 +89,7 @@ impl ConvexPair<'_> {
                 let closing_speed = -normal.dot(direction);
                 let step = (lower_bound - self.radius) / closing_speed;
                 travelled += step;
-                if !(closing_speed > 0.0 && travelled <= limit && step <= OUT_OF_RANGE) {
+                if !(closing_speed > 0.0 && travelled <= cutoff && step <= OUT_OF_RANGE) {
                     return None;
                 }
                 center += direction * step;

@@ -1,4 +1,5 @@
-//! A pair of solids as one point, the mover's centre, against the Minkowski difference of their cores.
+//! A pair of solids as one point, the mover's centre, against the Minkowski difference of their
+//! cores.
 
 use super::simplex::SupportPoint;
 use crate::{

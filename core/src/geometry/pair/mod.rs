@@ -1,5 +1,5 @@
-//! The narrow phase. Two convex solids come in, a mover and a target. Out goes whether they overlap,
-//! their distance or penetration depth, or the time of impact of a sweep.
+//! The narrow phase. Two convex solids come in, a mover and a target. Out goes whether they
+//! overlap, their distance or penetration depth, or the time of impact of a sweep.
 //!
 //! Each query tests one point, the mover's centre, against the Minkowski difference of the two
 //! cores, rounded by the sum of the radii. The common pairs have closed forms. The rest go to GJK,

@@ -2,7 +2,7 @@
 //!
 //! The closest point is kept as barycentric weights. It moves towards the goal's projection onto
 //! the vertices' line, plane or space, and any vertex whose weight reaches zero on the way is
-//! dropped. The weights always give a point of the body, whatever rounding does.
+//! dropped. The weights always give a point of the Minkowski difference, whatever rounding does.
 
 use crate::math::{Vec3, inverse_or_zero};
 

@@ -3,7 +3,8 @@
 //! The contact normal alone can't decide. A box that slides over a floor meets the next triangle
 //! edge on, and a sphere that has sunk by a rounding error meets it at a slant. The motion
 //! penetrates if its line passes through the interior of the rounded Minkowski difference. That set
-//! is convex, so the line does if three parallel lines close around it all hit the set too.
+//! is convex, so it is enough that three nearby parallel lines, which surround the first, all hit
+//! the set.
 
 use super::{Contact, ConvexPair};
 use crate::{
@@ -12,9 +13,9 @@ use crate::{
 };
 
 impl ConvexPair<'_> {
-    /// The normal to slide along, if the motion penetrates. `contact` is from [`ConvexPair::cast`], but
-    /// at distance 0 it has the normal and `depth` of [`ConvexPair::penetration`]. `rounding` is the
-    /// uncertainty of the mover's position.
+    /// The normal to slide along, if the motion penetrates. `contact` is from [`ConvexPair::cast`],
+    /// but at distance 0 it has the normal and `depth` of [`ConvexPair::penetration`]. `rounding`
+    /// is the uncertainty of the mover's position.
     pub(crate) fn blocking_normal(
         &self,
         direction: Vec3,
@@ -50,9 +51,9 @@ impl ConvexPair<'_> {
         [(1.0, 0.0), (-0.5, 0.866), (-0.5, -0.866)].into_iter().all(hits).then_some(normal)
     }
 
-    /// If the target is a triangle, its face normal and the penetration along that, unless this
-    /// exceeds `depth`. At an internal edge the edge's normal is equally valid, but would snag the
-    /// mover.
+    /// If the target is a triangle, its face normal and the penetration along that normal, unless
+    /// the penetration exceeds `depth`. At an internal edge the edge's normal is equally valid, but
+    /// would snag the mover.
     fn face_normal_within(&self, normal: Vec3, depth: f32) -> Option<(Vec3, f32)> {
         let &ConvexCore::Triangle([a, b, c]) = self.target else { return None };
         let face = PlaneBasis::new(b - a, c - a)?.normal();

@@ -46,8 +46,8 @@ impl<S: StorageMut> Corridor<S> {
         reverse(&mut detour);
         self.edit(|buffer| buffer.splice(0..passed + 1, &detour))?;
         self.position = position;
-        // An agent that passes a vertex on the other side must not be sent back round it. If that
-        // fails the route is still whole, and `is_valid` tells of anything stale in it.
+        // An agent that passes a vertex on the other side must not be sent back round it. If these
+        // repairs fail, the route is still connected, and `is_valid` reports anything stale in it.
         self.rejoin(navigator);
         let _ = self.tighten(navigator, 1).and_then(|()| self.pass_bends(navigator));
         Ok(self.position)

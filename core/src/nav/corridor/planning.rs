@@ -38,7 +38,8 @@ impl<S: StorageMut> Corridor<S> {
             self.position = prefix.start;
             self.target = prefix.end;
         }
-        // A search that was cut short ends as near to the goal as it got, so the next starts nearer.
+        // A search that was cut short ends at its nearest point to the goal, so a new search from
+        // there may get farther.
         let can_get_farther = match prefix.status {
             PathStatus::OutputFull => true,
             PathStatus::OutOfNodes | PathStatus::Stopped => !self.is_at_target(navigator),

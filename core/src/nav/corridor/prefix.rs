@@ -22,7 +22,7 @@ impl<F: NavFilter> Navigator<'_, F> {
             return Ok(*route);
         }
         // An agent on a vertex touches many polygons, which could fill the corridor and lead
-        // nowhere.
+        // nowhere. So the prefix starts at the polygon by which the path leaves its start.
         let mut first = [Waypoint::default()];
         self.waypoints(route, Markers::None, &mut first)?;
         let [Waypoint { polygon, .. }] = first;

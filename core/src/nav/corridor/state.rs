@@ -83,7 +83,8 @@ impl<S: StorageMut> Corridor<S> {
     /// A corridor for an agent at `position`, which has no route yet.
     ///
     /// # Errors
-    /// The storage is misaligned, or smaller than any [`Corridor::storage_bytes`].
+    /// The storage is misaligned, or smaller than [`Corridor::storage_bytes`] gives for no
+    /// polygons.
     pub fn new(position: impl IntoVec3, storage: S) -> Result<Self> {
         let len =
             Arena::new(Buffer::Route, storage.bytes())?.free_bytes() / size_of::<PolygonRef>();
@@ -119,7 +120,7 @@ impl<S: StorageMut> Corridor<S> {
 }
 
 impl<S: Storage> Corridor<S> {
-    /// Where the agent is. Before its first route, that is in no polygon.
+    /// Where the agent is. Until it has a route, the point's polygon is [`PolygonRef::NONE`].
     pub fn position(&self) -> NavPoint {
         self.position
     }

@@ -91,7 +91,7 @@ impl<F: NavFilter> Navigator<'_, F> {
                 Err(status) => return Ok(Path { status, points: &[], nodes: 0 }),
             };
         let mut len = 0;
-        let mut is_whole = true;
+        let mut has_room = true;
         let up = self.tiles.grid().up();
         let mut push = |point: Vec3| {
             points.get_mut(len).map(|slot| (*slot, len) = (up.to_world(point), len + 1))
@@ -100,14 +100,15 @@ impl<F: NavFilter> Navigator<'_, F> {
         let portal_cache = Cell::from_mut(portal_cache).as_slice_of_cells();
         for leg in self.tiles.legs(start, polygons, end) {
             let leg = Leg { portal_cache, ..leg? };
-            // An end of the path may be at an end of a link, and is then given once.
+            // A leg has no length if the path starts or ends at an end of a link. Its one point is
+            // written only once.
             let is_point =
                 leg.start.position == leg.end.position && leg.polygons.len() < polygons.len();
-            is_whole = push(leg.start.position).is_some()
+            has_room = push(leg.start.position).is_some()
                 && self.pull_string(&leg, &mut push)?
                 && (is_point || push(leg.end.position).is_some());
         }
-        let status = if is_whole { status } else { PathStatus::OutputFull };
+        let status = if has_room { status } else { PathStatus::OutputFull };
         Ok(Path { status, points: points.get(..len).unwrap_or_default(), nodes })
     }
 

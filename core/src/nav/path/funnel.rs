@@ -19,7 +19,7 @@ pub(crate) type LegPoint = [i64; 2];
 
 /// As [`crate::tile::orient_2d`]: positive if `c` is to the left of the line from `a` to `b`.
 #[inline]
-pub(super) fn turn(a: LegPoint, b: LegPoint, c: LegPoint) -> i64 {
+pub(super) fn orient_2d(a: LegPoint, b: LegPoint, c: LegPoint) -> i64 {
     ((b[1] - a[1]).wrapping_mul(c[0] - a[0])).wrapping_sub((b[0] - a[0]).wrapping_mul(c[1] - a[1]))
 }
 
@@ -69,12 +69,13 @@ impl LoadedTiles<'_> {
         for leg_index in apex.leg_index + 1..stop.leg_index {
             let portal = self.leg_portal(leg, leg_index)?;
             let is_first = sides.iter().all(|side| side.leg_index == apex.leg_index);
-            let depth = if is_first { turn(apex.point, portal[0], portal[1]) } else { 1 };
-            let corner = match (depth <= 0).then(|| end_beside(portal, apex.point)) {
+            let orientation =
+                if is_first { orient_2d(apex.point, portal[0], portal[1]) } else { 1 };
+            let corner = match (orientation <= 0).then(|| overshot_end(portal, apex.point)) {
                 // An apex that is on a portal, to within rounding, counts as through it.
                 Some(None) => None,
                 // An apex that was rounded past a portal's end would see the portal from behind.
-                Some(Some((side, point))) if depth < 0 => Some(FunnelVertex {
+                Some(Some((side, point))) if orientation < 0 => Some(FunnelVertex {
                     side: Some(side),
                     ..FunnelVertex::unattached(point, leg_index)
                 }),
@@ -101,7 +102,7 @@ impl LoadedTiles<'_> {
         let between = [from.index, into.index];
         let cached = leg.portal_cache.get(leg_index);
         let ends = match cached.map(Cell::get) {
-            Some(known) if known.between == between => known.ends,
+            Some(entry) if entry.between == between => entry.ends,
             _ => self.find_portal_ends(from, into)?,
         };
         cached.inspect(|cached| cached.set(CachedPortal { between, ends }));
@@ -149,14 +150,14 @@ fn narrow(
     [new_right, new_left]: [LegPoint; 2],
     leg_index: usize,
 ) -> Option<FunnelVertex> {
-    if turn(apex, right.point, new_right) >= 0 {
-        if turn(apex, left.point, new_right) > 0 {
+    if orient_2d(apex, right.point, new_right) >= 0 {
+        if orient_2d(apex, left.point, new_right) > 0 {
             return Some(*left);
         }
         *right = FunnelVertex { side: Some(0), ..FunnelVertex::unattached(new_right, leg_index) };
     }
-    if turn(apex, left.point, new_left) <= 0 {
-        if turn(apex, right.point, new_left) < 0 {
+    if orient_2d(apex, left.point, new_left) <= 0 {
+        if orient_2d(apex, right.point, new_left) < 0 {
             return Some(*right);
         }
         *left = FunnelVertex { side: Some(1), ..FunnelVertex::unattached(new_left, leg_index) };
@@ -167,7 +168,7 @@ fn narrow(
 /// The side and position of the portal's end that `point` lies beyond, along the portal's line, if
 /// either.
 #[inline]
-fn end_beside([right, left]: [LegPoint; 2], point: LegPoint) -> Option<(usize, LegPoint)> {
+fn overshot_end([right, left]: [LegPoint; 2], point: LegPoint) -> Option<(usize, LegPoint)> {
     let is_beyond = |from: LegPoint, to: LegPoint| {
         (point[0] - from[0])
             .wrapping_mul(to[0] - from[0])
@@ -181,8 +182,8 @@ fn end_beside([right, left]: [LegPoint; 2], point: LegPoint) -> Option<(usize, L
 mod tests {
     use super::*;
 
-    /// The first corner from the origin through portals that are given right end first. Heading along
-    /// +x, +z is on the right.
+    /// The first corner from the origin through portals that are given right end first. Heading
+    /// along +x, +z is on the right.
     fn first_corner(portals: &[[LegPoint; 2]]) -> Option<(LegPoint, usize, Option<usize>)> {
         let mut sides = [FunnelVertex::unattached([0, 0], 0); 2];
         let mut portals = portals.iter().zip(1..);
@@ -207,7 +208,7 @@ mod tests {
 
     #[test]
     fn a_point_is_beside_a_portal_only_beyond_an_end() {
-        let beside = |z| end_beside([[0, 5], [0, -5]], [1, z]);
+        let beside = |z| overshot_end([[0, 5], [0, -5]], [1, z]);
         assert_eq!([6, 5, -5, -6].map(beside), [Some((0, [0, 5])), None, None, Some((1, [0, -5]))]);
     }
 }

@@ -161,8 +161,8 @@ impl<F: NavFilter> Navigator<'_, F> {
             let to = tiles.next_corner(leg, refraction.vertex, stop)?.unwrap_or(stop).point;
             refraction.vertex.point =
                 cheapest_on(refraction.portal, [from.point, to], refraction.unit_costs);
-            // Two refraction points on the sides of a wedge would only creep towards its tip by
-            // turns, so the tip itself is tried.
+            // Two refraction points on the sides of a wedge would only creep towards its tip if
+            // moved one at a time, so the tip itself is tried.
             if let Some(next) = rest.first_mut().filter(|next| next.vertex.point == to)
                 && let Some(&wedge_tip) =
                     refraction.portal.iter().find(|&end| next.portal.contains(end))
@@ -180,9 +180,10 @@ impl<F: NavFilter> Navigator<'_, F> {
                     next.vertex.point = wedge_tip;
                 }
             }
-            let [back, on] = [from.point, to].map(|end| offset(refraction.vertex.point, end));
-            refraction.vertex.is_straight =
-                back.dot(on) < 0.0 && back.cross(on).abs() <= 2.0 * back.distance(on);
+            let [backward, forward] =
+                [from.point, to].map(|end| offset(refraction.vertex.point, end));
+            refraction.vertex.is_straight = backward.dot(forward) < 0.0
+                && backward.cross(forward).abs() <= 2.0 * backward.distance(forward);
             has_moved |= refraction.vertex.point != old;
         }
         Ok(has_moved)

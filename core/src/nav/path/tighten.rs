@@ -59,7 +59,8 @@ impl<F: NavFilter> Navigator<'_, F> {
         end: &Anchor,
         corners: usize,
     ) -> Result<()> {
-        // Only damaged tiles, and refraction points that move as the route does, need this bound.
+        // The flips end by themselves, unless a tile is damaged or refraction points move with the
+        // route. The bound is for those cases.
         for _ in 0..buffer.len + MAX_FLIP_POLYGONS {
             if !self.flip_corners(start, buffer, first, end, corners)? {
                 break;
@@ -125,8 +126,9 @@ impl<F: NavFilter> Navigator<'_, F> {
                 }
             });
             let next = tiles.reference(next?);
-            let mut known = leg.polygons.iter().enumerate().take(nearby.end).skip(nearby.start);
-            match known.rfind(|(_, polygon)| **polygon == next).map(|(index, _)| index) {
+            let mut nearby_polygons =
+                leg.polygons.iter().enumerate().take(nearby.end).skip(nearby.start);
+            match nearby_polygons.rfind(|(_, polygon)| **polygon == next).map(|(index, _)| index) {
                 Some(last) if last >= corner.leg_index => {
                     new.push(next).ok()?;
                     let is_worth_it = self.costs_no_more(&new, leg.polygons.get(first..=last)?);

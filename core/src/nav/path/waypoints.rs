@@ -2,7 +2,7 @@
 //! an area, a polygon or a link. It plays the part of Detour's `findStraightPath`.
 
 use super::{
-    funnel::{LegPoint, turn},
+    funnel::{LegPoint, orient_2d},
     leg::{DISCONNECTED_ROUTE, Leg},
     string_pull::StringPull,
 };
@@ -157,11 +157,11 @@ impl WaypointWriter<'_, '_> {
             let next = navigator.next_bend(leg, &mut pull)?.unwrap_or(pull.apex);
             let steps = leg.polygons.iter().zip(leg.polygons.iter().zip(0..).skip(1));
             for (&from, (&into, leg_index)) in steps.take(next.leg_index).skip(apex.leg_index) {
-                let kind_of = |polygon: PolygonRef| {
+                let area_and_tag = |polygon: PolygonRef| {
                     tiles.polygon(polygon.index).map(|view| (view.stored.area, view.stored.tag))
                 };
                 let is_marked = markers == Markers::Polygons
-                    || (markers == Markers::Areas && kind_of(from) != kind_of(into));
+                    || (markers == Markers::Areas && area_and_tag(from) != area_and_tag(into));
                 let (kind, point) = if leg_index == next.leg_index && !next.is_straight {
                     (Some(WaypointKind::Corner), next.point.map(|units| (units, 0.0)))
                 } else {
@@ -188,7 +188,7 @@ pub(crate) fn portal_intersection(
     [from, to]: [LegPoint; 2],
     [right, left]: [LegPoint; 2],
 ) -> [(i64, f32); 2] {
-    let [near, far] = [right, left].map(|end| turn(from, to, end) as f32);
+    let [right_side, left_side] = [right, left].map(|end| orient_2d(from, to, end) as f32);
     let part = |axis: fn(LegPoint) -> i64| {
         (axis(from) - axis(right)) as f32 * (axis(left) - axis(right)) as f32
     };
@@ -196,11 +196,11 @@ pub(crate) fn portal_intersection(
         (axis(left) - axis(right)) as f32 * (axis(left) - axis(right)) as f32
     };
     // A segment that runs along the portal is taken to cross it as early as it can.
-    let fraction = if near == far {
+    let fraction = if right_side == left_side {
         (part(|point| point[0]) + part(|point| point[1]))
             / (squared(|point| point[0]) + squared(|point| point[1]))
     } else {
-        near / (near - far)
+        right_side / (right_side - left_side)
     };
     let fraction = clamp(fraction, 0.0, 1.0);
     [

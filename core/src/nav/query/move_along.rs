@@ -86,7 +86,8 @@ impl<F: NavFilter> Navigator<'_, F> {
         stop: &Anchor,
         visited: &mut PolygonList<'_>,
     ) -> Option<Anchor> {
-        let nearest_in = |view: &PolygonView<'_>| self.tiles.nearest_along(ray, view, ray.target);
+        let nearest_in =
+            |view: &PolygonView<'_>| self.tiles.nearest_point_in(ray, view, ray.target);
         let mut view = self.tiles.polygon(stop.polygon)?;
         // A ray that stops at a vertex can slide along either of its walls.
         let stop = stop.local_2d() + self.tiles.tile_offset(stop.polygon, ray.start_polygon);

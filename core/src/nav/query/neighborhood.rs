@@ -81,11 +81,11 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
             &mut nodes,
             |view, _, _| {
                 // Only polygons of one tile can lie over each other.
-                let rivals =
+                let same_tile =
                     found.found().iter().filter(|other| other.index.slot() == view.index.slot());
-                let mut rivals =
-                    rivals.filter_map(|other| view.tile.polygons.get(other.index.in_tile()));
-                let is_clear = rivals.all(|other| !view.stored.overlaps_2d(other));
+                let mut same_tile =
+                    same_tile.filter_map(|other| view.tile.polygons.get(other.index.in_tile()));
+                let is_clear = same_tile.all(|other| !view.stored.overlaps_2d(other));
                 if is_clear {
                     found.push_with(|| self.tiles.reference(view.index));
                 }

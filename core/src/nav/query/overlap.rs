@@ -29,7 +29,7 @@ impl<F: NavFilter> Navigator<'_, F> {
             self.tiles.checked_point(bounds.min)?,
             self.tiles.checked_point(bounds.max)?,
         ]);
-        Ok(self.gather(&bounds, polygons, |stored, Aabb { min, max }| {
+        Ok(self.collect_overlapping(&bounds, polygons, |stored, Aabb { min, max }| {
             // The bounds already overlap, so only one of the polygon's edges can be a separating
             // axis.
             stored.edges().all(|edge| {
@@ -43,7 +43,8 @@ impl<F: NavFilter> Navigator<'_, F> {
         }))
     }
 
-    /// As [`Self::polygons_in_box`], for a circle and so far above and below it.
+    /// As [`Self::polygons_in_box`], for an upright cylinder: a circle, and `half_height` above and
+    /// below it.
     ///
     /// # Errors
     /// The centre isn't finite, or a size is negative or isn't finite.
@@ -62,7 +63,7 @@ impl<F: NavFilter> Navigator<'_, F> {
             Vec3::new(radius, half_height, radius),
         );
         let radius = self.tiles.checked_radius(radius)?;
-        Ok(self.gather(&bounds, polygons, |stored, bounds| {
+        Ok(self.collect_overlapping(&bounds, polygons, |stored, bounds| {
             let center = Vec2::from_xz(bounds.center());
             closest_on_outline(stored, center).is_none_or(|point| point.distance(center) <= radius)
         }))
@@ -70,7 +71,7 @@ impl<F: NavFilter> Navigator<'_, F> {
 
     /// Collects the passable polygons whose bounds overlap `bounds`, and that `reaches` accepts.
     /// `reaches` gets the box in the polygon's tile's units.
-    fn gather<'p>(
+    fn collect_overlapping<'p>(
         &self,
         bounds: &Aabb,
         polygons: &'p mut [PolygonRef],
@@ -93,7 +94,7 @@ impl<F: NavFilter> Navigator<'_, F> {
                     let index = PolygonIndex::new(slot, in_tile);
                     if overlaps(stored.bounds())
                         && reaches(stored, local)
-                        && self.admits(index, stored)
+                        && self.can_enter_polygon(index, stored)
                     {
                         found.push_with(|| self.tiles.reference(index));
                     }

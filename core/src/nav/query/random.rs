@@ -33,9 +33,9 @@ impl Rng {
     /// One of the items, with a chance in proportion to its weight.
     fn choose<T>(&mut self, mut items: impl Iterator<Item = (T, u64)> + Clone) -> Option<T> {
         let total = items.clone().fold(0_u64, |total, (_, weight)| total.saturating_add(weight));
-        let mut left = ((u128::from(total) * u128::from(self.next_u32())) >> 32) as u64;
+        let mut remaining = ((u128::from(total) * u128::from(self.next_u32())) >> 32) as u64;
         items.find_map(|(item, weight)| {
-            left.checked_sub(weight).map(|rest| left = rest).map_or(Some(item), |()| None)
+            remaining.checked_sub(weight).map(|rest| remaining = rest).map_or(Some(item), |()| None)
         })
     }
 
@@ -108,7 +108,7 @@ impl<F: NavFilter> Navigator<'_, F> {
         let mut rng = Rng(seed);
         let view = rng.choose(
             views
-                .filter(|view| self.admits(view.index, view.stored))
+                .filter(|view| self.can_enter_polygon(view.index, view.stored))
                 .map(|view| (view, weight(&view))),
         )?;
         Some(
@@ -131,14 +131,14 @@ impl<F: NavFilter> Navigator<'_, F> {
     ) -> Result<NavPoint> {
         let tiles = &self.tiles;
         let anchor = tiles.anchor(center)?;
-        let reach = tiles.checked_radius(radius)?;
+        let radius_units = tiles.checked_radius(radius)?;
         let mut nodes = NodeTable::new(scratch, tiles)?;
-        self.for_each_polygon_around(&anchor, reach, &mut nodes, |_, _, _| true)?;
+        self.for_each_polygon_around(&anchor, radius_units, &mut nodes, |_, _, _| true)?;
         let pieces =
             nodes.all().iter().filter_map(|node| tiles.polygon(node.polygon)).map(|view| {
                 let outline = ClippedPolygon::of(&view).clipped_to_square(
                     anchor.local_2d() + tiles.tile_offset(anchor.polygon, view.index),
-                    reach,
+                    radius_units,
                 );
                 let weight = outline.weight();
                 ((view, outline), weight)

@@ -99,7 +99,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         // `fork_limit`.
         let mut fork = None;
         let mut fork_limit = f32::NEG_INFINITY;
-        // Only tiles that are damaged need the bound.
+        // Only a damaged tile can make the loop reach its bound.
         for _ in 0..4 * self.tiles.polygon_count() {
             let view = self.tiles.polygon(entry.polygon)?;
             let offset = self.tiles.tile_offset(entry.polygon, ray.start_polygon);

@@ -27,7 +27,7 @@ pub(super) struct SurfaceRay {
     pub(super) length: f32,
     pub(super) target: Vec2,
     /// The target in the world, with y up.
-    position: Vec3,
+    world_target: Vec3,
     /// How far rounding can have moved either end. A point this near the ray's line counts as on
     /// it.
     pub(super) tolerance: f32,
@@ -48,12 +48,12 @@ impl SurfaceRay {
     #[inline]
     pub(super) fn intersect(&self, ends: [TilePoint; 2], offset: Vec2) -> Option<EdgeIntersection> {
         let ends = ends.map(|end| end.to_vec2() + offset - self.origin);
-        let aside = |end: Vec2| {
+        let distance_left = |end: Vec2| {
             Some(self.direction.cross(end))
                 .filter(|left| left.abs() > self.tolerance)
                 .unwrap_or(0.0)
         };
-        let [right, left] = ends.map(aside);
+        let [right, left] = ends.map(distance_left);
         let [first, second] = ends.map(|end| self.direction.dot(end));
         (right <= 0.0 && left >= 0.0).then(|| {
             if right == left {
@@ -67,7 +67,7 @@ impl SurfaceRay {
     /// A polygon's point that is straight above or below the target.
     pub(super) fn target_anchor(&self, view: &PolygonView<'_>, offset: Vec2) -> Anchor {
         let anchor = Anchor::nearest_in(view, self.target - offset);
-        Anchor { position: Vec3 { y: anchor.position.y, ..self.position }, ..anchor }
+        Anchor { position: Vec3 { y: anchor.position.y, ..self.world_target }, ..anchor }
     }
 }
 
@@ -79,7 +79,7 @@ impl LoadedTiles<'_> {
     }
 
     /// The point of a polygon that is nearest to `point`, both in the ray's units.
-    pub(super) fn nearest_along(
+    pub(super) fn nearest_point_in(
         &self,
         ray: &SurfaceRay,
         view: &PolygonView<'_>,
@@ -95,17 +95,17 @@ impl LoadedTiles<'_> {
         view: &PolygonView<'_>,
         point: Vec2,
     ) -> bool {
-        self.nearest_along(ray, view, point).distance(point) <= ray.tolerance
+        self.nearest_point_in(ray, view, point).distance(point) <= ray.tolerance
     }
 }
 
 impl<'a, F: NavFilter> Navigator<'a, F> {
     pub(super) fn surface_ray(&self, from: &NavPoint, to: Vec3) -> Result<SurfaceRay> {
         let start = self.tiles.anchor(from)?;
-        let position = self.tiles.checked_point(to)?;
-        let placement = self.tiles.tile(start.polygon.slot()).ok_or(DAMAGED_TILE)?.transform();
+        let world_target = self.tiles.checked_point(to)?;
+        let transform = self.tiles.tile(start.polygon.slot()).ok_or(DAMAGED_TILE)?.transform();
         let origin = start.local_2d();
-        let target = Vec2::from_xz(placement.local_position(position));
+        let target = Vec2::from_xz(transform.local_position(world_target));
         let to_target = (target - origin).at_height(0.0);
         let direction = Vec2::from_xz(to_target.normalized().unwrap_or(Vec3::AXES[0]));
         let tolerance = self.tiles.tolerance_at(start.position);
@@ -115,7 +115,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
             direction,
             length: direction.dot(target - origin),
             target,
-            position,
+            world_target,
             tolerance,
         })
     }

@@ -11,7 +11,7 @@ use crate::{
     tile::{PolygonEdge, TilePoint},
 };
 
-/// A point of the edge of the ground that an agent may walk on.
+/// A point on the boundary of the ground that an agent may walk on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]

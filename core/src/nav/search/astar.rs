@@ -29,7 +29,7 @@ struct Expansion<'a> {
     /// The cost from the start to the funnel's apex.
     cost: f32,
     /// The goal, in the units of the polygon's tile.
-    target: Option<Vec2>,
+    local_goal: Option<Vec2>,
 }
 
 impl<'a, F: NavFilter> Navigator<'a, F> {
@@ -109,11 +109,18 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
             };
             let ground = self.ground_of(view.index, view.stored);
             let unit_cost = self.unit_cost(&ground).unwrap_or(0.0);
-            let target = state.target(&self.tiles, view.index);
+            let local_goal = state.local_goal(&self.tiles, view.index);
             let cost = node.estimate()
-                - tip.cost_to(target, self.unit_costs(state, view.index, unit_cost));
-            let expansion =
-                Expansion { node_index, polygon: view.index, ground, unit_cost, tip, cost, target };
+                - tip.cost_to(local_goal, self.unit_costs(state, view.index, unit_cost));
+            let expansion = Expansion {
+                node_index,
+                polygon: view.index,
+                ground,
+                unit_cost,
+                tip,
+                cost,
+                local_goal,
+            };
             for (portal, known) in &batch {
                 self.relax_portal(state, nodes, &expansion, portal, *known);
             }
@@ -139,7 +146,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         portal: &Portal<'a>,
         known: u16,
     ) -> Option<()> {
-        let &Expansion { unit_cost, target, .. } = expansion;
+        let &Expansion { unit_cost, local_goal, .. } = expansion;
         let ends = portal.ends_2d();
         self.is_in_radius(state, expansion.polygon, ends).then_some(())?;
         let (new_unit_cost, toll) =
@@ -153,11 +160,11 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         if new_unit_cost != unit_cost {
             // A straight segment has one cost per unit, so the apex moves to the portal where that
             // cost changes.
-            let (entry, length) = tip.entry_point(target, [unit_cost, unit_costs[1]]);
+            let (entry, length) = tip.entry_point(local_goal, [unit_cost, unit_costs[1]]);
             cost += unit_cost * length;
             tip = FunnelTip::from_point(entry);
         }
-        let estimate = cost + tip.cost_to(target, unit_costs);
+        let estimate = cost + tip.cost_to(local_goal, unit_costs);
         let step = self.tiles.apex_step();
         state.relax(
             nodes,
@@ -246,9 +253,9 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
 
     /// The estimated cost to the goal from a point whose polygon has this cost per unit.
     fn cost_to_goal_from(&self, state: &SearchState, point: &Anchor, unit_cost: f32) -> f32 {
-        let target = state.target(&self.tiles, point.polygon);
+        let local_goal = state.local_goal(&self.tiles, point.polygon);
         FunnelTip::from_point(point.local_2d())
-            .cost_to(target, self.unit_costs(state, point.polygon, unit_cost))
+            .cost_to(local_goal, self.unit_costs(state, point.polygon, unit_cost))
     }
 
     /// The estimated cost to the goal from a point, at the filter's least cost per unit.

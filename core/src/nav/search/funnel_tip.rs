@@ -98,8 +98,8 @@ impl FunnelTip {
     /// Moves the apex to a side's vertex. Returns the new funnel, and how far the apex moved.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn turned_at(&self, vertex: Vec2) -> (Self, f32) {
-        let is_in_polygon = self.portal.contains(&vertex);
-        let tip = if is_in_polygon {
+        let is_portal_end = self.portal.contains(&vertex);
+        let tip = if is_portal_end {
             Self::from_point(vertex)
         } else {
             Self { apex: vertex, sides: self.portal, ..*self }

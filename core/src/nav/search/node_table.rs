@@ -137,7 +137,7 @@ impl<'a> NodeTable<'a> {
     /// [`NO_NODE`].
     #[inline]
     pub(crate) fn is_improved_by(&self, known: u16, estimate: f32) -> bool {
-        self.get(known).is_none_or(|rival| !rival.is_closed() && estimate < rival.estimate)
+        self.get(known).is_none_or(|node| !node.is_closed() && estimate < node.estimate)
     }
 
     /// Records a better path to `polygon`. It updates the open node `known`, or adds a node if that

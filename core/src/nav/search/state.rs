@@ -59,7 +59,7 @@ impl SearchState {
 
     /// The goal, in the units of a polygon's tile.
     #[inline]
-    pub(super) fn target(&self, tiles: &LoadedTiles<'_>, from: PolygonIndex) -> Option<Vec2> {
+    pub(super) fn local_goal(&self, tiles: &LoadedTiles<'_>, from: PolygonIndex) -> Option<Vec2> {
         self.goal().map(|goal| goal.local_2d() + tiles.tile_offset(goal.polygon, from))
     }
 

@@ -13,9 +13,9 @@ pub(super) fn tag_bit(tag: u32) -> u32 {
 }
 
 impl<S: StorageMut, R: Storage> NavMesh<S, R> {
-    /// Gives flags to every polygon that has a [tag](crate::Volume::with_tag), loaded or not. No
-    /// flags at all shut a door, and [`DEFAULT_FLAGS`] open it again. Tag 0 is all the ground that
-    /// no volume has tagged.
+    /// Gives flags to every polygon that has a [tag](crate::Volume::with_tag), loaded or not. Set
+    /// them to 0 to shut a door, and to [`DEFAULT_FLAGS`] to open it again. Tag 0 is all the ground
+    /// that no volume has tagged.
     ///
     /// # Errors
     /// No tag slot is free. A tag with the default flags needs no slot, and nor does tag 0.

@@ -113,7 +113,8 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// Works out the islands, for about `budget` units of work, and returns whether it has
     /// finished. A polygon takes about 34 units.
     ///
-    /// Any change of tiles or links makes the islands stale, and paths do without them until then.
+    /// Any change of tiles or links makes the islands stale, and path queries do without them until
+    /// this has finished again.
     ///
     /// # Errors
     /// More polygons are loaded than the [size](crate::NavMeshSize::with_islands) has room for.

@@ -98,10 +98,10 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         }
     }
 
-    /// Detaches the link ends in the tile in slot `tile`, which is about to be removed.
-    pub(super) fn detach_links(&mut self, tile: u32) {
+    /// Detaches the link ends in a tile that is about to be removed.
+    pub(super) fn detach_links(&mut self, tile_slot: u32) {
         while let Some((slot, end)) =
-            self.loaded_tiles().attachments_in(tile).last().and_then(|last| last.link.link())
+            self.loaded_tiles().attachments_in(tile_slot).last().and_then(|last| last.link.link())
         {
             self.tables.attach(self.storage.bytes_mut(), slot, end, Anchor::NONE, false);
         }
@@ -184,12 +184,11 @@ impl NavTables {
         Some(())
     }
 
-    /// [Marks as changed](Self::mark_changed) the tiles at the far ends of the links of the tile in
-    /// slot `tile`.
-    pub(super) fn mark_linked_tiles_changed(&mut self, bytes: &mut [u8], tile: u32) {
+    /// [Marks as changed](Self::mark_changed) the tiles at the far ends of one tile's links.
+    pub(super) fn mark_linked_tiles_changed(&mut self, bytes: &mut [u8], tile_slot: u32) {
         for index in 0.. {
             let tiles = LoadedTiles::new(self, bytes, None);
-            let attachment = tiles.attachments_in(tile).get(index);
+            let attachment = tiles.attachments_in(tile_slot).get(index);
             let Some((link, end)) =
                 attachment.and_then(|attachment| tiles.link_at(attachment.link))
             else {
@@ -237,8 +236,11 @@ impl<'a> LoadedTiles<'a> {
         }
     }
 
-    fn attachments_in(&self, tile: u32) -> &'a [LinkAttachment] {
-        self.attachments_between(PolygonIndex::new(tile, 0), PolygonIndex::new(tile, 0x7fff))
+    fn attachments_in(&self, tile_slot: u32) -> &'a [LinkAttachment] {
+        self.attachments_between(
+            PolygonIndex::new(tile_slot, 0),
+            PolygonIndex::new(tile_slot, 0x7fff),
+        )
     }
 
     fn attachments_between(&self, first: PolygonIndex, last: PolygonIndex) -> &'a [LinkAttachment] {

@@ -81,7 +81,7 @@ impl<'a> LoadedTiles<'a> {
         self.tables.by_coord.find(self.bytes, coord.key(), is_there)
     }
 
-    /// The tile in a filled slot, unless it is empty.
+    /// The tile in a filled slot, or `None` for an empty tile.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn tile(&self, slot: u32) -> Option<Tile<'a>> {
         Tile::view(match *self.slot(slot)? {
@@ -124,7 +124,8 @@ impl<'a> LoadedTiles<'a> {
         self.order().partition_point(|&slot| self.slot(slot).is_some_and(|slot| slot.coord < coord))
     }
 
-    /// The filled slots within a range, in order. Empty space in it costs nothing.
+    /// The slots of the loaded tiles in `range`, in order. Coordinates with no loaded tile are
+    /// skipped, not visited one by one.
     pub(crate) fn slots_in(&self, range: TileRange) -> impl Iterator<Item = u32> {
         let mut next = self.rank(range.first);
         core::iter::from_fn(move || {
@@ -180,7 +181,7 @@ impl<'a> LoadedTiles<'a> {
         Vec2 { x, z }
     }
 
-    /// The reference to a polygon or link, or [`PolygonRef::NONE`] if its slot is empty.
+    /// The reference to a polygon or link, or [`PolygonRef::NONE`] if its slot is free.
     #[inline]
     pub(crate) fn reference(&self, index: PolygonIndex) -> PolygonRef {
         let handle: Option<Handle<()>> = match index.link() {

@@ -20,8 +20,8 @@ impl<S: StorageMut> NavMesh<S> {
 }
 
 impl<S: StorageMut, R: Storage> NavMesh<S, R> {
-    /// A navmesh that has a set's links, and can [load](Self::load_tile) its tiles in place. None is
-    /// loaded yet: call [`Self::load_all`], or load those around the player.
+    /// A navmesh that has a set's links, and can [load](Self::load_tile) its tiles in place. None
+    /// is loaded yet: call [`Self::load_all`], or load those around the player.
     ///
     /// # Errors
     /// The storage is too small or misaligned, or `size` has no room for the links.
@@ -37,7 +37,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         grid.check()?;
         size.check()?;
         let mut layout =
-            Layout::over(Buffer::NavMeshStorage, storage.bytes(), size.bytes_needed())?;
+            Layout::over(Buffer::NavMeshStorage, storage.bytes(), size.needed_bytes())?;
         let tables = size.lay_out(&mut layout, grid);
         tables.by_coord.clear(storage.bytes_mut());
         tables.links_by_id.clear(storage.bytes_mut());
@@ -120,7 +120,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
 
     /// Removes a tile, and returns whether there was one. Its slot and its room are reused.
     pub fn remove_tile(&mut self, coord: TileCoord) -> bool {
-        let was_loaded = self.empty_slot(coord).is_some();
+        let was_loaded = self.vacate_slot(coord).is_some();
         if was_loaded {
             log!(debug, "unloaded {}", coord);
             self.reattach_links(TileRange::of(coord));
@@ -128,9 +128,9 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         was_loaded
     }
 
-    /// Frees the slot of the tile at `coord`, and parts the tile from its neighbours. Returns
+    /// Frees the slot of the tile at `coord`, and disconnects the tile from its neighbours. Returns
     /// `None` if no tile is there.
-    fn empty_slot(&mut self, coord: TileCoord) -> Option<()> {
+    fn vacate_slot(&mut self, coord: TileCoord) -> Option<()> {
         let tiles = self.loaded_tiles();
         let slot = tiles.find(coord)?;
         let rank = tiles.rank(coord);
@@ -156,7 +156,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// Gives a slot to the tile at `coord`, replacing any tile there, and joins it to its
     /// neighbours.
     fn fill_slot(&mut self, coord: TileCoord, set_offset: u32, len: usize) -> Result<u32> {
-        self.empty_slot(coord);
+        self.vacate_slot(coord);
         let tiles = self.loaded_tiles();
         let neighbors = Side::ALL.map(|side| tiles.find(coord.neighbor(side)).unwrap_or(NONE));
         let rank = tiles.rank(coord);

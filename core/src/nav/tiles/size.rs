@@ -76,11 +76,11 @@ impl NavMeshSize {
 
     /// The bytes of storage that such a navmesh takes, or 0 if none can be so large.
     pub const fn storage_bytes(&self) -> usize {
-        if self.check().is_ok() { addressable_or_zero(self.bytes_needed()) } else { 0 }
+        if self.check().is_ok() { addressable_or_zero(self.needed_bytes()) } else { 0 }
     }
 
-    /// Scratch in which a search can reach every polygon that such a navmesh has room for the
-    /// [islands](Self::with_islands) of, and every link.
+    /// Scratch in which a search can reach every link of such a navmesh, and as many polygons as
+    /// its [islands](Self::with_islands) have room for.
     pub const fn search_scratch_bytes(&self) -> usize {
         let nodes = self.island_polygons.saturating_add(self.links.saturating_mul(2));
         scratch_bytes_for(if nodes > 0 { nodes } else { 1 })
@@ -93,7 +93,7 @@ impl NavMeshSize {
         }
     }
 
-    pub(super) const fn bytes_needed(&self) -> usize {
+    pub(super) const fn needed_bytes(&self) -> usize {
         let mut layout = Layout::MEASURE;
         self.lay_out(&mut layout, &Grid::NONE);
         layout.bytes_with(self.tile_bytes)

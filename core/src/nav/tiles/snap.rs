@@ -30,7 +30,7 @@ impl LoadedTiles<'_> {
         Ok(Anchor { position, ..nearest })
     }
 
-    /// Checks a caller's point, and turns it so that y is up.
+    /// Checks a caller's point, and converts it to y up.
     pub(crate) fn checked_point(&self, point: Vec3) -> Result<Vec3> {
         Ok(self.grid().up().to_y_up(point.checked("a point to look for on the navmesh")?))
     }
@@ -52,13 +52,13 @@ impl LoadedTiles<'_> {
         self.grid().cell() * 1e-3 + point.abs() * (2.0 * f32::EPSILON)
     }
 
-    /// The nearest point within `reach`, among the polygons that `admits` accepts. It ranks points
-    /// as [`Navigator::nearest`](crate::Navigator::nearest) describes, and works with y up.
+    /// The nearest point within `reach`, among the polygons that `can_enter` accepts. It ranks
+    /// points as [`Navigator::nearest`](crate::Navigator::nearest) describes, and works with y up.
     pub(crate) fn snap(
         &self,
         point: Vec3,
         reach: Vec3,
-        admits: impl Fn(PolygonIndex, &StoredPolygon) -> bool,
+        can_enter: impl Fn(PolygonIndex, &StoredPolygon) -> bool,
     ) -> Option<Anchor> {
         let grid = self.grid();
         let reach = reach + self.rounding_at(point);
@@ -66,20 +66,20 @@ impl LoadedTiles<'_> {
             NearestSearch { point, reach, climb: grid.agent_climb, best: None, score: f32::MAX };
         let mut search_tile = |slot: Option<u32>| {
             if let Some((slot, tile)) = slot.and_then(|slot| Some((slot, self.tile(slot)?))) {
-                nearest.search_tile(slot, &tile, &admits);
+                nearest.search_tile(slot, &tile, &can_enter);
             }
             nearest.score
         };
         // The point's own tile nearly always has the answer, which then shrinks the search.
         let coord = grid.tile_at_y_up(point);
-        let home = self.find(coord);
-        let bound = libm::sqrtf(search_tile(home));
+        let own_slot = self.find(coord);
+        let bound = libm::sqrtf(search_tile(own_slot));
         let reach = reach.min(Vec3::splat(bound + 1e-3 * grid.cell_size));
         let range = grid.tiles_in_y_up(&Aabb::centered(point, reach));
         if range != TileRange::of(coord) {
             self.slots_in(range)
                 .map(Some)
-                .filter(|&slot| slot != home)
+                .filter(|&slot| slot != own_slot)
                 .for_each(|slot| _ = search_tile(slot));
         }
         nearest.best.map(|(anchor, ..)| anchor)
@@ -102,11 +102,11 @@ impl NearestSearch {
         &mut self,
         slot: u32,
         tile: &Tile<'_>,
-        admits: impl Fn(PolygonIndex, &StoredPolygon) -> bool,
+        can_enter: impl Fn(PolygonIndex, &StoredPolygon) -> bool,
     ) {
-        let placement = tile.transform();
-        let target = placement.local_position(self.point);
-        let scale = placement.scale();
+        let transform = tile.transform();
+        let target = transform.local_position(self.point);
+        let scale = transform.scale();
         let reach = self.reach;
         let climb = self.climb;
         let could_win = |bounds: &PolygonBounds, score: f32| {
@@ -120,7 +120,7 @@ impl NearestSearch {
             }
             for (stored, in_tile) in members {
                 if !could_win(&stored.bounds(), self.score)
-                    || !admits(PolygonIndex::new(slot, in_tile), stored)
+                    || !can_enter(PolygonIndex::new(slot, in_tile), stored)
                 {
                     continue;
                 }
@@ -133,20 +133,24 @@ impl NearestSearch {
                     local = within;
                 }
                 let offset = (local - target) * scale;
-                let counted = if is_over {
+                let less_climb = if is_over {
                     Vec3 { y: max(offset.y.abs() - climb, 0.0), ..offset }
                 } else {
                     offset
                 };
-                let rank =
-                    (counted.dot(counted), offset.dot(offset), tile.coord(), usize::from(in_tile));
+                let rank = (
+                    less_climb.dot(less_climb),
+                    offset.dot(offset),
+                    tile.coord(),
+                    usize::from(in_tile),
+                );
                 let wins = self.best.is_none_or(|(best, squared, coord)| {
                     rank < (self.score, squared, coord, best.polygon.in_tile())
                 });
                 if wins && offset.all_within(reach) {
-                    let placed = placement.world_position(local);
+                    let on_surface = transform.world_position(local);
                     let position =
-                        if is_over { Vec3 { y: placed.y, ..self.point } } else { placed };
+                        if is_over { Vec3 { y: on_surface.y, ..self.point } } else { on_surface };
                     self.best = Some((
                         Anchor { polygon: PolygonIndex::new(slot, in_tile), local, position },
                         rank.1,

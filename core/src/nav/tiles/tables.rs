@@ -24,7 +24,7 @@ pub struct NavMeshUsage {
     pub links: Usage,
     /// Slots for tags' flags.
     pub tags: Usage,
-    /// Loaded polygons, against the number whose islands there is room for.
+    /// Room for islands, in polygons. Every loaded polygon counts as used.
     pub islands: Usage,
 }
 

@@ -68,7 +68,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             && let Some(handle) = shapes.handle_at(bytes, slot)
         {
             hit_filter.begin_shape((handle, shape.id), response, entry);
-            let asset = self.asset_of(&shape.geometry());
+            let asset = self.asset_bytes_of(&shape.geometry());
             kind.against_shape(shape, asset, hit_filter, observer);
             if query.flags.every_crossing && !query.flags.cull_back_faces && !hit_filter.is_done() {
                 kind.offer_exit_hit(shape, asset, hit_filter);

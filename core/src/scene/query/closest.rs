@@ -11,22 +11,18 @@ use crate::{
 
 pub(in crate::scene) struct ClosestQuery {
     point: Convex<'static>,
-    nearness: DistanceProbe,
+    probe: DistanceProbe,
     range: f32,
 }
 
 impl ClosestQuery {
     #[inline]
     pub(in crate::scene) fn new(point: Vec3, max_distance: f32) -> Result<Self> {
-        let nearness = DistanceProbe {
+        let probe = DistanceProbe {
             from: Aabb::new(point.checked("a point")?, point),
             scale: Vec3::splat(1.0),
         };
-        Ok(Self {
-            point: Convex::point(point),
-            nearness,
-            range: checked_max_distance(max_distance)?,
-        })
+        Ok(Self { point: Convex::point(point), probe, range: checked_max_distance(max_distance)? })
     }
 }
 
@@ -38,7 +34,7 @@ impl QueryKind for ClosestQuery {
 
     #[inline]
     fn probe(&self) -> &impl Probe {
-        &self.nearness
+        &self.probe
     }
 
     #[inline(always)]

@@ -147,8 +147,8 @@ impl<'a> HitFilter<'a> {
     #[inline(always)]
     fn post_filter(&self, hit: &mut Hit) -> Response {
         (hit.shape, hit.id) = self.shape;
-        // No ancestor's box is entered later than the shape's own. So if no hit comes before that
-        // entry, the layout of the tree can't change the answer.
+        // The hit is clamped to the distance of its shape's box. No ancestor's box is entered later
+        // than that, so the layout of the tree can't change the answer.
         hit.distance = max(hit.distance, self.entry);
         match self.filter.after(hit, self.response) {
             Response::Ignore => Response::Ignore,
@@ -183,8 +183,8 @@ mod tests {
     use super::*;
     use crate::scene::HitBuffer;
 
-    /// Offers hits on triangles 0, 1 and 2 of one mesh, at distances 5, 2 and 3. Returns the triangles
-    /// of the block and of the touches.
+    /// Offers hits on triangles 0, 1 and 2 of one mesh, at distances 5, 2 and 3. Returns the
+    /// triangles of the block and of the touches.
     fn filter_mesh_hits(
         query: &Query<impl Filter>,
         pre_filter: Response,

@@ -34,7 +34,7 @@ pub(in crate::scene) trait QueryKind {
         found: impl FnOnce(Hit),
     );
 
-    /// Offers `hit_filter` each hit on a mesh that is within the filter's cutoff.
+    /// Offers `hit_filter` each hit on a mesh that is within `hit_filter`'s cutoff.
     fn against_mesh(
         &self,
         mesh: &MeshInstance<'_>,

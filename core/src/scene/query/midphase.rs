@@ -3,8 +3,8 @@
 //!
 //! The query's bounding box traverses the tree in the mesh's local space. Under a non-uniform scale
 //! a sphere would be no sphere there, so each leaf's triangles are transformed to world space,
-//! relative to the query's centre. All eight get a lower bound at once, and the exact tests run in
-//! the order of those bounds.
+//! relative to the query's centre. A leaf's triangles, up to eight, all get a lower bound at once,
+//! and the exact tests run in the order of those bounds.
 
 use wide::f32x8;
 
@@ -85,9 +85,9 @@ pub(super) trait ConvexQuery: QueryKind {
             &ObservedProbe(probe, observer),
             hit_filter.cutoff(),
             |Leaf { block, lanes }, cutoff| {
-                let reach = probe.test_boxes(&block.vertices.boxes(lanes), cutoff);
-                let reached = reach.lanes() & lanes;
-                let entries = reach.distances;
+                let box_hits = probe.test_boxes(&block.vertices.boxes(lanes), cutoff);
+                let reached = box_hits.lanes() & lanes;
+                let entries = box_hits.distances;
                 if reached == 0 {
                     return cutoff;
                 }
@@ -99,8 +99,8 @@ pub(super) trait ConvexQuery: QueryKind {
                     #[inline(always)]
                     |part| {
                         let vertex = |vertex: usize| match &to_query_space {
-                            Some((steps, offset)) => {
-                                block.vertices.vertex(part, vertex).combine_axes(steps)
+                            Some((scaled_axes, offset)) => {
+                                block.vertices.vertex(part, vertex).combine_axes(scaled_axes)
                                     + Vec3Batch::splat(*offset)
                             }
                             None => block.vertices.vertex(part, vertex) - Vec3Batch::splat(center),
@@ -119,11 +119,11 @@ pub(super) trait ConvexQuery: QueryKind {
                     && !hit_filter.is_done()
                 {
                     bounds = mask_of(1 << index).select(never, bounds);
-                    // To the bit, these are the vertices that the lower bounds were computed from.
+                    // These vertices are bit-identical to those that gave the lower bounds.
                     let [a, b, c] = block.vertices.get(index);
                     let vertices = match &to_query_space {
-                        Some((steps, offset)) => {
-                            [a, b, c].map(|vertex| vertex.combine_axes(steps) + *offset)
+                        Some((scaled_axes, offset)) => {
+                            [a, b, c].map(|vertex| vertex.combine_axes(scaled_axes) + *offset)
                         }
                         None => [a - center, b - center, c - center],
                     };
@@ -165,7 +165,8 @@ pub(super) trait ConvexQuery: QueryKind {
         let target = Convex { center, core: ConvexCore::Triangle(vertices), radius: 0.0 };
         self.against_solid(&target, hit_filter.flags(), hit_filter.cutoff(), |hit| {
             let hit = Hit {
-                // As with a ray, no hit may come before a bound by which it could have been culled.
+                // The hit is clamped to its lower bound, so that culling by that bound can't change
+                // the answer.
                 distance: max(hit.distance, bound),
                 depth: min(hit.depth, max(-bound, 0.0)),
                 triangle,

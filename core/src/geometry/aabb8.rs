@@ -84,8 +84,8 @@ impl Aabb8 {
         LaneSet::from_mask(separated_on(0) | separated_on(1) | separated_on(2))
     }
 
-    /// The scalar twin of [`Self::disjoint_from`], which leaves each box at its first separating
-    /// axis.
+    /// The scalar twin of [`Self::disjoint_from`], which stops testing each box at its first
+    /// separating axis.
     #[inline(never)]
     pub(super) fn disjoint_scalar(&self, Aabb { min, max }: &Aabb) -> u32 {
         let [x, y, z] = &self.0;
@@ -94,7 +94,7 @@ impl Aabb8 {
             let is_separated = |[lows, highs]: &[[f32; 8]; 2], low: f32, high: f32| {
                 lane(lows, index) > high || lane(highs, index) < low
             };
-            // Levels are flattest along the up axis, which is usually y, so y is tested last.
+            // Game worlds are flattest along the up axis, which is usually y, so y is tested last.
             let is_disjoint = is_separated(x, min.x, max.x)
                 || is_separated(z, min.z, max.z)
                 || is_separated(y, min.y, max.y);

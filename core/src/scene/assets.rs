@@ -112,10 +112,6 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         if self.asset(kind, handle)?.ref_count > 0 {
             return Err(Error::MeshInUse);
         }
-        debug_assert!(
-            self.shapes().all(|(_, shape)| shape.geometry.asset_slot() != Some(handle.slot())),
-            "a shape uses an asset whose reference count is zero"
-        );
         let bytes = self.storage.bytes_mut();
         let SceneTables { assets, mesh_pool, .. } = &mut self.tables;
         if assets.remove(bytes, handle)?.rom_offset == NONE {

@@ -86,4 +86,4 @@ pub use tables::{SceneSize, SceneUsage};
 pub use trace::Trace;
 
 pub(crate) use filter::ErasedFilter;
-pub(crate) use triangle_gather::{GatherCursor, ShapeSelection};
+pub(crate) use triangle_gather::{GatherCursor, ShapeSelection, finite_bounds};

@@ -15,6 +15,19 @@ use crate::{
 /// Roughly the most nodes, the most shapes and the most slots that one call reads.
 const WORK_PER_CALL: u32 = 128;
 
+/// Beyond any vertex of any shape, yet small enough to transform into a mesh's space.
+const FARTHEST: f32 = 1e20;
+
+/// A caller's box, made safe for a tree. An infinite box or a NaN would also overlap the empty lanes
+/// of a node.
+pub(crate) fn finite_bounds(bounds: &Aabb) -> Aabb {
+    if bounds.is_empty() {
+        return Aabb::EMPTY;
+    }
+    let limit = Vec3::splat(FARTHEST);
+    Aabb { min: bounds.min.max(-limit), max: bounds.max.min(limit) }
+}
+
 /// Which shapes to gather, and the area of each material.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ShapeSelection<'a> {

@@ -82,6 +82,7 @@ impl TileTable {
             index,
             TileEntry { coord, fingerprint: 0, state: state::DUE, due_since: self.pick_count },
         )?;
+        debug_assert_eq!(self.find(bytes, coord), Ok(index), "the entries are out of order");
         self.restart_checks();
         self.assert_invariants(bytes);
         Ok(())
@@ -98,7 +99,6 @@ impl TileTable {
     }
 
     fn assert_invariants(&self, bytes: &[u8]) {
-        debug_assert!(self.entries(bytes).is_sorted_by(|left, right| left.coord < right.coord));
         debug_assert!(self.unchecked <= self.usage().used);
         debug_assert!(self.in_progress.is_none_or(|tile| self.find(bytes, tile).is_ok()));
     }

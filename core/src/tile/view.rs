@@ -43,6 +43,8 @@ impl<'a> Tile<'a> {
                 .all(|&count| count <= Limit::TilePolygons.maximum()),
             "it is too large",
         )?;
+        // Detail entries have six bytes, so an odd count would misalign what follows the tile.
+        require_intact(tile.details().len().is_multiple_of(2), "its detail isn't padded")?;
         require_intact(portal_ends.is_sorted(), "its portals are out of order")?;
         for side in Side::ALL {
             let is_valid = |portal: &BorderPortal| {
@@ -255,6 +257,20 @@ mod tests {
         assert!(ramp.corners().eq(expected.map(Vec3::from)));
         assert!(ramp.outline().filter(|&(_, is_wall)| is_wall).count() == 2);
         assert_eq!(ramp.height_at(Vec3::new(0.625 * f32::from(TILE_SIDE), 0.0, 4096.0)), 2.0);
+    }
+
+    #[test]
+    fn the_load_check_refuses_an_odd_number_of_detail_entries() {
+        let with_details = |count: usize| {
+            let mut bytes = two_halves(TileCoord::new(0, 0), |_| {});
+            let count_offset = core::mem::offset_of!(TileHeader, details);
+            bytes[count_offset] = count as u8;
+            bytes.resize((bytes.len() + count * size_of::<TilePoint>()).next_multiple_of(4), 0);
+            TILE_FORMAT.seal(&mut bytes);
+            Tile::from_bytes(&bytes).map(|tile| tile.details().len())
+        };
+        assert_eq!(with_details(2), Ok(2));
+        assert_eq!(with_details(1), Err(Error::Damaged("its detail isn't padded")));
     }
 
     #[test]

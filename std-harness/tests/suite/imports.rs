@@ -156,7 +156,8 @@ fn no_files_import_each_other_in_a_circle() {
 #[test]
 fn each_layer_builds_only_on_those_before_it() {
     let rows: &[&[&str]] = &[
-        &["error", "log"],
+        &["log"],
+        &["error"],
         &["memory", "math"],
         &["geometry"],
         &["bvh"],

@@ -7,7 +7,7 @@ use crate::{
     geometry::{Area, Triangle},
     math::Aabb,
     memory::Storage,
-    scene::{GatherCursor, Mesh, Motion, Scene, ShapeSelection},
+    scene::{GatherCursor, Mesh, Motion, Scene, ShapeSelection, finite_bounds},
 };
 
 /// A [`Source`] that gives some of a scene's shapes, or gives triangles areas by their materials.
@@ -72,7 +72,7 @@ impl<S: Storage> Source for Selection<'_, Mesh<S>> {
     ) -> Result<Supply> {
         let mut scan = LeafCursor(*scan_state);
         let work = self.world.tree().gather(
-            bounds,
+            &finite_bounds(bounds),
             &mut scan,
             self.shapes.areas,
             Triangle::new,
@@ -91,9 +91,10 @@ impl<S: Storage, R: Storage> Source for Selection<'_, Scene<S, R>> {
         Cursor([slot, scan_state]): &mut Cursor,
         chunk: &mut Chunk,
     ) -> Result<Supply> {
+        let bounds = finite_bounds(bounds);
         let mut cursor = GatherCursor { slot: *slot as u32, scan: LeafCursor(*scan_state) };
         let (done, work) =
-            self.world.gather_triangles(bounds, &self.shapes, &mut cursor, &mut chunk.triangles);
+            self.world.gather_triangles(&bounds, &self.shapes, &mut cursor, &mut chunk.triangles);
         chunk.charge(work);
         *slot = cursor.slot.into();
         *scan_state = cursor.scan.0;
@@ -105,7 +106,7 @@ impl<S: Storage, R: Storage> Source for Selection<'_, Scene<S, R>> {
     }
 
     fn fingerprint(&self, bounds: &Aabb) -> u64 {
-        self.world.fingerprint_of_shapes(bounds, &self.shapes)
+        self.world.fingerprint_of_shapes(&finite_bounds(bounds), &self.shapes)
     }
 }
 

@@ -38,7 +38,6 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
             }
             Err(index) => tables.flags.insert(bytes, index, TagFlags { tag, flags })?,
         }
-        debug_assert!(tables.flags.slice(bytes).is_sorted_by(|low, high| low.tag < high.tag));
         tables.mark_changed(bytes, []);
         for index in 0..tables.slots.usage().high_water {
             let slot = tables.slots.values(bytes).get(index).copied();

@@ -86,6 +86,9 @@ pub struct Movement {
     pub is_wedged: bool,
 }
 
+/// The rounding error that is allowed in the cosine of a walkable slope.
+const SLOPE_TOLERANCE: f32 = 1e-4;
+
 /// A kinematic character controller. Its capsule isn't a shape in the scene, so no query hits it.
 ///
 /// ```
@@ -126,7 +129,9 @@ impl Mover {
     /// A setting is out of range, or the position isn't finite.
     pub fn new(settings: &MoverSettings, position: impl IntoVec3) -> Result<Self> {
         settings.check()?;
-        let min_slope_cos = libm::cosf(settings.max_slope_degrees.to_radians()) - 1e-4;
+        // The tolerance must not make a vertical wall walkable, as moving along it would divide by 0.
+        let slope_cos = libm::cosf(settings.max_slope_degrees.to_radians());
+        let min_slope_cos = (slope_cos - SLOPE_TOLERANCE).max(SLOPE_TOLERANCE);
         let position = position.into_vec3().checked("a mover's position")?;
         Ok(Self {
             settings: *settings,

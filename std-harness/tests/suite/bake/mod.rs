@@ -7,6 +7,7 @@ mod limits;
 mod random_levels;
 mod real_levels;
 mod regressions;
+mod sources;
 mod stages;
 mod stepping;
 mod whole_levels;

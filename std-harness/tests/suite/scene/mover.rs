@@ -394,3 +394,15 @@ fn the_mover_follows_the_sample_levels_path_upstairs() {
         Ok(())
     );
 }
+
+#[test]
+fn a_wall_stops_a_mover_whose_slope_limit_is_almost_vertical() {
+    let scene = level_with(&[closed_box([2.0, 4.0], [0.0, 5.0], [-9.0, 9.0])]);
+    for degrees in [89.99, 89.995, 89.999, 90.0_f32.next_down()] {
+        let mut settings = MoverSettings::for_agent(0.4, 1.8, 0.4);
+        settings.max_slope_degrees = degrees;
+        let mut mover = Mover::new(&settings, [0.0, 0.02, 0.0]).unwrap();
+        walk(&mut mover, &scene, [1.0, 0.0], 4);
+        assert_at(&mover, [2.0 - 0.4 - SKIN as f32, SKIN as f32, 0.0]);
+    }
+}

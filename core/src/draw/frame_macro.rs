@@ -30,8 +30,8 @@
 /// # Ok::<(), trailcast::Error>(())
 /// ```
 ///
-/// Each type has one batch, so one that `..views` brings can't be listed again: for more labels, list
-/// a slice of them. A type that isn't registered is refused by the compiler.
+/// Each type has one batch, so one that `..views` brings can't be listed again: for more labels,
+/// list a slice of them. A type that isn't registered is refused by the compiler.
 ///
 /// ```compile_fail,E0277
 /// use trailcast::draw::{self, Frame, Id, Label};

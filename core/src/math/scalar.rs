@@ -43,7 +43,8 @@ pub(crate) const fn ceil(value: f32) -> i32 {
 /// 1.5 × 2²³. Adding it rounds a small number to an integer, held in the low bits of the sum.
 pub(super) const ROUNDING_SHIFT: f32 = 12_582_912.0;
 
-/// As [`round`](super::lanes::round), for one number. It is several times as fast as a cast, which saturates.
+/// As [`round`](super::lanes::round), for one number. It is several times as fast as a cast, which
+/// saturates.
 #[inline(always)]
 pub(crate) fn nearest_integer(value: f32) -> i32 {
     ((value + ROUNDING_SHIFT).to_bits() as i32).wrapping_sub(ROUNDING_SHIFT.to_bits() as i32)

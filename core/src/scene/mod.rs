@@ -43,16 +43,19 @@
 //
 // To add a kind of shape:
 //
-// 1. In `shape`, add a variant to `Geometry`, validate it in `Geometry::check`, and give it a
-//    number in `StoredShape::new` and `StoredShape::geometry`. Its parameters must fit in three
-//    words.
+// 1. In `shape`, add a variant and a constructor to `Geometry`, and validate it in `check`. Give it
+//    a number in `StoredShape::new` and `StoredShape::geometry`, whose last arm takes any other
+//    number for a mesh. Its parameters must fit in three words.
 // 2. In `PosedGeometry::new`, turn it into a `Convex` or a `MeshInstance`. Queries, bounds, the
-//    mover and baking see only those two, so nothing else in this module changes.
-// 3. A convex shape that no `ConvexCore` describes needs a new core in `geometry`, with its support
-//    point, bounds and surface triangles, and an arm in `CullProxy::of` (`query/cull.rs`).
+//    mover and baking see only those two. Drawing needs an arm in `draw/views/scene.rs`.
+// 3. A new `ConvexCore` needs a `Convex` constructor, and arms in `support`, `max_abs`,
+//    `Convex::surface_triangle` and `CullProxy::of`. Its pairs go through GJK and EPA, whose
+//    iteration limits assume polytopes, so check those limits again for a curved core.
 // 4. A shape with more data than three words is an asset, as a hull is. Give it a kind in `tables`,
 //    methods to add and remove it in `assets`, and arms in `Geometry::asset_slot` and
 //    `Scene::check_handle`.
+// 5. Add it to the suite's `support/shapes.rs`, the `scene` fuzzer, the trials' `generated.rs` and
+//    docs/queries.md.
 
 mod assets;
 mod depenetration;

@@ -18,8 +18,8 @@ const WORK_PER_CALL: u32 = 128;
 /// Beyond any vertex of any shape, yet small enough to transform into a mesh's space.
 const FARTHEST: f32 = 1e20;
 
-/// A caller's box, made safe for a tree. An infinite box or a NaN would also overlap the empty lanes
-/// of a node.
+/// A caller's box, made safe for a tree. An infinite box or a NaN would also overlap the empty
+/// lanes of a node.
 pub(crate) fn finite_bounds(bounds: &Aabb) -> Aabb {
     if bounds.is_empty() {
         return Aabb::EMPTY;

@@ -1,5 +1,5 @@
-//! The full check of a tile's geometry, for tests and tools. All but the comparison of heights is
-//! in exact integers.
+//! The full check of a tile's geometry, for tests and tools. It is in exact integers, except for
+//! the test of storeys, which compares two polygons' heights at a point that they share.
 
 use super::{
     GROUP_SIZE, Neighbor, Polygon, PolygonBounds, PolygonEdge, StoredPolygon, Tile, orient_2d,
@@ -65,7 +65,8 @@ impl Tile<'_> {
     /// Polygons overlap if they intersect in 2D and are too near in height to be two storeys.
     fn overlaps_a_later_polygon(&self, index: usize, polygon: Polygon<'_>) -> bool {
         let grid = self.grid();
-        let too_near = min(grid.agent_climb, 0.5 * grid.agent_height) / grid.cell_height;
+        let min_storey_gap =
+            0.5 * (min(grid.agent_climb, 0.5 * grid.agent_height) / grid.cell_height);
         let bounds = polygon.stored.bounds();
         let near = |other: &PolygonBounds| {
             (bounds.low.x < other.high.x && other.low.x < bounds.high.x)
@@ -78,7 +79,7 @@ impl Tile<'_> {
         later.any(|other| {
             shared_point(polygon.stored, other).is_some_and(|point| {
                 (polygon.height_at(point) - self.polygon(other).height_at(point)).abs()
-                    <= 0.5 * too_near
+                    <= min_storey_gap
             })
         })
     }
@@ -127,7 +128,8 @@ fn shared_point(first: &StoredPolygon, second: &StoredPolygon) -> Option<Vec3> {
 }
 
 /// Whether the detail mesh covers its polygon exactly once. Triangles that all face up do so if
-/// their edges cancel in pairs, apart from edges that make one lap of the polygon's outline.
+/// their edges cancel in pairs, apart from edges that make one lap of the polygon's outline. Each
+/// detail vertex must also be within the polygon's range of heights.
 fn is_covered(polygon: Polygon<'_>) -> bool {
     let stored = polygon.stored;
     let mut laps = 0;
@@ -137,6 +139,7 @@ fn is_covered(polygon: Polygon<'_>) -> bool {
             [same + u32::from(edge == (from, to)), reverse + u32::from(edge == (to, from))]
         };
         let [same, reverse] = edges().fold([0; 2], count);
+        // Vertex 0 is on the outline, so each lap leaves it once.
         laps += u32::from(reverse == 0 && from == 0);
         let from = polygon.vertex(from);
         let to = polygon.vertex(to);

@@ -1,5 +1,6 @@
-//! Resolves bake settings from three sources in turn: a `.gset`, a config file whose keys are the
-//! flags' names, and the flags. A later source overrides a value, or adds to a list.
+//! Resolves bake settings from a `.gset`, a config file, the named agent and the flags, in that
+//! order. A later source overrides a value, or adds to a list. A config's keys are the flags' names
+//! with underscores, and the fields marked `arg(skip)` are keys only.
 
 use std::path::PathBuf;
 
@@ -152,10 +153,13 @@ impl BakeFlags {
         let mut settings = gset.settings;
         let mut options = BakeOptions::default();
         let height = self.agent_height.or(file.agent_height).unwrap_or(settings.agent_height);
+        // An inherited climb shrinks with an agent that is shorter than it. A given climb wins
+        // below.
         if height < settings.agent_climb {
             settings.agent_climb *= height / settings.agent_height;
         }
         file.apply(&mut settings, &mut options);
+        // If this same error survives the flags, it is blamed on the file.
         let file_error = check_settings(&settings).err();
         self.apply(&mut settings, &mut options);
         settings.up = up.map_or(settings.up, Into::into);
@@ -174,6 +178,7 @@ impl BakeFlags {
         for agent in listed {
             let name = Some(agent.name.clone());
             let mut settings = agent.applied_to(settings);
+            // Flags override even the agent's own sizes.
             self.apply(&mut settings, &mut options);
             let is_duplicate = agents.iter().any(|(other, _)| *other == name);
             let fault = check_settings(&settings)

@@ -3,8 +3,11 @@
 //! Each contour starts as its junctions, and an edge that deviates too far is split at its farthest
 //! raw vertex (Douglas and Peucker). That alone can make contours cross. They can't once no vertex
 //! lies between any edge and the raw vertices that it replaces (Saalfeld, 1999), so edges are also
-//! split until that holds. A split on one side of a shared border puts a vertex on the other side's
-//! raw contour, so the same rule makes the two sides match.
+//! split until that holds. A split on one side of a boundary between regions puts a vertex on the
+//! other side's raw contour, so the same rule makes the two sides match.
+//!
+//! A *junction* is a raw vertex at which the neighbouring region changes. A *chain* is the run of
+//! raw vertices that one edge replaces, and a *step* is a position along that run.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -28,9 +31,9 @@ pub(crate) const NO_VERTEX: u16 = u16::MAX;
 /// A chain with more steps is split at its median without a test, so that no test takes long.
 const MAX_CHAIN_STEPS: usize = 1024;
 
-/// A border between regions of one area class is no obstacle to an agent, so its tolerance is this
-/// many times larger.
-const INNER_BORDER_TOLERANCE_SCALE: f32 = 4.0;
+/// A boundary between regions of one area class is no obstacle to an agent, so its tolerance is
+/// this many times larger.
+const INNER_BOUNDARY_TOLERANCE_SCALE: f32 = 4.0;
 
 /// A vertex of a simplified contour: a raw vertex that is kept.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -169,6 +172,7 @@ impl SimplifyStage {
                 SimplifyPhase::Approximate { vertex } => {
                     match simplifier.find_error_split(*vertex, meter) {
                         Some(step) => simplifier.split(*vertex, step)?,
+                        // A saved search means that the batch ended first, so stay on this edge.
                         None => *vertex += 1,
                     }
                 }
@@ -182,6 +186,7 @@ impl SimplifyStage {
                 SimplifyPhase::FixTopology { vertex, search, .. } => {
                     match simplifier.find_topology_split(*vertex, search, meter) {
                         Some(step) => simplifier.split(*vertex, step)?,
+                        // A saved search means that the batch ended first, so stay on this edge.
                         None => *vertex += usize::from(search.is_none()),
                     }
                 }
@@ -225,14 +230,9 @@ impl<'a> ContourSimplifier<'a> {
             // A contour with no junction starts from the raw vertex with the least `key_2d`, so
             // that the contour on its other side starts from the same one. Tracing begins in the
             // southmost row, so that vertex is one of the last two.
-            let last = raw_vertices.len() - 1;
-            let other = raw_vertices.len() - 2;
-            let least =
-                if raw_vertices[last].position.key_2d() < raw_vertices[other].position.key_2d() {
-                    last
-                } else {
-                    other
-                };
+            let end = raw_vertices.len() - 1;
+            let key = |index: usize| raw_vertices[index].position.key_2d();
+            let least = if key(end) < key(end - 1) { end } else { end - 1 };
             self.keep_vertex(index, least, NO_VERTEX)?;
         }
         Ok(*next == contour.raw_vertex_count)
@@ -257,7 +257,7 @@ impl<'a> ContourSimplifier<'a> {
             polygon: 0,
         })?;
         let contour = &mut self.contours[contour];
-        contour.first_vertex = index;
+        contour.any_vertex = index;
         contour.vertex_count += 1;
         Ok(index)
     }
@@ -284,7 +284,7 @@ impl<'a> ContourSimplifier<'a> {
         }
         meter.charge(chain.steps);
         let scale =
-            if chain.beyond() == beyond::SAME_CLASS { INNER_BORDER_TOLERANCE_SCALE } else { 1.0 };
+            if chain.beyond() == beyond::SAME_CLASS { INNER_BOUNDARY_TOLERANCE_SCALE } else { 1.0 };
         let tolerance = self.config.edge_error_cells * scale;
         let (farthest, distance_squared) = chain.farthest();
         if distance_squared > tolerance * tolerance {
@@ -327,8 +327,10 @@ impl<'a> ContourSimplifier<'a> {
                 if let Some(step) = self.find_error_split(vertex, meter) {
                     return Some(step);
                 }
-                let (farthest, _) =
-                    Some(chain.farthest()).filter(|&(_, distance)| distance > 0.0)?;
+                let (farthest, distance) = chain.farthest();
+                if distance <= 0.0 {
+                    return None;
+                }
                 if contour.vertex_count < 3 || chain.length_squared() == 0 {
                     return Some(farthest);
                 }

@@ -50,7 +50,8 @@ pub(crate) struct Contour {
     pub(crate) region: u16,
     pub(crate) area_class: u16,
     // The remaining fields are filled in when the contour is simplified.
-    pub(crate) first_vertex: u16,
+    /// Any one of the ring of kept vertices.
+    pub(crate) any_vertex: u16,
     pub(crate) vertex_count: u16,
     /// The index of the region's next contour.
     pub(crate) next: u32,

@@ -76,12 +76,14 @@ impl GroundSampler<'_> {
                 }
             }
         }
+        // No span of these regions will do, so take any within the agent's climb of the estimate.
         let is_near = |found: &SpanAtVertex| {
             error(self.spans[found.span].floor()) <= self.config.climb_cells as f32
         };
         self.candidates(vertex).find(is_near).map(height)
     }
 
+    /// The spans of the four columns that touch a vertex.
     #[inline]
     fn candidates(&self, [x, z]: [u16; 2]) -> impl Iterator<Item = SpanAtVertex> {
         let TileWindow { width, border, .. } = *self.window;
@@ -131,6 +133,7 @@ impl GroundSampler<'_> {
             span = next;
             cell = [cell[0] + step[0], cell[1] + step[1]];
         }
+        // A walk that is still connected after this many cells is trusted.
         true
     }
 }

@@ -161,7 +161,7 @@ impl PolyMeshStage {
                 }
                 PolyMeshPhase::Load { contour, done, last, .. } => {
                     let after = (*done > 0).then(|| mesh.len() - 1);
-                    *last = after.map_or(contours[*contour as usize].first_vertex, |_| {
+                    *last = after.map_or(contours[*contour as usize].any_vertex, |_| {
                         vertices[usize::from(*last)].next
                     });
                     mesh.extend_outline(

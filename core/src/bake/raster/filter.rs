@@ -3,8 +3,16 @@
 //! Recast's three filters (low-hanging obstacles, ledges and low ceilings) run here in one pass up
 //! each column, with a fourth for floors inside closed solids.
 //!
-//! To add a filter, give [`SpanRejection`] a variant, and add its test to the chain in
-//! [`SpanFilter::filter_column`]. Then give it a public `DropReason` in `report_solid`.
+//! To add a filter:
+//!
+//! 1. Give [`SpanRejection`] a variant, and add its test in [`SpanFilter::filter_column`]. A filter
+//!    sees heights, an area and four neighbouring columns, but no triangles. A test that reads
+//!    `neighbor_gaps` must follow `check_ledge`, which advances them to the current span.
+//! 2. Add a `DropReason` in `bake/observer.rs`, with arms in `report_solid` (`report.rs`) and in
+//!    `Color::of_drop` (`draw/color.rs`).
+//! 3. Add an arm to the harness's `diagnose_dropped_span`. The compiler won't ask for that one, and
+//!    without it `explain` blames simplification.
+//! 4. Test it in the suite's `bake/stages.rs`, and describe it in docs/baking.md.
 
 use super::heightfield::{SolidSpan, slot};
 use crate::{
@@ -44,17 +52,17 @@ pub(super) struct SpanFilter<'a> {
 }
 
 impl<'a> SpanFilter<'a> {
-    /// Calls `visit` with each span of the column in a slot, the ceiling above the span, and its
-    /// area or the reason for rejecting it. A column on the rim has no `neighbors`. Returns the
-    /// work done.
+    /// Calls `visit` with each span of the column that starts in `head_slot`, the ceiling above
+    /// the span, and its area or the reason for rejecting it. A column on the rim has no
+    /// `neighbors`. Returns the work done.
     #[inline(always)]
     pub(super) fn filter_column(
         &self,
-        column: usize,
+        head_slot: usize,
         neighbors: Option<[usize; 4]>,
         mut visit: impl FnMut(&SolidSpan, i32, Result<u8, SpanRejection>),
     ) -> Result<usize> {
-        let mut span = slot(self.slots, column);
+        let mut span = slot(self.slots, head_slot);
         if span.is_empty() {
             return Ok(1);
         }

@@ -4,6 +4,9 @@
 //! Solid spans are the largest thing that the baker makes, and the shortest lived. So a tile is
 //! rasterised in strips of rows, and each is filtered before the next. Most tiles are one strip. A
 //! strip that outgrows its slots sheds its last rows, which costs time and changes nothing.
+//!
+//! A *slot* holds one solid span. Strips overlap by two rows, since a row is filtered against both
+//! of its neighbours.
 
 use core::ops::Range;
 
@@ -57,6 +60,7 @@ enum RasterPhase {
 #[derive(Clone, Debug)]
 pub(crate) struct RasterStage {
     field: CompactHeightfield,
+    /// The scratch for `SpanWriter::side_view`.
     side_view: [Extent<f32>; 2],
     mark_before_slots: ArenaMark,
     phase: RasterPhase,
@@ -181,7 +185,9 @@ impl RasterStage {
         let spare_bytes = target_bytes.saturating_sub(context.arena.used()).max(min_strip_bytes);
         // A third is left for the open spans that the strip will give.
         let mut slots = as_slots(spare_bytes.min(context.arena.free_bytes()) / 3 * 2);
+        // Allow two slots for each column.
         self.max_rows = self.max_rows.min(slots / (2 * width)).max(MIN_ROWS);
+        // A strip of the fewest rows is the last resort, so it gets all the free scratch.
         if self.max_rows == MIN_ROWS {
             slots = as_slots(context.arena.free_bytes());
         }
@@ -233,6 +239,7 @@ impl RasterStage {
             width: window.width as i32,
         };
         let columns_end = FIRST_COLUMN + self.rows.len() * window.width;
+        // Free the columns of any rows that were shed.
         while writer.heightfield.slot_usage.columns_end > columns_end && writer.meter.has_room() {
             let freed = Limit::ColumnSolids.check(writer.heightfield.drop_last_column())?;
             writer.meter.charge(1 + freed / 8);
@@ -262,6 +269,7 @@ impl RasterStage {
         let finished = is_rasterized && self.queue.len() == 0;
         match overflow {
             Some(RasterOverflow::Limit(limit)) => return Err(Error::Limit(limit)),
+            // A strip of `MIN_ROWS` is planned again instead, to get all the free scratch.
             Some(RasterOverflow::Slots) if self.rows.len() > MIN_ROWS + 1 => {
                 self.rows.end -= 1;
                 self.max_rows = self.rows.len();
@@ -296,6 +304,7 @@ impl RasterStage {
         let (target_bytes, min_strip_bytes) = Self::memory_targets(context);
         let row = self.column / window.width;
         let first_column = self.rows.start * window.width;
+        // Planning a new strip helps only once this one has finished a row.
         let has_progressed = row > self.rows.start + 1;
         let is_over_target = context.arena.used() > target_bytes
             && self.slots.len() * size_of::<SolidSpan>() > min_strip_bytes;
@@ -332,14 +341,15 @@ impl RasterStage {
             meter.charge(filter.filter_column(slot, neighbors, |solid, ceiling, outcome| {
                 lowest = lowest.min(solid.bottom);
                 highest = highest.max(solid.top);
-                let Ok(area_class) = outcome else { return };
-                area_bits |= 1 << (area_class % Area::COUNT);
+                let Ok(area) = outcome else { return };
+                area_bits |= 1 << (area % Area::COUNT);
+                // Until spans are connected, `region` holds the ceiling.
                 let region = ceiling.min(u16::MAX.into()) as u16;
                 if let Some(span) = open_spans.get_mut(len) {
                     *span = OpenSpan {
                         packed_floor: solid.top,
                         region,
-                        area_class,
+                        area_class: area,
                         ..OpenSpan::zeroed()
                     };
                 }

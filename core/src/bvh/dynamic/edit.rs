@@ -43,7 +43,8 @@ impl EditState {
         Self { first_free: NONE, high_water: ROOT + 1, next_repair: 0, edits_since_repair: 0 };
 }
 
-/// A tree's tables, borrowed for one edit. The `DynamicTree` fields of the same names describe them.
+/// A tree's tables, borrowed for one edit. The `DynamicTree` fields of the same names describe
+/// them.
 pub(super) struct Editor<'a> {
     pub(super) state: &'a mut EditState,
     pub(super) nodes: &'a mut [BvhNode],

@@ -31,6 +31,8 @@ impl Editor<'_> {
         for _ in 0..SEARCH_LIMIT.min(self.state.high_water) {
             self.state.next_repair = (self.state.next_repair + 1) % self.state.high_water;
             let node = self.state.next_repair;
+            // All leaves have one depth, so the first child speaks for the rest. A free node is
+            // skipped too, since `NONE` has the `LEAF` bit.
             if self.nodes[node as usize].children[0] & LEAF == 0 {
                 return self.repartition(node);
             }
@@ -42,6 +44,7 @@ impl Editor<'_> {
         let mut grandchildren: Grandchildren =
             old.iter().flat_map(|child| self.nodes[child.id as usize].iter()).collect();
         let fewest = if node == ROOT { 1 } else { MIN_CHILDREN };
+        // Seven children to a node leave a lane for the next insertion.
         let count = grandchildren.len().div_ceil(7).clamp(fewest, 8);
 
         // Each range of grandchildren, and the number of nodes that it must still be divided into.

@@ -35,6 +35,7 @@ impl<'a> MeshData<'a> {
             split: Split::SurfaceArea,
             is_compact: false,
             leaf_size: 8,
+            // `MAX_DEPTH` counts nodes, and this counts the leaf too.
             max_depth: MAX_DEPTH + 1,
         }
     }
@@ -109,8 +110,9 @@ impl<'a> MeshData<'a> {
         LeafSize::new(self.leaf_size)
     }
 
-    /// The most leaves that the builder may make. Unconstrained, it fills about 85% of a leaf with
-    /// the surface area heuristic, and 65% with the other splits.
+    /// A quota of leaves that the builder keeps to, so that `storage_bytes` is a true bound. It
+    /// allows for leaves that are 5/8 full with the surface area heuristic, and 4/8 with the other
+    /// splits. Without a quota they would be about 85% and 65% full.
     pub(super) const fn max_leaves(&self) -> usize {
         let eighths_filled = if matches!(self.split, Split::SurfaceArea) { 5 } else { 4 };
         let estimate = self

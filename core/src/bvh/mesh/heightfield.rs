@@ -19,7 +19,8 @@ use crate::{
     memory::{NONE, SectionReader},
 };
 
-/// The start of a [`HeightfieldView`]'s bytes. The heights follow row by row, and then a byte for each block.
+/// The start of a [`HeightfieldView`]'s bytes. The heights follow row by row, and then a byte for
+/// each block.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
@@ -51,6 +52,7 @@ impl HeightfieldGrid {
         grid_len(self.cells())
     }
 
+    /// The cells on each axis, halved and rounded up.
     const fn blocks(&self) -> [u32; 2] {
         [self.samples[0] / 2, self.samples[1] / 2]
     }
@@ -60,39 +62,39 @@ impl HeightfieldGrid {
     }
 
     pub(super) const fn node_count(&self) -> usize {
-        let mut height = 1;
+        let mut level = 1;
         let mut nodes = 1;
-        while grid_len(self.level(height)) > 1 {
-            nodes += grid_len(self.level(height));
-            height += 1;
+        while grid_len(self.level_size(level)) > 1 {
+            nodes += grid_len(self.level_size(level));
+            level += 1;
         }
         nodes
     }
 
     /// The tree's nodes in stored order, with their children set and their boxes empty.
     pub(super) fn nodes(&self) -> impl Iterator<Item = BvhNode> + use<> {
-        let layout = *self;
-        let top = (0..MAX_DEPTH as u32).find(|&height| grid_len(layout.level(height + 1)) <= 1);
+        let grid = *self;
+        let top = (0..MAX_DEPTH as u32).find(|&level| grid_len(grid.level_size(level + 1)) <= 1);
         let mut nodes_so_far = 0;
-        (0..top.map_or(0, |top| top + 1)).rev().flat_map(move |height| {
-            let [columns_below, rows_below] = layout.level(height);
-            let size @ [width, _] = layout.level(height + 1);
+        (0..top.map_or(0, |top| top + 1)).rev().flat_map(move |level| {
+            let [columns_below, rows_below] = grid.level_size(level);
+            let size @ [width, _] = grid.level_size(level + 1);
             // How many of a lane's three bits give its column. Levels alternate between four by two
             // and two by four.
-            let column_bits = 2 - height % 2;
+            let column_bits = 2 - level % 2;
             nodes_so_far += grid_len(size) as u32;
             let first_below = nodes_so_far;
             (0..grid_len(size) as u32).map(move |index| {
                 let column = (index % width.max(1)) << column_bits;
                 let row = (index / width.max(1)) << (3 - column_bits);
-                let cells = (0..8)
+                let children_at = (0..8)
                     .map(|lane| (column + lane % (1 << column_bits), row + (lane >> column_bits)));
-                let below = cells
+                let below = children_at
                     .filter(|&(x, z)| x < columns_below && z < rows_below)
                     .map(|(x, z)| z * columns_below + x);
                 let mut node = BvhNode::EMPTY;
                 for (child, below) in node.children.iter_mut().zip(below) {
-                    *child = if height == 0 {
+                    *child = if level == 0 {
                         LEAF | LeafId::new(below, 0xff).0
                     } else {
                         first_below + below
@@ -103,12 +105,13 @@ impl HeightfieldGrid {
         })
     }
 
-    /// The columns and rows of a level of the tree. Level 0 is the blocks.
-    const fn level(&self, height: u32) -> [u32; 2] {
+    /// The columns and rows of a level of the tree. Level 0 is the blocks. Going up, the columns
+    /// shrink by 4, 2, 4 and so on, and the rows by 2, 4, 2.
+    const fn level_size(&self, level: u32) -> [u32; 2] {
         let [columns, rows] = self.blocks();
         [
-            columns.div_ceil(1 << (height + height.div_ceil(2))),
-            rows.div_ceil(1 << (height + height / 2)),
+            columns.div_ceil(1 << (level + level.div_ceil(2))),
+            rows.div_ceil(1 << (level + level / 2)),
         ]
     }
 
@@ -203,7 +206,9 @@ impl<'a> HeightfieldView<'a> {
             [0, 1, 2].map(|along| [height(0, along), height(1, along), height(2, along)]);
         let [x, y, z] = &mut block.vertices.0;
         let (up, along) = if z_up == 0 { (y, z) } else { (z, y) };
-        // Both triangles of a cell start at its lowest vertex, and share the diagonal from there.
+        // Each table has a row for each vertex and a column for each lane. `a` to `i` are the
+        // block's nine heights, row by row. Both triangles of a cell start at its vertex of least
+        // row and column, and share the diagonal from there.
         *x = [
             [x0, x0, x1, x1, x0, x0, x1, x1],
             [x0, x1, x1, x2, x0, x1, x1, x2],

@@ -47,9 +47,9 @@ impl<S: StorageMut> Outputs<S> {
     /// Extracts a frame, or anything else that can be drawn, and updates the outputs to match.
     ///
     /// # Errors
-    /// The storage is full, and whole outputs were dropped: [`Self::needed`] gives a size that holds
-    /// them all. Or the subject has an invalid transform or index. In both cases the other outputs
-    /// are up to date, and the changes must still be applied.
+    /// The storage is full, and whole outputs were dropped: [`Self::needed`] gives a size that
+    /// holds them all. Or the subject has an invalid transform or index. In both cases the other
+    /// outputs are up to date, and the changes must still be applied.
     pub fn update(&mut self, subject: &(impl Extract + ?Sized)) -> Result<()> {
         OutputsUpdate::run(subject, self.storage.bytes_mut(), &mut self.tables, &mut self.report)
     }

@@ -1,5 +1,5 @@
-//! Lets one kernel suit every CPU. With SIMD a `FloatBatch` is all eight lanes. Without SIMD it is one
-//! lane, and the kernel runs once for each lane in use, which takes an eighth of the code and
+//! Lets one kernel suit every CPU. With SIMD a `FloatBatch` is all eight lanes. Without SIMD it is
+//! one lane, and the kernel runs once for each lane in use, which takes an eighth of the code and
 //! computes no idle lanes.
 //!
 //! Both forms do the same operations on a lane, so both give the same bits.

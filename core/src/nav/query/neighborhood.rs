@@ -95,7 +95,8 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         Ok(found.finish())
     }
 
-    /// Calls `visit` for each polygon around `center`, nearest first. `visit` gets the polygon, the
+    /// Calls `visit` once for each polygon that can be walked to within `radius` tile units of
+    /// `center`, always crossing the nearest known portal next. `visit` gets the polygon, the
     /// centre in the units of that polygon's tile, and the radius, which it may shrink. It returns
     /// whether to go on beyond the polygon.
     pub(super) fn for_each_polygon_around(

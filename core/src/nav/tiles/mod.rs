@@ -9,7 +9,7 @@
 //! `islands` edit them.
 //!
 //! *Tile units* are the integer steps in which a tile stores its vertices, measured from that
-//! tile's origin.
+//! tile's origin: subcells (`Grid::subcell_size`) along x and z, and cell heights along y.
 
 mod flags;
 mod island_table;

@@ -129,7 +129,8 @@ impl Mover {
     /// A setting is out of range, or the position isn't finite.
     pub fn new(settings: &MoverSettings, position: impl IntoVec3) -> Result<Self> {
         settings.check()?;
-        // The tolerance must not make a vertical wall walkable, as moving along it would divide by 0.
+        // The tolerance must not make a vertical wall walkable, as moving along it would divide by
+        // 0.
         let slope_cos = libm::cosf(settings.max_slope_degrees.to_radians());
         let min_slope_cos = (slope_cos - SLOPE_TOLERANCE).max(SLOPE_TOLERANCE);
         let position = position.into_vec3().checked("a mover's position")?;

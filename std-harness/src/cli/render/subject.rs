@@ -63,7 +63,8 @@ pub(super) struct SubjectFlags {
     /// Show a ray, from an origin and in a direction
     #[arg(long, value_name = "P:V", value_parser = ray, allow_hyphen_values = true)]
     ray: Option<[Vec3; 2]>,
-    /// Shapes and materials whose names match are see-through, and the ray touches them; can be repeated
+    /// Shapes and materials whose names match are see-through, and the ray touches them; can be
+    /// repeated
     #[arg(long, value_name = "GLOB")]
     pub(super) touch: Vec<NamePattern>,
     /// Show the nodes that the ray visited

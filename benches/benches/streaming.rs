@@ -39,7 +39,8 @@ fn stream(level: &Level, budget: u32, obstacles: u64) -> StreamingRun {
     let mut streamer =
         Streamer::new(baker, &streamer_size, vec![0; streamer_size.storage_bytes()]).expect("room");
     let mut run = StreamingRun { navmesh, times: Vec::new(), work: 0 };
-    run.navmesh.set_extent(streamer.grid().tiles_in(&level.bounds()));
+    let extent = run.navmesh.grid().tiles_in(&level.bounds());
+    run.navmesh.set_extent(extent);
     for seed in 0..=obstacles {
         loop {
             let started = Instant::now();

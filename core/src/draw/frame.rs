@@ -4,7 +4,7 @@ use super::{Extract, Extractor, Holds, Id, Item, ItemInfo, Registry, extract::ha
 use crate::error::{Buffer, Error, Result};
 
 /// Items in the order in which they are drawn, with one batch for each type that `R` registers.
-/// [`frame!`](super::frame) declares such a type.
+/// [`frame!`](super::frame!) declares such a type.
 #[derive(Clone, Debug, Default)]
 pub struct Frame<R> {
     batches: R,

@@ -3,7 +3,7 @@
 use super::{Extract, Id, Item, ItemInfo};
 use crate::error::{Buffer, Error, Result};
 
-/// The batches of a frame. Only [`frame!`](super::frame) implements it, and its hidden items may
+/// The batches of a frame. Only [`frame!`](super::frame!) implements it, and its hidden items may
 /// change in any release.
 pub trait Registry: Default {
     #[doc(hidden)]

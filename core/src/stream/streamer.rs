@@ -53,7 +53,7 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     }
 
     /// The grid that the streamer bakes on.
-    pub fn grid(&self) -> &Grid {
+    pub(crate) fn grid(&self) -> &Grid {
         self.baker.grid()
     }
 

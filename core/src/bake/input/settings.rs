@@ -92,12 +92,6 @@ impl BakeSettings {
         }
     }
 
-    /// The same settings for a world in which this axis points up.
-    #[must_use]
-    pub const fn with_up(self, up: UpAxis) -> Self {
-        Self { up, ..self }
-    }
-
     /// A tile's width and depth, as [`Grid::tile_size`](crate::Grid::tile_size) gives them. They
     /// are 0 if the bounds are one tile.
     pub const fn tile_size(&self) -> [f32; 2] {

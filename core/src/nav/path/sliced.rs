@@ -95,11 +95,6 @@ impl<S: StorageMut> Search<S> {
         Explored { tiles: &navigator.tiles, nodes: counts.nodes_in(self.scratch.bytes()) }
     }
 
-    /// Gives the scratch back.
-    pub fn into_scratch(self) -> S {
-        self.scratch
-    }
-
     fn advance(
         &mut self,
         navigator: &Navigator<'_, impl NavFilter>,

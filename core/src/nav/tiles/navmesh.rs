@@ -78,7 +78,7 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     }
 
     /// How many polygons are loaded.
-    pub fn polygon_count(&self) -> usize {
+    pub(crate) fn polygon_count(&self) -> usize {
         self.tables.islands.usage().used
     }
 

@@ -112,7 +112,8 @@ fn among_many_separate_polygons_the_one_below_is_the_nearest() {
 
 #[test]
 fn a_low_wide_robot_in_millimetres_finds_ground_from_beside_a_wall() {
-    let settings = BakeSettings::for_agent(170.0, 90.0, 18.0).with_up(UpAxis::Z);
+    let mut settings = BakeSettings::for_agent(170.0, 90.0, 18.0);
+    settings.up = UpAxis::Z;
     let room =
         transformed(floor([0.0, 4000.0], 0.0, [-4000.0, 0.0]), |point| UpAxis::Z.to_world(point));
     let path = find_path(&navmesh(&room, &settings), [2000.0, 20.0, 0.0], [2000.0, 2000.0, 0.0]);

@@ -240,7 +240,7 @@ pub(crate) fn length_2d(points: &[Vec3]) -> f64 {
 
 /// Every polygon that the default filter passes, which is each with any flag set.
 pub(crate) fn all_polygons(navmesh: &LoadedNavMesh) -> Vec<PolygonRef> {
-    let mut polygons = vec![PolygonRef::NONE; navmesh.polygon_count()];
+    let mut polygons = vec![PolygonRef::NONE; navmesh.polygons().count()];
     let everywhere = Aabb::new([-1e6; 3], [1e6; 3]);
     navmesh.navigator().polygons_in_box(&everywhere, &mut polygons).unwrap().found().to_vec()
 }

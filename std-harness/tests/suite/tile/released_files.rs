@@ -88,7 +88,7 @@ fn a_version_1_tile_set_still_loads() {
     assert_eq!(*set.grid(), BakeSettings::default().grid().unwrap());
     let mut navmesh = load_all(set).unwrap();
     navmesh.tiles().try_for_each(|tile| tile.validate()).unwrap();
-    assert_eq!((navmesh.tiles().count(), navmesh.polygon_count()), (12, 80));
+    assert_eq!((navmesh.tiles().count(), navmesh.polygons().count()), (12, 80));
     assert_near(walkable_area(&navmesh), 814.77, 0.01);
     let link = Link::one_way(5, UPSTAIRS, [15.5, 0.0, 15.0], 1.5);
     assert_eq!(navmesh.link(5), Some(link.with_area(Area::new(2).unwrap()).with_flags(3)));

@@ -114,7 +114,8 @@ fn paths_are_nearly_the_shortest_on_their_polygons() {
         let measured = [95, 99, 100].map(|rank| 100.0 * excess[(excess.len() - 1) * rank / 100]);
         let [at_95, at_99, worst] = measured;
         let figures = format!(
-            "{name}, tile {tile_cells}: of {} paths, 95% are within {at_95:.3}% of the shortest, 99% within {at_99:.3}%, and all within {worst:.3}%",
+            "{name}, tile {tile_cells}: of {} paths, 95% are within {at_95:.3}% of the shortest, \
+             99% within {at_99:.3}%, and all within {worst:.3}%",
             excess.len()
         );
         println!("{figures}");

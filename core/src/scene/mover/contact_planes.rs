@@ -1,10 +1,44 @@
 //! Clips a motion against several contact planes at once, for collide and slide.
 
-use crate::math::Vec3;
+use crate::math::{Vec3, max};
+
+/// A slide is biased away from its surface by this fraction of its length, or rounding would make
+/// the next sweep hit that surface again.
+pub(super) const SLIDE_BIAS: f32 = 1e-4;
 
 /// A motion may point this far into a plane, as a fraction of its length, and still count as
 /// parallel to it.
 const PARALLEL_TOLERANCE: f32 = 1e-5;
+
+/// What contact planes leave of a motion.
+pub(super) struct Slide {
+    pub(super) motion: Vec3,
+    /// Whether more than one plane holds the motion back.
+    pub(super) is_in_crease: bool,
+    /// A direction that leaves each of those planes at unit speed.
+    away: Vec3,
+}
+
+impl Slide {
+    const STOPPED: Self = Self { motion: Vec3::ZERO, is_in_crease: true, away: Vec3::ZERO };
+
+    fn along_plane(desired: Vec3, normal: Vec3) -> Self {
+        Self { motion: desired.reject_from(normal), is_in_crease: false, away: normal }
+    }
+
+    fn along_crease(desired: Vec3, first: Vec3, second: Vec3) -> Option<Self> {
+        // The difference keeps the crease accurate when the two are nearly one plane.
+        let crease = first.cross(second - first).normalized()?;
+        // In a sharp crease, a bias along one normal would lead into the other plane.
+        let away = (first + second) / max(1.0 + first.dot(second), 0.01);
+        Some(Self { motion: crease * desired.dot(crease), is_in_crease: true, away })
+    }
+
+    /// The motion to sweep along.
+    pub(super) fn biased(&self) -> Vec3 {
+        self.motion + self.away * (self.motion.length() * SLIDE_BIAS)
+    }
+}
 
 /// The normals of the surfaces that the capsule is touching, oldest first.
 #[derive(Default)]
@@ -21,20 +55,18 @@ impl ContactPlanes {
 
     /// The longest projection of `desired` that goes into no plane: along one plane, along the
     /// crease of two, or else zero.
-    pub(super) fn clip(&self, desired: Vec3) -> Vec3 {
-        let along_one = self.0.iter().map(|&normal| desired.reject_from(normal));
-        let pairs = self.0.iter().enumerate().flat_map(|(index, first)| {
-            self.0.iter().take(index).map(move |second| (*first, *second))
+    pub(super) fn clip(&self, desired: Vec3) -> Slide {
+        let along_one = self.0.iter().map(|&normal| Slide::along_plane(desired, normal));
+        let along_two = self.0.iter().enumerate().flat_map(|(index, &first)| {
+            let earlier = self.0.iter().take(index);
+            earlier.filter_map(move |&second| Slide::along_crease(desired, first, second))
         });
-        // The difference keeps the crease accurate when the two are nearly one plane.
-        let creases = pairs.filter_map(|(first, second)| first.cross(second - first).normalized());
-        let candidates = along_one.chain(creases.map(|crease| crease * desired.dot(crease)));
-        let free = candidates.filter(|candidate| {
-            self.0
-                .iter()
-                .all(|normal| candidate.dot(*normal) >= -PARALLEL_TOLERANCE * desired.length())
-        });
-        free.max_by_key(|candidate| candidate.length_squared().to_bits()).unwrap_or_default()
+        let tolerance = PARALLEL_TOLERANCE * desired.length();
+        along_one
+            .chain(along_two)
+            .filter(|slide| self.0.iter().all(|normal| slide.motion.dot(*normal) >= -tolerance))
+            .max_by_key(|slide| slide.motion.length_squared().to_bits())
+            .unwrap_or(Slide::STOPPED)
     }
 }
 
@@ -50,7 +82,7 @@ mod tests {
     fn clip(normals: &[Vec3]) -> Vec3 {
         let mut planes = ContactPlanes::default();
         normals.iter().for_each(|&normal| planes.add(normal));
-        planes.clip(DESIRED)
+        planes.clip(DESIRED).motion
     }
 
     #[test]

@@ -1,9 +1,11 @@
 //! The character controller's public types: its settings, its state, and the result of a move.
 
+use super::move_filter::FacePlane;
 use crate::{
     error::{Result, require},
-    math::{IntoVec3, MAX_COORDINATE, UpAxis, Vec3},
-    scene::Hit,
+    geometry::{Convex, ConvexCore},
+    math::{IntoVec3, MAX_COORDINATE, Transform, UpAxis, Vec3, max},
+    scene::{Hit, ShapeHandle},
 };
 
 /// A character's size, and the limits on what it can walk on.
@@ -15,7 +17,8 @@ pub struct MoverSettings {
     pub radius: f32,
     /// The capsule's height from feet to head: at least twice the radius.
     pub height: f32,
-    /// The tallest step that the character climbs: PhysX's step offset.
+    /// The tallest step that the character climbs, from the ground at its foot to its top: PhysX's
+    /// step offset.
     pub climb: f32,
     /// The slope limit, under 90. The character slides down anything steeper.
     pub max_slope_degrees: f32,
@@ -29,15 +32,16 @@ pub struct MoverSettings {
 }
 
 impl MoverSettings {
-    /// Settings with a snap distance equal to `climb`, a slope limit of 45°, a skin of 2.5% of the
-    /// radius, and y up.
+    /// Settings with a slope limit of 45°, a skin of 2.5% of the radius, and y up. The snap distance
+    /// is `climb`, or half the radius if that is more, which keeps the character on a slope that it
+    /// walks down.
     pub const fn for_agent(radius: f32, height: f32, climb: f32) -> Self {
         Self {
             radius,
             height,
             climb,
             max_slope_degrees: 45.0,
-            snap_distance: climb,
+            snap_distance: if climb < 0.5 * radius { 0.5 * radius } else { climb },
             skin: 0.025 * radius,
             up: UpAxis::Y,
         }
@@ -86,6 +90,17 @@ pub struct Movement {
     pub is_wedged: bool,
 }
 
+/// Where the ground was at the end of a move.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub(super) struct GroundPose {
+    pub(super) shape: ShapeHandle,
+    pub(super) transform: Transform,
+    /// The point on which the character stood, and the contact's normal.
+    pub(super) contact: Vec3,
+    pub(super) normal: Vec3,
+}
+
 /// The rounding error that is allowed in the cosine of a walkable slope.
 const SLOPE_TOLERANCE: f32 = 1e-4;
 
@@ -114,9 +129,12 @@ pub struct Mover {
     /// less a tolerance.
     pub(super) min_slope_cos: f32,
     pub(super) position: Vec3,
-    /// While the character is grounded: the height of the last walkable surface, from which a step
-    /// is measured.
-    pub(super) ground_height: Option<f32>,
+    /// While the character is grounded: its last point of walkable ground, from which a step must
+    /// be within reach.
+    pub(super) foothold: Option<Vec3>,
+    pub(super) ground_pose: Option<GroundPose>,
+    /// The one-way surface that the capsule is passing through.
+    pub(super) passing: Option<FacePlane>,
     /// Whether the character was created or teleported since its last move, and so must look for
     /// ground first.
     pub(super) needs_ground_probe: bool,
@@ -138,7 +156,9 @@ impl Mover {
             settings: *settings,
             min_slope_cos,
             position,
-            ground_height: None,
+            foothold: None,
+            ground_pose: None,
+            passing: None,
             needs_ground_probe: true,
         })
     }
@@ -154,9 +174,30 @@ impl Mover {
         self.position
     }
 
+    /// The character's body, without its skin.
+    pub fn capsule(&self) -> Convex<'static> {
+        self.capsule_of(self.settings.height, self.settings.radius)
+    }
+
+    /// The capsule that is swept. Its skin is a little thinner overhead, so that rounding can't
+    /// stop it at a ceiling that is exactly high enough.
+    pub(super) fn capsule_with_skin(&self) -> Convex<'static> {
+        let MoverSettings { radius, height, skin, .. } = self.settings;
+        self.capsule_of(max(height - skin / 16.0, 2.0 * radius), radius + skin)
+    }
+
+    fn capsule_of(&self, height: f32, outer_radius: f32) -> Convex<'static> {
+        let up = self.settings.up.vector();
+        Convex {
+            center: self.position + up * (0.5 * height),
+            core: ConvexCore::Segment(up * (0.5 * height - self.settings.radius)),
+            radius: outer_radius,
+        }
+    }
+
     /// Whether the character stood on something after its last move.
     pub fn is_grounded(&self) -> bool {
-        self.ground_height.is_some()
+        self.foothold.is_some()
     }
 
     /// Puts the character at `position`, whatever is in the way.

@@ -9,7 +9,11 @@ mod advance;
 mod contact_planes;
 mod controller;
 mod ground_probe;
+mod move_filter;
 mod move_state;
+mod moving_ground;
+mod overlaps;
 mod side_pass;
+mod vertical_passes;
 
 pub use controller::{Movement, Mover, MoverSettings};

@@ -1,6 +1,6 @@
 //! The side pass, the horizontal part of a move: up slopes, over steps and along walls.
 
-use super::move_state::{Move, SLIDE_BIAS};
+use super::{contact_planes::SLIDE_BIAS, move_state::Move};
 use crate::{
     math::{Vec3, max, min},
     memory::Storage,
@@ -16,36 +16,54 @@ struct SidePass {
     desired: Vec3,
     /// The remaining motion, deflected along the walls met so far.
     deflected: Vec3,
-    /// The normal of the walkable slope that the character is climbing, or else the up axis.
+    /// The normal of the walkable slope that the character is following, or else the up axis.
     slope: Vec3,
     /// The horizontal normal of a wall that the character still touches, or zero.
     wall: Vec3,
+    /// The fraction of the remaining motion for which a step up lifts the capsule. It shrinks each
+    /// time that an overhang is in the way.
+    roll_share: f32,
 }
 
 impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
-    /// Collides and slides horizontally by `desired`, stepping up where it can.
-    pub(super) fn side_pass(&mut self, desired: Vec3) {
+    /// Collides and slides horizontally by `desired`, stepping up where it can. `ground` is the
+    /// normal of the contact that the character stands on.
+    pub(super) fn side_pass(&mut self, desired: Vec3, ground: Option<Vec3>) {
         let up = self.up;
-        let mut pass = SidePass { desired, deflected: desired, slope: up, wall: Vec3::ZERO };
+        let start = self.height();
+        // Level motion would leave a downhill slope, and pass over a riser at its foot.
+        let downhill =
+            ground.filter(|&normal| self.is_walkable(normal) && normal.dot(desired) > 0.0);
+        let slope = downhill.unwrap_or(up);
+        let mut pass =
+            SidePass { desired, deflected: desired, slope, wall: Vec3::ZERO, roll_share: 1.0 };
         for _ in 0..MAX_CONTACTS {
             let motion =
                 pass.deflected - up * (pass.slope.dot(pass.deflected) / pass.slope.dot(up));
             let Some(hit) = self.sweep_and_move(motion) else { return };
-            let fraction_left = 1.0 - hit.distance / motion.length();
-            let has_moved_on = hit.distance > self.mover.settings.skin;
-            pass.desired *= fraction_left;
-            pass.deflected *= fraction_left;
-            if has_moved_on {
+            let skin = self.mover.settings.skin;
+            pass.use_up(hit.distance / motion.length());
+            if hit.distance > skin {
                 pass.wall = Vec3::ZERO;
             }
-            // The slope may have ended before this contact, so horizontal motion may still pass
-            // under the overhang.
-            let may_pass_under = has_moved_on && hit.normal.dot(up) < 0.0 && pass.slope != up;
+            // The pass may have overshot the top of a slope or a step, so from the ground it may
+            // still get under an overhang.
+            let lift = max(self.height() - start, 0.0);
+            if hit.normal.dot(up) < -SLIDE_BIAS
+                && (lift > 0.0 || pass.slope.dot(pass.deflected) < 0.0)
+                && (hit.distance > 0.01 * skin || pass.roll_share == 1.0)
+            {
+                self.sweep_and_move(-up * lift);
+                pass.slope = up;
+                pass.roll_share *= 0.25;
+                continue;
+            }
 
-            if self.is_walkable(hit.normal) {
+            let is_slope = self.is_walkable(hit.normal);
+            if is_slope && self.can_walk_onto(&hit) {
                 pass.slope = hit.normal;
-                self.mover.ground_height = self.mover.ground_height.map(|_| hit.position.dot(up));
-            } else if may_pass_under || self.step_up(&hit) {
+                self.mover.foothold = self.mover.foothold.map(|_| hit.position);
+            } else if !is_slope && self.step_up(&hit, &mut pass) {
                 pass.slope = up;
             } else {
                 self.movement.wall = Some(hit);
@@ -56,22 +74,53 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
         }
     }
 
-    /// Lifts the character to the top of an obstacle if that is a step, and returns whether it
-    /// rose.
-    fn step_up(&mut self, hit: &Hit) -> bool {
+    /// Rolls the capsule up an obstacle if that is a step, and returns whether it got anywhere. It
+    /// rises along the contact's tangent, and no more than it must, so that it passes wherever it
+    /// fits.
+    fn step_up(&mut self, hit: &Hit, pass: &mut SidePass) -> bool {
         let Some(step) = self.step_at(hit) else { return false };
-        let before = self.height();
+        let up = self.up;
         let skin = self.mover.settings.skin;
-        self.sweep_and_move(self.up * max(step.clearance + skin - before, 0.0));
-        let rose = self.height() - before > 0.1 * skin;
-        if rose {
-            self.mover.ground_height = Some(step.ground_height);
+        let before = self.height();
+        // The height at which the round foot clears the step's edge, after its next advance.
+        let radius = self.mover.settings.radius + skin;
+        let outwards = hit.normal.reject_from(up);
+        let approach = max(-pass.deflected.dot(outwards), 0.0);
+        let advance = max(pass.roll_share * approach / outwards.length(), skin);
+        let to_edge = max(radius * outwards.length() - advance, 0.0);
+        let clear = step.height + skin + libm::sqrtf(max(radius * radius - to_edge * to_edge, 0.0))
+            - radius;
+        if clear <= before {
+            return false;
         }
-        rose
+        let tangent_rise = approach / max(hit.normal.dot(up), 0.1 * SLIDE_BIAS);
+        let rise = min(tangent_rise, clear - before);
+        let has_risen = |this: &Self| this.height() - before > min(0.5 * rise, 0.01 * skin);
+
+        let share = if rise < tangent_rise { rise / tangent_rise } else { 1.0 };
+        let tangent = pass.deflected * share + up * rise;
+        let motion = tangent + hit.normal * (tangent.length() * SLIDE_BIAS);
+        let obstacle = self.sweep_and_move(motion);
+        pass.use_up(share * obstacle.map_or(1.0, |hit| hit.distance / motion.length()));
+        if obstacle.is_some() && !has_risen(self) {
+            // A wall beside the step can block the tangent.
+            self.sweep_and_move(up * rise);
+            if !has_risen(self) {
+                return false;
+            }
+        }
+        self.mover.foothold = Some(step.foothold);
+        true
     }
 }
 
 impl SidePass {
+    /// Takes away the fraction of the motion that has been made.
+    fn use_up(&mut self, fraction: f32) {
+        self.desired *= 1.0 - fraction;
+        self.deflected *= 1.0 - fraction;
+    }
+
     /// Deflects the motion along a surface that can't be walked on. Returns false if the character
     /// can go no farther.
     fn deflect(&mut self, normal: Vec3, up: Vec3) -> bool {

@@ -1,5 +1,11 @@
 //! The character mover, on small synthetic levels.
 
+mod footing;
+mod moving_ground;
+mod one_way;
+mod stage;
+mod steps;
+
 use fastrand::Rng;
 use trailcast::{
     Error, Geometry, IntoVec3, Mover, MoverSettings, Query, Response, Scene, Shape, Triangle,

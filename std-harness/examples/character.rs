@@ -1,8 +1,8 @@
 //! A character on the sample level: along a wall, in at the door, up the stairs, over the bridge
-//! and down the ramp. Run it with `cargo run --example character`.
+//! and down the ramp. It prints each object that it touches for the first time. Run it with `cargo run --example character`.
 
 use anyhow::{Result, ensure};
-use trailcast::{Mover, MoverSettings, Query, Vec3};
+use trailcast::{Hit, HitBuffer, Mover, MoverSettings, Query, Vec3};
 use trailcast_harness::level::sample;
 
 const FRAME_SECONDS: f32 = 1.0 / 60.0;
@@ -27,7 +27,8 @@ fn main() -> Result<()> {
     let mut mover = Mover::new(&MoverSettings::for_agent(0.4, 1.8, 0.35), [2.0, 1.0, 14.5])?;
     let mut frames = 0_u16;
     let mut falling_speed = 0.0;
-    let mut last_ground = None;
+    let mut hits = HitBuffer::new([Hit::EMPTY; 8]);
+    let mut is_touched = vec![false; level.objects.len()];
 
     for [x, z] in ROUTE {
         loop {
@@ -36,18 +37,25 @@ fn main() -> Result<()> {
             falling_speed =
                 if mover.is_grounded() { 0.0 } else { falling_speed + GRAVITY * FRAME_SECONDS };
             let velocity = heading * WALKING_SPEED - Vec3::new(0.0, falling_speed, 0.0);
-            let movement = mover.advance(&scene, &Query::new(), velocity * FRAME_SECONDS)?;
+            mover.advance_with_touches(
+                &scene,
+                &Query::new(),
+                velocity * FRAME_SECONDS,
+                &mut hits,
+            )?;
 
             frames += 1;
             ensure!(frames < 3600, "stuck at {:?}", mover.position());
-            if let Some(ground) = movement.ground.filter(|ground| last_ground != Some(ground.id)) {
+            for object in hits.touches().iter().map(|hit| hit.id as usize) {
+                if std::mem::replace(&mut is_touched[object], true) {
+                    continue;
+                }
                 let seconds = f32::from(frames) * FRAME_SECONDS;
                 let Vec3 { x, y, z } = mover.position();
                 println!(
-                    "{seconds:5.2} s  at {x:5.2},{y:5.2},{z:5.2}  on {}",
-                    level.objects[ground.id as usize].name
+                    "{seconds:5.2} s  at {x:5.2},{y:5.2},{z:5.2}  touched {}",
+                    level.objects[object].name
                 );
-                last_ground = Some(ground.id);
             }
         }
     }

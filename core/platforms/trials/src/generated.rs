@@ -1,7 +1,7 @@
 //! Trials on small generated scenes, with every kind of shape and bake setting, at several scales.
 
 use trailcast::{
-    Aabb, Area, BakeSettings, Baker, Geometry, HeightfieldData, Hull, HullData, Link, Mesh,
+    Aabb, Area, BakeSettings, Baker, Error, Geometry, HeightfieldData, Hull, HullData, Link, Mesh,
     MeshData, Mover, MoverSettings, NavMeshSize, Obstacle, PathQuery, Rotation, SceneSize, Shape,
     Split, Transform, UpAxis, Vec3, Volume, WithVolumes,
 };
@@ -68,7 +68,7 @@ impl<'a> SceneTrial<'a> {
         let soup = self.soup()?;
         let terrain = self.terrain()?;
         let hull = self.hull()?;
-        let scene = self.scene(&soup, &terrain, &hull)?;
+        let mut scene = self.scene(&soup, &terrain, &hull)?;
         let rng = &mut self.rng;
         let digests = &mut *self.digests;
         digests.trees.record(&scene.stats());
@@ -82,12 +82,15 @@ impl<'a> SceneTrial<'a> {
         let mut settings =
             MoverSettings::for_agent(0.4 * rng.metre, 1.8 * rng.metre, 0.4 * rng.metre);
         settings.up = self.up;
-        let mut mover = Mover::new(&settings, self.bounds.center())?;
+        let mut mover = Mover::new(&settings.riding(), self.bounds.center())?;
+        let ground = scene.find_shape(0).ok_or(Error::StaleHandle)?;
         for _ in 0..15 {
+            scene.move_shape(ground, self.bounds.min + rng.offset(0.1))?;
             digests
                 .mover_steps
                 .run_query(|sink| queries::mover_step(&scene, &mut mover, rng, sink));
         }
+        scene.move_shape(ground, self.bounds.min)?;
         self.navmesh_queries(&scene)
     }
 
@@ -168,7 +171,8 @@ impl<'a> SceneTrial<'a> {
                 (soup.into(), any_scale),
             ];
             let (geometry, scale) = rng.pick(kinds);
-            let shape = scene.add_shape(&Shape::new(id, geometry).at(rng.point()))?;
+            let area = if id % 7 == 1 { Area::BLOCKED } else { Area::GROUND };
+            let shape = scene.add_shape(&Shape::new(id, geometry).at(rng.point()).with_area(area))?;
             let rotation = rng.rotation()
                 * Rotation::about(self.up.vector(), rng.pick([0.0, 0.0, 0.7, -400.0]));
             scene.set_transform(

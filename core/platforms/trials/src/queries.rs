@@ -107,7 +107,8 @@ pub fn scene_solid(
     Ok(())
 }
 
-/// Advances a mover by one random step, with some downward motion added.
+/// Advances a mover by one random step, with some downward motion added. Some steps change its
+/// height first, and list what it touches.
 pub fn mover_step(
     scene: &Scene<'_>,
     mover: &mut Mover,
@@ -115,7 +116,18 @@ pub fn mover_step(
     sink: &mut impl AnswerSink,
 ) -> Result<()> {
     let fall = mover.settings().up.vector() * rng.length(1.0);
-    let movement = mover.advance(scene, &random_query(rng), rng.offset(1.0) - fall)?;
+    let query = random_query(rng);
+    let displacement = rng.offset(1.0) - fall;
+    let movement = if rng.one_in(4) {
+        let height = 2.0 * mover.settings().radius + rng.length(1.5);
+        sink.record(&(mover.try_set_height(scene, &query, height)?, mover.capsule().bounds()));
+        let mut hits = HitBuffer::new([Hit::EMPTY; 3]);
+        let movement = mover.advance_with_touches(scene, &query, displacement, &mut hits)?;
+        sink.record(&(hits.touches(), hits.overflow()));
+        movement
+    } else {
+        mover.advance(scene, &query, displacement)?
+    };
     sink.record(&movement);
     sink.count_query(mover.is_grounded());
     Ok(())

@@ -1,7 +1,7 @@
 //! One move of a character: depenetration, then substeps of an up pass, a side pass and a down
 //! pass.
 
-use super::{Movement, Mover, move_state::Move};
+use super::{Movement, Mover, MoverSettings, move_state::Move};
 use crate::{
     error::Result,
     math::{IntoVec3, Vec3, ceil, max},
@@ -17,7 +17,8 @@ const MAX_SUBSTEPS: i32 = 256;
 impl Mover {
     /// Moves by as much of `displacement` as blocking shapes allow. Include gravity and jumps in
     /// the displacement: one that points upwards leaves the ground. Walkable slopes don't shorten
-    /// its horizontal part.
+    /// its horizontal part. If the character [rides](MoverSettings::rides_ground), the
+    /// displacement is relative to its ground.
     ///
     /// # Errors
     /// The displacement isn't finite, or leads out of the range of coordinates. Nothing has moved.
@@ -27,14 +28,18 @@ impl Mover {
         query: &Query<impl Filter>,
         displacement: impl IntoVec3,
     ) -> Result<Movement> {
+        let displacement = self.checked_displacement(displacement)?;
+        Ok(Move::new(self, scene, query, None).run(displacement))
+    }
+
+    pub(super) fn checked_displacement(&self, displacement: impl IntoVec3) -> Result<Vec3> {
         let displacement = displacement.into_vec3();
-        (self.position + displacement).checked("a mover's position")?;
-        Ok(Move::new(self, scene, query).run(displacement))
+        (self.position + displacement).checked("a mover's position").map(|_| displacement)
     }
 }
 
 impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
-    fn run(&mut self, displacement: Vec3) -> Movement {
+    pub(super) fn run(&mut self, displacement: Vec3) -> Movement {
         let start = self.mover.position;
         let displacement = self.follow_ground(displacement);
         self.depenetrate();
@@ -58,29 +63,28 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
         }
         self.find_one_way_surface();
         self.mover.passing = self.query.filter.passing;
-        self.note_ground_pose();
         Movement { offset: self.mover.position - start, ..self.movement }
     }
 
     fn substep(&mut self, horizontal: Vec3, rise: f32) {
-        let ground = self.movement.ground.take().map(|ground| ground.normal);
-        let ground = ground.or(self.mover.ground_pose.as_ref().map(|pose| pose.normal));
+        self.movement.ground = None;
         if rise > 0.0 {
             self.mover.foothold = None;
+            self.mover.ground_pose = None;
             self.up_pass(rise);
             self.find_one_way_surface();
         }
         let before = self.height();
         let was_grounded = self.mover.is_grounded();
-        let settings = self.mover.settings;
-        self.side_pass(horizontal, ground.filter(|_| was_grounded));
+        let MoverSettings { skin, snap_distance, .. } = self.mover.settings;
+        self.side_pass(horizontal, self.mover.ground_pose.as_ref().map(|pose| pose.normal));
         self.find_one_way_surface();
         if was_grounded {
             // A side pass can end above the ground: past the top of a ramp, or lifted over a step.
             let lift = max(self.height() - before, 0.0);
-            self.down_pass(max(-rise, settings.skin), settings.snap_distance + lift);
+            self.down_pass(max(-rise, skin), snap_distance + lift);
         } else if rise <= 0.0 {
-            self.down_pass(-rise, settings.skin);
+            self.down_pass(-rise, skin);
         }
     }
 }

@@ -4,7 +4,7 @@ use super::move_filter::FacePlane;
 use crate::{
     error::{Result, require},
     geometry::{Convex, ConvexCore},
-    math::{IntoVec3, MAX_COORDINATE, Transform, UpAxis, Vec3, max},
+    math::{IntoVec3, MAX_COORDINATE, Rotation, Transform, UpAxis, Vec3, max},
     scene::{Hit, ShapeHandle},
 };
 
@@ -29,6 +29,9 @@ pub struct MoverSettings {
     pub skin: f32,
     /// The axis that points up.
     pub up: UpAxis,
+    /// Whether the character is carried by the shape that it stands on, when that is moved or
+    /// turned between two moves. If not, the ground's motion belongs in the displacement.
+    pub rides_ground: bool,
 }
 
 impl MoverSettings {
@@ -44,10 +47,17 @@ impl MoverSettings {
             snap_distance: if climb < 0.5 * radius { 0.5 * radius } else { climb },
             skin: 0.025 * radius,
             up: UpAxis::Y,
+            rides_ground: false,
         }
     }
 
-    fn check(&self) -> Result<()> {
+    /// The same settings for a character that [rides](Self::rides_ground) lifts and platforms.
+    #[must_use]
+    pub const fn riding(self) -> Self {
+        Self { rides_ground: true, ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
         let within = |length: f32, least: f32| (least..=MAX_COORDINATE).contains(&length);
         require(
             within(self.radius, 1e-9) && within(self.skin, 1e-9),
@@ -77,8 +87,13 @@ impl MoverSettings {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Movement {
-    /// The character's displacement, including any depenetration.
+    /// The character's displacement, including any depenetration and any ride.
     pub offset: Vec3,
+    /// The part of `offset` by which the ground [carried](MoverSettings::rides_ground) the
+    /// character. Keep adding it during a jump, to land on the same spot of a moving platform.
+    pub carried: Vec3,
+    /// How the ground that carried the character turned. Apply it to the character's facing.
+    pub turned: Rotation,
     /// The ground that the character stands on after the move.
     pub ground: Option<Hit>,
     /// The last wall that the character slid along or stopped at.
@@ -90,7 +105,7 @@ pub struct Movement {
     pub is_wedged: bool,
 }
 
-/// Where the ground was at the end of a move.
+/// The shape that a character stands on, and where that was when it last landed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub(super) struct GroundPose {
@@ -133,6 +148,8 @@ pub struct Mover {
     /// be within reach.
     pub(super) foothold: Option<Vec3>,
     pub(super) ground_pose: Option<GroundPose>,
+    /// The direction in which the character is sliding off a blocked shape.
+    pub(super) slide_direction: Option<Vec3>,
     /// The one-way surface that the capsule is passing through.
     pub(super) passing: Option<FacePlane>,
     /// Whether the character was created or teleported since its last move, and so must look for
@@ -158,12 +175,13 @@ impl Mover {
             position,
             foothold: None,
             ground_pose: None,
+            slide_direction: None,
             passing: None,
             needs_ground_probe: true,
         })
     }
 
-    /// The character's settings. To crouch, make a new mover at the same position.
+    /// The character's settings, with its [present height](Self::try_set_height).
     pub fn settings(&self) -> &MoverSettings {
         &self.settings
     }

@@ -52,7 +52,7 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
         // The ground before a riser is lowest if it falls from the foothold at the slope limit.
         let tallest_riser = offset.dot(self.up) + ahead.length() / self.run_per_rise();
         is_same_plane
-            || tallest_riser <= self.mover.settings.climb
+            || tallest_riser <= self.climb_onto(hit)
             || ahead
                 .normalized()
                 .is_none_or(|ahead| self.step_limit(hit, ahead, foothold).is_some())
@@ -85,7 +85,7 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
     /// The height that the top of a step at this contact may have, unless the contact is above it.
     fn step_limit(&self, hit: &Hit, inwards: Vec3, foothold: Vec3) -> Option<f32> {
         let foot = self.foot_height(hit, inwards, foothold).unwrap_or(foothold.dot(self.up));
-        let limit = foot + self.mover.settings.climb + self.climb_tolerance();
+        let limit = foot + self.climb_onto(hit) + self.climb_tolerance();
         (hit.position.dot(self.up) <= limit).then_some(limit)
     }
 

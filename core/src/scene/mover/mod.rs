@@ -6,14 +6,17 @@
 //! where a sweep found no obstacle.
 
 mod advance;
+mod blocked_ground;
 mod contact_planes;
 mod controller;
+mod crouch;
 mod ground_probe;
 mod move_filter;
 mod move_state;
 mod moving_ground;
 mod overlaps;
 mod side_pass;
+mod touches;
 mod vertical_passes;
 
 pub use controller::{Movement, Mover, MoverSettings};

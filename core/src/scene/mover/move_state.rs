@@ -2,11 +2,20 @@
 
 use super::{Movement, Mover, move_filter::MoveFilter};
 use crate::{
-    geometry::{Ray, Sweep},
-    math::Vec3,
+    geometry::{Convex, Ray, Sweep},
+    math::{Rotation, Vec3},
     memory::Storage,
     scene::{Filter, Hit, Query, Scene},
 };
+
+/// Is told where a move takes the capsule.
+pub(super) trait MoveObserver {
+    /// The capsule is about to be pushed out of whatever it overlaps.
+    fn starts(&mut self, capsule: &Convex<'_>);
+
+    /// The capsule goes by `motion`, and ends at `contact` if there is one.
+    fn moves(&mut self, capsule: &Convex<'_>, motion: Vec3, contact: Option<&Hit>);
+}
 
 /// A move in progress: the character, the scene, and what has been hit so far.
 pub(super) struct Move<'a, S, R, F> {
@@ -15,10 +24,16 @@ pub(super) struct Move<'a, S, R, F> {
     pub(super) movement: Movement,
     pub(super) scene: &'a Scene<S, R>,
     pub(super) query: Query<MoveFilter<'a, S, R, F>>,
+    pub(super) observer: Option<&'a mut dyn MoveObserver>,
 }
 
 impl<'a, S: Storage, R: Storage, F: Filter> Move<'a, S, R, F> {
-    pub(super) fn new(mover: &'a mut Mover, scene: &'a Scene<S, R>, query: &'a Query<F>) -> Self {
+    pub(super) fn new(
+        mover: &'a mut Mover,
+        scene: &'a Scene<S, R>,
+        query: &'a Query<F>,
+        observer: Option<&'a mut dyn MoveObserver>,
+    ) -> Self {
         let query = query.blocks_only().sliding(true);
         let up = mover.settings.up.vector();
         let filter = MoveFilter {
@@ -33,23 +48,40 @@ impl<'a, S: Storage, R: Storage, F: Filter> Move<'a, S, R, F> {
         };
         let movement = Movement {
             offset: Vec3::ZERO,
+            carried: Vec3::ZERO,
+            turned: Rotation::IDENTITY,
             ground: None,
             wall: None,
             ceiling: None,
             is_wedged: false,
         };
-        Self { mover, up, movement, scene, query: query.filter(filter) }
+        Self { mover, up, movement, scene, query: query.filter(filter), observer }
     }
 
     /// Moves the capsule along `motion` up to the first blocking hit, and returns that hit.
     pub(super) fn sweep_and_move(&mut self, motion: Vec3) -> Option<Hit> {
         let hit = self.sweep(motion);
-        self.mover.position += hit.map_or(motion, |hit| motion * (hit.distance / motion.length()));
+        let fraction = hit.as_ref().map_or(1.0, |hit| hit.distance / motion.length());
+        self.move_by(motion * fraction, hit.as_ref());
         hit
     }
 
+    /// Moves the capsule along a way that was found free, and ends at `contact` if there is one.
+    pub(super) fn move_by(&mut self, motion: Vec3, contact: Option<&Hit>) {
+        if let Some(observer) = &mut self.observer {
+            observer.moves(&self.mover.capsule_with_skin(), motion, contact);
+        }
+        self.mover.position += motion;
+    }
+
     pub(super) fn sweep(&self, motion: Vec3) -> Option<Hit> {
-        let capsule = self.mover.capsule_with_skin();
+        self.sweep_from(Vec3::ZERO, motion)
+    }
+
+    /// Sweeps the capsule from `offset` beside where it is.
+    pub(super) fn sweep_from(&self, offset: Vec3, motion: Vec3) -> Option<Hit> {
+        let mut capsule = self.mover.capsule_with_skin();
+        capsule.center += offset;
         let length = Some(motion.length()).filter(|&length| length > 0.0)?;
         self.scene.sweep_block(
             &Sweep {

@@ -2,7 +2,7 @@
 
 use super::{controller::GroundPose, move_state::Move};
 use crate::{
-    math::{Vec3, max, min},
+    math::{MAX_COORDINATE, Rotation, Vec3, max, min},
     memory::Storage,
     scene::{Filter, Hit},
 };
@@ -10,7 +10,12 @@ use crate::{
 impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
     /// Follows the ground's motion since the last move, and returns what is left of `displacement`.
     pub(super) fn follow_ground(&mut self, displacement: Vec3) -> Vec3 {
-        let Some(motion) = self.ground_motion() else { return displacement };
+        let Some((motion, turn)) = self.ground_motion() else { return displacement };
+        if self.mover.settings.rides_ground {
+            self.movement.carried = self.carry(motion);
+            self.movement.turned = turn;
+            return displacement;
+        }
         // Rising no faster than the ground is no jump.
         let rise = displacement.dot(self.up);
         let ground_rise = max(motion.dot(self.up), 0.0);
@@ -32,22 +37,36 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
         });
     }
 
-    /// How far the ground has taken the character's place on it, if its shape has moved.
-    fn ground_motion(&mut self) -> Option<Vec3> {
+    /// If the ground's shape has moved: how far that takes the character, and how the shape turned.
+    fn ground_motion(&mut self) -> Option<(Vec3, Rotation)> {
         let GroundPose { shape, transform, contact, .. } = self.mover.ground_pose.as_ref()?;
         let moved = self.scene.shape(*shape).ok()?.transform;
         if moved == *transform {
             return None;
         }
         self.query.filter.moved_ground = Some(*shape);
-        Some(moved.apply(transform.prepared().to_local(*contact)) - *contact)
+        let [x, y, z, w] = transform.rotation.into();
+        let turn = moved.rotation * Rotation::from([-x, -y, -z, w]);
+        // The capsule stays upright, so it is the centre of its round foot that keeps its place.
+        let to_center = self.mover.position + self.up * self.mover.settings.radius - *contact;
+        let contact_motion = moved.apply(transform.prepared().to_local(*contact)) - *contact;
+        let motion = contact_motion + (turn * to_center - to_center);
+        let is_in_range = (self.mover.position + motion).max_abs() <= MAX_COORDINATE;
+        is_in_range.then_some((motion, turn))
     }
 
-    /// Moves with the ground, as far as other shapes allow.
-    fn carry(&mut self, motion: Vec3) {
+    /// Moves with the ground as far as other shapes allow, and returns how far that is.
+    fn carry(&mut self, motion: Vec3) -> Vec3 {
+        let start = self.mover.position;
+        let foothold = self.mover.foothold;
+        let rise = motion.dot(self.up);
         self.query.filter.is_carried = true;
-        self.mover.foothold = self.mover.foothold.map(|foothold| foothold + motion);
-        self.sweep_and_move(motion);
+        self.sweep_and_move(self.up * max(rise, 0.0));
+        self.side_pass(motion.reject_from(self.up), None);
+        self.sweep_and_move(self.up * min(rise, 0.0));
         self.query.filter.is_carried = false;
+        let offset = self.mover.position - start;
+        self.mover.foothold = foothold.map(|foothold| foothold + offset);
+        offset
     }
 }

@@ -13,17 +13,18 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
     pub(super) fn depenetrate(&mut self) {
         let capsule = self.mover.capsule_with_skin();
         let skin = self.mover.settings.skin;
-        let overlaps = |shrink_by: f32| {
-            self.scene
-                .overlaps(&Convex { radius: capsule.radius - shrink_by, ..capsule }, &self.query)
-        };
+        let shrunk = |by: f32| Convex { radius: capsule.radius - by, ..capsule };
+        if let Some(observer) = &mut self.observer {
+            observer.starts(&shrunk(0.25 * skin));
+        }
+        let overlaps = |shrink_by: f32| self.scene.overlaps(&shrunk(shrink_by), &self.query);
         // Ground that rises slowly would otherwise lift the character in jerks.
         if self.query.filter.moved_ground.is_none() && !overlaps(0.25 * skin) {
             return;
         }
         let push = self.scene.push_out(&capsule, &self.query);
         if push.is_free && !self.crosses_a_surface(capsule.center, push.offset) {
-            self.mover.position += push.offset;
+            self.move_by(push.offset, None);
             self.mover.foothold = self.mover.foothold.map(|foothold| foothold + push.offset);
         } else {
             self.movement.is_wedged = overlaps(skin);

@@ -27,15 +27,18 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
     /// Moves down by `fall`, and by as much as `snap` more if that reaches ground.
     pub(super) fn down_pass(&mut self, fall: f32, snap: f32) {
         let down = -self.up;
+        let foothold = self.mover.foothold;
         match self.sweep(down * (fall + snap)) {
-            None => self.mover.position += down * fall,
-            Some(hit) if self.land_on(&hit) => self.mover.position += down * hit.distance,
+            None => self.move_by(down * fall, None),
+            Some(hit) if self.land_on(&hit) => self.move_by(down * hit.distance, Some(&hit)),
             Some(hit) if self.mover.is_grounded() && self.snap_past(&hit, fall + snap) => {}
             Some(_) => self.slide_down(fall),
         }
         if self.movement.ground.is_none() {
             self.mover.foothold = None;
         }
+        self.slide_off_blocked_ground(foothold, fall);
+        self.note_ground_pose();
         debug_assert_eq!(self.movement.ground.is_some(), self.mover.is_grounded());
     }
 
@@ -46,6 +49,8 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
         let foothold = self.mover.foothold;
         // A slide keeps this part of a fall's height: the squared sine of the slope.
         let height_kept = max(bank.normal.reject_from(self.up).length_squared(), 1.0 / 64.0);
+        // The slides may be undone, so the observer is told only of their outcome.
+        let observer = self.observer.take();
         let mut has_snapped = false;
         for _ in 0..SNAP_SLIDES {
             self.slide_down(min(0.25 * reach / height_kept, reach));
@@ -59,8 +64,13 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
                 break;
             }
         }
-        if !has_snapped {
-            self.mover.position = start;
+        let offset = core::mem::replace(&mut self.mover.position, start) - start;
+        self.observer = observer;
+        if has_snapped {
+            let ground = self.movement.ground;
+            self.move_by(Vec3::ZERO, Some(bank));
+            self.move_by(offset, ground.as_ref());
+        } else {
             self.mover.foothold = foothold;
             self.movement.ground = None;
         }

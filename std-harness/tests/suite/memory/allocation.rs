@@ -79,6 +79,10 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
         scene.sweep_block(&sweep, &Query::new().depth(true)).is_some_and(|hit| hit.depth > 0.0)
     );
     assert!(mover.advance(&scene, &Query::new(), [1.0, -1.0, 0.0]).unwrap().ground.is_some());
+    assert!(mover.try_set_height(&scene, &Query::new(), 1.9).unwrap());
+    let mut touches = HitBuffer::new([Hit::EMPTY; 4]);
+    mover.advance_with_touches(&scene, &Query::new(), [0.1, -0.1, 0.0], &mut touches).unwrap();
+    assert!(!touches.touches().is_empty());
 
     let size = StreamerSize::new(32, 1);
     let foci = [Focus::over(scene.bounds())];

@@ -1,10 +1,13 @@
 //! The character mover, on small synthetic levels.
 
+mod blocked;
+mod crouch;
 mod footing;
 mod moving_ground;
 mod one_way;
 mod stage;
 mod steps;
+mod touches;
 
 use fastrand::Rng;
 use trailcast::{

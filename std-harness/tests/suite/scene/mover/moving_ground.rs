@@ -1,7 +1,7 @@
 //! The mover on lifts and platforms.
 
 use fastrand::Rng;
-use trailcast::{Geometry, Scene, Shape, ShapeHandle, Vec3};
+use trailcast::{Geometry, Rotation, Scene, Shape, ShapeHandle, Transform, Vec3};
 
 use super::stage::*;
 use crate::support::*;
@@ -53,6 +53,104 @@ fn a_mover_that_adds_its_platforms_motion_keeps_its_place_and_is_grounded_in_eve
         let jump = stage.advance(&mut mover, &scene, [0.0, 0.15, 0.0]);
         let error = jump.offset.distance(stage.vector([0.0, 0.15, 0.0])) / stage.to_world.scale.x;
         require!(jump.ground.is_none() && error < 1e-3, "{jump:?}");
+        Ok(())
+    });
+}
+
+#[test]
+fn a_rider_keeps_its_place_on_a_platform_that_moves_turns_and_tilts() {
+    for_each_stage(300, |stage, rng| {
+        stage.rides_ground = true;
+        let (mut scene, platform) = platform(stage, rng);
+        let skin = stage.skin();
+        let scale = stage.to_world.scale.x;
+        let center = Vec3::new(1.5, stage.radius + skin, -1.0);
+        let mut mover = stage.mover_on(&scene, [center.x, 0.0, center.z]);
+        let start = scene.shape(platform).unwrap().transform;
+        let motion = random_motion(rng) * pick(rng, [0.0, 1.0, 1.0]);
+        let spin = pick(rng, [0.0, 0.01, -0.2]);
+        let tilt = pick(rng, [0.0, 0.0, 0.01]);
+        let up = stage.vector([0.0, 1.0, 0.0]) / scale;
+        let mut facing = stage.vector([1.0, 0.0, 0.0]) / scale;
+        for frame in (1..=40_u8).map(f32::from) {
+            let turn = Rotation::about(up, spin * frame)
+                * Rotation::about(stage.vector([0.0, 0.0, 1.0]), tilt * frame);
+            let position = start.position + stage.vector(motion) * frame;
+            let moved = Transform { position, rotation: turn * start.rotation, ..start };
+            scene.set_transform(platform, moved).unwrap();
+            let movement = stage.advance(&mut mover, &scene, [0.0, -stage.gravity, 0.0]);
+            facing = movement.turned * facing;
+
+            let expected = position + turn * (stage.to_world.apply(center) - start.position);
+            let error = expected.distance(mover.position() + up * stage.radius * scale) / scale;
+            require!(
+                movement.ground.is_some()
+                    && error < 3e-3
+                    && movement.carried.distance(movement.offset) < 1e-3 * scale
+                    && facing.distance(turn * stage.vector([1.0, 0.0, 0.0]) / scale) < 1e-3,
+                "{motion:?}, spin {spin}, tilt {tilt}, frame {frame}: off by {error}"
+            );
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_rider_walks_and_jumps_relative_to_its_platform() {
+    for_each_stage(100, |stage, rng| {
+        stage.rides_ground = true;
+        let (mut scene, platform) = platform(stage, rng);
+        let mut mover = stage.mover_on(&scene, [0.0; 3]);
+        let motion = random_motion(rng);
+        for frame in 1..=21_u8 {
+            shift(&mut scene, platform, stage.vector(motion));
+            let jump = if frame == 21 { 0.05 } else { 0.0 };
+            let movement = stage.advance(&mut mover, &scene, [0.1, jump, 0.0]);
+            let expected = (motion + Vec3::new(0.1, 0.0, 0.0)) * f32::from(frame)
+                + Vec3::new(0.0, stage.skin() + jump, 0.0);
+            let found = stage.position(&mover);
+            require!(
+                movement.ground.is_some() == (jump == 0.0) && found.distance(expected) < 2e-3,
+                "{motion:?}, frame {frame}: {found:?} for {expected:?}"
+            );
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_platform_carries_its_rider_through_no_wall_floor_or_ceiling() {
+    for_each_stage(100, |stage, rng| {
+        stage.rides_ground = true;
+        let (mut scene, platform) = platform(stage, rng);
+        let room = mesh(&closed_box([-2.0, 2.0], [-1.0, 3.0], [-2.0, 2.0]));
+        let room = scene.add_mesh(&room).unwrap();
+        scene.add_shape(&Shape::new(1, room).with_transform(stage.to_world)).unwrap();
+        let mut mover = stage.mover_on(&scene, [0.0; 3]);
+        let motion = random_motion(rng);
+        for frame in 0..60 {
+            shift(&mut scene, platform, stage.vector(motion));
+            stage.advance(&mut mover, &scene, [0.0, -0.1, 0.0]);
+            let at = stage.position(&mover);
+            require!(
+                at.x.abs().max(at.z.abs()) <= 2.0 - stage.radius
+                    && (-1.0..=3.0 - stage.height).contains(&at.y),
+                "{motion:?}, frame {frame}: {at:?}"
+            );
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_rider_falls_when_its_platform_is_removed() {
+    for_each_stage(10, |stage, rng| {
+        stage.rides_ground = true;
+        let (mut scene, platform) = platform(stage, rng);
+        let mut mover = stage.mover_on(&scene, [0.0; 3]);
+        scene.remove_shape(platform).unwrap();
+        let movement = stage.advance(&mut mover, &scene, [0.0, -0.1, 0.0]);
+        require!(movement.ground.is_none() && movement.carried == Vec3::ZERO, "{movement:?}");
         Ok(())
     });
 }

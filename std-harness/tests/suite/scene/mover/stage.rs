@@ -18,6 +18,7 @@ pub(super) struct Stage {
     pub(super) height: f32,
     pub(super) climb: f32,
     pub(super) max_slope_degrees: f32,
+    pub(super) rides_ground: bool,
     /// The distance walked in a frame.
     pub(super) speed: f32,
     /// How far a frame's displacement points down while the character is grounded.
@@ -40,6 +41,7 @@ impl Stage {
             height,
             climb,
             max_slope_degrees: 45.0,
+            rides_ground: false,
             speed: pick(rng, [0.01, 0.03, 0.07, 0.15, 0.5]) * random::between(rng, 0.8, 1.2),
             gravity: pick(rng, [0.0, 0.003, 0.05, 0.15]),
             up,
@@ -61,6 +63,7 @@ impl Stage {
             MoverSettings::for_agent(self.radius * scale, self.height * scale, self.climb * scale);
         settings.max_slope_degrees = self.max_slope_degrees;
         settings.up = self.up;
+        settings.rides_ground = self.rides_ground;
         settings
     }
 

@@ -172,7 +172,8 @@ impl<'a> SceneTrial<'a> {
             ];
             let (geometry, scale) = rng.pick(kinds);
             let area = if id % 7 == 1 { Area::BLOCKED } else { Area::GROUND };
-            let shape = scene.add_shape(&Shape::new(id, geometry).at(rng.point()).with_area(area))?;
+            let shape =
+                scene.add_shape(&Shape::new(id, geometry).at(rng.point()).with_area(area))?;
             let rotation = rng.rotation()
                 * Rotation::about(self.up.vector(), rng.pick([0.0, 0.0, 0.7, -400.0]));
             scene.set_transform(

@@ -76,7 +76,7 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
         directions.find(|&direction| reaches.iter().any(|&reach| drops_off(direction, reach)))
     }
 
-    fn blocked_shape(&self, hit: &Hit) -> Option<Shape> {
+    pub(super) fn blocked_shape(&self, hit: &Hit) -> Option<Shape> {
         self.scene.shape(hit.shape).ok().filter(|shape| shape.area == Area::BLOCKED)
     }
 

@@ -1,9 +1,9 @@
 //! A kinematic character controller: an upright capsule that collides and slides along walls, steps
 //! up stairs and snaps to the ground. A displacement comes in, and a [`Movement`] goes out.
 //!
-//! As in PhysX's controller, a move is depenetration, an up pass, a side pass and a down pass. Each
-//! pass is made of sliding sweeps of the capsule with its skin, so the character only ever travels
-//! where a sweep found no obstacle.
+//! A move first follows its ground, if that has moved. Then, as in PhysX's controller, it is
+//! depenetration, an up pass, a side pass and a down pass. Each pass is made of sliding sweeps of
+//! the capsule with its skin, so the character only ever travels where a sweep found no obstacle.
 
 mod advance;
 mod blocked_ground;

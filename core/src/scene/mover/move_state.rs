@@ -1,12 +1,15 @@
 //! The state of one move, and the capsule sweeps and probe rays that its passes are made of.
 
-use super::{Movement, Mover, move_filter::MoveFilter};
+use super::{Movement, Mover, contact_planes::ContactPlanes, move_filter::MoveFilter};
 use crate::{
     geometry::{Convex, Ray, Sweep},
     math::{Rotation, Vec3},
     memory::Storage,
     scene::{Filter, Hit, Query, Scene},
 };
+
+/// The most contacts that one collide and slide handles.
+const MAX_CONTACTS: u32 = 8;
 
 /// Is told where a move takes the capsule.
 pub(super) trait MoveObserver {
@@ -100,5 +103,35 @@ impl<'a, S: Storage, R: Storage, F: Filter> Move<'a, S, R, F> {
     /// The height of the character's feet along the up axis.
     pub(super) fn height(&self) -> f32 {
         self.mover.position.dot(self.up)
+    }
+
+    /// Collide and slide: moves by `desired`, sliding along each contact until `stops_at` returns
+    /// true. `stops_at` is given each contact and, if several planes hold the capsule, what they
+    /// leave of a unit motion along `desired`. Returns the last contact if there were too many to
+    /// finish.
+    pub(super) fn collide_and_slide(
+        &mut self,
+        mut desired: Vec3,
+        mut stops_at: impl FnMut(&mut Self, &Hit, Option<Vec3>) -> bool,
+    ) -> Option<Hit> {
+        let mut motion = desired;
+        let mut planes = ContactPlanes::default();
+        let mut last_contact = None;
+        for _ in 0..MAX_CONTACTS {
+            let hit = self.sweep_and_move(motion)?;
+            if hit.distance > self.mover.settings.skin {
+                planes = ContactPlanes::default();
+            }
+            planes.add(hit.normal);
+            let slide = planes.clip(desired);
+            if stops_at(self, &hit, slide.is_in_crease.then(|| slide.motion / desired.length())) {
+                return None;
+            }
+            let fraction_left = 1.0 - hit.distance / motion.length();
+            desired *= fraction_left;
+            motion = slide.biased() * fraction_left;
+            last_contact = Some(hit);
+        }
+        last_contact
     }
 }

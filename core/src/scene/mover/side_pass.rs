@@ -10,6 +10,10 @@ use crate::{
 /// The most contacts that one side pass handles.
 const MAX_CONTACTS: u32 = 12;
 
+/// The sine of the least angle by which a surface must lean over the capsule to be worth ducking
+/// under. One that leans less is a wall.
+const OVERHANG_SIN: f32 = 0.3;
+
 /// The state of a side pass between one contact and the next.
 struct SidePass {
     /// What is left of the horizontal motion that was asked for.
@@ -49,7 +53,7 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
             // The pass may have overshot the top of a slope or a step, so from the ground it may
             // still get under an overhang.
             let lift = max(self.height() - start, 0.0);
-            if hit.normal.dot(up) < -SLIDE_BIAS
+            if hit.normal.dot(up) < -OVERHANG_SIN
                 && (lift > 0.0 || pass.slope.dot(pass.deflected) < 0.0)
                 && (hit.distance > 0.01 * skin || pass.roll_share == 1.0)
             {
@@ -100,13 +104,20 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
         let share = if rise < tangent_rise { rise / tangent_rise } else { 1.0 };
         let tangent = pass.deflected * share + up * rise;
         let motion = tangent + hit.normal * (tangent.length() * SLIDE_BIAS);
-        let obstacle = self.sweep_and_move(motion);
-        pass.use_up(share * obstacle.map_or(1.0, |hit| hit.distance / motion.length()));
-        if obstacle.is_some() && !has_risen(self) {
-            // A wall beside the step can block the tangent.
-            self.sweep_and_move(up * rise);
-            if !has_risen(self) {
-                return false;
+        match self.sweep_and_move(motion) {
+            None => pass.use_up(share),
+            Some(obstacle) if has_risen(self) => {
+                pass.use_up(share * obstacle.distance / motion.length());
+            }
+            // The roll slides along what is in its way, such as a wall beside the step.
+            Some(_) => {
+                let start = self.mover.position;
+                self.collide_and_slide(motion, |_, _, _| false);
+                let slid = (self.mover.position - start).reject_from(up).length();
+                pass.use_up(min(slid / pass.deflected.length(), 1.0));
+                if !has_risen(self) {
+                    return false;
+                }
             }
         }
         self.mover.foothold = Some(step.foothold);

@@ -1,14 +1,11 @@
 //! The up pass and the down pass: jumps, falls, and snapping to the ground.
 
-use super::{contact_planes::ContactPlanes, move_state::Move};
+use super::move_state::Move;
 use crate::{
     math::{Vec3, max, min},
     memory::Storage,
     scene::{Filter, Hit},
 };
-
-/// The most contacts that an up pass or a down pass slides along.
-const MAX_CONTACTS: u32 = 8;
 
 /// How many slides a snap may take to get past a bank. A slide is straight, so a single one would
 /// leave a convex edge and miss the ground beside it.
@@ -79,14 +76,18 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
 
     fn slide_down(&mut self, fall: f32) {
         let before = self.height();
+        // A crease with a blocked side is blocked ground, whichever side was hit last.
+        let mut blocked = None;
         let last_contact = self.collide_and_slide(-self.up * fall, |this, hit, crease| {
-            this.land_on(hit) || crease.is_some_and(|crease| this.land_in_crease(hit, crease))
+            blocked = this.blocked_shape(hit).map(|_| *hit).or(blocked);
+            let side = blocked.as_ref().unwrap_or(hit);
+            this.land_on(hit) || crease.is_some_and(|crease| this.land_in_crease(side, crease))
         });
         // A pit can have more sides than a slide has contacts.
         if let Some(hit) = last_contact
             && before - self.height() < 0.01 * min(fall, self.mover.settings.skin)
         {
-            self.land_in_crease(&hit, Vec3::ZERO);
+            self.land_in_crease(&blocked.unwrap_or(hit), Vec3::ZERO);
         }
     }
 
@@ -111,35 +112,5 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
             self.mover.foothold = Some(self.mover.position);
         }
         is_gentle
-    }
-
-    /// Collide and slide: moves by `desired`, sliding along each contact until `stops_at` returns
-    /// true. `stops_at` is given each contact and, if several planes hold the capsule, what they
-    /// leave of a unit motion along `desired`. Returns the last contact if there were too many to
-    /// finish.
-    fn collide_and_slide(
-        &mut self,
-        mut desired: Vec3,
-        stops_at: impl Fn(&mut Self, &Hit, Option<Vec3>) -> bool,
-    ) -> Option<Hit> {
-        let mut motion = desired;
-        let mut planes = ContactPlanes::default();
-        let mut last_contact = None;
-        for _ in 0..MAX_CONTACTS {
-            let hit = self.sweep_and_move(motion)?;
-            if hit.distance > self.mover.settings.skin {
-                planes = ContactPlanes::default();
-            }
-            planes.add(hit.normal);
-            let slide = planes.clip(desired);
-            if stops_at(self, &hit, slide.is_in_crease.then(|| slide.motion / desired.length())) {
-                return None;
-            }
-            let fraction_left = 1.0 - hit.distance / motion.length();
-            desired *= fraction_left;
-            motion = slide.biased() * fraction_left;
-            last_contact = Some(hit);
-        }
-        last_contact
     }
 }

@@ -127,3 +127,18 @@ fn the_mover_rests_on_blocked_heads_only_while_there_is_no_way_down() {
         Ok(())
     });
 }
+
+#[test]
+fn the_mover_does_not_lodge_between_another_character_and_a_wall() {
+    for_each_stage(100, |stage, rng| {
+        let mut scene = level(stage);
+        add(stage, &mut scene, Geometry::capsule(0.4, 0.5), [0.0, 0.9, 0.0], Area::BLOCKED);
+        let wall = stage.radius + random::between(rng, 0.1, 0.7);
+        let geometry = Geometry::cuboid([1.0, 9.0, 9.0]);
+        add(stage, &mut scene, geometry, [wall + 1.0, 0.0, 0.0], Area::GROUND);
+        let mut mover = stage.mover_at([0.05, 3.0, pick(rng, [0.0, 0.01])]);
+        let ground = fall(stage, &mut mover, &scene, 60);
+        require!(ground == Some(0), "a wall at {wall}: {:?}", stage.position(&mover));
+        Ok(())
+    });
+}

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use trailcast::{Triangle, Vec3};
 
-use super::stage::*;
+use super::{person_at, stage::*, walk};
 use crate::support::*;
 
 #[test]
@@ -60,4 +60,16 @@ fn the_mover_stays_on_a_ramp_while_it_leans_on_a_bank() {
         );
         Ok(())
     });
+}
+
+#[test]
+fn the_mover_rests_where_its_foot_touches_all_three_sides_of_a_pit() {
+    let rim = [[5.0, 10.0, 0.0], [-2.5, 10.0, 4.33], [-2.5, 10.0, -4.33]];
+    let pit = [0, 1, 2].map(|side| Triangle::new([[0.0; 3], rim[side], rim[(side + 1) % 3]]));
+    let scene = scene(&[(0, pit.into())]);
+    let mut mover = person_at([0.0, 2.0, 0.0]);
+    walk(&mut mover, &scene, [0.0; 2], 20);
+    assert_eq!(walk(&mut mover, &scene, [0.0; 2], 50), 0);
+    // Each side leans from the axis by 1 in 4.
+    super::assert_at(&mover, [0.0, 0.41 * 17_f32.sqrt() - 0.4, 0.0]);
 }

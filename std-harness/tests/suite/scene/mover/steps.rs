@@ -192,3 +192,26 @@ fn the_mover_rolls_between_a_lintel_and_a_step_exactly_when_its_capsule_fits() {
         Ok(())
     });
 }
+
+#[test]
+fn the_mover_steps_up_while_it_presses_on_a_wall_that_leans_either_way() {
+    for_each_stage(200, |stage, rng| {
+        let riser = stage.climb * pick(rng, [0.3, 0.7, 1.0]);
+        let lean = pick(rng, [0.0, -0.05, -0.2, -0.5, 0.1]);
+        let wall = transformed(floor([-9.0, 9.0], 0.0, [0.0, 9.0]), |at| {
+            Vec3::new(at.x, at.z, 2.0 + lean * at.z)
+        });
+        let [ground, step] = kerb(riser, [0.0; 2], 0.0);
+        let scene = stage.scene(&[ground, step, wall]);
+        // Headed more squarely at the overhang, the mover would have to back away from it to rise.
+        let heading = random::between(rng, 20.0, 55.0);
+        let mut mover = stage.mover_on(&scene, [-3.0, 0.0, 0.0]);
+        let airborne = stage.walk(&mut mover, &scene, heading, 7.0 / heading.to_radians().cos());
+        let end = stage.position(&mover);
+        require!(
+            end.x > 1.0 && airborne == 0,
+            "{riser} by a wall of {lean} at {heading}: {end:?}, {airborne} frames in the air"
+        );
+        Ok(())
+    });
+}

@@ -158,13 +158,12 @@ fn compare(edited: &NavMesh<Vec<u8>>, fresh: &NavMesh<Vec<u8>>, input: &mut Fuzz
     while search.step(&navigator, budget).expect("a sound query").is_none() {}
     assert_eq!(search.route(), route.ok());
 
-    // A path query doesn't snap an end in a missing tile to another tile, as `nearest` would.
+    // A path query doesn't snap an end in a missing tile to another tile, as `snap_point` would.
     if ends.iter().any(|&end| edited.is_missing(edited.grid().tile_at(end))) {
         return;
     }
-    let half_extents = [1.0, 2.0, 1.0];
     if let [Some(start), Some(end)] =
-        ends.map(|end| navigator.nearest(end, half_extents).expect("a sound point"))
+        ends.map(|end| navigator.snap_point(end).expect("a sound point"))
     {
         assert_eq!(
             status == PathStatus::Complete,

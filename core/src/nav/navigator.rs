@@ -3,7 +3,9 @@
 
 use super::{
     filter::{Ground, NavFilter, valid_cost},
-    tiles::{Anchor, LoadedTiles, NavMesh, PolygonIndex, PolygonRef, PolygonView, Portal},
+    tiles::{
+        Anchor, LoadedTiles, NavMesh, PolygonIndex, PolygonRef, PolygonView, Portal, SnapRegion,
+    },
 };
 use crate::{
     error::{Error, Result},
@@ -80,7 +82,22 @@ impl<F: NavFilter> Navigator<'_, F> {
 
     /// The nearest point within `reach` that the agent may stand on, with y up.
     pub(super) fn snap(&self, point: Vec3, reach: Vec3) -> Option<Anchor> {
-        self.tiles.snap(point, reach, |index, stored| self.can_enter_polygon(index, stored))
+        self.snap_in(point, SnapRegion::within(reach, self.tiles.grid()))
+    }
+
+    /// The nearest point in `region` that the agent may stand on, with y up.
+    pub(super) fn snap_in(&self, point: Vec3, region: SnapRegion) -> Option<Anchor> {
+        self.tiles.snap(point, region, self.polygon_filter())
+    }
+
+    /// [`Self::snap_point`], with y up.
+    pub(super) fn snap_standard(&self, point: Vec3) -> Option<Anchor> {
+        self.tiles.snap_standard(point, self.polygon_filter())
+    }
+
+    /// One closure for every snap, so that a program has one copy of the search.
+    fn polygon_filter(&self) -> impl Fn(PolygonIndex, &StoredPolygon) -> bool + Copy {
+        |index, stored| self.can_enter_polygon(index, stored)
     }
 }
 

@@ -17,7 +17,8 @@ pub enum PathStatus {
     Unreachable,
     /// There is no navmesh within reach of the start. There are no points.
     StartOffMesh,
-    /// There is no navmesh within reach of the end. There are no points.
+    /// There is no navmesh within reach of the end. There are no points, unless
+    /// [`PathQuery::or_nearest`] found ground nearby to approach.
     EndOffMesh,
     /// An end is in a tile that isn't loaded, and there are no points; or the only routes left lead
     /// into such tiles, and the path gets as near as it can.
@@ -42,13 +43,14 @@ pub struct PathQuery {
 }
 
 impl PathQuery {
-    /// A path between two points. Each is first moved to the [nearest](crate::NavMesh::nearest)
-    /// ground within the grid's [reach](crate::Grid::snap_reach).
+    /// A path between two points. Each is first [snapped](crate::Navigator::snap_point) to the
+    /// ground under it, or out of a wall's margin.
     pub fn new(from: impl IntoVec3, to: impl IntoVec3) -> Self {
         Self { from: from.into_vec3(), to: to.into_vec3(), reach: None, always_searches: false }
     }
 
-    /// Looks for ground within these distances of each end, on the world's x, y and z.
+    /// Moves each end to the [nearest](crate::Navigator::nearest) ground within these distances,
+    /// on the world's x, y and z. With a wide reach, that may be on another storey or behind a wall.
     pub fn snap_within(self, reach: impl IntoVec3) -> Self {
         Self { reach: Some(reach.into_vec3()), ..self }
     }
@@ -56,6 +58,10 @@ impl PathQuery {
     /// Searches even for a goal on another island, so that the path gets as near to it as it can.
     /// That takes a node for each polygon of the start's island. With fewer nodes the path may end
     /// farther away, and is [`PathStatus::Unreachable`] all the same.
+    ///
+    /// Unless a [reach](Self::snap_within) is given, the path also approaches a goal that is off the
+    /// navmesh, and is [`PathStatus::EndOffMesh`]. There must be ground within twice the agent's
+    /// height above or below the goal, and sideways within its height or three radii.
     pub fn or_nearest(self) -> Self {
         Self { always_searches: true, ..self }
     }

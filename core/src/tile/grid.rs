@@ -83,16 +83,20 @@ impl Grid {
         self.agent_climb
     }
 
-    /// How far a path looks for ground around each of its ends, on the world's axes: sideways the
-    /// agent's height or three times its radius, whichever is more, and up and down twice its
+    /// The most that [snapping](crate::Navigator::snap_point) moves a point sideways and down by
+    /// default, on the world's axes: 1.75 radii or one cell, whichever is more, and the agent's
     /// height.
     pub fn snap_reach(&self) -> Vec3 {
         self.up().to_world(self.snap_reach_y_up()).abs()
     }
 
     pub(crate) fn snap_reach_y_up(&self) -> Vec3 {
-        let sideways = max(self.agent_height, 3.0 * self.agent_radius);
-        Vec3::new(sideways, 2.0 * self.agent_height, sideways)
+        Vec3::new(self.snap_radius(), self.agent_height, self.snap_radius())
+    }
+
+    /// The margin in a square corner is √2 radii deep, and a ledge's is a radius and a cell.
+    pub(crate) fn snap_radius(&self) -> f32 {
+        max(1.75 * self.agent_radius, self.cell_size)
     }
 
     /// A tile's width and depth. They differ only if the bounds were baked as one tile.

@@ -1,9 +1,9 @@
 //! Prunes the polygons of a navmesh that can't be reached from a set of seed points.
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 use trailcast::{Ground, NavFilter, TileSet, Vec3};
 
-use crate::navmesh::{LoadedNavMesh, snap};
+use crate::navmesh::{LoadedNavMesh, ground_nearby};
 
 /// The tiles with only the polygons that are reachable from `points`, or `None` if there are no
 /// points.
@@ -15,11 +15,18 @@ pub(crate) fn keep_reachable(
         return Ok(None);
     }
     let on_mesh = |&point: &Vec3| {
+        if let Some(ground) = navmesh.snap_point(point)? {
+            return Ok(ground);
+        }
         let Vec3 { x, y, z } = point;
-        let advice = "`trailcast explain` without it says why";
-        snap(navmesh, point)?.with_context(|| {
-            format!("the point to keep, {x},{y},{z}, is not on the navmesh; {advice}")
-        })
+        let nearest = ground_nearby(navmesh, point)?.map_or_else(String::new, |ground| {
+            let Vec3 { x, y, z } = ground.position;
+            format!("the nearest ground is at {x:.3},{y:.3},{z:.3}, and ")
+        });
+        bail!(
+            "the point to keep, {x},{y},{z}, is not on the navmesh; \
+             {nearest}`trailcast explain` without it says why"
+        )
     };
     let points = points.iter().map(on_mesh).collect::<Result<Vec<_>>>()?;
     let navigator = navmesh.navigator_with(PassAll);

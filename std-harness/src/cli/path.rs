@@ -37,8 +37,8 @@ pub(super) struct FindPath {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to", "picture"])]
     batch: Option<PathBuf>,
     /// How far from each end to look for the navmesh
-    /// [default: sideways the agent's height or three times its radius, up and down twice its
-    /// height]
+    /// [default: down by the agent's height, up by its climb and a cell height, and sideways by
+    /// 1.75 radii or one cell]
     #[arg(long, value_name = "HX,HY,HZ", value_parser = flags::half_extents, allow_hyphen_values = true)]
     snap: Option<Vec3>,
     /// The most polygons and links that a search may visit [default: all, up to 65535]

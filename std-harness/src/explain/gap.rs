@@ -9,7 +9,7 @@ use trailcast::{
 };
 
 use super::{Connectivity, Diagnosis, Explainer, rounded};
-use crate::navmesh::{LoadedNavMesh, snap};
+use crate::navmesh::{LoadedNavMesh, ground_nearby};
 
 /// Every pair of points within this many cells of the smallest gap is examined, and a cause that a
 /// setting can fix is preferred. The closest pair alone won't do: a doorway that is too low is no
@@ -23,7 +23,7 @@ impl Explainer<'_> {
     pub(super) fn connectivity(&mut self, from: Vec3, to: Vec3) -> Result<Connectivity> {
         let navmesh = &self.unpruned;
         let up = self.settings.up;
-        let snap = |point| snap(navmesh, point)?.context("the point left the navmesh");
+        let snap = |point| navmesh.snap_point(point)?.context("the point left the navmesh");
         let start = snap(from)?;
         let end = snap(to)?;
         let answer = |diagnosis: Diagnosis, closest| Connectivity {
@@ -64,7 +64,8 @@ impl Explainer<'_> {
             else {
                 continue;
             };
-            let near = [snap(navmesh, link.ends[0])?, snap(navmesh, link.ends[1])?];
+            let near =
+                [ground_nearby(navmesh, link.ends[0])?, ground_nearby(navmesh, link.ends[1])?];
             let [first, second] =
                 near.map(|near| near.and_then(|near| navmesh.island(near.polygon)));
             if islands == [first, second] || islands == [second, first] {

@@ -14,7 +14,7 @@ use trailcast::{BakeSettings, NavPoint, Stage, Vec3};
 
 use crate::{
     bake::{self, BakeOptions, source::LevelSource, stage_name},
-    navmesh::{LoadedNavMesh, load_all, snap},
+    navmesh::{LoadedNavMesh, load_all},
 };
 use probe::SpanProbe;
 
@@ -84,7 +84,7 @@ impl<'a> Explainer<'a> {
     /// Whether a path leads from one point to another, and why.
     pub(crate) fn points(&mut self, from: Vec3, to: Vec3) -> Result<Connectivity> {
         let navmesh = self.navmesh();
-        let ends: [Option<NavPoint>; 2] = [snap(navmesh, from)?, snap(navmesh, to)?];
+        let ends: [Option<NavPoint>; 2] = [navmesh.snap_point(from)?, navmesh.snap_point(to)?];
         let [Some(start), Some(end)] = ends else {
             let (_, diagnosis) = self.point(if ends[0].is_none() { from } else { to })?;
             return Ok(Connectivity {

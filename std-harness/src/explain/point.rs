@@ -1,7 +1,7 @@
 //! Explains whether the ground at one point is walkable. All positions have y up.
 
 use anyhow::Result;
-use trailcast::{Area, DropReason, Stage, Triangle, Vec3};
+use trailcast::{Area, DropReason, NavPoint, Stage, Triangle, Vec3};
 
 use super::{Diagnosis, Explainer, probe::ProbedSpan, rounded};
 use crate::{level::Object, navmesh::LoadedNavMesh};
@@ -15,10 +15,15 @@ impl Explainer<'_> {
         let enclosing = column
             .iter()
             .find(|span| span.bottom - cell_height <= point.y && point.y + climb < span.top.y);
-        // Ground is searched for up to an agent's height below the point, and half as far above it.
-        let gap = |span: &ProbedSpan| (point.y - span.top.y).max(2.0 * (span.top.y - point.y));
-        let nearest = column.iter().min_by(|left, right| gap(left).total_cmp(&gap(right)));
-        let ground = nearest.filter(|span| gap(span) <= grid.agent_height().max(2.0 * climb));
+        // As in snapping, ground under the point comes before a storey over it.
+        let drop = |span: &ProbedSpan| point.y - span.top.y;
+        let reach = -(grid.agent_climb() + cell_height)..=grid.agent_height();
+        let in_reach = || column.iter().filter(|span| reach.contains(&drop(span)));
+        let ground = in_reach()
+            .rfind(|span| span.bottom - cell_height <= point.y)
+            .or_else(|| in_reach().next());
+        let nearest =
+            column.iter().min_by(|left, right| drop(left).abs().total_cmp(&drop(right).abs()));
         let on_ground = Vec3 {
             y: ground.filter(|_| enclosing.is_none()).map_or(point.y, |span| span.top.y),
             ..point
@@ -26,7 +31,11 @@ impl Explainer<'_> {
 
         let up = grid.up();
         let nearest_on = |navmesh: &LoadedNavMesh| {
-            navmesh.nearest(up.to_world(on_ground), up.vector() * (climb + cell_height))
+            let is_plumb = |found: &NavPoint| {
+                let offset = up.to_y_up(found.position) - point;
+                offset.x.hypot(offset.z) <= 1e-3 * grid.cell_size()
+            };
+            navmesh.snap_point(up.to_world(point)).map(|found| found.filter(is_plumb))
         };
         if let Some(found) = nearest_on(&self.unpruned)? {
             let at = up.to_y_up(found.position);
@@ -44,7 +53,10 @@ impl Explainer<'_> {
                 format!("it is on the navmesh, at a height of {}, in area {area}", rounded(at.y)),
             ));
         }
-        match (enclosing, ground, nearest) {
+        // The navmesh's surface only approximates the span's top, and may be just out of reach.
+        let is_baked =
+            self.unpruned.nearest(up.to_world(on_ground), up.vector() * climb)?.is_some();
+        match (enclosing, ground.filter(|_| !is_baked), nearest) {
             (Some(span), ..) => Ok(self.obstructed(span, point)),
             (_, Some(span), _) => Ok(self.diagnose_dropped_span(span, on_ground)),
             (.., nearest) => {

@@ -33,7 +33,10 @@ pub(crate) fn load_with_size(
     Ok(navmesh)
 }
 
-/// Snaps `point` to the navmesh, as a path query snaps its ends.
-pub(crate) fn snap(navmesh: &LoadedNavMesh, point: Vec3) -> trailcast::Result<Option<NavPoint>> {
-    navmesh.nearest(point, navmesh.grid().snap_reach())
+/// The nearest ground within a few bodies of `point`, for advice on a point that doesn't snap.
+pub(crate) fn ground_nearby(
+    navmesh: &LoadedNavMesh,
+    point: Vec3,
+) -> trailcast::Result<Option<NavPoint>> {
+    navmesh.nearest(point, navmesh.grid().snap_reach() * 3.0)
 }

@@ -13,7 +13,7 @@ use crate::{
         navigator::Navigator,
         route::{PathQuery, PathStatus, Route},
         search::{Explored, FIRST_NODE, NodeTable, SearchMode, SearchOutcome, SearchState},
-        tiles::{Anchor, DAMAGED_TILE, PolygonRef},
+        tiles::{Anchor, DAMAGED_TILE, PolygonRef, SnapRegion},
     },
 };
 
@@ -22,6 +22,8 @@ use crate::{
 pub(super) struct PathRequest {
     pub(super) state: SearchState,
     pub(super) goal: Anchor,
+    /// Whether `goal` is only the nearest ground to an end that is off the navmesh.
+    is_end_off_mesh: bool,
 }
 
 /// The result of a search. The route is at the start of the scratch, and its portal cache is at the
@@ -87,31 +89,58 @@ impl<F: NavFilter> Navigator<'_, F> {
         let tiles = &self.tiles;
         let from = tiles.checked_point(query.from)?;
         let to = tiles.checked_point(query.to)?;
-        let reach = query
-            .reach
-            .map_or(Ok(tiles.grid().snap_reach_y_up()), |reach| tiles.checked_reach(reach))?;
-        let snap = |point: Vec3, off_mesh: PathStatus| {
-            let found = if tiles.is_missing(tiles.grid().tile_at_y_up(point)) {
-                None
-            } else {
-                self.snap(point, reach)
-            };
-            found.ok_or_else(|| {
-                if tiles.is_missing_near(point, reach) {
-                    PathStatus::TileNotLoaded
-                } else {
-                    off_mesh
-                }
-            })
+        let reach = query.reach.map(|reach| tiles.checked_reach(reach)).transpose()?;
+        let start = match self.snap_end(from, reach, PathStatus::StartOffMesh) {
+            Err(PathStatus::StartOffMesh) if reach.is_none() => {
+                self.leave_shut_ground(from).ok_or(PathStatus::StartOffMesh)
+            }
+            start => start,
         };
-        Ok(snap(from, PathStatus::StartOffMesh).and_then(|start| {
-            let goal = snap(to, PathStatus::EndOffMesh)?;
-            let is_refused = !query.always_searches
-                && tiles.are_on_different_islands(start.polygon, goal.polygon);
-            let request =
-                PathRequest { state: SearchState::new(start, SearchMode::Goal(goal)), goal };
-            if is_refused { Err(PathStatus::Unreachable) } else { Ok(request) }
+        Ok(start.and_then(|start| {
+            let snapped = self.snap_end(to, reach, PathStatus::EndOffMesh);
+            let goal = match snapped {
+                Err(PathStatus::EndOffMesh) if reach.is_none() && query.always_searches => self
+                    .snap_in(to, SnapRegion::vicinity(tiles.grid()))
+                    .ok_or(PathStatus::EndOffMesh),
+                goal => goal,
+            }?;
+            if !query.always_searches && tiles.are_on_different_islands(start.polygon, goal.polygon)
+            {
+                return Err(PathStatus::Unreachable);
+            }
+            let state = SearchState::new(start, SearchMode::Goal(goal));
+            Ok(PathRequest { state, goal, is_end_off_mesh: snapped.is_err() })
         }))
+    }
+
+    /// Snaps one end, within the caller's reach or else by the default rule. Without ground, the
+    /// status is `off_mesh`, unless a missing tile may hold some.
+    fn snap_end(
+        &self,
+        point: Vec3,
+        reach: Option<Vec3>,
+        off_mesh: PathStatus,
+    ) -> Result<Anchor, PathStatus> {
+        let tiles = &self.tiles;
+        if tiles.is_missing(tiles.grid().tile_at_y_up(point)) {
+            return Err(PathStatus::TileNotLoaded);
+        }
+        let found = match reach {
+            Some(reach) => self.snap(point, reach),
+            None => self.snap_standard(point),
+        };
+        found.ok_or_else(|| {
+            let reach = reach.unwrap_or(tiles.grid().snap_reach_y_up());
+            if tiles.is_missing_near(point, reach) { PathStatus::TileNotLoaded } else { off_mesh }
+        })
+    }
+
+    /// The nearest open ground for an agent that stands on ground which its filter refuses, such as
+    /// the way through a door that has shut.
+    #[cold]
+    fn leave_shut_ground(&self, point: Vec3) -> Option<Anchor> {
+        let shut = self.tiles.snap_unfiltered(point, SnapRegion::standard(self.tiles.grid()))?;
+        self.snap_in(shut.position, SnapRegion::widened(self.tiles.grid()))
     }
 
     /// Ends a search, with the route to the goal or else to the nearest point that it reached.
@@ -122,7 +151,7 @@ impl<F: NavFilter> Navigator<'_, F> {
         outcome: SearchOutcome,
         nodes: NodeTable<'_>,
     ) -> Result<FoundRoute> {
-        let PathRequest { state, goal } = request;
+        let PathRequest { state, goal, is_end_off_mesh } = request;
         let status = match outcome {
             SearchOutcome::Found(_) => PathStatus::Complete,
             SearchOutcome::OutOfBudget => PathStatus::Stopped,
@@ -130,6 +159,12 @@ impl<F: NavFilter> Navigator<'_, F> {
                 PathStatus::Unreachable
             }
             SearchOutcome::Exhausted => state.partial_status().unwrap_or(PathStatus::Unreachable),
+        };
+        let status = match status {
+            PathStatus::Complete | PathStatus::Unreachable if *is_end_off_mesh => {
+                PathStatus::EndOffMesh
+            }
+            status => status,
         };
         let (end, last) = match outcome {
             SearchOutcome::Found(last) => (*goal, last),

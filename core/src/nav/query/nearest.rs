@@ -20,9 +20,31 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     pub fn nearest(&self, point: impl IntoVec3, reach: impl IntoVec3) -> Result<Option<NavPoint>> {
         self.navigator().nearest(point, reach)
     }
+
+    /// [`Navigator::snap_point`], with no filter.
+    ///
+    /// # Errors
+    /// The point isn't finite.
+    pub fn snap_point(&self, point: impl IntoVec3) -> Result<Option<NavPoint>> {
+        self.navigator().snap_point(point)
+    }
 }
 
 impl<F: NavFilter> Navigator<'_, F> {
+    /// The ground that a path to `point` ends on by default: the ground under a point on a body, or
+    /// the nearest outside a wall's margin.
+    ///
+    /// It looks down by the agent's height, up by its climb and a cell height, and sideways by 1.75
+    /// radii or one cell, whichever is more. Of two storeys in reach, it takes the one under the
+    /// point.
+    ///
+    /// # Errors
+    /// The point isn't finite.
+    pub fn snap_point(&self, point: impl IntoVec3) -> Result<Option<NavPoint>> {
+        let point = self.tiles.checked_point(point.into_vec3())?;
+        Ok(self.snap_standard(point).map(|anchor| self.tiles.point(&anchor)))
+    }
+
     /// The nearest point that the agent may stand on, within `reach` of `point` on each axis. With
     /// no reach sideways, that gives the height of the ground.
     ///

@@ -9,6 +9,7 @@ use super::{
     navmesh::NavMesh,
     point::{Anchor, NavPoint},
     reference::PolygonIndex,
+    snap_region::SnapRegion,
     tables::NavTables,
 };
 use crate::{
@@ -112,7 +113,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         let link = &tiles.link(slot)?.link;
         let point = tiles.grid().up().to_y_up(*link.ends.get(end)?);
         let reach = reach(link, tiles.grid());
-        let found = tiles.snap(point, reach, |_, _| true);
+        let found = tiles.snap_unfiltered(point, SnapRegion::within(reach, tiles.grid()));
         // A missing tile that is nearer than the point found may hold a nearer point.
         let nearer =
             found.map_or(reach, |found| reach.min(Vec3::splat(found.position.distance(point))));

@@ -24,6 +24,7 @@ mod portals;
 mod reference;
 mod size;
 mod snap;
+mod snap_region;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -41,3 +42,4 @@ pub(super) use portals::Portal;
 pub(super) use reference::PolygonIndex;
 pub(super) use size::{BYTES_PER_NODE, MAX_NODES, scratch_bytes_for};
 pub(super) use snap::closest_on_outline;
+pub(super) use snap_region::SnapRegion;

@@ -5,6 +5,7 @@ use super::{
     loaded::{LoadedTiles, PolygonView},
     point::{Anchor, NavPoint},
     reference::PolygonIndex,
+    snap_region::SnapRegion,
 };
 use crate::{
     error::{Result, require},
@@ -52,18 +53,39 @@ impl LoadedTiles<'_> {
         self.grid().cell() * 1e-3 + point.abs() * (2.0 * f32::EPSILON)
     }
 
-    /// The nearest point within `reach`, among the polygons that `can_enter` accepts. It ranks
-    /// points as [`Navigator::nearest`](crate::Navigator::nearest) describes, and works with y up.
+    /// The ground that a point belongs to by default, among the polygons that `can_enter` accepts.
+    /// It works with y up.
+    pub(crate) fn snap_standard(
+        &self,
+        point: Vec3,
+        can_enter: impl Fn(PolygonIndex, &StoredPolygon) -> bool + Copy,
+    ) -> Option<Anchor> {
+        let grid = self.grid();
+        let nearest = self.snap(point, SnapRegion::standard(grid), can_enter)?;
+        let height = nearest.position.y - point.y;
+        if height <= grid.cell_height {
+            return Some(nearest);
+        }
+        // Under a low ceiling, a body's head is nearer to the floor above than to its own.
+        self.snap(point, SnapRegion::storey_below(height, grid), can_enter).or(Some(nearest))
+    }
+
+    /// [`Self::snap`] among all polygons, whatever their flags.
+    pub(crate) fn snap_unfiltered(&self, point: Vec3, region: SnapRegion) -> Option<Anchor> {
+        self.snap(point, region, |_, _| true)
+    }
+
+    /// The nearest point in `region`, among the polygons that `can_enter` accepts. It ranks points
+    /// as [`Navigator::nearest`](crate::Navigator::nearest) describes, and works with y up.
     pub(crate) fn snap(
         &self,
         point: Vec3,
-        reach: Vec3,
+        region: SnapRegion,
         can_enter: impl Fn(PolygonIndex, &StoredPolygon) -> bool,
     ) -> Option<Anchor> {
         let grid = self.grid();
-        let reach = reach + self.rounding_at(point);
-        let mut nearest =
-            NearestSearch { point, reach, climb: grid.agent_climb, best: None, score: f32::MAX };
+        let region = region.padded(self.rounding_at(point));
+        let mut nearest = NearestSearch { point, region, best: None, score: f32::MAX };
         let mut search_tile = |slot: Option<u32>| {
             if let Some((slot, tile)) = slot.and_then(|slot| Some((slot, self.tile(slot)?))) {
                 nearest.search_tile(slot, &tile, &can_enter);
@@ -74,7 +96,7 @@ impl LoadedTiles<'_> {
         let coord = grid.tile_at_y_up(point);
         let own_slot = self.find(coord);
         let bound = libm::sqrtf(search_tile(own_slot));
-        let reach = reach.min(Vec3::splat(bound + 1e-3 * grid.cell_size));
+        let reach = region.half_extents.min(Vec3::splat(bound + 1e-3 * grid.cell_size));
         let range = grid.tiles_in_y_up(&Aabb::centered(point, reach));
         if range != TileRange::of(coord) {
             self.slots_in(range)
@@ -89,11 +111,10 @@ impl LoadedTiles<'_> {
 /// The best point so far, as a snap goes from tile to tile.
 struct NearestSearch {
     point: Vec3,
-    reach: Vec3,
-    climb: f32,
+    region: SnapRegion,
     /// The best point, and what breaks ties with it: its true squared distance, and its tile.
     best: Option<(Anchor, f32, TileCoord)>,
-    /// The best point's squared distance, less the allowance for climb.
+    /// The best point's squared distance, less the region's allowance.
     score: f32,
 }
 
@@ -107,12 +128,13 @@ impl NearestSearch {
         let transform = tile.transform();
         let target = transform.local_position(self.point);
         let scale = transform.scale();
-        let reach = self.reach;
-        let climb = self.climb;
+        let region = self.region;
+        let SnapRegion { half_extents: reach, lift, allowance, .. } = region;
+        let widest_gap = Vec3 { y: reach.y + lift.abs(), ..reach };
         let could_win = |bounds: &PolygonBounds, score: f32| {
             let gap = bounds.gap_to(target) * scale;
-            let least = Vec3 { y: max(gap.y - climb, 0.0), ..gap };
-            gap.all_within(reach) & (least.dot(least) <= score)
+            let least = Vec3 { y: max(gap.y - allowance, 0.0), ..gap };
+            gap.all_within(widest_gap) & (least.dot(least) <= score)
         };
         for (group, members) in tile.grouped() {
             if !could_win(group, self.score) {
@@ -133,13 +155,13 @@ impl NearestSearch {
                     local = within;
                 }
                 let offset = (local - target) * scale;
-                let less_climb = if is_over {
-                    Vec3 { y: max(offset.y.abs() - climb, 0.0), ..offset }
+                let discounted = if is_over {
+                    Vec3 { y: max(offset.y.abs() - allowance, 0.0), ..offset }
                 } else {
                     offset
                 };
                 let rank = (
-                    less_climb.dot(less_climb),
+                    discounted.dot(discounted),
                     offset.dot(offset),
                     tile.coord(),
                     usize::from(in_tile),
@@ -147,7 +169,7 @@ impl NearestSearch {
                 let wins = self.best.is_none_or(|(best, squared, coord)| {
                     rank < (self.score, squared, coord, best.polygon.in_tile())
                 });
-                if wins && offset.all_within(reach) {
+                if wins && region.contains(offset) {
                     let on_surface = transform.world_position(local);
                     let position =
                         if is_over { Vec3 { y: on_surface.y, ..self.point } } else { on_surface };

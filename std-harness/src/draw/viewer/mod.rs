@@ -15,7 +15,6 @@ use crate::{
     bake::source::LevelSource,
     draw::compose::record_stage,
     draw::render::{Renderer, View},
-    navmesh::snap,
 };
 use orbit::Orbit;
 use streamed_navmesh::StreamedNavMesh;
@@ -152,7 +151,7 @@ impl<'a> Viewer<'a> {
             ViewerInput::Resize(size) => view.size = size.map(|side| side.clamp(1, 8192)),
             ViewerInput::Click(pixel) => self.use_tool(self.pick(pixel)?)?,
             ViewerInput::SecondaryClick(pixel) => {
-                let ground = snap(&self.streamed.navmesh, self.pick(pixel)?)?;
+                let ground = self.streamed.navmesh.snap_point(self.pick(pixel)?)?;
                 self.agent = ground.context("the agent can't stand there")?.position;
             }
             ViewerInput::Key(key) => self.press(key)?,

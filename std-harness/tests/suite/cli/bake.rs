@@ -13,7 +13,7 @@ fn a_navmesh_remembers_that_z_is_up() {
         &transformed(floor([0.0, 20.0], 3.0, [0.0, 20.0]), |at| Vec3::new(at.x, -at.z, at.y)),
     );
     folder.json("bake z.obj --up z -o z.nav");
-    let path = folder.json("path z.nav --from 2,-2,6.5 --to 5,-6,3");
+    let path = folder.json("path z.nav --from 2,-2,4.5 --to 5,-6,3");
     assert_eq!(
         (&path["points"], number(&path["length"])),
         (&json!([[2.0, -2.0, 3.0], [5.0, -6.0, 3.0]]), 5.0)

@@ -168,3 +168,37 @@ fn explain_follows_links() {
     assert!(ask("--at 37,0,3 --to 6,0,5").starts_with("not connected: link 1 is one-way"));
     assert!(ask("--at 6,0,5 --to 99,0,0").starts_with("not walkable: there is no geometry"));
 }
+
+#[test]
+fn a_point_with_no_ground_of_its_own_is_not_taken_to_the_floor_below_or_through_a_wall() {
+    let folder = Folder::new();
+    let ground = floor([0.0, 20.0], 0.0, [0.0, 20.0]);
+    let platform = floor([9.0, 11.0], 3.5, [9.0, 11.0]);
+    let walls = [10.0, 11.2].map(|x| closed_box([x, x + 0.2], [0.0, 3.0], [0.0, 20.0])).concat();
+    for (extra, goal) in [(platform, "10,3.5,10"), (walls, "10.7,0,10")] {
+        folder.write_level("a.obj", &[ground.clone(), extra].concat());
+        let report = folder.json(&format!("explain a.obj --at 3,0,3 --to {goal}"));
+        assert_eq!([&report["walkable"], &report["connected"]], [false, false], "{report}");
+        let cause = report["cause"].as_str().unwrap();
+        assert!(["radius", "small_island"].contains(&cause), "{report}");
+
+        folder.run("bake a.obj -o a.nav", 0);
+        let path = format!("path a.nav --from 3,0,3 --to {goal}");
+        assert_eq!(folder.json(&path)["status"], "end_off_mesh");
+        assert_ne!(folder.json(&format!("{path} --snap 2,4,2"))["status"], "end_off_mesh");
+        let keep = "bake a.obj -o b.nav --keep-reachable";
+        folder.fails(&format!("{keep} {goal}"), 1, "the nearest ground is at");
+        folder.run(&format!("{keep} 3,1.7,3"), 0);
+    }
+}
+
+#[test]
+fn a_point_is_walkable_only_within_the_heights_that_a_path_snaps_from() {
+    let folder = Folder::new();
+    folder.write_level("a.obj", &floor([0.0, 20.0], 0.0, [0.0, 20.0]));
+    let causes = [-0.8, -0.5, 1.7, 1.9].map(|y| {
+        let agent = "--agent-radius 0.4 --agent-height 1.8 --agent-climb 0.4";
+        folder.json(&format!("explain a.obj --at 5,{y},5 {agent}"))["cause"].clone()
+    });
+    assert_eq!(causes, ["no_ground", "walkable", "walkable", "no_ground"]);
+}

@@ -10,6 +10,7 @@ mod nearest;
 mod path_length;
 mod paths;
 mod sliced_search;
+mod snapping;
 mod surface_moves;
 mod tile_loading;
 

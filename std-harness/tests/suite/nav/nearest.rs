@@ -118,5 +118,5 @@ fn a_low_wide_robot_in_millimetres_finds_ground_from_beside_a_wall() {
         transformed(floor([0.0, 4000.0], 0.0, [-4000.0, 0.0]), |point| UpAxis::Z.to_world(point));
     let path = find_path(&navmesh(&room, &settings), [2000.0, 20.0, 0.0], [2000.0, 2000.0, 0.0]);
     assert_eq!(path.status, PathStatus::Complete);
-    assert_eq!(settings.grid().unwrap().snap_reach(), Vec3::new(510.0, 510.0, 180.0));
+    assert_eq!(settings.grid().unwrap().snap_reach(), Vec3::new(297.5, 297.5, 90.0));
 }

@@ -72,7 +72,7 @@ impl SlabRay {
         let faces = &boxes.0[axis];
         let inverse = self.inverse.as_array()[axis];
         let first = match HAS_SIMD {
-            true => self.inverse.to_bitmask() as usize >> axis & 1,
+            true => self.inverse.is_sign_negative().to_bitmask() as usize >> axis & 1,
             false => inverse.is_sign_negative().into(),
         };
         Slab {

@@ -139,6 +139,21 @@ mod tests {
         assert_eq!((about_x * about_z) * point, Vec3::new(-2.0, -3.0, 1.0));
     }
 
+    /// libm doesn't promise the same bits from one version to the next.
+    #[test]
+    fn sines_and_cosines_have_the_bits_of_every_allowed_libm() {
+        let mut hash = 0_u32;
+        for tenths in -3600..=3600_i16 {
+            let radians = (f32::from(tenths) / 10.0).to_radians();
+            let Rotation { vector, scalar } = Rotation::about([1., 0., 0.], radians);
+            // The baker and the mover take the cosines of their slopes.
+            for value in [vector.x, scalar, libm::cosf(radians)] {
+                hash = (hash ^ value.to_bits()).wrapping_mul(0x9e37_79b1).rotate_left(15);
+            }
+        }
+        assert_eq!(hash, 0x999f_c12d);
+    }
+
     #[test]
     fn the_rotation_between_two_directions_is_accurate_up_to_opposites() {
         let from = Vec3::new(0.6, 0.0, -0.8);

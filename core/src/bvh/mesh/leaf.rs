@@ -35,7 +35,7 @@ impl TriangleBlock {
     #[inline(always)]
     pub(super) fn used(&self) -> u32 {
         // `NONE` is the only value here that has its top bit set.
-        i32x8::from_array(bytemuck::cast(self.triangles)).to_bitmask() ^ 0xff
+        i32x8::from_array(bytemuck::cast(self.triangles)).is_negative().to_bitmask() ^ 0xff
     }
 
     /// The index and the vertices of the triangle in a lane.

@@ -41,7 +41,7 @@ pub(crate) use aabb8::{Aabb8, BoxHits};
 pub(crate) use convex::checked_length;
 pub(crate) use convex_core::ConvexCore;
 pub(crate) use hull::HullView;
-pub(crate) use pair::{Contact, ConvexPair, barycentrics};
+pub(crate) use pair::{Contact, ConvexPair, Impact, ImpactNormal, barycentrics};
 pub(crate) use plane_basis::PlaneBasis;
 pub(crate) use ray::checked_max_distance;
 pub(crate) use ray_box::SlabRay;

@@ -207,7 +207,9 @@ impl<F> Query<F> {
 
     /// Computes the minimum translational distance (MTD) for an overlap, or for a sweep that starts
     /// in overlap. The hit then has the penetration [depth](Hit::depth), and the direction to push
-    /// out in as its normal. A mesh's hit is on its deepest triangle.
+    /// out in as its normal. A mesh's hit is on its deepest triangle, and its depth and normal lead
+    /// out of the whole mesh, unless the solid is wedged in it. The post-filter,
+    /// [`Self::every_crossing`] and [`Self::any_hit`] get the way out of one triangle.
     pub const fn depth(mut self, on: bool) -> Self {
         self.flags.depth = on;
         self

@@ -32,6 +32,16 @@ impl<'a> MeshInstance<'a> {
         self.frame.map_or(vertices, |frame| frame.triangle_to_world(vertices))
     }
 
+    /// The map from the mesh's vertices to the world's axes, relative to `center`.
+    #[inline(always)]
+    pub(super) fn to_query_space(self, center: Vec3) -> impl Fn(Vec3) -> Vec3 {
+        let frame = self.frame.map(|frame| (frame.scaled_axes(), frame.position - center));
+        move |vertex| match &frame {
+            Some((scaled_axes, offset)) => vertex.combine_axes(scaled_axes) + *offset,
+            None => vertex - center,
+        }
+    }
+
     #[inline]
     pub(super) fn box_to_world(&self, local: &Aabb) -> Aabb {
         self.frame.filter(|_| !local.is_empty()).map_or(*local, |frame| frame.box_to_world(local))

@@ -64,7 +64,6 @@ impl ConvexPair<'_> {
     pub(crate) fn cast(&self, direction: Vec3, cutoff: f32) -> Option<Contact> {
         use ConvexCore::{Box, Point, Segment, Triangle};
         let sphere = SweptSphere { start: self.start, direction, radius: self.radius };
-        let is_round = || self.radius > 64.0 * f32::EPSILON * self.max_abs();
         let at_center = |contact| Contact { point: Vec3::ZERO, ..contact };
         let contact = match (self.mover, self.target) {
             (Point, Point) => sphere.against_point(Vec3::ZERO),
@@ -74,17 +73,29 @@ impl ConvexPair<'_> {
             (Box { axes, half_extents }, Point) => {
                 sphere.against_box(axes, *half_extents).map(at_center)
             }
-            (Point, Triangle(vertices)) if is_round() => sphere.against_triangle(vertices),
-            (&Segment(mover_half), &Segment(half)) if is_round() => {
+            (Point, Triangle(vertices)) if self.is_round() => sphere.against_triangle(vertices),
+            (&Segment(mover_half), &Segment(half)) if self.is_round() => {
                 sphere.capsule_against_segment(mover_half, -half, half * 2.0)
             }
-            (&Segment(mover_half), Triangle(vertices)) if is_round() => {
+            (&Segment(mover_half), Triangle(vertices)) if self.is_round() => {
                 sphere.capsule_against_triangle(mover_half, vertices)
             }
             _ => self.gjk_cast(direction, cutoff),
         }?;
         let normal = || contact.normal.normalized().unwrap_or(-direction);
         (contact.distance <= cutoff).then(|| Contact { normal: normal(), ..contact })
+    }
+
+    /// Whether the mover is a sphere or a capsule whose radius is more than a rounding error. Each
+    /// of its contacts then has only one normal.
+    #[inline(always)]
+    pub(crate) fn has_round_mover(&self) -> bool {
+        matches!(self.mover, ConvexCore::Point | ConvexCore::Segment(_)) && self.is_round()
+    }
+
+    #[inline(always)]
+    fn is_round(&self) -> bool {
+        self.radius > 64.0 * f32::EPSILON * self.max_abs()
     }
 
     /// The closest points of the cores, for the pairs that have a closed form. The search may stop

@@ -37,14 +37,23 @@ impl ConvexPair<'_> {
         else {
             return None;
         };
-        let local = self.start.dot_axes(axes);
-        let face_distances = *half_extents - local.abs();
-        let axis = if face_distances.y <= face_distances.x && face_distances.y <= face_distances.z {
-            1
-        } else {
-            2 * usize::from(face_distances.z < face_distances.x)
-        };
-        Some(axes[axis] * 1.0_f32.copysign(local.to_array()[axis]))
+        Some(nearest_face(self.start, axes, *half_extents))
+    }
+
+    /// If the target is a triangle or a box, the normal of the face to leave by, as if the target
+    /// were one tile of a larger surface.
+    pub(crate) fn facing_normal(&self) -> Option<Vec3> {
+        match self.target {
+            &ConvexCore::Triangle([a, b, c]) => {
+                let normal = (b - a).cross(c - a).normalized()?;
+                let is_back_nearer = self.depth_along(-normal) < self.depth_along(normal);
+                Some(if is_back_nearer { -normal } else { normal })
+            }
+            ConvexCore::Box { axes, half_extents } => {
+                Some(nearest_face(self.start, axes, *half_extents))
+            }
+            _ => None,
+        }
     }
 
     /// The MTD's direction for any two cores.
@@ -91,4 +100,16 @@ impl ConvexPair<'_> {
         }
         best_normal
     }
+}
+
+/// The normal of the box's face whose plane `point` is farthest in front of, or least far behind.
+fn nearest_face(point: Vec3, axes: &[Vec3; 3], half_extents: Vec3) -> Vec3 {
+    let local = point.dot_axes(axes);
+    let face_distances = half_extents - local.abs();
+    let axis = if face_distances.y <= face_distances.x && face_distances.y <= face_distances.z {
+        1
+    } else {
+        2 * usize::from(face_distances.z < face_distances.x)
+    };
+    axes[axis] * 1.0_f32.copysign(local.to_array()[axis])
 }

@@ -56,14 +56,22 @@ impl ConvexPair<'_> {
         Contact { distance, normal, point: simplex.on_target() }
     }
 
+    pub(super) fn gjk_cast(&self, direction: Vec3, cutoff: f32) -> Option<Contact> {
+        self.gjk_cast_from(&mut Simplex::new(self.support(self.start)), direction, cutoff)
+    }
+
     /// As [`ConvexPair::cast`], by conservative advancement: whenever the lower bound shows a gap,
     /// the mover advances to the support plane.
-    pub(super) fn gjk_cast(&self, direction: Vec3, cutoff: f32) -> Option<Contact> {
+    pub(super) fn gjk_cast_from(
+        &self,
+        simplex: &mut Simplex,
+        direction: Vec3,
+        cutoff: f32,
+    ) -> Option<Contact> {
         let tolerance = self.tolerance();
         let mut center = self.start;
         let mut travelled = 0.0;
         let mut last_normal = Vec3::ZERO;
-        let mut simplex = Simplex::new(self.support(center));
         for _ in 0..MAX_ITERATIONS {
             let offset = simplex.update_closest(center);
             let distance = offset.length();
@@ -74,7 +82,7 @@ impl ConvexPair<'_> {
                 if travelled > 0.0 && distance > 1e3 * tolerance {
                     return Some(Contact {
                         distance: travelled,
-                        ..self.gjk_distance_from(&mut simplex, center)
+                        ..self.gjk_distance_from(simplex, center)
                     });
                 }
                 break;

@@ -46,6 +46,17 @@ impl Simplex {
         others.fold(first, |sum, (vertex, weight)| sum + (vertex.on_target - first) * weight)
     }
 
+    /// Whether the closest point is inside a triangle of the simplex, and more than `margin` from
+    /// that triangle's edges.
+    pub(super) fn is_inside_a_face(&self, margin: f32) -> bool {
+        let [a, b, c, _] = self.vertices.map(|vertex| vertex.position);
+        let [u, v, w, _] = self.weights;
+        let twice_area = (b - a).cross(c - a).length();
+        // A weight is the distance from the opposite edge, as a fraction of the vertex's own.
+        let is_clear = |(weight, edge): (f32, Vec3)| weight * twice_area > margin * edge.length();
+        self.len == 3 && [(u, c - b), (v, a - c), (w, b - a)].into_iter().all(is_clear)
+    }
+
     /// Updates the closest point, and returns the vector from there to `goal`.
     #[inline(always)]
     pub(super) fn update_closest(&mut self, goal: Vec3) -> Vec3 {

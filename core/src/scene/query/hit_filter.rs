@@ -4,7 +4,11 @@
 use crate::{
     bvh::STOP,
     math::{max, min},
-    scene::{Filter, Hit, Query, Response, ShapeHandle, filter::QueryFlags, hit_buffer::Collector},
+    scene::{
+        Filter, Hit, Query, Response, ShapeHandle,
+        filter::QueryFlags,
+        hit_buffer::{Collector, CollectorState},
+    },
 };
 
 /// Stands between the exact tests and the collector. It isn't generic over the user's filter, so a
@@ -119,6 +123,32 @@ impl<'a> HitFilter<'a> {
             response if self.beats_nearest(&hit) => self.nearest = Some((hit, response)),
             _ => {}
         }
+    }
+
+    /// The best hit so far on the mesh under test.
+    #[inline]
+    pub(super) fn mesh_hit(&mut self) -> Option<&mut Hit> {
+        self.nearest.as_mut().map(|(hit, _)| hit)
+    }
+
+    /// Runs a second overlap on the mesh under test, with the same post-filter and flags. Its best
+    /// hit is returned, and not collected.
+    pub(super) fn overlap_again(&self, run: impl FnOnce(&mut HitFilter<'_>)) -> Option<Hit> {
+        let state = &mut CollectorState::starting_from(None);
+        let collector = Collector { slots: &mut [], state, callback: None };
+        let mut nested = HitFilter {
+            filter: self.filter,
+            flags: self.flags,
+            collector,
+            only_touches: true,
+            cutoff: 0.0,
+            shape: self.shape,
+            response: self.response,
+            entry: 0.0,
+            nearest: None,
+        };
+        run(&mut nested);
+        nested.nearest.map(|(hit, _)| hit)
     }
 
     /// Ends a mesh, and passes its best hit to the collector.

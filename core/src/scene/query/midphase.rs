@@ -18,7 +18,7 @@ use crate::{
         lanes::{lane, mask_of, min_lane},
         max, min,
     },
-    scene::{Hit, posed::MeshInstance},
+    scene::{Hit, filter::QueryFlags, posed::MeshInstance},
 };
 
 /// A kind of query that tests a convex solid, and so shares this midphase.
@@ -39,6 +39,19 @@ pub(super) trait ConvexQuery: QueryKind {
     #[inline]
     fn is_in_front(&self, vertex: Vec3, normal: Vec3) -> bool {
         normal.dot(vertex) <= 0.0
+    }
+
+    /// As [`QueryKind::against_solid`], for a `target` that is a triangle of `mesh`.
+    #[inline(always)]
+    fn against_part(
+        &self,
+        _mesh: &MeshInstance<'_>,
+        target: &Convex<'_>,
+        flags: &QueryFlags,
+        cutoff: f32,
+        found: impl FnOnce(Hit),
+    ) {
+        self.against_solid(target, flags, cutoff, found);
     }
 
     /// Tests the query against a mesh, with a probe in the mesh's local space.
@@ -163,7 +176,7 @@ pub(super) trait ConvexQuery: QueryKind {
             return;
         }
         let target = Convex { center, core: ConvexCore::Triangle(vertices), radius: 0.0 };
-        self.against_solid(&target, hit_filter.flags(), hit_filter.cutoff(), |hit| {
+        self.against_part(mesh, &target, hit_filter.flags(), hit_filter.cutoff(), |hit| {
             let hit = Hit {
                 // The hit is clamped to its lower bound, so that culling by that bound can't change
                 // the answer.

@@ -1,26 +1,36 @@
 //! Overlap queries: the shapes that a stationary solid intersects, with the penetration depth on
 //! request.
 
-use super::{HitFilter, NodeObserver, QueryKind, cull::CullProxy, midphase::ConvexQuery};
+use super::{
+    HitFilter, NodeObserver, QueryKind,
+    cull::CullProxy,
+    midphase::ConvexQuery,
+    push::{PushRule, shortest_push},
+};
 use crate::{
     bvh::Probe,
-    geometry::{Convex, ConvexCore, ConvexPair},
-    math::{Aabb, PreparedTransform, Vec3, Vec3Batch, batch::FloatBatch},
+    geometry::{Convex, ConvexPair},
+    math::{Aabb, PreparedTransform, Vec3, Vec3Batch, batch::FloatBatch, max},
     scene::{Hit, filter::QueryFlags, posed::MeshInstance},
 };
 
 pub(in crate::scene) struct OverlapQuery<'a> {
     solid: &'a Convex<'a>,
     bounds: Aabb,
-    /// Whether a triangle that cuts the solid's core pushes out along its face normal, in place of
-    /// the MTD.
-    pub(in crate::scene) uses_face_normals: bool,
+    /// Set for one step of a series of pushes, which wants the deepest single triangle of a mesh.
+    rule: Option<PushRule>,
 }
 
 impl<'a> OverlapQuery<'a> {
     #[inline]
     pub(in crate::scene) fn new(solid: &'a Convex<'a>) -> Self {
-        Self { solid, bounds: solid.bounds(), uses_face_normals: false }
+        Self { solid, bounds: solid.bounds(), rule: None }
+    }
+
+    /// A query for the next push of a series.
+    #[inline]
+    pub(in crate::scene) fn for_push(solid: &'a Convex<'a>, rule: PushRule) -> Self {
+        Self { rule: Some(rule), ..Self::new(solid) }
     }
 
     /// The hit on an overlapping target, with its penetration depth and direction.
@@ -28,15 +38,36 @@ impl<'a> OverlapQuery<'a> {
     fn with_depth(&self, target: &Convex<'_>) -> Hit {
         let pair = ConvexPair::new(self.solid, target);
         let hit = Hit::penetrating(target, &pair.penetration());
-        if let ConvexCore::Triangle([a, b, c]) = target.core
-            && self.uses_face_normals
+        if self.rule == Some(PushRule::FaceNormal)
             && hit.depth >= self.solid.radius
-            && let Some(normal) = (b - a).cross(c - a).normalized()
+            && let Some(normal) = pair.facing_normal()
         {
-            let normal = if normal.dot(a) <= 0.0 { normal } else { -normal };
-            return Hit { normal, depth: pair.depth_along(normal) + self.solid.radius, ..hit };
+            let depth = max(pair.depth_along(normal) + self.solid.radius, 0.0);
+            return Hit { normal, depth, ..hit };
         }
         hit
+    }
+}
+
+/// Replaces the way out of a mesh's deepest triangle, which may lead into the next triangle, with a
+/// way out of the whole mesh. A wedged solid keeps the triangle's.
+#[inline(never)]
+pub(super) fn lead_out_of_mesh(
+    solid: &Convex<'_>,
+    mesh: &MeshInstance<'_>,
+    hit_filter: &mut HitFilter<'_>,
+) {
+    let Some(&mut deepest) = hit_filter.mesh_hit().filter(|hit| hit.depth > 0.0) else { return };
+    let push = shortest_push(solid, &deepest, |moved, rule| {
+        let overlap = OverlapQuery::for_push(moved, rule);
+        hit_filter.overlap_again(|nested| overlap.midphase(mesh, nested, ()))
+    });
+    if push.is_free()
+        && push.count > 1
+        && let Some((hit, normal)) = hit_filter.mesh_hit().zip(push.touching.normalized())
+    {
+        hit.normal = normal + 0.0;
+        hit.depth = push.touching.length();
     }
 }
 
@@ -78,6 +109,9 @@ impl QueryKind for OverlapQuery<'_> {
         observer: impl NodeObserver,
     ) {
         self.midphase(mesh, hit_filter, observer);
+        if hit_filter.flags().depth && self.rule.is_none() {
+            lead_out_of_mesh(self.solid, mesh, hit_filter);
+        }
     }
 }
 
@@ -97,7 +131,7 @@ impl ConvexQuery for OverlapQuery<'_> {
         let distances = proxy.distances(vertices);
         // The push along a face normal can be longer than the MTD, so the bound on depth doesn't
         // hold.
-        if self.uses_face_normals {
+        if self.rule == Some(PushRule::FaceNormal) {
             distances.simd_gt(0.0).select(distances, FloatBatch::splat(f32::MIN))
         } else {
             distances

@@ -3,7 +3,9 @@
 use super::{
     HitFilter, NodeObserver, QueryKind,
     cull::{AxisGaps, CullProxy},
+    internal_edges::surface_normal,
     midphase::ConvexQuery,
+    overlap::lead_out_of_mesh,
 };
 use crate::{
     bvh::Probe,
@@ -54,6 +56,35 @@ impl<'a> SweepQuery<'a> {
         }
         Some(hit)
     }
+
+    /// The hit of a solid with corners on a triangle of `mesh`.
+    #[inline(never)]
+    fn cornered_hit(
+        &self,
+        mesh: &MeshInstance<'_>,
+        target: &Convex<'_>,
+        flags: &QueryFlags,
+        cutoff: f32,
+    ) -> Option<Hit> {
+        let solid = &self.sweep.solid;
+        let direction = self.sweep.path.direction();
+        let pair = ConvexPair::new(solid, target);
+        let (contact, is_unique) = pair.cast_with_uniqueness(direction, cutoff)?;
+        let hit = if contact.distance > 0.0 && !flags.sliding {
+            Hit::on_solid(target, &contact)
+        } else {
+            self.overlapping_or_sliding_hit(target, contact, flags)?
+        };
+        if is_unique || contact.distance == 0.0 {
+            return Some(hit);
+        }
+        let impact = pair.impact(direction, contact.distance);
+        // A solid that has sunk by a rounding error meets edges that a sliding sweep smooths over.
+        let is_smoothed = flags.sliding && hit.normal != contact.normal;
+        let found = surface_normal(mesh, solid.center, &impact, hit.position)
+            .filter(|found| found.is_face || !is_smoothed);
+        Some(found.map_or(hit, |found| Hit { normal: found.normal + 0.0, ..hit }))
+    }
 }
 
 impl QueryKind for SweepQuery<'_> {
@@ -92,6 +123,9 @@ impl QueryKind for SweepQuery<'_> {
         observer: impl NodeObserver,
     ) {
         self.midphase(mesh, hit_filter, observer);
+        if hit_filter.flags().depth && !hit_filter.flags().sliding {
+            lead_out_of_mesh(&self.sweep.solid, mesh, hit_filter);
+        }
     }
 }
 
@@ -121,6 +155,22 @@ impl ConvexQuery for SweepQuery<'_> {
         proxy
             .is_outside_an_edge(vertices, self.sweep.path.direction().orthonormal_pair(), radii)
             .select(never, times_of_impact)
+    }
+
+    #[inline(always)]
+    fn against_part(
+        &self,
+        mesh: &MeshInstance<'_>,
+        target: &Convex<'_>,
+        flags: &QueryFlags,
+        cutoff: f32,
+        found: impl FnOnce(Hit),
+    ) {
+        if ConvexPair::new(&self.sweep.solid, target).has_round_mover() {
+            self.against_solid(target, flags, cutoff, found);
+        } else if let Some(hit) = self.cornered_hit(mesh, target, flags, cutoff) {
+            found(hit);
+        }
     }
 
     #[inline]

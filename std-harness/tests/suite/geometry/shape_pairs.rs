@@ -221,9 +221,9 @@ fn overlaps_and_depths_equal_the_reference_for_every_pair() {
     PairCase::each(&SOLID_KINDS, 600, |case| {
         let solid = case.query_shape.convex();
         let distance = case.distance_from(&case.solid);
-        let mut hits = HitBuffer::new([Hit::EMPTY; 2]);
-        case.scene.overlap(&solid, &Query::new().depth(true), &mut hits);
-        let found = hits.touches().first();
+        let mut hits = HitBuffer::new([Hit::EMPTY; 4]);
+        case.scene.overlap(&solid, &Query::new().depth(true).every_crossing(true), &mut hits);
+        let found = hits.touches().iter().max_by(|left, right| left.depth.total_cmp(&right.depth));
         case.expect(
             found.is_some() == (distance < 0.0) || distance.abs() < case.rounding,
             "an overlap",
@@ -241,6 +241,18 @@ fn overlaps_and_depths_equal_the_reference_for_every_pair() {
                 (distance, hit),
             );
             case.check_contact(hit, &case.solid.moved(to_f64(hit.normal), hit.depth.into()));
+
+            let mut whole = HitBuffer::new([Hit::EMPTY]);
+            case.scene.overlap(&solid, &Query::new().depth(true), &mut whole);
+            let way_out = whole.touches()[0];
+            let freed = case.solid.moved(to_f64(way_out.normal), way_out.depth.into());
+            let is_wedged = || !case.scene.push_out(&solid, &Query::new()).is_free;
+            case.expect(
+                case.distance_from(&freed) >= -case.tolerance
+                    || (way_out.depth == hit.depth && is_wedged()),
+                "a way out of every part",
+                way_out,
+            );
         }
         if SOLID_KINDS.contains(&case.kinds[1]) {
             let separation = solid.separation(&case.target.convex());

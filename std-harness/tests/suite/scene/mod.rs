@@ -2,6 +2,7 @@
 
 mod edits;
 mod hit_buffer;
+mod internal_edges;
 mod mover;
 mod overlaps;
 mod query_model;

@@ -161,9 +161,21 @@ impl QueryOptions {
             {
                 return None;
             }
+            // The way out of a whole mesh is known only after the post-filter has seen its triangles.
+            let with_way_out = |mut hit: Hit| {
+                if hit.depth > 0.0 && !self.every_crossing {
+                    let mut whole = HitBuffer::new([Hit::EMPTY]);
+                    alone.gather(cast, &self.per_hit_query().filter(pattern), &mut whole);
+                    if let Some(whole) = whole.block().or(whole.touches().first()) {
+                        hit.normal = whole.normal;
+                        hit.depth = whole.depth;
+                    }
+                }
+                hit
+            };
             let kept = own
                 .iter()
-                .map(|hit| (without_handle(hit), pattern.after(hit, response)))
+                .map(|hit| (with_way_out(without_handle(hit)), pattern.after(hit, response)))
                 .filter(|(_, response)| *response != Response::Ignore);
             all.extend(kept.take(if self.every_crossing { usize::MAX } else { 1 }));
         }

@@ -155,10 +155,13 @@ impl FunnelTip {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn entry_point(&self, target: Option<Vec2>, unit_costs: [f32; 2]) -> (Vec2, f32) {
         let point = best_point(self.apex, self.portal, target, unit_costs);
-        let vertex = match (self.inside_right(point) < 0.0, self.inside_left(point) < 0.0) {
-            (true, _) => self.sides[0],
-            (_, true) => self.sides[1],
-            _ => return (point, self.apex.distance(point)),
+        // A portal's own end hides none of it, though rounding says so for an apex on the portal.
+        let vertex = if self.inside_right(point) < 0.0 && self.sides[0] != self.portal[0] {
+            self.sides[0]
+        } else if self.inside_left(point) < 0.0 && self.sides[1] != self.portal[1] {
+            self.sides[1]
+        } else {
+            return (point, self.apex.distance(point));
         };
         let point = best_point(vertex, self.portal, target, unit_costs);
         (point, self.apex.distance(vertex) + vertex.distance(point))
@@ -225,6 +228,14 @@ mod tests {
                 tip.through(portal(80., 200. * sign + 10., 200. * sign - 10.));
             assert_eq!((tip.apex, apex_distance), (Vec2 { x: 40., z: 30. * sign }, 50.0));
         }
+    }
+
+    #[test]
+    fn an_apex_that_is_rounded_past_its_portal_goes_straight_on() {
+        let apex = Vec2 { x: 100.01, z: 0. };
+        let (tip, _) = FunnelTip::from_point(apex).through(portal(100., 900., -900.));
+        let cost = tip.cost_to(Some(Vec2 { x: 400., z: 400. }), [1.0; 2]);
+        assert!((cost - 500.0).abs() < 0.1, "{cost}");
     }
 
     #[test]

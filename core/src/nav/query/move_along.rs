@@ -1,5 +1,5 @@
 //! A move along the surface, as Detour's `moveAlongSurface`: straight until a wall is met, and then
-//! along walls for as long as that brings the target nearer.
+//! along walls, and round a corner nearby, for as long as that brings the target nearer.
 
 use super::{
     polygon_list::{PolygonList, Polygons},
@@ -7,17 +7,28 @@ use super::{
 };
 use crate::{
     error::Result,
-    math::{IntoVec3, Vec3},
+    math::{IntoVec3, Vec2, Vec3},
     nav::{
         filter::NavFilter,
         navigator::Navigator,
-        tiles::{Anchor, DAMAGED_TILE, NavPoint, PolygonRef, PolygonView},
+        tiles::{Anchor, DAMAGED_TILE, NavPoint, PolygonIndex, PolygonRef, PolygonView},
     },
 };
 
-impl<F: NavFilter> Navigator<'_, F> {
+/// The most polygons that a slide searches for its next step.
+const MAX_SEARCHED: usize = 32;
+
+/// The shortest step of a slide, in tile units. A shorter one is only rounding.
+const MIN_STEP: f32 = 1.0 / 64.0;
+
+/// The polygons that a slide has searched, each with the position in the list of the one that led
+/// to it.
+type SearchedPolygons = heapless::Vec<(PolygonIndex, u8), MAX_SEARCHED>;
+
+impl<'a, F: NavFilter> Navigator<'a, F> {
     /// Moves towards a target without leaving the surface, and slides along any wall that it meets.
-    /// The target's height doesn't matter.
+    /// It also rounds a corner that is within about the agent's width, so it can follow something
+    /// that has turned there. The target's height doesn't matter.
     ///
     /// # Errors
     /// The start is stale, or the target isn't finite.
@@ -86,35 +97,92 @@ impl<F: NavFilter> Navigator<'_, F> {
         stop: &Anchor,
         visited: &mut PolygonList<'_>,
     ) -> Option<Anchor> {
-        let nearest_in =
-            |view: &PolygonView<'_>| self.tiles.nearest_point_in(ray, view, ray.target);
         let mut view = self.tiles.polygon(stop.polygon)?;
         // A ray that stops at a vertex can slide along either of its walls.
-        let stop = stop.local_2d() + self.tiles.tile_offset(stop.polygon, ray.start_polygon);
-        let least = nearest_in(&view).distance(ray.target);
-        let is_nearer = |other: &PolygonView<'_>| {
-            nearest_in(other).distance(ray.target) < least - ray.tolerance
-        };
-        view = self.search_fan(ray, &view, stop, visited, is_nearer).unwrap_or(view);
-        for _ in 0..self.tiles.polygon_count() {
-            let nearest = nearest_in(&view);
+        let mut pivot = stop.local_2d() + self.tiles.tile_offset(stop.polygon, ray.start_polygon);
+        // Every step gets nearer, so no polygon comes twice.
+        for _ in 0..=self.tiles.polygon_count() {
+            let nearer = self.nearer_polygon(ray, &view, pivot, visited);
+            view = nearer.unwrap_or(view);
+            let nearest = self.tiles.nearest_point_in(ray, &view, ray.target);
             if nearest == ray.target {
                 return Some(
                     ray.target_anchor(&view, self.tiles.tile_offset(view.index, ray.start_polygon)),
                 );
-            }
-            // Every polygon of the fan contains `nearest`, so one whose own nearest point differs
-            // gets nearer to the target.
-            let is_nearer =
-                |other: &PolygonView<'_>| nearest_in(other).distance(nearest) > 2.0 * ray.tolerance;
-            let Some(nearer) = self.search_fan(ray, &view, nearest, visited, is_nearer) else {
+            } else if nearer.is_none() && nearest == pivot {
                 break;
-            };
-            view = nearer;
+            }
+            pivot = nearest;
         }
         Some(Anchor::nearest_in(
             &view,
             ray.target - self.tiles.tile_offset(view.index, ray.start_polygon),
         ))
+    }
+
+    /// Searches breadth first from `pivot`, a point of `first`, for the polygon that gets nearest
+    /// to the ray's target, if any beats `first`. `visited` gains the polygons that lead to it.
+    ///
+    /// The search takes the portals that touch the pivot. To round a corner, it also takes those
+    /// near the pivot that are within the ray's length of its middle, which is twice Detour's
+    /// search radius.
+    fn nearer_polygon(
+        &self,
+        ray: &SurfaceRay,
+        first: &PolygonView<'a>,
+        pivot: Vec2,
+        visited: &mut PolygonList<'_>,
+    ) -> Option<PolygonView<'a>> {
+        let tiles = &self.tiles;
+        let grid = tiles.grid();
+        let corner_reach = 2.0 * (grid.agent_radius() + grid.cell_size()) / grid.subcell_size();
+        let center = ray.origin.lerp(ray.target, 0.5);
+        let is_in_reach = |portal: [Vec2; 2]| {
+            let gap_to = |point: Vec2| point.closest_on_segment(portal).distance(point);
+            let gap = gap_to(pivot);
+            gap <= ray.tolerance
+                || (gap <= corner_reach && gap_to(center) <= ray.length + ray.tolerance)
+        };
+
+        let mut searched = SearchedPolygons::new();
+        searched.push((first.index, 0)).ok()?;
+        let mut nearest = tiles.nearest_point_in(ray, first, ray.target);
+        let mut best = None;
+        let mut next = 0;
+        while let Some(&(polygon, _)) = searched.get(usize::from(next)) {
+            let view = tiles.polygon(polygon)?;
+            let point = tiles.nearest_point_in(ray, &view, ray.target);
+            // The difference of the squared distances, in a form that stays exact for a far target.
+            let gain = (point - nearest).dot((ray.target - point) + (ray.target - nearest));
+            if gain > 0.0 && point.distance(nearest) > MIN_STEP {
+                nearest = point;
+                best = Some((next, view));
+            }
+            if nearest == ray.target {
+                break;
+            }
+            let offset = tiles.tile_offset(polygon, ray.start_polygon);
+            for edge in view.stored.edges() {
+                self.for_each_passable_portal(&view, &edge, |portal| {
+                    if is_in_reach(portal.ends_2d().map(|end| end + offset))
+                        && searched.iter().all(|&(other, _)| other != portal.into)
+                    {
+                        // A full list only ends the search early.
+                        let _ = searched.push((portal.into, next));
+                    }
+                });
+            }
+            next += 1;
+        }
+
+        let (mut last, view) = best?;
+        let mut way_back = heapless::Vec::<PolygonIndex, MAX_SEARCHED>::new();
+        while last > 0 {
+            let &(polygon, parent) = searched.get(usize::from(last))?;
+            way_back.push(polygon).ok()?;
+            last = parent;
+        }
+        way_back.iter().rev().for_each(|&polygon| visited.push_with(|| tiles.reference(polygon)));
+        Some(view)
     }
 }

@@ -3,7 +3,7 @@
 use super::polygon_list::PolygonList;
 use crate::{
     error::Result,
-    math::{Vec2, Vec3, max},
+    math::{Vec2, Vec3, max, min},
     nav::{
         filter::NavFilter,
         navigator::Navigator,
@@ -67,7 +67,10 @@ impl SurfaceRay {
     /// A polygon's point that is straight above or below the target.
     pub(super) fn target_anchor(&self, view: &PolygonView<'_>, offset: Vec2) -> Anchor {
         let anchor = Anchor::nearest_in(view, self.target - offset);
-        Anchor { position: Vec3 { y: anchor.position.y, ..self.world_target }, ..anchor }
+        let over = Vec3 { y: anchor.position.y, ..self.world_target };
+        // Far from the origin the tolerance is up to a cell, and moves could creep off the polygon.
+        let is_over = over.distance(anchor.position) <= 0.25 * view.tile.grid().cell_size();
+        Anchor { position: if is_over { over } else { anchor.position }, ..anchor }
     }
 }
 
@@ -75,7 +78,8 @@ impl LoadedTiles<'_> {
     /// How far rounding can move a point with y up, on the ground plane and in tile units.
     pub(crate) fn tolerance_at(&self, point: Vec3) -> f32 {
         let rounding = self.rounding_at(point);
-        max(rounding.x, rounding.z) / self.grid().subcell_size()
+        // The baker refuses a tile where one step of `f32` is more than half of this cap.
+        min(max(rounding.x, rounding.z), self.grid().cell_size()) / self.grid().subcell_size()
     }
 
     /// The point of a polygon that is nearest to `point`, both in the ray's units.

@@ -102,9 +102,9 @@ impl<S: StorageMut> Baker<S> {
     /// again.
     ///
     /// # Errors
-    /// The scratch is too small, the tile is outside the bounds or passes a
-    /// [`Limit`](crate::Limit), or a triangle or volume isn't finite. The tile is then back at its
-    /// start.
+    /// The scratch is too small, the tile is outside the bounds, too far from zero for `f32` or
+    /// passes a [`Limit`](crate::Limit), or a triangle or volume isn't finite. The tile is then
+    /// back at its start.
     pub fn step(
         &mut self,
         source: &(impl Source + ?Sized),
@@ -132,6 +132,7 @@ impl<S: StorageMut> Baker<S> {
     ) -> Result<u32> {
         let is_in_bounds = self.config.grid.range.contains(self.coord);
         crate::error::require(is_in_bounds, "the tile", "within the settings' bounds")?;
+        self.config.check_resolution(self.coord)?;
         let window = TileWindow::new(&self.config, self.coord);
         let revision = source.revision();
         if self.last_seen.is_none_or(|(last, _)| last != revision) {

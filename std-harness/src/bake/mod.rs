@@ -166,6 +166,16 @@ fn check_grid_range(bounds: &Aabb, settings: &BakeSettings) -> Result<()> {
     let limit = Limit::GridReach.maximum();
     if !bounds.is_empty() && (farthest / cell.abs()).max_element() > limit as f32 {
         let [x, y, z] = bounds.center().to_array();
+        // The baker refuses these coordinates wherever the origin is.
+        let largest = bounds.min.abs().max(bounds.max.abs());
+        let steps = Vec3::from(largest.to_array().map(|value| value.next_up() - value));
+        if (steps / cell.abs()).max_element() > 0.5 {
+            bail!(
+                "the level is too far from 0,0,0 for f32 to resolve half a cell; remove any stray vertex, \
+                 subtract {x},{y},{z} from its vertices when you export it and from every query, \
+                 or raise --cell-size and --cell-height"
+            );
+        }
         bail!(
             "the level reaches more than {limit} cells from the grid's origin; remove any stray vertex, \
              move the origin with --origin {x},{y},{z}, or raise --cell-size and --cell-height"

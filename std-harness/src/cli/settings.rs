@@ -51,7 +51,7 @@ pub(super) struct BakeFlags {
     /// The side of a tile, or 0 for a single tile [default: 32]
     #[arg(long, value_name = "CELLS")]
     tile_size: Option<u32>,
-    /// The grid's origin, as x,y,z; put it near a level that is far from 0,0,0
+    /// The grid's origin, as x,y,z; put it near a level that is far from 0,0,0, or better, shift the level
     #[arg(long, value_name = "P", value_parser = |text: &str| flags::point(text).map(CheckedPoint), allow_hyphen_values = true)]
     origin: Option<CheckedPoint>,
     /// Split wall edges longer than this, or none with 0 [default: 40 cells]

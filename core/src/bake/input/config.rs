@@ -180,6 +180,20 @@ impl BakeConfig {
         Ok(config)
     }
 
+    /// Refuses a tile where `f32` has steps of more than half a cell. Points on its polygons
+    /// couldn't be told from points in its walls, wherever the grid's origin is.
+    pub(crate) fn check_resolution(&self, tile: TileCoord) -> Result<()> {
+        let Aabb { min, max } = self.grid.footprint(tile);
+        let farthest = self.grid.up().to_y_up(min.abs().max(max.abs())).abs();
+        let steps = Vec3::from(farthest.to_array().map(|value| value.next_up() - value));
+        require(
+            steps.all_within(self.grid.cell() * 0.5),
+            "the tile",
+            "near enough to 0,0,0 for f32 to resolve half a cell; subtract the level's centre from \
+             its vertices and from every query, or enlarge the cells",
+        )
+    }
+
     /// A checksum of the settings that the grid doesn't store.
     fn checksum(&self) -> u32 {
         let lengths = [

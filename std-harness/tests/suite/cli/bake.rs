@@ -62,6 +62,18 @@ fn ground_beyond_the_grids_reach_is_an_error_until_the_origin_is_moved() {
 }
 
 #[test]
+fn a_level_too_far_from_zero_for_f32_is_refused_with_the_shift_that_mends_it() {
+    let folder = Folder::new();
+    folder.write_level("far.obj", &floor([5e5, 500_030.0], 0.0, [5.4e6, 5_400_030.0]));
+    folder.fails("bake far.obj -o x.nav", 1, "subtract 500015,0,5400015");
+    folder.fails(
+        "bake far.obj -o x.nav --origin 500015,0,5400015",
+        1,
+        "subtract the level's centre",
+    );
+}
+
+#[test]
 fn a_short_agent_climbs_less_by_default_and_never_more_than_its_height() {
     let folder = Folder::new();
     folder.json("bake level.obj -o default.nav --agent-height 0.5");

@@ -28,6 +28,8 @@ pub enum PathStatus {
     /// The path has more points than the buffer holds. The buffer has the first of them.
     OutputFull,
     /// A sliced search was [stopped](crate::Search::stop). The path gets as near as the search had.
+    /// A [corridor](crate::Corridor::status) has this status once its route no longer joins its
+    /// agent to its goal.
     Stopped,
 }
 
@@ -40,13 +42,20 @@ pub struct PathQuery {
     pub(super) to: Vec3,
     pub(super) reach: Option<Vec3>,
     pub(super) always_searches: bool,
+    pub(super) must_be_complete: bool,
 }
 
 impl PathQuery {
     /// A path between two points. Each is first [snapped](crate::Navigator::snap_point) to the
     /// ground under it, or out of a wall's margin.
     pub fn new(from: impl IntoVec3, to: impl IntoVec3) -> Self {
-        Self { from: from.into_vec3(), to: to.into_vec3(), reach: None, always_searches: false }
+        Self {
+            from: from.into_vec3(),
+            to: to.into_vec3(),
+            reach: None,
+            always_searches: false,
+            must_be_complete: false,
+        }
     }
 
     /// Moves each end to the [nearest](crate::Navigator::nearest) ground within these distances,
@@ -57,13 +66,24 @@ impl PathQuery {
 
     /// Searches even for a goal on another island, so that the path gets as near to it as it can.
     /// That takes a node for each polygon of the start's island. With fewer nodes the path may end
-    /// farther away, and is [`PathStatus::Unreachable`] all the same.
+    /// farther away, and is [`PathStatus::OutOfNodes`].
     ///
     /// Unless a [reach](Self::snap_within) is given, the path also approaches a goal that is off the
     /// navmesh, and is [`PathStatus::EndOffMesh`]. There must be ground within twice the agent's
     /// height above or below the goal, and sideways within its height or three radii.
     pub fn or_nearest(self) -> Self {
-        Self { always_searches: true, ..self }
+        Self { always_searches: true, must_be_complete: false, ..self }
+    }
+
+    /// Gives no points at all unless the goal is reached, so that an agent stays where it is. It is
+    /// the opposite of [`Self::or_nearest`], and the later of the two counts.
+    pub fn or_nothing(self) -> Self {
+        Self { always_searches: false, must_be_complete: true, ..self }
+    }
+
+    /// Whether the caller wants the route of a search that ended with `status`.
+    pub(super) fn accepts(&self, status: PathStatus) -> bool {
+        status == PathStatus::Complete || !self.must_be_complete
     }
 
     /// The bytes of scratch in which a search can reach `nodes` polygons, 65,535 at most.

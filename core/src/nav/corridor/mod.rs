@@ -2,8 +2,10 @@
 //! `dtPathCorridor`.
 //!
 //! In come a route (`planning`) and each frame's moves (`movement`). Out go the agent's position,
-//! the next corners to steer for, and whether it is time to plan again.
+//! the next corners to steer for, and whether it is time to plan again. `footing` relates a body,
+//! which may be anywhere, to the navmesh.
 
+mod footing;
 mod movement;
 mod planning;
 mod prefix;
@@ -11,3 +13,5 @@ mod shortcuts;
 mod state;
 
 pub use state::Corridor;
+
+pub(super) use footing::Footing;

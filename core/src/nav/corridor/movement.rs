@@ -1,15 +1,19 @@
 //! Moving a corridor's agent and its target, and keeping the route joined to both.
 
-use super::state::{Corridor, MAX_MOVE_POLYGONS};
+use super::{
+    footing::Footing,
+    state::{Corridor, MAX_MOVE_POLYGONS, PlanOutcome},
+};
 use crate::{
     error::{Buffer, Error, Result, require},
-    math::{IntoVec3, Vec3, min},
+    math::{IntoVec3, Vec3, max, min},
     memory::{StorageMut, reverse},
     nav::{
         filter::NavFilter,
         navigator::Navigator,
         path::{Waypoint, WaypointKind},
         query::{PolygonList, Polygons},
+        route::PathStatus,
         tiles::{NavPoint, PolygonRef},
     },
 };
@@ -22,6 +26,9 @@ type MovePolygons = heapless::Vec<PolygonRef, MAX_MOVE_POLYGONS>;
 impl<S: StorageMut> Corridor<S> {
     /// [Moves](Navigator::move_along) the agent, and returns where it then is.
     ///
+    /// If `to` is at the height of another storey, as when a body has fallen off a ledge, the agent
+    /// is put on the ground there and [needs a route](Self::needs_route).
+    ///
     /// # Errors
     /// The corridor has no route, the agent's polygon is stale, the move runs through more than 32
     /// polygons, or the corridor has no room for the polygons that lead back to the route. The
@@ -31,11 +38,36 @@ impl<S: StorageMut> Corridor<S> {
         navigator: &Navigator<'_, impl NavFilter>,
         to: impl IntoVec3,
     ) -> Result<NavPoint> {
+        let to = to.into_vec3();
+        let before = self.position;
+        let slid = self.slide(navigator, to)?;
+        // A step that keeps the height at which it began is no change of storey, even on a slope.
+        let height_between =
+            |from: NavPoint, to: Vec3| navigator.tiles.gap(from.position, to).rise.abs();
+        let misfit = min(height_between(before, to), height_between(slid, to));
+        let grid = navigator.tiles.grid();
+        let climb = max(grid.agent_climb(), grid.cell_height());
+        if misfit > 0.5 * climb
+            && let Footing::Elsewhere(ground) = navigator.footing(slid, to)?
+            && height_between(ground, slid.position) > climb
+            && height_between(ground, to) < misfit
+        {
+            self.relocate(navigator, ground)?;
+        }
+        Ok(self.position)
+    }
+
+    /// As [`Self::move_to`], whatever the height of `to`.
+    pub(in crate::nav) fn slide(
+        &mut self,
+        navigator: &Navigator<'_, impl NavFilter>,
+        to: Vec3,
+    ) -> Result<NavPoint> {
         require(self.len > 0, "a corridor that moves", "given a route first")?;
+        self.note_validity(navigator);
         let mut visited = [PolygonRef::NONE; MAX_MOVE_POLYGONS];
         let mut visited = PolygonList::new(&mut visited);
-        let mut position =
-            navigator.move_along_surface(&self.position, to.into_vec3(), &mut visited)?;
+        let mut position = navigator.move_along_surface(&self.position, to, &mut visited)?;
         // A path often runs along an edge. An agent that is on one keeps to the route's side of it.
         let leg =
             self.polygons().iter().take(MAX_MOVE_POLYGONS).take_while(|polygon| !polygon.is_link());
@@ -53,8 +85,10 @@ impl<S: StorageMut> Corridor<S> {
         Ok(self.position)
     }
 
-    /// As [`Self::move_to`], for a target that moves. If the target stops short of `to`, at a wall
-    /// or a door, only a new route can lead there.
+    /// As [`Self::move_to`], for a goal that moves. If the target gets to the ground under `to`,
+    /// the route is [complete](PathStatus::Complete). If it stops short, at a wall, a door or on
+    /// another storey, the corridor [needs a route](Self::needs_route), unless its last plan was
+    /// for that goal.
     ///
     /// # Errors
     /// As [`Self::move_to`].
@@ -64,11 +98,33 @@ impl<S: StorageMut> Corridor<S> {
         to: impl IntoVec3,
     ) -> Result<NavPoint> {
         require(self.len > 0, "a corridor that moves", "given a route first")?;
+        self.note_validity(navigator);
+        let to = to.into_vec3();
         let mut visited = [PolygonRef::NONE; MAX_MOVE_POLYGONS];
         let (target, visited) = navigator.move_through(&self.target, to, &mut visited)?;
+        let tiles = &navigator.tiles;
+        let is_reached = match navigator.footing(target, to)? {
+            Footing::Here => true,
+            Footing::Elsewhere(_) => false,
+            Footing::OffMesh => tiles.gap(target.position, to).across <= tiles.slack_at(to),
+        };
+        // A search that has just failed would fail again for a goal that has hardly moved.
+        let is_planned_for = |plan: PlanOutcome| {
+            let leeway =
+                if plan.status == PathStatus::Complete { 0.0 } else { tiles.grid().snap_radius() };
+            plan.goal.is_some_and(|goal| goal.distance(to) <= leeway)
+        };
+        if !is_reached && self.last_plan.is_some_and(is_planned_for) {
+            return Ok(self.target);
+        }
         let (passed, detour) = find_branch(&visited, self.polygons().iter().rev())?;
         self.edit(|buffer| buffer.splice(buffer.len - passed - 1..buffer.len, &detour))?;
         self.target = target;
+        self.last_plan = Some(if is_reached {
+            PlanOutcome::new(PathStatus::Complete, tiles.revision())
+        } else {
+            PlanOutcome::outdated(tiles.revision())
+        });
         Ok(target)
     }
 
@@ -100,7 +156,7 @@ impl<S: StorageMut> Corridor<S> {
     /// It stops at the route's [end](WaypointKind::End) or at [a link](WaypointKind::LinkStart),
     /// and then returns which. It also stops at a door that has shut, and with no route it stays.
     ///
-    /// The agent's position is rounded to `f32`, so far from the origin a tiny step is lost.
+    /// Far from the origin, steps that are too short for `f32` are saved up until they aren't.
     ///
     /// # Errors
     /// The distance is negative or NaN, the route ahead is stale, or the corridor has no room for
@@ -111,12 +167,18 @@ impl<S: StorageMut> Corridor<S> {
         mut distance: f32,
     ) -> Result<Option<WaypointKind>> {
         require(distance >= 0.0, "a distance", "zero or more")?;
+        distance += core::mem::take(&mut self.unwalked);
         // Nearly every step leaves a polygon behind, which bounds the loop.
         for _ in 0..self.len + MAX_MOVE_POLYGONS {
             let &[next] = self.corners(navigator, &mut [Waypoint::default()])?.found() else {
                 break;
             };
             let gap = self.position.position.distance(next.position);
+            // A step must be well over a ray's tolerance to leave its polygon.
+            if distance < min(gap, 4.0 * f32::EPSILON * self.position.position.max_abs()) {
+                self.unwalked = distance;
+                break;
+            }
             let Some(moved) = self.step_towards(navigator, next.position, min(gap, distance))?
             else {
                 break;
@@ -144,7 +206,7 @@ impl<S: StorageMut> Corridor<S> {
         let gap = here.distance(corner);
         loop {
             let aim = if length < gap { here.lerp(corner, length / gap) } else { corner };
-            match self.move_to(navigator, aim) {
+            match self.slide(navigator, aim) {
                 Err(Error::Full { .. }) if halvings < MAX_HALVINGS => {
                     length *= 0.5;
                     halvings += 1;

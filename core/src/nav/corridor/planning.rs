@@ -3,14 +3,24 @@
 use super::state::{Corridor, PlanOutcome, SPARE_POLYGONS};
 use crate::{
     error::Result,
-    math::IntoVec3,
+    math::{IntoVec3, Vec3, max},
     memory::{Storage, StorageMut},
     nav::{
-        filter::NavFilter,
+        filter::{Ground, NavFilter},
         navigator::Navigator,
         route::{PathQuery, PathStatus, Route},
+        tiles::{NavPoint, PolygonRef},
     },
 };
+
+/// Takes every polygon and link, as islands do.
+struct AnyGround;
+
+impl NavFilter for AnyGround {
+    fn passes(&self, _: &Ground<'_>) -> bool {
+        true
+    }
+}
 
 impl<S: StorageMut> Corridor<S> {
     /// Replaces the corridor's route, puts the agent at its start, and returns its status. If the
@@ -28,6 +38,11 @@ impl<S: StorageMut> Corridor<S> {
         route: &Route<'_>,
     ) -> Result<PathStatus> {
         let prefix = navigator.route_prefix(route, self.slots.len() - SPARE_POLYGONS)?;
+        let length_beyond = if prefix.end == route.end {
+            0.0
+        } else {
+            max(navigator.route_length(route)? - navigator.route_length(&prefix)?, 0.0)
+        };
         if prefix.polygons.is_empty() {
             let is_on_ground = navigator.can_enter(self.position.polygon);
             self.target = self.position;
@@ -45,13 +60,14 @@ impl<S: StorageMut> Corridor<S> {
             PathStatus::OutOfNodes | PathStatus::Stopped => !self.is_at_target(navigator),
             _ => false,
         };
-        let revision = navigator.tiles.revision();
-        self.last_plan = Some(PlanOutcome { status: prefix.status, revision, can_get_farther });
+        let outcome = PlanOutcome::new(prefix.status, navigator.tiles.revision());
+        self.last_plan = Some(PlanOutcome { can_get_farther, length_beyond, ..outcome });
+        self.valid_at = None;
+        self.note_validity(navigator);
         Ok(prefix.status)
     }
 
-    /// [Finds a route](Navigator::find_route) from where the agent is, and [follows](Self::follow)
-    /// it.
+    /// [Plans](Self::plan_with) a route from where the agent is, with a query's defaults.
     ///
     /// # Errors
     /// As [`Navigator::find_route`]. The corridor keeps the route that it had.
@@ -61,10 +77,115 @@ impl<S: StorageMut> Corridor<S> {
         goal: impl IntoVec3,
         scratch: &mut [u8],
     ) -> Result<PathStatus> {
-        self.follow(
-            navigator,
-            &navigator.find_route(&PathQuery::new(self.position, goal), scratch)?,
-        )
+        self.plan_with(navigator, &PathQuery::new(self.position, goal), scratch)
+    }
+
+    /// [Finds a route](Navigator::find_route) and [follows](Self::follow) it. The agent is put at
+    /// the query's start, which is usually its own [position](Self::position). If the ground there
+    /// has been taken from under it, it is [recovered](Self::recover) first.
+    ///
+    /// If the goal can't be reached, the agent goes as near as it can with
+    /// [`PathQuery::or_nearest`], and stays with [`PathQuery::or_nothing`]. With neither, it stays
+    /// if the goal is on another island, even while the islands are stale, and otherwise goes up to
+    /// the door or the ground that stops it.
+    ///
+    /// # Errors
+    /// As [`Navigator::find_route`]. The corridor keeps the route that it had.
+    pub fn plan_with(
+        &mut self,
+        navigator: &Navigator<'_, impl NavFilter>,
+        query: &PathQuery,
+        scratch: &mut [u8],
+    ) -> Result<PathStatus> {
+        let own_ground = self.own_ground(navigator, query)?;
+        let from = own_ground.map_or(query.from, |ground| navigator.inside_its_tile(ground));
+        let query = PathQuery { from, ..*query };
+        let route = navigator.find_route(&query, scratch)?;
+        let start = Some(route.start).filter(|_| !route.polygons.is_empty());
+        let may_be_another_island = route.status == PathStatus::Unreachable
+            && !query.always_searches
+            && !navigator.tiles.has_islands();
+        let mut status = self.follow(navigator, &route)?;
+
+        let stand = match start {
+            None if own_ground.is_some() => own_ground,
+            None => navigator.snap_for(&query, from)?,
+            Some(start) if may_be_another_island => {
+                let unfiltered = Navigator { tiles: navigator.tiles, filter: AnyGround };
+                let found = unfiltered.find_route(&query, scratch)?;
+                (found.status == PathStatus::Unreachable).then_some(start)
+            }
+            Some(_) => None,
+        };
+        if let Some(ground) = stand {
+            status = if start.is_some() { PathStatus::Unreachable } else { status };
+            self.stand_on(ground)?;
+            self.last_plan = Some(PlanOutcome::new(status, navigator.tiles.revision()));
+            self.note_validity(navigator);
+        }
+        self.last_plan = self.last_plan.map(|plan| PlanOutcome { goal: Some(query.to), ..plan });
+        Ok(status)
+    }
+
+    /// Drops the route, and puts the agent on the nearest ground of its own storey, as when an
+    /// obstacle has landed on it. Returns that point. If there is none within 16 of the agent's
+    /// heights, or the agent's tile isn't loaded, nothing changes.
+    ///
+    /// # Errors
+    /// The agent's position isn't finite.
+    pub fn recover(
+        &mut self,
+        navigator: &Navigator<'_, impl NavFilter>,
+    ) -> Result<Option<NavPoint>> {
+        let ground = navigator.nearest_on_storey(self.position.position)?;
+        ground.map(|ground| self.relocate(navigator, ground)).transpose()?;
+        Ok(ground)
+    }
+
+    /// Puts the agent on ground that its route doesn't lead to, so that it needs a new one.
+    pub(in crate::nav) fn relocate(
+        &mut self,
+        navigator: &Navigator<'_, impl NavFilter>,
+        ground: NavPoint,
+    ) -> Result<()> {
+        self.last_plan = Some(PlanOutcome::outdated(navigator.tiles.revision()));
+        self.stand_on(ground)
+    }
+
+    /// Checks the route once after each change to the navmesh, so that [`Self::needs_route`]
+    /// needn't.
+    pub(super) fn note_validity(&mut self, navigator: &Navigator<'_, impl NavFilter>) {
+        let revision = Some(navigator.tiles.revision());
+        if self.valid_at != revision && self.is_valid(navigator) {
+            self.valid_at = revision;
+        }
+    }
+}
+
+impl<F: NavFilter> Navigator<'_, F> {
+    /// The ground that a query moves one of its ends to.
+    pub(in crate::nav) fn snap_for(
+        &self,
+        query: &PathQuery,
+        end: Vec3,
+    ) -> Result<Option<NavPoint>> {
+        query.reach.map_or_else(|| self.snap_point(end), |reach| self.nearest(end, reach))
+    }
+
+    /// A point's position, moved in from its tile's border if it counts as in a missing tile there.
+    fn inside_its_tile(&self, point: NavPoint) -> Vec3 {
+        let tiles = &self.tiles;
+        let grid = tiles.grid();
+        let position = point.position;
+        match tiles.polygon(point.polygon.index) {
+            Some(view) if tiles.is_missing(grid.tile_at(position)) => {
+                let center = grid.footprint(view.tile.coord()).center();
+                let inwards = Vec3 { y: 0.0, ..grid.up().to_y_up(center - position) };
+                let rounding = tiles.rounding_at(grid.up().to_y_up(position));
+                position + grid.up().to_world(inwards.min(rounding).max(-rounding))
+            }
+            _ => position,
+        }
     }
 }
 
@@ -74,18 +195,50 @@ impl<S: Storage> Corridor<S> {
         self.status() == Some(PathStatus::Complete) && self.is_at_target(navigator)
     }
 
-    /// Whether it is time to [plan](Self::plan) a new route to the same goal. That is so if the
-    /// corridor has had no route, or its route is no longer [valid](Self::is_valid). If the route
-    /// fell short of the goal, it is also so once the navmesh has changed, or once the agent has
-    /// walked all that the corridor or the search had room for.
+    /// Whether it is time to [plan](Self::plan) a new route. That is so if the corridor has had no
+    /// route, its route is no longer [valid](Self::is_valid), or its agent or its target has moved
+    /// where it couldn't follow. If the route fell short of the goal, it is also so once the
+    /// navmesh has changed, or once the agent has walked all that the corridor or the search had
+    /// room for.
+    ///
+    /// It looks at no polygon unless the navmesh has changed since the corridor was last planned or
+    /// moved. So after a change of filter, ask [`Self::is_valid`].
     pub fn needs_route(&self, navigator: &Navigator<'_, impl NavFilter>) -> bool {
-        let Some(PlanOutcome { status, revision, can_get_farther }) = self.last_plan else {
-            return true;
+        let falls_short = |plan: PlanOutcome| {
+            let is_found = matches!(plan.status, PathStatus::Complete | PathStatus::OutputFull);
+            (plan.can_get_farther && self.is_at_target(navigator))
+                || (!is_found && plan.revision != navigator.tiles.revision())
         };
-        let is_found = matches!(status, PathStatus::Complete | PathStatus::OutputFull);
-        (can_get_farther && self.is_at_target(navigator))
-            || (!is_found && revision != navigator.tiles.revision())
-            || (self.len > 0 && !self.is_valid(navigator))
+        self.last_plan.is_some_and(falls_short) || self.is_broken(navigator)
+    }
+
+    /// Whether the agent can't go on without a new route.
+    pub(in crate::nav) fn is_broken(&self, navigator: &Navigator<'_, impl NavFilter>) -> bool {
+        let is_unchecked = self.len > 0 && self.valid_at != Some(navigator.tiles.revision());
+        self.last_plan.is_none_or(|plan| plan.is_outdated)
+            || (is_unchecked && !self.is_valid(navigator))
+    }
+
+    /// Whether the route ends short of its goal only for lack of room, so that a new route from its
+    /// end leads on.
+    pub(in crate::nav) fn can_get_farther(&self) -> bool {
+        self.last_plan.is_some_and(|plan| plan.can_get_farther)
+    }
+
+    /// The agent's ground, if it has had some and the query starts from it.
+    fn own_ground(
+        &self,
+        navigator: &Navigator<'_, impl NavFilter>,
+        query: &PathQuery,
+    ) -> Result<Option<NavPoint>> {
+        let NavPoint { position, polygon } = self.position;
+        if query.from != position || polygon == PolygonRef::NONE {
+            Ok(None)
+        } else if navigator.can_enter(polygon) {
+            Ok(Some(self.position))
+        } else {
+            navigator.nearest_on_storey(position)
+        }
     }
 
     /// Whether the corridor has a route that can still be followed: no tile or link of it has

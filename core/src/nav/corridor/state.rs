@@ -2,7 +2,7 @@
 
 use crate::{
     error::{Buffer, Result},
-    math::{IntoVec3, Vec2, Vec3},
+    math::{IntoVec3, Vec3},
     memory::{Arena, Extent, Storage, StorageMut},
     nav::{
         filter::NavFilter,
@@ -26,7 +26,8 @@ pub(super) const MIN_PREFIX_POLYGONS: usize = 3;
 ///
 /// [`Self::advance`] walks the agent along its path. An agent that steers itself needn't keep to
 /// the path: the corridor follows it wherever it [moves](Self::move_to), and gives the
-/// [corners](Self::corners) from there.
+/// [corners](Self::corners) from there. A [`PathFollower`](crate::PathFollower) does all of that
+/// for a body.
 ///
 /// ```
 /// # use trailcast::*;
@@ -57,6 +58,10 @@ pub struct Corridor<S> {
     pub(super) position: NavPoint,
     pub(super) target: NavPoint,
     pub(super) last_plan: Option<PlanOutcome>,
+    /// The navmesh's revision when the route was last found to be valid.
+    pub(super) valid_at: Option<u32>,
+    /// The distance that [`Self::advance`] has saved up, since it was too short for `f32`.
+    pub(super) unwalked: f32,
 }
 
 /// How the last route that a corridor was given turned out.
@@ -68,6 +73,29 @@ pub(super) struct PlanOutcome {
     /// Whether a new search from the route's end could get farther, even if the navmesh hasn't
     /// changed.
     pub(super) can_get_farther: bool,
+    /// Whether the agent or its goal has since gone where the route couldn't follow.
+    pub(super) is_outdated: bool,
+    /// The point that the route was meant to reach, if the corridor was told.
+    pub(super) goal: Option<Vec3>,
+    /// The length of the part of the path that the corridor had no room for.
+    pub(super) length_beyond: f32,
+}
+
+impl PlanOutcome {
+    pub(super) fn new(status: PathStatus, revision: u32) -> Self {
+        Self {
+            status,
+            revision,
+            can_get_farther: false,
+            is_outdated: false,
+            goal: None,
+            length_beyond: 0.0,
+        }
+    }
+
+    pub(super) fn outdated(revision: u32) -> Self {
+        Self { is_outdated: true, ..Self::new(PathStatus::Stopped, revision) }
+    }
 }
 
 impl Corridor<()> {
@@ -97,6 +125,8 @@ impl<S: StorageMut> Corridor<S> {
             position,
             target: position,
             last_plan: None,
+            valid_at: None,
+            unwalked: 0.0,
         })
     }
 
@@ -106,6 +136,15 @@ impl<S: StorageMut> Corridor<S> {
         self.target = self.position;
         self.len = 0;
         self.last_plan = None;
+        self.unwalked = 0.0;
+    }
+
+    /// Makes the route just the ground that the agent is put on.
+    pub(super) fn stand_on(&mut self, ground: NavPoint) -> Result<()> {
+        self.edit(|buffer| buffer.splice(0..buffer.len, &[ground.polygon]))?;
+        self.position = ground;
+        self.target = ground;
+        Ok(())
     }
 
     pub(super) fn edit(
@@ -130,14 +169,26 @@ impl<S: Storage> Corridor<S> {
         self.target
     }
 
-    /// What [`Self::follow`] last returned, or `None` if the corridor has been given no route.
+    /// Whether the route reaches its goal, and if not, why; or `None` if the corridor has been
+    /// given no route. It is what [`Self::follow`] last returned, until a move changes that.
     pub fn status(&self) -> Option<PathStatus> {
         self.last_plan.map(|plan| plan.status)
     }
 
     /// What is left of the route, from the agent to its target.
     pub fn route(&self) -> Route<'_> {
-        Route::new(self.position, self.target, self.polygons())
+        let status = self.status().unwrap_or(PathStatus::Stopped);
+        Route { status, ..Route::new(self.position, self.target, self.polygons()) }
+    }
+
+    /// The length of the path that is left, as [`Path::length`](crate::Path::length) measures it.
+    /// That includes any part that the corridor had no room for. The work grows with the route.
+    ///
+    /// # Errors
+    /// The route is stale.
+    pub fn distance_left(&self, navigator: &Navigator<'_, impl NavFilter>) -> Result<f32> {
+        let beyond = self.last_plan.map_or(0.0, |plan| plan.length_beyond);
+        Ok(navigator.route_length(&self.route())? + beyond)
     }
 
     /// Gives the storage back.
@@ -145,19 +196,15 @@ impl<S: Storage> Corridor<S> {
         self.storage
     }
 
-    pub(super) fn is_at_target(&self, navigator: &Navigator<'_, impl NavFilter>) -> bool {
-        let grid = navigator.tiles.grid();
+    pub(in crate::nav) fn is_at_target(&self, navigator: &Navigator<'_, impl NavFilter>) -> bool {
         let target = self.target.position;
-        let rise = grid.up().to_y_up(target - self.position.position).y;
-        self.is_over(navigator, target) && rise.abs() < 0.5 * grid.agent_height()
+        let rise = navigator.tiles.gap(self.position.position, target).rise;
+        self.is_over(navigator, target) && rise.abs() < 0.5 * navigator.tiles.grid().agent_height()
     }
 
-    /// Whether the agent is within a quarter of a cell of `point` in 2D, allowing for rounding.
+    /// Whether the agent is at `point` in 2D.
     pub(super) fn is_over(&self, navigator: &Navigator<'_, impl NavFilter>, point: Vec3) -> bool {
-        let grid = navigator.tiles.grid();
-        let gap = Vec2::from_xz(grid.up().to_y_up(point - self.position.position));
-        gap.distance(Vec2::default())
-            <= 0.25 * grid.cell_size() + 2.0 * f32::EPSILON * point.max_abs()
+        navigator.tiles.gap(self.position.position, point).across <= navigator.tiles.slack_at(point)
     }
 
     pub(super) fn polygons(&self) -> &[PolygonRef] {

@@ -112,6 +112,29 @@ impl<F: NavFilter> Navigator<'_, F> {
         Ok(Path { status, points: points.get(..len).unwrap_or_default(), nodes })
     }
 
+    /// The length in space of the path through a route, links included.
+    pub(in crate::nav) fn route_length(&self, route: &Route<'_>) -> Result<f32> {
+        if route.polygons.is_empty() {
+            return Ok(0.0);
+        }
+        let tiles = &self.tiles;
+        let start = tiles.anchor(&route.start)?;
+        let mut length = 0.0;
+        let mut last = start.position;
+        let mut go_to =
+            |point: Vec3| length += core::mem::replace(&mut last, point).distance(point);
+        for leg in tiles.legs(start, route.polygons, tiles.anchor(&route.end)?) {
+            let leg = leg?;
+            go_to(leg.start.position);
+            self.pull_string(&leg, |point| {
+                go_to(point);
+                Some(())
+            })?;
+            go_to(leg.end.position);
+        }
+        Ok(length)
+    }
+
     /// Finds the polygons and links that [`Self::find_path`]'s path runs through, and leaves them
     /// in `scratch`.
     ///

@@ -77,7 +77,8 @@ impl<F: NavFilter> Navigator<'_, F> {
         let mut nodes = NodeTable::new(scratch, &self.tiles)?;
         let outcome = self.run_to_end(&mut request.state, &mut nodes)?;
         let found = self.finish_search(&request, outcome, nodes)?;
-        self.tighten_in_scratch(found, scratch).map(Ok)
+        let found = self.tighten_in_scratch(found, scratch)?;
+        Ok(if query.accepts(found.status) { Ok(found) } else { Err(found.status) })
     }
 
     /// Snaps both ends, or gives the status of a query that needs no search.
@@ -155,10 +156,14 @@ impl<F: NavFilter> Navigator<'_, F> {
         let status = match outcome {
             SearchOutcome::Found(_) => PathStatus::Complete,
             SearchOutcome::OutOfBudget => PathStatus::Stopped,
-            _ if self.tiles.are_on_different_islands(state.start.polygon, goal.polygon) => {
-                PathStatus::Unreachable
-            }
-            SearchOutcome::Exhausted => state.partial_status().unwrap_or(PathStatus::Unreachable),
+            SearchOutcome::Exhausted => match state.partial_status() {
+                Some(PathStatus::TileNotLoaded)
+                    if self.tiles.are_on_different_islands(state.start.polygon, goal.polygon) =>
+                {
+                    PathStatus::Unreachable
+                }
+                status => status.unwrap_or(PathStatus::Unreachable),
+            },
         };
         let status = match status {
             PathStatus::Complete | PathStatus::Unreachable if *is_end_off_mesh => {

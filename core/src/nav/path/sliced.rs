@@ -137,7 +137,14 @@ impl<S: StorageMut> Search<S> {
             let found = navigator.finish_search(&request, outcome, nodes)?;
             let route = navigator.to_route(&navigator.tighten_in_scratch(found, scratch)?, scratch);
             let Route { status, start, end, polygons, nodes } = route;
-            SlicedState::Done(Route { status, start, end, polygons: &[], nodes }, polygons.len())
+            if self.query.accepts(status) {
+                SlicedState::Done(
+                    Route { status, start, end, polygons: &[], nodes },
+                    polygons.len(),
+                )
+            } else {
+                SlicedState::Done(Route::none(status), 0)
+            }
         };
         Ok(())
     }

@@ -154,7 +154,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
 impl<S: Storage, R: Storage> NavMesh<S, R> {
     /// Whether the islands are [up to date](Self::update_islands).
     pub fn has_islands(&self) -> bool {
-        self.tables.islands.phase == IslandPhase::Current
+        self.loaded_tiles().has_islands()
     }
 
     /// The number of a polygon's island, unless the islands or the reference are stale.
@@ -174,6 +174,10 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
 }
 
 impl LoadedTiles<'_> {
+    pub(crate) fn has_islands(&self) -> bool {
+        self.tables.islands.phase == IslandPhase::Current
+    }
+
     /// Whether two polygons are known to be on different islands.
     pub(crate) fn are_on_different_islands(
         &self,

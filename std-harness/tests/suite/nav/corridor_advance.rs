@@ -6,9 +6,8 @@ use trailcast::{
 };
 use trailcast_harness::navmesh::LoadedNavMesh;
 
+use super::DOOR;
 use crate::support::{flat_level::FlatLevel, *};
-
-const DOOR: u32 = 7;
 
 fn empty_corridor(at: impl IntoVec3, polygons: usize) -> Corridor<Vec<u8>> {
     Corridor::new(at, vec![0xa5; Corridor::storage_bytes(polygons)]).unwrap()

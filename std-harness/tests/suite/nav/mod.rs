@@ -3,6 +3,8 @@
 mod area_costs;
 mod area_queries;
 mod corridor_advance;
+mod corridor_goals;
+mod corridor_ground;
 mod corridors;
 mod doors;
 mod links;
@@ -14,7 +16,10 @@ mod snapping;
 mod surface_moves;
 mod tile_loading;
 
-use trailcast::{Aabb, Area, NavMesh, NavMeshSize, Triangle, Volume, WithVolumes};
+use trailcast::{
+    Aabb, Area, BakeSettings, Corridor, IntoVec3, NavMesh, NavMeshSize, PathStatus, Triangle,
+    Volume, WithVolumes,
+};
 use trailcast_harness::navmesh::{LoadedNavMesh, load_all};
 
 use crate::support::*;
@@ -26,6 +31,63 @@ fn long_floor() -> LoadedNavMesh {
     let mut navmesh = NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()]).unwrap();
     navmesh.load_all().unwrap();
     navmesh
+}
+
+/// The bake settings for a person, with the default cells.
+fn walker_settings() -> BakeSettings {
+    BakeSettings::for_agent(0.4, 1.8, 0.4)
+}
+
+const DOOR: u32 = 7;
+
+/// A floor of 20 by 10, and a wall across it at x = 10 with a doorway at z = 3 to 5.
+fn room() -> Vec<Triangle> {
+    let walls = [[0.0, 3.0], [5.0, 10.0]].map(|z| closed_box([9.9, 10.1], [0.0, 3.0], z));
+    [floor([0.0, 20.0], 0.0, [0.0, 10.0]), walls.concat()].concat()
+}
+
+/// The navmesh of [`room`], whose doorway has the tag [`DOOR`].
+fn room_navmesh() -> LoadedNavMesh {
+    let doorway = Aabb::new([9.9, -1.0, 3.0], [10.1, 2.0, 5.0]);
+    navmesh_with_volumes(&room(), &[Volume::cuboid(doorway).with_tag(DOOR).grown()])
+}
+
+/// A floor of 60 by 10, and a balcony of 30 by 5 with a ramp down from its end.
+fn balcony(height: f32) -> Vec<Triangle> {
+    [
+        floor([0.0, 60.0], 0.0, [0.0, 10.0]),
+        floor([0.0, 30.0], height, [0.0, 5.0]),
+        slope([30.0, 50.0], [height, 0.0], [0.0, 5.0]),
+    ]
+    .concat()
+}
+
+/// Replaces a navmesh's tiles with those of another level.
+fn rebake(navmesh: &mut LoadedNavMesh, triangles: &[Triangle]) {
+    for tile in bake(triangles, &walker_settings()).tiles() {
+        navmesh.add_tile(&tile.unwrap()).unwrap();
+    }
+}
+
+/// A navmesh with room to be [rebaked](rebake), and for one link.
+fn editable_navmesh(triangles: &[Triangle]) -> LoadedNavMesh {
+    let set = bake(triangles, &walker_settings());
+    let size = NavMeshSize::of(&set).and_tiles(8, 200_000).with_links(1);
+    let mut navmesh = NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()]).unwrap();
+    navmesh.load_all().unwrap();
+    navmesh
+}
+
+/// A corridor that has planned a complete route.
+fn corridor_between(
+    navmesh: &LoadedNavMesh,
+    from: impl IntoVec3,
+    to: impl IntoVec3,
+) -> Corridor<Vec<u8>> {
+    let mut corridor = Corridor::new(from, vec![0xa5; Corridor::storage_bytes(200)]).unwrap();
+    let status = corridor.plan(&navmesh.navigator(), to, &mut search_scratch());
+    assert_eq!(status, Ok(PathStatus::Complete));
+    corridor
 }
 
 const WATER: Area = area(1);

@@ -100,10 +100,10 @@ pub use self::{
     math::{Aabb, IntoVec3, MAX_COORDINATE, Rotation, Transform, UpAxis, Vec3},
     memory::{Aligned, Handle, Storage, StorageMut, Usage},
     nav::{
-        AreaFilter, Corridor, Explored, Flood, FloodQuery, Ground, Markers, NavFilter, NavMesh,
-        NavMeshSize, NavMeshUsage, NavPoint, Navigator, Path, PathQuery, PathStatus, PolygonRef,
-        Polygons, Reached, Route, Search, SearchNode, Segment, SurfaceHit, Wall, Waypoint,
-        WaypointKind, Waypoints,
+        AreaFilter, Corridor, Explored, Flood, FloodQuery, FollowerHeading, FollowerStatus, Ground,
+        Markers, NavFilter, NavMesh, NavMeshSize, NavMeshUsage, NavPoint, Navigator, Path,
+        PathFollower, PathQuery, PathStatus, PolygonRef, Polygons, Reached, Route, Search,
+        SearchNode, Segment, SurfaceHit, Wall, Waypoint, WaypointKind, Waypoints,
     },
     scene::{
         Cast, Filter, Geometry, Hit, HitBuffer, HullHandle, Mesh, MeshHandle, Motion, Movement,

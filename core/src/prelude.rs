@@ -24,7 +24,10 @@ pub use crate::{
     bvh::MeshData,
     geometry::{Area, Convex, Ray, Sweep, Triangle},
     math::Aabb,
-    nav::{AreaFilter, Corridor, NavMesh, NavMeshSize, PathQuery, PathStatus},
+    nav::{
+        AreaFilter, Corridor, FollowerStatus, NavMesh, NavMeshSize, PathFollower, PathQuery,
+        PathStatus,
+    },
     scene::{Geometry, Hit, HitBuffer, Mover, MoverSettings, Response, SceneSize, Shape},
     stream::{Focus, Streamer, StreamerSize},
     tile::{TileCoord, TileSet},

@@ -1,7 +1,8 @@
 //! Runs every kind of navmesh query. Each must return without a panic on any navmesh that loads.
 
 use trailcast::{
-    Corridor, FloodQuery, Markers, NavMesh, PathQuery, PolygonRef, Storage, Vec3, Waypoint,
+    Corridor, FloodQuery, Markers, NavMesh, PathFollower, PathQuery, PolygonRef, Storage, Vec3,
+    Waypoint,
 };
 
 use crate::dirty_buffer;
@@ -48,5 +49,19 @@ pub fn run_nav_queries(
         corridor.take_link(&navigator)?;
         corridor.shorten(&navigator)?;
     }
-    corridor.move_target(&navigator, from).map(drop)
+    corridor.distance_left(&navigator)?;
+    corridor.move_target(&navigator, from)?;
+    corridor.recover(&navigator)?;
+
+    // The body is now and then thrown off its way, and the target comes to meet it.
+    let mut follower = PathFollower::new(corridor.into_storage())?;
+    let mut body = from;
+    for frame in 0..20_u8 {
+        let target = to.lerp(from, f32::from(frame) / 64.0);
+        let heading = follower.steer(&navigator, &PathQuery::new(body, target), &mut scratch)?;
+        assert!(heading.direction.length() < 1.001 && heading.distance >= 0.0);
+        assert!(follower.plans() <= u32::from(frame) + 1);
+        body = if frame % 8 == 7 { body.lerp(to, 0.5) } else { body + heading.step(radius / 8.0) };
+    }
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! How do I get there? Loaded tiles, the links between them, and queries across them.
 //!
-//! A [`NavMesh`] is edited, a [`Navigator`] is asked, and a [`Corridor`] walks one agent.
+//! A [`NavMesh`] is edited, a [`Navigator`] is asked, a [`Corridor`] holds one agent's route, and a
+//! [`PathFollower`] steers a body along it.
 //!
 //! ```
 //! use trailcast::{Vec3, prelude::*};
@@ -35,12 +36,14 @@
 //   path/                      path requests, tightening, the funnel and waypoints
 //   query/                     all other queries; a new one goes here
 //   corridor/                  one agent's route as it moves
+//   follower/                  steering a body along a corridor, and planning when it must
 //
 // A search's small steps are inlined by force, for speed, but not on bare metal, where flash is
 // scarce. Its phases are never inlined, so that their frames don't add up on the stack.
 
 mod corridor;
 mod filter;
+mod follower;
 mod navigator;
 mod path;
 mod query;
@@ -52,6 +55,7 @@ mod tiles;
 
 pub use corridor::Corridor;
 pub use filter::{AreaFilter, Ground, NavFilter};
+pub use follower::{FollowerHeading, FollowerStatus, PathFollower};
 pub use navigator::Navigator;
 pub use path::{Markers, Path, Search, Waypoint, WaypointKind, Waypoints};
 pub use query::{Polygons, Segment, SurfaceHit, Wall};

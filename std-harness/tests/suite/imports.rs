@@ -171,6 +171,16 @@ fn each_layer_builds_only_on_those_before_it() {
 
 #[test]
 fn each_part_of_nav_builds_only_on_those_before_it() {
-    let rows = ["tiles", "filter", "navigator", "route", "search", "path", "query", "corridor"];
+    let rows = [
+        "tiles",
+        "filter",
+        "navigator",
+        "route",
+        "search",
+        "path",
+        "query",
+        "corridor",
+        "follower",
+    ];
     assert_layers(&["nav"], &rows.each_ref().map(std::slice::from_ref));
 }

@@ -5,8 +5,8 @@ use core::{fmt::Debug, ops::ControlFlow};
 
 use trailcast::{
     Aabb, Aligned, Area, AreaFilter, Containment, Corridor, FloodQuery, Hit, HitBuffer, Markers,
-    Mesh, Mover, NavPoint, Navigator, PathQuery, PathStatus, PolygonRef, Query, Ray, Response,
-    Result, Search, Shape, Sweep, Vec3, Waypoint,
+    Mesh, Mover, NavPoint, Navigator, PathFollower, PathQuery, PathStatus, PolygonRef, Query, Ray,
+    Response, Result, Search, Shape, Sweep, Vec3, Waypoint,
 };
 
 use crate::{AnswerSink, InputRng, NavMesh, Scene};
@@ -199,6 +199,7 @@ pub fn navmesh_queries(
     match rng.next_u32() % 4 {
         0 => sliced_search_and_corridor(&navigator, &query, scratch, rng, sink),
         1 => flood(&navigator, [start, end], scratch, rng, sink),
+        2 if rng.one_in(2) => follow(&navigator, [start, end], scratch, rng, sink),
         _ => local_queries(&navigator, &start, scratch, rng, sink),
     }
 }
@@ -237,6 +238,28 @@ fn sliced_search_and_corridor(
     sink.record(&corridor.move_target(navigator, corridor.target().position + rng.offset(2.0))?);
     corridor.shorten(navigator)?;
     sink.record(&(corridor.route(), corridor.is_valid(navigator)));
+    Ok(())
+}
+
+/// Steers a body that is jostled towards a target that wanders.
+fn follow(
+    navigator: &FilteredNavigator<'_>,
+    ends: [NavPoint; 2],
+    scratch: &mut [u8],
+    rng: &mut InputRng,
+    sink: &mut impl AnswerSink,
+) -> Result<()> {
+    let mut storage = Aligned([0; Corridor::storage_bytes(16)]);
+    let mut follower = PathFollower::new(&mut storage.0[..])?;
+    let [mut body, mut target] = ends.map(|end| end.position);
+    for _ in 0..6 {
+        let query = PathQuery::new(body, target).or_nearest();
+        let heading = follower.steer(navigator, &query, scratch)?;
+        sink.record(&heading);
+        body += heading.step(rng.length(2.0)) + rng.offset(0.3);
+        target += rng.offset(0.3);
+    }
+    sink.record(&(follower.plans(), follower.corridor().distance_left(navigator)?));
     Ok(())
 }
 

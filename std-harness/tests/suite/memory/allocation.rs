@@ -6,9 +6,9 @@ use std::{
 };
 
 use trailcast::{
-    BakeSettings, Baker, Convex, Focus, Hit, HitBuffer, Hull, HullData, Mesh, MeshData, Mover,
-    MoverSettings, NavMesh, NavMeshSize, Obstacle, PathQuery, PathStatus, Query, Ray, Scene,
-    SceneSize, Shape, Streamer, StreamerSize, Sweep, Vec3, draw,
+    BakeSettings, Baker, Convex, Corridor, Focus, Hit, HitBuffer, Hull, HullData, Mesh, MeshData,
+    Mover, MoverSettings, NavMesh, NavMeshSize, Obstacle, PathFollower, PathQuery, PathStatus,
+    Query, Ray, Scene, SceneSize, Shape, Streamer, StreamerSize, Sweep, Vec3, draw,
 };
 use trailcast_harness::level::sample;
 
@@ -99,6 +99,14 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
     let path = navmesh
         .find_path(&PathQuery::new(sample::PATH[0], sample::PATH[1]), &mut scratch, &mut points)
         .unwrap();
+    let (for_follower, for_search) = scratch.split_at_mut(Corridor::storage_bytes(64));
+    let mut follower = PathFollower::new(for_follower).unwrap();
+    for _ in 0..20 {
+        let query = PathQuery::new(mover.position(), sample::PATH[1]);
+        let heading = follower.steer(&navmesh.navigator(), &query, for_search).unwrap();
+        mover.advance(&scene, &Query::new(), heading.step(0.2)).unwrap();
+    }
+    assert_eq!(follower.corridor().status(), Some(PathStatus::Complete));
     let mut frame = draw::Frame::<OneViewFrame<'_>>::new();
     let timeline = (
         draw::Clip::still(1.0, [draw::NavMeshView::new(&navmesh)]),

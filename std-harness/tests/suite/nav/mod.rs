@@ -7,6 +7,7 @@ mod corridor_goals;
 mod corridor_ground;
 mod corridors;
 mod doors;
+mod follower;
 mod links;
 mod nearest;
 mod path_length;

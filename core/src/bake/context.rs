@@ -91,15 +91,33 @@ impl TileWindow {
         self.width * self.depth
     }
 
-    /// The centre of a column's cell at one of the grid's levels, with y up.
-    pub(crate) fn cell_center(&self, config: &BakeConfig, column: usize, level: i32) -> Vec3 {
-        let (x, z) = ((column % self.width) as i32, (column / self.width) as i32);
-        let cell = Vec3::new(
-            (self.first_cell[0] + x) as f32 + 0.5,
-            level as f32,
-            (self.first_cell[1] + z) as f32 + 0.5,
-        );
-        cell * config.grid.cell() + config.grid.origin
+    /// The columns of the tile itself, and of `margin` cells around it, on x (0) or z (1).
+    pub(crate) fn inner(&self, axis: usize, margin: usize) -> Range<usize> {
+        let skipped = self.border.saturating_sub(margin);
+        skipped..[self.width, self.depth][axis] - skipped
+    }
+
+    /// The centre of a column's cell `y` cell heights above the grid's origin, with y up.
+    pub(crate) fn cell_center(&self, config: &BakeConfig, column: usize, y: f32) -> Vec3 {
+        let [x, z] = [column % self.width, column / self.width].map(|cell| cell as f32 + 0.5);
+        self.point(config, Vec3::new(x, y, z))
+    }
+
+    /// Converts a point from the window's cells to world units, with y up.
+    pub(crate) fn point(&self, config: &BakeConfig, in_cells: Vec3) -> Vec3 {
+        (in_cells + self.corner()) * config.grid.cell() + config.grid.origin
+    }
+
+    /// Converts a box with y up from world units to the window's cells.
+    pub(crate) fn box_in_cells(&self, config: &BakeConfig, bounds: &Aabb) -> Aabb {
+        let in_cells =
+            |point: Vec3| (point - config.grid.origin) / config.grid.cell() - self.corner();
+        Aabb::new(in_cells(bounds.min), in_cells(bounds.max))
+    }
+
+    /// The window's first cell, at the height of the grid's origin.
+    fn corner(&self) -> Vec3 {
+        Vec3::new(self.first_cell[0] as f32, 0.0, self.first_cell[1] as f32)
     }
 
     /// A box in world space that overlaps every triangle in these rows, padded for rounding.

@@ -19,9 +19,11 @@ pub enum Stage {
     /// Solid spans are filtered, and their walkable tops become the open spans of a compact
     /// heightfield. This stage alternates with `Rasterize`, a strip of rows at a time.
     Filter,
-    /// Open spans are connected to the neighbours that an agent can step to.
+    /// Open spans are connected to the neighbours that an agent can step to. A doubtful step is
+    /// measured on the triangles.
     Link,
-    /// Spans within the agent's radius of an edge are dropped.
+    /// Walls are measured within their cells, and the ground within the agent's radius of a wall or
+    /// a ledge is cut away.
     Erode,
     /// Volumes give spans their areas.
     Mark,
@@ -95,11 +97,11 @@ pub enum DropReason {
     Headroom(f32),
     /// The drop to a neighbouring column is more than the agent's climb.
     Ledge,
-    /// The neighbouring floors differ in height by more than the agent's climb.
-    Uneven,
+    /// The agent's head would meet the ceiling here while its feet were on higher ground nearby.
+    Lintel,
     /// The span is in the outermost ring of the tile's border, where its neighbours are unknown.
     Rim,
-    /// The span is within the agent's radius of an edge.
+    /// All of the span's cell is within the agent's radius of a wall, a ledge or an obstacle.
     Eroded,
     /// The span is in a volume of [`Area::BLOCKED`].
     Blocked,
@@ -114,7 +116,8 @@ pub enum DropReason {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Event<'a> {
-    /// A tile's bake began, or began again after an edit.
+    /// A tile's bake began, or began again: after an edit, or with coarser heights if it is very
+    /// tall.
     Started(TileCoord),
     /// A solid span.
     #[non_exhaustive]
@@ -143,7 +146,7 @@ pub enum Event<'a> {
         area: Area,
         /// How many of the span's four neighbours an agent can step to.
         links: u8,
-        /// The span's distance from an edge, in world units. It is zero before `Erode`.
+        /// The span's distance from an edge, in world units. It is zero before `Distance`.
         distance: f32,
         /// The span's region, after `Regions`, if the span isn't in the tile's border.
         region: Option<u16>,

@@ -5,18 +5,21 @@
 
 use super::{
     context::BakeContext,
-    contour::{SimplifyStage, TraceStage},
+    contour::{MitreStage, SimplifyStage, TraceStage},
     field::{
-        ConnectStage, DistancePurpose, DistanceStage, MarkAreasStage, MergeRegionsStage,
-        StrictErosionStage, WatershedStage,
+        CloseGatesStage, ConnectStage, DistanceStage, LintelStage, MarkAreasStage,
+        MeasureStepsStage, MeasureWallsStage, MergeRegionsStage, StampWallsStage, WatershedStage,
     },
     input::Source,
     observer::{Event, Observer, Stage},
     polymesh::{BorderPortalStage, DetailMeshStage, PolyMeshStage, SealStage},
-    raster::RasterStage,
+    raster::{HeightScale, RasterStage},
     report::StageReporter,
 };
-use crate::{error::Result, memory::Extent};
+use crate::{
+    error::{Error, Limit, Result},
+    memory::Extent,
+};
 
 /// The stage that a tile's bake has reached, with that stage's state.
 #[derive(Clone, Debug)]
@@ -25,14 +28,19 @@ pub(super) enum Pipeline {
     Start,
     Raster(RasterStage),
     Connect(ConnectStage),
-    StrictErosion(StrictErosionStage),
-    Erode(DistanceStage),
+    MeasureSteps(MeasureStepsStage),
+    Lintels(LintelStage),
+    Obstacles(MarkAreasStage),
+    MeasureWalls(MeasureWallsStage),
+    StampWalls(StampWallsStage),
+    CloseGates(CloseGatesStage),
     MarkAreas(MarkAreasStage),
     Distance(DistanceStage),
     Watershed(WatershedStage),
     MergeRegions(MergeRegionsStage),
     Trace(TraceStage),
     Simplify(SimplifyStage),
+    Mitre(MitreStage),
     PolyMesh(PolyMeshStage),
     BorderPortals(BorderPortalStage),
     DetailMesh(DetailMeshStage),
@@ -46,13 +54,15 @@ impl Pipeline {
         match self {
             Self::Start => Stage::Rasterize,
             Self::Raster(raster) => raster.stage(),
-            Self::Connect(_) => Stage::Link,
-            Self::StrictErosion(_) | Self::Erode(_) => Stage::Erode,
+            Self::Connect(_) | Self::MeasureSteps(_) | Self::Lintels(_) | Self::Obstacles(_) => {
+                Stage::Link
+            }
+            Self::MeasureWalls(_) | Self::StampWalls(_) | Self::CloseGates(_) => Stage::Erode,
             Self::MarkAreas(_) => Stage::Mark,
             Self::Distance(_) => Stage::Distance,
             Self::Watershed(_) | Self::MergeRegions(_) => Stage::Regions,
             Self::Trace(_) => Stage::Trace,
-            Self::Simplify(_) => Stage::Simplify,
+            Self::Simplify(_) | Self::Mitre(_) => Stage::Simplify,
             Self::PolyMesh(_) => Stage::Polygons,
             Self::BorderPortals(_) => Stage::Portals,
             Self::DetailMesh(_) => Stage::Detail,
@@ -93,38 +103,48 @@ impl Pipeline {
             };
         }
         *self = match self {
-            Self::Start => {
-                context.arena.clear();
-                observer.observe(Event::Started(context.window.coord));
-                Self::Raster(RasterStage::new(context)?)
-            }
-            Self::Raster(raster) => {
-                let (field, base_height) = finished!(raster.advance(source, observer, context)?);
-                StageReporter::new(observer, context, stage).end_of_stage();
-                Self::Connect(ConnectStage::new(field, base_height, context))
-            }
-            Self::Connect(connect) => {
-                let field = finished!(connect.advance(context));
-                StageReporter::new(observer, context, stage).open_spans(&field);
-                if context.config.strict_clearance {
-                    Self::StrictErosion(StrictErosionStage::new(field))
-                } else {
-                    Self::Erode(DistanceStage::new(field, DistancePurpose::Erode))
+            Self::Start => Self::rasterize(HeightScale::finest(context.config), observer, context)?,
+            Self::Raster(raster) => match raster.advance(source, observer, context) {
+                Err(too_tall @ Error::Limit(Limit::TileHeight)) => {
+                    let scale = raster.scale().coarser(context.config).ok_or(too_tall)?;
+                    Self::rasterize(scale, observer, context)?
                 }
+                outcome => {
+                    let (field, base_height) = finished!(outcome?);
+                    StageReporter::new(observer, context, stage).end_of_stage();
+                    Self::Connect(ConnectStage::new(field, base_height, context)?)
+                }
+            },
+            Self::Connect(connect) => {
+                let doubtful_steps = finished!(connect.advance(context)?);
+                Self::MeasureSteps(MeasureStepsStage::new(doubtful_steps, context))
             }
-            Self::StrictErosion(strict_erosion) => {
-                let field = finished!(strict_erosion.advance(context));
-                Self::Erode(DistanceStage::new(field, DistancePurpose::Erode))
+            Self::MeasureSteps(steps) => {
+                Self::Lintels(LintelStage::new(finished!(steps.advance(source, context)?)))
             }
-            Self::Erode(erode) => {
-                let field = finished!(erode.advance(context));
+            Self::Lintels(lintels) => {
+                Self::Obstacles(MarkAreasStage::for_obstacles(finished!(lintels.advance(context))))
+            }
+            Self::Obstacles(obstacles) => {
+                let field = finished!(obstacles.advance(source, context)?);
                 StageReporter::new(observer, context, stage).open_spans(&field);
-                Self::MarkAreas(MarkAreasStage::new(field, context)?)
+                Self::MeasureWalls(MeasureWallsStage::new(field, context)?)
+            }
+            Self::MeasureWalls(measure) => {
+                Self::StampWalls(StampWallsStage::new(finished!(measure.advance(source, context)?)))
+            }
+            Self::StampWalls(stamp) => {
+                Self::CloseGates(CloseGatesStage::new(finished!(stamp.advance(context))))
+            }
+            Self::CloseGates(close) => {
+                let field = finished!(close.advance(context)?);
+                StageReporter::new(observer, context, stage).open_spans(&field);
+                Self::MarkAreas(MarkAreasStage::for_areas(field, context)?)
             }
             Self::MarkAreas(mark) => {
                 let field = finished!(mark.advance(source, context)?);
                 StageReporter::new(observer, context, stage).open_spans(&field);
-                Self::Distance(DistanceStage::new(field, DistancePurpose::Partition))
+                Self::Distance(DistanceStage::new(field))
             }
             Self::Distance(distance) => {
                 let field = finished!(distance.advance(context));
@@ -146,7 +166,10 @@ impl Pipeline {
                 Self::Simplify(SimplifyStage::new(raw_contours, context)?)
             }
             Self::Simplify(simplify) => {
-                let contours = finished!(simplify.advance(context)?);
+                Self::Mitre(MitreStage::new(finished!(simplify.advance(context)?)))
+            }
+            Self::Mitre(mitre) => {
+                let contours = finished!(mitre.advance(context));
                 StageReporter::new(observer, context, stage).simplified_contours(&contours);
                 Self::PolyMesh(PolyMeshStage::new(contours, context)?)
             }
@@ -173,5 +196,16 @@ impl Pipeline {
             Self::Done(_) => return Ok(()),
         };
         Ok(())
+    }
+
+    /// Starts the tile afresh, with heights on this scale.
+    fn rasterize(
+        scale: HeightScale,
+        observer: &mut impl Observer,
+        context: &mut BakeContext<'_>,
+    ) -> Result<Self> {
+        context.arena.clear();
+        observer.observe(Event::Started(context.window.coord));
+        RasterStage::new(scale, context).map(Self::Raster)
     }
 }

@@ -2,15 +2,12 @@
 
 use super::{
     context::BakeContext,
-    contour::{RawContours, SimplifiedContours},
+    contour::{RawContours, SimplifiedContours, beyond},
     observer::{DropReason, Event, Observer, Stage},
     polymesh::TileDraft,
-    raster::{AreaTag, CompactHeightfield, OpenSpan, column_spans, region},
+    raster::{AreaTag, CompactHeightfield, OpenSpan, Removal, column_spans, region},
 };
-use crate::{
-    geometry::Area,
-    tile::{Polygon, TilePoint},
-};
+use crate::tile::{Polygon, Side, TilePoint};
 
 /// Reports a finished stage. With no observer, all of this compiles to nothing.
 pub(super) struct StageReporter<'a, 'b, O> {
@@ -37,30 +34,16 @@ impl<'a, 'b, O: Observer> StageReporter<'a, 'b, O> {
         for column in (0..window.column_count()).filter(|_| O::ACTIVE) {
             for span_index in column_spans(columns, column) {
                 let span = &spans[span_index];
-                let position = config.grid.up().to_world(window.cell_center(
-                    config,
-                    column,
-                    field.base + i32::from(span.floor()),
-                ));
-                let area = AreaTag::of_class(area_tags, span.area_class).area();
-                let is_small_island =
-                    self.stage == Stage::Regions && span.region == region::SMALL_ISLAND;
-                let dropped = match self.stage {
-                    Stage::Erode if span.area_class == OpenSpan::ERODED => Some(DropReason::Eroded),
-                    Stage::Mark if span.area_class != OpenSpan::ERODED && area == Area::BLOCKED => {
-                        Some(DropReason::Blocked)
-                    }
-                    _ => is_small_island.then_some(DropReason::SmallIsland),
-                };
-                if let Some(reason) = dropped {
+                let y = field.base as f32 + field.scale.in_cell_heights(span.floor().into());
+                let position = config.grid.up().to_world(window.cell_center(config, column, y));
+                if let Some(reason) = drop_reason(span, self.stage) {
                     self.observer.observe(Event::Dropped { position, reason });
-                } else if area != Area::BLOCKED {
-                    let links = span
-                        .neighbors(span_index)
-                        .into_iter()
-                        .filter(|&neighbor| neighbor != span_index)
-                        .count() as u8;
-                    let distance = 0.5 * f32::from(span.distance) * config.grid.cell_size;
+                } else if !span.is_removed() {
+                    let area = AreaTag::of_class(area_tags, span.area_class).area();
+                    let neighbors = Side::ALL.map(|side| span.neighbor(span_index, side));
+                    let links = neighbors.iter().flatten().count() as u8;
+                    let half_cells = if self.stage >= Stage::Distance { span.distance } else { 0 };
+                    let distance = 0.5 * f32::from(half_cells) * config.grid.cell_size;
                     let region = (self.stage == Stage::Regions && span.region < region::PENDING)
                         .then_some(span.region);
                     self.observer.observe(Event::Open { position, area, links, distance, region });
@@ -87,11 +70,10 @@ impl<'a, 'b, O: Observer> StageReporter<'a, 'b, O> {
     ) {
         let bytes = &*self.context.bytes;
         let vertices = vertices.slice(bytes);
-        let raw_vertices = raw_contours.raw_vertices.slice(bytes);
         let contours = raw_contours.contours.slice(bytes);
-        for vertex in vertices.iter().filter(|_| O::ACTIVE) {
-            let ends = [vertex, &vertices[usize::from(vertex.next)]]
-                .map(|end| raw_vertices[end.raw_vertex as usize].position);
+        for vertex in vertices.iter().filter(|vertex| O::ACTIVE && vertex.beyond != beyond::NOTHING)
+        {
+            let ends = [vertex, &vertices[usize::from(vertex.next)]].map(|end| end.position);
             self.edge(ends, contours[usize::from(vertex.contour)].region, &raw_contours.field);
         }
         self.end_of_stage();
@@ -100,8 +82,7 @@ impl<'a, 'b, O: Observer> StageReporter<'a, 'b, O> {
     fn edge(&mut self, ends: [TilePoint; 2], region: u16, field: &CompactHeightfield) {
         let grid = &self.context.config.grid;
         let transform = grid.tile_transform(self.context.window.coord, field.base);
-        let bits = grid.subcell_bits();
-        let [from, to] = ends.map(|end| grid.up().to_world(transform.point(end.in_subcells(bits))));
+        let [from, to] = ends.map(|end| grid.up().to_world(transform.point(end)));
         self.observer.observe(Event::Edge { from, to, region });
     }
 
@@ -113,5 +94,18 @@ impl<'a, 'b, O: Observer> StageReporter<'a, 'b, O> {
             self.observer.observe(Event::Polygon(polygon));
         }
         self.end_of_stage();
+    }
+}
+
+/// Why a span was dropped, if this is the stage that reports it.
+fn drop_reason(span: &OpenSpan, stage: Stage) -> Option<DropReason> {
+    let was = |cause: Removal| span.is_removed() && span.distance == cause as u8;
+    match stage {
+        Stage::Link if was(Removal::Ledge) => Some(DropReason::Ledge),
+        Stage::Link if was(Removal::Lintel) => Some(DropReason::Lintel),
+        Stage::Erode if was(Removal::Eroded) => Some(DropReason::Eroded),
+        Stage::Mark if was(Removal::Blocked) => Some(DropReason::Blocked),
+        Stage::Regions if span.region == region::SMALL_ISLAND => Some(DropReason::SmallIsland),
+        _ => None,
     }
 }

@@ -85,7 +85,7 @@ impl Color {
             DropReason::InsideSolid => Self::INSIDE_SOLID,
             DropReason::Headroom(_) => Self::LOW_HEADROOM,
             DropReason::Ledge => Self::LEDGE,
-            DropReason::Uneven => Self::UNEVEN,
+            DropReason::Lintel => Self::UNEVEN,
             DropReason::Eroded => Self::ERODED,
             DropReason::Blocked => Self::BLOCKED,
             DropReason::SmallIsland => Self::SMALL_ISLAND,

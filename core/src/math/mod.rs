@@ -37,5 +37,5 @@ pub use vec3::Vec3;
 
 pub(crate) use scalar::{ceil, clamp, floor, inverse_or_zero, max, min, nearest_integer};
 pub(crate) use transform::PreparedTransform;
-pub(crate) use vec2::Vec2;
+pub(crate) use vec2::{DIRECTIONS, Vec2};
 pub(crate) use vec3_batch::Vec3Batch;

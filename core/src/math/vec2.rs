@@ -87,3 +87,19 @@ impl Mul<f32> for Vec2 {
         Self { x: self.x * factor, z: self.z * factor }
     }
 }
+
+/// Sixteen unit vectors, evenly spaced. The first is +x, and the fifth +z.
+pub(crate) const DIRECTIONS: [Vec2; 16] = {
+    const COSINES: [f32; 5] =
+        [1.0, 0.923_879_5, core::f32::consts::FRAC_1_SQRT_2, 0.382_683_43, 0.0];
+    let mut directions = [Vec2 { x: 0.0, z: 0.0 }; 16];
+    let mut index = 0;
+    while index < 16 {
+        directions[index] = match index {
+            0..4 => Vec2 { x: COSINES[index], z: COSINES[4 - index] },
+            _ => Vec2 { x: -directions[index - 4].z, z: directions[index - 4].x },
+        };
+        index += 1;
+    }
+    directions
+};

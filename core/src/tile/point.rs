@@ -6,7 +6,6 @@ use bytemuck::{Pod, Zeroable};
 use crate::math::{Vec2, Vec3};
 
 /// A position in a tile: x and z in subcells from the tile's origin, and y in cells above its base.
-/// In the baker's contours, x and z are still in whole cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct TilePoint {
@@ -34,12 +33,6 @@ impl TilePoint {
         let first = self.to(first);
         let second = self.to(second);
         first[0] * second[0] + first[1] * second[1]
-    }
-
-    /// Converts x and z from whole cells to subcells, of which a cell has `1 << bits`.
-    #[inline]
-    pub(crate) fn in_subcells(self, bits: u32) -> Self {
-        Self { x: self.x << bits, z: self.z << bits, ..self }
     }
 
     #[inline]

@@ -119,7 +119,7 @@ impl Explainer<'_> {
                 Some("--agent-climb"),
                 format!("it is on a ledge: the drop beside it is over the agent's climb {climb}"),
             ),
-            Some(DropReason::Uneven) => {
+            Some(DropReason::Lintel) => {
                 let explanation = format!(
                     "the ground on either side of it differs by more than the agent's climb {climb}"
                 );

@@ -3,8 +3,11 @@
 //! A border between two regions is a chain in both their contours, in opposite directions. So no
 //! answer about such a chain may depend on its direction.
 
-use super::trace::RawVertex;
-use crate::tile::{PolygonBounds, TilePoint, orient_2d};
+use super::raw::{Contour, RawVertex};
+use crate::{
+    math::min,
+    tile::{PolygonBounds, TilePoint, orient_2d},
+};
 
 #[derive(Clone, Copy)]
 pub(super) struct RawChain<'a> {
@@ -15,9 +18,11 @@ pub(super) struct RawChain<'a> {
 }
 
 impl<'a> RawChain<'a> {
-    /// The chain from one raw vertex of a contour to another. From a vertex to itself is the whole
-    /// contour.
-    pub(super) fn new(contour: &'a [RawVertex], start: usize, end: usize) -> Self {
+    /// The chain from one raw vertex of a contour to another, by their indices among all the tile's.
+    /// From a vertex to itself is the whole contour.
+    pub(super) fn between(contour: &Contour, all: &'a [RawVertex], ends: [u32; 2]) -> Self {
+        let [start, end] = ends.map(|index| (index - contour.first_raw_vertex) as usize);
+        let contour = contour.raw_vertices(all);
         debug_assert!(start < contour.len() && end < contour.len());
         Self {
             contour,
@@ -87,15 +92,18 @@ impl<'a> RawChain<'a> {
         (step, depth.max(0).pow(2) as f32 / self.length_squared().max(1) as f32)
     }
 
-    /// Whether the chain comes back through one of its own ends, as it does from the tip of a slit.
-    pub(super) fn doubles_back(&self) -> bool {
-        let passes = |end: TilePoint, step: usize| {
-            let from = self.point(step);
-            let to = self.point(step + 1);
-            orient_2d(from, to, end) == 0 && end.dot(from, to) <= 0
-        };
-        let [start, end] = self.ends();
-        (1..self.steps).any(|step| passes(start, step) || passes(end, step - 1))
+    /// Whether there is a margin beyond all of the chain's vertices.
+    pub(super) fn has_margin(&self) -> bool {
+        (0..=self.steps)
+            .all(|step| self.contour[self.index(step)].flags & RawVertex::NO_MARGIN == 0)
+    }
+
+    /// The 2D distance from a point to the chain.
+    pub(super) fn distance_to(&self, point: TilePoint) -> f32 {
+        let point = point.to_vec2();
+        let edge = |step: usize| [step, step + 1].map(|step| self.point(step).to_vec2());
+        let squared = |step: usize| (point.closest_on_segment(edge(step)) - point).length_squared();
+        libm::sqrtf((0..self.steps).map(squared).fold(f32::MAX, min))
     }
 
     /// The step of the vertex nearest to halfway along the straight edge.
@@ -120,17 +128,28 @@ impl<'a> RawChain<'a> {
 
     /// Whether a point lies in 2D between the chain and its straight edge, or on either.
     pub(super) fn encloses(&self, point: TilePoint) -> bool {
-        let mut from = self.point(self.steps);
-        let mut winding = 0;
-        for to in (0..=self.steps).map(|step| self.point(step)) {
+        encloses((0..self.steps + 1).map(|step| self.point(step)), point)
+    }
+}
+
+/// Whether a point lies in 2D within a closed outline, or on it.
+#[inline]
+pub(super) fn encloses(
+    outline: impl DoubleEndedIterator<Item = TilePoint> + Clone,
+    point: TilePoint,
+) -> bool {
+    let Some(mut from) = outline.clone().next_back() else { return false };
+    let mut winding = 0;
+    for to in outline {
+        if from.z.min(to.z) <= point.z && point.z <= from.z.max(to.z) {
             let side = orient_2d(from, to, point);
             if side == 0 && point.dot(from, to) <= 0 {
                 return true;
             }
-            winding += i32::from(from.z <= point.z && point.z < to.z && side > 0);
-            winding -= i32::from(to.z <= point.z && point.z < from.z && side < 0);
-            from = to;
+            winding += i32::from(point.z < to.z && side > 0);
+            winding -= i32::from(point.z < from.z && side < 0);
         }
-        winding != 0
+        from = to;
     }
+    winding != 0
 }

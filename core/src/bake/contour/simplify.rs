@@ -13,7 +13,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{
     chain::RawChain,
-    trace::{Contour, RawContours, RawVertex, beyond},
+    raw::{Contour, RawContours, RawVertex, beyond},
 };
 use crate::{
     bake::{
@@ -22,7 +22,7 @@ use crate::{
     },
     error::{Limit, Result},
     memory::{Extent, NONE, SliceVec, SplitBorrow},
-    tile::PolygonBounds,
+    tile::{PolygonBounds, TilePoint},
 };
 
 /// The end of a list of vertices.
@@ -35,14 +35,18 @@ const MAX_CHAIN_STEPS: usize = 1024;
 /// this many times larger.
 const INNER_BOUNDARY_TOLERANCE_SCALE: f32 = 4.0;
 
-/// A vertex of a simplified contour: a raw vertex that is kept.
+/// A vertex of a simplified contour: a raw vertex that is kept, or the tip of a mitre.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct ContourVertex {
-    pub(crate) raw_vertex: u32,
+    pub(super) raw_vertex: u32,
+    pub(crate) position: TilePoint,
+    /// What lies [`beyond`] the edge that starts here.
+    pub(crate) beyond: u8,
+    padding: u8,
     pub(crate) contour: u16,
     pub(crate) next: u16,
-    /// The next vertex with the same z, in any contour.
+    /// The next vertex in the same row of cells, in any contour.
     pub(crate) next_in_row: u16,
     /// The polygon that has the edge from this vertex. The `Polygons` stage fills it in.
     pub(crate) polygon: u16,
@@ -83,12 +87,21 @@ struct IntersectionSearch {
     candidate: u16,
 }
 
+/// The position of a scan over one contour's raw vertices.
+#[derive(Clone, Copy, Debug, Default)]
+struct JunctionScan {
+    next: usize,
+    /// The raw vertex with the least `key_2d` so far.
+    least: usize,
+    last_kept: Option<u16>,
+}
+
 #[derive(Clone, Debug)]
 enum SimplifyPhase {
     /// Emptying each region's list of contours.
     Clear { next: usize },
     /// Keeping each contour's junctions.
-    Seed { contour: usize, raw_vertex: u32, last: u16 },
+    Seed { contour: usize, scan: JunctionScan },
     /// Splitting each edge until it is within the tolerance.
     Approximate { vertex: usize },
     /// Passes over all edges, until a pass adds no vertex.
@@ -135,6 +148,7 @@ impl SimplifyStage {
             rows,
             vertices: context.arena.slice_vec(vertices, slots),
             config: context.config,
+            bits: context.config.grid.subcell_bits(),
         };
         let meter = &mut context.meter;
         let mut finished = false;
@@ -146,20 +160,19 @@ impl SimplifyStage {
                     first_contours[meter.take_batch(next, len)].fill(NONE);
                 }
                 SimplifyPhase::Clear { .. } => {
-                    self.phase = SimplifyPhase::Seed { contour: 0, raw_vertex: 0, last: NO_VERTEX }
+                    self.phase = SimplifyPhase::Seed { contour: 0, scan: JunctionScan::default() }
                 }
                 SimplifyPhase::Seed { contour, .. } if *contour == simplifier.contours.len() => {
                     self.phase = SimplifyPhase::Approximate { vertex: 0 }
                 }
-                SimplifyPhase::Seed { contour, raw_vertex, last } => {
-                    if simplifier.seed_junctions(*contour, raw_vertex, last, meter)? {
+                SimplifyPhase::Seed { contour, scan } => {
+                    if simplifier.seed_junctions(*contour, scan, meter)? {
                         let first =
                             &mut first_contours[usize::from(simplifier.contours[*contour].region)];
                         simplifier.contours[*contour].next =
                             core::mem::replace(first, *contour as u32);
                         *contour += 1;
-                        *raw_vertex = 0;
-                        *last = NO_VERTEX;
+                        *scan = JunctionScan::default();
                     }
                 }
                 SimplifyPhase::Approximate { vertex } if *vertex == simplifier.vertices.len() => {
@@ -172,7 +185,6 @@ impl SimplifyStage {
                 SimplifyPhase::Approximate { vertex } => {
                     match simplifier.find_error_split(*vertex, meter) {
                         Some(step) => simplifier.split(*vertex, step)?,
-                        // A saved search means that the batch ended first, so stay on this edge.
                         None => *vertex += 1,
                     }
                 }
@@ -206,6 +218,8 @@ struct ContourSimplifier<'a> {
     rows: &'a mut [u16],
     vertices: SliceVec<'a, ContourVertex>,
     config: &'a BakeConfig,
+    /// A cell is `1 << bits` subcells wide.
+    bits: u32,
 }
 
 impl<'a> ContourSimplifier<'a> {
@@ -213,29 +227,30 @@ impl<'a> ContourSimplifier<'a> {
     fn seed_junctions(
         &mut self,
         index: usize,
-        next: &mut u32,
-        last: &mut u16,
+        scan: &mut JunctionScan,
         meter: &mut WorkMeter,
     ) -> Result<bool> {
-        let contour = self.contours[index];
-        let raw_vertices = contour.raw_vertices(self.raw_vertices);
-        while *next < contour.raw_vertex_count && meter.has_room() {
-            if raw_vertices[*next as usize].is_junction != 0 {
-                *last = self.keep_vertex(index, *next as usize, *last)?;
+        let raw_vertices = self.contours[index].raw_vertices(self.raw_vertices);
+        while let Some(vertex) = raw_vertices.get(scan.next) {
+            if !meter.has_room() {
+                return Ok(false);
             }
-            *next += 1;
+            if vertex.flags & RawVertex::JUNCTION != 0 {
+                let after = scan.last_kept.unwrap_or(NO_VERTEX);
+                scan.last_kept = Some(self.keep_vertex(index, scan.next, after)?);
+            }
+            if vertex.position.key_2d() < raw_vertices[scan.least].position.key_2d() {
+                scan.least = scan.next;
+            }
+            scan.next += 1;
             meter.charge(1);
         }
-        if *next == contour.raw_vertex_count && *last == NO_VERTEX {
-            // A contour with no junction starts from the raw vertex with the least `key_2d`, so
-            // that the contour on its other side starts from the same one. Tracing begins in the
-            // southmost row, so that vertex is one of the last two.
-            let end = raw_vertices.len() - 1;
-            let key = |index: usize| raw_vertices[index].position.key_2d();
-            let least = if key(end) < key(end - 1) { end } else { end - 1 };
-            self.keep_vertex(index, least, NO_VERTEX)?;
+        // A contour with no junction starts from its least vertex, so that the contour on its other
+        // side starts from the same one.
+        if scan.last_kept.is_none() {
+            self.keep_vertex(index, scan.least, NO_VERTEX)?;
         }
-        Ok(*next == contour.raw_vertex_count)
+        Ok(true)
     }
 
     /// Keeps one of a contour's raw vertices, and links it in after the vertex `after` if there is
@@ -247,10 +262,14 @@ impl<'a> ContourSimplifier<'a> {
             Some(before) => core::mem::replace(&mut before.next, index),
             None => index,
         };
-        let row = &mut self.rows[usize::from(self.raw_vertices[raw_vertex as usize].position.z)];
+        let RawVertex { position, beyond, .. } = self.raw_vertices[raw_vertex as usize];
+        let row = &mut self.rows[usize::from(position.z >> self.bits)];
         let next_in_row = core::mem::replace(row, index);
         self.vertices.push(ContourVertex {
             raw_vertex,
+            position,
+            beyond,
+            padding: 0,
             contour: contour as u16,
             next,
             next_in_row,
@@ -271,9 +290,8 @@ impl<'a> ContourSimplifier<'a> {
     fn chain(&self, vertex: usize) -> RawChain<'a> {
         let ContourVertex { raw_vertex, contour, next, .. } = self.vertices[vertex];
         let contour = &self.contours[usize::from(contour)];
-        let [start, end] = [raw_vertex, self.vertices[usize::from(next)].raw_vertex]
-            .map(|raw_vertex| (raw_vertex - contour.first_raw_vertex) as usize);
-        RawChain::new(contour.raw_vertices(self.raw_vertices), start, end)
+        let ends = [raw_vertex, self.vertices[usize::from(next)].raw_vertex];
+        RawChain::between(contour, self.raw_vertices, ends)
     }
 
     /// The step at which to split the edge from a vertex, if it deviates too far or is too long.
@@ -285,7 +303,8 @@ impl<'a> ContourSimplifier<'a> {
         meter.charge(chain.steps);
         let scale =
             if chain.beyond() == beyond::SAME_CLASS { INNER_BOUNDARY_TOLERANCE_SCALE } else { 1.0 };
-        let tolerance = self.config.edge_error_cells * scale;
+        let cell = (1 << self.bits) as f32;
+        let tolerance = self.config.edge_error_cells * cell * scale;
         let (farthest, distance_squared) = chain.farthest();
         if distance_squared > tolerance * tolerance {
             return Some(farthest);
@@ -293,20 +312,13 @@ impl<'a> ContourSimplifier<'a> {
         if chain.beyond() != beyond::WALL {
             return None;
         }
-        // A wall may deviate into the margin that erosion left, but never into the obstacle itself.
-        let margin_squared =
-            if self.config.strict_clearance { 0.0 } else { self.config.radius_cells.pow(2) as f32 };
-        if distance_squared > margin_squared
-            && let (deepest, depth_squared) = chain.deepest()
-            && depth_squared > margin_squared
-        {
+        // An edge may cut only slightly into the margin that erosion left.
+        let (deepest, depth_squared) = chain.deepest();
+        let margin = self.config.clearance.tolerance * cell;
+        if depth_squared > margin * margin || (depth_squared > 0.0 && !chain.has_margin()) {
             return Some(deepest);
         }
-        // A slit has no depth, but its two sides may be a storey apart. Any erosion widens it.
-        if self.config.radius_cells == 0 && chain.doubles_back() {
-            return Some(farthest);
-        }
-        let max_edge = i64::from(self.config.max_edge_cells);
+        let max_edge = i64::from(self.config.max_edge_cells) << self.bits;
         (max_edge > 0 && chain.length_squared() > max_edge * max_edge).then(|| chain.halfway())
     }
 
@@ -338,20 +350,21 @@ impl<'a> ContourSimplifier<'a> {
                 IntersectionSearch {
                     bounds,
                     farthest,
-                    row: bounds.low.z,
-                    candidate: self.rows[usize::from(bounds.low.z)],
+                    row: bounds.low.z >> self.bits,
+                    candidate: self.rows[usize::from(bounds.low.z >> self.bits)],
                 }
             }
         };
         let PolygonBounds { low, high } = state.bounds;
         let ends = chain.ends().map(|end| end.key_2d());
-        let same_storey = i32::from(low.y) - self.config.climb_cells
-            ..=i32::from(high.y) + self.config.climb_cells;
+        // Two more for the rounding of the climb and of the heights.
+        let step = self.config.climb_cells + 2;
+        let same_storey = i32::from(low.y) - step..=i32::from(high.y) + step;
         loop {
             meter.charge(1);
             if let Some(other) = self.vertices.get(usize::from(state.candidate)) {
                 state.candidate = other.next_in_row;
-                let position = self.raw_vertices[other.raw_vertex as usize].position;
+                let position = other.position;
                 if (low.x..=high.x).contains(&position.x)
                     && !ends.contains(&position.key_2d())
                     && (same_storey.contains(&position.y.into())
@@ -362,7 +375,7 @@ impl<'a> ContourSimplifier<'a> {
                         return Some(state.farthest);
                     }
                 }
-            } else if state.row < high.z {
+            } else if state.row < high.z >> self.bits {
                 state.row += 1;
                 state.candidate = self.rows[usize::from(state.row)];
             } else {

@@ -1,86 +1,27 @@
 //! The `Trace` stage. Regions come in; their raw contours go out, holes included.
 //!
-//! A contour is walked one cell side at a time, with its region on the left. Only the vertices that
-//! can matter are kept: where the contour turns, where its neighbour changes, and at intervals
-//! along a wall.
+//! A contour is walked one cell side at a time, with its region on the left. Along another region
+//! or tile it follows the sides of cells. Along a wall it runs through them, from the end of one gate
+//! to the start of the next, and so around the hull of each cell's gates. Those ends stay a unit
+//! away from the corners of cells, so no two walls touch.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 
-use super::vertex_fan::VertexFan;
+use super::{
+    raw::{Contour, RawContours, RawVertex, beyond},
+    vertex_fan::{VertexFan, height_in_cell},
+};
 use crate::{
     bake::{
-        context::{BakeContext, TileWindow},
-        field::InnerSpans,
-        raster::{CompactHeightfield, OpenSpan, region},
+        context::{BakeContext, TileWindow, WorkMeter},
+        field::{Gates, InnerSpans},
+        input::BakeConfig,
+        raster::{CompactHeightfield, HeightScale, OpenSpan, region},
     },
     error::{Limit, Result},
-    memory::{Extent, SplitBorrow},
-    tile::{Side, TilePoint},
+    memory::{SliceVec, SplitBorrow},
+    tile::{Side, TilePoint, orient_2d},
 };
-
-/// What lies beyond an edge of a contour.
-pub(crate) mod beyond {
-    pub(crate) const WALL: u8 = 0;
-    pub(crate) const NEXT_TILE: u8 = 1;
-    /// Another region of the same area class.
-    pub(crate) const SAME_CLASS: u8 = 2;
-    /// A region of another area class.
-    pub(crate) const OTHER_CLASS: u8 = 3;
-}
-
-/// A vertex of a raw contour, on the cell grid.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct RawVertex {
-    /// The position in whole cells from the tile's origin.
-    pub(crate) position: TilePoint,
-    /// What lies [`beyond`] the edge that starts here.
-    pub(crate) beyond: u8,
-    /// Not zero if the neighbouring region changes here, so that simplification must keep the
-    /// vertex.
-    pub(crate) is_junction: u8,
-}
-
-/// One closed loop around a region or a hole in it, like Recast's `rcContour`.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Contour {
-    pub(crate) first_raw_vertex: u32,
-    pub(crate) raw_vertex_count: u32,
-    pub(crate) region: u16,
-    pub(crate) area_class: u16,
-    // The remaining fields are filled in when the contour is simplified.
-    /// Any one of the ring of kept vertices.
-    pub(crate) any_vertex: u16,
-    pub(crate) vertex_count: u16,
-    /// The index of the region's next contour.
-    pub(crate) next: u32,
-}
-
-impl Contour {
-    pub(crate) fn raw_vertices<'a>(&self, all: &'a [RawVertex]) -> &'a [RawVertex] {
-        &all[self.first_raw_vertex as usize..][..self.raw_vertex_count as usize]
-    }
-}
-
-/// The `Trace` stage's output.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct RawContours {
-    pub(crate) field: CompactHeightfield,
-    pub(crate) region_count: usize,
-    pub(crate) raw_vertices: Extent<RawVertex>,
-    pub(crate) contours: Extent<Contour>,
-}
-
-impl RawContours {
-    /// Whether the contours are of known regions, and account for all raw vertices. For assertions.
-    fn is_consistent(&self, bytes: &[u8]) -> bool {
-        let contours = self.contours.slice(bytes);
-        let total: usize = contours.iter().map(|contour| contour.raw_vertex_count as usize).sum();
-        total == self.raw_vertices.len()
-            && contours.iter().all(|contour| usize::from(contour.region) < self.region_count)
-    }
-}
 
 /// The state of a walk around one contour.
 #[derive(Clone, Copy, Debug)]
@@ -94,6 +35,8 @@ struct ContourWalk {
     cell: [i32; 2],
     /// The edge last passed: its side, and the region beyond.
     previous: (Side, u16),
+    /// Whether that edge is the side before this one, in the same cell.
+    has_turned: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -109,7 +52,7 @@ fn region_beyond(spans: &[OpenSpan], index: usize, side: Side) -> u16 {
     let region = spans[index]
         .neighbor(index, side)
         .map_or(region::REMOVED, |neighbor| spans[neighbor].region);
-    if region == region::SMALL_ISLAND { region::REMOVED } else { region }
+    if region::is_wall(region) { region::REMOVED } else { region }
 }
 
 impl TraceStage {
@@ -143,15 +86,10 @@ impl TraceStage {
                 & (span.region < region::PENDING)
                 & (span.distance & OpenSpan::TRACED[side as usize] == 0)
         };
-        // Every contour has a west side, except a slit along x. Any erosion widens a slit to a
-        // hole.
-        let may_have_slits = context.config.radius_cells == 0;
+        // Every contour has a west side, except a slit along x.
         let contour_start_at = |index: usize| {
-            let side = if may_have_slits && !starts_contour(index, Side::West) {
-                Side::South
-            } else {
-                Side::West
-            };
+            let may_be_slit = spans[index].south == 0 && !starts_contour(index, Side::West);
+            let side = if may_be_slit { Side::South } else { Side::West };
             starts_contour(index, side).then_some((index, side))
         };
         while context.meter.has_room() {
@@ -169,6 +107,7 @@ impl TraceStage {
                     side: side.turned(1),
                     cell: cell_of(span, self.cursor.row, columns, &context.window),
                     previous: (side, region_beyond(spans, span, side)),
+                    has_turned: true,
                 });
                 break;
             }
@@ -182,72 +121,43 @@ impl TraceStage {
         mut walk: ContourWalk,
         context: &mut BakeContext<'_>,
     ) -> Result<Option<ContourWalk>> {
-        let (spans, slots) = (
-            self.raw_contours.field.spans,
-            context.arena.with_free_space(self.raw_contours.raw_vertices),
-        )
-            .split(context.bytes);
-        let mut raw_vertices = context.arena.slice_vec(self.raw_contours.raw_vertices, slots);
+        let RawContours { field, raw_vertices, .. } = self.raw_contours;
+        let slots = context.arena.with_free_space(raw_vertices);
+        let (spans, gates, slots) = (field.spans, field.gates, slots).split(context.bytes);
         let OpenSpan { region: own_region, area_class, .. } = spans[walk.start.0];
-        // A straight wall keeps a vertex every `stride` cells, so that a long edge can be split.
-        let stride =
-            (context.config.max_edge_cells / 4).checked_ilog2().map_or(1, |bits| 1 << bits);
+        let mut writer = ContourWriter {
+            vertices: context.arena.slice_vec(raw_vertices, slots),
+            config: context.config,
+            scale: field.scale,
+        };
+        let side_length = 1 << context.config.gate_bits();
         let mut is_closed = false;
         while !is_closed && context.meter.has_room() {
-            let ContourWalk { span, side, cell, previous, .. } = walk;
-            context.meter.charge(2);
+            let ContourWalk { span, side, cell, .. } = walk;
             debug_assert_eq!(spans[span].region, own_region, "the walk has left its region");
+            writer.write_side(&walk, &Gates { spans, gates, side_length }, &mut context.meter)?;
             let other_region = region_beyond(spans, span, side);
-            let neighbor = spans[span].neighbors(span)[side as usize];
-            if other_region == own_region {
+            walk.has_turned = other_region != own_region;
+            if walk.has_turned {
+                spans[span].distance |= OpenSpan::TRACED[side as usize];
+                is_closed = (span, side) == walk.start;
+                walk.previous = (side, other_region);
+                walk.side = side.turned(1);
+            } else {
                 walk.cell = [cell[0] + side.step()[0], cell[1] + side.step()[1]];
-                walk.span = neighbor;
+                walk.span = spans[span].neighbors(span)[side as usize];
                 walk.side = side.turned(3);
-                continue;
             }
-
-            let beyond = match other_region {
-                region::REMOVED => beyond::WALL,
-                region::OUTSIDE => beyond::NEXT_TILE,
-                _ if spans[neighbor].area_class == area_class => beyond::SAME_CLASS,
-                _ => beyond::OTHER_CLASS,
-            };
-            let [x, z] = side.start();
-            let position = TilePoint { x: (cell[0] + x) as u16, y: 0, z: (cell[1] + z) as u16 };
-            let turns = side != previous.0;
-            let is_split_point = beyond == beyond::WALL
-                && context.config.max_edge_cells > 0
-                && side.along(position) & (stride - 1) == 0;
-            if turns || is_split_point || other_region != previous.1 || beyond >= beyond::SAME_CLASS
-            {
-                let fan = VertexFan::around(spans, span, side);
-                context.meter.charge(fan.len);
-                // Both regions at a border must agree on its junctions, so that test is symmetric.
-                let is_junction = other_region != previous.1
-                    || (beyond == beyond::NEXT_TILE && turns)
-                    || (beyond >= beyond::SAME_CLASS && !fan.is_plain_border);
-                if turns || is_split_point || is_junction {
-                    raw_vertices.push(RawVertex {
-                        position: TilePoint { y: fan.height(context.config), ..position },
-                        beyond,
-                        is_junction: is_junction.into(),
-                    })?;
-                }
-            }
-            spans[span].distance |= OpenSpan::TRACED[side as usize];
-            is_closed = (span, side) == walk.start;
-            walk.previous = (side, other_region);
-            walk.side = side.turned(1);
         }
 
-        let len = raw_vertices.len();
+        let len = writer.vertices.len();
         context.arena.resize(&mut self.raw_contours.raw_vertices, len)?;
         if !is_closed {
             return Ok(Some(walk));
         }
         let first_raw_vertex = walk.first_raw_vertex as u32;
         let raw_vertex_count = (len - walk.first_raw_vertex) as u32;
-        debug_assert!(raw_vertex_count >= 2, "even a slit has two ends");
+        debug_assert!(raw_vertex_count >= 3, "every contour has an area");
         let slot = context.arena.take_back(1)?;
         slot.slice_mut(context.bytes).fill(Contour {
             first_raw_vertex,
@@ -259,6 +169,137 @@ impl TraceStage {
         self.raw_contours.contours =
             slot.with_len(Limit::TileVertices.check(self.raw_contours.contours.len() + 1)?);
         Ok(None)
+    }
+}
+
+/// Appends the vertices that a walk passes. Only those that can matter are kept: where the contour
+/// turns, where its neighbour changes, and at intervals along a wall.
+struct ContourWriter<'a> {
+    vertices: SliceVec<'a, RawVertex>,
+    config: &'a BakeConfig,
+    scale: HeightScale,
+}
+
+impl ContourWriter<'_> {
+    /// Writes the vertices around the start of the walk's side.
+    #[inline(always)]
+    fn write_side(
+        &mut self,
+        walk: &ContourWalk,
+        gates: &Gates<'_>,
+        meter: &mut WorkMeter,
+    ) -> Result<()> {
+        let ContourWalk { span, side, previous, .. } = *walk;
+        let spans = gates.spans;
+        let fan = VertexFan::around(spans, span, side);
+        meter.charge(2 + fan.len);
+        let other_region = region_beyond(spans, span, side);
+        let beyond = match other_region {
+            _ if other_region == spans[span].region => None,
+            region::REMOVED => Some(beyond::WALL),
+            region::OUTSIDE => Some(beyond::NEXT_TILE),
+            _ if spans[spans[span].neighbors(span)[side as usize]].area_class
+                == spans[span].area_class =>
+            {
+                Some(beyond::SAME_CLASS)
+            }
+            _ => Some(beyond::OTHER_CLASS),
+        };
+
+        if fan.is_clear {
+            let Some(beyond) = beyond else { return Ok(()) };
+            let turns = side != previous.0;
+            // Both regions at a border must agree on its junctions, so that test is symmetric.
+            let is_junction = other_region != previous.1
+                || if beyond == beyond::NEXT_TILE { turns } else { !fan.is_plain_border };
+            if turns || is_junction {
+                let flags = u8::from(is_junction) * RawVertex::JUNCTION;
+                self.write(walk, spans, gates.point(side, 0), beyond, flags)?;
+            }
+            return Ok(());
+        }
+
+        meter.charge(8);
+        let flags = u8::from(fan.touches_blocked_volume) * RawVertex::NO_MARGIN;
+        let junction = flags | RawVertex::JUNCTION;
+        if walk.has_turned
+            && let Some([_, end]) = gate_ends(gates, span, previous.0)
+        {
+            self.write(walk, spans, end, beyond::WALL, junction)?;
+        }
+        match (gate_ends(gates, span, side), beyond) {
+            (Some([start, _]), Some(beyond)) => self.write(walk, spans, start, beyond, junction),
+            (Some([start, _]), None) => self.write(walk, spans, start, beyond::WALL, flags),
+            (None, _) => match inner_vertex(gates, span, side) {
+                Some(point) => self.write(walk, spans, point, beyond::WALL, flags),
+                None => Ok(()),
+            },
+        }
+    }
+
+    /// Writes the vertex at a point of the walk's cell, in the units of insets.
+    fn write(
+        &mut self,
+        walk: &ContourWalk,
+        spans: &[OpenSpan],
+        point: [i32; 2],
+        beyond: u8,
+        mut flags: u8,
+    ) -> Result<()> {
+        let bits = self.config.grid.subcell_bits();
+        let gate_bits = self.config.gate_bits();
+        let [x, z] = [0, 1]
+            .map(|axis| ((walk.cell[axis] << bits) + (point[axis] << (bits - gate_bits))) as u16);
+        let y = height_in_cell(spans, walk.span, (point, gate_bits), &self.scale);
+        let position = TilePoint { x, y, z };
+        // A straight wall keeps a vertex now and then, so that a long edge can be split.
+        let stride = match i64::from(self.config.max_edge_cells) {
+            0 => 1 << 16,
+            cells => (cells / 4) << bits,
+        };
+        if let [.., before, last] = &mut self.vertices[walk.first_raw_vertex..]
+            && last.flags & RawVertex::JUNCTION == 0
+            && last.beyond == beyond::WALL
+            && orient_2d(before.position, last.position, position) == 0
+            && before.position.dot(position, position) <= stride * stride
+        {
+            flags |= last.flags;
+            *last = RawVertex { position, beyond, flags };
+            return Ok(());
+        }
+        self.vertices.push(RawVertex { position, beyond, flags }).map(drop)
+    }
+}
+
+/// The start and end of the gate on a span's side, unless a wall is beyond that side.
+#[inline]
+fn gate_ends(gates: &Gates<'_>, span: usize, side: Side) -> Option<[[i32; 2]; 2]> {
+    if region_beyond(gates.spans, span, side) == region::REMOVED {
+        return None;
+    }
+    let [start, end] = gates.insets(span, side)?.map(|inset| inset.max(1));
+    Some([gates.point(side, start), gates.point(side, gates.side_length - end)])
+}
+
+/// The vertex that a wall on this side has inside its cell, if it needs one: to keep a corner square,
+/// or to give a cell with fewer than two gates some area.
+#[inline]
+fn inner_vertex(gates: &Gates<'_>, span: usize, side: Side) -> Option<[i32; 2]> {
+    let gate = |turns: usize| gate_ends(gates, span, side.turned(turns));
+    if gate(1).is_some() {
+        return None;
+    }
+    let quarter = gates.side_length / 4;
+    match (gate(2), gate(3)) {
+        (None, None) => Some(side.start().map(|corner| (1 + 2 * corner) * quarter)),
+        (Some([start, end]), None) => {
+            Some([0, 1].map(|axis| (start[axis] + end[axis]) / 2 + side.step()[axis]))
+        }
+        (Some([start, _]), Some([_, end])) if gates.gates[span].has_square_corner() => {
+            let shared = gates.point(side.turned(3), 0);
+            Some([0, 1].map(|axis| start[axis] + end[axis] - shared[axis]))
+        }
+        _ => None,
     }
 }
 

@@ -1,7 +1,7 @@
 //! The open spans around one vertex of the cell grid, which give that vertex its height.
 
 use crate::{
-    bake::{input::BakeConfig, raster::OpenSpan},
+    bake::raster::{HeightScale, OpenSpan, region},
     tile::Side,
 };
 
@@ -9,8 +9,11 @@ use crate::{
 pub(crate) struct VertexFan {
     /// The lowest and highest of the spans' floors.
     floors: [u16; 2],
-    /// Whether four spans surround the vertex, in two regions with one border between them.
+    /// Whether four spans surround the vertex, and all stay walkable.
+    pub(crate) is_clear: bool,
+    /// Whether the vertex is clear, and between two regions with one border between them.
     pub(crate) is_plain_border: bool,
+    pub(crate) touches_blocked_volume: bool,
     pub(crate) len: usize,
 }
 
@@ -18,32 +21,64 @@ impl VertexFan {
     /// The fan around the vertex at which `start_side` of the span `start` begins.
     #[inline]
     pub(crate) fn around(spans: &[OpenSpan], start: usize, start_side: Side) -> Self {
-        let mut floors = [spans[start].floor(); 2];
+        let mut fan = Self {
+            floors: [spans[start].floor(); 2],
+            is_clear: false,
+            is_plain_border: false,
+            touches_blocked_volume: false,
+            len: 1,
+        };
         let mut region_changes = 0;
-        let mut len = 1;
+        let mut is_walkable = true;
         // Goes round one way and, if a connection is missing, round the other way too.
         for (first_turn, next_turn) in [(0, 3), (3, 1)] {
             let mut index = start;
             let mut side = start_side;
             while let Some(next) = spans[index].neighbor(index, side.turned(first_turn)) {
-                region_changes += u32::from(spans[next].region != spans[index].region);
+                let span = &spans[next];
+                region_changes += u32::from(span.region != spans[index].region);
                 if next == start {
-                    return Self { floors, is_plain_border: len == 4 && region_changes == 2, len };
+                    fan.is_clear = is_walkable && fan.len == 4;
+                    fan.is_plain_border = fan.is_clear && region_changes == 2;
+                    return fan;
                 }
                 index = next;
                 side = side.turned(next_turn);
-                len += 1;
-                floors = [floors[0].min(spans[index].floor()), floors[1].max(spans[index].floor())];
+                is_walkable &= !region::is_wall(span.region);
+                fan.touches_blocked_volume |= span.region == region::BLOCKED;
+                fan.floors = [fan.floors[0].min(span.floor()), fan.floors[1].max(span.floor())];
+                fan.len += 1;
             }
         }
-        Self { floors, is_plain_border: false, len }
+        fan
     }
 
     /// The ground's height at the vertex. Each floor is at or above the ground all over its cell,
     /// so the lowest floor is the closest. But the top of a tall step must not sink into a storey
     /// under it.
     #[inline]
-    pub(crate) fn height(&self, config: &BakeConfig) -> u16 {
-        self.floors[0].max(self.floors[1].saturating_sub((config.height_cells / 2) as u16))
+    pub(crate) fn ground(&self, scale: &HeightScale) -> u16 {
+        (i32::from(self.floors[1]) - scale.headroom / 2).max(self.floors[0].into()) as u16
     }
+}
+
+/// The height to store for a point in a span's cell, which is `1 << bits` units wide. A point on a
+/// side gets the same height from the spans on both sides of it.
+#[inline]
+pub(super) fn height_in_cell(
+    spans: &[OpenSpan],
+    index: usize,
+    (point, bits): ([i32; 2], u32),
+    scale: &HeightScale,
+) -> u16 {
+    let mut sum = 0;
+    for side in Side::ALL {
+        let nearness =
+            |axis: usize| (1 << bits) - (point[axis] - (side.start()[axis] << bits)).abs();
+        let weight = nearness(0) * nearness(1);
+        if weight > 0 {
+            sum += weight * i32::from(VertexFan::around(spans, index, side).ground(scale));
+        }
+    }
+    scale.round_up((sum >> (2 * bits)) as u16)
 }

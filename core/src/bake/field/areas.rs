@@ -1,10 +1,15 @@
-//! The `Mark` stage. The source's volumes come in; the spans inside them get a new area class.
+//! Applies the source's volumes to the spans inside them.
+//!
+//! Obstacles go first, at the end of the `Link` stage, and remove their spans so that erosion takes
+//! them for walls. The `Mark` stage then gives the other volumes' spans their area classes.
 
 use crate::{
     bake::{
         context::BakeContext,
         input::{Source, Volume},
-        raster::{AreaTag, CompactHeightfield, OpenSpan, column_spans},
+        raster::{
+            AreaTag, CompactHeightfield, OpenSpan, Removal, column_spans, disconnect, region,
+        },
     },
     error::{Limit, Result},
     geometry::Area,
@@ -14,6 +19,8 @@ use crate::{
 #[derive(Clone, Debug)]
 pub(crate) struct MarkAreasStage {
     field: CompactHeightfield,
+    /// Whether this is the pass for obstacles, or the one for all other volumes.
+    is_for_obstacles: bool,
     volume_index: u32,
     /// How many of the columns under the current volume are done.
     columns_done: usize,
@@ -22,11 +29,21 @@ pub(crate) struct MarkAreasStage {
 }
 
 impl MarkAreasStage {
-    pub(crate) fn new(field: CompactHeightfield, context: &mut BakeContext<'_>) -> Result<Self> {
-        debug_assert!(context.scratch_ends_at(field.spans.end()));
+    /// The first pass, which also finds the field's range of volumes.
+    pub(crate) fn for_obstacles(field: CompactHeightfield) -> Self {
+        let field = CompactHeightfield { volumes: [u32::MAX, 0], ..field };
+        Self { field, is_for_obstacles: true, volume_index: 0, columns_done: 0, margin: 0.0 }
+    }
+
+    pub(crate) fn for_areas(
+        field: CompactHeightfield,
+        context: &mut BakeContext<'_>,
+    ) -> Result<Self> {
+        debug_assert!(context.scratch_ends_at(field.gates.end()), "the walls are released");
         Ok(Self {
             field: CompactHeightfield { area_tags: context.arena.take(0)?, ..field },
-            volume_index: 0,
+            is_for_obstacles: false,
+            volume_index: field.volumes[0],
             columns_done: 0,
             margin: 0.0,
         })
@@ -37,7 +54,10 @@ impl MarkAreasStage {
         source: &(impl Source + ?Sized),
         context: &mut BakeContext<'_>,
     ) -> Result<Option<CompactHeightfield>> {
-        let Some(volume) = source.volume(self.volume_index) else { return Ok(Some(self.field)) };
+        let is_wanted = self.is_for_obstacles || self.volume_index < self.field.volumes[1];
+        let Some(volume) = is_wanted.then(|| source.volume(self.volume_index)).flatten() else {
+            return Ok(Some(self.field));
+        };
         if self.mark_volume(&volume, context)? {
             self.volume_index = self.volume_index.saturating_add(1);
             self.columns_done = 0;
@@ -49,35 +69,36 @@ impl MarkAreasStage {
     fn mark_volume(&mut self, volume: &Volume<'_>, context: &mut BakeContext<'_>) -> Result<bool> {
         let window = context.window;
         let config = context.config;
-        let grid = &context.config.grid;
         let Some(bounds) = volume.marked_bounds(config)? else { return Ok(true) };
-        let [low, high] =
-            [bounds.min, bounds.max].map(|corner| (corner - grid.origin) / grid.cell());
-        let [x, z] = [(low.x, high.x, 0, window.width), (low.z, high.z, 1, window.depth)].map(
-            |(low, high, axis, len)| {
-                let within = |cell: i32| {
-                    cell.saturating_sub(window.first_cell[axis]).clamp(0, len as i32) as usize
-                };
-                within(ceil(low - 0.5))..within(floor(high + 0.5))
-            },
-        );
-        // A floor is the ground rounded up, so it may be almost a level above a volume that
-        // contains the ground.
-        let levels =
-            [floor(low.y), ceil(high.y)].map(|level| level.saturating_sub(self.field.base));
+        let bounds = window.box_in_cells(config, &bounds);
+        let [x, z] = [
+            (bounds.min.x, bounds.max.x, window.width),
+            (bounds.min.z, bounds.max.z, window.depth),
+        ]
+        .map(|(low, high, len)| {
+            let within = |cell: i32| cell.clamp(0, len as i32) as usize;
+            within(ceil(low - 0.5))..within(floor(high + 0.5))
+        });
         context.meter.charge(volume.cover_test_work());
         let total = x.len() * z.len();
         if total == 0 {
             return Ok(true);
         }
+        let [first, end] = self.field.volumes;
+        self.field.volumes =
+            [first.min(self.volume_index), end.max(self.volume_index.saturating_add(1))];
+        if volume.is_obstacle() != self.is_for_obstacles {
+            return Ok(true);
+        }
 
         if self.columns_done == 0 {
-            volume.validate(grid.up())?;
+            volume.validate(config.grid.up())?;
             self.margin = volume.margin(config);
             context.meter.charge(volume.cover_test_work().pow(2) / 2);
         }
+        let floors = self.field.floors_within(&bounds);
         // Caches the last area class met, and the class that the volume turns it into.
-        let mut class_change = [OpenSpan::ERODED; 2];
+        let mut class_change = [OpenSpan::REMOVED; 2];
         while self.columns_done < total && (self.columns_done == 0 || context.meter.has_room()) {
             let index = (z.start + self.columns_done / x.len()) * window.width
                 + x.start
@@ -85,14 +106,22 @@ impl MarkAreasStage {
             let spans = column_spans(self.field.columns.slice(context.bytes), index);
             context.meter.charge(volume.cover_test_work() + spans.len());
             self.columns_done += 1;
-            if !volume.covers_2d(window.cell_center(config, index, 0), self.margin, grid.up()) {
+            if !volume.marks_cell(window.cell_center(config, index, 0.0), self.margin, config) {
                 continue;
             }
             for span_index in spans {
-                let span = self.field.spans.slice(context.bytes)[span_index];
-                if span.area_class == OpenSpan::ERODED
-                    || !(levels[0]..=levels[1]).contains(&span.floor().into())
-                {
+                let spans = self.field.spans.slice_mut(context.bytes);
+                let span = spans[span_index];
+                if span.is_removed() || !floors.contains(&span.floor().into()) {
+                    continue;
+                }
+                if volume.is_blocked() {
+                    if self.is_for_obstacles {
+                        disconnect(spans, span_index);
+                    } else {
+                        spans[span_index].region = region::BLOCKED;
+                    }
+                    spans[span_index].remove(Removal::Blocked);
                     continue;
                 }
                 if span.area_class != class_change[0] {
@@ -131,7 +160,7 @@ impl MarkAreasStage {
             .resize(area_tags, Limit::TileVolumes.check(area_tags.len().max(index + 1))?)?;
         area_tags.slice_mut(context.bytes)[index] = area_tag;
         debug_assert!(
-            usize::from(Area::COUNT) + index < OpenSpan::ERODED.into(),
+            usize::from(Area::COUNT) + index < OpenSpan::REMOVED.into(),
             "no area class is left"
         );
         Ok(Area::COUNT + index as u8)

@@ -1,21 +1,24 @@
-//! The `Link` stage. Open spans come in; each leaves with its neighbour connections: the spans that
-//! an agent can step to.
+//! The first part of the `Link` stage. Open spans come in; each leaves with its neighbour
+//! connections: the spans that an agent can step to. Steps that are in doubt are listed for `steps`.
 //!
 //! A connection is made once, for both its ends, so connections are mutual whatever the settings.
 
+use core::ops::Range;
+
+use super::{probes::ProbeTable, riser::Riser, steps::DoubtfulSteps};
 use crate::{
     bake::{
         context::{BakeContext, WorkMeter},
-        input::BakeConfig,
-        raster::{CompactHeightfield, OpenSpan, column_spans},
+        raster::{CompactHeightfield, HeightScale, OpenSpan, column_spans, connect},
     },
-    memory::SplitBorrow,
+    error::Result,
+    memory::{SliceVec, SplitBorrow},
     tile::Side,
 };
 
 #[derive(Clone, Debug)]
 pub(crate) struct ConnectStage {
-    field: CompactHeightfield,
+    output: DoubtfulSteps,
     /// What to subtract from the spans' heights so that they count from the field's base.
     base_height: u16,
     /// The next column to connect.
@@ -26,95 +29,149 @@ impl ConnectStage {
     pub(crate) fn new(
         field: CompactHeightfield,
         base_height: u16,
-        context: &BakeContext<'_>,
-    ) -> Self {
+        context: &mut BakeContext<'_>,
+    ) -> Result<Self> {
+        let risers = ProbeTable::new(context)?;
         // The window's outermost ring has no open spans. So a column with spans always has a column
         // to its west and one to its south.
-        Self {
-            field,
+        let first = if field.spans.len() == 0 { usize::MAX } else { context.window.width + 1 };
+        Ok(Self {
+            output: DoubtfulSteps { field, risers, heights: [i32::MAX, i32::MIN] },
             base_height,
-            column: (context.window.width + 1).min(context.window.column_count()),
-        }
+            column: first.min(context.window.column_count()),
+        })
     }
 
-    pub(crate) fn advance(&mut self, context: &mut BakeContext<'_>) -> Option<CompactHeightfield> {
-        let (columns, spans) = (self.field.columns, self.field.spans).split(context.bytes);
-        let end = if spans.is_empty() { self.column } else { context.window.column_count() };
-        let width = context.window.width;
-        let base_height = self.base_height;
-        let mut next = self.column;
-        let mut meter = WorkMeter::default();
-        while next < end && meter.has_room() {
-            let span_range = column_spans(columns, next);
-            next += 1;
-            meter.charge(1);
-            if span_range.is_empty() {
-                continue;
-            }
-            let (before, rest) = spans.split_at_mut(span_range.start);
-            let current = &mut rest[..span_range.len()];
-            let mut stacked = 0;
-            for span in &mut *current {
-                debug_assert!(
-                    span.packed_floor - base_height < OpenSpan::STACKED,
-                    "a floor is above the tile's height limit"
-                );
-                span.packed_floor = (span.packed_floor - base_height) | stacked;
-                span.region -= if span.region == u16::MAX { 0 } else { base_height };
-                stacked = OpenSpan::STACKED;
-            }
-            let west = columns[next - 2] as usize;
-            let south = column_spans(columns, next - 1 - width);
-            meter.charge(current.len() + (span_range.start - west + south.len()) / 4);
-            connect_columns(
-                [&mut before[west..], current],
-                span_range.start - west,
-                context.config,
-                |west, east, offset| {
-                    (west.east, east.west) = (offset as u8, offset as u8);
-                },
-            );
-            connect_columns(
-                [&mut before[south.clone()], current],
-                span_range.start - south.start,
-                context.config,
-                |south, north, offset| {
-                    (south.north, north.south) = (offset as u16, offset as u16);
-                },
-            );
+    pub(crate) fn advance(
+        &mut self,
+        context: &mut BakeContext<'_>,
+    ) -> Result<Option<DoubtfulSteps>> {
+        if self.column == context.window.column_count() {
+            debug_assert!(connections_are_mutual(self.output.field.spans.slice(context.bytes)));
+            return Ok(Some(self.output));
         }
+        let DoubtfulSteps { field, risers: table, heights } = &mut self.output;
+        let slots = context.arena.with_free_space(table.probes);
+        let (columns, spans, rows, slots) =
+            (field.columns, field.spans, table.rows, slots).split(context.bytes);
+        let risers = context.arena.slice_vec(table.probes, slots);
+        let mut connector = Connector { spans, risers, heights, scale: field.scale };
+        let width = context.window.width;
+        let row = self.column / width;
+        let mut meter = WorkMeter::default();
+        let mut column = self.column;
+        while column < (row + 1) * width && meter.has_room() {
+            let own = column_spans(columns, column);
+            meter.charge(1);
+            if !own.is_empty() {
+                connector.rebase(own.clone(), self.base_height);
+                let west = columns[column - 1] as usize..own.start;
+                let south = column_spans(columns, column - width);
+                meter.charge(own.len() + (west.len() + south.len()) / 4);
+                let x = column - row * width;
+                connector.connect_columns([west, own.clone()], Side::East, x)?;
+                connector.connect_columns([south, own], Side::North, x)?;
+            }
+            column += 1;
+        }
+        self.column = column;
         context.meter.charge(meter.work);
-        self.column = next;
-        debug_assert!(next < end || connections_are_mutual(spans));
-        (next == end).then_some(self.field)
+        let len = connector.risers.len();
+        rows[row + 1] = len as u32;
+        context.arena.resize(&mut table.probes, len)?;
+        Ok(None)
     }
 }
 
-/// Walks up two adjacent columns, and connects the spans that an agent can step between.
-/// `first_offset` is the offset from the first span of `earlier` to the first span of `later`.
-#[inline(always)]
-fn connect_columns(
-    [earlier, later]: [&mut [OpenSpan]; 2],
-    first_offset: usize,
-    config: &BakeConfig,
-    connect: impl Fn(&mut OpenSpan, &mut OpenSpan, usize),
-) {
-    let mut layers = [0, 0];
-    while let (Some(first), Some(second)) = (earlier.get_mut(layers[0]), later.get_mut(layers[1])) {
-        let floors = [first.floor(), second.floor()].map(i32::from);
-        // Until this stage ends, `region` holds a span's ceiling.
-        let ceiling = i32::from(first.region.min(second.region));
-        if (floors[0] - floors[1]).abs() <= config.climb_cells
-            && ceiling - floors[0].max(floors[1]) >= config.height_cells
-        {
-            connect(first, second, first_offset + layers[1] - layers[0]);
-            layers = [layers[0] + 1, layers[1] + 1];
-        } else if first.region < second.region {
-            layers[0] += 1;
-        } else {
-            layers[1] += 1;
+/// What lies between two spans of adjacent columns.
+enum Step {
+    Walkable,
+    Doubtful,
+    Impassable,
+}
+
+struct Connector<'a> {
+    spans: &'a mut [OpenSpan],
+    risers: SliceVec<'a, Riser>,
+    heights: &'a mut [i32; 2],
+    scale: HeightScale,
+}
+
+impl Connector<'_> {
+    /// Makes a column's heights count from the field's base, and flags its upper spans.
+    #[inline(always)]
+    fn rebase(&mut self, column: Range<usize>, base_height: u16) {
+        let mut stacked = 0;
+        for span in &mut self.spans[column] {
+            debug_assert!(
+                span.packed_floor - base_height < OpenSpan::STACKED,
+                "a floor is above the tile's height limit"
+            );
+            span.packed_floor = (span.packed_floor - base_height) | stacked;
+            span.region -= if span.region == OpenSpan::OPEN_SKY { 0 } else { base_height };
+            stacked = OpenSpan::STACKED;
         }
     }
+
+    /// Walks up two adjacent columns, and connects the spans that an agent can step between.
+    /// `later` is at `x`, on that `side` of `earlier`.
+    #[inline(always)]
+    fn connect_columns(
+        &mut self,
+        [mut earlier, mut later]: [Range<usize>; 2],
+        side: Side,
+        x: usize,
+    ) -> Result<()> {
+        while !earlier.is_empty() && !later.is_empty() {
+            let pair = [earlier.start, later.start];
+            let [first, second] = pair.map(|index| &self.spans[index]);
+            match judge_step(first, second, &self.scale) {
+                Step::Walkable => connect(self.spans, pair, side),
+                Step::Doubtful => self.add_riser(pair, side, x)?,
+                Step::Impassable => {
+                    let lower_ceiling =
+                        if first.region < second.region { &mut earlier } else { &mut later };
+                    lower_ceiling.start += 1;
+                    continue;
+                }
+            }
+            earlier.start += 1;
+            later.start += 1;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn add_riser(&mut self, [first, second]: [usize; 2], side: Side, x: usize) -> Result<()> {
+        let (pair, side) = if self.spans[first].floor() <= self.spans[second].floor() {
+            ([first, second], side)
+        } else {
+            ([second, first], side.turned(2))
+        };
+        let top = i32::from(self.spans[pair[1]].floor()) + 1;
+        let [lowest, highest] = *self.heights;
+        *self.heights = [lowest.min(top - 2 * self.scale.max_step() - 1), highest.max(top)];
+        self.risers.push(Riser::new(pair, side, x)).map(drop)
+    }
+}
+
+#[inline(always)]
+fn judge_step(first: &OpenSpan, second: &OpenSpan, scale: &HeightScale) -> Step {
+    let top = i32::from(first.floor().max(second.floor()));
+    if first.ceiling().min(second.ceiling()) - top < scale.headroom {
+        return Step::Impassable;
+    }
+    // Measuring from the ground, not from the floor, keeps a steep bank from passing as a stair.
+    let step = top - first.ground(scale).min(second.ground(scale));
+    if step <= scale.certain_climb {
+        return Step::Walkable;
+    }
+    // A slope is no step, however low the climb. But a lip may hide where two slopes meet.
+    let slopes = [first, second].map(|span| span.footing().slope());
+    if slopes[0].abs_diff(slopes[1]) <= 1 && step <= scale.rise(slopes[0].max(slopes[1])) {
+        return Step::Walkable;
+    }
+    if step <= scale.max_step() { Step::Doubtful } else { Step::Impassable }
 }
 
 /// Whether each span is its neighbours' neighbour. For assertions.

@@ -1,10 +1,11 @@
 //! Checks the user's [`BakeSettings`], and converts them to cells as a [`BakeConfig`].
 
-use super::settings::BakeSettings;
+use super::{clearance::Clearance, settings::BakeSettings};
 use crate::{
     error::{Error, Limit, Result, require},
     math::{Aabb, MAX_COORDINATE, UpAxis, Vec3, ceil, floor},
     memory::Checksum,
+    scene::MoverSettings,
     tile::{Grid, MAX_POLYGON_VERTICES, TileCoord, TileRange},
 };
 
@@ -85,12 +86,16 @@ pub(crate) struct BakeConfig {
     /// A tile's width and depth, border included.
     pub(crate) columns: [usize; 2],
     pub(crate) border_cells: usize,
-    pub(crate) radius_cells: i32,
     pub(crate) strict_clearance: bool,
+    /// The gap that a default mover keeps from everything, in world units.
+    pub(crate) skin: f32,
+    pub(crate) clearance: Clearance,
     pub(crate) height_cells: i32,
     pub(crate) climb_cells: i32,
     /// A triangle is walkable if the square of its unit normal's y is above this.
     pub(crate) slope_cosine_squared: f32,
+    /// The tangent of the slope limit.
+    pub(crate) max_gradient: f32,
     /// The longest wall edge, or zero for no limit.
     pub(crate) max_edge_cells: i32,
     pub(crate) edge_error_cells: f32,
@@ -129,6 +134,8 @@ impl BakeConfig {
             TileCoord::new(along(x, 0), along(z, 1))
         };
         let cosine = libm::cosf(settings.max_slope_degrees.to_radians());
+        let cosine_squared = cosine * cosine;
+        let skin = MoverSettings::from(settings).skin;
 
         let mut config = Self {
             grid: Grid {
@@ -150,12 +157,18 @@ impl BakeConfig {
             clip_cells,
             columns,
             border_cells,
-            radius_cells,
             strict_clearance: settings.strict_clearance,
+            skin,
+            clearance: Clearance::new(
+                settings.agent_radius / cell_size,
+                skin / cell_size,
+                settings.strict_clearance,
+            ),
             height_cells: round_quotient(settings.agent_height / cell_height, ceil).max(1),
             climb_cells: round_quotient(settings.agent_climb / cell_height, floor),
-            // The margin makes a slope of exactly the limit unwalkable, whichever way it rounds.
-            slope_cosine_squared: (cosine * cosine * (1.0 + 1e-5)).min(1.0 - 1e-6),
+            // The margin makes a slope of exactly the limit walkable, whichever way it rounds.
+            slope_cosine_squared: cosine_squared * (1.0 - 1e-4),
+            max_gradient: libm::sqrtf(1.0 / cosine_squared.max(1e-12) - 1.0).max(0.01),
             // No edge in a tile is longer than this cap, and its square can't overflow.
             max_edge_cells: settings
                 .max_edge_length
@@ -169,14 +182,10 @@ impl BakeConfig {
             detail_error_cells: settings.detail_error_cells,
         };
         debug_assert!(
-            (0..=127).contains(&radius_cells),
-            "twice the radius must fit a span's distance"
-        );
-        debug_assert!(
             (0..3).all(|axis| clip_cells[0][axis] < clip_cells[1][axis]),
             "the clip box is empty"
         );
-        config.grid.settings = config.checksum();
+        config.grid.settings = config.checksum(cosine_squared);
         Ok(config)
     }
 
@@ -194,8 +203,13 @@ impl BakeConfig {
         )
     }
 
+    /// Gates are cut in `1 << gate_bits` parts of a cell: 64ths, or subcells if those are coarser.
+    pub(crate) fn gate_bits(&self) -> u32 {
+        self.grid.subcell_bits().min(6)
+    }
+
     /// A checksum of the settings that the grid doesn't store.
-    fn checksum(&self) -> u32 {
+    fn checksum(&self, cosine_squared: f32) -> u32 {
         let lengths = [
             self.border_cells as u32,
             self.max_edge_cells as u32,
@@ -204,8 +218,9 @@ impl BakeConfig {
             self.strict_clearance.into(),
         ];
         let areas = [self.min_region_cells, self.merge_region_cells];
-        let tolerances =
-            [self.slope_cosine_squared, self.edge_error_cells, self.detail_error_cells];
+        // The format fixes the form in which the slope limit is summed.
+        let slope = (cosine_squared * (1.0 + 1e-5)).min(1.0 - 1e-6);
+        let tolerances = [slope, self.edge_error_cells, self.detail_error_cells];
         let parts: [&[u8]; 4] = [
             bytemuck::bytes_of(&self.clip_cells),
             bytemuck::bytes_of(&lengths),
@@ -241,8 +256,8 @@ mod tests {
     fn the_default_agent_is_recast_demos_in_cells() {
         let config = BakeConfig::new(&BakeSettings::default()).unwrap();
         assert_eq!(
-            (config.radius_cells, config.height_cells, config.climb_cells, config.max_edge_cells),
-            (2, 10, 4, 40)
+            (config.border_cells, config.height_cells, config.climb_cells, config.max_edge_cells),
+            (4, 10, 4, 40)
         );
     }
 
@@ -253,6 +268,6 @@ mod tests {
         settings.cell_size = Some(0.02);
         settings.cell_height = Some(0.3);
         let config = BakeConfig::new(&settings).unwrap();
-        assert_eq!((config.radius_cells, config.height_cells, config.climb_cells), (15, 7, 3));
+        assert_eq!((config.border_cells, config.height_cells, config.climb_cells), (17, 7, 3));
     }
 }

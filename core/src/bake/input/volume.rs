@@ -2,17 +2,20 @@
 
 use core::f32::consts::FRAC_1_SQRT_2;
 
-use super::config::BakeConfig;
+use super::{config::BakeConfig, footprint::clip_to_square};
 use crate::{
     error::{Result, require},
     geometry::Area,
-    math::{Aabb, IntoVec3, MAX_COORDINATE, UpAxis, Vec2, Vec3, max, min},
+    math::{Aabb, DIRECTIONS, IntoVec3, MAX_COORDINATE, UpAxis, Vec2, Vec3, max, min},
 };
+
+const MAX_PRISM_POINTS: usize = 32;
 
 /// A box, cylinder or convex prism that gives ground an area or a tag: water, a road, a doorway.
 ///
 /// A volume marks the cells whose centres are inside it, after erosion by the agent's radius. A
-/// volume that is thinner than a cell is widened to one cell, so that no door leaks. Where volumes
+/// volume that is thinner than a cell is widened to one cell, so that no door leaks, and a blocked
+/// one takes every cell that it touches, so that no path enters it. Where volumes
 /// overlap, the area and the tag are chosen separately, and the highest of each wins;
 /// [`Area::BLOCKED`] is the highest area. A volume's area overrides a triangle's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -110,6 +113,15 @@ impl<'a> Volume<'a> {
         )
     }
 
+    pub(in crate::bake) fn is_blocked(&self) -> bool {
+        self.area == Some(Area::BLOCKED)
+    }
+
+    /// Whether the volume is a wall to the agent. Erosion then does the growing.
+    pub(in crate::bake) fn is_obstacle(&self) -> bool {
+        self.is_blocked() && self.is_grown
+    }
+
     /// How far outside the volume's outline a cell's centre may be and still be marked.
     pub(in crate::bake) fn margin(&self, config: &BakeConfig) -> f32 {
         let up = config.grid.up();
@@ -140,7 +152,7 @@ impl<'a> Volume<'a> {
         let to_cell_edge = if config.strict_clearance { FRAC_1_SQRT_2 } else { 0.5 };
         // The thousandths of a cell keep rounding from deciding a centre that is exactly on the
         // margin.
-        let growth = if self.is_grown {
+        let growth = if self.is_grown && !self.is_blocked() {
             config.grid.agent_radius + (to_cell_edge - 1e-3) * cell
         } else {
             0.0
@@ -181,7 +193,7 @@ impl<'a> Volume<'a> {
                 )
             }
             VolumeShape::Prism { outline, bottom, top } => {
-                let usable = (3..=32).contains(&outline.len())
+                let usable = (3..=MAX_PRISM_POINTS).contains(&outline.len())
                     && outline.iter().all(|point| point.is_finite());
                 require(usable, "a prism's outline", "3 to 32 finite points")?;
                 let bounds = Aabb::around(outline.iter().map(|&point| up.to_y_up(point)));
@@ -190,8 +202,64 @@ impl<'a> Volume<'a> {
         }
     }
 
-    /// Whether a point with y up is within a [margin](Self::margin) of the volume in 2D.
-    pub(in crate::bake) fn covers_2d(&self, point: Vec3, margin: f32, up: UpAxis) -> bool {
+    /// Whether the volume marks the cell with this centre, with y up. `margin` is [`Self::margin`].
+    pub(in crate::bake) fn marks_cell(
+        &self,
+        center: Vec3,
+        margin: f32,
+        config: &BakeConfig,
+    ) -> bool {
+        let grid = &config.grid;
+        let mut is_marked = self.covers_2d(center, margin, grid.up());
+        if !is_marked
+            && self.is_blocked()
+            && self.covers_2d(center, FRAC_1_SQRT_2 * grid.cell_size, grid.up())
+        {
+            // A volume that ends on a cell's side doesn't take that cell.
+            let outline = self.outline_around(center, config);
+            clip_to_square(&outline, Vec2::default(), 0.5 - 1.0 / 256.0, |_| is_marked = true);
+        }
+        is_marked
+    }
+
+    /// The volume's outline, in cells from a point with y up. A cylinder's has sixteen sides, of
+    /// which one faces the point, so it is all but exact there.
+    pub(in crate::bake) fn outline_around(
+        &self,
+        point: Vec3,
+        config: &BakeConfig,
+    ) -> heapless::Vec<Vec2, MAX_PRISM_POINTS> {
+        let up = config.grid.up();
+        let cells_per_unit = 1.0 / config.grid.cell_size;
+        let in_cells = |vertex: Vec3| Vec2::from_xz(up.to_y_up(vertex) - point) * cells_per_unit;
+        match self.shape {
+            VolumeShape::Nothing => heapless::Vec::new(),
+            VolumeShape::Box(bounds) => {
+                let [from, to] = [bounds.min, bounds.max].map(in_cells);
+                [from, Vec2 { z: to.z, ..from }, to, Vec2 { z: from.z, ..to }].into_iter().collect()
+            }
+            VolumeShape::Cylinder { base, radius, .. } => {
+                let center = in_cells(base);
+                let distance = libm::sqrtf(center.length_squared());
+                let facing =
+                    if distance > 1e-6 { center * (1.0 / distance) } else { DIRECTIONS[0] };
+                let across = Vec2 { x: -facing.z, z: facing.x };
+                // Two adjacent tangents meet at this multiple of the sum of their directions.
+                let reach = radius * cells_per_unit / (1.0 + DIRECTIONS[1].x);
+                let vertex = |index: usize| {
+                    let Vec2 { x, z } = DIRECTIONS[index] + DIRECTIONS[(index + 1) % 16];
+                    center + (facing * x + across * z) * reach
+                };
+                (0..16).map(vertex).collect()
+            }
+            VolumeShape::Prism { outline, .. } => {
+                outline.iter().take(MAX_PRISM_POINTS).map(|&vertex| in_cells(vertex)).collect()
+            }
+        }
+    }
+
+    /// Whether a point with y up is within `margin` of the volume in 2D.
+    fn covers_2d(&self, point: Vec3, margin: f32, up: UpAxis) -> bool {
         let origin = Vec2::default();
         let from_point = |other: Vec3| Vec2::from_xz(up.to_y_up(other) - point);
         match self.shape {
@@ -215,7 +283,7 @@ impl<'a> Volume<'a> {
         }
     }
 
-    /// The units of work in one call of [`Self::covers_2d`].
+    /// The units of work in one call of [`Self::marks_cell`].
     pub(in crate::bake) fn cover_test_work(&self) -> usize {
         if let VolumeShape::Prism { outline, .. } = self.shape { outline.len() } else { 1 }
     }
@@ -230,9 +298,8 @@ fn edges(vertices: impl Iterator<Item = Vec2> + Clone) -> impl Iterator<Item = [
 }
 
 /// Something that agents walk round, at their radius: a [grown](Volume::grown) volume of
-/// [`Area::BLOCKED`]. An obstacle blocks however low it is, and can't be stood on. As with a wall,
-/// the whole radius is certain only with
-/// [`strict_clearance`](crate::BakeSettings::strict_clearance).
+/// [`Area::BLOCKED`]. The navmesh keeps away from it just as from a wall, but an obstacle blocks
+/// however low it is, and can't be stood on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Obstacle<'a>(Volume<'a>);

@@ -79,16 +79,16 @@ impl BorderPortalStage {
             let inside = candidates
                 .find(|&span| spans[span].region == polygon.region)
                 .ok_or(Error::Triangulation)?;
-            let height = spans[inside]
-                .floor()
-                .min(spans[spans[inside].neighbors(inside)[side as usize]].floor());
+            let outside = spans[inside].neighbors(inside)[side as usize];
+            let height = field.scale.round_up(spans[inside].floor().min(spans[outside].floor()));
             let mut heights = [current.heights[0].min(height), current.heights[1].max(height)];
             if 2 * i32::from(heights[1] - heights[0]) >= context.config.height_cells {
                 portals.push(*current)?;
                 current.interval[0] = current.interval[1];
                 heights = [height; 2];
             }
-            current.interval[1] += 1 << bits;
+            let cell_end = ((current.interval[1] >> bits) + 1) << bits;
+            current.interval[1] = cell_end.min(current.edge[1]);
             current.heights = heights;
         }
         let len = portals.len();

@@ -93,8 +93,13 @@ impl DetailMeshStage {
         let (columns, spans, polygons, slots) =
             (field.columns, field.spans, polygons, context.arena.with_free_space(self.edges))
                 .split(context.bytes);
-        let sampler =
-            GroundSampler { columns, spans, window: &context.window, config: context.config };
+        let sampler = GroundSampler {
+            columns,
+            spans,
+            window: &context.window,
+            config: context.config,
+            scale: field.scale,
+        };
         let mut mesh = HalfEdgeMesh {
             edges: context.arena.slice_vec(self.edges, slots),
             flip_queue: self.flip_queue,

@@ -6,14 +6,15 @@
 //! the region's other end. So a height far from the polygon's surface counts only if it can be
 //! walked to from that surface.
 
+use core::ops::RangeInclusive;
+
 use crate::{
     bake::{
         context::{TileWindow, WorkMeter},
         contour::VertexFan,
         input::BakeConfig,
-        raster::{OpenSpan, column_spans},
+        raster::{HeightScale, OpenSpan, column_spans},
     },
-    math::max,
     tile::{Side, TilePoint},
 };
 
@@ -26,6 +27,7 @@ pub(super) struct GroundSampler<'a> {
     pub(super) spans: &'a [OpenSpan],
     pub(super) window: &'a TileWindow,
     pub(super) config: &'a BakeConfig,
+    pub(super) scale: HeightScale,
 }
 
 /// What is known of the ground at a grid vertex before it is sampled.
@@ -37,8 +39,8 @@ pub(super) struct HeightHint<'a> {
     pub(super) known_points: &'a [TilePoint],
     /// The height of that edge or triangle at the grid vertex.
     pub(super) estimate: f32,
-    /// A height this near the estimate won't be used, so it needs no check.
-    pub(super) ignored_error: f32,
+    /// The heights that won't be used, and so need no check.
+    pub(super) ignored: RangeInclusive<f32>,
 }
 
 /// A span that touches a grid vertex.
@@ -50,25 +52,45 @@ struct SpanAtVertex {
 }
 
 impl GroundSampler<'_> {
-    /// The ground's height at a grid vertex, unless the polygon has no ground there.
-    #[inline]
+    /// Whether the ground at a grid vertex is plainly within a range: the four spans around it are
+    /// connected, and their floors leave no doubt. Most vertices need no more than this.
+    #[inline(always)]
+    pub(super) fn is_plainly_within(
+        &self,
+        vertex: [u16; 2],
+        region: u16,
+        range: &RangeInclusive<f32>,
+    ) -> bool {
+        let mut north_east = column_spans(self.columns, self.column_at(vertex));
+        north_east.find(|&index| self.spans[index].region == region).is_some_and(|index| {
+            let [west, _, _, south] = self.spans[index].neighbors(index);
+            let south_west = self.spans[west].neighbors(west)[Side::South as usize];
+            let floors = [index, west, south, south_west].map(|index| self.spans[index].floor());
+            let lowest = floors.into_iter().fold(u16::MAX, u16::min);
+            range.contains(&self.scale.in_cell_heights(lowest.into()))
+        })
+    }
+
+    /// The ground's height at a grid vertex, in cell heights, unless the polygon has no ground
+    /// there.
     pub(super) fn height(
         &self,
         vertex: [u16; 2],
         hint: &HeightHint<'_>,
         meter: &mut WorkMeter,
-    ) -> Option<u16> {
-        let error = |height: u16| (f32::from(height) - hint.estimate).abs();
+    ) -> Option<f32> {
+        let error = |height: f32| (height - hint.estimate).abs();
         let height = |found: SpanAtVertex| {
-            VertexFan::around(self.spans, found.span, found.side).height(self.config)
+            let ground = VertexFan::around(self.spans, found.span, found.side).ground(&self.scale);
+            self.scale.in_cell_heights(ground.into())
         };
-        let trusted_error = max(hint.ignored_error, 0.5 * self.config.height_cells as f32);
         for found in self.candidates(vertex) {
             meter.charge(2);
             if hint.regions.contains(&self.spans[found.span].region) {
                 let height = height(found);
                 let mut known_points = hint.known_points.iter();
-                if error(height) <= trusted_error
+                if hint.ignored.contains(&height)
+                    || error(height) <= 0.5 * self.config.height_cells as f32
                     || known_points
                         .any(|&known_point| self.walk_reaches(found, vertex, known_point, meter))
                 {
@@ -78,16 +100,24 @@ impl GroundSampler<'_> {
         }
         // No span of these regions will do, so take any within the agent's climb of the estimate.
         let is_near = |found: &SpanAtVertex| {
-            error(self.spans[found.span].floor()) <= self.config.climb_cells as f32
+            error(self.scale.round_up(self.spans[found.span].floor()).into())
+                <= self.config.climb_cells as f32
         };
         self.candidates(vertex).find(is_near).map(height)
     }
 
+    /// The column to the north-east of a vertex.
+    #[inline(always)]
+    fn column_at(&self, [x, z]: [u16; 2]) -> usize {
+        let TileWindow { width, border, .. } = *self.window;
+        (usize::from(z) + border) * width + usize::from(x) + border
+    }
+
     /// The spans of the four columns that touch a vertex.
     #[inline]
-    fn candidates(&self, [x, z]: [u16; 2]) -> impl Iterator<Item = SpanAtVertex> {
-        let TileWindow { width, border, .. } = *self.window;
-        let north_east = (usize::from(z) + border) * width + usize::from(x) + border;
+    fn candidates(&self, vertex: [u16; 2]) -> impl Iterator<Item = SpanAtVertex> {
+        let width = self.window.width;
+        let north_east = self.column_at(vertex);
         let columns = [north_east, north_east - width, north_east - width - 1, north_east - 1]
             .into_iter()
             .zip(Side::ALL);
@@ -116,7 +146,8 @@ impl GroundSampler<'_> {
             let [east, north] =
                 [0, 1].map(|axis| cell[axis].clamp(goal[axis] - 1, goal[axis]) - cell[axis]);
             if [east, north] == [0, 0] {
-                let rise = i32::from(self.spans[span].floor()) - i32::from(known_point.y);
+                let floor = self.scale.round_up(self.spans[span].floor());
+                let rise = i32::from(floor) - i32::from(known_point.y);
                 return rise.abs() <= self.config.height_cells / 2;
             }
             let mut directions = [

@@ -5,7 +5,7 @@ use super::half_edge::{HalfEdgeMesh, NO_EDGE};
 use crate::{bake::context::WorkMeter, tile::orient_2d};
 
 /// Diagonals are sorted into buckets by length, two buckets to each doubling of the squared length.
-const BUCKETS: usize = 56;
+const BUCKETS: usize = 64;
 
 #[derive(Clone, Debug)]
 pub(super) struct ConvexMerger {

@@ -140,9 +140,8 @@ impl PolyMeshStage {
     /// Runs the phases that change only the half-edge mesh.
     fn build_region_mesh(&mut self, context: &mut BakeContext<'_>) -> Result<()> {
         let SimplifiedContours { raw_contours, vertices, .. } = self.simplified;
-        let (raw_vertices, contours, vertices, edges) =
-            (raw_contours.raw_vertices, raw_contours.contours, vertices, self.edge_slots)
-                .split(context.bytes);
+        let (contours, vertices, edges) =
+            (raw_contours.contours, vertices, self.edge_slots).split(context.bytes);
         let mut mesh = HalfEdgeMesh {
             edges: context.arena.slice_vec(self.edge_slots.with_len(self.edge_count), edges),
             flip_queue: self.flip_queue,
@@ -164,11 +163,7 @@ impl PolyMeshStage {
                     *last = after.map_or(contours[*contour as usize].any_vertex, |_| {
                         vertices[usize::from(*last)].next
                     });
-                    mesh.extend_outline(
-                        after,
-                        raw_vertices[vertices[usize::from(*last)].raw_vertex as usize].position,
-                        *last,
-                    )?;
+                    mesh.extend_outline(after, vertices[usize::from(*last)].position, *last)?;
                     *done += 1;
                 }
                 PolyMeshPhase::Triangulate(triangulator) => {
@@ -209,26 +204,21 @@ impl PolyMeshStage {
             raw_contours.field.area_tags.slice(context.bytes),
             contour.area_class as u8,
         );
-        let extents = (
-            raw_contours.raw_vertices,
-            vertices,
-            self.edge_slots,
-            context.arena.with_free_space(self.draft.polygons),
-        );
-        let (raw_vertices, vertices, edges, polygon_slots) = extents.split(context.bytes);
+        let extents =
+            (vertices, self.edge_slots, context.arena.with_free_space(self.draft.polygons));
+        let (vertices, edges, polygon_slots) = extents.split(context.bytes);
         let mesh = HalfEdgeMesh {
             edges: context.arena.slice_vec(self.edge_slots.with_len(self.edge_count), edges),
             flip_queue: NO_EDGE,
         };
         let mut polygons = context.arena.slice_vec(self.draft.polygons, polygon_slots);
 
-        let bits = context.config.grid.subcell_bits();
         let batch = context.meter.take_batch(&mut next, self.edge_count);
         context.meter.charge(2 * batch.len());
         for face in batch.filter_map(|edge| face_from(&mesh, edge as u16)) {
             let heights = face.iter().map(|&edge| mesh[edge].position.y);
             let mut polygon = StoredPolygon {
-                corners: [mesh[face[0]].position.in_subcells(bits); MAX_POLYGON_VERTICES],
+                corners: [mesh[face[0]].position; MAX_POLYGON_VERTICES],
                 neighbors: [Neighbor::Wall.pack(); MAX_POLYGON_VERTICES],
                 heights: heights.fold([u16::MAX, 0], |[low, high], y| [low.min(y), high.max(y)]),
                 tag: area_tag.tag,
@@ -238,14 +228,14 @@ impl PolyMeshStage {
                 ..StoredPolygon::zeroed()
             };
             for (index, edge) in face.into_iter().map(|edge| mesh[edge]).enumerate() {
-                polygon.corners[index] = edge.position.in_subcells(bits);
+                polygon.corners[index] = edge.position;
                 if edge.twin != NO_EDGE {
                     polygon.neighbors[index] = Neighbor::Polygon(mesh[edge.twin].link).pack();
                     continue;
                 }
                 let vertex = &mut vertices[usize::from(edge.vertex)];
                 vertex.polygon = edge.link;
-                if raw_vertices[vertex.raw_vertex as usize].beyond == beyond::NEXT_TILE {
+                if vertex.beyond == beyond::NEXT_TILE {
                     polygon.neighbors[index] = Neighbor::Border(0).pack();
                 }
             }
@@ -268,12 +258,11 @@ impl PolyMeshStage {
         let PolyMeshPhase::ConnectRegions { vertex, candidate } = &mut self.phase else {
             return Ok(None);
         };
-        let SimplifiedContours { raw_contours, vertices, rows, .. } = self.simplified;
-        let (raw_vertices, vertices, rows, polygons) =
-            (raw_contours.raw_vertices, vertices, rows, self.draft.polygons).split(context.bytes);
+        let SimplifiedContours { vertices, rows, .. } = self.simplified;
+        let bits = context.config.grid.subcell_bits();
+        let (vertices, rows, polygons) = (vertices, rows, self.draft.polygons).split(context.bytes);
         let shared_edge = |index: usize| {
-            let [start, end] = [index, vertices[index].next.into()]
-                .map(|index| raw_vertices[vertices[index].raw_vertex as usize]);
+            let [start, end] = [index, vertices[index].next.into()].map(|index| vertices[index]);
             (start.beyond >= beyond::SAME_CLASS).then_some((start.position, end.position))
         };
         while context.meter.has_room() {
@@ -284,14 +273,13 @@ impl PolyMeshStage {
                 return Ok(Some(self.draft));
             }
             if let Some((start, end)) = shared_edge(*vertex) {
-                let index = usize::from(candidate.unwrap_or(rows[usize::from(end.z)]));
+                let index = usize::from(candidate.unwrap_or(rows[usize::from(end.z >> bits)]));
                 let other = vertices.get(index).ok_or(Error::Triangulation)?;
                 if shared_edge(index) != Some((end, start)) {
                     *candidate = Some(other.next_in_row);
                     continue;
                 }
                 let polygon = &mut polygons[usize::from(vertices[*vertex].polygon)];
-                let start = start.in_subcells(context.config.grid.subcell_bits());
                 let edge = polygon
                     .corners
                     .iter()

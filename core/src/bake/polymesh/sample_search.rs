@@ -1,65 +1,90 @@
 //! Finds the height sample that an edge or a triangle misses by most.
 //!
-//! Samples lie on the grid's lines at multiples of the spacing, not on the polygon's own lattice.
-//! So polygons that share an edge sample it alike, across tiles too, and leave no crack.
+//! Every vertex of the cell grid is a sample, so no kerb or platform is missed. Those on the
+//! lattice of the detail spacing are held to the detail error, and the rest to a cell height more.
+//! The lattice is the grid's, not the polygon's, so polygons that share an edge sample it alike,
+//! across tiles too, and leave no crack.
+
+use core::ops::{Range, RangeInclusive};
 
 use super::ground_sampler::{GroundSampler, HeightHint};
 use crate::{
     bake::context::WorkMeter,
+    math::{ceil, floor},
     tile::{TilePoint, orient_2d},
 };
+
+/// What a sample off the lattice is allowed beyond the detail error: a cell height, less a little
+/// for the ground between samples.
+const OFF_LATTICE_ERROR: f32 = 0.875;
 
 /// A search for the worst sample, which may take several batches.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct SampleSearch {
-    done: usize,
-    /// The worst sample beyond the allowed error so far, and its error.
+    /// How many rows of a triangle are done, and how many samples of the current row or edge.
+    rows_done: i32,
+    done: i32,
+    /// The worst sample so far, and by how much it passes its allowed error.
     pub(super) worst: Option<(TilePoint, f32)>,
 }
 
-impl SampleSearch {
-    /// The error that a sample must exceed to become the worst.
-    #[inline]
-    fn error_to_beat(&self, allowed: f32) -> f32 {
-        self.worst.map_or(allowed, |(_, worst)| worst)
-    }
-
-    #[inline]
-    fn consider(&mut self, sample: TilePoint, hint: &HeightHint<'_>) {
-        let error = (f32::from(sample.y) - hint.estimate).abs();
-        if error > hint.ignored_error {
-            self.worst = Some((sample, error));
-        }
-    }
-}
-
-/// The sample lines that cross a range of one axis.
-#[derive(Clone, Copy)]
-struct SampleLines {
-    first: i32,
-    step: i32,
-    count: usize,
-}
-
-impl SampleLines {
-    #[inline]
-    fn at(&self, index: usize) -> u16 {
-        (self.first + index as i32 * self.step) as u16
-    }
+/// A point at which the ground is compared with the surface.
+struct Sample<'a> {
+    /// The point's x and z in subcells.
+    position: [u16; 2],
+    /// The grid vertex that gives its height.
+    vertex: [u16; 2],
+    is_on_lattice: bool,
+    /// The surface's height.
+    estimate: f32,
+    regions: [u16; 2],
+    known_points: &'a [TilePoint],
 }
 
 impl GroundSampler<'_> {
-    /// The sample lines from `low` to `high` inclusive, on x (0) or z (1).
-    fn sample_lines(&self, axis: usize, low: i32, high: i32) -> SampleLines {
+    /// The grid lines from `low` to `high` inclusive, which are in subcells.
+    fn grid_lines(&self, low: i32, high: i32) -> Range<i32> {
         let bits = self.config.grid.subcell_bits();
+        (low + (1 << bits) - 1) >> bits..(high >> bits) + 1
+    }
+
+    /// Whether one of the tile's grid lines on x (0) or z (1) belongs to the lattice.
+    #[inline]
+    fn is_on_lattice(&self, axis: usize, line: i32) -> bool {
         let spacing = self.config.detail_spacing_cells as i32;
         debug_assert!(spacing > 0, "with no spacing, no polygon is sampled");
-        let tile_start = self.window.first_cell[axis] + self.window.border as i32;
-        let low = (low + (1 << bits) - 1) >> bits;
-        let high = high >> bits;
-        let first = low + (-tile_start - low).rem_euclid(spacing);
-        let count = if first <= high { ((high - first) / spacing + 1) as usize } else { 0 };
-        SampleLines { first: first << bits, step: spacing << bits, count }
+        (self.window.first_cell[axis] + self.window.border as i32 + line) % spacing == 0
+    }
+
+    /// Makes a sample the worst, if it is.
+    #[inline(always)]
+    fn consider(&self, sample: Sample<'_>, search: &mut SampleSearch, meter: &mut WorkMeter) {
+        let Sample { position: [x, z], vertex, estimate, regions, known_points, .. } = sample;
+        let to_beat = search.worst.map_or(0.0, |(_, excess)| excess);
+        let allowed = self.config.detail_error_cells;
+        // On the lattice, the error is that of the rounded height which would be stored.
+        let ignored: RangeInclusive<f32> = if sample.is_on_lattice {
+            let error = allowed + to_beat;
+            ceil(estimate - error) as f32 - 0.99..=floor(estimate + error) as f32
+        } else {
+            let error = allowed + OFF_LATTICE_ERROR + to_beat;
+            estimate - error..=estimate + error
+        };
+        if self.is_plainly_within(vertex, regions[0], &ignored) {
+            return;
+        }
+        let hint = HeightHint { regions, known_points, estimate, ignored };
+        if let Some(ground) = self.height(vertex, &hint, meter)
+            && !hint.ignored.contains(&ground)
+        {
+            let y = ceil(ground) as u16;
+            let error = if sample.is_on_lattice {
+                (f32::from(y) - estimate).abs()
+            } else {
+                (ground - estimate).abs() - OFF_LATTICE_ERROR
+            };
+            search.worst = Some((TilePoint { x, y, z }, error - allowed));
+        }
     }
 
     /// Searches `part`, a segment of `polygon_edge`, for one batch. Returns whether the search is
@@ -84,17 +109,17 @@ impl GroundSampler<'_> {
         let [from, to] = ordered(part);
         let low = coordinates(from)[major];
         let high = coordinates(to)[major];
-        let sample_lines = self.sample_lines(major, low + 1, high - 1);
+        let lines = self.grid_lines(low + 1, high - 1);
         let bits = self.config.grid.subcell_bits();
         let outside_is_higher = is_reversed == (major == 1);
 
-        while search.done < sample_lines.count {
+        for line in lines.start + search.done..lines.end {
             if !meter.has_room() {
                 return false;
             }
-            let along = i32::from(sample_lines.at(search.done));
+            let along = line << bits;
             search.done += 1;
-            meter.charge(4);
+            meter.charge(3);
             let rise = (along - start[major]) * (end[1 - major] - start[1 - major]);
             let run = end[major] - start[major];
             let across = start[1 - major] + rise.div_euclid(run);
@@ -107,15 +132,16 @@ impl GroundSampler<'_> {
                     [across as u16, along as u16]
                 }
             };
-            let nearest_vertex = as_xz(along >> bits, (across + (1 << bits) / 2) >> bits);
             let fraction = (along - low) as f32 / (high - low) as f32;
-            let estimate = f32::from(from.y) + (f32::from(to.y) - f32::from(from.y)) * fraction;
-            let ignored_error = search.error_to_beat(self.config.detail_error_cells);
-            let hint = HeightHint { regions, known_points: &[from, to], estimate, ignored_error };
-            if let Some(y) = self.height(nearest_vertex, &hint, meter) {
-                let [x, z] = as_xz(along, outwards);
-                search.consider(TilePoint { x, y, z }, &hint);
-            }
+            let sample = Sample {
+                position: as_xz(along, outwards),
+                vertex: as_xz(line, (across + (1 << bits) / 2) >> bits),
+                is_on_lattice: self.is_on_lattice(major, line),
+                estimate: f32::from(from.y) + (f32::from(to.y) - f32::from(from.y)) * fraction,
+                regions,
+                known_points: &[from, to],
+            };
+            self.consider(sample, search, meter);
         }
         true
     }
@@ -130,46 +156,78 @@ impl GroundSampler<'_> {
         search: &mut SampleSearch,
         meter: &mut WorkMeter,
     ) -> bool {
-        let [x_lines, z_lines] =
-            [(0, [a.x, b.x, c.x]), (1, [a.z, b.z, c.z])].map(|(axis, [a, b, c])| {
-                self.sample_lines(axis, a.min(b).min(c).into(), a.max(b).max(c).into())
-            });
-        let area = orient_2d(a, b, c);
+        let [xs, zs] = [[a.x, b.x, c.x], [a.z, b.z, c.z]]
+            .map(|[a, b, c]| self.grid_lines(a.min(b).min(c).into(), a.max(b).max(c).into()));
         let bits = self.config.grid.subcell_bits();
-        while search.done < x_lines.count * z_lines.count {
+        let sides = [[a, b], [b, c], [c, a]];
+        // Barycentric weights by side: each is the weight of the vertex opposite that side.
+        let steps = sides.map(|[from, to]| from.to(to)[1] << bits);
+        let opposite_heights = [c, a, b].map(|vertex| i64::from(vertex.y));
+        let weighted = |weights: [i64; 3]| {
+            (0..3).map(|side| weights[side] * opposite_heights[side]).sum::<i64>()
+        };
+        let area = orient_2d(a, b, c) as f32;
+        let gradient = weighted(steps) as f32 / area;
+
+        for z in zs.start + search.rows_done..zs.end {
             if !meter.has_room() {
                 return false;
             }
-            let mut point = TilePoint {
-                x: x_lines.at(search.done % x_lines.count),
-                y: 0,
-                z: z_lines.at(search.done / x_lines.count),
-            };
-            search.done += 1;
-            meter.charge(1);
-            // Barycentric weights by side: each is the weight of the vertex opposite that side.
-            let weights = [orient_2d(a, b, point), orient_2d(b, c, point), orient_2d(c, a, point)];
-            if (0..3)
-                .any(|side| weights[side] < i64::from(on_outline[side]) || weights[side] == area)
-            {
-                continue;
+            meter.charge(8);
+            let at = |x: i32| TilePoint { x: (x << bits) as u16, y: 0, z: (z << bits) as u16 };
+            let weights_at = |x: i32| sides.map(|[from, to]| orient_2d(from, to, at(x)));
+            let inside = run_inside(xs.clone(), weights_at(xs.start), steps, on_outline);
+            let first_estimate = weighted(weights_at(inside.start)) as f32 / area;
+            let is_lattice_row = self.is_on_lattice(1, z);
+            for x in inside.start + search.done..inside.end {
+                if !meter.has_room() {
+                    return false;
+                }
+                search.done += 1;
+                meter.charge(1);
+                let point = at(x);
+                if [a, b, c].iter().all(|vertex| vertex.key_2d() != point.key_2d()) {
+                    let sample = Sample {
+                        position: [point.x, point.z],
+                        vertex: [x as u16, z as u16],
+                        is_on_lattice: is_lattice_row && self.is_on_lattice(0, x),
+                        estimate: first_estimate + gradient * (x - inside.start) as f32,
+                        regions: [region; 2],
+                        known_points: &[a, b, c],
+                    };
+                    self.consider(sample, search, meter);
+                }
             }
-            let weighted = weights[0] * i64::from(c.y)
-                + weights[1] * i64::from(a.y)
-                + weights[2] * i64::from(b.y);
-            let estimate = weighted as f32 / area as f32;
-            let ignored_error = search.error_to_beat(self.config.detail_error_cells);
-            let hint = HeightHint {
-                regions: [region; 2],
-                known_points: &[a, b, c],
-                estimate,
-                ignored_error,
-            };
-            if let Some(y) = self.height([point.x >> bits, point.z >> bits], &hint, meter) {
-                point.y = y;
-                search.consider(point, &hint);
-            }
+            search.rows_done += 1;
+            search.done = 0;
         }
         true
+    }
+}
+
+/// The part of a row of vertices that is inside a triangle, given its barycentric weights at the
+/// row's start and their steps. A vertex on a side is inside, unless that side is on the outline.
+#[inline]
+fn run_inside(
+    row: Range<i32>,
+    weights: [i64; 3],
+    steps: [i64; 3],
+    on_outline: [bool; 3],
+) -> Range<i32> {
+    let mut first = 0;
+    let mut end = row.len() as i64;
+    for side in 0..3 {
+        let surplus = weights[side] - i64::from(on_outline[side]);
+        match steps[side] {
+            0 if surplus < 0 => end = 0,
+            0 => {}
+            step @ 1.. => first = first.max(-surplus.div_euclid(step)),
+            step => end = end.min(surplus.div_euclid(-step) + 1),
+        }
+    }
+    if first < end {
+        row.start + first as i32..row.start + end as i32
+    } else {
+        row.start..row.start
     }
 }

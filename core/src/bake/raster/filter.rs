@@ -14,14 +14,13 @@
 //!    without it `explain` blames simplification.
 //! 4. Test it in the suite's `bake/stages.rs`, and describe it in docs/baking.md.
 
-use super::heightfield::{SolidSpan, slot};
-use crate::{
-    bake::input::BakeConfig,
-    error::{Error, Limit, Result},
+use super::{
+    compact_heightfield::Footing,
+    height_scale::{HeightScale, UNBOUNDED},
+    heightfield::{SolidSpan, slot},
+    surface::SpanSurface,
 };
-
-/// A height above every span: the ceiling of a column's top span.
-pub(super) const UNBOUNDED: i32 = 1 << 20;
+use crate::error::{Error, Limit, Result};
 
 /// Which filter rejected a solid span's top. Each is described at the `DropReason` of the same
 /// name.
@@ -31,7 +30,6 @@ pub(super) enum SpanRejection {
     InsideSolid,
     Headroom,
     Ledge,
-    Uneven,
     Rim,
 }
 
@@ -46,21 +44,21 @@ struct NeighborGap<'a> {
 /// Applies the filters to the columns of one strip.
 pub(super) struct SpanFilter<'a> {
     pub(super) slots: &'a [SolidSpan],
-    pub(super) config: &'a BakeConfig,
+    pub(super) scale: HeightScale,
     /// Whether any triangle was marked solid.
     pub(super) has_closed_solids: bool,
 }
 
 impl<'a> SpanFilter<'a> {
     /// Calls `visit` with each span of the column that starts in `head_slot`, the ceiling above
-    /// the span, and its area or the reason for rejecting it. A column on the rim has no
+    /// the span, and its area and footing or the reason for rejecting it. A column on the rim has no
     /// `neighbors`. Returns the work done.
     #[inline(always)]
     pub(super) fn filter_column(
         &self,
         head_slot: usize,
         neighbors: Option<[usize; 4]>,
-        mut visit: impl FnMut(&SolidSpan, i32, Result<u8, SpanRejection>),
+        mut visit: impl FnMut(&SolidSpan, i32, Result<(u8, Footing), SpanRejection>),
     ) -> Result<usize> {
         let mut span = slot(self.slots, head_slot);
         if span.is_empty() {
@@ -72,71 +70,60 @@ impl<'a> SpanFilter<'a> {
         let mut neighbor_gaps =
             [lowest_gap(west), lowest_gap(east), lowest_gap(south), lowest_gap(north)];
         let mut winding_above = if self.has_closed_solids { self.total_winding(span) } else { 0 };
-        // The highest floor that can be stepped onto from the span below, and that span's area.
-        let mut step_up = (-UNBOUNDED, 0);
+        let mut ground = SpanSurface::NONE;
         let mut steps = 0;
         while !span.is_empty() {
             let above = self.above(span);
             let floor = i32::from(span.top);
-            let ceiling = ceiling_under(above);
+            let ceiling = ceiling_under(above, &self.scale);
             debug_assert!(
                 above.is_empty() || span.top < above.bottom,
                 "spans that touch are merged"
             );
-            let is_walkable = is_walkable(span, self.config);
+            winding_above = winding_above.wrapping_sub(span.surface.double_winding());
             // The low-hanging obstacle filter: a kerb or a stair's edge is walkable if it is within
-            // the agent's climb of a walkable span below.
-            let area = if is_walkable { span.surface.area } else { step_up.1 };
-            winding_above = winding_above.wrapping_sub(span.surface.winding);
+            // the agent's climb of the highest ground below.
+            if span.surface.floor() != 0 {
+                ground = span.surface;
+            }
 
             // The filters, in order. The first that rejects the span gives the reason.
-            let outcome = if !is_walkable & (floor > step_up.0) {
+            let outcome = if !is_walkable(floor, ground, &self.scale) {
                 Err(SpanRejection::Unwalkable)
             } else if winding_above > 0 {
                 Err(SpanRejection::InsideSolid)
-            } else if ceiling - floor < self.config.height_cells {
+            } else if ceiling - floor < self.scale.headroom {
                 Err(SpanRejection::Headroom)
             } else if neighbors.is_none() {
                 Err(SpanRejection::Rim)
             } else {
-                self.check_ledge(floor, ceiling, &mut neighbor_gaps, &mut steps)
+                self.check_ledge(floor, &mut neighbor_gaps, &mut steps)
             };
-            visit(span, ceiling, outcome.map(|()| area));
+            let footing = || Footing::new(floor - ground.floor(), ground.slope(), &self.scale);
+            visit(span, ceiling, outcome.map(|()| (ground.area(), footing())));
 
             steps += 1;
             if steps > 5 * Limit::ColumnSolids.maximum() {
                 return Err(Error::Limit(Limit::ColumnSolids));
             }
-            step_up =
-                (if is_walkable { floor + self.config.climb_cells } else { -UNBOUNDED }, area);
             span = above;
         }
         Ok(2 + steps / 8)
     }
 
     /// The ledge filter. In each neighbouring column, the agent steps into the lowest gap that
-    /// clears its head. The gap above that one starts at head height or higher, so it counts only
-    /// for an agent that can climb its own height.
+    /// clears its head.
     #[inline(always)]
     fn check_ledge(
         &self,
         floor: i32,
-        ceiling: i32,
         neighbor_gaps: &mut [NeighborGap<'a>; 4],
         steps: &mut usize,
     ) -> Result<(), SpanRejection> {
-        let BakeConfig { height_cells: height, climb_cells: climb, .. } = *self.config;
+        // Less the skirt, to compare with stored bottoms.
+        let head = floor + self.scale.headroom - self.scale.cell_height();
+        let head = head.min(SolidSpan::EMPTY.bottom.into());
         let mut lowest = floor;
-        let mut highest = floor;
-        let head = (floor + height).min(SolidSpan::EMPTY.bottom.into());
-        let highest_step = (floor + climb).min(ceiling - height);
-        let step_to = |gap: &NeighborGap<'_>| {
-            if gap.floor <= highest_step.min(ceiling_under(gap.above) - height) {
-                gap.floor
-            } else {
-                floor
-            }
-        };
         for gap in neighbor_gaps {
             // A gap too low for this floor is too low for those above, so each is skipped once.
             while i32::from(gap.above.bottom) < head {
@@ -144,15 +131,8 @@ impl<'a> SpanFilter<'a> {
                 *steps += 1;
             }
             lowest = lowest.min(gap.floor);
-            highest = highest.max(step_to(gap));
-            if climb == height && !gap.above.is_empty() {
-                highest = highest.max(step_to(&self.next_gap(gap)));
-            }
         }
-        if lowest < floor - climb {
-            return Err(SpanRejection::Ledge);
-        }
-        if highest - lowest > climb { Err(SpanRejection::Uneven) } else { Ok(()) }
+        if floor - lowest > self.scale.max_step() { Err(SpanRejection::Ledge) } else { Ok(()) }
     }
 
     #[inline(always)]
@@ -165,22 +145,23 @@ impl<'a> SpanFilter<'a> {
         slot(self.slots, span.next.into())
     }
 
-    /// The sum of a column's windings. Counting faces from above, not from below, also finds the
+    /// Twice the sum of a column's windings. Counting faces from above, not from below, also finds the
     /// inside of a box with no bottom.
     fn total_winding(&self, first: &SolidSpan) -> i8 {
         let spans =
             core::iter::successors(Some(first), |span| (span.next != 0).then(|| self.above(span)));
-        spans.fold(0, |sum, span| sum.wrapping_add(span.surface.winding))
+        spans.fold(0, |sum, span| sum.wrapping_add(span.surface.double_winding()))
     }
 }
 
 #[inline(always)]
-fn ceiling_under(span: &SolidSpan) -> i32 {
-    if span.bottom == SolidSpan::EMPTY.bottom { UNBOUNDED } else { span.bottom.into() }
+fn ceiling_under(span: &SolidSpan, scale: &HeightScale) -> i32 {
+    if span.is_empty() { UNBOUNDED } else { i32::from(span.bottom) + scale.cell_height() }
 }
 
-/// Whether a span has a walkable top within the agent's climb of its real top.
+/// Whether a span's top is within the agent's climb of some ground, and that ground isn't blocked.
 #[inline(always)]
-pub(super) fn is_walkable(span: &SolidSpan, config: &BakeConfig) -> bool {
-    (span.surface.floor != 0) & (i32::from(span.top - span.surface.floor) <= config.climb_cells)
+pub(super) fn is_walkable(top: i32, ground: SpanSurface, scale: &HeightScale) -> bool {
+    // Rounding can lift a face that is flush with the ground by one unit.
+    (ground.floor() != 0) & !ground.is_blocked() & (top - ground.floor() <= scale.climb.max(1))
 }

@@ -6,8 +6,8 @@
 //! So merging commutes, and the heightfield doesn't depend on the order of triangles.
 
 use bytemuck::{Pod, Zeroable};
-use wide::i32x4;
 
+use super::surface::SpanSurface;
 use crate::error::Limit;
 
 /// A run of solid cells in one column, like Recast's `rcSpan`. Heights start at 1, and count from
@@ -15,6 +15,8 @@ use crate::error::Limit;
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct SolidSpan {
+    /// The span's lower end, less a *skirt* of one cell height. Spans that are no farther apart than
+    /// that touch and so merge, which keeps columns short.
     pub(super) bottom: u16,
     pub(super) top: u16,
     pub(super) surface: SpanSurface,
@@ -22,41 +24,10 @@ pub(super) struct SolidSpan {
     pub(super) next: u16,
 }
 
-/// The walkable surface of a solid span. Compared as one `u32`, the greater of two is the one that
-/// a merge keeps.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct SpanSurface {
-    /// The sum over the faces of closed solids that cross the column's centre in this span: +1 for
-    /// each that faces up, -1 for each that faces down.
-    pub(super) winding: i8,
-    /// The area at `floor`. Where several surfaces are equally high, it is the highest area.
-    pub(super) area: u8,
-    /// The highest walkable top within the span, or 0.
-    pub(super) floor: u16,
-}
-
-impl SpanSurface {
-    #[inline(always)]
-    pub(super) fn from_bits(bits: u32) -> Self {
-        bytemuck::cast(bits)
-    }
-
-    /// The bits of four surfaces with these floors, one area and no winding.
-    #[inline(always)]
-    pub(super) fn pack_four(floors: i32x4, area: u8) -> i32x4 {
-        floors << 16_u32 | i32::from(area) << 8
-    }
-}
-
 impl SolidSpan {
     /// What an empty column holds.
-    pub(super) const EMPTY: Self = Self {
-        bottom: u16::MAX,
-        top: 0,
-        surface: SpanSurface { winding: 0, area: 0, floor: 0 },
-        next: 0,
-    };
+    pub(super) const EMPTY: Self =
+        Self { bottom: u16::MAX, top: 0, surface: SpanSurface::NONE, next: 0 };
 
     #[inline]
     pub(super) fn is_empty(&self) -> bool {
@@ -65,9 +36,7 @@ impl SolidSpan {
 
     #[inline(always)]
     fn merge_with(&mut self, other: &Self) {
-        let [ours, theirs] = [self.surface, other.surface].map(bytemuck::cast::<SpanSurface, u32>);
-        let winding = self.surface.winding.wrapping_add(other.surface.winding);
-        self.surface = SpanSurface { winding, ..SpanSurface::from_bits(ours.max(theirs)) };
+        self.surface = self.surface.merged(other.surface);
         self.bottom = self.bottom.min(other.bottom);
         self.top = self.top.max(other.top);
     }

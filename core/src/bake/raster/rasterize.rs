@@ -14,25 +14,24 @@ use core::ops::Range;
 use wide::{f32x4, i32x4};
 
 use super::{
+    cell_triangle::CellTriangle,
+    height_scale::HeightScale,
     heightfield::RasterOverflow,
     silhouette::{LANES, Silhouette, sorted_by},
     span_writer::{SpanAttributes, SpanRun, SpanWriter},
+    surface::SurfaceTemplate,
 };
 use crate::{
     bake::input::BakeConfig,
     error::{Error, Limit, Result},
-    geometry::{Area, Triangle},
+    geometry::Triangle,
     math::{
         Vec3,
         batch::{QuadBatch, map_first_lanes},
-        lanes::{cross, round, to_f32x4, to_vec3},
+        lanes::{round, to_vec3},
         max, min,
     },
 };
-
-/// Adding and subtracting this snaps vertices to 1/256 of a cell, so geometry that is meant to lie
-/// on the grid does, in any units.
-const SNAP: f32 = 49_152.0;
 
 /// A triangle that overlaps a cell by less than this, half the snapping step, doesn't enter the
 /// cell.
@@ -46,6 +45,14 @@ fn round_down(values: f32x4) -> i32x4 {
 #[inline(always)]
 fn round_up(values: f32x4) -> i32x4 {
     round(values + (0.5 - SLIVER))
+}
+
+/// The levels of spans' bottoms and tops, from their heights in cell heights.
+#[inline(always)]
+fn to_levels([bottoms, tops]: [f32x4; 2], scale: HeightScale) -> [i32x4; 2] {
+    let units = scale.cell_height() as f32;
+    let almost_half = 0.5 - SLIVER * units;
+    [round(bottoms * units - almost_half), round(tops * units + almost_half)]
 }
 
 /// What bounds a triangle's height over a cell: its plane, its front view and its own range.
@@ -89,15 +96,7 @@ impl TriangleRasterizer {
         config: &BakeConfig,
         writer: &mut SpanWriter<'_>,
     ) -> Result<Option<Self>> {
-        let grid = &config.grid;
-        let origin = to_f32x4(grid.origin);
-        let cell = f32x4::from_array([grid.cell_size, grid.cell_height, grid.cell_size, 1.0]);
-        let vertex = |index: usize| to_f32x4(grid.up().to_y_up(triangle.corners[index]));
-        let world = [vertex(0), vertex(1), vertex(2)];
-        let in_cells = |index: usize| ((world[index] - origin) / cell + SNAP) - SNAP;
-        let a = in_cells(0);
-        let b = in_cells(1);
-        let c = in_cells(2);
+        let snapped @ [a, b, c] = CellTriangle::snap(triangle, config);
         let is_in_range = |vertex: f32x4| vertex.abs().simd_le(Limit::GridReach.maximum() as f32);
         if !(is_in_range(a) & is_in_range(b) & is_in_range(c)).all() {
             return Err(out_of_range_error(triangle));
@@ -107,8 +106,8 @@ impl TriangleRasterizer {
         let first = round_down(low).to_array();
         let end_cell = round_up(high).to_array();
 
-        let edge = |to: usize| (world[to] - world[0]) / grid.cell_size;
-        let normal = to_vec3(cross(edge(1), edge(2)));
+        let in_cells @ CellTriangle { vertices, normal } =
+            CellTriangle::new(triangle, snapped, config);
         let cells_along = |axis: usize, facing: f32| {
             // A wall exactly between two cells goes in the one behind its face.
             let is_between_cells = first[axis] >= end_cell[axis];
@@ -122,9 +121,14 @@ impl TriangleRasterizer {
             return Ok(None);
         }
 
-        let vertices = [to_vec3(a), to_vec3(b), to_vec3(c)];
-        let levels = [first[1], end_cell[1]];
-        let [is_wide, is_tall, is_deep] = [0, 1, 2].map(|axis| end_cell[axis] - first[axis] > 1);
+        let scale = writer.encoding.scale;
+        // Beyond this, `round` fails. The tile is then baked again with coarser heights.
+        if (-first[1]).max(end_cell[1]) > Limit::GridReach.maximum() as i32 >> scale.bits {
+            return Err(Error::Limit(Limit::TileHeight));
+        }
+        let levels = to_levels([low, high], scale).map(|lanes| lanes.to_array()[1]);
+        let is_tall = levels[1] - levels[0] > 1;
+        let [is_wide, is_deep] = [0, 2].map(|axis| end_cell[axis] - first[axis] > 1);
         let footprint = if is_wide & is_deep {
             let by_z = sorted_by(vertices, |vertex| vertex.z);
             let z = by_z.map(|vertex| vertex.z);
@@ -144,13 +148,9 @@ impl TriangleRasterizer {
             });
             TriangleFootprint::Line { axis: usize::from(is_deep), view }
         };
-        let is_within_slope =
-            normal.y * normal.y > config.slope_cosine_squared * normal.dot(normal);
-        let walkable = (normal.y > 0.0) & is_within_slope & (triangle.area != Area::BLOCKED);
         let attributes = SpanAttributes {
             vertices,
-            walkable_mask: -i32::from(walkable),
-            area: if walkable { triangle.area.id() } else { 0 },
+            surface: SurfaceTemplate::new(&in_cells, triangle.area, config),
             is_solid: triangle.solid,
             // Rounding can take a span a level beyond the triangle's own.
             is_fast_path: !triangle.solid & writer.encoding.fits([levels[0] - 1, levels[1] + 1]),
@@ -163,14 +163,14 @@ impl TriangleRasterizer {
     pub(super) fn advance(&mut self, writer: &mut SpanWriter<'_>) -> Result<bool, RasterOverflow> {
         let Self { attributes, cells, levels, footprint } = self;
         let flat = [i32x4::splat(levels[0]), i32x4::splat(levels[1])];
+        let scale = writer.encoding.scale;
         match footprint {
             TriangleFootprint::Line { axis, view } => {
                 let axis = *axis % 2;
                 let mut first = [cells[0].start, cells[1].start];
                 while first[axis] < cells[axis].end && writer.make_room()? {
                     let levels = view.as_ref().map_or(flat, |view| {
-                        let [low, high] = view.ranges(first[axis]..cells[axis].end);
-                        [round_down(low), round_up(high)]
+                        to_levels(view.ranges(first[axis]..cells[axis].end), scale)
                     });
                     let count = (cells[axis].end - first[axis]).min(4);
                     writer.write(attributes, SpanRun { first, axis, count, levels })?;
@@ -205,12 +205,13 @@ impl TriangleRasterizer {
                                 let side = |view: &[f32]| f32x4::from(&view[offset..offset + 4]);
                                 let side_view =
                                     [side(writer.side_view[0]), side(writer.side_view[1])];
-                                height_plane.levels(
+                                let heights = height_plane.heights(
                                     attributes.vertices[0],
                                     (x..end, rows.start),
                                     side_view,
                                     [low.as_array()[lane], high.as_array()[lane]],
-                                )
+                                );
+                                to_levels(heights, scale)
                             });
                             let first = [x, rows.start];
                             let count = (end - x).min(4);
@@ -270,19 +271,19 @@ impl HeightPlane {
         }
     }
 
-    /// The levels of the bottoms and tops of the spans in the first four of a row's cells.
+    /// The bottoms and tops of the spans in the first four of a row's cells.
     #[inline(always)]
-    fn levels(
+    fn heights(
         &self,
         vertex: Vec3,
         (cells, z): (Range<i32>, i32),
         [lows, highs]: [f32x4; 2],
         front_view: [f32; 2],
-    ) -> [i32x4; 2] {
+    ) -> [f32x4; 2] {
         let row_height = vertex.y + (z as f32 + 0.5 - vertex.z) * self.gradient[1];
         let min_y = QuadBatch::splat(max(front_view[0], self.heights[0]));
         let max_y = QuadBatch::splat(min(front_view[1], self.heights[1]));
-        let [bottoms, tops] = map_first_lanes(
+        map_first_lanes(
             cells.end - cells.start,
             [LANES, lows, highs],
             #[inline(always)]
@@ -296,7 +297,6 @@ impl HeightPlane {
                 let top = (centers + self.spread).fast_max(lowest).fast_min(highest);
                 [(centers - self.spread).fast_max(lowest).fast_min(top), top]
             },
-        );
-        [round_down(bottoms), round_up(tops)]
+        )
     }
 }

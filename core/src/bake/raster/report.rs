@@ -3,6 +3,7 @@
 
 use super::{
     filter::{SpanRejection, is_walkable},
+    height_scale::HeightScale,
     heightfield::SolidSpan,
 };
 use crate::{
@@ -18,26 +19,26 @@ use crate::{
 /// in the span's column into a position in world space.
 pub(super) fn report_solid(
     observer: &mut impl Observer,
-    config: &BakeConfig,
-    position_at: impl Fn(u16) -> Vec3,
-    (solid, ceiling, outcome): (&SolidSpan, i32, Result<u8, SpanRejection>),
+    (config, scale): (&BakeConfig, &HeightScale),
+    position_at: impl Fn(i32) -> Vec3,
+    (solid, ceiling, rejection): (&SolidSpan, i32, Option<SpanRejection>),
 ) {
-    let area = if is_walkable(solid, config) { Area(solid.surface.area) } else { Area::BLOCKED };
+    let top = i32::from(solid.top);
+    let is_ground = is_walkable(top, solid.surface, scale);
     observer.observe(Event::Solid {
-        bottom: position_at(solid.bottom),
-        top: position_at(solid.top),
-        area,
+        bottom: position_at(i32::from(solid.bottom) + scale.cell_height()),
+        top: position_at(top),
+        area: if is_ground { Area(solid.surface.area()) } else { Area::BLOCKED },
     });
-    let reason = match outcome {
-        Ok(_) => return,
-        Err(SpanRejection::Unwalkable) => DropReason::Unwalkable,
-        Err(SpanRejection::InsideSolid) => DropReason::InsideSolid,
-        Err(SpanRejection::Headroom) => {
-            DropReason::Headroom((ceiling - i32::from(solid.top)) as f32 * config.grid.cell_height)
+    let Some(rejection) = rejection else { return };
+    let reason = match rejection {
+        SpanRejection::Unwalkable => DropReason::Unwalkable,
+        SpanRejection::InsideSolid => DropReason::InsideSolid,
+        SpanRejection::Headroom => {
+            DropReason::Headroom(scale.in_cell_heights(ceiling - top) * config.grid.cell_height)
         }
-        Err(SpanRejection::Ledge) => DropReason::Ledge,
-        Err(SpanRejection::Uneven) => DropReason::Uneven,
-        Err(SpanRejection::Rim) => DropReason::Rim,
+        SpanRejection::Ledge => DropReason::Ledge,
+        SpanRejection::Rim => DropReason::Rim,
     };
-    observer.observe(Event::Dropped { position: position_at(solid.top), reason });
+    observer.observe(Event::Dropped { position: position_at(top), reason });
 }

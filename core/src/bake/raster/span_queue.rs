@@ -5,7 +5,10 @@
 
 use wide::i32x4;
 
-use super::heightfield::{RasterOverflow, SolidHeightfield, SolidSpan, SpanSurface};
+use super::{
+    heightfield::{RasterOverflow, SolidHeightfield, SolidSpan},
+    surface::SpanSurface,
+};
 use crate::{bake::context::WorkMeter, error::Limit};
 
 /// The queue is flushed once it holds this many spans.
@@ -97,7 +100,7 @@ impl SpanQueue {
     fn last(&self) -> Option<(usize, SolidSpan)> {
         let index = self.len.wrapping_sub(1);
         let heights = *self.heights.get(index)?;
-        let surface = SpanSurface::from_bits(self.surfaces[index] as u32);
+        let surface = SpanSurface(self.surfaces[index] as u32);
         Some((
             self.columns[index] as usize,
             SolidSpan { bottom: heights as u16, top: (heights >> 16) as u16, surface, next: 0 },

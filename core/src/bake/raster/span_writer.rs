@@ -6,8 +6,9 @@ use wide::i32x4;
 
 use super::{
     height_encoding::HeightEncoding,
-    heightfield::{FIRST_COLUMN, RasterOverflow, SolidHeightfield, SpanSurface},
+    heightfield::{FIRST_COLUMN, RasterOverflow, SolidHeightfield},
     span_queue::SpanQueue,
+    surface::{SpanSurface, SurfaceTemplate},
 };
 use crate::{bake::context::WorkMeter, math::Vec3};
 
@@ -31,9 +32,7 @@ pub(super) struct SpanWriter<'a> {
 pub(super) struct SpanAttributes {
     /// The triangle's vertices, in cells.
     pub(super) vertices: [Vec3; 3],
-    /// All ones if the triangle is walkable, and otherwise zero.
-    pub(super) walkable_mask: i32,
-    pub(super) area: u8,
+    pub(super) surface: SurfaceTemplate,
     pub(super) is_solid: bool,
     /// Whether the spans need neither a winding nor clipping, and so take the fast path.
     pub(super) is_fast_path: bool,
@@ -72,9 +71,8 @@ impl SpanWriter<'_> {
         if !attributes.is_fast_path {
             return self.write_clipped(attributes, run);
         }
-        let bottoms = run.levels[0] - self.encoding.zero;
-        let tops = run.levels[1] - self.encoding.zero;
-        let surfaces = SpanSurface::pack_four(tops & attributes.walkable_mask, attributes.area);
+        let [bottoms, tops] = self.heights(run.levels);
+        let surfaces = attributes.surface.pack(tops);
         self.queue.push(run.count as usize, self.columns(&run), [bottoms, tops], surfaces);
         Ok(())
     }
@@ -93,21 +91,28 @@ impl SpanWriter<'_> {
         for (lane, column) in
             self.columns(&run).to_array().into_iter().enumerate().take(run.count as usize)
         {
-            if let Some(levels) = self.encoding.clip_span(bottoms[lane], tops[lane])? {
-                let [bottom, top] = levels.map(|level| level - self.encoding.zero);
+            if let Some([bottom, top]) = self.encoding.clip_span(bottoms[lane], tops[lane])? {
                 let winding =
                     if attributes.is_solid { winding_at(&attributes.vertices, cell) } else { 0 };
-                kept[count] = [column, bottom, top, i32::from(winding as u8)];
+                kept[count] =
+                    [column, bottom, top, i32::from(winding) & SpanSurface::WINDING_MASK as i32];
                 count += 1;
             }
             cell[run.axis] += 1;
         }
         let [columns, bottoms, tops, windings] = i32x4::transpose(kept.map(i32x4::from_array));
-        let surfaces =
-            SpanSurface::pack_four(tops & attributes.walkable_mask, attributes.area) | windings;
+        let [bottoms, tops] = self.heights([bottoms, tops]);
+        let surfaces = attributes.surface.pack(tops) | windings;
         self.meter.charge(run.count as usize);
         self.queue.push(count, columns, [bottoms, tops], surfaces);
         Ok(())
+    }
+
+    /// The heights to store for the levels of spans' bottoms and tops.
+    #[inline(always)]
+    fn heights(&self, [bottoms, tops]: [i32x4; 2]) -> [i32x4; 2] {
+        let HeightEncoding { zero, scale, .. } = self.encoding;
+        [bottoms - (zero + scale.cell_height()), tops - zero]
     }
 
     #[inline(always)]

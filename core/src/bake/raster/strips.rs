@@ -16,6 +16,7 @@ use super::{
     compact_heightfield::{CompactHeightfield, OpenSpan},
     filter::SpanFilter,
     height_encoding::HeightEncoding,
+    height_scale::HeightScale,
     heightfield::{FIRST_COLUMN, RasterOverflow, SlotUsage, SolidHeightfield, SolidSpan},
     rasterize::TriangleRasterizer,
     report::report_solid,
@@ -84,7 +85,7 @@ pub(crate) struct RasterStage {
 }
 
 impl RasterStage {
-    pub(crate) fn new(context: &mut BakeContext<'_>) -> Result<Self> {
+    pub(crate) fn new(scale: HeightScale, context: &mut BakeContext<'_>) -> Result<Self> {
         debug_assert!(context.scratch_ends_at(0), "a tile starts with an empty scratch");
         let columns = context.arena.take(context.window.column_count() + 1)?;
         // Blocks of four may start at any column.
@@ -106,7 +107,7 @@ impl RasterStage {
             max_rows: context.window.depth,
             slots: Extent::default(),
             slot_usage: SlotUsage::default(),
-            encoding: HeightEncoding::new(context.config.clip_cells.map(|corner| corner[1])),
+            encoding: HeightEncoding::new(scale, context.config),
             has_closed_solids: false,
             column: 0,
             heights: [u16::MAX, 0],
@@ -116,6 +117,10 @@ impl RasterStage {
 
     pub(crate) fn stage(&self) -> Stage {
         if matches!(self.phase, RasterPhase::Filter) { Stage::Filter } else { Stage::Rasterize }
+    }
+
+    pub(crate) fn scale(&self) -> HeightScale {
+        self.encoding.scale
     }
 
     /// Does one batch. Once finished, returns the compact heightfield and its base as a span
@@ -320,7 +325,8 @@ impl RasterStage {
         let open_spans = context.arena.with_free_space(self.field.spans);
         let (columns, open_spans, slots) =
             (self.field.columns, open_spans, self.slots).split(context.bytes);
-        let filter = SpanFilter { slots, config, has_closed_solids: self.has_closed_solids };
+        let scale = self.scale();
+        let filter = SpanFilter { slots, scale, has_closed_solids: self.has_closed_solids };
         let row_start = row * window.width;
         let row_end = (row + 1) * window.width;
         let inner =
@@ -341,15 +347,15 @@ impl RasterStage {
             meter.charge(filter.filter_column(slot, neighbors, |solid, ceiling, outcome| {
                 lowest = lowest.min(solid.bottom);
                 highest = highest.max(solid.top);
-                let Ok(area) = outcome else { return };
+                let Ok((area, footing)) = outcome else { return };
                 area_bits |= 1 << (area % Area::COUNT);
-                // Until spans are connected, `region` holds the ceiling.
                 let region = ceiling.min(u16::MAX.into()) as u16;
                 if let Some(span) = open_spans.get_mut(len) {
                     *span = OpenSpan {
                         packed_floor: solid.top,
                         region,
                         area_class: area,
+                        distance: footing.0,
                         ..OpenSpan::zeroed()
                     };
                 }
@@ -362,15 +368,17 @@ impl RasterStage {
             }
             Limit::ColumnFloors.check(len - start)?;
             if O::ACTIVE {
-                let position_at = |height: u16| {
-                    config.grid.up().to_world(window.cell_center(
-                        config,
-                        column,
-                        self.encoding.zero + i32::from(height),
-                    ))
+                let position_at = |height: i32| {
+                    let y = scale.in_cell_heights(self.encoding.zero + height);
+                    config.grid.up().to_world(window.cell_center(config, column, y))
                 };
                 filter.filter_column(slot, neighbors, |solid, ceiling, outcome| {
-                    report_solid(observer, config, position_at, (solid, ceiling, outcome));
+                    report_solid(
+                        observer,
+                        (config, &scale),
+                        position_at,
+                        (solid, ceiling, outcome.err()),
+                    );
                 })?;
             }
             column += 1;
@@ -391,13 +399,17 @@ impl RasterStage {
     }
 
     fn finish(&mut self, context: &mut BakeContext<'_>) -> Result<(CompactHeightfield, u16)> {
-        let [lowest, highest] = self.heights;
+        let scale = self.scale();
+        let [skirt, highest] = self.heights;
+        // The tile's base is a whole number of cell heights.
+        let lowest = skirt.saturating_add(scale.cell_height() as u16) >> scale.bits << scale.bits;
         Limit::TileHeight.check(highest.saturating_sub(lowest).into())?;
         self.field.columns.slice_mut(context.bytes)[self.column] = self.field.spans.len() as u32;
         context.arena.rewind_back(ArenaMark::default());
-        let base = self.encoding.zero + i32::from(lowest);
+        let base = (self.encoding.zero + i32::from(lowest)) >> scale.bits;
         let field = CompactHeightfield {
             base,
+            scale,
             has_mixed_classes: self.area_bits.count_ones() > 1,
             ..self.field
         };

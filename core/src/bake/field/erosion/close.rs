@@ -1,0 +1,191 @@
+//! Acts on the gates that the walls have left. A span with none is removed, and a shut side between
+//! two spans that stay loses its connection.
+//!
+//! Gates show only a cell's outline. Two kinds of cell also need a look at points inside them:
+//!
+//! - In a *throat*, walls' margins come in from two sides. They may meet between the gates.
+//! - In the *corner* of a room, the hull of the two gates would cut the corner off.
+
+use super::measure::MeasuredWalls;
+use crate::{
+    bake::{
+        context::BakeContext,
+        field::{gates::Gates, probes::ProbeCursor},
+        raster::{CompactHeightfield, Removal, disconnect_side},
+    },
+    error::Result,
+    math::{Aabb, Vec2, Vec3},
+    memory::SplitBorrow,
+    tile::Side,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum CellKind {
+    Throat,
+    Corner,
+}
+
+/// A search, which may take several batches, for a wall whose margin holds any of some points.
+#[derive(Clone, Debug)]
+struct PointTest {
+    span: usize,
+    kind: CellKind,
+    /// In the window's cells.
+    points: [Vec2; 4],
+    cursor: ProbeCursor,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct CloseGatesStage {
+    measured: MeasuredWalls,
+    next: usize,
+    test: Option<PointTest>,
+}
+
+impl CloseGatesStage {
+    pub(crate) fn new(measured: MeasuredWalls) -> Self {
+        Self { measured, next: 0, test: None }
+    }
+
+    pub(crate) fn advance(
+        &mut self,
+        context: &mut BakeContext<'_>,
+    ) -> Result<Option<CompactHeightfield>> {
+        let MeasuredWalls { field, walls } = self.measured;
+        if let Some(test) = self.test.take() {
+            self.test = self.test_points(test, context);
+        } else if self.next < field.spans.len() {
+            self.close_spans(context);
+        } else {
+            walls.release(context)?;
+            return Ok(Some(field));
+        }
+        Ok(None)
+    }
+
+    /// Goes through one batch of spans, or up to the first that needs a test.
+    fn close_spans(&mut self, context: &mut BakeContext<'_>) {
+        let field = self.measured.field;
+        let (columns, spans, gates) =
+            (field.columns, field.spans, field.gates).split(context.bytes);
+        let side_length = 1 << context.config.gate_bits();
+        let window = context.window;
+        while self.next < spans.len() && context.meter.has_room() && self.test.is_none() {
+            let index = self.next;
+            self.next += 1;
+            context.meter.charge(1);
+            let span = spans[index];
+            let [_, north, east, _] = span.neighbors(index);
+            let is_untouched = [index, north, east].iter().all(|&at| gates[at].are_wide_open());
+            if (span.is_enclosed() & is_untouched) || span.is_removed() {
+                continue;
+            }
+            context.meter.charge(4);
+            let reader = Gates { spans, gates, side_length };
+            let insets = Side::ALL.map(|side| reader.insets(index, side));
+            if insets == [None; 4] {
+                spans[index].remove(Removal::Eroded);
+                continue;
+            }
+            let inner_points = throat_points(&reader, &insets)
+                .map(|points| (CellKind::Throat, points))
+                .or_else(|| Some((CellKind::Corner, [corner_point(&reader, index, &insets)?; 4])));
+            if let Some((kind, points)) = inner_points {
+                let column = columns.partition_point(|&start| start as usize <= index) - 1;
+                let cell =
+                    Vec3::new((column % window.width) as f32, 0.0, (column / window.width) as f32);
+                let reach = context.config.clearance.erosion;
+                self.test = Some(PointTest {
+                    span: index,
+                    kind,
+                    points: points
+                        .map(|point| Vec2::from_xz(cell) + point * (1.0 / side_length as f32)),
+                    cursor: ProbeCursor::new(
+                        &Aabb::new(cell - reach, cell + (1.0 + reach)),
+                        &window,
+                    ),
+                });
+            }
+            // Connections to removed spans stay, as they give the contour its heights.
+            for side in [Side::West, Side::South] {
+                let neighbor = span.neighbors(index)[side as usize];
+                if insets[side as usize].is_none() && !spans[neighbor].is_removed() {
+                    disconnect_side(spans, index, side);
+                }
+            }
+        }
+    }
+
+    /// Tests for one batch, and returns the test unless it is finished.
+    fn test_points(&self, mut test: PointTest, context: &mut BakeContext<'_>) -> Option<PointTest> {
+        let MeasuredWalls { field, walls: table } = self.measured;
+        let (spans, gates, rows, walls) =
+            (field.spans, field.gates, table.rows, table.probes).split(context.bytes);
+        let radius = context.config.clearance.erosion;
+        let floor = spans[test.span].floor();
+        while context.meter.has_room() {
+            let Some((row, run)) = test.cursor.next_run(rows, walls, &mut context.meter) else {
+                if test.kind == CellKind::Corner {
+                    gates[test.span].set_square_corner();
+                }
+                return None;
+            };
+            context.meter.charge(16 * run.len());
+            let is_blocked = walls[run].iter().any(|wall| {
+                i32::from(wall.ground.abs_diff(floor)) <= wall.storey_reach(radius, &field.scale)
+                    && wall.grown(radius).is_some_and(|shape| {
+                        test.points.iter().any(|&point| shape.contains(point - wall.center(row)))
+                    })
+            });
+            if is_blocked {
+                if test.kind == CellKind::Throat {
+                    spans[test.span].remove(Removal::Eroded);
+                }
+                return None;
+            }
+        }
+        Some(test)
+    }
+}
+
+/// Whether a cell's gates both reach the corner at which a side starts.
+#[inline]
+fn is_corner_open(insets: &[Option<[i32; 2]>; 4], side: Side) -> bool {
+    matches!((insets[side.turned(3) as usize], insets[side as usize]), (Some([_, 0]), Some([0, _])))
+}
+
+fn to_vec2([x, z]: [i32; 2]) -> Vec2 {
+    Vec2 { x: x as f32, z: z as f32 }
+}
+
+/// Points on the way through a cell, if it has two mouths: runs of gates with no break in them.
+#[inline]
+fn throat_points(gates: &Gates<'_>, insets: &[Option<[i32; 2]>; 4]) -> Option<[Vec2; 4]> {
+    let mut mouths = Side::ALL.into_iter().filter_map(|first| {
+        let [from_start, _] = insets[first as usize].filter(|_| !is_corner_open(insets, first))?;
+        let mut sides = (0..4).map(|turns| first.turned(turns));
+        let last = sides.find(|side| !is_corner_open(insets, side.turned(1)))?;
+        Some([(first, from_start), (last, gates.side_length - insets[last as usize]?[1])])
+    });
+    let middle = |ends: [(Side, i32); 2]| {
+        let [start, end] = ends.map(|(side, along)| to_vec2(gates.point(side, along)));
+        start.lerp(end, 0.5)
+    };
+    let [from, to] = [mouths.next()?, mouths.next()?].map(middle);
+    Some([0.125, 0.375, 0.625, 0.875].map(|fraction| from.lerp(to, fraction)))
+}
+
+/// The corner of a room, if a span has just two gates, and a wall runs straight away from each.
+#[inline]
+fn corner_point(gates: &Gates<'_>, index: usize, insets: &[Option<[i32; 2]>; 4]) -> Option<Vec2> {
+    let second = Side::ALL.into_iter().find(|&side| is_corner_open(insets, side))?;
+    let first = second.turned(3);
+    let straight_inset = |side: Side, end: usize| {
+        let inset = insets[side as usize]?[end];
+        let beyond = gates.insets(gates.spans[index].neighbors(index)[side as usize], side)?;
+        (insets[side.turned(2) as usize].is_none() && beyond[end] == inset).then_some(inset)
+    };
+    let start = gates.point(first, straight_inset(first, 0)?);
+    let end = gates.point(second, gates.side_length - straight_inset(second, 1)?);
+    Some(to_vec2(start) + to_vec2(end) - to_vec2(gates.point(second, 0)))
+}

@@ -1,0 +1,225 @@
+//! A wall: whatever stands in the agent's way within one cell.
+//!
+//! Its shape is a 16-DOP: how far it reaches in each of sixteen directions. Adding a point is a
+//! maximum, so the order of triangles leaves no trace, and growing by the agent's radius is an
+//! addition. The shape is never too small, and at most a seventh of a cell too large.
+
+use core::f32::consts::FRAC_1_SQRT_2;
+
+use bytemuck::{Pod, Zeroable};
+use wide::f32x8;
+
+use crate::{
+    bake::{field::probes::Probe, raster::HeightScale},
+    math::{DIRECTIONS, Vec2, ceil, clamp, lanes::reduce_min, max, min, nearest_integer},
+    tile::Side,
+};
+
+/// A stored support is in these units of a cell, from one cell behind the cell's centre.
+const UNITS: f32 = 64.0;
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Wall {
+    /// All zero if nothing was found in the cell.
+    supports: [u8; 16],
+    /// The ground of the span that the wall stands beside.
+    pub(super) ground: u16,
+    /// That span's x, times eight, plus the wall's direction from it: a [`Side`], or 4 plus a side
+    /// for the diagonal between that side and the next.
+    place: u16,
+}
+
+impl Probe for Wall {
+    #[inline(always)]
+    fn x(&self) -> usize {
+        usize::from(self.place >> 3)
+    }
+}
+
+impl Wall {
+    pub(super) fn new(x: usize, side: Side, is_diagonal: bool, ground: i32) -> Self {
+        let place = (x as u16) << 3 | u16::from(is_diagonal) << 2 | side as u16;
+        Self { supports: [0; 16], ground: ground.max(0) as u16, place }
+    }
+
+    /// The offset from the span's cell to the wall's.
+    #[inline(always)]
+    pub(super) fn step(&self) -> [i32; 2] {
+        const STEPS: [[i32; 2]; 8] =
+            [[-1, 0], [0, 1], [1, 0], [0, -1], [-1, 1], [1, 1], [1, -1], [-1, -1]];
+        STEPS[usize::from(self.place % 8)]
+    }
+
+    /// The wall's cell in the window, given the row that it is filed under.
+    #[inline(always)]
+    pub(super) fn cell(&self, row: usize) -> [i32; 2] {
+        [self.x() as i32 + self.step()[0], row as i32 + self.step()[1]]
+    }
+
+    #[inline(always)]
+    pub(super) fn center(&self, row: usize) -> Vec2 {
+        let [x, z] = self.cell(row);
+        Vec2 { x: x as f32 + 0.5, z: z as f32 + 0.5 }
+    }
+
+    pub(super) fn is_diagonal(&self) -> bool {
+        self.place & 4 != 0
+    }
+
+    fn is_measured(&self) -> bool {
+        self.supports[0] != 0
+    }
+
+    /// Enlarges the wall to hold a shape.
+    #[inline(always)]
+    pub(super) fn include(&mut self, shape: &Supports) {
+        for (stored, &support) in self.supports.iter_mut().zip(&shape.0) {
+            // Rounds up, but not for the hair by which cells are widened when triangles are clipped.
+            let units = nearest_integer(clamp(support * UNITS + (UNITS + 0.2), 1.0, 255.0));
+            *stored = (units as u8).max(*stored);
+        }
+    }
+
+    /// The wall's shape around its cell's centre, grown by a radius. With nothing in it, as at a
+    /// ledge, the whole cell is in the way, unless it only touches the span at a corner.
+    #[inline(always)]
+    pub(super) fn grown(&self, radius: f32) -> Option<Supports> {
+        if self.is_measured() {
+            let support = |stored: u8| f32::from(stored) * (1.0 / UNITS) + (radius - 1.0);
+            return Some(Supports(self.supports.map(support)));
+        }
+        let support = |direction: Vec2| 0.5 * (direction.x.abs() + direction.z.abs()) + radius;
+        (!self.is_diagonal()).then(|| Supports(DIRECTIONS.map(support)))
+    }
+
+    /// The most by which a floor within `radius` cells can differ from the wall's ground, and still
+    /// be kept away from the wall. The margin of a ledge spares the floor below it.
+    #[inline]
+    pub(super) fn storey_reach(&self, radius: f32, scale: &HeightScale) -> i32 {
+        let slope = ceil(radius * scale.max_rise as f32);
+        let reach = if self.is_measured() { scale.climb + slope } else { scale.climb.max(slope) };
+        reach.min(scale.headroom - 1)
+    }
+
+    /// Whether `other`, which stands next to this wall in a row of walls, hides this one from its
+    /// own column on. It does if it faces the same way, is flat, and reaches at least as far.
+    pub(super) fn is_hidden_by(&self, other: &Self, scale: &HeightScale) -> bool {
+        let is_alike = (self.place ^ other.place) % 8 == 0
+            && self.is_measured() == other.is_measured()
+            && i32::from(self.ground.abs_diff(other.ground)) <= scale.max_rise;
+        let front = 4 * (4 - usize::from(self.place % 4));
+        let support =
+            |wall: &Self, turn: usize| f32::from(wall.supports[(front + turn) % 16]) - UNITS;
+        let corner = (support(other, 0) + 0.5 * UNITS) * FRAC_1_SQRT_2 - 1.0;
+        is_alike
+            && (!self.is_measured()
+                || support(other, 0) >= support(self, 0)
+                    && min(support(other, 2), support(other, 14)) >= corner)
+    }
+}
+
+/// How far a convex shape reaches in each of the [`DIRECTIONS`], in cells.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Supports(pub(super) [f32; 16]);
+
+impl Supports {
+    pub(super) const EMPTY: Self = Self([f32::MIN; 16]);
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0[0] == f32::MIN
+    }
+
+    #[inline(always)]
+    pub(super) fn add_point(&mut self, point: Vec2) {
+        for (support, direction) in self.0.iter_mut().zip(DIRECTIONS) {
+            *support = max(*support, direction.dot(point));
+        }
+    }
+
+    /// Stretches the shape along a vector: its Minkowski sum with a segment.
+    pub(super) fn sweep(&mut self, offset: Vec2) {
+        for (support, direction) in self.0.iter_mut().zip(DIRECTIONS) {
+            *support += max(direction.dot(offset), 0.0);
+        }
+    }
+
+    /// Whether a point is inside the shape by more than rounding.
+    #[inline]
+    pub(super) fn contains(&self, point: Vec2) -> bool {
+        let is_within = |(support, direction): (&f32, Vec2)| direction.dot(point) < support - 0.01;
+        self.0.iter().zip(DIRECTIONS).fold(true, |all, pair| all & is_within(pair))
+    }
+
+    /// The shape's chords on the lines where x (0) or z (1) is constant.
+    #[inline(always)]
+    pub(super) fn chords(&self, axis: usize) -> Chords {
+        // Swapping x and z mirrors the directions about the third.
+        let support = |index: usize| self.0[if axis == 0 { index } else { 20 - index } % 16];
+        let offsets = |first: usize| {
+            core::array::from_fn(|lane| {
+                let turn = lane.max(1);
+                support(first + turn) * (1.0 / DIRECTIONS[turn].z)
+            })
+        };
+        Chords { offsets: [offsets(8), offsets(0)] }
+    }
+}
+
+/// The seven sides that bound a shape's chords at each end. The first is there twice, to fill eight
+/// lanes.
+pub(super) struct Chords {
+    offsets: [[f32; 8]; 2],
+}
+
+impl Chords {
+    /// The lower and upper end of the chord on a line that crosses the shape.
+    #[inline(always)]
+    pub(super) fn at(&self, line: f32) -> [f32; 2] {
+        let reach = |offsets: &[f32; 8], line: f32| {
+            let ends = core::array::from_fn(|lane| {
+                let direction = DIRECTIONS[lane.max(1)];
+                offsets[lane] - line * (direction.x / direction.z)
+            });
+            reduce_min(f32x8::from_array(ends))
+        };
+        [-reach(&self.offsets[0], -line), reach(&self.offsets[1], line)]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn around(points: &[[f32; 2]]) -> Supports {
+        let mut shape = Supports::EMPTY;
+        points.iter().for_each(|&[x, z]| shape.add_point(Vec2 { x, z }));
+        shape
+    }
+
+    #[test]
+    fn a_triangle_with_sides_in_the_directions_has_its_own_chords() {
+        let shape = around(&[[0.0, 0.0], [0.5, 0.0], [0.5, -0.5]]);
+        for (axis, line, expected) in [(0, 0.2, [-0.2, 0.0]), (1, -0.1, [0.1, 0.5])] {
+            let chord = shape.chords(axis).at(line);
+            assert!((0..2).all(|end| (chord[end] - expected[end]).abs() < 1e-5), "{chord:?}");
+        }
+    }
+
+    #[test]
+    fn a_grown_wall_holds_its_margin_and_little_more() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let ends = [(); 2].map(|()| [rng.f32() - 0.5, rng.f32() - 0.5]);
+            let mut wall = Wall::new(1, Side::West, false, 0);
+            wall.include(&around(&ends));
+            let grown = wall.grown(2.0).unwrap();
+            for _ in 0..200 {
+                let point = Vec2 { x: 6.0 * rng.f32() - 3.0, z: 6.0 * rng.f32() - 3.0 };
+                let gap =
+                    point.distance(point.closest_on_segment(ends.map(|[x, z]| Vec2 { x, z })));
+                assert!(if grown.contains(point) { gap < 2.19 } else { gap > 1.98 }, "{gap}");
+            }
+        }
+    }
+}

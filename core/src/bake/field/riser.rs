@@ -1,0 +1,154 @@
+//! Measures a step that the heightfield can't judge: a kerb on a slope, stairs that are shorter than
+//! a cell, or a step within rounding of the agent's climb.
+//!
+//! Floors are the highest points of their cells, so the difference between two includes any slope
+//! between those points. But a straight riser within the upper cell must cross one of the two cell
+//! sides that run in the direction of the step. So the ground is sampled along both.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::probes::{Probe, WindowTriangle};
+use crate::{
+    bake::{
+        input::BakeConfig,
+        raster::{HeightScale, OpenSpan},
+    },
+    geometry::Area,
+    math::{Vec2, clamp, max, nearest_integer},
+    tile::Side,
+};
+
+const SAMPLES: usize = 8;
+
+/// The first sample is this far short of the upper cell, so that it is on the lower ground.
+const RUN_UP: f32 = 1.0 / 64.0;
+
+const SPACING: f32 = (1.0 + RUN_UP) / (SAMPLES - 1) as f32;
+
+/// The units of a sample in the greatest step that is measured.
+const SAMPLE_RANGE: f32 = 4096.0;
+
+const NO_SAMPLE: i16 = i16::MIN;
+
+/// Two adjacent spans, and the profile of the ground from the lower to the upper.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Riser {
+    pub(super) lower: u32,
+    pub(super) upper: u32,
+    /// The x of whichever span comes later.
+    x: u16,
+    /// The lower span's side that faces the upper.
+    side: u16,
+    /// Twice the height above the lower span's ground, plus one if the surface is walkable.
+    profiles: [[i16; SAMPLES]; 2],
+}
+
+impl Probe for Riser {
+    fn x(&self) -> usize {
+        self.x.into()
+    }
+}
+
+impl Riser {
+    pub(super) fn new([lower, upper]: [usize; 2], side: Side, x: usize) -> Self {
+        let profiles = [[NO_SAMPLE; SAMPLES]; 2];
+        Self { lower: lower as u32, upper: upper as u32, x: x as u16, side: side as u16, profiles }
+    }
+
+    pub(super) fn side(&self) -> Side {
+        Side::West.turned(self.side.into())
+    }
+
+    /// Raises the profiles to a triangle, and returns the work done.
+    pub(super) fn add_triangle(
+        &mut self,
+        triangle: &WindowTriangle,
+        row: usize,
+        spans: &[OpenSpan],
+        (config, scale): (&BakeConfig, &HeightScale),
+    ) -> usize {
+        let ground = spans[self.lower as usize].ground(scale) as f32;
+        let top = f32::from(spans[self.upper as usize].floor()) + 1.0;
+        let deepest = ground - scale.max_step() as f32;
+        if triangle.bounds.min.y > top || triangle.bounds.max.y < deepest {
+            return 0;
+        }
+        let [x, z] = self.side().step().map(|step| step as f32);
+        let forwards = Vec2 { x, z };
+        let sideways = Vec2 { x: z, z: x };
+        // The middle of the side between the two cells.
+        let entry = Vec2 {
+            x: f32::from(self.x) + 0.5 - 0.5 * x.abs(),
+            z: row as f32 + 0.5 - 0.5 * z.abs(),
+        };
+        let vertices = triangle.shape.vertices;
+        let outline = vertices.map(|vertex| Vec2::from_xz(vertex) - entry);
+        let is_walkable = triangle.shape.is_gentle(config) && triangle.area != Area::BLOCKED;
+        let units = sample_units(scale);
+        for (profile, offset) in self.profiles.iter_mut().zip([-0.5, 0.5]) {
+            for (index, sample) in profile.iter_mut().enumerate() {
+                let along = 1.0 - (SAMPLES - 1 - index) as f32 * SPACING;
+                let [a, b, c] =
+                    outline.map(|vertex| vertex - (forwards * along + sideways * offset));
+                // Triangles that share an edge get opposite weights for it, so no sample slips
+                // between them.
+                let weights = [b.cross(c), c.cross(a), a.cross(b)];
+                let total = weights[0] + weights[1] + weights[2];
+                if total == 0.0 || weights.iter().any(|weight| weight * total < 0.0) {
+                    continue;
+                }
+                let height = (0..3).map(|at| weights[at] * (vertices[at].y - ground)).sum::<f32>();
+                let height = max(height / total, deepest - ground);
+                if height <= top - ground {
+                    let found = 2 * nearest_integer(height * units) + i32::from(is_walkable);
+                    *sample = (found as i16).max(*sample);
+                }
+            }
+        }
+        8 * SAMPLES
+    }
+
+    /// Whether the profiles lead to the upper floor, with no rise over the agent's climb from one
+    /// walkable sample to the next.
+    pub(super) fn is_climbable(
+        &self,
+        spans: &[OpenSpan],
+        (config, scale): (&BakeConfig, &HeightScale),
+    ) -> bool {
+        let [lower, upper] = [self.lower, self.upper].map(|index| &spans[index as usize]);
+        let units = sample_units(scale);
+        let [lower_rise, upper_rise] =
+            [lower, upper].map(|span| scale.rise(span.footing().slope()) as f32 * units);
+        let slope_step = max(lower_rise, upper_rise) * SPACING;
+        // Snapping can move each end of a riser by 1/512 of a cell height.
+        let climb = config.grid.agent_climb / config.grid.cell_height + 1.0 / 128.0;
+        let climb = climb * scale.cell_height() as f32 * units;
+        let top = (i32::from(upper.floor()) - lower.ground(scale) - 2) as f32 * units - upper_rise;
+
+        let mut reaches_top = false;
+        for profile in &self.profiles {
+            // The slope that runs through the whole profile is no part of its riser.
+            let rises = profile.windows(2).map(|pair| i32::from(pair[1]) - i32::from(pair[0]));
+            let trend = rises.min().map_or(0.0, |rise| 0.5 * rise as f32);
+            let allowed = max(climb + clamp(trend, 0.0, slope_step), slope_step);
+            let mut foot = -lower_rise;
+            for &sample in profile.iter().filter(|&&sample| sample != NO_SAMPLE) {
+                let height = f32::from(sample >> 1);
+                if height - foot > allowed {
+                    return false;
+                }
+                if sample & 1 == 1 {
+                    foot = max(foot, height);
+                }
+                reaches_top |= height >= top;
+            }
+        }
+        reaches_top
+    }
+}
+
+/// The units of a sample in one unit of span height.
+fn sample_units(scale: &HeightScale) -> f32 {
+    SAMPLE_RANGE / (scale.max_step() + 1) as f32
+}

@@ -124,7 +124,9 @@ impl Riser {
         // Snapping can move each end of a riser by 1/512 of a cell height.
         let climb = config.grid.agent_climb / config.grid.cell_height + 1.0 / 128.0;
         let climb = climb * scale.cell_height() as f32 * units;
-        let top = (i32::from(upper.floor()) - lower.ground(scale) - 2) as f32 * units - upper_rise;
+        // A slope may peak between the profiles. Any other top that they miss is a fence or a post.
+        let top = (i32::from(upper.floor()) - lower.ground(scale) - 2) as f32 * units;
+        let top = if upper.footing().is_on_top() { top - upper_rise } else { top };
 
         let mut reaches_top = false;
         for profile in &self.profiles {

@@ -166,6 +166,16 @@ impl Footing {
         self.0 & 7
     }
 
+    /// Whether the ground is the span's floor.
+    #[inline(always)]
+    pub(crate) fn is_on_top(self) -> bool {
+        self.0 >> 3 == 0
+    }
+
+    pub(crate) fn is_deeper_than(self, other: Self) -> bool {
+        self.0 >> 3 > other.0 >> 3
+    }
+
     #[inline(always)]
     fn depth(self, scale: &HeightScale) -> i32 {
         i32::from(self.0 >> 3) * scale.climb / Self::DEPTH_STEPS

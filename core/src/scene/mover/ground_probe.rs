@@ -14,6 +14,12 @@ use crate::{
 /// How many probes span the height of the tallest step, or look for a step's foot.
 const PROBES_PER_CLIMB: u32 = 8;
 
+/// A contact whose normal rises less than this is on the outer sixteenth of the capsule's radius.
+const RIM_SIN: f32 = 0.35;
+
+/// The sine of the greatest angle to an edge at which a character only brushes along it.
+const BRUSHING_SIN: f32 = 0.25;
+
 /// An obstacle that is low enough to step up onto.
 pub(super) struct Step {
     /// The height of the highest point found on the riser. The character must rise at least this
@@ -38,21 +44,31 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
         let inwards = self.inwards(hit)?;
         let Some(foothold) = self.mover.foothold else { return self.ledge_at(hit, inwards) };
         let limit = self.step_limit(hit, inwards, foothold)?;
-        self.ledge_at(hit, inwards)
-            .or_else(|| Some(self.step_below(limit, hit, inwards, foothold)?.foothold))
+        let top = self
+            .ledge_at(hit, inwards)
+            .or_else(|| Some(self.step_below(limit, hit, inwards, foothold)?.foothold))?;
+        Some(self.next_foothold(hit, inwards, [foothold, top]))
+    }
+
+    /// The foothold after a contact with the edge of some walkable `top`. A character that only
+    /// brushes along a rising edge gains none, or walking beside a ramp would carry it up the ramp.
+    fn next_foothold(&self, hit: &Hit, inwards: Vec3, [foothold, top]: [Vec3; 2]) -> Vec3 {
+        let offset = top - foothold;
+        let is_brushing = hit.normal.dot(self.up) < RIM_SIN
+            && offset.dot(self.up) > 0.0
+            && offset.dot(inwards) < BRUSHING_SIN * offset.reject_from(self.up).length();
+        if is_brushing { foothold } else { top }
     }
 
     /// Whether a contact with a walkable normal is within the climb. The round foot gives such a
-    /// normal to the edge of a step that is low beside the radius, or that lies downhill.
+    /// normal to the edge of a step that is low beside the radius.
     pub(super) fn can_walk_onto(&self, hit: &Hit) -> bool {
         let Some(foothold) = self.mover.foothold else { return true };
         let offset = hit.position - foothold;
         let ahead = offset.reject_from(self.up);
         let is_same_plane = offset.dot(hit.normal).abs() <= self.climb_tolerance();
-        // The ground before a riser is lowest if it falls from the foothold at the slope limit.
-        let tallest_riser = offset.dot(self.up) + ahead.length() / self.run_per_rise();
         is_same_plane
-            || tallest_riser <= self.climb_onto(hit)
+            || offset.dot(self.up) <= self.climb_onto(hit)
             || ahead
                 .normalized()
                 .is_none_or(|ahead| self.step_limit(hit, ahead, foothold).is_some())
@@ -77,14 +93,18 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
         slope_cos / libm::sqrtf(max(1.0 - slope_cos * slope_cos, 0.01))
     }
 
-    /// How far a step may exceed the climb, so that rounding never refuses one of just that height.
+    /// How far a step may exceed the climb, so that every step which a bake joins is climbed.
     fn climb_tolerance(&self) -> f32 {
-        max(0.02 * self.mover.settings.climb, 0.05 * self.mover.settings.skin)
+        max(0.04 * self.mover.settings.climb, 0.05 * self.mover.settings.skin)
     }
 
     /// The height that the top of a step at this contact may have, unless the contact is above it.
+    /// The climb counts from the step's foot, or from the foothold if that is higher: going
+    /// downhill, the feet are already part of the way up.
     fn step_limit(&self, hit: &Hit, inwards: Vec3, foothold: Vec3) -> Option<f32> {
-        let foot = self.foot_height(hit, inwards, foothold).unwrap_or(foothold.dot(self.up));
+        let standing = foothold.dot(self.up);
+        let foot =
+            self.foot_height(hit, inwards, foothold).map_or(standing, |foot| max(foot, standing));
         let limit = foot + self.climb_onto(hit) + self.climb_tolerance();
         (hit.position.dot(self.up) <= limit).then_some(limit)
     }
@@ -165,7 +185,8 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
                 Some(rising_top) => Some(rising_top.position),
                 None => self.top_below(origin + inwards * reach, rise + reach),
             };
-            return Some(Step { height: point.dot(up), foothold: top.unwrap_or(foothold) });
+            let foothold = self.next_foothold(hit, inwards, [foothold, top.unwrap_or(foothold)]);
+            return Some(Step { height: point.dot(up), foothold });
         }
         None
     }

@@ -122,7 +122,7 @@ impl CloseGatesStage {
         let (spans, gates, rows, walls) =
             (field.spans, field.gates, table.rows, table.probes).split(context.bytes);
         let radius = context.config.clearance.erosion;
-        let floor = spans[test.span].floor();
+        let floor = i32::from(spans[test.span].floor());
         while context.meter.has_room() {
             let Some((row, run)) = test.cursor.next_run(rows, walls, &mut context.meter) else {
                 if test.kind == CellKind::Corner {
@@ -132,7 +132,7 @@ impl CloseGatesStage {
             };
             context.meter.charge(16 * run.len());
             let is_blocked = walls[run].iter().any(|wall| {
-                i32::from(wall.ground.abs_diff(floor)) <= wall.storey_reach(radius, &field.scale)
+                (wall.ground() - floor).abs() <= wall.storey_reach(radius, &field.scale)
                     && wall.grown(radius).is_some_and(|shape| {
                         test.points.iter().any(|&point| shape.contains(point - wall.center(row)))
                     })

@@ -5,17 +5,17 @@
 
 use bytemuck::Zeroable;
 
-use super::wall::{Supports, Wall};
+use super::wall::{Supports, Wall, WallKind};
 use crate::{
     bake::{
         context::BakeContext,
         field::probes::{ProbeCursor, ProbeTable, TriangleScan, WindowTriangle},
         input::{BakeConfig, Source, Volume, clip_to_square},
-        raster::{CompactHeightfield, HeightScale, SpanGates},
+        raster::{CompactHeightfield, HeightScale, OpenSpan, SpanGates},
     },
     error::Result,
     geometry::Area,
-    math::{Aabb, Vec2, ceil, clamp, max, min},
+    math::{Aabb, Vec2, Vec3, ceil, clamp, floor, max, min},
     memory::SplitBorrow,
     tile::Side,
 };
@@ -126,8 +126,12 @@ impl MeasureWallsStage {
         let batch = context.meter.take_batch(next, columns[row_end] as usize);
         gates[batch.clone()].fill(SpanGates::zeroed());
 
+        let lowest_toe = lowest_toe(context.config, &field.scale);
         for (index, span) in batch.clone().zip(&spans[batch]) {
-            if span.is_enclosed() || span.is_removed() || erosion == 0.0 {
+            if (span.is_enclosed() & span.footing().is_on_top())
+                || span.is_removed()
+                || erosion == 0.0
+            {
                 continue;
             }
             while columns[*column + 1] as usize <= index {
@@ -135,19 +139,27 @@ impl MeasureWallsStage {
             }
             context.meter.charge(4);
             let ground = span.ground(&field.scale);
+            let mut list = |side: Side, kind: WallKind| -> Result<()> {
+                let wall = Wall::new(*column - row * window.width, side, kind, ground);
+                let [x, z] = wall.cell(row).map(|at| at as usize);
+                if xs.contains(&x) && zs.contains(&z) {
+                    *grounds = [grounds[0].min(ground), grounds[1].max(ground)];
+                    walls.push(wall)?;
+                }
+                Ok(())
+            };
             let is_missing = |side: Side| span.neighbor(index, side).is_none();
-            for side in Side::ALL.into_iter().filter(|&side| is_missing(side)) {
-                // A slanted wall also passes through the cell between two missing connections.
-                for is_diagonal in [false, true] {
-                    let wall = Wall::new(*column % window.width, side, is_diagonal, ground);
-                    let [x, z] = wall.cell(row).map(|at| at as usize);
-                    if (!is_diagonal || is_missing(side.turned(1)))
-                        && xs.contains(&x)
-                        && zs.contains(&z)
-                    {
-                        walls.push(wall)?;
-                        *grounds = [grounds[0].min(ground), grounds[1].max(ground)];
+            for side in Side::ALL {
+                if is_missing(side) {
+                    list(side, WallKind::Side)?;
+                    if is_missing(side.turned(1)) {
+                        list(side, WallKind::Diagonal)?;
                     }
+                }
+                if i32::from(span.floor()) - ground > lowest_toe
+                    && rises_to_wall(spans, index, side)
+                {
+                    list(side, WallKind::Toe)?;
                 }
             }
         }
@@ -169,12 +181,11 @@ fn add_triangle(
     (config, scale): (&BakeConfig, &HeightScale),
 ) -> usize {
     let Aabb { min: low, max: high } = triangle.bounds;
-    // Blocked ground is in the way however low it is.
-    let climb = if triangle.area == Area::BLOCKED { -1 } else { scale.climb.max(1) };
+    let lowest = lowest_obstruction(triangle, (config, scale));
     let mut slice = (None, Slice::new());
     let mut work = 0;
     for wall in walls {
-        let band = [climb, scale.headroom - 1].map(|rise| (i32::from(wall.ground) + rise) as f32);
+        let band = [lowest, scale.headroom - 1].map(|rise| (wall.ground() + rise) as f32);
         let center = wall.center(row);
         let overlaps = |low: f32, high: f32, center: f32| {
             (low <= center + HALF_CELL) & (center - HALF_CELL <= high)
@@ -186,16 +197,13 @@ fn add_triangle(
         {
             continue;
         }
-        if slice.0.replace(wall.ground) != Some(wall.ground) {
+        if slice.0.replace(wall.ground()) != Some(wall.ground()) {
             slice.1 = slice_between(triangle, band);
         }
         let mut shape = Supports::EMPTY;
         clip_to_square(&slice.1, center, HALF_CELL, |point| shape.add_point(point));
         work += 8 * slice.1.len();
         if !shape.is_empty() {
-            if let Some(offset) = bank_toe(triangle, band[0], (config, scale)) {
-                shape.sweep(offset);
-            }
             wall.include(&shape);
         }
     }
@@ -238,28 +246,48 @@ fn slice_between(triangle: &WindowTriangle, [bottom, top]: [f32; 2]) -> Slice {
     outline
 }
 
-/// How far down a steep bank the wall must reach from `bottom`, the height of the agent's climb.
-/// The capsule's round foot meets the bank lower than that, and can't stand on it.
+/// The height above the ground from which a triangle is in the agent's way.
 #[inline]
-fn bank_toe(
+fn lowest_obstruction(
     triangle: &WindowTriangle,
-    bottom: f32,
     (config, scale): (&BakeConfig, &HeightScale),
-) -> Option<Vec2> {
-    let normal = triangle.shape.normal;
-    if normal.y <= 0.0 || triangle.bounds.min.y >= bottom || triangle.shape.is_gentle(config) {
-        return None;
+) -> i32 {
+    /// The cosine of the steepest bank. A steeper face is a riser or a wall.
+    const UPRIGHT_COSINE: f32 = 0.1;
+    if triangle.area == Area::BLOCKED {
+        return -1;
     }
-    let grid = &config.grid;
-    let downhill = Vec2::from_xz(normal);
-    let sine = libm::sqrtf(downhill.length_squared());
-    let cotangent = normal.y / sine;
-    // A sphere on level ground touches a bank when it is this many radii from the bank's foot.
-    let stand_off = (normal.length() - normal.y) / sine;
-    let wanted = grid.agent_climb * cotangent - grid.agent_radius * (1.0 - stand_off);
-    let below = (bottom - triangle.bounds.min.y) * grid.cell_height / scale.cell_height() as f32;
-    let length = min(wanted, below * cotangent) / grid.cell_size;
-    (length > 0.0).then(|| downhill * (length / sine))
+    let climb = scale.climb.max(1);
+    let normal = triangle.shape.normal;
+    let is_bank = normal.y > 0.0
+        && normal.y * normal.y > UPRIGHT_COSINE * UPRIGHT_COSINE * normal.dot(normal)
+        && !triangle.shape.is_gentle(config);
+    if is_bank { toe_height(normal, config, scale).min(climb) } else { climb }
+}
+
+/// A capsule can't stand on a steep bank, so it stops where its round foot meets the bank. That is a
+/// radius short of where the bank has this height.
+fn toe_height(normal: Vec3, config: &BakeConfig, scale: &HeightScale) -> i32 {
+    let sine = libm::sqrtf(Vec2::from_xz(normal).length_squared());
+    let radii = 2.0 * sine / (normal.length() + normal.y + sine);
+    floor(radii * config.grid.agent_radius / config.grid.cell_height * scale.cell_height() as f32)
+}
+
+/// The least [`toe_height`] of any bank.
+fn lowest_toe(config: &BakeConfig, scale: &HeightScale) -> i32 {
+    toe_height(Vec3::new(config.max_gradient, 1.0, 0.0), config, scale)
+}
+
+/// Whether the spans towards one side rise ever farther above their ground, and end at a missing
+/// connection. They are then a steep bank that leads up to a wall, and no step.
+fn rises_to_wall(spans: &[OpenSpan], mut index: usize, side: Side) -> bool {
+    while let Some(next) = spans[index].neighbor(index, side) {
+        if !spans[next].footing().is_deeper_than(spans[index].footing()) {
+            return false;
+        }
+        index = next;
+    }
+    true
 }
 
 /// Enlarges one run of walls by an obstacle. `cursor` is `None` before the first and after the last.
@@ -282,7 +310,7 @@ fn add_obstacle(
         return Ok(());
     };
     let floors = field.floors_within(&bounds);
-    for wall in walls[run].iter_mut().filter(|wall| floors.contains(&wall.ground.into())) {
+    for wall in walls[run].iter_mut().filter(|wall| floors.contains(&wall.ground())) {
         let center = wall.center(row);
         let outline = obstacle.outline_around(window.point(config, center.at_height(0.0)), config);
         context.meter.charge(8 * outline.len());

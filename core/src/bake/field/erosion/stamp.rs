@@ -66,7 +66,7 @@ impl StampWallsStage {
                         &context.window,
                         &field.scale,
                     ),
-                    floors: i32::from(wall.ground) - reach..i32::from(wall.ground) + reach + 1,
+                    floors: wall.ground() - reach..wall.ground() + reach + 1,
                 };
                 if !stamper.apply(&stamp, &mut self.resume, &mut context.meter) {
                     break;

@@ -23,11 +23,22 @@ const UNITS: f32 = 64.0;
 pub(super) struct Wall {
     /// All zero if nothing was found in the cell.
     supports: [u8; 16],
-    /// The ground of the span that the wall stands beside.
-    pub(super) ground: u16,
-    /// That span's x, times eight, plus the wall's direction from it: a [`Side`], or 4 plus a side
+    /// The ground of the span that the wall is filed under, and the flag [`Wall::TOE`].
+    packed_ground: u16,
+    /// That span's x, times eight, plus the way that it faces the wall: a [`Side`], or 4 plus a side
     /// for the diagonal between that side and the next.
     place: u16,
+}
+
+/// Where a wall's cell is, from the span that it is filed under.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum WallKind {
+    /// Beyond a missing connection.
+    Side,
+    /// Between two missing connections, where a slanted wall passes too.
+    Diagonal,
+    /// The span's own cell, which holds the foot of a steep bank.
+    Toe,
 }
 
 impl Probe for Wall {
@@ -38,12 +49,31 @@ impl Probe for Wall {
 }
 
 impl Wall {
-    pub(super) fn new(x: usize, side: Side, is_diagonal: bool, ground: i32) -> Self {
-        let place = (x as u16) << 3 | u16::from(is_diagonal) << 2 | side as u16;
-        Self { supports: [0; 16], ground: ground.max(0) as u16, place }
+    const TOE: u16 = 0x8000;
+
+    pub(super) fn new(x: usize, side: Side, kind: WallKind, ground: i32) -> Self {
+        Self {
+            supports: [0; 16],
+            packed_ground: ground.max(0) as u16 | if kind == WallKind::Toe { Self::TOE } else { 0 },
+            place: (x as u16) << 3 | u16::from(kind == WallKind::Diagonal) << 2 | side as u16,
+        }
     }
 
-    /// The offset from the span's cell to the wall's.
+    #[inline(always)]
+    pub(super) fn ground(&self) -> i32 {
+        i32::from(self.packed_ground & !Self::TOE)
+    }
+
+    #[inline(always)]
+    pub(super) fn kind(&self) -> WallKind {
+        match (self.packed_ground & Self::TOE, self.place & 4) {
+            (0, 0) => WallKind::Side,
+            (0, _) => WallKind::Diagonal,
+            _ => WallKind::Toe,
+        }
+    }
+
+    /// The direction in which the span faces the wall.
     #[inline(always)]
     pub(super) fn step(&self) -> [i32; 2] {
         const STEPS: [[i32; 2]; 8] =
@@ -54,17 +84,14 @@ impl Wall {
     /// The wall's cell in the window, given the row that it is filed under.
     #[inline(always)]
     pub(super) fn cell(&self, row: usize) -> [i32; 2] {
-        [self.x() as i32 + self.step()[0], row as i32 + self.step()[1]]
+        let [x, z] = if self.kind() == WallKind::Toe { [0; 2] } else { self.step() };
+        [self.x() as i32 + x, row as i32 + z]
     }
 
     #[inline(always)]
     pub(super) fn center(&self, row: usize) -> Vec2 {
         let [x, z] = self.cell(row);
         Vec2 { x: x as f32 + 0.5, z: z as f32 + 0.5 }
-    }
-
-    pub(super) fn is_diagonal(&self) -> bool {
-        self.place & 4 != 0
     }
 
     fn is_measured(&self) -> bool {
@@ -81,8 +108,8 @@ impl Wall {
         }
     }
 
-    /// The wall's shape around its cell's centre, grown by a radius. With nothing in it, as at a
-    /// ledge, the whole cell is in the way, unless it only touches the span at a corner.
+    /// The wall's shape around its cell's centre, grown by a radius. If nothing was found beyond a
+    /// missing connection, as at a ledge, the whole cell is in the way.
     #[inline(always)]
     pub(super) fn grown(&self, radius: f32) -> Option<Supports> {
         if self.is_measured() {
@@ -90,7 +117,7 @@ impl Wall {
             return Some(Supports(self.supports.map(support)));
         }
         let support = |direction: Vec2| 0.5 * (direction.x.abs() + direction.z.abs()) + radius;
-        (!self.is_diagonal()).then(|| Supports(DIRECTIONS.map(support)))
+        (self.kind() == WallKind::Side).then(|| Supports(DIRECTIONS.map(support)))
     }
 
     /// The most by which a floor within `radius` cells can differ from the wall's ground, and still
@@ -107,7 +134,8 @@ impl Wall {
     pub(super) fn is_hidden_by(&self, other: &Self, scale: &HeightScale) -> bool {
         let is_alike = (self.place ^ other.place) % 8 == 0
             && self.is_measured() == other.is_measured()
-            && i32::from(self.ground.abs_diff(other.ground)) <= scale.max_rise;
+            && self.kind() == other.kind()
+            && (self.ground() - other.ground()).abs() <= scale.max_rise;
         let front = 4 * (4 - usize::from(self.place % 4));
         let support =
             |wall: &Self, turn: usize| f32::from(wall.supports[(front + turn) % 16]) - UNITS;
@@ -134,13 +162,6 @@ impl Supports {
     pub(super) fn add_point(&mut self, point: Vec2) {
         for (support, direction) in self.0.iter_mut().zip(DIRECTIONS) {
             *support = max(*support, direction.dot(point));
-        }
-    }
-
-    /// Stretches the shape along a vector: its Minkowski sum with a segment.
-    pub(super) fn sweep(&mut self, offset: Vec2) {
-        for (support, direction) in self.0.iter_mut().zip(DIRECTIONS) {
-            *support += max(direction.dot(offset), 0.0);
         }
     }
 
@@ -211,7 +232,7 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..500 {
             let ends = [(); 2].map(|()| [rng.f32() - 0.5, rng.f32() - 0.5]);
-            let mut wall = Wall::new(1, Side::West, false, 0);
+            let mut wall = Wall::new(1, Side::West, WallKind::Side, 0);
             wall.include(&around(&ends));
             let grown = wall.grown(2.0).unwrap();
             for _ in 0..200 {

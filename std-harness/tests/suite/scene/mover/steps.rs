@@ -59,11 +59,9 @@ fn the_mover_climbs_a_riser_of_its_climb_on_any_slope_at_any_heading() {
 }
 
 #[test]
-fn a_riser_a_twentieth_above_its_climb_stops_the_mover_on_any_slope_at_any_heading() {
+fn a_riser_a_twentieth_above_its_climb_stops_the_mover_on_the_level_and_uphill() {
     for_each_stage(400, |stage, rng| {
-        // Down a steeper slope than this, the foot can span the notch before the lowest riser here,
-        // and get onto its top without rising.
-        let grade = random_grade(rng, 43.0);
+        let grade = [random_grade(rng, 45.0)[0].abs(), 0.0];
         let scene = stage.scene(&kerb(1.05 * stage.climb, grade, pick(rng, [0.0, grade[0]])));
         let heading = pick(rng, [0.0, 1.0, 1.0]) * random::between(rng, -80.0, 80.0);
         let mut mover = stage.mover_on(&scene, [-1.0, -grade[0], 0.0]);
@@ -73,6 +71,40 @@ fn a_riser_a_twentieth_above_its_climb_stops_the_mover_on_any_slope_at_any_headi
             end.x < 0.1 && airborne == 0,
             "{grade:?} at {heading}: {end:?}, {airborne} frames in the air"
         );
+        Ok(())
+    });
+}
+
+#[test]
+fn downhill_the_climb_counts_from_where_the_mover_stands() {
+    for_each_stage(200, |stage, rng| {
+        // The round foot touches a slope less than two radii from the riser that stops it.
+        let grade = [-random::between(rng, 20.0, 40.0).to_radians().tan(), 0.0];
+        let drop = -grade[0] * stage.radius;
+        for (riser, passes) in
+            [(stage.climb + 0.5 * drop, true), (1.05 * stage.climb + 2.0 * drop, false)]
+        {
+            let scene = stage.scene(&kerb(riser, grade, 0.0));
+            let mut mover = stage.mover_on(&scene, [-2.0, -2.0 * grade[0], 0.0]);
+            stage.walk(&mut mover, &scene, 0.0, 3.0);
+            let end = stage.position(&mover);
+            require!((end.x > 0.5) == passes, "{riser} on {grade:?}: {end:?}");
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn brushing_along_the_side_of_a_ramp_does_not_carry_the_mover_up_it() {
+    for_each_stage(100, |stage, rng| {
+        let top = 8.0 * random::between(rng, 0.2, 0.6);
+        let side = stage.radius * random::between(rng, 0.98, 1.02);
+        let scene =
+            stage.scene(&[floor(WIDE, 0.0, WIDE), slope([0.0, 8.0], [0.0, top], [side, 5.0])]);
+        let mut mover = stage.mover_on(&scene, [-1.0, 0.0, 0.0]);
+        stage.walk(&mut mover, &scene, 0.0, 8.5);
+        let end = stage.position(&mover);
+        require!(end.y < 0.1 && end.x > 7.0, "beside a ramp {top} high, {side} away: {end:?}");
         Ok(())
     });
 }

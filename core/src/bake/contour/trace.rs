@@ -37,6 +37,8 @@ struct ContourWalk {
     previous: (Side, u16),
     /// Whether that edge is the side before this one, in the same cell.
     has_turned: bool,
+    /// The span and the point in its cell of the last vertex, which has no height yet.
+    last_vertex: (usize, [i32; 2]),
 }
 
 #[derive(Clone, Debug)]
@@ -108,6 +110,7 @@ impl TraceStage {
                     cell: cell_of(span, self.cursor.row, columns, &context.window),
                     previous: (side, region_beyond(spans, span, side)),
                     has_turned: true,
+                    last_vertex: (span, [0; 2]),
                 });
                 break;
             }
@@ -135,7 +138,11 @@ impl TraceStage {
         while !is_closed && context.meter.has_room() {
             let ContourWalk { span, side, cell, .. } = walk;
             debug_assert_eq!(spans[span].region, own_region, "the walk has left its region");
-            writer.write_side(&walk, &Gates { spans, gates, side_length }, &mut context.meter)?;
+            writer.write_side(
+                &mut walk,
+                &Gates { spans, gates, side_length },
+                &mut context.meter,
+            )?;
             let other_region = region_beyond(spans, span, side);
             walk.has_turned = other_region != own_region;
             if walk.has_turned {
@@ -150,6 +157,9 @@ impl TraceStage {
             }
         }
 
+        if is_closed {
+            writer.set_last_height(&walk, spans);
+        }
         let len = writer.vertices.len();
         context.arena.resize(&mut self.raw_contours.raw_vertices, len)?;
         if !is_closed {
@@ -185,7 +195,7 @@ impl ContourWriter<'_> {
     #[inline(always)]
     fn write_side(
         &mut self,
-        walk: &ContourWalk,
+        walk: &mut ContourWalk,
         gates: &Gates<'_>,
         meter: &mut WorkMeter,
     ) -> Result<()> {
@@ -240,7 +250,7 @@ impl ContourWriter<'_> {
     /// Writes the vertex at a point of the walk's cell, in the units of insets.
     fn write(
         &mut self,
-        walk: &ContourWalk,
+        walk: &mut ContourWalk,
         spans: &[OpenSpan],
         point: [i32; 2],
         beyond: u8,
@@ -248,10 +258,10 @@ impl ContourWriter<'_> {
     ) -> Result<()> {
         let bits = self.config.grid.subcell_bits();
         let gate_bits = self.config.gate_bits();
-        let [x, z] = [0, 1]
-            .map(|axis| ((walk.cell[axis] << bits) + (point[axis] << (bits - gate_bits))) as u16);
-        let y = height_in_cell(spans, walk.span, (point, gate_bits), &self.scale);
-        let position = TilePoint { x, y, z };
+        let along =
+            |axis: usize| ((walk.cell[axis] << bits) + (point[axis] << (bits - gate_bits))) as u16;
+        let [x, z] = [along(0), along(1)];
+        let position = TilePoint { x, y: 0, z };
         // A straight wall keeps a vertex now and then, so that a long edge can be split.
         let stride = match i64::from(self.config.max_edge_cells) {
             0 => 1 << 16,
@@ -265,9 +275,21 @@ impl ContourWriter<'_> {
         {
             flags |= last.flags;
             *last = RawVertex { position, beyond, flags };
-            return Ok(());
+        } else {
+            self.set_last_height(walk, spans);
+            self.vertices.push(RawVertex { position, beyond, flags })?;
         }
-        self.vertices.push(RawVertex { position, beyond, flags }).map(drop)
+        walk.last_vertex = (walk.span, point);
+        Ok(())
+    }
+
+    /// Most vertices of a straight wall are replaced by the next, so heights are left until now.
+    fn set_last_height(&mut self, walk: &ContourWalk, spans: &[OpenSpan]) {
+        if let Some(last) = self.vertices[walk.first_raw_vertex..].last_mut() {
+            let (span, point) = walk.last_vertex;
+            last.position.y =
+                height_in_cell(spans, span, (point, self.config.gate_bits()), &self.scale);
+        }
     }
 }
 
@@ -277,8 +299,8 @@ fn gate_ends(gates: &Gates<'_>, span: usize, side: Side) -> Option<[[i32; 2]; 2]
     if region_beyond(gates.spans, span, side) == region::REMOVED {
         return None;
     }
-    let [start, end] = gates.insets(span, side)?.map(|inset| inset.max(1));
-    Some([gates.point(side, start), gates.point(side, gates.side_length - end)])
+    let [start, end] = gates.insets(span, side)?;
+    Some([gates.point(side, start.max(1)), gates.point(side, gates.side_length - end.max(1))])
 }
 
 /// The vertex that a wall on this side has inside its cell, if it needs one: to keep a corner square,

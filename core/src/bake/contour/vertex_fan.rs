@@ -19,8 +19,39 @@ pub(crate) struct VertexFan {
 
 impl VertexFan {
     /// The fan around the vertex at which `start_side` of the span `start` begins.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn around(spans: &[OpenSpan], start: usize, start_side: Side) -> Self {
+        // Nearly every fan is four spans in a ring. A missing connection leads back to its own span.
+        let toward = |index: usize, turns: usize| {
+            spans[index].neighbors(index)[start_side.turned(turns) as usize]
+        };
+        let second = toward(start, 0);
+        let third = toward(second, 3);
+        let fourth = toward(third, 2);
+        if (second == start) | (third == second) | (fourth == third) | (toward(fourth, 1) != start)
+        {
+            return Self::broken(spans, start, start_side);
+        }
+        let [a, b, c, d] = [&spans[start], &spans[second], &spans[third], &spans[fourth]];
+        let is_clear = !region::is_wall(a.region.max(b.region).max(c.region).max(d.region));
+        let changes = |from: &OpenSpan, to: &OpenSpan| u32::from(from.region != to.region);
+        let is_blocked = |span: &OpenSpan| span.region == region::BLOCKED;
+        Self {
+            floors: [
+                a.floor().min(b.floor()).min(c.floor()).min(d.floor()),
+                a.floor().max(b.floor()).max(c.floor()).max(d.floor()),
+            ],
+            is_clear,
+            is_plain_border: is_clear
+                && changes(a, b) + changes(b, c) + changes(c, d) + changes(d, a) == 2,
+            touches_blocked_volume: is_blocked(b) | is_blocked(c) | is_blocked(d),
+            len: 4,
+        }
+    }
+
+    /// A fan with a gap in it, or one that winds up to another storey.
+    #[inline(never)]
+    fn broken(spans: &[OpenSpan], start: usize, start_side: Side) -> Self {
         let mut fan = Self {
             floors: [spans[start].floor(); 2],
             is_clear: false,
@@ -28,23 +59,17 @@ impl VertexFan {
             touches_blocked_volume: false,
             len: 1,
         };
-        let mut region_changes = 0;
-        let mut is_walkable = true;
         // Goes round one way and, if a connection is missing, round the other way too.
         for (first_turn, next_turn) in [(0, 3), (3, 1)] {
             let mut index = start;
             let mut side = start_side;
             while let Some(next) = spans[index].neighbor(index, side.turned(first_turn)) {
                 let span = &spans[next];
-                region_changes += u32::from(span.region != spans[index].region);
                 if next == start {
-                    fan.is_clear = is_walkable && fan.len == 4;
-                    fan.is_plain_border = fan.is_clear && region_changes == 2;
                     return fan;
                 }
                 index = next;
                 side = side.turned(next_turn);
-                is_walkable &= !region::is_wall(span.region);
                 fan.touches_blocked_volume |= span.region == region::BLOCKED;
                 fan.floors = [fan.floors[0].min(span.floor()), fan.floors[1].max(span.floor())];
                 fan.len += 1;

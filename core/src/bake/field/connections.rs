@@ -36,7 +36,7 @@ impl ConnectStage {
         // to its west and one to its south.
         let first = if field.spans.len() == 0 { usize::MAX } else { context.window.width + 1 };
         Ok(Self {
-            output: DoubtfulSteps { field, risers, heights: [i32::MAX, i32::MIN] },
+            output: DoubtfulSteps { field, risers },
             base_height,
             column: first.min(context.window.column_count()),
         })
@@ -50,12 +50,12 @@ impl ConnectStage {
             debug_assert!(connections_are_mutual(self.output.field.spans.slice(context.bytes)));
             return Ok(Some(self.output));
         }
-        let DoubtfulSteps { field, risers: table, heights } = &mut self.output;
+        let DoubtfulSteps { field, risers: table } = &mut self.output;
         let slots = context.arena.with_free_space(table.probes);
         let (columns, spans, rows, slots) =
             (field.columns, field.spans, table.rows, slots).split(context.bytes);
         let risers = context.arena.slice_vec(table.probes, slots);
-        let mut connector = Connector { spans, risers, heights, scale: field.scale };
+        let mut connector = Connector { spans, risers, scale: field.scale };
         let width = context.window.width;
         let row = self.column / width;
         let mut meter = WorkMeter::default();
@@ -93,7 +93,6 @@ enum Step {
 struct Connector<'a> {
     spans: &'a mut [OpenSpan],
     risers: SliceVec<'a, Riser>,
-    heights: &'a mut [i32; 2],
     scale: HeightScale,
 }
 
@@ -124,10 +123,12 @@ impl Connector<'_> {
     ) -> Result<()> {
         while !earlier.is_empty() && !later.is_empty() {
             let pair = [earlier.start, later.start];
-            let [first, second] = pair.map(|index| &self.spans[index]);
+            let [first, second] = [&self.spans[earlier.start], &self.spans[later.start]];
             match judge_step(first, second, &self.scale) {
                 Step::Walkable => connect(self.spans, pair, side),
-                Step::Doubtful => self.add_riser(pair, side, x)?,
+                Step::Doubtful => {
+                    _ = self.risers.push(Riser::new(self.spans, pair, (side, x), &self.scale))?
+                }
                 Step::Impassable => {
                     let lower_ceiling =
                         if first.region < second.region { &mut earlier } else { &mut later };
@@ -140,27 +141,25 @@ impl Connector<'_> {
         }
         Ok(())
     }
-
-    #[cold]
-    fn add_riser(&mut self, [first, second]: [usize; 2], side: Side, x: usize) -> Result<()> {
-        let (pair, side) = if self.spans[first].floor() <= self.spans[second].floor() {
-            ([first, second], side)
-        } else {
-            ([second, first], side.turned(2))
-        };
-        let top = i32::from(self.spans[pair[1]].floor()) + 1;
-        let [lowest, highest] = *self.heights;
-        *self.heights = [lowest.min(top - 2 * self.scale.max_step() - 1), highest.max(top)];
-        self.risers.push(Riser::new(pair, side, x)).map(drop)
-    }
 }
 
 #[inline(always)]
 fn judge_step(first: &OpenSpan, second: &OpenSpan, scale: &HeightScale) -> Step {
     let top = i32::from(first.floor().max(second.floor()));
-    if first.ceiling().min(second.ceiling()) - top < scale.headroom {
+    let ceiling = first.region.min(second.region);
+    if ceiling != OpenSpan::OPEN_SKY && i32::from(ceiling) - top < scale.headroom {
         return Step::Impassable;
     }
+    let is_plain = first.footing().is_on_top() & second.footing().is_on_top();
+    if is_plain && i32::from(first.floor().abs_diff(second.floor())) <= scale.certain_climb {
+        return Step::Walkable;
+    }
+    judge_uneven_step(first, second, scale)
+}
+
+#[inline(never)]
+fn judge_uneven_step(first: &OpenSpan, second: &OpenSpan, scale: &HeightScale) -> Step {
+    let top = i32::from(first.floor().max(second.floor()));
     // Measuring from the ground, not from the floor, keeps a steep bank from passing as a stair.
     let step = top - first.ground(scale).min(second.ground(scale));
     if step <= scale.certain_climb {

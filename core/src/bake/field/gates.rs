@@ -28,11 +28,23 @@ impl Gates<'_> {
         is_open.then_some(if runs_upwards { [lower, upper] } else { [upper, lower] })
     }
 
+    /// [`Self::insets`] for each [`Side`].
+    #[inline(always)]
+    pub(crate) fn all_insets(&self, index: usize) -> [Option<[i32; 2]>; 4] {
+        [
+            self.insets(index, Side::West),
+            self.insets(index, Side::North),
+            self.insets(index, Side::East),
+            self.insets(index, Side::South),
+        ]
+    }
+
     /// The point that is `along` a side from its start, in the units of insets from the cell's
     /// south-west corner.
     #[inline(always)]
     pub(crate) fn point(&self, side: Side, along: i32) -> [i32; 2] {
-        [0, 1]
-            .map(|axis| side.start()[axis] * self.side_length + side.turned(1).step()[axis] * along)
+        let [x, z] = side.start();
+        let [step_x, step_z] = side.turned(1).step();
+        [x * self.side_length + step_x * along, z * self.side_length + step_z * along]
     }
 }

@@ -16,6 +16,7 @@ mod probes;
 mod regions;
 mod riser;
 mod steps;
+mod triangle_scan;
 mod watershed;
 
 pub(super) use areas::MarkAreasStage;

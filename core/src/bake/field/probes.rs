@@ -1,38 +1,49 @@
-//! Probes: places in a tile where the heightfield is too coarse, and the triangles are read again.
+//! Probes: cells where the heightfield is too coarse, and the triangles are read again.
 //!
-//! Each probe is filed under one column, and looks at that column's cell or at one that touches it.
-//! Probes are few, so a pass over the triangles costs little more than pulling them.
+//! A probe is filed under a column, and looks at that column's cell or at one that touches it. An
+//! index holds those cells and the probes' heights in blocks of eight, so that a box is tested
+//! against eight probes at once.
 
 use core::ops::Range;
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
+use wide::i16x8;
 
 use crate::{
-    bake::{
-        context::{BakeContext, TileWindow, WorkMeter},
-        input::{BakeConfig, Chunk, Cursor, Source, Supply},
-        raster::{CellTriangle, CompactHeightfield},
-    },
+    bake::context::{BakeContext, TileWindow, WorkMeter},
     error::Result,
-    geometry::Area,
-    math::{Aabb, Vec3, lanes, lanes::to_f32x4},
-    memory::Extent,
+    math::{
+        Aabb,
+        lanes::{self, LaneIndices, to_f32x4},
+    },
+    memory::{Extent, SplitBorrow},
 };
 
-/// The most probes that are visited between two looks at the meter.
-const MAX_RUN: usize = 16;
+/// In a window up to this wide, it is quicker to test whole rows than to search each for a range.
+const NARROW_WINDOW: usize = 128;
 
 pub(super) trait Probe: Pod {
-    /// The x of the column that the probe is filed under.
-    fn x(&self) -> usize;
+    /// The cell that the probe looks at, given the row that it is filed under.
+    fn cell(&self, row: usize) -> [i32; 2];
+
+    /// The height of the ground that the probe measures from.
+    fn ground(&self) -> i32;
 }
 
-/// Where a tile's probes lie in the scratch. They are sorted by row, and then by x.
+/// The x, the height and the z of eight probes.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct ProbeBlock([[i16; 8]; 3]);
+
+/// Where a tile's probes lie in the scratch. They are sorted by row, and then by column.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ProbeTable<T> {
-    pub(super) probes: Extent<T>,
     /// The index of each row's first probe, followed by the total number of probes.
     pub(super) rows: Extent<u32>,
+    pub(super) probes: Extent<T>,
+    pub(super) blocks: Extent<ProbeBlock>,
+    /// How many probes are in the blocks.
+    indexed: usize,
 }
 
 impl<T: Probe> ProbeTable<T> {
@@ -41,7 +52,31 @@ impl<T: Probe> ProbeTable<T> {
         let rows = context.arena.take(context.window.depth + 1)?;
         rows.slice_mut(context.bytes).fill(0);
         context.meter.charge(rows.len() / 16);
-        Ok(Self { rows, probes: context.arena.take(0)? })
+        Ok(Self { rows, probes: context.arena.take(0)?, blocks: Extent::default(), indexed: 0 })
+    }
+
+    pub(super) fn is_indexed(&self) -> bool {
+        self.indexed == self.probes.len()
+    }
+
+    /// Adds one batch of probes to the index. No probe may be added to the table afterwards.
+    pub(super) fn index(&mut self, context: &mut BakeContext<'_>) -> Result<()> {
+        if self.indexed == 0 {
+            self.blocks = context.arena.take(self.probes.len().div_ceil(8))?;
+        }
+        let (rows, probes, blocks) = (self.rows, self.probes, self.blocks).split(context.bytes);
+        let mut row = rows.partition_point(|&start| start as usize <= self.indexed) - 1;
+        for index in context.meter.take_batch(&mut self.indexed, probes.len()) {
+            while rows[row + 1] as usize <= index {
+                row += 1;
+            }
+            let [x, z] = probes[index].cell(row);
+            for (lanes, value) in blocks[index / 8].0.iter_mut().zip([x, probes[index].ground(), z])
+            {
+                lanes[index % 8] = value as i16;
+            }
+        }
+        Ok(())
     }
 
     /// Frees the table, and whatever was allocated after it at the front.
@@ -50,145 +85,180 @@ impl<T: Probe> ProbeTable<T> {
     }
 }
 
-/// The indices of a row's probes.
-#[inline(always)]
-pub(super) fn row_probes(rows: &[u32], row: usize) -> Range<usize> {
-    rows[row] as usize..rows[row + 1] as usize
+/// A table's index, borrowed from the scratch.
+#[derive(Clone, Copy)]
+pub(super) struct ProbeIndex<'a> {
+    pub(super) rows: &'a [u32],
+    pub(super) blocks: &'a [ProbeBlock],
 }
 
-/// The position of a scan over the probes that may look at a box of cells.
+impl ProbeIndex<'_> {
+    /// The cell that a probe looks at.
+    #[inline(always)]
+    pub(super) fn cell(&self, probe: usize) -> [i32; 2] {
+        let [x, _, z] = &self.blocks[probe / 8].0;
+        [x[probe % 8].into(), z[probe % 8].into()]
+    }
+}
+
+/// A search for the probes whose cells and heights are in a box.
 #[derive(Clone, Debug)]
-pub(super) struct ProbeCursor {
-    xs: Range<usize>,
+pub(super) struct ProbeSearch {
+    /// The values just outside the box, on x, y and z.
+    below: [i16; 3],
+    above: [i16; 3],
     rows: Range<usize>,
-    /// The probes that remain in the first of `rows`, once they have been found.
-    in_row: Option<Range<usize>>,
+    is_narrow: bool,
+    /// The probes that remain in the rows that have been taken.
+    probes: Range<usize>,
 }
 
-impl ProbeCursor {
-    /// For a box in the window's cells, whose heights don't matter.
-    #[inline]
-    pub(super) fn new(Aabb { min, max }: &Aabb, window: &TileWindow) -> Self {
-        // One cell for where probes are filed, and a little for those that only touch the box.
-        const MARGIN: f32 = 1.0 + 1.0 / 64.0;
-        let first = lanes::floor(to_f32x4(*min) - MARGIN).to_array();
-        let end = lanes::floor(to_f32x4(*max) + (MARGIN + 1.0)).to_array();
-        let within = |axis: usize, len: usize| {
-            first[axis].clamp(0, len as i32) as usize..end[axis].clamp(0, len as i32) as usize
-        };
-        Self { xs: within(0, window.width), rows: within(2, window.depth), in_row: None }
-    }
-
-    /// The next row and a run of its probes, which may be empty, or `None` after the last row.
+impl ProbeSearch {
+    /// For the cells that a box touches, and the heights within it.
     #[inline(always)]
-    pub(super) fn next_run(
-        &mut self,
-        rows: &[u32],
-        probes: &[impl Probe],
-        meter: &mut WorkMeter,
-    ) -> Option<(usize, Range<usize>)> {
-        let row = self.rows.clone().next()?;
-        let remaining = self.in_row.take().unwrap_or_else(|| {
-            let all = row_probes(rows, row);
-            all.start + probes[all.clone()].partition_point(|probe| probe.x() < self.xs.start)
-                ..all.end
-        });
-        let candidates = probes[remaining.clone()].iter().take(MAX_RUN);
-        let len = candidates.take_while(|probe| probe.x() < self.xs.end).count();
-        meter.charge(2 + len / 2);
-        if len == MAX_RUN {
-            self.in_row = Some(remaining.start + len..remaining.end);
-        } else {
-            self.rows.start += 1;
-        }
-        Some((row, remaining.start..remaining.start + len))
+    pub(super) fn touching(Aabb { min, max }: &Aabb, window: &TileWindow) -> Self {
+        const HAIR: f32 = 1.0 / 128.0;
+        let [x, y, z, _] = lanes::floor(to_f32x4(*min) - HAIR).to_array();
+        let [last_x, last_y, last_z, _] = lanes::floor(to_f32x4(*max) + HAIR).to_array();
+        Self::within([x, y, z], [last_x, last_y, last_z], window)
     }
-}
 
-/// A triangle in the window's cells, with heights in the units of span heights.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct WindowTriangle {
-    pub(super) shape: CellTriangle,
-    pub(super) area: Area,
-    pub(super) bounds: Aabb,
-}
-
-/// A pass that shows each of the source's triangles to the probes near it.
-#[derive(Clone, Debug)]
-pub(super) struct TriangleScan {
-    /// The box in world space that is pulled.
-    bounds: Aabb,
-    chunk: Chunk,
-    cursor: Cursor,
-    supply: Supply,
-    /// The grid's position of the window's first cell at height 0, and the units in a cell height.
-    origin: Vec3,
-    height_units: f32,
-    /// No probe looks at heights outside this range.
-    heights: [f32; 2],
-    current: Option<(WindowTriangle, ProbeCursor)>,
-}
-
-impl TriangleScan {
-    pub(super) fn new(
-        field: &CompactHeightfield,
-        rows: Range<usize>,
-        heights: [i32; 2],
-        context: &BakeContext<'_>,
-    ) -> Self {
-        let [x, z] = context.window.first_cell;
+    /// For the cells and heights from `first` to `last` inclusive.
+    #[inline(always)]
+    pub(super) fn within(first: [i32; 3], last: [i32; 3], window: &TileWindow) -> Self {
+        let narrow = |value: i32| value.clamp(-1, i16::MAX.into()) as i16;
+        let row = |z: i32| z.clamp(0, window.depth as i32) as usize;
         Self {
-            bounds: context.window.world_bounds(context.config, rows),
-            chunk: Chunk::default(),
-            cursor: Cursor::default(),
-            supply: Supply::More,
-            origin: Vec3::new(x as f32, field.base as f32, z as f32),
-            height_units: field.scale.cell_height() as f32,
-            heights: heights.map(|height| height as f32),
-            current: None,
+            below: [narrow(first[0] - 1), narrow(first[1] - 1), narrow(first[2] - 1)],
+            above: [narrow(last[0] + 1), narrow(last[1] + 1), narrow(last[2] + 1)],
+            rows: row(first[2] - 1)..row(last[2] + 2),
+            is_narrow: window.width <= NARROW_WINDOW,
+            probes: 0..0,
         }
     }
 
-    /// Works for one batch, and returns whether the pass is finished. `visit` gets a triangle, a
-    /// row and some of that row's probes, and returns the work that it did.
+    /// Calls `visit` with the index of each probe that is found, until the batch is full. Returns
+    /// whether the search is finished.
     #[inline(always)]
-    pub(super) fn advance<T: Probe>(
+    pub(super) fn advance(
         &mut self,
-        source: &(impl Source + ?Sized),
-        (config, window, meter): (&BakeConfig, &TileWindow, &mut WorkMeter),
-        (rows, probes): (&[u32], &mut [T]),
-        mut visit: impl FnMut(&WindowTriangle, usize, &mut [T]) -> usize,
-    ) -> Result<bool> {
-        while meter.has_room() {
-            if let Some((triangle, cursor)) = &mut self.current {
-                match cursor.next_run(rows, probes, meter) {
-                    Some((_, run)) if run.is_empty() => {}
-                    Some((row, run)) => meter.charge(visit(triangle, row, &mut probes[run])),
-                    None => self.current = None,
+        index: ProbeIndex<'_>,
+        meter: &mut WorkMeter,
+        mut visit: impl FnMut(usize, &mut WorkMeter),
+    ) -> bool {
+        while !self.probes.is_empty() || !self.rows.is_empty() {
+            if !meter.has_room() {
+                return false;
+            }
+            if self.probes.is_empty() {
+                self.take_rows(index);
+            }
+            let Range { start, end } = self.probes;
+            let end = end.min(start / 8 * 8 + 128);
+            self.probes.start = end;
+            meter.charge(2 + (end - start) / 8);
+            for block in start / 8..end.div_ceil(8) {
+                for probe in
+                    LaneIndices(self.test(&index.blocks[block])).map(|lane| 8 * block + lane)
+                {
+                    if probe >= start && probe < end {
+                        visit(probe, meter);
+                        if !meter.has_room() {
+                            self.probes.start = probe + 1;
+                            return false;
+                        }
+                    }
                 }
-            } else if let Some(triangle) = self.chunk.triangles.pop() {
-                meter.charge(4);
-                let units = to_f32x4(Vec3::new(1.0, self.height_units, 1.0));
-                let vertices @ [a, b, c] = CellTriangle::snap(&triangle, config)
-                    .map(|vertex| (vertex - to_f32x4(self.origin)) * units);
-                let bounds = Aabb {
-                    min: lanes::to_vec3(a.fast_min(b).fast_min(c)),
-                    max: lanes::to_vec3(a.fast_max(b).fast_max(c)),
-                };
-                if bounds.max.y >= self.heights[0] && bounds.min.y <= self.heights[1] {
-                    let shape = CellTriangle::new(&triangle, vertices, config);
-                    let cursor = ProbeCursor::new(&bounds, window);
-                    self.current =
-                        Some((WindowTriangle { shape, area: triangle.area, bounds }, cursor));
-                }
-            } else if self.supply == Supply::More {
-                self.supply = source.pull(&self.bounds, &mut self.cursor, &mut self.chunk)?;
-                meter
-                    .charge((1 + core::mem::take(&mut self.chunk.work) as usize).saturating_mul(3));
-            } else {
-                return Ok(true);
             }
         }
-        Ok(false)
+        true
+    }
+
+    #[inline(always)]
+    fn take_rows(&mut self, index: ProbeIndex<'_>) {
+        let first = self.rows.start;
+        self.rows.start = if self.is_narrow { self.rows.end } else { first + 1 };
+        self.probes = index.rows[first] as usize..index.rows[self.rows.start] as usize;
+        if !self.is_narrow {
+            self.narrow_to_columns(index);
+        }
+    }
+
+    /// Drops a row's whole blocks that are to either side of the box. Probes look up to a cell away
+    /// from their columns, so their x is sorted only to within two.
+    fn narrow_to_columns(&mut self, index: ProbeIndex<'_>) {
+        let Range { start, end } = self.probes;
+        let first = start.div_ceil(8).min(end / 8);
+        let whole = &index.blocks[first..end / 8];
+        let before = whole.partition_point(|block| block.0[0][7] + 2 <= self.below[0]);
+        let within = whole.partition_point(|block| block.0[0][0] - 2 < self.above[0]);
+        if before > 0 {
+            self.probes.start = 8 * (first + before);
+        }
+        if within < whole.len() {
+            self.probes.end = (8 * (first + within)).max(self.probes.start);
+        }
+    }
+
+    /// A bit for each of a block's probes that is in the box.
+    #[inline(always)]
+    fn test(&self, ProbeBlock(axes): &ProbeBlock) -> u32 {
+        let is_within = |axis: usize| {
+            let lanes = i16x8::from_array(axes[axis]);
+            lanes.simd_gt(i16x8::splat(self.below[axis]))
+                & lanes.simd_lt(i16x8::splat(self.above[axis]))
+        };
+        (is_within(0) & is_within(1) & is_within(2)).to_bitmask()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+    use crate::tile::TileCoord;
+
+    #[test]
+    fn a_search_finds_just_the_probes_in_its_box_in_any_window() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        for width in [40, 400].repeat(50) {
+            let window = TileWindow {
+                coord: TileCoord::default(),
+                first_cell: [0; 2],
+                width,
+                depth: 9,
+                border: 0,
+            };
+            let mut rows = std::vec![0, 0];
+            let mut probes = Vec::new();
+            for z in 1..8 {
+                for x in 1..width as i32 - 1 {
+                    for _ in 0..rng.usize(..3) {
+                        probes.push([x + rng.i32(-1..2), rng.i32(0..9), z + rng.i32(-1..2)]);
+                    }
+                }
+                rows.push(probes.len() as u32);
+            }
+            rows.push(probes.len() as u32);
+            let mut blocks = std::vec![ProbeBlock::zeroed(); probes.len().div_ceil(8)];
+            for (index, probe) in probes.iter().enumerate() {
+                (0..3).for_each(|axis| blocks[index / 8].0[axis][index % 8] = probe[axis] as i16);
+            }
+
+            let first = [rng.i32(-5..width as i32), rng.i32(-2..9), rng.i32(-2..9)];
+            let last = first.map(|first| first + rng.i32(0..30));
+            let mut search = ProbeSearch::within(first, last, &window);
+            let mut found = Vec::new();
+            let index = ProbeIndex { rows: &rows, blocks: &blocks };
+            while !search.advance(index, &mut WorkMeter::default(), |probe, meter| {
+                found.push(probe);
+                meter.charge(100);
+            }) {}
+            let is_inside = |&probe: &usize| {
+                (0..3).all(|axis| (first[axis]..=last[axis]).contains(&probes[probe][axis]))
+            };
+            assert_eq!(found, (0..probes.len()).filter(is_inside).collect::<Vec<_>>());
+        }
     }
 }

@@ -7,7 +7,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::probes::{Probe, WindowTriangle};
+use super::{
+    probes::Probe,
+    triangle_scan::{TriangleVisitor, WindowTriangle},
+};
 use crate::{
     bake::{
         input::BakeConfig,
@@ -21,7 +24,7 @@ use crate::{
 const SAMPLES: usize = 8;
 
 /// The first sample is this far short of the upper cell, so that it is on the lower ground.
-const RUN_UP: f32 = 1.0 / 64.0;
+const RUN_UP: f32 = 1.0 / 256.0;
 
 const SPACING: f32 = (1.0 + RUN_UP) / (SAMPLES - 1) as f32;
 
@@ -36,52 +39,70 @@ const NO_SAMPLE: i16 = i16::MIN;
 pub(super) struct Riser {
     pub(super) lower: u32,
     pub(super) upper: u32,
-    /// The x of whichever span comes later.
+    /// The upper span's x.
     x: u16,
+    /// The lower span's ground, and the upper span's floor.
+    heights: [u16; 2],
     /// The lower span's side that faces the upper.
     side: u16,
     /// Twice the height above the lower span's ground, plus one if the surface is walkable.
     profiles: [[i16; SAMPLES]; 2],
 }
 
+/// A riser is filed under whichever of its spans comes later.
 impl Probe for Riser {
-    fn x(&self) -> usize {
-        self.x.into()
+    fn cell(&self, row: usize) -> [i32; 2] {
+        [self.x.into(), row as i32 - i32::from(self.side() == Side::South)]
+    }
+
+    fn ground(&self) -> i32 {
+        self.heights[0].into()
     }
 }
 
 impl Riser {
-    pub(super) fn new([lower, upper]: [usize; 2], side: Side, x: usize) -> Self {
-        let profiles = [[NO_SAMPLE; SAMPLES]; 2];
-        Self { lower: lower as u32, upper: upper as u32, x: x as u16, side: side as u16, profiles }
+    /// The riser between two spans, of which the later is at `x`, on that `side` of the earlier.
+    #[cold]
+    pub(super) fn new(
+        spans: &[OpenSpan],
+        [earlier, later]: [usize; 2],
+        (side, x): (Side, usize),
+        scale: &HeightScale,
+    ) -> Self {
+        let ([lower, upper], side) = if spans[earlier].floor() <= spans[later].floor() {
+            ([earlier, later], side)
+        } else {
+            ([later, earlier], side.turned(2))
+        };
+        Self {
+            lower: lower as u32,
+            upper: upper as u32,
+            x: x as u16 - u16::from(side == Side::West),
+            heights: [spans[lower].ground(scale).max(0) as u16, spans[upper].floor()],
+            side: side as u16,
+            profiles: [[NO_SAMPLE; SAMPLES]; 2],
+        }
     }
 
     pub(super) fn side(&self) -> Side {
         Side::West.turned(self.side.into())
     }
 
-    /// Raises the profiles to a triangle, and returns the work done.
-    pub(super) fn add_triangle(
+    /// Raises the profiles to a triangle.
+    fn add_triangle(
         &mut self,
         triangle: &WindowTriangle,
-        row: usize,
-        spans: &[OpenSpan],
+        cell: [i32; 2],
         (config, scale): (&BakeConfig, &HeightScale),
-    ) -> usize {
-        let ground = spans[self.lower as usize].ground(scale) as f32;
-        let top = f32::from(spans[self.upper as usize].floor()) + 1.0;
+    ) {
+        let ground = f32::from(self.heights[0]);
+        let top = f32::from(self.heights[1]) + 1.0;
         let deepest = ground - scale.max_step() as f32;
-        if triangle.bounds.min.y > top || triangle.bounds.max.y < deepest {
-            return 0;
-        }
         let [x, z] = self.side().step().map(|step| step as f32);
         let forwards = Vec2 { x, z };
         let sideways = Vec2 { x: z, z: x };
         // The middle of the side between the two cells.
-        let entry = Vec2 {
-            x: f32::from(self.x) + 0.5 - 0.5 * x.abs(),
-            z: row as f32 + 0.5 - 0.5 * z.abs(),
-        };
+        let entry = Vec2 { x: cell[0] as f32 + 0.5, z: cell[1] as f32 + 0.5 } - forwards * 0.5;
         let vertices = triangle.shape.vertices;
         let outline = vertices.map(|vertex| Vec2::from_xz(vertex) - entry);
         let is_walkable = triangle.shape.is_gentle(config) && triangle.area != Area::BLOCKED;
@@ -89,8 +110,8 @@ impl Riser {
         for (profile, offset) in self.profiles.iter_mut().zip([-0.5, 0.5]) {
             for (index, sample) in profile.iter_mut().enumerate() {
                 let along = 1.0 - (SAMPLES - 1 - index) as f32 * SPACING;
-                let [a, b, c] =
-                    outline.map(|vertex| vertex - (forwards * along + sideways * offset));
+                let point = forwards * along + sideways * offset;
+                let [a, b, c] = [outline[0] - point, outline[1] - point, outline[2] - point];
                 // Triangles that share an edge get opposite weights for it, so no sample slips
                 // between them.
                 let weights = [b.cross(c), c.cross(a), a.cross(b)];
@@ -106,7 +127,6 @@ impl Riser {
                 }
             }
         }
-        8 * SAMPLES
     }
 
     /// Whether the profiles lead to the upper floor, with no rise over the agent's climb from one
@@ -125,7 +145,7 @@ impl Riser {
         let climb = config.grid.agent_climb / config.grid.cell_height + 1.0 / 128.0;
         let climb = climb * scale.cell_height() as f32 * units;
         // A slope may peak between the profiles. Any other top that they miss is a fence or a post.
-        let top = (i32::from(upper.floor()) - lower.ground(scale) - 2) as f32 * units;
+        let top = (i32::from(self.heights[1]) - self.ground() - 2) as f32 * units;
         let top = if upper.footing().is_on_top() { top - upper_rise } else { top };
 
         let mut reaches_top = false;
@@ -134,7 +154,8 @@ impl Riser {
             let rises = profile.windows(2).map(|pair| i32::from(pair[1]) - i32::from(pair[0]));
             let trend = rises.min().map_or(0.0, |rise| 0.5 * rise as f32);
             let allowed = max(climb + clamp(trend, 0.0, slope_step), slope_step);
-            let mut foot = -lower_rise;
+            // The least that the lower ground can be, until a sample tells.
+            let mut foot = -lower_rise - units;
             for &sample in profile.iter().filter(|&&sample| sample != NO_SAMPLE) {
                 let height = f32::from(sample >> 1);
                 if height - foot > allowed {
@@ -147,6 +168,25 @@ impl Riser {
             }
         }
         reaches_top
+    }
+}
+
+/// Samples a tile's risers.
+pub(super) struct RiserSampler<'a> {
+    pub(super) risers: &'a mut [Riser],
+    pub(super) config: &'a BakeConfig,
+    pub(super) scale: HeightScale,
+}
+
+impl TriangleVisitor for RiserSampler<'_> {
+    fn band(&self, _: Area) -> [f32; 2] {
+        let reach = (self.scale.max_step() + 1) as f32;
+        [-reach, reach]
+    }
+
+    fn visit(&mut self, triangle: &WindowTriangle, probe: usize, cell: [i32; 2]) -> usize {
+        self.risers[probe].add_triangle(triangle, cell, (self.config, &self.scale));
+        6 * SAMPLES
     }
 }
 

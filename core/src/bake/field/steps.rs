@@ -2,8 +2,9 @@
 //! and becomes a connection or a ledge.
 
 use super::{
-    probes::{ProbeTable, TriangleScan},
-    riser::Riser,
+    probes::{ProbeIndex, ProbeTable},
+    riser::{Riser, RiserSampler},
+    triangle_scan::TriangleScan,
 };
 use crate::{
     bake::{
@@ -20,8 +21,6 @@ use crate::{
 pub(crate) struct DoubtfulSteps {
     pub(super) field: CompactHeightfield,
     pub(super) risers: ProbeTable<Riser>,
-    /// The range of heights that the risers look at.
-    pub(super) heights: [i32; 2],
 }
 
 #[derive(Clone, Debug)]
@@ -40,7 +39,7 @@ impl MeasureStepsStage {
             // A riser in the first row that has any may look at the row before.
             let first = starts.partition_point(|&start| start == 0).saturating_sub(2);
             let end = starts.partition_point(|&start| start < total);
-            TriangleScan::new(&steps.field, first..end, steps.heights, context)
+            TriangleScan::new(&steps.field, first..end, context)
         });
         Self { steps, scan, next: 0 }
     }
@@ -50,17 +49,16 @@ impl MeasureStepsStage {
         source: &(impl Source + ?Sized),
         context: &mut BakeContext<'_>,
     ) -> Result<Option<CompactHeightfield>> {
-        let DoubtfulSteps { field, risers: table, .. } = self.steps;
-        let (spans, rows, risers) = (field.spans, table.rows, table.probes).split(context.bytes);
-        let limits = (context.config, &field.scale);
+        let DoubtfulSteps { field, risers: table } = self.steps;
+        if !table.is_indexed() {
+            return self.steps.risers.index(context).map(|()| None);
+        }
+        let (spans, rows, risers, blocks) =
+            (field.spans, table.rows, table.probes, table.blocks).split(context.bytes);
         if let Some(scan) = &mut self.scan {
             let pass = (context.config, &context.window, &mut context.meter);
-            if scan.advance(source, pass, (rows, risers), |triangle, row, risers| {
-                risers
-                    .iter_mut()
-                    .map(|riser| riser.add_triangle(triangle, row, spans, limits))
-                    .sum()
-            })? {
+            let mut sampler = RiserSampler { risers, config: context.config, scale: field.scale };
+            if scan.advance(source, pass, ProbeIndex { rows, blocks }, &mut sampler)? {
                 self.scan = None;
             }
             return Ok(None);
@@ -76,7 +74,7 @@ impl MeasureStepsStage {
             if spans[lower].is_removed() || spans[upper].is_removed() {
                 continue;
             }
-            if riser.is_climbable(spans, limits) {
+            if riser.is_climbable(spans, (context.config, &field.scale)) {
                 connect(spans, [lower, upper], riser.side());
             } else {
                 // As for a higher ledge, the cell that holds the edge is no floor.

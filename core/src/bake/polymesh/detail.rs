@@ -99,6 +99,7 @@ impl DetailMeshStage {
             window: &context.window,
             config: context.config,
             scale: field.scale,
+            height_unit: field.scale.in_cell_heights(1),
         };
         let mut mesh = HalfEdgeMesh {
             edges: context.arena.slice_vec(self.edges, slots),

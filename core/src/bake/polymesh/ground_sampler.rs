@@ -28,6 +28,8 @@ pub(super) struct GroundSampler<'a> {
     pub(super) window: &'a TileWindow,
     pub(super) config: &'a BakeConfig,
     pub(super) scale: HeightScale,
+    /// The unit of span heights, in cell heights.
+    pub(super) height_unit: f32,
 }
 
 /// What is known of the ground at a grid vertex before it is sampled.
@@ -52,23 +54,23 @@ struct SpanAtVertex {
 }
 
 impl GroundSampler<'_> {
-    /// Whether the ground at a grid vertex is plainly within a range: the four spans around it are
-    /// connected, and their floors leave no doubt. Most vertices need no more than this.
+    /// The ground's height at a grid vertex, in cell heights, if the region has the cell to the
+    /// north-east. It is quicker than [`Self::height`], but may be on another storey, so it serves
+    /// only to pass over samples that are near the surface.
     #[inline(always)]
-    pub(super) fn is_plainly_within(
-        &self,
-        vertex: [u16; 2],
-        region: u16,
-        range: &RangeInclusive<f32>,
-    ) -> bool {
-        let mut north_east = column_spans(self.columns, self.column_at(vertex));
-        north_east.find(|&index| self.spans[index].region == region).is_some_and(|index| {
-            let [west, _, _, south] = self.spans[index].neighbors(index);
-            let south_west = self.spans[west].neighbors(west)[Side::South as usize];
-            let floors = [index, west, south, south_west].map(|index| self.spans[index].floor());
-            let lowest = floors.into_iter().fold(u16::MAX, u16::min);
-            range.contains(&self.scale.in_cell_heights(lowest.into()))
-        })
+    pub(super) fn likely_height(&self, vertex: [u16; 2], region: u16) -> Option<f32> {
+        let spans = self.spans;
+        let own = column_spans(self.columns, self.column_at(vertex))
+            .find(|&span| spans[span].region == region)?;
+        let west = own - usize::from(spans[own].west);
+        let south = own - usize::from(spans[own].south);
+        let south_west = west - usize::from(spans[west].south);
+        let lowest = spans[own]
+            .floor()
+            .min(spans[west].floor())
+            .min(spans[south].floor())
+            .min(spans[south_west].floor());
+        Some(f32::from(lowest) * self.height_unit)
     }
 
     /// The ground's height at a grid vertex, in cell heights, unless the polygon has no ground

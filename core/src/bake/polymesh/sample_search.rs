@@ -18,6 +18,9 @@ use crate::{
 /// for the ground between samples.
 const OFF_LATTICE_ERROR: f32 = 0.875;
 
+/// The most samples that are passed over between two looks at the meter.
+const MAX_RUN: i32 = 256;
+
 /// A search for the worst sample, which may take several batches.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct SampleSearch {
@@ -56,8 +59,24 @@ impl GroundSampler<'_> {
         (self.window.first_cell[axis] + self.window.border as i32 + line) % spacing == 0
     }
 
-    /// Makes a sample the worst, if it is.
+    /// Whether the surface is plainly near enough to the ground at a grid vertex. It nearly always is.
     #[inline(always)]
+    fn is_near_ground(
+        &self,
+        vertex: [u16; 2],
+        region: u16,
+        estimate: f32,
+        is_on_lattice: bool,
+    ) -> bool {
+        let allowed = self.config.detail_error_cells;
+        self.likely_height(vertex, region).is_some_and(|ground| match is_on_lattice {
+            true => (ceil(ground) as f32 - estimate).abs() <= allowed,
+            false => (ground - estimate).abs() <= allowed + OFF_LATTICE_ERROR,
+        })
+    }
+
+    /// Makes a sample the worst, if it is.
+    #[inline(never)]
     fn consider(&self, sample: Sample<'_>, search: &mut SampleSearch, meter: &mut WorkMeter) {
         let Sample { position: [x, z], vertex, estimate, regions, known_points, .. } = sample;
         let to_beat = search.worst.map_or(0.0, |(_, excess)| excess);
@@ -70,9 +89,6 @@ impl GroundSampler<'_> {
             let error = allowed + OFF_LATTICE_ERROR + to_beat;
             estimate - error..=estimate + error
         };
-        if self.is_plainly_within(vertex, regions[0], &ignored) {
-            return;
-        }
         let hint = HeightHint { regions, known_points, estimate, ignored };
         if let Some(ground) = self.height(vertex, &hint, meter)
             && !hint.ignored.contains(&ground)
@@ -141,7 +157,14 @@ impl GroundSampler<'_> {
                 regions,
                 known_points: &[from, to],
             };
-            self.consider(sample, search, meter);
+            if !self.is_near_ground(
+                sample.vertex,
+                regions[0],
+                sample.estimate,
+                sample.is_on_lattice,
+            ) {
+                self.consider(sample, search, meter);
+            }
         }
         true
     }
@@ -159,9 +182,8 @@ impl GroundSampler<'_> {
         let [xs, zs] = [[a.x, b.x, c.x], [a.z, b.z, c.z]]
             .map(|[a, b, c]| self.grid_lines(a.min(b).min(c).into(), a.max(b).max(c).into()));
         let bits = self.config.grid.subcell_bits();
-        let sides = [[a, b], [b, c], [c, a]];
         // Barycentric weights by side: each is the weight of the vertex opposite that side.
-        let steps = sides.map(|[from, to]| from.to(to)[1] << bits);
+        let steps = [a.to(b)[1] << bits, b.to(c)[1] << bits, c.to(a)[1] << bits];
         let opposite_heights = [c, a, b].map(|vertex| i64::from(vertex.y));
         let weighted = |weights: [i64; 3]| {
             (0..3).map(|side| weights[side] * opposite_heights[side]).sum::<i64>()
@@ -169,34 +191,44 @@ impl GroundSampler<'_> {
         let area = orient_2d(a, b, c) as f32;
         let gradient = weighted(steps) as f32 / area;
 
-        for z in zs.start + search.rows_done..zs.end {
+        while zs.start + search.rows_done < zs.end {
+            let z = zs.start + search.rows_done;
             if !meter.has_room() {
                 return false;
             }
             meter.charge(8);
             let at = |x: i32| TilePoint { x: (x << bits) as u16, y: 0, z: (z << bits) as u16 };
-            let weights_at = |x: i32| sides.map(|[from, to]| orient_2d(from, to, at(x)));
+            let weights_at =
+                |x: i32| [orient_2d(a, b, at(x)), orient_2d(b, c, at(x)), orient_2d(c, a, at(x))];
             let inside = run_inside(xs.clone(), weights_at(xs.start), steps, on_outline);
             let first_estimate = weighted(weights_at(inside.start)) as f32 / area;
             let is_lattice_row = self.is_on_lattice(1, z);
-            for x in inside.start + search.done..inside.end {
-                if !meter.has_room() {
-                    return false;
-                }
-                search.done += 1;
-                meter.charge(1);
-                let point = at(x);
-                if [a, b, c].iter().all(|vertex| vertex.key_2d() != point.key_2d()) {
-                    let sample = Sample {
-                        position: [point.x, point.z],
-                        vertex: [x as u16, z as u16],
-                        is_on_lattice: is_lattice_row && self.is_on_lattice(0, x),
-                        estimate: first_estimate + gradient * (x - inside.start) as f32,
-                        regions: [region; 2],
-                        known_points: &[a, b, c],
-                    };
-                    self.consider(sample, search, meter);
-                }
+            let start = inside.start + search.done;
+            // A sample that needs a closer look may take long, so it ends the run.
+            let end = inside.end.min(start + MAX_RUN);
+            let estimate_at = |x: i32| first_estimate + gradient * (x - inside.start) as f32;
+            let is_on_lattice = |x: i32| is_lattice_row && self.is_on_lattice(0, x);
+            let doubtful = (start..end).find(|&x| {
+                !self.is_near_ground([x as u16, z as u16], region, estimate_at(x), is_on_lattice(x))
+            });
+            let next = doubtful.map_or(end, |x| x + 1);
+            meter.charge((next - start).max(0) as usize);
+            if let Some(x) = doubtful
+                && [a, b, c].iter().all(|vertex| vertex.key_2d() != at(x).key_2d())
+            {
+                let sample = Sample {
+                    position: [at(x).x, at(x).z],
+                    vertex: [x as u16, z as u16],
+                    is_on_lattice: is_on_lattice(x),
+                    estimate: estimate_at(x),
+                    regions: [region; 2],
+                    known_points: &[a, b, c],
+                };
+                self.consider(sample, search, meter);
+            }
+            search.done = next - inside.start;
+            if next < inside.end {
+                continue;
             }
             search.rows_done += 1;
             search.done = 0;

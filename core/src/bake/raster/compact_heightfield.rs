@@ -137,6 +137,15 @@ impl OpenSpan {
         }
     }
 
+    /// A bit for each [`Side`] that has no connection.
+    #[inline(always)]
+    pub(crate) fn missing_sides(&self) -> u32 {
+        u32::from(self.west == 0)
+            | u32::from(self.north == 0) << 1
+            | u32::from(self.east == 0) << 2
+            | u32::from(self.south == 0) << 3
+    }
+
     #[inline(always)]
     pub(crate) fn is_enclosed(&self) -> bool {
         (self.west != 0) & (self.east != 0) & (self.south != 0) & (self.north != 0)

@@ -19,7 +19,8 @@ impl SpanGates {
     /// The insets of the side that lies across x (0) or z (1).
     #[inline(always)]
     pub(crate) fn insets(self, axis: usize) -> [i32; 2] {
-        self.0[axis % 2].map(|inset| i32::from(inset & !Self::SQUARE_CORNER))
+        let [lower, upper] = self.0[axis % 2];
+        [(lower & !Self::SQUARE_CORNER).into(), upper.into()]
     }
 
     /// Raises one side's insets.

@@ -10,7 +10,10 @@ use super::measure::MeasuredWalls;
 use crate::{
     bake::{
         context::BakeContext,
-        field::{gates::Gates, probes::ProbeCursor},
+        field::{
+            gates::Gates,
+            probes::{Probe, ProbeIndex, ProbeSearch},
+        },
         raster::{CompactHeightfield, Removal, disconnect_side},
     },
     error::Result,
@@ -25,14 +28,16 @@ enum CellKind {
     Corner,
 }
 
+type Points = heapless::Vec<Vec2, 4>;
+
 /// A search, which may take several batches, for a wall whose margin holds any of some points.
 #[derive(Clone, Debug)]
 struct PointTest {
     span: usize,
     kind: CellKind,
     /// In the window's cells.
-    points: [Vec2; 4],
-    cursor: ProbeCursor,
+    points: Points,
+    search: ProbeSearch,
 }
 
 #[derive(Clone, Debug)]
@@ -76,35 +81,47 @@ impl CloseGatesStage {
             context.meter.charge(1);
             let span = spans[index];
             let [_, north, east, _] = span.neighbors(index);
-            let is_untouched = [index, north, east].iter().all(|&at| gates[at].are_wide_open());
+            let is_untouched = gates[index].are_wide_open()
+                & gates[north].are_wide_open()
+                & gates[east].are_wide_open();
             if (span.is_enclosed() & is_untouched) || span.is_removed() {
                 continue;
             }
             context.meter.charge(4);
             let reader = Gates { spans, gates, side_length };
-            let insets = Side::ALL.map(|side| reader.insets(index, side));
-            if insets == [None; 4] {
+            let insets = reader.all_insets(index);
+            if insets.iter().all(Option::is_none) {
                 spans[index].remove(Removal::Eroded);
                 continue;
             }
-            let inner_points = throat_points(&reader, &insets)
-                .map(|points| (CellKind::Throat, points))
-                .or_else(|| Some((CellKind::Corner, [corner_point(&reader, index, &insets)?; 4])));
+            // Each gate begins a mouth, unless it goes on from the gate before.
+            let gate_count = insets.iter().flatten().count();
+            let open_corners =
+                Side::ALL.into_iter().filter(|&side| is_corner_open(&insets, side)).count();
+            let inner_points = match (gate_count, gate_count - open_corners) {
+                (_, 2..) => {
+                    throat_points(&reader, &insets).map(|points| (CellKind::Throat, points))
+                }
+                (2, _) => {
+                    corner_point(&reader, index, &insets).map(|points| (CellKind::Corner, points))
+                }
+                _ => None,
+            };
             if let Some((kind, points)) = inner_points {
                 let column = columns.partition_point(|&start| start as usize <= index) - 1;
                 let cell =
-                    Vec3::new((column % window.width) as f32, 0.0, (column / window.width) as f32);
-                let reach = context.config.clearance.erosion;
-                self.test = Some(PointTest {
-                    span: index,
-                    kind,
-                    points: points
-                        .map(|point| Vec2::from_xz(cell) + point * (1.0 / side_length as f32)),
-                    cursor: ProbeCursor::new(
-                        &Aabb::new(cell - reach, cell + (1.0 + reach)),
-                        &window,
-                    ),
-                });
+                    Vec2 { x: (column % window.width) as f32, z: (column / window.width) as f32 };
+                let points: Points =
+                    points.iter().map(|&point| cell + point * (1.0 / side_length as f32)).collect();
+                let radius = context.config.clearance.erosion;
+                let reach = Vec3::new(radius, field.scale.headroom as f32, radius);
+                let around =
+                    Aabb::around(points.iter().map(|point| point.at_height(span.floor().into())));
+                let search = ProbeSearch::touching(
+                    &Aabb::new(around.min - reach, around.max + reach),
+                    &window,
+                );
+                self.test = Some(PointTest { span: index, kind, points, search });
             }
             // Connections to removed spans stay, as they give the contour its heights.
             for side in [Side::West, Side::South] {
@@ -119,32 +136,28 @@ impl CloseGatesStage {
     /// Tests for one batch, and returns the test unless it is finished.
     fn test_points(&self, mut test: PointTest, context: &mut BakeContext<'_>) -> Option<PointTest> {
         let MeasuredWalls { field, walls: table } = self.measured;
-        let (spans, gates, rows, walls) =
-            (field.spans, field.gates, table.rows, table.probes).split(context.bytes);
+        let (spans, gates, rows, walls, blocks) =
+            (field.spans, field.gates, table.rows, table.probes, table.blocks).split(context.bytes);
+        let index = ProbeIndex { rows, blocks };
         let radius = context.config.clearance.erosion;
         let floor = i32::from(spans[test.span].floor());
-        while context.meter.has_room() {
-            let Some((row, run)) = test.cursor.next_run(rows, walls, &mut context.meter) else {
-                if test.kind == CellKind::Corner {
-                    gates[test.span].set_square_corner();
-                }
-                return None;
-            };
-            context.meter.charge(16 * run.len());
-            let is_blocked = walls[run].iter().any(|wall| {
-                (wall.ground() - floor).abs() <= wall.storey_reach(radius, &field.scale)
-                    && wall.grown(radius).is_some_and(|shape| {
-                        test.points.iter().any(|&point| shape.contains(point - wall.center(row)))
-                    })
-            });
-            if is_blocked {
-                if test.kind == CellKind::Throat {
-                    spans[test.span].remove(Removal::Eroded);
-                }
-                return None;
-            }
+        let mut is_blocked = false;
+        let is_finished = test.search.advance(index, &mut context.meter, |number, meter| {
+            meter.charge(8 * test.points.len());
+            let wall = &walls[number];
+            let center = to_vec2(index.cell(number)) + Vec2 { x: 0.5, z: 0.5 };
+            is_blocked |= (wall.ground() - floor).abs() <= wall.storey_reach(radius, &field.scale)
+                && wall.grown(radius).is_some_and(|shape| {
+                    test.points.iter().any(|&point| shape.contains(point - center))
+                });
+        });
+        match (test.kind, is_blocked) {
+            (CellKind::Throat, true) => spans[test.span].remove(Removal::Eroded),
+            (_, false) if !is_finished => return Some(test),
+            (CellKind::Corner, false) => gates[test.span].set_square_corner(),
+            _ => {}
         }
-        Some(test)
+        None
     }
 }
 
@@ -160,7 +173,7 @@ fn to_vec2([x, z]: [i32; 2]) -> Vec2 {
 
 /// Points on the way through a cell, if it has two mouths: runs of gates with no break in them.
 #[inline]
-fn throat_points(gates: &Gates<'_>, insets: &[Option<[i32; 2]>; 4]) -> Option<[Vec2; 4]> {
+fn throat_points(gates: &Gates<'_>, insets: &[Option<[i32; 2]>; 4]) -> Option<Points> {
     let mut mouths = Side::ALL.into_iter().filter_map(|first| {
         let [from_start, _] = insets[first as usize].filter(|_| !is_corner_open(insets, first))?;
         let mut sides = (0..4).map(|turns| first.turned(turns));
@@ -172,20 +185,20 @@ fn throat_points(gates: &Gates<'_>, insets: &[Option<[i32; 2]>; 4]) -> Option<[V
         start.lerp(end, 0.5)
     };
     let [from, to] = [mouths.next()?, mouths.next()?].map(middle);
-    Some([0.125, 0.375, 0.625, 0.875].map(|fraction| from.lerp(to, fraction)))
+    Some([0.125, 0.375, 0.625, 0.875].map(|fraction| from.lerp(to, fraction)).into())
 }
 
-/// The corner of a room, if a span has just two gates, and a wall runs straight away from each.
+/// The corner of a room, for a span with just two gates, if a wall runs straight away from each.
 #[inline]
-fn corner_point(gates: &Gates<'_>, index: usize, insets: &[Option<[i32; 2]>; 4]) -> Option<Vec2> {
+fn corner_point(gates: &Gates<'_>, index: usize, insets: &[Option<[i32; 2]>; 4]) -> Option<Points> {
     let second = Side::ALL.into_iter().find(|&side| is_corner_open(insets, side))?;
     let first = second.turned(3);
     let straight_inset = |side: Side, end: usize| {
         let inset = insets[side as usize]?[end];
         let beyond = gates.insets(gates.spans[index].neighbors(index)[side as usize], side)?;
-        (insets[side.turned(2) as usize].is_none() && beyond[end] == inset).then_some(inset)
+        (beyond[end] == inset).then_some(inset)
     };
     let start = gates.point(first, straight_inset(first, 0)?);
     let end = gates.point(second, gates.side_length - straight_inset(second, 1)?);
-    Some(to_vec2(start) + to_vec2(end) - to_vec2(gates.point(second, 0)))
+    Some([to_vec2(start) + to_vec2(end) - to_vec2(gates.point(second, 0))].into())
 }

@@ -7,12 +7,12 @@ use core::ops::Range;
 
 use super::{
     measure::MeasuredWalls,
-    wall::{Supports, Wall},
+    wall::{Supports, Wall, WallKind},
 };
 use crate::{
     bake::{
         context::{BakeContext, TileWindow, WorkMeter},
-        field::probes::{Probe, row_probes},
+        field::probes::{Probe, ProbeIndex, ProbeSearch},
         raster::{HeightScale, OpenSpan, SpanGates, column_spans},
     },
     math::nearest_integer,
@@ -22,7 +22,6 @@ use crate::{
 #[derive(Clone, Debug)]
 pub(crate) struct StampWallsStage {
     measured: MeasuredWalls,
-    row: usize,
     wall: usize,
     /// The axis and the grid line at which the current wall's stamp resumes.
     resume: (usize, i32),
@@ -30,42 +29,29 @@ pub(crate) struct StampWallsStage {
 
 impl StampWallsStage {
     pub(crate) fn new(measured: MeasuredWalls) -> Self {
-        Self { measured, row: 0, wall: 0, resume: (0, 0) }
+        Self { measured, wall: 0, resume: (0, 0) }
     }
 
     pub(crate) fn advance(&mut self, context: &mut BakeContext<'_>) -> Option<MeasuredWalls> {
         let MeasuredWalls { field, walls: table } = self.measured;
-        let (columns, spans, gates, rows, walls) =
-            (field.columns, field.spans, field.gates, table.rows, table.probes)
+        let (columns, spans, gates, rows, walls, blocks) =
+            (field.columns, field.spans, field.gates, table.rows, table.probes, table.blocks)
                 .split(context.bytes);
+        let index = ProbeIndex { rows, blocks };
         let radius = context.config.clearance.erosion;
-        let mut stamper = Stamper {
-            columns,
-            spans,
-            gates,
-            window: context.window,
-            gate_bits: context.config.gate_bits(),
-        };
+        let window = context.window;
+        let mut stamper =
+            Stamper { columns, spans, gates, window, gate_bits: context.config.gate_bits() };
         while context.meter.has_room() {
             let Some(wall) = walls.get(self.wall) else { return Some(self.measured) };
-            context.meter.charge(1);
-            if self.wall >= rows[self.row + 1] as usize {
-                self.row += 1;
-                continue;
-            }
+            context.meter.charge(2);
             if let Some(shape) = wall.grown(radius) {
-                context.meter.charge(24);
+                context.meter.charge(32);
                 let reach = wall.storey_reach(radius, &field.scale);
                 let stamp = Stamp {
                     shape,
-                    cell: wall.cell(self.row),
-                    cells: cells_to_stamp(
-                        wall,
-                        self.row,
-                        (rows, walls),
-                        &context.window,
-                        &field.scale,
-                    ),
+                    cell: index.cell(self.wall),
+                    cells: cells_to_stamp(self.wall, (index, walls), &window, &field.scale),
                     floors: wall.ground() - reach..wall.ground() + reach + 1,
                 };
                 if !stamper.apply(&stamp, &mut self.resume, &mut context.meter) {
@@ -81,33 +67,43 @@ impl StampWallsStage {
 
 /// The cells, on x and on z, in which no other wall is sure to be nearer than this one: those in
 /// front of it or level with it, and not in front of a wall that hides it.
-#[inline]
+#[inline(always)]
 fn cells_to_stamp(
-    wall: &Wall,
-    row: usize,
-    (rows, walls): (&[u32], &[Wall]),
+    number: usize,
+    (index, walls): (ProbeIndex<'_>, &[Wall]),
     window: &TileWindow,
     scale: &HeightScale,
 ) -> [Range<i32>; 2] {
-    let cell = wall.cell(row);
-    let is_hidden_from = |axis: usize, offset: isize| {
-        let mut place = [wall.x(), row];
-        place[axis] = place[axis].wrapping_add_signed(offset);
-        let in_row = &walls[row_probes(rows, place[1])];
-        let candidates = &in_row[in_row.partition_point(|other| other.x() < place[0])..];
-        // Missing a wall among many storeys costs only time.
-        let in_column = candidates.iter().take(16).take_while(|other| other.x() == place[0]);
-        in_column.into_iter().any(|other| wall.is_hidden_by(other, scale))
-    };
-    [0, 1].map(|axis| {
-        let step = wall.step()[axis];
+    let wall = &walls[number];
+    let cell @ [x, z] = index.cell(number);
+    let step = wall.step();
+    // Whether the cells stop at the wall's own, below it and above it.
+    let mut stops = [[step[0] < 0, step[0] > 0], [step[1] < 0, step[1] > 0]];
+    if wall.kind() != WallKind::Diagonal {
+        let along = usize::from(step[0] != 0);
+        let [along_x, along_z] = [step[1].abs(), step[0].abs()];
+        let first = [x - along_x, wall.ground() - scale.max_rise, z - along_z];
+        let last = [x + along_x, wall.ground() + scale.max_rise, z + along_z];
+        // One batch will do, since missing a neighbour costs only time.
+        ProbeSearch::within(first, last, window).advance(
+            index,
+            &mut WorkMeter::default(),
+            |other, meter| {
+                meter.charge(16);
+                let offset = index.cell(other)[along] - cell[along];
+                if offset != 0 && wall.is_hidden_by(&walls[other]) {
+                    stops[along][usize::from(offset > 0)] = true;
+                }
+            },
+        );
+    }
+    let range = |axis: usize| {
         let inner = window.inner(axis, 1);
-        let stops_below = step < 0 || (step == 0 && is_hidden_from(axis, -1));
-        let stops_above = step > 0 || (step == 0 && is_hidden_from(axis, 1));
-        let start = if stops_below { cell[axis] } else { 0 };
-        let end = if stops_above { cell[axis] + 1 } else { i32::MAX };
+        let start = if stops[axis][0] { cell[axis] } else { 0 };
+        let end = if stops[axis][1] { cell[axis] + 1 } else { i32::MAX };
         start.max(inner.start as i32)..end.min(inner.end as i32)
-    })
+    };
+    [range(0), range(1)]
 }
 
 /// A grown wall, and where it applies.
@@ -131,24 +127,33 @@ impl Stamper<'_> {
     /// Stamps the grid lines from `resume` on. Returns false if the batch ended first.
     #[inline]
     fn apply(&mut self, stamp: &Stamp, resume: &mut (usize, i32), meter: &mut WorkMeter) -> bool {
-        for axis in resume.0..2 {
-            let chords = stamp.shape.chords(axis);
-            let center = stamp.cell[axis];
-            // The lines that cross the shape, counted from the cell's lower side.
-            let [ahead, behind] = [0, 8].map(|turn| stamp.shape.0[4 * axis + turn]);
-            let first = (center - nearest_integer(behind - 1.0)).max(stamp.cells[axis].start);
-            let last = (center + nearest_integer(ahead)).min(stamp.cells[axis].end);
-            let last = last.min([self.window.width, self.window.depth][axis] as i32 - 1);
-            for line in first.max(resume.1)..last + 1 {
-                if !meter.has_room() {
-                    *resume = (axis, line);
-                    return false;
-                }
-                let chord = chords.at((line - center) as f32 - 0.5);
-                meter.charge(4 + self.narrow_sides(stamp, (axis, line as usize), chord));
+        (resume.0 > 0 || self.apply_on_axis::<0>(stamp, resume, meter))
+            && self.apply_on_axis::<1>(stamp, resume, meter)
+    }
+
+    #[inline(always)]
+    fn apply_on_axis<const AXIS: usize>(
+        &mut self,
+        stamp: &Stamp,
+        resume: &mut (usize, i32),
+        meter: &mut WorkMeter,
+    ) -> bool {
+        let chords = stamp.shape.chords(AXIS);
+        let center = stamp.cell[AXIS];
+        // The lines that cross the shape, counted from the cell's lower side.
+        let [ahead, behind] = [stamp.shape.0[4 * AXIS], stamp.shape.0[4 * AXIS + 8]];
+        let first = (center - nearest_integer(behind - 1.0)).max(stamp.cells[AXIS].start);
+        let last = (center + nearest_integer(ahead)).min(stamp.cells[AXIS].end);
+        let last = last.min([self.window.width, self.window.depth][AXIS] as i32 - 1);
+        for line in first.max(resume.1)..last + 1 {
+            if !meter.has_room() {
+                *resume = (AXIS, line);
+                return false;
             }
-            resume.1 = 0;
+            let chord = chords.at((line - center) as f32 - 0.5);
+            meter.charge(4 + self.narrow_sides(stamp, (AXIS, line as usize), chord));
         }
+        resume.1 = 0;
         true
     }
 
@@ -173,15 +178,21 @@ impl Stamper<'_> {
             if axis == 0 { (line, self.window.width) } else { (line * self.window.width, 1) };
         let mut visited = 0;
         for cell in cells {
-            let [from, to] = [low, high].map(|end| (end - (cell << bits)).clamp(0, side));
-            let insets = [if from == 0 { to } else { 0 }, if to == side { side - from } else { 0 }];
-            let column = column_spans(self.columns, first_column + cell as usize * stride);
-            visited += 4 + column.len();
-            for (span, gates) in self.spans[column.clone()].iter().zip(&mut self.gates[column]) {
-                if stamp.floors.contains(&span.floor().into()) {
-                    gates.narrow(axis, insets.map(|inset| inset as u8));
+            let from = low - (cell << bits);
+            let to = high - (cell << bits);
+            let insets = match (from <= 0, to >= side) {
+                (true, true) => [side as u8; 2],
+                (true, false) => [to as u8, 0],
+                (false, true) => [0, (side - from) as u8],
+                (false, false) => break,
+            };
+            for span in column_spans(self.columns, first_column + cell as usize * stride) {
+                visited += 1;
+                if stamp.floors.contains(&self.spans[span].floor().into()) {
+                    self.gates[span].narrow(axis, insets);
                 }
             }
+            visited += 4;
         }
         visited / 4
     }

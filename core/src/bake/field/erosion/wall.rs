@@ -10,8 +10,8 @@ use bytemuck::{Pod, Zeroable};
 use wide::f32x8;
 
 use crate::{
-    bake::{field::probes::Probe, raster::HeightScale},
-    math::{DIRECTIONS, Vec2, ceil, clamp, lanes::reduce_min, max, min, nearest_integer},
+    bake::{field::probes::Probe, input::clip_to_square, raster::HeightScale},
+    math::{DIRECTIONS, Vec2, ceil, lanes::reduce_min, max, min, nearest_integer},
     tile::Side,
 };
 
@@ -43,8 +43,14 @@ pub(super) enum WallKind {
 
 impl Probe for Wall {
     #[inline(always)]
-    fn x(&self) -> usize {
-        usize::from(self.place >> 3)
+    fn cell(&self, row: usize) -> [i32; 2] {
+        let [x, z] = if self.kind() == WallKind::Toe { [0; 2] } else { self.step() };
+        [i32::from(self.place >> 3) + x, row as i32 + z]
+    }
+
+    #[inline(always)]
+    fn ground(&self) -> i32 {
+        i32::from(self.packed_ground & !Self::TOE)
     }
 }
 
@@ -57,11 +63,6 @@ impl Wall {
             packed_ground: ground.max(0) as u16 | if kind == WallKind::Toe { Self::TOE } else { 0 },
             place: (x as u16) << 3 | u16::from(kind == WallKind::Diagonal) << 2 | side as u16,
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn ground(&self) -> i32 {
-        i32::from(self.packed_ground & !Self::TOE)
     }
 
     #[inline(always)]
@@ -81,29 +82,22 @@ impl Wall {
         STEPS[usize::from(self.place % 8)]
     }
 
-    /// The wall's cell in the window, given the row that it is filed under.
-    #[inline(always)]
-    pub(super) fn cell(&self, row: usize) -> [i32; 2] {
-        let [x, z] = if self.kind() == WallKind::Toe { [0; 2] } else { self.step() };
-        [self.x() as i32 + x, row as i32 + z]
-    }
-
-    #[inline(always)]
-    pub(super) fn center(&self, row: usize) -> Vec2 {
-        let [x, z] = self.cell(row);
-        Vec2 { x: x as f32 + 0.5, z: z as f32 + 0.5 }
-    }
-
     fn is_measured(&self) -> bool {
         self.supports[0] != 0
     }
 
-    /// Enlarges the wall to hold a shape.
+    /// Enlarges the wall by the part of a convex outline that is in its cell, which has this centre.
     #[inline(always)]
-    pub(super) fn include(&mut self, shape: &Supports) {
+    pub(super) fn include(&mut self, outline: &[Vec2], center: Vec2) {
+        let mut shape = Supports::EMPTY;
+        // A hair more than the cell, so that a wall on one of its sides is found.
+        clip_to_square(outline, center, 0.5 + 1.0 / 256.0, |point| shape.add_point(point));
+        if shape.is_empty() {
+            return;
+        }
         for (stored, &support) in self.supports.iter_mut().zip(&shape.0) {
-            // Rounds up, but not for the hair by which cells are widened when triangles are clipped.
-            let units = nearest_integer(clamp(support * UNITS + (UNITS + 0.2), 1.0, 255.0));
+            // Rounds up, but not for that hair.
+            let units = nearest_integer(support * UNITS + (UNITS + 0.2));
             *stored = (units as u8).max(*stored);
         }
     }
@@ -112,12 +106,16 @@ impl Wall {
     /// missing connection, as at a ledge, the whole cell is in the way.
     #[inline(always)]
     pub(super) fn grown(&self, radius: f32) -> Option<Supports> {
+        let mut shape = Supports::WHOLE_CELL;
         if self.is_measured() {
-            let support = |stored: u8| f32::from(stored) * (1.0 / UNITS) + (radius - 1.0);
-            return Some(Supports(self.supports.map(support)));
+            for (support, &stored) in shape.0.iter_mut().zip(&self.supports) {
+                *support = f32::from(stored) * (1.0 / UNITS) - 1.0;
+            }
+        } else if self.kind() != WallKind::Side {
+            return None;
         }
-        let support = |direction: Vec2| 0.5 * (direction.x.abs() + direction.z.abs()) + radius;
-        (self.kind() == WallKind::Side).then(|| Supports(DIRECTIONS.map(support)))
+        shape.0.iter_mut().for_each(|support| *support += radius);
+        Some(shape)
     }
 
     /// The most by which a floor within `radius` cells can differ from the wall's ground, and still
@@ -131,19 +129,19 @@ impl Wall {
 
     /// Whether `other`, which stands next to this wall in a row of walls, hides this one from its
     /// own column on. It does if it faces the same way, is flat, and reaches at least as far.
-    pub(super) fn is_hidden_by(&self, other: &Self, scale: &HeightScale) -> bool {
+    pub(super) fn is_hidden_by(&self, other: &Self) -> bool {
         let is_alike = (self.place ^ other.place) % 8 == 0
             && self.is_measured() == other.is_measured()
-            && self.kind() == other.kind()
-            && (self.ground() - other.ground()).abs() <= scale.max_rise;
+            && self.kind() == other.kind();
+        if !is_alike || !self.is_measured() {
+            return is_alike;
+        }
         let front = 4 * (4 - usize::from(self.place % 4));
         let support =
             |wall: &Self, turn: usize| f32::from(wall.supports[(front + turn) % 16]) - UNITS;
         let corner = (support(other, 0) + 0.5 * UNITS) * FRAC_1_SQRT_2 - 1.0;
-        is_alike
-            && (!self.is_measured()
-                || support(other, 0) >= support(self, 0)
-                    && min(support(other, 2), support(other, 14)) >= corner)
+        support(other, 0) >= support(self, 0)
+            && min(support(other, 2), support(other, 14)) >= corner
     }
 }
 
@@ -152,14 +150,24 @@ impl Wall {
 pub(super) struct Supports(pub(super) [f32; 16]);
 
 impl Supports {
-    pub(super) const EMPTY: Self = Self([f32::MIN; 16]);
+    const EMPTY: Self = Self([f32::MIN; 16]);
 
-    pub(super) fn is_empty(&self) -> bool {
+    const WHOLE_CELL: Self = {
+        let mut supports = [0.0; 16];
+        let mut index = 0;
+        while index < 16 {
+            supports[index] = 0.5 * (DIRECTIONS[index].x.abs() + DIRECTIONS[index].z.abs());
+            index += 1;
+        }
+        Self(supports)
+    };
+
+    fn is_empty(&self) -> bool {
         self.0[0] == f32::MIN
     }
 
     #[inline(always)]
-    pub(super) fn add_point(&mut self, point: Vec2) {
+    fn add_point(&mut self, point: Vec2) {
         for (support, direction) in self.0.iter_mut().zip(DIRECTIONS) {
             *support = max(*support, direction.dot(point));
         }
@@ -175,36 +183,47 @@ impl Supports {
     /// The shape's chords on the lines where x (0) or z (1) is constant.
     #[inline(always)]
     pub(super) fn chords(&self, axis: usize) -> Chords {
+        let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p] = self.0;
         // Swapping x and z mirrors the directions about the third.
-        let support = |index: usize| self.0[if axis == 0 { index } else { 20 - index } % 16];
-        let offsets = |first: usize| {
-            core::array::from_fn(|lane| {
-                let turn = lane.max(1);
-                support(first + turn) * (1.0 / DIRECTIONS[turn].z)
-            })
+        let [lower, upper] = if axis == 0 {
+            [[j, j, k, l, m, n, o, p], [b, b, c, d, e, f, g, h]]
+        } else {
+            [[l, l, k, j, i, h, g, f], [d, d, c, b, a, p, o, n]]
         };
-        Chords { offsets: [offsets(8), offsets(0)] }
+        Chords {
+            lower: f32x8::from_array(lower) * Chords::COSECANTS,
+            upper: f32x8::from_array(upper) * Chords::COSECANTS,
+        }
     }
 }
 
-/// The seven sides that bound a shape's chords at each end. The first is there twice, to fill eight
-/// lanes.
+/// Where the seven sides that bound a shape's chords, at each end, cross the line through zero. The
+/// first is there twice, to fill eight lanes.
 pub(super) struct Chords {
-    offsets: [[f32; 8]; 2],
+    lower: f32x8,
+    upper: f32x8,
 }
 
 impl Chords {
+    const COSECANTS: f32x8 = Self::over_sines(false);
+    const COTANGENTS: f32x8 = Self::over_sines(true);
+
+    const fn over_sines(is_cosine: bool) -> f32x8 {
+        let mut lanes = [0.0; 8];
+        let mut lane = 0;
+        while lane < 8 {
+            let Vec2 { x, z } = DIRECTIONS[if lane == 0 { 1 } else { lane }];
+            lanes[lane] = if is_cosine { x } else { 1.0 } / z;
+            lane += 1;
+        }
+        f32x8::from_array(lanes)
+    }
+
     /// The lower and upper end of the chord on a line that crosses the shape.
     #[inline(always)]
     pub(super) fn at(&self, line: f32) -> [f32; 2] {
-        let reach = |offsets: &[f32; 8], line: f32| {
-            let ends = core::array::from_fn(|lane| {
-                let direction = DIRECTIONS[lane.max(1)];
-                offsets[lane] - line * (direction.x / direction.z)
-            });
-            reduce_min(f32x8::from_array(ends))
-        };
-        [-reach(&self.offsets[0], -line), reach(&self.offsets[1], line)]
+        let shift = Self::COTANGENTS * line;
+        [-reduce_min(self.lower + shift), reduce_min(self.upper - shift)]
     }
 }
 
@@ -233,7 +252,7 @@ mod tests {
         for _ in 0..500 {
             let ends = [(); 2].map(|()| [rng.f32() - 0.5, rng.f32() - 0.5]);
             let mut wall = Wall::new(1, Side::West, WallKind::Side, 0);
-            wall.include(&around(&ends));
+            wall.include(&ends.map(|[x, z]| Vec2 { x, z }), Vec2::default());
             let grown = wall.grown(2.0).unwrap();
             for _ in 0..200 {
                 let point = Vec2 { x: 6.0 * rng.f32() - 3.0, z: 6.0 * rng.f32() - 3.0 };

@@ -1,0 +1,137 @@
+//! A further pass over a tile's triangles, which shows each to the probes that it reaches.
+
+use core::ops::Range;
+
+use super::probes::{ProbeIndex, ProbeSearch};
+use crate::{
+    bake::{
+        context::{BakeContext, TileWindow, WorkMeter},
+        input::{BakeConfig, Chunk, Cursor, Source, Supply},
+        raster::{CellTriangle, CompactHeightfield},
+    },
+    error::Result,
+    geometry::{Area, Triangle},
+    math::{
+        Aabb, Vec3,
+        lanes::{to_f32x4, to_vec3},
+    },
+};
+
+/// A triangle in the window's cells, with heights in the units of span heights.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct WindowTriangle {
+    pub(super) shape: CellTriangle,
+    pub(super) area: Area,
+}
+
+/// What a scan does with the triangles.
+pub(super) trait TriangleVisitor {
+    /// The least and greatest height above its ground at which a probe can meet such a triangle.
+    fn band(&self, area: Area) -> [f32; 2];
+
+    /// Comes before the triangle's first probe in each batch.
+    fn prepare(&mut self, _triangle: &WindowTriangle) {}
+
+    /// Shows a triangle to a probe that looks at `cell`, and returns the work done.
+    fn visit(&mut self, triangle: &WindowTriangle, probe: usize, cell: [i32; 2]) -> usize;
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct TriangleScan {
+    /// The box in world space that is pulled.
+    bounds: Aabb,
+    /// The last triangle is the current one.
+    chunk: Chunk,
+    cursor: Cursor,
+    supply: Supply,
+    /// The grid's position of the window's first cell at height 0, and the units in a cell height.
+    origin: Vec3,
+    height_units: f32,
+    /// The current triangle's search, if a batch ended within it.
+    search: Option<ProbeSearch>,
+}
+
+impl TriangleScan {
+    /// A scan of the triangles in some of the window's rows.
+    pub(super) fn new(
+        field: &CompactHeightfield,
+        rows: Range<usize>,
+        context: &BakeContext<'_>,
+    ) -> Self {
+        let [x, z] = context.window.first_cell;
+        Self {
+            bounds: context.window.world_bounds(context.config, rows),
+            chunk: Chunk::default(),
+            cursor: Cursor::default(),
+            supply: Supply::More,
+            origin: Vec3::new(x as f32, field.base as f32, z as f32),
+            height_units: field.scale.cell_height() as f32,
+            search: None,
+        }
+    }
+
+    /// Works for one batch, and returns whether the pass is finished.
+    #[inline(always)]
+    pub(super) fn advance(
+        &mut self,
+        source: &(impl Source + ?Sized),
+        (config, window, meter): (&BakeConfig, &TileWindow, &mut WorkMeter),
+        index: ProbeIndex<'_>,
+        visitor: &mut impl TriangleVisitor,
+    ) -> Result<bool> {
+        while meter.has_room() {
+            if let Some(&triangle) = self.chunk.triangles.last() {
+                if self.show(&triangle, (config, window, meter), index, visitor) {
+                    self.chunk.triangles.pop();
+                }
+            } else if self.supply == Supply::More {
+                self.supply = source.pull(&self.bounds, &mut self.cursor, &mut self.chunk)?;
+                meter
+                    .charge((1 + core::mem::take(&mut self.chunk.work) as usize).saturating_mul(3));
+            } else {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Shows a triangle to its probes. Returns false if the batch ended first.
+    #[inline(always)]
+    fn show(
+        &mut self,
+        triangle: &Triangle,
+        (config, window, meter): (&BakeConfig, &TileWindow, &mut WorkMeter),
+        index: ProbeIndex<'_>,
+        visitor: &mut impl TriangleVisitor,
+    ) -> bool {
+        meter.charge(6);
+        let origin = to_f32x4(self.origin);
+        let units = to_f32x4(Vec3::new(1.0, self.height_units, 1.0));
+        let [a, b, c] = CellTriangle::snap(triangle, config);
+        let vertices @ [a, b, c] =
+            [(a - origin) * units, (b - origin) * units, (c - origin) * units];
+        let mut search = self.search.take().unwrap_or_else(|| {
+            let mut min = to_vec3(a.fast_min(b).fast_min(c));
+            let mut max = to_vec3(a.fast_max(b).fast_max(c));
+            let [bottom, top] = visitor.band(triangle.area);
+            min.y -= top;
+            max.y -= bottom;
+            ProbeSearch::touching(&Aabb { min, max }, window)
+        });
+        // Most triangles reach no probe, and need no normal.
+        let mut prepared = None;
+        let is_finished = search.advance(index, meter, |probe, meter| {
+            let triangle = prepared.get_or_insert_with(|| {
+                let shape = CellTriangle::new(triangle, vertices, config);
+                let triangle = WindowTriangle { shape, area: triangle.area };
+                visitor.prepare(&triangle);
+                triangle
+            });
+            meter.charge(visitor.visit(triangle, probe, index.cell(probe)));
+        });
+        if !is_finished {
+            self.search = Some(search);
+        }
+        is_finished
+    }
+}

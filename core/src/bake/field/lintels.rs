@@ -22,7 +22,7 @@ pub(crate) struct LintelStage {
 
 impl LintelStage {
     pub(crate) fn new(field: CompactHeightfield) -> Self {
-        Self { field, next: 0 }
+        Self { field, next: if field.has_ceilings { 0 } else { field.spans.len() } }
     }
 
     pub(crate) fn advance(&mut self, context: &mut BakeContext<'_>) -> Option<CompactHeightfield> {

@@ -146,6 +146,8 @@ impl ProbeSearch {
         meter: &mut WorkMeter,
         mut visit: impl FnMut(usize, &mut WorkMeter),
     ) -> bool {
+        let splat = |[x, y, z]: [i16; 3]| [i16x8::splat(x), i16x8::splat(y), i16x8::splat(z)];
+        let corners = [splat(self.below), splat(self.above)];
         while !self.probes.is_empty() || !self.rows.is_empty() {
             if !meter.has_room() {
                 return false;
@@ -157,10 +159,9 @@ impl ProbeSearch {
             let end = end.min(start / 8 * 8 + 128);
             self.probes.start = end;
             meter.charge(2 + (end - start) / 8);
-            for block in start / 8..end.div_ceil(8) {
-                for probe in
-                    LaneIndices(self.test(&index.blocks[block])).map(|lane| 8 * block + lane)
-                {
+            let mut first = start / 8 * 8;
+            for block in &index.blocks[start / 8..end.div_ceil(8)] {
+                for probe in LaneIndices(probes_between(block, &corners)).map(|lane| first + lane) {
                     if probe >= start && probe < end {
                         visit(probe, meter);
                         if !meter.has_room() {
@@ -169,6 +170,7 @@ impl ProbeSearch {
                         }
                     }
                 }
+                first += 8;
             }
         }
         true
@@ -199,17 +201,16 @@ impl ProbeSearch {
             self.probes.end = (8 * (first + within)).max(self.probes.start);
         }
     }
+}
 
-    /// A bit for each of a block's probes that is in the box.
-    #[inline(always)]
-    fn test(&self, ProbeBlock(axes): &ProbeBlock) -> u32 {
-        let is_within = |axis: usize| {
-            let lanes = i16x8::from_array(axes[axis]);
-            lanes.simd_gt(i16x8::splat(self.below[axis]))
-                & lanes.simd_lt(i16x8::splat(self.above[axis]))
-        };
-        (is_within(0) & is_within(1) & is_within(2)).to_bitmask()
-    }
+/// A bit for each of a block's probes that is strictly between two corners.
+#[inline(always)]
+fn probes_between(ProbeBlock(axes): &ProbeBlock, [below, above]: &[[i16x8; 3]; 2]) -> u32 {
+    let is_between = |axis: usize| {
+        let lanes = i16x8::from_array(axes[axis]);
+        lanes.simd_gt(below[axis]) & lanes.simd_lt(above[axis])
+    };
+    (is_between(0) & is_between(1) & is_between(2)).to_bitmask()
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@
 //! the region's other end. So a height far from the polygon's surface counts only if it can be
 //! walked to from that surface.
 
-use core::ops::RangeInclusive;
+use core::ops::{Range, RangeInclusive};
 
 use crate::{
     bake::{
@@ -71,6 +71,37 @@ impl GroundSampler<'_> {
             .min(spans[south].floor())
             .min(spans[south_west].floor());
         Some(f32::from(lowest) * self.height_unit)
+    }
+
+    /// The first of a row's vertices whose [`Self::likely_height`] fails a test, or is unknown.
+    /// Following the connections east is quicker than looking each column up.
+    #[inline(always)]
+    pub(super) fn find_in_row(
+        &self,
+        (xs, z): (Range<i32>, i32),
+        region: u16,
+        fails: impl Fn(i32, f32) -> bool,
+    ) -> Option<i32> {
+        let spans = self.spans;
+        let first = xs.clone().next()?;
+        let mut column = column_spans(self.columns, self.column_at([first as u16, z as u16]));
+        let Some(mut own) = column.find(|&span| spans[span].region == region) else {
+            return Some(first);
+        };
+        // The lower floor of a span and of its neighbour to the south.
+        let lower = |span: usize| {
+            spans[span].floor().min(spans[span - usize::from(spans[span].south)].floor())
+        };
+        let mut west = lower(own - usize::from(spans[own].west));
+        for x in xs {
+            let east = lower(own);
+            if fails(x, f32::from(west.min(east)) * self.height_unit) || spans[own].east == 0 {
+                return Some(x);
+            }
+            west = east;
+            own += usize::from(spans[own].east);
+        }
+        None
     }
 
     /// The ground's height at a grid vertex, in cell heights, unless the polygon has no ground

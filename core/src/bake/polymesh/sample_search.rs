@@ -16,7 +16,7 @@ use crate::{
 
 /// What a sample off the lattice is allowed beyond the detail error: a cell height, less a little
 /// for the ground between samples.
-const OFF_LATTICE_ERROR: f32 = 0.875;
+const OFF_LATTICE_ERROR: f32 = 0.75;
 
 /// The most samples that are passed over between two looks at the meter.
 const MAX_RUN: i32 = 256;
@@ -59,20 +59,14 @@ impl GroundSampler<'_> {
         (self.window.first_cell[axis] + self.window.border as i32 + line) % spacing == 0
     }
 
-    /// Whether the surface is plainly near enough to the ground at a grid vertex. It nearly always is.
+    /// Whether a sample passes its allowed error.
     #[inline(always)]
-    fn is_near_ground(
-        &self,
-        vertex: [u16; 2],
-        region: u16,
-        estimate: f32,
-        is_on_lattice: bool,
-    ) -> bool {
+    fn is_missed(&self, ground: f32, estimate: f32, is_on_lattice: bool) -> bool {
         let allowed = self.config.detail_error_cells;
-        self.likely_height(vertex, region).is_some_and(|ground| match is_on_lattice {
-            true => (ceil(ground) as f32 - estimate).abs() <= allowed,
-            false => (ground - estimate).abs() <= allowed + OFF_LATTICE_ERROR,
-        })
+        match is_on_lattice {
+            true => (ceil(ground) as f32 - estimate).abs() > allowed,
+            false => (ground - estimate).abs() > allowed + OFF_LATTICE_ERROR,
+        }
     }
 
     /// Makes a sample the worst, if it is.
@@ -157,12 +151,10 @@ impl GroundSampler<'_> {
                 regions,
                 known_points: &[from, to],
             };
-            if !self.is_near_ground(
-                sample.vertex,
-                regions[0],
-                sample.estimate,
-                sample.is_on_lattice,
-            ) {
+            let ground = self.likely_height(sample.vertex, regions[0]);
+            if ground
+                .is_none_or(|ground| self.is_missed(ground, sample.estimate, sample.is_on_lattice))
+            {
                 self.consider(sample, search, meter);
             }
         }
@@ -208,8 +200,8 @@ impl GroundSampler<'_> {
             let end = inside.end.min(start + MAX_RUN);
             let estimate_at = |x: i32| first_estimate + gradient * (x - inside.start) as f32;
             let is_on_lattice = |x: i32| is_lattice_row && self.is_on_lattice(0, x);
-            let doubtful = (start..end).find(|&x| {
-                !self.is_near_ground([x as u16, z as u16], region, estimate_at(x), is_on_lattice(x))
+            let doubtful = self.find_in_row((start..end, z), region, |x, ground| {
+                self.is_missed(ground, estimate_at(x), is_on_lattice(x))
             });
             let next = doubtful.map_or(end, |x| x + 1);
             meter.charge((next - start).max(0) as usize);

@@ -247,6 +247,8 @@ pub(crate) struct CompactHeightfield {
     pub(crate) volumes: [u32; 2],
     /// Whether spans may be of more than one area class.
     pub(crate) has_mixed_classes: bool,
+    /// Whether any span has something above it.
+    pub(crate) has_ceilings: bool,
 }
 
 /// The indices of a column's spans.

@@ -6,8 +6,7 @@
 //! To add a filter:
 //!
 //! 1. Give [`SpanRejection`] a variant, and add its test in [`SpanFilter::filter_column`]. A filter
-//!    sees heights, an area and four neighbouring columns, but no triangles. A test that reads
-//!    `neighbor_gaps` must follow `check_ledge`, which advances them to the current span.
+//!    sees heights, an area and four neighbouring columns, but no triangles.
 //! 2. Add a `DropReason` in `bake/observer.rs`, with arms in `report_solid` (`report.rs`) and in
 //!    `Color::of_drop` (`draw/color.rs`).
 //! 3. Add an arm to the harness's `diagnose_dropped_span`. The compiler won't ask for that one, and
@@ -33,14 +32,6 @@ pub(super) enum SpanRejection {
     Rim,
 }
 
-/// The open space between two solid spans of a neighbouring column.
-#[derive(Clone, Copy)]
-struct NeighborGap<'a> {
-    floor: i32,
-    /// The span above the gap, which is the empty span if nothing is above.
-    above: &'a SolidSpan,
-}
-
 /// Applies the filters to the columns of one strip.
 pub(super) struct SpanFilter<'a> {
     pub(super) slots: &'a [SolidSpan],
@@ -64,11 +55,13 @@ impl<'a> SpanFilter<'a> {
         if span.is_empty() {
             return Ok(1);
         }
-        let lowest_gap =
-            |column: usize| NeighborGap { floor: -UNBOUNDED, above: slot(self.slots, column) };
         let [west, east, south, north] = neighbors.unwrap_or_default();
-        let mut neighbor_gaps =
-            [lowest_gap(west), lowest_gap(east), lowest_gap(south), lowest_gap(north)];
+        let mut supports = [
+            slot(self.slots, west),
+            slot(self.slots, east),
+            slot(self.slots, south),
+            slot(self.slots, north),
+        ];
         let mut winding_above = if self.has_closed_solids { self.total_winding(span) } else { 0 };
         let mut ground = SpanSurface::NONE;
         let mut steps = 0;
@@ -97,7 +90,7 @@ impl<'a> SpanFilter<'a> {
             } else if neighbors.is_none() {
                 Err(SpanRejection::Rim)
             } else {
-                self.check_ledge(floor, &mut neighbor_gaps, &mut steps)
+                self.check_ledge(floor, &mut supports, &mut steps)
             };
             let footing = || Footing::new(floor - ground.floor(), ground.slope(), &self.scale);
             visit(span, ceiling, outcome.map(|()| (ground.area(), footing())));
@@ -111,33 +104,30 @@ impl<'a> SpanFilter<'a> {
         Ok(2 + steps / 8)
     }
 
-    /// The ledge filter. In each neighbouring column, the agent steps into the lowest gap that
-    /// clears its head.
+    /// The ledge filter. Each neighbouring column needs a span that starts below the agent's head,
+    /// and doesn't end far below its feet. `supports` has the lowest span of each that may do.
     #[inline(always)]
     fn check_ledge(
         &self,
         floor: i32,
-        neighbor_gaps: &mut [NeighborGap<'a>; 4],
+        supports: &mut [&'a SolidSpan; 4],
         steps: &mut usize,
     ) -> Result<(), SpanRejection> {
         // Less the skirt, to compare with stored bottoms.
         let head = floor + self.scale.headroom - self.scale.cell_height();
         let head = head.min(SolidSpan::EMPTY.bottom.into());
-        let mut lowest = floor;
-        for gap in neighbor_gaps {
-            // A gap too low for this floor is too low for those above, so each is skipped once.
-            while i32::from(gap.above.bottom) < head {
-                *gap = self.next_gap(gap);
+        let lowest = floor - self.scale.max_step();
+        for support in supports {
+            // A span too low for this floor is too low for those above, so each is skipped once.
+            while i32::from(support.top) < lowest && support.next != 0 {
+                *support = self.above(support);
                 *steps += 1;
             }
-            lowest = lowest.min(gap.floor);
+            if (i32::from(support.top) < lowest) | (i32::from(support.bottom) >= head) {
+                return Err(SpanRejection::Ledge);
+            }
         }
-        if floor - lowest > self.scale.max_step() { Err(SpanRejection::Ledge) } else { Ok(()) }
-    }
-
-    #[inline(always)]
-    fn next_gap(&self, gap: &NeighborGap<'a>) -> NeighborGap<'a> {
-        NeighborGap { floor: gap.above.top.into(), above: self.above(gap.above) }
+        Ok(())
     }
 
     #[inline(always)]

@@ -82,6 +82,7 @@ pub(crate) struct RasterStage {
     heights: [u16; 2],
     /// A bit for each area that an open span has.
     area_bits: u64,
+    lowest_ceiling: u16,
 }
 
 impl RasterStage {
@@ -112,6 +113,7 @@ impl RasterStage {
             column: 0,
             heights: [u16::MAX, 0],
             area_bits: 0,
+            lowest_ceiling: OpenSpan::OPEN_SKY,
         })
     }
 
@@ -336,6 +338,7 @@ impl RasterStage {
         let mut meter = WorkMeter::default();
         let [mut lowest, mut highest] = self.heights;
         let mut area_bits = self.area_bits;
+        let mut lowest_ceiling = self.lowest_ceiling;
         let mut is_scratch_full = false;
         while column < row_end && meter.has_room() {
             let slot = FIRST_COLUMN + column - first_column;
@@ -349,7 +352,8 @@ impl RasterStage {
                 highest = highest.max(solid.top);
                 let Ok((area, footing)) = outcome else { return };
                 area_bits |= 1 << (area % Area::COUNT);
-                let region = ceiling.min(u16::MAX.into()) as u16;
+                let region = ceiling.min(OpenSpan::OPEN_SKY.into()) as u16;
+                lowest_ceiling = lowest_ceiling.min(region);
                 if let Some(span) = open_spans.get_mut(len) {
                     *span = OpenSpan {
                         packed_floor: solid.top,
@@ -386,6 +390,7 @@ impl RasterStage {
         self.column = column;
         self.heights = [lowest, highest];
         self.area_bits = area_bits;
+        self.lowest_ceiling = lowest_ceiling;
         context.meter.charge(meter.work);
         Limit::RowFloors.check(len - columns[row_start] as usize)?;
         let missing = (open_spans.len() + 1 - len) * size_of::<OpenSpan>();
@@ -409,6 +414,7 @@ impl RasterStage {
         let base = (self.encoding.zero + i32::from(lowest)) >> scale.bits;
         let field = CompactHeightfield {
             base,
+            has_ceilings: self.lowest_ceiling < OpenSpan::OPEN_SKY,
             scale,
             has_mixed_classes: self.area_bits.count_ones() > 1,
             ..self.field

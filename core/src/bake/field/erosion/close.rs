@@ -6,12 +6,15 @@
 //! - In a *throat*, walls' margins come in from two sides. They may meet between the gates.
 //! - In the *corner* of a room, the hull of the two gates would cut the corner off.
 
+use core::ops::Range;
+
 use super::measure::MeasuredWalls;
 use crate::{
     bake::{
-        context::BakeContext,
+        context::{BakeContext, TileWindow},
         field::{
             gates::Gates,
+            inner_spans::InnerSpans,
             probes::{Probe, ProbeIndex, ProbeSearch},
         },
         raster::{CompactHeightfield, Removal, disconnect_side},
@@ -43,13 +46,15 @@ struct PointTest {
 #[derive(Clone, Debug)]
 pub(crate) struct CloseGatesStage {
     measured: MeasuredWalls,
-    next: usize,
+    cursor: InnerSpans,
+    /// The spans that remain of the cursor's last run.
+    run: Range<usize>,
     test: Option<PointTest>,
 }
 
 impl CloseGatesStage {
     pub(crate) fn new(measured: MeasuredWalls) -> Self {
-        Self { measured, next: 0, test: None }
+        Self { measured, cursor: InnerSpans::default(), run: 0..0, test: None }
     }
 
     pub(crate) fn advance(
@@ -59,34 +64,39 @@ impl CloseGatesStage {
         let MeasuredWalls { field, walls } = self.measured;
         if let Some(test) = self.test.take() {
             self.test = self.test_points(test, context);
-        } else if self.next < field.spans.len() {
-            self.close_spans(context);
-        } else {
+        } else if field.spans.len() == 0 || self.close_spans(context) {
             walls.release(context)?;
             return Ok(Some(field));
         }
         Ok(None)
     }
 
-    /// Goes through one batch of spans, or up to the first that needs a test.
-    fn close_spans(&mut self, context: &mut BakeContext<'_>) {
+    /// Goes through one batch of spans, or up to the first that needs a test. Returns whether
+    /// none was left.
+    fn close_spans(&mut self, context: &mut BakeContext<'_>) -> bool {
         let field = self.measured.field;
         let (columns, spans, gates) =
             (field.columns, field.spans, field.gates).split(context.bytes);
         let side_length = 1 << context.config.gate_bits();
         let window = context.window;
-        while self.next < spans.len() && context.meter.has_room() && self.test.is_none() {
-            let index = self.next;
-            self.next += 1;
-            context.meter.charge(1);
-            let span = spans[index];
-            let [_, north, east, _] = span.neighbors(index);
-            let is_untouched = gates[index].are_wide_open()
-                & gates[north].are_wide_open()
-                & gates[east].are_wide_open();
-            if (span.is_enclosed() & is_untouched) || span.is_removed() {
-                continue;
+        // Contours also look at the ring of cells around the tile.
+        let reach = TileWindow { border: window.border.saturating_sub(1), ..window };
+        while context.meter.has_room() && self.test.is_none() {
+            if self.run.is_empty() {
+                let run = self.cursor.next_run(&reach, columns, &mut context.meter);
+                let Some(run) = run else { return true };
+                self.run = run;
             }
+            let is_touched = |&index: &usize| {
+                let span = &spans[index];
+                let [_, north, east, _] = span.neighbors(index);
+                let is_wide_open = gates[index].are_wide_open()
+                    & gates[north].are_wide_open()
+                    & gates[east].are_wide_open();
+                !(span.is_enclosed() & is_wide_open) && !span.is_removed()
+            };
+            let Some(index) = self.run.find(is_touched) else { continue };
+            let span = spans[index];
             context.meter.charge(4);
             let reader = Gates { spans, gates, side_length };
             let insets = reader.all_insets(index);
@@ -131,6 +141,7 @@ impl CloseGatesStage {
                 }
             }
         }
+        false
     }
 
     /// Tests for one batch, and returns the test unless it is finished.
@@ -146,7 +157,8 @@ impl CloseGatesStage {
             meter.charge(8 * test.points.len());
             let wall = &walls[number];
             let center = to_vec2(index.cell(number)) + Vec2 { x: 0.5, z: 0.5 };
-            is_blocked |= (wall.ground() - floor).abs() <= wall.storey_reach(radius, &field.scale)
+            is_blocked |= wall.faces(test.points[0] - center)
+                && (wall.ground() - floor).abs() <= wall.storey_reach(radius, &field.scale)
                 && wall.grown(radius).is_some_and(|shape| {
                     test.points.iter().any(|&point| shape.contains(point - center))
                 });

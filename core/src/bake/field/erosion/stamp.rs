@@ -12,107 +12,147 @@ use super::{
 use crate::{
     bake::{
         context::{BakeContext, TileWindow, WorkMeter},
-        field::probes::{Probe, ProbeIndex, ProbeSearch},
+        field::probes::Probe,
         raster::{HeightScale, OpenSpan, SpanGates, column_spans},
     },
     math::nearest_integer,
     memory::SplitBorrow,
 };
 
+/// The most walls that are stamped as one.
+const MAX_RUN: i32 = 32;
+
 #[derive(Clone, Debug)]
 pub(crate) struct StampWallsStage {
     measured: MeasuredWalls,
+    row: usize,
     wall: usize,
-    /// The axis and the grid line at which the current wall's stamp resumes.
-    resume: (usize, i32),
+    /// The stamp that a batch ended in.
+    stamp: Option<Stamp>,
 }
 
 impl StampWallsStage {
     pub(crate) fn new(measured: MeasuredWalls) -> Self {
-        Self { measured, wall: 0, resume: (0, 0) }
+        Self { measured, row: 0, wall: 0, stamp: None }
     }
 
     pub(crate) fn advance(&mut self, context: &mut BakeContext<'_>) -> Option<MeasuredWalls> {
         let MeasuredWalls { field, walls: table } = self.measured;
-        let (columns, spans, gates, rows, walls, blocks) =
-            (field.columns, field.spans, field.gates, table.rows, table.probes, table.blocks)
+        let (columns, spans, gates, rows, walls) =
+            (field.columns, field.spans, field.gates, table.rows, table.probes)
                 .split(context.bytes);
-        let index = ProbeIndex { rows, blocks };
         let radius = context.config.clearance.erosion;
         let window = context.window;
         let mut stamper =
             Stamper { columns, spans, gates, window, gate_bits: context.config.gate_bits() };
         while context.meter.has_room() {
-            let Some(wall) = walls.get(self.wall) else { return Some(self.measured) };
-            context.meter.charge(2);
-            if let Some(shape) = wall.grown(radius) {
-                context.meter.charge(32);
-                let reach = wall.storey_reach(radius, &field.scale);
-                let stamp = Stamp {
-                    shape,
-                    cell: index.cell(self.wall),
-                    cells: cells_to_stamp(self.wall, (index, walls), &window, &field.scale),
-                    floors: wall.ground() - reach..wall.ground() + reach + 1,
-                };
-                if !stamper.apply(&stamp, &mut self.resume, &mut context.meter) {
-                    break;
+            if let Some(stamp) = &mut self.stamp {
+                if stamper.apply(stamp, &mut context.meter) {
+                    self.stamp = None;
                 }
+            } else if self.wall == walls.len() {
+                return Some(self.measured);
+            } else if self.wall == rows[self.row + 1] as usize {
+                context.meter.charge(1);
+                self.row += 1;
+            } else {
+                let mut table = WallRows { rows, walls, scale: field.scale };
+                self.stamp =
+                    table.take_stamp([self.wall, self.row], radius, &window, &mut context.meter);
+                self.wall += 1;
             }
-            self.wall += 1;
-            self.resume = (0, 0);
         }
         None
     }
 }
 
-/// The cells, on x and on z, in which no other wall is sure to be nearer than this one: those in
-/// front of it or level with it, and not in front of a wall that hides it.
-#[inline(always)]
-fn cells_to_stamp(
-    number: usize,
-    (index, walls): (ProbeIndex<'_>, &[Wall]),
-    window: &TileWindow,
-    scale: &HeightScale,
-) -> [Range<i32>; 2] {
-    let wall = &walls[number];
-    let cell @ [x, z] = index.cell(number);
-    let step = wall.step();
-    // Whether the cells stop at the wall's own, below it and above it.
-    let mut stops = [[step[0] < 0, step[0] > 0], [step[1] < 0, step[1] > 0]];
-    if wall.kind() != WallKind::Diagonal {
-        let along = usize::from(step[0] != 0);
-        let [along_x, along_z] = [step[1].abs(), step[0].abs()];
-        let first = [x - along_x, wall.ground() - scale.max_rise, z - along_z];
-        let last = [x + along_x, wall.ground() + scale.max_rise, z + along_z];
-        // One batch will do, since missing a neighbour costs only time.
-        ProbeSearch::within(first, last, window).advance(
-            index,
-            &mut WorkMeter::default(),
-            |other, meter| {
-                meter.charge(16);
-                let offset = index.cell(other)[along] - cell[along];
-                if offset != 0 && wall.is_hidden_by(&walls[other]) {
-                    stops[along][usize::from(offset > 0)] = true;
-                }
-            },
-        );
-    }
-    let range = |axis: usize| {
-        let inner = window.inner(axis, 1);
-        let start = if stops[axis][0] { cell[axis] } else { 0 };
-        let end = if stops[axis][1] { cell[axis] + 1 } else { i32::MAX };
-        start.max(inner.start as i32)..end.min(inner.end as i32)
-    };
-    [range(0), range(1)]
-}
-
-/// A grown wall, and where it applies.
+/// A grown wall or a run of them, and where it applies.
+#[derive(Clone, Debug)]
 struct Stamp {
     /// Around the centre of `cell`.
     shape: Supports,
     cell: [i32; 2],
+    /// The cells, on x and on z, in which no other wall is sure to be nearer: those in front of the
+    /// wall or level with it, and not in front of a wall that hides it.
     cells: [Range<i32>; 2],
     floors: Range<i32>,
+    /// The first grid line that isn't stamped yet, on x and on z.
+    next_lines: [i32; 2],
+}
+
+struct WallRows<'a> {
+    rows: &'a [u32],
+    walls: &'a mut [Wall],
+    scale: HeightScale,
+}
+
+impl WallRows<'_> {
+    /// The stamp of a wall, together with the like walls that continue it in a straight line.
+    #[inline(always)]
+    fn take_stamp(
+        &mut self,
+        [first, row]: [usize; 2],
+        radius: f32,
+        window: &TileWindow,
+        meter: &mut WorkMeter,
+    ) -> Option<Stamp> {
+        meter.charge(1);
+        let wall = self.walls[first];
+        if wall.is_stamped() {
+            return None;
+        }
+        let mut shape = wall.grown(radius)?;
+        meter.charge(32);
+        let cell = wall.cell(row);
+        let step = wall.step();
+        let range = |axis: usize| {
+            let inner = window.inner(axis, 1);
+            let start = if step[axis] < 0 { cell[axis] } else { 0 };
+            let end = if step[axis] > 0 { cell[axis] + 1 } else { i32::MAX };
+            start.max(inner.start as i32)..end.min(inner.end as i32)
+        };
+        let mut cells = [range(0), range(1)];
+
+        if wall.kind() != WallKind::Diagonal {
+            let along = usize::from(step[0] != 0);
+            let cells = &mut cells[along];
+            if self.hider(&wall, row, along, -1).is_some() {
+                cells.start = cells.start.max(cell[along]);
+            }
+            let mut len = 1;
+            while let Some(next) = self.hider(&wall, row, along, len) {
+                meter.charge(8);
+                if len == MAX_RUN || !self.walls[next].continues(&wall) {
+                    cells.end = cells.end.min(cell[along] + len);
+                    break;
+                }
+                self.walls[next].set_stamped();
+                len += 1;
+            }
+            shape.stretch(along, (len - 1) as f32);
+        }
+        let reach = wall.storey_reach(radius, &self.scale);
+        let floors = wall.ground() - reach..wall.ground() + reach + 1;
+        Some(Stamp { shape, cell, cells, floors, next_lines: [0; 2] })
+    }
+
+    /// The wall that is `offset` cells from this one on x (0) or z (1), and hides it from there on.
+    #[inline(always)]
+    fn hider(&self, wall: &Wall, row: usize, axis: usize, offset: i32) -> Option<usize> {
+        let mut place = [wall.x(), row as i32];
+        place[axis] += offset;
+        let &[start, end, ..] = self.rows.get(place[1] as usize..)? else { return None };
+        let in_row = &self.walls[start as usize..end as usize];
+        let first = in_row.partition_point(|other| other.x() < place[0]);
+        // Missing a wall among many storeys costs only time.
+        let mut in_column =
+            in_row[first..].iter().take(16).take_while(|other| other.x() == place[0]);
+        Some(
+            start as usize
+                + first
+                + in_column.position(|other| wall.is_hidden_by(other, &self.scale))?,
+        )
+    }
 }
 
 struct Stamper<'a> {
@@ -124,18 +164,16 @@ struct Stamper<'a> {
 }
 
 impl Stamper<'_> {
-    /// Stamps the grid lines from `resume` on. Returns false if the batch ended first.
+    /// Stamps the grid lines that remain. Returns false if the batch ended first.
     #[inline]
-    fn apply(&mut self, stamp: &Stamp, resume: &mut (usize, i32), meter: &mut WorkMeter) -> bool {
-        (resume.0 > 0 || self.apply_on_axis::<0>(stamp, resume, meter))
-            && self.apply_on_axis::<1>(stamp, resume, meter)
+    fn apply(&mut self, stamp: &mut Stamp, meter: &mut WorkMeter) -> bool {
+        self.apply_on_axis::<0>(stamp, meter) && self.apply_on_axis::<1>(stamp, meter)
     }
 
     #[inline(always)]
     fn apply_on_axis<const AXIS: usize>(
         &mut self,
-        stamp: &Stamp,
-        resume: &mut (usize, i32),
+        stamp: &mut Stamp,
         meter: &mut WorkMeter,
     ) -> bool {
         let chords = stamp.shape.chords(AXIS);
@@ -145,15 +183,15 @@ impl Stamper<'_> {
         let first = (center - nearest_integer(behind - 1.0)).max(stamp.cells[AXIS].start);
         let last = (center + nearest_integer(ahead)).min(stamp.cells[AXIS].end);
         let last = last.min([self.window.width, self.window.depth][AXIS] as i32 - 1);
-        for line in first.max(resume.1)..last + 1 {
+        for line in first.max(stamp.next_lines[AXIS])..last + 1 {
             if !meter.has_room() {
-                *resume = (AXIS, line);
+                stamp.next_lines[AXIS] = line;
                 return false;
             }
             let chord = chords.at((line - center) as f32 - 0.5);
             meter.charge(4 + self.narrow_sides(stamp, (AXIS, line as usize), chord));
         }
-        resume.1 = 0;
+        stamp.next_lines[AXIS] = last + 1;
         true
     }
 
@@ -176,7 +214,9 @@ impl Stamper<'_> {
         let cells = (low >> bits).max(allowed.start)..((high + side - 1) >> bits).min(allowed.end);
         let (first_column, stride) =
             if axis == 0 { (line, self.window.width) } else { (line * self.window.width, 1) };
-        let mut visited = 0;
+        let floors = stamp.floors.clone();
+        let gates = &mut self.gates[..self.spans.len()];
+        let mut visited = 4 * cells.len();
         for cell in cells {
             let from = low - (cell << bits);
             let to = high - (cell << bits);
@@ -186,13 +226,17 @@ impl Stamper<'_> {
                 (false, true) => [0, (side - from) as u8],
                 (false, false) => break,
             };
+            // Floors are sorted, and at most two are in reach.
             for span in column_spans(self.columns, first_column + cell as usize * stride) {
-                visited += 1;
-                if stamp.floors.contains(&self.spans[span].floor().into()) {
-                    self.gates[span].narrow(axis, insets);
+                let floor = i32::from(self.spans[span].floor());
+                if floor >= floors.end {
+                    break;
+                } else if floor >= floors.start {
+                    gates[span].narrow(axis, insets);
+                } else {
+                    visited += 1;
                 }
             }
-            visited += 4;
         }
         visited / 4
     }

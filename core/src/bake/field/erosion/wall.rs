@@ -45,7 +45,7 @@ impl Probe for Wall {
     #[inline(always)]
     fn cell(&self, row: usize) -> [i32; 2] {
         let [x, z] = if self.kind() == WallKind::Toe { [0; 2] } else { self.step() };
-        [i32::from(self.place >> 3) + x, row as i32 + z]
+        [self.x() + x, row as i32 + z]
     }
 
     #[inline(always)]
@@ -56,6 +56,8 @@ impl Probe for Wall {
 
 impl Wall {
     const TOE: u16 = 0x8000;
+    /// A flag in the second support. No support is as great.
+    const STAMPED: u8 = 0x80;
 
     pub(super) fn new(x: usize, side: Side, kind: WallKind, ground: i32) -> Self {
         Self {
@@ -74,12 +76,35 @@ impl Wall {
         }
     }
 
+    /// The x of the span that the wall is filed under.
+    #[inline(always)]
+    pub(super) fn x(&self) -> i32 {
+        i32::from(self.place >> 3)
+    }
+
+    /// Whether the stamp of an earlier wall has covered this one.
+    #[inline(always)]
+    pub(super) fn is_stamped(&self) -> bool {
+        self.supports[1] & Self::STAMPED != 0
+    }
+
+    pub(super) fn set_stamped(&mut self) {
+        self.supports[1] |= Self::STAMPED;
+    }
+
     /// The direction in which the span faces the wall.
     #[inline(always)]
     pub(super) fn step(&self) -> [i32; 2] {
         const STEPS: [[i32; 2]; 8] =
             [[-1, 0], [0, 1], [1, 0], [0, -1], [-1, 1], [1, 1], [1, -1], [-1, -1]];
         STEPS[usize::from(self.place % 8)]
+    }
+
+    /// Whether a point, relative to the wall's centre, is in front of the wall's cell or level with
+    /// it. What is a wall from the front may be the floor from behind.
+    pub(super) fn faces(&self, point: Vec2) -> bool {
+        let [x, z] = self.step();
+        x as f32 * point.x <= 0.5 && z as f32 * point.z <= 0.5
     }
 
     fn is_measured(&self) -> bool {
@@ -109,7 +134,7 @@ impl Wall {
         let mut shape = Supports::WHOLE_CELL;
         if self.is_measured() {
             for (support, &stored) in shape.0.iter_mut().zip(&self.supports) {
-                *support = f32::from(stored) * (1.0 / UNITS) - 1.0;
+                *support = f32::from(stored & !Self::STAMPED) * (1.0 / UNITS) - 1.0;
             }
         } else if self.kind() != WallKind::Side {
             return None;
@@ -127,12 +152,20 @@ impl Wall {
         reach.min(scale.headroom - 1)
     }
 
-    /// Whether `other`, which stands next to this wall in a row of walls, hides this one from its
-    /// own column on. It does if it faces the same way, is flat, and reaches at least as far.
-    pub(super) fn is_hidden_by(&self, other: &Self) -> bool {
-        let is_alike = (self.place ^ other.place) % 8 == 0
+    /// Whether a wall that hides this one has just its shape and ground, so one stamp serves both.
+    #[inline(always)]
+    pub(super) fn continues(&self, other: &Self) -> bool {
+        (self.supports == other.supports) & (self.packed_ground == other.packed_ground)
+    }
+
+    /// Whether `other`, which stands in a line with this wall, hides it from its own column on. It
+    /// does if it faces the same way on the same floor, is flat, and reaches at least as far.
+    #[inline(always)]
+    pub(super) fn is_hidden_by(&self, other: &Self, scale: &HeightScale) -> bool {
+        let is_alike = self.place % 8 == other.place % 8
             && self.is_measured() == other.is_measured()
-            && self.kind() == other.kind();
+            && self.kind() == other.kind()
+            && (self.ground() - other.ground()).abs() <= scale.max_rise;
         if !is_alike || !self.is_measured() {
             return is_alike;
         }
@@ -170,6 +203,16 @@ impl Supports {
     fn add_point(&mut self, point: Vec2) {
         for (support, direction) in self.0.iter_mut().zip(DIRECTIONS) {
             *support = max(*support, direction.dot(point));
+        }
+    }
+
+    /// Lengthens the shape towards +x (0) or +z (1).
+    #[inline(always)]
+    pub(super) fn stretch(&mut self, axis: usize, length: f32) {
+        let offset =
+            if axis == 0 { Vec2 { x: length, z: 0.0 } } else { Vec2 { x: 0.0, z: length } };
+        for (support, direction) in self.0.iter_mut().zip(DIRECTIONS) {
+            *support += max(direction.dot(offset), 0.0);
         }
     }
 

@@ -1,8 +1,9 @@
 //! The property, brute-force and end-to-end tests, in one binary so that they link once.
 //!
-//! Each layer of the core has a folder. `cli` and `files` test the harness, and `support` holds
-//! what the folders share.
+//! Each layer of the core has a folder, and `agents` tests that the navmesh agrees with the mover.
+//! `cli` and `files` test the harness, and `support` holds what the folders share.
 
+mod agents;
 mod bake;
 mod bvh;
 mod cli;

@@ -1,6 +1,5 @@
 //! The baker: triangles and settings go in, and validated tiles come out.
 
-mod clearance;
 mod determinism;
 mod hard_levels;
 mod limits;

@@ -2,6 +2,26 @@
 
 use std::{collections::HashMap, env, fs, path::PathBuf};
 
+use trailcast_harness::{level::Level, read};
+
+/// Every real level's file, and the scale that brings it to metres.
+pub(crate) const LEVELS: [(&str, f64); 10] = [
+    ("pandora.obj", 0.125),
+    ("auster.obj", 0.125),
+    ("dutility.obj", 0.125),
+    ("steelribs.obj", 0.125),
+    ("nav_test.obj", 1.0),
+    ("dungeon.obj", 1.0),
+    ("undulating.obj", 1.0),
+    ("proto-level.glb", 1.0),
+    ("building.obj", 1.0),
+    ("tower-big.glb", 3.0),
+];
+
+pub(crate) fn read_level(file: &str, scale: f64) -> Level {
+    read::level(&data(&format!("levels/{file}")), scale).unwrap()
+}
+
 /// A file of the real levels, or of their reference results.
 pub(crate) fn data(name: &str) -> PathBuf {
     let folder = env::var_os("TRAILCAST_DATA");

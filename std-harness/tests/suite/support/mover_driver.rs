@@ -1,9 +1,20 @@
 //! Drives a mover at random, or along a path.
 
 use fastrand::Rng;
-use trailcast::{Aabb, Mover, MoverSettings, Query, Scene, Triangle, Vec3};
+use trailcast::{
+    Aabb, Corridor, FollowerStatus, Mover, MoverSettings, PathFollower, PathQuery, Query, Scene,
+    Triangle, Vec3,
+};
+use trailcast_harness::navmesh::LoadedNavMesh;
 
-use super::{bounds, random, reference::to_f64, scene, separating_axes::RoundedHull};
+use super::{bounds, length_2d, random, reference::to_f64, scene, separating_axes::RoundedHull};
+
+/// How far a mover runs and falls in a frame, in metres.
+const SPEED: f32 = 0.1;
+const FALL: f32 = 0.15;
+
+/// How far the navmesh's surface may be from the floor, in metres.
+const SURFACE_ERROR: f32 = 0.3;
 
 /// Makes random moves and jumps with a copy of `template`. After each, asserts by brute force that
 /// the capsule is clear of every triangle and overlaps the previous capsule, so that it can't have
@@ -76,29 +87,64 @@ pub(crate) fn follow_path(
     settings: &MoverSettings,
     points: &[Vec3],
 ) -> Result<(), String> {
-    const SPEED: f32 = 0.1;
-    let mut mover = Mover::new(settings, points[0] + Vec3::new(0.0, 0.3, 0.0)).unwrap();
-    let ahead = |mover: &Mover, point: Vec3| (point - mover.position()) * Vec3::new(1.0, 0.0, 1.0);
+    follow_path_in_units(scene, settings, points, 1.0)
+}
+
+/// [`follow_path`], in a world with `metre` units to the metre.
+pub(crate) fn follow_path_in_units(
+    scene: &Scene<Vec<u8>>,
+    settings: &MoverSettings,
+    points: &[Vec3],
+    metre: f32,
+) -> Result<(), String> {
+    let up = settings.up.vector();
+    let speed = SPEED * metre;
+    let mut mover = Mover::new(settings, points[0] + up * (SURFACE_ERROR * metre)).unwrap();
+    let ahead = |mover: &Mover, point: Vec3| (point - mover.position()) * (Vec3::splat(1.0) - up);
     for &point in points {
-        let mut frames_left = 30.0 + 2.0 * ahead(&mover, point).length() / SPEED;
+        let mut frames_left = 30.0 + 2.0 * ahead(&mover, point).length() / speed;
         while let Some(remaining) = Some(ahead(&mover, point))
-            .filter(|remaining| remaining.length() > SPEED || !mover.is_grounded())
+            .filter(|remaining| remaining.length() > speed || !mover.is_grounded())
         {
-            mover
-                .advance(
-                    scene,
-                    &Query::new(),
-                    remaining * (SPEED / remaining.length().max(SPEED)) - Vec3::new(0.0, 0.15, 0.0),
-                )
-                .unwrap();
+            let run = remaining * (speed / remaining.length().max(speed));
+            mover.advance(scene, &Query::new(), run - up * (FALL * metre)).unwrap();
             frames_left -= 1.0;
             if frames_left < 0.0 {
                 return Err(format!("stuck at {:?} on the way to {point:?}", mover.position()));
             }
         }
-        if (mover.position().y - point.y).abs() > settings.climb + 0.3 {
+        if (mover.position() - point).dot(up).abs() > settings.climb + SURFACE_ERROR * metre {
             return Err(format!("at {:?}, on another storey than {point:?}", mover.position()));
         }
     }
     Ok(())
+}
+
+/// Lets a [`PathFollower`] steer from a path's start to its end, in metres with y up. The mover has
+/// the time to run the path twice.
+pub(crate) fn steer_along(
+    scene: &Scene<Vec<u8>>,
+    navmesh: &LoadedNavMesh,
+    settings: &MoverSettings,
+    points: &[Vec3],
+) -> Result<(), String> {
+    let start = points[0];
+    let target = points[points.len() - 1];
+    let mut mover = Mover::new(settings, start + Vec3::new(0.0, SURFACE_ERROR, 0.0)).unwrap();
+    let mut follower = PathFollower::new(vec![0; Corridor::storage_bytes(256)]).unwrap();
+    let mut scratch = vec![0; navmesh.search_scratch_bytes()];
+    let mut status = FollowerStatus::Moving;
+    for _ in 0..30 + (2.0 * length_2d(points) / f64::from(SPEED)) as u32 {
+        let query = PathQuery::new(mover.position(), target);
+        let heading = follower.steer(&navmesh.navigator(), &query, &mut scratch).unwrap();
+        status = heading.status;
+        let is_there = length_2d(&[mover.position(), target]) <= settings.radius.into()
+            && (mover.position().y - target.y).abs() <= settings.climb + SURFACE_ERROR;
+        if status == FollowerStatus::Arrived && is_there {
+            return Ok(());
+        }
+        let displacement = heading.step(SPEED) - Vec3::new(0.0, FALL, 0.0);
+        mover.advance(scene, &Query::new(), displacement).unwrap();
+    }
+    Err(format!("{status:?} at {:?} on the way from {start:?} to {target:?}", mover.position()))
 }

@@ -1,9 +1,10 @@
-//! Files that earlier releases wrote still load, and give the answers that they gave then.
+//! Files that earlier releases wrote still load, give the answers that they gave then, and join
+//! tiles that are baked today.
 
 use fastrand::Rng;
 use trailcast::{
-    Area, BakeSettings, Convex, Hull, Link, Mesh, NavMesh, NavMeshSize, Ray, Sweep, Tile, TileSet,
-    Triangle, UpAxis, Vec3, include_aligned,
+    Area, BakeSettings, Convex, Hull, Link, Mesh, NavMesh, NavMeshSize, PathStatus, Ray, Sweep,
+    Tile, TileSet, Triangle, UpAxis, Vec3, include_aligned,
 };
 use trailcast_harness::navmesh::load_all;
 
@@ -113,4 +114,74 @@ fn a_version_1_tile_in_millimetres_with_z_up_still_loads() {
     navmesh.add_tile(&tile).unwrap();
     let [from, to] = [COURTYARD, UPSTAIRS].map(|[x, y, z]| Vec3::new(x, -z, y) * 1000.0);
     assert_near(find_path(&navmesh, from, to).length, 33_986.6, 1.0);
+}
+
+/// The stored level's triangles.
+fn stored_level() -> Vec<Triangle> {
+    let mesh = Mesh::from_bytes(include_aligned!("../../stored/v1/level.mesh")).unwrap();
+    mesh.triangles().map(|(_, corners)| Triangle::new(corners)).collect()
+}
+
+/// Turns and tilts the level as it was for `tilted.nav`, so that its walls, stairs and storeys
+/// cross the tiles' borders at a slant.
+fn tilt(Vec3 { x, y, z }: Vec3) -> Vec3 {
+    Vec3::new(0.8 * x + 0.6 * z, y + 0.125 * z, 0.8 * z - 0.6 * x)
+}
+
+/// Rebakes every other tile of a stored set, and then the rest instead. Asserts that each
+/// chequerboard has the stored tiles' paths between random points, at about their lengths.
+fn assert_chequerboards_keep_paths(file: &[u8], triangles: &[Triangle], settings: &BakeSettings) {
+    let stored = TileSet::from_bytes(file).unwrap();
+    let fresh = bake(triangles, settings);
+    assert_eq!(stored.grid(), fresh.grid());
+    let chequerboard = |is_fresh: &dyn Fn(i32) -> bool| {
+        let is_fresh = |tile: &Tile<'_>| is_fresh((tile.coord().x + tile.coord().z) & 1);
+        let kept = stored.tiles().map(Result::unwrap).filter(|tile| !is_fresh(tile));
+        let tiles: Vec<_> =
+            kept.chain(fresh.tiles().map(Result::unwrap).filter(is_fresh)).collect();
+        let storage = vec![0; TileSet::storage_bytes(&tiles, &[])];
+        load_all(TileSet::write(stored.grid(), &tiles, &[], storage).unwrap()).unwrap()
+    };
+    let original = chequerboard(&|_| false);
+    let boards = [0, 1].map(|fresh_parity| chequerboard(&|parity| parity == fresh_parity));
+
+    let mut paths = 0;
+    let mut between_storeys = 0;
+    let mut worst_detour = 0.0_f32;
+    for seed in 0..500 {
+        let [from, to] = [2 * seed, 2 * seed + 1]
+            .map(|seed| original.navigator().random_point(seed).unwrap().position);
+        let before = find_path(&original, from, to);
+        if before.status != PathStatus::Complete {
+            continue;
+        }
+        paths += 1;
+        between_storeys += u32::from((from.y - to.y).abs() > 3.0);
+        for board in &boards {
+            let after = find_path(board, from, to);
+            assert_eq!(after.status, PathStatus::Complete, "from {from:?} to {to:?}");
+            worst_detour = worst_detour.max(after.length - before.length);
+        }
+    }
+    println!("all {paths} paths are kept, and the worst is {worst_detour:.2} longer");
+    assert!(
+        paths > 400 && between_storeys > 50,
+        "{paths} paths, {between_storeys} between storeys"
+    );
+    // A border that failed to join would send paths round a tile.
+    assert!(worst_detour < 0.5 * stored.grid().tile_size()[0], "{worst_detour}");
+}
+
+#[test]
+fn a_chequerboard_of_version_1_tiles_and_fresh_ones_keeps_its_paths() {
+    let file = include_aligned!("../../stored/v1/level.nav");
+    assert_chequerboards_keep_paths(file, &stored_level(), &BakeSettings::default());
+}
+
+#[test]
+fn a_chequerboard_keeps_its_paths_where_slopes_and_walls_cross_the_borders_at_a_slant() {
+    let mut settings = BakeSettings::for_agent(0.4, 1.8, 0.4);
+    settings.tile_cells = 24;
+    let file = include_aligned!("../../stored/v1/tilted.nav");
+    assert_chequerboards_keep_paths(file, &transformed(stored_level(), tilt), &settings);
 }

@@ -35,6 +35,9 @@ const MAX_CHAIN_STEPS: usize = 1024;
 /// this many times larger.
 const INNER_BOUNDARY_TOLERANCE_SCALE: f32 = 4.0;
 
+/// A wall's error is nearly all to one side, where it costs ground, so its tolerance is smaller.
+const WALL_TOLERANCE_SCALE: f32 = 0.85;
+
 /// A vertex of a simplified contour: a raw vertex that is kept, or the tip of a mitre.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -301,8 +304,11 @@ impl<'a> ContourSimplifier<'a> {
             return (chain.steps > 1).then(|| chain.median());
         }
         meter.charge(chain.steps);
-        let scale =
-            if chain.beyond() == beyond::SAME_CLASS { INNER_BOUNDARY_TOLERANCE_SCALE } else { 1.0 };
+        let scale = match chain.beyond() {
+            beyond::SAME_CLASS => INNER_BOUNDARY_TOLERANCE_SCALE,
+            beyond::WALL => WALL_TOLERANCE_SCALE,
+            _ => 1.0,
+        };
         let cell = (1 << self.bits) as f32;
         let tolerance = self.config.edge_error_cells * cell * scale;
         let (farthest, distance_squared) = chain.farthest();

@@ -2,11 +2,14 @@
 
 use crate::math::{ceil, max, min};
 
-/// Both lengths are in cells.
+/// All lengths are in cells.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Clearance {
     /// The distance from walls at which the cells' sides are cut.
     pub(crate) erosion: f32,
+    /// The same distance from a cell that is blocked whole, as at a ledge. No wall is there, so it
+    /// needs no skin.
+    pub(crate) ledge_erosion: f32,
     /// How far a simplified contour may stray from the raw one towards a wall.
     pub(crate) tolerance: f32,
 }
@@ -30,6 +33,9 @@ impl Clearance {
         };
         // The default border has open spans up to one cell beyond the radius, rounded up.
         let farthest = (ceil(radius - 1e-4) + 1) as f32;
-        Self { erosion: min(max(radius + skin, least), farthest), tolerance: min(tolerance, 0.1) }
+        let erosion = min(max(radius + skin, least), farthest);
+        // A margin that ended exactly on a grid line would leave a row of cells with no area.
+        let ledge_erosion = if is_strict { erosion } else { min(radius + 1.0 / 128.0, erosion) };
+        Self { erosion, ledge_erosion, tolerance: min(tolerance, 0.1) }
     }
 }

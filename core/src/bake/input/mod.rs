@@ -16,5 +16,6 @@ pub use volume::{Obstacle, Volume};
 
 pub(crate) use volume::VolumeShape;
 
+pub(super) use clearance::Clearance;
 pub(super) use config::BakeConfig;
 pub(super) use footprint::clip_to_square;

@@ -127,7 +127,9 @@ fn a_slope_is_not_a_step_however_low_the_climb() {
 #[test]
 fn a_steep_bank_is_a_step_of_its_whole_height() {
     check([50.0, 60.0, 75.0].into_iter().flat_map(|degrees| {
-        [(0.3, Open), (0.5, Either), (0.7, Shut)]
+        // A bank that is wider than a cell can hold a cell with no walkable ground, which cuts it.
+        let low_bank = if degrees > 57.0 { Open } else { Either };
+        [(0.3, low_bank), (0.5, Either), (0.7, Shut)]
             .map(|(height, expected)| (ramp(degrees, height).placements(16), expected))
     }));
 }

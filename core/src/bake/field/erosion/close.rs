@@ -150,7 +150,7 @@ impl CloseGatesStage {
         let (spans, gates, rows, walls, blocks) =
             (field.spans, field.gates, table.rows, table.probes, table.blocks).split(context.bytes);
         let index = ProbeIndex { rows, blocks };
-        let radius = context.config.clearance.erosion;
+        let clearance = &context.config.clearance;
         let floor = i32::from(spans[test.span].floor());
         let mut is_blocked = false;
         let is_finished = test.search.advance(index, &mut context.meter, |number, meter| {
@@ -158,8 +158,8 @@ impl CloseGatesStage {
             let wall = &walls[number];
             let center = to_vec2(index.cell(number)) + Vec2 { x: 0.5, z: 0.5 };
             is_blocked |= wall.faces(test.points[0] - center)
-                && (wall.ground() - floor).abs() <= wall.storey_reach(radius, &field.scale)
-                && wall.grown(radius).is_some_and(|shape| {
+                && (wall.ground() - floor).abs() <= wall.storey_reach(clearance, &field.scale)
+                && wall.grown(clearance).is_some_and(|shape| {
                     test.points.iter().any(|&point| shape.contains(point - center))
                 });
         });

@@ -13,6 +13,7 @@ use crate::{
     bake::{
         context::{BakeContext, TileWindow, WorkMeter},
         field::probes::Probe,
+        input::Clearance,
         raster::{HeightScale, OpenSpan, SpanGates, column_spans},
     },
     math::nearest_integer,
@@ -41,7 +42,7 @@ impl StampWallsStage {
         let (columns, spans, gates, rows, walls) =
             (field.columns, field.spans, field.gates, table.rows, table.probes)
                 .split(context.bytes);
-        let radius = context.config.clearance.erosion;
+        let clearance = &context.config.clearance;
         let window = context.window;
         let mut stamper =
             Stamper { columns, spans, gates, window, gate_bits: context.config.gate_bits() };
@@ -58,7 +59,7 @@ impl StampWallsStage {
             } else {
                 let mut table = WallRows { rows, walls, scale: field.scale };
                 self.stamp =
-                    table.take_stamp([self.wall, self.row], radius, &window, &mut context.meter);
+                    table.take_stamp([self.wall, self.row], clearance, &window, &mut context.meter);
                 self.wall += 1;
             }
         }
@@ -92,7 +93,7 @@ impl WallRows<'_> {
     fn take_stamp(
         &mut self,
         [first, row]: [usize; 2],
-        radius: f32,
+        clearance: &Clearance,
         window: &TileWindow,
         meter: &mut WorkMeter,
     ) -> Option<Stamp> {
@@ -101,7 +102,7 @@ impl WallRows<'_> {
         if wall.is_stamped() {
             return None;
         }
-        let mut shape = wall.grown(radius)?;
+        let mut shape = wall.grown(clearance)?;
         meter.charge(32);
         let cell = wall.cell(row);
         let step = wall.step();
@@ -131,7 +132,7 @@ impl WallRows<'_> {
             }
             shape.stretch(along, (len - 1) as f32);
         }
-        let reach = wall.storey_reach(radius, &self.scale);
+        let reach = wall.storey_reach(clearance, &self.scale);
         let floors = wall.ground() - reach..wall.ground() + reach + 1;
         Some(Stamp { shape, cell, cells, floors, next_lines: [0; 2] })
     }

@@ -10,7 +10,11 @@ use bytemuck::{Pod, Zeroable};
 use wide::f32x8;
 
 use crate::{
-    bake::{field::probes::Probe, input::clip_to_square, raster::HeightScale},
+    bake::{
+        field::probes::Probe,
+        input::{Clearance, clip_to_square},
+        raster::HeightScale,
+    },
     math::{DIRECTIONS, Vec2, ceil, lanes::reduce_min, max, min, nearest_integer},
     tile::Side,
 };
@@ -127,10 +131,10 @@ impl Wall {
         }
     }
 
-    /// The wall's shape around its cell's centre, grown by a radius. If nothing was found beyond a
+    /// The wall's shape around its cell's centre, grown by the clearance. If nothing was found beyond a
     /// missing connection, as at a ledge, the whole cell is in the way.
     #[inline(always)]
-    pub(super) fn grown(&self, radius: f32) -> Option<Supports> {
+    pub(super) fn grown(&self, clearance: &Clearance) -> Option<Supports> {
         let mut shape = Supports::WHOLE_CELL;
         if self.is_measured() {
             for (support, &stored) in shape.0.iter_mut().zip(&self.supports) {
@@ -139,15 +143,16 @@ impl Wall {
         } else if self.kind() != WallKind::Side {
             return None;
         }
+        let radius = if self.is_measured() { clearance.erosion } else { clearance.ledge_erosion };
         shape.0.iter_mut().for_each(|support| *support += radius);
         Some(shape)
     }
 
-    /// The most by which a floor within `radius` cells can differ from the wall's ground, and still
+    /// The most by which a floor within the clearance can differ from the wall's ground, and still
     /// be kept away from the wall. The margin of a ledge spares the floor below it.
     #[inline]
-    pub(super) fn storey_reach(&self, radius: f32, scale: &HeightScale) -> i32 {
-        let slope = ceil(radius * scale.max_rise as f32);
+    pub(super) fn storey_reach(&self, clearance: &Clearance, scale: &HeightScale) -> i32 {
+        let slope = ceil(clearance.erosion * scale.max_rise as f32);
         let reach = if self.is_measured() { scale.climb + slope } else { scale.climb.max(slope) };
         reach.min(scale.headroom - 1)
     }
@@ -296,7 +301,9 @@ mod tests {
             let ends = [(); 2].map(|()| [rng.f32() - 0.5, rng.f32() - 0.5]);
             let mut wall = Wall::new(1, Side::West, WallKind::Side, 0);
             wall.include(&ends.map(|[x, z]| Vec2 { x, z }), Vec2::default());
-            let grown = wall.grown(2.0).unwrap();
+            let grown = wall
+                .grown(&Clearance { erosion: 2.0, ledge_erosion: 0.0, tolerance: 0.0 })
+                .unwrap();
             for _ in 0..200 {
                 let point = Vec2 { x: 6.0 * rng.f32() - 3.0, z: 6.0 * rng.f32() - 3.0 };
                 let gap =

@@ -78,7 +78,9 @@ fn a_riser_a_twentieth_above_its_climb_stops_the_mover_on_the_level_and_uphill()
 #[test]
 fn downhill_the_climb_counts_from_where_the_mover_stands() {
     for_each_stage(200, |stage, rng| {
-        // The round foot touches a slope less than two radii from the riser that stops it.
+        // The round foot touches a slope less than two radii from the riser that stops it. A long
+        // stride would add to that.
+        stage.speed = stage.speed.min(0.05);
         let grade = [-random::between(rng, 20.0, 40.0).to_radians().tan(), 0.0];
         let drop = -grade[0] * stage.radius;
         for (riser, passes) in

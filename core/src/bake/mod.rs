@@ -29,7 +29,7 @@
 //
 //   input/     settings, sources and volumes
 //   raster/    triangles to solid spans, and the span filters that leave open spans
-//   field/     open spans: neighbour connections, erosion, areas, distances and regions
+//   field/     open spans: connections, steps, erosion, areas, distances and regions
 //   contour/   tracing and simplifying the regions' contours
 //   polymesh/  polygons, border portals, the detail mesh and the finished tile
 

@@ -14,18 +14,16 @@ use crate::{
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct BakeSettings {
-    /// How far the navmesh stays from walls and ledges. It is rounded up to whole cells, 127 at
-    /// most.
+    /// How far the navmesh stays from walls and ledges. It is 127 cells at most.
     pub agent_radius: f32,
-    /// The least headroom that the agent needs. It is rounded up to whole cell heights.
+    /// The body's height. A ceiling must also leave room for a mover's skin, above and below.
     pub agent_height: f32,
-    /// The highest step that the agent climbs, no more than its height. It is rounded down to whole
-    /// cell heights.
+    /// The highest step that the agent climbs, no more than its height.
     pub agent_climb: f32,
-    /// Ground is walkable if it is less steep than this.
+    /// Ground is walkable if it is no steeper than this.
     pub max_slope_degrees: f32,
     /// Whether every point of the navmesh is at least the agent's radius from walls, at the cost of
-    /// more polygons. Otherwise, as in Recast, a slanted or simplified wall may come nearer.
+    /// more polygons and wider doors. Otherwise a corner may come 5% nearer.
     pub strict_clearance: bool,
     /// The axis that points up.
     pub up: UpAxis,
@@ -45,8 +43,8 @@ pub struct BakeSettings {
     pub border_cells: Option<u32>,
     /// Wall edges longer than this are split. By default 40 cells; 0 splits none.
     pub max_edge_length: Option<f32>,
-    /// How far a simplified wall may deviate from the raw contour. Towards an obstacle it never
-    /// deviates by more than the agent's radius.
+    /// How far a simplified wall may deviate from the raw contour. Towards the wall it never
+    /// deviates by more than a twentieth of the agent's radius.
     pub max_edge_error_cells: f32,
     /// An island with fewer cells is dropped, unless it touches the tile's border.
     pub min_region_cells: u32,
@@ -54,9 +52,11 @@ pub struct BakeSettings {
     pub merge_region_cells: u32,
     /// The most corners that a polygon has: 3 to 6.
     pub max_polygon_corners: u32,
-    /// The spacing of the height samples within a polygon. With 0 there are none.
+    /// The spacing of the height samples that are held to the detail error. With 0, polygons get no
+    /// detail mesh.
     pub detail_spacing_cells: u32,
-    /// How far the detail mesh may be from a height sample, in cell heights.
+    /// How far the detail mesh may be from those samples, in cell heights. Between them it may be
+    /// one more.
     pub detail_error_cells: f32,
 }
 

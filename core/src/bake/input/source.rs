@@ -88,8 +88,8 @@ pub trait Source {
     /// Adds to `chunk` the next triangles that may overlap `bounds`, and moves `cursor` past them.
     ///
     /// Order doesn't matter, and triangles outside `bounds` do no harm. A call may add none, and
-    /// should look at no more than a few hundred items. A tile with many spans is pulled in several
-    /// strips, each from a fresh cursor.
+    /// should look at no more than a few hundred items. A tile is pulled several times, each from
+    /// a fresh cursor, and must get the same triangles each time.
     ///
     /// # Errors
     /// Any error ends the tile's bake.

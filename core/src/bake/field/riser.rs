@@ -17,7 +17,7 @@ use crate::{
         raster::{HeightScale, OpenSpan},
     },
     geometry::Area,
-    math::{Vec2, clamp, max, nearest_integer},
+    math::{Vec2, clamp, max, min, nearest_integer},
     tile::Side,
 };
 
@@ -141,6 +141,7 @@ impl Riser {
         let [lower_rise, upper_rise] =
             [lower, upper].map(|span| scale.rise(span.footing().slope()) as f32 * units);
         let slope_step = max(lower_rise, upper_rise) * SPACING;
+        let max_trend = min(lower_rise, upper_rise) * SPACING;
         // Snapping can move each end of a riser by 1/512 of a cell height.
         let climb = config.grid.agent_climb / config.grid.cell_height + 1.0 / 128.0;
         let climb = climb * scale.cell_height() as f32 * units;
@@ -150,10 +151,10 @@ impl Riser {
 
         let mut reaches_top = false;
         for profile in &self.profiles {
-            // The slope that runs through the whole profile is no part of its riser.
+            // A slope that runs through both spans is no part of the riser.
             let rises = profile.windows(2).map(|pair| i32::from(pair[1]) - i32::from(pair[0]));
             let trend = rises.min().map_or(0.0, |rise| 0.5 * rise as f32);
-            let allowed = max(climb + clamp(trend, 0.0, slope_step), slope_step);
+            let allowed = max(climb + clamp(trend, 0.0, max_trend), slope_step);
             // The least that the lower ground can be, until a sample tells.
             let mut foot = -lower_rise - units;
             for &sample in profile.iter().filter(|&&sample| sample != NO_SAMPLE) {

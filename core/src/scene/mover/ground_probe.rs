@@ -53,9 +53,9 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
     /// The foothold after a contact with the edge of some walkable `top`. A character that only
     /// brushes along a rising edge gains none, or walking beside a ramp would carry it up the ramp.
     fn next_foothold(&self, hit: &Hit, inwards: Vec3, [foothold, top]: [Vec3; 2]) -> Vec3 {
-        let offset = top - foothold;
+        let offset = hit.position - foothold;
         let is_brushing = hit.normal.dot(self.up) < RIM_SIN
-            && offset.dot(self.up) > 0.0
+            && (top - foothold).dot(self.up) > 0.0
             && offset.dot(inwards) < BRUSHING_SIN * offset.reject_from(self.up).length();
         if is_brushing { foothold } else { top }
     }

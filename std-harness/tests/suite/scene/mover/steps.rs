@@ -106,7 +106,11 @@ fn brushing_along_the_side_of_a_ramp_does_not_carry_the_mover_up_it() {
         let mut mover = stage.mover_on(&scene, [-1.0, 0.0, 0.0]);
         stage.walk(&mut mover, &scene, 0.0, 8.5);
         let end = stage.position(&mover);
-        require!(end.y < 0.1 && end.x > 7.0, "beside a ramp {top} high, {side} away: {end:?}");
+        // It may have ridden the low end of the edge, and still be falling from there.
+        require!(
+            end.y < stage.climb && end.x > 7.0,
+            "beside a ramp {top} high, {side} away: {end:?}"
+        );
         Ok(())
     });
 }

@@ -121,11 +121,24 @@ pub(crate) fn bake_unpruned(
     settings: &BakeSettings,
     options: &BakeOptions,
 ) -> Result<BakedLevel> {
+    bake_tiles(source, settings, options, None)
+}
+
+/// As [`bake_unpruned`], but for only the tiles that overlap a box, if one is given.
+pub(crate) fn bake_tiles(
+    source: &LevelSource<'_>,
+    settings: &BakeSettings,
+    options: &BakeOptions,
+    within: Option<&Aabb>,
+) -> Result<BakedLevel> {
     let started = Instant::now();
     let settings = settings_for(source, settings)?;
     let grid = settings.grid()?;
     let threads = thread_count(options.threads);
-    let bins = bin_by_tile(source, &settings, threads)?;
+    let mut bins = bin_by_tile(source, &settings, threads)?;
+    if let Some(range) = within.map(|bounds| grid.tiles_in(bounds)) {
+        bins.retain(|bin| range.contains(bin.coord));
+    }
     options.progress.reset();
     options.progress.set_length(bins.len() as u64);
 

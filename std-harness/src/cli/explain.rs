@@ -21,7 +21,7 @@ use crate::{
     bake::{source::LevelSource, stage_named},
     draw::compose::{DrawList, crop_to_subject, record_stage, stage_title},
     draw::render::Caption,
-    explain::{Connectivity, Diagnosis, Explainer},
+    explain::{Change, Connectivity, Diagnosis, Explainer},
     navmesh::{LoadedNavMesh, PathFinder},
 };
 
@@ -47,24 +47,34 @@ impl Explain {
         let config = self.settings.resolve(&self.level)?;
         let level = self.level.read()?;
         let source = prepare_source(&level, &config.annotations)?;
-        let explainer = Explainer::new(&source, config.one_agent()?, &config.options);
+        let settings = config.one_agent()?;
+        let explainer =
+            Explainer::new(&source, settings, config.climb_follows_height, &config.options);
         let mut explainer = explainer.with_context(|| self.level.path.display().to_string())?;
         let report = if let Some(to) = self.to {
-            let Connectivity { are_walkable, is_connected, closest, diagnosis } =
+            let Connectivity { are_walkable, is_connected, closest, diagnosis, changes } =
                 explainer.points(self.at, to)?;
             ExplainReport {
                 walkable: are_walkable,
                 connected: Some(is_connected),
                 diagnosis,
+                changes: Some(changes),
                 closest: closest.map(|ends| ends.map(Vec3::to_array)),
                 distance: closest.map(|[from, to]| from.distance(to)),
             }
         } else {
             let (walkable, diagnosis) = explainer.point(self.at)?;
-            ExplainReport { walkable, connected: None, diagnosis, closest: None, distance: None }
+            ExplainReport {
+                walkable,
+                connected: None,
+                diagnosis,
+                changes: None,
+                closest: None,
+                distance: None,
+            }
         };
         if self.picture.is_wanted() {
-            self.draw(&report, &source, config.one_agent()?, explainer.navmesh())?;
+            self.draw(&report, &source, settings, explainer.navmesh())?;
         }
         output.print(&report)
     }
@@ -147,6 +157,8 @@ struct ExplainReport {
     #[serde(flatten)]
     diagnosis: Diagnosis,
     #[serde(skip_serializing_if = "Option::is_none")]
+    changes: Option<Vec<Change>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     closest: Option<[[f32; 3]; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     distance: Option<f32>,
@@ -178,6 +190,10 @@ impl fmt::Display for ExplainReport {
             )?;
         }
         stage.iter().try_for_each(|stage| writeln!(out, "  stage    {stage}"))?;
-        setting.iter().try_for_each(|setting| writeln!(out, "  change   {setting}"))
+        let Some([least, others @ ..]) = self.changes.as_deref() else {
+            return setting.iter().try_for_each(|setting| writeln!(out, "  change   {setting}"));
+        };
+        writeln!(out, "  change   {least}")?;
+        others.iter().try_for_each(|other| writeln!(out, "  or       {other}"))
     }
 }

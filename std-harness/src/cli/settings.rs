@@ -120,6 +120,8 @@ pub(super) struct BakeFlags {
 pub(super) struct BakeSetup {
     /// Each agent's name and settings. If no agent is named, there is one entry, without a name.
     pub(super) agents: Vec<(Option<String>, BakeSettings)>,
+    /// Whether the climb is a default that has shrunk in proportion to a short agent's height.
+    pub(super) climb_follows_height: bool,
     pub(super) options: BakeOptions,
     pub(super) annotations: Annotations,
 }
@@ -155,7 +157,8 @@ impl BakeFlags {
         let height = self.agent_height.or(file.agent_height).unwrap_or(settings.agent_height);
         // An inherited climb shrinks with an agent that is shorter than it. A given climb wins
         // below.
-        if height < settings.agent_climb {
+        let is_short = height < settings.agent_climb;
+        if is_short {
             settings.agent_climb *= height / settings.agent_height;
         }
         file.apply(&mut settings, &mut options);
@@ -174,6 +177,8 @@ impl BakeFlags {
             .collect::<Result<Vec<_>, _>>()
             .map_err(UsageError)?;
         let listed = if chosen.is_empty() { &file.agents } else { &chosen };
+        let climb_follows_height =
+            is_short && listed.is_empty() && self.agent_climb.or(file.agent_climb).is_none();
         let mut agents = Vec::new();
         for agent in listed {
             let name = Some(agent.name.clone());
@@ -201,6 +206,7 @@ impl BakeFlags {
             ProgressStyle::with_template("baking {wide_bar} {pos}/{len} tiles, {eta} left")?;
         Ok(BakeSetup {
             agents,
+            climb_follows_height,
             options: BakeOptions {
                 progress: ProgressBar::no_length().with_style(style),
                 ..options

@@ -8,7 +8,7 @@ use trailcast::{
     Aabb, DropReason, FloodQuery, NavPoint, PathQuery, PolygonRef, Segment, Stage, Vec3,
 };
 
-use super::{Connectivity, Diagnosis, Explainer, rounded};
+use super::{Connectivity, Diagnosis, Explainer, rounded, surface::closest_on_segment};
 use crate::navmesh::{LoadedNavMesh, ground_nearby};
 
 /// Every pair of points within this many cells of the smallest gap is examined, and a cause that a
@@ -19,10 +19,15 @@ const NEAR_CELLS: f32 = 2.0;
 const MAX_PAIRS: usize = 2000;
 
 impl Explainer<'_> {
-    /// Explains whether a path joins two points that are on the navmesh.
-    pub(super) fn connectivity(&mut self, from: Vec3, to: Vec3) -> Result<Connectivity> {
+    /// Explains whether a path joins the user's two `points`, which snap to the navmesh at
+    /// `from` and `to`.
+    pub(super) fn connectivity(
+        &mut self,
+        points: [Vec3; 2],
+        [from, to]: [Vec3; 2],
+    ) -> Result<Connectivity> {
         let navmesh = &self.unpruned;
-        let up = self.settings.up;
+        let up = self.baseline.settings.up;
         let snap = |point| navmesh.snap_point(point)?.context("the point left the navmesh");
         let start = snap(from)?;
         let end = snap(to)?;
@@ -31,6 +36,7 @@ impl Explainer<'_> {
             is_connected: diagnosis.cause == "connected",
             closest,
             diagnosis,
+            changes: Vec::new(),
         };
         if navmesh.island(start.polygon) == navmesh.island(end.polygon) {
             return Ok(answer(self.on_one_island(&start, &end)?, None));
@@ -48,10 +54,14 @@ impl Explainer<'_> {
             }
         }
         let (_, diagnosis, ends) = best.context("an island has no walls")?;
-        let diagnosis = self
-            .unattached_link([start, end])?
-            .map_or_else(|| self.remedy(diagnosis, [start, end]), Ok)?;
-        Ok(answer(diagnosis, Some(ends)))
+        if let Some(link) = self.unattached_link([start, end])? {
+            return Ok(answer(link, Some(ends)));
+        }
+        let remedies = self.remedies(points)?;
+        let Some(&least) = remedies.first() else {
+            return Ok(answer(without_remedy(diagnosis), Some(ends)));
+        };
+        Ok(answer(self.diagnose_barrier(least, points)?, Some(ends)).with_remedies(&remedies))
     }
 
     /// Blames a link that was probably meant to join the two islands, but has an end off the
@@ -77,7 +87,7 @@ impl Explainer<'_> {
                 let diagnosis = self.diagnosis(
                     "link",
                     None,
-                    self.settings.up.to_y_up(link.ends[unattached]),
+                    self.baseline.settings.up.to_y_up(link.ends[unattached]),
                     explanation,
                 );
                 return Ok(Some(Diagnosis { setting: Some("--config"), ..diagnosis }));
@@ -90,7 +100,7 @@ impl Explainer<'_> {
     /// link's direction and flags.
     fn on_one_island(&self, start: &NavPoint, end: &NavPoint) -> Result<Diagnosis> {
         let navmesh = &self.unpruned;
-        let at = self.settings.up.to_y_up(start.position);
+        let at = self.baseline.settings.up.to_y_up(start.position);
         let navigator = navmesh.navigator();
         let mut scratch = vec![0; PathQuery::scratch_bytes(usize::MAX)];
         let flood = navigator.flood(&FloodQuery::new(start), &mut scratch)?;
@@ -115,7 +125,7 @@ impl Explainer<'_> {
         let diagnosis = self.diagnosis(
             "link",
             None,
-            self.settings.up.to_y_up(link.ends[1]),
+            self.baseline.settings.up.to_y_up(link.ends[1]),
             format!("link {} {fault}", link.id),
         );
         Ok(Diagnosis { setting: Some("--config"), ..diagnosis })
@@ -127,6 +137,9 @@ impl Explainer<'_> {
         let grid = *self.unpruned.grid();
         let climb = grid.agent_climb();
         let cell_height = grid.cell_height();
+        // From one cell to the next, a walkable slope may rise by more than the climb.
+        let gradient = self.baseline.settings.max_slope_degrees.min(89.0).to_radians().tan();
+        let max_rise = climb.max((gradient * grid.cell_size()).min(grid.agent_height()));
         let distance_2d = Vec3 { y: 0.0, ..to - from }.length();
         let steps = (2.0 * distance_2d / grid.cell_size()).ceil().clamp(1.0, 1000.0) as u16;
         let mut height = None::<f32>;
@@ -136,7 +149,7 @@ impl Explainer<'_> {
             let column = self.probe.column(at)?;
             let before = height.unwrap_or(from.y);
             let Some(span) =
-                column.iter().rfind(|span| span.bottom <= before + climb + cell_height)
+                column.iter().rfind(|span| span.bottom <= before + max_rise + cell_height)
             else {
                 let explanation = format!(
                     "there is no ground between them, for up to {}; add a link to jump it",
@@ -150,20 +163,20 @@ impl Explainer<'_> {
                 ));
             };
             let rise = span.top.y - before;
-            if height.is_some() && rise.abs() > climb + 0.01 * cell_height {
+            if height.is_some() && rise.abs() > max_rise + cell_height / 16.0 {
                 return Ok(self.too_high(rise, span, to, at));
             }
             height = Some(span.top.y);
-            let is_cause = span
-                .dropped
-                .is_some_and(|reason| !matches!(reason, DropReason::Eroded | DropReason::Ledge));
+            let is_cause = span.dropped.is_some_and(|(reason, _)| {
+                !matches!(reason, DropReason::Eroded | DropReason::Ledge)
+            });
             if is_cause && first_dropped.is_none() {
                 first_dropped = Some(*span);
             }
         }
         let middle = from.lerp(to, 0.5);
         if let Some(span) = first_dropped {
-            return Ok(self.diagnose_dropped_span(&span, span.top));
+            return Ok(self.diagnose_span(&span, span.top));
         }
         if height.is_some_and(|height| (height - to.y).abs() > climb + 2.0 * cell_height) {
             let explanation = format!(
@@ -177,11 +190,20 @@ impl Explainer<'_> {
 
     /// Blames the agent's radius for closing a narrow gap.
     pub(super) fn too_narrow(&self, at: Vec3) -> Diagnosis {
+        let settings = &self.baseline.settings;
         let explanation = format!(
-            "the way between them is too narrow for the agent's radius {}, as cells count it",
-            rounded(self.settings.agent_radius)
+            "the way between them is too narrow for the agent's radius {}{}",
+            rounded(settings.agent_radius),
+            if settings.strict_clearance { ", with strict clearance" } else { "" }
         );
         self.diagnosis("radius", Some((Stage::Erode, Some("--agent-radius"))), at, explanation)
+    }
+
+    /// Blames a step, whose top is `at`.
+    pub(super) fn too_high_a_step(&self, rise: f32, at: Vec3) -> Diagnosis {
+        let [rise, climb] = [rise, self.baseline.settings.agent_climb].map(rounded);
+        let explanation = format!("a step of {rise} is over the agent's climb {climb}");
+        self.diagnosis("step", Some((Stage::Link, Some("--agent-climb"))), at, explanation)
     }
 
     /// Explains a rise or a drop that is over the agent's climb. It counts as a step or a cliff if
@@ -195,16 +217,9 @@ impl Explainer<'_> {
     ) -> Diagnosis {
         let grid = self.unpruned.grid();
         let size = rounded(rise.abs());
-        let climb = rounded(grid.agent_climb());
         let is_step = (span.top.y - to.y).abs() <= grid.agent_climb() + grid.cell_height();
         if is_step && rise.abs() <= grid.agent_height() {
-            let explanation = format!("a step of {size} is over the agent's climb {climb}");
-            self.diagnosis(
-                "step",
-                Some((Stage::Link, Some("--agent-climb"))),
-                span.top,
-                explanation,
-            )
+            self.too_high_a_step(rise.abs(), span.top)
         } else if is_step {
             self.diagnosis(
                 "cliff",
@@ -225,6 +240,22 @@ impl Explainer<'_> {
     }
 }
 
+/// Takes the advice out of a diagnosis at the islands' closest points, since no change joins them.
+fn without_remedy(closest: Diagnosis) -> Diagnosis {
+    // The radius is blamed whenever nothing else is wrong, so that diagnosis is only a guess.
+    if closest.cause == "radius" {
+        let explanation =
+            "no one setting joins them, and the ground between them has no one fault".into();
+        return Diagnosis { cause: "unknown", stage: None, setting: None, explanation, ..closest };
+    }
+    if closest.setting.is_none() {
+        return closest;
+    }
+    let explanation =
+        format!("no one setting joins them; where they come closest, {}", closest.explanation);
+    Diagnosis { setting: None, explanation, ..closest }
+}
+
 /// The boundary edges of the island that holds `member`.
 fn walls(navmesh: &LoadedNavMesh, member: PolygonRef) -> Result<Vec<[Vec3; 2]>> {
     let navigator = navmesh.navigator();
@@ -243,12 +274,6 @@ fn walls(navmesh: &LoadedNavMesh, member: PolygonRef) -> Result<Vec<[Vec3; 2]>> 
 /// The `near` walls are sampled about a cell apart, and the `far` walls are culled by sweep and
 /// prune along x.
 fn closest_pairs(near: &[[Vec3; 2]], far: &[[Vec3; 2]], cell: f32) -> Vec<[Vec3; 2]> {
-    let nearest_on = |[start, end]: [Vec3; 2], point: Vec3| {
-        start.lerp(
-            end,
-            ((point - start).dot(end - start) / (end - start).dot(end - start)).clamp(0.0, 1.0),
-        )
-    };
     let mut far: Vec<(Aabb, [Vec3; 2])> =
         far.iter().map(|&wall| (Aabb::around(wall), wall)).collect();
     far.sort_by(|left, right| left.0.min.x.total_cmp(&right.0.min.x));
@@ -268,7 +293,7 @@ fn closest_pairs(near: &[[Vec3; 2]], far: &[[Vec3; 2]], cell: f32) -> Vec<[Vec3;
             }
             for sample in 0..samples {
                 let point = wall[0].lerp(wall[1], (f32::from(sample) + 0.5) / f32::from(samples));
-                let pair = [point, nearest_on(other, point)];
+                let pair = [point, closest_on_segment(other, point)];
                 limit = limit.min(pair[0].distance(pair[1]) + NEAR_CELLS * cell);
                 pairs.extend((pair[0].distance(pair[1]) <= limit).then_some(pair));
             }

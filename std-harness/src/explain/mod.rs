@@ -3,20 +3,28 @@
 //! A level, its settings and the points come in. A [`Diagnosis`] goes out, with the bake stage that
 //! is responsible and the setting to change.
 
+mod barrier;
+mod change;
 mod gap;
 mod point;
 mod probe;
 mod relax;
+mod surface;
+mod trial;
+
+pub(crate) use change::Change;
 
 use anyhow::Result;
 use serde::Serialize;
-use trailcast::{BakeSettings, NavPoint, Stage, Vec3};
+use trailcast::{BakeSettings, Stage, Vec3};
 
 use crate::{
     bake::{self, BakeOptions, source::LevelSource, stage_name},
     navmesh::{LoadedNavMesh, load_all},
 };
+use change::Baseline;
 use probe::SpanProbe;
+use relax::Remedy;
 
 /// A cause and its remedy, as prose for people and as fixed words for scripts.
 #[derive(Clone, Debug, Serialize)]
@@ -40,12 +48,24 @@ pub(crate) struct Connectivity {
     /// The closest points of the two islands, if the points are on different islands.
     pub(crate) closest: Option<[Vec3; 2]>,
     pub(crate) diagnosis: Diagnosis,
+    /// The single changes that join the points, with the smallest departure first.
+    pub(crate) changes: Vec<Change>,
+}
+
+impl Connectivity {
+    fn with_remedies(mut self, remedies: &[Remedy]) -> Self {
+        self.changes = remedies.iter().map(|remedy| remedy.change).collect();
+        if let Some(least) = self.changes.first() {
+            self.diagnosis.explanation += &format!("; {least} joins the points");
+        }
+        self
+    }
 }
 
 /// A baked level, with a probe that rebakes any of its tiles under an observer.
 pub(crate) struct Explainer<'a> {
     source: &'a LevelSource<'a>,
-    settings: BakeSettings,
+    baseline: Baseline,
     options: &'a BakeOptions,
     probe: SpanProbe<'a>,
     /// The navmesh before unreachable polygons are pruned.
@@ -58,16 +78,18 @@ impl<'a> Explainer<'a> {
     pub(crate) fn new(
         source: &'a LevelSource<'a>,
         settings: &BakeSettings,
+        climb_follows_height: bool,
         options: &'a BakeOptions,
     ) -> Result<Self> {
         let settings = bake::settings_for(source, settings)?;
         let baked = bake::bake_unpruned(source, &settings, options)?;
-        let probe = SpanProbe::new(source, &settings, baked.scratch_peak_bytes)?;
+        let probe = SpanProbe::new(source, &settings)?;
+        let baseline = Baseline { settings, grid: settings.grid()?, climb_follows_height };
         let unpruned = load_all(baked.set)?;
         let pruned = bake::keep_reachable(&unpruned, &source.annotations.keep_reachable)?
             .map(load_all)
             .transpose()?;
-        Ok(Self { source, settings, options, probe, unpruned, pruned })
+        Ok(Self { source, baseline, options, probe, unpruned, pruned })
     }
 
     /// The navmesh that a bake would write.
@@ -77,24 +99,39 @@ impl<'a> Explainer<'a> {
 
     /// Whether a point is walkable, and why.
     pub(crate) fn point(&mut self, point: Vec3) -> Result<(bool, Diagnosis)> {
-        let diagnosis = self.diagnose_point(self.settings.up.to_y_up(point))?;
+        let diagnosis = self.diagnose_point(self.baseline.settings.up.to_y_up(point))?;
         Ok((diagnosis.cause == "walkable", diagnosis))
     }
 
     /// Whether a path leads from one point to another, and why.
     pub(crate) fn points(&mut self, from: Vec3, to: Vec3) -> Result<Connectivity> {
         let navmesh = self.navmesh();
-        let ends: [Option<NavPoint>; 2] = [navmesh.snap_point(from)?, navmesh.snap_point(to)?];
-        let [Some(start), Some(end)] = ends else {
-            let (_, diagnosis) = self.point(if ends[0].is_none() { from } else { to })?;
-            return Ok(Connectivity {
-                are_walkable: false,
-                is_connected: false,
-                closest: None,
-                diagnosis,
-            });
+        let off_mesh = match [navmesh.snap_point(from)?, navmesh.snap_point(to)?] {
+            [None, _] => from,
+            [_, None] => to,
+            [Some(start), Some(end)] => {
+                return self.connectivity([from, to], [start.position, end.position]);
+            }
         };
-        self.connectivity(start.position, end.position)
+        let (_, mut diagnosis) = self.point(off_mesh)?;
+        // No trial bake makes ground where there is none, or shows what pruning would keep.
+        let may_be_mended = diagnosis.setting.is_some() && diagnosis.cause != "not_reachable";
+        let remedies = if may_be_mended { self.remedies([from, to])? } else { Vec::new() };
+        if let Some(&least) = remedies.first()
+            && diagnosis.setting != Some(least.change.flag())
+        {
+            let barrier = self.diagnose_barrier(least, [from, to])?;
+            let explanation = format!("{}, and {}", diagnosis.explanation, barrier.explanation);
+            diagnosis = Diagnosis { explanation, ..barrier };
+        }
+        let answer = Connectivity {
+            are_walkable: false,
+            is_connected: false,
+            closest: None,
+            diagnosis,
+            changes: Vec::new(),
+        };
+        Ok(answer.with_remedies(&remedies))
     }
 
     /// Builds a diagnosis. `removal` is the stage that removed the ground, with the flag that
@@ -107,7 +144,7 @@ impl<'a> Explainer<'a> {
         explanation: String,
     ) -> Diagnosis {
         let stage = removal.map(|(stage, _)| stage_name(stage));
-        let position = self.settings.up.to_world(at).to_array();
+        let position = self.baseline.settings.up.to_world(at).to_array();
         Diagnosis {
             cause,
             stage,

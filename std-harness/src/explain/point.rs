@@ -1,10 +1,10 @@
 //! Explains whether the ground at one point is walkable. All positions have y up.
 
 use anyhow::Result;
-use trailcast::{Area, DropReason, NavPoint, Stage, Triangle, Vec3};
+use trailcast::{DropReason, MoverSettings, NavPoint, Stage, Vec3};
 
 use super::{Diagnosis, Explainer, probe::ProbedSpan, rounded};
-use crate::{level::Object, navmesh::LoadedNavMesh};
+use crate::navmesh::LoadedNavMesh;
 
 impl Explainer<'_> {
     pub(super) fn diagnose_point(&mut self, point: Vec3) -> Result<Diagnosis> {
@@ -58,7 +58,7 @@ impl Explainer<'_> {
             self.unpruned.nearest(up.to_world(on_ground), up.vector() * climb)?.is_some();
         match (enclosing, ground.filter(|_| !is_baked), nearest) {
             (Some(span), ..) => Ok(self.obstructed(span, point)),
-            (_, Some(span), _) => Ok(self.diagnose_dropped_span(span, on_ground)),
+            (_, Some(span), _) => Ok(self.diagnose_span(span, on_ground)),
             (.., nearest) => {
                 let explanation = nearest.map_or_else(
                     || {
@@ -87,128 +87,76 @@ impl Explainer<'_> {
         self.diagnosis("obstructed", Some((Stage::Rasterize, None)), at, explanation)
     }
 
-    /// Explains why the top of a span is not on the navmesh.
-    pub(super) fn diagnose_dropped_span(&self, span: &ProbedSpan, at: Vec3) -> Diagnosis {
-        let settings = self.settings;
+    /// Explains why `at`, on top of a span, is not on the navmesh.
+    #[deny(clippy::wildcard_enum_match_arm, reason = "each `DropReason` needs its own words")]
+    pub(super) fn diagnose_span(&self, span: &ProbedSpan, at: Vec3) -> Diagnosis {
+        let settings = &self.baseline.settings;
         let [radius, height, climb] =
             [settings.agent_radius, settings.agent_height, settings.agent_climb].map(rounded);
-        let (cause, stage, setting, explanation) = match span.dropped {
-            Some(DropReason::Unwalkable) => return self.unwalkable(span, at),
-            Some(DropReason::InsideSolid) => (
+        let (reason, stage) = match span.dropped {
+            Some(dropped) => dropped,
+            None if self.probe.is_in_raw_contour(span, at) => {
+                let explanation = format!(
+                    "it was cut off when the outline was straightened by up to {} cells",
+                    rounded(settings.max_edge_error_cells)
+                );
+                let removal = Some((Stage::Simplify, Some("--max-edge-error")));
+                return self.diagnosis("simplified", removal, at, explanation);
+            }
+            None => (DropReason::Eroded, Stage::Erode),
+        };
+        let unknown = || ("unknown", None, format!("the baker dropped it as {reason:?}"));
+        let (cause, setting, explanation) = match reason {
+            DropReason::Unwalkable => return self.unwalkable(span, at),
+            DropReason::InsideSolid => (
                 "inside_solid",
-                Stage::Filter,
                 Some("--solid"),
                 "it is inside an object that is marked solid".into(),
             ),
-            Some(DropReason::Headroom(headroom)) if rounded(headroom) < height => (
-                "headroom",
-                Stage::Filter,
-                Some("--agent-height"),
-                format!("headroom {} is under the agent's height {height}", rounded(headroom)),
-            ),
-            Some(DropReason::Headroom(headroom)) => {
-                let explanation = format!(
-                    "headroom {} is under the agent's height {height} once that is rounded up to cells",
-                    rounded(headroom)
-                );
-                ("headroom", Stage::Filter, Some("--cell-height"), explanation)
+            DropReason::Headroom(headroom) => {
+                let headroom = rounded(headroom);
+                let mut explanation =
+                    format!("headroom {headroom} is under the agent's height {height}");
+                if headroom >= height {
+                    let skin = rounded(MoverSettings::from(settings).skin);
+                    explanation += &format!(" with a skin of {skin} above and below");
+                }
+                ("headroom", Some("--agent-height"), explanation)
             }
-            Some(DropReason::Ledge) => (
+            DropReason::Lintel => (
+                "headroom",
+                Some("--agent-height"),
+                format!(
+                    "an agent of height {height} would meet the ceiling there while its feet were on the higher ground nearby"
+                ),
+            ),
+            DropReason::Ledge => (
                 "ledge",
-                Stage::Filter,
                 Some("--agent-climb"),
                 format!("it is on a ledge: the drop beside it is over the agent's climb {climb}"),
             ),
-            Some(DropReason::Lintel) => {
-                let explanation = format!(
-                    "the ground on either side of it differs by more than the agent's climb {climb}"
-                );
-                ("uneven", Stage::Filter, Some("--agent-climb"), explanation)
-            }
-            Some(DropReason::Eroded) => {
-                let explanation = format!(
-                    "it is within the agent's radius {radius} of a wall or a ledge, as cells count it"
-                );
-                ("radius", Stage::Erode, Some("--agent-radius"), explanation)
-            }
-            Some(DropReason::Blocked) => (
-                "blocked",
-                Stage::Mark,
-                Some("--config"),
-                "it is in a volume whose area is \"blocked\"".into(),
-            ),
-            Some(DropReason::SmallIsland) => {
-                let explanation = format!(
-                    "its island has fewer than the {} cells of the smallest region",
-                    settings.min_region_cells
-                );
-                ("small_island", Stage::Regions, Some("--min-region-area"), explanation)
-            }
-            _ => {
-                let explanation = format!(
-                    "its cell is walkable, but was cut off when the outline was straightened by up to {} cells",
-                    rounded(settings.max_edge_error_cells)
-                );
-                ("simplified", Stage::Simplify, Some("--max-edge-error"), explanation)
-            }
-        };
-        self.diagnosis(cause, Some((stage, setting)), at, explanation)
-    }
-
-    /// Explains a span that was rasterised as unwalkable. The baker doesn't record which triangle
-    /// made a span, so this searches the level for it.
-    fn unwalkable(&self, span: &ProbedSpan, at: Vec3) -> Diagnosis {
-        let up = self.settings.up;
-        let max_slope = self.settings.max_slope_degrees;
-        let under_span = |(triangle, object): (Triangle, &Object)| {
-            let [a, b, c] = triangle.corners.map(|vertex| up.to_y_up(vertex) - span.top);
-            let weights = Vec3::new(b.cross(c).y, c.cross(a).y, a.cross(b).y);
-            let weights = weights / (weights.x + weights.y + weights.z);
-            let rise = weights.dot(Vec3::new(a.y, b.y, c.y));
-            let is_here = weights.min(Vec3::ZERO) == Vec3::ZERO
-                && (span.bottom - span.top.y..=0.0).contains(&rise.min(0.0))
-                && rise <= 0.5 * self.unpruned.grid().cell_height();
-            is_here.then_some((
-                rise,
-                (b - a).cross(c - a).normalized()?.y,
-                triangle.area,
-                object.name.to_string(),
-            ))
-        };
-        let highest = self
-            .source
-            .triangles()
-            .filter_map(under_span)
-            .max_by(|left, right| left.0.total_cmp(&right.0));
-        let (cause, setting, explanation) = match highest {
-            Some((_, _, Area::BLOCKED, name)) => (
-                "blocked",
-                Some("--config"),
-                format!("the area of \"{name}\" is \"blocked\" there"),
-            ),
-            Some((_, ..0.0, _, name)) => (
-                "winding",
-                None,
+            DropReason::Eroded => (
+                "radius",
+                Some("--agent-radius"),
                 format!(
-                    "\"{name}\" faces down there; a floor's corners must run anticlockwise seen from above"
+                    "it is within the margin that the agent's radius {radius} keeps from walls, obstacles, ledges and unwalkable ground"
                 ),
             ),
-            Some((_, upward, _, name)) if upward.acos().to_degrees() >= max_slope - 0.01 => {
-                let slope = (upward.acos().to_degrees() * 10.0).round() / 10.0;
-                (
-                    "slope",
-                    Some("--max-slope"),
-                    format!(
-                        "the slope of \"{name}\", {slope} degrees, is not under the agent's {max_slope}"
-                    ),
-                )
+            DropReason::Blocked => {
+                ("blocked", Some("--config"), "it is in a volume whose area is \"blocked\"".into())
             }
-            _ => (
-                "obstructed",
-                None,
-                "the top of the cell is a wall's edge, or a face that is too steep".into(),
+            DropReason::SmallIsland => (
+                "small_island",
+                Some("--min-region-area"),
+                format!(
+                    "its island has fewer than the {} cells of the smallest region",
+                    settings.min_region_cells
+                ),
             ),
+            // The probe reads each cell from its own tile, never from a neighbour's border.
+            DropReason::Rim => unknown(),
+            _ => unknown(),
         };
-        self.diagnosis(cause, Some((Stage::Filter, setting)), at, explanation)
+        self.diagnosis(cause, Some((stage, setting)), at, explanation)
     }
 }

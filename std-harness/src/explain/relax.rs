@@ -1,171 +1,153 @@
-//! Finds which setting would join two points, by rebaking with each setting relaxed in turn.
+//! Finds the least change of each setting that joins two points, by baking with it.
 //!
 //! The closest points of two islands need not show what separates them: a floor is closest to the
-//! floor above it, whatever is wrong with the stairs.
+//! floor above it, whatever is wrong with the stairs. And most ways open for a small enough agent,
+//! so it is the size of a change that tells the cause.
+
+use std::collections::{HashMap, hash_map::Entry};
 
 use anyhow::Result;
-use trailcast::{BakeSettings, Markers, NavPoint, PathQuery, PathStatus, Stage, Vec3, Waypoint};
+use trailcast::Vec3;
 
-use super::{Diagnosis, Explainer, rounded};
-use crate::{bake, navmesh::load_all};
+use super::{
+    Explainer,
+    change::{AnnotationList, Change, Setting},
+    trial::TrialEnds,
+};
 
-/// A flag, and a function that relaxes its setting.
-type Relaxation = (&'static str, fn(&mut BakeSettings));
+/// A departure this small, about a degree of the default slope, is as good as any smaller one.
+const SLIGHT: f32 = 0.025;
 
-/// The relaxations to try, with the likeliest culprits first.
-const RELAXATIONS: [Relaxation; 8] = [
-    ("--min-region-area", |settings| settings.min_region_cells = 0),
-    ("--cell-size", |settings| settings.cell_size = settings.cell_size.map(|cell| 0.5 * cell)),
-    ("--agent-radius", |settings| settings.agent_radius = 0.0),
-    // By default, cells shrink with the radius.
-    ("--agent-radius", |settings| {
-        settings.agent_radius = 0.0;
-        settings.cell_size = settings.cell_size.map(|cell| 0.5 * cell);
-    }),
-    ("--agent-radius", |settings| {
-        settings.agent_radius = 0.0;
-        settings.min_region_cells = 0;
-    }),
-    ("--max-slope", |settings| settings.max_slope_degrees = 90.0),
-    ("--agent-height", |settings| {
-        settings.agent_height = settings.agent_climb.max(0.25 * settings.agent_height);
-    }),
-    ("--agent-climb", |settings| settings.agent_climb = settings.agent_height),
-];
+/// The departure of halving or doubling a setting, with room for rounding.
+const TWOFOLD: f32 = 1.001;
 
-/// The number of cell heights in the agent's climb, when a finer heightfield is tried.
-const CELLS_PER_CLIMB: f32 = 20.0;
+/// The departures at which each setting is tried, until one joins the points. Trying only the
+/// greatest would miss some, since a larger change can shut a way that a smaller one opens.
+const NEAR_DEPARTURES: [f32; 5] = [SLIGHT, 0.1, 0.25, 0.5, TWOFOLD];
 
-fn lower_cells(settings: &mut BakeSettings) {
-    settings.cell_height = Some(settings.agent_climb / CELLS_PER_CLIMB);
+/// The same, if nothing nearer joins them.
+const FAR_DEPARTURES: [f32; 2] = [2.0, f32::INFINITY];
+
+/// The next few smaller changes must all fail before one counts as the least. Near the limit, a
+/// narrow way opens and shuts as the cells shift.
+const MISSES: usize = 3;
+
+/// A change that joins two points.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Remedy {
+    pub(super) change: Change,
+    /// The next smaller change of the same setting, which leaves them apart.
+    pub(super) near_miss: Option<Change>,
 }
 
 impl Explainer<'_> {
-    /// Returns `closest`, the diagnosis at the islands' closest points, if relaxing its setting
-    /// joins the ends. Otherwise looks for another setting that does, and diagnoses that.
-    pub(super) fn remedy(&mut self, closest: Diagnosis, ends: [NavPoint; 2]) -> Result<Diagnosis> {
-        // If finer cells fix it, the step is within the agent's climb, and raising the climb is bad
-        // advice.
-        if closest.setting == Some("--agent-climb") && self.path_with(lower_cells, ends)?.is_some()
-        {
-            let explanation = format!(
-                "the step there is within the agent's climb {}, but not as cells {} high count it; cells {} high join them",
-                rounded(self.settings.agent_climb),
-                rounded(self.unpruned.grid().cell_height()),
-                rounded(self.settings.agent_climb / CELLS_PER_CLIMB),
-            );
-            let stage = Some((Stage::Rasterize, Some("--cell-height")));
-            let diagnosis = self.diagnosis("cell_size", stage, Vec3::ZERO, explanation);
-            return Ok(Diagnosis { position: closest.position, ..diagnosis });
-        }
-        // The radius is blamed whenever nothing else is wrong, so that diagnosis is only a guess.
-        let is_named = |flag: &str| closest.setting == Some(flag) && closest.cause != "radius";
-        let (named, others): (Vec<Relaxation>, Vec<Relaxation>) =
-            RELAXATIONS.iter().partition(|(flag, _)| is_named(flag));
-        for (flag, relax) in named.iter().chain(&others) {
-            if let Some(path) = self.path_with(*relax, ends)? {
-                return if is_named(flag) {
-                    Ok(closest)
-                } else {
-                    self.diagnose_path(&path, flag, ends[0])
-                };
+    /// The single changes that join two points, with the smallest departure first.
+    pub(super) fn remedies(&self, points: [Vec3; 2]) -> Result<Vec<Remedy>> {
+        let ends = &self.trial_ends(points)?;
+        let mut remedies = self.least_changes(0.0, &NEAR_DEPARTURES, ends)?;
+        for change in AnnotationList::ALL.map(Change::Remove) {
+            if self.joins(change, ends)? {
+                remedies.push(Remedy { change, near_miss: None });
             }
         }
-        Ok(match closest.cause {
-            "radius" => {
-                let explanation =
-                    "no one setting joins them, and the ground between them has no one fault"
-                        .into();
-                Diagnosis { cause: "unknown", stage: None, setting: None, explanation, ..closest }
+        if remedies.is_empty() {
+            remedies = self.least_changes(TWOFOLD, &FAR_DEPARTURES, ends)?;
+        }
+        // If a smaller agent's cells join them for this agent too, the agent isn't the cause.
+        for remedy in remedies.clone() {
+            if let Some(change) = self.baseline.side_effect(remedy.change) {
+                let departure = self.baseline.departure(change);
+                let rival = remedies.iter().position(|it| it.change.flag() == change.flag());
+                if rival.is_none_or(|at| departure < self.baseline.departure(remedies[at].change))
+                    && self.joins(change, ends)?
+                {
+                    remedies.retain(|it| it.change.flag() != change.flag());
+                    remedies.push(Remedy { change, near_miss: None });
+                }
             }
-            _ if named.is_empty() => closest,
-            _ => {
-                let explanation = format!(
-                    "no one setting joins them; where they come closest, {}",
-                    closest.explanation
-                );
-                Diagnosis { setting: None, explanation, ..closest }
-            }
-        })
-    }
-
-    /// Rebakes with a setting relaxed. If a path then joins the ends, returns points along it,
-    /// about a cell apart and with y up.
-    fn path_with(
-        &self,
-        relax: fn(&mut BakeSettings),
-        ends: [NavPoint; 2],
-    ) -> Result<Option<Vec<Vec3>>> {
-        let mut settings = self.settings;
-        let grid = self.unpruned.grid();
-        settings.cell_size = Some(grid.cell_size());
-        settings.cell_height = Some(grid.cell_height());
-        relax(&mut settings);
-        // A relaxed setting may exceed a limit, which only means that this attempt tells nothing.
-        let Ok(baked) = bake::bake_unpruned(self.source, &settings, self.options) else {
-            return Ok(None);
-        };
-        let navmesh = load_all(baked.set)?;
-        let mut scratch = vec![0; PathQuery::scratch_bytes(usize::MAX)];
-        let navigator = navmesh.navigator();
-        let route = navigator
-            .find_route(&PathQuery::new(ends[0].position, ends[1].position), &mut scratch)?;
-        let mut buffer = vec![Waypoint::default(); 2 * route.polygons.len() + 2];
-        let waypoints = navigator.waypoints(&route, Markers::Polygons, &mut buffer)?;
-        let samples = waypoints.found().windows(2).flat_map(|ends| {
-            let [from, to] = [ends[0], ends[1]].map(|end| grid.up().to_y_up(end.position));
-            let steps = (from.distance(to) / grid.cell_size()).ceil().max(1.0) as u16;
-            (0..steps).map(move |step| from.lerp(to, (f32::from(step) + 0.5) / f32::from(steps)))
+        }
+        remedies.sort_by_key(|remedy| {
+            let thousandths = (1e3 * self.baseline.departure(remedy.change).max(SLIGHT)).round();
+            let setting = match remedy.change {
+                Change::Set(setting, _) => Some(setting),
+                Change::Remove(_) => None,
+            };
+            (thousandths as u32, setting)
         });
-        Ok((route.status == PathStatus::Complete).then(|| samples.collect()))
+        Ok(remedies)
     }
 
-    /// Diagnoses the point at which `path`, found with `flag` relaxed, last leaves the start's
-    /// island.
-    fn diagnose_path(
-        &mut self,
-        path: &[Vec3],
-        flag: &'static str,
-        start: NavPoint,
-    ) -> Result<Diagnosis> {
-        let grid = *self.unpruned.grid();
-        let margin = grid.agent_radius() + 2.0 * grid.cell_size();
-        let reach = grid
-            .up()
-            .to_world(Vec3::new(margin, grid.agent_climb() + grid.cell_height(), margin))
-            .abs();
-        let is_on_start_island = |&point: &Vec3| {
-            let near = self.unpruned.nearest(grid.up().to_world(point), reach).ok().flatten();
-            near.is_some_and(|near| {
-                self.unpruned.island(near.polygon) == self.unpruned.island(start.polygon)
-            })
-        };
-        let beyond_island = &path[path.iter().rposition(is_on_start_island).unwrap_or(0)..];
-        let at = beyond_island.first().copied().unwrap_or(grid.up().to_y_up(start.position));
-        if flag == "--agent-radius" {
-            return Ok(self.too_narrow(at));
-        }
-        if flag == "--cell-size" {
-            let explanation = format!(
-                "the way between them is lost in cells of {}, and found in cells half as wide",
-                rounded(grid.cell_size())
-            );
-            return Ok(self.diagnosis(
-                "cell_size",
-                Some((Stage::Rasterize, Some(flag))),
-                at,
-                explanation,
-            ));
-        }
-        // The fault may lie within the margin that counts as the start's island, so search the path
-        // backwards too.
-        for &point in beyond_island.iter().chain(path.iter().rev()) {
-            let diagnosis = self.diagnose_point(point)?;
-            if diagnosis.setting == Some(flag) {
-                return Ok(diagnosis);
+    /// The least change of each setting that joins the points, searched at these departures, which
+    /// are beyond one that `failed`.
+    fn least_changes(
+        &self,
+        failed: f32,
+        departures: &[f32],
+        ends: &TrialEnds,
+    ) -> Result<Vec<Remedy>> {
+        let mut remedies = Vec::new();
+        for setting in Setting::ALL {
+            // A dropped island can only have been on the way between two links, or under an end.
+            if setting == Setting::MinRegion
+                && self.source.annotations.links.is_empty()
+                && self.is_on_navmesh(ends.points)?
+            {
+                continue;
+            }
+            let changes = self.baseline.relaxations(setting);
+            let count_within = |departure: f32| {
+                changes.partition_point(|&change| self.baseline.departure(change) <= departure)
+            };
+            let counts = departures.iter().map(|&departure| count_within(departure));
+            let joins = |index: usize| self.joins(changes[index], ends);
+            if let Some(least) = first_success(count_within(failed), counts, joins)? {
+                let near_miss = changes[..least].last().copied();
+                remedies.push(Remedy { change: changes[least], near_miss });
             }
         }
-        let explanation = format!("the way between them is shut here, and easing {flag} opens it");
-        Ok(Diagnosis { setting: Some(flag), ..self.diagnosis("setting", None, at, explanation) })
+        Ok(remedies)
     }
+
+    fn is_on_navmesh(&self, [from, to]: [Vec3; 2]) -> Result<bool> {
+        Ok(self.unpruned.snap_point(from)?.and(self.unpruned.snap_point(to)?).is_some())
+    }
+}
+
+/// The first index that passes a costly test, which mostly fails up to some index and passes after.
+/// The first `failed` are taken to fail. It tries the last of each of `counts` in turn, and bisects.
+fn first_success(
+    mut failed: usize,
+    counts: impl Iterator<Item = usize>,
+    mut test: impl FnMut(usize) -> Result<bool>,
+) -> Result<Option<usize>> {
+    let mut results = HashMap::new();
+    let mut passes = |index: usize| match results.entry(index) {
+        Entry::Occupied(known) => anyhow::Ok(*known.get()),
+        Entry::Vacant(unknown) => Ok(*unknown.insert(test(index)?)),
+    };
+    for count in counts {
+        if count == failed || !passes(count - 1)? {
+            failed = count;
+            continue;
+        }
+        let mut first = count - 1;
+        while failed < first {
+            let middle = failed.midpoint(first);
+            if passes(middle)? {
+                first = middle;
+            } else {
+                failed = middle + 1;
+            }
+        }
+        for index in (0..first).rev() {
+            if first - index > MISSES {
+                break;
+            }
+            if passes(index)? {
+                first = index;
+            }
+        }
+        return Ok(Some(first));
+    }
+    Ok(None)
 }

@@ -7,7 +7,7 @@ use super::levels::{obj, pond_level};
 use crate::support::{folder::*, *};
 
 /// A report's cause, stage and setting, with `-` for each that is absent.
-fn cause_stage_setting(report: &Value) -> String {
+pub(super) fn cause_stage_setting(report: &Value) -> String {
     ["cause", "stage", "setting"].map(|key| report[key].as_str().unwrap_or("-")).join(" ")
 }
 
@@ -23,6 +23,8 @@ fn explain_names_the_stage_that_removed_a_point_and_the_setting_to_change() {
         ("hut", closed_box([22.0, 28.0], [0.0, 4.0], [2.0, 8.0])),
         ("flipped", floor([46.0, 42.0], 0.0, [0.0, 4.0])),
         ("lava", floor([50.0, 56.0], 0.0, [0.0, 6.0])),
+        ("lava", floor([37.0, 39.0], 0.0, [2.0, 4.0])),
+        ("beam", closed_box([8.0, 10.0], [2.0125, 2.5], [8.0, 10.0])),
     ];
     let config = "solid = ['hut']
         areas = [{ object = 'lava', area = 'blocked' }]
@@ -45,15 +47,19 @@ fn explain_names_the_stage_that_removed_a_point_and_the_setting_to_change() {
                 "headroom filter --agent-height",
                 "headroom 1.6 is under the agent's height 2",
             ),
+            ([9.0, 0.0, 9.0], "headroom filter --agent-height", "a skin of 0.015 above and below"),
             ([9.5, 1.8, 4.0], "slope filter --max-slope", "\"bank\", 50.2 degrees"),
             ([14.2, 0.0, 4.0], "obstructed rasterize -", "up to 3"),
             ([14.8, 0.0, 4.0], "radius erode --agent-radius", "radius 0.6"),
+            // The margin ends within this point's cell, which is kept.
+            ([14.98, 0.0, 4.0], "radius erode --agent-radius", "radius 0.6"),
             ([30.0, 0.0, 0.1], "ledge filter --agent-climb", "climb 0.9"),
             ([16.9, 2.6, 3.4], "small_island regions --min-region-area", "64 cells"),
             ([25.0, 0.0, 5.0], "inside_solid filter --solid", ""),
             ([34.0, 0.0, 6.0], "blocked mark --config", ""),
             ([44.0, 0.0, 2.0], "winding filter -", "\"flipped\" faces down"),
             ([53.0, 0.0, 3.0], "blocked filter --config", "\"lava\""),
+            ([38.0, 0.0, 3.0], "blocked filter --config", "\"lava\""),
             ([30.0, 9.0, 10.0], "no_ground rasterize -", "nearest surface is at a height of 0"),
             ([-90.0, 0.0, 0.0], "no_ground rasterize -", "no geometry"),
             ([25.0, 4.0, 5.0], "not_reachable - --keep-reachable", ""),
@@ -102,13 +108,6 @@ fn explain_finds_where_two_islands_come_closest_and_its_advice_joins_them() {
             "headroom filter --agent-height",
             Some("1.5"),
         ),
-        (
-            [ground(), wall([12.1, 13.75])].concat(),
-            0.0,
-            "cell_size rasterize --cell-size",
-            Some("0.15"),
-        ),
-        (terrace(0.85), 0.85, "cell_size rasterize --cell-height", Some("0.045")),
         (terrace(1.2), 1.2, "step link --agent-climb", Some("1.3")),
         (banked.concat(), 2.4, "slope filter --max-slope", Some("55")),
         (

@@ -6,6 +6,7 @@ mod config;
 mod demo;
 mod errors;
 mod explain;
+mod explain_changes;
 mod inspect;
 mod levels;
 mod manual;

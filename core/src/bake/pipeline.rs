@@ -117,7 +117,7 @@ impl Pipeline {
             },
             Self::Connect(connect) => {
                 let doubtful_steps = finished!(connect.advance(context)?);
-                Self::MeasureSteps(MeasureStepsStage::new(doubtful_steps, context))
+                Self::MeasureSteps(MeasureStepsStage::new(doubtful_steps))
             }
             Self::MeasureSteps(steps) => {
                 Self::Lintels(LintelStage::new(finished!(steps.advance(source, context)?)))

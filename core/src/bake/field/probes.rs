@@ -42,6 +42,8 @@ pub(super) struct ProbeTable<T> {
     pub(super) rows: Extent<u32>,
     pub(super) probes: Extent<T>,
     pub(super) blocks: Extent<ProbeBlock>,
+    /// The lowest and highest ground of the probes in the blocks.
+    pub(super) grounds: [i32; 2],
     /// How many probes are in the blocks.
     indexed: usize,
 }
@@ -52,7 +54,13 @@ impl<T: Probe> ProbeTable<T> {
         let rows = context.arena.take(context.window.depth + 1)?;
         rows.slice_mut(context.bytes).fill(0);
         context.meter.charge(rows.len() / 16);
-        Ok(Self { rows, probes: context.arena.take(0)?, blocks: Extent::default(), indexed: 0 })
+        Ok(Self {
+            rows,
+            probes: context.arena.take(0)?,
+            blocks: Extent::default(),
+            grounds: [i32::MAX, i32::MIN],
+            indexed: 0,
+        })
     }
 
     pub(super) fn is_indexed(&self) -> bool {
@@ -71,8 +79,9 @@ impl<T: Probe> ProbeTable<T> {
                 row += 1;
             }
             let [x, z] = probes[index].cell(row);
-            for (lanes, value) in blocks[index / 8].0.iter_mut().zip([x, probes[index].ground(), z])
-            {
+            let ground = probes[index].ground();
+            self.grounds = [self.grounds[0].min(ground), self.grounds[1].max(ground)];
+            for (lanes, value) in blocks[index / 8].0.iter_mut().zip([x, ground, z]) {
                 lanes[index % 8] = value as i16;
             }
         }

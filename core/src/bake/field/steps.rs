@@ -9,8 +9,8 @@ use super::{
 use crate::{
     bake::{
         context::BakeContext,
-        input::Source,
-        raster::{CompactHeightfield, Removal, connect, disconnect},
+        input::{BakeConfig, Source},
+        raster::{CompactHeightfield, HeightScale, OpenSpan, Removal, connect, disconnect},
     },
     error::Result,
     memory::SplitBorrow,
@@ -24,24 +24,26 @@ pub(crate) struct DoubtfulSteps {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "there is no allocator to box the chunk in")]
+enum StepsPhase {
+    Index,
+    Sample(TriangleScan),
+    Judge { next: usize },
+}
+
+#[derive(Clone, Debug)]
 pub(crate) struct MeasureStepsStage {
     steps: DoubtfulSteps,
-    scan: Option<TriangleScan>,
-    /// The next riser to judge.
-    next: usize,
+    phase: StepsPhase,
 }
 
 impl MeasureStepsStage {
-    pub(crate) fn new(steps: DoubtfulSteps, context: &BakeContext<'_>) -> Self {
-        let total = steps.risers.probes.len() as u32;
-        let scan = (total > 0).then(|| {
-            let starts = steps.risers.rows.slice(context.bytes);
-            // A riser in the first row that has any may look at the row before.
-            let first = starts.partition_point(|&start| start == 0).saturating_sub(2);
-            let end = starts.partition_point(|&start| start < total);
-            TriangleScan::new(&steps.field, first..end, context)
-        });
-        Self { steps, scan, next: 0 }
+    pub(crate) fn new(steps: DoubtfulSteps) -> Self {
+        let has_risers = steps.risers.probes.len() > 0;
+        Self {
+            steps,
+            phase: if has_risers { StepsPhase::Index } else { StepsPhase::Judge { next: 0 } },
+        }
     }
 
     pub(crate) fn advance(
@@ -49,39 +51,58 @@ impl MeasureStepsStage {
         source: &(impl Source + ?Sized),
         context: &mut BakeContext<'_>,
     ) -> Result<Option<CompactHeightfield>> {
-        let DoubtfulSteps { field, risers: table } = self.steps;
-        if !table.is_indexed() {
-            return self.steps.risers.index(context).map(|()| None);
-        }
-        let (spans, rows, risers, blocks) =
-            (field.spans, table.rows, table.probes, table.blocks).split(context.bytes);
-        if let Some(scan) = &mut self.scan {
-            let pass = (context.config, &context.window, &mut context.meter);
-            let mut sampler = RiserSampler { risers, config: context.config, scale: field.scale };
-            if scan.advance(source, pass, ProbeIndex { rows, blocks }, &mut sampler)? {
-                self.scan = None;
+        let DoubtfulSteps { field, risers: table } = &mut self.steps;
+        match &mut self.phase {
+            StepsPhase::Index if table.is_indexed() => {
+                let starts = table.rows.slice(context.bytes);
+                // A riser looks into the row before its own, and a hair beyond.
+                let first = starts.partition_point(|&start| start == 0).saturating_sub(2);
+                let end = starts.partition_point(|&start| (start as usize) < table.probes.len());
+                self.phase = StepsPhase::Sample(TriangleScan::new(
+                    field,
+                    first..end,
+                    table.grounds,
+                    context,
+                ));
             }
-            return Ok(None);
-        }
-        while context.meter.has_room() {
-            let Some(riser) = risers.get(self.next) else {
+            StepsPhase::Index => table.index(context)?,
+            StepsPhase::Sample(scan) => {
+                let (rows, risers, blocks) =
+                    (table.rows, table.probes, table.blocks).split(context.bytes);
+                let mut sampler =
+                    RiserSampler { risers, config: context.config, scale: field.scale };
+                let pass = (context.config, &context.window, &mut context.meter);
+                if scan.advance(source, pass, ProbeIndex { rows, blocks }, &mut sampler)? {
+                    self.phase = StepsPhase::Judge { next: 0 };
+                }
+            }
+            StepsPhase::Judge { next } if *next == table.probes.len() => {
                 table.release(context)?;
-                return Ok(Some(field));
-            };
-            self.next += 1;
-            context.meter.charge(32);
-            let [lower, upper] = [riser.lower, riser.upper].map(|index| index as usize);
-            if spans[lower].is_removed() || spans[upper].is_removed() {
-                continue;
+                return Ok(Some(*field));
             }
-            if riser.is_climbable(spans, (context.config, &field.scale)) {
-                connect(spans, [lower, upper], riser.side());
-            } else {
-                // As for a higher ledge, the cell that holds the edge is no floor.
-                disconnect(spans, upper);
-                spans[upper].remove(Removal::Ledge);
+            StepsPhase::Judge { next } => {
+                let (spans, risers) = (field.spans, table.probes).split(context.bytes);
+                while *next < risers.len() && context.meter.has_room() {
+                    context.meter.charge(32);
+                    judge(&risers[*next], spans, (context.config, &field.scale));
+                    *next += 1;
+                }
             }
         }
         Ok(None)
+    }
+}
+
+fn judge(riser: &Riser, spans: &mut [OpenSpan], limits: (&BakeConfig, &HeightScale)) {
+    let [lower, upper] = [riser.lower, riser.upper].map(|index| index as usize);
+    if spans[lower].is_removed() || spans[upper].is_removed() {
+        return;
+    }
+    if riser.is_climbable(spans, limits) {
+        connect(spans, [lower, upper], riser.side());
+    } else {
+        // As for a higher ledge, the cell that holds the edge is no floor.
+        disconnect(spans, upper);
+        spans[upper].remove(Removal::Ledge);
     }
 }

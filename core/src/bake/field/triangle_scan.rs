@@ -47,15 +47,18 @@ pub(super) struct TriangleScan {
     /// The grid's position of the window's first cell at height 0, and the units in a cell height.
     origin: Vec3,
     height_units: f32,
+    /// The lowest and highest ground of any probe.
+    grounds: [f32; 2],
     /// The current triangle's search, if a batch ended within it.
     search: Option<ProbeSearch>,
 }
 
 impl TriangleScan {
-    /// A scan of the triangles in some of the window's rows.
+    /// A scan of the triangles in some of the window's rows, for probes on a range of grounds.
     pub(super) fn new(
         field: &CompactHeightfield,
         rows: Range<usize>,
+        grounds: [i32; 2],
         context: &BakeContext<'_>,
     ) -> Self {
         let [x, z] = context.window.first_cell;
@@ -66,6 +69,7 @@ impl TriangleScan {
             supply: Supply::More,
             origin: Vec3::new(x as f32, field.base as f32, z as f32),
             height_units: field.scale.cell_height() as f32,
+            grounds: grounds.map(|ground| ground as f32),
             search: None,
         }
     }
@@ -110,14 +114,16 @@ impl TriangleScan {
         let [a, b, c] = CellTriangle::snap(triangle, config);
         let vertices @ [a, b, c] =
             [(a - origin) * units, (b - origin) * units, (c - origin) * units];
-        let mut search = self.search.take().unwrap_or_else(|| {
-            let mut min = to_vec3(a.fast_min(b).fast_min(c));
-            let mut max = to_vec3(a.fast_max(b).fast_max(c));
-            let [bottom, top] = visitor.band(triangle.area);
-            min.y -= top;
-            max.y -= bottom;
-            ProbeSearch::touching(&Aabb { min, max }, window)
-        });
+        let mut min = to_vec3(a.fast_min(b).fast_min(c));
+        let mut max = to_vec3(a.fast_max(b).fast_max(c));
+        let [bottom, top] = visitor.band(triangle.area);
+        min.y -= top;
+        max.y -= bottom;
+        if max.y < self.grounds[0] || min.y > self.grounds[1] {
+            return true;
+        }
+        let mut search =
+            self.search.take().unwrap_or_else(|| ProbeSearch::touching(&Aabb { min, max }, window));
         // Most triangles reach no probe, and need no normal.
         let mut prepared = None;
         let is_finished = search.advance(index, meter, |probe, meter| {

@@ -54,40 +54,23 @@ struct SpanAtVertex {
 }
 
 impl GroundSampler<'_> {
-    /// The ground's height at a grid vertex, in cell heights, if the region has the cell to the
-    /// north-east. It is quicker than [`Self::height`], but may be on another storey, so it serves
-    /// only to pass over samples that are near the surface.
-    #[inline(always)]
-    pub(super) fn likely_height(&self, vertex: [u16; 2], region: u16) -> Option<f32> {
-        let spans = self.spans;
-        let own = column_spans(self.columns, self.column_at(vertex))
-            .find(|&span| spans[span].region == region)?;
-        let west = own - usize::from(spans[own].west);
-        let south = own - usize::from(spans[own].south);
-        let south_west = west - usize::from(spans[west].south);
-        let lowest = spans[own]
-            .floor()
-            .min(spans[west].floor())
-            .min(spans[south].floor())
-            .min(spans[south_west].floor());
-        Some(f32::from(lowest) * self.height_unit)
-    }
-
-    /// The first of a row's vertices whose [`Self::likely_height`] fails a test, or is unknown.
-    /// Following the connections east is quicker than looking each column up.
+    /// The first of a row's vertices at which the ground may fail a test, which is given the
+    /// vertex's x and the ground's height in cell heights. It follows the connections east from the
+    /// floor that is at `first_height`, which is far quicker than asking for each [`Self::height`].
     #[inline(always)]
     pub(super) fn find_in_row(
         &self,
         (xs, z): (Range<i32>, i32),
-        region: u16,
+        first_height: f32,
         fails: impl Fn(i32, f32) -> bool,
     ) -> Option<i32> {
         let spans = self.spans;
         let first = xs.clone().next()?;
+        let least = first_height - 0.5 * self.config.height_cells as f32;
         let mut column = column_spans(self.columns, self.column_at([first as u16, z as u16]));
-        let Some(mut own) = column.find(|&span| spans[span].region == region) else {
-            return Some(first);
-        };
+        let is_high_enough =
+            |&span: &usize| f32::from(spans[span].floor()) * self.height_unit > least;
+        let Some(mut own) = column.find(is_high_enough) else { return Some(first) };
         // The lower floor of a span and of its neighbour to the south.
         let lower = |span: usize| {
             spans[span].floor().min(spans[span - usize::from(spans[span].south)].floor())

@@ -151,10 +151,10 @@ impl GroundSampler<'_> {
                 regions,
                 known_points: &[from, to],
             };
-            let ground = self.likely_height(sample.vertex, regions[0]);
-            if ground
-                .is_none_or(|ground| self.is_missed(ground, sample.estimate, sample.is_on_lattice))
-            {
+            let [x, z] = [sample.vertex[0].into(), sample.vertex[1].into()];
+            let is_missed =
+                |_, ground| self.is_missed(ground, sample.estimate, sample.is_on_lattice);
+            if self.find_in_row((x..x + 1, z), sample.estimate, is_missed).is_some() {
                 self.consider(sample, search, meter);
             }
         }
@@ -200,7 +200,7 @@ impl GroundSampler<'_> {
             let end = inside.end.min(start + MAX_RUN);
             let estimate_at = |x: i32| first_estimate + gradient * (x - inside.start) as f32;
             let is_on_lattice = |x: i32| is_lattice_row && self.is_on_lattice(0, x);
-            let doubtful = self.find_in_row((start..end, z), region, |x, ground| {
+            let doubtful = self.find_in_row((start..end, z), estimate_at(start), |x, ground| {
                 self.is_missed(ground, estimate_at(x), is_on_lattice(x))
             });
             let next = doubtful.map_or(end, |x| x + 1);

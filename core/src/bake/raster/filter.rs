@@ -9,8 +9,7 @@
 //!    sees heights, an area and four neighbouring columns, but no triangles.
 //! 2. Add a `DropReason` in `bake/observer.rs`, with arms in `report_solid` (`report.rs`) and in
 //!    `Color::of_drop` (`draw/color.rs`).
-//! 3. Add an arm to the harness's `diagnose_dropped_span`. The compiler won't ask for that one, and
-//!    without it `explain` blames simplification.
+//! 3. Add an arm to the harness's `diagnose_span`, as clippy will ask.
 //! 4. Test it in the suite's `bake/stages.rs`, and describe it in docs/baking.md.
 
 use super::{

@@ -76,7 +76,8 @@ impl MeasureWallsStage {
             }
             MeasurePhase::List { .. } => self.list(context)?,
             MeasurePhase::Index if table.is_indexed() => {
-                let scan = TriangleScan::new(field, 0..context.window.depth, context);
+                let scan =
+                    TriangleScan::new(field, 0..context.window.depth, table.grounds, context);
                 self.phase = MeasurePhase::Triangles(scan);
             }
             MeasurePhase::Index => table.index(context)?,

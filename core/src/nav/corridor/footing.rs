@@ -89,7 +89,8 @@ impl<F: NavFilter> Navigator<'_, F> {
         let tiles = &self.tiles;
         let grid = tiles.grid();
         let point = tiles.checked_point(body)?;
-        if tiles.is_missing(grid.tile_at_y_up(point)) {
+        let beneath = self.snap_standard(point);
+        if tiles.awaits_tile(point, beneath.map(|ground| ground.position)) {
             return Ok(None);
         }
         let widest = f32::from(SEARCH_HEIGHTS) * grid.agent_height();
@@ -103,8 +104,8 @@ impl<F: NavFilter> Navigator<'_, F> {
             })
         };
         // On a slope, there may be no ground at the body's own height.
-        Ok(self
-            .snap_point(body)?
+        Ok(beneath
+            .map(|ground| tiles.point(&ground))
             .or_else(|| nearest_within(tiles.step_height()))
             .or_else(|| nearest_within(grid.agent_height())))
     }

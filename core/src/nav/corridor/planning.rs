@@ -98,7 +98,7 @@ impl<S: StorageMut> Corridor<S> {
         scratch: &mut [u8],
     ) -> Result<PathStatus> {
         let own_ground = self.own_ground(navigator, query)?;
-        let from = own_ground.map_or(query.from, |ground| navigator.inside_its_tile(ground));
+        let from = own_ground.map_or(query.from, |ground| ground.position);
         let query = PathQuery { from, ..*query };
         let route = navigator.find_route(&query, scratch)?;
         let start = Some(route.start).filter(|_| !route.polygons.is_empty());
@@ -170,22 +170,6 @@ impl<F: NavFilter> Navigator<'_, F> {
         end: Vec3,
     ) -> Result<Option<NavPoint>> {
         query.reach.map_or_else(|| self.snap_point(end), |reach| self.nearest(end, reach))
-    }
-
-    /// A point's position, moved in from its tile's border if it counts as in a missing tile there.
-    fn inside_its_tile(&self, point: NavPoint) -> Vec3 {
-        let tiles = &self.tiles;
-        let grid = tiles.grid();
-        let position = point.position;
-        match tiles.polygon(point.polygon.index) {
-            Some(view) if tiles.is_missing(grid.tile_at(position)) => {
-                let center = grid.footprint(view.tile.coord()).center();
-                let inwards = Vec3 { y: 0.0, ..grid.up().to_y_up(center - position) };
-                let rounding = tiles.rounding_at(grid.up().to_y_up(position));
-                position + grid.up().to_world(inwards.min(rounding).max(-rounding))
-            }
-            _ => position,
-        }
     }
 }
 

@@ -123,13 +123,13 @@ impl<F: NavFilter> Navigator<'_, F> {
         off_mesh: PathStatus,
     ) -> Result<Anchor, PathStatus> {
         let tiles = &self.tiles;
-        if tiles.is_missing(tiles.grid().tile_at_y_up(point)) {
-            return Err(PathStatus::TileNotLoaded);
-        }
         let found = match reach {
             Some(reach) => self.snap(point, reach),
             None => self.snap_standard(point),
         };
+        if tiles.awaits_tile(point, found.map(|ground| ground.position)) {
+            return Err(PathStatus::TileNotLoaded);
+        }
         found.ok_or_else(|| {
             let reach = reach.unwrap_or(tiles.grid().snap_reach_y_up());
             if tiles.is_missing_near(point, reach) { PathStatus::TileNotLoaded } else { off_mesh }

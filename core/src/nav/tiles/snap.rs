@@ -53,6 +53,14 @@ impl LoadedTiles<'_> {
         self.grid().cell() * 1e-3 + point.abs() * (2.0 * f32::EPSILON)
     }
 
+    /// Whether a point is in a missing tile, and not right over `ground`. A point on a border counts
+    /// as in one tile, but may stand on the other. Both points have y up.
+    pub(crate) fn awaits_tile(&self, point: Vec3, ground: Option<Vec3>) -> bool {
+        let is_over =
+            |ground: Vec3| Vec3 { y: 0.0, ..ground - point }.all_within(self.rounding_at(point));
+        !ground.is_some_and(is_over) && self.is_missing(self.grid().tile_at_y_up(point))
+    }
+
     /// The ground that a point belongs to by default, among the polygons that `can_enter` accepts.
     /// It works with y up.
     pub(crate) fn snap_standard(

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use trailcast::{
-    Aabb, BakeSettings, Corridor, PathQuery, PathStatus, Search, Triangle, UpAxis, Vec3, Volume,
-    WithVolumes,
+    Aabb, BakeSettings, Corridor, PathQuery, PathStatus, Search, TileCoord, Triangle, UpAxis, Vec3,
+    Volume, WithVolumes,
 };
 use trailcast_harness::navmesh::{LoadedNavMesh, load_all};
 
@@ -160,4 +160,35 @@ fn an_agent_leaves_a_deep_doorway_that_has_shut_but_no_path_ends_in_it() {
     let [inside, outside] = [[9.85, 0.0, 3.0], [3.0, 0.0, 3.0]];
     assert_eq!(outcome(&navmesh, PathQuery::new(inside, outside)).0, PathStatus::Complete);
     assert_eq!(outcome(&navmesh, PathQuery::new(outside, inside)).0, PathStatus::EndOffMesh);
+}
+
+#[test]
+fn an_end_on_the_border_of_a_missing_tile_stands_on_the_loaded_one() {
+    let placements = [(UpAxis::Y, 0.0), (UpAxis::Z, 0.0), (UpAxis::Y, 0.37), (UpAxis::Y, -777.7)];
+    for ([radius, height, climb], (up, offset)) in
+        AGENTS.into_iter().flat_map(|agent| placements.map(|placement| (agent, placement)))
+    {
+        let mut settings = BakeSettings::for_agent(radius, height, climb);
+        let [side, _] = settings.tile_size();
+        let in_world = |x: f32, z: f32| up.to_world(Vec3::new(x + offset, 0.0, z + offset) * side);
+        settings.up = up;
+        settings.origin = in_world(0.0, 0.0);
+        let ground = transformed(floor([-1.0, 2.0], 0.0, [-1.0, 2.0]), |at| in_world(at.x, at.z));
+        let mut navmesh = navmesh(&ground, &settings);
+        assert!(navmesh.remove_tile(TileCoord::new(0, 0)));
+
+        let home = in_world(-0.5, -0.5);
+        let statuses = |end: Vec3| {
+            let queries = [PathQuery::new(home, end), PathQuery::new(end, home)];
+            let with_reach = queries.map(|query| query.snap_within([radius; 3]));
+            [queries, with_reach].map(|queries| queries.map(|query| outcome(&navmesh, query).0))
+        };
+        let places = [0.0, 0.3, 1.0].into_iter().flat_map(|x| [0.0, 0.3, 1.0].map(|z| [x, z]));
+        for [x, z] in places.filter(|&place| place != [0.3; 2]) {
+            let on_border = in_world(x, z);
+            assert_eq!(statuses(on_border), [[PathStatus::Complete; 2]; 2], "{on_border:?}");
+            let inside = on_border.lerp(in_world(0.5, 0.5), 0.01);
+            assert_eq!(statuses(inside), [[PathStatus::TileNotLoaded; 2]; 2], "{inside:?}");
+        }
+    }
 }

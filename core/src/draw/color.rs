@@ -55,7 +55,7 @@ palette! {
     INSIDE_SOLID = [105, 75, 55, 255], "inside a solid";
     LOW_HEADROOM = [165, 80, 215, 255], "too little headroom";
     LEDGE = [230, 55, 50, 255], "ledge";
-    UNEVEN = [240, 130, 190, 255], "uneven";
+    LINTEL = [240, 130, 190, 255], "lintel";
     ERODED = [250, 165, 40, 255], "within the agent's radius";
     BLOCKED = [125, 25, 35, 255], "in a blocked volume";
     SMALL_ISLAND = [70, 70, 75, 255], "small island";
@@ -85,7 +85,7 @@ impl Color {
             DropReason::InsideSolid => Self::INSIDE_SOLID,
             DropReason::Headroom(_) => Self::LOW_HEADROOM,
             DropReason::Ledge => Self::LEDGE,
-            DropReason::Lintel => Self::UNEVEN,
+            DropReason::Lintel => Self::LINTEL,
             DropReason::Eroded => Self::ERODED,
             DropReason::Blocked => Self::BLOCKED,
             DropReason::SmallIsland => Self::SMALL_ISLAND,

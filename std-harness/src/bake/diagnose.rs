@@ -1,7 +1,7 @@
 //! Diagnoses a bake that is empty or suspect, from the level's size, its triangles' normals and the
 //! settings.
 
-use trailcast::{BakeSettings, Grid, UpAxis};
+use trailcast::{BakeSettings, UpAxis};
 
 use crate::level::{Level, analysis::flat_areas, up_name};
 
@@ -46,16 +46,6 @@ pub(crate) fn empty_bake(level: &Level, settings: &BakeSettings) -> String {
 /// floors, so the threshold is far higher than for an empty bake.
 pub(crate) fn wrong_up_axis(level: &Level, settings: &BakeSettings) -> Option<String> {
     other_axis_if_flatter(level, settings, 10.0)
-}
-
-/// A warning if rounding to whole cell heights takes over a quarter off the agent's climb.
-pub(crate) fn coarse_climb(grid: &Grid) -> Option<String> {
-    let climb = grid.agent_climb();
-    let cell = grid.cell_height();
-    let counted = (climb / cell + 1e-4).floor() * cell;
-    (counted < 0.75 * climb).then(|| {
-        format!("in cells {cell} high, the agent's climb of {climb} counts as {counted}; try --cell-height {}", climb / 4.0)
-    })
 }
 
 /// Advice to change the up axis, if the other axis gives over `factor` times as much ground within

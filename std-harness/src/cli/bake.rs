@@ -115,9 +115,9 @@ pub(super) fn bake_nonempty(
         }
         bail!("nothing is walkable: {}", diagnose::empty_bake(level, settings));
     }
-    let warnings =
-        [diagnose::wrong_up_axis(level, settings), diagnose::coarse_climb(baked.set.grid())];
-    warnings.into_iter().flatten().for_each(warn);
+    if let Some(warning) = diagnose::wrong_up_axis(level, settings) {
+        warn(warning);
+    }
     Ok(baked)
 }
 

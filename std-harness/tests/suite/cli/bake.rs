@@ -96,10 +96,14 @@ fn the_reported_scratch_suffices_and_too_little_is_an_error() {
 }
 
 #[test]
-fn a_climb_that_cells_round_far_down_is_warned_of() {
+fn the_climb_is_not_rounded_to_whole_cell_heights() {
     let folder = Folder::new();
-    let warning =
-        |flags: &str| folder.run(&format!("bake level.obj -o a.nav {flags}"), 0)[1].clone();
-    assert!(warning("--agent-climb 0.375 --cell-height 0.25").contains("0.375 counts as 0.25"));
-    assert_eq!(warning("--agent-climb 0.5 --cell-height 0.25"), "");
+    for (step, is_climbed) in [(0.35, true), (0.4, false)] {
+        let ground = [floor([0.0, 9.0], 0.0, [0.0, 9.0]), floor([9.0, 18.0], step, [0.0, 9.0])];
+        folder.write_level("step.obj", &ground.concat());
+        let [_, warnings] =
+            folder.run("bake step.obj -o a.nav --agent-climb 0.375 --cell-height 0.25", 0);
+        let path = folder.json(&format!("path a.nav --from 2,0,4 --to 16,{step},4"));
+        assert_eq!((path["status"] == "complete", &*warnings), (is_climbed, ""));
+    }
 }

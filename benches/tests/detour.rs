@@ -3,6 +3,8 @@
 #[path = "../../std-harness/tests/suite/support/data.rs"]
 mod data;
 
+use std::f32::consts::TAU;
+
 use fastrand::Rng;
 use trailcast::{Area, BakeSettings, Link, PathQuery, PathStatus, UpAxis, Vec3};
 use trailcast_benches::{peers::tile_set::DetourTileSet, town};
@@ -163,6 +165,120 @@ fn polygons_are_cut_where_detour_would_lose_a_neighbour_or_overflow_its_detail()
             "{name}"
         );
         assert_same_surface(name, &navmesh);
+    }
+}
+
+/// A level of boxes, each given by its least and greatest corners and then moved by `place`.
+fn boxes(corners: &[[[f32; 3]; 2]], place: impl Fn(Vec3) -> Vec3) -> Level {
+    let faces =
+        [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]];
+    let vertices = corners.iter().flat_map(|ends| {
+        (0..8).map(|bits| Vec3::new(ends[bits >> 2][0], ends[bits >> 1 & 1][1], ends[bits & 1][2]))
+    });
+    let quads = (0..corners.len() as u32).flat_map(|at| faces.map(|it| it.map(|it| 8 * at + it)));
+    let triangles = quads.flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
+    Level {
+        vertices: vertices.map(|vertex| place(vertex).to_array()).collect(),
+        objects: vec![Object { triangles, ..Object::default() }],
+        ..Level::default()
+    }
+}
+
+/// Turns a point about the y axis, and then moves it by `offset`.
+fn turned(at: Vec3, angle: f32, offset: Vec3) -> Vec3 {
+    let (sine, cosine) = angle.sin_cos();
+    Vec3::new(at.x * cosine + at.z * sine, at.y, at.z * cosine - at.x * sine) + offset
+}
+
+/// A floor, and a wall across it with a door at the origin.
+fn room_with_door(width: f32, depth: f32) -> [[[f32; 3]; 2]; 4] {
+    let [x, z] = [0.5 * depth, 0.5 * width];
+    [
+        [[-5.0, -1.0, -4.0], [5.0, 0.0, 4.0]],
+        [[-x, 0.0, -4.0], [x, 3.0, -z]],
+        [[-x, 0.0, z], [x, 3.0, 4.0]],
+        [[-x, 2.2, -z], [x, 3.0, z]],
+    ]
+}
+
+#[test]
+fn detour_passes_a_narrow_door_that_straddles_a_tile_border_at_any_angle() {
+    let rng = &mut Rng::with_seed(4);
+    let settings = BakeSettings::for_agent(0.4, 1.8, 0.4);
+    for round in 0..600 {
+        let angle = [0.25 * TAU * f32::from(rng.u8(..4)), 0.125 * TAU, TAU * rng.f32()];
+        let angle = angle[(round % 5).min(2)];
+        // Four tiles meet at the origin. The door is on one of their borders, or on both.
+        let [x, z] = [0.3, [0.3, 6.0][round % 2]].map(|reach| reach * (rng.f32() - 0.5));
+        let place = |at: Vec3| turned(at, angle, Vec3::new(x, 0.0, z));
+        let level = boxes(&room_with_door(1.15 * 0.8, [0.2, 2.0][round / 2 % 2]), place);
+        let navmesh = bake(&level, &Annotations::default(), &settings);
+        let export = detour::write(&navmesh, &PolygonFlagRules::default()).unwrap();
+        assert_eq!(export.warnings, [""; 0], "round {round}");
+
+        let detour = DetourTileSet::new(&export).unwrap();
+        let ends = [-3.0, 3.0].map(|x| place(Vec3::new(x, 0.0, 0.0)));
+        let [inside, outside] =
+            ends.map(|end| detour.nearest_poly(end, [0.01, 0.2, 0.01]).unwrap());
+        for [from, to] in [[&inside, &outside], [&outside, &inside]] {
+            let path = detour.find_path(from, to, 0);
+            assert!(path.is_some_and(|path| path.length < 7.0), "round {round}: {path:?}");
+        }
+    }
+}
+
+#[test]
+fn a_door_that_detour_is_too_coarse_for_is_warned_of() {
+    // The door leaves the agent 0.12 of its own lengths, which here is under 0.02.
+    let scale = 0.1;
+    let level =
+        boxes(&room_with_door(1.15 * 0.8, 2.0), |at| (at + Vec3::new(0.0, 0.0, 2.0)) * scale);
+    let settings = BakeSettings::for_agent(0.4 * scale, 1.8 * scale, 0.4 * scale);
+    let navmesh = bake(&level, &Annotations::default(), &settings);
+    let export = detour::write(&navmesh, &PolygonFlagRules::default()).unwrap();
+    assert!(export.warnings[0].contains("won't cross 1 portals"), "{:?}", export.warnings);
+    let detour = DetourTileSet::new(&export).unwrap();
+    let [from, to] = [-0.3, 0.3].map(|x| detour.nearest_poly([x, 0.0, 0.2], [0.02; 3]).unwrap());
+    assert!(detour.find_path(&from, &to, 0).is_none());
+}
+
+#[test]
+fn detour_has_our_surface_among_turned_boxes_on_hills() {
+    for seed in 0..12 {
+        let rng = &mut Rng::with_seed(seed);
+        let mut level = terrain(|x, z| 1.5 * (z / 4.0).sin() + (x / 3.0).sin());
+        for _ in 0..150 {
+            let angle = TAU * rng.f32();
+            let [x, z, width, depth] = [60.0, 60.0, 4.0, 1.0].map(|most| most * rng.f32());
+            let place = |at| turned(at, angle, Vec3::new(x, 0.0, z));
+            let pillar = boxes(&[[[0.0, -4.0, 0.0], [width, 9.0, depth]]], place);
+            let first = level.vertices.len() as u32;
+            let triangles = pillar.objects[0].triangles.iter();
+            level.objects[0].triangles.extend(triangles.map(|it| it.map(|index| first + index)));
+            level.vertices.extend(pillar.vertices);
+        }
+        // A slope is not a step, so an agent that climbs next to nothing walks these hills too.
+        let mut settings = BakeSettings::for_agent(0.4, 1.8, [0.4, 0.02][seed as usize % 2]);
+        settings.tile_cells = [16, 32, 96][seed as usize % 3];
+        let navmesh = bake(&level, &Annotations::default(), &settings);
+        assert_same_surface(&format!("seed {seed}"), &navmesh);
+    }
+}
+
+#[test]
+fn detour_passes_a_door_so_far_out_that_floats_merge_its_corners() {
+    let rng = &mut Rng::with_seed(5);
+    for round in 0..100 {
+        let angle = TAU * rng.f32();
+        let offset = Vec3::new(100_000.0 + 6.4 * rng.f32(), 0.0, -200_000.0 + 6.4 * rng.f32());
+        let place = |at: Vec3| turned(at, angle, offset);
+        let level = boxes(&room_with_door(1.4, 0.2), place);
+        let navmesh =
+            bake(&level, &Annotations::default(), &BakeSettings::for_agent(0.4, 1.8, 0.4));
+        let detour = load(&navmesh, &PolygonFlagRules::default());
+        let [from, to] = [-3.0, 3.0]
+            .map(|x| detour.nearest_poly(place(Vec3::new(x, 0.0, 0.0)), [0.2; 3]).unwrap());
+        assert!(detour.find_path(&from, &to, 0).is_some(), "round {round}");
     }
 }
 

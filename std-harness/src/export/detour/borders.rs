@@ -14,6 +14,7 @@ use super::{
     PolygonsByTile, format_point,
     layout::Side,
     polygon::{Neighbor, SourceTopology, split_overdetailed},
+    walkable_climb,
 };
 
 /// The most polygons that Detour links to one border edge.
@@ -38,7 +39,7 @@ pub(super) fn match_links(
                 format!(
                     "Detour won't cross {} portals between tiles, which are under {} wide; to \
                      keep them, bake in smaller units with --scale",
-                    too_narrow / 2,
+                    too_narrow.div_ceil(2),
                     2.0 * END_MARGIN
                 )
             }));
@@ -46,8 +47,8 @@ pub(super) fn match_links(
         }
         for (coord, polygons) in tiles.iter_mut() {
             let splits = to_split.range((*coord, 0)..=(*coord, usize::MAX));
-            for (&(_, polygon), &(edge, cells)) in splits {
-                let half = polygons[polygon].split_edge(edge, cells, grid);
+            for (&(_, polygon), &(edge, cut)) in splits {
+                let half = polygons[polygon].split_edge(edge, cut, grid);
                 polygons.push(half);
             }
             split_overdetailed(polygons, grid)?;
@@ -60,9 +61,10 @@ pub(super) fn match_links(
 struct BorderCheck {
     /// The number of links that leave each tile.
     border_links: HashMap<TileCoord, usize>,
-    /// The edges to split: by tile and polygon, the edge's index and its length in cells.
-    to_split: BTreeMap<(TileCoord, usize), (usize, f32)>,
-    /// The portals too narrow for Detour to link, counted once from each side.
+    /// The edges to split: by tile and polygon, the edge's index and where to cut it.
+    to_split: BTreeMap<(TileCoord, usize), (usize, Vec3)>,
+    /// The portals too narrow for Detour to link, with no wider one beside them. Each is counted
+    /// from both sides.
     too_narrow: usize,
 }
 
@@ -73,6 +75,8 @@ struct BorderEdge {
     index: usize,
     source: PolygonRef,
     start: Vec3,
+    /// Where the edge would be cut, unless it is too short.
+    cut: Option<Vec3>,
     /// Each end's coordinate along the border and its height, the lower coordinate first.
     ends: [[f32; 2]; 2],
 }
@@ -82,35 +86,63 @@ fn check_borders(
     topology: &SourceTopology,
     grid: &Grid,
 ) -> Result<BorderCheck> {
-    let borders = border_edges(tiles);
+    let borders = border_edges(tiles, grid);
     let mut check = BorderCheck::default();
     check.border_links.extend(tiles.keys().map(|&coord| (coord, 0)));
     for (&(tile, side), edges) in &borders {
         let facing = borders.get(&(Side(side).neighbor(tile), Side(side).opposite().0));
+        let mut portals = Vec::new();
         for edge in edges {
             let mut border_links = 0;
             for other in facing.into_iter().flatten() {
-                let is_linked = edge.is_linked_to(other, grid.agent_climb());
-                let overlap = edge.overlap(other, 0.0);
+                let is_linked = edge.is_linked_to(other, walkable_climb(grid));
                 border_links += usize::from(is_linked == Some(true));
+                let interval @ [start, end] = edge.overlap(other, 0.0);
+                // Edges that only touch may overlap by rounding.
+                if end - start <= 4.0 * f32::EPSILON * end.abs() + grid.cell_size() / 256.0 {
+                    continue;
+                }
                 let is_wanted = topology.joined.contains(&[edge.source, other.source]);
-                match is_linked {
-                    _ if overlap[1] - overlap[0] < 0.5 * grid.cell_size() => {}
-                    None => check.too_narrow += usize::from(is_wanted),
-                    Some(is_linked) if is_linked == is_wanted => {}
-                    Some(_)
-                        if check.mark_for_split(edge, grid) | check.mark_for_split(other, grid) => {
-                    }
-                    Some(_) => bail!(mismatch_message(is_wanted, &format_point(grid, edge.start))),
+                if is_linked == Some(!is_wanted)
+                    && !(check.mark_for_split(edge) | check.mark_for_split(other))
+                {
+                    bail!(mismatch_message(is_wanted, &format_point(grid, edge.start)));
+                }
+                if is_wanted {
+                    let heights = interval.map(|along| edge.height_at(along));
+                    portals.push(Portal { interval, heights, is_linked: is_linked.is_some() });
                 }
             }
-            if border_links > MAX_LINKS_PER_EDGE && !check.mark_for_split(edge, grid) {
+            if border_links > MAX_LINKS_PER_EDGE && !check.mark_for_split(edge) {
                 bail!(mismatch_message(false, &format_point(grid, edge.start)));
             }
             *check.border_links.entry(tile).or_default() += border_links;
         }
+        let is_lost = |portal: &&Portal| {
+            !portal.is_linked
+                && !portals.iter().any(|other| other.is_linked && other.adjoins(portal, grid))
+        };
+        check.too_narrow += portals.iter().filter(is_lost).count();
     }
     Ok(check)
+}
+
+/// The overlap of two border edges that the navmesh joins.
+struct Portal {
+    interval: [f32; 2],
+    /// The height at each end of the interval.
+    heights: [f32; 2],
+    is_linked: bool,
+}
+
+impl Portal {
+    /// Whether an end of each portal is in the same place, give or take a notch in the outline.
+    fn adjoins(&self, other: &Self, grid: &Grid) -> bool {
+        [[0, 1], [1, 0]].into_iter().any(|[own, others]| {
+            (self.interval[own] - other.interval[others]).abs() < 0.25 * grid.cell_size()
+                && (self.heights[own] - other.heights[others]).abs() < 0.5 * grid.agent_height()
+        })
+    }
 }
 
 fn mismatch_message(is_wanted: bool, location: &str) -> String {
@@ -127,7 +159,7 @@ fn mismatch_message(is_wanted: bool, location: &str) -> String {
     }
 }
 
-fn border_edges(tiles: &PolygonsByTile) -> BTreeMap<(TileCoord, u8), Vec<BorderEdge>> {
+fn border_edges(tiles: &PolygonsByTile, grid: &Grid) -> BTreeMap<(TileCoord, u8), Vec<BorderEdge>> {
     let mut borders = BTreeMap::<_, Vec<BorderEdge>>::new();
     for (&tile, polygons) in tiles {
         for (polygon, part) in polygons.iter().enumerate() {
@@ -136,7 +168,9 @@ fn border_edges(tiles: &PolygonsByTile) -> BTreeMap<(TileCoord, u8), Vec<BorderE
                 let start = ends[0];
                 let mut ends = ends.map(|end| [side.along(end), end.y]);
                 ends.sort_by(|a, b| a[0].total_cmp(&b[0]));
-                let edge = BorderEdge { tile, polygon, index, source: part.source, start, ends };
+                let source = part.source;
+                let cut = part.cut_point(index, grid);
+                let edge = BorderEdge { tile, polygon, index, source, start, cut, ends };
                 borders.entry((tile, side.0)).or_default().push(edge);
             }
         }
@@ -145,13 +179,10 @@ fn border_edges(tiles: &PolygonsByTile) -> BTreeMap<(TileCoord, u8), Vec<BorderE
 }
 
 impl BorderCheck {
-    /// Marks an edge to be halved. Returns false if it is only one cell long, and so can't be.
-    fn mark_for_split(&mut self, edge: &BorderEdge, grid: &Grid) -> bool {
-        let cells = ((edge.ends[1][0] - edge.ends[0][0]) / grid.cell_size()).round();
-        if cells >= 2.0 {
-            self.to_split.insert((edge.tile, edge.polygon), (edge.index, cells));
-        }
-        cells >= 2.0
+    /// Marks an edge to be halved. Returns false if it is too short for that.
+    fn mark_for_split(&mut self, edge: &BorderEdge) -> bool {
+        self.to_split.extend(edge.cut.map(|cut| ((edge.tile, edge.polygon), (edge.index, cut))));
+        edge.cut.is_some()
     }
 }
 

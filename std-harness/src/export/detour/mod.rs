@@ -111,6 +111,12 @@ fn check_references(polygons: impl Iterator<Item = usize>) -> Result<u32> {
     Ok(tile_bits)
 }
 
+/// The climb that Detour is given, which it uses as the tolerance between two tiles' heights. Those
+/// are rounded to cell heights, so on a slope an agent that climbs less needs that much.
+fn walkable_climb(grid: &Grid) -> f32 {
+    grid.agent_climb().max(grid.cell_height().min(0.25 * grid.agent_height()))
+}
+
 /// The minimum and maximum corners of a tile's footprint, with y up.
 fn tile_footprint(grid: &Grid, coord: TileCoord) -> [Vec3; 2] {
     let footprint = grid.footprint(coord);

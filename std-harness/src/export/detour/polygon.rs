@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Context, Result};
 use trailcast::{Aabb, Area, Grid, PolygonRef, TileCoord, Vec3};
 
-use super::{PolygonFlagRules, PolygonsByTile, format_point, layout::Side};
+use super::{PolygonFlagRules, PolygonsByTile, format_point, layout::Side, tile_footprint};
 use crate::navmesh::LoadedNavMesh;
 
 /// Detour counts a polygon's detail triangles in one byte. The polygon has at most two more
@@ -74,7 +74,9 @@ pub(super) fn gather(
             let edge = polygon.edge_under(segment.ends.map(|end| up.to_y_up(end)));
             polygon.outline[edge].1 = side.map_or(Neighbor::Internal, Neighbor::Tile);
         })?;
-        polygons.entry(coord).or_default().push(polygon);
+        if let Some(polygon) = polygon.welded() {
+            polygons.entry(coord).or_default().push(polygon);
+        }
     }
     Ok((polygons, topology))
 }
@@ -109,40 +111,70 @@ impl ExportPolygon {
 
     /// The index of the edge on which a segment lies.
     fn edge_under(&self, ends: [Vec3; 2]) -> usize {
-        let gap = |edge: [Vec3; 2]| {
-            ends.iter().map(|&end| signed_distance_2d(edge, end).abs()).sum::<f64>()
-        };
+        let gap = |edge: [Vec3; 2]| ends.iter().map(|&end| gap_2d(edge, end)).sum::<f32>();
         let gaps = self.edges().map(|(edge, _)| gap(edge)).enumerate();
         gaps.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(edge, _)| edge)
     }
 
+    /// The polygon without the edges and triangles that `f32` rounds away far from zero, or `None`
+    /// if nothing is left. Its neighbours then share an edge with each other.
+    fn welded(mut self) -> Option<Self> {
+        let edges = self.edges().filter(|([from, to], _)| from != to);
+        self.outline = edges.map(|([from, _], neighbor)| (from, neighbor)).collect();
+        self.surface.retain(has_three_corners);
+        (self.outline.len() >= 3).then_some(self)
+    }
+
     /// Splits along a diagonal, and returns one half. A triangle is split from the middle of its
-    /// longest edge that no polygon of the tile shares, if that is at least two cells long.
+    /// longest edge that no polygon of the tile shares, if that can be cut.
     fn halve(&mut self, grid: &Grid) -> Option<Self> {
         if self.outline.len() > 3 {
-            return Some(self.split_off(self.outline.len() / 2, grid));
+            return Some(self.split_evenly(grid));
         }
         let free =
             self.edges().enumerate().filter(|(_, (_, neighbor))| *neighbor != Neighbor::Internal);
-        let cells = free.map(|(edge, ([from, to], _))| {
-            (edge, (distance_2d(from, to) / grid.cell_size()).round())
-        });
-        let (edge, cells) = cells.max_by(|a, b| a.1.total_cmp(&b.1))?;
-        (cells >= 2.0).then(|| self.split_edge(edge, cells, grid))
+        let lengths = free.map(|(edge, ([from, to], _))| (edge, distance_2d(from, to)));
+        let (edge, _) = lengths.max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let cut = self.cut_point(edge, grid)?;
+        Some(self.split_edge(edge, cut, grid))
     }
 
-    /// Splits from the middle of an edge that is `cells` long to the opposite vertex, and returns
-    /// one half. No other polygon of this tile may share the edge, since it would lack the new
-    /// vertex.
-    pub(super) fn split_edge(&mut self, edge: usize, cells: f32, grid: &Grid) -> Self {
+    /// Where to cut an edge: on the grid line that is nearest to its middle, so that the tiles on
+    /// both sides of a border choose the same points. It is `None` if that line is too near an end.
+    pub(super) fn cut_point(&self, edge: usize, grid: &Grid) -> Option<Vec3> {
+        let (ends @ [from, to], _) = self.edges().nth(edge)?;
+        let [origin, _] = tile_footprint(grid, TileCoord::new(0, 0));
+        let is_along_x = (to.x - from.x).abs() > (to.z - from.z).abs();
+        let along = |point: Vec3| f64::from(if is_along_x { point.x } else { point.z });
+        let [start, end] = ends.map(|at| (along(at) - along(origin)) / f64::from(grid.cell_size()));
+        let line = start.midpoint(end).round();
+        let has_room = (start.min(end) + 0.25..=start.max(end) - 0.25).contains(&line);
+        // This form keeps exact the coordinate that both ends share, so the point stays on a border.
+        let cut = from + (to - from) * ((line - start) / (end - start)) as f32;
+        let is_distinct = ends.iter().all(|&end| along(end) != along(cut));
+        (has_room && is_distinct).then(|| Vec3 { y: self.height_at(cut), ..cut })
+    }
+
+    /// Splits from a point of an edge to a vertex, and returns one half. No other polygon of this
+    /// tile may share the edge, since it would lack the new vertex.
+    pub(super) fn split_edge(&mut self, edge: usize, cut: Vec3, grid: &Grid) -> Self {
+        let (_, neighbor) = self.outline[edge];
         self.outline.rotate_left(edge + 1);
-        let (to, _) = self.outline[0];
-        let (from, neighbor) = self.outline[self.outline.len() - 1];
-        // This form keeps exact the coordinate that both ends share, so the new vertex stays on the
-        // border.
-        let midpoint = from + (to - from) * ((cells / 2.0).floor() / cells);
-        self.outline.insert(0, (Vec3 { y: self.height_at(midpoint), ..midpoint }, neighbor));
-        self.split_off(self.outline.len() / 2, grid)
+        self.outline.insert(0, (cut, neighbor));
+        self.split_evenly(grid)
+    }
+
+    /// Splits along the diagonal from vertex 0 that comes nearest to halving the area. Vertices may
+    /// be a hair apart, so counting them could cut off a sliver.
+    fn split_evenly(&mut self, grid: &Grid) -> Self {
+        let area_up_to = |vertex: usize| {
+            let fan = fan(&self.outline[..=vertex]);
+            fan.map(|[a, b, c]| doubled_area_2d(a, b, c)).sum::<f64>()
+        };
+        let last = self.outline.len() - 1;
+        let imbalance = |vertex: usize| (2.0 * area_up_to(vertex) - area_up_to(last)).abs();
+        let vertex = (2..last).min_by(|&a, &b| imbalance(a).total_cmp(&imbalance(b)));
+        self.split_off(vertex.unwrap_or(2), grid)
     }
 
     /// Splits along the diagonal from vertex 0 to `vertex`, and returns the half that follows
@@ -152,10 +184,13 @@ impl ExportPolygon {
         let mut other = Self { outline: self.outline.split_off(vertex), ..self.clone() };
         self.outline.push((line[1], Neighbor::Internal));
         other.outline.push((line[0], Neighbor::Internal));
-        let tolerance = f64::from(grid.cell_size()) / 64.0;
+        let tolerance = f64::from(grid.cell_size()) / 256.0;
         for (half, sign) in [(&mut *self, -1.0), (&mut other, 1.0)] {
             let clipped = half.surface.iter().flat_map(|&whole| clip(whole, line, sign, tolerance));
             half.surface = clipped.collect();
+            if half.surface.is_empty() {
+                half.surface = fan(&half.outline).collect();
+            }
         }
         other
     }
@@ -187,7 +222,11 @@ fn clip(triangle: [Vec3; 3], line: [Vec3; 2], sign: f64, tolerance: f64) -> Vec<
     let [a, b, c] = triangle.map(snapped);
     if [a, b, c].into_iter().all(|vertex| side(vertex) == 0.0) {
         // A sliver along the cut goes to one half, whole.
-        return if sign > 0.0 && a != b && b != c && c != a { vec![[a, b, c]] } else { Vec::new() };
+        return if sign > 0.0 && has_three_corners(&[a, b, c]) {
+            vec![[a, b, c]]
+        } else {
+            Vec::new()
+        };
     }
     let mut kept = Vec::new();
     for [from, to] in [[a, b], [b, c], [c, a]] {
@@ -202,7 +241,16 @@ fn clip(triangle: [Vec3; 3], line: [Vec3; 2], sign: f64, tolerance: f64) -> Vec<
         }
     }
     let fan = (2..kept.len()).map(|last| [kept[0], kept[last - 1], kept[last]]);
-    fan.filter(|[a, b, c]| a != b && b != c && c != a).collect()
+    fan.filter(has_three_corners).collect()
+}
+
+/// The triangles between an outline's first vertex and its other edges.
+fn fan(outline: &[(Vec3, Neighbor)]) -> impl Iterator<Item = [Vec3; 3]> {
+    outline[1..].windows(2).map(|edge| [outline[0].0, edge[0].0, edge[1].0])
+}
+
+fn has_three_corners([a, b, c]: &[Vec3; 3]) -> bool {
+    a != b && b != c && c != a
 }
 
 /// Twice a triangle's signed area in 2D: positive if it runs anticlockwise seen from above.
@@ -214,6 +262,13 @@ fn doubled_area_2d(a: Vec3, b: Vec3, c: Vec3) -> f64 {
 /// The signed 2D distance from a line to a point: positive on the left.
 fn signed_distance_2d([from, to]: [Vec3; 2], point: Vec3) -> f64 {
     doubled_area_2d(from, to, point) / f64::from(distance_2d(from, to))
+}
+
+/// The 2D distance from a segment to a point.
+fn gap_2d([from, to]: [Vec3; 2], point: Vec3) -> f32 {
+    let [along, offset] = [to, point].map(|at| Vec3 { y: 0.0, ..at - from });
+    let fraction = along.dot(offset) / along.dot(along).max(f32::MIN_POSITIVE);
+    offset.distance(along * fraction.clamp(0.0, 1.0))
 }
 
 fn distance_2d(from: Vec3, to: Vec3) -> f32 {

@@ -10,7 +10,7 @@ use super::{
     layout::{DtMeshHeader, DtOffMeshConnection, DtPoly, DtPolyDetail, EXT_LINK, LINK_BYTES},
     links::{OutgoingConnection, TileConnections},
     polygon::{ExportPolygon, Neighbor},
-    tile_footprint, tree,
+    tile_footprint, tree, walkable_climb,
 };
 use crate::export::VertexPool;
 
@@ -60,7 +60,7 @@ pub(super) fn write(
         first_connection: polygons.len() as u32,
         agent_height: grid.agent_height(),
         agent_radius: grid.agent_radius(),
-        agent_climb: grid.agent_climb(),
+        agent_climb: walkable_climb(grid),
         bounds: [bounds.min.into(), bounds.max.into()],
         quantization_factor,
     };

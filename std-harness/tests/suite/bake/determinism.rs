@@ -1,10 +1,13 @@
 //! A tile's bytes depend only on the geometry near it: not on budgets, order, source or threads.
 
 use fastrand::Rng;
-use trailcast::{Geometry, HeightfieldData, Shape, TileCoord, Transform, Triangle, Vec3};
+use trailcast::{
+    BakeError, Baker, Buffer, Error, Geometry, HeightfieldData, Shape, TileCoord, Transform,
+    Triangle, Vec3, WithVolumes,
+};
 use trailcast_harness::{bake, level::sample};
 
-use super::{ChunkedSource, ORIGIN_TILE, bake_in_steps};
+use super::{ChunkedSource, ORIGIN_TILE, bake_in_steps, course::Course};
 use crate::support::{
     shapes::{Sampling, TestShape, empty_scene, heightfield},
     *,
@@ -47,6 +50,55 @@ fn bytes_are_the_same_for_any_budget_chunk_size_order_and_source() {
         }
     }
     assert!(tiles_with_polygons > 0);
+}
+
+#[test]
+fn measured_steps_walls_and_obstacles_are_the_same_for_any_budget_chunk_size_and_order() {
+    for seed in seeds(60) {
+        let rng = &mut Rng::with_seed(seed);
+        let course = Course::new(rng);
+        let mut triangles = course.triangles();
+        let mut volumes = course.volumes;
+        let settings = if seed % 2 == 0 { person_settings() } else { random::settings(rng) };
+        let source = WithVolumes::new(&triangles[..], &volumes);
+        let (expected, _) = bake_in_steps(&source, &settings, u32::MAX);
+        assert!(seed % 2 == 1 || has_polygons(&expected));
+        for (budget, chunk) in [(0, 1), (1, 3), (700, 17), (5000, 1000), (u32::MAX, 2)] {
+            rng.shuffle(&mut triangles);
+            rng.shuffle(&mut volumes);
+            let chunks = ChunkedSource(&triangles, chunk);
+            let (found, _) = bake_in_steps(&WithVolumes::new(&chunks, &volumes), &settings, budget);
+            assert!(found == expected, "seed {seed}, budget {budget}");
+        }
+    }
+}
+
+#[test]
+fn a_scratch_of_any_size_gives_the_same_bytes_or_says_that_it_is_full() {
+    for seed in seeds(6) {
+        let rng = &mut Rng::with_seed(seed);
+        let course = Course::new(rng);
+        let triangles = course.triangles();
+        let source = WithVolumes::new(&triangles[..], &course.volumes);
+        let settings = person_settings();
+        let (expected, _) = bake_in_steps(&source, &settings, u32::MAX);
+        let mut has_sufficed = false;
+        for had in (0..settings.scratch_bytes(2)).step_by(4 * rng.usize(50..70)) {
+            let mut baker = Baker::new(&settings, vec![rng.u8(..); had]).unwrap();
+            match baker.bake(ORIGIN_TILE, &source) {
+                Ok(tile) => {
+                    assert!(tile.as_bytes() == expected, "seed {seed}, {had} bytes");
+                    has_sufficed = true;
+                }
+                Err(BakeError {
+                    cause: Error::Full { buffer: Buffer::BakeScratch, needed, .. },
+                    ..
+                }) => assert!(needed > had && !has_sufficed, "seed {seed}, {had} bytes"),
+                Err(error) => panic!("seed {seed}, {had} bytes: {error}"),
+            }
+        }
+        assert!(has_sufficed, "seed {seed}");
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The baker: triangles and settings go in, and validated tiles come out.
 
+mod course;
 mod determinism;
 mod hard_levels;
 mod limits;

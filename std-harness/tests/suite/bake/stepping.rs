@@ -1,13 +1,19 @@
 //! Baking in steps: bounded work and scratch, and edits or moves between two steps.
 
+use std::f32::consts::TAU;
+
 use fastrand::Rng;
 use trailcast::{
-    Aabb, BakeSettings, Baker, Event, Geometry, Hit, MeshData, NavMesh, NavMeshSize, PathStatus,
-    Query, Ray, STEP_OVERSHOOT, Scene, SceneSize, Shape, Source, TileCoord, Vec3,
+    Aabb, Area, BakeSettings, Baker, Event, Focus, Geometry, Hit, MeshData, NavMesh, NavMeshSize,
+    PathStatus, Query, Ray, STEP_OVERSHOOT, Scene, SceneSize, Shape, Source, TileCoord, Vec3,
+    Volume, WithVolumes,
 };
 
-use super::{ChunkedSource, ORIGIN_TILE, bake_in_steps};
-use crate::support::*;
+use super::{ChunkedSource, ORIGIN_TILE, bake_in_steps, course::Course};
+use crate::support::{
+    streaming::{StreamedNavMesh, cylinder_obstacle},
+    *,
+};
 
 /// The state that a game would keep. It has no lifetime, so it can be moved.
 struct GameState {
@@ -67,6 +73,71 @@ fn no_step_passes_its_budget_by_more_than_the_stated_constant() {
             .values()
             .all(|&work| work <= 20_000 + STEP_OVERSHOOT)
     );
+}
+
+/// Checks that the smallest steps keep to their bound, and give the tile of one large step.
+#[track_caller]
+fn assert_small_steps(source: &(impl Source + ?Sized), settings: &BakeSettings) {
+    let (bytes, most) = bake_in_steps(source, settings, 1);
+    assert!(most.values().all(|&work| work <= 1 + STEP_OVERSHOOT), "{most:?}");
+    assert!(has_polygons(&bytes) && bytes == bake_in_steps(source, settings, u32::MAX).0);
+}
+
+#[test]
+fn steps_lintels_and_walls_on_many_storeys_are_measured_in_small_steps() {
+    let rng = &mut Rng::with_seed(72);
+    let mut triangles = Vec::new();
+    let mut volumes = Vec::new();
+    for storey in 0..30_u8 {
+        let Course { mut parts, volumes: own } = Course::new(rng);
+        parts.pop();
+        let lift = Vec3::new(0.0, 5.0 * f32::from(storey), 0.0);
+        triangles.extend(transformed(parts.concat(), |at| at + lift));
+        volumes.extend(own);
+    }
+    // One triangle is a wall on every storey.
+    triangles.extend(quad([
+        [0.0, 0.0, 1.0],
+        [0.0, 150.0, 1.0],
+        [6.4, 150.0, 2.0],
+        [6.4, 0.0, 2.0],
+    ]));
+    assert_small_steps(&WithVolumes::new(&mesh(&triangles), &volumes), &person_settings());
+}
+
+#[test]
+fn the_widest_agent_is_eroded_in_small_steps_beside_the_most_storeys() {
+    let mut settings = person_settings();
+    settings.cell_size = Some(0.4 / 127.0);
+    settings.tile_cells = 256;
+    // The shelves are five cells wide, and a post beside them stamps all of their storeys.
+    let shelves = (1..127_u8).flat_map(|at| floor([0.0, 0.016], 2.0 * f32::from(at), [0.0, 0.06]));
+    let room = [
+        floor([-1.0, 2.0], 0.0, [-1.0, 2.0]),
+        closed_box([0.05, 0.06], [0.0, 1.0], [0.05, 0.06]),
+        closed_box([0.6, 0.7], [1.9, 1.95], [0.5, 2.0]),
+        closed_box([0.9, 2.0], [0.0, 0.35], [0.5, 2.0]),
+    ];
+    assert_small_steps(&mesh(&[room.concat(), shelves.collect()].concat()), &settings);
+}
+
+#[test]
+fn many_obstacles_with_many_corners_are_measured_in_small_steps() {
+    let rng = &mut Rng::with_seed(73);
+    let mut outline = |_| {
+        let center = random::point(rng, 12.0) + 12.0;
+        let radius = random::between(rng, 0.01, 0.5);
+        let angles = (0..32_u8).map(|corner| f32::from(corner) * TAU / 32.0);
+        angles.map(|at| center + Vec3::new(at.cos(), 0.0, at.sin()) * radius).collect::<Vec<_>>()
+    };
+    let outlines: Vec<_> = (0..200).map(&mut outline).collect();
+    let obstacle = |outline| Volume::prism(outline, -1.0, 30.0).with_area(Area::BLOCKED).grown();
+    let obstacles: Vec<_> = outlines.iter().map(Vec::as_slice).map(obstacle).collect();
+    let storeys = [0.0, 3.0, 6.0].map(|y| floor([0.0, 24.0], y, [0.0, 24.0])).concat();
+    // Each storey is one region, so every mitre is checked against all of its holes.
+    let mut settings = untiled(&storeys, person_settings());
+    settings.merge_region_cells = u32::MAX;
+    assert_small_steps(&WithVolumes::new(&storeys[..], &obstacles), &settings);
 }
 
 #[test]
@@ -136,6 +207,97 @@ fn an_edit_restarts_a_tile_only_if_it_reaches_it() {
         });
         assert_eq!(stepped.unwrap(), baker.bake(ORIGIN_TILE, &scene).unwrap().as_bytes());
         assert_eq!(starts, if near_edit_at == usize::MAX { 1 } else { 2 });
+    }
+}
+
+/// A scene of the course's parts, with a far shape in the slot after each.
+fn course_scene(course: &Course) -> (Scene<Vec<u8>>, Vec<trailcast::ShapeHandle>) {
+    let mut scene = shapes::empty_scene(40);
+    let mut far = Vec::new();
+    for (id, part) in (0..).zip(&course.parts) {
+        let part = scene.add_mesh(&mesh(part)).unwrap();
+        scene.add_shape(&Shape::new(id, part)).unwrap();
+        far.push(scene.add_shape(&far_shape(100 + id, 20.0)).unwrap());
+    }
+    (scene, far)
+}
+
+fn far_shape(id: u32, x: f32) -> Shape {
+    Shape::new(id, Geometry::cuboid([0.5; 3])).at([x, 0.0, 3.0])
+}
+
+#[test]
+fn an_edit_between_any_two_steps_gives_a_fresh_bakes_bytes() {
+    let rng = &mut Rng::with_seed(74);
+    let (mut scene, mut far) = course_scene(&Course::new(rng));
+    let post = scene.add_shape(&Shape::new(99, Geometry::cuboid([0.2, 1.0, 0.3]))).unwrap();
+    let mut baker = baker(&person_settings());
+    for near_edit_at in 0.. {
+        baker.start(ORIGIN_TILE);
+        let (steps, stepped) = (0..)
+            .find_map(|step| {
+                let at = rng.usize(..far.len());
+                scene.remove_shape(far[at]).unwrap();
+                let shape = far_shape(100 + at as u32, random::between(rng, 9.0, 90.0));
+                far[at] = scene.add_shape(&shape).unwrap();
+                if step == near_edit_at {
+                    scene
+                        .move_shape(post, random::point(rng, 0.5) + Vec3::new(3.2, 1.0, 2.0))
+                        .unwrap();
+                }
+                let tile = baker.step(&scene, 1, &mut ()).unwrap().tile?;
+                Some((step, tile.as_bytes().to_vec()))
+            })
+            .unwrap();
+        assert!(stepped == baker.bake(ORIGIN_TILE, &scene).unwrap().as_bytes(), "{near_edit_at}");
+        if steps < near_edit_at {
+            assert!(steps > 100);
+            break;
+        }
+    }
+}
+
+#[test]
+fn a_streamers_edit_between_any_two_steps_gives_a_fresh_bakes_bytes() {
+    let rng = &mut Rng::with_seed(75);
+    let course = Course::new(rng);
+    let (mut scene, far) = course_scene(&course);
+    let post = scene.add_shape(&Shape::new(99, Geometry::cuboid([0.2, 1.0, 0.3]))).unwrap();
+    let settings = person_settings();
+    let mut streamed = StreamedNavMesh::new(&settings, 1, 9, Focus::new([3.2, 0.0, 3.2], 1.0));
+    // Far obstacles take the slots between the tile's own.
+    let far_obstacle = |rng: &mut Rng| cylinder_obstacle(random::between(rng, 9.0, 90.0), 3.0, 0.5);
+    let mut far_obstacles = Vec::new();
+    for &volume in &course.volumes {
+        streamed.streamer.add_obstacle(volume).unwrap();
+        far_obstacles.push(streamed.streamer.add_obstacle(far_obstacle(rng)).unwrap());
+    }
+    let barrel = streamed.streamer.add_obstacle(cylinder_obstacle(1.0, 1.0, 0.2)).unwrap();
+
+    for near_edit_at in 0.. {
+        streamed.streamer.invalidate(&Aabb::centered([3.2; 3], [1.0; 3]));
+        let is_settled_after = |&step: &usize| {
+            let at = rng.usize(..far_obstacles.len());
+            streamed.streamer.remove_obstacle(far_obstacles[at]).unwrap();
+            far_obstacles[at] = streamed.streamer.add_obstacle(far_obstacle(rng)).unwrap();
+            scene.move_shape(far[at], [random::between(rng, 9.0, 90.0), 0.0, 3.0]).unwrap();
+            let to = random::point(rng, 0.5) + Vec3::new(3.2, 1.0, 2.0);
+            if step == near_edit_at && rng.bool() {
+                scene.move_shape(post, to).unwrap();
+            } else if step == near_edit_at {
+                let moved = cylinder_obstacle(to.x, to.z + 2.4, 0.2);
+                streamed.streamer.replace_obstacle(barrel, moved).unwrap();
+            }
+            streamed.step(&scene, 1).baked > 0
+        };
+        let steps = (0..9999).find(is_settled_after).unwrap();
+        let volumes: Vec<_> = streamed.streamer.obstacles().map(|(_, volume)| volume).collect();
+        let (fresh, _) = bake_in_steps(&WithVolumes::new(&scene, &volumes), &settings, u32::MAX);
+        assert!(streamed.navmesh.tile(ORIGIN_TILE).unwrap().as_bytes() == fresh, "{near_edit_at}");
+        if steps < near_edit_at {
+            assert!(steps > 100);
+            break;
+        }
     }
 }
 

@@ -39,7 +39,7 @@ fn a_limit_or_invalid_input_is_an_error_that_names_tile_and_stage() {
     let inside_out = [Volume::cylinder(Vec3::ZERO, -1.0, 1.0).with_area(Area::GROUND)];
     assert!(matches!(
         failure(&WithVolumes::new(&ground()[..], &inside_out)),
-        (Stage::Mark, Error::Invalid { .. })
+        (Stage::Link, Error::Invalid { .. })
     ));
 }
 
@@ -53,7 +53,7 @@ fn a_hundred_storeys_and_a_tall_tile_bake_whole() {
     let mut baker = trailcast::Baker::new(&settings, vec![0; 1 << 20]).unwrap();
     let tile = baker.bake(TileCoord::new(0, 0), &storeys[..]).unwrap();
     tile.validate().unwrap();
-    assert_near(tile.walkable_area(), 100.0 * 1.8 * 1.8, 1e-2);
+    assert_near(tile.walkable_area(), 100.0 * between_ledges(3.0).powi(2), 1e-2);
 }
 
 #[test]
@@ -97,9 +97,10 @@ fn a_tile_of_1024_cells_and_a_border_wider_than_its_tile_both_work() {
 
     settings.tile_cells = 3;
     settings.agent_radius = 1.0;
+    // Each side loses the ledge's cell, the radius and a skin of 0.025.
     assert_near(
         walkable_area(&navmesh(&floor([0.0, 6.0], 0.0, [0.0, 6.0]), &settings)),
-        3.6 * 3.6,
+        3.55 * 3.55,
         1e-3,
     );
 }

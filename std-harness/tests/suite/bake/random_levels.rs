@@ -1,7 +1,7 @@
 //! Properties of random levels under random settings: boxes, ramps, holes, spirals and storeys.
 
 use fastrand::Rng;
-use trailcast::{BakeSettings, Event, PathStatus, Triangle, Vec3};
+use trailcast::{BakeSettings, Event, PathStatus, Stage, Triangle, Vec3};
 
 use crate::support::*;
 
@@ -50,6 +50,20 @@ fn walkable_cells(triangles: &[Triangle], settings: &BakeSettings) -> Vec<Vec3> 
     cells
 }
 
+/// The area within the raw contours, when the level is baked as one tile.
+fn traced_area(triangles: &[Triangle], settings: &BakeSettings) -> f64 {
+    let mut area = 0.0;
+    let mut is_traced = false;
+    observe(triangles, &untiled(triangles, *settings), |event| match event {
+        Event::Edge { from, to, .. } if !is_traced => {
+            area += 0.5 * f64::from(from.z + to.z) * f64::from(to.x - from.x);
+        }
+        Event::Finished(Stage::Trace) => is_traced = true,
+        _ => {}
+    });
+    area
+}
+
 #[test]
 fn every_tile_is_valid() {
     for_each_level(seeds(600), check_tiles);
@@ -76,13 +90,18 @@ fn steps_as_high_as_the_agent_do_not_drag_a_storey_into_the_one_below() {
 }
 
 #[test]
-fn with_no_tolerance_the_polygons_are_exactly_the_walkable_cells() {
+fn with_no_tolerance_the_polygons_are_exactly_the_traced_ground() {
     for_each_level(seeds(60), |_, triangles, mut settings| {
         settings.max_edge_error_cells = 0.0;
         settings.min_region_cells = 0;
         let navmesh = navmesh(&triangles, &settings);
+        assert_near(walkable_area(&navmesh), traced_area(&triangles, &settings), 0.01);
+        // Each walkable cell has some ground, and no more than its own square.
         let cells = walkable_cells(&triangles, &settings);
-        assert_near(walkable_area(&navmesh), 0.04 * cells.len() as f64, 0.01);
+        assert!(walkable_area(&navmesh) <= 0.04 * cells.len() as f32 + 0.01);
+        for cell in cells {
+            assert!(navmesh.nearest(cell, [0.1, 20.0, 0.1]).unwrap().is_some(), "{cell:?}");
+        }
         navmesh.tiles().count()
     });
 }

@@ -58,12 +58,13 @@ fn solid_spans_equal_clipping_the_triangle_to_each_cell() {
             }
         });
         // Corners snap to 1/256 of a cell, so a span lies between those of a slightly smaller and a
-        // slightly larger cell.
+        // slightly larger cell. Its ends are rounded outwards to sixteenths.
         for (x, z) in (-2..18).flat_map(|x| (-2..18).map(move |z| (x, z))) {
             let over = |margin: f64| {
                 let range = |cell: i32| [f64::from(cell) - margin, f64::from(cell) + 1.0 + margin];
                 reference::heights_over(corners, range(x), range(z))
-                    .map(|[low, high]| [(low - margin).floor(), (high + margin).ceil()])
+                    .map(|[low, high]| [16.0 * (low - margin), 16.0 * (high + margin)])
+                    .map(|[low, high]| [low.floor() / 16.0, high.ceil() / 16.0])
             };
             let holds = |outer: Option<[f64; 2]>, inner: Option<[f64; 2]>| {
                 inner.is_none_or(|inner| {
@@ -94,16 +95,15 @@ fn stages_finish_in_order_and_each_reports_its_output() {
         Event::Finished(stage) => finished.push((stage, std::mem::take(&mut counts))),
         _ => {}
     });
-    // The heightfield is 40 cells a side. The ledge filter takes its rim, and erosion the radius.
-    let linked = [0, 38 * 38, 0, 0];
-    let eroded = [0, 34 * 34, 0, 0];
+    // The heightfield is 40 cells a side. The ledge filter takes its rim, which is no wall.
+    let open = [0, 38 * 38, 0, 0];
     let expected = [
         (Stage::Filter, [40 * 40, 0, 0, 0]),
-        (Stage::Link, linked),
-        (Stage::Erode, eroded),
-        (Stage::Mark, eroded),
-        (Stage::Distance, eroded),
-        (Stage::Regions, eroded),
+        (Stage::Link, open),
+        (Stage::Erode, open),
+        (Stage::Mark, open),
+        (Stage::Distance, open),
+        (Stage::Regions, open),
         (Stage::Trace, [0, 0, 4, 0]),
         (Stage::Simplify, [0, 0, 4, 0]),
         (Stage::Polygons, [0, 0, 0, 1]),
@@ -120,8 +120,10 @@ fn slope_facing_and_area_decide_what_is_walkable() {
         |triangles: Vec<Triangle>| walkable_area(&navmesh(&triangles, &person_settings()));
     let ramp =
         |degrees: f32| slope([0.0, 6.0], [0.0, 6.0 * degrees.to_radians().tan()], [0.0, 6.0]);
-    assert_near(area_of(ramp(44.0)), 4.8 * 4.8, 1e-3);
-    assert_eq!([area_of(ramp(45.0)), area_of(ramp(46.0))], [0.0; 2]);
+    for degrees in [44.0, 45.0] {
+        assert_near(area_of(ramp(degrees)), between_ledges(6.0).powi(2), 1e-3);
+    }
+    assert_eq!([area_of(ramp(45.1)), area_of(ramp(46.0))], [0.0; 2]);
     let blocked: Vec<_> =
         ground().into_iter().map(|triangle| triangle.with_area(Area::BLOCKED)).collect();
     for triangles in [floor([9.0, -2.0], 0.0, [-2.0, 9.0]), blocked] {
@@ -137,14 +139,15 @@ fn a_low_obstacle_above_the_ground_is_stepped_on() {
 }
 
 #[test]
-fn headroom_of_exactly_the_agents_height_is_enough() {
+fn headroom_of_the_agents_height_and_two_skins_is_enough() {
+    // That is 1.82, which is rounded up to sixteenths of a cell height.
     let roofed = |y: f32| [ground(), floor([6.0, 1.0], y, [1.0, 6.0])].concat();
-    assert_eq!(drop_reason(&roofed(1.8)[..], [3.1, 0.0, 3.1]), None);
-    let Some(DropReason::Headroom(headroom)) = drop_reason(&roofed(1.7)[..], [3.1, 0.0, 3.1])
-    else {
-        panic!("kept")
-    };
-    assert_near(headroom, 1.7, 1e-5);
+    let reason = |y: f32| drop_reason(&roofed(y)[..], [3.1, 0.0, 3.1]);
+    assert_eq!(reason(1.825), None);
+    for y in [1.7, 1.8, 1.81875] {
+        let Some(DropReason::Headroom(headroom)) = reason(y) else { panic!("kept under {y}") };
+        assert_near(headroom, y.into(), 1e-5);
+    }
 }
 
 #[test]
@@ -160,14 +163,26 @@ fn a_drop_beyond_the_climb_is_a_ledge_and_the_radius_is_kept_from_it() {
 }
 
 #[test]
-fn a_narrow_step_between_two_far_apart_is_uneven() {
+fn a_narrow_step_between_two_far_apart_is_kept() {
     let steps = [
         ground(),
         closed_box([3.0, 3.2], [0.0, 0.3], [-2.0, 9.0]),
         closed_box([3.2, 9.0], [0.0, 0.6], [-2.0, 9.0]),
     ]
     .concat();
-    assert_eq!(drop_reason(&steps[..], [3.1, 0.3, 3.1]), Some(DropReason::Uneven));
+    assert_eq!(drop_reason(&steps[..], [3.1, 0.3, 3.1]), None);
+}
+
+#[test]
+fn ground_under_a_lintel_is_dropped_where_the_feet_are_already_on_a_step() {
+    // The capsule's spheres are 1 apart, and the two edges 1.55 in height. That leaves 0.55, so
+    // the edges must be 0.58 apart on the ground for a diameter of 0.8 to pass.
+    let reason = |step_x: f32| {
+        let lintel = closed_box([2.81, 3.19], [1.9, 3.0], [-2.0, 9.0]);
+        let step = closed_box([step_x, 9.0], [0.0, 0.35], [-2.0, 9.0]);
+        drop_reason(&[ground(), lintel, step].concat()[..], [3.1, 0.0, 3.1])
+    };
+    assert_eq!([3.61, 4.01].map(reason), [Some(DropReason::Lintel), None]);
 }
 
 #[test]
@@ -210,7 +225,7 @@ fn long_walls_are_split_and_corners_are_limited() {
     settings.max_edge_length = Some(5.0);
     settings.max_polygon_corners = 3;
     let navmesh = navmesh(&triangles, &settings);
-    assert_near(walkable_area(&navmesh), 28.8 * 2.8, 1e-3);
+    assert_near(walkable_area(&navmesh), between_ledges(30.0) * between_ledges(4.0), 1e-3);
     for polygon in navmesh.tiles().flat_map(|tile| tile.polygons()) {
         assert_eq!(polygon.corners().len(), 3);
         assert!(
@@ -274,5 +289,6 @@ fn bounds_cut_geometry_off() {
     let mut settings = person_settings();
     settings.bounds = Some(Aabb::new([0.0, -1.0, 0.0], [8.0, 1.0, 4.0]));
     let triangles = [ground(), floor([-2.0, 9.0], 1.5, [-2.0, 9.0])].concat();
-    assert_near(walkable_area(&navmesh(&triangles, &settings)), 6.8 * 2.8, 1e-3);
+    let expected = between_ledges(8.0) * between_ledges(4.0);
+    assert_near(walkable_area(&navmesh(&triangles, &settings)), expected, 1e-3);
 }

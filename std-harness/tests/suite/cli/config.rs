@@ -47,16 +47,22 @@ fn flags_keep_what_is_reachable_mark_solids_and_keep_strictly_clear() {
     let area = |flags: &str| {
         number(&folder.json(&format!("bake estate.obj -o a.nav {flags}"))["walkable_area"])
     };
-    // The hut's inside and roof, and the island, are each about 4.8 square.
+    // The hut and the island are both 6 square. The hut's roof has ledges, and its inside walls.
+    let inside = (6.0 - 2.0 * WALL_MARGIN).powi(2);
+    let [roof, island] = [between_ledges(6.0).powi(2); 2];
     let all = area(PERSON);
-    assert_near(all - area(&format!("{PERSON} --solid hut")), 23.0, 2.0);
-    assert_near(all - area(&format!("{PERSON} --keep-reachable 6,0,5")), 69.0, 5.0);
+    assert_near(all - area(&format!("{PERSON} --solid hut")), inside, 0.5);
+    assert_near(
+        all - area(&format!("{PERSON} --keep-reachable 6,0,5")),
+        inside + roof + island,
+        0.5,
+    );
     assert_near(
         all - area(&format!("{PERSON} --keep-reachable 6,0,5 --keep-reachable 23,4,13")),
-        46.0,
-        4.0,
+        inside + island,
+        0.5,
     );
-    assert_near(all - area("--config estate.toml --keep-reachable 6,0,5"), 46.0, 4.0);
+    assert_near(all - area("--config estate.toml --keep-reachable 6,0,5"), inside + roof, 0.5);
     assert_eq!(folder.json("path a.nav --from 6,0,5 --to 37,0,3")["status"], "complete");
     assert!(area(&format!("{PERSON} --strict-clearance")) < all);
     folder.fails(

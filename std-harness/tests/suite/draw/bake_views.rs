@@ -32,7 +32,9 @@ fn record_stage(stage: Stage, bytes: usize) -> Recording<Vec<u8>> {
 
 #[test]
 fn each_stage_shows_what_it_made_and_what_it_dropped() {
-    // The floor is 10 wide; the ledge takes a cell from each side, and the radius two more.
+    // The floor is 10 wide; the ledge takes a cell from each side, and the radius two more. The
+    // contours then cut a mover's skin off the next.
+    let side = between_ledges(10.0);
     let open = 9.6 * 9.6;
     let eroded = 8.8 * 8.8;
     for &stage in Stage::ALL {
@@ -57,11 +59,11 @@ fn each_stage_shows_what_it_made_and_what_it_dropped() {
             Stage::Mark | Stage::Distance | Stage::Regions => {
                 vec![(drawn.top_down_area(|_| true), eroded)]
             }
-            Stage::Trace | Stage::Simplify => vec![(outline.into(), 4.0 * 8.8)],
-            Stage::Portals => vec![(drawn.length_of_color(Color::PORTAL).into(), 4.0 * 8.8)],
+            Stage::Trace | Stage::Simplify => vec![(outline.into(), 4.0 * side)],
+            Stage::Portals => vec![(drawn.length_of_color(Color::PORTAL).into(), 4.0 * side)],
             _ => vec![
-                (drawn.top_down_area(is_ground), eroded),
-                (drawn.length_of_color(Color::WALL_EDGE).into(), 4.0 * 8.8),
+                (drawn.top_down_area(is_ground), side * side),
+                (drawn.length_of_color(Color::WALL_EDGE).into(), 4.0 * side),
             ],
         };
         assert!(

@@ -13,21 +13,21 @@ use crate::support::*;
 fn a_navmesh_is_drawn_whole_with_walls_only_at_its_edge() {
     let navmesh = navmesh(&floor([0.0, 20.0], 0.0, [0.0, 10.0]), &exact_settings());
     let drawn = PrimitiveLog::of(&navmesh);
-    // Each side loses the agent's radius and the cell at the ledge.
-    assert_near(drawn.length_of_color(Color::WALL_EDGE), 2.0 * (18.8 + 8.8), 1e-3);
-    assert_near(drawn.top_down_area(is_ground), 18.8 * 8.8, 1e-2);
+    let [width, depth] = [20.0, 10.0].map(between_ledges);
+    assert_near(drawn.length_of_color(Color::WALL_EDGE), 2.0 * (width + depth), 1e-3);
+    assert_near(drawn.top_down_area(is_ground), width * depth, 1e-2);
     assert_eq!(drawn.length_of_color(Color::TILE_BORDER), 0.0);
 
     // Tiles are 6.4 wide, and both draw the border between them.
     let view = NavMeshView::new(&navmesh).with_tile_borders(true);
     assert_near(
         PrimitiveLog::of(&view).length_of_color(Color::TILE_BORDER),
-        2.0 * (18.8 + 3.0 * 8.8),
+        2.0 * (width + 3.0 * depth),
         1e-3,
     );
     assert_near(
         PrimitiveLog::of(&view.only(TileCoord::new(1, 0))).top_down_area(is_ground),
-        6.4 * 5.8,
+        6.4 * (6.4 - LEDGE_MARGIN),
         1e-3,
     );
 }
@@ -55,8 +55,9 @@ fn areas_shut_doors_and_links_have_their_own_colours() {
     navmesh.add_link(&Link::two_way(2, [1.0, 0.0, 5.0], [1.0, 0.0, 25.0], 1.0)).unwrap();
     assert_eq!(changes(&mut outputs, &navmesh), "+ +");
     let drawn = PrimitiveLog::of_outputs(&outputs);
-    assert_near(drawn.top_down_area(|color| color == Color::of_area(mud)), 2.0 * 8.8, 1e-2);
-    assert_near(drawn.top_down_area(|color| color == Color::SHUT), 8.8, 1e-2);
+    let depth = between_ledges(10.0);
+    assert_near(drawn.top_down_area(|color| color == Color::of_area(mud)), 2.0 * depth, 1e-2);
+    assert_near(drawn.top_down_area(|color| color == Color::SHUT), depth, 1e-2);
     assert!(
         drawn.length_of_color(Color::LINK) > 14.0
             && drawn.length_of_color(Color::LOOSE_LINK) > 20.0

@@ -287,7 +287,8 @@ fn stale_points_and_invalid_arguments_are_refused() {
         navigator.raycast(&point, point.position).map(|hit| (hit.end, hit.wall)),
         Ok((point, None))
     );
-    assert_near(navigator.move_along(&point, [1e9, 0.0, 3.0]).unwrap().position.x, 11.4, 1e-4);
+    let farthest = navigator.move_along(&point, [1e9, 0.0, 3.0]).unwrap().position;
+    assert_near(farthest.x, 12.0 - LEDGE_MARGIN, 1e-4);
     navmesh.load_tile(TileCoord::new(0, 0)).unwrap();
     assert_eq!(navmesh.navigator().raycast(&point, Vec3::ZERO), Err(Error::StaleHandle));
     let mut rng = Rng::with_seed(1);

@@ -101,8 +101,10 @@ fn a_path_bends_at_an_obstacles_corners_and_nowhere_else() {
         &settings,
     );
     let route = find_path(&navmesh, [2.0, 0.0, 8.0], [38.0, 0.0, 8.0]);
-    let expected =
-        [[2.0, 0.0, 8.0], [19.0, 0.0, 4.0], [21.0, 0.0, 4.0], [38.0, 0.0, 8.0]].map(Vec3::from);
+    // Even with no radius, a contour keeps a 64th of a cell from a wall.
+    let gap = 0.2 / 64.0;
+    let corners = [[2.0, 8.0], [19.0 - gap, 4.0 - gap], [21.0 + gap, 4.0 - gap], [38.0, 8.0]];
+    let expected = corners.map(|[x, z]| Vec3::new(x, 0.0, z));
     assert_eq!(route.points.len(), 4);
     assert!(
         route.points.iter().zip(expected).all(|(found, expected)| found.distance(expected) < 1e-4),
@@ -133,7 +135,8 @@ fn a_partial_path_ends_at_the_nearest_point_that_can_be_reached() {
             [1.0, 16.0].map(|x| Vec3::new(x + 13.0 * rng.f32(), 0.0, 1.0 + 28.0 * rng.f32()));
         let route = find_path(&navmesh, from, to);
         assert_eq!(route.status, PathStatus::Unreachable);
-        assert_near(route.points.last().unwrap().distance(Vec3 { x: 14.6, ..to }), 0.0, 1e-3);
+        let nearest = Vec3 { x: 15.0 - WALL_MARGIN as f32, ..to };
+        assert_near(route.points.last().unwrap().distance(nearest), 0.0, 1e-3);
     }
 }
 
@@ -166,8 +169,11 @@ fn a_step_without_headroom_is_walked_round_along_either_axis() {
         let navmesh = navmesh(&transformed(step.concat(), turn), &settings);
         let [from, to] = [[3.4, 0.0, 3.1], [3.4, 0.2, 3.3]].map(|end| turn(end.into()));
         let route = find_path(&navmesh, from, to);
-        assert_eq!(route.points.len(), 3);
-        assert_near(route.points[1].distance(turn(Vec3::new(3.0, 0.0, 3.2))), 0.0, 1e-4);
+        // The contour goes round the step's end at a 64th of a cell on each axis.
+        let end = turn(Vec3::new(3.0, 0.0, 3.2));
+        let bends = &route.points[1..route.points.len() - 1];
+        let is_at_end = |&bend: &Vec3| length_2d(&[bend, end]) < 0.2 / 64.0 * 1.42;
+        assert!(!bends.is_empty() && bends.iter().all(is_at_end), "{route:?}");
     }
 }
 

@@ -116,8 +116,9 @@ fn a_move_slides_until_no_step_along_the_mesh_brings_its_target_nearer() {
             .unwrap()
             .position
     };
-    assert_near(slid([25.0, 9.0, -40.0]).distance([25.0, 0.0, 0.6].into()), 0.0, 1e-4);
-    assert_near(slid([99.0, 0.0, -40.0]).distance([29.4, 0.0, 0.6].into()), 0.0, 1e-4);
+    let edge = LEDGE_MARGIN as f32;
+    assert_near(slid([25.0, 9.0, -40.0]).distance([25.0, 0.0, edge].into()), 0.0, 1e-4);
+    assert_near(slid([99.0, 0.0, -40.0]).distance([30.0 - edge, 0.0, edge].into()), 0.0, 1e-4);
 
     for mut flat in seeds(12).map(FlatLevel::new) {
         for _ in 0..100 {

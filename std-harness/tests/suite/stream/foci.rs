@@ -23,7 +23,8 @@ fn a_fixed_pool_follows_a_focus_and_one_that_is_too_small_is_an_error() {
                     .coords()
                     .all(|tile| (6.4 * tile.x as f32 + 3.2 - x).abs() < 7.0 + 3.2 + 6.4)
             );
-            assert_eq!(height(&streamed.navmesh, [x + 4.0, 0.0, 36.9]).is_some(), x < 59.5);
+            let is_on_floor = f64::from(x + 4.0) < 64.0 - LEDGE_MARGIN;
+            assert_eq!(height(&streamed.navmesh, [x + 4.0, 0.0, 36.9]).is_some(), is_on_floor);
         }
     }
 

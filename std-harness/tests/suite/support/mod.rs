@@ -27,6 +27,18 @@ use trailcast_harness::{
 
 pub(crate) const DOWN: [f32; 3] = [0.0, -1.0, 0.0];
 
+/// How far a [person's](person_settings) navmesh keeps from a wall along the grid: the radius of 0.4
+/// and a mover's skin of 0.01, rounded up to 64ths of a cell.
+pub(crate) const WALL_MARGIN: f64 = 0.4125;
+
+/// The same for a ledge, which also takes the cell at its edge.
+pub(crate) const LEDGE_MARGIN: f64 = WALL_MARGIN + 0.2;
+
+/// What is left of a floor's side, between two ledges.
+pub(crate) fn between_ledges(side: f64) -> f64 {
+    side - 2.0 * LEDGE_MARGIN
+}
+
 #[track_caller]
 pub(crate) fn assert_near(found: impl Into<f64>, expected: f64, tolerance: f64) {
     let found = found.into();

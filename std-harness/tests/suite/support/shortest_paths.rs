@@ -11,7 +11,7 @@ use trailcast_harness::navmesh::LoadedNavMesh;
 
 use super::{all_polygons, find_path, length_2d};
 
-/// A 2D point in cells, so that every vertex is at whole numbers.
+/// A 2D point in subcells, so that every vertex is at whole numbers.
 type Point2 = [f64; 2];
 
 fn signed_area(a: Point2, b: Point2, c: Point2) -> f64 {
@@ -23,7 +23,7 @@ fn distance(a: Point2, b: Point2) -> f64 {
 }
 
 pub(crate) struct VisibilityGraph {
-    cell_size: f64,
+    subcell_size: f64,
     indices: HashMap<PolygonRef, usize>,
     /// For each polygon, its portals: the right and left ends, and the polygon beyond.
     portals: Vec<Vec<([Point2; 2], usize)>>,
@@ -38,10 +38,15 @@ pub(crate) struct VisibilityGraph {
 impl VisibilityGraph {
     pub(crate) fn new(navmesh: &LoadedNavMesh) -> Self {
         let polygons = all_polygons(navmesh);
-        let cell_size = f64::from(navmesh.grid().cell_size());
+        // A tile's longer side has at most 2¹⁵ subcells, and a cell has a power of two.
+        let cell_size = navmesh.grid().cell_size();
+        let [width, depth] = navmesh.grid().tile_size();
+        let tile_cells = (width.max(depth) / cell_size).round() as u32;
+        let subcell_size =
+            f64::from(cell_size) * f64::from(tile_cells.next_power_of_two()) / 32_768.0;
         let indices: HashMap<_, _> = polygons.iter().copied().zip(0..).collect();
         let mut graph = Self {
-            cell_size,
+            subcell_size,
             indices,
             portals: vec![],
             vertices: vec![],
@@ -51,7 +56,7 @@ impl VisibilityGraph {
         for (index, &polygon) in polygons.iter().enumerate() {
             let mut portals = Vec::new();
             let add_portal = |segment: trailcast::Segment| {
-                let ends = segment.ends.map(|end| graph.in_cells(end).map(f64::round));
+                let ends = segment.ends.map(|end| graph.in_subcells(end).map(f64::round));
                 portals.extend(segment.beyond.map(|beyond| (ends, graph.indices[&beyond])));
             };
             navmesh.navigator().segments(polygon, add_portal).unwrap();
@@ -72,15 +77,15 @@ impl VisibilityGraph {
         graph
     }
 
-    fn in_cells(&self, point: Vec3) -> Point2 {
-        [point.x, point.z].map(|at| f64::from(at) / self.cell_size)
+    fn in_subcells(&self, point: Vec3) -> Point2 {
+        [point.x, point.z].map(|at| f64::from(at) / self.subcell_size)
     }
 
     /// Whether rounding to `f32` has left a point on the inner side of all its polygon's portals.
     fn is_inside(&self, point: &NavPoint) -> bool {
         let portals = &self.portals[self.indices[&point.polygon]];
         portals.iter().all(|&([right, left], _)| {
-            signed_area(self.in_cells(point.position), right, left) > 0.01 * distance(right, left)
+            signed_area(self.in_subcells(point.position), right, left) > 8.0 * distance(right, left)
         })
     }
 
@@ -141,7 +146,7 @@ impl VisibilityGraph {
 
     /// The length of the shortest path to each goal, or infinity.
     pub(crate) fn lengths(&self, from: &NavPoint, goals: &[NavPoint]) -> Vec<f64> {
-        let start = self.in_cells(from.position);
+        let start = self.in_subcells(from.position);
         let eye_polygon = self.indices[&from.polygon];
         let mut costs = vec![f64::INFINITY; self.vertices.len()];
         let mut open: BinaryHeap<_> = self
@@ -162,7 +167,7 @@ impl VisibilityGraph {
             }
         }
         let length_to = |goal: &NavPoint| {
-            let end = self.in_cells(goal.position);
+            let end = self.in_subcells(goal.position);
             let polygon = self.indices[&goal.polygon];
             let mut least = self
                 .visible_vertices(end, polygon)
@@ -174,7 +179,7 @@ impl VisibilityGraph {
                     least = distance(start, end);
                 }
             });
-            least * self.cell_size
+            least * self.subcell_size
         };
         goals.iter().map(length_to).collect()
     }

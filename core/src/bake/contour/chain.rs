@@ -5,7 +5,7 @@
 
 use super::raw::{Contour, RawVertex};
 use crate::{
-    math::min,
+    math::{max, min},
     tile::{PolygonBounds, TilePoint, orient_2d},
 };
 
@@ -18,8 +18,8 @@ pub(super) struct RawChain<'a> {
 }
 
 impl<'a> RawChain<'a> {
-    /// The chain from one raw vertex of a contour to another, by their indices among all the tile's.
-    /// From a vertex to itself is the whole contour.
+    /// The chain from one raw vertex of a contour to another, by their indices among all the
+    /// tile's. From a vertex to itself is the whole contour.
     pub(super) fn between(contour: &Contour, all: &'a [RawVertex], ends: [u32; 2]) -> Self {
         let [start, end] = ends.map(|index| (index - contour.first_raw_vertex) as usize);
         let contour = contour.raw_vertices(all);
@@ -90,6 +90,15 @@ impl<'a> RawChain<'a> {
         let [start, end] = self.ends();
         let (step, depth) = self.max_by_score(1..self.steps, |point| orient_2d(start, end, point));
         (step, depth.max(0).pow(2) as f32 / self.length_squared().max(1) as f32)
+    }
+
+    /// How far from the straight edge an arc through both ends and the vertex at `step` would
+    /// bulge, over that vertex's own distance. It is 1 for a vertex in the middle.
+    pub(super) fn bulge_ratio(&self, step: usize) -> f32 {
+        let [start, end] = self.ends();
+        let fraction =
+            start.dot(end, self.point(step)) as f32 / self.length_squared().max(1) as f32;
+        0.25 / max(fraction * (1.0 - fraction), 0.01)
     }
 
     /// Whether there is a margin beyond all of the chain's vertices.

@@ -38,6 +38,12 @@ const INNER_BOUNDARY_TOLERANCE_SCALE: f32 = 4.0;
 /// A wall's error is nearly all to one side, where it costs ground, so its tolerance is smaller.
 const WALL_TOLERANCE_SCALE: f32 = 0.85;
 
+/// A chain of up to this many steps may be an arc around a corner.
+const MAX_ARC_STEPS: usize = 3;
+
+/// Such an arc may bulge this many times as far as a vertex may: erosion's skin makes up the rest.
+const BULGE_TOLERANCE_SCALE: f32 = 1.3;
+
 /// A vertex of a simplified contour: a raw vertex that is kept, or the tip of a mitre.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -303,7 +309,7 @@ impl<'a> ContourSimplifier<'a> {
         if chain.steps == 1 || chain.steps > MAX_CHAIN_STEPS {
             return (chain.steps > 1).then(|| chain.median());
         }
-        meter.charge(chain.steps);
+        meter.charge(2 * chain.steps);
         let scale = match chain.beyond() {
             beyond::SAME_CLASS => INNER_BOUNDARY_TOLERANCE_SCALE,
             beyond::WALL => WALL_TOLERANCE_SCALE,
@@ -320,9 +326,16 @@ impl<'a> ContourSimplifier<'a> {
         }
         // An edge may cut only slightly into the margin that erosion left.
         let (deepest, depth_squared) = chain.deepest();
-        let margin = self.config.clearance.tolerance * cell;
+        let margin = self.config.clearance.tolerance_cells * cell;
         if depth_squared > margin * margin || (depth_squared > 0.0 && !chain.has_margin()) {
             return Some(deepest);
+        }
+        // Raw edges are chords of the arc around a corner, which may bulge more between vertices.
+        if chain.steps <= MAX_ARC_STEPS && depth_squared > 0.0 {
+            let ratio = chain.bulge_ratio(deepest) / BULGE_TOLERANCE_SCALE;
+            if depth_squared * ratio * ratio > margin * margin {
+                return Some(deepest);
+            }
         }
         let max_edge = i64::from(self.config.max_edge_cells) << self.bits;
         (max_edge > 0 && chain.length_squared() > max_edge * max_edge).then(|| chain.halfway())
@@ -364,8 +377,8 @@ impl<'a> ContourSimplifier<'a> {
         let PolygonBounds { low, high } = state.bounds;
         let ends = chain.ends().map(|end| end.key_2d());
         // Two more for the rounding of the climb and of the heights.
-        let step = self.config.climb_cells + 2;
-        let same_storey = i32::from(low.y) - step..=i32::from(high.y) + step;
+        let climb = self.config.climb_cells + 2;
+        let same_storey = i32::from(low.y) - climb..=i32::from(high.y) + climb;
         loop {
             meter.charge(1);
             if let Some(other) = self.vertices.get(usize::from(state.candidate)) {

@@ -1,9 +1,9 @@
 //! The `Trace` stage. Regions come in; their raw contours go out, holes included.
 //!
 //! A contour is walked one cell side at a time, with its region on the left. Along another region
-//! or tile it follows the sides of cells. Along a wall it runs through them, from the end of one gate
-//! to the start of the next, and so around the hull of each cell's gates. Those ends stay a unit
-//! away from the corners of cells, so no two walls touch.
+//! or tile it follows the sides of cells. Along a wall it runs through them, from the end of one
+//! gate to the start of the next, and so around the hull of each cell's gates. Those ends stay a
+//! unit away from the corners of cells, so no two walls touch.
 
 use bytemuck::Zeroable;
 
@@ -303,17 +303,15 @@ fn gate_ends(gates: &Gates<'_>, span: usize, side: Side) -> Option<[[i32; 2]; 2]
     Some([gates.point(side, start.max(1)), gates.point(side, gates.side_length - end.max(1))])
 }
 
-/// The vertex that a wall on this side has inside its cell, if it needs one: to keep a corner square,
-/// or to give a cell with fewer than two gates some area.
+/// The vertex that a wall on this side has inside its cell, if it needs one: to keep a corner
+/// square, or to give a cell with one gate some area.
 #[inline]
 fn inner_vertex(gates: &Gates<'_>, span: usize, side: Side) -> Option<[i32; 2]> {
     let gate = |turns: usize| gate_ends(gates, span, side.turned(turns));
     if gate(1).is_some() {
         return None;
     }
-    let quarter = gates.side_length / 4;
     match (gate(2), gate(3)) {
-        (None, None) => Some(side.start().map(|corner| (1 + 2 * corner) * quarter)),
         (Some([start, end]), None) => {
             Some([0, 1].map(|axis| (start[axis] + end[axis]) / 2 + side.step()[axis]))
         }

@@ -21,7 +21,8 @@ impl VertexFan {
     /// The fan around the vertex at which `start_side` of the span `start` begins.
     #[inline(always)]
     pub(crate) fn around(spans: &[OpenSpan], start: usize, start_side: Side) -> Self {
-        // Nearly every fan is four spans in a ring. A missing connection leads back to its own span.
+        // Nearly every fan is four spans in a ring. A missing connection leads back to its own
+        // span.
         let toward = |index: usize, turns: usize| {
             spans[index].neighbors(index)[start_side.turned(turns) as usize]
         };

@@ -112,15 +112,18 @@ impl MarkAreasStage {
             for span_index in spans {
                 let spans = self.field.spans.slice_mut(context.bytes);
                 let span = spans[span_index];
-                if span.is_removed() || !floors.contains(&span.floor().into()) {
+                if !floors.contains(&span.floor().into()) {
                     continue;
                 }
-                if volume.is_blocked() {
-                    if self.is_for_obstacles {
-                        disconnect(spans, span_index);
-                    } else {
-                        spans[span_index].region = region::BLOCKED;
-                    }
+                if self.is_for_obstacles {
+                    disconnect(spans, span_index);
+                } else if volume.is_blocked() {
+                    // Also on a span that is eroded, so that no contour beside it cuts in.
+                    spans[span_index].region = region::BLOCKED;
+                }
+                if span.is_removed() {
+                    continue;
+                } else if volume.is_blocked() {
                     spans[span_index].remove(Removal::Blocked);
                     continue;
                 }

@@ -1,5 +1,6 @@
 //! The first part of the `Link` stage. Open spans come in; each leaves with its neighbour
-//! connections: the spans that an agent can step to. Steps that are in doubt are listed for `steps`.
+//! connections: the spans that an agent can step to. Steps that are in doubt are listed for
+//! `steps`.
 //!
 //! A connection is made once, for both its ends, so connections are mutual whatever the settings.
 
@@ -84,7 +85,7 @@ impl ConnectStage {
 }
 
 /// What lies between two spans of adjacent columns.
-enum Step {
+enum StepKind {
     Walkable,
     Doubtful,
     Impassable,
@@ -125,11 +126,11 @@ impl Connector<'_> {
             let pair = [earlier.start, later.start];
             let [first, second] = [&self.spans[earlier.start], &self.spans[later.start]];
             match judge_step(first, second, &self.scale) {
-                Step::Walkable => connect(self.spans, pair, side),
-                Step::Doubtful => {
+                StepKind::Walkable => connect(self.spans, pair, side),
+                StepKind::Doubtful => {
                     _ = self.risers.push(Riser::new(self.spans, pair, (side, x), &self.scale))?
                 }
-                Step::Impassable => {
+                StepKind::Impassable => {
                     let lower_ceiling =
                         if first.region < second.region { &mut earlier } else { &mut later };
                     lower_ceiling.start += 1;
@@ -144,33 +145,33 @@ impl Connector<'_> {
 }
 
 #[inline(always)]
-fn judge_step(first: &OpenSpan, second: &OpenSpan, scale: &HeightScale) -> Step {
+fn judge_step(first: &OpenSpan, second: &OpenSpan, scale: &HeightScale) -> StepKind {
     let top = i32::from(first.floor().max(second.floor()));
     let ceiling = first.region.min(second.region);
     if ceiling != OpenSpan::OPEN_SKY && i32::from(ceiling) - top < scale.headroom {
-        return Step::Impassable;
+        return StepKind::Impassable;
     }
     let is_plain = first.footing().is_on_top() & second.footing().is_on_top();
     if is_plain && i32::from(first.floor().abs_diff(second.floor())) <= scale.certain_climb {
-        return Step::Walkable;
+        return StepKind::Walkable;
     }
     judge_uneven_step(first, second, scale)
 }
 
 #[inline(never)]
-fn judge_uneven_step(first: &OpenSpan, second: &OpenSpan, scale: &HeightScale) -> Step {
+fn judge_uneven_step(first: &OpenSpan, second: &OpenSpan, scale: &HeightScale) -> StepKind {
     let top = i32::from(first.floor().max(second.floor()));
     // Measuring from the ground, not from the floor, keeps a steep bank from passing as a stair.
     let step = top - first.ground(scale).min(second.ground(scale));
     if step <= scale.certain_climb {
-        return Step::Walkable;
+        return StepKind::Walkable;
     }
     // A slope is no step, however low the climb. But a lip may hide where two slopes meet.
     let slopes = [first, second].map(|span| span.footing().slope());
     if slopes[0].abs_diff(slopes[1]) <= 1 && step <= scale.rise(slopes[0].max(slopes[1])) {
-        return Step::Walkable;
+        return StepKind::Walkable;
     }
-    if step <= scale.max_step() { Step::Doubtful } else { Step::Impassable }
+    if step <= scale.max_step() { StepKind::Doubtful } else { StepKind::Impassable }
 }
 
 /// Whether each span is its neighbours' neighbour. For assertions.

@@ -45,7 +45,7 @@ impl LintelStage {
             let index = self.next + skipped;
             self.next = index + 1;
             meter.charge(2 + skipped / 4);
-            if is_low(&spans[index]) && capsule.is_caught_under(spans, index, meter) {
+            if is_low(&spans[index]) && capsule.is_blocked_under(spans, index, meter) {
                 disconnect(spans, index);
                 spans[index].remove(Removal::Lintel);
             }
@@ -65,33 +65,33 @@ impl Capsule {
     /// Whether the capsule is caught between a span's ceiling and any floor nearby. Only where the
     /// ceiling rises can that be so, as elsewhere the next span is at least as bad.
     #[inline]
-    fn is_caught_under(&self, spans: &[OpenSpan], index: usize, meter: &mut WorkMeter) -> bool {
+    fn is_blocked_under(&self, spans: &[OpenSpan], index: usize, meter: &mut WorkMeter) -> bool {
         let span = &spans[index];
         let neighbors = span.neighbors(index);
         Side::ALL.into_iter().any(|side| {
             let ceiling_rise = spans[neighbors[side as usize]].ceiling() - span.ceiling();
             let is_sloping = ceiling_rise <= self.scale.max_rise;
             ceiling_rise > 0
-                && [None, Some(side.turned(1)), Some(side.turned(3))]
-                    .into_iter()
-                    .any(|veer| self.is_caught_along(spans, index, (side, veer), is_sloping, meter))
+                && [None, Some(side.turned(1)), Some(side.turned(3))].into_iter().any(|sidestep| {
+                    self.is_blocked_along(spans, index, (side, sidestep), is_sloping, meter)
+                })
         })
     }
 
-    /// Walks from a span towards `side`, and diagonally if there is a side to `veer` to.
-    fn is_caught_along(
+    /// Walks from a span towards `side`, and diagonally if there is a side to `sidestep` to.
+    fn is_blocked_along(
         &self,
         spans: &[OpenSpan],
         start: usize,
-        (side, veer): (Side, Option<Side>),
+        (side, sidestep): (Side, Option<Side>),
         is_ceiling_sloping: bool,
         meter: &mut WorkMeter,
     ) -> bool {
         let step = |index: usize| {
             let ahead = spans[index].neighbor(index, side)?;
-            veer.map_or(Some(ahead), |veer| spans[ahead].neighbor(ahead, veer))
+            sidestep.map_or(Some(ahead), |sidestep| spans[ahead].neighbor(ahead, sidestep))
         };
-        let stride = if veer.is_some() { core::f32::consts::SQRT_2 } else { 1.0 };
+        let stride = if sidestep.is_some() { core::f32::consts::SQRT_2 } else { 1.0 };
         let highest_floor = spans[start].ceiling() - self.scale.headroom;
         let mut index = start;
         // An edge may be anywhere in its cell, so only the cells between count. A slope is at its

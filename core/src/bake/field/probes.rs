@@ -126,9 +126,9 @@ impl ProbeSearch {
     /// For the cells that a box touches, and the heights within it.
     #[inline(always)]
     pub(super) fn touching(Aabb { min, max }: &Aabb, window: &TileWindow) -> Self {
-        const HAIR: f32 = 1.0 / 128.0;
-        let [x, y, z, _] = lanes::floor(to_f32x4(*min) - HAIR).to_array();
-        let [last_x, last_y, last_z, _] = lanes::floor(to_f32x4(*max) + HAIR).to_array();
+        const MARGIN: f32 = 1.0 / 128.0;
+        let [x, y, z, _] = lanes::floor(to_f32x4(*min) - MARGIN).to_array();
+        let [last_x, last_y, last_z, _] = lanes::floor(to_f32x4(*max) + MARGIN).to_array();
         Self::within([x, y, z], [last_x, last_y, last_z], window)
     }
 

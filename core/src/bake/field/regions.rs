@@ -75,7 +75,8 @@ impl MergeRegionsStage {
                 RegionPhase::Number { next } => {
                     let root = find_root(basins, *next, region_parent);
                     let island = find_root(basins, *next, island_parent);
-                    if basins[island].island_cells < context.config.min_region_cells {
+                    // A lone cell has no gate, and so no outline.
+                    if basins[island].island_cells < context.config.min_region_cells.max(2) {
                         basins[root].label = region::SMALL_ISLAND;
                     } else if basins[root].label == region::PENDING {
                         basins[root].label = self.region_count;

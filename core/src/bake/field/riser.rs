@@ -1,5 +1,5 @@
-//! Measures a step that the heightfield can't judge: a kerb on a slope, stairs that are shorter than
-//! a cell, or a step within rounding of the agent's climb.
+//! Measures a step that the heightfield can't judge: a kerb on a slope, stairs that are shorter
+//! than a cell, or a step within rounding of the agent's climb.
 //!
 //! Floors are the highest points of their cells, so the difference between two includes any slope
 //! between those points. But a straight riser within the upper cell must cross one of the two cell
@@ -24,9 +24,9 @@ use crate::{
 const SAMPLES: usize = 8;
 
 /// The first sample is this far short of the upper cell, so that it is on the lower ground.
-const RUN_UP: f32 = 1.0 / 256.0;
+const LEAD_IN: f32 = 1.0 / 256.0;
 
-const SPACING: f32 = (1.0 + RUN_UP) / (SAMPLES - 1) as f32;
+const SPACING: f32 = (1.0 + LEAD_IN) / (SAMPLES - 1) as f32;
 
 /// The units of a sample in the greatest step that is measured.
 const SAMPLE_RANGE: f32 = 4096.0;
@@ -44,7 +44,9 @@ pub(super) struct Riser {
     /// The lower span's ground, and the upper span's floor.
     heights: [u16; 2],
     /// The lower span's side that faces the upper.
-    side: u16,
+    side: u8,
+    /// Not zero once the riser is found too high.
+    pub(super) is_ledge: u8,
     /// Twice the height above the lower span's ground, plus one if the surface is walkable.
     profiles: [[i16; SAMPLES]; 2],
 }
@@ -79,7 +81,8 @@ impl Riser {
             upper: upper as u32,
             x: x as u16 - u16::from(side == Side::West),
             heights: [spans[lower].ground(scale).max(0) as u16, spans[upper].floor()],
-            side: side as u16,
+            side: side as u8,
+            is_ledge: 0,
             profiles: [[NO_SAMPLE; SAMPLES]; 2],
         }
     }
@@ -155,8 +158,11 @@ impl Riser {
             let rises = profile.windows(2).map(|pair| i32::from(pair[1]) - i32::from(pair[0]));
             let trend = rises.min().map_or(0.0, |rise| 0.5 * rise as f32);
             let allowed = max(climb + clamp(trend, 0.0, max_trend), slope_step);
-            // The least that the lower ground can be, until a sample tells.
-            let mut foot = -lower_rise - units;
+            // With no sample of the lower ground, take the least that it can be.
+            let first = f32::from(profile[0] >> 1);
+            let is_lower_ground = profile[0] & 1 == 1 && first <= units;
+            let least = -lower_rise - units;
+            let mut foot = if is_lower_ground { max(first, least) } else { least };
             for &sample in profile.iter().filter(|&&sample| sample != NO_SAMPLE) {
                 let height = f32::from(sample >> 1);
                 if height - foot > allowed {

@@ -9,8 +9,8 @@ use super::{
 use crate::{
     bake::{
         context::BakeContext,
-        input::{BakeConfig, Source},
-        raster::{CompactHeightfield, HeightScale, OpenSpan, Removal, connect, disconnect},
+        input::Source,
+        raster::{CompactHeightfield, Removal, connect, disconnect},
     },
     error::Result,
     memory::SplitBorrow,
@@ -28,7 +28,14 @@ pub(crate) struct DoubtfulSteps {
 enum StepsPhase {
     Index,
     Sample(TriangleScan),
-    Judge { next: usize },
+    Judge {
+        next: usize,
+    },
+    /// As for a higher ledge, the cell that holds the edge is no floor. All risers are judged
+    /// first, so that their order leaves no trace.
+    RemoveLedges {
+        next: usize,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -55,7 +62,7 @@ impl MeasureStepsStage {
         match &mut self.phase {
             StepsPhase::Index if table.is_indexed() => {
                 let starts = table.rows.slice(context.bytes);
-                // A riser looks into the row before its own, and a hair beyond.
+                // A riser looks into the row before its own, and just beyond.
                 let first = starts.partition_point(|&start| start == 0).saturating_sub(2);
                 let end = starts.partition_point(|&start| (start as usize) < table.probes.len());
                 self.phase = StepsPhase::Sample(TriangleScan::new(
@@ -77,32 +84,34 @@ impl MeasureStepsStage {
                 }
             }
             StepsPhase::Judge { next } if *next == table.probes.len() => {
-                table.release(context)?;
-                return Ok(Some(*field));
+                self.phase = StepsPhase::RemoveLedges { next: 0 };
             }
             StepsPhase::Judge { next } => {
                 let (spans, risers) = (field.spans, table.probes).split(context.bytes);
                 while *next < risers.len() && context.meter.has_room() {
+                    let riser = &mut risers[*next];
+                    if riser.is_climbable(spans, (context.config, &field.scale)) {
+                        connect(spans, [riser.lower as usize, riser.upper as usize], riser.side());
+                    } else {
+                        riser.is_ledge = 1;
+                    }
                     context.meter.charge(32);
-                    judge(&risers[*next], spans, (context.config, &field.scale));
                     *next += 1;
+                }
+            }
+            StepsPhase::RemoveLedges { next } if *next == table.probes.len() => {
+                table.release(context)?;
+                return Ok(Some(*field));
+            }
+            StepsPhase::RemoveLedges { next } => {
+                let (spans, risers) = (field.spans, table.probes).split(context.bytes);
+                let batch = context.meter.take_batch(next, risers.len());
+                for riser in risers[batch].iter().filter(|riser| riser.is_ledge != 0) {
+                    disconnect(spans, riser.upper as usize);
+                    spans[riser.upper as usize].remove(Removal::Ledge);
                 }
             }
         }
         Ok(None)
-    }
-}
-
-fn judge(riser: &Riser, spans: &mut [OpenSpan], limits: (&BakeConfig, &HeightScale)) {
-    let [lower, upper] = [riser.lower, riser.upper].map(|index| index as usize);
-    if spans[lower].is_removed() || spans[upper].is_removed() {
-        return;
-    }
-    if riser.is_climbable(spans, limits) {
-        connect(spans, [lower, upper], riser.side());
-    } else {
-        // As for a higher ledge, the cell that holds the edge is no floor.
-        disconnect(spans, upper);
-        spans[upper].remove(Removal::Ledge);
     }
 }

@@ -85,7 +85,7 @@ impl TriangleScan {
     ) -> Result<bool> {
         while meter.has_room() {
             if let Some(&triangle) = self.chunk.triangles.last() {
-                if self.show(&triangle, (config, window, meter), index, visitor) {
+                if self.visit_probes(&triangle, (config, window, meter), index, visitor) {
                     self.chunk.triangles.pop();
                 }
             } else if self.supply == Supply::More {
@@ -101,7 +101,7 @@ impl TriangleScan {
 
     /// Shows a triangle to its probes. Returns false if the batch ended first.
     #[inline(always)]
-    fn show(
+    fn visit_probes(
         &mut self,
         triangle: &Triangle,
         (config, window, meter): (&BakeConfig, &TileWindow, &mut WorkMeter),

@@ -285,7 +285,10 @@ impl<'a> Volume<'a> {
 
     /// The units of work in one call of [`Self::marks_cell`].
     pub(in crate::bake) fn cover_test_work(&self) -> usize {
-        if let VolumeShape::Prism { outline, .. } = self.shape { outline.len() } else { 1 }
+        let sides =
+            if let VolumeShape::Prism { outline, .. } = self.shape { outline.len() } else { 1 };
+        // A blocked volume's outline is also clipped to the cells that it may touch.
+        if self.is_blocked() { sides + 4 } else { sides }
     }
 }
 

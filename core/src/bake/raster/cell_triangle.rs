@@ -3,7 +3,7 @@
 
 use wide::f32x4;
 
-use super::height_scale::SLOPE_STEPS;
+use super::height_scale::{SLOPE_STEPS, coded_gradient};
 use crate::{
     bake::input::BakeConfig,
     geometry::Triangle,
@@ -56,12 +56,11 @@ impl CellTriangle {
         (normal.y > 0.0) & (normal.y * normal.y > config.slope_cosine_squared * normal.dot(normal))
     }
 
-    /// A gentle triangle's greater gradient, along x or z, in [`SLOPE_STEPS`] of the limit's and
-    /// rounded up.
+    /// A gentle triangle's greater gradient, along x or z, in [`SLOPE_STEPS`] and rounded up.
     #[inline(always)]
     pub(super) fn slope_code(&self, config: &BakeConfig) -> u8 {
         let Vec3 { x, y, z } = self.normal;
-        let fraction = max(x.abs(), z.abs()) / (y * config.max_gradient);
+        let fraction = max(x.abs(), z.abs()) / (y * coded_gradient(config));
         // Adding a little under a half rounds up, yet leaves a floor that is all but flat at 0.
         nearest_integer(min(fraction, 1.0) * SLOPE_STEPS as f32 + 0.499) as u8
     }

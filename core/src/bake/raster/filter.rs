@@ -41,8 +41,8 @@ pub(super) struct SpanFilter<'a> {
 
 impl<'a> SpanFilter<'a> {
     /// Calls `visit` with each span of the column that starts in `head_slot`, the ceiling above
-    /// the span, and its area and footing or the reason for rejecting it. A column on the rim has no
-    /// `neighbors`. Returns the work done.
+    /// the span, and its area and footing or the reason for rejecting it. A column on the rim has
+    /// no `neighbors`. Returns the work done.
     #[inline(always)]
     pub(super) fn filter_column(
         &self,
@@ -134,8 +134,8 @@ impl<'a> SpanFilter<'a> {
         slot(self.slots, span.next.into())
     }
 
-    /// Twice the sum of a column's windings. Counting faces from above, not from below, also finds the
-    /// inside of a box with no bottom.
+    /// Twice the sum of a column's windings. Counting faces from above, not from below, also finds
+    /// the inside of a box with no bottom.
     fn total_winding(&self, first: &SolidSpan) -> i8 {
         let spans =
             core::iter::successors(Some(first), |span| (span.next != 0).then(|| self.above(span)));

@@ -2,14 +2,21 @@
 
 use crate::{
     bake::input::BakeConfig,
-    math::{ceil, floor},
+    math::{ceil, floor, min},
 };
 
 /// A height above every span: the ceiling of a column's top span.
 pub(super) const UNBOUNDED: i32 = 1 << 20;
 
-/// The number of steps between a flat triangle's slope code, 0, and that of the slope limit.
-pub(crate) const SLOPE_STEPS: i32 = 6;
+/// A slope code counts this many steps from flat, which is 0, to the [`coded_gradient`]. The last
+/// code also stands for any steeper slope.
+pub(super) const SLOPE_STEPS: i32 = 6;
+
+/// The slope limit's gradient, but at most that of 45°, so that the codes tell gentle slopes apart.
+#[inline(always)]
+pub(super) fn coded_gradient(config: &BakeConfig) -> f32 {
+    min(config.max_gradient, 1.0)
+}
 
 /// Span heights are in fractions of a cell height, so that steps and ceilings are judged as the
 /// body meets them. They are rounded up to whole cell heights only when a vertex is stored.
@@ -24,6 +31,8 @@ pub(crate) struct HeightScale {
     pub(crate) certain_climb: i32,
     /// The rise of the steepest walkable slope over one cell.
     pub(crate) max_rise: i32,
+    /// The same for the coded gradient.
+    coded_rise: i32,
 }
 
 impl HeightScale {
@@ -54,6 +63,7 @@ impl HeightScale {
             certain_climb: (floor(units(grid.agent_climb * Self::CLIMB_TOLERANCE)) - 1)
                 .clamp(0, climb),
             max_rise: ceil(units(config.max_gradient * grid.cell_size)).min(headroom),
+            coded_rise: ceil(units(coded_gradient(config) * grid.cell_size)).min(headroom),
         }
     }
 
@@ -78,9 +88,10 @@ impl HeightScale {
     /// The most that a surface with this slope code rises over one cell, rounding included.
     #[inline]
     pub(crate) fn rise(&self, slope: u8) -> i32 {
-        match slope {
+        match i32::from(slope) {
             0 => 0,
-            _ => (i32::from(slope) * self.max_rise + SLOPE_STEPS - 1) / SLOPE_STEPS + 1,
+            SLOPE_STEPS.. => self.max_rise + 1,
+            code => (code * self.coded_rise + SLOPE_STEPS - 1) / SLOPE_STEPS + 1,
         }
     }
 

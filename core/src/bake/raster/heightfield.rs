@@ -10,13 +10,13 @@ use bytemuck::{Pod, Zeroable};
 use super::surface::SpanSurface;
 use crate::error::Limit;
 
-/// A run of solid cells in one column, like Recast's `rcSpan`. Heights start at 1, and count from
+/// A run of solid cells in one column, like Recast's `rcSpan`. Heights are above 0, and count from
 /// the tile's `HeightEncoding::zero`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct SolidSpan {
-    /// The span's lower end, less a *skirt* of one cell height. Spans that are no farther apart than
-    /// that touch and so merge, which keeps columns short.
+    /// The span's lower end, less a *skirt* of one cell height. Spans that are no farther apart
+    /// than that touch and so merge, which keeps columns short.
     pub(super) bottom: u16,
     pub(super) top: u16,
     pub(super) surface: SpanSurface,

@@ -35,9 +35,9 @@ pub struct MoverSettings {
 }
 
 impl MoverSettings {
-    /// Settings with a slope limit of 45°, a skin of 2.5% of the radius, and y up. The snap distance
-    /// is `climb`, or half the radius if that is more, which keeps the character on a slope that it
-    /// walks down.
+    /// Settings with a slope limit of 45°, a skin of 2.5% of the radius, and y up. The snap
+    /// distance is `climb`, or half the radius if that is more, which keeps the character on a
+    /// slope that it walks down.
     pub const fn for_agent(radius: f32, height: f32, climb: f32) -> Self {
         Self {
             radius,

@@ -21,7 +21,7 @@ const RIM_SIN: f32 = 0.35;
 const BRUSHING_SIN: f32 = 0.25;
 
 /// An obstacle that is low enough to step up onto.
-pub(super) struct Step {
+pub(super) struct StepTop {
     /// The height of the highest point found on the riser. The character must rise at least this
     /// far to pass over it.
     pub(super) height: f32,
@@ -76,7 +76,7 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
 
     /// The step that a steep contact belongs to, if the character is grounded and the step is low
     /// enough to climb.
-    pub(super) fn step_at(&self, hit: &Hit) -> Option<Step> {
+    pub(super) fn step_at(&self, hit: &Hit) -> Option<StepTop> {
         let foothold = self.mover.foothold?;
         let inwards = self.inwards(hit)?;
         self.step_below(self.step_limit(hit, inwards, foothold)?, hit, inwards, foothold)
@@ -161,7 +161,7 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
     }
 
     /// The step that a steep contact belongs to, if the obstacle levels out at or below `limit`.
-    fn step_below(&self, limit: f32, hit: &Hit, inwards: Vec3, foothold: Vec3) -> Option<Step> {
+    fn step_below(&self, limit: f32, hit: &Hit, inwards: Vec3, foothold: Vec3) -> Option<StepTop> {
         let settings = &self.mover.settings;
         let up = self.up;
         let probe_spacing = max(settings.climb / PROBES_PER_CLIMB as f32, settings.skin);
@@ -186,7 +186,7 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
                 None => self.top_below(origin + inwards * reach, rise + reach),
             };
             let foothold = self.next_foothold(hit, inwards, [foothold, top.unwrap_or(foothold)]);
-            return Some(Step { height: point.dot(up), foothold });
+            return Some(StepTop { height: point.dot(up), foothold });
         }
         None
     }

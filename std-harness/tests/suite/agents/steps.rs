@@ -125,6 +125,23 @@ fn a_slope_is_not_a_step_however_low_the_climb() {
 }
 
 #[test]
+fn a_crease_between_two_slopes_is_not_a_step_however_low_the_climb() {
+    let creases = [[20.0, 40.0], [40.0, 10.0], [30.0, -30.0], [-10.0, 35.0]];
+    check([45.0, 89.0].into_iter().flat_map(|limit| {
+        let mut settings = BakeSettings::for_agent(0.4, 1.8, 0.02);
+        settings.max_slope_degrees = limit;
+        creases.map(|degrees| (kerb(0.0, degrees).baked_with(settings).placements(12), Open))
+    }));
+}
+
+#[test]
+fn a_high_slope_limit_does_not_pass_a_kerb_between_tilted_floors() {
+    let mut settings = BakeSettings::for_agent(0.4, 1.8, 0.2);
+    settings.max_slope_degrees = 85.0;
+    check([(kerb(0.3, [1.0, 1.0]).baked_with(settings).placements(12), Shut)]);
+}
+
+#[test]
 fn a_steep_bank_is_a_step_of_its_whole_height() {
     check([50.0, 60.0, 75.0].into_iter().flat_map(|degrees| {
         // A bank that is wider than a cell can hold a cell with no walkable ground, which cuts it.

@@ -80,10 +80,10 @@ impl CloseGatesStage {
         let side_length = 1 << context.config.gate_bits();
         let window = context.window;
         // Contours also look at the ring of cells around the tile.
-        let reach = TileWindow { border: window.border.saturating_sub(1), ..window };
+        let with_ring = TileWindow { border: window.border.saturating_sub(1), ..window };
         while context.meter.has_room() && self.test.is_none() {
             if self.run.is_empty() {
-                let run = self.cursor.next_run(&reach, columns, &mut context.meter);
+                let run = self.cursor.next_run(&with_ring, columns, &mut context.meter);
                 let Some(run) = run else { return true };
                 self.run = run;
             }
@@ -123,7 +123,7 @@ impl CloseGatesStage {
                     Vec2 { x: (column % window.width) as f32, z: (column / window.width) as f32 };
                 let points: Points =
                     points.iter().map(|&point| cell + point * (1.0 / side_length as f32)).collect();
-                let radius = context.config.clearance.erosion;
+                let radius = context.config.clearance.erosion_cells;
                 let reach = Vec3::new(radius, field.scale.headroom as f32, radius);
                 let around =
                     Aabb::around(points.iter().map(|point| point.at_height(span.floor().into())));

@@ -119,7 +119,7 @@ impl MeasureWallsStage {
             (field.columns, field.spans, field.gates, table.rows, slots).split(context.bytes);
         let mut walls = context.arena.slice_vec(table.probes, slots);
         // Only walls within the erosion's reach of the tile matter.
-        let erosion = context.config.clearance.erosion;
+        let erosion = context.config.clearance.erosion_cells;
         let [xs, zs] = [0, 1].map(|axis| window.inner(axis, ceil(erosion) as usize));
         let row = *column / window.width;
         let row_end = (row + 1) * window.width;
@@ -176,8 +176,8 @@ fn rises_to_wall(spans: &[OpenSpan], mut index: usize, side: Side) -> bool {
     true
 }
 
-/// Enlarges the walls that an obstacle reaches, for one batch. Returns the search for them, unless it
-/// is finished.
+/// Enlarges the walls that an obstacle reaches, for one batch. Returns the search for them, unless
+/// it is finished.
 fn add_obstacle(
     obstacle: &Volume<'_>,
     search: Option<ProbeSearch>,
@@ -185,6 +185,7 @@ fn add_obstacle(
     context: &mut BakeContext<'_>,
 ) -> Result<Option<ProbeSearch>> {
     let BakeContext { config, window, .. } = *context;
+    context.meter.charge(obstacle.cover_test_work());
     let Some(bounds) = obstacle.marked_bounds(config)? else { return Ok(None) };
     let mut search = search.unwrap_or_else(|| {
         let mut bounds = window.box_in_cells(config, &bounds);

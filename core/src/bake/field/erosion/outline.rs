@@ -85,8 +85,8 @@ impl TriangleVisitor for WallMeasurer<'_> {
     }
 }
 
-/// A capsule can't stand on a steep bank, so it stops where its round foot meets the bank. That is a
-/// radius short of where the bank has this height.
+/// A capsule can't stand on a steep bank, so it stops where its round foot meets the bank. That is
+/// a radius short of where the bank has this height.
 fn toe_height(normal: Vec3, config: &BakeConfig, scale: &HeightScale) -> i32 {
     let sine = libm::sqrtf(Vec2::from_xz(normal).length_squared());
     let radii = 2.0 * sine / (normal.length() + normal.y + sine);

@@ -117,11 +117,11 @@ impl WallRows<'_> {
         if wall.kind() != WallKind::Diagonal {
             let along = usize::from(step[0] != 0);
             let cells = &mut cells[along];
-            if self.hider(&wall, row, along, -1).is_some() {
+            if self.occluder(&wall, row, along, -1).is_some() {
                 cells.start = cells.start.max(cell[along]);
             }
             let mut len = 1;
-            while let Some(next) = self.hider(&wall, row, along, len) {
+            while let Some(next) = self.occluder(&wall, row, along, len) {
                 meter.charge(8);
                 if len == MAX_RUN || !self.walls[next].continues(&wall) {
                     cells.end = cells.end.min(cell[along] + len);
@@ -139,7 +139,7 @@ impl WallRows<'_> {
 
     /// The wall that is `offset` cells from this one on x (0) or z (1), and hides it from there on.
     #[inline(always)]
-    fn hider(&self, wall: &Wall, row: usize, axis: usize, offset: i32) -> Option<usize> {
+    fn occluder(&self, wall: &Wall, row: usize, axis: usize, offset: i32) -> Option<usize> {
         let mut place = [wall.x(), row as i32];
         place[axis] += offset;
         let &[start, end, ..] = self.rows.get(place[1] as usize..)? else { return None };
@@ -151,7 +151,7 @@ impl WallRows<'_> {
         Some(
             start as usize
                 + first
-                + in_column.position(|other| wall.is_hidden_by(other, &self.scale))?,
+                + in_column.position(|other| wall.is_occluded_by(other, &self.scale))?,
         )
     }
 }
@@ -197,7 +197,7 @@ impl Stamper<'_> {
     }
 
     /// Narrows the sides under a chord of one grid line, and returns the work done. A chord that
-    /// covers neither end of a side is too shallow to matter.
+    /// covers neither end of a side is left out, as contours cut such chords anyway.
     #[inline(always)]
     fn narrow_sides(
         &mut self,

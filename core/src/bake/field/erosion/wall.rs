@@ -2,7 +2,7 @@
 //!
 //! Its shape is a 16-DOP: how far it reaches in each of sixteen directions. Adding a point is a
 //! maximum, so the order of triangles leaves no trace, and growing by the agent's radius is an
-//! addition. The shape is never too small, and at most a seventh of a cell too large.
+//! addition. The shape is at most a seventh of a cell too large.
 
 use core::f32::consts::FRAC_1_SQRT_2;
 
@@ -29,8 +29,8 @@ pub(super) struct Wall {
     supports: [u8; 16],
     /// The ground of the span that the wall is filed under, and the flag [`Wall::TOE`].
     packed_ground: u16,
-    /// That span's x, times eight, plus the way that it faces the wall: a [`Side`], or 4 plus a side
-    /// for the diagonal between that side and the next.
+    /// That span's x, times eight, plus the way that it faces the wall: a [`Side`], or 4 plus a
+    /// side for the diagonal between that side and the next.
     place: u16,
 }
 
@@ -115,24 +115,25 @@ impl Wall {
         self.supports[0] != 0
     }
 
-    /// Enlarges the wall by the part of a convex outline that is in its cell, which has this centre.
+    /// Enlarges the wall by the part of a convex outline that is in its cell, which has this
+    /// centre.
     #[inline(always)]
     pub(super) fn include(&mut self, outline: &[Vec2], center: Vec2) {
         let mut shape = Supports::EMPTY;
-        // A hair more than the cell, so that a wall on one of its sides is found.
+        // A little more than the cell, so that a wall on one of its sides is found.
         clip_to_square(outline, center, 0.5 + 1.0 / 256.0, |point| shape.add_point(point));
         if shape.is_empty() {
             return;
         }
         for (stored, &support) in self.supports.iter_mut().zip(&shape.0) {
-            // Rounds up, but not for that hair.
+            // Rounds up, except by as little as that margin.
             let units = nearest_integer(support * UNITS + (UNITS + 0.2));
             *stored = (units as u8).max(*stored);
         }
     }
 
-    /// The wall's shape around its cell's centre, grown by the clearance. If nothing was found beyond a
-    /// missing connection, as at a ledge, the whole cell is in the way.
+    /// The wall's shape around its cell's centre, grown by the clearance. If nothing was found
+    /// beyond a missing connection, as at a ledge, the whole cell is in the way.
     #[inline(always)]
     pub(super) fn grown(&self, clearance: &Clearance) -> Option<Supports> {
         let mut shape = Supports::WHOLE_CELL;
@@ -143,7 +144,11 @@ impl Wall {
         } else if self.kind() != WallKind::Side {
             return None;
         }
-        let radius = if self.is_measured() { clearance.erosion } else { clearance.ledge_erosion };
+        let radius = if self.is_measured() {
+            clearance.erosion_cells
+        } else {
+            clearance.ledge_erosion_cells
+        };
         shape.0.iter_mut().for_each(|support| *support += radius);
         Some(shape)
     }
@@ -152,7 +157,7 @@ impl Wall {
     /// be kept away from the wall. The margin of a ledge spares the floor below it.
     #[inline]
     pub(super) fn storey_reach(&self, clearance: &Clearance, scale: &HeightScale) -> i32 {
-        let slope = ceil(clearance.erosion * scale.max_rise as f32);
+        let slope = ceil(clearance.erosion_cells * scale.max_rise as f32);
         let reach = if self.is_measured() { scale.climb + slope } else { scale.climb.max(slope) };
         reach.min(scale.headroom - 1)
     }
@@ -166,7 +171,7 @@ impl Wall {
     /// Whether `other`, which stands in a line with this wall, hides it from its own column on. It
     /// does if it faces the same way on the same floor, is flat, and reaches at least as far.
     #[inline(always)]
-    pub(super) fn is_hidden_by(&self, other: &Self, scale: &HeightScale) -> bool {
+    pub(super) fn is_occluded_by(&self, other: &Self, scale: &HeightScale) -> bool {
         let is_alike = self.place % 8 == other.place % 8
             && self.is_measured() == other.is_measured()
             && self.kind() == other.kind()
@@ -302,7 +307,11 @@ mod tests {
             let mut wall = Wall::new(1, Side::West, WallKind::Side, 0);
             wall.include(&ends.map(|[x, z]| Vec2 { x, z }), Vec2::default());
             let grown = wall
-                .grown(&Clearance { erosion: 2.0, ledge_erosion: 0.0, tolerance: 0.0 })
+                .grown(&Clearance {
+                    erosion_cells: 2.0,
+                    ledge_erosion_cells: 0.0,
+                    tolerance_cells: 0.0,
+                })
                 .unwrap();
             for _ in 0..200 {
                 let point = Vec2 { x: 6.0 * rng.f32() - 3.0, z: 6.0 * rng.f32() - 3.0 };

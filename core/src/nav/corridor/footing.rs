@@ -20,6 +20,8 @@ const SEARCH_HEIGHTS: u8 = 16;
 pub(crate) enum Footing {
     /// The slide ended on the body's ground.
     Here,
+    /// The slide ended under the body, which is too high to be snapped to the ground.
+    Under,
     /// The body's ground is this point, which the slide didn't reach.
     Elsewhere(NavPoint),
     /// The body has no ground.
@@ -61,18 +63,23 @@ impl<F: NavFilter> Navigator<'_, F> {
         if across <= slack && rise.abs() <= tiles.step_height() {
             return Ok(Footing::Here);
         }
-        let ground = match self.snap_point(body)? {
+        let snapped = self.snap_point(body)?;
+        let ground = match snapped {
             None if rise < -tiles.step_height() => self.ground_far_below(body),
             ground => ground,
         };
         let Some(ground) = ground else {
             let is_in_the_air = rise > 0.0 && across <= grid.snap_radius();
-            return Ok(if is_in_the_air { Footing::Here } else { Footing::OffMesh });
+            return Ok(if is_in_the_air { Footing::Under } else { Footing::OffMesh });
         };
         // In the margin of a corner, either wall's edge will do.
         let is_as_good = across <= tiles.gap(ground.position, body).across + slack
             && tiles.gap(slid.position, ground.position).rise.abs() < 0.5 * grid.agent_height();
-        Ok(if is_as_good { Footing::Here } else { Footing::Elsewhere(ground) })
+        Ok(match snapped {
+            _ if !is_as_good => Footing::Elsewhere(ground),
+            Some(_) => Footing::Here,
+            None => Footing::Under,
+        })
     }
 
     /// The ground on which a falling body will land.

@@ -85,10 +85,12 @@ impl<S: StorageMut> Corridor<S> {
         Ok(self.position)
     }
 
-    /// As [`Self::move_to`], for a goal that moves. If the target gets to the ground under `to`,
-    /// the route is [complete](PathStatus::Complete). If it stops short, at a wall, a door or on
-    /// another storey, the corridor [needs a route](Self::needs_route), unless its last plan was
-    /// for that goal.
+    /// As [`Self::move_to`], for a goal that moves. If the target gets to the ground that `to`
+    /// [snaps](Navigator::snap_point) to, the route is [complete](PathStatus::Complete). If `to` is
+    /// too high or too low for that, as in a jump, the target still follows it, and the status is
+    /// [`PathStatus::EndOffMesh`]. If the target stops short, at a wall, a door or on another
+    /// storey, the corridor [needs a route](Self::needs_route), unless its last plan was for that
+    /// goal.
     ///
     /// # Errors
     /// As [`Self::move_to`].
@@ -103,10 +105,12 @@ impl<S: StorageMut> Corridor<S> {
         let mut visited = [PolygonRef::NONE; MAX_MOVE_POLYGONS];
         let (target, visited) = navigator.move_through(&self.target, to, &mut visited)?;
         let tiles = &navigator.tiles;
-        let is_reached = match navigator.footing(target, to)? {
-            Footing::Here => true,
-            Footing::Elsewhere(_) => false,
-            Footing::OffMesh => tiles.gap(target.position, to).across <= tiles.slack_at(to),
+        let is_in_line = tiles.gap(target.position, to).across <= tiles.grid().snap_radius();
+        let status = match navigator.footing(target, to)? {
+            Footing::Here => Some(PathStatus::Complete),
+            Footing::Under => Some(PathStatus::EndOffMesh),
+            Footing::OffMesh if is_in_line => Some(PathStatus::EndOffMesh),
+            Footing::OffMesh | Footing::Elsewhere(_) => None,
         };
         // A search that has just failed would fail again for a goal that has hardly moved.
         let is_planned_for = |plan: PlanOutcome| {
@@ -114,16 +118,15 @@ impl<S: StorageMut> Corridor<S> {
                 if plan.status == PathStatus::Complete { 0.0 } else { tiles.grid().snap_radius() };
             plan.goal.is_some_and(|goal| goal.distance(to) <= leeway)
         };
-        if !is_reached && self.last_plan.is_some_and(is_planned_for) {
+        if status != Some(PathStatus::Complete) && self.last_plan.is_some_and(is_planned_for) {
             return Ok(self.target);
         }
         let (passed, detour) = find_branch(&visited, self.polygons().iter().rev())?;
         self.edit(|buffer| buffer.splice(buffer.len - passed - 1..buffer.len, &detour))?;
         self.target = target;
-        self.last_plan = Some(if is_reached {
-            PlanOutcome::new(PathStatus::Complete, tiles.revision())
-        } else {
-            PlanOutcome::outdated(tiles.revision())
+        self.last_plan = Some(match status {
+            Some(status) => PlanOutcome::new(status, tiles.revision()),
+            None => PlanOutcome::outdated(tiles.revision()),
         });
         Ok(target)
     }

@@ -218,3 +218,26 @@ fn asking_whether_a_route_is_needed_looks_at_no_polygon_while_the_navmesh_is_unc
     agent.advance(&navmesh.navigator(), 0.1).unwrap();
     assert_eq!(looks(&agent, &navmesh), 0);
 }
+
+#[test]
+fn a_target_too_high_or_too_low_to_snap_is_followed_but_not_reached() {
+    let level = [floor([0.0, 20.0], 0.0, [0.0, 20.0]), floor([9.5, 10.5], 3.5, [9.5, 10.5])];
+    let navmesh = navmesh(&level.concat(), &walker_settings());
+    let navigator = navmesh.navigator();
+    for y in [2.0, 3.5, 100.0, -0.8, -50.0] {
+        let goal = [10.0, y, 10.0];
+        let mut planner = corridor_between(&navmesh, [3.0, 0.0, 3.0], [4.0, 0.0, 4.0]);
+        let mut hunter = planner.clone();
+        let status = planner.plan(&navigator, goal, &mut search_scratch());
+        assert_eq!(status, Ok(PathStatus::EndOffMesh));
+        for agent in [&mut planner, &mut hunter] {
+            agent.move_target(&navigator, goal).unwrap();
+            agent.advance(&navigator, f32::INFINITY).unwrap();
+            assert_eq!(agent.status(), Some(PathStatus::EndOffMesh), "{y}");
+            assert!(!agent.has_arrived(&navigator) && !agent.needs_route(&navigator));
+        }
+        assert_near(hunter.position().position.distance([10.0, 0.0, 10.0].into()), 0.0, 0.1);
+        hunter.move_target(&navigator, [10.0, 0.0, 10.0]).unwrap();
+        assert!(hunter.has_arrived(&navigator));
+    }
+}

@@ -6,21 +6,12 @@ use crate::{
     math::{IntoVec3, Vec3, max},
     memory::{Storage, StorageMut},
     nav::{
-        filter::{Ground, NavFilter},
+        filter::NavFilter,
         navigator::Navigator,
         route::{PathQuery, PathStatus, Route},
         tiles::{NavPoint, PolygonRef},
     },
 };
-
-/// Takes every polygon and link, as islands do.
-struct AnyGround;
-
-impl NavFilter for AnyGround {
-    fn passes(&self, _: &Ground<'_>) -> bool {
-        true
-    }
-}
 
 impl<S: StorageMut> Corridor<S> {
     /// Replaces the corridor's route, puts the agent at its start, and returns its status. If the
@@ -85,9 +76,9 @@ impl<S: StorageMut> Corridor<S> {
     /// has been taken from under it, it is [recovered](Self::recover) first.
     ///
     /// If the goal can't be reached, the agent goes as near as it can with
-    /// [`PathQuery::or_nearest`], and stays with [`PathQuery::or_nothing`]. With neither, it stays
-    /// if the goal is on another island, even while the islands are stale, and otherwise goes up to
-    /// the door or the ground that stops it.
+    /// [`PathQuery::or_nearest`], and stays with [`PathQuery::or_nothing`]. With neither, it goes
+    /// as near as it can unless [islands](crate::NavMesh::update_islands) refuse the goal, which
+    /// stale ones never do.
     ///
     /// # Errors
     /// As [`Navigator::find_route`]. The corridor keeps the route that it had.
@@ -101,24 +92,13 @@ impl<S: StorageMut> Corridor<S> {
         let from = own_ground.map_or(query.from, |ground| ground.position);
         let query = PathQuery { from, ..*query };
         let route = navigator.find_route(&query, scratch)?;
-        let start = Some(route.start).filter(|_| !route.polygons.is_empty());
-        let may_be_another_island = route.status == PathStatus::Unreachable
-            && !query.always_searches
-            && !navigator.tiles.has_islands();
-        let mut status = self.follow(navigator, &route)?;
-
-        let stand = match start {
-            None if own_ground.is_some() => own_ground,
+        let status = self.follow(navigator, &route)?;
+        let stand = match own_ground {
+            _ if !route.polygons.is_empty() => None,
             None => navigator.snap_for(&query, from)?,
-            Some(start) if may_be_another_island => {
-                let unfiltered = Navigator { tiles: navigator.tiles, filter: AnyGround };
-                let found = unfiltered.find_route(&query, scratch)?;
-                (found.status == PathStatus::Unreachable).then_some(start)
-            }
-            Some(_) => None,
+            ground => ground,
         };
         if let Some(ground) = stand {
-            status = if start.is_some() { PathStatus::Unreachable } else { status };
             self.stand_on(ground)?;
             self.last_plan = Some(PlanOutcome::new(status, navigator.tiles.revision()));
             self.note_validity(navigator);

@@ -118,8 +118,9 @@ fn an_agent_goes_near_or_stays_as_it_is_told_whether_the_islands_are_fresh_or_st
     let query = PathQuery::new([2.0, 0.0, 5.0], [38.0, 0.0, 5.0]);
     for is_fresh in [true, false] {
         assert_eq!(navmesh.has_islands(), is_fresh);
+        let untold = if is_fresh { 2.0 } else { 19.4 };
         let navigator = navmesh.navigator();
-        for (query, x) in [(query, 2.0), (query.or_nothing(), 2.0), (query.or_nearest(), 19.4)] {
+        for (query, x) in [(query, untold), (query.or_nothing(), 2.0), (query.or_nearest(), 19.4)] {
             let mut agent =
                 Corridor::new(Vec3::ZERO, vec![0; Corridor::storage_bytes(64)]).unwrap();
             let status = agent.plan_with(&navigator, &query, &mut search_scratch());

@@ -116,7 +116,7 @@ impl<S: StorageMut> Corridor<S> {
         let is_planned_for = |plan: PlanOutcome| {
             let leeway =
                 if plan.status == PathStatus::Complete { 0.0 } else { tiles.grid().snap_radius() };
-            plan.goal.is_some_and(|goal| goal.distance(to) <= leeway)
+            !plan.is_outdated && plan.goal.is_some_and(|goal| goal.distance(to) <= leeway)
         };
         if status != Some(PathStatus::Complete) && self.last_plan.is_some_and(is_planned_for) {
             return Ok(self.target);
@@ -126,7 +126,11 @@ impl<S: StorageMut> Corridor<S> {
         self.target = target;
         self.last_plan = Some(match status {
             Some(status) => PlanOutcome::new(status, tiles.revision()),
-            None => PlanOutcome::outdated(tiles.revision()),
+            None => {
+                // A search that takes several frames is for the first goal that was missed.
+                let goal = self.missed_goal().or(Some(to));
+                PlanOutcome { goal, ..PlanOutcome::outdated(tiles.revision()) }
+            }
         });
         Ok(target)
     }

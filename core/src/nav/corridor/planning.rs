@@ -52,7 +52,9 @@ impl<S: StorageMut> Corridor<S> {
             _ => false,
         };
         let outcome = PlanOutcome::new(prefix.status, navigator.tiles.revision());
-        self.last_plan = Some(PlanOutcome { can_get_farther, length_beyond, ..outcome });
+        // A route that falls short doesn't name its goal, so take it to be the one that was missed.
+        let goal = self.missed_goal().filter(|_| prefix.status != PathStatus::Complete);
+        self.last_plan = Some(PlanOutcome { can_get_farther, goal, length_beyond, ..outcome });
         self.valid_at = None;
         self.note_validity(navigator);
         Ok(prefix.status)
@@ -187,6 +189,11 @@ impl<S: Storage> Corridor<S> {
     /// end leads on.
     pub(in crate::nav) fn can_get_farther(&self) -> bool {
         self.last_plan.is_some_and(|plan| plan.can_get_farther)
+    }
+
+    /// The goal that the target couldn't be moved to, if that is why a route is needed.
+    pub(super) fn missed_goal(&self) -> Option<Vec3> {
+        self.last_plan.filter(|plan| plan.is_outdated)?.goal
     }
 
     /// The agent's ground, if it has had some and the query starts from it.

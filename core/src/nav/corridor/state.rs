@@ -75,7 +75,8 @@ pub(super) struct PlanOutcome {
     pub(super) can_get_farther: bool,
     /// Whether the agent or its goal has since gone where the route couldn't follow.
     pub(super) is_outdated: bool,
-    /// The point that the route was meant to reach, if the corridor was told.
+    /// The point that the route was meant to reach, if the corridor knows it. Once the route is
+    /// outdated, the point that the next one should reach.
     pub(super) goal: Option<Vec3>,
     /// The length of the part of the path that the corridor had no room for.
     pub(super) length_beyond: f32,

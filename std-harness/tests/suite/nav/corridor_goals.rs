@@ -242,3 +242,26 @@ fn a_target_too_high_or_too_low_to_snap_is_followed_but_not_reached() {
         assert!(hunter.has_arrived(&navigator));
     }
 }
+
+#[test]
+fn an_agent_that_follows_its_own_searches_does_not_keep_asking_for_unreachable_prey() {
+    let mut navmesh = room_navmesh();
+    navmesh.set_flags(DOOR, 0).unwrap();
+    let navigator = navmesh.navigator();
+    let mut hunter = corridor_between(&navmesh, [2.0, 0.0, 4.0], [3.0, 0.0, 4.0]);
+    let mut scratch = search_scratch();
+    for prey in [[18.0, 0.0, 4.0], [14.0, 0.0, 8.0]] {
+        let mut searches = 0;
+        for _ in 0..50 {
+            hunter.move_target(&navigator, prey).unwrap();
+            if hunter.needs_route(&navigator) {
+                let query = PathQuery::new(hunter.position(), prey);
+                let route = navigator.find_route(&query, &mut scratch).unwrap();
+                hunter.follow(&navigator, &route).unwrap();
+                searches += 1;
+            }
+            hunter.advance(&navigator, 0.1).unwrap();
+        }
+        assert_eq!((searches, hunter.status()), (1, Some(PathStatus::Unreachable)));
+    }
+}

@@ -3,11 +3,11 @@
 
 use crate::{
     error::Result,
-    math::{Vec2, Vec3},
+    math::{Vec2, Vec3, max},
     nav::{
         filter::NavFilter,
         navigator::Navigator,
-        tiles::{LoadedTiles, NavPoint},
+        tiles::{LoadedTiles, NavPoint, SnapRegion},
     },
 };
 
@@ -90,13 +90,28 @@ impl<F: NavFilter> Navigator<'_, F> {
             .find_map(|heights| self.snap_point(body + down * f32::from(heights)).ok().flatten())
     }
 
+    /// Where to put an agent whose polygon is stale or refused. Ground that is only shut may be a
+    /// whole room, so the agent leaves it by no more than a path's start does.
+    pub(super) fn way_out(&self, agent: Vec3) -> Result<Option<NavPoint>> {
+        let tiles = &self.tiles;
+        let point = tiles.checked_point(agent)?;
+        let beneath = tiles.snap_unfiltered(point, SnapRegion::standard(tiles.grid()));
+        if beneath.is_some_and(|ground| !self.can_enter(tiles.reference(ground.polygon))) {
+            return Ok(self.leave_shut_ground(point).map(|ground| tiles.point(&ground)));
+        }
+        self.nearest_on_storey(agent)
+    }
+
     /// The ground under a body, or else the nearest of its storey, which the roof of an obstacle is
     /// not. There is none if the body's own tile is missing.
     pub(in crate::nav) fn nearest_on_storey(&self, body: Vec3) -> Result<Option<NavPoint>> {
         let tiles = &self.tiles;
         let grid = tiles.grid();
         let point = tiles.checked_point(body)?;
-        let beneath = self.snap_standard(point);
+        // The default snap reaches a little higher than the agent climbs, and so onto a low roof.
+        let climb = max(grid.agent_climb(), grid.cell_height());
+        let highest = point.y + climb + tiles.rounding_at(point).y;
+        let beneath = self.snap_standard(point).filter(|ground| ground.position.y <= highest);
         if tiles.awaits_tile(point, beneath.map(|ground| ground.position)) {
             return Ok(None);
         }
@@ -113,7 +128,7 @@ impl<F: NavFilter> Navigator<'_, F> {
         // On a slope, there may be no ground at the body's own height.
         Ok(beneath
             .map(|ground| tiles.point(&ground))
-            .or_else(|| nearest_within(tiles.step_height()))
+            .or_else(|| nearest_within(climb))
             .or_else(|| nearest_within(grid.agent_height())))
     }
 }

@@ -75,7 +75,8 @@ impl<S: StorageMut> Corridor<S> {
 
     /// [Finds a route](Navigator::find_route) and [follows](Self::follow) it. The agent is put at
     /// the query's start, which is usually its own [position](Self::position). If the ground there
-    /// has been taken from under it, it is [recovered](Self::recover) first.
+    /// has been taken from under it, it is [recovered](Self::recover) first. If the filter only
+    /// refuses that ground, the agent moves no farther than the start of any path would.
     ///
     /// If the goal can't be reached, the agent goes as near as it can with
     /// [`PathQuery::or_nearest`], and stays with [`PathQuery::or_nothing`]. With neither, it goes
@@ -208,7 +209,7 @@ impl<S: Storage> Corridor<S> {
         } else if navigator.can_enter(polygon) {
             Ok(Some(self.position))
         } else {
-            navigator.nearest_on_storey(position)
+            navigator.way_out(position)
         }
     }
 

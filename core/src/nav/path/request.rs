@@ -139,7 +139,7 @@ impl<F: NavFilter> Navigator<'_, F> {
     /// The nearest open ground for an agent that stands on ground which its filter refuses, such as
     /// the way through a door that has shut.
     #[cold]
-    fn leave_shut_ground(&self, point: Vec3) -> Option<Anchor> {
+    pub(in crate::nav) fn leave_shut_ground(&self, point: Vec3) -> Option<Anchor> {
         let shut = self.tiles.snap_unfiltered(point, SnapRegion::standard(self.tiles.grid()))?;
         self.snap_in(shut.position, SnapRegion::widened(self.tiles.grid()))
     }

@@ -1,10 +1,14 @@
 //! Corridors whose agents are at the edge of the ground, lose it, or are far from the origin.
 
 use trailcast::{
-    BakeSettings, Corridor, Error, PathStatus, PolygonRef, TileCoord, TileSet, Triangle, Vec3,
+    Aabb, BakeSettings, Corridor, Error, PathStatus, PolygonRef, TileCoord, TileSet, Triangle,
+    Vec3, Volume,
 };
 
-use super::{balcony, corridor_between, editable_navmesh, rebake, walker_settings};
+use super::{
+    DOOR, balcony, corridor_between, editable_navmesh, navmesh_with_volumes, rebake,
+    walker_settings,
+};
 use crate::support::{flat_level::FlatLevel, *};
 
 #[test]
@@ -56,7 +60,9 @@ fn an_agent_that_stopped_at_a_missing_tile_can_plan_back() {
 #[test]
 fn an_agent_that_an_obstacle_lands_on_is_put_on_the_nearest_ground_of_its_storey() {
     let storeys = [0.0, -3.0].map(|y| floor([0.0, 40.0], y, [0.0, 40.0])).concat();
-    for (half, height) in [(1.0, 3.0), (4.0, 3.0), (4.0, 1.0), (12.0, 2.0)] {
+    for (half, height) in
+        [(1.0, 3.0), (4.0, 3.0), (4.0, 1.0), (12.0, 2.0), (4.0, 0.42), (4.0, 0.45), (4.0, 0.49)]
+    {
         let mut navmesh = editable_navmesh(&storeys);
         let mut planner = corridor_between(&navmesh, [20.5, 0.0, 20.0], [2.0, 0.0, 2.0]);
         let mut newcomer =
@@ -152,5 +158,26 @@ fn a_level_whose_cells_f32_cannot_resolve_is_refused_with_advice() {
         let error = baked.map(drop).unwrap_err();
         assert!(matches!(error.cause, Error::Invalid { .. }), "{error}");
         assert!(error.to_string().contains("subtract the level's centre"), "{error}");
+    }
+}
+
+#[test]
+fn an_agent_on_shut_ground_moves_no_farther_than_the_start_of_a_path() {
+    let room = Volume::cuboid(Aabb::new([10.0, -1.0, 10.0], [30.0, 1.0, 30.0])).with_tag(DOOR);
+    let goal = [2.0, 0.0, 20.0];
+    for is_reloaded in [false, true] {
+        for (x, status, end) in
+            [(20.0, PathStatus::StartOffMesh, 20.0), (11.0, PathStatus::Complete, 10.0)]
+        {
+            let mut navmesh = navmesh_with_volumes(&floor([0.0, 40.0], 0.0, [0.0, 40.0]), &[room]);
+            let start = [x, 0.0, 20.0];
+            let mut agent = corridor_between(&navmesh, start, goal);
+            navmesh.set_flags(DOOR, 0).unwrap();
+            if is_reloaded {
+                navmesh.load_tile(navmesh.grid().tile_at(start)).unwrap();
+            }
+            assert_eq!(agent.plan(&navmesh.navigator(), goal, &mut search_scratch()), Ok(status));
+            assert_near(agent.position().position.x, end, 0.21);
+        }
     }
 }

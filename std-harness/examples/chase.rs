@@ -104,7 +104,7 @@ fn main() -> Result<()> {
         }
         if status == FollowerStatus::Arrived {
             let gap = hunter.mover.position().distance(prey.mover.position());
-            ensure!(gap < 2.0 * RADIUS, "it stopped {gap} from its prey");
+            ensure!(gap < 2.5 * RADIUS, "it stopped {gap} from its prey");
             ensure!(has_come_indoors && y > 3.0, "it didn't go through the door and upstairs");
             let plans = hunter.follower.plans();
             println!("caught after {seconds:.2} s, with {plans} plans in {frame} frames");

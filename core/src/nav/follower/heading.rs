@@ -14,7 +14,8 @@ pub enum FollowerStatus {
     /// The body is on its way, though perhaps only to a point [short](crate::Corridor::status) of
     /// its target.
     Moving,
-    /// The body is at its target, or is within its radius of it and gets no nearer.
+    /// The body is at its target, or is within 2.25 radii of it and gets no nearer, as when it
+    /// touches another body that stands there.
     Arrived,
     /// The body is to cross the link with this id, whose far end is the heading's point. The status
     /// lasts until the body is there, or has left the link.

@@ -19,6 +19,10 @@ use crate::{
     },
 };
 
+/// How far from its target a body stops when another body stands there, in radii: one for each, and
+/// some room for their skins.
+const CONTACT_RADII: f32 = 2.25;
+
 /// Steers a body that moves itself, such as a [`Mover`](crate::Mover) or a robot, to a target that
 /// may move too. It keeps a [`Corridor`] under the body, and plans when it must.
 ///
@@ -48,6 +52,8 @@ pub struct PathFollower<S> {
     /// The body's distance at the last call from the point that it is to stop at, or zero once it
     /// is there.
     last_gap: f32,
+    /// The point that `last_gap` was measured to.
+    last_stop: Vec3,
     plans: u32,
 }
 
@@ -58,7 +64,14 @@ impl<S: StorageMut> PathFollower<S> {
     /// As [`Corridor::new`].
     pub fn new(storage: S) -> Result<Self> {
         let corridor = Corridor::new(Vec3::ZERO, storage)?;
-        Ok(Self { corridor, history: None, link: None, last_gap: f32::INFINITY, plans: 0 })
+        Ok(Self {
+            corridor,
+            history: None,
+            link: None,
+            last_gap: f32::INFINITY,
+            last_stop: Vec3::ZERO,
+            plans: 0,
+        })
     }
 
     /// Says where the body should go now. Call it once for each of the body's moves, with a query
@@ -186,7 +199,11 @@ impl<S: StorageMut> PathFollower<S> {
         }
 
         // A wall or another body can keep this one from the very point.
-        let is_held_back = gap.across <= body_reach(tiles.grid()) && gap.across >= last_gap;
+        let reach = body_reach(tiles.grid());
+        let near = if next.kind == WaypointKind::End { CONTACT_RADII * reach } else { reach };
+        let last_stop = core::mem::replace(&mut self.last_stop, next.position);
+        let is_same_stop = last_stop.distance(next.position) <= reach;
+        let is_held_back = is_same_stop && gap.across <= near && gap.across >= last_gap;
         let is_there = (gap.across <= tiles.slack_at(body) || is_held_back)
             && gap.rise.abs() < tiles.grid().agent_height();
         self.last_gap = if is_there { 0.0 } else { gap.across };

@@ -1,9 +1,9 @@
 //! A path follower drives a mover, whatever happens to the mover, its target or the navmesh.
 
 use trailcast::{
-    Aabb, BakeSettings, Corridor, DEFAULT_FLAGS, FollowerHeading, FollowerStatus, IntoVec3, Link,
-    Mover, MoverSettings, PathFollower, PathQuery, PathStatus, Query, Scene, Triangle, UpAxis,
-    Vec3, Volume,
+    Aabb, Area, BakeSettings, Corridor, DEFAULT_FLAGS, FollowerHeading, FollowerStatus, Geometry,
+    IntoVec3, Link, Motion, Mover, MoverSettings, PathFollower, PathQuery, PathStatus, Query,
+    Scene, SceneSize, Shape, Triangle, UpAxis, Vec3, Volume,
 };
 use trailcast_harness::navmesh::LoadedNavMesh;
 
@@ -319,4 +319,34 @@ fn a_body_arrives_in_millimetres_with_z_up() {
         body += follower.steer(&navmesh.navigator(), &query, &mut scratch).unwrap().step(100.0);
     }
     assert!(body.distance(goal) <= 50.0 && follower.plans() == 1);
+}
+
+#[test]
+fn a_hunter_arrives_when_it_touches_the_capsule_of_its_prey() {
+    let level = floor([0.0, 20.0], 0.0, [0.0, 20.0]);
+    let navmesh = navmesh(&level, &walker_settings());
+    let prey = Vec3::new(10.0, 0.0, 10.0);
+    for (z, stride) in [(10.0, 0.01), (3.0, 0.07), (16.3, 0.3), (7.0, 2.0)] {
+        let mut hunter = Walker::new(&level, [3.0, 0.0, z], stride);
+        let size = SceneSize::new(2, 0, 0);
+        hunter.scene = Scene::new(&size, vec![0; size.storage_bytes()]).unwrap();
+        let ground = Shape::new(0, Geometry::cuboid([10.0, 0.5, 10.0])).at([10.0, -0.5, 10.0]);
+        let capsule = Shape::new(1, Geometry::capsule(0.4, 0.5)).at([10.0, 0.9, 10.0]);
+        for shape in [ground, capsule.with_area(Area::BLOCKED).with_motion(Motion::Dynamic)] {
+            hunter.scene.add_shape(&shape).unwrap();
+        }
+        for _ in 0..10 {
+            assert_eq!(hunter.run(&navmesh, prey), FollowerStatus::Arrived);
+            assert_near(hunter.mover.position().distance(prey), 0.81, 0.02);
+        }
+    }
+}
+
+#[test]
+fn a_mover_that_has_arrived_walks_all_the_way_to_a_new_target_nearby() {
+    let navmesh = room_navmesh();
+    let mut walker = Walker::new(&room(), [2.0, 0.0, 4.0], 0.05);
+    for x in [4.0, 4.8, 5.4] {
+        walker.assert_arrives(&navmesh, [x, 0.0, 4.0]);
+    }
 }

@@ -18,7 +18,8 @@ pub enum FollowerStatus {
     /// touches another body that stands there.
     Arrived,
     /// The body is to cross the link with this id, whose far end is the heading's point. The status
-    /// lasts until the body is there, or has left the link.
+    /// lasts until the body is there, has left the link or has stopped short on the ground, or
+    /// until the link is removed.
     OnLink(u32),
     /// The body has gone as far as it will, for this reason. It goes on once there is a way.
     Blocked(PathStatus),

@@ -117,8 +117,10 @@ impl<S: StorageMut> PathFollower<S> {
         self.head_along_route(navigator, body, &history)
     }
 
-    /// Makes the next call plan, as it should after a change of filter.
+    /// Makes the next call plan, as it should after a change of filter. It also ends the crossing
+    /// of a link.
     pub fn replan(&mut self) {
+        self.link = None;
         self.history = None;
     }
 
@@ -129,7 +131,7 @@ impl<S: StorageMut> PathFollower<S> {
         body: Vec3,
     ) -> Option<FollowerHeading> {
         let link = self.link.take()?;
-        match link.progress(&navigator.tiles, body) {
+        match link.progress(navigator, body) {
             LinkProgress::Between => return Some(self.head_over(&navigator.tiles, link, body)),
             LinkProgress::Landed if self.corridor.take_link(navigator).is_err() => {
                 self.corridor.teleport(body);
@@ -145,7 +147,7 @@ impl<S: StorageMut> PathFollower<S> {
         link: LinkCrossing,
         body: Vec3,
     ) -> FollowerHeading {
-        self.link = Some(link);
+        self.link = Some(LinkCrossing { last_body: body, ..link });
         FollowerHeading::up_to(tiles, FollowerStatus::OnLink(link.id), body, link.end)
     }
 
@@ -213,7 +215,8 @@ impl<S: StorageMut> PathFollower<S> {
                 FollowerHeading::up_to(tiles, FollowerStatus::Moving, body, aim)
             }
             WaypointKind::LinkStart(id) => {
-                let link = LinkCrossing { id, start: next.position, end: after.position };
+                let link =
+                    LinkCrossing { id, start: next.position, end: after.position, last_body: body };
                 self.head_over(tiles, link, body)
             }
             _ => FollowerHeading::up_to(tiles, status_at_end, body, next.position),

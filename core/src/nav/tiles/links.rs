@@ -202,7 +202,7 @@ impl NavTables {
 }
 
 impl<'a> LoadedTiles<'a> {
-    fn find_link(&self, id: u32) -> Option<u32> {
+    pub(crate) fn find_link(&self, id: u32) -> Option<u32> {
         let has_id = |slot| self.link(slot).is_some_and(|slot| slot.link.id == id);
         self.tables.links_by_id.find(self.bytes, id.into(), has_id)
     }

@@ -350,3 +350,35 @@ fn a_mover_that_has_arrived_walks_all_the_way_to_a_new_target_nearby() {
         walker.assert_arrives(&navmesh, [x, 0.0, 4.0]);
     }
 }
+
+#[test]
+fn a_crossing_ends_if_the_body_stops_short_or_the_link_is_removed_or_on_a_replan() {
+    let level =
+        [floor([-9.0, 9.0], 0.0, [-4.0, 4.0]), closed_box([1.5, 9.0], [0.0, 2.0], [-4.0, 4.0])]
+            .concat();
+    let goal = [6.0, 2.0, 0.0];
+    let jump = || {
+        let mut navmesh = editable_navmesh(&level);
+        navmesh.add_link(&Link::one_way(5, [0.0, 0.0, 0.0], [2.5, 2.0, 0.0], 0.5)).unwrap();
+        let mut walker = Walker::new(&level, [-5.0, 0.0, 0.0], 0.1);
+        assert_eq!(walker.run(&navmesh, goal), FollowerStatus::OnLink(5));
+        walker.mover.teleport([0.8, 1.0, 0.0]).unwrap();
+        for _ in 0..3 {
+            assert_eq!(walker.steer(&navmesh, goal).status, FollowerStatus::OnLink(5));
+        }
+        (navmesh, walker)
+    };
+
+    let (navmesh, mut walker) = jump();
+    let home = [-5.0, 0.0, 2.0];
+    (0..30).for_each(|_| _ = walker.frame(&navmesh, home));
+    walker.assert_arrives(&navmesh, home);
+
+    let (mut navmesh, mut walker) = jump();
+    navmesh.remove_link(5).unwrap();
+    assert_eq!(walker.run(&navmesh, goal), FollowerStatus::Blocked(PathStatus::Unreachable));
+
+    let (navmesh, mut walker) = jump();
+    walker.follower.replan();
+    assert_eq!(walker.steer(&navmesh, goal).status, FollowerStatus::Moving);
+}

@@ -23,7 +23,8 @@ pub enum FollowerStatus {
     OnLink(u32),
     /// The body has gone as far as it will, for this reason. It goes on once there is a way.
     Blocked(PathStatus),
-    /// The body has no ground under it. The heading leads to the nearest of its storey, if any.
+    /// The body has no ground under it. The heading leads back to where it left the navmesh, or
+    /// else to the nearest ground of its storey, if any.
     OffMesh,
 }
 

@@ -15,7 +15,7 @@ use crate::{
         navigator::Navigator,
         path::{Waypoint, WaypointKind},
         route::{PathQuery, PathStatus},
-        tiles::LoadedTiles,
+        tiles::{LoadedTiles, NavPoint},
     },
 };
 
@@ -49,6 +49,8 @@ pub struct PathFollower<S> {
     corridor: Corridor<S>,
     history: Option<PlanHistory>,
     link: Option<LinkCrossing>,
+    /// Where the body last had ground. The corridor slides on after it, perhaps round a wall.
+    last_ground: Option<NavPoint>,
     /// The body's distance at the last call from the point that it is to stop at, or zero once it
     /// is there.
     last_gap: f32,
@@ -68,6 +70,7 @@ impl<S: StorageMut> PathFollower<S> {
             corridor,
             history: None,
             link: None,
+            last_ground: None,
             last_gap: f32::INFINITY,
             last_stop: Vec3::ZERO,
             plans: 0,
@@ -98,8 +101,9 @@ impl<S: StorageMut> PathFollower<S> {
             return Ok(heading);
         }
         if !self.follow_body(navigator, body)? {
-            return head_for_ground(navigator, body);
+            return head_for_ground(navigator, body, self.last_ground);
         }
+        self.last_ground = Some(self.corridor.position());
         let mut history = self.history.take();
         if let Some(last) = &mut history
             && !last.keep_up(&mut self.corridor, navigator, query)?
@@ -117,10 +121,11 @@ impl<S: StorageMut> PathFollower<S> {
         self.head_along_route(navigator, body, &history)
     }
 
-    /// Makes the next call plan, as it should after a change of filter. It also ends the crossing
-    /// of a link.
+    /// Makes the next call plan, as it should after a change of filter or a teleport. It also ends
+    /// the crossing of a link, and forgets where the body left the navmesh.
     pub fn replan(&mut self) {
         self.link = None;
+        self.last_ground = None;
         self.history = None;
     }
 
@@ -253,18 +258,31 @@ impl<S: Storage> PathFollower<S> {
     }
 }
 
-/// The heading of a body that has no ground under it.
+/// The heading of a body that has no ground under it. It goes back to where it left the navmesh if
+/// it can, since nearer ground may be behind a wall.
 fn head_for_ground(
     navigator: &Navigator<'_, impl NavFilter>,
     body: Vec3,
+    last_ground: Option<NavPoint>,
 ) -> Result<FollowerHeading> {
     let tiles = &navigator.tiles;
-    Ok(match navigator.nearest_on_storey(body)? {
+    if tiles.is_missing(tiles.grid().tile_at(body)) {
+        return Ok(FollowerHeading::still(
+            FollowerStatus::Blocked(PathStatus::TileNotLoaded),
+            body,
+        ));
+    }
+    let can_go_back = |ground: &NavPoint| {
+        navigator.can_enter(ground.polygon)
+            && tiles.gap(body, ground.position).rise.abs() <= tiles.step_height()
+    };
+    let ground = match last_ground.filter(can_go_back) {
+        None => navigator.nearest_on_storey(body)?,
+        ground => ground,
+    };
+    Ok(match ground {
         Some(ground) => {
             FollowerHeading::through(tiles.grid(), FollowerStatus::OffMesh, body, ground.position)
-        }
-        None if tiles.is_missing(tiles.grid().tile_at(body)) => {
-            FollowerHeading::still(FollowerStatus::Blocked(PathStatus::TileNotLoaded), body)
         }
         None => FollowerHeading::still(FollowerStatus::OffMesh, body),
     })

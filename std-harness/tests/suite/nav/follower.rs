@@ -382,3 +382,19 @@ fn a_crossing_ends_if_the_body_stops_short_or_the_link_is_removed_or_on_a_replan
     walker.follower.replan();
     assert_eq!(walker.steer(&navmesh, goal).status, FollowerStatus::Moving);
 }
+
+#[test]
+fn a_mover_that_is_pushed_into_a_passage_with_no_navmesh_leaves_the_way_it_came() {
+    let walls = [[4.3, 4.5], [5.5, 5.7]].map(|z| closed_box([10.0, 20.0], [0.0, 3.0], z));
+    let level = [floor([0.0, 20.0], 0.0, [0.0, 10.0]), walls.concat()].concat();
+    let passage = Volume::cuboid(Aabb::new([10.0, -1.0, 4.5], [20.0, 1.0, 5.5]));
+    let navmesh = navmesh_with_volumes(&level, &[passage.with_area(Area::BLOCKED)]);
+    let goal = [2.0, 0.0, 5.0];
+    let mut walker = Walker::new(&level, [9.0, 0.0, 5.0], 0.1);
+    for _ in 0..40 {
+        walker.steer(&navmesh, goal);
+        walker.push([0.1, 0.0, 0.0]);
+    }
+    assert_eq!(walker.steer(&navmesh, goal).status, FollowerStatus::OffMesh);
+    walker.assert_arrives(&navmesh, goal);
+}

@@ -128,7 +128,7 @@ impl Connector<'_> {
             match judge_step(first, second, &self.scale) {
                 StepKind::Walkable => connect(self.spans, pair, side),
                 StepKind::Doubtful => {
-                    _ = self.risers.push(Riser::new(self.spans, pair, (side, x), &self.scale))?
+                    self.risers.push(Riser::new(self.spans, pair, (side, x), &self.scale))?;
                 }
                 StepKind::Impassable => {
                     let lower_ceiling =

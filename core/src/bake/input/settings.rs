@@ -117,7 +117,9 @@ impl BakeSettings {
     /// true sizes can't be known, as for a streamer, give a [navmesh](crate::NavMeshSize::new) this
     /// much for each tile.
     pub const fn tile_bytes(&self, floors: usize) -> usize {
-        self.estimate_bytes(0, floors, floors.saturating_add(1).saturating_mul(256))
+        // Each floor takes a byte and a half for a column.
+        let fixed = floors.saturating_add(1).saturating_mul(768);
+        self.estimate_bytes(0, floors.saturating_mul(3), fixed) / 2
     }
 
     const fn estimate_bytes(

@@ -13,10 +13,10 @@ use trailcast_harness::{
     export::detour::{self, PolygonFlagRules},
     level::{Level, Object, sample},
     navmesh::{LoadedNavMesh, load_all},
-    read::{self, gset, obj},
+    read::{gset, obj},
 };
 
-use data::{data, pairs, table};
+use data::{LEVELS, pairs, read_level, table};
 
 const HALF_EXTENTS: [f32; 3] = [2.0, 4.0, 2.0];
 
@@ -62,7 +62,11 @@ fn assert_same_surface(name: &str, navmesh: &LoadedNavMesh) {
         navigator
             .segments(start.polygon, |segment| {
                 let Some(next) = segment.beyond.map(centroid) else { return };
-                let portal_end = segment.ends[0];
+                let [portal_end, other_end] = segment.ends;
+                // Between tiles, Detour doesn't link a portal this narrow.
+                if (up.to_y_up(other_end - portal_end) * Vec3::new(1.0, 0.0, 1.0)).length() < 0.02 {
+                    return;
+                }
                 let path = detour.find_path(&theirs(from), &theirs(next), 0);
                 let at_most = 1.5 * (from.distance(portal_end) + portal_end.distance(next))
                     + 2.0 * grid.agent_height();
@@ -84,33 +88,37 @@ fn assert_same_surface(name: &str, navmesh: &LoadedNavMesh) {
 
 #[test]
 #[ignore = "needs TRAILCAST_DATA"]
-fn detours_paths_on_each_levels_export_reach_what_they_do_on_recasts_bake() {
-    for (row, tile_cells) in
-        table("levels").iter().flat_map(|row| [32, 128, 0].map(|cells| (row, cells)))
-    {
-        let level =
-            read::level(&data(&format!("levels/{}", row["file"])), row["scale"].parse().unwrap());
-        let mut settings = BakeSettings::default();
-        settings.tile_cells = tile_cells;
-        let navmesh = bake(&level.unwrap(), &Annotations::default(), &settings);
-        let detour = load(&navmesh, &PolygonFlagRules::default());
-        let pairs = pairs(&row["name"]);
-        let mismatches = pairs.iter().filter(|pair| {
-            let nearest = |columns: [&str; 3]| {
-                detour
-                    .nearest_poly(columns.map(|it| pair[it].parse::<f32>().unwrap()), HALF_EXTENTS)
-            };
-            let ends = nearest(["sx", "sy", "sz"]).zip(nearest(["ex", "ey", "ez"]));
-            ends.is_none_or(|(from, to)| {
-                detour.find_path(&from, &to, 0).is_some() != (pair["reachable"] == "1")
-            })
-        });
-        let mismatches = mismatches.count();
-        let name = format!("{}, tile {tile_cells}", row["name"]);
-        println!("{name}: {mismatches} of {} pairs are wrong", pairs.len());
-        assert!(mismatches <= 2, "{name}: {mismatches} pairs are wrong");
-        assert_same_surface(&name, &navmesh);
+fn detour_reaches_on_each_levels_export_what_we_do() {
+    let mut scratch = vec![0; PathQuery::scratch_bytes(65_535)];
+    let mut compared = 0;
+    for (file, scale) in LEVELS {
+        let level = read_level(file, scale);
+        let row = table("levels").into_iter().find(|row| row["file"] == file);
+        let pairs = row.map(|row| pairs(&row["name"])).unwrap_or_default();
+        for tile_cells in [32, 128, 0] {
+            let name = format!("{file}, tile {tile_cells}");
+            let mut settings = BakeSettings::default();
+            settings.tile_cells = tile_cells;
+            let navmesh = bake(&level, &Annotations::default(), &settings);
+            let export = detour::write(&navmesh, &PolygonFlagRules::default()).unwrap();
+            println!("{name}: {:?}", export.warnings);
+            let detour = DetourTileSet::new(&export).unwrap();
+            for pair in &pairs {
+                let [from, to] = [["sx", "sy", "sz"], ["ex", "ey", "ez"]].map(|columns| {
+                    let point = columns.map(|column| pair[column].parse::<f32>().unwrap());
+                    detour.nearest_poly(point, HALF_EXTENTS)
+                });
+                let Some((from, to)) = from.zip(to) else { continue };
+                let query = PathQuery::new(from.position, to.position);
+                let ours = navmesh.navigator().find_route(&query, &mut scratch).unwrap().status;
+                let is_reached = detour.find_path(&from, &to, 0).is_some();
+                assert_eq!(is_reached, ours == PathStatus::Complete, "{name}: {pair:?}");
+                compared += 1;
+            }
+            assert_same_surface(&name, &navmesh);
+        }
     }
+    assert!(compared > 3000, "{compared}");
 }
 
 #[test]

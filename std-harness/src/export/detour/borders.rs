@@ -8,12 +8,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Result, bail};
-use trailcast::{Grid, PolygonRef, TileCoord, Vec3};
+use trailcast::{Aabb, Grid, PolygonRef, TileCoord, Vec3};
 
 use super::{
     PolygonsByTile, format_point,
     layout::Side,
-    polygon::{Neighbor, SourceTopology, split_overdetailed},
+    polygon::{ExportPolygon, Neighbor, SourceTopology, split_overdetailed},
     walkable_climb,
 };
 
@@ -22,6 +22,8 @@ const MAX_LINKS_PER_EDGE: usize = 4;
 
 /// Detour shortens each end of an edge by this much, whatever the world's units.
 const END_MARGIN: f32 = 0.01;
+
+const MIN_PORTAL_WIDTH: f32 = 2.0 * END_MARGIN;
 
 /// Splits edges until Detour's links match the navmesh's. Returns the number of links that leave
 /// each tile.
@@ -32,21 +34,24 @@ pub(super) fn match_links(
     warnings: &mut Vec<String>,
 ) -> Result<HashMap<TileCoord, usize>> {
     loop {
-        let BorderCheck { border_links, to_split, too_narrow } =
-            check_borders(tiles, topology, grid)?;
-        if to_split.is_empty() {
-            warnings.extend((too_narrow > 0).then(|| {
+        let check = check_borders(tiles, topology, grid)?;
+        if check.to_split.is_empty() {
+            let lost = check.lost_portals(grid);
+            warnings.extend((lost > 0).then(|| {
                 format!(
-                    "Detour won't cross {} portals between tiles, which are under {} wide; to \
-                     keep them, bake in smaller units with --scale",
-                    too_narrow.div_ceil(2),
-                    2.0 * END_MARGIN
+                    "Detour won't cross {lost} portals between tiles, which are under \
+                     {MIN_PORTAL_WIDTH} wide; to keep them, bake in smaller units with --scale"
                 )
             }));
-            return Ok(border_links);
+            // An agent that Detour snapped to such a speck could never leave it.
+            tiles.retain(|_, polygons| {
+                polygons.retain(|polygon| speck_portals(polygon, grid).is_none());
+                !polygons.is_empty()
+            });
+            return Ok(check.border_links);
         }
         for (coord, polygons) in tiles.iter_mut() {
-            let splits = to_split.range((*coord, 0)..=(*coord, usize::MAX));
+            let splits = check.to_split.range((*coord, 0)..=(*coord, usize::MAX));
             for (&(_, polygon), &(edge, cut)) in splits {
                 let half = polygons[polygon].split_edge(edge, cut, grid);
                 polygons.push(half);
@@ -63,9 +68,10 @@ struct BorderCheck {
     border_links: HashMap<TileCoord, usize>,
     /// The edges to split: by tile and polygon, the edge's index and where to cut it.
     to_split: BTreeMap<(TileCoord, usize), (usize, Vec3)>,
-    /// The portals too narrow for Detour to link, with no wider one beside them. Each is counted
-    /// from both sides.
-    too_narrow: usize,
+    /// The ends of the portals that Detour links.
+    linked_ends: Vec<Vec3>,
+    /// A point of each portal that is too narrow for that, and leads to more than a speck.
+    too_narrow: Vec<Vec3>,
 }
 
 /// A polygon's edge on a tile border.
@@ -75,6 +81,9 @@ struct BorderEdge {
     index: usize,
     source: PolygonRef,
     start: Vec3,
+    side: Side,
+    /// Whether the polygon is a speck with no other portal.
+    is_dead_end: bool,
     /// Where the edge would be cut, unless it is too short.
     cut: Option<Vec3>,
     /// Each end's coordinate along the border and its height, the lower coordinate first.
@@ -91,7 +100,6 @@ fn check_borders(
     check.border_links.extend(tiles.keys().map(|&coord| (coord, 0)));
     for (&(tile, side), edges) in &borders {
         let facing = borders.get(&(Side(side).neighbor(tile), Side(side).opposite().0));
-        let mut portals = Vec::new();
         for edge in edges {
             let mut border_links = 0;
             for other in facing.into_iter().flatten() {
@@ -108,9 +116,13 @@ fn check_borders(
                 {
                     bail!(mismatch_message(is_wanted, &format_point(grid, edge.start)));
                 }
-                if is_wanted {
-                    let heights = interval.map(|along| edge.height_at(along));
-                    portals.push(Portal { interval, heights, is_linked: is_linked.is_some() });
+                // Each portal is met from both sides, and noted from one.
+                if is_wanted && edge.tile < other.tile {
+                    if is_linked.is_some() {
+                        check.linked_ends.extend(interval.map(|along| edge.point_at(along)));
+                    } else if !edge.is_dead_end && !other.is_dead_end {
+                        check.too_narrow.push(edge.point_at(start));
+                    }
                 }
             }
             if border_links > MAX_LINKS_PER_EDGE && !check.mark_for_split(edge) {
@@ -118,31 +130,27 @@ fn check_borders(
             }
             *check.border_links.entry(tile).or_default() += border_links;
         }
-        let is_lost = |portal: &&Portal| {
-            !portal.is_linked
-                && !portals.iter().any(|other| other.is_linked && other.adjoins(portal, grid))
-        };
-        check.too_narrow += portals.iter().filter(is_lost).count();
     }
     Ok(check)
 }
 
-/// The overlap of two border edges that the navmesh joins.
-struct Portal {
-    interval: [f32; 2],
-    /// The height at each end of the interval.
-    heights: [f32; 2],
-    is_linked: bool,
-}
-
-impl Portal {
-    /// Whether an end of each portal is in the same place, give or take a notch in the outline.
-    fn adjoins(&self, other: &Self, grid: &Grid) -> bool {
-        [[0, 1], [1, 0]].into_iter().any(|[own, others]| {
-            (self.interval[own] - other.interval[others]).abs() < 0.25 * grid.cell_size()
-                && (self.heights[own] - other.heights[others]).abs() < 0.5 * grid.agent_height()
-        })
+/// How many portals a polygon has, if it is a speck: a tip of ground that pokes into its tile by
+/// less than a cell, through portals that are all too narrow for Detour.
+fn speck_portals(polygon: &ExportPolygon, grid: &Grid) -> Option<usize> {
+    let size = polygon.bounds().size();
+    let mut portals = 0;
+    for ([from, to], neighbor) in polygon.edges() {
+        match neighbor {
+            Neighbor::Wall => {}
+            Neighbor::Tile(side)
+                if (side.along(to) - side.along(from)).abs() < MIN_PORTAL_WIDTH =>
+            {
+                portals += 1;
+            }
+            _ => return None,
+        }
     }
+    (portals > 0 && size.x.max(size.z) < grid.cell_size()).then_some(portals)
 }
 
 fn mismatch_message(is_wanted: bool, location: &str) -> String {
@@ -170,7 +178,18 @@ fn border_edges(tiles: &PolygonsByTile, grid: &Grid) -> BTreeMap<(TileCoord, u8)
                 ends.sort_by(|a, b| a[0].total_cmp(&b[0]));
                 let source = part.source;
                 let cut = part.cut_point(index, grid);
-                let edge = BorderEdge { tile, polygon, index, source, start, cut, ends };
+                let is_dead_end = speck_portals(part, grid) == Some(1);
+                let edge = BorderEdge {
+                    tile,
+                    polygon,
+                    index,
+                    source,
+                    start,
+                    side,
+                    is_dead_end,
+                    cut,
+                    ends,
+                };
                 borders.entry((tile, side.0)).or_default().push(edge);
             }
         }
@@ -179,6 +198,17 @@ fn border_edges(tiles: &PolygonsByTile, grid: &Grid) -> BTreeMap<(TileCoord, u8)
 }
 
 impl BorderCheck {
+    /// Counts the narrow portals with no wider one beside them. A way that clips a tile's corner
+    /// has both kinds, and loses nothing.
+    fn lost_portals(&self, grid: &Grid) -> usize {
+        let reach = Vec3::new(grid.cell_size(), 0.5 * grid.agent_height(), grid.cell_size());
+        let is_lost = |&&portal: &&Vec3| {
+            let around = Aabb::centered(portal, reach);
+            !self.linked_ends.iter().any(|&end| around.contains(&Aabb::new(end, end)))
+        };
+        self.too_narrow.iter().filter(is_lost).count()
+    }
+
     /// Marks an edge to be halved. Returns false if it is too short for that.
     fn mark_for_split(&mut self, edge: &BorderEdge) -> bool {
         self.to_split.extend(edge.cut.map(|cut| ((edge.tile, edge.polygon), (edge.index, cut))));
@@ -197,6 +227,10 @@ impl BorderEdge {
     fn height_at(&self, along: f32) -> f32 {
         let [[start, low], [end, high]] = self.ends;
         low + (high - low) * (along - start) / (end - start)
+    }
+
+    fn point_at(&self, along: f32) -> Vec3 {
+        Vec3 { y: self.height_at(along), ..self.side.with_along(self.start, along) }
     }
 
     /// Whether Detour links the two edges, as `overlapSlabs` decides. `None` if they don't overlap

@@ -41,6 +41,15 @@ impl Side {
     pub(super) fn along(self, point: Vec3) -> f32 {
         if self.0.is_multiple_of(4) { point.z } else { point.x }
     }
+
+    /// A point of a border on this side, moved to another coordinate along it.
+    pub(super) fn with_along(self, point: Vec3, along: f32) -> Vec3 {
+        if self.0.is_multiple_of(4) {
+            Vec3 { z: along, ..point }
+        } else {
+            Vec3 { x: along, ..point }
+        }
+    }
 }
 
 /// RecastDemo's `NavMeshSetHeader`, which ends in a `dtNavMeshParams`.

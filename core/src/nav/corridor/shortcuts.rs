@@ -29,6 +29,7 @@ impl<S: StorageMut> Corridor<S> {
     /// The part of the route up to those corners is stale, or the corridor has no room for the
     /// shortcut.
     pub fn shorten(&mut self, navigator: &Navigator<'_, impl NavFilter>) -> Result<()> {
+        self.drop_back_steps(navigator)?;
         self.tighten(navigator, LOOKAHEAD_CORNERS)?;
         let mut corners = [Waypoint::default(); LOOKAHEAD_CORNERS];
         let corners = self.corners(navigator, &mut corners)?;
@@ -41,10 +42,12 @@ impl<S: StorageMut> Corridor<S> {
             let aim = to.position.lerp(from.position, 1.0 / 16.0);
             let mut visited = [PolygonRef::NONE; MAX_MOVE_POLYGONS];
             let (hit, visited) = navigator.raycast_through(&self.position, aim, &mut visited)?;
-            let mut leg = self.polygons().iter().take_while(|polygon| !polygon.is_link());
+            let leg = self.polygons().iter().take_while(|polygon| !polygon.is_link());
+            // A route that comes back to the polygon loses its loop too.
+            let visits = leg.enumerate().filter(|&(_, &polygon)| polygon == hit.end.polygon);
             if hit.wall.is_none()
                 && !visited.overflow()
-                && let Some(last) = leg.position(|&polygon| polygon == hit.end.polygon)
+                && let Some((last, _)) = visits.last()
                 && navigator.costs_no_more(
                     visited.found(),
                     self.polygons().get(..=last).unwrap_or_default(),
@@ -52,6 +55,22 @@ impl<S: StorageMut> Corridor<S> {
             {
                 return self.edit(|buffer| buffer.splice(0..last + 1, visited.found()));
             }
+        }
+        Ok(())
+    }
+
+    /// Takes out each step ahead that goes into a polygon and straight back, unless that polygon is
+    /// cheaper. Such a step can hold the path on a vertex in open ground.
+    fn drop_back_steps(&mut self, navigator: &Navigator<'_, impl NavFilter>) -> Result<()> {
+        let is_back_step = |steps: &[PolygonRef]| {
+            matches!(*steps, [from, by, to] if from == to
+                && !by.is_link()
+                && navigator.costs_no_more(&[from], steps))
+        };
+        while let Some(at) =
+            self.polygons().windows(3).take(MAX_MOVE_POLYGONS).position(is_back_step)
+        {
+            self.edit(|buffer| buffer.splice(at..at + 2, &[]))?;
         }
         Ok(())
     }

@@ -147,7 +147,6 @@ fn an_agent_arrives_over_ground_of_many_costs_whether_it_steers_well_or_badly() 
 fn a_corridor_stays_walkable_when_both_its_ends_are_pushed_about_and_shortening_only_helps() {
     let mut before = 0.0;
     let mut after = 0.0;
-    let mut least = 0.0;
     for mut flat in seeds(9).map(FlatLevel::new) {
         for _ in 0..8 {
             let [from, to] = [(); 2].map(|()| flat.point().position);
@@ -178,16 +177,16 @@ fn a_corridor_stays_walkable_when_both_its_ends_are_pushed_about_and_shortening_
                 length_2d(&short) <= length_2d(&long) + 1e-3
                     && short.last() == Some(&corridor.target().position)
             );
+            // The pushes wind a route round pillars, which no shortcut undoes. So it may stay far
+            // longer than a new route, but its next corners are all at walls.
+            for bend in short.windows(3).take(4) {
+                assert!(flat.bends_at_wall(bend), "{bend:?}");
+            }
             before += length_2d(&long);
             after += length_2d(&short);
-            least +=
-                length_2d(&find_path(&flat.navmesh, short[0], corridor.target().position).points);
         }
     }
-    assert!(
-        after < before - 5.0 && after < 1.1 * least,
-        "{before} became {after}, and the least is {least}"
-    );
+    assert!(after < before - 5.0, "{before} became {after}");
 }
 
 #[test]

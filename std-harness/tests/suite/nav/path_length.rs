@@ -73,14 +73,7 @@ fn paths_in_random_levels_are_nearly_the_shortest_and_bend_only_at_walls() {
             let points = find_path(&flat.navmesh, ends[0], ends[1]).points;
             assert!(points.windows(2).all(|ends| flat.is_clear(ends[0], ends[1])));
             for bend in points.windows(3) {
-                let [back, on] =
-                    [bend[0], bend[2]].map(|end| (end - bend[1]).normalized().unwrap());
-                let shortcut =
-                    (1..200_u8).map(|step| bend[1] + back.lerp(on, f32::from(step) / 200.0) * 0.05);
-                assert!(
-                    shortcut.map(|point| flat.distance_to_navmesh(point)).any(|gap| gap > 0.0),
-                    "{bend:?}"
-                );
+                assert!(flat.bends_at_wall(bend), "{bend:?}");
             }
         }
     }

@@ -64,6 +64,14 @@ impl FlatLevel {
             .fold(f64::MAX, f64::min)
     }
 
+    /// Whether three points of a path bend round a wall, so that cutting the corner leaves the
+    /// navmesh.
+    pub(crate) fn bends_at_wall(&self, bend: &[Vec3]) -> bool {
+        let [back, on] = [bend[0], bend[2]].map(|end| (end - bend[1]).normalized().unwrap());
+        let shortcut = |step: u8| bend[1] + back.lerp(on, f32::from(step) / 200.0) * 0.05;
+        (1..200).any(|step| self.distance_to_navmesh(shortcut(step)) > 0.0)
+    }
+
     /// Whether a segment stays on the navmesh, sampled every two centimetres.
     pub(crate) fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
         let steps = (from.distance(to) * 50.0) as u16 + 1;

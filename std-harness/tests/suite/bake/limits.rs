@@ -97,10 +97,10 @@ fn a_tile_of_1024_cells_and_a_border_wider_than_its_tile_both_work() {
 
     settings.tile_cells = 3;
     settings.agent_radius = 1.0;
-    // Each side loses the ledge's cell, the radius and a skin of 0.025.
+    // Each side loses the ledge's cell, the radius and a 64th of a cell.
     assert_near(
         walkable_area(&navmesh(&floor([0.0, 6.0], 0.0, [0.0, 6.0]), &settings)),
-        3.55 * 3.55,
+        3.593_75 * 3.593_75,
         1e-3,
     );
 }

@@ -50,17 +50,23 @@ fn walkable_cells(triangles: &[Triangle], settings: &BakeSettings) -> Vec<Vec3> 
     cells
 }
 
-/// The area within the raw contours, when the level is baked as one tile.
+/// The area within the raw contours of all tiles.
 fn traced_area(triangles: &[Triangle], settings: &BakeSettings) -> f64 {
     let mut area = 0.0;
     let mut is_traced = false;
-    observe(triangles, &untiled(triangles, *settings), |event| match event {
+    let mut observer = |event: Event<'_>| match event {
+        Event::Started(_) => is_traced = false,
         Event::Edge { from, to, .. } if !is_traced => {
             area += 0.5 * f64::from(from.z + to.z) * f64::from(to.x - from.x);
         }
         Event::Finished(Stage::Trace) => is_traced = true,
         _ => {}
-    });
+    };
+    let mut baker = baker(settings);
+    for coord in baker.grid().tiles_in(&bounds(triangles)).iter() {
+        baker.start(coord);
+        assert!(baker.step(triangles, u32::MAX, &mut observer).unwrap().tile.is_some());
+    }
     area
 }
 
@@ -96,13 +102,26 @@ fn with_no_tolerance_the_polygons_are_exactly_the_traced_ground() {
         settings.min_region_cells = 0;
         let navmesh = navmesh(&triangles, &settings);
         assert_near(walkable_area(&navmesh), traced_area(&triangles, &settings), 0.01);
-        // Each walkable cell has some ground, and no more than its own square.
-        let cells = walkable_cells(&triangles, &settings);
-        assert!(walkable_area(&navmesh) <= 0.04 * cells.len() as f32 + 0.01);
-        for cell in cells {
-            assert!(navmesh.nearest(cell, [0.1, 20.0, 0.1]).unwrap().is_some(), "{cell:?}");
-        }
         navmesh.tiles().count()
+    });
+}
+
+#[test]
+fn with_no_tolerance_tiles_have_one_tiles_ground_except_within_two_cells_of_their_borders() {
+    for_each_level(seeds(60), |_, triangles, mut settings| {
+        settings.max_edge_error_cells = 0.0;
+        settings.min_region_cells = 0;
+        let tiled = navmesh(&triangles, &settings);
+        let whole = navmesh(&triangles, &untiled(&triangles, settings));
+        let [side, _] = settings.tile_size();
+        let is_inner = |at: f32| (0.401..side - 0.401).contains(&at.rem_euclid(side));
+        for (one, other) in [(&tiled, &whole), (&whole, &tiled)] {
+            let corners = one.polygons().flat_map(|(_, polygon)| polygon.corners());
+            for corner in corners.filter(|corner| is_inner(corner.x) && is_inner(corner.z)) {
+                assert!(other.nearest(corner, [1e-3, 1.0, 1e-3]).unwrap().is_some(), "{corner:?}");
+            }
+        }
+        tiled.tiles().count()
     });
 }
 

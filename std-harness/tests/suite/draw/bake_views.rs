@@ -33,7 +33,7 @@ fn record_stage(stage: Stage, bytes: usize) -> Recording<Vec<u8>> {
 #[test]
 fn each_stage_shows_what_it_made_and_what_it_dropped() {
     // The floor is 10 wide; the ledge takes a cell from each side, and the radius two more. The
-    // contours then cut a mover's skin off the next.
+    // contours then cut a sliver off the next.
     let side = between_ledges(10.0);
     let open = 9.6 * 9.6;
     let eroded = 8.8 * 8.8;

@@ -84,7 +84,7 @@ impl MeasureWallsStage {
             MeasurePhase::Triangles(scan) => {
                 let (rows, walls, blocks) =
                     (table.rows, table.probes, table.blocks).split(context.bytes);
-                let mut measurer = WallMeasurer::new(walls, context.config, field.scale);
+                let mut measurer = WallMeasurer::new(walls, context.config, field);
                 let pass = (context.config, &context.window, &mut context.meter);
                 if scan.advance(source, pass, ProbeIndex { rows, blocks }, &mut measurer)? {
                     self.phase = MeasurePhase::Obstacles { volume: field.volumes[0], search: None };

@@ -10,7 +10,7 @@ use crate::{
             triangle_scan::{TriangleVisitor, WindowTriangle},
         },
         input::BakeConfig,
-        raster::HeightScale,
+        raster::{CompactHeightfield, HeightScale},
     },
     geometry::Area,
     math::{Vec2, Vec3, clamp, floor, max, min},
@@ -25,6 +25,8 @@ pub(super) struct WallMeasurer<'a> {
     walls: &'a mut [Wall],
     config: &'a BakeConfig,
     scale: HeightScale,
+    /// The height above which the settings' bounds cut geometry off.
+    bounds_top: i32,
     /// The least height above the ground at which any triangle that isn't blocked is in the way.
     least_bottom: i32,
     /// That height for the current triangle.
@@ -35,13 +37,19 @@ pub(super) struct WallMeasurer<'a> {
 }
 
 impl<'a> WallMeasurer<'a> {
-    pub(super) fn new(walls: &'a mut [Wall], config: &'a BakeConfig, scale: HeightScale) -> Self {
+    pub(super) fn new(
+        walls: &'a mut [Wall],
+        config: &'a BakeConfig,
+        field: &CompactHeightfield,
+    ) -> Self {
+        let scale = field.scale;
         let least_bottom = lowest_toe(config, &scale).min(scale.climb);
         Self {
             walls,
             config,
             scale,
             least_bottom,
+            bounds_top: (config.clip_cells[1][1] - field.base) << scale.bits,
             bottom: 0,
             ground: None,
             outline: Outline::new(),
@@ -77,7 +85,8 @@ impl TriangleVisitor for WallMeasurer<'_> {
         let wall = &mut self.walls[probe];
         let ground = wall.ground();
         if self.ground.replace(ground) != Some(ground) {
-            let band = [(ground + self.bottom) as f32, (ground + self.scale.headroom - 1) as f32];
+            let top = self.bounds_top.min(ground + self.scale.headroom - 1);
+            let band = [(ground + self.bottom) as f32, top as f32];
             slice_between(triangle.shape.vertices, band, &mut self.outline);
         }
         wall.include(&self.outline, Vec2 { x: cell[0] as f32 + 0.5, z: cell[1] as f32 + 0.5 });
@@ -102,7 +111,7 @@ pub(super) fn lowest_toe(config: &BakeConfig, scale: &HeightScale) -> i32 {
 #[inline]
 fn slice_between([a, b, c]: [Vec3; 3], [bottom, top]: [f32; 2], outline: &mut Outline) {
     outline.clear();
-    if max(a.y, max(b.y, c.y)) <= bottom || min(a.y, min(b.y, c.y)) >= top {
+    if top <= bottom || max(a.y, max(b.y, c.y)) <= bottom || min(a.y, min(b.y, c.y)) >= top {
         return;
     }
     let mut add_edge = |from: Vec3, to: Vec3| {

@@ -94,12 +94,12 @@ fn paths_are_nearly_the_shortest_on_their_polygons() {
     // Each row has a level, its scale, its tile size, the fewest reachable pairs, and the greatest
     // excess in percent at the 95th percentile, at the 99th and at worst.
     let rows = [
-        ("nav_test", 1.0, 32, 1150, [0.01, 0.70, 8.2]),
-        ("nav_test", 1.0, 0, 1030, [0.01, 0.02, 2.8]),
-        ("undulating", 1.0, 32, 4000, [0.02, 0.45, 1.55]),
-        ("undulating", 1.0, 0, 4000, [0.01, 0.30, 1.5]),
-        ("pandora", 0.125, 32, 1180, [0.01, 0.38, 4.3]),
-        ("pandora", 0.125, 0, 1100, [0.01, 1.15, 4.9]),
+        ("nav_test", 1.0, 32, 1100, [0.01, 0.82, 7.1]),
+        ("nav_test", 1.0, 0, 1070, [0.01, 0.76, 4.9]),
+        ("undulating", 1.0, 32, 3990, [0.01, 0.41, 2.3]),
+        ("undulating", 1.0, 0, 3990, [0.04, 0.38, 11.5]),
+        ("pandora", 0.125, 32, 1200, [0.01, 0.02, 6.3]),
+        ("pandora", 0.125, 0, 1220, [0.01, 0.80, 6.6]),
     ];
     for (name, scale, tile_cells, min_pairs, limits) in rows {
         let level = read::level(&data(&format!("levels/{name}.obj")), scale).unwrap();

@@ -47,7 +47,7 @@ impl PolygonFlagRules {
 pub struct DetourExport {
     /// The contents of the file.
     pub bytes: Vec<u8>,
-    /// The number of polygons, which exceeds the navmesh's if any were split.
+    /// The number of polygons, which differs from the navmesh's if any were split or left out.
     pub polygons: usize,
     /// The number of off-mesh connections.
     pub links: usize,

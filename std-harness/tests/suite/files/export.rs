@@ -1,7 +1,7 @@
 //! `trailcast export`. Detour itself loads the tile sets in `benches/tests/detour.rs`.
 
 use fastrand::Rng;
-use trailcast::{BakeSettings, PathStatus};
+use trailcast::{Aabb, BakeSettings, PathStatus};
 use trailcast_harness::{export::detour, navmesh::load_all, read};
 
 use super::assert_fails;
@@ -99,6 +99,8 @@ fn random_levels_export_at_a_persons_settings() {
         let navmesh = navmesh(&random::level(rng), &settings);
         let export = detour::write(&navmesh, &Default::default())
             .unwrap_or_else(|error| panic!("{seed}: {error:#}"));
-        assert!(export.polygons >= navmesh.tiles().map(|tile| tile.polygons().len()).sum());
+        // Only a polygon under a cell wide may be left out.
+        let sizes = navmesh.polygons().map(|(_, polygon)| Aabb::around(polygon.corners()).size());
+        assert!(export.polygons >= sizes.filter(|size| size.x.max(size.z) >= 0.2).count());
     }
 }

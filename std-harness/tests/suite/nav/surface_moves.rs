@@ -89,22 +89,16 @@ fn a_ray_follows_every_segment_of_a_path_though_they_run_along_walls_and_graze_c
 
 #[test]
 fn a_ray_along_a_border_changes_sides_to_pass_walls_on_either() {
-    // The border between two rows of tiles is z = 6.4, and each wall's clearance ends on it.
-    let walls = [
-        closed_box([8.0, 9.0], [0.0, 3.0], [0.0, 6.0]),
-        closed_box([16.0, 17.0], [0.0, 3.0], [6.8, 12.0]),
-    ];
-    let navmesh = navmesh(
-        &[floor([0.0, 25.0], 0.0, [0.0, 12.0]), walls.concat()].concat(),
-        &person_settings(),
-    );
+    // The border between two rows of tiles is z = 6, and a gap in each row ends on it.
+    let rectangles = [[[0, 8], [0, 6]], [[9, 25], [0, 6]], [[0, 16], [6, 12]], [[17, 25], [6, 12]]];
+    let navmesh = synthetic_tiles::navmesh_of_rectangles(&rectangles, 0, 6);
     let cast = |z: f32| {
         navmesh.navigator().raycast(
             &navmesh.nearest([1.0, 0.0, z], [0.0, 1.0, 0.0]).unwrap().unwrap(),
             [24.0, 0.0, z],
         )
     };
-    assert_eq!([6.3, 6.4, 6.5].map(|z| cast(z).unwrap().end.position.x.round()), [8.0, 24.0, 16.0]);
+    assert_eq!([5.9, 6.0, 6.1].map(|z| cast(z).unwrap().end.position.x.round()), [8.0, 24.0, 16.0]);
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use trailcast::{
     Aabb, Area, BakeSettings, Baker, Error, Geometry, HeightfieldData, Hull, HullData, Link, Mesh,
-    MeshData, Mover, MoverSettings, NavMeshSize, Obstacle, PathQuery, Rotation, SceneSize, Shape,
-    Split, Transform, UpAxis, Vec3, Volume, WithVolumes,
+    MeshData, Mover, MoverSettings, NavMeshSize, Obstacle, PathQuery, Query, Rotation, SceneSize,
+    Shape, Split, Transform, UpAxis, Vec3, Volume, WithVolumes,
 };
 
 use crate::{
@@ -83,6 +83,8 @@ impl<'a> SceneTrial<'a> {
             MoverSettings::for_agent(0.4 * rng.metre, 1.8 * rng.metre, 0.4 * rng.metre);
         settings.up = self.up;
         let mut mover = Mover::new(&settings.riding(), self.bounds.center())?;
+        // It starts in the air, so it lands first.
+        mover.advance(&scene, &Query::new(), self.up.vector() * (-3.0 * rng.metre))?;
         let ground = scene.find_shape(0).ok_or(Error::StaleHandle)?;
         for _ in 0..15 {
             scene.move_shape(ground, self.bounds.min + rng.offset(0.1))?;

@@ -30,7 +30,7 @@ fn stream(level: &Level, budget: u32, obstacles: u64) -> StreamingRun {
     let mesh = level.mesh().expect("a sound level");
     let settings = BakeSettings::default();
     let foci = [Focus::over(level.bounds())];
-    let baker = Baker::new(&settings, vec![0; 64 * 1024]).expect("sound settings");
+    let baker = Baker::new(&settings, vec![0; 80 * 1024]).expect("sound settings");
     let tiles = baker.grid().tiles_in(&level.bounds()).count() as usize;
     let navmesh_size = NavMeshSize::new(tiles, 4096 * tiles);
     let streamer_size = StreamerSize::new(tiles, 16);

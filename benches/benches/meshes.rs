@@ -188,7 +188,20 @@ impl MeshBench<'_> {
         };
         let theirs =
             |&[position, _]: &QueryStart| parry::depth((&Pose::IDENTITY, parry), solid, position);
-        self.compare(&format!("{kind} depth"), self.starts, &[(OURS, &ours), ("parry", &theirs)]);
+        // Our timed query goes on to lead out of the whole mesh, which parry can't do. So the
+        // answers that are compared are the deepest triangle's.
+        let deepest = |&[position, _]: &QueryStart| {
+            let mut hits = HitBuffer::new([Hit::EMPTY; 512]);
+            let query = Query::new().depth(true).every_crossing(true);
+            scene.overlap(&solid.at(position)?, &query, &mut hits);
+            assert!(!hits.overflow(), "the solid overlaps too many triangles");
+            hits.touches().iter().map(|hit| hit.depth).reduce(f32::max)
+        };
+        let title = format!("mesh: {kind} depth");
+        let answers: &Implementations<'_, QueryStart> = &[(OURS, &deepest), ("parry", &theirs)];
+        Agreement::SOLIDS.check(&format!("{title} on {}", self.name), self.starts, answers);
+        let timed: &Implementations<'_, QueryStart> = &[(OURS, &ours), ("parry", &theirs)];
+        self.bench.time_queries([&title, self.name], self.starts, timed);
     }
 
     fn closest_points(&mut self) {

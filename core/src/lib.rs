@@ -87,13 +87,14 @@ pub mod scene;
 pub mod stream;
 pub mod tile;
 
-pub use error::{Buffer, Error, Limit, Result};
+pub use error::{Buffer, Error, Limit, Result, SettingMismatch};
 
 #[doc(no_inline)]
 pub use self::{
     bake::{
-        BakeError, BakeSettings, Baker, Chunk, Cursor, DropReason, Event, Observer, Obstacle,
-        STEP_OVERSHOOT, Selection, Source, Stage, Step, Supply, Volume, WithVolumes,
+        AreaRules, BakeError, BakeSettings, Baker, Chunk, Cursor, DropReason, Event, Observer,
+        Obstacle, STEP_OVERSHOOT, Selection, Source, Stage, Step, Supply, TileSetData,
+        TileSetSource, TriangleRule, Volume, VolumeShape, WithVolumes,
     },
     bvh::{Branch, Containment, HeightfieldData, MeshData, Split, TreeStats, Walk},
     geometry::{Area, Convex, Hull, HullData, Ray, Separation, Sweep, Triangle},
@@ -110,6 +111,6 @@ pub use self::{
         Mover, MoverSettings, PushOut, Query, Response, Scene, SceneSize, SceneUsage, Shape,
         ShapeHandle, Trace,
     },
-    stream::{Focus, ObstacleHandle, Progress, Streamer, StreamerSize, StreamerUsage},
+    stream::{Focus, LiveSize, ObstacleHandle, Progress, Streamer, StreamerSize, StreamerUsage},
     tile::{DEFAULT_FLAGS, Grid, Link, Polygon, Tile, TileCoord, TileRange, TileSet},
 };

@@ -29,6 +29,6 @@ pub use crate::{
         PathStatus,
     },
     scene::{Geometry, Hit, HitBuffer, Mover, MoverSettings, Response, SceneSize, Shape},
-    stream::{Focus, Streamer, StreamerSize},
+    stream::{Focus, LiveSize, Streamer, StreamerSize},
     tile::{TileCoord, TileSet},
 };

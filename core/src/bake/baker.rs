@@ -12,7 +12,7 @@ use crate::{
     log::log,
     math::Aabb,
     memory::{Arena, StorageMut, Usage},
-    tile::{Grid, Tile, TileCoord, TileRange},
+    tile::{Grid, Tile, TileCoord, TileDigest, TileRange},
 };
 
 /// The most work by which a step can exceed its budget, whatever the input. What a caller's own
@@ -33,17 +33,32 @@ pub struct Step<'a> {
     pub tile: Option<Tile<'a>>,
 }
 
+/// How far a tile is taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BakeGoal {
+    Digest,
+    Tile,
+}
+
+impl BakeGoal {
+    fn is_reached_by(self, pipeline: &Pipeline) -> bool {
+        matches!((self, pipeline), (Self::Digest, Pipeline::Digested) | (_, Pipeline::Done(_)))
+    }
+}
+
 /// Turns triangles into navmesh tiles.
 ///
 /// A baker keeps no reference to its source, which is passed to each step and may change between
 /// steps.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Baker<S> {
     scratch: S,
     arena: Arena,
+    settings: BakeSettings,
     config: BakeConfig,
     coord: TileCoord,
     pipeline: Pipeline,
+    digest: TileDigest,
     /// The source's revision at the last step, and its fingerprint for this tile.
     last_seen: Option<(u64, u64)>,
 }
@@ -60,9 +75,11 @@ impl<S: StorageMut> Baker<S> {
         Ok(Self {
             scratch,
             arena,
+            settings: *settings,
             config,
             coord: TileCoord::default(),
             pipeline: Pipeline::Start,
+            digest: TileDigest::STALE,
             last_seen: None,
         })
     }
@@ -70,6 +87,10 @@ impl<S: StorageMut> Baker<S> {
     /// The grid of cells and tiles that this baker's settings give.
     pub fn grid(&self) -> &Grid {
         &self.config.grid
+    }
+
+    pub(crate) fn settings(&self) -> &BakeSettings {
+        &self.settings
     }
 
     /// Bakes a whole tile in one go.
@@ -94,7 +115,7 @@ impl<S: StorageMut> Baker<S> {
         self.last_seen = None;
     }
 
-    /// Works on the tile until it is finished or `budget` units of work are done. A unit is about 6
+    /// Works on the tile until it is finished or `budget` units of work are done. A unit is about 4
     /// ns of a desktop core, whatever the stage. A step always makes progress, and never exceeds
     /// its budget by more than [`STEP_OVERSHOOT`]. Pass `&mut ()` for no observer.
     ///
@@ -111,21 +132,29 @@ impl<S: StorageMut> Baker<S> {
         budget: u32,
         observer: &mut impl Observer,
     ) -> Result<Step<'_>, BakeError> {
-        match self.run_batches(source, budget, observer) {
-            Ok(work) => Ok(Step { work, stage: self.pipeline.stage(), tile: self.tile() }),
-            Err(cause) => {
-                let stage = core::mem::replace(&mut self.pipeline, Pipeline::Start).stage();
-                let error = BakeError { tile: Some(self.coord), stage: Some(stage), cause };
-                log!(warn, "{}", error);
-                Err(error)
-            }
-        }
+        let work = self.work_towards(BakeGoal::Tile, source, budget, observer)?;
+        Ok(Step { work, stage: self.pipeline.stage(), tile: self.tile() })
     }
 
-    /// Runs the pipeline's batches until the budget is spent or the tile is done. Returns the work
-    /// done.
+    /// Works until the goal is reached or the budget is spent, and returns the work done.
+    pub(crate) fn work_towards(
+        &mut self,
+        goal: BakeGoal,
+        source: &(impl Source + ?Sized),
+        budget: u32,
+        observer: &mut impl Observer,
+    ) -> Result<u32, BakeError> {
+        self.run_batches(goal, source, budget, observer).map_err(|cause| {
+            let stage = core::mem::replace(&mut self.pipeline, Pipeline::Start).stage();
+            let error = BakeError { tile: Some(self.coord), stage: Some(stage), cause };
+            log!(warn, "{}", error);
+            error
+        })
+    }
+
     fn run_batches(
         &mut self,
+        goal: BakeGoal,
         source: &(impl Source + ?Sized),
         budget: u32,
         observer: &mut impl Observer,
@@ -148,12 +177,16 @@ impl<S: StorageMut> Baker<S> {
             }
         }
 
-        let bytes = self.scratch.bytes_mut();
-        let arena = &mut self.arena;
-        let config = &self.config;
-        let mut context = BakeContext { bytes, arena, config, window, meter: WorkMeter::default() };
+        let mut context = BakeContext {
+            bytes: self.scratch.bytes_mut(),
+            arena: &mut self.arena,
+            config: &self.config,
+            window,
+            meter: WorkMeter::default(),
+            digest: &mut self.digest,
+        };
         let mut work = 0_u32;
-        while work < budget.max(1) && !matches!(self.pipeline, Pipeline::Done(_)) {
+        while work < budget.max(1) && !goal.is_reached_by(&self.pipeline) {
             let stage = self.pipeline.stage();
             let weight = self.pipeline.work_weight();
             self.pipeline.advance(source, observer, &mut context)?;
@@ -172,6 +205,16 @@ impl<S: StorageMut> Baker<S> {
             work = work.saturating_add(u32::try_from(batch).unwrap_or(u32::MAX).max(1));
         }
         Ok(work)
+    }
+
+    /// The tile's digest, once [`BakeGoal::Digest`] is reached and until the bake goes on.
+    pub(crate) fn digest(&self) -> Option<TileDigest> {
+        matches!(self.pipeline, Pipeline::Digested).then_some(self.digest)
+    }
+
+    /// Says that the world has changed since the digest was taken, so the tile must not claim it.
+    pub(crate) fn disown_digest(&mut self) {
+        self.digest = TileDigest::STALE;
     }
 
     /// The finished tile, if there is one.
@@ -201,25 +244,13 @@ impl<S: StorageMut> Baker<S> {
         if bounds.is_empty() {
             TileRange::EMPTY
         } else {
-            self.tiles_affected_y_up(&self.config.grid.up().box_to_y_up(bounds))
+            self.config.tiles_affected(&self.config.grid.up().box_to_y_up(bounds))
         }
     }
 
-    /// [`Self::tiles_affected`] for a box with y up.
-    #[inline]
-    fn tiles_affected_y_up(&self, bounds: &Aabb) -> TileRange {
-        let grid = &self.config.grid;
-        let bounds = bounds.padded();
-        let margin = (self.config.border_cells as f32 + 0.25) * grid.cell_size;
-        grid.tiles_in_y_up(&Aabb::new(bounds.min - margin, bounds.max + margin))
-    }
-
-    /// Checks a volume, and returns the tiles that it can affect.
-    pub(crate) fn tiles_marked_by(&self, volume: &Volume<'_>) -> Result<TileRange> {
-        volume.validate(self.config.grid.up())?;
-        Ok(volume
-            .marked_bounds(&self.config)?
-            .map_or(TileRange::EMPTY, |bounds| self.tiles_affected_y_up(&bounds)))
+    /// Checks a volume's numbers, and returns the tiles that it can affect.
+    pub(crate) fn tiles_reached_by(&self, volume: &Volume<'_>) -> Result<TileRange> {
+        volume.tiles_reached(&self.config)
     }
 
     /// Gives the scratch back.

@@ -11,7 +11,7 @@ use super::input::BakeConfig;
 use crate::{
     math::{Aabb, MAX_COORDINATE, Vec3},
     memory::Arena,
-    tile::TileCoord,
+    tile::{TileCoord, TileDigest},
 };
 
 /// A batch ends once it has done this much work. A unit is about one span or vertex visited.
@@ -55,6 +55,8 @@ pub(crate) struct BakeContext<'a> {
     pub(crate) config: &'a BakeConfig,
     pub(crate) window: TileWindow,
     pub(crate) meter: WorkMeter,
+    /// The digest that the tile is sealed with.
+    pub(crate) digest: &'a mut TileDigest,
 }
 
 impl BakeContext<'_> {

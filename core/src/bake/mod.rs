@@ -32,10 +32,13 @@
 //   field/     open spans: connections, steps, erosion, areas, distances and regions
 //   contour/   tracing and simplifying the regions' contours
 //   polymesh/  polygons, border portals, the detail mesh and the finished tile
+//
+// `digest.rs` comes before them all, and `stored/` has what a tile set keeps of its bake.
 
 mod baker;
 mod context;
 mod contour;
+mod digest;
 mod error;
 mod field;
 mod input;
@@ -44,13 +47,17 @@ mod pipeline;
 mod polymesh;
 mod raster;
 mod report;
-mod tile_set;
+mod stored;
 
 pub use baker::{Baker, STEP_OVERSHOOT, Step};
 pub use error::BakeError;
 pub use input::{
-    BakeSettings, Chunk, Cursor, Obstacle, Selection, Source, Supply, Volume, WithVolumes,
+    AreaRules, BakeSettings, Chunk, Cursor, Obstacle, Selection, Source, Supply, TriangleRule,
+    Volume, VolumeShape, WithVolumes,
 };
 pub use observer::{DropReason, Event, Observer, Stage};
+pub use stored::{TileSetData, TileSetSource};
 
-pub(crate) use input::VolumeShape;
+pub(crate) use baker::BakeGoal;
+pub(crate) use input::PackedVolume;
+pub(crate) use stored::{StoredSettings, VolumeList};

@@ -6,6 +6,7 @@
 use super::{
     context::BakeContext,
     contour::{MitreStage, SimplifyStage, TraceStage},
+    digest::DigestStage,
     field::{
         CloseGatesStage, ConnectStage, DistanceStage, LintelStage, MarkAreasStage,
         MeasureStepsStage, MeasureWallsStage, MergeRegionsStage, StampWallsStage, WatershedStage,
@@ -26,6 +27,9 @@ use crate::{
 #[expect(clippy::large_enum_variant, reason = "there is no allocator to box the chunk in")]
 pub(super) enum Pipeline {
     Start,
+    Digest(DigestStage),
+    /// The digest is known, and nothing is baked yet.
+    Digested,
     Raster(RasterStage),
     Connect(ConnectStage),
     MeasureSteps(MeasureStepsStage),
@@ -52,7 +56,7 @@ impl Pipeline {
     /// The public [`Stage`] that this state belongs to.
     pub(super) fn stage(&self) -> Stage {
         match self {
-            Self::Start => Stage::Rasterize,
+            Self::Start | Self::Digest(_) | Self::Digested => Stage::Rasterize,
             Self::Raster(raster) => raster.stage(),
             Self::Connect(_) | Self::MeasureSteps(_) | Self::Lintels(_) | Self::Obstacles(_) => {
                 Stage::Link
@@ -103,7 +107,14 @@ impl Pipeline {
             };
         }
         *self = match self {
-            Self::Start => Self::rasterize(HeightScale::finest(context.config), observer, context)?,
+            Self::Start => Self::Digest(DigestStage::new(context)),
+            Self::Digest(digest) => {
+                *context.digest = finished!(digest.advance(source, context)?);
+                Self::Digested
+            }
+            Self::Digested => {
+                Self::rasterize(HeightScale::finest(context.config), observer, context)?
+            }
             Self::Raster(raster) => match raster.advance(source, observer, context) {
                 Err(too_tall @ Error::Limit(Limit::TileHeight)) => {
                     let scale = raster.scale().coarser(context.config).ok_or(too_tall)?;

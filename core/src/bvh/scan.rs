@@ -5,7 +5,7 @@ use crate::math::{Aabb, lanes::lane};
 
 /// The next lane to try at each depth, in three bits each, with the root's in the highest. Zero is
 /// the start. Leaves are visited in the order of this number.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct LeafCursor(pub(crate) u64);
 
 impl LeafCursor {

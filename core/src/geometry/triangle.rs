@@ -1,5 +1,6 @@
 //! The baker's input triangle and its area type, and the padded box of a triangle in a BVH.
 
+use bytemuck::NoUninit;
 use wide::f32x4;
 
 use crate::{
@@ -11,8 +12,9 @@ use crate::{
 };
 
 /// The kind of ground, such as road or water: one of 64, or [`Area::BLOCKED`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, NoUninit)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[repr(transparent)]
 pub struct Area(pub(crate) u8);
 
 impl Area {
@@ -33,6 +35,11 @@ impl Area {
         }
     }
 
+    /// The area of which this is the [`Self::id`].
+    pub(crate) fn from_id(id: u8) -> Option<Self> {
+        (id < Self::COUNT || id == Self::BLOCKED.0).then_some(Self(id))
+    }
+
     /// The area's number: 255 for [`Area::BLOCKED`].
     pub const fn id(self) -> u8 {
         self.0
@@ -51,13 +58,18 @@ pub struct Triangle {
     /// Whether the triangle is part of a closed solid's surface. Nothing is walkable inside a
     /// solid.
     pub solid: bool,
+    /// Its material in the mesh that it came from, for a tile set's rules.
+    pub(crate) material: u16,
 }
 
 impl Triangle {
+    pub(crate) const NO_MATERIAL: u16 = u16::MAX;
+
     /// A triangle of [`Area::GROUND`] that isn't part of a solid.
     #[inline]
     pub fn new(corners: [impl IntoVec3; 3]) -> Self {
-        Self { corners: corners.map(IntoVec3::into_vec3), area: Area::GROUND, solid: false }
+        let corners = corners.map(IntoVec3::into_vec3);
+        Self { corners, area: Area::GROUND, solid: false, material: Self::NO_MATERIAL }
     }
 
     /// The same triangle with another area.

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::{SectionReader, TaggedSections};
 use crate::error::{Error, Result, require_intact};
 
 #[cfg(target_endian = "big")]
@@ -29,6 +30,12 @@ impl Envelope {
         bytes.get(..len as usize).unwrap_or_default()
     }
 
+    /// Checks what follows the parts of version 1, which had no tagged sections.
+    pub(crate) fn check_sections(&self, sections: TaggedSections<'_>) -> Result<()> {
+        require_intact(self.version > 1 || sections.0.is_empty(), "its sections are malformed")?;
+        sections.check()
+    }
+
     /// The checksum in the envelope of `bytes`, which must have passed [`StoredFormat::open`].
     pub(crate) fn checksum(bytes: &[u8]) -> u32 {
         SectionReader(bytes).read::<Self>().map_or(0, |envelope| envelope.checksum)
@@ -53,6 +60,7 @@ impl Checksum {
 /// A kind of baked data.
 pub(crate) struct StoredFormat {
     pub(crate) magic: [u8; 4],
+    /// The version that is written. Every earlier one is read too.
     pub(crate) version: u32,
     /// The reason that [`Error::Damaged`] gives when the magic number differs.
     pub(crate) wrong_magic_message: &'static str,
@@ -78,7 +86,7 @@ impl StoredFormat {
         require_intact(bytes.starts_with(&self.magic), self.wrong_magic_message)?;
         let envelope = bytes.get(..size_of::<Envelope>()).ok_or(TRUNCATED)?;
         let envelope: &Envelope = bytemuck::try_from_bytes(envelope).or(Err(Error::Misaligned))?;
-        if envelope.version != self.version {
+        if !(1..=self.version).contains(&envelope.version) {
             return Err(Error::Version(envelope.version));
         }
         let covered = bytes.get(..envelope.len as usize).ok_or(TRUNCATED)?;
@@ -86,24 +94,5 @@ impl StoredFormat {
         let matches = Checksum::START.add(contents).0 == envelope.checksum;
         require_intact(matches && contents.len() % 4 == 0, "its checksum doesn't match")?;
         Ok(covered)
-    }
-}
-
-/// Reads the sections of baked data in place, front to back. A read gives `None` if the section is
-/// truncated or misaligned.
-pub(crate) struct SectionReader<'a>(pub(crate) &'a [u8]);
-
-impl<'a> SectionReader<'a> {
-    #[inline]
-    pub(crate) fn read<T: Pod>(&mut self) -> Option<&'a T> {
-        self.read_slice(1)?.first()
-    }
-
-    #[inline]
-    pub(crate) fn read_slice<T: Pod>(&mut self, len: u32) -> Option<&'a [T]> {
-        let (section, rest) =
-            self.0.split_at_checked((len as usize).checked_mul(size_of::<T>())?)?;
-        self.0 = rest;
-        bytemuck::try_cast_slice(section).ok()
     }
 }

@@ -53,30 +53,36 @@
 // bytes.
 
 mod arena;
+mod content_hash;
 mod envelope;
 mod extent;
 mod hash_index;
 mod heap;
 mod layout;
 mod pool;
+mod section_reader;
 mod slice_vec;
 mod sort;
 mod storage;
 mod storage_vec;
+mod tagged;
 
 pub use pool::Handle;
 pub use storage::{Aligned, Storage, StorageMut, Usage};
 
 pub(crate) use arena::{Arena, ArenaMark};
-pub(crate) use envelope::{Checksum, Envelope, SectionReader, StoredFormat};
+pub(crate) use content_hash::{ContentHash, short_hash};
+pub(crate) use envelope::{Checksum, Envelope, StoredFormat};
 pub(crate) use extent::{Extent, SplitBorrow};
 pub(crate) use hash_index::{HashIndex, hash_u64};
 pub(crate) use heap::{Heap, HeapBlocks};
 pub(crate) use layout::{Layout, addressable_or_zero, const_clamp, const_min};
 pub(crate) use pool::Pool;
+pub(crate) use section_reader::SectionReader;
 pub(crate) use slice_vec::SliceVec;
 pub(crate) use sort::{reverse, sort_by};
 pub(crate) use storage_vec::StorageVec;
+pub(crate) use tagged::{SectionHeader, SectionTag, TaggedSections, TaggedWriter};
 
 /// The null index: the end of a linked list, or an unused entry.
 pub(crate) const NONE: u32 = u32::MAX;

@@ -122,6 +122,32 @@ impl<T: Pod> Pool<T> {
         Ok(Handle::new(index, slot.generation))
     }
 
+    /// The generation of a slot that has ever been filled. It is odd while the slot is filled.
+    pub(crate) fn generation(&self, bytes: &[u8], slot: u32) -> Option<u32> {
+        Some(
+            self.slots
+                .with_len(self.high_water as usize)
+                .slice(bytes)
+                .get(slot as usize)?
+                .generation,
+        )
+    }
+
+    /// Appends a slot of a saved pool, filled or free as its generation says, so that the handles
+    /// of that pool mean the same in this one. The caller must have checked that there is room.
+    pub(crate) fn restore_slot(&mut self, bytes: &mut [u8], generation: u32) {
+        let Some(slot) = self.slots.slice_mut(bytes).get_mut(self.high_water as usize) else {
+            return;
+        };
+        *slot = PoolSlot { generation, next_free: self.first_free };
+        if generation.is_multiple_of(2) {
+            self.first_free = self.high_water;
+        } else {
+            self.len += 1;
+        }
+        self.high_water += 1;
+    }
+
     pub(crate) fn remove<Kind>(&mut self, bytes: &mut [u8], handle: Handle<Kind>) -> Result<T> {
         let value = *self.get(bytes, handle)?;
         let slot =

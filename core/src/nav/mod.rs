@@ -62,3 +62,5 @@ pub use query::{Polygons, Segment, SurfaceHit, Wall};
 pub use route::{PathQuery, PathStatus, Route};
 pub use search::{Explored, Flood, FloodQuery, Reached, SearchNode};
 pub use tiles::{NavMesh, NavMeshSize, NavMeshUsage, NavPoint, PolygonRef};
+
+pub(crate) use tiles::UnlistedGround;

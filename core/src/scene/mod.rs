@@ -89,4 +89,4 @@ pub use tables::{SceneSize, SceneUsage};
 pub use trace::Trace;
 
 pub(crate) use filter::ErasedFilter;
-pub(crate) use triangle_gather::{GatherCursor, ShapeSelection, finite_bounds};
+pub(crate) use triangle_gather::{GatherCursor, ShapeSelection, UnfinishedShape, finite_bounds};

@@ -2,7 +2,8 @@
 //!
 //! A scene may change between two calls. Shapes are therefore visited in order of slot, which no
 //! edit of another shape changes, and not in the order of the scene's tree, which an edit can
-//! change.
+//! change. A shape that takes several calls is finished as it was when it was begun, so that a solid
+//! which moves meanwhile stays closed.
 
 use super::{Motion, Scene, Shape, posed::PosedGeometry};
 use crate::{
@@ -39,6 +40,11 @@ pub(crate) struct ShapeSelection<'a> {
 impl ShapeSelection<'_> {
     pub(crate) const ALL: Self = Self { layers: None, only: None, areas: &[] };
 
+    /// A hash that changes with the selection's areas. It is zero if there are none.
+    pub(crate) fn areas_hash(&self) -> u64 {
+        self.areas.iter().fold(0, |hash, area| hash_u64(hash ^ (u64::from(area.id()) + 1)))
+    }
+
     fn includes(&self, shape: &Shape) -> bool {
         self.layers.is_none_or(|layers| shape.layers & layers != 0)
             && self.only.is_none_or(|only| only == shape.motion)
@@ -46,7 +52,7 @@ impl ShapeSelection<'_> {
 }
 
 /// Where the gathering of a scene's triangles resumes.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct GatherCursor {
     /// Shapes in earlier slots are done.
     pub(crate) slot: u32,
@@ -54,6 +60,9 @@ pub(crate) struct GatherCursor {
     /// next triangle.
     pub(crate) scan: LeafCursor,
 }
+
+/// A shape that is partly gathered, as it was when it was begun, and the cursor within it.
+pub(crate) type UnfinishedShape = (Shape, GatherCursor);
 
 impl MeshTree<'_> {
     /// Appends the triangles that overlap `bounds` to `found`, a leaf at a time while eight more
@@ -74,9 +83,10 @@ impl MeshTree<'_> {
                 found.extend(lanes.map(|index| {
                     let triangle = triangle(block.vertices.get(index));
                     let material = self.materials.get(block.triangles[index] as usize);
-                    material
-                        .and_then(|&material| areas.get(usize::from(material)))
-                        .map_or(triangle, |&area| triangle.with_area(area))
+                    material.map_or(triangle, |&material| {
+                        let area = areas.get(usize::from(material)).copied();
+                        Triangle { material, area: area.unwrap_or(triangle.area), ..triangle }
+                    })
                 }));
             }
             leaves_read += 1;
@@ -136,31 +146,43 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         &self,
         bounds: &Aabb,
         selection: &ShapeSelection<'_>,
-        cursor: &mut GatherCursor,
+        (cursor, unfinished): (&mut GatherCursor, &mut Option<UnfinishedShape>),
         found: &mut heapless::VecView<Triangle>,
     ) -> (bool, u32) {
-        let (slots, complete_up_to, mut work) = self.next_slots(bounds, cursor.slot);
-        let limit = work + WORK_PER_CALL;
+        let resumed = unfinished.take().filter(|(shape, left_at)| {
+            left_at == cursor && self.check_handle(&shape.geometry).is_ok()
+        });
+        let mut work = 0;
+        // Returns whether the shape is finished.
+        let mut gather = |shape: Shape, cursor: &mut GatherCursor| {
+            let template =
+                Triangle::new([[0.0; 3]; 3]).with_area(shape.area).with_solid(shape.solid);
+            let posed = self.pose(&shape.geometry, &shape.transform);
+            while !cursor.scan.is_done() {
+                if found.len() + 8 > found.capacity() || work > WORK_PER_CALL {
+                    *unfinished = Some((shape, *cursor));
+                    return false;
+                }
+                work += posed.gather(bounds, &mut cursor.scan, selection.areas, template, found);
+            }
+            *cursor = GatherCursor { slot: cursor.slot + 1, scan: LeafCursor::default() };
+            true
+        };
+        if resumed.is_some_and(|(shape, _)| !gather(shape, cursor)) {
+            return (false, work);
+        }
+        let (slots, complete_up_to, search_work) = self.next_slots(bounds, cursor.slot);
         for slot in slots {
             if slot != cursor.slot {
                 *cursor = GatherCursor { slot, scan: LeafCursor::default() };
             }
             let shape = self.tables.shapes.values(self.storage.bytes())[slot as usize].unpack();
-            if !selection.includes(&shape) {
-                continue;
-            }
-            let template =
-                Triangle::new([[0.0; 3]; 3]).with_area(shape.area).with_solid(shape.solid);
-            let posed = self.pose(&shape.geometry, &shape.transform);
-            while !cursor.scan.is_done() {
-                if found.len() + 8 > found.capacity() || work > limit {
-                    return (false, work);
-                }
-                work += posed.gather(bounds, &mut cursor.scan, selection.areas, template, found);
+            if selection.includes(&shape) && !gather(shape, cursor) {
+                return (false, work + search_work);
             }
         }
         *cursor = GatherCursor { slot: complete_up_to, scan: LeafCursor::default() };
-        (complete_up_to as usize >= self.tables.shapes.usage().high_water, work)
+        (complete_up_to as usize >= self.tables.shapes.usage().high_water, work + search_work)
     }
 
     /// Finds the next few shapes that overlap `bounds`, starting at slot `first`. Returns their
@@ -211,14 +233,17 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         (slots, slot, nodes_read + shapes_read + (slot - first))
     }
 
-    /// How many edits there have been to shapes of the selected [`Motion`].
-    pub(crate) fn edit_count(&self, selection: &ShapeSelection<'_>) -> u64 {
+    /// A number that changes with the selection's layers and [`Motion`], and with every edit to a
+    /// shape of that motion.
+    pub(crate) fn revision_of(&self, selection: &ShapeSelection<'_>) -> u64 {
         let [static_edits, dynamic_edits] = self.edits;
-        match selection.only {
-            Some(Motion::Static) => static_edits,
-            Some(Motion::Dynamic) => dynamic_edits,
-            None => static_edits + dynamic_edits,
-        }
+        let (motions, edits) = match selection.only {
+            None => (0, static_edits + dynamic_edits),
+            Some(Motion::Static) => (1, static_edits),
+            Some(Motion::Dynamic) => (2, dynamic_edits),
+        };
+        let layers = selection.layers.map_or(0, |layers| u64::from(layers) + 1);
+        hash_u64(layers << 2 | motions).wrapping_add(edits)
     }
 
     /// A hash that changes when a selected shape whose box overlaps `bounds` is added, removed or

@@ -69,11 +69,34 @@ impl<'a> WantedTiles<'a> {
 
     /// The tiles that each focus wants, for the foci that want any.
     pub(super) fn ranges(&self) -> impl Iterator<Item = TileRange> {
-        let ranges = self
-            .foci
-            .iter()
-            .map(|Focus(bounds)| self.grid.tiles_in(bounds).intersection(&self.extent));
-        ranges.filter(|range| range.count() > 0)
+        (0..self.focus_count()).map(|focus| self.range(focus)).filter(|range| range.count() > 0)
+    }
+
+    pub(super) fn focus_count(&self) -> usize {
+        self.foci.len()
+    }
+
+    /// The tiles that one focus wants.
+    pub(super) fn range(&self, focus: usize) -> TileRange {
+        let under = |Focus(bounds): &Focus| self.grid.tiles_in(bounds).intersection(&self.extent);
+        self.foci.get(focus).map_or(TileRange::EMPTY, under)
+    }
+
+    /// `N` ranges that hold all the wanted tiles. Each focus's tiles join the range to which that
+    /// adds the fewest others, so up to `N` foci add none.
+    pub(super) fn merged_ranges<const N: usize>(&self) -> [TileRange; N] {
+        let mut merged = [TileRange::EMPTY; N];
+        for range in self.ranges() {
+            let added = |other: &TileRange| {
+                let both = other.count().saturating_add(range.count())
+                    - other.intersection(&range).count();
+                other.union(&range).count().saturating_sub(both)
+            };
+            if let Some(nearest) = merged.iter_mut().min_by_key(|other| added(other)) {
+                *nearest = nearest.union(&range);
+            }
+        }
+        merged
     }
 
     /// A hash that changes when the wanted tiles do.
@@ -145,6 +168,15 @@ pub(super) mod tests {
             |x| WantedTiles::new(&[Focus::new([x, 0., 4.], 1.0)], &GRID, GRID.range).unwrap().key();
         assert_eq!(key(2.0), key(6.0));
         assert_ne!(key(6.0), key(7.5));
+    }
+
+    #[test]
+    fn foci_beyond_the_last_range_join_the_nearest() {
+        let foci = [4., 68., 4., 52.].map(|x| Focus::new([x, 0., 4.], 1.0));
+        let wanted = WantedTiles::new(&foci, &GRID, GRID.range).unwrap();
+        let columns = |range: TileRange| range.first.x..=range.last.x;
+        assert_eq!(wanted.merged_ranges().map(columns), [0..=0, 8..=8, 6..=6]);
+        assert_eq!(wanted.merged_ranges().map(columns), [0..=0, 6..=8]);
     }
 
     #[test]

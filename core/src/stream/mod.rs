@@ -2,7 +2,8 @@
 //! again when the world changes.
 //!
 //! Foci, obstacles and a source of triangles come in. Tiles go out, into a navmesh, within a budget
-//! of work for each step.
+//! of work for each step. This world is baked as it is explored. For a level that was baked
+//! beforehand, start from [`TileSet::into_live`](crate::TileSet::into_live).
 //!
 //! ```
 //! use trailcast::prelude::*;
@@ -38,16 +39,24 @@
 //! ```
 #![deny(clippy::indexing_slicing)]
 
+mod edits;
 mod focus;
+mod jobs;
+mod live;
 mod obstacles;
 mod paging;
 mod progress;
+mod residency;
+mod saved_game;
 mod size;
+mod state;
 mod step;
 mod streamer;
+mod sweep;
 mod tile_table;
 
 pub use focus::Focus;
+pub use live::LiveSize;
 pub use obstacles::ObstacleHandle;
 pub use progress::Progress;
 pub use size::{StreamerSize, StreamerUsage};

@@ -1,43 +1,27 @@
 //! The table of obstacles and volumes that are added at run time, and the source that gives them to
 //! the baker.
 
+use core::cell::Cell;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::{
-    bake::{Chunk, Cursor, Source, Supply, Volume, VolumeShape},
-    error::{Buffer, Error, Result},
-    geometry::Area,
+    bake::{Chunk, Cursor, PackedVolume, Source, Supply, Volume, VolumeList},
+    error::{Buffer, Error, Result, require},
     math::{Aabb, Vec3},
-    memory::{Extent, Handle, Layout, Pool, Usage},
-    tile::{TileCoord, TileRange},
+    memory::{Extent, Handle, Layout, Pool, TaggedWriter, Usage},
+    tile::{TileCoord, TileRange, tag},
 };
 
 /// Names an obstacle or a volume in a [`Streamer`](super::Streamer).
 pub type ObstacleHandle = Handle<Volume<'static>>;
 
-const BOX: u8 = 0;
-const CYLINDER: u8 = 1;
-const PRISM: u8 = 2;
-
-/// The stored area of a volume that sets none.
-const NO_AREA: u8 = Area::COUNT;
-
-/// A [`Volume`] packed into the streamer's storage. A prism's outline is stored apart.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 struct StoredObstacle {
-    /// A box's minimum and maximum; a cylinder's base, then its radius and height; or nothing, then
-    /// a prism's bottom and top.
-    parameters: [Vec3; 2],
+    volume: PackedVolume,
     /// The tiles that the volume reaches.
     tiles: TileRange,
-    tag: u32,
-    /// [`BOX`], [`CYLINDER`] or [`PRISM`].
-    kind: u8,
-    /// How many vertices a prism's outline has.
-    vertex_count: u8,
-    area: u8,
-    is_grown: u8,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,9 +49,10 @@ impl ObstacleTable {
         volume: &Volume<'_>,
         tiles: TileRange,
     ) -> Result<ObstacleHandle> {
-        self.pack(volume, tiles)?;
+        self.check_outline(volume)?;
         let handle = self.slots.insert(bytes, StoredObstacle::zeroed())?;
-        self.replace(bytes, handle, volume, tiles).map(|_| handle)
+        self.store(bytes, handle.slot(), volume, tiles);
+        Ok(handle)
     }
 
     /// Replaces a volume, and returns the tiles that the old one reached, or `None` if nothing
@@ -80,23 +65,26 @@ impl ObstacleTable {
         tiles: TileRange,
     ) -> Result<Option<TileRange>> {
         let old = self.slots.get(bytes, handle)?.tiles;
-        let (new, outline) = self.pack(volume, tiles)?;
+        self.check_outline(volume)?;
         if old == tiles && self.volume(bytes, handle.slot()) == Some(*volume) {
             return Ok(None);
         }
-        *self
-            .slots
-            .values_mut(bytes)
-            .get_mut(handle.slot() as usize)
-            .ok_or(Error::StaleHandle)? = new;
-        let room = self
-            .outlines
-            .slice_mut(bytes)
-            .iter_mut()
-            .skip(handle.slot() as usize * self.max_vertices);
-        debug_assert!(room.len() >= self.max_vertices, "a slot has no room for its outline");
-        room.zip(outline).for_each(|(copy, vertex)| *copy = *vertex);
+        self.store(bytes, handle.slot(), volume, tiles);
         Ok(Some(old))
+    }
+
+    fn check_outline(&self, volume: &Volume<'_>) -> Result<()> {
+        Buffer::ObstacleCorners.check(self.max_vertices, volume.outline().len())
+    }
+
+    fn store(&self, bytes: &mut [u8], slot: u32, volume: &Volume<'_>, tiles: TileRange) {
+        if let Some(stored) = self.slots.values_mut(bytes).get_mut(slot as usize) {
+            *stored = StoredObstacle { volume: PackedVolume::new(volume), tiles };
+        }
+        let room =
+            self.outlines.slice_mut(bytes).iter_mut().skip(slot as usize * self.max_vertices);
+        debug_assert!(room.len() >= self.max_vertices, "a slot has no room for its outline");
+        room.zip(volume.outline()).for_each(|(copy, vertex)| *copy = *vertex);
     }
 
     /// Removes a volume, and returns the tiles that it reached.
@@ -108,44 +96,33 @@ impl ObstacleTable {
         self.slots.iter::<()>(bytes).any(|(_, stored)| stored.tiles.contains(tile))
     }
 
-    fn pack<'v>(
-        &self,
-        volume: &Volume<'v>,
-        tiles: TileRange,
-    ) -> Result<(StoredObstacle, &'v [Vec3])> {
-        let pair = |first: f32, second: f32| Vec3::new(first, second, 0.0);
-        let (kind, parameters, outline) = match volume.shape {
-            VolumeShape::Nothing => (BOX, [Vec3::ZERO; 2], &[][..]),
-            VolumeShape::Box(Aabb { min, max }) => (BOX, [min, max], &[][..]),
-            VolumeShape::Cylinder { base, radius, height } => {
-                (CYLINDER, [base, pair(radius, height)], &[][..])
-            }
-            VolumeShape::Prism { outline, bottom, top } => {
-                (PRISM, [Vec3::ZERO, pair(bottom, top)], outline)
-            }
+    /// Writes a set's section with every slot that has been filled, and its generation.
+    pub(super) fn write(&self, writer: &mut TaggedWriter<'_>, bytes: &[u8]) {
+        let in_slot = |slot: u32| {
+            let generation = self.slots.generation(bytes, slot)?;
+            Some((generation, self.volume(bytes, slot).unwrap_or(Volume::NOTHING)))
         };
-        if outline.len() > self.max_vertices {
-            return Err(Error::Full {
-                buffer: Buffer::ObstacleCorners,
-                had: self.max_vertices,
-                needed: outline.len(),
-            });
+        VolumeList::write(writer, tag::OBSTACLES, in_slot, |_, _| false);
+    }
+
+    /// Fills a new table from such a section. On an error the table is unchanged.
+    pub(super) fn restore(
+        &mut self,
+        bytes: &mut [u8],
+        saved: VolumeList<'_>,
+        tiles_reached_by: impl Fn(&Volume<'_>) -> Result<TileRange>,
+    ) -> Result<()> {
+        let Usage { high_water, capacity, .. } = self.usage();
+        require(high_water == 0, "a streamer that restores obstacles", "one that has had none")?;
+        Buffer::Obstacles.check(capacity, saved.len())?;
+        let mut restored = *self;
+        for (slot, (generation, volume)) in (0..).zip(saved.iter()) {
+            restored.check_outline(&volume)?;
+            restored.slots.restore_slot(bytes, generation);
+            restored.store(bytes, slot, &volume, tiles_reached_by(&volume)?);
         }
-        let vertex_count = outline.len() as u8;
-        let area = volume.area.map_or(NO_AREA, Area::id);
-        let is_grown = volume.is_grown.into();
-        Ok((
-            StoredObstacle {
-                parameters,
-                tiles,
-                tag: volume.tag,
-                kind,
-                vertex_count,
-                area,
-                is_grown,
-            },
-            outline,
-        ))
+        *self = restored;
+        Ok(())
     }
 
     pub(super) fn get<'a>(&self, bytes: &'a [u8], handle: ObstacleHandle) -> Result<Volume<'a>> {
@@ -164,45 +141,34 @@ impl ObstacleTable {
 
     fn volume<'a>(&self, bytes: &'a [u8], slot: u32) -> Option<Volume<'a>> {
         self.slots.handle_at::<()>(bytes, slot)?;
-        let StoredObstacle {
-            parameters: [first, second],
-            tag,
-            kind,
-            vertex_count,
-            area,
-            is_grown,
-            ..
-        } = *self.slots.values(bytes).get(slot as usize)?;
-        let outline = self
-            .outlines
-            .slice(bytes)
-            .get(slot as usize * self.max_vertices..)?
-            .get(..vertex_count.into())?;
-        let shape = match kind {
-            BOX => VolumeShape::Box(Aabb::new(first, second)),
-            CYLINDER => VolumeShape::Cylinder { base: first, radius: second.x, height: second.y },
-            _ => VolumeShape::Prism { outline, bottom: second.x, top: second.y },
-        };
-        Some(Volume {
-            shape,
-            area: (area != NO_AREA).then_some(Area(area)),
-            tag,
-            is_grown: is_grown != 0,
-        })
+        let outline = self.outlines.slice(bytes).get(slot as usize * self.max_vertices..)?;
+        self.slots.values(bytes).get(slot as usize)?.volume.unpack(outline)
     }
 }
 
 /// A source with the streamer's obstacles added to its volumes. The streamer watches both for
 /// edits, so this source reports none to the baker.
-pub(super) struct SourceWithObstacles<'a, W: ?Sized> {
-    pub(super) source: &'a W,
-    pub(super) obstacles: &'a ObstacleTable,
-    pub(super) bytes: &'a [u8],
+pub(super) struct SourceWithObstacles<'a, W> {
+    source: &'a W,
+    obstacles: &'a ObstacleTable,
+    bytes: &'a [u8],
+    last_supply: Cell<Supply>,
 }
 
-impl<W: Source + ?Sized> Source for SourceWithObstacles<'_, W> {
+impl<'a, W> SourceWithObstacles<'a, W> {
+    pub(super) fn new(source: &'a W, obstacles: &'a ObstacleTable, bytes: &'a [u8]) -> Self {
+        Self { source, obstacles, bytes, last_supply: Cell::new(Supply::Done) }
+    }
+
+    /// Whether the baker has begun a pass over the triangles, and has yet to pull the last.
+    pub(super) fn is_within_pass(&self) -> bool {
+        self.last_supply.get() == Supply::More
+    }
+}
+
+impl<W: Source> Source for SourceWithObstacles<'_, W> {
     fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Supply> {
-        self.source.pull(bounds, cursor, chunk)
+        self.source.pull(bounds, cursor, chunk).inspect(|&supply| self.last_supply.set(supply))
     }
 
     /// Every obstacle slot has an index, filled or not, so that adding or removing one obstacle
@@ -220,7 +186,10 @@ mod tests {
     use std::{vec, vec::Vec};
 
     use super::*;
-    use crate::{bake::WithVolumes, geometry::Triangle};
+    use crate::{
+        bake::WithVolumes,
+        geometry::{Area, Triangle},
+    };
 
     const SQUARE: [Vec3; 4] =
         [Vec3::ZERO, Vec3::new(0., 0., 1.), Vec3::new(1., 0., 1.), Vec3::new(1., 0., 0.)];
@@ -283,7 +252,7 @@ mod tests {
         table.remove(&mut bytes, handle).unwrap();
         let own_volumes = [own];
         let source = WithVolumes::<[Triangle]>::new(&[], &own_volumes);
-        let source = SourceWithObstacles { source: &source, obstacles: &table, bytes: &bytes };
+        let source = SourceWithObstacles::new(&source, &table, &bytes);
         assert_eq!(
             [0, 1, 2, 3].map(|index| source.volume(index)),
             [Some(Volume::NOTHING), Some(kept), Some(own), None]

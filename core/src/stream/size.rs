@@ -17,10 +17,13 @@ pub struct StreamerSize {
 }
 
 impl StreamerSize {
+    pub(super) const DEFAULT_CORNERS: usize = 8;
+
     /// Room for `tiles` tiles, as [`Focus::most_tiles`](super::Focus::most_tiles) counts them, and
-    /// for `obstacles` obstacles of up to eight corners each.
+    /// for `obstacles` obstacles of up to eight corners each. If the navmesh has a tile set, a tile
+    /// with no triangles needs no room.
     pub const fn new(tiles: usize, obstacles: usize) -> Self {
-        Self { tiles, obstacles, max_outline_vertices: 8 }
+        Self { tiles, obstacles, max_outline_vertices: Self::DEFAULT_CORNERS }
     }
 
     /// Sets the most corners that each obstacle's outline can have. Only prisms have an outline.

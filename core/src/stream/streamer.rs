@@ -1,7 +1,10 @@
 //! The [`Streamer`] type: its state, and the edits that make tiles due.
 
 use super::{
-    Focus, ObstacleHandle, StreamerSize, StreamerUsage, obstacles::ObstacleTable,
+    Focus, ObstacleHandle, StreamerSize, StreamerUsage,
+    obstacles::ObstacleTable,
+    state::{SeenSource, TileJob},
+    sweep::TileSweep,
     tile_table::TileTable,
 };
 use crate::{
@@ -9,7 +12,7 @@ use crate::{
     error::{Buffer, Result},
     math::Aabb,
     memory::{Layout, StorageMut},
-    tile::{Grid, TileRange},
+    tile::{Grid, TileCoord, TileRange},
 };
 
 /// Keeps the tiles around some [foci](Focus) loaded in a navmesh, and identical to a fresh bake.
@@ -17,7 +20,10 @@ use crate::{
 /// A tile is baked when a focus comes near, and again when the source or an obstacle changes within
 /// the tile's reach. It is unloaded once the foci leave it behind. The old tile stays in use until
 /// the new one is ready. `S` holds the streamer's tables, and `B` is its baker's scratch.
-#[derive(Debug)]
+///
+/// For rollback, clone the streamer together with its navmesh and its source. The clones go on just
+/// as the originals do, even from the middle of a tile.
+#[derive(Clone, Debug)]
 pub struct Streamer<S, B = S> {
     pub(super) baker: Baker<B>,
     pub(super) storage: S,
@@ -25,10 +31,20 @@ pub struct Streamer<S, B = S> {
     pub(super) obstacles: ObstacleTable,
     /// The hash of the wanted tiles and the navmesh's revision, as the last step left them.
     pub(super) last_synced: Option<(u64, u32)>,
-    /// The source's revision at the first step, and at the last.
-    pub(super) revisions: Option<[u64; 2]>,
-    /// A range around every tile that the caller has invalidated.
-    pub(super) invalidated: TileRange,
+    pub(super) seen_source: Option<SeenSource>,
+    /// A range around every tile in which the source may differ from what the stored tiles had.
+    pub(super) changed: TileRange,
+    /// Whether the source has been edited since the void tiles were last put up for a check.
+    pub(super) may_have_new_ground: bool,
+    /// Whether the set's volumes are added to the source's.
+    pub(super) adds_set_volumes: bool,
+    pub(super) job: Option<TileJob>,
+    /// The walk that gives wanted tiles their entries.
+    pub(super) admissions: TileSweep,
+    /// The walk that compares stored tiles, and void ones, with the source.
+    pub(super) checks: TileSweep,
+    /// The work that checks may do before the next due tile.
+    pub(super) check_credit: u32,
 }
 
 impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
@@ -47,8 +63,14 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
             tile_table,
             obstacles,
             last_synced: None,
-            revisions: None,
-            invalidated: TileRange::EMPTY,
+            seen_source: None,
+            changed: TileRange::EMPTY,
+            may_have_new_ground: false,
+            adds_set_volumes: true,
+            job: None,
+            admissions: TileSweep::default(),
+            checks: TileSweep::default(),
+            check_credit: 0,
         })
     }
 
@@ -87,10 +109,9 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     /// There is no free slot, the obstacle is a prism with too many corners, or it is invalid.
     pub fn add_obstacle<'v>(&mut self, obstacle: impl Into<Volume<'v>>) -> Result<ObstacleHandle> {
         let volume = obstacle.into();
-        let bytes = self.storage.bytes_mut();
-        let tiles = self.baker.tiles_marked_by(&volume)?;
-        let handle = self.obstacles.insert(bytes, &volume, tiles)?;
-        self.tile_table.mark_due(bytes, tiles);
+        let tiles = self.tiles_reached_by(&volume)?;
+        let handle = self.obstacles.insert(self.storage.bytes_mut(), &volume, tiles)?;
+        self.mark_edited(tiles);
         Ok(handle)
     }
 
@@ -104,11 +125,12 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
         obstacle: impl Into<Volume<'v>>,
     ) -> Result<()> {
         let volume = obstacle.into();
-        let bytes = self.storage.bytes_mut();
-        let tiles = self.baker.tiles_marked_by(&volume)?;
-        if let Some(before) = self.obstacles.replace(bytes, handle, &volume, tiles)? {
-            self.tile_table.mark_due(bytes, before);
-            self.tile_table.mark_due(bytes, tiles);
+        let tiles = self.tiles_reached_by(&volume)?;
+        if let Some(before) =
+            self.obstacles.replace(self.storage.bytes_mut(), handle, &volume, tiles)?
+        {
+            self.mark_edited(before);
+            self.mark_edited(tiles);
         }
         Ok(())
     }
@@ -119,7 +141,7 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     /// The handle is stale.
     pub fn remove_obstacle(&mut self, handle: ObstacleHandle) -> Result<()> {
         let tiles = self.obstacles.remove(self.storage.bytes_mut(), handle)?;
-        self.tile_table.mark_due(self.storage.bytes_mut(), tiles);
+        self.mark_edited(tiles);
         Ok(())
     }
 
@@ -132,13 +154,27 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     /// [fingerprint](crate::Source::fingerprint), as a scene does, needs no such call.
     pub fn invalidate(&mut self, bounds: &Aabb) {
         let tiles = self.baker.tiles_affected(bounds);
-        self.invalidated = self.invalidated.union(&tiles);
-        self.tile_table.mark_due(self.storage.bytes_mut(), tiles);
+        self.changed = self.changed.union(&tiles);
+        self.may_have_new_ground = true;
+        self.mark_edited(tiles);
     }
 
-    /// The tiles in which the source may have changed since the first step.
-    pub(super) fn changed_tiles(&self) -> TileRange {
-        let is_edited = self.revisions.is_some_and(|[first, last]| first != last);
-        if is_edited { self.grid().range } else { self.invalidated }
+    fn tiles_reached_by(&self, volume: &Volume<'_>) -> Result<TileRange> {
+        volume.validate(self.grid().up())?;
+        self.baker.tiles_reached_by(volume)
+    }
+
+    /// Makes tiles due, and tells the job if its tile is among them.
+    pub(super) fn mark_edited(&mut self, tiles: TileRange) {
+        self.tile_table.mark_due(self.storage.bytes_mut(), tiles);
+        if let Some(job) = &mut self.job {
+            job.is_edited |= tiles.contains(job.tile);
+        }
+    }
+
+    /// Whether a tile of format version 1 may be used. Nothing can show that it is up to date, so it
+    /// is trusted until something may have changed it.
+    pub(super) fn trusts_without_digest(&self, tile: TileCoord) -> bool {
+        !self.changed.contains(tile) && !self.obstacles.any_reaches(self.storage.bytes(), tile)
     }
 }

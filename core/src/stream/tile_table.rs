@@ -1,5 +1,5 @@
 //! The tile table: the tiles that a streamer tracks, which of them are out of date, and which to
-//! bake next.
+//! work on next.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -7,58 +7,102 @@ use super::focus::WantedTiles;
 use crate::{
     error::{Buffer, Result},
     memory::{Layout, StorageVec, Usage},
-    tile::{TileCoord, TileRange},
+    tile::{TileCoord, TileDigest, TileRange},
 };
 
 /// The states of a [`TileEntry`].
 pub(super) mod state {
     /// The navmesh has the tile as a fresh bake would give it.
-    pub(crate) const CURRENT: u32 = 0;
-    /// The tile is missing or out of date.
-    pub(crate) const DUE: u32 = 1;
+    pub(crate) const CURRENT: u16 = 0;
+    /// The tile is missing, or an edit has come near it.
+    pub(crate) const DUE: u16 = 1;
     /// Baking or loading the tile failed, and the error has been reported.
-    pub(crate) const FAILED: u32 = 2;
+    pub(crate) const FAILED: u16 = 2;
+    /// The tile was baked before the streamer met it, and hasn't been compared with the world.
+    pub(crate) const UNCHECKED: u16 = 3;
+}
+
+/// What the navmesh held for a [`TileEntry`] when that was last current.
+pub(super) mod held {
+    pub(crate) const UNKNOWN: u16 = 0;
+    pub(crate) const NO_POLYGONS: u16 = 1;
+    pub(crate) const TILE_WITH_DIGEST: u16 = 2;
+    pub(crate) const TILE_WITHOUT_DIGEST: u16 = 3;
+}
+
+/// Hashes that change when an edit of the source comes near a tile. They are far cheaper than its
+/// digest, but mean nothing once the program ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Fingerprint {
+    pub(super) triangles: u32,
+    pub(super) volumes: u32,
 }
 
 /// What the streamer knows of one tile.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C, packed(4))]
+#[repr(C)]
 pub(super) struct TileEntry {
     pub(super) coord: TileCoord,
-    /// The source's fingerprint within the tile's reach, when work on the tile last began or ended.
-    pub(super) fingerprint: u64,
+    /// The source's fingerprint when the tile was admitted, or when work on it last ended.
+    pub(super) fingerprint: Fingerprint,
+    /// The digest of the world for which `held` was right.
+    pub(super) digest: TileDigest,
+    /// One of the constants in [`held`].
+    pub(super) held: u16,
     /// One of the constants in [`state`].
-    pub(super) state: u32,
+    pub(super) state: u16,
     /// The table's pick count when the tile last became due.
     due_since: u32,
+}
+
+impl TileEntry {
+    pub(super) fn new(coord: TileCoord, state: u16) -> Self {
+        Self { coord, state, digest: TileDigest::STALE, held: held::UNKNOWN, ..Self::zeroed() }
+    }
+
+    pub(super) fn with_fingerprint(self, fingerprint: Fingerprint) -> Self {
+        Self { fingerprint, ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct TileTable {
     /// Sorted by coordinate, with no duplicates.
     entries: StorageVec<TileEntry>,
+    /// How many entries are in each state.
+    counts: [usize; 4],
     /// Counts the tiles that have been picked, and wraps.
     pick_count: u32,
-    /// The tile that the baker has begun and not finished.
-    pub(super) in_progress: Option<TileCoord>,
-    /// The index of the entry that was last compared with the source.
-    last_checked: usize,
-    /// How many entries are yet to be compared with the source since its last edit.
-    unchecked: usize,
+    /// The tile whose fingerprint was last compared with the source's.
+    last_compared: TileCoord,
+    /// How many entries are yet to be compared since the source's last edit.
+    uncompared: usize,
 }
 
 impl TileTable {
     pub(super) const fn new(layout: &mut Layout, capacity: usize) -> Self {
-        let entries = StorageVec::new(Buffer::StreamedTiles, layout, capacity);
-        Self { entries, pick_count: 0, in_progress: None, last_checked: 0, unchecked: 0 }
+        Self {
+            entries: StorageVec::new(Buffer::StreamedTiles, layout, capacity),
+            counts: [0; 4],
+            pick_count: 0,
+            last_compared: TileCoord::new(0, 0),
+            uncompared: 0,
+        }
     }
 
     pub(super) fn usage(&self) -> Usage {
         self.entries.usage()
     }
 
-    pub(super) fn check_room(&self, tiles: u64) -> Result<()> {
-        Buffer::StreamedTiles.check(self.usage().capacity, tiles.try_into().unwrap_or(usize::MAX))
+    pub(super) fn count(&self, state: u16) -> usize {
+        self.counts.get(usize::from(state)).copied().unwrap_or(0)
+    }
+
+    fn recount(counts: &mut [usize; 4], state: u16, change: isize) {
+        if let Some(count) = counts.get_mut(usize::from(state)) {
+            *count = count.wrapping_add_signed(change);
+        }
     }
 
     pub(super) fn entries<'a>(&self, bytes: &'a [u8]) -> &'a [TileEntry] {
@@ -66,7 +110,7 @@ impl TileTable {
     }
 
     /// The index of a tile's entry, or else the index at which to insert it.
-    pub(super) fn find(&self, bytes: &[u8], tile: TileCoord) -> Result<usize, usize> {
+    fn find(&self, bytes: &[u8], tile: TileCoord) -> Result<usize, usize> {
         self.entries(bytes).binary_search_by_key(&tile, |entry| entry.coord)
     }
 
@@ -74,79 +118,50 @@ impl TileTable {
         self.entries(bytes).get(self.find(bytes, tile).ok()?).copied()
     }
 
-    /// Adds a tile as due, unless the table has it already.
-    pub(super) fn insert(&mut self, bytes: &mut [u8], coord: TileCoord) -> Result<()> {
-        let Err(index) = self.find(bytes, coord) else { return Ok(()) };
-        self.entries.insert(
-            bytes,
-            index,
-            TileEntry { coord, fingerprint: 0, state: state::DUE, due_since: self.pick_count },
-        )?;
-        debug_assert_eq!(self.find(bytes, coord), Ok(index), "the entries are out of order");
-        self.restart_checks();
-        self.assert_invariants(bytes);
+    /// Adds an entry, or replaces the tile's old one. A due tile goes to the back of the queue.
+    pub(super) fn set(&mut self, bytes: &mut [u8], entry: TileEntry) -> Result<()> {
+        let entry = TileEntry { due_since: self.pick_count, ..entry };
+        match self.find(bytes, entry.coord) {
+            Ok(index) => {
+                if let Some(old) = self.entries.slice_mut(bytes).get_mut(index) {
+                    Self::recount(&mut self.counts, core::mem::replace(old, entry).state, -1);
+                }
+            }
+            Err(index) => {
+                self.entries.insert(bytes, index, entry)?;
+                // A round of comparisons that is under way may now spend a turn on this entry.
+                self.uncompared += usize::from(self.uncompared > 0);
+            }
+        }
+        Self::recount(&mut self.counts, entry.state, 1);
+        debug_assert_eq!(self.counts.iter().sum::<usize>(), self.usage().used);
         Ok(())
     }
 
-    /// Removes a tile if the table has it, and abandons any bake of it.
+    /// Removes a tile if the table has it.
     pub(super) fn remove(&mut self, bytes: &mut [u8], tile: TileCoord) {
-        if let Ok(index) = self.find(bytes, tile) {
+        if let (Ok(index), Some(entry)) = (self.find(bytes, tile), self.get(bytes, tile)) {
             self.entries.remove(bytes, index);
-            self.in_progress.take_if(|in_progress| *in_progress == tile);
-            self.restart_checks();
-            self.assert_invariants(bytes);
+            Self::recount(&mut self.counts, entry.state, -1);
         }
     }
 
-    fn assert_invariants(&self, bytes: &[u8]) {
-        debug_assert!(self.unchecked <= self.usage().used);
-        debug_assert!(self.in_progress.is_none_or(|tile| self.find(bytes, tile).is_ok()));
-    }
-
-    /// Inserting or removing an entry shifts the others, so a round of checks that is under way
-    /// starts again.
-    fn restart_checks(&mut self) {
-        if self.unchecked > 0 {
-            self.check_all();
-        }
-    }
-
-    /// Sets the state and fingerprint of a tile that is in the table.
-    pub(super) fn record(
-        &mut self,
-        bytes: &mut [u8],
-        tile: TileCoord,
-        state: u32,
-        fingerprint: u64,
-    ) {
-        let index = self.find(bytes, tile).ok();
-        debug_assert!(index.is_some(), "the tile isn't in the table");
-        if let Some(entry) = index.and_then(|index| self.entries.slice_mut(bytes).get_mut(index)) {
-            *entry = TileEntry { state, fingerprint, ..*entry };
-        }
-    }
-
-    /// Marks the table's tiles in a range as due. If the tile in progress is among them, its bake
-    /// is abandoned and it goes to the back of the queue.
+    /// Marks the table's tiles in a range as due.
     pub(super) fn mark_due(&mut self, bytes: &mut [u8], range: TileRange) {
-        let abandoned = self.in_progress.take_if(|tile| range.contains(*tile));
         let first = self.find(bytes, range.first).unwrap_or_else(|index| index);
-        let entries = self
-            .entries
-            .slice_mut(bytes)
-            .iter_mut()
-            .skip(first)
-            .take_while(|entry| entry.coord <= range.last);
-        for entry in entries.filter(|entry| range.contains(entry.coord)) {
-            if entry.state != state::DUE || abandoned == Some(entry.coord) {
+        let entries = self.entries.slice_mut(bytes).iter_mut().skip(first);
+        for entry in entries.take_while(|entry| entry.coord <= range.last) {
+            if range.contains(entry.coord) && entry.state != state::DUE {
+                Self::recount(&mut self.counts, entry.state, -1);
+                Self::recount(&mut self.counts, state::DUE, 1);
                 entry.state = state::DUE;
                 entry.due_since = self.pick_count;
             }
         }
     }
 
-    /// Picks the due tile to bake next. The nearest and the oldest take turns, so that a tile that
-    /// changes all the time starves no other.
+    /// Picks the due tile to work on next. The nearest and the oldest take turns, so that a tile
+    /// that changes all the time starves no other.
     pub(super) fn pick_next(
         &mut self,
         bytes: &[u8],
@@ -166,32 +181,43 @@ impl TileTable {
         Some(tile)
     }
 
-    /// Starts a round of checks in which every entry is compared with the source.
-    pub(super) fn check_all(&mut self) {
-        self.unchecked = self.usage().used;
+    /// Starts a round in which every entry's fingerprint is compared with the source's.
+    pub(super) fn compare_all(&mut self) {
+        self.uncompared = self.usage().used;
     }
 
-    pub(super) fn has_unchecked(&self) -> bool {
-        self.unchecked > 0
+    pub(super) fn has_uncompared(&self) -> bool {
+        self.uncompared > 0
     }
 
     /// The next entry to compare with the source, round robin, so that none is put off for ever.
-    pub(super) fn next_unchecked(&mut self, bytes: &[u8]) -> Option<TileEntry> {
-        self.unchecked = self.unchecked.checked_sub(1)?;
-        self.last_checked = (self.last_checked + 1).checked_rem(self.usage().used)?;
-        self.entries(bytes).get(self.last_checked).copied()
+    pub(super) fn next_uncompared(&mut self, bytes: &[u8]) -> Option<TileEntry> {
+        self.uncompared = self.uncompared.min(self.usage().used).checked_sub(1)?;
+        let entries = self.entries(bytes);
+        let next = entries.partition_point(|entry| entry.coord <= self.last_compared);
+        let entry = *entries.get(next).or(entries.first())?;
+        self.last_compared = entry.coord;
+        Some(entry)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::{collections::BTreeMap, vec, vec::Vec};
+    use std::{
+        collections::{BTreeMap, BTreeSet},
+        vec,
+        vec::Vec,
+    };
 
     use super::*;
     use crate::{
         memory::hash_u64,
         stream::{Focus, focus::tests::GRID},
     };
+
+    fn in_column(x: i32, state: u16) -> TileEntry {
+        TileEntry::new(TileCoord::new(x, 0), state)
+    }
 
     /// A table with these columns of row 0, all due.
     fn table_of(capacity: usize, columns: &[i32]) -> (TileTable, Vec<u8>) {
@@ -201,7 +227,7 @@ mod tests {
             capacity,
         );
         for &x in columns {
-            table.insert(&mut bytes, TileCoord::new(x, 0)).unwrap();
+            table.set(&mut bytes, in_column(x, state::DUE)).unwrap();
         }
         (table, bytes)
     }
@@ -215,18 +241,19 @@ mod tests {
             let random = |draw: u64| (hash_u64(edit * 4 + draw) >> 40) as i32 % 4;
             let tile = TileCoord::new(random(0) - 2, random(1) - 2);
             match random(2) {
-                0 => {
+                0 | 1 => {
+                    let entry = TileEntry::new(tile, random(3) as u16);
                     let fits = model.len() < CAPACITY || model.contains_key(&tile);
-                    assert_eq!(table.insert(&mut bytes, tile).is_ok(), fits);
+                    assert_eq!(table.set(&mut bytes, entry).is_ok(), fits);
                     if fits {
-                        model.entry(tile).or_insert(state::DUE);
+                        model.insert(tile, entry.state);
                     }
                 }
-                1 => {
+                2 => {
                     table.remove(&mut bytes, tile);
                     model.remove(&tile);
                 }
-                2 => {
+                _ => {
                     let range = TileRange::of(tile).grown(random(3) / 3);
                     table.mark_due(&mut bytes, range);
                     model
@@ -234,15 +261,12 @@ mod tests {
                         .filter(|(tile, _)| range.contains(**tile))
                         .for_each(|(_, state)| *state = state::DUE);
                 }
-                _ => {
-                    if let Some(state) = model.get_mut(&tile) {
-                        *state = state::CURRENT;
-                        table.record(&mut bytes, tile, state::CURRENT, 0);
-                    }
-                }
             }
             let stored = table.entries(&bytes).iter().map(|entry| (entry.coord, entry.state));
             assert!(stored.eq(model.clone()), "after edit {edit}");
+            for state in 0..4 {
+                assert_eq!(table.count(state), model.values().filter(|&&it| it == state).count());
+            }
         }
     }
 
@@ -253,7 +277,7 @@ mod tests {
         let wanted = WantedTiles::new(&foci, &GRID, GRID.range).unwrap();
         let picks = [(); 6].map(|()| {
             let tile = table.pick_next(&bytes, &wanted).unwrap();
-            table.record(&mut bytes, tile, state::CURRENT, 0);
+            table.set(&mut bytes, TileEntry::new(tile, state::CURRENT)).unwrap();
             table.mark_due(&mut bytes, TileRange::of(TileCoord::new(0, 0)));
             tile.x
         });
@@ -261,28 +285,15 @@ mod tests {
     }
 
     #[test]
-    fn only_an_edit_of_the_tile_in_progress_abandons_its_bake() {
-        let (mut table, mut bytes) = table_of(4, &[0, 1]);
-        let [baking, other] = [0, 1].map(|x| TileCoord::new(x, 0));
-        table.in_progress = Some(baking);
-        table.mark_due(&mut bytes, TileRange::of(other));
-        table.remove(&mut bytes, other);
-        assert_eq!(table.in_progress, Some(baking));
-        table.mark_due(&mut bytes, TileRange::of(baking));
-        assert_eq!(table.in_progress, None);
-    }
-
-    #[test]
-    fn a_round_of_checks_misses_no_tile_when_entries_shift() {
-        let (mut table, mut bytes) = table_of(4, &[0, 1, 2, 3]);
-        table.check_all();
-        table.next_unchecked(&bytes).unwrap();
-        table.remove(&mut bytes, TileCoord::new(0, 0));
-        let mut checked: Vec<_> = core::iter::from_fn(|| table.next_unchecked(&bytes))
-            .map(|entry| entry.coord.x)
-            .collect();
-        checked.sort();
-        assert_eq!(checked, [1, 2, 3]);
-        assert!(!table.has_unchecked());
+    fn a_round_of_comparisons_misses_no_tile_when_entries_shift() {
+        let (mut table, mut bytes) = table_of(5, &[0, 2, 4, 6]);
+        table.compare_all();
+        assert_eq!(table.next_uncompared(&bytes).unwrap().coord.x, 2);
+        table.set(&mut bytes, in_column(3, state::DUE)).unwrap();
+        table.remove(&mut bytes, TileCoord::new(2, 0));
+        let compared = core::iter::from_fn(|| table.next_uncompared(&bytes));
+        let compared: BTreeSet<_> = compared.map(|entry| entry.coord.x).collect();
+        assert_eq!(compared, [0, 3, 4, 6].into());
+        assert!(!table.has_uncompared());
     }
 }

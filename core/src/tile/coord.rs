@@ -79,6 +79,15 @@ impl TileRange {
         (first.x..=last.x).flat_map(move |x| (first.z..=last.z).map(move |z| TileCoord::new(x, z)))
     }
 
+    /// The tile at `index` of [`Self::iter`].
+    pub(crate) fn nth(&self, index: u64) -> Option<TileCoord> {
+        let rows = u64::from(self.last.z.abs_diff(self.first.z)) + 1;
+        let along = |first: i32, offset: u64| first.wrapping_add(offset as i32);
+        (index < self.count()).then(|| {
+            TileCoord::new(along(self.first.x, index / rows), along(self.first.z, index % rows))
+        })
+    }
+
     /// This range, widened by `tiles` on every side.
     pub(crate) fn grown(&self, tiles: i32) -> Self {
         let moved =
@@ -136,6 +145,7 @@ mod tests {
             let contained: Vec<_> = contained.filter(|&tile| left.contains(tile)).collect();
             assert_eq!(left.iter().collect::<Vec<_>>(), contained);
             assert_eq!(left.count(), contained.len() as u64);
+            assert!((0..).map_while(|index| left.nth(index)).eq(contained));
             for right in ranges {
                 assert_eq!(tiles(left.intersection(&right)), &tiles(left) & &tiles(right));
                 assert!(tiles(left.union(&right)).is_superset(&(&tiles(left) | &tiles(right))));

@@ -1,5 +1,5 @@
 //! The stored format of a tile: a header, then polygons, border portals, detail meshes and the
-//! bounding boxes of groups of polygons.
+//! bounding boxes of groups of polygons, and last its tagged sections.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -10,7 +10,7 @@ use crate::{
 };
 
 pub(crate) const TILE_FORMAT: StoredFormat =
-    StoredFormat { magic: *b"TCTL", version: 1, wrong_magic_message: "it is not a Trailcast tile" };
+    StoredFormat { magic: *b"TCTL", version: 2, wrong_magic_message: "it is not a Trailcast tile" };
 
 /// The most vertices that a polygon has.
 pub(crate) const MAX_POLYGON_VERTICES: usize = 6;

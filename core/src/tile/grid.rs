@@ -5,7 +5,7 @@ use wide::f32x4;
 
 use super::{TileCoord, TilePoint, TileRange};
 use crate::{
-    error::{Limit, Result, require_intact},
+    error::{Error, Limit, Result, Setting, SettingMismatch, SettingValue, require_intact},
     math::{
         Aabb, IntoVec3, MAX_COORDINATE, UpAxis, Vec3, batch::HAS_SIMD, clamp, floor, lanes, max,
     },
@@ -210,6 +210,35 @@ impl Grid {
             unit: Vec3::new(subcell, 1.0, subcell),
             cell: self.cell(),
         }
+    }
+
+    /// Refuses tiles of another grid, and names the setting if the grids show which it is.
+    pub(crate) fn check_same(&self, of_tiles: &Self) -> Result<()> {
+        if self == of_tiles {
+            return Ok(());
+        }
+        // The side of a lone tile may be that of its bounds, and no setting.
+        let is_tiled = self.range.count() > 1 && of_tiles.range.count() > 1;
+        let [stored, own] = [of_tiles, self].map(|grid| grid.setting_values(is_tiled));
+        Err(SettingMismatch::find(&stored, &own).map_or(Error::OtherSettings, Error::OtherSetting))
+    }
+
+    /// The settings that a grid holds as they were given. The agent's come first, since the
+    /// defaults of the others follow from them.
+    fn setting_values(&self, is_tiled: bool) -> [SettingValue; 10] {
+        let origin = self.up().to_world(self.origin);
+        [
+            Setting::AgentRadius.number(self.agent_radius),
+            Setting::AgentHeight.number(self.agent_height),
+            Setting::AgentClimb.number(self.agent_climb),
+            (Setting::Up, self.z_is_up),
+            Setting::OriginX.number(origin.x),
+            Setting::OriginY.number(origin.y),
+            Setting::OriginZ.number(origin.z),
+            Setting::CellSize.number(self.cell_size),
+            Setting::CellHeight.number(self.cell_height),
+            (Setting::TileCells, if is_tiled { self.tile_cells[0].into() } else { 0 }),
+        ]
     }
 
     /// Refuses a grid that no settings can have made.

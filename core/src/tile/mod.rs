@@ -5,7 +5,7 @@
 //! saved and opened again.
 //!
 //! ```
-//! use trailcast::{BakeError, Result, Tile, prelude::*};
+//! use trailcast::{BakeError, Result, Tile, TileSetData, prelude::*};
 //!
 //! let floor = [Triangle::new([[0., 0., 0.], [0., 0., 40.], [40., 0., 0.]])];
 //! let settings = BakeSettings::default();
@@ -23,12 +23,12 @@
 //! let baked = [first?, second?].concat();
 //!
 //! let tiles = baked.iter().map(|bytes| Tile::from_bytes(bytes)).collect::<Result<Vec<_>>>()?;
-//! let set = TileSet::write(&grid, &tiles, &[], vec![0; TileSet::storage_bytes(&tiles, &[])])?;
-//! let file: Vec<u8> = set.into_storage();
+//! let data = TileSetData::new(&settings, &floor[..], &tiles);
+//! let file: Vec<u8> = TileSet::build(&data, vec![0; data.storage_bytes()])?.into_storage();
 //!
-//! // The grid says whether the settings are still the same. A tile is checked when it is loaded.
+//! // A set knows how it was baked. A tile is checked when it is loaded.
 //! let set = TileSet::from_bytes(file)?;
-//! assert!(*set.grid() == grid && set.tiles().all(|tile| tile.is_ok()));
+//! assert!(set.settings()? == Some(settings) && set.tiles().all(|tile| tile.is_ok()));
 //! # Ok::<(), trailcast::Error>(())
 //! ```
 
@@ -36,6 +36,7 @@
 // "2D" means the ground plane, x and z.
 
 mod coord;
+mod digest;
 #[cfg(test)]
 mod fixtures;
 mod format;
@@ -43,7 +44,9 @@ mod grid;
 mod link;
 mod point;
 mod polygon;
+mod sections;
 mod set;
+mod set_writer;
 mod subset;
 mod validate;
 mod view;
@@ -55,6 +58,7 @@ pub use polygon::Polygon;
 pub use set::TileSet;
 pub use view::Tile;
 
+pub(crate) use digest::{DigestSection, EmptyTile, TileDigest};
 pub(crate) use format::{
     BorderPortal, GROUP_SIZE, MAX_POLYGON_VERTICES, Neighbor, PolygonBounds, PolygonEdge,
     StoredPolygon, TILE_FORMAT, TileHeader,
@@ -62,5 +66,7 @@ pub(crate) use format::{
 pub(crate) use grid::TileTransform;
 pub(crate) use link::StoredLink;
 pub(crate) use point::{Side, TilePoint, orient_2d};
-pub(crate) use set::{SetDirectory, SetWriter};
+pub(crate) use sections::{EmptyTiles, tag};
+pub(crate) use set::SetDirectory;
+pub(crate) use set_writer::SetWriter;
 pub(crate) use subset::LEFT_OUT;

@@ -1,46 +1,43 @@
 //! All the tiles of a level in one run of bytes: a navmesh file.
 //!
-//! The bytes are a [`SetHeader`], a directory sorted by coordinate, links sorted by id, and the
-//! tiles. The set's checksum covers all but the tiles. Each tile has its own, and is checked when
-//! it is asked for.
+//! The bytes are a [`SetHeader`], a directory sorted by coordinate, links sorted by id, tagged
+//! sections, and the tiles. The set's checksum covers all but the tiles. Each tile has its own, and
+//! is checked when it is asked for.
 #![deny(clippy::indexing_slicing)]
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Grid, Link, StoredLink, StoredPolygon, Tile, TileCoord};
+use super::{EmptyTiles, Grid, Link, StoredLink, StoredPolygon, Tile, TileCoord, TileDigest};
 use crate::{
-    error::{Buffer, Error, Result, require, require_intact},
-    memory::{
-        Arena, Envelope, Extent, SectionReader, SplitBorrow, Storage, StorageMut, StoredFormat,
-        sort_by,
-    },
+    error::{Error, Result, require_intact},
+    memory::{Envelope, Extent, SectionReader, Storage, StoredFormat, TaggedSections},
 };
 
-const SET_FORMAT: StoredFormat = StoredFormat {
+pub(super) const SET_FORMAT: StoredFormat = StoredFormat {
     magic: *b"TCNV",
-    version: 1,
+    version: 2,
     wrong_magic_message: "it is not a Trailcast navmesh",
 };
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-struct SetHeader {
-    envelope: Envelope,
-    grid: Grid,
-    tiles: u32,
-    links: u32,
+pub(super) struct SetHeader {
+    pub(super) envelope: Envelope,
+    pub(super) grid: Grid,
+    pub(super) tiles: u32,
+    pub(super) links: u32,
     /// The number of polygons in all the tiles together.
-    polygons: u32,
+    pub(super) polygons: u32,
 }
 
 /// Where one tile's bytes lie in the set.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-struct DirectoryEntry {
-    coord: TileCoord,
+pub(super) struct DirectoryEntry {
+    pub(super) coord: TileCoord,
     /// In bytes, from the start of the set.
-    offset: u32,
-    len: u32,
+    pub(super) offset: u32,
+    pub(super) len: u32,
 }
 
 const _: () = assert!(size_of::<SetHeader>() == 96 && size_of::<DirectoryEntry>() == 16);
@@ -56,138 +53,21 @@ pub struct TileSet<S> {
     len: usize,
 }
 
-impl TileSet<()> {
-    /// The bytes that a set of these tiles and links takes.
-    pub fn storage_bytes(tiles: &[Tile<'_>], links: &[Link]) -> usize {
-        SetWriter::bytes_for(tiles.iter().copied(), links.len())
-    }
-}
-
-impl<S: StorageMut> TileSet<S> {
-    /// Writes tiles and links into `storage`, leaving out empty tiles. The order in which they are
-    /// given doesn't change the bytes.
-    ///
-    /// # Errors
-    /// The storage is too small or misaligned, a tile is of another grid, two tiles have the same
-    /// coordinates, a link is invalid, or two links have the same id.
-    pub fn write(grid: &Grid, tiles: &[Tile<'_>], links: &[Link], mut storage: S) -> Result<Self> {
-        let bytes = storage.bytes_mut();
-        Arena::new(Buffer::TileSet, bytes)?.check_room(TileSet::storage_bytes(tiles, links))?;
-        if tiles.iter().any(|tile| tile.grid() != grid) {
-            return Err(Error::OtherSettings);
-        }
-        let stored = (0..).zip(tiles).filter(|(_, tile)| !tile.is_empty());
-        let coords = stored.map(|(key, tile)| (key, tile.coord()));
-        let links = links.iter().copied();
-        SetWriter::new(bytes, coords, links)?.finish(grid, |key, rest| {
-            let tile = tiles.get(key as usize).map(Tile::as_bytes).unwrap_or_default();
-            rest.iter_mut().zip(tile).for_each(|(copy, byte)| *copy = *byte);
-            Ok(tile.len())
-        })?;
-        Self::from_bytes(storage)
-    }
-}
-
-/// Writes a set in two steps: first the directory and the links, then the tiles. The caller must
-/// have checked that the bytes have room for the tiles.
-pub(crate) struct SetWriter<'a> {
-    bytes: &'a mut [u8],
-    /// Until a tile is written, its entry's offset holds the caller's key for that tile.
-    directory: Extent<DirectoryEntry>,
-    links: Extent<StoredLink>,
-}
-
-impl<'a> SetWriter<'a> {
-    /// The size of a set of these tiles and `links` links.
-    pub(crate) fn bytes_for<'b>(tiles: impl Iterator<Item = Tile<'b>>, links: usize) -> usize {
-        let size = |tile: Tile<'_>| size_of::<DirectoryEntry>() + tile.as_bytes().len();
-        let fixed =
-            links.saturating_mul(size_of::<StoredLink>()).saturating_add(size_of::<SetHeader>());
-        tiles.filter(|tile| !tile.is_empty()).map(size).fold(fixed, usize::saturating_add)
-    }
-
-    /// Writes the sorted directory and links. Each of `tiles` comes with a key, which
-    /// [`Self::finish`] hands back.
-    pub(crate) fn new(
-        bytes: &'a mut [u8],
-        tiles: impl Iterator<Item = (u32, TileCoord)> + Clone,
-        given_links: impl Iterator<Item = Link> + Clone,
-    ) -> Result<Self> {
-        let mut arena = Arena::new(Buffer::TileSet, bytes)?;
-        arena.take::<SetHeader>(1)?;
-        let directory = arena.take::<DirectoryEntry>(tiles.clone().count())?;
-        let links = arena.take::<StoredLink>(given_links.clone().count())?;
-        let (entries, stored_links) = (directory, links).split(bytes);
-        for (entry, (offset, coord)) in entries.iter_mut().zip(tiles) {
-            *entry = DirectoryEntry { coord, offset, len: 0 };
-        }
-        sort_by(entries, |left, right| left.coord < right.coord);
-        require(is_strictly_sorted(entries), "each tile of a set", "in a place of its own")?;
-        for (stored, link) in stored_links.iter_mut().zip(given_links) {
-            *stored = link.validate().map(|()| StoredLink::new(&link))?;
-        }
-        sort_by(stored_links, |left, right| left.id < right.id);
-        match stored_links.iter().zip(stored_links.iter().skip(1)).find(|(a, b)| a.id == b.id) {
-            Some((duplicate, _)) => Err(Error::DuplicateId(duplicate.id)),
-            None => Ok(Self { bytes, directory, links }),
-        }
-    }
-
-    /// A writer for a set with no links, whose `tiles` tiles already lie in order after the first
-    /// [`Self::directory_bytes`] bytes.
-    pub(crate) fn before_tiles(bytes: &'a mut [u8], tiles: usize) -> Self {
-        let directory = Extent::new(size_of::<SetHeader>(), tiles);
-        Self { bytes, directory, links: Extent::new(directory.end(), 0) }
-    }
-
-    /// The bytes that the header and a directory of `tiles` entries take.
-    pub(crate) fn directory_bytes(tiles: usize) -> usize {
-        size_of::<SetHeader>() + tiles * size_of::<DirectoryEntry>()
-    }
-
-    /// Writes the tiles in order, and seals the set. `write_tile` is given each tile's key and the
-    /// bytes that are left, and returns the tile's length.
-    pub(crate) fn finish(
-        self,
-        grid: &Grid,
-        mut write_tile: impl FnMut(u32, &mut [u8]) -> Result<usize>,
-    ) -> Result<()> {
-        let mut end = self.links.end();
-        let mut polygons = 0_u32;
-        let (tables, mut rest) = self.bytes.split_at_mut_checked(end).unwrap_or_default();
-        for entry in self.directory.slice_mut(tables) {
-            let len = write_tile(entry.offset, rest)?;
-            let header = Tile::view(rest).ok_or(Error::Misaligned)?.header;
-            polygons += header.polygons;
-            *entry = DirectoryEntry { coord: header.coord, offset: end as u32, len: len as u32 };
-            debug_assert!(len <= rest.len(), "a tile overran the bytes that were reserved");
-            end += len;
-            rest = rest.get_mut(len..).unwrap_or_default();
-        }
-        debug_assert!(
-            is_strictly_sorted(self.directory.slice(tables)),
-            "tiles were written out of order"
-        );
-        let tiles = self.directory.len() as u32;
-        let links = self.links.len() as u32;
-        let header = SetHeader { envelope: Envelope::BLANK, grid: *grid, tiles, links, polygons };
-        Extent::new(0, 1).slice_mut(tables).fill(header);
-        SET_FORMAT.seal(tables);
-        Ok(())
-    }
-}
-
 impl<S: Storage> TileSet<S> {
     /// Checks a set's directory and links, and uses the bytes in place.
     ///
     /// # Errors
-    /// The bytes are misaligned, cut short, damaged or of another kind or version.
+    /// The bytes are misaligned, cut short, damaged, of another kind or version, or need a section
+    /// that this release doesn't know.
     pub fn from_bytes(storage: S) -> Result<Self> {
         const TRUNCATED: Error = Error::Damaged("its directory doesn't fit in it");
-        let mut reader = SectionReader(SET_FORMAT.open(storage.bytes())?);
-        let SetHeader { grid, tiles, links, polygons, .. } = *reader.read().ok_or(TRUNCATED)?;
+        let tables = SET_FORMAT.open(storage.bytes())?;
+        let mut reader = SectionReader(tables);
+        let SetHeader { envelope, grid, tiles, links, polygons } =
+            *reader.read().ok_or(TRUNCATED)?;
         let entries: &[DirectoryEntry] = reader.read_slice(tiles).ok_or(TRUNCATED)?;
         let links: &[StoredLink] = reader.read_slice(links).ok_or(TRUNCATED)?;
+        envelope.check_sections(TaggedSections(reader.0))?;
         grid.check()?;
         let in_order = links.is_sorted_by(|left, right| left.id < right.id);
         let are_valid = links.iter().all(|link| link.unpack().validate().is_ok());
@@ -195,7 +75,7 @@ impl<S: Storage> TileSet<S> {
         require_intact(is_strictly_sorted(entries), "its directory is out of order")?;
         let directory = Extent::new(size_of::<SetHeader>(), entries.len());
         let links = Extent::new(directory.end(), links.len());
-        let len = entries.iter().try_fold(links.end(), |end, entry| {
+        let len = entries.iter().try_fold(tables.len(), |end, entry| {
             end.checked_add(entry.len as usize).filter(|_| entry.offset as usize == end)
         });
         let len = len.ok_or(Error::Damaged("its directory has gaps"))?;
@@ -250,6 +130,12 @@ impl<S: Storage> TileSet<S> {
         self.polygons as usize
     }
 
+    /// How many of the set's bytes are its own tagged sections: its settings, volumes and rules,
+    /// and the digests of its empty tiles.
+    pub fn section_bytes(&self) -> usize {
+        self.sections().0.len()
+    }
+
     pub(crate) fn borrowed(&self) -> TileSet<&[u8]> {
         let Self { grid, directory, links, polygons, len, .. } = *self;
         TileSet { storage: self.storage.bytes(), grid, directory, links, polygons, len }
@@ -258,6 +144,12 @@ impl<S: Storage> TileSet<S> {
     #[inline]
     pub(crate) fn directory(&self) -> SetDirectory<'_> {
         SetDirectory { entries: self.entries(), bytes: self.storage.bytes() }
+    }
+
+    pub(crate) fn sections(&self) -> TaggedSections<'_> {
+        TaggedSections(
+            Envelope::covered(self.storage.bytes()).get(self.links.end()..).unwrap_or_default(),
+        )
     }
 
     /// The coordinates of the directory's entry at `index`.
@@ -284,7 +176,33 @@ pub(crate) struct SetDirectory<'a> {
     pub(crate) bytes: &'a [u8],
 }
 
-impl SetDirectory<'_> {
+impl<'a> SetDirectory<'a> {
+    pub(crate) fn sections(&self) -> TaggedSections<'a> {
+        let mut reader = SectionReader(Envelope::covered(self.bytes));
+        let links = reader.read::<SetHeader>().map_or(0, |header| header.links);
+        reader.read_slice::<DirectoryEntry>(self.entries.len() as u32);
+        reader.read_slice::<StoredLink>(links);
+        TaggedSections(reader.0)
+    }
+
+    /// The coordinates of the tiles that aren't empty, in order.
+    pub(crate) fn coords(&self) -> impl Iterator<Item = TileCoord> + Clone + use<'a> {
+        self.entries.iter().map(|entry| entry.coord)
+    }
+
+    /// A view of a tile that hasn't been checked. Only its bytes and its digest may be used.
+    pub(crate) fn peek(&self, coord: TileCoord) -> Option<Tile<'a>> {
+        Tile::view(self.locate(coord)?.slice(self.bytes))
+    }
+
+    /// The digest of any tile, empty ones too, if the set knows it.
+    pub(crate) fn digest(&self, coord: TileCoord) -> Option<TileDigest> {
+        match self.peek(coord) {
+            Some(tile) => tile.digest(),
+            None => Some(EmptyTiles::read(self.sections())?.digest(coord)),
+        }
+    }
+
     /// Where the tile at `coord` lies in the set's bytes, if the set has that tile.
     pub(crate) fn locate(&self, coord: TileCoord) -> Option<Extent<u8>> {
         let index = self.entries.binary_search_by_key(&coord, |entry| entry.coord).ok()?;
@@ -298,7 +216,7 @@ impl DirectoryEntry {
     }
 }
 
-fn is_strictly_sorted(entries: &[DirectoryEntry]) -> bool {
+pub(super) fn is_strictly_sorted(entries: &[DirectoryEntry]) -> bool {
     entries.is_sorted_by(|left, right| left.coord < right.coord)
 }
 

@@ -3,8 +3,8 @@
 #![deny(clippy::indexing_slicing)]
 
 use super::{
-    BorderPortal, GROUP_SIZE, Neighbor, PolygonBounds, StoredPolygon, TILE_FORMAT, Tile,
-    TileHeader, TilePoint,
+    BorderPortal, DigestSection, GROUP_SIZE, Neighbor, PolygonBounds, StoredPolygon, TILE_FORMAT,
+    Tile, TileHeader, TilePoint,
 };
 use crate::{
     error::{Buffer, Result},
@@ -72,6 +72,10 @@ impl Tile<'_> {
         details.fill_with(|| entries.next().unwrap_or_default());
         for (group, members) in groups.iter_mut().zip(polygons.chunks(GROUP_SIZE)) {
             *group = PolygonBounds::around(members);
+        }
+        // With its digest, a pruned tile stays in use until an edit reaches it.
+        if let Some(digest) = self.digest() {
+            arena.take(1)?.slice_mut(bytes).fill(DigestSection::new(digest));
         }
         TILE_FORMAT.seal(Extent::new(0, arena.used()).slice_mut(bytes));
         Ok(arena.used())

@@ -4,13 +4,14 @@
 use core::ops::Range;
 
 use super::{
-    BorderPortal, GROUP_SIZE, Grid, MAX_POLYGON_VERTICES, Neighbor, Polygon, PolygonBounds, Side,
-    StoredPolygon, TILE_FORMAT, TileCoord, TileHeader, TilePoint, TileTransform,
+    BorderPortal, DigestSection, EmptyTile, GROUP_SIZE, Grid, MAX_POLYGON_VERTICES, Neighbor,
+    Polygon, PolygonBounds, Side, StoredPolygon, TILE_FORMAT, TileCoord, TileDigest, TileHeader,
+    TilePoint, TileTransform,
 };
 use crate::{
     error::{Error, Limit, Result, require_intact},
     geometry::Area,
-    memory::SectionReader,
+    memory::{Envelope, SectionReader, TaggedSections},
 };
 
 /// One square of a navmesh, in one run of bytes that is never written.
@@ -27,13 +28,14 @@ impl<'a> Tile<'a> {
     /// panic or loop. [`Self::validate`] checks the geometry too.
     ///
     /// # Errors
-    /// The bytes are misaligned, cut short, damaged or of another kind or version.
+    /// The bytes are misaligned, cut short, damaged, of another kind or version, or need a section
+    /// that this release doesn't know.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self> {
         let tile = Self::view(TILE_FORMAT.open(bytes)?);
-        let tile = tile
-            .filter(|tile| tile.sections().is_some())
+        let (tile, (_, _, tagged)) = tile
+            .and_then(|tile| Some((tile, tile.sections()?)))
             .ok_or(Error::Damaged("its sections don't fit in it"))?;
-        let TileHeader { grid, coord, portal_ends, .. } = tile.header;
+        let TileHeader { envelope, grid, coord, portal_ends, .. } = tile.header;
         grid.check()?;
         require_intact(grid.range.contains(*coord), "it lies outside its grid")?;
         let polygon_count = tile.polygons.len();
@@ -45,6 +47,7 @@ impl<'a> Tile<'a> {
         )?;
         // Detail entries have six bytes, so an odd count would misalign what follows the tile.
         require_intact(tile.details().len().is_multiple_of(2), "its detail isn't padded")?;
+        envelope.check_sections(TaggedSections(tagged))?;
         require_intact(portal_ends.is_sorted(), "its portals are out of order")?;
         for side in Side::ALL {
             let is_valid = |portal: &BorderPortal| {
@@ -111,7 +114,7 @@ impl<'a> Tile<'a> {
         )
     }
 
-    /// The detail section, the groups, and the bytes after the tile's end.
+    /// The detail section, the groups, and all the bytes after those.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn sections(&self) -> Option<(&'a [TilePoint], &'a [PolygonBounds], &'a [u8])> {
         let header = self.header;
@@ -152,8 +155,38 @@ impl<'a> Tile<'a> {
 
     /// The tile as bytes, to store.
     pub fn as_bytes(&self) -> &'a [u8] {
+        Envelope::covered(self.bytes)
+    }
+
+    /// The bytes between the envelope and the tagged sections: all that queries read.
+    pub(crate) fn untagged_bytes(&self) -> &'a [u8] {
         let after = self.sections().unwrap_or_default().2;
-        self.bytes.get(..self.bytes.len() - after.len()).unwrap_or_default()
+        self.bytes.get(size_of::<Envelope>()..self.bytes.len() - after.len()).unwrap_or_default()
+    }
+
+    /// Copies the tile to the start of `room`, and returns its length.
+    pub(crate) fn copy_to(&self, room: &mut [u8]) -> usize {
+        room.iter_mut().zip(self.as_bytes()).for_each(|(copy, byte)| *copy = *byte);
+        self.as_bytes().len()
+    }
+
+    /// The digest of what the tile was baked from. A tile of format version 1 has none.
+    pub(crate) fn digest(&self) -> Option<TileDigest> {
+        let (_, _, tagged) = Self { bytes: self.as_bytes(), ..*self }.sections()?;
+        let contents = TaggedSections(tagged).find(DigestSection::TAG)?;
+        Some(bytemuck::try_from_bytes(contents).map_or(TileDigest::STALE, |digest| *digest))
+    }
+
+    /// What a set keeps of this tile if it keeps none of its polygons.
+    pub(crate) fn as_empty(&self) -> EmptyTile {
+        EmptyTile { coord: self.coord(), digest: self.digest().unwrap_or(TileDigest::STALE) }
+    }
+
+    /// How many times over the polygons cover the tile's square, rounded up.
+    pub(crate) fn floors(&self) -> u32 {
+        let [width, depth] = self.grid().tile_subcells().map(u64::from);
+        let double_area = self.polygons.iter().map(StoredPolygon::double_area).sum::<i64>();
+        double_area.unsigned_abs().div_ceil((2 * width * depth).max(1)) as u32
     }
 
     /// The tile's coordinates in the grid.

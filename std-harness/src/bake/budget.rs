@@ -26,8 +26,12 @@ pub struct DeviceBakeBudget {
     /// The number of tiles under the level's bounding box. A streamer keeps a slot for empty tiles
     /// too.
     pub tile_slots: usize,
-    /// The totals over all the tiles.
+    /// The number of tiles that have triangles.
+    pub covered_tiles: usize,
+    /// The totals over all the tiles, with the allowance for obstacles.
     pub totals: TileTotals,
+    /// The bytes of that allowance.
+    pub obstacle_bytes: usize,
     /// The bytes of the largest tile.
     pub largest_tile_bytes: usize,
 }
@@ -65,10 +69,20 @@ impl DeviceBakeBudget {
         settings: &BakeSettings,
         obstacles: usize,
     ) -> Result<Self> {
+        Self::measure_source(level, (mesh, &mesh.bounds()), settings, obstacles)
+    }
+
+    /// As [`Self::measure`], for any source of the level's triangles and its bounds.
+    pub fn measure_source(
+        level: &Level,
+        (source, bounds): (&impl Source, &Aabb),
+        settings: &BakeSettings,
+        obstacles: usize,
+    ) -> Result<Self> {
         let annotations = Annotations::default();
-        let source = LevelSource::new(level, &annotations)?;
+        let bare = LevelSource::new(level, &annotations)?;
         let coords: Vec<TileCoord> =
-            bin_by_tile(&source, settings, 1)?.iter().map(|bin| bin.coord).collect();
+            bin_by_tile(&bare, settings, 1)?.iter().map(|bin| bin.coord).collect();
 
         let mut search =
             ScratchSearch { settings, scratch_bytes: 0, peak_tile: TileCoord::default() };
@@ -76,8 +90,10 @@ impl DeviceBakeBudget {
         // size proves that the size suffices.
         let (baked, scratch_bytes) = loop {
             let before = search.scratch_bytes;
-            let baked =
-                coords.iter().map(|&coord| search.bake(coord, mesh)).collect::<Result<Vec<_>>>()?;
+            let baked = coords
+                .iter()
+                .map(|&coord| search.bake(coord, source))
+                .collect::<Result<Vec<_>>>()?;
             if search.scratch_bytes == before {
                 break (baked, before);
             }
@@ -88,7 +104,7 @@ impl DeviceBakeBudget {
         let contents = || tiles.values().map(TileTotals::of);
 
         let growth = if obstacles > 0 {
-            search.max_obstacle_growth(mesh, &tiles)?
+            search.max_obstacle_growth(source, &tiles)?
         } else {
             TileTotals::default()
         };
@@ -100,12 +116,21 @@ impl DeviceBakeBudget {
         };
         Ok(Self {
             scratch_bytes: with_obstacles(scratch_bytes, search.scratch_bytes - scratch_bytes),
-            tile_slots: settings.grid()?.tiles_in(&mesh.bounds()).count().try_into()?,
+            tile_slots: settings.grid()?.tiles_in(bounds).count().try_into()?,
             totals: contents()
                 .fold(TileTotals::default(), TileTotals::plus)
                 .combine(growth, with_obstacles),
+            covered_tiles: coords.len(),
+            obstacle_bytes: with_obstacles(0, growth.bytes),
             largest_tile_bytes: contents().map(|tile| tile.bytes).max().unwrap_or(0),
         })
+    }
+
+    /// How many stored tiles so many obstacles can change at a time, and the pool for their
+    /// replacements. A moved obstacle may be in four old tiles and four new ones.
+    pub fn changed_tiles(&self, obstacles: usize) -> (usize, usize) {
+        let tiles = (8 * obstacles).min(self.covered_tiles);
+        (tiles, (tiles * self.largest_tile_bytes + self.obstacle_bytes).min(self.totals.bytes))
     }
 
     /// The capacity of a navmesh that holds a copy of every tile, and tracks islands.
@@ -163,7 +188,7 @@ impl ScratchSearch<'_> {
     /// The most that one agent-sized obstacle adds to the tiles, over a sample of positions.
     fn max_obstacle_growth(
         &mut self,
-        mesh: &Mesh<Vec<u8>>,
+        source: &impl Source,
         tiles: &TilesByCoord<'_>,
     ) -> Result<TileTotals> {
         let grid = self.settings.grid()?;
@@ -182,7 +207,7 @@ impl ScratchSearch<'_> {
                 .iter()
                 .filter_map(|coord| tiles.get(&coord))
             {
-                let after = self.bake(before.coord(), &WithVolumes::new(mesh, &obstacle))?;
+                let after = self.bake(before.coord(), &WithVolumes::new(source, &obstacle))?;
                 let after = TileTotals::of(&Tile::from_bytes(&after)?);
                 growth = growth.plus(after.combine(TileTotals::of(before), usize::saturating_sub));
             }

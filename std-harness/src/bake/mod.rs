@@ -8,6 +8,7 @@ mod bins;
 pub mod budget;
 pub(crate) mod diagnose;
 mod reachable;
+mod rules;
 pub mod source;
 mod threads;
 mod worker;
@@ -26,7 +27,7 @@ use std::{
 
 use anyhow::{Result, bail};
 use indicatif::ProgressBar;
-use trailcast::{Aabb, BakeSettings, Baker, Limit, Stage, Tile, TileSet, Vec3};
+use trailcast::{Aabb, BakeSettings, Baker, Limit, Stage, Tile, TileSet, TileSetData, Vec3};
 
 use crate::{level::Level, navmesh::load_all};
 use annotations::Annotations;
@@ -156,8 +157,8 @@ pub(crate) fn bake_tiles(
     let tiles =
         stored.iter().map(|bytes| Tile::from_bytes(bytes)).collect::<Result<Vec<_>, _>>()?;
     let links = source.annotations.resolve_links(&grid);
-    let set =
-        TileSet::write(&grid, &tiles, &links, vec![0; TileSet::storage_bytes(&tiles, &links)])?;
+    let data = TileSetData::new(&settings, source, &tiles).with_links(&links);
+    let set = TileSet::build(&data, vec![0; data.storage_bytes()])?;
     let scratch_peak_bytes = BAKER_BYTES + peaks.into_iter().flatten().max().unwrap_or(0);
     Ok(BakedLevel {
         set,
@@ -218,7 +219,7 @@ impl TileQueue<'_> {
             let Some(bin) = self.bins.get(index) else { return Ok(worker.peak_scratch_bytes) };
             match worker.bake(bin.coord, bin, &mut ()) {
                 Ok(tile) => {
-                    self.tiles.lock().unwrap_or_else(|poison| poison.into_inner()).extend(tile);
+                    self.tiles.lock().unwrap_or_else(|poison| poison.into_inner()).push(tile);
                 }
                 Err(error) => {
                     self.next.store(self.bins.len(), Ordering::Relaxed);

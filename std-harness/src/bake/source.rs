@@ -4,9 +4,15 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use trailcast::{Aabb, Area, Chunk, Cursor, MAX_COORDINATE, Source, Supply, Triangle, Volume};
+use trailcast::{
+    Aabb, Area, AreaRules, Chunk, Cursor, MAX_COORDINATE, Source, Supply, Triangle, TriangleRule,
+    Volume,
+};
 
-use super::annotations::{Annotations, AreaRule, NamePattern};
+use super::{
+    annotations::{Annotations, AreaRule, NamePattern},
+    rules::triangle_rules,
+};
 use crate::level::{Level, Object};
 
 /// A level whose triangles have their areas and solid flags, ready to bake.
@@ -14,6 +20,8 @@ pub struct LevelSource<'a> {
     pub(crate) level: &'a Level,
     pub(crate) annotations: &'a Annotations,
     triangles: Vec<AnnotatedTriangle>,
+    /// The same areas and solids, as a tile set stores them.
+    rules: Vec<TriangleRule>,
     /// The bounding box of the triangles.
     pub(crate) bounds: Aabb,
     /// The time that [`Self::new`] took, which counts towards the bake's.
@@ -29,9 +37,11 @@ impl<'a> LevelSource<'a> {
         let started = Instant::now();
         let mut triangles =
             Vec::with_capacity(level.objects.iter().map(|object| object.triangles.len()).sum());
+        let mut object_ends = Vec::new();
         for object in &level.objects {
             annotated_triangles(level, annotations, object)
                 .for_each(|triangle| triangles.push(triangle));
+            object_ends.push(triangles.len());
         }
         let mut is_used = vec![false; level.vertices.len()];
         for &vertex in triangles.iter().flat_map(|(vertices, ..)| vertices) {
@@ -46,7 +56,14 @@ impl<'a> LevelSource<'a> {
             );
             bounds = bounds.union(&Aabb::new(vertex, vertex));
         }
-        Ok(Self { level, annotations, triangles, bounds, time: started.elapsed() })
+        let mut source =
+            Self { level, annotations, triangles, rules: Vec::new(), bounds, time: Duration::ZERO };
+        if !(annotations.areas.is_empty() && annotations.solids.is_empty()) {
+            let object_of = |index: usize| object_ends.partition_point(|&end| end <= index);
+            source.rules =
+                triangle_rules(source.triangle_count(), |index| source.triangle(index), object_of);
+        }
+        Ok(Self { time: started.elapsed(), ..source })
     }
 
     pub(crate) fn triangle_count(&self) -> usize {
@@ -147,5 +164,13 @@ impl Source for LevelSource<'_> {
 
     fn volume(&self, index: u32) -> Option<Volume<'_>> {
         self.annotations.volumes.get(index as usize).map(|spec| spec.volume())
+    }
+
+    fn area_rules(&self) -> AreaRules<'_> {
+        AreaRules::by_triangle(&self.rules)
+    }
+
+    fn has_stable_cursors(&self) -> bool {
+        true
     }
 }

@@ -26,19 +26,19 @@ impl<'a> GrowingBaker<'a> {
         })
     }
 
-    /// Returns a tile's bytes, or `None` if the tile is empty.
+    /// Returns a tile's bytes.
     pub(crate) fn bake(
         &mut self,
         coord: TileCoord,
         source: &impl Source,
         observer: &mut impl Observer,
-    ) -> Result<Option<Vec<u8>>> {
+    ) -> Result<Vec<u8>> {
         self.baker.start(coord);
         loop {
             match self.baker.step(source, u32::MAX, observer).map(|step| step.tile) {
                 Ok(None) => {}
                 Ok(Some(tile)) => {
-                    let bytes = (!tile.is_empty()).then(|| tile.as_bytes().to_vec());
+                    let bytes = tile.as_bytes().to_vec();
                     self.peak_scratch_bytes =
                         self.peak_scratch_bytes.max(self.baker.scratch_usage().high_water);
                     return Ok(bytes);

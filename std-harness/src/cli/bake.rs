@@ -14,7 +14,7 @@ use trailcast::BakeSettings;
 use super::{
     flags::LevelFlags,
     navmesh_report::NavMeshReport,
-    output::{Output, lossy, warn},
+    output::{Output, lossy, vector, warn},
     settings::BakeFlags,
 };
 use crate::{
@@ -111,6 +111,14 @@ pub(super) fn bake_nonempty(
         {
             bail!(
                 "nothing is walkable: blocked areas, volumes or solids take away all the ground that there is"
+            );
+        }
+        if let Some(bounds) = settings.bounds.filter(|bounds| !bounds.contains(&source.bounds)) {
+            let [given, whole] = [bounds, source.bounds]
+                .map(|it| format!("{}:{}", vector(it.min.into()), vector(it.max.into())));
+            bail!(
+                "nothing is walkable within the bounds {given}, and the level spans {whole}; \
+                 widen --bounds, or leave it out to learn of any other cause"
             );
         }
         bail!("nothing is walkable: {}", diagnose::empty_bake(level, settings));

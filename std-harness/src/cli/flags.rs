@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use serde::Deserialize;
-use trailcast::{MAX_COORDINATE, UpAxis, Vec3};
+use trailcast::{Aabb, MAX_COORDINATE, UpAxis, Vec3};
 
 use super::output::warn;
 use crate::{
@@ -106,6 +106,12 @@ pub(super) fn numbers<const COUNT: usize>(text: &str) -> Option<[f32; COUNT]> {
 
 pub(super) fn point(text: &str) -> Result<Vec3, &'static str> {
     numbers(text).map(Vec3::from).ok_or("expected three numbers within 1e9, such as 1.5,0,-2")
+}
+
+pub(super) fn corners(text: &str) -> Result<Aabb, &'static str> {
+    let (first, second) =
+        text.split_once(':').ok_or("expected two corners, such as 6,0,12:9,3,13")?;
+    Ok(Aabb::around([point(first)?, point(second)?]))
 }
 
 pub(super) fn direction(text: &str) -> Result<Vec3, &'static str> {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
 use serde::Serialize;
 use trailcast::{Mesh, MeshData};
@@ -13,6 +13,7 @@ use super::{
     mesh::MeshFlags,
     navmesh_report::{BoundsReport, NavMeshReport},
     output::{Output, number},
+    stored_report::StoredReport,
 };
 use crate::{
     level::{analysis::LevelAnalysis, build_mesh},
@@ -35,7 +36,13 @@ impl Inspect {
                 let fault = "--scale and --up are for a level, and this is a navmesh";
                 return Err(UsageError(fault.into()).into());
             }
-            LevelOrNavMesh::NavMesh(navmesh) => return output.print(&NavMeshReport::new(&navmesh)),
+            LevelOrNavMesh::NavMesh(navmesh) => {
+                let stored = navmesh.tile_set().map(StoredReport::new).transpose();
+                return output.print(&NavFileReport {
+                    navmesh: NavMeshReport::new(&navmesh),
+                    stored: stored.with_context(|| self.file.path.display().to_string())?,
+                });
+            }
             LevelOrNavMesh::Level(level) => level,
         };
         let indices: Vec<[u32; 3]> = level.indices().collect();
@@ -50,6 +57,21 @@ impl Inspect {
             materials: level.materials.iter().map(String::as_str).collect(),
             tree: TreeReport::new(&mesh),
         })
+    }
+}
+
+#[derive(Serialize)]
+struct NavFileReport {
+    #[serde(flatten)]
+    navmesh: NavMeshReport,
+    #[serde(flatten)]
+    stored: Option<StoredReport>,
+}
+
+impl fmt::Display for NavFileReport {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}", self.navmesh)?;
+        self.stored.iter().try_for_each(|stored| write!(out, "{stored}"))
     }
 }
 

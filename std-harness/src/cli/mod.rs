@@ -20,6 +20,7 @@ mod picture;
 mod queries;
 mod render;
 mod settings;
+mod stored_report;
 mod touch_filter;
 mod view;
 

@@ -6,7 +6,10 @@ use serde::Serialize;
 use trailcast::Aabb;
 
 use super::output::vector;
-use crate::{level::up_name, navmesh::LoadedNavMesh};
+use crate::{
+    level::up_name,
+    navmesh::{LoadedNavMesh, island_areas},
+};
 
 #[derive(Serialize)]
 pub(super) struct NavMeshReport {
@@ -15,6 +18,8 @@ pub(super) struct NavMeshReport {
     pub(super) walkable_area: f64,
     pub(super) tile_bytes: usize,
     links: usize,
+    islands: usize,
+    largest_island_area: f64,
     bounds: BoundsReport,
     up: &'static str,
     agent_radius: f32,
@@ -28,12 +33,15 @@ impl NavMeshReport {
     pub(super) fn new(navmesh: &LoadedNavMesh) -> Self {
         let grid = navmesh.grid();
         let polygons = || navmesh.tiles().flat_map(|tile| tile.polygons());
+        let islands = island_areas(navmesh);
         Self {
             tiles: navmesh.tiles().count(),
             polygons: polygons().count(),
             walkable_area: navmesh.tiles().map(|tile| f64::from(tile.walkable_area())).sum(),
             tile_bytes: navmesh.tiles().map(|tile| tile.as_bytes().len()).sum(),
             links: navmesh.links().count(),
+            islands: islands.len(),
+            largest_island_area: islands.first().copied().unwrap_or(0.0),
             bounds: Aabb::around(polygons().flat_map(|polygon| polygon.surface().flatten())).into(),
             up: up_name(grid.up()),
             agent_radius: grid.agent_radius(),
@@ -53,6 +61,11 @@ impl fmt::Display for NavMeshReport {
             writeln!(out, "links          {}", self.links)?;
         }
         writeln!(out, "walkable area  {:.2}", self.walkable_area)?;
+        writeln!(
+            out,
+            "islands        {}, the largest of area {:.2}",
+            self.islands, self.largest_island_area
+        )?;
         write!(out, "{}", self.bounds)?;
         writeln!(
             out,

@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Deserialize;
-use trailcast::BakeSettings;
+use trailcast::{Aabb, BakeSettings};
 
 use super::{
     UsageError,
@@ -54,6 +54,9 @@ pub(super) struct BakeFlags {
     /// The grid's origin, as x,y,z; put it near a level that is far from 0,0,0, or better, shift the level
     #[arg(long, value_name = "P", value_parser = |text: &str| flags::point(text).map(CheckedPoint), allow_hyphen_values = true)]
     origin: Option<CheckedPoint>,
+    /// Bake only what is inside the box between two corners, as x,y,z:x,y,z [default: everything]
+    #[arg(long, value_name = "P:P", value_parser = |text: &str| flags::corners(text).map(Corners), allow_hyphen_values = true)]
+    bounds: Option<Corners>,
     /// Split wall edges longer than this, or none with 0 [default: 40 cells]
     #[arg(long, value_name = "LENGTH")]
     max_edge_length: Option<f32>,
@@ -114,6 +117,26 @@ pub(super) struct BakeFlags {
     #[arg(skip)]
     #[serde(default, alias = "link")]
     links: Vec<LinkSpec>,
+}
+
+/// A box. A config gives it as two points, or as the flag's text.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "toml::Value")]
+struct Corners(Aabb);
+
+impl TryFrom<toml::Value> for Corners {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        let bounds = match value {
+            toml::Value::String(text) => flags::corners(&text).ok(),
+            points => points
+                .try_into()
+                .ok()
+                .map(|[first, second]: [CheckedPoint; 2]| Aabb::around([first.0, second.0])),
+        };
+        bounds.map(Self).ok_or("the bounds are two corners, such as [[0, -1, 0], [20, 5, 10]]")
+    }
 }
 
 /// The result of combining the `.gset`, the config and the flags.
@@ -244,6 +267,7 @@ impl BakeFlags {
         set(&mut settings.cell_height, self.cell_height.map(Some));
         set(&mut settings.tile_cells, self.tile_size);
         set(&mut settings.origin, self.origin.map(|point| point.0));
+        set(&mut settings.bounds, self.bounds.map(|corners| Some(corners.0)));
         set(&mut settings.max_edge_length, self.max_edge_length.map(Some));
         set(&mut settings.max_edge_error_cells, self.max_edge_error);
         set(&mut settings.min_region_cells, self.min_region_area);

@@ -16,7 +16,7 @@ pub(crate) use change::Change;
 
 use anyhow::Result;
 use serde::Serialize;
-use trailcast::{BakeSettings, Stage, Vec3};
+use trailcast::{Aabb, BakeSettings, Stage, Vec3};
 
 use crate::{
     bake::{self, BakeOptions, source::LevelSource, stage_name},
@@ -99,8 +99,28 @@ impl<'a> Explainer<'a> {
 
     /// Whether a point is walkable, and why.
     pub(crate) fn point(&mut self, point: Vec3) -> Result<(bool, Diagnosis)> {
-        let diagnosis = self.diagnose_point(self.baseline.settings.up.to_y_up(point))?;
+        let at = self.baseline.settings.up.to_y_up(point);
+        let mut diagnosis = self.diagnose_point(at)?;
+        if diagnosis.cause != "walkable" && self.is_cut_off(point) {
+            let explanation =
+                "the point is outside the bounds, or too near their side for the agent";
+            let removal = Some((Stage::Rasterize, Some("--bounds")));
+            diagnosis = self.diagnosis("bounds", removal, at, explanation.into());
+        }
         Ok((diagnosis.cause == "walkable", diagnosis))
+    }
+
+    /// Whether the settings' bounds leave out some of the level at a point, or within a ledge's
+    /// margin of it.
+    fn is_cut_off(&self, point: Vec3) -> bool {
+        let Baseline { settings, grid, .. } = &self.baseline;
+        let margin = grid.agent_radius() + grid.cell_size();
+        let around =
+            Aabb::centered(point, settings.up.to_world(Vec3::new(margin, 0.0, margin)).abs());
+        let level = self.source.bounds;
+        let [min, max] =
+            [around.min, around.max].map(|corner| corner.max(level.min).min(level.max));
+        settings.bounds.is_some_and(|bounds| !bounds.contains(&Aabb::new(min, max)))
     }
 
     /// Whether a path leads from one point to another, and why.
@@ -115,7 +135,8 @@ impl<'a> Explainer<'a> {
         };
         let (_, mut diagnosis) = self.point(off_mesh)?;
         // No trial bake makes ground where there is none, or shows what pruning would keep.
-        let may_be_mended = diagnosis.setting.is_some() && diagnosis.cause != "not_reachable";
+        let may_be_mended =
+            diagnosis.setting.is_some() && !["not_reachable", "bounds"].contains(&diagnosis.cause);
         let remedies = if may_be_mended { self.remedies([from, to])? } else { Vec::new() };
         if let Some(&least) = remedies.first()
             && diagnosis.setting != Some(least.change.flag())

@@ -4,8 +4,12 @@ mod path_finder;
 
 pub(crate) use path_finder::{OwnedPath, PathFilter, PathFinder, status_name};
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result};
 use trailcast::{NavMesh, NavMeshSize, NavPoint, TileSet, Vec3};
+
+use crate::level::area_vector;
 
 /// A navmesh with all of a file's tiles loaded in place.
 pub type LoadedNavMesh = NavMesh<Vec<u8>, Vec<u8>>;
@@ -18,19 +22,31 @@ pub fn load_all(set: TileSet<Vec<u8>>) -> trailcast::Result<LoadedNavMesh> {
 /// A copy of a fully loaded navmesh, in which the polygons with these tags are shut.
 pub(crate) fn with_shut_tags(navmesh: &LoadedNavMesh, tags: &[u32]) -> Result<LoadedNavMesh> {
     let set = navmesh.tile_set().context("the navmesh has no stored tiles")?.clone();
-    let mut copy = load_with_size(NavMeshSize::of(&set).with_tags(tags.len()), set)?;
+    let size = NavMeshSize::of(&set).with_tags(navmesh.usage().tags.used + tags.len());
+    let mut copy = load_with_size(size, set)?;
     tags.iter().try_for_each(|&tag| copy.set_flags(tag, 0))?;
     Ok(copy)
 }
 
 /// Loads all of a set's tiles into a navmesh of the given capacity.
-pub(crate) fn load_with_size(
-    size: NavMeshSize,
-    set: TileSet<Vec<u8>>,
-) -> trailcast::Result<LoadedNavMesh> {
+fn load_with_size(size: NavMeshSize, set: TileSet<Vec<u8>>) -> trailcast::Result<LoadedNavMesh> {
     let mut navmesh = NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()])?;
     navmesh.load_all()?;
     Ok(navmesh)
+}
+
+/// The area of each island on the ground plane, largest first.
+pub(crate) fn island_areas(navmesh: &LoadedNavMesh) -> Vec<f64> {
+    let up = navmesh.grid().up();
+    let mut areas = BTreeMap::<Option<u32>, f64>::new();
+    for (reference, polygon) in navmesh.polygons() {
+        let corners: Vec<Vec3> = polygon.corners().map(|corner| up.to_y_up(corner)).collect();
+        let fan = corners.windows(2).map(|edge| area_vector([corners[0], edge[0], edge[1]])[1]);
+        *areas.entry(navmesh.island(reference)).or_default() += fan.sum::<f64>();
+    }
+    let mut areas: Vec<f64> = areas.into_values().collect();
+    areas.sort_by(|left, right| right.total_cmp(left));
+    areas
 }
 
 /// The nearest ground within a few bodies of `point`, for advice on a point that doesn't snap.

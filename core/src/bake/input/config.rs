@@ -203,6 +203,14 @@ impl BakeConfig {
         )
     }
 
+    /// The tiles whose windows overlap a box with y up.
+    #[inline]
+    pub(crate) fn tiles_affected(&self, bounds: &Aabb) -> TileRange {
+        let bounds = bounds.padded();
+        let margin = (self.border_cells as f32 + 0.25) * self.grid.cell_size;
+        self.grid.tiles_in_y_up(&Aabb::new(bounds.min - margin, bounds.max + margin))
+    }
+
     /// Gates are cut in `1 << gate_bits` parts of a cell: 64ths, or subcells if those are coarser.
     pub(crate) fn gate_bits(&self) -> u32 {
         self.grid.subcell_bits().min(6)

@@ -4,18 +4,22 @@
 mod clearance;
 mod config;
 mod footprint;
+mod packed_volume;
+mod rules;
 mod selection;
 mod settings;
 mod source;
 mod volume;
 
+pub use rules::{AreaRules, TriangleRule};
 pub use selection::Selection;
 pub use settings::BakeSettings;
 pub use source::{Chunk, Cursor, Source, Supply, WithVolumes};
-pub use volume::{Obstacle, Volume};
+pub use volume::{Obstacle, Volume, VolumeShape};
 
-pub(crate) use volume::VolumeShape;
+pub(crate) use packed_volume::PackedVolume;
 
 pub(super) use clearance::Clearance;
 pub(super) use config::BakeConfig;
 pub(super) use footprint::clip_to_square;
+pub(super) use rules::hash_of_corners;

@@ -1,12 +1,15 @@
 //! A scene or a mesh as a source: which of its shapes are baked, and with what areas.
 
-use super::source::{Chunk, Cursor, Source, Supply};
+use super::{
+    rules::AreaRules,
+    source::{Chunk, Cursor, Source, Supply},
+};
 use crate::{
     bvh::LeafCursor,
     error::Result,
     geometry::{Area, Triangle},
     math::Aabb,
-    memory::Storage,
+    memory::{Envelope, Storage},
     scene::{GatherCursor, Mesh, Motion, Scene, ShapeSelection, finite_bounds},
 };
 
@@ -44,7 +47,7 @@ impl<'a, W> Selection<'a, W> {
     }
 
     /// Gives each triangle that has a material the area `areas[material]`. Any other triangle keeps
-    /// its shape's area. A [`Streamer`](crate::Streamer) doesn't notice if the list changes.
+    /// its shape's area. A tile set stores the list, for the tiles that are rebaked.
     pub const fn with_areas(self, areas: &'a [Area]) -> Self {
         Self { shapes: ShapeSelection { areas, ..self.shapes }, ..self }
     }
@@ -82,6 +85,19 @@ impl<S: Storage> Source for Selection<'_, Mesh<S>> {
         *scan_state = scan.0;
         Ok(if scan.is_done() { Supply::Done } else { Supply::More })
     }
+
+    fn area_rules(&self) -> AreaRules<'_> {
+        AreaRules::by_material(self.shapes.areas)
+    }
+
+    /// A mesh never changes, but another may take its place.
+    fn revision(&self) -> u64 {
+        u64::from(Envelope::checksum(self.world.as_bytes())) ^ self.shapes.areas_hash()
+    }
+
+    fn has_stable_cursors(&self) -> bool {
+        true
+    }
 }
 
 impl<S: Storage, R: Storage> Source for Selection<'_, Scene<S, R>> {
@@ -93,26 +109,47 @@ impl<S: Storage, R: Storage> Source for Selection<'_, Scene<S, R>> {
     ) -> Result<Supply> {
         let bounds = finite_bounds(bounds);
         let mut cursor = GatherCursor { slot: *slot as u32, scan: LeafCursor(*scan_state) };
-        let (done, work) =
-            self.world.gather_triangles(&bounds, &self.shapes, &mut cursor, &mut chunk.triangles);
+        let (done, work) = self.world.gather_triangles(
+            &bounds,
+            &self.shapes,
+            (&mut cursor, &mut chunk.unfinished),
+            &mut chunk.triangles,
+        );
         chunk.charge(work);
         *slot = cursor.slot.into();
         *scan_state = cursor.scan.0;
         Ok(if done { Supply::Done } else { Supply::More })
     }
 
+    fn area_rules(&self) -> AreaRules<'_> {
+        AreaRules::by_material(self.shapes.areas)
+    }
+
     fn revision(&self) -> u64 {
-        self.world.edit_count(&self.shapes)
+        self.world.revision_of(&self.shapes) ^ self.shapes.areas_hash()
     }
 
     fn fingerprint(&self, bounds: &Aabb) -> u64 {
         self.world.fingerprint_of_shapes(&finite_bounds(bounds), &self.shapes)
+            ^ self.shapes.areas_hash()
+    }
+
+    fn has_stable_cursors(&self) -> bool {
+        true
     }
 }
 
 impl<S: Storage> Source for Mesh<S> {
     fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Supply> {
         Selection::of(self).pull(bounds, cursor, chunk)
+    }
+
+    fn revision(&self) -> u64 {
+        Selection::of(self).revision()
+    }
+
+    fn has_stable_cursors(&self) -> bool {
+        true
     }
 }
 
@@ -128,5 +165,9 @@ impl<S: Storage, R: Storage> Source for Scene<S, R> {
 
     fn fingerprint(&self, bounds: &Aabb) -> u64 {
         Selection::of(self).fingerprint(bounds)
+    }
+
+    fn has_stable_cursors(&self) -> bool {
+        true
     }
 }

@@ -1,11 +1,13 @@
 //! Where the baker gets its triangles: it pulls them, for one box, a chunk at a time.
 
-use super::volume::Volume;
+use super::{rules::AreaRules, volume::Volume};
 use crate::{
     bvh::MeshData,
     error::{Buffer, Error, Result},
     geometry::Triangle,
     math::Aabb,
+    memory::hash_u64,
+    scene::UnfinishedShape,
 };
 
 /// A source's position among its triangles. It starts as zero, and only the source gives it
@@ -30,6 +32,8 @@ pub enum Supply {
 pub struct Chunk {
     pub(in crate::bake) triangles: heapless::Vec<Triangle, 32>,
     pub(in crate::bake) work: u32,
+    /// What a scene needs for its next pull that doesn't fit in a [`Cursor`].
+    pub(super) unfinished: Option<UnfinishedShape>,
 }
 
 impl Chunk {
@@ -100,6 +104,11 @@ pub trait Source {
         None
     }
 
+    /// The rules by which the source gave its triangles their areas, for a tile set to store.
+    fn area_rules(&self) -> AreaRules<'_> {
+        AreaRules::default()
+    }
+
     /// For a world that changes between steps: a number that every edit changes.
     fn revision(&self) -> u64 {
         0
@@ -109,6 +118,15 @@ pub trait Source {
     /// `bounds`. When it changes, the tile starts again. Other edits must leave cursors valid.
     fn fingerprint(&self, _bounds: &Aabb) -> u64 {
         self.revision()
+    }
+
+    /// Whether a cursor stays valid through every edit, so that at worst the edited triangles are
+    /// missed or given twice.
+    ///
+    /// A streamer bakes on through the edits of a tile that never stops changing. Unless this is
+    /// true, it then ends each pass over the tile's triangles within one step, whatever the budget.
+    fn has_stable_cursors(&self) -> bool {
+        false
     }
 }
 
@@ -138,6 +156,10 @@ impl Source for [Triangle] {
     fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Supply> {
         pull_from_list(self.len(), |index| Ok(self[index]), bounds, cursor, chunk)
     }
+
+    fn has_stable_cursors(&self) -> bool {
+        true
+    }
 }
 
 /// Every tile looks at every triangle. For more than a few thousand, bake from a `Mesh`.
@@ -146,13 +168,19 @@ impl Source for MeshData<'_> {
         let triangle = |index| self.checked_vertices(index as u32).map(Triangle::new);
         pull_from_list(self.len(), triangle, bounds, cursor, chunk)
     }
+
+    fn has_stable_cursors(&self) -> bool {
+        true
+    }
 }
 
-/// A source with a list of volumes added. The list must stay the same while a tile bakes.
+/// A source with a list of volumes added. A streamer notices when it is given another list; for a
+/// [`Baker`](crate::Baker) the list must stay the same while a tile bakes.
 #[derive(Debug)]
 pub struct WithVolumes<'a, S: ?Sized> {
     source: &'a S,
     volumes: &'a [Volume<'a>],
+    volumes_hash: u64,
 }
 
 // A derive would require `S: Clone`, though only a reference is copied.
@@ -167,7 +195,9 @@ impl<S: ?Sized> Copy for WithVolumes<'_, S> {}
 impl<'a, S: Source + ?Sized> WithVolumes<'a, S> {
     /// The triangles of `source`, with `volumes` listed before the source's own.
     pub fn new(source: &'a S, volumes: &'a [Volume<'a>]) -> Self {
-        Self { source, volumes }
+        let volumes_hash =
+            volumes.iter().fold(0, |hash, volume| hash_u64(hash ^ volume.content_hash().0));
+        Self { source, volumes, volumes_hash }
     }
 }
 
@@ -181,11 +211,19 @@ impl<S: Source + ?Sized> Source for WithVolumes<'_, S> {
         listed.or_else(|| self.source.volume(index - self.volumes.len() as u32))
     }
 
+    fn area_rules(&self) -> AreaRules<'_> {
+        self.source.area_rules()
+    }
+
     fn revision(&self) -> u64 {
-        self.source.revision()
+        self.source.revision() ^ self.volumes_hash
     }
 
     fn fingerprint(&self, bounds: &Aabb) -> u64 {
         self.source.fingerprint(bounds)
+    }
+
+    fn has_stable_cursors(&self) -> bool {
+        self.source.has_stable_cursors()
     }
 }

@@ -7,6 +7,7 @@ use crate::{
     error::{Result, require},
     geometry::Area,
     math::{Aabb, DIRECTIONS, IntoVec3, MAX_COORDINATE, UpAxis, Vec2, Vec3, max, min},
+    tile::TileRange,
 };
 
 const MAX_PRISM_POINTS: usize = 32;
@@ -27,20 +28,32 @@ pub struct Volume<'a> {
     pub(crate) is_grown: bool,
 }
 
+/// The shape of a [`Volume`], as its constructor was given it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub(crate) enum VolumeShape<'a> {
+#[non_exhaustive]
+pub enum VolumeShape<'a> {
     /// Marks nothing. It fills a free slot in a list, so that the other volumes keep their indices.
+    #[doc(hidden)]
     Nothing,
+    /// An axis-aligned box.
     Box(Aabb),
+    /// An upright cylinder.
     Cylinder {
+        /// The centre of its base.
         base: Vec3,
+        /// Its radius.
         radius: f32,
+        /// Its height.
         height: f32,
     },
+    /// An upright convex prism.
     Prism {
+        /// The points of its outline.
         outline: &'a [Vec3],
+        /// The height of its bottom.
         bottom: f32,
+        /// The height of its top.
         top: f32,
     },
 }
@@ -86,6 +99,31 @@ impl<'a> Volume<'a> {
     #[must_use]
     pub const fn grown(self) -> Self {
         Self { is_grown: true, ..self }
+    }
+
+    /// The volume's shape.
+    pub const fn shape(&self) -> VolumeShape<'a> {
+        self.shape
+    }
+
+    /// The area that the volume gives, if any.
+    pub const fn area(&self) -> Option<Area> {
+        self.area
+    }
+
+    /// The tag that the volume gives, or 0.
+    pub const fn tag(&self) -> u32 {
+        self.tag
+    }
+
+    /// Whether the volume is [grown](Self::grown).
+    pub const fn is_grown(&self) -> bool {
+        self.is_grown
+    }
+
+    /// A prism's outline. Other shapes have none.
+    pub(crate) const fn outline(&self) -> &'a [Vec3] {
+        if let VolumeShape::Prism { outline, .. } = self.shape { outline } else { &[] }
     }
 
     /// Checks that a baker with this up axis would accept the volume.
@@ -172,7 +210,13 @@ impl<'a> Volume<'a> {
         Ok(Some(Aabb::new(min - Vec3 { y: depth, ..margin }, max + margin)))
     }
 
-    fn bounds(&self, up: UpAxis) -> Result<Option<Aabb>> {
+    /// Checks the volume's numbers, and returns the tiles that it can affect.
+    pub(in crate::bake) fn tiles_reached(&self, config: &BakeConfig) -> Result<TileRange> {
+        let bounds = self.marked_bounds(config)?;
+        Ok(bounds.map_or(TileRange::EMPTY, |bounds| config.tiles_affected(&bounds)))
+    }
+
+    pub(in crate::bake) fn bounds(&self, up: UpAxis) -> Result<Option<Aabb>> {
         let checked_box = |low: Vec3, high: Vec3| {
             let in_range =
                 [low, high].iter().all(|corner| corner.all_within(Vec3::splat(MAX_COORDINATE)));

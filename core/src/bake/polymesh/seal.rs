@@ -1,18 +1,19 @@
 //! The `Seal` stage. The tile's sections come in; one run of bytes goes out, with the bounding
-//! boxes of its groups of polygons, and its checksum.
+//! boxes of its groups of polygons, its digest and its checksum.
 
 use super::draft::TileDraft;
 use crate::{
     bake::context::BakeContext,
     error::Result,
     memory::{Checksum, Envelope, Extent, SplitBorrow},
-    tile::{GROUP_SIZE, PolygonBounds, TILE_FORMAT, TilePoint},
+    tile::{DigestSection, GROUP_SIZE, PolygonBounds, TILE_FORMAT, TilePoint},
 };
 
 #[derive(Clone, Debug)]
 pub(crate) struct SealStage {
     draft: TileDraft,
     groups: Extent<PolygonBounds>,
+    digest: Extent<DigestSection>,
     groups_done: usize,
     checksum: Checksum,
     words_done: usize,
@@ -30,9 +31,12 @@ impl SealStage {
         header.details = draft.details.len() as u32;
         let groups = context.arena.take(draft.polygons.len().div_ceil(GROUP_SIZE))?;
         debug_assert_eq!(groups.offset(), draft.details.end(), "the groups follow the details");
+        let digest = context.arena.take(1)?;
+        digest.slice_mut(context.bytes).fill(DigestSection::new(*context.digest));
         Ok(Self {
             draft,
             groups,
+            digest,
             groups_done: 0,
             checksum: Checksum::START,
             words_done: size_of::<Envelope>() / 4,
@@ -48,7 +52,7 @@ impl SealStage {
             return None;
         }
         let start = self.draft.header.offset();
-        let tile = Extent::<u8>::new(start, self.groups.end() - start);
+        let tile = Extent::<u8>::new(start, self.digest.end() - start);
         let words = context.meter.take_batch(&mut self.words_done, tile.len() / 4);
         self.checksum =
             self.checksum.add(&tile.slice(context.bytes)[4 * words.start..4 * words.end]);

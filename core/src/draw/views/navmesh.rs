@@ -12,12 +12,13 @@ use crate::{
 /// The loaded tiles of a navmesh, and its links. Polygons and links with no flags are drawn as
 /// shut.
 ///
-/// A tile's outputs are rebuilt only when its bytes or its set of shut polygons change.
+/// A tile's outputs are rebuilt only when its bytes or its polygons' colours change.
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct NavMeshView<'a> {
     navmesh: &'a dyn AnyNavMesh,
     only: Option<TileCoord>,
+    has_island_colors: bool,
     style: TileStyle,
 }
 
@@ -30,7 +31,7 @@ struct TileStyle {
 impl<'a> NavMeshView<'a> {
     /// Every tile and link, translucent so that the level shows beneath.
     pub fn new(navmesh: &'a NavMesh<impl Storage, impl Storage>) -> Self {
-        Self { navmesh, only: None, style: TileStyle::default() }
+        Self { navmesh, only: None, has_island_colors: false, style: TileStyle::default() }
     }
 
     /// Draws only one tile, and the links that have an end in it.
@@ -50,6 +51,12 @@ impl<'a> NavMeshView<'a> {
         self
     }
 
+    /// Sets whether polygons are coloured by their [island](NavMesh::island) in place of their area,
+    /// for as long as the islands are up to date.
+    pub const fn with_island_colors(self, on: bool) -> Self {
+        Self { has_island_colors: on, ..self }
+    }
+
     fn includes(&self, tile: TileCoord) -> bool {
         self.only.is_none_or(|only| only == tile)
     }
@@ -59,10 +66,17 @@ impl Extract for NavMeshView<'_> {
     fn extract(&self, out: &mut Extractor<'_>) {
         let navmesh = self.navmesh.get();
         let grid = navmesh.grid();
-        let is_shut = |polygon: &Polygon<'_>| navmesh.flags(polygon.tag()) == 0;
         let tiles = navmesh.tiles().filter(|tile| self.includes(tile.coord()));
         out.group(tiles.map(|tile| (tile.coord().key(), tile)), |out, tile| {
-            self.style.draw(out, &tile, is_shut);
+            self.style.draw(out, &tile, |index, polygon| {
+                let island = self.has_island_colors.then(|| navmesh.island_in(tile.coord(), index));
+                let by_area = Color::of_area(polygon.area());
+                match island.flatten() {
+                    _ if navmesh.flags(polygon.tag()) == 0 => Color::SHUT,
+                    Some(island) => Color::of_number(island).with_opacity(by_area.0[3]),
+                    None => by_area,
+                }
+            });
         });
 
         let links = navmesh
@@ -88,13 +102,13 @@ impl TileStyle {
         self,
         out: &mut Extractor<'_>,
         tile: &Tile<'_>,
-        is_shut: impl Fn(&Polygon<'_>) -> bool,
+        color_of: impl Fn(u16, &Polygon<'_>) -> Color,
     ) {
         let style = u64::from(self.is_opaque) << 1 | u64::from(self.has_tile_borders);
-        let shut = (0..).zip(tile.polygons()).filter(|(_, polygon)| is_shut(polygon));
-        let revision = shut
-            .fold(hash_pair(revision_of(tile.as_bytes()), style), |sum, (index, _)| {
-                hash_pair(sum, index)
+        let colored = || (0..).zip(tile.polygons()).map(|(index, it)| (color_of(index, &it), it));
+        let revision = colored()
+            .fold(hash_pair(revision_of(tile.as_bytes()), style), |sum, (color, _)| {
+                hash_pair(sum, u32::from_le_bytes(color.0).into())
             });
         let edges = |writer: &mut PrimitiveWriter<'_, 2>,
                      color_of: &dyn Fn(Neighbor) -> Option<Color>| {
@@ -106,12 +120,7 @@ impl TileStyle {
         };
         let draw = |out: &mut Extractor<'_>| {
             out.triangles(|writer| {
-                for polygon in tile.polygons() {
-                    let color = if is_shut(&polygon) {
-                        Color::SHUT
-                    } else {
-                        Color::of_area(polygon.area())
-                    };
+                for (color, polygon) in colored() {
                     let color = if self.is_opaque { color.with_opacity(255) } else { color };
                     polygon.surface().for_each(|vertices| writer.add(vertices, color));
                 }
@@ -151,6 +160,6 @@ impl<S: Storage, R: Storage> Extract for NavMesh<S, R> {
 
 impl Extract for Tile<'_> {
     fn extract(&self, out: &mut Extractor<'_>) {
-        TileStyle::default().draw(out, self, |_| false);
+        TileStyle::default().draw(out, self, |_, polygon| Color::of_area(polygon.area()));
     }
 }

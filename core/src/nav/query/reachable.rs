@@ -3,13 +3,13 @@
 
 use crate::{
     error::{Buffer, Result, require},
-    memory::{Arena, Extent, Layout, SplitBorrow, StorageMut},
+    memory::{Arena, Extent, Layout, SplitBorrow, StorageMut, TaggedWriter},
     nav::{
         filter::{Ground, NavFilter},
         navigator::Navigator,
         tiles::{DAMAGED_TILE, LinkSlot, NavPoint, PolygonIndex},
     },
-    tile::{LEFT_OUT, SetWriter, TileSet},
+    tile::{EmptyTiles, LEFT_OUT, SetWriter, TileSet, tag},
 };
 
 /// The state of a depth-first search that marks the polygons to keep.
@@ -62,11 +62,13 @@ impl<F: NavFilter> Navigator<'_, F> {
         SetWriter::bytes_for(
             self.tiles.order().iter().filter_map(|&slot| self.tiles.tile(slot)),
             self.tiles.links().count(),
+            &|writer| self.write_pruned_sections(writer, |_| true),
         )
     }
 
     /// Writes a set of only those polygons and links that the agent can reach from the points. That
-    /// does away with roofs, table tops and the insides of walls.
+    /// does away with roofs, table tops and the insides of walls. If the navmesh has a set, the new
+    /// one has its settings, volumes and rules.
     ///
     /// # Errors
     /// A point is stale, a buffer is too small or misaligned, or a reachable polygon leads into a
@@ -109,23 +111,47 @@ impl<F: NavFilter> Navigator<'_, F> {
                 .filter(|number| **number != LEFT_OUT);
             kept.zip(0..).for_each(|(number, index)| *number = index);
         }
-        let kept_tiles = tiles
-            .order()
-            .iter()
-            .filter(|&&slot| tiles.polygons_in(slot).any(|view| reachability.is_kept(view.index)));
+        let keeps_any =
+            |slot: u32| tiles.polygons_in(slot).any(|view| reachability.is_kept(view.index));
+        let kept_tiles = tiles.order().iter().filter(|&&slot| keeps_any(slot));
         let kept_tiles = kept_tiles.filter_map(|&slot| Some((slot, tiles.slot(slot)?.coord)));
         let is_kept =
             |link: &&LinkSlot| link.ends.iter().all(|end| reachability.is_kept(end.anchor.polygon));
         let links = tiles.links().filter(is_kept).map(|slot| slot.link.unpack());
         SetWriter::new(storage.bytes_mut(), kept_tiles, links)?.finish(
             tiles.grid(),
-            |slot, room| {
+            &|writer| self.write_pruned_sections(writer, keeps_any),
+            |slot, _, room| {
                 let numbers =
                     reachability.numbers.get(reachability.first(slot)..).unwrap_or_default();
                 tiles.tile(slot).ok_or(DAMAGED_TILE)?.write_subset(numbers, room)
             },
         )?;
         TileSet::from_bytes(storage)
+    }
+
+    /// Writes how the level is baked, and the digest of every tile of which nothing is kept, so that
+    /// a streamer doesn't bring it back before an edit reaches it.
+    fn write_pruned_sections(
+        &self,
+        writer: &mut TaggedWriter<'_>,
+        keeps_any: impl Fn(u32) -> bool + Copy,
+    ) {
+        let tiles = &self.tiles;
+        let pruned = tiles.order().iter().filter(move |&&slot| !keeps_any(slot));
+        let pruned = pruned.filter_map(|&slot| Some(tiles.tile(slot)?.as_empty()));
+        let Some(set) = tiles.set() else { return EmptyTiles::write(writer, pruned) };
+        for tag in tag::RECIPE {
+            writer.copy(tag, set.sections());
+        }
+        if let Some(EmptyTiles(empty)) = EmptyTiles::read(set.sections()) {
+            let stored = set.coords().filter_map(move |coord| Some(set.peek(coord)?.as_empty()));
+            let unloaded = stored.chain(empty.iter().copied());
+            EmptyTiles::write(
+                writer,
+                pruned.chain(unloaded.filter(|it| tiles.find(it.coord).is_none())),
+            );
+        }
     }
 
     fn lay_out_reachability(

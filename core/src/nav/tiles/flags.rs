@@ -3,8 +3,8 @@
 use super::{loaded::LoadedTiles, navmesh::NavMesh, tables::TagFlags};
 use crate::{
     error::Result,
-    memory::{Storage, StorageMut},
-    tile::DEFAULT_FLAGS,
+    memory::{Storage, StorageMut, TaggedWriter},
+    tile::{DEFAULT_FLAGS, tag},
 };
 
 /// The bit that stands for `tag` in `TileSlot::tags`.
@@ -23,21 +23,9 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         if self.flags(tag) == flags {
             return Ok(());
         }
+        self.store_flags(tag, flags)?;
         let bytes = self.storage.bytes_mut();
         let tables = &mut self.tables;
-        match tables.flags.slice(bytes).binary_search_by_key(&tag, |entry| entry.tag) {
-            _ if tag == 0 => tables.untagged_flags = flags,
-            Ok(index) if flags == DEFAULT_FLAGS => tables.flags.remove(bytes, index),
-            Ok(index) => {
-                tables
-                    .flags
-                    .slice_mut(bytes)
-                    .get_mut(index)
-                    .into_iter()
-                    .for_each(|entry| entry.flags = flags);
-            }
-            Err(index) => tables.flags.insert(bytes, index, TagFlags { tag, flags })?,
-        }
         tables.mark_changed(bytes, []);
         for index in 0..tables.slots.usage().high_water {
             let slot = tables.slots.values(bytes).get(index).copied();
@@ -50,12 +38,41 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         }
         Ok(())
     }
+
+    /// Sets a tag's flags without telling any tile.
+    pub(super) fn store_flags(&mut self, tag: u32, flags: u32) -> Result<()> {
+        let bytes = self.storage.bytes_mut();
+        let table = &mut self.tables.flags;
+        match table.slice(bytes).binary_search_by_key(&tag, |entry| entry.tag) {
+            _ if tag == 0 => self.tables.untagged_flags = flags,
+            Ok(index) if flags == DEFAULT_FLAGS => table.remove(bytes, index),
+            Ok(index) => {
+                table
+                    .slice_mut(bytes)
+                    .get_mut(index)
+                    .into_iter()
+                    .for_each(|entry| entry.flags = flags);
+            }
+            Err(index) => table.insert(bytes, index, TagFlags { tag, flags })?,
+        }
+        Ok(())
+    }
 }
 
 impl<S: Storage, R: Storage> NavMesh<S, R> {
     /// The flags of the polygons that have a tag.
     pub fn flags(&self, tag: u32) -> u32 {
         self.loaded_tiles().flags(tag)
+    }
+
+    /// Writes a set's section of the flags that aren't the default, if there are any.
+    pub(crate) fn write_flags(&self, writer: &mut TaggedWriter<'_>) {
+        let untagged = TagFlags { tag: 0, flags: self.tables.untagged_flags };
+        let tagged = self.tables.flags.slice(self.storage.bytes()).iter().copied();
+        let changed = [untagged].into_iter().chain(tagged).filter(|it| it.flags != DEFAULT_FLAGS);
+        if changed.clone().next().is_some() {
+            writer.collect(tag::FLAGS, changed);
+        }
     }
 }
 

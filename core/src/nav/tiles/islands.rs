@@ -14,7 +14,7 @@ use super::{
 use crate::{
     error::{Buffer, Result},
     memory::{Extent, SplitBorrow, Storage, StorageMut, Usage},
-    tile::TileSet,
+    tile::{TileCoord, TileSet},
 };
 
 /// The island of everything that leads into a missing tile.
@@ -165,6 +165,12 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     pub fn island(&self, polygon: PolygonRef) -> Option<u32> {
         let tiles = self.loaded_tiles();
         tiles.island(tiles.checked_polygon(polygon).ok()?.index)
+    }
+
+    /// [`Self::island`] for a polygon of a loaded tile, by its index there.
+    pub(crate) fn island_in(&self, tile: TileCoord, polygon: u16) -> Option<u32> {
+        let tiles = self.loaded_tiles();
+        tiles.island(PolygonIndex::new(tiles.find(tile)?, polygon))
     }
 
     pub(crate) fn has_room_for_islands(&self) -> bool {

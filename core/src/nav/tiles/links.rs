@@ -131,7 +131,7 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     }
 
     /// Every link, in no set order.
-    pub fn links(&self) -> impl Iterator<Item = Link> {
+    pub fn links(&self) -> impl Iterator<Item = Link> + Clone {
         self.loaded_tiles().links().map(|slot| slot.link.unpack())
     }
 

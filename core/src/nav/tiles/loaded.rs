@@ -76,7 +76,7 @@ impl<'a> LoadedTiles<'a> {
 
     /// The slot of the tile at `coord`, if it is loaded.
     #[inline]
-    pub(super) fn find(&self, coord: TileCoord) -> Option<u32> {
+    pub(crate) fn find(&self, coord: TileCoord) -> Option<u32> {
         let is_there = |slot| self.slot(slot).is_some_and(|slot| slot.coord == coord);
         self.tables.by_coord.find(self.bytes, coord.key(), is_there)
     }
@@ -146,17 +146,28 @@ impl<'a> LoadedTiles<'a> {
     pub(crate) fn is_missing(&self, coord: TileCoord) -> bool {
         self.tables.extent.contains(coord)
             && self.find(coord).is_none()
-            && self.set.is_none_or(|set| {
-                self.tables.stale_in_set.contains(coord) || set.locate(coord).is_some()
-            })
+            && (self.is_listed(coord) || self.tables.unlisted.may_lie_in(coord))
+    }
+
+    /// Whether the tile set has a tile here. With no set, every tile counts as listed.
+    pub(crate) fn is_listed(&self, coord: TileCoord) -> bool {
+        self.set.is_none_or(|set| set.locate(coord).is_some())
+    }
+
+    pub(crate) fn set(&self) -> Option<SetDirectory<'a>> {
+        self.set
     }
 
     /// Whether the tile under `point`, or one of its eight neighbours within `reach`, is missing.
     /// Both vectors have y up.
+    ///
+    /// A neighbour that the set doesn't list is taken to be empty. Otherwise a link at the edge of a
+    /// level would wait for ever for the void beyond it.
     pub(crate) fn is_missing_near(&self, point: Vec3, reach: Vec3) -> bool {
-        let around = TileRange::of(self.grid().tile_at_y_up(point)).grown(1);
+        let own = self.grid().tile_at_y_up(point);
         let in_reach = self.grid().tiles_in_y_up(&Aabb::centered(point, reach));
-        in_reach.intersection(&around).iter().any(|coord| self.is_missing(coord))
+        let mut near = in_reach.intersection(&TileRange::of(own).grown(1)).iter();
+        near.any(|coord| self.is_missing(coord) && (coord == own || self.is_listed(coord)))
     }
 
     /// The origin of polygon `of`'s tile, in the units of polygon `from`'s tile.

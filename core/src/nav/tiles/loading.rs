@@ -1,11 +1,17 @@
 //! Creating a navmesh, and adding, loading and removing its tiles.
 
-use super::{flags::tag_bit, navmesh::NavMesh, size::NavMeshSize, tables::TileSlot};
+use super::{
+    flags::tag_bit,
+    navmesh::NavMesh,
+    size::NavMeshSize,
+    tables::{TagFlags, TileSlot},
+    unlisted::UnlistedGround,
+};
 use crate::{
-    error::{Buffer, Error, Result},
+    error::{Buffer, Result},
     log::log,
     memory::{Handle, Layout, NONE, Storage, StorageMut},
-    tile::{Grid, Side, Tile, TileCoord, TileRange, TileSet},
+    tile::{Grid, Side, Tile, TileCoord, TileRange, TileSet, tag},
 };
 
 impl<S: StorageMut> NavMesh<S> {
@@ -20,14 +26,17 @@ impl<S: StorageMut> NavMesh<S> {
 }
 
 impl<S: StorageMut, R: Storage> NavMesh<S, R> {
-    /// A navmesh that has a set's links, and can [load](Self::load_tile) its tiles in place. None
-    /// is loaded yet: call [`Self::load_all`], or load those around the player.
+    /// A navmesh that has a set's links and flags, and can [load](Self::load_tile) its tiles in
+    /// place. None is loaded yet: call [`Self::load_all`], or load those around the player.
     ///
     /// # Errors
-    /// The storage is too small or misaligned, or `size` has no room for the links.
+    /// The storage is too small or misaligned, or `size` has no room for the links or the flags.
     pub fn with_tile_set(set: TileSet<R>, size: &NavMeshSize, storage: S) -> Result<Self> {
         let mut navmesh = Self::with_storage(set.grid(), size, storage)?;
         set.links().try_for_each(|link| navmesh.add_link(&link))?;
+        for &TagFlags { tag, flags } in set.sections().array(tag::FLAGS)? {
+            navmesh.store_flags(tag, flags)?;
+        }
         navmesh.set = Some(set);
         navmesh.reattach_links(navmesh.tables.extent);
         Ok(navmesh)
@@ -51,11 +60,11 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         self.reconsider_missing_tiles();
     }
 
-    /// Says that the world has changed in these tiles since the set was baked.
-    pub(crate) fn mark_set_stale(&mut self, changed: TileRange) {
-        if self.set.is_some()
-            && core::mem::replace(&mut self.tables.stale_in_set, changed) != changed
-        {
+    /// Says where there may be ground that the set doesn't list.
+    pub(crate) fn set_unlisted_ground(&mut self, unlisted: UnlistedGround) {
+        let before = core::mem::replace(&mut self.tables.unlisted, unlisted);
+        let matters = before.changed.union(&unlisted.changed).count() > 0;
+        if self.set.is_some() && before != unlisted && matters {
             self.reconsider_missing_tiles();
         }
     }
@@ -74,18 +83,67 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// No tile slot is free, the tile pool has no room, or the tile was baked with other settings.
     /// The old tile stays.
     pub fn add_tile(&mut self, tile: &Tile<'_>) -> Result<()> {
-        if tile.grid() != self.grid() {
-            return Err(Error::OtherSettings);
-        }
-        let data = if tile.is_empty() { &[] } else { tile.as_bytes() };
-        let old =
-            self.loaded_tiles().find(tile.coord()).and_then(|slot| self.loaded_tiles().slot(slot));
-        let freed = old.filter(|old| old.set_offset == NONE).map_or(0, |old| old.len as usize);
-        self.tables.tile_pool.check_room(data.len(), freed)?;
-        let slot = self.fill_slot(tile.coord(), NONE, data.len())?;
+        self.grid().check_same(tile.grid())?;
+        self.store_tile(tile.coord(), if tile.is_empty() { &[] } else { tile.as_bytes() })
+    }
+
+    /// Copies a tile's bytes in. With none, it remembers that the tile is empty.
+    pub(crate) fn store_tile(&mut self, coord: TileCoord, data: &[u8]) -> Result<()> {
+        self.check_pool_room(coord, data)?;
+        let slot = self.fill_slot(coord, NONE, data.len())?;
         self.tables.tile_pool.store(self.storage.bytes_mut(), slot, data)?;
-        self.register_tile(slot, tile.coord());
+        self.register_tile(slot, coord);
         Ok(())
+    }
+
+    /// Checks that `data` fits in the pool once the tile at `coord` has left it.
+    fn check_pool_room(&self, coord: TileCoord, data: &[u8]) -> Result<()> {
+        let tiles = self.loaded_tiles();
+        let old = tiles.find(coord).and_then(|slot| tiles.slot(slot));
+        let freed = old.filter(|old| old.set_offset == NONE).map_or(0, |old| old.len as usize);
+        self.tables.tile_pool.check_room(data.len(), freed)
+    }
+
+    /// As [`Self::add_tile`], for a tile that isn't empty. If only its digest is new, references
+    /// into the old tile stay valid.
+    pub(crate) fn update_tile(&mut self, tile: &Tile<'_>) -> Result<()> {
+        let Some(slot) = self.slot_with_polygons_of(tile) else {
+            return self.store_tile(tile.coord(), tile.as_bytes());
+        };
+        self.check_pool_room(tile.coord(), tile.as_bytes())?;
+        self.move_bytes(slot, NONE, tile.as_bytes().len());
+        self.tables.tile_pool.store(self.storage.bytes_mut(), slot, tile.as_bytes())
+    }
+
+    /// As [`Self::load_tile`], and keeps references as [`Self::update_tile`] does.
+    pub(crate) fn revert_tile(&mut self, coord: TileCoord) -> Result<()> {
+        let Some(set) = &self.set else { return Ok(()) };
+        let Some(extent) = set.directory().locate(coord) else { return Ok(()) };
+        if let Some(slot) = self.slot_with_polygons_of(&set.check_tile(coord, extent)?) {
+            self.move_bytes(slot, extent.offset() as u32, extent.len());
+        } else {
+            let slot = self.fill_slot(coord, extent.offset() as u32, extent.len())?;
+            self.register_tile(slot, coord);
+        }
+        Ok(())
+    }
+
+    fn slot_with_polygons_of(&self, tile: &Tile<'_>) -> Option<u32> {
+        let tiles = self.loaded_tiles();
+        let slot = tiles.find(tile.coord())?;
+        (tiles.tile(slot)?.untagged_bytes() == tile.untagged_bytes()).then_some(slot)
+    }
+
+    /// Says that a filled slot's bytes will be elsewhere, and frees any copy.
+    fn move_bytes(&mut self, slot: u32, set_offset: u32, len: usize) {
+        let bytes = self.storage.bytes_mut();
+        let Some(filled) = self.tables.slots.values_mut(bytes).get_mut(slot as usize) else {
+            return;
+        };
+        filled.len = len as u32;
+        if core::mem::replace(&mut filled.set_offset, set_offset) == NONE {
+            self.tables.tile_pool.free(bytes, slot);
+        }
     }
 
     /// Checks the set's tile at `coord` and uses it in place, instead of any loaded there. Returns

@@ -4,8 +4,8 @@
 //! [`LoadedTiles`], the read-only view in which every query finds polygons, portals, links, islands
 //! and nearest points.
 //!
-//! The records are in `reference`, `point`, `link_table`, `island_table` and `tables`, and `size`
-//! lays them out. `loaded`, `portals` and `snap` read them. `loading`, `links`, `flags` and
+//! The records are in `reference`, `point`, `link_table`, `island_table`, `unlisted` and `tables`,
+//! and `size` lays them out. `loaded`, `portals` and `snap` read them. `loading`, `links`, `flags` and
 //! `islands` edit them.
 //!
 //! *Tile units* are the integer steps in which a tile stores its vertices, measured from that
@@ -28,12 +28,15 @@ mod snap_region;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod unlisted;
 
 pub use navmesh::NavMesh;
 pub use point::NavPoint;
 pub use reference::PolygonRef;
 pub use size::NavMeshSize;
 pub use tables::NavMeshUsage;
+
+pub(crate) use unlisted::UnlistedGround;
 
 pub(super) use link_table::LinkSlot;
 pub(super) use loaded::{DAMAGED_TILE, LoadedTiles, PolygonView};

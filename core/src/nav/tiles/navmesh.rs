@@ -4,6 +4,7 @@ use super::{
     loaded::LoadedTiles,
     reference::PolygonRef,
     tables::{NavMeshUsage, NavTables},
+    unlisted::UnlistedGround,
 };
 use crate::{
     error::Result,
@@ -41,13 +42,13 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     }
 
     /// Every loaded tile that isn't empty, in [`TileCoord`]'s order.
-    pub fn tiles(&self) -> impl Iterator<Item = Tile<'_>> {
+    pub fn tiles(&self) -> impl Iterator<Item = Tile<'_>> + Clone {
         let tiles = self.loaded_tiles();
         tiles.order().iter().filter_map(move |&slot| tiles.tile(slot))
     }
 
     /// The coordinates of all loaded tiles, empty ones too, in order.
-    pub fn coords(&self) -> impl DoubleEndedIterator<Item = TileCoord> {
+    pub fn coords(&self) -> impl DoubleEndedIterator<Item = TileCoord> + Clone {
         let tiles = self.loaded_tiles();
         tiles.order().iter().filter_map(move |&slot| Some(tiles.slot(slot)?.coord))
     }
@@ -55,6 +56,15 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     /// Whether a tile has been added or loaded, if only as an empty one.
     pub(crate) fn is_loaded(&self, coord: TileCoord) -> bool {
         self.loaded_tiles().find(coord).is_some()
+    }
+
+    /// Whether the set has a tile here. With no set, every tile counts as listed.
+    pub(crate) fn is_listed(&self, coord: TileCoord) -> bool {
+        self.loaded_tiles().is_listed(coord)
+    }
+
+    pub(crate) fn unlisted_ground(&self) -> UnlistedGround {
+        self.tables.unlisted
     }
 
     /// Whether a tile isn't loaded, and isn't known to be empty.

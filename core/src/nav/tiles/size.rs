@@ -1,10 +1,14 @@
 //! How much memory a navmesh and its searches take, and the layout of a navmesh's storage.
 
-use super::{island_table::IslandTable, tables::NavTables};
+use super::{
+    island_table::IslandTable,
+    tables::{NavTables, TagFlags},
+    unlisted::UnlistedGround,
+};
 use crate::{
     error::{Buffer, Limit, Result},
     memory::{HashIndex, Heap, Layout, Pool, Storage, StorageVec, addressable_or_zero},
-    tile::{DEFAULT_FLAGS, Grid, StoredPolygon, TileRange, TileSet},
+    tile::{DEFAULT_FLAGS, Grid, StoredPolygon, TileSet, tag},
 };
 
 /// The most nodes that a search can have: their indices are `u16`, and one value means none.
@@ -41,10 +45,16 @@ impl NavMeshSize {
         Self { tiles, tile_bytes: total_bytes, links: 0, tags: 16, island_polygons }
     }
 
-    /// Room to use all of a set's tiles in place, with their islands and the set's links.
+    /// Room to use all of a set's tiles in place, with their islands, the set's links and a saved
+    /// game's flags.
     pub fn of(set: &TileSet<impl Storage>) -> Self {
         let size = Self::new(set.coords().len(), 0);
-        size.with_links(set.links().len()).with_islands(set.polygon_count())
+        let flags = set.sections().array::<TagFlags>(tag::FLAGS).map_or(0, <[_]>::len);
+        size.with_links(set.links().len()).with_islands(set.polygon_count()).and_tags(flags)
+    }
+
+    pub(crate) const fn and_tags(self, tags: usize) -> Self {
+        self.with_tags(self.tags.saturating_add(tags))
     }
 
     /// Adds the room that [`Self::new`] gives for copied tiles. A navmesh with a tile set needs
@@ -105,7 +115,7 @@ impl NavMeshSize {
         NavTables {
             grid: *grid,
             extent: grid.range,
-            stale_in_set: TileRange::EMPTY,
+            unlisted: UnlistedGround::NONE,
             revision: 0,
             slots: Pool::new(Buffer::Tiles, layout, tiles),
             by_coord: HashIndex::new(layout, tiles),

@@ -5,6 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::{
     island_table::IslandTable,
     link_table::{LinkAttachment, LinkSlot},
+    unlisted::UnlistedGround,
 };
 use crate::{
     memory::{HashIndex, Heap, Pool, StorageVec, Usage},
@@ -63,9 +64,7 @@ pub(super) struct NavTables {
     pub(super) grid: Grid,
     /// Every tile outside this range is known to be empty.
     pub(super) extent: TileRange,
-    /// Where the world has changed since the set was baked. A tile here that the set lacks may not
-    /// be empty.
-    pub(super) stale_in_set: TileRange,
+    pub(super) unlisted: UnlistedGround,
     /// Counts edits, and wraps.
     pub(super) revision: u32,
     pub(super) slots: Pool<TileSlot>,

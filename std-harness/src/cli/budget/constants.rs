@@ -2,13 +2,14 @@
 
 use trailcast::BakeSettings;
 
-use super::{BudgetReport, DeviceBakedSizes, StoredTileSizes};
+use super::{BudgetReport, DeviceBakedSizes, LiveSizes, StoredTileSizes};
 use crate::level::Level;
 
 pub(super) fn write(report: &BudgetReport, level: &Level) -> String {
     let BudgetReport { mesh_file_bytes, nav_file_bytes, scene, stored, baked, .. } = report;
     let StoredTileSizes { tiles, polygons, links, .. } = stored;
     let DeviceBakedSizes { tile_slots, obstacles, tile_pool_bytes, .. } = baked;
+    let live = live_module(&report.live, *links, *obstacles);
     let settings = settings(&report.settings);
     let objects = level.objects.len();
     let names: String =
@@ -47,6 +48,7 @@ pub mod stored {{
     pub const SEARCH_SCRATCH_BYTES: usize = {};
 }}
 
+{live}
 /// With tiles that the device bakes from the mesh.
 pub mod baked {{
     /// Their polygons, with those that obstacles may add.
@@ -75,6 +77,35 @@ pub mod baked {{
         baked.search_scratch_bytes,
         baked.bake_scratch_bytes,
         baked.streamer_bytes,
+    )
+}
+
+fn live_module(sizes: &LiveSizes, links: usize, obstacles: usize) -> String {
+    let LiveSizes { tile_slots, streamer_slots, polygons, tile_pool_bytes, .. } = sizes;
+    let LiveSizes {
+        bake_scratch_bytes, navmesh_bytes, streamer_bytes, search_scratch_bytes, ..
+    } = sizes;
+    format!(
+        "\
+/// With those tiles in place, and the ones near obstacles rebaked from the mesh.
+pub mod live {{
+    /// The polygons, with those that rebaking may add.
+    pub const POLYGONS: usize = {polygons};
+    /// A navmesh with all the stored tiles, and a pool for the changed ones.
+    pub const NAVMESH_SIZE: trailcast::NavMeshSize =
+        trailcast::NavMeshSize::new({tile_slots}, {tile_pool_bytes}).with_links({links}).with_islands(POLYGONS);
+    /// Its storage.
+    pub const NAVMESH_BYTES: usize = {navmesh_bytes};
+    /// Scratch in which no search runs out of nodes.
+    pub const SEARCH_SCRATCH_BYTES: usize = {search_scratch_bytes};
+    /// The baker's scratch.
+    pub const BAKE_SCRATCH_BYTES: usize = {bake_scratch_bytes};
+    /// A streamer that keeps all of them.
+    pub const STREAMER_SIZE: trailcast::StreamerSize = trailcast::StreamerSize::new({streamer_slots}, {obstacles});
+    /// Its storage.
+    pub const STREAMER_BYTES: usize = {streamer_bytes};
+}}
+"
     )
 }
 

@@ -77,9 +77,12 @@ impl MeasureBudget {
 
         let mesh = self.mesh.build(level)?;
         let mut device_bake = DeviceBakeBudget::measure(level, &mesh, &settings, obstacles)?;
+        let mut rebake = device_bake;
         if config.annotations.affects_polygons() {
+            let annotated = (&set.source(&mesh)?, &mesh.bounds());
+            rebake = DeviceBakeBudget::measure_source(level, annotated, &settings, obstacles)?;
             warn(
-                "a mesh holds no areas, solids or volumes, so the sizes for baking on the device leave them out",
+                "a mesh holds no areas, solids or volumes, so the sizes for baking every tile on the device leave them out",
             );
         }
         if device_bake.tile_slots > Limit::NavMeshTiles.maximum() {
@@ -92,6 +95,7 @@ impl MeasureBudget {
             settings,
             mesh_file_bytes: mesh.as_bytes().len(),
             nav_file_bytes: set.as_bytes().len(),
+            section_bytes: set.section_bytes(),
             scene: SceneSizes { shapes, bytes: SceneSize::new(shapes, 1, 0).storage_bytes() },
             stored: StoredTileSizes {
                 tiles: set.coords().len(),
@@ -101,6 +105,7 @@ impl MeasureBudget {
                 // A link takes a search node for each direction.
                 search_scratch_bytes: PathQuery::scratch_bytes(polygons + 2 * set.links().len()),
             },
+            live: LiveSizes::new(&set, &rebake, obstacles),
             baked: DeviceBakedSizes {
                 tile_slots: device_bake.tile_slots,
                 polygons: device_bake.totals.polygons,
@@ -130,8 +135,11 @@ struct BudgetReport {
     settings: trailcast::BakeSettings,
     mesh_file_bytes: usize,
     nav_file_bytes: usize,
+    /// The part of the navmesh file that says how it was baked.
+    section_bytes: usize,
     scene: SceneSizes,
     stored: StoredTileSizes,
+    live: LiveSizes,
     baked: DeviceBakedSizes,
 }
 
@@ -151,6 +159,42 @@ struct StoredTileSizes {
     search_scratch_bytes: usize,
 }
 
+/// The sizes when those tiles are used in place, and the device rebakes the ones near obstacles.
+#[derive(Serialize)]
+struct LiveSizes {
+    changed_tiles: usize,
+    tile_slots: usize,
+    streamer_slots: usize,
+    polygons: usize,
+    tile_pool_bytes: usize,
+    bake_scratch_bytes: usize,
+    navmesh_bytes: usize,
+    streamer_bytes: usize,
+    search_scratch_bytes: usize,
+}
+
+impl LiveSizes {
+    fn new(set: &TileSet<Vec<u8>>, rebake: &DeviceBakeBudget, obstacles: usize) -> Self {
+        let (changed_tiles, tile_pool_bytes) = rebake.changed_tiles(obstacles);
+        // A tile that was pruned away comes back when it is rebaked.
+        let tile_slots = (set.coords().len() + changed_tiles).min(rebake.covered_tiles);
+        let polygons = rebake.totals.polygons;
+        let navmesh = NavMeshSize::new(tile_slots, tile_pool_bytes).with_links(set.links().len());
+        let navmesh = navmesh.with_islands(polygons);
+        Self {
+            changed_tiles,
+            tile_slots,
+            streamer_slots: rebake.covered_tiles,
+            polygons,
+            tile_pool_bytes,
+            bake_scratch_bytes: rebake.scratch_bytes,
+            navmesh_bytes: navmesh.storage_bytes(),
+            streamer_bytes: StreamerSize::new(rebake.covered_tiles, obstacles).storage_bytes(),
+            search_scratch_bytes: navmesh.search_scratch_bytes(),
+        }
+    }
+}
+
 /// The sizes when the device bakes the tiles.
 #[derive(Serialize)]
 struct DeviceBakedSizes {
@@ -167,20 +211,42 @@ struct DeviceBakedSizes {
 
 impl fmt::Display for BudgetReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { mesh_file_bytes, nav_file_bytes, scene, stored, baked, .. } = self;
+        let Self {
+            mesh_file_bytes, nav_file_bytes, section_bytes, scene, stored, live, baked, ..
+        } = self;
         let mesh = ("mesh file", *mesh_file_bytes, String::new());
         let scene = ("scene", scene.bytes, format!("--shapes {}", scene.shapes - 1));
         let search = |bytes: usize| ("search scratch", bytes, "for any path".to_owned());
-        let tiles = format!("{} polygons in {} tiles", stored.polygons, stored.tiles);
+        let tiles = format!(
+            "{} polygons in {} tiles; {section_bytes} say how it was baked",
+            stored.polygons, stored.tiles
+        );
+        let flash = [mesh.clone(), ("navmesh file", *nav_file_bytes, tiles)];
+        let obstacles = format!("--obstacles {}", baked.obstacles);
         let pool = format!(
             "{} are a pool for tiles; the largest takes {}",
             baked.tile_pool_bytes, baked.largest_tile_bytes
         );
 
         writeln!(out, "With tiles baked beforehand and read in place")?;
-        table(out, "flash", &[mesh.clone(), ("navmesh file", *nav_file_bytes, tiles)])?;
+        table(out, "flash", &flash)?;
         let navmesh = ("navmesh", stored.navmesh_bytes, String::new());
         table(out, "RAM", &[scene.clone(), navmesh, search(stored.search_scratch_bytes)])?;
+
+        writeln!(out, "\nWith those tiles, and rebaking round obstacles")?;
+        let changed =
+            format!("{} are a pool for {} changed tiles", live.tile_pool_bytes, live.changed_tiles);
+        table(
+            out,
+            "RAM",
+            &[
+                scene.clone(),
+                ("navmesh", live.navmesh_bytes, changed),
+                search(live.search_scratch_bytes),
+                ("bake scratch", live.bake_scratch_bytes, String::new()),
+                ("streamer", live.streamer_bytes, obstacles.clone()),
+            ],
+        )?;
 
         writeln!(out, "\nWith tiles baked on the device")?;
         table(out, "flash", &[mesh])?;
@@ -192,7 +258,7 @@ impl fmt::Display for BudgetReport {
                 ("navmesh", baked.navmesh_bytes, pool),
                 search(baked.search_scratch_bytes),
                 ("bake scratch", baked.bake_scratch_bytes, String::new()),
-                ("streamer", baked.streamer_bytes, format!("--obstacles {}", baked.obstacles)),
+                ("streamer", baked.streamer_bytes, obstacles),
             ],
         )?;
         writeln!(out, "\nAll are in bytes. Code and the stack come on top.")

@@ -133,6 +133,9 @@ impl RenderCommand {
             Some(AnimationKind::Bake) if self.subject.ends().is_some() => {
                 Some("--animate bake shows no path")
             }
+            Some(AnimationKind::Bake) if self.subject.islands => {
+                Some("--animate bake shows no islands")
+            }
             Some(_) if self.subject.tile_borders && self.subject.ends().is_none() => {
                 Some("--animate bake numbers no tiles; leave --tile-borders out")
             }
@@ -147,7 +150,7 @@ impl RenderCommand {
         let is_hidden =
             subject.no_navmesh || subject.stage.is_some() || subject.tree_depth.is_some();
         if subject.ends().is_none()
-            && !subject.tile_borders
+            && !(subject.tile_borders || subject.islands)
             && (is_hidden || subject.animate.is_some())
         {
             return Ok(None);

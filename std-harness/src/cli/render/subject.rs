@@ -33,6 +33,9 @@ pub(super) struct SubjectFlags {
     /// Mark the borders of the navmesh's tiles, and number them
     #[arg(long)]
     pub(super) tile_borders: bool,
+    /// Colour the navmesh by its islands, which no path joins, in place of its areas
+    #[arg(long, conflicts_with_all = ["no_navmesh", "stage"])]
+    pub(super) islands: bool,
     /// Show the tree's boxes at this depth, where 1 is the root, and the navmesh only for a path
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub(super) tree_depth: Option<u32>,
@@ -58,7 +61,7 @@ pub(super) struct SubjectFlags {
     #[arg(long, value_name = "TAG")]
     pub(super) shut: Vec<u32>,
     /// Shut a door, which is the box between two corners; can be repeated
-    #[arg(long, value_name = "P:P", value_parser = corners, allow_hyphen_values = true, conflicts_with = "nav")]
+    #[arg(long, value_name = "P:P", value_parser = flags::corners, allow_hyphen_values = true, conflicts_with = "nav")]
     pub(super) door: Vec<Aabb>,
     /// Show a ray, from an origin and in a direction
     #[arg(long, value_name = "P:V", value_parser = ray, allow_hyphen_values = true)]
@@ -106,6 +109,7 @@ impl SubjectFlags {
             has_navmesh: !self.no_navmesh,
             has_names: self.names,
             has_tile_borders: self.tile_borders,
+            has_islands: self.islands,
             stage: self.stage,
             tile: self.tile,
             tree: self.tree_depth.map(|depth| TreeLayer {
@@ -150,12 +154,6 @@ fn tile(text: &str) -> Result<TileCoord, &'static str> {
         .split_once(',')
         .and_then(|(x, z)| Some(TileCoord::new(x.trim().parse().ok()?, z.trim().parse().ok()?)));
     coord.ok_or("expected a tile's column and row, such as 1,-2; --tile-borders shows them")
-}
-
-fn corners(text: &str) -> Result<Aabb, &'static str> {
-    let (first, second) =
-        text.split_once(':').ok_or("expected two corners, such as 6,0,12:9,3,13")?;
-    Ok(Aabb::around([flags::point(first)?, flags::point(second)?]))
 }
 
 fn ray(text: &str) -> Result<[Vec3; 2], &'static str> {

@@ -20,7 +20,7 @@ use crate::{
     bake::{annotations::VolumeSpec, source::LevelSource},
     draw::render::{AnimatedPng, Caption, View},
     level::Level,
-    navmesh::LoadedNavMesh,
+    navmesh::{LoadedNavMesh, island_areas},
 };
 
 /// What to draw of a level.
@@ -30,6 +30,7 @@ pub(crate) struct LevelLayers {
     pub(crate) has_navmesh: bool,
     pub(crate) has_names: bool,
     pub(crate) has_tile_borders: bool,
+    pub(crate) has_islands: bool,
     /// A bake stage to draw instead of the navmesh.
     pub(crate) stage: Option<Stage>,
     /// The only tile to draw.
@@ -150,6 +151,12 @@ impl LevelDrawing<'_> {
         let titles = [
             layers.tile.map(|tile| format!("tile {},{}", tile.x, tile.z)),
             layers.stage.map(stage_title),
+            self.navmesh.filter(|_| layers.has_islands).map(|navmesh| {
+                match island_areas(navmesh).len() {
+                    1 => "1 island".to_owned(),
+                    count => format!("{count} islands"),
+                }
+            }),
             layers.tree.map(|tree| format!("boxes at depth {}", tree.depth)),
             path_drawing.as_ref().map(|path_drawing| path_drawing.journey.to_string()),
             query_drawing.as_ref().map(ToString::to_string),
@@ -235,6 +242,7 @@ impl LevelDrawing<'_> {
         let view =
             NavMeshView::new(navmesh).opaque(self.source.is_none() || !self.layers.has_level);
         let view = view.with_tile_borders(self.layers.has_tile_borders);
+        let view = view.with_island_colors(self.layers.has_islands);
         self.layers.tile.map_or(view, |tile| view.only(tile))
     }
 

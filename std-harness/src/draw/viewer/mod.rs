@@ -187,7 +187,7 @@ impl<'a> Viewer<'a> {
             );
             self.recording = Some(recording.inspect_err(|_| self.options.stage = None)?);
         }
-        self.streamed.step(self.source)
+        self.streamed.step()
     }
 }
 

@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 use trailcast::{
-    BakeSettings, Baker, Focus, NavMeshSize, Obstacle, Streamer, StreamerSize, Tile, Vec3, Volume,
+    BakeSettings, Focus, LiveSize, Mesh, Obstacle, Streamer, Tile, Vec3, Volume,
     draw::{Color, Extract, Extractor},
 };
 
 use crate::{
     bake::{BakeOptions, bake_source, settings_for, source::LevelSource},
-    navmesh::{LoadedNavMesh, load_with_size},
+    navmesh::LoadedNavMesh,
 };
 
 const MAX_OBSTACLES: usize = 64;
@@ -20,6 +20,8 @@ pub(super) struct StreamedNavMesh {
     pub(super) settings: BakeSettings,
     pub(super) navmesh: LoadedNavMesh,
     pub(super) streamer: Streamer<Vec<u8>>,
+    /// The level's bare triangles. The navmesh's set has their areas, and the volumes.
+    mesh: Mesh<Vec<u8>>,
     /// How many tiles are out of date, or `None` once the streamer has settled.
     pub(super) due_tiles: Option<usize>,
 }
@@ -29,25 +31,13 @@ impl StreamedNavMesh {
         let settings = settings_for(source, settings)?;
         let baked = bake_source(source, &settings, &BakeOptions::default())?;
         let scratch = 2 * baked.scratch_peak_bytes.max(settings.scratch_bytes(1));
-        let baker = Baker::new(&settings, vec![0; scratch])?;
-        let set = baked.set;
-        let tiles = baker.grid().tiles_in(&source.bounds).count().try_into()?;
-        // Obstacles split polygons, so leave space for every tile to be rebaked and to grow.
-        let navmesh_size =
-            NavMeshSize::new(tiles, 2 * set.as_bytes().len() + MAX_OBSTACLES * 16_384)
-                .with_links(set.links().len())
-                .with_islands(
-                    set.tiles().flatten().map(|tile| 2 * tile.polygons().len()).sum::<usize>()
-                        + MAX_OBSTACLES * 128,
-                );
-        let size = StreamerSize::new(tiles, MAX_OBSTACLES).with_corners(0);
-        let streamer = Streamer::new(baker, &size, vec![0; size.storage_bytes()])?;
-        Ok(Self {
-            settings,
-            navmesh: load_with_size(navmesh_size, set)?,
-            streamer,
-            due_tiles: None,
-        })
+        // Each obstacle may be in its old tiles and its new ones at once.
+        let tiles = baked.set.grid().tiles_in(&source.bounds).count().try_into()?;
+        let size = LiveSize::new((8 * MAX_OBSTACLES).min(tiles), MAX_OBSTACLES);
+        let (navmesh, streamer) =
+            baked.set.into_live(&size.with_scratch_bytes(scratch), |bytes| vec![0; bytes])?;
+        let mesh = source.level.mesh_with_object_ids(|data| data)?;
+        Ok(Self { settings, navmesh, streamer, mesh, due_tiles: None })
     }
 
     /// Adds a cylindrical obstacle that is as tall as the agent.
@@ -73,12 +63,12 @@ impl StreamedNavMesh {
     }
 
     /// Steps the streamer until one more tile is baked, so that tiles appear one at a time.
-    pub(super) fn step(&mut self, source: &LevelSource<'_>) -> Result<()> {
+    pub(super) fn step(&mut self) -> Result<()> {
         while self.due_tiles.take().is_some() {
             let progress = self.streamer.step(
                 &mut self.navmesh,
-                source,
-                &[Focus::over(source.bounds)],
+                &self.mesh,
+                &[Focus::over(self.mesh.bounds())],
                 20_000,
             )?;
             self.due_tiles = (!progress.is_settled).then_some(progress.due);

@@ -39,7 +39,7 @@ fn a_limit_or_invalid_input_is_an_error_that_names_tile_and_stage() {
     let inside_out = [Volume::cylinder(Vec3::ZERO, -1.0, 1.0).with_area(Area::GROUND)];
     assert!(matches!(
         failure(&WithVolumes::new(&ground()[..], &inside_out)),
-        (Stage::Link, Error::Invalid { .. })
+        (Stage::Rasterize, Error::Invalid { .. })
     ));
 }
 

@@ -275,7 +275,7 @@ fn a_streamers_edit_between_any_two_steps_gives_a_fresh_bakes_bytes() {
     let barrel = streamed.streamer.add_obstacle(cylinder_obstacle(1.0, 1.0, 0.2)).unwrap();
 
     for near_edit_at in 0.. {
-        streamed.streamer.invalidate(&Aabb::centered([3.2; 3], [1.0; 3]));
+        streamed.navmesh.remove_tile(ORIGIN_TILE);
         let is_settled_after = |&step: &usize| {
             let at = rng.usize(..far_obstacles.len());
             streamed.streamer.remove_obstacle(far_obstacles[at]).unwrap();

@@ -11,3 +11,4 @@ mod inspect;
 mod levels;
 mod manual;
 mod queries;
+mod stored_level;

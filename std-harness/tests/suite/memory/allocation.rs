@@ -6,9 +6,9 @@ use std::{
 };
 
 use trailcast::{
-    BakeSettings, Baker, Convex, Corridor, Focus, Hit, HitBuffer, Hull, HullData, Mesh, MeshData,
-    Mover, MoverSettings, NavMesh, NavMeshSize, Obstacle, PathFollower, PathQuery, PathStatus,
-    Query, Ray, Scene, SceneSize, Shape, Streamer, StreamerSize, Sweep, Vec3, draw,
+    BakeSettings, Baker, Convex, Corridor, Focus, Hit, HitBuffer, Hull, HullData, LiveSize, Mesh,
+    MeshData, Mover, MoverSettings, NavMesh, NavMeshSize, Obstacle, PathFollower, PathQuery,
+    PathStatus, Query, Ray, Scene, SceneSize, Shape, Streamer, StreamerSize, Sweep, Vec3, draw,
 };
 use trailcast_harness::level::sample;
 
@@ -51,10 +51,10 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
     let level = sample::level();
     let indices: Vec<_> = level.indices().collect();
     let at_start = ALLOCATIONS.get();
-    let [mut for_mesh, mut for_scene, mut for_navmesh, mut scratch] =
-        [(); 4].map(|()| vec![0; 200_000]);
+    let [mut for_mesh, mut for_scene, mut for_navmesh, mut scratch, mut for_save, mut for_live] =
+        [(); 6].map(|()| vec![0; 200_000]);
     let with_buffers = ALLOCATIONS.get();
-    assert_eq!(with_buffers, at_start + 4);
+    assert_eq!(with_buffers, at_start + 6);
 
     let mesh =
         Mesh::build(&MeshData::new(&level.vertices, &indices), &mut for_mesh[..], &mut scratch)
@@ -94,6 +94,15 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
     streamer.add_obstacle(Obstacle::cylinder(Vec3::ZERO, 1.0, 1.0)).unwrap();
     while !streamer.step(&mut navmesh, &scene, &foci, 9999).unwrap().is_settled {}
     navmesh.tiles().for_each(|tile| tile.validate().unwrap());
+    let saved = streamer.save(&navmesh, &mut for_save[..]).unwrap();
+    let mut unused = &mut for_live[..];
+    let (mut navmesh, mut streamer) = saved
+        .into_live(&LiveSize::new(4, 2).with_scratch_bytes(99_996), |bytes| {
+            unused.split_off_mut(..bytes).unwrap()
+        })
+        .unwrap();
+    streamer.add_obstacle(Obstacle::cylinder([34.0, 0.0, 1.0], 0.5, 1.0)).unwrap();
+    while !streamer.step(&mut navmesh, &scene, &foci, 9999).unwrap().is_settled {}
     let mut points = [Vec3::ZERO; 32];
     let mut lines = LineCount(0);
     let path = navmesh

@@ -60,8 +60,10 @@ fn a_streamer_asks_for_no_geometry_beyond_its_reach() {
     for x in [20.0, 23.0, 27.0, 45.0] {
         streamed.foci = vec![Focus::new([x, 0.0, 30.0], 7.0)];
         let reach = streamed.streamer.reach(&streamed.foci[0]);
-        streamed.streamer.invalidate(&floor_scene().bounds());
-        assert!(streamed.settle(&BoundedSource(floor_scene(), reach)) >= 9);
+        let mut scene = floor_scene();
+        scene.move_shape(scene.find_shape(0).unwrap(), [32.0, -x, 32.0]).unwrap();
+        streamed.streamer.invalidate(&scene.bounds());
+        assert!(streamed.settle(&BoundedSource(scene, reach)) >= 9);
         assert!(reach.size().x < 14.0 + 4.0 * 6.4 + 2.0);
     }
 }

@@ -70,9 +70,9 @@ fn an_edit_rebakes_just_the_tiles_that_it_reaches() {
     );
     scene.add_shape(&Shape::new(2, Geometry::sphere(1.0)).at([50.0, 1.0, 50.0])).unwrap();
     assert_eq!(streamed.settle(&scene), 0);
-    // A tile that comes out the same is left in place.
+    // A false alarm bakes nothing.
     streamed.streamer.invalidate(&Aabb::new([22.0, 0.0, 16.0], [22.5, 0.0, 16.5]));
-    assert!(streamed.settle(&scene) == 1 && streamed.navmesh.navigator().can_enter(elsewhere));
+    assert!(streamed.settle(&scene) == 0 && streamed.navmesh.navigator().can_enter(elsewhere));
 }
 
 #[test]

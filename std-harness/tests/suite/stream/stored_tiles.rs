@@ -54,9 +54,9 @@ fn a_set_is_not_trusted_where_the_world_has_changed_and_no_stale_tile_stays_load
         streamer: streamer(&person_settings(), 9, 1),
         foci: vec![Focus::over(bounds(&pads))],
     };
-    // A tile that the set shows to be empty takes no slot in the navmesh.
+    // An obstacle in the void has nothing to cut.
     streamed.streamer.add_obstacle(cylinder_obstacle(9.6, 3.2, 0.5)).unwrap();
-    assert_eq!(streamed.settle(&pads[..]), 1);
+    assert_eq!(streamed.settle(&pads[..]), 0);
 
     let size = NavMeshSize::new(9, 9999);
     let mut navmesh = NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()]).unwrap();

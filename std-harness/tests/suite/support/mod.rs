@@ -12,13 +12,14 @@ pub(crate) mod reference;
 pub(crate) mod separating_axes;
 pub(crate) mod shapes;
 pub(crate) mod shortest_paths;
+pub(crate) mod stored_level;
 pub(crate) mod streaming;
 pub(crate) mod synthetic_tiles;
 
 use trailcast::{
     Aabb, BakeSettings, Baker, Event, IntoVec3, Markers, Mesh, MeshData, NavFilter, NavMesh,
     PathQuery, PathStatus, PolygonRef, Scene, SceneSize, Shape, Source, Storage, Tile, TileSet,
-    Triangle, Vec3, Waypoint,
+    TileSetData, Triangle, Vec3, Waypoint,
 };
 use trailcast_harness::{
     level::{Level, Object, build_mesh},
@@ -151,7 +152,8 @@ pub(crate) fn bake_within(
     let stored: Vec<Vec<u8>> = grid.tiles_in(bounds).iter().map(bake_tile).collect();
     let tiles: Vec<Tile<'_>> =
         stored.iter().map(|bytes| Tile::from_bytes(bytes).unwrap()).collect();
-    TileSet::write(&grid, &tiles, &[], vec![0xa5; TileSet::storage_bytes(&tiles, &[])]).unwrap()
+    let data = TileSetData::new(settings, source, &tiles);
+    TileSet::build(&data, vec![0xa5; data.storage_bytes()]).unwrap()
 }
 
 pub(crate) fn bake(triangles: &[Triangle], settings: &BakeSettings) -> TileSet<Vec<u8>> {

@@ -75,7 +75,10 @@ fn any_cut_or_flipped_bit_or_misalignment_is_noticed() {
         assert_eq!(open(bytes), Ok(()));
         assert_eq!(open(&[&[0], bytes].concat()[1..]), Err(Error::Misaligned));
         assert!(matches!(open(kinds[(kind + 1) % 4].0), Err(Error::Damaged(_))));
-        assert_eq!(open(&[&bytes[..4], &[2], &bytes[5..]].concat()), Err(Error::Version(2)));
+        let as_version = |version: u8| open(&[&bytes[..4], &[version], &bytes[5..]].concat());
+        let next = bytes[4] + 1;
+        assert_eq!(as_version(next), Err(Error::Version(next.into())));
+        assert!(as_version(bytes[4] - 1).is_err());
         for at in 0..bytes.len() {
             let mut flipped = bytes.to_vec();
             flipped[at] ^= 1 << (at % 8);

@@ -2,6 +2,7 @@
 
 mod damaged_data;
 mod released_files;
+mod sections;
 mod tile_sets;
 mod validation;
 

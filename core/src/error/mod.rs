@@ -1,6 +1,11 @@
 //! The one error type, and the names that it gives to buffers and limits.
 
+mod mismatch;
+
 use core::fmt;
+
+pub use mismatch::SettingMismatch;
+pub(crate) use mismatch::{Setting, SettingValue};
 
 use crate::log::log;
 
@@ -55,7 +60,11 @@ pub enum Error {
     Damaged(&'static str),
     /// Baked data has this format version, which this release can't read.
     Version(u32),
-    /// The tile was baked with other settings than the navmesh's.
+    /// Baked data can't be used without the section of this name, which this release doesn't know.
+    UnknownSection([u8; 4]),
+    /// Tiles were baked with another value of one setting.
+    OtherSetting(SettingMismatch),
+    /// Tiles were baked with other settings, among those of which a tile keeps only a checksum.
     OtherSettings,
     /// The baker could not triangulate a region's contour. Please report the level.
     Triangulation,
@@ -314,7 +323,15 @@ impl fmt::Display for Error {
             Self::Version(version) => {
                 write!(out, "the baked data has format version {version}, unknown to this release")
             }
-            Self::OtherSettings => out.write_str("the tile was baked with other settings"),
+            Self::UnknownSection(tag) => {
+                let name = tag.escape_ascii();
+                write!(out, "the baked data needs its section \"{name}\", unknown to this release")
+            }
+            Self::OtherSetting(mismatch) => write!(out, "the tiles were baked with {mismatch}"),
+            Self::OtherSettings => out.write_str(
+                "the tiles were baked with other settings: the slope, the clearance, the bounds, \
+                 or those of the border, edges, regions, polygons or detail",
+            ),
             Self::Triangulation => out.write_str("a region's outline could not be triangulated"),
             Self::Source(code) => write!(out, "the source of triangles failed with code {code}"),
         }

@@ -2,20 +2,22 @@
 
 use core::iter::repeat_n;
 
-use super::{
-    baker::Baker,
-    error::BakeError,
-    input::{BakeSettings, Source},
-};
+use super::data::{check_volumes, write_recipe};
 use crate::{
+    bake::{
+        baker::Baker,
+        error::BakeError,
+        input::{BakeSettings, Source},
+    },
     error::{Buffer, Error, Limit, Result, require},
     math::Aabb,
-    memory::{StorageMut, addressable_or_zero},
-    tile::{Grid, SetWriter, Tile, TileRange, TileSet},
+    memory::{Extent, StorageMut, TaggedWriter, addressable_or_zero},
+    tile::{EmptyTile, EmptyTiles, Grid, SetWriter, Tile, TileDigest, TileRange, TileSet},
 };
 
 impl<S: StorageMut + Extend<u8>> TileSet<S> {
-    /// Bakes every tile that `bounds` overlaps, on this thread.
+    /// Bakes every tile that `bounds` overlaps, on this thread. The set also stores the settings,
+    /// and the source's volumes and [rules](Source::area_rules).
     ///
     /// The sizes that `storage` and `scratch` need can't be known beforehand, so both must be able
     /// to grow. An empty `Vec` will do. For fixed buffers, several threads or a budget, use a
@@ -39,39 +41,54 @@ impl<S: StorageMut + Extend<u8>> TileSet<S> {
             settings.bounds = settings.bounds.or(Some(*bounds));
         }
         let grid = settings.grid()?;
-        let mut remaining = tiles_to_bake(bounds, &grid, &settings)?.iter().peekable();
+        let coords = tiles_to_bake(bounds, &grid, &settings)?;
         let mut scratch_bytes = settings.scratch_bytes(1);
+        // These wait at the front of the scratch until their section is written.
+        let mut empty_tiles = Extent::<EmptyTile>::new(0, 0);
         let mut tile_count = 0;
+        let mut floors = 0;
         let mut end = 0;
-        while remaining.peek().is_some() {
-            let mut baker =
-                Baker::new(&settings, grow_to(scratch, scratch_bytes, Buffer::BakeScratch)?)?;
-            while let Some(&coord) = remaining.peek() {
-                match baker.bake(coord, source) {
-                    Ok(tile) if tile.is_empty() => {}
+        for coord in coords.iter() {
+            loop {
+                let front = empty_tiles.with_len(empty_tiles.len() + 1);
+                let needed = front.end().saturating_add(scratch_bytes);
+                let (front_bytes, rest) =
+                    grow_to(scratch, needed, Buffer::BakeScratch)?.split_at_mut(front.end());
+                match Baker::new(&settings, rest)?.bake(coord, source) {
+                    Ok(tile) if tile.digest() == Some(TileDigest::VOID) => {}
+                    Ok(tile) if tile.is_empty() => {
+                        front.slice_mut(front_bytes)[empty_tiles.len()] = tile.as_empty();
+                        empty_tiles = front;
+                    }
                     Ok(tile) => {
                         end = append(&mut storage, end, &tile)?;
                         tile_count += 1;
+                        floors = floors.max(tile.floors());
                     }
                     Err(BakeError {
                         cause: Error::Full { buffer: Buffer::BakeScratch, had, needed },
                         ..
                     }) if needed > had => {
                         scratch_bytes = needed.max(addressable_or_zero(had.saturating_mul(2)));
-                        break;
+                        continue;
                     }
                     Err(error) => return Err(error),
                 }
-                remaining.next();
+                break;
             }
         }
 
-        // The directory goes before the tiles, but its size depends on how many weren't empty.
-        let start = SetWriter::directory_bytes(tile_count);
+        check_volumes(source, &settings)?;
+        let sections = |writer: &mut TaggedWriter<'_>| {
+            write_recipe(writer, &settings, source, floors);
+            EmptyTiles::write(writer, empty_tiles.slice(scratch.bytes()).iter().copied());
+        };
+        // The tables go before the tiles, but their size depends on how many weren't empty.
+        let start = SetWriter::bytes_before_tiles(tile_count, &sections);
         let bytes = grow_to(&mut storage, start.saturating_add(end), Buffer::TileSet)?;
         bytes.copy_within(..end, start);
         SetWriter::before_tiles(bytes, tile_count)
-            .finish(&grid, |_, rest| Ok(Tile::from_bytes(rest)?.as_bytes().len()))?;
+            .finish(&grid, &sections, |_, _, rest| Ok(Tile::from_bytes(rest)?.as_bytes().len()))?;
         Ok(Self::from_bytes(storage)?)
     }
 }

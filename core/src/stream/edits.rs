@@ -1,0 +1,136 @@
+//! Finds the tiles that the source's edits have come near, by their fingerprints, and makes them
+//! due. Their digests then decide whether they are baked.
+
+use super::{
+    state::SeenSource,
+    step::StreamStep,
+    tile_table::{Fingerprint, state},
+};
+use crate::{
+    bake::{Source, Volume},
+    error::Result,
+    memory::{Storage, StorageMut, hash_u64, short_hash},
+    tile::{TileCoord, TileRange, tag},
+};
+
+/// The work charged for taking a source's fingerprint, and for reading one of its volumes.
+const FINGERPRINT_WORK: u32 = 64;
+const VOLUME_WORK: u32 = 6;
+
+impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized>
+    StreamStep<'_, S, B, N, R, W>
+{
+    /// Compares fingerprints as far as the budget allows, if the source has been edited.
+    pub(super) fn detect_edits(&mut self, budget: u32) -> Result<()> {
+        let revision = self.source.revision();
+        let mut seen = match self.streamer.seen_source {
+            None => self.meet_source(revision)?,
+            Some(seen) if seen.revision != revision => self.note_edit(seen, revision)?,
+            Some(seen) => seen,
+        };
+        while let Some(entry) =
+            self.streamer.tile_table.next_uncompared(self.streamer.storage.bytes())
+        {
+            if entry.state != state::DUE {
+                self.compare(entry.coord, entry.fingerprint, &seen);
+            }
+            if self.progress.work >= budget {
+                break;
+            }
+        }
+        seen.has_new_volumes &= self.streamer.tile_table.has_uncompared();
+        self.streamer.seen_source = Some(seen);
+        Ok(())
+    }
+
+    /// The first step's look at the source, and at the navmesh's set.
+    fn meet_source(&mut self, revision: u64) -> Result<SeenSource> {
+        if let Some(set) = self.navmesh.tile_set() {
+            for saved in set.sections().array::<TileRange>(tag::CHANGED)? {
+                self.streamer.changed = self.streamer.changed.union(saved);
+            }
+        }
+        self.yield_volumes_to_source()?;
+        Ok(SeenSource { revision, volumes: self.hash_of_all_volumes(), has_new_volumes: false })
+    }
+
+    fn note_edit(&mut self, before: SeenSource, revision: u64) -> Result<SeenSource> {
+        let volumes = self.hash_of_all_volumes();
+        let has_new_volumes = before.has_new_volumes || volumes != before.volumes;
+        let seen = SeenSource { revision, volumes, has_new_volumes };
+        if volumes != before.volumes {
+            self.yield_volumes_to_source()?;
+        }
+        self.streamer.changed = self.streamer.grid().range;
+        self.streamer.may_have_new_ground = true;
+        self.streamer.tile_table.compare_all();
+        // The tile in progress is compared at once, since the baker's cursor may be stale.
+        if let Some((tile, fingerprint)) =
+            self.streamer.job.and_then(|job| Some((job.tile, job.fingerprint?)))
+        {
+            self.compare(tile, fingerprint, &seen);
+        }
+        Ok(seen)
+    }
+
+    /// Stops adding the set's volumes, for good, once the source has any of them itself. From then
+    /// on, one that the source drops is gone.
+    fn yield_volumes_to_source(&mut self) -> Result<()> {
+        if let Some(set) = self.navmesh.tile_set()
+            && self.streamer.adds_set_volumes
+            && set.shares_volumes_with(self.source)?
+        {
+            self.streamer.adds_set_volumes = false;
+            self.streamer.mark_edited(self.streamer.grid().range);
+        }
+        Ok(())
+    }
+
+    fn compare(&mut self, tile: TileCoord, before: Fingerprint, seen: &SeenSource) {
+        if self.triangles_fingerprint(tile) != before.triangles
+            || (seen.has_new_volumes && self.volumes_fingerprint(tile) != before.volumes)
+        {
+            self.streamer.mark_edited(TileRange::of(tile));
+        }
+    }
+
+    pub(super) fn fingerprint(&mut self, tile: TileCoord) -> Fingerprint {
+        let triangles = self.triangles_fingerprint(tile);
+        Fingerprint { triangles, volumes: self.volumes_fingerprint(tile) }
+    }
+
+    pub(super) fn triangles_fingerprint(&mut self, tile: TileCoord) -> u32 {
+        self.progress.charge(FINGERPRINT_WORK);
+        short_hash(self.source.fingerprint(&self.streamer.baker.tile_input_bounds(tile)))
+    }
+
+    /// A source can't say which tiles its volumes reach, since that depends on the agent.
+    fn volumes_fingerprint(&mut self, tile: TileCoord) -> u32 {
+        let baker = &self.streamer.baker;
+        let reaches = |volume: &Volume<'_>| {
+            baker.tiles_reached_by(volume).ok().is_none_or(|tiles| tiles.contains(tile))
+        };
+        let (hash, work) = hash_of_volumes(self.source, reaches);
+        self.progress.charge(work);
+        short_hash(hash)
+    }
+
+    fn hash_of_all_volumes(&mut self) -> u64 {
+        let (hash, work) = hash_of_volumes(self.source, |_| true);
+        self.progress.charge(work);
+        hash
+    }
+}
+
+/// A hash of some of a source's volumes, and the work that it took. Their indices are in it, since a
+/// bake in progress holds on to those.
+fn hash_of_volumes(
+    source: &(impl Source + ?Sized),
+    counts: impl Fn(&Volume<'_>) -> bool,
+) -> (u64, u32) {
+    let volumes = (0..u32::MAX).map_while(|index| Some((index, source.volume(index)?)));
+    volumes.fold((0, 0), |(hash, work), (index, volume)| {
+        let with_volume = || hash_u64(hash ^ volume.content_hash().add([index, 0, 0, 0]).0);
+        (if counts(&volume) { with_volume() } else { hash }, work.saturating_add(VOLUME_WORK))
+    })
+}

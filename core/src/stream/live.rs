@@ -1,0 +1,145 @@
+//! Makes a stored level live in one call, with sizes that follow from the level.
+
+use super::{Streamer, StreamerSize};
+use crate::{
+    bake::{BakeSettings, Baker, StoredSettings, VolumeList},
+    error::{Error, Limit, Result},
+    memory::{Storage, StorageMut},
+    nav::{NavMesh, NavMeshSize},
+    tile::{EmptyTiles, TileSet, tag},
+};
+
+/// The room that a stored level is given to change in, by [`TileSet::into_live`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[must_use]
+pub struct LiveSize {
+    changed_tiles: usize,
+    obstacles: usize,
+    corners: usize,
+    links: usize,
+    scratch_bytes: Option<usize>,
+}
+
+/// A [`LiveSize`], worked out for one set.
+struct LiveSizes {
+    settings: BakeSettings,
+    navmesh: NavMeshSize,
+    streamer: StreamerSize,
+    scratch_bytes: usize,
+}
+
+impl LiveSize {
+    /// Room for so many tiles at a time to differ from the stored ones, and for so many obstacles. A
+    /// thing that is smaller than a tile changes four at most.
+    ///
+    /// There is also room for 16 more links, and for the flags of every volume's and every
+    /// obstacle's tag.
+    pub const fn new(changed_tiles: usize, obstacles: usize) -> Self {
+        let corners = StreamerSize::DEFAULT_CORNERS;
+        Self { changed_tiles, obstacles, corners, links: 16, scratch_bytes: None }
+    }
+
+    /// With room for so many links beside the set's own.
+    pub const fn with_links(self, links: usize) -> Self {
+        Self { links, ..self }
+    }
+
+    /// Sets the most corners that each obstacle's outline can have. The default is eight.
+    pub const fn with_corners(self, corners: usize) -> Self {
+        Self { corners, ..self }
+    }
+
+    /// With this much scratch for the baker. The default is a generous estimate from the level's
+    /// floors.
+    pub const fn with_scratch_bytes(self, bytes: usize) -> Self {
+        Self { scratch_bytes: Some(bytes), ..self }
+    }
+
+    /// All the bytes that [`TileSet::into_live`] asks for.
+    ///
+    /// # Errors
+    /// The set has no settings, or is damaged.
+    pub fn storage_bytes(&self, set: &TileSet<impl Storage>) -> Result<usize> {
+        let LiveSizes { navmesh, streamer, scratch_bytes, .. } = self.for_set(set)?;
+        Ok(scratch_bytes
+            .saturating_add(navmesh.storage_bytes())
+            .saturating_add(streamer.storage_bytes()))
+    }
+
+    fn for_set(&self, set: &TileSet<impl Storage>) -> Result<LiveSizes> {
+        let (Some(settings), Some(stored)) = (set.settings()?, StoredSettings::of(set)?) else {
+            let expected = "one that has its settings; bake it again, or use `Streamer::new`";
+            return Err(Error::Invalid { what: "the tile set", expected });
+        };
+        let sections = set.sections();
+        let floors = (stored.floors as usize).min(MAX_FLOORS);
+        let directory = set.directory();
+        let lengths = set.coords().filter_map(|coord| Some(directory.locate(coord)?.len()));
+        let largest = lengths.max().unwrap_or(0);
+        // Obstacles split polygons, and a rebaked tile gets back those that were pruned.
+        let tile_bytes = largest.saturating_mul(2).max(settings.tile_bytes(floors + 1));
+
+        let saved = VolumeList::read(sections, tag::OBSTACLES)?;
+        let obstacles = self.obstacles.max(saved.len());
+        let corners =
+            saved.iter().map(|(_, volume)| volume.outline().len()).fold(self.corners, usize::max);
+        let tags = set.volumes()?.filter(|volume| volume.tag() != 0).count();
+        let tracked =
+            set.coords().len() + EmptyTiles::read(sections).map_or(0, |tiles| tiles.0.len());
+        Ok(LiveSizes {
+            settings,
+            navmesh: NavMeshSize::of(set)
+                .and_tiles(self.changed_tiles, self.changed_tiles.saturating_mul(tile_bytes))
+                .and_tags(tags.saturating_add(obstacles))
+                .with_links(set.links().len().saturating_add(self.links)),
+            streamer: StreamerSize::new(tracked.saturating_add(self.changed_tiles), obstacles)
+                .with_corners(corners),
+            // The baker also holds the floors that erosion and the filters take away.
+            scratch_bytes: self.scratch_bytes.unwrap_or(settings.scratch_bytes(2 * floors + 4)),
+        })
+    }
+}
+
+/// No column has more floors, so a damaged set can't ask for more memory than a real one.
+const MAX_FLOORS: usize = Limit::ColumnFloors.maximum();
+
+impl<R: Storage> TileSet<R> {
+    /// Makes a stored level or a [saved game](Streamer::save) live. It returns a navmesh with all the
+    /// tiles in place, and a streamer with the set's own settings, volumes, rules and obstacles.
+    ///
+    /// `allocate` is asked for three buffers, of [`LiveSize::storage_bytes`] in all.
+    ///
+    /// ```
+    /// use trailcast::prelude::*;
+    ///
+    /// let floor = [Triangle::new([[0., 0., 0.], [0., 0., 40.], [40., 0., 0.]])];
+    /// let bounds = floor[0].bounds();
+    /// let set = TileSet::bake(&BakeSettings::default(), &floor[..], &bounds, Vec::new(), &mut Vec::new())?;
+    ///
+    /// let (mut navmesh, mut streamer) = set.into_live(&LiveSize::new(4, 1), |bytes| vec![0; bytes])?;
+    /// streamer.add_obstacle(Obstacle::cylinder([5., 0., 5.], 1.0, 2.0))?;
+    /// let progress = streamer.step(&mut navmesh, &floor[..], &[Focus::over(bounds)], u32::MAX)?;
+    /// assert_eq!((progress.baked, progress.is_settled), (1, true));
+    /// # Ok::<(), trailcast::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The set has no [settings](Self::settings) or is damaged, or a buffer is too small or
+    /// misaligned.
+    pub fn into_live<S: StorageMut>(
+        self,
+        size: &LiveSize,
+        mut allocate: impl FnMut(usize) -> S,
+    ) -> Result<(NavMesh<S, R>, Streamer<S>)> {
+        let sizes = size.for_set(&self)?;
+        let navmesh_storage = allocate(sizes.navmesh.storage_bytes());
+        let streamer_storage = allocate(sizes.streamer.storage_bytes());
+        let baker = Baker::new(&sizes.settings, allocate(sizes.scratch_bytes))?;
+        let mut streamer = Streamer::new(baker, &sizes.streamer, streamer_storage)?;
+        streamer.restore_obstacles(&self)?;
+        let mut navmesh = NavMesh::with_tile_set(self, &sizes.navmesh, navmesh_storage)?;
+        navmesh.load_all()?;
+        Ok((navmesh, streamer))
+    }
+}

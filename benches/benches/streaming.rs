@@ -1,5 +1,6 @@
-//! Times the streamer's steps on the largest real level while obstacles are added and moved, and
-//! the repathing of 1,000 agents over one shared navmesh, on one thread and on two.
+//! Times the streamer's steps on the largest real level while obstacles are added and moved, the
+//! check of that level's stored tiles beside their bake, and the repathing of 1,000 agents over one
+//! shared navmesh, on one thread and on two.
 
 use std::{
     hint::black_box,
@@ -8,8 +9,8 @@ use std::{
 };
 
 use trailcast::{
-    BakeSettings, Baker, Corridor, Focus, NavMesh, NavMeshSize, Navigator, Obstacle, PathQuery,
-    PathStatus, Streamer, StreamerSize, Vec3,
+    BakeSettings, Baker, Corridor, Focus, LiveSize, NavMesh, NavMeshSize, Navigator, Obstacle,
+    PathQuery, PathStatus, Streamer, StreamerSize, TileSet, Vec3,
 };
 use trailcast_benches::{is_timing, levels};
 use trailcast_harness::level::Level;
@@ -83,6 +84,50 @@ fn time_steps(name: &str, level: &Level) {
     );
 }
 
+/// Times a streamer that finds a stored level unchanged, beside a bake from the same mesh. Both run
+/// on one thread, and the check goes in steps of a frame's budget.
+fn time_check(name: &str, level: &Level) {
+    let mesh = level.mesh().expect("a sound level");
+    let foci = [Focus::over(level.bounds())];
+    let mut scratch = Vec::new();
+    let mut round = || {
+        let started = Instant::now();
+        let set = TileSet::bake(
+            &BakeSettings::default(),
+            &mesh,
+            &level.bounds(),
+            Vec::new(),
+            &mut scratch,
+        );
+        let baking = started.elapsed();
+        let live = set.expect("a bake").into_live(&LiveSize::new(0, 0), |bytes| vec![0; bytes]);
+        let (mut navmesh, mut streamer) = live.expect("room");
+        let started = Instant::now();
+        loop {
+            let progress = streamer.step(&mut navmesh, &mesh, &foci, 60_000).expect("a step");
+            assert_eq!(progress.baked, 0);
+            if progress.is_settled {
+                return [baking, started.elapsed()];
+            }
+        }
+    };
+    let rounds: Vec<[Duration; 2]> =
+        (0..if is_timing() { 31 } else { 1 }).map(|_| round()).collect();
+    let [baking, checking] = median_milliseconds(&rounds);
+    println!(
+        "check/{name}: checking takes {checking:.2} ms and baking {baking:.1}, which is {:.3} of it",
+        checking / baking
+    );
+}
+
+fn median_milliseconds(rounds: &[[Duration; 2]]) -> [f64; 2] {
+    [0, 1].map(|column| {
+        let mut times: Vec<Duration> = rounds.iter().map(|round| round[column]).collect();
+        times.sort_unstable();
+        times[times.len() / 2].as_secs_f64() * 1e3
+    })
+}
+
 struct Agent {
     query: PathQuery,
     corridor: Corridor<Vec<u8>>,
@@ -130,11 +175,7 @@ fn time_agents(name: &str, level: &Level) {
     };
     let rounds: Vec<[Duration; 2]> =
         (0..if is_timing() { 31 } else { 1 }).map(|_| [1, 2].map(&mut time)).collect();
-    let [one, two] = [0, 1].map(|column| {
-        let mut times: Vec<Duration> = rounds.iter().map(|round| round[column]).collect();
-        times.sort_unstable();
-        times[times.len() / 2].as_secs_f64() * 1e3
-    });
+    let [one, two] = median_milliseconds(&rounds);
     println!(
         "repath/{name}: {AGENT_COUNT} agents take {one:.1} ms on one thread and {two:.1} on two, {:.2} times as fast",
         one / two
@@ -146,5 +187,6 @@ fn main() {
     let (name, level) =
         real_levels.max_by_key(|(_, level)| level.indices().count()).expect("a level");
     time_steps(name, &level);
+    time_check(name, &level);
     time_agents(name, &level);
 }

@@ -1,5 +1,7 @@
 //! After any edits, a navmesh finds the same paths as a freshly loaded one. It finds a complete
 //! path exactly when a plain flood fill over polygon edges and links reaches the goal.
+//!
+//! An input whose first byte is odd edits a stored level under a streamer instead.
 #![no_main]
 
 use std::{
@@ -11,7 +13,7 @@ use trailcast::{
     Aabb, Area, BakeSettings, Baker, DEFAULT_FLAGS, Error, Link, NavMesh, NavMeshSize, PathQuery,
     PathStatus, PolygonRef, Search, Tile, TileCoord, Triangle, Vec3, Volume, WithVolumes,
 };
-use trailcast_fuzz::{FuzzInput, dirty_buffer, generate, run_nav_queries};
+use trailcast_fuzz::{FuzzInput, dirty_buffer, generate, run_live_level, run_nav_queries};
 
 const SIDE: f32 = 9.6;
 const NODES: usize = 512;
@@ -51,6 +53,10 @@ static TILES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let input = &mut FuzzInput(bytes);
+    if input.boolean() { run_live_level(input) } else { edit_navmesh(input) }
+});
+
+fn edit_navmesh(input: &mut FuzzInput<'_>) {
     let tiles: Vec<Tile<'_>> =
         TILES.iter().map(|bytes| Tile::from_bytes(bytes).expect("a tile")).collect();
     let mut model = Model {
@@ -82,7 +88,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             }
         }
     }
-});
+}
 
 /// What the edited navmesh should hold, from which a fresh one is loaded.
 #[derive(Default)]

@@ -3,9 +3,11 @@
 pub mod checksums;
 pub mod generate;
 mod input;
+mod live_level;
 mod nav_queries;
 
 pub use input::FuzzInput;
+pub use live_level::run_live_level;
 pub use nav_queries::run_nav_queries;
 
 use trailcast_harness::{

@@ -9,8 +9,9 @@ use super::{
 use crate::{
     bake::{Source, Volume},
     error::Result,
+    math::Aabb,
     memory::{Storage, StorageMut, hash_u64, short_hash},
-    tile::{TileCoord, TileRange, tag},
+    tile::{TileCoord, TileRange},
 };
 
 /// The work charged for taking a source's fingerprint, and for reading one of its volumes.
@@ -46,9 +47,7 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
     /// The first step's look at the source, and at the navmesh's set.
     fn meet_source(&mut self, revision: u64) -> Result<SeenSource> {
         if let Some(set) = self.navmesh.tile_set() {
-            for saved in set.sections().array::<TileRange>(tag::CHANGED)? {
-                self.streamer.changed = self.streamer.changed.union(saved);
-            }
+            self.streamer.changed = self.streamer.changed.and_saved(set.sections())?;
         }
         self.yield_volumes_to_source()?;
         Ok(SeenSource { revision, volumes: self.hash_of_all_volumes(), has_new_volumes: false })
@@ -61,7 +60,8 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
         if volumes != before.volumes {
             self.yield_volumes_to_source()?;
         }
-        self.streamer.changed = self.streamer.grid().range;
+        self.expect_new_ground();
+        self.streamer.changed.distrusted = self.streamer.grid().range;
         self.streamer.may_have_new_ground = true;
         self.streamer.tile_table.compare_all();
         // The tile in progress is compared at once, since the baker's cursor may be stale.
@@ -71,6 +71,20 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
             self.compare(tile, fingerprint, &seen);
         }
         Ok(seen)
+    }
+
+    /// Notes that the source isn't what the stored tiles were baked from, and may have ground
+    /// wherever it has triangles.
+    pub(super) fn expect_new_ground(&mut self) {
+        let grid = self.streamer.grid();
+        // A box that is only padded past a tile's border puts no ground there.
+        let inset = grid.cell_size / 16.0;
+        let tiles = self.source.extent().map_or(grid.range, |extent| {
+            let Aabb { min, max } = grid.up().box_to_y_up(&extent);
+            grid.tiles_in_y_up(&Aabb { min: min + inset, max: max - inset })
+        });
+        let changed = &mut self.streamer.changed;
+        changed.new_ground = changed.new_ground.union(&tiles);
     }
 
     /// Stops adding the set's volumes, for good, once the source has any of them itself. From then

@@ -99,9 +99,11 @@ impl<'a> WantedTiles<'a> {
         merged
     }
 
-    /// A hash that changes when the wanted tiles do.
+    /// A hash that changes when the wanted tiles do, or when another focus comes to want them.
     pub(super) fn key(&self) -> u64 {
-        self.ranges()
+        let ranges = (0..self.focus_count()).map(|focus| self.range(focus));
+        ranges
+            .map(|range| if range.count() > 0 { range } else { TileRange::EMPTY })
             .fold(1, |key, range| hash_u64(hash_u64(key ^ range.first.key()) ^ range.last.key()))
     }
 

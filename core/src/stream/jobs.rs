@@ -28,6 +28,7 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
             && self.navmesh.tile_set().is_some()
         {
             self.streamer.checks.restart(&self.wanted);
+            self.streamer.untracked_failures = 0;
         }
         loop {
             let before = self.progress.work;
@@ -77,7 +78,12 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
             None if has_due => {
                 self.progress.charge(self.entries().len() as u32);
                 let Streamer { tile_table, storage, .. } = &mut *self.streamer;
-                TileJob::new(tile_table.pick_next(storage.bytes(), &self.wanted)?, false)
+                let tile = tile_table.pick_next(storage.bytes(), &self.wanted)?;
+                let job = TileJob::new(tile, false);
+                // A tile that was torn last time is likely to be edited again.
+                let was_torn =
+                    self.navmesh.tile(tile).and_then(|it| it.digest()) == Some(TileDigest::STALE);
+                if was_torn { job.without_restarts() } else { job }
             }
             None => return None,
         };
@@ -87,20 +93,16 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
 
     /// Sweeps on to a stored tile that is unchecked, or to a void one that may be void no more.
     fn next_to_check(&mut self, budget: u32) -> Option<TileCoord> {
-        while self.streamer.admissions.is_done() {
+        loop {
             let tile = self.streamer.checks.next(&self.wanted)?;
             self.progress.charge(LOOKUP_WORK);
-            let needs_check = match self.entry(tile) {
-                Some(entry) => entry.state == state::UNCHECKED,
-                None => self.stored_digest(tile).is_some() || self.streamer.changed.contains(tile),
-            };
-            if needs_check {
+            let is_unchecked = |entry: TileEntry| entry.state == state::UNCHECKED;
+            if self.entry(tile).map_or_else(|| self.is_void_in_set(tile), is_unchecked) {
                 return Some(tile);
             } else if self.progress.work >= budget {
-                break;
+                return None;
             }
         }
-        None
     }
 
     fn share_work(&mut self, job: &TileJob, work: u32) {
@@ -189,14 +191,14 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
         Ok(proven)
     }
 
-    /// A stored tile that differs with no obstacle near shows an edit from before the first step.
-    /// There may be others, beyond the foci.
+    /// A stored tile that differs with no obstacle near may show an edit from before the first step,
+    /// and there may be others beyond the foci.
     fn note_difference_from_set(&mut self, tile: TileCoord, digest: TileDigest) {
         let Streamer { obstacles, storage, .. } = &*self.streamer;
         if self.stored_digest(tile).is_some_and(|stored| stored != digest)
             && !obstacles.any_reaches(storage.bytes(), tile)
         {
-            self.streamer.changed = self.streamer.grid().range;
+            self.expect_new_ground();
         }
     }
 
@@ -236,8 +238,12 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
                 None => held::NO_POLYGONS,
             };
         }
-        // An untracked tile would go out of date unnoticed.
-        let tracked = self.track(entry).inspect_err(|_| self.evict(tile));
+        let tracked = self.track(entry);
+        if tracked.is_err() {
+            // An untracked tile would go out of date unnoticed.
+            self.evict(tile);
+            self.streamer.untracked_failures += 1;
+        }
         outcome.and(tracked.map_err(BakeError::from))
     }
 }

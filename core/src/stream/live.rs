@@ -6,7 +6,7 @@ use crate::{
     error::{Error, Limit, Result},
     memory::{Storage, StorageMut},
     nav::{NavMesh, NavMeshSize},
-    tile::{EmptyTiles, TileSet, tag},
+    tile::{EmptyTiles, TileRange, TileSet, tag},
 };
 
 /// The room that a stored level is given to change in, by [`TileSet::into_live`].
@@ -31,7 +31,7 @@ struct LiveSizes {
 
 impl LiveSize {
     /// Room for so many tiles at a time to differ from the stored ones, and for so many obstacles. A
-    /// thing that is smaller than a tile changes four at most.
+    /// thing that is up to half a tile wide changes four at most.
     ///
     /// There is also room for 16 more links, and for the flags of every volume's and every
     /// obstacle's tag.
@@ -85,16 +85,24 @@ impl LiveSize {
         let corners =
             saved.iter().map(|(_, volume)| volume.outline().len()).fold(self.corners, usize::max);
         let tags = set.volumes()?.filter(|volume| volume.tag() != 0).count();
-        let tracked =
-            set.coords().len() + EmptyTiles::read(sections).map_or(0, |tiles| tiles.0.len());
+        let tracked = match EmptyTiles::read(sections) {
+            Some(EmptyTiles(empty)) => set.coords().len() + empty.len(),
+            // With no digests of empty tiles, the void among the others is tracked too.
+            None => {
+                let around = set
+                    .coords()
+                    .fold(TileRange::EMPTY, |all, tile| all.union(&TileRange::of(tile)));
+                around.grown(1).count().min(Limit::NavMeshTiles.maximum() as u64) as usize
+            }
+        };
+        let tracked = tracked.saturating_add(self.changed_tiles).min(Limit::NavMeshTiles.maximum());
         Ok(LiveSizes {
             settings,
             navmesh: NavMeshSize::of(set)
                 .and_tiles(self.changed_tiles, self.changed_tiles.saturating_mul(tile_bytes))
                 .and_tags(tags.saturating_add(obstacles))
                 .with_links(set.links().len().saturating_add(self.links)),
-            streamer: StreamerSize::new(tracked.saturating_add(self.changed_tiles), obstacles)
-                .with_corners(corners),
+            streamer: StreamerSize::new(tracked, obstacles).with_corners(corners),
             // The baker also holds the floors that erosion and the filters take away.
             scratch_bytes: self.scratch_bytes.unwrap_or(settings.scratch_bytes(2 * floors + 4)),
         })

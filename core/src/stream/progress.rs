@@ -9,8 +9,8 @@ pub struct Progress {
     pub work: u32,
     /// How many tiles the step finished baking.
     pub baked: usize,
-    /// How many tiles are missing, or have had an edit near them. Stored tiles that only wait for
-    /// their first check aren't counted.
+    /// How many tiles are known to be missing, or to have had an edit near them. Stored tiles that
+    /// only wait for their first check aren't counted.
     pub due: usize,
     /// How many other tiles are missing or out of date because they failed. A failed tile is tried
     /// again once its geometry changes, or the foci want other tiles.

@@ -1,7 +1,7 @@
 //! Follows the foci: evicts the tiles that they have left behind, and admits those that they want.
 //!
-//! With a tile set, a tile that has no triangles gets no entry in the table and no slot in the
-//! navmesh. The sweep of checks looks at such tiles again after each edit.
+//! A tile that the navmesh's set knows to have no triangles gets no entry in the table and no slot
+//! in the navmesh. The sweep of checks looks at such void tiles again after each edit.
 
 use super::{
     Streamer,
@@ -56,11 +56,14 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
             Some(_) => _ = Limit::NavMeshTiles.check(most)?,
             None => Buffer::StreamedTiles.check(tile_table.usage().capacity, most)?,
         }
+        let has_checks =
+            self.navmesh.tile_set().is_some() || tile_table.count(state::UNCHECKED) > 0;
         if has_moved || !tracks_all {
-            self.streamer.admissions.restart(&wanted);
+            self.streamer.admissions.restart_after_move(&wanted);
         }
-        if has_moved && self.navmesh.tile_set().is_some() {
+        if has_moved && has_checks {
             self.streamer.checks.restart_after_move(&wanted);
+            self.streamer.untracked_failures = 0;
         }
         Ok(())
     }
@@ -80,36 +83,52 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
 
     /// Gives entries to the wanted tiles that need one, as far as the budget allows.
     pub(super) fn admit_tiles(&mut self, budget: u32) -> Result<()> {
-        let end = budget.max(self.progress.work.saturating_add(MIN_ADMISSION_WORK));
+        let mut end = budget.max(self.progress.work.saturating_add(MIN_ADMISSION_WORK));
         while self.progress.work < end {
             let mut admissions = self.streamer.admissions;
             let Some(tile) = admissions.next(&self.wanted) else { break };
             self.progress.charge(LOOKUP_WORK);
             if self.entry(tile).is_none() && !self.is_void_in_set(tile) {
-                self.admit(tile)?;
+                let entry = self.first_entry(tile);
+                self.track(entry)?;
+                match entry.state {
+                    state::UNCHECKED => self.streamer.checks.restart(&self.wanted),
+                    // The trust in tiles with no digest ends at the next edit, so none can wait.
+                    state::CURRENT => end = u32::MAX,
+                    _ => {}
+                }
             }
             self.streamer.admissions = admissions;
         }
         Ok(())
     }
 
-    fn admit(&mut self, tile: TileCoord) -> Result<()> {
+    fn first_entry(&mut self, tile: TileCoord) -> TileEntry {
+        let (held, has_digest) = match self.navmesh.tile(tile) {
+            Some(loaded) => (held::TILE_WITHOUT_DIGEST, loaded.digest().is_some()),
+            None if self.navmesh.is_listed(tile) => return TileEntry::new(tile, state::DUE),
+            None => (held::NO_POLYGONS, self.stored_digest(tile).is_some()),
+        };
         let Streamer { obstacles, storage, .. } = &*self.streamer;
-        let is_at_hand = self.navmesh.is_loaded(tile) || !self.navmesh.is_listed(tile);
-        if !is_at_hand || obstacles.any_reaches(storage.bytes(), tile) {
-            return self.track(TileEntry::new(tile, state::DUE));
+        if has_digest && !obstacles.any_reaches(storage.bytes(), tile) {
+            // With a fingerprint, an edit near the tile needn't wait for the sweep to get there.
+            let triangles = self.triangles_fingerprint(tile);
+            TileEntry::new(tile, state::UNCHECKED)
+                .with_fingerprint(Fingerprint { triangles, volumes: 0 })
+        } else if self.streamer.trusts_without_digest(tile) {
+            TileEntry::new(tile, state::CURRENT)
+                .with_fingerprint(self.fingerprint(tile))
+                .holding(held)
+        } else {
+            TileEntry::new(tile, state::DUE)
         }
-        // With a fingerprint, an edit near the tile needn't wait for the sweep to get there.
-        let fingerprint = Fingerprint { triangles: self.triangles_fingerprint(tile), volumes: 0 };
-        self.streamer.checks.restart(&self.wanted);
-        self.track(TileEntry::new(tile, state::UNCHECKED).with_fingerprint(fingerprint))
     }
 
-    /// Whether the navmesh has a set, and neither of them knows of a triangle in this tile.
+    /// Whether the navmesh's set knows that this tile had no triangles, and nothing is loaded there.
     pub(super) fn is_void_in_set(&self, tile: TileCoord) -> bool {
-        !self.navmesh.is_listed(tile)
+        self.stored_digest(tile) == Some(TileDigest::VOID)
+            && !self.navmesh.is_listed(tile)
             && !self.navmesh.is_loaded(tile)
-            && self.stored_digest(tile).is_none_or(|digest| digest == TileDigest::VOID)
     }
 
     pub(super) fn stored_digest(&self, tile: TileCoord) -> Option<TileDigest> {
@@ -127,19 +146,24 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
     pub(super) fn report_unlisted_ground(&mut self) {
         let mut watched = self.navmesh.unlisted_ground().watched;
         let wanted = self.wanted.merged_ranges();
-        if watched != wanted && self.navmesh.tile_set().is_some() {
+        if self.streamer.untracked_failures > 0 {
+            watched.fill(TileRange::EMPTY);
+        } else if watched != wanted && self.navmesh.tile_set().is_some() {
             let is_awaited =
                 |tile: TileCoord| !self.navmesh.is_listed(tile) && !self.navmesh.is_loaded(tile);
             let mut unsettled = self.entries().iter().filter(|entry| entry.state != state::CURRENT);
-            let is_surveyed = self.streamer.checks.has_seen_all()
+            let is_surveyed = self.streamer.admissions.has_seen_all()
+                && self.streamer.checks.has_seen_all()
                 && self.streamer.job.is_none_or(|job| !is_awaited(job.tile))
                 && !unsettled.any(|entry| is_awaited(entry.coord));
             for (range, wanted) in watched.iter_mut().zip(wanted) {
                 *range = if is_surveyed { wanted } else { range.intersection(&wanted) };
             }
         }
-        self.navmesh
-            .set_unlisted_ground(UnlistedGround { changed: self.streamer.changed, watched });
+        self.navmesh.set_unlisted_ground(UnlistedGround {
+            changed: self.streamer.changed.new_ground,
+            watched,
+        });
     }
 
     /// Runs `attempt`. While it fails on a full buffer, evicts the farthest tile that no focus

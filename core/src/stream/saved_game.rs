@@ -1,12 +1,14 @@
 //! Saves a live navmesh and its streamer as a tile set, and restores the obstacles of such a set.
 
-use super::{Streamer, tile_table::held};
+use super::{Streamer, state::ChangedTiles, tile_table::held};
 use crate::{
     bake::{StoredSettings, VolumeList},
     error::{Buffer, Error, Result},
     memory::{Arena, Storage, StorageMut, TaggedSections, TaggedWriter},
     nav::NavMesh,
-    tile::{EmptyTile, EmptyTiles, SetWriter, Tile, TileCoord, TileDigest, TileSet, tag},
+    tile::{
+        EmptyTile, EmptyTiles, SetWriter, Tile, TileCoord, TileDigest, TileRange, TileSet, tag,
+    },
 };
 
 impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
@@ -19,7 +21,7 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     /// Writes a game's navigation as a tile set: the loaded tiles, the rest of the navmesh's own set,
     /// the links, the flags and the obstacles. [`TileSet::into_live`] brings it all back.
     ///
-    /// The streamer needn't be settled. A tile that is out of date is found to be so after loading.
+    /// The streamer needn't be settled, since a tile's digest shows whether it is out of date.
     /// The source isn't saved, nor any volumes that it has of its own.
     ///
     /// # Errors
@@ -82,15 +84,23 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
         }
         writer.copy(tag::MATERIAL_AREAS, stored);
         writer.copy(tag::TRIANGLE_RULES, stored);
-        EmptyTiles::write(writer, self.empty_tiles(navmesh, stored));
+        let mut changed =
+            self.changed.and_saved(stored).unwrap_or(ChangedTiles::all(navmesh.extent()));
+        if set.is_none() {
+            // A tile that isn't loaded was never known to be empty.
+            changed.new_ground = navmesh.extent();
+        }
+        if set.is_none() || EmptyTiles::read(stored).is_some() {
+            EmptyTiles::write(writer, self.empty_tiles(navmesh, stored));
+        } else {
+            // Such a set has nowhere to say why a tile is empty, so one that was emptied is in doubt.
+            let emptied = navmesh.coords().filter(|&coord| navmesh.tile(coord).is_none());
+            changed =
+                emptied.fold(changed, |all, tile| all.and(&ChangedTiles::all(TileRange::of(tile))));
+        }
         navmesh.write_flags(writer);
         self.obstacles.write(writer, self.storage.bytes());
-
-        // With no set, a tile that isn't loaded was never known to be empty.
-        let changed = if set.is_some() { self.changed } else { navmesh.extent() };
-        let before = stored.array(tag::CHANGED).unwrap_or_default();
-        let changed = before.iter().fold(changed, |changed, before| changed.union(before));
-        if changed.count() > 0 {
+        if changed != ChangedTiles::NONE {
             writer.add(tag::CHANGED, 1).fill(changed);
         }
     }

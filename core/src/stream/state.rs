@@ -1,7 +1,13 @@
 //! What a streamer remembers from one step to the next, beside its tables.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::tile_table::Fingerprint;
-use crate::tile::TileCoord;
+use crate::{
+    error::Result,
+    memory::TaggedSections,
+    tile::{TileCoord, TileRange, tag},
+};
 
 /// The work on one tile: first its digest, and then its bake unless the digest shows that the tile
 /// is at hand.
@@ -37,6 +43,10 @@ impl TileJob {
         }
     }
 
+    pub(super) const fn without_restarts(self) -> Self {
+        Self { restarts: Self::MAX_RESTARTS, ..self }
+    }
+
     pub(super) const fn may_restart(&self) -> bool {
         self.restarts < Self::MAX_RESTARTS
     }
@@ -50,4 +60,35 @@ pub(super) struct SeenSource {
     pub(super) volumes: u64,
     /// Whether that list has changed since every tile's fingerprint was last compared.
     pub(super) has_new_volumes: bool,
+}
+
+/// Where the world may differ from a navmesh's set in ways that no digest will show. A saved game
+/// has this record as a section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct ChangedTiles {
+    /// Where there may be ground that the set lacks.
+    pub(super) new_ground: TileRange,
+    /// Where a tile with no digest may be out of date.
+    pub(super) distrusted: TileRange,
+}
+
+impl ChangedTiles {
+    pub(super) const NONE: Self = Self::all(TileRange::EMPTY);
+
+    pub(super) const fn all(tiles: TileRange) -> Self {
+        Self { new_ground: tiles, distrusted: tiles }
+    }
+
+    pub(super) fn and(self, other: &Self) -> Self {
+        Self {
+            new_ground: self.new_ground.union(&other.new_ground),
+            distrusted: self.distrusted.union(&other.distrusted),
+        }
+    }
+
+    /// These, and those that a saved game had.
+    pub(super) fn and_saved(self, sections: TaggedSections<'_>) -> Result<Self> {
+        Ok(sections.array(tag::CHANGED)?.iter().fold(self, Self::and))
+    }
 }

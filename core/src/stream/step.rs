@@ -46,10 +46,11 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
         step.follow_foci()?;
         // Checks that never end, in a world that never rests, must leave the islands something.
         let for_islands = if step.can_update_islands() { budget / 4 } else { 0 };
-        let outcome = step
-            .admit_tiles(budget / 2)
-            .map_err(BakeError::from)
-            .and_then(|()| step.run_jobs((budget - for_islands).max(1)));
+        let outcome = step.admit_tiles(budget / 2).map_err(BakeError::from).and_then(|()| {
+            // However long the bookkeeping took, the tiles get their share.
+            let share = step.progress.work.saturating_add(budget / 4);
+            step.run_jobs((budget - for_islands).max(share).max(1))
+        });
         step.report_unlisted_ground();
         step.streamer.last_synced = Some((wanted.key(), step.navmesh.revision()));
         outcome?;
@@ -86,7 +87,6 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
     /// Whether the islands are stale, and no tile is about to make them so again.
     fn can_update_islands(&self) -> bool {
         self.streamer.tile_table.count(state::DUE) == 0
-            && self.streamer.admissions.is_done()
             && self.navmesh.has_room_for_islands()
             && !self.navmesh.has_islands()
     }
@@ -101,7 +101,8 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
             && !tile_table.has_uncompared()
             && !self.can_update_islands();
         debug_assert!(!is_settled || tile_table.count(state::UNCHECKED) == 0);
-        Progress { due, failed: tile_table.count(state::FAILED), is_settled, ..self.progress }
+        let failed = tile_table.count(state::FAILED) + self.streamer.untracked_failures;
+        Progress { due, failed, is_settled, ..self.progress }
     }
 
     pub(super) fn entries(&self) -> &[TileEntry] {

@@ -3,7 +3,7 @@
 use super::{
     Focus, ObstacleHandle, StreamerSize, StreamerUsage,
     obstacles::ObstacleTable,
-    state::{SeenSource, TileJob},
+    state::{ChangedTiles, SeenSource, TileJob},
     sweep::TileSweep,
     tile_table::TileTable,
 };
@@ -32,8 +32,7 @@ pub struct Streamer<S, B = S> {
     /// The hash of the wanted tiles and the navmesh's revision, as the last step left them.
     pub(super) last_synced: Option<(u64, u32)>,
     pub(super) seen_source: Option<SeenSource>,
-    /// A range around every tile in which the source may differ from what the stored tiles had.
-    pub(super) changed: TileRange,
+    pub(super) changed: ChangedTiles,
     /// Whether the source has been edited since the void tiles were last put up for a check.
     pub(super) may_have_new_ground: bool,
     /// Whether the set's volumes are added to the source's.
@@ -45,6 +44,8 @@ pub struct Streamer<S, B = S> {
     pub(super) checks: TileSweep,
     /// The work that checks may do before the next due tile.
     pub(super) check_credit: u32,
+    /// How many void tiles have gained ground in this round of checks, and found the table full.
+    pub(super) untracked_failures: usize,
 }
 
 impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
@@ -64,13 +65,14 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
             obstacles,
             last_synced: None,
             seen_source: None,
-            changed: TileRange::EMPTY,
+            changed: ChangedTiles::NONE,
             may_have_new_ground: false,
             adds_set_volumes: true,
             job: None,
             admissions: TileSweep::default(),
             checks: TileSweep::default(),
             check_credit: 0,
+            untracked_failures: 0,
         })
     }
 
@@ -150,11 +152,12 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
         self.obstacles.iter(self.storage.bytes())
     }
 
-    /// Tells the streamer that the source has changed within a box. A source that has a
-    /// [fingerprint](crate::Source::fingerprint), as a scene does, needs no such call.
+    /// Tells the streamer that the source may have changed within a box. The tiles there are baked
+    /// if it has. A source with a [fingerprint](crate::Source::fingerprint), as a scene is, needs no
+    /// such call.
     pub fn invalidate(&mut self, bounds: &Aabb) {
         let tiles = self.baker.tiles_affected(bounds);
-        self.changed = self.changed.union(&tiles);
+        self.changed = self.changed.and(&ChangedTiles::all(tiles));
         self.may_have_new_ground = true;
         self.mark_edited(tiles);
     }
@@ -175,6 +178,7 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     /// Whether a tile of format version 1 may be used. Nothing can show that it is up to date, so it
     /// is trusted until something may have changed it.
     pub(super) fn trusts_without_digest(&self, tile: TileCoord) -> bool {
-        !self.changed.contains(tile) && !self.obstacles.any_reaches(self.storage.bytes(), tile)
+        !self.changed.distrusted.contains(tile)
+            && !self.obstacles.any_reaches(self.storage.bytes(), tile)
     }
 }

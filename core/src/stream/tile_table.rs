@@ -61,6 +61,10 @@ impl TileEntry {
         Self { coord, state, digest: TileDigest::STALE, held: held::UNKNOWN, ..Self::zeroed() }
     }
 
+    pub(super) fn holding(self, held: u16) -> Self {
+        Self { held, ..self }
+    }
+
     pub(super) fn with_fingerprint(self, fingerprint: Fingerprint) -> Self {
         Self { fingerprint, ..self }
     }

@@ -41,7 +41,7 @@ impl NavMeshReport {
             tile_bytes: navmesh.tiles().map(|tile| tile.as_bytes().len()).sum(),
             links: navmesh.links().count(),
             islands: islands.len(),
-            largest_island_area: islands.first().copied().unwrap_or(0.0),
+            largest_island_area: islands.first().map_or(0.0, |&(_, area)| area),
             bounds: Aabb::around(polygons().flat_map(|polygon| polygon.surface().flatten())).into(),
             up: up_name(grid.up()),
             agent_radius: grid.agent_radius(),

@@ -35,17 +35,17 @@ fn load_with_size(size: NavMeshSize, set: TileSet<Vec<u8>>) -> trailcast::Result
     Ok(navmesh)
 }
 
-/// The area of each island on the ground plane, largest first.
-pub(crate) fn island_areas(navmesh: &LoadedNavMesh) -> Vec<f64> {
+/// Each island's number and its area on the ground plane, largest first.
+pub(crate) fn island_areas(navmesh: &LoadedNavMesh) -> Vec<(u32, f64)> {
     let up = navmesh.grid().up();
-    let mut areas = BTreeMap::<Option<u32>, f64>::new();
+    let mut areas = BTreeMap::<u32, f64>::new();
     for (reference, polygon) in navmesh.polygons() {
         let corners: Vec<Vec3> = polygon.corners().map(|corner| up.to_y_up(corner)).collect();
         let fan = corners.windows(2).map(|edge| area_vector([corners[0], edge[0], edge[1]])[1]);
-        *areas.entry(navmesh.island(reference)).or_default() += fan.sum::<f64>();
+        *areas.entry(navmesh.island(reference).unwrap_or(0)).or_default() += fan.sum::<f64>();
     }
-    let mut areas: Vec<f64> = areas.into_values().collect();
-    areas.sort_by(|left, right| right.total_cmp(left));
+    let mut areas: Vec<(u32, f64)> = areas.into_iter().collect();
+    areas.sort_by(|left, right| right.1.total_cmp(&left.1));
     areas
 }
 

@@ -3,7 +3,7 @@
 use core::ffi::CStr;
 
 use trailcast::{
-    Baker, Focus, Mesh, MeshData, Mover, MoverSettings, Shape, Split, Streamer, TileSet, Vec3,
+    Baker, Focus, LiveSize, Obstacle, Mesh, MeshData, Mover, MoverSettings, Shape, Split, Streamer, TileSet, Vec3,
 };
 
 use crate::{
@@ -76,6 +76,7 @@ pub(crate) fn run_trials<'a>(
     let Level { mesh, scene, navmesh, search } = Level::load(files, &mut memory)?;
     report("level/trees", &build_trees(&mesh, memory.scope())?);
     report("level/tiles", &bake(&mesh, &navmesh, memory.scope())?);
+    report("level/live", &change_and_save(&mesh, files.nav, memory.scope())?);
 
     let rng = &mut InputRng::new(1, mesh.bounds(), 1.0);
     let targets = |count: usize| {
@@ -155,5 +156,35 @@ fn bake(mesh: &Mesh<&[u8]>, stored: &NavMesh<'_>, mut memory: Arena<'_>) -> Tria
     let [ours, theirs] =
         [&navmesh, stored].map(|navmesh| navmesh.tiles().map(|tile| tile.as_bytes()));
     assert!(ours.eq(theirs), "the tiles differ from the desktop's");
+    Ok(digest)
+}
+
+/// Checks the desktop's tiles against the mesh, rolls a barrel through one, and saves the game.
+fn change_and_save(mesh: &Mesh<&[u8]>, nav: &[u8], mut memory: Arena<'_>) -> TrialResult<Digest> {
+    let size = LiveSize::new(8, 1);
+    let (mut navmesh, mut streamer) =
+        TileSet::from_bytes(nav)?.into_live(&size, |bytes| memory.alloc(bytes))?;
+    let everywhere = [Focus::over(mesh.bounds())];
+    let start = navmesh.navigator().random_point(0).map_or(Vec3::ZERO, |point| point.position);
+    let barrel = |x: f32| Obstacle::cylinder(start + Vec3::new(x, 0.0, 0.0), 0.5, 1.0);
+    let mut digest = Digest::default();
+    let mut handle = None;
+    let mut frames_rolled = 0;
+    loop {
+        let progress = streamer.step(&mut navmesh, mesh, &everywhere, 20_000)?;
+        digest.record(&progress);
+        match handle {
+            None if progress.is_settled => handle = Some(streamer.add_obstacle(barrel(0.0))?),
+            None => assert_eq!(progress.baked, 0, "a digest differs from the desktop's"),
+            Some(handle) if frames_rolled < 12_u8 => {
+                frames_rolled += 1;
+                streamer.replace_obstacle(handle, barrel(0.05 * f32::from(frames_rolled)))?;
+            }
+            Some(_) if progress.is_settled => break,
+            Some(_) => {}
+        }
+    }
+    let saved = streamer.save(&navmesh, memory.alloc(streamer.save_bytes(&navmesh)))?;
+    digest.record_bytes(saved.as_bytes());
     Ok(digest)
 }

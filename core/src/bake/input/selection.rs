@@ -90,6 +90,10 @@ impl<S: Storage> Source for Selection<'_, Mesh<S>> {
         AreaRules::by_material(self.shapes.areas)
     }
 
+    fn extent(&self) -> Option<Aabb> {
+        Some(self.world.bounds())
+    }
+
     /// A mesh never changes, but another may take its place.
     fn revision(&self) -> u64 {
         u64::from(Envelope::checksum(self.world.as_bytes())) ^ self.shapes.areas_hash()
@@ -125,6 +129,10 @@ impl<S: Storage, R: Storage> Source for Selection<'_, Scene<S, R>> {
         AreaRules::by_material(self.shapes.areas)
     }
 
+    fn extent(&self) -> Option<Aabb> {
+        Some(self.world.bounds())
+    }
+
     fn revision(&self) -> u64 {
         self.world.revision_of(&self.shapes) ^ self.shapes.areas_hash()
     }
@@ -144,6 +152,10 @@ impl<S: Storage> Source for Mesh<S> {
         Selection::of(self).pull(bounds, cursor, chunk)
     }
 
+    fn extent(&self) -> Option<Aabb> {
+        Some(self.bounds())
+    }
+
     fn revision(&self) -> u64 {
         Selection::of(self).revision()
     }
@@ -157,6 +169,10 @@ impl<S: Storage> Source for Mesh<S> {
 impl<S: Storage, R: Storage> Source for Scene<S, R> {
     fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Supply> {
         Selection::of(self).pull(bounds, cursor, chunk)
+    }
+
+    fn extent(&self) -> Option<Aabb> {
+        Some(self.bounds())
     }
 
     fn revision(&self) -> u64 {

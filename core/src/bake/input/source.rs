@@ -109,6 +109,12 @@ pub trait Source {
         AreaRules::default()
     }
 
+    /// A box around all the triangles, if the source knows one. When a stored level has changed,
+    /// only tiles in that box may have ground that the level's set lacks.
+    fn extent(&self) -> Option<Aabb> {
+        None
+    }
+
     /// For a world that changes between steps: a number that every edit changes.
     fn revision(&self) -> u64 {
         0
@@ -155,6 +161,10 @@ fn pull_from_list(
 impl Source for [Triangle] {
     fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Supply> {
         pull_from_list(self.len(), |index| Ok(self[index]), bounds, cursor, chunk)
+    }
+
+    fn extent(&self) -> Option<Aabb> {
+        Some(Aabb::around(self.iter().flat_map(|triangle| triangle.corners)))
     }
 
     fn has_stable_cursors(&self) -> bool {
@@ -213,6 +223,10 @@ impl<S: Source + ?Sized> Source for WithVolumes<'_, S> {
 
     fn area_rules(&self) -> AreaRules<'_> {
         self.source.area_rules()
+    }
+
+    fn extent(&self) -> Option<Aabb> {
+        self.source.extent()
     }
 
     fn revision(&self) -> u64 {

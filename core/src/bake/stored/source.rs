@@ -99,6 +99,10 @@ impl<W: Source + ?Sized> Source for TileSetSource<'_, W> {
         }
     }
 
+    fn extent(&self) -> Option<Aabb> {
+        self.source.extent()
+    }
+
     fn revision(&self) -> u64 {
         self.source.revision()
     }

@@ -18,7 +18,8 @@ use crate::{
 pub struct NavMeshView<'a> {
     navmesh: &'a dyn AnyNavMesh,
     only: Option<TileCoord>,
-    has_island_colors: bool,
+    /// `None` colours polygons by their area.
+    foremost_islands: Option<&'a [u32]>,
     style: TileStyle,
 }
 
@@ -31,7 +32,7 @@ struct TileStyle {
 impl<'a> NavMeshView<'a> {
     /// Every tile and link, translucent so that the level shows beneath.
     pub fn new(navmesh: &'a NavMesh<impl Storage, impl Storage>) -> Self {
-        Self { navmesh, only: None, has_island_colors: false, style: TileStyle::default() }
+        Self { navmesh, only: None, foremost_islands: None, style: TileStyle::default() }
     }
 
     /// Draws only one tile, and the links that have an end in it.
@@ -51,10 +52,23 @@ impl<'a> NavMeshView<'a> {
         self
     }
 
-    /// Sets whether polygons are coloured by their [island](NavMesh::island) in place of their area,
-    /// for as long as the islands are up to date.
-    pub const fn with_island_colors(self, on: bool) -> Self {
-        Self { has_island_colors: on, ..self }
+    /// Colours polygons by their [island](NavMesh::island) in place of their area, for as long as
+    /// the islands are up to date. The few that are `foremost`, such as the largest, get hues that
+    /// are far apart; two others may look alike.
+    pub const fn with_island_colors(self, foremost: &'a [u32]) -> Self {
+        Self { foremost_islands: Some(foremost), ..self }
+    }
+
+    fn island_color(
+        &self,
+        navmesh: &NavMesh<&[u8], &[u8]>,
+        tile: TileCoord,
+        polygon: u16,
+    ) -> Option<Color> {
+        let foremost = self.foremost_islands?;
+        let island = navmesh.island_in(tile, polygon)?;
+        let rank = foremost.iter().position(|&other| other == island);
+        Some(Color::of_number(rank.unwrap_or(foremost.len() + island as usize) as u32 + 1))
     }
 
     fn includes(&self, tile: TileCoord) -> bool {
@@ -69,11 +83,10 @@ impl Extract for NavMeshView<'_> {
         let tiles = navmesh.tiles().filter(|tile| self.includes(tile.coord()));
         out.group(tiles.map(|tile| (tile.coord().key(), tile)), |out, tile| {
             self.style.draw(out, &tile, |index, polygon| {
-                let island = self.has_island_colors.then(|| navmesh.island_in(tile.coord(), index));
                 let by_area = Color::of_area(polygon.area());
-                match island.flatten() {
+                match self.island_color(&navmesh, tile.coord(), index) {
                     _ if navmesh.flags(polygon.tag()) == 0 => Color::SHUT,
-                    Some(island) => Color::of_number(island).with_opacity(by_area.0[3]),
+                    Some(by_island) => by_island.with_opacity(by_area.0[3]),
                     None => by_area,
                 }
             });

@@ -57,23 +57,24 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// and not merely in a tile that isn't loaded. A navmesh with a set knows that already.
     pub fn set_extent(&mut self, extent: TileRange) {
         self.tables.extent = extent.intersection(&self.tables.grid.range);
-        self.reconsider_missing_tiles();
+        self.reconsider_missing_tiles(self.tables.grid.range);
     }
 
     /// Says where there may be ground that the set doesn't list.
     pub(crate) fn set_unlisted_ground(&mut self, unlisted: UnlistedGround) {
         let before = core::mem::replace(&mut self.tables.unlisted, unlisted);
-        let matters = before.changed.union(&unlisted.changed).count() > 0;
-        if self.set.is_some() && before != unlisted && matters {
-            self.reconsider_missing_tiles();
+        let differing = before.difference(&unlisted, |tile| !self.is_listed(tile));
+        if self.set.is_some() && differing.count() > 0 {
+            self.reconsider_missing_tiles(differing);
         }
     }
 
-    fn reconsider_missing_tiles(&mut self) {
+    /// Catches up with a change in which of these tiles count as missing.
+    fn reconsider_missing_tiles(&mut self, tiles: TileRange) {
         let used = self.usage().tiles.high_water as u32;
         self.tables.mark_changed(self.storage.bytes_mut(), 0..used);
         self.tables.islands.invalidate();
-        self.reattach_links(self.tables.grid.range);
+        self.reattach_links(tiles);
     }
 
     /// Copies a tile in, replacing any tile at its coordinates. An empty tile takes a slot, to

@@ -27,7 +27,7 @@ use crate::{
     bake::{annotations::VolumeSpec, source::LevelSource},
     draw::compose::{LevelDrawing, is_svg},
     level::Level,
-    navmesh::{LoadedNavMesh, PathFinder, load_all, with_shut_tags},
+    navmesh::{LoadedNavMesh, PathFinder, island_areas, load_all, with_shut_tags},
     read::{self, LevelOrNavMesh},
     write,
 };
@@ -93,10 +93,15 @@ impl RenderCommand {
         let shut = open.as_ref().map(|navmesh| with_shut_tags(navmesh, &tags)).transpose()?;
 
         let up = open.as_ref().map_or(setup.agents[0].1.up, |navmesh| navmesh.grid().up());
+        let islands: Option<Vec<u32>> = open
+            .as_ref()
+            .filter(|_| subject.islands)
+            .map(|navmesh| island_areas(navmesh).into_iter().map(|(island, _)| island).collect());
         let drawing = LevelDrawing {
             layers: subject.layers(),
             source: source.as_ref(),
             navmesh: shut.as_ref(),
+            islands: islands.as_deref(),
             volumes: &setup.annotations.volumes,
             shut_tags: &tags,
             up: setup.agents[0].1.up,

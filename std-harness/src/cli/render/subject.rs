@@ -109,7 +109,6 @@ impl SubjectFlags {
             has_navmesh: !self.no_navmesh,
             has_names: self.names,
             has_tile_borders: self.tile_borders,
-            has_islands: self.islands,
             stage: self.stage,
             tile: self.tile,
             tree: self.tree_depth.map(|depth| TreeLayer {

@@ -20,7 +20,7 @@ use crate::{
     bake::{annotations::VolumeSpec, source::LevelSource},
     draw::render::{AnimatedPng, Caption, View},
     level::Level,
-    navmesh::{LoadedNavMesh, island_areas},
+    navmesh::LoadedNavMesh,
 };
 
 /// What to draw of a level.
@@ -30,7 +30,6 @@ pub(crate) struct LevelLayers {
     pub(crate) has_navmesh: bool,
     pub(crate) has_names: bool,
     pub(crate) has_tile_borders: bool,
-    pub(crate) has_islands: bool,
     /// A bake stage to draw instead of the navmesh.
     pub(crate) stage: Option<Stage>,
     /// The only tile to draw.
@@ -71,6 +70,8 @@ pub(crate) struct LevelDrawing<'a> {
     pub(crate) source: Option<&'a LevelSource<'a>>,
     /// The navmesh, with the polygons of `shut_tags` already shut.
     pub(crate) navmesh: Option<&'a LoadedNavMesh>,
+    /// The navmesh's islands, largest first, if it is coloured by them.
+    pub(crate) islands: Option<&'a [u32]>,
     pub(crate) volumes: &'a [VolumeSpec],
     pub(crate) shut_tags: &'a [u32],
     /// The up axis of `volumes`.
@@ -151,11 +152,9 @@ impl LevelDrawing<'_> {
         let titles = [
             layers.tile.map(|tile| format!("tile {},{}", tile.x, tile.z)),
             layers.stage.map(stage_title),
-            self.navmesh.filter(|_| layers.has_islands).map(|navmesh| {
-                match island_areas(navmesh).len() {
-                    1 => "1 island".to_owned(),
-                    count => format!("{count} islands"),
-                }
+            self.islands.map(|islands| match islands.len() {
+                1 => "1 island".to_owned(),
+                count => format!("{count} islands"),
             }),
             layers.tree.map(|tree| format!("boxes at depth {}", tree.depth)),
             path_drawing.as_ref().map(|path_drawing| path_drawing.journey.to_string()),
@@ -238,11 +237,13 @@ impl LevelDrawing<'_> {
         self.layers.has_level.then(|| SceneView::new(scene))
     }
 
-    fn navmesh_view<'a>(&self, navmesh: &'a LoadedNavMesh) -> NavMeshView<'a> {
+    fn navmesh_view<'a>(&'a self, navmesh: &'a LoadedNavMesh) -> NavMeshView<'a> {
         let view =
             NavMeshView::new(navmesh).opaque(self.source.is_none() || !self.layers.has_level);
         let view = view.with_tile_borders(self.layers.has_tile_borders);
-        let view = view.with_island_colors(self.layers.has_islands);
+        // More hues than these can't be told apart anyway.
+        let largest = self.islands.map(|islands| &islands[..islands.len().min(24)]);
+        let view = largest.map_or(view, |largest| view.with_island_colors(largest));
         self.layers.tile.map_or(view, |tile| view.only(tile))
     }
 

@@ -28,7 +28,7 @@ fn two_storeys() -> Scene<Vec<u8>> {
 }
 
 /// Plays 600 frames. `step` moves something to a point, and steps the streamer. Returns the most
-/// frames for which the navmesh went without a new bake of the tile.
+/// frames between two bakes of the tile, once the others have had 200 frames.
 fn longest_wait(live: &mut LiveLevel, mut step: impl FnMut(&mut LiveLevel, Vec3)) -> u16 {
     let mut last = (0, Vec::new());
     let mut longest = 0;
@@ -50,8 +50,8 @@ fn longest_wait(live: &mut LiveLevel, mut step: impl FnMut(&mut LiveLevel, Vec3)
                 PathStatus::Complete
             );
         }
-        longest = longest.max(frame - last.0);
         if frame > 200 {
+            longest = longest.max(frame - last.0);
             assert_eq!(height(&live.navmesh, position(last.0)), None, "frame {frame}");
         }
     }
@@ -68,8 +68,9 @@ fn level(is_stored: bool) -> LiveLevel {
 
 #[test]
 fn a_capsule_that_never_rests_has_its_tile_baked_within_the_budget() {
-    for (budget, most_frames) in [(60_000, 6), (20_000, 14), (5000, 45)] {
-        for is_stored in [true, false] {
+    // At the least budget, a tile that isn't stored still takes turns with the others' first bakes.
+    for (budget, most_frames) in [(60_000, [3, 3]), (20_000, [10, 10]), (5000, [40, 70])] {
+        for (is_stored, most_frames) in [true, false].into_iter().zip(most_frames) {
             let mut scene = two_storeys();
             let capsule = scene.add_shape(&Shape::new(2, Geometry::capsule(0.4, 0.5))).unwrap();
             let mut live = level(is_stored);
@@ -131,7 +132,7 @@ fn a_source_of_the_callers_own_is_never_given_a_cursor_from_before_an_edit() {
         source.revision += 1;
         live.step(&source, 5000);
     });
-    assert!(waited <= 30, "{waited} frames");
+    assert!(waited <= 20, "{waited} frames");
 }
 
 #[test]

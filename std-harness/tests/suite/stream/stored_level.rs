@@ -188,7 +188,7 @@ fn ground_that_is_built_in_the_void_or_taken_away_comes_and_goes() {
 }
 
 #[test]
-fn a_link_at_the_levels_edge_stays_attached_after_an_edit() {
+fn the_void_beyond_a_levels_edge_is_still_known_to_be_void_after_an_edit() {
     let mut scene = floor_scene();
     let level = Aabb::new([0.0; 3], [63.9, 0.0, 63.9]);
     let mut live = LiveLevel::open(bake_set(&scene, &scene.bounds(), &person_settings()), 4, level);
@@ -197,6 +197,9 @@ fn a_link_at_the_levels_edge_stays_attached_after_an_edit() {
     scene.add_shape(&Shape::new(1, Geometry::sphere(0.5)).at([35., 0., 35.])).unwrap();
     assert_eq!(live.settle(&scene), 1);
     assert!(live.navmesh.link_ends(1).iter().all(Option::is_some));
+    let statuses =
+        [-0.05, -30.0].map(|x| find_path(&live.navmesh, [9., 0., 9.], [x, 0., 20.]).status);
+    assert_eq!(statuses, [PathStatus::Complete, PathStatus::EndOffMesh]);
 }
 
 /// Bakes a level as the command does, and drops crates on it one at a time, with a few spare slots
@@ -402,6 +405,88 @@ fn tiles_of_version_1_are_trusted_until_something_may_have_changed_them() {
     }
     live.streamer.invalidate(&Aabb::centered([4., 0., 24.], [0.1; 3]));
     assert_eq!(live.settle(&mesh), 1);
+}
+
+/// A set as format version 1 has it: with no sections, in the set or in its tiles.
+fn as_version_1(set: &TileSet<Vec<u8>>) -> TileSet<Vec<u8>> {
+    let stripped = |tile: Tile<'_>| {
+        let mut bytes = tile.as_bytes()[..tile.as_bytes().len() - 16].to_vec();
+        let head = [1, bytes.len() as u32].map(u32::to_le_bytes);
+        bytes[4..12].copy_from_slice(head.as_flattened());
+        reseal(bytes)
+    };
+    let bytes: Vec<_> = set.tiles().map(Result::unwrap).map(stripped).collect();
+    let tiles: Vec<_> = bytes.iter().map(|bytes| Tile::from_bytes(bytes).unwrap()).collect();
+    TileSet::write(set.grid(), &tiles, &[], vec![0; TileSet::storage_bytes(&tiles, &[])]).unwrap()
+}
+
+#[test]
+fn an_edit_or_a_save_spares_the_tiles_of_version_1_that_were_in_focus_and_the_gaps_between_them() {
+    let mut scene = floor_scene();
+    let west = Aabb::new([1.0; 3], [50.0, 1.0, 63.0]);
+    let set = as_version_1(&bake_set(&scene, &west, &person_settings()));
+    let mut live =
+        LiveLevel::assemble(set, &person_settings(), Aabb::new([1.0; 3], [57.0, 1.0, 63.0]));
+    live.navmesh.load_all().unwrap();
+    live.step(&scene, 1);
+    assert_eq!(live.reloaded(0).settle(&scene), 0);
+    scene.add_shape(&Shape::new(1, Geometry::sphere(0.5)).at([35., 0., 35.])).unwrap();
+    assert_eq!((live.settle(&scene), live.navmesh.tiles().count()), (1, 80));
+}
+
+#[test]
+fn no_move_of_the_foci_lets_a_tile_escape_its_check() {
+    let mut scene = floor_scene();
+    let set = bake_set(&scene, &scene.bounds(), &person_settings());
+    let sheet = Shape::new(1, Geometry::cuboid([40.0, 0.1, 40.0])).at([32., 9., 32.]);
+    scene.add_shape(&sheet.with_area(Area::BLOCKED)).unwrap();
+    let over = |x: f32, width: f32| Focus::over(Aabb::new([x, 0., 1.], [x + width, 0., 12.]));
+    let nowhere = Focus::new([9e8, 0., 0.], 1.0);
+    let moves = [
+        [vec![over(1.0, 40.0)], vec![over(8.0, 40.0)]],
+        [vec![nowhere, over(1.0, 20.0), over(40.0, 20.0)], vec![over(1.0, 20.0), over(40.0, 20.0)]],
+    ];
+    for [before, after] in moves {
+        for steps in [1, 3, 6, 10] {
+            let mut copied = StreamedNavMesh::new(&person_settings(), 121, 0, nowhere);
+            set.tiles().for_each(|tile| copied.navmesh.add_tile(&tile.unwrap()).unwrap());
+            copied.foci = before.clone();
+            (0..steps).for_each(|_| _ = copied.step(&scene, 90_000));
+            copied.foci = after.clone();
+            copied.settle(&scene);
+            copied.assert_fresh(
+                &scene,
+                &Aabb::new([8., 0., 1.], [21., 0., 12.]),
+                &person_settings(),
+            );
+        }
+    }
+
+    // One focus hops in every frame, and the other wants more tiles than a step admits.
+    let mut live = LiveLevel::open(set, 200, Aabb::centered([32.0; 3], [60.0; 3]));
+    let hop = |frame: u16| {
+        live.foci.truncate(1);
+        live.foci.push(over(f32::from(frame % 2) * 9.0, 1.0));
+        live.step(&scene, 4000).baked
+    };
+    assert!((0..600).map(hop).sum::<usize>() > 10);
+}
+
+#[test]
+fn new_ground_that_finds_no_room_is_reported_and_counts_as_missing() {
+    let room = Room::variants(1).next().unwrap();
+    let mut scene = room.scene();
+    let mut live = LiveLevel::open(room.bake(&scene), 0, room.cuboid([0.0; 3], [60.0, 1.0, 9.0]));
+    live.settle(&scene);
+    scene.add_shape(&box_shape(3, &room.cuboid([46., -1., 1.], [50., 0., 5.]))).unwrap();
+    let steps =
+        [(); 3].map(|()| live.streamer.step(&mut live.navmesh, &scene, &live.foci, u32::MAX));
+    assert!(matches!(steps[0].map_err(Error::from), Err(Error::Full { .. })));
+    assert_eq!(steps[2].map(|progress| (progress.failed, progress.is_settled)), Ok((1, true)));
+    assert_eq!(
+        find_path(&live.navmesh, [2., 0., 4.], [48., 0., 3.]).status,
+        PathStatus::TileNotLoaded
+    );
 }
 
 #[test]

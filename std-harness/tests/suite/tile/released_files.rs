@@ -3,12 +3,14 @@
 
 use fastrand::Rng;
 use trailcast::{
-    Area, BakeSettings, Convex, Hull, Link, Mesh, NavMesh, NavMeshSize, PathStatus, Ray, Sweep,
-    Tile, TileSet, Triangle, UpAxis, Vec3, include_aligned,
+    Area, BakeSettings, Convex, Hull, Link, Mesh, NavMesh, NavMeshSize, Obstacle, ObstacleHandle,
+    PathStatus, Ray, Sweep, Tile, TileSet, Triangle, UpAxis, Vec3, include_aligned,
 };
 use trailcast_harness::navmesh::load_all;
 
-use crate::support::{reference::crossings, *};
+use crate::support::{
+    reference::crossings, stored_level::LiveLevel, streaming::cylinder_obstacle, *,
+};
 
 // The objects' numbers, which are the materials.
 const GROUND: u16 = 0;
@@ -114,6 +116,49 @@ fn a_version_1_tile_in_millimetres_with_z_up_still_loads() {
     navmesh.add_tile(&tile).unwrap();
     let [from, to] = [COURTYARD, UPSTAIRS].map(|[x, y, z]| Vec3::new(x, -z, y) * 1000.0);
     assert_near(find_path(&navmesh, from, to).length, 33_986.6, 1.0);
+}
+
+/// Makes a stored set live, and asserts that today's digests and rules agree with its own.
+fn open_live(file: &[u8]) -> (LiveLevel, Mesh<&'static [u8]>) {
+    let mesh = Mesh::from_bytes(include_aligned!("../../stored/v1/level.mesh")).unwrap();
+    let set = TileSet::from_bytes(file.to_vec()).unwrap();
+    assert_eq!(set.settings(), Ok(Some(BakeSettings::default())));
+    let mut live = LiveLevel::open(set, 8, mesh.bounds());
+    live.navmesh.tiles().try_for_each(|tile| tile.validate()).unwrap();
+    assert_eq!(live.settle(&mesh), 0);
+    (live, mesh)
+}
+
+#[test]
+fn a_version_2_tile_set_still_loads_and_rebakes_with_its_door_and_areas() {
+    let (mut live, mesh) = open_live(include_aligned!("../../stored/v2/level.nav"));
+    assert_eq!((live.navmesh.tiles().count(), live.navmesh.polygons().count()), (12, 123));
+    assert_near(find_path(&live.navmesh, COURTYARD, UPSTAIRS).length, 33.642, 0.001);
+    assert_near(find_path(&live.navmesh, UPSTAIRS, COURTYARD).length, 22.134, 0.001);
+    live.navmesh.set_flags(7, 0).unwrap();
+    assert_near(find_path(&live.navmesh, COURTYARD, UPSTAIRS).length, 56.966, 0.001);
+
+    for [x, z] in [[4.0, 15.0], [35.0, 17.0]] {
+        live.streamer.add_obstacle(cylinder_obstacle(x, z, 0.1)).unwrap();
+        assert!(live.settle(&mesh) > 0);
+    }
+    assert_near(find_path(&live.navmesh, COURTYARD, UPSTAIRS).length, 56.966, 1.0);
+    let on_ramp = live.navmesh.nearest([32.0, 1.8, 16.0], [0.5; 3]).unwrap().unwrap();
+    assert_eq!(live.navmesh.polygon(on_ramp.polygon).unwrap().area().id(), 1);
+}
+
+#[test]
+fn a_version_2_saved_game_still_loads() {
+    let (mut live, mesh) = open_live(include_aligned!("../../stored/v2/saved.nav"));
+    let outline = [[20., 0., 20.], [24., 0., 20.], [20., 0., 23.]].map(Vec3::from);
+    let wedge =
+        (ObstacleHandle::from_bits(1 << 32 | 1), Obstacle::prism(&outline, 0.0, 1.0).into());
+    assert!(live.streamer.obstacles().eq([wedge]));
+    assert_eq!((live.navmesh.flags(7), live.navmesh.links().count()), (0, 2));
+    assert_eq!(height(&live.navmesh, [21., 0., 21.]), None);
+    live.streamer.remove_obstacle(wedge.0).unwrap();
+    live.settle(&mesh);
+    assert!(height(&live.navmesh, [21., 0., 21.]).is_some());
 }
 
 /// The stored level's triangles.

@@ -48,7 +48,8 @@ fn stream_and_save(set: TileSet<Vec<u8>>) -> trailcast::Result<()> {
 
     // A set may truly need gigabytes, which the fuzzer would take for a fault.
     let size = LiveSize::new(1, 0).with_scratch_bytes(1 << 17);
-    let (mut navmesh, mut streamer) = set.into_live(&size, |bytes| dirty_buffer(bytes.min(1 << 20)))?;
+    let (mut navmesh, mut streamer) =
+        set.into_live(&size, |bytes| dirty_buffer(bytes.min(1 << 20)))?;
     let _ = streamer.step(&mut navmesh, &floor[..], &foci, 200_000);
     let saved = streamer.save(&navmesh, dirty_buffer(streamer.save_bytes(&navmesh)))?;
     assert!(saved.tiles().all(|tile| tile.is_ok()));

@@ -20,7 +20,8 @@ static STORED: LazyLock<TileSet<Vec<u8>>> = LazyLock::new(|| {
     let scene = yard();
     let door = [door()];
     let source = WithVolumes::new(&scene, &door);
-    TileSet::bake(&settings(), &source, &scene.bounds(), Vec::new(), &mut Vec::new()).expect("a bake")
+    TileSet::bake(&settings(), &source, &scene.bounds(), Vec::new(), &mut Vec::new())
+        .expect("a bake")
 });
 
 fn settings() -> BakeSettings {
@@ -61,7 +62,8 @@ pub fn run_live_level(input: &mut FuzzInput<'_>) {
     let (navmesh, streamer) = open(STORED.clone());
     let view = Aabb::centered(Vec3::ZERO, [HALF_EXTENT; 3]);
     let reached = BTreeSet::new();
-    let mut game = Game { scene: yard(), navmesh, streamer, view, door_flags: DEFAULT_FLAGS, reached };
+    let mut game =
+        Game { scene: yard(), navmesh, streamer, view, door_flags: DEFAULT_FLAGS, reached };
     for _ in 0..40 {
         if input.is_exhausted() {
             break;
@@ -74,7 +76,9 @@ pub fn run_live_level(input: &mut FuzzInput<'_>) {
                 game.navmesh.set_flags(DOOR, game.door_flags).expect("room");
             }
             7 => game.view = input.bounds(HALF_EXTENT),
-            8 => _ = game.navmesh.remove_tile(game.navmesh.grid().tile_at(input.point(HALF_EXTENT))),
+            8 => {
+                _ = game.navmesh.remove_tile(game.navmesh.grid().tile_at(input.point(HALF_EXTENT)))
+            }
             9 | 10 => game.save_and_load(),
             _ => game.settle_and_compare(),
         }
@@ -93,7 +97,10 @@ impl Game {
     /// Returns whether the streamer is settled.
     fn step(&mut self, budget: u32) -> bool {
         let foci = [Focus::over(self.view)];
-        self.streamer.step(&mut self.navmesh, &self.scene, &foci, budget).expect("a step").is_settled
+        self.streamer
+            .step(&mut self.navmesh, &self.scene, &foci, budget)
+            .expect("a step")
+            .is_settled
     }
 
     /// A place and a size for an edit, whose tiles are noted as reached.
@@ -113,9 +120,12 @@ impl Game {
         }
         if input.below(4) > 0 {
             let (center, size) = self.place(input);
-            let geometry = input.pick(&[Geometry::sphere(size), Geometry::cuboid([size, 0.1, size])]);
+            let geometry =
+                input.pick(&[Geometry::sphere(size), Geometry::cuboid([size, 0.1, size])]);
             let area = input.pick(&[Area::GROUND, Area::BLOCKED]);
-            self.scene.add_shape(&Shape::new(id, geometry).at(center).with_area(area)).expect("room");
+            self.scene
+                .add_shape(&Shape::new(id, geometry).at(center).with_area(area))
+                .expect("room");
         }
     }
 
@@ -125,7 +135,8 @@ impl Game {
             return self.streamer.remove_obstacle(old).expect("a live obstacle");
         }
         let (center, size) = self.place(input);
-        let outline = [[-size, 0., 0.], [size, 0., size], [0., 0., -size]].map(|by| center + by.into());
+        let outline =
+            [[-size, 0., 0.], [size, 0., size], [0., 0., -size]].map(|by| center + by.into());
         let volume = input.pick(&[
             Obstacle::cylinder(center, size, 1.0).into(),
             Obstacle::prism(&outline, -1.0, 1.0).into(),
@@ -160,7 +171,10 @@ impl Game {
             let [live, fresh] = [self.navmesh.tile(coord), fresh].map(|it| Some(it?.as_bytes()));
             assert!(live == fresh && !self.navmesh.is_missing(coord), "tile {coord}");
             let is_copy = live.is_some_and(|bytes| !stored.contains(&bytes.as_ptr()));
-            assert!(!is_copy || self.reached.contains(&coord), "tile {coord} was baked for nothing");
+            assert!(
+                !is_copy || self.reached.contains(&coord),
+                "tile {coord} was baked for nothing"
+            );
         }
     }
 }

@@ -18,4 +18,5 @@ pages! {
     navigation: "navigation.md",
     performance: "performance.md",
     queries: "queries.md",
+    streaming: "streaming.md",
 }

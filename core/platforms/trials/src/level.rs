@@ -3,7 +3,8 @@
 use core::ffi::CStr;
 
 use trailcast::{
-    Baker, Focus, LiveSize, Obstacle, Mesh, MeshData, Mover, MoverSettings, Shape, Split, Streamer, TileSet, Vec3,
+    Baker, Focus, LiveSize, Mesh, MeshData, Mover, MoverSettings, Obstacle, Shape, Split, Streamer,
+    TileSet, Vec3,
 };
 
 use crate::{

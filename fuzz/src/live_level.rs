@@ -136,7 +136,7 @@ impl Game {
         }
         let (center, size) = self.place(input);
         let outline =
-            [[-size, 0., 0.], [size, 0., size], [0., 0., -size]].map(|by| center + by.into());
+            [[-size, 0., 0.], [size, 0., size], [0., 0., -size]].map(|by| center + Vec3::from(by));
         let volume = input.pick(&[
             Obstacle::cylinder(center, size, 1.0).into(),
             Obstacle::prism(&outline, -1.0, 1.0).into(),

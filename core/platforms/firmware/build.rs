@@ -2,7 +2,7 @@
 //! stack.
 
 fn main() {
-    for (program, ram, stack) in [("baking", "128K", "24K"), ("query-only", "32K", "4K")] {
+    for (program, ram, stack) in [("baking", "128K", "26K"), ("query-only", "32K", "4K")] {
         println!("cargo::rustc-link-arg-bin={program}=--defsym=RAM_BYTES={ram}");
         println!("cargo::rustc-link-arg-bin={program}=--defsym=STACK_BYTES={stack}");
     }

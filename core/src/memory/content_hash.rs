@@ -21,7 +21,8 @@ impl ContentHash {
     /// A number's bits, with one form for zero.
     #[inline(always)]
     pub(crate) const fn word(value: f32) -> u32 {
-        (value + 0.0).to_bits()
+        // With no FPU, this is far cheaper than adding zero.
+        if value.to_bits() << 1 == 0 { 0 } else { value.to_bits() }
     }
 }
 

@@ -87,12 +87,12 @@ impl<F: NavFilter> Navigator<'_, F> {
 
     /// The nearest point in `region` that the agent may stand on, with y up.
     pub(super) fn snap_in(&self, point: Vec3, region: SnapRegion) -> Option<Anchor> {
-        self.tiles.snap(point, region, self.polygon_filter())
+        self.tiles.snap(point, region, &self.polygon_filter())
     }
 
     /// [`Self::snap_point`], with y up.
     pub(super) fn snap_standard(&self, point: Vec3) -> Option<Anchor> {
-        self.tiles.snap_standard(point, self.polygon_filter())
+        self.tiles.snap_standard(point, &self.polygon_filter())
     }
 
     /// One closure for every snap, so that a program has one copy of the search.

@@ -8,7 +8,7 @@ use super::{
     unlisted::UnlistedGround,
 };
 use crate::{
-    error::{Buffer, Result},
+    error::Result,
     log::log,
     memory::{Handle, Layout, NONE, Storage, StorageMut},
     tile::{Grid, Side, Tile, TileCoord, TileRange, TileSet, tag},
@@ -21,7 +21,8 @@ impl<S: StorageMut> NavMesh<S> {
     /// # Errors
     /// The storage is too small or misaligned.
     pub fn new(grid: &Grid, size: &NavMeshSize, storage: S) -> Result<Self> {
-        Self::with_storage(grid, size, storage)
+        let layout = size.layout_over(grid, storage.bytes())?;
+        Ok(Self::empty(grid, size, layout, storage))
     }
 }
 
@@ -32,7 +33,8 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// # Errors
     /// The storage is too small or misaligned, or `size` has no room for the links or the flags.
     pub fn with_tile_set(set: TileSet<R>, size: &NavMeshSize, storage: S) -> Result<Self> {
-        let mut navmesh = Self::with_storage(set.grid(), size, storage)?;
+        let layout = size.layout_over(set.grid(), storage.bytes())?;
+        let mut navmesh = Self::empty(set.grid(), size, layout, storage);
         set.links().try_for_each(|link| navmesh.add_link(&link))?;
         for &TagFlags { tag, flags } in set.sections().array(tag::FLAGS)? {
             navmesh.store_flags(tag, flags)?;
@@ -42,15 +44,12 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         Ok(navmesh)
     }
 
-    fn with_storage(grid: &Grid, size: &NavMeshSize, mut storage: S) -> Result<Self> {
-        grid.check()?;
-        size.check()?;
-        let mut layout =
-            Layout::over(Buffer::NavMeshStorage, storage.bytes(), size.needed_bytes())?;
-        let tables = size.lay_out(&mut layout, grid);
-        tables.by_coord.clear(storage.bytes_mut());
-        tables.links_by_id.clear(storage.bytes_mut());
-        Ok(Self { storage, set: None, tables })
+    /// It can't fail, since each `Result` would put another copy of the tables on a firmware's stack.
+    fn empty(grid: &Grid, size: &NavMeshSize, mut layout: Layout, storage: S) -> Self {
+        let mut navmesh = Self { storage, set: None, tables: size.lay_out(&mut layout, grid) };
+        navmesh.tables.by_coord.clear(navmesh.storage.bytes_mut());
+        navmesh.tables.links_by_id.clear(navmesh.storage.bytes_mut());
+        navmesh
     }
 
     /// Says that the world has nothing outside these tiles, so that a point there is off the mesh

@@ -96,14 +96,21 @@ impl NavMeshSize {
         scratch_bytes_for(if nodes > 0 { nodes } else { 1 })
     }
 
-    pub(super) const fn check(&self) -> Result<usize> {
+    /// Checks all that a new navmesh is given, and returns a layout over its storage.
+    pub(super) fn layout_over(&self, grid: &Grid, storage: &[u8]) -> Result<Layout> {
+        grid.check()?;
+        self.check()?;
+        Layout::over(Buffer::NavMeshStorage, storage, self.needed_bytes())
+    }
+
+    const fn check(&self) -> Result<usize> {
         match Limit::NavMeshTiles.check(self.tiles) {
             Ok(_) => Limit::NavMeshLinks.check(self.links),
             too_many => too_many,
         }
     }
 
-    pub(super) const fn needed_bytes(&self) -> usize {
+    const fn needed_bytes(&self) -> usize {
         let mut layout = Layout::MEASURE;
         self.lay_out(&mut layout, &Grid::NONE);
         layout.bytes_with(self.tile_bytes)

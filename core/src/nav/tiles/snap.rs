@@ -63,11 +63,7 @@ impl LoadedTiles<'_> {
 
     /// The ground that a point belongs to by default, among the polygons that `can_enter` accepts.
     /// It works with y up.
-    pub(crate) fn snap_standard(
-        &self,
-        point: Vec3,
-        can_enter: impl Fn(PolygonIndex, &StoredPolygon) -> bool + Copy,
-    ) -> Option<Anchor> {
+    pub(crate) fn snap_standard(&self, point: Vec3, can_enter: PolygonTest<'_>) -> Option<Anchor> {
         let grid = self.grid();
         let nearest = self.snap(point, SnapRegion::standard(grid), can_enter)?;
         let height = nearest.position.y - point.y;
@@ -80,7 +76,7 @@ impl LoadedTiles<'_> {
 
     /// [`Self::snap`] among all polygons, whatever their flags.
     pub(crate) fn snap_unfiltered(&self, point: Vec3, region: SnapRegion) -> Option<Anchor> {
-        self.snap(point, region, |_, _| true)
+        self.snap(point, region, &|_, _| true)
     }
 
     /// The nearest point in `region`, among the polygons that `can_enter` accepts. It ranks points
@@ -89,14 +85,14 @@ impl LoadedTiles<'_> {
         &self,
         point: Vec3,
         region: SnapRegion,
-        can_enter: impl Fn(PolygonIndex, &StoredPolygon) -> bool,
+        can_enter: PolygonTest<'_>,
     ) -> Option<Anchor> {
         let grid = self.grid();
         let region = region.padded(self.rounding_at(point));
         let mut nearest = NearestSearch { point, region, best: None, score: f32::MAX };
         let mut search_tile = |slot: Option<u32>| {
             if let Some((slot, tile)) = slot.and_then(|slot| Some((slot, self.tile(slot)?))) {
-                nearest.search_tile(slot, &tile, &can_enter);
+                nearest.search_tile(slot, &tile, can_enter);
             }
             nearest.score
         };
@@ -116,6 +112,10 @@ impl LoadedTiles<'_> {
     }
 }
 
+/// Says whether a snap may choose a polygon. Only the few nearest are asked, so one copy of the search
+/// serves every filter.
+type PolygonTest<'a> = &'a dyn Fn(PolygonIndex, &StoredPolygon) -> bool;
+
 /// The best point so far, as a snap goes from tile to tile.
 struct NearestSearch {
     point: Vec3,
@@ -127,12 +127,7 @@ struct NearestSearch {
 }
 
 impl NearestSearch {
-    fn search_tile(
-        &mut self,
-        slot: u32,
-        tile: &Tile<'_>,
-        can_enter: impl Fn(PolygonIndex, &StoredPolygon) -> bool,
-    ) {
+    fn search_tile(&mut self, slot: u32, tile: &Tile<'_>, can_enter: PolygonTest<'_>) {
         let transform = tile.transform();
         let target = transform.local_position(self.point);
         let scale = transform.scale();

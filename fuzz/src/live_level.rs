@@ -4,9 +4,10 @@
 use std::{collections::BTreeSet, sync::LazyLock};
 
 use trailcast::{
-    Aabb, Area, BakeSettings, Baker, DEFAULT_FLAGS, Focus, Geometry, LiveSize, NavMesh, Obstacle,
-    Scene, SceneSize, Shape, Streamer, TileCoord, TileSet, Vec3, Volume, WithVolumes,
+    Aabb, Area, BakeSettings, Baker, DEFAULT_FLAGS, Focus, Geometry, LiveSize, Obstacle, Scene,
+    SceneSize, Shape, Streamer, TileCoord, TileSet, Vec3, Volume, WithVolumes,
 };
+use trailcast_harness::navmesh::LoadedNavMesh;
 
 use crate::{FuzzInput, dirty_buffer};
 
@@ -49,7 +50,7 @@ fn door() -> Volume<'static> {
 
 struct Game {
     scene: Scene<Vec<u8>>,
-    navmesh: NavMesh<Vec<u8>, Vec<u8>>,
+    navmesh: LoadedNavMesh,
     streamer: Streamer<Vec<u8>>,
     view: Aabb,
     door_flags: u32,
@@ -89,7 +90,7 @@ pub fn run_live_level(input: &mut FuzzInput<'_>) {
     game.settle_and_compare();
 }
 
-fn open(set: TileSet<Vec<u8>>) -> (NavMesh<Vec<u8>, Vec<u8>>, Streamer<Vec<u8>>) {
+fn open(set: TileSet<Vec<u8>>) -> (LoadedNavMesh, Streamer<Vec<u8>>) {
     set.into_live(&LiveSize::new(36, OBSTACLES), dirty_buffer).expect("room")
 }
 

@@ -115,7 +115,7 @@ impl<S: StorageMut> Baker<S> {
         self.last_seen = None;
     }
 
-    /// Works on the tile until it is finished or `budget` units of work are done. A unit is about 4
+    /// Works on the tile until it is finished or `budget` units of work are done. A unit is about 5
     /// ns of a desktop core, whatever the stage. A step always makes progress, and never exceeds
     /// its budget by more than [`STEP_OVERSHOOT`]. Pass `&mut ()` for no observer.
     ///

@@ -18,7 +18,7 @@ use crate::{
 pub(super) const LOOKUP_WORK: u32 = 16;
 
 impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
-    /// Works for about `budget` of the [baker's units](crate::Baker::step), of which 60,000 take a
+    /// Works for about `budget` of the [baker's units](crate::Baker::step), of which 50,000 take a
     /// desktop core about a quarter of a millisecond. Budget that is left over updates the
     /// navmesh's islands, if it has [room](crate::NavMeshSize::with_islands) for them. Every step
     /// must be given the same navmesh and the same source.

@@ -147,6 +147,7 @@ impl TileTable {
         if let (Ok(index), Some(entry)) = (self.find(bytes, tile), self.get(bytes, tile)) {
             self.entries.remove(bytes, index);
             Self::recount(&mut self.counts, entry.state, -1);
+            self.uncompared = self.uncompared.min(self.usage().used);
         }
     }
 
@@ -196,7 +197,7 @@ impl TileTable {
 
     /// The next entry to compare with the source, round robin, so that none is put off for ever.
     pub(super) fn next_uncompared(&mut self, bytes: &[u8]) -> Option<TileEntry> {
-        self.uncompared = self.uncompared.min(self.usage().used).checked_sub(1)?;
+        self.uncompared = self.uncompared.checked_sub(1)?;
         let entries = self.entries(bytes);
         let next = entries.partition_point(|entry| entry.coord <= self.last_compared);
         let entry = *entries.get(next).or(entries.first())?;
@@ -298,6 +299,14 @@ mod tests {
         let compared = core::iter::from_fn(|| table.next_uncompared(&bytes));
         let compared: BTreeSet<_> = compared.map(|entry| entry.coord.x).collect();
         assert_eq!(compared, [0, 3, 4, 6].into());
+        assert!(!table.has_uncompared());
+    }
+
+    #[test]
+    fn a_round_of_comparisons_ends_when_the_last_entry_goes() {
+        let (mut table, mut bytes) = table_of(1, &[0]);
+        table.compare_all();
+        table.remove(&mut bytes, TileCoord::new(0, 0));
         assert!(!table.has_uncompared());
     }
 }

@@ -1,5 +1,6 @@
 //! A tile that changes in every frame is still baked, a few frames stale.
 
+use fastrand::Rng;
 use trailcast::{
     Aabb, Chunk, Cursor, Focus, Geometry, PathStatus, Result, STEP_OVERSHOOT, Scene, SceneSize,
     Shape, Source, Supply, TileCoord, Triangle, Vec3, Volume, WithVolumes,
@@ -149,4 +150,33 @@ fn a_tile_that_was_baked_from_a_moving_world_is_not_trusted_after_loading() {
         loaded.settle(&scene);
         loaded.assert_fresh(&scene, &Aabb::centered(MIDDLE, [1.0; 3]), &person_settings());
     }
+}
+
+#[test]
+fn a_world_that_is_thrown_about_in_every_frame_gives_valid_tiles_and_then_the_right_ones() {
+    let mut baked = 0;
+    for seed in seeds(12) {
+        let rng = &mut Rng::with_seed(seed);
+        let settings = person_settings();
+        let parts = [0, 1].map(|id| (id, random::level(rng)));
+        let mut scene = scene(&parts);
+        let view = Aabb::new([1.0; 3], [7.0, 1.0, 2.0]);
+        let mut live = LiveLevel::open(bake_set(&scene, &view, &settings), 200, view);
+        let barrel = live.streamer.add_obstacle(cylinder_obstacle(0.0, 0.0, 1.0)).unwrap();
+        let meshes = [0, 1].map(|id| scene.shape(scene.find_shape(id).unwrap()).unwrap().geometry);
+        let reach = [0.05, 1.0, 6.0][seed as usize % 3];
+        for _ in 0..300 {
+            let id = rng.u32(..2);
+            let at = random::point(rng, reach);
+            let shape = Shape::new(id, meshes[rng.usize(..2)]).at(at).with_solid(rng.u8(..9) == 0);
+            scene.replace_shape(scene.find_shape(id).unwrap(), &shape).unwrap();
+            let moved = cylinder_obstacle(3.0 + at.x, 3.0 + at.z, rng.f32());
+            live.streamer.replace_obstacle(barrel, moved).unwrap();
+            baked += live.step(&scene, [1, 2000, 9000, 40_000][rng.usize(..4)]).baked;
+            live.navmesh.tiles().for_each(|tile| tile.validate().unwrap());
+        }
+        live.settle(&scene);
+        live.assert_fresh(&scene, &view, &settings);
+    }
+    assert!(baked > 100, "{baked}");
 }

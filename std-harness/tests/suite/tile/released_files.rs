@@ -155,10 +155,10 @@ fn a_version_2_saved_game_still_loads() {
         (ObstacleHandle::from_bits(1 << 32 | 1), Obstacle::prism(&outline, 0.0, 1.0).into());
     assert!(live.streamer.obstacles().eq([wedge]));
     assert_eq!((live.navmesh.flags(7), live.navmesh.links().count()), (0, 2));
-    assert_eq!(height(&live.navmesh, [21., 0., 21.]), None);
+    assert_eq!(height(&live.navmesh, [23., 0., 20.2]), None);
     live.streamer.remove_obstacle(wedge.0).unwrap();
     live.settle(&mesh);
-    assert!(height(&live.navmesh, [21., 0., 21.]).is_some());
+    assert!(height(&live.navmesh, [23., 0., 20.2]).is_some());
 }
 
 /// The stored level's triangles.

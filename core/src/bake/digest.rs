@@ -1,8 +1,9 @@
 //! The first pass over a tile's source. Triangles and volumes come in; their [`TileDigest`] goes
 //! out. It takes no scratch, and a streamer runs it alone to learn whether a tile is up to date.
 //!
-//! A source may give more triangles than reach the tile, and which ones depends on its tree. So each
-//! is tested against the tile's window exactly, and all sources of one world agree on the digest.
+//! A source may give more triangles than reach the tile, and which ones depends on its tree. So
+//! each is tested against the tile's window exactly, and all sources of one world agree on the
+//! digest.
 
 use wide::f32x4;
 

@@ -108,7 +108,8 @@ impl fmt::Debug for SettingMismatch {
     }
 }
 
-/// Gives the setting's number and the values' bits, since the names would cost every firmware flash.
+/// Gives the setting's number and the values' bits, since the names would cost every firmware
+/// flash.
 #[cfg(feature = "defmt")]
 impl defmt::Format for SettingMismatch {
     fn format(&self, out: defmt::Formatter<'_>) {

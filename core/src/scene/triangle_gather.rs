@@ -2,8 +2,8 @@
 //!
 //! A scene may change between two calls. Shapes are therefore visited in order of slot, which no
 //! edit of another shape changes, and not in the order of the scene's tree, which an edit can
-//! change. A shape that takes several calls is finished as it was when it was begun, so that a solid
-//! which moves meanwhile stays closed.
+//! change. A shape that takes several calls is finished as it was when it was begun, so that a
+//! solid which moves meanwhile stays closed.
 
 use super::{Motion, Scene, Shape, posed::PosedGeometry};
 use crate::{

@@ -136,8 +136,8 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
     }
 }
 
-/// A hash of some of a source's volumes, and the work that it took. Their indices are in it, since a
-/// bake in progress holds on to those.
+/// A hash of some of a source's volumes, and the work that it took. Their indices are in it, since
+/// a bake in progress holds on to those.
 fn hash_of_volumes(
     source: &(impl Source + ?Sized),
     counts: impl Fn(&Volume<'_>) -> bool,

@@ -1,5 +1,5 @@
-//! Brings tiles up to date, one at a time. A tile's digest is taken first. If the navmesh or its set
-//! has a tile with that digest, nothing is baked.
+//! Brings tiles up to date, one at a time. A tile's digest is taken first. If the navmesh or its
+//! set has a tile with that digest, nothing is baked.
 
 use super::{
     Streamer,
@@ -152,7 +152,8 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
             self.navmesh.tile_set().map_or_else(TaggedSections::default, TileSet::sections);
         let level = TileSetSource::new(self.source, sections, *adds_set_volumes)?;
         let source = SourceWithObstacles::new(&level, obstacles, storage.bytes());
-        // The next edit won't restart this job, so no cursor that it would spoil may outlive the step.
+        // The next edit won't restart this job, so no cursor that it would spoil may outlive the
+        // step.
         let ends_passes = !job.may_restart() && !self.source.has_stable_cursors();
         let mut budget = budget.saturating_sub(self.progress.work);
         loop {
@@ -164,8 +165,8 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
         }
     }
 
-    /// Makes the navmesh right for a digest with no baking, if that can be done. Returns the digest,
-    /// or [`TileDigest::STALE`] if the tile has none and is only trusted.
+    /// Makes the navmesh right for a digest with no baking, if that can be done. Returns the
+    /// digest, or [`TileDigest::STALE`] if the tile has none and is only trusted.
     fn reuse(&mut self, tile: TileCoord, digest: TileDigest) -> Result<Option<TileDigest>> {
         let accept = |found: Option<TileDigest>| match found {
             Some(found) => (found == digest).then_some(digest),
@@ -191,8 +192,8 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
         Ok(proven)
     }
 
-    /// A stored tile that differs with no obstacle near may show an edit from before the first step,
-    /// and there may be others beyond the foci.
+    /// A stored tile that differs with no obstacle near may show an edit from before the first
+    /// step, and there may be others beyond the foci.
     fn note_difference_from_set(&mut self, tile: TileCoord, digest: TileDigest) {
         let Streamer { obstacles, storage, .. } = &*self.streamer;
         if self.stored_digest(tile).is_some_and(|stored| stored != digest)

@@ -18,6 +18,7 @@ pub struct LiveSize {
     obstacles: usize,
     corners: usize,
     links: usize,
+    tags: usize,
     scratch_bytes: Option<usize>,
 }
 
@@ -30,19 +31,24 @@ struct LiveSizes {
 }
 
 impl LiveSize {
-    /// Room for so many tiles at a time to differ from the stored ones, and for so many obstacles. A
-    /// thing that is up to half a tile wide changes four at most.
+    /// Room for so many tiles at a time to differ from the stored ones, and for so many obstacles.
+    /// A thing that is up to half a tile wide changes four at most.
     ///
-    /// There is also room for 16 more links, and for the flags of every volume's and every
-    /// obstacle's tag.
+    /// There is also room for 16 more links, and for the flags of a tag for each volume and each
+    /// obstacle, and of 16 more.
     pub const fn new(changed_tiles: usize, obstacles: usize) -> Self {
         let corners = StreamerSize::DEFAULT_CORNERS;
-        Self { changed_tiles, obstacles, corners, links: 16, scratch_bytes: None }
+        Self { changed_tiles, obstacles, corners, links: 16, tags: 16, scratch_bytes: None }
     }
 
     /// With room for so many links beside the set's own.
     pub const fn with_links(self, links: usize) -> Self {
         Self { links, ..self }
+    }
+
+    /// With room for the flags of so many tags beside those of the set's volumes and the obstacles.
+    pub const fn with_tags(self, tags: usize) -> Self {
+        Self { tags, ..self }
     }
 
     /// Sets the most corners that each obstacle's outline can have. The default is eight.
@@ -85,6 +91,7 @@ impl LiveSize {
         let corners =
             saved.iter().map(|(_, volume)| volume.outline().len()).fold(self.corners, usize::max);
         let tags = set.volumes()?.filter(|volume| volume.tag() != 0).count();
+        let flags = sections.array::<[u32; 2]>(tag::FLAGS)?.len();
         let tracked = match EmptyTiles::read(sections) {
             Some(EmptyTiles(empty)) => set.coords().len() + empty.len(),
             // With no digests of empty tiles, the void among the others is tracked too.
@@ -100,7 +107,9 @@ impl LiveSize {
             settings,
             navmesh: NavMeshSize::of(set)
                 .and_tiles(self.changed_tiles, self.changed_tiles.saturating_mul(tile_bytes))
-                .and_tags(tags.saturating_add(obstacles))
+                .with_tags(
+                    [tags, obstacles, self.tags].into_iter().fold(flags, usize::saturating_add),
+                )
                 .with_links(set.links().len().saturating_add(self.links)),
             streamer: StreamerSize::new(tracked, obstacles).with_corners(corners),
             // The baker also holds the floors that erosion and the filters take away.
@@ -113,8 +122,9 @@ impl LiveSize {
 const MAX_FLOORS: usize = Limit::ColumnFloors.maximum();
 
 impl<R: Storage> TileSet<R> {
-    /// Makes a stored level or a [saved game](Streamer::save) live. It returns a navmesh with all the
-    /// tiles in place, and a streamer with the set's own settings, volumes, rules and obstacles.
+    /// Makes a stored level or a [saved game](Streamer::save) live. It returns a navmesh with all
+    /// the tiles in place, and a streamer with the set's own settings, volumes, rules and
+    /// obstacles.
     ///
     /// `allocate` is asked for three buffers, of [`LiveSize::storage_bytes`] in all.
     ///

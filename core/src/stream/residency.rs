@@ -124,7 +124,8 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
         }
     }
 
-    /// Whether the navmesh's set knows that this tile had no triangles, and nothing is loaded there.
+    /// Whether the navmesh's set knows that this tile had no triangles, and nothing is loaded
+    /// there.
     pub(super) fn is_void_in_set(&self, tile: TileCoord) -> bool {
         self.stored_digest(tile) == Some(TileDigest::VOID)
             && !self.navmesh.is_listed(tile)

@@ -18,8 +18,8 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
         SetWriter::bytes_for(saved_tiles(navmesh), navmesh.usage().links.used, &sections)
     }
 
-    /// Writes a game's navigation as a tile set: the loaded tiles, the rest of the navmesh's own set,
-    /// the links, the flags and the obstacles. [`TileSet::into_live`] brings it all back.
+    /// Writes a game's navigation as a tile set: the loaded tiles, the rest of the navmesh's own
+    /// set, the links, the flags and the obstacles. [`TileSet::into_live`] brings it all back.
     ///
     /// The streamer needn't be settled, since a tile's digest shows whether it is out of date.
     /// The source isn't saved, nor any volumes that it has of its own.
@@ -93,7 +93,8 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
         if set.is_none() || EmptyTiles::read(stored).is_some() {
             EmptyTiles::write(writer, self.empty_tiles(navmesh, stored));
         } else {
-            // Such a set has nowhere to say why a tile is empty, so one that was emptied is in doubt.
+            // Such a set has nowhere to say why a tile is empty, so one that was emptied is in
+            // doubt.
             let emptied = navmesh.coords().filter(|&coord| navmesh.tile(coord).is_none());
             changed =
                 emptied.fold(changed, |all, tile| all.and(&ChangedTiles::all(TileRange::of(tile))));

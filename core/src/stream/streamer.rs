@@ -153,8 +153,8 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     }
 
     /// Tells the streamer that the source may have changed within a box. The tiles there are baked
-    /// if it has. A source with a [fingerprint](crate::Source::fingerprint), as a scene is, needs no
-    /// such call.
+    /// if it has. A source with a [fingerprint](crate::Source::fingerprint), as a scene is, needs
+    /// no such call.
     pub fn invalidate(&mut self, bounds: &Aabb) {
         let tiles = self.baker.tiles_affected(bounds);
         self.changed = self.changed.and(&ChangedTiles::all(tiles));
@@ -175,8 +175,8 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
         }
     }
 
-    /// Whether a tile of format version 1 may be used. Nothing can show that it is up to date, so it
-    /// is trusted until something may have changed it.
+    /// Whether a tile of format version 1 may be used. Nothing can show that it is up to date, so
+    /// it is trusted until something may have changed it.
     pub(super) fn trusts_without_digest(&self, tile: TileCoord) -> bool {
         !self.changed.distrusted.contains(tile)
             && !self.obstacles.any_reaches(self.storage.bytes(), tile)

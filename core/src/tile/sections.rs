@@ -50,7 +50,8 @@ impl<'a> EmptyTiles<'a> {
         sort_by(writer.collect(tag::EMPTY_TILES, tiles), |left, right| left.coord < right.coord);
     }
 
-    /// Writes the section for those of `tiles` that are empty, if every one of `tiles` has a digest.
+    /// Writes the section for those of `tiles` that are empty, if every one of `tiles` has a
+    /// digest.
     pub(crate) fn write_among(writer: &mut TaggedWriter<'_>, tiles: &[Tile<'_>]) {
         if tiles.iter().all(|tile| tile.digest().is_some()) {
             Self::write(writer, tiles.iter().filter(|tile| tile.is_empty()).map(Tile::as_empty));

@@ -130,8 +130,8 @@ impl<F: NavFilter> Navigator<'_, F> {
         TileSet::from_bytes(storage)
     }
 
-    /// Writes how the level is baked, and the digest of every tile of which nothing is kept, so that
-    /// a streamer doesn't bring it back before an edit reaches it.
+    /// Writes how the level is baked, and the digest of every tile of which nothing is kept, so
+    /// that a streamer doesn't bring it back before an edit reaches it.
     fn write_pruned_sections(
         &self,
         writer: &mut TaggedWriter<'_>,

@@ -161,8 +161,8 @@ impl<'a> LoadedTiles<'a> {
     /// Whether the tile under `point`, or one of its eight neighbours within `reach`, is missing.
     /// Both vectors have y up.
     ///
-    /// A neighbour that the set doesn't list is taken to be empty. Otherwise a link at the edge of a
-    /// level would wait for ever for the void beyond it.
+    /// A neighbour that the set doesn't list is taken to be empty. Otherwise a link at the edge of
+    /// a level would wait for ever for the void beyond it.
     pub(crate) fn is_missing_near(&self, point: Vec3, reach: Vec3) -> bool {
         let own = self.grid().tile_at_y_up(point);
         let in_reach = self.grid().tiles_in_y_up(&Aabb::centered(point, reach));

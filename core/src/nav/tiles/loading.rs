@@ -44,7 +44,8 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         Ok(navmesh)
     }
 
-    /// It can't fail, since each `Result` would put another copy of the tables on a firmware's stack.
+    /// It can't fail, since each `Result` would put another copy of the tables on a firmware's
+    /// stack.
     fn empty(grid: &Grid, size: &NavMeshSize, mut layout: Layout, storage: S) -> Self {
         let mut navmesh = Self { storage, set: None, tables: size.lay_out(&mut layout, grid) };
         navmesh.tables.by_coord.clear(navmesh.storage.bytes_mut());

@@ -5,8 +5,8 @@
 //! and nearest points.
 //!
 //! The records are in `reference`, `point`, `link_table`, `island_table`, `unlisted` and `tables`,
-//! and `size` lays them out. `loaded`, `portals` and `snap` read them. `loading`, `links`, `flags` and
-//! `islands` edit them.
+//! and `size` lays them out. `loaded`, `portals` and `snap` read them. `loading`, `links`, `flags`
+//! and `islands` edit them.
 //!
 //! *Tile units* are the integer steps in which a tile stores its vertices, measured from that
 //! tile's origin: subcells (`Grid::subcell_size`) along x and z, and cell heights along y.

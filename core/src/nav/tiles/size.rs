@@ -50,11 +50,9 @@ impl NavMeshSize {
     pub fn of(set: &TileSet<impl Storage>) -> Self {
         let size = Self::new(set.coords().len(), 0);
         let flags = set.sections().array::<TagFlags>(tag::FLAGS).map_or(0, <[_]>::len);
-        size.with_links(set.links().len()).with_islands(set.polygon_count()).and_tags(flags)
-    }
-
-    pub(crate) const fn and_tags(self, tags: usize) -> Self {
-        self.with_tags(self.tags.saturating_add(tags))
+        size.with_links(set.links().len())
+            .with_islands(set.polygon_count())
+            .with_tags(size.tags + flags)
     }
 
     /// Adds the room that [`Self::new`] gives for copied tiles. A navmesh with a tile set needs

@@ -53,8 +53,8 @@ impl LoadedTiles<'_> {
         self.grid().cell() * 1e-3 + point.abs() * (2.0 * f32::EPSILON)
     }
 
-    /// Whether a point is in a missing tile, and not right over `ground`. A point on a border counts
-    /// as in one tile, but may stand on the other. Both points have y up.
+    /// Whether a point is in a missing tile, and not right over `ground`. A point on a border
+    /// counts as in one tile, but may stand on the other. Both points have y up.
     pub(crate) fn awaits_tile(&self, point: Vec3, ground: Option<Vec3>) -> bool {
         let is_over =
             |ground: Vec3| Vec3 { y: 0.0, ..ground - point }.all_within(self.rounding_at(point));
@@ -112,8 +112,8 @@ impl LoadedTiles<'_> {
     }
 }
 
-/// Says whether a snap may choose a polygon. Only the few nearest are asked, so one copy of the search
-/// serves every filter.
+/// Says whether a snap may choose a polygon. Only the few nearest are asked, so one copy of the
+/// search serves every filter.
 type PolygonTest<'a> = &'a dyn Fn(PolygonIndex, &StoredPolygon) -> bool;
 
 /// The best point so far, as a snap goes from tile to tile.

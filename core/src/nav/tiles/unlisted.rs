@@ -9,7 +9,8 @@ use crate::tile::{TileCoord, TileRange};
 pub(crate) struct UnlistedGround {
     /// The tiles in which the world may have changed since the set was baked.
     pub(crate) changed: TileRange,
-    /// Ranges around the foci, in which a tile that is neither loaded nor listed is taken to be empty.
+    /// Ranges around the foci, in which a tile that is neither loaded nor listed is taken to be
+    /// empty.
     pub(crate) watched: [TileRange; 4],
 }
 

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fmt::Debug};
 use fastrand::Rng;
 use trailcast::{
     BakeSettings, Baker, Buffer, Error, Mesh, MeshData, NavMesh, NavMeshSize, PathQuery,
-    PathStatus, Scene, SceneSize, Tile, TileCoord, TileSet, Vec3,
+    PathStatus, Scene, SceneSize, Tile, TileCoord, TileSet, TileSetData, Triangle, Vec3,
 };
 use trailcast_harness::level::sample;
 
@@ -85,8 +85,14 @@ fn scenes_navmeshes_and_sets_need_exactly_what_their_sizing_functions_say() {
     let tiles: Vec<Tile<'_>> = set.tiles().map(Result::unwrap).collect();
     let write =
         |bytes| TileSet::write(&grid, &tiles, &[], bytes).map(|set| set.as_bytes().to_vec());
+    let bare = TileSet::storage_bytes(&tiles, &[]);
+    assert_eq!(smallest_size(Buffer::TileSet, bare, 1, write), bare);
+
+    let settings = person_settings();
+    let data = TileSetData::new(&settings, &[] as &[Triangle], &tiles);
+    let build = |bytes| TileSet::build(&data, bytes).map(|set| set.as_bytes().to_vec());
     assert_eq!(
-        smallest_size(Buffer::TileSet, TileSet::storage_bytes(&tiles, &[]), 1, write),
+        smallest_size(Buffer::TileSet, data.storage_bytes(), 1, build),
         set.as_bytes().len()
     );
 }

@@ -30,8 +30,8 @@ struct World {
 }
 
 impl World {
-    /// Ground, lava and a solid rock. By its seed, the set is baked from a scene, from a mesh with a
-    /// table of areas, or as the command bakes a level.
+    /// Ground, lava and a solid rock. By its seed, the set is baked from a scene, from a mesh with
+    /// a table of areas, or as the command bakes a level.
     fn bake(seed: u64, rng: &mut Rng) -> (Self, TileSet<Vec<u8>>) {
         let mut settings = person_settings();
         settings.tile_cells = [16, 32][seed as usize % 2];

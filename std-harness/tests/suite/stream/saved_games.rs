@@ -1,8 +1,8 @@
 //! A saved game comes back as it was, and so does a snapshot.
 
 use trailcast::{
-    Aabb, Area, Buffer, DEFAULT_FLAGS, Error, Focus, Link, Obstacle, PathStatus, TileSet, Volume,
-    WithVolumes,
+    Aabb, Area, Buffer, DEFAULT_FLAGS, Error, Focus, Link, LiveSize, Obstacle, PathStatus, TileSet,
+    Volume, WithVolumes,
 };
 use trailcast_harness::navmesh::load_all;
 
@@ -126,6 +126,21 @@ fn a_save_or_a_restore_that_lacks_room_says_so_and_changes_nothing() {
     exact.restore_obstacles(&saved).unwrap();
     assert!(matches!(exact.restore_obstacles(&saved), Err(Error::Invalid { .. })));
     assert!(exact.obstacles().map(|(handle, _)| handle).eq(handles));
+}
+
+#[test]
+fn every_door_of_a_level_can_be_shut_and_saved() {
+    let scene = floor_scene();
+    let door = |tag: u32| Volume::cylinder([tag as f32, -1., 9.], 0.4, 2.0).with_tag(tag);
+    let doors: Vec<_> = (1..=50).map(door).collect();
+    let set = bake_set(&WithVolumes::new(&scene, &doors), &scene.bounds(), &person_settings());
+    let size = LiveSize::new(0, 0).with_tags(10);
+    let (mut navmesh, streamer) = set.into_live(&size, |bytes| vec![0; bytes]).unwrap();
+    (1..=60).for_each(|tag| navmesh.set_flags(tag, 0).unwrap());
+    assert!(matches!(navmesh.set_flags(61, 0), Err(Error::Full { buffer: Buffer::Tags, .. })));
+    let saved = streamer.save(&navmesh, vec![0; streamer.save_bytes(&navmesh)]).unwrap();
+    let loaded = load_all(saved).unwrap();
+    assert!((1..=61).all(|tag| loaded.flags(tag) == u32::from(tag == 61)));
 }
 
 #[test]

@@ -28,8 +28,8 @@ use trailcast_harness::{
 
 pub(crate) const DOWN: [f32; 3] = [0.0, -1.0, 0.0];
 
-/// How far a [person's](person_settings) navmesh keeps from a wall along the grid: the radius of 0.4
-/// and a mover's skin of 0.01, rounded up to 64ths of a cell.
+/// How far a [person's](person_settings) navmesh keeps from a wall along the grid: the radius of
+/// 0.4 and a mover's skin of 0.01, rounded up to 64ths of a cell.
 pub(crate) const WALL_MARGIN: f64 = 0.4125;
 
 /// The same for a ledge: the cell at its edge, the radius, and a 64th of a cell.

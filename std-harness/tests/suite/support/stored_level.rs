@@ -150,8 +150,8 @@ impl<R: Storage> StreamedNavMesh<R> {
         LiveLevel { foci: self.foci.clone(), ..LiveLevel::open(set, changed_tiles, Aabb::EMPTY) }
     }
 
-    /// Asserts that each tile over `bounds` is known, and has the bytes that a fresh bake of `world`
-    /// and the streamer's obstacles gives. Returns how many of them have polygons.
+    /// Asserts that each tile over `bounds` is known, and has the bytes that a fresh bake of
+    /// `world` and the streamer's obstacles gives. Returns how many of them have polygons.
     #[track_caller]
     pub(crate) fn assert_fresh(
         &self,

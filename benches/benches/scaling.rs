@@ -1,11 +1,15 @@
-//! Measures how costs grow with ten times the triangles, the shapes or the walkable area.
+//! Measures how costs grow with ten times the triangles, the shapes, the walkable area, the links
+//! or the volumes.
 //!
 //! Builds and bakes are timed for the same amount of input: ten small ones against one large.
 
 use std::hint::black_box;
 
 use fastrand::Rng;
-use trailcast::{Query, Ray, Vec3};
+use trailcast::{
+    Aabb, Area, BakeSettings, Link, NavMesh, NavMeshSize, Query, Ray, TileSet, Triangle, Vec3,
+    Volume, WithVolumes,
+};
 use trailcast_benches::{
     Bench, Implementation, bake_level, is_timing, random_rays,
     scene_description::SceneDescription,
@@ -20,6 +24,7 @@ fn main() {
     let mut bench = Bench::default();
     scale_towns(&mut bench);
     scale_scenes(&mut bench);
+    scale_links_and_volumes(&mut bench);
 }
 
 fn scale_towns(bench: &mut Bench) {
@@ -66,6 +71,63 @@ fn scale_scenes(bench: &mut Bench) {
         }
     });
     time_raycasts(bench, "scene", [&small, &large]);
+}
+
+/// A square floor with a link and a volume in each square of 6 by 6.
+struct MarkedFloor {
+    triangles: [Triangle; 2],
+    links: Vec<Link>,
+    volumes: Vec<Volume<'static>>,
+}
+
+impl MarkedFloor {
+    fn new(squares: u32) -> Self {
+        let side = 6.0 * squares as f32;
+        let [a, b, c, d] = [[0., 0., 0.], [0., 0., side], [side, 0., side], [side, 0., 0.]];
+        let center = |id: u32| {
+            Vec3::new((id % squares) as f32 + 0.5, 0.0, (id / squares) as f32 + 0.5) * 6.0
+        };
+        let step = Vec3::new(1.5, 0.0, 0.0);
+        let link = |id: u32| Link::two_way(id, center(id) - step, center(id) + step, 0.5);
+        let water = Area::new(1).expect("a sound area");
+        let volume = |id: u32| {
+            Volume::cuboid(Aabb::new(center(id) - 1.0, center(id) + 1.0)).with_area(water)
+        };
+        Self {
+            triangles: [Triangle::new([a, b, c]), Triangle::new([a, c, d])],
+            links: (0..squares * squares).map(link).collect(),
+            volumes: (0..squares * squares).map(volume).collect(),
+        }
+    }
+
+    fn bake(&self) -> TileSet<Vec<u8>> {
+        let source = WithVolumes::new(&self.triangles[..], &self.volumes);
+        let bounds = self.triangles[0].bounds();
+        TileSet::bake(&BakeSettings::default(), &source, &bounds, Vec::new(), &mut Vec::new())
+            .expect("a sound level")
+    }
+
+    /// Adds the links, and then loads the tiles under them.
+    fn load(&self, set: &TileSet<Vec<u8>>) -> trailcast::Result<()> {
+        let size = NavMeshSize::of(set).with_links(self.links.len());
+        let set = TileSet::from_bytes(set.as_bytes())?;
+        let mut navmesh = NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()])?;
+        self.links.iter().try_for_each(|link| navmesh.add_link(link))?;
+        navmesh.load_all()?;
+        assert!(!navmesh.link_ends(0).contains(&None));
+        Ok(())
+    }
+}
+
+fn scale_links_and_volumes(bench: &mut Bench) {
+    let floors = if is_timing() { [60, 190] } else { [6, 19] }.map(MarkedFloor::new);
+    time_builds(bench, ["growth with volumes", "floor"], |size| {
+        drop(black_box(floors[size].bake()));
+    });
+    let sets = floors.each_ref().map(MarkedFloor::bake);
+    time_builds(bench, ["growth with links", "floor"], |size| {
+        floors[size].load(&sets[size]).expect("a sound navmesh");
+    });
 }
 
 fn time_builds(bench: &mut Bench, title: [&str; 2], build: impl Fn(usize)) {

@@ -94,7 +94,7 @@ pub use self::{
     bake::{
         AreaRules, BakeError, BakeSettings, Baker, Chunk, Cursor, DropReason, Event, Observer,
         Obstacle, STEP_OVERSHOOT, Selection, Source, Stage, Step, Supply, TileSetData,
-        TileSetSource, TriangleRule, Volume, VolumeShape, WithVolumes,
+        TileSetSource, TriangleRule, Volume, VolumeIndex, VolumeShape, WithVolumes,
     },
     bvh::{Branch, Containment, HeightfieldData, MeshData, Split, TreeStats, Walk},
     geometry::{Area, Convex, Hull, HullData, Ray, Separation, Sweep, Triangle},

@@ -157,12 +157,15 @@ fn check_navigation(triangles: &[Triangle], settings: &BakeSettings, input: &mut
             &mut scratch,
             &mut points,
         );
-        path.map(|path| (path.status, path.points.to_vec())).expect("a sound query")
+        path.map(|path| (path.status, path.points.to_vec(), path.route_status, path.points_needed))
+            .expect("a sound query")
     };
     let found = find(1 + input.below(40), input.below(8));
     let expected = find(4096, 999);
     let is_flagged = matches!(found.0, PathStatus::OutOfNodes | PathStatus::OutputFull);
     assert!(is_flagged || found.0 == expected.0 && found.1.last() == expected.1.last());
+    assert_eq!(found.0 == PathStatus::OutputFull, found.3 > found.1.len());
+    assert!(found.2 == PathStatus::OutOfNodes || found.2 == expected.0);
     let _ = run_nav_queries(&navmesh, ends, input.below(12));
 }
 

@@ -236,6 +236,11 @@ impl<S: StorageMut> Baker<S> {
         window.world_bounds(&self.config, 0..window.depth)
     }
 
+    /// A box in world space that overlaps every volume that affects a tile.
+    pub(crate) fn tile_volume_bounds(&self, tile: TileCoord) -> Aabb {
+        TileWindow::new(&self.config, tile).volume_bounds(&self.config)
+    }
+
     /// The tiles that geometry in `bounds` can affect: those under the box, and those whose borders
     /// overlap it. A [`Source`] that bins its triangles by these ranges need only read one bin for
     /// a tile.

@@ -7,7 +7,7 @@
 
 use core::ops::Range;
 
-use super::input::BakeConfig;
+use super::input::{BakeConfig, Source};
 use crate::{
     math::{Aabb, MAX_COORDINATE, Vec3},
     memory::Arena,
@@ -65,6 +65,12 @@ impl BakeContext<'_> {
     pub(crate) fn scratch_ends_at(&self, end: usize) -> bool {
         self.arena.used() == end.next_multiple_of(4)
     }
+
+    /// The index of the next volume after `index` that may affect the tile.
+    pub(crate) fn volume_after(&self, source: &(impl Source + ?Sized), index: u32) -> u32 {
+        let first = index.saturating_add(1);
+        source.next_volume(first, &self.window.volume_bounds(self.config)).max(first)
+    }
 }
 
 /// The columns that one tile is baked in: the tile and its border, row by row.
@@ -120,6 +126,14 @@ impl TileWindow {
     /// The window's first cell, at the height of the grid's origin.
     fn corner(&self) -> Vec3 {
         Vec3::new(self.first_cell[0] as f32, 0.0, self.first_cell[1] as f32)
+    }
+
+    /// A box in world space that overlaps every volume that affects the tile. A grown volume
+    /// reaches a radius and under a cell past its outline.
+    pub(crate) fn volume_bounds(&self, config: &BakeConfig) -> Aabb {
+        let Aabb { min, max } = self.world_bounds(config, 0..self.depth);
+        let margin = config.grid.agent_radius + 2.0 * config.grid.cell_size;
+        Aabb::new(min - margin, max + margin).padded()
     }
 
     /// A box in world space that overlaps every triangle in these rows, padded for rounding.

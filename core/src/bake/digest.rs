@@ -65,7 +65,7 @@ impl DigestStage {
             } else if !self.is_covered {
                 return Ok(Some(TileDigest::VOID));
             } else if let Some(volume) = source.volume(self.next_volume) {
-                self.next_volume = self.next_volume.saturating_add(1);
+                self.next_volume = context.volume_after(source, self.next_volume);
                 context.meter.charge(2 + volume.outline().len());
                 if volume.tiles_reached(context.config)?.contains(context.window.coord) {
                     self.sum = self.sum.wrapping_add(volume.content_hash().0);

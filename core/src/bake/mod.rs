@@ -53,11 +53,11 @@ pub use baker::{Baker, STEP_OVERSHOOT, Step};
 pub use error::BakeError;
 pub use input::{
     AreaRules, BakeSettings, Chunk, Cursor, Obstacle, Selection, Source, Supply, TriangleRule,
-    Volume, VolumeShape, WithVolumes,
+    Volume, VolumeIndex, VolumeShape, WithVolumes,
 };
 pub use observer::{DropReason, Event, Observer, Stage};
 pub use stored::{TileSetData, TileSetSource};
 
 pub(crate) use baker::BakeGoal;
-pub(crate) use input::PackedVolume;
+pub(crate) use input::{PackedVolume, next_volume_after};
 pub(crate) use stored::{StoredSettings, VolumeList};

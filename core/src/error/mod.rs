@@ -115,6 +115,8 @@ pub enum Buffer {
     SearchScratch,
     /// The polygons of a route, or those that a corridor has room for.
     Route,
+    /// The bytes of an [index of volumes](crate::VolumeIndex).
+    VolumeIndex,
     /// The bytes of a streamer's tables.
     StreamerStorage,
     /// A streamer's slots for the tiles that it keeps.
@@ -169,6 +171,7 @@ impl Buffer {
             Self::Islands => ("the navmesh's island table", "polygons"),
             Self::SearchScratch => ("the search's scratch", "bytes"),
             Self::Route => ("the room for the route", "polygons"),
+            Self::VolumeIndex => ("the index of volumes", "bytes"),
             Self::StreamerStorage => ("the streamer's storage", "bytes"),
             Self::StreamedTiles => ("the streamer's tile table", "slots"),
             Self::Obstacles => ("the streamer's obstacle table", "slots"),

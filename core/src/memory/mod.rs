@@ -48,9 +48,9 @@
 //! Moving such a struct copies its arrays, so firmware keeps large ones in statics, and hands over
 //! `&'static mut [u8]`.
 
-// A long-lived type owns a `Storage` and a few plain descriptors: extents, pools, vectors, heaps
-// and hash indexes. A descriptor holds only offsets, so each of its methods takes the storage's
-// bytes.
+// A long-lived type owns a `Storage` and a few plain descriptors: extents, pools, vectors,
+// heaps, hash indexes and treaps. A descriptor holds only offsets, so each of its methods takes the
+// storage's bytes.
 
 mod arena;
 mod content_hash;
@@ -66,6 +66,7 @@ mod sort;
 mod storage;
 mod storage_vec;
 mod tagged;
+mod treaps;
 
 pub use pool::Handle;
 pub use storage::{Aligned, Storage, StorageMut, Usage};
@@ -83,6 +84,7 @@ pub(crate) use slice_vec::SliceVec;
 pub(crate) use sort::{reverse, sort_by};
 pub(crate) use storage_vec::StorageVec;
 pub(crate) use tagged::{SectionHeader, SectionTag, TaggedSections, TaggedWriter};
+pub(crate) use treaps::Treaps;
 
 /// The null index: the end of a linked list, or an unused entry.
 pub(crate) const NONE: u32 = u32::MAX;

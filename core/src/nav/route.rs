@@ -25,7 +25,9 @@ pub enum PathStatus {
     TileNotLoaded,
     /// The scratch ran out. The path gets as near as the search did.
     OutOfNodes,
-    /// The path has more points than the buffer holds. The buffer has the first of them.
+    /// The path has more points than the buffer holds. The buffer has the first of them, and
+    /// [`Path::route_status`](crate::Path::route_status) says whether the whole path reaches its
+    /// end.
     OutputFull,
     /// A sliced search was [stopped](crate::Search::stop). The path gets as near as the search had.
     /// A [corridor](crate::Corridor::status) has this status once its route no longer joins its

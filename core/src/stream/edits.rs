@@ -1,8 +1,10 @@
 //! Finds the tiles that the source's edits have come near, by their fingerprints, and makes them
 //! due. Their digests then decide whether they are baked.
 
+use core::iter::successors;
+
 use super::{
-    state::SeenSource,
+    state::{SeenSource, TileJob},
     step::StreamStep,
     tile_table::{Fingerprint, state},
 };
@@ -65,10 +67,12 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
         self.streamer.may_have_new_ground = true;
         self.streamer.tile_table.compare_all();
         // The tile in progress is compared at once, since the baker's cursor may be stale.
-        if let Some((tile, fingerprint)) =
-            self.streamer.job.and_then(|job| Some((job.tile, job.fingerprint?)))
+        if let Some(TileJob { tile, fingerprint: Some(before), volume_order, .. }) =
+            self.streamer.job
+            && (self.triangles_fingerprint(tile) != before.triangles
+                || (has_new_volumes && short_hash(self.volumes_near(tile).order) != volume_order))
         {
-            self.compare(tile, fingerprint, &seen);
+            self.streamer.mark_edited(TileRange::of(tile));
         }
         Ok(seen)
     }
@@ -102,15 +106,21 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
 
     fn compare(&mut self, tile: TileCoord, before: Fingerprint, seen: &SeenSource) {
         if self.triangles_fingerprint(tile) != before.triangles
-            || (seen.has_new_volumes && self.volumes_fingerprint(tile) != before.volumes)
+            || (seen.has_new_volumes
+                && short_hash(self.volumes_near(tile).contents) != before.volumes)
         {
             self.streamer.mark_edited(TileRange::of(tile));
         }
     }
 
     pub(super) fn fingerprint(&mut self, tile: TileCoord) -> Fingerprint {
+        self.fingerprint_and_volume_order(tile).0
+    }
+
+    pub(super) fn fingerprint_and_volume_order(&mut self, tile: TileCoord) -> (Fingerprint, u32) {
         let triangles = self.triangles_fingerprint(tile);
-        Fingerprint { triangles, volumes: self.volumes_fingerprint(tile) }
+        let VolumeHashes { contents, order, .. } = self.volumes_near(tile);
+        (Fingerprint { triangles, volumes: short_hash(contents) }, short_hash(order))
     }
 
     pub(super) fn triangles_fingerprint(&mut self, tile: TileCoord) -> u32 {
@@ -119,32 +129,51 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
     }
 
     /// A source can't say which tiles its volumes reach, since that depends on the agent.
-    fn volumes_fingerprint(&mut self, tile: TileCoord) -> u32 {
+    fn volumes_near(&mut self, tile: TileCoord) -> VolumeHashes {
         let baker = &self.streamer.baker;
         let reaches = |volume: &Volume<'_>| {
             baker.tiles_reached_by(volume).ok().is_none_or(|tiles| tiles.contains(tile))
         };
-        let (hash, work) = hash_of_volumes(self.source, reaches);
-        self.progress.charge(work);
-        short_hash(hash)
+        let bounds = baker.tile_volume_bounds(tile);
+        let next = |first| self.source.next_volume(first, &bounds).max(first);
+        let near = successors(Some(next(0)), |index| index.checked_add(1).map(next));
+        let hashes = VolumeHashes::of(self.source, near, reaches);
+        self.progress.charge(hashes.work);
+        hashes
     }
 
     fn hash_of_all_volumes(&mut self) -> u64 {
-        let (hash, work) = hash_of_volumes(self.source, |_| true);
-        self.progress.charge(work);
-        hash
+        let hashes = VolumeHashes::of(self.source, 0..u32::MAX, |_| true);
+        self.progress.charge(hashes.work);
+        hashes.order
     }
 }
 
-/// A hash of some of a source's volumes, and the work that it took. Their indices are in it, since
-/// a bake in progress holds on to those.
-fn hash_of_volumes(
-    source: &(impl Source + ?Sized),
-    counts: impl Fn(&Volume<'_>) -> bool,
-) -> (u64, u32) {
-    let volumes = (0..u32::MAX).map_while(|index| Some((index, source.volume(index)?)));
-    volumes.fold((0, 0), |(hash, work), (index, volume)| {
-        let with_volume = || hash_u64(hash ^ volume.content_hash().add([index, 0, 0, 0]).0);
-        (if counts(&volume) { with_volume() } else { hash }, work.saturating_add(VOLUME_WORK))
-    })
+/// Two hashes of some of a source's volumes.
+#[derive(Default)]
+struct VolumeHashes {
+    /// Of the volumes alone, which is all that a finished tile depends on.
+    contents: u64,
+    /// Of their indices too, since a bake in progress holds on to those.
+    order: u64,
+    work: u32,
+}
+
+impl VolumeHashes {
+    fn of(
+        source: &(impl Source + ?Sized),
+        indices: impl Iterator<Item = u32>,
+        counts: impl Fn(&Volume<'_>) -> bool,
+    ) -> Self {
+        let mut hashes = Self::default();
+        for (index, volume) in indices.map_while(|index| Some((index, source.volume(index)?))) {
+            hashes.work = hashes.work.saturating_add(VOLUME_WORK);
+            if counts(&volume) {
+                let hash = volume.content_hash();
+                hashes.contents = hashes.contents.wrapping_add(hash.0);
+                hashes.order = hash_u64(hashes.order ^ hash.add([index, 0, 0, 0]).0);
+            }
+        }
+        hashes
+    }
 }

@@ -41,7 +41,11 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
             let finished = match outcome.transpose() {
                 Some(outcome) => self.finish_job(&job, outcome),
                 None => {
-                    job.fingerprint = job.fingerprint.or_else(|| Some(self.fingerprint(job.tile)));
+                    if job.fingerprint.is_none() {
+                        let (fingerprint, volume_order) =
+                            self.fingerprint_and_volume_order(job.tile);
+                        job = TileJob { fingerprint: Some(fingerprint), volume_order, ..job };
+                    }
                     self.streamer.job = Some(job);
                     return Ok(());
                 }
@@ -150,7 +154,8 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
         let Streamer { baker, storage, obstacles, adds_set_volumes, .. } = &mut *self.streamer;
         let sections =
             self.navmesh.tile_set().map_or_else(TaggedSections::default, TileSet::sections);
-        let level = TileSetSource::new(self.source, sections, *adds_set_volumes)?;
+        let level =
+            TileSetSource::new(self.source, self.navmesh.grid(), sections, *adds_set_volumes)?;
         let source = SourceWithObstacles::new(&level, obstacles, storage.bytes());
         // The next edit won't restart this job, so no cursor that it would spoil may outlive the
         // step.

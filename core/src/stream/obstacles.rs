@@ -6,11 +6,11 @@ use core::cell::Cell;
 use bytemuck::{Pod, Zeroable};
 
 use crate::{
-    bake::{Chunk, Cursor, PackedVolume, Source, Supply, Volume, VolumeList},
+    bake::{Chunk, Cursor, PackedVolume, Source, Supply, Volume, VolumeList, next_volume_after},
     error::{Buffer, Error, Result, require},
     math::{Aabb, Vec3},
     memory::{Extent, Handle, Layout, Pool, TaggedWriter, Usage},
-    tile::{TileCoord, TileRange, tag},
+    tile::{TileCoord, TileRange},
 };
 
 /// Names an obstacle or a volume in a [`Streamer`](super::Streamer).
@@ -102,7 +102,7 @@ impl ObstacleTable {
             let generation = self.slots.generation(bytes, slot)?;
             Some((generation, self.volume(bytes, slot).unwrap_or(Volume::NOTHING)))
         };
-        VolumeList::write(writer, tag::OBSTACLES, in_slot, |_, _| false);
+        VolumeList::write_obstacles(writer, in_slot);
     }
 
     /// Fills a new table from such a section. On an error the table is unchanged.
@@ -178,6 +178,10 @@ impl<W: Source> Source for SourceWithObstacles<'_, W> {
             Some(source_index) => self.source.volume(source_index),
             None => Some(self.obstacles.volume(self.bytes, index).unwrap_or(Volume::NOTHING)),
         }
+    }
+
+    fn next_volume(&self, first: u32, bounds: &Aabb) -> u32 {
+        next_volume_after(self.obstacles.usage().capacity, self.source, first, bounds)
     }
 }
 

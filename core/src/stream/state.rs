@@ -20,6 +20,8 @@ pub(super) struct TileJob {
     pub(super) is_baking: bool,
     /// The source's fingerprint. A job that ends within a step and records nothing never takes it.
     pub(super) fingerprint: Option<Fingerprint>,
+    /// A hash of the tile's volumes with their indices, taken with the fingerprint.
+    pub(super) volume_order: u32,
     /// Whether an edit has come near the tile since the last step.
     pub(super) is_edited: bool,
     pub(super) restarts: u8,
@@ -37,6 +39,7 @@ impl TileJob {
             is_check,
             is_baking: false,
             fingerprint: None,
+            volume_order: 0,
             is_edited: false,
             restarts: 0,
             is_torn: false,

@@ -130,11 +130,21 @@ impl Grid {
 
     #[inline]
     pub(crate) fn tiles_in_y_up(&self, bounds: &Aabb) -> TileRange {
+        self.tiles_under_y_up(bounds).intersection(&self.range)
+    }
+
+    /// The tiles under a box, those outside the grid's range included.
+    pub(crate) fn tiles_under(&self, bounds: &Aabb) -> TileRange {
+        self.tiles_under_y_up(&self.up().box_to_y_up(bounds))
+    }
+
+    #[inline]
+    pub(crate) fn tiles_under_y_up(&self, bounds: &Aabb) -> TileRange {
         let [first, last] = match HAS_SIMD {
             true => self.tiles_at([bounds.min, bounds.max]),
             false => [self.tile_at_y_up(bounds.min), self.tile_at_y_up(bounds.max)],
         };
-        TileRange { first, last }.intersection(&self.range)
+        TileRange { first, last }
     }
 
     /// The tile above or below a point with y up. Coordinates are clamped to ±2³⁰, beyond any real

@@ -42,6 +42,7 @@ mod fixtures;
 mod format;
 mod grid;
 mod link;
+mod loose_cell;
 mod point;
 mod polygon;
 mod sections;
@@ -65,6 +66,7 @@ pub(crate) use format::{
 };
 pub(crate) use grid::TileTransform;
 pub(crate) use link::StoredLink;
+pub(crate) use loose_cell::LooseCell;
 pub(crate) use point::{Side, TilePoint, orient_2d};
 pub(crate) use sections::{EmptyTiles, tag};
 pub(crate) use set::SetDirectory;

@@ -10,13 +10,13 @@ use std::{
 
 use anyhow::{Result, bail, ensure};
 use trailcast::{
-    Aabb, BakeSettings, Baker, Chunk, Cursor, Grid, Source, Supply, TileCoord, TileRange, Volume,
+    Aabb, BakeSettings, Baker, Chunk, Cursor, Grid, Source, Supply, TileCoord, TileRange,
 };
 
 use super::{source::LevelSource, threads::run_on_threads};
 use crate::limits;
 
-/// The triangles that affect one tile, as a [`Source`] for baking it.
+/// The triangles that affect one tile, as a [`Source`] with no volumes.
 pub(crate) struct TileBin<'a> {
     source: &'a LevelSource<'a>,
     pub(crate) coord: TileCoord,
@@ -180,9 +180,5 @@ impl Source for TileBin<'_> {
     ) -> trailcast::Result<Supply> {
         let subset = (self.triangles.len(), |position: usize| self.triangles[position] as usize);
         Ok(self.source.pull_subset(subset, bounds, cursor, chunk))
-    }
-
-    fn volume(&self, index: u32) -> Option<Volume<'_>> {
-        self.source.volume(index)
     }
 }

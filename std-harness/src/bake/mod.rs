@@ -27,7 +27,10 @@ use std::{
 
 use anyhow::{Result, bail};
 use indicatif::ProgressBar;
-use trailcast::{Aabb, BakeSettings, Baker, Limit, Stage, Tile, TileSet, TileSetData, Vec3};
+use trailcast::{
+    Aabb, BakeSettings, Baker, Limit, Stage, Tile, TileSet, TileSetData, Vec3, VolumeIndex,
+    WithVolumes,
+};
 
 use crate::{level::Level, navmesh::load_all};
 use annotations::Annotations;
@@ -143,7 +146,11 @@ pub(crate) fn bake_tiles(
     options.progress.reset();
     options.progress.set_length(bins.len() as u64);
 
-    let queue = TileQueue { bins: &bins, next: AtomicUsize::new(0), tiles: Mutex::default() };
+    let volumes: Vec<_> = source.volumes().collect();
+    let mut index_storage = vec![0; VolumeIndex::storage_bytes(volumes.len())];
+    let volumes = VolumeIndex::new(&volumes, &grid, &mut index_storage)?;
+    let queue =
+        TileQueue { bins: &bins, volumes, next: AtomicUsize::new(0), tiles: Mutex::default() };
     let peaks = run_on_threads(threads.min(bins.len()), |_| queue.drain(&settings, options));
     options.progress.finish_and_clear();
 
@@ -201,6 +208,7 @@ fn check_grid_range(bounds: &Aabb, settings: &BakeSettings) -> Result<()> {
 /// The bins that the threads share, and the tiles that they have baked.
 struct TileQueue<'a> {
     bins: &'a [TileBin<'a>],
+    volumes: VolumeIndex<'a>,
     next: AtomicUsize,
     tiles: Mutex<Vec<Vec<u8>>>,
 }
@@ -217,7 +225,7 @@ impl TileQueue<'_> {
         loop {
             let index = self.next.fetch_add(1, Ordering::Relaxed);
             let Some(bin) = self.bins.get(index) else { return Ok(worker.peak_scratch_bytes) };
-            match worker.bake(bin.coord, bin, &mut ()) {
+            match worker.bake(bin.coord, &WithVolumes::indexed(bin, &self.volumes), &mut ()) {
                 Ok(tile) => {
                     self.tiles.lock().unwrap_or_else(|poison| poison.into_inner()).push(tile);
                 }

@@ -99,6 +99,10 @@ impl<'a> LevelSource<'a> {
         if (*next as usize) < count { Supply::More } else { Supply::Done }
     }
 
+    pub(crate) fn volumes(&self) -> impl Iterator<Item = Volume<'_>> {
+        self.annotations.volumes.iter().map(|spec| spec.volume())
+    }
+
     /// Every triangle as the baker sees it, with its object.
     pub(crate) fn triangles(&self) -> impl Iterator<Item = (Triangle, &Object)> {
         let owners = self

@@ -59,7 +59,7 @@ impl MarkAreasStage {
             return Ok(Some(self.field));
         };
         if self.mark_volume(&volume, context)? {
-            self.volume_index = self.volume_index.saturating_add(1);
+            self.volume_index = context.volume_after(source, self.volume_index);
             self.columns_done = 0;
         }
         Ok(None)
@@ -125,6 +125,8 @@ impl MarkAreasStage {
                     continue;
                 } else if volume.is_blocked() {
                     spans[span_index].remove(Removal::Blocked);
+                    let area_tags = self.field.area_tags.slice_mut(context.bytes);
+                    AreaTag::count_span(area_tags, span.area_class, -1);
                     continue;
                 }
                 if span.area_class != class_change[0] {
@@ -132,6 +134,9 @@ impl MarkAreasStage {
                         [span.area_class, self.class_in_volume(volume, span.area_class, context)?];
                 }
                 self.field.spans.slice_mut(context.bytes)[span_index].area_class = class_change[1];
+                let area_tags = self.field.area_tags.slice_mut(context.bytes);
+                AreaTag::count_span(area_tags, span.area_class, -1);
+                AreaTag::count_span(area_tags, class_change[1], 1);
                 self.field.has_mixed_classes = true;
             }
         }
@@ -139,7 +144,8 @@ impl MarkAreasStage {
     }
 
     /// The area class that a span of `area_class` gets inside a volume. Spans with the same area
-    /// and tag share a class, whichever volumes gave them.
+    /// and tag share a class, whichever volumes gave them. A class that no span has any more is
+    /// reused, so that a large volume takes no more classes after small ones than before them.
     fn class_in_volume(
         &mut self,
         volume: &Volume<'_>,
@@ -153,11 +159,11 @@ impl MarkAreasStage {
             return Ok(area_class);
         }
         context.meter.charge(area_tags.len() / 8);
-        let index = area_tags
-            .slice(context.bytes)
-            .iter()
-            .position(|&known| known == area_tag)
-            .unwrap_or(area_tags.len());
+        let known = area_tags.slice(context.bytes);
+        if let Some(index) = known.iter().position(|&known| known == area_tag) {
+            return Ok(Area::COUNT + index as u8);
+        }
+        let index = known.iter().position(AreaTag::is_unused).unwrap_or(known.len());
         context
             .arena
             .resize(area_tags, Limit::TileVolumes.check(area_tags.len().max(index + 1))?)?;

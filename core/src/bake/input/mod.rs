@@ -10,16 +10,20 @@ mod selection;
 mod settings;
 mod source;
 mod volume;
+mod volume_index;
 
 pub use rules::{AreaRules, TriangleRule};
 pub use selection::Selection;
 pub use settings::BakeSettings;
 pub use source::{Chunk, Cursor, Source, Supply, WithVolumes};
 pub use volume::{Obstacle, Volume, VolumeShape};
+pub use volume_index::VolumeIndex;
 
 pub(crate) use packed_volume::PackedVolume;
+pub(crate) use source::{next_volume_after, volumes_of};
 
 pub(super) use clearance::Clearance;
 pub(super) use config::BakeConfig;
 pub(super) use footprint::clip_to_square;
 pub(super) use rules::hash_of_corners;
+pub(super) use volume_index::VolumeOrder;

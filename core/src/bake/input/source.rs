@@ -1,12 +1,15 @@
 //! Where the baker gets its triangles: it pulls them, for one box, a chunk at a time.
 
-use super::{rules::AreaRules, volume::Volume};
+use super::{
+    rules::AreaRules,
+    volume::Volume,
+    volume_index::{VolumeIndex, VolumeOrder, hash_of_list},
+};
 use crate::{
     bvh::MeshData,
     error::{Buffer, Error, Result},
     geometry::Triangle,
     math::Aabb,
-    memory::hash_u64,
     scene::UnfinishedShape,
 };
 
@@ -99,9 +102,16 @@ pub trait Source {
     /// Any error ends the tile's bake.
     fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Supply>;
 
-    /// The source's volume at `index`. The baker counts up from 0 until it gets `None`.
+    /// The source's volume at `index`. Indices run from 0 up to the first that gives `None`.
     fn volume(&self, _index: u32) -> Option<Volume<'_>> {
         None
+    }
+
+    /// Lets a tile skip the volumes that are far from it. It gives an index from `first` on, and no
+    /// volume between the two may overlap `bounds`, seen from above. An index past the last volume
+    /// ends the list. A source that wraps another should pass this on, or it skips none.
+    fn next_volume(&self, first: u32, _bounds: &Aabb) -> u32 {
+        first
     }
 
     /// The rules by which the source gave its triangles their areas, for a tile set to store.
@@ -134,6 +144,25 @@ pub trait Source {
     fn has_stable_cursors(&self) -> bool {
         false
     }
+}
+
+/// All of a source's volumes.
+pub(crate) fn volumes_of(
+    source: &(impl Source + ?Sized),
+) -> impl Iterator<Item = Volume<'_>> + Clone {
+    (0..u32::MAX).map_while(|index| source.volume(index))
+}
+
+/// [`Source::next_volume`] for a source whose volumes come after `listed` others.
+pub(crate) fn next_volume_after(
+    listed: usize,
+    source: &(impl Source + ?Sized),
+    first: u32,
+    bounds: &Aabb,
+) -> u32 {
+    let listed = listed as u32;
+    let next = |own_first| source.next_volume(own_first, bounds).saturating_add(listed);
+    first.checked_sub(listed).map_or(first, next)
 }
 
 /// Pulls from a list by looking at every triangle in it.
@@ -190,6 +219,8 @@ impl Source for MeshData<'_> {
 pub struct WithVolumes<'a, S: ?Sized> {
     source: &'a S,
     volumes: &'a [Volume<'a>],
+    /// The order in which the volumes are given, if not the list's own.
+    order: Option<&'a VolumeOrder<'a>>,
     volumes_hash: u64,
 }
 
@@ -205,9 +236,13 @@ impl<S: ?Sized> Copy for WithVolumes<'_, S> {}
 impl<'a, S: Source + ?Sized> WithVolumes<'a, S> {
     /// The triangles of `source`, with `volumes` listed before the source's own.
     pub fn new(source: &'a S, volumes: &'a [Volume<'a>]) -> Self {
-        let volumes_hash =
-            volumes.iter().fold(0, |hash, volume| hash_u64(hash ^ volume.content_hash().0));
-        Self { source, volumes, volumes_hash }
+        Self { source, volumes, order: None, volumes_hash: hash_of_list(volumes) }
+    }
+
+    /// As [`Self::new`], for a long list. It takes constant time, and each tile looks only at the
+    /// volumes near it.
+    pub fn indexed(source: &'a S, index: &'a VolumeIndex<'a>) -> Self {
+        Self { source, volumes: index.volumes, order: Some(&index.order), volumes_hash: index.hash }
     }
 }
 
@@ -217,8 +252,14 @@ impl<S: Source + ?Sized> Source for WithVolumes<'_, S> {
     }
 
     fn volume(&self, index: u32) -> Option<Volume<'_>> {
-        let listed = self.volumes.get(index as usize).copied();
+        let in_list = self.order.and_then(|order| order.index_at(index)).unwrap_or(index);
+        let listed = self.volumes.get(in_list as usize).copied();
         listed.or_else(|| self.source.volume(index - self.volumes.len() as u32))
+    }
+
+    fn next_volume(&self, first: u32, bounds: &Aabb) -> u32 {
+        let first = self.order.map_or(first, |order| order.next_near(first, bounds));
+        next_volume_after(self.volumes.len(), self.source, first, bounds)
     }
 
     fn area_rules(&self) -> AreaRules<'_> {

@@ -7,7 +7,7 @@ use crate::{
     error::{Result, require},
     geometry::Area,
     math::{Aabb, DIRECTIONS, IntoVec3, MAX_COORDINATE, UpAxis, Vec2, Vec3, max, min},
-    tile::TileRange,
+    tile::{Grid, LooseCell, TileRange},
 };
 
 const MAX_PRISM_POINTS: usize = 32;
@@ -214,6 +214,15 @@ impl<'a> Volume<'a> {
     pub(in crate::bake) fn tiles_reached(&self, config: &BakeConfig) -> Result<TileRange> {
         let bounds = self.marked_bounds(config)?;
         Ok(bounds.map_or(TileRange::EMPTY, |bounds| config.tiles_affected(&bounds)))
+    }
+
+    /// Where an index files the volume. One whose numbers are wrong is filed near every tile, so
+    /// that baking any of them reports it.
+    pub(in crate::bake) fn loose_cell(&self, grid: &Grid) -> LooseCell {
+        self.bounds(grid.up()).map_or(LooseCell::EVERYWHERE, |bounds| {
+            let cell_of = |bounds: Aabb| LooseCell::of(grid.tiles_under_y_up(&bounds.padded()));
+            bounds.map_or(LooseCell::FIRST, cell_of)
+        })
     }
 
     pub(in crate::bake) fn bounds(&self, up: UpAxis) -> Result<Option<Aabb>> {

@@ -4,11 +4,11 @@ use core::iter::repeat;
 
 use super::{settings::StoredSettings, volumes::VolumeList};
 use crate::{
-    bake::input::{BakeSettings, Source},
+    bake::input::{BakeSettings, Source, volumes_of},
     error::Result,
     geometry::Area,
     memory::{StorageMut, TaggedWriter, sort_by},
-    tile::{EmptyTiles, Link, SetWriter, Tile, TileSet, tag},
+    tile::{EmptyTiles, Grid, Link, SetWriter, Tile, TileSet, tag},
 };
 
 /// Baked tiles, with the settings and the source that they came from: what [`TileSet::build`]
@@ -66,8 +66,7 @@ pub(super) fn check_volumes(
     source: &(impl Source + ?Sized),
     settings: &BakeSettings,
 ) -> Result<()> {
-    let mut volumes = (0..u32::MAX).map_while(|index| source.volume(index));
-    volumes.try_for_each(|volume| volume.bounds(settings.up).map(drop))
+    volumes_of(source).try_for_each(|volume| volume.bounds(settings.up).map(drop))
 }
 
 /// Writes the sections that say how a level is baked.
@@ -78,7 +77,8 @@ pub(super) fn write_recipe(
     floors: u32,
 ) {
     StoredSettings::write(writer, settings, floors);
-    VolumeList::write_level(writer, |index| source.volume(index));
+    // Settings that give no grid are refused before anything is written.
+    VolumeList::write_level(writer, &settings.grid().unwrap_or(Grid::NONE), source);
     let rules = source.area_rules();
     if !rules.materials.is_empty() {
         // Padding with zeros would give the next materials area 0.

@@ -2,11 +2,13 @@
 
 use super::volumes::VolumeList;
 use crate::{
-    bake::input::{AreaRules, Chunk, Cursor, Source, Supply, Volume},
+    bake::input::{
+        AreaRules, Chunk, Cursor, Source, Supply, Volume, next_volume_after, volumes_of,
+    },
     error::Result,
     math::Aabb,
     memory::{Storage, TaggedSections},
-    tile::{TileSet, tag},
+    tile::{Grid, TileSet, tag},
 };
 
 /// A level's bare triangles, with the volumes and rules that a tile set was baked with.
@@ -14,6 +16,7 @@ use crate::{
 #[derive(Debug)]
 pub struct TileSetSource<'a, W: ?Sized> {
     source: &'a W,
+    grid: &'a Grid,
     volumes: VolumeList<'a>,
     /// The set's rules, less the kinds that the source has of its own.
     rules: AreaRules<'a>,
@@ -37,13 +40,13 @@ impl<S: Storage> TileSet<S> {
     /// # Errors
     /// The stored volumes or rules are damaged.
     pub fn source<'a, W: Source + ?Sized>(&'a self, source: &'a W) -> Result<TileSetSource<'a, W>> {
-        TileSetSource::new(source, self.sections(), !self.shares_volumes_with(source)?)
+        TileSetSource::new(source, self.grid(), self.sections(), !self.shares_volumes_with(source)?)
     }
 
     /// Checks the set's volumes, and returns whether the source has any of them.
     pub(crate) fn shares_volumes_with(&self, source: &(impl Source + ?Sized)) -> Result<bool> {
         let stored = VolumeList::read(self.sections(), tag::VOLUMES)?.checked()?;
-        Ok((0..u32::MAX).map_while(|index| source.volume(index)).any(|own| stored.contains(&own)))
+        Ok(volumes_of(source).any(|own| stored.contains(&own, self.grid())))
     }
 }
 
@@ -55,6 +58,7 @@ fn read_rules(sections: TaggedSections<'_>) -> Result<AreaRules<'_>> {
 impl<'a, W: Source + ?Sized> TileSetSource<'a, W> {
     pub(crate) fn new(
         source: &'a W,
+        grid: &'a Grid,
         sections: TaggedSections<'a>,
         adds_volumes: bool,
     ) -> Result<Self> {
@@ -67,6 +71,7 @@ impl<'a, W: Source + ?Sized> TileSetSource<'a, W> {
         };
         Ok(Self {
             source,
+            grid,
             volumes: if adds_volumes { volumes } else { VolumeList::default() },
             rules,
         })
@@ -89,6 +94,11 @@ impl<W: Source + ?Sized> Source for TileSetSource<'_, W> {
             Some(own_index) => self.source.volume(own_index),
             None => self.volumes.get(index as usize),
         }
+    }
+
+    fn next_volume(&self, first: u32, bounds: &Aabb) -> u32 {
+        let first = self.volumes.next_near(first, self.grid.tiles_under(bounds));
+        next_volume_after(self.volumes.len(), self.source, first, bounds)
     }
 
     fn area_rules(&self) -> AreaRules<'_> {

@@ -5,11 +5,11 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::{
-    bake::input::{PackedVolume, Volume},
+    bake::input::{PackedVolume, Source, Volume},
     error::{Error, Result},
     math::Vec3,
     memory::{SectionReader, SectionTag, Storage, TaggedSections, TaggedWriter, sort_by},
-    tile::{TileSet, tag},
+    tile::{Grid, LooseCell, TileRange, TileSet, tag},
 };
 
 const DAMAGED: Error = Error::Damaged("its volumes are impossible");
@@ -20,12 +20,26 @@ struct VolumeRecord {
     volume: PackedVolume,
     /// Where a prism's outline starts among the points.
     first_point: u32,
-    /// For a level's volume, a hash by which the records are sorted. For a saved obstacle, the
-    /// generation of its slot.
-    key: u32,
+    key: VolumeKey,
 }
 
-const _: () = assert!(size_of::<VolumeRecord>() == 40);
+const _: () = assert!(size_of::<VolumeRecord>() == 52);
+
+/// What a level's volumes are sorted by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(C)]
+struct VolumeKey {
+    /// Zeros for a saved obstacle.
+    cell: LooseCell,
+    /// For a level's volume, a hash. For a saved obstacle, the generation of its slot.
+    number: u32,
+}
+
+impl VolumeKey {
+    fn in_level(volume: &Volume<'_>, grid: &Grid) -> Self {
+        Self { cell: volume.loose_cell(grid), number: volume.content_hash().0 as u32 }
+    }
+}
 
 /// A section's volumes, in place.
 #[derive(Clone, Copy, Debug, Default)]
@@ -58,36 +72,55 @@ impl<'a> VolumeList<'a> {
         record.volume.unpack(self.points.get(record.first_point as usize..)?)
     }
 
-    /// Each volume with its key.
+    /// Each volume with its key's number.
     pub(crate) fn iter(self) -> impl Iterator<Item = (u32, Volume<'a>)> + Clone {
-        let keys = self.records.iter().map(|record| record.key);
+        let keys = self.records.iter().map(|record| record.key.number);
         keys.zip((0..self.len()).map_while(move |index| self.get(index)))
     }
 
     /// Whether a level's volumes include this one.
-    pub(crate) fn contains(&self, volume: &Volume<'_>) -> bool {
-        let key = level_key(volume);
+    pub(crate) fn contains(&self, volume: &Volume<'_>, grid: &Grid) -> bool {
+        let key = VolumeKey::in_level(volume, grid);
         let first = self.records.partition_point(|record| record.key < key);
         let end = self.records.partition_point(|record| record.key <= key);
         (first..end).any(|index| self.get(index) == Some(*volume))
     }
 
-    /// Writes a level's volumes, in an order that doesn't depend on theirs.
-    pub(super) fn write_level<'v>(
+    /// The index of the first of a level's volumes from `first` on that may overlap `tiles`.
+    pub(super) fn next_near(&self, first: u32, tiles: TileRange) -> u32 {
+        let cell_at = |index: u32| {
+            self.records.get(index as usize).map_or(LooseCell::EVERYWHERE, |it| it.key.cell)
+        };
+        LooseCell::next_near(tiles, first, self.len() as u32, cell_at)
+    }
+
+    /// Writes a level's volumes by place, in an order that doesn't depend on theirs.
+    pub(super) fn write_level(
         writer: &mut TaggedWriter<'_>,
-        volume_at: impl Fn(u32) -> Option<Volume<'v>>,
+        grid: &Grid,
+        source: &(impl Source + ?Sized),
     ) {
-        let keyed = |index| volume_at(index).map(|volume| (level_key(&volume), volume));
-        Self::write(writer, tag::VOLUMES, keyed, |left, right| left < right);
+        let keyed = |index| source.volume(index).map(|it| (VolumeKey::in_level(&it, grid), it));
+        Self::write(writer, tag::VOLUMES, keyed, VolumeKey::lt);
+    }
+
+    /// Writes the generation and the volume of each of a streamer's obstacle slots, in order.
+    pub(crate) fn write_obstacles<'v>(
+        writer: &mut TaggedWriter<'_>,
+        in_slot: impl Fn(u32) -> Option<(u32, Volume<'v>)>,
+    ) {
+        let key = |number| VolumeKey { number, ..Zeroable::zeroed() };
+        let keyed = |slot| in_slot(slot).map(|(generation, volume)| (key(generation), volume));
+        Self::write(writer, tag::OBSTACLES, keyed, |_, _| false);
     }
 
     /// Writes the keys and volumes that `item_at` gives from index 0 on, unless there are none.
     /// `before` sorts them by key.
-    pub(crate) fn write<'v>(
+    fn write<'v>(
         writer: &mut TaggedWriter<'_>,
         tag: SectionTag,
-        item_at: impl Fn(u32) -> Option<(u32, Volume<'v>)>,
-        before: fn(u32, u32) -> bool,
+        item_at: impl Fn(u32) -> Option<(VolumeKey, Volume<'v>)>,
+        before: fn(&VolumeKey, &VolumeKey) -> bool,
     ) {
         let items = (0..u32::MAX).map_while(&item_at);
         let count = items.clone().count();
@@ -109,7 +142,7 @@ impl<'a> VolumeList<'a> {
         for (record, (index, (key, volume))) in records.iter_mut().zip((0..).zip(items)) {
             *record = VolumeRecord { volume: PackedVolume::new(&volume), first_point: index, key };
         }
-        sort_by(records, |left, right| before(left.key, right.key));
+        sort_by(records, |left, right| before(&left.key, &right.key));
         let mut first_point = 0;
         for record in records {
             let outline =
@@ -120,10 +153,6 @@ impl<'a> VolumeList<'a> {
             first_point += outline.len();
         }
     }
-}
-
-fn level_key(volume: &Volume<'_>) -> u32 {
-    volume.content_hash().0 as u32
 }
 
 impl<S: Storage> TileSet<S> {

@@ -7,7 +7,10 @@ use crate::{
     bake::{
         baker::Baker,
         error::BakeError,
-        input::{BakeSettings, Source},
+        input::{
+            BakeSettings, Chunk, Cursor, Source, Supply, Volume, VolumeIndex, VolumeOrder,
+            volumes_of,
+        },
     },
     error::{Buffer, Error, Limit, Result, require},
     math::Aabb,
@@ -43,8 +46,12 @@ impl<S: StorageMut + Extend<u8>> TileSet<S> {
         let grid = settings.grid()?;
         let coords = tiles_to_bake(bounds, &grid, &settings)?;
         let mut scratch_bytes = settings.scratch_bytes(1);
-        // These wait at the front of the scratch until their section is written.
-        let mut empty_tiles = Extent::<EmptyTile>::new(0, 0);
+        // The scratch starts with the index of volumes. The empty tiles wait after that until their
+        // section is written.
+        let index_bytes = VolumeIndex::storage_bytes(volumes_of(source).count());
+        let index = grow_to(scratch, index_bytes, Buffer::BakeScratch)?;
+        VolumeOrder::sort(volumes_of(source), &grid, index)?;
+        let mut empty_tiles = Extent::<EmptyTile>::new(index_bytes, 0);
         let mut tile_count = 0;
         let mut floors = 0;
         let mut end = 0;
@@ -54,7 +61,8 @@ impl<S: StorageMut + Extend<u8>> TileSet<S> {
                 let needed = front.end().saturating_add(scratch_bytes);
                 let (front_bytes, rest) =
                     grow_to(scratch, needed, Buffer::BakeScratch)?.split_at_mut(front.end());
-                match Baker::new(&settings, rest)?.bake(coord, source) {
+                let order = VolumeOrder::resume(&grid, &front_bytes[..index_bytes]);
+                match Baker::new(&settings, rest)?.bake(coord, &SortedVolumes { source, order }) {
                     Ok(tile) if tile.digest() == Some(TileDigest::VOID) => {}
                     Ok(tile) if tile.is_empty() => {
                         front.slice_mut(front_bytes)[empty_tiles.len()] = tile.as_empty();
@@ -90,6 +98,26 @@ impl<S: StorageMut + Extend<u8>> TileSet<S> {
         SetWriter::before_tiles(bytes, tile_count)
             .finish(&grid, &sections, |_, _, rest| Ok(Tile::from_bytes(rest)?.as_bytes().len()))?;
         Ok(Self::from_bytes(storage)?)
+    }
+}
+
+/// A source that doesn't change, with its volumes sorted by place.
+struct SortedVolumes<'a, W: ?Sized> {
+    source: &'a W,
+    order: VolumeOrder<'a>,
+}
+
+impl<W: Source + ?Sized> Source for SortedVolumes<'_, W> {
+    fn pull(&self, bounds: &Aabb, cursor: &mut Cursor, chunk: &mut Chunk) -> Result<Supply> {
+        self.source.pull(bounds, cursor, chunk)
+    }
+
+    fn volume(&self, index: u32) -> Option<Volume<'_>> {
+        self.source.volume(self.order.index_at(index)?)
+    }
+
+    fn next_volume(&self, first: u32, bounds: &Aabb) -> u32 {
+        self.order.next_near(first, bounds)
     }
 }
 

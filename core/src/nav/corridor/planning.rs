@@ -54,7 +54,14 @@ impl<S: StorageMut> Corridor<S> {
         let outcome = PlanOutcome::new(prefix.status, navigator.tiles.revision());
         // A route that falls short doesn't name its goal, so take it to be the one that was missed.
         let goal = self.missed_goal().filter(|_| prefix.status != PathStatus::Complete);
-        self.last_plan = Some(PlanOutcome { can_get_farther, goal, length_beyond, ..outcome });
+        self.last_plan = Some(PlanOutcome {
+            route_status: route.status,
+            route_len: route.polygons.len() as u32,
+            can_get_farther,
+            goal,
+            length_beyond,
+            ..outcome
+        });
         self.valid_at = None;
         self.note_validity(navigator);
         Ok(prefix.status)

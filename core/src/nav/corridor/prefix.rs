@@ -7,7 +7,9 @@ use crate::{
     nav::{
         filter::NavFilter,
         navigator::Navigator,
-        path::{DISCONNECTED_ROUTE, Markers, StringPull, Waypoint, portal_intersection},
+        path::{
+            DISCONNECTED_ROUTE, Markers, StringPull, Waypoint, WaypointSpan, portal_intersection,
+        },
         route::{PathStatus, Route},
         tiles::NavPoint,
     },
@@ -24,7 +26,7 @@ impl<F: NavFilter> Navigator<'_, F> {
         // An agent on a vertex touches many polygons, which could fill the corridor and lead
         // nowhere. So the prefix starts at the polygon by which the path leaves its start.
         let mut first = [Waypoint::default()];
-        self.waypoints(route, Markers::None, &mut first)?;
+        self.write_waypoints(route, Markers::None, WaypointSpan::Head, &mut first)?;
         let [Waypoint { polygon, .. }] = first;
         let first_used =
             route.polygons.iter().position(|&other| other == polygon).ok_or(DISCONNECTED_ROUTE)?;

@@ -7,7 +7,7 @@ use crate::{
     nav::{
         filter::NavFilter,
         navigator::Navigator,
-        path::{Markers, RouteBuffer, Waypoint, Waypoints},
+        path::{Markers, RouteBuffer, Waypoint, WaypointSpan, Waypoints},
         route::{PathStatus, Route},
         tiles::{NavPoint, PolygonRef},
     },
@@ -68,6 +68,10 @@ pub struct Corridor<S> {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PlanOutcome {
     pub(super) status: PathStatus,
+    /// The status of the whole route, of which the corridor may hold only the first part.
+    pub(super) route_status: PathStatus,
+    /// How many polygons and links the whole route had.
+    pub(super) route_len: u32,
     /// The navmesh's revision when this route was planned.
     pub(super) revision: u32,
     /// Whether a new search from the route's end could get farther, even if the navmesh hasn't
@@ -86,6 +90,8 @@ impl PlanOutcome {
     pub(super) fn new(status: PathStatus, revision: u32) -> Self {
         Self {
             status,
+            route_status: status,
+            route_len: 0,
             revision,
             can_get_farther: false,
             is_outdated: false,
@@ -176,6 +182,22 @@ impl<S: Storage> Corridor<S> {
         self.last_plan.map(|plan| plan.status)
     }
 
+    /// As [`Self::status`], but in place of [`PathStatus::OutputFull`] it says whether the whole
+    /// route reaches its goal.
+    pub fn route_status(&self) -> Option<PathStatus> {
+        self.last_plan.map(|plan| match plan.status {
+            PathStatus::OutputFull => plan.route_status,
+            status => status,
+        })
+    }
+
+    /// How many polygons and links the route has. With [`PathStatus::OutputFull`] that is all of
+    /// the route as it was given, which [`Corridor::storage_bytes`] of so many would hold.
+    pub fn polygons_needed(&self) -> usize {
+        let cut_short = self.last_plan.filter(|plan| plan.status == PathStatus::OutputFull);
+        cut_short.map_or(self.len, |plan| plan.route_len as usize)
+    }
+
     /// What is left of the route, from the agent to its target.
     pub fn route(&self) -> Route<'_> {
         let status = self.status().unwrap_or(PathStatus::Stopped);
@@ -221,6 +243,6 @@ impl<S: Storage> Corridor<S> {
         navigator: &Navigator<'_, impl NavFilter>,
         corners: &'w mut [Waypoint],
     ) -> Result<Waypoints<'w>> {
-        navigator.write_waypoints(&self.route(), Markers::None, true, corners)
+        navigator.write_waypoints(&self.route(), Markers::None, WaypointSpan::Ahead, corners)
     }
 }

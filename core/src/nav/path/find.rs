@@ -22,13 +22,31 @@ use crate::{
 pub struct Path<'a> {
     /// Whether the path reaches its end, and if not, why.
     pub status: PathStatus,
+    /// How the search ended. It differs from `status` only when that is
+    /// [`PathStatus::OutputFull`].
+    pub route_status: PathStatus,
     /// The start, each corner, both ends of each link, and the end.
     pub points: &'a [Vec3],
+    /// How many points the path has, including any that didn't fit.
+    pub points_needed: usize,
     /// How many polygons and links the search reached.
     pub nodes: usize,
 }
 
-impl Path<'_> {
+impl<'a> Path<'a> {
+    fn new(
+        route_status: PathStatus,
+        buffer: &'a [Vec3],
+        points_needed: usize,
+        nodes: usize,
+    ) -> Self {
+        let (status, points) = match buffer.get(..points_needed) {
+            Some(points) => (route_status, points),
+            None => (PathStatus::OutputFull, buffer),
+        };
+        Self { status, route_status, points, points_needed, nodes }
+    }
+
     /// The sum of the distances between its points.
     pub fn length(&self) -> f32 {
         self.points
@@ -88,13 +106,15 @@ impl<F: NavFilter> Navigator<'_, F> {
         let FoundRoute { status, start, end, polygons, portal_cache, nodes } =
             match self.search_route(query, scratch)? {
                 Ok(found) => found,
-                Err(status) => return Ok(Path { status, points: &[], nodes: 0 }),
+                Err(status) => return Ok(Path::new(status, &[], 0, 0)),
             };
         let mut len = 0;
-        let mut has_room = true;
         let up = self.tiles.grid().up();
         let mut push = |point: Vec3| {
-            points.get_mut(len).map(|slot| (*slot, len) = (up.to_world(point), len + 1))
+            if let Some(slot) = points.get_mut(len) {
+                *slot = up.to_world(point);
+            }
+            len += 1;
         };
         let (polygons, portal_cache) = (polygons, portal_cache).split(scratch);
         let portal_cache = Cell::from_mut(portal_cache).as_slice_of_cells();
@@ -104,12 +124,13 @@ impl<F: NavFilter> Navigator<'_, F> {
             // written only once.
             let is_point =
                 leg.start.position == leg.end.position && leg.polygons.len() < polygons.len();
-            has_room = push(leg.start.position).is_some()
-                && self.pull_string(&leg, &mut push)?
-                && (is_point || push(leg.end.position).is_some());
+            push(leg.start.position);
+            self.pull_string(&leg, &mut push)?;
+            if !is_point {
+                push(leg.end.position);
+            }
         }
-        let status = if has_room { status } else { PathStatus::OutputFull };
-        Ok(Path { status, points: points.get(..len).unwrap_or_default(), nodes })
+        Ok(Path::new(status, points, len, nodes))
     }
 
     /// The length in space of the path through a route, links included.
@@ -126,10 +147,7 @@ impl<F: NavFilter> Navigator<'_, F> {
         for leg in tiles.legs(start, route.polygons, tiles.anchor(&route.end)?) {
             let leg = leg?;
             go_to(leg.start.position);
-            self.pull_string(&leg, |point| {
-                go_to(point);
-                Some(())
-            })?;
+            self.pull_string(&leg, &mut go_to)?;
             go_to(leg.end.position);
         }
         Ok(length)

@@ -56,7 +56,7 @@ impl LoadedTiles<'_> {
         let end = match link {
             Some(link) => {
                 let (link, end) = self.link_at(self.resolve(link)?).ok_or(Error::StaleHandle)?;
-                Some(link.ends_from(end)[0].anchor)
+                Some(*link.anchors_from(end)[0])
                     .filter(|_| link.can_be_taken_from(end))
                     .ok_or(DISCONNECTED_ROUTE)?
             }

@@ -24,4 +24,4 @@ pub use waypoints::{Markers, Waypoint, WaypointKind, Waypoints};
 pub(super) use leg::DISCONNECTED_ROUTE;
 pub(super) use route_buffer::RouteBuffer;
 pub(super) use string_pull::StringPull;
-pub(super) use waypoints::portal_intersection;
+pub(super) use waypoints::{WaypointSpan, portal_intersection};

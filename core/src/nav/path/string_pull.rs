@@ -65,13 +65,8 @@ impl<F: NavFilter> Navigator<'_, F> {
         Ok(Some(pull.apex).filter(|bend| corner.is_some() || bend.leg_index < leg.polygons.len()))
     }
 
-    /// Calls `visit` with each bend between a leg's ends, with y up, for as long as it returns
-    /// `Some`. Returns whether it always did.
-    pub(super) fn pull_string(
-        &self,
-        leg: &Leg<'_>,
-        mut visit: impl FnMut(Vec3) -> Option<()>,
-    ) -> Result<bool> {
+    /// Calls `visit` with each bend between a leg's ends, with y up.
+    pub(super) fn pull_string(&self, leg: &Leg<'_>, mut visit: impl FnMut(Vec3)) -> Result<()> {
         let tiles = &self.tiles;
         let mut pull = StringPull::starting_at(tiles.start_vertex(leg));
         let mut last = pull.apex.point;
@@ -84,11 +79,11 @@ impl<F: NavFilter> Navigator<'_, F> {
                 tiles.position_of(leg, bend.leg_index, bend.point.map(|units| (units, 0.0)))?;
             let is_end = bend.point == end
                 && 2.0 * (position.y - leg.end.position.y).abs() < tiles.grid().agent_height;
-            if !is_end && visit(position).is_none() {
-                return Ok(false);
+            if !is_end {
+                visit(position);
             }
         }
-        Ok(true)
+        Ok(())
     }
 
     /// The first refraction point after `apex`, or else the leg's end.

@@ -72,7 +72,7 @@ pub enum Markers {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Waypoints<'a> {
     found: &'a [Waypoint],
-    overflow: bool,
+    needed: usize,
 }
 
 impl<'a> Waypoints<'a> {
@@ -83,24 +83,41 @@ impl<'a> Waypoints<'a> {
 
     /// Whether the path has more waypoints than the buffer holds.
     pub fn overflow(&self) -> bool {
-        self.overflow
+        self.needed > self.found.len()
     }
+
+    /// How many waypoints the path has, including any that didn't fit. A corridor's
+    /// [corners](crate::Corridor::corners) are counted only up to the first that doesn't.
+    pub fn needed(&self) -> usize {
+        self.needed
+    }
+}
+
+/// Which of a path's waypoints are wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum WaypointSpan {
+    /// All of them. Those that don't fit are counted.
+    Whole,
+    /// As many as fit.
+    Head,
+    /// As many as fit, less the start.
+    Ahead,
 }
 
 /// Writes waypoints to the caller's buffer, and merges those that coincide.
 struct WaypointWriter<'a, 'w> {
     tiles: &'a LoadedTiles<'a>,
     slots: &'w mut [Waypoint],
+    /// Counts the waypoints that didn't fit too.
     len: usize,
-    overflow: bool,
     /// The latest waypoint, held back until it is known how the path goes on from there. Its
     /// position has y up.
     last: Option<Waypoint>,
-    skips_start: bool,
+    span: WaypointSpan,
 }
 
 impl WaypointWriter<'_, '_> {
-    /// Adds a waypoint, and returns `None` once the buffer is full. With no `kind`, it only updates
+    /// Adds a waypoint, and returns `None` once no more are wanted. With no `kind`, it only updates
     /// the polygon and area of a waypoint that is already at `position`.
     fn push(
         &mut self,
@@ -134,16 +151,17 @@ impl WaypointWriter<'_, '_> {
     }
 
     fn flush(&mut self) -> Option<()> {
-        let is_wanted = |last: &Waypoint| !self.skips_start || last.kind != WaypointKind::Start;
+        let is_wanted =
+            |last: &Waypoint| self.span != WaypointSpan::Ahead || last.kind != WaypointKind::Start;
         let Some(last) = self.last.take().filter(is_wanted) else { return Some(()) };
-        self.overflow |= self.len == self.slots.len();
-        *self.slots.get_mut(self.len)? =
-            Waypoint { position: self.tiles.grid().up().to_world(last.position), ..last };
+        if let Some(slot) = self.slots.get_mut(self.len) {
+            *slot = Waypoint { position: self.tiles.grid().up().to_world(last.position), ..last };
+        }
         self.len += 1;
-        Some(())
+        (self.span == WaypointSpan::Whole || self.len <= self.slots.len()).then_some(())
     }
 
-    /// Writes a leg's corners and markers. Returns whether there was room.
+    /// Writes a leg's corners and markers. Returns whether more are wanted.
     fn write_leg(
         &mut self,
         navigator: &Navigator<'_, impl NavFilter>,
@@ -220,22 +238,21 @@ impl<F: NavFilter> Navigator<'_, F> {
         markers: Markers,
         waypoints: &'w mut [Waypoint],
     ) -> Result<Waypoints<'w>> {
-        self.write_waypoints(route, markers, false, waypoints)
+        self.write_waypoints(route, markers, WaypointSpan::Whole, waypoints)
     }
 
     pub(in crate::nav) fn write_waypoints<'w>(
         &self,
         route: &Route<'_>,
         markers: Markers,
-        skips_start: bool,
+        span: WaypointSpan,
         slots: &'w mut [Waypoint],
     ) -> Result<Waypoints<'w>> {
         if route.polygons.is_empty() {
-            return Ok(Waypoints { found: &[], overflow: false });
+            return Ok(Waypoints { found: &[], needed: 0 });
         }
         let tiles = &self.tiles;
-        let mut writer =
-            WaypointWriter { tiles, slots, len: 0, overflow: false, last: None, skips_start };
+        let mut writer = WaypointWriter { tiles, slots, len: 0, last: None, span };
         let mut arrival = WaypointKind::Start;
         for leg in
             tiles.legs(tiles.anchor(&route.start)?, route.polygons, tiles.anchor(&route.end)?)
@@ -246,18 +263,19 @@ impl<F: NavFilter> Navigator<'_, F> {
             let id =
                 leg.link.and_then(|link| tiles.link_at(link.index)).map(|(slot, _)| slot.link.id);
             let departure = id.map_or(WaypointKind::End, WaypointKind::LinkStart);
-            let has_room = writer.push(Some(arrival), leg.start.position, *first).is_some()
+            let wants_more = writer.push(Some(arrival), leg.start.position, *first).is_some()
                 && writer.write_leg(self, &leg, markers)?
                 && writer
                     .push(Some(departure), leg.end.position, leg.link.unwrap_or(*last))
                     .is_some();
-            if !has_room {
+            if !wants_more {
                 break;
             }
             arrival = id.map_or(arrival, WaypointKind::LinkEnd);
         }
         writer.flush();
-        let WaypointWriter { slots, len, overflow, .. } = writer;
-        Ok(Waypoints { found: slots.get(..len).unwrap_or_default(), overflow })
+        let WaypointWriter { slots, len, .. } = writer;
+        let slots = &*slots;
+        Ok(Waypoints { found: slots.get(..len).unwrap_or(slots), needed: len })
     }
 }

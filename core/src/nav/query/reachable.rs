@@ -116,7 +116,7 @@ impl<F: NavFilter> Navigator<'_, F> {
         let kept_tiles = tiles.order().iter().filter(|&&slot| keeps_any(slot));
         let kept_tiles = kept_tiles.filter_map(|&slot| Some((slot, tiles.slot(slot)?.coord)));
         let is_kept =
-            |link: &&LinkSlot| link.ends.iter().all(|end| reachability.is_kept(end.anchor.polygon));
+            |link: &&LinkSlot| link.anchors.iter().all(|end| reachability.is_kept(end.polygon));
         let links = tiles.links().filter(is_kept).map(|slot| slot.link.unpack());
         SetWriter::new(storage.bytes_mut(), kept_tiles, links)?.finish(
             tiles.grid(),
@@ -178,18 +178,18 @@ impl<F: NavFilter> Navigator<'_, F> {
                 _ = reachability.keep(portal.into);
             });
         }
-        for attachment in tiles.attachments(polygon) {
-            let (link, end) = tiles.link_at(attachment.link)?;
-            let link_ground = Ground::at(tiles, attachment.link)?;
+        for link_index in tiles.links_from(polygon) {
+            let (link, end) = tiles.link_at(link_index)?;
+            let link_ground = Ground::at(tiles, link_index)?;
             if link.can_be_taken_from(end)
                 && self.step_cost(&self.ground_of(polygon, view.stored), &link_ground).is_some()
             {
-                let [_, far] = link.ends_from(end);
-                is_all_loaded &= far.awaits_tile == 0;
-                if Ground::at(tiles, far.anchor.polygon)
+                let [_, far] = link.anchors_from(end);
+                is_all_loaded &= !link.leads_to_missing_tile(end);
+                if Ground::at(tiles, far.polygon)
                     .is_some_and(|landing| self.step_cost(&link_ground, &landing).is_some())
                 {
-                    reachability.keep(far.anchor.polygon);
+                    reachability.keep(far.polygon);
                 }
             }
         }

@@ -93,14 +93,14 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
         let node = *nodes.get(node_index)?;
         let parent_polygon =
             nodes.get(node.parent).map_or(PolygonIndex::NONE, |parent| parent.polygon);
-        let attachments = self.tiles.attachments(view.index);
+        let links = self.tiles.links_from(view.index);
         let mut skipped = 0;
         loop {
             let mut batch = PortalBatch::new();
             let scan =
                 self.tiles.scan_neighbors(nodes, view, (parent_polygon, skipped), &mut batch);
             state.meets_missing_tile |= scan.meets_missing_tile;
-            if batch.is_empty() && attachments.is_empty() {
+            if batch.is_empty() && links.is_empty() {
                 return Some(());
             }
             let tip = match scan.parent_portal {
@@ -125,8 +125,8 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
                 self.relax_portal(state, nodes, &expansion, portal, *known);
             }
             if !scan.has_more {
-                for attachment in attachments {
-                    self.relax_link(state, nodes, &expansion, attachment.link);
+                for link in links {
+                    self.relax_link(state, nodes, &expansion, link);
                 }
                 return Some(());
             }
@@ -190,10 +190,9 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
             self.tiles.link_at(link_index).filter(|(link, end)| link.can_be_taken_from(*end))?;
         let (unit_cost, toll) =
             self.step_cost(&expansion.ground, &Ground::at(&self.tiles, link_index)?)?;
-        let [near, far] = link.ends_from(end);
-        state.meets_missing_tile |= far.awaits_tile != 0;
-        let near = &near.anchor;
-        let far = Some(&far.anchor).filter(|far| far.polygon != PolygonIndex::NONE)?;
+        let [near, far] = link.anchors_from(end);
+        state.meets_missing_tile |= link.leads_to_missing_tile(end);
+        let far = Some(far).filter(|far| far.polygon != PolygonIndex::NONE)?;
         if [near, far].iter().all(|end| self.is_in_radius(state, end.polygon, [end.local_2d(); 2]))
         {
             let approach_cost =

@@ -31,9 +31,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
             let slot = tables.slots.values(bytes).get(index).copied();
             if let Some(slot) = slot.filter(|slot| slot.tags & tag_bit(tag) != 0) {
                 tables.mark_changed(bytes, slot.neighbors.into_iter().chain([index as u32]));
-                if slot.link_ends > 0 {
-                    tables.mark_linked_tiles_changed(bytes, index as u32);
-                }
+                tables.mark_linked_tiles_changed(bytes, index as u32);
             }
         }
         Ok(())

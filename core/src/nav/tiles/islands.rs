@@ -86,11 +86,11 @@ impl UnionFind<'_> {
                         self.join(view.index, PolygonIndex::NONE);
                     }
                     for (link, end) in
-                        tiles.attachments(view.index).iter().filter_map(|it| tiles.link_at(it.link))
+                        tiles.links_from(view.index).filter_map(|link| tiles.link_at(link))
                     {
-                        let [_, far] = link.ends_from(end);
-                        if far.anchor.polygon != PolygonIndex::NONE || far.awaits_tile != 0 {
-                            self.join(view.index, far.anchor.polygon);
+                        let [_, far] = link.anchors_from(end);
+                        if far.polygon != PolygonIndex::NONE || link.leads_to_missing_tile(end) {
+                            self.join(view.index, far.polygon);
                         }
                     }
                     work += 32;

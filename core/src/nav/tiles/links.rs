@@ -4,7 +4,7 @@
 //! attached depends on which tiles are loaded, and not on their load order.
 
 use super::{
-    link_table::{AttachedEnd, LinkAttachment, LinkSlot},
+    link_table::LinkSlot,
     loaded::LoadedTiles,
     navmesh::NavMesh,
     point::{Anchor, NavPoint},
@@ -15,13 +15,20 @@ use super::{
 use crate::{
     error::{Error, Result},
     math::{Aabb, Vec3},
-    memory::{Handle, Storage, StorageMut},
-    tile::{Grid, Link, StoredLink, TileRange},
+    memory::{Storage, StorageMut},
+    tile::{Grid, Link, LooseCell, StoredLink, TileRange},
 };
 
 /// How far from a link's end, on each axis with y up, the navmesh may be.
 fn reach(link: &StoredLink, grid: &Grid) -> Vec3 {
     Vec3::new(link.radius, link.radius + grid.agent_climb, link.radius) + grid.cell() * 0.01
+}
+
+/// The tiles whose loading or removal makes an end of a link snap again.
+fn tiles_in_reach(link: &StoredLink, end: Vec3, grid: &Grid) -> TileRange {
+    // One more cell covers the margin that a snap allows for rounding.
+    let reach = reach(link, grid) + grid.cell();
+    grid.tiles_under_y_up(&Aabb::centered(grid.up().to_y_up(end), reach))
 }
 
 impl<S: StorageMut, R: Storage> NavMesh<S, R> {
@@ -36,22 +43,13 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         }
         let link = StoredLink::new(link);
         let grid = self.grid();
-        let ends = link.ends.map(|end| {
-            // One more cell covers the margin that a snap allows for rounding.
-            let around = Aabb::centered(grid.up().to_y_up(end), reach(&link, grid) + grid.cell());
-            AttachedEnd {
-                anchor: Anchor::NONE,
-                awaits_tile: 0,
-                tiles_in_reach: grid.tiles_in_y_up(&around),
-            }
-        });
+        let cells = link.ends.map(|end| LooseCell::of(tiles_in_reach(&link, end, grid)));
         let bytes = self.storage.bytes_mut();
-        let tables = &mut self.tables;
-        let slot = tables.links.insert::<Link>(bytes, LinkSlot { link, ends })?.slot();
-        tables.links_by_id.insert(bytes, link.id.into(), slot);
-        tables.mark_changed(bytes, []);
-        self.reattach(slot, 0);
-        self.reattach(slot, 1);
+        let slot = self.tables.links.insert(bytes, LinkSlot::new(link, cells))?;
+        self.tables.mark_changed(bytes, []);
+        for end in 0..2 {
+            self.reattach(PolygonIndex::of_link(slot, end), None);
+        }
         Ok(())
     }
 
@@ -60,12 +58,11 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         let slot = self.loaded_tiles().find_link(id)?;
         let bytes = self.storage.bytes_mut();
         let tables = &mut self.tables;
-        tables.attach(bytes, slot, 0, Anchor::NONE, false);
-        tables.attach(bytes, slot, 1, Anchor::NONE, false);
-        tables.links_by_id.remove(bytes, id.into(), slot);
+        for end in 0..2 {
+            tables.attach(bytes, PolygonIndex::of_link(slot, end), Anchor::NONE, false);
+        }
         tables.mark_changed(bytes, []);
-        let handle: Handle<Link> = tables.links.handle_at(bytes, slot)?;
-        tables.links.remove(bytes, handle).ok().map(|removed| removed.link.unpack())
+        tables.links.remove(bytes, slot).map(|removed| removed.unpack())
     }
 
     /// Changes a link's flags, and returns whether there is one with this id.
@@ -74,12 +71,12 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         let bytes = self.storage.bytes_mut();
         let tables = &mut self.tables;
         let Some(found) =
-            slot.and_then(|slot| tables.links.values_mut(bytes).get_mut(slot as usize))
+            slot.and_then(|slot| tables.links.slots.values_mut(bytes).get_mut(slot as usize))
         else {
             return false;
         };
         if core::mem::replace(&mut found.link.flags, flags) != flags {
-            let slots = found.ends.map(|end| end.anchor.polygon.slot());
+            let slots = found.anchors.map(|anchor| anchor.polygon.slot());
             tables.mark_changed(bytes, slots);
         }
         true
@@ -87,31 +84,30 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
 
     /// Snaps again every link end that has one of the `changed` tiles within reach.
     pub(super) fn reattach_links(&mut self, changed: TileRange) {
-        for slot in 0..self.tables.links.usage().high_water as u32 {
-            let bytes = self.storage.bytes();
-            let is_filled = self.tables.links.handle_at::<Link>(bytes, slot).is_some();
-            let link = self.tables.links.values(bytes).get(slot as usize).filter(|_| is_filled);
-            let reaches = |end: &AttachedEnd| end.tiles_in_reach.intersection(&changed).count() > 0;
-            let reaching = link.map_or([false; 2], |link| link.ends.each_ref().map(reaches));
-            for (end, _) in reaching.into_iter().enumerate().filter(|&(_, reaches)| reaches) {
-                self.reattach(slot, end);
-            }
+        let mut last = None;
+        while let Some(link) = self.tables.links.next_near(self.storage.bytes(), changed, last) {
+            self.reattach(link, Some(changed));
+            last = Some(link);
         }
     }
 
     /// Detaches the link ends in a tile that is about to be removed.
     pub(super) fn detach_links(&mut self, tile_slot: u32) {
-        while let Some((slot, end)) =
-            self.loaded_tiles().attachments_in(tile_slot).last().and_then(|last| last.link.link())
-        {
-            self.tables.attach(self.storage.bytes_mut(), slot, end, Anchor::NONE, false);
+        let bytes = self.storage.bytes_mut();
+        let first = PolygonIndex::new(tile_slot, 0);
+        while let Some((link, _)) = self.tables.links.next_in_tile(bytes, first, None) {
+            self.tables.attach(bytes, link, Anchor::NONE, false);
         }
     }
 
-    fn reattach(&mut self, slot: u32, end: usize) -> Option<()> {
+    /// Snaps the end that a link is taken from, unless only tiles beyond its reach have `changed`.
+    fn reattach(&mut self, index: PolygonIndex, changed: Option<TileRange>) -> Option<()> {
         let tiles = self.loaded_tiles();
-        let link = &tiles.link(slot)?.link;
-        let point = tiles.grid().up().to_y_up(*link.ends.get(end)?);
+        let (LinkSlot { link, .. }, end) = tiles.link_at(index)?;
+        let end = *link.ends.get(end)?;
+        let in_reach = tiles_in_reach(link, end, tiles.grid());
+        changed.is_none_or(|changed| changed.intersection(&in_reach).count() > 0).then_some(())?;
+        let point = tiles.grid().up().to_y_up(end);
         let reach = reach(link, tiles.grid());
         let found = tiles.snap_unfiltered(point, SnapRegion::within(reach, tiles.grid()));
         // A missing tile that is nearer than the point found may hold a nearer point.
@@ -119,7 +115,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
             found.map_or(reach, |found| reach.min(Vec3::splat(found.position.distance(point))));
         let awaits_tile = tiles.is_missing_near(point, nearer);
         let anchor = found.filter(|_| !awaits_tile).unwrap_or(Anchor::NONE);
-        self.tables.attach(self.storage.bytes_mut(), slot, end, anchor, awaits_tile)
+        self.tables.attach(self.storage.bytes_mut(), index, anchor, awaits_tile)
     }
 }
 
@@ -139,77 +135,75 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     /// be taken unless both are.
     pub fn link_ends(&self, id: u32) -> [Option<NavPoint>; 2] {
         let tiles = self.loaded_tiles();
-        let on_ground = |end: AttachedEnd| {
-            (end.anchor.polygon != PolygonIndex::NONE).then(|| tiles.point(&end.anchor))
-        };
+        let on_ground =
+            |anchor: Anchor| (anchor.polygon != PolygonIndex::NONE).then(|| tiles.point(&anchor));
         tiles
             .find_link(id)
             .and_then(|slot| tiles.link(slot))
-            .map_or([None; 2], |link| link.ends.map(on_ground))
+            .map_or([None; 2], |link| link.anchors.map(on_ground))
     }
 }
 
 impl NavTables {
-    /// Moves a link's end to `anchor`, and updates the attachments. Returns `None` if nothing
-    /// changed.
+    /// Moves the end that a link is taken from to `anchor`. Returns `None` if nothing changed.
     fn attach(
         &mut self,
         bytes: &mut [u8],
-        slot: u32,
-        end: usize,
+        index: PolygonIndex,
         anchor: Anchor,
         awaits_tile: bool,
     ) -> Option<()> {
-        let link = self.links.values_mut(bytes).get_mut(slot as usize)?;
-        let id = link.link.id;
-        let [_, other] = link.ends_from(end).map(|end| end.anchor.polygon);
-        let stored = link.ends.get_mut(end)?;
-        let new = AttachedEnd { anchor, awaits_tile: awaits_tile.into(), ..*stored };
-        let old = Some(core::mem::replace(stored, new)).filter(|old| *old != new)?.anchor.polygon;
-        for (polygon, change) in [(old, -1), (anchor.polygon, 1)] {
-            let Some(tile) = self.slots.values_mut(bytes).get_mut(polygon.slot() as usize) else {
-                continue;
-            };
-            tile.link_ends = tile.link_ends.wrapping_add_signed(change);
-            let attachment = LinkAttachment { polygon, id, link: PolygonIndex::of_link(slot, end) };
-            let found = self.attachments.slice(bytes).binary_search(&attachment);
-            debug_assert_eq!(found.is_ok(), change < 0, "an end is listed just while attached");
-            match found {
-                Ok(index) => self.attachments.remove(bytes, index),
-                Err(index) => self.attachments.insert(bytes, index, attachment).ok()?,
-            }
-        }
-        debug_assert!(self.attachments.usage().used <= 2 * self.links.usage().used);
-        self.mark_changed(bytes, [old, anchor.polygon, other].map(PolygonIndex::slot));
+        let [old, far] = self.links.attach(bytes, index, anchor, awaits_tile)?;
+        self.mark_changed(bytes, [old, anchor.polygon, far].map(PolygonIndex::slot));
         self.islands.invalidate();
         Some(())
     }
 
     /// [Marks as changed](Self::mark_changed) the tiles at the far ends of one tile's links.
     pub(super) fn mark_linked_tiles_changed(&mut self, bytes: &mut [u8], tile_slot: u32) {
-        for index in 0.. {
-            let tiles = LoadedTiles::new(self, bytes, None);
-            let attachment = tiles.attachments_in(tile_slot).get(index);
-            let Some((link, end)) =
-                attachment.and_then(|attachment| tiles.link_at(attachment.link))
-            else {
-                break;
-            };
-            let [_, far] = link.ends_from(end).map(|end| end.anchor.polygon.slot());
-            self.mark_changed(bytes, [far]);
+        let first = PolygonIndex::new(tile_slot, 0);
+        let mut last = None;
+        while let Some((link, _)) = self.links.next_in_tile(bytes, first, last) {
+            let far = LoadedTiles::new(self, bytes, None).far_end(link);
+            self.mark_changed(bytes, far.map(|far| far.polygon.slot()));
+            last = Some(link);
         }
+    }
+}
+
+/// The links that have an end in one polygon, each as it is taken from there, in order of id.
+pub(crate) struct PolygonLinks<'a> {
+    tiles: &'a LoadedTiles<'a>,
+    polygon: PolygonIndex,
+    next: Option<PolygonIndex>,
+}
+
+impl PolygonLinks<'_> {
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.next.is_none()
+    }
+}
+
+impl Iterator for PolygonLinks<'_> {
+    type Item = PolygonIndex;
+
+    #[inline]
+    fn next(&mut self) -> Option<PolygonIndex> {
+        let link = self.next?;
+        self.next = self.tiles.next_link_from(self.polygon, self.next);
+        Some(link)
     }
 }
 
 impl<'a> LoadedTiles<'a> {
     pub(crate) fn find_link(&self, id: u32) -> Option<u32> {
-        let has_id = |slot| self.link(slot).is_some_and(|slot| slot.link.id == id);
-        self.tables.links_by_id.find(self.bytes, id.into(), has_id)
+        self.tables.links.find(self.bytes, id)
     }
 
     #[inline]
     fn link(&self, slot: u32) -> Option<&'a LinkSlot> {
-        self.tables.links.values(self.bytes).get(slot as usize)
+        self.tables.links.slots.values(self.bytes).get(slot as usize)
     }
 
     /// The link that `index` names and the end from which it is taken, or `None` for a polygon.
@@ -220,34 +214,29 @@ impl<'a> LoadedTiles<'a> {
     }
 
     pub(crate) fn links(&self) -> impl Iterator<Item = &'a LinkSlot> + Clone + use<'a> {
-        self.tables.links.iter::<Link>(self.bytes).map(|(_, slot)| slot)
+        self.tables.links.slots.iter::<Link>(self.bytes).map(|(_, slot)| slot)
     }
 
     /// The point at which an agent that takes `link` lands.
     pub(crate) fn far_end(&self, link: PolygonIndex) -> Option<&'a Anchor> {
-        self.link_at(link).map(|(link, end)| &link.ends_from(end)[1].anchor)
+        self.link_at(link).map(|(link, end)| link.anchors_from(end)[1])
     }
 
     /// The links that have an end in a polygon, in either direction.
     #[inline]
-    pub(crate) fn attachments(&self, polygon: PolygonIndex) -> &'a [LinkAttachment] {
-        match self.slot(polygon.slot()) {
-            Some(slot) if slot.link_ends > 0 => self.attachments_between(polygon, polygon),
-            _ => &[],
-        }
+    pub(crate) fn links_from(&self, polygon: PolygonIndex) -> PolygonLinks<'_> {
+        PolygonLinks { tiles: self, polygon, next: self.next_link_from(polygon, None) }
     }
 
-    fn attachments_in(&self, tile_slot: u32) -> &'a [LinkAttachment] {
-        self.attachments_between(
-            PolygonIndex::new(tile_slot, 0),
-            PolygonIndex::new(tile_slot, 0x7fff),
-        )
-    }
-
-    fn attachments_between(&self, first: PolygonIndex, last: PolygonIndex) -> &'a [LinkAttachment] {
-        let all = self.tables.attachments.slice(self.bytes);
-        let range = all.partition_point(|it| it.polygon < first)
-            ..all.partition_point(|it| it.polygon <= last);
-        all.get(range).unwrap_or_default()
+    #[inline]
+    fn next_link_from(
+        &self,
+        polygon: PolygonIndex,
+        last: Option<PolygonIndex>,
+    ) -> Option<PolygonIndex> {
+        let links = &self.tables.links;
+        (links.slots.usage().used > 0).then_some(())?;
+        let (link, from) = links.next_in_tile(self.bytes, polygon, last)?;
+        (from == polygon).then_some(link)
     }
 }

@@ -196,7 +196,7 @@ impl<'a> LoadedTiles<'a> {
     #[inline]
     pub(crate) fn reference(&self, index: PolygonIndex) -> PolygonRef {
         let handle: Option<Handle<()>> = match index.link() {
-            Some((slot, _)) => self.tables.links.handle_at(self.bytes, slot),
+            Some((slot, _)) => self.tables.links.slots.handle_at(self.bytes, slot),
             None => self.tables.slots.handle_at(self.bytes, index.slot()),
         };
         handle.map_or(PolygonRef::NONE, |handle| PolygonRef {

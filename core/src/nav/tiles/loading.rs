@@ -49,7 +49,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     fn empty(grid: &Grid, size: &NavMeshSize, mut layout: Layout, storage: S) -> Self {
         let mut navmesh = Self { storage, set: None, tables: size.lay_out(&mut layout, grid) };
         navmesh.tables.by_coord.clear(navmesh.storage.bytes_mut());
-        navmesh.tables.links_by_id.clear(navmesh.storage.bytes_mut());
+        navmesh.tables.links.clear(navmesh.storage.bytes_mut());
         navmesh
     }
 
@@ -199,7 +199,10 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         let tables = &mut self.tables;
         let handle: Handle<TileSlot> = tables.slots.handle_at(bytes, slot)?;
         let removed = tables.slots.remove(bytes, handle).ok()?;
-        debug_assert_eq!(removed.link_ends, 0, "a tile leaves with no link attached");
+        debug_assert!(
+            !tables.links.has_ends_in(bytes, slot),
+            "a tile leaves with no link attached"
+        );
         debug_assert_eq!(tables.order.slice(bytes).get(rank), Some(&slot), "tiles are in order");
         tables.by_coord.remove(bytes, coord.key(), slot);
         tables.order.remove(bytes, rank);

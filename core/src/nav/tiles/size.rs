@@ -2,6 +2,7 @@
 
 use super::{
     island_table::IslandTable,
+    link_table::LinkTable,
     tables::{NavTables, TagFlags},
     unlisted::UnlistedGround,
 };
@@ -125,9 +126,7 @@ impl NavMeshSize {
             slots: Pool::new(Buffer::Tiles, layout, tiles),
             by_coord: HashIndex::new(layout, tiles),
             order: StorageVec::new(Buffer::Tiles, layout, tiles),
-            links: Pool::new(Buffer::Links, layout, links),
-            links_by_id: HashIndex::new(layout, links),
-            attachments: StorageVec::new(Buffer::Links, layout, links.saturating_mul(2)),
+            links: LinkTable::new(layout, tiles, links),
             flags: StorageVec::new(Buffer::Tags, layout, self.tags),
             untagged_flags: DEFAULT_FLAGS,
             islands: IslandTable::new(layout, tiles, self.island_polygons),

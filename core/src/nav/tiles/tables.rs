@@ -2,11 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{
-    island_table::IslandTable,
-    link_table::{LinkAttachment, LinkSlot},
-    unlisted::UnlistedGround,
-};
+use super::{island_table::IslandTable, link_table::LinkTable, unlisted::UnlistedGround};
 use crate::{
     memory::{HashIndex, Heap, Pool, StorageVec, Usage},
     tile::{Grid, TileCoord, TileRange},
@@ -43,8 +39,6 @@ pub(crate) struct TileSlot {
     pub(super) len: u32,
     /// The navmesh's revision when the paths through or out of the tile last changed.
     pub(crate) revision: u32,
-    /// How many link ends are attached to the tile's polygons.
-    pub(super) link_ends: u32,
     /// The union of `tag_bit` over the tile's polygons. Tags share bits, so a set bit means only
     /// that a tag may be present.
     pub(super) tags: u32,
@@ -71,9 +65,7 @@ pub(super) struct NavTables {
     pub(super) by_coord: HashIndex,
     /// The filled slots, sorted by their tiles' coordinates.
     pub(super) order: StorageVec<u32>,
-    pub(super) links: Pool<LinkSlot>,
-    pub(super) links_by_id: HashIndex,
-    pub(super) attachments: StorageVec<LinkAttachment>,
+    pub(super) links: LinkTable,
     pub(super) flags: StorageVec<TagFlags>,
     pub(super) untagged_flags: u32,
     pub(super) islands: IslandTable,
@@ -85,7 +77,7 @@ impl NavTables {
         NavMeshUsage {
             tiles: self.slots.usage(),
             tile_bytes: self.tile_pool.usage(),
-            links: self.links.usage(),
+            links: self.links.slots.usage(),
             tags: self.flags.usage(),
             islands: self.islands.usage(),
         }

@@ -124,7 +124,7 @@ fn the_link_table_holds_what_a_map_does() {
         }
         assert!((0..16).all(|id| navmesh.link(id) == model.get(&id).copied()));
         let tiles = navmesh.loaded_tiles();
-        let attached = polygon_indices(&tiles).into_iter().flat_map(|it| tiles.attachments(it));
+        let attached = polygon_indices(&tiles).into_iter().flat_map(|it| tiles.links_from(it));
         assert_eq!(attached.count(), 2 * model.len());
     }
 }

@@ -1,7 +1,9 @@
 //! Bake stages: their titles, and recording one for a whole level.
 
 use anyhow::Result;
-use trailcast::{BakeSettings, Error, Stage, TileRange, Volume, WithVolumes, draw::Recording};
+use trailcast::{
+    BakeSettings, Error, Stage, TileRange, Volume, VolumeIndex, WithVolumes, draw::Recording,
+};
 
 use crate::bake::{GrowingBaker, bin_by_tile, settings_for, source::LevelSource, stage_name};
 
@@ -40,11 +42,14 @@ pub(crate) fn record_stage(
     let mut bins = bin_by_tile(source, &settings, 1)?;
     bins.retain(|bin| tiles.is_none_or(|tiles| tiles.contains(bin.coord)));
     bins.sort_by_key(|bin| bin.coord);
+    let volumes: Vec<_> = source.volumes().chain(volumes.iter().copied()).collect();
+    let mut index_storage = vec![0; VolumeIndex::storage_bytes(volumes.len())];
+    let volumes = VolumeIndex::new(&volumes, &grid, &mut index_storage)?;
     let mut bytes = Recording::storage_bytes(&grid, bins.len()).min(MAX_RECORDING_BYTES);
     loop {
         let mut recording = Recording::new(&grid, stage, vec![0; bytes])?;
         for bin in &bins {
-            worker.bake(bin.coord, &WithVolumes::new(bin, volumes), &mut recording)?;
+            worker.bake(bin.coord, &WithVolumes::indexed(bin, &volumes), &mut recording)?;
         }
         match recording.check_room() {
             Err(Error::Full { needed, .. }) if needed <= MAX_RECORDING_BYTES => bytes = needed,

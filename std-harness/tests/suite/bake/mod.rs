@@ -4,6 +4,7 @@ mod course;
 mod determinism;
 mod hard_levels;
 mod limits;
+mod many_volumes;
 mod random_levels;
 mod real_levels;
 mod regressions;

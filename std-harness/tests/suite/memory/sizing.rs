@@ -102,3 +102,20 @@ fn constants_size_arrays_of_different_lengths_for_a_mesh_a_hull_and_a_streamer()
     assert!(NAVMESH_SIZE.search_scratch_bytes() >= moved.search_scratch_bytes());
     assert_eq!(baker.into_scratch().len(), SETTINGS.scratch_bytes(1));
 }
+
+#[test]
+fn a_navmesh_fits_in_the_storage_that_version_0_1_gave_for_it() {
+    let sizes = [
+        (0, 0, 0, 128),
+        (0, 1, 0, 304),
+        (1, 0, 1, 216),
+        (1, 1, 1, 392),
+        (12, 1, 123, 1804),
+        (500, 0, 9000, 78128),
+        (3, 2000, 50, 352580),
+    ];
+    for (tiles, links, polygons, released) in sizes {
+        let size = NavMeshSize::new(tiles, 0).with_links(links).with_islands(polygons);
+        assert!(size.storage_bytes() <= released, "{size:?} takes {}", size.storage_bytes());
+    }
+}

@@ -60,8 +60,8 @@ fn a_sets_sections_follow_its_links_and_a_tile_ends_with_its_digest() {
         found.push((str::from_utf8(&rest[..4]).unwrap(), word(rest, 4)));
         rest = &rest[8 + word(rest, 4)..];
     }
-    let lengths = [("sett", 104), ("vols", 4 + 80 + 36), ("mats", 4), ("empt", 0), ("flag", 8)];
-    assert_eq!(found, [&lengths[..], &[("obst", 4 + 40 + 36), ("edit", 32)]].concat());
+    let lengths = [("sett", 104), ("vols", 4 + 104 + 36), ("mats", 4), ("empt", 0), ("flag", 8)];
+    assert_eq!(found, [&lengths[..], &[("obst", 4 + 52 + 36), ("edit", 32)]].concat());
 
     let set = TileSet::from_bytes(&file[..]).unwrap();
     assert_eq!((word(&file, 4), set.section_bytes()), (2, sections_of(&file).len()));

@@ -100,7 +100,9 @@ impl MeasureWallsStage {
                     }
                     None => None,
                 };
-                *volume += u32::from(search.is_none());
+                if search.is_none() {
+                    *volume = context.volume_after(source, *volume);
+                }
             }
         }
         Ok(None)

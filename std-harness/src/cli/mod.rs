@@ -53,10 +53,15 @@ enum Command {
     #[command(after_help = example_after_demo("inspect demo/level.obj"))]
     Inspect(inspect::Inspect),
     /// Cast a ray through a level
-    #[command(after_help = example_after_demo("raycast demo/level.obj --from 24,1.3,24.5 --dir -0.93,0.02,-1 --touch 'glass*' --touch 'foliage*'"))]
+    #[command(after_help = example_after_demo(
+        "raycast demo/level.obj --from 24,1.3,24.5 --dir -0.93,0.02,-1 \
+         --touch 'glass*' --touch 'foliage*'"
+    ))]
     Raycast(queries::Raycast),
     /// Sweep a sphere, a capsule or a box through a level
-    #[command(after_help = example_after_demo("sweep demo/level.obj --shape capsule:0.4,0.5 --from 10,1,24 --dir 0,0,-1 --max-distance 20"))]
+    #[command(after_help = example_after_demo(
+        "sweep demo/level.obj --shape capsule:0.4,0.5 --from 10,1,24 --dir 0,0,-1 --max-distance 20"
+    ))]
     Sweep(queries::SweepSolid),
     /// List the shapes of a level that a sphere, a capsule or a box overlaps
     #[command(after_help = example_after_demo("overlap demo/level.obj --shape sphere:0.5 --at 10,0.4,26.4"))]

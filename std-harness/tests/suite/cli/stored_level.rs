@@ -220,7 +220,11 @@ fn bounds_cut_the_level_as_a_flag_or_as_a_key() {
 #[test]
 fn the_budgets_sizes_for_a_live_level_hold_wherever_obstacles_move() {
     let folder = Folder::new();
-    folder.write("door.toml", "keep_reachable = [[3, 0, 24]]\nsolid = ['building*']\n[[volumes]]\nmin = [6, 0, 12.6]\nmax = [9.4, 2.7, 13]\ntag = 7");
+    folder.write(
+        "door.toml",
+        "keep_reachable = [[3, 0, 24]]\nsolid = ['building*']\n\
+         [[volumes]]\nmin = [6, 0, 12.6]\nmax = [9.4, 2.7, 13]\ntag = 7",
+    );
     let budget =
         folder.json("budget level.obj --config door.toml --tile-size 16 --obstacles 1 --out .");
     let size = |key: &str| budget["live"][key].as_u64().unwrap() as usize;

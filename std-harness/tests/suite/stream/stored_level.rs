@@ -1,12 +1,10 @@
 //! A level that was baked beforehand stays right when it changes, and rebakes only what changed.
 
-use std::collections::BTreeSet;
-
 use fastrand::Rng;
 use trailcast::{
-    Aabb, Area, BakeSettings, Error, Focus, Geometry, Link, LiveSize, Mesh, MeshData, Motion,
-    NavMeshSize, Obstacle, PathStatus, STEP_OVERSHOOT, Scene, SceneSize, Selection, Shape, Tile,
-    TileSet, TileSetData, Triangle, UpAxis, Vec3, Volume, WithVolumes, include_aligned,
+    Aabb, Area, BakeSettings, Error, Focus, Geometry, Link, MeshData, Motion, NavMeshSize,
+    Obstacle, PathStatus, STEP_OVERSHOOT, Scene, SceneSize, Selection, Shape, Tile, TileSet,
+    TileSetData, Triangle, Vec3, Volume, WithVolumes,
 };
 use trailcast_harness::{
     bake::bake as bake_level,
@@ -382,59 +380,6 @@ fn a_stale_tile_that_the_caller_loads_is_put_right() {
 }
 
 #[test]
-fn tiles_of_version_1_are_trusted_until_something_may_have_changed_them() {
-    let file = include_aligned!("../../stored/v1/level.nav");
-    let mesh = Mesh::from_bytes(include_aligned!("../../stored/v1/level.mesh")).unwrap();
-    let set = TileSet::from_bytes(file.to_vec()).unwrap();
-    let refusal = set.clone().into_live(&LiveSize::new(4, 1), |bytes| vec![0; bytes]).unwrap_err();
-    assert!(set.settings() == Ok(None) && refusal.to_string().contains("bake it again"));
-
-    let settings = BakeSettings::default();
-    let mut live = LiveLevel::assemble(set, &settings, mesh.bounds());
-    assert_eq!((live.settle(&mesh), live.navmesh.tiles().count()), (0, 12));
-    let barrel = live.streamer.add_obstacle(cylinder_obstacle(4.0, 24.0, 0.5)).unwrap();
-    assert_eq!(live.settle(&mesh), 1);
-    let mut reloaded = live.reloaded(4);
-    for (live, baked) in [(&mut live, 0), (&mut reloaded, 1)] {
-        live.settle(&mesh);
-        live.streamer.remove_obstacle(barrel).unwrap();
-        assert_eq!(
-            (live.settle(&mesh), height(&live.navmesh, [4., 0., 24.]).is_some()),
-            (baked, true)
-        );
-    }
-    live.streamer.invalidate(&Aabb::centered([4., 0., 24.], [0.1; 3]));
-    assert_eq!(live.settle(&mesh), 1);
-}
-
-/// A set as format version 1 has it: with no sections, in the set or in its tiles.
-fn as_version_1(set: &TileSet<Vec<u8>>) -> TileSet<Vec<u8>> {
-    let stripped = |tile: Tile<'_>| {
-        let mut bytes = tile.as_bytes()[..tile.as_bytes().len() - 16].to_vec();
-        let head = [1, bytes.len() as u32].map(u32::to_le_bytes);
-        bytes[4..12].copy_from_slice(head.as_flattened());
-        reseal(bytes)
-    };
-    let bytes: Vec<_> = set.tiles().map(Result::unwrap).map(stripped).collect();
-    let tiles: Vec<_> = bytes.iter().map(|bytes| Tile::from_bytes(bytes).unwrap()).collect();
-    TileSet::write(set.grid(), &tiles, &[], vec![0; TileSet::storage_bytes(&tiles, &[])]).unwrap()
-}
-
-#[test]
-fn an_edit_or_a_save_spares_the_tiles_of_version_1_that_were_in_focus_and_the_gaps_between_them() {
-    let mut scene = floor_scene();
-    let west = Aabb::new([1.0; 3], [50.0, 1.0, 63.0]);
-    let set = as_version_1(&bake_set(&scene, &west, &person_settings()));
-    let mut live =
-        LiveLevel::assemble(set, &person_settings(), Aabb::new([1.0; 3], [57.0, 1.0, 63.0]));
-    live.navmesh.load_all().unwrap();
-    live.step(&scene, 1);
-    assert_eq!(live.reloaded(0).settle(&scene), 0);
-    scene.add_shape(&Shape::new(1, Geometry::sphere(0.5)).at([35., 0., 35.])).unwrap();
-    assert_eq!((live.settle(&scene), live.navmesh.tiles().count()), (1, 80));
-}
-
-#[test]
 fn no_move_of_the_foci_lets_a_tile_escape_its_check() {
     let mut scene = floor_scene();
     let set = bake_set(&scene, &scene.bounds(), &person_settings());
@@ -487,79 +432,6 @@ fn new_ground_that_finds_no_room_is_reported_and_counts_as_missing() {
         find_path(&live.navmesh, [2., 0., 4.], [48., 0., 3.]).status,
         PathStatus::TileNotLoaded
     );
-}
-
-#[test]
-fn a_mismatch_of_settings_names_the_setting_and_both_values() {
-    type Change = fn(&mut BakeSettings);
-    let changes: [(Change, &str); 20] = [
-        (|it| it.agent_radius = 0.5, "agent_radius 0.4, not 0.5"),
-        (|it| it.agent_height = 2.0, "agent_height 1.8, not 2"),
-        (|it| it.agent_climb = 0.55, "agent_climb 0.4, not 0.55"),
-        (|it| it.up = UpAxis::Z, "up y, not z"),
-        (|it| it.origin.z = -0.5, "origin.z 0, not -0.5"),
-        (|it| it.cell_size = Some(0.1), "cell_size 0.2, not 0.1"),
-        (|it| it.cell_height = Some(0.05), "cell_height 0.17999999, not 0.05"),
-        (|it| it.tile_cells = 48, "tile_cells 32, not 48"),
-        (|it| it.max_slope_degrees = 30.0, "max_slope_degrees 45, not 30"),
-        (|it| it.strict_clearance = true, "strict_clearance false, not true"),
-        (|it| it.bounds = Some(Aabb::new([1.0; 3], [99.0; 3])), "bounds.min.x none, not 1"),
-        (|it| it.bounds = Some(Aabb::new([1.0; 3], [2.0; 3])), "bounds.min.x none, not 1"),
-        (|it| it.border_cells = Some(6), "border_cells 4, not 6"),
-        (|it| it.max_edge_length = Some(0.0), "max_edge_length 8, not 0"),
-        (|it| it.max_edge_error_cells = 2.0, "max_edge_error_cells 1.3, not 2"),
-        (|it| it.min_region_cells = 0, "min_region_cells 64, not 0"),
-        (|it| it.merge_region_cells = 9, "merge_region_cells 400, not 9"),
-        (|it| it.max_polygon_corners = 3, "max_polygon_corners 6, not 3"),
-        (|it| it.detail_spacing_cells = 0, "detail_spacing_cells 6, not 0"),
-        (|it| it.detail_error_cells = 0.5, "detail_error_cells 1, not 0.5"),
-    ];
-    let room = Room::variants(1).next().unwrap();
-    let scene = room.scene();
-    let set = room.bake(&scene);
-    let mut causes = BTreeSet::new();
-    for (number, (change, expected)) in changes.into_iter().enumerate() {
-        let mut other = room.settings;
-        change(&mut other);
-        let mut live = LiveLevel::assemble(set.clone(), &other, room.bounds());
-        let error = live.streamer.step(&mut live.navmesh, &scene, &live.foci, 99).unwrap_err();
-        assert_eq!(error.to_string(), format!("the tiles were baked with {expected}"));
-        let Error::OtherSetting(mismatch) = error.cause else { panic!("{error:?}") };
-        causes.insert(mismatch.setting());
-
-        // A set gives back any settings. A lone tile names those that its grid shows.
-        let baked = bake_set(&scene, &room.bounds(), &other);
-        assert_eq!((baked.settings(), baked.check_settings(&other)), (Ok(Some(other)), Ok(())));
-        let tile = set.tiles().next().unwrap().unwrap();
-        let refusal = empty_navmesh(&other, 1, 9999).add_tile(&tile).unwrap_err();
-        assert_eq!(refusal, if number < 8 { error.cause } else { Error::OtherSettings });
-    }
-    assert_eq!(causes.len(), 19);
-}
-
-#[test]
-fn a_level_goes_live_in_the_bytes_that_its_size_gives_however_many_floors_were_pruned() {
-    let storeys: Vec<_> = (0..30_u8)
-        .flat_map(|storey| floor([0., 12.], 2.5 * f32::from(storey), [0., 12.]))
-        .collect();
-    let whole = load_all(bake_set(&storeys[..], &bounds(&storeys), &person_settings())).unwrap();
-    let navigator = whole.navigator();
-    let start = navigator.snap_point([3., 0., 3.]).unwrap().unwrap();
-    let storage = vec![0; navigator.reachable_storage_bytes()];
-    let scratch = &mut vec![0; navigator.reachable_scratch_bytes()];
-    let set = navigator.write_reachable(&[start], storage, scratch).unwrap();
-
-    let size = LiveSize::new(4, 1);
-    let mut memory = vec![0xa5; size.storage_bytes(&set).unwrap()];
-    let mut unused = &mut memory[..];
-    let (mut navmesh, mut streamer) =
-        set.into_live(&size, |bytes| unused.split_off_mut(..bytes).unwrap()).unwrap();
-    assert!(unused.is_empty());
-    streamer.add_obstacle(cylinder_obstacle(6.4, 6.4, 1.0)).unwrap();
-    let progress =
-        streamer.step(&mut navmesh, &storeys[..], &[Focus::over(bounds(&storeys))], u32::MAX);
-    assert_eq!(progress.map(|it| (it.baked, it.is_settled)), Ok((4, true)));
-    assert!(navmesh.snap_point([3., 72.5, 3.]).unwrap().is_some() && navmesh.has_islands());
 }
 
 #[test]

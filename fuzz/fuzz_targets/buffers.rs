@@ -5,8 +5,8 @@
 use std::fmt::Debug;
 
 use trailcast::{
-    BakeSettings, Baker, Error, Focus, HeightfieldData, Hit, HitBuffer, Hull, HullData, Mesh,
-    MeshData, NavMesh, NavMeshSize, Obstacle, PathQuery, PathStatus, Query, Scene, SceneSize,
+    AreaFilter, BakeSettings, Baker, Error, Focus, HeightfieldData, Hit, HitBuffer, Hull, HullData,
+    Mesh, MeshData, NavMesh, NavMeshSize, Obstacle, PathQuery, PathStatus, Query, Scene, SceneSize,
     Shape, Split, Streamer, StreamerSize, Tile, TileCoord, TileSet, Triangle, Vec3,
     draw::{Extract, NavMeshView, Outputs, OutputsSize, SceneView},
 };
@@ -166,7 +166,7 @@ fn check_navigation(triangles: &[Triangle], settings: &BakeSettings, input: &mut
     assert!(is_flagged || found.0 == expected.0 && found.1.last() == expected.1.last());
     assert_eq!(found.0 == PathStatus::OutputFull, found.3 > found.1.len());
     assert!(found.2 == PathStatus::OutOfNodes || found.2 == expected.0);
-    let _ = run_nav_queries(&navmesh, ends, input.below(12));
+    let _ = run_nav_queries(&navmesh, &AreaFilter::new(), ends, input.below(12));
 }
 
 /// However small its buffers, a streamer settles or fails, and leaves only valid tiles.

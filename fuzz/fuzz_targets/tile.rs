@@ -2,7 +2,7 @@
 //! exports or returns an error. So does making a set live, whatever its sections hold.
 #![no_main]
 
-use trailcast::{Aabb, Focus, LiveSize, Tile, TileSet, Triangle, Vec3};
+use trailcast::{Aabb, Area, AreaFilter, Focus, LiveSize, Tile, TileSet, Triangle, Vec3};
 use trailcast_fuzz::{checksums::with_valid_checksums, dirty_buffer, run_nav_queries};
 use trailcast_harness::{
     export::{detour, obj},
@@ -25,13 +25,17 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(navmesh) = load_all(set) else { return };
     navmesh.tiles().for_each(|tile| _ = tile.validate());
 
+    let even = AreaFilter::new();
+    let filters = [even.clone().with_cost(Area::GROUND, 3.0).expect("a cost"), even];
     let polygons = navmesh.tiles().flat_map(|tile| tile.polygons());
     let centroids: Vec<Vec3> =
         polygons.flat_map(|it| it.surface().next()).map(|[a, b, c]| (a + b + c) / 3.0).collect();
     for (&from, &to) in
         centroids.iter().zip(centroids.iter().rev()).step_by(centroids.len() / 4 + 1)
     {
-        let _ = run_nav_queries(&navmesh, [from, to], 64);
+        for filter in &filters {
+            let _ = run_nav_queries(&navmesh, filter, [from, to], 64);
+        }
     }
     obj::write(&navmesh);
     let _ = detour::write(&navmesh, &detour::PolygonFlagRules::default());

@@ -1,6 +1,8 @@
-//! Generates triangles, bake settings and casts from the fuzzer's input.
+//! Generates triangles, bake settings, filters and casts from the fuzzer's input.
 
-use trailcast::{Aabb, Area, BakeSettings, Cast, Convex, Ray, Sweep, Transform, Triangle, Vec3};
+use trailcast::{
+    Aabb, Area, AreaFilter, BakeSettings, Cast, Convex, Link, Ray, Sweep, Transform, Triangle, Vec3,
+};
 use trailcast_harness::level::{Level, Object};
 
 use crate::FuzzInput;
@@ -87,6 +89,37 @@ pub fn settings(input: &mut FuzzInput<'_>) -> BakeSettings {
     settings.detail_spacing_cells = input.pick(&[6, 0, 1, 2, 3, u32::MAX]);
     settings.detail_error_cells = input.pick(&[1.0, 0.0, 0.3, 5.0]);
     settings
+}
+
+/// What an [`AreaFilter`] is made from: the costs of the areas 0 to 2, and the flags to exclude.
+pub struct FilterRules {
+    costs: [f32; 3],
+    excluded: u32,
+}
+
+impl FilterRules {
+    /// Reads one byte, of which 0 gives the default filter.
+    pub fn new(input: &mut FuzzInput<'_>) -> Self {
+        const COSTS: [[f32; 4]; 3] =
+            [[1.0, 1.0, 3.0, 0.0], [1.0, 0.1, 10.0, f32::INFINITY], [1.0, 1.5, 0.0, 1e9]];
+        let bits = usize::from(input.byte());
+        let costs = [0, 1, 2].map(|id| COSTS[id][bits >> (2 * id) & 3]);
+        Self { costs, excluded: [0, 0, 8, 2][bits >> 6] }
+    }
+
+    pub fn filter(&self) -> AreaFilter {
+        (0..).zip(self.costs).fold(
+            AreaFilter::new().excluding(self.excluded),
+            |filter, (id, cost)| {
+                filter.with_cost(Area::new(id).expect("an area"), cost).expect("a cost")
+            },
+        )
+    }
+
+    pub fn allows(&self, link: &Link) -> bool {
+        let cost = self.costs[usize::from(link.area.id())];
+        link.flags != 0 && link.flags & self.excluded == 0 && cost.is_finite()
+    }
 }
 
 /// Calls `run` with a ray, a sweep or an overlap near `center`, unless the input gives an invalid

@@ -2,10 +2,12 @@
 
 pub mod checksums;
 pub mod generate;
+mod guided_world;
 mod input;
 mod live_level;
 mod nav_queries;
 
+pub use guided_world::run_guided_world;
 pub use input::FuzzInput;
 pub use live_level::run_live_level;
 pub use nav_queries::run_nav_queries;

@@ -1,8 +1,8 @@
 //! Runs every kind of navmesh query. Each must return without a panic on any navmesh that loads.
 
 use trailcast::{
-    Corridor, FloodQuery, Markers, NavMesh, PathFollower, PathQuery, PolygonRef, Storage, Vec3,
-    Waypoint,
+    AreaFilter, Corridor, FloodQuery, Markers, NavMesh, PathFollower, PathQuery, PolygonRef,
+    Storage, Vec3, Waypoint,
 };
 
 use crate::dirty_buffer;
@@ -11,10 +11,11 @@ use crate::dirty_buffer;
 /// which corrupt tiles may well give.
 pub fn run_nav_queries(
     navmesh: &NavMesh<Vec<u8>, impl Storage>,
+    filter: &AreaFilter,
     [from, to]: [Vec3; 2],
     nodes: usize,
 ) -> trailcast::Result<()> {
-    let navigator = navmesh.navigator();
+    let navigator = navmesh.navigator_with(filter);
     let radius = from.distance(to);
     let mut scratch = dirty_buffer(PathQuery::scratch_bytes(nodes));
     let mut polygons = [PolygonRef::NONE; 32];
@@ -38,6 +39,7 @@ pub fn run_nav_queries(
     }
 
     let route = navigator.find_route(&query, &mut scratch)?;
+    navigator.route_cost(&route)?;
     let mut waypoints = [Waypoint::default(); 8];
     navigator.waypoints(&route, Markers::default(), &mut waypoints)?;
     let mut corridor = Corridor::new(Vec3::ZERO, dirty_buffer(Corridor::storage_bytes(16)))?;

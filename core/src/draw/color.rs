@@ -36,6 +36,10 @@ palette! {
     OBSTACLE = [200, 60, 50, 150], "obstacle";
     SEARCHED = [70, 30, 140, 255], "searched";
     OPEN_NODE = [120, 225, 60, 255], "reached, not yet searched";
+    GUIDE_BLOCK = [20, 60, 40, 255], "block of the guide";
+    STALE_BLOCK = [230, 20, 110, 255], "block that awaits repair";
+    GATE = [255, 150, 0, 255], "gate";
+    GUIDE_EDGE = [250, 250, 235, 70], "way between gates";
     CORRIDOR = [255, 222, 110, 225], "corridor";
     PATH = [235, 70, 20, 255], "path";
     START = [20, 170, 80, 255], "start";

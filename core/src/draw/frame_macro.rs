@@ -61,6 +61,7 @@ macro_rules! __frame {
                 __navmeshes: [$crate::draw::NavMeshView<$a>; $views],
                 __volumes: [$crate::draw::VolumeView<$a>; $views],
                 __searches: [$crate::draw::SearchView<$a>; $views],
+                __guides: [$crate::draw::GuideView<$a>; $views],
                 __corridors: [$crate::draw::CorridorView<$a>; $views],
                 __paths: [$crate::draw::PathView<$a>; $views],
                 __agents: [$crate::draw::Transformed<$crate::draw::Agent>; $views],

@@ -67,6 +67,7 @@
 //! | Areas, doors and links | [`NavMeshView`], or a `NavMesh` or a `Tile` as it is |
 //! | Obstacles and other volumes | [`VolumeView`] |
 //! | A search, its route and its path | [`SearchView`], [`CorridorView`] and [`PathView`] |
+//! | The guide for long paths | [`GuideView`] |
 //! | An agent, and text | [`Agent`] and [`Label`] |
 //!
 //! A view borrows what it shows. Views and frames are cheap, so make new ones for each image, and
@@ -109,8 +110,8 @@ pub use sink::{Sink, immediately};
 pub use timeline::Sampler;
 pub use timeline::{Clip, Evaluate, Timeline};
 pub use views::{
-    Agent, BakePainter, BakeView, BoxCount, Boxes, CorridorView, Label, NavMeshView, PathView,
-    QueryView, Recording, SceneView, SearchView, TreeView, VolumeView,
+    Agent, BakePainter, BakeView, BoxCount, Boxes, CorridorView, GuideView, Label, NavMeshView,
+    PathView, QueryView, Recording, SceneView, SearchView, TreeView, VolumeView,
 };
 
 #[doc(inline)]
@@ -130,6 +131,7 @@ macro_rules! debug_by_name {
 debug_by_name! {
     CorridorView<'_>;
     Extractor<'_>;
+    GuideView<'_>;
     NavMeshView<'_>;
     PrimitiveWriter<'_, VERTICES> where [const VERTICES: usize];
     QueryView<'_>;

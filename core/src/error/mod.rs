@@ -111,6 +111,8 @@ pub enum Buffer {
     Tags,
     /// A navmesh's table of the island of each polygon.
     Islands,
+    /// A navmesh's bytes for the repaired blocks of its guide.
+    Guide,
     /// The bytes that hold a search's nodes.
     SearchScratch,
     /// The polygons of a route, or those that a corridor has room for.
@@ -169,6 +171,7 @@ impl Buffer {
             Self::Links => ("the navmesh's link table", "slots"),
             Self::Tags => ("the navmesh's tag table", "slots"),
             Self::Islands => ("the navmesh's island table", "polygons"),
+            Self::Guide => ("the navmesh's room for its guide", "bytes"),
             Self::SearchScratch => ("the search's scratch", "bytes"),
             Self::Route => ("the room for the route", "polygons"),
             Self::VolumeIndex => ("the index of volumes", "bytes"),

@@ -113,6 +113,15 @@ impl<'a> TaggedWriter<'a> {
         stored
     }
 
+    /// Copies all the sections of other data, but for any with one tag.
+    pub(crate) fn copy_all_but(&mut self, unwanted: SectionTag, mut from: TaggedSections<'_>) {
+        while let Some((tag, contents)) = from.take_first() {
+            if tag != unwanted {
+                self.collect(tag, contents.iter().copied());
+            }
+        }
+    }
+
     /// Copies a section of other data, if that has it.
     pub(crate) fn copy(&mut self, tag: SectionTag, from: TaggedSections<'_>) {
         if let Some(contents) = from.find(tag) {

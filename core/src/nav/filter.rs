@@ -1,12 +1,12 @@
 //! Filters: which polygons and off-mesh links an agent may use, and at what cost. [`NavFilter`]
 //! plays the part of Detour's `dtQueryFilter`.
 
-use super::tiles::{LoadedTiles, PolygonIndex, PolygonRef};
+use super::tiles::{LoadedTiles, PolygonIndex, PolygonRef, PolygonSummary};
 use crate::{
     error::{Result, require},
     geometry::Area,
     math::{MAX_COORDINATE, min},
-    tile::{Link, Polygon, StoredLink, StoredPolygon},
+    tile::{Link, Polygon, StoredLink},
 };
 
 /// A polygon or a link, as a [`NavFilter`] is asked about it.
@@ -19,35 +19,51 @@ pub struct Ground<'a> {
 
 #[derive(Clone, Copy, Debug)]
 enum GroundKind<'a> {
-    Polygon(&'a StoredPolygon),
+    /// Searches know this much without reading the polygon.
+    Polygon {
+        area: u8,
+        is_tagged: bool,
+    },
     Link(&'a StoredLink),
+    /// A polygon of a tile that the guide looks ahead into.
+    Unloaded(&'a Polygon<'a>),
 }
 
 impl<'a> Ground<'a> {
+    #[inline(always)]
+    pub(super) fn of_polygon(tiles: &'a LoadedTiles<'a>, polygon: PolygonSummary) -> Self {
+        let PolygonSummary { index, area, is_tagged } = polygon;
+        Self { tiles, index, kind: GroundKind::Polygon { area, is_tagged } }
+    }
+
     #[inline]
-    pub(super) fn of_polygon(
+    pub(super) fn of_link(
         tiles: &'a LoadedTiles<'a>,
         index: PolygonIndex,
-        stored: &'a StoredPolygon,
+        link: &'a StoredLink,
     ) -> Self {
-        Self { tiles, index, kind: GroundKind::Polygon(stored) }
+        Self { tiles, index, kind: GroundKind::Link(link) }
+    }
+
+    pub(super) fn of_unloaded(tiles: &'a LoadedTiles<'a>, polygon: &'a Polygon<'a>) -> Self {
+        Self { tiles, index: PolygonIndex::NONE, kind: GroundKind::Unloaded(polygon) }
     }
 
     #[inline]
     pub(super) fn at(tiles: &'a LoadedTiles<'a>, index: PolygonIndex) -> Option<Self> {
-        let kind = match tiles.link_at(index) {
-            Some((slot, _)) => GroundKind::Link(&slot.link),
-            None => GroundKind::Polygon(tiles.polygon(index)?.stored),
-        };
-        Some(Self { tiles, index, kind })
+        Some(match tiles.link_at(index) {
+            Some((slot, _)) => Self::of_link(tiles, index, &slot.link),
+            None => Self::of_polygon(tiles, tiles.summary(index)?),
+        })
     }
 
     /// The area of the polygon or link.
     #[inline]
     pub fn area(&self) -> Area {
         Area(match self.kind {
-            GroundKind::Polygon(polygon) => polygon.area,
+            GroundKind::Polygon { area, .. } => area,
             GroundKind::Link(link) => link.area,
+            GroundKind::Unloaded(polygon) => polygon.stored.area,
         })
     }
 
@@ -55,20 +71,29 @@ impl<'a> Ground<'a> {
     #[inline]
     pub fn flags(&self) -> u32 {
         match self.kind {
-            GroundKind::Polygon(polygon) => self.tiles.flags(polygon.tag),
+            GroundKind::Polygon { is_tagged: false, .. } => self.tiles.flags(0),
+            GroundKind::Polygon { .. } => self.tiles.flags_of_tagged(self.index),
             GroundKind::Link(link) => link.flags,
+            GroundKind::Unloaded(polygon) => self.tiles.flags(polygon.tag()),
         }
     }
 
     /// A polygon's tag. A link's is 0.
     #[inline]
     pub fn tag(&self) -> u32 {
-        if let GroundKind::Polygon(polygon) = self.kind { polygon.tag } else { 0 }
+        match self.kind {
+            GroundKind::Polygon { is_tagged: true, .. } => self.tiles.tag_of(self.index),
+            GroundKind::Unloaded(polygon) => polygon.tag(),
+            _ => 0,
+        }
     }
 
     /// The polygon, with its corners and its surface, unless this is a link.
     pub fn polygon(&self) -> Option<Polygon<'a>> {
-        self.tiles.polygon(self.index).map(|view| view.polygon())
+        match self.kind {
+            GroundKind::Unloaded(polygon) => Some(*polygon),
+            _ => self.tiles.polygon(self.index).map(|view| view.polygon()),
+        }
     }
 
     /// The link, if this is one.
@@ -76,7 +101,8 @@ impl<'a> Ground<'a> {
         if let GroundKind::Link(link) = self.kind { Some(link.unpack()) } else { None }
     }
 
-    /// The reference to the polygon or link.
+    /// The reference to the polygon or link. The [guide](crate::NavMeshSize::with_guide) also asks
+    /// about polygons that aren't loaded, for which it is [`PolygonRef::NONE`].
     pub fn reference(&self) -> PolygonRef {
         self.tiles.reference(self.index)
     }
@@ -130,10 +156,20 @@ pub trait NavFilter {
         1.0
     }
 
-    /// Whether [`Self::cost`] is the same everywhere. If so, paths don't look for changes of cost
-    /// to refract at. If this returns a constant `true`, the code for refraction isn't linked.
+    /// Whether [`Self::cost`] is the same everywhere. If so, searches skip dead ends, and paths
+    /// don't look for changes of cost to refract at. If this returns a constant `true`, the code
+    /// for refraction isn't linked.
     #[inline]
     fn is_uniform(&self) -> bool {
+        false
+    }
+
+    /// Whether [`Self::cost`] is known to differ from place to place, which makes every search
+    /// [thorough](crate::PathQuery::thorough). If a filter says neither this nor that it is
+    /// uniform, a search starts again as a thorough one when it first meets a cost that isn't the
+    /// least.
+    #[inline]
+    fn is_varied(&self) -> bool {
         false
     }
 }
@@ -170,6 +206,11 @@ impl<F: NavFilter + ?Sized> NavFilter for &F {
     fn is_uniform(&self) -> bool {
         (**self).is_uniform()
     }
+
+    #[inline(always)]
+    fn is_varied(&self) -> bool {
+        (**self).is_varied()
+    }
 }
 
 /// A filter's cost or toll, or `None` if it is out of range and so makes the step impassable.
@@ -186,6 +227,8 @@ pub(super) fn valid_cost(cost: f32) -> Option<f32> {
 pub struct AreaFilter {
     costs: [f32; Area::COUNT as usize],
     least_cost: f32,
+    /// Whether two passable areas have different costs.
+    is_varied: bool,
     included: u32,
     excluded: u32,
 }
@@ -199,7 +242,7 @@ impl Default for AreaFilter {
 impl AreaFilter {
     /// Includes every flag and excludes none, and every area costs 1.
     pub const fn new() -> Self {
-        Self { costs: [1.0; _], least_cost: 1.0, included: u32::MAX, excluded: 0 }
+        Self { costs: [1.0; _], least_cost: 1.0, is_varied: false, included: u32::MAX, excluded: 0 }
     }
 
     /// The same filter, with these as its included flags.
@@ -224,7 +267,9 @@ impl AreaFilter {
         require(is_valid, "an area's cost", "from zero to 1e9, or infinite")?;
         Area::new(area.id())?;
         self.costs.get_mut(usize::from(area.id())).into_iter().for_each(|slot| *slot = cost);
-        Ok(Self { least_cost: self.costs.into_iter().fold(MAX_COORDINATE, min), ..self })
+        let least_cost = self.costs.into_iter().fold(MAX_COORDINATE, min);
+        let is_varied = self.costs.iter().any(|&cost| cost != least_cost && cost.is_finite());
+        Ok(Self { least_cost, is_varied, ..self })
     }
 }
 
@@ -243,5 +288,15 @@ impl NavFilter for AreaFilter {
     #[inline]
     fn least_cost(&self) -> f32 {
         self.least_cost
+    }
+
+    #[inline]
+    fn is_uniform(&self) -> bool {
+        !self.is_varied
+    }
+
+    #[inline]
+    fn is_varied(&self) -> bool {
+        self.is_varied
     }
 }

@@ -4,7 +4,8 @@
 use super::{
     filter::{Ground, NavFilter, valid_cost},
     tiles::{
-        Anchor, LoadedTiles, NavMesh, PolygonIndex, PolygonRef, PolygonView, Portal, SnapRegion,
+        Anchor, LoadedTiles, NavMesh, PolygonIndex, PolygonRef, PolygonSummary, PolygonView,
+        Portal, SnapRegion,
     },
 };
 use crate::{
@@ -66,12 +67,8 @@ impl<F: NavFilter> Navigator<'_, F> {
     }
 
     #[inline]
-    pub(super) fn ground_of<'g>(
-        &'g self,
-        index: PolygonIndex,
-        stored: &'g StoredPolygon,
-    ) -> Ground<'g> {
-        Ground::of_polygon(&self.tiles, index, stored)
+    pub(super) fn ground_of(&self, index: PolygonIndex, stored: &StoredPolygon) -> Ground<'_> {
+        Ground::of_polygon(&self.tiles, PolygonSummary::of(index, stored))
     }
 
     /// Whether the agent can enter a polygon.

@@ -1,8 +1,11 @@
 //! What path queries take and give: a [`PathQuery`], a [`PathStatus`], and a [`Route`] of polygons
 //! and links.
 
-use super::tiles::{NavPoint, PolygonRef, scratch_bytes_for};
-use crate::math::{IntoVec3, Vec3};
+use super::tiles::{Anchor, LoadedTiles, NavPoint, PolygonRef, scratch_bytes_for};
+use crate::{
+    error::Result,
+    math::{IntoVec3, Vec3},
+};
 
 /// How a search for a path ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,6 +48,7 @@ pub struct PathQuery {
     pub(super) reach: Option<Vec3>,
     pub(super) always_searches: bool,
     pub(super) must_be_complete: bool,
+    pub(super) is_thorough: bool,
 }
 
 impl PathQuery {
@@ -57,6 +61,7 @@ impl PathQuery {
             reach: None,
             always_searches: false,
             must_be_complete: false,
+            is_thorough: false,
         }
     }
 
@@ -83,13 +88,16 @@ impl PathQuery {
         Self { always_searches: false, must_be_complete: true, ..self }
     }
 
-    /// Whether the caller wants the route of a search that ended with `status`.
-    pub(super) fn accepts(&self, status: PathStatus) -> bool {
-        status == PathStatus::Complete || !self.must_be_complete
+    /// Keeps the best path through each portal, and not just into each polygon. That gives shorter
+    /// paths through dense clutter, for two to four times the nodes. A search is thorough anyway
+    /// if its filter's [costs differ](crate::NavFilter::is_varied).
+    pub fn thorough(self) -> Self {
+        Self { is_thorough: true, ..self }
     }
 
-    /// The bytes of scratch in which a search can reach `nodes` polygons, 65,535 at most.
-    /// [`Path::nodes`](crate::Path::nodes) says how many a search did reach, and
+    /// The bytes of scratch in which a search can hold `nodes` nodes, 65,535 at most. A plain search
+    /// takes one for each polygon that it reaches, and a [thorough](Self::thorough) one for each
+    /// portal. [`Path::nodes`](crate::Path::nodes) says how many a search did take, and
     /// [`NavMesh::search_scratch_bytes`](crate::NavMesh::search_scratch_bytes) is enough for any
     /// search.
     pub const fn scratch_bytes(nodes: usize) -> usize {
@@ -113,17 +121,27 @@ pub struct Route<'a> {
     pub end: NavPoint,
     /// The polygons and links in order, from the start's polygon to the end's.
     pub polygons: &'a [PolygonRef],
-    /// How many polygons and links the search reached.
+    /// The [cost](crate::Path::cost) of the path through the route, if a search found it.
+    /// [`Navigator::route_cost`](crate::Navigator::route_cost) measures any route.
+    pub cost: Option<f32>,
+    /// The most nodes that the search held at once.
     pub nodes: usize,
 }
 
 impl<'a> Route<'a> {
     /// A route of the caller's own, in which each polygon or link leads to the next.
     pub const fn new(start: NavPoint, end: NavPoint, polygons: &'a [PolygonRef]) -> Self {
-        Self { status: PathStatus::Complete, start, end, polygons, nodes: 0 }
+        Self { status: PathStatus::Complete, start, end, polygons, cost: None, nodes: 0 }
     }
 
     pub(super) fn none(status: PathStatus) -> Self {
         Self { status, ..Self::new(NavPoint::default(), NavPoint::default(), &[]) }
+    }
+}
+
+impl LoadedTiles<'_> {
+    /// Checks a route's start and end.
+    pub(super) fn route_ends(&self, route: &Route<'_>) -> Result<[Anchor; 2]> {
+        Ok([self.anchor(&route.start)?, self.anchor(&route.end)?])
     }
 }

@@ -4,7 +4,7 @@ use super::{Streamer, StreamerSize};
 use crate::{
     bake::{BakeSettings, Baker, StoredSettings, VolumeList},
     error::{Error, Limit, Result},
-    memory::{Storage, StorageMut},
+    memory::{OptionalCode, Storage, StorageMut},
     nav::{NavMesh, NavMeshSize},
     tile::{EmptyTiles, TileRange, TileSet, tag},
 };
@@ -20,7 +20,12 @@ pub struct LiveSize {
     links: usize,
     tags: usize,
     scratch_bytes: Option<usize>,
+    portal_table: OptionalCode<AddTable>,
+    guide: OptionalCode<AddTable>,
 }
+
+/// Adds an optional table to a navmesh's size, given its set and the bytes of its changed tiles.
+type AddTable = fn(NavMeshSize, &TileSet<&[u8]>, usize) -> NavMeshSize;
 
 /// A [`LiveSize`], worked out for one set.
 struct LiveSizes {
@@ -38,7 +43,16 @@ impl LiveSize {
     /// obstacle, and of 16 more.
     pub const fn new(changed_tiles: usize, obstacles: usize) -> Self {
         let corners = StreamerSize::DEFAULT_CORNERS;
-        Self { changed_tiles, obstacles, corners, links: 16, tags: 16, scratch_bytes: None }
+        Self {
+            changed_tiles,
+            obstacles,
+            corners,
+            links: 16,
+            tags: 16,
+            scratch_bytes: None,
+            portal_table: OptionalCode(None),
+            guide: OptionalCode(None),
+        }
     }
 
     /// With room for so many links beside the set's own.
@@ -60,6 +74,22 @@ impl LiveSize {
     /// floors.
     pub const fn with_scratch_bytes(self, bytes: usize) -> Self {
         Self { scratch_bytes: Some(bytes), ..self }
+    }
+
+    /// With a [portal table](NavMeshSize::with_portal_table), which the streamer keeps up to date.
+    pub const fn with_portal_table(self) -> Self {
+        let add: AddTable = |size, set, changed_bytes| {
+            // Tiles take about 40 bytes for each of their portals, and seldom under 24.
+            size.with_portal_table(set.portal_count().saturating_add(changed_bytes / 24))
+        };
+        Self { portal_table: OptionalCode(Some(add)), ..self }
+    }
+
+    /// With the use of the set's [guide](NavMeshSize::with_guide), if it has one. Call
+    /// [`NavMesh::update_guide`] after the streamer's steps.
+    pub const fn with_guide(self) -> Self {
+        let add: AddTable = |size, set, _| size.with_guide(set.guide_bytes());
+        Self { guide: OptionalCode(Some(add)), ..self }
     }
 
     /// All the bytes that [`TileSet::into_live`] asks for.
@@ -103,14 +133,15 @@ impl LiveSize {
             }
         };
         let tracked = tracked.saturating_add(self.changed_tiles).min(Limit::NavMeshTiles.maximum());
+        let changed_bytes = self.changed_tiles.saturating_mul(tile_bytes);
+        let navmesh = NavMeshSize::of(set)
+            .and_tiles(self.changed_tiles, changed_bytes)
+            .with_tags([tags, obstacles, self.tags].into_iter().fold(flags, usize::saturating_add))
+            .with_links(set.links().len().saturating_add(self.links));
+        let tables = [self.portal_table.0, self.guide.0].into_iter().flatten();
         Ok(LiveSizes {
             settings,
-            navmesh: NavMeshSize::of(set)
-                .and_tiles(self.changed_tiles, self.changed_tiles.saturating_mul(tile_bytes))
-                .with_tags(
-                    [tags, obstacles, self.tags].into_iter().fold(flags, usize::saturating_add),
-                )
-                .with_links(set.links().len().saturating_add(self.links)),
+            navmesh: tables.fold(navmesh, |size, add| add(size, &set.borrowed(), changed_bytes)),
             streamer: StreamerSize::new(tracked, obstacles).with_corners(corners),
             // The baker also holds the floors that erosion and the filters take away.
             scratch_bytes: self.scratch_bytes.unwrap_or(settings.scratch_bytes(2 * floors + 4)),

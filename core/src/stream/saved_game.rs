@@ -19,7 +19,7 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     }
 
     /// Writes a game's navigation as a tile set: the loaded tiles, the rest of the navmesh's own
-    /// set, the links, the flags and the obstacles. [`TileSet::into_live`] brings it all back.
+    /// set, the links, the flags, the guide and the obstacles. [`TileSet::into_live`] brings it all back.
     ///
     /// The streamer needn't be settled, since a tile's digest shows whether it is out of date.
     /// The source isn't saved, nor any volumes that it has of its own.
@@ -100,6 +100,7 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
                 emptied.fold(changed, |all, tile| all.and(&ChangedTiles::all(TileRange::of(tile))));
         }
         navmesh.write_flags(writer);
+        navmesh.write_guide(writer);
         self.obstacles.write(writer, self.storage.bytes());
         if changed != ChangedTiles::NONE {
             writer.add(tag::CHANGED, 1).fill(changed);

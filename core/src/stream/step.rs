@@ -88,7 +88,7 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
     fn can_update_islands(&self) -> bool {
         self.streamer.tile_table.count(state::DUE) == 0
             && self.navmesh.has_room_for_islands()
-            && !self.navmesh.has_islands()
+            && self.navmesh.awaits_island_update()
     }
 
     fn finish(self) -> Progress {

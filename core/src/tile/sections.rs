@@ -17,6 +17,8 @@ pub(crate) mod tag {
     pub(crate) const TRIANGLE_RULES: SectionTag = *b"tris";
     /// The digests of the tiles that have triangles but no polygons.
     pub(crate) const EMPTY_TILES: SectionTag = *b"empt";
+    /// The guide for long paths.
+    pub(crate) const GUIDE: SectionTag = *b"guid";
     /// A saved game's flags of tags.
     pub(crate) const FLAGS: SectionTag = *b"flag";
     /// A saved game's obstacles.

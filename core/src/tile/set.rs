@@ -7,9 +7,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{EmptyTiles, Grid, Link, StoredLink, StoredPolygon, Tile, TileCoord, TileDigest};
+use super::{
+    EmptyTiles, Grid, Link, Side, StoredLink, StoredPolygon, Tile, TileCoord, TileDigest, TileRange,
+};
 use crate::{
-    error::{Error, Result, require_intact},
+    error::{Error, Limit, Result, require_intact},
     memory::{Envelope, Extent, SectionReader, Storage, StoredFormat, TaggedSections},
 };
 
@@ -130,6 +132,33 @@ impl<S: Storage> TileSet<S> {
         self.polygons as usize
     }
 
+    /// The most portals that the set's polygons have in all, for
+    /// [`NavMeshSize::with_portal_table`](crate::NavMeshSize::with_portal_table). It reads every
+    /// polygon.
+    pub fn portal_count(&self) -> usize {
+        let set = self.directory();
+        let edges_on = |tile: Tile<'_>, side: Side| {
+            tile.portals_on(side).chunk_by(|left, right| left.polygon == right.polygon).count()
+        };
+        let facing = |tile: Tile<'_>, side: Side| {
+            set.peek(tile.coord().neighbor(side)).map_or(0, |it| edges_on(it, side.turned(2)))
+        };
+        // Two rows of edges overlap in fewer pairs than they have edges together.
+        let across = |tile: Tile<'_>, side: Side| match [edges_on(tile, side), facing(tile, side)] {
+            [0, _] | [_, 0] => 0,
+            [own, other] => own + other - 1,
+        };
+        let in_tile = |tile: Tile<'_>| {
+            let edges = tile
+                .polygons
+                .iter()
+                .flat_map(|polygon| polygon.neighbors.iter().take(polygon.len.into()));
+            edges.filter(|&&packed| usize::from(packed) < tile.polygons.len()).count()
+                + Side::ALL.iter().map(|&side| across(tile, side)).sum::<usize>()
+        };
+        set.coords().filter_map(|coord| set.peek(coord)).map(in_tile).sum()
+    }
+
     /// How many of the set's bytes are its own tagged sections: its settings, volumes and rules,
     /// and the digests of its empty tiles.
     pub fn section_bytes(&self) -> usize {
@@ -205,8 +234,46 @@ impl<'a> SetDirectory<'a> {
 
     /// Where the tile at `coord` lies in the set's bytes, if the set has that tile.
     pub(crate) fn locate(&self, coord: TileCoord) -> Option<Extent<u8>> {
-        let index = self.entries.binary_search_by_key(&coord, |entry| entry.coord).ok()?;
-        self.entries.get(index).map(DirectoryEntry::extent)
+        self.entries.get(self.index_of(coord)?).map(DirectoryEntry::extent)
+    }
+
+    pub(crate) fn index_of(&self, coord: TileCoord) -> Option<usize> {
+        self.entries.binary_search_by_key(&coord, |entry| entry.coord).ok()
+    }
+
+    /// How many of the set's tiles sort before `coord`.
+    pub(crate) fn rank(&self, coord: TileCoord) -> usize {
+        self.entries.partition_point(|entry| entry.coord < coord)
+    }
+
+    /// The index and the coordinates of each of the set's tiles in `range`, in order.
+    pub(crate) fn entries_in(
+        self,
+        range: TileRange,
+    ) -> impl Iterator<Item = (usize, TileCoord)> + use<'a> {
+        let mut next = self.rank(range.first);
+        core::iter::from_fn(move || {
+            loop {
+                let coord =
+                    self.entries.get(next).map(|it| it.coord).filter(|it| it.x <= range.last.x)?;
+                if range.contains(coord) {
+                    next += 1;
+                    return Some((next - 1, coord));
+                }
+                let column = coord.x.checked_add((coord.z >= range.first.z).into())?;
+                next = self.rank(TileCoord::new(column, range.first.z));
+            }
+        })
+    }
+
+    /// The tile at an index, checked only so far that no query on it can panic.
+    pub(crate) fn tile_at(&self, index: usize, grid: &Grid) -> Option<Tile<'a>> {
+        let entry = self.entries.get(index)?;
+        Tile::view(entry.extent().slice(self.bytes)).filter(|tile| {
+            tile.coord() == entry.coord
+                && bytemuck::bytes_of(tile.grid()) == bytemuck::bytes_of(grid)
+                && tile.polygons.len() <= Limit::TilePolygons.maximum()
+        })
     }
 }
 

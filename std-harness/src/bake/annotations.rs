@@ -22,6 +22,8 @@ pub struct Annotations {
     pub links: Vec<LinkSpec>,
     /// Seed points. If there are any, only the polygons that are reachable from them are kept.
     pub keep_reachable: Vec<Vec3>,
+    /// Whether the navmesh gets a guide for long paths.
+    pub has_guide: bool,
 }
 
 impl Annotations {

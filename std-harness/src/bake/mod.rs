@@ -32,7 +32,10 @@ use trailcast::{
     WithVolumes,
 };
 
-use crate::{level::Level, navmesh::load_all};
+use crate::{
+    level::Level,
+    navmesh::{load_all, with_guide},
+};
 use annotations::Annotations;
 use bins::TileBin;
 use source::LevelSource;
@@ -77,7 +80,7 @@ pub fn bake(level: &Level, settings: &BakeSettings, options: &BakeOptions) -> Re
     bake_source(&LevelSource::new(level, &Annotations::default())?, settings, options)
 }
 
-/// Bakes an annotated level, and prunes what its seed points can't reach.
+/// Bakes an annotated level, prunes what its seed points can't reach, and adds any guide.
 pub fn bake_source(
     source: &LevelSource<'_>,
     settings: &BakeSettings,
@@ -91,6 +94,9 @@ pub fn bake_source(
         baked.unattached_links = ids.filter(|&id| navmesh.link_ends(id).contains(&None)).collect();
         baked.set =
             keep_reachable(&navmesh, &source.annotations.keep_reachable)?.unwrap_or(baked.set);
+    }
+    if source.annotations.has_guide {
+        baked.set = with_guide(&baked.set)?;
     }
     Ok(BakedLevel { time: baked.time + started.elapsed(), ..baked })
 }

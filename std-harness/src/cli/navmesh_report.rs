@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
-use trailcast::Aabb;
+use trailcast::{Aabb, TileSet};
 
 use super::output::vector;
 use crate::{
@@ -18,6 +18,7 @@ pub(super) struct NavMeshReport {
     pub(super) walkable_area: f64,
     pub(super) tile_bytes: usize,
     links: usize,
+    guide_bytes: usize,
     islands: usize,
     largest_island_area: f64,
     bounds: BoundsReport,
@@ -40,6 +41,7 @@ impl NavMeshReport {
             walkable_area: navmesh.tiles().map(|tile| f64::from(tile.walkable_area())).sum(),
             tile_bytes: navmesh.tiles().map(|tile| tile.as_bytes().len()).sum(),
             links: navmesh.links().count(),
+            guide_bytes: navmesh.tile_set().map_or(0, TileSet::guide_bytes),
             islands: islands.len(),
             largest_island_area: islands.first().map_or(0.0, |&(_, area)| area),
             bounds: Aabb::around(polygons().flat_map(|polygon| polygon.surface().flatten())).into(),
@@ -59,6 +61,9 @@ impl fmt::Display for NavMeshReport {
         writeln!(out, "polygons       {}", self.polygons)?;
         if self.links > 0 {
             writeln!(out, "links          {}", self.links)?;
+        }
+        if self.guide_bytes > 0 {
+            writeln!(out, "guide          {} bytes", self.guide_bytes)?;
         }
         writeln!(out, "walkable area  {:.2}", self.walkable_area)?;
         writeln!(

@@ -41,7 +41,7 @@ pub(super) struct FindPath {
     /// 1.75 radii or one cell]
     #[arg(long, value_name = "HX,HY,HZ", value_parser = flags::half_extents, allow_hyphen_values = true)]
     snap: Option<Vec3>,
-    /// The most polygons and links that a search may visit [default: all, up to 65535]
+    /// The most nodes that a search may hold at once [default: enough for the whole navmesh, up to 65535]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     max_nodes: Option<u16>,
     /// The most points that a path may have [default: no limit]
@@ -120,6 +120,7 @@ impl FindPath {
             self.level.as_ref().map(|path| read::level(path, self.scale)?.scene()).transpose()?;
         let path = path_finder.find_owned(&query)?;
         let shut = with_shut_tags(navmesh, &self.shut)?;
+        let query = path_finder.best_query(&query)?;
         let navigator = path_finder.navigator();
         let mut scratch = path_finder.scratch.clone();
         let unreached = unreached_end_labels(&path, ends);
@@ -144,6 +145,7 @@ impl FindPath {
 pub(super) struct PathReport {
     pub(super) status: &'static str,
     pub(super) length: f32,
+    pub(super) cost: f32,
     pub(super) points: Vec<[f32; 3]>,
     pub(super) nodes: usize,
 }
@@ -153,6 +155,7 @@ impl PathReport {
         Self {
             status: status_name(path.status),
             length: path.length(),
+            cost: path.cost,
             points: path.points.iter().map(|point| point.to_array()).collect(),
             nodes: path.nodes,
         }
@@ -161,13 +164,9 @@ impl PathReport {
 
 impl fmt::Display for PathReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            out,
-            "{}: length {}, {} points",
-            self.status,
-            number(self.length.into()),
-            self.points.len()
-        )?;
+        let [length, cost] = [self.length, self.cost].map(|value| number(value.into()));
+        let Self { status, points, .. } = self;
+        writeln!(out, "{status}: length {length}, {} points, cost {cost}", points.len())?;
         self.points.iter().try_for_each(|&point| writeln!(out, "  {}", vector(point)))
     }
 }

@@ -89,6 +89,9 @@ pub(super) struct BakeFlags {
     #[arg(long, value_name = "P", value_parser = |text: &str| flags::point(text).map(CheckedPoint), allow_hyphen_values = true)]
     #[serde(default)]
     keep_reachable: Vec<CheckedPoint>,
+    /// Store a guide, with which paths of any length take only a few thousand nodes
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    guide: Option<bool>,
     /// Bake for an agent of these sizes, or for the config's agent of this name; can be repeated
     #[arg(long, value_name = "NAME[:RADIUS,HEIGHT,CLIMB]")]
     #[serde(skip)]
@@ -241,7 +244,7 @@ impl BakeFlags {
     /// Joins the lists of all three sources. The config's volumes and links come first, so that
     /// they keep their numbers in messages and default ids.
     fn join_annotations(&self, gset: Gset, file: Self) -> Annotations {
-        let Self { solid, keep_reachable, areas, volumes, links, .. } = file;
+        let Self { solid, keep_reachable, guide, areas, volumes, links, .. } = file;
         let keep_reachable =
             keep_reachable.iter().chain(&self.keep_reachable).map(|point| point.0).collect();
         Annotations {
@@ -250,6 +253,7 @@ impl BakeFlags {
             volumes: [volumes, gset.volumes].concat(),
             links: [links, gset.links].concat(),
             keep_reachable,
+            has_guide: self.guide.or(guide).unwrap_or(false),
         }
     }
 

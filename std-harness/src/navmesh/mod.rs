@@ -7,22 +7,36 @@ pub(crate) use path_finder::{OwnedPath, PathFilter, PathFinder, status_name};
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use trailcast::{NavMesh, NavMeshSize, NavPoint, TileSet, Vec3};
+use trailcast::{Buffer, Error, NavMesh, NavMeshSize, NavPoint, TileSet, Vec3};
 
 use crate::level::area_vector;
 
 /// A navmesh with all of a file's tiles loaded in place.
 pub type LoadedNavMesh = NavMesh<Vec<u8>, Vec<u8>>;
 
-/// Loads all of a set's tiles.
+/// Loads all of a set's tiles, with a portal table, and with its guide if it has one.
 pub fn load_all(set: TileSet<Vec<u8>>) -> trailcast::Result<LoadedNavMesh> {
-    load_with_size(NavMeshSize::of(&set), set)
+    load_with_size(full_size(&set), set)
+}
+
+fn full_size(set: &TileSet<Vec<u8>>) -> NavMeshSize {
+    NavMeshSize::of(set).with_portal_table(set.portal_count()).with_guide(set.guide_bytes())
+}
+
+/// A copy of a set that has a guide.
+pub fn with_guide(set: &TileSet<Vec<u8>>) -> trailcast::Result<TileSet<Vec<u8>>> {
+    let mut scratch = vec![0; set.guide_scratch_bytes()];
+    let mut guided = set.write_with_guide(vec![0; set.guided_storage_bytes()], &mut scratch);
+    if let Err(Error::Full { buffer: Buffer::TileSet, needed, .. }) = guided {
+        guided = set.write_with_guide(vec![0; needed], &mut scratch);
+    }
+    guided
 }
 
 /// A copy of a fully loaded navmesh, in which the polygons with these tags are shut.
 pub(crate) fn with_shut_tags(navmesh: &LoadedNavMesh, tags: &[u32]) -> Result<LoadedNavMesh> {
     let set = navmesh.tile_set().context("the navmesh has no stored tiles")?.clone();
-    let size = NavMeshSize::of(&set).with_tags(navmesh.usage().tags.used + tags.len());
+    let size = full_size(&set).with_tags(navmesh.usage().tags.used + tags.len());
     let mut copy = load_with_size(size, set)?;
     tags.iter().try_for_each(|&tag| copy.set_flags(tag, 0))?;
     Ok(copy)

@@ -30,6 +30,14 @@ impl NavFilter for PathFilter {
     fn least_cost(&self) -> f32 {
         self.areas.least_cost()
     }
+
+    fn is_uniform(&self) -> bool {
+        self.areas.is_uniform()
+    }
+
+    fn is_varied(&self) -> bool {
+        self.areas.is_varied()
+    }
 }
 
 /// A navmesh with the buffers to search it.
@@ -37,6 +45,8 @@ pub(crate) struct PathFinder<'a> {
     navmesh: &'a LoadedNavMesh,
     pub(crate) filter: PathFilter,
     pub(crate) scratch: Vec<u8>,
+    /// Whether the scratch is too small for a thorough search of the whole navmesh.
+    may_run_out: bool,
     pub(crate) points: Vec<Vec3>,
 }
 
@@ -55,7 +65,9 @@ impl<'a> PathFinder<'a> {
         let scratch =
             vec![0; nodes.map_or(navmesh.search_scratch_bytes(), PathQuery::scratch_bytes)];
         let points = vec![Vec3::ZERO; navmesh.most_points()];
-        Self { navmesh, filter: PathFilter::default(), scratch, points }
+        let may_run_out = scratch.len() < navmesh.search_scratch_bytes()
+            || scratch.len() == PathQuery::scratch_bytes(usize::MAX);
+        Self { navmesh, filter: PathFilter::default(), scratch, may_run_out, points }
     }
 
     pub(crate) fn navigator(&self) -> Navigator<'_, &PathFilter> {
@@ -64,16 +76,29 @@ impl<'a> PathFinder<'a> {
 
     /// Finds a path, which ends at the nearest reachable point if the end is unreachable.
     pub(crate) fn find(&mut self, query: &PathQuery) -> Result<Path<'_>> {
+        let query = self.best_query(query)?;
         let navigator = self.navmesh.navigator_with(&self.filter);
-        navigator.find_path(&query.or_nearest(), &mut self.scratch, &mut self.points)
+        navigator.find_path(&query, &mut self.scratch, &mut self.points)
+    }
+
+    /// The query for a thorough search, unless that runs out of nodes on even ground, where a plain
+    /// one is nearly as good.
+    pub(crate) fn best_query(&mut self, query: &PathQuery) -> Result<PathQuery> {
+        let plain = query.or_nearest();
+        let navigator = self.navmesh.navigator_with(&self.filter);
+        let runs_out = self.may_run_out
+            && self.filter.is_uniform()
+            && navigator.find_route(&plain.thorough(), &mut self.scratch)?.status
+                == PathStatus::OutOfNodes;
+        Ok(if runs_out { plain } else { plain.thorough() })
     }
 
     /// Like [`Self::find`], but copies the path and its route out of the buffers.
     pub(crate) fn find_owned(&mut self, query: &PathQuery) -> Result<OwnedPath> {
+        let query = self.best_query(query)?;
         let navigator = self.navmesh.navigator_with(&self.filter);
-        let polygons =
-            navigator.find_route(&query.or_nearest(), &mut self.scratch)?.polygons.to_vec();
-        let path = self.find(query)?;
+        let polygons = navigator.find_route(&query, &mut self.scratch)?.polygons.to_vec();
+        let path = navigator.find_path(&query, &mut self.scratch, &mut self.points)?;
         Ok(OwnedPath {
             status: path.status,
             length: path.length(),

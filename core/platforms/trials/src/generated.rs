@@ -222,6 +222,7 @@ impl<'a> SceneTrial<'a> {
         let mut baker = Baker::new(&settings, self.memory.alloc(settings.scratch_bytes(4)))?;
         let tiles = baker.grid().tiles_in(&scene.bounds());
         let size = NavMeshSize::new(tiles.count() as usize, 128 * 1024).with_links(4);
+        let size = size.with_portal_table(if self.up == UpAxis::Y { 2048 } else { 0 });
         let mut navmesh =
             trailcast::NavMesh::new(baker.grid(), &size, self.memory.alloc(size.storage_bytes()))?;
         navmesh.set_extent(tiles);

@@ -7,6 +7,7 @@
 
 mod arena;
 mod generated;
+mod guided;
 mod level;
 pub mod queries;
 mod rng;
@@ -39,5 +40,6 @@ pub fn run(
 ) -> TrialResult {
     let mut report = |name: &str, digest: &Digest| print(format_args!("bits {name} {digest}"));
     level::run_trials(files, Arena(memory), &mut report)?;
-    generated::run_trials(Arena(memory), &mut report)
+    generated::run_trials(Arena(memory), &mut report)?;
+    guided::run_trials(Arena(memory), &mut report)
 }

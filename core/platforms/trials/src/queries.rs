@@ -185,7 +185,7 @@ pub fn navmesh_queries(
         rng.sometimes_extreme(chosen)
     });
     let query = PathQuery::new(from, to);
-    let query = if rng.one_in(2) { query.or_nearest() } else { query };
+    let query = rng.pick([query, query.or_nearest(), query.or_nearest(), query.thorough()]);
 
     let mut points = [Vec3::ZERO; 24];
     let scratch_bytes = if rng.one_in(16) { 240 } else { scratch.len() };
@@ -218,7 +218,7 @@ fn sliced_search_and_corridor(
         search.step(navigator, rng.next_u32() % 16)?;
     }
     let route = search.stop(navigator)?;
-    sink.record(&route);
+    sink.record(&(route, navigator.route_cost(&route)?));
     let markers = rng.pick([Markers::None, Markers::Areas, Markers::Polygons]);
     sink.record(&navigator.waypoints(&route, markers, &mut waypoints)?.found());
 

@@ -6,6 +6,7 @@ mod bake_events;
 mod bake_painter;
 mod bake_primitive;
 mod erased;
+mod guide;
 mod lift;
 mod navmesh;
 mod query;
@@ -19,6 +20,7 @@ mod volume;
 
 pub use agent::{Agent, Label};
 pub use bake_painter::BakePainter;
+pub use guide::GuideView;
 pub use navmesh::NavMeshView;
 pub use query::QueryView;
 pub use recording::{BakeView, Recording};

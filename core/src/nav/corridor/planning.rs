@@ -225,10 +225,7 @@ impl<S: Storage> Corridor<S> {
     /// [revision](crate::NavMesh::revision).
     pub fn is_valid(&self, navigator: &Navigator<'_, impl NavFilter>) -> bool {
         let tiles = &navigator.tiles;
-        let (Ok(start), Ok(end)) = (tiles.anchor(&self.position), tiles.anchor(&self.target))
-        else {
-            return false;
-        };
+        let Ok(ends) = tiles.route_ends(&self.route()) else { return false };
         let mut steps = self.polygons().iter().zip(self.polygons().iter().skip(1));
         let can_step = |(&from, &to)| {
             navigator
@@ -239,6 +236,6 @@ impl<S: Storage> Corridor<S> {
         };
         navigator.can_enter(self.position.polygon)
             && steps.all(can_step)
-            && tiles.legs(start, self.polygons(), end).all(|leg| leg.is_ok())
+            && tiles.legs(&ends, self.polygons()).all(|leg| leg.is_ok())
     }
 }

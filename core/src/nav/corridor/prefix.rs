@@ -52,9 +52,7 @@ impl<F: NavFilter> Navigator<'_, F> {
     fn point_leaving(&self, route: &Route<'_>, index: usize) -> Result<Vec3> {
         let tiles = &self.tiles;
         let mut leg_index = index + 1;
-        for leg in
-            tiles.legs(tiles.anchor(&route.start)?, route.polygons, tiles.anchor(&route.end)?)
-        {
+        for leg in tiles.legs(&tiles.route_ends(route)?, route.polygons) {
             let leg = leg?;
             if leg_index == leg.polygons.len() {
                 return Ok(leg.end.position);
@@ -63,13 +61,13 @@ impl<F: NavFilter> Navigator<'_, F> {
                 continue;
             }
             let mut pull = StringPull::starting_at(tiles.start_vertex(&leg));
-            let mut from = pull.apex.point;
-            while pull.apex.leg_index < leg_index {
-                from = pull.apex.point;
+            let mut from = pull.apex().point;
+            while pull.apex().leg_index < leg_index {
+                from = pull.apex().point;
                 self.next_bend(&leg, &mut pull)?;
             }
             let point =
-                portal_intersection([from, pull.apex.point], tiles.leg_portal(&leg, leg_index)?);
+                portal_intersection([from, pull.apex().point], tiles.leg_portal(&leg, leg_index)?);
             return tiles.position_of(&leg, leg_index, point);
         }
         Err(DISCONNECTED_ROUTE)

@@ -122,13 +122,13 @@ impl<S: StorageMut> Corridor<S> {
         let tiles = &navigator.tiles;
         let start = tiles.anchor(&self.position)?;
         let end = tiles.anchor(&self.target)?;
-        let leg = tiles.leg(start, self.polygons(), &end)?;
+        let leg = tiles.leg(&start, self.polygons(), &end)?;
         let mut pull = StringPull::starting_at(tiles.start_vertex(&leg));
         let mut passed = 0;
-        let here = pull.apex.point;
-        let tolerance = 2 + tiles.tolerance_at(start.position) as u64;
+        let here = pull.apex().point;
+        let tolerance = (tiles.tolerance_at(start.position) as u32).saturating_add(2);
         while let Some(bend) = navigator.next_bend(&leg, &mut pull)?
-            && bend.point[0].abs_diff(here[0]).max(bend.point[1].abs_diff(here[1])) <= tolerance
+            && here.to(bend.point).iter().all(|offset| offset.unsigned_abs() <= tolerance)
         {
             passed = bend.leg_index;
         }
@@ -141,8 +141,7 @@ impl<S: StorageMut> Corridor<S> {
         navigator: &Navigator<'_, impl NavFilter>,
         corners: usize,
     ) -> Result<()> {
-        let start = navigator.tiles.anchor(&self.position)?;
-        let end = navigator.tiles.anchor(&self.target)?;
-        self.edit(|buffer| navigator.tighten_leg(start, buffer, 0, &end, corners))
+        let ends = navigator.tiles.route_ends(&self.route())?;
+        self.edit(|buffer| navigator.tighten_ahead(&ends, buffer, corners))
     }
 }

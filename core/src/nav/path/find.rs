@@ -1,17 +1,16 @@
 //! Finding a whole path or route in one call, and the buffer sizes that always suffice.
 
-use core::cell::Cell;
-
-use super::{leg::Leg, request::FoundRoute};
+use super::{finish::PathTotals, request::PathRequest};
 use crate::{
     error::Result,
     math::Vec3,
-    memory::{SplitBorrow, Storage},
+    memory::Storage,
     nav::{
         filter::NavFilter,
         navigator::Navigator,
         route::{PathQuery, PathStatus, Route},
-        tiles::{NavMesh, PolygonRef},
+        search::{Budget, Explored, NodeTable},
+        tiles::{NavMesh, PolygonRef, ample_nodes, scratch_bytes_for},
     },
 };
 
@@ -29,24 +28,14 @@ pub struct Path<'a> {
     pub points: &'a [Vec3],
     /// How many points the path has, including any that didn't fit.
     pub points_needed: usize,
-    /// How many polygons and links the search reached.
+    /// The filter's cost of the whole path: its length on the ground plane times each polygon's
+    /// cost per unit, each link's length in space times its own, and every toll.
+    pub cost: f32,
+    /// The most nodes that the search held at once.
     pub nodes: usize,
 }
 
-impl<'a> Path<'a> {
-    fn new(
-        route_status: PathStatus,
-        buffer: &'a [Vec3],
-        points_needed: usize,
-        nodes: usize,
-    ) -> Self {
-        let (status, points) = match buffer.get(..points_needed) {
-            Some(points) => (route_status, points),
-            None => (PathStatus::OutputFull, buffer),
-        };
-        Self { status, route_status, points, points_needed, nodes }
-    }
-
+impl Path<'_> {
     /// The sum of the distances between its points.
     pub fn length(&self) -> f32 {
         self.points
@@ -57,21 +46,22 @@ impl<'a> Path<'a> {
 }
 
 impl<S: Storage, R: Storage> NavMesh<S, R> {
-    /// Scratch in which any search of what is loaded now can reach all of it.
+    /// Scratch in which any search of what is loaded now can reach all of it, even a
+    /// [thorough](PathQuery::thorough) one. A plain search needs a seventh of this at most.
     pub fn search_scratch_bytes(&self) -> usize {
-        PathQuery::scratch_bytes(self.most_nodes())
+        scratch_bytes_for(self.most_nodes())
     }
 
     /// The most points that a path can have, if it is found in [`Self::search_scratch_bytes`] of
     /// scratch. Most paths have far fewer.
     pub fn most_points(&self) -> usize {
-        // The path's route lies in the scratch, and has at most one corner in each polygon.
-        self.search_scratch_bytes() / size_of::<PolygonRef>() + 1
+        // A path bends once at most at each portal, and its route lies in the scratch.
+        self.most_nodes().min(self.search_scratch_bytes() / size_of::<PolygonRef>()) + 1
     }
 
-    /// A link takes one node for each direction.
     fn most_nodes(&self) -> usize {
-        (self.polygon_count() + 2 * self.usage().links.used).max(1)
+        let has_guide = self.loaded_tiles().guide_planner().is_some();
+        ample_nodes(self.polygon_count(), self.usage().links.used, has_guide)
     }
 
     /// [`Navigator::find_path`], with no filter.
@@ -103,34 +93,32 @@ impl<F: NavFilter> Navigator<'_, F> {
         scratch: &mut [u8],
         points: &'p mut [Vec3],
     ) -> Result<Path<'p>> {
-        let FoundRoute { status, start, end, polygons, portal_cache, nodes } =
-            match self.search_route(query, scratch)? {
-                Ok(found) => found,
-                Err(status) => return Ok(Path::new(status, &[], 0, 0)),
-            };
-        let mut len = 0;
-        let up = self.tiles.grid().up();
-        let mut push = |point: Vec3| {
-            if let Some(slot) = points.get_mut(len) {
-                *slot = up.to_world(point);
-            }
-            len += 1;
+        let mut request = PathRequest::new(self, query, scratch)?;
+        let PathTotals { cost, points: points_needed } =
+            self.run_request(&mut request, scratch, Some(points))?;
+        let PathRequest { status: route_status, nodes, .. } = request;
+        let (status, points) = match points.get(..points_needed) {
+            Some(points) => (route_status, points),
+            None => (PathStatus::OutputFull, &*points),
         };
-        let (polygons, portal_cache) = (polygons, portal_cache).split(scratch);
-        let portal_cache = Cell::from_mut(portal_cache).as_slice_of_cells();
-        for leg in self.tiles.legs(start, polygons, end) {
-            let leg = Leg { portal_cache, ..leg? };
-            // A leg has no length if the path starts or ends at an end of a link. Its one point is
-            // written only once.
-            let is_point =
-                leg.start.position == leg.end.position && leg.polygons.len() < polygons.len();
-            push(leg.start.position);
-            self.pull_string(&leg, &mut push)?;
-            if !is_point {
-                push(leg.end.position);
+        Ok(Path { status, route_status, points, points_needed, cost, nodes })
+    }
+
+    #[inline(always)]
+    fn run_request(
+        &self,
+        request: &mut PathRequest,
+        scratch: &mut [u8],
+        mut points: Option<&mut [Vec3]>,
+    ) -> Result<PathTotals> {
+        loop {
+            let budget = &mut Budget::unlimited();
+            if let Some(totals) =
+                request.advance(self, scratch, (points.as_deref_mut(), None), budget)?
+            {
+                return Ok(totals);
             }
         }
-        Ok(Path::new(status, points, len, nodes))
     }
 
     /// The length in space of the path through a route, links included.
@@ -139,12 +127,12 @@ impl<F: NavFilter> Navigator<'_, F> {
             return Ok(0.0);
         }
         let tiles = &self.tiles;
-        let start = tiles.anchor(&route.start)?;
+        let ends = tiles.route_ends(route)?;
         let mut length = 0.0;
-        let mut last = start.position;
+        let mut last = ends[0].position;
         let mut go_to =
             |point: Vec3| length += core::mem::replace(&mut last, point).distance(point);
-        for leg in tiles.legs(start, route.polygons, tiles.anchor(&route.end)?) {
+        for leg in tiles.legs(&ends, route.polygons) {
             let leg = leg?;
             go_to(leg.start.position);
             self.pull_string(&leg, &mut go_to)?;
@@ -159,8 +147,25 @@ impl<F: NavFilter> Navigator<'_, F> {
     /// # Errors
     /// As [`Self::find_path`].
     pub fn find_route<'s>(&self, query: &PathQuery, scratch: &'s mut [u8]) -> Result<Route<'s>> {
-        Ok(self
-            .search_route(query, scratch)?
-            .map_or_else(Route::none, |found| self.to_route(&found, scratch)))
+        let mut request = PathRequest::new(self, query, scratch)?;
+        let totals = self.run_request(&mut request, scratch, None)?;
+        Ok(Route {
+            polygons: request.polygons(scratch),
+            ..request.route_without_polygons(&self.tiles, totals)
+        })
+    }
+
+    /// Makes the search that [`Self::find_path`] would, and returns its nodes in place of a path.
+    /// It doesn't use the guide.
+    ///
+    /// # Errors
+    /// As [`Self::find_path`].
+    pub fn explore<'a>(&'a self, query: &PathQuery, scratch: &'a mut [u8]) -> Result<Explored<'a>> {
+        let mut search = PathRequest::new(self, query, scratch)?.search;
+        let mut nodes = NodeTable::new(scratch)?;
+        if search.aim.is_on_ground() {
+            search.run(self, &mut nodes, &mut Budget::unlimited())?;
+        }
+        Ok(Explored { tiles: &self.tiles, nodes: nodes.into_all() })
     }
 }

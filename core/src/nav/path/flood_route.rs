@@ -1,12 +1,12 @@
 //! The route from a flood's start to a point that it reached, tightened as any other route is.
 
-use super::route_buffer::RouteBuffer;
+use super::{finish::RouteFinish, route_buffer::RouteBuffer};
 use crate::{
     error::{Buffer, Error, Result},
     nav::{
         filter::NavFilter,
         route::Route,
-        search::Flood,
+        search::{Budget, Flood},
         tiles::{NavPoint, PolygonRef},
     },
 };
@@ -41,11 +41,16 @@ impl<F: NavFilter> Flood<'_, F> {
             .zip(ancestry)
             .for_each(|(slot, node)| *slot = tiles.reference(node.polygon));
         let mut buffer = RouteBuffer::new(polygons, len);
-        self.navigator.tighten(start, &mut buffer, &end)?;
-        Ok(Some(Route::new(
-            tiles.point(&start),
-            *point,
-            buffer.slots.get(..buffer.len).unwrap_or_default(),
-        )))
+        let navigator = self.navigator;
+        let totals = RouteFinish::new(navigator, [&start, &end], &buffer, false)?.advance(
+            navigator,
+            (&mut buffer, &end),
+            None,
+            &mut Budget::unlimited(),
+        )?;
+        buffer.check_room()?;
+        let polygons = buffer.slots.get(..buffer.len).unwrap_or_default();
+        let cost = totals.map(|totals| totals.cost);
+        Ok(Some(Route { cost, ..Route::new(tiles.point(&start), *point, polygons) }))
     }
 }

@@ -2,12 +2,11 @@
 
 use core::cell::Cell;
 
-use bytemuck::{Pod, Zeroable};
-
+use super::leg_point::LegPoint;
 use crate::{
     error::{Error, Result},
-    nav::tiles::{Anchor, LoadedTiles, PolygonIndex, PolygonRef},
-    tile::TilePoint,
+    math::{Vec2, Vec3},
+    nav::tiles::{Anchor, DAMAGED_TILE, LoadedTiles, PolygonIndex, PolygonRef},
 };
 
 pub(crate) const DISCONNECTED_ROUTE: Error =
@@ -17,50 +16,56 @@ pub(crate) const DISCONNECTED_ROUTE: Error =
 /// route's end.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Leg<'a> {
-    pub(super) start: Anchor,
-    pub(crate) end: Anchor,
+    pub(super) start: &'a Anchor,
+    pub(crate) end: &'a Anchor,
     pub(crate) polygons: &'a [PolygonRef],
     /// The link that comes next, if any.
     pub(super) link: Option<PolygonRef>,
-    pub(super) portal_cache: PortalCache<'a>,
+    /// The portals last looked up, since the funnel goes back over those after each corner. It may
+    /// be empty, and changes no answer.
+    pub(super) portal_cache: &'a [Cell<CachedPortal>],
 }
 
-/// The portals last looked up, by their index in a leg, since tightening and string-pulling pass
-/// over each several times. The cache may have any length, and changes no answer.
-pub(crate) type PortalCache<'a> = &'a [Cell<CachedPortal>];
+/// How many portals a cache holds. Few corners are found later than this.
+const CACHED_PORTALS: usize = 16;
 
 /// A portal's right and left ends, and the two polygons that it was looked up for.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct CachedPortal {
-    pub(super) between: [PolygonIndex; 2],
-    pub(super) ends: [TilePoint; 2],
+#[derive(Clone, Copy, Debug)]
+pub(super) struct CachedPortal {
+    between: [PolygonIndex; 2],
+    ends: [LegPoint; 2],
 }
 
 impl CachedPortal {
-    pub(super) const NONE: Self =
-        Self { between: [PolygonIndex::NONE; 2], ends: [TilePoint { x: 0, y: 0, z: 0 }; 2] };
+    pub(super) fn empty_cache() -> [Cell<Self>; CACHED_PORTALS] {
+        const NONE: CachedPortal =
+            CachedPortal { between: [PolygonIndex::NONE; 2], ends: [LegPoint([-1; 2]); 2] };
+        [const { Cell::new(NONE) }; _]
+    }
 }
 
-impl LoadedTiles<'_> {
+impl<'a> LoadedTiles<'a> {
     /// The first leg of a route.
     pub(crate) fn leg<'r>(
         &self,
-        start: Anchor,
+        start: &'r Anchor,
         route: &'r [PolygonRef],
-        end: &Anchor,
-    ) -> Result<Leg<'r>> {
+        end: &'r Anchor,
+    ) -> Result<Leg<'r>>
+    where
+        'a: 'r,
+    {
         let len = route.iter().position(|reference| reference.is_link()).unwrap_or(route.len());
         let polygons = route.get(..len).unwrap_or_default();
         let link = route.get(len).copied();
         let end = match link {
             Some(link) => {
                 let (link, end) = self.link_at(self.resolve(link)?).ok_or(Error::StaleHandle)?;
-                Some(*link.anchors_from(end)[0])
+                Some(link.anchors_from(end)[0])
                     .filter(|_| link.can_be_taken_from(end))
                     .ok_or(DISCONNECTED_ROUTE)?
             }
-            None => *end,
+            None => end,
         };
         for (polygon, anchor) in [(polygons.first(), start), (polygons.last(), end)] {
             if self.resolve(*polygon.ok_or(DISCONNECTED_ROUTE)?)? != anchor.polygon {
@@ -72,18 +77,66 @@ impl LoadedTiles<'_> {
 
     /// Each leg of a route in turn, up to the first error.
     pub(crate) fn legs<'r>(
-        &self,
-        start: Anchor,
+        &'r self,
+        [start, end]: &'r [Anchor; 2],
         route: &'r [PolygonRef],
-        end: Anchor,
-    ) -> impl Iterator<Item = Result<Leg<'r>>> {
+    ) -> impl Iterator<Item = Result<Leg<'r>>> + use<'r, 'a> {
         let mut next = Some((start, route));
         core::iter::from_fn(move || {
             let (start, route) = next.take()?;
-            Some(self.leg(start, route, &end).inspect(|leg| {
+            Some(self.leg(start, route, end).inspect(|leg| {
                 let landing = leg.link.and_then(|link| self.far_end(link.index));
-                next = landing.copied().zip(route.get(leg.polygons.len() + 1..));
+                next = landing.zip(route.get(leg.polygons.len() + 1..));
             }))
         })
+    }
+
+    /// The right and left ends of the portal by which a leg enters its polygon at `leg_index`.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(crate) fn leg_portal(&self, leg: &Leg<'_>, leg_index: usize) -> Result<[LegPoint; 2]> {
+        let Some(&[from, into]) = leg.polygons.get(leg_index.wrapping_sub(1)..=leg_index) else {
+            return Err(DISCONNECTED_ROUTE);
+        };
+        let between = [from.index, into.index];
+        let cached = leg.portal_cache.get(leg_index % CACHED_PORTALS);
+        if let Some(entry) = cached.map(Cell::get).filter(|entry| entry.between == between) {
+            return Ok(entry.ends);
+        }
+        // Only tightening has a cache, and its routes are known to be current.
+        if cached.is_none() {
+            self.resolve(into)?;
+        }
+        let ends = self.find_portal_ends(between).ok_or(DISCONNECTED_ROUTE)?;
+        cached.inspect(|cached| cached.set(CachedPortal { between, ends }));
+        Ok(ends)
+    }
+
+    #[inline(never)]
+    fn find_portal_ends(&self, [from, into]: [PolygonIndex; 2]) -> Option<[LegPoint; 2]> {
+        let [right, left] = self.portal_ends(from, into)?;
+        let origin = self.origin_of(from);
+        Some([origin.moved(right.map(i32::from)), origin.moved(left.map(i32::from))])
+    }
+
+    /// Lifts a point of the portal at `leg_index` to the surface, in the world with y up. It is
+    /// given as whole tile units and an offset from them.
+    pub(crate) fn position_of(
+        &self,
+        leg: &Leg<'_>,
+        leg_index: usize,
+        (whole, offset): (LegPoint, Vec2),
+    ) -> Result<Vec3> {
+        let before = leg
+            .polygons
+            .get(leg_index.wrapping_sub(1))
+            .and_then(|polygon| self.polygon(polygon.index))
+            .ok_or(DAMAGED_TILE)?;
+        let point = self.origin_of(before.index).to_2d(whole) + offset;
+        let vertex = before.stored.vertices().iter().find(|vertex| vertex.to_vec2() == point);
+        let height = vertex.map_or_else(
+            || before.polygon().height_at(point.at_height(0.0)),
+            |vertex| vertex.y.into(),
+        );
+        Ok(before.tile.transform().world_position(point.at_height(height)))
     }
 }

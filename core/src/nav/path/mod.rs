@@ -3,16 +3,24 @@
 //! In comes a [`PathQuery`](crate::PathQuery), whole (`find`) or spread over frames (`sliced`). Out
 //! goes a [`Route`](crate::Route), a [`Path`] or [`Waypoints`].
 //!
-//! `request` snaps the ends and runs the search. `tighten` takes needless bends out of the route.
-//! `string_pull` then finds the path through each `leg`, with the `funnel` algorithm.
+//! `request` runs the phases. After `snap_ends` and the search, `finish` makes one pass over each
+//! `leg`: `string_pull` finds its bends, by the `funnel` algorithm and `refraction`, and `tighten`
+//! takes out the needless ones by a `flip` of the route.
 
+mod cost;
 mod find;
+mod finish;
+mod flip;
 mod flood_route;
 mod funnel;
 mod leg;
+mod leg_point;
+mod nearest_reached;
+mod refraction;
 mod request;
 mod route_buffer;
 mod sliced;
+mod snap_ends;
 mod string_pull;
 mod tighten;
 mod waypoints;

@@ -1,245 +1,341 @@
-//! The steps of a path request, which whole and sliced searches share: snap both ends, search, read
-//! the route from the nodes, and tighten it.
+//! A path request from its search to its finished route, as phases that each keep to a budget.
+//! Whole and sliced searches both run this, so they agree.
 
-use core::cell::Cell;
-
-use super::{leg::CachedPortal, route_buffer::RouteBuffer, tighten::MAX_FLIP_POLYGONS};
+use super::{
+    finish::{PathTotals, RouteFinish},
+    nearest_reached::NearestReached,
+    route_buffer::RouteBuffer,
+    snap_ends::SnappedEnds,
+};
 use crate::{
-    error::{Error, Result},
-    math::{Vec2, Vec3},
-    memory::{Extent, SplitBorrow},
+    error::Result,
+    math::Vec3,
+    memory::Extent,
     nav::{
         filter::NavFilter,
         navigator::Navigator,
         route::{PathQuery, PathStatus, Route},
-        search::{Explored, FIRST_NODE, NodeTable, SearchMode, SearchOutcome, SearchState},
-        tiles::{Anchor, DAMAGED_TILE, PolygonRef, SnapRegion},
+        search::{
+            Budget, DIRECT_NODES, GuidePlanner, GuidedOutcome, GuidedSearch, NodeCounts, NodeTable,
+            RouteTrace, SearchOutcome, SearchState,
+        },
+        tiles::{Anchor, BYTES_PER_NODE, DAMAGED_TILE, LoadedTiles, PolygonRef},
     },
 };
 
-/// A path query whose ends have both been snapped to the navmesh.
+/// It borrows nothing. Its nodes, and later its route, are at the start of the scratch.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PathRequest {
-    pub(super) state: SearchState,
-    pub(super) goal: Anchor,
-    /// Whether `goal` is only the nearest ground to an end that is off the navmesh.
+    /// The search, whose aim becomes the route's end once that is known.
+    pub(super) search: SearchState<Anchor>,
+    pub(super) counts: NodeCounts,
     is_end_off_mesh: bool,
-}
-
-/// The result of a search. The route is at the start of the scratch, and its portal cache is at the
-/// end.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct FoundRoute {
+    must_be_complete: bool,
+    /// Whether the search turns to the guide if it comes to nothing in [`DIRECT_NODES`].
+    may_turn_to_guide: bool,
+    /// Whether the goal is out of reach, and the search is now for the nearest point to it.
+    pub(super) is_retargeted: bool,
     pub(super) status: PathStatus,
-    pub(super) start: Anchor,
-    pub(super) end: Anchor,
-    pub(super) polygons: Extent<PolygonRef>,
-    pub(super) portal_cache: Extent<CachedPortal>,
+    /// The most nodes that were held at once.
     pub(super) nodes: usize,
+    /// How many polygons and links the route has so far.
+    pub(super) route_len: usize,
+    pub(super) phase: RequestPhase,
 }
 
-impl<F: NavFilter> Navigator<'_, F> {
-    /// Makes the search that [`Self::find_path`] would, and returns its nodes in place of a path.
-    ///
-    /// # Errors
-    /// As [`Self::find_path`].
-    pub fn explore<'a>(&'a self, query: &PathQuery, scratch: &'a mut [u8]) -> Result<Explored<'a>> {
-        let mut nodes = NodeTable::new(scratch, &self.tiles)?;
-        if let Ok(mut request) = self.snap_request(query)? {
-            self.run_to_end(&mut request.state, &mut nodes)?;
+#[derive(Clone, Copy, Debug)]
+pub(super) enum RequestPhase {
+    Search,
+    Guided,
+    FindNearest(NearestReached),
+    Trace(RouteTrace),
+    Finish(RouteFinish),
+    Done(PathTotals),
+}
+
+impl PathRequest {
+    /// Snaps a query's ends, and readies the scratch for its search.
+    #[inline(always)]
+    pub(super) fn new(
+        navigator: &Navigator<'_, impl NavFilter>,
+        query: &PathQuery,
+        scratch: &mut [u8],
+    ) -> Result<Self> {
+        // Unusable scratch is an error even for a query that needs no search.
+        NodeTable::resume(scratch, NodeCounts::default())?;
+        let mut request = Self {
+            search: SearchState::new(Anchor::NONE, Anchor::NONE),
+            counts: NodeCounts::default(),
+            is_end_off_mesh: false,
+            must_be_complete: query.must_be_complete,
+            may_turn_to_guide: false,
+            is_retargeted: false,
+            status: PathStatus::Stopped,
+            nodes: 0,
+            route_len: 0,
+            phase: RequestPhase::Search,
+        };
+        match navigator.snap_ends(query)? {
+            Ok(SnappedEnds { start, goal, is_end_off_mesh }) => {
+                let filter = &navigator.filter;
+                request.is_end_off_mesh = is_end_off_mesh;
+                request.search = SearchState::new(start, goal);
+                request.search.is_thorough = query.is_thorough || filter.is_varied();
+                let is_out_of_reach = query.always_searches
+                    && goal.is_on_ground()
+                    && request.is_between_islands(&navigator.tiles);
+                request.may_turn_to_guide =
+                    navigator.tiles.guide_planner().is_some() && !is_out_of_reach;
+                // A dead end may hold cheaper ground, or the nearest point to a goal out of reach.
+                // And whether the guide is used must not depend on the portal table.
+                request.search.skips_dead_ends =
+                    filter.is_uniform() && !is_out_of_reach && !request.may_turn_to_guide;
+                request.counts = NodeTable::new(request.room_for_nodes(scratch))?.counts();
+                if !goal.is_on_ground() {
+                    request.phase = RequestPhase::Guided;
+                }
+            }
+            Err(status) => request.end_without_route(status),
         }
-        Ok(Explored { tiles: &self.tiles, nodes: nodes.into_all() })
+        Ok(request)
     }
 
-    pub(super) fn to_route<'s>(&self, found: &FoundRoute, scratch: &'s [u8]) -> Route<'s> {
-        let [start, end] = [found.start, found.end].map(|end| self.tiles.point(&end));
+    /// The part of the scratch that the search may use.
+    pub(super) fn room_for_nodes<'s>(&self, scratch: &'s mut [u8]) -> &'s mut [u8] {
+        let most = if self.may_turn_to_guide { DIRECT_NODES * BYTES_PER_NODE } else { usize::MAX };
+        let len = scratch.len().min(most);
+        scratch.get_mut(..len).unwrap_or_default()
+    }
+
+    /// Returns the path's totals once the request is done. It writes as many points as fit. A caller
+    /// whose budget may run out keeps `guided` between steps.
+    #[inline(always)]
+    pub(super) fn advance(
+        &mut self,
+        navigator: &Navigator<'_, impl NavFilter>,
+        scratch: &mut [u8],
+        (points, guided): (Option<&mut [Vec3]>, Option<&mut Option<GuidedSearch>>),
+        budget: &mut Budget,
+    ) -> Result<Option<PathTotals>> {
+        let tiles = &navigator.tiles;
+        if let RequestPhase::Search = self.phase {
+            let mut nodes = NodeTable::resume(self.room_for_nodes(scratch), self.counts)?;
+            let outcome = self.search.run(navigator, &mut nodes, budget)?;
+            self.counts = nodes.counts();
+            self.nodes = self.nodes.max(nodes.all().len());
+            let is_cut_short = match self.search.partial_status() {
+                Some(PathStatus::OutOfNodes) => nodes.all().len() == DIRECT_NODES,
+                status => status.is_some(),
+            };
+            if outcome == SearchOutcome::Exhausted && is_cut_short && self.may_turn_to_guide {
+                self.phase = RequestPhase::Guided;
+            } else if outcome != SearchOutcome::OutOfBudget {
+                self.end_search(tiles, outcome);
+            }
+        }
+        if let RequestPhase::Guided = self.phase
+            && let Some(planner) = GuidePlanner::of(tiles)
+        {
+            let outcome =
+                (planner.advance)(tiles, &navigator.filter, &self.search, guided, scratch, budget)?;
+            self.end_guided_search(navigator, scratch, outcome)?;
+        }
+        let room = self.room_for_nodes(scratch);
+        if let RequestPhase::FindNearest(nearest) = &mut self.phase {
+            let nodes = NodeTable::resume(room, self.counts)?;
+            if let Some((end, last)) = nearest.advance(tiles, (&nodes, &self.search.aim), budget) {
+                self.search.aim = end;
+                self.phase = RequestPhase::Trace(RouteTrace::ending_at(last));
+                if !navigator.filter.is_uniform() && self.may_have_cheaper_way() {
+                    self.is_retargeted = true;
+                    self.search_without_guide(scratch)?;
+                }
+            }
+        }
+        let room = self.room_for_nodes(scratch);
+        if let RequestPhase::Trace(trace) = &mut self.phase
+            && let Some(len) = trace.advance(tiles, NodeTable::resume(room, self.counts)?, budget)
+        {
+            self.start_finishing(navigator, scratch, len)?;
+        }
+        if let RequestPhase::Finish(finish) = &mut self.phase {
+            let mut buffer = route_in(scratch, self.route_len);
+            let totals = finish.advance(navigator, (&mut buffer, &self.search.aim), points, budget);
+            self.route_len = buffer.len;
+            if buffer.check_room().is_err() {
+                self.status = PathStatus::OutOfNodes;
+            }
+            match totals.or(Err(DAMAGED_TILE))? {
+                _ if self.is_refused() => self.end_without_route(self.status),
+                Some(totals) => self.phase = RequestPhase::Done(totals),
+                None => {}
+            }
+        }
+        Ok(if let RequestPhase::Done(totals) = self.phase { Some(totals) } else { None })
+    }
+
+    /// Goes on to the route to the goal, or else to the nearest point that the search reached.
+    pub(super) fn end_search(&mut self, tiles: &LoadedTiles<'_>, outcome: SearchOutcome) {
+        self.status = match (outcome, self.search.partial_status()) {
+            _ if self.is_retargeted => self.status,
+            (SearchOutcome::Found(_), _) => PathStatus::Complete,
+            (SearchOutcome::OutOfBudget, _) => PathStatus::Stopped,
+            (_, Some(PathStatus::TileNotLoaded)) if self.is_between_islands(tiles) => {
+                PathStatus::Unreachable
+            }
+            (_, status) => status.unwrap_or(PathStatus::Unreachable),
+        };
+        if self.is_end_off_mesh
+            && matches!(self.status, PathStatus::Complete | PathStatus::Unreachable)
+        {
+            self.status = PathStatus::EndOffMesh;
+        }
+        match outcome {
+            _ if self.is_refused() => self.end_without_route(self.status),
+            SearchOutcome::Found(last) => {
+                self.phase = RequestPhase::Trace(RouteTrace::ending_at(last));
+            }
+            _ => {
+                self.phase = RequestPhase::FindNearest(NearestReached::new(
+                    self.search.start,
+                    self.counts.len(),
+                ));
+            }
+        }
+    }
+
+    /// Whether the nearest point to a goal out of reach is worth a search of its own. Its nodes were
+    /// chosen for the way to the goal, which matters where costs differ.
+    fn may_have_cheaper_way(&self) -> bool {
+        let was_whole = !matches!(self.status, PathStatus::OutOfNodes | PathStatus::Stopped);
+        was_whole && !self.search.is_even && !self.is_retargeted
+    }
+
+    /// Goes on with the guide's route, or else searches again without the guide, in all the scratch.
+    fn end_guided_search(
+        &mut self,
+        navigator: &Navigator<'_, impl NavFilter>,
+        scratch: &mut [u8],
+        outcome: GuidedOutcome,
+    ) -> Result<()> {
+        match outcome {
+            GuidedOutcome::Found { len, end, is_complete, is_even, nodes } => {
+                self.status = match is_complete && self.search.aim.is_on_ground() {
+                    true if self.is_end_off_mesh => PathStatus::EndOffMesh,
+                    true => PathStatus::Complete,
+                    false => PathStatus::TileNotLoaded,
+                };
+                self.nodes = self.nodes.max(nodes);
+                self.search.is_even = is_even;
+                self.search.aim = end;
+                self.start_finishing(navigator, scratch, len)?;
+            }
+            GuidedOutcome::NoWay | GuidedOutcome::OutOfNodes if self.search.aim.is_on_ground() => {
+                self.search_without_guide(scratch)?;
+            }
+            GuidedOutcome::NoWay => self.end_without_route(PathStatus::TileNotLoaded),
+            GuidedOutcome::OutOfNodes => self.end_without_route(PathStatus::OutOfNodes),
+            GuidedOutcome::OutOfBudget => {}
+        }
+        Ok(())
+    }
+
+    fn search_without_guide(&mut self, scratch: &mut [u8]) -> Result<()> {
+        self.may_turn_to_guide = false;
+        self.search.reset();
+        self.counts = NodeTable::new(scratch)?.counts();
+        self.phase = RequestPhase::Search;
+        Ok(())
+    }
+
+    /// Ends a guided search early, with the legs that it has found. With none, the direct search
+    /// is made again, since the gates have overwritten its nodes.
+    pub(super) fn stop_guided_search(
+        &mut self,
+        navigator: &Navigator<'_, impl NavFilter>,
+        scratch: &mut [u8],
+        guided: Option<&GuidedSearch>,
+    ) -> Result<()> {
+        let tiles = &navigator.tiles;
+        let so_far = GuidePlanner::of(tiles)
+            .zip(guided)
+            .and_then(|(it, guided)| (it.route_so_far)(tiles, guided, scratch));
+        if so_far.is_none() && self.search.aim.is_on_ground() {
+            self.search.reset();
+            let mut nodes = NodeTable::new(self.room_for_nodes(scratch))?;
+            self.search.run(navigator, &mut nodes, &mut Budget::unlimited())?;
+            self.counts = nodes.counts();
+            self.end_search(tiles, SearchOutcome::OutOfBudget);
+            return Ok(());
+        }
+        let (len, end) = so_far.unwrap_or_else(|| {
+            Extent::new(0, 1).slice_mut(scratch).fill(tiles.reference(self.search.start.polygon));
+            (1, self.search.start)
+        });
+        self.status = PathStatus::Stopped;
+        self.search.is_even = false;
+        self.search.aim = end;
+        self.start_finishing(navigator, scratch, len)
+    }
+
+    #[inline(never)]
+    fn start_finishing(
+        &mut self,
+        navigator: &Navigator<'_, impl NavFilter>,
+        scratch: &mut [u8],
+        route_len: usize,
+    ) -> Result<()> {
+        let SearchState { start, aim, is_even, .. } = &self.search;
+        let finish =
+            RouteFinish::new(navigator, [start, aim], &route_in(scratch, route_len), *is_even);
+        self.phase = RequestPhase::Finish(finish.or(Err(DAMAGED_TILE))?);
+        self.route_len = route_len;
+        Ok(())
+    }
+
+    fn end_without_route(&mut self, status: PathStatus) {
+        self.status = status;
+        self.nodes = 0;
+        self.route_len = 0;
+        self.phase = RequestPhase::Done(PathTotals::default());
+    }
+
+    /// Whether the caller wants no route with this status.
+    fn is_refused(&self) -> bool {
+        self.must_be_complete && self.status != PathStatus::Complete
+    }
+
+    fn is_between_islands(&self, tiles: &LoadedTiles<'_>) -> bool {
+        tiles.are_on_different_islands(self.search.start.polygon, self.search.aim.polygon)
+    }
+
+    /// The route of a request that is done, less its [polygons](Self::polygons).
+    pub(super) fn route_without_polygons(
+        &self,
+        tiles: &LoadedTiles<'_>,
+        totals: PathTotals,
+    ) -> Route<'static> {
+        if self.route_len == 0 {
+            return Route::none(self.status);
+        }
+        let [start, end] = [&self.search.start, &self.search.aim].map(|end| tiles.point(end));
         Route {
-            status: found.status,
+            status: self.status,
             start,
             end,
-            polygons: found.polygons.slice(scratch),
-            nodes: found.nodes,
+            polygons: &[],
+            cost: Some(totals.cost),
+            nodes: self.nodes,
         }
     }
 
-    /// Runs every step. The inner error is the status of a query that needs no search.
-    pub(super) fn search_route(
-        &self,
-        query: &PathQuery,
-        scratch: &mut [u8],
-    ) -> Result<Result<FoundRoute, PathStatus>> {
-        // Unusable scratch is an error even for a query that needs no search.
-        NodeTable::resume(scratch, &self.tiles, Default::default())?;
-        let mut request = match self.snap_request(query)? {
-            Ok(request) => request,
-            Err(status) => return Ok(Err(status)),
-        };
-        let mut nodes = NodeTable::new(scratch, &self.tiles)?;
-        let outcome = self.run_to_end(&mut request.state, &mut nodes)?;
-        let found = self.finish_search(&request, outcome, nodes)?;
-        let found = self.tighten_in_scratch(found, scratch)?;
-        Ok(if query.accepts(found.status) { Ok(found) } else { Err(found.status) })
+    pub(super) fn polygons<'s>(&self, scratch: &'s [u8]) -> &'s [PolygonRef] {
+        Extent::new(0, self.route_len).slice(scratch)
     }
+}
 
-    /// Snaps both ends, or gives the status of a query that needs no search.
-    #[inline(never)]
-    pub(super) fn snap_request(
-        &self,
-        query: &PathQuery,
-    ) -> Result<Result<PathRequest, PathStatus>> {
-        let tiles = &self.tiles;
-        let from = tiles.checked_point(query.from)?;
-        let to = tiles.checked_point(query.to)?;
-        let reach = query.reach.map(|reach| tiles.checked_reach(reach)).transpose()?;
-        let start = match self.snap_end(from, reach, PathStatus::StartOffMesh) {
-            Err(PathStatus::StartOffMesh) if reach.is_none() => {
-                self.leave_shut_ground(from).ok_or(PathStatus::StartOffMesh)
-            }
-            start => start,
-        };
-        Ok(start.and_then(|start| {
-            let snapped = self.snap_end(to, reach, PathStatus::EndOffMesh);
-            let goal = match snapped {
-                Err(PathStatus::EndOffMesh) if reach.is_none() && query.always_searches => self
-                    .snap_in(to, SnapRegion::vicinity(tiles.grid()))
-                    .ok_or(PathStatus::EndOffMesh),
-                goal => goal,
-            }?;
-            if !query.always_searches && tiles.are_on_different_islands(start.polygon, goal.polygon)
-            {
-                return Err(PathStatus::Unreachable);
-            }
-            let state = SearchState::new(start, SearchMode::Goal(goal));
-            Ok(PathRequest { state, goal, is_end_off_mesh: snapped.is_err() })
-        }))
-    }
-
-    /// Snaps one end, within the caller's reach or else by the default rule. Without ground, the
-    /// status is `off_mesh`, unless a missing tile may hold some.
-    fn snap_end(
-        &self,
-        point: Vec3,
-        reach: Option<Vec3>,
-        off_mesh: PathStatus,
-    ) -> Result<Anchor, PathStatus> {
-        let tiles = &self.tiles;
-        let found = match reach {
-            Some(reach) => self.snap(point, reach),
-            None => self.snap_standard(point),
-        };
-        if tiles.awaits_tile(point, found.map(|ground| ground.position)) {
-            return Err(PathStatus::TileNotLoaded);
-        }
-        found.ok_or_else(|| {
-            let reach = reach.unwrap_or(tiles.grid().snap_reach_y_up());
-            if tiles.is_missing_near(point, reach) { PathStatus::TileNotLoaded } else { off_mesh }
-        })
-    }
-
-    /// The nearest open ground for an agent that stands on ground which its filter refuses, such as
-    /// the way through a door that has shut.
-    #[cold]
-    pub(in crate::nav) fn leave_shut_ground(&self, point: Vec3) -> Option<Anchor> {
-        let shut = self.tiles.snap_unfiltered(point, SnapRegion::standard(self.tiles.grid()))?;
-        self.snap_in(shut.position, SnapRegion::widened(self.tiles.grid()))
-    }
-
-    /// Ends a search, with the route to the goal or else to the nearest point that it reached.
-    #[inline(never)]
-    pub(super) fn finish_search(
-        &self,
-        request: &PathRequest,
-        outcome: SearchOutcome,
-        nodes: NodeTable<'_>,
-    ) -> Result<FoundRoute> {
-        let PathRequest { state, goal, is_end_off_mesh } = request;
-        let status = match outcome {
-            SearchOutcome::Found(_) => PathStatus::Complete,
-            SearchOutcome::OutOfBudget => PathStatus::Stopped,
-            SearchOutcome::Exhausted => match state.partial_status() {
-                Some(PathStatus::TileNotLoaded)
-                    if self.tiles.are_on_different_islands(state.start.polygon, goal.polygon) =>
-                {
-                    PathStatus::Unreachable
-                }
-                status => status.unwrap_or(PathStatus::Unreachable),
-            },
-        };
-        let status = match status {
-            PathStatus::Complete | PathStatus::Unreachable if *is_end_off_mesh => {
-                PathStatus::EndOffMesh
-            }
-            status => status,
-        };
-        let (end, last) = match outcome {
-            SearchOutcome::Found(last) => (*goal, last),
-            _ => self.nearest_reached(goal, &nodes).unwrap_or((state.start, FIRST_NODE)),
-        };
-        let reached = nodes.all().len();
-        let polygons = Extent::new(0, nodes.into_route(last));
-        debug_assert!((1..=reached).contains(&polygons.len()), "a route is a chain of nodes");
-        Ok(FoundRoute {
-            status,
-            start: state.start,
-            end,
-            polygons,
-            portal_cache: Extent::default(),
-            nodes: reached,
-        })
-    }
-
-    /// Tightens a route, in the scratch that its search no longer needs.
-    #[inline(never)]
-    pub(super) fn tighten_in_scratch(
-        &self,
-        mut found: FoundRoute,
-        scratch: &mut [u8],
-    ) -> Result<FoundRoute> {
-        // The portal cache takes the end of the scratch: at most half of what the route is unlikely
-        // to need.
-        let bytes = scratch.len().min(u32::MAX as usize) & !3;
-        let len = found.polygons.len();
-        let ample_room = (2 * len + 128) * size_of::<PolygonRef>();
-        let spare = bytes.saturating_sub(ample_room) / 2;
-        let cache_len = (len + MAX_FLIP_POLYGONS).min(spare / size_of::<CachedPortal>());
-        found.portal_cache = Extent::new(bytes - cache_len * size_of::<CachedPortal>(), cache_len);
-        let slots = Extent::new(0, found.portal_cache.offset() / size_of::<PolygonRef>());
-        let (slots, portal_cache) = (slots, found.portal_cache).split(scratch);
-        portal_cache.fill(CachedPortal::NONE);
-        debug_assert!(len <= slots.len(), "the portal cache leaves the route its room");
-        let mut buffer = RouteBuffer {
-            slots,
-            len,
-            portal_cache: Cell::from_mut(portal_cache).as_slice_of_cells(),
-        };
-        match self.tighten(found.start, &mut buffer, &found.end) {
-            Ok(()) => {}
-            Err(Error::Full { .. }) => found.status = PathStatus::OutOfNodes,
-            Err(_) => return Err(DAMAGED_TILE),
-        }
-        Ok(FoundRoute { polygons: found.polygons.with_len(buffer.len), ..found })
-    }
-
-    /// The point nearest to the goal among the polygons that a search reached, and its node.
-    fn nearest_reached(&self, goal: &Anchor, nodes: &NodeTable<'_>) -> Option<(Anchor, u16)> {
-        let goal_tile = self.tiles.tile(goal.polygon.slot())?;
-        let mut nearest = None;
-        let mut least = f32::INFINITY;
-        let scale = goal_tile.transform().scale();
-        let squared = |offset: Vec3| (offset * scale).length_squared();
-        // A search heads for the goal, so its last nodes are likely to rule most others out.
-        for (node_index, node) in nodes.all().iter().enumerate().rev() {
-            let Some(view) = self.tiles.polygon(node.polygon) else { continue };
-            let target = goal.local
-                + Vec3::from(goal_tile.origin_relative_to(&view.tile).map(|units| units as f32));
-            if squared(view.stored.bounds().gap_to(target)) <= least {
-                let anchor = Anchor::nearest_in(&view, Vec2::from_xz(target));
-                if squared(anchor.local - target) <= least {
-                    nearest = Some((anchor, node_index as u16));
-                    least = squared(anchor.local - target);
-                }
-            }
-        }
-        nearest
-    }
+/// A route at the start of the scratch, with all the rest to grow into.
+fn route_in(scratch: &mut [u8], len: usize) -> RouteBuffer<'_> {
+    let room = scratch.len().min(u32::MAX as usize) / size_of::<PolygonRef>();
+    RouteBuffer::new(Extent::new(0, room).slice_mut(scratch), len)
 }

@@ -2,10 +2,9 @@
 
 use core::{cell::Cell, ops::Range};
 
-use super::leg::{Leg, PortalCache};
 use crate::{
     error::{Buffer, Result},
-    nav::tiles::{Anchor, LoadedTiles, PolygonRef},
+    nav::tiles::PolygonRef,
 };
 
 /// A route in the first `len` of `slots`. The other slots are room for it to grow.
@@ -13,31 +12,29 @@ use crate::{
 pub(crate) struct RouteBuffer<'a> {
     pub(super) slots: &'a mut [PolygonRef],
     pub(crate) len: usize,
-    pub(super) portal_cache: PortalCache<'a>,
+    /// The most slots that a [`Self::try_splice`] has needed.
+    most_needed: usize,
 }
 
 impl<'a> RouteBuffer<'a> {
     pub(crate) fn new(slots: &'a mut [PolygonRef], len: usize) -> Self {
         debug_assert!(len <= slots.len());
-        Self { slots, len, portal_cache: &[] }
-    }
-
-    /// The leg whose first polygon is at index `first` of the route.
-    pub(super) fn leg(
-        &self,
-        tiles: &LoadedTiles<'_>,
-        start: Anchor,
-        first: usize,
-        end: &Anchor,
-    ) -> Result<Leg<'_>> {
-        Ok(Leg {
-            portal_cache: self.portal_cache,
-            ..tiles.leg(start, self.polygons().get(first..).unwrap_or_default(), end)?
-        })
+        Self { slots, len, most_needed: 0 }
     }
 
     pub(super) fn polygons(&self) -> &[PolygonRef] {
         self.slots.get(..self.len).unwrap_or_default()
+    }
+
+    /// As [`Self::splice`], for an edit that the route can do without. Returns whether it fitted.
+    pub(super) fn try_splice(&mut self, old: Range<usize>, new: &[PolygonRef]) -> bool {
+        self.most_needed = self.most_needed.max(self.len - old.len() + new.len());
+        self.splice(old, new).is_ok()
+    }
+
+    /// Fails if any [`Self::try_splice`] didn't fit.
+    pub(super) fn check_room(&self) -> Result<()> {
+        Buffer::Route.check(self.slots.len(), self.most_needed)
     }
 
     /// Replaces the polygons in `old` with `new`. If the result wouldn't fit, it fails and changes

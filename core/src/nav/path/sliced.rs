@@ -1,7 +1,7 @@
 //! A path search that is spread over frames, while the navmesh may change: Detour's sliced path
 //! finding.
 
-use super::request::PathRequest;
+use super::request::{PathRequest, RequestPhase};
 use crate::{
     error::Result,
     memory::{Extent, StorageMut},
@@ -9,8 +9,8 @@ use crate::{
         filter::NavFilter,
         navigator::Navigator,
         route::{PathQuery, Route},
-        search::{Explored, NodeCounts, NodeTable, SearchOutcome},
-        tiles::{DAMAGED_TILE, PolygonRef},
+        search::{Budget, Explored, GuidedSearch, NodeCounts, NodeTable, SearchOutcome},
+        tiles::{DAMAGED_TILE, PolygonIndex, PolygonRef},
     },
 };
 
@@ -23,9 +23,12 @@ pub struct Search<S> {
     scratch: S,
     query: PathQuery,
     state: SlicedState,
+    /// The state of the request's guided phase.
+    guided: Option<GuidedSearch>,
 }
 
 #[derive(Clone, Copy, Debug)]
+#[expect(clippy::large_enum_variant, reason = "there is no allocator to box it with")]
 enum SlicedState {
     Fresh,
     Running(SlicedProgress),
@@ -38,7 +41,6 @@ enum SlicedState {
 struct SlicedProgress {
     request: PathRequest,
     goal: PolygonRef,
-    counts: NodeCounts,
     /// The navmesh's revision at the last step.
     revision: u32,
 }
@@ -46,7 +48,7 @@ struct SlicedProgress {
 impl<S: StorageMut> Search<S> {
     /// A search that has yet to take a step. [`PathQuery::scratch_bytes`] sizes `scratch`.
     pub const fn new(query: &PathQuery, scratch: S) -> Self {
-        Self { scratch, query: *query, state: SlicedState::Fresh }
+        Self { scratch, query: *query, state: SlicedState::Fresh, guided: None }
     }
 
     /// Abandons the current search, and starts on another query.
@@ -55,8 +57,9 @@ impl<S: StorageMut> Search<S> {
         self.state = SlicedState::Fresh;
     }
 
-    /// Expands `budget` polygons at most, and at least one. Returns the route once the search has
-    /// ended. Every step must be given the same navmesh and filter.
+    /// Expands `budget` nodes at most, and at least one. The last steps spend as much on tracing and
+    /// tightening the route. Returns the route once that is done. Every step must be given the same
+    /// navmesh and filter.
     ///
     /// # Errors
     /// As [`Navigator::find_path`].
@@ -65,7 +68,7 @@ impl<S: StorageMut> Search<S> {
         navigator: &Navigator<'_, impl NavFilter>,
         budget: u32,
     ) -> Result<Option<Route<'_>>> {
-        self.advance(navigator, budget.max(1), false)?;
+        self.advance(navigator, Some(budget.max(1)))?;
         Ok(self.route())
     }
 
@@ -74,7 +77,7 @@ impl<S: StorageMut> Search<S> {
     /// # Errors
     /// As [`Navigator::find_path`].
     pub fn stop(&mut self, navigator: &Navigator<'_, impl NavFilter>) -> Result<Route<'_>> {
-        self.advance(navigator, 0, true)?;
+        self.advance(navigator, None)?;
         self.route().ok_or(DAMAGED_TILE)
     }
 
@@ -85,21 +88,20 @@ impl<S: StorageMut> Search<S> {
     }
 
     /// The search's nodes so far, for debug drawing. There are none before the first step, and none
-    /// once the search has ended.
+    /// once its route is being traced.
     pub fn explored<'a>(&'a self, navigator: &'a Navigator<'_, impl NavFilter>) -> Explored<'a> {
-        let counts = if let SlicedState::Running(it) = self.state {
-            it.counts
-        } else {
-            NodeCounts::default()
+        let counts = match &self.state {
+            SlicedState::Running(progress) if progress.has_nodes() => progress.request.counts,
+            _ => NodeCounts::default(),
         };
         Explored { tiles: &navigator.tiles, nodes: counts.nodes_in(self.scratch.bytes()) }
     }
 
+    /// With no budget, it searches no farther, and finishes the route.
     fn advance(
         &mut self,
         navigator: &Navigator<'_, impl NavFilter>,
-        budget: u32,
-        must_end: bool,
+        budget: Option<u32>,
     ) -> Result<()> {
         let scratch = self.scratch.bytes_mut();
         let tiles = &navigator.tiles;
@@ -109,41 +111,53 @@ impl<S: StorageMut> Search<S> {
             SlicedState::Done(..) => return Ok(()),
         };
         self.state = SlicedState::Fresh;
-        let mut nodes = NodeTable::resume(
-            scratch,
-            tiles,
-            resumed.map(|progress| progress.counts).unwrap_or_default(),
-        )?;
-        let mut request = match resumed.filter(|progress| progress.is_current(navigator, &nodes)) {
+        let mut request = match resumed.filter(|progress| progress.is_current(navigator, scratch)) {
             Some(progress) => progress.request,
-            None => match navigator.snap_request(&self.query)? {
-                Ok(mut request) => {
-                    nodes = NodeTable::new(scratch, tiles)?;
-                    navigator.open_start(&mut request.state, &mut nodes).ok_or(DAMAGED_TILE)?;
-                    request
+            None => {
+                self.guided = None;
+                let mut request = PathRequest::new(navigator, &self.query, scratch)?;
+                let mut nodes = NodeTable::resume(request.room_for_nodes(scratch), request.counts)?;
+                nodes.use_all_buckets();
+                request.counts = nodes.counts();
+                request
+            }
+        };
+        if budget.is_none() && !request.is_retargeted {
+            if let RequestPhase::Search = request.phase {
+                // A search that has taken no step has yet to make its first node.
+                request.advance(
+                    navigator,
+                    scratch,
+                    (None, Some(&mut self.guided)),
+                    &mut Budget::new(0),
+                )?;
+            }
+            match request.phase {
+                RequestPhase::Search => request.end_search(tiles, SearchOutcome::OutOfBudget),
+                RequestPhase::Guided => {
+                    request.stop_guided_search(navigator, scratch, self.guided.as_ref())?;
                 }
-                Err(status) => {
-                    self.state = SlicedState::Done(Route::none(status), 0);
-                    return Ok(());
+                _ => {}
+            }
+        }
+        let mut advance = |budget: &mut Budget| {
+            request.advance(navigator, scratch, (None, Some(&mut self.guided)), budget)
+        };
+        let totals = match budget {
+            Some(budget) => advance(&mut Budget::new(budget))?,
+            None => loop {
+                if let Some(totals) = advance(&mut Budget::unlimited())? {
+                    break Some(totals);
                 }
             },
         };
-        let outcome = navigator.run(&mut request.state, &mut nodes, budget).ok_or(DAMAGED_TILE)?;
-        self.state = if outcome == SearchOutcome::OutOfBudget && !must_end {
-            let goal = tiles.reference(request.goal.polygon);
-            let revision = tiles.revision();
-            SlicedState::Running(SlicedProgress { request, goal, counts: nodes.counts(), revision })
-        } else {
-            let found = navigator.finish_search(&request, outcome, nodes)?;
-            let route = navigator.to_route(&navigator.tighten_in_scratch(found, scratch)?, scratch);
-            let Route { status, start, end, polygons, nodes } = route;
-            if self.query.accepts(status) {
-                SlicedState::Done(
-                    Route { status, start, end, polygons: &[], nodes },
-                    polygons.len(),
-                )
-            } else {
-                SlicedState::Done(Route::none(status), 0)
+        self.state = match totals {
+            Some(totals) => {
+                SlicedState::Done(request.route_without_polygons(tiles, totals), request.route_len)
+            }
+            None => {
+                let goal = tiles.reference(request.search.aim.polygon);
+                SlicedState::Running(SlicedProgress { request, goal, revision: tiles.revision() })
             }
         };
         Ok(())
@@ -151,18 +165,34 @@ impl<S: StorageMut> Search<S> {
 }
 
 impl SlicedProgress {
+    fn has_nodes(&self) -> bool {
+        matches!(self.request.phase, RequestPhase::Search | RequestPhase::FindNearest(_))
+    }
+
     /// Whether the search can resume: the goal is still usable, and no tile that it has reached has
     /// changed since its last step.
-    fn is_current(&self, navigator: &Navigator<'_, impl NavFilter>, nodes: &NodeTable<'_>) -> bool {
+    fn is_current(&self, navigator: &Navigator<'_, impl NavFilter>, scratch: &mut [u8]) -> bool {
         let tiles = &navigator.tiles;
-        let edits = tiles.revision().wrapping_sub(self.revision);
-        let has_changed = |slot: u32| {
-            tiles.slot(slot).is_some_and(|slot| {
-                (1..=edits).contains(&slot.revision.wrapping_sub(self.revision))
-            })
+        let is_unchanged =
+            |polygon: PolygonIndex| !tiles.has_changed_since(polygon.slot(), self.revision);
+        let request = &self.request;
+        let mut reached_is_unchanged = || match &request.phase {
+            RequestPhase::Search | RequestPhase::FindNearest(_) => {
+                request.counts.nodes_in(scratch).iter().all(|node| is_unchanged(node.polygon))
+            }
+            RequestPhase::Trace(trace) => {
+                NodeTable::resume(request.room_for_nodes(scratch), request.counts)
+                    .is_ok_and(|nodes| trace.polygons(nodes).all(is_unchanged))
+            }
+            // The guided search checks its own nodes and route.
+            RequestPhase::Guided => is_unchanged(request.search.start.polygon),
+            _ => request.polygons(scratch).iter().all(|polygon| is_unchanged(polygon.index)),
         };
-        edits == 0
-            || (navigator.can_enter(self.goal)
-                && !nodes.all().iter().any(|node| has_changed(node.polygon.slot())))
+        let goal = &request.search.aim;
+        let goal_is_usable = || match goal.is_on_ground() {
+            true => navigator.can_enter(self.goal),
+            false => tiles.awaits_tile(goal.position, None),
+        };
+        tiles.revision() == self.revision || (goal_is_usable() && reached_is_unchanged())
     }
 }

@@ -1,50 +1,59 @@
 //! String-pulling with costs: every bend of the cheapest path through a leg, at corners and where
-//! the cost per unit changes.
-//!
-//! A plain string-pulled path would cut across expensive ground to save a little length. So each
-//! portal at which the cost changes gets a refraction point, which slides along the portal to where
-//! the path is cheapest, given the bends on either side. The path then refracts as light does, and
-//! the funnel algorithm runs between refraction points.
+//! the cost per unit changes. The funnel algorithm runs from one refraction point to the next.
 
 use super::{
-    funnel::{FunnelVertex, LegPoint},
+    funnel::{Funnel, FunnelVertex},
     leg::Leg,
+    leg_point::LegPoint,
 };
 use crate::{
     error::Result,
-    math::{MAX_COORDINATE, Vec2, Vec3, floor},
-    nav::{
-        filter::{Ground, NavFilter, valid_cost},
-        navigator::Navigator,
-    },
+    math::{Vec2, Vec3},
+    nav::{filter::NavFilter, navigator::Navigator, search::Budget, tiles::LoadedTiles},
 };
 
-/// How many consecutive refraction points are optimised together.
-const MAX_REFRACTIONS: usize = 4;
-/// The most passes over those points.
-const MAX_ROUNDS: usize = 8;
+/// How many portals narrow the funnel for one unit of the budget.
+const PORTALS_PER_UNIT: usize = 8;
+
+/// The units of the budget that placing a refraction point takes, on average.
+const REFRACTION_UNITS: u32 = 16;
 
 /// A cursor over the bends of a leg's path.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct StringPull {
-    pub(crate) apex: FunnelVertex,
-    /// The next refraction point, or else the leg's end, once that is known.
-    stop: Option<FunnelVertex>,
+    funnel: Funnel,
+    /// The next refraction point, once the funnel has come to its portal.
+    refraction: Option<FunnelVertex>,
+    /// Whether the leg is known to have one cost per unit all along.
+    pub(super) is_even: bool,
+}
+
+/// What a [`StringPull`] came to next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Pulled {
+    /// A corner or a refraction point, which is now the apex.
+    Bend,
+    /// The leg's end, which is now the apex.
+    End,
+    OutOfBudget,
 }
 
 impl StringPull {
     pub(crate) fn starting_at(apex: FunnelVertex) -> Self {
-        Self { apex, stop: None }
+        Self { funnel: Funnel::new(apex), refraction: None, is_even: false }
     }
-}
 
-/// A point that slides along a portal at which the cost per unit changes.
-#[derive(Clone, Copy)]
-struct Refraction {
-    vertex: FunnelVertex,
-    portal: [LegPoint; 2],
-    /// The cost per unit before the portal, and after it.
-    unit_costs: [f32; 2],
+    /// Goes on from `apex`, and forgets what lay ahead.
+    pub(super) fn restart_at(&mut self, apex: FunnelVertex) {
+        self.funnel = Funnel::new(apex);
+        self.refraction = None;
+    }
+
+    /// The last bend, or the leg's start or end.
+    #[inline]
+    pub(crate) fn apex(&self) -> FunnelVertex {
+        self.funnel.apex
+    }
 }
 
 impl<F: NavFilter> Navigator<'_, F> {
@@ -55,180 +64,74 @@ impl<F: NavFilter> Navigator<'_, F> {
         leg: &Leg<'_>,
         pull: &mut StringPull,
     ) -> Result<Option<FunnelVertex>> {
-        let stop = match pull.stop {
-            Some(stop) => stop,
-            None if self.filter.is_uniform() => self.tiles.end_vertex(leg),
-            None => self.next_refraction(leg, pull.apex)?,
-        };
-        let corner = self.tiles.next_corner(leg, pull.apex, stop)?;
-        *pull = StringPull { apex: corner.unwrap_or(stop), stop: corner.and(Some(stop)) };
-        Ok(Some(pull.apex).filter(|bend| corner.is_some() || bend.leg_index < leg.polygons.len()))
+        let pulled = self.pull(leg, pull, &mut Budget::unlimited())?;
+        Ok((pulled == Pulled::Bend).then(|| pull.apex()))
+    }
+
+    /// Moves the apex on to the next bend, or to the leg's end.
+    #[inline(never)]
+    pub(super) fn pull(
+        &self,
+        leg: &Leg<'_>,
+        pull: &mut StringPull,
+        budget: &mut Budget,
+    ) -> Result<Pulled> {
+        let may_refract = !self.filter.is_uniform() && !pull.is_even;
+        while budget.spend() {
+            let refraction = pull.refraction.filter(|_| may_refract);
+            let stop_index = refraction.map_or(leg.polygons.len(), |stop| stop.leg_index);
+            let ahead = pull.funnel.next..stop_index.min(pull.funnel.next + PORTALS_PER_UNIT);
+            let change = (may_refract && refraction.is_none())
+                .then(|| self.first_change_of_cost(leg, ahead.clone()))
+                .flatten();
+            let mut corner = pull.funnel.advance(&self.tiles, leg, change.unwrap_or(ahead.end))?;
+            if corner.is_none() {
+                if let Some(change) = change {
+                    budget.charge(REFRACTION_UNITS);
+                    pull.refraction = Some(self.refraction_at(leg, pull.apex(), change)?);
+                    continue;
+                } else if ahead.end < stop_index {
+                    continue;
+                }
+                let stop = refraction.unwrap_or_else(|| self.tiles.end_vertex(leg));
+                corner = pull.funnel.close(stop);
+                if corner.is_none() {
+                    pull.restart_at(stop);
+                    return Ok(if refraction.is_some() { Pulled::Bend } else { Pulled::End });
+                }
+            }
+            pull.funnel = Funnel::new(corner.unwrap_or(pull.apex()));
+            return Ok(Pulled::Bend);
+        }
+        Ok(Pulled::OutOfBudget)
     }
 
     /// Calls `visit` with each bend between a leg's ends, with y up.
     pub(super) fn pull_string(&self, leg: &Leg<'_>, mut visit: impl FnMut(Vec3)) -> Result<()> {
-        let tiles = &self.tiles;
-        let mut pull = StringPull::starting_at(tiles.start_vertex(leg));
-        let mut last = pull.apex.point;
-        let end = tiles.end_vertex(leg).point;
+        let mut pull = StringPull::starting_at(self.tiles.start_vertex(leg));
+        let mut last = pull.apex().point;
         while let Some(bend) = self.next_bend(leg, &mut pull)? {
-            if bend.is_straight || core::mem::replace(&mut last, bend.point) == bend.point {
-                continue;
-            }
-            let position =
-                tiles.position_of(leg, bend.leg_index, bend.point.map(|units| (units, 0.0)))?;
-            let is_end = bend.point == end
-                && 2.0 * (position.y - leg.end.position.y).abs() < tiles.grid().agent_height;
-            if !is_end {
-                visit(position);
-            }
+            self.tiles.path_point(leg, bend, &mut last)?.map(&mut visit);
         }
         Ok(())
     }
+}
 
-    /// The first refraction point after `apex`, or else the leg's end.
-    #[inline(never)]
-    fn next_refraction(&self, leg: &Leg<'_>, apex: FunnelVertex) -> Result<FunnelVertex> {
-        let tiles = &self.tiles;
-        let end = tiles.end_vertex(leg);
-        let mut refractions = heapless::Vec::<Refraction, MAX_REFRACTIONS>::new();
-        let unit_cost_of =
-            |ground: Ground<'_>| valid_cost(self.filter.cost(&ground)).unwrap_or(MAX_COORDINATE);
-        let unit_costs = leg
-            .polygons
-            .iter()
-            .map(|polygon| Ground::at(tiles, polygon.index).map_or(1.0, unit_cost_of));
-        let mut before = None;
-        let mut last = apex;
-        for (leg_index, unit_cost) in (apex.leg_index..).zip(unit_costs.skip(apex.leg_index)) {
-            let Some(old) = before.replace(unit_cost).filter(|&old| old != unit_cost) else {
-                continue;
-            };
-            // A refraction point starts on the string-pulled path.
-            let portal = tiles.leg_portal(leg, leg_index)?;
-            let mut next = tiles.next_corner(leg, last, end)?;
-            while let Some(corner) = next.filter(|corner| corner.leg_index < leg_index) {
-                last = corner;
-                next = tiles.next_corner(leg, corner, end)?;
-            }
-            let point = cheapest_on(portal, [last.point, next.unwrap_or(end).point], [1.0; 2]);
-            let pushed = refractions.push(Refraction {
-                vertex: FunnelVertex::unattached(point, leg_index),
-                portal,
-                unit_costs: [old, unit_cost],
-            });
-            debug_assert!(pushed.is_ok(), "the loop ends once the list is full");
-            if refractions.is_full() {
-                break;
-            }
-        }
-        for _ in 0..MAX_ROUNDS {
-            if refractions.is_empty()
-                || !self.slide_refractions(leg, [apex, end], &mut refractions)?
-            {
-                break;
-            }
-        }
-        Ok(refractions.first().map_or(end, |refraction| refraction.vertex))
-    }
-
-    /// Moves each refraction point in turn to its cheapest position, and returns whether any moved.
-    #[inline(never)]
-    fn slide_refractions(
+impl LoadedTiles<'_> {
+    /// A bend's position with y up, unless the path doesn't turn there, or already has that point
+    /// as its `last` or as the leg's end.
+    pub(super) fn path_point(
         &self,
         leg: &Leg<'_>,
-        [start, end]: [FunnelVertex; 2],
-        refractions: &mut [Refraction],
-    ) -> Result<bool> {
-        let tiles = &self.tiles;
-        let mut has_moved = false;
-        for index in 0..refractions.len() {
-            let vertex = |index: usize, otherwise: FunnelVertex| {
-                refractions.get(index).map_or(otherwise, |refraction| refraction.vertex)
-            };
-            let mut from = vertex(index.wrapping_sub(1), start);
-            let [stop, beyond] = [1, 2].map(|ahead| vertex(index + ahead, end));
-            let Some([refraction, rest @ ..]) = refractions.get_mut(index..) else { break };
-            while let Some(corner) = tiles.next_corner(leg, from, refraction.vertex)? {
-                from = corner;
-            }
-            let old = refraction.vertex.point;
-            let to = tiles.next_corner(leg, refraction.vertex, stop)?.unwrap_or(stop).point;
-            refraction.vertex.point =
-                cheapest_on(refraction.portal, [from.point, to], refraction.unit_costs);
-            // Two refraction points on the sides of a wedge would only creep towards its tip if
-            // moved one at a time, so the tip itself is tried.
-            if let Some(next) = rest.first_mut().filter(|next| next.vertex.point == to)
-                && let Some(&wedge_tip) =
-                    refraction.portal.iter().find(|&end| next.portal.contains(end))
-            {
-                let after = tiles.next_corner(leg, next.vertex, beyond)?.unwrap_or(beyond).point;
-                let cost = |first: LegPoint, second: LegPoint| {
-                    let length =
-                        |from: LegPoint, to: LegPoint| offset(from, to).distance(Vec2::default());
-                    refraction.unit_costs[0] * length(from.point, first)
-                        + refraction.unit_costs[1] * length(first, second)
-                        + next.unit_costs[1] * length(second, after)
-                };
-                if cost(wedge_tip, wedge_tip) < cost(refraction.vertex.point, to) {
-                    refraction.vertex.point = wedge_tip;
-                    next.vertex.point = wedge_tip;
-                }
-            }
-            let [backward, forward] =
-                [from.point, to].map(|end| offset(refraction.vertex.point, end));
-            refraction.vertex.is_straight = backward.dot(forward) < 0.0
-                && backward.cross(forward).abs() <= 2.0 * backward.distance(forward);
-            has_moved |= refraction.vertex.point != old;
+        bend: FunnelVertex,
+        last: &mut LegPoint,
+    ) -> Result<Option<Vec3>> {
+        if bend.is_straight || core::mem::replace(last, bend.point) == bend.point {
+            return Ok(None);
         }
-        Ok(has_moved)
-    }
-}
-
-fn offset(from: LegPoint, to: LegPoint) -> Vec2 {
-    Vec2 { x: (to[0] - from[0]) as f32, z: (to[1] - from[1]) as f32 }
-}
-
-/// The point of a portal that makes the path between `ends` cheapest, given the cost per unit on
-/// each side. It is found by bisection.
-fn cheapest_on(
-    [right, left]: [LegPoint; 2],
-    ends: [LegPoint; 2],
-    unit_costs: [f32; 2],
-) -> LegPoint {
-    let across = offset(right, left);
-    let ends = ends.map(|end| offset(right, end));
-    // The cost is convex, so its slope changes sign once.
-    let slope = |point: Vec2, end: Vec2, unit_cost: f32| {
-        unit_cost * across.dot(point - end) / (point.distance(end) + 1e-3)
-    };
-    let mut fraction = 0.5;
-    let mut step = 0.25;
-    for _ in 0..18 {
-        let is_rising = slope(across * fraction, ends[0], unit_costs[0])
-            + slope(across * fraction, ends[1], unit_costs[1])
-            > 0.0;
-        fraction = if is_rising { fraction - step } else { fraction + step };
-        step *= 0.5;
-    }
-    let units = |length: f32| i64::from(floor(length * fraction + 0.5));
-    [right[0] + units(across.x), right[1] + units(across.z)]
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_refraction_point_obeys_snell_s_law() {
-        // At the origin the sines are 4/5 and 3/5, and 3 * 4/5 = 4 * 3/5.
-        let ends = [[-300, -400], [400, 300]];
-        assert_eq!(cheapest_on([[0, 1000], [0, -1000]], ends, [3.0, 4.0]), [0, 0]);
-        assert_eq!(cheapest_on([[0, 1000], [0, -1000]], ends, [1.0, 1.0]), [0, -100]);
-    }
-
-    #[test]
-    fn a_refraction_point_stays_on_its_portal() {
-        assert_eq!(cheapest_on([[0, 90], [0, 50]], [[-300, 0], [300, 0]], [1.0, 2.0]), [0, 50]);
+        let position = self.position_of(leg, bend.leg_index, (bend.point, Vec2::default()))?;
+        let is_end = bend.point == self.leg_point_of(leg.end)
+            && 2.0 * (position.y - leg.end.position.y).abs() < self.grid().agent_height;
+        Ok((!is_end).then_some(position))
     }
 }

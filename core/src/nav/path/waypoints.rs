@@ -2,14 +2,14 @@
 //! an area, a polygon or a link. It plays the part of Detour's `findStraightPath`.
 
 use super::{
-    funnel::{LegPoint, orient_2d},
     leg::{DISCONNECTED_ROUTE, Leg},
+    leg_point::{LegPoint, orient_2d},
     string_pull::StringPull,
 };
 use crate::{
     error::Result,
     geometry::Area,
-    math::{Vec3, clamp},
+    math::{Vec2, Vec3, clamp},
     nav::{
         filter::{Ground, NavFilter},
         navigator::Navigator,
@@ -170,9 +170,9 @@ impl WaypointWriter<'_, '_> {
     ) -> Result<bool> {
         let tiles = self.tiles;
         let mut pull = StringPull::starting_at(tiles.start_vertex(leg));
-        while pull.apex.leg_index < leg.polygons.len() {
-            let apex = pull.apex;
-            let next = navigator.next_bend(leg, &mut pull)?.unwrap_or(pull.apex);
+        while pull.apex().leg_index < leg.polygons.len() {
+            let apex = pull.apex();
+            let next = navigator.next_bend(leg, &mut pull)?.unwrap_or(pull.apex());
             let steps = leg.polygons.iter().zip(leg.polygons.iter().zip(0..).skip(1));
             for (&from, (&into, leg_index)) in steps.take(next.leg_index).skip(apex.leg_index) {
                 let area_and_tag = |polygon: PolygonRef| {
@@ -180,16 +180,16 @@ impl WaypointWriter<'_, '_> {
                 };
                 let is_marked = markers == Markers::Polygons
                     || (markers == Markers::Areas && area_and_tag(from) != area_and_tag(into));
-                let (kind, point) = if leg_index == next.leg_index && !next.is_straight {
-                    (Some(WaypointKind::Corner), next.point.map(|units| (units, 0.0)))
+                let is_bend = leg_index == next.leg_index;
+                let kind = if is_bend && !next.is_straight {
+                    Some(WaypointKind::Corner)
                 } else {
-                    (
-                        is_marked.then_some(WaypointKind::Crossing),
-                        portal_intersection(
-                            [apex.point, next.point],
-                            tiles.leg_portal(leg, leg_index)?,
-                        ),
-                    )
+                    is_marked.then_some(WaypointKind::Crossing)
+                };
+                let point = if is_bend {
+                    (next.point, Vec2::default())
+                } else {
+                    portal_intersection([apex.point, next.point], tiles.leg_portal(leg, leg_index)?)
                 };
                 if self.push(kind, tiles.position_of(leg, leg_index, point)?, into).is_none() {
                     return Ok(false);
@@ -200,31 +200,20 @@ impl WaypointWriter<'_, '_> {
     }
 }
 
-/// Where a segment of the path meets a portal. Each coordinate is given as whole tile units and an
-/// offset from them.
+/// Where a segment of the path meets a portal, as whole tile units and an offset from them.
 pub(crate) fn portal_intersection(
     [from, to]: [LegPoint; 2],
     [right, left]: [LegPoint; 2],
-) -> [(i64, f32); 2] {
+) -> (LegPoint, Vec2) {
     let [right_side, left_side] = [right, left].map(|end| orient_2d(from, to, end) as f32);
-    let part = |axis: fn(LegPoint) -> i64| {
-        (axis(from) - axis(right)) as f32 * (axis(left) - axis(right)) as f32
-    };
-    let squared = |axis: fn(LegPoint) -> i64| {
-        (axis(left) - axis(right)) as f32 * (axis(left) - axis(right)) as f32
-    };
+    let across = right.to_2d(left);
     // A segment that runs along the portal is taken to cross it as early as it can.
     let fraction = if right_side == left_side {
-        (part(|point| point[0]) + part(|point| point[1]))
-            / (squared(|point| point[0]) + squared(|point| point[1]))
+        right.to_2d(from).dot(across) / across.length_squared()
     } else {
         right_side / (right_side - left_side)
     };
-    let fraction = clamp(fraction, 0.0, 1.0);
-    [
-        (right[0], (left[0] - right[0]) as f32 * fraction),
-        (right[1], (left[1] - right[1]) as f32 * fraction),
-    ]
+    (right, across * clamp(fraction, 0.0, 1.0))
 }
 
 impl<F: NavFilter> Navigator<'_, F> {
@@ -254,9 +243,7 @@ impl<F: NavFilter> Navigator<'_, F> {
         let tiles = &self.tiles;
         let mut writer = WaypointWriter { tiles, slots, len: 0, last: None, span };
         let mut arrival = WaypointKind::Start;
-        for leg in
-            tiles.legs(tiles.anchor(&route.start)?, route.polygons, tiles.anchor(&route.end)?)
-        {
+        for leg in tiles.legs(&tiles.route_ends(route)?, route.polygons) {
             let leg = leg?;
             let (first, last) =
                 leg.polygons.first().zip(leg.polygons.last()).ok_or(DISCONNECTED_ROUTE)?;

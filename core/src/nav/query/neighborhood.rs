@@ -32,7 +32,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
     ) -> Result<Option<Wall>> {
         let center = self.tiles.anchor(center)?;
         let mut nearest = None;
-        let mut nodes = NodeTable::new(scratch, &self.tiles)?;
+        let mut nodes = NodeTable::new(scratch)?;
         self.for_each_polygon_around(
             &center,
             self.tiles.checked_radius(radius)?,
@@ -74,7 +74,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
     ) -> Result<Polygons<'p>> {
         let center = self.tiles.anchor(center)?;
         let mut found = PolygonList::new(polygons);
-        let mut nodes = NodeTable::new(scratch, &self.tiles)?;
+        let mut nodes = NodeTable::new(scratch)?;
         self.for_each_polygon_around(
             &center,
             self.tiles.checked_radius(radius)?,

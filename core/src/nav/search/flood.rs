@@ -2,9 +2,11 @@
 //! `path/flood_route.rs` gives the route to any of it.
 
 use super::{
+    budget::Budget,
     explored::Explored,
+    graph::SearchGraph,
     node_table::NodeTable,
-    state::{SearchMode, SearchState},
+    state::{FloodLimits, SearchState},
 };
 use crate::{
     error::{Result, require},
@@ -62,7 +64,7 @@ pub struct Reached {
 pub struct Flood<'a, F> {
     pub(in crate::nav) navigator: &'a Navigator<'a, F>,
     pub(in crate::nav) nodes: NodeTable<'a>,
-    pub(in crate::nav) state: SearchState,
+    pub(in crate::nav) state: SearchState<FloodLimits>,
 }
 
 impl<F: NavFilter> Navigator<'_, F> {
@@ -75,10 +77,10 @@ impl<F: NavFilter> Navigator<'_, F> {
     pub fn flood<'a>(&'a self, query: &FloodQuery, scratch: &'a mut [u8]) -> Result<Flood<'a, F>> {
         require(query.max_cost >= 0.0, "a flood's cost", "zero or more")?;
         let max_cost = query.max_cost / self.tiles.grid().subcell_size();
-        let mode = SearchMode::Flood { max_cost, radius: self.tiles.checked_radius(query.radius)? };
-        let mut state = SearchState::new(self.tiles.anchor(&query.from)?, mode);
-        let mut nodes = NodeTable::new(scratch, &self.tiles)?;
-        self.run_to_end(&mut state, &mut nodes)?;
+        let limits = FloodLimits { max_cost, radius: self.tiles.checked_radius(query.radius)? };
+        let mut state = SearchState::new(self.tiles.anchor(&query.from)?, limits);
+        let mut nodes = NodeTable::new(scratch)?;
+        state.run(self, &mut nodes, &mut Budget::unlimited())?;
         Ok(Flood { navigator: self, nodes, state })
     }
 }
@@ -110,18 +112,23 @@ impl<F: NavFilter> Flood<'_, F> {
     /// # Errors
     /// The point is stale.
     pub fn cost_to(&self, point: &NavPoint) -> Result<Option<f32>> {
-        self.navigator.tiles.anchor(point).map(|point| self.cost_of(&point))
+        let tiles = &self.navigator.tiles;
+        let cost = self.state.cost_to(self.navigator, &self.nodes, &tiles.anchor(point)?);
+        Ok(cost.map(|cost| cost * tiles.grid().subcell_size()))
     }
+}
 
-    fn cost_of(&self, point: &Anchor) -> Option<f32> {
-        let navigator = self.navigator;
-        let node = self.nodes.get(self.nodes.find(point.polygon))?;
-        let view = navigator.tiles.polygon(point.polygon)?;
-        let unit_costs =
-            [navigator.unit_cost(&navigator.ground_of(view.index, view.stored)).unwrap_or(0.0); 2];
-        let tip = navigator.tiles.funnel_tip_of(&self.state, &self.nodes, node, &view)?;
-        let cost = node.estimate() - tip.cost_to(None, unit_costs)
-            + tip.cost_to(Some(point.local_2d()), unit_costs);
-        Some(cost * navigator.tiles.grid().subcell_size())
+impl SearchState<FloodLimits> {
+    /// The cost in tile units of reaching a point, if the flood entered its polygon.
+    pub(super) fn cost_to(
+        &self,
+        graph: &impl SearchGraph,
+        nodes: &NodeTable<'_>,
+        point: &Anchor,
+    ) -> Option<f32> {
+        let node = nodes.get(nodes.find(point.polygon))?;
+        let tip = node.funnel_tip(graph, nodes.polygon_of(node.parent), &self.start)?;
+        let farther = tip.length_to(point.local_2d()) - tip.length_to_portal();
+        Some(node.estimate() + graph.cost_within(graph.summary(point.polygon)?) * farther)
     }
 }

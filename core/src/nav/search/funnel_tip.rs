@@ -8,7 +8,18 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::math::{Vec2, clamp, max, nearest_integer};
+use super::snell::snell_fraction;
+use crate::{
+    math::{Vec2, clamp, max, nearest_integer},
+    tile::Grid,
+};
+
+/// A target that is nearer than this to a portal's line, in lengths of the portal, is moved off it.
+/// Otherwise rounding could hide it behind both ends.
+const LEAST_AHEAD: f32 = 1e-4;
+
+/// The precision of a refraction point, as a fraction of its portal.
+const REFRACTION_BITS: u32 = 9;
 
 /// The funnel with which a path enters a polygon, in the units of one tile. Pairs are right and
 /// then left.
@@ -41,6 +52,23 @@ impl FunnelTip {
         Self { apex, sides: [apex; 2], portal: [apex; 2] }
     }
 
+    /// The funnel of a path that goes from a point in a polygon straight to one of its portals.
+    #[inline(always)]
+    pub(super) fn on_portal(apex: Vec2, portal: [Vec2; 2]) -> Self {
+        Self { apex, sides: portal, portal }
+    }
+
+    #[inline(always)]
+    pub(super) fn apex(&self) -> Vec2 {
+        self.apex
+    }
+
+    /// The step to which a packed funnel's apex is rounded: a quarter of a cell, in tile units.
+    #[inline]
+    pub(super) fn apex_step(grid: &Grid) -> f32 {
+        (1 << grid.subcell_bits()) as f32 / 4.0
+    }
+
     /// Packs the funnel relative to a portal, with its apex rounded to a multiple of `step`.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn pack(&self, [right, left]: [Vec2; 2], step: f32) -> PackedFunnelTip {
@@ -65,12 +93,14 @@ impl FunnelTip {
         }
     }
 
+    /// Unpacks a funnel in the polygon that it has entered, given the portal back out of that.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn unpack(
+    pub(super) fn unpack_from_beyond(
         packed: PackedFunnelTip,
-        portal @ [right, left]: [Vec2; 2],
+        [left, right]: [Vec2; 2],
         step: f32,
     ) -> Self {
+        let portal = [right, left];
         let [x, z] = packed.apex.map(f32::from);
         let apex = right + Vec2 { x, z } * step;
         let fraction = |part: u8| f32::from(part) * (1.0 / 255.0);
@@ -150,11 +180,72 @@ impl FunnelTip {
         (Self { apex: tip.apex, sides: next_portal, portal: next_portal }, length)
     }
 
-    /// The best point of the portal for going on to `target`, or with no target the nearest; and
-    /// the length of the path from the apex to it. `unit_costs` apply before and after the portal.
+    /// The length of the shortest path from the apex through the portal to `target`. A target that
+    /// is behind the portal is mirrored in it, since the path must touch the portal and come back.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn entry_point(&self, target: Option<Vec2>, unit_costs: [f32; 2]) -> (Vec2, f32) {
-        let point = best_point(self.apex, self.portal, target, unit_costs);
+    pub(super) fn length_to(&self, mut target: Vec2) -> f32 {
+        let [right, left] = self.portal;
+        let across = left - right;
+        let ahead = (target - right).cross(across);
+        if ahead < LEAST_AHEAD * across.length_squared() {
+            let ahead = ahead / across.length_squared();
+            target =
+                target + Vec2 { x: -across.z, z: across.x } * (max(-ahead, LEAST_AHEAD) - ahead);
+        }
+        let vertex = if self.inside_right(target) < 0.0 {
+            self.sides[0]
+        } else if self.inside_left(target) < 0.0 {
+            self.sides[1]
+        } else {
+            return self.apex.distance(target);
+        };
+        let end = if (right - vertex).cross(target - vertex) < 0.0 {
+            right
+        } else if (target - vertex).cross(left - vertex) < 0.0 {
+            left
+        } else {
+            vertex
+        };
+        self.apex.distance(vertex) + vertex.distance(end) + end.distance(target)
+    }
+
+    /// The length of the shortest path from the apex to the portal.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn length_to_portal(&self) -> f32 {
+        self.entry_point(|from| from.closest_on_segment(self.portal)).1
+    }
+
+    /// About the least cost from the apex to the portal at the first cost per unit, and on to
+    /// `target` at the second.
+    #[inline(never)]
+    pub(super) fn cost_to(&self, target: Vec2, unit_costs: [f32; 2]) -> f32 {
+        let (point, length) =
+            self.entry_point(|from| small_angle_point(self.portal, [from, target], unit_costs));
+        unit_costs[0] * length + unit_costs[1] * point.distance(target)
+    }
+
+    /// The point of the portal at which a path to `target` refracts, or with no target the nearest;
+    /// and the length of the path from the apex to it. `unit_costs` apply before and after the
+    /// portal.
+    #[inline(never)]
+    pub(super) fn refraction_point(
+        &self,
+        target: Option<Vec2>,
+        unit_costs: [f32; 2],
+    ) -> (Vec2, f32) {
+        let [right, left] = self.portal;
+        self.entry_point(|from| {
+            let Some(target) = target else { return from.closest_on_segment(self.portal) };
+            let ends = [from - right, target - right];
+            right.lerp(left, snell_fraction(left - right, ends, unit_costs, REFRACTION_BITS))
+        })
+    }
+
+    /// The point of the portal that `best_from` picks, as seen from the path's last corner; and the
+    /// length of the path from the apex to it.
+    #[inline(always)]
+    fn entry_point(&self, best_from: impl Fn(Vec2) -> Vec2) -> (Vec2, f32) {
+        let point = best_from(self.apex);
         // A portal's own end hides none of it, though rounding says so for an apex on the portal.
         let vertex = if self.inside_right(point) < 0.0 && self.sides[0] != self.portal[0] {
             self.sides[0]
@@ -163,43 +254,21 @@ impl FunnelTip {
         } else {
             return (point, self.apex.distance(point));
         };
-        let point = best_point(vertex, self.portal, target, unit_costs);
+        let point = best_from(vertex);
         (point, self.apex.distance(vertex) + vertex.distance(point))
-    }
-
-    /// The cost from the apex to the portal at the first cost per unit, and on to `target` at the
-    /// second.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn cost_to(
-        &self,
-        target: Option<Vec2>,
-        unit_costs @ [unit_cost, unit_cost_after]: [f32; 2],
-    ) -> f32 {
-        let (entry_point, length) = self.entry_point(target, unit_costs);
-        unit_cost * length
-            + target.map_or(0.0, |target| unit_cost_after * entry_point.distance(target))
     }
 }
 
-/// The point of a portal that makes the path from `from` through it to `target` cheapest. With two
-/// costs per unit that is Snell's law, here for small angles.
-#[cfg_attr(not(target_os = "none"), inline(always))]
-fn best_point(
-    from: Vec2,
-    portal @ [start, end]: [Vec2; 2],
-    target: Option<Vec2>,
-    unit_costs: [f32; 2],
-) -> Vec2 {
-    let Some(target) = target else { return from.closest_on_segment(portal) };
+/// The point of a portal at which a path between two points obeys Snell's law for small angles.
+#[inline(always)]
+fn small_angle_point([start, end]: [Vec2; 2], [from, to]: [Vec2; 2], unit_costs: [f32; 2]) -> Vec2 {
     let along = |point: Vec2| (point - start).dot(end - start);
-    // The absolute value mirrors a target that is behind the portal.
+    // The absolute value mirrors a point that is behind the portal.
     let away = |point: Vec2| (end - start).cross(point - start).abs();
     let near = away(from) * unit_costs[1];
-    let far = (away(target) + 1.0) * unit_costs[0];
-    start.lerp(
-        end,
-        clamp((along(from) * far + along(target) * near) / ((near + far) * along(end)), 0.0, 1.0),
-    )
+    let far = (away(to) + 1.0) * unit_costs[0];
+    let fraction = (along(from) * far + along(to) * near) / ((near + far) * along(end));
+    start.lerp(end, clamp(fraction, 0.0, 1.0))
 }
 
 #[cfg(test)]
@@ -216,8 +285,23 @@ mod tests {
         let (tip, _) = FunnelTip::from_point(Vec2::default()).through(portal(100., 100., -50.));
         let (tip, apex_distance) = tip.through(portal(200., 300., 0.));
         assert_eq!((tip.apex, apex_distance), (Vec2::default(), 0.0));
-        let cost = tip.cost_to(Some(Vec2 { x: 400., z: 300. }), [1.0; 2]);
+        let cost = tip.length_to(Vec2 { x: 400., z: 300. });
         assert!((cost - 500.0).abs() < 0.01, "{cost}");
+    }
+
+    #[test]
+    fn a_target_behind_the_portal_costs_the_way_there_and_back() {
+        let (tip, _) = FunnelTip::from_point(Vec2::default()).through(portal(200., 900., -900.));
+        let length = tip.length_to(Vec2 { x: 0., z: 300. });
+        assert!((length - 500.0).abs() < 0.01, "{length}");
+    }
+
+    #[test]
+    fn a_path_refracts_where_snell_s_law_says() {
+        // At (300, 400) the sines are 4/5 and 3/5, and 3 * 4/5 = 4 * 3/5.
+        let (tip, _) = FunnelTip::from_point(Vec2::default()).through(portal(300., 900., -100.));
+        let (point, length) = tip.refraction_point(Some(Vec2 { x: 700., z: 700. }), [3.0, 4.0]);
+        assert!(point.distance(Vec2 { x: 300., z: 400. }) < 1.0 && (length - 500.0).abs() < 1.0);
     }
 
     #[test]
@@ -234,7 +318,7 @@ mod tests {
     fn an_apex_that_is_rounded_past_its_portal_goes_straight_on() {
         let apex = Vec2 { x: 100.01, z: 0. };
         let (tip, _) = FunnelTip::from_point(apex).through(portal(100., 900., -900.));
-        let cost = tip.cost_to(Some(Vec2 { x: 400., z: 400. }), [1.0; 2]);
+        let cost = tip.length_to(Vec2 { x: 400., z: 400. });
         assert!((cost - 500.0).abs() < 0.1, "{cost}");
     }
 
@@ -243,7 +327,7 @@ mod tests {
         let ends = portal(400., 400., -400.);
         let (tip, _) = FunnelTip::from_point(Vec2::default()).through(portal(200., 50., -100.));
         let (tip, _) = tip.through(ends);
-        let unpacked = FunnelTip::unpack(tip.pack(ends, 4.0), ends, 4.0);
+        let unpacked = FunnelTip::unpack_from_beyond(tip.pack(ends, 4.0), [ends[1], ends[0]], 4.0);
         assert_eq!(unpacked.apex, Vec2::default());
         for (side, expected) in unpacked.sides.into_iter().zip(portal(200., 50., -100.)) {
             assert!(side.distance(expected) < 3.0, "{side:?}");

@@ -2,8 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::funnel_tip::PackedFunnelTip;
-use crate::nav::tiles::PolygonIndex;
+use super::{
+    funnel_tip::{FunnelTip, PackedFunnelTip},
+    graph::SearchGraph,
+};
+use crate::nav::tiles::{Anchor, PolygonIndex};
 
 /// The node index that stands for no node.
 pub(crate) const NO_NODE: u16 = u16::MAX;
@@ -34,5 +37,27 @@ impl NodeRecord {
     #[inline]
     pub(crate) fn estimate(&self) -> f32 {
         self.estimate.abs()
+    }
+
+    /// The funnel with which a search from `start` entered this polygon from `previous`.
+    #[inline(never)]
+    pub(super) fn funnel_tip(
+        &self,
+        graph: &impl SearchGraph,
+        previous: PolygonIndex,
+        start: &Anchor,
+    ) -> Option<FunnelTip> {
+        Some(if previous == PolygonIndex::NONE {
+            FunnelTip::from_point(start.local_2d())
+        } else if previous.is_link() {
+            FunnelTip::from_point(graph.link_ends(previous)?[1].local_2d())
+        } else {
+            let back = graph.portal_ends(self.polygon, previous)?;
+            FunnelTip::unpack_from_beyond(
+                self.tip,
+                back,
+                FunnelTip::apex_step(graph.tiles().grid()),
+            )
+        })
     }
 }

@@ -10,61 +10,104 @@ use crate::{
     error::{Buffer, Error, Result},
     math::max,
     memory::{Arena, Extent, SplitBorrow},
-    nav::tiles::{BYTES_PER_NODE, LoadedTiles, MAX_NODES, PolygonIndex},
+    nav::tiles::{BYTES_PER_NODE, MAX_NODES, PolygonIndex},
 };
 
 // Each node takes its record, a hash bucket and an entry of the open list.
 const _: () = assert!(BYTES_PER_NODE == size_of::<NodeRecord>() + 2 * size_of::<u16>());
 const _: () = assert!(MAX_NODES == NO_NODE as usize);
 
+/// The hash buckets that a table starts with. It takes more as it fills, so that a short search
+/// doesn't pay to clear a large scratch.
+const FIRST_BUCKETS: usize = 512;
+
 /// All that a node table keeps outside its scratch, for resuming a sliced search.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct NodeCounts {
-    len: usize,
-    open: usize,
+    len: u16,
+    open: u16,
+    buckets: u16,
 }
 
 impl NodeCounts {
+    pub(crate) fn len(self) -> usize {
+        self.len.into()
+    }
+
     /// The nodes that a search has left in its scratch.
     pub(crate) fn nodes_in(self, scratch: &[u8]) -> &[NodeRecord] {
-        Extent::new(0, self.len).slice(scratch)
+        Extent::new(0, self.len.into()).slice(scratch)
     }
 }
 
-/// Each polygon or link has one node at most. Nodes are never removed, so their indices are stable.
+/// Nodes are never removed, so their indices are stable.
 #[derive(Debug)]
 pub(crate) struct NodeTable<'a> {
     nodes: &'a mut [NodeRecord],
     buckets: &'a mut [u16],
+    /// How many of the buckets are in use.
+    bucket_count: usize,
     open: OpenList<'a>,
     len: usize,
-    /// The open list breaks ties by tile coordinate, since slots depend on load order.
-    tiles: &'a LoadedTiles<'a>,
 }
 
 impl<'a> NodeTable<'a> {
-    pub(crate) fn new(scratch: &'a mut [u8], tiles: &'a LoadedTiles<'a>) -> Result<Self> {
-        let nodes = Self::resume(scratch, tiles, NodeCounts::default())?;
-        nodes.buckets.fill(NO_NODE);
+    pub(crate) fn new(scratch: &'a mut [u8]) -> Result<Self> {
+        let mut nodes = Self::resume(scratch, NodeCounts::default())?;
+        nodes.rehash(FIRST_BUCKETS);
         Ok(nodes)
     }
 
-    pub(crate) fn resume(
-        scratch: &'a mut [u8],
-        tiles: &'a LoadedTiles<'a>,
-        NodeCounts { len, open }: NodeCounts,
-    ) -> Result<Self> {
+    pub(crate) fn resume(scratch: &'a mut [u8], counts: NodeCounts) -> Result<Self> {
         let mut arena = Arena::new(Buffer::SearchScratch, scratch)?;
         arena.check_room(BYTES_PER_NODE)?;
         let capacity = (scratch.len() / BYTES_PER_NODE).min(MAX_NODES);
         let (nodes, indices) = (arena.take(capacity)?, arena.take(2 * capacity)?).split(scratch);
         let (buckets, heap) = indices.split_at_mut_checked(capacity).unwrap_or_default();
-        debug_assert!(open <= len, "every open node is in the table");
-        Ok(Self { nodes, buckets, open: OpenList { heap, len: open }, len, tiles })
+        debug_assert!(counts.open <= counts.len, "every open node is in the table");
+        let open = OpenList { heap, len: counts.open.into() };
+        Ok(Self {
+            nodes,
+            buckets,
+            bucket_count: counts.buckets.into(),
+            open,
+            len: counts.len.into(),
+        })
+    }
+
+    pub(super) fn resume_or_new(scratch: &'a mut [u8], counts: Option<NodeCounts>) -> Result<Self> {
+        match counts {
+            Some(counts) => Self::resume(scratch, counts),
+            None => Self::new(scratch),
+        }
     }
 
     pub(crate) fn counts(&self) -> NodeCounts {
-        NodeCounts { len: self.len, open: self.open.len }
+        let buckets = self.bucket_count as u16;
+        NodeCounts { len: self.len as u16, open: self.open.len as u16, buckets }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.len = 0;
+        self.open.len = 0;
+        self.rehash(self.bucket_count);
+    }
+
+    /// Takes all the buckets at once, so that no later step has to file every node again.
+    pub(crate) fn use_all_buckets(&mut self) {
+        self.rehash(MAX_NODES);
+    }
+
+    #[inline(never)]
+    fn rehash(&mut self, bucket_count: usize) {
+        self.bucket_count = bucket_count.min(self.buckets.len());
+        let buckets = self.buckets.get_mut(..self.bucket_count).unwrap_or_default();
+        buckets.fill(NO_NODE);
+        for (node, node_index) in self.nodes.iter_mut().zip(0..self.len as u16) {
+            if let Some(first) = buckets.get_mut(bucket_of(node.polygon, self.bucket_count)) {
+                node.next_in_bucket = core::mem::replace(first, node_index);
+            }
+        }
     }
 
     /// The error for a query that can't answer without one more node.
@@ -87,29 +130,9 @@ impl<'a> NodeTable<'a> {
         core::iter::successors(self.get(last), |node| self.get(node.parent)).take(self.len)
     }
 
-    /// Ends the search, and leaves the route to a node at the start of the scratch. Returns its
-    /// length.
-    pub(crate) fn into_route(self, last: u16) -> usize {
-        // The references overwrite the nodes, so the route's polygon indices are first saved: their
-        // low halves in the buckets, and their high halves in the heap.
-        let mut len = 0;
-        let mut node_index = last;
-        for (low, high) in self.buckets.iter_mut().zip(self.open.heap.iter_mut()) {
-            let Some(node) = self.nodes.get(usize::from(node_index)) else { break };
-            *low = node.polygon.0 as u16;
-            *high = (node.polygon.0 >> 16) as u16;
-            len += 1;
-            node_index = node.parent;
-        }
-        debug_assert_eq!(node_index, NO_NODE, "parents lead back to the start");
-        let [lows, highs] =
-            [self.buckets, self.open.heap].map(|table| table.get(..len).unwrap_or_default());
-        let halves = lows.iter().rev().zip(highs.iter().rev());
-        let route = Extent::new(0, len).slice_mut(bytemuck::cast_slice_mut(self.nodes));
-        for (reference, (&low, &high)) in route.iter_mut().zip(halves) {
-            *reference = self.tiles.reference(PolygonIndex(u32::from(high) << 16 | u32::from(low)));
-        }
-        len
+    /// The nodes, and the two arrays of indices, which have an entry for each.
+    pub(super) fn into_arrays(self) -> (&'a mut [NodeRecord], [&'a mut [u16]; 2]) {
+        (self.nodes, [self.buckets, self.open.heap])
     }
 
     #[inline]
@@ -117,17 +140,32 @@ impl<'a> NodeTable<'a> {
         self.nodes.get(usize::from(node_index))
     }
 
+    /// A node's polygon or link, or [`PolygonIndex::NONE`] for [`NO_NODE`].
     #[inline]
-    fn bucket(&self, polygon: PolygonIndex) -> usize {
-        ((u64::from(polygon.0.wrapping_mul(0x9e37_79b1)) * self.buckets.len() as u64) >> 32)
-            as usize
+    pub(super) fn polygon_of(&self, node_index: u16) -> PolygonIndex {
+        self.get(node_index).map_or(PolygonIndex::NONE, |node| node.polygon)
     }
 
-    /// The node of a polygon, or [`NO_NODE`].
+    #[inline]
+    pub(super) fn is_closed(&self, node_index: u16) -> bool {
+        self.get(node_index).is_some_and(NodeRecord::is_closed)
+    }
+
+    /// A node of a polygon, or [`NO_NODE`].
     #[inline]
     pub(crate) fn find(&self, polygon: PolygonIndex) -> u16 {
-        let mut node_index = self.buckets.get(self.bucket(polygon)).map_or(NO_NODE, |&first| first);
-        while let Some(node) = self.get(node_index).filter(|node| node.polygon != polygon) {
+        self.find_entered(polygon, None)
+    }
+
+    /// As [`Self::find`], but with `from`, only a node that was entered from there will do.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(super) fn find_entered(&self, polygon: PolygonIndex, from: Option<PolygonIndex>) -> u16 {
+        let bucket = self.buckets.get(bucket_of(polygon, self.bucket_count));
+        let mut node_index = bucket.map_or(NO_NODE, |&first| first);
+        while let Some(node) = self.get(node_index) {
+            if node.polygon == polygon && from.is_none_or(|it| it == self.polygon_of(node.parent)) {
+                break;
+            }
             node_index = node.next_in_bucket;
         }
         node_index
@@ -157,21 +195,24 @@ impl<'a> NodeTable<'a> {
             debug_assert!(!node.is_closed(), "a closed node is final");
             debug_assert!(estimate <= node.estimate, "an estimate only falls");
             *node = NodeRecord { estimate, tip, parent, ..*node };
-            return self.open.decrease_key(known, self.nodes, self.tiles);
+            return self.open.decrease_key(known, self.nodes);
+        }
+        if 2 * self.len > self.bucket_count && self.bucket_count < self.buckets.len() {
+            self.rehash(8 * self.bucket_count);
         }
         let node_index = self.len as u16;
-        let bucket = self.bucket(polygon);
+        let bucket = bucket_of(polygon, self.bucket_count);
         let slot = self.nodes.get_mut(self.len)?;
         let next_in_bucket = core::mem::replace(self.buckets.get_mut(bucket)?, node_index);
         *slot = NodeRecord { polygon, estimate, tip, parent, next_in_bucket };
         self.len += 1;
-        self.open.push(node_index, self.nodes, self.tiles)
+        self.open.push(node_index, self.nodes)
     }
 
     /// Closes and returns the open node with the least estimate.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn pop(&mut self) -> Option<(u16, NodeRecord)> {
-        let best = self.open.pop(self.nodes, self.tiles)?;
+        let best = self.open.pop(self.nodes)?;
         let node = self.nodes.get_mut(usize::from(best))?;
         debug_assert!(!node.is_closed(), "the open list holds only open nodes");
         node.estimate = -node.estimate;
@@ -179,15 +220,18 @@ impl<'a> NodeTable<'a> {
     }
 }
 
+/// Fibonacci hashing, scaled to the number of buckets.
+#[inline(always)]
+fn bucket_of(polygon: PolygonIndex, bucket_count: usize) -> usize {
+    ((u64::from(polygon.0.wrapping_mul(0x9e37_79b1)) * bucket_count as u64) >> 32) as usize
+}
+
 #[cfg(test)]
 mod tests {
-    use std::{collections::HashMap, vec, vec::Vec};
+    use std::{collections::HashMap, vec};
 
     use super::*;
-    use crate::nav::{
-        PolygonRef,
-        tests::{rng, square},
-    };
+    use crate::nav::tests::rng;
 
     fn open(
         nodes: &mut NodeTable<'_>,
@@ -199,31 +243,27 @@ mod tests {
     }
 
     #[test]
-    fn it_finds_what_a_hash_map_does_and_refuses_a_node_too_many() {
-        let navmesh = square();
-        let tiles = navmesh.loaded_tiles();
-        let mut scratch = vec![0xa5; 100 * BYTES_PER_NODE];
-        let mut nodes = NodeTable::new(&mut scratch, &tiles).unwrap();
+    fn it_finds_what_a_hash_map_does_as_it_grows_and_refuses_a_node_too_many() {
+        let mut scratch = vec![0xa5; 3000 * BYTES_PER_NODE];
+        let mut nodes = NodeTable::new(&mut scratch).unwrap();
         let mut model = HashMap::new();
         let mut below = rng(1);
-        for _ in 0..1000 {
-            let polygon = PolygonIndex::new(below(4) as u32, below(50) as u16);
+        for _ in 0..30_000 {
+            let polygon = PolygonIndex::new(below(80) as u32, below(50) as u16);
             assert_eq!(nodes.find(polygon), model.get(&polygon).copied().unwrap_or(NO_NODE));
             if !model.contains_key(&polygon) {
-                let fits = model.len() < 100;
+                let fits = model.len() < 3000;
                 assert_eq!(open(&mut nodes, polygon, 1.0, NO_NODE).is_some(), fits);
                 model.extend(fits.then_some((polygon, model.len() as u16)));
             }
         }
-        assert_eq!(nodes.all().len(), 100);
+        assert_eq!(nodes.all().len(), 3000);
     }
 
     #[test]
     fn only_an_open_node_is_improved_and_only_by_a_lower_estimate() {
-        let navmesh = square();
-        let tiles = navmesh.loaded_tiles();
         let mut scratch = vec![0; BYTES_PER_NODE];
-        let mut nodes = NodeTable::new(&mut scratch, &tiles).unwrap();
+        let mut nodes = NodeTable::new(&mut scratch).unwrap();
         open(&mut nodes, PolygonIndex::new(0, 0), 5.0, NO_NODE).unwrap();
         assert_eq!(
             [4.0, 5.0, 6.0].map(|estimate| nodes.is_improved_by(0, estimate)),
@@ -233,23 +273,5 @@ mod tests {
         let (_, node) = nodes.pop().unwrap();
         assert!(node.is_closed() && node.estimate() == 0.0);
         assert!(!nodes.is_improved_by(0, -1.0) && nodes.pop().is_none());
-    }
-
-    #[test]
-    fn a_route_through_every_node_survives_resuming_and_overwrites_the_nodes() {
-        let navmesh = square();
-        let tiles = navmesh.loaded_tiles();
-        let route: Vec<_> = navmesh.polygons().map(|(reference, _)| reference).collect();
-        let mut scratch = vec![0; route.len() * BYTES_PER_NODE];
-        let mut counts = NodeTable::new(&mut scratch, &tiles).unwrap().counts();
-        let mut last = NO_NODE;
-        for reference in &route {
-            let mut nodes = NodeTable::resume(&mut scratch, &tiles, counts).unwrap();
-            open(&mut nodes, reference.index, 1.0, last).unwrap();
-            (last, _) = nodes.pop().unwrap();
-            counts = nodes.counts();
-        }
-        let len = NodeTable::resume(&mut scratch, &tiles, counts).unwrap().into_route(last);
-        assert_eq!(Extent::<PolygonRef>::new(0, len).slice(&scratch), route);
     }
 }

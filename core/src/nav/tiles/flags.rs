@@ -1,6 +1,9 @@
 //! Polygon flags. They are stored by tag and not by polygon, so they survive a rebake or a reload.
 
-use super::{loaded::LoadedTiles, navmesh::NavMesh, tables::TagFlags};
+use super::{
+    guide_table::GuideEdit, loaded::LoadedTiles, navmesh::NavMesh, reference::PolygonIndex,
+    tables::TagFlags,
+};
 use crate::{
     error::Result,
     memory::{Storage, StorageMut, TaggedWriter},
@@ -20,10 +23,14 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// # Errors
     /// No tag slot is free. A tag with the default flags needs no slot, and nor does tag 0.
     pub fn set_flags(&mut self, tag: u32, flags: u32) -> Result<()> {
-        if self.flags(tag) == flags {
+        let before = self.flags(tag);
+        if before == flags {
             return Ok(());
         }
         self.store_flags(tag, flags)?;
+        if before == 0 || flags == 0 {
+            self.tell_guide(|_| GuideEdit::Tag(tag));
+        }
         let bytes = self.storage.bytes_mut();
         let tables = &mut self.tables;
         tables.mark_changed(bytes, []);
@@ -78,6 +85,16 @@ impl LoadedTiles<'_> {
     #[inline]
     pub(crate) fn flags(&self, tag: u32) -> u32 {
         if tag == 0 { self.tables.untagged_flags } else { self.listed_flags(tag) }
+    }
+
+    /// The flags of a polygon that has a tag.
+    #[inline(never)]
+    pub(crate) fn flags_of_tagged(&self, polygon: PolygonIndex) -> u32 {
+        self.flags(self.tag_of(polygon))
+    }
+
+    pub(crate) fn tag_of(&self, polygon: PolygonIndex) -> u32 {
+        self.polygon(polygon).map_or(0, |view| view.stored.tag)
     }
 
     fn listed_flags(&self, tag: u32) -> u32 {

@@ -3,7 +3,7 @@
 use crate::memory::{Extent, Layout, Usage};
 
 /// A union-find forest over all loaded polygons, which are numbered from 1. Its arrays lie at the
-/// very end of the storage, so they can be written while the rest is read.
+/// back of the storage, so they can be written while the rest is read.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct IslandTable {
     /// For each tile slot, the number of the tile's first polygon.
@@ -43,11 +43,10 @@ impl IslandTable {
         self.phase = IslandPhase::Number { tile: 0, next: 1 };
     }
 
-    /// Counts the polygons of a tile that was added or removed, and invalidates the islands.
+    /// Counts the polygons of a tile that was added or removed.
     pub(super) fn count_polygons(&mut self, added: usize, removed: usize) {
         debug_assert!(removed <= self.polygons as usize, "only counted polygons are removed");
         self.polygons = self.polygons.wrapping_add(added as u32).wrapping_sub(removed as u32);
         self.high_water = self.high_water.max(self.polygons);
-        self.invalidate();
     }
 }

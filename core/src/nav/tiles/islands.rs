@@ -110,16 +110,17 @@ impl UnionFind<'_> {
 }
 
 impl<S: StorageMut, R: Storage> NavMesh<S, R> {
-    /// Works out the islands, for about `budget` units of work, and returns whether it has
-    /// finished. A polygon takes about 34 units.
+    /// Works out the islands and then any [portal table](crate::NavMeshSize::with_portal_table),
+    /// for about `budget` units of work, and returns whether it has finished. A polygon takes about
+    /// 34 units, and 48 more for the table.
     ///
-    /// Any change of tiles or links makes the islands stale, and path queries do without them until
-    /// this has finished again.
+    /// Any change of tiles or links makes both stale, and path queries do without them until this
+    /// has finished again.
     ///
     /// # Errors
     /// More polygons are loaded than the [size](crate::NavMeshSize::with_islands) has room for.
     pub fn update_islands(&mut self, budget: u32) -> Result<bool> {
-        self.advance_islands(budget).map(|_| self.has_islands())
+        self.advance_islands(budget).map(|_| !self.awaits_island_update())
     }
 
     /// As [`Self::update_islands`], but returns the work done.
@@ -137,7 +138,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
             Extent::new(parents.offset() - first_numbers.offset(), parents.len()),
         );
         let (first_numbers, parents) = own_extents.split(own);
-        debug_assert!(parents.len() >= needed, "the island tables lie at the storage's end");
+        debug_assert!(parents.len() >= needed, "the island tables lie at the storage's back");
         let tiles = LoadedTiles::new(&self.tables, rest, self.set.as_ref().map(TileSet::directory));
         let mut union_find = UnionFind { first_numbers, parents };
         let mut work = 0_u32;
@@ -147,6 +148,15 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
             work = work.saturating_add(spent as u32);
         }
         self.tables.islands.phase = phase;
+        if let Some(update) = self.tables.pending_portal_update()
+            && phase == IslandPhase::Current
+            && (work < budget.max(1) || budget == u32::MAX)
+        {
+            let set = self.set.as_ref().map(TileSet::directory);
+            let left = if budget == u32::MAX { budget } else { budget - work };
+            work =
+                work.saturating_add(update(&mut self.tables, self.storage.bytes_mut(), set, left));
+        }
         Ok(work)
     }
 }
@@ -171,6 +181,11 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     pub(crate) fn island_in(&self, tile: TileCoord, polygon: u16) -> Option<u32> {
         let tiles = self.loaded_tiles();
         tiles.island(PolygonIndex::new(tiles.find(tile)?, polygon))
+    }
+
+    /// Whether [`Self::update_islands`] has work to do.
+    pub(crate) fn awaits_island_update(&self) -> bool {
+        !self.has_islands() || self.tables.pending_portal_update().is_some()
     }
 
     pub(crate) fn has_room_for_islands(&self) -> bool {

@@ -4,6 +4,7 @@
 //! attached depends on which tiles are loaded, and not on their load order.
 
 use super::{
+    guide_table::GuideEdit,
     link_table::LinkSlot,
     loaded::LoadedTiles,
     navmesh::NavMesh,
@@ -32,11 +33,25 @@ fn tiles_in_reach(link: &StoredLink, end: Vec3, grid: &Grid) -> TileRange {
 }
 
 impl<S: StorageMut, R: Storage> NavMesh<S, R> {
+    #[inline]
+    fn tell_guide_of(&mut self, link: &StoredLink) {
+        self.tell_guide(|grid| {
+            GuideEdit::Link(link.ends.map(|end| tiles_in_reach(link, end, grid)))
+        });
+    }
+
     /// Adds an off-mesh link. Paths can take it whenever the tiles at both its ends are loaded.
     ///
     /// # Errors
     /// No link slot is free, the id is taken, or [`Link::validate`] refuses the link.
     pub fn add_link(&mut self, link: &Link) -> Result<()> {
+        self.insert_link(link)?;
+        self.tell_guide_of(&StoredLink::new(link));
+        Ok(())
+    }
+
+    /// As [`Self::add_link`], for a link that the guide knows.
+    pub(super) fn insert_link(&mut self, link: &Link) -> Result<()> {
         link.validate()?;
         if self.loaded_tiles().find_link(link.id).is_some() {
             return Err(Error::DuplicateId(link.id));
@@ -62,7 +77,9 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
             tables.attach(bytes, PolygonIndex::of_link(slot, end), Anchor::NONE, false);
         }
         tables.mark_changed(bytes, []);
-        tables.links.remove(bytes, slot).map(|removed| removed.unpack())
+        let removed = tables.links.remove(bytes, slot)?;
+        self.tell_guide_of(&removed);
+        Some(removed.unpack())
     }
 
     /// Changes a link's flags, and returns whether there is one with this id.
@@ -77,7 +94,9 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         };
         if core::mem::replace(&mut found.link.flags, flags) != flags {
             let slots = found.anchors.map(|anchor| anchor.polygon.slot());
+            let link = found.link;
             tables.mark_changed(bytes, slots);
+            self.tell_guide_of(&link);
         }
         true
     }
@@ -155,7 +174,7 @@ impl NavTables {
     ) -> Option<()> {
         let [old, far] = self.links.attach(bytes, index, anchor, awaits_tile)?;
         self.mark_changed(bytes, [old, anchor.polygon, far].map(PolygonIndex::slot));
-        self.islands.invalidate();
+        self.invalidate_connections();
         Some(())
     }
 
@@ -213,6 +232,30 @@ impl<'a> LoadedTiles<'a> {
         Some((self.link(slot)?, end))
     }
 
+    /// The link with this id, as it is taken from `end`.
+    pub(crate) fn link_by_id(&self, id: u32, end: usize) -> Option<(PolygonIndex, &'a LinkSlot)> {
+        let slot = self.find_link(id)?;
+        Some((PolygonIndex::of_link(slot, end), self.link(slot)?))
+    }
+
+    /// The point, with y up, and the region in which the end that a link is taken from snaps.
+    pub(crate) fn link_snap(&self, link: PolygonIndex) -> Option<(Vec3, SnapRegion)> {
+        let (LinkSlot { link, .. }, end) = self.link_at(link)?;
+        let grid = self.grid();
+        Some((grid.up().to_y_up(*link.ends.get(end)?), SnapRegion::within(reach(link, grid), grid)))
+    }
+
+    /// The links after `last` that are taken from an end which may reach these tiles, attached or
+    /// not.
+    pub(crate) fn links_near(
+        &self,
+        tiles: TileRange,
+        last: Option<PolygonIndex>,
+    ) -> impl Iterator<Item = PolygonIndex> {
+        let next = move |last| self.tables.links.next_near(self.bytes, tiles, last);
+        core::iter::successors(next(last), move |&link| next(Some(link)))
+    }
+
     pub(crate) fn links(&self) -> impl Iterator<Item = &'a LinkSlot> + Clone + use<'a> {
         self.tables.links.slots.iter::<Link>(self.bytes).map(|(_, slot)| slot)
     }
@@ -229,14 +272,19 @@ impl<'a> LoadedTiles<'a> {
     }
 
     #[inline]
-    fn next_link_from(
+    pub(crate) fn has_links(&self) -> bool {
+        self.tables.links.slots.usage().used > 0
+    }
+
+    /// Of the links that have an end in a polygon, the first after `last`.
+    #[inline]
+    pub(crate) fn next_link_from(
         &self,
         polygon: PolygonIndex,
         last: Option<PolygonIndex>,
     ) -> Option<PolygonIndex> {
-        let links = &self.tables.links;
-        (links.slots.usage().used > 0).then_some(())?;
-        let (link, from) = links.next_in_tile(self.bytes, polygon, last)?;
+        self.has_links().then_some(())?;
+        let (link, from) = self.tables.links.next_in_tile(self.bytes, polygon, last)?;
         (from == polygon).then_some(link)
     }
 }

@@ -1,6 +1,10 @@
 //! The read-only view of a navmesh that every query works on, whatever its storage.
 
+use core::any::Any;
+
 use super::{
+    adjacency::PolygonSummary,
+    portal_table::PortalTableView,
     reference::{PolygonIndex, PolygonRef},
     tables::{NavTables, TileSlot},
 };
@@ -23,6 +27,7 @@ pub(crate) struct LoadedTiles<'a> {
     pub(super) bytes: &'a [u8],
     pub(super) slots: &'a [TileSlot],
     copies: HeapBlocks<'a>,
+    pub(crate) portal_table: PortalTableView<'a>,
     set: Option<SetDirectory<'a>>,
 }
 
@@ -50,7 +55,7 @@ impl<'a> LoadedTiles<'a> {
     ) -> Self {
         let slots = tables.slots.values(bytes);
         let copies = tables.tile_pool.blocks(bytes);
-        Self { tables, bytes, slots, copies, set }
+        Self { tables, bytes, slots, copies, portal_table: tables.portals.view(bytes), set }
     }
 
     #[inline]
@@ -69,9 +74,40 @@ impl<'a> LoadedTiles<'a> {
         self.tables.revision
     }
 
+    /// Whether the paths through or out of a tile slot have changed since the navmesh had this
+    /// revision.
+    #[inline]
+    pub(crate) fn has_changed_since(&self, slot: u32, revision: u32) -> bool {
+        let edits = self.revision().wrapping_sub(revision);
+        self.slot(slot)
+            .is_some_and(|slot| (1..=edits).contains(&slot.revision.wrapping_sub(revision)))
+    }
+
     /// One more than the highest tile slot that has ever been filled.
     pub(crate) fn slot_count(&self) -> usize {
         self.tables.slots.usage().high_water
+    }
+
+    /// The slots, free ones too, that last held a tile of `range`. It looks at every slot.
+    pub(crate) fn slots_ever_in(&self, range: TileRange) -> impl Iterator<Item = u32> {
+        let slots =
+            (0..).zip(self.slots).take(if range.count() > 0 { self.slot_count() } else { 0 });
+        slots.filter(move |(_, slot)| range.contains(slot.coord)).map(|(index, _)| index)
+    }
+
+    /// Whether a tile is loaded on every side of the one in a filled slot.
+    pub(crate) fn has_all_neighbors(&self, slot: u32) -> bool {
+        self.slot(slot).is_some_and(|slot| !slot.neighbors.contains(&NONE))
+    }
+
+    /// The navmesh's room for its guide, which is empty if it uses none.
+    pub(crate) fn guide_store(&self) -> &'a [u8] {
+        self.tables.guide.code.0.map_or(&[], |_| self.tables.guide.store.slice(self.bytes))
+    }
+
+    #[inline]
+    pub(crate) fn guide_planner(&self) -> Option<&'static dyn Any> {
+        Some(self.tables.guide.code.0?.planner)
     }
 
     /// The slot of the tile at `coord`, if it is loaded.
@@ -97,6 +133,18 @@ impl<'a> LoadedTiles<'a> {
     pub(crate) fn polygon(&self, index: PolygonIndex) -> Option<PolygonView<'a>> {
         let tile = self.tile(index.slot())?;
         Some(PolygonView { index, tile, stored: tile.polygons.get(index.in_tile())? })
+    }
+
+    /// What a filter most often asks about the polygon at `index`.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(crate) fn summary(&self, index: PolygonIndex) -> Option<PolygonSummary> {
+        Some(PolygonSummary::of(index, self.polygon(index)?.stored))
+    }
+
+    /// The coordinates of a polygon's tile.
+    #[inline(always)]
+    pub(crate) fn coord_of(&self, polygon: PolygonIndex) -> TileCoord {
+        self.slot(polygon.slot()).map_or_else(TileCoord::default, |slot| slot.coord)
     }
 
     /// The polygons of the tile in a filled slot.
@@ -173,12 +221,9 @@ impl<'a> LoadedTiles<'a> {
     /// The origin of polygon `of`'s tile, in the units of polygon `from`'s tile.
     #[inline]
     pub(crate) fn tile_origin(&self, of: PolygonIndex, from: PolygonIndex) -> [i64; 2] {
-        let coord = |index: PolygonIndex| {
-            self.slot(index.slot()).map_or_else(TileCoord::default, |slot| slot.coord)
-        };
         let [width, depth] = self.grid().tile_subcells();
-        let of = coord(of);
-        let from = coord(from);
+        let of = self.coord_of(of);
+        let from = self.coord_of(from);
         let ahead =
             |of: i32, from: i32, side: u16| (i64::from(of) - i64::from(from)) * i64::from(side);
         [ahead(of.x, from.x, width), ahead(of.z, from.z, depth)]

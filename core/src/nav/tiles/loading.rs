@@ -2,6 +2,7 @@
 
 use super::{
     flags::tag_bit,
+    guide_table::GuideEdit,
     navmesh::NavMesh,
     size::NavMeshSize,
     tables::{TagFlags, TileSlot},
@@ -31,13 +32,20 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// place. None is loaded yet: call [`Self::load_all`], or load those around the player.
     ///
     /// # Errors
-    /// The storage is too small or misaligned, or `size` has no room for the links or the flags.
+    /// The storage is too small or misaligned, `size` has no room for the links, the flags or the
+    /// guide, or the guide is damaged.
     pub fn with_tile_set(set: TileSet<R>, size: &NavMeshSize, storage: S) -> Result<Self> {
         let layout = size.layout_over(set.grid(), storage.bytes())?;
         let mut navmesh = Self::empty(set.grid(), size, layout, storage);
-        set.links().try_for_each(|link| navmesh.add_link(&link))?;
+        set.links().try_for_each(|link| navmesh.insert_link(&link))?;
         for &TagFlags { tag, flags } in set.sections().array(tag::FLAGS)? {
             navmesh.store_flags(tag, flags)?;
+        }
+        if let Some(code) = size.guide_code.0
+            && set.sections().find(tag::GUIDE).is_some()
+        {
+            (code.open)(navmesh.guide_store_mut(), set.directory())?;
+            navmesh.tables.guide.code = size.guide_code;
         }
         navmesh.set = Some(set);
         navmesh.reattach_links(navmesh.tables.extent);
@@ -73,7 +81,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     fn reconsider_missing_tiles(&mut self, tiles: TileRange) {
         let used = self.usage().tiles.high_water as u32;
         self.tables.mark_changed(self.storage.bytes_mut(), 0..used);
-        self.tables.islands.invalidate();
+        self.tables.invalidate_connections();
         self.reattach_links(tiles);
     }
 
@@ -94,6 +102,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         let slot = self.fill_slot(coord, NONE, data.len())?;
         self.tables.tile_pool.store(self.storage.bytes_mut(), slot, data)?;
         self.register_tile(slot, coord);
+        self.tell_guide(|_| GuideEdit::AddedTile { coord, is_empty: data.is_empty() });
         Ok(())
     }
 
@@ -125,6 +134,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         } else {
             let slot = self.fill_slot(coord, extent.offset() as u32, extent.len())?;
             self.register_tile(slot, coord);
+            self.tell_guide(|_| GuideEdit::LoadedTile(coord));
         }
         Ok(())
     }
@@ -158,10 +168,12 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         set.check_tile(coord, extent)?;
         let slot = self.fill_slot(coord, extent.offset() as u32, extent.len())?;
         self.register_tile(slot, coord);
+        self.tell_guide(|_| GuideEdit::LoadedTile(coord));
         Ok(true)
     }
 
-    /// [Loads](Self::load_tile) every tile of the set, and finds their islands if there is room.
+    /// [Loads](Self::load_tile) every tile of the set, and [finds their
+    /// islands](Self::update_islands) if there is room.
     ///
     /// # Errors
     /// As [`Self::load_tile`]. The tiles before the one that failed stay loaded.
@@ -210,6 +222,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
             tables.tile_pool.free(bytes, slot);
         }
         tables.islands.count_polygons(0, polygons);
+        tables.invalidate_connections();
         tables.mark_changed(bytes, removed.neighbors.into_iter().chain([slot]));
         self.set_neighbors_of(removed.neighbors, NONE);
         Some(())
@@ -227,6 +240,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         let tables = &mut self.tables;
         let filled = TileSlot { coord, neighbors, set_offset, len, ..bytemuck::Zeroable::zeroed() };
         let slot = tables.slots.insert::<TileSlot>(bytes, filled)?.slot();
+        tables.invalidate_connections();
         tables.by_coord.insert(bytes, coord.key(), slot);
         tables.order.insert(bytes, rank, slot)?;
         debug_assert_eq!(tables.order.usage().used, tables.slots.usage().used);

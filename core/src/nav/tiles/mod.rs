@@ -4,14 +4,17 @@
 //! [`LoadedTiles`], the read-only view in which every query finds polygons, portals, links, islands
 //! and nearest points.
 //!
-//! The records are in `reference`, `point`, `link_table`, `island_table`, `unlisted` and `tables`,
-//! and `size` lays them out. `loaded`, `portals` and `snap` read them. `loading`, `links`, `flags`
-//! and `islands` edit them.
+//! The records are in `reference`, `point`, `adjacency`, `unlisted`, `tables` and the files named
+//! `_table`, and `size` lays them out. `loaded`, `portals` and `snap` read them. `loading`, `links`,
+//! `flags`, `islands`, `portal_listing` and `dead_ends` edit them.
 //!
 //! *Tile units* are the integer steps in which a tile stores its vertices, measured from that
 //! tile's origin: subcells (`Grid::subcell_size`) along x and z, and cell heights along y.
 
+mod adjacency;
+mod dead_ends;
 mod flags;
+mod guide_table;
 mod island_table;
 mod islands;
 mod link_table;
@@ -20,6 +23,8 @@ mod loaded;
 mod loading;
 mod navmesh;
 mod point;
+mod portal_listing;
+mod portal_table;
 mod portals;
 mod reference;
 mod size;
@@ -38,11 +43,13 @@ pub use tables::NavMeshUsage;
 
 pub(crate) use unlisted::UnlistedGround;
 
+pub(super) use adjacency::{Adjacency, ListedPortal, PolygonSummary, Portal, PortalBatch};
+pub(super) use guide_table::{GuideCode, GuideEdit};
 pub(super) use link_table::LinkSlot;
 pub(super) use loaded::{DAMAGED_TILE, LoadedTiles, PolygonView};
 pub(super) use point::Anchor;
-pub(super) use portals::Portal;
+pub(super) use portal_table::WalkOrder;
 pub(super) use reference::PolygonIndex;
-pub(super) use size::{BYTES_PER_NODE, MAX_NODES, scratch_bytes_for};
+pub(super) use size::{BYTES_PER_NODE, MAX_NODES, ample_nodes, scratch_bytes_for};
 pub(super) use snap::closest_on_outline;
 pub(super) use snap_region::SnapRegion;

@@ -1,6 +1,7 @@
 //! The [`NavMesh`] type, and what can be read from it without a query.
 
 use super::{
+    guide_table::GuideEdit,
     loaded::LoadedTiles,
     reference::PolygonRef,
     tables::{NavMeshUsage, NavTables},
@@ -8,7 +9,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    memory::Storage,
+    memory::{Storage, StorageMut},
     tile::{Grid, Polygon, Tile, TileCoord, TileRange, TileSet},
 };
 
@@ -131,5 +132,20 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
             self.storage.bytes(),
             self.set.as_ref().map(TileSet::directory),
         )
+    }
+}
+
+impl<S: StorageMut, R: Storage> NavMesh<S, R> {
+    pub(in crate::nav) fn guide_store_mut(&mut self) -> &mut [u8] {
+        self.tables.guide.store.slice_mut(self.storage.bytes_mut())
+    }
+
+    /// Passes an edit on to the guide, if the navmesh uses one.
+    #[inline]
+    pub(super) fn tell_guide(&mut self, edit: impl FnOnce(&Grid) -> GuideEdit) {
+        if let Some((code, set)) = self.tables.guide.code.0.zip(self.set.as_ref()) {
+            let store = self.tables.guide.store.slice_mut(self.storage.bytes_mut());
+            (code.note_edit)(store, set.directory(), edit(&self.tables.grid));
+        }
     }
 }

@@ -34,8 +34,12 @@ pub(crate) struct Anchor {
 }
 
 impl Anchor {
-    pub(super) const NONE: Self =
+    pub(crate) const NONE: Self =
         Self { polygon: PolygonIndex::NONE, local: Vec3::ZERO, position: Vec3::ZERO };
+
+    pub(crate) fn is_on_ground(&self) -> bool {
+        self.polygon != PolygonIndex::NONE
+    }
 
     #[inline]
     pub(crate) fn local_2d(&self) -> Vec2 {

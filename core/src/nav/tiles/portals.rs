@@ -3,35 +3,66 @@
 //! border portals.
 
 use super::{
+    adjacency::{Adjacency, PolygonSummary, Portal, PortalBatch},
     loaded::{LoadedTiles, PolygonView},
+    portal_table::ListedPolygon,
     reference::PolygonIndex,
 };
 use crate::{
-    math::{Vec2, lanes::LaneIndices},
+    math::lanes::LaneIndices,
     memory::NONE,
-    tile::{BorderPortal, Neighbor, PolygonEdge, Side, StoredPolygon, TilePoint},
+    tile::{BorderPortal, Neighbor, PolygonEdge, Side, Tile, TilePoint},
 };
 
-/// A portal out of a polygon.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Portal<'a> {
-    /// The neighbouring polygon.
-    pub(crate) into: PolygonIndex,
-    /// The neighbour's record, so that a filter can test it without another lookup.
-    pub(crate) beyond: &'a StoredPolygon,
-    /// The portal's right and left ends as seen on leaving, in the units of the tile that is left.
-    /// Their heights mean nothing.
-    pub(crate) ends: [TilePoint; 2],
-}
-
-impl Portal<'_> {
-    #[inline]
-    pub(crate) fn ends_2d(&self) -> [Vec2; 2] {
-        [self.ends[0].to_vec2(), self.ends[1].to_vec2()]
-    }
-}
-
 impl<'a> LoadedTiles<'a> {
+    /// A polygon's portals after the first `skipped`: all of them from the portal table, or else as
+    /// many as `batch` holds.
+    #[inline(always)]
+    pub(crate) fn adjacency<'b>(
+        &'b self,
+        index: PolygonIndex,
+        skipped: usize,
+        batch: &'b mut PortalBatch,
+    ) -> Option<Adjacency<'b>> {
+        let Some(listed) = self.portal_table.polygon(index) else {
+            return self.resolve_adjacency(index, skipped, batch);
+        };
+        debug_assert_eq!(skipped, 0, "the table gives every portal at once");
+        let is_tagged = listed.has(ListedPolygon::IS_TAGGED);
+        Some(Adjacency {
+            polygon: PolygonSummary { index, area: listed.area, is_tagged },
+            coord: self.slot(index.slot())?.coord,
+            portals: self.portal_table.portals_of(listed),
+            has_more: false,
+            may_have_links: listed.has(ListedPolygon::HAS_LINKS),
+            meets_missing_tile: listed.has(ListedPolygon::MEETS_MISSING_TILE),
+        })
+    }
+
+    #[inline(never)]
+    fn resolve_adjacency<'b>(
+        &self,
+        index: PolygonIndex,
+        skipped: usize,
+        batch: &'b mut PortalBatch,
+    ) -> Option<Adjacency<'b>> {
+        let view = self.polygon(index)?;
+        batch.restart(skipped);
+        let meets_missing_tile = self.for_each_portal(
+            &view,
+            #[inline(always)]
+            |portal| batch.offer(portal),
+        );
+        Some(Adjacency {
+            polygon: PolygonSummary::of(index, view.stored),
+            coord: view.tile.coord(),
+            portals: batch.portals(),
+            has_more: batch.has_more(),
+            may_have_links: self.has_links(),
+            meets_missing_tile,
+        })
+    }
+
     /// Calls `visit` with each portal out of a polygon. Returns whether an edge also leads into a
     /// missing tile.
     #[inline(always)]
@@ -78,22 +109,31 @@ impl<'a> LoadedTiles<'a> {
         let Some(other) = self.tile(slot) else {
             return slot == NONE && self.is_missing(tile.coord().neighbor(side));
         };
-        let base_rise = other.header.base.wrapping_sub(tile.header.base);
-        let mut last = u16::MAX;
-        for facing in other.portals_on(side.turned(2)) {
-            if facing.polygon != last
-                && border_portals.iter().any(|own| own.connects_to(facing, base_rise))
-                && let Some(beyond) = other.polygons.get(usize::from(facing.polygon))
-            {
-                last = facing.polygon;
-                let ends = clamp_along(side, edge, facing.edge);
-                (*visit)(Portal { into: PolygonIndex::new(slot, last), beyond, ends });
-            }
-        }
+        view.for_each_portal_into((slot, &other), side, edge, border_portals, visit);
         false
     }
 
-    /// The right and left ends of the portal from a polygon into another, if there is one.
+    /// The x and z of the right and left ends of the portal from a polygon into another, if there is
+    /// one.
+    #[inline(always)]
+    pub(crate) fn portal_ends(
+        &self,
+        from: PolygonIndex,
+        into: PolygonIndex,
+    ) -> Option<[[u16; 2]; 2]> {
+        let Some(listed) = self.portal_table.polygon(from) else {
+            return self.resolve_portal_ends(from, into);
+        };
+        let mut portals = self.portal_table.portals_of(listed).iter();
+        portals.find(|portal| portal.into == into).map(|portal| portal.ends)
+    }
+
+    #[inline(never)]
+    fn resolve_portal_ends(&self, from: PolygonIndex, into: PolygonIndex) -> Option<[[u16; 2]; 2]> {
+        Some(self.portal_between(&self.polygon(from)?, into)?.map(|end| [end.x, end.z]))
+    }
+
+    /// As [`Self::portal_ends`], from the tiles alone.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn portal_between(
         &self,
@@ -123,6 +163,33 @@ impl<'a> LoadedTiles<'a> {
             &edge,
             other.portals_on(side.turned(2)).iter().find(leads_there)?.edge,
         ))
+    }
+}
+
+impl<'a> PolygonView<'a> {
+    /// Calls `visit` with each portal from an edge on the tile's border into the tile on that side,
+    /// which is given with its slot.
+    #[inline(always)]
+    pub(crate) fn for_each_portal_into(
+        &self,
+        (slot, other): (u32, &Tile<'a>),
+        side: Side,
+        edge: &PolygonEdge,
+        border_portals: &[BorderPortal],
+        visit: &mut impl FnMut(Portal<'a>),
+    ) {
+        let base_rise = other.header.base.wrapping_sub(self.tile.header.base);
+        let mut last = u16::MAX;
+        for facing in other.portals_on(side.turned(2)) {
+            if facing.polygon != last
+                && border_portals.iter().any(|own| own.connects_to(facing, base_rise))
+                && let Some(beyond) = other.polygons.get(usize::from(facing.polygon))
+            {
+                last = facing.polygon;
+                let ends = clamp_along(side, edge, facing.edge);
+                (*visit)(Portal { into: PolygonIndex::new(slot, last), beyond, ends });
+            }
+        }
     }
 }
 

@@ -40,6 +40,17 @@ impl PolygonIndex {
         self.0 as usize & 0x7fff
     }
 
+    /// The same link, as taken from its other end.
+    pub(crate) fn reversed(self) -> Self {
+        debug_assert!(self.is_link());
+        Self(self.0 ^ 1)
+    }
+
+    #[inline]
+    pub(crate) fn is_link(self) -> bool {
+        self.0 >= FIRST_LINK
+    }
+
     /// The link's slot and the end from which it is taken, unless this is a polygon.
     #[inline]
     pub(super) fn link(self) -> Option<(u32, usize)> {
@@ -62,7 +73,7 @@ impl PolygonRef {
 
     /// Whether the reference names an off-mesh link.
     pub fn is_link(self) -> bool {
-        self.index.link().is_some()
+        self.index.is_link()
     }
 
     /// The reference as a number, to store in a table or pass through a script.

@@ -1,14 +1,19 @@
 //! How much memory a navmesh and its searches take, and the layout of a navmesh's storage.
 
 use super::{
+    guide_table::{GuideCode, GuideTable},
     island_table::IslandTable,
     link_table::LinkTable,
-    tables::{NavTables, TagFlags},
+    portal_listing::advance_portal_table,
+    portal_table::PortalTable,
+    tables::{NavTables, PortalUpdate, TagFlags},
     unlisted::UnlistedGround,
 };
 use crate::{
     error::{Buffer, Limit, Result},
-    memory::{HashIndex, Heap, Layout, Pool, Storage, StorageVec, addressable_or_zero},
+    memory::{
+        HashIndex, Heap, Layout, OptionalCode, Pool, Storage, StorageVec, addressable_or_zero,
+    },
     tile::{DEFAULT_FLAGS, Grid, StoredPolygon, TileSet, tag},
 };
 
@@ -23,6 +28,18 @@ pub(crate) const fn scratch_bytes_for(nodes: usize) -> usize {
     if nodes < MAX_NODES { nodes * BYTES_PER_NODE } else { MAX_NODES * BYTES_PER_NODE }
 }
 
+/// The nodes with which a thorough search can reach all of so many polygons and links.
+///
+/// It takes a node for each portal. A polygon has two or three indoors, and four where each tile is
+/// one square. By Euler's formula, no surface averages more than six. Each direction of a link takes
+/// a node, and so does its landing. Where costs differ, there may be a sixth as many again.
+pub(crate) const fn ample_nodes(polygons: usize, links: usize, has_guide: bool) -> usize {
+    let nodes = polygons.saturating_mul(7).saturating_add(links.saturating_mul(5));
+    // The guide also searches tiles that aren't loaded.
+    let least = if has_guide { 4096 } else { 1 };
+    if nodes > least { nodes } else { least }
+}
+
 /// What a navmesh has room for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -33,6 +50,10 @@ pub struct NavMeshSize {
     links: usize,
     tags: usize,
     island_polygons: usize,
+    portals: usize,
+    portal_update: OptionalCode<PortalUpdate>,
+    guide_bytes: usize,
+    pub(super) guide_code: OptionalCode<&'static GuideCode>,
 }
 
 impl NavMeshSize {
@@ -43,7 +64,17 @@ impl NavMeshSize {
     /// for no links.
     pub const fn new(tiles: usize, total_bytes: usize) -> Self {
         let island_polygons = total_bytes / size_of::<StoredPolygon>();
-        Self { tiles, tile_bytes: total_bytes, links: 0, tags: 16, island_polygons }
+        Self {
+            tiles,
+            tile_bytes: total_bytes,
+            links: 0,
+            tags: 16,
+            island_polygons,
+            portals: 0,
+            portal_update: OptionalCode(None),
+            guide_bytes: 0,
+            guide_code: OptionalCode(None),
+        }
     }
 
     /// Room to use all of a set's tiles in place, with their islands, the set's links and a saved
@@ -83,16 +114,40 @@ impl NavMeshSize {
         Self { island_polygons: polygons, ..self }
     }
 
+    /// With a table of so many portals, which makes path searches faster and changes no answer.
+    /// [`TileSet::portal_count`] is enough for a set, and four for each polygon is enough for
+    /// nearly any tiles.
+    ///
+    /// It takes 16 bytes for each portal, and 16 for each polygon that the
+    /// [islands](Self::with_islands) have room for. It goes stale and is
+    /// [updated](crate::NavMesh::update_islands) with them.
+    pub const fn with_portal_table(self, portals: usize) -> Self {
+        let update: PortalUpdate = advance_portal_table;
+        let portal_update = OptionalCode(if portals > 0 { Some(update) } else { None });
+        Self { portals, portal_update, ..self }
+    }
+
+    pub(crate) const fn with_guide_store(
+        self,
+        bytes: usize,
+        code: Option<&'static GuideCode>,
+    ) -> Self {
+        Self { guide_bytes: bytes, guide_code: OptionalCode(code), ..self }
+    }
+
+    pub(crate) const fn without_tiles(self) -> Self {
+        Self { tiles: 0, tile_bytes: 0, island_polygons: 0, ..self }
+    }
+
     /// The bytes of storage that such a navmesh takes, or 0 if none can be so large.
     pub const fn storage_bytes(&self) -> usize {
         if self.check().is_ok() { addressable_or_zero(self.needed_bytes()) } else { 0 }
     }
 
-    /// Scratch in which a search can reach every link of such a navmesh, and as many polygons as
-    /// its [islands](Self::with_islands) have room for.
+    /// [`NavMesh::search_scratch_bytes`](crate::NavMesh::search_scratch_bytes), for all the links
+    /// of such a navmesh and as many polygons as its [islands](Self::with_islands) have room for.
     pub const fn search_scratch_bytes(&self) -> usize {
-        let nodes = self.island_polygons.saturating_add(self.links.saturating_mul(2));
-        scratch_bytes_for(if nodes > 0 { nodes } else { 1 })
+        scratch_bytes_for(ample_nodes(self.island_polygons, self.links, self.guide_bytes > 0))
     }
 
     /// Checks all that a new navmesh is given, and returns a layout over its storage.
@@ -129,7 +184,13 @@ impl NavMeshSize {
             links: LinkTable::new(layout, tiles, links),
             flags: StorageVec::new(Buffer::Tags, layout, self.tags),
             untagged_flags: DEFAULT_FLAGS,
+            guide: GuideTable {
+                store: layout.take_back(self.guide_bytes),
+                code: OptionalCode(None),
+            },
             islands: IslandTable::new(layout, tiles, self.island_polygons),
+            portals: PortalTable::new(layout, tiles, self.island_polygons, self.portals),
+            portal_update: self.portal_update,
             tile_pool: Heap::new(Buffer::TilePool, layout, tiles),
         }
     }

@@ -79,6 +79,20 @@ impl LoadedTiles<'_> {
         self.snap(point, region, &|_, _| true)
     }
 
+    /// As [`Self::snap_unfiltered`], among tiles that needn't be loaded. It gives the point's tile,
+    /// and the slot of its polygon means nothing.
+    pub(crate) fn snap_among<'t>(
+        &self,
+        tiles: &mut dyn Iterator<Item = Tile<'t>>,
+        point: Vec3,
+        region: SnapRegion,
+    ) -> Option<(TileCoord, Anchor)> {
+        let region = region.padded(self.rounding_at(point));
+        let mut nearest = NearestSearch { point, region, best: None, score: f32::MAX };
+        tiles.for_each(|tile| nearest.search_tile(0, &tile, &|_, _| true));
+        nearest.best.map(|(anchor, _, tile)| (tile, anchor))
+    }
+
     /// The nearest point in `region`, among the polygons that `can_enter` accepts. It ranks points
     /// as [`Navigator::nearest`](crate::Navigator::nearest) describes, and works with y up.
     pub(crate) fn snap(

@@ -2,10 +2,16 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{island_table::IslandTable, link_table::LinkTable, unlisted::UnlistedGround};
+use super::{
+    guide_table::GuideTable,
+    island_table::IslandTable,
+    link_table::LinkTable,
+    portal_table::{PortalPhase, PortalTable},
+    unlisted::UnlistedGround,
+};
 use crate::{
-    memory::{HashIndex, Heap, Pool, StorageVec, Usage},
-    tile::{Grid, TileCoord, TileRange},
+    memory::{HashIndex, Heap, OptionalCode, Pool, StorageVec, Usage},
+    tile::{Grid, SetDirectory, TileCoord, TileRange},
 };
 
 /// How full each part of a navmesh is.
@@ -23,6 +29,9 @@ pub struct NavMeshUsage {
     pub tags: Usage,
     /// Room for islands, in polygons. Every loaded polygon counts as used.
     pub islands: Usage,
+    /// Room in the [portal table](crate::NavMeshSize::with_portal_table). `used` is what its last
+    /// update needed, and searches do without the table while that is over its capacity.
+    pub portals: Usage,
 }
 
 /// The record of one loaded tile.
@@ -52,6 +61,9 @@ pub(super) struct TagFlags {
     pub(super) flags: u32,
 }
 
+/// Works on a stale portal table for about so many units, and returns the work done.
+pub(super) type PortalUpdate = fn(&mut NavTables, &mut [u8], Option<SetDirectory<'_>>, u32) -> u32;
+
 /// Offsets of a navmesh's tables in its storage, and the state that goes with them.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct NavTables {
@@ -68,7 +80,10 @@ pub(super) struct NavTables {
     pub(super) links: LinkTable,
     pub(super) flags: StorageVec<TagFlags>,
     pub(super) untagged_flags: u32,
+    pub(super) guide: GuideTable,
     pub(super) islands: IslandTable,
+    pub(super) portals: PortalTable,
+    pub(super) portal_update: OptionalCode<PortalUpdate>,
     pub(super) tile_pool: Heap,
 }
 
@@ -80,7 +95,20 @@ impl NavTables {
             links: self.links.slots.usage(),
             tags: self.flags.usage(),
             islands: self.islands.usage(),
+            portals: self.portals.usage(),
         }
+    }
+
+    /// Makes stale all that was worked out from how the polygons are joined.
+    pub(super) fn invalidate_connections(&mut self) {
+        self.islands.invalidate();
+        self.portals.invalidate();
+    }
+
+    /// The code that updates the portal table, if there is such a table and it is stale.
+    pub(super) fn pending_portal_update(&self) -> Option<PortalUpdate> {
+        let is_done = matches!(self.portals.phase, PortalPhase::Current | PortalPhase::TooSmall);
+        self.portal_update.0.filter(|_| !is_done)
     }
 
     /// Advances the revision and stamps these slots with it, which tells sliced searches that paths

@@ -9,7 +9,11 @@ pub(super) fn write(report: &BudgetReport, level: &Level) -> String {
     let BudgetReport { mesh_file_bytes, nav_file_bytes, scene, stored, baked, .. } = report;
     let StoredTileSizes { tiles, polygons, links, .. } = stored;
     let DeviceBakedSizes { tile_slots, obstacles, tile_pool_bytes, .. } = baked;
-    let live = live_module(&report.live, *links, *obstacles);
+    let guide = match stored.guide_bytes {
+        0 => String::new(),
+        bytes => format!(".with_guide({bytes})"),
+    };
+    let live = live_module(&report.live, *links, *obstacles, &guide);
     let settings = settings(&report.settings);
     let objects = level.objects.len();
     let names: String =
@@ -41,10 +45,11 @@ pub mod stored {{
     pub const POLYGONS: usize = {polygons};
     /// A navmesh with all of them.
     pub const NAVMESH_SIZE: trailcast::NavMeshSize =
-        trailcast::NavMeshSize::new({tiles}, 0).with_links({links}).with_islands(POLYGONS);
+        trailcast::NavMeshSize::new({tiles}, 0).with_links({links}).with_islands(POLYGONS){guide};
     /// Its storage.
     pub const NAVMESH_BYTES: usize = {};
-    /// Scratch in which no search runs out of nodes.
+    /// Scratch in which no plain search runs out of nodes. Where costs differ, take
+    /// `NAVMESH_SIZE.search_scratch_bytes()`.
     pub const SEARCH_SCRATCH_BYTES: usize = {};
 }}
 
@@ -58,7 +63,8 @@ pub mod baked {{
         trailcast::NavMeshSize::new({tile_slots}, {tile_pool_bytes}).with_islands(POLYGONS);
     /// Its storage, the pool for tiles included.
     pub const NAVMESH_BYTES: usize = {};
-    /// Scratch in which no search runs out of nodes.
+    /// Scratch in which no plain search runs out of nodes. Where costs differ, take
+    /// `NAVMESH_SIZE.search_scratch_bytes()`.
     pub const SEARCH_SCRATCH_BYTES: usize = {};
     /// The baker's scratch.
     pub const BAKE_SCRATCH_BYTES: usize = {};
@@ -80,7 +86,7 @@ pub mod baked {{
     )
 }
 
-fn live_module(sizes: &LiveSizes, links: usize, obstacles: usize) -> String {
+fn live_module(sizes: &LiveSizes, links: usize, obstacles: usize, guide: &str) -> String {
     let LiveSizes { tile_slots, streamer_slots, polygons, tile_pool_bytes, .. } = sizes;
     let LiveSizes {
         bake_scratch_bytes, navmesh_bytes, streamer_bytes, search_scratch_bytes, ..
@@ -93,10 +99,11 @@ pub mod live {{
     pub const POLYGONS: usize = {polygons};
     /// A navmesh with all the stored tiles, and a pool for the changed ones.
     pub const NAVMESH_SIZE: trailcast::NavMeshSize =
-        trailcast::NavMeshSize::new({tile_slots}, {tile_pool_bytes}).with_links({links}).with_islands(POLYGONS);
+        trailcast::NavMeshSize::new({tile_slots}, {tile_pool_bytes}).with_links({links}).with_islands(POLYGONS){guide};
     /// Its storage.
     pub const NAVMESH_BYTES: usize = {navmesh_bytes};
-    /// Scratch in which no search runs out of nodes.
+    /// Scratch in which no plain search runs out of nodes. Where costs differ, take
+    /// `NAVMESH_SIZE.search_scratch_bytes()`.
     pub const SEARCH_SCRATCH_BYTES: usize = {search_scratch_bytes};
     /// The baker's scratch.
     pub const BAKE_SCRATCH_BYTES: usize = {bake_scratch_bytes};

@@ -91,6 +91,7 @@ impl MeasureBudget {
                 "the level's box covers more tiles than a navmesh holds, so a device must stream them",
             );
         }
+        let stored = NavMeshSize::of(&set).with_guide(set.guide_bytes());
         let report = BudgetReport {
             settings,
             mesh_file_bytes: mesh.as_bytes().len(),
@@ -101,9 +102,10 @@ impl MeasureBudget {
                 tiles: set.coords().len(),
                 polygons,
                 links: set.links().len(),
-                navmesh_bytes: NavMeshSize::of(&set).storage_bytes(),
-                // A link takes a search node for each direction.
-                search_scratch_bytes: PathQuery::scratch_bytes(polygons + 2 * set.links().len()),
+                guide_bytes: set.guide_bytes(),
+                navmesh_bytes: stored.storage_bytes(),
+                search_scratch_bytes: plain_scratch_bytes(polygons, set.links().len()),
+                thorough_scratch_bytes: stored.search_scratch_bytes(),
             },
             live: LiveSizes::new(&set, &rebake, obstacles),
             baked: DeviceBakedSizes {
@@ -116,11 +118,16 @@ impl MeasureBudget {
                 navmesh_bytes: device_bake.navmesh().storage_bytes(),
                 streamer_bytes: StreamerSize::new(device_bake.tile_slots, obstacles)
                     .storage_bytes(),
-                search_scratch_bytes: PathQuery::scratch_bytes(device_bake.totals.polygons),
+                search_scratch_bytes: plain_scratch_bytes(device_bake.totals.polygons, 0),
             },
         };
         Ok((report, FlashFiles { mesh, set }))
     }
+}
+
+/// Scratch in which no plain search runs out of nodes. A link takes one for each direction.
+fn plain_scratch_bytes(polygons: usize, links: usize) -> usize {
+    PathQuery::scratch_bytes((polygons + 2 * links).max(1))
 }
 
 /// The files that go in flash.
@@ -155,8 +162,11 @@ struct StoredTileSizes {
     tiles: usize,
     polygons: usize,
     links: usize,
+    /// The part of the navmesh file that is its guide.
+    guide_bytes: usize,
     navmesh_bytes: usize,
     search_scratch_bytes: usize,
+    thorough_scratch_bytes: usize,
 }
 
 /// The sizes when those tiles are used in place, and the device rebakes the ones near obstacles.
@@ -180,7 +190,7 @@ impl LiveSizes {
         let tile_slots = (set.coords().len() + changed_tiles).min(rebake.covered_tiles);
         let polygons = rebake.totals.polygons;
         let navmesh = NavMeshSize::new(tile_slots, tile_pool_bytes).with_links(set.links().len());
-        let navmesh = navmesh.with_islands(polygons);
+        let navmesh = navmesh.with_islands(polygons).with_guide(set.guide_bytes());
         Self {
             changed_tiles,
             tile_slots,
@@ -190,7 +200,7 @@ impl LiveSizes {
             bake_scratch_bytes: rebake.scratch_bytes,
             navmesh_bytes: navmesh.storage_bytes(),
             streamer_bytes: StreamerSize::new(rebake.covered_tiles, obstacles).storage_bytes(),
-            search_scratch_bytes: navmesh.search_scratch_bytes(),
+            search_scratch_bytes: plain_scratch_bytes(polygons, set.links().len()),
         }
     }
 }
@@ -216,7 +226,8 @@ impl fmt::Display for BudgetReport {
         } = self;
         let mesh = ("mesh file", *mesh_file_bytes, String::new());
         let scene = ("scene", scene.bytes, format!("--shapes {}", scene.shapes - 1));
-        let search = |bytes: usize| ("search scratch", bytes, "for any path".to_owned());
+        let search =
+            |bytes: usize| ("search scratch", bytes, "for any path on even ground".to_owned());
         let tiles = format!(
             "{} polygons in {} tiles; {section_bytes} say how it was baked",
             stored.polygons, stored.tiles
@@ -232,6 +243,11 @@ impl fmt::Display for BudgetReport {
         table(out, "flash", &flash)?;
         let navmesh = ("navmesh", stored.navmesh_bytes, String::new());
         table(out, "RAM", &[scene.clone(), navmesh, search(stored.search_scratch_bytes)])?;
+        writeln!(
+            out,
+            "  Where costs differ, the search scratch is {}.",
+            stored.thorough_scratch_bytes
+        )?;
 
         writeln!(out, "\nWith those tiles, and rebaking round obstacles")?;
         let changed =

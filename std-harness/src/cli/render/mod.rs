@@ -60,6 +60,7 @@ impl RenderCommand {
         let subject = &self.subject;
         let mut setup = self.settings.resolve(&self.file)?;
         self.check()?;
+        setup.annotations.has_guide |= subject.gates;
         // Users' tags are usually small, so the doors' tags count down from `u32::MAX`.
         let doors = (0..=u32::MAX).rev().zip(&subject.door);
         setup
@@ -90,6 +91,9 @@ impl RenderCommand {
             (stored, _) => stored,
         };
         open.iter().for_each(|navmesh| warn_of_unknown_tags(navmesh, &subject.shut));
+        if subject.gates && open.as_ref().is_some_and(|navmesh| navmesh.guide_usage().is_none()) {
+            warn("the navmesh has no guide, so it has no gates; bake it with --guide");
+        }
         let shut = open.as_ref().map(|navmesh| with_shut_tags(navmesh, &tags)).transpose()?;
 
         let up = open.as_ref().map_or(setup.agents[0].1.up, |navmesh| navmesh.grid().up());
@@ -155,7 +159,7 @@ impl RenderCommand {
         let is_hidden =
             subject.no_navmesh || subject.stage.is_some() || subject.tree_depth.is_some();
         if subject.ends().is_none()
-            && !(subject.tile_borders || subject.islands)
+            && !(subject.tile_borders || subject.islands || subject.gates)
             && (is_hidden || subject.animate.is_some())
         {
             return Ok(None);

@@ -36,6 +36,9 @@ pub(super) struct SubjectFlags {
     /// Colour the navmesh by its islands, which no path joins, in place of its areas
     #[arg(long, conflicts_with_all = ["no_navmesh", "stage"])]
     pub(super) islands: bool,
+    /// Show the guide's blocks and gates, and the ways between those
+    #[arg(long, conflicts_with_all = ["no_navmesh", "stage", "animate"])]
+    pub(super) gates: bool,
     /// Show the tree's boxes at this depth, where 1 is the root, and the navmesh only for a path
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub(super) tree_depth: Option<u32>,
@@ -109,6 +112,7 @@ impl SubjectFlags {
             has_navmesh: !self.no_navmesh,
             has_names: self.names,
             has_tile_borders: self.tile_borders,
+            has_guide: self.gates,
             stage: self.stage,
             tile: self.tile,
             tree: self.tree_depth.map(|depth| TreeLayer {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use trailcast::{
     BakeSettings, Hit, HitBuffer, Query, Ray, Response, Scene, Shape, Stage, TileCoord, TileRange,
     UpAxis, Vec3, Volume,
-    draw::{Boxes, Color, Label, NavMeshView, Recording, SceneView, VolumeView},
+    draw::{Boxes, Color, GuideView, Label, NavMeshView, Recording, SceneView, VolumeView},
 };
 
 use super::{
@@ -30,6 +30,7 @@ pub(crate) struct LevelLayers {
     pub(crate) has_navmesh: bool,
     pub(crate) has_names: bool,
     pub(crate) has_tile_borders: bool,
+    pub(crate) has_guide: bool,
     /// A bake stage to draw instead of the navmesh.
     pub(crate) stage: Option<Stage>,
     /// The only tile to draw.
@@ -170,6 +171,7 @@ impl LevelDrawing<'_> {
                 .filter(|_| layers.has_navmesh && recording.is_none())
                 .map(|navmesh| self.navmesh_view(navmesh)),
         )?;
+        list.add_all(self.navmesh.filter(|_| layers.has_guide).map(GuideView::new))?;
         list.add_all(layers.tree.map(|tree| {
             let boxes = Boxes::at_depth(tree.depth)
                 .with_parents(tree.has_parents)

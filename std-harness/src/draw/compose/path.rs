@@ -13,19 +13,25 @@ pub(crate) struct PathDrawing<'a> {
     navmesh: &'a LoadedNavMesh,
     navigator: Navigator<'a>,
     ends: [Vec3; 2],
+    query: PathQuery,
     scratch: Vec<u8>,
     pub(crate) journey: OwnedPath,
-}
-
-fn query([from, to]: [Vec3; 2]) -> PathQuery {
-    PathQuery::new(from, to).or_nearest()
 }
 
 impl<'a> PathDrawing<'a> {
     pub(crate) fn new(navmesh: &'a LoadedNavMesh, ends: [Vec3; 2]) -> Result<Self> {
         let mut finder = PathFinder::new(navmesh, None);
-        let journey = finder.find_owned(&query(ends))?;
-        Ok(Self { navmesh, navigator: navmesh.navigator(), ends, scratch: finder.scratch, journey })
+        let query = PathQuery::new(ends[0], ends[1]);
+        let journey = finder.find_owned(&query)?;
+        let query = finder.best_query(&query)?;
+        Ok(Self {
+            navmesh,
+            navigator: navmesh.navigator(),
+            ends,
+            query,
+            scratch: finder.scratch,
+            journey,
+        })
     }
 
     /// Adds the path. `with_search` adds the corridor and the search's nodes beneath it.
@@ -35,7 +41,7 @@ impl<'a> PathDrawing<'a> {
         with_search: bool,
     ) -> Result<()> {
         if with_search {
-            let explored = self.navigator.explore(&query(self.ends), &mut self.scratch)?;
+            let explored = self.navigator.explore(&self.query, &mut self.scratch)?;
             list.add(CorridorView::new(self.navmesh, &self.journey.polygons))?;
             list.add(SearchView::new(explored))?;
         }

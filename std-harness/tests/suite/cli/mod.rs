@@ -10,5 +10,6 @@ mod explain_changes;
 mod inspect;
 mod levels;
 mod manual;
+mod paths;
 mod queries;
 mod stored_level;

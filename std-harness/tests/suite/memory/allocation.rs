@@ -53,8 +53,9 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
     let at_start = ALLOCATIONS.get();
     let [mut for_mesh, mut for_scene, mut for_navmesh, mut scratch, mut for_save, mut for_live] =
         [(); 6].map(|()| vec![0; 200_000]);
+    let [mut for_guided_set, mut for_guide] = [(); 2].map(|()| vec![0; 300_000]);
     let with_buffers = ALLOCATIONS.get();
-    assert_eq!(with_buffers, at_start + 6);
+    assert_eq!(with_buffers, at_start + 8);
 
     let mesh =
         Mesh::build(&MeshData::new(&level.vertices, &indices), &mut for_mesh[..], &mut scratch)
@@ -95,18 +96,22 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
     while !streamer.step(&mut navmesh, &scene, &foci, 9999).unwrap().is_settled {}
     navmesh.tiles().for_each(|tile| tile.validate().unwrap());
     let saved = streamer.save(&navmesh, &mut for_save[..]).unwrap();
+    let guided = saved.write_with_guide(&mut for_guided_set[..], &mut for_guide).unwrap();
     let mut unused = &mut for_live[..];
-    let (mut navmesh, mut streamer) = saved
-        .into_live(&LiveSize::new(4, 2).with_scratch_bytes(99_996), |bytes| {
-            unused.split_off_mut(..bytes).unwrap()
-        })
-        .unwrap();
+    let size = LiveSize::new(4, 2).with_scratch_bytes(99_996).with_portal_table().with_guide();
+    let (mut navmesh, mut streamer) =
+        guided.into_live(&size, |bytes| unused.split_off_mut(..bytes).unwrap()).unwrap();
     streamer.add_obstacle(Obstacle::cylinder([34.0, 0.0, 1.0], 0.5, 1.0)).unwrap();
     while !streamer.step(&mut navmesh, &scene, &foci, 9999).unwrap().is_settled {}
+    assert_eq!(navmesh.update_guide(u32::MAX, &mut for_guide), Ok(true));
     let mut points = [Vec3::ZERO; 32];
     let mut lines = LineCount(0);
     let path = navmesh
-        .find_path(&PathQuery::new(sample::PATH[0], sample::PATH[1]), &mut scratch, &mut points)
+        .find_path(
+            &PathQuery::new(sample::PATH[0], sample::PATH[1]).thorough(),
+            &mut scratch,
+            &mut points,
+        )
         .unwrap();
     let (for_follower, for_search) = scratch.split_at_mut(Corridor::storage_bytes(64));
     let mut follower = PathFollower::new(for_follower).unwrap();
@@ -116,6 +121,7 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
         mover.advance(&scene, &Query::new(), heading.step(0.2)).unwrap();
     }
     assert_eq!(follower.corridor().status(), Some(PathStatus::Complete));
+    draw::immediately(&draw::GuideView::new(&navmesh), &mut lines).unwrap();
     let mut frame = draw::Frame::<OneViewFrame<'_>>::new();
     let timeline = (
         draw::Clip::still(1.0, [draw::NavMeshView::new(&navmesh)]),

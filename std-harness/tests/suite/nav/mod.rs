@@ -2,17 +2,21 @@
 
 mod area_costs;
 mod area_queries;
+mod cheapest_paths;
 mod corridor_advance;
 mod corridor_goals;
 mod corridor_ground;
 mod corridors;
 mod doors;
 mod follower;
+mod guide;
+mod guide_changes;
 mod links;
 mod many_links;
 mod nearest;
 mod path_length;
 mod paths;
+mod portal_table;
 mod short_buffers;
 mod sliced_search;
 mod snapping;

@@ -86,20 +86,20 @@ fn paths_in_random_levels_are_nearly_the_shortest_and_bend_only_at_walls() {
     assert!(at_95 <= 0.01 && at_99 <= 0.05, "95% are within {at_95}, and 99% within {at_99}");
 }
 
-/// The bounds are just above the figures of docs/performance.md, under "Paths, beside the
-/// shortest". The README promises 1.2% at the 99th percentile.
+/// The bounds are just above the figures of docs/performance.md, under "Path length".
+/// The README promises 1.2% at the 99th percentile.
 #[test]
 #[ignore = "needs TRAILCAST_DATA"]
 fn paths_are_nearly_the_shortest_on_their_polygons() {
     // Each row has a level, its scale, its tile size, the fewest reachable pairs, and the greatest
     // excess in percent at the 95th percentile, at the 99th and at worst.
     let rows = [
-        ("nav_test", 1.0, 32, 1100, [0.01, 0.82, 7.1]),
+        ("nav_test", 1.0, 32, 1100, [0.01, 1.15, 7.1]),
         ("nav_test", 1.0, 0, 1070, [0.01, 0.76, 4.9]),
         ("undulating", 1.0, 32, 3990, [0.01, 0.41, 2.3]),
         ("undulating", 1.0, 0, 3990, [0.04, 0.38, 11.5]),
         ("pandora", 0.125, 32, 1200, [0.01, 0.02, 6.3]),
-        ("pandora", 0.125, 0, 1220, [0.01, 0.80, 6.6]),
+        ("pandora", 0.125, 0, 1220, [0.01, 0.73, 6.6]),
     ];
     for (name, scale, tile_cells, min_pairs, limits) in rows {
         let level = read::level(&data(&format!("levels/{name}.obj")), scale).unwrap();

@@ -1,11 +1,13 @@
 //! Test geometry, and shorthands that build, bake and search it. The submodules hold the random
 //! generators and the independent `f64` references.
 
+pub(crate) mod cheapest_paths;
 pub(crate) mod data;
 pub(crate) mod flat_level;
 pub(crate) mod folder;
 pub(crate) mod meshes;
 pub(crate) mod mover_driver;
+pub(crate) mod open_world;
 pub(crate) mod pictures;
 pub(crate) mod random;
 pub(crate) mod reference;
@@ -245,6 +247,13 @@ pub(crate) fn waypoints_with(
     navigator.waypoints(&route, markers, &mut [Waypoint::default(); 256]).unwrap().found().to_vec()
 }
 
+/// The value below which this percentage of some figures lies.
+pub(crate) fn percentile(figures: &[f64], percent: usize) -> f64 {
+    let mut sorted = figures.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted[(sorted.len() - 1) * percent / 100]
+}
+
 /// The 2D length of a path, ignoring heights.
 pub(crate) fn length_2d(points: &[Vec3]) -> f64 {
     let step =
@@ -259,11 +268,16 @@ pub(crate) fn all_polygons(navmesh: &LoadedNavMesh) -> Vec<PolygonRef> {
     navmesh.navigator().polygons_in_box(&everywhere, &mut polygons).unwrap().found().to_vec()
 }
 
-/// Bakes a real level with the default settings, checks its scratch and its tiles, and loads them.
-pub(crate) fn bake_and_validate(level: &Level, tile_cells: u32) -> LoadedNavMesh {
+/// Bakes a level for the default agent.
+pub(crate) fn bake_level(level: &Level, tile_cells: u32) -> trailcast_harness::bake::BakedLevel {
     let mut settings = BakeSettings::default();
     settings.tile_cells = tile_cells;
-    let baked = trailcast_harness::bake::bake(level, &settings, &Default::default()).unwrap();
+    trailcast_harness::bake::bake(level, &settings, &Default::default()).unwrap()
+}
+
+/// Bakes a real level with the default settings, checks its scratch and its tiles, and loads them.
+pub(crate) fn bake_and_validate(level: &Level, tile_cells: u32) -> LoadedNavMesh {
+    let baked = bake_level(level, tile_cells);
     assert!(
         tile_cells == 0 || baked.scratch_peak_bytes <= 77_000,
         "{} bytes of scratch",

@@ -6,10 +6,10 @@ use std::{
     collections::{BinaryHeap, HashMap},
 };
 
-use trailcast::{NavPoint, PathStatus, PolygonRef, Vec3};
+use trailcast::{NavFilter, NavPoint, PathStatus, PolygonRef, Vec3};
 use trailcast_harness::navmesh::LoadedNavMesh;
 
-use super::{all_polygons, find_path, length_2d};
+use super::{all_polygons, find_path_with, length_2d};
 
 /// A 2D point in subcells, so that every vertex is at whole numbers.
 type Point2 = [f64; 2];
@@ -188,6 +188,17 @@ impl VisibilityGraph {
 /// The fractions by which paths between random points are longer than the shortest, sorted. Asserts
 /// that no path is shorter, and that the navmesh and the graph agree on which pairs are reachable.
 pub(crate) fn excess(navmesh: &LoadedNavMesh, starts: usize, goals_each: usize) -> Vec<f64> {
+    excess_with(navmesh, (&(), 0.0), starts, goals_each)
+}
+
+/// As [`excess`], under a filter by which all of the navmesh's ground costs the same, and for the
+/// paths of at least some length.
+pub(crate) fn excess_with(
+    navmesh: &LoadedNavMesh,
+    (filter, least_length): (&dyn NavFilter, f64),
+    starts: usize,
+    goals_each: usize,
+) -> Vec<f64> {
     let graph = VisibilityGraph::new(navmesh);
     let mut excess = Vec::new();
     let mut points = (0..)
@@ -197,13 +208,13 @@ pub(crate) fn excess(navmesh: &LoadedNavMesh, starts: usize, goals_each: usize) 
         let from = points.next().unwrap();
         let goals: Vec<NavPoint> = points.by_ref().take(goals_each).collect();
         for (goal, least) in goals.iter().zip(graph.lengths(&from, &goals)) {
-            let route = find_path(navmesh, from.position, goal.position);
+            let route = find_path_with(navmesh, filter, from.position, goal.position);
             assert_eq!(
                 route.status == PathStatus::Complete,
                 least.is_finite(),
                 "{from:?} to {goal:?}"
             );
-            if least.is_finite() {
+            if least.is_finite() && least >= least_length {
                 // Each point is rounded to `f32`, and each end to a thousandth of a cell.
                 let rounding = 1e-3
                     + route

@@ -13,14 +13,13 @@ fn main() {
         println!("cargo::rustc-link-lib=embree4");
     }
     #[cfg(feature = "recast")]
-    {
-        shim("recast").file("shims/tile_set.cpp").compile("recast_shim");
-        println!("cargo::rustc-link-lib=Recast");
-        println!("cargo::rustc-link-lib=Detour");
-    }
+    build_recast();
     #[cfg(feature = "physx")]
     shim("physx")
-        .flag(format!("-isystem{}", physx_headers().display()))
+        .flag(format!(
+            "-isystem{}",
+            source_of("physx-sys", "physx").join("physx/physx/include").display()
+        ))
         .flag("-fno-strict-aliasing")
         .define("NDEBUG", None)
         .define("PX_PHYSX_STATIC_LIB", None)
@@ -34,17 +33,31 @@ fn shim(peer: &str) -> cc::Build {
     build
 }
 
-/// Finds PhysX's headers through `cargo metadata`, since physx-sys doesn't export their path.
-#[cfg(feature = "physx")]
-fn physx_headers() -> std::path::PathBuf {
+/// Compiles Recast and Detour with their shims, as a game's release build would.
+#[cfg(feature = "recast")]
+fn build_recast() {
+    let source = source_of("recastnavigation-sys", "recast").join("recastnavigation");
+    let mut build = shim("recast");
+    build.file("shims/tile_set.cpp").define("NDEBUG", None).debug(false).warnings(false);
+    for library in ["Recast", "Detour"].map(|name| source.join(name)) {
+        let files = library.join("Source").read_dir().expect("the library's source");
+        build.include(library.join("Include")).files(files.map(|it| it.expect("a file").path()));
+    }
+    build.compile("recast_shim");
+}
+
+/// The folder of a crate that one of our features brings in. It comes from `cargo metadata`, since
+/// neither crate exports its path.
+#[cfg(any(feature = "recast", feature = "physx"))]
+fn source_of(name: &str, feature: &str) -> std::path::PathBuf {
     let mut cargo = std::process::Command::new(env!("CARGO"));
-    let output =
-        cargo.args(["metadata", "--format-version=1", "--features=physx"]).output().expect("cargo");
+    let arguments = ["metadata", "--format-version=1", "--features", feature];
+    let output = cargo.args(arguments).output().expect("cargo");
     let metadata: serde_json::Value =
         serde_json::from_slice(&output.stdout).expect("cargo's metadata");
     let mut packages = metadata["packages"].as_array().into_iter().flatten();
     let manifest = packages
-        .find(|package| package["name"] == "physx-sys")
+        .find(|package| package["name"] == name)
         .and_then(|package| package["manifest_path"].as_str());
-    std::path::Path::new(manifest.expect("physx-sys")).with_file_name("physx/physx/include")
+    std::path::Path::new(manifest.expect("the crate's manifest")).with_file_name("")
 }

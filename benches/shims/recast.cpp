@@ -1,10 +1,10 @@
 // Bakes a level with Recast at its demo's default settings, tile by tile, down to Detour's bytes,
-// and asks Detour for paths on them.
+// and asks Detour for paths on those or on an exported tile set.
 
-#include <recastnavigation/DetourAlloc.h>
-#include <recastnavigation/DetourNavMeshBuilder.h>
-#include <recastnavigation/DetourNavMeshQuery.h>
-#include <recastnavigation/Recast.h>
+#include <DetourAlloc.h>
+#include <DetourNavMeshBuilder.h>
+#include <DetourNavMeshQuery.h>
+#include <Recast.h>
 
 #include <algorithm>
 #include <cmath>
@@ -186,6 +186,13 @@ extern "C" BakeTotals recast_bake(const float* vertices, int vertex_count, const
 extern "C" DetourState* detour_new() { return new DetourState; }
 
 extern "C" void detour_free(DetourState* state) { delete state; }
+
+// From tile_set.cpp.
+bool load_tile_set(dtNavMesh& navmesh, const unsigned char* bytes, size_t size);
+
+extern "C" bool detour_load(DetourState* state, const unsigned char* bytes, size_t size) {
+    return load_tile_set(state->navmesh, bytes, size);
+}
 
 // Initialises the query object, and returns the bytes that it takes.
 extern "C" size_t detour_prepare(DetourState* state, int nodes) {

@@ -1,7 +1,7 @@
 // Loads an exported tile set into Detour as a game would, and runs Detour's queries on it.
 
-#include <recastnavigation/DetourAlloc.h>
-#include <recastnavigation/DetourNavMeshQuery.h>
+#include <DetourAlloc.h>
+#include <DetourNavMeshQuery.h>
 
 #include <cmath>
 #include <cstdint>
@@ -31,7 +31,9 @@ namespace {
 
 constexpr int kMaxPolygons = 8192;
 
-bool load(DetourTileSet& set, const unsigned char* bytes, size_t size) {
+}  // namespace
+
+bool load_tile_set(dtNavMesh& navmesh, const unsigned char* bytes, size_t size) {
     const auto take = [&](void* into, size_t count) -> bool {
         if (count > size) return false;
         std::memcpy(into, bytes, count);
@@ -43,7 +45,7 @@ bool load(DetourTileSet& set, const unsigned char* bytes, size_t size) {
         dtNavMeshParams params;
     } header;
     if (!take(&header, sizeof header) || std::memcmp(&header.magic, "TESM", 4) != 0 || header.version != 1 ||
-        dtStatusFailed(set.navmesh.init(&header.params))) {
+        dtStatusFailed(navmesh.init(&header.params))) {
         return false;
     }
     for (int index = 0; index < header.tiles; ++index) {
@@ -54,20 +56,18 @@ bool load(DetourTileSet& set, const unsigned char* bytes, size_t size) {
         if (!take(&entry, sizeof entry)) return false;
         auto* tile = static_cast<unsigned char*>(dtAlloc(entry.size, DT_ALLOC_PERM));
         if (!take(tile, entry.size) ||
-            dtStatusFailed(set.navmesh.addTile(tile, entry.size, DT_TILE_FREE_DATA, entry.reference, nullptr))) {
+            dtStatusFailed(navmesh.addTile(tile, entry.size, DT_TILE_FREE_DATA, entry.reference, nullptr))) {
             dtFree(tile);
             return false;
         }
     }
-    return size == 0 && dtStatusSucceed(set.query.init(&set.navmesh, 65535));
+    return size == 0;
 }
-
-}  // namespace
 
 // Returns null if Detour refuses the header or any tile.
 extern "C" DetourTileSet* tile_set_load(const unsigned char* bytes, size_t size) {
     auto* set = new DetourTileSet;
-    if (load(*set, bytes, size)) return set;
+    if (load_tile_set(set->navmesh, bytes, size) && dtStatusSucceed(set->query.init(&set->navmesh, 65535))) return set;
     delete set;
     return nullptr;
 }

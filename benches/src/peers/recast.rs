@@ -3,6 +3,7 @@
 use std::{ffi::c_void, ptr};
 
 use trailcast::Vec3;
+use trailcast_harness::export::detour::DetourExport;
 
 use super::checked_counts;
 
@@ -28,6 +29,7 @@ unsafe extern "C" {
     ) -> BakeTotals;
     safe fn detour_new() -> *mut c_void;
     fn detour_free(state: *mut c_void);
+    fn detour_load(state: *mut c_void, bytes: *const u8, size: usize) -> bool;
     fn detour_prepare(state: *mut c_void, nodes: u32) -> usize;
     fn detour_nearest(state: *mut c_void, point: &[f32; 3], nearest: &mut [f32; 3]) -> u32;
     fn detour_path(state: *mut c_void, from: &[f32; 3], to: &[f32; 3]) -> f32;
@@ -47,7 +49,7 @@ fn bake_into(vertices: &[[f32; 3]], triangles: &[[u32; 3]], into: Option<&Detour
     }
 }
 
-/// Recast's tiles in Detour's navmesh. Points snap to it within half extents of 2, 4 and 2.
+/// Recast's tiles or ours, in Detour's navmesh. Points snap to it within half extents of 2, 4 and 2.
 pub struct Detour {
     state: *mut c_void,
     /// The memory that the `dtNavMeshQuery` takes.
@@ -57,11 +59,23 @@ pub struct Detour {
 impl Detour {
     /// Bakes a level, and allocates a query object with `nodes` search nodes.
     pub fn new(vertices: &[[f32; 3]], triangles: &[[u32; 3]], nodes: u16) -> Self {
-        let mut detour = Self { state: detour_new(), search_bytes: 0 };
+        let detour = Self { state: detour_new(), search_bytes: 0 };
         assert_eq!(bake_into(vertices, triangles, Some(&detour)).failed_tiles, 0);
+        detour.with_nodes(nodes)
+    }
+
+    /// As [`Self::new`], on the polygons of a navmesh that we exported.
+    pub fn of_export(export: &DetourExport, nodes: u16) -> Self {
+        let detour = Self { state: detour_new(), search_bytes: 0 };
+        // SAFETY: the shim reads only these bytes, and the tiles in them are our own.
+        assert!(unsafe { detour_load(detour.state, export.bytes.as_ptr(), export.bytes.len()) });
+        detour.with_nodes(nodes)
+    }
+
+    fn with_nodes(mut self, nodes: u16) -> Self {
         // SAFETY: the pointer is live until the drop.
-        detour.search_bytes = unsafe { detour_prepare(detour.state, nodes.into()) };
-        detour
+        self.search_bytes = unsafe { detour_prepare(self.state, nodes.into()) };
+        self
     }
 
     /// The nearest point of the navmesh.

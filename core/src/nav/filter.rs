@@ -137,21 +137,21 @@ pub trait NavFilter {
     }
 
     /// The cost of a unit of length: on the ground plane for a polygon, and in 3D for a link.
-    #[inline]
+    #[inline(always)]
     fn cost(&self, _ground: &Ground<'_>) -> f32 {
         1.0
     }
 
     /// A fixed cost for stepping from one polygon or link to the next, on top of the cost of the
     /// distance.
-    #[inline]
+    #[inline(always)]
     fn toll(&self, _from: &Ground<'_>, _to: &Ground<'_>) -> f32 {
         0.0
     }
 
     /// The least that [`Self::cost`] gives, which scales the A* heuristic. Too high a value misses
     /// cheap detours, and too low a value makes searches slow.
-    #[inline]
+    #[inline(always)]
     fn least_cost(&self) -> f32 {
         1.0
     }
@@ -159,7 +159,7 @@ pub trait NavFilter {
     /// Whether [`Self::cost`] is the same everywhere. If so, searches skip dead ends, and paths
     /// don't look for changes of cost to refract at. If this returns a constant `true`, the code
     /// for refraction isn't linked.
-    #[inline]
+    #[inline(always)]
     fn is_uniform(&self) -> bool {
         false
     }
@@ -168,7 +168,7 @@ pub trait NavFilter {
     /// [thorough](crate::PathQuery::thorough). If a filter says neither this nor that it is
     /// uniform, a search starts again as a thorough one when it first meets a cost that isn't the
     /// least.
-    #[inline]
+    #[inline(always)]
     fn is_varied(&self) -> bool {
         false
     }
@@ -214,9 +214,10 @@ impl<F: NavFilter + ?Sized> NavFilter for &F {
 }
 
 /// A filter's cost or toll, or `None` if it is out of range and so makes the step impassable.
-#[inline]
+#[inline(always)]
+#[expect(clippy::manual_range_contains, reason = "size-optimised builds must fold a constant cost")]
 pub(super) fn valid_cost(cost: f32) -> Option<f32> {
-    (0.0..=MAX_COORDINATE).contains(&cost).then_some(cost)
+    if (cost >= 0.0) & (cost <= MAX_COORDINATE) { Some(cost) } else { None }
 }
 
 /// A cost for each area, and flags to include and exclude.

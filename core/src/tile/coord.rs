@@ -76,7 +76,13 @@ impl TileRange {
     /// Every tile inside, in [`TileCoord`]'s order.
     pub fn iter(self) -> impl Iterator<Item = TileCoord> + Clone {
         let Self { first, last } = self;
-        (first.x..=last.x).flat_map(move |x| (first.z..=last.z).map(move |z| TileCoord::new(x, z)))
+        core::iter::successors(self.contains(first).then_some(first), move |&TileCoord { x, z }| {
+            if z < last.z {
+                Some(TileCoord::new(x, z + 1))
+            } else {
+                (x < last.x).then(|| TileCoord::new(x + 1, first.z))
+            }
+        })
     }
 
     /// The tile at `index` of [`Self::iter`].

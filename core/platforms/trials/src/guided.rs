@@ -71,7 +71,7 @@ fn bake<'a>(bounds: &Aabb, memory: &mut Arena<'a>) -> TrialResult<TileSet<&'a mu
     ];
 
     let baker = Baker::new(&settings, memory.alloc(32 * 1024))?;
-    let tiles = baker.grid().tiles_in(bounds).grown(1).count() as usize;
+    let tiles = Focus::most_tiles(0.5 * SIDE, settings.tile_size());
     let size = NavMeshSize::new(tiles, 400 * tiles);
     let mut navmesh =
         trailcast::NavMesh::new(baker.grid(), &size, memory.alloc(size.storage_bytes()))?;

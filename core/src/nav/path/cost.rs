@@ -52,12 +52,20 @@ impl<F: NavFilter> Navigator<'_, F> {
 
     /// `cost`, plus the toll of each step from one of `polygons` to the next.
     #[inline]
-    pub(super) fn add_tolls(&self, cost: f32, polygons: &[PolygonRef]) -> f32 {
-        let ground = |polygon: &PolygonRef| Ground::at(&self.tiles, polygon.index);
-        let tolls = polygons.iter().zip(polygons.iter().skip(1)).filter_map(|(from, to)| {
-            valid_cost(self.filter.toll(&ground(from)?, &ground(to)?)).filter(|&toll| toll > 0.0)
-        });
-        tolls.fold(cost, |cost, toll| cost + toll)
+    pub(super) fn add_tolls(&self, mut cost: f32, mut polygons: &[PolygonRef]) -> f32 {
+        while let [from, rest @ ..] = polygons
+            && let [to, ..] = rest
+        {
+            if let Some(from) = Ground::at(&self.tiles, from.index)
+                && let Some(to) = Ground::at(&self.tiles, to.index)
+                && let Some(toll) = valid_cost(self.filter.toll(&from, &to))
+                && toll > 0.0
+            {
+                cost += toll;
+            }
+            polygons = rest;
+        }
+        cost
     }
 
     /// The cost per unit of a leg's polygon at `leg_index`.

@@ -107,20 +107,27 @@ impl<F: NavFilter> Navigator<'_, F> {
     /// Whether `new` is passable, none of its polygons costs more per unit than any of `old`, and
     /// its tolls are no higher. A shorter path through `new` is then a cheaper one.
     pub(in crate::nav) fn costs_no_more(&self, new: &[PolygonRef], old: &[PolygonRef]) -> bool {
-        let cost_range = |polygons: &[PolygonRef]| {
-            let mut grounds = polygons.iter().map(|polygon| Ground::at(&self.tiles, polygon.index));
-            let mut from = grounds.next()??;
-            let first = self.unit_cost(&from)?;
-            grounds.try_fold((first, first, 0.0), |(least, most, tolls), to| {
-                let (unit_cost, toll) =
-                    self.step_cost(&core::mem::replace(&mut from, to?), &to?)?;
-                Some((min(least, unit_cost), max(most, unit_cost), tolls + toll))
-            })
-        };
-        cost_range(new).zip(cost_range(old)).is_some_and(
-            |((_, most_expensive, new_tolls), (cheapest, _, old_tolls))| {
+        self.cost_range(new).zip(self.cost_range(old)).is_some_and(
+            |(([_, most_expensive], new_tolls), ([cheapest, _], old_tolls))| {
                 most_expensive <= cheapest && new_tolls <= old_tolls
             },
         )
+    }
+
+    /// The least and the greatest cost per unit along some polygons, and the sum of their tolls; or
+    /// `None` if they can't be passed.
+    fn cost_range(&self, polygons: &[PolygonRef]) -> Option<([f32; 2], f32)> {
+        let (first, rest) = polygons.split_first()?;
+        let mut from = Ground::at(&self.tiles, first.index)?;
+        let mut range = [self.unit_cost(&from)?; 2];
+        let mut tolls = 0.0;
+        for polygon in rest {
+            let to = Ground::at(&self.tiles, polygon.index)?;
+            let (unit_cost, toll) = self.step_cost(&from, &to)?;
+            range = [min(range[0], unit_cost), max(range[1], unit_cost)];
+            tolls += toll;
+            from = to;
+        }
+        Some((range, tolls))
     }
 }

@@ -113,7 +113,7 @@ impl Funnel {
 
     /// Narrows the sides to the rays to a portal's ends. If one side would cross the other, returns
     /// the other's vertex, which is the next corner.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn narrow(
         &mut self,
         [to_right, to_left]: [[i32; 2]; 2],
@@ -135,7 +135,7 @@ impl Funnel {
         None
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn corner(&self, hand: Hand, FunnelSide { ray, leg_index }: FunnelSide) -> FunnelVertex {
         debug_assert!(leg_index > self.apex.leg_index, "the apex advances");
         let point = self.apex.point.moved(ray);

@@ -17,7 +17,7 @@ impl LegPoint {
         [other.0[0].wrapping_sub(self.0[0]), other.0[1].wrapping_sub(self.0[1])]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn to_2d(self, other: Self) -> Vec2 {
         let [x, z] = self.to(other);
         Vec2 { x: x as f32, z: z as f32 }
@@ -41,14 +41,14 @@ pub(super) fn cross(first: [i32; 2], second: [i32; 2]) -> i64 {
 }
 
 /// As [`crate::tile::orient_2d`]: positive if `c` is to the left of the line from `a` to `b`.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn orient_2d(a: LegPoint, b: LegPoint, c: LegPoint) -> i64 {
     cross(a.to(b), a.to(c))
 }
 
 impl LoadedTiles<'_> {
     /// The origin of a polygon's tile.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn origin_of(&self, polygon: PolygonIndex) -> LegPoint {
         let coord = self.coord_of(polygon);
         let [width, depth] = self.grid().tile_subcells();

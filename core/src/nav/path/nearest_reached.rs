@@ -35,29 +35,24 @@ impl NearestReached {
         (nodes, goal): (&NodeTable<'_>, &Anchor),
         budget: &mut Budget,
     ) -> Option<(Anchor, u16)> {
-        while self.unseen > 0
-            && let Some(goal_tile) = tiles.tile(goal.polygon.slot())
-        {
+        while self.unseen > 0 {
             budget.spend().then_some(())?;
-            let scale = goal_tile.transform().scale();
-            let squared = |offset: Vec3| (offset * scale).length_squared();
-            for (node_index, node) in
-                nodes.all().iter().enumerate().take(self.unseen).rev().take(NODES_PER_UNIT)
-            {
-                let Some(view) = tiles.polygon(node.polygon) else { continue };
-                let target = goal.local
-                    + Vec3::from(
-                        goal_tile.origin_relative_to(&view.tile).map(|units| units as f32),
-                    );
+            let stop = self.unseen.saturating_sub(NODES_PER_UNIT);
+            while self.unseen > stop {
+                self.unseen -= 1;
+                let node = nodes.all().get(self.unseen);
+                let Some(view) = node.and_then(|it| tiles.polygon(it.polygon)) else { continue };
+                let transform = view.tile.transform();
+                let target = transform.local_position(goal.position);
+                let squared = |offset: Vec3| (offset * transform.scale()).length_squared();
                 if squared(view.stored.bounds().gap_to(target)) <= self.squared_distance {
                     let point = Anchor::nearest_in(&view, Vec2::from_xz(target));
                     let squared_distance = squared(point.local - target);
                     if squared_distance <= self.squared_distance {
-                        *self = Self { point, node: node_index as u16, squared_distance, ..*self };
+                        *self = Self { point, node: self.unseen as u16, squared_distance, ..*self };
                     }
                 }
             }
-            self.unseen = self.unseen.saturating_sub(NODES_PER_UNIT);
         }
         Some((self.point, self.node))
     }

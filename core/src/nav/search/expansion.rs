@@ -92,7 +92,7 @@ impl<'s, 'n, G: SearchGraph, A: SearchAim> Expander<'s, 'n, G, A> {
         let mut adjacency = graph.adjacency(node.polygon, 0, &mut batch)?;
         let unit_cost = graph.cost_within(adjacency.polygon);
         let holds_goal = self.state.aim.goal().is_some_and(|goal| goal.polygon == node.polygon);
-        if holds_goal && unit_cost == graph.least_cost() {
+        if holds_goal && !self.differ([unit_cost, graph.least_cost()]) {
             // Nothing is cheaper, so the estimate is the path's whole cost.
             self.state.arrival_cost = node.estimate();
             return Some(ControlFlow::Break(()));
@@ -114,7 +114,7 @@ impl<'s, 'n, G: SearchGraph, A: SearchAim> Expander<'s, 'n, G, A> {
             cost,
             focus,
         };
-        if holds_goal {
+        if holds_goal && !graph.filter().is_uniform() {
             self.note_arrival(node_index, cost + unit_cost * tip.length_to(focus));
         }
 
@@ -153,8 +153,8 @@ impl<'s, 'n, G: SearchGraph, A: SearchAim> Expander<'s, 'n, G, A> {
     #[inline(always)]
     pub(super) fn arrival_node(&mut self) -> Option<u16> {
         let SearchState { arrival, arrival_cost, .. } = *self.state;
-        let goal = self.state.aim.goal()?.polygon;
-        if self.nodes.get(arrival)?.polygon == goal || self.graph.filter().is_uniform() {
+        let goal = self.state.aim.goal().filter(|_| !self.graph.filter().is_uniform())?.polygon;
+        if self.nodes.get(arrival)?.polygon == goal {
             return Some(arrival);
         }
         let last = self.nodes.all().len() as u16;
@@ -192,14 +192,14 @@ impl<'s, 'n, G: SearchGraph, A: SearchAim> Expander<'s, 'n, G, A> {
 
         let (mut tip, apex_distance) = if !turns_back {
             expansion.tip.through(ends)
-        } else if step.unit_cost > unit_cost {
+        } else if !graph.filter().is_uniform() && step.unit_cost > unit_cost {
             // The path runs along the edge of cheap ground, and then back into expensive ground.
             (FunnelTip::on_portal(expansion.tip.apex(), ends), 0.0)
         } else {
             return None;
         };
         let mut cost = expansion.cost + unit_cost * apex_distance + self.toll_of(step);
-        if step.unit_cost != unit_cost {
+        if self.differ([unit_cost, step.unit_cost]) {
             // A straight segment has one cost per unit, so the apex moves to where that changes.
             let target = self.state.aim.goal().map(|_| focus);
             let (entry, length) = tip.refraction_point(target, [unit_cost, step.unit_cost]);
@@ -291,7 +291,7 @@ impl<'s, 'n, G: SearchGraph, A: SearchAim> Expander<'s, 'n, G, A> {
 
     /// Records a path to `polygon`, unless its node `known` has a better one or a flood's cost
     /// limit is passed. `tip` is called only if the path is recorded.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn relax(
         &mut self,
         polygon: PolygonIndex,
@@ -309,7 +309,7 @@ impl<'s, 'n, G: SearchGraph, A: SearchAim> Expander<'s, 'n, G, A> {
     }
 
     /// The latest node for a step from one polygon into another, or [`NO_NODE`].
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn find_node(&self, into: PolygonIndex, from: PolygonIndex) -> u16 {
         self.nodes.find_entered(into, self.state.is_thorough.then_some(from))
     }
@@ -340,12 +340,12 @@ impl<'s, 'n, G: SearchGraph, A: SearchAim> Expander<'s, 'n, G, A> {
     }
 
     /// The cost from a funnel's apex to its portal, and for A* the heuristic from there.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn estimate(&self, tip: &FunnelTip, focus: Vec2, unit_cost: f32) -> f32 {
         let least_cost = self.graph.least_cost();
         match self.state.aim.goal() {
             None => unit_cost * tip.length_to_portal(),
-            Some(_) if unit_cost == least_cost => unit_cost * tip.length_to(focus),
+            Some(_) if !self.differ([unit_cost, least_cost]) => unit_cost * tip.length_to(focus),
             Some(_) => tip.cost_to(focus, [unit_cost, least_cost]),
         }
     }
@@ -360,7 +360,7 @@ impl<'s, 'n, G: SearchGraph, A: SearchAim> Expander<'s, 'n, G, A> {
 
     /// The search's focus in the units of a tile. Measuring in the current tile makes a search as
     /// precise far from the world's origin as near it.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn focus_in(&self, tile: TileCoord) -> Vec2 {
         let (own_tile, local) = self.focus;
         let x = own_tile.x.wrapping_sub(tile.x) as f32 * self.tile_size.x;
@@ -375,6 +375,13 @@ impl<'s, 'n, G: SearchGraph, A: SearchAim> Expander<'s, 'n, G, A> {
             limits.radius == f32::INFINITY
                 || start.closest_on_segment(segment).distance(start) <= limits.radius
         })
+    }
+
+    /// Whether two costs per unit differ. For a uniform filter that is a constant, so the code for
+    /// refraction isn't linked.
+    #[inline(always)]
+    fn differ(&self, [first, second]: [f32; 2]) -> bool {
+        !self.graph.filter().is_uniform() && first != second
     }
 
     #[inline(always)]

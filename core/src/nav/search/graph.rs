@@ -75,12 +75,12 @@ pub(crate) trait SearchGraph {
         self.with_ground(polygon, |ground| valid_cost(self.filter().cost(ground))).unwrap_or(0.0)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn unit_cost(&self, ground: &Ground<'_>) -> Option<f32> {
         if self.filter().passes(ground) { valid_cost(self.filter().cost(ground)) } else { None }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn step(&self, from: &Ground<'_>, to: &Ground<'_>) -> Option<StepCost> {
         let unit_cost = self.unit_cost(to)?;
         Some(StepCost { unit_cost, toll: valid_cost(self.filter().toll(from, to))? })
@@ -120,6 +120,13 @@ impl<F: NavFilter> SearchGraph for Navigator<'_, F> {
     #[inline(always)]
     fn with_ground<T>(&self, polygon: PolygonSummary, ask: impl FnOnce(&Ground<'_>) -> T) -> T {
         ask(&Ground::of_polygon(&self.tiles, polygon))
+    }
+
+    #[inline]
+    fn portal_ends(&self, from: PolygonIndex, into: PolygonIndex) -> Option<[Vec2; 2]> {
+        let [right, left] = self.tiles.portal_ends(from, into)?;
+        let to_2d = |[x, z]: [u16; 2]| Vec2 { x: x.into(), z: z.into() };
+        Some([to_2d(right), to_2d(left)])
     }
 
     #[inline(always)]

@@ -142,7 +142,7 @@ impl<'a> LoadedTiles<'a> {
     }
 
     /// The coordinates of a polygon's tile.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn coord_of(&self, polygon: PolygonIndex) -> TileCoord {
         self.slot(polygon.slot()).map_or_else(TileCoord::default, |slot| slot.coord)
     }
@@ -152,13 +152,10 @@ impl<'a> LoadedTiles<'a> {
         &self,
         slot: u32,
     ) -> impl Iterator<Item = PolygonView<'a>> + Clone + use<'a> {
-        self.tile(slot).into_iter().flat_map(move |tile| {
-            let indices = (0..).map(move |in_tile| PolygonIndex::new(slot, in_tile));
-            tile.polygons.iter().zip(indices).map(move |(stored, index)| PolygonView {
-                index,
-                tile,
-                stored,
-            })
+        let tile = self.tile(slot);
+        (0..u16::MAX).map_while(move |in_tile| {
+            let stored = tile?.polygons.get(usize::from(in_tile))?;
+            Some(PolygonView { index: PolygonIndex::new(slot, in_tile), tile: tile?, stored })
         })
     }
 

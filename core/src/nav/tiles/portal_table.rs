@@ -122,13 +122,13 @@ pub(crate) struct PortalTableView<'a> {
 pub(crate) struct WalkOrder(u32);
 
 impl<'a> PortalTableView<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn polygon(&self, index: PolygonIndex) -> Option<&'a ListedPolygon> {
         let first = *self.first_polygons.get(index.slot() as usize)?;
         self.polygons.get((first as usize).wrapping_add(index.in_tile()))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn portals_of(&self, polygon: &ListedPolygon) -> &'a [ListedPortal] {
         self.portals.get(polygon.portal_range()).unwrap_or_default()
     }

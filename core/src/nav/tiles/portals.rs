@@ -17,7 +17,7 @@ use crate::{
 impl<'a> LoadedTiles<'a> {
     /// A polygon's portals after the first `skipped`: all of them from the portal table, or else as
     /// many as `batch` holds.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn adjacency<'b>(
         &'b self,
         index: PolygonIndex,
@@ -115,7 +115,7 @@ impl<'a> LoadedTiles<'a> {
 
     /// The x and z of the right and left ends of the portal from a polygon into another, if there is
     /// one.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn portal_ends(
         &self,
         from: PolygonIndex,

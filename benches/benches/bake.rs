@@ -5,10 +5,14 @@
 
 use std::{hint::black_box, thread};
 
+use trailcast::BakeSettings;
 #[cfg(feature = "recast")]
 use trailcast_benches::peers::recast;
 use trailcast_benches::{Bench, OURS, bake_level, levels};
-use trailcast_harness::level::Level;
+use trailcast_harness::{
+    bake::{BakeOptions, bake},
+    level::Level,
+};
 
 fn main() {
     let mut bench = Bench::default();
@@ -39,7 +43,24 @@ fn main() {
                 ("two at once", &|| bake_twice_in_parallel(&level)),
             ],
         );
+        time_links(&mut bench, name, &level);
     }
+}
+
+/// A bake with drops and jumps, beside the same bake without.
+fn time_links(bench: &mut Bench, name: &str, level: &Level) {
+    let on_foot = BakeSettings::for_agent(0.4, 1.8, 0.55);
+    let mut jumping = on_foot;
+    jumping.max_drop = 6.0;
+    jumping.max_jump_length = 3.0;
+    jumping.max_jump_height = 1.0;
+    let options = BakeOptions { threads: 1, ..BakeOptions::default() };
+    let bake_with = |settings| drop(black_box(bake(level, settings, &options).expect("a bake")));
+    bench.time(
+        ["bake with links", name],
+        1,
+        &[(OURS, &|| bake_with(&jumping)), ("no links", &|| bake_with(&on_foot))],
+    );
 }
 
 /// Runs two bakes at once that share nothing, to show the most that a second core can give.

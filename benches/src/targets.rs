@@ -75,6 +75,7 @@ pub const TARGETS: &[Target] = &[
     target("Bake", "bake", Plain, MinSpeedup(3.0, &["Recast"])),
     target("", "bake", Plain, MinSpeedup(2.0, &["Recast"])).on_every_level(),
     target("Bake on two threads", "bake", Plain, MinSpeedup(1.8, &[OURS])).for_implementation("two threads"),
+    target("Bake with generated links", "bake with links", Plain, MaxRatio(1.5, "no links")),
     target("Bake scratch, KiB", "bake scratch, KiB", Plain, MaxValue(64.0)).on_every_level(),
     target("Path, reachable pairs", "path, reachable pairs", Plain, MinSpeedup(2.0, &["Detour"])),
     target("", "path, reachable pairs", Plain, MinSpeedup(1.4, &["Detour"])).on_every_level(),

@@ -47,6 +47,7 @@
 //! | [`tile`] | Baked tiles and their files | Baking on two threads, saving and loading |
 //! | [`bake`] | Settings, sources, areas and the baker | A tile baked a little in each frame |
 //! | [`nav`] | Paths, costs, links and agents | A path round expensive ground |
+//! | [`jump`] | Generated drops and jumps | A drop from a balcony |
 //! | [`stream`] | A navmesh that follows a changing world | A door and a crate in a streamed world |
 //! | [`draw`] | Any of it as lines and triangles | A line counter, and an animation |
 //!
@@ -78,6 +79,7 @@ mod defmt_format;
 pub mod draw;
 mod error;
 pub mod geometry;
+pub mod jump;
 mod log;
 pub mod math;
 pub mod memory;
@@ -98,6 +100,7 @@ pub use self::{
     },
     bvh::{Branch, Containment, HeightfieldData, MeshData, Split, TreeStats, Walk},
     geometry::{Area, Convex, Hull, HullData, Ray, Separation, Sweep, Triangle},
+    jump::{GeneratedLinks, LinkGenerator, LinkStep},
     math::{Aabb, IntoVec3, MAX_COORDINATE, Rotation, Transform, UpAxis, Vec3},
     memory::{Aligned, Handle, Storage, StorageMut, Usage},
     nav::{
@@ -112,5 +115,5 @@ pub use self::{
         ShapeHandle, Trace,
     },
     stream::{Focus, LiveSize, ObstacleHandle, Progress, Streamer, StreamerSize, StreamerUsage},
-    tile::{DEFAULT_FLAGS, Grid, Link, Polygon, Tile, TileCoord, TileRange, TileSet},
+    tile::{DEFAULT_FLAGS, Grid, Link, LinkKind, Polygon, Tile, TileCoord, TileRange, TileSet},
 };

@@ -1,12 +1,12 @@
-//! A hunter chases its prey across the sample level: through a door that shuts and opens again, and
-//! up the stairs. Run it with `cargo run --example chase`.
+//! A hunter chases its prey across the sample level: through a door that shuts and opens again, up the
+//! stairs, over a gap and down a drop. Run it with `cargo run --example chase`.
 
 use std::ops::Range;
 
 use anyhow::{Result, bail, ensure};
 use trailcast::{
-    Aabb, BakeSettings, Corridor, DEFAULT_FLAGS, FollowerStatus, Mover, MoverSettings,
-    PathFollower, PathQuery, Query, Scene, TileSet, Vec3, Volume, WithVolumes,
+    Aabb, BakeSettings, Corridor, DEFAULT_FLAGS, FollowerStatus, LinkKind, Mover, MoverSettings,
+    PathFollower, PathQuery, Query, Scene, TileSet, UpAxis, Vec3, Volume, WithVolumes,
 };
 use trailcast_harness::{
     level::sample,
@@ -23,9 +23,8 @@ const CLIMB: f32 = 0.4;
 const DOOR: u32 = 1;
 /// When the door is shut, from just after the prey is through it.
 const SHUT_SECONDS: Range<f32> = 1.8..3.3;
-/// The prey runs to each in turn: into the building, upstairs, to the lookout, and down the ramp.
-const HIDEOUTS: [[f32; 3]; 4] =
-    [[7.7, 0.0, 9.0], [4.0, 3.6, 10.0], [31.0, 3.6, 6.0], [32.0, 0.0, 25.0]];
+/// The prey runs to each in turn: into the building, up to the perch, and into the courtyard.
+const HIDEOUTS: [[f32; 3]; 3] = [[7.7, 0.0, 9.0], [23.0, 3.6, 12.3], [22.0, 0.0, 18.5]];
 
 /// A body, and the follower that steers it.
 struct Runner {
@@ -33,6 +32,9 @@ struct Runner {
     follower: PathFollower<Vec<u8>>,
     speed: f32,
     falling_speed: f32,
+    /// What is left of the way of the link that it is on, with the next point last.
+    flight: Vec<Vec3>,
+    links_taken: Vec<LinkKind>,
 }
 
 impl Runner {
@@ -42,6 +44,8 @@ impl Runner {
             follower: PathFollower::new(vec![0; Corridor::storage_bytes(64)])?,
             speed,
             falling_speed: 0.0,
+            flight: Vec::new(),
+            links_taken: Vec::new(),
         })
     }
 
@@ -55,6 +59,17 @@ impl Runner {
     ) -> Result<FollowerStatus> {
         let query = PathQuery::new(self.mover.position(), target).or_nearest();
         let heading = self.follower.steer(&navmesh.navigator(), &query, scratch)?;
+        if let FollowerStatus::OnLink(id) = heading.status
+            && self.flight.is_empty()
+            && let Some(link) = navmesh.link(id)
+        {
+            self.flight.extend(link.way(UpAxis::Y).into_iter().flatten().rev());
+            self.links_taken.push(link.kind());
+        }
+        if !self.flight.is_empty() {
+            self.fly()?;
+            return Ok(heading.status);
+        }
 
         let gained = self.falling_speed + GRAVITY * FRAME_SECONDS;
         self.falling_speed = if self.mover.is_grounded() { 0.0 } else { gained };
@@ -66,12 +81,28 @@ impl Runner {
         )?;
         Ok(heading.status)
     }
+
+    /// Goes on along a link's way for one frame. The way is known to be clear, so it needs no sweeps.
+    fn fly(&mut self) -> Result<()> {
+        let mut feet = self.mover.position();
+        let mut left = self.speed * FRAME_SECONDS;
+        while let Some(next) = self.flight.pop_if(|next| feet.distance(*next) <= left) {
+            left -= feet.distance(next);
+            feet = next;
+        }
+        if let Some(&next) = self.flight.last() {
+            feet = feet.lerp(next, left / feet.distance(next));
+        }
+        Ok(self.mover.teleport(feet)?)
+    }
 }
 
 fn bake(scene: &Scene<Vec<u8>>) -> Result<LoadedNavMesh> {
     let doorway = Aabb::new([6.0, -0.5, 12.6], [9.4, 1.0, 13.0]);
     let doors = [Volume::cuboid(doorway).with_tag(DOOR).grown()];
-    let settings = BakeSettings::for_agent(RADIUS, HEIGHT, CLIMB);
+    let mut settings = BakeSettings::for_agent(RADIUS, HEIGHT, CLIMB);
+    settings.max_drop = 4.0;
+    settings.max_jump_length = 2.5;
     let level = WithVolumes::new(scene, &doors);
     let tiles = TileSet::bake(&settings, &level, &scene.bounds(), Vec::new(), &mut Vec::new())?;
     Ok(load_all(tiles)?)
@@ -89,7 +120,9 @@ fn main() -> Result<()> {
     for frame in 0..3600_u16 {
         let seconds = f32::from(frame) * FRAME_SECONDS;
         let status = prey.run(&scene, &navmesh, HIDEOUTS[hideout].into(), &mut scratch)?;
-        if status == FollowerStatus::Arrived && hideout + 1 < HIDEOUTS.len() {
+        // It feels safe on the perch until the hunter has jumped too.
+        let feels_safe = hideout == 1 && hunter.links_taken.is_empty();
+        if status == FollowerStatus::Arrived && !feels_safe && hideout + 1 < HIDEOUTS.len() {
             hideout += 1;
         }
         let is_shut = SHUT_SECONDS.contains(&seconds);
@@ -105,7 +138,9 @@ fn main() -> Result<()> {
         if status == FollowerStatus::Arrived {
             let gap = hunter.mover.position().distance(prey.mover.position());
             ensure!(gap < 2.5 * RADIUS, "it stopped {gap} from its prey");
-            ensure!(has_come_indoors && y > 3.0, "it didn't go through the door and upstairs");
+            ensure!(has_come_indoors, "it didn't go through the door");
+            let taken = &hunter.links_taken;
+            ensure!(*taken == [LinkKind::Jump, LinkKind::Drop], "it took the links {taken:?}");
             let plans = hunter.follower.plans();
             println!("caught after {seconds:.2} s, with {plans} plans in {frame} frames");
             return Ok(());

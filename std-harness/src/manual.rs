@@ -14,6 +14,7 @@ pages! {
     drawing: "drawing.md",
     embedded: "embedded.md",
     formats: "formats.md",
+    jumps: "jumps.md",
     memory: "memory.md",
     navigation: "navigation.md",
     performance: "performance.md",

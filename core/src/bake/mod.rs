@@ -59,5 +59,5 @@ pub use observer::{DropReason, Event, Observer, Stage};
 pub use stored::{TileSetData, TileSetSource};
 
 pub(crate) use baker::BakeGoal;
-pub(crate) use input::{PackedVolume, next_volume_after};
-pub(crate) use stored::{StoredSettings, VolumeList};
+pub(crate) use input::{PackedVolume, for_each_triangle, next_volume_after, volumes_near};
+pub(crate) use stored::{StoredSettings, VolumeList, bake_tiles, grow_to};

@@ -31,6 +31,8 @@ palette! {
     PORTAL = [255, 225, 40, 255], "portal to the next tile";
     SHUT = [215, 30, 45, 200], "shut";
     LINK = [0, 140, 70, 255], "link";
+    DROP = [115, 45, 195, 255], "drop";
+    JUMP = [215, 40, 130, 255], "jump";
     LOOSE_LINK = [150, 110, 60, 255], "link that misses the navmesh";
     VOLUME = [130, 90, 200, 60], "volume";
     OBSTACLE = [200, 60, 50, 150], "obstacle";

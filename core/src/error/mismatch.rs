@@ -65,6 +65,9 @@ settings! {
     MaxPolygonCorners "max_polygon_corners" Count,
     DetailSpacing "detail_spacing_cells" Count,
     DetailError "detail_error_cells" Number,
+    MaxDrop "max_drop" Number,
+    MaxJumpLength "max_jump_length" Number,
+    MaxJumpHeight "max_jump_height" Number,
 }
 
 /// A setting and the bits of its value.

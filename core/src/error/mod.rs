@@ -119,6 +119,8 @@ pub enum Buffer {
     Route,
     /// The bytes of an [index of volumes](crate::VolumeIndex).
     VolumeIndex,
+    /// A link generator's room for the links of one tile.
+    GeneratedLinks,
     /// The bytes of a streamer's tables.
     StreamerStorage,
     /// A streamer's slots for the tiles that it keeps.
@@ -175,6 +177,7 @@ impl Buffer {
             Self::SearchScratch => ("the search's scratch", "bytes"),
             Self::Route => ("the room for the route", "polygons"),
             Self::VolumeIndex => ("the index of volumes", "bytes"),
+            Self::GeneratedLinks => ("the room for a tile's generated links", "links"),
             Self::StreamerStorage => ("the streamer's storage", "bytes"),
             Self::StreamedTiles => ("the streamer's tile table", "slots"),
             Self::Obstacles => ("the streamer's obstacle table", "slots"),

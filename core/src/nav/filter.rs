@@ -6,7 +6,7 @@ use crate::{
     error::{Result, require},
     geometry::Area,
     math::{MAX_COORDINATE, min},
-    tile::{Link, Polygon, StoredLink},
+    tile::{Link, LinkKind, Polygon, StoredLink, TileCoord},
 };
 
 /// A polygon or a link, as a [`NavFilter`] is asked about it.
@@ -99,6 +99,12 @@ impl<'a> Ground<'a> {
     /// The link, if this is one.
     pub fn link(&self) -> Option<Link> {
         if let GroundKind::Link(link) = self.kind { Some(link.unpack()) } else { None }
+    }
+
+    /// The tile of a loaded polygon.
+    #[inline]
+    pub(crate) fn tile(&self) -> Option<TileCoord> {
+        matches!(self.kind, GroundKind::Polygon { .. }).then(|| self.tiles.coord_of(self.index))
     }
 
     /// The reference to the polygon or link. The [guide](crate::NavMeshSize::with_guide) also asks
@@ -220,15 +226,17 @@ pub(super) fn valid_cost(cost: f32) -> Option<f32> {
     if (cost >= 0.0) & (cost <= MAX_COORDINATE) { Some(cost) } else { None }
 }
 
-/// A cost for each area, and flags to include and exclude.
+/// A cost for each area and each kind of link, and flags to include and exclude.
 ///
 /// Ground passes if it has any of the included flags and none of the excluded ones.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct AreaFilter {
     costs: [f32; Area::COUNT as usize],
+    /// For each kind of link, the factor on its area's cost.
+    link_costs: [f32; 3],
     least_cost: f32,
-    /// Whether two passable areas have different costs.
+    /// Whether two passable kinds of ground have different costs.
     is_varied: bool,
     included: u32,
     excluded: u32,
@@ -243,7 +251,14 @@ impl Default for AreaFilter {
 impl AreaFilter {
     /// Includes every flag and excludes none, and every area costs 1.
     pub const fn new() -> Self {
-        Self { costs: [1.0; _], least_cost: 1.0, is_varied: false, included: u32::MAX, excluded: 0 }
+        Self {
+            costs: [1.0; _],
+            link_costs: [1.0; _],
+            least_cost: 1.0,
+            is_varied: false,
+            included: u32::MAX,
+            excluded: 0,
+        }
     }
 
     /// The same filter, with these as its included flags.
@@ -268,9 +283,28 @@ impl AreaFilter {
         require(is_valid, "an area's cost", "from zero to 1e9, or infinite")?;
         Area::new(area.id())?;
         self.costs.get_mut(usize::from(area.id())).into_iter().for_each(|slot| *slot = cost);
-        let least_cost = self.costs.into_iter().fold(MAX_COORDINATE, min);
-        let is_varied = self.costs.iter().any(|&cost| cost != least_cost && cost.is_finite());
-        Ok(Self { least_cost, is_varied, ..self })
+        Ok(self.summarized())
+    }
+
+    /// The same filter, in which a link of this kind costs `factor` times what its area does.
+    /// Infinity excludes the kind. A generated link has the area of the ground where it starts.
+    ///
+    /// # Errors
+    /// The factor is neither infinity nor from zero to 1e9.
+    pub fn with_link_cost(mut self, kind: LinkKind, factor: f32) -> Result<Self> {
+        let is_valid = valid_cost(factor).is_some() || factor == f32::INFINITY;
+        require(is_valid, "a kind of link's cost", "from zero to 1e9, or infinite")?;
+        self.link_costs.get_mut(kind as usize).into_iter().for_each(|slot| *slot = factor);
+        Ok(self.summarized())
+    }
+
+    fn summarized(self) -> Self {
+        let differs =
+            |costs: &[f32], from: f32| costs.iter().any(|&it| it != from && it.is_finite());
+        let of_areas = self.costs.into_iter().fold(MAX_COORDINATE, min);
+        let least_cost = of_areas * self.link_costs.into_iter().fold(1.0, min);
+        let is_varied = differs(&self.costs, of_areas) || differs(&self.link_costs, 1.0);
+        Self { least_cost, is_varied, ..self }
     }
 }
 
@@ -283,7 +317,9 @@ impl NavFilter for AreaFilter {
 
     #[inline]
     fn cost(&self, ground: &Ground<'_>) -> f32 {
-        self.costs.get(usize::from(ground.area().id())).map_or(f32::INFINITY, |&cost| cost)
+        let cost = self.costs.get(usize::from(ground.area().id())).map_or(f32::INFINITY, |&it| it);
+        let GroundKind::Link(link) = ground.kind else { return cost };
+        self.link_costs.get(link.flight.kind() as usize).map_or(cost, |factor| factor * cost)
     }
 
     #[inline]

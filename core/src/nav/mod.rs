@@ -63,4 +63,6 @@ pub use route::{PathQuery, PathStatus, Route};
 pub use search::{Explored, Flood, FloodQuery, Reached, SearchNode};
 pub use tiles::{NavMesh, NavMeshSize, NavMeshUsage, NavPoint, PolygonRef};
 
-pub(crate) use tiles::UnlistedGround;
+pub(crate) use tiles::{
+    Anchor, LoadedTiles, PolygonIndex, PolygonView, SnapRegion, UnlistedGround,
+};

@@ -13,7 +13,7 @@ use crate::{
     error::Result,
     math::Aabb,
     memory::{Storage, StorageMut, hash_u64, short_hash},
-    tile::{TileCoord, TileRange},
+    tile::{TileCoord, TileRange, TileSet},
 };
 
 /// The work charged for taking a source's fingerprint, and for reading one of its volumes.
@@ -50,6 +50,9 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
     fn meet_source(&mut self, revision: u64) -> Result<SeenSource> {
         if let Some(set) = self.navmesh.tile_set() {
             self.streamer.changed = self.streamer.changed.and_saved(set.sections())?;
+        }
+        if let Some(links) = &mut self.streamer.links {
+            links.meet(self.navmesh.tile_set().map(TileSet::sections), self.navmesh.extent())?;
         }
         self.yield_volumes_to_source()?;
         Ok(SeenSource { revision, volumes: self.hash_of_all_volumes(), has_new_volumes: false })

@@ -13,7 +13,7 @@ use crate::{
     error::Result,
     log::log,
     memory::{Storage, StorageMut, TaggedSections},
-    tile::{TileCoord, TileDigest, TileSet},
+    tile::{TileCoord, TileDigest, TileRange, TileSet},
 };
 
 /// Due tiles go first, but for each so many units of their work the sweep of checks gets one.
@@ -36,10 +36,19 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
                 return Ok(());
             };
             self.streamer.job = Some(job);
+            let revision = self.navmesh.revision();
             let outcome = self.advance(&mut job, budget);
             self.share_work(&job, self.progress.work - before);
             let finished = match outcome.transpose() {
-                Some(outcome) => self.finish_job(&job, outcome),
+                Some(outcome) => {
+                    let news = outcome.ok().filter(|&digest| self.is_news(&job, digest, revision));
+                    let finished = self.finish_job(&job, outcome);
+                    if let Some(digest) = news {
+                        let differs = job.is_torn || self.stored_digest(job.tile) != Some(digest);
+                        self.streamer.mark_links_due(TileRange::of(job.tile), differs);
+                    }
+                    finished
+                }
                 None => {
                     if job.fingerprint.is_none() {
                         let (fingerprint, volume_order) =
@@ -216,6 +225,16 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
             self.retry_with_eviction(|step| step.navmesh.store_tile(tile, &[]))?;
         }
         Ok(())
+    }
+
+    /// Whether a job that has just ended may have changed the links near its tile. `revision` is the
+    /// navmesh's from before its last part.
+    fn is_news(&self, job: &TileJob, digest: TileDigest, revision: u32) -> bool {
+        let is_as_before = |entry: TileEntry| entry.digest == digest;
+        self.streamer.links.is_some()
+            && (job.is_torn
+                || revision != self.navmesh.revision()
+                || !self.entry(job.tile).map_or(digest == TileDigest::VOID, is_as_before))
     }
 
     /// Records how a job ended. A torn one leaves its tile due.

@@ -6,7 +6,7 @@ use crate::{
     error::{Error, Limit, Result},
     memory::{OptionalCode, Storage, StorageMut},
     nav::{NavMesh, NavMeshSize},
-    tile::{EmptyTiles, TileRange, TileSet, tag},
+    tile::{EmptyTiles, StoredPolygon, TileRange, TileSet, tag},
 };
 
 /// The room that a stored level is given to change in, by [`TileSet::into_live`].
@@ -40,7 +40,7 @@ impl LiveSize {
     /// A thing that is up to half a tile wide changes four at most.
     ///
     /// There is also room for 16 more links, and for the flags of a tag for each volume and each
-    /// obstacle, and of 16 more.
+    /// obstacle, and of 16 more. If the set generates links, each changed tile may gain 32.
     pub const fn new(changed_tiles: usize, obstacles: usize) -> Self {
         let corners = StreamerSize::DEFAULT_CORNERS;
         Self {
@@ -134,15 +134,24 @@ impl LiveSize {
         };
         let tracked = tracked.saturating_add(self.changed_tiles).min(Limit::NavMeshTiles.maximum());
         let changed_bytes = self.changed_tiles.saturating_mul(tile_bytes);
+        let mut streamer = StreamerSize::new(tracked, obstacles).with_corners(corners);
+        let mut links = set.links().len().saturating_add(self.links);
+        if settings.generates_links() {
+            let per_tile = 64 + 2 * set.links().len().min(largest / size_of::<StoredPolygon>());
+            streamer = streamer.with_generated_links(per_tile);
+            links = links
+                .saturating_add(self.changed_tiles.saturating_mul(32))
+                .saturating_add(per_tile);
+        }
         let navmesh = NavMeshSize::of(set)
             .and_tiles(self.changed_tiles, changed_bytes)
             .with_tags([tags, obstacles, self.tags].into_iter().fold(flags, usize::saturating_add))
-            .with_links(set.links().len().saturating_add(self.links));
+            .with_links(links);
         let tables = [self.portal_table.0, self.guide.0].into_iter().flatten();
         Ok(LiveSizes {
             settings,
             navmesh: tables.fold(navmesh, |size, add| add(size, &set.borrowed(), changed_bytes)),
-            streamer: StreamerSize::new(tracked, obstacles).with_corners(corners),
+            streamer,
             // The baker also holds the floors that erosion and the filters take away.
             scratch_bytes: self.scratch_bytes.unwrap_or(settings.scratch_bytes(2 * floors + 4)),
         })

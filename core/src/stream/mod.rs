@@ -42,6 +42,8 @@
 mod edits;
 mod focus;
 mod jobs;
+mod link_upkeep;
+mod links;
 mod live;
 mod obstacles;
 mod paging;

@@ -192,5 +192,11 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
     pub(super) fn evict(&mut self, tile: TileCoord) {
         self.streamer.tile_table.remove(self.streamer.storage.bytes_mut(), tile);
         self.navmesh.remove_tile(tile);
+        // A stored tile's links stay, as the set's own do, so that paths know where they lead.
+        if self.streamer.links.is_some()
+            && !(self.navmesh.tile_set().is_some() && self.navmesh.is_listed(tile))
+        {
+            self.navmesh.remove_generated_links(tile, &|_, _| true);
+        }
     }
 }

@@ -19,7 +19,8 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     }
 
     /// Writes a game's navigation as a tile set: the loaded tiles, the rest of the navmesh's own
-    /// set, the links, the flags, the guide and the obstacles. [`TileSet::into_live`] brings it all back.
+    /// set, the links, the flags, the guide and the obstacles. [`TileSet::into_live`] brings it all
+    /// back.
     ///
     /// The streamer needn't be settled, since a tile's digest shows whether it is out of date.
     /// The source isn't saved, nor any volumes that it has of its own.
@@ -101,6 +102,9 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
         }
         navmesh.write_flags(writer);
         navmesh.write_guide(writer);
+        if let Some(links) = self.links {
+            links.write(writer, set.map(TileSet::sections), navmesh.extent());
+        }
         self.obstacles.write(writer, self.storage.bytes());
         if changed != ChangedTiles::NONE {
             writer.add(tag::CHANGED, 1).fill(changed);

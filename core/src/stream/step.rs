@@ -1,5 +1,6 @@
-//! One step of a streamer, at a glance. Its three parts have a file each: `edits` finds the tiles
-//! that the source's edits come near, `residency` follows the foci, and `jobs` checks and bakes.
+//! One step of a streamer, at a glance. Its parts have a file each: `edits` finds the tiles that the
+//! source's edits come near, `residency` follows the foci, `jobs` checks and bakes, and `links`
+//! generates links.
 
 use super::{
     Focus, Progress, Streamer,
@@ -30,7 +31,7 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     ///
     /// # Errors
     /// The navmesh's tiles have other settings, its set is damaged, a focus is invalid or wants
-    /// more tiles than there are slots, or a tile can't be baked or doesn't fit.
+    /// more tiles than there are slots, or a tile can't be baked, or it or its links don't fit.
     pub fn step(
         &mut self,
         navmesh: &mut NavMesh<impl StorageMut, impl Storage>,
@@ -46,10 +47,14 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
         step.follow_foci()?;
         // Checks that never end, in a world that never rests, must leave the islands something.
         let for_islands = if step.can_update_islands() { budget / 4 } else { 0 };
+        // So must tiles that never rest leave the links.
+        let for_links = if step.streamer.has_due_links() { budget / 4 } else { 0 };
         let outcome = step.admit_tiles(budget / 2).map_err(BakeError::from).and_then(|()| {
             // However long the bookkeeping took, the tiles get their share.
             let share = step.progress.work.saturating_add(budget / 4);
-            step.run_jobs((budget - for_islands).max(share).max(1))
+            step.run_jobs((budget - for_islands - for_links).max(share).max(1))?;
+            let share = step.progress.work.saturating_add(for_links.max(1));
+            step.run_link_jobs((budget - for_islands).max(share))
         });
         step.report_unlisted_ground();
         step.streamer.last_synced = Some((wanted.key(), step.navmesh.revision()));
@@ -87,6 +92,7 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
     /// Whether the islands are stale, and no tile is about to make them so again.
     fn can_update_islands(&self) -> bool {
         self.streamer.tile_table.count(state::DUE) == 0
+            && !self.streamer.has_due_links()
             && self.navmesh.has_room_for_islands()
             && self.navmesh.awaits_island_update()
     }
@@ -96,6 +102,7 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
         let due = tile_table.count(state::DUE);
         let is_settled = due == 0
             && job.is_none()
+            && !self.streamer.has_due_links()
             && admissions.is_done()
             && checks.is_done()
             && !tile_table.has_uncompared()

@@ -2,6 +2,7 @@
 
 use super::{
     Focus, ObstacleHandle, StreamerSize, StreamerUsage,
+    link_upkeep::LinkUpkeep,
     obstacles::ObstacleTable,
     state::{ChangedTiles, SeenSource, TileJob},
     sweep::TileSweep,
@@ -9,7 +10,7 @@ use super::{
 };
 use crate::{
     bake::{Baker, Volume},
-    error::{Buffer, Result},
+    error::{Buffer, Result, require},
     math::Aabb,
     memory::{Layout, StorageMut},
     tile::{Grid, TileCoord, TileRange},
@@ -38,6 +39,8 @@ pub struct Streamer<S, B = S> {
     /// Whether the set's volumes are added to the source's.
     pub(super) adds_set_volumes: bool,
     pub(super) job: Option<TileJob>,
+    /// There is none unless the settings generate links.
+    pub(super) links: Option<LinkUpkeep>,
     /// The walk that gives wanted tiles their entries.
     pub(super) admissions: TileSweep,
     /// The walk that compares stored tiles, and void ones, with the source.
@@ -52,12 +55,23 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     /// A streamer with no tiles and no obstacles.
     ///
     /// # Errors
-    /// The storage is too small or misaligned.
+    /// The storage is too small or misaligned, or the baker's settings generate links and the size
+    /// has no [room](StreamerSize::with_generated_links) for that.
     pub fn new(baker: Baker<B>, size: &StreamerSize, storage: S) -> Result<Self> {
         size.check()?;
         let mut layout =
             Layout::over(Buffer::StreamerStorage, storage.bytes(), size.needed_bytes())?;
-        let (tile_table, obstacles) = size.lay_out(&mut layout);
+        let (tile_table, obstacles, link_scratch) = size.lay_out(&mut layout);
+        let settings = baker.settings();
+        let link_code = size.link_code.0.filter(|_| settings.generates_links());
+        let is_equipped = link_code.is_some() || !settings.generates_links();
+        require(
+            is_equipped,
+            "the streamer's size",
+            "one `with_generated_links`, for these settings",
+        )?;
+        let links =
+            link_code.map(|code| LinkUpkeep::new(settings, code, link_scratch)).transpose()?;
         Ok(Self {
             baker,
             storage,
@@ -69,6 +83,7 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
             may_have_new_ground: false,
             adds_set_volumes: true,
             job: None,
+            links,
             admissions: TileSweep::default(),
             checks: TileSweep::default(),
             check_credit: 0,
@@ -113,7 +128,7 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
         let volume = obstacle.into();
         let tiles = self.tiles_reached_by(&volume)?;
         let handle = self.obstacles.insert(self.storage.bytes_mut(), &volume, tiles)?;
-        self.mark_edited(tiles);
+        self.note_obstacle(tiles);
         Ok(handle)
     }
 
@@ -131,8 +146,8 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
         if let Some(before) =
             self.obstacles.replace(self.storage.bytes_mut(), handle, &volume, tiles)?
         {
-            self.mark_edited(before);
-            self.mark_edited(tiles);
+            self.note_obstacle(before);
+            self.note_obstacle(tiles);
         }
         Ok(())
     }
@@ -143,7 +158,7 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     /// The handle is stale.
     pub fn remove_obstacle(&mut self, handle: ObstacleHandle) -> Result<()> {
         let tiles = self.obstacles.remove(self.storage.bytes_mut(), handle)?;
-        self.mark_edited(tiles);
+        self.note_obstacle(tiles);
         Ok(())
     }
 
@@ -165,6 +180,12 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     fn tiles_reached_by(&self, volume: &Volume<'_>) -> Result<TileRange> {
         volume.validate(self.grid().up())?;
         self.baker.tiles_reached_by(volume)
+    }
+
+    /// An obstacle over the void changes no tile, but may still be in the way of a link.
+    fn note_obstacle(&mut self, tiles: TileRange) {
+        self.mark_edited(tiles);
+        self.mark_links_due(tiles, true);
     }
 
     /// Makes tiles due, and tells the job if its tile is among them.

@@ -24,10 +24,10 @@ pub(super) mod state {
 
 /// What the navmesh held for a [`TileEntry`] when that was last current.
 pub(super) mod held {
-    pub(crate) const UNKNOWN: u16 = 0;
-    pub(crate) const NO_POLYGONS: u16 = 1;
-    pub(crate) const TILE_WITH_DIGEST: u16 = 2;
-    pub(crate) const TILE_WITHOUT_DIGEST: u16 = 3;
+    pub(crate) const UNKNOWN: u8 = 0;
+    pub(crate) const NO_POLYGONS: u8 = 1;
+    pub(crate) const TILE_WITH_DIGEST: u8 = 2;
+    pub(crate) const TILE_WITHOUT_DIGEST: u8 = 3;
 }
 
 /// Hashes that change when an edit of the source comes near a tile. They are far cheaper than its
@@ -49,11 +49,13 @@ pub(super) struct TileEntry {
     /// The digest of the world for which `held` was right.
     pub(super) digest: TileDigest,
     /// One of the constants in [`held`].
-    pub(super) held: u16,
+    pub(super) held: u8,
+    /// 1 if the generated links that start in the tile are out of date.
+    pub(super) has_due_links: u8,
     /// One of the constants in [`state`].
     pub(super) state: u16,
     /// The table's pick count when the tile last became due.
-    due_since: u32,
+    pub(super) due_since: u32,
 }
 
 impl TileEntry {
@@ -61,7 +63,7 @@ impl TileEntry {
         Self { coord, state, digest: TileDigest::STALE, held: held::UNKNOWN, ..Self::zeroed() }
     }
 
-    pub(super) fn holding(self, held: u16) -> Self {
+    pub(super) fn holding(self, held: u8) -> Self {
         Self { held, ..self }
     }
 
@@ -76,6 +78,7 @@ pub(super) struct TileTable {
     entries: StorageVec<TileEntry>,
     /// How many entries are in each state.
     counts: [usize; 4],
+    due_links: usize,
     /// Counts the tiles that have been picked, and wraps.
     pick_count: u32,
     /// The tile whose fingerprint was last compared with the source's.
@@ -89,6 +92,7 @@ impl TileTable {
         Self {
             entries: StorageVec::new(Buffer::StreamedTiles, layout, capacity),
             counts: [0; 4],
+            due_links: 0,
             pick_count: 0,
             last_compared: TileCoord::new(0, 0),
             uncompared: 0,
@@ -128,7 +132,9 @@ impl TileTable {
         match self.find(bytes, entry.coord) {
             Ok(index) => {
                 if let Some(old) = self.entries.slice_mut(bytes).get_mut(index) {
-                    Self::recount(&mut self.counts, core::mem::replace(old, entry).state, -1);
+                    let old = core::mem::replace(old, entry);
+                    Self::recount(&mut self.counts, old.state, -1);
+                    self.due_links -= usize::from(old.has_due_links);
                 }
             }
             Err(index) => {
@@ -138,6 +144,7 @@ impl TileTable {
             }
         }
         Self::recount(&mut self.counts, entry.state, 1);
+        self.due_links += usize::from(entry.has_due_links);
         debug_assert_eq!(self.counts.iter().sum::<usize>(), self.usage().used);
         Ok(())
     }
@@ -147,16 +154,54 @@ impl TileTable {
         if let (Ok(index), Some(entry)) = (self.find(bytes, tile), self.get(bytes, tile)) {
             self.entries.remove(bytes, index);
             Self::recount(&mut self.counts, entry.state, -1);
+            self.due_links -= usize::from(entry.has_due_links);
             self.uncompared = self.uncompared.min(self.usage().used);
         }
     }
 
-    /// Marks the table's tiles in a range as due.
-    pub(super) fn mark_due(&mut self, bytes: &mut [u8], range: TileRange) {
+    fn entries_in<'a>(
+        &self,
+        bytes: &'a mut [u8],
+        range: TileRange,
+    ) -> impl Iterator<Item = &'a mut TileEntry> + use<'a> {
         let first = self.find(bytes, range.first).unwrap_or_else(|index| index);
         let entries = self.entries.slice_mut(bytes).iter_mut().skip(first);
-        for entry in entries.take_while(|entry| entry.coord <= range.last) {
-            if range.contains(entry.coord) && entry.state != state::DUE {
+        entries
+            .take_while(move |it| it.coord <= range.last)
+            .filter(move |it| range.contains(it.coord))
+    }
+
+    /// How many tiles have generated links that are out of date.
+    pub(super) fn due_links(&self) -> usize {
+        self.due_links
+    }
+
+    pub(super) fn mark_links_due(&mut self, bytes: &mut [u8], range: TileRange) {
+        for entry in self.entries_in(bytes, range) {
+            self.due_links += usize::from(core::mem::replace(&mut entry.has_due_links, 1) == 0);
+        }
+    }
+
+    /// Unmarks the next tile after `last` whose links are due, round robin. Returns that tile, and
+    /// how many entries were passed over.
+    pub(super) fn take_due_links(
+        &mut self,
+        bytes: &mut [u8],
+        last: TileCoord,
+    ) -> Option<(TileCoord, usize)> {
+        self.due_links = self.due_links.checked_sub(1)?;
+        let entries = self.entries.slice_mut(bytes);
+        let (before, after) = entries.split_at_mut(entries.partition_point(|it| it.coord <= last));
+        let mut in_turn = after.iter_mut().chain(before).enumerate();
+        let (passed, entry) = in_turn.find(|(_, entry)| entry.has_due_links != 0)?;
+        entry.has_due_links = 0;
+        Some((entry.coord, passed))
+    }
+
+    /// Marks the table's tiles in a range as due.
+    pub(super) fn mark_due(&mut self, bytes: &mut [u8], range: TileRange) {
+        for entry in self.entries_in(bytes, range) {
+            if entry.state != state::DUE {
                 Self::recount(&mut self.counts, entry.state, -1);
                 Self::recount(&mut self.counts, state::DUE, 1);
                 entry.state = state::DUE;

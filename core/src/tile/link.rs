@@ -2,10 +2,12 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::{Flight, LinkKind};
 use crate::{
     error::{Result, require},
     geometry::Area,
-    math::{IntoVec3, MAX_COORDINATE, Vec3},
+    math::{IntoVec3, MAX_COORDINATE, UpAxis, Vec3, max},
+    memory::{ContentHash, short_hash},
 };
 
 /// The flags that polygons and links have until they are given others.
@@ -17,7 +19,8 @@ pub const DEFAULT_FLAGS: u32 = 1;
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Link {
-    /// The caller's id for the link, unique in the navmesh.
+    /// The link's id, unique in the navmesh. A generated link's follows from its ends, and gives way
+    /// to any of the caller's.
     pub id: u32,
     /// The link's start and end, which may be any number of tiles apart.
     pub ends: [Vec3; 2],
@@ -30,13 +33,52 @@ pub struct Link {
     pub area: Area,
     /// The flags by which filters include or exclude the link.
     pub flags: u32,
+    flight: Flight,
 }
 
 impl Link {
     /// A link that is taken only from `start` to `end`.
     pub fn one_way(id: u32, start: impl IntoVec3, end: impl IntoVec3, radius: f32) -> Self {
         let ends = [start.into_vec3(), end.into_vec3()];
-        Self { id, ends, radius, is_two_way: false, area: Area::GROUND, flags: DEFAULT_FLAGS }
+        let flight = Flight::CUSTOM;
+        Self {
+            id,
+            ends,
+            radius,
+            is_two_way: false,
+            area: Area::GROUND,
+            flags: DEFAULT_FLAGS,
+            flight,
+        }
+    }
+
+    pub(crate) fn generated(ends @ [start, end]: [Vec3; 2], radius: f32, flight: Flight) -> Self {
+        let hash = ends.iter().fold(ContentHash::START, |hash, end| {
+            hash.add([end.x, end.y, end.z, 0.0].map(ContentHash::word))
+        });
+        Self { flight, ..Self::one_way(Self::next_id(short_hash(hash.0)), start, end, radius) }
+    }
+
+    /// The id that a generated link tries if its own is taken. Such ids have their top bit set, which
+    /// few of a caller's do.
+    pub(crate) const fn next_id(id: u32) -> u32 {
+        id.wrapping_add(1) | 1 << 31
+    }
+
+    /// Whether the link is the caller's own, or a generated drop or jump.
+    #[inline]
+    pub const fn kind(&self) -> LinkKind {
+        self.flight.kind()
+    }
+
+    /// The clear way of a generated link, as four positions of the agent's feet: its start, straight
+    /// above that, straight above its end, and its end. A capsule that moves from each to the next
+    /// touches nothing. A custom link has none.
+    pub fn way(&self, up: UpAxis) -> Option<[Vec3; 4]> {
+        let [start, end] = self.ends.map(|end| up.to_y_up(end));
+        let y = max(start.y, end.y) + self.flight.lift();
+        let way = [start, Vec3 { y, ..start }, Vec3 { y, ..end }, end];
+        (self.kind() != LinkKind::Custom).then(|| way.map(|point| up.to_world(point)))
     }
 
     /// A link that is taken in both directions.
@@ -79,21 +121,30 @@ pub(crate) struct StoredLink {
     pub(crate) flags: u32,
     pub(crate) area: u8,
     pub(crate) is_two_way: u8,
-    padding: [u8; 2],
+    pub(crate) flight: Flight,
 }
 
 const _: () = assert!(size_of::<StoredLink>() == 40);
 
 impl StoredLink {
-    pub(crate) fn new(&Link { id, ends, radius, is_two_way, area, flags }: &Link) -> Self {
+    pub(crate) fn new(&Link { id, ends, radius, is_two_way, area, flags, flight }: &Link) -> Self {
         let area = area.id();
         let is_two_way = is_two_way.into();
-        Self { id, ends, radius, flags, area, is_two_way, padding: [0; 2] }
+        Self { id, ends, radius, flags, area, is_two_way, flight }
     }
 
     pub(crate) fn unpack(&self) -> Link {
-        let Self { id, ends, radius, flags, area, is_two_way, .. } = *self;
-        Link { id, ends, radius, is_two_way: is_two_way != 0, area: Area(area), flags }
+        let Self { id, ends, radius, flags, area, is_two_way, flight } = *self;
+        Link { id, ends, radius, is_two_way: is_two_way != 0, area: Area(area), flags, flight }
+    }
+
+    pub(crate) fn is_generated(&self) -> bool {
+        self.flight.kind() != LinkKind::Custom
+    }
+
+    /// Whether two generated links differ at most in their ids and flags.
+    pub(crate) fn has_way_of(&self, other: &Self) -> bool {
+        (self.ends, self.flight, self.area) == (other.ends, other.flight, other.area)
     }
 }
 

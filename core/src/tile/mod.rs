@@ -39,6 +39,7 @@ mod coord;
 mod digest;
 #[cfg(test)]
 mod fixtures;
+mod flight;
 mod format;
 mod grid;
 mod link;
@@ -53,6 +54,7 @@ mod validate;
 mod view;
 
 pub use coord::{TileCoord, TileRange};
+pub use flight::LinkKind;
 pub use grid::Grid;
 pub use link::{DEFAULT_FLAGS, Link};
 pub use polygon::Polygon;
@@ -60,6 +62,7 @@ pub use set::TileSet;
 pub use view::Tile;
 
 pub(crate) use digest::{DigestSection, EmptyTile, TileDigest};
+pub(crate) use flight::Flight;
 pub(crate) use format::{
     BorderPortal, GROUP_SIZE, MAX_POLYGON_VERTICES, Neighbor, PolygonBounds, PolygonEdge,
     StoredPolygon, TILE_FORMAT, TileHeader,

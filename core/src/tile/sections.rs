@@ -9,6 +9,8 @@ pub(crate) mod tag {
 
     /// The bake's settings.
     pub(crate) const SETTINGS: SectionTag = *b"sett";
+    /// The settings for generated links, if there are any.
+    pub(crate) const JUMPS: SectionTag = *b"jump";
     /// The volumes that the source gave.
     pub(crate) const VOLUMES: SectionTag = *b"vols";
     /// The area of each material.
@@ -25,9 +27,12 @@ pub(crate) mod tag {
     pub(crate) const OBSTACLES: SectionTag = *b"obst";
     /// The tiles in which a saved game's world may differ from the set.
     pub(crate) const CHANGED: SectionTag = *b"edit";
+    /// The tiles in which a saved game's generated links may be out of date.
+    pub(crate) const LINK_DOUBTS: SectionTag = *b"relk";
 
     /// The sections that say how the level is baked, which stay true of a pruned set.
-    pub(crate) const RECIPE: [SectionTag; 4] = [SETTINGS, VOLUMES, MATERIAL_AREAS, TRIANGLE_RULES];
+    pub(crate) const RECIPE: [SectionTag; 5] =
+        [SETTINGS, JUMPS, VOLUMES, MATERIAL_AREAS, TRIANGLE_RULES];
 }
 
 /// A set's empty tiles, sorted by coordinate. A set that has this section vouches that every tile

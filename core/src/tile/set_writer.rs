@@ -7,6 +7,7 @@ use super::{
 };
 use crate::{
     error::{Buffer, Error, Result, require},
+    math::Vec3,
     memory::{Arena, Envelope, Extent, SplitBorrow, StorageMut, TaggedWriter, sort_by},
 };
 
@@ -107,11 +108,31 @@ impl<'a> SetWriter<'a> {
         for (stored, link) in stored_links.iter_mut().zip(given_links) {
             *stored = link.validate().map(|()| StoredLink::new(&link))?;
         }
-        sort_by(stored_links, |left, right| left.id < right.id);
-        match stored_links.iter().zip(stored_links.iter().skip(1)).find(|(a, b)| a.id == b.id) {
-            Some((duplicate, _)) => Err(Error::DuplicateId(duplicate.id)),
-            None => Ok(Self { bytes, directory, links }),
-        }
+        sort_by_unique_id(stored_links)?;
+        Ok(Self { bytes, directory, links })
+    }
+
+    /// Puts links into the set of `len` bytes at the start of `bytes`, which has none, and which has
+    /// room after it for them.
+    pub(crate) fn insert_links(
+        bytes: &mut [u8],
+        len: usize,
+        links: &mut [StoredLink],
+    ) -> Result<()> {
+        sort_by_unique_id(links)?;
+        let added = size_of_val(links);
+        Buffer::TileSet.check(bytes.len(), len + added)?;
+        let tables_len = Envelope::covered(bytes).len() + added;
+        let header =
+            Extent::<SetHeader>::new(0, 1).slice_mut(bytes).first_mut().ok_or(Error::Misaligned)?;
+        header.links = links.len() as u32;
+        let directory =
+            Extent::<DirectoryEntry>::new(size_of::<SetHeader>(), header.tiles as usize);
+        directory.slice_mut(bytes).iter_mut().for_each(|entry| entry.offset += added as u32);
+        bytes.copy_within(directory.end()..len, directory.end() + added);
+        Extent::new(directory.end(), links.len()).slice_mut(bytes).copy_from_slice(links);
+        SET_FORMAT.seal(Extent::new(0, tables_len).slice_mut(bytes));
+        Ok(())
     }
 
     /// A writer for a set with no links, whose `tiles` tiles already lie in order after the first
@@ -155,5 +176,26 @@ impl<'a> SetWriter<'a> {
         Extent::new(0, 1).slice_mut(tables).fill(header);
         SET_FORMAT.seal(tables);
         Ok(())
+    }
+}
+
+/// Sorts links by id. A generated link whose id is taken moves on to the next, in an order that
+/// doesn't depend on the one given.
+fn sort_by_unique_id(links: &mut [StoredLink]) -> Result<()> {
+    let key = |link: &StoredLink| (link.id, link.is_generated(), link.ends.map(Vec3::to_array));
+    loop {
+        sort_by(links, |left, right| key(left) < key(right));
+        let mut taken = None;
+        let mut has_moved_any = false;
+        for link in links.iter_mut() {
+            if taken.replace(link.id) == Some(link.id) {
+                link.is_generated().then_some(()).ok_or(Error::DuplicateId(link.id))?;
+                link.id = Link::next_id(link.id);
+                has_moved_any = true;
+            }
+        }
+        if !has_moved_any {
+            return Ok(());
+        }
     }
 }

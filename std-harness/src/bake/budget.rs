@@ -8,15 +8,20 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail};
 use trailcast::{
     Aabb, BakeError, BakeSettings, Baker, Buffer, Error, Mesh, NavMeshSize, Obstacle, Polygon,
-    Source, Tile, TileCoord, Vec3, Volume, WithVolumes,
+    Source, StreamerSize, Tile, TileCoord, TileSet, TileSetData, Vec3, Volume, WithVolumes,
 };
 
-use super::{annotations::Annotations, bins::bin_by_tile, source::LevelSource};
+use super::{
+    annotations::Annotations, bins::bin_by_tile, links::generate_links, source::LevelSource,
+};
 use crate::level::Level;
 
 /// The most positions at which an obstacle is tried, in each of two passes: over the whole level,
 /// and over the tile that needs the most scratch.
 const MAX_OBSTACLE_SAMPLES: usize = 256;
+
+/// The allowance for the links that an obstacle adds, by being jumped over or by shutting a walk.
+const LINKS_PER_OBSTACLE: usize = 8;
 
 /// The memory needed to bake a whole level on a device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +39,10 @@ pub struct DeviceBakeBudget {
     pub obstacle_bytes: usize,
     /// The bytes of the largest tile.
     pub largest_tile_bytes: usize,
+    /// The generated links, with the allowance for obstacles.
+    pub links: usize,
+    /// The most of them that start in one tile, or `None` if the settings generate none.
+    pub links_per_tile: Option<usize>,
 }
 
 /// The bytes and polygons of a set of tiles.
@@ -75,7 +84,7 @@ impl DeviceBakeBudget {
     /// As [`Self::measure`], for any source of the level's triangles and its bounds.
     pub fn measure_source(
         level: &Level,
-        (source, bounds): (&impl Source, &Aabb),
+        (source, bounds): (&(impl Source + Sync), &Aabb),
         settings: &BakeSettings,
         obstacles: usize,
     ) -> Result<Self> {
@@ -114,7 +123,11 @@ impl DeviceBakeBudget {
         let with_obstacles = |level: usize, each: usize| {
             level.saturating_add(each.saturating_mul(2 * obstacles + 1))
         };
+        let link_counts = count_links(settings, source, &tiles)?;
+        let with_links_of_obstacles = |links: usize| links + 2 * obstacles * LINKS_PER_OBSTACLE;
         Ok(Self {
+            links: link_counts.map_or(0, |[all, _]| with_links_of_obstacles(all)),
+            links_per_tile: link_counts.map(|[_, most]| with_links_of_obstacles(most).max(1)),
             scratch_bytes: with_obstacles(scratch_bytes, search.scratch_bytes - scratch_bytes),
             tile_slots: settings.grid()?.tiles_in(bounds).count().try_into()?,
             totals: contents()
@@ -135,8 +148,32 @@ impl DeviceBakeBudget {
 
     /// The capacity of a navmesh that holds a copy of every tile, and tracks islands.
     pub fn navmesh(&self) -> NavMeshSize {
-        NavMeshSize::new(self.tile_slots, self.totals.bytes).with_islands(self.totals.polygons)
+        let tiles = NavMeshSize::new(self.tile_slots, self.totals.bytes);
+        tiles.with_links(self.links).with_islands(self.totals.polygons)
     }
+
+    /// The capacity of a streamer that keeps so many tiles and obstacles.
+    pub fn streamer(&self, tiles: usize, obstacles: usize) -> StreamerSize {
+        let size = StreamerSize::new(tiles, obstacles);
+        self.links_per_tile.map_or(size, |links| size.with_generated_links(links))
+    }
+}
+
+/// The links that the settings generate, if any: all of them, and the most in one tile.
+fn count_links(
+    settings: &BakeSettings,
+    source: &(impl Source + Sync),
+    tiles: &TilesByCoord<'_>,
+) -> Result<Option<[usize; 2]>> {
+    if !settings.generates_links() {
+        return Ok(None);
+    }
+    let tiles: Vec<Tile<'_>> = tiles.values().copied().collect();
+    let data = TileSetData::new(settings, source, &tiles);
+    let set = TileSet::build(&data, vec![0; data.storage_bytes()])?;
+    let links = generate_links(&set, settings, source, 1)?;
+    let counts = links.iter().map(Vec::len);
+    Ok(Some([counts.clone().sum(), counts.max().unwrap_or(0)]))
 }
 
 type TilesByCoord<'a> = BTreeMap<TileCoord, Tile<'a>>;

@@ -1,12 +1,13 @@
 //! Bakes a whole level on several threads.
 //!
 //! A [`Level`], its annotations and the settings come in, and a [`TileSet`] goes out. Triangles are
-//! binned by tile, and each thread takes bins from a shared queue.
+//! binned by tile, and each thread takes bins from a shared queue. Links are generated after that.
 
 pub mod annotations;
 mod bins;
 pub mod budget;
 pub(crate) mod diagnose;
+mod links;
 mod reachable;
 mod rules;
 pub mod source;
@@ -28,8 +29,8 @@ use std::{
 use anyhow::{Result, bail};
 use indicatif::ProgressBar;
 use trailcast::{
-    Aabb, BakeSettings, Baker, Limit, Stage, Tile, TileSet, TileSetData, Vec3, VolumeIndex,
-    WithVolumes,
+    Aabb, BakeSettings, Baker, Limit, Link, Split, Stage, Tile, TileSet, TileSetData, Vec3,
+    VolumeIndex, WithVolumes,
 };
 
 use crate::{
@@ -38,6 +39,7 @@ use crate::{
 };
 use annotations::Annotations;
 use bins::TileBin;
+use links::generate_links;
 use source::LevelSource;
 use threads::{run_on_threads, thread_count};
 
@@ -169,9 +171,17 @@ pub(crate) fn bake_tiles(
     let stored = queue.tiles.into_inner()?;
     let tiles =
         stored.iter().map(|bytes| Tile::from_bytes(bytes)).collect::<Result<Vec<_>, _>>()?;
-    let links = source.annotations.resolve_links(&grid);
-    let data = TileSetData::new(&settings, source, &tiles).with_links(&links);
-    let set = TileSet::build(&data, vec![0; data.storage_bytes()])?;
+    let set_with = |links: &[Link]| {
+        let data = TileSetData::new(&settings, source, &tiles).with_links(links);
+        TileSet::build(&data, vec![0; data.storage_bytes()])
+    };
+    let mut links = source.annotations.resolve_links(&grid);
+    if settings.generates_links() {
+        let set = set_with(&[])?;
+        let mesh = source.level.mesh_with_object_ids(|data| data.with_split(Split::Center))?;
+        links.extend(generate_links(&set, &settings, &set.source(&mesh)?, threads)?.concat());
+    }
+    let set = set_with(&links)?;
     let scratch_peak_bytes = BAKER_BYTES + peaks.into_iter().flatten().max().unwrap_or(0);
     Ok(BakedLevel {
         set,

@@ -16,16 +16,22 @@ pub(super) struct Agent {
     height: f32,
     climb: f32,
     max_slope: Option<f32>,
+    drop: Option<f32>,
+    jump_length: Option<f32>,
+    jump_height: Option<f32>,
 }
 
 impl Agent {
-    /// The settings with this agent's size and slope. Cell sizes follow the agent's size unless
+    /// The settings with this agent's size, slope and jumps. Cell sizes follow the agent's size unless
     /// they are set explicitly.
     pub(super) fn applied_to(&self, mut settings: BakeSettings) -> BakeSettings {
         settings.agent_radius = self.radius;
         settings.agent_height = self.height;
         settings.agent_climb = self.climb;
         settings.max_slope_degrees = self.max_slope.unwrap_or(settings.max_slope_degrees);
+        settings.max_drop = self.drop.unwrap_or(settings.max_drop);
+        settings.max_jump_length = self.jump_length.unwrap_or(settings.max_jump_length);
+        settings.max_jump_height = self.jump_height.unwrap_or(settings.max_jump_height);
         settings
     }
 }
@@ -68,6 +74,9 @@ impl FromStr for AgentFlag {
             height,
             climb,
             max_slope: None,
+            drop: None,
+            jump_length: None,
+            jump_height: None,
         }))
     }
 }

@@ -10,7 +10,10 @@ use trailcast::{
     draw::{Color, NavMeshView, PathView, QueryView, SceneView},
 };
 
-use super::{bake::bake_nonempty, hits, navmesh_report::NavMeshReport, output::Output, path};
+use super::{
+    bake::bake_nonempty, hits, navmesh_report::NavMeshReport, output::Output,
+    path_report::PathReport,
+};
 use crate::{
     bake::{BakeOptions, annotations::Annotations, source::LevelSource},
     draw::compose::DrawList,
@@ -82,7 +85,7 @@ impl Demo {
             navmesh: NavMeshReport::new(&navmesh),
             scratch_peak_bytes: baked.scratch_peak_bytes,
             bake_seconds: baked.time.as_secs_f64(),
-            route: path::PathReport::new(&path),
+            route: PathReport::new(&path),
             route_seconds,
             shot: hits::HitsReport::new(&hits, &level),
             shot_seconds,
@@ -116,7 +119,7 @@ struct DemoReport<'a> {
     navmesh: NavMeshReport,
     scratch_peak_bytes: usize,
     bake_seconds: f64,
-    route: path::PathReport,
+    route: PathReport,
     route_seconds: f64,
     shot: hits::HitsReport<'a>,
     shot_seconds: f64,

@@ -7,7 +7,7 @@ use clap::Args;
 use serde::Serialize;
 use trailcast::{
     Aabb, BakeSettings, PathQuery, Stage, Vec3,
-    draw::{Label, NavMeshView, PathView, SceneView},
+    draw::{Label, NavMeshView, SceneView},
 };
 
 use super::{
@@ -21,7 +21,7 @@ use crate::{
     bake::{source::LevelSource, stage_named},
     draw::compose::{DrawList, crop_to_subject, record_stage, stage_title},
     draw::render::Caption,
-    explain::{Change, Connectivity, Diagnosis, Explainer},
+    explain::{Change, Connectivity, Diagnosis, Explainer, as_flags},
     navmesh::{LoadedNavMesh, PathFinder},
 };
 
@@ -52,13 +52,20 @@ impl Explain {
             Explainer::new(&source, settings, config.climb_follows_height, &config.options);
         let mut explainer = explainer.with_context(|| self.level.path.display().to_string())?;
         let report = if let Some(to) = self.to {
-            let Connectivity { are_walkable, is_connected, closest, diagnosis, changes } =
-                explainer.points(self.at, to)?;
+            let Connectivity {
+                are_walkable,
+                is_connected,
+                closest,
+                diagnosis,
+                changes,
+                link_changes,
+            } = explainer.points(self.at, to)?;
             ExplainReport {
                 walkable: are_walkable,
                 connected: Some(is_connected),
                 diagnosis,
                 changes: Some(changes),
+                link_changes: Some(link_changes),
                 closest: closest.map(|ends| ends.map(Vec3::to_array)),
                 distance: closest.map(|[from, to]| from.distance(to)),
             }
@@ -69,6 +76,7 @@ impl Explain {
                 connected: None,
                 diagnosis,
                 changes: None,
+                link_changes: None,
                 closest: None,
                 distance: None,
             }
@@ -143,7 +151,7 @@ impl Explain {
             Some(recording) => list.add(recording.view())?,
             None => list.add(NavMeshView::new(navmesh))?,
         }
-        list.add_all(path.as_ref().map(|path| PathView::new(&path.points, grid)))?;
+        list.add_all(path.as_ref().map(|path| path.view(grid)))?;
         list.add(&labels[..])?;
         self.picture.save(&list, view)
     }
@@ -158,6 +166,8 @@ struct ExplainReport {
     diagnosis: Diagnosis,
     #[serde(skip_serializing_if = "Option::is_none")]
     changes: Option<Vec<Change>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    link_changes: Option<Vec<Change>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     closest: Option<[[f32; 3]; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -190,10 +200,18 @@ impl fmt::Display for ExplainReport {
             )?;
         }
         stage.iter().try_for_each(|stage| writeln!(out, "  stage    {stage}"))?;
-        let Some([least, others @ ..]) = self.changes.as_deref() else {
-            return setting.iter().try_for_each(|setting| writeln!(out, "  change   {setting}"));
-        };
-        writeln!(out, "  change   {least}")?;
-        others.iter().try_for_each(|other| writeln!(out, "  or       {other}"))
+        let mut advice: Vec<String> =
+            self.changes.iter().flatten().map(Change::to_string).collect();
+        let links = self.link_changes.as_deref().map(as_flags).filter(|flags| !flags.is_empty());
+        if let Some(setting) = setting
+            && advice.is_empty()
+            && links.as_ref().is_none_or(|flags| !flags.starts_with(setting))
+        {
+            advice.push(setting.to_string());
+        }
+        advice.extend(links);
+        advice.dedup();
+        let headings = std::iter::once("change").chain(std::iter::repeat("or"));
+        headings.zip(advice).try_for_each(|(heading, it)| writeln!(out, "  {heading:<9}{it}"))
     }
 }

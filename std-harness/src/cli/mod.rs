@@ -16,6 +16,7 @@ mod mesh;
 mod navmesh_report;
 mod output;
 mod path;
+mod path_report;
 mod picture;
 mod queries;
 mod render;

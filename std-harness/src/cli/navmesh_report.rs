@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
-use trailcast::{Aabb, TileSet};
+use trailcast::{Aabb, LinkKind, TileSet};
 
 use super::output::vector;
 use crate::{
@@ -18,6 +18,9 @@ pub(super) struct NavMeshReport {
     pub(super) walkable_area: f64,
     pub(super) tile_bytes: usize,
     links: usize,
+    /// How many of the links are generated, of each kind.
+    drops: usize,
+    jumps: usize,
     guide_bytes: usize,
     islands: usize,
     largest_island_area: f64,
@@ -35,12 +38,15 @@ impl NavMeshReport {
         let grid = navmesh.grid();
         let polygons = || navmesh.tiles().flat_map(|tile| tile.polygons());
         let islands = island_areas(navmesh);
+        let links_of = |kind: LinkKind| navmesh.links().filter(|link| link.kind() == kind).count();
         Self {
             tiles: navmesh.tiles().count(),
             polygons: polygons().count(),
             walkable_area: navmesh.tiles().map(|tile| f64::from(tile.walkable_area())).sum(),
             tile_bytes: navmesh.tiles().map(|tile| tile.as_bytes().len()).sum(),
             links: navmesh.links().count(),
+            drops: links_of(LinkKind::Drop),
+            jumps: links_of(LinkKind::Jump),
             guide_bytes: navmesh.tile_set().map_or(0, TileSet::guide_bytes),
             islands: islands.len(),
             largest_island_area: islands.first().map_or(0.0, |&(_, area)| area),
@@ -59,7 +65,10 @@ impl fmt::Display for NavMeshReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "tiles          {} ({} bytes)", self.tiles, self.tile_bytes)?;
         writeln!(out, "polygons       {}", self.polygons)?;
-        if self.links > 0 {
+        if self.drops + self.jumps > 0 {
+            let Self { links, drops, jumps, .. } = self;
+            writeln!(out, "links          {links} (drops {drops}, jumps {jumps})")?;
+        } else if self.links > 0 {
             writeln!(out, "links          {}", self.links)?;
         }
         if self.guide_bytes > 0 {

@@ -1,24 +1,24 @@
 //! `trailcast path`: finds one path, or a batch of paths, across a navmesh.
 
-use std::{fmt, path::PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use serde::Serialize;
 use trailcast::{
-    Aabb, Area, AreaFilter, Path, PathQuery, Vec3,
-    draw::{CorridorView, NavMeshView, PathView, SceneView, SearchView},
+    Aabb, Area, AreaFilter, LinkKind, PathQuery, Vec3,
+    draw::{CorridorView, NavMeshView, SceneView, SearchView},
 };
 
 use super::{
     flags,
-    output::{Output, number, vector, warn_of_unknown_tags},
+    output::{Output, warn_of_unknown_tags},
+    path_report::PathReport,
     picture::PictureFlags,
 };
 use crate::{
     draw::compose::{DrawList, bounds_of, crop_to_subject, unreached_end_labels},
     draw::render::Caption,
-    navmesh::{LoadedNavMesh, PathFilter, PathFinder, status_name, with_shut_tags},
+    navmesh::{LINK_KINDS, LoadedNavMesh, PathFilter, PathFinder, with_shut_tags},
     read,
 };
 
@@ -47,15 +47,17 @@ pub(super) struct FindPath {
     /// The most points that a path may have [default: no limit]
     #[arg(long, value_name = "N")]
     max_points: Option<usize>,
-    /// An area's cost per unit of length, or inf to make it impassable; can be repeated
-    #[arg(long, value_name = "AREA=COST", value_parser = area_cost)]
-    cost: Vec<(Area, f32)>,
+    /// An area's cost per unit of length, or inf to make it impassable; with drop, jump or custom as
+    /// the area, a factor for those links; can be repeated
+    #[arg(long, value_name = "AREA=COST", value_parser = cost)]
+    cost: Vec<(Priced, f32)>,
     /// Make the polygons with this tag, such as a door's, impassable; can be repeated
     #[arg(long, value_name = "TAG")]
     shut: Vec<u32>,
-    /// Don't use the off-mesh links that have any of these flags
-    #[arg(long, value_name = "FLAGS", default_value = "0", value_parser = flags::mask)]
-    exclude: u32,
+    /// Don't use the off-mesh links that have any of these flags, or are of a kind: drop, jump or
+    /// custom; can be repeated
+    #[arg(long, value_name = "FLAGS", value_parser = excluded)]
+    exclude: Vec<Excluded>,
     #[command(flatten)]
     picture: PictureFlags,
     /// The level to draw under the navmesh
@@ -66,12 +68,51 @@ pub(super) struct FindPath {
     scale: f64,
 }
 
-fn area_cost(text: &str) -> Result<(Area, f32), &'static str> {
-    let pair = text.split_once('=').and_then(|(area, cost)| {
-        Some((Area::new(area.trim().parse().ok()?).ok()?, cost.trim().parse().ok()?))
+/// What a `--cost` is for.
+#[derive(Clone, Copy)]
+enum Priced {
+    Area(Area),
+    Links(LinkKind),
+}
+
+/// The links that an `--exclude` names.
+#[derive(Clone, Copy)]
+enum Excluded {
+    Flags(u32),
+    Kind(LinkKind),
+}
+
+fn link_kind(text: &str) -> Option<LinkKind> {
+    LINK_KINDS.iter().find(|(_, name)| name.eq_ignore_ascii_case(text.trim())).map(|it| it.0)
+}
+
+fn cost(text: &str) -> Result<(Priced, f32), &'static str> {
+    let pair = text.split_once('=').and_then(|(name, cost)| {
+        let area = || Area::new(name.trim().parse().ok()?).ok().map(Priced::Area);
+        Some((link_kind(name).map(Priced::Links).or_else(area)?, cost.trim().parse().ok()?))
     });
-    let pair = pair.filter(|&(area, cost)| AreaFilter::new().with_cost(area, cost).is_ok());
-    pair.ok_or("expected an area from 0 to 63 and a cost of zero or more, such as 1=10")
+    pair.filter(|&pair| with_cost(AreaFilter::new(), pair).is_ok()).ok_or(
+        "expected an area from 0 to 63 and a cost of zero or more, such as 1=10, or a kind of link \
+         and its cost, such as jump=3",
+    )
+}
+
+fn with_cost(filter: AreaFilter, (priced, cost): (Priced, f32)) -> trailcast::Result<AreaFilter> {
+    match priced {
+        Priced::Area(area) => filter.with_cost(area, cost),
+        Priced::Links(kind) => filter.with_link_cost(kind, cost),
+    }
+}
+
+fn excluded(text: &str) -> Result<Excluded, String> {
+    link_kind(text).map(Excluded::Kind).map_or_else(
+        || {
+            flags::mask(text)
+                .map(Excluded::Flags)
+                .map_err(|it| format!("{it}, or drop, jump or custom"))
+        },
+        Ok,
+    )
 }
 
 impl FindPath {
@@ -80,15 +121,10 @@ impl FindPath {
         warn_of_unknown_tags(&navmesh, &self.shut);
         let mut path_finder = PathFinder::new(&navmesh, self.max_nodes.map(usize::from));
         path_finder.points.truncate(self.max_points.unwrap_or(usize::MAX));
-        let areas = self
-            .cost
-            .iter()
-            .try_fold(AreaFilter::new(), |filter, &(area, cost)| filter.with_cost(area, cost))?;
-        path_finder.filter =
-            PathFilter { areas, excluded_link_flags: self.exclude, shut_tags: self.shut.clone() };
+        path_finder.filter = self.filter()?;
         let Some(file) = &self.batch else {
             let ends = [self.from, self.to].map(Option::unwrap_or_default);
-            let report = PathReport::new(&path_finder.find(&self.query(ends))?);
+            let report = PathReport::find(&mut path_finder, &self.query(ends))?;
             if self.picture.is_wanted() {
                 self.draw(&navmesh, &mut path_finder, ends)?;
             }
@@ -96,11 +132,24 @@ impl FindPath {
         };
         output.json = true;
         for row in flags::batch_rows(file)? {
-            let path = path_finder.find(&self.query(row.vectors));
-            let path = path.with_context(|| format!("{}: line {}", file.display(), row.line))?;
-            output.print(&PathReport::new(&path))?;
+            let report = PathReport::find(&mut path_finder, &self.query(row.vectors));
+            output.print(
+                &report.with_context(|| format!("{}: line {}", file.display(), row.line))?,
+            )?;
         }
         Ok(())
+    }
+
+    fn filter(&self) -> Result<PathFilter> {
+        let mut areas = self.cost.iter().copied().try_fold(AreaFilter::new(), with_cost)?;
+        let mut excluded_link_flags = 0;
+        for &excluded in &self.exclude {
+            match excluded {
+                Excluded::Flags(flags) => excluded_link_flags |= flags,
+                Excluded::Kind(kind) => areas = areas.with_link_cost(kind, f32::INFINITY)?,
+            }
+        }
+        Ok(PathFilter { areas, excluded_link_flags, shut_tags: self.shut.clone() })
     }
 
     fn query(&self, [from, to]: [Vec3; 2]) -> PathQuery {
@@ -130,7 +179,7 @@ impl FindPath {
         list.add(NavMeshView::new(&shut).opaque(scene.is_none()))?;
         list.add(CorridorView::new(navmesh, &path.polygons))?;
         list.add(SearchView::new(navigator.explore(&query, &mut scratch)?))?;
-        list.add(PathView::new(&path.points, grid))?;
+        list.add(path.view(grid))?;
         list.add(&unreached[..])?;
         let bounds = Aabb::around(path.points.iter().copied().chain(ends));
         let margin = (0.4 * bounds.size().length()).max(8.0 * grid.agent_height());
@@ -138,35 +187,5 @@ impl FindPath {
             &list,
             crop_to_subject(self.picture.view(grid.up()), &bounds, margin, &bounds_of(navmesh)?),
         )
-    }
-}
-
-#[derive(Serialize)]
-pub(super) struct PathReport {
-    pub(super) status: &'static str,
-    pub(super) length: f32,
-    pub(super) cost: f32,
-    pub(super) points: Vec<[f32; 3]>,
-    pub(super) nodes: usize,
-}
-
-impl PathReport {
-    pub(super) fn new(path: &Path<'_>) -> Self {
-        Self {
-            status: status_name(path.status),
-            length: path.length(),
-            cost: path.cost,
-            points: path.points.iter().map(|point| point.to_array()).collect(),
-            nodes: path.nodes,
-        }
-    }
-}
-
-impl fmt::Display for PathReport {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [length, cost] = [self.length, self.cost].map(|value| number(value.into()));
-        let Self { status, points, .. } = self;
-        writeln!(out, "{status}: length {length}, {} points, cost {cost}", points.len())?;
-        self.points.iter().try_for_each(|&point| writeln!(out, "  {}", vector(point)))
     }
 }

@@ -63,7 +63,7 @@ pub(super) struct BakeFlags {
     /// How far a simplified contour may deviate from the cells' outline [default: 1.3]
     #[arg(long, value_name = "CELLS")]
     max_edge_error: Option<f32>,
-    /// Drop islands with fewer cells than this [default: 64]
+    /// Drop islands with fewer cells than this, unless links are generated [default: 64]
     #[arg(long, value_name = "CELLS")]
     min_region_area: Option<u32>,
     /// Merge regions of at most this many cells into a neighbour [default: 400]
@@ -81,6 +81,15 @@ pub(super) struct BakeFlags {
     /// Keep every point of the navmesh a full radius from walls, at the cost of more polygons
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     strict_clearance: Option<bool>,
+    /// Generate links that land up to this much lower than they start [default: 0]
+    #[arg(long, value_name = "HEIGHT")]
+    drop: Option<f32>,
+    /// Generate links across gaps up to this wide [default: 0]
+    #[arg(long, value_name = "GAP")]
+    jump_length: Option<f32>,
+    /// Generate links that land up to this much higher, or clear a fence this high [default: 0]
+    #[arg(long, value_name = "HEIGHT")]
+    jump_height: Option<f32>,
     /// Treat the objects whose names match as solid, with nothing walkable inside; can be repeated
     #[arg(long, value_name = "GLOB")]
     #[serde(default)]
@@ -280,6 +289,9 @@ impl BakeFlags {
         set(&mut settings.detail_spacing_cells, self.detail_spacing);
         set(&mut settings.detail_error_cells, self.detail_error);
         set(&mut settings.strict_clearance, self.strict_clearance);
+        set(&mut settings.max_drop, self.drop);
+        set(&mut settings.max_jump_length, self.jump_length);
+        set(&mut settings.max_jump_height, self.jump_height);
         set(&mut settings.up, self.up.map(Into::into));
         set(&mut options.memory, self.memory.map(Some));
         set(&mut options.threads, self.threads);

@@ -13,6 +13,7 @@ use super::{
     relax::Remedy,
     rounded,
     surface::Face,
+    trial::reached_from,
 };
 use crate::navmesh::LoadedNavMesh;
 
@@ -48,6 +49,7 @@ impl Explainer<'_> {
             Change::Set(Setting::MinRegion, _) => {
                 self.dropped_near(&stretch, "small_island", DropReason::SmallIsland)?
             }
+            Change::Set(Setting::Drop | Setting::JumpLength | Setting::JumpHeight, _) => None,
             Change::Remove(AnnotationList::Volumes) => {
                 self.dropped_near(&stretch, "blocked", DropReason::Blocked)?
             }
@@ -64,8 +66,8 @@ impl Explainer<'_> {
         Ok(Diagnosis { setting: Some(remedy.change.flag()), ..diagnosis })
     }
 
-    /// Points along the path that a remedy opens, from the last on the start's island to the first
-    /// on another. There is at least one.
+    /// Points along the path that a remedy opens, from the last that the start reaches without it to
+    /// the first on other ground. There is at least one.
     fn shut_stretch(&self, remedy: Remedy, ends: [Vec3; 2]) -> Result<Vec<Vec3>> {
         let joined =
             self.bake_with(remedy.change, None)?.context("a trial bake can't be repeated")?;
@@ -76,12 +78,14 @@ impl Explainer<'_> {
 
         let sideways = grid.agent_radius() - joined.grid().agent_radius() + 0.5 * grid.cell_size();
         let reach = grid.up().to_world(Vec3::new(sideways, 2.0 * grid.cell_height(), sideways));
-        let island_at =
-            |&point| Ok(apart.nearest(point, reach.abs())?.and_then(|it| apart.island(it.polygon)));
-        let islands = path.iter().map(island_at).collect::<Result<Vec<_>>>()?;
-        let home = apart.snap_point(ends[0])?.and_then(|start| apart.island(start.polygon));
-        let first = islands.iter().rposition(|&it| it.is_some() && it == home).unwrap_or(0);
-        let last = (first + 1..path.len()).find(|&at| islands[at].is_some());
+        let ground_at = |&point| apart.nearest(point, reach.abs());
+        let grounds = path.iter().map(ground_at).collect::<Result<Vec<_>, _>>()?;
+        let home =
+            apart.snap_point(ends[0])?.map(|start| reached_from(apart, &start)).transpose()?;
+        let home = home.unwrap_or_default();
+        let first = grounds.iter().rposition(|it| it.is_some_and(|it| home.contains(&it.polygon)));
+        let first = first.unwrap_or(0);
+        let last = (first + 1..path.len()).find(|&at| grounds[at].is_some());
         let stretch = &path[first..=last.unwrap_or(path.len() - 1)];
         Ok(stretch.iter().map(|&point| grid.up().to_y_up(point)).collect())
     }

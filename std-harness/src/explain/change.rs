@@ -18,10 +18,15 @@ pub(crate) enum Setting {
     CellSize,
     Radius,
     MinRegion,
+    Drop,
+    JumpLength,
+    JumpHeight,
 }
 
 impl Setting {
-    pub(super) const ALL: [Self; 7] = [
+    pub(super) const OF_LINKS: [Self; 3] = [Self::Drop, Self::JumpLength, Self::JumpHeight];
+
+    pub(super) const OF_GROUND: [Self; 7] = [
         Self::Slope,
         Self::Climb,
         Self::CellHeight,
@@ -73,6 +78,9 @@ impl Change {
             Self::Set(Setting::CellSize, _) => "--cell-size",
             Self::Set(Setting::Radius, _) => "--agent-radius",
             Self::Set(Setting::MinRegion, _) => "--min-region-area",
+            Self::Set(Setting::Drop, _) => "--drop",
+            Self::Set(Setting::JumpLength, _) => "--jump-length",
+            Self::Set(Setting::JumpHeight, _) => "--jump-height",
             Self::Remove(AnnotationList::Volumes | AnnotationList::Areas) => "--config",
             Self::Remove(AnnotationList::Solids) => "--solid",
         }
@@ -135,6 +143,9 @@ impl Baseline {
             Setting::CellSize => settings.cell_size = Some(value),
             Setting::Radius => settings.agent_radius = value,
             Setting::MinRegion => settings.min_region_cells = value as u32,
+            Setting::Drop => settings.max_drop = value,
+            Setting::JumpLength => settings.max_jump_length = value,
+            Setting::JumpHeight => settings.max_jump_height = value,
         }
         settings
     }
@@ -171,7 +182,6 @@ impl Baseline {
     pub(super) fn relaxations(&self, setting: Setting) -> Vec<Change> {
         let BakeSettings { agent_radius, agent_height, agent_climb, .. } = self.settings;
         let own = self.value(setting);
-        let decimal_step = |length: f32| 10_f64.powf((f64::from(length) / 30.0).log10().floor());
         let (limit, step) = match setting {
             Setting::Slope => (own.max(89.0), 1.0),
             Setting::Climb => (agent_height, decimal_step(own.max(0.1 * agent_height))),
@@ -187,6 +197,7 @@ impl Baseline {
                 ((0.5 * agent_radius).clamp(0.25 * own, 0.5 * own), decimal_step(own))
             }
             Setting::MinRegion => (0.0, decimal_step(own).max(1.0)),
+            Setting::Drop | Setting::JumpLength | Setting::JumpHeight => return Vec::new(),
         };
         let (low, high) = (own.min(limit), own.max(limit));
         let [first, last] = [low, high].map(|value| (f64::from(value) / step).round() as u32);
@@ -201,7 +212,7 @@ impl Baseline {
         changes
     }
 
-    fn value(&self, setting: Setting) -> f32 {
+    pub(super) fn value(&self, setting: Setting) -> f32 {
         match setting {
             Setting::Slope => self.settings.max_slope_degrees,
             Setting::Climb => self.settings.agent_climb,
@@ -210,6 +221,14 @@ impl Baseline {
             Setting::CellSize => self.grid.cell_size(),
             Setting::Radius => self.settings.agent_radius,
             Setting::MinRegion => self.settings.min_region_cells as f32,
+            Setting::Drop => self.settings.max_drop,
+            Setting::JumpLength => self.settings.max_jump_length,
+            Setting::JumpHeight => self.settings.max_jump_height,
         }
     }
+}
+
+/// The greatest power of ten that is no more than a thirtieth of a length.
+pub(super) fn decimal_step(length: f32) -> f64 {
+    10_f64.powf((f64::from(length) / 30.0).log10().floor())
 }

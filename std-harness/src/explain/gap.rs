@@ -1,14 +1,12 @@
 //! Explains why no path joins two points on the navmesh, by finding where their islands come
 //! closest and what lies between the islands there.
 
-use std::collections::HashSet;
-
 use anyhow::{Context, Result};
-use trailcast::{
-    Aabb, DropReason, FloodQuery, NavPoint, PathQuery, PolygonRef, Segment, Stage, Vec3,
-};
+use trailcast::{Aabb, DropReason, Link, LinkKind, NavPoint, PolygonRef, Segment, Stage, Vec3};
 
-use super::{Connectivity, Diagnosis, Explainer, rounded, surface::closest_on_segment};
+use super::{
+    Connectivity, Diagnosis, Explainer, rounded, surface::closest_on_segment, trial::reached_from,
+};
 use crate::navmesh::{LoadedNavMesh, ground_nearby};
 
 /// Every pair of points within this many cells of the smallest gap is examined, and a cause that a
@@ -17,6 +15,8 @@ use crate::navmesh::{LoadedNavMesh, ground_nearby};
 const NEAR_CELLS: f32 = 2.0;
 /// The most pairs that are examined. A longer list is subsampled.
 const MAX_PAIRS: usize = 2000;
+
+const NO_REMEDY: &str = "no one setting joins them on foot";
 
 impl Explainer<'_> {
     /// Explains whether a path joins the user's two `points`, which snap to the navmesh at
@@ -37,9 +37,14 @@ impl Explainer<'_> {
             closest,
             diagnosis,
             changes: Vec::new(),
+            link_changes: Vec::new(),
         };
         if navmesh.island(start.polygon) == navmesh.island(end.polygon) {
-            return Ok(answer(self.on_one_island(&start, &end)?, None));
+            let diagnosis = self.on_one_island(&start, &end)?;
+            let is_one_way = diagnosis.cause == "link" && diagnosis.setting.is_none();
+            let remedies = if is_one_way { self.remedies(points)? } else { Vec::new() };
+            let Some(&least) = remedies.first() else { return Ok(answer(diagnosis, None)) };
+            return Ok(answer(self.diagnose_barrier(least, points)?, None).with_remedies(&remedies));
         }
 
         let [near, far] = [start, end].map(|point| walls(navmesh, point.polygon));
@@ -101,21 +106,31 @@ impl Explainer<'_> {
     fn on_one_island(&self, start: &NavPoint, end: &NavPoint) -> Result<Diagnosis> {
         let navmesh = &self.unpruned;
         let at = self.baseline.settings.up.to_y_up(start.position);
-        let navigator = navmesh.navigator();
-        let mut scratch = vec![0; PathQuery::scratch_bytes(usize::MAX)];
-        let flood = navigator.flood(&FloodQuery::new(start), &mut scratch)?;
-        let reached: HashSet<PolygonRef> = flood.reached().map(|reached| reached.polygon).collect();
-        let leaves = |link: &trailcast::Link| {
+        let reached = reached_from(navmesh, start)?;
+        let leaves = |link: &Link| {
             let [first, second] =
                 navmesh.link_ends(link.id).map(|end| end.map(|end| reached.contains(&end.polygon)));
             first.zip(second).is_some_and(|(first, second)| first != second)
         };
-        let is_cut_off =
-            !reached.contains(&end.polygon) && flood.status() == trailcast::PathStatus::Complete;
-        let Some(link) =
-            navmesh.links().filter(leaves).filter(|_| is_cut_off).min_by_key(|link| link.id)
-        else {
-            return Ok(self.diagnosis("connected", None, at, "a path joins them".into()));
+        let is_cut_off = !reached.contains(&end.polygon);
+        let blamed = || navmesh.links().filter(leaves).filter(|_| is_cut_off);
+        let custom = blamed().filter(|link| link.kind() == LinkKind::Custom);
+        let Some(link) = custom.min_by_key(|link| link.id) else {
+            let distance = |link: &Link| link.ends[0].distance(end.position);
+            return Ok(
+                match blamed().min_by(|left, right| distance(left).total_cmp(&distance(right))) {
+                    Some(link) => {
+                        let at = self.baseline.settings.up.to_y_up(link.ends[1]);
+                        self.diagnosis(
+                            "link",
+                            None,
+                            at,
+                            "drops and jumps lead only the other way".into(),
+                        )
+                    }
+                    None => self.diagnosis("connected", None, at, "a path joins them".into()),
+                },
+            );
         };
         let fault = if link.flags == 0 {
             "has no flags, so it is shut"
@@ -244,15 +259,13 @@ impl Explainer<'_> {
 fn without_remedy(closest: Diagnosis) -> Diagnosis {
     // The radius is blamed whenever nothing else is wrong, so that diagnosis is only a guess.
     if closest.cause == "radius" {
-        let explanation =
-            "no one setting joins them, and the ground between them has no one fault".into();
+        let explanation = format!("{NO_REMEDY}, and the ground between them has no one fault");
         return Diagnosis { cause: "unknown", stage: None, setting: None, explanation, ..closest };
     }
     if closest.setting.is_none() {
         return closest;
     }
-    let explanation =
-        format!("no one setting joins them; where they come closest, {}", closest.explanation);
+    let explanation = format!("{NO_REMEDY}; where they come closest, {}", closest.explanation);
     Diagnosis { setting: None, explanation, ..closest }
 }
 

@@ -6,6 +6,7 @@
 mod barrier;
 mod change;
 mod gap;
+mod jumps;
 mod point;
 mod probe;
 mod relax;
@@ -50,6 +51,8 @@ pub(crate) struct Connectivity {
     pub(crate) diagnosis: Diagnosis,
     /// The single changes that join the points, with the smallest departure first.
     pub(crate) changes: Vec<Change>,
+    /// The changes to the drop and the jump that together join the points.
+    pub(crate) link_changes: Vec<Change>,
 }
 
 impl Connectivity {
@@ -60,6 +63,28 @@ impl Connectivity {
         }
         self
     }
+
+    /// Generated links are the main advice only where no walk would do.
+    fn with_link_changes(mut self, link_changes: Vec<Change>) -> Self {
+        let Diagnosis { cause, setting, .. } = self.diagnosis;
+        let needs_a_link = cause == "small_island"
+            || (setting.is_none() && ["gap", "cliff", "storeys", "link"].contains(&cause));
+        if let [first, others @ ..] = &link_changes[..]
+            && self.changes.is_empty()
+            && needs_a_link
+        {
+            self.diagnosis.setting = Some(first.flag());
+            self.diagnosis.explanation +=
+                &format!("; {} joins the points", as_flags(&link_changes));
+            self.changes.extend(others.is_empty().then_some(first));
+        }
+        Self { link_changes, ..self }
+    }
+}
+
+/// Changes as they are typed together.
+pub(crate) fn as_flags(changes: &[Change]) -> String {
+    changes.iter().map(Change::to_string).collect::<Vec<_>>().join(" ")
 }
 
 /// A baked level, with a probe that rebakes any of its tiles under an observer.
@@ -125,6 +150,16 @@ impl<'a> Explainer<'a> {
 
     /// Whether a path leads from one point to another, and why.
     pub(crate) fn points(&mut self, from: Vec3, to: Vec3) -> Result<Connectivity> {
+        let answer = self.points_as_baked(from, to)?;
+        // Small islands are kept while links are generated.
+        let has_ground = answer.are_walkable || answer.diagnosis.cause == "small_island";
+        if answer.is_connected || !has_ground {
+            return Ok(answer);
+        }
+        Ok(answer.with_link_changes(self.link_changes([from, to])?))
+    }
+
+    fn points_as_baked(&mut self, from: Vec3, to: Vec3) -> Result<Connectivity> {
         let navmesh = self.navmesh();
         let off_mesh = match [navmesh.snap_point(from)?, navmesh.snap_point(to)?] {
             [None, _] => from,
@@ -151,6 +186,7 @@ impl<'a> Explainer<'a> {
             closest: None,
             diagnosis,
             changes: Vec::new(),
+            link_changes: Vec::new(),
         };
         Ok(answer.with_remedies(&remedies))
     }

@@ -86,7 +86,7 @@ impl Explainer<'_> {
         ends: &TrialEnds,
     ) -> Result<Vec<Remedy>> {
         let mut remedies = Vec::new();
-        for setting in Setting::ALL {
+        for setting in Setting::OF_GROUND {
             // A dropped island can only have been on the way between two links, or under an end.
             if setting == Setting::MinRegion
                 && self.source.annotations.links.is_empty()
@@ -115,7 +115,7 @@ impl Explainer<'_> {
 
 /// The first index that passes a costly test, which mostly fails up to some index and passes after.
 /// The first `failed` are taken to fail. It tries the last of each of `counts` in turn, and bisects.
-fn first_success(
+pub(super) fn first_success(
     mut failed: usize,
     counts: impl Iterator<Item = usize>,
     mut test: impl FnMut(usize) -> Result<bool>,

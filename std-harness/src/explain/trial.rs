@@ -3,8 +3,12 @@
 //! One of the points is usually on a small island, such as a roof. If that island stays within its
 //! surroundings under a change, their tiles settle the trial and the rest aren't baked.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
-use trailcast::{Aabb, PathQuery, PathStatus, Vec3};
+use trailcast::{
+    Aabb, BakeSettings, FloodQuery, NavPoint, PathQuery, PathStatus, PolygonRef, Vec3,
+};
 
 use super::{Explainer, change::Change};
 use crate::{
@@ -26,7 +30,7 @@ impl Explainer<'_> {
         let grid = &self.baseline.grid;
         let mut nearby = None;
         // A link can lead anywhere, so with links only the whole level settles a trial.
-        if self.source.annotations.links.is_empty() {
+        if self.source.annotations.links.is_empty() && !self.baseline.settings.generates_links() {
             let mut most_tiles = grid.tiles_in(&self.source.bounds).count() / 3;
             for point in points {
                 let island = island_bounds(&self.unpruned, point)?;
@@ -63,17 +67,26 @@ impl Explainer<'_> {
         within: Option<&Aabb>,
     ) -> Result<Option<LoadedNavMesh>> {
         let settings = self.baseline.with(change);
-        let options = BakeOptions { memory: None, ..self.options.clone() };
-        let baked = match change {
-            Change::Set(..) => bake::bake_tiles(self.source, &settings, &options, within),
-            Change::Remove(list) => {
-                let Some(rest) = list.removed_from(self.source.annotations) else {
-                    return Ok(None);
-                };
-                let source = LevelSource::new(self.source.level, &rest)?;
-                bake::bake_tiles(&source, &settings, &options, within)
-            }
+        let Change::Remove(list) = change else {
+            return self.try_bake(self.source, &settings, within);
         };
+        let Some(rest) = list.removed_from(self.source.annotations) else { return Ok(None) };
+        self.try_bake(&LevelSource::new(self.source.level, &rest)?, &settings, within)
+    }
+
+    pub(super) fn joins_with(&self, settings: &BakeSettings, points: [Vec3; 2]) -> Result<bool> {
+        let navmesh = self.try_bake(self.source, settings, None)?;
+        navmesh.map_or(Ok(false), |navmesh| has_path(&navmesh, points))
+    }
+
+    fn try_bake(
+        &self,
+        source: &LevelSource<'_>,
+        settings: &BakeSettings,
+        within: Option<&Aabb>,
+    ) -> Result<Option<LoadedNavMesh>> {
+        let options = BakeOptions { memory: None, ..self.options.clone() };
+        let baked = bake::bake_tiles(source, settings, &options, within);
         Ok(baked.ok().map(|baked| load_all(baked.set)).transpose()?)
     }
 }
@@ -82,6 +95,21 @@ fn has_path(navmesh: &LoadedNavMesh, [from, to]: [Vec3; 2]) -> Result<bool> {
     let mut scratch = vec![0; PathQuery::scratch_bytes(usize::MAX)];
     let route = navmesh.navigator().find_route(&PathQuery::new(from, to), &mut scratch)?;
     Ok(route.status == PathStatus::Complete)
+}
+
+/// The polygons that paths from a point reach. If they are too many to flood, it is the whole island.
+pub(super) fn reached_from(
+    navmesh: &LoadedNavMesh,
+    start: &NavPoint,
+) -> Result<HashSet<PolygonRef>> {
+    let navigator = navmesh.navigator();
+    let mut scratch = vec![0; PathQuery::scratch_bytes(usize::MAX)];
+    let flood = navigator.flood(&FloodQuery::new(start), &mut scratch)?;
+    if flood.status() == PathStatus::Complete {
+        return Ok(flood.reached().map(|reached| reached.polygon).collect());
+    }
+    let polygons = navmesh.polygons().map(|(polygon, _)| polygon);
+    Ok(polygons.filter(|&it| navmesh.island(it) == navmesh.island(start.polygon)).collect())
 }
 
 /// The box around a point and any island that it snaps to.

@@ -1,7 +1,8 @@
 //! The sample level: a walled courtyard and a building of two storeys, in metres with y up.
 //!
 //! Stairs inside the building lead to its open upper storey. From there a bridge crosses to a
-//! lookout on pillars, and a ramp comes back down.
+//! lookout on pillars, and a ramp comes back down. Beside the bridge stands a perch, which only a jump
+//! reaches, and from which a drop leads to the courtyard.
 
 use std::{f32::consts::TAU, fmt::Write};
 
@@ -26,6 +27,7 @@ pub fn level() -> Level {
     builder.upper_storey();
     builder.lookout();
     builder.garden();
+    builder.perch();
     builder.level
 }
 
@@ -116,6 +118,12 @@ impl SampleBuilder {
         self.object("ramp").loft(&[ramp(SLAB), ramp(0.0)]);
     }
 
+    /// It tapers to its foot, which leaves no room for a floor inside it.
+    fn perch(&mut self) {
+        let foot = rectangle([22.6, 23.4], 0.0, [11.9, 12.7]);
+        self.object("perch").loft(&[foot, rectangle([21.0, 25.0], STOREY, [10.6, 14.0])]);
+    }
+
     fn garden(&mut self) {
         self.object("glass_screen").block([15.5, 20.0], [0.0, 2.4], [17.5, 17.56]);
         self.object("foliage_bush").bush(21.2, 21.5, 0.0, 1.2);
@@ -137,10 +145,7 @@ impl SampleBuilder {
     }
 
     fn block(&mut self, x: [f32; 2], y: [f32; 2], z: [f32; 2]) {
-        self.loft(&y.map(|y| {
-            [(0, 0), (0, 1), (1, 1), (1, 0)]
-                .map(|(across, along)| Vec3::new(x[across], y, z[along]))
-        }));
+        self.loft(&y.map(|y| rectangle(x, y, z)));
     }
 
     fn pillar(&mut self, x: f32, z: f32, y: [f32; 2]) {
@@ -184,6 +189,10 @@ impl SampleBuilder {
             object.triangles.extend(sides.chain(caps));
         }
     }
+}
+
+fn rectangle(x: [f32; 2], y: f32, z: [f32; 2]) -> [Vec3; 4] {
+    [(0, 0), (0, 1), (1, 1), (1, 0)].map(|(across, along)| Vec3::new(x[across], y, z[along]))
 }
 
 /// An octagon, rounded to millimetres so that platforms whose sines differ get the same vertices.

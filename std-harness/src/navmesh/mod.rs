@@ -2,7 +2,9 @@
 
 mod path_finder;
 
-pub(crate) use path_finder::{OwnedPath, PathFilter, PathFinder, status_name};
+pub(crate) use path_finder::{
+    LINK_KINDS, OwnedPath, PathFilter, PathFinder, TakenLink, status_name,
+};
 
 use std::collections::BTreeMap;
 

@@ -1,7 +1,8 @@
 //! Path queries with heap buffers, sized by default for any path on the navmesh.
 
 use trailcast::{
-    AreaFilter, Ground, NavFilter, Navigator, Path, PathQuery, PathStatus, PolygonRef, Result, Vec3,
+    AreaFilter, Grid, Ground, Link, LinkKind, Markers, NavFilter, Navigator, Path, PathQuery,
+    PathStatus, PolygonRef, Result, Vec3, Waypoint, WaypointKind, draw::PathView,
 };
 
 use super::LoadedNavMesh;
@@ -42,7 +43,7 @@ impl NavFilter for PathFilter {
 
 /// A navmesh with the buffers to search it.
 pub(crate) struct PathFinder<'a> {
-    navmesh: &'a LoadedNavMesh,
+    pub(crate) navmesh: &'a LoadedNavMesh,
     pub(crate) filter: PathFilter,
     pub(crate) scratch: Vec<u8>,
     /// Whether the scratch is too small for a thorough search of the whole navmesh.
@@ -57,6 +58,15 @@ pub(crate) struct OwnedPath {
     pub(crate) length: f32,
     pub(crate) points: Vec<Vec3>,
     pub(crate) polygons: Vec<PolygonRef>,
+    /// Each link that it takes, after the index of the point where that starts.
+    links: Vec<(usize, Link)>,
+}
+
+/// A link that a path takes, with the path's points at its two ends.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TakenLink {
+    pub(crate) link: Link,
+    pub(crate) ends: [Vec3; 2],
 }
 
 impl<'a> PathFinder<'a> {
@@ -93,20 +103,54 @@ impl<'a> PathFinder<'a> {
         Ok(if runs_out { plain } else { plain.thorough() })
     }
 
+    /// The links that [`Self::find`]'s path takes, in order.
+    pub(crate) fn links_taken(&mut self, query: &PathQuery) -> Result<Vec<TakenLink>> {
+        if self.navmesh.usage().links.used == 0 {
+            return Ok(Vec::new());
+        }
+        let query = self.best_query(query)?;
+        let navigator = self.navmesh.navigator_with(&self.filter);
+        let route = navigator.find_route(&query, &mut self.scratch)?;
+        let mut slots = vec![Waypoint::default(); 2 * route.polygons.len() + 2];
+        let waypoints = navigator.waypoints(&route, Markers::None, &mut slots)?.found();
+        let taken = waypoints.windows(2).filter_map(|pair| {
+            let WaypointKind::LinkStart(id) = pair[0].kind else { return None };
+            let ends = [pair[0].position, pair[1].position];
+            Some(TakenLink { link: self.navmesh.link(id)?, ends })
+        });
+        Ok(taken.collect())
+    }
+
     /// Like [`Self::find`], but copies the path and its route out of the buffers.
     pub(crate) fn find_owned(&mut self, query: &PathQuery) -> Result<OwnedPath> {
+        let taken = self.links_taken(query)?;
         let query = self.best_query(query)?;
         let navigator = self.navmesh.navigator_with(&self.filter);
         let polygons = navigator.find_route(&query, &mut self.scratch)?.polygons.to_vec();
         let path = navigator.find_path(&query, &mut self.scratch, &mut self.points)?;
+        let mut segments = path.points.windows(2).enumerate();
+        let links = taken.iter().filter_map(|TakenLink { link, ends }| {
+            segments.find(|(_, segment)| segment == ends).map(|(index, _)| (index, *link))
+        });
         Ok(OwnedPath {
             status: path.status,
             length: path.length(),
             points: path.points.to_vec(),
             polygons,
+            links: links.collect(),
         })
     }
 }
+
+impl OwnedPath {
+    pub(crate) fn view(&self, grid: &Grid) -> PathView<'_> {
+        PathView::new(&self.points, grid).with_links(&self.links)
+    }
+}
+
+/// The kinds of link, as the command line spells them.
+pub(crate) const LINK_KINDS: [(LinkKind, &str); 3] =
+    [(LinkKind::Drop, "drop"), (LinkKind::Jump, "jump"), (LinkKind::Custom, "custom")];
 
 /// A status as the command line spells it.
 pub(crate) fn status_name(status: PathStatus) -> &'static str {

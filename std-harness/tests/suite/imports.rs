@@ -163,6 +163,7 @@ fn each_layer_builds_only_on_those_before_it() {
         &["bvh"],
         &["scene", "tile"],
         &["bake", "nav"],
+        &["jump"],
         &["stream"],
         &["draw", "defmt_format", "prelude"],
     ];

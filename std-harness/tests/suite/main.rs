@@ -11,6 +11,7 @@ mod draw;
 mod files;
 mod geometry;
 mod imports;
+mod jump;
 mod memory;
 mod nav;
 mod scene;

@@ -8,6 +8,7 @@
 mod arena;
 mod generated;
 mod guided;
+mod jumps;
 mod level;
 pub mod queries;
 mod rng;
@@ -41,5 +42,6 @@ pub fn run(
     let mut report = |name: &str, digest: &Digest| print(format_args!("bits {name} {digest}"));
     level::run_trials(files, Arena(memory), &mut report)?;
     generated::run_trials(Arena(memory), &mut report)?;
-    guided::run_trials(Arena(memory), &mut report)
+    guided::run_trials(Arena(memory), &mut report)?;
+    jumps::run_trials(Arena(memory), &mut report)
 }

@@ -54,6 +54,11 @@ impl BakeSettings {
         )?;
         let is_height_in_range = self.agent_height / cell_height <= 30_000.0;
         require(is_height_in_range, "the agent's height", "at most 30,000 cell heights")?;
+        not_negative(self.max_drop, "the drop")?;
+        let is_length_in_range = (0.0..=1000.0 * cell_size).contains(&self.max_jump_length);
+        require(is_length_in_range, "the jump's length", "from zero to 1,000 cells")?;
+        let is_height_in_range = (0.0..=1000.0 * cell_height).contains(&self.max_jump_height);
+        require(is_height_in_range, "the jump's height", "from zero to 1,000 cell heights")?;
         self.origin.checked("the grid's origin")?;
         let is_valid = |bounds: &Aabb| !bounds.is_empty();
         require(
@@ -175,7 +180,12 @@ impl BakeConfig {
                 .map_or(40, |length| round_quotient(length / cell_size, floor))
                 .min(1 << 14),
             edge_error_cells: settings.max_edge_error_cells,
-            min_region_cells: settings.min_region_cells,
+            // The baker can't see far enough to know whether a link will reach a small island.
+            min_region_cells: if settings.generates_links() {
+                0
+            } else {
+                settings.min_region_cells
+            },
             merge_region_cells: settings.merge_region_cells,
             max_polygon_vertices: settings.max_polygon_corners as usize,
             detail_spacing_cells: settings.detail_spacing_cells.min(1 << 14),
@@ -185,7 +195,7 @@ impl BakeConfig {
             (0..3).all(|axis| clip_cells[0][axis] < clip_cells[1][axis]),
             "the clip box is empty"
         );
-        config.grid.settings = config.checksum(cosine_squared);
+        config.grid.settings = config.checksum(cosine_squared, settings);
         Ok(config)
     }
 
@@ -217,7 +227,7 @@ impl BakeConfig {
     }
 
     /// A checksum of the settings that the grid doesn't store.
-    fn checksum(&self, cosine_squared: f32) -> u32 {
+    fn checksum(&self, cosine_squared: f32, settings: &BakeSettings) -> u32 {
         let lengths = [
             self.border_cells as u32,
             self.max_edge_cells as u32,
@@ -229,11 +239,13 @@ impl BakeConfig {
         // The format fixes the form in which the slope limit is summed.
         let slope = (cosine_squared * (1.0 + 1e-5)).min(1.0 - 1e-6);
         let tolerances = [slope, self.edge_error_cells, self.detail_error_cells];
-        let parts: [&[u8]; 4] = [
+        let jumps = settings.jump_limits().map(|limit| limit + 0.0);
+        let parts: [&[u8]; 5] = [
             bytemuck::bytes_of(&self.clip_cells),
             bytemuck::bytes_of(&lengths),
             bytemuck::bytes_of(&areas),
             bytemuck::bytes_of(&tolerances),
+            if settings.generates_links() { bytemuck::bytes_of(&jumps) } else { &[] },
         ];
         parts.into_iter().fold(Checksum::START, Checksum::add).0
     }

@@ -10,6 +10,7 @@ mod selection;
 mod settings;
 mod source;
 mod volume;
+mod volume_faces;
 mod volume_index;
 
 pub use rules::{AreaRules, TriangleRule};
@@ -20,7 +21,7 @@ pub use volume::{Obstacle, Volume, VolumeShape};
 pub use volume_index::VolumeIndex;
 
 pub(crate) use packed_volume::PackedVolume;
-pub(crate) use source::{next_volume_after, volumes_of};
+pub(crate) use source::{for_each_triangle, next_volume_after, volumes_near, volumes_of};
 
 pub(super) use clearance::Clearance;
 pub(super) use config::BakeConfig;

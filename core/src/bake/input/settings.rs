@@ -46,7 +46,8 @@ pub struct BakeSettings {
     /// How far a simplified wall may deviate from the raw contour. Towards the wall it never
     /// deviates by more than a twentieth of the agent's radius.
     pub max_edge_error_cells: f32,
-    /// An island with fewer cells is dropped, unless it touches the tile's border.
+    /// An island with fewer cells is dropped, unless it touches the tile's border or links are
+    /// generated.
     pub min_region_cells: u32,
     /// A region with no more cells than this is merged with a neighbour.
     pub merge_region_cells: u32,
@@ -58,6 +59,15 @@ pub struct BakeSettings {
     /// How far the detail mesh may be from those samples, in cell heights. Between them it may be
     /// one more.
     pub detail_error_cells: f32,
+    /// A [generated link](crate::jump) lands at most this much lower than it starts. This and the
+    /// next two are measured between the level's own floors and edges. While all three are zero, no
+    /// link is generated.
+    pub max_drop: f32,
+    /// The widest gap that a generated link crosses. It is 1,000 cells at most.
+    pub max_jump_length: f32,
+    /// A generated link lands at most this much higher than it starts, and clears fences up to this
+    /// height. It is 1,000 cell heights at most.
+    pub max_jump_height: f32,
 }
 
 impl Default for BakeSettings {
@@ -89,7 +99,19 @@ impl BakeSettings {
             max_polygon_corners: 6,
             detail_spacing_cells: 6,
             detail_error_cells: 1.0,
+            max_drop: 0.0,
+            max_jump_length: 0.0,
+            max_jump_height: 0.0,
         }
+    }
+
+    /// Whether the settings ask for drops or jumps.
+    pub const fn generates_links(&self) -> bool {
+        self.max_drop > 0.0 || self.max_jump_length > 0.0 || self.max_jump_height > 0.0
+    }
+
+    pub(crate) const fn jump_limits(&self) -> [f32; 3] {
+        [self.max_drop, self.max_jump_length, self.max_jump_height]
     }
 
     /// A tile's width and depth, as [`Grid::tile_size`](crate::Grid::tile_size) gives them. They

@@ -1,5 +1,7 @@
 //! Where the baker gets its triangles: it pulls them, for one box, a chunk at a time.
 
+use core::{iter::successors, ops::ControlFlow};
+
 use super::{
     rules::AreaRules,
     volume::Volume,
@@ -151,6 +153,34 @@ pub(crate) fn volumes_of(
     source: &(impl Source + ?Sized),
 ) -> impl Iterator<Item = Volume<'_>> + Clone {
     (0..u32::MAX).map_while(|index| source.volume(index))
+}
+
+/// Those of a source's volumes that may overlap `bounds`, seen from above.
+pub(crate) fn volumes_near<'a>(
+    source: &'a (impl Source + ?Sized),
+    bounds: &Aabb,
+) -> impl Iterator<Item = Volume<'a>> {
+    let next = move |first| source.next_volume(first, bounds).max(first);
+    let indices = successors(Some(next(0)), move |index| index.checked_add(1).map(next));
+    indices.map_while(|index| source.volume(index))
+}
+
+/// Calls `visit` with the triangles that may overlap `bounds`, until it breaks. Returns the work that
+/// the source charged.
+pub(crate) fn for_each_triangle(
+    source: &dyn Source,
+    bounds: &Aabb,
+    visit: &mut impl FnMut(&Triangle) -> ControlFlow<()>,
+) -> Result<u32> {
+    let mut cursor = Cursor::default();
+    let mut chunk = Chunk::default();
+    loop {
+        let supply = source.pull(bounds, &mut cursor, &mut chunk)?;
+        if chunk.triangles.iter().try_for_each(&mut *visit).is_break() || supply == Supply::Done {
+            return Ok(chunk.work);
+        }
+        chunk.triangles.clear();
+    }
 }
 
 /// [`Source::next_volume`] for a source whose volumes come after `listed` others.

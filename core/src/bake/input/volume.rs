@@ -269,7 +269,7 @@ impl<'a> Volume<'a> {
             && self.covers_2d(center, FRAC_1_SQRT_2 * grid.cell_size, grid.up())
         {
             // A volume that ends on a cell's side doesn't take that cell.
-            let outline = self.outline_around(center, config);
+            let outline = self.outline_around(center, grid);
             clip_to_square(&outline, Vec2::default(), 0.5 - 1.0 / 256.0, |_| is_marked = true);
         }
         is_marked
@@ -280,10 +280,10 @@ impl<'a> Volume<'a> {
     pub(in crate::bake) fn outline_around(
         &self,
         point: Vec3,
-        config: &BakeConfig,
+        grid: &Grid,
     ) -> heapless::Vec<Vec2, MAX_PRISM_POINTS> {
-        let up = config.grid.up();
-        let cells_per_unit = 1.0 / config.grid.cell_size;
+        let up = grid.up();
+        let cells_per_unit = 1.0 / grid.cell_size;
         let in_cells = |vertex: Vec3| Vec2::from_xz(up.to_y_up(vertex) - point) * cells_per_unit;
         match self.shape {
             VolumeShape::Nothing => heapless::Vec::new(),

@@ -81,13 +81,16 @@ impl StoredSettings {
             detail_spacing_cells: settings.detail_spacing_cells,
             floors,
         });
+        if settings.generates_links() {
+            writer.add(tag::JUMPS, 1).fill(settings.jump_limits());
+        }
     }
 
     pub(crate) fn of(set: &TileSet<impl Storage>) -> Result<Option<&Self>> {
         Ok(set.sections().array(tag::SETTINGS)?.first())
     }
 
-    fn unpack(&self) -> BakeSettings {
+    fn unpack(&self, [max_drop, max_jump_length, max_jump_height]: [f32; 3]) -> BakeSettings {
         let has = |bit: u32| self.flags & bit != 0;
         let [min, max] = self.bounds;
         BakeSettings {
@@ -110,6 +113,9 @@ impl StoredSettings {
             max_polygon_corners: self.max_polygon_corners,
             detail_spacing_cells: self.detail_spacing_cells,
             detail_error_cells: self.detail_error_cells,
+            max_drop,
+            max_jump_length,
+            max_jump_height,
         }
     }
 }
@@ -121,7 +127,8 @@ impl<S: Storage> TileSet<S> {
     /// # Errors
     /// The stored settings are damaged.
     pub fn settings(&self) -> Result<Option<BakeSettings>> {
-        let settings = StoredSettings::of(self)?.map(StoredSettings::unpack);
+        let jumps = self.sections().array(tag::JUMPS)?.first().copied().unwrap_or_default();
+        let settings = StoredSettings::of(self)?.map(|stored| stored.unpack(jumps));
         let fits = |settings: BakeSettings| settings.grid() == Ok(*self.grid());
         require_intact(settings.is_none_or(fits), "its settings aren't those of its grid")?;
         Ok(settings)
@@ -145,7 +152,7 @@ impl<S: Storage> TileSet<S> {
 }
 
 /// The settings that a grid doesn't always show, with their defaults filled in.
-fn off_grid(settings: &BakeSettings) -> Result<[SettingValue; 17]> {
+fn off_grid(settings: &BakeSettings) -> Result<[SettingValue; 20]> {
     let config = BakeConfig::new(settings)?;
     let bounds = settings.bounds;
     let edge_length = config.max_edge_cells as f32 * config.grid.cell_size;
@@ -166,6 +173,9 @@ fn off_grid(settings: &BakeSettings) -> Result<[SettingValue; 17]> {
         (Setting::MaxPolygonCorners, settings.max_polygon_corners),
         (Setting::DetailSpacing, settings.detail_spacing_cells),
         Setting::DetailError.number(settings.detail_error_cells),
+        Setting::MaxDrop.number(settings.max_drop),
+        Setting::MaxJumpLength.number(settings.max_jump_length),
+        Setting::MaxJumpHeight.number(settings.max_jump_height),
         Setting::MaxEdgeLength.number(settings.max_edge_length.unwrap_or(edge_length)),
     ])
 }

@@ -1,4 +1,4 @@
-//! Bakes a whole level into a tile set, in buffers that grow as far as it needs.
+//! Bakes all of a level's tiles into a set, in buffers that grow as far as it needs.
 
 use core::iter::repeat_n;
 
@@ -18,87 +18,73 @@ use crate::{
     tile::{EmptyTile, EmptyTiles, Grid, SetWriter, Tile, TileDigest, TileRange, TileSet},
 };
 
-impl<S: StorageMut + Extend<u8>> TileSet<S> {
-    /// Bakes every tile that `bounds` overlaps, on this thread. The set also stores the settings,
-    /// and the source's volumes and [rules](Source::area_rules).
-    ///
-    /// The sizes that `storage` and `scratch` need can't be known beforehand, so both must be able
-    /// to grow. An empty `Vec` will do. For fixed buffers, several threads or a budget, use a
-    /// [`Baker`].
-    ///
-    /// # Errors
-    /// A setting is out of range, the bounds cover more tiles than a navmesh holds, or a tile can't
-    /// be baked.
-    ///
-    /// # Panics
-    /// If extending a buffer panics, as extending a full `heapless::Vec` does.
-    pub fn bake(
-        settings: &BakeSettings,
-        source: &(impl Source + ?Sized),
-        bounds: &Aabb,
-        mut storage: S,
-        scratch: &mut (impl StorageMut + Extend<u8>),
-    ) -> Result<Self, BakeError> {
-        let mut settings = *settings;
-        if settings.tile_cells == 0 {
-            settings.bounds = settings.bounds.or(Some(*bounds));
-        }
-        let grid = settings.grid()?;
-        let coords = tiles_to_bake(bounds, &grid, &settings)?;
-        let mut scratch_bytes = settings.scratch_bytes(1);
-        // The scratch starts with the index of volumes. The empty tiles wait after that until their
-        // section is written.
-        let index_bytes = VolumeIndex::storage_bytes(volumes_of(source).count());
-        let index = grow_to(scratch, index_bytes, Buffer::BakeScratch)?;
-        VolumeOrder::sort(volumes_of(source), &grid, index)?;
-        let mut empty_tiles = Extent::<EmptyTile>::new(index_bytes, 0);
-        let mut tile_count = 0;
-        let mut floors = 0;
-        let mut end = 0;
-        for coord in coords.iter() {
-            loop {
-                let front = empty_tiles.with_len(empty_tiles.len() + 1);
-                let needed = front.end().saturating_add(scratch_bytes);
-                let (front_bytes, rest) =
-                    grow_to(scratch, needed, Buffer::BakeScratch)?.split_at_mut(front.end());
-                let order = VolumeOrder::resume(&grid, &front_bytes[..index_bytes]);
-                match Baker::new(&settings, rest)?.bake(coord, &SortedVolumes { source, order }) {
-                    Ok(tile) if tile.digest() == Some(TileDigest::VOID) => {}
-                    Ok(tile) if tile.is_empty() => {
-                        front.slice_mut(front_bytes)[empty_tiles.len()] = tile.as_empty();
-                        empty_tiles = front;
-                    }
-                    Ok(tile) => {
-                        end = append(&mut storage, end, &tile)?;
-                        tile_count += 1;
-                        floors = floors.max(tile.floors());
-                    }
-                    Err(BakeError {
-                        cause: Error::Full { buffer: Buffer::BakeScratch, had, needed },
-                        ..
-                    }) if needed > had => {
-                        scratch_bytes = needed.max(addressable_or_zero(had.saturating_mul(2)));
-                        continue;
-                    }
-                    Err(error) => return Err(error),
-                }
-                break;
-            }
-        }
-
-        check_volumes(source, &settings)?;
-        let sections = |writer: &mut TaggedWriter<'_>| {
-            write_recipe(writer, &settings, source, floors);
-            EmptyTiles::write(writer, empty_tiles.slice(scratch.bytes()).iter().copied());
-        };
-        // The tables go before the tiles, but their size depends on how many weren't empty.
-        let start = SetWriter::bytes_before_tiles(tile_count, &sections);
-        let bytes = grow_to(&mut storage, start.saturating_add(end), Buffer::TileSet)?;
-        bytes.copy_within(..end, start);
-        SetWriter::before_tiles(bytes, tile_count)
-            .finish(&grid, &sections, |_, _, rest| Ok(Tile::from_bytes(rest)?.as_bytes().len()))?;
-        Ok(Self::from_bytes(storage)?)
+/// The first part of [`TileSet::bake`], which gives a set with no links.
+pub(crate) fn bake_tiles<S: StorageMut + Extend<u8>>(
+    settings: &BakeSettings,
+    source: &(impl Source + ?Sized),
+    bounds: &Aabb,
+    mut storage: S,
+    scratch: &mut (impl StorageMut + Extend<u8>),
+) -> Result<TileSet<S>, BakeError> {
+    let mut settings = *settings;
+    if settings.tile_cells == 0 {
+        settings.bounds = settings.bounds.or(Some(*bounds));
     }
+    let grid = settings.grid()?;
+    let coords = tiles_to_bake(bounds, &grid, &settings)?;
+    let mut scratch_bytes = settings.scratch_bytes(1);
+    // The scratch starts with the index of volumes. The empty tiles wait after that until their
+    // section is written.
+    let index_bytes = VolumeIndex::storage_bytes(volumes_of(source).count());
+    let index = grow_to(scratch, index_bytes, Buffer::BakeScratch)?;
+    VolumeOrder::sort(volumes_of(source), &grid, index)?;
+    let mut empty_tiles = Extent::<EmptyTile>::new(index_bytes, 0);
+    let mut tile_count = 0;
+    let mut floors = 0;
+    let mut end = 0;
+    for coord in coords.iter() {
+        loop {
+            let front = empty_tiles.with_len(empty_tiles.len() + 1);
+            let needed = front.end().saturating_add(scratch_bytes);
+            let (front_bytes, rest) =
+                grow_to(scratch, needed, Buffer::BakeScratch)?.split_at_mut(front.end());
+            let order = VolumeOrder::resume(&grid, &front_bytes[..index_bytes]);
+            match Baker::new(&settings, rest)?.bake(coord, &SortedVolumes { source, order }) {
+                Ok(tile) if tile.digest() == Some(TileDigest::VOID) => {}
+                Ok(tile) if tile.is_empty() => {
+                    front.slice_mut(front_bytes)[empty_tiles.len()] = tile.as_empty();
+                    empty_tiles = front;
+                }
+                Ok(tile) => {
+                    end = append(&mut storage, end, &tile)?;
+                    tile_count += 1;
+                    floors = floors.max(tile.floors());
+                }
+                Err(BakeError {
+                    cause: Error::Full { buffer: Buffer::BakeScratch, had, needed },
+                    ..
+                }) if needed > had => {
+                    scratch_bytes = needed.max(addressable_or_zero(had.saturating_mul(2)));
+                    continue;
+                }
+                Err(error) => return Err(error),
+            }
+            break;
+        }
+    }
+
+    check_volumes(source, &settings)?;
+    let sections = |writer: &mut TaggedWriter<'_>| {
+        write_recipe(writer, &settings, source, floors);
+        EmptyTiles::write(writer, empty_tiles.slice(scratch.bytes()).iter().copied());
+    };
+    // The tables go before the tiles, but their size depends on how many weren't empty.
+    let start = SetWriter::bytes_before_tiles(tile_count, &sections);
+    let bytes = grow_to(&mut storage, start.saturating_add(end), Buffer::TileSet)?;
+    bytes.copy_within(..end, start);
+    SetWriter::before_tiles(bytes, tile_count)
+        .finish(&grid, &sections, |_, _, rest| Ok(Tile::from_bytes(rest)?.as_bytes().len()))?;
+    Ok(TileSet::from_bytes(storage)?)
 }
 
 /// A source that doesn't change, with its volumes sorted by place.
@@ -146,7 +132,7 @@ fn append(
 }
 
 /// Extends a buffer to at least `needed` bytes, and returns all its bytes.
-fn grow_to(
+pub(crate) fn grow_to(
     storage: &mut (impl StorageMut + Extend<u8>),
     needed: usize,
     buffer: Buffer,

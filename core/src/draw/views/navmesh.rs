@@ -1,12 +1,12 @@
 //! A navmesh: each tile's surface by area, its edges, and the links.
 
-use super::{AnyNavMesh, lift, revision_of, tessellation::arc};
+use super::{AnyNavMesh, lift, revision_of, tessellation::link_arc};
 use crate::{
     draw::{Color, Extract, Extractor, PrimitiveWriter, Style, extract::hash_pair},
     math::{UpAxis, Vec3},
     memory::Storage,
     nav::NavMesh,
-    tile::{Link, Neighbor, Polygon, Tile, TileCoord},
+    tile::{Link, LinkKind, Neighbor, Polygon, Tile, TileCoord},
 };
 
 /// The loaded tiles of a navmesh, and its links. Polygons and links with no flags are drawn as
@@ -98,7 +98,11 @@ impl Extract for NavMeshView<'_> {
         out.group(links.map(|link| (link.id.into(), link)), |out, link| {
             let color = match navmesh.link_ends(link.id) {
                 _ if link.flags == 0 => Color::SHUT,
-                [Some(_), Some(_)] => Color::LINK,
+                [Some(_), Some(_)] => match link.kind() {
+                    LinkKind::Custom => Color::LINK,
+                    LinkKind::Drop => Color::DROP,
+                    LinkKind::Jump => Color::JUMP,
+                },
                 _ => Color::LOOSE_LINK,
             };
             out.with_transform(lift(grid, 1.0), |out| {
@@ -155,7 +159,7 @@ impl TileStyle {
 
 /// Draws a link as an arc, with an arrowhead at each end that it leads to.
 fn arrow(writer: &mut PrimitiveWriter<'_, 2>, link: &Link, up: UpAxis, color: Color) {
-    let points @ [start, _, after_start, .., before_end, _, end] = arc(link.ends, up);
+    let points @ [start, _, after_start, .., before_end, _, end] = link_arc(link, up);
     writer.add_strip(points, color);
     let heads = [Some([before_end, end]), link.is_two_way.then_some([after_start, start])];
     for [from, tip] in heads.into_iter().flatten() {

@@ -1,12 +1,12 @@
 //! The steps of finding a path: the search's nodes, the corridor, and the string-pulled path.
 
-use super::{AnyNavMesh, lift, tessellation::arc};
+use super::{AnyNavMesh, lift, tessellation::link_arc};
 use crate::{
     draw::{Color, Extract, Extractor, Style},
-    math::Vec3,
+    math::{UpAxis, Vec3},
     memory::Storage,
     nav::{Explored, Ground, NavMesh, PolygonRef},
-    tile::Grid,
+    tile::{Grid, Link},
 };
 
 /// A search's nodes: a point in each polygon, and a line to its parent node.
@@ -25,7 +25,7 @@ impl Extract for SearchView<'_> {
     fn extract(&self, out: &mut Extractor<'_>) {
         let grid = self.0.grid();
         let center = |ground: &Ground<'_>| {
-            let of_link = ground.link().map_or(Vec3::ZERO, |link| arc(link.ends, grid.up())[6]);
+            let of_link = ground.link().map_or(Vec3::ZERO, |link| link_arc(&link, grid.up())[6]);
             ground.polygon().map_or(of_link, |polygon| {
                 polygon.corners().fold(Vec3::ZERO, |sum, vertex| sum + vertex)
                     / polygon.corners().len() as f32
@@ -86,13 +86,36 @@ impl Extract for CorridorView<'_> {
 #[must_use]
 pub struct PathView<'a> {
     points: &'a [Vec3],
+    links: &'a [(usize, Link)],
+    up: UpAxis,
     lift: Vec3,
 }
 
 impl<'a> PathView<'a> {
     /// The [points](crate::Path::points) of a path on tiles of this grid.
     pub fn new(points: &'a [Vec3], grid: &Grid) -> Self {
-        Self { points, lift: lift(grid, 2.5) }
+        Self { points, links: &[], up: grid.up(), lift: lift(grid, 2.5) }
+    }
+
+    /// Draws the links that the path takes as arcs. Each comes with the index of the point at which it
+    /// starts, and they are in the path's order.
+    pub const fn with_links(self, links: &'a [(usize, Link)]) -> Self {
+        Self { links, ..self }
+    }
+
+    /// The points, with those within each link's arc.
+    fn line(&self) -> impl Iterator<Item = Vec3> + Clone {
+        self.points.iter().enumerate().flat_map(|(index, &point)| {
+            let found = self.links.binary_search_by_key(&index, |(start, _)| *start).ok();
+            let arc = found.and_then(|found| self.links.get(found)).map(|(_, link)| {
+                let mut arc = link_arc(link, self.up);
+                if point.distance(link.ends[1]) < point.distance(link.ends[0]) {
+                    arc.reverse();
+                }
+                arc.into_iter().skip(1).take(arc.len() - 2)
+            });
+            core::iter::once(point).chain(arc.into_iter().flatten())
+        })
     }
 }
 
@@ -100,7 +123,7 @@ impl Extract for PathView<'_> {
     fn extract(&self, out: &mut Extractor<'_>) {
         let [line, vertex, end] = [3.5, 7.0, 13.0].map(|width| Style::new(width).showing_through());
         out.with_transform(self.lift, |out| {
-            out.lines(line, |writer| writer.add_strip(self.points.iter().copied(), Color::PATH));
+            out.lines(line, |writer| writer.add_strip(self.line(), Color::PATH));
             out.points(vertex, |writer| {
                 self.points.iter().for_each(|&point| writer.add([point], Color::PATH));
             });

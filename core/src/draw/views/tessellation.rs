@@ -5,6 +5,7 @@ use core::f32::consts::TAU;
 use crate::{
     draw::{Color, PrimitiveWriter},
     math::{Aabb, UpAxis, Vec3},
+    tile::Link,
 };
 
 /// Bits 0, 1 and 2 of a vertex's index are set if it is at the box's maximum on x, y and z.
@@ -41,10 +42,26 @@ pub(super) fn circle(radius: f32) -> [Vec3; 16] {
 }
 
 /// Points on a parabola between two ends, whose rise is a quarter of the distance between them.
-pub(super) fn arc([from, to]: [Vec3; 2], up: UpAxis) -> [Vec3; 13] {
+fn arc([from, to]: [Vec3; 2], up: UpAxis) -> [Vec3; 13] {
     core::array::from_fn(|step| {
         let along = step as f32 / 12.0;
         from.lerp(to, along) + up.vector() * (from.distance(to) * along * (1.0 - along))
+    })
+}
+
+/// The arc of a link. A generated one's is a cubic curve that passes over the middle of its way
+/// across.
+pub(super) fn link_arc(link: &Link, up: UpAxis) -> [Vec3; 13] {
+    let Some([start, over_start, over_end, end]) = link.way(up) else { return arc(link.ends, up) };
+    let middle = over_start.lerp(over_end, 0.5);
+    let hump = up.vector() * (0.3 * over_start.distance(over_end));
+    let raise = (middle - start.lerp(end, 0.5)) * (1.0 / 3.0) + hump;
+    let [first, second] = [over_start + raise, over_end + raise];
+    core::array::from_fn(|step| {
+        let along = step as f32 / 12.0;
+        let between = first.lerp(second, along);
+        let [before, after] = [start.lerp(first, along), second.lerp(end, along)];
+        before.lerp(between, along).lerp(between.lerp(after, along), along)
     })
 }
 

@@ -22,6 +22,7 @@ mod node_table;
 mod open_list;
 mod route_trace;
 mod second_node;
+mod short_walk;
 mod snell;
 mod state;
 

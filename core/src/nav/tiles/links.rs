@@ -14,15 +14,15 @@ use super::{
     tables::NavTables,
 };
 use crate::{
-    error::{Error, Result},
+    error::{Buffer, Error, Result},
     math::{Aabb, Vec3},
     memory::{Storage, StorageMut},
-    tile::{Grid, Link, LooseCell, StoredLink, TileRange},
+    tile::{Grid, Link, LinkKind, LooseCell, StoredLink, TileRange},
 };
 
 /// How far from a link's end, on each axis with y up, the navmesh may be.
 fn reach(link: &StoredLink, grid: &Grid) -> Vec3 {
-    Vec3::new(link.radius, link.radius + grid.agent_climb, link.radius) + grid.cell() * 0.01
+    SnapRegion::of_link(link.radius, grid).half_extents
 }
 
 /// The tiles whose loading or removal makes an end of a link snap again.
@@ -43,10 +43,29 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// Adds an off-mesh link. Paths can take it whenever the tiles at both its ends are loaded.
     ///
     /// # Errors
-    /// No link slot is free, the id is taken, or [`Link::validate`] refuses the link.
+    /// No link slot is free, another of the caller's links has the id, or [`Link::validate`] refuses
+    /// the link.
     pub fn add_link(&mut self, link: &Link) -> Result<()> {
+        link.validate()?;
+        let is_generated = |link: &Link| link.kind() != LinkKind::Custom;
+        let displaced = self.link(link.id).filter(|old| is_generated(old) && !is_generated(link));
+        if displaced.is_some() {
+            let slots = self.usage().links;
+            Buffer::Links.check(slots.capacity, slots.used + 1)?;
+            self.remove_link(link.id);
+        }
         self.insert_link(link)?;
         self.tell_guide_of(&StoredLink::new(link));
+        displaced.map_or(Ok(()), |old| self.add_with_free_id(old))
+    }
+
+    /// Adds a generated link, under the first free id from its own on.
+    pub(crate) fn add_with_free_id(&mut self, mut link: Link) -> Result<()> {
+        while self.loaded_tiles().find_link(link.id).is_some() {
+            link.id = Link::next_id(link.id);
+        }
+        self.insert_link(&link)?;
+        self.tell_guide_of(&StoredLink::new(&link));
         Ok(())
     }
 

@@ -41,15 +41,16 @@ pub use reference::PolygonRef;
 pub use size::NavMeshSize;
 pub use tables::NavMeshUsage;
 
+pub(crate) use loaded::{LoadedTiles, PolygonView};
+pub(crate) use point::Anchor;
+pub(crate) use reference::PolygonIndex;
+pub(crate) use snap_region::SnapRegion;
 pub(crate) use unlisted::UnlistedGround;
 
 pub(super) use adjacency::{Adjacency, ListedPortal, PolygonSummary, Portal, PortalBatch};
 pub(super) use guide_table::{GuideCode, GuideEdit};
 pub(super) use link_table::LinkSlot;
-pub(super) use loaded::{DAMAGED_TILE, LoadedTiles, PolygonView};
-pub(super) use point::Anchor;
+pub(super) use loaded::DAMAGED_TILE;
 pub(super) use portal_table::WalkOrder;
-pub(super) use reference::PolygonIndex;
 pub(super) use size::{BYTES_PER_NODE, MAX_NODES, ample_nodes, scratch_bytes_for};
 pub(super) use snap::closest_on_outline;
-pub(super) use snap_region::SnapRegion;

@@ -126,7 +126,7 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     }
 
     #[inline]
-    pub(in crate::nav) fn loaded_tiles(&self) -> LoadedTiles<'_> {
+    pub(crate) fn loaded_tiles(&self) -> LoadedTiles<'_> {
         LoadedTiles::new(
             &self.tables,
             self.storage.bytes(),

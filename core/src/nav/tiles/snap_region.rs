@@ -25,6 +25,14 @@ impl SnapRegion {
         Self { half_extents: reach, lift: 0.0, radius: f32::INFINITY, allowance: grid.agent_climb }
     }
 
+    /// Where an end of a link with this radius attaches.
+    pub(crate) fn of_link(radius: f32, grid: &Grid) -> Self {
+        Self::within(
+            Vec3::new(radius, radius + grid.agent_climb, radius) + grid.cell() * 0.01,
+            grid,
+        )
+    }
+
     /// The default region, which holds the ground under any point of a body, and the ground beside
     /// a wall's margin. It is under two radii wide, so the far side of a wall that a body touches
     /// is out of reach.

@@ -9,11 +9,10 @@ pub(super) fn write(report: &BudgetReport, level: &Level) -> String {
     let BudgetReport { mesh_file_bytes, nav_file_bytes, scene, stored, baked, .. } = report;
     let StoredTileSizes { tiles, polygons, links, .. } = stored;
     let DeviceBakedSizes { tile_slots, obstacles, tile_pool_bytes, .. } = baked;
-    let guide = match stored.guide_bytes {
-        0 => String::new(),
-        bytes => format!(".with_guide({bytes})"),
-    };
-    let live = live_module(&report.live, *links, *obstacles, &guide);
+    let guide = call("with_guide", Some(stored.guide_bytes).filter(|&bytes| bytes > 0));
+    let live = live_module(&report.live, *obstacles, &guide);
+    let baked_links = call("with_links", Some(baked.links).filter(|&links| links > 0));
+    let generator = call("with_generated_links", baked.links_per_tile);
     let settings = settings(&report.settings);
     let objects = level.objects.len();
     let names: String =
@@ -60,7 +59,7 @@ pub mod baked {{
     pub const POLYGONS: usize = {};
     /// A navmesh with all of them.
     pub const NAVMESH_SIZE: trailcast::NavMeshSize =
-        trailcast::NavMeshSize::new({tile_slots}, {tile_pool_bytes}).with_islands(POLYGONS);
+        trailcast::NavMeshSize::new({tile_slots}, {tile_pool_bytes}){baked_links}.with_islands(POLYGONS);
     /// Its storage, the pool for tiles included.
     pub const NAVMESH_BYTES: usize = {};
     /// Scratch in which no plain search runs out of nodes. Where costs differ, take
@@ -69,7 +68,7 @@ pub mod baked {{
     /// The baker's scratch.
     pub const BAKE_SCRATCH_BYTES: usize = {};
     /// A streamer that keeps all of them.
-    pub const STREAMER_SIZE: trailcast::StreamerSize = trailcast::StreamerSize::new({tile_slots}, {obstacles});
+    pub const STREAMER_SIZE: trailcast::StreamerSize = trailcast::StreamerSize::new({tile_slots}, {obstacles}){generator};
     /// Its storage.
     pub const STREAMER_BYTES: usize = {};
 }}
@@ -86,8 +85,14 @@ pub mod baked {{
     )
 }
 
-fn live_module(sizes: &LiveSizes, links: usize, obstacles: usize, guide: &str) -> String {
-    let LiveSizes { tile_slots, streamer_slots, polygons, tile_pool_bytes, .. } = sizes;
+/// A call of a builder's method, if it has an argument.
+fn call(method: &str, argument: Option<usize>) -> String {
+    argument.map_or_else(String::new, |argument| format!(".{method}({argument})"))
+}
+
+fn live_module(sizes: &LiveSizes, obstacles: usize, guide: &str) -> String {
+    let LiveSizes { tile_slots, streamer_slots, polygons, links, tile_pool_bytes, .. } = sizes;
+    let generator = call("with_generated_links", sizes.links_per_tile);
     let LiveSizes {
         bake_scratch_bytes, navmesh_bytes, streamer_bytes, search_scratch_bytes, ..
     } = sizes;
@@ -108,7 +113,7 @@ pub mod live {{
     /// The baker's scratch.
     pub const BAKE_SCRATCH_BYTES: usize = {bake_scratch_bytes};
     /// A streamer that keeps all of them.
-    pub const STREAMER_SIZE: trailcast::StreamerSize = trailcast::StreamerSize::new({streamer_slots}, {obstacles});
+    pub const STREAMER_SIZE: trailcast::StreamerSize = trailcast::StreamerSize::new({streamer_slots}, {obstacles}){generator};
     /// Its storage.
     pub const STREAMER_BYTES: usize = {streamer_bytes};
 }}
@@ -133,6 +138,7 @@ fn settings(settings: &BakeSettings) -> String {
     compare!(max_slope_degrees, strict_clearance, up, origin, bounds, cell_size, cell_height);
     compare!(tile_cells, border_cells, max_edge_length, max_edge_error_cells, max_polygon_corners);
     compare!(min_region_cells, merge_region_cells, detail_spacing_cells, detail_error_cells);
+    compare!(max_drop, max_jump_length, max_jump_height);
     let paths = [
         ("Vec3", "trailcast::Vec3"),
         ("Aabb", "trailcast::Aabb"),

@@ -8,7 +8,7 @@ use std::{fmt, path::PathBuf};
 use anyhow::{Context, Result};
 use clap::Args;
 use serde::Serialize;
-use trailcast::{Limit, Mesh, NavMeshSize, PathQuery, SceneSize, StreamerSize, TileSet};
+use trailcast::{Limit, LinkKind, Mesh, NavMeshSize, PathQuery, SceneSize, TileSet};
 
 use super::{
     UsageError,
@@ -111,14 +111,20 @@ impl MeasureBudget {
             baked: DeviceBakedSizes {
                 tile_slots: device_bake.tile_slots,
                 polygons: device_bake.totals.polygons,
+                links: device_bake.links,
+                links_per_tile: device_bake.links_per_tile,
                 obstacles,
                 tile_pool_bytes: device_bake.totals.bytes,
                 largest_tile_bytes: device_bake.largest_tile_bytes,
                 bake_scratch_bytes: device_bake.scratch_bytes,
                 navmesh_bytes: device_bake.navmesh().storage_bytes(),
-                streamer_bytes: StreamerSize::new(device_bake.tile_slots, obstacles)
+                streamer_bytes: device_bake
+                    .streamer(device_bake.tile_slots, obstacles)
                     .storage_bytes(),
-                search_scratch_bytes: plain_scratch_bytes(device_bake.totals.polygons, 0),
+                search_scratch_bytes: plain_scratch_bytes(
+                    device_bake.totals.polygons,
+                    device_bake.links,
+                ),
             },
         };
         Ok((report, FlashFiles { mesh, set }))
@@ -176,6 +182,9 @@ struct LiveSizes {
     tile_slots: usize,
     streamer_slots: usize,
     polygons: usize,
+    links: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    links_per_tile: Option<usize>,
     tile_pool_bytes: usize,
     bake_scratch_bytes: usize,
     navmesh_bytes: usize,
@@ -189,18 +198,21 @@ impl LiveSizes {
         // A tile that was pruned away comes back when it is rebaked.
         let tile_slots = (set.coords().len() + changed_tiles).min(rebake.covered_tiles);
         let polygons = rebake.totals.polygons;
-        let navmesh = NavMeshSize::new(tile_slots, tile_pool_bytes).with_links(set.links().len());
+        let links = rebake.links + set.links().filter(|it| it.kind() == LinkKind::Custom).count();
+        let navmesh = NavMeshSize::new(tile_slots, tile_pool_bytes).with_links(links);
         let navmesh = navmesh.with_islands(polygons).with_guide(set.guide_bytes());
         Self {
             changed_tiles,
             tile_slots,
             streamer_slots: rebake.covered_tiles,
             polygons,
+            links,
+            links_per_tile: rebake.links_per_tile,
             tile_pool_bytes,
             bake_scratch_bytes: rebake.scratch_bytes,
             navmesh_bytes: navmesh.storage_bytes(),
-            streamer_bytes: StreamerSize::new(rebake.covered_tiles, obstacles).storage_bytes(),
-            search_scratch_bytes: plain_scratch_bytes(polygons, set.links().len()),
+            streamer_bytes: rebake.streamer(rebake.covered_tiles, obstacles).storage_bytes(),
+            search_scratch_bytes: plain_scratch_bytes(polygons, links),
         }
     }
 }
@@ -210,6 +222,9 @@ impl LiveSizes {
 struct DeviceBakedSizes {
     tile_slots: usize,
     polygons: usize,
+    links: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    links_per_tile: Option<usize>,
     obstacles: usize,
     tile_pool_bytes: usize,
     largest_tile_bytes: usize,

@@ -18,7 +18,7 @@ use super::{
     bake::{bake_nonempty, prepare_source},
     flags::LevelFlags,
     output::{Output, warn, warn_of_unknown_tags},
-    path,
+    path_report::PathReport,
     picture::{self, ViewFlags},
     settings::{BakeFlags, BakeSetup},
     touch_filter::TouchFilter,
@@ -27,7 +27,7 @@ use crate::{
     bake::{annotations::VolumeSpec, source::LevelSource},
     draw::compose::{LevelDrawing, is_svg},
     level::Level,
-    navmesh::{LoadedNavMesh, PathFinder, island_areas, load_all, with_shut_tags},
+    navmesh::{LoadedNavMesh, PathFinder, island_areas, load_all, status_name, with_shut_tags},
     read::{self, LevelOrNavMesh},
     write,
 };
@@ -172,12 +172,11 @@ impl RenderCommand {
         Ok(baked.map(|baked| load_all(baked.set)).transpose()?)
     }
 
-    fn route(&self, navmesh: Option<&LoadedNavMesh>) -> Result<Option<path::PathReport>> {
+    fn route(&self, navmesh: Option<&LoadedNavMesh>) -> Result<Option<PathReport>> {
         let Some((navmesh, [from, to])) = navmesh.zip(self.subject.ends()) else { return Ok(None) };
-        let mut finder = PathFinder::new(navmesh, None);
-        let path = finder.find(&PathQuery::new(from, to))?;
-        let report = path::PathReport::new(&path);
-        if path.status != PathStatus::Complete {
+        let report =
+            PathReport::find(&mut PathFinder::new(navmesh, None), &PathQuery::new(from, to))?;
+        if report.status != status_name(PathStatus::Complete) {
             warn(format_args!("the path's status is {}", report.status));
         }
         Ok(Some(report))
@@ -189,7 +188,7 @@ struct RenderReport<'a> {
     #[serde(serialize_with = "super::output::lossy")]
     path: &'a Path,
     #[serde(skip_serializing_if = "Option::is_none")]
-    route: Option<path::PathReport>,
+    route: Option<PathReport>,
 }
 
 impl fmt::Display for RenderReport<'_> {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use trailcast::{
     Stage, Vec3,
     draw::{
-        Agent, Clip, CorridorView, Evaluate, NavMeshView, PathView, Recording, SceneView, Timeline,
+        Agent, Clip, CorridorView, Evaluate, NavMeshView, Recording, SceneView, Timeline,
         Transformed, VolumeView,
     },
 };
@@ -97,7 +97,7 @@ pub(super) fn animate_walk(
                 clip_during(during, state.view),
                 clip_during(during, CorridorView::new(state.navmesh, &journey.polygons)),
                 clip_during(during, state.volumes),
-                clip_during(during, PathView::new(&journey.points, state.navmesh.grid())),
+                clip_during(during, journey.view(state.navmesh.grid())),
                 clip_during(during, Caption::new(format!("{event}; {journey}"))),
                 walking,
             )

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use trailcast::{
     Navigator, PathQuery, Vec3,
-    draw::{CorridorView, Label, PathView, SearchView},
+    draw::{CorridorView, Label, SearchView},
 };
 
 use super::{DrawList, unreached_end_labels};
@@ -45,7 +45,7 @@ impl<'a> PathDrawing<'a> {
             list.add(CorridorView::new(self.navmesh, &self.journey.polygons))?;
             list.add(SearchView::new(explored))?;
         }
-        list.add(PathView::new(&self.journey.points, self.navmesh.grid()))
+        list.add(self.journey.view(self.navmesh.grid()))
     }
 
     pub(crate) fn unreached_end_labels<'any>(&self) -> Vec<Label<'any>> {

@@ -9,7 +9,6 @@ mod clearance;
 mod course;
 mod doors;
 mod headroom;
-mod placement;
 mod scales;
 mod steps;
 mod surface;
@@ -17,6 +16,8 @@ mod tall_tiles;
 mod trips;
 
 use trailcast::BakeSettings;
+
+use crate::support::placement;
 
 /// The agent of most tests. Its cells are 0.2 wide and 0.18 high.
 const PERSON: BakeSettings = BakeSettings::for_agent(0.4, 1.8, 0.4);

@@ -121,15 +121,20 @@ fn explain_finds_where_two_islands_come_closest_and_its_advice_joins_them() {
             "radius erode --agent-radius",
             Some("0.2"),
         ),
-        (terrace(5.0), 5.0, "cliff link -", None),
+        (terrace(5.0), 5.0, "cliff link --jump-height", Some("5")),
         ([ground(), wall([12.0, 12.0])].concat(), 0.0, "obstructed rasterize -", None),
         (
             [0.0, 11.0].map(|x| floor([x, x + 9.0], 0.0, [0.0, 20.0])).concat(),
             0.0,
-            "gap rasterize -",
-            None,
+            "gap rasterize --jump-length",
+            Some("2"),
         ),
-        ([ground(), floor([12.0, 20.0], 6.0, [0.0, 20.0])].concat(), 6.0, "storeys - -", None),
+        (
+            [ground(), floor([12.0, 20.0], 6.0, [0.0, 20.0])].concat(),
+            6.0,
+            "storeys - --jump-height",
+            Some("6"),
+        ),
     ];
     for (index, (triangles, y, expected, remedy)) in cases.into_iter().enumerate() {
         folder.write_level("a.obj", &triangles);

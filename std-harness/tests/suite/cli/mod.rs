@@ -7,6 +7,7 @@ mod demo;
 mod errors;
 mod explain;
 mod explain_changes;
+mod generated_links;
 mod inspect;
 mod levels;
 mod manual;

@@ -52,7 +52,7 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
     let indices: Vec<_> = level.indices().collect();
     let at_start = ALLOCATIONS.get();
     let [mut for_mesh, mut for_scene, mut for_navmesh, mut scratch, mut for_save, mut for_live] =
-        [(); 6].map(|()| vec![0; 200_000]);
+        [(); 6].map(|()| vec![0; 300_000]);
     let [mut for_guided_set, mut for_guide] = [(); 2].map(|()| vec![0; 300_000]);
     let with_buffers = ALLOCATIONS.get();
     assert_eq!(with_buffers, at_start + 8);
@@ -85,16 +85,19 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
     mover.advance_with_touches(&scene, &Query::new(), [0.1, -0.1, 0.0], &mut touches).unwrap();
     assert!(!touches.touches().is_empty());
 
-    let size = StreamerSize::new(32, 1);
+    let size = StreamerSize::new(32, 1).with_generated_links(32);
     let foci = [Focus::over(scene.bounds())];
     let (for_streamer, for_baker) = scratch.split_at_mut(size.storage_bytes());
-    let baker = Baker::new(&BakeSettings::default(), for_baker).unwrap();
-    let mut navmesh =
-        NavMesh::new(baker.grid(), &NavMeshSize::new(32, 99_999), &mut for_navmesh[..]).unwrap();
+    let mut settings = BakeSettings::default();
+    settings.max_drop = 4.0;
+    let baker = Baker::new(&settings, for_baker).unwrap();
+    let room = NavMeshSize::new(32, 99_999).with_links(64);
+    let mut navmesh = NavMesh::new(baker.grid(), &room, &mut for_navmesh[..]).unwrap();
     let mut streamer = Streamer::new(baker, &size, for_streamer).unwrap();
     streamer.add_obstacle(Obstacle::cylinder(Vec3::ZERO, 1.0, 1.0)).unwrap();
     while !streamer.step(&mut navmesh, &scene, &foci, 9999).unwrap().is_settled {}
     navmesh.tiles().for_each(|tile| tile.validate().unwrap());
+    assert!(navmesh.links().count() > 0);
     let saved = streamer.save(&navmesh, &mut for_save[..]).unwrap();
     let guided = saved.write_with_guide(&mut for_guided_set[..], &mut for_guide).unwrap();
     let mut unused = &mut for_live[..];

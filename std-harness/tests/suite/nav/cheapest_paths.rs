@@ -257,7 +257,7 @@ fn paths_beside_a_road_are_near_the_cheapest() {
         let filter = costing(Area::GROUND, [10.0, 3.0, 10.0, 5.0, 2.0][seed as usize % 5]);
         all.extend(ratios(&navmesh, &filter, &points, 29));
     }
-    assert_near_cheapest("beside a road", &all, [1.05, 1.25]);
+    assert_near_cheapest("beside a road", &all, [1.003, 1.08]);
 }
 
 #[test]
@@ -269,7 +269,7 @@ fn paths_through_random_patches_are_near_the_cheapest() {
             marked(&ground, &random_patches(&mut Rng::with_seed(seed), bounds(&ground), 40), 32);
         all.extend(ratios(&navmesh, &by_id(), &random_points(&navmesh, 200), 39));
     }
-    assert_near_cheapest("an open floor with patches", &all, [1.05, 1.25]);
+    assert_near_cheapest("an open floor with patches", &all, [1.006, 1.12]);
 }
 
 #[test]
@@ -284,7 +284,7 @@ fn paths_through_patches_on_a_real_level_are_near_the_cheapest() {
     assert_near_cheapest(
         "pandora with patches",
         &ratios(&navmesh, &by_id(), &random_points(&navmesh, 4000), 99),
-        [1.05, 1.25],
+        [1.02, 1.2],
     );
 }
 

@@ -9,6 +9,7 @@ pub(crate) mod meshes;
 pub(crate) mod mover_driver;
 pub(crate) mod open_world;
 pub(crate) mod pictures;
+pub(crate) mod placement;
 pub(crate) mod random;
 pub(crate) mod reference;
 pub(crate) mod separating_axes;

@@ -200,7 +200,8 @@ fn add_obstacle(
     let index = ProbeIndex { rows, blocks };
     let is_finished = search.advance(index, &mut context.meter, |wall, meter| {
         let [x, z] = index.cell(wall).map(|at| at as f32 + 0.5);
-        let outline = obstacle.outline_around(window.point(config, Vec3::new(x, 0.0, z)), config);
+        let outline =
+            obstacle.outline_around(window.point(config, Vec3::new(x, 0.0, z)), &config.grid);
         meter.charge(8 * outline.len());
         walls[wall].include(&outline, Vec2::default());
     });

@@ -20,7 +20,7 @@ use crate::{
         },
         tiles::{Anchor, BYTES_PER_NODE, LoadedTiles, PolygonIndex},
     },
-    tile::{TileCoord, TileRange},
+    tile::{StoredLink, TileCoord, TileRange},
 };
 
 /// The most gates that one pair of pieces has along a block's side.
@@ -323,7 +323,8 @@ fn link_ends_in(
     })
 }
 
-/// Samples a polygon for each area and tag in a range, and a link within it for each area and flags.
+/// Samples a polygon for each area and tag in a range, and a link within it for each area, flags and
+/// kind.
 /// Returns how many polygons the range has, or `None` if the samples don't fit.
 fn take_samples(
     tiles: &LoadedTiles<'_>,
@@ -343,15 +344,15 @@ fn take_samples(
         }
     }
     let first_link = samples.len;
-    let kind_of =
-        |id: u32| tiles.link_by_id(id, 0).map(|(_, slot)| (slot.link.area, slot.link.flags));
+    let class_of = |link: &StoredLink| (link.area, link.flags, link.flight.kind());
+    let kind_of = |id: u32| tiles.link_by_id(id, 0).map(|(_, slot)| class_of(&slot.link));
     for (link, _) in link_ends_in(tiles, range) {
         let link = &tiles.link_at(link)?.0.link;
         if !samples
             .as_slice()
             .iter()
             .skip(first_link)
-            .any(|it| kind_of(it.key) == Some((link.area, link.flags)))
+            .any(|it| kind_of(it.key) == Some(class_of(link)))
         {
             let flags = Sample::IS_LINK | shut_unless(link.flags);
             samples.push(Sample { area: link.area, flags, key: link.id, ..Sample::zeroed() })?;

@@ -6,11 +6,11 @@ use fastrand::Rng;
 use trailcast::{Aabb, Area, BakeSettings, Obstacle, Triangle, UpAxis, Vec3, Volume, WithVolumes};
 use trailcast_harness::navmesh::{LoadedNavMesh, load_all};
 
-use crate::support::*;
+use super::*;
 
 /// A transform from metres with y up to a world's units and axes.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Placement {
+pub(crate) struct Placement {
     angle: f32,
     is_along_grid: bool,
     offset: Vec3,
@@ -21,7 +21,7 @@ pub(super) struct Placement {
 
 impl Placement {
     /// A quarter of the seeds lie along the grid, a quarter at 45°, and the rest at any angle.
-    pub(super) fn new(seed: u64) -> Self {
+    pub(crate) fn new(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
         let quarter_turns = FRAC_PI_2 * f32::from(rng.u8(..4));
         let angle = match seed % 4 {
@@ -33,35 +33,38 @@ impl Placement {
         Self { angle, is_along_grid: seed.is_multiple_of(4), offset, metre: 1.0, up: UpAxis::Y }
     }
 
-    pub(super) fn in_world(self, metre: f32, up: UpAxis) -> Self {
+    pub(crate) fn in_world(self, metre: f32, up: UpAxis) -> Self {
         Self { metre, up, ..self }
     }
 
-    pub(super) fn to_world(self, point: Vec3) -> Vec3 {
+    pub(crate) fn to_world(self, point: Vec3) -> Vec3 {
         self.up.to_world((turned(point, self.angle) + self.offset) * self.metre)
     }
 
-    pub(super) fn to_local(self, point: Vec3) -> Vec3 {
+    pub(crate) fn to_local(self, point: Vec3) -> Vec3 {
         turned(self.up.to_y_up(point) / self.metre - self.offset, -self.angle)
     }
 
-    pub(super) fn triangles(self, triangles: &[Triangle]) -> Vec<Triangle> {
+    pub(crate) fn triangles(self, triangles: &[Triangle]) -> Vec<Triangle> {
         transformed(triangles.to_vec(), |point| self.to_world(point))
     }
 
     /// Settings in metres, converted to the world's units.
-    pub(super) fn settings(self, mut settings: BakeSettings) -> BakeSettings {
+    pub(crate) fn settings(self, mut settings: BakeSettings) -> BakeSettings {
         settings.agent_radius *= self.metre;
         settings.agent_height *= self.metre;
         settings.agent_climb *= self.metre;
         settings.cell_size = settings.cell_size.map(|size| size * self.metre);
         settings.cell_height = settings.cell_height.map(|height| height * self.metre);
+        settings.max_drop *= self.metre;
+        settings.max_jump_length *= self.metre;
+        settings.max_jump_height *= self.metre;
         settings.up = self.up;
         settings
     }
 
     /// Bakes triangles with obstacles on them.
-    pub(super) fn bake(
+    pub(crate) fn bake(
         self,
         triangles: &[Triangle],
         obstacles: &[Footprint],
@@ -71,7 +74,7 @@ impl Placement {
     }
 
     /// Bakes triangles under blocked volumes, which are obstacles if they are grown.
-    pub(super) fn bake_blocked(
+    pub(crate) fn bake_blocked(
         self,
         triangles: &[Triangle],
         footprints: &[Footprint],
@@ -119,7 +122,7 @@ fn turned(point: Vec3, angle: f32) -> Vec3 {
 
 /// The convex base of an upright solid on the floor at y = 0.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Footprint {
+pub(crate) enum Footprint {
     Rectangle {
         x: [f32; 2],
         z: [f32; 2],
@@ -139,7 +142,7 @@ impl Footprint {
     const HEIGHTS: [f32; 2] = [-1.0, 3.0];
 
     /// The vertices, anticlockwise from above. A circle's 64 stray from it by 0.12% of its radius.
-    pub(super) fn outline(&self) -> Vec<Vec3> {
+    pub(crate) fn outline(&self) -> Vec<Vec3> {
         let at = |x, z| Vec3::new(x, 0.0, z);
         match *self {
             Self::Rectangle { x, z } => {
@@ -155,13 +158,13 @@ impl Footprint {
     }
 
     /// A level sheet that fills the outline.
-    pub(super) fn lid(&self, y: f32) -> Vec<Triangle> {
+    pub(crate) fn lid(&self, y: f32) -> Vec<Triangle> {
         let outline: Vec<_> = self.outline().iter().map(|&at| Vec3 { y, ..at }).collect();
         outline[1..].windows(2).map(|edge| Triangle::new([outline[0], edge[0], edge[1]])).collect()
     }
 
     /// The solid's sides.
-    pub(super) fn walls(&self) -> Vec<Triangle> {
+    pub(crate) fn walls(&self) -> Vec<Triangle> {
         let outline = self.outline();
         let [bottom, top] = Self::HEIGHTS;
         let wall = |(from, to): (&Vec3, &Vec3)| {

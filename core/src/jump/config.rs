@@ -75,23 +75,30 @@ impl JumpConfig {
         self.radius + 3.5 * self.cell_size
     }
 
+    /// The width to try next for a ledge that has turned out to be wider, as a parapet or an eave is.
+    pub(super) fn wider_ledge(&self, width: f32) -> f32 {
+        let widest = self.probe_length() - self.swept_radius();
+        min(width + max(1.5 * self.radius, self.cell_size), widest)
+    }
+
     /// The farthest apart that a link's ends can be, on the ground plane.
     pub(super) fn probe_length(&self) -> f32 {
-        self.max_gap() + 2.0 * self.edge_margin()
+        self.max_solid_gap() + 2.0 * self.edge_margin()
     }
 
     pub(super) fn probe_spacing(&self) -> f32 {
         max(self.radius, self.cell_size) * if self.is_exhaustive { 1.0 } else { 2.5 }
     }
 
-    /// Half of the most that can lie between two probes.
-    pub(super) fn probe_half_width(&self) -> f32 {
-        0.75 * self.probe_spacing()
-    }
-
     /// The widest gap between two floors' edges. The tolerance also lets a thin fence count as none.
     pub(super) fn max_gap(&self) -> f32 {
         self.max_length + self.cell_size
+    }
+
+    /// The same where something stands in the gap, as a thick fence or the foot of a cliff does. That
+    /// takes no jump's length if it is too narrow to stand on.
+    pub(super) fn max_solid_gap(&self) -> f32 {
+        max(self.max_gap(), 2.0 * self.radius + self.cell_size)
     }
 
     /// The least and the most by which a link's end may be above its start.

@@ -60,11 +60,12 @@ impl FloorProfile {
         config.radius - self.step_length
     }
 
-    /// How far the floor goes on before it ends, drops or meets a wall.
-    pub(super) fn extent(&self, config: &JumpConfig) -> f32 {
+    /// How far the floor goes on before it ends, drops or meets a wall, and whether what lies beyond
+    /// it rises, as a wall or a bank does.
+    pub(super) fn extent(&self, config: &JumpConfig) -> (f32, bool) {
         let mut last = None::<f32>;
         let mut reached = 0.0;
-        for (&floor, &top) in self.floors.iter().zip(&self.tops) {
+        for (index, (&floor, &top)) in self.floors.iter().zip(&self.tops).enumerate() {
             let before = last.unwrap_or(0.0);
             let slack = if last.is_some() { self.step_length } else { config.surface_error() };
             let step = config.climb + slack;
@@ -73,11 +74,13 @@ impl FloorProfile {
                 last = Some(floor);
             } else if reached > self.least_extent(config) {
                 // A wall is anywhere in this step, while a floor has ended before its middle.
-                return reached + if is_wall { 0.5 * self.step_length } else { 0.0 };
+                let within = if is_wall { 0.5 * self.step_length } else { 0.0 };
+                let rises = self.tops.iter().skip(index).any(|&top| top > before + step);
+                return (reached + within, top > before && rises);
             }
             reached += self.step_length;
         }
-        reached
+        (reached, false)
     }
 }
 
@@ -93,7 +96,7 @@ mod tests {
         for &[x0, z0, x1, z1] in cuts {
             profile.add([Vec2 { x: x0, z: z0 }, Vec2 { x: x1, z: z1 }], z0 == z1);
         }
-        profile.extent(&config)
+        profile.extent(&config).0
     }
 
     #[test]

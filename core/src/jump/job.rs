@@ -2,11 +2,12 @@
 //!
 //! A link belongs to the tile where it starts. The first pass probes from that tile's own wall edges
 //! for places to land. The others probe from the edges of each tile in reach for places to take off
-//! from, which finds the way up to an overhang and on to a small platform.
+//! from, which finds the way up to an overhang and on to a small platform. The passes are then made again
+//! from corners, for the ground that no edge faces.
 
 use super::{
     config::JumpConfig,
-    probe::Probe,
+    probe::{Probe, WantedFootholds},
     pruning::{Detours, WALK_NODES},
     survey::Survey,
     tile_links::{GeneratedLinks, KeptLink},
@@ -29,6 +30,7 @@ const PROBE_WORK: u32 = 8;
 /// The next probe to make.
 #[derive(Clone, Copy, Debug, Default)]
 struct ProbeCursor {
+    is_at_corners: bool,
     pass: u32,
     polygon: u16,
     edge: u8,
@@ -129,12 +131,18 @@ impl LinkJob {
             let index = tiles.find(coord).map(|slot| PolygonIndex::new(slot, self.cursor.polygon));
             match index.and_then(|index| tiles.polygon(index)) {
                 Some(view) => self.probe_from(&view, &near, &mut step, budget.max(1))?,
-                None => {
-                    self.cursor = ProbeCursor { pass: self.cursor.pass + 1, ..Default::default() }
-                }
+                None => self.end_pass(),
             }
         }
         Ok(step.work)
+    }
+
+    fn end_pass(&mut self) {
+        let ProbeCursor { is_at_corners, pass, .. } = self.cursor;
+        self.cursor = ProbeCursor { is_at_corners, pass: pass + 1, ..ProbeCursor::default() };
+        if self.tile_of_pass().is_none() && !is_at_corners {
+            self.cursor = ProbeCursor { is_at_corners: true, ..ProbeCursor::default() };
+        }
     }
 
     /// The least and the most by which a link's end may be above its start, going by the navmesh.
@@ -158,7 +166,14 @@ impl LinkJob {
             }
             search.charge(PROBE_WORK);
             let edge = view.stored.edge(self.cursor.edge.into());
-            if let Some(probe) = Probe::on_edge(view, &edge, self.cursor.probe, &self.config) {
+            let probe = match self.cursor {
+                ProbeCursor { is_at_corners: false, probe, .. } => {
+                    Probe::on_edge(view, &edge, probe, &self.config)
+                }
+                ProbeCursor { probe: 0, .. } => Probe::at_corner(view, &edge, &self.config),
+                _ => None,
+            };
+            if let Some(probe) = probe {
                 self.try_footholds(&probe, search)?;
                 self.cursor.probe += 1;
             } else {
@@ -172,32 +187,34 @@ impl LinkJob {
     fn try_footholds(&mut self, probe: &Probe, search: &mut LinkSearch<'_>) -> Result<()> {
         let takes_off = self.cursor.pass == 0;
         let rises @ [least, most] = self.rise_range_on_navmesh();
-        let (among, rises) = if takes_off {
+        let (tiles, rises) = if takes_off {
             (self.config.tiles_in_reach(self.tile), rises)
         } else {
             (TileRange::of(self.tile), [-most, -least])
         };
-        let mut last = None;
-        loop {
-            let mut work = 0;
-            last = probe.next_foothold(
-                (search.tiles, among),
-                (last.as_ref(), rises),
-                &self.config,
-                &mut work,
-            );
-            search.charge(work);
-            let Some(foothold) = &last else { return Ok(()) };
+        let ledge_width = self.config.edge_margin();
+        let mut wanted = WantedFootholds { tiles, rises, ledge_width, last: None };
+        while let Some(foothold) =
+            probe.next_foothold(search.tiles, &wanted, &self.config, &mut search.work)
+        {
+            wanted.last = Some(foothold);
             let [edge, other] = [&probe.origin, &foothold.point];
             let anchors = if takes_off { [edge, other] } else { [other, edge] };
-            if let Some(link) = search.prove(self, anchors)? {
-                Buffer::GeneratedLinks.check(search.kept.len(), self.kept + 1)?;
-                let kept =
-                    KeptLink { link: StoredLink::new(&link), anchors: anchors.map(|it| *it) };
-                search.kept.get_mut(self.kept).into_iter().for_each(|slot| *slot = kept);
-                self.kept += 1;
+            match search.prove(self, anchors)? {
+                Proof::Passed(link) => {
+                    Buffer::GeneratedLinks.check(search.kept.len(), self.kept + 1)?;
+                    let kept =
+                        KeptLink { link: StoredLink::new(&link), anchors: anchors.map(|it| *it) };
+                    search.kept.get_mut(self.kept).into_iter().for_each(|slot| *slot = kept);
+                    self.kept += 1;
+                }
+                Proof::LowerEndCovered if foothold.is_under_ledge => {
+                    wanted.ledge_width = self.config.wider_ledge(wanted.ledge_width);
+                }
+                Proof::LowerEndCovered | Proof::Failed => {}
             }
         }
+        Ok(())
     }
 }
 
@@ -205,6 +222,19 @@ impl LinkJob {
 fn world_bounds(tile: &Tile<'_>, bounds: &PolygonBounds) -> Aabb {
     let transform = tile.transform();
     Aabb::new(transform.point(bounds.low), transform.point(bounds.high))
+}
+
+/// Whether a polygon is an island of under half a cell, such as the tip of a tree.
+fn is_speck(view: &PolygonView<'_>) -> bool {
+    let cell_area = 1 << (2 * view.tile.grid().subcell_bits());
+    view.stored.open_edges() == 0 && view.stored.double_area() < cell_area
+}
+
+enum Proof {
+    Passed(Link),
+    /// The lower end is under something, which it might clear if it were farther out.
+    LowerEndCovered,
+    Failed,
 }
 
 /// What one step of a job works with.
@@ -221,31 +251,36 @@ impl LinkSearch<'_> {
         self.work = self.work.saturating_add(work);
     }
 
-    /// The link between two points of the navmesh, if it is worth having and the capsule passes.
-    fn prove(&mut self, job: &LinkJob, anchors: [&Anchor; 2]) -> Result<Option<Link>> {
+    /// Whether a link between two points of the navmesh is worth having, and the capsule passes.
+    fn prove(&mut self, job: &LinkJob, anchors: [&Anchor; 2]) -> Result<Proof> {
         let tiles = self.tiles;
         let grid = tiles.grid();
         let config = &job.config;
         let [Some(start), Some(end)] = anchors.map(|anchor| tiles.polygon(anchor.polygon)) else {
-            return Ok(None);
+            return Ok(Proof::Failed);
         };
         // A point on a border counts as in one tile, whichever polygon it is in.
         if grid.tile_at_y_up(anchors[0].position) != job.tile {
-            return Ok(None);
+            return Ok(Proof::Failed);
+        }
+        if [&start, &end].into_iter().any(is_speck) {
+            return Ok(Proof::Failed);
         }
         let tags = [start.stored.tag, end.stored.tag];
         if !config.is_exhaustive {
+            let kept = self.kept.get(..job.kept).unwrap_or_default();
             let mut detours = Detours::new((tiles, config), anchors, tags, self.nodes);
-            let is_needless = detours.any_by_link(self.kept.get(..job.kept).unwrap_or_default())
+            let is_needless = (job.cursor.is_at_corners && detours.any_alike(kept))
+                || detours.any_by_link(kept)
                 || detours.any_on_foot();
             self.work = self.work.saturating_add(detours.work);
             if is_needless {
-                return Ok(None);
+                return Ok(Proof::Failed);
             }
         }
 
         let Some(mut survey) = Survey::new(config, anchors.map(|anchor| anchor.position)) else {
-            return Ok(None);
+            return Ok(Proof::Failed);
         };
         let way = survey.run(self.source, grid, tags)?;
         self.charge(survey.work);
@@ -256,9 +291,14 @@ impl LinkSearch<'_> {
                 found.position.distance(anchor.position) <= 0.5 * config.cell_size
             })
         };
-        Ok(way.filter(|way| way.ends.iter().zip(anchors).all(attaches)).map(|way| {
-            let ends = way.ends.map(|end| grid.up().to_world(end));
-            Link::generated(ends, radius, way.flight).with_area(Area(start.stored.area))
-        }))
+        Ok(match way {
+            Some(way) if way.ends.iter().zip(anchors).all(attaches) => {
+                let ends = way.ends.map(|end| grid.up().to_world(end));
+                let link = Link::generated(ends, radius, way.flight);
+                Proof::Passed(link.with_area(Area(start.stored.area)))
+            }
+            None if survey.is_lower_end_covered() => Proof::LowerEndCovered,
+            _ => Proof::Failed,
+        })
     }
 }

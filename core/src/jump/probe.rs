@@ -1,4 +1,5 @@
-//! Probes: level lines out from the navmesh's wall edges, and the ground that they pass over.
+//! Probes: level lines out from the navmesh's wall edges, fans out from its corners, and the ground that
+//! they pass over.
 
 use super::config::JumpConfig;
 use crate::{
@@ -11,12 +12,20 @@ use crate::{
 const TILE_WORK: u32 = 12;
 const CLIP_WORK: u32 = 8;
 
+/// A wall that turns by under 40 degrees has no corner.
+const LEAST_TURN_COSINE: f32 = 0.766;
+
+/// How much wider than its corner a fan is, as a cosine. Simplifying leaves edges askew.
+const FAN_SLACK: f32 = 0.1;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Probe {
     /// Just inside the edge.
     pub(super) origin: Anchor,
-    /// The edge's outward unit normal.
+    /// The edge's outward unit normal, or a corner's bisector.
     heading: Vec2,
+    /// At a corner, the cosine of the widest angle to the heading.
+    fan_cosine: Option<f32>,
 }
 
 /// A point under or over a probe, at which a link may have its other end.
@@ -24,7 +33,20 @@ pub(super) struct Probe {
 pub(super) struct Foothold {
     pub(super) point: Anchor,
     /// How far it is along the probe, and its height: the order in which footholds are tried.
-    pub(super) rank: [f32; 2],
+    rank: [f32; 2],
+    /// Whether it is on ground that runs on beneath the probe's edge, and so could be farther out.
+    pub(super) is_under_ledge: bool,
+}
+
+/// Which of a probe's footholds are yet to be tried.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct WantedFootholds {
+    pub(super) tiles: TileRange,
+    /// The least and the most height over the probe's origin.
+    pub(super) rises: [f32; 2],
+    /// How far out from that origin its ledge may reach.
+    pub(super) ledge_width: f32,
+    pub(super) last: Option<Foothold>,
 }
 
 /// Where a probe is over a polygon, in tile units from its origin.
@@ -33,6 +55,7 @@ struct Overlap {
     leave: f32,
     /// If it enters by a wall edge, the cosine of the angle at which it does.
     wall_cosine: Option<f32>,
+    leaves_by_wall: bool,
 }
 
 impl Probe {
@@ -56,30 +79,46 @@ impl Probe {
         let heading = Vec2 { x: -along.z, z: along.x };
         let on_edge = from.lerp(to, (place as f32 + 0.5) / count as f32);
         let point = on_edge - heading * (config.inset() / unit);
-        Some(Self { origin: Anchor::nearest_in(view, point), heading })
+        Some(Self { origin: Anchor::nearest_in(view, point), heading, fan_cosine: None })
     }
 
-    /// The first foothold after `last`, in these tiles and within these heights over the origin.
-    ///
-    /// There is one just inside each wall edge that the probe enters. Ground that runs on beneath a
-    /// ledge has no such edge, so it has one where a falling body is sure to clear that ledge.
+    /// The probe from the end of a wall edge, if the wall turns away there. No edge faces the ground
+    /// that lies off such a corner, so it fans out.
+    pub(super) fn at_corner(
+        view: &PolygonView<'_>,
+        edge: &PolygonEdge,
+        config: &JumpConfig,
+    ) -> Option<Self> {
+        (edge.neighbor == Neighbor::Wall).then_some(())?;
+        let [before, after] = [*edge, next_wall(view, edge)?]
+            .map(|edge| (edge.to.to_vec2() - edge.from.to_vec2()).direction());
+        (before.cross(after) > 0.0 && before.dot(after) < LEAST_TURN_COSINE).then_some(())?;
+        let heading = (before - after).direction();
+        let inset = 2.0 * config.inset() / view.tile.grid().subcell_size();
+        let origin = Anchor::nearest_in(view, edge.to.to_vec2() - heading * inset);
+        let half_turn_cosine = heading.dot(Vec2 { x: -before.z, z: before.x });
+        Some(Self { origin, heading, fan_cosine: Some(half_turn_cosine - FAN_SLACK) })
+    }
+
+    /// The first foothold that `wanted` has after its last.
     pub(super) fn next_foothold(
         &self,
-        (tiles, among): (&LoadedTiles<'_>, TileRange),
-        (last, rises): (Option<&Foothold>, [f32; 2]),
+        tiles: &LoadedTiles<'_>,
+        wanted: &WantedFootholds,
         config: &JumpConfig,
         work: &mut u32,
     ) -> Option<Foothold> {
         let start = self.origin.position;
-        let [low, high] = rises.map(|rise| start.y + rise);
-        let end = start + (self.heading * config.probe_length()).at_height(0.0);
-        let line = Aabb::around([Vec3 { y: low, ..start }, Vec3 { y: high, ..end }]);
-        let aside =
-            Vec3::new(self.heading.z, 0.0, self.heading.x).abs() * config.probe_half_width();
-        let bounds = Aabb::new(line.min - aside, line.max + aside);
+        let [low, high] = wanted.rises.map(|rise| start.y + rise);
+        let reach = config.probe_length();
+        let bounds = match self.fan_cosine {
+            Some(_) => Aabb::centered(start, Vec3::splat(reach)),
+            None => Aabb::around([start, start + (self.heading * reach).at_height(0.0)]),
+        };
+        let bounds = Aabb::new(Vec3 { y: low, ..bounds.min }, Vec3 { y: high, ..bounds.max });
         let mut best = None::<Foothold>;
-        for coord in tiles.grid().tiles_in_y_up(&bounds).intersection(&among).iter() {
-            *work += TILE_WORK;
+        for coord in tiles.grid().tiles_in_y_up(&bounds).intersection(&wanted.tiles).iter() {
+            *work = work.saturating_add(TILE_WORK);
             let Some((slot, tile)) = tiles.find(coord).and_then(|it| Some((it, tiles.tile(it)?)))
             else {
                 continue;
@@ -93,15 +132,15 @@ impl Probe {
             let origin = Vec2::from_xz(transform.local_position(start));
             let near = tile.grouped().filter(|(group, _)| is_near(group)).flat_map(|(_, it)| it);
             for (stored, in_tile) in near.filter(|(stored, _)| is_near(&stored.bounds())) {
-                *work += CLIP_WORK;
+                *work = work.saturating_add(CLIP_WORK);
                 let view = PolygonView { index: PolygonIndex::new(slot, in_tile), tile, stored };
-                let footholds = match self.clip(origin, stored) {
-                    Some(overlap) => self.footholds_in(&view, (origin, &overlap), config),
-                    None => [self.foothold_beside(&view, origin, config), None],
+                let footholds = match self.fan_cosine {
+                    Some(cosine) => [self.foothold_in_fan(&view, (origin, cosine), config), None],
+                    None => self.footholds_on_line(&view, (origin, wanted.ledge_width), config),
                 };
                 for found in footholds.into_iter().flatten() {
                     if (low..=high).contains(&found.point.position.y)
-                        && last.is_none_or(|last| last.rank < found.rank)
+                        && wanted.last.is_none_or(|last| last.rank < found.rank)
                         && best.is_none_or(|best| found.rank < best.rank)
                     {
                         best = Some(found);
@@ -112,65 +151,79 @@ impl Probe {
         best
     }
 
-    /// `origin` is the probe's, in the units of the polygon's tile.
-    fn footholds_in(
+    /// There is one just inside each wall edge that the probe enters. Ground that runs on beneath a
+    /// ledge has no such edge, so it has one where a falling body should clear that ledge. `origin` is
+    /// the probe's, in the units of the polygon's tile.
+    fn footholds_on_line(
         &self,
         view: &PolygonView<'_>,
-        (origin, overlap): (Vec2, &Overlap),
+        (origin, ledge_width): (Vec2, f32),
         config: &JumpConfig,
     ) -> [Option<Foothold>; 2] {
+        let Some(Overlap { enter, leave, wall_cosine, leaves_by_wall }) =
+            self.clip(origin, view.stored)
+        else {
+            return [None; 2];
+        };
         let unit = view.tile.grid().subcell_size();
-        let &Overlap { enter, leave, wall_cosine } = overlap;
+        let inset = config.inset() / unit;
         let at = |distance: f32| {
             let point = Anchor::nearest_in(view, origin + self.heading * distance);
-            Foothold { point, rank: [distance, point.position.y] }
+            Foothold { point, rank: [distance, point.position.y], is_under_ledge: false }
         };
         let past_wall = wall_cosine
             .filter(|_| enter > 0.0 && enter * unit < config.probe_length())
-            .map(|cosine| enter + config.inset() / (unit * max(cosine, 0.25)))
-            .map(|distance| at(min(distance, 0.5 * (enter + leave))));
-        let past_ledge = Some((config.edge_margin() + config.swept_radius()) / unit)
-            .filter(|distance| (enter..leave).contains(distance))
-            .map(at)
+            .map(|cosine| at(min(enter + inset / max(cosine, 0.25), 0.5 * (enter + leave))));
+        let farthest = if leaves_by_wall { leave - inset } else { f32::INFINITY };
+        let past_ledge = Some(min((ledge_width + config.swept_radius()) / unit, farthest))
+            .filter(|distance| (max(enter, 2.0 * config.radius / unit)..leave).contains(distance))
+            .map(|distance| Foothold { is_under_ledge: true, ..at(distance) })
             .filter(|it| it.point.position.y < self.origin.position.y - config.climb);
         [past_wall, past_ledge]
     }
 
-    /// The middle of a polygon that is mostly walls and so small that it may lie between two probes, if
-    /// this is one of them.
-    fn foothold_beside(
+    /// Just inside the nearest of a polygon's wall edges that face the probe, if that is in its fan.
+    fn foothold_in_fan(
         &self,
         view: &PolygonView<'_>,
-        origin: Vec2,
+        (origin, fan_cosine): (Vec2, f32),
         config: &JumpConfig,
     ) -> Option<Foothold> {
         let unit = view.tile.grid().subcell_size();
-        let spacing = config.probe_spacing() / unit;
-        let PolygonBounds { low, high } = view.stored.bounds();
-        let [low, high] = [low, high].map(|corner| corner.to_vec2());
-        (max(high.x - low.x, high.z - low.z) < spacing).then_some(())?;
-        let middle = low.lerp(high, 0.5);
-        let distance = self.heading.dot(middle - origin);
-        let walls = view.stored.edges().filter(|edge| edge.neighbor == Neighbor::Wall).count();
-        let is_beside = self.heading.cross(middle - origin).abs()
-            <= config.probe_half_width() / unit
-            && (0.0..config.probe_length() / unit).contains(&distance)
-            && 2 * walls >= view.stored.vertices().len();
-        let point = is_beside.then(|| Anchor::nearest_in(view, middle))?;
-        Some(Foothold { point, rank: [distance, point.position.y] })
+        let walls = view.stored.edges().filter(|edge| edge.neighbor == Neighbor::Wall);
+        let walls = walls.map(|edge| [edge.from.to_vec2(), edge.to.to_vec2()]);
+        let nearest = walls
+            .filter(|&[from, to]| (to - from).cross(origin - from) < 0.0)
+            .map(|wall| origin.closest_on_segment(wall) - origin)
+            .reduce(
+                |best, it| if it.length_squared() < best.length_squared() { it } else { best },
+            )?;
+        let distance = nearest.length();
+        let is_in_fan = self.heading.dot(nearest) >= fan_cosine * distance;
+        (is_in_fan && distance * unit < config.probe_length()).then_some(())?;
+        let vertices = view.stored.vertices();
+        let sum = vertices.iter().fold(Vec2::default(), |sum, vertex| sum + vertex.to_vec2());
+        let inwards = sum * (1.0 / vertices.len() as f32) - (origin + nearest);
+        let inset = inwards.no_longer_than(2.0 * config.inset() / unit);
+        let point = Anchor::nearest_in(view, origin + nearest + inset);
+        Some(Foothold { point, rank: [distance, point.position.y], is_under_ledge: false })
     }
 
     /// Clips the probe's whole line to a polygon, as Cyrus and Beck do.
     fn clip(&self, origin: Vec2, polygon: &StoredPolygon) -> Option<Overlap> {
         let mut enter = (f32::NEG_INFINITY, None);
         let mut leave = f32::INFINITY;
+        let mut leaves_by_wall = false;
         for edge in polygon.edges() {
             let from = edge.from.to_vec2();
             let along = edge.to.to_vec2() - from;
             let depth = along.cross(origin - from);
             let inwards = along.cross(self.heading);
             if inwards < 0.0 {
-                leave = min(leave, -depth / inwards);
+                if -depth / inwards < leave {
+                    leave = -depth / inwards;
+                    leaves_by_wall = edge.neighbor == Neighbor::Wall;
+                }
             } else if inwards == 0.0 {
                 (depth >= 0.0).then_some(())?;
             } else if -depth / inwards > enter.0 {
@@ -178,11 +231,26 @@ impl Probe {
             }
         }
         let (enter, wall) = enter;
-        let cosine = |along: Vec2| along.cross(self.heading) / along.distance(Vec2::default());
+        let cosine = |along: Vec2| along.cross(self.heading) / along.length();
         (enter < leave && leave > 0.0).then(|| Overlap {
             enter,
             leave,
             wall_cosine: wall.map(cosine),
+            leaves_by_wall,
         })
     }
+}
+
+/// The wall edge that starts where one ends, unless it is in another tile.
+fn next_wall(view: &PolygonView<'_>, edge: &PolygonEdge) -> Option<PolygonEdge> {
+    let mut polygon = view.stored;
+    for _ in view.tile.polygons {
+        let next = polygon.edges().find(|next| next.from.to_vec2() == edge.to.to_vec2())?;
+        match next.neighbor {
+            Neighbor::Wall => return Some(next),
+            Neighbor::Border(_) => break,
+            Neighbor::Polygon(index) => polygon = view.tile.polygons.get(usize::from(index))?,
+        }
+    }
+    None
 }

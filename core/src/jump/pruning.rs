@@ -40,6 +40,7 @@ pub(super) struct Detours<'a> {
     ends: [&'a Anchor; 2],
     /// The length of the longest way that does as well as the link.
     allowance: f32,
+    climb: f32,
     scratch: &'a mut [u8],
     pub(super) work: u32,
 }
@@ -57,17 +58,41 @@ impl<'a> Detours<'a> {
         let length =
             min(start.position.distance(end.position), distance_2d(ends) + 4.0 * config.height);
         let allowance = 2.0 * length + 10.0 * max(config.radius, config.cell_size);
-        Self { tiles, ground, ends, allowance, scratch, work: 0 }
+        Self { tiles, ground, ends, allowance, climb: config.climb, scratch, work: 0 }
     }
 
     pub(super) fn any_by_link(&mut self, kept: &[KeptLink]) -> bool {
         let [start, end] = self.ends;
-        self.work += kept.len() as u32;
-        // The latest links are the nearest.
-        kept.iter().rev().any(|KeptLink { anchors: [from, to], .. }| {
-            let on_foot = self.allowance - from.position.distance(to.position);
-            let before = self.walk([start, from], on_foot - distance_2d([to, end]));
-            before.is_some_and(|before| self.walk([to, end], on_foot - before).is_some())
+        // A tile's links are never far apart, so a longer way round costs little and saves many.
+        let allowance = 2.0 * self.allowance;
+        let lowest_rise = min(rise(self.ends), 0.0) - self.climb;
+        self.work = self.work.saturating_add(kept.len() as u32);
+        let is_near = |link: &&KeptLink| {
+            let way = Vec2::from_xz(link.anchors[0].position - start.position);
+            way.length_squared() < allowance * allowance
+        };
+        // A filter may exclude drops, so they don't stand in for a jump. The latest links are the nearest.
+        let is_drop = rise(self.ends) < -self.climb;
+        let stands_in = |link: &&KeptLink| is_drop || rise(link.anchors.each_ref()) >= lowest_rise;
+        kept.iter().rev().filter(is_near).filter(stands_in).any(
+            |KeptLink { anchors: [from, to], .. }| {
+                let on_foot = allowance - from.position.distance(to.position);
+                let before = self.walk([start, from], on_foot - distance_2d([to, end]));
+                before.is_some_and(|before| self.walk([to, end], on_foot - before).is_some())
+            },
+        )
+    }
+
+    /// Whether a link of the same kind leaves the ground nearby in much the same direction, wherever it
+    /// lands.
+    pub(super) fn any_alike(&mut self, kept: &[KeptLink]) -> bool {
+        let heading =
+            |[from, to]: [&Anchor; 2]| Vec2::from_xz(to.position - from.position).direction();
+        let Self { ends, allowance, climb, .. } = *self;
+        kept.iter().rev().any(|KeptLink { anchors, .. }| {
+            (rise(anchors.each_ref()) < -climb) == (rise(ends) < -climb)
+                && heading(anchors.each_ref()).dot(heading(ends)) > 0.5
+                && self.walk([ends[0], &anchors[0]], 0.5 * allowance).is_some()
         })
     }
 
@@ -86,4 +111,8 @@ impl<'a> Detours<'a> {
 
 fn distance_2d([from, to]: [&Anchor; 2]) -> f32 {
     Vec2::from_xz(from.position).distance(Vec2::from_xz(to.position))
+}
+
+fn rise([from, to]: [&Anchor; 2]) -> f32 {
+    to.position.y - from.position.y
 }

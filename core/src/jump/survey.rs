@@ -56,7 +56,7 @@ impl<'a> Survey<'a> {
     /// Returns `None` if one end is straight over the other.
     pub(super) fn new(config: &'a JumpConfig, ends @ [start, end]: [Vec3; 2]) -> Option<Self> {
         let offset = Vec2::from_xz(end - start);
-        let length = Some(offset.distance(Vec2::default())).filter(|&length| length > 0.0)?;
+        let length = Some(offset.length()).filter(|&length| length > 0.0)?;
         let rise = end.y - start.y;
         let column = |ground: Vec3| Column {
             ground,
@@ -123,8 +123,23 @@ impl<'a> Survey<'a> {
         Ok(self.choose_way())
     }
 
+    /// Whether nothing but a ceiling over the lower end is known to be in the way, as when that end is
+    /// still under the ledge.
+    pub(super) fn is_lower_end_covered(&self) -> bool {
+        let lowest_way = self.ladder.free_heights().find(|&height| height > self.higher_end().rest);
+        let [start, end] = &self.columns;
+        let lower = if end.ground.y < 0.0 { end } else { start };
+        !self.is_hopeless()
+            && lowest_way.is_some_and(|way| lower.ceiling <= way && way < self.higher_end().ceiling)
+    }
+
+    fn higher_end(&self) -> &Column {
+        let [start, end] = &self.columns;
+        if end.ground.y < 0.0 { start } else { end }
+    }
+
     fn is_hopeless(&self) -> bool {
-        self.ladder.is_blocked() || self.columns.iter().any(|it| it.ceiling < self.ladder.bottom)
+        self.ladder.is_blocked() || self.higher_end().ceiling < self.ladder.bottom
     }
 
     /// Adds a triangle whose corners are relative to the start, with y up.
@@ -184,12 +199,16 @@ impl<'a> Survey<'a> {
         let has_footing = |it: &Column| it.rest >= it.ground.y - config.footing_range();
         let rise = end.rest - start.rest;
         let [least_rise, most_rise] = config.rise_range();
-        let gap = end.ground.x - start.profile.extent(config) - end.profile.extent(config);
+        let [near, far] = [start, end].map(|column| column.profile.extent(config));
+        let gap = end.ground.x - near.0 - far.0;
+        let (_, lower_floor_meets_wall) = if rise < 0.0 { far } else { near };
+        let max_gap =
+            if lower_floor_meets_wall { config.max_solid_gap() } else { config.max_gap() };
         let kind = if rise < -config.climb { LinkKind::Drop } else { LinkKind::Jump };
         let may_jump = config.max_length > 0.0 || config.max_height > 0.0;
         let is_within_limits = self.columns.iter().all(has_footing)
             && (least_rise..=most_rise).contains(&rise)
-            && gap <= config.max_gap()
+            && gap <= max_gap
             && (kind == LinkKind::Drop || may_jump);
         is_within_limits.then_some(())?;
 

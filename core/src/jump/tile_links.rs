@@ -1,5 +1,7 @@
 //! The generated links of one tile, and putting them into a navmesh in place of its old ones.
 
+use core::iter::successors;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::{
@@ -40,12 +42,15 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// There are too few slots for links. The old ones stay.
     pub fn set_generated_links(&mut self, links: &GeneratedLinks<'_>) -> Result<()> {
         let GeneratedLinks { tile, kept } = *links;
-        let is_outdated = |tiles: &LoadedTiles<'_>, old: &StoredLink| {
-            !kept.iter().any(|new| new.link.has_way_of(old))
-                && !tiles.is_missing(tiles.grid().tile_at(old.ends[1]))
-        };
         let is_new = |tiles: &LoadedTiles<'_>, new: &KeptLink| {
-            !generated_in(tiles, tile, None).any(|(_, old)| new.link.has_way_of(old))
+            let ids = successors(Some(new.link.id), |&id| Some(Link::next_id(id)));
+            let mut holders = ids.map_while(|id| tiles.link_by_id(id, 0));
+            !holders.any(|(_, old)| new.link.has_way_of(&old.link))
+        };
+        let is_outdated = |tiles: &LoadedTiles<'_>, old: &StoredLink| {
+            let landing = tiles.grid().tile_at(old.ends[1]);
+            !kept.iter().any(|new| new.link.has_way_of(old) && !is_new(tiles, new))
+                && !(tiles.is_missing(landing) && tiles.is_listed(landing))
         };
         let tiles = &self.loaded_tiles();
         let removed =

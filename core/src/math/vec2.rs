@@ -39,8 +39,25 @@ impl Vec2 {
     }
 
     #[inline]
+    pub(crate) fn length(self) -> f32 {
+        libm::sqrtf(self.length_squared())
+    }
+
+    #[inline]
     pub(crate) fn distance(self, other: Self) -> f32 {
-        libm::sqrtf((other - self).length_squared())
+        (other - self).length()
+    }
+
+    /// The unit vector this way, or zero.
+    #[inline]
+    pub(crate) fn direction(self) -> Self {
+        let length = self.length();
+        if length > 1e-18 { self * (1.0 / length) } else { Self::default() }
+    }
+
+    #[inline]
+    pub(crate) fn no_longer_than(self, length: f32) -> Self {
+        if self.length_squared() > length * length { self * (length / self.length()) } else { self }
     }
 
     #[inline]

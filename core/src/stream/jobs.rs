@@ -13,7 +13,7 @@ use crate::{
     error::Result,
     log::log,
     memory::{Storage, StorageMut, TaggedSections},
-    tile::{TileCoord, TileDigest, TileRange, TileSet},
+    tile::{StoredLink, TileCoord, TileDigest, TileRange, TileSet},
 };
 
 /// Due tiles go first, but for each so many units of their work the sweep of checks gets one.
@@ -231,10 +231,20 @@ impl<S: StorageMut, B: StorageMut, N: StorageMut, R: Storage, W: Source + ?Sized
     /// navmesh's from before its last part.
     fn is_news(&self, job: &TileJob, digest: TileDigest, revision: u32) -> bool {
         let is_as_before = |entry: TileEntry| entry.digest == digest;
+        // A tile that had ground when it was evicted leaves no entry, but links may still land in it.
+        let is_as_void_as_before = || {
+            let tiles = self.navmesh.loaded_tiles();
+            let lands_here = |link: &StoredLink| {
+                link.is_generated() && tiles.grid().tile_at(link.ends[1]) == job.tile
+            };
+            let mut near = tiles.links_near(TileRange::of(job.tile), None);
+            digest == TileDigest::VOID
+                && !near.any(|it| tiles.link_at(it).is_some_and(|(slot, _)| lands_here(&slot.link)))
+        };
         self.streamer.links.is_some()
             && (job.is_torn
                 || revision != self.navmesh.revision()
-                || !self.entry(job.tile).map_or(digest == TileDigest::VOID, is_as_before))
+                || !self.entry(job.tile).map_or_else(is_as_void_as_before, is_as_before))
     }
 
     /// Records how a job ended. A torn one leaves its tile due.

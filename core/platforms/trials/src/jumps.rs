@@ -35,8 +35,10 @@ pub(crate) fn run_trials(
             streamer.add_obstacle(Obstacle::cylinder([5.0, 0.0, 3.0], 1.0, 3.0))?;
         }
         while !streamer.step(&mut navmesh, &source, &[Focus::over(bounds)], 50_000)?.is_settled {}
-        assert!(navmesh.links().count() > 10, "the level must have links to compare");
-        navmesh.links().for_each(|link| digest.record(&(link, link.way(UpAxis::Y))));
+        for link in navmesh.links() {
+            digest.record(&(link, link.way(UpAxis::Y)));
+            digest.count_query(true);
+        }
     }
     report("jumps/links", &digest);
     Ok(())

@@ -155,6 +155,24 @@ fn links_come_and_go_with_the_tiles_round_a_focus() {
 }
 
 #[test]
+fn a_link_goes_with_a_platform_that_is_removed_while_out_of_focus() {
+    let mut scene = shapes::empty_scene(2);
+    scene.add_shape(&box_shape(0, &Aabb::new([0.0, -1.0, 0.0], [12.0, 0.0, 6.0]))).unwrap();
+    let everywhere = Aabb::new([0.0; 3], [19.0, 0.0, 6.0]);
+    let mut level = LiveLevel::open(bake_set(&scene, &scene.bounds(), &ATHLETE), 8, everywhere);
+    let platform = box_shape(1, &Aabb::new([14.0, -1.0, 1.0], [18.0, 0.0, 5.0]));
+    let platform = scene.add_shape(&platform).unwrap();
+    level.settle(&scene);
+    assert_ne!(generated(&level.navmesh), []);
+    level.foci = vec![Focus::new([2.0, 0.0, 3.0], 1.0)];
+    level.settle(&scene);
+    scene.remove_shape(platform).unwrap();
+    level.foci = vec![Focus::over(everywhere)];
+    level.settle(&scene);
+    assert_eq!(generated(&level.navmesh), []);
+}
+
+#[test]
 fn a_game_that_is_saved_at_any_moment_gets_the_right_links() {
     let mut scene = platform_scene(3);
     let mut level = live(&scene);

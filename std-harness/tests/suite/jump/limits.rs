@@ -68,12 +68,46 @@ fn a_fence_is_cleared_up_to_the_jump_s_height() {
         let level = [floor([-4.0, 4.0], 0.0, [-3.0, 3.0]), fence].concat();
         ways(&level, &jumper(limits), [[-2.0, 0.0, 0.0], [2.0, 0.0, 0.0]])
     };
-    for thickness in [0.0, 0.1] {
+    for thickness in [0.0, 0.1, 0.7] {
         assert_eq!(over(1.0, thickness, [0.0, 0.0, 1.0]), BOTH_WAYS, "{thickness}");
         assert_eq!(over(1.18, thickness, [3.0, 2.0, 1.0]), NO_WAY, "{thickness}");
     }
-    assert_eq!(over(0.9, 0.6, [0.0, 1.0, 1.0]), BOTH_WAYS);
     assert_eq!(over(0.9, 0.1, [3.0, 2.0, 0.0]), NO_WAY);
+}
+
+#[test]
+fn the_ends_of_narrow_walkways_and_the_corners_of_platforms_are_joined() {
+    let slab = |x: [f32; 2], z: [f32; 2]| solid(closed_box(x, [-1.0, 0.0], z));
+    let walkways = [slab([0.0, 6.0], [0.0, 1.7]), slab([8.0, 14.0], [0.0, 1.7])].concat();
+    assert_eq!(ways(&walkways, &ATHLETE, [[3.0, 0.0, 0.85], [11.0, 0.0, 0.85]]), BOTH_WAYS);
+    for overlap in [1.5, 0.5, -0.5] {
+        let offset =
+            [slab([0.0, 4.0], [0.0, 4.0]), slab([5.0, 9.0], [4.0 - overlap, 8.0])].concat();
+        assert_eq!(
+            ways(&offset, &ATHLETE, [[2.0, 0.0, 2.0], [7.0, 0.0, 6.0]]),
+            BOTH_WAYS,
+            "{overlap}"
+        );
+    }
+}
+
+#[test]
+fn a_drop_clears_a_thick_parapet_an_eave_and_a_leaning_cliff() {
+    let down = |edge: Vec<Triangle>, yard: [f32; 2], limits: [f32; 3]| {
+        let level = [floor([0.0, 6.0], 3.0, [0.0, 8.0]), edge, floor(yard, 0.0, [0.0, 8.0])];
+        ways(&level.concat(), &jumper(limits), [[2.0, 3.0, 4.0], [yard[1] - 1.2, 0.0, 4.0]])
+    };
+    let parapet = closed_box([6.0, 6.8], [2.8, 3.8], [-1.0, 9.0]);
+    assert_eq!(down(parapet, [0.0, 20.0], [4.0, 1.0, 1.0]), ONE_WAY);
+    assert_eq!(
+        down(slope([6.0, 6.8], [3.0, 2.0], [0.0, 8.0]), [0.0, 20.0], [4.0, 1.0, 0.0]),
+        ONE_WAY
+    );
+    assert_eq!(
+        down(slope([6.0, 6.5], [3.0, 0.0], [0.0, 8.0]), [6.5, 20.0], [4.0, 0.0, 0.0]),
+        ONE_WAY
+    );
+    assert_eq!(down(Vec::new(), [0.0, 7.5], [4.0, 0.0, 0.0]), ONE_WAY);
 }
 
 #[test]

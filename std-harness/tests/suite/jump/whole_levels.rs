@@ -39,7 +39,7 @@ fn share_reached(navmesh: &LoadedNavMesh, starts: &[NavPoint]) -> f64 {
 #[test]
 #[ignore = "needs TRAILCAST_DATA"]
 fn links_are_few_and_reach_nearly_all_that_unpruned_ones_do() {
-    for (name, most_links, least_share) in [("pandora", 428, 0.285), ("auster", 1250, 0.47)] {
+    for (name, most_links, least_share) in [("pandora", 428, 0.285), ("auster", 1200, 0.47)] {
         let level = read_level(&format!("{name}.obj"), 0.125);
         let set = bake::bake(&level, &settings(), &Default::default()).unwrap().set;
         let count = set.links().len();

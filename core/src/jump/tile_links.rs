@@ -49,8 +49,9 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
         };
         let is_outdated = |tiles: &LoadedTiles<'_>, old: &StoredLink| {
             let landing = tiles.grid().tile_at(old.ends[1]);
-            !kept.iter().any(|new| new.link.has_way_of(old) && !is_new(tiles, new))
-                && !(tiles.is_missing(landing) && tiles.is_listed(landing))
+            let is_kept = kept.iter().any(|new| new.link.has_way_of(old) && !is_new(tiles, new));
+            let awaits_landing = tiles.is_missing(landing) && tiles.is_listed(landing);
+            !is_kept && !awaits_landing
         };
         let tiles = &self.loaded_tiles();
         let removed =

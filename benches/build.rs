@@ -33,13 +33,17 @@ fn shim(peer: &str) -> cc::Build {
     build
 }
 
-/// Compiles Recast and Detour with their shims, as a game's release build would.
+/// Compiles Recast, Detour and DetourCrowd with their shims, as a game's release build would.
 #[cfg(feature = "recast")]
 fn build_recast() {
     let source = source_of("recastnavigation-sys", "recast").join("recastnavigation");
     let mut build = shim("recast");
-    build.file("shims/tile_set.cpp").define("NDEBUG", None).debug(false).warnings(false);
-    for library in ["Recast", "Detour"].map(|name| source.join(name)) {
+    build
+        .files(["shims/tile_set.cpp", "shims/crowd.cpp"])
+        .define("NDEBUG", None)
+        .debug(false)
+        .warnings(false);
+    for library in ["Recast", "Detour", "DetourCrowd"].map(|name| source.join(name)) {
         let files = library.join("Source").read_dir().expect("the library's source");
         build.include(library.join("Include")).files(files.map(|it| it.expect("a file").path()));
     }

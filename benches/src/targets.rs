@@ -84,6 +84,8 @@ pub const TARGETS: &[Target] = &[
     target("Path, random pairs", "path, random pairs", Plain, MinSpeedup(2.0, &["Detour"])),
     target("Nearest polygon", "nearest polygon", Plain, MinSpeedup(1.5, &["Detour"])),
     target("Search of 2,048 nodes, KiB", "search memory, KiB", Plain, MaxValue(48.0)).on_every_level(),
+    target("Crowd: an agent's step", "crowd step", Plain, MinSpeedup(6.0, &["DetourCrowd"])),
+    growth("Ten times the agents: a step, an agent", "growth of a crowd", Plain, 1.3),
     growth("Ten times the size: build, an item", "growth of a build", Native, 1.5),
     growth("Ten times the size: ray", "growth of a ray", Native, 2.0),
     growth("Ten times the size: bake, a tile", "growth of a bake", Plain, 1.2),

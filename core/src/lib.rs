@@ -49,6 +49,7 @@
 //! | [`nav`] | Paths, costs, links and agents | A path round expensive ground |
 //! | [`jump`] | Generated drops and jumps | A drop from a balcony |
 //! | [`stream`] | A navmesh that follows a changing world | A door and a crate in a streamed world |
+//! | [`crowd`] | Many agents that avoid each other | Two agents that swap places |
 //! | [`draw`] | Any of it as lines and triangles | A line counter, and an animation |
 //!
 //! # Features
@@ -74,6 +75,7 @@ struct Readme;
 
 pub mod bake;
 pub mod bvh;
+pub mod crowd;
 #[cfg(feature = "defmt")]
 mod defmt_format;
 pub mod draw;
@@ -99,6 +101,10 @@ pub use self::{
         TileSetSource, TriangleRule, Volume, VolumeIndex, VolumeShape, WithVolumes,
     },
     bvh::{Branch, Containment, HeightfieldData, MeshData, Split, TreeStats, Walk},
+    crowd::{
+        Crowd, CrowdAgent, CrowdAgentSettings, CrowdEvent, CrowdHandle, CrowdProgress, CrowdSize,
+        CrowdStatus,
+    },
     geometry::{Area, Convex, Hull, HullData, Ray, Separation, Sweep, Triangle},
     jump::{GeneratedLinks, LinkGenerator, LinkStep},
     math::{Aabb, IntoVec3, MAX_COORDINATE, Rotation, Transform, UpAxis, Vec3},

@@ -22,6 +22,7 @@
 pub use crate::{
     bake::{BakeSettings, Baker, Obstacle, Volume, WithVolumes},
     bvh::MeshData,
+    crowd::{Crowd, CrowdAgentSettings, CrowdSize, CrowdStatus},
     geometry::{Area, Convex, Ray, Sweep, Triangle},
     math::Aabb,
     nav::{

@@ -35,3 +35,9 @@ pub(crate) const COLUMNS: u64 = 1 << 32;
 
 /// Triangles in a bake, each counted once for every tile that it affects.
 pub(crate) const TRIANGLES_IN_TILES: u64 = 1 << 29;
+
+/// Agents in a crowd.
+pub(crate) const CROWD_AGENTS: usize = 1 << 20;
+
+/// Steps of a crowd, each counted once for every agent.
+pub(crate) const AGENT_STEPS: u64 = 1 << 34;

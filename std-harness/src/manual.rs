@@ -11,6 +11,7 @@ pages! {
     architecture: "architecture.md",
     baking: "baking.md",
     command_line: "command-line.md",
+    crowds: "crowds.md",
     drawing: "drawing.md",
     embedded: "embedded.md",
     formats: "formats.md",

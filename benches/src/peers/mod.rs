@@ -2,6 +2,8 @@
 //! solids, and returns answers that compare with ours. Those not written in Rust are behind
 //! features.
 
+#[cfg(feature = "recast")]
+pub mod detour_crowd;
 #[cfg(feature = "embree")]
 pub mod embree;
 pub mod parry;

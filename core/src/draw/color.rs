@@ -46,6 +46,11 @@ palette! {
     PATH = [235, 70, 20, 255], "path";
     START = [20, 170, 80, 255], "start";
     AGENT = [250, 130, 20, 255], "agent";
+    WAITING = [150, 150, 160, 255], "agent that waits for a route";
+    ON_LINK = [150, 70, 220, 255], "agent on a link";
+    ARRIVED = [60, 190, 90, 255], "agent that has arrived";
+    STUCK = [200, 20, 40, 255], "agent that can't arrive";
+    VELOCITY = [20, 20, 25, 255], "velocity, over half a second";
     TREE_BOX = [0, 135, 90, 255], "box at this depth";
     TREE_LEAF = [225, 120, 0, 255], "leaf";
     TREE_PARENT = [95, 95, 190, 255], "parent";

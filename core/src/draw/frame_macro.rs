@@ -64,6 +64,7 @@ macro_rules! __frame {
                 __guides: [$crate::draw::GuideView<$a>; $views],
                 __corridors: [$crate::draw::CorridorView<$a>; $views],
                 __paths: [$crate::draw::PathView<$a>; $views],
+                __crowds: [$crate::draw::CrowdView<$a>; $views],
                 __agents: [$crate::draw::Transformed<$crate::draw::Agent>; $views],
                 __labels: [$crate::draw::Label<$a>; $views],
                 __cameras: [$crate::draw::Camera; $views],

@@ -68,6 +68,7 @@
 //! | Obstacles and other volumes | [`VolumeView`] |
 //! | A search, its route and its path | [`SearchView`], [`CorridorView`] and [`PathView`] |
 //! | The guide for long paths | [`GuideView`] |
+//! | A crowd | [`CrowdView`] |
 //! | An agent, and text | [`Agent`] and [`Label`] |
 //!
 //! A view borrows what it shows. Views and frames are cheap, so make new ones for each image, and
@@ -110,8 +111,8 @@ pub use sink::{Sink, immediately};
 pub use timeline::Sampler;
 pub use timeline::{Clip, Evaluate, Timeline};
 pub use views::{
-    Agent, BakePainter, BakeView, BoxCount, Boxes, CorridorView, GuideView, Label, NavMeshView,
-    PathView, QueryView, Recording, SceneView, SearchView, TreeView, VolumeView,
+    Agent, BakePainter, BakeView, BoxCount, Boxes, CorridorView, CrowdView, GuideView, Label,
+    NavMeshView, PathView, QueryView, Recording, SceneView, SearchView, TreeView, VolumeView,
 };
 
 #[doc(inline)]
@@ -130,6 +131,7 @@ macro_rules! debug_by_name {
 
 debug_by_name! {
     CorridorView<'_>;
+    CrowdView<'_>;
     Extractor<'_>;
     GuideView<'_>;
     NavMeshView<'_>;

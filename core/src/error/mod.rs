@@ -129,6 +129,10 @@ pub enum Buffer {
     Obstacles,
     /// The corners that each of a streamer's obstacles has room for.
     ObstacleCorners,
+    /// The bytes of a crowd's tables.
+    CrowdStorage,
+    /// A crowd's slots for agents.
+    CrowdAgents,
     /// A frame's slots for the items of one type.
     FrameBatch,
     /// The bytes of the tables that keep drawn outputs.
@@ -182,6 +186,8 @@ impl Buffer {
             Self::StreamedTiles => ("the streamer's tile table", "slots"),
             Self::Obstacles => ("the streamer's obstacle table", "slots"),
             Self::ObstacleCorners => ("the room for an obstacle's outline", "corners"),
+            Self::CrowdStorage => ("the crowd's storage", "bytes"),
+            Self::CrowdAgents => ("the crowd's agent table", "slots"),
             Self::FrameBatch => ("the frame's batch", "items"),
             Self::OutputStorage => ("the outputs' storage", "bytes"),
             Self::Outputs => ("the table of outputs", "slots"),

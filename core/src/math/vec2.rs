@@ -2,15 +2,26 @@
 
 use core::ops::{Add, Mul, Sub};
 
+use bytemuck::{Pod, Zeroable};
+
 use super::{Vec3, clamp};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Vec2 {
     pub(crate) x: f32,
     pub(crate) z: f32,
 }
 
 impl Vec2 {
+    pub(crate) const ZERO: Self = Self { x: 0.0, z: 0.0 };
+
+    /// This vector, turned a quarter to the right as seen from above.
+    #[inline]
+    pub(crate) const fn right(self) -> Self {
+        Self { x: -self.z, z: self.x }
+    }
+
     /// The x and z of a vector whose up is y.
     #[inline]
     pub(crate) const fn from_xz(Vec3 { x, z, .. }: Vec3) -> Self {

@@ -181,6 +181,11 @@ impl<T: Pod> Pool<T> {
         self.values.slice(bytes)
     }
 
+    /// Where the values of all the slots that were ever filled lie.
+    pub(crate) fn used_values(&self) -> Extent<T> {
+        self.values.with_len(self.high_water as usize)
+    }
+
     pub(crate) fn values_mut<'a>(&self, bytes: &'a mut [u8]) -> &'a mut [T] {
         self.values.slice_mut(bytes)
     }

@@ -63,6 +63,8 @@ pub use route::{PathQuery, PathStatus, Route};
 pub use search::{Explored, Flood, FloodQuery, Reached, SearchNode};
 pub use tiles::{NavMesh, NavMeshSize, NavMeshUsage, NavPoint, PolygonRef};
 
+pub(crate) use corridor::Outlook;
+pub(crate) use search::{Budget, GoalFlood, Reach};
 pub(crate) use tiles::{
     Anchor, LoadedTiles, PolygonIndex, PolygonView, SnapRegion, UnlistedGround,
 };

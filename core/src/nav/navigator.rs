@@ -12,7 +12,7 @@ use crate::{
     error::{Error, Result},
     math::Vec3,
     memory::Storage,
-    tile::{PolygonEdge, StoredPolygon},
+    tile::{Grid, PolygonEdge, StoredPolygon},
 };
 
 /// All the queries on a navmesh, under one [filter](NavFilter). A navigator costs next to nothing
@@ -39,7 +39,19 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     }
 }
 
+impl<'a> LoadedTiles<'a> {
+    #[inline]
+    pub(crate) fn navigator<F: NavFilter>(&self, filter: F) -> Navigator<'a, F> {
+        Navigator { tiles: *self, filter }
+    }
+}
+
 impl<F: NavFilter> Navigator<'_, F> {
+    #[inline]
+    pub(crate) fn grid(&self) -> &Grid {
+        self.tiles.grid()
+    }
+
     /// The area, flags and geometry of the polygon or link that a reference names.
     ///
     /// # Errors

@@ -134,7 +134,7 @@ impl<'a> Route<'a> {
         Self { status: PathStatus::Complete, start, end, polygons, cost: None, nodes: 0 }
     }
 
-    pub(super) fn none(status: PathStatus) -> Self {
+    pub(crate) fn none(status: PathStatus) -> Self {
         Self { status, ..Self::new(NavPoint::default(), NavPoint::default(), &[]) }
     }
 }

@@ -25,7 +25,7 @@ use crate::{
 
 #[derive(Args)]
 pub(super) struct Demo {
-    /// The folder for the pictures, the level and its navmesh
+    /// The folder for the pictures, the level, its navmesh and trips for a crowd
     #[arg(long, value_name = "DIR", default_value = "trailcast-demo")]
     out: PathBuf,
 }
@@ -51,6 +51,7 @@ impl Demo {
             &BakeOptions { threads: 1, ..BakeOptions::default() },
         )?;
         save("level.nav", baked.set.as_bytes())?;
+        save("trips.csv", sample::trips_csv().as_bytes())?;
         let navmesh = load_all(baked.set)?;
         let mut path_finder = PathFinder::new(&navmesh, None);
         let (path, route_seconds) =

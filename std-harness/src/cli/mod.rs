@@ -6,6 +6,7 @@
 mod agent;
 mod bake;
 mod budget;
+mod crowd;
 mod demo;
 mod explain;
 mod export;
@@ -73,6 +74,9 @@ enum Command {
     /// Find a path across a navmesh
     #[command(after_help = example_after_demo("path demo/level.nav --from 3,0,24 --to 15.5,3.6,9.5"))]
     Path(path::FindPath),
+    /// Run a crowd of agents across a navmesh
+    #[command(after_help = example_after_demo("crowd demo/level.nav --batch demo/trips.csv --seconds 30"))]
+    Crowd(crowd::RunCrowd),
     /// Say why a point of a level is not walkable, or why two points are not connected
     #[command(after_help = example_after_demo("explain demo/level.obj --at 3,0,24 --to 15.5,3.6,9.5 --agent-radius 1"))]
     Explain(explain::Explain),
@@ -150,6 +154,7 @@ fn run(Arguments { command, json }: Arguments) -> Result<()> {
         Command::Overlap(command) => command.run(&mut output),
         Command::Bake(command) => command.run(&mut output),
         Command::Path(command) => command.run(&mut output),
+        Command::Crowd(command) => command.run(&mut output),
         Command::Explain(command) => command.run(&mut output),
         Command::Mesh(command) => command.run(&mut output),
         Command::Export(command) => command.run(&mut output),

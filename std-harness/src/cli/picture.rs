@@ -68,6 +68,10 @@ impl PictureFlags {
         self.picture.is_some()
     }
 
+    pub(super) fn file(&self) -> Option<&Path> {
+        self.picture.as_deref()
+    }
+
     pub(super) fn is_sliced(&self) -> bool {
         self.view.slice.is_some()
     }

@@ -36,6 +36,22 @@ pub(crate) fn is_see_through(name: &str) -> bool {
     name.starts_with("glass") || name.starts_with("foliage")
 }
 
+/// The trips of twelve agents from the courtyard to the upper storey, and of twelve back.
+pub fn trips() -> impl Iterator<Item = [Vec3; 2]> {
+    (0..12_u8).flat_map(|index| {
+        let [x, z] = [index % 4, index / 4].map(|at| 1.8 * f32::from(at));
+        let ends = [Vec3::new(2.0 + x, 0.0, 21.8 + z), Vec3::new(10.0 + x, STOREY, 6.0 + z)];
+        [ends, [ends[1], ends[0]]]
+    })
+}
+
+/// [`trips`] as a batch file.
+pub(crate) fn trips_csv() -> String {
+    let row =
+        |ends: [Vec3; 2]| ends.map(|Vec3 { x, y, z }| format!("{x:.1},{y:.1},{z:.1}")).join(",");
+    trips().map(|ends| row(ends) + "\n").collect()
+}
+
 /// A level as OBJ text.
 pub fn to_obj(level: &Level) -> String {
     let mut text = String::from("# The Trailcast sample level: metres, y up.\n");

@@ -1,7 +1,9 @@
 //! Navmeshes on the heap: a tile set comes in, and a navmesh with every tile loaded goes out.
 
+mod crowd_run;
 mod path_finder;
 
+pub(crate) use crowd_run::{CrowdPlan, CrowdRun};
 pub(crate) use path_finder::{
     LINK_KINDS, OwnedPath, PathFilter, PathFinder, TakenLink, status_name,
 };

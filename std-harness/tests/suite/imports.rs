@@ -164,7 +164,7 @@ fn each_layer_builds_only_on_those_before_it() {
         &["scene", "tile"],
         &["bake", "nav"],
         &["jump"],
-        &["stream"],
+        &["stream", "crowd"],
         &["draw", "defmt_format", "prelude"],
     ];
     assert_layers(&[], rows);

@@ -7,6 +7,7 @@ mod agents;
 mod bake;
 mod bvh;
 mod cli;
+mod crowd;
 mod draw;
 mod files;
 mod geometry;

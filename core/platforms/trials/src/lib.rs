@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod arena;
+mod crowd;
 mod generated;
 mod guided;
 mod jumps;
@@ -43,5 +44,6 @@ pub fn run(
     level::run_trials(files, Arena(memory), &mut report)?;
     generated::run_trials(Arena(memory), &mut report)?;
     guided::run_trials(Arena(memory), &mut report)?;
-    jumps::run_trials(Arena(memory), &mut report)
+    jumps::run_trials(Arena(memory), &mut report)?;
+    crowd::run_trials(Arena(memory), &mut report)
 }

@@ -5,6 +5,7 @@ mod agent;
 mod bake_events;
 mod bake_painter;
 mod bake_primitive;
+mod crowd;
 mod erased;
 mod guide;
 mod lift;
@@ -20,6 +21,7 @@ mod volume;
 
 pub use agent::{Agent, Label};
 pub use bake_painter::BakePainter;
+pub use crowd::CrowdView;
 pub use guide::GuideView;
 pub use navmesh::NavMeshView;
 pub use query::QueryView;

@@ -92,7 +92,7 @@ impl<F: NavFilter> Navigator<'_, F> {
 
     /// Where to put an agent whose polygon is stale or refused. Ground that is only shut may be a
     /// whole room, so the agent leaves it by no more than a path's start does.
-    pub(super) fn way_out(&self, agent: Vec3) -> Result<Option<NavPoint>> {
+    pub(crate) fn way_out(&self, agent: Vec3) -> Result<Option<NavPoint>> {
         let tiles = &self.tiles;
         let point = tiles.checked_point(agent)?;
         let beneath = tiles.snap_unfiltered(point, SnapRegion::standard(tiles.grid()));

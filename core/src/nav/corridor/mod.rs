@@ -8,10 +8,13 @@
 mod footing;
 mod movement;
 mod planning;
+mod pooled;
 mod prefix;
 mod shortcuts;
 mod state;
 
 pub use state::Corridor;
+
+pub(crate) use pooled::Outlook;
 
 pub(super) use footing::Footing;

@@ -52,7 +52,7 @@ pub(super) const MIN_PREFIX_POLYGONS: usize = 3;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Corridor<S> {
-    storage: S,
+    pub(super) storage: S,
     pub(super) slots: Extent<PolygonRef>,
     pub(super) len: usize,
     pub(super) position: NavPoint,

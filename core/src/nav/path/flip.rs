@@ -30,7 +30,7 @@ pub(super) struct RouteFlip {
 impl LoadedTiles<'_> {
     /// Whether a corner has ground all round it, and so isn't at a wall.
     #[inline]
-    pub(super) fn is_in_open_ground(&self, leg: &Leg<'_>, corner: FunnelVertex) -> bool {
+    pub(crate) fn is_in_open_ground(&self, leg: &Leg<'_>, corner: FunnelVertex) -> bool {
         let Some((hand, first)) = corner.hand.zip(leg.polygons.get(corner.leg_index)) else {
             return false;
         };

@@ -12,7 +12,7 @@ use crate::{error::Result, nav::tiles::LoadedTiles};
 
 /// One of a portal's two ends, as seen on the way through it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Hand {
+pub(crate) enum Hand {
     Right,
     Left,
 }
@@ -20,7 +20,7 @@ pub(super) enum Hand {
 impl Hand {
     /// This one of a right and a left.
     #[inline(always)]
-    pub(super) fn of<T>(self, [right, left]: [T; 2]) -> T {
+    pub(crate) fn of<T>(self, [right, left]: [T; 2]) -> T {
         if self == Self::Right { right } else { left }
     }
 
@@ -38,7 +38,7 @@ pub(crate) struct FunnelVertex {
     /// length.
     pub(crate) leg_index: usize,
     /// Which end of its portal the point is, if either.
-    pub(super) hand: Option<Hand>,
+    pub(crate) hand: Option<Hand>,
     /// Whether this is a refraction point at which the path doesn't turn after all.
     pub(super) is_straight: bool,
 }

@@ -16,11 +16,11 @@ pub(crate) const DISCONNECTED_ROUTE: Error =
 /// route's end.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Leg<'a> {
-    pub(super) start: &'a Anchor,
+    pub(crate) start: &'a Anchor,
     pub(crate) end: &'a Anchor,
     pub(crate) polygons: &'a [PolygonRef],
     /// The link that comes next, if any.
-    pub(super) link: Option<PolygonRef>,
+    pub(crate) link: Option<PolygonRef>,
     /// The portals last looked up, since the funnel goes back over those after each corner. It may
     /// be empty, and changes no answer.
     pub(super) portal_cache: &'a [Cell<CachedPortal>],
@@ -116,6 +116,13 @@ impl<'a> LoadedTiles<'a> {
         let [right, left] = self.portal_ends(from, into)?;
         let origin = self.origin_of(from);
         Some([origin.moved(right.map(i32::from)), origin.moved(left.map(i32::from))])
+    }
+
+    /// A point of a leg on the world's ground plane. It has the same bits wherever the leg starts.
+    pub(crate) fn ground_position(&self, leg: &Leg<'_>, point: LegPoint) -> Vec2 {
+        let polygon = leg.end.polygon;
+        let local = self.origin_of(polygon).to_2d(point).at_height(0.0);
+        Vec2::from_xz(self.grid().tile_transform(self.coord_of(polygon), 0).world_position(local))
     }
 
     /// Lifts a point of the portal at `leg_index` to the surface, in the world with y up. It is

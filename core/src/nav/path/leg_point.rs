@@ -18,7 +18,7 @@ impl LegPoint {
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub(super) fn to_2d(self, other: Self) -> Vec2 {
+    pub(crate) fn to_2d(self, other: Self) -> Vec2 {
         let [x, z] = self.to(other);
         Vec2 { x: x as f32, z: z as f32 }
     }

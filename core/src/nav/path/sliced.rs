@@ -18,7 +18,7 @@ use crate::{
 ///
 /// It keeps no reference to the navmesh. If one of the tiles that it has reached changes between
 /// two steps, it starts again; other edits don't disturb it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Search<S> {
     scratch: S,
     query: PathQuery,
@@ -45,6 +45,13 @@ struct SlicedProgress {
     revision: u32,
 }
 
+impl<S> Search<S> {
+    /// The same search, in another handle to its scratch. With `()` it can be kept beside the scratch.
+    pub(crate) fn with_scratch<T>(self, scratch: T) -> Search<T> {
+        Search { scratch, query: self.query, state: self.state, guided: self.guided }
+    }
+}
+
 impl<S: StorageMut> Search<S> {
     /// A search that has yet to take a step. [`PathQuery::scratch_bytes`] sizes `scratch`.
     pub const fn new(query: &PathQuery, scratch: S) -> Self {
@@ -68,7 +75,7 @@ impl<S: StorageMut> Search<S> {
         navigator: &Navigator<'_, impl NavFilter>,
         budget: u32,
     ) -> Result<Option<Route<'_>>> {
-        self.advance(navigator, Some(budget.max(1)))?;
+        self.advance(navigator, Some(&mut Budget::new(budget.max(1))))?;
         Ok(self.route())
     }
 
@@ -98,10 +105,10 @@ impl<S: StorageMut> Search<S> {
     }
 
     /// With no budget, it searches no farther, and finishes the route.
-    fn advance(
+    pub(crate) fn advance(
         &mut self,
         navigator: &Navigator<'_, impl NavFilter>,
-        budget: Option<u32>,
+        budget: Option<&mut Budget>,
     ) -> Result<()> {
         let scratch = self.scratch.bytes_mut();
         let tiles = &navigator.tiles;
@@ -144,7 +151,7 @@ impl<S: StorageMut> Search<S> {
             request.advance(navigator, scratch, (None, Some(&mut self.guided)), budget)
         };
         let totals = match budget {
-            Some(budget) => advance(&mut Budget::new(budget))?,
+            Some(budget) => advance(budget)?,
             None => loop {
                 if let Some(totals) = advance(&mut Budget::unlimited())? {
                     break Some(totals);

@@ -16,6 +16,7 @@
 //! suite's `tile/damaged_data.rs`. Test it in the suite's `nav/`, and add it to docs/navigation.md.
 
 mod move_along;
+mod near_walls;
 mod nearest;
 mod neighborhood;
 mod overlap;

@@ -14,6 +14,10 @@ impl Budget {
         Self(u32::MAX)
     }
 
+    pub(crate) const fn left(&self) -> u32 {
+        self.0
+    }
+
     /// Takes one unit, and returns whether there was one.
     #[inline(always)]
     pub(crate) fn spend(&mut self) -> bool {

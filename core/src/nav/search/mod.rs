@@ -15,6 +15,7 @@ mod expansion;
 mod explored;
 mod flood;
 mod funnel_tip;
+mod goal_flood;
 mod graph;
 mod guide;
 mod node;
@@ -29,7 +30,9 @@ mod state;
 pub use explored::{Explored, SearchNode};
 pub use flood::{Flood, FloodQuery, Reached};
 
-pub(super) use budget::Budget;
+pub(crate) use budget::Budget;
+pub(crate) use goal_flood::{GoalFlood, Reach};
+
 pub(super) use funnel_tip::PackedFunnelTip;
 pub(super) use guide::{DIRECT_NODES, GuidePlanner, GuidedOutcome, GuidedSearch};
 pub(super) use node::{FIRST_NODE, NO_NODE};

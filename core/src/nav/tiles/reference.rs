@@ -63,7 +63,7 @@ impl PolygonIndex {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
 pub struct PolygonRef {
-    pub(in crate::nav) index: PolygonIndex,
+    pub(crate) index: PolygonIndex,
     pub(super) generation: u32,
 }
 

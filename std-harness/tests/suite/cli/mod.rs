@@ -3,6 +3,7 @@
 mod bake;
 mod budget;
 mod config;
+mod crowd;
 mod demo;
 mod errors;
 mod explain;

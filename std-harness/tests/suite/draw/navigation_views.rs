@@ -1,9 +1,9 @@
 //! The views of navmeshes, volumes, searches and paths, against figures worked out by hand.
 
 use trailcast::{
-    Aabb, Area, FloodQuery, Link, Obstacle, PathQuery, TileCoord, UpAxis, Vec3, Volume,
-    WithVolumes,
-    draw::{Color, CorridorView, NavMeshView, PathView, SearchView, VolumeView},
+    Aabb, Area, Crowd, CrowdAgentSettings, CrowdSize, FloodQuery, Link, Obstacle, PathQuery,
+    TileCoord, UpAxis, Vec3, Volume, WithVolumes,
+    draw::{Color, CorridorView, CrowdView, NavMeshView, PathView, SearchView, VolumeView},
 };
 
 use super::{PrimitiveLog, changes, exact_settings, is_ground, large_outputs};
@@ -131,4 +131,24 @@ fn a_search_its_corridor_and_its_path_are_those_that_were_found() {
     let flood = navigator.flood(&FloodQuery::new(&start), &mut scratch).unwrap();
     let drawn = PrimitiveLog::of(&SearchView::new(flood.explored()));
     assert_eq!(drawn.points_of_color(Color::SEARCHED).len(), flood.reached().len());
+}
+
+#[test]
+fn a_crowd_is_drawn_by_status_with_velocities_and_corners() {
+    let navmesh = navmesh(&floor([0.0, 20.0], 0.0, [0.0, 10.0]), &exact_settings());
+    let size = CrowdSize::new(2, 9600);
+    let mut crowd = Crowd::new(navmesh.grid(), &size, vec![0; size.storage_bytes()]).unwrap();
+    let walker = crowd.add([2.0, 0.0, 2.0], &CrowdAgentSettings::new(0.5, 2.0, 8.0)).unwrap();
+    crowd.send_to(walker, [18.0, 0.0, 2.0]).unwrap();
+    crowd.add([9.0, 0.0, 8.0], &CrowdAgentSettings::new(1.0, 2.0, 8.0)).unwrap();
+    crowd.step(&navmesh, 2.0, 1000).unwrap();
+
+    let drawn = PrimitiveLog::of(&CrowdView::new(&crowd).with_corners(true));
+    let left = 18.0 - crowd.agent(walker).unwrap().position.x;
+    assert_near(drawn.length_of_color(Color::PATH), left.into(), 1e-3);
+    assert_near(drawn.length_of_color(Color::VELOCITY), 1.0, 1e-3);
+    let [moving, arrived] =
+        [Color::AGENT, Color::ARRIVED].map(|it| drawn.top_down_area(|color| color == it));
+    assert!(moving > 0.7);
+    assert_near(arrived / moving, 4.0, 1e-3);
 }

@@ -6,9 +6,10 @@ use std::{
 };
 
 use trailcast::{
-    BakeSettings, Baker, Convex, Corridor, Focus, Hit, HitBuffer, Hull, HullData, LiveSize, Mesh,
-    MeshData, Mover, MoverSettings, NavMesh, NavMeshSize, Obstacle, PathFollower, PathQuery,
-    PathStatus, Query, Ray, Scene, SceneSize, Shape, Streamer, StreamerSize, Sweep, Vec3, draw,
+    BakeSettings, Baker, Convex, Corridor, Crowd, CrowdAgentSettings, CrowdSize, Focus, Hit,
+    HitBuffer, Hull, HullData, LiveSize, Mesh, MeshData, Mover, MoverSettings, NavMesh,
+    NavMeshSize, Obstacle, PathFollower, PathQuery, PathStatus, Query, Ray, Scene, SceneSize,
+    Shape, Streamer, StreamerSize, Sweep, Vec3, draw,
 };
 use trailcast_harness::level::sample;
 
@@ -53,9 +54,9 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
     let at_start = ALLOCATIONS.get();
     let [mut for_mesh, mut for_scene, mut for_navmesh, mut scratch, mut for_save, mut for_live] =
         [(); 6].map(|()| vec![0; 300_000]);
-    let [mut for_guided_set, mut for_guide] = [(); 2].map(|()| vec![0; 300_000]);
+    let [mut for_guided_set, mut for_guide, mut for_crowd] = [(); 3].map(|()| vec![0; 300_000]);
     let with_buffers = ALLOCATIONS.get();
-    assert_eq!(with_buffers, at_start + 8);
+    assert_eq!(with_buffers, at_start + 9);
 
     let mesh =
         Mesh::build(&MeshData::new(&level.vertices, &indices), &mut for_mesh[..], &mut scratch)
@@ -124,6 +125,15 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
         mover.advance(&scene, &Query::new(), heading.step(0.2)).unwrap();
     }
     assert_eq!(follower.corridor().status(), Some(PathStatus::Complete));
+    let mut crowd =
+        Crowd::new(navmesh.grid(), &CrowdSize::new(10, 99_996), &mut for_crowd[..]).unwrap();
+    for _ in 0..10 {
+        let agent = crowd.add(sample::PATH[0], &CrowdAgentSettings::new(0.6, 3.5, 8.0)).unwrap();
+        crowd.send_to(agent, sample::PATH[1]).unwrap();
+    }
+    crowd.step(&navmesh, 30.0, u32::MAX).unwrap();
+    assert_eq!(crowd.events().count(), 10);
+    draw::immediately(&draw::CrowdView::new(&crowd), &mut lines).unwrap();
     draw::immediately(&draw::GuideView::new(&navmesh), &mut lines).unwrap();
     let mut frame = draw::Frame::<OneViewFrame<'_>>::new();
     let timeline = (

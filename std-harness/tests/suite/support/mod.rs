@@ -2,6 +2,7 @@
 //! generators and the independent `f64` references.
 
 pub(crate) mod cheapest_paths;
+pub(crate) mod crowd_scenarios;
 pub(crate) mod data;
 pub(crate) mod flat_level;
 pub(crate) mod folder;

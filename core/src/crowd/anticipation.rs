@@ -8,7 +8,8 @@ use super::{
     scoring::{Candidates, Disc, WallEnds, score},
     state::{AgentState, Phase, Recovery},
     steering::Course,
-    tables::{CrowdTables, Substep},
+    substep::Substep,
+    tables::CrowdTables,
 };
 use crate::math::{Vec2, clamp, max, min};
 

@@ -7,7 +7,7 @@ use core::ops::ControlFlow;
 
 use super::{
     body::{AgentBody, Role},
-    tables::Substep,
+    substep::Substep,
 };
 use crate::math::{
     Vec2,

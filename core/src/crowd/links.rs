@@ -5,7 +5,8 @@ use core::ops::ControlFlow;
 use super::{
     body::{AgentBody, Role},
     state::{AgentFlags, AgentState, LinkTraversal, Phase},
-    tables::{CrowdContext, CrowdTables, Substep},
+    substep::Substep,
+    tables::{CrowdContext, CrowdTables},
 };
 use crate::{
     math::{Aabb, Vec2, Vec3, max},

@@ -26,7 +26,7 @@
 //! ```
 #![deny(clippy::indexing_slicing)]
 
-// `step` has a step at a glance. Within the crowd, every position has y up.
+// `step` has a step at a glance, and `substep` its times. Within the crowd, every position has y up.
 //
 //   settings, size, report, pool            what the caller gives and gets
 //   body, state, ground, corridor, tables   an agent's plain data, and the tables of it
@@ -56,6 +56,7 @@ mod solver;
 mod state;
 mod steering;
 mod step;
+mod substep;
 mod tables;
 mod upkeep;
 

@@ -11,7 +11,8 @@ use super::{
     ground::CurrentPolygon,
     half_planes::{HalfPlane, bearing, fit},
     state::{AgentFlags, Phase},
-    tables::{CrowdContext, CrowdTables, Substep},
+    substep::Substep,
+    tables::{CrowdContext, CrowdTables},
 };
 use crate::{
     math::{Vec2, Vec3, max},

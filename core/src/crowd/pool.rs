@@ -7,7 +7,8 @@ use super::{
     body::{AgentBody, Contacts, Role},
     planner::Planner,
     state::{AgentFlags, AgentState, Order, Phase},
-    tables::{CrowdLayout, Extremes, THINK_SECONDS},
+    substep::THINK_SECONDS,
+    tables::{CrowdLayout, Extremes},
 };
 use crate::{
     error::{Buffer, Error, Result, require},

@@ -3,7 +3,8 @@
 use super::{
     body::{AgentBody, Role},
     grid::{CONTACT_RANGE, unless_piled},
-    tables::{CrowdTables, Substep},
+    substep::Substep,
+    tables::CrowdTables,
 };
 use crate::memory::sort_by;
 

@@ -11,7 +11,8 @@ use super::{
     half_planes::{HalfPlane, bearing, fit},
     links::LANDING_MARGIN,
     state::{AgentState, Recovery},
-    tables::{CrowdTables, Substep},
+    substep::Substep,
+    tables::CrowdTables,
 };
 use crate::{
     math::{Vec2, clamp, max, min},

@@ -5,7 +5,8 @@ use super::{
     body::{AgentBody, Role, SolveState},
     ground::LocalBoundary,
     state::{AgentFlags, AgentState, Order, Phase, Recovery},
-    tables::{CrowdContext, CrowdTables, Substep, THINK_SECONDS},
+    substep::{Substep, THINK_SECONDS},
+    tables::{CrowdContext, CrowdTables},
 };
 use crate::{
     math::{Vec2, max, min},

@@ -4,7 +4,8 @@ use super::{
     Crowd, CrowdProgress,
     body::Role,
     state::{AgentFlags, Order},
-    tables::{CrowdContext, Extremes, Substep, THINK_SECONDS},
+    substep::{Substep, THINK_SECONDS},
+    tables::{CrowdContext, Extremes},
 };
 use crate::{
     error::{Error, Result, require},

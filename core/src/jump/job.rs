@@ -19,7 +19,7 @@ use crate::{
     math::{Aabb, Vec3},
     memory::{Arena, Extent, SplitBorrow, hash_u64},
     nav::{Anchor, LoadedTiles, PathQuery, PolygonIndex, PolygonView, SnapRegion},
-    tile::{Link, PolygonBounds, StoredLink, Tile, TileCoord, TileRange},
+    tile::{Link, Neighbor, PolygonBounds, StoredLink, Tile, TileCoord, TileRange},
 };
 
 const WALK_BYTES: usize = PathQuery::scratch_bytes(WALK_NODES);
@@ -115,13 +115,13 @@ impl LinkJob {
         let (nodes, kept) =
             (Extent::<u8>::new(0, WALK_BYTES), Extent::new(WALK_BYTES, capacity)).split(scratch);
         let mut step = LinkSearch { tiles, source, nodes, kept, work: 0 };
-        let near =
+        let ground =
             own.groups().iter().fold(Aabb::EMPTY, |all, it| all.union(&world_bounds(&own, it)));
         let [least_rise, most_rise] = self.rise_range_on_navmesh();
         let reach = self.config.probe_length();
         let near = Aabb::new(
-            near.min - Vec3::new(reach, -least_rise, reach),
-            near.max + Vec3::new(reach, most_rise, reach),
+            ground.min - Vec3::new(reach, -least_rise, reach),
+            ground.max + Vec3::new(reach, most_rise, reach),
         );
 
         while step.work < budget.max(1)
@@ -130,7 +130,7 @@ impl LinkJob {
             step.charge(PROBE_WORK);
             let index = tiles.find(coord).map(|slot| PolygonIndex::new(slot, self.cursor.polygon));
             match index.and_then(|index| tiles.polygon(index)) {
-                Some(view) => self.probe_from(&view, &near, &mut step, budget.max(1))?,
+                Some(view) => self.probe_from(&view, [&ground, &near], &mut step, budget.max(1))?,
                 None => self.end_pass(),
             }
         }
@@ -151,15 +151,16 @@ impl LinkJob {
         [least - self.config.surface_error(), most + self.config.surface_error()]
     }
 
-    /// Goes on along a polygon's edges, if it is `near` enough for a link to end there.
+    /// Goes on along a polygon's edges, if it is `near` enough for a link to the tile's `ground`.
     fn probe_from(
         &mut self,
         view: &PolygonView<'_>,
-        near: &Aabb,
+        [ground, near]: [&Aabb; 2],
         search: &mut LinkSearch<'_>,
         budget: u32,
     ) -> Result<()> {
-        let is_near = world_bounds(&view.tile, &view.stored.bounds()).overlaps(near);
+        let is_near = view.stored.is_walled()
+            && world_bounds(&view.tile, &view.stored.bounds()).overlaps(near);
         while is_near && usize::from(self.cursor.edge) < view.stored.vertices().len() {
             if search.work >= budget && search.work > PROBE_WORK {
                 return Ok(());
@@ -167,6 +168,12 @@ impl LinkJob {
             search.charge(PROBE_WORK);
             let edge = view.stored.edge(self.cursor.edge.into());
             let probe = match self.cursor {
+                _ if edge.neighbor != Neighbor::Wall => None,
+                ProbeCursor { is_at_corners: false, pass: 1.., probe: 0, .. }
+                    if !Probe::may_reach(view, &edge, ground, &self.config) =>
+                {
+                    None
+                }
                 ProbeCursor { is_at_corners: false, probe, .. } => {
                     Probe::on_edge(view, &edge, probe, &self.config)
                 }
@@ -194,24 +201,32 @@ impl LinkJob {
         };
         let ledge_width = self.config.edge_margin();
         let mut wanted = WantedFootholds { tiles, rises, ledge_width, last: None };
-        while let Some(foothold) =
-            probe.next_foothold(search.tiles, &wanted, &self.config, &mut search.work)
-        {
-            wanted.last = Some(foothold);
-            let [edge, other] = [&probe.origin, &foothold.point];
-            let anchors = if takes_off { [edge, other] } else { [other, edge] };
-            match search.prove(self, anchors)? {
-                Proof::Passed(link) => {
-                    Buffer::GeneratedLinks.check(search.kept.len(), self.kept + 1)?;
-                    let kept =
-                        KeptLink { link: StoredLink::new(&link), anchors: anchors.map(|it| *it) };
-                    search.kept.get_mut(self.kept).into_iter().for_each(|slot| *slot = kept);
-                    self.kept += 1;
+        let mut may_be_more = true;
+        while may_be_more {
+            let footholds =
+                probe.next_footholds(search.tiles, &wanted, &self.config, &mut search.work);
+            may_be_more = footholds.is_full();
+            for foothold in footholds {
+                wanted.last = Some(foothold);
+                let [edge, other] = [&probe.origin, &foothold.point];
+                let anchors = if takes_off { [edge, other] } else { [other, edge] };
+                match search.prove(self, anchors)? {
+                    Proof::Passed(link) => {
+                        Buffer::GeneratedLinks.check(search.kept.len(), self.kept + 1)?;
+                        let kept = KeptLink {
+                            link: StoredLink::new(&link),
+                            anchors: anchors.map(|it| *it),
+                        };
+                        search.kept.get_mut(self.kept).into_iter().for_each(|slot| *slot = kept);
+                        self.kept += 1;
+                    }
+                    Proof::LowerEndCovered if foothold.is_under_ledge => {
+                        wanted.ledge_width = self.config.wider_ledge(wanted.ledge_width);
+                        may_be_more = true;
+                        break;
+                    }
+                    Proof::LowerEndCovered | Proof::Failed => {}
                 }
-                Proof::LowerEndCovered if foothold.is_under_ledge => {
-                    wanted.ledge_width = self.config.wider_ledge(wanted.ledge_width);
-                }
-                Proof::LowerEndCovered | Proof::Failed => {}
             }
         }
         Ok(())

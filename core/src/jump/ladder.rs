@@ -31,12 +31,16 @@ impl Ladder {
         self.free &= !self.bands_of(heights);
     }
 
-    /// The middle of each free band, from the bottom up.
-    pub(super) fn free_heights(&self) -> impl Iterator<Item = f32> {
-        (0..BANDS).filter(|band| self.free >> band & 1 == 1).map(|band| {
+    /// The middle of each free band that is over a height, from the lowest up.
+    pub(super) fn free_heights_over(&self, height: f32) -> impl Iterator<Item = f32> {
+        let mut bands = self.free & self.bands_of([height, f32::INFINITY]);
+        let middles = core::iter::from_fn(move || {
+            let band = (bands != 0).then(|| bands.trailing_zeros())?;
+            bands &= bands - 1;
             let root = (band as f32 + 0.5) / BANDS as f32;
-            self.bottom + root * root * (self.top - self.bottom)
-        })
+            Some(self.bottom + root * root * (self.top - self.bottom))
+        });
+        middles.filter(move |&middle| middle > height)
     }
 
     fn bands_of(&self, [low, high]: [f32; 2]) -> u128 {
@@ -62,8 +66,10 @@ mod tests {
         ladder.block([2.0, 2.5]);
         ladder.block([3.1, 9.0]);
         let is_blocked = |height: f32| height <= 1.5 || (2.0..=2.5).contains(&height);
-        assert!(!ladder.free_heights().any(is_blocked));
-        assert!(ladder.free_heights().next() < Some(1.53) && ladder.has_room_in([3.0, 3.0]));
+        assert!(!ladder.free_heights_over(0.0).any(is_blocked));
+        assert!(
+            ladder.free_heights_over(0.0).next() < Some(1.53) && ladder.has_room_in([3.0, 3.0])
+        );
         ladder.block([1.4, 3.0]);
         assert!(ladder.is_blocked());
     }

@@ -38,6 +38,19 @@ pub(super) struct Foothold {
     pub(super) is_under_ledge: bool,
 }
 
+pub(super) type Footholds = heapless::Vec<Foothold, 4>;
+
+impl Foothold {
+    /// Keeps the list in order, with one foothold of each rank.
+    fn insert_into(self, first: &mut Footholds) {
+        let index = first.iter().take_while(|it| it.rank < self.rank).count();
+        if index < first.capacity() && first.get(index).is_none_or(|it| it.rank != self.rank) {
+            first.truncate(first.capacity() - 1);
+            let _ = first.insert(index, self);
+        }
+    }
+}
+
 /// Which of a probe's footholds are yet to be tried.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct WantedFootholds {
@@ -82,6 +95,25 @@ impl Probe {
         Some(Self { origin: Anchor::nearest_in(view, point), heading, fan_cosine: None })
     }
 
+    /// Whether any probe on an edge could pass over a box.
+    pub(super) fn may_reach(
+        view: &PolygonView<'_>,
+        edge: &PolygonEdge,
+        target: &Aabb,
+        config: &JumpConfig,
+    ) -> bool {
+        let ends = [edge.from, edge.to].map(|end| view.tile.transform().point(end));
+        let outwards = Vec2::from_xz(ends[1] - ends[0]).direction().right() * config.probe_length();
+        let [near, far] = [ends, ends.map(|end| end + outwards.at_height(0.0))].map(Aabb::around);
+        let Aabb { min, max } = near.union(&far);
+        let margin = config.cell_size + config.inset();
+        Aabb::new(
+            Vec3 { y: target.min.y, ..min - margin },
+            Vec3 { y: target.max.y, ..max + margin },
+        )
+        .overlaps(target)
+    }
+
     /// The probe from the end of a wall edge, if the wall turns away there. No edge faces the ground
     /// that lies off such a corner, so it fans out.
     pub(super) fn at_corner(
@@ -100,14 +132,14 @@ impl Probe {
         Some(Self { origin, heading, fan_cosine: Some(half_turn_cosine - FAN_SLACK) })
     }
 
-    /// The first foothold that `wanted` has after its last.
-    pub(super) fn next_foothold(
+    /// The first few footholds that `wanted` has after its last, in order.
+    pub(super) fn next_footholds(
         &self,
         tiles: &LoadedTiles<'_>,
         wanted: &WantedFootholds,
         config: &JumpConfig,
         work: &mut u32,
-    ) -> Option<Foothold> {
+    ) -> Footholds {
         let start = self.origin.position;
         let [low, high] = wanted.rises.map(|rise| start.y + rise);
         let reach = config.probe_length();
@@ -116,7 +148,7 @@ impl Probe {
             None => Aabb::around([start, start + (self.heading * reach).at_height(0.0)]),
         };
         let bounds = Aabb::new(Vec3 { y: low, ..bounds.min }, Vec3 { y: high, ..bounds.max });
-        let mut best = None::<Foothold>;
+        let mut first = Footholds::new();
         for coord in tiles.grid().tiles_in_y_up(&bounds).intersection(&wanted.tiles).iter() {
             *work = work.saturating_add(TILE_WORK);
             let Some((slot, tile)) = tiles.find(coord).and_then(|it| Some((it, tiles.tile(it)?)))
@@ -126,29 +158,50 @@ impl Probe {
             let transform = tile.transform();
             let local =
                 Aabb::around([bounds.min, bounds.max].map(|it| transform.local_position(it)));
-            let is_near = |other: &PolygonBounds| {
-                local.overlaps(&Aabb::new(other.low.to_vec3(), other.high.to_vec3()))
-            };
+            let Some(near) = PolygonBounds::within(&local) else { continue };
             let origin = Vec2::from_xz(transform.local_position(start));
-            let near = tile.grouped().filter(|(group, _)| is_near(group)).flat_map(|(_, it)| it);
-            for (stored, in_tile) in near.filter(|(stored, _)| is_near(&stored.bounds())) {
-                *work = work.saturating_add(CLIP_WORK);
-                let view = PolygonView { index: PolygonIndex::new(slot, in_tile), tile, stored };
-                let footholds = match self.fan_cosine {
-                    Some(cosine) => [self.foothold_in_fan(&view, (origin, cosine), config), None],
-                    None => self.footholds_on_line(&view, (origin, wanted.ledge_width), config),
-                };
-                for found in footholds.into_iter().flatten() {
-                    if (low..=high).contains(&found.point.position.y)
-                        && wanted.last.is_none_or(|last| last.rank < found.rank)
-                        && best.is_none_or(|best| found.rank < best.rank)
-                    {
-                        best = Some(found);
+            // Only a wall edge, or ground well below the probe, gives a foothold.
+            let under_ledge = match self.fan_cosine {
+                Some(_) => f32::NEG_INFINITY,
+                None => {
+                    transform.local_position(Vec3 { y: start.y - config.climb, ..start }).y + 1.0
+                }
+            };
+            for (_, members) in tile.grouped().filter(|(group, _)| group.overlaps(&near)) {
+                for (stored, in_tile) in members {
+                    let may_be_below = f32::from(stored.heights[0]) < under_ledge;
+                    if !(stored.may_overlap(&near) && (may_be_below || stored.is_walled())) {
+                        continue;
+                    }
+                    *work = work.saturating_add(CLIP_WORK);
+                    let view =
+                        PolygonView { index: PolygonIndex::new(slot, in_tile), tile, stored };
+                    let mut offer = |found: Foothold| {
+                        if (low..=high).contains(&found.point.position.y)
+                            && wanted.last.is_none_or(|last| last.rank < found.rank)
+                        {
+                            found.insert_into(&mut first);
+                        }
+                    };
+                    match self.fan_cosine {
+                        Some(cosine) => self
+                            .foothold_in_fan(&view, (origin, cosine), config)
+                            .into_iter()
+                            .for_each(offer),
+                        None => {
+                            let ledge_width = may_be_below.then_some(wanted.ledge_width);
+                            self.footholds_on_line(
+                                &view,
+                                (origin, ledge_width),
+                                config,
+                                &mut offer,
+                            );
+                        }
                     }
                 }
             }
         }
-        best
+        first
     }
 
     /// There is one just inside each wall edge that the probe enters. Ground that runs on beneath a
@@ -157,13 +210,14 @@ impl Probe {
     fn footholds_on_line(
         &self,
         view: &PolygonView<'_>,
-        (origin, ledge_width): (Vec2, f32),
+        (origin, ledge_width): (Vec2, Option<f32>),
         config: &JumpConfig,
-    ) -> [Option<Foothold>; 2] {
+        offer: &mut impl FnMut(Foothold),
+    ) {
         let Some(Overlap { enter, leave, wall_cosine, leaves_by_wall }) =
             self.clip(origin, view.stored)
         else {
-            return [None; 2];
+            return;
         };
         let unit = view.tile.grid().subcell_size();
         let inset = config.inset() / unit;
@@ -171,15 +225,21 @@ impl Probe {
             let point = Anchor::nearest_in(view, origin + self.heading * distance);
             Foothold { point, rank: [distance, point.position.y], is_under_ledge: false }
         };
-        let past_wall = wall_cosine
-            .filter(|_| enter > 0.0 && enter * unit < config.probe_length())
-            .map(|cosine| at(min(enter + inset / max(cosine, 0.25), 0.5 * (enter + leave))));
+        if let Some(cosine) = wall_cosine
+            && enter > 0.0
+            && enter * unit < config.probe_length()
+        {
+            offer(at(min(enter + inset / max(cosine, 0.25), 0.5 * (enter + leave))));
+        }
+        let Some(ledge_width) = ledge_width else { return };
         let farthest = if leaves_by_wall { leave - inset } else { f32::INFINITY };
-        let past_ledge = Some(min((ledge_width + config.swept_radius()) / unit, farthest))
-            .filter(|distance| (max(enter, 2.0 * config.radius / unit)..leave).contains(distance))
-            .map(|distance| Foothold { is_under_ledge: true, ..at(distance) })
-            .filter(|it| it.point.position.y < self.origin.position.y - config.climb);
-        [past_wall, past_ledge]
+        let distance = min((ledge_width + config.swept_radius()) / unit, farthest);
+        if (max(enter, 2.0 * config.radius / unit)..leave).contains(&distance) {
+            let past_ledge = Foothold { is_under_ledge: true, ..at(distance) };
+            if past_ledge.point.position.y < self.origin.position.y - config.climb {
+                offer(past_ledge);
+            }
+        }
     }
 
     /// Just inside the nearest of a polygon's wall edges that face the probe, if that is in its fan.

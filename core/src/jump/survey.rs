@@ -126,7 +126,7 @@ impl<'a> Survey<'a> {
     /// Whether nothing but a ceiling over the lower end is known to be in the way, as when that end is
     /// still under the ledge.
     pub(super) fn is_lower_end_covered(&self) -> bool {
-        let lowest_way = self.ladder.free_heights().find(|&height| height > self.higher_end().rest);
+        let lowest_way = self.ladder.free_heights_over(self.higher_end().rest).next();
         let [start, end] = &self.columns;
         let lower = if end.ground.y < 0.0 { end } else { start };
         !self.is_hopeless()
@@ -153,12 +153,7 @@ impl<'a> Survey<'a> {
             return;
         }
         let config = self.config;
-        let mut obstacle = Obstruction {
-            config,
-            solid: Convex::triangle_from(bounds.center(), corners),
-            bounds,
-            casts: 0,
-        };
+        let mut obstacle = Obstruction { config, corners, bounds, casts: 0 };
         let length = self.columns[1].ground.x;
         if self.ladder.has_room_in(obstacle.loose_range())
             && let Some(highest) = obstacle.highest([0.0, length])
@@ -217,7 +212,7 @@ impl<'a> Survey<'a> {
         let limit = max(start.rest + most_rise, higher + config.climb);
         let limit = min(limit, min(start.ceiling, end.ceiling));
         let lowest_over = |least_lift: f32| {
-            let heights = self.ladder.free_heights().filter(|&it| it > higher + least_lift);
+            let heights = self.ladder.free_heights_over(higher + least_lift);
             heights
                 .map(|height| Flight::new(kind, height - higher))
                 .take_while(|flight| higher + flight.lift() < limit)
@@ -253,7 +248,7 @@ impl Column {
 /// capsule touches it, somewhere on a level `stretch` of the x axis.
 struct Obstruction<'a> {
     config: &'a JumpConfig,
-    solid: Convex<'static>,
+    corners: [Vec3; 3],
     bounds: Aabb,
     casts: u32,
 }
@@ -287,7 +282,13 @@ impl Obstruction<'_> {
     fn cast(&mut self, [from, to]: [f32; 2], extreme: f32, direction: f32) -> Option<f32> {
         let radius = self.config.swept_radius();
         (self.bounds.min.x <= to + radius && self.bounds.max.x >= from - radius).then_some(())?;
-        self.casts += 1;
+        match self.footprint([from, to]) {
+            Footprint::Clear => return None,
+            Footprint::Under if self.bounds.min.y == self.bounds.max.y => {
+                return Some(extreme - direction * radius);
+            }
+            _ => self.casts += 1,
+        }
         let half = 0.5 * (to - from);
         let track = Convex {
             center: Vec3::new(from + half, extreme - direction * 1.5 * radius, 0.0),
@@ -298,10 +299,44 @@ impl Obstruction<'_> {
             },
             radius,
         };
-        let pair = ConvexPair::new(&track, &self.solid);
+        let triangle = Convex::triangle_from(self.bounds.center(), self.corners);
+        let pair = ConvexPair::new(&track, &triangle);
         let contact = pair.cast(Vec3::new(0.0, direction, 0.0), f32::INFINITY)?;
         Some(track.center.y + direction * contact.distance)
     }
+
+    /// How a stretch lies to the triangle's edges in 2D, which spares most casts.
+    fn footprint(&self, stretch: [f32; 2]) -> Footprint {
+        let radius = 1.01 * self.config.swept_radius();
+        let [a, b, c] = self.corners.map(Vec2::from_xz);
+        let double_area = (b - a).cross(c - a);
+        let mut is_inside = [true; 2];
+        for [from, to] in [[a, b], [b, c], [c, a]] {
+            let along = to - from;
+            let sides = stretch.map(|x| along.cross(Vec2 { x, z: 0.0 } - from));
+            // Along the edge's normal, the triangle spans from zero to its double area.
+            let gap = max(
+                min(sides[0], sides[1]) - max(double_area, 0.0),
+                min(double_area, 0.0) - max(sides[0], sides[1]),
+            );
+            if gap > 0.0 && gap * gap > radius * radius * along.length_squared() {
+                return Footprint::Clear;
+            }
+            is_inside = [
+                is_inside[0] & (sides[0] * double_area > 0.0),
+                is_inside[1] & (sides[1] * double_area > 0.0),
+            ];
+        }
+        if is_inside.contains(&true) { Footprint::Under } else { Footprint::Unknown }
+    }
+}
+
+enum Footprint {
+    /// The capsule passes the triangle by at any height.
+    Clear,
+    /// An end of the stretch is straight over or under it.
+    Under,
+    Unknown,
 }
 
 /// The segment in which a triangle crosses the plane z = 0, if it does.

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{Grid, Side, TileCoord, TilePoint, TileTransform, orient_2d};
 use crate::{
-    math::Vec3,
+    math::{Aabb, Vec3},
     memory::{Envelope, StoredFormat},
 };
 
@@ -139,6 +139,12 @@ impl StoredPolygon {
         self.neighbors.iter().rev().fold(0, is_open) & !(u32::MAX << (self.len % 8))
     }
 
+    /// Whether any edge is a wall.
+    #[inline]
+    pub(crate) fn is_walled(&self) -> bool {
+        self.neighbors.iter().take(self.len.into()).any(|&it| it == Neighbor::Wall.pack())
+    }
+
     /// The bounding box of the polygon and its detail mesh.
     #[inline]
     pub(crate) fn bounds(&self) -> PolygonBounds {
@@ -150,6 +156,17 @@ impl StoredPolygon {
         self.corners.iter().fold(start, |bounds, &vertex| {
             bounds.union(PolygonBounds { low: vertex, high: vertex })
         })
+    }
+
+    /// Whether the polygon's bounding box overlaps another. Most are rejected on their first axis.
+    #[inline]
+    pub(crate) fn may_overlap(&self, PolygonBounds { low, high }: &PolygonBounds) -> bool {
+        self.heights[0] <= high.y
+            && self.heights[1] >= low.y
+            && self.corners.iter().any(|corner| corner.z >= low.z)
+            && self.corners.iter().any(|corner| corner.z <= high.z)
+            && self.corners.iter().any(|corner| corner.x >= low.x)
+            && self.corners.iter().any(|corner| corner.x <= high.x)
     }
 
     /// The polygon's detail vertices and triangles, or `None` if they lie outside the tile's detail
@@ -252,6 +269,23 @@ impl PolygonBounds {
     #[inline]
     pub(crate) fn gap_to(&self, point: Vec3) -> Vec3 {
         (self.low.to_vec3() - point).max(point - self.high.to_vec3()).max(Vec3::ZERO)
+    }
+
+    /// A box in the tile's units, rounded down, unless no polygon could be in it.
+    pub(crate) fn within(bounds: &Aabb) -> Option<Self> {
+        let most = f32::from(u16::MAX);
+        bounds.overlaps(&Aabb::new(Vec3::ZERO, Vec3::splat(most))).then(|| {
+            let point = |Vec3 { x, y, z }| TilePoint { x: x as u16, y: y as u16, z: z as u16 };
+            Self { low: point(bounds.min), high: point(bounds.max) }
+        })
+    }
+
+    #[inline]
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        let is_under = |low: TilePoint, high: TilePoint| {
+            (low.x <= high.x) & (low.y <= high.y) & (low.z <= high.z)
+        };
+        is_under(self.low, other.high) & is_under(other.low, self.high)
     }
 
     #[inline]

@@ -39,8 +39,8 @@ pub(crate) fn is_see_through(name: &str) -> bool {
 /// The trips of twelve agents from the courtyard to the upper storey, and of twelve back.
 pub fn trips() -> impl Iterator<Item = [Vec3; 2]> {
     (0..12_u8).flat_map(|index| {
-        let [x, z] = [index % 4, index / 4].map(|at| 1.8 * f32::from(at));
-        let ends = [Vec3::new(2.0 + x, 0.0, 21.8 + z), Vec3::new(10.0 + x, STOREY, 6.0 + z)];
+        let [x, z] = [index % 6, index / 6].map(|at| 1.8 * f32::from(at));
+        let ends = [Vec3::new(2.0 + x, 0.0, 23.0 + z), Vec3::new(5.5 + x, STOREY, 8.0 + z)];
         [ends, [ends[1], ends[0]]]
     })
 }

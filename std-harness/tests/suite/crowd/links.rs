@@ -1,8 +1,8 @@
 //! Agents take links one at a time, and tell the game.
 
 use trailcast::{
-    AreaFilter, BakeSettings, CrowdEvent, CrowdStatus, Link, LinkKind, NavMesh, NavMeshSize,
-    PathStatus, UpAxis, Vec3,
+    AreaFilter, BakeSettings, CrowdEvent, CrowdStatus, DEFAULT_FLAGS, Link, LinkKind, NavMesh,
+    NavMeshSize, PathStatus, UpAxis, Vec3,
 };
 
 use super::{CheckedCrowd, FRAME, PERSON, at};
@@ -120,4 +120,62 @@ fn agents_on_links_that_cross_take_turns() {
     let agents = [0, 2].map(|start| (run.send(ends[start], ends[start + 1]), ends[start + 1]));
     run.run(&navmesh, 15.0);
     agents.into_iter().for_each(|(agent, goal)| run.assert_arrived(agent, goal));
+}
+
+#[test]
+fn a_teleport_cancels_the_finish_of_a_link() {
+    let navmesh = bridged();
+    let mut run = CheckedCrowd::new(&navmesh, 1);
+    let mut settings = PERSON;
+    settings.link_speed = 0.0;
+    let agent = run.send_as(&settings, at(-6.0, 0.0), at(9.0, 0.0));
+    run.run(&navmesh, 3.0);
+    run.crowd.finish_link(agent).unwrap();
+    run.crowd.teleport(agent, at(-6.0, 0.0)).unwrap();
+    run.run(&navmesh, 5.0);
+    assert_eq!(run.agent(agent).status, CrowdStatus::OnLink(BRIDGE));
+}
+
+#[test]
+fn no_agent_starts_on_a_link_that_has_just_been_shut() {
+    for frames in 15..45_u8 {
+        let mut navmesh = bridged();
+        let mut run = CheckedCrowd::new(&navmesh, 1);
+        run.send(at(-6.0, 0.0), at(9.0, 0.0));
+        run.run(&navmesh, f32::from(frames) * FRAME);
+        run.events.clear();
+        assert!(navmesh.set_link_flags(BRIDGE, 0));
+        run.run(&navmesh, 1.0);
+        assert!(run.events.iter().all(|it| it.1 != CrowdEvent::LinkStarted(BRIDGE)), "{frames}");
+    }
+}
+
+#[test]
+fn an_agent_whose_landing_stays_taken_lets_another_go() {
+    let islands =
+        [[[-10.0, -2.0], [-8.0, 8.0]], [[2.0, 10.0], [2.0, 8.0]], [[2.0, 10.0], [-8.0, -2.0]]];
+    let link = |id, z: f32| Link::one_way(id, at(-3.0, -z), at(3.0, z), 1.0);
+    let navmesh = linked(&islands, &[link(1, 5.0), link(2, -5.0)]);
+    let mut run = CheckedCrowd::new(&navmesh, 3);
+    run.send(at(-3.0, -5.0), at(8.0, 5.0));
+    let second = run.send(at(-8.0, 5.0), at(8.0, -5.0));
+    let guard = run.crowd.add(at(3.0, 5.0), &PERSON).unwrap();
+    run.crowd.place(guard, at(3.0, 5.0), Vec3::ZERO).unwrap();
+    run.run(&navmesh, 12.0);
+    run.assert_arrived(second, at(8.0, -5.0));
+}
+
+#[test]
+fn an_agent_learns_of_a_way_that_opens_while_it_is_on_a_link() {
+    let islands = [-12.0, 0.0, 12.0].map(|x| [[x - 4.0, x + 4.0], [-4.0, 4.0]]);
+    let link = |id, x: f32| Link::one_way(id, at(x - 3.0, 0.0), at(x + 3.0, 0.0), 1.0);
+    let mut navmesh = linked(&islands, &[link(1, -6.0), link(2, 6.0)]);
+    assert!(navmesh.set_link_flags(2, 0));
+    let mut run = CheckedCrowd::new(&navmesh, 1);
+    let agent = run.send(at(-10.0, 0.0), at(12.0, 0.0));
+    run.run(&navmesh, 1.2);
+    assert_eq!(run.agent(agent).status, CrowdStatus::OnLink(1));
+    assert!(navmesh.set_link_flags(2, DEFAULT_FLAGS));
+    run.run(&navmesh, 12.0);
+    run.assert_arrived(agent, at(12.0, 0.0));
 }

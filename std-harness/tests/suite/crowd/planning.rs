@@ -84,3 +84,14 @@ fn agents_get_their_routes_from_a_flood_that_takes_many_frames_while_its_goal_mo
     }
     assert!(run.states().iter().all(|it| it.status == CrowdStatus::Moving));
 }
+
+#[test]
+fn a_new_goal_ends_the_search_for_the_last() {
+    let (navmesh, end) = winding(4);
+    let mut run = CheckedCrowd::new(&navmesh, 1);
+    let agent = run.send(at(-10.0, 0.0), end);
+    assert!(run.crowd.step(&navmesh, 0.0, 20).unwrap().is_planning);
+    run.crowd.send_to(agent, at(-20.0, 0.0)).unwrap();
+    run.crowd.step(&navmesh, 0.0, u32::MAX).unwrap();
+    assert!(run.agent(agent).corner.distance(at(-20.0, 0.0)) < 0.01);
+}

@@ -41,6 +41,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert_clear(link, &triangles, &settings);
     }
 
+    // A focus needs something to be over.
+    if triangles.is_empty() {
+        return;
+    }
     triangles.reverse();
     let size = NavMeshSize::new(64, 1 << 20).with_links(4096);
     let mut streamed =

@@ -17,6 +17,10 @@ use crate::{
 /// A batch ends once it has done this much work. A unit is about one span or vertex visited.
 const BATCH_WORK: usize = 512;
 
+/// The scratch that stages aim to stay within, for each column: 61 KiB for a default tile, which
+/// leaves room in 64 KiB for the baker itself.
+const TARGET_BYTES_PER_COLUMN: usize = 39;
+
 /// Counts the work of the current batch.
 #[derive(Default)]
 pub(crate) struct WorkMeter {
@@ -45,6 +49,16 @@ impl WorkMeter {
         *next = items.end;
         items
     }
+
+    /// As [`Self::take_batch`], for items that take a few instructions each.
+    #[inline]
+    pub(crate) fn take_quick_batch(&mut self, next: &mut usize, end: usize) -> Range<usize> {
+        debug_assert!(*next <= end, "a cursor is past its end");
+        let items = *next..end.min(*next + 4 * BATCH_WORK);
+        self.charge(items.len() / 4 + 1);
+        *next = items.end;
+        items
+    }
 }
 
 /// What a stage borrows from the baker while it works.
@@ -64,6 +78,19 @@ impl BakeContext<'_> {
     /// For assertions.
     pub(crate) fn scratch_ends_at(&self, end: usize) -> bool {
         self.arena.used() == end.next_multiple_of(4)
+    }
+
+    /// A stage that can trade time for memory keeps the scratch within this, however much there is
+    /// to spare. The high-water mark is then a good size for the scratch.
+    pub(crate) fn target_bytes(&self) -> usize {
+        self.window.column_count().saturating_mul(TARGET_BYTES_PER_COLUMN)
+    }
+
+    /// What such a stage may add to the scratch that is in use. A tile that is over the target
+    /// anyway gets a share of its own size, so that its time stays in proportion.
+    pub(crate) fn spare_bytes(&self) -> usize {
+        let used = self.arena.used();
+        self.target_bytes().checked_sub(used).unwrap_or(used / 4).max(used / 32)
     }
 
     /// The index of the next volume after `index` that may affect the tile.
@@ -105,9 +132,9 @@ impl TileWindow {
         skipped..[self.width, self.depth][axis] - skipped
     }
 
-    /// The centre of a column's cell `y` cell heights above the grid's origin, with y up.
-    pub(crate) fn cell_center(&self, config: &BakeConfig, column: usize, y: f32) -> Vec3 {
-        let [x, z] = [column % self.width, column / self.width].map(|cell| cell as f32 + 0.5);
+    /// The centre of a cell, `y` cell heights above the grid's origin, with y up.
+    pub(crate) fn cell_center(&self, config: &BakeConfig, cell: [usize; 2], y: f32) -> Vec3 {
+        let [x, z] = cell.map(|cell| cell as f32 + 0.5);
         self.point(config, Vec3::new(x, y, z))
     }
 

@@ -8,8 +8,8 @@ use super::{
     contour::{MitreStage, SimplifyStage, TraceStage},
     digest::DigestStage,
     field::{
-        CloseGatesStage, ConnectStage, DistanceStage, LintelStage, MarkAreasStage,
-        MeasureStepsStage, MeasureWallsStage, MergeRegionsStage, StampWallsStage, WatershedStage,
+        ConnectStage, DistanceStage, ErodeStage, LintelStage, MarkAreasStage, MeasureStepsStage,
+        MergeRegionsStage, WatershedStage,
     },
     input::Source,
     observer::{Event, Observer, Stage},
@@ -24,7 +24,6 @@ use crate::{
 
 /// The stage that a tile's bake has reached, with that stage's state.
 #[derive(Clone, Debug)]
-#[expect(clippy::large_enum_variant, reason = "there is no allocator to box the chunk in")]
 pub(super) enum Pipeline {
     Start,
     Digest(DigestStage),
@@ -35,9 +34,7 @@ pub(super) enum Pipeline {
     MeasureSteps(MeasureStepsStage),
     Lintels(LintelStage),
     Obstacles(MarkAreasStage),
-    MeasureWalls(MeasureWallsStage),
-    StampWalls(StampWallsStage),
-    CloseGates(CloseGatesStage),
+    Erode(ErodeStage),
     MarkAreas(MarkAreasStage),
     Distance(DistanceStage),
     Watershed(WatershedStage),
@@ -61,7 +58,7 @@ impl Pipeline {
             Self::Connect(_) | Self::MeasureSteps(_) | Self::Lintels(_) | Self::Obstacles(_) => {
                 Stage::Link
             }
-            Self::MeasureWalls(_) | Self::StampWalls(_) | Self::CloseGates(_) => Stage::Erode,
+            Self::Erode(_) => Stage::Erode,
             Self::MarkAreas(_) => Stage::Mark,
             Self::Distance(_) => Stage::Distance,
             Self::Watershed(_) | Self::MergeRegions(_) => Stage::Regions,
@@ -121,9 +118,9 @@ impl Pipeline {
                     Self::rasterize(scale, observer, context)?
                 }
                 outcome => {
-                    let (field, base_height) = finished!(outcome?);
+                    let filtered = finished!(outcome?);
                     StageReporter::new(observer, context, stage).end_of_stage();
-                    Self::Connect(ConnectStage::new(field, base_height, context)?)
+                    Self::Connect(ConnectStage::new(filtered, context)?)
                 }
             },
             Self::Connect(connect) => {
@@ -131,7 +128,8 @@ impl Pipeline {
                 Self::MeasureSteps(MeasureStepsStage::new(doubtful_steps))
             }
             Self::MeasureSteps(steps) => {
-                Self::Lintels(LintelStage::new(finished!(steps.advance(source, context)?)))
+                let (field, ceilings) = finished!(steps.advance(source, context)?);
+                Self::Lintels(LintelStage::new(field, ceilings))
             }
             Self::Lintels(lintels) => {
                 Self::Obstacles(MarkAreasStage::for_obstacles(finished!(lintels.advance(context))))
@@ -139,16 +137,10 @@ impl Pipeline {
             Self::Obstacles(obstacles) => {
                 let field = finished!(obstacles.advance(source, context)?);
                 StageReporter::new(observer, context, stage).open_spans(&field);
-                Self::MeasureWalls(MeasureWallsStage::new(field, context)?)
+                Self::Erode(ErodeStage::new(field, context)?)
             }
-            Self::MeasureWalls(measure) => {
-                Self::StampWalls(StampWallsStage::new(finished!(measure.advance(source, context)?)))
-            }
-            Self::StampWalls(stamp) => {
-                Self::CloseGates(CloseGatesStage::new(finished!(stamp.advance(context))))
-            }
-            Self::CloseGates(close) => {
-                let field = finished!(close.advance(context)?);
+            Self::Erode(erode) => {
+                let field = finished!(erode.advance(source, context)?);
                 StageReporter::new(observer, context, stage).open_spans(&field);
                 Self::MarkAreas(MarkAreasStage::for_areas(field, context)?)
             }

@@ -5,9 +5,9 @@ use super::{
     contour::{RawContours, SimplifiedContours, beyond},
     observer::{DropReason, Event, Observer, Stage},
     polymesh::TileDraft,
-    raster::{AreaTag, CompactHeightfield, OpenSpan, Removal, column_spans, region},
+    raster::{AreaTag, CompactHeightfield, OpenSpan, Removal, region},
 };
-use crate::tile::{Polygon, Side, TilePoint};
+use crate::tile::{Polygon, TilePoint};
 
 /// Reports a finished stage. With no observer, all of this compiles to nothing.
 pub(super) struct StageReporter<'a, 'b, O> {
@@ -28,24 +28,25 @@ impl<'a, 'b, O: Observer> StageReporter<'a, 'b, O> {
 
     pub(super) fn open_spans(self, field: &CompactHeightfield) {
         let BakeContext { config, window, bytes, .. } = self.context;
-        let columns = field.columns.slice(bytes);
-        let spans = field.spans.slice(bytes);
+        let graph = field.graph(bytes);
         let area_tags = field.area_tags.slice(bytes);
-        for column in (0..window.column_count()).filter(|_| O::ACTIVE) {
-            for span_index in column_spans(columns, column) {
-                let span = &spans[span_index];
+        let cells =
+            (0..window.column_count()).map(|column| [column % window.width, column / window.width]);
+        for cell in cells.filter(|_| O::ACTIVE) {
+            for index in field.columns(bytes).spans(cell[0], cell[1]) {
+                let span = &graph[index];
                 let y = field.base as f32 + field.scale.in_cell_heights(span.floor().into());
-                let position = config.grid.up().to_world(window.cell_center(config, column, y));
-                if let Some(reason) = drop_reason(span, self.stage) {
+                let position = config.grid.up().to_world(window.cell_center(config, cell, y));
+                let has_distance = self.stage >= Stage::Distance;
+                let region = has_distance.then(|| field.regions.slice(bytes)[index]);
+                if let Some(reason) = drop_reason(span, region, self.stage) {
                     self.observer.observe(Event::Dropped { position, reason });
-                } else if !span.is_removed() {
-                    let area = AreaTag::of_class(area_tags, span.area_class).area();
-                    let neighbors = Side::ALL.map(|side| span.neighbor(span_index, side));
-                    let links = neighbors.iter().flatten().count() as u8;
-                    let half_cells = if self.stage >= Stage::Distance { span.distance } else { 0 };
+                } else if region.map_or(!span.is_removed(), |region| region < region::REMOVED) {
+                    let area = AreaTag::of_class(area_tags, field.class_of(bytes, index)).area();
+                    let links = 4 - span.missing_sides().count_ones() as u8;
+                    let half_cells = if has_distance { span.state } else { 0 };
                     let distance = 0.5 * f32::from(half_cells) * config.grid.cell_size;
-                    let region = (self.stage == Stage::Regions && span.region < region::PENDING)
-                        .then_some(span.region);
+                    let region = region.filter(|&region| region < region::PENDING);
                     self.observer.observe(Event::Open { position, area, links, distance, region });
                 }
             }
@@ -98,14 +99,14 @@ impl<'a, 'b, O: Observer> StageReporter<'a, 'b, O> {
 }
 
 /// Why a span was dropped, if this is the stage that reports it.
-fn drop_reason(span: &OpenSpan, stage: Stage) -> Option<DropReason> {
-    let was = |cause: Removal| span.is_removed() && span.distance == cause as u8;
+fn drop_reason(span: &OpenSpan, region: Option<u16>, stage: Stage) -> Option<DropReason> {
+    let was = |cause: Removal| span.was_removed_as(cause);
     match stage {
         Stage::Link if was(Removal::Ledge) => Some(DropReason::Ledge),
         Stage::Link if was(Removal::Lintel) => Some(DropReason::Lintel),
         Stage::Erode if was(Removal::Eroded) => Some(DropReason::Eroded),
         Stage::Mark if was(Removal::Blocked) => Some(DropReason::Blocked),
-        Stage::Regions if span.region == region::SMALL_ISLAND => Some(DropReason::SmallIsland),
+        Stage::Regions if region == Some(region::SMALL_ISLAND) => Some(DropReason::SmallIsland),
         _ => None,
     }
 }

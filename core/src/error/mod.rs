@@ -219,9 +219,9 @@ pub enum Limit {
     TileSide,
     /// Cell heights between the lowest and the highest geometry in a tile.
     TileHeight,
-    /// Separate solid spans in one column.
+    /// Solid spans in one column that were separate when they were rasterised.
     ColumnSolids,
-    /// Solid spans in three rows of a tile.
+    /// Layers of solid spans, each over eight columns by two, in four rows of a tile.
     StripSolids,
     /// Walkable spans in one column.
     ColumnFloors,
@@ -265,7 +265,7 @@ impl Limit {
                 (32_000, "cell heights in one tile; set bounds or raise the cell height")
             }
             Self::ColumnSolids => (2048, "solid spans in a column; raise the cell height"),
-            Self::StripSolids => (65_535, "solid spans in three rows; use smaller tiles"),
+            Self::StripSolids => (65_535, "layers of solid spans in four rows; use smaller tiles"),
             Self::ColumnFloors => (127, "floors above one another; bake height ranges apart"),
             Self::RowFloors => (65_000, "floor cells in a row; use smaller tiles"),
             Self::TileVolumes => (191, "kinds of volume in a tile; use smaller tiles"),

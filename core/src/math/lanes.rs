@@ -1,8 +1,12 @@
 //! Helpers for SIMD lanes and lane masks.
 
-use wide::{f32x4, f32x8, i32x4, i32x8};
+use wide::{f32x4, f32x8, i16x8, i32x4, i32x8};
 
 use super::{Vec3, min, scalar::ROUNDING_SHIFT};
+
+/// Each lane's own index.
+pub(crate) const COUNT_TO_FOUR: f32x4 = f32x4::from_array([0.0, 1.0, 2.0, 3.0]);
+pub(crate) const COUNT_TO_EIGHT: i16x8 = i16x8::from_array([0, 1, 2, 3, 4, 5, 6, 7]);
 
 /// The positions of a mask's set bits, lowest first. Masks have at most eight lanes.
 #[derive(Clone, Copy)]
@@ -24,6 +28,13 @@ impl Iterator for LaneIndices {
 pub(crate) fn mask_of(lanes: u32) -> f32x8 {
     const BITS: i32x8 = i32x8::from_array([1, 2, 4, 8, 16, 32, 64, 128]);
     bytemuck::cast((BITS & lanes as i32).simd_eq(BITS))
+}
+
+/// As [`mask_of`], in sixteen-bit lanes.
+#[inline(always)]
+pub(crate) fn mask_of_eight(lanes: u32) -> i16x8 {
+    const BITS: i16x8 = i16x8::from_array([1, 2, 4, 8, 16, 32, 64, 128]);
+    (BITS & lanes as i16).simd_eq(BITS)
 }
 
 /// The value in one of eight lanes. The remainder avoids a bounds check.
@@ -99,6 +110,12 @@ pub(crate) fn floor(values: f32x4) -> i32x4 {
 #[inline]
 pub(crate) fn round(values: f32x4) -> i32x4 {
     (values + ROUNDING_SHIFT).to_bits().cast_signed() - ROUNDING_SHIFT.to_bits() as i32
+}
+
+/// Eight integers in sixteen bits each, saturating.
+#[inline(always)]
+pub(crate) fn narrow(first: i32x4, second: i32x4) -> i16x8 {
+    i16x8::from_i32x8_saturate(bytemuck::cast([first, second]))
 }
 
 #[cfg(test)]

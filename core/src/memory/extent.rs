@@ -97,4 +97,6 @@ split_tuple!(A 0, B 1, C 2);
 split_tuple!(A 0, B 1, C 2, D 3);
 split_tuple!(A 0, B 1, C 2, D 3, E 4);
 split_tuple!(A 0, B 1, C 2, D 3, E 4, F 5);
+split_tuple!(A 0, B 1, C 2, D 3, E 4, F 5, G 6);
+split_tuple!(A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7);
 split_tuple!(A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7, I 8);

@@ -11,10 +11,7 @@ use super::{
     vertex_fan::height_in_cell,
 };
 use crate::{
-    bake::{
-        context::{BakeContext, WorkMeter},
-        raster::column_spans,
-    },
+    bake::context::{BakeContext, WorkMeter},
     math::floor,
     memory::SplitBorrow,
     tile::{TilePoint, orient_2d},
@@ -114,12 +111,14 @@ impl MitreStage {
         }
 
         let field = raw_contours.field;
-        let spans = field.spans.slice(context.bytes);
+        let regions = field.regions.slice(context.bytes);
         let [x, z] = [tip.x, tip.z].map(|at| usize::from(at >> bits) + window.border);
-        let span = column_spans(field.columns.slice(context.bytes), z * window.width + x)
-            .find(|&span| spans[span].region == contour.region)?;
+        let span = field
+            .columns(context.bytes)
+            .spans(x, z)
+            .find(|&span| regions[span] == contour.region)?;
         let in_cell = [tip.x, tip.z].map(|at| i32::from(at % (1 << bits)) << 6 >> bits);
-        tip.y = height_in_cell(spans, span, (in_cell, 6), &field.scale);
+        tip.y = height_in_cell(field.graph(context.bytes), span, (in_cell, 6), &field.scale);
         let contour = first_contours.slice(context.bytes)[usize::from(contour.region)];
         Some(Mitre { vertices: indices, tip, contour, checked: 0, next: 0 })
     }

@@ -10,6 +10,7 @@ mod raw;
 mod simplify;
 mod trace;
 mod vertex_fan;
+mod walk;
 
 pub(super) use mitre::MitreStage;
 pub(super) use raw::{RawContours, beyond};

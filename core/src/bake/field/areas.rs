@@ -7,13 +7,12 @@ use crate::{
     bake::{
         context::BakeContext,
         input::{Source, Volume},
-        raster::{
-            AreaTag, CompactHeightfield, OpenSpan, Removal, column_spans, disconnect, region,
-        },
+        raster::{AreaTag, CompactHeightfield, REMOVED_CLASS, Removal, SpanGraphMut, region},
     },
     error::{Limit, Result},
     geometry::Area,
     math::{ceil, floor},
+    memory::SplitBorrow,
 };
 
 #[derive(Clone, Debug)]
@@ -21,6 +20,9 @@ pub(crate) struct MarkAreasStage {
     field: CompactHeightfield,
     /// Whether this is the pass for obstacles, or the one for all other volumes.
     is_for_obstacles: bool,
+    /// How many spans' classes are ready for marking, and whether the spans had none before.
+    classes_done: usize,
+    are_classes_new: bool,
     volume_index: u32,
     /// How many of the columns under the current volume are done.
     columns_done: usize,
@@ -32,17 +34,30 @@ impl MarkAreasStage {
     /// The first pass, which also finds the field's range of volumes.
     pub(crate) fn for_obstacles(field: CompactHeightfield) -> Self {
         let field = CompactHeightfield { volumes: [u32::MAX, 0], ..field };
-        Self { field, is_for_obstacles: true, volume_index: 0, columns_done: 0, margin: 0.0 }
+        Self {
+            field,
+            is_for_obstacles: true,
+            classes_done: field.classes.len(),
+            are_classes_new: false,
+            volume_index: 0,
+            columns_done: 0,
+            margin: 0.0,
+        }
     }
 
     pub(crate) fn for_areas(
-        field: CompactHeightfield,
+        mut field: CompactHeightfield,
         context: &mut BakeContext<'_>,
     ) -> Result<Self> {
-        debug_assert!(context.scratch_ends_at(field.gates.end()), "the walls are released");
+        let are_classes_new = field.classes.len() == 0 && field.volumes[0] < field.volumes[1];
+        if are_classes_new {
+            field.classes = context.arena.take(field.spans.len())?;
+        }
         Ok(Self {
             field: CompactHeightfield { area_tags: context.arena.take(0)?, ..field },
             is_for_obstacles: false,
+            classes_done: 0,
+            are_classes_new,
             volume_index: field.volumes[0],
             columns_done: 0,
             margin: 0.0,
@@ -54,6 +69,10 @@ impl MarkAreasStage {
         source: &(impl Source + ?Sized),
         context: &mut BakeContext<'_>,
     ) -> Result<Option<CompactHeightfield>> {
+        if self.classes_done < self.field.classes.len() {
+            self.prepare_classes(context);
+            return Ok(None);
+        }
         let is_wanted = self.is_for_obstacles || self.volume_index < self.field.volumes[1];
         let Some(volume) = is_wanted.then(|| source.volume(self.volume_index)).flatten() else {
             return Ok(Some(self.field));
@@ -63,6 +82,18 @@ impl MarkAreasStage {
             self.columns_done = 0;
         }
         Ok(None)
+    }
+
+    /// Gives one batch of spans a class of their own if they have none, or if they are removed.
+    fn prepare_classes(&mut self, context: &mut BakeContext<'_>) {
+        let (spans, classes) = (self.field.spans, self.field.classes).split(context.bytes);
+        for index in context.meter.take_quick_batch(&mut self.classes_done, classes.len()) {
+            if spans[index].is_removed() {
+                classes[index] = REMOVED_CLASS;
+            } else if self.are_classes_new {
+                classes[index] = Area::GROUND.id();
+            }
+        }
     }
 
     /// Marks one batch of the columns under a volume. Returns whether the volume is finished.
@@ -98,49 +129,71 @@ impl MarkAreasStage {
         }
         let floors = self.field.floors_within(&bounds);
         // Caches the last area class met, and the class that the volume turns it into.
-        let mut class_change = [OpenSpan::REMOVED; 2];
+        let mut class_change = [REMOVED_CLASS; 2];
         while self.columns_done < total && (self.columns_done == 0 || context.meter.has_room()) {
-            let index = (z.start + self.columns_done / x.len()) * window.width
-                + x.start
-                + self.columns_done % x.len();
-            let spans = column_spans(self.field.columns.slice(context.bytes), index);
+            let cell =
+                [x.start + self.columns_done % x.len(), z.start + self.columns_done / x.len()];
+            let spans = self.field.columns(context.bytes).spans(cell[0], cell[1]);
             context.meter.charge(volume.cover_test_work() + spans.len());
             self.columns_done += 1;
-            if !volume.marks_cell(window.cell_center(config, index, 0.0), self.margin, config) {
+            if !volume.marks_cell(window.cell_center(config, cell, 0.0), self.margin, config) {
                 continue;
             }
-            for span_index in spans {
-                let spans = self.field.spans.slice_mut(context.bytes);
-                let span = spans[span_index];
-                if !floors.contains(&span.floor().into()) {
-                    continue;
-                }
-                if self.is_for_obstacles {
-                    disconnect(spans, span_index);
-                } else if volume.is_blocked() {
-                    // Also on a span that is eroded, so that no contour beside it cuts in.
-                    spans[span_index].region = region::BLOCKED;
-                }
-                if span.is_removed() {
+            for span in spans {
+                if !floors.contains(&self.field.spans.slice(context.bytes)[span].floor().into()) {
                     continue;
                 } else if volume.is_blocked() {
-                    spans[span_index].remove(Removal::Blocked);
-                    let area_tags = self.field.area_tags.slice_mut(context.bytes);
-                    AreaTag::count_span(area_tags, span.area_class, -1);
-                    continue;
+                    self.block(span, context);
+                } else {
+                    self.reclassify(span, volume, &mut class_change, context)?;
                 }
-                if span.area_class != class_change[0] {
-                    class_change =
-                        [span.area_class, self.class_in_volume(volume, span.area_class, context)?];
-                }
-                self.field.spans.slice_mut(context.bytes)[span_index].area_class = class_change[1];
-                let area_tags = self.field.area_tags.slice_mut(context.bytes);
-                AreaTag::count_span(area_tags, span.area_class, -1);
-                AreaTag::count_span(area_tags, class_change[1], 1);
-                self.field.has_mixed_classes = true;
             }
         }
         Ok(self.columns_done >= total)
+    }
+
+    /// Removes a span that is inside an obstacle, or another blocked volume.
+    fn block(&mut self, span: usize, context: &mut BakeContext<'_>) {
+        let CompactHeightfield { spans, far, classes, regions, area_tags, .. } = self.field;
+        let (spans, far, classes, regions, area_tags) =
+            (spans, far, classes, regions, area_tags).split(context.bytes);
+        if !spans[span].is_removed() {
+            spans[span].remove(Removal::Blocked);
+        }
+        if self.is_for_obstacles {
+            SpanGraphMut { spans, far }.disconnect(span);
+        } else {
+            // Also on a span that is eroded, so that no contour beside it cuts in.
+            regions[span] = region::BLOCKED;
+            AreaTag::count_span(
+                area_tags,
+                core::mem::replace(&mut classes[span], REMOVED_CLASS),
+                -1,
+            );
+        }
+    }
+
+    /// Gives a span the class that it has inside a volume, unless it is removed.
+    fn reclassify(
+        &mut self,
+        span: usize,
+        volume: &Volume<'_>,
+        class_change: &mut [u8; 2],
+        context: &mut BakeContext<'_>,
+    ) -> Result<()> {
+        let class = self.field.class_of(context.bytes, span);
+        if class == REMOVED_CLASS {
+            return Ok(());
+        }
+        if class != class_change[0] {
+            *class_change = [class, self.class_in_volume(volume, class, context)?];
+        }
+        let (classes, area_tags) = (self.field.classes, self.field.area_tags).split(context.bytes);
+        classes[span] = class_change[1];
+        AreaTag::count_span(area_tags, class, -1);
+        AreaTag::count_span(area_tags, class_change[1], 1);
+        self.field.has_mixed_classes = true;
+        Ok(())
     }
 
     /// The area class that a span of `area_class` gets inside a volume. Spans with the same area
@@ -169,7 +222,7 @@ impl MarkAreasStage {
             .resize(area_tags, Limit::TileVolumes.check(area_tags.len().max(index + 1))?)?;
         area_tags.slice_mut(context.bytes)[index] = area_tag;
         debug_assert!(
-            usize::from(Area::COUNT) + index < OpenSpan::REMOVED.into(),
+            usize::from(Area::COUNT) + index < REMOVED_CLASS.into(),
             "no area class is left"
         );
         Ok(Area::COUNT + index as u8)

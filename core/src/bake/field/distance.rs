@@ -3,9 +3,15 @@
 //!
 //! Two sweeps spread a chamfer distance: 2 for a side, 3 for a diagonal.
 
-use crate::bake::{
-    context::BakeContext,
-    raster::{CompactHeightfield, OpenSpan, region},
+use core::ops::Range;
+
+use crate::{
+    bake::{
+        context::BakeContext,
+        raster::{CompactHeightfield, SpanGraph, SpanGraphMut, region},
+    },
+    memory::SplitBorrow,
+    tile::Side,
 };
 
 #[derive(Clone, Debug)]
@@ -22,55 +28,70 @@ impl DistanceStage {
     }
 
     pub(crate) fn advance(&mut self, context: &mut BakeContext<'_>) -> Option<CompactHeightfield> {
-        let spans = self.field.spans.slice_mut(context.bytes);
+        let CompactHeightfield { spans, far, classes, regions, .. } = self.field;
+        let (spans, far, classes, regions) = (spans, far, classes, regions).split(context.bytes);
         let len = spans.len();
+        let mut graph = SpanGraphMut { spans, far };
         if self.forward < len {
-            for index in context.meter.take_batch(&mut self.forward, len) {
-                spans[index].distance = self.forward_distance(spans, index);
-            }
+            let batch = context.meter.take_batch(&mut self.forward, len);
+            let classes = if self.field.has_mixed_classes { &*classes } else { &[] };
+            graph.specialized(
+                #[inline(always)]
+                |graph| sweep_forwards(graph, batch, classes, regions),
+            );
             return None;
         }
-        for index in
-            context.meter.take_batch(&mut self.backward, len).map(|from_end| len - 1 - from_end)
-        {
-            let distance = backward_distance(spans, index);
-            let span = &mut spans[index];
-            span.distance = distance;
-            span.region = match span.region {
-                region::BLOCKED => region::BLOCKED,
-                _ if span.is_removed() => region::REMOVED,
-                _ => region::OUTSIDE,
-            };
-        }
+        let from_end = context.meter.take_batch(&mut self.backward, len);
+        graph.specialized(
+            #[inline(always)]
+            |graph| sweep_backwards(graph, len - from_end.end..len - from_end.start),
+        );
         (self.backward == len).then_some(self.field)
     }
+}
 
-    #[inline(always)]
-    fn forward_distance(&self, spans: &[OpenSpan], index: usize) -> u8 {
-        let span = &spans[index];
-        let neighbors @ [west, _, _, south] = span.neighbors(index);
-        let differs = |&neighbor: &usize| spans[neighbor].area_class != span.area_class;
-        if !span.is_enclosed()
-            || span.is_removed()
-            || (self.field.has_mixed_classes && neighbors.iter().any(differs))
+/// A distance overwrites what says that a span is removed, so this also notes that in `regions`.
+#[inline(always)]
+fn sweep_forwards(
+    graph: &mut SpanGraphMut<'_>,
+    spans: Range<usize>,
+    classes: &[u8],
+    regions: &mut [u16],
+) {
+    for index in spans {
+        let view = graph.view();
+        let differs = |neighbor: usize| classes[neighbor] != classes[index];
+        graph[index].state = if view[index].is_removed() {
+            regions[index] = regions[index].max(region::REMOVED);
+            0
+        } else if !view[index].is_enclosed()
+            || (!classes.is_empty() && view.neighbors(index).into_iter().any(differs))
         {
-            return 0;
-        }
-        let diagonals =
-            [west - usize::from(spans[west].south), south + usize::from(spans[south].east)];
-        chamfer_step(spans, [west, south], diagonals, u8::MAX)
+            0
+        } else {
+            distance_from(view, index, [Side::West, Side::South, Side::East]).min(255) as u8
+        };
     }
 }
 
 #[inline(always)]
-fn backward_distance(spans: &[OpenSpan], index: usize) -> u8 {
-    let [_, north, east, _] = spans[index].neighbors(index);
-    let diagonals = [east + usize::from(spans[east].north), north - usize::from(spans[north].west)];
-    chamfer_step(spans, [east, north], diagonals, spans[index].distance)
+fn sweep_backwards(graph: &mut SpanGraphMut<'_>, spans: Range<usize>) {
+    for index in spans.rev() {
+        // Nothing is nearer than a side.
+        if graph[index].state > 2 {
+            let distance =
+                distance_from(graph.view(), index, [Side::East, Side::North, Side::West]);
+            graph[index].state = distance.min(graph[index].state.into()) as u8;
+        }
+    }
 }
 
+/// The least distance by way of the four neighbours that a sweep has passed: the one `behind` in
+/// the row, the one in the row `before`, and the diagonal ones.
 #[inline(always)]
-fn chamfer_step(spans: &[OpenSpan], sides: [usize; 2], diagonals: [usize; 2], so_far: u8) -> u8 {
-    let least = |pair: [usize; 2]| u32::from(spans[pair[0]].distance.min(spans[pair[1]].distance));
-    (least(diagonals) + 3).min(so_far.into()).min(least(sides) + 2) as u8
+fn distance_from(graph: SpanGraph<'_>, index: usize, [behind, before, ahead]: [Side; 3]) -> u32 {
+    let sides = [graph.toward(index, behind), graph.toward(index, before)];
+    let diagonals = [graph.toward(sides[0], before), graph.toward(sides[1], ahead)];
+    let least = |[a, b]: [usize; 2]| u32::from(graph[a].state).min(graph[b].state.into());
+    (least(sides) + 2).min(least(diagonals) + 3)
 }

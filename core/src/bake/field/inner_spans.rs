@@ -2,7 +2,10 @@
 
 use core::ops::Range;
 
-use crate::bake::context::{TileWindow, WorkMeter};
+use crate::bake::{
+    context::{TileWindow, WorkMeter},
+    raster::Columns,
+};
 
 /// The position of a scan over the spans inside the tile.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,7 +22,7 @@ impl InnerSpans {
     pub(crate) fn next_run(
         &mut self,
         window: &TileWindow,
-        columns: &[u32],
+        columns: Columns<'_>,
         meter: &mut WorkMeter,
     ) -> Option<Range<usize>> {
         for attempt in 0..2 {
@@ -28,11 +31,10 @@ impl InnerSpans {
             if row >= window.depth - window.border {
                 return None;
             }
-            let [start, end] = [window.border, window.width - window.border]
-                .map(|x| columns[row * window.width + x] as usize);
+            let Range { start, end } = columns.row(row).spans(window.inner(0, 0));
             self.next = self.next.max(start);
             if self.next < end || attempt == 1 {
-                return Some(meter.take_batch(&mut self.next, end));
+                return Some(meter.take_quick_batch(&mut self.next, end));
             }
         }
         None

@@ -8,68 +8,104 @@
 use crate::{
     bake::{
         context::{BakeContext, WorkMeter},
-        raster::{CompactHeightfield, HeightScale, OpenSpan, Removal, disconnect},
+        raster::{CompactHeightfield, HeightScale, Removal, SpanGraph, SpanGraphMut, UNBOUNDED},
     },
     math::{ceil, max},
+    memory::{ArenaMark, Extent, SplitBorrow},
     tile::Side,
 };
+
+/// The ceiling of a span that has nothing above it.
+pub(super) const OPEN_SKY: u16 = u16::MAX;
+
+/// The spans' ceilings. They lie at the back of the scratch until lintels are done.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ceilings {
+    pub(super) heights: Extent<u16>,
+    /// The least height of a ceiling above its floor.
+    pub(super) lowest_headroom: u16,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct LintelStage {
     field: CompactHeightfield,
+    ceilings: Ceilings,
     next: usize,
 }
 
 impl LintelStage {
-    pub(crate) fn new(field: CompactHeightfield) -> Self {
-        Self { field, next: if field.has_ceilings { 0 } else { field.spans.len() } }
+    pub(crate) fn new(field: CompactHeightfield, ceilings: Ceilings) -> Self {
+        Self { field, ceilings, next: 0 }
     }
 
     pub(crate) fn advance(&mut self, context: &mut BakeContext<'_>) -> Option<CompactHeightfield> {
-        let spans = self.field.spans.slice_mut(context.bytes);
-        let scale = self.field.scale;
+        let CompactHeightfield { spans, far, scale, .. } = self.field;
+        let (spans, far, ceilings) = (spans, far, self.ceilings.heights).split(context.bytes);
+        let mut graph = SpanGraphMut { spans, far };
         let grid = &context.config.grid;
         let capsule = Capsule {
+            ceilings,
             diameter_cells: 2.0 * (grid.agent_radius + context.config.skin) / grid.cell_size,
             heights_per_cell: grid.cell_size / grid.cell_height * scale.cell_height() as f32,
             scale,
         };
         // No ground within a diameter is higher than this.
         let max_rise = scale.climb + ceil(capsule.diameter_cells) * scale.max_rise;
-        let is_low =
-            |span: &OpenSpan| span.ceiling() - i32::from(span.floor()) < scale.headroom + max_rise;
+        let safe_headroom = scale.headroom + max_rise;
+        let len =
+            if safe_headroom > self.ceilings.lowest_headroom.into() { ceilings.len() } else { 0 };
         let meter = &mut context.meter;
-        while self.next < spans.len() && meter.has_room() {
-            let run = &spans[self.next..spans.len().min(self.next + 256)];
-            let skipped = run.iter().position(is_low).unwrap_or(run.len() - 1);
-            let index = self.next + skipped;
-            self.next = index + 1;
-            meter.charge(2 + skipped / 4);
-            if is_low(&spans[index]) && capsule.is_blocked_under(spans, index, meter) {
-                disconnect(spans, index);
-                spans[index].remove(Removal::Lintel);
+        while self.next < len && meter.has_room() {
+            let batch = self.next..len.min(self.next + 256);
+            meter.charge(batch.len() / 4);
+            for index in batch {
+                self.next = index + 1;
+                if i32::from(ceilings[index]) - i32::from(graph[index].floor()) >= safe_headroom {
+                    continue;
+                }
+                if capsule.is_blocked_under(graph.view(), index, meter) {
+                    graph.disconnect(index);
+                    graph[index].remove(Removal::Lintel);
+                }
+                if !meter.has_room() {
+                    break;
+                }
             }
         }
-        (self.next == spans.len()).then_some(self.field)
+        if self.next < len {
+            return None;
+        }
+        context.arena.rewind_back(ArenaMark::default());
+        Some(self.field)
     }
 }
 
-struct Capsule {
+struct Capsule<'a> {
+    ceilings: &'a [u16],
     diameter_cells: f32,
     /// A cell's width in the units of span heights.
     heights_per_cell: f32,
     scale: HeightScale,
 }
 
-impl Capsule {
+impl Capsule<'_> {
+    #[inline(always)]
+    fn ceiling(&self, span: usize) -> i32 {
+        if self.ceilings[span] == OPEN_SKY { UNBOUNDED } else { self.ceilings[span].into() }
+    }
+
     /// Whether the capsule is caught between a span's ceiling and any floor nearby. Only where the
     /// ceiling rises can that be so, as elsewhere the next span is at least as bad.
     #[inline]
-    fn is_blocked_under(&self, spans: &[OpenSpan], index: usize, meter: &mut WorkMeter) -> bool {
-        let span = &spans[index];
-        let neighbors = span.neighbors(index);
+    fn is_blocked_under(&self, spans: SpanGraph<'_>, index: usize, meter: &mut WorkMeter) -> bool {
+        meter.charge(1);
+        let neighbors = spans.neighbors(index);
+        // Most low ceilings are level.
+        if neighbors.iter().all(|&neighbor| self.ceilings[neighbor] <= self.ceilings[index]) {
+            return false;
+        }
         Side::ALL.into_iter().any(|side| {
-            let ceiling_rise = spans[neighbors[side as usize]].ceiling() - span.ceiling();
+            let ceiling_rise = self.ceiling(neighbors[side as usize]) - self.ceiling(index);
             let is_sloping = ceiling_rise <= self.scale.max_rise;
             ceiling_rise > 0
                 && [None, Some(side.turned(1)), Some(side.turned(3))].into_iter().any(|sidestep| {
@@ -81,18 +117,18 @@ impl Capsule {
     /// Walks from a span towards `side`, and diagonally if there is a side to `sidestep` to.
     fn is_blocked_along(
         &self,
-        spans: &[OpenSpan],
+        spans: SpanGraph<'_>,
         start: usize,
         (side, sidestep): (Side, Option<Side>),
         is_ceiling_sloping: bool,
         meter: &mut WorkMeter,
     ) -> bool {
         let step = |index: usize| {
-            let ahead = spans[index].neighbor(index, side)?;
-            sidestep.map_or(Some(ahead), |sidestep| spans[ahead].neighbor(ahead, sidestep))
+            let ahead = spans.neighbor(index, side)?;
+            sidestep.map_or(Some(ahead), |sidestep| spans.neighbor(ahead, sidestep))
         };
         let stride = if sidestep.is_some() { core::f32::consts::SQRT_2 } else { 1.0 };
-        let highest_floor = spans[start].ceiling() - self.scale.headroom;
+        let highest_floor = self.ceiling(start) - self.scale.headroom;
         let mut index = start;
         // An edge may be anywhere in its cell, so only the cells between count. A slope is at its
         // worst on its cell's far side.
@@ -100,7 +136,7 @@ impl Capsule {
         while between * stride < self.diameter_cells
             && let Some(next) = step(index)
         {
-            meter.charge(2);
+            meter.charge(1);
             index = next;
             let gap = (between + f32::from(spans[index].footing().slope().min(1))) * stride;
             let excess = (i32::from(spans[index].floor()) - highest_floor) as f32;

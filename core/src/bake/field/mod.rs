@@ -6,9 +6,11 @@
 //! as a stage of its own like `lintels`; a filter on solid spans belongs in `raster/filter.rs`.
 
 mod areas;
+mod basin;
 mod connections;
 mod distance;
 mod erosion;
+mod flood;
 mod gates;
 mod inner_spans;
 mod lintels;
@@ -22,8 +24,8 @@ mod watershed;
 pub(super) use areas::MarkAreasStage;
 pub(super) use connections::ConnectStage;
 pub(super) use distance::DistanceStage;
-pub(super) use erosion::{CloseGatesStage, MeasureWallsStage, StampWallsStage};
-pub(super) use gates::Gates;
+pub(super) use erosion::ErodeStage;
+pub(super) use gates::{GateLookup, Gates, PackedGateReader};
 pub(super) use inner_spans::InnerSpans;
 pub(super) use lintels::LintelStage;
 pub(super) use regions::MergeRegionsStage;

@@ -7,7 +7,7 @@
 use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use wide::i16x8;
+use wide::{f32x4, i16x8};
 
 use crate::{
     bake::context::{BakeContext, TileWindow, WorkMeter},
@@ -22,6 +22,9 @@ use crate::{
 /// In a window up to this wide, it is quicker to test whole rows than to search each for a range.
 const NARROW_WINDOW: usize = 128;
 
+/// The most blocks that are passed over between two looks at the meter.
+const MAX_RUN: usize = 256;
+
 pub(super) trait Probe: Pod {
     /// The cell that the probe looks at, given the row that it is filed under.
     fn cell(&self, row: usize) -> [i32; 2];
@@ -34,6 +37,10 @@ pub(super) trait Probe: Pod {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct ProbeBlock([[i16; 8]; 3]);
+
+impl ProbeBlock {
+    const UNUSED: Self = Self([[i16::MIN; 8]; 3]);
+}
 
 /// Where a tile's probes lie in the scratch. They are sorted by row, and then by column.
 #[derive(Clone, Copy, Debug)]
@@ -73,6 +80,10 @@ impl<T: Probe> ProbeTable<T> {
             self.blocks = context.arena.take(self.probes.len().div_ceil(8))?;
         }
         let (rows, probes, blocks) = (self.rows, self.probes, self.blocks).split(context.bytes);
+        if self.indexed == 0 {
+            // No box holds the lanes that are left over.
+            blocks.last_chunk_mut().into_iter().for_each(|last| *last = [ProbeBlock::UNUSED]);
+        }
         let mut row = rows.partition_point(|&start| start as usize <= self.indexed) - 1;
         for index in context.meter.take_batch(&mut self.indexed, probes.len()) {
             while rows[row + 1] as usize <= index {
@@ -86,6 +97,11 @@ impl<T: Probe> ProbeTable<T> {
             }
         }
         Ok(())
+    }
+
+    /// The most probes that fit in so many bytes, with their index.
+    pub(super) fn capacity_of(bytes: usize) -> usize {
+        bytes / (8 * size_of::<T>() + size_of::<ProbeBlock>()) * 8
     }
 
     /// Frees the table, and whatever was allocated after it at the front.
@@ -113,102 +129,94 @@ impl ProbeIndex<'_> {
 /// A search for the probes whose cells and heights are in a box.
 #[derive(Clone, Debug)]
 pub(super) struct ProbeSearch {
-    /// The values just outside the box, on x, y and z.
-    below: [i16; 3],
-    above: [i16; 3],
+    /// The values just below the box on x, y and z, and from the fifth on those just above it.
+    corners: [i16; 8],
+    /// The rows that remain, and the first block that may.
     rows: Range<usize>,
+    next_block: usize,
     is_narrow: bool,
-    /// The probes that remain in the rows that have been taken.
-    probes: Range<usize>,
 }
 
 impl ProbeSearch {
     /// For the cells that a box touches, and the heights within it.
     #[inline(always)]
-    pub(super) fn touching(Aabb { min, max }: &Aabb, window: &TileWindow) -> Self {
+    pub(super) fn touching([min, max]: [f32x4; 2], window: &TileWindow) -> Self {
         const MARGIN: f32 = 1.0 / 128.0;
-        let [x, y, z, _] = lanes::floor(to_f32x4(*min) - MARGIN).to_array();
-        let [last_x, last_y, last_z, _] = lanes::floor(to_f32x4(*max) + MARGIN).to_array();
-        Self::within([x, y, z], [last_x, last_y, last_z], window)
-    }
-
-    /// For the cells and heights from `first` to `last` inclusive.
-    #[inline(always)]
-    pub(super) fn within(first: [i32; 3], last: [i32; 3], window: &TileWindow) -> Self {
-        let narrow = |value: i32| value.clamp(-1, i16::MAX.into()) as i16;
+        // Rounding after taking off a little under a half is a floor.
+        const TO_FLOOR: f32 = 0.5 - 1.0 / 512.0;
+        let limit = f32x4::splat(65_536.0);
+        let round = |values: f32x4| lanes::round(values.fast_max(-limit).fast_min(limit));
+        let below = round(min - (MARGIN + TO_FLOOR)) - 1;
+        let above = round(max + (MARGIN - TO_FLOOR)) + 1;
+        let corners = lanes::narrow(below, above).to_array();
         let row = |z: i32| z.clamp(0, window.depth as i32) as usize;
         Self {
-            below: [narrow(first[0] - 1), narrow(first[1] - 1), narrow(first[2] - 1)],
-            above: [narrow(last[0] + 1), narrow(last[1] + 1), narrow(last[2] + 1)],
-            rows: row(first[2] - 1)..row(last[2] + 2),
+            corners,
+            // A probe may look into the row before or after its own.
+            rows: row(corners[2].into())..row(i32::from(corners[6]) + 1),
+            next_block: 0,
             is_narrow: window.width <= NARROW_WINDOW,
-            probes: 0..0,
         }
     }
 
-    /// Calls `visit` with the index of each probe that is found, until the batch is full. Returns
-    /// whether the search is finished.
+    pub(super) fn touching_box(bounds: &Aabb, window: &TileWindow) -> Self {
+        Self::touching([to_f32x4(bounds.min), to_f32x4(bounds.max)], window)
+    }
+
+    /// Calls `visit` with the index of each probe that is found, until the batch is full. It
+    /// returns the work that it did. Returns whether the search is finished.
     #[inline(always)]
     pub(super) fn advance(
         &mut self,
         index: ProbeIndex<'_>,
         meter: &mut WorkMeter,
-        mut visit: impl FnMut(usize, &mut WorkMeter),
+        mut visit: impl FnMut(usize) -> usize,
     ) -> bool {
-        let splat = |[x, y, z]: [i16; 3]| [i16x8::splat(x), i16x8::splat(y), i16x8::splat(z)];
-        let corners = [splat(self.below), splat(self.above)];
-        while !self.probes.is_empty() || !self.rows.is_empty() {
-            if !meter.has_room() {
-                return false;
+        let splat = |axis: usize| i16x8::splat(self.corners[axis]);
+        let corners = [[splat(0), splat(1), splat(2)], [splat(4), splat(5), splat(6)]];
+        while !self.rows.is_empty() {
+            let end_row = if self.is_narrow { self.rows.end } else { self.rows.start + 1 };
+            let probes = index.rows[self.rows.start] as usize..index.rows[end_row] as usize;
+            let mut blocks = probes.start / 8..probes.end.div_ceil(8);
+            if !self.is_narrow {
+                meter.charge(2);
+                blocks = self.narrowed_to_columns(probes, index);
             }
-            if self.probes.is_empty() {
-                self.take_rows(index);
-            }
-            let Range { start, end } = self.probes;
-            let end = end.min(start / 8 * 8 + 128);
-            self.probes.start = end;
-            meter.charge(2 + (end - start) / 8);
-            let mut first = start / 8 * 8;
-            for block in &index.blocks[start / 8..end.div_ceil(8)] {
-                for probe in LaneIndices(probes_between(block, &corners)).map(|lane| first + lane) {
-                    if probe >= start && probe < end {
-                        visit(probe, meter);
-                        if !meter.has_room() {
-                            self.probes.start = probe + 1;
-                            return false;
-                        }
-                    }
+            let first = blocks.start.max(self.next_block).min(blocks.end);
+            let end = blocks.end.min(first + MAX_RUN);
+            meter.charge((end - first) / 2);
+            let mut next = first;
+            while let Some((skipped, found)) = first_match(&index.blocks[next..end], &corners) {
+                next += skipped + 1;
+                for lane in LaneIndices(found) {
+                    meter.charge(visit(8 * (next - 1) + lane));
                 }
-                first += 8;
+                if !meter.has_room() {
+                    self.next_block = next;
+                    return false;
+                }
+            }
+            self.next_block = self.next_block.max(end);
+            if end == blocks.end {
+                self.rows.start = end_row;
+            }
+            if !self.rows.is_empty() && !meter.has_room() {
+                return false;
             }
         }
         true
     }
 
-    #[inline(always)]
-    fn take_rows(&mut self, index: ProbeIndex<'_>) {
-        let first = self.rows.start;
-        self.rows.start = if self.is_narrow { self.rows.end } else { first + 1 };
-        self.probes = index.rows[first] as usize..index.rows[self.rows.start] as usize;
-        if !self.is_narrow {
-            self.narrow_to_columns(index);
-        }
-    }
-
-    /// Drops a row's whole blocks that are to either side of the box. Probes look up to a cell away
-    /// from their columns, so their x is sorted only to within two.
-    fn narrow_to_columns(&mut self, index: ProbeIndex<'_>) {
-        let Range { start, end } = self.probes;
-        let first = start.div_ceil(8).min(end / 8);
-        let whole = &index.blocks[first..end / 8];
-        let before = whole.partition_point(|block| block.0[0][7] + 2 <= self.below[0]);
-        let within = whole.partition_point(|block| block.0[0][0] - 2 < self.above[0]);
-        if before > 0 {
-            self.probes.start = 8 * (first + before);
-        }
-        if within < whole.len() {
-            self.probes.end = (8 * (first + within)).max(self.probes.start);
-        }
+    /// The blocks of a row's probes, less whole ones that are to either side of the box. Probes
+    /// look up to a cell away from their columns, so their x is sorted only to within two.
+    #[inline(never)]
+    fn narrowed_to_columns(&self, probes: Range<usize>, index: ProbeIndex<'_>) -> Range<usize> {
+        let first = probes.start.div_ceil(8).min(probes.end / 8);
+        let whole = &index.blocks[first..probes.end / 8];
+        let before = whole.partition_point(|block| block.0[0][7] + 2 <= self.corners[0]);
+        let within = whole.partition_point(|block| block.0[0][0] - 2 < self.corners[4]);
+        let start = if before > 0 { first + before } else { probes.start / 8 };
+        start..if within < whole.len() { first + within } else { probes.end.div_ceil(8) }
     }
 }
 
@@ -217,9 +225,17 @@ impl ProbeSearch {
 fn probes_between(ProbeBlock(axes): &ProbeBlock, [below, above]: &[[i16x8; 3]; 2]) -> u32 {
     let is_between = |axis: usize| {
         let lanes = i16x8::from_array(axes[axis]);
-        lanes.simd_gt(below[axis]) & lanes.simd_lt(above[axis])
+        lanes.simd_gt(below[axis]) & above[axis].simd_gt(lanes)
     };
     (is_between(0) & is_between(1) & is_between(2)).to_bitmask()
+}
+
+/// The first of some blocks that has probes between two corners, and a bit for each of those. Out
+/// of line, this loop keeps the corners in registers.
+#[inline(never)]
+fn first_match(blocks: &[ProbeBlock], corners: &[[i16x8; 3]; 2]) -> Option<(usize, u32)> {
+    let matches = blocks.iter().map(|block| probes_between(block, corners));
+    matches.enumerate().find(|&(_, found)| found != 0)
 }
 
 #[cfg(test)]
@@ -251,19 +267,20 @@ mod tests {
                 rows.push(probes.len() as u32);
             }
             rows.push(probes.len() as u32);
-            let mut blocks = std::vec![ProbeBlock::zeroed(); probes.len().div_ceil(8)];
+            let mut blocks = std::vec![ProbeBlock::UNUSED; probes.len().div_ceil(8)];
             for (index, probe) in probes.iter().enumerate() {
                 (0..3).for_each(|axis| blocks[index / 8].0[axis][index % 8] = probe[axis] as i16);
             }
 
             let first = [rng.i32(-5..width as i32), rng.i32(-2..9), rng.i32(-2..9)];
             let last = first.map(|first| first + rng.i32(0..30));
-            let mut search = ProbeSearch::within(first, last, &window);
+            let corners = [first, last].map(|corner| corner.map(|at| at as f32 + 0.5));
+            let mut search = ProbeSearch::touching_box(&Aabb::new(corners[0], corners[1]), &window);
             let mut found = Vec::new();
             let index = ProbeIndex { rows: &rows, blocks: &blocks };
-            while !search.advance(index, &mut WorkMeter::default(), |probe, meter| {
+            while !search.advance(index, &mut WorkMeter::default(), |probe| {
                 found.push(probe);
-                meter.charge(100);
+                100
             }) {}
             let is_inside = |&probe: &usize| {
                 (0..3).all(|axis| (first[axis]..=last[axis]).contains(&probes[probe][axis]))

@@ -4,24 +4,19 @@
 //! They first merge only with each other, so that a large basin can't swallow a whole maze. An
 //! island that is too small is dropped, unless it may continue in the next tile.
 
-use super::{
-    inner_spans::InnerSpans,
-    watershed::{Basin, WatershedBasins, union},
-};
+use super::{basin::Basin, inner_spans::InnerSpans, watershed::WatershedBasins};
 use crate::{
     bake::{
         context::BakeContext,
-        raster::{CompactHeightfield, OpenSpan, column_containing, region},
+        raster::{CompactHeightfield, OpenSpan, SpanGraph, column_containing, region},
     },
-    memory::{ArenaMark, SplitBorrow},
+    memory::SplitBorrow,
 };
 
 #[derive(Clone, Debug)]
 enum RegionPhase {
-    /// Merging pairs of basins that are both small.
-    MergeSmall { next: usize },
-    /// Merging pairs of which either is small.
-    MergeRest { next: usize },
+    /// Merging pairs of basins that are both small, and then pairs of which either is.
+    Merge { next: usize, both_small: bool },
     /// Numbering the merged regions, and dropping small islands.
     Number { next: usize },
     /// Replacing each span's basin with its region.
@@ -37,7 +32,7 @@ pub(crate) struct MergeRegionsStage {
 
 impl MergeRegionsStage {
     pub(crate) fn new(watershed: WatershedBasins) -> Self {
-        Self { watershed, phase: RegionPhase::MergeSmall { next: 0 }, region_count: 0 }
+        Self { watershed, phase: RegionPhase::Merge { next: 0, both_small: true }, region_count: 0 }
     }
 
     /// Does one batch. Once finished, returns the field and its number of regions.
@@ -45,32 +40,44 @@ impl MergeRegionsStage {
         &mut self,
         context: &mut BakeContext<'_>,
     ) -> Option<(CompactHeightfield, usize)> {
-        let WatershedBasins { field, basins, boundary_spans, mark_before_basins } = self.watershed;
-        let (columns, spans, basins, boundary_spans) =
-            (field.columns, field.spans, basins, boundary_spans).split(context.bytes);
+        let WatershedBasins { field, basins, boundary_spans, marks } = self.watershed;
+        let CompactHeightfield { columns, spans, far, classes, regions, .. } = field;
+        let (words, spans, far, classes, regions, basins, boundary_spans) =
+            (columns.words, spans, far, classes, regions, basins, boundary_spans)
+                .split(context.bytes);
         let max_small_cells = context.config.merge_region_cells;
         while context.meter.has_room() {
             match &mut self.phase {
-                RegionPhase::MergeSmall { next } if *next == boundary_spans.len() => {
-                    self.phase = RegionPhase::MergeRest { next: 0 }
-                }
-                RegionPhase::MergeRest { next } if *next == boundary_spans.len() => {
-                    self.phase = RegionPhase::Number { next: 0 }
+                RegionPhase::Merge { next, both_small } if *next == boundary_spans.len() => {
+                    self.phase = match both_small {
+                        true => RegionPhase::Merge { next: 0, both_small: false },
+                        false => RegionPhase::Number { next: 0 },
+                    }
                 }
                 RegionPhase::Number { next } if *next == basins.len() => {
                     self.phase = RegionPhase::Relabel(InnerSpans::default());
                 }
-                RegionPhase::MergeSmall { next } => {
-                    merge_around(spans, basins, boundary_spans[*next] as usize, |cells| {
-                        cells[0].max(cells[1]) <= max_small_cells
-                    });
-                    *next += 1;
-                }
-                RegionPhase::MergeRest { next } => {
-                    merge_around(spans, basins, boundary_spans[*next] as usize, |cells| {
-                        cells[0].min(cells[1]) <= max_small_cells
-                    });
-                    *next += 1;
+                &mut RegionPhase::Merge { ref mut next, both_small } => {
+                    let may_merge = |[first, second]: [u32; 2]| {
+                        max_small_cells
+                            >= if both_small { first.max(second) } else { first.min(second) }
+                    };
+                    let graph = SpanGraph { spans, far };
+                    // A pair that has just been tried would only be refused again.
+                    let mut last_pair = [region::PENDING; 2];
+                    for position in context.meter.take_batch(next, boundary_spans.len()) {
+                        let span = boundary_spans[boundary_spans.len() - 1 - position] as usize;
+                        for neighbor in graph.neighbors(span) {
+                            let pair = [regions[span], regions[neighbor]];
+                            if pair[1] < region::PENDING && pair[0] != pair[1] && pair != last_pair
+                            {
+                                last_pair = pair;
+                                let is_alike = classes.get(span) == classes.get(neighbor);
+                                unite(basins, pair, |cells| is_alike && may_merge(cells));
+                                context.meter.charge(2);
+                            }
+                        }
+                    }
                 }
                 RegionPhase::Number { next } => {
                     let root = find_root(basins, *next, region_parent);
@@ -86,18 +93,18 @@ impl MergeRegionsStage {
                     *next += 1;
                 }
                 RegionPhase::Relabel(cursor) => {
-                    let Some(run) = cursor.next_run(&context.window, columns, &mut context.meter)
+                    let Some(run) =
+                        cursor.next_run(&context.window, columns.view(words), &mut context.meter)
                     else {
-                        debug_assert!(regions_are_valid(spans, self.region_count));
-                        context.arena.rewind(mark_before_basins);
-                        context.arena.rewind_back(ArenaMark::default());
+                        debug_assert!(regions_are_valid(&field, context.bytes, self.region_count));
+                        context.arena.rewind(marks[0]);
+                        context.arena.rewind_back(marks[1]);
                         return Some((field, self.region_count.into()));
                     };
-                    for span in &mut spans[run] {
-                        span.region = basins
-                            .get(usize::from(span.region))
-                            .map_or(span.region, |basin| basin.label);
-                        span.distance &= !OpenSpan::TRACED.into_iter().sum::<u8>();
+                    for (span, region) in spans[run.clone()].iter_mut().zip(&mut regions[run]) {
+                        *region =
+                            basins.get(usize::from(*region)).map_or(*region, |basin| basin.label);
+                        span.state &= !OpenSpan::TRACED.into_iter().sum::<u8>();
                     }
                 }
             }
@@ -133,41 +140,27 @@ fn find_root(
     }
 }
 
-/// Unites a span's island with its neighbours' islands. Unites their regions too, where `may_merge`
-/// accepts the two sizes in cells.
+/// Unites two adjacent basins' islands. Unites their regions too, unless they overlap, if
+/// `may_merge` accepts the two sizes in cells.
 #[inline]
-fn merge_around(
-    spans: &[OpenSpan],
-    basins: &mut [Basin],
-    index: usize,
-    may_merge: impl Fn([u32; 2]) -> bool,
-) {
-    let span = &spans[index];
-    for neighbor in span.neighbors(index).map(|neighbor| &spans[neighbor]) {
-        if neighbor.region >= region::PENDING || neighbor.region == span.region {
-            continue;
-        }
-        let pair = [span.region, neighbor.region].map(usize::from);
-        if let Some((id, first, second)) =
-            distinct_roots(basins, pair, island_parent, |basin| basin.island_basins.into())
-        {
-            first.island_basins += second.island_basins;
-            first.island_cells = first.island_cells.saturating_add(second.island_cells);
-            second.island_parent = id;
-        }
-        if let Some((id, first, second)) =
-            distinct_roots(basins, pair, region_parent, |basin| basin.cells)
-            && neighbor.area_class == span.area_class
-            && may_merge([first.cells, second.cells])
-            && (first.overlap_bits[0] & second.overlaps[0])
-                | (first.overlap_bits[1] & second.overlaps[1])
-                == 0
-        {
-            first.cells += second.cells;
-            first.overlap_bits = union(first.overlap_bits, second.overlap_bits);
-            first.overlaps = union(first.overlaps, second.overlaps);
-            second.region_parent = id;
-        }
+fn unite(basins: &mut [Basin], pair: [u16; 2], may_merge: impl Fn([u32; 2]) -> bool) {
+    let pair = pair.map(usize::from);
+    if let Some((id, first, second)) =
+        distinct_roots(basins, pair, island_parent, |basin| basin.island_basins.into())
+    {
+        first.island_basins += second.island_basins;
+        first.island_cells = first.island_cells.saturating_add(second.island_cells);
+        second.island_parent = id;
+    }
+    if let Some((id, first, second)) =
+        distinct_roots(basins, pair, region_parent, |basin| basin.cells)
+        && may_merge([first.cells, second.cells])
+        && first.overlap_bits & second.overlaps == 0
+    {
+        first.cells += second.cells;
+        first.overlap_bits |= second.overlap_bits;
+        first.overlaps |= second.overlaps;
+        second.region_parent = id;
     }
 }
 
@@ -191,15 +184,16 @@ fn distinct_roots(
 
 /// Whether every region is below `region_count`, keeps to one area class, and has at most one span
 /// in a column. For assertions.
-fn regions_are_valid(spans: &[OpenSpan], region_count: u16) -> bool {
-    let mut in_regions =
-        spans.iter().enumerate().filter(|(_, span)| span.region <= region::PENDING);
-    in_regions.all(|(index, span)| {
-        let shares_region = |other: usize| spans[other].region == span.region;
-        let changes_class =
-            |other: usize| shares_region(other) && spans[other].area_class != span.area_class;
-        span.region < region_count
-            && !span.neighbors(index).into_iter().any(changes_class)
-            && !(column_containing(spans, index).start..index).any(shares_region)
+fn regions_are_valid(field: &CompactHeightfield, bytes: &[u8], region_count: u16) -> bool {
+    let graph = field.graph(bytes);
+    let regions = field.regions.slice(bytes);
+    (0..regions.len()).filter(|&index| regions[index] <= region::PENDING).all(|index| {
+        let shares_region = |other: usize| regions[other] == regions[index];
+        let changes_class = |other: usize| {
+            shares_region(other) && field.class_of(bytes, other) != field.class_of(bytes, index)
+        };
+        regions[index] < region_count
+            && !graph.neighbors(index).into_iter().any(changes_class)
+            && !(column_containing(graph.spans, index).start..index).any(shares_region)
     })
 }

@@ -2,6 +2,7 @@
 //! and becomes a connection or a ledge.
 
 use super::{
+    lintels::Ceilings,
     probes::{ProbeIndex, ProbeTable},
     riser::{Riser, RiserSampler},
     triangle_scan::TriangleScan,
@@ -10,7 +11,7 @@ use crate::{
     bake::{
         context::BakeContext,
         input::Source,
-        raster::{CompactHeightfield, Removal, connect, disconnect},
+        raster::{CompactHeightfield, Removal, SpanGraphMut},
     },
     error::Result,
     memory::SplitBorrow,
@@ -20,6 +21,7 @@ use crate::{
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct DoubtfulSteps {
     pub(super) field: CompactHeightfield,
+    pub(super) ceilings: Ceilings,
     pub(super) risers: ProbeTable<Riser>,
 }
 
@@ -57,27 +59,22 @@ impl MeasureStepsStage {
         &mut self,
         source: &(impl Source + ?Sized),
         context: &mut BakeContext<'_>,
-    ) -> Result<Option<CompactHeightfield>> {
-        let DoubtfulSteps { field, risers: table } = &mut self.steps;
+    ) -> Result<Option<(CompactHeightfield, Ceilings)>> {
+        let DoubtfulSteps { field, ceilings, risers: table } = &mut self.steps;
         match &mut self.phase {
             StepsPhase::Index if table.is_indexed() => {
                 let starts = table.rows.slice(context.bytes);
                 // A riser looks into the row before its own, and just beyond.
                 let first = starts.partition_point(|&start| start == 0).saturating_sub(2);
                 let end = starts.partition_point(|&start| (start as usize) < table.probes.len());
-                self.phase = StepsPhase::Sample(TriangleScan::new(
-                    field,
-                    first..end,
-                    table.grounds,
-                    context,
-                ));
+                let scan = TriangleScan::new(field, first..end, table.grounds, context);
+                self.phase = StepsPhase::Sample(scan);
             }
             StepsPhase::Index => table.index(context)?,
             StepsPhase::Sample(scan) => {
                 let (rows, risers, blocks) =
                     (table.rows, table.probes, table.blocks).split(context.bytes);
-                let mut sampler =
-                    RiserSampler { risers, config: context.config, scale: field.scale };
+                let mut sampler = RiserSampler::new(risers, context.config, field.scale);
                 let pass = (context.config, &context.window, &mut context.meter);
                 if scan.advance(source, pass, ProbeIndex { rows, blocks }, &mut sampler)? {
                     self.phase = StepsPhase::Judge { next: 0 };
@@ -87,28 +84,32 @@ impl MeasureStepsStage {
                 self.phase = StepsPhase::RemoveLedges { next: 0 };
             }
             StepsPhase::Judge { next } => {
-                let (spans, risers) = (field.spans, table.probes).split(context.bytes);
+                let (spans, far, risers) =
+                    (field.spans, field.far, table.probes).split(context.bytes);
+                let mut graph = SpanGraphMut { spans, far };
                 while *next < risers.len() && context.meter.has_room() {
                     let riser = &mut risers[*next];
-                    if riser.is_climbable(spans, (context.config, &field.scale)) {
-                        connect(spans, [riser.lower as usize, riser.upper as usize], riser.side());
+                    if riser.is_climbable(graph.spans, (context.config, &field.scale)) {
+                        graph.connect([riser.lower as usize, riser.upper as usize], riser.side());
                     } else {
                         riser.is_ledge = 1;
                     }
-                    context.meter.charge(32);
+                    context.meter.charge(12);
                     *next += 1;
                 }
             }
             StepsPhase::RemoveLedges { next } if *next == table.probes.len() => {
                 table.release(context)?;
-                return Ok(Some(*field));
+                return Ok(Some((*field, *ceilings)));
             }
             StepsPhase::RemoveLedges { next } => {
-                let (spans, risers) = (field.spans, table.probes).split(context.bytes);
+                let (spans, far, risers) =
+                    (field.spans, field.far, table.probes).split(context.bytes);
+                let mut graph = SpanGraphMut { spans, far };
                 let batch = context.meter.take_batch(next, risers.len());
                 for riser in risers[batch].iter().filter(|riser| riser.is_ledge != 0) {
-                    disconnect(spans, riser.upper as usize);
-                    spans[riser.upper as usize].remove(Removal::Ledge);
+                    graph.disconnect(riser.upper as usize);
+                    graph[riser.upper as usize].remove(Removal::Ledge);
                 }
             }
         }

@@ -2,6 +2,8 @@
 
 use core::ops::Range;
 
+use wide::f32x4;
+
 use super::probes::{ProbeIndex, ProbeSearch};
 use crate::{
     bake::{
@@ -17,23 +19,16 @@ use crate::{
     },
 };
 
-/// A triangle in the window's cells, with heights in the units of span heights.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct WindowTriangle {
-    pub(super) shape: CellTriangle,
-    pub(super) area: Area,
-}
-
 /// What a scan does with the triangles.
 pub(super) trait TriangleVisitor {
     /// The least and greatest height above its ground at which a probe can meet such a triangle.
     fn band(&self, area: Area) -> [f32; 2];
 
-    /// Comes before the triangle's first probe in each batch.
-    fn prepare(&mut self, _triangle: &WindowTriangle) {}
+    /// Takes the next triangle. It is in the window's cells, with heights in the units of spans'.
+    fn prepare(&mut self, triangle: &CellTriangle, area: Area);
 
-    /// Shows a triangle to a probe that looks at `cell`, and returns the work done.
-    fn visit(&mut self, triangle: &WindowTriangle, probe: usize, cell: [i32; 2]) -> usize;
+    /// Shows that triangle to a probe that looks at `cell`, and returns the work done.
+    fn visit(&mut self, probe: usize, cell: [i32; 2]) -> usize;
 }
 
 #[derive(Clone, Debug)]
@@ -84,10 +79,8 @@ impl TriangleScan {
         visitor: &mut impl TriangleVisitor,
     ) -> Result<bool> {
         while meter.has_room() {
-            if let Some(&triangle) = self.chunk.triangles.last() {
-                if self.visit_probes(&triangle, (config, window, meter), index, visitor) {
-                    self.chunk.triangles.pop();
-                }
+            if !self.chunk.triangles.is_empty() {
+                self.visit_chunk((config, window, meter), index, visitor);
             } else if self.supply == Supply::More {
                 self.supply = source.pull(&self.bounds, &mut self.cursor, &mut self.chunk)?;
                 meter
@@ -99,45 +92,60 @@ impl TriangleScan {
         Ok(false)
     }
 
-    /// Shows a triangle to its probes. Returns false if the batch ended first.
-    #[inline(always)]
-    fn visit_probes(
+    /// Shows the chunk's triangles to their probes, until it is empty or the batch is full.
+    #[inline(never)]
+    fn visit_chunk(
         &mut self,
-        triangle: &Triangle,
         (config, window, meter): (&BakeConfig, &TileWindow, &mut WorkMeter),
         index: ProbeIndex<'_>,
         visitor: &mut impl TriangleVisitor,
-    ) -> bool {
-        meter.charge(6);
+    ) {
         let origin = to_f32x4(self.origin);
         let units = to_f32x4(Vec3::new(1.0, self.height_units, 1.0));
-        let [a, b, c] = CellTriangle::snap(triangle, config);
-        let vertices @ [a, b, c] =
-            [(a - origin) * units, (b - origin) * units, (c - origin) * units];
-        let mut min = to_vec3(a.fast_min(b).fast_min(c));
-        let mut max = to_vec3(a.fast_max(b).fast_max(c));
-        let [bottom, top] = visitor.band(triangle.area);
-        min.y -= top;
-        max.y -= bottom;
-        if max.y < self.grounds[0] || min.y > self.grounds[1] {
-            return true;
+        let upwards = |height: f32| to_f32x4(Vec3::new(0.0, height, 0.0));
+        let mut resumed = self.search.take();
+        meter.charge(2 * self.chunk.triangles.len());
+        while let Some(triangle) = self.chunk.triangles.last() {
+            let [a, b, c] = CellTriangle::snap(triangle, config);
+            let vertices @ [a, b, c] =
+                [(a - origin) * units, (b - origin) * units, (c - origin) * units];
+            // The box of the grounds from which a probe can meet the triangle.
+            let [bottom, top] = visitor.band(triangle.area);
+            let min = a.fast_min(b).fast_min(c) - upwards(top);
+            let max = a.fast_max(b).fast_max(c) - upwards(bottom);
+            if to_vec3(max).y >= self.grounds[0] && to_vec3(min).y <= self.grounds[1] {
+                let mut search =
+                    resumed.take().unwrap_or_else(|| ProbeSearch::touching([min, max], window));
+                // Most triangles reach no probe, and need no normal.
+                let mut is_prepared = false;
+                let is_finished = search.advance(
+                    index,
+                    meter,
+                    #[inline(always)]
+                    |probe| {
+                        if !core::mem::replace(&mut is_prepared, true) {
+                            prepare(visitor, triangle, &vertices, config);
+                        }
+                        visitor.visit(probe, index.cell(probe))
+                    },
+                );
+                if !is_finished {
+                    self.search = Some(search);
+                    return;
+                }
+            }
+            self.chunk.triangles.pop();
         }
-        let mut search =
-            self.search.take().unwrap_or_else(|| ProbeSearch::touching(&Aabb { min, max }, window));
-        // Most triangles reach no probe, and need no normal.
-        let mut prepared = None;
-        let is_finished = search.advance(index, meter, |probe, meter| {
-            let triangle = prepared.get_or_insert_with(|| {
-                let shape = CellTriangle::new(triangle, vertices, config);
-                let triangle = WindowTriangle { shape, area: triangle.area };
-                visitor.prepare(&triangle);
-                triangle
-            });
-            meter.charge(visitor.visit(triangle, probe, index.cell(probe)));
-        });
-        if !is_finished {
-            self.search = Some(search);
-        }
-        is_finished
     }
+}
+
+/// Out of line, or the compiler hoists this work to every triangle.
+#[inline(never)]
+fn prepare(
+    visitor: &mut impl TriangleVisitor,
+    triangle: &Triangle,
+    vertices: &[f32x4; 3],
+    config: &BakeConfig,
+) {
+    visitor.prepare(&CellTriangle::new(triangle, *vertices, config), triangle.area);
 }

@@ -1,56 +1,33 @@
 //! The first part of the `Regions` stage: watershed partitioning. Spans with distances come in;
 //! basins of the distance field go out.
 //!
-//! Spans are sorted by distance with a counting sort, and visited from the farthest from an edge to
-//! the nearest. Each joins the basin of its farthest neighbour that has one, or else starts a
-//! basin. So basins grow from the middles of rooms and meet in doorways. No basin takes two spans
-//! of one column, so no basin overlaps itself in 2D.
+//! Spans are sorted by distance with a counting sort, and flooded from the farthest from an edge to
+//! the nearest. So basins grow from the middles of rooms and meet in doorways. A crowded tile has
+//! no room for the whole order, and sorts it a window at a time.
 
-use core::ops::Range;
-
-use bytemuck::{Pod, Zeroable};
-
-use super::inner_spans::InnerSpans;
+use super::{
+    basin::Basin,
+    flood::{BasinFlooder, OverlapBits, note_overlaps},
+    inner_spans::InnerSpans,
+};
 use crate::{
     bake::{
         context::BakeContext,
-        raster::{CompactHeightfield, OpenSpan, column_containing, region},
+        raster::{CompactHeightfield, OpenSpan, SpanGraphMut, region},
     },
-    error::{Limit, Result},
-    memory::{ArenaMark, Extent, SliceVec, SplitBorrow},
+    error::{Error, Result},
+    memory::{ArenaMark, Extent, SplitBorrow},
 };
-
-/// A catchment basin, and its node in two union-find forests: one of regions, and one of islands.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Basin {
-    pub(super) cells: u32,
-    /// The number of cells in the basin's island, or `u32::MAX` if the island reaches the tile's
-    /// border.
-    pub(super) island_cells: u32,
-    /// The basin's parents in the forests of regions and of islands. At first both are the basin
-    /// itself.
-    pub(super) region_parent: u16,
-    pub(super) island_parent: u16,
-    /// The number of basins in the island.
-    pub(super) island_basins: u16,
-    /// The final number of the basin's region, once basins have merged.
-    pub(super) label: u16,
-    /// A basin that lies over or under another gets one of 64 bits. `overlap_bits` has the bits of
-    /// the region's own basins, and `overlaps` the bits of all basins that they overlap. Two basins
-    /// may share a bit, which can only forbid a merge that was safe.
-    pub(super) overlap_bits: [u32; 2],
-    pub(super) overlaps: [u32; 2],
-}
 
 /// The watershed's output.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct WatershedBasins {
-    pub(crate) field: CompactHeightfield,
+    pub(super) field: CompactHeightfield,
     pub(super) basins: Extent<Basin>,
-    /// The spans that border another basin, the farthest from an edge first.
-    pub(crate) boundary_spans: Extent<u32>,
-    pub(crate) mark_before_basins: ArenaMark,
+    /// The spans that border another basin, the nearest to an edge first.
+    pub(super) boundary_spans: Extent<u32>,
+    /// The ends of the scratch before the watershed.
+    pub(super) marks: [ArenaMark; 2],
 }
 
 #[derive(Clone, Debug)]
@@ -58,44 +35,46 @@ enum WatershedPhase {
     Count(InnerSpans),
     Sort(InnerSpans),
     Flood { next: usize },
+    NoteOverlaps { x: usize, z: usize },
 }
+
+/// One for each distance in whole cells.
+const LEVELS: usize = 128;
 
 #[derive(Clone, Debug)]
 pub(crate) struct WatershedStage {
     output: WatershedBasins,
     phase: WatershedPhase,
-    /// For each flood level, its number of spans, and then its next position in `order`.
-    levels: Extent<u32>,
-    /// The spans' indices, sorted by flood level. The boundary spans overwrite the part that has
-    /// been flooded.
-    order: Extent<u32>,
-    next_bit: u32,
+    /// For each flood level, its number of spans. While sorting, it is the level's next position in
+    /// the order.
+    levels: Extent<[u32; LEVELS]>,
+    /// The spans' indices by flood level, from the position `flooded` on.
+    window: Extent<u32>,
+    flooded: usize,
+    total: usize,
+    bits: OverlapBits,
 }
 
 /// A span's flood level: its distance in whole cells, inverted so that the farthest comes first.
 #[inline(always)]
 fn flood_level(span: &OpenSpan) -> usize {
-    usize::from(!span.distance >> 1)
+    usize::from(!span.state >> 1)
 }
 
 impl WatershedStage {
     pub(crate) fn new(field: CompactHeightfield, context: &mut BakeContext<'_>) -> Result<Self> {
-        debug_assert!(context.scratch_ends_at(field.area_tags.end()));
-        let levels = context.arena.take_back(128)?;
-        levels.slice_mut(context.bytes).fill(0);
-        let mark_before_basins = context.arena.mark();
-        let output = WatershedBasins {
-            field,
-            basins: context.arena.take(0)?,
-            boundary_spans: Extent::default(),
-            mark_before_basins,
-        };
+        let marks = [context.arena.mark(), context.arena.mark_back()];
+        let levels = context.arena.take_back(1)?;
+        levels.slice_mut(context.bytes).fill([0; LEVELS]);
+        let basins = context.arena.take(0)?;
         Ok(Self {
-            output,
+            output: WatershedBasins { field, basins, boundary_spans: Extent::default(), marks },
             phase: WatershedPhase::Count(InnerSpans::default()),
             levels,
-            order: Extent::default(),
-            next_bit: 0,
+            window: Extent::default(),
+            flooded: 0,
+            total: 0,
+            bits: OverlapBits::default(),
         })
     }
 
@@ -103,164 +82,162 @@ impl WatershedStage {
         &mut self,
         context: &mut BakeContext<'_>,
     ) -> Result<Option<WatershedBasins>> {
-        let CompactHeightfield { columns, spans, .. } = self.output.field;
-        let slots = context.arena.with_free_space(self.output.basins);
-        let (columns, spans, levels, order, slots) =
-            (columns, spans, self.levels, self.order, slots).split(context.bytes);
-        match &mut self.phase {
-            WatershedPhase::Count(cursor) => {
-                while context.meter.has_room() {
-                    let Some(run) = cursor.next_run(&context.window, columns, &mut context.meter)
-                    else {
-                        let total = levels
-                            .iter_mut()
-                            .fold(0, |start, level| start + core::mem::replace(level, start));
-                        self.order = context.arena.take_back(total as usize)?;
-                        self.phase = WatershedPhase::Sort(InnerSpans::default());
-                        break;
-                    };
-                    for span in spans[run].iter_mut().filter(|span| span.region == region::OUTSIDE)
-                    {
-                        span.region = region::PENDING;
-                        levels[flood_level(span)] += 1;
-                    }
-                }
-            }
-            WatershedPhase::Sort(cursor) => {
-                while context.meter.has_room() {
-                    let Some(run) = cursor.next_run(&context.window, columns, &mut context.meter)
-                    else {
-                        self.phase = WatershedPhase::Flood { next: 0 };
-                        break;
-                    };
-                    for (index, span) in run
-                        .clone()
-                        .zip(&spans[run])
-                        .filter(|(_, span)| span.region == region::PENDING)
-                    {
-                        let position = &mut levels[flood_level(span)];
-                        order[*position as usize] = index as u32;
-                        *position += 1;
-                    }
-                }
-            }
-            WatershedPhase::Flood { next } => {
-                let basins = context.arena.slice_vec(self.output.basins, slots);
-                let mut flooder = BasinFlooder { spans, basins, next_bit: self.next_bit, work: 0 };
-                let mut boundary_spans = self.output.boundary_spans.len();
-                while *next < order.len() && context.meter.has_room() {
-                    let index = order[*next];
-                    order[boundary_spans] = index;
-                    boundary_spans += usize::from(flooder.assign(index as usize)?);
-                    context.meter.charge(2 + core::mem::take(&mut flooder.work));
-                    *next += 1;
-                }
-                self.next_bit = flooder.next_bit;
-                self.output.boundary_spans = self.order.with_len(boundary_spans);
-                context.arena.resize(&mut self.output.basins, flooder.basins.len())?;
+        match self.phase {
+            WatershedPhase::Count(cursor) => self.count(cursor, context)?,
+            WatershedPhase::Sort(cursor) => self.sort(cursor, context),
+            WatershedPhase::Flood { next } => self.flood(next, context)?,
+            WatershedPhase::NoteOverlaps { z, .. }
+                if self.bits.given == 0 || z == context.window.inner(1, 0).end =>
+            {
                 debug_assert!(
-                    *next < order.len()
-                        || flooder.spans.iter().all(|span| span.region != region::PENDING),
-                    "a span inside the tile has no basin"
+                    !self.output.field.regions.slice(context.bytes).contains(&region::PENDING)
                 );
-                return Ok((*next == order.len()).then_some(self.output));
+                return Ok(Some(self.output));
             }
+            WatershedPhase::NoteOverlaps { x, z } => self.note_overlaps([x, z], context),
         }
         Ok(None)
     }
-}
 
-struct BasinFlooder<'a> {
-    spans: &'a mut [OpenSpan],
-    basins: SliceVec<'a, Basin>,
-    next_bit: u32,
-    work: usize,
-}
-
-impl BasinFlooder<'_> {
-    /// Gives a span its basin, and returns whether the span borders another basin.
-    #[inline(always)]
-    fn assign(&mut self, index: usize) -> Result<bool> {
-        let span = self.spans[index];
-        debug_assert_eq!(span.region, region::PENDING, "each span is flooded once");
-        let neighbors = span.neighbors(index).map(|neighbor| &self.spans[neighbor]);
-        let regions = neighbors.map(|neighbor| neighbor.region);
-        // Each neighbour's basin, packed so that the greatest is the farthest from an edge. Zero
-        // means that the span can't join that neighbour.
-        let candidates = neighbors.map(|neighbor| {
-            let can_join =
-                (neighbor.region < region::PENDING) & (neighbor.area_class == span.area_class);
-            if can_join {
-                1 << 24 | u32::from(neighbor.distance) << 16 | u32::from(neighbor.region)
-            } else {
-                0
+    fn count(&mut self, mut cursor: InnerSpans, context: &mut BakeContext<'_>) -> Result<()> {
+        let CompactHeightfield { columns, spans, regions, .. } = self.output.field;
+        let (words, spans, regions, levels) =
+            (columns.words, spans, regions, self.levels).split(context.bytes);
+        let levels = &mut levels[0];
+        while context.meter.has_room() {
+            let Some(run) =
+                cursor.next_run(&context.window, columns.view(words), &mut context.meter)
+            else {
+                self.total = counts_to_starts(levels);
+                // The rest is for the basins and the boundary spans.
+                let room = context.spare_bytes() / 4 / size_of::<u32>();
+                self.window = context.arena.take_back(self.total.min(room.max(256)))?;
+                self.phase = WatershedPhase::Sort(InnerSpans::default());
+                return Ok(());
+            };
+            for (span, region) in spans[run.clone()].iter().zip(&mut regions[run]) {
+                if *region == region::OUTSIDE {
+                    *region = region::PENDING;
+                    levels[flood_level(span)] += 1;
+                }
             }
-        });
-        let column = column_containing(self.spans, index);
-        let basin = match (column.len() == 1, candidates.into_iter().fold(0, u32::max)) {
-            (true, 0) => self.start_basin()?,
-            (true, best) => best as u16,
-            (false, _) => self.choose_in_stacked_column(column, candidates)?,
+        }
+        self.phase = WatershedPhase::Count(cursor);
+        Ok(())
+    }
+
+    fn sort(&mut self, mut cursor: InnerSpans, context: &mut BakeContext<'_>) {
+        let CompactHeightfield { columns, spans, regions, .. } = self.output.field;
+        let (words, spans, regions, levels, window) =
+            (columns.words, spans, regions, self.levels, self.window).split(context.bytes);
+        let levels = &mut levels[0];
+        while context.meter.has_room() {
+            let Some(run) =
+                cursor.next_run(&context.window, columns.view(words), &mut context.meter)
+            else {
+                // Each level's position is now the next one's start.
+                levels.copy_within(..LEVELS - 1, 1);
+                levels[0] = 0;
+                self.window = self.window.with_len(window.len().min(self.total - self.flooded));
+                self.phase = WatershedPhase::Flood { next: 0 };
+                return;
+            };
+            for (index, (span, &region)) in
+                run.clone().zip(spans[run.clone()].iter().zip(&regions[run]))
+            {
+                if region <= region::PENDING {
+                    let position = &mut levels[flood_level(span)];
+                    if let Some(slot) =
+                        window.get_mut((*position as usize).wrapping_sub(self.flooded))
+                    {
+                        *slot = index as u32;
+                    }
+                    *position += 1;
+                }
+            }
+        }
+        self.phase = WatershedPhase::Sort(cursor);
+    }
+
+    fn flood(&mut self, first: usize, context: &mut BakeContext<'_>) -> Result<()> {
+        let WatershedBasins { field, basins, .. } = self.output;
+        let slots = context.arena.with_free_space(basins);
+        let (spans, far, classes, regions, window, slots) =
+            (field.spans, field.far, field.classes, field.regions, self.window, slots)
+                .split(context.bytes);
+        let mut flooder = BasinFlooder {
+            regions,
+            classes: if field.has_mixed_classes { classes } else { &[] },
+            basins: context.arena.slice_vec(basins, slots),
+            bits: self.bits,
+            headroom: field.scale.headroom,
+            work: 0,
         };
-        self.spans[index].region = basin;
-        let entry = &mut self.basins[usize::from(basin)];
-        entry.cells += 1;
-        let on_border =
-            regions.into_iter().fold(false, |any, region| any | (region == region::OUTSIDE));
-        entry.island_cells =
-            if on_border { u32::MAX } else { entry.island_cells.saturating_add(1) };
-        Ok(regions
-            .into_iter()
-            .fold(false, |any, region| any | ((region < region::PENDING) & (region != basin))))
+        // The boundary spans gather at the start of the window, over those that are flooded.
+        let mut boundary_count = 0;
+        let mut next = first;
+        let end = window.len().min(first + 512);
+        SpanGraphMut { spans, far }.specialized(
+            #[inline(always)]
+            |graph| {
+                while next < end && flooder.work < 512 {
+                    let index = window[next];
+                    if flooder.assign(graph.view(), index as usize)? {
+                        window[boundary_count] = index;
+                        boundary_count += 1;
+                    }
+                    next += 1;
+                }
+                Ok::<_, Error>(())
+            },
+        )?;
+        context.meter.charge(1 + (next - first) * 3 / 2 + flooder.work);
+        self.bits = flooder.bits;
+        let basin_count = flooder.basins.len();
+        context.arena.resize(&mut self.output.basins, basin_count)?;
+        self.keep_boundary_spans(boundary_count, context)?;
+
+        self.phase = WatershedPhase::Flood { next };
+        if next == self.window.len() {
+            self.flooded += next;
+            let border = context.window.border;
+            self.phase = match self.flooded < self.total {
+                true => WatershedPhase::Sort(InnerSpans::default()),
+                false => WatershedPhase::NoteOverlaps { x: border, z: border },
+            };
+        }
+        Ok(())
     }
 
-    fn start_basin(&mut self) -> Result<u16> {
-        let id = Limit::TileRegions.check(self.basins.len() + 1)? as u16 - 1;
-        self.basins.push(Basin {
-            region_parent: id,
-            island_parent: id,
-            island_basins: 1,
-            label: region::PENDING,
-            ..Basin::zeroed()
-        })?;
-        Ok(id)
+    /// Moves spans from the start of the window to the list, which grows down from the back.
+    fn keep_boundary_spans(&mut self, count: usize, context: &mut BakeContext<'_>) -> Result<()> {
+        let added = context.arena.take_back(count)?;
+        let (found, slots) = (self.window.with_len(count), added).split(context.bytes);
+        slots.copy_from_slice(found);
+        slots.reverse();
+        self.output.boundary_spans = added.with_len(self.output.boundary_spans.len() + count);
+        Ok(())
     }
 
-    /// Chooses the best candidate basin that has no other span in this column, or starts a basin.
-    fn choose_in_stacked_column(
-        &mut self,
-        column: Range<usize>,
-        candidates: [u32; 4],
-    ) -> Result<u16> {
-        self.work += column.len();
-        let is_taken =
-            |basin: u16| self.spans[column.clone()].iter().any(|span| span.region == basin);
-        let best = candidates.into_iter().fold(0, |best, candidate| {
-            if candidate > best && !is_taken(candidate as u16) { candidate } else { best }
-        });
-        let basin = if best == 0 { self.start_basin()? } else { best as u16 };
-        for other in column {
-            let other = self.spans[other].region;
-            if other < region::PENDING {
-                self.note_overlap(basin, other);
-                self.note_overlap(other, basin);
+    fn note_overlaps(&mut self, [mut x, mut z]: [usize; 2], context: &mut BakeContext<'_>) {
+        let WatershedBasins { field, basins, .. } = self.output;
+        let (words, regions, basins) =
+            (field.columns.words, field.regions, basins).split(context.bytes);
+        let [xs, zs] = [0, 1].map(|axis| context.window.inner(axis, 0));
+        while z < zs.end && context.meter.has_room() {
+            let row = field.columns.view(words).row(z);
+            let run = x..xs.end.min(x + 32);
+            context.meter.charge(4 + row.spans(run.clone()).len() / 4);
+            (x, z) = if run.end == xs.end { (xs.start, z + 1) } else { (run.end, z) };
+            for column in row.columns(run).filter(|column| column.len() > 1) {
+                note_overlaps(&regions[column], basins);
             }
         }
-        Ok(basin)
-    }
-
-    fn note_overlap(&mut self, basin: u16, other: u16) {
-        let other = &mut self.basins[usize::from(other)];
-        if other.overlap_bits == [0; 2] {
-            other.overlap_bits = bytemuck::cast(1_u64 << self.next_bit);
-            self.next_bit = (self.next_bit + 1) % 64;
-        }
-        let overlap_bits = other.overlap_bits;
-        let overlaps = &mut self.basins[usize::from(basin)].overlaps;
-        *overlaps = union(*overlaps, overlap_bits);
+        self.phase = WatershedPhase::NoteOverlaps { x, z };
     }
 }
 
-pub(super) fn union(first: [u32; 2], second: [u32; 2]) -> [u32; 2] {
-    [first[0] | second[0], first[1] | second[1]]
+/// Replaces each count with the sum of those before it, and returns the total.
+fn counts_to_starts(counts: &mut [u32]) -> usize {
+    counts.iter_mut().fold(0, |start, count| start + core::mem::replace(count, start)) as usize
 }

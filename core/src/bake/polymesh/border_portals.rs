@@ -6,7 +6,7 @@
 
 use super::draft::TileDraft;
 use crate::{
-    bake::{context::BakeContext, raster::column_spans},
+    bake::{context::BakeContext, raster::SpanGraph},
     error::{Error, Limit, Result},
     memory::SplitBorrow,
     tile::{BorderPortal, Neighbor, PolygonEdge, Side, StoredPolygon},
@@ -38,9 +38,10 @@ impl BorderPortalStage {
     pub(crate) fn advance(&mut self, context: &mut BakeContext<'_>) -> Result<Option<TileDraft>> {
         let TileDraft { field, header, polygons, portals, .. } = self.draft;
         let window = context.window;
-        let extents =
-            (field.columns, field.spans, header, polygons, context.arena.with_free_space(portals));
-        let (columns, spans, header, polygons, slots) = extents.split(context.bytes);
+        let slots = context.arena.with_free_space(portals);
+        let (words, spans, far, regions, header, polygons, slots) =
+            (field.columns.words, field.spans, field.far, field.regions, header, polygons, slots)
+                .split(context.bytes);
         let mut portals = context.arena.slice_vec(portals, slots);
         let size = context.config.grid.tile_subcells();
         let bits = context.config.grid.subcell_bits();
@@ -74,12 +75,12 @@ impl BorderPortalStage {
                 Side::East => (window.width - window.border - 1, along),
                 Side::South => (along, window.border),
             };
-            let mut candidates = column_spans(columns, z * window.width + x);
+            let mut candidates = field.columns.view(words).spans(x, z);
             context.meter.charge(candidates.len());
             let inside = candidates
-                .find(|&span| spans[span].region == polygon.region)
+                .find(|&span| regions[span] == polygon.region)
                 .ok_or(Error::Triangulation)?;
-            let outside = spans[inside].neighbors(inside)[side as usize];
+            let outside = SpanGraph { spans, far }.toward(inside, side);
             let height = field.scale.round_up(spans[inside].floor().min(spans[outside].floor()));
             let mut heights = [current.heights[0].min(height), current.heights[1].max(height)];
             if 2 * i32::from(heights[1] - heights[0]) >= context.config.height_cells {

@@ -13,7 +13,10 @@ use super::{
     triangulate::Triangulator,
 };
 use crate::{
-    bake::context::{BakeContext, WorkMeter},
+    bake::{
+        context::{BakeContext, WorkMeter},
+        raster::SpanGraph,
+    },
     error::{Limit, Result},
     memory::{ArenaMark, Extent, SplitBorrow},
     tile::{Neighbor, StoredPolygon, TilePoint},
@@ -90,12 +93,14 @@ impl DetailMeshStage {
 
     fn refine(&mut self, context: &mut BakeContext<'_>) -> Result<()> {
         let TileDraft { field, polygons, .. } = self.draft;
-        let (columns, spans, polygons, slots) =
-            (field.columns, field.spans, polygons, context.arena.with_free_space(self.edges))
+        let slots = context.arena.with_free_space(self.edges);
+        let (words, spans, far, regions, polygons, slots) =
+            (field.columns.words, field.spans, field.far, field.regions, polygons, slots)
                 .split(context.bytes);
         let sampler = GroundSampler {
-            columns,
-            spans,
+            columns: field.columns.view(words),
+            graph: SpanGraph { spans, far },
+            regions,
             window: &context.window,
             config: context.config,
             scale: field.scale,
@@ -111,6 +116,10 @@ impl DetailMeshStage {
         while meter.has_room() {
             meter.charge(2);
             match &mut self.phase {
+                DetailPhase::Start if sampler.is_plainly_level(polygon.vertices(), meter) => {
+                    self.vertex_count = polygon_vertex_count;
+                    self.phase = DetailPhase::Write { next: 0, output: None, triangles: 0 };
+                }
                 DetailPhase::Start => {
                     for (vertex, &position) in (0_u16..).zip(polygon.vertices()) {
                         mesh.extend_outline(vertex.checked_sub(1), position, vertex)?;

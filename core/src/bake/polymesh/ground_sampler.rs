@@ -13,8 +13,9 @@ use crate::{
         context::{TileWindow, WorkMeter},
         contour::VertexFan,
         input::BakeConfig,
-        raster::{HeightScale, OpenSpan, column_spans},
+        raster::{Columns, HeightScale, SpanGraph},
     },
+    math::batch::HAS_SIMD,
     tile::{Side, TilePoint},
 };
 
@@ -23,8 +24,9 @@ use crate::{
 const MAX_WALK_CELLS: usize = 128;
 
 pub(super) struct GroundSampler<'a> {
-    pub(super) columns: &'a [u32],
-    pub(super) spans: &'a [OpenSpan],
+    pub(super) columns: Columns<'a>,
+    pub(super) graph: SpanGraph<'a>,
+    pub(super) regions: &'a [u16],
     pub(super) window: &'a TileWindow,
     pub(super) config: &'a BakeConfig,
     pub(super) scale: HeightScale,
@@ -64,25 +66,44 @@ impl GroundSampler<'_> {
         first_height: f32,
         fails: impl Fn(i32, f32) -> bool,
     ) -> Option<i32> {
-        let spans = self.spans;
+        // The second copy is free of tests for far offsets.
+        match self.graph.far {
+            [] if HAS_SIMD => {
+                self.follow_row(SpanGraph { far: &[], ..self.graph }, (xs, z), first_height, fails)
+            }
+            _ => self.follow_row(self.graph, (xs, z), first_height, fails),
+        }
+    }
+
+    #[inline(always)]
+    fn follow_row(
+        &self,
+        spans: SpanGraph<'_>,
+        (xs, z): (Range<i32>, i32),
+        first_height: f32,
+        fails: impl Fn(i32, f32) -> bool,
+    ) -> Option<i32> {
         let first = xs.clone().next()?;
         let least = first_height - 0.5 * self.config.height_cells as f32;
-        let mut column = column_spans(self.columns, self.column_at([first as u16, z as u16]));
+        let mut column = self
+            .columns
+            .spans(first as usize + self.window.border, z as usize + self.window.border);
         let is_high_enough =
             |&span: &usize| f32::from(spans[span].floor()) * self.height_unit > least;
         let Some(mut own) = column.find(is_high_enough) else { return Some(first) };
         // The lower floor of a span and of its neighbour to the south.
-        let lower = |span: usize| {
-            spans[span].floor().min(spans[span - usize::from(spans[span].south)].floor())
-        };
-        let mut west = lower(own - usize::from(spans[own].west));
+        let lower =
+            |span: usize| spans[span].floor().min(spans[spans.toward(span, Side::South)].floor());
+        let mut west = lower(spans.toward(own, Side::West));
         for x in xs {
             let east = lower(own);
-            if fails(x, f32::from(west.min(east)) * self.height_unit) || spans[own].east == 0 {
+            if fails(x, f32::from(west.min(east)) * self.height_unit)
+                || !spans[own].is_connected(Side::East)
+            {
                 return Some(x);
             }
             west = east;
-            own += usize::from(spans[own].east);
+            own = spans.toward(own, Side::East);
         }
         None
     }
@@ -97,12 +118,13 @@ impl GroundSampler<'_> {
     ) -> Option<f32> {
         let error = |height: f32| (height - hint.estimate).abs();
         let height = |found: SpanAtVertex| {
-            let ground = VertexFan::around(self.spans, found.span, found.side).ground(&self.scale);
+            let ground = VertexFan::around(self.graph, found.span, found.side)
+                .ground(self.graph, &self.scale);
             self.scale.in_cell_heights(ground.into())
         };
         for found in self.candidates(vertex) {
             meter.charge(2);
-            if hint.regions.contains(&self.spans[found.span].region) {
+            if hint.regions.contains(&self.regions[found.span]) {
                 let height = height(found);
                 let mut known_points = hint.known_points.iter();
                 if hint.ignored.contains(&height)
@@ -116,29 +138,21 @@ impl GroundSampler<'_> {
         }
         // No span of these regions will do, so take any within the agent's climb of the estimate.
         let is_near = |found: &SpanAtVertex| {
-            error(self.scale.round_up(self.spans[found.span].floor()).into())
+            error(self.scale.round_up(self.graph[found.span].floor()).into())
                 <= self.config.climb_cells as f32
         };
         self.candidates(vertex).find(is_near).map(height)
     }
 
-    /// The column to the north-east of a vertex.
-    #[inline(always)]
-    fn column_at(&self, [x, z]: [u16; 2]) -> usize {
-        let TileWindow { width, border, .. } = *self.window;
-        (usize::from(z) + border) * width + usize::from(x) + border
-    }
-
     /// The spans of the four columns that touch a vertex.
     #[inline]
     fn candidates(&self, vertex: [u16; 2]) -> impl Iterator<Item = SpanAtVertex> {
-        let width = self.window.width;
-        let north_east = self.column_at(vertex);
-        let columns = [north_east, north_east - width, north_east - width - 1, north_east - 1]
-            .into_iter()
-            .zip(Side::ALL);
-        columns.flat_map(|(index, side)| {
-            column_spans(self.columns, index).map(move |span| SpanAtVertex { span, side })
+        let [x, z] = vertex.map(|at| usize::from(at) + self.window.border);
+        Side::ALL.into_iter().flat_map(move |side| {
+            let [before_x, before_z] = side.start().map(|corner| corner as usize);
+            self.columns
+                .spans(x - before_x, z - before_z)
+                .map(move |span| SpanAtVertex { span, side })
         })
     }
 
@@ -162,7 +176,7 @@ impl GroundSampler<'_> {
             let [east, north] =
                 [0, 1].map(|axis| cell[axis].clamp(goal[axis] - 1, goal[axis]) - cell[axis]);
             if [east, north] == [0, 0] {
-                let floor = self.scale.round_up(self.spans[span].floor());
+                let floor = self.scale.round_up(self.graph[span].floor());
                 let rise = i32::from(floor) - i32::from(known_point.y);
                 return rise.abs() <= self.config.height_cells / 2;
             }
@@ -174,8 +188,8 @@ impl GroundSampler<'_> {
                 directions.reverse();
             }
             let mut useful = directions.into_iter().filter(|&(cells, _)| cells > 0);
-            let step = useful
-                .find_map(|(_, side)| Some((self.spans[span].neighbor(span, side)?, side.step())));
+            let step =
+                useful.find_map(|(_, side)| Some((self.graph.neighbor(span, side)?, side.step())));
             let Some((next, step)) = step else { return false };
             span = next;
             cell = [cell[0] + step[0], cell[1] + step[1]];

@@ -9,8 +9,8 @@ use core::ops::{Range, RangeInclusive};
 
 use super::ground_sampler::{GroundSampler, HeightHint};
 use crate::{
-    bake::context::WorkMeter,
-    math::{ceil, floor},
+    bake::{context::WorkMeter, raster::OpenSpan},
+    math::{ceil, floor, nearest_integer},
     tile::{TilePoint, orient_2d},
 };
 
@@ -20,6 +20,11 @@ const OFF_LATTICE_ERROR: f32 = 0.75;
 
 /// The most samples that are passed over between two looks at the meter.
 const MAX_RUN: i32 = 256;
+
+/// The widest polygon, and the most spans around it, that are tested for being level. Every walk
+/// within such a polygon is short enough to be followed to its end.
+const MAX_LEVEL_CELLS: usize = 60;
+const MAX_LEVEL_SPANS: usize = 8192;
 
 /// A search for the worst sample, which may take several batches.
 #[derive(Clone, Copy, Debug, Default)]
@@ -64,9 +69,50 @@ impl GroundSampler<'_> {
     fn is_missed(&self, ground: f32, estimate: f32, is_on_lattice: bool) -> bool {
         let allowed = self.config.detail_error_cells;
         match is_on_lattice {
-            true => (ceil(ground) as f32 - estimate).abs() > allowed,
+            true => (whole_above(ground) - estimate).abs() > allowed,
             false => (ground - estimate).abs() > allowed + OFF_LATTICE_ERROR,
         }
+    }
+
+    /// Whether a polygon is level, and every floor around it is either at its height or on another
+    /// storey. No sample can then be missed, and this is several times as quick as taking them.
+    pub(super) fn is_plainly_level(&self, vertices: &[TilePoint], meter: &mut WorkMeter) -> bool {
+        let y = vertices[0].y;
+        if self.config.detail_error_cells < 1.0 - OFF_LATTICE_ERROR
+            || vertices.iter().any(|vertex| vertex.y != y)
+        {
+            return false;
+        }
+        let bits = self.config.grid.subcell_bits();
+        // The cells around each vertex of the grid that a sample can round to.
+        let cells = |along: fn(&TilePoint) -> u16, size: usize| {
+            let cell = |vertex: &TilePoint| self.window.border + usize::from(along(vertex) >> bits);
+            let [low, high] = vertices
+                .iter()
+                .map(cell)
+                .fold([size, 0], |[low, high], at| [low.min(at), high.max(at)]);
+            low.saturating_sub(1)..size.min(high + 2)
+        };
+        let xs = cells(|vertex| vertex.x, self.window.width);
+        let mut zs = cells(|vertex| vertex.z, self.window.depth);
+        if xs.len().max(zs.len()) > MAX_LEVEL_CELLS {
+            return false;
+        }
+        let unit = self.scale.cell_height();
+        let top = i32::from(y) * unit;
+        // No fan, climb or walk joins floors that are farther apart than this.
+        let storey = self.scale.max_step().max((self.config.height_cells + 1) * unit) + unit;
+        let is_harmless = |span: &OpenSpan| {
+            let below = top - i32::from(span.floor());
+            ((below as u32) < unit as u32) | (below.abs() > storey)
+        };
+        let mut budget = MAX_LEVEL_SPANS;
+        zs.all(|z| {
+            let spans = &self.graph.spans[self.columns.row(z).spans(xs.clone())];
+            budget = budget.saturating_sub(spans.len());
+            meter.charge(1 + spans.len().min(budget) / 8);
+            budget > 0 && spans.iter().fold(true, |all, span| all & is_harmless(span))
+        })
     }
 
     /// Makes a sample the worst, if it is.
@@ -227,6 +273,13 @@ impl GroundSampler<'_> {
         }
         true
     }
+}
+
+/// A span's height in cell heights, rounded up. It is a multiple of a sixteenth, so adding a little
+/// under a half and rounding does that, without a saturating cast.
+#[inline(always)]
+fn whole_above(height: f32) -> f32 {
+    nearest_integer(height + 15.0 / 32.0) as f32
 }
 
 /// The part of a row of vertices that is inside a triangle, given its barycentric weights at the

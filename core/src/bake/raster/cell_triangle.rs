@@ -16,7 +16,7 @@ use crate::{
 
 /// Adding and subtracting this snaps vertices to 1/256 of a cell, so geometry that is meant to lie
 /// on the grid does, in any units.
-const SNAP: f32 = 49_152.0;
+pub(super) const SNAP: f32 = 49_152.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct CellTriangle {

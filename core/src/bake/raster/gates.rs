@@ -4,31 +4,47 @@
 //! a cell. What remains of a cell is the convex hull of its gates.
 
 use bytemuck::{Pod, Zeroable};
+use wide::u8x16;
+
+use crate::{math::batch::HAS_SIMD, memory::Extent};
 
 /// The gates on a span's west and south sides. Its other two are its neighbours'.
 ///
 /// Each is stored as two *insets*: the lengths that are blocked at the side's lower and upper end.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C, align(4))]
-pub(crate) struct SpanGates([[u8; 2]; 2]);
+pub(crate) struct SpanGates(pub(crate) [[u8; 2]; 2]);
 
 impl SpanGates {
-    /// A flag in the first inset, which is at most 64.
-    const SQUARE_CORNER: u8 = 0x80;
+    pub(crate) const WIDE_OPEN: Self = Self([[0; 2]; 2]);
+
+    /// An inset is at most 64, so its top bit can be a flag once no gate will be narrowed again.
+    const FLAG: u8 = 0x80;
 
     /// The insets of the side that lies across x (0) or z (1).
     #[inline(always)]
-    pub(crate) fn insets(self, axis: usize) -> [i32; 2] {
+    pub(crate) fn insets(self, axis: usize) -> [u8; 2] {
         let [lower, upper] = self.0[axis % 2];
-        [(lower & !Self::SQUARE_CORNER).into(), upper.into()]
+        [lower & !Self::FLAG, upper]
     }
 
-    /// Raises one side's insets.
+    /// Raises each inset to `other`'s.
     #[inline(always)]
-    pub(crate) fn narrow(&mut self, axis: usize, insets: [u8; 2]) {
-        let [lower, upper] = &mut self.0[axis % 2];
-        *lower = insets[0].max(*lower);
-        *upper = insets[1].max(*upper);
+    pub(crate) fn narrow(&mut self, other: Self) {
+        if HAS_SIMD {
+            let widen = |gates: Self| {
+                bytemuck::cast::<_, u8x16>([
+                    gates,
+                    Self::WIDE_OPEN,
+                    Self::WIDE_OPEN,
+                    Self::WIDE_OPEN,
+                ])
+            };
+            *self = bytemuck::cast::<_, [Self; 4]>(widen(*self).max(widen(other)))[0];
+        } else {
+            let pairs = self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened());
+            pairs.for_each(|(own, other)| *own = (*own).max(*other));
+        }
     }
 
     #[inline(always)]
@@ -40,11 +56,48 @@ impl SpanGates {
     /// That keeps the corner of a room square.
     #[inline]
     pub(crate) fn has_square_corner(self) -> bool {
-        self.0[0][0] & Self::SQUARE_CORNER != 0
+        self.0[0][0] & Self::FLAG != 0
     }
 
-    /// Only for use once no gate will be narrowed again.
     pub(crate) fn set_square_corner(&mut self) {
-        self.0[0][0] |= Self::SQUARE_CORNER;
+        self.0[0][0] |= Self::FLAG;
     }
+
+    /// Whether a wall's margin holds one of the points that were tested inside the span's cell.
+    #[inline]
+    pub(crate) fn is_blocked_inside(self) -> bool {
+        self.0[1][0] & Self::FLAG != 0
+    }
+
+    pub(crate) fn set_blocked_inside(&mut self) {
+        self.0[1][0] |= Self::FLAG;
+    }
+
+    /// Forgets that test, which only a tile whose walls came in several shares has noted.
+    #[inline(always)]
+    pub(crate) fn untested(mut self) -> Self {
+        self.0[1][0] &= !Self::FLAG;
+        self
+    }
+}
+
+/// Which of [`GateGroup::SPANS`] spans have gates in [`PackedGates`].
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct GateGroup {
+    /// The index of the first of those gates.
+    pub(crate) first: u32,
+    /// A bit for each span.
+    pub(crate) members: u32,
+}
+
+impl GateGroup {
+    pub(crate) const SPANS: usize = 32;
+}
+
+/// The gates that outlast erosion: those of the few spans that stay, and aren't wide open.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct PackedGates {
+    pub(crate) groups: Extent<GateGroup>,
+    pub(crate) gates: Extent<SpanGates>,
 }

@@ -1,7 +1,10 @@
 //! Converts the grid's levels to the sixteen-bit heights of solid spans.
 
-use super::{height_scale::HeightScale, heightfield::RasterOverflow};
-use crate::{bake::input::BakeConfig, error::Limit};
+use super::height_scale::HeightScale;
+use crate::{
+    bake::input::BakeConfig,
+    error::{Error, Limit, Result},
+};
 
 /// Fits the grid's levels into sixteen bits, though the tile's range isn't known before its last
 /// triangle: the first span is put in the middle. Every range within [`Limit::TileHeight`] then
@@ -13,7 +16,7 @@ pub(super) struct HeightEncoding {
     pub(super) zero: i32,
     /// The lowest and highest level that is within the bounds and fits. The range is empty before
     /// the first span.
-    usable: [i32; 2],
+    pub(super) usable: [i32; 2],
     bounds: [i32; 2],
 }
 
@@ -23,35 +26,37 @@ impl HeightEncoding {
         Self { scale, zero: 0, usable: [i32::MAX, i32::MIN], bounds }
     }
 
-    /// Whether all levels from `bottom` to `top` can be stored.
-    #[inline(always)]
-    pub(super) fn fits(&self, [bottom, top]: [i32; 2]) -> bool {
-        (self.usable[0] <= bottom) & (top <= self.usable[1])
+    /// Whether a first span has fixed [`Self::zero`].
+    pub(super) fn is_anchored(&self) -> bool {
+        self.usable[0] <= self.usable[1]
     }
 
-    /// The levels of a span's ends, clipped to the bounds, or `None` if the span is outside them.
-    pub(super) fn clip_span(
-        &mut self,
-        bottom: i32,
-        top: i32,
-    ) -> Result<Option<[i32; 2]>, RasterOverflow> {
-        // Room at both ends for a span's skirt, and for a surface's rank.
-        const SPARE: i32 = 32;
+    /// The levels that a span's bottom and top count from. The bottom gains its skirt that way.
+    #[inline(always)]
+    pub(super) fn origins(&self) -> [i32; 2] {
+        [self.zero + self.scale.cell_height(), self.zero]
+    }
+
+    /// The heights of a span's bottom and top, clipped to the bounds, or `None` if the span is
+    /// outside them.
+    #[inline(always)]
+    pub(super) fn encode(&mut self, [bottom, top]: [i32; 2]) -> Result<Option<[i16; 2]>> {
+        // Leaves room at both ends for a span's skirt, and for a floor's rank.
+        const REACH: i32 = i16::MAX as i32 - 32;
         let bottom = bottom.max(self.bounds[0]);
         let top = top.min(self.bounds[1]);
         if bottom > top {
             return Ok(None);
         }
-        if self.usable[0] > self.usable[1] {
-            self.zero = (bottom - 0x8000) & -self.scale.cell_height();
-            self.usable = [
-                self.bounds[0].max(self.zero + SPARE),
-                self.bounds[1].min(self.zero + 0xffff - SPARE),
-            ];
+        if !self.is_anchored() {
+            self.zero = bottom & -self.scale.cell_height();
+            self.usable =
+                [self.bounds[0].max(self.zero - REACH), self.bounds[1].min(self.zero + REACH)];
         }
-        if !self.fits([bottom, top]) {
-            return Err(RasterOverflow::Limit(Limit::TileHeight));
+        if bottom < self.usable[0] || top > self.usable[1] {
+            return Err(Error::Limit(Limit::TileHeight));
         }
-        Ok(Some([bottom, top]))
+        let origins = self.origins();
+        Ok(Some([(bottom - origins[0]) as i16, (top - origins[1]) as i16]))
     }
 }

@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// A height above every span: the ceiling of a column's top span.
-pub(super) const UNBOUNDED: i32 = 1 << 20;
+pub(crate) const UNBOUNDED: i32 = 1 << 20;
 
 /// A slope code counts this many steps from flat, which is 0, to the [`coded_gradient`]. The last
 /// code also stands for any steeper slope.

@@ -1,199 +1,244 @@
 //! The heightfield: columns of solid spans, which the rasteriser writes and the filters read.
 //!
-//! Each column is a linked list sorted by height, whose first span sits in the column's own slot.
-//! Spans that touch are merged. A merged span keeps its highest *walkable* top as well as its real
-//! top, and whether the two are within the agent's climb is decided only after the last triangle.
-//! So merging commutes, and the heightfield doesn't depend on the order of triangles.
+//! Columns are grouped in *blocks* of eight by two. A block is a list of *layers*, and a layer has
+//! room for one span in each column, so that one instruction works on a row of eight.
+//!
+//! A new span merges into the first one of its column that it touches, or else takes the first
+//! free place. So a column is unsorted, and its spans may overlap, until `settle` has run. Merging
+//! takes a maximum of each field, so the result doesn't depend on the order of triangles.
 
 use bytemuck::{Pod, Zeroable};
+use wide::i16x8;
 
-use super::surface::SpanSurface;
-use crate::error::Limit;
+use super::solid_span::{SolidRow, SolidSpan, StoredRow};
 
-/// A run of solid cells in one column, like Recast's `rcSpan`. Heights are above 0, and count from
-/// the tile's `HeightEncoding::zero`.
+pub(super) const BLOCK_WIDTH: usize = 8;
+pub(super) const BLOCK_DEPTH: usize = 2;
+
+/// The index of a layer, counted from 1.
+pub(super) type LayerId = u16;
+
+pub(super) const NO_LAYER: LayerId = 0;
+
+/// One span for each of a block's columns.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct SolidSpan {
-    /// The span's lower end, less a *skirt* of one cell height. Spans that are no farther apart
-    /// than that touch and so merge, which keeps columns short.
-    pub(super) bottom: u16,
-    pub(super) top: u16,
-    pub(super) surface: SpanSurface,
-    /// The slot of the span above, or else slot 0, which is always empty.
-    pub(super) next: u16,
+pub(super) struct Layer {
+    pub(super) rows: [StoredRow; BLOCK_DEPTH],
+    pub(super) next: LayerId,
+    padding: u16,
 }
 
-impl SolidSpan {
-    /// What an empty column holds.
-    pub(super) const EMPTY: Self =
-        Self { bottom: u16::MAX, top: 0, surface: SpanSurface::NONE, next: 0 };
-
-    #[inline]
-    pub(super) fn is_empty(&self) -> bool {
-        self.top == 0
-    }
-
-    #[inline(always)]
-    fn merge_with(&mut self, other: &Self) {
-        self.surface = self.surface.merged(other.surface);
-        self.bottom = self.bottom.min(other.bottom);
-        self.top = self.top.max(other.top);
-    }
+/// A block's list of layers.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Block {
+    pub(super) first: LayerId,
+    pub(super) len: u16,
 }
 
-/// The slot of a strip's first column.
-pub(super) const FIRST_COLUMN: usize = 1;
-
-/// Why a span could not be added.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum RasterOverflow {
-    /// The strip has no free slot.
-    Slots,
-    Limit(Limit),
-}
-
-/// Which of a heightfield's slots are in use.
+/// Which of a strip's layers are in use.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct SlotUsage {
-    /// The slots before this index are the heads of columns.
-    pub(super) columns_end: usize,
-    /// Slots from here on have never been used.
-    pub(super) used: usize,
-    /// The head of the list of freed slots, or 0.
-    first_free: u16,
+pub(super) struct LayerUsage {
+    /// Layers after this many have never been used.
+    pub(super) high_water: usize,
+    /// The layers that are in blocks.
+    pub(super) live: usize,
+    /// The most layers in any block.
+    pub(super) deepest: u16,
+    first_free: LayerId,
 }
 
-impl SlotUsage {
-    pub(super) fn new(columns: usize) -> Self {
-        Self { columns_end: FIRST_COLUMN + columns, used: FIRST_COLUMN + columns, first_free: 0 }
-    }
-}
-
-/// The span in a slot. Slots count from the end of the slice, so that they grow down from the back
-/// of the scratch while open spans grow up from its front.
+/// Layers count from the end of the slice, so that they grow down from the back of the scratch
+/// while open spans grow up from its front. [`NO_LAYER`] is then just out of range.
 #[inline(always)]
-pub(super) fn slot(slots: &[SolidSpan], index: usize) -> &SolidSpan {
-    &slots[slots.len().wrapping_sub(index + 1)]
+pub(super) fn layer(layers: &[Layer], id: LayerId) -> Option<&Layer> {
+    layers.get(layers.len().wrapping_sub(id.into()))
+}
+
+#[inline(always)]
+pub(super) fn layer_mut(layers: &mut [Layer], id: LayerId) -> Option<&mut Layer> {
+    layers.get_mut(layers.len().wrapping_sub(id.into()))
 }
 
 /// The solid spans of one strip of rows, like Recast's `rcHeightfield`.
 pub(super) struct SolidHeightfield<'a> {
-    pub(super) slots: &'a mut [SolidSpan],
-    pub(super) slot_usage: SlotUsage,
+    pub(super) blocks: &'a mut [Block],
+    pub(super) layers: &'a mut [Layer],
+    pub(super) usage: LayerUsage,
 }
 
 impl SolidHeightfield<'_> {
+    /// Whether no layer is free. Adding to a block takes at most one, so it can't fail until then.
     #[inline(always)]
-    fn slot_mut(&mut self, index: usize) -> &mut SolidSpan {
-        &mut self.slots[self.slots.len().wrapping_sub(index + 1)]
+    pub(super) fn is_full(&self) -> bool {
+        self.usage.live == self.layers.len()
     }
 
-    /// Adds a span to the column in slot `index`, and merges it with the spans that it touches.
-    /// Returns how many spans were visited, or `None`, with nothing changed, if there is no free
-    /// slot.
+    /// Adds spans to those of a block's columns that are `pending`, and returns how many layers
+    /// were visited. `merge` merges the fields that these spans have, under a mask.
     #[inline(always)]
-    pub(super) fn add_span(&mut self, mut index: usize, new: SolidSpan) -> Option<usize> {
+    pub(super) fn add_rows(
+        &mut self,
+        block: usize,
+        new: &[SolidRow; BLOCK_DEPTH],
+        mut pending: [i16x8; BLOCK_DEPTH],
+        merge: impl Fn(&mut StoredRow, &SolidRow, i16x8),
+    ) -> usize {
+        let mut last = NO_LAYER;
+        let mut id = self.blocks[block].first;
         let mut visited = 0;
-        while self.slot_mut(index).top < new.bottom {
-            let span = self.slot_mut(index);
-            if span.next == 0 {
-                if span.is_empty() {
-                    *span = new;
-                } else {
-                    self.slot_mut(index).next = self.allocate(new)?;
-                }
-                return Some(visited);
+        while let Some(layer) = layer_mut(self.layers, id) {
+            for row in 0..BLOCK_DEPTH {
+                let is_apart = layer.rows[row].load().is_apart_from(&new[row]);
+                merge(&mut layer.rows[row], &new[row], pending[row] & !is_apart);
+                pending[row] &= is_apart;
             }
-            index = span.next.into();
+            if (pending[0] | pending[1]).none() {
+                return visited;
+            }
+            last = core::mem::replace(&mut id, layer.next);
             visited += 1;
         }
-        let span = self.slot_mut(index);
-        if new.top < span.bottom {
-            // The new span takes this slot, so the link from below stays valid.
-            let above = *span;
-            *self.slot_mut(index) = SolidSpan { next: self.allocate(above)?, ..new };
-            return Some(visited);
+        if (pending[0] | pending[1]).any() {
+            let rows = [StoredRow::only(&new[0], pending[0]), StoredRow::only(&new[1], pending[1])];
+            self.push_layer(block, last, rows);
         }
-        span.merge_with(&new);
-        let mut above = span.next;
-        while self.slot_mut(above.into()).bottom <= new.top {
-            let merged = self.free(above);
-            self.slot_mut(index).merge_with(&merged);
-            self.slot_mut(index).next = merged.next;
-            above = merged.next;
-            visited += 1;
-        }
-        Some(visited)
+        visited
     }
 
-    /// Removes the strip's last column, and returns how many slots that freed.
-    pub(super) fn drop_last_column(&mut self) -> usize {
-        debug_assert!(self.slot_usage.columns_end > FIRST_COLUMN, "the strip has no column");
-        self.slot_usage.columns_end -= 1;
-        let mut next = self.slot_usage.columns_end as u16;
-        let mut freed = 0;
-        while next != 0 {
-            next = self.free(next).next;
-            freed += 1;
-        }
-        freed
-    }
-
-    /// Puts a slot on the free list, and returns the span that it held.
-    #[inline(always)]
-    fn free(&mut self, index: u16) -> SolidSpan {
-        debug_assert!(index != 0, "slot 0 ends every list, and is never freed");
-        let span = *self.slot_mut(index.into());
-        self.slot_mut(index.into()).next =
-            core::mem::replace(&mut self.slot_usage.first_free, index);
-        span
-    }
-
+    /// The plain twin of [`Self::add_rows`], for the column at `x` in a block's `row`.
     #[inline]
-    fn allocate(&mut self, span: SolidSpan) -> Option<u16> {
-        let mut index = self.slot_usage.first_free;
-        if index != 0 {
-            self.slot_usage.first_free = self.slot_mut(index.into()).next;
-        } else if self.slot_usage.used < self.slots.len() {
-            index = self.slot_usage.used as u16;
-            self.slot_usage.used += 1;
-        } else {
-            return None;
+    pub(super) fn add_span(&mut self, block: usize, [x, row]: [usize; 2], new: SolidSpan) -> usize {
+        let mut last = NO_LAYER;
+        let mut id = self.blocks[block].first;
+        let mut visited = 0;
+        loop {
+            let Some(layer) = layer_mut(self.layers, id) else {
+                id = self.push_layer(block, last, [StoredRow::EMPTY; BLOCK_DEPTH]);
+                continue;
+            };
+            visited += 1;
+            let spans = &mut layer.rows[row % BLOCK_DEPTH];
+            let old = spans.get(x);
+            if !old.is_apart_from(&new) {
+                spans.set(x, old.merged(&new));
+                return visited;
+            }
+            last = core::mem::replace(&mut id, layer.next);
         }
-        *self.slot_mut(index.into()) = span;
-        Some(index)
+    }
+
+    /// Appends a layer to a block, after its `last`.
+    #[inline(always)]
+    fn push_layer(
+        &mut self,
+        block: usize,
+        last: LayerId,
+        rows: [StoredRow; BLOCK_DEPTH],
+    ) -> LayerId {
+        debug_assert!(!self.is_full());
+        let usage = &mut self.usage;
+        let mut id = usage.first_free;
+        if let Some(freed) = layer(self.layers, id) {
+            usage.first_free = freed.next;
+        } else {
+            usage.high_water += 1;
+            id = usage.high_water as LayerId;
+        }
+        usage.live += 1;
+        let index = self.layers.len() - usize::from(id);
+        self.layers[index] = Layer { rows, next: NO_LAYER, padding: 0 };
+
+        let block = &mut self.blocks[block];
+        block.len += 1;
+        usage.deepest = usage.deepest.max(block.len);
+        *layer_mut(self.layers, last).map_or(&mut block.first, |last| &mut last.next) = id;
+        id
+    }
+
+    /// Empties a block, and returns how many layers that freed.
+    pub(super) fn free_block(&mut self, block: usize) -> usize {
+        let Block { mut first, len } = core::mem::replace(&mut self.blocks[block], Block::zeroed());
+        while let Some(layer) = layer_mut(self.layers, first) {
+            let next = core::mem::replace(&mut layer.next, self.usage.first_free);
+            self.usage.first_free = core::mem::replace(&mut first, next);
+        }
+        self.usage.live -= usize::from(len);
+        len.into()
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use std::vec::Vec;
+/// One row of a block: its spans in each layer, from the first.
+#[derive(Clone, Copy)]
+pub(super) struct BlockRow<'a> {
+    pub(super) layers: &'a [Layer],
+    pub(super) next: LayerId,
+    pub(super) row: usize,
+}
 
-    use super::*;
+impl<'a> Iterator for BlockRow<'a> {
+    type Item = &'a StoredRow;
 
-    /// The bottoms and tops in one column, after adding these spans in this order.
-    fn column_of(spans: &[[u16; 2]]) -> Vec<[u16; 2]> {
-        let mut slots = [SolidSpan::EMPTY; 8];
-        let mut heightfield = SolidHeightfield { slots: &mut slots, slot_usage: SlotUsage::new(1) };
-        for &[bottom, top] in spans {
-            heightfield
-                .add_span(FIRST_COLUMN, SolidSpan { bottom, top, ..SolidSpan::EMPTY })
-                .unwrap();
+    #[inline(always)]
+    fn next(&mut self) -> Option<&'a StoredRow> {
+        let layer = layer(self.layers, self.next)?;
+        self.next = layer.next;
+        Some(&layer.rows[self.row % BLOCK_DEPTH])
+    }
+}
+
+/// A finished strip, addressed by the window's rows.
+#[derive(Clone, Copy)]
+pub(super) struct Strip<'a> {
+    pub(super) blocks: &'a [Block],
+    pub(super) layers: &'a [Layer],
+    /// The blocks in a row of blocks.
+    pub(super) stride: usize,
+    pub(super) first_row: usize,
+}
+
+impl<'a> Strip<'a> {
+    /// The block that is `across` blocks along the window's row `z`. It is empty past either end.
+    #[inline(always)]
+    pub(super) fn block(&self, across: usize, z: usize) -> Block {
+        if across >= self.stride {
+            return Block::zeroed();
         }
-        let above = |span: &&SolidSpan| Some(slot(&slots, span.next.into()));
-        core::iter::successors(Some(slot(&slots, FIRST_COLUMN)), above)
-            .take_while(|span| !span.is_empty())
-            .map(|span| [span.bottom, span.top])
-            .collect()
+        self.blocks[(z - self.first_row) / BLOCK_DEPTH * self.stride + across]
     }
 
-    #[test]
-    fn spans_that_touch_merge_whatever_their_order() {
-        let mut spans = [[1, 3], [9, 10], [5, 6], [3, 5], [12, 12]];
-        for _ in 0..spans.len() {
-            spans.rotate_left(1);
-            assert_eq!(column_of(&spans), [[1, 6], [9, 10], [12, 12]]);
-        }
+    #[inline(always)]
+    pub(super) fn row_of(&self, block: Block, z: usize) -> BlockRow<'a> {
+        BlockRow { layers: self.layers, next: block.first, row: z }
+    }
+
+    /// A column's spans, and then empty ones for ever.
+    #[inline(always)]
+    pub(super) fn column(&self, x: usize, z: usize) -> ColumnCursor<'a> {
+        let mut column = ColumnCursor {
+            rest: self.row_of(self.block(x / BLOCK_WIDTH, z), z),
+            x,
+            span: SolidSpan::EMPTY,
+        };
+        column.advance();
+        column
+    }
+}
+
+/// A position among one column's spans.
+#[derive(Clone, Copy)]
+pub(super) struct ColumnCursor<'a> {
+    rest: BlockRow<'a>,
+    x: usize,
+    pub(super) span: SolidSpan,
+}
+
+impl ColumnCursor<'_> {
+    /// Moves to the next span, and returns the one that it was at.
+    #[inline(always)]
+    pub(super) fn advance(&mut self) -> SolidSpan {
+        let next = self.rest.next().map_or(SolidSpan::EMPTY, |row| row.get(self.x));
+        core::mem::replace(&mut self.span, next)
     }
 }

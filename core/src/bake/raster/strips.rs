@@ -3,29 +3,30 @@
 //!
 //! Solid spans are the largest thing that the baker makes, and the shortest lived. So a tile is
 //! rasterised in strips of rows, and each is filtered before the next. Most tiles are one strip. A
-//! strip that outgrows its slots sheds its last rows, which costs time and changes nothing.
+//! strip that outgrows its layers sheds its last rows, which costs time and changes nothing.
 //!
-//! A *slot* holds one solid span. Strips overlap by two rows, since a row is filtered against both
-//! of its neighbours.
+//! A strip is whole rows of blocks. Strips overlap by one, since a row is filtered against both of
+//! its neighbours.
 
 use core::ops::Range;
 
 use bytemuck::Zeroable;
 
 use super::{
-    compact_heightfield::{CompactHeightfield, OpenSpan},
-    filter::SpanFilter,
+    columns::ColumnTable,
+    compact_heightfield::CompactHeightfield,
+    filter::{RowOutput, SpanFilter},
     height_encoding::HeightEncoding,
     height_scale::HeightScale,
-    heightfield::{FIRST_COLUMN, RasterOverflow, SlotUsage, SolidHeightfield, SolidSpan},
-    rasterize::TriangleRasterizer,
-    report::report_solid,
-    span_queue::SpanQueue,
-    span_writer::SpanWriter,
+    heightfield::{BLOCK_DEPTH, BLOCK_WIDTH, Block, Layer, LayerUsage, SolidHeightfield, Strip},
+    open_span::FilteredSpan,
+    rasterize::{BlockCursor, Rasterizer, SideView},
+    report::report_solids,
+    settle::Settler,
 };
 use crate::{
     bake::{
-        context::{BakeContext, TileWindow, WorkMeter},
+        context::{BakeContext, WorkMeter},
         input::{Chunk, Cursor, Source, Supply},
         observer::{Observer, Stage},
     },
@@ -35,11 +36,7 @@ use crate::{
 };
 
 /// Filtering a row takes the rows on both sides of it.
-const MIN_ROWS: usize = 3;
-
-/// Strips are sized to keep the scratch within this many bytes for each column, however much there
-/// is to spare: 58 KiB for a default tile. The high-water mark is then a good size for the scratch.
-const BYTES_PER_COLUMN: usize = 37;
+const MIN_ROWS: usize = 2 * BLOCK_DEPTH;
 
 #[derive(Clone, Debug)]
 enum RasterPhase {
@@ -53,67 +50,70 @@ enum RasterPhase {
         planned: Range<usize>,
         cursor: Cursor,
         supply: Supply,
-        rasterizer: Option<TriangleRasterizer>,
     },
+    Settle,
     Filter,
+}
+
+/// The filters' output. The field's spans are still [`FilteredSpan`]s.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FilteredField {
+    pub(crate) field: CompactHeightfield,
+    /// The field's base, as the height of a solid span.
+    pub(crate) base_height: i16,
+    /// Whether any span is other than plain ground.
+    pub(crate) has_areas: bool,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct RasterStage {
-    field: CompactHeightfield,
-    /// The scratch for `SpanWriter::side_view`.
-    side_view: [Extent<f32>; 2],
-    mark_before_slots: ArenaMark,
+    columns: ColumnTable,
+    spans: Extent<FilteredSpan>,
+    side_views: Extent<SideView>,
+    mark_before_strip: ArenaMark,
     phase: RasterPhase,
     chunk: Chunk,
-    queue: SpanQueue,
-    /// The rows of the current strip.
+    block_cursor: BlockCursor,
+    /// The rows of the current strip. The last may be beyond the window.
     rows: Range<usize>,
     /// The most rows that the next strip may have.
     max_rows: usize,
-    /// The slots that the strip may fill.
-    slots: Extent<SolidSpan>,
-    slot_usage: SlotUsage,
+    /// The strip's blocks. Those of rows that it has shed stay until they are freed.
+    blocks: Extent<Block>,
+    /// The layers that the strip may fill.
+    layers: Extent<Layer>,
+    usage: LayerUsage,
+    settler: Settler,
     encoding: HeightEncoding,
     has_closed_solids: bool,
-    /// The next column to filter.
-    column: usize,
-    /// The lowest and highest height of any solid span so far.
-    heights: [u16; 2],
-    /// A bit for each area that an open span has.
-    area_bits: u64,
-    lowest_ceiling: u16,
+    has_areas: bool,
+    /// The next column to filter, and the first open span in its row.
+    cell: [usize; 2],
+    row_start: usize,
 }
 
 impl RasterStage {
     pub(crate) fn new(scale: HeightScale, context: &mut BakeContext<'_>) -> Result<Self> {
         debug_assert!(context.scratch_ends_at(0), "a tile starts with an empty scratch");
-        let columns = context.arena.take(context.window.column_count() + 1)?;
-        // Blocks of four may start at any column.
-        let padded_width = context.window.width + 4;
-        let side_view =
-            [context.arena.take_back(padded_width)?, context.arena.take_back(padded_width)?];
         Ok(Self {
-            field: CompactHeightfield {
-                columns,
-                spans: context.arena.take(0)?,
-                ..CompactHeightfield::default()
-            },
-            side_view,
-            mark_before_slots: context.arena.mark_back(),
+            columns: ColumnTable::new(context)?,
+            spans: context.arena.take(0)?,
+            side_views: context.arena.take_back(context.window.width.div_ceil(BLOCK_WIDTH))?,
+            mark_before_strip: context.arena.mark_back(),
             phase: RasterPhase::PlanStrip,
             chunk: Chunk::default(),
-            queue: SpanQueue::EMPTY,
+            block_cursor: BlockCursor::default(),
             rows: 0..0,
-            max_rows: context.window.depth,
-            slots: Extent::default(),
-            slot_usage: SlotUsage::default(),
+            max_rows: usize::MAX,
+            blocks: Extent::default(),
+            layers: Extent::default(),
+            usage: LayerUsage::default(),
+            settler: Settler::START,
             encoding: HeightEncoding::new(scale, context.config),
             has_closed_solids: false,
-            column: 0,
-            heights: [u16::MAX, 0],
-            area_bits: 0,
-            lowest_ceiling: OpenSpan::OPEN_SKY,
+            has_areas: false,
+            cell: [0; 2],
+            row_start: 0,
         })
     }
 
@@ -125,48 +125,44 @@ impl RasterStage {
         self.encoding.scale
     }
 
-    /// Does one batch. Once finished, returns the compact heightfield and its base as a span
-    /// height, which the next stage subtracts from every span.
-    pub(crate) fn advance<O: Observer>(
+    pub(crate) fn advance(
         &mut self,
         source: &(impl Source + ?Sized),
-        observer: &mut O,
+        observer: &mut impl Observer,
         context: &mut BakeContext<'_>,
-    ) -> Result<Option<(CompactHeightfield, u16)>> {
+    ) -> Result<Option<FilteredField>> {
         match &mut self.phase {
             RasterPhase::PlanStrip => self.plan_strip(context)?,
-            RasterPhase::Clear { next } => {
-                let slots = self.slots.slice_mut(context.bytes);
-                let end = self.slot_usage.columns_end;
-                let len = slots.len();
-                let heads = *next..end.min(*next + 2048);
-                slots[len - heads.end..len - heads.start].fill(SolidSpan::EMPTY);
-                context.meter.charge(1 + heads.len() / 16);
-                *next = heads.end;
-                if *next == end {
-                    self.phase = RasterPhase::Rasterize {
-                        planned: self.rows.clone(),
-                        cursor: Cursor::default(),
-                        supply: Supply::More,
-                        rasterizer: None,
-                    };
+            RasterPhase::Clear { next } if *next < self.blocks.len() => {
+                let blocks = *next..self.blocks.len().min(*next + 8192);
+                context.meter.charge(1 + blocks.len() / 32);
+                *next = blocks.end;
+                self.blocks.slice_mut(context.bytes)[blocks].fill(Block::zeroed());
+            }
+            RasterPhase::Clear { .. } => {
+                let planned = self.rows.start..self.rows.end.min(context.window.depth);
+                let cursor = Cursor::default();
+                self.phase = RasterPhase::Rasterize { planned, cursor, supply: Supply::More };
+            }
+            RasterPhase::Rasterize { planned, cursor, supply } => {
+                if self.chunk.triangles.is_empty() && *supply == Supply::More {
+                    let bounds = context.window.world_bounds(context.config, planned.clone());
+                    *supply = source.pull(&bounds, cursor, &mut self.chunk)?;
+                    context.meter.charge(1 + core::mem::take(&mut self.chunk.work) as usize);
+                    self.has_closed_solids |= self.chunk.triangles.iter().any(|it| it.solid);
+                }
+                let is_last_chunk = *supply == Supply::Done;
+                if self.rasterize(context)? && is_last_chunk {
+                    self.claim_layers(context)?;
                 }
             }
-            RasterPhase::Rasterize {
-                planned,
-                cursor,
-                supply: supply @ Supply::More,
-                rasterizer: None,
-            } if self.chunk.triangles.is_empty() => {
-                *supply = source.pull(
-                    &context.window.world_bounds(context.config, planned.clone()),
-                    cursor,
-                    &mut self.chunk,
-                )?;
-                context.meter.charge(1 + core::mem::take(&mut self.chunk.work) as usize);
+            RasterPhase::Settle => {
+                let (blocks, layers) = (self.blocks, self.layers).split(context.bytes);
+                if self.settler.advance(blocks, layers, &mut context.meter) {
+                    self.phase = RasterPhase::Filter;
+                }
             }
-            RasterPhase::Rasterize { .. } => self.rasterize(context)?,
-            RasterPhase::Filter if self.column == context.window.column_count() => {
+            RasterPhase::Filter if self.cell[1] == context.window.depth => {
                 return self.finish(context).map(Some);
             }
             RasterPhase::Filter => self.filter(observer, context)?,
@@ -174,38 +170,46 @@ impl RasterStage {
         Ok(None)
     }
 
-    /// The scratch bytes that strips aim to stay within, and the least that a strip gets
-    /// regardless.
-    fn memory_targets(context: &BakeContext<'_>) -> (usize, usize) {
-        let TileWindow { width, depth, .. } = context.window;
-        (width * depth * BYTES_PER_COLUMN, 16 * width * size_of::<SolidSpan>())
+    /// The first row of a strip in which the next column can be filtered.
+    fn first_row_needed(&self) -> usize {
+        self.cell[1].saturating_sub(1) / BLOCK_DEPTH * BLOCK_DEPTH
     }
 
-    /// Chooses the next strip's rows and slots.
+    /// The scratch that strips aim to stay within. A tile whose open spans are set to take most of
+    /// the usual target gains nothing from narrow strips.
+    fn target_bytes(&self, context: &BakeContext<'_>) -> usize {
+        let bytes_per_row = self.row_start * size_of::<FilteredSpan>() / self.cell[1].max(2);
+        context.target_bytes().max(bytes_per_row.saturating_mul(context.window.depth) / 4 * 5)
+    }
+
+    /// Chooses the next strip's rows and layers.
     fn plan_strip(&mut self, context: &mut BakeContext<'_>) -> Result<()> {
-        context.arena.rewind_back(self.mark_before_slots);
+        context.arena.rewind_back(self.mark_before_strip);
         context.meter.charge(1);
-        let width = context.window.width;
-        let (target_bytes, min_strip_bytes) = Self::memory_targets(context);
-        let as_slots =
-            |bytes: usize| (bytes / size_of::<SolidSpan>()).min(Limit::StripSolids.maximum());
-        let spare_bytes = target_bytes.saturating_sub(context.arena.used()).max(min_strip_bytes);
-        // A third is left for the open spans that the strip will give.
-        let mut slots = as_slots(spare_bytes.min(context.arena.free_bytes()) / 3 * 2);
-        // Allow two slots for each column.
-        self.max_rows = self.max_rows.min(slots / (2 * width)).max(MIN_ROWS);
+        let stride = self.side_views.len();
+        let spare_bytes = self.target_bytes(context).saturating_sub(context.arena.used());
+        // A quarter is left for the open spans that the strip will give.
+        let mut layers = spare_bytes.min(context.arena.free_bytes()) / 4 * 3 / size_of::<Layer>();
+        layers = layers.min(Limit::StripSolids.maximum());
+        // Allow one layer for each block, or as many as the last strip had.
+        let layers_per_row = stride.max(self.usage.live * BLOCK_DEPTH / self.rows.len().max(1));
+        self.max_rows = self.max_rows.min(layers / layers_per_row * BLOCK_DEPTH).max(MIN_ROWS);
+
+        let first_row = self.first_row_needed();
+        let end_row = context.window.depth.next_multiple_of(BLOCK_DEPTH);
+        self.rows = first_row..end_row.min(first_row + self.max_rows);
+        self.blocks = context.arena.take_back(self.rows.len() / BLOCK_DEPTH * stride)?;
         // A strip of the fewest rows is the last resort, so it gets all the free scratch.
         if self.max_rows == MIN_ROWS {
-            slots = as_slots(context.arena.free_bytes());
+            layers = context.arena.free_bytes() / size_of::<Layer>();
+            layers = layers.min(Limit::StripSolids.maximum());
         }
-        let first_row = (self.column / width).saturating_sub(1);
-        self.rows = first_row..context.window.depth.min(first_row + self.max_rows);
-        self.slot_usage = SlotUsage::new(self.rows.len() * width);
-        context.arena.check_room(self.slot_usage.used * size_of::<SolidSpan>())?;
-        self.slots =
-            Extent::new(context.arena.back_offset() - slots * size_of::<SolidSpan>(), slots);
+        self.layers =
+            Extent::new(context.arena.back_offset() - layers * size_of::<Layer>(), layers);
+        self.usage = LayerUsage::default();
+        self.settler.rewind();
         self.chunk.triangles.clear();
-        self.queue = SpanQueue::EMPTY;
+        self.block_cursor = BlockCursor::default();
         self.phase = RasterPhase::Clear { next: 0 };
         Ok(())
     }
@@ -216,211 +220,153 @@ impl RasterStage {
         if self.max_rows == MIN_ROWS {
             return Err(otherwise);
         }
-        self.max_rows = (self.rows.len() / 2 + 1).max(MIN_ROWS);
+        self.max_rows = (self.rows.len() / 2).next_multiple_of(BLOCK_DEPTH).max(MIN_ROWS);
         self.phase = RasterPhase::PlanStrip;
         Ok(())
     }
 
-    fn rasterize(&mut self, context: &mut BakeContext<'_>) -> Result<()> {
-        debug_assert!(matches!(self.phase, RasterPhase::Rasterize { .. }));
-        let RasterPhase::Rasterize { supply, rasterizer: current, .. } = &mut self.phase else {
-            return Ok(());
-        };
+    /// Works on the chunk for one batch. Returns whether it is finished, with a layer to spare.
+    fn rasterize(&mut self, context: &mut BakeContext<'_>) -> Result<bool> {
         let window = context.window;
-        let [first, end_cell] = context.config.clip_cells;
-        let (slots, lows, highs) =
-            (self.slots, self.side_view[0], self.side_view[1]).split(context.bytes);
-        let x = window.first_cell[0];
-        let z = window.first_cell[1] + self.rows.start as i32;
-        let mut writer = SpanWriter {
-            heightfield: SolidHeightfield { slots, slot_usage: self.slot_usage },
-            queue: &mut self.queue,
-            meter: &mut context.meter,
-            encoding: self.encoding,
-            side_view: [lows, highs],
-            cells: [
-                x.max(first[0])..(x + window.width as i32).min(end_cell[0]),
-                z.max(first[2])..(z + self.rows.len() as i32).min(end_cell[2]),
-            ],
-            first_cell: [x, z],
-            width: window.width as i32,
-        };
-        let columns_end = FIRST_COLUMN + self.rows.len() * window.width;
-        // Free the columns of any rows that were shed.
-        while writer.heightfield.slot_usage.columns_end > columns_end && writer.meter.has_room() {
-            let freed = Limit::ColumnSolids.check(writer.heightfield.drop_last_column())?;
-            writer.meter.charge(1 + freed / 8);
+        let (blocks, layers, side_views) =
+            (self.blocks, self.layers, self.side_views).split(context.bytes);
+        let mut heightfield = SolidHeightfield { blocks, layers, usage: self.usage };
+        let blocks_kept = self.rows.len() / BLOCK_DEPTH * side_views.len();
+        while self.blocks.len() > blocks_kept && context.meter.has_room() {
+            self.blocks = self.blocks.with_len(self.blocks.len() - 1);
+            context.meter.charge(1 + heightfield.free_block(self.blocks.len()) / 8);
         }
-        let mut overflow = None;
-        while writer.meter.has_room() && overflow.is_none() {
-            if current.is_none() {
-                let Some(triangle) = self.chunk.triangles.pop() else { break };
-                self.has_closed_solids |= triangle.solid;
-                *current = TriangleRasterizer::new(&triangle, context.config, &mut writer)?;
-            }
-            match current.as_mut().map(|rasterizer| rasterizer.advance(&mut writer)) {
-                Some(Ok(true)) | None => *current = None,
-                Some(Ok(false)) => {}
-                Some(Err(cause)) => overflow = Some(cause),
-            }
-        }
-        let is_rasterized =
-            *supply == Supply::Done && current.is_none() && self.chunk.triangles.is_empty();
-        if is_rasterized && writer.meter.has_room() {
-            overflow = writer.queue.flush(&mut writer.heightfield, writer.meter).err();
-        }
-        self.slot_usage = writer.heightfield.slot_usage;
-        self.encoding = writer.encoding;
 
-        let used = self.slot_usage.used;
-        let finished = is_rasterized && self.queue.len() == 0;
-        match overflow {
-            Some(RasterOverflow::Limit(limit)) => return Err(Error::Limit(limit)),
-            // A strip of `MIN_ROWS` is planned again instead, to get all the free scratch.
-            Some(RasterOverflow::Slots) if self.rows.len() > MIN_ROWS + 1 => {
-                self.rows.end -= 1;
-                self.max_rows = self.rows.len();
-            }
-            Some(RasterOverflow::Slots) => {
-                let scratch_full = context.arena.full_error((used + 1) * size_of::<SolidSpan>());
-                self.retry_with_fewer_rows(
-                    Limit::StripSolids.check(used + 1).err().unwrap_or(scratch_full),
-                )?;
-            }
-            None if finished => {
-                // The arena pads after the slots, but slots are indexed from their end, which must
-                // not move.
-                let end = self.slots.end();
-                let claimed = context.arena.take_back::<SolidSpan>(used)?;
-                self.slots = Extent::new(claimed.offset() + (end - claimed.end()), used);
-                self.phase = RasterPhase::Filter;
-            }
-            None => {}
+        let clipped = |axis: usize, cells: Range<usize>| {
+            let [first, end] =
+                context.config.clip_cells.map(|cell| cell[2 * axis] - window.first_cell[axis]);
+            first.max(cells.start as i32)..end.min(cells.end as i32)
+        };
+        let mut rasterizer = Rasterizer {
+            heightfield,
+            side_views,
+            config: context.config,
+            encoding: self.encoding,
+            meter: WorkMeter { work: context.meter.work },
+            cursor: self.block_cursor,
+            first_cell: window.first_cell,
+            first_row: self.rows.start as i32,
+            cells: [
+                clipped(0, 0..window.width),
+                clipped(1, self.rows.start..self.rows.end.min(window.depth)),
+            ],
+        };
+        rasterizer.rasterize(&mut self.chunk)?;
+        context.meter.work = rasterizer.meter.work;
+        self.block_cursor = rasterizer.cursor;
+        self.encoding = rasterizer.encoding;
+        self.usage = rasterizer.heightfield.usage;
+        Limit::ColumnSolids.check(self.usage.deepest.into())?;
+
+        if self.blocks.len() > blocks_kept {
+            return Ok(false);
+        } else if !rasterizer.heightfield.is_full() {
+            return Ok(self.chunk.triangles.is_empty());
         }
+        // A strip of `MIN_ROWS` is planned again instead, to get all the free scratch.
+        if self.rows.len() > MIN_ROWS + BLOCK_DEPTH {
+            self.rows.end -= BLOCK_DEPTH;
+        } else {
+            let wanted = Limit::StripSolids.check(self.layers.len() + 1);
+            let scratch_full = |layers| context.arena.full_error(layers * size_of::<Layer>());
+            self.retry_with_fewer_rows(wanted.map_or_else(|limit| limit, scratch_full))?;
+        }
+        Ok(false)
+    }
+
+    /// Allocates the layers that the strip has used, and one more, since a strip that fills all of
+    /// its layers sheds rows.
+    fn claim_layers(&mut self, context: &mut BakeContext<'_>) -> Result<()> {
+        self.layers = context.arena.take_back(self.layers.len().min(self.usage.high_water + 1))?;
+        self.phase = RasterPhase::Settle;
         Ok(())
     }
 
-    /// Filters one batch of a row's columns, and appends their open spans.
+    /// Filters one batch of the strip's columns, and appends their open spans.
     fn filter<O: Observer>(
         &mut self,
         observer: &mut O,
         context: &mut BakeContext<'_>,
     ) -> Result<()> {
         let window = context.window;
-        let config = context.config;
-        let (target_bytes, min_strip_bytes) = Self::memory_targets(context);
-        let row = self.column / window.width;
-        let first_column = self.rows.start * window.width;
-        // Planning a new strip helps only once this one has finished a row.
-        let has_progressed = row > self.rows.start + 1;
-        let is_over_target = context.arena.used() > target_bytes
-            && self.slots.len() * size_of::<SolidSpan>() > min_strip_bytes;
-        if (row + 1 == self.rows.end && self.rows.end < window.depth)
-            || (has_progressed && is_over_target)
-        {
-            self.phase = RasterPhase::PlanStrip;
-            return Ok(());
+        let spare_bytes = self.target_bytes(context).saturating_sub(context.arena.used());
+        let within_target = self.spans.len() + spare_bytes / size_of::<FilteredSpan>();
+        let free_space = context.arena.with_free_space(self.spans);
+        let (words, spans, blocks, layers) =
+            (self.columns.words, free_space, self.blocks, self.layers).split(context.bytes);
+        let filter = SpanFilter {
+            strip: Strip {
+                blocks,
+                layers,
+                stride: self.side_views.len(),
+                first_row: self.rows.start,
+            },
+            scale: self.encoding.scale,
+            size: [window.width, window.depth],
+            has_closed_solids: self.has_closed_solids,
+        };
+        let end_row = if self.rows.end < window.depth { self.rows.end - 1 } else { window.depth };
+        let mut len = self.spans.len();
+        let mut missing = None;
+        while self.cell[1] < end_row && missing.is_none() && context.meter.has_room() {
+            // Until a new strip would start later than this one, the target must give way.
+            let has_progressed = self.first_row_needed() > self.rows.start;
+            let room =
+                if has_progressed { within_target.clamp(len, spans.len()) } else { spans.len() };
+            let [mut x, z] = self.cell;
+            let mut output = RowOutput {
+                spans: &mut spans[self.row_start..room],
+                len: len - self.row_start,
+                ends: self.columns.write_row(words, z, self.row_start),
+            };
+            missing = filter.filter_row((&mut x, z), &mut output, &mut context.meter)?;
+            missing = missing.map(|wanted| wanted - output.len);
+            len = self.row_start + output.len;
+            for x in (self.cell[0]..x).filter(|_| O::ACTIVE) {
+                let tile = (context.config, &window);
+                report_solids(observer, tile, (&filter, self.encoding.zero), [x, z]);
+            }
+            self.cell[0] = x;
+            if x == output.ends.len() {
+                self.cell = [0, z + 1];
+                self.row_start = len;
+            }
         }
+        self.has_areas |=
+            spans[self.spans.len()..len].iter().any(|span| span.area != Area::GROUND.id());
+        context.arena.resize(&mut self.spans, len)?;
 
-        debug_assert!(self.rows.contains(&row), "the row to filter is outside the strip");
-        debug_assert_eq!(self.queue.len(), 0, "spans are still queued");
-        let open_spans = context.arena.with_free_space(self.field.spans);
-        let (columns, open_spans, slots) =
-            (self.field.columns, open_spans, self.slots).split(context.bytes);
-        let scale = self.scale();
-        let filter = SpanFilter { slots, scale, has_closed_solids: self.has_closed_solids };
-        let row_start = row * window.width;
-        let row_end = (row + 1) * window.width;
-        let inner =
-            if row == 0 || row + 1 == window.depth { 0..0 } else { row_start + 1..row_end - 1 };
-        let mut len = self.field.spans.len();
-        let mut column = self.column;
-        let mut meter = WorkMeter::default();
-        let [mut lowest, mut highest] = self.heights;
-        let mut area_bits = self.area_bits;
-        let mut lowest_ceiling = self.lowest_ceiling;
-        let mut is_scratch_full = false;
-        while column < row_end && meter.has_room() {
-            let slot = FIRST_COLUMN + column - first_column;
-            let start = len;
-            let neighbors = inner
-                .contains(&column)
-                .then(|| [slot - 1, slot + 1, slot - window.width, slot + window.width]);
-            columns[column] = start as u32;
-            meter.charge(filter.filter_column(slot, neighbors, |solid, ceiling, outcome| {
-                lowest = lowest.min(solid.bottom);
-                highest = highest.max(solid.top);
-                let Ok((area, footing)) = outcome else { return };
-                area_bits |= 1 << (area % Area::COUNT);
-                let region = ceiling.min(OpenSpan::OPEN_SKY.into()) as u16;
-                lowest_ceiling = lowest_ceiling.min(region);
-                if let Some(span) = open_spans.get_mut(len) {
-                    *span = OpenSpan {
-                        packed_floor: solid.top,
-                        region,
-                        area_class: area,
-                        distance: footing.0,
-                        ..OpenSpan::zeroed()
-                    };
-                }
-                len += 1;
-            })?);
-            if len > open_spans.len() {
-                len = start;
-                is_scratch_full = true;
-                break;
-            }
-            Limit::ColumnFloors.check(len - start)?;
-            if O::ACTIVE {
-                let position_at = |height: i32| {
-                    let y = scale.in_cell_heights(self.encoding.zero + height);
-                    config.grid.up().to_world(window.cell_center(config, column, y))
-                };
-                filter.filter_column(slot, neighbors, |solid, ceiling, outcome| {
-                    report_solid(
-                        observer,
-                        (config, &scale),
-                        position_at,
-                        (solid, ceiling, outcome.err()),
-                    );
-                })?;
-            }
-            column += 1;
-        }
-        self.column = column;
-        self.heights = [lowest, highest];
-        self.area_bits = area_bits;
-        self.lowest_ceiling = lowest_ceiling;
-        context.meter.charge(meter.work);
-        Limit::RowFloors.check(len - columns[row_start] as usize)?;
-        let missing = (open_spans.len() + 1 - len) * size_of::<OpenSpan>();
-        context.arena.resize(&mut self.field.spans, len)?;
-        match is_scratch_full {
-            true if has_progressed => self.phase = RasterPhase::PlanStrip,
-            true => self.retry_with_fewer_rows(context.arena.full_error(missing))?,
-            false => {}
+        if let Some(missing) = missing.filter(|_| self.first_row_needed() == self.rows.start) {
+            self.retry_with_fewer_rows(
+                context.arena.full_error(missing * size_of::<FilteredSpan>()),
+            )?;
+        } else if missing.is_some() || (self.cell[1] == end_row && end_row < window.depth) {
+            self.max_rows = usize::MAX;
+            self.phase = RasterPhase::PlanStrip;
         }
         Ok(())
     }
 
-    fn finish(&mut self, context: &mut BakeContext<'_>) -> Result<(CompactHeightfield, u16)> {
+    fn finish(&mut self, context: &mut BakeContext<'_>) -> Result<FilteredField> {
         let scale = self.scale();
-        let [skirt, highest] = self.heights;
+        let [skirt, highest] = self.settler.heights();
         // The tile's base is a whole number of cell heights.
-        let lowest = skirt.saturating_add(scale.cell_height() as u16) >> scale.bits << scale.bits;
-        Limit::TileHeight.check(highest.saturating_sub(lowest).into())?;
-        self.field.columns.slice_mut(context.bytes)[self.column] = self.field.spans.len() as u32;
+        let lowest = skirt.saturating_add(scale.cell_height() as i16) >> scale.bits << scale.bits;
+        Limit::TileHeight.check((i32::from(highest) - i32::from(lowest)).max(0) as usize)?;
         context.arena.rewind_back(ArenaMark::default());
-        let base = (self.encoding.zero + i32::from(lowest)) >> scale.bits;
+        debug_assert!(context.scratch_ends_at(self.spans.end()), "the solid spans are released");
         let field = CompactHeightfield {
-            base,
-            has_ceilings: self.lowest_ceiling < OpenSpan::OPEN_SKY,
+            columns: self.columns,
+            spans: Extent::new(self.spans.offset(), self.spans.len()),
+            base: (self.encoding.zero + i32::from(lowest)) >> scale.bits,
             scale,
-            has_mixed_classes: self.area_bits.count_ones() > 1,
-            ..self.field
+            ..CompactHeightfield::default()
         };
-        debug_assert!(field.columns_partition_spans(context));
-        debug_assert!(context.scratch_ends_at(field.spans.end()), "the solid spans are released");
-        Ok((field, lowest))
+        Ok(FilteredField { field, base_height: lowest, has_areas: self.has_areas })
     }
 }

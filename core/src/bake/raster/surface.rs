@@ -1,97 +1,59 @@
 //! What a solid span knows of the highest ground within it, packed so that merging is one maximum.
+//!
+//! From the highest bits to the lowest, a *surface* has the floor's area (6), its slope code (3)
+//! and the span's winding (7). The sign bit is flipped, so that surfaces compare as signed numbers.
+//!
+//! A *winding* is the sum over the faces of closed solids that cross the column's centre in the
+//! span: +1 for each that faces up, and -1 for each that faces down.
 
-use bytemuck::{Pod, Zeroable};
-use wide::i32x4;
+use crate::geometry::Area;
 
-use super::cell_triangle::CellTriangle;
-use crate::{bake::input::BakeConfig, geometry::Area};
+pub(super) const WINDING_MASK: i16 = 0x7f;
 
-/// From the highest bits to the lowest: the floor's height (16), its area (6), its slope code (3)
-/// and the span's winding (7). The greater of two is the one that a merge keeps.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C, packed(2))]
-pub(super) struct SpanSurface(pub(super) u32);
+/// Shifting by this leaves just the winding, with its sign.
+pub(super) const WINDING_TO_SIGN: u32 = 9;
 
-impl SpanSurface {
-    pub(super) const NONE: Self = Self(0);
-    pub(super) const WINDING_MASK: u32 = 0x7f;
-    const SLOPE_SHIFT: u32 = 7;
-    const AREA_SHIFT: u32 = 10;
-    /// The highest area with a slope code that no triangle has, so it wins every tie.
-    const BLOCKED: u32 = 0xffff & !Self::WINDING_MASK;
+/// The highest area with a slope code that no triangle has, so it wins every tie.
+pub(super) const BLOCKED: i16 = i16::MAX & !WINDING_MASK;
 
-    /// The height of the highest top within the span that is walkable or blocked, or else 0.
-    #[inline(always)]
-    pub(super) fn floor(self) -> i32 {
-        (self.0 >> 16) as i32
-    }
+const SIGN: i16 = i16::MIN;
+const SLOPE_SHIFT: u32 = 7;
+const AREA_SHIFT: u32 = 10;
 
-    #[inline(always)]
-    pub(super) fn is_blocked(self) -> bool {
-        self.0 & Self::BLOCKED == Self::BLOCKED
-    }
-
-    #[inline(always)]
-    pub(super) fn area(self) -> u8 {
-        (self.0 as u16 >> Self::AREA_SHIFT) as u8
-    }
-
-    #[inline(always)]
-    pub(super) fn slope(self) -> u8 {
-        (self.0 >> Self::SLOPE_SHIFT) as u8 & 7
-    }
-
-    /// Twice the sum over the faces of closed solids that cross the column's centre in this span:
-    /// +1 for each that faces up, -1 for each that faces down. Doubling extends the sign.
-    #[inline(always)]
-    pub(super) fn double_winding(self) -> i8 {
-        (self.0 << 1) as i8
-    }
-
-    #[inline(always)]
-    pub(super) fn merged(self, other: Self) -> Self {
-        let winding = self.0.wrapping_add(other.0) & Self::WINDING_MASK;
-        Self(self.0.max(other.0) & !Self::WINDING_MASK | winding)
-    }
+#[inline(always)]
+pub(super) fn area_of(surface: i16) -> u8 {
+    ((surface ^ SIGN).cast_unsigned() >> AREA_SHIFT) as u8
 }
 
-/// Makes the surfaces of one triangle's spans from their tops.
+#[inline(always)]
+pub(super) fn slope_of(surface: i16) -> u8 {
+    (surface >> SLOPE_SHIFT) as u8 & 7
+}
+
+/// What a triangle that is walkable or blocked puts in its spans.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct SurfaceTemplate {
-    /// All ones if the triangle is ground, walkable or blocked, and otherwise zero.
-    mask: i32,
-    /// The area and the slope code, and in the height's bits the triangle's rank.
-    bits: i32,
+pub(super) struct Ground {
+    /// How far the span's floor is above its top.
+    pub(super) rank: i16,
+    pub(super) surface: i16,
 }
 
-impl SurfaceTemplate {
+impl Ground {
+    /// `slope` is the triangle's slope code, if it is gentle enough to walk on.
     #[inline(always)]
-    pub(super) fn new(triangle: &CellTriangle, area: Area, config: &BakeConfig) -> Self {
+    pub(super) fn new(slope: Option<u8>, area: Area) -> Option<Self> {
         let is_blocked = area == Area::BLOCKED;
-        if !triangle.is_gentle(config) {
+        let Some(slope) = slope else {
             // A blocked fence blocks the floor under it, but a blocked wall that ends flush with a
             // floor doesn't. So it ranks a little below its top.
-            return Self {
-                mask: -i32::from(is_blocked),
-                bits: -2 << 16 | SpanSurface::BLOCKED as i32,
-            };
-        }
-        let slope = triangle.slope_code(config);
-        // Two triangles in one sloping plane can round to different heights. Ranking a unit higher
-        // keeps a painted area from being speckled by the plain ground beneath it.
-        let rank = u32::from((slope != 0) & (area != Area::GROUND));
-        let kind = if is_blocked {
-            SpanSurface::BLOCKED
-        } else {
-            u32::from(area.id()) << SpanSurface::AREA_SHIFT
-                | u32::from(slope) << SpanSurface::SLOPE_SHIFT
+            return is_blocked.then_some(Self { rank: -2, surface: BLOCKED });
         };
-        Self { mask: -1, bits: (rank << 16 | kind) as i32 }
-    }
-
-    /// The bits of four surfaces, with no winding.
-    #[inline(always)]
-    pub(super) fn pack(self, tops: i32x4) -> i32x4 {
-        ((tops << 16_u32) + self.bits) & self.mask
+        let walkable = i16::from(area.id()) << AREA_SHIFT | i16::from(slope) << SLOPE_SHIFT;
+        Some(Self {
+            // Two triangles in one sloping plane can round to different heights. Ranking a unit
+            // higher keeps a painted area from being speckled by the plain ground beneath it.
+            rank: i16::from((slope != 0) & (area != Area::GROUND)),
+            surface: if is_blocked { BLOCKED } else { walkable ^ SIGN },
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! A batch of eight lanes, for CPUs with SIMD.
 
-use wide::{f32x4, f32x8};
+use wide::f32x8;
 
 use crate::math::lanes::{lane, mask_of};
 
@@ -69,20 +69,6 @@ impl BatchLanes {
     pub(crate) fn lane(self, batch: &FloatBatch, index: usize) -> f32 {
         lane(batch.as_array(), index)
     }
-}
-
-/// A batch for the baker, which takes cells four at a time.
-pub(crate) type QuadBatch = f32x4;
-
-/// Runs `kernel` over the first `count` lanes of `inputs`. The other lanes of the result are
-/// unspecified.
-#[inline(always)]
-pub(crate) fn map_first_lanes<const INPUTS: usize>(
-    _count: i32,
-    inputs: [f32x4; INPUTS],
-    kernel: impl Fn([QuadBatch; INPUTS]) -> [QuadBatch; 2],
-) -> [f32x4; 2] {
-    kernel(inputs)
 }
 
 /// IEEE 754 makes square roots the same everywhere.

@@ -11,9 +11,7 @@ use wide::f32x8;
 #[cfg_attr(all(target_arch = "aarch64", target_feature = "neon"), path = "eight.rs")]
 mod one;
 
-pub(crate) use one::{
-    BatchLanes, BatchMask, FloatBatch, HAS_SIMD, LaneSet, QuadBatch, batches, map_first_lanes, sqrt,
-};
+pub(crate) use one::{BatchLanes, BatchMask, FloatBatch, HAS_SIMD, LaneSet, batches, sqrt};
 
 /// Runs `kernel` over the lanes whose bits are set in `lanes`. The other lanes of the result hold
 /// `otherwise` without SIMD, and the kernel's output with it.

@@ -3,7 +3,7 @@
 
 use core::ops::{Add, AddAssign, BitXor, Div, Mul, Neg, Sub};
 
-use wide::{f32x4, f32x8};
+use wide::f32x8;
 
 use crate::math::{
     lanes::{LaneIndices, lane, mask_of},
@@ -72,26 +72,6 @@ impl BatchLanes {
     pub(crate) fn lane(self, batch: &FloatBatch, _index: usize) -> f32 {
         batch.0
     }
-}
-
-pub(crate) type QuadBatch = FloatBatch;
-
-#[inline(always)]
-pub(crate) fn map_first_lanes<const INPUTS: usize>(
-    count: i32,
-    inputs: [f32x4; INPUTS],
-    kernel: impl Fn([QuadBatch; INPUTS]) -> [QuadBatch; 2],
-) -> [f32x4; 2] {
-    let mut firsts = [0.0; 4];
-    let mut seconds = [0.0; 4];
-    for index in 0..(count as usize).min(4) {
-        let mut lanes = [FloatBatch::ZERO; INPUTS];
-        for (lane, input) in lanes.iter_mut().zip(&inputs) {
-            lane.0 = input.as_array()[index];
-        }
-        [FloatBatch(firsts[index]), FloatBatch(seconds[index])] = kernel(lanes);
-    }
-    [f32x4::from_array(firsts), f32x4::from_array(seconds)]
 }
 
 /// wide's square root goes through software `f64`, and takes sixteen times as long as libm's.

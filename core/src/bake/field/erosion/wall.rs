@@ -1,31 +1,45 @@
 //! A wall: whatever stands in the agent's way within one cell.
 //!
-//! Its shape is a 16-DOP: how far it reaches in each of sixteen directions. Adding a point is a
-//! maximum, so the order of triangles leaves no trace, and growing by the agent's radius is an
-//! addition. The shape is at most a seventh of a cell too large.
+//! Its shape is kept as [`Supports`], in a byte each, and is at most a seventh of a cell too large.
 
 use core::f32::consts::FRAC_1_SQRT_2;
 
 use bytemuck::{Pod, Zeroable};
-use wide::f32x8;
+use wide::{f32x4, i16x8, i32x4, u8x16};
 
+use super::{
+    clip::{HALF_SIDE, supports_in_cell},
+    supports::Supports,
+};
 use crate::{
     bake::{
         field::probes::Probe,
         input::{Clearance, clip_to_square},
         raster::HeightScale,
     },
-    math::{DIRECTIONS, Vec2, ceil, lanes::reduce_min, max, min, nearest_integer},
+    math::{
+        Vec2,
+        batch::HAS_SIMD,
+        ceil,
+        lanes::{narrow, round},
+        nearest_integer,
+    },
     tile::Side,
 };
+
+/// Only this many of a column's walls, from the lowest, can hide others. That bounds the search.
+const MAX_OCCLUDERS: usize = 16;
 
 /// A stored support is in these units of a cell, from one cell behind the cell's centre.
 const UNITS: f32 = 64.0;
 
+/// Makes a support count from there, and round up, except by as little as [`HALF_SIDE`]'s margin.
+const ROUNDING_UP: f32 = UNITS + 0.2;
+
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Wall {
-    /// All zero if nothing was found in the cell.
+    /// All zero if nothing was found in the cell, but for two flags.
     supports: [u8; 16],
     /// The ground of the span that the wall is filed under, and the flag [`Wall::TOE`].
     packed_ground: u16,
@@ -60,12 +74,18 @@ impl Probe for Wall {
 
 impl Wall {
     const TOE: u16 = 0x8000;
-    /// A flag in the second support. No support is as great.
-    const STAMPED: u8 = 0x80;
+    /// No support is as great as this, so each has room for a flag.
+    const FLAG: u8 = 0x80;
+    const STAMPED: usize = 1;
+    const TOO_HIGH_TO_HIDE: usize = 3;
 
-    pub(super) fn new(x: usize, side: Side, kind: WallKind, ground: i32) -> Self {
+    /// `rank` is how many walls come before this one in its column.
+    #[inline(always)]
+    pub(super) fn new(x: usize, side: Side, kind: WallKind, ground: i32, rank: usize) -> Self {
+        let mut supports = [0; 16];
+        supports[Self::TOO_HIGH_TO_HIDE] = if rank < MAX_OCCLUDERS { 0 } else { Self::FLAG };
         Self {
-            supports: [0; 16],
+            supports,
             packed_ground: ground.max(0) as u16 | if kind == WallKind::Toe { Self::TOE } else { 0 },
             place: (x as u16) << 3 | u16::from(kind == WallKind::Diagonal) << 2 | side as u16,
         }
@@ -89,11 +109,16 @@ impl Wall {
     /// Whether the stamp of an earlier wall has covered this one.
     #[inline(always)]
     pub(super) fn is_stamped(&self) -> bool {
-        self.supports[1] & Self::STAMPED != 0
+        self.supports[Self::STAMPED] & Self::FLAG != 0
     }
 
     pub(super) fn set_stamped(&mut self) {
-        self.supports[1] |= Self::STAMPED;
+        self.supports[Self::STAMPED] |= Self::FLAG;
+    }
+
+    #[inline(always)]
+    pub(super) fn may_hide_others(&self) -> bool {
+        self.supports[Self::TOO_HIGH_TO_HIDE] & Self::FLAG == 0
     }
 
     /// The direction in which the span faces the wall.
@@ -111,7 +136,8 @@ impl Wall {
         x as f32 * point.x <= 0.5 && z as f32 * point.z <= 0.5
     }
 
-    fn is_measured(&self) -> bool {
+    #[inline(always)]
+    pub(super) fn is_measured(&self) -> bool {
         self.supports[0] != 0
     }
 
@@ -119,16 +145,26 @@ impl Wall {
     /// centre.
     #[inline(always)]
     pub(super) fn include(&mut self, outline: &[Vec2], center: Vec2) {
+        if !HAS_SIMD {
+            return self.include_plainly(outline, center);
+        }
+        let Some([a, b, c, d]) = supports_in_cell(outline, center) else { return };
+        let units = |supports: f32x4| -> i32x4 { round(supports * UNITS + ROUNDING_UP) };
+        let halves: [i16x8; 2] = [narrow(units(a), units(b)), narrow(units(c), units(d))];
+        let stored = u8x16::from_array(self.supports);
+        let found = u8x16::narrow_i16x8(halves[0], halves[1]) | stored & Self::FLAG;
+        self.supports = stored.max(found).to_array();
+    }
+
+    fn include_plainly(&mut self, outline: &[Vec2], center: Vec2) {
         let mut shape = Supports::EMPTY;
-        // A little more than the cell, so that a wall on one of its sides is found.
-        clip_to_square(outline, center, 0.5 + 1.0 / 256.0, |point| shape.add_point(point));
+        clip_to_square(outline, center, HALF_SIDE, |point| shape.add_point(point));
         if shape.is_empty() {
             return;
         }
         for (stored, &support) in self.supports.iter_mut().zip(&shape.0) {
-            // Rounds up, except by as little as that margin.
-            let units = nearest_integer(support * UNITS + (UNITS + 0.2));
-            *stored = (units as u8).max(*stored);
+            let units = nearest_integer(support * UNITS + ROUNDING_UP);
+            *stored = (units as u8 | *stored & Self::FLAG).max(*stored);
         }
     }
 
@@ -139,7 +175,7 @@ impl Wall {
         let mut shape = Supports::WHOLE_CELL;
         if self.is_measured() {
             for (support, &stored) in shape.0.iter_mut().zip(&self.supports) {
-                *support = f32::from(stored & !Self::STAMPED) * (1.0 / UNITS) - 1.0;
+                *support = f32::from(stored & !Self::FLAG) * (1.0 / UNITS) - 1.0;
             }
         } else if self.kind() != WallKind::Side {
             return None;
@@ -153,19 +189,25 @@ impl Wall {
         Some(shape)
     }
 
-    /// The most by which a floor within the clearance can differ from the wall's ground, and still
+    /// The most by which a floor within the clearance can differ from a wall's ground, and still
     /// be kept away from the wall. The margin of a ledge spares the floor below it.
     #[inline]
-    pub(super) fn storey_reach(&self, clearance: &Clearance, scale: &HeightScale) -> i32 {
+    pub(super) fn storey_reach(
+        is_measured: bool,
+        clearance: &Clearance,
+        scale: &HeightScale,
+    ) -> i32 {
         let slope = ceil(clearance.erosion_cells * scale.max_rise as f32);
-        let reach = if self.is_measured() { scale.climb + slope } else { scale.climb.max(slope) };
+        let reach = if is_measured { scale.climb + slope } else { scale.climb.max(slope) };
         reach.min(scale.headroom - 1)
     }
 
     /// Whether a wall that hides this one has just its shape and ground, so one stamp serves both.
     #[inline(always)]
     pub(super) fn continues(&self, other: &Self) -> bool {
-        (self.supports == other.supports) & (self.packed_ground == other.packed_ground)
+        const FLAGS: u128 = (Wall::FLAG as u128) << (8 * Wall::TOO_HIGH_TO_HIDE);
+        let shape = |wall: &Self| u128::from_le_bytes(wall.supports) & !FLAGS;
+        (shape(self) == shape(other)) & (self.packed_ground == other.packed_ground)
     }
 
     /// Whether `other`, which stands in a line with this wall, hides it from its own column on. It
@@ -184,99 +226,8 @@ impl Wall {
             |wall: &Self, turn: usize| f32::from(wall.supports[(front + turn) % 16]) - UNITS;
         let corner = (support(other, 0) + 0.5 * UNITS) * FRAC_1_SQRT_2 - 1.0;
         support(other, 0) >= support(self, 0)
-            && min(support(other, 2), support(other, 14)) >= corner
-    }
-}
-
-/// How far a convex shape reaches in each of the [`DIRECTIONS`], in cells.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Supports(pub(super) [f32; 16]);
-
-impl Supports {
-    const EMPTY: Self = Self([f32::MIN; 16]);
-
-    const WHOLE_CELL: Self = {
-        let mut supports = [0.0; 16];
-        let mut index = 0;
-        while index < 16 {
-            supports[index] = 0.5 * (DIRECTIONS[index].x.abs() + DIRECTIONS[index].z.abs());
-            index += 1;
-        }
-        Self(supports)
-    };
-
-    fn is_empty(&self) -> bool {
-        self.0[0] == f32::MIN
-    }
-
-    #[inline(always)]
-    fn add_point(&mut self, point: Vec2) {
-        for (support, direction) in self.0.iter_mut().zip(DIRECTIONS) {
-            *support = max(*support, direction.dot(point));
-        }
-    }
-
-    /// Lengthens the shape towards +x (0) or +z (1).
-    #[inline(always)]
-    pub(super) fn stretch(&mut self, axis: usize, length: f32) {
-        let offset =
-            if axis == 0 { Vec2 { x: length, z: 0.0 } } else { Vec2 { x: 0.0, z: length } };
-        for (support, direction) in self.0.iter_mut().zip(DIRECTIONS) {
-            *support += max(direction.dot(offset), 0.0);
-        }
-    }
-
-    /// Whether a point is inside the shape by more than rounding.
-    #[inline]
-    pub(super) fn contains(&self, point: Vec2) -> bool {
-        let is_within = |(support, direction): (&f32, Vec2)| direction.dot(point) < support - 0.01;
-        self.0.iter().zip(DIRECTIONS).fold(true, |all, pair| all & is_within(pair))
-    }
-
-    /// The shape's chords on the lines where x (0) or z (1) is constant.
-    #[inline(always)]
-    pub(super) fn chords(&self, axis: usize) -> Chords {
-        let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p] = self.0;
-        // Swapping x and z mirrors the directions about the third.
-        let [lower, upper] = if axis == 0 {
-            [[j, j, k, l, m, n, o, p], [b, b, c, d, e, f, g, h]]
-        } else {
-            [[l, l, k, j, i, h, g, f], [d, d, c, b, a, p, o, n]]
-        };
-        Chords {
-            lower: f32x8::from_array(lower) * Chords::COSECANTS,
-            upper: f32x8::from_array(upper) * Chords::COSECANTS,
-        }
-    }
-}
-
-/// Where the seven sides that bound a shape's chords, at each end, cross the line through zero. The
-/// first is there twice, to fill eight lanes.
-pub(super) struct Chords {
-    lower: f32x8,
-    upper: f32x8,
-}
-
-impl Chords {
-    const COSECANTS: f32x8 = Self::over_sines(false);
-    const COTANGENTS: f32x8 = Self::over_sines(true);
-
-    const fn over_sines(is_cosine: bool) -> f32x8 {
-        let mut lanes = [0.0; 8];
-        let mut lane = 0;
-        while lane < 8 {
-            let Vec2 { x, z } = DIRECTIONS[if lane == 0 { 1 } else { lane }];
-            lanes[lane] = if is_cosine { x } else { 1.0 } / z;
-            lane += 1;
-        }
-        f32x8::from_array(lanes)
-    }
-
-    /// The lower and upper end of the chord on a line that crosses the shape.
-    #[inline(always)]
-    pub(super) fn at(&self, line: f32) -> [f32; 2] {
-        let shift = Self::COTANGENTS * line;
-        [-reduce_min(self.lower + shift), reduce_min(self.upper - shift)]
+            && support(other, 2) >= corner
+            && support(other, 14) >= corner
     }
 }
 
@@ -284,19 +235,33 @@ impl Chords {
 mod tests {
     use super::*;
 
-    fn around(points: &[[f32; 2]]) -> Supports {
-        let mut shape = Supports::EMPTY;
-        points.iter().for_each(|&[x, z]| shape.add_point(Vec2 { x, z }));
-        shape
-    }
-
     #[test]
-    fn a_triangle_with_sides_in_the_directions_has_its_own_chords() {
-        let shape = around(&[[0.0, 0.0], [0.5, 0.0], [0.5, -0.5]]);
-        for (axis, line, expected) in [(0, 0.2, [-0.2, 0.0]), (1, -0.1, [0.1, 0.5])] {
-            let chord = shape.chords(axis).at(line);
-            assert!((0..2).all(|end| (chord[end] - expected[end]).abs() < 1e-5), "{chord:?}");
+    fn both_twins_find_the_same_part_of_an_outline() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        let center = Vec2 { x: 7.5, z: 30.5 };
+        let mut found = 0;
+        for _ in 0..20_000 {
+            // Points on a circle are convex. A coarse grid makes edges parallel to the cell's.
+            let mut angles: std::vec::Vec<f32> =
+                (0..rng.usize(..6)).map(|_| 6.0 * rng.f32()).collect();
+            angles.sort_by(f32::total_cmp);
+            let [x, z, radius] = [(); 3].map(|()| 3.0 * rng.f32() - 1.5);
+            let steps = if rng.bool() { 2.0 } else { 256.0 };
+            let snap = |at: f32| (at * steps).round() / steps;
+            let point = |angle: f32| Vec2 {
+                x: snap(x + radius * angle.cos()),
+                z: snap(z + radius * angle.sin()),
+            };
+            let outline: std::vec::Vec<Vec2> =
+                angles.into_iter().map(|at| center + point(at)).collect();
+            let [mut fast, mut plain] =
+                [Wall::new(1, Side::West, WallKind::Side, 0, rng.usize(..30)); 2];
+            fast.include(&outline, center);
+            plain.include_plainly(&outline, center);
+            assert_eq!(fast.supports, plain.supports, "{outline:?}");
+            found += usize::from(plain.is_measured());
         }
+        assert!(found > 3000, "{found}");
     }
 
     #[test]
@@ -304,7 +269,7 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..500 {
             let ends = [(); 2].map(|()| [rng.f32() - 0.5, rng.f32() - 0.5]);
-            let mut wall = Wall::new(1, Side::West, WallKind::Side, 0);
+            let mut wall = Wall::new(1, Side::West, WallKind::Side, 0, 0);
             wall.include(&ends.map(|[x, z]| Vec2 { x, z }), Vec2::default());
             let grown = wall
                 .grown(&Clearance {

@@ -71,6 +71,10 @@ impl NamePattern {
     pub fn matches(&self, name: &str) -> bool {
         self.0.is_match(name)
     }
+
+    pub(super) fn glob(&self) -> &Glob {
+        self.0.glob()
+    }
 }
 
 impl std::fmt::Display for NamePattern {

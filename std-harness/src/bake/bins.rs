@@ -10,13 +10,14 @@ use std::{
 
 use anyhow::{Result, bail, ensure};
 use trailcast::{
-    Aabb, BakeSettings, Baker, Chunk, Cursor, Grid, Source, Supply, TileCoord, TileRange,
+    Aabb, BakeSettings, Baker, Chunk, Cursor, Grid, Source, Supply, TileCoord, TileRange, Triangle,
+    UpAxis, Vec3,
 };
 
 use super::{source::LevelSource, threads::run_on_threads};
 use crate::limits;
 
-/// The triangles that affect one tile, as a [`Source`] with no volumes.
+/// The indices of the triangles that affect one tile.
 pub(crate) struct TileBin<'a> {
     source: &'a LevelSource<'a>,
     pub(crate) coord: TileCoord,
@@ -171,14 +172,50 @@ fn too_many_tiles<T>(source: &LevelSource<'_>) -> Result<T> {
     )
 }
 
-impl Source for TileBin<'_> {
+impl TileBin<'_> {
+    /// Copies the triangles side by side, since a bake reads them several times.
+    pub(crate) fn gather<'a>(
+        &self,
+        grid: &Grid,
+        buffer: &'a mut Vec<Triangle>,
+    ) -> TileTriangles<'a> {
+        buffer.clear();
+        buffer.extend(self.triangles.iter().map(|&index| self.source.triangle(index as usize)));
+        TileTriangles { triangles: buffer, tile: grid.footprint(self.coord), up: grid.up() }
+    }
+}
+
+/// A bin's triangles, as a [`Source`] with no volumes.
+pub(crate) struct TileTriangles<'a> {
+    triangles: &'a [Triangle],
+    tile: Aabb,
+    up: UpAxis,
+}
+
+impl Source for TileTriangles<'_> {
     fn pull(
         &self,
         bounds: &Aabb,
-        cursor: &mut Cursor,
+        Cursor([next, _]): &mut Cursor,
         chunk: &mut Chunk,
     ) -> trailcast::Result<Supply> {
-        let subset = (self.triangles.len(), |position: usize| self.triangles[position] as usize);
-        Ok(self.source.pull_subset(subset, bounds, cursor, chunk))
+        // The baker asks for some or all of the tile's rows, so only that axis need be tested.
+        let depth = |point: Vec3| if self.up == UpAxis::Y { point.z } else { point.y };
+        let [near, far] = [depth(bounds.min), depth(bounds.max)];
+        let wants_all = near <= depth(self.tile.min) && far >= depth(self.tile.max);
+        let mut seen = 0;
+        for triangle in self.triangles[*next as usize..].iter().take(256) {
+            let is_wanted = wants_all || {
+                let [a, b, c] = triangle.corners.map(depth);
+                ((a >= near) | (b >= near) | (c >= near)) & ((a <= far) | (b <= far) | (c <= far))
+            };
+            if is_wanted && chunk.push(*triangle).is_err() {
+                break;
+            }
+            seen += 1;
+        }
+        chunk.charge(seen / 2);
+        *next += u64::from(seen);
+        Ok(if (*next as usize) < self.triangles.len() { Supply::More } else { Supply::Done })
     }
 }

@@ -5,14 +5,15 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use trailcast::{
-    Aabb, BakeError, BakeSettings, Baker, Buffer, Error, Mesh, NavMeshSize, Obstacle, Polygon,
-    Source, StreamerSize, Tile, TileCoord, TileSet, TileSetData, Vec3, Volume, WithVolumes,
+    Aabb, BakeSettings, Mesh, NavMeshSize, Obstacle, Polygon, Source, StreamerSize, Tile,
+    TileCoord, TileSet, TileSetData, Vec3, Volume, WithVolumes,
 };
 
 use super::{
-    annotations::Annotations, bins::bin_by_tile, links::generate_links, source::LevelSource,
+    annotations::Annotations, bins::bin_by_tile, links::generate_links,
+    scratch_search::ScratchSearch, source::LevelSource,
 };
 use crate::level::Level;
 
@@ -93,8 +94,7 @@ impl DeviceBakeBudget {
         let coords: Vec<TileCoord> =
             bin_by_tile(&bare, settings, 1)?.iter().map(|bin| bin.coord).collect();
 
-        let mut search =
-            ScratchSearch { settings, scratch_bytes: 0, peak_tile: TileCoord::default() };
+        let mut search = ScratchSearch::new(settings, 0);
         // The baker sizes its raster strips to fit its scratch, so only a whole pass at the final
         // size proves that the size suffices.
         let (baked, scratch_bytes) = loop {
@@ -178,50 +178,7 @@ fn count_links(
 
 type TilesByCoord<'a> = BTreeMap<TileCoord, Tile<'a>>;
 
-/// Bakes tiles while searching for the smallest scratch that suffices for all of them.
-struct ScratchSearch<'a> {
-    settings: &'a BakeSettings,
-    scratch_bytes: usize,
-    /// The last tile that raised `scratch_bytes`.
-    peak_tile: TileCoord,
-}
-
 impl ScratchSearch<'_> {
-    /// Returns a tile's bytes. If the scratch is too small, doubles it until the tile bakes, then
-    /// bisects for the smallest size.
-    fn bake(&mut self, coord: TileCoord, source: &impl Source) -> Result<Vec<u8>> {
-        let bake_in =
-            |bytes: usize| match Baker::new(self.settings, vec![0; bytes])?.bake(coord, source) {
-                Ok(tile) => anyhow::Ok(Some(tile.as_bytes().to_vec())),
-                Err(BakeError {
-                    cause: Error::Full { buffer: Buffer::BakeScratch, .. }, ..
-                }) => Ok(None),
-                Err(error) => Err(error.into()),
-            };
-        let mut too_small = self.scratch_bytes;
-        let mut enough = self.scratch_bytes;
-        let tile = loop {
-            if let Some(tile) = bake_in(enough)? {
-                break tile;
-            }
-            too_small = enough;
-            enough = (2 * enough).max(4096);
-            self.peak_tile = coord;
-            if u32::try_from(enough).is_err() {
-                bail!(
-                    "tile {coord} needs more scratch than a baker can address; lower --tile-size"
-                );
-            }
-        };
-        // The baker uses its scratch in 4-byte words, so a finer search gains nothing.
-        while enough - too_small > 4 {
-            let between = too_small.midpoint(enough) & !3;
-            if bake_in(between)?.is_some() { enough = between } else { too_small = between }
-        }
-        self.scratch_bytes = enough;
-        Ok(tile)
-    }
-
     /// The most that one agent-sized obstacle adds to the tiles, over a sample of positions.
     fn max_obstacle_growth(
         &mut self,

@@ -9,7 +9,9 @@ pub mod budget;
 pub(crate) mod diagnose;
 mod links;
 mod reachable;
+mod rule_matcher;
 mod rules;
+mod scratch_search;
 pub mod source;
 mod threads;
 mod worker;
@@ -29,7 +31,7 @@ use std::{
 use anyhow::{Result, bail};
 use indicatif::ProgressBar;
 use trailcast::{
-    Aabb, BakeSettings, Baker, Limit, Link, Split, Stage, Tile, TileSet, TileSetData, Vec3,
+    Aabb, BakeSettings, Baker, Grid, Limit, Link, Split, Stage, Tile, TileSet, TileSetData, Vec3,
     VolumeIndex, WithVolumes,
 };
 
@@ -40,8 +42,10 @@ use crate::{
 use annotations::Annotations;
 use bins::TileBin;
 use links::generate_links;
+use scratch_search::ScratchSearch;
 use source::LevelSource;
 use threads::{run_on_threads, thread_count};
+use worker::ScratchTooSmall;
 
 /// The size of the `Baker` struct itself, which the command's scratch figures include.
 pub(crate) const BAKER_BYTES: usize = size_of::<Baker<Vec<u8>>>();
@@ -157,15 +161,26 @@ pub(crate) fn bake_tiles(
     let volumes: Vec<_> = source.volumes().collect();
     let mut index_storage = vec![0; VolumeIndex::storage_bytes(volumes.len())];
     let volumes = VolumeIndex::new(&volumes, &grid, &mut index_storage)?;
-    let queue =
-        TileQueue { bins: &bins, volumes, next: AtomicUsize::new(0), tiles: Mutex::default() };
+    let queue = TileQueue {
+        bins: &bins,
+        grid,
+        volumes,
+        next: AtomicUsize::new(0),
+        tiles: Mutex::default(),
+    };
     let peaks = run_on_threads(threads.min(bins.len()), |_| queue.drain(&settings, options));
     options.progress.finish_and_clear();
 
     // Threads take tiles in order, so the earliest failure is the same with any number of threads.
-    if let Some((_, failure)) =
+    if let Some((index, failure)) =
         peaks.iter().filter_map(|peak| peak.as_ref().err()).min_by_key(|(index, _)| index)
     {
+        if let Some(too_small) = failure.downcast_ref::<ScratchTooSmall>() {
+            let needed = queue.least_memory(*index, &settings, too_small.needed)?;
+            bail!(
+                "{failure}: it needs at least {needed} bytes for the whole level; raise --memory, leave it out, or lower --tile-size"
+            );
+        }
         bail!("{failure}");
     }
     let stored = queue.tiles.into_inner()?;
@@ -224,6 +239,7 @@ fn check_grid_range(bounds: &Aabb, settings: &BakeSettings) -> Result<()> {
 /// The bins that the threads share, and the tiles that they have baked.
 struct TileQueue<'a> {
     bins: &'a [TileBin<'a>],
+    grid: Grid,
     volumes: VolumeIndex<'a>,
     next: AtomicUsize,
     tiles: Mutex<Vec<Vec<u8>>>,
@@ -238,10 +254,13 @@ impl TileQueue<'_> {
         options: &BakeOptions,
     ) -> Result<usize, (usize, anyhow::Error)> {
         let mut worker = GrowingBaker::new(settings, options.memory).map_err(|error| (0, error))?;
+        let mut gathered = Vec::new();
         loop {
             let index = self.next.fetch_add(1, Ordering::Relaxed);
             let Some(bin) = self.bins.get(index) else { return Ok(worker.peak_scratch_bytes) };
-            match worker.bake(bin.coord, &WithVolumes::indexed(bin, &self.volumes), &mut ()) {
+            let triangles = bin.gather(&self.grid, &mut gathered);
+            match worker.bake(bin.coord, &WithVolumes::indexed(&triangles, &self.volumes), &mut ())
+            {
                 Ok(tile) => {
                     self.tiles.lock().unwrap_or_else(|poison| poison.into_inner()).push(tile);
                 }
@@ -252,6 +271,22 @@ impl TileQueue<'_> {
             }
             options.progress.inc(1);
         }
+    }
+
+    /// The least memory, of `at_least` or more, in which the bins from `first` on all bake.
+    fn least_memory(
+        &self,
+        first: usize,
+        settings: &BakeSettings,
+        at_least: usize,
+    ) -> Result<usize> {
+        let mut search = ScratchSearch::new(settings, at_least - BAKER_BYTES);
+        let mut gathered = Vec::new();
+        for bin in &self.bins[first..] {
+            let triangles = bin.gather(&self.grid, &mut gathered);
+            search.bake(bin.coord, &WithVolumes::indexed(&triangles, &self.volumes))?;
+        }
+        Ok(search.scratch_bytes + BAKER_BYTES)
     }
 }
 

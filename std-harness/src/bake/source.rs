@@ -9,10 +9,7 @@ use trailcast::{
     Volume,
 };
 
-use super::{
-    annotations::{Annotations, AreaRule, NamePattern},
-    rules::triangle_rules,
-};
+use super::{annotations::Annotations, rule_matcher::RuleMatcher, rules::triangle_rules};
 use crate::level::{Level, Object};
 
 /// A level whose triangles have their areas and solid flags, ready to bake.
@@ -24,6 +21,8 @@ pub struct LevelSource<'a> {
     rules: Vec<TriangleRule>,
     /// The bounding box of the triangles.
     pub(crate) bounds: Aabb,
+    /// A message for each name pattern that matches nothing, and so is probably misspelt.
+    unmatched_patterns: Vec<String>,
     /// The time that [`Self::new`] took, which counts towards the bake's.
     pub(crate) time: Duration,
 }
@@ -38,9 +37,13 @@ impl<'a> LevelSource<'a> {
         let mut triangles =
             Vec::with_capacity(level.objects.iter().map(|object| object.triangles.len()).sum());
         let mut object_ends = Vec::new();
+        let mut matcher = RuleMatcher::new(annotations, &level.materials)?;
         for object in &level.objects {
-            annotated_triangles(level, annotations, object)
-                .for_each(|triangle| triangles.push(triangle));
+            let solid = matcher.select(object);
+            for (material, run) in object.material_runs() {
+                let area = matcher.area(material);
+                triangles.extend(run.iter().map(|&indices| (indices, area, solid)));
+            }
             object_ends.push(triangles.len());
         }
         let mut is_used = vec![false; level.vertices.len()];
@@ -56,8 +59,16 @@ impl<'a> LevelSource<'a> {
             );
             bounds = bounds.union(&Aabb::new(vertex, vertex));
         }
-        let mut source =
-            Self { level, annotations, triangles, rules: Vec::new(), bounds, time: Duration::ZERO };
+        let unmatched_patterns = matcher.unmatched_patterns();
+        let mut source = Self {
+            level,
+            annotations,
+            triangles,
+            rules: Vec::new(),
+            bounds,
+            unmatched_patterns,
+            time: Duration::ZERO,
+        };
         if !(annotations.areas.is_empty() && annotations.solids.is_empty()) {
             let object_of = |index: usize| object_ends.partition_point(|&end| end <= index);
             source.rules =
@@ -77,28 +88,6 @@ impl<'a> LevelSource<'a> {
         Triangle::new([position(a), position(b), position(c)]).with_area(area).with_solid(solid)
     }
 
-    /// Implements [`Source::pull`] for a subset of `count` triangles. `index_of` maps a position in
-    /// the subset to a triangle's index.
-    #[inline]
-    pub(crate) fn pull_subset(
-        &self,
-        (count, index_of): (usize, impl Fn(usize) -> usize),
-        bounds: &Aabb,
-        Cursor([next, _]): &mut Cursor,
-        chunk: &mut Chunk,
-    ) -> Supply {
-        let first = *next as usize;
-        for position in (first..count).take(256) {
-            let triangle = self.triangle(index_of(position));
-            if triangle.bounds().overlaps(bounds) && chunk.push(triangle).is_err() {
-                break;
-            }
-            *next += 1;
-        }
-        chunk.charge((*next as usize - first) as u32);
-        if (*next as usize) < count { Supply::More } else { Supply::Done }
-    }
-
     pub(crate) fn volumes(&self) -> impl Iterator<Item = Volume<'_>> {
         self.annotations.volumes.iter().map(|spec| spec.volume())
     }
@@ -113,45 +102,9 @@ impl<'a> LevelSource<'a> {
         (0..self.triangles.len()).map(|index| self.triangle(index)).zip(owners)
     }
 
-    /// A message for each name pattern that matches nothing, and so is probably misspelt.
     pub(crate) fn unmatched_patterns(&self) -> impl Iterator<Item = String> {
-        let Self { level, annotations, .. } = self;
-        let objects = annotations
-            .solids
-            .iter()
-            .chain(annotations.areas.iter().filter_map(|rule| rule.object.as_ref()));
-        let objects =
-            objects.filter(|pattern| !level.objects.iter().any(|object| is_named(object, pattern)));
-        let materials = annotations.areas.iter().filter_map(|rule| rule.material.as_ref());
-        let materials =
-            materials.filter(|pattern| !level.materials.iter().any(|name| pattern.matches(name)));
-        let objects = objects.map(|pattern| format!("\"{pattern}\" matches no object"));
-        objects.chain(materials.map(|pattern| format!("\"{pattern}\" matches no material")))
+        self.unmatched_patterns.iter().cloned()
     }
-}
-
-fn is_named(object: &Object, pattern: &NamePattern) -> bool {
-    object.names().any(|name| pattern.matches(name))
-}
-
-fn annotated_triangles(
-    level: &Level,
-    annotations: &Annotations,
-    object: &Object,
-) -> impl Iterator<Item = AnnotatedTriangle> {
-    let solid = annotations.solids.iter().any(|pattern| is_named(object, pattern));
-    object.material_runs().flat_map(move |(material, triangles)| {
-        let material = material.map(|index| &level.materials[index]);
-        let applies = |rule: &&AreaRule| {
-            rule.object.as_ref().is_none_or(|pattern| is_named(object, pattern))
-                && rule
-                    .material
-                    .as_ref()
-                    .is_none_or(|pattern| material.is_some_and(|name| pattern.matches(name)))
-        };
-        let area = annotations.areas.iter().rfind(applies).map_or(Area::GROUND, |rule| rule.area.0);
-        triangles.iter().map(move |&indices| (indices, area, solid))
-    })
 }
 
 /// Scans every triangle for each tile, which suits baking one or two tiles. Whole levels are binned
@@ -160,10 +113,19 @@ impl Source for LevelSource<'_> {
     fn pull(
         &self,
         bounds: &Aabb,
-        cursor: &mut Cursor,
+        Cursor([next, _]): &mut Cursor,
         chunk: &mut Chunk,
     ) -> trailcast::Result<Supply> {
-        Ok(self.pull_subset((self.triangles.len(), |position| position), bounds, cursor, chunk))
+        let first = *next as usize;
+        for index in (first..self.triangles.len()).take(256) {
+            let triangle = self.triangle(index);
+            if triangle.bounds().overlaps(bounds) && chunk.push(triangle).is_err() {
+                break;
+            }
+            *next += 1;
+        }
+        chunk.charge((*next as usize - first) as u32);
+        Ok(if (*next as usize) < self.triangles.len() { Supply::More } else { Supply::Done })
     }
 
     fn volume(&self, index: u32) -> Option<Volume<'_>> {

@@ -1,9 +1,29 @@
 //! One thread's baker, whose scratch grows to what its tiles need.
 
+use std::fmt;
+
 use anyhow::{Result, anyhow, bail};
-use trailcast::{BakeError, BakeSettings, Baker, Buffer, Error, Observer, Source, TileCoord};
+use trailcast::{
+    BakeError, BakeSettings, Baker, Buffer, Error, Observer, Source, Stage, TileCoord,
+};
 
 use super::BAKER_BYTES;
+
+/// A tile didn't fit in a fixed memory.
+#[derive(Debug)]
+pub(super) struct ScratchTooSmall {
+    coord: TileCoord,
+    stage: Stage,
+    /// What the tile needed to get any further, with the baker itself. That may not finish it.
+    pub(super) needed: usize,
+}
+
+impl fmt::Display for ScratchTooSmall {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { coord, stage, .. } = self;
+        write!(out, "tile {coord}, while {stage}: the baker's scratch is too small")
+    }
+}
 
 /// A baker that restarts a tile with more scratch when it runs out, unless its memory is fixed.
 pub(crate) struct GrowingBaker<'a> {
@@ -49,11 +69,7 @@ impl<'a> GrowingBaker<'a> {
                     ..
                 }) => {
                     if !self.may_grow || had >= MAX_SCRATCH_BYTES {
-                        let needed = needed + BAKER_BYTES;
-                        bail!(
-                            "tile {coord}, while {stage}: the baker's scratch is too small: it needs at least {needed} bytes; \
-                             raise --memory, leave it out, or lower --tile-size"
-                        );
+                        bail!(ScratchTooSmall { coord, stage, needed: needed + BAKER_BYTES });
                     }
                     self.baker = new_baker(self.settings, needed.max(had.saturating_mul(2)))?;
                     self.baker.start(coord);

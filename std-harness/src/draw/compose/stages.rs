@@ -46,10 +46,12 @@ pub(crate) fn record_stage(
     let mut index_storage = vec![0; VolumeIndex::storage_bytes(volumes.len())];
     let volumes = VolumeIndex::new(&volumes, &grid, &mut index_storage)?;
     let mut bytes = Recording::storage_bytes(&grid, bins.len()).min(MAX_RECORDING_BYTES);
+    let mut gathered = Vec::new();
     loop {
         let mut recording = Recording::new(&grid, stage, vec![0; bytes])?;
         for bin in &bins {
-            worker.bake(bin.coord, &WithVolumes::indexed(bin, &volumes), &mut recording)?;
+            let triangles = bin.gather(&grid, &mut gathered);
+            worker.bake(bin.coord, &WithVolumes::indexed(&triangles, &volumes), &mut recording)?;
         }
         match recording.check_room() {
             Err(Error::Full { needed, .. }) if needed <= MAX_RECORDING_BYTES => bytes = needed,

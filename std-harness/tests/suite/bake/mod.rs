@@ -8,6 +8,7 @@ mod many_volumes;
 mod random_levels;
 mod real_levels;
 mod regressions;
+mod scratch;
 mod sources;
 mod stages;
 mod stepping;

@@ -281,7 +281,7 @@ pub(crate) fn bake_level(level: &Level, tile_cells: u32) -> trailcast_harness::b
 pub(crate) fn bake_and_validate(level: &Level, tile_cells: u32) -> LoadedNavMesh {
     let baked = bake_level(level, tile_cells);
     assert!(
-        tile_cells == 0 || baked.scratch_peak_bytes <= 77_000,
+        tile_cells == 0 || baked.scratch_peak_bytes <= 65_536,
         "{} bytes of scratch",
         baked.scratch_peak_bytes
     );

@@ -1,5 +1,5 @@
-//! Measures how costs grow with ten times the triangles, the shapes, the walkable area, the links
-//! or the volumes.
+//! Measures how costs grow with ten times the triangles, the shapes, the walkable area, the links,
+//! the volumes, the storeys or the area rules.
 //!
 //! Builds and bakes are timed for the same amount of input: ten small ones against one large.
 
@@ -16,6 +16,13 @@ use trailcast_benches::{
     solids::{SolidKind, random_direction},
     town,
 };
+use trailcast_harness::{
+    bake::{
+        annotations::{Annotations, AreaRule, AreaValue},
+        source::LevelSource,
+    },
+    level::{Level, Object},
+};
 
 const SIZES: [&str; 2] = ["small", "ten times"];
 const RAY_COUNT: usize = 20_000;
@@ -25,6 +32,46 @@ fn main() {
     scale_towns(&mut bench);
     scale_scenes(&mut bench);
     scale_links_and_volumes(&mut bench);
+    scale_storeys(&mut bench);
+    scale_rules(&mut bench);
+}
+
+/// A level of square floors, each an object that is named for its number.
+fn floors(side: f32, corners: impl Iterator<Item = Vec3>) -> Level {
+    let mut level = Level::default();
+    for (number, corner) in (0_u32..).zip(corners) {
+        let offsets = [[0., 0., 0.], [0., 0., side], [side, 0., side], [side, 0., 0.]];
+        level.vertices.extend(offsets.map(|offset| (corner + Vec3::from(offset)).to_array()));
+        let triangles = [[0, 1, 2], [0, 2, 3]].map(|corners| corners.map(|at| 4 * number + at));
+        let name = format!("floor {number}").into();
+        level.objects.push(Object { name, triangles: triangles.into(), ..Object::default() });
+    }
+    level
+}
+
+fn scale_storeys(bench: &mut Bench) {
+    let towers = if is_timing() { [10, 100] } else { [1, 10] }.map(|storeys: u8| {
+        floors(50.0, (0..storeys).map(|storey| Vec3::new(0.0, 3.0 * f32::from(storey), 0.0)))
+    });
+    time_builds(bench, ["growth with storeys", "tower"], |size| {
+        drop(black_box(bake_level(&towers[size], 1)));
+    });
+}
+
+/// Ten times the objects and ten times the rules, so matching each against each would show.
+fn scale_rules(bench: &mut Bench) {
+    let inputs = if is_timing() { [100, 1000] } else { [1, 10] }.map(|rules: u16| {
+        let rule = |number: u16| AreaRule {
+            object: format!("floor {number}?").parse().ok(),
+            material: None,
+            area: AreaValue(Area::new(1).expect("a sound area")),
+        };
+        let level = floors(1.0, (0..10 * rules).map(|at| Vec3::new(at.into(), 0.0, 0.0)));
+        (level, Annotations { areas: (0..rules).map(rule).collect(), ..Annotations::default() })
+    });
+    time_builds(bench, ["growth with rules", "floors"], |size| {
+        black_box(LevelSource::new(&inputs[size].0, &inputs[size].1).expect("a sound level"));
+    });
 }
 
 fn scale_towns(bench: &mut Bench) {

@@ -36,9 +36,15 @@ namespace {
 using Coord = std::pair<int, int>;
 
 constexpr float kHalfExtents[3] = {2.0f, 4.0f, 2.0f};
-constexpr float kCellSize = 0.3f, kCellHeight = 0.2f;
-constexpr int kTileCells = 32, kRadiusCells = 2, kHeightCells = 10, kClimbCells = 4, kBorderCells = kRadiusCells + 3;
-constexpr int kSideCells = kTileCells + 2 * kBorderCells, kMaxVertsPerPoly = 6;
+constexpr float kRadius = 0.6f, kCellHeight = 0.2f;
+constexpr int kHeightCells = 10, kClimbCells = 4, kMaxVertsPerPoly = 6;
+
+// The cells for an agent that is `radius` of them wide. Tiles and edges keep their size in the world.
+struct Cells {
+    int radius;
+    float size = kRadius / radius;
+    int tile = 16 * radius, border = radius + 3, side = tile + 2 * border, max_edge = 20 * radius;
+};
 
 template <typename T>
 auto owned(T* object, void (*release)(T*)) -> std::unique_ptr<T, void (*)(T*)> {
@@ -53,7 +59,7 @@ void add_area(const rcPolyMesh& mesh, BakeTotals& totals) {
             const unsigned short* b = &mesh.verts[3 * corners[last - 1]];
             const unsigned short* c = &mesh.verts[3 * corners[last]];
             const int doubled = (b[2] - a[2]) * (c[0] - a[0]) - (b[0] - a[0]) * (c[2] - a[2]);
-            totals.walkable_area += 0.5 * doubled * kCellSize * kCellSize;
+            totals.walkable_area += 0.5 * doubled * mesh.cs * mesh.cs;
         }
     }
     totals.polygons += mesh.npolys;
@@ -77,9 +83,9 @@ bool store(rcPolyMesh& mesh, const rcPolyMeshDetail& detail, Coord coord, dtNavM
     tile.tileX = coord.first;
     tile.tileY = coord.second;
     tile.walkableHeight = kHeightCells * kCellHeight;
-    tile.walkableRadius = kRadiusCells * kCellSize;
+    tile.walkableRadius = kRadius;
     tile.walkableClimb = 0.9f;
-    tile.cs = kCellSize;
+    tile.cs = mesh.cs;
     tile.ch = kCellHeight;
     tile.buildBvTree = true;
     rcVcopy(tile.bmin, mesh.bmin);
@@ -93,14 +99,14 @@ bool store(rcPolyMesh& mesh, const rcPolyMeshDetail& detail, Coord coord, dtNavM
 }
 
 bool bake_tile(const float* vertices, int vertex_count, const std::vector<int>& indices,
-               const float* low, const float* high, Coord coord, dtNavMesh* navmesh, BakeTotals& totals) {
+               const float* low, const float* high, Coord coord, const Cells& cells, dtNavMesh* navmesh, BakeTotals& totals) {
     rcContext context(false);
     const int triangles = static_cast<int>(indices.size() / 3);
     std::vector<unsigned char> areas(triangles);
     rcMarkWalkableTriangles(&context, 45.0f, vertices, vertex_count, indices.data(), triangles, areas.data());
 
     const auto heightfield = owned(rcAllocHeightfield(), rcFreeHeightField);
-    if (!rcCreateHeightfield(&context, *heightfield, kSideCells, kSideCells, low, high, kCellSize, kCellHeight) ||
+    if (!rcCreateHeightfield(&context, *heightfield, cells.side, cells.side, low, high, cells.size, kCellHeight) ||
         !rcRasterizeTriangles(&context, vertices, vertex_count, indices.data(), areas.data(), triangles, *heightfield,
                               kClimbCells)) {
         return false;
@@ -112,9 +118,9 @@ bool bake_tile(const float* vertices, int vertex_count, const std::vector<int>& 
     const auto compact = owned(rcAllocCompactHeightfield(), rcFreeCompactHeightfield);
     const auto contours = owned(rcAllocContourSet(), rcFreeContourSet);
     if (!rcBuildCompactHeightfield(&context, kHeightCells, kClimbCells, *heightfield, *compact) ||
-        !rcErodeWalkableArea(&context, kRadiusCells, *compact) || !rcBuildDistanceField(&context, *compact) ||
-        !rcBuildRegions(&context, *compact, kBorderCells, 8 * 8, 20 * 20) ||
-        !rcBuildContours(&context, *compact, 1.3f, 40, *contours)) {
+        !rcErodeWalkableArea(&context, cells.radius, *compact) || !rcBuildDistanceField(&context, *compact) ||
+        !rcBuildRegions(&context, *compact, cells.border, 8 * 8, 20 * 20) ||
+        !rcBuildContours(&context, *compact, 1.3f, cells.max_edge, *contours)) {
         return false;
     }
     if (contours->nconts == 0) return true;
@@ -122,7 +128,7 @@ bool bake_tile(const float* vertices, int vertex_count, const std::vector<int>& 
     const auto mesh = owned(rcAllocPolyMesh(), rcFreePolyMesh);
     const auto detail = owned(rcAllocPolyMeshDetail(), rcFreePolyMeshDetail);
     if (!rcBuildPolyMesh(&context, *contours, kMaxVertsPerPoly, *mesh) ||
-        !rcBuildPolyMeshDetail(&context, *mesh, *compact, 6 * kCellSize, kCellHeight, *detail)) {
+        !rcBuildPolyMeshDetail(&context, *mesh, *compact, 6 * cells.size, kCellHeight, *detail)) {
         return false;
     }
     add_area(*mesh, totals);
@@ -135,7 +141,8 @@ size_t allocated_bytes = 0;
 
 // The tiles go into `into`, unless it is null.
 extern "C" BakeTotals recast_bake(const float* vertices, int vertex_count, const int* indices, int triangles,
-                                  DetourState* into) {
+                                  int radius_cells, DetourState* into) {
+    const Cells cells{radius_cells};
     // One pass bins the triangles by tile, which is the cheapest way to select them.
     struct Bin {
         std::vector<int> indices;
@@ -147,9 +154,9 @@ extern "C" BakeTotals recast_bake(const float* vertices, int vertex_count, const
         const auto tile_range = [&](int axis, int border) -> std::pair<int, int> {
             const auto [low, high] = std::minmax(
                 {vertices[3 * triangle[0] + axis], vertices[3 * triangle[1] + axis], vertices[3 * triangle[2] + axis]});
-            return {std::floor((low / kCellSize - border) / kTileCells), std::floor((high / kCellSize + border) / kTileCells)};
+            return {std::floor((low / cells.size - border) / cells.tile), std::floor((high / cells.size + border) / cells.tile)};
         };
-        const std::pair<int, int> columns = tile_range(0, kBorderCells), rows = tile_range(2, kBorderCells);
+        const std::pair<int, int> columns = tile_range(0, cells.border), rows = tile_range(2, cells.border);
         for (int x = columns.first; x <= columns.second; ++x) {
             for (int z = rows.first; z <= rows.second; ++z) {
                 const auto covers = [&](int axis, int tile) {
@@ -170,15 +177,15 @@ extern "C" BakeTotals recast_bake(const float* vertices, int vertex_count, const
         // Of a reference's 22 bits, the tiles take what they need and the polygons the rest.
         int max_tiles = 1;
         while (max_tiles < static_cast<int>(tiles.size())) max_tiles *= 2;
-        const dtNavMeshParams params{{0, 0, 0}, kTileCells * kCellSize, kTileCells * kCellSize, max_tiles, (1 << 22) / max_tiles};
+        const dtNavMeshParams params{{0, 0, 0}, cells.tile * cells.size, cells.tile * cells.size, max_tiles, (1 << 22) / max_tiles};
         totals.failed_tiles += dtStatusFailed(navmesh->init(&params));
     }
     for (const auto& [tile, bin] : tiles) {
         if (!bin.is_covered) continue;
-        const float low[3] = {(tile.first * kTileCells - kBorderCells) * kCellSize, level_low[1],
-                              (tile.second * kTileCells - kBorderCells) * kCellSize};
-        const float high[3] = {low[0] + kSideCells * kCellSize, level_high[1], low[2] + kSideCells * kCellSize};
-        totals.failed_tiles += !bake_tile(vertices, vertex_count, bin.indices, low, high, tile, navmesh, totals);
+        const float low[3] = {(tile.first * cells.tile - cells.border) * cells.size, level_low[1],
+                              (tile.second * cells.tile - cells.border) * cells.size};
+        const float high[3] = {low[0] + cells.side * cells.size, level_high[1], low[2] + cells.side * cells.size};
+        totals.failed_tiles += !bake_tile(vertices, vertex_count, bin.indices, low, high, tile, cells, navmesh, totals);
     }
     return totals;
 }

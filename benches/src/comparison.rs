@@ -9,8 +9,6 @@ use std::{
     time::{Duration, Instant},
 };
 
-use criterion::{Criterion, Throughput};
-
 use crate::figures::{self, Figure};
 
 /// Trailcast's name among the implementations.
@@ -90,21 +88,15 @@ impl Agreement {
 
 /// Runs comparisons, and prints their figures when it is dropped.
 pub struct Bench {
-    criterion: Criterion,
+    /// The command line's words. If there are any, only titles that hold one are run.
+    filters: Vec<String>,
     figures: Vec<Figure>,
 }
 
 impl Default for Bench {
-    /// Criterion's runs are short enough to do every level in a few minutes.
     fn default() -> Self {
-        let quick = Criterion::default()
-            .sample_size(10)
-            .nresamples(1001)
-            .warm_up_time(Duration::from_millis(100));
-        Self {
-            criterion: quick.measurement_time(Duration::from_millis(500)).configure_from_args(),
-            figures: Vec::new(),
-        }
+        let filters = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+        Self { filters, figures: Vec::new() }
     }
 }
 
@@ -157,8 +149,7 @@ impl Bench {
 
     /// Times closures that each process `items` items in a call.
     ///
-    /// Criterion times one closure after another, and a noisy machine drifts in between. So the
-    /// figures come from further rounds that run each closure once. The first closure's figure is
+    /// A noisy machine drifts, so each round runs every closure once. The first closure's figure is
     /// its median time; each other's is that figure times its median ratio to the first within a
     /// round.
     pub fn time(
@@ -167,17 +158,13 @@ impl Bench {
         items: usize,
         implementations: &[(&str, &dyn Fn())],
     ) {
-        let mut was_run = false;
-        let mut group = self.criterion.benchmark_group(format!("{benchmark}/{level}"));
-        group.throughput(Throughput::Elements(items as u64));
-        for (name, implementation) in implementations {
-            group.bench_function(*name, |bencher| {
-                was_run = true;
-                bencher.iter(implementation);
-            });
+        let title = format!("{benchmark}/{level}");
+        if !self.filters.is_empty() && !self.filters.iter().any(|word| title.contains(word)) {
+            return;
         }
-        group.finish();
-        if !was_run || !is_timing() {
+        // This warms the caches, and is all that a smoke test does.
+        implementations.iter().for_each(|(_, implementation)| implementation());
+        if !is_timing() {
             return;
         }
         let started = Instant::now();

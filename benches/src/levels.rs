@@ -32,6 +32,15 @@ pub fn levels() -> Vec<(&'static str, Level)> {
     real.into_iter().chain([town]).collect()
 }
 
+/// [`levels`] and, with `TRAILCAST_DATA`, a game map of several storeys.
+pub fn levels_to_bake() -> Vec<(&'static str, Level)> {
+    let auster = env::var_os("TRAILCAST_DATA").map(|data| {
+        let path = PathBuf::from(data).join("levels/auster.obj");
+        ("auster", read::level(&path, 0.125).expect("a level in TRAILCAST_DATA"))
+    });
+    levels().into_iter().chain(auster).collect()
+}
+
 /// Random rays, as origins and unit directions. Each starts from 0.2 to 2 in front of a uniformly
 /// chosen point of the level's surface.
 pub fn random_rays(level: &Level, count: usize) -> Vec<[Vec3; 2]> {

@@ -12,5 +12,5 @@ mod town;
 
 pub use cache_aligned::CacheAligned;
 pub use comparison::{Agreement, Bench, Implementation, Implementations, OURS, is_timing};
-pub use levels::{bake_level, levels, random_rays};
-pub use town::town;
+pub use levels::{bake_level, levels, levels_to_bake, random_rays};
+pub use town::{town, town_in_parts};

@@ -91,6 +91,8 @@ pub const TARGETS: &[Target] = &[
     growth("Ten times the size: bake, a tile", "growth of a bake", Plain, 1.2),
     growth("Ten times the size: bake scratch", "growth of bake scratch, KiB", Plain, 1.02),
     growth("Ten times the volumes: bake, a volume", "growth with volumes", Plain, 1.2),
+    growth("Ten times the storeys: bake, a storey", "growth with storeys", Plain, 1.5),
+    growth("Ten times the objects and rules: an object", "growth with rules", Plain, 1.5),
     growth("Ten times the links: load, a link", "growth with links", Plain, 1.5),
 ];
 

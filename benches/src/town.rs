@@ -12,8 +12,37 @@ const STOREY_HEIGHT: f32 = 3.0;
 
 /// A square town with `plots` plots along a side, each of about 2,100 triangles.
 pub fn town(plots: usize) -> Level {
-    let mut town =
-        TownBuilder { vertices: Vec::new(), triangles: Vec::new(), rng: Rng::with_seed(5) };
+    let town = build(plots);
+    let object = Object { name: "town".into(), triangles: town.triangles, ..Object::default() };
+    Level { vertices: town.vertices, objects: vec![object], ..Level::default() }
+}
+
+/// The same town as objects, for rules to name: "boxes", "rest", and strips of the ground called
+/// "ground 0" to "ground 3".
+pub fn town_in_parts(plots: usize) -> Level {
+    let town = build(plots);
+    let names = ["ground 0", "ground 1", "ground 2", "ground 3", "boxes", "rest"];
+    let mut objects = names.map(|name| Object { name: name.into(), ..Object::default() });
+    let row_triangles = 2 * 12 * plots;
+    for (index, &triangle) in town.triangles.iter().enumerate() {
+        let boxes_before = town.box_starts.partition_point(|&start| start <= index);
+        let part = match boxes_before.checked_sub(1) {
+            None => index / row_triangles % 4,
+            Some(last) if index < town.box_starts[last] + 12 => 4,
+            Some(_) => 5,
+        };
+        objects[part].triangles.push(triangle);
+    }
+    Level { vertices: town.vertices, objects: objects.into(), ..Level::default() }
+}
+
+fn build(plots: usize) -> TownBuilder {
+    let mut town = TownBuilder {
+        vertices: Vec::new(),
+        triangles: Vec::new(),
+        box_starts: Vec::new(),
+        rng: Rng::with_seed(5),
+    };
     let steps = 12 * plots;
     town.add_grid([steps, steps], |across, along| {
         on_terrain(Vec3::new(across, 0.0, along) * (PLOT_SIDE * plots as f32))
@@ -28,8 +57,7 @@ pub fn town(plots: usize) -> Level {
             town.add_tree(on_terrain(center + offset));
         }
     }
-    let object = Object { name: "town".into(), triangles: town.triangles, ..Object::default() };
-    Level { vertices: town.vertices, objects: vec![object], ..Level::default() }
+    town
 }
 
 fn on_terrain(Vec3 { x, z, .. }: Vec3) -> Vec3 {
@@ -43,6 +71,8 @@ fn rotated_about_y(vector: impl Into<Vec3>, angle: f32) -> Vec3 {
 struct TownBuilder {
     vertices: Vec<[f32; 3]>,
     triangles: Vec<[u32; 3]>,
+    /// The first triangle of each box.
+    box_starts: Vec<usize>,
     rng: Rng,
 }
 
@@ -144,6 +174,7 @@ impl TownBuilder {
         let corner = |bits: usize| [0, 1, 2].map(|axis| half[axis] * [-1.0, 1.0][bits >> axis & 1]);
         self.vertices
             .extend((0..8).map(|bits| (center + rotated_about_y(corner(bits), angle)).to_array()));
+        self.box_starts.push(self.triangles.len());
         FACES.into_iter().for_each(|face| self.add_quad(first, face));
     }
 

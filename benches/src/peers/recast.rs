@@ -25,6 +25,7 @@ unsafe extern "C" {
         vertex_count: u32,
         indices: *const [u32; 3],
         triangles: u32,
+        radius_cells: u32,
         into: *mut c_void,
     ) -> BakeTotals;
     safe fn detour_new() -> *mut c_void;
@@ -37,15 +38,33 @@ unsafe extern "C" {
 
 /// Bakes at the default settings, in tiles of 32 cells anchored at the origin.
 pub fn bake(vertices: &[[f32; 3]], triangles: &[[u32; 3]]) -> BakeTotals {
-    bake_into(vertices, triangles, None)
+    bake_into(vertices, triangles, 2, None)
 }
 
-fn bake_into(vertices: &[[f32; 3]], triangles: &[[u32; 3]], into: Option<&Detour>) -> BakeTotals {
+/// As [`bake`], in the same tiles with cells of a quarter of the radius. Recast then comes nearer
+/// to passing the doors that we do.
+pub fn bake_finely(vertices: &[[f32; 3]], triangles: &[[u32; 3]]) -> BakeTotals {
+    bake_into(vertices, triangles, 4, None)
+}
+
+fn bake_into(
+    vertices: &[[f32; 3]],
+    triangles: &[[u32; 3]],
+    radius_cells: u32,
+    into: Option<&Detour>,
+) -> BakeTotals {
     let [vertex_count, triangle_count] = checked_counts(vertices, triangles);
     let into = into.map_or(ptr::null_mut(), |detour| detour.state);
     // SAFETY: the shim reads only these slices, within the counts, and every index is in range.
     unsafe {
-        recast_bake(vertices.as_ptr(), vertex_count, triangles.as_ptr(), triangle_count, into)
+        recast_bake(
+            vertices.as_ptr(),
+            vertex_count,
+            triangles.as_ptr(),
+            triangle_count,
+            radius_cells,
+            into,
+        )
     }
 }
 
@@ -60,7 +79,7 @@ impl Detour {
     /// Bakes a level, and allocates a query object with `nodes` search nodes.
     pub fn new(vertices: &[[f32; 3]], triangles: &[[u32; 3]], nodes: u16) -> Self {
         let detour = Self { state: detour_new(), search_bytes: 0 };
-        assert_eq!(bake_into(vertices, triangles, Some(&detour)).failed_tiles, 0);
+        assert_eq!(bake_into(vertices, triangles, 2, Some(&detour)).failed_tiles, 0);
         detour.with_nodes(nodes)
     }
 

@@ -75,6 +75,26 @@ pub(crate) trait SplitBorrow<'a> {
     fn split(self, bytes: &'a mut [u8]) -> Self::Slices;
 }
 
+/// The bytes in some ranges, or none at all if any is out of bounds.
+#[inline(always)]
+fn carve<const N: usize>(bytes: &mut [u8], ranges: [Range<usize>; N]) -> [&mut [u8]; N]
+where
+    for<'a> [&'a mut [u8]; N]: Default,
+{
+    let parts = bytes.get_disjoint_mut(ranges);
+    debug_assert!(!matches!(parts, Err(GetDisjointMutError::OverlappingIndices)));
+    parts.unwrap_or_default()
+}
+
+/// Every pair of ranges is compared, which for many is too much code to repeat at each call.
+#[inline(never)]
+fn carve_many<const N: usize>(bytes: &mut [u8], ranges: [Range<usize>; N]) -> [&mut [u8]; N]
+where
+    for<'a> [&'a mut [u8]; N]: Default,
+{
+    carve(bytes, ranges)
+}
+
 macro_rules! split_tuple {
     ($($item:ident $index:tt),+) => {
         impl<'a, $($item: Pod),+> SplitBorrow<'a> for ($(Extent<$item>,)+) {
@@ -83,9 +103,8 @@ macro_rules! split_tuple {
             #[inline]
             fn split(self, bytes: &'a mut [u8]) -> Self::Slices {
                 let ranges = [$(self.$index.disjoint_range()),+];
-                let parts = bytes.get_disjoint_mut(ranges);
-                debug_assert!(!matches!(parts, Err(GetDisjointMutError::OverlappingIndices)));
-                let mut parts = parts.unwrap_or_default();
+                let mut parts =
+                    if ranges.len() < 4 { carve(bytes, ranges) } else { carve_many(bytes, ranges) };
                 ($(cast_mut(core::mem::take(&mut parts[$index])),)+)
             }
         }

@@ -75,8 +75,7 @@ impl SolidHeightfield<'_> {
         self.usage.live == self.layers.len()
     }
 
-    /// Adds spans to those of a block's columns that are `pending`, and returns how many layers
-    /// were visited. `merge` merges the fields that these spans have, under a mask.
+    /// Adds spans to those of a block's columns that are `pending`. `merge` merges the fields that these spans have, under a mask.
     #[inline(always)]
     pub(super) fn add_rows(
         &mut self,
@@ -84,10 +83,9 @@ impl SolidHeightfield<'_> {
         new: &[SolidRow; BLOCK_DEPTH],
         mut pending: [i16x8; BLOCK_DEPTH],
         merge: impl Fn(&mut StoredRow, &SolidRow, i16x8),
-    ) -> usize {
+    ) {
         let mut last = NO_LAYER;
         let mut id = self.blocks[block].first;
-        let mut visited = 0;
         while let Some(layer) = layer_mut(self.layers, id) {
             for row in 0..BLOCK_DEPTH {
                 let is_apart = layer.rows[row].load().is_apart_from(&new[row]);
@@ -95,35 +93,31 @@ impl SolidHeightfield<'_> {
                 pending[row] &= is_apart;
             }
             if (pending[0] | pending[1]).none() {
-                return visited;
+                return;
             }
             last = core::mem::replace(&mut id, layer.next);
-            visited += 1;
         }
         if (pending[0] | pending[1]).any() {
             let rows = [StoredRow::only(&new[0], pending[0]), StoredRow::only(&new[1], pending[1])];
             self.push_layer(block, last, rows);
         }
-        visited
     }
 
     /// The plain twin of [`Self::add_rows`], for the column at `x` in a block's `row`.
     #[inline]
-    pub(super) fn add_span(&mut self, block: usize, [x, row]: [usize; 2], new: SolidSpan) -> usize {
+    pub(super) fn add_span(&mut self, block: usize, [x, row]: [usize; 2], new: SolidSpan) {
         let mut last = NO_LAYER;
         let mut id = self.blocks[block].first;
-        let mut visited = 0;
         loop {
             let Some(layer) = layer_mut(self.layers, id) else {
                 id = self.push_layer(block, last, [StoredRow::EMPTY; BLOCK_DEPTH]);
                 continue;
             };
-            visited += 1;
             let spans = &mut layer.rows[row % BLOCK_DEPTH];
             let old = spans.get(x);
             if !old.is_apart_from(&new) {
                 spans.set(x, old.merged(&new));
-                return visited;
+                return;
             }
             last = core::mem::replace(&mut id, layer.next);
         }

@@ -59,6 +59,8 @@ fn triangles(rng: &mut Rng, up: UpAxis) -> Vec<Triangle> {
 struct TestStrip {
     blocks: Vec<Block>,
     layers: Vec<Layer>,
+    /// The work of each batch.
+    batches: Vec<usize>,
 }
 
 impl TestStrip {
@@ -80,6 +82,7 @@ impl TestStrip {
             first_row: 0,
             cells: [0..WIDTH as i32, 0..DEPTH as i32],
         };
+        let mut batches = Vec::new();
         for triangles in triangles.chunks(7) {
             let mut chunk = Chunk::default();
             chunk.triangles.extend(triangles.iter().copied());
@@ -90,9 +93,10 @@ impl TestStrip {
                     true => rasterizer.rasterize_in_groups(&mut chunk).unwrap(),
                     false => rasterizer.rasterize_singly(&mut chunk).unwrap(),
                 }
+                batches.push(rasterizer.meter.work);
             }
         }
-        Self { blocks, layers }
+        Self { blocks, layers, batches }
     }
 
     fn settled(mut self) -> Self {
@@ -129,13 +133,12 @@ fn for_each_strip(mut check: impl FnMut(&[Triangle], &BakeConfig)) {
 }
 
 #[test]
-fn both_rasterisers_write_the_same_spans_in_the_same_layers() {
+fn both_rasterisers_write_the_same_spans_in_the_same_layers_and_batches() {
     let mut spans = 0;
     for_each_strip(|triangles, config| {
-        let [fast, plain] =
-            [true, false].map(|it| TestStrip::rasterized(triangles, config, it).columns());
-        assert_eq!(fast, plain);
-        spans += plain.concat().len();
+        let [fast, plain] = [true, false].map(|it| TestStrip::rasterized(triangles, config, it));
+        assert_eq!((fast.columns(), fast.batches), (plain.columns(), plain.batches.clone()));
+        spans += plain.columns().concat().len();
     });
     assert!(spans > 100_000, "{spans}");
 }

@@ -8,7 +8,7 @@ use core::ops::Range;
 
 use wide::{f32x4, i16x8, i32x4};
 
-use super::supports::Supports;
+use super::supports::{Chords, Supports};
 use crate::{
     bake::{
         context::WorkMeter,
@@ -49,19 +49,64 @@ pub(super) struct Stamper<'a> {
     pub(super) gate_bits: u32,
 }
 
+/// What a stamp covers, on x and on z.
+struct Reach {
+    /// The grid lines that it crosses, and the cells that it enters.
+    lines: [Range<i32>; 2],
+    cells: [Range<i32>; 2],
+    chords: [Chords; 2],
+}
+
+impl Reach {
+    /// The cells that own the sides on those lines and in those cells.
+    #[inline(always)]
+    fn along(&self, axis: usize) -> Range<i32> {
+        self.cells[axis].start..self.cells[axis].end.max(self.lines[axis].end)
+    }
+}
+
 /// A stamp's chords on four grid lines, as their lower ends and then their upper ones. They are in
 /// the units of insets, and count from the first of four cells along the lines.
 type FourChords = i16x8;
 
 impl Stamper<'_> {
-    /// Stamps what remains. Returns false if the batch ended first.
+    /// Stamps what remains, in patches of four cells by four. Returns false if the batch ended first.
     #[inline(always)]
     pub(super) fn apply(&mut self, stamp: &mut Stamp, meter: &mut WorkMeter) -> bool {
-        if HAS_SIMD {
-            self.apply_in_patches(stamp, meter)
-        } else {
-            self.apply_by_lines(stamp, meter)
+        self.apply_with::<HAS_SIMD>(stamp, meter)
+    }
+
+    #[inline(always)]
+    fn apply_with<const SIMD: bool>(&mut self, stamp: &mut Stamp, meter: &mut WorkMeter) -> bool {
+        let extent = |axis: usize| {
+            let [ahead, behind] = [stamp.shape.0[4 * axis], stamp.shape.0[4 * axis + 8]];
+            self.cells_under(stamp, axis, self.rounded(stamp, axis, [-behind, ahead]))
+        };
+        let reach = Reach {
+            lines: [self.lines(stamp, 0), self.lines(stamp, 1)],
+            cells: [extent(0), extent(1)],
+            chords: [stamp.shape.chords(0), stamp.shape.chords(1)],
+        };
+        let [xs, zs] = [reach.along(0), reach.along(1)];
+        let mut z = zs.start.max(stamp.resume[1]);
+        while z < zs.end {
+            let mut x = xs.start.max(core::mem::take(&mut stamp.resume[0]));
+            while x < xs.end {
+                if !meter.has_room() {
+                    stamp.resume = [x, z];
+                    return false;
+                }
+                meter.charge(16);
+                if SIMD {
+                    self.stamp_patch(stamp, &reach, [x, z]);
+                } else {
+                    self.stamp_patch_plainly(stamp, &reach, [x, z]);
+                }
+                x += 4;
+            }
+            z += 4;
         }
+        true
     }
 
     /// The grid lines that a stamp crosses, of those where x (0) or z (1) is constant.
@@ -98,19 +143,17 @@ impl Stamper<'_> {
         ]
     }
 
-    /// The plain twin of [`Self::apply_in_patches`].
-    fn apply_by_lines(&mut self, stamp: &mut Stamp, meter: &mut WorkMeter) -> bool {
+    /// The plain twin of [`Self::stamp_patch`], a line at a time.
+    fn stamp_patch_plainly(&mut self, stamp: &Stamp, reach: &Reach, corner: [i32; 2]) {
         let side = 1 << self.gate_bits;
+        let in_patch = |axis: usize, all: &Range<i32>| {
+            all.start.max(corner[axis])..all.end.min(corner[axis] + 4)
+        };
         for axis in 0..2 {
-            let chords = stamp.shape.chords(axis);
-            let lines = self.lines(stamp, axis);
-            for line in lines.start.max(stamp.resume[axis])..lines.end {
-                if !meter.has_room() {
-                    return false;
-                }
-                let chord = chords.at((line - stamp.cell[axis]) as f32 - 0.5);
+            for line in in_patch(axis, &reach.lines[axis]) {
+                let chord = reach.chords[axis].at((line - stamp.cell[axis]) as f32 - 0.5);
                 let chord = self.rounded(stamp, 1 - axis, chord);
-                for cell in self.cells_under(stamp, 1 - axis, chord) {
+                for cell in in_patch(1 - axis, &self.cells_under(stamp, 1 - axis, chord)) {
                     let [from, to] = chord.map(|end| end - cell * side);
                     let mut gates = SpanGates::WIDE_OPEN;
                     gates.0[axis] = [
@@ -123,70 +166,36 @@ impl Stamper<'_> {
                         &stamp.floors,
                         gates,
                     );
-                    meter.charge(1);
                 }
-                meter.charge(2);
-                stamp.resume[axis] = line + 1;
             }
         }
-        true
     }
 
-    /// Stamps patches of four cells by four. A row of a patch is one vector, in which the cells'
+    /// Stamps the patch that starts at a corner. Each of its rows is one vector, in which the cells'
     /// west and south sides alternate as they do in [`SpanGates`].
     #[inline(always)]
-    fn apply_in_patches(&mut self, stamp: &mut Stamp, meter: &mut WorkMeter) -> bool {
-        let lines = [self.lines(stamp, 0), self.lines(stamp, 1)];
-        let extent = |axis: usize| {
-            let [ahead, behind] = [stamp.shape.0[4 * axis], stamp.shape.0[4 * axis + 8]];
-            self.cells_under(stamp, axis, self.rounded(stamp, axis, [-behind, ahead]))
+    fn stamp_patch(&mut self, stamp: &Stamp, reach: &Reach, corner @ [x, z]: [i32; 2]) {
+        let four_chords = |axis: usize| {
+            let ends = reach.chords[axis].at_four((corner[axis] - stamp.cell[axis]) as f32 - 0.5);
+            self.in_insets(
+                ends,
+                self.center(stamp, 1 - axis) - (corner[1 - axis] << self.gate_bits),
+            )
         };
-        let cells = [extent(0), extent(1)];
-        let [xs, zs] = [0, 1].map(|axis| cells[axis].start..cells[axis].end.max(lines[axis].end));
-        let chords = [stamp.shape.chords(0), stamp.shape.chords(1)];
-
-        let mut z = zs.start.max(stamp.resume[1]);
-        while z < zs.end {
-            let mut x = xs.start.max(core::mem::take(&mut stamp.resume[0]));
-            while x < xs.end {
-                if !meter.has_room() {
-                    stamp.resume = [x, z];
-                    return false;
-                }
-                meter.charge(16);
-                let corner = [x, z];
-                let four_chords = |axis: usize| {
-                    let ends = chords[axis].at_four((corner[axis] - stamp.cell[axis]) as f32 - 0.5);
-                    self.in_insets(
-                        ends,
-                        self.center(stamp, 1 - axis) - (corner[1 - axis] << self.gate_bits),
-                    )
-                };
-                let only = |axis: usize, range: &Range<i32>| {
-                    let at = i32x4::from_array([0, 1, 2, 3]) + corner[axis];
-                    !at.simd_lt(range.start) & at.simd_lt(range.end)
-                };
-                let patch = Patch::new(
-                    [four_chords(0), four_chords(1)],
-                    [
-                        narrow(only(0, &lines[0]), only(0, &cells[0])),
-                        narrow(only(1, &lines[1]), only(1, &cells[1])),
-                    ],
-                    self.gate_bits,
-                );
-                for row in 0..(zs.end - z).min(4) {
-                    let (gates, touched) = patch.row(row as usize);
-                    if touched == 0 {
-                        continue;
-                    }
-                    let start = self.columns.four_columns(x as usize, (z + row) as usize);
-                    self.narrow_row(core::array::from_fn(start), touched, &stamp.floors, &gates);
-                }
-                x += 4;
+        let masks = |axis: usize| {
+            let at = i32x4::from_array([0, 1, 2, 3]) + corner[axis];
+            let only = |range: &Range<i32>| !at.simd_lt(range.start) & at.simd_lt(range.end);
+            narrow(only(&reach.lines[axis]), only(&reach.cells[axis]))
+        };
+        let patch =
+            Patch::new([four_chords(0), four_chords(1)], [masks(0), masks(1)], self.gate_bits);
+        for row in 0..(reach.along(1).end - z).min(4) {
+            let (gates, touched) = patch.row(row as usize);
+            if touched != 0 {
+                let start = self.columns.four_columns(x as usize, (z + row) as usize);
+                self.narrow_row(core::array::from_fn(start), touched, &stamp.floors, &gates);
             }
-            z += 4;
         }
-        true
     }
 
     /// As [`Self::rounded`], given where the stamp's centre is.
@@ -354,8 +363,11 @@ mod tests {
                     gate_bits,
                 };
                 let mut stamp = stamp.clone();
-                let apply =
-                    if in_patches { Stamper::apply_in_patches } else { Stamper::apply_by_lines };
+                let apply = if in_patches {
+                    Stamper::apply_with::<true>
+                } else {
+                    Stamper::apply_with::<false>
+                };
                 while !apply(&mut stamper, &mut stamp, &mut WorkMeter { work: 490 }) {}
                 gates
             });

@@ -1,17 +1,15 @@
 //! Filters a row of eight columns at once. `plain` says what each filter is for.
 
+use bytemuck::Zeroable;
 use wide::i16x8;
 
 use super::span_filter::{RowOutput, SpanFilter};
 use crate::{
-    bake::{
-        context::WorkMeter,
-        raster::{
-            heightfield::{BLOCK_WIDTH, BlockRow},
-            open_span::{FilteredSpan, Footing},
-            solid_span::{NOTHING, StoredRow},
-            surface::{BLOCKED, WINDING_TO_SIGN, area_of, slope_of},
-        },
+    bake::raster::{
+        heightfield::{BLOCK_WIDTH, BlockRow},
+        open_span::{FilteredSpan, Footing},
+        solid_span::{NOTHING, StoredRow},
+        surface::{BLOCKED, WINDING_TO_SIGN, area_of, slope_of},
     },
     math::lanes::{COUNT_TO_EIGHT, LaneIndices, mask_of_eight},
 };
@@ -79,7 +77,9 @@ impl SupportRange {
 
 /// A row of eight columns, and the rows of eight to its west, east, south and north.
 #[derive(Clone, Copy)]
-struct Neighborhood<'a> {
+pub(super) struct Neighborhood<'a> {
+    /// What filtering the row costs.
+    pub(super) work: usize,
     own: BlockRow<'a>,
     around: [BlockRow<'a>; 4],
 }
@@ -108,32 +108,28 @@ fn saturated(length: i32) -> i16x8 {
     i16x8::splat(length.min(i16::MAX as i32 - 1) as i16)
 }
 
-impl SpanFilter<'_> {
-    /// Finds the open spans of the eight columns from `x` in row `z`. Returns false, having done
-    /// nothing, if there are too many layers.
+impl<'a> SpanFilter<'a> {
+    /// The eight columns from `x` in row `z`, unless they have too many layers to filter at once.
     #[inline(always)]
-    pub(super) fn filter_block(
-        &self,
-        [x, z]: [usize; 2],
-        accepted: &mut AcceptedLayers,
-        meter: &mut WorkMeter,
-    ) -> bool {
-        accepted.layers.clear();
-        accepted.counts = i16x8::ZERO;
-        meter.charge(2);
+    pub(super) fn shallow_block(&self, [x, z]: [usize; 2]) -> Option<Neighborhood<'a>> {
         let strip = &self.strip;
         let across = x / BLOCK_WIDTH;
         let own = strip.block(across, z);
         if own.len == 0 || self.is_on_rim(1, z) {
-            return true;
+            let nothing = strip.row_of(Zeroable::zeroed(), z);
+            let is_shallow = usize::from(own.len) <= MAX_LAYERS;
+            return is_shallow.then_some(Neighborhood {
+                work: 1,
+                own: nothing,
+                around: [nothing; 4],
+            });
         }
         let [west, east] = [strip.block(across.wrapping_sub(1), z), strip.block(across + 1, z)];
         let [south, north] = [strip.block(across, z - 1), strip.block(across, z + 1)];
-        let layers_around = west.len + east.len + south.len + north.len;
-        if usize::from(own.len.max(layers_around / 4)) > MAX_LAYERS {
-            return false;
-        }
-        let neighborhood = Neighborhood {
+        let layers = usize::from(own.len);
+        let layers_around = usize::from(west.len + east.len + south.len + north.len);
+        (layers.max(layers_around / 4) <= MAX_LAYERS).then(|| Neighborhood {
+            work: 4 + layers * (5 + layers_around / 8),
             own: strip.row_of(own, z),
             around: [
                 strip.row_of(west, z),
@@ -141,20 +137,19 @@ impl SpanFilter<'_> {
                 strip.row_of(south, z - 1),
                 strip.row_of(north, z + 1),
             ],
-        };
-        let floors_tested = self.filter_layers(&neighborhood, x, accepted);
-        meter.charge(usize::from(own.len) + floors_tested * usize::from(4 + layers_around / 4));
-        true
+        })
     }
 
-    /// Goes up the columns, and returns how many layers had a floor to test for ledges.
+    /// Finds the open spans of the eight columns from `x`.
     #[inline(always)]
-    fn filter_layers(
+    pub(super) fn filter_block(
         &self,
         neighborhood: &Neighborhood<'_>,
         x: usize,
         accepted: &mut AcceptedLayers,
-    ) -> usize {
+    ) {
+        accepted.layers.clear();
+        accepted.counts = i16x8::ZERO;
         let scale = &self.scale;
         let skirt = scale.cell_height();
         let xs = COUNT_TO_EIGHT + x as i16;
@@ -166,7 +161,6 @@ impl SpanFilter<'_> {
         }
         let mut ground = i16x8::splat(NOTHING);
         let mut surfaces = i16x8::splat(BLOCKED);
-        let mut floors_tested = 0;
 
         let mut rows = neighborhood.own;
         let mut next = rows.next();
@@ -193,7 +187,6 @@ impl SpanFilter<'_> {
                 continue;
             }
 
-            floors_tested += 1;
             let columns = candidates.to_bitmask()
                 & neighborhood.supported(SupportRange {
                     below: span.top.saturating_sub(saturated(scale.max_step() + 1)),
@@ -209,7 +202,6 @@ impl SpanFilter<'_> {
             });
             accepted.counts -= mask_of_eight(columns);
         }
-        floors_tested
     }
 
     /// Appends the open spans of the eight columns from `x` if they fit, and returns the length

@@ -40,13 +40,24 @@ impl SpanFilter<'_> {
     ) -> Result<Option<usize>> {
         let mut accepted = AcceptedLayers::new();
         while *x < output.ends.len() && meter.has_room() {
-            let starts_block = HAS_SIMD && x.is_multiple_of(BLOCK_WIDTH);
-            let (len, columns) = if starts_block && self.filter_block([*x, z], &mut accepted, meter)
-            {
-                (self.write_block(&accepted, *x, output), BLOCK_WIDTH)
+            let block =
+                x.is_multiple_of(BLOCK_WIDTH).then(|| self.shallow_block([*x, z])).flatten();
+            let columns = if block.is_some() { BLOCK_WIDTH } else { 1 };
+            let mut len = output.len;
+            if let Some(block) = block {
+                // Whichever twin runs, so that a bake takes the same steps on every CPU.
+                meter.charge(block.work);
+                if HAS_SIMD {
+                    self.filter_block(&block, *x, &mut accepted);
+                    len = self.write_block(&accepted, *x, output);
+                } else {
+                    for x in *x..*x + columns {
+                        self.write_column([x, z], &mut len, output)?;
+                    }
+                }
             } else {
-                (self.write_column([*x, z], output, meter)?, 1)
-            };
+                meter.charge(self.write_column([*x, z], &mut len, output)?);
+            }
             if Limit::RowFloors.check(len)? > output.spans.len() {
                 return Ok(Some(len));
             }

@@ -2,15 +2,12 @@
 
 use super::span_filter::{RowOutput, SpanFilter};
 use crate::{
-    bake::{
-        context::WorkMeter,
-        raster::{
-            height_scale::{HeightScale, UNBOUNDED},
-            heightfield::ColumnCursor,
-            open_span::{FilteredSpan, Footing},
-            solid_span::SolidSpan,
-            surface::{BLOCKED, WINDING_TO_SIGN, area_of, slope_of},
-        },
+    bake::raster::{
+        height_scale::{HeightScale, UNBOUNDED},
+        heightfield::ColumnCursor,
+        open_span::{FilteredSpan, Footing},
+        solid_span::SolidSpan,
+        surface::{BLOCKED, WINDING_TO_SIGN, area_of, slope_of},
     },
     error::{Limit, Result},
 };
@@ -28,24 +25,25 @@ pub(in crate::bake::raster) enum SpanRejection {
 }
 
 impl<'a> SpanFilter<'a> {
-    /// Appends a column's open spans if they fit, and returns the length that the row then has.
+    /// Adds a column's open spans to `len`, and writes them there if they fit. Returns the work
+    /// done.
     #[inline(never)]
     pub(super) fn write_column(
         &self,
         [x, z]: [usize; 2],
+        len: &mut usize,
         output: &mut RowOutput<'_>,
-        meter: &mut WorkMeter,
     ) -> Result<usize> {
-        let mut len = output.len;
-        meter.charge(self.filter_column([x, z], |_, outcome| {
+        let start = *len;
+        let work = self.filter_column([x, z], |_, outcome| {
             if let Ok(span) = outcome {
-                output.spans.get_mut(len).into_iter().for_each(|slot| *slot = span);
-                len += 1;
+                output.spans.get_mut(*len).into_iter().for_each(|slot| *slot = span);
+                *len += 1;
             }
-        }));
-        Limit::ColumnFloors.check(len - output.len)?;
-        output.ends[x] = len as u16;
-        Ok(len)
+        });
+        Limit::ColumnFloors.check(*len - start)?;
+        output.ends[x] = *len as u16;
+        Ok(work)
     }
 
     /// Calls `visit` with each of a column's solid spans, and the open span above it or the reason

@@ -78,8 +78,12 @@ impl Rasterizer<'_> {
 
         let own = |lanes: &wide::i32x4| lanes.as_array()[lane % 4];
         let shape = own(&group.shapes);
+        if shape >= shape::RARE {
+            return self.write_plainly(triangle);
+        }
+        self.meter.charge(1);
         if shape >= shape::OUTSIDE {
-            return if shape >= shape::RARE { self.write_plainly(triangle) } else { Ok(true) };
+            return Ok(true);
         }
         let outline = |axis: usize| group.outlines[axis].map(|at| at.as_array()[lane % 4]);
         let range = |[start, end]: &[wide::i32x4; 2]| own(start)..own(end);
@@ -183,6 +187,7 @@ impl Rasterizer<'_> {
         heights: impl Fn(&Rows, usize, usize, &[SideView]) -> [RowHeights; BLOCK_DEPTH],
     ) -> bool {
         let rows = &coverage.cells[1];
+        let extra_work = if coverage.face.is_some() { Face::WORK } else { 0 };
         let mut first_z = self.first_block_row(rows);
         while first_z < rows.end {
             let [starts, ends] = self.columns_in_rows(coverage, top_view, first_z);
@@ -207,16 +212,15 @@ impl Rasterizer<'_> {
                         heights,
                         [covers(row), covers(row + 1)],
                     );
-                    if !self.may_go_on() {
+                    if !self.finish_block(first_block + across, extra_work) {
                         return self.pause(z, across + 1);
                     }
                 }
+                if !self.finish_rows() {
+                    return self.pause(z + BLOCK_DEPTH as i32, 0);
+                }
             }
             first_z += 4;
-            self.meter.charge(1);
-            if !self.meter.has_room() {
-                return self.pause(first_z, 0);
-            }
         }
         true
     }
@@ -264,8 +268,8 @@ impl Rasterizer<'_> {
             surface: coverage.ground.map_or(NOTHING, |ground| ground.surface).into(),
         };
         let new = [spans(heights[0]), spans(heights[1])];
-        let visited = if let Some(face) = &coverage.face {
-            self.add_with_windings(block, new, covered, face, [across * BLOCK_WIDTH as i32, z])
+        if let Some(face) = &coverage.face {
+            self.add_with_windings(block, new, covered, face, [across * BLOCK_WIDTH as i32, z]);
         } else if coverage.ground.is_some() {
             self.heightfield.add_rows(
                 block,
@@ -276,11 +280,10 @@ impl Rasterizer<'_> {
                     row.merge_extents(new, mask);
                     row.merge_floors(new, mask);
                 },
-            )
+            );
         } else {
-            self.heightfield.add_rows(block, &new, covered, StoredRow::merge_extents)
-        };
-        self.meter.charge(1 + visited / 4);
+            self.heightfield.add_rows(block, &new, covered, StoredRow::merge_extents);
+        }
     }
 
     #[inline(never)]
@@ -291,7 +294,7 @@ impl Rasterizer<'_> {
         covered: [i16x8; BLOCK_DEPTH],
         face: &Face,
         [x, z]: [i32; 2],
-    ) -> usize {
+    ) {
         let [x, z] = [self.first_cell[0] + x, self.first_cell[1] + z];
         for (row, spans) in new.iter_mut().enumerate() {
             let mut windings = [0; BLOCK_WIDTH];
@@ -300,12 +303,11 @@ impl Rasterizer<'_> {
             }
             spans.surface |= i16x8::from_array(windings);
         }
-        self.meter.charge(4);
         self.heightfield.add_rows(block, &new, covered, |row, new, mask| {
             row.merge_extents(new, mask);
             row.merge_floors(new, mask);
             row.add_windings(new, mask);
-        })
+        });
     }
 }
 

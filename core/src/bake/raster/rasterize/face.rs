@@ -5,6 +5,9 @@
 pub(super) struct Face([[i64; 2]; 3]);
 
 impl Face {
+    /// The work of finding a block's windings.
+    pub(super) const WORK: usize = 4;
+
     /// `None` if the face is upright, and so covers no cell's centre.
     pub(super) fn new(x: [f32; 3], z: [f32; 3]) -> Option<Self> {
         let [a, b, c] = [0, 1, 2].map(|at| [x[at], z[at]].map(|cells| (cells * 256.0) as i64));

@@ -9,7 +9,8 @@
 //!
 //! `blocks` sets up four triangles at once, and writes sixteen columns at once. `plain` is its
 //! twin, which also takes what is rare: a triangle that is clipped by the bounds, or is an error.
-//! All arithmetic is in the grid's own cells, so a column is the same in every tile and strip.
+//! Both charge the same work and pause at the same blocks, so a bake takes the same steps on every
+//! CPU. All arithmetic is in the grid's own cells, so a column is the same in every tile and strip.
 
 mod blocks;
 mod face;
@@ -36,9 +37,11 @@ impl Rasterizer<'_> {
             let len = chunk.triangles.len();
             let members = [1, 2, 3, 4].map(|back| &chunk.triangles[len.saturating_sub(back)]);
             group.set_up(members, self);
-            self.meter.charge(4);
             let mut done = 0;
-            while done < len.min(4) && self.write_member(&group, done, members[done])? {
+            while done < len.min(4)
+                && self.may_go_on()
+                && self.write_member(&group, done, members[done])?
+            {
                 self.cursor = BlockCursor::default();
                 done += 1;
             }

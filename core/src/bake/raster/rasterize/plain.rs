@@ -16,8 +16,11 @@ use crate::{
     },
     error::{Error, Limit, Result},
     geometry::Triangle,
-    math::{batch::HAS_SIMD, nearest_integer},
+    math::nearest_integer,
 };
+
+/// The work of a block that no CPU can write at once, as its spans may need clipping.
+const CLIPPING_WORK: usize = 8;
 
 /// Where a triangle's heights over a cell come from.
 enum Heights {
@@ -41,6 +44,8 @@ struct PreparedTriangle {
     heights: Heights,
     ground: Option<Ground>,
     face: Option<Face>,
+    /// What each block costs beyond the usual.
+    extra_work: usize,
 }
 
 /// What a triangle has in one row of cells.
@@ -59,10 +64,10 @@ impl Rasterizer<'_> {
     /// Writes a triangle until the batch or the strip is full. Returns whether it is finished.
     #[inline(never)]
     pub(super) fn write_plainly(&mut self, triangle: &Triangle) -> Result<bool> {
-        self.meter.charge(4);
+        self.meter.charge(1);
         let Some(triangle) = self.prepare(triangle)? else { return Ok(true) };
         // The tile's first span is all that its faster twin was waiting for.
-        let hands_over = HAS_SIMD && !self.encoding.is_anchored();
+        let hands_over = !self.encoding.is_anchored();
         let rows = &triangle.cells[1];
         for z in (self.first_block_row(rows)..rows.end).step_by(BLOCK_DEPTH) {
             let pair = [self.prepare_row(&triangle, z), self.prepare_row(&triangle, z + 1)];
@@ -71,23 +76,21 @@ impl Rasterizer<'_> {
             for across in self.blocks_under(columns, z) {
                 let block = self.first_block(z) + across;
                 let start = (across * BLOCK_WIDTH) as i32;
-                let mut visited = 0;
                 for row in &pair {
                     let end = row.columns.end.min(start + BLOCK_WIDTH as i32);
                     for x in row.columns.start.max(start)..end {
-                        let place = [x as usize, row.z as usize];
-                        let span = self.span_at(&triangle, x, row)?;
-                        let add = |span| self.heightfield.add_span(block, place, span);
-                        visited += 8 + span.map_or(0, add);
+                        if let Some(span) = self.span_at(&triangle, x, row)? {
+                            self.heightfield.add_span(block, [x as usize, row.z as usize], span);
+                        }
                     }
                 }
-                self.meter.charge(1 + visited / 16);
-                if !self.may_go_on() || (hands_over && self.encoding.is_anchored()) {
+                if !self.finish_block(block, triangle.extra_work)
+                    || (hands_over && self.encoding.is_anchored())
+                {
                     return Ok(self.pause(z, across + 1));
                 }
             }
-            self.meter.charge(1);
-            if !self.meter.has_room() {
+            if !self.finish_rows() {
                 return Ok(self.pause(z + BLOCK_DEPTH as i32, 0));
             }
         }
@@ -147,12 +150,15 @@ impl Rasterizer<'_> {
             }
         };
         let slope = in_cells.is_gentle(config).then(|| in_cells.slope_code(config));
+        let face = triangle.solid.then(|| Face::new(x, z)).flatten();
+        let fits = self.encoding.usable[0] < levels[0] && levels[1] < self.encoding.usable[1];
         Ok(Some(PreparedTriangle {
             cells: [columns, rows],
             top_view: (is_wide && is_deep).then(|| view(z, x)),
             heights,
             ground: Ground::new(slope, triangle.area),
-            face: triangle.solid.then(|| Face::new(x, z)).flatten(),
+            face,
+            extra_work: face.map_or(0, |_| Face::WORK) + if fits { 0 } else { CLIPPING_WORK },
         }))
     }
 
@@ -162,7 +168,7 @@ impl Rasterizer<'_> {
         side_view: &Silhouette<f32>,
         columns: Range<i32>,
     ) {
-        self.meter.charge(columns.len() / 8);
+        self.meter.charge(self.blocks_under(columns.clone(), 0).len());
         for x in columns {
             let bounds = plane.column(side_view, (self.first_cell[0] + x) as f32);
             let view = &mut self.side_views[x as usize / BLOCK_WIDTH];

@@ -85,6 +85,20 @@ impl Rasterizer<'_> {
         (row - self.first_row) as usize / BLOCK_DEPTH * self.side_views.len()
     }
 
+    /// Charges for writing to a block, and returns whether the next may follow.
+    #[inline(always)]
+    pub(super) fn finish_block(&mut self, block: usize, extra_work: usize) -> bool {
+        self.meter.charge(1 + usize::from(self.heightfield.blocks[block].len / 4) + extra_work);
+        self.may_go_on()
+    }
+
+    /// Charges for a row of blocks, and returns whether the next may follow.
+    #[inline(always)]
+    pub(super) fn finish_rows(&mut self) -> bool {
+        self.meter.charge(1);
+        self.meter.has_room()
+    }
+
     /// Notes where the triangle goes on, and returns that it isn't finished.
     #[inline(always)]
     pub(super) fn pause(&mut self, row: i32, across: usize) -> bool {

@@ -51,14 +51,19 @@ pub(crate) fn measure<'a>(files: LevelFiles<'a>, mut memory: Arena<'a>) -> Trial
     }
     meter.print();
 
-    let mut meter = CostMeter::new("tile");
-    let mut baker = Baker::new(&budget::SETTINGS, memory.alloc(budget::baked::BAKE_SCRATCH_BYTES))?;
-    for coord in navmesh.coords().step_by(4) {
-        let mut outcome = Ok(());
-        meter.measure(&mut || outcome = baker.bake(coord, &mesh).map(drop));
-        outcome?;
+    // In the least scratch a tile is rasterised in narrow strips, and its walls are taken in parts.
+    let least = budget::baked::BAKE_SCRATCH_BYTES;
+    let scratch = memory.alloc(2 * least);
+    for (name, bytes) in [("tile", 2 * least), ("tight-tile", least)] {
+        let mut meter = CostMeter::new(name);
+        let mut baker = Baker::new(&budget::SETTINGS, &mut scratch[..bytes])?;
+        for coord in navmesh.coords().step_by(4) {
+            let mut outcome = Ok(());
+            meter.measure(&mut || outcome = baker.bake(coord, &mesh).map(drop));
+            outcome?;
+        }
+        meter.print();
     }
-    meter.print();
     Ok(())
 }
 

@@ -10,6 +10,7 @@ mod raw;
 mod simplify;
 mod trace;
 mod vertex_fan;
+mod vertex_rows;
 mod walk;
 
 pub(super) use mitre::MitreStage;

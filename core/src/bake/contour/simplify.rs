@@ -9,11 +9,14 @@
 //! A *junction* is a raw vertex at which the neighbouring region changes. A *chain* is the run of
 //! raw vertices that one edge replaces, and a *step* is a position along that run.
 
+use core::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::{
     chain::RawChain,
     raw::{Contour, RawContours, RawVertex, beyond},
+    vertex_rows::VertexRows,
 };
 use crate::{
     bake::{
@@ -55,7 +58,7 @@ pub(crate) struct ContourVertex {
     padding: u8,
     pub(crate) contour: u16,
     pub(crate) next: u16,
-    /// The next vertex in the same row of cells, in any contour.
+    /// The next vertex in the same list of [`VertexRows`], in any contour.
     pub(crate) next_in_row: u16,
     /// The polygon that has the edge from this vertex. The `Polygons` stage fills it in.
     pub(crate) polygon: u16,
@@ -66,7 +69,8 @@ pub(crate) struct ContourVertex {
 pub(crate) struct SimplifiedContours {
     pub(crate) raw_contours: RawContours,
     pub(crate) vertices: Extent<ContourVertex>,
-    /// Each row's first vertex.
+    pub(crate) layout: VertexRows,
+    /// The first vertex in each of those lists.
     pub(crate) rows: Extent<u16>,
     /// Each region's first contour.
     pub(crate) first_contours: Extent<u32>,
@@ -88,10 +92,11 @@ impl SimplifiedContours {
 }
 
 /// A search, which may take several batches, for a vertex between one edge and its raw chain.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 struct IntersectionSearch {
     bounds: PolygonBounds,
     farthest: usize,
+    bands: Range<u32>,
     row: u16,
     candidate: u16,
 }
@@ -120,41 +125,51 @@ enum SimplifyPhase {
 #[derive(Clone, Debug)]
 pub(crate) struct SimplifyStage {
     output: SimplifiedContours,
+    /// The lowest and highest vertex of each region.
+    region_heights: Extent<[u16; 2]>,
     phase: SimplifyPhase,
 }
 
 impl SimplifyStage {
     pub(crate) fn new(raw_contours: RawContours, context: &mut BakeContext<'_>) -> Result<Self> {
-        let rows = context.arena.take_back(context.window.depth + 1)?;
+        let layout = VertexRows::new(&raw_contours, context);
+        let rows = context.arena.take_back(layout.list_count())?;
         rows.slice_mut(context.bytes).fill(NO_VERTEX);
         context.meter.charge(rows.len() / 16);
         let first_contours = context.arena.take_back(raw_contours.region_count)?;
         let output = SimplifiedContours {
             raw_contours,
             vertices: context.arena.take(0)?,
+            layout,
             rows,
             first_contours,
         };
-        Ok(Self { output, phase: SimplifyPhase::Clear { next: 0 } })
+        let region_heights = context.arena.take_back(raw_contours.region_count)?;
+        Ok(Self { output, region_heights, phase: SimplifyPhase::Clear { next: 0 } })
     }
 
     pub(crate) fn advance(
         &mut self,
         context: &mut BakeContext<'_>,
     ) -> Result<Option<SimplifiedContours>> {
-        let SimplifiedContours { raw_contours, vertices, rows, first_contours } = self.output;
+        let SimplifiedContours { raw_contours, vertices, layout, rows, first_contours } =
+            self.output;
         let extents = (
             raw_contours.raw_vertices,
             raw_contours.contours,
             rows,
             first_contours,
+            self.region_heights,
             context.arena.with_free_space(vertices),
         );
-        let (raw_vertices, contours, rows, first_contours, slots) = extents.split(context.bytes);
+        let (raw_vertices, contours, rows, first_contours, region_heights, slots) =
+            extents.split(context.bytes);
         let mut simplifier = ContourSimplifier {
             raw_vertices,
             contours,
+            layout,
             rows,
+            region_heights,
             vertices: context.arena.slice_vec(vertices, slots),
             config: context.config,
             bits: context.config.grid.subcell_bits(),
@@ -166,7 +181,9 @@ impl SimplifyStage {
             match &mut self.phase {
                 SimplifyPhase::Clear { next } if *next < first_contours.len() => {
                     let len = first_contours.len();
-                    first_contours[meter.take_batch(next, len)].fill(NONE);
+                    let batch = meter.take_batch(next, len);
+                    first_contours[batch.clone()].fill(NONE);
+                    simplifier.region_heights[batch].fill([u16::MAX, 0]);
                 }
                 SimplifyPhase::Clear { .. } => {
                     self.phase = SimplifyPhase::Seed { contour: 0, scan: JunctionScan::default() }
@@ -224,7 +241,9 @@ impl SimplifyStage {
 struct ContourSimplifier<'a> {
     raw_vertices: &'a [RawVertex],
     contours: &'a mut [Contour],
+    layout: VertexRows,
     rows: &'a mut [u16],
+    region_heights: &'a mut [[u16; 2]],
     vertices: SliceVec<'a, ContourVertex>,
     config: &'a BakeConfig,
     /// A cell is `1 << bits` subcells wide.
@@ -251,6 +270,10 @@ impl<'a> ContourSimplifier<'a> {
             if vertex.position.key_2d() < raw_vertices[scan.least].position.key_2d() {
                 scan.least = scan.next;
             }
+            let [lowest, highest] =
+                &mut self.region_heights[usize::from(self.contours[index].region)];
+            *lowest = vertex.position.y.min(*lowest);
+            *highest = vertex.position.y.max(*highest);
             scan.next += 1;
             meter.charge(1);
         }
@@ -272,7 +295,7 @@ impl<'a> ContourSimplifier<'a> {
             None => index,
         };
         let RawVertex { position, beyond, .. } = self.raw_vertices[raw_vertex as usize];
-        let row = &mut self.rows[usize::from(position.z >> self.bits)];
+        let row = &mut self.rows[self.layout.list_of(position)];
         let next_in_row = core::mem::replace(row, index);
         self.vertices.push(ContourVertex {
             raw_vertex,
@@ -351,6 +374,8 @@ impl<'a> ContourSimplifier<'a> {
     ) -> Option<usize> {
         let chain = self.chain(vertex);
         let contour = &self.contours[usize::from(self.vertices[vertex].contour)];
+        // Two more for the rounding of the climb and of the heights.
+        let climb = self.config.climb_cells + 2;
         let mut state = match search.take() {
             Some(state) => state,
             None => {
@@ -366,18 +391,16 @@ impl<'a> ContourSimplifier<'a> {
                     return Some(farthest);
                 }
                 let bounds = chain.bounds();
-                IntersectionSearch {
-                    bounds,
-                    farthest,
-                    row: bounds.low.z >> self.bits,
-                    candidate: self.rows[usize::from(bounds.low.z >> self.bits)],
-                }
+                let [lowest, highest] = self.region_heights[usize::from(contour.region)];
+                let bands =
+                    self.layout.bands_of([i32::from(lowest) - climb, i32::from(highest) + climb]);
+                let row = bounds.low.z >> self.bits;
+                let candidate = self.rows[self.layout.list(bands.start, row)];
+                IntersectionSearch { bounds, farthest, bands, row, candidate }
             }
         };
         let PolygonBounds { low, high } = state.bounds;
         let ends = chain.ends().map(|end| end.key_2d());
-        // Two more for the rounding of the climb and of the heights.
-        let climb = self.config.climb_cells + 2;
         let same_storey = i32::from(low.y) - climb..=i32::from(high.y) + climb;
         loop {
             meter.charge(1);
@@ -394,11 +417,16 @@ impl<'a> ContourSimplifier<'a> {
                         return Some(state.farthest);
                     }
                 }
-            } else if state.row < high.z >> self.bits {
-                state.row += 1;
-                state.candidate = self.rows[usize::from(state.row)];
             } else {
-                return None;
+                state.row += 1;
+                if state.row > high.z >> self.bits {
+                    state.row = low.z >> self.bits;
+                    state.bands.start += 1;
+                }
+                if state.bands.is_empty() {
+                    return None;
+                }
+                state.candidate = self.rows[self.layout.list(state.bands.start, state.row)];
             }
             if !meter.has_room() {
                 *search = Some(state);

@@ -258,8 +258,7 @@ impl PolyMeshStage {
         let PolyMeshPhase::ConnectRegions { vertex, candidate } = &mut self.phase else {
             return Ok(None);
         };
-        let SimplifiedContours { vertices, rows, .. } = self.simplified;
-        let bits = context.config.grid.subcell_bits();
+        let SimplifiedContours { vertices, layout, rows, .. } = self.simplified;
         let (vertices, rows, polygons) = (vertices, rows, self.draft.polygons).split(context.bytes);
         let shared_edge = |index: usize| {
             let [start, end] = [index, vertices[index].next.into()].map(|index| vertices[index]);
@@ -273,7 +272,7 @@ impl PolyMeshStage {
                 return Ok(Some(self.draft));
             }
             if let Some((start, end)) = shared_edge(*vertex) {
-                let index = usize::from(candidate.unwrap_or(rows[usize::from(end.z >> bits)]));
+                let index = usize::from(candidate.unwrap_or(rows[layout.list_of(end)]));
                 let other = vertices.get(index).ok_or(Error::Triangulation)?;
                 if shared_edge(index) != Some((end, start)) {
                     *candidate = Some(other.next_in_row);

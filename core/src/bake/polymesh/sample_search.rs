@@ -21,10 +21,12 @@ const OFF_LATTICE_ERROR: f32 = 0.75;
 /// The most samples that are passed over between two looks at the meter.
 const MAX_RUN: i32 = 256;
 
-/// The widest polygon, and the most spans around it, that are tested for being level. Every walk
-/// within such a polygon is short enough to be followed to its end.
+/// The widest polygon that is tested for being level. Every walk within it is short enough to be
+/// followed to its end.
 const MAX_LEVEL_CELLS: usize = 60;
-const MAX_LEVEL_SPANS: usize = 8192;
+
+/// Among more storeys than this, it is quicker to search each column than to test every span.
+const FEW_STOREYS: usize = 6;
 
 /// A search for the worst sample, which may take several batches.
 #[derive(Clone, Copy, Debug, Default)]
@@ -106,12 +108,24 @@ impl GroundSampler<'_> {
             let below = top - i32::from(span.floor());
             ((below as u32) < unit as u32) | (below.abs() > storey)
         };
-        let mut budget = MAX_LEVEL_SPANS;
+        let are_harmless =
+            |spans: &[OpenSpan]| spans.iter().fold(true, |all, span| all & is_harmless(span));
+        let is_harmless_column = |column: Range<usize>| {
+            let spans = &self.graph.spans[column];
+            let first = spans.partition_point(|span| i32::from(span.floor()) < top - storey);
+            spans[first..]
+                .iter()
+                .take_while(|span| i32::from(span.floor()) <= top + storey)
+                .all(is_harmless)
+        };
         zs.all(|z| {
-            let spans = &self.graph.spans[self.columns.row(z).spans(xs.clone())];
-            budget = budget.saturating_sub(spans.len());
-            meter.charge(1 + spans.len().min(budget) / 8);
-            budget > 0 && spans.iter().fold(true, |all, span| all & is_harmless(span))
+            let row = self.columns.row(z);
+            let spans = &self.graph.spans[row.spans(xs.clone())];
+            meter.charge(1 + spans.len().min(FEW_STOREYS * xs.len()) / 8);
+            match spans.len() <= FEW_STOREYS * xs.len() {
+                true => are_harmless(spans),
+                false => row.columns(xs.clone()).all(is_harmless_column),
+            }
         })
     }
 

@@ -87,13 +87,16 @@ impl SolidHeightfield<'_> {
         let mut last = NO_LAYER;
         let mut id = self.blocks[block].first;
         while let Some(layer) = layer_mut(self.layers, id) {
-            for row in 0..BLOCK_DEPTH {
-                let is_apart = layer.rows[row].load().is_apart_from(&new[row]);
-                merge(&mut layer.rows[row], &new[row], pending[row] & !is_apart);
-                pending[row] &= is_apart;
-            }
-            if (pending[0] | pending[1]).none() {
-                return;
+            let is_apart = |row: usize| layer.rows[row].load().is_apart_from(&new[row]);
+            let taken = [pending[0] & !is_apart(0), pending[1] & !is_apart(1)];
+            // Passing a layer of another storey costs a quarter of a merge.
+            if (taken[0] | taken[1]).any() {
+                merge(&mut layer.rows[0], &new[0], taken[0]);
+                merge(&mut layer.rows[1], &new[1], taken[1]);
+                pending = [pending[0] ^ taken[0], pending[1] ^ taken[1]];
+                if (pending[0] | pending[1]).none() {
+                    return;
+                }
             }
             last = core::mem::replace(&mut id, layer.next);
         }

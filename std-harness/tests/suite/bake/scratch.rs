@@ -102,7 +102,7 @@ fn a_wall_at_any_offset_from_the_windows_edge_is_stamped_within_it() {
         let triangles =
             [floor([0.0, 6.4], 0.0, [0.0, 6.4]), closed_box([x, x + 0.1], [0.0, 3.0], [3.0, 3.1])];
         let navmesh = navmesh(&triangles.concat(), &settings);
-        assert!(height(&navmesh, [x - 0.3, 0.0, 3.05].into()).is_none(), "{x}");
-        assert!(height(&navmesh, [x - 0.7, 0.0, 3.05].into()).is_some(), "{x}");
+        assert!(height(&navmesh, [x - 0.3, 0.0, 3.05]).is_none(), "{x}");
+        assert!(height(&navmesh, [x - 0.7, 0.0, 3.05]).is_some(), "{x}");
     }
 }

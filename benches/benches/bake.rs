@@ -46,7 +46,7 @@ fn main() {
                 ("Recast", &|| _ = black_box(recast::bake(&level.vertices, &indices))),
                 #[cfg(feature = "recast")]
                 ("Recast, finer", &|| {
-                    _ = black_box(recast::bake_finely(&level.vertices, &indices))
+                    _ = black_box(recast::bake_finely(&level.vertices, &indices));
                 }),
                 ("from a mesh", &|| bake_from_a_mesh(&level)),
                 ("two threads", &|| drop(black_box(bake_level(&level, 2)))),

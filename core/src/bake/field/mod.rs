@@ -3,7 +3,7 @@
 //!
 //! The order is `connections`, `steps`, `lintels`, `areas` (for obstacles), `erosion`, `areas`,
 //! `distance`, `watershed` and `regions`. A filter that needs neighbour connections belongs here,
-//! as a stage of its own like `lintels`; a filter on solid spans belongs in `raster/filter.rs`.
+//! as a stage of its own like `lintels`; a filter on solid spans belongs in `raster/filter/`.
 
 mod areas;
 mod basin;

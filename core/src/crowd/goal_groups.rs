@@ -12,7 +12,7 @@ use super::{
     tables::CrowdTables,
 };
 use crate::{
-    math::{Vec2, max, min},
+    math::{Vec2, max, min, square_root},
     memory::{NONE, hash_u64},
     nav::PathStatus,
 };
@@ -95,7 +95,7 @@ impl AgentState {
         let area = if has_cluster { max(group.area - own_area, 0.0) } else { 0.0 };
         // Chasers can't drift over their target, so they may all be on one side of it.
         let share = if self.order == Order::CHASE { 0.5 } else { 1.0 };
-        let radius = libm::sqrtf(area / (share * PACKING));
+        let radius = square_root(area / (share * PACKING));
         if core::mem::replace(&mut self.cluster_radius, radius) > radius {
             // Closing up after some have left is no dispute.
             self.disputes = 0;

@@ -9,7 +9,7 @@ use super::{
     tables::{CrowdContext, CrowdTables},
 };
 use crate::{
-    math::{Vec2, max, min},
+    math::{Vec2, max, min, square_root},
     memory::NONE,
     nav::{NavFilter, PolygonRef},
 };
@@ -126,7 +126,7 @@ impl AgentState {
         let must_stop = corridor.len() == 0 || corridor.link != PolygonRef::NONE;
         let to_stop = if must_stop { to_corner } else { to_goal };
         // The velocity lags behind the intent, so braking starts early and its end is gentle.
-        let braking = min(libm::sqrtf(1.6 * body.acceleration * to_stop), 3.0 * to_stop);
+        let braking = min(square_root(1.6 * body.acceleration * to_stop), 3.0 * to_stop);
         Course { heading, speed: min(body.speed, braking), to_corner, to_goal }
     }
 

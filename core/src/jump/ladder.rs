@@ -1,6 +1,6 @@
 //! The heights at which the capsule's foot can cross from one end of a link to the other.
 
-use crate::math::{clamp, floor};
+use crate::math::{clamp, floor, square_root};
 
 /// A range of heights in 128 bands, each of which is free unless anything blocks a part of it. The
 /// bands widen with height, since most links cross just over the floor.
@@ -49,7 +49,7 @@ impl Ladder {
         }
         let [first, last] = [low, high].map(|height| {
             let share = clamp((height - self.bottom) / (self.top - self.bottom), 0.0, 1.0);
-            (floor(libm::sqrtf(share) * BANDS as f32) as u32).min(BANDS - 1)
+            (floor(square_root(share) * BANDS as f32) as u32).min(BANDS - 1)
         });
         (u128::MAX << first) & (u128::MAX >> (BANDS - 1 - last))
     }

@@ -35,7 +35,9 @@ pub use transform::Transform;
 pub use up_axis::UpAxis;
 pub use vec3::Vec3;
 
-pub(crate) use scalar::{ceil, clamp, floor, inverse_or_zero, max, min, nearest_integer};
+pub(crate) use scalar::{
+    ceil, clamp, floor, inverse_or_zero, max, min, nearest_integer, square_root,
+};
 pub(crate) use transform::PreparedTransform;
 pub(crate) use vec2::{DIRECTIONS, Vec2};
 pub(crate) use vec3_batch::Vec3Batch;

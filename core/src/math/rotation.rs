@@ -4,7 +4,7 @@ use core::ops::Mul;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{IntoVec3, Vec3};
+use super::{IntoVec3, Vec3, square_root};
 
 /// A rotation. It converts to and from a quaternion `[x, y, z, w]`, and mint's with that feature.
 ///
@@ -113,7 +113,7 @@ impl From<[f32; 4]> for Rotation {
         if (given.norm_squared() - 1.0).abs() <= 1e-6 {
             return given;
         }
-        let length = libm::sqrtf(given.norm_squared());
+        let length = square_root(given.norm_squared());
         Self { vector: given.vector / length, scalar: scalar / length }
     }
 }

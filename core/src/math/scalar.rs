@@ -21,6 +21,20 @@ pub(crate) fn clamp(value: f32, low: f32, high: f32) -> f32 {
     min(max(value, low), high)
 }
 
+/// The square root, which IEEE 754 makes the same everywhere.
+///
+/// On x86 libm's is an SSE instruction even in an AVX build, where some CPUs then stall for hundreds
+/// of cycles. The compiler turns this one into a scalar instruction of the right kind.
+#[inline(always)]
+#[expect(clippy::disallowed_methods, reason = "each is used only where it is the faster")]
+pub(crate) fn square_root(value: f32) -> f32 {
+    if cfg!(target_feature = "sse2") {
+        wide::f32x4::splat(value).sqrt().to_array()[0]
+    } else {
+        libm::sqrtf(value)
+    }
+}
+
 /// The reciprocal of a squared length, or zero if the length is too small to divide by.
 #[inline]
 pub(crate) fn inverse_or_zero(square: f32) -> f32 {

@@ -4,7 +4,7 @@ use core::ops::{Add, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Vec3, clamp};
+use super::{Vec3, clamp, square_root};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -51,7 +51,7 @@ impl Vec2 {
 
     #[inline]
     pub(crate) fn length(self) -> f32 {
-        libm::sqrtf(self.length_squared())
+        square_root(self.length_squared())
     }
 
     #[inline]

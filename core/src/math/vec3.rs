@@ -4,7 +4,7 @@ use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAss
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{MAX_COORDINATE, max, min};
+use super::{MAX_COORDINATE, max, min, square_root};
 use crate::error::{Result, require};
 
 /// A point or a direction. It converts to and from `[f32; 3]`, and mint's types with that feature.
@@ -66,7 +66,7 @@ impl Vec3 {
     /// The Euclidean length.
     #[inline]
     pub fn length(self) -> f32 {
-        libm::sqrtf(self.dot(self))
+        square_root(self.dot(self))
     }
 
     /// The distance to another point.

@@ -5,7 +5,7 @@
 
 use super::raw::{Contour, RawVertex};
 use crate::{
-    math::{max, min},
+    math::{max, min, square_root},
     tile::{PolygonBounds, TilePoint, orient_2d},
 };
 
@@ -112,7 +112,7 @@ impl<'a> RawChain<'a> {
         let point = point.to_vec2();
         let edge = |step: usize| [step, step + 1].map(|step| self.point(step).to_vec2());
         let squared = |step: usize| (point.closest_on_segment(edge(step)) - point).length_squared();
-        libm::sqrtf((0..self.steps).map(squared).fold(f32::MAX, min))
+        square_root((0..self.steps).map(squared).fold(f32::MAX, min))
     }
 
     /// The step of the vertex nearest to halfway along the straight edge.

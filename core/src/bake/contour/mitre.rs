@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     bake::context::{BakeContext, WorkMeter},
-    math::floor,
+    math::{floor, square_root},
     memory::SplitBorrow,
     tile::{TilePoint, orient_2d},
 };
@@ -132,7 +132,7 @@ fn meeting_point([a, b, c, d]: [TilePoint; 4], size: [u16; 2]) -> Option<TilePoi
     }
     let [from, to] = [a, b].map(|end| orient_2d(c, d, end));
     let [entering, leaving] = [(a, b), (c, d)].map(|(from, to)| to.to_vec2() - from.to_vec2());
-    let lengths = libm::sqrtf(entering.length_squared() * leaving.length_squared());
+    let lengths = square_root(entering.length_squared() * leaving.length_squared());
     if from >= to || entering.dot(leaving) < MIN_TURN_COSINE * lengths {
         return None;
     }

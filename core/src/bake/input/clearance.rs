@@ -1,6 +1,6 @@
 //! How far erosion keeps from walls, and how much of that simplification may give back.
 
-use crate::math::{ceil, max, min};
+use crate::math::{ceil, max, min, square_root};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Clearance {
@@ -25,7 +25,7 @@ impl Clearance {
 
     /// The clearance for a radius and a skin, both in cells.
     pub(super) fn new(radius: f32, skin: f32, is_strict: bool) -> Self {
-        let with_room = |distance: f32, room: f32| libm::sqrtf(distance * distance + room);
+        let with_room = |distance: f32, room: f32| square_root(distance * distance + room);
         let (least, tolerance) = match radius {
             0.0 => (0.0, 0.0),
             _ if is_strict => (with_room(radius, Self::CHORD + Self::UNMEASURED), 0.0),

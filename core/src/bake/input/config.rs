@@ -3,7 +3,7 @@
 use super::{clearance::Clearance, settings::BakeSettings};
 use crate::{
     error::{Error, Limit, Result, require},
-    math::{Aabb, MAX_COORDINATE, UpAxis, Vec3, ceil, floor},
+    math::{Aabb, MAX_COORDINATE, UpAxis, Vec3, ceil, floor, square_root},
     memory::Checksum,
     scene::MoverSettings,
     tile::{Grid, MAX_POLYGON_VERTICES, TileCoord, TileRange},
@@ -173,7 +173,7 @@ impl BakeConfig {
             climb_cells: round_quotient(settings.agent_climb / cell_height, floor),
             // The margin makes a slope of exactly the limit walkable, whichever way it rounds.
             slope_cosine_squared: cosine_squared * (1.0 - 1e-4),
-            max_gradient: libm::sqrtf(1.0 / cosine_squared.max(1e-12) - 1.0).max(0.01),
+            max_gradient: square_root(1.0 / cosine_squared.max(1e-12) - 1.0).max(0.01),
             // No edge in a tile is longer than this cap, and its square can't overflow.
             max_edge_cells: settings
                 .max_edge_length

@@ -6,7 +6,7 @@ use super::{config::BakeConfig, footprint::clip_to_square};
 use crate::{
     error::{Result, require},
     geometry::Area,
-    math::{Aabb, DIRECTIONS, IntoVec3, MAX_COORDINATE, UpAxis, Vec2, Vec3, max, min},
+    math::{Aabb, DIRECTIONS, IntoVec3, MAX_COORDINATE, UpAxis, Vec2, Vec3, max, min, square_root},
     tile::{Grid, LooseCell, TileRange},
 };
 
@@ -293,7 +293,7 @@ impl<'a> Volume<'a> {
             }
             VolumeShape::Cylinder { base, radius, .. } => {
                 let center = in_cells(base);
-                let distance = libm::sqrtf(center.length_squared());
+                let distance = square_root(center.length_squared());
                 let facing =
                     if distance > 1e-6 { center * (1.0 / distance) } else { DIRECTIONS[0] };
                 let across = Vec2 { x: -facing.z, z: facing.x };

@@ -9,7 +9,7 @@
 use super::{Contact, closest::PlaneApproach};
 use crate::{
     geometry::{PlaneBasis, edges},
-    math::{Vec3, inverse_or_zero, max},
+    math::{Vec3, inverse_or_zero, max, square_root},
 };
 
 /// A moving sphere. The normals of its contacts aren't normalised.
@@ -33,7 +33,7 @@ pub(super) fn time_to_sphere(offset: Vec3, velocity: Vec3, radius: f32) -> Optio
     let closest_offset = offset + velocity * closest_time;
     let half_chord_squared = radius * radius - closest_offset.length_squared();
     ((closest_time > 0.0) & (half_chord_squared >= 0.0)).then(|| {
-        let half_chord_time = libm::sqrtf(half_chord_squared * inverse);
+        let half_chord_time = square_root(half_chord_squared * inverse);
         // The 1e-20 makes the normal oppose the velocity when the radius is zero.
         (
             max(closest_time - half_chord_time, 0.0),

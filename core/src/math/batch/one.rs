@@ -7,7 +7,7 @@ use wide::f32x8;
 
 use crate::math::{
     lanes::{LaneIndices, lane, mask_of},
-    max, min,
+    max, min, square_root,
 };
 
 pub(crate) const HAS_SIMD: bool = false;
@@ -77,7 +77,7 @@ impl BatchLanes {
 /// wide's square root goes through software `f64`, and takes sixteen times as long as libm's.
 #[inline(always)]
 pub(crate) fn sqrt(value: FloatBatch) -> FloatBatch {
-    FloatBatch(libm::sqrtf(value.0))
+    FloatBatch(square_root(value.0))
 }
 
 impl FloatBatch {

@@ -1,7 +1,7 @@
 //! The walls round a point, with no scratch, as Detour's `dtLocalBoundary` gathers them for a crowd.
 
 use crate::{
-    math::{Vec2, Vec3, min},
+    math::{Vec2, Vec3, min, square_root},
     nav::{filter::NavFilter, navigator::Navigator, tiles::PolygonIndex},
 };
 
@@ -50,11 +50,11 @@ impl<F: NavFilter> Navigator<'_, F> {
                                 .y;
                             transform.world_position(point.at_height(height))
                         };
-                        visit(wall.ends.map(at), libm::sqrtf(gap_squared(wall.ends)) * unit);
+                        visit(wall.ends.map(at), square_root(gap_squared(wall.ends)) * unit);
                     });
                 }
             }
         }
-        libm::sqrtf(reach_squared) * unit
+        square_root(reach_squared) * unit
     }
 }

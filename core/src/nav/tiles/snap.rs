@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     error::{Result, require},
-    math::{Aabb, MAX_COORDINATE, Vec2, Vec3, clamp, max, min},
+    math::{Aabb, MAX_COORDINATE, Vec2, Vec3, clamp, max, min, square_root},
     tile::{Polygon, PolygonBounds, StoredPolygon, Tile, TileCoord, TileRange},
 };
 
@@ -113,7 +113,7 @@ impl LoadedTiles<'_> {
         // The point's own tile nearly always has the answer, which then shrinks the search.
         let coord = grid.tile_at_y_up(point);
         let own_slot = self.find(coord);
-        let bound = libm::sqrtf(search_tile(own_slot));
+        let bound = square_root(search_tile(own_slot));
         let reach = region.half_extents.min(Vec3::splat(bound + 1e-3 * grid.cell_size));
         let range = grid.tiles_in_y_up(&Aabb::centered(point, reach));
         if range != TileRange::of(coord) {

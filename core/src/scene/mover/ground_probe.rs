@@ -6,7 +6,7 @@
 
 use super::move_state::Move;
 use crate::{
-    math::{Vec3, max, min},
+    math::{Vec3, max, min, square_root},
     memory::Storage,
     scene::{Filter, Hit},
 };
@@ -90,7 +90,7 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
     /// The cotangent of the slope limit.
     fn run_per_rise(&self) -> f32 {
         let slope_cos = self.mover.min_slope_cos;
-        slope_cos / libm::sqrtf(max(1.0 - slope_cos * slope_cos, 0.01))
+        slope_cos / square_root(max(1.0 - slope_cos * slope_cos, 0.01))
     }
 
     /// How far a step may exceed the climb, so that every step which a bake joins is climbed.

@@ -2,7 +2,7 @@
 
 use super::{contact_planes::SLIDE_BIAS, move_state::Move};
 use crate::{
-    math::{Vec3, max, min},
+    math::{Vec3, max, min, square_root},
     memory::Storage,
     scene::{Filter, Hit},
 };
@@ -92,7 +92,7 @@ impl<S: Storage, R: Storage, F: Filter> Move<'_, S, R, F> {
         let approach = max(-pass.deflected.dot(outwards), 0.0);
         let advance = max(pass.roll_share * approach / outwards.length(), skin);
         let to_edge = max(radius * outwards.length() - advance, 0.0);
-        let clear = step.height + skin + libm::sqrtf(max(radius * radius - to_edge * to_edge, 0.0))
+        let clear = step.height + skin + square_root(max(radius * radius - to_edge * to_edge, 0.0))
             - radius;
         if clear <= before {
             return false;

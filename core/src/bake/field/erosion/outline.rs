@@ -10,7 +10,7 @@ use crate::{
         raster::{CellTriangle, CompactHeightfield, HeightScale},
     },
     geometry::Area,
-    math::{Vec2, Vec3, clamp, floor, max, min, nearest_integer},
+    math::{Vec2, Vec3, clamp, floor, max, min, nearest_integer, square_root},
 };
 
 /// The cosine of the steepest bank. A steeper face is a riser or a wall.
@@ -99,7 +99,7 @@ impl TriangleVisitor for WallMeasurer<'_> {
 /// A capsule can't stand on a steep bank, so it stops where its round foot meets the bank. That is
 /// a radius short of where the bank has this height.
 fn toe_height(normal: Vec3, config: &BakeConfig, scale: &HeightScale) -> i32 {
-    let sine = libm::sqrtf(Vec2::from_xz(normal).length_squared());
+    let sine = square_root(Vec2::from_xz(normal).length_squared());
     let radii = 2.0 * sine / (normal.length() + normal.y + sine);
     floor(radii * config.grid.agent_radius / config.grid.cell_height * scale.cell_height() as f32)
 }

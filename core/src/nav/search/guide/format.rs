@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::{
     error::{Error, Result},
-    math::{MAX_COORDINATE, Vec2, Vec3, clamp},
+    math::{MAX_COORDINATE, Vec2, Vec3, clamp, square_root},
     memory::SectionReader,
     tile::{Grid, TileCoord, TileRange},
 };
@@ -209,7 +209,7 @@ impl Blocks<'_> {
     pub(super) fn span(&self, block: u16, grid: &Grid) -> f32 {
         let [width, depth] = grid.tile_size();
         let tiles = self.range(block).intersection(&self.extent).count();
-        libm::sqrtf(tiles as f32 * width * depth)
+        square_root(tiles as f32 * width * depth)
     }
 }
 

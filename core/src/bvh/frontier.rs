@@ -51,7 +51,7 @@ pub(super) fn round_down_distance(distance: f32) -> f32 {
 /// order as their bits do, so the smallest key is the nearest child's. A child that isn't pending
 /// has `i32::MAX`.
 #[derive(Clone, Copy)]
-pub(crate) struct ChildKeys<const IN_LANES: bool>([i32; 8]);
+pub(crate) struct ChildKeys<const IN_LANES: bool>(pub(super) [i32; 8]);
 
 pub(crate) type NearestFirst = ChildKeys<HAS_SIMD>;
 

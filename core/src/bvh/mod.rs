@@ -18,7 +18,7 @@
 
 // Two kinds of tree share one node layout and one traversal. A mesh's tree (`mesh`) keeps its
 // topology once built. A scene's tree (`dynamic`) has leaves inserted, removed and moved one at a
-// time.
+// time, or loaded all at once.
 
 mod dynamic;
 mod frontier;
@@ -27,16 +27,21 @@ mod node;
 mod pairs;
 mod scan;
 mod simd_aabb;
+mod split;
 mod stats;
+mod stepped;
 mod traverse;
 mod walk;
 
-pub use mesh::{HeightfieldData, MeshData, Split};
+pub use mesh::{HeightfieldData, MeshData};
+pub use split::Split;
 pub use stats::TreeStats;
 pub use walk::{Branch, Containment, Walk};
 
 pub(crate) use dynamic::DynamicTree;
 pub(crate) use mesh::{Leaf, MeshTree, TriangleBlock, build, refit};
+pub(crate) use node::BvhNode;
 pub(crate) use pairs::leaf_pairs;
 pub(crate) use scan::LeafCursor;
+pub(crate) use stepped::SteppedTraversal;
 pub(crate) use traverse::{DistanceProbe, Probe, STOP, UnorderedProbe, traverse};

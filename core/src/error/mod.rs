@@ -149,6 +149,8 @@ pub enum Buffer {
     BoxVertices,
     /// The index buffer that a tree's boxes are written to.
     BoxIndices,
+    /// The bytes that hold the rays of a batch that are in flight.
+    RayScratch,
 }
 
 impl Buffer {
@@ -196,6 +198,7 @@ impl Buffer {
             Self::Recording => ("the bake's recording", "bytes"),
             Self::BoxVertices => ("the boxes' vertex buffer", "vertices"),
             Self::BoxIndices => ("the boxes' index buffer", "indices"),
+            Self::RayScratch => ("the batch's scratch", "bytes"),
         }
     }
 }
@@ -286,6 +289,7 @@ impl Limit {
 }
 
 /// Turns a failed condition on an argument into [`Error::Invalid`].
+#[inline]
 pub(crate) const fn require(
     condition: bool,
     what: &'static str,

@@ -18,9 +18,9 @@ use crate::{
 pub struct Ray {
     // Stored as whole registers, because a load that spans several recent stores waits for them all
     // to finish.
-    pub(super) origin: f32x4,
-    pub(super) direction: f32x4,
-    max_distance: f32,
+    pub(crate) origin: f32x4,
+    pub(crate) direction: f32x4,
+    pub(crate) max_distance: f32,
 }
 
 impl fmt::Debug for Ray {

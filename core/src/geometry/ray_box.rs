@@ -3,7 +3,7 @@
 //! No NaN can arise, because the inverse direction is finite and not zero, and box faces are
 //! numbers or infinities. So the one-instruction minimum and maximum agree on every CPU.
 
-use bytemuck::cast;
+use bytemuck::{Pod, Zeroable, cast};
 use wide::{f32x4, f32x8, i32x8};
 
 use super::{Aabb8, BoxHits, Ray};
@@ -18,7 +18,8 @@ use crate::math::{
 const EXIT_PADDING: f32 = 1.0 + 8.0 * f32::EPSILON;
 
 /// A ray prepared for slab tests. Each field has a lane for each axis.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct SlabRay {
     /// A ray's origin, or the leading faces of a swept box.
     front: f32x4,
@@ -32,6 +33,12 @@ pub(crate) struct SlabRay {
     /// `inverse` times [`EXIT_PADDING`], so that padding costs nothing per box.
     padded_inverse: f32x4,
 }
+
+/// For each axis, whether a ray meets the high faces first. The answer is in bit 3, where it is
+/// already their offset among the axis's sixteen faces.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct NearFaces([u32; 3]);
 
 impl SlabRay {
     #[inline]
@@ -61,24 +68,35 @@ impl SlabRay {
         if !HAS_SIMD {
             return self.test_boxes_scalar(boxes, cutoff);
         }
-        let x = self.slab(boxes, 0).intervals();
-        let y = self.slab(boxes, 1).intervals();
-        let z = self.slab(boxes, 2).intervals();
+        self.test_faces(boxes, &self.near_faces(), cutoff)
+    }
+
+    #[inline(always)]
+    pub(crate) fn near_faces(&self) -> NearFaces {
+        let backwards = self.inverse.is_sign_negative().to_bitmask();
+        NearFaces([backwards << 3, backwards << 2, backwards << 1])
+    }
+
+    /// As [`Self::test_boxes`], for a caller that keeps [`Self::near_faces`].
+    #[inline(always)]
+    pub(crate) fn test_faces(&self, boxes: &Aabb8, near: &NearFaces, cutoff: f32) -> BoxHits {
+        let slab = |axis: usize| self.slab(boxes, axis, near.0[axis] as usize & 8).intervals();
+        let x = slab(0);
+        let y = slab(1);
+        let z = slab(2);
         intersect_intervals([x.0, y.0, z.0, f32x8::ZERO], [x.1, y.1, z.1, f32x8::splat(cutoff)])
     }
 
     #[inline(always)]
-    fn slab<'a>(&self, boxes: &'a Aabb8, axis: usize) -> Slab<'a> {
-        let faces = &boxes.0[axis];
-        let inverse = self.inverse.as_array()[axis];
-        let first = match HAS_SIMD {
-            true => self.inverse.is_sign_negative().to_bitmask() as usize >> axis & 1,
-            false => inverse.is_sign_negative().into(),
+    fn slab<'a>(&self, boxes: &'a Aabb8, axis: usize, near: usize) -> Slab<'a> {
+        let faces = |offset: usize| {
+            boxes.0[axis].as_flattened()[offset..].first_chunk().unwrap_or(&[0.0; 8])
         };
+        let inverse = self.inverse.as_array()[axis];
         Slab {
-            near: (&faces[first], self.front.as_array()[axis], inverse),
+            near: (faces(near), self.front.as_array()[axis], inverse),
             far: (
-                &faces[first ^ 1],
+                faces(near ^ 8),
                 self.back.as_array()[axis],
                 self.padded_inverse.as_array()[axis],
             ),
@@ -89,9 +107,16 @@ impl SlabRay {
     /// rules it out. Distances are compared by their bits, as in [`intersect_intervals`].
     #[inline(never)]
     fn test_boxes_scalar(&self, boxes: &Aabb8, cutoff: f32) -> BoxHits {
-        let x = self.slab(boxes, 0);
-        let y = self.slab(boxes, 1);
-        let z = self.slab(boxes, 2);
+        let slab = |axis: usize| {
+            self.slab(
+                boxes,
+                axis,
+                8 * usize::from(self.inverse.as_array()[axis].is_sign_negative()),
+            )
+        };
+        let x = slab(0);
+        let y = slab(1);
+        let z = slab(2);
         let mut misses = 0;
         let mut distances = [0.0; 8];
         for (index, distance) in distances.iter_mut().enumerate() {

@@ -5,6 +5,7 @@
 //! the same two products for the edge that they share. So they agree exactly on which side of it
 //! the ray passes, as long as nothing fuses a multiply with an add.
 
+use bytemuck::{Pod, Zeroable};
 use wide::f32x4;
 
 use super::{PlaneBasis, Ray, SlabRay, Triangle8, edges, padded_min_max};
@@ -24,12 +25,13 @@ pub(crate) struct TriangleHit {
     pub(crate) normal: Vec3,
     /// For each vertex, the edge function of the opposite edge. None has the opposite sign to their
     /// sum, and zero means that the ray passes through that edge.
-    weights: [f32; 3],
+    pub(crate) weights: [f32; 3],
     /// Whether the ray hits the side from which the vertices run anticlockwise.
     pub(crate) front_face: bool,
 }
 
 impl TriangleHit {
+    #[inline]
     pub(crate) fn barycentrics(&self) -> [f32; 3] {
         let [first, second, third] = self.weights;
         (Vec3::from(self.weights) / (first + second + third)).abs().to_array()
@@ -44,20 +46,36 @@ enum ShearAxis {
     Z,
 }
 
-/// A ray prepared for triangle tests.
-#[derive(Clone, Copy)]
-pub(crate) struct ShearedRay<'a> {
-    pub(crate) ray: &'a Ray,
-    pub(crate) slabs: SlabRay,
-    /// The two minor axes of the direction, and then its major axis.
-    axes: &'static [ShearAxis; 3],
+/// The map that takes a ray to an axis through the origin.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Shear {
+    /// A bit for each axis on which the ray's direction is longest.
+    major_axes: u32,
+    /// The ray's origin on each of [`Self::axes`].
+    origin: [f32; 3],
     /// How far the ray moves on each of the first two axes for one unit on the third.
-    shear: [f32; 2],
+    slopes: [f32; 2],
 }
 
-impl<'a> ShearedRay<'a> {
+impl Shear {
     #[inline(always)]
-    pub(crate) fn new(ray: &'a Ray) -> Self {
+    pub(crate) fn new(ray: &Ray) -> Self {
+        let size = ray.direction.abs();
+        let major_axes = size.simd_ge(yzx(size).fast_max(yzx(yzx(size)))).to_bitmask();
+        let &[first, second, third] = Self { major_axes, ..Self::zeroed() }.axes();
+        let origin = |axis: ShearAxis| ray.origin.as_array()[axis as usize];
+        let along = |axis: ShearAxis| ray.direction.as_array()[axis as usize];
+        Self {
+            major_axes,
+            origin: [origin(first), origin(second), origin(third)],
+            slopes: [along(first) / along(third), along(second) / along(third)],
+        }
+    }
+
+    /// The two minor axes of the direction, and then its major axis.
+    #[inline(always)]
+    fn axes(&self) -> &'static [ShearAxis; 3] {
         use ShearAxis::{X, Y, Z};
         // The axes come from a table, since branches on a random direction are mispredicted.
         const ROTATIONS: &[[ShearAxis; 3]; 8] = &[
@@ -70,36 +88,53 @@ impl<'a> ShearedRay<'a> {
             [Z, X, Y],
             [Y, Z, X],
         ];
-        let size = ray.direction.abs();
-        let is_major = size.simd_ge(yzx(size).fast_max(yzx(yzx(size))));
-        let axes @ &[first, second, third] = &ROTATIONS[is_major.to_bitmask() as usize % 8];
-        let along = |axis: ShearAxis| ray.direction.as_array()[axis as usize];
-        Self {
-            ray,
-            slabs: SlabRay::new(ray),
-            axes,
-            shear: [along(first) / along(third), along(second) / along(third)],
-        }
-    }
-
-    #[inline(always)]
-    fn origin(&self, axis: ShearAxis) -> f32 {
-        self.ray.origin.as_array()[axis as usize]
+        &ROTATIONS[self.major_axes as usize % 8]
     }
 
     /// The sheared 2D position of one vertex of each triangle.
     #[inline(always)]
-    fn sheared(
+    fn apply(
         &self,
         triangles: &Triangle8,
         part: BatchLanes,
         vertex: usize,
     ) -> (FloatBatch, FloatBatch) {
-        let &[first, second, third] = self.axes;
-        let x = part.load(&triangles.0[first as usize][vertex]) - self.origin(first);
-        let y = part.load(&triangles.0[second as usize][vertex]) - self.origin(second);
-        let depth = part.load(&triangles.0[third as usize][vertex]) - self.origin(third);
-        (x - depth * self.shear[0], y - depth * self.shear[1])
+        let &[first, second, third] = self.axes();
+        let x = part.load(&triangles.0[first as usize][vertex]) - self.origin[0];
+        let y = part.load(&triangles.0[second as usize][vertex]) - self.origin[1];
+        let depth = part.load(&triangles.0[third as usize][vertex]) - self.origin[2];
+        (x - depth * self.slopes[0], y - depth * self.slopes[1])
+    }
+
+    /// A bit for each triangle that the ray's line passes through, edges included, and the weights
+    /// of each triangle's vertices.
+    #[inline(always)]
+    pub(crate) fn pierce(&self, triangles: &Triangle8, part: BatchLanes) -> (u32, [FloatBatch; 3]) {
+        let a = self.apply(triangles, part, 0);
+        let b = self.apply(triangles, part, 1);
+        let c = self.apply(triangles, part, 2);
+        let u = c.0 * b.1 - c.1 * b.0;
+        let v = a.0 * c.1 - a.1 * c.0;
+        let w = b.0 * a.1 - b.1 * a.0;
+        // Mixed signs are a miss. Three zeros are a triangle with no area, or one seen edge on.
+        let any_negative = u.fast_min(v).fast_min(w).simd_lt(0.0);
+        let any_positive = u.fast_max(v).fast_max(w).simd_gt(0.0);
+        (part.lanes(any_negative ^ any_positive), [u, v, w])
+    }
+}
+
+/// A ray prepared for triangle tests.
+#[derive(Clone, Copy)]
+pub(crate) struct ShearedRay<'a> {
+    pub(crate) ray: &'a Ray,
+    pub(crate) slabs: SlabRay,
+    pub(crate) shear: Shear,
+}
+
+impl<'a> ShearedRay<'a> {
+    #[inline(always)]
+    pub(crate) fn new(ray: &'a Ray) -> Self {
+        Self { ray, slabs: SlabRay::new(ray), shear: Shear::new(ray) }
     }
 
     /// Calls `found` for each of `lanes` whose triangle the ray hits within `cutoff`, edges
@@ -113,16 +148,8 @@ impl<'a> ShearedRay<'a> {
         mut found: impl FnMut(usize, TriangleHit) -> f32,
     ) -> f32 {
         for part in batches(lanes) {
-            let a = self.sheared(triangles, part, 0);
-            let b = self.sheared(triangles, part, 1);
-            let c = self.sheared(triangles, part, 2);
-            let u = c.0 * b.1 - c.1 * b.0;
-            let v = a.0 * c.1 - a.1 * c.0;
-            let w = b.0 * a.1 - b.1 * a.0;
-            // Mixed signs are a miss. Three zeros are a triangle with no area, or one seen edge on.
-            let any_negative = u.fast_min(v).fast_min(w).simd_lt(0.0);
-            let any_positive = u.fast_max(v).fast_max(w).simd_gt(0.0);
-            for index in LaneIndices(part.lanes(any_negative ^ any_positive) & lanes) {
+            let (pierced, [u, v, w]) = self.shear.pierce(triangles, part);
+            for index in LaneIndices(pierced & lanes) {
                 let weights = [part.lane(&u, index), part.lane(&v, index), part.lane(&w, index)];
                 if let Some(hit) = self.hit_at((triangles, index), weights, cutoff) {
                     cutoff = found(index, hit);
@@ -134,7 +161,7 @@ impl<'a> ShearedRay<'a> {
 
     /// The hit on a triangle that the ray's line passes through, if it is within `cutoff`.
     #[inline(always)]
-    fn hit_at(
+    pub(crate) fn hit_at(
         &self,
         (triangles, index): (&Triangle8, usize),
         weights: [f32; 3],
@@ -147,7 +174,7 @@ impl<'a> ShearedRay<'a> {
         let c = to_f32x4(c);
         // A ray that runs down its major axis sees windings mirrored.
         let front_face = (weights[0] + weights[1] + weights[2] > 0.0)
-            != (self.ray.direction.as_array()[self.axes[2] as usize] < 0.0);
+            != (self.ray.direction.as_array()[self.shear.axes()[2] as usize] < 0.0);
         // The plane equation is exact for an axis-aligned floor or wall of any size.
         let first = b - a;
         let second = c - a;
@@ -175,9 +202,9 @@ impl<'a> ShearedRay<'a> {
     /// top-left rule. So exactly one of the triangles around an edge or a vertex owns the hit.
     pub(crate) fn owns(&self, vertices: [Vec3; 3], hit: &TriangleHit) -> bool {
         let [a, b, c] = vertices.map(|vertex| {
-            let relative = |axis: ShearAxis| vertex.to_array()[axis as usize] - self.origin(axis);
-            let [first, second, depth] = self.axes.map(relative);
-            (first - depth * self.shear[0], second - depth * self.shear[1])
+            let relative = (vertex - self.ray.origin()).to_array();
+            let [first, second, depth] = self.shear.axes().map(|axis| relative[axis as usize]);
+            (first - depth * self.shear.slopes[0], second - depth * self.shear.slopes[1])
         });
         let positive = hit.weights.iter().any(|&weight| weight > 0.0);
         let mut edges = [(b, c), (c, a), (a, b)].into_iter().zip(hit.weights);
@@ -223,8 +250,6 @@ fn grazing_hit(
 
 #[cfg(test)]
 mod tests {
-    use bytemuck::Zeroable;
-
     use super::*;
 
     /// The distance to the triangle's plane, the barycentrics there, and whether it is the front.

@@ -14,11 +14,8 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     /// There is no free slot, the shape's id is taken, its mesh or hull handle is stale, or its
     /// size or transform is invalid.
     pub fn add_shape(&mut self, shape: &Shape) -> Result<ShapeHandle> {
-        let bounds = self.checked_bounds(shape)?;
-        self.check_id_unused(shape.id)?;
-        let stored = StoredShape::new(shape, !bounds.is_empty());
-        let handle = self.tables.shapes.insert(self.storage.bytes_mut(), stored)?;
-        self.register(handle.slot(), &stored, &bounds);
+        let (handle, bounds) = self.store(shape)?;
+        self.add_leaf(handle.slot(), &bounds);
         Ok(handle)
     }
 
@@ -27,8 +24,8 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     /// # Errors
     /// The handle is stale.
     pub fn remove_shape(&mut self, handle: ShapeHandle) -> Result<Shape> {
-        let stored = self.tables.shapes.remove(self.storage.bytes_mut(), handle)?;
-        self.unregister(handle.slot(), &stored);
+        let stored = self.unstore(handle)?;
+        self.remove_leaf(handle.slot(), &stored);
         Ok(stored.unpack())
     }
 
@@ -68,7 +65,9 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
             self.edits[new.motion() as usize] += 1;
         } else {
             self.unregister(slot, &old);
-            self.register(slot, &new, &bounds);
+            self.remove_leaf(slot, &old);
+            self.register(slot, &new);
+            self.add_leaf(slot, &bounds);
         }
         Ok(())
     }
@@ -76,25 +75,53 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     /// Improves the scene's tree by `steps` steps, each of a few microseconds. No query's answer
     /// changes.
     ///
-    /// Every 256th edit takes a step by itself, which keeps up with shapes that move. After loading
-    /// a level, a step for every ten shapes makes queries faster still.
+    /// Every 256th edit takes a step by itself, which keeps up with shapes that move.
+    /// [`Self::rebuild_tree`] gives a better tree still, but all at once.
     pub fn repair(&mut self, steps: usize) {
         self.tables.tree.repair(self.storage.bytes_mut(), steps);
     }
 
-    /// Enters a stored shape in the id index, its asset's reference count and the tree.
-    fn register(&mut self, slot: u32, shape: &StoredShape, bounds: &Aabb) {
+    /// Adds a shape to all but the tree, and returns its bounding box too.
+    #[inline]
+    pub(super) fn store(&mut self, shape: &Shape) -> Result<(ShapeHandle, Aabb)> {
+        let bounds = self.checked_bounds(shape)?;
+        self.check_id_unused(shape.id)?;
+        let stored = StoredShape::new(shape, !bounds.is_empty());
+        let handle = self.tables.shapes.insert(self.storage.bytes_mut(), stored)?;
+        self.register(handle.slot(), &stored);
+        Ok((handle, bounds))
+    }
+
+    /// Undoes [`Self::store`].
+    pub(super) fn unstore(&mut self, handle: ShapeHandle) -> Result<StoredShape> {
+        let stored = self.tables.shapes.remove(self.storage.bytes_mut(), handle)?;
+        self.unregister(handle.slot(), &stored);
+        Ok(stored)
+    }
+
+    /// A mesh with no triangles has empty bounds, and gets no leaf.
+    #[inline]
+    pub(super) fn add_leaf(&mut self, slot: u32, bounds: &Aabb) {
+        if !bounds.is_empty() {
+            self.tables.tree.insert(self.storage.bytes_mut(), slot, bounds);
+        }
+    }
+
+    fn remove_leaf(&mut self, slot: u32, shape: &StoredShape) {
+        if shape.is_in_tree() {
+            self.tables.tree.remove(self.storage.bytes_mut(), slot);
+        }
+    }
+
+    /// Enters a stored shape in the id index and its asset's reference count.
+    fn register(&mut self, slot: u32, shape: &StoredShape) {
         let bytes = self.storage.bytes_mut();
         let tables = &mut self.tables;
         tables.shapes_by_id.insert(bytes, shape.id.into(), slot);
         if let Some(asset) = shape.geometry().asset_slot() {
             tables.assets.values_mut(bytes)[asset as usize].ref_count += 1;
         }
-        if shape.is_in_tree() {
-            tables.tree.insert(bytes, slot, bounds);
-        }
         self.edits[shape.motion() as usize] += 1;
-        debug_assert_eq!(shape.is_in_tree(), !bounds.is_empty());
         debug_assert_eq!(self.find_shape(shape.id).map(ShapeHandle::slot), Some(slot));
     }
 
@@ -105,9 +132,6 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         tables.shapes_by_id.remove(bytes, shape.id.into(), slot);
         if let Some(asset) = shape.geometry().asset_slot() {
             tables.assets.values_mut(bytes)[asset as usize].ref_count -= 1;
-        }
-        if shape.is_in_tree() {
-            tables.tree.remove(bytes, slot);
         }
         self.edits[shape.motion() as usize] += 1;
         debug_assert!(self.find_shape(shape.id).is_none(), "the id is still in the index");

@@ -1,7 +1,7 @@
 //! A query's options: its flags, and the pre-filter and post-filter that class each hit as ignored,
 //! touching or blocking, as in PhysX.
 
-use super::{Hit, Motion, Shape, ShapeHandle};
+use super::{Hit, Motion, Shape, ShapeHandle, shape::StoredShape};
 
 /// What a hit does to a query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -99,8 +99,22 @@ pub(super) struct QueryFlags {
     pub(super) sliding: bool,
 }
 
+impl QueryFlags {
+    /// A hit's final response, given the post-filter's.
+    #[inline(always)]
+    pub(super) fn apply_to(&self, response: Response) -> Response {
+        match response {
+            Response::Ignore => Response::Ignore,
+            _ if self.any_hit => Response::Block,
+            _ if self.no_block => Response::Touch,
+            response => response,
+        }
+    }
+}
+
 impl Query {
     /// The default query.
+    #[inline]
     pub const fn new() -> Self {
         let flags = QueryFlags {
             layers: u32::MAX,
@@ -124,6 +138,17 @@ impl Default for Query {
 }
 
 impl<F> Query<F> {
+    /// The pre-filter's response to a shape, unless the flags or the filter rule the shape out.
+    #[inline(always)]
+    pub(super) fn pre_filter(&self, shape: &StoredShape) -> Option<Response>
+    where
+        F: Filter,
+    {
+        let is_seen = shape.layers & self.flags.layers != 0
+            && self.flags.only.is_none_or(|only| only == shape.motion());
+        is_seen.then(|| self.filter.before(&shape.unpack())).filter(|&it| it != Response::Ignore)
+    }
+
     /// A copy that borrows the filter, so that its flags can be changed.
     pub(super) fn borrowed(&self) -> Query<BorrowedFilter<'_, F>> {
         Query {

@@ -81,7 +81,7 @@ impl Hit {
     }
 
     /// The hit of a ray on a mesh's triangle. The crossing's normal must be in world space.
-    #[inline]
+    #[inline(always)]
     pub(super) fn on_triangle(
         ray: &Ray,
         tree: &MeshTree<'_>,

@@ -31,6 +31,7 @@ pub(super) struct CollectorState {
 }
 
 impl CollectorState {
+    #[inline]
     pub(super) const fn starting_from(block: Option<Hit>) -> Self {
         Self { len: 0, block, nearest_evicted: f32::INFINITY }
     }

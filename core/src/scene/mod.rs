@@ -35,10 +35,11 @@
 
 // Where things are:
 //
-// - Data: `shape`, `mesh`, `tables`, and `store`, which defines `Scene`. `edit` and `assets` change
-//   a scene, and `posed` puts a stored shape in world space.
+// - Data: `shape`, `mesh`, `tables`, and `store`, which defines `Scene`. `edit`, `bulk` and `assets`
+//   change a scene, and `posed` puts a stored shape in world space.
 // - Queries: `scene_queries` and `mesh_queries` are the entry points, and `query/` does the work.
-//   Options are in `filter`, and results in `hit` and `hit_buffer`.
+//   `batch/` casts many rays at once. Options are in `filter`, and results in `hit` and
+//   `hit_buffer`.
 // - Built on those: `depenetration`, `mover/`, `trace`, `tree_access` and `triangle_gather`.
 //
 // To add a kind of shape:
@@ -58,6 +59,8 @@
 //    docs/queries.md.
 
 mod assets;
+mod batch;
+mod bulk;
 mod depenetration;
 mod edit;
 mod filter;

@@ -48,16 +48,19 @@ pub enum Geometry {
 
 impl Geometry {
     /// A [sphere](Self::Sphere).
+    #[inline]
     pub const fn sphere(radius: f32) -> Self {
         Self::Sphere { radius }
     }
 
     /// A [capsule](Self::Capsule).
+    #[inline]
     pub const fn capsule(radius: f32, half_length: f32) -> Self {
         Self::Capsule { radius, half_length }
     }
 
     /// A [box](Self::Cuboid).
+    #[inline]
     pub fn cuboid(half_extents: impl IntoVec3) -> Self {
         Self::Cuboid { half_extents: half_extents.into_vec3() }
     }
@@ -204,7 +207,6 @@ impl Shape {
 pub(super) struct StoredShape {
     pub(super) id: u32,
     pub(super) layers: u32,
-    /// The variant of [`Geometry`], numbered in order of declaration.
     kind: u8,
     area: u8,
     flags: u16,
@@ -247,12 +249,25 @@ impl StoredShape {
         }
     }
 
+    /// The variant of [`Geometry`], numbered in order of declaration.
+    #[inline(always)]
+    pub(super) fn kind(&self) -> u8 {
+        self.kind
+    }
+
     #[inline(always)]
     pub(super) fn geometry(&self) -> Geometry {
+        self.geometry_of_kind(self.kind)
+    }
+
+    /// As [`Self::geometry`], for a caller that knows the kind, and so has no branch on it.
+    #[inline(always)]
+    pub(super) fn geometry_of_kind(&self, kind: u8) -> Geometry {
+        debug_assert_eq!(kind, self.kind);
         debug_assert!(self.kind <= 4, "an unknown kind of geometry would be read as a mesh");
         let lengths: Vec3 = bytemuck::cast(self.parameters);
         let [slot, generation, _] = self.parameters;
-        match self.kind {
+        match kind {
             0 => Geometry::sphere(lengths.x),
             1 => Geometry::capsule(lengths.x, lengths.y),
             2 => Geometry::cuboid(lengths),

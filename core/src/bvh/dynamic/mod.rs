@@ -5,6 +5,7 @@
 //! depth and the number of nodes are bounded whatever the order of edits, and an edit touches one
 //! path to the root.
 
+mod bulk;
 mod edit;
 mod link;
 mod partition;

@@ -1,5 +1,7 @@
 //! Divides children among nodes by the surface area heuristic, with a full sweep along each axis.
 
+use core::ops::Range;
+
 use wide::i32x8;
 
 use crate::{
@@ -18,6 +20,35 @@ const _: () = assert!(MIN_CHILDREN.pow(MAX_DEPTH as u32 - 2) > Limit::SceneSlots
 const MAX_GRANDCHILDREN: usize = 64;
 
 pub(super) type Grandchildren = heapless::Vec<BvhChild, MAX_GRANDCHILDREN>;
+
+/// The range of items in each group.
+pub(super) type Groups = heapless::Vec<Range<usize>, 8>;
+
+/// Reorders `children` into at most eight groups of a node's size, and returns each one's range.
+pub(super) fn partition_into_groups(children: &mut [BvhChild], groups: usize) -> Groups {
+    divide(children.len(), groups, |range, count| partition_children(&mut children[range], count))
+}
+
+/// Divides `0..len` into at most eight ranges. `bisect` is given a range and a number of groups,
+/// and returns how many items and how many groups are on the first side.
+#[inline]
+pub(super) fn divide(
+    len: usize,
+    groups: usize,
+    mut bisect: impl FnMut(Range<usize>, usize) -> (usize, usize),
+) -> Groups {
+    // Each range, and the number of groups that it must still be divided into.
+    let mut ranges = heapless::Vec::<_, 8>::from_array([(0..len, groups)]);
+    while let Some((range, count)) = ranges.iter_mut().find(|(_, count)| *count > 1) {
+        let (split_at, first_count) = bisect(range.clone(), *count);
+        let second = (range.start + split_at..range.end, *count - first_count);
+        range.end = second.0.start;
+        *count = first_count;
+        let pushed = ranges.push(second);
+        debug_assert!(pushed.is_ok(), "there are at most eight groups");
+    }
+    ranges.into_iter().map(|(range, _)| range).collect()
+}
 
 /// Makes the first split on the way to `groups` nodes of the least surface area. Reorders
 /// `children`, and returns how many children and how many groups are on the first side.

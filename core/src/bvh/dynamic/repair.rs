@@ -5,7 +5,7 @@
 
 use super::{
     edit::Editor,
-    partition::{Grandchildren, MIN_CHILDREN, partition_children},
+    partition::{Grandchildren, MIN_CHILDREN, partition_into_groups},
 };
 use crate::{
     bvh::node::{BvhChild, LEAF, ROOT},
@@ -46,25 +46,14 @@ impl Editor<'_> {
         let fewest = if node == ROOT { 1 } else { MIN_CHILDREN };
         // Seven children to a node leave a lane for the next insertion.
         let count = grandchildren.len().div_ceil(7).clamp(fewest, 8);
-
-        // Each range of grandchildren, and the number of nodes that it must still be divided into.
-        let mut ranges = heapless::Vec::<_, 8>::from_array([(0..grandchildren.len(), count)]);
-        while let Some((range, count)) = ranges.iter_mut().find(|(_, count)| *count > 1) {
-            let (split_at, first_count) =
-                partition_children(&mut grandchildren[range.clone()], *count);
-            let second = (range.start + split_at..range.end, *count - first_count);
-            range.end = second.0.start;
-            *count = first_count;
-            let pushed = ranges.push(second);
-            debug_assert!(pushed.is_ok(), "there are at most eight groups");
-        }
+        let ranges = partition_into_groups(&mut grandchildren, count);
         let new_area: f32 =
-            ranges.iter().map(|(range, _)| union(&grandchildren[range.clone()]).half_area()).sum();
+            ranges.iter().map(|range| union(&grandchildren[range.clone()]).half_area()).sum();
         if new_area >= old.iter().map(|child| child.bounds.half_area()).sum() {
             return;
         }
         old.iter().for_each(|child| self.free(child.id));
-        let mut make_child = |(range, _): (core::ops::Range<usize>, usize)| {
+        let mut make_child = |range: core::ops::Range<usize>| {
             let child = self.allocate();
             self.set_children(child, &grandchildren[range])
         };

@@ -1,6 +1,7 @@
 //! The dynamic tree's tables, and the reads and edits that a scene makes.
 
 use super::{
+    bulk::staging_nodes,
     edit::{EditState, Editor},
     link::ParentLink,
     partition::MIN_CHILDREN,
@@ -10,6 +11,7 @@ use crate::{
         Probe, TreeStats, Walk,
         frontier::{round_down_distance, round_up_cutoff},
         node::{BvhChild, BvhNode, LEAF, ROOT},
+        split::BuildPrimitive,
     },
     math::{Aabb, lanes::lane},
     memory::{Extent, Layout, SplitBorrow},
@@ -101,6 +103,28 @@ impl DynamicTree {
         let mut editor = self.edit(bytes);
         editor.update(leaf, bounds);
         editor.count_edit();
+    }
+
+    /// Replaces the tree with a new one of at most `most` leaves. `next_leaf` is given the storage,
+    /// of which it must not read this tree, and gives each leaf and its box in turn.
+    pub(crate) fn load(
+        &mut self,
+        bytes: &mut [u8],
+        most: usize,
+        mut next_leaf: impl FnMut(&[u8]) -> Option<(u32, Aabb)>,
+    ) {
+        let kept = self.nodes.with_len(self.nodes.len() - staging_nodes(most));
+        let staged = Extent::<BuildPrimitive>::new(kept.end(), most);
+        let mut len = 0;
+        while let Some((leaf, bounds)) = next_leaf(bytes) {
+            staged.slice_mut(bytes)[len] = BuildPrimitive::new(LEAF | leaf, &bounds);
+            self.drifts.slice_mut(bytes)[leaf as usize] = 0.0;
+            len += 1;
+        }
+        self.state = EditState::NEW;
+        let (nodes, parents, leaf_parents, drifts, leaves) =
+            (kept, self.parents, self.leaf_parents, self.drifts, staged.with_len(len)).split(bytes);
+        Editor { state: &mut self.state, nodes, parents, leaf_parents, drifts }.load(leaves);
     }
 
     /// Repairs the next few nodes, each in bounded time.

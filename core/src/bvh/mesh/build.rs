@@ -11,12 +11,12 @@ use super::{
     compact::{CompactBlock, VERTEX_WINDOW},
     header::{FORMAT, MeshHeader},
     leaf::{LeafPacker, TriangleBlock},
-    split::{self, Bipartition, BuildPrimitive, LeafSize, bounds_of},
 };
 use crate::{
     bvh::{
         node::{BvhNode, LEAF, MAX_DEPTH, MAX_PENDING},
         simd_aabb::SimdAabb,
+        split::{self, Bipartition, BuildPrimitive, LeafSize, bounds_of},
     },
     error::{Buffer, Result},
     geometry::padded_bounds,
@@ -188,9 +188,8 @@ impl MeshBuilder<'_> {
         let blocks_before = self.packer.blocks;
         let leaf = self.packer.allocate(range.len());
         let is_new = leaf.block() == blocks_before;
-        let triangles = LaneIndices(leaf.lanes()).zip(
-            self.primitives[range.start..range.end].iter().map(|primitive| primitive.triangle),
-        );
+        let triangles = LaneIndices(leaf.lanes())
+            .zip(self.primitives[range.start..range.end].iter().map(|primitive| primitive.id));
         let memory = (&mut self.arena, &mut *self.storage);
         if data.is_compact {
             let block = block_at(memory, leaf.block(), is_new.then_some(&CompactBlock::EMPTY))?;

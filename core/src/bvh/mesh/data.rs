@@ -1,12 +1,11 @@
 //! A mesh builder's input: the caller's triangles and options, and the buffer sizes that they need.
 
-use super::{
-    MeshTree,
-    leaf::LeafPacker,
-    split::{BuildPrimitive, LeafSize, Split},
-};
+use super::{MeshTree, leaf::LeafPacker};
 use crate::{
-    bvh::node::MAX_DEPTH,
+    bvh::{
+        node::MAX_DEPTH,
+        split::{BuildPrimitive, LeafSize, Split},
+    },
     error::{Error, Limit, Result, require},
     math::Vec3,
     memory::{const_clamp, const_min},

@@ -9,13 +9,11 @@ mod heightfield;
 mod heightfield_data;
 mod leaf;
 mod refit;
-mod split;
 mod tree;
 mod validate;
 
 pub use data::MeshData;
 pub use heightfield_data::HeightfieldData;
-pub use split::Split;
 
 pub(crate) use build::build;
 pub(crate) use leaf::{Leaf, TriangleBlock};

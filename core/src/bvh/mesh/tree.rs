@@ -52,10 +52,9 @@ impl<'a> MeshTree<'a> {
             .saturating_add(vertices.saturating_mul(size_of::<Vec3>()))
     }
 
-    /// Finds the sections of bytes that have passed [`Self::check`], or came from the builder.
-    #[inline]
-    pub(crate) fn from_checked_bytes(bytes: &'a [u8]) -> Self {
-        const EMPTY_HEADER: &MeshHeader = &MeshHeader {
+    /// A mesh with no triangles.
+    pub(crate) const EMPTY: MeshTree<'static> = MeshTree {
+        header: &MeshHeader {
             envelope: Envelope::BLANK,
             triangles: 0,
             blocks: 0,
@@ -64,14 +63,19 @@ impl<'a> MeshTree<'a> {
             bounds: Aabb::EMPTY,
             heightfield_offset: 0,
             vertices: 0,
-        };
-        Self::read(bytes).unwrap_or(Self {
-            header: EMPTY_HEADER,
-            blocks: &[],
-            nodes: &[BvhNode::EMPTY],
-            materials: &[],
-            bytes: &[],
-        })
+        },
+        blocks: &[],
+        nodes: &[BvhNode::EMPTY],
+        materials: &[],
+        bytes: &[],
+    };
+
+    /// Finds the sections of bytes that have passed [`Self::check`], or came from the builder.
+    #[inline]
+    pub(crate) fn from_checked_bytes(bytes: &'a [u8]) -> Self {
+        // `unwrap_or` would build both in memory, and stall on copying one.
+        let Some(tree) = Self::read(bytes) else { return Self::EMPTY };
+        tree
     }
 
     #[inline]
@@ -204,16 +208,26 @@ impl<'a> MeshTree<'a> {
     /// compact or a heightfield.
     #[inline(always)]
     pub(crate) fn leaf<'b>(
-        &'b self,
+        &self,
         id: u32,
         unpacked: &'b mut Option<TriangleBlock>,
-    ) -> Option<Leaf<'b>> {
-        let id = LeafId(id);
-        if let Some(block) = self.blocks.get(id.block() as usize) {
-            return Some(Leaf { block, lanes: id.lanes() });
+    ) -> Option<Leaf<'b>>
+    where
+        'a: 'b,
+    {
+        if let Some(leaf) = self.leaf_in_place(id) {
+            return Some(leaf);
         }
+        let id = LeafId(id);
         self.unpack_block(id.block(), unpacked);
         unpacked.as_ref().map(|block| Leaf { block, lanes: id.lanes() & block.used() })
+    }
+
+    /// Looks up a leaf, unless the mesh is compact or a heightfield.
+    #[inline(always)]
+    pub(crate) fn leaf_in_place(&self, id: u32) -> Option<Leaf<'a>> {
+        let id = LeafId(id);
+        Some(Leaf { block: self.blocks.get(id.block() as usize)?, lanes: id.lanes() })
     }
 
     #[inline(never)]

@@ -5,7 +5,7 @@ use super::{HitFilter, NodeObserver, QueryKind, observer::ObservedProbe};
 use crate::{
     bvh::traverse,
     memory::{NONE, Storage},
-    scene::{Filter, Query, Response, Scene, hit_buffer::Collector},
+    scene::{Filter, Query, Scene, hit_buffer::Collector},
 };
 
 impl<S: Storage, R: Storage> Scene<S, R> {
@@ -61,10 +61,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         let shapes = &self.tables.shapes;
         debug_assert!(shapes.handle_at::<()>(bytes, slot).is_some(), "a leaf has no shape");
         if let Some(shape) = shapes.values(bytes).get(slot as usize)
-            && shape.layers & query.flags.layers != 0
-            && query.flags.only.is_none_or(|only| only == shape.motion())
-            && let response @ (Response::Touch | Response::Block) =
-                query.filter.before(&shape.unpack())
+            && let Some(response) = query.pre_filter(shape)
             && let Some(handle) = shapes.handle_at(bytes, slot)
         {
             hit_filter.begin_shape((handle, shape.id), response, entry);

@@ -183,9 +183,7 @@ impl<'a> HitFilter<'a> {
         match self.filter.after(hit, self.response) {
             Response::Ignore => Response::Ignore,
             _ if self.only_touches => Response::Touch,
-            _ if self.flags.any_hit => Response::Block,
-            _ if self.flags.no_block => Response::Touch,
-            response => response,
+            response => self.flags.apply_to(response),
         }
     }
 

@@ -28,5 +28,5 @@ pub(super) use kind::QueryKind;
 pub(super) use observer::NodeObserver;
 pub(super) use overlap::OverlapQuery;
 pub(super) use push::{PushRule, shortest_push};
-pub(super) use ray::PreparedRay;
+pub(super) use ray::{PreparedRay, ray_against_solid};
 pub(super) use sweep::SweepQuery;

@@ -4,7 +4,7 @@
 use super::{HitFilter, NodeObserver, QueryKind, observer::ObservedProbe};
 use crate::{
     bvh::Probe,
-    geometry::{Convex, ConvexPair, Ray, ShearedRay, SlabRay},
+    geometry::{Convex, ConvexPair, Ray, ShearedRay, SlabRay, TriangleHit},
     math::{Vec3, lanes::lane, max},
     scene::{
         Hit,
@@ -48,6 +48,43 @@ impl<'a> PreparedRay<'a> {
     }
 }
 
+/// Passes a ray's hit on a solid to `found`, if the hit is within `cutoff`.
+#[inline(always)]
+pub(in crate::scene) fn ray_against_solid(
+    ray: &Ray,
+    target: &Convex<'_>,
+    cutoff: f32,
+    found: impl FnOnce(Hit),
+) {
+    let origin = ray.origin();
+    let direction = ray.direction();
+    let Some(contact) = ConvexPair::new(&Convex::point(origin), target).cast(direction, cutoff)
+    else {
+        return;
+    };
+    found(if contact.distance > 0.0 {
+        Hit { position: ray.at(contact.distance), ..Hit::on_solid(target, &contact) }
+    } else {
+        Hit::initial_overlap(origin, direction)
+    });
+}
+
+impl MeshInstance<'_> {
+    /// The hit of a ray on one of the mesh's triangles. `crossing` is in the mesh's local space.
+    #[inline(always)]
+    pub(in crate::scene) fn ray_hit(
+        &self,
+        ray: &Ray,
+        triangle: u32,
+        mut crossing: TriangleHit,
+    ) -> Hit {
+        if let Some(frame) = &self.frame {
+            crossing.normal = frame.normal_to_world(crossing.normal);
+        }
+        Hit::on_triangle(ray, &self.tree, triangle, &crossing)
+    }
+}
+
 impl QueryKind for PreparedRay<'_> {
     #[inline]
     fn range(&self) -> f32 {
@@ -67,17 +104,7 @@ impl QueryKind for PreparedRay<'_> {
         cutoff: f32,
         found: impl FnOnce(Hit),
     ) {
-        let origin = self.ray.origin();
-        let direction = self.ray.direction();
-        let Some(contact) = ConvexPair::new(&Convex::point(origin), target).cast(direction, cutoff)
-        else {
-            return;
-        };
-        found(if contact.distance > 0.0 {
-            Hit { position: self.ray.at(contact.distance), ..Hit::on_solid(target, &contact) }
-        } else {
-            Hit::initial_overlap(origin, direction)
-        });
+        ray_against_solid(self.ray, target, cutoff, found);
     }
 
     /// Computes the entry hit again, so that rays which want no exit hit carry no state for one.
@@ -99,7 +126,7 @@ impl QueryKind for PreparedRay<'_> {
     #[inline(never)]
     fn against_mesh(
         &self,
-        MeshInstance { tree, frame }: &MeshInstance<'_>,
+        mesh @ MeshInstance { tree, frame }: &MeshInstance<'_>,
         hit_filter: &mut HitFilter<'_>,
         observer: impl NodeObserver,
     ) {
@@ -109,13 +136,9 @@ impl QueryKind for PreparedRay<'_> {
             local,
             &ObservedProbe(&local.slabs, observer),
             hit_filter.cutoff(),
-            |block, index, mut crossing| {
+            |block, index, crossing| {
                 if crossing.front_face || !hit_filter.flags().cull_back_faces {
-                    crossing.normal = frame
-                        .as_ref()
-                        .map_or(crossing.normal, |frame| frame.normal_to_world(crossing.normal));
-                    let hit =
-                        Hit::on_triangle(self.ray, tree, lane(&block.triangles, index), &crossing);
+                    let hit = mesh.ray_hit(self.ray, lane(&block.triangles, index), crossing);
                     hit_filter.offer(hit, || local.owns(block.vertices.get(index), &crossing));
                 }
                 hit_filter.cutoff()

@@ -1,4 +1,4 @@
-//! Splits a range of triangles in two: by the binned surface area heuristic (Wald, 2007), at a
+//! Splits a range of triangles, or of other boxes, in two: by the binned surface area heuristic (Wald, 2007), at a
 //! plane, or at the median.
 //!
 //! A full leaf costs the same to test as a leaf of one triangle, so the heuristic counts leaves,
@@ -7,8 +7,8 @@
 use bytemuck::{Pod, Zeroable};
 use wide::{f32x4, i32x4};
 
+use super::simd_aabb::SimdAabb;
 use crate::{
-    bvh::simd_aabb::SimdAabb,
     math::{
         Aabb,
         lanes::{round, to_f32x4},
@@ -32,26 +32,23 @@ pub enum Split {
     SurfaceArea,
 }
 
-/// A triangle's padded box and its index: all that the builder needs to choose splits.
+/// A box and what it bounds: all that a builder needs to choose splits.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct BuildPrimitive {
     low: [f32; 4],
     high: [f32; 4],
-    pub(super) triangle: u32,
+    /// A triangle's index, or in a scene a child's id.
+    pub(super) id: u32,
 }
 
 impl BuildPrimitive {
-    pub(super) fn new(triangle: u32, bounds: &Aabb) -> Self {
-        Self {
-            low: to_f32x4(bounds.min).to_array(),
-            high: to_f32x4(bounds.max).to_array(),
-            triangle,
-        }
+    pub(super) fn new(id: u32, bounds: &Aabb) -> Self {
+        Self { low: to_f32x4(bounds.min).to_array(), high: to_f32x4(bounds.max).to_array(), id }
     }
 
     #[inline]
-    fn bounds(&self) -> SimdAabb {
+    pub(super) fn bounds(&self) -> SimdAabb {
         SimdAabb { low: f32x4::from_array(self.low), high: f32x4::from_array(self.high) }
     }
 
@@ -213,13 +210,17 @@ fn by_surface_area(primitives: &mut [BuildPrimitive], leaf_size: LeafSize) -> Op
 /// on each side, so it bounds the depth.
 pub(super) fn at_median(primitives: &mut [BuildPrimitive], leaf_size: LeafSize) -> Bipartition {
     debug_assert!(primitives.len() > leaf_size.triangles, "a single leaf is never split");
+    sort_along_longest_axis(primitives);
+    Bipartition::new(primitives, leaf_size.leaves(primitives.len()) / 2 * leaf_size.triangles)
+}
+
+pub(super) fn sort_along_longest_axis(primitives: &mut [BuildPrimitive]) {
     let (axis, [low, high]) = longest_axis(primitives);
     if low < high {
         sort_by(primitives, |left, right| {
             left.center().as_array()[axis] < right.center().as_array()[axis]
         });
     }
-    Bipartition::new(primitives, leaf_size.leaves(primitives.len()) / 2 * leaf_size.triangles)
 }
 
 /// The axis on which the centres spread most, and their range on it.

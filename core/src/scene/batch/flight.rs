@@ -1,0 +1,130 @@
+//! The state of one ray in flight, and the scratch that holds a batch's.
+
+use bytemuck::{Pod, Zeroable};
+use wide::f32x4;
+
+use super::queues::{MAX_IN_FLIGHT, Queue};
+use crate::{
+    bvh::SteppedTraversal,
+    error::{Buffer, Error, Result},
+    geometry::{Ray, Shear, ShearedRay, TriangleHit},
+    math::Vec3,
+    memory::{NONE, const_min},
+};
+
+const CACHE_LINE: usize = 64;
+
+/// A ray in flight.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Flight {
+    pub(super) traversal: SteppedTraversal,
+    /// The ray's origin and direction in the space of the current mesh.
+    local_ray: [f32x4; 2],
+    /// The queue for each outcome of a step in the current tree.
+    pub(super) routes: [Queue; 4],
+    /// The ray's index in the batch.
+    pub(super) ray: u32,
+    /// A bit for each triangle of the current leaf that the ray's line pierces, and whose distance
+    /// is yet to be found.
+    pub(super) pierced: u32,
+    pub(super) shear: Shear,
+    /// The best hit so far on the current mesh.
+    pub(super) nearest: NearestTriangle,
+    padding: [u32; 3],
+    /// The weights of the vertices of each triangle of the current leaf.
+    pub(super) weights: [[f32; 8]; 3],
+}
+
+// With an even number of lines, the flights' busiest lines would compete for a few cache sets.
+const _: () = assert!(size_of::<Flight>() % (2 * CACHE_LINE) == CACHE_LINE);
+
+/// A [`TriangleHit`] and its triangle, as plain data.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct NearestTriangle {
+    /// [`NONE`] until there is a hit.
+    pub(super) triangle: u32,
+    /// Negated for a hit on the back face.
+    distance: f32,
+    normal: Vec3,
+    weights: [f32; 3],
+}
+
+impl NearestTriangle {
+    #[inline(always)]
+    pub(super) fn new(triangle: u32, hit: &TriangleHit) -> Self {
+        let TriangleHit { distance, normal, weights, front_face } = *hit;
+        Self { triangle, distance: if front_face { distance } else { -distance }, normal, weights }
+    }
+
+    #[inline(always)]
+    pub(super) fn hit(&self) -> TriangleHit {
+        let Self { distance, normal, weights, .. } = *self;
+        TriangleHit {
+            distance: distance.abs(),
+            normal,
+            weights,
+            front_face: distance.is_sign_positive(),
+        }
+    }
+}
+
+impl Flight {
+    /// Prepares for a mesh's triangles. `ray` is in the mesh's space.
+    #[inline(always)]
+    pub(super) fn aim_at_mesh(&mut self, ray: &Ray) {
+        self.local_ray = [ray.origin, ray.direction];
+        self.shear = Shear::new(ray);
+        self.nearest.triangle = NONE;
+    }
+
+    /// The ray in the space of the current mesh, as far as the cutoff.
+    #[inline(always)]
+    pub(super) fn local_ray(&self) -> Ray {
+        let [origin, direction] = self.local_ray;
+        Ray { origin, direction, max_distance: self.traversal.cutoff() }
+    }
+
+    /// [`Self::local_ray`], prepared for triangle tests.
+    #[inline(always)]
+    pub(super) fn sheared<'a>(&self, ray: &'a Ray) -> ShearedRay<'a> {
+        ShearedRay { ray, slabs: self.traversal.slabs, shear: self.shear }
+    }
+
+    /// Ends the search of the current tree, for an any-hit query.
+    #[inline(always)]
+    pub(super) fn stop(&mut self) {
+        self.pierced = 0;
+        self.traversal.stop();
+    }
+
+    /// Whether a hit within the cutoff beats the best so far on the current mesh.
+    #[inline(always)]
+    pub(super) fn is_nearest(&self, distance: f32, triangle: u32) -> bool {
+        (distance < self.traversal.cutoff()) | (triangle < self.nearest.triangle)
+    }
+}
+
+impl Ray {
+    /// The bytes of scratch with which a batch of this many rays is fastest, on any mesh or scene.
+    /// It stops growing at 32 rays.
+    ///
+    /// A batch of any length gives the same answers in any scratch that suffices for one ray.
+    pub const fn batch_scratch_bytes(rays: usize) -> usize {
+        CACHE_LINE + const_min(rays, MAX_IN_FLIGHT) * size_of::<Flight>()
+    }
+}
+
+/// As many flights as `scratch` has room for and `rays` have use for, each on its own cache lines.
+pub(super) fn flights_in(scratch: &mut [u8], rays: usize) -> Result<&mut [Flight]> {
+    let had = scratch.len();
+    if had < Ray::batch_scratch_bytes(1) && rays > 0 {
+        let needed = Ray::batch_scratch_bytes(1);
+        return Err(Error::Full { buffer: Buffer::RayScratch, had, needed });
+    }
+    let len = (had.saturating_sub(CACHE_LINE) / size_of::<Flight>()).min(rays).min(MAX_IN_FLIGHT);
+    let start = scratch.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+    let bytes = scratch.get_mut(start..start + len * size_of::<Flight>()).unwrap_or_default();
+    Ok(bytemuck::try_cast_slice_mut(bytes).unwrap_or_default())
+}

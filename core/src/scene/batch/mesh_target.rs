@@ -1,0 +1,184 @@
+//! A batch of rays at a bare mesh.
+
+use super::{
+    flight::{Flight, NearestTriangle},
+    scheduler::{BatchTarget, END_MESH, LANDED, PIERCE, Scheduler, cast_batch, routes},
+};
+use crate::{
+    bvh::{BvhNode, MeshTree},
+    error::Result,
+    geometry::{Ray, SlabRay, TriangleHit},
+    memory::{NONE, Storage},
+    scene::{Hit, Mesh},
+};
+
+impl<S: Storage> Mesh<S> {
+    /// Sets each of `hits` to what [`Self::raycast`] gives for the ray at the same index, to the
+    /// bit, and in less time. [`Ray::batch_scratch_bytes`] gives the size of `scratch`.
+    ///
+    /// ```
+    /// use trailcast::{Mesh, MeshData, Ray};
+    ///
+    /// let data = MeshData::new(&[[0., 0., 0.], [0., 0., 4.], [4., 0., 0.]], &[[0, 1, 2]]);
+    /// let mesh = Mesh::build(&data, vec![0; data.storage_bytes()], &mut vec![0; data.scratch_bytes()])?;
+    ///
+    /// let rays = [Ray::new([1., 3., 1.], [0., -1., 0.], 10.0)?, Ray::new([1., 3., 1.], [0., 1., 0.], 10.0)?];
+    /// let mut hits = [None; 2];
+    /// mesh.raycast_batch(&rays, &mut hits, &mut [0; Ray::batch_scratch_bytes(2)])?;
+    /// assert_eq!(hits.map(|hit| hit.map(|hit| hit.distance)), [Some(3.0), None]);
+    /// # Ok::<(), trailcast::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The two slices differ in length, or the scratch is too small for one ray.
+    pub fn raycast_batch(
+        &self,
+        rays: &[Ray],
+        hits: &mut [Option<Hit>],
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        nearest_hits(self.storage.bytes(), rays, hits, scratch)
+    }
+
+    /// Sets each of `are_hit` to what [`Self::is_hit`] gives for the ray at the same index. It
+    /// works as [`Self::raycast_batch`] does, and is faster.
+    ///
+    /// # Errors
+    /// The two slices differ in length, or the scratch is too small for one ray.
+    pub fn is_hit_batch(
+        &self,
+        rays: &[Ray],
+        are_hit: &mut [bool],
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        any_hits(self.storage.bytes(), rays, are_hit, scratch)
+    }
+}
+
+/// It isn't generic, so a program has one copy of the batch, whatever its meshes' storage.
+fn nearest_hits(
+    mesh: &[u8],
+    rays: &[Ray],
+    hits: &mut [Option<Hit>],
+    scratch: &mut [u8],
+) -> Result<()> {
+    MeshTarget::cast(mesh, rays, hits, scratch)
+}
+
+fn any_hits(mesh: &[u8], rays: &[Ray], are_hit: &mut [bool], scratch: &mut [u8]) -> Result<()> {
+    MeshTarget::cast(mesh, rays, are_hit, scratch)
+}
+
+/// What a batch gives for one ray.
+trait Answer {
+    const MISS: Self;
+    /// Whether the first hit that is found will do.
+    const IS_ANY_HIT: bool;
+
+    fn alone(mesh: &Mesh<&[u8]>, ray: &Ray) -> Self;
+
+    fn hit(tree: &MeshTree<'_>, ray: &Ray, nearest: &NearestTriangle) -> Self;
+}
+
+impl Answer for Option<Hit> {
+    const MISS: Self = None;
+    const IS_ANY_HIT: bool = false;
+
+    fn alone(mesh: &Mesh<&[u8]>, ray: &Ray) -> Self {
+        mesh.raycast(ray)
+    }
+
+    #[inline(always)]
+    fn hit(tree: &MeshTree<'_>, ray: &Ray, nearest: &NearestTriangle) -> Self {
+        Some(Hit::on_triangle(ray, tree, nearest.triangle, &nearest.hit()))
+    }
+}
+
+impl Answer for bool {
+    const MISS: Self = false;
+    const IS_ANY_HIT: bool = true;
+
+    fn alone(mesh: &Mesh<&[u8]>, ray: &Ray) -> Self {
+        mesh.is_hit(ray)
+    }
+
+    #[inline(always)]
+    fn hit(_: &MeshTree<'_>, _: &Ray, _: &NearestTriangle) -> Self {
+        true
+    }
+}
+
+struct MeshTarget<'a, A> {
+    mesh: Mesh<&'a [u8]>,
+    tree: MeshTree<'a>,
+    rays: &'a [Ray],
+    answers: &'a mut [A],
+}
+
+impl<'a, A: Answer> MeshTarget<'a, A> {
+    #[inline(always)]
+    fn cast(
+        mesh: &'a [u8],
+        rays: &'a [Ray],
+        answers: &'a mut [A],
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        let counts = [rays.len(), answers.len()];
+        let tree = MeshTree::from_checked_bytes(mesh);
+        let mut target = Self { mesh: Mesh::from_checked_bytes(mesh), tree, rays, answers };
+        cast_batch(&mut target, counts, scratch)
+    }
+}
+
+impl<'a, A: Answer> BatchTarget<'a> for MeshTarget<'a, A> {
+    fn cast_alone(&mut self, index: usize) {
+        if let Some((ray, answer)) = self.rays.get(index).zip(self.answers.get_mut(index)) {
+            *answer = A::alone(&self.mesh, ray);
+        }
+    }
+
+    #[inline(always)]
+    fn launch(&mut self, _slot: usize, flight: &mut Flight) {
+        let index = flight.ray as usize;
+        if let Some((ray, answer)) = self.rays.get(index).zip(self.answers.get_mut(index)) {
+            *answer = A::MISS;
+            flight.traversal.start(SlabRay::new(ray), ray.max_distance());
+            flight.aim_at_mesh(ray);
+            flight.routes = routes(PIERCE, LANDED);
+        }
+    }
+
+    #[inline(always)]
+    fn nodes(&self, _slot: usize) -> &[BvhNode] {
+        self.tree.nodes
+    }
+
+    #[inline(always)]
+    fn mesh(&self, _slot: usize) -> &MeshTree<'a> {
+        &self.tree
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, _slot: usize, flight: &mut Flight, triangle: u32, hit: &TriangleHit) {
+        if flight.is_nearest(hit.distance, triangle) {
+            flight.nearest = NearestTriangle::new(triangle, hit);
+            flight.traversal.set_cutoff(hit.distance);
+            flight.routes = routes(PIERCE, END_MESH);
+            if A::IS_ANY_HIT {
+                flight.stop();
+            }
+        }
+    }
+
+    /// Only a ray that has a hit comes to [`END_MESH`].
+    #[inline(always)]
+    fn run_own_steps(&mut self, scheduler: &mut Scheduler<'_>) {
+        scheduler.run(END_MESH, |_, flight| {
+            debug_assert!(flight.nearest.triangle != NONE);
+            if let Some(answer) = self.answers.get_mut(flight.ray as usize) {
+                *answer = A::hit(&self.tree, &flight.local_ray(), &flight.nearest);
+            }
+            LANDED
+        });
+    }
+}

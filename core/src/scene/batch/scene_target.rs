@@ -1,0 +1,316 @@
+//! A batch of rays at a scene. A flight goes down the scene's tree, into the tree of each mesh that
+//! it reaches, and out again.
+
+use super::{
+    flight::{Flight, NearestTriangle},
+    queues::{MAX_IN_FLIGHT, Queue},
+    scheduler::{
+        BatchTarget, DESCEND, END_MESH, FIRST_KIND, LANDED, PIERCE, RESUME, SHAPE, Scheduler,
+        TOO_DEEP, cast_batch, routes,
+    },
+};
+use crate::{
+    bvh::{BvhNode, MeshTree},
+    error::Result,
+    geometry::{Ray, SlabRay, TriangleHit},
+    math::{max, min},
+    memory::{NONE, Storage},
+    scene::{
+        Filter, Hit, Query, Response, Scene,
+        posed::{MeshInstance, PosedGeometry},
+        query::ray_against_solid,
+        shape::StoredShape,
+    },
+};
+
+impl<S: Storage, R: Storage> Scene<S, R> {
+    /// Sets each of `hits` to what [`Self::raycast_block`] gives for the ray at the same index, to
+    /// the bit, and in less time. For lines of sight, ask for [any hit](Query::any_hit).
+    /// [`Ray::batch_scratch_bytes`] gives the size of `scratch`.
+    ///
+    /// ```
+    /// use trailcast::{Geometry, Query, Ray, Scene, SceneSize, Shape};
+    ///
+    /// let size = SceneSize::new(1, 0, 0);
+    /// let mut scene = Scene::new(&size, vec![0; size.storage_bytes()])?;
+    /// scene.add_shape(&Shape::new(7, Geometry::sphere(1.0)).at([9., 0., 0.]))?;
+    ///
+    /// let pellet = |index: i8| Ray::new([0., 0., 0.], [1., 0., 0.05 * f32::from(index)], 50.0);
+    /// let pellets = (-4..=4).map(pellet).collect::<Result<Vec<_>, _>>()?;
+    /// let mut hits = vec![None; pellets.len()];
+    /// let mut scratch = vec![0; Ray::batch_scratch_bytes(pellets.len())];
+    /// scene.raycast_batch(&pellets, &Query::new(), &mut hits, &mut scratch)?;
+    /// assert_eq!(hits.iter().flatten().count(), 5);
+    /// # Ok::<(), trailcast::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The two slices differ in length, or the scratch is too small for one ray.
+    pub fn raycast_batch(
+        &self,
+        rays: &[Ray],
+        query: &Query<impl Filter>,
+        hits: &mut [Option<Hit>],
+        scratch: &mut [u8],
+    ) -> Result<()> {
+        let scene = &self.borrowed();
+        let counts = [rays.len(), hits.len()];
+        let nodes = scene.tables.tree.nodes(scene.storage);
+        let shapes = scene.tables.shapes.values(scene.storage);
+        let flags = &query.flags;
+        // Such a query's answer can depend on steps that a flight doesn't take.
+        let is_single = flags.every_crossing || flags.any_hit && flags.cached.is_some();
+        let room =
+            if is_single { scratch.len().min(Ray::batch_scratch_bytes(1)) } else { scratch.len() };
+        let mut target = SceneTarget {
+            scene,
+            nodes,
+            shapes,
+            query,
+            rays,
+            hits,
+            trees: [nodes; MAX_IN_FLIGHT],
+            visits: [MeshVisit::NONE; MAX_IN_FLIGHT],
+        };
+        cast_batch(&mut target, counts, scratch.get_mut(..room).unwrap_or_default())
+    }
+}
+
+/// A shape that a ray has reached, and that the pre-filter has kept.
+#[derive(Clone, Copy)]
+struct Reached {
+    slot: u32,
+    id: u32,
+    /// The distance to the shape's box.
+    entry: f32,
+    /// The pre-filter's response.
+    response: Response,
+}
+
+/// A flight's way through one mesh.
+#[derive(Clone, Copy)]
+struct MeshVisit<'a> {
+    mesh: MeshInstance<'a>,
+    shape: Reached,
+    /// The cutoff in the scene. A touch on the mesh shrinks only the mesh's own.
+    outer_cutoff: f32,
+    /// Whether the best hit so far blocks.
+    blocks: bool,
+}
+
+impl MeshVisit<'_> {
+    const NONE: Self = Self {
+        mesh: MeshInstance { tree: MeshTree::EMPTY, frame: None },
+        shape: Reached { slot: NONE, id: 0, entry: 0.0, response: Response::Ignore },
+        outer_cutoff: 0.0,
+        blocks: false,
+    };
+}
+
+struct SceneTarget<'a, F> {
+    scene: &'a Scene<&'a [u8], &'a [u8]>,
+    nodes: &'a [BvhNode],
+    shapes: &'a [StoredShape],
+    query: &'a Query<F>,
+    rays: &'a [Ray],
+    /// Each ray's nearest block so far.
+    hits: &'a mut [Option<Hit>],
+    /// For each flight, the tree that it is in and the last mesh that it entered. They hold
+    /// references, so they can't be in the scratch.
+    trees: [&'a [BvhNode]; MAX_IN_FLIGHT],
+    visits: [MeshVisit<'a>; MAX_IN_FLIGHT],
+}
+
+impl<'a, F: Filter> SceneTarget<'a, F> {
+    /// Sorts the rays that are at a shape by its kind, and tests each kind in a loop of its own.
+    #[inline(always)]
+    fn test_shapes(&mut self, scheduler: &mut Scheduler<'_>) {
+        scheduler.run(SHAPE, |_, flight| {
+            let shape = self.shapes.get(flight.traversal.leaf().0 as usize);
+            shape.map_or(RESUME, |shape| Queue(FIRST_KIND.0 + shape.kind()))
+        });
+        self.test_solids::<0>(scheduler);
+        self.test_solids::<1>(scheduler);
+        self.test_solids::<2>(scheduler);
+        self.test_solids::<3>(scheduler);
+        scheduler.run(Queue(FIRST_KIND.0 + 4), |slot, flight| {
+            self.enter_mesh(slot, flight).unwrap_or(RESUME)
+        });
+    }
+
+    /// The shape that a flight is at and the flight's ray, unless the shape is filtered out.
+    #[inline(always)]
+    fn reach(&self, flight: &Flight) -> Option<(&'a StoredShape, Reached, &'a Ray)> {
+        let (slot, entry) = flight.traversal.leaf();
+        let shape = self.shapes.get(slot as usize)?;
+        let response = self.query.pre_filter(shape)?;
+        Some((
+            shape,
+            Reached { slot, id: shape.id, entry, response },
+            self.rays.get(flight.ray as usize)?,
+        ))
+    }
+
+    #[inline(always)]
+    fn test_solids<const KIND: u8>(&mut self, scheduler: &mut Scheduler<'_>) {
+        scheduler.run(
+            Queue(FIRST_KIND.0 + KIND),
+            #[inline(always)]
+            |_, flight| {
+                if let Some((shape, reached, ray)) = self.reach(flight)
+                    && let PosedGeometry::Solid(solid) =
+                        self.scene.pose(&shape.geometry_of_kind(KIND), &shape.transform)
+                {
+                    ray_against_solid(
+                        ray,
+                        &solid,
+                        flight.traversal.cutoff(),
+                        #[inline(always)]
+                        |hit| {
+                            let hit = self.on_shape(hit, &reached);
+                            if self.post_filter(&hit, &reached) == Response::Block {
+                                self.add_block(flight, &hit);
+                            }
+                        },
+                    );
+                }
+                RESUME
+            },
+        );
+    }
+
+    /// Returns the flight's next queue, unless the mesh is filtered out.
+    #[inline(always)]
+    fn enter_mesh(&mut self, slot: usize, flight: &mut Flight) -> Option<Queue> {
+        let (shape, reached, ray) = self.reach(flight)?;
+        let visit = self.visits.get_mut(slot)?;
+        // Most rays enter the mesh that the one before them did: the level.
+        if visit.shape.slot != reached.slot {
+            let tree = MeshTree::from_checked_bytes(self.scene.asset_bytes_of(&shape.geometry()));
+            visit.mesh = MeshInstance::new(tree, &shape.transform);
+        }
+        visit.shape = reached;
+        visit.outer_cutoff = flight.traversal.cutoff();
+        visit.blocks = false;
+        *self.trees.get_mut(slot)? = visit.mesh.tree.nodes;
+        if let Some(frame) = &visit.mesh.frame {
+            let local = ray.to_local(frame);
+            flight.traversal.aim(SlabRay::new(&local));
+            flight.aim_at_mesh(&local);
+        } else {
+            flight.aim_at_mesh(ray);
+        }
+        flight.routes = routes(PIERCE, END_MESH);
+        Some(flight.traversal.enter().map_or(TOO_DEEP, |()| DESCEND))
+    }
+
+    /// Takes the mesh's best hit, and goes back to the scene's tree.
+    #[inline(always)]
+    fn end_mesh(&mut self, slot: usize, flight: &mut Flight) -> Option<()> {
+        let ray = self.rays.get(flight.ray as usize)?;
+        let visit = self.visits.get(slot)?;
+        *self.trees.get_mut(slot)? = self.nodes;
+        if visit.mesh.frame.is_some() {
+            flight.traversal.aim(SlabRay::new(ray));
+        }
+        flight.traversal.leave();
+        flight.traversal.set_cutoff(visit.outer_cutoff);
+        flight.routes = routes(SHAPE, LANDED);
+        if visit.blocks {
+            let hit = visit.mesh.ray_hit(ray, flight.nearest.triangle, flight.nearest.hit());
+            self.add_block(flight, &self.on_shape(hit, &visit.shape));
+        }
+        Some(())
+    }
+
+    /// Stamps a hit with its shape, and clamps it to the shape's box, as a single ray's is.
+    #[inline(always)]
+    fn on_shape(&self, hit: Hit, reached: &Reached) -> Hit {
+        let shape = self.scene.tables.shapes.handle_at(self.scene.storage, reached.slot);
+        let distance = max(hit.distance, reached.entry);
+        Hit { distance, shape: shape.unwrap_or(hit.shape), id: reached.id, ..hit }
+    }
+
+    #[inline(always)]
+    fn post_filter(&self, hit: &Hit, reached: &Reached) -> Response {
+        self.query.flags.apply_to(self.query.filter.after(hit, reached.response))
+    }
+
+    #[inline(always)]
+    fn add_block(&mut self, flight: &mut Flight, hit: &Hit) {
+        if let Some(block) = self.hits.get_mut(flight.ray as usize)
+            && block.as_ref().is_none_or(|block| hit.is_before(block))
+        {
+            *block = Some(*hit);
+        }
+        flight.traversal.set_cutoff(min(flight.traversal.cutoff(), hit.distance));
+        if self.query.flags.any_hit {
+            flight.stop();
+        }
+    }
+}
+
+impl<'a, F: Filter> BatchTarget<'a> for SceneTarget<'a, F> {
+    #[inline(never)]
+    fn cast_alone(&mut self, index: usize) {
+        if let Some((ray, hit)) = self.rays.get(index).zip(self.hits.get_mut(index)) {
+            *hit = self.scene.raycast_block(ray, self.query);
+        }
+    }
+
+    #[inline(always)]
+    fn launch(&mut self, slot: usize, flight: &mut Flight) {
+        let index = flight.ray as usize;
+        if let Some((ray, hit)) = self.rays.get(index).zip(self.hits.get_mut(index))
+            && let Some(tree) = self.trees.get_mut(slot)
+        {
+            *hit = None;
+            *tree = self.nodes;
+            flight.traversal.start(SlabRay::new(ray), ray.max_distance());
+            flight.routes = routes(SHAPE, LANDED);
+        }
+    }
+
+    #[inline(always)]
+    fn nodes(&self, slot: usize) -> &[BvhNode] {
+        self.trees.get(slot).unwrap_or(&self.nodes)
+    }
+
+    #[inline(always)]
+    #[expect(clippy::indexing_slicing, reason = "the remainder is in range")]
+    fn mesh(&self, slot: usize) -> &MeshTree<'a> {
+        &self.visits[slot % MAX_IN_FLIGHT].mesh.tree
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, slot: usize, flight: &mut Flight, triangle: u32, crossing: &TriangleHit) {
+        let flags = &self.query.flags;
+        let Some(visit) = self.visits.get(slot) else { return };
+        let Some(ray) = self.rays.get(flight.ray as usize) else { return };
+        if flags.cull_back_faces && !crossing.front_face {
+            return;
+        }
+        // This hit is optimised away unless the post-filter reads it.
+        let hit = self.on_shape(visit.mesh.ray_hit(ray, triangle, *crossing), &visit.shape);
+        let response = self.post_filter(&hit, &visit.shape);
+        if response != Response::Ignore
+            && flight.is_nearest(hit.distance, triangle)
+            && let Some(visit) = self.visits.get_mut(slot)
+        {
+            visit.blocks = response == Response::Block;
+            flight.nearest = NearestTriangle::new(triangle, crossing);
+            flight.traversal.set_cutoff(hit.distance);
+            if flags.any_hit {
+                flight.stop();
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn run_own_steps(&mut self, scheduler: &mut Scheduler<'_>) {
+        self.test_shapes(scheduler);
+        scheduler.run(END_MESH, |slot, flight| {
+            self.end_mesh(slot, flight).map_or(TOO_DEEP, |()| RESUME)
+        });
+    }
+}

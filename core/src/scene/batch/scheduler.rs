@@ -1,0 +1,192 @@
+//! The loop that runs a batch: the steps through trees and triangles, which are the same whatever
+//! the rays are cast at.
+
+use super::{
+    flight::{Flight, flights_in},
+    queues::{Queue, Queues},
+};
+use crate::{
+    bvh::{BvhNode, Leaf, MeshTree},
+    error::{Result, require},
+    geometry::TriangleHit,
+    math::{
+        batch::{HAS_SIMD, batches},
+        lanes::lane,
+    },
+};
+
+/// The rays that are at a node.
+pub(super) const DESCEND: Queue = Queue(0);
+/// The rays that are at a leaf of a mesh.
+pub(super) const PIERCE: Queue = Queue(1);
+/// The rays that need the distance to a triangle that they pierce.
+const MEASURE: Queue = Queue(2);
+/// The rays that go on with a child from their stack.
+pub(super) const RESUME: Queue = Queue(3);
+/// The rays that are at a leaf of a scene.
+pub(super) const SHAPE: Queue = Queue(4);
+/// The rays that have been through a mesh.
+pub(super) const END_MESH: Queue = Queue(5);
+/// The rays whose stack is full.
+pub(super) const TOO_DEEP: Queue = Queue(6);
+/// The flights that are free for another ray.
+pub(super) const LANDED: Queue = Queue(7);
+
+/// The first of the queues for rays at each kind of shape.
+pub(super) const FIRST_KIND: Queue = Queue(8);
+
+/// The [routes](Flight::routes) of a ray in a tree, from the queues for its leaves and its end.
+#[inline(always)]
+pub(super) const fn routes(at_leaf: Queue, at_end: Queue) -> [Queue; 4] {
+    [DESCEND, at_leaf, RESUME, at_end]
+}
+
+/// With fewer rays in flight, single rays are faster.
+const MIN_IN_FLIGHT: usize = 4;
+
+/// What a batch is cast at, with its rays and their answers. A `slot` is a flight's index.
+pub(super) trait BatchTarget<'a> {
+    /// Answers one ray by a single ray's query.
+    fn cast_alone(&mut self, ray: usize);
+
+    /// Starts a flight on the ray that it names, and answers that ray as a miss.
+    fn launch(&mut self, slot: usize, flight: &mut Flight);
+
+    /// The nodes of the tree that a flight is in.
+    fn nodes(&self, slot: usize) -> &[BvhNode];
+
+    /// The mesh that a flight is in.
+    fn mesh(&self, slot: usize) -> &MeshTree<'a>;
+
+    /// Takes a hit on that mesh, which is within the flight's cutoff.
+    fn offer(&mut self, slot: usize, flight: &mut Flight, triangle: u32, hit: &TriangleHit);
+
+    /// Runs [`SHAPE`] and [`END_MESH`].
+    fn run_own_steps(&mut self, scheduler: &mut Scheduler<'_>);
+}
+
+/// The rays in flight. Each is in exactly one queue.
+pub(super) struct Scheduler<'a> {
+    pub(super) flights: &'a mut [Flight],
+    pub(super) queues: Queues,
+}
+
+impl Scheduler<'_> {
+    /// Takes a step for each ray in `queue`. The step returns the ray's next queue.
+    #[inline(always)]
+    pub(super) fn run(&mut self, queue: Queue, mut step: impl FnMut(usize, &mut Flight) -> Queue) {
+        for slot in self.queues.slots_in(queue) {
+            let Some(flight) = self.flights.get_mut(slot) else { return };
+            self.queues.set(slot, step(slot, flight));
+        }
+    }
+}
+
+/// Casts `rays` rays at a target that has room for `answers` answers.
+#[inline(always)]
+pub(super) fn cast_batch<'a>(
+    target: &mut impl BatchTarget<'a>,
+    [rays, answers]: [usize; 2],
+    scratch: &mut [u8],
+) -> Result<()> {
+    require(rays == answers, "the number of answers", "the number of rays")?;
+    require(u32::try_from(rays).is_ok(), "the number of rays", "under 2³²")?;
+    let flights = flights_in(scratch, rays)?;
+    // A CPU without SIMD has a short pipeline, and loses little to a branch.
+    if HAS_SIMD && flights.len() >= MIN_IN_FLIGHT {
+        fly(target, flights, rays);
+    } else {
+        (0..rays).for_each(|ray| target.cast_alone(ray));
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn fly<'a>(target: &mut impl BatchTarget<'a>, flights: &mut [Flight], rays: usize) {
+    let mut scheduler = Scheduler { flights, queues: Queues::EMPTY };
+    (0..scheduler.flights.len()).for_each(|slot| scheduler.queues.set(slot, LANDED));
+    let mut waiting = 0..rays as u32;
+    while !scheduler.queues.is_empty() {
+        scheduler.run(LANDED, |slot, flight| {
+            let Some(ray) = waiting.next() else { return Queue::NONE };
+            flight.ray = ray;
+            target.launch(slot, flight);
+            DESCEND
+        });
+        // The end of each queue's loop is mispredicted, so the rarer steps run less often, with
+        // more rays each time.
+        for _ in 0..2 {
+            for _ in 0..3 {
+                scheduler.run(DESCEND, |slot, flight| {
+                    let outcome = flight.traversal.descend(target.nodes(slot));
+                    outcome.map_or(TOO_DEEP, |outcome| outcome.pick(&flight.routes))
+                });
+            }
+            scheduler.run(PIERCE, |slot, flight| pierce(target, slot, flight));
+            scheduler.run(MEASURE, |slot, flight| measure(target, slot, flight));
+            scheduler.run(RESUME, |_, flight| {
+                let outcome = flight.traversal.resume();
+                outcome.map_or(TOO_DEEP, |outcome| outcome.pick(&flight.routes))
+            });
+        }
+        target.run_own_steps(&mut scheduler);
+        scheduler.run(TOO_DEEP, |_, flight| {
+            target.cast_alone(flight.ray as usize);
+            LANDED
+        });
+    }
+}
+
+/// Finds the triangles of a leaf that the ray's line passes through.
+#[inline(always)]
+fn pierce<'a>(target: &mut impl BatchTarget<'a>, slot: usize, flight: &mut Flight) -> Queue {
+    let Some(Leaf { block, lanes }) = target.mesh(slot).leaf_in_place(flight.traversal.leaf().0)
+    else {
+        test_packed_leaf(target, slot, flight);
+        return RESUME;
+    };
+    flight.pierced = 0;
+    for part in batches(lanes) {
+        let (pierced, weights) = flight.shear.pierce(&block.vertices, part);
+        flight.pierced |= pierced & lanes;
+        for (weights, stored) in weights.into_iter().zip(&mut flight.weights) {
+            part.store(weights, stored);
+        }
+    }
+    Queue::select(flight.pierced != 0, MEASURE, RESUME)
+}
+
+/// Finds the distance to the first of those triangles.
+#[inline(always)]
+fn measure<'a>(target: &mut impl BatchTarget<'a>, slot: usize, flight: &mut Flight) -> Queue {
+    let Some(Leaf { block, .. }) = target.mesh(slot).leaf_in_place(flight.traversal.leaf().0)
+    else {
+        return RESUME;
+    };
+    let index = flight.pierced.trailing_zeros() as usize;
+    flight.pierced &= flight.pierced.wrapping_sub(1);
+    let [u, v, w] = &flight.weights;
+    let weights = [lane(u, index), lane(v, index), lane(w, index)];
+    let ray = &flight.local_ray();
+    if let Some(hit) =
+        flight.sheared(ray).hit_at((&block.vertices, index), weights, ray.max_distance())
+    {
+        target.offer(slot, flight, lane(&block.triangles, index), &hit);
+    }
+    Queue::select(flight.pierced != 0, MEASURE, RESUME)
+}
+
+/// Tests a leaf of a compact mesh or a heightfield in one step, so that it is unpacked only once.
+#[inline(never)]
+fn test_packed_leaf<'a>(target: &mut impl BatchTarget<'a>, slot: usize, flight: &mut Flight) {
+    let unpacked = &mut None;
+    let Some(Leaf { block, lanes }) = target.mesh(slot).leaf(flight.traversal.leaf().0, unpacked)
+    else {
+        return;
+    };
+    let ray = &flight.local_ray();
+    flight.sheared(ray).test_triangles(&block.vertices, lanes, ray.max_distance(), |index, hit| {
+        target.offer(slot, flight, lane(&block.triangles, index), &hit);
+        flight.traversal.cutoff()
+    });
+}

@@ -1,14 +1,17 @@
-//! Times raycasts and BVH builds on one mesh, beside parry3d, Embree and PhysX.
+//! Times raycasts, batches of them and BVH builds on one mesh, beside parry3d, Embree and PhysX.
 
 use std::hint::black_box;
 
 use parry3d::query::RayCast;
-use trailcast::{Mesh, MeshData, Ray, Vec3};
-#[cfg(feature = "embree")]
-use trailcast_benches::peers::embree;
+use trailcast::{Hit, Mesh, MeshData, Query, Ray, Scene, SceneSize, Shape, Vec3};
 #[cfg(feature = "physx-calls")]
 use trailcast_benches::peers::physx;
-use trailcast_benches::{Agreement, Bench, CacheAligned, OURS, levels, peers::parry, random_rays};
+use trailcast_benches::{
+    Agreement, BATCH_LEN, Bench, CacheAligned, OURS, levels, our_batches, peers::parry,
+    random_rays, ray_fans,
+};
+#[cfg(feature = "embree")]
+use trailcast_benches::{Batched, peers::embree};
 use trailcast_harness::level::Level;
 
 const RAY_COUNT: usize = 50_000;
@@ -18,8 +21,19 @@ fn main() {
     let mut bench = Bench::default();
     for (name, level) in levels() {
         time_raycasts(&mut bench, name, &level);
+        time_batches(&mut bench, name, &level);
         time_builds(&mut bench, name, &level);
     }
+}
+
+#[inline]
+fn closest(mesh: &Mesh<CacheAligned>, &[origin, direction]: &[Vec3; 2]) -> Option<f32> {
+    Some(black_box(&mesh.raycast(&Ray::new(origin, direction, RANGE).ok()?)).as_ref()?.distance)
+}
+
+#[inline]
+fn any_hit(mesh: &Mesh<CacheAligned>, &[origin, direction]: &[Vec3; 2]) -> Option<f32> {
+    mesh.is_hit(&Ray::new(origin, direction, RANGE).ok()?).then_some(1.0)
 }
 
 /// The times include making each library's ray from two vectors, and the closest hit's normal and
@@ -34,13 +48,10 @@ fn time_raycasts(bench: &mut Bench, name: &str, level: &Level) {
     {
         bench.record(benchmark, name, OURS, mesh.as_bytes().len() as f64 / indices.len() as f64);
     }
-    let closest = |mesh: &Mesh<CacheAligned>, &[origin, direction]: &[Vec3; 2]| {
-        Some(black_box(&mesh.raycast(&Ray::new(origin, direction, RANGE).ok()?)).as_ref()?.distance)
-    };
     let parry = parry::mesh(vertices, indices);
     #[cfg(feature = "embree")]
-    let [embree, robust] =
-        [false, true].map(|robust| embree::EmbreeMesh::new(vertices, indices, robust));
+    let [embree, robust] = [embree::Mode::HighQuality, embree::Mode::Robust]
+        .map(|mode| embree::EmbreeMesh::new(vertices, indices, mode));
     #[cfg(feature = "physx-calls")]
     let physx = physx::PhysxMesh::new(vertices, indices);
 
@@ -71,13 +82,86 @@ fn time_raycasts(bench: &mut Bench, name: &str, level: &Level) {
         Agreement::RAYS,
         &rays,
         &[
-            (OURS, &|&[origin, direction]: &[Vec3; 2]| {
-                ours.is_hit(&Ray::new(origin, direction, RANGE).ok()?).then_some(1.0)
-            }),
+            (OURS, &|ray: &_| any_hit(&ours, ray)),
             #[cfg(feature = "embree")]
             ("Embree", &|ray: &_| embree.is_hit(ray, RANGE).then_some(1.0)),
             #[cfg(feature = "physx-calls")]
             ("PhysX", &|ray: &_| physx.raycast(ray, RANGE, true).map(|_| 1.0)),
+        ],
+    );
+}
+
+/// Scattered rays, and fans from one point, in calls of [`BATCH_LEN`].
+fn time_batches(bench: &mut Bench, name: &str, level: &Level) {
+    let vertices = &level.vertices;
+    let indices = &level.indices().collect::<Vec<_>>();
+    let data = MeshData::new(vertices, indices);
+    let [mesh, compact] = &[data, data.compact(true)].map(|data| CacheAligned::mesh(&data));
+    let size = SceneSize::of([mesh]);
+    let mut scene = Scene::new(&size, CacheAligned::new(size.storage_bytes())).expect("room");
+    scene.add_mesh(mesh).and_then(|mesh| scene.add_shape(&Shape::new(0, mesh))).expect("room");
+    let distance = |hit: &Option<Hit>| Some(hit.as_ref()?.distance);
+    let [ours, compact] = &[mesh, compact].map(|mesh| {
+        our_batches(RANGE, |rays, hits, scratch| mesh.raycast_batch(rays, hits, scratch), distance)
+    });
+    let in_scene = &our_batches(
+        RANGE,
+        |rays, hits, scratch| scene.raycast_batch(rays, &Query::new(), hits, scratch),
+        distance,
+    );
+    #[cfg(feature = "embree")]
+    let embree = &embree::EmbreeMesh::new(vertices, indices, embree::Mode::HighQuality);
+    #[cfg(feature = "embree")]
+    let packets = |is_coherent: bool| {
+        Batched::new(
+            move |rays, distances| embree.raycast_packets(rays, RANGE, is_coherent, distances),
+            |distance| *distance,
+        )
+    };
+
+    let scattered = &random_rays(level, RAY_COUNT);
+    bench.compare_queries(
+        ["ray batch", name],
+        Agreement::RAYS,
+        scattered,
+        &[
+            (OURS, ours),
+            ("single rays", &|ray: &_| closest(mesh, ray)),
+            #[cfg(feature = "embree")]
+            ("Embree", &|ray: &_| embree.raycast(ray, RANGE)),
+            #[cfg(feature = "embree")]
+            ("Embree packets", &packets(false)),
+            ("in a scene", in_scene),
+            ("compact", compact),
+        ],
+    );
+    let any_hits = our_batches(
+        RANGE,
+        |rays, are_hit, scratch| mesh.is_hit_batch(rays, are_hit, scratch),
+        |is_hit| is_hit.then_some(1.0),
+    );
+    bench.compare_queries(
+        ["any-hit batch", name],
+        Agreement::RAYS,
+        scattered,
+        &[
+            (OURS, &any_hits),
+            ("single rays", &|ray: &_| any_hit(mesh, ray)),
+            #[cfg(feature = "embree")]
+            ("Embree", &|ray: &_| embree.is_hit(ray, RANGE).then_some(1.0)),
+        ],
+    );
+    bench.compare_queries(
+        ["ray fan", name],
+        Agreement::RAYS,
+        &ray_fans(level, RAY_COUNT / BATCH_LEN),
+        &[
+            (OURS, ours),
+            ("single rays", &|ray: &_| closest(mesh, ray)),
+            #[cfg(feature = "embree")]
+            ("Embree", &|ray: &_| embree.raycast(ray, RANGE)),
+            #[cfg(feature = "embree")]
+            ("Embree packets", &packets(true)),
         ],
     );
 }
@@ -92,7 +176,7 @@ fn time_builds(bench: &mut Bench, name: &str, level: &Level) {
         &[
             (OURS, &|| drop(black_box(CacheAligned::mesh(&MeshData::new(vertices, indices))))),
             #[cfg(feature = "embree")]
-            ("Embree", &|| drop(embree::EmbreeMesh::new(vertices, indices, false))),
+            ("Embree", &|| drop(embree::EmbreeMesh::new(vertices, indices, embree::Mode::Default))),
             ("parry", &|| drop(black_box(parry::mesh(vertices, indices)))),
         ],
     );

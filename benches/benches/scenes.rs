@@ -7,7 +7,7 @@ use trailcast::{Hit, HitBuffer, Query, Ray, Response, Scene, Shape, Sweep, Trans
 #[cfg(feature = "physx-calls")]
 use trailcast_benches::peers::physx;
 use trailcast_benches::{
-    Agreement, Bench, CacheAligned, Implementation, Implementations, OURS,
+    Agreement, Bench, CacheAligned, Implementation, Implementations, OURS, our_batches,
     peers::parry,
     scene_description::SceneDescription,
     solids::{Solid, SolidKind, random_direction},
@@ -49,6 +49,7 @@ fn main() {
             #[cfg(feature = "physx-calls")]
             physx: physx::PhysxScene::new(&description),
         };
+        scene_bench.loading(&description);
         scene_bench.rays();
         scene_bench.touching_rays();
         for (kind, kind_name) in SolidKind::ALL {
@@ -84,16 +85,44 @@ impl SceneBench<'_> {
         );
     }
 
-    fn rays(&self) {
-        self.compare(
-            "closest ray",
+    /// Times loading in bulk and one shape at a time, and then rays on the two trees.
+    fn loading(&self, description: &SceneDescription) {
+        self.bench.borrow_mut().time(
+            ["scene: loading", self.name],
+            SHAPE_COUNT,
             &[
-                (OURS, &|start: &_| closest(&self.ours, start)),
-                ("parry", &|start: &_| self.parry.raycast(start, RAY_RANGE)),
-                #[cfg(feature = "physx-calls")]
-                ("PhysX", &|start: &_| self.physx.as_ref()?.raycast(start, RAY_RANGE)),
+                (OURS, &|| drop(black_box(description.build_scene()))),
+                ("one by one", &|| drop(black_box(description.grow_scene()))),
             ],
         );
+        let grown = description.grow_scene();
+        self.compare(
+            "ray after loading",
+            &[
+                (OURS, &|start: &_| closest(&self.ours, start)),
+                ("one by one", &|start: &_| closest(&grown, start)),
+            ],
+        );
+    }
+
+    fn rays(&self) {
+        let single = |start: &_| closest(&self.ours, start);
+        let batches = our_batches(
+            RAY_RANGE,
+            |rays, hits, scratch| self.ours.raycast_batch(rays, &Query::new(), hits, scratch),
+            |hit| Some(hit.as_ref()?.distance),
+        );
+        for (benchmark, ours) in [("closest ray", &single as _), ("ray batch", &batches as _)] {
+            self.compare(
+                benchmark,
+                &[
+                    (OURS, ours),
+                    ("parry", &|start: &_| self.parry.raycast(start, RAY_RANGE)),
+                    #[cfg(feature = "physx-calls")]
+                    ("PhysX", &|start: &_| self.physx.as_ref()?.raycast(start, RAY_RANGE)),
+                ],
+            );
+        }
     }
 
     /// Half of the shapes touch and half block. The answer is the number of touches before the

@@ -22,6 +22,11 @@ pub trait Implementation<Input> {
     /// Runs one query. `None` is a miss.
     fn answer(&self, input: &Input) -> Option<f32>;
 
+    /// The answers that are compared.
+    fn answers(&self, inputs: &[Input]) -> Vec<Option<f32>> {
+        inputs.iter().map(|input| self.answer(input)).collect()
+    }
+
     /// The loop that is timed. As a trait method, it keeps dynamic dispatch out of the loop.
     fn answer_all(&self, inputs: &[Input]) {
         inputs.iter().for_each(|input| _ = black_box(self.answer(input)));
@@ -60,18 +65,16 @@ impl Agreement {
         inputs: &[Input],
         implementations: &Implementations<'_, Input>,
     ) {
-        let ours: Vec<Option<f32>> =
-            inputs.iter().map(|input| implementations[0].1.answer(input)).collect();
+        let ours = implementations[0].1.answers(inputs);
         let hits = ours.iter().flatten().count();
         for (name, peer) in &implementations[1..] {
-            let differs =
-                |&(input, &ours): &(&Input, &Option<f32>)| match (ours, peer.answer(input)) {
-                    (Some(ours), Some(theirs)) => {
-                        (ours - theirs).abs() > self.tolerance * (1.0 + ours.abs())
-                    }
-                    (ours, theirs) => ours.is_some() != theirs.is_some(),
-                };
-            let mismatches = inputs.iter().zip(&ours).filter(differs).count();
+            let differs = |&(theirs, &ours): &(Option<f32>, &Option<f32>)| match (ours, theirs) {
+                (Some(ours), Some(theirs)) => {
+                    (ours - theirs).abs() > self.tolerance * (1.0 + ours.abs())
+                }
+                (ours, theirs) => ours.is_some() != theirs.is_some(),
+            };
+            let mismatches = peer.answers(inputs).into_iter().zip(&ours).filter(differs).count();
             // PhysX widens its triangles, so it stops rays that pass close by an edge.
             let hits_per_mismatch = if *name == "PhysX" {
                 self.hits_per_mismatch.min(500)

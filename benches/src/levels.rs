@@ -9,7 +9,7 @@ use trailcast_harness::{
     read,
 };
 
-use crate::{is_timing, town::town};
+use crate::{BATCH_LEN, is_timing, town::town};
 
 /// The real levels, or the sample level unless `TRAILCAST_DATA` is set, and then a town.
 pub fn levels() -> Vec<(&'static str, Level)> {
@@ -61,6 +61,24 @@ pub fn random_rays(level: &Level, count: usize) -> Vec<[Vec3; 2]> {
         Some([origin, in_cube.normalized().filter(|_| in_cube.length() <= 1.0)?])
     };
     std::iter::repeat_with(&mut ray).flatten().take(count).collect()
+}
+
+/// Fans of [`BATCH_LEN`] rays, each about one of the [`random_rays`]. A fan is a square grid 60°
+/// across, in tiles of four by four, which is the best order for packets.
+pub fn ray_fans(level: &Level, count: usize) -> Vec<[Vec3; 2]> {
+    const SIDE: usize = BATCH_LEN.isqrt();
+    let offset = |index: usize| 1.155 * ((index as f32 + 0.5) / SIDE as f32 - 0.5);
+    let fan = |[origin, ahead]: [Vec3; 2]| {
+        let right = ahead.cross(Vec3::new(0.0, 1.0, 0.0)).normalized().expect("a slanted ray");
+        (0..BATCH_LEN).map(move |index| {
+            let (tile, within) = (index / 16, index % 16);
+            let column = 4 * (tile % (SIDE / 4)) + within % 4;
+            let row = 4 * (tile / (SIDE / 4)) + within / 4;
+            let direction = ahead + right * offset(column) + right.cross(ahead) * offset(row);
+            [origin, direction / direction.length()]
+        })
+    };
+    random_rays(level, count).into_iter().flat_map(fan).collect()
 }
 
 /// Bakes a level at the default settings.

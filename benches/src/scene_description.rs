@@ -46,9 +46,23 @@ impl SceneDescription {
         Vec3::from([(); 3].map(|()| rng.f32())) * self.extent
     }
 
-    /// Builds Trailcast's scene, repairs it as the manual advises after loading, and returns it
-    /// with each solid's handle.
+    /// Loads Trailcast's scene in bulk, and returns it with each solid's handle.
     pub fn build_scene(&self) -> (Scene<CacheAligned>, Vec<ShapeHandle>) {
+        let (mut scene, shapes) = self.empty_scene();
+        scene.add_shapes(&shapes).expect("room");
+        let handles = shapes.iter().filter_map(|shape| scene.find_shape(shape.id)).collect();
+        (scene, handles)
+    }
+
+    /// Builds the same scene one shape at a time.
+    pub fn grow_scene(&self) -> Scene<CacheAligned> {
+        let (mut scene, shapes) = self.empty_scene();
+        shapes.iter().for_each(|shape| _ = scene.add_shape(shape).expect("room"));
+        scene
+    }
+
+    /// A scene that holds only the hulls, and the shapes that it has room for.
+    fn empty_scene(&self) -> (Scene<CacheAligned>, Vec<Shape>) {
         let hulls = self.solids.iter().filter_map(|(solid, _)| solid.hull.as_ref());
         let size = SceneSize::new(
             self.solids.len(),
@@ -56,7 +70,7 @@ impl SceneDescription {
             hulls.map(|hull| hull.as_bytes().len()).sum(),
         );
         let mut scene = Scene::new(&size, CacheAligned::new(size.storage_bytes())).expect("room");
-        let add = |(id, (solid, transform)): (usize, &(Solid, Transform))| {
+        let shape = |(id, (solid, transform)): (usize, &(Solid, Transform))| {
             let geometry = match (solid.kind, &solid.hull) {
                 (_, Some(hull)) => scene.add_hull(hull).expect("room").into(),
                 (SolidKind::Sphere, _) => Geometry::sphere(solid.size.x),
@@ -64,14 +78,9 @@ impl SceneDescription {
                 _ => Geometry::cuboid(solid.size),
             };
             let motion = if id < self.dynamic_count { Motion::Dynamic } else { Motion::Static };
-            scene
-                .add_shape(
-                    &Shape::new(id as u32, geometry).with_transform(*transform).with_motion(motion),
-                )
-                .expect("room")
+            Shape::new(id as u32, geometry).with_transform(*transform).with_motion(motion)
         };
-        let handles = self.solids.iter().enumerate().map(add).collect();
-        scene.repair(self.solids.len() / 10);
-        (scene, handles)
+        let shapes = self.solids.iter().enumerate().map(shape).collect();
+        (scene, shapes)
     }
 }

@@ -13,6 +13,9 @@ use super::checked_counts;
 type Handle = *mut c_void;
 
 const ROBUST: u32 = 1 << 2;
+const MEDIUM_QUALITY: u32 = 1;
+const HIGH_QUALITY: u32 = 2;
+const COHERENT: u32 = 1 << 16;
 const TRIANGLES: u32 = 0;
 /// An `RTCBufferType` and its `RTCFormat`.
 const INDICES: (u32, u32) = (0, 0x5003);
@@ -36,10 +39,54 @@ struct RayHit {
     instance: [u32; 2],
 }
 
+/// `RTCRayHit16`: [`RayHit`]'s fields, with sixteen of each.
+#[derive(Default)]
+#[repr(C, align(64))]
+struct Packet {
+    origin: [[f32; 16]; 3],
+    near: [f32; 16],
+    direction: [[f32; 16]; 3],
+    time: [f32; 16],
+    far: [f32; 16],
+    mask: [u32; 16],
+    id_and_flags: [[u32; 16]; 2],
+    normal: [[f32; 16]; 3],
+    barycentrics: [[f32; 16]; 2],
+    triangle: [u32; 16],
+    geometry: [u32; 16],
+    instance: [[u32; 16]; 2],
+}
+
+/// -1 for each ray of a packet that is in use.
+#[repr(C, align(64))]
+struct Valid([i32; 16]);
+
+/// `RTCIntersectArguments`.
+#[repr(C)]
+struct Arguments {
+    flags: u32,
+    features: u32,
+    context_and_callbacks: [*const c_void; 3],
+    /// Only some builds of Embree have this field.
+    min_width: f32,
+}
+
+/// How Embree builds its tree, and tests triangles.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// Its defaults, which build fastest.
+    Default,
+    /// Its best tree, with spatial splits.
+    HighQuality,
+    /// That tree, with watertight tests.
+    Robust,
+}
+
 unsafe extern "C" {
     fn rtcNewDevice(settings: *const c_char) -> Handle;
     fn rtcNewScene(device: Handle) -> Handle;
     fn rtcSetSceneFlags(scene: Handle, flags: u32);
+    fn rtcSetSceneBuildQuality(scene: Handle, quality: u32);
     fn rtcNewGeometry(device: Handle, kind: u32) -> Handle;
     fn rtcSetNewGeometryBuffer(
         geometry: Handle,
@@ -55,6 +102,7 @@ unsafe extern "C" {
     fn rtcCommitScene(scene: Handle);
     fn rtcReleaseScene(scene: Handle);
     fn rtcIntersect1(scene: Handle, ray: &mut RayHit, arguments: *const c_void);
+    fn rtcIntersect16(valid: &Valid, scene: Handle, packet: &mut Packet, arguments: &Arguments);
     fn rtcOccluded1(scene: Handle, ray: &mut RayHit, arguments: *const c_void);
 }
 
@@ -67,8 +115,8 @@ thread_local! {
 pub struct EmbreeMesh(Handle);
 
 impl EmbreeMesh {
-    /// Builds the scene, in Embree's default mode or its robust one.
-    pub fn new(vertices: &[[f32; 3]], triangles: &[[u32; 3]], is_robust: bool) -> Self {
+    /// Builds the scene.
+    pub fn new(vertices: &[[f32; 3]], triangles: &[[u32; 3]], mode: Mode) -> Self {
         checked_counts(vertices, triangles);
         let device = DEVICE.with(|device| *device);
         assert!(!device.is_null());
@@ -83,7 +131,9 @@ impl EmbreeMesh {
             rtcCommitGeometry(geometry);
             rtcAttachGeometry(scene, geometry);
             rtcReleaseGeometry(geometry);
-            rtcSetSceneFlags(scene, if is_robust { ROBUST } else { 0 });
+            rtcSetSceneFlags(scene, if mode == Mode::Robust { ROBUST } else { 0 });
+            let quality = if mode == Mode::Default { MEDIUM_QUALITY } else { HIGH_QUALITY };
+            rtcSetSceneBuildQuality(scene, quality);
             rtcCommitScene(scene);
             Self(scene)
         }
@@ -97,6 +147,42 @@ impl EmbreeMesh {
         // SAFETY: the scene is live until the drop.
         unsafe { rtcIntersect1(self.0, &mut ray, ptr::null()) };
         (black_box(&ray).geometry != u32::MAX).then_some(ray.far)
+    }
+
+    /// As [`Self::raycast`], in packets of sixteen. `is_coherent` tells Embree that the rays of a
+    /// packet run close together.
+    #[inline]
+    pub fn raycast_packets(
+        &self,
+        rays: &[[Vec3; 2]],
+        range: f32,
+        is_coherent: bool,
+        distances: &mut [Option<f32>],
+    ) {
+        let arguments = Arguments {
+            flags: if is_coherent { COHERENT } else { 0 },
+            features: u32::MAX,
+            context_and_callbacks: [ptr::null(); 3],
+            min_width: 0.0,
+        };
+        let packet = &mut Packet { mask: [u32::MAX; 16], ..Packet::default() };
+        for (rays, distances) in rays.chunks(16).zip(distances.chunks_mut(16)) {
+            let valid = Valid(std::array::from_fn(|lane| -i32::from(lane < rays.len())));
+            for (lane, ray) in rays.iter().enumerate() {
+                let [origin, direction] = ray.map(Vec3::to_array);
+                for axis in 0..3 {
+                    packet.origin[axis][lane] = origin[axis];
+                    packet.direction[axis][lane] = direction[axis];
+                }
+            }
+            packet.far = [range; 16];
+            packet.geometry = [u32::MAX; 16];
+            // SAFETY: the scene is live until the drop.
+            unsafe { rtcIntersect16(&valid, self.0, packet, &arguments) };
+            for (lane, distance) in distances.iter_mut().enumerate() {
+                *distance = (packet.geometry[lane] != u32::MAX).then_some(packet.far[lane]);
+            }
+        }
     }
 
     /// Whether the ray hits anything.

@@ -1,6 +1,6 @@
 //! A batch of vectors as a structure of arrays, with one vector in each lane.
 
-use core::ops::{Add, Mul, Sub};
+use core::ops::{Add, Div, Mul, Sub};
 
 use super::{
     Vec3,
@@ -61,6 +61,26 @@ impl Vec3Batch {
         self.x.abs().fast_max(self.y.abs()).fast_max(self.z.abs())
     }
 
+    #[inline(always)]
+    pub(crate) fn abs(self) -> Self {
+        Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn yzx(self) -> Self {
+        Self { x: self.y, y: self.z, z: self.x }
+    }
+
+    /// As [`Vec3::dot_axes`].
+    #[inline(always)]
+    pub(crate) fn dot_axes(self, &[x, y, z]: &[Vec3; 3]) -> Self {
+        Self {
+            x: self.dot(Self::splat(x)),
+            y: self.dot(Self::splat(y)),
+            z: self.dot(Self::splat(z)),
+        }
+    }
+
     /// As [`Vec3::combine_axes`].
     #[inline(always)]
     pub(crate) fn combine_axes(self, [x, y, z]: &[Vec3; 3]) -> Self {
@@ -92,5 +112,14 @@ impl Mul<FloatBatch> for Vec3Batch {
     #[inline(always)]
     fn mul(self, factors: FloatBatch) -> Self {
         Self { x: self.x * factors, y: self.y * factors, z: self.z * factors }
+    }
+}
+
+impl Div<FloatBatch> for Vec3Batch {
+    type Output = Self;
+
+    #[inline(always)]
+    fn div(self, divisors: FloatBatch) -> Self {
+        Self { x: self.x / divisors, y: self.y / divisors, z: self.z / divisors }
     }
 }

@@ -21,3 +21,5 @@ pub(crate) use closest::barycentrics;
 pub(crate) use contact::Contact;
 pub(crate) use minkowski::ConvexPair;
 pub(crate) use normal_cone::{Impact, ImpactNormal};
+
+pub(super) use normal_cone::STANDOFF;

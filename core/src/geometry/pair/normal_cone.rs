@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// How far from a contact, in tolerances, directions can be measured reliably.
-const STANDOFF: f32 = 1024.0;
+pub(in crate::geometry) const STANDOFF: f32 = 1024.0;
 
 /// The greatest gap, in tolerances, at which a plane still touches both solids.
 const TOUCHING: f32 = 4.0;

@@ -81,7 +81,12 @@ impl ConvexQuery for ClosestQuery {
     }
 
     #[inline(always)]
-    fn lower_bounds(&self, proxy: &CullProxy, vertices: &[Vec3Batch; 3]) -> FloatBatch {
+    fn lower_bounds(
+        &self,
+        proxy: &CullProxy,
+        vertices: &[Vec3Batch; 3],
+        _: &QueryFlags,
+    ) -> FloatBatch {
         proxy.distances(vertices)
     }
 }

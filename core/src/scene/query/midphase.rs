@@ -4,7 +4,8 @@
 //! The query's bounding box traverses the tree in the mesh's local space. Under a non-uniform scale
 //! a sphere would be no sphere there, so each leaf's triangles are transformed to world space,
 //! relative to the query's centre. A leaf's triangles, up to eight, all get a lower bound at once,
-//! and the exact tests run in the order of those bounds.
+//! and the exact tests run in the order of those bounds. For a box with no skin, that first pass
+//! already decides which triangles are hit.
 
 use wide::f32x8;
 
@@ -31,8 +32,13 @@ pub(super) trait ConvexQuery: QueryKind {
     fn probe_in(&self, frame: &PreparedTransform, bounds: Aabb) -> impl Probe;
 
     /// A lower bound on the distance of each triangle's hit. A negative bound is minus the greatest
-    /// possible penetration depth.
-    fn lower_bounds(&self, proxy: &CullProxy, vertices: &[Vec3Batch; 3]) -> FloatBatch;
+    /// possible penetration depth. For a sharp box, a triangle that isn't hit gets infinity.
+    fn lower_bounds(
+        &self,
+        proxy: &CullProxy,
+        vertices: &[Vec3Batch; 3],
+        flags: &QueryFlags,
+    ) -> FloatBatch;
 
     /// Whether the query meets the front face of a triangle, given the triangle's normal and one
     /// vertex relative to the query's centre.
@@ -91,6 +97,7 @@ pub(super) trait ConvexQuery: QueryKind {
         observer: impl NodeObserver,
     ) {
         let center = self.solid().center;
+        let flags = hit_filter.flags();
         let mut proxy = None;
         let to_query_space =
             mesh.frame.as_ref().map(|frame| (frame.scaled_axes(), frame.position - center));
@@ -121,7 +128,7 @@ pub(super) trait ConvexQuery: QueryKind {
                         let entries = part.load(entries.as_array());
                         let entries =
                             entries.simd_gt(0.0).select(entries, FloatBatch::splat(f32::MIN));
-                        self.lower_bounds(proxy, &[vertex(0), vertex(1), vertex(2)])
+                        self.lower_bounds(proxy, &[vertex(0), vertex(1), vertex(2)], flags)
                             .fast_max(entries)
                     },
                 );

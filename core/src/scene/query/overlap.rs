@@ -33,6 +33,16 @@ impl<'a> OverlapQuery<'a> {
         Self { rule: Some(rule), ..Self::new(solid) }
     }
 
+    /// The hit on an overlapping target.
+    #[inline(always)]
+    fn hit_on(&self, target: &Convex<'_>, flags: &QueryFlags) -> Hit {
+        if flags.depth {
+            self.with_depth(target)
+        } else {
+            Hit::initial_overlap(self.solid.center, Vec3::ZERO)
+        }
+    }
+
     /// The hit on an overlapping target, with its penetration depth and direction.
     #[inline(never)]
     fn with_depth(&self, target: &Convex<'_>) -> Hit {
@@ -93,11 +103,7 @@ impl QueryKind for OverlapQuery<'_> {
         found: impl FnOnce(Hit),
     ) {
         if ConvexPair::new(self.solid, target).overlaps() {
-            found(if flags.depth {
-                self.with_depth(target)
-            } else {
-                Hit::initial_overlap(self.solid.center, Vec3::ZERO)
-            });
+            found(self.hit_on(target, flags));
         }
     }
 
@@ -127,14 +133,37 @@ impl ConvexQuery for OverlapQuery<'_> {
     }
 
     #[inline(always)]
-    fn lower_bounds(&self, proxy: &CullProxy, vertices: &[Vec3Batch; 3]) -> FloatBatch {
-        let distances = proxy.distances(vertices);
+    fn lower_bounds(
+        &self,
+        proxy: &CullProxy,
+        vertices: &[Vec3Batch; 3],
+        flags: &QueryFlags,
+    ) -> FloatBatch {
+        let sharp_box = self.solid.as_sharp_box();
+        let mut bounds = FloatBatch::ZERO;
+        if sharp_box.is_none() || flags.depth {
+            bounds = proxy.distances(vertices);
+        }
         // The push along a face normal can be longer than the MTD, so the bound on depth doesn't
         // hold.
         if self.rule == Some(PushRule::FaceNormal) {
-            distances.simd_gt(0.0).select(distances, FloatBatch::splat(f32::MIN))
-        } else {
-            distances
+            bounds = bounds.simd_gt(0.0).select(bounds, FloatBatch::splat(f32::MIN));
+        }
+        let Some(sharp_box) = sharp_box else { return bounds };
+        sharp_box.gaps(vertices).simd_gt(0.0).select(FloatBatch::splat(f32::INFINITY), bounds)
+    }
+
+    #[inline(always)]
+    fn against_part(
+        &self,
+        _mesh: &MeshInstance<'_>,
+        target: &Convex<'_>,
+        flags: &QueryFlags,
+        _cutoff: f32,
+        found: impl FnOnce(Hit),
+    ) {
+        if self.solid.as_sharp_box().is_some() || ConvexPair::new(self.solid, target).overlaps() {
+            found(self.hit_on(target, flags));
         }
     }
 }

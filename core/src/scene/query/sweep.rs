@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     bvh::Probe,
-    geometry::{Contact, Convex, ConvexPair, SlabRay, Sweep},
+    geometry::{Contact, Convex, ConvexCore, ConvexPair, SlabRay, Sweep},
     math::{Aabb, PreparedTransform, Vec3, Vec3Batch, batch::FloatBatch},
     scene::{Hit, filter::QueryFlags, posed::MeshInstance},
 };
@@ -69,7 +69,12 @@ impl<'a> SweepQuery<'a> {
         let solid = &self.sweep.solid;
         let direction = self.sweep.path.direction();
         let pair = ConvexPair::new(solid, target);
-        let (contact, is_unique) = pair.cast_with_uniqueness(direction, cutoff)?;
+        let (contact, is_unique) = match (solid.as_sharp_box(), &target.core) {
+            (Some(sharp_box), ConvexCore::Triangle(vertices)) => {
+                Some(sharp_box.contact(vertices, direction)).filter(|(it, _)| it.distance <= cutoff)
+            }
+            _ => pair.cast_with_uniqueness(direction, cutoff),
+        }?;
         let hit = if contact.distance > 0.0 && !flags.sliding {
             Hit::on_solid(target, &contact)
         } else {
@@ -141,9 +146,17 @@ impl ConvexQuery for SweepQuery<'_> {
     }
 
     /// The distance at which the solid reaches each triangle's plane, or infinity if it passes
-    /// outside one of the triangle's edges.
+    /// outside one of the triangle's edges. A sharp box gets its time of impact.
     #[inline(always)]
-    fn lower_bounds(&self, proxy: &CullProxy, vertices: &[Vec3Batch; 3]) -> FloatBatch {
+    fn lower_bounds(
+        &self,
+        proxy: &CullProxy,
+        vertices: &[Vec3Batch; 3],
+        _: &QueryFlags,
+    ) -> FloatBatch {
+        if let Some(sharp_box) = self.sweep.solid.as_sharp_box() {
+            return sharp_box.times_of_impact(vertices, self.sweep.path.direction());
+        }
         let radii = proxy.radii(vertices);
         let never = FloatBatch::splat(f32::INFINITY);
         let AxisGaps { axes: normals, lengths, gaps } = proxy.planes(vertices, radii);

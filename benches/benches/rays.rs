@@ -11,7 +11,7 @@ use trailcast_benches::{
     random_rays, ray_fans,
 };
 #[cfg(feature = "embree")]
-use trailcast_benches::{Batched, peers::embree};
+use trailcast_benches::{Batched, Implementation, peers::embree};
 use trailcast_harness::level::Level;
 
 const RAY_COUNT: usize = 50_000;
@@ -91,6 +91,17 @@ fn time_raycasts(bench: &mut Bench, name: &str, level: &Level) {
     );
 }
 
+#[cfg(feature = "embree")]
+fn packets<const N: usize>(
+    mesh: &embree::EmbreeMesh,
+    is_coherent: bool,
+) -> impl Implementation<[Vec3; 2]> {
+    Batched::new(
+        move |rays, distances| mesh.raycast_packets::<N>(rays, RANGE, is_coherent, distances),
+        |distance| *distance,
+    )
+}
+
 /// Scattered rays, and fans from one point, in calls of [`BATCH_LEN`].
 fn time_batches(bench: &mut Bench, name: &str, level: &Level) {
     let vertices = &level.vertices;
@@ -111,13 +122,6 @@ fn time_batches(bench: &mut Bench, name: &str, level: &Level) {
     );
     #[cfg(feature = "embree")]
     let embree = &embree::EmbreeMesh::new(vertices, indices, embree::Mode::HighQuality);
-    #[cfg(feature = "embree")]
-    let packets = |is_coherent: bool| {
-        Batched::new(
-            move |rays, distances| embree.raycast_packets(rays, RANGE, is_coherent, distances),
-            |distance| *distance,
-        )
-    };
 
     let scattered = &random_rays(level, RAY_COUNT);
     bench.compare_queries(
@@ -130,7 +134,9 @@ fn time_batches(bench: &mut Bench, name: &str, level: &Level) {
             #[cfg(feature = "embree")]
             ("Embree", &|ray: &_| embree.raycast(ray, RANGE)),
             #[cfg(feature = "embree")]
-            ("Embree packets", &packets(false)),
+            ("Embree by 8", &packets::<8>(embree, false)),
+            #[cfg(feature = "embree")]
+            ("Embree by 16", &packets::<16>(embree, false)),
             ("in a scene", in_scene),
             ("compact", compact),
         ],
@@ -161,7 +167,9 @@ fn time_batches(bench: &mut Bench, name: &str, level: &Level) {
             #[cfg(feature = "embree")]
             ("Embree", &|ray: &_| embree.raycast(ray, RANGE)),
             #[cfg(feature = "embree")]
-            ("Embree packets", &packets(true)),
+            ("Embree by 8", &packets::<8>(embree, true)),
+            #[cfg(feature = "embree")]
+            ("Embree by 16", &packets::<16>(embree, true)),
         ],
     );
 }

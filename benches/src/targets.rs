@@ -53,7 +53,7 @@ pub const TARGETS: &[Target] = &[
     target("", "closest ray", Native, MinSpeedup(2.2, &["parry"])),
     target("Any-hit ray", "any-hit ray", Native, MaxRatio(1.1, "Embree")),
     target("Batch of scattered rays", "ray batch", Native, MaxRatio(0.7, "Embree")),
-    target("", "ray batch", Native, MinSpeedup(1.0, &["Embree packets"])),
+    target("", "ray batch", Native, MinSpeedup(1.0, &["Embree by 8", "Embree by 16"])),
     target("Mesh build", "tree build", Native, MinSpeedup(1.0, &["Embree"])),
     target("Bytes a triangle", "bytes a triangle", Native, MaxValue(56.0)).on_every_level(),
     target("The same, compact", "bytes a triangle, compact", Native, MaxValue(32.0)).on_every_level(),

@@ -1,12 +1,12 @@
 //! After any edits, a scene's answers equal those of testing its shapes one by one. No ray leaks
-//! through a triangle that it clearly hits in `f64`.
+//! through a triangle that it clearly hits in `f64`, and a batch of rays equals single rays.
 #![no_main]
 
 use std::collections::BTreeMap;
 
 use trailcast::{
-    Cast, Error, Geometry, Hit, HitBuffer, Hull, HullData, Mesh, Motion, Query, Ray, Scene,
-    SceneSize, Shape, ShapeHandle, Transform, Vec3,
+    Cast, Error, Geometry, Hit, HitBuffer, Hull, HullData, Mesh, Motion, Query, Ray, Response,
+    Scene, SceneSize, Shape, ShapeHandle, Transform, Vec3,
 };
 use trailcast_fuzz::{FuzzInput, dirty_buffer, generate};
 
@@ -19,12 +19,15 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         if input.is_exhausted() {
             break;
         }
-        match input.below(8) {
+        match input.below(11) {
             0..3 => model.add_or_replace(input),
             3 => model.remove(input.below(32) as u32),
             4 => model.move_shape(input),
             5 => model.scene.repair(input.below(16)),
-            _ => model.check_query(input),
+            6..8 => model.check_query(input),
+            8 => model.add_in_bulk(input),
+            9 => model.scene.rebuild_tree(),
+            _ => model.check_batch(input),
         }
         assert_eq!(model.scene.validate(), Ok(()));
     }
@@ -78,8 +81,7 @@ impl Model {
         }
     }
 
-    /// Adds a shape, or replaces the one that has its id. A failure must change nothing.
-    fn add_or_replace(&mut self, input: &mut FuzzInput<'_>) {
+    fn shape(&self, input: &mut FuzzInput<'_>) -> Shape {
         let size = input.point(0.25 * self.region.1).abs();
         let geometry = match input.below(5) {
             0 => Geometry::sphere(input.or_extreme(size.x)),
@@ -89,7 +91,68 @@ impl Model {
         };
         let shape =
             Shape::new(input.below(32) as u32, geometry).with_transform(self.transform(input));
-        let shape = shape.with_motion(input.pick(&[Motion::Static, Motion::Dynamic]));
+        shape.with_motion(input.pick(&[Motion::Static, Motion::Dynamic]))
+    }
+
+    /// Adds shapes with unused ids, and now and then one with any id. A failure must add none.
+    fn add_in_bulk(&mut self, input: &mut FuzzInput<'_>) {
+        let unused = (0..32).filter(|id| !self.shapes.contains_key(id)).take(input.below(16));
+        let with_id = |id: u32| {
+            let mut shape = self.shape(input);
+            if input.below(32) != 31 {
+                shape.id = id;
+            }
+            shape
+        };
+        let shapes: Vec<Shape> = unused.map(with_id).collect();
+        if self.scene.add_shapes(&shapes).is_ok() {
+            for shape in shapes {
+                let handle = self.scene.find_shape(shape.id).expect("an added shape");
+                assert!(self.shapes.insert(shape.id, (handle, shape)).is_none());
+            }
+        }
+        assert_eq!(self.scene.usage().shapes.used, self.shapes.len());
+    }
+
+    fn check_batch(&self, input: &mut FuzzInput<'_>) {
+        let (center, half_extent) = self.region;
+        let ray = |input: &mut FuzzInput<'_>| {
+            let start = center + input.point(half_extent);
+            let range = input.up_to(4.0 * half_extent);
+            Ray::new(input.or_extreme_point(start), input.point(1.0), input.or_extreme(range)).ok()
+        };
+        let scratch = &mut dirty_buffer(Ray::batch_scratch_bytes(1 + input.below(65)));
+        let responses =
+            [(); 3].map(|()| input.pick(&[Response::Block, Response::Touch, Response::Ignore]));
+        let query = Query::new()
+            .filter(|shape: &Shape| responses[shape.id as usize % 3])
+            .any_hit(input.boolean())
+            .cull_back_faces(input.boolean());
+        // A few rays, repeated, make a long batch out of little input.
+        let len = input.below(160);
+        let distinct: Vec<Ray> = (0..=input.below(8)).filter_map(|_| ray(input)).collect();
+        let rays: Vec<Ray> = distinct.into_iter().cycle().take(len).collect();
+
+        let mut hits = vec![None; rays.len()];
+        self.scene.raycast_batch(&rays, &query, &mut hits, scratch).expect("room");
+        let singles: Vec<_> =
+            rays.iter().map(|ray| self.scene.raycast_block(ray, &query)).collect();
+        assert_eq!(format!("{hits:?}"), format!("{singles:?}"));
+
+        let Geometry::Mesh(handle) = self.assets[0] else { unreachable!("the mesh is first") };
+        let mesh = self.scene.mesh(handle).expect("a live mesh");
+        let mut are_hit = vec![false; rays.len()];
+        mesh.raycast_batch(&rays, &mut hits, scratch).expect("room");
+        mesh.is_hit_batch(&rays, &mut are_hit, scratch).expect("room");
+        for ((ray, hit), is_hit) in rays.iter().zip(hits).zip(are_hit) {
+            assert_eq!(format!("{hit:?}"), format!("{:?}", mesh.raycast(ray)));
+            assert_eq!(is_hit, hit.is_some());
+        }
+    }
+
+    /// Adds a shape, or replaces the one that has its id. A failure must change nothing.
+    fn add_or_replace(&mut self, input: &mut FuzzInput<'_>) {
+        let shape = self.shape(input);
         let outcome = match self.shapes.get(&shape.id) {
             Some(&(handle, _)) => self.scene.replace_shape(handle, &shape).map(|()| handle),
             None => self.scene.add_shape(&shape),

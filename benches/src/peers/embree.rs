@@ -3,7 +3,7 @@
 use std::{
     ffi::{c_char, c_void},
     hint::black_box,
-    ptr,
+    mem, ptr,
 };
 
 use trailcast::Vec3;
@@ -39,27 +39,26 @@ struct RayHit {
     instance: [u32; 2],
 }
 
-/// `RTCRayHit16`: [`RayHit`]'s fields, with sixteen of each.
-#[derive(Default)]
+/// `RTCRayHit8` or `RTCRayHit16`: [`RayHit`]'s fields, with a lane for each ray.
 #[repr(C, align(64))]
-struct Packet {
-    origin: [[f32; 16]; 3],
-    near: [f32; 16],
-    direction: [[f32; 16]; 3],
-    time: [f32; 16],
-    far: [f32; 16],
-    mask: [u32; 16],
-    id_and_flags: [[u32; 16]; 2],
-    normal: [[f32; 16]; 3],
-    barycentrics: [[f32; 16]; 2],
-    triangle: [u32; 16],
-    geometry: [u32; 16],
-    instance: [[u32; 16]; 2],
+struct Packet<const N: usize> {
+    origin: [[f32; N]; 3],
+    near: [f32; N],
+    direction: [[f32; N]; 3],
+    time: [f32; N],
+    far: [f32; N],
+    mask: [u32; N],
+    id_and_flags: [[u32; N]; 2],
+    normal: [[f32; N]; 3],
+    barycentrics: [[f32; N]; 2],
+    triangle: [u32; N],
+    geometry: [u32; N],
+    instance: [[u32; N]; 2],
 }
 
 /// -1 for each ray of a packet that is in use.
 #[repr(C, align(64))]
-struct Valid([i32; 16]);
+struct Valid<const N: usize>([i32; N]);
 
 /// `RTCIntersectArguments`.
 #[repr(C)]
@@ -102,7 +101,8 @@ unsafe extern "C" {
     fn rtcCommitScene(scene: Handle);
     fn rtcReleaseScene(scene: Handle);
     fn rtcIntersect1(scene: Handle, ray: &mut RayHit, arguments: *const c_void);
-    fn rtcIntersect16(valid: &Valid, scene: Handle, packet: &mut Packet, arguments: &Arguments);
+    fn rtcIntersect8(valid: *const i32, scene: Handle, packet: *mut c_void, arguments: &Arguments);
+    fn rtcIntersect16(valid: *const i32, scene: Handle, packet: *mut c_void, arguments: &Arguments);
     fn rtcOccluded1(scene: Handle, ray: &mut RayHit, arguments: *const c_void);
 }
 
@@ -149,10 +149,11 @@ impl EmbreeMesh {
         (black_box(&ray).geometry != u32::MAX).then_some(ray.far)
     }
 
-    /// As [`Self::raycast`], in packets of sixteen. `is_coherent` tells Embree that the rays of a
+    /// As [`Self::raycast`], in packets of 8 or 16. Embree has true packets of 16 only with
+    /// AVX-512. `is_coherent` tells Embree that the rays of a
     /// packet run close together.
     #[inline]
-    pub fn raycast_packets(
+    pub fn raycast_packets<const N: usize>(
         &self,
         rays: &[[Vec3; 2]],
         range: f32,
@@ -165,9 +166,12 @@ impl EmbreeMesh {
             context_and_callbacks: [ptr::null(); 3],
             min_width: 0.0,
         };
-        let packet = &mut Packet { mask: [u32::MAX; 16], ..Packet::default() };
-        for (rays, distances) in rays.chunks(16).zip(distances.chunks_mut(16)) {
-            let valid = Valid(std::array::from_fn(|lane| -i32::from(lane < rays.len())));
+        const { assert!(N == 8 || N == 16) };
+        let intersect = if N == 8 { rtcIntersect8 } else { rtcIntersect16 };
+        // SAFETY: a packet is only numbers.
+        let packet = &mut Packet { mask: [u32::MAX; N], ..unsafe { mem::zeroed() } };
+        for (rays, distances) in rays.chunks(N).zip(distances.chunks_mut(N)) {
+            let valid = Valid::<N>(std::array::from_fn(|lane| -i32::from(lane < rays.len())));
             for (lane, ray) in rays.iter().enumerate() {
                 let [origin, direction] = ray.map(Vec3::to_array);
                 for axis in 0..3 {
@@ -175,10 +179,12 @@ impl EmbreeMesh {
                     packet.direction[axis][lane] = direction[axis];
                 }
             }
-            packet.far = [range; 16];
-            packet.geometry = [u32::MAX; 16];
+            packet.far = [range; N];
+            packet.geometry = [u32::MAX; N];
             // SAFETY: the scene is live until the drop.
-            unsafe { rtcIntersect16(&valid, self.0, packet, &arguments) };
+            unsafe {
+                intersect(valid.0.as_ptr(), self.0, ptr::from_mut(packet).cast(), &arguments)
+            };
             for (lane, distance) in distances.iter_mut().enumerate() {
                 *distance = (packet.geometry[lane] != u32::MAX).then_some(packet.far[lane]);
             }

@@ -43,5 +43,5 @@ pub(crate) use mesh::{Leaf, MeshTree, TriangleBlock, build, refit};
 pub(crate) use node::BvhNode;
 pub(crate) use pairs::leaf_pairs;
 pub(crate) use scan::LeafCursor;
-pub(crate) use stepped::SteppedTraversal;
+pub(crate) use stepped::{Outcome, SteppedTraversal};
 pub(crate) use traverse::{DistanceProbe, Probe, STOP, UnorderedProbe, traverse};

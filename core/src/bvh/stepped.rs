@@ -31,23 +31,25 @@ struct StackEntry {
 /// The keys of the entry under each tree's own. It spares a test for an empty stack.
 const NO_CHILDREN: [i32; 8] = [i32::MAX; 8];
 
-/// What a step came to: 0 at a node, 1 at a leaf, 2 if the traversal must
-/// [resume](SteppedTraversal::resume), and 3 if the tree has nothing left to visit. A number serves
-/// as an index, where a match on an enum would be compiled to branches.
+/// What a step came to. It is a number, since a choice among an enum's variants gets compiled to
+/// branches.
 #[derive(Clone, Copy)]
-pub(crate) struct Outcome(u32);
+pub(crate) struct Outcome(pub(crate) u8);
 
 impl Outcome {
+    pub(crate) const AT_NODE: Self = Self(0);
+    pub(crate) const AT_LEAF: Self = Self(1);
+    /// The traversal found no child, and must [resume](SteppedTraversal::resume).
+    pub(crate) const DEAD_END: Self = Self(2);
+    /// The tree has nothing left to visit.
+    pub(crate) const EXHAUSTED: Self = Self(3);
+    /// The traversal can't go on.
+    pub(crate) const STACK_FULL: Self = Self(4);
+
     #[inline(always)]
     fn new(child: u32, has_child: bool, is_exhausted: bool) -> Self {
-        Self(select_unpredictable(has_child, child / LEAF, 2 + u32::from(is_exhausted)))
-    }
-
-    /// The entry of `table` for this outcome.
-    #[inline(always)]
-    #[expect(clippy::indexing_slicing, reason = "the remainder is in range")]
-    pub(crate) fn pick<T: Copy>(self, table: &[T; 4]) -> T {
-        table[self.0 as usize % 4]
+        let otherwise = u32::from(Self::DEAD_END.0) + u32::from(is_exhausted);
+        Self(select_unpredictable(has_child, child / LEAF, otherwise) as u8)
     }
 }
 
@@ -86,15 +88,17 @@ impl SteppedTraversal {
         self.set_cutoff(cutoff);
     }
 
-    /// Starts at the root of an inner tree, and keeps the place in the outer one. Fails if the
-    /// stack is full.
+    /// Starts at the root of an inner tree, and keeps the place in the outer one.
     #[inline(always)]
-    pub(crate) fn enter(&mut self) -> Option<()> {
-        self.stack.get_mut(self.top as usize + 1)?.keys = NO_CHILDREN;
+    pub(crate) fn enter(&mut self) -> Outcome {
+        let Some(entry) = self.stack.get_mut(self.top as usize + 1) else {
+            return Outcome::STACK_FULL;
+        };
+        entry.keys = NO_CHILDREN;
         self.child = ROOT;
         self.top += 1;
         self.base = self.top + 1;
-        Some(())
+        Outcome::AT_NODE
     }
 
     /// Goes back to the outer tree, to resume there.
@@ -131,11 +135,13 @@ impl SteppedTraversal {
     }
 
     /// Tests the current node's boxes, moves to the nearest child that is hit, and pushes the
-    /// others. Fails if the stack is full.
+    /// others.
     #[inline(always)]
-    pub(crate) fn descend(&mut self, nodes: &[BvhNode]) -> Option<Outcome> {
-        let node = nodes.get(self.child as usize)?;
-        let entry = self.stack.get_mut(self.top as usize + 1)?;
+    pub(crate) fn descend(&mut self, nodes: &[BvhNode]) -> Outcome {
+        let Some(node) = nodes.get(self.child as usize) else { return Outcome::DEAD_END };
+        let Some(entry) = self.stack.get_mut(self.top as usize + 1) else {
+            return Outcome::STACK_FULL;
+        };
         let hits = self.slabs.test_faces(&node.boxes, &self.near_faces, self.limit);
         let lanes = hits.lanes();
         let mut frontier = NearestFirst::new(&hits);
@@ -144,13 +150,13 @@ impl SteppedTraversal {
         self.top += u32::from(lanes & lanes.wrapping_sub(1) != 0);
         self.child = lane(&node.children, next.lane);
         self.distance = next.distance;
-        Some(Outcome::new(self.child, lanes != 0, false))
+        Outcome::new(self.child, lanes != 0, false)
     }
 
     /// Moves to the nearest pending child of the stack's top entry, if one is within the cutoff.
     #[inline(always)]
-    pub(crate) fn resume(&mut self) -> Option<Outcome> {
-        let entry = self.stack.get_mut(self.top as usize)?;
+    pub(crate) fn resume(&mut self) -> Outcome {
+        let Some(entry) = self.stack.get_mut(self.top as usize) else { return Outcome::STACK_FULL };
         let mut frontier = NearestFirst { 0: entry.keys };
         let next = frontier.pop();
         entry.keys = frontier.0;
@@ -160,7 +166,7 @@ impl SteppedTraversal {
         self.top = self.top.wrapping_sub(u32::from(!frontier.has_more(self.limit)));
         // An empty frontier gives the greatest bits of all.
         let has_child = next.distance.to_bits() <= self.limit.to_bits();
-        Some(Outcome::new(self.child, has_child, is_exhausted))
+        Outcome::new(self.child, has_child, is_exhausted)
     }
 
     /// Sets the ray, in the space of the tree that it is in or about to be in.

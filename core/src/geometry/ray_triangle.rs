@@ -56,6 +56,8 @@ pub(crate) struct Shear {
     origin: [f32; 3],
     /// How far the ray moves on each of the first two axes for one unit on the third.
     slopes: [f32; 2],
+    /// Not zero if the ray runs down its major axis, and so sees windings mirrored.
+    is_mirrored: u32,
 }
 
 impl Shear {
@@ -70,6 +72,7 @@ impl Shear {
             major_axes,
             origin: [origin(first), origin(second), origin(third)],
             slopes: [along(first) / along(third), along(second) / along(third)],
+            is_mirrored: u32::from(along(third) < 0.0),
         }
     }
 
@@ -121,6 +124,42 @@ impl Shear {
         let any_positive = u.fast_max(v).fast_max(w).simd_gt(0.0);
         (part.lanes(any_negative ^ any_positive), [u, v, w])
     }
+
+    /// The hit on a triangle that the ray's line passes through, if it is within `cutoff`.
+    #[inline(always)]
+    pub(crate) fn hit_at(
+        &self,
+        (ray, slabs): (&Ray, &SlabRay),
+        (triangles, index): (&Triangle8, usize),
+        weights: [f32; 3],
+        cutoff: f32,
+    ) -> Option<TriangleHit> {
+        let Ray { origin, direction, .. } = *ray;
+        let [a, b, c] = triangles.get(index);
+        let a = to_f32x4(a);
+        let b = to_f32x4(b);
+        let c = to_f32x4(c);
+        let front_face = (weights[0] + weights[1] + weights[2] > 0.0) != (self.is_mirrored != 0);
+        // The plane equation is exact for an axis-aligned floor or wall of any size.
+        let first = b - a;
+        let second = c - a;
+        let mut normal = cross(first, second);
+        let [numerator, denominator, first_squared, second_squared] =
+            sum_xyz([normal * (a - origin), normal * direction, first * first, second * second]);
+        let mut distance = numerator / denominator;
+        if denominator * denominator
+            <= 1e-4 * first_squared * second_squared * to_vec3(direction).length_squared()
+        {
+            (distance, normal) = grazing_hit([origin, direction], (triangles, index), front_face);
+        }
+        // A hit counts only within the triangle's own box. Every ancestor's box is then entered no
+        // later, so the tree's shape can't change the answer.
+        let [entry, exit] = slabs.interval_in(padded_min_max([a, b, c]));
+        let distance = clamp(distance, entry, exit) + 0.0;
+        let is_within =
+            (max(entry, f32::MIN_POSITIVE) <= exit) & (0.0 <= distance) & (distance <= cutoff);
+        is_within.then_some(TriangleHit { distance, normal: to_vec3(normal), weights, front_face })
+    }
 }
 
 /// A ray prepared for triangle tests.
@@ -151,49 +190,13 @@ impl<'a> ShearedRay<'a> {
             let (pierced, [u, v, w]) = self.shear.pierce(triangles, part);
             for index in LaneIndices(pierced & lanes) {
                 let weights = [part.lane(&u, index), part.lane(&v, index), part.lane(&w, index)];
-                if let Some(hit) = self.hit_at((triangles, index), weights, cutoff) {
+                let ray = (self.ray, &self.slabs);
+                if let Some(hit) = self.shear.hit_at(ray, (triangles, index), weights, cutoff) {
                     cutoff = found(index, hit);
                 }
             }
         }
         cutoff
-    }
-
-    /// The hit on a triangle that the ray's line passes through, if it is within `cutoff`.
-    #[inline(always)]
-    pub(crate) fn hit_at(
-        &self,
-        (triangles, index): (&Triangle8, usize),
-        weights: [f32; 3],
-        cutoff: f32,
-    ) -> Option<TriangleHit> {
-        let Ray { origin, direction, .. } = *self.ray;
-        let [a, b, c] = triangles.get(index);
-        let a = to_f32x4(a);
-        let b = to_f32x4(b);
-        let c = to_f32x4(c);
-        // A ray that runs down its major axis sees windings mirrored.
-        let front_face = (weights[0] + weights[1] + weights[2] > 0.0)
-            != (self.ray.direction.as_array()[self.shear.axes()[2] as usize] < 0.0);
-        // The plane equation is exact for an axis-aligned floor or wall of any size.
-        let first = b - a;
-        let second = c - a;
-        let mut normal = cross(first, second);
-        let [numerator, denominator, first_squared, second_squared] =
-            sum_xyz([normal * (a - origin), normal * direction, first * first, second * second]);
-        let mut distance = numerator / denominator;
-        if denominator * denominator
-            <= 1e-4 * first_squared * second_squared * to_vec3(direction).length_squared()
-        {
-            (distance, normal) = grazing_hit(self.ray, (triangles, index), front_face);
-        }
-        // A hit counts only within the triangle's own box. Every ancestor's box is then entered no
-        // later, so the tree's shape can't change the answer.
-        let [entry, exit] = self.slabs.interval_in(padded_min_max([a, b, c]));
-        let distance = clamp(distance, entry, exit) + 0.0;
-        let is_within =
-            (max(entry, f32::MIN_POSITIVE) <= exit) & (0.0 <= distance) & (distance <= cutoff);
-        is_within.then_some(TriangleHit { distance, normal: to_vec3(normal), weights, front_face })
     }
 
     /// Whether this triangle owns the hit, for queries that must count each surface crossing once.
@@ -216,13 +219,14 @@ impl<'a> ShearedRay<'a> {
 /// plain formulas can then be wrong by much of the triangle's length.
 #[cold]
 fn grazing_hit(
-    ray: &Ray,
+    [origin, direction]: [f32x4; 2],
     (triangles, index): (&Triangle8, usize),
     front_face: bool,
 ) -> (f32, f32x4) {
     let vertices @ &[a, b, c] = &triangles.get(index);
-    let start = ray.origin() - a;
-    let direction = ray.direction();
+    let origin = to_vec3(origin);
+    let direction = to_vec3(direction);
+    let start = origin - a;
     // A degenerate triangle gets the plane through it that faces the ray most directly.
     let longer = if (b - a).length_squared() > (c - a).length_squared() { b - a } else { c - a };
     let facing_normal = || {
@@ -237,7 +241,7 @@ fn grazing_hit(
     distance = if distance.is_finite() { distance } else { 0.0 };
     for (from, edge) in edges(vertices) {
         let inwards = normal.cross(edge).normalized().unwrap_or_default();
-        let edge_distance = inwards.dot(ray.origin() - from) + margin;
+        let edge_distance = inwards.dot(origin - from) + margin;
         let speed = inwards.dot(direction);
         if edge_distance + speed * distance < 0.0
             && speed * speed > 1e-10 * direction.length_squared()

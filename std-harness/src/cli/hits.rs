@@ -6,7 +6,7 @@ use std::fmt;
 use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
-use trailcast::{Cast, Hit, HitBuffer, Query, Shape, draw::SceneView};
+use trailcast::{Cast, Hit, HitBuffer, Query, Ray, Shape, draw::SceneView};
 
 use super::{
     flags::LevelFlags,
@@ -48,7 +48,40 @@ pub(super) struct HitFlags {
     nodes: bool,
 }
 
+/// The rays that are cast at a time, so that the hits of a long file needn't all be kept.
+const BATCH_LEN: usize = 4096;
+
 impl HitFlags {
+    pub(super) fn has_touches(&self) -> bool {
+        !self.touch.is_empty()
+    }
+
+    fn apply_to(&self, query: Query) -> Query {
+        query
+            .every_crossing(self.every_crossing)
+            .cull_back_faces(self.cull_back_faces)
+            .any_hit(self.any_hit)
+    }
+
+    /// Casts rays in batches, and prints each one's block. There must be no touches to report.
+    pub(super) fn run_ray_batches(
+        &self,
+        level: &Level,
+        rays: &[Ray],
+        output: &mut Output,
+    ) -> Result<()> {
+        let scene = level.scene()?;
+        let mut scratch = vec![0; Ray::batch_scratch_bytes(rays.len())];
+        for batch in rays.chunks(BATCH_LEN) {
+            let mut blocks = vec![None; batch.len()];
+            scene.raycast_batch(batch, &self.apply_to(Query::new()), &mut blocks, &mut scratch)?;
+            for block in &blocks {
+                output.print(&HitsReport::of_block(block.as_ref(), level))?;
+            }
+        }
+        Ok(())
+    }
+
     /// Runs each cast and prints its hits, and draws them if a picture was asked for.
     pub(super) fn run_casts<'a>(
         &self,
@@ -61,11 +94,7 @@ impl HitFlags {
         let level = &level;
         let scene = level.scene()?;
         let touches = TouchFilter::new(&self.touch, level);
-        let query = query
-            .filter(|shape: &Shape| touches.response(shape))
-            .every_crossing(self.every_crossing)
-            .cull_back_faces(self.cull_back_faces)
-            .any_hit(self.any_hit);
+        let query = self.apply_to(query).filter(|shape: &Shape| touches.response(shape));
         let mut hits = HitBuffer::new(vec![Hit::EMPTY; self.capacity.min(level.indices().count())]);
         for cast in casts.into_iter().map(Into::into) {
             hits.clear();
@@ -114,9 +143,9 @@ pub(super) struct HitsReport<'a> {
     is_overlap: bool,
 }
 
-impl<'a> HitsReport<'a> {
-    pub(super) fn new(hits: &HitBuffer<Vec<Hit>>, level: &'a Level) -> Self {
-        let named = |hit: &Hit| NamedHit {
+impl<'a> NamedHit<'a> {
+    fn new(hit: &Hit, level: &'a Level) -> Self {
+        Self {
             distance: hit.distance,
             position: hit.position.into(),
             normal: hit.normal.into(),
@@ -127,13 +156,22 @@ impl<'a> HitsReport<'a> {
                 .map(|index| &*level.materials[index]),
             triangle: hit.triangle,
             entering: hit.entering,
-        };
-        Self {
-            block: hits.block().map(named),
-            touches: hits.touches().iter().map(named).collect(),
-            overflow: hits.overflow(),
-            is_overlap: false,
         }
+    }
+}
+
+impl<'a> HitsReport<'a> {
+    pub(super) fn new(hits: &HitBuffer<Vec<Hit>>, level: &'a Level) -> Self {
+        Self {
+            touches: hits.touches().iter().map(|hit| NamedHit::new(hit, level)).collect(),
+            overflow: hits.overflow(),
+            ..Self::of_block(hits.block(), level)
+        }
+    }
+
+    fn of_block(block: Option<&Hit>, level: &'a Level) -> Self {
+        let block = block.map(|hit| NamedHit::new(hit, level));
+        Self { block, touches: Vec::new(), overflow: false, is_overlap: false }
     }
 }
 

@@ -63,6 +63,9 @@ impl Raycast {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let level = self.level.read()?;
         let rays = self.cast.build_queries(output, Ray::new)?;
+        if self.cast.batch.is_some() && !self.hits.has_touches() {
+            return self.hits.run_ray_batches(&level, &rays, output);
+        }
         self.hits.run_casts((level, &self.level), Query::new(), &rays, output)
     }
 }

@@ -165,10 +165,9 @@ impl Level {
         let meshes = self.objects.iter().map(build).collect::<Result<Vec<_>>>()?;
         let size = SceneSize::of(&meshes);
         let mut scene = Scene::new(&size, vec![0; size.storage_bytes()])?;
-        for (id, mesh) in (0..).zip(meshes) {
-            let mesh = scene.add_mesh(&mesh)?;
-            scene.add_shape(&Shape::new(id, mesh))?;
-        }
+        let shapes = (0..).zip(meshes).map(|(id, mesh)| Ok(Shape::new(id, scene.add_mesh(&mesh)?)));
+        let shapes = shapes.collect::<Result<Vec<_>>>()?;
+        scene.add_shapes(&shapes)?;
         Ok(scene)
     }
 }

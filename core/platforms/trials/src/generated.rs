@@ -2,8 +2,8 @@
 
 use trailcast::{
     Aabb, Area, BakeSettings, Baker, Error, Geometry, HeightfieldData, Hull, HullData, Link, Mesh,
-    MeshData, Mover, MoverSettings, NavMeshSize, Obstacle, PathQuery, Query, Rotation, SceneSize,
-    Shape, Split, Transform, UpAxis, Vec3, Volume, WithVolumes,
+    MeshData, Mover, MoverSettings, NavMeshSize, Obstacle, PathQuery, Query, Ray, Rotation,
+    SceneSize, Shape, Split, Transform, UpAxis, Vec3, Volume, WithVolumes,
 };
 
 use crate::{
@@ -35,10 +35,11 @@ pub(crate) fn run_trials(
         let rng = InputRng::new(seed, bounds, metre);
         SceneTrial { rng, bounds, up, memory: memory.scope(), digests: &mut digests }.run()?;
     }
-    let Digests { trees, rays, solids, mover_steps, tiles, paths } = &digests;
+    let Digests { trees, rays, batches, solids, mover_steps, tiles, paths } = &digests;
     report("worlds/trees", trees);
     report("worlds/tiles", tiles);
     report("worlds/rays", rays);
+    report("worlds/batches", batches);
     report("worlds/solids", solids);
     report("worlds/paths", paths);
     report("worlds/strides", mover_steps);
@@ -50,6 +51,7 @@ struct Digests {
     trees: Digest,
     tiles: Digest,
     rays: Digest,
+    batches: Digest,
     solids: Digest,
     paths: Digest,
     mover_steps: Digest,
@@ -75,6 +77,14 @@ impl<'a> SceneTrial<'a> {
         digests.solids.run_query(|sink| queries::traversals_and_pairs(&soup, &scene, rng, sink));
         for _ in 0..400 {
             digests.rays.run_query(|sink| queries::scene_ray(&scene, rng, sink));
+        }
+        scene.rebuild_tree();
+        digests.trees.record(&scene.stats());
+        let mut memory = self.memory.scope();
+        let scratch = memory.alloc(Ray::batch_scratch_bytes(usize::MAX));
+        for mesh in [&soup, &terrain].into_iter().cycle().take(12) {
+            let is_equal = queries::ray_batches(&scene, mesh, scratch, rng, &mut digests.batches)?;
+            assert!(is_equal, "a batch of rays differs from single rays");
         }
         for _ in 0..80 {
             digests.solids.run_query(|sink| queries::scene_solid(&scene, rng, sink));

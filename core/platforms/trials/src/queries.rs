@@ -80,6 +80,44 @@ pub fn scene_ray(scene: &Scene<'_>, rng: &mut InputRng, sink: &mut impl AnswerSi
     Ok(())
 }
 
+/// Casts a batch of any length, in part of `scratch`, at a scene and at a mesh. Returns whether
+/// every answer equals a single ray's.
+pub fn ray_batches(
+    scene: &Scene<'_>,
+    mesh: &Mesh<&[u8]>,
+    scratch: &mut [u8],
+    rng: &mut InputRng,
+    sink: &mut impl AnswerSink,
+) -> Result<bool> {
+    const MOST: usize = 72;
+    let mut rays = [Ray::new(Vec3::ZERO, [0.0, 1.0, 0.0], 0.0)?; MOST];
+    let rays = rays.get_mut(..rng.next_u32() as usize % (MOST + 1)).unwrap_or_default();
+    for ray in &mut *rays {
+        *ray = Ray::new(rng.point(), rng.direction(), rng.max_distance()).unwrap_or(*ray);
+    }
+    let room = Ray::batch_scratch_bytes(1 + rng.next_u32() as usize % MOST);
+    let scratch = scratch.get_mut(..room).unwrap_or_default();
+    let mut hits = [None; MOST];
+    let hits = hits.get_mut(..rays.len()).unwrap_or_default();
+    let mut are_hit = [false; MOST];
+    let are_hit = are_hit.get_mut(..rays.len()).unwrap_or_default();
+
+    let query = random_query(rng);
+    scene.raycast_batch(rays, &query, hits, scratch)?;
+    sink.record(&hits);
+    sink.count_query(hits.iter().any(Option::is_some));
+    let mut is_equal =
+        rays.iter().zip(&*hits).all(|(ray, hit)| scene.raycast_block(ray, &query) == *hit);
+
+    mesh.raycast_batch(rays, hits, scratch)?;
+    mesh.is_hit_batch(rays, are_hit, scratch)?;
+    sink.record(&hits);
+    for ((ray, hit), is_hit) in rays.iter().zip(hits).zip(are_hit) {
+        is_equal &= mesh.raycast(ray) == *hit && mesh.is_hit(ray) == *is_hit;
+    }
+    Ok(is_equal)
+}
+
 /// Runs a sweep, an overlap, a push-out and a closest-point query in a scene, and tests one pair of
 /// solids.
 pub fn scene_solid(

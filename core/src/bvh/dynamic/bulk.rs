@@ -36,7 +36,7 @@ struct PendingNode {
 impl Editor<'_> {
     /// Builds the tree of `leaves`, which it reorders. There must be no nodes but the root.
     pub(super) fn load(&mut self, leaves: &mut [BuildPrimitive]) {
-        let height = leaves.len().saturating_sub(1).max(1).ilog(8) + 1;
+        let height = height_for(leaves.len());
         let root = PendingNode { node: ROOT, leaves: 0..leaves.len() as u32, height };
         let mut pending = heapless::Vec::<_, MAX_PENDING>::from_array([root]);
         while let Some(PendingNode { node, leaves: range, height }) = pending.pop() {
@@ -82,6 +82,11 @@ impl Editor<'_> {
     }
 }
 
+/// The least height of a tree with so many leaves.
+fn height_for(leaves: usize) -> u32 {
+    leaves.saturating_sub(1).max(1).ilog(8) + 1
+}
+
 /// How many children a node of this height gets, for so many leaves.
 fn child_count(node: u32, leaves: usize, height: u32) -> usize {
     let most = if height == 1 { leaves } else { leaves / MIN_FILL.pow(height - 1) };
@@ -114,4 +119,23 @@ fn split_into_subtrees(leaves: &mut [BuildPrimitive], count: usize, height: u32)
                 (len * (count / 2) / count, count / 2)
             })
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{bvh::dynamic::partition::node_capacity, error::Limit};
+
+    #[test]
+    fn the_emptiest_loaded_tree_leaves_room_to_stage_its_leaves() {
+        for leaves in 2..=Limit::SceneSlots.maximum() {
+            let height = height_for(leaves);
+            let under_root = (1..height).map(|level| match level + 1 == height {
+                true => child_count(ROOT, leaves, height),
+                false => leaves / MIN_FILL.pow(level),
+            });
+            let nodes = 1 + under_root.sum::<usize>();
+            assert!(nodes + staging_nodes(leaves) <= node_capacity(leaves), "{leaves}");
+        }
+    }
 }

@@ -17,6 +17,11 @@ pub(super) const MIN_CHILDREN: usize = 3;
 
 const _: () = assert!(MIN_CHILDREN.pow(MAX_DEPTH as u32 - 2) > Limit::SceneSlots.maximum());
 
+/// The most nodes that a tree of so many leaves can have.
+pub(super) const fn node_capacity(leaves: usize) -> usize {
+    leaves / (MIN_CHILDREN - 1) + 1
+}
+
 const MAX_GRANDCHILDREN: usize = 64;
 
 pub(super) type Grandchildren = heapless::Vec<BvhChild, MAX_GRANDCHILDREN>;

@@ -4,7 +4,7 @@ use super::{
     bulk::staging_nodes,
     edit::{EditState, Editor},
     link::ParentLink,
-    partition::MIN_CHILDREN,
+    partition::node_capacity,
 };
 use crate::{
     bvh::{
@@ -33,7 +33,7 @@ pub(crate) struct DynamicTree {
 impl DynamicTree {
     /// The tree must be [cleared](Self::clear) before use.
     pub(crate) const fn new(layout: &mut Layout, leaves: usize) -> Self {
-        let node_count = leaves / (MIN_CHILDREN - 1) + 1;
+        let node_count = node_capacity(leaves);
         let nodes = layout.take(node_count);
         let parents = layout.take(node_count);
         let leaf_parents = layout.take(leaves);
@@ -113,6 +113,15 @@ impl DynamicTree {
         most: usize,
         mut next_leaf: impl FnMut(&[u8]) -> Option<(u32, Aabb)>,
     ) {
+        // One leaf has one tree, and its table may have no room for staging.
+        if most < 2 {
+            self.state = EditState::NEW;
+            self.clear(bytes);
+            next_leaf(bytes)
+                .into_iter()
+                .for_each(|(leaf, bounds)| self.insert(bytes, leaf, &bounds));
+            return;
+        }
         let kept = self.nodes.with_len(self.nodes.len() - staging_nodes(most));
         let staged = Extent::<BuildPrimitive>::new(kept.end(), most);
         let mut len = 0;

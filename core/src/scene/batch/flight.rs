@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use wide::f32x4;
 
-use super::queues::{MAX_IN_FLIGHT, Queue};
+use super::queues::MAX_IN_FLIGHT;
 use crate::{
     bvh::SteppedTraversal,
     error::{Buffer, Error, Result},
@@ -21,8 +21,6 @@ pub(super) struct Flight {
     pub(super) traversal: SteppedTraversal,
     /// The ray's origin and direction in the space of the current mesh.
     local_ray: [f32x4; 2],
-    /// The queue for each outcome of a step in the current tree.
-    pub(super) routes: [Queue; 4],
     /// The ray's index in the batch.
     pub(super) ray: u32,
     /// A bit for each triangle of the current leaf that the ray's line pierces, and whose distance
@@ -108,7 +106,7 @@ impl Flight {
 
 impl Ray {
     /// The bytes of scratch with which a batch of this many rays is fastest, on any mesh or scene.
-    /// It stops growing at 32 rays.
+    /// It stops growing at 64 rays.
     ///
     /// A batch of any length gives the same answers in any scratch that suffices for one ray.
     pub const fn batch_scratch_bytes(rays: usize) -> usize {

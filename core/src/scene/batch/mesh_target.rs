@@ -2,13 +2,14 @@
 
 use super::{
     flight::{Flight, NearestTriangle},
-    scheduler::{BatchTarget, END_MESH, LANDED, PIERCE, Scheduler, cast_batch, routes},
+    queues::{Queue, Slots},
+    scheduler::{BatchTarget, Scheduler, cast_batch},
 };
 use crate::{
     bvh::{BvhNode, MeshTree},
     error::Result,
     geometry::{Ray, SlabRay, TriangleHit},
-    memory::{NONE, Storage},
+    memory::Storage,
     scene::{Hit, Mesh},
 };
 
@@ -113,6 +114,8 @@ struct MeshTarget<'a, A> {
     tree: MeshTree<'a>,
     rays: &'a [Ray],
     answers: &'a mut [A],
+    /// The flights that have found a hit.
+    have_hits: Slots,
 }
 
 impl<'a, A: Answer> MeshTarget<'a, A> {
@@ -125,7 +128,13 @@ impl<'a, A: Answer> MeshTarget<'a, A> {
     ) -> Result<()> {
         let counts = [rays.len(), answers.len()];
         let tree = MeshTree::from_checked_bytes(mesh);
-        let mut target = Self { mesh: Mesh::from_checked_bytes(mesh), tree, rays, answers };
+        let mut target = Self {
+            mesh: Mesh::from_checked_bytes(mesh),
+            tree,
+            rays,
+            answers,
+            have_hits: Slots::NONE,
+        };
         cast_batch(&mut target, counts, scratch)
     }
 }
@@ -138,13 +147,13 @@ impl<'a, A: Answer> BatchTarget<'a> for MeshTarget<'a, A> {
     }
 
     #[inline(always)]
-    fn launch(&mut self, _slot: usize, flight: &mut Flight) {
+    fn launch(&mut self, slot: usize, flight: &mut Flight) {
         let index = flight.ray as usize;
         if let Some((ray, answer)) = self.rays.get(index).zip(self.answers.get_mut(index)) {
             *answer = A::MISS;
+            self.have_hits.set(slot, false);
             flight.traversal.start(SlabRay::new(ray), ray.max_distance());
             flight.aim_at_mesh(ray);
-            flight.routes = routes(PIERCE, LANDED);
         }
     }
 
@@ -154,31 +163,35 @@ impl<'a, A: Answer> BatchTarget<'a> for MeshTarget<'a, A> {
     }
 
     #[inline(always)]
+    fn in_mesh(&self) -> Slots {
+        Slots::ALL
+    }
+
+    #[inline(always)]
     fn mesh(&self, _slot: usize) -> &MeshTree<'a> {
         &self.tree
     }
 
     #[inline(always)]
-    fn offer(&mut self, _slot: usize, flight: &mut Flight, triangle: u32, hit: &TriangleHit) {
+    fn offer(&mut self, slot: usize, flight: &mut Flight, triangle: u32, hit: &TriangleHit) {
         if flight.is_nearest(hit.distance, triangle) {
             flight.nearest = NearestTriangle::new(triangle, hit);
             flight.traversal.set_cutoff(hit.distance);
-            flight.routes = routes(PIERCE, END_MESH);
+            self.have_hits.set(slot, true);
             if A::IS_ANY_HIT {
                 flight.stop();
             }
         }
     }
 
-    /// Only a ray that has a hit comes to [`END_MESH`].
     #[inline(always)]
     fn run_own_steps(&mut self, scheduler: &mut Scheduler<'_>) {
-        scheduler.run(END_MESH, |_, flight| {
-            debug_assert!(flight.nearest.triangle != NONE);
+        let ended = scheduler.queues.slots_in(Queue::END_TREE);
+        scheduler.run_slots(ended.within(self.have_hits), |_, flight| {
             if let Some(answer) = self.answers.get_mut(flight.ray as usize) {
                 *answer = A::hit(&self.tree, &flight.local_ray(), &flight.nearest);
             }
-            LANDED
+            Queue::END_TREE
         });
     }
 }

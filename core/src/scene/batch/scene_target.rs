@@ -3,11 +3,8 @@
 
 use super::{
     flight::{Flight, NearestTriangle},
-    queues::{MAX_IN_FLIGHT, Queue},
-    scheduler::{
-        BatchTarget, DESCEND, END_MESH, FIRST_KIND, LANDED, PIERCE, RESUME, SHAPE, Scheduler,
-        TOO_DEEP, cast_batch, routes,
-    },
+    queues::{MAX_IN_FLIGHT, Queue, Slots},
+    scheduler::{BatchTarget, Scheduler, cast_batch},
 };
 use crate::{
     bvh::{BvhNode, MeshTree},
@@ -69,6 +66,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             query,
             rays,
             hits,
+            in_mesh: Slots::NONE,
             trees: [nodes; MAX_IN_FLIGHT],
             visits: [MeshVisit::NONE; MAX_IN_FLIGHT],
         };
@@ -115,6 +113,7 @@ struct SceneTarget<'a, F> {
     rays: &'a [Ray],
     /// Each ray's nearest block so far.
     hits: &'a mut [Option<Hit>],
+    in_mesh: Slots,
     /// For each flight, the tree that it is in and the last mesh that it entered. They hold
     /// references, so they can't be in the scratch.
     trees: [&'a [BvhNode]; MAX_IN_FLIGHT],
@@ -125,16 +124,17 @@ impl<'a, F: Filter> SceneTarget<'a, F> {
     /// Sorts the rays that are at a shape by its kind, and tests each kind in a loop of its own.
     #[inline(always)]
     fn test_shapes(&mut self, scheduler: &mut Scheduler<'_>) {
-        scheduler.run(SHAPE, |_, flight| {
+        let at_shapes = scheduler.queues.slots_in(Queue::LEAF).without(self.in_mesh);
+        scheduler.run_slots(at_shapes, |_, flight| {
             let shape = self.shapes.get(flight.traversal.leaf().0 as usize);
-            shape.map_or(RESUME, |shape| Queue(FIRST_KIND.0 + shape.kind()))
+            shape.map_or(Queue::RESUME, |shape| Queue::at_shape(shape.kind()))
         });
         self.test_solids::<0>(scheduler);
         self.test_solids::<1>(scheduler);
         self.test_solids::<2>(scheduler);
         self.test_solids::<3>(scheduler);
-        scheduler.run(Queue(FIRST_KIND.0 + 4), |slot, flight| {
-            self.enter_mesh(slot, flight).unwrap_or(RESUME)
+        scheduler.run(Queue::at_shape(4), |slot, flight| {
+            self.enter_mesh(slot, flight).unwrap_or(Queue::RESUME)
         });
     }
 
@@ -154,7 +154,7 @@ impl<'a, F: Filter> SceneTarget<'a, F> {
     #[inline(always)]
     fn test_solids<const KIND: u8>(&mut self, scheduler: &mut Scheduler<'_>) {
         scheduler.run(
-            Queue(FIRST_KIND.0 + KIND),
+            Queue::at_shape(KIND),
             #[inline(always)]
             |_, flight| {
                 if let Some((shape, reached, ray)) = self.reach(flight)
@@ -174,7 +174,7 @@ impl<'a, F: Filter> SceneTarget<'a, F> {
                         },
                     );
                 }
-                RESUME
+                Queue::RESUME
             },
         );
     }
@@ -200,8 +200,8 @@ impl<'a, F: Filter> SceneTarget<'a, F> {
         } else {
             flight.aim_at_mesh(ray);
         }
-        flight.routes = routes(PIERCE, END_MESH);
-        Some(flight.traversal.enter().map_or(TOO_DEEP, |()| DESCEND))
+        self.in_mesh.set(slot, true);
+        Some(Queue::after(flight.traversal.enter()))
     }
 
     /// Takes the mesh's best hit, and goes back to the scene's tree.
@@ -215,7 +215,7 @@ impl<'a, F: Filter> SceneTarget<'a, F> {
         }
         flight.traversal.leave();
         flight.traversal.set_cutoff(visit.outer_cutoff);
-        flight.routes = routes(SHAPE, LANDED);
+        self.in_mesh.set(slot, false);
         if visit.blocks {
             let hit = visit.mesh.ray_hit(ray, flight.nearest.triangle, flight.nearest.hit());
             self.add_block(flight, &self.on_shape(hit, &visit.shape));
@@ -266,14 +266,19 @@ impl<'a, F: Filter> BatchTarget<'a> for SceneTarget<'a, F> {
         {
             *hit = None;
             *tree = self.nodes;
+            self.in_mesh.set(slot, false);
             flight.traversal.start(SlabRay::new(ray), ray.max_distance());
-            flight.routes = routes(SHAPE, LANDED);
         }
     }
 
     #[inline(always)]
     fn nodes(&self, slot: usize) -> &[BvhNode] {
         self.trees.get(slot).unwrap_or(&self.nodes)
+    }
+
+    #[inline(always)]
+    fn in_mesh(&self) -> Slots {
+        self.in_mesh
     }
 
     #[inline(always)]
@@ -309,8 +314,9 @@ impl<'a, F: Filter> BatchTarget<'a> for SceneTarget<'a, F> {
     #[inline(always)]
     fn run_own_steps(&mut self, scheduler: &mut Scheduler<'_>) {
         self.test_shapes(scheduler);
-        scheduler.run(END_MESH, |slot, flight| {
-            self.end_mesh(slot, flight).map_or(TOO_DEEP, |()| RESUME)
+        let through_mesh = scheduler.queues.slots_in(Queue::END_TREE).within(self.in_mesh);
+        scheduler.run_slots(through_mesh, |slot, flight| {
+            self.end_mesh(slot, flight).map_or(Queue::TOO_DEEP, |()| Queue::RESUME)
         });
     }
 }

@@ -3,7 +3,7 @@
 
 use super::{
     flight::{Flight, flights_in},
-    queues::{Queue, Queues},
+    queues::{Queue, Queues, Slots},
 };
 use crate::{
     bvh::{BvhNode, Leaf, MeshTree},
@@ -14,32 +14,6 @@ use crate::{
         lanes::lane,
     },
 };
-
-/// The rays that are at a node.
-pub(super) const DESCEND: Queue = Queue(0);
-/// The rays that are at a leaf of a mesh.
-pub(super) const PIERCE: Queue = Queue(1);
-/// The rays that need the distance to a triangle that they pierce.
-const MEASURE: Queue = Queue(2);
-/// The rays that go on with a child from their stack.
-pub(super) const RESUME: Queue = Queue(3);
-/// The rays that are at a leaf of a scene.
-pub(super) const SHAPE: Queue = Queue(4);
-/// The rays that have been through a mesh.
-pub(super) const END_MESH: Queue = Queue(5);
-/// The rays whose stack is full.
-pub(super) const TOO_DEEP: Queue = Queue(6);
-/// The flights that are free for another ray.
-pub(super) const LANDED: Queue = Queue(7);
-
-/// The first of the queues for rays at each kind of shape.
-pub(super) const FIRST_KIND: Queue = Queue(8);
-
-/// The [routes](Flight::routes) of a ray in a tree, from the queues for its leaves and its end.
-#[inline(always)]
-pub(super) const fn routes(at_leaf: Queue, at_end: Queue) -> [Queue; 4] {
-    [DESCEND, at_leaf, RESUME, at_end]
-}
 
 /// With fewer rays in flight, single rays are faster.
 const MIN_IN_FLIGHT: usize = 4;
@@ -55,13 +29,16 @@ pub(super) trait BatchTarget<'a> {
     /// The nodes of the tree that a flight is in.
     fn nodes(&self, slot: usize) -> &[BvhNode];
 
+    /// The flights that are in a mesh's tree.
+    fn in_mesh(&self) -> Slots;
+
     /// The mesh that a flight is in.
     fn mesh(&self, slot: usize) -> &MeshTree<'a>;
 
     /// Takes a hit on that mesh, which is within the flight's cutoff.
     fn offer(&mut self, slot: usize, flight: &mut Flight, triangle: u32, hit: &TriangleHit);
 
-    /// Runs [`SHAPE`] and [`END_MESH`].
+    /// Takes the steps at the end of a tree, and at a leaf that isn't a mesh's.
     fn run_own_steps(&mut self, scheduler: &mut Scheduler<'_>);
 }
 
@@ -74,8 +51,18 @@ pub(super) struct Scheduler<'a> {
 impl Scheduler<'_> {
     /// Takes a step for each ray in `queue`. The step returns the ray's next queue.
     #[inline(always)]
-    pub(super) fn run(&mut self, queue: Queue, mut step: impl FnMut(usize, &mut Flight) -> Queue) {
-        for slot in self.queues.slots_in(queue) {
+    pub(super) fn run(&mut self, queue: Queue, step: impl FnMut(usize, &mut Flight) -> Queue) {
+        self.run_slots(self.queues.slots_in(queue), step);
+    }
+
+    /// As [`Self::run`], for part of a queue.
+    #[inline(always)]
+    pub(super) fn run_slots(
+        &mut self,
+        slots: Slots,
+        mut step: impl FnMut(usize, &mut Flight) -> Queue,
+    ) {
+        for slot in slots {
             let Some(flight) = self.flights.get_mut(slot) else { return };
             self.queues.set(slot, step(slot, flight));
         }
@@ -104,35 +91,32 @@ pub(super) fn cast_batch<'a>(
 #[inline(never)]
 fn fly<'a>(target: &mut impl BatchTarget<'a>, flights: &mut [Flight], rays: usize) {
     let mut scheduler = Scheduler { flights, queues: Queues::EMPTY };
-    (0..scheduler.flights.len()).for_each(|slot| scheduler.queues.set(slot, LANDED));
+    (0..scheduler.flights.len()).for_each(|slot| scheduler.queues.set(slot, Queue::END_TREE));
     let mut waiting = 0..rays as u32;
     while !scheduler.queues.is_empty() {
-        scheduler.run(LANDED, |slot, flight| {
+        scheduler.run(Queue::END_TREE, |slot, flight| {
             let Some(ray) = waiting.next() else { return Queue::NONE };
             flight.ray = ray;
             target.launch(slot, flight);
-            DESCEND
+            Queue::DESCEND
         });
         // The end of each queue's loop is mispredicted, so the rarer steps run less often, with
         // more rays each time.
         for _ in 0..2 {
             for _ in 0..3 {
-                scheduler.run(DESCEND, |slot, flight| {
-                    let outcome = flight.traversal.descend(target.nodes(slot));
-                    outcome.map_or(TOO_DEEP, |outcome| outcome.pick(&flight.routes))
+                scheduler.run(Queue::DESCEND, |slot, flight| {
+                    Queue::after(flight.traversal.descend(target.nodes(slot)))
                 });
             }
-            scheduler.run(PIERCE, |slot, flight| pierce(target, slot, flight));
-            scheduler.run(MEASURE, |slot, flight| measure(target, slot, flight));
-            scheduler.run(RESUME, |_, flight| {
-                let outcome = flight.traversal.resume();
-                outcome.map_or(TOO_DEEP, |outcome| outcome.pick(&flight.routes))
-            });
+            let at_triangles = scheduler.queues.slots_in(Queue::LEAF).within(target.in_mesh());
+            scheduler.run_slots(at_triangles, |slot, flight| pierce(target, slot, flight));
+            scheduler.run(Queue::MEASURE, |slot, flight| measure(target, slot, flight));
+            scheduler.run(Queue::RESUME, |_, flight| Queue::after(flight.traversal.resume()));
         }
         target.run_own_steps(&mut scheduler);
-        scheduler.run(TOO_DEEP, |_, flight| {
+        scheduler.run(Queue::TOO_DEEP, |_, flight| {
             target.cast_alone(flight.ray as usize);
-            LANDED
+            Queue::END_TREE
         });
     }
 }
@@ -143,7 +127,7 @@ fn pierce<'a>(target: &mut impl BatchTarget<'a>, slot: usize, flight: &mut Fligh
     let Some(Leaf { block, lanes }) = target.mesh(slot).leaf_in_place(flight.traversal.leaf().0)
     else {
         test_packed_leaf(target, slot, flight);
-        return RESUME;
+        return Queue::RESUME;
     };
     flight.pierced = 0;
     for part in batches(lanes) {
@@ -153,7 +137,7 @@ fn pierce<'a>(target: &mut impl BatchTarget<'a>, slot: usize, flight: &mut Fligh
             part.store(weights, stored);
         }
     }
-    Queue::select(flight.pierced != 0, MEASURE, RESUME)
+    Queue::select(flight.pierced != 0, Queue::MEASURE, Queue::RESUME)
 }
 
 /// Finds the distance to the first of those triangles.
@@ -161,19 +145,22 @@ fn pierce<'a>(target: &mut impl BatchTarget<'a>, slot: usize, flight: &mut Fligh
 fn measure<'a>(target: &mut impl BatchTarget<'a>, slot: usize, flight: &mut Flight) -> Queue {
     let Some(Leaf { block, .. }) = target.mesh(slot).leaf_in_place(flight.traversal.leaf().0)
     else {
-        return RESUME;
+        return Queue::RESUME;
     };
     let index = flight.pierced.trailing_zeros() as usize;
     flight.pierced &= flight.pierced.wrapping_sub(1);
     let [u, v, w] = &flight.weights;
     let weights = [lane(u, index), lane(v, index), lane(w, index)];
     let ray = &flight.local_ray();
-    if let Some(hit) =
-        flight.sheared(ray).hit_at((&block.vertices, index), weights, ray.max_distance())
-    {
+    if let Some(hit) = flight.shear.hit_at(
+        (ray, &flight.traversal.slabs),
+        (&block.vertices, index),
+        weights,
+        ray.max_distance(),
+    ) {
         target.offer(slot, flight, lane(&block.triangles, index), &hit);
     }
-    Queue::select(flight.pierced != 0, MEASURE, RESUME)
+    Queue::select(flight.pierced != 0, Queue::MEASURE, Queue::RESUME)
 }
 
 /// Tests a leaf of a compact mesh or a heightfield in one step, so that it is unpacked only once.

@@ -5,7 +5,7 @@ use crate::{
     bvh::Probe,
     geometry::Convex,
     scene::{
-        Hit,
+        Geometry, Hit,
         filter::QueryFlags,
         posed::{MeshInstance, PosedGeometry},
         shape::StoredShape,
@@ -17,6 +17,9 @@ use crate::{
 pub(in crate::scene) trait QueryKind {
     /// Whether blocks count as touches.
     const ONLY_TOUCHES: bool = false;
+
+    /// Whether the tests against spheres, capsules and boxes are small enough to have a copy each.
+    const HAS_SMALL_TESTS: bool = false;
 
     /// The distance beyond which the query hits nothing.
     fn range(&self) -> f32;
@@ -56,11 +59,53 @@ pub(in crate::scene) trait QueryKind {
         hit_filter: &mut HitFilter<'_>,
         observer: impl NodeObserver,
     ) {
-        match PosedGeometry::new(&shape.geometry(), &shape.transform, asset) {
+        // The plain solids each get their own code, which keeps them in registers.
+        match shape.kind() {
+            0 if Self::HAS_SMALL_TESTS => self.against_geometry(
+                &shape.geometry_of_kind(0),
+                shape,
+                asset,
+                hit_filter,
+                observer,
+            ),
+            1 if Self::HAS_SMALL_TESTS => self.against_geometry(
+                &shape.geometry_of_kind(1),
+                shape,
+                asset,
+                hit_filter,
+                observer,
+            ),
+            2 if Self::HAS_SMALL_TESTS => self.against_geometry(
+                &shape.geometry_of_kind(2),
+                shape,
+                asset,
+                hit_filter,
+                observer,
+            ),
+            _ => self.against_geometry(&shape.geometry(), shape, asset, hit_filter, observer),
+        }
+    }
+
+    #[inline(always)]
+    fn against_geometry(
+        &self,
+        geometry: &Geometry,
+        shape: &StoredShape,
+        asset: &[u8],
+        hit_filter: &mut HitFilter<'_>,
+        observer: impl NodeObserver,
+    ) {
+        match PosedGeometry::new(geometry, &shape.transform, asset) {
             PosedGeometry::Solid(solid) => {
-                self.against_solid(&solid, hit_filter.flags(), hit_filter.cutoff(), |hit| {
-                    hit_filter.offer_solid_hit(hit);
-                });
+                self.against_solid(
+                    &solid,
+                    hit_filter.flags(),
+                    hit_filter.cutoff(),
+                    #[inline(always)]
+                    |hit| {
+                        hit_filter.offer_solid_hit(hit);
+                    },
+                );
             }
             PosedGeometry::Mesh(mesh) => {
                 self.against_mesh(&mesh, hit_filter, observer.for_mesh(&shape.transform));

@@ -5,7 +5,7 @@ use super::{HitFilter, NodeObserver, QueryKind, observer::ObservedProbe};
 use crate::{
     bvh::Probe,
     geometry::{Convex, ConvexPair, Ray, ShearedRay, SlabRay, TriangleHit},
-    math::{Vec3, lanes::lane, max},
+    math::{Vec3, batch::HAS_SIMD, lanes::lane, max},
     scene::{
         Hit,
         filter::QueryFlags,
@@ -86,6 +86,9 @@ impl MeshInstance<'_> {
 }
 
 impl QueryKind for PreparedRay<'_> {
+    // A CPU without SIMD is short of flash.
+    const HAS_SMALL_TESTS: bool = HAS_SIMD;
+
     #[inline]
     fn range(&self) -> f32 {
         self.ray.max_distance()

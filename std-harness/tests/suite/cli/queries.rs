@@ -73,6 +73,26 @@ fn a_batch_gives_a_line_of_json_for_each_row() {
 }
 
 #[test]
+fn a_long_batch_of_rays_prints_what_single_rays_do() {
+    let folder = Folder::new();
+    let mut rng = fastrand::Rng::with_seed(1);
+    let row = |_| {
+        let [x, y, z] = [40.0, 6.0, 30.0].map(|size| size * rng.f32());
+        let [dx, dy, dz] = [(); 3].map(|()| rng.f32() - 0.5);
+        format!("{x},{y},{z},{dx},{dy},{dz}\n")
+    };
+    folder.write("rays.csv", (0..5000).map(row).collect::<String>());
+    for flags in ["", "--any-hit", "--cull-back-faces --max-distance 5", "--every-crossing"] {
+        let call = format!("raycast level.obj --batch rays.csv {flags}");
+        let [batched, _] = folder.run(call.trim(), 0);
+        // With `--touch` the rays are cast one by one, even if it matches nothing.
+        let [singles, _] = folder.run(&format!("{} --touch nothing", call.trim()), 0);
+        assert_eq!(batched.lines().count(), 5000);
+        assert!(batched.matches("distance").count() > 1000 && batched == singles, "{flags}");
+    }
+}
+
+#[test]
 fn sweeps_take_each_solid_a_skin_and_a_batch() {
     let folder = Folder::new();
     let fall = |flags: &str| {

@@ -200,6 +200,28 @@ fn sweeps_equal_the_reference_for_every_pair() {
     });
 }
 
+/// Boxes have a test of their own against a mesh's triangles, so they get many more cases.
+#[test]
+fn boxes_on_meshes_equal_the_reference() {
+    let mut hits = [0; 2];
+    for seed in seeds(6000) {
+        let case = PairCase::new(seed, [ShapeKind::Cuboid, ShapeKind::Mesh]);
+        let solid = case.query_shape.convex();
+        let sweep = Sweep::new(solid, case.direction, case.range()).unwrap();
+        let found = case.scene.sweep_block(&sweep, &Query::new());
+        case.check_cast(case.range(), found);
+
+        let overlaps = case.scene.overlaps(&solid, &Query::new());
+        let distance = case.distance_from(&case.solid);
+        let is_right = overlaps == (distance < 0.0) || distance.abs() < case.rounding;
+        case.expect(is_right, "an overlap", distance);
+        let starts_in_overlap = found.is_some_and(|hit| hit.distance == 0.0);
+        case.expect(starts_in_overlap || !overlaps, "a sweep that starts in the overlap", found);
+        hits[usize::from(overlaps)] += usize::from(found.is_some());
+    }
+    assert!(hits.iter().all(|&count| count > 1000), "{hits:?}");
+}
+
 #[test]
 fn a_skin_is_a_larger_radius() {
     PairCase::each(&SOLID_KINDS, 40, |case| {

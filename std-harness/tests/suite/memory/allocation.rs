@@ -63,7 +63,11 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
             .unwrap();
     let mut scene = Scene::new(&SceneSize::of([&mesh]), &mut for_scene[..]).unwrap();
     let handle = scene.add_mesh(&mesh).unwrap();
-    scene.add_shape(&Shape::new(0, handle)).unwrap();
+    scene.add_shapes(&[Shape::new(0, handle)]).unwrap();
+    let rays = [Ray::new(sample::SHOT[0], sample::SHOT[1], 99.0).unwrap(); 8];
+    mesh.raycast_batch(&rays, &mut [None; 8], &mut scratch).unwrap();
+    mesh.is_hit_batch(&rays, &mut [false; 8], &mut scratch).unwrap();
+    scene.raycast_batch(&rays, &Query::new(), &mut [None; 8], &mut scratch).unwrap();
     let mut hits = HitBuffer::new([Hit::EMPTY; 4]);
     scene.raycast(
         &Ray::new(sample::SHOT[0], sample::SHOT[1], 99.0).unwrap(),

@@ -1,11 +1,13 @@
 //! Scene queries, edits and the character mover.
 
+mod bulk_loading;
 mod edits;
 mod hit_buffer;
 mod internal_edges;
 mod mover;
 mod overlaps;
 mod query_model;
+mod ray_batches;
 mod raycasts;
 mod real_levels;
 mod sweeps;

@@ -15,7 +15,7 @@ use crate::support::{
 
 /// Responds by shape id, and overrides the response for some hits. The field varies the pattern.
 #[derive(Clone, Copy)]
-struct PatternFilter(u32);
+pub(super) struct PatternFilter(u32);
 
 impl Filter for PatternFilter {
     fn before(&self, shape: &Shape) -> Response {
@@ -39,7 +39,7 @@ struct IsolatedShape {
     alone: Scene<Vec<u8>>,
 }
 
-fn random_shape(rng: &mut Rng, sampling: Sampling, reach: f32) -> TestShape {
+pub(super) fn random_shape(rng: &mut Rng, sampling: Sampling, reach: f32) -> TestShape {
     let kind = TARGET_KINDS[rng.usize(..6)];
     TestShape::random(rng, kind, sampling, 1.0).at(sampling.point(rng, reach))
 }
@@ -81,7 +81,7 @@ fn with_random_cast(
 
 /// A query's options, as plain data for the model to read.
 #[derive(Clone, Copy, Debug)]
-struct QueryOptions {
+pub(super) struct QueryOptions {
     pattern: u32,
     layers: u32,
     only: Option<Motion>,
@@ -92,7 +92,7 @@ struct QueryOptions {
 }
 
 impl QueryOptions {
-    fn random(rng: &mut Rng) -> Self {
+    pub(super) fn random(rng: &mut Rng) -> Self {
         let [no_block, every_crossing, cull, depth, sliding] = [(); 5].map(|()| rng.u8(..4) == 0);
         let only = [Motion::Static, Motion::Dynamic].get(rng.usize(..8)).copied();
         Self {
@@ -114,7 +114,7 @@ impl QueryOptions {
             .every_crossing(self.every_crossing)
     }
 
-    fn query(&self) -> Query<PatternFilter> {
+    pub(super) fn query(&self) -> Query<PatternFilter> {
         let query = self
             .per_hit_query()
             .filter(PatternFilter(self.pattern))
@@ -237,6 +237,7 @@ fn touches_block_and_overflow_equal_a_sorted_list_in_any_order_of_insertion() {
             _ = add(if rng.bool() { &mut first } else { &mut second }, test_shape, *id);
         });
         first.repair(9);
+        second.rebuild_tree();
 
         for _ in 0..100 {
             with_random_cast(rng, sampling, 4.0, |rng, cast| {
@@ -352,6 +353,9 @@ fn a_long_run_of_edits_agrees_with_each_shape_alone_and_keeps_the_trees_valid() 
             }
         }
         fullest = fullest.max(present.len());
+        if step % 1500 == 0 {
+            scene.rebuild_tree();
+        }
         if step % 8 == 0 {
             scene.validate().unwrap();
             with_random_cast(rng, Sampling::Any, 9.0, |rng, cast| {

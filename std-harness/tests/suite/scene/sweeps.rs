@@ -1,7 +1,7 @@
 //! Sweeps: cases worked by hand, and sliding over the seams of a floor.
 
 use fastrand::Rng;
-use trailcast::{Convex, Query, Sweep, Triangle, Vec3};
+use trailcast::{Convex, Query, Sweep, Transform, Triangle, Vec3};
 
 use super::{ALONG_X, UP, boxes, overlap_touches, sweep};
 use crate::support::{
@@ -92,6 +92,51 @@ fn a_sweep_reports_its_triangle_and_where_on_it() {
         [triangles(Query::new()), triangles(Query::new().every_crossing(true))],
         [vec![0], vec![0, 1]]
     );
+}
+
+#[test]
+fn a_box_meets_a_triangle_at_its_face_its_corner_or_an_edge() {
+    let cube = Convex::cuboid(Vec3::ZERO, [1.0; 3]).unwrap();
+    let unit = |vector: [f32; 3]| Vec3::from(vector).normalized().unwrap();
+    for (corners, distance, normal, position) in [
+        // The plane x + y + z = 9 is reached by the corner that starts at (1, 1, 1).
+        (
+            [[29., -10., -10.], [-11., 30., -10.], [-11., -10., 30.]],
+            6.0,
+            [-1., -1., -1.],
+            [7., 1., 1.],
+        ),
+        ([[5., 0.5, -0.25], [9., 3., 0.], [9., 0., 3.]], 4.0, [-1., 0., 0.], [5., 0.5, -0.25]),
+        // The edge in the plane x + y = 6 crosses the box's edge along z.
+        ([[3., 3., 0.5], [9., -3., 0.5], [9., 9., 9.]], 4.0, [-1., -1., 0.], [5., 1., 0.5]),
+    ] {
+        let triangle = mesh(&[Triangle::new(corners)]);
+        let hit = triangle.sweep(&Sweep::new(cube, ALONG_X, 99.0).unwrap()).unwrap();
+        assert_near(hit.distance, distance, 1e-5);
+        assert!(hit.normal.distance(unit(normal)) < 1e-5, "{hit:?}");
+        assert!(hit.position.distance(position.into()) < 1e-4, "{hit:?}");
+        for (gap, overlaps) in [(1e-3, false), (0.0, true)] {
+            let moved = Convex::cuboid([distance as f32 - gap, 0.0, 0.0], [1.0; 3]).unwrap();
+            assert_eq!(triangle.overlaps(&moved), overlaps, "{corners:?}, {gap} away");
+        }
+    }
+}
+
+#[test]
+fn a_box_with_no_size_leaks_through_no_seam() {
+    let lift = |at: Vec3| Vec3::new(at.x, 0.3 * at.x + 0.1 * at.z, at.z) * 1.1;
+    let ground = mesh(&transformed(tiled_floor(8), lift));
+    let rng = &mut Rng::with_seed(41);
+    for _ in 0..20_000 {
+        let x = f32::from(rng.u8(1..8));
+        let z = if rng.bool() { f32::from(rng.u8(1..8)) } else { random::between(rng, 1.0, 7.0) };
+        let target = lift(Vec3::new(x, 0.0, z));
+        let start = target + UP * 2.0 + random::point(rng, 1.0);
+        let turned = Transform::at(start).with_rotation([(); 4].map(|()| rng.f32() - 0.5));
+        let point = Convex::cuboid(turned, Vec3::ZERO).unwrap();
+        let hit = ground.sweep(&Sweep::new(point, target - start, 9.0).unwrap()).unwrap();
+        assert!(hit.position.distance(target) < 1e-4, "{hit:?} for {target:?}");
+    }
 }
 
 #[test]

@@ -62,6 +62,7 @@ fn main() -> ! {
         queries::mover_step(scene, mover, rng, &mut BlackBoxSink),
         queries::navmesh_queries(navmesh, scratch, rng, &mut BlackBoxSink),
     ]);
+    BlackBoxSink.record(&queries::ray_batches(scene, mesh, scratch, rng, &mut BlackBoxSink));
     board::exit(true)
 }
 

@@ -72,11 +72,7 @@ impl Frontier for ChildKeys<true> {
         const LANES: i32x8 = i32x8::from_array([0, 1, 2, 3, 4, 5, 6, 7]);
         let [distances, misses] = [hits.distances, hits.misses.mask()].map(cast::<f32x8, i32x8>);
         // The sign of a zero depends on the CPU, so the sign bit is cleared too.
-        Self(
-            misses
-                .select(i32x8::splat(i32::MAX), distances & (i32::MAX & !LANE_BITS) | LANES)
-                .to_array(),
-        )
+        Self(((distances & !LANE_BITS | LANES | misses) & i32::MAX).to_array())
     }
 
     #[inline(always)]

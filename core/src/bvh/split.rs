@@ -1,5 +1,5 @@
-//! Splits a range of triangles, or of other boxes, in two: by the binned surface area heuristic (Wald, 2007), at a
-//! plane, or at the median.
+//! Splits a range of triangles, or of other boxes, in two: by the binned surface area heuristic
+//! (Wald, 2007), at a plane, or at the median.
 //!
 //! A full leaf costs the same to test as a leaf of one triangle, so the heuristic counts leaves,
 //! not triangles. This favours full leaves.

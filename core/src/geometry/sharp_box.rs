@@ -2,8 +2,8 @@
 //!
 //! A box and a triangle are apart exactly when their projections are apart on one of thirteen axes:
 //! the triangle's normal, the box's three, and the nine cross products of their edges
-//! (Akenine-Möller, 2001). A moving box's projections overlap for an interval of time on each axis,
-//! and it hits at the last entry, unless that comes after the first exit.
+//! (Akenine-Möller, 2001). A moving box's projections overlap for an interval of time on each
+//! axis, and it hits at the last entry, unless that comes after the first exit.
 //!
 //! The work is done in the box's frame, where the cross products each have a zero. The box is grown
 //! by a rounding error, so that touching counts, and so that it can't pass between two triangles.
@@ -14,15 +14,16 @@ use crate::math::{
     batch::{FloatBatch, sqrt},
 };
 
-/// The rounding error of a projection, as a fraction of the largest coordinates.
-pub(super) const ROUNDING: f32 = 4.0 * f32::EPSILON;
+/// How much the box is grown, as a fraction of the largest coordinates. It is more than GJK's
+/// tolerance, so that a time of impact is also a lower bound on GJK's.
+const PADDING: f32 = 6.0 * f32::EPSILON;
 
 /// The least speed along an axis, so that no time is NaN.
 pub(super) const MIN_SPEED: f32 = 1e-37;
 
-/// The least reach along an axis. At [`MIN_SPEED`] it outlasts any sweep, so an axis of zero
-/// separates nothing.
-pub(super) const MIN_REACH: f32 = 1e-26;
+/// The least reach along an axis. Divided by [`MIN_SPEED`] it is beyond any distance in range, so
+/// an axis of zero separates nothing.
+const MIN_REACH: f32 = 1e-26;
 
 /// A box that no radius rounds, about the origin.
 #[derive(Clone, Copy)]
@@ -99,6 +100,12 @@ impl SharpBox<'_> {
         entry.simd_gt(exit).select(never, entry.simd_gt(0.0).select(entry, -never))
     }
 
+    /// An upper bound on the magnitude of the box's coordinates, however it is turned.
+    #[inline(always)]
+    pub(super) fn size(&self) -> f32 {
+        self.half_extents.x + self.half_extents.y + self.half_extents.z
+    }
+
     #[inline(always)]
     fn for_each_axis(
         &self,
@@ -110,8 +117,9 @@ impl SharpBox<'_> {
         let b = vertices[1].dot_axes(self.axes);
         let c = vertices[2].dot_axes(self.axes);
         let velocity = Vec3Batch::splat(direction.dot_axes(self.axes));
-        let size = a.max_abs().fast_max(b.max_abs()).fast_max(c.max_abs());
-        let padding = (size + self.half_extents.max_element()) * ROUNDING;
+        let size =
+            vertices[0].max_abs().fast_max(vertices[1].max_abs()).fast_max(vertices[2].max_abs());
+        let padding = (size + self.size()) * PADDING;
         let half =
             Vec3Batch::splat(self.half_extents) + Vec3Batch { x: padding, y: padding, z: padding };
         let mut project =
@@ -123,7 +131,7 @@ impl SharpBox<'_> {
             [a.fast_min(b).fast_min(c), a.fast_max(b).fast_max(c)]
         };
 
-        // Two edges at a right angle give an accurate normal even for a sliver.
+        // Making the second edge perpendicular to the first keeps a sliver's normal accurate.
         let first = b - a;
         let along = first.dot(c - a) / first.dot(first).fast_max(FloatBatch::splat(1e-36));
         let normal = first.cross(c - a - first * along);

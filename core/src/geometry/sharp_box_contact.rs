@@ -1,17 +1,16 @@
 //! The contact of a swept box with one triangle that it is known to hit: the separating axis test
 //! again, but with an axis in each lane.
+//!
+//! It handles the usual contact, in which the two touch along only one direction. Where a corner
+//! meets an edge or a vertex, several axes tie, and which is last depends on rounding.
 
 use wide::f32x8;
 
-use super::{
-    Contact, SharpBox, edges,
-    pair::STANDOFF,
-    sharp_box::{MIN_REACH, MIN_SPEED, ROUNDING},
-};
+use super::{Contact, SharpBox, edges, pair::STANDOFF, sharp_box::MIN_SPEED};
 use crate::math::{
     Vec3, Vec3Batch,
     batch::{FloatBatch, batches},
-    lanes::{lane, min_lane, reduce_min},
+    lanes::{lane, min_lane},
     max, min,
 };
 
@@ -29,45 +28,46 @@ struct AxisGroup {
     low: [f32; 8],
     high: [f32; 8],
     speeds: [f32; 8],
-    /// How long before the start the box, grown for rounding, begins to overlap on each axis.
-    leads: [f32; 8],
-    /// When it ceases to.
-    exits: [f32; 8],
+    /// How far the projections overlap just before the contact.
+    depths: [f32; 8],
 }
 
 impl SharpBox<'_> {
-    /// The first contact with a triangle for which [`Self::times_of_impact`] finds one, and whether
-    /// that contact has only one normal. At distance 0 the normal and the point are unspecified.
+    /// The contact with a triangle, unless it has more than one normal. `bound` is the triangle's
+    /// [time of impact](Self::times_of_impact), and is above zero.
     #[inline(never)]
-    pub(crate) fn contact(&self, triangle: &[Vec3; 3], direction: Vec3) -> (Contact, bool) {
+    pub(crate) fn contact(
+        &self,
+        triangle: &[Vec3; 3],
+        direction: Vec3,
+        bound: f32,
+    ) -> Option<Contact> {
         let local @ [a, b, c] = triangle.map(|vertex| vertex.dot_axes(self.axes));
         let velocity = direction.dot_axes(self.axes);
         let size = a.abs().max(b.abs()).max(c.abs()).max_element();
-        let tolerance = (size + self.half_extents.max_element()) * ROUNDING;
+        let tolerance = (size + self.size()) * (4.0 * f32::EPSILON);
         let mut groups = AxisGroup::of(&local);
         for (group, lanes) in groups.iter_mut().zip(GROUP_LANES) {
-            // More padding than found the hit, so that rounding can't lose it again.
-            group.project(lanes, &local, self.half_extents, 1.5 * tolerance, velocity);
+            group.project(lanes, &local, self.half_extents, velocity, bound);
         }
 
-        let [first, second] = groups.each_ref().map(|it| min_lane(f32x8::from_array(it.leads)));
-        let (group, (index, lead)) =
-            if second.1 < first.1 { (&groups[1], second) } else { (&groups[0], first) };
-        if lead >= 0.0 {
-            return (Contact { distance: 0.0, normal: -direction, point: Vec3::ZERO }, true);
-        }
+        let [first, second] = groups.each_ref().map(|it| min_lane(f32x8::from_array(it.depths)));
+        let (group, index) =
+            if second.1 < first.1 { (&groups[1], second.0) } else { (&groups[0], first.0) };
         let axis = group.axis(index);
-        let exit = reduce_min(f32x8::from_array(groups[0].exits).fast_min(groups[1].exits.into()));
-        let distance = max(min(lane(&group.low, index) / lane(&group.speeds, index), exit), -lead);
-        let is_unique = !groups.iter().zip(GROUP_LANES).any(|(group, lanes)| {
+        let distance = max(lane(&group.low, index) / lane(&group.speeds, index), bound);
+        let is_tied = |(group, lanes): (&AxisGroup, u32)| {
             group.touching_across(lanes, axis, distance, STANDOFF * tolerance) != 0
-        });
+        };
+        if groups.iter().zip(GROUP_LANES).any(is_tied) {
+            return None;
+        }
 
         let travel = velocity * distance;
         let at_contact = local.map(|vertex| vertex - travel);
         let point = self.shared_point(&at_contact, groups[0].axis(0), 4.0 * tolerance) + travel;
         let normal = -axis.combine_axes(self.axes);
-        (Contact { distance, normal, point: point.combine_axes(self.axes) }, is_unique)
+        Some(Contact { distance, normal, point: point.combine_axes(self.axes) })
     }
 
     /// A point of a triangle that is within `margin` of the box, which it touches.
@@ -103,8 +103,7 @@ impl AxisGroup {
             low: [0.0; 8],
             high: [0.0; 8],
             speeds: [0.0; 8],
-            leads: [f32::INFINITY; 8],
-            exits: [f32::INFINITY; 8],
+            depths: [f32::INFINITY; 8],
         };
         [
             group([
@@ -127,15 +126,15 @@ impl AxisGroup {
     }
 
     /// Normalises the axes, and fills in the other fields. An axis too short to have a direction
-    /// becomes zero, on which the two always overlap.
+    /// becomes zero, and is never the normal.
     #[inline(always)]
     fn project(
         &mut self,
         lanes: u32,
         &[a, b, c]: &[Vec3; 3],
         half: Vec3,
-        padding: f32,
         velocity: Vec3,
+        bound: f32,
     ) {
         let never = FloatBatch::splat(f32::INFINITY);
         for part in batches(lanes) {
@@ -151,15 +150,13 @@ impl AxisGroup {
             let low = on_axes(a).fast_min(on_axes(b)).fast_min(on_axes(c)) - reach + 0.0;
             let high = on_axes(a).fast_max(on_axes(b)).fast_max(on_axes(c)) + reach + 0.0;
             let speeds = on_axes(velocity).fast_max(MIN_SPEED.into());
-            let padding = axes.abs().dot(Vec3Batch::splat(Vec3::splat(padding))) + MIN_REACH;
             part.store(axes.x, &mut self.axes[0]);
             part.store(axes.y, &mut self.axes[1]);
             part.store(axes.z, &mut self.axes[2]);
             part.store(low, &mut self.low);
             part.store(high, &mut self.high);
             part.store(speeds, &mut self.speeds);
-            part.store((padding - low) / speeds, &mut self.leads);
-            part.store((high + padding) / speeds, &mut self.exits);
+            part.store(is_sound.select(speeds * bound - low, never), &mut self.depths);
         }
     }
 

@@ -23,8 +23,8 @@ pub(crate) fn clamp(value: f32, low: f32, high: f32) -> f32 {
 
 /// The square root, which IEEE 754 makes the same everywhere.
 ///
-/// On x86 libm's is an SSE instruction even in an AVX build, where some CPUs then stall for hundreds
-/// of cycles. The compiler turns this one into a scalar instruction of the right kind.
+/// On x86 libm's is an SSE instruction even in an AVX build, where some CPUs then stall for
+/// hundreds of cycles. The compiler turns this one into a scalar instruction of the right kind.
 #[inline(always)]
 #[expect(clippy::disallowed_methods, reason = "each is used only where it is the faster")]
 pub(crate) fn square_root(value: f32) -> f32 {

@@ -10,8 +10,8 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     /// Adds all of the shapes, or none. It is faster than adding them one by one, and gives a tree
     /// that is faster to query. [`Self::find_shape`] gives their handles, and any edit may follow.
     ///
-    /// The tree is [rebuilt](Self::rebuild_tree) if the scene grows by a quarter or more, so the
-    /// time always follows the number of shapes that are added.
+    /// The tree is [rebuilt](Self::rebuild_tree) if the shapes are over a quarter of the most
+    /// that the scene has held, so the time follows the number that are added.
     ///
     /// ```
     /// use trailcast::{Geometry, Scene, SceneSize, Shape};
@@ -29,12 +29,12 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     ///
     /// # Errors
     /// There are too few free slots, two shapes have one id, or [`Self::add_shape`] would refuse
-    /// one of them.
+    /// one of them. Only the [high-water mark](Usage::high_water) may then have changed.
     pub fn add_shapes(&mut self, shapes: &[Shape]) -> Result<()> {
-        let Usage { used, capacity, .. } = self.tables.shapes.usage();
+        let Usage { used, high_water, capacity } = self.tables.shapes.usage();
         Buffer::Shapes.check(capacity, used + shapes.len())?;
         self.store_all(shapes)?;
-        if shapes.len() > used / 4 {
+        if shapes.len() > high_water / 4 {
             self.rebuild_tree();
             return Ok(());
         }
@@ -48,7 +48,8 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     /// Builds the scene's tree anew from all of its shapes, in place. No query's answer changes,
     /// but for which hit an any-hit query finds first.
     ///
-    /// Call it after loading a level with [`Self::add_shape`]. It takes less time than that did.
+    /// Call it after loading a level with [`Self::add_shape`]. It takes less time than adding the
+    /// shapes did.
     pub fn rebuild_tree(&mut self) {
         let tables = self.tables;
         let rom = self.rom.bytes();
@@ -64,7 +65,7 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         });
     }
 
-    /// Adds the shapes to all but the tree, or on an error takes them out again.
+    /// [Stores](Self::store) the shapes, or on an error takes them out again.
     fn store_all(&mut self, shapes: &[Shape]) -> Result<()> {
         let edits = self.edits;
         for (count, shape) in shapes.iter().enumerate() {

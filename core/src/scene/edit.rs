@@ -81,7 +81,7 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         self.tables.tree.repair(self.storage.bytes_mut(), steps);
     }
 
-    /// Adds a shape to all but the tree, and returns its bounding box too.
+    /// Puts a shape in the shape table and registers it. The caller gives the tree its box.
     #[inline]
     pub(super) fn store(&mut self, shape: &Shape) -> Result<(ShapeHandle, Aabb)> {
         let bounds = self.checked_bounds(shape)?;

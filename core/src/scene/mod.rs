@@ -35,8 +35,8 @@
 
 // Where things are:
 //
-// - Data: `shape`, `mesh`, `tables`, and `store`, which defines `Scene`. `edit`, `bulk` and `assets`
-//   change a scene, and `posed` puts a stored shape in world space.
+// - Data: `shape`, `mesh`, `tables`, and `store`, which defines `Scene`. `edit`, `bulk` and
+//   `assets` change a scene, and `posed` puts a stored shape in world space.
 // - Queries: `scene_queries` and `mesh_queries` are the entry points, and `query/` does the work.
 //   `batch/` casts many rays at once. Options are in `filter`, and results in `hit` and
 //   `hit_buffer`.
@@ -48,7 +48,8 @@
 //    a number in `StoredShape::new` and `StoredShape::geometry`, whose last arm takes any other
 //    number for a mesh. Its parameters must fit in three words.
 // 2. In `PosedGeometry::new`, turn it into a `Convex` or a `MeshInstance`. Queries, bounds, the
-//    mover and baking see only those two. Drawing needs an arm in `draw/views/scene.rs`.
+//    mover and baking see only those two. Batches need a line in `SceneTarget::test_shapes`, and
+//    drawing an arm in `draw/views/scene.rs`.
 // 3. A new `ConvexCore` needs a `Convex` constructor, and arms in `support`, `max_abs`,
 //    `Convex::surface_triangle` and `CullProxy::of`. Its pairs go through GJK and EPA, whose
 //    iteration limits assume polytopes, so check those limits again for a curved core.

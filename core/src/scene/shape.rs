@@ -218,6 +218,13 @@ pub(super) struct StoredShape {
 const _: () = assert!(size_of::<StoredShape>() == 64);
 
 impl StoredShape {
+    // The kinds: the variants of `Geometry`.
+    pub(super) const SPHERE: u8 = 0;
+    pub(super) const CAPSULE: u8 = 1;
+    pub(super) const CUBOID: u8 = 2;
+    pub(super) const HULL: u8 = 3;
+    pub(super) const MESH: u8 = 4;
+
     const SOLID: u16 = 1;
     const DYNAMIC: u16 = 2;
     const IN_TREE: u16 = 4;
@@ -226,13 +233,13 @@ impl StoredShape {
     pub(super) fn new(shape: &Shape, in_tree: bool) -> Self {
         let split_handle = |handle: u64| [handle as u32, (handle >> 32) as u32, 0];
         let (kind, parameters) = match shape.geometry {
-            Geometry::Sphere { radius } => (0, [radius.to_bits(), 0, 0]),
+            Geometry::Sphere { radius } => (Self::SPHERE, [radius.to_bits(), 0, 0]),
             Geometry::Capsule { radius, half_length } => {
-                (1, [radius.to_bits(), half_length.to_bits(), 0])
+                (Self::CAPSULE, [radius.to_bits(), half_length.to_bits(), 0])
             }
-            Geometry::Cuboid { half_extents } => (2, bytemuck::cast(half_extents)),
-            Geometry::Hull(hull) => (3, split_handle(hull.to_bits())),
-            Geometry::Mesh(mesh) => (4, split_handle(mesh.to_bits())),
+            Geometry::Cuboid { half_extents } => (Self::CUBOID, bytemuck::cast(half_extents)),
+            Geometry::Hull(hull) => (Self::HULL, split_handle(hull.to_bits())),
+            Geometry::Mesh(mesh) => (Self::MESH, split_handle(mesh.to_bits())),
         };
         let flag = |bit: u16, is_set: bool| bit * u16::from(is_set);
         let flags = flag(Self::SOLID, shape.solid)
@@ -249,7 +256,6 @@ impl StoredShape {
         }
     }
 
-    /// The variant of [`Geometry`], numbered in order of declaration.
     #[inline(always)]
     pub(super) fn kind(&self) -> u8 {
         self.kind
@@ -264,14 +270,17 @@ impl StoredShape {
     #[inline(always)]
     pub(super) fn geometry_of_kind(&self, kind: u8) -> Geometry {
         debug_assert_eq!(kind, self.kind);
-        debug_assert!(self.kind <= 4, "an unknown kind of geometry would be read as a mesh");
+        debug_assert!(
+            self.kind <= Self::MESH,
+            "an unknown kind of geometry would be read as a mesh"
+        );
         let lengths: Vec3 = bytemuck::cast(self.parameters);
         let [slot, generation, _] = self.parameters;
         match kind {
-            0 => Geometry::sphere(lengths.x),
-            1 => Geometry::capsule(lengths.x, lengths.y),
-            2 => Geometry::cuboid(lengths),
-            3 => Geometry::Hull(Handle::new(slot, generation)),
+            Self::SPHERE => Geometry::sphere(lengths.x),
+            Self::CAPSULE => Geometry::capsule(lengths.x, lengths.y),
+            Self::CUBOID => Geometry::cuboid(lengths),
+            Self::HULL => Geometry::Hull(Handle::new(slot, generation)),
             _ => Geometry::Mesh(Handle::new(slot, generation)),
         }
     }

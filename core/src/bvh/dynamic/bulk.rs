@@ -2,8 +2,9 @@
 //! heuristic.
 //!
 //! Edits need all leaves at one depth, so the height is fixed first, and each split must leave both
-//! sides a number of leaves that subtrees of that height can hold. Spare lanes are left at the bottom,
-//! where they make boxes tight and take later insertions, and any more of them in the root.
+//! sides a number of leaves that subtrees of that height can hold. The bottom nodes keep spare
+//! lanes, which make their boxes tight and take later insertions. The nodes above them are full,
+//! and the root has as many children as that leaves it.
 
 use core::ops::Range;
 
@@ -90,7 +91,7 @@ fn height_for(leaves: usize) -> u32 {
 /// How many children a node of this height gets, for so many leaves.
 fn child_count(node: u32, leaves: usize, height: u32) -> usize {
     let most = if height == 1 { leaves } else { leaves / MIN_FILL.pow(height - 1) };
-    // Rays visit the fewest nodes when the bottom ones have about five leaves, and the others eight.
+    // Rays visit the fewest nodes when the bottom ones hold about five leaves.
     let wanted = match height.checked_sub(2) {
         Some(full_levels) if node == ROOT => leaves.div_ceil(5 * 8_usize.pow(full_levels)),
         _ => 8,

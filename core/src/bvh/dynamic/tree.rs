@@ -105,15 +105,15 @@ impl DynamicTree {
         editor.count_edit();
     }
 
-    /// Replaces the tree with a new one of at most `most` leaves. `next_leaf` is given the storage,
-    /// of which it must not read this tree, and gives each leaf and its box in turn.
+    /// Replaces the tree with a new one of at most `most` leaves. `next_leaf` gives each leaf and
+    /// its box in turn. It is lent the storage, but must not read the tree's tables.
     pub(crate) fn load(
         &mut self,
         bytes: &mut [u8],
         most: usize,
         mut next_leaf: impl FnMut(&[u8]) -> Option<(u32, Aabb)>,
     ) {
-        // One leaf has one tree, and its table may have no room for staging.
+        // Fewer than two leaves need no splits, and their table may have no room for staging.
         if most < 2 {
             self.state = EditState::NEW;
             self.clear(bytes);

@@ -6,13 +6,16 @@ use wide::f32x4;
 use super::queues::MAX_IN_FLIGHT;
 use crate::{
     bvh::SteppedTraversal,
-    error::{Buffer, Error, Result},
+    error::{Buffer, Result, require},
     geometry::{Ray, Shear, ShearedRay, TriangleHit},
-    math::Vec3,
+    math::{Vec3, batch::HAS_SIMD},
     memory::{NONE, const_min},
 };
 
 const CACHE_LINE: usize = 64;
+
+/// With fewer rays in flight, the loops are too short to beat single rays.
+const MIN_IN_FLIGHT: usize = 16;
 
 /// A ray in flight.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -114,15 +117,25 @@ impl Ray {
     }
 }
 
-/// As many flights as `scratch` has room for and `rays` have use for, each on its own cache lines.
-pub(super) fn flights_in(scratch: &mut [u8], rays: usize) -> Result<&mut [Flight]> {
-    let had = scratch.len();
-    if had < Ray::batch_scratch_bytes(1) && rays > 0 {
-        let needed = Ray::batch_scratch_bytes(1);
-        return Err(Error::Full { buffer: Buffer::RayScratch, had, needed });
+/// Checks a batch's arguments, and returns its flights, each on its own cache lines. Without any,
+/// the rays are to be cast one by one.
+#[inline]
+pub(super) fn flights_for(
+    rays: usize,
+    answers: usize,
+    scratch: &mut [u8],
+) -> Result<Option<&mut [Flight]>> {
+    require(rays == answers, "the number of answers", "the number of rays")?;
+    require(u32::try_from(rays).is_ok(), "the number of rays", "under 2^32")?;
+    if rays > 0 {
+        Buffer::RayScratch.check(scratch.len(), Ray::batch_scratch_bytes(1))?;
     }
-    let len = (had.saturating_sub(CACHE_LINE) / size_of::<Flight>()).min(rays).min(MAX_IN_FLIGHT);
+    let room = scratch.len().saturating_sub(CACHE_LINE) / size_of::<Flight>();
+    let len = room.min(rays).min(MAX_IN_FLIGHT);
     let start = scratch.as_ptr().addr().wrapping_neg() % CACHE_LINE;
-    let bytes = scratch.get_mut(start..start + len * size_of::<Flight>()).unwrap_or_default();
-    Ok(bytemuck::try_cast_slice_mut(bytes).unwrap_or_default())
+    let bytes = scratch.get_mut(start..start + len * size_of::<Flight>());
+    // A CPU without SIMD has a short pipeline, and loses little to a branch.
+    Ok(bytes
+        .filter(|_| HAS_SIMD && len >= MIN_IN_FLIGHT)
+        .and_then(|bytes| bytemuck::try_cast_slice_mut(bytes).ok()))
 }

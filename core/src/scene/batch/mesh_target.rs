@@ -1,9 +1,9 @@
 //! A batch of rays at a bare mesh.
 
 use super::{
-    flight::{Flight, NearestTriangle},
+    flight::{Flight, NearestTriangle, flights_for},
     queues::{Queue, Slots},
-    scheduler::{BatchTarget, Scheduler, cast_batch},
+    scheduler::{BatchTarget, Scheduler, fly},
 };
 use crate::{
     bvh::{BvhNode, MeshTree},
@@ -15,7 +15,8 @@ use crate::{
 
 impl<S: Storage> Mesh<S> {
     /// Sets each of `hits` to what [`Self::raycast`] gives for the ray at the same index, to the
-    /// bit, and in less time. [`Ray::batch_scratch_bytes`] gives the size of `scratch`.
+    /// bit. With SIMD, a long batch is faster than single rays. [`Ray::batch_scratch_bytes`] gives
+    /// the size of `scratch`.
     ///
     /// ```
     /// use trailcast::{Mesh, MeshData, Ray};
@@ -42,7 +43,7 @@ impl<S: Storage> Mesh<S> {
     }
 
     /// Sets each of `are_hit` to what [`Self::is_hit`] gives for the ray at the same index. It
-    /// works as [`Self::raycast_batch`] does, and is faster.
+    /// works as [`Self::raycast_batch`] does, but each ray stops at the first hit found.
     ///
     /// # Errors
     /// The two slices differ in length, or the scratch is too small for one ray.
@@ -126,16 +127,15 @@ impl<'a, A: Answer> MeshTarget<'a, A> {
         answers: &'a mut [A],
         scratch: &mut [u8],
     ) -> Result<()> {
-        let counts = [rays.len(), answers.len()];
+        let flights = flights_for(rays.len(), answers.len(), scratch)?;
         let tree = MeshTree::from_checked_bytes(mesh);
-        let mut target = Self {
-            mesh: Mesh::from_checked_bytes(mesh),
-            tree,
-            rays,
-            answers,
-            have_hits: Slots::NONE,
-        };
-        cast_batch(&mut target, counts, scratch)
+        let mesh = Mesh::from_checked_bytes(mesh);
+        let target = &mut Self { mesh, tree, rays, answers, have_hits: Slots::NONE };
+        match flights {
+            Some(flights) => fly(target, flights, rays.len()),
+            None => (0..rays.len()).for_each(|ray| target.cast_alone(ray)),
+        }
+        Ok(())
     }
 }
 

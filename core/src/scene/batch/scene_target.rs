@@ -2,9 +2,9 @@
 //! it reaches, and out again.
 
 use super::{
-    flight::{Flight, NearestTriangle},
+    flight::{Flight, NearestTriangle, flights_for},
     queues::{MAX_IN_FLIGHT, Queue, Slots},
-    scheduler::{BatchTarget, Scheduler, cast_batch},
+    scheduler::{BatchTarget, Scheduler, fly},
 };
 use crate::{
     bvh::{BvhNode, MeshTree},
@@ -22,8 +22,11 @@ use crate::{
 
 impl<S: Storage, R: Storage> Scene<S, R> {
     /// Sets each of `hits` to what [`Self::raycast_block`] gives for the ray at the same index, to
-    /// the bit, and in less time. For lines of sight, ask for [any hit](Query::any_hit).
+    /// the bit. For lines of sight, ask for [any hit](Query::any_hit).
     /// [`Ray::batch_scratch_bytes`] gives the size of `scratch`.
+    ///
+    /// With SIMD, a long batch is faster than single rays, unless the query asks for every
+    /// crossing, or for any hit with a cached shape.
     ///
     /// ```
     /// use trailcast::{Geometry, Query, Ray, Scene, SceneSize, Shape};
@@ -50,27 +53,20 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         hits: &mut [Option<Hit>],
         scratch: &mut [u8],
     ) -> Result<()> {
-        let scene = &self.borrowed();
-        let counts = [rays.len(), hits.len()];
-        let nodes = scene.tables.tree.nodes(scene.storage);
-        let shapes = scene.tables.shapes.values(scene.storage);
         let flags = &query.flags;
-        // Such a query's answer can depend on steps that a flight doesn't take.
-        let is_single = flags.every_crossing || flags.any_hit && flags.cached.is_some();
-        let room =
-            if is_single { scratch.len().min(Ray::batch_scratch_bytes(1)) } else { scratch.len() };
-        let mut target = SceneTarget {
-            scene,
-            nodes,
-            shapes,
-            query,
-            rays,
-            hits,
-            in_mesh: Slots::NONE,
-            trees: [nodes; MAX_IN_FLIGHT],
-            visits: [MeshVisit::NONE; MAX_IN_FLIGHT],
-        };
-        cast_batch(&mut target, counts, scratch.get_mut(..room).unwrap_or_default())
+        // A flight doesn't look for exits, and doesn't try the cached shape first, which can change
+        // an any-hit query's answer.
+        let can_fly = !(flags.every_crossing || flags.any_hit && flags.cached.is_some());
+        match flights_for(rays.len(), hits.len(), scratch)? {
+            Some(flights) if can_fly => {
+                SceneTarget::cast(&self.borrowed(), query, rays, hits, flights)
+            }
+            _ => hits
+                .iter_mut()
+                .zip(rays)
+                .for_each(|(hit, ray)| *hit = self.raycast_block(ray, query)),
+        }
+        Ok(())
     }
 }
 
@@ -121,19 +117,44 @@ struct SceneTarget<'a, F> {
 }
 
 impl<'a, F: Filter> SceneTarget<'a, F> {
+    /// It isn't inlined, so that only a batch with rays in flight takes its stack.
+    #[inline(never)]
+    fn cast(
+        scene: &'a Scene<&'a [u8], &'a [u8]>,
+        query: &'a Query<F>,
+        rays: &'a [Ray],
+        hits: &'a mut [Option<Hit>],
+        flights: &mut [Flight],
+    ) {
+        let nodes = scene.tables.tree.nodes(scene.storage);
+        let mut target = Self {
+            scene,
+            nodes,
+            shapes: scene.tables.shapes.values(scene.storage),
+            query,
+            rays,
+            hits,
+            in_mesh: Slots::NONE,
+            trees: [nodes; MAX_IN_FLIGHT],
+            visits: [MeshVisit::NONE; MAX_IN_FLIGHT],
+        };
+        fly(&mut target, flights, rays.len());
+    }
+
     /// Sorts the rays that are at a shape by its kind, and tests each kind in a loop of its own.
     #[inline(always)]
     fn test_shapes(&mut self, scheduler: &mut Scheduler<'_>) {
         let at_shapes = scheduler.queues.slots_in(Queue::LEAF).without(self.in_mesh);
         scheduler.run_slots(at_shapes, |_, flight| {
             let shape = self.shapes.get(flight.traversal.leaf().0 as usize);
-            shape.map_or(Queue::RESUME, |shape| Queue::at_shape(shape.kind()))
+            shape
+                .map_or(Queue::RESUME, |shape| Queue::at_shape(shape.kind().min(StoredShape::MESH)))
         });
-        self.test_solids::<0>(scheduler);
-        self.test_solids::<1>(scheduler);
-        self.test_solids::<2>(scheduler);
-        self.test_solids::<3>(scheduler);
-        scheduler.run(Queue::at_shape(4), |slot, flight| {
+        self.test_solids::<{ StoredShape::SPHERE }>(scheduler);
+        self.test_solids::<{ StoredShape::CAPSULE }>(scheduler);
+        self.test_solids::<{ StoredShape::CUBOID }>(scheduler);
+        self.test_solids::<{ StoredShape::HULL }>(scheduler);
+        scheduler.run(Queue::at_shape(StoredShape::MESH), |slot, flight| {
             self.enter_mesh(slot, flight).unwrap_or(Queue::RESUME)
         });
     }

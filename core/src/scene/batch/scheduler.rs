@@ -2,21 +2,14 @@
 //! the rays are cast at.
 
 use super::{
-    flight::{Flight, flights_in},
+    flight::Flight,
     queues::{Queue, Queues, Slots},
 };
 use crate::{
     bvh::{BvhNode, Leaf, MeshTree},
-    error::{Result, require},
     geometry::TriangleHit,
-    math::{
-        batch::{HAS_SIMD, batches},
-        lanes::lane,
-    },
+    math::{batch::batches, lanes::lane},
 };
-
-/// With fewer rays in flight, single rays are faster.
-const MIN_IN_FLIGHT: usize = 4;
 
 /// What a batch is cast at, with its rays and their answers. A `slot` is a flight's index.
 pub(super) trait BatchTarget<'a> {
@@ -35,7 +28,7 @@ pub(super) trait BatchTarget<'a> {
     /// The mesh that a flight is in.
     fn mesh(&self, slot: usize) -> &MeshTree<'a>;
 
-    /// Takes a hit on that mesh, which is within the flight's cutoff.
+    /// Takes a hit on the flight's current mesh, within the flight's cutoff.
     fn offer(&mut self, slot: usize, flight: &mut Flight, triangle: u32, hit: &TriangleHit);
 
     /// Takes the steps at the end of a tree, and at a leaf that isn't a mesh's.
@@ -69,27 +62,9 @@ impl Scheduler<'_> {
     }
 }
 
-/// Casts `rays` rays at a target that has room for `answers` answers.
+/// Casts the first `rays` of a target's rays.
 #[inline(always)]
-pub(super) fn cast_batch<'a>(
-    target: &mut impl BatchTarget<'a>,
-    [rays, answers]: [usize; 2],
-    scratch: &mut [u8],
-) -> Result<()> {
-    require(rays == answers, "the number of answers", "the number of rays")?;
-    require(u32::try_from(rays).is_ok(), "the number of rays", "under 2³²")?;
-    let flights = flights_in(scratch, rays)?;
-    // A CPU without SIMD has a short pipeline, and loses little to a branch.
-    if HAS_SIMD && flights.len() >= MIN_IN_FLIGHT {
-        fly(target, flights, rays);
-    } else {
-        (0..rays).for_each(|ray| target.cast_alone(ray));
-    }
-    Ok(())
-}
-
-#[inline(never)]
-fn fly<'a>(target: &mut impl BatchTarget<'a>, flights: &mut [Flight], rays: usize) {
+pub(super) fn fly<'a>(target: &mut impl BatchTarget<'a>, flights: &mut [Flight], rays: usize) {
     let mut scheduler = Scheduler { flights, queues: Queues::EMPTY };
     (0..scheduler.flights.len()).for_each(|slot| scheduler.queues.set(slot, Queue::END_TREE));
     let mut waiting = 0..rays as u32;
@@ -140,7 +115,7 @@ fn pierce<'a>(target: &mut impl BatchTarget<'a>, slot: usize, flight: &mut Fligh
     Queue::select(flight.pierced != 0, Queue::MEASURE, Queue::RESUME)
 }
 
-/// Finds the distance to the first of those triangles.
+/// Finds the distance to the next pierced triangle.
 #[inline(always)]
 fn measure<'a>(target: &mut impl BatchTarget<'a>, slot: usize, flight: &mut Flight) -> Queue {
     let Some(Leaf { block, .. }) = target.mesh(slot).leaf_in_place(flight.traversal.leaf().0)

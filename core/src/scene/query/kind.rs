@@ -5,7 +5,7 @@ use crate::{
     bvh::Probe,
     geometry::Convex,
     scene::{
-        Geometry, Hit,
+        Hit,
         filter::QueryFlags,
         posed::{MeshInstance, PosedGeometry},
         shape::StoredShape,
@@ -59,43 +59,32 @@ pub(in crate::scene) trait QueryKind {
         hit_filter: &mut HitFilter<'_>,
         observer: impl NodeObserver,
     ) {
-        // The plain solids each get their own code, which keeps them in registers.
+        // A copy of the test for one kind keeps the solid in registers.
         match shape.kind() {
-            0 if Self::HAS_SMALL_TESTS => self.against_geometry(
-                &shape.geometry_of_kind(0),
-                shape,
-                asset,
-                hit_filter,
-                observer,
-            ),
-            1 if Self::HAS_SMALL_TESTS => self.against_geometry(
-                &shape.geometry_of_kind(1),
-                shape,
-                asset,
-                hit_filter,
-                observer,
-            ),
-            2 if Self::HAS_SMALL_TESTS => self.against_geometry(
-                &shape.geometry_of_kind(2),
-                shape,
-                asset,
-                hit_filter,
-                observer,
-            ),
-            _ => self.against_geometry(&shape.geometry(), shape, asset, hit_filter, observer),
+            StoredShape::SPHERE if Self::HAS_SMALL_TESTS => {
+                self.against_kind(StoredShape::SPHERE, shape, asset, hit_filter, observer)
+            }
+            StoredShape::CAPSULE if Self::HAS_SMALL_TESTS => {
+                self.against_kind(StoredShape::CAPSULE, shape, asset, hit_filter, observer)
+            }
+            StoredShape::CUBOID if Self::HAS_SMALL_TESTS => {
+                self.against_kind(StoredShape::CUBOID, shape, asset, hit_filter, observer)
+            }
+            kind => self.against_kind(kind, shape, asset, hit_filter, observer),
         }
     }
 
+    /// As [`Self::against_shape`], given the shape's kind.
     #[inline(always)]
-    fn against_geometry(
+    fn against_kind(
         &self,
-        geometry: &Geometry,
+        kind: u8,
         shape: &StoredShape,
         asset: &[u8],
         hit_filter: &mut HitFilter<'_>,
         observer: impl NodeObserver,
     ) {
-        match PosedGeometry::new(geometry, &shape.transform, asset) {
+        match PosedGeometry::new(&shape.geometry_of_kind(kind), &shape.transform, asset) {
             PosedGeometry::Solid(solid) => {
                 self.against_solid(
                     &solid,

@@ -47,14 +47,15 @@ pub(super) trait ConvexQuery: QueryKind {
         normal.dot(vertex) <= 0.0
     }
 
-    /// As [`QueryKind::against_solid`], for a `target` that is a triangle of `mesh`.
+    /// As [`QueryKind::against_solid`], for a `target` that is a triangle of `mesh`, and
+    /// whose hit is no nearer than `bound`.
     #[inline(always)]
     fn against_part(
         &self,
         _mesh: &MeshInstance<'_>,
         target: &Convex<'_>,
         flags: &QueryFlags,
-        cutoff: f32,
+        [_bound, cutoff]: [f32; 2],
         found: impl FnOnce(Hit),
     ) {
         self.against_solid(target, flags, cutoff, found);
@@ -183,7 +184,7 @@ pub(super) trait ConvexQuery: QueryKind {
             return;
         }
         let target = Convex { center, core: ConvexCore::Triangle(vertices), radius: 0.0 };
-        self.against_part(mesh, &target, hit_filter.flags(), hit_filter.cutoff(), |hit| {
+        self.against_part(mesh, &target, hit_filter.flags(), [bound, hit_filter.cutoff()], |hit| {
             let hit = Hit {
                 // The hit is clamped to its lower bound, so that culling by that bound can't change
                 // the answer.

@@ -158,7 +158,7 @@ impl ConvexQuery for OverlapQuery<'_> {
         _mesh: &MeshInstance<'_>,
         target: &Convex<'_>,
         flags: &QueryFlags,
-        _cutoff: f32,
+        _: [f32; 2],
         found: impl FnOnce(Hit),
     ) {
         if self.solid.as_sharp_box().is_some() || ConvexPair::new(self.solid, target).overlaps() {

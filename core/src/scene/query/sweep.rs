@@ -64,17 +64,24 @@ impl<'a> SweepQuery<'a> {
         mesh: &MeshInstance<'_>,
         target: &Convex<'_>,
         flags: &QueryFlags,
-        cutoff: f32,
+        [bound, cutoff]: [f32; 2],
     ) -> Option<Hit> {
         let solid = &self.sweep.solid;
         let direction = self.sweep.path.direction();
         let pair = ConvexPair::new(solid, target);
-        let (contact, is_unique) = match (solid.as_sharp_box(), &target.core) {
-            (Some(sharp_box), ConvexCore::Triangle(vertices)) => {
-                Some(sharp_box.contact(vertices, direction)).filter(|(it, _)| it.distance <= cutoff)
+        let by_separating_axes = match (solid.as_sharp_box(), &target.core) {
+            (Some(_), _) if bound <= 0.0 => {
+                Some(Contact { distance: 0.0, normal: -direction, point: Vec3::ZERO })
             }
-            _ => pair.cast_with_uniqueness(direction, cutoff),
-        }?;
+            (Some(sharp_box), ConvexCore::Triangle(vertices)) => {
+                sharp_box.contact(vertices, direction, bound)
+            }
+            _ => None,
+        };
+        let (contact, is_unique) = match by_separating_axes {
+            Some(contact) => (contact.distance <= cutoff).then_some((contact, true))?,
+            None => pair.cast_with_uniqueness(direction, cutoff)?,
+        };
         let hit = if contact.distance > 0.0 && !flags.sliding {
             Hit::on_solid(target, &contact)
         } else {
@@ -176,12 +183,12 @@ impl ConvexQuery for SweepQuery<'_> {
         mesh: &MeshInstance<'_>,
         target: &Convex<'_>,
         flags: &QueryFlags,
-        cutoff: f32,
+        [bound, cutoff]: [f32; 2],
         found: impl FnOnce(Hit),
     ) {
         if ConvexPair::new(&self.sweep.solid, target).has_round_mover() {
             self.against_solid(target, flags, cutoff, found);
-        } else if let Some(hit) = self.cornered_hit(mesh, target, flags, cutoff) {
+        } else if let Some(hit) = self.cornered_hit(mesh, target, flags, [bound, cutoff]) {
             found(hit);
         }
     }

@@ -123,6 +123,23 @@ fn a_box_meets_a_triangle_at_its_face_its_corner_or_an_edge() {
 }
 
 #[test]
+fn a_box_that_grazes_a_floor_from_a_rounding_error_above_it_lands_on_it() {
+    let ground = mesh(&[Triangle::new([[-100., 0., -100.], [0., 0., 100.], [100., 0., -100.]])]);
+    let mut landings = 0;
+    for (step, slope) in (0..200_u8).flat_map(|step| [(step, 1e-3), (step, 1e-4), (step, 1e-5)]) {
+        let start = Vec3::new(0.0, 0.5 + 1e-6 * f32::from(step), 0.0);
+        let sweep = Sweep::new(Convex::cuboid(start, [0.5; 3]).unwrap(), [1.0, -slope, 0.0], 99.0);
+        let hit = ground.sweep(&sweep.unwrap()).unwrap();
+        if hit.distance > 0.0 {
+            assert!(hit.normal.distance(UP) < 1e-5, "{step} {slope}: {hit:?}");
+            assert!((hit.position.x - hit.distance).abs() < 0.501, "{step} {slope}: {hit:?}");
+            landings += 1;
+        }
+    }
+    assert!(landings > 300, "{landings}");
+}
+
+#[test]
 fn a_box_with_no_size_leaks_through_no_seam() {
     let lift = |at: Vec3| Vec3::new(at.x, 0.3 * at.x + 0.1 * at.z, at.z) * 1.1;
     let ground = mesh(&transformed(tiled_floor(8), lift));

@@ -40,6 +40,17 @@ pub(crate) struct SlabRay {
 #[repr(C)]
 pub(crate) struct NearFaces([u32; 3]);
 
+impl NearFaces {
+    /// The near faces of the boxes on one axis, and the far ones.
+    #[inline(always)]
+    fn faces_of<'a>(&self, boxes: &'a Aabb8, axis: usize) -> [&'a [f32; 8]; 2] {
+        let faces = boxes.0[axis].as_flattened();
+        let at = |offset: usize| faces.get(offset..).and_then(<[f32]>::first_chunk);
+        let near = self.0[axis] as usize & 8;
+        [at(near).unwrap_or(&[0.0; 8]), at(near ^ 8).unwrap_or(&[0.0; 8])]
+    }
+}
+
 impl SlabRay {
     #[inline]
     pub(crate) fn new(ray: &Ray) -> Self {
@@ -80,43 +91,33 @@ impl SlabRay {
     /// As [`Self::test_boxes`], for a caller that keeps [`Self::near_faces`].
     #[inline(always)]
     pub(crate) fn test_faces(&self, boxes: &Aabb8, near: &NearFaces, cutoff: f32) -> BoxHits {
-        let slab = |axis: usize| self.slab(boxes, axis, near.0[axis] as usize & 8).intervals();
-        let x = slab(0);
-        let y = slab(1);
-        let z = slab(2);
+        let x = self.slab(near.faces_of(boxes, 0), 0).intervals();
+        let y = self.slab(near.faces_of(boxes, 1), 1).intervals();
+        let z = self.slab(near.faces_of(boxes, 2), 2).intervals();
         intersect_intervals([x.0, y.0, z.0, f32x8::ZERO], [x.1, y.1, z.1, f32x8::splat(cutoff)])
     }
 
     #[inline(always)]
-    fn slab<'a>(&self, boxes: &'a Aabb8, axis: usize, near: usize) -> Slab<'a> {
-        let faces = |offset: usize| {
-            boxes.0[axis].as_flattened()[offset..].first_chunk().unwrap_or(&[0.0; 8])
-        };
-        let inverse = self.inverse.as_array()[axis];
+    fn slab<'a>(&self, [near, far]: [&'a [f32; 8]; 2], axis: usize) -> Slab<'a> {
         Slab {
-            near: (faces(near), self.front.as_array()[axis], inverse),
-            far: (
-                faces(near ^ 8),
-                self.back.as_array()[axis],
-                self.padded_inverse.as_array()[axis],
-            ),
+            near: (near, self.front.as_array()[axis], self.inverse.as_array()[axis]),
+            far: (far, self.back.as_array()[axis], self.padded_inverse.as_array()[axis]),
         }
+    }
+
+    #[inline(always)]
+    fn scalar_slab<'a>(&self, boxes: &'a Aabb8, axis: usize) -> Slab<'a> {
+        let near = usize::from(self.inverse.as_array()[axis].is_sign_negative());
+        self.slab([&boxes.0[axis][near], &boxes.0[axis][near ^ 1]], axis)
     }
 
     /// The scalar twin of [`Self::test_boxes`], which stops testing each box at the first slab that
     /// rules it out. Distances are compared by their bits, as in [`intersect_intervals`].
     #[inline(never)]
     fn test_boxes_scalar(&self, boxes: &Aabb8, cutoff: f32) -> BoxHits {
-        let slab = |axis: usize| {
-            self.slab(
-                boxes,
-                axis,
-                8 * usize::from(self.inverse.as_array()[axis].is_sign_negative()),
-            )
-        };
-        let x = slab(0);
-        let y = slab(1);
-        let z = slab(2);
+        let x = self.scalar_slab(boxes, 0);
+        let y = self.scalar_slab(boxes, 1);
+        let z = self.scalar_slab(boxes, 2);
         let mut misses = 0;
         let mut distances = [0.0; 8];
         for (index, distance) in distances.iter_mut().enumerate() {

@@ -57,7 +57,7 @@ impl Convex<'_> {
 impl SharpBox<'_> {
     /// For each triangle, infinity if it shares no point with the box. Otherwise 0, or on request a
     /// little less than minus the penetration depth.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn overlap_bounds(&self, vertices: &[Vec3Batch; 3], with_depth: bool) -> FloatBatch {
         let unknown = FloatBatch::splat(f32::MIN);
         let mut gaps = FloatBatch::ZERO;
@@ -80,7 +80,7 @@ impl SharpBox<'_> {
 
     /// For each triangle, the distance along `direction` at which the box comes within a rounding
     /// error of it. That is infinity for a miss, and minus infinity for an overlap at the start.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn times_of_impact(&self, vertices: &[Vec3Batch; 3], direction: Vec3) -> FloatBatch {
         let never = FloatBatch::splat(f32::INFINITY);
         let mut entry = FloatBatch::ZERO;

@@ -59,7 +59,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         let can_fly = !(flags.every_crossing || flags.any_hit && flags.cached.is_some());
         match flights_for(rays.len(), hits.len(), scratch)? {
             Some(flights) if can_fly => {
-                SceneTarget::cast(&self.borrowed(), query, rays, hits, flights)
+                SceneTarget::cast(&self.borrowed(), query, rays, hits, flights);
             }
             _ => hits
                 .iter_mut()

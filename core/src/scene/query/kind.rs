@@ -62,13 +62,13 @@ pub(in crate::scene) trait QueryKind {
         // A copy of the test for one kind keeps the solid in registers.
         match shape.kind() {
             StoredShape::SPHERE if Self::HAS_SMALL_TESTS => {
-                self.against_kind(StoredShape::SPHERE, shape, asset, hit_filter, observer)
+                self.against_kind(StoredShape::SPHERE, shape, asset, hit_filter, observer);
             }
             StoredShape::CAPSULE if Self::HAS_SMALL_TESTS => {
-                self.against_kind(StoredShape::CAPSULE, shape, asset, hit_filter, observer)
+                self.against_kind(StoredShape::CAPSULE, shape, asset, hit_filter, observer);
             }
             StoredShape::CUBOID if Self::HAS_SMALL_TESTS => {
-                self.against_kind(StoredShape::CUBOID, shape, asset, hit_filter, observer)
+                self.against_kind(StoredShape::CUBOID, shape, asset, hit_filter, observer);
             }
             kind => self.against_kind(kind, shape, asset, hit_filter, observer),
         }

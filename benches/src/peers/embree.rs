@@ -183,7 +183,7 @@ impl EmbreeMesh {
             packet.geometry = [u32::MAX; N];
             // SAFETY: the scene is live until the drop.
             unsafe {
-                intersect(valid.0.as_ptr(), self.0, ptr::from_mut(packet).cast(), &arguments)
+                intersect(valid.0.as_ptr(), self.0, ptr::from_mut(packet).cast(), &arguments);
             };
             for (lane, distance) in distances.iter_mut().enumerate() {
                 *distance = (packet.geometry[lane] != u32::MAX).then_some(packet.far[lane]);

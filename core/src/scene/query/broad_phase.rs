@@ -48,7 +48,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
 
     /// Pre-filters the shape in `slot`, and tests it if it passes. `entry` is the distance to the
     /// shape's box.
-    #[inline(never)]
+    #[inline(always)]
     fn visit_shape(
         &self,
         kind: &impl QueryKind,

@@ -39,7 +39,7 @@ fn any_number_of_shapes_loads_however_they_lie() {
             let stats = scene.stats();
             let levels = (1..).find(|&levels| 8_u32.pow(levels) >= count).unwrap();
             assert_eq!(stats.leaves, shapes.len());
-            assert!(count == 0 || stats.max_depth as u32 == levels + 1, "{count}: {stats:?}");
+            assert!(count == 0 || stats.max_depth == levels + 1, "{count}: {stats:?}");
         }
     }
 }

@@ -11,7 +11,7 @@
 use super::{Convex, ConvexCore};
 use crate::math::{
     Vec3, Vec3Batch,
-    batch::{FloatBatch, sqrt},
+    batch::{BatchMask, FloatBatch},
 };
 
 /// How much the box is grown, as a fraction of the largest coordinates. It is more than GJK's
@@ -39,7 +39,6 @@ struct Projection {
     high: FloatBatch,
     /// The box's speed along the axis.
     speed: FloatBatch,
-    squared_length: FloatBatch,
 }
 
 impl Convex<'_> {
@@ -55,27 +54,19 @@ impl Convex<'_> {
 }
 
 impl SharpBox<'_> {
-    /// For each triangle, infinity if it shares no point with the box. Otherwise 0, or on request a
-    /// little less than minus the penetration depth.
+    /// Set for each triangle that shares no point with the box.
     #[inline(never)]
-    pub(crate) fn overlap_bounds(&self, vertices: &[Vec3Batch; 3], with_depth: bool) -> FloatBatch {
-        let unknown = FloatBatch::splat(f32::MIN);
+    pub(crate) fn is_apart_from(&self, vertices: &[Vec3Batch; 3]) -> BatchMask {
         let mut gaps = FloatBatch::ZERO;
-        let mut bounds = if with_depth { unknown } else { FloatBatch::ZERO };
         self.for_each_axis(
             vertices,
             Vec3::ZERO,
             #[inline(always)]
-            |Projection { low, high, squared_length, .. }| {
-                let gap = low.fast_max(-high);
-                gaps = gaps.fast_max(gap);
-                if with_depth {
-                    let is_sound = squared_length.simd_gt(1e-30);
-                    bounds = bounds.fast_max(is_sound.select(gap / sqrt(squared_length), unknown));
-                }
+            |Projection { low, high, .. }| {
+                gaps = gaps.fast_max(low.fast_max(-high));
             },
         );
-        gaps.simd_gt(0.0).select(FloatBatch::splat(f32::INFINITY), bounds)
+        gaps.simd_gt(0.0)
     }
 
     /// For each triangle, the distance along `direction` at which the box comes within a rounding
@@ -89,7 +80,7 @@ impl SharpBox<'_> {
             vertices,
             direction,
             #[inline(always)]
-            |Projection { low, high, speed, .. }| {
+            |Projection { low, high, speed }| {
                 let inverse =
                     FloatBatch::ONE / speed.abs().fast_max(MIN_SPEED.into()).copysign(speed);
                 let (first, second) = (low * inverse, high * inverse);
@@ -122,11 +113,10 @@ impl SharpBox<'_> {
         let padding = (size + self.size()) * PADDING;
         let half =
             Vec3Batch::splat(self.half_extents) + Vec3Batch { x: padding, y: padding, z: padding };
-        let mut project =
-            |[least, most]: [FloatBatch; 2], reach: FloatBatch, speed, squared_length| {
-                let reach = reach + MIN_REACH;
-                visit(Projection { low: least - reach, high: most + reach, speed, squared_length });
-            };
+        let mut project = |[least, most]: [FloatBatch; 2], reach: FloatBatch, speed: FloatBatch| {
+            let reach = reach + MIN_REACH;
+            visit(Projection { low: least - reach, high: most + reach, speed });
+        };
         let range = |a: FloatBatch, b: FloatBatch, c: FloatBatch| {
             [a.fast_min(b).fast_min(c), a.fast_max(b).fast_max(c)]
         };
@@ -136,25 +126,19 @@ impl SharpBox<'_> {
         let along = first.dot(c - a) / first.dot(first).fast_max(FloatBatch::splat(1e-36));
         let normal = first.cross(c - a - first * along);
         let heights = range(normal.dot(a), normal.dot(b), normal.dot(c));
-        project(heights, normal.abs().dot(half), normal.dot(velocity), normal.dot(normal));
+        project(heights, normal.abs().dot(half), normal.dot(velocity));
 
         // Each of the box's axes takes its turn as x.
         let mut points = [a, b, c, half, velocity];
         for _ in 0..3 {
             let [a, b, c, half, velocity] = points;
-            project(range(a.x, b.x, c.x), half.x, velocity.x, FloatBatch::ONE);
+            project(range(a.x, b.x, c.x), half.x, velocity.x);
             for [from, to, opposite] in [[&a, &b, &c], [&b, &c, &a], [&c, &a, &b]] {
                 let edge = *to - *from;
                 let across = |point: &Vec3Batch| edge.y * point.z - edge.z * point.y;
                 let (near, far) = (across(from), across(opposite));
                 let reach = edge.y.abs() * half.z + edge.z.abs() * half.y;
-                let squared_length = edge.y * edge.y + edge.z * edge.z;
-                project(
-                    [near.fast_min(far), near.fast_max(far)],
-                    reach,
-                    across(&velocity),
-                    squared_length,
-                );
+                project([near.fast_min(far), near.fast_max(far)], reach, across(&velocity));
             }
             points = [a.yzx(), b.yzx(), c.yzx(), half.yzx(), velocity.yzx()];
         }

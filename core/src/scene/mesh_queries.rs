@@ -6,10 +6,10 @@ use super::{
     query::{ClosestQuery, HitFilter, OverlapQuery, QueryKind, SweepQuery},
 };
 use crate::{
-    bvh::{MeshTree, STOP, UnorderedProbe},
+    bvh::{Leaf, MeshTree, STOP, UnorderedProbe},
     error::Result,
-    geometry::{Convex, Ray, ShearedRay, Sweep},
-    math::{IntoVec3, lanes::lane},
+    geometry::{Convex, Ray, SharpBox, ShearedRay, Sweep},
+    math::{IntoVec3, Vec3Batch, batch::batches, lanes::lane},
     memory::Storage,
 };
 
@@ -35,7 +35,12 @@ impl<S: Storage> Mesh<S> {
 
     /// Whether any triangle shares a point with a solid.
     pub fn overlaps(&self, solid: &Convex<'_>) -> bool {
-        self.run_query(&OverlapQuery::new(solid), &Query::new().any_hit(true)).is_some()
+        match solid.as_sharp_box() {
+            Some(sharp_box) => overlaps_box(self.storage.bytes(), solid, sharp_box),
+            None => {
+                self.run_query(&OverlapQuery::new(solid), &Query::new().any_hit(true)).is_some()
+            }
+        }
     }
 
     /// The nearest point of the surface, if it is within `max_distance`, which may be infinite.
@@ -90,6 +95,31 @@ fn is_hit(bytes: &[u8], ray: &Ray) -> bool {
         |_, _, _| {
             found = true;
             STOP
+        },
+    );
+    found
+}
+
+/// Separating axes decide a whole leaf at once, so no triangle needs a test or a hit of its own.
+#[inline(never)]
+fn overlaps_box(bytes: &[u8], solid: &Convex<'_>, sharp_box: SharpBox<'_>) -> bool {
+    let bounds = solid.bounds();
+    let center = Vec3Batch::splat(solid.center);
+    let mut found = false;
+    MeshTree::from_checked_bytes(bytes).for_each_leaf(
+        &bounds,
+        0.0,
+        |Leaf { block, lanes }, cutoff| {
+            let mut touched = block.vertices.boxes(lanes).overlapping(&bounds) & lanes;
+            if touched == 0 {
+                return cutoff;
+            }
+            for part in batches(touched) {
+                let vertex = |vertex: usize| block.vertices.vertex(part, vertex) - center;
+                touched &= !part.lanes(sharp_box.is_apart_from(&[vertex(0), vertex(1), vertex(2)]));
+            }
+            found = touched != 0;
+            if found { STOP } else { cutoff }
         },
     );
     found

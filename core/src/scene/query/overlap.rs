@@ -139,17 +139,18 @@ impl ConvexQuery for OverlapQuery<'_> {
         vertices: &[Vec3Batch; 3],
         flags: &QueryFlags,
     ) -> FloatBatch {
-        let distances = match self.solid.as_sharp_box() {
-            Some(sharp_box) => sharp_box.overlap_bounds(vertices, flags.depth),
-            None => proxy.distances(vertices),
-        };
+        let sharp_box = self.solid.as_sharp_box();
+        let mut bounds = FloatBatch::ZERO;
+        if sharp_box.is_none() || flags.depth {
+            bounds = proxy.distances(vertices);
+        }
         // The push along a face normal can be longer than the MTD, so the bound on depth doesn't
         // hold.
         if self.rule == Some(PushRule::FaceNormal) {
-            distances.simd_gt(0.0).select(distances, FloatBatch::splat(f32::MIN))
-        } else {
-            distances
+            bounds = bounds.simd_gt(0.0).select(bounds, FloatBatch::splat(f32::MIN));
         }
+        let Some(sharp_box) = sharp_box else { return bounds };
+        sharp_box.is_apart_from(vertices).select(FloatBatch::splat(f32::INFINITY), bounds)
     }
 
     #[inline(always)]

@@ -1,12 +1,12 @@
 //! Each kind of query solid against each kind of shape, compared with the `f64` reference.
 
 use fastrand::Rng;
-use trailcast::{Hit, HitBuffer, Query, Ray, Scene, Sweep, Vec3};
+use trailcast::{Hit, HitBuffer, Query, Ray, Scene, Sweep, Transform, Vec3};
 
 use crate::support::{
     reference::{Vector, dot, sub, to_f64},
     separating_axes::{RoundedHull, add_scaled},
-    shapes::{SOLID_KINDS, Sampling, ShapeKind, TARGET_KINDS, TestShape},
+    shapes::{SOLID_KINDS, Sampling, ShapeKind, TARGET_KINDS, TestGeometry, TestShape},
     *,
 };
 
@@ -215,6 +215,21 @@ fn boxes_on_meshes_equal_the_reference() {
         let distance = case.distance_from(&case.solid);
         let is_right = overlaps == (distance < 0.0) || distance.abs() < case.rounding;
         case.expect(is_right, "an overlap", distance);
+        if let TestGeometry::Mesh(_, mesh) = &case.target.geometry {
+            // A bare mesh has a path of its own, and no transform.
+            let mut in_place = case.target.clone();
+            in_place.transform = Transform::IDENTITY;
+            let moved = case
+                .query_shape
+                .clone()
+                .at(case.query_shape.transform.position - case.target.transform.position);
+            let expected = in_place.scene_alone(7).overlaps(&moved.convex(), &Query::new());
+            case.expect(
+                mesh.overlaps(&moved.convex()) == expected,
+                "the same on a bare mesh",
+                expected,
+            );
+        }
         let starts_in_overlap = found.is_some_and(|hit| hit.distance == 0.0);
         case.expect(starts_in_overlap || !overlaps, "a sweep that starts in the overlap", found);
         hits[usize::from(overlaps)] += usize::from(found.is_some());

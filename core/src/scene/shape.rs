@@ -1,6 +1,7 @@
 //! Shapes: an id, a geometry, a transform, filter data and the area that baking gives to them.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, cast, cast_ref};
+use wide::{f32x8, u32x8};
 
 use crate::{
     error::{Result, require},
@@ -237,7 +238,7 @@ impl StoredShape {
             Geometry::Capsule { radius, half_length } => {
                 (Self::CAPSULE, [radius.to_bits(), half_length.to_bits(), 0])
             }
-            Geometry::Cuboid { half_extents } => (Self::CUBOID, bytemuck::cast(half_extents)),
+            Geometry::Cuboid { half_extents } => (Self::CUBOID, cast(half_extents)),
             Geometry::Hull(hull) => (Self::HULL, split_handle(hull.to_bits())),
             Geometry::Mesh(mesh) => (Self::MESH, split_handle(mesh.to_bits())),
         };
@@ -274,7 +275,7 @@ impl StoredShape {
             self.kind <= Self::MESH,
             "an unknown kind of geometry would be read as a mesh"
         );
-        let lengths: Vec3 = bytemuck::cast(self.parameters);
+        let lengths: Vec3 = cast(self.parameters);
         let [slot, generation, _] = self.parameters;
         match kind {
             Self::SPHERE => Geometry::sphere(lengths.x),
@@ -307,6 +308,37 @@ impl StoredShape {
             area: Area(self.area),
             solid: self.flags & Self::SOLID != 0,
         }
+    }
+}
+
+/// Eight [`StoredShape`]s as a structure of arrays.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct StoredShape8 {
+    ids_and_layers: [u32x8; 2],
+    kinds_areas_and_flags: u32x8,
+    pub(super) parameters: [f32x8; 3],
+    pub(super) positions: [[f32; 8]; 3],
+    pub(super) rotations: [[f32; 8]; 4],
+    pub(super) scales: [[f32; 8]; 3],
+}
+
+impl StoredShape8 {
+    #[inline(always)]
+    pub(super) fn new(shapes: [&StoredShape; 8]) -> Self {
+        let mut halves = [[f32x8::ZERO; 8]; 2];
+        for (lane, shape) in shapes.into_iter().enumerate() {
+            let [first, second] = *cast_ref::<_, [[f32; 8]; 2]>(shape);
+            halves[0][lane] = f32x8::from_array(first);
+            halves[1][lane] = f32x8::from_array(second);
+        }
+        cast([f32x8::transpose(halves[0]), f32x8::transpose(halves[1])])
+    }
+
+    /// A mask of the shapes of one kind.
+    #[inline(always)]
+    pub(super) fn are(&self, kind: u8) -> f32x8 {
+        cast((self.kinds_areas_and_flags & 0xff).simd_eq(u32x8::splat(kind.into())))
     }
 }
 

@@ -93,7 +93,7 @@ fn child_count(node: u32, leaves: usize, height: u32) -> usize {
     let most = if height == 1 { leaves } else { leaves / MIN_FILL.pow(height - 1) };
     // Rays visit the fewest nodes when the bottom ones hold about five leaves.
     let wanted = match height.checked_sub(2) {
-        Some(full_levels) if node == ROOT => leaves.div_ceil(7 * 8_usize.pow(full_levels)),
+        Some(full_levels) if node == ROOT => leaves.div_ceil(5 * 8_usize.pow(full_levels)),
         _ => 8,
     };
     wanted.min(most).min(8)

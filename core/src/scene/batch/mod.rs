@@ -14,3 +14,4 @@ mod mesh_target;
 mod queues;
 mod scene_target;
 mod scheduler;
+mod solid_cull;

@@ -5,6 +5,7 @@ use super::{
     flight::{Flight, NearestTriangle, flights_for},
     queues::{MAX_IN_FLIGHT, Queue, Slots},
     scheduler::{BatchTarget, Scheduler, fly},
+    solid_cull::clear_misses,
 };
 use crate::{
     bvh::{BvhNode, MeshTree},
@@ -16,7 +17,7 @@ use crate::{
         Filter, Hit, Query, Response, Scene,
         posed::{MeshInstance, PosedGeometry},
         query::ray_against_solid,
-        shape::StoredShape,
+        shape::{StoredShape, StoredShape8},
     },
 };
 
@@ -144,12 +145,13 @@ impl<'a, F: Filter> SceneTarget<'a, F> {
     /// Sorts the rays that are at a shape by its kind, and tests each kind in a loop of its own.
     #[inline(always)]
     fn test_shapes(&mut self, scheduler: &mut Scheduler<'_>) {
-        let at_shapes = scheduler.queues.slots_in(Queue::LEAF).without(self.in_mesh);
-        scheduler.run_slots(at_shapes, |_, flight| {
-            let shape = self.shapes.get(flight.traversal.leaf().0 as usize);
-            shape
-                .map_or(Queue::RESUME, |shape| Queue::at_shape(shape.kind().min(StoredShape::MESH)))
-        });
+        let mut at_shapes = scheduler.queues.slots_in(Queue::LEAF).without(self.in_mesh);
+        while let Some(first) = at_shapes.next() {
+            let slots = core::array::from_fn(|lane| {
+                if lane == 0 { first } else { at_shapes.next().unwrap_or(first) }
+            });
+            self.sort_by_kind(scheduler, slots);
+        }
         self.test_solids::<{ StoredShape::SPHERE }>(scheduler);
         self.test_solids::<{ StoredShape::CAPSULE }>(scheduler);
         self.test_solids::<{ StoredShape::CUBOID }>(scheduler);
@@ -157,6 +159,27 @@ impl<'a, F: Filter> SceneTarget<'a, F> {
         scheduler.run(Queue::at_shape(StoredShape::MESH), |slot, flight| {
             self.enter_mesh(slot, flight).unwrap_or(Queue::RESUME)
         });
+    }
+
+    /// Puts eight flights, which needn't differ, each in the queue for its shape's kind, unless it
+    /// clearly misses the shape.
+    #[inline(always)]
+    fn sort_by_kind(&self, scheduler: &mut Scheduler<'_>, slots: [usize; 8]) -> Option<()> {
+        let mut rays = [self.rays.first()?; 8];
+        let mut shapes = [self.shapes.first()?; 8];
+        for ((&slot, ray), shape) in slots.iter().zip(&mut rays).zip(&mut shapes) {
+            let flight = scheduler.flights.get(slot)?;
+            *ray = self.rays.get(flight.ray as usize)?;
+            *shape = self.shapes.get(flight.traversal.leaf().0 as usize)?;
+        }
+        let misses = clear_misses(rays, &StoredShape8::new(shapes));
+        for (lane, (slot, shape)) in slots.into_iter().zip(shapes).enumerate() {
+            let at_shape = Queue::at_shape(shape.kind().min(StoredShape::MESH));
+            scheduler
+                .queues
+                .set(slot, Queue::select(misses >> lane & 1 == 1, Queue::RESUME, at_shape));
+        }
+        Some(())
     }
 
     /// The shape that a flight is at and the flight's ray, unless the shape is filtered out.

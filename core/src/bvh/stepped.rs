@@ -16,8 +16,8 @@ use crate::{
     math::lanes::lane,
 };
 
-/// The entries of the stack. An ancestor takes one only while it has pending children, so a ray
-/// through a scene and a mesh seldom needs half as many.
+/// The entries of the stack. An ancestor takes one only while it has pending children, so only a
+/// very deep tree fills them.
 const STACK_LEN: usize = 12;
 
 /// A node's frontier and its child ids, in one cache line.
@@ -28,7 +28,7 @@ struct StackEntry {
     children: [u32; 8],
 }
 
-/// The keys of the entry under each tree's own. It spares a test for an empty stack.
+/// The keys of a sentinel entry below each tree's entries, which spares a test for an empty stack.
 const NO_CHILDREN: [i32; 8] = [i32::MAX; 8];
 
 /// What a step came to. It is a number, since a choice among an enum's variants gets compiled to

@@ -7,8 +7,8 @@ use crate::{
 };
 
 impl<S: StorageMut, R: Storage> Scene<S, R> {
-    /// Adds all of the shapes, or none. It is faster than adding them one by one, and gives a tree
-    /// that is faster to query. [`Self::find_shape`] gives their handles, and any edit may follow.
+    /// Adds all of the shapes, or none. They get a better tree than if they were added one by one,
+    /// so queries are faster. [`Self::find_shape`] gives their handles, and any edit may follow.
     ///
     /// The tree is [rebuilt](Self::rebuild_tree) if the shapes are over a quarter of the most
     /// that the scene has held, so the time follows the number that are added.
@@ -48,7 +48,7 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     /// Builds the scene's tree anew from all of its shapes, in place. No query's answer changes,
     /// but for which hit an any-hit query finds first.
     ///
-    /// Call it after loading a level with [`Self::add_shape`]. It takes less time than adding the
+    /// Call it after loading a level with [`Self::add_shape`]. It takes about as long as adding the
     /// shapes did.
     pub fn rebuild_tree(&mut self) {
         let tables = self.tables;

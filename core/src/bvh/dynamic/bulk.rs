@@ -91,7 +91,8 @@ fn height_for(leaves: usize) -> u32 {
 /// How many children a node of this height gets, for so many leaves.
 fn child_count(node: u32, leaves: usize, height: u32) -> usize {
     let most = if height == 1 { leaves } else { leaves / MIN_FILL.pow(height - 1) };
-    // Rays visit the fewest nodes when the bottom ones hold about five leaves.
+    // Five leaves to a bottom node leave the heuristic room to choose. Fuller nodes force slow
+    // median splits, and gain rays at most 4%.
     let wanted = match height.checked_sub(2) {
         Some(full_levels) if node == ROOT => leaves.div_ceil(5 * 8_usize.pow(full_levels)),
         _ => 8,

@@ -52,7 +52,7 @@ impl<'a> MeshData<'a> {
     }
 
     /// Shares each vertex among the triangles around it, which about halves the mesh's bytes unless
-    /// they share no vertices. Every answer stays the same to the bit, but rays take 50% longer,
+    /// they share no vertices. Every answer stays the same to the bit, but rays take 40% longer,
     /// and the mesh can't be refitted.
     #[must_use]
     pub const fn compact(self, is_compact: bool) -> Self {

@@ -9,14 +9,10 @@ use trailcast::{Area, BakeSettings, TileSet};
 #[cfg(feature = "recast")]
 use trailcast_benches::peers::recast;
 use trailcast_benches::{Bench, OURS, bake_level, is_timing, levels_to_bake, town_in_parts};
-use trailcast_harness::{
-    bake::{
-        BakeOptions,
-        annotations::{Annotations, AreaRule, AreaValue},
-        bake, bake_source,
-        source::LevelSource,
-    },
-    level::Level,
+use trailcast_std::{
+    BakeOptions, Level,
+    annotations::{Annotations, AreaRule, AreaValue},
+    bake::{bake, bake_source, source::LevelSource},
 };
 
 fn main() {

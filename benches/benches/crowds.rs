@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use crowd_scenarios::{OurCrowd, OwnedNavMesh, Referee, Scenario, Simulation, block, rectangles};
 use trailcast::Vec3;
 use trailcast_benches::{Bench, OURS, bake_level, is_timing, levels};
-use trailcast_harness::navmesh::load_all;
+use trailcast_std::navmesh::load_all;
 
 const RATE: f32 = 30.0;
 
@@ -122,7 +122,7 @@ fn milling(counts: [u16; 2]) -> Scenario {
 mod peer {
     use trailcast::Vec3;
     use trailcast_benches::peers::detour_crowd::{AgentSettings, DetourCrowd};
-    use trailcast_harness::export::detour::{self, PolygonFlagRules};
+    use trailcast_std::export::detour::{self, PolygonFlagRules};
 
     use super::{
         OwnedNavMesh, Run, Scenario, Simulation,

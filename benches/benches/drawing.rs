@@ -5,12 +5,11 @@ use std::time::{Duration, Instant};
 
 use trailcast::draw::{Outputs, OutputsSize};
 use trailcast_benches::{is_timing, levels};
-use trailcast_harness::{
-    bake::{annotations::Annotations, source::LevelSource},
-    draw::render::View,
-    draw::viewer::{Viewer, ViewerInput},
-    level::Level,
+use trailcast_harness::draw::{
+    render::View,
+    viewer::{Viewer, ViewerInput},
 };
+use trailcast_std::{Level, annotations::Annotations, bake::source::LevelSource};
 
 /// Runs `work` `count` times, and returns its median and longest times in milliseconds.
 fn median_and_longest_ms(count: usize, mut work: impl FnMut()) -> [f64; 2] {
@@ -45,7 +44,7 @@ fn time_frames(name: &str, level: &Level) {
 }
 
 fn time_updates(name: &str, level: &Level) {
-    let navmesh = trailcast_harness::navmesh::load_all(trailcast_benches::bake_level(level, 2).set)
+    let navmesh = trailcast_std::navmesh::load_all(trailcast_benches::bake_level(level, 2).set)
         .expect("room");
     let subject = (level.scene().expect("a sound level"), navmesh);
     let size = OutputsSize::of(&subject);

@@ -5,7 +5,8 @@ use std::hint::black_box;
 
 use peak_alloc::PeakAlloc;
 use trailcast_benches::{Bench, bake_level, is_timing, town};
-use trailcast_harness::{level::sample, read::obj};
+use trailcast_harness::level::sample;
+use trailcast_std::read::obj;
 
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;

@@ -20,7 +20,7 @@ use trailcast_benches::{
     random_rays,
     solids::{Solid, SolidKind, random_direction},
 };
-use trailcast_harness::level::Level;
+use trailcast_std::Level;
 
 const QUERY_COUNT: usize = 3000;
 const RANGES: [f32; 2] = [1.0, 10.0];

@@ -8,8 +8,8 @@ use trailcast::{NavMesh, NavMeshSize, PathQuery, PathStatus, Vec3};
 use trailcast_benches::peers::recast::Detour;
 use trailcast_benches::{Agreement, Bench, OURS, bake_level, levels, solids::random_direction};
 #[cfg(feature = "recast")]
-use trailcast_harness::export::detour::{self, PolygonFlagRules};
-use trailcast_harness::navmesh::{LoadedNavMesh, load_all};
+use trailcast_std::export::detour::{self, PolygonFlagRules};
+use trailcast_std::{LoadedNavMesh, navmesh::load_all};
 
 const HALF_EXTENTS: Vec3 = Vec3::new(2.0, 4.0, 2.0);
 

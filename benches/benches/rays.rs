@@ -12,7 +12,7 @@ use trailcast_benches::{
 };
 #[cfg(feature = "embree")]
 use trailcast_benches::{Batched, Implementation, peers::embree};
-use trailcast_harness::level::Level;
+use trailcast_std::Level;
 
 const RAY_COUNT: usize = 50_000;
 const RANGE: f32 = 1e4;

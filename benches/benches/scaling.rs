@@ -16,12 +16,11 @@ use trailcast_benches::{
     solids::{SolidKind, random_direction},
     town,
 };
-use trailcast_harness::{
-    bake::{
-        annotations::{Annotations, AreaRule, AreaValue},
-        source::LevelSource,
-    },
-    level::{Level, Object},
+use trailcast_std::{
+    Level,
+    annotations::{Annotations, AreaRule, AreaValue},
+    bake::source::LevelSource,
+    level::Object,
 };
 
 const SIZES: [&str; 2] = ["small", "ten times"];

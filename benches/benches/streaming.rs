@@ -13,7 +13,7 @@ use trailcast::{
     PathQuery, PathStatus, Streamer, StreamerSize, TileSet, Vec3,
 };
 use trailcast_benches::{is_timing, levels};
-use trailcast_harness::level::Level;
+use trailcast_std::Level;
 
 const TARGET_STEP_TIME: Duration = Duration::from_micros(250);
 const AGENT_COUNT: usize = 1000;

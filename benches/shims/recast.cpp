@@ -201,6 +201,30 @@ extern "C" bool detour_load(DetourState* state, const unsigned char* bytes, size
     return load_tile_set(state->navmesh, bytes, size);
 }
 
+// Writes the tiles in the format that RecastDemo saves, as far as they fit. Returns the whole size.
+extern "C" size_t detour_save(const DetourState* state, unsigned char* bytes, size_t capacity) {
+    const dtNavMesh& navmesh = state->navmesh;
+    std::vector<const dtMeshTile*> tiles;
+    for (int index = 0; index < navmesh.getMaxTiles(); ++index) {
+        if (navmesh.getTile(index)->header) tiles.push_back(navmesh.getTile(index));
+    }
+    size_t size = 0;
+    const auto put = [&](const void* from, size_t count) {
+        if (size + count <= capacity) std::copy_n(static_cast<const unsigned char*>(from), count, bytes + size);
+        size += count;
+    };
+    const uint32_t version_and_count[] = {1, static_cast<uint32_t>(tiles.size())};
+    put("TESM", 4);
+    put(version_and_count, sizeof version_and_count);
+    put(navmesh.getParams(), sizeof(dtNavMeshParams));
+    for (const dtMeshTile* tile : tiles) {
+        const uint32_t entry[] = {navmesh.getTileRef(tile), static_cast<uint32_t>(tile->dataSize)};
+        put(entry, sizeof entry);
+        put(tile->data, tile->dataSize);
+    }
+    return size;
+}
+
 // Initialises the query object, and returns the bytes that it takes.
 extern "C" size_t detour_prepare(DetourState* state, int nodes) {
     allocated_bytes = sizeof(dtNavMeshQuery);

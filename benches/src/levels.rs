@@ -3,9 +3,10 @@
 use std::{env, path::PathBuf};
 
 use trailcast::{BakeSettings, Vec3};
-use trailcast_harness::{
-    bake::{BakeOptions, BakedLevel, bake},
-    level::{Level, sample},
+use trailcast_harness::level::sample;
+use trailcast_std::{
+    BakeOptions, Level,
+    bake::{BakedLevel, bake},
     read,
 };
 

@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use fastrand::Rng;
 use trailcast::{Rotation, Vec3};
-use trailcast_harness::level::{Level, Object};
+use trailcast_std::{Level, level::Object};
 
 /// The side of a plot, streets included.
 const PLOT_SIDE: f32 = 24.0;

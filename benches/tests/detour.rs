@@ -1,4 +1,5 @@
-//! Checks that Detour loads our exported tile sets, and that its queries on them agree with ours.
+//! Checks that Detour loads our exported tile sets, that we import Recast's, and that its queries and
+//! ours agree on both.
 
 #[path = "../../std-harness/tests/suite/support/data.rs"]
 mod data;
@@ -7,12 +8,19 @@ use std::f32::consts::TAU;
 
 use fastrand::Rng;
 use trailcast::{Area, BakeSettings, Link, PathQuery, PathStatus, UpAxis, Vec3};
-use trailcast_benches::{peers::tile_set::DetourTileSet, town};
-use trailcast_harness::{
-    bake::{BakeOptions, annotations::Annotations, bake_source, source::LevelSource},
+use trailcast_benches::{
+    peers::{recast::Detour, tile_set::DetourTileSet},
+    town,
+};
+use trailcast_harness::level::sample;
+use trailcast_std::{
+    BakeOptions, Level, LoadedNavMesh, World,
+    annotations::Annotations,
+    bake::{bake_source, source::LevelSource},
     export::detour::{self, PolygonFlagRules},
-    level::{Level, Object, sample},
-    navmesh::{LoadedNavMesh, load_all},
+    import,
+    level::Object,
+    navmesh::load_all,
     read::{gset, obj},
 };
 
@@ -334,4 +342,77 @@ fn areas_flags_and_links_reach_detour() {
             [Some(id), (id % 2 == 0).then_some(id), None]
         );
     }
+}
+
+/// Imports Recast's bake of a level, and compares paths between the pairs and between random points.
+fn assert_import_agrees(name: &str, level: &Level, mut pairs: Vec<[Vec3; 2]>) {
+    let detour = Detour::new(&level.vertices, &level.indices().collect::<Vec<_>>(), u16::MAX);
+    let imported = import::detour(&detour.save(), UpAxis::Y, &Annotations::default()).unwrap();
+    imported.tiles.tiles().for_each(|tile| tile.unwrap().validate().expect(name));
+    let world = World::from_tiles(imported.tiles).unwrap();
+    let random = |seed| world.navmesh().navigator().random_point(seed).unwrap().position;
+    pairs.extend((0..1000).map(|seed| [seed, seed + 1].map(random)));
+
+    let mut ratios = Vec::new();
+    let mut worst_height = 0.0_f32;
+    for ends in &pairs {
+        let [Some(from), Some(to)] = ends.map(|end| detour.nearest(end)) else { continue };
+        let ours = world.find_path(from, to).unwrap();
+        let theirs = detour.path(from, to);
+        assert_eq!(
+            ours.status == PathStatus::Complete,
+            theirs.is_some(),
+            "{name}: {from:?} to {to:?}"
+        );
+        worst_height = worst_height.max(ours.points[0].distance(from));
+        ratios.extend(theirs.filter(|&it| it > 1.0).map(|length| ours.length() / length));
+    }
+    ratios.sort_by(f32::total_cmp);
+    let [least, median, most] = [0, ratios.len() / 2, ratios.len() - 1].map(|at| ratios[at]);
+    println!(
+        "{name}: {} paths, ours over Detour's {least:.3}, {median:.4}, {most:.3}; points {worst_height:.3} apart",
+        ratios.len()
+    );
+    assert!((0.97..=1.001).contains(&median) && most < 1.1, "{name}");
+}
+
+#[test]
+fn recasts_tiles_import_with_detours_paths() {
+    assert_import_agrees("the sample", &sample::level(), Vec::new());
+    assert_import_agrees("the town", &town(2), Vec::new());
+}
+
+#[test]
+#[ignore = "needs TRAILCAST_DATA"]
+fn recasts_tiles_of_each_level_import_with_detours_paths() {
+    for (file, scale) in LEVELS {
+        let row = table("levels").into_iter().find(|row| row["file"] == file);
+        let ends = row.map(|row| pairs(&row["name"])).unwrap_or_default().into_iter().map(|pair| {
+            [["sx", "sy", "sz"], ["ex", "ey", "ez"]]
+                .map(|columns| columns.map(|it| pair[it].parse::<f32>().unwrap()).into())
+        });
+        assert_import_agrees(file, &read_level(file, scale), ends.collect());
+    }
+}
+
+#[test]
+fn a_link_of_a_wide_radius_stays_in_place_among_many_polygons() {
+    let mut text = String::from("v 0 0 0\nv 0 0 60\nv 60 0 60\nv 60 0 0\nf 1 2 3 4\n");
+    for [x, z] in (0..196).map(|at| [at / 14, at % 14].map(|it| 4 + 4 * it)) {
+        text +=
+            &format!("v {x} 0 {z}\nv {x}.5 0 {z}\nv {x}.5 3 {z}.5\nv {x} 3 {z}.5\nf -1 -2 -3 -4\n");
+    }
+    let ends = [[42.2, 0.0, 42.2], [54.2, 0.0, 54.2]].map(Vec3::from);
+    let annotations = Annotations {
+        links: vec![Link::one_way(7, ends[0], ends[1], 30.0).into()],
+        ..Annotations::default()
+    };
+    let mut settings = BakeSettings::default();
+    settings.tile_cells = 256;
+    let navmesh = bake(&obj::parse(text.as_bytes(), 1.0).unwrap(), &annotations, &settings);
+    let detour = load(&navmesh, &PolygonFlagRules::default());
+    let [from, to] = ends.map(|end| detour.nearest_poly(end, HALF_EXTENTS).unwrap());
+    let path = detour.find_path(&from, &to, 0).unwrap();
+    assert!(navmesh.polygons().count() > 400 && path.link == 7, "{path:?}");
+    assert!((path.length - ends[0].distance(ends[1])).abs() < 0.05, "{path:?}");
 }

@@ -97,8 +97,8 @@ pub use error::{Buffer, Error, Limit, Result, SettingMismatch};
 pub use self::{
     bake::{
         AreaRules, BakeError, BakeSettings, Baker, Chunk, Cursor, DropReason, Event, Observer,
-        Obstacle, STEP_OVERSHOOT, Selection, Source, Stage, Step, Supply, TileSetData,
-        TileSetSource, TriangleRule, Volume, VolumeIndex, VolumeShape, WithVolumes,
+        Obstacle, PolygonData, STEP_OVERSHOOT, Selection, Source, Stage, Step, Supply, TileData,
+        TileSetData, TileSetSource, TriangleRule, Volume, VolumeIndex, VolumeShape, WithVolumes,
     },
     bvh::{Branch, Containment, HeightfieldData, MeshData, Split, TreeStats, Walk},
     crowd::{

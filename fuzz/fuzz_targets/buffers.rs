@@ -11,7 +11,7 @@ use trailcast::{
     draw::{Extract, NavMeshView, Outputs, OutputsSize, SceneView},
 };
 use trailcast_fuzz::{FuzzInput, dirty_buffer, generate, run_nav_queries};
-use trailcast_harness::navmesh::load_all;
+use trailcast_std::navmesh::load_all;
 
 const HALF_EXTENT: f32 = 3.2;
 const AMPLE_BYTES: usize = 1 << 18;

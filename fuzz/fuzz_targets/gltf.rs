@@ -2,7 +2,7 @@
 //! opened.
 #![no_main]
 
-use trailcast_harness::read::gltf;
+use trailcast_std::read::gltf;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(level) = gltf::parse(bytes, None, 1.0) {

@@ -7,7 +7,7 @@ use trailcast::{
     Obstacle, Streamer, StreamerSize, Sweep, TileSet, Triangle, UpAxis, Vec3, WithVolumes,
 };
 use trailcast_fuzz::{FuzzInput, dirty_buffer, generate};
-use trailcast_harness::navmesh::load_all;
+use trailcast_std::navmesh::load_all;
 
 const HALF_EXTENT: f32 = 3.1;
 

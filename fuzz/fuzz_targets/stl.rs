@@ -1,7 +1,7 @@
 //! Any bytes are either refused as STL, or give a valid level.
 #![no_main]
 
-use trailcast_harness::read::stl;
+use trailcast_std::read::stl;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(level) = stl::parse(bytes, 1.0) {

@@ -3,7 +3,7 @@
 use trailcast::{
     Aabb, Area, AreaFilter, BakeSettings, Cast, Convex, Link, Ray, Sweep, Transform, Triangle, Vec3,
 };
-use trailcast_harness::level::{Level, Object};
+use trailcast_std::{Level, level::Object};
 
 use crate::FuzzInput;
 

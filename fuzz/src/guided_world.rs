@@ -7,7 +7,7 @@ use trailcast::{
     Aabb, Area, BakeSettings, DEFAULT_FLAGS, Link, NavMesh, NavMeshSize, PathQuery, PathStatus,
     Search, TileSet, Triangle, Vec3, Volume, WithVolumes,
 };
-use trailcast_harness::navmesh::{LoadedNavMesh, with_guide};
+use trailcast_std::{LoadedNavMesh, navmesh::with_guide};
 
 use crate::{FuzzInput, checksums::with_valid_checksums, dirty_buffer, generate};
 

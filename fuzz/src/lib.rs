@@ -12,16 +12,14 @@ pub use input::FuzzInput;
 pub use live_level::run_live_level;
 pub use nav_queries::run_nav_queries;
 
-use trailcast_harness::{
-    level::{Level, sample},
-    read::obj,
-};
+use trailcast_std::{Level, read::obj};
+use trailcast_harness::level::sample;
 
 /// Asserts that a parsed level is consistent, builds a valid scene, and survives a round trip as
 /// OBJ.
 pub fn check_level(level: &Level) {
     assert!(level.surface_area().is_finite());
-    let has_triangles = |object: &trailcast_harness::level::Object| !object.triangles.is_empty();
+    let has_triangles = |object: &trailcast_std::level::Object| !object.triangles.is_empty();
     assert!(!level.objects.is_empty() && level.objects.iter().all(has_triangles));
     let materials =
         level.objects.iter().flat_map(|object| object.material_runs()).filter_map(|run| run.0);

@@ -7,7 +7,7 @@ use trailcast::{
     Aabb, Area, BakeSettings, Baker, DEFAULT_FLAGS, Focus, Geometry, LiveSize, Obstacle, Scene,
     SceneSize, Shape, Streamer, TileCoord, TileSet, Vec3, Volume, WithVolumes,
 };
-use trailcast_harness::navmesh::LoadedNavMesh;
+use trailcast_std::LoadedNavMesh;
 
 use crate::{FuzzInput, dirty_buffer};
 

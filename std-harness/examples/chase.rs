@@ -8,10 +8,8 @@ use trailcast::{
     Aabb, BakeSettings, Corridor, DEFAULT_FLAGS, FollowerStatus, LinkKind, Mover, MoverSettings,
     PathFollower, PathQuery, Query, Scene, TileSet, UpAxis, Vec3, Volume, WithVolumes,
 };
-use trailcast_harness::{
-    level::sample,
-    navmesh::{LoadedNavMesh, load_all},
-};
+use trailcast_harness::level::sample;
+use trailcast_std::{LoadedNavMesh, navmesh::load_all};
 
 const FRAME_SECONDS: f32 = 1.0 / 60.0;
 const GRAVITY: f32 = 9.8;
@@ -105,7 +103,7 @@ fn bake(scene: &Scene<Vec<u8>>) -> Result<LoadedNavMesh> {
     settings.max_jump_length = 2.5;
     let level = WithVolumes::new(scene, &doors);
     let tiles = TileSet::bake(&settings, &level, &scene.bounds(), Vec::new(), &mut Vec::new())?;
-    Ok(load_all(tiles)?)
+    load_all(tiles)
 }
 
 fn main() -> Result<()> {

@@ -3,7 +3,7 @@
 use std::{ffi::c_void, ptr::NonNull};
 
 use trailcast::Vec3;
-use trailcast_harness::export::detour::DetourExport;
+use trailcast_std::export::detour::DetourExport;
 
 /// What all of a crowd's agents have in common.
 #[derive(Clone, Copy, Debug)]

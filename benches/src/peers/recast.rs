@@ -3,7 +3,7 @@
 use std::{ffi::c_void, ptr};
 
 use trailcast::Vec3;
-use trailcast_harness::export::detour::DetourExport;
+use trailcast_std::export::detour::DetourExport;
 
 use super::checked_counts;
 
@@ -31,6 +31,7 @@ unsafe extern "C" {
     safe fn detour_new() -> *mut c_void;
     fn detour_free(state: *mut c_void);
     fn detour_load(state: *mut c_void, bytes: *const u8, size: usize) -> bool;
+    fn detour_save(state: *mut c_void, bytes: *mut u8, capacity: usize) -> usize;
     fn detour_prepare(state: *mut c_void, nodes: u32) -> usize;
     fn detour_nearest(state: *mut c_void, point: &[f32; 3], nearest: &mut [f32; 3]) -> u32;
     fn detour_path(state: *mut c_void, from: &[f32; 3], to: &[f32; 3]) -> f32;
@@ -95,6 +96,16 @@ impl Detour {
         // SAFETY: the pointer is live until the drop.
         self.search_bytes = unsafe { detour_prepare(self.state, nodes.into()) };
         self
+    }
+
+    /// The tile set, as RecastDemo would save it.
+    pub fn save(&self) -> Vec<u8> {
+        // SAFETY: the pointer is live until the drop, and the shim writes only within the capacity.
+        let save =
+            |bytes: &mut [u8]| unsafe { detour_save(self.state, bytes.as_mut_ptr(), bytes.len()) };
+        let mut bytes = vec![0; save(&mut [])];
+        save(&mut bytes);
+        bytes
     }
 
     /// The nearest point of the navmesh.

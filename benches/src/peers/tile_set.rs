@@ -49,7 +49,7 @@ pub struct DetourTileSet(NonNull<c_void>);
 
 impl DetourTileSet {
     /// Loads an export, unless Detour refuses it.
-    pub fn new(export: &trailcast_harness::export::detour::DetourExport) -> Option<Self> {
+    pub fn new(export: &trailcast_std::export::detour::DetourExport) -> Option<Self> {
         // SAFETY: the shim reads only these bytes, and the tiles in them are our own.
         unsafe { tile_set_load(export.bytes.as_ptr(), export.bytes.len()) }.map(Self)
     }

@@ -1,5 +1,7 @@
 //! The baker: a tile at a time, in steps of bounded work, in one buffer.
 
+use core::mem::needs_drop;
+
 use super::{
     context::{BakeContext, TileWindow, WorkMeter},
     error::BakeError,
@@ -11,7 +13,7 @@ use crate::{
     error::{Buffer, Error, Result},
     log::log,
     math::Aabb,
-    memory::{Arena, StorageMut, Usage},
+    memory::{Arena, Held, StorageMut, Usage},
     tile::{Grid, Tile, TileCoord, TileDigest, TileRange},
 };
 
@@ -52,7 +54,7 @@ impl BakeGoal {
 /// steps.
 #[derive(Clone, Debug)]
 pub struct Baker<S> {
-    scratch: S,
+    scratch: Held<S>,
     arena: Arena,
     settings: BakeSettings,
     config: BakeConfig,
@@ -70,6 +72,7 @@ impl<S: StorageMut> Baker<S> {
     /// # Errors
     /// A setting is out of range, or the scratch is misaligned.
     pub fn new(settings: &BakeSettings, scratch: S) -> Result<Self> {
+        let scratch = Held::new(scratch);
         let config = BakeConfig::new(settings)?;
         let arena = Arena::new(Buffer::BakeScratch, scratch.bytes())?;
         Ok(Self {
@@ -163,6 +166,11 @@ impl<S: StorageMut> Baker<S> {
         crate::error::require(is_in_bounds, "the tile", "within the settings' bounds")?;
         self.config.check_resolution(self.coord)?;
         let window = TileWindow::new(&self.config, self.coord);
+        // A clone's scratch may have lost its last word to alignment.
+        if needs_drop::<S>() && !self.arena.fits(self.scratch.bytes()) {
+            self.arena = Arena::new(Buffer::BakeScratch, self.scratch.bytes())?;
+            self.pipeline = Pipeline::Start;
+        }
         let revision = source.revision();
         if self.last_seen.is_none_or(|(last, _)| last != revision) {
             let fingerprint =
@@ -260,6 +268,6 @@ impl<S: StorageMut> Baker<S> {
 
     /// Gives the scratch back.
     pub fn into_scratch(self) -> S {
-        self.scratch
+        self.scratch.into_inner()
     }
 }

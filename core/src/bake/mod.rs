@@ -34,6 +34,7 @@
 //   polymesh/  polygons, border portals, the detail mesh and the finished tile
 //
 // `digest.rs` comes before them all, and `stored/` has what a tile set keeps of its bake.
+// `given/` makes a tile from finished polygons, with no voxels.
 
 mod baker;
 mod context;
@@ -41,6 +42,7 @@ mod contour;
 mod digest;
 mod error;
 mod field;
+mod given;
 mod input;
 mod observer;
 mod pipeline;
@@ -51,6 +53,7 @@ mod stored;
 
 pub use baker::{Baker, STEP_OVERSHOOT, Step};
 pub use error::BakeError;
+pub use given::{PolygonData, TileData};
 pub use input::{
     AreaRules, BakeSettings, Chunk, Cursor, Obstacle, Selection, Source, Supply, TriangleRule,
     Volume, VolumeIndex, VolumeShape, WithVolumes,
@@ -60,4 +63,4 @@ pub use stored::{TileSetData, TileSetSource};
 
 pub(crate) use baker::BakeGoal;
 pub(crate) use input::{PackedVolume, for_each_triangle, next_volume_after, volumes_near};
-pub(crate) use stored::{StoredSettings, VolumeList, bake_tiles, grow_to};
+pub(crate) use stored::{StoredSettings, VolumeList, bake_tiles};

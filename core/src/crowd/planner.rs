@@ -41,6 +41,11 @@ enum PlanJob {
 }
 
 impl Planner {
+    /// The same queue, with no search under way.
+    pub(super) fn restarted(&self) -> Self {
+        Self { has_requests: self.has_requests, cursor: self.cursor, job: PlanJob::None }
+    }
+
     /// Abandons any search that is for this agent alone.
     pub(super) fn forget(&mut self, slot: u32) {
         if matches!(self.job, PlanJob::Search { .. }) && self.cursor == slot {

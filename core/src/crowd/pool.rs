@@ -13,7 +13,7 @@ use super::{
 use crate::{
     error::{Buffer, Error, Result, require},
     math::{IntoVec3, Vec2, Vec3, max},
-    memory::{Handle, Layout, NONE, SplitBorrow, Storage, StorageMut, Usage},
+    memory::{Handle, Held, Layout, NONE, SLACK, SplitBorrow, Storage, StorageMut, Usage},
     nav::PathQuery,
     tile::Grid,
 };
@@ -27,7 +27,7 @@ pub type CrowdHandle = Handle<CrowdAgent>;
 /// isn't finite, is an error that changes nothing.
 #[derive(Clone, Debug)]
 pub struct Crowd<S> {
-    pub(super) storage: S,
+    pub(super) storage: Held<S>,
     pub(super) layout: CrowdLayout,
     pub(super) grid: Grid,
     pub(super) planner: Planner,
@@ -47,7 +47,8 @@ impl<S: StorageMut> Crowd<S> {
     /// # Errors
     /// The storage is too small or misaligned, or the size has no room for one node of a search.
     pub fn new(grid: &Grid, size: &CrowdSize, storage: S) -> Result<Self> {
-        Buffer::SearchScratch.check(size.search_bytes(), PathQuery::scratch_bytes(1))?;
+        let storage = Held::new(storage);
+        Buffer::SearchScratch.check(size.search_bytes(), PathQuery::scratch_bytes(1) - SLACK)?;
         let mut layout = Layout::over(Buffer::CrowdStorage, storage.bytes(), size.needed_bytes())?;
         Ok(Self {
             layout: size.lay_out(&mut layout),
@@ -59,6 +60,23 @@ impl<S: StorageMut> Crowd<S> {
             extremes: Extremes::default(),
             grouping_seconds: 0.0,
         })
+    }
+
+    /// Becomes a copy of another crowd, of any size that fits. That one's handles mean the same here.
+    /// A search that was under way starts again.
+    ///
+    /// # Errors
+    /// There are fewer slots than the other's [high-water mark](Self::usage), or the grid or the
+    /// [room for a route](CrowdSize::with_route_polygons) differs. The crowd is then unchanged.
+    pub fn copy_from(&mut self, other: &Crowd<impl Storage>) -> Result<()> {
+        self.grid.check_same(&other.grid)?;
+        self.layout.copy_from(self.storage.bytes_mut(), &other.layout, other.storage.bytes())?;
+        self.planner = other.planner.restarted();
+        self.seen_revision = None;
+        self.ground_revision = other.ground_revision;
+        self.extremes = other.extremes;
+        self.grouping_seconds = other.grouping_seconds;
+        Ok(())
     }
 
     /// Adds an agent that stays where it is. Its position [snaps](crate::Navigator::snap_point) to the
@@ -300,7 +318,7 @@ impl<S: Storage> Crowd<S> {
 
     /// Gives the storage back.
     pub fn into_storage(self) -> S {
-        self.storage
+        self.storage.into_inner()
     }
 
     fn state(&self, agent: CrowdHandle) -> Option<&AgentState> {

@@ -1,7 +1,7 @@
 //! The capacities of a crowd.
 
 use super::tables::CrowdLayout;
-use crate::memory::{Layout, addressable_or_zero, const_clamp};
+use crate::memory::{Layout, const_clamp, size_to_allocate};
 
 /// The capacities of a [`Crowd`](super::Crowd), from which the size of its storage follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,7 +28,7 @@ impl CrowdSize {
 
     /// The bytes of storage that a crowd of this size takes, or 0 if no crowd can be so large.
     pub const fn storage_bytes(&self) -> usize {
-        addressable_or_zero(self.needed_bytes())
+        size_to_allocate(self.needed_bytes())
     }
 
     pub(super) const fn needed_bytes(&self) -> usize {

@@ -6,7 +6,7 @@ use super::{
     state::AgentState,
 };
 use crate::{
-    error::Buffer,
+    error::{Buffer, Result, require},
     memory::{Extent, Layout, Pool, SplitBorrow},
     nav::{LoadedTiles, NavFilter, Navigator, PolygonRef},
 };
@@ -46,6 +46,24 @@ impl CrowdLayout {
             buckets: layout.take(ProximityGrid::buckets_for(agents).saturating_add(1)),
             search: layout.take(search_bytes),
         }
+    }
+
+    /// Takes over another crowd's agents and routes, or fails and changes nothing. Every other table
+    /// is filled afresh in each step, or belongs to a search.
+    pub(super) fn copy_from(
+        &mut self,
+        bytes: &mut [u8],
+        from: &Self,
+        from_bytes: &[u8],
+    ) -> Result<()> {
+        self.bodies.check_room_for(&from.bodies)?;
+        let has_same_routes = self.route_polygons == from.route_polygons;
+        require(has_same_routes, "the polygons of a copy's routes", "as many as its original's")?;
+        self.bodies.copy_from(bytes, &from.bodies, from_bytes);
+        self.states.copy_from(bytes, from.states, from_bytes);
+        self.contacts.copy_from(bytes, from.contacts, from_bytes);
+        self.routes.copy_from(bytes, from.routes, from_bytes);
+        Ok(())
     }
 
     pub(super) fn contacts(&self) -> Extent<Contacts> {

@@ -5,7 +5,7 @@ use crate::{
     bake::{BakeSettings, Chunk, Cursor, Source, Supply, Volume},
     error::{Buffer, Result, require},
     math::{Aabb, MAX_COORDINATE},
-    memory::{Arena, Storage, StorageMut},
+    memory::{Arena, Held, Storage, StorageMut, with_slack},
     nav::NavMesh,
     tile::{Grid, TileCoord, TileRange},
 };
@@ -19,7 +19,7 @@ use crate::{
 /// [near it](Self::tiles_affected), and not on any other link, so threads can share a navmesh.
 #[derive(Clone, Debug)]
 pub struct LinkGenerator<S> {
-    scratch: S,
+    scratch: Held<S>,
     grid: Grid,
     job: LinkJob,
     /// The source's revision at the last step, and its fingerprint for the tiles in reach.
@@ -40,7 +40,7 @@ impl LinkGenerator<()> {
     /// The bytes of scratch for a tile of up to so many links. With the default cells and tiles,
     /// few have over 32.
     pub const fn scratch_bytes(links: usize) -> usize {
-        LinkJob::scratch_bytes(links)
+        with_slack(LinkJob::scratch_bytes(links))
     }
 }
 
@@ -51,6 +51,7 @@ impl<S: StorageMut> LinkGenerator<S> {
     /// A setting is out of range, the settings allow no link, or the scratch is misaligned or has
     /// no room for even one.
     pub fn new(settings: &BakeSettings, scratch: S) -> Result<Self> {
+        let scratch = Held::new(scratch);
         let job = LinkJob::new(settings)?;
         require(
             settings.generates_links(),
@@ -124,7 +125,7 @@ impl<S: StorageMut> LinkGenerator<S> {
 
     /// Gives the scratch back.
     pub fn into_scratch(self) -> S {
-        self.scratch
+        self.scratch.into_inner()
     }
 
     fn has_source_changed(&mut self, source: &(impl Source + ?Sized)) -> bool {

@@ -17,12 +17,12 @@ use crate::{
     error::{Buffer, Result},
     geometry::Area,
     math::{Aabb, Vec3},
-    memory::{Arena, Extent, SplitBorrow, hash_u64},
+    memory::{Arena, Extent, SLACK, SplitBorrow, hash_u64},
     nav::{Anchor, LoadedTiles, PathQuery, PolygonIndex, PolygonView, SnapRegion},
     tile::{Link, Neighbor, PolygonBounds, StoredLink, Tile, TileCoord, TileRange},
 };
 
-const WALK_BYTES: usize = PathQuery::scratch_bytes(WALK_NODES);
+const WALK_BYTES: usize = PathQuery::scratch_bytes(WALK_NODES) - SLACK;
 
 /// The work of making a probe, or of passing over an edge, a polygon or a tile.
 const PROBE_WORK: u32 = 8;

@@ -2,12 +2,10 @@
 
 use super::LinkGenerator;
 use crate::{
-    bake::{
-        AreaRules, BakeError, BakeSettings, Chunk, Cursor, Source, Supply, bake_tiles, grow_to,
-    },
+    bake::{AreaRules, BakeError, BakeSettings, Chunk, Cursor, Source, Supply, bake_tiles},
     error::{Buffer, Error, Result},
     math::Aabb,
-    memory::{Extent, StorageMut},
+    memory::{Extent, Growable, Held, StorageMut, aligned, with_slack},
     nav::{NavMesh, NavMeshSize},
     tile::{SetWriter, StoredLink, TileSet},
 };
@@ -17,57 +15,102 @@ impl<S: StorageMut + Extend<u8>> TileSet<S> {
     /// settings ask for. The set also stores the settings, and the source's volumes and
     /// [rules](Source::area_rules).
     ///
-    /// The sizes that `storage` and `scratch` need can't be known beforehand, so both must be able
-    /// to grow. An empty `Vec` will do. For fixed buffers, several threads or a budget, use a
-    /// [`Baker`](crate::Baker) and a [`LinkGenerator`].
+    /// The sizes that `storage` and `scratch` need can't be known beforehand, so both grow. An empty
+    /// `Vec` will do. For buffers that can't grow without limit, use [`TileSet::bake_fixed`]; for
+    /// several threads or a budget, a [`Baker`](crate::Baker) and a [`LinkGenerator`].
     ///
     /// # Errors
     /// A setting is out of range, the bounds cover more tiles than a navmesh holds, or a tile can't
     /// be baked.
     ///
     /// # Panics
-    /// If extending a buffer panics, as extending a full `heapless::Vec` does.
+    /// If a buffer's own `extend` does.
     pub fn bake(
         settings: &BakeSettings,
         source: &(impl Source + ?Sized),
         bounds: &Aabb,
-        storage: S,
+        mut storage: S,
         scratch: &mut (impl StorageMut + Extend<u8>),
     ) -> Result<Self, BakeError> {
-        let set = bake_tiles(settings, source, bounds, storage, scratch)?;
-        if !settings.generates_links() {
-            return Ok(set);
-        }
-        let mut room = 64 + set.polygon_count() / 2;
-        let links = loop {
-            match generate_links(&set.borrowed(), source, scratch, room) {
-                Err(Error::Full { buffer: Buffer::GeneratedLinks, .. }) => {
-                    room = room.saturating_mul(2);
-                }
-                links => break links?,
-            }
-        };
-        let len = set.as_bytes().len();
-        let links = links.slice_mut(scratch.bytes_mut());
-        let mut storage = set.into_storage();
-        let bytes = grow_to(&mut storage, len.saturating_add(size_of_val(links)), Buffer::TileSet)?;
-        SetWriter::insert_links(bytes, len, links)?;
-        Ok(Self::from_bytes(storage)?)
+        let buffers = (Growable::new(&mut storage), Growable::new(scratch));
+        bake_level(settings, source, bounds, buffers)?;
+        Ok(Self::open(Held::new(storage))?)
     }
+}
+
+impl<S: StorageMut> TileSet<S> {
+    /// As [`TileSet::bake`], in buffers of a fixed size, such as arrays or a `heapless::Vec` that has
+    /// been filled to its capacity. `trailcast budget` measures a level's needs.
+    ///
+    /// ```
+    /// use trailcast::{Aligned, Buffer, Error, prelude::*};
+    ///
+    /// const SETTINGS: BakeSettings = BakeSettings::for_agent(0.4, 1.8, 0.4);
+    /// let floor = [Triangle::new([[0., 0., 0.], [0., 0., 9.], [9., 0., 0.]])];
+    /// let bounds = floor[0].bounds();
+    /// let scratch = &mut [0; SETTINGS.scratch_bytes(1)];
+    ///
+    /// let set = TileSet::bake_fixed(&SETTINGS, &floor[..], &bounds, Aligned([0; 4096]), scratch)?;
+    /// assert!(set.polygon_count() > 0);
+    /// let small = TileSet::bake_fixed(&SETTINGS, &floor[..], &bounds, Aligned([0; 256]), scratch);
+    /// assert!(matches!(small.unwrap_err().cause, Error::Full { buffer: Buffer::TileSet, .. }));
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`TileSet::bake`], or a buffer is too small.
+    pub fn bake_fixed(
+        settings: &BakeSettings,
+        source: &(impl Source + ?Sized),
+        bounds: &Aabb,
+        mut storage: S,
+        scratch: &mut [u8],
+    ) -> Result<Self, BakeError> {
+        let scratch = &mut aligned(scratch);
+        let buffers = (Growable::fixed(&mut storage), Growable::fixed(scratch));
+        bake_level(settings, source, bounds, buffers)?;
+        Ok(Self::open(Held::new(storage))?)
+    }
+}
+
+fn bake_level(
+    settings: &BakeSettings,
+    source: &(impl Source + ?Sized),
+    bounds: &Aabb,
+    (mut storage, mut scratch): (Growable<'_, impl StorageMut>, Growable<'_, impl StorageMut>),
+) -> Result<(), BakeError> {
+    bake_tiles(settings, source, bounds, &mut storage, &mut scratch)?;
+    if !settings.generates_links() {
+        return Ok(());
+    }
+    let set = TileSet::from_bytes(&*storage.bytes())?;
+    let mut room = 64 + set.polygon_count() / 2;
+    let links = loop {
+        match generate_links(&set, source, &mut scratch, room) {
+            Err(Error::Full { buffer: Buffer::GeneratedLinks, .. }) => {
+                room = room.saturating_mul(2);
+            }
+            links => break links?,
+        }
+    };
+    let len = set.as_bytes().len();
+    let links = links.slice_mut(scratch.bytes());
+    let bytes = storage.grow_towards(with_slack(len.saturating_add(size_of_val(links))));
+    Ok(SetWriter::insert_links(bytes, len, links)?)
 }
 
 /// Leaves every tile's links at the start of the scratch, if there are no more than `room`.
 fn generate_links(
     set: &TileSet<&[u8]>,
     source: &(impl Source + ?Sized),
-    scratch: &mut (impl StorageMut + Extend<u8>),
+    scratch: &mut Growable<'_, impl StorageMut>,
     room: usize,
 ) -> Result<Extent<StoredLink>> {
     let size = NavMeshSize::of(set);
     let found = Extent::<StoredLink>::new(0, room);
     let generator_bytes = LinkGenerator::scratch_bytes(room);
     let needed = found.end().saturating_add(generator_bytes).saturating_add(size.storage_bytes());
-    let (slots, rest) = grow_to(scratch, needed, Buffer::BakeScratch)?.split_at_mut(found.end());
+    let (slots, rest) = scratch.grow_to(needed, Buffer::BakeScratch)?.split_at_mut(found.end());
     let (for_generator, for_navmesh) = rest.split_at_mut(generator_bytes);
     let mut navmesh = NavMesh::with_tile_set(set.clone(), &size, for_navmesh)?;
     navmesh.load_all()?;

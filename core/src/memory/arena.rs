@@ -38,6 +38,11 @@ impl Arena {
         Ok(Self { buffer, capacity, front: 0, back: 0, high_water: 0 })
     }
 
+    /// Whether `bytes` hold all that this arena hands out.
+    pub(crate) fn fits(&self, bytes: &[u8]) -> bool {
+        (self.capacity & !3) as usize <= bytes.len()
+    }
+
     /// Fails unless `bytes` more would fit. The error gives the size that the whole buffer needs.
     pub(crate) fn check_room(&self, bytes: usize) -> Result<()> {
         if bytes <= self.free_bytes() { Ok(()) } else { Err(self.full_error(bytes)) }

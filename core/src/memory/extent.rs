@@ -56,6 +56,11 @@ impl<T: Pod> Extent<T> {
         cast_mut(bytes.get_mut(self.offset()..self.end()).unwrap_or_default())
     }
 
+    /// Copies as many values as fit from an extent of another buffer.
+    pub(crate) fn copy_from(self, bytes: &mut [u8], from: Self, from_bytes: &[u8]) {
+        self.slice_mut(bytes).iter_mut().zip(from.slice(from_bytes)).for_each(|(to, it)| *to = *it);
+    }
+
     /// The byte range for `get_disjoint_mut`. An empty extent gives `0..0`, since an empty range
     /// inside another would count as overlapping it.
     fn disjoint_range(self) -> Range<usize> {

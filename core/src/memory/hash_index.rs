@@ -2,7 +2,7 @@
 //! them.
 #![deny(clippy::indexing_slicing)]
 
-use super::{Extent, Layout, NONE, SplitBorrow};
+use super::{Extent, Layout, NONE, Pool, SplitBorrow};
 
 /// A bijective hash that spreads a key's bits over the whole word.
 #[inline]
@@ -43,6 +43,22 @@ impl HashIndex {
         {
             debug_assert_ne!(*first, slot, "the slot is already in the index");
             *next = core::mem::replace(first, slot);
+        }
+    }
+
+    /// Replaces the index with one of a pool's filled slots.
+    pub(crate) fn rebuild<T: bytemuck::Pod>(
+        &self,
+        bytes: &mut [u8],
+        pool: &Pool<T>,
+        key_of: impl Fn(&T) -> u64,
+    ) {
+        self.clear(bytes);
+        for slot in 0..pool.usage().high_water as u32 {
+            let value = pool.handle_at::<T>(bytes, slot).and_then(|it| pool.get(bytes, it).ok());
+            if let Some(key) = value.map(&key_of) {
+                self.insert(bytes, key, slot);
+            }
         }
     }
 

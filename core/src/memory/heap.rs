@@ -103,6 +103,26 @@ impl Heap {
         debug_assert_eq!(self.first == NONE, self.last == NONE);
     }
 
+    pub(crate) fn check_room_for(&self, other: &Self) -> Result<()> {
+        self.buffer.check(self.space.len(), other.used as usize)
+    }
+
+    /// Replaces all the blocks with those of a heap that it has room for.
+    pub(crate) fn copy_from(
+        &mut self,
+        bytes: &mut [u8],
+        from: &Self,
+        from_bytes: &[u8],
+    ) -> Result<()> {
+        *self = Self { first: NONE, last: NONE, used: 0, ..*self };
+        let mut slot = from.first;
+        while let Some(block) = from.blocks.slice(from_bytes).get(slot as usize) {
+            self.store(bytes, slot, from.block(from_bytes, slot))?;
+            slot = block.next;
+        }
+        Ok(())
+    }
+
     /// A view of all the blocks, which is cheaper than [`Self::block`] for many lookups.
     #[inline]
     pub(crate) fn blocks<'a>(&self, bytes: &'a [u8]) -> HeapBlocks<'a> {

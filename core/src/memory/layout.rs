@@ -5,7 +5,7 @@
 
 use bytemuck::Pod;
 
-use super::{Arena, Extent, arena::padded_bytes};
+use super::{Arena, Extent, SLACK, arena::padded_bytes};
 use crate::error::{Buffer, Result};
 
 /// A double-ended bump allocator that only counts. Its sums saturate.
@@ -25,7 +25,9 @@ impl Layout {
     pub(crate) fn over(buffer: Buffer, storage: &[u8], needed: usize) -> Result<Self> {
         let arena = Arena::new(buffer, storage)?;
         arena.check_room(needed)?;
-        Ok(Self { capacity: arena.free_bytes(), ..Self::MEASURE })
+        // The slack stays unused, since a clone of the storage may need it.
+        let capacity = arena.free_bytes().saturating_sub(SLACK).max(needed);
+        Ok(Self { capacity, ..Self::MEASURE })
     }
 
     /// The bytes of all the tables taken so far, plus a pool of `pool_bytes`.
@@ -66,8 +68,13 @@ pub(crate) const fn const_clamp(value: usize, low: usize, high: usize) -> usize 
     if value < low { low } else { const_min(value, high) }
 }
 
-/// The result of a sizing function: `bytes`, or 0 if 32-bit offsets can't address so many. A caller
-/// who allocates 0 gets the constructor's error rather than the allocator's.
+/// The result of a sizing function: `bytes` and their slack, or 0 if that is too many. A caller who
+/// allocates 0 gets the constructor's error rather than the allocator's.
+pub(crate) const fn size_to_allocate(bytes: usize) -> usize {
+    addressable_or_zero(super::with_slack(bytes))
+}
+
+/// `bytes`, or 0 if 32-bit offsets can't address so many.
 pub(crate) const fn addressable_or_zero(bytes: usize) -> usize {
     if bytes < u32::MAX as usize & !3 { bytes } else { 0 }
 }

@@ -148,6 +148,18 @@ impl<T: Pod> Pool<T> {
         self.high_water += 1;
     }
 
+    /// Fails unless there is a slot for each that `other` has ever filled.
+    pub(crate) fn check_room_for(&self, other: &Self) -> Result<()> {
+        self.buffer.check(self.slots.len(), other.high_water as usize)
+    }
+
+    /// Becomes a copy of a pool that it has room for, whose handles then mean the same here.
+    pub(crate) fn copy_from(&mut self, bytes: &mut [u8], from: &Self, from_bytes: &[u8]) {
+        self.slots.copy_from(bytes, from.slots.with_len(from.high_water as usize), from_bytes);
+        self.values.copy_from(bytes, from.used_values(), from_bytes);
+        *self = Self { slots: self.slots, values: self.values, ..*from };
+    }
+
     pub(crate) fn remove<Kind>(&mut self, bytes: &mut [u8], handle: Handle<Kind>) -> Result<T> {
         let value = *self.get(bytes, handle)?;
         let slot =

@@ -5,8 +5,11 @@ use core::ops::{Deref, DerefMut};
 /// Bytes that a mesh, scene, navmesh or baker keeps, owned or borrowed.
 ///
 /// `Vec<u8>`, `Box<[u8]>`, `Arc<[u8]>`, `&[u8]`, `&mut [u8]` and [`Aligned`] arrays all qualify.
-/// The bytes must start at a multiple of four. A bare array does not qualify, since moving it
-/// could change its alignment. Meshes and scenes are a little faster at a multiple of 64.
+/// A bare array does not, since moving it could change its alignment.
+///
+/// A `Vec` or a `Box` that is written may start anywhere. Borrowed storage, and stored data that is
+/// used in place, must start at a multiple of four. Meshes and scenes are a little faster at a
+/// multiple of 64.
 pub trait Storage {
     /// The bytes: the same ones on every call.
     fn bytes(&self) -> &[u8];

@@ -47,6 +47,17 @@ impl<T: Pod> StorageVec<T> {
         Ok(())
     }
 
+    pub(crate) fn check_room_for(&self, other: &Self) -> Result<()> {
+        self.buffer.check(self.slots.len(), other.len as usize)
+    }
+
+    /// Becomes a copy of a vector that it has room for.
+    pub(crate) fn copy_from(&mut self, bytes: &mut [u8], from: &Self, from_bytes: &[u8]) {
+        self.slots.copy_from(bytes, from.slots.with_len(from.len as usize), from_bytes);
+        self.len = from.len;
+        self.high_water = self.high_water.max(from.len);
+    }
+
     pub(crate) fn remove(&mut self, bytes: &mut [u8], index: usize) {
         debug_assert!(index < self.len as usize);
         if let Some([shifted @ .., last]) = self.slice_mut(bytes).get_mut(index..) {

@@ -31,6 +31,16 @@ impl Treaps {
         self.pointers.with_len(self.trees as usize).slice_mut(bytes).fill(NONE);
     }
 
+    /// Becomes a copy of other trees. It must have room for all that they hold.
+    pub(crate) fn copy_from(&self, bytes: &mut [u8], from: &Self, from_bytes: &[u8]) {
+        let roots = |it: &Self| it.pointers.with_len(it.trees as usize);
+        let children =
+            |it: &Self| Extent::<u32>::new(roots(it).end(), it.pointers.len() - it.trees as usize);
+        self.clear(bytes);
+        roots(self).copy_from(bytes, roots(from), from_bytes);
+        children(self).copy_from(bytes, children(from), from_bytes);
+    }
+
     /// Some item of a tree, unless the tree is empty or out of range.
     #[inline]
     pub(crate) fn root(&self, bytes: &[u8], tree: u32) -> Option<u32> {

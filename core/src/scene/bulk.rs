@@ -3,7 +3,7 @@
 use super::{Scene, Shape};
 use crate::{
     error::{Buffer, Result},
-    memory::{Storage, StorageMut, Usage},
+    memory::{Held, Storage, StorageMut, Usage},
 };
 
 impl<S: StorageMut, R: Storage> Scene<S, R> {
@@ -56,7 +56,7 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         let Usage { used, high_water, .. } = tables.shapes.usage();
         let mut slots = 0..high_water as u32;
         self.tables.tree.load(self.storage.bytes_mut(), used, |storage| {
-            let scene = Scene { storage, rom, tables, edits: [0; 2] };
+            let scene = Scene { storage: Held::as_given(storage), rom, tables, edits: [0; 2] };
             slots.find_map(|slot| {
                 let handle = tables.shapes.handle_at::<Shape>(storage, slot)?;
                 let shape = tables.shapes.get(storage, handle).ok().filter(|it| it.is_in_tree())?;

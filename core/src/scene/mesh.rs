@@ -5,7 +5,7 @@ use crate::{
     bvh::{self, HeightfieldData, MeshData, MeshTree},
     error::Result,
     math::{Aabb, Vec3},
-    memory::{Storage, StorageMut},
+    memory::{Held, Storage, StorageMut, aligned},
 };
 
 /// Triangles and their tree, in one run of bytes that can be saved and used in place.
@@ -22,7 +22,7 @@ use crate::{
 /// ```
 #[derive(Clone, Debug)]
 pub struct Mesh<S> {
-    pub(super) storage: S,
+    pub(super) storage: Held<S>,
 }
 
 impl<S: StorageMut> Mesh<S> {
@@ -30,15 +30,17 @@ impl<S: StorageMut> Mesh<S> {
     ///
     /// # Errors
     /// A buffer is too small or misaligned, an index is out of range, or a vertex isn't finite.
-    pub fn build(data: &MeshData<'_>, mut storage: S, scratch: &mut [u8]) -> Result<Self> {
-        bvh::build(data, storage.bytes_mut(), scratch).map(|()| Self { storage })
+    pub fn build(data: &MeshData<'_>, storage: S, scratch: &mut [u8]) -> Result<Self> {
+        let mut storage = Held::new(storage);
+        bvh::build(data, storage.bytes_mut(), aligned(scratch)).map(|()| Self { storage })
     }
 
     /// Builds a heightfield in `storage`: a mesh that stores a grid's heights in place of vertices.
     ///
     /// # Errors
     /// The storage is too small or misaligned, a height isn't finite, or the lengths don't match.
-    pub fn heightfield(data: &HeightfieldData<'_>, mut storage: S) -> Result<Self> {
+    pub fn heightfield(data: &HeightfieldData<'_>, storage: S) -> Result<Self> {
+        let mut storage = Held::new(storage);
         data.build(storage.bytes_mut()).map(|()| Self { storage })
     }
 
@@ -62,11 +64,27 @@ impl<S: Storage> Mesh<S> {
     /// # Errors
     /// The bytes are misaligned, cut short, damaged or of another kind or version.
     pub fn from_bytes(storage: S) -> Result<Self> {
+        Self::open(Held::as_given(storage))
+    }
+
+    /// As [`Self::from_bytes`], for a `Vec` under an allocator that doesn't align bytes. If need be,
+    /// they are first moved to a multiple of four.
+    ///
+    /// # Errors
+    /// The bytes are cut short, damaged or of another kind or version.
+    pub fn from_vec(storage: S) -> Result<Self>
+    where
+        S: StorageMut + Extend<u8>,
+    {
+        Self::open(Held::realigned(storage))
+    }
+
+    fn open(storage: Held<S>) -> Result<Self> {
         MeshTree::check(storage.bytes()).map(|()| Self { storage })
     }
 
     pub(crate) fn from_checked_bytes(storage: S) -> Self {
-        Self { storage }
+        Self { storage: Held::as_given(storage) }
     }
 
     /// The mesh as bytes: the part of the storage that it takes.
@@ -77,7 +95,7 @@ impl<S: Storage> Mesh<S> {
 
     /// Gives the storage back.
     pub fn into_storage(self) -> S {
-        self.storage
+        self.storage.into_inner()
     }
 
     #[inline]

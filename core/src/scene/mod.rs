@@ -62,6 +62,7 @@
 mod assets;
 mod batch;
 mod bulk;
+mod copy;
 mod depenetration;
 mod edit;
 mod filter;

@@ -10,7 +10,7 @@ use crate::{
     error::{Buffer, Error, Result},
     geometry::Hull,
     math::{Aabb, Transform, Vec3},
-    memory::{Handle, Layout, NONE, Storage, StorageMut},
+    memory::{Handle, Held, Layout, NONE, Storage, StorageMut},
 };
 
 /// Shapes in a world, to query and to bake.
@@ -41,7 +41,7 @@ use crate::{
 /// ```
 #[derive(Clone, Debug)]
 pub struct Scene<S, R = &'static [u8]> {
-    pub(super) storage: S,
+    pub(super) storage: Held<S>,
     pub(super) rom: R,
     pub(super) tables: SceneTables,
     /// The number of edits so far, indexed by [`Motion`](super::Motion): static, then dynamic.
@@ -63,7 +63,8 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     ///
     /// # Errors
     /// The storage is too small or misaligned.
-    pub fn with_rom(size: &SceneSize, mut storage: S, rom: R) -> Result<Self> {
+    pub fn with_rom(size: &SceneSize, storage: S, rom: R) -> Result<Self> {
+        let mut storage = Held::new(storage);
         size.check()?;
         let mut layout = Layout::over(Buffer::SceneStorage, storage.bytes(), size.needed_bytes())?;
         let mut tables = SceneTables::new(&mut layout, size);
@@ -137,13 +138,13 @@ impl<S: Storage, R: Storage> Scene<S, R> {
 
     /// Gives the storage back.
     pub fn into_storage(self) -> S {
-        self.storage
+        self.storage.into_inner()
     }
 
     /// A view of the scene over plain slices, so that its users needn't be generic over the
     /// storage.
     pub(crate) fn borrowed(&self) -> Scene<&[u8], &[u8]> {
-        let storage = self.storage.bytes();
+        let storage = Held::as_given(self.storage.bytes());
         let rom = self.rom.bytes();
         Scene { storage, rom, tables: self.tables, edits: self.edits }
     }

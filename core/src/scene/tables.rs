@@ -7,7 +7,7 @@ use crate::{
     bvh::DynamicTree,
     error::{Buffer, Limit, Result},
     geometry::Hull,
-    memory::{HashIndex, Heap, Layout, Pool, Storage, Usage, addressable_or_zero},
+    memory::{HashIndex, Heap, Layout, Pool, Storage, Usage, size_to_allocate},
 };
 
 /// The capacities of a scene, from which the size of its storage follows.
@@ -54,7 +54,7 @@ impl SceneSize {
 
     /// The bytes of storage that a scene of this size takes, or 0 if no scene can be so large.
     pub const fn storage_bytes(&self) -> usize {
-        if self.check().is_ok() { addressable_or_zero(self.needed_bytes()) } else { 0 }
+        if self.check().is_ok() { size_to_allocate(self.needed_bytes()) } else { 0 }
     }
 
     pub(super) const fn check(&self) -> Result<usize> {

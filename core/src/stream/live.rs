@@ -55,7 +55,7 @@ impl LiveSize {
         }
     }
 
-    /// With room for so many links beside the set's own.
+    /// With room for so many links beside the set's own, generated ones included.
     pub const fn with_links(self, links: usize) -> Self {
         Self { links, ..self }
     }
@@ -138,6 +138,7 @@ impl LiveSize {
         let mut links = set.links().len().saturating_add(self.links);
         if settings.generates_links() {
             let per_tile = 64 + 2 * set.links().len().min(largest / size_of::<StoredPolygon>());
+            let per_tile = per_tile.max(self.links);
             streamer = streamer.with_generated_links(per_tile);
             links = links
                 .saturating_add(self.changed_tiles.saturating_mul(32))

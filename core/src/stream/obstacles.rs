@@ -96,6 +96,22 @@ impl ObstacleTable {
         self.slots.iter::<()>(bytes).any(|(_, stored)| stored.tiles.contains(tile))
     }
 
+    /// Becomes a copy of another table, or fails and changes nothing.
+    pub(super) fn copy_from(
+        &mut self,
+        bytes: &mut [u8],
+        from: &Self,
+        from_bytes: &[u8],
+    ) -> Result<()> {
+        self.slots.check_room_for(&from.slots)?;
+        from.iter(from_bytes).try_for_each(|(_, volume)| self.check_outline(&volume))?;
+        self.slots.copy_from(bytes, &from.slots, from_bytes);
+        for (handle, volume) in from.iter(from_bytes) {
+            self.store(bytes, handle.slot(), &volume, from.slots.get(from_bytes, handle)?.tiles);
+        }
+        Ok(())
+    }
+
     /// Writes a set's section with every slot that has been filled, and its generation.
     pub(super) fn write(&self, writer: &mut TaggedWriter<'_>, bytes: &[u8]) {
         let in_slot = |slot: u32| {

@@ -4,7 +4,7 @@ use super::{Streamer, state::ChangedTiles, tile_table::held};
 use crate::{
     bake::{StoredSettings, VolumeList},
     error::{Buffer, Error, Result},
-    memory::{Arena, Storage, StorageMut, TaggedSections, TaggedWriter},
+    memory::{Arena, Held, SLACK, Storage, StorageMut, TaggedSections, TaggedWriter, with_slack},
     nav::NavMesh,
     tile::{
         EmptyTile, EmptyTiles, SetWriter, Tile, TileCoord, TileDigest, TileRange, TileSet, tag,
@@ -15,7 +15,11 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     /// The bytes that [`Self::save`] takes.
     pub fn save_bytes(&self, navmesh: &NavMesh<impl Storage, impl Storage>) -> usize {
         let sections = |writer: &mut TaggedWriter<'_>| self.write_sections(writer, navmesh, 0);
-        SetWriter::bytes_for(saved_tiles(navmesh), navmesh.usage().links.used, &sections)
+        with_slack(SetWriter::bytes_for(
+            saved_tiles(navmesh),
+            navmesh.usage().links.used,
+            &sections,
+        ))
     }
 
     /// Writes a game's navigation as a tile set: the loaded tiles, the rest of the navmesh's own
@@ -31,10 +35,12 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     pub fn save<T: StorageMut>(
         &self,
         navmesh: &NavMesh<impl Storage, impl Storage>,
-        mut storage: T,
+        storage: T,
     ) -> Result<TileSet<T>> {
+        let mut storage = Held::new(storage);
         self.check_settings(navmesh)?;
-        Arena::new(Buffer::TileSet, storage.bytes())?.check_room(self.save_bytes(navmesh))?;
+        Arena::new(Buffer::TileSet, storage.bytes())?
+            .check_room(self.save_bytes(navmesh) - SLACK)?;
         let set = navmesh.tile_set();
         let mut floors = navmesh.tiles().map(|tile| tile.floors()).max().unwrap_or(0);
         if let Some(set) = set {
@@ -51,7 +57,7 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
                 Ok(tile.ok_or(Error::Misaligned)?.copy_to(room))
             },
         )?;
-        TileSet::from_bytes(storage)
+        TileSet::open(storage)
     }
 
     /// Adds the obstacles of a set that [`Self::save`] wrote, under their old handles.

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     error::{Limit, Result},
     jump::LinkJob,
-    memory::{Extent, Layout, OptionalCode, Usage, addressable_or_zero},
+    memory::{Extent, Layout, OptionalCode, Usage, size_to_allocate},
 };
 
 /// The capacities of a [`Streamer`](super::Streamer), from which the size of its storage follows.
@@ -55,7 +55,7 @@ impl StreamerSize {
     /// The bytes of storage that a streamer of this size takes, or 0 if no streamer can be so
     /// large.
     pub const fn storage_bytes(&self) -> usize {
-        if self.check().is_ok() { addressable_or_zero(self.needed_bytes()) } else { 0 }
+        if self.check().is_ok() { size_to_allocate(self.needed_bytes()) } else { 0 }
     }
 
     pub(super) const fn check(&self) -> Result<usize> {

@@ -12,7 +12,7 @@ use crate::{
     bake::{Baker, Volume},
     error::{Buffer, Result, require},
     math::Aabb,
-    memory::{Layout, StorageMut},
+    memory::{Held, Layout, StorageMut},
     tile::{Grid, TileCoord, TileRange},
 };
 
@@ -27,7 +27,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Streamer<S, B = S> {
     pub(super) baker: Baker<B>,
-    pub(super) storage: S,
+    pub(super) storage: Held<S>,
     pub(super) tile_table: TileTable,
     pub(super) obstacles: ObstacleTable,
     /// The hash of the wanted tiles and the navmesh's revision, as the last step left them.
@@ -58,6 +58,7 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
     /// The storage is too small or misaligned, or the baker's settings generate links and the size
     /// has no [room](StreamerSize::with_generated_links) for that.
     pub fn new(baker: Baker<B>, size: &StreamerSize, storage: S) -> Result<Self> {
+        let storage = Held::new(storage);
         size.check()?;
         let mut layout =
             Layout::over(Buffer::StreamerStorage, storage.bytes(), size.needed_bytes())?;
@@ -91,6 +92,37 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
         })
     }
 
+    /// Becomes a copy of another streamer, of any size that fits. That one's handles mean the same
+    /// here. The tile in progress starts again, and tiles that failed are tried again.
+    ///
+    /// # Errors
+    /// The settings differ, or there is too little room for the other's tiles or obstacles. The
+    /// streamer is then unchanged.
+    pub fn copy_from(&mut self, other: &Streamer<impl StorageMut, impl StorageMut>) -> Result<()> {
+        self.grid().check_same(other.grid())?;
+        self.tile_table.check_room_for(&other.tile_table)?;
+        let (bytes, from_bytes) = (self.storage.bytes_mut(), other.storage.bytes());
+        self.obstacles.copy_from(bytes, &other.obstacles, from_bytes)?;
+        self.tile_table.copy_from(bytes, &other.tile_table, from_bytes);
+        if let Some((own, from)) = self.links.as_mut().zip(other.links) {
+            own.is_busy = false;
+            own.in_doubt = from.in_doubt;
+            if from.is_busy {
+                self.tile_table.mark_links_due(bytes, TileRange::of(from.job.tile()));
+            }
+        }
+        self.last_synced = None;
+        self.job = None;
+        self.seen_source = other.seen_source;
+        self.changed = other.changed;
+        self.may_have_new_ground = other.may_have_new_ground;
+        self.adds_set_volumes = other.adds_set_volumes;
+        self.admissions = other.admissions;
+        self.checks = other.checks;
+        self.check_credit = other.check_credit;
+        Ok(())
+    }
+
     /// The grid that the streamer bakes on.
     pub(crate) fn grid(&self) -> &Grid {
         self.baker.grid()
@@ -108,7 +140,7 @@ impl<S: StorageMut, B: StorageMut> Streamer<S, B> {
 
     /// Gives back the baker and the storage.
     pub fn into_parts(self) -> (Baker<B>, S) {
-        (self.baker, self.storage)
+        (self.baker, self.storage.into_inner())
     }
 
     /// The current and peak use of the streamer's tables and of its baker's scratch.

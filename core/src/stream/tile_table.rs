@@ -103,6 +103,16 @@ impl TileTable {
         self.entries.usage()
     }
 
+    pub(super) fn check_room_for(&self, other: &Self) -> Result<()> {
+        self.entries.check_room_for(&other.entries)
+    }
+
+    /// Becomes a copy of a table that it has room for.
+    pub(super) fn copy_from(&mut self, bytes: &mut [u8], from: &Self, from_bytes: &[u8]) {
+        self.entries.copy_from(bytes, &from.entries, from_bytes);
+        *self = Self { entries: self.entries, ..*from };
+    }
+
     pub(super) fn count(&self, state: u16) -> usize {
         self.counts.get(usize::from(state)).copied().unwrap_or(0)
     }

@@ -12,7 +12,9 @@ use super::{
 };
 use crate::{
     error::{Error, Limit, Result, require_intact},
-    memory::{Envelope, Extent, SectionReader, Storage, StoredFormat, TaggedSections},
+    memory::{
+        Envelope, Extent, Held, SectionReader, Storage, StorageMut, StoredFormat, TaggedSections,
+    },
 };
 
 pub(super) const SET_FORMAT: StoredFormat = StoredFormat {
@@ -47,7 +49,7 @@ const _: () = assert!(size_of::<SetHeader>() == 96 && size_of::<DirectoryEntry>(
 /// A whole navmesh in stored form. A tile that the set doesn't list is known to be empty.
 #[derive(Clone, Debug)]
 pub struct TileSet<S> {
-    storage: S,
+    storage: Held<S>,
     grid: Grid,
     directory: Extent<DirectoryEntry>,
     links: Extent<StoredLink>,
@@ -62,6 +64,23 @@ impl<S: Storage> TileSet<S> {
     /// The bytes are misaligned, cut short, damaged, of another kind or version, or need a section
     /// that this release doesn't know.
     pub fn from_bytes(storage: S) -> Result<Self> {
+        Self::open(Held::as_given(storage))
+    }
+
+    /// As [`Self::from_bytes`], for a `Vec` under an allocator that doesn't align bytes. If need be,
+    /// they are first moved to a multiple of four.
+    ///
+    /// # Errors
+    /// As [`Self::from_bytes`].
+    pub fn from_vec(storage: S) -> Result<Self>
+    where
+        S: StorageMut + Extend<u8>,
+    {
+        Self::open(Held::realigned(storage))
+    }
+
+    #[inline(always)]
+    pub(crate) fn open(storage: Held<S>) -> Result<Self> {
         const TRUNCATED: Error = Error::Damaged("its directory doesn't fit in it");
         let tables = SET_FORMAT.open(storage.bytes())?;
         let mut reader = SectionReader(tables);
@@ -96,7 +115,7 @@ impl<S: Storage> TileSet<S> {
 
     /// Gives the storage back.
     pub fn into_storage(self) -> S {
-        self.storage
+        self.storage.into_inner()
     }
 
     /// The grid that the set's tiles were baked on.
@@ -123,7 +142,7 @@ impl<S: Storage> TileSet<S> {
     }
 
     /// The set's off-mesh links, in order of id.
-    pub fn links(&self) -> impl ExactSizeIterator<Item = Link> {
+    pub fn links(&self) -> impl ExactSizeIterator<Item = Link> + Clone {
         self.links.slice(self.storage.bytes()).iter().map(StoredLink::unpack)
     }
 
@@ -167,7 +186,14 @@ impl<S: Storage> TileSet<S> {
 
     pub(crate) fn borrowed(&self) -> TileSet<&[u8]> {
         let Self { grid, directory, links, polygons, len, .. } = *self;
-        TileSet { storage: self.storage.bytes(), grid, directory, links, polygons, len }
+        TileSet {
+            storage: Held::as_given(self.storage.bytes()),
+            grid,
+            directory,
+            links,
+            polygons,
+            len,
+        }
     }
 
     #[inline]

@@ -4,11 +4,15 @@
 use super::{
     EmptyTiles, Grid, Link, StoredLink, Tile, TileCoord, TileSet,
     set::{DirectoryEntry, SET_FORMAT, SetHeader, is_strictly_sorted},
+    tag,
 };
 use crate::{
     error::{Buffer, Error, Result, require},
     math::Vec3,
-    memory::{Arena, Envelope, Extent, SplitBorrow, StorageMut, TaggedWriter, sort_by},
+    memory::{
+        Arena, Envelope, Extent, Held, SLACK, SectionHeader, SplitBorrow, Storage, StorageMut,
+        TaggedWriter, sort_by, with_slack,
+    },
 };
 
 /// Writes a set's sections. It is called twice, first only to measure them.
@@ -18,7 +22,7 @@ impl TileSet<()> {
     /// The bytes that [`TileSet::write`] takes for these tiles and links.
     pub fn storage_bytes(tiles: &[Tile<'_>], links: &[Link]) -> usize {
         let sections = |writer: &mut TaggedWriter<'_>| EmptyTiles::write_among(writer, tiles);
-        SetWriter::bytes_for(tiles.iter().copied(), links.len(), &sections)
+        with_slack(SetWriter::bytes_for(tiles.iter().copied(), links.len(), &sections))
     }
 }
 
@@ -42,8 +46,9 @@ impl<S: StorageMut> TileSet<S> {
         tiles: &[Tile<'_>],
         links: &[Link],
         sections: WriteSections<'_>,
-        mut storage: S,
+        storage: S,
     ) -> Result<Self> {
+        let mut storage = Held::new(storage);
         let bytes = storage.bytes_mut();
         let needed = SetWriter::bytes_for(tiles.iter().copied(), links.len(), sections);
         Arena::new(Buffer::TileSet, bytes)?.check_room(needed)?;
@@ -55,7 +60,41 @@ impl<S: StorageMut> TileSet<S> {
             sections,
             |key, _, room| Ok(tiles.get(key as usize).map_or(0, |tile| tile.copy_to(room))),
         )?;
-        Self::from_bytes(storage)
+        Self::open(storage)
+    }
+}
+
+impl<S: Storage> TileSet<S> {
+    /// The bytes that [`Self::write_with_flags`] takes for the flags of so many tags.
+    pub fn flagged_storage_bytes(&self, tags: usize) -> usize {
+        let section = tags.saturating_mul(size_of::<[u32; 2]>());
+        with_slack(section.saturating_add(self.as_bytes().len() + size_of::<SectionHeader>()))
+    }
+
+    /// Writes a copy of the set in which tags start with other [flags](crate::NavMesh::set_flags)
+    /// than the default. Each entry is a tag and its flags. Add a guide after this, not before.
+    ///
+    /// # Errors
+    /// The storage is too small or misaligned, or a tile is damaged.
+    pub fn write_with_flags<T: StorageMut>(
+        &self,
+        flags: &[[u32; 2]],
+        storage: T,
+    ) -> Result<TileSet<T>> {
+        let mut storage = Held::new(storage);
+        let needed = self.flagged_storage_bytes(flags.len()) - SLACK;
+        Arena::new(Buffer::TileSet, storage.bytes())?.check_room(needed)?;
+        let sections = |writer: &mut TaggedWriter<'_>| {
+            writer.copy_all_but(tag::FLAGS, self.sections());
+            writer.collect(tag::FLAGS, flags.iter().copied());
+        };
+        let coords = self.directory().coords().map(|coord| (0, coord));
+        SetWriter::new(storage.bytes_mut(), coords, self.links())?.finish(
+            self.grid(),
+            &sections,
+            |_, coord, room| Ok(self.tile(coord)?.map_or(0, |tile| tile.copy_to(room))),
+        )?;
+        TileSet::open(storage)
     }
 }
 

@@ -2,7 +2,8 @@
 //! the test of storeys, which compares two polygons' heights at a point that they share.
 
 use super::{
-    GROUP_SIZE, Neighbor, Polygon, PolygonBounds, PolygonEdge, StoredPolygon, Tile, orient_2d,
+    GROUP_SIZE, Neighbor, Polygon, PolygonBounds, PolygonEdge, StoredPolygon, Tile, TilePoint,
+    orient_2d,
 };
 use crate::{
     error::{Result, require_intact},
@@ -41,8 +42,13 @@ impl Tile<'_> {
         match edge.neighbor {
             Neighbor::Wall => true,
             Neighbor::Polygon(other) => self.polygons[usize::from(other)].edges().any(|back| {
-                (back.from, back.to, back.neighbor)
-                    == (edge.to, edge.from, Neighbor::Polygon(index))
+                // Given polygons may meet at a step. Baked ones, which have a digest, never do.
+                let meet = |own: TilePoint, other: TilePoint| {
+                    own == other || (own.key_2d() == other.key_2d() && self.digest().is_none())
+                };
+                back.neighbor == Neighbor::Polygon(index)
+                    && meet(back.from, edge.to)
+                    && meet(back.to, edge.from)
             }),
             Neighbor::Border(first) => {
                 let portals = self.edge_portals(first);

@@ -6,24 +6,24 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::Args;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use trailcast::BakeSettings;
 
 use super::{
     flags::LevelFlags,
     navmesh_report::NavMeshReport,
-    output::{Output, lossy, vector, warn},
+    output::{Output, lossy, warn},
     settings::BakeFlags,
 };
-use crate::{
-    bake::{
-        self, BakeOptions, BakedLevel, annotations::Annotations, diagnose, source::LevelSource,
-    },
-    level::Level,
+use crate::write::{self, FileSet};
+use trailcast_std::{
+    BakeOptions, Level,
+    annotations::Annotations,
+    bake::{self, BakedLevel, source::LevelSource},
     navmesh::load_all,
-    write,
 };
 
 #[derive(Args)]
@@ -40,36 +40,39 @@ pub(super) struct Bake {
 
 impl Bake {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        let config = self.settings.resolve(&self.level)?;
         let level = self.level.read()?;
+        let config = self.settings.resolve(&self.level, &level)?;
+        let claim = |(agent, _): &(Option<String>, BakeSettings)| {
+            let Some(name) = agent else {
+                return write::claim(&self.output).map(|()| self.output.clone());
+            };
+            let path = path_for_agent(&self.output, name);
+            write::claim_unnamed(&path, |old| old.starts_with(b"TCNV")).map(|()| path)
+        };
+        let paths = config.agents.iter().map(claim).collect::<Result<Vec<_>>>()?;
         let in_level = || self.level.path.display().to_string();
         let source = prepare_source(&level, &config.annotations).with_context(in_level)?;
-        // Bake for every agent before writing, so that a failure leaves no mix of old and new
-        // files.
-        let mut results = Vec::new();
-        for (agent, settings) in &config.agents {
-            let path = agent
-                .as_ref()
-                .map_or_else(|| self.output.clone(), |name| path_for_agent(&self.output, name));
+
+        let mut files = FileSet::default();
+        let mut reports = Vec::new();
+        for ((agent, settings), path) in config.agents.iter().zip(paths) {
             let baked = bake_nonempty(&source, settings, &config.options);
             let baked = match agent {
                 Some(name) => baked.with_context(|| format!("agent {name}")),
                 None => baked,
             };
-            results.push((agent.clone(), path, baked.with_context(in_level)?));
-        }
-        for (agent, path, BakedLevel { set, scratch_peak_bytes, time, .. }) in results {
-            write::file(&path, set.as_bytes())?;
-            let navmesh = NavMeshReport::new(&load_all(set)?);
-            output.print(&BakeReport {
-                agent,
+            let BakedLevel { set, scratch_peak_bytes, time, .. } = baked.with_context(in_level)?;
+            files.add(&path, set.as_bytes())?;
+            reports.push(BakeReport {
+                agent: agent.clone(),
                 path,
-                navmesh,
+                navmesh: NavMeshReport::new(&load_all(set)?),
                 scratch_peak_bytes,
                 bake_seconds: time.as_secs_f64(),
-            })?;
+            });
         }
-        Ok(())
+        files.commit()?;
+        reports.iter().try_for_each(|report| output.print(report))
     }
 }
 
@@ -98,35 +101,15 @@ pub(super) fn bake_nonempty(
     settings: &BakeSettings,
     options: &BakeOptions,
 ) -> Result<BakedLevel> {
-    let baked = bake::bake_source(source, settings, options)?;
-    let level = source.level;
-    for id in &baked.unattached_links {
-        warn(format_args!(
-            "link {id} has an end with no navmesh within its radius, so no path will take it"
-        ));
-    }
-    if baked.set.coords().len() == 0 {
-        if source.annotations.affects_polygons()
-            && bake::bake(level, settings, options)?.set.coords().len() > 0
-        {
-            bail!(
-                "nothing is walkable: blocked areas, volumes or solids take away all the ground that there is"
-            );
-        }
-        if let Some(bounds) = settings.bounds.filter(|bounds| !bounds.contains(&source.bounds)) {
-            let [given, whole] = [bounds, source.bounds]
-                .map(|it| format!("{}:{}", vector(it.min.into()), vector(it.max.into())));
-            bail!(
-                "nothing is walkable within the bounds {given}, and the level spans {whole}; \
-                 widen --bounds, or leave it out to learn of any other cause"
-            );
-        }
-        bail!("nothing is walkable: {}", diagnose::empty_bake(level, settings));
-    }
-    if let Some(warning) = diagnose::wrong_up_axis(level, settings) {
-        warn(warning);
-    }
-    Ok(baked)
+    let style = ProgressStyle::with_template("baking {wide_bar} {pos}/{len} tiles, {eta} left")?;
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    let options = options.clone().with_progress(move |done, total| {
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    });
+    let baked = bake::bake_nonempty(source, settings, &options);
+    drop(options);
+    baked.inspect(|baked| baked.warnings.iter().for_each(warn))
 }
 
 #[derive(Serialize)]

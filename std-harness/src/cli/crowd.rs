@@ -13,12 +13,14 @@ use super::{
     picture::PictureFlags,
 };
 use crate::{
-    draw::compose::{bounds_of, crop_to_subject, save_crowd},
-    limits,
-    navmesh::{CrowdPlan, CrowdRun, status_name},
-    read::{self, batch::Row},
-    write,
+    crowd_run::{CrowdPlan, CrowdRun},
+    draw::compose::{bounds_of, crop_to_subject, draw_crowd, is_svg},
+    draw::render::AnimatedPng,
+    paths::status_name,
+    read::batch::{Role, Row},
+    write::{self, FileSet},
 };
+use trailcast_std::limits;
 
 /// The most latecomers that the text lists. The JSON has all.
 const MAX_LISTED: usize = 10;
@@ -74,10 +76,15 @@ struct RunSummary {
 
 impl RunCrowd {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        let navmesh = &read::navmesh(&self.navmesh)?;
-        let rows = flags::batch_rows(&self.batch)?;
+        self.trace.iter().try_for_each(|path| write::claim(path))?;
+        self.picture.claim()?;
+        let navmesh = &flags::read_navmesh(&self.navmesh)?;
+        let rows = flags::read_batch(&self.batch, Role::End)?.rows;
         let frames = self.frames(rows.len())?;
         let grid = navmesh.grid();
+        if self.picture.file().is_some_and(|path| !is_svg(path)) {
+            AnimatedPng::new(self.picture.view(grid.up()).size)?;
+        }
         ensure!(
             grid.agent_radius() > 0.0,
             "{} was baked for an agent with no radius; bake it with --agent-radius",
@@ -92,16 +99,18 @@ impl RunCrowd {
         };
         let run = &mut CrowdRun::new(plan)?;
         let mut summary = RunSummary { arrival_seconds: None, last_change: 0, bounds: Aabb::EMPTY };
+        let mut files = FileSet::default();
         match &self.trace {
-            Some(path) => write::streamed(path, |out| summary.gather(run, frames, Some(out)))?,
+            Some(path) => files.add_streamed(path, |out| summary.gather(run, frames, Some(out)))?,
             None => summary.gather(run, frames, None)?,
         }
         if let Some(path) = self.picture.file() {
             let margin = 2.0 * grid.agent_height();
             let view = self.picture.view(grid.up());
             let view = crop_to_subject(view, &summary.bounds, margin, &bounds_of(navmesh)?);
-            save_crowd(path, plan, summary.last_change, &view)?;
+            files.add(path, &draw_crowd(is_svg(path), plan, summary.last_change, &view)?)?;
         }
+        files.commit()?;
         output.print(&CrowdReport::new(run, &rows, summary.arrival_seconds))
     }
 

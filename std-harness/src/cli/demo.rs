@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 use trailcast::{
-    BakeSettings, Hit, HitBuffer, PathQuery, Query, Ray, Response, Shape,
+    AreaFilter, BakeSettings, Hit, HitBuffer, PathQuery, Query, Ray, Response, Shape,
     draw::{Color, NavMeshView, PathView, QueryView, SceneView},
 };
 
@@ -15,12 +15,15 @@ use super::{
     path_report::PathReport,
 };
 use crate::{
-    bake::{BakeOptions, annotations::Annotations, source::LevelSource},
-    draw::compose::DrawList,
-    draw::render::{Caption, Renderer, View},
+    draw::{
+        compose::DrawList,
+        render::{Caption, Renderer, View},
+    },
     level::sample,
-    navmesh::{PathFinder, load_all},
-    write,
+    write::{self, FileSet},
+};
+use trailcast_std::{
+    BakeOptions, PathFinder, annotations::Annotations, bake::source::LevelSource, navmesh::load_all,
 };
 
 #[derive(Args)]
@@ -33,10 +36,13 @@ pub(super) struct Demo {
 impl Demo {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         write::folder(&self.out)?;
+        let mut files = FileSet::default();
         let mut paths = Vec::new();
         let mut save = |name: &str, bytes: &[u8]| {
             let path = self.out.join(name);
-            write::file(&path, bytes).map(|()| paths.push(path.display().to_string()))
+            paths.push(path.display().to_string());
+            write::claim_unnamed(&path, |old| old == bytes)?;
+            files.add(&path, bytes)
         };
 
         let level = sample::level();
@@ -53,9 +59,9 @@ impl Demo {
         save("level.nav", baked.set.as_bytes())?;
         save("trips.csv", sample::trips_csv().as_bytes())?;
         let navmesh = load_all(baked.set)?;
-        let mut path_finder = PathFinder::new(&navmesh, None);
+        let query = PathQuery::new(sample::PATH[0], sample::PATH[1]);
         let (path, route_seconds) =
-            timed(|| path_finder.find(&PathQuery::new(sample::PATH[0], sample::PATH[1])));
+            timed(|| PathFinder::default().find(&navmesh, &query, &AreaFilter::new()));
         let path = path?;
 
         let ray = Ray::new(sample::SHOT[0], sample::SHOT[1], 100.0)?;
@@ -72,10 +78,12 @@ impl Demo {
         list.add(SceneView::new(&scene).with_colors(&tint))?;
         save("level.png", &list.render(&mut renderer, &view)?.to_png()?)?;
         list.add(NavMeshView::new(&navmesh))?;
-        list.add(PathView::new(path.points, navmesh.grid()))?;
+        list.add(PathView::new(&path.points, navmesh.grid()))?;
         list.add(QueryView::new(&ray, &hits))?;
         save("plan.png", &list.render(&mut renderer, &view.top_down())?.to_png()?)?;
         save("path.png", &list.render(&mut renderer, &view)?.to_png()?)?;
+
+        files.commit()?;
 
         output.print(&DemoReport {
             paths,
@@ -86,7 +94,7 @@ impl Demo {
             navmesh: NavMeshReport::new(&navmesh),
             scratch_peak_bytes: baked.scratch_peak_bytes,
             bake_seconds: baked.time.as_secs_f64(),
-            route: PathReport::new(&path),
+            route: PathReport::new(&path, navmesh.grid().up()),
             route_seconds,
             shot: hits::HitsReport::new(&hits, &level),
             shot_seconds,

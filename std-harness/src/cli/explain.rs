@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use serde::Serialize;
 use trailcast::{
-    Aabb, BakeSettings, PathQuery, Stage, Vec3,
+    Aabb, BakeSettings, Stage, Vec3,
     draw::{Label, NavMeshView, SceneView},
 };
 
@@ -18,11 +18,16 @@ use super::{
     settings::BakeFlags,
 };
 use crate::{
-    bake::{source::LevelSource, stage_named},
-    draw::compose::{DrawList, crop_to_subject, record_stage, stage_title},
-    draw::render::Caption,
+    draw::{
+        compose::{DrawList, crop_to_subject, record_stage, stage_title},
+        render::Caption,
+    },
     explain::{Change, Connectivity, Diagnosis, Explainer, as_flags},
-    navmesh::{LoadedNavMesh, PathFinder},
+    paths::Journey,
+};
+use trailcast_std::{
+    LoadedNavMesh,
+    bake::{source::LevelSource, stage_named},
 };
 
 #[derive(Args)]
@@ -44,8 +49,9 @@ pub(super) struct Explain {
 
 impl Explain {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        let config = self.settings.resolve(&self.level)?;
+        self.picture.claim()?;
         let level = self.level.read()?;
+        let config = self.settings.resolve(&self.level, &level)?;
         let source = prepare_source(&level, &config.annotations)?;
         let settings = config.one_agent()?;
         let explainer =
@@ -100,9 +106,7 @@ impl Explain {
         let position = Vec3::from(report.diagnosis.position);
         let scene = source.level.scene()?;
         let ends = self.to.map(|to| [self.at, to]);
-        let path = ends
-            .map(|[from, to]| PathFinder::new(navmesh, None).find_owned(&PathQuery::new(from, to)))
-            .transpose()?;
+        let path = ends.map(|ends| Journey::between(navmesh, ends)).transpose()?;
         let mut view = self.picture.view(grid.up());
         if let Some(path) = path.as_ref().filter(|_| report.connected == Some(true)) {
             let path_bounds = Aabb::around(path.points.iter().copied());

@@ -11,11 +11,11 @@ use super::{
     UsageError, flags,
     output::{Output, lossy, warn, warn_of_unknown_tags},
 };
-use crate::{
+use crate::write;
+use trailcast_std::{
+    LoadedNavMesh,
     export::{detour, obj},
-    navmesh::LoadedNavMesh,
-    read::{self, has_extension},
-    write,
+    read::has_extension,
 };
 
 #[derive(Args)]
@@ -69,7 +69,8 @@ impl ExportNavMesh {
         if format == ExportFormat::Obj && self.area_flags.len() + self.tag_flags.len() > 0 {
             return Err(UsageError("only --format detour has flags".into()).into());
         }
-        let navmesh = read::navmesh(&self.navmesh)?;
+        write::claim(&self.output)?;
+        let navmesh = flags::read_navmesh(&self.navmesh)?;
         let (bytes, polygons, links) = match format {
             ExportFormat::Obj => {
                 let polygons = navmesh.tiles().map(|tile| tile.polygons().len()).sum();

@@ -7,13 +7,15 @@ use clap::{Args, ValueEnum};
 use serde::Deserialize;
 use trailcast::{Aabb, MAX_COORDINATE, UpAxis, Vec3};
 
-use super::output::warn;
+use trailcast_std::{
+    Level, LevelOptions, LoadedNavMesh,
+    read::{self, LevelOrNavMesh},
+};
+
+use super::{UsageError, output::warn};
 use crate::{
-    level::Level,
-    read::{
-        self, LevelOrNavMesh,
-        batch::{self, Row},
-    },
+    read::batch::{self, Batch, Role},
+    write,
 };
 
 #[derive(Clone, Copy, Debug, Deserialize, ValueEnum)]
@@ -36,48 +38,85 @@ impl From<Up> for UpAxis {
 
 #[derive(Args)]
 pub(super) struct LevelFlags {
-    /// The level: an OBJ, glTF, GLB, STL or .gset file
+    /// The level: an OBJ, glTF, GLB, STL or .gset file, or a ROS map's YAML
     #[arg(value_name = "LEVEL")]
     pub(super) path: PathBuf,
     /// Multiply the file's coordinates by this; all other flags and all output use the resulting
     /// units
     #[arg(long, value_name = "F", default_value = "1", value_parser = scale, allow_negative_numbers = true)]
     pub(super) scale: f64,
-    /// The axis that points up [default: y]
+    /// The axis that points up [default: y, or z for a map]
     #[arg(long, ignore_case = true)]
     pub(super) up: Option<Up>,
+    /// For a map: keep out of this mask's occupied pixels; can be repeated
+    #[arg(long, value_name = "MASK.yaml")]
+    pub(super) keep_out: Vec<PathBuf>,
 }
 
 impl LevelFlags {
-    pub(super) fn up(&self) -> UpAxis {
-        self.up.map_or(UpAxis::Y, UpAxis::from)
+    /// The up axis, if the flag gives it or the level's format has only one.
+    pub(super) fn known_up(&self, level: &Level) -> Option<UpAxis> {
+        self.up.map(UpAxis::from).or(fixed_up(level).map(|(up, _)| up))
+    }
+
+    pub(super) fn up(&self, level: &Level) -> UpAxis {
+        self.known_up(level).unwrap_or(UpAxis::Y)
     }
 
     pub(super) fn read(&self) -> Result<Level> {
-        read::level(&self.path, self.scale).inspect(|level| self.warn_of(level))
+        let level = Level::open_with(&self.path, &self.options())?;
+        self.accept(&level).map(|()| level)
     }
 
     /// Reads the file as a level or a navmesh, for commands that take either.
     pub(super) fn read_any(&self) -> Result<LevelOrNavMesh> {
-        let input = read::input(&self.path, self.scale)?;
+        write::protect(&self.path)?;
+        let input = read::input(&self.path, &self.options())?;
         if let LevelOrNavMesh::Level(level) = &input {
-            self.warn_of(level);
+            self.accept(level)?;
         }
         Ok(input)
     }
 
-    fn warn_of(&self, level: &Level) {
+    fn options(&self) -> LevelOptions {
+        self.keep_out
+            .iter()
+            .fold(LevelOptions::default().with_scale(self.scale), LevelOptions::with_keep_out)
+    }
+
+    fn accept(&self, level: &Level) -> Result<()> {
+        check_up(self.up, level)?;
         level.warnings.iter().for_each(|it| warn(format_args!("{}: {it}", self.path.display())));
+        level.files.iter().try_for_each(|file| write::protect(file))
     }
 }
 
-/// The rows of a `--batch` file.
-pub(super) fn batch_rows(path: &Path) -> Result<Vec<Row>> {
-    let rows = batch::read(path)?;
-    if rows.is_empty() {
+/// The up axis of a format that has only one, and a sentence that says so.
+fn fixed_up(level: &Level) -> Option<(UpAxis, &'static str)> {
+    let of_gset = level.settings.map(|_| (UpAxis::Y, "a .gset always has y up"));
+    of_gset.or(level.map.map(|_| (UpAxis::Z, "a map always has z up")))
+}
+
+pub(super) fn check_up(given: Option<Up>, level: &Level) -> Result<()> {
+    match fixed_up(level).zip(given) {
+        Some(((own, fault), given)) if own != given.into() => Err(UsageError(fault.into()).into()),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn read_navmesh(path: &Path) -> Result<LoadedNavMesh> {
+    write::protect(path)?;
+    read::navmesh(path)
+}
+
+/// Reads a `--batch` file. `wanted` is the command's own second vector.
+pub(super) fn read_batch(path: &Path, wanted: Role) -> Result<Batch> {
+    write::protect(path)?;
+    let batch = batch::read(path, wanted)?;
+    if batch.rows.is_empty() {
         warn(format_args!("{} has no rows", path.display()));
     }
-    Ok(rows)
+    Ok(batch)
 }
 
 pub(super) fn scale(text: &str) -> Result<f64, &'static str> {

@@ -10,16 +10,15 @@ use trailcast::{Cast, Hit, HitBuffer, Query, Ray, Shape, draw::SceneView};
 
 use super::{
     flags::LevelFlags,
-    output::{Output, number, vector},
+    output::{Output, escaped, number, vector},
     picture::PictureFlags,
     touch_filter::TouchFilter,
 };
-use crate::{
-    bake::annotations::NamePattern,
-    draw::compose::{DrawList, QueryDrawing, bounds_of, crop_to_subject},
-    draw::render::Caption,
-    level::Level,
+use crate::draw::{
+    compose::{DrawList, QueryDrawing, bounds_of, crop_to_subject},
+    render::Caption,
 };
+use trailcast_std::{Level, annotations::NamePattern};
 
 #[derive(Args)]
 pub(super) struct HitFlags {
@@ -52,6 +51,10 @@ pub(super) struct HitFlags {
 const BATCH_LEN: usize = 4096;
 
 impl HitFlags {
+    pub(super) fn claim_picture(&self) -> Result<()> {
+        self.picture.claim()
+    }
+
     pub(super) fn has_touches(&self) -> bool {
         !self.touch.is_empty()
     }
@@ -67,27 +70,27 @@ impl HitFlags {
     pub(super) fn run_ray_batches(
         &self,
         level: &Level,
-        rays: &[Ray],
+        (lines, rays): (&[Option<usize>], &[Ray]),
         output: &mut Output,
     ) -> Result<()> {
         let scene = level.scene()?;
         let mut scratch = vec![0; Ray::batch_scratch_bytes(rays.len())];
-        for batch in rays.chunks(BATCH_LEN) {
+        for (lines, batch) in lines.chunks(BATCH_LEN).zip(rays.chunks(BATCH_LEN)) {
             let mut blocks = vec![None; batch.len()];
             scene.raycast_batch(batch, &self.apply_to(Query::new()), &mut blocks, &mut scratch)?;
-            for block in &blocks {
-                output.print(&HitsReport::of_block(block.as_ref(), level))?;
+            for (&line, block) in lines.iter().zip(&blocks) {
+                output.answer(line, &HitsReport::of_block(block.as_ref(), level))?;
             }
         }
         Ok(())
     }
 
-    /// Runs each cast and prints its hits, and draws them if a picture was asked for.
+    /// Runs each cast, which has its line if it is from a batch. Prints its hits, and draws them if a picture was asked for.
     pub(super) fn run_casts<'a>(
         &self,
         (mut level, file): (Level, &LevelFlags),
         query: Query,
-        casts: impl IntoIterator<Item = impl Into<Cast<'a>>>,
+        casts: impl IntoIterator<Item = (Option<usize>, impl Into<Cast<'a>>)>,
         output: &mut Output,
     ) -> Result<()> {
         TouchFilter::split_by_material(&self.touch, &mut level);
@@ -96,7 +99,8 @@ impl HitFlags {
         let touches = TouchFilter::new(&self.touch, level);
         let query = self.apply_to(query).filter(|shape: &Shape| touches.response(shape));
         let mut hits = HitBuffer::new(vec![Hit::EMPTY; self.capacity.min(level.indices().count())]);
-        for cast in casts.into_iter().map(Into::into) {
+        for (line, cast) in casts {
+            let cast = cast.into();
             hits.clear();
             scene.gather(cast, &query, &mut hits);
             if self.picture.is_wanted() {
@@ -110,13 +114,21 @@ impl HitFlags {
                     (0.5 * bounds.size().length()).max(0.1 * scene.bounds().size().length());
                 self.picture.save(
                     &list,
-                    crop_to_subject(self.picture.view(file.up()), &bounds, margin, &scene.bounds()),
+                    crop_to_subject(
+                        self.picture.view(file.up(level)),
+                        &bounds,
+                        margin,
+                        &scene.bounds(),
+                    ),
                 )?;
             }
-            output.print(&HitsReport {
-                is_overlap: matches!(cast, Cast::Overlap(_)),
-                ..HitsReport::new(&hits, level)
-            })?;
+            output.answer(
+                line,
+                &HitsReport {
+                    is_overlap: matches!(cast, Cast::Overlap(_)),
+                    ..HitsReport::new(&hits, level)
+                },
+            )?;
         }
         Ok(())
     }
@@ -178,7 +190,7 @@ impl<'a> HitsReport<'a> {
 impl fmt::Display for HitsReport<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let describe = |hit: &NamedHit<'_>| {
-            let name = hit.name;
+            let name = escaped(hit.name);
             let position = vector(hit.position);
             let normal = vector(hit.normal);
             if self.is_overlap || hit.depth > 0.0 {

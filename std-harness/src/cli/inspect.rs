@@ -5,23 +5,21 @@ use std::fmt;
 use anyhow::{Context, Result};
 use clap::Args;
 use serde::Serialize;
-use trailcast::{Mesh, MeshData};
+use trailcast::Mesh;
 
 use super::{
     UsageError,
     flags::LevelFlags,
     mesh::MeshFlags,
     navmesh_report::{BoundsReport, NavMeshReport},
-    output::{Output, number},
+    output::{Output, escaped, number},
     stored_report::StoredReport,
 };
-use crate::{
-    level::{analysis::LevelAnalysis, build_mesh},
-    read::LevelOrNavMesh,
-};
+use crate::level::analysis::LevelAnalysis;
+use trailcast_std::read::LevelOrNavMesh;
 
 #[derive(Args)]
-#[command(mut_arg("path", |path| path.value_name("LEVEL|NAV").help("A level (OBJ, glTF, GLB, STL or .gset) or a navmesh")))]
+#[command(mut_arg("path", |path| path.value_name("LEVEL|NAV").help("A level (OBJ, glTF, GLB, STL, .gset or a map's YAML) or a navmesh")))]
 pub(super) struct Inspect {
     #[command(flatten)]
     file: LevelFlags,
@@ -45,14 +43,14 @@ impl Inspect {
             }
             LevelOrNavMesh::Level(level) => level,
         };
-        let indices: Vec<[u32; 3]> = level.indices().collect();
-        let mesh = build_mesh(&self.mesh.configure(MeshData::new(&level.vertices, &indices)))?;
+        let mesh = level.mesh_with(|data| self.mesh.configure(data));
+        let mesh = mesh.with_context(|| self.file.path.display().to_string())?;
         output.print(&LevelReport {
             triangles: mesh.triangle_count(),
             vertices: level.vertices.len(),
             surface_area: level.surface_area(),
             bounds: level.bounds().into(),
-            analysis: LevelAnalysis::new(&level, &mesh),
+            analysis: LevelAnalysis::new(&level, &mesh, self.file.known_up(&level)),
             shapes: level.objects.iter().map(|object| &*object.name).collect(),
             materials: level.materials.iter().map(String::as_str).collect(),
             tree: TreeReport::new(&mesh),
@@ -148,7 +146,7 @@ impl fmt::Display for LevelReport<'_> {
                     out,
                     "{title:15}{}: {}{more}",
                     names.len(),
-                    names[..names.len().min(SHOWN)].join(", ")
+                    escaped(&names[..names.len().min(SHOWN)].join(", "))
                 )?;
             }
         }

@@ -11,7 +11,8 @@ use super::{
     flags::LevelFlags,
     output::{Output, warn},
 };
-use crate::{level::Level, write};
+use crate::write;
+use trailcast_std::Level;
 
 #[derive(Args)]
 pub(super) struct WriteMesh {
@@ -72,6 +73,7 @@ impl MeshFlags {
 
 impl WriteMesh {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
+        write::claim(&self.output)?;
         let level = self.level.read()?;
         let mesh =
             self.mesh.build(&level).with_context(|| self.level.path.display().to_string())?;

@@ -12,6 +12,7 @@ mod explain;
 mod export;
 mod flags;
 mod hits;
+mod import;
 mod inspect;
 mod mesh;
 mod navmesh_report;
@@ -26,7 +27,7 @@ mod stored_report;
 mod touch_filter;
 mod view;
 
-use std::{fmt, io, io::Write, process::ExitCode};
+use std::{fmt, io, process::ExitCode};
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
@@ -86,6 +87,12 @@ enum Command {
     /// Write a navmesh as OBJ, or as a tile set for Detour
     #[command(after_help = example_after_demo("export demo/level.nav --format obj -o navmesh.obj"))]
     Export(export::ExportNavMesh),
+    /// Make a navmesh from Detour's tile set, or from one that was drawn as a mesh, without baking
+    #[command(after_help = format!(
+        "{}\n  trailcast import tiles.bin -o imported.nav",
+        example_after_demo("export demo/level.nav -o tiles.bin")
+    ))]
+    Import(import::ImportNavMesh),
     /// Measure the RAM and flash that a level needs on a device
     #[command(after_help = example_after_demo("budget demo/level.obj --obstacles 2"))]
     Budget(budget::MeasureBudget),
@@ -140,7 +147,7 @@ pub fn main() -> ExitCode {
     {
         return ExitCode::SUCCESS;
     }
-    let _ = writeln!(io::stderr(), "error: {error:#}");
+    output::say("error", format_args!("{error:#}"));
     ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
 }
 
@@ -158,6 +165,7 @@ fn run(Arguments { command, json }: Arguments) -> Result<()> {
         Command::Explain(command) => command.run(&mut output),
         Command::Mesh(command) => command.run(&mut output),
         Command::Export(command) => command.run(&mut output),
+        Command::Import(command) => command.run(&mut output),
         Command::Budget(command) => command.run(&mut output),
         Command::Render(command) => command.run(&mut output),
         Command::View(command) => command.run(),

@@ -6,10 +6,7 @@ use serde::Serialize;
 use trailcast::{Aabb, LinkKind, TileSet};
 
 use super::output::vector;
-use crate::{
-    level::up_name,
-    navmesh::{LoadedNavMesh, island_areas},
-};
+use trailcast_std::{LoadedNavMesh, level::up_name, navmesh::island_areas};
 
 #[derive(Serialize)]
 pub(super) struct NavMeshReport {

@@ -9,7 +9,28 @@ use std::{
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::navmesh::LoadedNavMesh;
+use trailcast_std::LoadedNavMesh;
+
+use crate::write;
+
+/// The settings that the library's messages name, and the flag of each.
+const FLAGS: [(&str, &str); 15] = [
+    ("BakeSettings::tile_cells", "--tile-size"),
+    ("BakeSettings::cell_size", "--cell-size"),
+    ("BakeSettings::cell_height", "--cell-height"),
+    ("BakeSettings::origin", "--origin"),
+    ("BakeSettings::bounds", "--bounds"),
+    ("BakeSettings::agent_radius", "--agent-radius"),
+    ("BakeSettings::agent_height", "--agent-height"),
+    ("BakeSettings::agent_climb", "--agent-climb"),
+    ("BakeSettings::up", "--up"),
+    ("BakeSettings::max_slope_degrees", "--max-slope"),
+    ("BakeSettings::detail_spacing_cells", "--detail-spacing"),
+    ("BakeSettings::detail_error_cells", "--detail-error"),
+    ("LevelOptions::scale", "--scale"),
+    ("LevelOptions::keep_out", "--keep-out"),
+    ("BakeOptions::memory", "--memory"),
+];
 
 pub(super) struct Output {
     stdout: BufWriter<StdoutLock<'static>>,
@@ -22,12 +43,34 @@ impl Output {
     }
 
     pub(super) fn print(&mut self, report: &(impl Serialize + fmt::Display)) -> Result<()> {
-        let text = if self.json { serde_json::to_string(report)? } else { report.to_string() };
-        self.text(&text)
+        if self.json {
+            return self.text(&serde_json::to_string(report)?);
+        }
+        self.text(&escaped_lines(&report.to_string()))
+    }
+
+    /// Prints the answer to a row of a batch as JSON with the row's line, or to the flags as usual.
+    pub(super) fn answer(
+        &mut self,
+        line: Option<usize>,
+        report: &(impl Serialize + fmt::Display),
+    ) -> Result<()> {
+        #[derive(Serialize)]
+        struct Answer<T> {
+            line: usize,
+            #[serde(flatten)]
+            report: T,
+        }
+        match line {
+            Some(line) => self.text(&serde_json::to_string(&Answer { line, report })?),
+            None => self.print(report),
+        }
     }
 
     pub(super) fn text(&mut self, text: &str) -> Result<()> {
-        Ok(writeln!(self.stdout, "{}", text.trim_end())?)
+        let out: &mut dyn Write =
+            if write::is_stdout_taken() { &mut io::stderr() } else { &mut self.stdout };
+        Ok(writeln!(out, "{}", text.trim_end())?)
     }
 
     pub(super) fn finish(mut self) -> Result<()> {
@@ -36,7 +79,33 @@ impl Output {
 }
 
 pub(super) fn warn(message: impl fmt::Display) {
-    let _ = writeln!(io::stderr(), "warning: {message}");
+    say("warning", message);
+}
+
+/// Prints a message to standard error, with flags in place of the library's names for settings.
+pub(super) fn say(kind: &str, message: impl fmt::Display) {
+    let message = FLAGS
+        .iter()
+        .fold(message.to_string(), |text, (name, flag)| text.replace(&format!("`{name}`"), flag));
+    let _ = writeln!(io::stderr(), "{kind}: {}", escaped_lines(&message));
+}
+
+/// Text from a user's file, without the characters that a terminal would act on.
+pub(super) fn escaped(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for letter in text.chars() {
+        let reorders = matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if letter.is_control() || reorders {
+            escaped.extend(letter.escape_default());
+        } else {
+            escaped.push(letter);
+        }
+    }
+    escaped
+}
+
+fn escaped_lines(text: &str) -> String {
+    text.split('\n').map(escaped).collect::<Vec<_>>().join("\n")
 }
 
 /// Formats a vector as `x,y,z`, the form that flags take.

@@ -16,11 +16,15 @@ use super::{
     picture::PictureFlags,
 };
 use crate::{
-    draw::compose::{DrawList, bounds_of, crop_to_subject, unreached_end_labels},
-    draw::render::Caption,
-    navmesh::{LINK_KINDS, LoadedNavMesh, PathFilter, PathFinder, with_shut_tags},
-    read,
+    draw::{
+        compose::{DrawList, bounds_of, crop_to_subject, unreached_end_labels},
+        render::Caption,
+    },
+    paths::{Journey, LINK_KINDS, PathFilter},
+    read::batch::{Role, Row},
+    write,
 };
+use trailcast_std::{LoadedNavMesh, PathFinder, navmesh::with_shut_tags, read};
 
 #[derive(Args)]
 pub(super) struct FindPath {
@@ -117,25 +121,27 @@ fn excluded(text: &str) -> Result<Excluded, String> {
 
 impl FindPath {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        let navmesh = read::navmesh(&self.navmesh)?;
-        warn_of_unknown_tags(&navmesh, &self.shut);
-        let mut path_finder = PathFinder::new(&navmesh, self.max_nodes.map(usize::from));
-        path_finder.points.truncate(self.max_points.unwrap_or(usize::MAX));
-        path_finder.filter = self.filter()?;
+        self.picture.claim()?;
+        let navmesh = &flags::read_navmesh(&self.navmesh)?;
+        warn_of_unknown_tags(navmesh, &self.shut);
+        let filter = &self.filter()?;
+        let mut finder = PathFinder::with_limits(self.max_nodes.map(usize::from), self.max_points);
+        let mut report_on = |ends: [Vec3; 2]| {
+            let path = finder.find(navmesh, &self.query(ends), filter)?;
+            anyhow::Ok(PathReport::new(&path, navmesh.grid().up()))
+        };
         let Some(file) = &self.batch else {
             let ends = [self.from, self.to].map(Option::unwrap_or_default);
-            let report = PathReport::find(&mut path_finder, &self.query(ends))?;
+            let report = report_on(ends)?;
             if self.picture.is_wanted() {
-                self.draw(&navmesh, &mut path_finder, ends)?;
+                self.draw(navmesh, finder, filter, ends)?;
             }
             return output.print(&report);
         };
-        output.json = true;
-        for row in flags::batch_rows(file)? {
-            let report = PathReport::find(&mut path_finder, &self.query(row.vectors));
-            output.print(
-                &report.with_context(|| format!("{}: line {}", file.display(), row.line))?,
-            )?;
+        for Row { line, vectors } in flags::read_batch(file, Role::End)?.rows {
+            let report =
+                report_on(vectors).with_context(|| format!("{}: line {line}", file.display()))?;
+            output.answer(Some(line), &report)?;
         }
         Ok(())
     }
@@ -160,18 +166,19 @@ impl FindPath {
     fn draw(
         &self,
         navmesh: &LoadedNavMesh,
-        path_finder: &mut PathFinder<'_>,
+        mut finder: PathFinder,
+        filter: &PathFilter,
         ends: [Vec3; 2],
     ) -> Result<()> {
         let grid = navmesh.grid();
         let query = self.query(ends);
-        let scene =
-            self.level.as_ref().map(|path| read::level(path, self.scale)?.scene()).transpose()?;
-        let path = path_finder.find_owned(&query)?;
+        let level = self.level.as_ref().map(|path| read::level(path, self.scale)).transpose()?;
+        level.iter().flat_map(|level| &level.files).try_for_each(|file| write::protect(file))?;
+        let scene = level.map(|level| level.scene()).transpose()?;
+        let path = Journey::find(&mut finder, navmesh, &query, filter)?;
         let shut = with_shut_tags(navmesh, &self.shut)?;
-        let query = path_finder.best_query(&query)?;
-        let navigator = path_finder.navigator();
-        let mut scratch = path_finder.scratch.clone();
+        let (query, mut scratch) = finder.into_search(navmesh, &query, filter)?;
+        let navigator = navmesh.navigator_with(filter);
         let unreached = unreached_end_labels(&path, ends);
 
         let mut list = DrawList::new(Caption::new(path.to_string()))?;

@@ -3,10 +3,11 @@
 use std::fmt;
 
 use serde::Serialize;
-use trailcast::{Path, PathQuery, Result, Vec3};
+use trailcast::{UpAxis, Vec3};
+use trailcast_std::{OwnedPath, TakenLink};
 
 use super::output::{number, vector};
-use crate::navmesh::{LINK_KINDS, PathFinder, TakenLink, status_name};
+use crate::paths::{LINK_KINDS, status_name};
 
 #[derive(Serialize)]
 pub(super) struct PathReport {
@@ -29,29 +30,22 @@ struct LinkReport {
 }
 
 impl PathReport {
-    pub(super) fn new(path: &Path<'_>) -> Self {
-        Self {
-            status: status_name(path.status),
-            length: path.length(),
-            cost: path.cost,
-            points: path.points.iter().map(|point| point.to_array()).collect(),
-            links: Vec::new(),
-            nodes: path.nodes,
-        }
-    }
-
-    /// Finds a path, and reports it with the links that it takes.
-    pub(super) fn find(finder: &mut PathFinder<'_>, query: &PathQuery) -> Result<Self> {
-        let up = finder.navmesh.grid().up();
-        let report = |&TakenLink { link, ends: [from, to] }: &TakenLink| LinkReport {
+    pub(super) fn new(path: &OwnedPath, up: UpAxis) -> Self {
+        let report = |&TakenLink { link, ends: [from, to], .. }: &TakenLink| LinkReport {
             kind: LINK_KINDS.iter().find(|it| it.0 == link.kind()).map_or("unknown", |it| it.1),
             id: link.id,
             from: from.into(),
             to: to.into(),
             way: link.way(up).map(|way| way.map(Vec3::to_array)),
         };
-        let links = finder.links_taken(query)?.iter().map(report).collect();
-        Ok(Self { links, ..Self::new(&finder.find(query)?) })
+        Self {
+            status: status_name(path.status),
+            length: path.length(),
+            cost: path.cost,
+            points: path.points.iter().map(|point| point.to_array()).collect(),
+            links: path.links.iter().map(report).collect(),
+            nodes: path.nodes,
+        }
     }
 }
 

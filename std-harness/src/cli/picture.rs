@@ -5,9 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 use trailcast::UpAxis;
+use trailcast_std::limits;
 
 use super::flags;
-use crate::draw::{compose::DrawList, render::View};
+use crate::{
+    draw::{compose::DrawList, render::View},
+    write,
+};
 
 #[derive(Args)]
 #[command(next_help_heading = "Picture")]
@@ -64,6 +68,11 @@ pub(super) struct PictureFlags {
 }
 
 impl PictureFlags {
+    /// Checks, before the work, that any picture can be written.
+    pub(super) fn claim(&self) -> Result<()> {
+        self.picture.iter().try_for_each(|path| write::claim(path))
+    }
+
     pub(super) fn is_wanted(&self) -> bool {
         self.picture.is_some()
     }
@@ -94,11 +103,12 @@ pub(super) fn file(text: &str) -> Result<PathBuf, &'static str> {
     is_picture.then(|| text.into()).ok_or("a picture's name should end in .png or .svg")
 }
 
-fn size(text: &str) -> Result<[u32; 2], &'static str> {
-    let side = |word: &str| word.parse().ok().filter(|side| (1..=8192).contains(side));
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let limit = limits::PICTURE_SIDE;
+    let side = |word: &str| word.parse().ok().filter(|side| (1..=limit).contains(side));
     let sides =
         text.split_once(['x', ',']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or("expected a width and a height up to 8192, such as 1280x800")
+    sides.ok_or_else(|| format!("expected a width and a height up to {limit}, such as 1280x800"))
 }
 
 fn angles(text: &str) -> Result<[f32; 2], &'static str> {

@@ -2,15 +2,17 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
-use trailcast::{Convex, Query, Ray, Sweep, Vec3};
+use trailcast::{Convex, Query, Ray, Sweep, UpAxis, Vec3};
+use trailcast_std::{memory, read::text::on_line};
 
 use super::{
     flags::{self, LevelFlags},
     hits::HitFlags,
     output::Output,
 };
+use crate::read::batch::{Batch, Role};
 
 #[derive(Args)]
 pub(super) struct Raycast {
@@ -61,35 +63,45 @@ pub(super) struct Overlap {
 
 impl Raycast {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
+        self.hits.claim_picture()?;
         let level = self.level.read()?;
-        let rays = self.cast.build_queries(output, Ray::new)?;
+        let (lines, rays) = self.cast.build_queries(Ray::new)?;
         if self.cast.batch.is_some() && !self.hits.has_touches() {
-            return self.hits.run_ray_batches(&level, &rays, output);
+            return self.hits.run_ray_batches(&level, (&lines, &rays), output);
         }
-        self.hits.run_casts((level, &self.level), Query::new(), &rays, output)
-    }
-}
-
-impl SweepSolid {
-    pub(super) fn run(&self, output: &mut Output) -> Result<()> {
-        let level = self.level.read()?;
-        let sweeps = self.cast.build_queries(output, |center, direction, range| {
-            Sweep::new(self.solid.at(center, &self.level)?, direction, range)
-        })?;
         self.hits.run_casts(
             (level, &self.level),
-            Query::new().depth(self.depth).sliding(self.sliding),
-            &sweeps,
+            Query::new(),
+            lines.into_iter().zip(&rays),
             output,
         )
     }
 }
 
+impl SweepSolid {
+    pub(super) fn run(&self, output: &mut Output) -> Result<()> {
+        self.hits.claim_picture()?;
+        let level = self.level.read()?;
+        let up = self.level.up(&level);
+        let (lines, sweeps) = self.cast.build_queries(|center, direction, range| {
+            Sweep::new(self.solid.at(center, up)?, direction, range)
+        })?;
+        let query = Query::new().depth(self.depth).sliding(self.sliding);
+        self.hits.run_casts((level, &self.level), query, lines.into_iter().zip(&sweeps), output)
+    }
+}
+
 impl Overlap {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
+        self.hits.claim_picture()?;
         let level = self.level.read()?;
-        let solid = self.solid.at(self.at, &self.level)?;
-        self.hits.run_casts((level, &self.level), Query::new().depth(true), [&solid], output)
+        let solid = self.solid.at(self.at, self.level.up(&level))?;
+        self.hits.run_casts(
+            (level, &self.level),
+            Query::new().depth(true),
+            [(None, &solid)],
+            output,
+        )
     }
 }
 
@@ -101,7 +113,7 @@ struct CastFlags {
     /// The direction, as x,y,z; it need not be normalised
     #[arg(long, value_name = "V", value_parser = flags::direction, allow_hyphen_values = true, required_unless_present = "batch")]
     dir: Option<Vec3>,
-    /// Read a start and a direction from each row, and print a line of JSON for each
+    /// Read a start, and a direction or an end, from each row, and print a line of JSON for each
     #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "dir", "picture"])]
     batch: Option<PathBuf>,
     /// The greatest distance to travel
@@ -111,22 +123,33 @@ struct CastFlags {
 
 impl CastFlags {
     /// Builds a query from each origin, direction and range: one from the flags, or one for each
-    /// row of the batch.
+    /// row of the batch. Returns them after their rows' lines.
     fn build_queries<T>(
         &self,
-        output: &mut Output,
         make: impl Fn(Vec3, Vec3, f32) -> trailcast::Result<T>,
-    ) -> Result<Vec<T>> {
-        let make = |[start, direction]: [Vec3; 2]| make(start, direction, self.max_distance);
+    ) -> Result<(Vec<Option<usize>>, Vec<T>)> {
         let Some(file) = &self.batch else {
-            return Ok(vec![make([self.from, self.dir].map(Option::unwrap_or_default))?]);
+            let [start, direction] = [self.from, self.dir].map(Option::unwrap_or_default);
+            return Ok((vec![None], vec![make(start, direction, self.max_distance)?]));
         };
-        output.json = true;
-        let rows = flags::batch_rows(file)?.into_iter();
-        rows.map(|row| {
-            make(row.vectors).with_context(|| format!("{}: line {}", file.display(), row.line))
-        })
-        .collect()
+        let Batch { rows, second } = flags::read_batch(file, Role::Direction)?;
+        let in_file = || file.display().to_string();
+        memory::check(rows.len(), 2 * size_of::<T>(), "hold its queries; split it")
+            .with_context(in_file)?;
+        let build = |[start, other]: [Vec3; 2]| {
+            if second == Role::Direction {
+                return Ok(make(start, other, self.max_distance)?);
+            }
+            ensure!(
+                start != other,
+                "the start and the end are one point, so there is no direction"
+            );
+            Ok(make(start, other - start, self.max_distance.min(start.distance(other)))?)
+        };
+        let queries = rows
+            .iter()
+            .map(|row| Ok((Some(row.line), build(row.vectors).map_err(on_line(row.line))?)));
+        queries.collect::<Result<_>>().with_context(in_file)
     }
 }
 
@@ -168,8 +191,8 @@ impl SolidShape {
 }
 
 impl SolidFlags {
-    fn at(&self, center: Vec3, level: &LevelFlags) -> trailcast::Result<Convex<'static>> {
-        let up = level.up().vector();
+    fn at(&self, center: Vec3, up: UpAxis) -> trailcast::Result<Convex<'static>> {
+        let up = up.vector();
         match self.shape {
             SolidShape::Sphere([radius]) => Convex::sphere(center, radius),
             SolidShape::Capsule([radius, half]) => {

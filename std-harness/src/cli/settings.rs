@@ -2,27 +2,23 @@
 //! order. A later source overrides a value, or adds to a list. A config's keys are the flags' names
 //! with underscores, and the fields marked `arg(skip)` are keys only.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
 use serde::Deserialize;
-use trailcast::{Aabb, BakeSettings};
+use trailcast::{Aabb, BakeSettings, UpAxis};
 
 use super::{
     UsageError,
     agent::{Agent, AgentFlag},
     flags::{self, LevelFlags, Up},
-    output::warn,
 };
-use crate::{
-    bake::{
-        BakeOptions,
-        annotations::{Annotations, AreaRule, CheckedPoint, LinkSpec, NamePattern, VolumeSpec},
-        check_settings,
-    },
-    read::{self, config, gset::Gset},
+use crate::{explain::default_climb, read::config, write};
+use trailcast_std::{
+    BakeOptions, Level,
+    annotations::{Annotations, AreaRule, CheckedPoint, LinkSpec, NamePattern, VolumeSpec},
+    bake::check_settings,
 };
 
 #[derive(Args, Default, Deserialize)]
@@ -36,7 +32,7 @@ pub(super) struct BakeFlags {
     #[arg(long, value_name = "LENGTH")]
     agent_height: Option<f32>,
     /// The highest step that the agent can climb [default: 0.9, or 45% of the agent's height if the
-    /// height is under 0.9]
+    /// height is under 1.8]
     #[arg(long, value_name = "LENGTH")]
     agent_climb: Option<f32>,
     /// Only ground less steep than this is walkable [default: 45]
@@ -131,6 +127,71 @@ pub(super) struct BakeFlags {
     links: Vec<LinkSpec>,
 }
 
+/// The settings that an import has, since it bakes nothing.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Settings")]
+pub(super) struct ImportFlags {
+    /// The radius of the agent that a mesh was drawn for; its outline isn't moved [default: 0.6]
+    #[arg(long, value_name = "LENGTH")]
+    agent_radius: Option<f32>,
+    /// That agent's height [default: 2]
+    #[arg(long, value_name = "LENGTH")]
+    agent_height: Option<f32>,
+    /// The highest step between two drawn edges that are joined [default: as in bake]
+    #[arg(long, value_name = "LENGTH")]
+    agent_climb: Option<f32>,
+    /// The unit of --tile-size, and 64 times the distance within which drawn corners are welded
+    /// [default: half the agent's radius]
+    #[arg(long, value_name = "LENGTH")]
+    cell_size: Option<f32>,
+    /// The side of a tile [default: one that holds a few hundred triangles]
+    #[arg(long, value_name = "CELLS")]
+    tile_size: Option<u32>,
+    /// Keep only the polygons that are reachable from this point; can be repeated
+    #[arg(long, value_name = "P", value_parser = |text: &str| flags::point(text).map(CheckedPoint), allow_hyphen_values = true)]
+    keep_reachable: Vec<CheckedPoint>,
+    /// Store a guide, with which paths of any length take only a few thousand nodes
+    #[arg(long)]
+    guide: bool,
+    /// Read settings, areas and links from a TOML file, as bake does
+    #[arg(long, value_name = "FILE.toml")]
+    config: Option<PathBuf>,
+}
+
+impl ImportFlags {
+    pub(super) fn has_sizes(&self) -> bool {
+        self.agent_radius.or(self.agent_height).or(self.agent_climb).or(self.cell_size).is_some()
+            || self.tile_size.is_some()
+    }
+}
+
+impl From<ImportFlags> for BakeFlags {
+    fn from(flags: ImportFlags) -> Self {
+        let ImportFlags {
+            agent_radius,
+            agent_height,
+            agent_climb,
+            cell_size,
+            tile_size,
+            keep_reachable,
+            guide,
+            config,
+        } = flags;
+        let guide = guide.then_some(true);
+        Self {
+            agent_radius,
+            agent_height,
+            agent_climb,
+            cell_size,
+            tile_size,
+            keep_reachable,
+            guide,
+            config,
+            ..Self::default()
+        }
+    }
+}
+
 /// A box. A config gives it as two points, or as the flag's text.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "toml::Value")]
@@ -155,7 +216,7 @@ impl TryFrom<toml::Value> for Corners {
 pub(super) struct BakeSetup {
     /// Each agent's name and settings. If no agent is named, there is one entry, without a name.
     pub(super) agents: Vec<(Option<String>, BakeSettings)>,
-    /// Whether the climb is a default that has shrunk in proportion to a short agent's height.
+    /// Whether the climb is the default, which shrinks with a short agent's height.
     pub(super) climb_follows_height: bool,
     pub(super) options: BakeOptions,
     pub(super) annotations: Annotations,
@@ -175,32 +236,34 @@ impl BakeSetup {
 }
 
 impl BakeFlags {
-    pub(super) fn resolve(&self, level: &LevelFlags) -> Result<BakeSetup> {
+    pub(super) fn resolve(&self, flags: &LevelFlags, level: &Level) -> Result<BakeSetup> {
+        self.config.iter().try_for_each(|path| write::protect(path))?;
         let file: Self = self.config.as_deref().map(config::read).transpose()?.unwrap_or_default();
-        let gset = read::gset(&level.path, level.scale)?;
-        if gset.is_some() && matches!(level.up.or(file.up), Some(Up::Z)) {
-            return Err(UsageError("a .gset always has y up".into()).into());
-        }
-        let gset = gset.unwrap_or_default();
-        gset.warnings.iter().for_each(|it| warn(format_args!("{}: {it}", level.path.display())));
-        self.combine(gset, file, level.up)
+        flags::check_up(flags.up.or(file.up), level)?;
+        self.combine((level, &flags.path), file, flags.known_up(level))
     }
 
-    fn combine(&self, gset: Gset, file: Self, up: Option<Up>) -> Result<BakeSetup> {
-        let mut settings = gset.settings;
+    fn combine(
+        &self,
+        (level, level_path): (&Level, &Path),
+        file: Self,
+        up: Option<UpAxis>,
+    ) -> Result<BakeSetup> {
+        let mut settings = level.settings.unwrap_or_default();
         let mut options = BakeOptions::default();
-        let height = self.agent_height.or(file.agent_height).unwrap_or(settings.agent_height);
-        // An inherited climb shrinks with an agent that is shorter than it. A given climb wins
-        // below.
-        let is_short = height < settings.agent_climb;
-        if is_short {
-            settings.agent_climb *= height / settings.agent_height;
+        let gset_error = check_settings(&settings).err();
+        // An inherited climb shrinks with a short agent. A given climb wins below.
+        let height = self.agent_height.or(file.agent_height);
+        if let Some(height) =
+            height.filter(|&it| level.settings.is_none() || it < settings.agent_climb)
+        {
+            settings.agent_climb = default_climb(height);
         }
         file.apply(&mut settings, &mut options);
         // If this same error survives the flags, it is blamed on the file.
         let file_error = check_settings(&settings).err();
         self.apply(&mut settings, &mut options);
-        settings.up = up.map_or(settings.up, Into::into);
+        settings.up = up.unwrap_or(settings.up);
         let blame = |error: String, is_from_file: bool| match &self.config {
             Some(path) if is_from_file => anyhow!("{}: {error}", path.display()),
             _ => UsageError(error).into(),
@@ -212,8 +275,9 @@ impl BakeFlags {
             .collect::<Result<Vec<_>, _>>()
             .map_err(UsageError)?;
         let listed = if chosen.is_empty() { &file.agents } else { &chosen };
-        let climb_follows_height =
-            is_short && listed.is_empty() && self.agent_climb.or(file.agent_climb).is_none();
+        let climb_follows_height = level.settings.is_none()
+            && listed.is_empty()
+            && self.agent_climb.or(file.agent_climb).is_none();
         let mut agents = Vec::new();
         for agent in listed {
             let name = Some(agent.name.clone());
@@ -231,36 +295,40 @@ impl BakeFlags {
             agents.push((name, settings));
         }
         if agents.is_empty() {
-            check_settings(&settings)
-                .map_err(|error| blame(error.to_string(), file_error == Some(error)))?;
+            check_settings(&settings).map_err(|error| match gset_error == Some(error) {
+                true => anyhow!("{}: {error}", level_path.display()),
+                false => blame(error.to_string(), file_error == Some(error)),
+            })?;
             agents.push((None, settings));
         }
-        let annotations = self.join_annotations(gset, file);
+        if let Some(map) = level.map {
+            if self.strict_clearance.or(file.strict_clearance) == Some(false) {
+                return Err(blame(
+                    "a map is always baked with strict clearance".into(),
+                    self.strict_clearance.is_none(),
+                ));
+            }
+            for (_, settings) in &mut agents {
+                *settings = map.adapt(settings);
+                settings.tile_cells =
+                    self.tile_size.or(file.tile_size).unwrap_or(settings.tile_cells);
+            }
+        }
+        let annotations = level.annotated(self.join_annotations(file));
         annotations.check(&agents[0].1).map_err(|fault| blame(fault, true))?;
-        let style =
-            ProgressStyle::with_template("baking {wide_bar} {pos}/{len} tiles, {eta} left")?;
-        Ok(BakeSetup {
-            agents,
-            climb_follows_height,
-            options: BakeOptions {
-                progress: ProgressBar::no_length().with_style(style),
-                ..options
-            },
-            annotations,
-        })
+        Ok(BakeSetup { agents, climb_follows_height, options, annotations })
     }
 
-    /// Joins the lists of all three sources. The config's volumes and links come first, so that
-    /// they keep their numbers in messages and default ids.
-    fn join_annotations(&self, gset: Gset, file: Self) -> Annotations {
+    /// Joins the config's lists and the flags'.
+    fn join_annotations(&self, file: Self) -> Annotations {
         let Self { solid, keep_reachable, guide, areas, volumes, links, .. } = file;
         let keep_reachable =
             keep_reachable.iter().chain(&self.keep_reachable).map(|point| point.0).collect();
         Annotations {
             solids: [solid, self.solid.clone()].concat(),
             areas,
-            volumes: [volumes, gset.volumes].concat(),
-            links: [links, gset.links].concat(),
+            volumes,
+            links,
             keep_reachable,
             has_guide: self.guide.or(guide).unwrap_or(false),
         }
@@ -300,5 +368,7 @@ impl BakeFlags {
 
 /// Parses a config file's bytes, and validates its settings and annotations.
 pub fn check_config(bytes: &[u8]) -> Result<()> {
-    BakeFlags::default().combine(Gset::default(), config::parse(bytes)?, None).map(drop)
+    BakeFlags::default()
+        .combine((&Level::default(), Path::new("")), config::parse(bytes)?, None)
+        .map(drop)
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use trailcast::{Area, BakeSettings, Grid, TileSet, Volume, VolumeShape};
 
 use super::output::{number, vector};
-use crate::level::up_name;
+use trailcast_std::level::up_name;
 
 #[derive(Serialize)]
 pub(super) struct StoredReport {

@@ -3,7 +3,8 @@
 use trailcast::{Response, Shape, draw::Color};
 
 use super::output::warn;
-use crate::{bake::annotations::NamePattern, draw::compose::TOUCH_SHAPE_COLOR, level::Level};
+use crate::draw::compose::TOUCH_SHAPE_COLOR;
+use trailcast_std::{Level, annotations::NamePattern};
 
 /// For each object of a level, whether a hit on it is a touch rather than a block.
 pub(super) struct TouchFilter(Vec<bool>);

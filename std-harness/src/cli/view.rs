@@ -19,8 +19,8 @@ pub(super) struct ViewCommand {
 
 impl ViewCommand {
     pub(super) fn run(&self) -> Result<()> {
-        let setup = self.settings.resolve(&self.level)?;
         let level = self.level.read()?;
+        let setup = self.settings.resolve(&self.level, &level)?;
         let settings = setup.one_agent()?;
         let path = self.level.path.display();
         let instead = || {

@@ -15,7 +15,7 @@ use super::{
     surface::Face,
     trial::reached_from,
 };
-use crate::navmesh::LoadedNavMesh;
+use trailcast_std::LoadedNavMesh;
 
 impl Explainer<'_> {
     /// Explains what parts two points, given in world space, that `remedy` joins.

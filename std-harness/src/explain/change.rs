@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Serialize, Serializer, ser::SerializeMap};
 use trailcast::{BakeSettings, Grid};
 
-use crate::bake::annotations::Annotations;
+use trailcast_std::annotations::Annotations;
 
 /// A numeric setting that can part two points. Of equal departures, the first listed is named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -121,8 +121,15 @@ const ANNOTATION_DEPARTURE: f32 = 0.25;
 pub(super) struct Baseline {
     pub(super) settings: BakeSettings,
     pub(super) grid: Grid,
-    /// Whether the climb is a default that is in proportion to the agent's height.
+    /// Whether the climb is the [default](default_climb) for the agent's height.
     pub(super) climb_follows_height: bool,
+}
+
+/// The climb of an agent for which none is given. It is never over half the height, since Detour
+/// would then join storeys.
+pub(crate) fn default_climb(agent_height: f32) -> f32 {
+    let BakeSettings { agent_climb: climb, agent_height: height, .. } = BakeSettings::default();
+    if 2.0 * climb > agent_height { climb * (agent_height / height) } else { climb }
 }
 
 impl Baseline {
@@ -136,7 +143,7 @@ impl Baseline {
             Setting::CellHeight => settings.cell_height = Some(value),
             Setting::Height => {
                 if self.climb_follows_height {
-                    settings.agent_climb *= value / settings.agent_height;
+                    settings.agent_climb = default_climb(value);
                 }
                 settings.agent_height = value;
             }

@@ -7,7 +7,7 @@ use trailcast::{Aabb, DropReason, Link, LinkKind, NavPoint, PolygonRef, Segment,
 use super::{
     Connectivity, Diagnosis, Explainer, rounded, surface::closest_on_segment, trial::reached_from,
 };
-use crate::navmesh::{LoadedNavMesh, ground_nearby};
+use trailcast_std::{LoadedNavMesh, navmesh::ground_nearby};
 
 /// Every pair of points within this many cells of the smallest gap is examined, and a cause that a
 /// setting can fix is preferred. The closest pair alone won't do: a doorway that is too low is no

@@ -19,13 +19,15 @@ use anyhow::Result;
 use serde::Serialize;
 use trailcast::{Aabb, BakeSettings, Stage, Vec3};
 
-use crate::{
-    bake::{self, BakeOptions, source::LevelSource, stage_name},
-    navmesh::{LoadedNavMesh, load_all},
-};
 use change::Baseline;
+pub(crate) use change::default_climb;
 use probe::SpanProbe;
 use relax::Remedy;
+use trailcast_std::{
+    BakeOptions, LoadedNavMesh,
+    bake::{self, source::LevelSource, stage_name},
+    navmesh::load_all,
+};
 
 /// A cause and its remedy, as prose for people and as fixed words for scripts.
 #[derive(Clone, Debug, Serialize)]

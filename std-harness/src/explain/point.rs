@@ -4,7 +4,7 @@ use anyhow::Result;
 use trailcast::{DropReason, MoverSettings, NavPoint, Stage, Vec3};
 
 use super::{Diagnosis, Explainer, probe::ProbedSpan, rounded};
-use crate::navmesh::LoadedNavMesh;
+use trailcast_std::LoadedNavMesh;
 
 impl Explainer<'_> {
     pub(super) fn diagnose_point(&mut self, point: Vec3) -> Result<Diagnosis> {

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use trailcast::{Aabb, BakeSettings, DropReason, Event, Grid, Stage, TileCoord, Vec3};
 
-use crate::bake::{GrowingBaker, source::LevelSource};
+use trailcast_std::bake::{GrowingBaker, source::LevelSource};
 
 /// A solid span of the heightfield.
 #[derive(Clone, Copy, Debug)]

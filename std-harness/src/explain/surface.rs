@@ -4,7 +4,7 @@
 use trailcast::{Area, Stage, Vec3};
 
 use super::{Diagnosis, Explainer, probe::ProbedSpan, rounded};
-use crate::level::Object;
+use trailcast_std::level::Object;
 
 /// A triangle that isn't degenerate, with the object that it belongs to.
 pub(super) struct Face<'a> {

@@ -11,9 +11,10 @@ use trailcast::{
 };
 
 use super::{Explainer, change::Change};
-use crate::{
-    bake::{self, BakeOptions, source::LevelSource},
-    navmesh::{LoadedNavMesh, load_all},
+use trailcast_std::{
+    BakeOptions, LoadedNavMesh,
+    bake::{self, source::LevelSource},
+    navmesh::load_all,
 };
 
 /// The two points of some trials.
@@ -87,7 +88,7 @@ impl Explainer<'_> {
     ) -> Result<Option<LoadedNavMesh>> {
         let options = BakeOptions { memory: None, ..self.options.clone() };
         let baked = bake::bake_tiles(source, settings, &options, within);
-        Ok(baked.ok().map(|baked| load_all(baked.set)).transpose()?)
+        baked.ok().map(|baked| load_all(baked.set)).transpose()
     }
 }
 

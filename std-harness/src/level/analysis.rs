@@ -5,10 +5,11 @@ use std::fmt;
 use serde::Serialize;
 use trailcast::{Mesh, Ray, UpAxis, Vec3};
 
-use super::{Level, area_vector, up_name};
-
-/// A triangle within this angle of horizontal counts as a floor or a ceiling.
-const FLAT_DEGREES: f32 = 45.0;
+use trailcast_std::level::{
+    Level,
+    orientation::{FLAT_DEGREES, LikelyUp, covered_areas, flat_areas, projected_area},
+    up_name, welded,
+};
 
 /// The number of area-weighted floor samples at which headroom is measured.
 const HEADROOM_SAMPLES: usize = 256;
@@ -16,6 +17,10 @@ const HEADROOM_SAMPLES: usize = 256;
 #[derive(Serialize)]
 pub(crate) struct LevelAnalysis {
     likely_up: &'static str,
+    /// Whether the evidence for that axis is strong. Only then is advice given.
+    is_up_sure: bool,
+    #[serde(skip)]
+    is_up_known: bool,
     likely_units: &'static str,
     /// The factor that converts the likely units to metres.
     likely_scale: f64,
@@ -31,16 +36,18 @@ pub(crate) struct LevelAnalysis {
 
 impl LevelAnalysis {
     /// `mesh` holds all the level's triangles.
-    pub(crate) fn new(level: &Level, mesh: &Mesh<Vec<u8>>) -> Self {
-        let up = likely_up(level);
+    pub(crate) fn new(level: &Level, mesh: &Mesh<Vec<u8>>, known_up: Option<UpAxis>) -> Self {
+        let LikelyUp { axis: up, is_sure: is_up_sure } =
+            known_up.map_or_else(|| LikelyUp::of(level), |axis| LikelyUp { axis, is_sure: true });
         let [area_facing_up, area_facing_down] = flat_areas(level, up.vector(), FLAT_DEGREES);
         let (likely_units, likely_scale) = likely_units(level, mesh, up);
         let flipped_edges = flipped_edges(level);
+        let [upward, downward] = covered_areas(level.triangles(), up.vector());
         let winding = match flipped_edges {
-            _ if area_facing_down > 2.0 * area_facing_up => "clockwise",
+            _ if downward > 2.0 * upward => "clockwise",
             // Where parts of a level touch, a few edges look flipped by chance.
             count if count * 20 > level.indices().count() => "mixed",
-            _ if area_facing_up > 2.0 * area_facing_down => "anticlockwise",
+            _ if upward > 2.0 * downward => "anticlockwise",
             // Floors and ceilings have similar areas, and only the user knows whether they bound
             // solids or rooms.
             _ if enclosed_volume(level) < 0.0 => "inward",
@@ -48,6 +55,8 @@ impl LevelAnalysis {
         };
         Self {
             likely_up: up_name(up),
+            is_up_sure,
+            is_up_known: known_up.is_some(),
             likely_units,
             likely_scale,
             winding,
@@ -57,41 +66,6 @@ impl LevelAnalysis {
             degenerate_triangles: level.triangles().filter(|&it| is_degenerate(it)).count(),
         }
     }
-}
-
-/// The total areas of the triangles that face up and that face down, counting only those less steep
-/// than `max_slope_degrees`.
-pub(crate) fn flat_areas(level: &Level, up: Vec3, max_slope_degrees: f32) -> [f64; 2] {
-    let cosine = f64::from(max_slope_degrees).to_radians().cos();
-    let mut areas = [0.0; 2];
-    for (upward, area) in level.triangles().map(|triangle| projected_area(triangle, up)) {
-        areas[usize::from(upward < 0.0)] += if upward.abs() > cosine * area { area } else { 0.0 };
-    }
-    areas
-}
-
-/// A triangle's signed area projected along `up`, negative if it faces down; and its true area.
-fn projected_area(triangle: [Vec3; 3], up: Vec3) -> (f64, f64) {
-    let normal = glam::DVec3::from(area_vector(triangle));
-    (normal.dot(up.to_array().map(f64::from).into()), normal.length())
-}
-
-/// Picks the axis with the most flat area, since floors usually outweigh the walls that face any
-/// one way. In a tower the walls win. But x is never up, so a tower's up axis is the one whose flat
-/// area is least like x's.
-fn likely_up(level: &Level) -> UpAxis {
-    let axes = [Vec3::new(1.0, 0.0, 0.0), UpAxis::Y.vector(), UpAxis::Z.vector()];
-    let [x, y, z] = axes.map(|axis| flat_areas(level, axis, FLAT_DEGREES).iter().sum::<f64>());
-    let is_tower = x > 2.0 * y.min(z) && (x / y.max(z)).ln().abs() < 0.3;
-    let size = level.bounds().size();
-    let is_taller_in_y = size.y > 1.3 * size.x;
-    let is_taller_in_z = size.z > 1.3 * size.x;
-    let is_z_up = if is_tower && (if y < z { is_taller_in_y } else { is_taller_in_z }) {
-        z < y
-    } else {
-        z > y
-    };
-    if is_z_up { UpAxis::Z } else { UpAxis::Y }
 }
 
 /// The likely units, and their length in metres. The guess uses headroom, since a storey is
@@ -140,15 +114,7 @@ fn enclosed_volume(level: &Level) -> f64 {
 /// Counts the edges that their two triangles traverse in the same direction. With consistent
 /// winding they traverse it in opposite directions.
 fn flipped_edges(level: &Level) -> usize {
-    // Many files repeat a vertex for each face, so weld the vertices that share a position.
-    let position_bits =
-        |&vertex: &u32| level.vertices[vertex as usize].map(|part| (part + 0.0).to_bits());
-    let mut by_position: Vec<u32> = (0..level.vertices.len() as u32).collect();
-    by_position.sort_unstable_by_key(position_bits);
-    let mut welded = vec![0; by_position.len()];
-    for same in by_position.chunk_by(|a, b| position_bits(a) == position_bits(b)) {
-        same.iter().for_each(|&vertex| welded[vertex as usize] = same[0]);
-    }
+    let welded = welded(&level.vertices);
     let triangles = level.indices().map(|triangle| triangle.map(|vertex| welded[vertex as usize]));
     let triangles = triangles.filter(|[a, b, c]| a != b && b != c && c != a);
     let edges = triangles.flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]);
@@ -169,7 +135,11 @@ fn is_degenerate([a, b, c]: [Vec3; 3]) -> bool {
 impl fmt::Display for LevelAnalysis {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { likely_up, likely_units, likely_scale, winding, flipped_edges, .. } = self;
-        let advice = if *likely_up == "z" { "; give --up z" } else { "" };
+        let advice = if *likely_up == "z" && self.is_up_sure && !self.is_up_known {
+            "; give --up z"
+        } else {
+            ""
+        };
         writeln!(out, "likely up      {likely_up}{advice}")?;
         match likely_scale {
             1.0 => writeln!(out, "likely units   {likely_units}")?,
@@ -179,7 +149,7 @@ impl fmt::Display for LevelAnalysis {
             )?,
         }
         let advice = match *winding {
-            "clockwise" => "; floors face down, so flip the normals",
+            "clockwise" if self.is_up_sure => "; floors face down, so flip the normals",
             "inward" => "; that is right for rooms, and inside out for solids",
             "outward" => "; that is right for solids, and inside out for rooms",
             "mixed" => "; recalculate the normals",

@@ -8,7 +8,7 @@ use std::{f32::consts::TAU, fmt::Write};
 
 use trailcast::Vec3;
 
-use super::{Level, Object};
+use trailcast_std::level::{Level, Object};
 
 /// The start and end of a path from a corner of the courtyard to the upper storey.
 pub const PATH: [[f32; 3]; 2] = [[3.0, 0.0, 24.0], [15.5, STOREY, 9.5]];

@@ -1,125 +1,201 @@
-//! Reads a batch of queries: six numbers a row, after any titles and header. Other columns are
-//! ignored.
+//! Reads a batch of queries: two vectors to a row, after any titles and header.
 //!
-//! The first line with six numbers decides the field separator. The header must be a line above it
-//! that splits by the same separator.
+//! Every row is read, or the file is refused with its line and the doubt. Only what stands above the
+//! header, comments and repeats of the header are passed over.
 
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use csv::StringRecord;
 use trailcast::Vec3;
-
-use super::{
-    columns::{self, FIRST_SIX},
-    fields::{self, Separator, count_numbers},
-    file,
-    text::{self, NumberParser},
+use trailcast_std::{
+    limits, memory,
+    read::{
+        file,
+        text::{self, NumberParser},
+    },
 };
-use crate::limits;
+
+pub use super::columns::Role;
+use super::{
+    columns::{self, Columns},
+    header::Header,
+    table::{Record, Separator, Table, is_number},
+};
+
+/// What spreadsheets and scripts write for a missing value, in lower case.
+const MISSING: [&str; 7] = ["n/a", "na", "none", "null", "-", "?", "missing"];
+
+/// How a spreadsheet's errors start.
+const SHEET_ERRORS: [&str; 8] =
+    ["#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!", "#NULL!", "##"];
+
+const MAX_TITLES: usize = 1000;
+
+const SEPARATORS: &str = "separate them with commas, tabs, semicolons or spaces";
+
+/// The queries of a file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Batch {
+    /// In the file's order.
+    pub rows: Vec<Row>,
+    /// What each row's second vector is.
+    pub second: Role,
+}
 
 /// One query.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Row {
-    /// The row's line number in the file, from 1.
+    /// The line that the row starts on, from 1.
     pub line: usize,
     /// The start, and the end or the direction.
     pub vectors: [Vec3; 2],
 }
 
-/// Reads a batch file.
-pub(crate) fn read(path: &Path) -> Result<Vec<Row>> {
-    let rows = file::read(path, limits::FILE_BYTES).and_then(|bytes| parse(&bytes));
-    rows.with_context(|| path.display().to_string())
+pub(crate) fn read(path: &Path, wanted: Role) -> Result<Batch> {
+    let batch = file::read(path, limits::FILE_BYTES).and_then(|bytes| parse(&bytes, wanted));
+    batch.with_context(|| path.display().to_string())
 }
 
-/// Reads a batch file's bytes.
-pub fn parse(bytes: &[u8]) -> Result<Vec<Row>> {
-    ensure!(text::is_text(bytes), "this is not text; save the sheet as CSV");
-    let text = text::decode(bytes);
-    let lines = fields::records(&text)?;
-    let mut records = lines.iter().filter(|(_, record)| !is_comment(record));
-    let found =
-        records.clone().find_map(|&(line, record)| Some((line, record, Separator::of(record)?)));
-    let (first_line, first, separator) = found.unwrap_or((usize::MAX, "", Separator::Any));
-
-    let above: Vec<&str> =
-        lines.iter().take_while(|&&(line, _)| line < first_line).map(|it| it.1).collect();
-    let mut reader = RowReader::new(&above, separator, separator.split(first).len());
-    let is_row = |&&(line, record): &&(usize, &str)| {
-        line >= first_line || is_malformed_row(&separator.split(record))
+/// Reads a batch file's bytes. `wanted` is what the second vector is if no heading says. Where that is a
+/// direction, the headings may give an end instead.
+pub fn parse(bytes: &[u8], wanted: Role) -> Result<Batch> {
+    ensure!(text::is_text(bytes), "this is not text; save the sheet as CSV, in UTF-8");
+    memory::check(bytes.len(), 8, "read it; split it")?;
+    let table = Table::new(&text::decode(bytes));
+    let Some(layout) = Layout::of(&table, wanted)? else {
+        return Ok(Batch { rows: Vec::new(), second: wanted });
     };
-    let rows = records.clone().filter(is_row).map(|&(line, record)| {
-        Ok(Row { line, vectors: reader.read(record, line).map_err(text::on_line(line))? })
-    });
-    let rows = rows.collect::<Result<Vec<Row>>>()?;
-    reader.numbers.check_commas()?;
-    ensure!(
-        !rows.is_empty() || records.next().is_none(),
-        "no row has six numbers; separate them with commas, tabs, semicolons or spaces"
-    );
-    Ok(rows)
-}
-
-/// Reads rows, once the separator and the columns are known.
-struct RowReader {
-    separator: Separator,
-    /// The column of each of the six numbers.
-    columns: [usize; 6],
-    /// How many columns the header has.
-    width: Option<usize>,
-    numbers: NumberParser,
-}
-
-impl RowReader {
-    /// `above` holds the lines before the first row, and `row_width` is the number of fields in
-    /// that row.
-    fn new(above: &[&str], separator: Separator, row_width: usize) -> Self {
-        // A header may be written as a comment, whose `#` is not a column.
-        let split = |record| separator.split(str::strip_prefix(record, "# ").unwrap_or(record));
-        let is_wide = |header: &Vec<&str>| header.iter().filter(|it| !it.is_empty()).count() >= 6;
-        let headers =
-            || above.iter().map(|&record| (record, split(record))).filter(|(_, it)| is_wide(it));
-        let named =
-            headers().find_map(|(_, header)| Some((columns::named_by(&header)?, header.len())));
-        // Split at spaces, any sentence would pass for a header, so there only recognised column
-        // names count.
-        let mut plain =
-            headers().filter(|(record, _)| separator.is_delimiter() && !record.starts_with("# "));
-        let header =
-            named.or_else(|| plain.next().map(|(_, it)| (columns::after_labels(&it), it.len())));
-
-        let (mut columns, mut width) =
-            header.map_or((FIRST_SIX, None), |(at, width)| (at, Some(width)));
-        // R and pandas number their rows in a column that has no heading.
-        if width.is_some_and(|width| width + 1 == row_width) && separator == Separator::Spaces {
-            columns = columns.map(|column| column + 1);
-            width = Some(row_width);
+    let mut numbers = NumberParser::default();
+    numbers.has_decimal_commas = table.separator == Separator::Delimiter(b';');
+    let mut rows = Vec::new();
+    let mut spare_numbers_line = None;
+    for record in table.records() {
+        let record = record?;
+        if layout.is_row(&record) {
+            let line = record.line;
+            rows.push(Row {
+                line,
+                vectors: layout.read(&record, &mut numbers).map_err(text::on_line(line))?,
+            });
+            spare_numbers_line =
+                spare_numbers_line.or(layout.has_spare_numbers(&record).then_some(line));
         }
-        let mut numbers = NumberParser::default();
-        numbers.has_decimal_commas = separator == Separator::Delimiter(';');
-        Self { separator, columns, width, numbers }
+    }
+    numbers.check_commas()?;
+    if let Some(line) = spare_numbers_line {
+        let firsts = || rows.iter().map(|row| row.vectors[0].x);
+        let may_be_ids = firsts().all(|it| it.fract() == 0.0) || firsts().is_sorted();
+        ensure!(
+            !may_be_ids && Some(layout.columns.indices[0]) == layout.unnamed_from,
+            "line {line}: the row has more than six numbers, and the first could be an id or an x; {}",
+            columns::advice(wanted)
+        );
+    }
+    Ok(Batch { rows, second: layout.columns.second })
+}
+
+/// Where a table's rows start, and how they are read.
+struct Layout {
+    columns: Columns,
+    /// Where no heading names a coordinate: the first column that isn't a label.
+    unnamed_from: Option<usize>,
+    /// The most columns that have headings, if there is a header.
+    width: Option<usize>,
+    /// The rows of the header, which files that were joined repeat.
+    header: Vec<StringRecord>,
+    first_line: usize,
+}
+
+impl Layout {
+    /// `None` if the table has no rows.
+    fn of(table: &Table, wanted: Role) -> Result<Option<Self>> {
+        let mut above = Vec::new();
+        let mut first_row = None;
+        for record in table.records() {
+            let record = record?;
+            if is_first_row(&record) {
+                first_row = Some(record);
+                break;
+            }
+            above.push(record);
+            // Comments may be any number, but only the first and the last few can be a header.
+            if above.len() > 2 * MAX_TITLES {
+                ensure!(
+                    above.drain(MAX_TITLES / 2..3 * MAX_TITLES / 2).all(|it| is_comment(&it)),
+                    "none of its first {MAX_TITLES} lines has six numbers; {SEPARATORS}"
+                );
+            }
+        }
+        let header = Header::among(&above, table.separator);
+        let Some(first_row) = first_row else {
+            let is_header = |record: &Record| {
+                header.as_ref().is_some_and(|it| it.records.contains(&record.fields))
+            };
+            let other = above.iter().find(|it| !(is_comment(it) || is_header(it)));
+            return other.map_or(Ok(None), |Record { line, .. }| {
+                bail!("line {line}: no row has six numbers; {SEPARATORS}")
+            });
+        };
+        let on_line = text::on_line(header.as_ref().map_or(first_row.line, |it| it.last_line));
+        let Header { mut headings, records, last_line } = match header {
+            Some(header) => header,
+            None => Header::of_numbers(&first_row, wanted).map_err(&on_line)?,
+        };
+        if !headings.is_empty() && has_unheaded_index(table, first_row.line, headings.len()) {
+            headings.insert(0, String::new());
+        }
+        let (columns, unnamed_from) = match Columns::named_by(&headings, wanted)
+            .map_err(&on_line)?
+        {
+            Some(columns) => (columns, None),
+            None => {
+                let labels = columns::label_count(&headings);
+                let fields: Vec<&str> = first_row.fields.iter().skip(labels).collect();
+                let first = fields.windows(6).position(|six| six.iter().all(|it| is_number(it)));
+                let columns = Columns::in_order(labels + first.unwrap_or(0), &headings, wanted);
+                (columns.map_err(&on_line)?, Some(labels))
+            }
+        };
+        let width = Some(headings.len()).filter(|&width| width > 0);
+        Ok(Some(Self { columns, unnamed_from, width, header: records, first_line: last_line + 1 }))
     }
 
-    fn read(&mut self, record: &str, line: usize) -> Result<[Vec3; 2]> {
-        let fields = self.separator.split(record);
-        self.numbers.line = line;
-        let filled = fields.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1);
-        // In a comma-separated file, decimal commas split numbers in two. Only the header's width
-        // reveals that.
-        if let Some(width) = self.width.filter(|&width| filled > width) {
+    fn is_row(&self, record: &Record) -> bool {
+        // `#1` may be a row's name, but in the column of a coordinate it puts the row out of use.
+        let first = &record.fields[0];
+        let is_out_of_use = first.starts_with('#')
+            && match self.columns.indices.contains(&0) {
+                true => !(is_sheet_error(first) && record.fields.len() >= 6),
+                false => record.numbers() < 3 && record.fields.len() < self.width.unwrap_or(7),
+            };
+        record.line >= self.first_line
+            && !(record.is_comment || is_out_of_use || self.header.contains(&record.fields))
+    }
+
+    fn has_spare_numbers(&self, record: &Record) -> bool {
+        self.unnamed_from.is_some_and(|first| {
+            record.fields.iter().skip(first).filter(|it| is_number(it)).count() > 6
+        })
+    }
+
+    fn read(&self, record: &Record, numbers: &mut NumberParser) -> Result<[Vec3; 2]> {
+        let Record { line, fields, .. } = record;
+        let len = fields.len();
+        if let Some(width) = self.width {
             ensure!(
-                self.separator != Separator::Delimiter(',')
-                    || fields[..filled].iter().any(|it| it.parse::<i64>().is_err()),
-                "the row has {filled} fields and the header {width}; if numbers have decimal \
-                 commas, separate them with semicolons"
+                !fields.iter().skip(width).any(is_number),
+                "the row has {len} fields and the header {width}; give each column a heading, put quotes round \
+                 names, and if numbers have decimal commas, separate them with semicolons"
             );
         }
+        numbers.line = *line;
         let mut values = [0.0; 6];
-        for (value, column) in values.iter_mut().zip(self.columns) {
+        for (value, column) in values.iter_mut().zip(self.columns.indices) {
             match fields.get(column) {
-                None => bail!("a row needs six numbers, and this ends after {filled} fields"),
-                Some(&"") => bail!("column {} is empty", column + 1),
-                Some(field) => *value = self.numbers.parse(field)? as f32,
+                None => bail!("a row needs six numbers, and this ends after {len} fields"),
+                Some("") => bail!("column {} is empty", column + 1),
+                Some(field) => *value = numbers.parse(field)? as f32,
             }
             ensure!(value.is_finite(), "column {} is too large a number", column + 1);
         }
@@ -128,22 +204,43 @@ impl RowReader {
     }
 }
 
-/// Whether a line looks like a data row with mistakes in it, which must be reported rather than
-/// skipped as a title or a header.
-fn is_malformed_row(fields: &[&str]) -> bool {
-    let filled = fields.iter().filter(|field| !field.is_empty()).count();
-    let starts_with_digit =
-        fields[0].trim_start_matches('-').starts_with(|it: char| it.is_ascii_digit());
-    let numbers = count_numbers(fields);
-    (numbers >= 3 && 2 * numbers > filled) || (filled >= 6 && starts_with_digit)
+fn is_sheet_error(field: &str) -> bool {
+    SHEET_ERRORS.iter().any(|error| field.starts_with(error))
 }
 
-/// Whether a line is a comment. A data row that starts with a spreadsheet's error, such as
-/// `#DIV/0!`, is not.
-fn is_comment(record: &str) -> bool {
-    let is_error = ["#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!", "#NULL!", "##"];
-    let record = record.trim_start();
-    record.starts_with('#')
-        && !(is_error.iter().any(|it| record.starts_with(it))
-            && count_numbers(&Separator::Any.split(record)) >= 5)
+fn is_comment(record: &Record) -> bool {
+    record.is_comment || record.fields[0].starts_with('#') && !is_sheet_error(&record.fields[0])
+}
+
+/// Whether a record is data, even with mistakes in it, and not a title, a header or a comment.
+fn is_first_row(record: &Record) -> bool {
+    let first = &record.fields[0];
+    let numbers = record.numbers();
+    if is_comment(record) {
+        return !record.is_comment && numbers >= 6;
+    }
+    let is_missing = |field: &&str| {
+        is_sheet_error(field) || MISSING.iter().any(|it| it.eq_ignore_ascii_case(field))
+    };
+    let values = numbers + record.fields.iter().filter(is_missing).count();
+    let starts_with_digit =
+        first.trim_start_matches('-').starts_with(|it: char| it.is_ascii_digit());
+    let filled = record.filled();
+    numbers >= 6 || values >= 3 && 2 * values > filled || filled >= 6 && starts_with_digit
+}
+
+/// Whether the rows are numbered in a column that has no heading, as R and pandas print them.
+fn has_unheaded_index(table: &Table, first_line: usize, width: usize) -> bool {
+    let rows = table.records().flatten().filter(|it| it.line >= first_line && !it.is_comment);
+    let mut offsets = (0_i64..).zip(rows).map(|(index, row)| {
+        row.fields[0]
+            .parse::<i64>()
+            .ok()
+            .filter(|_| row.fields.len() == width + 1)?
+            .checked_sub(index)
+    });
+    let first = offsets.next().flatten();
+    matches!(table.separator, Separator::Spaces | Separator::Delimiter(b'\t'))
+        && matches!(first, Some(0 | 1))
+        && offsets.all(|offset| offset == first)
 }

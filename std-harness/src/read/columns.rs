@@ -1,63 +1,231 @@
-//! Finds which columns of a batch hold its two vectors, from the names in its header.
+//! Finds which columns of a batch hold its two vectors, and what they are, from its headings.
 
-/// Words that name the first vector (a start), and words that name the second (an end or a
-/// direction).
-const ROLES: [&[&str]; 2] = [
-    &["s", "start", "from", "source", "src", "o", "origin", "begin"],
-    &["e", "end", "to", "goal", "target", "dest", "destination", "dst", "d", "dir", "direction"],
+use anyhow::{Result, bail, ensure};
+use trailcast_std::read::text::shorten;
+
+/// What a vector of a batch is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    /// Where a query starts.
+    Start,
+    /// Where it ends.
+    End,
+    /// The way that it points.
+    Direction,
+}
+
+/// The words that name each role. A name with words of two, as `start_dir` has, gets the earlier role.
+const ROLE_WORDS: [(Role, &[&str]); 3] = [
+    (Role::Direction, &["d", "v", "dir", "delta", "vel", "heading", "forward"]),
+    (Role::End, &["e", "g", "t", "to", "end", "goal", "target", "dest", "dst", "finish", "stop"]),
+    (Role::Start, &["s", "o", "start", "from", "source", "src", "origin", "begin"]),
 ];
 
 /// Headings of a column that only numbers or names the rows.
-const LABELS: [&str; 12] =
-    ["", "id", "index", "idx", "no", "row", "name", "label", "case", "query", "trial", "test"];
+const LABELS: [&str; 13] = [
+    "", "id", "index", "idx", "no", "row", "name", "label", "case", "query", "trial", "test",
+    "unnamed0",
+];
 
-const UNITS: [&str; 3] = ["m", "cm", "mm"];
+const UNITS: [&str; 6] = ["m", "cm", "mm", "km", "ft", "in"];
 
-pub(super) const FIRST_SIX: [usize; 6] = [0, 1, 2, 3, 4, 5];
+/// The most columns whose headings are read. It bounds a quadratic search.
+const MAX_HEADINGS: usize = 4096;
 
-/// The columns of two vectors with headings such as `sx`, `from.y` or `Z2 (m)`, in any order.
-pub(super) fn named_by(header: &[&str]) -> Option<[usize; 6]> {
-    let mut vectors: Vec<(Vec<String>, [Option<usize>; 3])> = Vec::new();
-    // The cap bounds this quadratic search, and is far more than any real header needs.
-    for (column, heading) in header.iter().enumerate().take(256) {
-        let Some((stem, axis)) = stem_and_axis(heading) else { continue };
-        let known = vectors.iter().position(|(own, axes)| *own == stem && axes[axis].is_none());
-        let vector = known.unwrap_or_else(|| {
-            vectors.push((stem, [None; 3]));
-            vectors.len() - 1
+/// The columns that a batch's rows are read from.
+#[derive(Clone, Copy)]
+pub(super) struct Columns {
+    /// The x, y and z of the start, and then those of the second vector.
+    pub(super) indices: [usize; 6],
+    pub(super) second: Role,
+}
+
+struct Vector {
+    /// The words that its headings share.
+    stem: Vec<String>,
+    columns: [usize; 3],
+}
+
+impl Columns {
+    /// The columns of vectors with headings such as `sx`, `from.y` or `Z2 (m)`, in any order. `None` if
+    /// the header names no coordinates. `wanted` is the command's own second vector.
+    pub(super) fn named_by(header: &[String], wanted: Role) -> Result<Option<Self>> {
+        let groups = group_by_stem(header);
+        let complete = groups.iter().filter_map(|(stem, [x, y, z])| {
+            Some(Vector { stem: stem.clone(), columns: [(*x)?, (*y)?, (*z)?] })
         });
-        vectors[vector].1[axis] = Some(column);
+        let complete: Vec<Vector> = complete.collect();
+        if complete.len() >= 2 {
+            return Self::choose(complete, header, wanted).map(Some);
+        }
+        ensure!(
+            axis_count(header) < 3,
+            "the header doesn't name an x, a y and a z for each of two vectors; {}",
+            advice(wanted)
+        );
+        Ok(None)
     }
-    let complete =
-        vectors.iter().filter_map(|(stem, [x, y, z])| Some((stem, [(*x)?, (*y)?, (*z)?])));
-    let mut complete: Vec<_> = complete.collect();
-    // Vectors whose names give their roles are chosen first. Others fill the remaining roles in
-    // order.
-    let chosen = ROLES.map(|words| {
-        let has_role = |stem: &[String]| stem.iter().any(|word| words.contains(&&**word));
-        complete.iter().position(|(stem, _)| has_role(stem)).map(|index| complete.remove(index).1)
+
+    /// The six columns from `first` on. Headings such as `end_0` may still say which vector is which.
+    pub(super) fn in_order(first: usize, header: &[String], wanted: Role) -> Result<Self> {
+        let vector = |first: usize| {
+            let columns = [first, first + 1, first + 2];
+            let [mut stem, second, third] =
+                columns.map(|it| header.get(it).map(|it| words(it)).unwrap_or_default());
+            stem.retain(|word| second.contains(word) && third.contains(word));
+            Vector { stem, columns }
+        };
+        Self::choose(vec![vector(first), vector(first + 3)], header, wanted)
+    }
+
+    fn choose(mut vectors: Vec<Vector>, header: &[String], wanted: Role) -> Result<Self> {
+        let name =
+            |vector: &Vector| shorten(header.get(vector.columns[0]).map_or("", |it| it.trim()));
+        let is_numbered =
+            |vector: &Vector| vector.stem.last().is_some_and(|it| it.parse::<u8>().is_ok());
+        if vectors.iter().all(is_numbered) {
+            vectors.sort_by(|left, right| left.stem.last().cmp(&right.stem.last()));
+        }
+        let with = |role: Option<Role>| vectors.iter().filter(move |it| role_of(&it.stem) == role);
+        let has = |role: Role| with(Some(role)).next().is_some();
+        // A ray can be cast towards an end, but a path can't be found along a direction.
+        let second = if has(Role::End) && !has(wanted) { Role::End } else { wanted };
+        if let Some(direction) = with(Some(Role::Direction)).next().filter(|_| !has(second)) {
+            bail!(
+                "\"{}\" names a direction, and this needs an end; {}",
+                name(direction),
+                advice(wanted)
+            );
+        }
+        let mut unnamed = with(None);
+        let mut pick = |role: Role| match with(Some(role)).collect::<Vec<_>>()[..] {
+            [] => unnamed
+                .next()
+                .ok_or_else(|| format!("no heading names the {role:?}").to_lowercase()),
+            [vector] => Ok(vector),
+            [one, other, ..] => {
+                Err(format!("\"{}\" and \"{}\" name the same thing", name(one), name(other)))
+            }
+        };
+        let [start, other] = match [pick(Role::Start), pick(second)] {
+            [Ok(start), Ok(other)] => [start, other],
+            [Err(doubt), _] | [_, Err(doubt)] => bail!("{doubt}; {}", advice(wanted)),
+        };
+        if let Some(third) = unnamed.next().filter(|_| !(has(Role::Start) && has(second))) {
+            bail!(
+                "the header has more vectors than two, such as \"{}\"; {}",
+                name(third),
+                advice(wanted)
+            );
+        }
+        ensure!(
+            second == Role::End || has(second) || !is_numbered(other),
+            "\"{}\" could be a second point or a direction; {}",
+            name(other),
+            advice(wanted)
+        );
+        let indices = [start.columns, other.columns].as_flattened().try_into()?;
+        check_units(header, indices, second)?;
+        Ok(Self { indices, second })
+    }
+}
+
+pub(super) fn advice(wanted: Role) -> &'static str {
+    match wanted {
+        Role::Direction => {
+            "head the columns sx,sy,sz and dx,dy,dz for a direction, or ex,ey,ez for an end"
+        }
+        _ => "head the columns sx,sy,sz and ex,ey,ez",
+    }
+}
+
+/// How many headings name a coordinate, of a vector that has two at least.
+pub(super) fn axis_count(header: &[String]) -> usize {
+    let counts = group_by_stem(header).into_iter().map(|(_, axes)| axes.iter().flatten().count());
+    counts.filter(|&count| count >= 2).sum()
+}
+
+/// Whether a heading names a role, as those over a row of x, y and z do.
+pub(super) fn names_role(heading: &str) -> bool {
+    role_of(&words(heading)).is_some()
+}
+
+/// Whether a heading is a unit and nothing more.
+pub(super) fn is_unit(heading: &str) -> bool {
+    all_words(heading).iter().all(|word| UNITS.contains(&&**word))
+}
+
+/// How many columns at the start only number or name the rows.
+pub(super) fn label_count(header: &[String]) -> usize {
+    let labels =
+        header.iter().take_while(|heading| LABELS.contains(&&*words(heading).concat())).count();
+    if header.len() >= labels + 6 { labels } else { 0 }
+}
+
+fn role_of(stem: &[String]) -> Option<Role> {
+    // A longer name may run on, as in `direction` and `startpos`.
+    let is_named = |name: &&str| {
+        stem.iter().any(|word| word == name || name.len() >= 3 && word.starts_with(name))
+    };
+    ROLE_WORDS.iter().find(|(_, names)| names.iter().any(is_named)).map(|&(role, _)| role)
+}
+
+fn check_units(header: &[String], indices: [usize; 6], second: Role) -> Result<()> {
+    let unit_of = |&column: &usize| {
+        all_words(header.get(column)?).into_iter().find(|it| UNITS.contains(&&**it))
+    };
+    // A direction's length doesn't matter, so it may have a unit of its own.
+    for columns in indices.chunks(if second == Role::End { 6 } else { 3 }) {
+        let mut units = columns.iter().filter_map(unit_of);
+        if let Some((first, other)) =
+            units.next().and_then(|first| Some((first.clone(), units.find(|it| *it != first)?)))
+        {
+            bail!(
+                "some columns are in {first} and others in {other}; give all in the level's units"
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Each stem of the headings, with the column of its x, its y and its z.
+fn group_by_stem(header: &[String]) -> Vec<(Vec<String>, [Option<usize>; 3])> {
+    let mut groups: Vec<(Vec<String>, [Option<usize>; 3])> = Vec::new();
+    for (column, heading) in header.iter().enumerate().take(MAX_HEADINGS) {
+        let Some((stem, axis)) = stem_and_axis(heading) else { continue };
+        let known = groups.iter().position(|(own, axes)| *own == stem && axes[axis].is_none());
+        let group = known.unwrap_or_else(|| {
+            groups.push((stem, [None; 3]));
+            groups.len() - 1
+        });
+        groups[group].1[axis] = Some(column);
+    }
+    groups
+}
+
+/// The words of a heading, in lower case. A capital starts a word, and so does a number.
+fn all_words(heading: &str) -> Vec<String> {
+    let letters: Vec<char> = heading.chars().collect();
+    let runs = letters.chunk_by(|before, after| {
+        before.is_numeric() && after.is_numeric()
+            || before.is_alphabetic()
+                && after.is_alphabetic()
+                && !(before.is_lowercase() && after.is_uppercase())
     });
-    let mut others = complete.into_iter().map(|(_, columns)| columns);
-    let [first, second] = chosen.map(|columns| columns.or_else(|| others.next()));
-    [first?, second?].as_flattened().try_into().ok()
+    runs.filter(|run| run[0].is_alphanumeric())
+        .map(|run| String::from_iter(run).to_lowercase())
+        .collect()
 }
 
-/// The first six columns after any label columns.
-pub(super) fn after_labels(header: &[&str]) -> [usize; 6] {
-    let labels = header.iter().take_while(|heading| LABELS.contains(&&*words(heading).concat()));
-    let labels = labels.count();
-    if header.len() >= labels + 6 { FIRST_SIX.map(|at| at + labels) } else { FIRST_SIX }
-}
-
-/// The words of a heading, in lower case and without a unit.
+/// As [`all_words`], without a unit or a remark in parentheses.
 fn words(heading: &str) -> Vec<String> {
-    let name = heading.split(['(', '[']).next().unwrap_or_default();
-    let words = name.split(|letter: char| !letter.is_alphanumeric()).map(str::to_lowercase);
-    words.filter(|word| !word.is_empty() && !UNITS.contains(&&**word)).collect()
+    let mut words = all_words(heading.split('(').next().unwrap_or_default());
+    words.retain(|word| !UNITS.contains(&&**word));
+    words
 }
 
-/// Splits a heading into its vector's name and its axis: `Start_X (m)` and `startX` both give
-/// `start` and 0.
+/// Splits a heading into its vector's name and its axis: `Start_X (m)` and `startX` both give `start`
+/// and 0.
 fn stem_and_axis(heading: &str) -> Option<(Vec<String>, usize)> {
     let mut words = words(heading);
     let axes = || ["x", "y", "z"].into_iter().enumerate();
@@ -67,10 +235,11 @@ fn stem_and_axis(heading: &str) -> Option<(Vec<String>, usize)> {
         words.remove(index);
         return Some((words, axis));
     }
-    let last = words.pop()?;
+    let last = words.iter().rposition(|word| word.starts_with(char::is_alphabetic))?;
+    let word = words[last].clone();
     let (axis, stem) = axes().find_map(|(axis, letter)| {
-        Some((axis, last.strip_suffix(letter).or(last.strip_prefix(letter))?))
+        Some((axis, word.strip_suffix(letter).or(word.strip_prefix(letter))?))
     })?;
-    words.push(stem.into());
+    words[last] = stem.into();
     Some((words, axis))
 }

@@ -1,16 +1,13 @@
-//! Reads TOML as people type it: with keys spelt like flags, and numbers in quotes or with a
-//! decimal comma. Each line is normalised in place, so that errors keep their line numbers.
+//! Reads a TOML file, with errors that give the line, and the likeliest key for an unknown one.
 
-use std::{borrow::Cow, path::Path};
+use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::de::DeserializeOwned;
-
-use super::{file, text};
-use crate::limits;
-
-/// Keys whose values are text, even if it looks like a number.
-const TEXT_KEYS: [&str; 3] = ["name", "object", "material"];
+use trailcast_std::{
+    limits, memory,
+    read::{file, text},
+};
 
 pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let config = file::read(path, limits::SETTINGS_BYTES).and_then(|bytes| parse(&bytes));
@@ -18,49 +15,30 @@ pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
 }
 
 pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    let mut normalized = String::new();
-    for (number, line) in text::lines(&text::decode(bytes)) {
-        normalized.extend([&*normalize_line(line).map_err(text::on_line(number))?, "\n"]);
-    }
-    toml::from_str(&normalized).map_err(|error| {
-        let start = error.span().map_or(0, |span| span.start).min(normalized.len());
-        let number = normalized.as_bytes()[..start].iter().filter(|&&byte| byte == b'\n').count();
-        let line = text::shorten(normalized.lines().nth(number).unwrap_or_default());
+    let text = text::decode(bytes);
+    check_size(&text)?;
+    toml::from_str(&text).map_err(|error| {
+        let start = error.span().map_or(0, |span| span.start).min(text.len());
+        let number = text.as_bytes()[..start].iter().filter(|&&byte| byte == b'\n').count();
+        let line = text::shorten(text.lines().nth(number).unwrap_or_default());
         let cause = unknown_key(error.message());
         let cause = cause.unwrap_or_else(|| format!("{}, in `{line}`", error.message()));
         anyhow!("line {}: {}", number + 1, cause.replace("\\\"", "\""))
     })
 }
 
-/// Rewrites a `key = value` line as strict TOML. Other lines are returned unchanged.
-fn normalize_line(line: &str) -> Result<Cow<'_, str>> {
-    let is_bare = |key: &str| {
-        key.starts_with(char::is_alphabetic)
-            && key.chars().all(|letter| letter.is_alphabetic() || "-_".contains(letter))
-    };
-    let pair = line.split_once('=').map(|(key, value)| (key.trim(), value.trim()));
-    let Some((key, value)) = pair.filter(|(key, _)| is_bare(key)) else { return Ok(line.into()) };
-    let key = key.replace('-', "_");
-    let word = value.split('#').next().unwrap_or(value).trim();
-    let word = word.trim_matches(['"', '\'', '“', '”']).trim();
-    let number = text::parse_number(word).filter(|_| !TEXT_KEYS.contains(&&*key));
-    Ok(match number {
-        _ if value.starts_with('[') && !value.contains(['"', '\'']) => {
-            format!("{key} = {}", value.replace('\u{a0}', " ").replace('\u{2212}', "-"))
-        }
-        Some(_) if text::may_have_thousands(word) => bail!(text::ambiguous_comma_message(word)),
-        Some(number) if number.is_finite() && !word.ends_with(',') => {
-            format!("{key} = {}", format_number(number))
-        }
-        _ => format!("{key} = {value}"),
-    }
-    .into())
-}
-
-/// Formats a whole number as a TOML integer, since a count can't be a float, while a length can be
-/// either.
-fn format_number(number: f64) -> String {
-    if number.abs() < 1e15 { number.to_string() } else { format!("{number:e}") }
+/// The parser holds the whole document as a tree, so a large one is refused before it starts.
+fn check_size(text: &str) -> Result<()> {
+    const BYTES_A_TABLE: usize = 2048;
+    const BYTES_A_LETTER: usize = 64;
+    let tables = text.lines().filter(|line| line.trim_start().starts_with("[[")).count()
+        + text.matches('{').count();
+    let limit = limits::CONFIG_TABLES;
+    ensure!(
+        tables <= limit,
+        "it has {tables} tables, and the limit is {limit} areas, volumes and links together"
+    );
+    memory::check(1, tables * BYTES_A_TABLE + text.len().saturating_mul(BYTES_A_LETTER), "read it")
 }
 
 /// Rewords serde's "unknown field `a`, expected one of `b`, `c`", with the likeliest key.
@@ -68,7 +46,7 @@ fn unknown_key(message: &str) -> Option<String> {
     let (key, known) = message.strip_prefix("unknown field `")?.rsplit_once("`, expected")?;
     let known: Vec<&str> = known.split('`').skip(1).step_by(2).collect();
     let key = text::shorten(key);
-    let lower = key.to_lowercase();
+    let lower = key.to_lowercase().replace('-', "_");
     let words = |key: &str| key.split('_').map(String::from).collect::<Vec<_>>();
     // A shared word counts too: `walkable_radius` and `radius` both mean `agent_radius`.
     let similarity = |other: &str| {

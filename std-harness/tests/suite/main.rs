@@ -1,7 +1,7 @@
 //! The property, brute-force and end-to-end tests, in one binary so that they link once.
 //!
 //! Each layer of the core has a folder, and `agents` tests that the navmesh agrees with the mover.
-//! `cli` and `files` test the harness, and `support` holds what the folders share.
+//! `world` tests `trailcast-std`, `cli` and `files` test the harness, and `support` holds what the folders share.
 
 mod agents;
 mod bake;
@@ -19,3 +19,4 @@ mod scene;
 mod stream;
 mod support;
 mod tile;
+mod world;

@@ -8,6 +8,7 @@
 mod arena;
 mod crowd;
 mod generated;
+mod given;
 mod guided;
 mod jumps;
 mod level;
@@ -43,6 +44,7 @@ pub fn run(
     let mut report = |name: &str, digest: &Digest| print(format_args!("bits {name} {digest}"));
     level::run_trials(files, Arena(memory), &mut report)?;
     generated::run_trials(Arena(memory), &mut report)?;
+    given::run_trials(Arena(memory), &mut report)?;
     guided::run_trials(Arena(memory), &mut report)?;
     jumps::run_trials(Arena(memory), &mut report)?;
     crowd::run_trials(Arena(memory), &mut report)

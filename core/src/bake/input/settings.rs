@@ -32,7 +32,8 @@ pub struct BakeSettings {
     pub origin: Vec3,
     /// If given, geometry outside this box is clipped.
     pub bounds: Option<Aabb>,
-    /// The width of a cell. By default, half the agent's radius.
+    /// The width of a cell. By default half the agent's radius, or with no radius a tenth of its
+    /// height.
     pub cell_size: Option<f32>,
     /// The height of a cell. By default, a tenth of the agent's height.
     pub cell_height: Option<f32>,
@@ -175,7 +176,11 @@ impl BakeSettings {
     }
 
     pub(crate) const fn resolved_cell_size(&self) -> f32 {
-        if let Some(width) = self.cell_size { width } else { self.agent_radius / 2.0 }
+        match self.cell_size {
+            Some(width) => width,
+            None if self.agent_radius == 0.0 => self.agent_height / 10.0,
+            None => self.agent_radius / 2.0,
+        }
     }
 }
 

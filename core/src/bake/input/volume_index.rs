@@ -6,7 +6,7 @@ use super::volume::Volume;
 use crate::{
     error::{Buffer, Result},
     math::Aabb,
-    memory::{Arena, hash_u64, sort_by},
+    memory::{Arena, aligned, hash_u64, sort_by, with_slack},
     tile::{Grid, LooseCell},
 };
 
@@ -39,7 +39,7 @@ pub struct VolumeIndex<'a> {
 impl<'a> VolumeIndex<'a> {
     /// The bytes of storage for the index of so many volumes.
     pub const fn storage_bytes(volumes: usize) -> usize {
-        volumes.saturating_mul(size_of::<OrderEntry>())
+        with_slack(volumes.saturating_mul(size_of::<OrderEntry>()))
     }
 
     /// Sorts the volumes by the tiles of `grid`.
@@ -47,7 +47,7 @@ impl<'a> VolumeIndex<'a> {
     /// # Errors
     /// The storage is too small or misaligned.
     pub fn new(volumes: &'a [Volume<'a>], grid: &Grid, storage: &'a mut [u8]) -> Result<Self> {
-        let order = VolumeOrder::sort(volumes.iter().copied(), grid, storage)?;
+        let order = VolumeOrder::sort(volumes.iter().copied(), grid, aligned(storage))?;
         Ok(Self { volumes, order, hash: hash_of_list(volumes) })
     }
 }

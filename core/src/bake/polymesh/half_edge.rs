@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The null edge index.
-pub(super) const NO_EDGE: u16 = u16::MAX;
+pub(crate) const NO_EDGE: u16 = u16::MAX;
 
 /// The value of [`HalfEdge::link`] for an edge that is in no list.
 const UNLISTED: u16 = u16::MAX - 1;
@@ -21,24 +21,24 @@ const UNLISTED: u16 = u16::MAX - 1;
 /// One direction of an edge, with its face on the left.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct HalfEdge {
+pub(crate) struct HalfEdge {
     /// Where the edge starts.
-    pub(super) position: TilePoint,
+    pub(crate) position: TilePoint,
     /// The calling stage's index for the start vertex.
-    pub(super) vertex: u16,
+    pub(crate) vertex: u16,
     /// The next edge around the face, or [`NO_EDGE`] once this edge has been removed.
-    pub(super) next: u16,
-    pub(super) previous: u16,
+    pub(crate) next: u16,
+    pub(crate) previous: u16,
     /// The opposite half-edge, or [`NO_EDGE`] on the outline.
-    pub(super) twin: u16,
+    pub(crate) twin: u16,
     /// The next edge in a work list. Once faces are numbered, it is the polygon's index.
-    pub(super) link: u16,
+    pub(crate) link: u16,
 }
 
-pub(super) struct HalfEdgeMesh<'a> {
-    pub(super) edges: SliceVec<'a, HalfEdge>,
+pub(crate) struct HalfEdgeMesh<'a> {
+    pub(crate) edges: SliceVec<'a, HalfEdge>,
     /// The head of the list of diagonals that may need flipping.
-    pub(super) flip_queue: u16,
+    pub(crate) flip_queue: u16,
 }
 
 impl core::ops::Index<u16> for HalfEdgeMesh<'_> {
@@ -58,25 +58,25 @@ impl core::ops::IndexMut<u16> for HalfEdgeMesh<'_> {
 }
 
 impl HalfEdgeMesh<'_> {
-    pub(super) fn len(&self) -> u16 {
+    pub(crate) fn len(&self) -> u16 {
         self.edges.len() as u16
     }
 
     /// Where an edge ends.
     #[inline]
-    pub(super) fn end(&self, edge: u16) -> TilePoint {
+    pub(crate) fn end(&self, edge: u16) -> TilePoint {
         self[self[edge].next].position
     }
 
     /// Where the previous edge around the face starts.
     #[inline]
-    pub(super) fn before(&self, edge: u16) -> TilePoint {
+    pub(crate) fn before(&self, edge: u16) -> TilePoint {
         self[self[edge].previous].position
     }
 
     /// The edges of a face, from one of them.
     #[inline]
-    pub(super) fn face(&self, first: u16) -> impl Iterator<Item = u16> + Clone {
+    pub(crate) fn face(&self, first: u16) -> impl Iterator<Item = u16> + Clone {
         core::iter::successors(Some(first), move |&edge| {
             Some(self[edge].next).filter(|&next| next != first)
         })
@@ -103,7 +103,7 @@ impl HalfEdgeMesh<'_> {
 
     /// Adds a vertex to an outline: at the end of the edge `after`, or as a new loop. Returns the
     /// edge that starts at the vertex.
-    pub(super) fn extend_outline(
+    pub(crate) fn extend_outline(
         &mut self,
         after: Option<u16>,
         position: TilePoint,
@@ -125,7 +125,7 @@ impl HalfEdgeMesh<'_> {
 
     /// Adds a diagonal between the starts of two edges. Returns the new half-edge that leads to
     /// `to`.
-    pub(super) fn connect(&mut self, from: u16, to: u16) -> Result<u16> {
+    pub(crate) fn connect(&mut self, from: u16, to: u16) -> Result<u16> {
         let diagonal = self.push_pair()?;
         self.attach(diagonal, from, to);
         Ok(diagonal)
@@ -142,7 +142,7 @@ impl HalfEdgeMesh<'_> {
     }
 
     /// Takes a diagonal out, so that the faces on its sides become one.
-    pub(super) fn detach(&mut self, diagonal: u16) {
+    pub(crate) fn detach(&mut self, diagonal: u16) {
         let half = self[diagonal];
         let twin = self[self[diagonal].twin];
         debug_assert_eq!(twin.twin, diagonal, "twins are mutual");
@@ -154,7 +154,7 @@ impl HalfEdgeMesh<'_> {
     }
 
     /// Splits a triangle in three at a point inside it, or on one of its diagonals.
-    pub(super) fn insert(&mut self, first: u16, position: TilePoint, vertex: u16) -> Result<()> {
+    pub(crate) fn insert(&mut self, first: u16, position: TilePoint, vertex: u16) -> Result<()> {
         debug_assert_eq!(self.face(first).count(), 3, "only a triangle can be split");
         let sides = [first, self[first].next, self[first].previous];
         // Adds an edge from the first vertex to the point, and then one from the point to each
@@ -177,7 +177,7 @@ impl HalfEdgeMesh<'_> {
 
     /// Queues an edge for [`Self::flip_next`], if it is a diagonal and isn't queued already.
     #[inline]
-    pub(super) fn queue_flip(&mut self, edge: u16) {
+    pub(crate) fn queue_flip(&mut self, edge: u16) {
         let first = edge.min(self[edge].twin);
         if self[edge].twin != NO_EDGE && self[first].link == UNLISTED {
             self[first].link = core::mem::replace(&mut self.flip_queue, first);
@@ -187,7 +187,7 @@ impl HalfEdgeMesh<'_> {
     /// Takes the next queued diagonal, and flips it if it isn't locally Delaunay (Lawson's
     /// algorithm). Once the queue is empty the triangulation is Delaunay. Returns the diagonal if
     /// it was flipped.
-    pub(super) fn flip_next(&mut self) -> Option<u16> {
+    pub(crate) fn flip_next(&mut self) -> Option<u16> {
         debug_assert!(self.flip_queue != NO_EDGE, "no diagonal is queued");
         let diagonal = self.flip_queue;
         self.flip_queue = core::mem::replace(&mut self[diagonal].link, UNLISTED);

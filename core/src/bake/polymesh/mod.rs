@@ -18,5 +18,7 @@ mod triangulate;
 pub(super) use border_portals::BorderPortalStage;
 pub(super) use detail::DetailMeshStage;
 pub(super) use draft::TileDraft;
+pub(super) use half_edge::{HalfEdge, HalfEdgeMesh, NO_EDGE};
 pub(super) use polygons::PolyMeshStage;
 pub(super) use seal::SealStage;
+pub(super) use triangulate::Triangulator;

@@ -31,7 +31,7 @@ enum TriangulatePhase {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Triangulator {
+pub(crate) struct Triangulator {
     phase: TriangulatePhase,
     /// The edges below this index are contours and bridges: the only ones that can block a
     /// diagonal.
@@ -41,7 +41,7 @@ pub(super) struct Triangulator {
 }
 
 impl Triangulator {
-    pub(super) fn new(mesh: &HalfEdgeMesh<'_>, has_holes: bool) -> Self {
+    pub(crate) fn new(mesh: &HalfEdgeMesh<'_>, has_holes: bool) -> Self {
         let from = if has_holes { 0 } else { mesh.len() };
         Self {
             phase: TriangulatePhase::Bridge { from, tried: 1 },
@@ -51,7 +51,7 @@ impl Triangulator {
     }
 
     /// Works until the batch is full. Returns whether the triangulation is finished.
-    pub(super) fn advance(
+    pub(crate) fn advance(
         &mut self,
         mesh: &mut HalfEdgeMesh<'_>,
         meter: &mut WorkMeter,

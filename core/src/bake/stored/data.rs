@@ -7,7 +7,7 @@ use crate::{
     bake::input::{BakeSettings, Source, volumes_of},
     error::Result,
     geometry::Area,
-    memory::{StorageMut, TaggedWriter, sort_by},
+    memory::{StorageMut, TaggedWriter, sort_by, with_slack},
     tile::{EmptyTiles, Grid, Link, SetWriter, Tile, TileSet, tag},
 };
 
@@ -37,7 +37,7 @@ impl<'a, W: Source + ?Sized> TileSetData<'a, W> {
     /// The bytes that the set takes.
     pub fn storage_bytes(&self) -> usize {
         let sections = |writer: &mut TaggedWriter<'_>| self.write_sections(writer, 0);
-        SetWriter::bytes_for(self.tiles.iter().copied(), self.links.len(), &sections)
+        with_slack(SetWriter::bytes_for(self.tiles.iter().copied(), self.links.len(), &sections))
     }
 
     fn write_sections(&self, writer: &mut TaggedWriter<'_>, floors: u32) {

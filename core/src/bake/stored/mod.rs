@@ -12,4 +12,4 @@ pub use source::TileSetSource;
 
 pub(crate) use settings::StoredSettings;
 pub(crate) use volumes::VolumeList;
-pub(crate) use whole_level::{bake_tiles, grow_to};
+pub(crate) use whole_level::bake_tiles;

@@ -1,6 +1,4 @@
-//! Bakes all of a level's tiles into a set, in buffers that grow as far as it needs.
-
-use core::iter::repeat_n;
+//! Bakes all of a level's tiles into a set, in buffers that may grow as far as it needs.
 
 use super::data::{check_volumes, write_recipe};
 use crate::{
@@ -14,18 +12,19 @@ use crate::{
     },
     error::{Buffer, Error, Limit, Result, require},
     math::Aabb,
-    memory::{Extent, StorageMut, TaggedWriter, addressable_or_zero},
-    tile::{EmptyTile, EmptyTiles, Grid, SetWriter, Tile, TileDigest, TileRange, TileSet},
+    memory::{Arena, Extent, Growable, StorageMut, TaggedWriter, addressable_or_zero, with_slack},
+    tile::{EmptyTile, EmptyTiles, Grid, SetWriter, Tile, TileDigest, TileRange},
 };
 
-/// The first part of [`TileSet::bake`], which gives a set with no links.
-pub(crate) fn bake_tiles<S: StorageMut + Extend<u8>>(
+/// The first part of `TileSet::bake`, which leaves a set with no links in `storage`.
+pub(crate) fn bake_tiles(
     settings: &BakeSettings,
     source: &(impl Source + ?Sized),
     bounds: &Aabb,
-    mut storage: S,
-    scratch: &mut (impl StorageMut + Extend<u8>),
-) -> Result<TileSet<S>, BakeError> {
+    storage: &mut Growable<'_, impl StorageMut>,
+    scratch: &mut Growable<'_, impl StorageMut>,
+) -> Result<(), BakeError> {
+    Arena::new(Buffer::TileSet, storage.bytes())?;
     let mut settings = *settings;
     if settings.tile_cells == 0 {
         settings.bounds = settings.bounds.or(Some(*bounds));
@@ -36,7 +35,7 @@ pub(crate) fn bake_tiles<S: StorageMut + Extend<u8>>(
     // The scratch starts with the index of volumes. The empty tiles wait after that until their
     // section is written.
     let index_bytes = VolumeIndex::storage_bytes(volumes_of(source).count());
-    let index = grow_to(scratch, index_bytes, Buffer::BakeScratch)?;
+    let index = scratch.grow_to(index_bytes, Buffer::BakeScratch)?;
     VolumeOrder::sort(volumes_of(source), &grid, index)?;
     let mut empty_tiles = Extent::<EmptyTile>::new(index_bytes, 0);
     let mut tile_count = 0;
@@ -45,9 +44,9 @@ pub(crate) fn bake_tiles<S: StorageMut + Extend<u8>>(
     for coord in coords.iter() {
         loop {
             let front = empty_tiles.with_len(empty_tiles.len() + 1);
-            let needed = front.end().saturating_add(scratch_bytes);
+            scratch.grow_towards(front.end().saturating_add(scratch_bytes));
             let (front_bytes, rest) =
-                grow_to(scratch, needed, Buffer::BakeScratch)?.split_at_mut(front.end());
+                scratch.grow_to(front.end(), Buffer::BakeScratch)?.split_at_mut(front.end());
             let order = VolumeOrder::resume(&grid, &front_bytes[..index_bytes]);
             match Baker::new(&settings, rest)?.bake(coord, &SortedVolumes { source, order }) {
                 Ok(tile) if tile.digest() == Some(TileDigest::VOID) => {}
@@ -56,14 +55,19 @@ pub(crate) fn bake_tiles<S: StorageMut + Extend<u8>>(
                     empty_tiles = front;
                 }
                 Ok(tile) => {
-                    end = append(&mut storage, end, &tile)?;
+                    end = append(storage, end, &tile)?;
                     tile_count += 1;
                     floors = floors.max(tile.floors());
                 }
-                Err(BakeError {
-                    cause: Error::Full { buffer: Buffer::BakeScratch, had, needed },
-                    ..
-                }) if needed > had => {
+                Err(
+                    error @ BakeError {
+                        cause: Error::Full { buffer: Buffer::BakeScratch, had, needed },
+                        ..
+                    },
+                ) if needed > had => {
+                    scratch
+                        .grow_to(front.end().saturating_add(needed), Buffer::BakeScratch)
+                        .map_err(|cause| BakeError { cause, ..error })?;
                     scratch_bytes = needed.max(addressable_or_zero(had.saturating_mul(2)));
                     continue;
                 }
@@ -74,17 +78,20 @@ pub(crate) fn bake_tiles<S: StorageMut + Extend<u8>>(
     }
 
     check_volumes(source, &settings)?;
+    let empty_tiles = empty_tiles.slice(scratch.bytes());
     let sections = |writer: &mut TaggedWriter<'_>| {
         write_recipe(writer, &settings, source, floors);
-        EmptyTiles::write(writer, empty_tiles.slice(scratch.bytes()).iter().copied());
+        EmptyTiles::write(writer, empty_tiles.iter().copied());
     };
     // The tables go before the tiles, but their size depends on how many weren't empty.
     let start = SetWriter::bytes_before_tiles(tile_count, &sections);
-    let bytes = grow_to(&mut storage, start.saturating_add(end), Buffer::TileSet)?;
+    // A clone of the set may need the slack.
+    storage.grow_towards(with_slack(start.saturating_add(end)));
+    let bytes = storage.grow_to(start.saturating_add(end), Buffer::TileSet)?;
     bytes.copy_within(..end, start);
     SetWriter::before_tiles(bytes, tile_count)
         .finish(&grid, &sections, |_, _, rest| Ok(Tile::from_bytes(rest)?.as_bytes().len()))?;
-    Ok(TileSet::from_bytes(storage)?)
+    Ok(())
 }
 
 /// A source that doesn't change, with its volumes sorted by place.
@@ -122,22 +129,11 @@ fn tiles_to_bake(bounds: &Aabb, grid: &Grid, settings: &BakeSettings) -> Result<
 
 /// Copies a tile to `start`, and returns where it ends.
 fn append(
-    storage: &mut (impl StorageMut + Extend<u8>),
+    storage: &mut Growable<'_, impl StorageMut>,
     start: usize,
     tile: &Tile<'_>,
 ) -> Result<usize> {
     let end = start.saturating_add(tile.as_bytes().len());
-    grow_to(storage, end, Buffer::TileSet)?[start..end].copy_from_slice(tile.as_bytes());
+    storage.grow_to(end, Buffer::TileSet)?[start..end].copy_from_slice(tile.as_bytes());
     Ok(end)
-}
-
-/// Extends a buffer to at least `needed` bytes, and returns all its bytes.
-pub(crate) fn grow_to(
-    storage: &mut (impl StorageMut + Extend<u8>),
-    needed: usize,
-    buffer: Buffer,
-) -> Result<&mut [u8]> {
-    storage.extend(repeat_n(0, addressable_or_zero(needed).saturating_sub(storage.bytes().len())));
-    let bytes = storage.bytes_mut();
-    buffer.check(bytes.len().min(u32::MAX as usize), needed).map(|()| bytes)
 }

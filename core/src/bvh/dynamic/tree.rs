@@ -45,6 +45,19 @@ impl DynamicTree {
         self.edit(bytes).set_children(ROOT, &[]);
     }
 
+    /// Becomes a copy of another tree. It must have room for every leaf that that has had.
+    pub(crate) fn copy_from(&mut self, bytes: &mut [u8], from: &Self, from_bytes: &[u8]) {
+        self.nodes.copy_from(
+            bytes,
+            from.nodes.with_len(from.state.high_water as usize),
+            from_bytes,
+        );
+        self.parents.copy_from(bytes, from.parents, from_bytes);
+        self.leaf_parents.copy_from(bytes, from.leaf_parents, from_bytes);
+        self.drifts.copy_from(bytes, from.drifts, from_bytes);
+        self.state = from.state;
+    }
+
     #[inline]
     pub(crate) fn nodes<'a>(&self, bytes: &'a [u8]) -> &'a [BvhNode] {
         self.nodes.slice(bytes)

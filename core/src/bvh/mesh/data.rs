@@ -8,7 +8,7 @@ use crate::{
     },
     error::{Error, Limit, Result, require},
     math::Vec3,
-    memory::{const_clamp, const_min},
+    memory::{const_clamp, const_min, with_slack},
 };
 
 /// Indexed triangles from which to build a [`Mesh`](crate::Mesh). They are read, never changed.
@@ -83,7 +83,7 @@ impl<'a> MeshData<'a> {
         let nodes = leaves.saturating_mul(4) / 7 + 1;
         let blocks = const_min(LeafPacker::max_blocks(self.len()), leaves);
         let vertices = if self.is_compact { self.len().saturating_mul(3) } else { 0 };
-        MeshTree::bytes_for(nodes, blocks, self.materials.len(), vertices)
+        with_slack(MeshTree::bytes_for(nodes, blocks, self.materials.len(), vertices))
     }
 
     /// A lower bound on the mesh's bytes.
@@ -94,7 +94,7 @@ impl<'a> MeshData<'a> {
 
     /// Bytes of scratch that building takes.
     pub const fn scratch_bytes(&self) -> usize {
-        self.len().saturating_mul(size_of::<BuildPrimitive>())
+        with_slack(self.len().saturating_mul(size_of::<BuildPrimitive>()))
     }
 
     pub(crate) const fn len(&self) -> usize {

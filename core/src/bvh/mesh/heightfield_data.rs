@@ -13,7 +13,7 @@ use crate::{
     bvh::node::{self, BvhNode},
     error::{Buffer, Limit, Result, require},
     math::{MAX_COORDINATE, UpAxis},
-    memory::{Arena, NONE, SplitBorrow, const_clamp, const_min},
+    memory::{Arena, NONE, SplitBorrow, const_clamp, const_min, with_slack},
 };
 
 /// A grid of heights from which to [build a mesh](crate::Mesh::heightfield), at about 6 bytes a
@@ -73,6 +73,10 @@ impl<'a> HeightfieldData<'a> {
     /// The bytes of storage that the heightfield takes, or 0 if it exceeds a [`Limit`]. Building it
     /// takes no scratch.
     pub const fn storage_bytes(&self) -> usize {
+        with_slack(self.stored_bytes())
+    }
+
+    const fn stored_bytes(&self) -> usize {
         let [columns, rows] = self.layout.samples;
         let side = Limit::HeightfieldSide.maximum() as u32;
         if columns > side
@@ -123,7 +127,7 @@ impl<'a> HeightfieldData<'a> {
         self.check()?;
         let layout = &self.layout;
         let mut arena = Arena::new(Buffer::MeshStorage, storage)?;
-        arena.check_room(self.storage_bytes())?;
+        arena.check_room(self.stored_bytes())?;
         let header = arena.take::<MeshHeader>(1)?;
         let nodes = arena.take::<BvhNode>(layout.node_count())?;
         let materials = arena.take::<u16>(self.material_count())?;
@@ -162,7 +166,7 @@ impl<'a> HeightfieldData<'a> {
             heightfield_offset: start.offset() as u32,
             ..MeshHeader::zeroed()
         });
-        debug_assert_eq!(arena.used(), self.storage_bytes());
+        debug_assert_eq!(arena.used(), self.stored_bytes());
         FORMAT.seal(&mut storage[..arena.used()]);
         Ok(())
     }

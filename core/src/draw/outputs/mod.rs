@@ -14,7 +14,7 @@ pub use size::OutputsSize;
 use super::{Camera, Extract};
 use crate::{
     error::{Buffer, Result},
-    memory::{Layout, Storage, StorageMut},
+    memory::{Held, Layout, Storage, StorageMut},
 };
 use output::OutputRecord;
 use tables::OutputTables;
@@ -26,7 +26,7 @@ use update::{OutputsUpdate, UpdateReport};
 /// stays in sync by applying the [changes](Self::changes) after every update.
 #[derive(Debug)]
 pub struct Outputs<S> {
-    storage: S,
+    storage: Held<S>,
     tables: OutputTables,
     report: UpdateReport,
 }
@@ -36,7 +36,8 @@ impl<S: StorageMut> Outputs<S> {
     ///
     /// # Errors
     /// The storage is too small or misaligned.
-    pub fn new(size: &OutputsSize, mut storage: S) -> Result<Self> {
+    pub fn new(size: &OutputsSize, storage: S) -> Result<Self> {
+        let mut storage = Held::new(storage);
         let mut layout =
             Layout::over(Buffer::OutputStorage, storage.bytes(), size.required_bytes())?;
         let tables = OutputTables::new(&mut layout, size.outputs());
@@ -102,7 +103,7 @@ impl<S: Storage> Outputs<S> {
 
     /// Gives the storage back.
     pub fn into_storage(self) -> S {
-        self.storage
+        self.storage.into_inner()
     }
 
     fn records(&self) -> impl Iterator<Item = (Output<'_>, &OutputRecord)> {

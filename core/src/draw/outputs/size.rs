@@ -6,7 +6,7 @@ use crate::{
         Extract, Extractor,
         extract::{EmitGeometry, OutputConsumer, OutputHeader},
     },
-    memory::{Layout, addressable_or_zero},
+    memory::{Layout, size_to_allocate},
 };
 
 /// The capacity of [`Outputs`](super::Outputs).
@@ -49,7 +49,7 @@ impl OutputsSize {
 
     /// The bytes of storage that this capacity needs, or 0 if that is too large to address.
     pub const fn storage_bytes(&self) -> usize {
-        addressable_or_zero(self.required_bytes())
+        size_to_allocate(self.required_bytes())
     }
 
     pub(super) const fn required_bytes(&self) -> usize {

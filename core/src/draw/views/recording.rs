@@ -11,7 +11,7 @@ use crate::{
     bake::{Event, Observer, Stage},
     draw::{Extract, Extractor, extract::hash_pair},
     error::{Buffer, Error, Result},
-    memory::{Arena, Checksum, Extent, Storage, StorageMut},
+    memory::{Arena, Checksum, Extent, Held, Storage, StorageMut},
     tile::{Grid, TileCoord},
 };
 
@@ -80,7 +80,7 @@ impl Extract for BakeView<'_> {
 /// ```
 #[derive(Debug)]
 pub struct Recording<S> {
-    storage: S,
+    storage: Held<S>,
     converter: EventConverter,
     /// The slots that finished tiles occupy.
     kept_slots: usize,
@@ -105,6 +105,7 @@ impl<S: StorageMut> Recording<S> {
     /// # Errors
     /// The storage is misaligned.
     pub fn new(grid: &Grid, stage: Stage, storage: S) -> Result<Self> {
+        let storage = Held::new(storage);
         Arena::new(Buffer::Recording, storage.bytes())?;
         Ok(Self {
             storage,
@@ -171,7 +172,7 @@ impl<S: StorageMut> Observer for Recording<S> {
 impl<S: Storage> Recording<S> {
     /// Gives the storage back.
     pub fn into_storage(self) -> S {
-        self.storage
+        self.storage.into_inner()
     }
 
     /// A view of the recorded tiles.

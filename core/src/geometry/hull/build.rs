@@ -7,7 +7,7 @@ use crate::{
     error::{Buffer, Error, Limit, Result},
     geometry::polytope::{Polytope, PolytopeFace, PolytopeVertex, faces_for},
     math::{Aabb, Vec3},
-    memory::{Arena, SplitBorrow, const_clamp},
+    memory::{Arena, SLACK, SplitBorrow, const_clamp},
 };
 
 const COPLANAR: Error =
@@ -29,13 +29,14 @@ impl<'a> HullData<'a> {
     /// An upper bound on the hull's bytes. A smaller storage works too, if the finished hull fits
     /// in it.
     pub const fn storage_bytes(&self) -> usize {
-        bytes_for(self.max_vertices())
+        bytes_for(self.max_vertices()) + SLACK
     }
 
     /// Bytes of scratch that building takes.
     pub const fn scratch_bytes(&self) -> usize {
         self.max_vertices() * size_of::<PolytopeVertex>()
             + faces_for(self.max_vertices()) * size_of::<PolytopeFace>()
+            + SLACK
     }
 
     const fn max_vertices(&self) -> usize {
@@ -64,7 +65,7 @@ impl<'a> HullData<'a> {
         };
 
         let mut arena = Arena::new(Buffer::HullScratch, scratch)?;
-        arena.check_room(self.scratch_bytes())?;
+        arena.check_room(self.scratch_bytes() - SLACK)?;
         let (vertices, faces) =
             (arena.take(self.max_vertices())?, arena.take(faces_for(self.max_vertices()))?)
                 .split(scratch);

@@ -4,7 +4,7 @@ use super::{HullData, HullView};
 use crate::{
     error::Result,
     math::Vec3,
-    memory::{Envelope, Storage, StorageMut},
+    memory::{Envelope, Held, Storage, StorageMut, aligned},
 };
 
 /// The smallest convex solid that holds some points.
@@ -20,7 +20,7 @@ use crate::{
 /// ```
 #[derive(Clone, Debug)]
 pub struct Hull<S> {
-    storage: S,
+    storage: Held<S>,
 }
 
 impl<S: StorageMut> Hull<S> {
@@ -29,8 +29,9 @@ impl<S: StorageMut> Hull<S> {
     /// # Errors
     /// A buffer is too small or misaligned, a point isn't finite, the points lie in one plane, or
     /// the hull has more than 4,096 vertices.
-    pub fn build(data: &HullData<'_>, mut storage: S, scratch: &mut [u8]) -> Result<Self> {
-        data.build(storage.bytes_mut(), scratch).map(|()| Self { storage })
+    pub fn build(data: &HullData<'_>, storage: S, scratch: &mut [u8]) -> Result<Self> {
+        let mut storage = Held::new(storage);
+        data.build(storage.bytes_mut(), aligned(scratch)).map(|()| Self { storage })
     }
 }
 
@@ -40,11 +41,27 @@ impl<S: Storage> Hull<S> {
     /// # Errors
     /// The bytes are misaligned, cut short, damaged or of another kind or version.
     pub fn from_bytes(storage: S) -> Result<Self> {
+        Self::open(Held::as_given(storage))
+    }
+
+    /// As [`Self::from_bytes`], for a `Vec` under an allocator that doesn't align bytes. If need be,
+    /// they are first moved to a multiple of four.
+    ///
+    /// # Errors
+    /// The bytes are cut short, damaged or of another kind or version.
+    pub fn from_vec(storage: S) -> Result<Self>
+    where
+        S: StorageMut + Extend<u8>,
+    {
+        Self::open(Held::realigned(storage))
+    }
+
+    fn open(storage: Held<S>) -> Result<Self> {
         HullView::check(storage.bytes()).map(|()| Self { storage })
     }
 
     pub(crate) fn from_checked_bytes(storage: S) -> Self {
-        Self { storage }
+        Self { storage: Held::as_given(storage) }
     }
 
     /// The hull's bytes, for saving: the used prefix of its storage.
@@ -54,7 +71,7 @@ impl<S: Storage> Hull<S> {
 
     /// Gives the storage back.
     pub fn into_storage(self) -> S {
-        self.storage
+        self.storage.into_inner()
     }
 
     /// The hull's vertices, in no particular order.

@@ -4,7 +4,7 @@ use super::state::{Corridor, PlanOutcome};
 use crate::{
     error::Result,
     math::Vec2,
-    memory::Extent,
+    memory::{Extent, Held},
     nav::{
         filter::NavFilter,
         navigator::Navigator,
@@ -41,7 +41,7 @@ impl<'s> Corridor<&'s mut [u8]> {
     ) -> Self {
         Self {
             slots: Extent::new(0, slots.len()),
-            storage: bytemuck::cast_slice_mut(slots),
+            storage: Held::as_given(bytemuck::cast_slice_mut(slots)),
             len,
             position,
             target,

@@ -3,7 +3,7 @@
 use crate::{
     error::{Buffer, Result},
     math::{IntoVec3, Vec3},
-    memory::{Arena, Extent, Storage, StorageMut},
+    memory::{Arena, Extent, Held, Storage, StorageMut, with_slack},
     nav::{
         filter::NavFilter,
         navigator::Navigator,
@@ -52,7 +52,7 @@ pub(super) const MIN_PREFIX_POLYGONS: usize = 3;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Corridor<S> {
-    pub(super) storage: S,
+    pub(super) storage: Held<S>,
     pub(super) slots: Extent<PolygonRef>,
     pub(super) len: usize,
     pub(super) position: NavPoint,
@@ -110,7 +110,7 @@ impl Corridor<()> {
     /// longer route [in parts](Corridor::follow), so any number works.
     pub const fn storage_bytes(polygons: usize) -> usize {
         let polygons = if polygons < MIN_PREFIX_POLYGONS { MIN_PREFIX_POLYGONS } else { polygons };
-        polygons.saturating_add(SPARE_POLYGONS).saturating_mul(size_of::<PolygonRef>())
+        with_slack(polygons.saturating_add(SPARE_POLYGONS).saturating_mul(size_of::<PolygonRef>()))
     }
 }
 
@@ -121,6 +121,7 @@ impl<S: StorageMut> Corridor<S> {
     /// The storage is misaligned, or smaller than [`Corridor::storage_bytes`] gives for no
     /// polygons.
     pub fn new(position: impl IntoVec3, storage: S) -> Result<Self> {
+        let storage = Held::new(storage);
         let len =
             Arena::new(Buffer::Route, storage.bytes())?.free_bytes() / size_of::<PolygonRef>();
         Buffer::Route.check(len, SPARE_POLYGONS + MIN_PREFIX_POLYGONS)?;
@@ -216,7 +217,7 @@ impl<S: Storage> Corridor<S> {
 
     /// Gives the storage back.
     pub fn into_storage(self) -> S {
-        self.storage
+        self.storage.into_inner()
     }
 
     pub(in crate::nav) fn is_at_target(&self, navigator: &Navigator<'_, impl NavFilter>) -> bool {

@@ -4,7 +4,7 @@ use super::{finish::PathTotals, request::PathRequest};
 use crate::{
     error::Result,
     math::Vec3,
-    memory::Storage,
+    memory::{Storage, aligned},
     nav::{
         filter::NavFilter,
         navigator::Navigator,
@@ -93,6 +93,7 @@ impl<F: NavFilter> Navigator<'_, F> {
         scratch: &mut [u8],
         points: &'p mut [Vec3],
     ) -> Result<Path<'p>> {
+        let scratch = aligned(scratch);
         let mut request = PathRequest::new(self, query, scratch)?;
         let PathTotals { cost, points: points_needed } =
             self.run_request(&mut request, scratch, Some(points))?;
@@ -147,6 +148,7 @@ impl<F: NavFilter> Navigator<'_, F> {
     /// # Errors
     /// As [`Self::find_path`].
     pub fn find_route<'s>(&self, query: &PathQuery, scratch: &'s mut [u8]) -> Result<Route<'s>> {
+        let scratch = aligned(scratch);
         let mut request = PathRequest::new(self, query, scratch)?;
         let totals = self.run_request(&mut request, scratch, None)?;
         Ok(Route {
@@ -161,6 +163,7 @@ impl<F: NavFilter> Navigator<'_, F> {
     /// # Errors
     /// As [`Self::find_path`].
     pub fn explore<'a>(&'a self, query: &PathQuery, scratch: &'a mut [u8]) -> Result<Explored<'a>> {
+        let scratch = aligned(scratch);
         let mut search = PathRequest::new(self, query, scratch)?.search;
         let mut nodes = NodeTable::new(scratch)?;
         if search.aim.is_on_ground() {

@@ -4,7 +4,7 @@
 use super::request::{PathRequest, RequestPhase};
 use crate::{
     error::Result,
-    memory::{Extent, StorageMut},
+    memory::{Extent, Held, StorageMut, aligned, aligned_ref},
     nav::{
         filter::NavFilter,
         navigator::Navigator,
@@ -20,7 +20,7 @@ use crate::{
 /// two steps, it starts again; other edits don't disturb it.
 #[derive(Clone, Debug)]
 pub struct Search<S> {
-    scratch: S,
+    scratch: Held<S>,
     query: PathQuery,
     state: SlicedState,
     /// The state of the request's guided phase.
@@ -48,14 +48,19 @@ struct SlicedProgress {
 impl<S> Search<S> {
     /// The same search, in another handle to its scratch. With `()` it can be kept beside the scratch.
     pub(crate) fn with_scratch<T>(self, scratch: T) -> Search<T> {
-        Search { scratch, query: self.query, state: self.state, guided: self.guided }
+        Search {
+            scratch: Held::as_given(scratch),
+            query: self.query,
+            state: self.state,
+            guided: self.guided,
+        }
     }
 }
 
 impl<S: StorageMut> Search<S> {
     /// A search that has yet to take a step. [`PathQuery::scratch_bytes`] sizes `scratch`.
     pub const fn new(query: &PathQuery, scratch: S) -> Self {
-        Self { scratch, query: *query, state: SlicedState::Fresh, guided: None }
+        Self { scratch: Held::new(scratch), query: *query, state: SlicedState::Fresh, guided: None }
     }
 
     /// Abandons the current search, and starts on another query.
@@ -91,7 +96,10 @@ impl<S: StorageMut> Search<S> {
     /// The route, if the search has ended.
     pub fn route(&self) -> Option<Route<'_>> {
         let SlicedState::Done(route, len) = self.state else { return None };
-        Some(Route { polygons: Extent::new(0, len).slice(self.scratch.bytes()), ..route })
+        Some(Route {
+            polygons: Extent::new(0, len).slice(aligned_ref(self.scratch.bytes())),
+            ..route
+        })
     }
 
     /// The search's nodes so far, for debug drawing. There are none before the first step, and none
@@ -101,7 +109,10 @@ impl<S: StorageMut> Search<S> {
             SlicedState::Running(progress) if progress.has_nodes() => progress.request.counts,
             _ => NodeCounts::default(),
         };
-        Explored { tiles: &navigator.tiles, nodes: counts.nodes_in(self.scratch.bytes()) }
+        Explored {
+            tiles: &navigator.tiles,
+            nodes: counts.nodes_in(aligned_ref(self.scratch.bytes())),
+        }
     }
 
     /// With no budget, it searches no farther, and finishes the route.
@@ -110,7 +121,7 @@ impl<S: StorageMut> Search<S> {
         navigator: &Navigator<'_, impl NavFilter>,
         budget: Option<&mut Budget>,
     ) -> Result<()> {
-        let scratch = self.scratch.bytes_mut();
+        let scratch = aligned(self.scratch.bytes_mut());
         let tiles = &navigator.tiles;
         let resumed = match self.state {
             SlicedState::Fresh => None,

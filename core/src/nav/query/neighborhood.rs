@@ -8,6 +8,7 @@ use super::{
 use crate::{
     error::Result,
     math::Vec2,
+    memory::aligned,
     nav::{
         filter::NavFilter,
         navigator::Navigator,
@@ -32,7 +33,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
     ) -> Result<Option<Wall>> {
         let center = self.tiles.anchor(center)?;
         let mut nearest = None;
-        let mut nodes = NodeTable::new(scratch)?;
+        let mut nodes = NodeTable::new(aligned(scratch))?;
         self.for_each_polygon_around(
             &center,
             self.tiles.checked_radius(radius)?,
@@ -74,7 +75,7 @@ impl<'a, F: NavFilter> Navigator<'a, F> {
     ) -> Result<Polygons<'p>> {
         let center = self.tiles.anchor(center)?;
         let mut found = PolygonList::new(polygons);
-        let mut nodes = NodeTable::new(scratch)?;
+        let mut nodes = NodeTable::new(aligned(scratch))?;
         self.for_each_polygon_around(
             &center,
             self.tiles.checked_radius(radius)?,

@@ -3,7 +3,7 @@
 use crate::{
     error::Result,
     math::Vec2,
-    memory::hash_u64,
+    memory::{aligned, hash_u64},
     nav::{
         filter::NavFilter,
         navigator::Navigator,
@@ -132,7 +132,7 @@ impl<F: NavFilter> Navigator<'_, F> {
         let tiles = &self.tiles;
         let anchor = tiles.anchor(center)?;
         let radius_units = tiles.checked_radius(radius)?;
-        let mut nodes = NodeTable::new(scratch)?;
+        let mut nodes = NodeTable::new(aligned(scratch))?;
         self.for_each_polygon_around(&anchor, radius_units, &mut nodes, |_, _, _| true)?;
         let pieces =
             nodes.all().iter().filter_map(|node| tiles.polygon(node.polygon)).map(|view| {

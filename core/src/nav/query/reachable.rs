@@ -3,7 +3,10 @@
 
 use crate::{
     error::{Buffer, Result, require},
-    memory::{Arena, Extent, Layout, SplitBorrow, StorageMut, TaggedWriter},
+    memory::{
+        Arena, Extent, Held, Layout, SLACK, SplitBorrow, StorageMut, TaggedWriter, aligned,
+        with_slack,
+    },
     nav::{
         filter::{Ground, NavFilter},
         navigator::Navigator,
@@ -54,16 +57,16 @@ impl<F: NavFilter> Navigator<'_, F> {
     pub fn reachable_scratch_bytes(&self) -> usize {
         let mut layout = Layout::MEASURE;
         self.lay_out_reachability(&mut layout);
-        layout.bytes_with(0)
+        layout.bytes_with(0) + SLACK
     }
 
     /// The bytes of storage that [`Self::write_reachable`] needs: enough to keep everything.
     pub fn reachable_storage_bytes(&self) -> usize {
-        SetWriter::bytes_for(
+        with_slack(SetWriter::bytes_for(
             self.tiles.order().iter().filter_map(|&slot| self.tiles.tile(slot)),
             self.tiles.links().count(),
             &|writer| self.write_pruned_sections(writer, |_| true),
-        )
+        ))
     }
 
     /// Writes a set of only those polygons and links that the agent can reach from the points. That
@@ -76,13 +79,16 @@ impl<F: NavFilter> Navigator<'_, F> {
     pub fn write_reachable<S: StorageMut>(
         &self,
         from: &[NavPoint],
-        mut storage: S,
+        storage: S,
         scratch: &mut [u8],
     ) -> Result<TileSet<S>> {
+        let mut storage = Held::new(storage);
         let tiles = &self.tiles;
+        let scratch = aligned(scratch);
         let mut layout =
-            Layout::over(Buffer::SearchScratch, scratch, self.reachable_scratch_bytes())?;
-        Arena::new(Buffer::TileSet, storage.bytes())?.check_room(self.reachable_storage_bytes())?;
+            Layout::over(Buffer::SearchScratch, scratch, self.reachable_scratch_bytes() - SLACK)?;
+        Arena::new(Buffer::TileSet, storage.bytes())?
+            .check_room(self.reachable_storage_bytes() - SLACK)?;
         let (first_numbers, numbers, stack) = self.lay_out_reachability(&mut layout).split(scratch);
         let mut next = 0;
         for &slot in tiles.order() {
@@ -127,7 +133,7 @@ impl<F: NavFilter> Navigator<'_, F> {
                 tiles.tile(slot).ok_or(DAMAGED_TILE)?.write_subset(numbers, room)
             },
         )?;
-        TileSet::from_bytes(storage)
+        TileSet::open(storage)
     }
 
     /// Writes how the level is baked, and the digest of every tile of which nothing is kept, so

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     error::{Result, require},
+    memory::aligned,
     nav::{
         filter::NavFilter,
         navigator::Navigator,
@@ -79,7 +80,7 @@ impl<F: NavFilter> Navigator<'_, F> {
         let max_cost = query.max_cost / self.tiles.grid().subcell_size();
         let limits = FloodLimits { max_cost, radius: self.tiles.checked_radius(query.radius)? };
         let mut state = SearchState::new(self.tiles.anchor(&query.from)?, limits);
-        let mut nodes = NodeTable::new(scratch)?;
+        let mut nodes = NodeTable::new(aligned(scratch))?;
         state.run(self, &mut nodes, &mut Budget::unlimited())?;
         Ok(Flood { navigator: self, nodes, state })
     }

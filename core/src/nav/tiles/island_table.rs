@@ -43,6 +43,17 @@ impl IslandTable {
         self.phase = IslandPhase::Number { tile: 0, next: 1 };
     }
 
+    /// Takes over another table's islands, or leaves them to be found again if they don't fit.
+    pub(super) fn copy_from(&mut self, bytes: &mut [u8], from: &Self, from_bytes: &[u8]) {
+        self.count_polygons(from.polygons as usize, self.polygons as usize);
+        self.first_numbers.copy_from(bytes, from.first_numbers, from_bytes);
+        self.parents.copy_from(bytes, from.parents, from_bytes);
+        self.phase = from.phase;
+        if self.parents.len().min(from.parents.len()) < from.polygons as usize {
+            self.invalidate();
+        }
+    }
+
     /// Counts the polygons of a tile that was added or removed.
     pub(super) fn count_polygons(&mut self, added: usize, removed: usize) {
         debug_assert!(removed <= self.polygons as usize, "only counted polygons are removed");

@@ -93,6 +93,14 @@ impl LinkTable {
         self.by_place.clear(bytes);
     }
 
+    /// Becomes a copy of a table that it has room for.
+    pub(super) fn copy_from(&mut self, bytes: &mut [u8], from: &Self, from_bytes: &[u8]) {
+        self.slots.copy_from(bytes, &from.slots, from_bytes);
+        self.by_id.rebuild(bytes, &self.slots, |slot| slot.link.id.into());
+        self.by_polygon.copy_from(bytes, &from.by_polygon, from_bytes);
+        self.by_place.copy_from(bytes, &from.by_place, from_bytes);
+    }
+
     /// Adds a link whose ends are unattached, and returns its slot.
     pub(super) fn insert(&mut self, bytes: &mut [u8], link: LinkSlot) -> Result<u32> {
         let slot = self.slots.insert::<Link>(bytes, link)?.slot();

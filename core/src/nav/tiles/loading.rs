@@ -11,7 +11,7 @@ use super::{
 use crate::{
     error::Result,
     log::log,
-    memory::{Handle, Layout, NONE, Storage, StorageMut},
+    memory::{Handle, Held, Layout, NONE, Storage, StorageMut},
     tile::{Grid, Side, Tile, TileCoord, TileRange, TileSet, tag},
 };
 
@@ -22,6 +22,7 @@ impl<S: StorageMut> NavMesh<S> {
     /// # Errors
     /// The storage is too small or misaligned.
     pub fn new(grid: &Grid, size: &NavMeshSize, storage: S) -> Result<Self> {
+        let storage = Held::new(storage);
         let layout = size.layout_over(grid, storage.bytes())?;
         Ok(Self::empty(grid, size, layout, storage))
     }
@@ -35,6 +36,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// The storage is too small or misaligned, `size` has no room for the links, the flags or the
     /// guide, or the guide is damaged.
     pub fn with_tile_set(set: TileSet<R>, size: &NavMeshSize, storage: S) -> Result<Self> {
+        let storage = Held::new(storage);
         let layout = size.layout_over(set.grid(), storage.bytes())?;
         let mut navmesh = Self::empty(set.grid(), size, layout, storage);
         set.links().try_for_each(|link| navmesh.insert_link(&link))?;
@@ -54,7 +56,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
 
     /// It can't fail, since each `Result` would put another copy of the tables on a firmware's
     /// stack.
-    fn empty(grid: &Grid, size: &NavMeshSize, mut layout: Layout, storage: S) -> Self {
+    fn empty(grid: &Grid, size: &NavMeshSize, mut layout: Layout, storage: Held<S>) -> Self {
         let mut navmesh = Self { storage, set: None, tables: size.lay_out(&mut layout, grid) };
         navmesh.tables.by_coord.clear(navmesh.storage.bytes_mut());
         navmesh.tables.links.clear(navmesh.storage.bytes_mut());

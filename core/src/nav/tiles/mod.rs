@@ -12,6 +12,7 @@
 //! tile's origin: subcells (`Grid::subcell_size`) along x and z, and cell heights along y.
 
 mod adjacency;
+mod copy;
 mod dead_ends;
 mod flags;
 mod guide_table;

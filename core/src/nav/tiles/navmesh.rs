@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    memory::{Storage, StorageMut},
+    memory::{Held, Storage, StorageMut},
     tile::{Grid, Polygon, Tile, TileCoord, TileRange, TileSet},
 };
 
@@ -20,7 +20,7 @@ use crate::{
 /// [`Navigator`](crate::Navigator) has all the queries.
 #[derive(Clone, Debug)]
 pub struct NavMesh<S, R = &'static [u8]> {
-    pub(super) storage: S,
+    pub(super) storage: Held<S>,
     pub(super) set: Option<TileSet<R>>,
     pub(super) tables: NavTables,
 }
@@ -105,7 +105,7 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
 
     /// Gives the storage back.
     pub fn into_storage(self) -> S {
-        self.storage
+        self.storage.into_inner()
     }
 
     /// The coordinates of a loaded tile, by its rank among [`Self::coords`].
@@ -117,7 +117,7 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     /// The same navmesh over borrowed bytes, whatever its storage.
     pub(crate) fn borrowed(&self) -> NavMesh<&[u8], &[u8]> {
         let set = self.set.as_ref().map(TileSet::borrowed);
-        NavMesh { storage: self.storage.bytes(), set, tables: self.tables }
+        NavMesh { storage: Held::as_given(self.storage.bytes()), set, tables: self.tables }
     }
 
     /// The range outside which every tile is known to be empty.

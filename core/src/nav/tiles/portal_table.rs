@@ -92,6 +92,27 @@ impl PortalTable {
         Usage { used, high_water: self.high_water as usize, capacity: self.portals.len() }
     }
 
+    /// Takes over another table of so many polygons, if it is current and fits. Otherwise this one
+    /// is left to be listed again.
+    pub(super) fn copy_from(
+        &mut self,
+        bytes: &mut [u8],
+        (from, from_bytes): (&Self, &[u8]),
+        polygons: usize,
+    ) {
+        let fits = from.portal_count as usize <= self.portals.len()
+            && polygons.max(1) <= self.polygons.len();
+        if !(fits && from.phase == PortalPhase::Current) {
+            return self.invalidate();
+        }
+        self.first_polygons.copy_from(bytes, from.first_polygons, from_bytes);
+        self.polygons.copy_from(bytes, from.polygons, from_bytes);
+        self.portals.copy_from(bytes, from.portals, from_bytes);
+        self.portal_count = from.portal_count;
+        self.high_water = self.high_water.max(from.portal_count);
+        self.phase = PortalPhase::Current;
+    }
+
     pub(super) fn invalidate(&mut self) {
         self.phase = PortalPhase::List { tile: 0, polygons: 0 };
     }

@@ -12,7 +12,8 @@ use super::{
 use crate::{
     error::{Buffer, Limit, Result},
     memory::{
-        HashIndex, Heap, Layout, OptionalCode, Pool, Storage, StorageVec, addressable_or_zero,
+        HashIndex, Heap, Layout, OptionalCode, Pool, Storage, StorageVec, const_min,
+        size_to_allocate, with_slack,
     },
     tile::{DEFAULT_FLAGS, Grid, StoredPolygon, TileSet, tag},
 };
@@ -25,7 +26,7 @@ pub(crate) const BYTES_PER_NODE: usize = 24;
 
 /// The bytes of scratch for a search of `nodes` nodes, or of [`MAX_NODES`] if that is fewer.
 pub(crate) const fn scratch_bytes_for(nodes: usize) -> usize {
-    if nodes < MAX_NODES { nodes * BYTES_PER_NODE } else { MAX_NODES * BYTES_PER_NODE }
+    with_slack(const_min(nodes, MAX_NODES) * BYTES_PER_NODE)
 }
 
 /// The nodes with which a thorough search can reach all of so many polygons and links.
@@ -141,7 +142,7 @@ impl NavMeshSize {
 
     /// The bytes of storage that such a navmesh takes, or 0 if none can be so large.
     pub const fn storage_bytes(&self) -> usize {
-        if self.check().is_ok() { addressable_or_zero(self.needed_bytes()) } else { 0 }
+        if self.check().is_ok() { size_to_allocate(self.needed_bytes()) } else { 0 }
     }
 
     /// [`NavMesh::search_scratch_bytes`](crate::NavMesh::search_scratch_bytes), for all the links

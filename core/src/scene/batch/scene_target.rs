@@ -127,11 +127,11 @@ impl<'a, F: Filter> SceneTarget<'a, F> {
         hits: &'a mut [Option<Hit>],
         flights: &mut [Flight],
     ) {
-        let nodes = scene.tables.tree.nodes(scene.storage);
+        let nodes = scene.tables.tree.nodes(scene.storage.bytes());
         let mut target = Self {
             scene,
             nodes,
-            shapes: scene.tables.shapes.values(scene.storage),
+            shapes: scene.tables.shapes.values(scene.storage.bytes()),
             query,
             rays,
             hits,
@@ -270,7 +270,7 @@ impl<'a, F: Filter> SceneTarget<'a, F> {
     /// Stamps a hit with its shape, and clamps it to the shape's box, as a single ray's is.
     #[inline(always)]
     fn on_shape(&self, hit: Hit, reached: &Reached) -> Hit {
-        let shape = self.scene.tables.shapes.handle_at(self.scene.storage, reached.slot);
+        let shape = self.scene.tables.shapes.handle_at(self.scene.storage.bytes(), reached.slot);
         let distance = max(hit.distance, reached.entry);
         Hit { distance, shape: shape.unwrap_or(hit.shape), id: reached.id, ..hit }
     }

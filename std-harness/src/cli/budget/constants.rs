@@ -3,7 +3,9 @@
 use trailcast::BakeSettings;
 
 use super::{BudgetReport, DeviceBakedSizes, LiveSizes, StoredTileSizes};
-use crate::level::Level;
+use trailcast_std::Level;
+
+pub(super) const FIRST_WORDS: &str = "// Written by `trailcast budget`.";
 
 pub(super) fn write(report: &BudgetReport, level: &Level) -> String {
     let BudgetReport { mesh_file_bytes, nav_file_bytes, scene, stored, baked, .. } = report;
@@ -19,7 +21,7 @@ pub(super) fn write(report: &BudgetReport, level: &Level) -> String {
         level.objects.iter().map(|object| format!("    {:?},\n", object.name)).collect();
     format!(
         "\
-// Written by `trailcast budget`. Run that again when the level or a setting changes.
+{FIRST_WORDS} Run that again when the level or a setting changes.
 
 /// The settings that these sizes were measured with.
 pub const SETTINGS: trailcast::BakeSettings = {settings};

@@ -3,7 +3,10 @@
 
 mod constants;
 
-use std::{fmt, path::PathBuf};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
 use clap::Args;
@@ -18,10 +21,10 @@ use super::{
     output::{Output, warn},
     settings::{BakeFlags, BakeSetup},
 };
-use crate::{
+use crate::write::{self, FileSet};
+use trailcast_std::{
+    Level,
     bake::{budget::DeviceBakeBudget, settings_for},
-    level::Level,
-    write,
 };
 
 #[derive(Args)]
@@ -52,18 +55,17 @@ impl MeasureBudget {
         if self.rust && output.json {
             return Err(UsageError("--rust and --json don't go together".into()).into());
         }
-        let config = self.settings.resolve(&self.level)?;
         let level = self.level.read()?;
+        let config = self.settings.resolve(&self.level, &level)?;
         config.one_agent()?;
+        let paths = self.out.as_deref().map(claim_files).transpose()?;
         let in_level = || self.level.path.display().to_string();
         let (report, files) = self.measure(&level, &config).with_context(in_level)?;
         let constants = constants::write(&report, &level);
-        if let Some(folder) = &self.out {
-            write::folder(folder)?;
-            write::file(&folder.join("level.mesh"), files.mesh.as_bytes())?;
-            write::file(&folder.join("level.nav"), files.set.as_bytes())?;
-            write::file(&folder.join("budget.rs"), constants.as_bytes())?;
-        }
+        let mut set = FileSet::default();
+        let contents = [files.mesh.as_bytes(), files.set.as_bytes(), constants.as_bytes()];
+        paths.iter().flatten().zip(contents).try_for_each(|(path, bytes)| set.add(path, bytes))?;
+        set.commit()?;
         if self.rust { output.text(&constants) } else { output.print(&report) }
     }
 
@@ -129,6 +131,23 @@ impl MeasureBudget {
         };
         Ok((report, FlashFiles { mesh, set }))
     }
+}
+
+/// The paths of the mesh, the navmesh and the constants. Old constants say which files are theirs.
+fn claim_files(folder: &Path) -> Result<[PathBuf; 3]> {
+    write::folder(folder)?;
+    let [mesh, nav, rust] = ["level.mesh", "level.nav", "budget.rs"].map(|name| folder.join(name));
+    let mut old_constants = String::new();
+    write::claim_unnamed(&rust, |old| {
+        old_constants = String::from_utf8_lossy(old).into();
+        old_constants.starts_with(constants::FIRST_WORDS)
+    })?;
+    for (path, name) in [(&mesh, "MESH_FILE_BYTES"), (&nav, "NAV_FILE_BYTES")] {
+        write::claim_unnamed(path, |old| {
+            old_constants.contains(&format!("{name}: usize = {};", old.len()))
+        })?;
+    }
+    Ok([mesh, nav, rust])
 }
 
 /// Scratch in which no plain search runs out of nodes. A link takes one for each direction.

@@ -11,12 +11,12 @@ use std::{
 use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
-use trailcast::{PathQuery, PathStatus};
+use trailcast::{AreaFilter, PathQuery, PathStatus, UpAxis, Volume};
 
 use super::{
     UsageError,
     bake::{bake_nonempty, prepare_source},
-    flags::LevelFlags,
+    flags::{self, LevelFlags},
     output::{Output, warn, warn_of_unknown_tags},
     path_report::PathReport,
     picture::{self, ViewFlags},
@@ -24,14 +24,21 @@ use super::{
     touch_filter::TouchFilter,
 };
 use crate::{
-    bake::{annotations::VolumeSpec, source::LevelSource},
-    draw::compose::{LevelDrawing, is_svg},
-    level::Level,
-    navmesh::{LoadedNavMesh, PathFinder, island_areas, load_all, status_name, with_shut_tags},
-    read::{self, LevelOrNavMesh},
+    draw::{
+        compose::{LevelDrawing, is_svg},
+        render::AnimatedPng,
+    },
+    paths::status_name,
     write,
 };
 use subject::{AnimationKind, SubjectFlags};
+use trailcast_std::{
+    Level, LoadedNavMesh, PathFinder,
+    annotations::VolumeSpec,
+    bake::source::LevelSource,
+    navmesh::{island_areas, load_all, with_shut_tags},
+    read::LevelOrNavMesh,
+};
 
 const FILE_HELP: &str = "A level, which is baked and drawn with its navmesh, or a navmesh alone";
 
@@ -58,24 +65,17 @@ pub(super) struct RenderCommand {
 impl RenderCommand {
     pub(super) fn run(&self, output: &mut Output) -> Result<()> {
         let subject = &self.subject;
-        let mut setup = self.settings.resolve(&self.file)?;
         self.check()?;
-        setup.annotations.has_guide |= subject.gates;
-        // Users' tags are usually small, so the doors' tags count down from `u32::MAX`.
-        let doors = (0..=u32::MAX).rev().zip(&subject.door);
-        setup
-            .annotations
-            .volumes
-            .extend(doors.clone().map(|(tag, &bounds)| VolumeSpec::door(bounds, tag)));
-        let tags: Vec<u32> =
-            subject.shut.iter().copied().chain(doors.map(|(tag, _)| tag)).collect();
-
+        write::claim(&self.output)?;
+        if subject.animate.is_some() {
+            AnimatedPng::new(self.view.view(UpAxis::Y).size)?;
+        }
         let flag_needing_level =
             subject.flag_needing_level().or(self.nav.as_ref().map(|_| "--nav"));
         let (level, stored) = match (self.file.read_any()?, flag_needing_level) {
             (LevelOrNavMesh::Level(mut level), _) => {
                 TouchFilter::split_by_material(&subject.touch, &mut level);
-                (Some(level), self.nav.as_deref().map(read::navmesh).transpose()?)
+                (Some(*level), self.nav.as_deref().map(flags::read_navmesh).transpose()?)
             }
             (LevelOrNavMesh::NavMesh(navmesh), None) => (None, Some(*navmesh)),
             (LevelOrNavMesh::NavMesh(_), Some(flag)) => {
@@ -84,6 +84,19 @@ impl RenderCommand {
                 );
             }
         };
+        let mut setup =
+            self.settings.resolve(&self.file, level.as_ref().unwrap_or(&Level::default()))?;
+        setup.annotations.has_guide |= subject.gates;
+        // Users' tags are usually small, so the doors' tags count down from `u32::MAX`.
+        let doors = (0..=u32::MAX).rev().zip(&subject.door);
+        setup.annotations.volumes.extend(
+            doors
+                .clone()
+                .map(|(tag, &bounds)| VolumeSpec::from(Volume::cuboid(bounds).with_tag(tag))),
+        );
+        let tags: Vec<u32> =
+            subject.shut.iter().copied().chain(doors.map(|(tag, _)| tag)).collect();
+
         let source =
             level.as_ref().map(|level| prepare_source(level, &setup.annotations)).transpose()?;
         let open = match (stored, &source) {
@@ -165,17 +178,20 @@ impl RenderCommand {
             return Ok(None);
         }
         // A failed bake is only a warning, since an image of the level helps to find the cause.
-        let baked = bake_nonempty(source, setup.one_agent()?, &setup.options).map_err(warn).ok();
+        let baked = bake_nonempty(source, setup.one_agent()?, &setup.options)
+            .map_err(|error| warn(format_args!("{error:#}")))
+            .ok();
         if baked.is_none() && subject.ends().is_some() {
             warn("with no navmesh, there is no path to show");
         }
-        Ok(baked.map(|baked| load_all(baked.set)).transpose()?)
+        baked.map(|baked| load_all(baked.set)).transpose()
     }
 
     fn route(&self, navmesh: Option<&LoadedNavMesh>) -> Result<Option<PathReport>> {
         let Some((navmesh, [from, to])) = navmesh.zip(self.subject.ends()) else { return Ok(None) };
-        let report =
-            PathReport::find(&mut PathFinder::new(navmesh, None), &PathQuery::new(from, to))?;
+        let query = PathQuery::new(from, to).or_nearest();
+        let path = PathFinder::default().find(navmesh, &query, &AreaFilter::new())?;
+        let report = PathReport::new(&path, navmesh.grid().up());
         if report.status != status_name(PathStatus::Complete) {
             warn(format_args!("the path's status is {}", report.status));
         }

@@ -7,9 +7,12 @@ use clap::{
 use trailcast::{Aabb, Stage, TileCoord, Vec3};
 
 use crate::{
-    bake::{annotations::NamePattern, stage_name, stage_named},
     cli::flags,
     draw::compose::{LevelLayers, TreeLayer, TreeRoots},
+};
+use trailcast_std::{
+    annotations::NamePattern,
+    bake::{stage_name, stage_named},
 };
 
 #[derive(Args)]

@@ -10,10 +10,8 @@ use trailcast::{
 };
 
 use super::{DrawList, draw_list::DrawListTypes, stage_title, walk::AgentWalk};
-use crate::{
-    draw::render::{AnimatedPng, Caption, Renderer, View},
-    navmesh::LoadedNavMesh,
-};
+use crate::draw::render::{AnimatedPng, Caption, Renderer, View};
+use trailcast_std::LoadedNavMesh;
 
 /// Renders a timeline at intervals of `milliseconds`. The camera is fitted to the first frame, and
 /// then stays still.
@@ -22,13 +20,13 @@ fn render_timeline<'a>(
     milliseconds: u16,
     view: &View,
 ) -> Result<AnimatedPng> {
-    let mut animation = AnimatedPng::default();
+    let mut animation = AnimatedPng::new(view.size)?;
     let mut renderer = Renderer::new()?;
     let mut list = DrawList::default();
     let times = (0..).map(|frame: u16| f32::from(frame) * f32::from(milliseconds) / 1000.0);
     for seconds in times.take_while(|&seconds| seconds < timeline.end()) {
         list.evaluate(timeline, seconds)?;
-        animation.push(list.render_from(renderer.camera(), &mut renderer, view)?, milliseconds);
+        animation.push(list.render_from(renderer.camera(), &mut renderer, view)?, milliseconds)?;
     }
     Ok(animation)
 }

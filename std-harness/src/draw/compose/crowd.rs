@@ -1,15 +1,12 @@
 //! Draws a crowd's run, as an animated PNG or as its last frame.
 
-use std::path::Path;
-
 use anyhow::Result;
 use trailcast::draw::{CrowdView, NavMeshView};
 
-use super::{DrawList, is_svg};
+use super::DrawList;
 use crate::{
+    crowd_run::{CrowdPlan, CrowdRun},
     draw::render::{AnimatedPng, Caption, Renderer, View},
-    navmesh::{CrowdPlan, CrowdRun},
-    write,
 };
 
 /// How long each image shows. A run that would need too many is played faster.
@@ -18,17 +15,17 @@ const IMAGE_SECONDS: f32 = 0.08;
 /// The most pixels in all of an animation's images, which are held until it is written.
 const MAX_PIXELS: u64 = 1 << 27;
 
-/// Runs a plan up to `last_frame`. An SVG file gets only that frame.
-pub(crate) fn save_crowd(
-    path: &Path,
+/// Runs a plan up to `last_frame`, and returns a file's bytes. An SVG file gets only that frame.
+pub(crate) fn draw_crowd(
+    as_svg: bool,
     plan: &CrowdPlan<'_>,
     last_frame: u32,
     view: &View,
-) -> Result<()> {
+) -> Result<Vec<u8>> {
     let mut run = CrowdRun::new(plan)?;
-    if is_svg(path) {
+    if as_svg {
         (0..last_frame).try_for_each(|_| run.step())?;
-        return draw_list(plan, &run)?.save(path, view);
+        return draw_list(plan, &run)?.encode(as_svg, view);
     }
     let pixels = u64::from(view.size[0]) * u64::from(view.size[1]);
     let most_images = (MAX_PIXELS / pixels).clamp(2, 400) as u32;
@@ -36,17 +33,17 @@ pub(crate) fn save_crowd(
     let stride = in_real_time.max(last_frame.div_ceil(most_images - 1));
     let milliseconds = (1000.0 * in_real_time as f32 / plan.rate) as u16;
 
-    let mut animation = AnimatedPng::default();
+    let mut animation = AnimatedPng::new(view.size)?;
     let mut renderer = Renderer::new()?;
     loop {
         let is_last = run.frame == last_frame;
         if is_last || run.frame.is_multiple_of(stride) {
             let image =
                 draw_list(plan, &run)?.render_from(renderer.camera(), &mut renderer, view)?;
-            animation.push(image, if is_last { 1500 } else { milliseconds });
+            animation.push(image, if is_last { 1500 } else { milliseconds })?;
         }
         if is_last {
-            return write::file(path, &animation.to_png()?);
+            return animation.to_png();
         }
         run.step()?;
     }
@@ -58,6 +55,6 @@ fn draw_list<'a>(plan: &CrowdPlan<'a>, run: &'a CrowdRun<'_>) -> Result<DrawList
     let title = format!("{:.1} s: {arrived} of {agents} have arrived", run.seconds());
     let mut list = DrawList::new(Caption::new(title))?;
     list.add(NavMeshView::new(plan.navmesh).opaque(true))?;
-    list.add(CrowdView::new(&run.crowd))?;
+    list.add(CrowdView::new(&*run.crowd))?;
     Ok(list)
 }

@@ -7,9 +7,9 @@ use trailcast::draw::{self, Camera, Color, Evaluate, Extract, Frame, Holds, Id, 
 
 use crate::{
     draw::render::{Caption, Image, Renderer, View},
-    read::has_extension,
     write,
 };
+use trailcast_std::read::has_extension;
 
 /// The colour of a shape that queries touch and pass through.
 pub(crate) const TOUCH_SHAPE_COLOR: Color = Color([120, 215, 190, 120]);
@@ -65,10 +65,14 @@ impl<'a> DrawList<'a> {
 
     /// Renders the list to a file: SVG if the extension says so, and otherwise PNG.
     pub(crate) fn save(&self, path: &Path, view: &View) -> Result<()> {
+        write::file(path, &self.encode(is_svg(path), view)?)
+    }
+
+    /// Renders the list to the bytes of an SVG or a PNG file.
+    pub(crate) fn encode(&self, as_svg: bool, view: &View) -> Result<Vec<u8>> {
         let mut renderer = Renderer::new()?;
         let image = self.render(&mut renderer, view)?;
-        let bytes = if is_svg(path) { renderer.to_svg()?.into_bytes() } else { image.to_png()? };
-        write::file(path, &bytes)
+        if as_svg { Ok(renderer.to_svg()?.into_bytes()) } else { image.to_png() }
     }
 
     /// Renders the list, with a camera that frames it.

@@ -2,7 +2,9 @@
 
 use trailcast::{Aabb, PathStatus, Vec3, draw::Label};
 
-use crate::{level::Level, navmesh::OwnedPath};
+use trailcast_std::Level;
+
+use crate::paths::Journey;
 
 /// Each object's name, on the triangle nearest to the centre of its bounds.
 pub(super) fn object_labels(level: &Level) -> Vec<Label<'_>> {
@@ -20,7 +22,7 @@ pub(super) fn object_labels(level: &Level) -> Vec<Label<'_>> {
 
 /// Labels for the requested start and goal, where the path doesn't reach them.
 pub(crate) fn unreached_end_labels(
-    journey: &OwnedPath,
+    journey: &Journey,
     [from, to]: [Vec3; 2],
 ) -> Vec<Label<'static>> {
     let ends = [

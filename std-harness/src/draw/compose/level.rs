@@ -16,12 +16,8 @@ use super::{
     labels::object_labels,
     record_stage, stage_title,
 };
-use crate::{
-    bake::{annotations::VolumeSpec, source::LevelSource},
-    draw::render::{AnimatedPng, Caption, View},
-    level::Level,
-    navmesh::LoadedNavMesh,
-};
+use crate::draw::render::{AnimatedPng, Caption, View};
+use trailcast_std::{Level, LoadedNavMesh, annotations::VolumeSpec, bake::source::LevelSource};
 
 /// What to draw of a level.
 #[derive(Clone, Copy)]

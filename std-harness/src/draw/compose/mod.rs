@@ -12,7 +12,7 @@ mod query;
 mod stages;
 mod walk;
 
-pub(crate) use crowd::save_crowd;
+pub(crate) use crowd::draw_crowd;
 pub(crate) use draw_list::{DrawList, TOUCH_SHAPE_COLOR, is_svg};
 pub(crate) use framing::{bounds_of, crop_to_subject};
 pub(crate) use labels::unreached_end_labels;

@@ -5,9 +5,10 @@ use trailcast::{
     Navigator, PathQuery, Vec3,
     draw::{CorridorView, Label, SearchView},
 };
+use trailcast_std::{LoadedNavMesh, PathFinder};
 
 use super::{DrawList, unreached_end_labels};
-use crate::navmesh::{LoadedNavMesh, OwnedPath, PathFinder};
+use crate::paths::{Journey, PathFilter};
 
 pub(crate) struct PathDrawing<'a> {
     navmesh: &'a LoadedNavMesh,
@@ -15,23 +16,16 @@ pub(crate) struct PathDrawing<'a> {
     ends: [Vec3; 2],
     query: PathQuery,
     scratch: Vec<u8>,
-    pub(crate) journey: OwnedPath,
+    pub(crate) journey: Journey,
 }
 
 impl<'a> PathDrawing<'a> {
     pub(crate) fn new(navmesh: &'a LoadedNavMesh, ends: [Vec3; 2]) -> Result<Self> {
-        let mut finder = PathFinder::new(navmesh, None);
-        let query = PathQuery::new(ends[0], ends[1]);
-        let journey = finder.find_owned(&query)?;
-        let query = finder.best_query(&query)?;
-        Ok(Self {
-            navmesh,
-            navigator: navmesh.navigator(),
-            ends,
-            query,
-            scratch: finder.scratch,
-            journey,
-        })
+        let query = PathQuery::new(ends[0], ends[1]).or_nearest();
+        let journey = Journey::between(navmesh, ends)?;
+        let (query, scratch) =
+            PathFinder::default().into_search(navmesh, &query, &PathFilter::default())?;
+        Ok(Self { navmesh, navigator: navmesh.navigator(), ends, query, scratch, journey })
     }
 
     /// Adds the path. `with_search` adds the corridor and the search's nodes beneath it.

@@ -9,7 +9,7 @@ use trailcast::{
 };
 
 use super::DrawList;
-use crate::level::Level;
+use trailcast_std::Level;
 
 /// More labels than this would hide the image.
 const MAX_LABELED_TOUCHES: usize = 12;

@@ -5,7 +5,10 @@ use trailcast::{
     BakeSettings, Error, Stage, TileRange, Volume, VolumeIndex, WithVolumes, draw::Recording,
 };
 
-use crate::bake::{GrowingBaker, bin_by_tile, settings_for, source::LevelSource, stage_name};
+use trailcast_std::{
+    bake::{GrowingBaker, bin_by_tile, settings_for, source::LevelSource, stage_name},
+    memory,
+};
 
 pub(crate) fn stage_title(stage: Stage) -> String {
     let meaning = match stage {
@@ -48,7 +51,11 @@ pub(crate) fn record_stage(
     let mut bytes = Recording::storage_bytes(&grid, bins.len()).min(MAX_RECORDING_BYTES);
     let mut gathered = Vec::new();
     loop {
-        let mut recording = Recording::new(&grid, stage, vec![0; bytes])?;
+        let mut recording = Recording::new(
+            &grid,
+            stage,
+            memory::zeroed(bytes, "record the stage; pick a tile with --tile")?,
+        )?;
         for bin in &bins {
             let triangles = bin.gather(&grid, &mut gathered);
             worker.bake(bin.coord, &WithVolumes::indexed(&triangles, &volumes), &mut recording)?;

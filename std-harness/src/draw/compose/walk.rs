@@ -3,10 +3,12 @@
 use anyhow::{Result, ensure};
 use trailcast::{Corridor, NavPoint, PathQuery, Vec3, WaypointKind};
 
-use crate::navmesh::{LoadedNavMesh, OwnedPath, PathFinder, status_name};
+use trailcast_std::{LoadedNavMesh, PathFinder};
+
+use crate::paths::{Journey, PathFilter, status_name};
 
 pub(super) struct AgentWalk {
-    pub(super) journey: OwnedPath,
+    pub(super) journey: Journey,
     /// Positions about a cell apart, from the start to as near the goal as the agent gets. Never
     /// empty.
     pub(super) steps: Vec<NavPoint>,
@@ -16,9 +18,9 @@ impl AgentWalk {
     pub(super) fn new(navmesh: &LoadedNavMesh, from: Vec3, to: Vec3) -> Result<Self> {
         let query = PathQuery::new(from, to).or_nearest();
         let step_length = navmesh.grid().cell_size();
-        let mut finder = PathFinder::new(navmesh, None);
+        let mut finder = PathFinder::default();
         let navigator = navmesh.navigator();
-        let journey = finder.find_owned(&query)?;
+        let journey = Journey::between(navmesh, [from, to])?;
         ensure!(
             !journey.points.is_empty(),
             "there is no path to walk: {}",
@@ -26,7 +28,7 @@ impl AgentWalk {
         );
         let mut corridor =
             Corridor::new(from, vec![0; Corridor::storage_bytes(journey.polygons.len())])?;
-        corridor.follow(&navigator, &navigator.find_route(&query, &mut finder.scratch)?)?;
+        corridor.follow(&navigator, &finder.route(navmesh, &query, &PathFilter::default())?)?;
 
         let mut steps = vec![corridor.position()];
         for _ in 0..2 * ((journey.length / step_length) as usize + journey.points.len()) {

@@ -1,6 +1,7 @@
 //! Writes animated PNGs. Each frame after the first stores only the rectangle that changed.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use trailcast_std::{limits, memory};
 
 use super::{
     Image,
@@ -8,7 +9,7 @@ use super::{
 };
 
 /// A sequence of images of one size.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct AnimatedPng {
     last: Image,
     frames: Vec<ApngFrame>,
@@ -23,8 +24,19 @@ struct ApngFrame {
 }
 
 impl AnimatedPng {
+    /// An animation with no images yet. Fails if those of this size are too large.
+    pub fn new([width, height]: [u32; 2]) -> Result<Self> {
+        let limit = limits::ANIMATION_PIXELS;
+        ensure!(
+            u64::from(width) * u64::from(height) <= limit,
+            "an animation's images have at most {limit} pixels; lower --size"
+        );
+        Ok(Self { last: Image::default(), frames: Vec::new() })
+    }
+
     /// Appends an image that shows for `milliseconds`. A repeat of the last image prolongs it.
-    pub fn push(&mut self, image: &Image, milliseconds: u16) {
+    pub fn push(&mut self, image: &Image, milliseconds: u16) -> Result<()> {
+        memory::check(image.pixels.len(), 12, "hold the animation; lower --size")?;
         let width = image.size[0];
         let differing = (0..)
             .zip(&image.pixels)
@@ -48,6 +60,7 @@ impl AnimatedPng {
         } else if let Some(last) = self.frames.last_mut() {
             last.milliseconds = last.milliseconds.saturating_add(milliseconds);
         }
+        Ok(())
     }
 
     /// Encodes a looping animation. A viewer without APNG support shows the first frame.

@@ -6,6 +6,8 @@ use trailcast::{
     draw::{Camera, Extract, Outputs, OutputsSize, Phase, RenderStage, Schedule},
 };
 
+use trailcast_std::memory;
+
 use super::{
     Caption, Image, View, ViewProjection,
     draw_call::{DrawCall, DrawCallCache},
@@ -16,6 +18,8 @@ use super::{
     svg,
     target::RenderTarget,
 };
+
+const DRAW: &str = "draw it; lower --size, or show less with --tile or --slice";
 
 type Pass = Box<dyn FnMut(&mut PassContext<'_>) -> Result<()>>;
 
@@ -87,7 +91,7 @@ impl Renderer {
 
     /// The last image as an SVG file, with hidden surfaces removed.
     pub fn to_svg(&self) -> Result<String> {
-        Ok(svg::write(&self.state)?)
+        svg::write(&self.state)
     }
 
     /// The camera of the last image.
@@ -127,7 +131,7 @@ fn extract(PassContext { subject, state, .. }: &mut PassContext<'_>) -> Result<(
     if let Err(Error::Full { .. }) = result {
         // Spare capacity costs nothing until its pages are touched.
         let size = state.outputs.needed().times(2);
-        state.outputs = Outputs::new(&size, vec![0; size.storage_bytes()])?;
+        state.outputs = Outputs::new(&size, memory::zeroed(size.storage_bytes(), DRAW)?)?;
         state.draw_calls = DrawCallCache::default();
         result = state.outputs.update(*subject);
     }
@@ -151,7 +155,13 @@ fn prepare(context: &mut PassContext<'_>) -> Result<()> {
 }
 
 fn clear(context: &mut PassContext<'_>) -> Result<()> {
-    context.state.target.resize(context.target_size());
+    /// A sample's colour, depth and id, and its share of the image and of the image's file.
+    const BYTES_A_SAMPLE: usize = 24;
+    let size = context.target_size();
+    if size != context.state.target.size {
+        memory::check(size[0] * size[1], BYTES_A_SAMPLE, DRAW)?;
+    }
+    context.state.target.resize(size);
     context.state.primitives.clear();
     Ok(())
 }

@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Write};
 
+use anyhow::{Result, ensure};
 use trailcast::{Vec3, draw::Color};
+use trailcast_std::{limits, memory};
 
 use super::{
     clip::ClipPolygon,
@@ -14,7 +16,13 @@ use super::{
     visibility,
 };
 
-pub(super) fn write(state: &RenderState) -> Result<String, fmt::Error> {
+/// About the most bytes in one path's data. libxml2, and so librsvg, refuses an attribute of 10 MB.
+const PATH_BYTES: usize = 1 << 20;
+
+pub(super) fn write(state: &RenderState) -> Result<String> {
+    let primitives = &state.primitives;
+    let count = primitives.opaque.len() + primitives.translucent.len() + primitives.lines.len();
+    memory::check(count, 400, "write it as SVG; write a PNG")?;
     let [width, height] = state.image.size;
     let mut svg = String::new();
     writeln!(
@@ -31,20 +39,19 @@ pub(super) fn write(state: &RenderState) -> Result<String, fmt::Error> {
     let (opaque, translucent) =
         visible.split_at(visible.partition_point(|(triangle, _)| opacity(triangle.color) == 1.0));
     triangles(&mut svg, opaque)?;
-    write!(
-        svg,
-        r#"<path fill="none"{} stroke-width="{}" d=""#,
-        Paint("stroke", OUTLINE),
-        1.0 / scale
-    )?;
-    visibility::outlines(state).try_for_each(|ends| write!(svg, "{}", Points(&ends)))?;
-    writeln!(svg, r#""/>"#)?;
+    let outlines = visibility::outlines(state);
+    paths(&mut svg, &stroke(OUTLINE, 1.0 / scale), outlines.map(Line))?;
     triangles(&mut svg, translucent)?;
     lines(&mut svg, state)?;
     writeln!(svg, "</g>")?;
     writeln!(svg, r#"<g font-family="monospace" font-size="12" xml:space="preserve">"#)?;
     state.overlay.items.iter().try_for_each(|item| overlay(&mut svg, item))?;
     writeln!(svg, "</g>\n</svg>")?;
+    let limit = limits::SVG_ELEMENTS;
+    ensure!(
+        svg.lines().count() <= limit,
+        "it would have over {limit} elements, which viewers refuse; write a PNG, or show less with --tile or --slice"
+    );
     Ok(svg)
 }
 
@@ -53,17 +60,35 @@ pub(super) fn write(state: &RenderState) -> Result<String, fmt::Error> {
 fn triangles(svg: &mut String, triangles: &[(&ScreenTriangle, Vec<ClipPolygon>)]) -> fmt::Result {
     for run in triangles.chunk_by(|(left, _), (right, _)| left.color == right.color) {
         let color = run[0].0.color;
-        write!(svg, "<path{}", Paint("fill", color))?;
+        let mut attributes = Paint("fill", color).to_string();
         if opacity(color) == 1.0 {
-            write!(svg, "{}", Paint("stroke", color))?;
+            write!(attributes, "{}", Paint("stroke", color))?;
         }
-        write!(svg, r#" d=""#)?;
-        run.iter()
-            .flat_map(|(_, parts)| parts)
-            .try_for_each(|part| write!(svg, "{}z", Points(part)))?;
+        paths(svg, &attributes, run.iter().flat_map(|(_, parts)| parts).map(|part| Polygon(part)))?;
+    }
+    Ok(())
+}
+
+/// Writes subpaths as one path, or as several if there are very many.
+fn paths(
+    svg: &mut String,
+    attributes: &str,
+    subpaths: impl Iterator<Item = impl fmt::Display>,
+) -> fmt::Result {
+    let mut subpaths = subpaths.peekable();
+    while subpaths.peek().is_some() {
+        write!(svg, r#"<path{attributes} d=""#)?;
+        let end = svg.len() + PATH_BYTES;
+        while let Some(subpath) = subpaths.next_if(|_| svg.len() < end) {
+            write!(svg, "{subpath}")?;
+        }
         writeln!(svg, r#""/>"#)?;
     }
     Ok(())
+}
+
+fn stroke(color: Color, width: f32) -> String {
+    format!(r#" fill="none"{} stroke-width="{width}""#, Paint("stroke", color))
 }
 
 fn lines(svg: &mut String, state: &RenderState) -> fmt::Result {
@@ -73,22 +98,17 @@ fn lines(svg: &mut String, state: &RenderState) -> fmt::Result {
     });
     for run in runs {
         let style = run[0];
-        let mut paths = [String::new(), String::new()];
-        for (ends, is_visible) in run.iter().flat_map(|line| visibility::line_segments(state, line))
-        {
-            if is_visible || style.shows_through {
-                write!(paths[usize::from(is_visible)], "{}", Points(&ends))?;
-            }
+        let segments: Vec<_> =
+            run.iter().flat_map(|line| visibility::line_segments(state, line)).collect();
+        let those = |are_visible: bool| {
+            segments.iter().filter(move |it| it.1 == are_visible).map(|it| Line(it.0))
+        };
+        if style.shows_through {
+            let faint =
+                style.color.with_opacity((f32::from(style.color.0[3]) * HIDDEN_LINE_OPACITY) as u8);
+            paths(svg, &stroke(faint, 2.0 * style.radius), those(false))?;
         }
-        let faint =
-            style.color.with_opacity((f32::from(style.color.0[3]) * HIDDEN_LINE_OPACITY) as u8);
-        for (path, color) in
-            paths.iter().zip([faint, style.color]).filter(|(path, _)| !path.is_empty())
-        {
-            let paint = Paint("stroke", color);
-            let width = 2.0 * style.radius;
-            writeln!(svg, r#"<path fill="none"{paint} stroke-width="{width}" d="{path}"/>"#)?;
-        }
+        paths(svg, &stroke(style.color, 2.0 * style.radius), those(true))?;
     }
     Ok(())
 }
@@ -130,14 +150,26 @@ impl fmt::Display for Paint {
     }
 }
 
-/// Formats path data: a move to the first point, and lines through the rest.
-struct Points<'a>(&'a [Vec3]);
+struct Line([Vec3; 2]);
 
-impl fmt::Display for Points<'_> {
+impl fmt::Display for Line {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut steps = ['M'].into_iter().chain(std::iter::repeat('L')).zip(self.0);
-        steps.try_for_each(|(step, point)| write!(out, "{step}{:.1} {:.1}", point.x, point.y))
+        polyline(out, &self.0)
     }
+}
+
+struct Polygon<'a>(&'a [Vec3]);
+
+impl fmt::Display for Polygon<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        polyline(out, self.0).and_then(|()| out.write_char('z'))
+    }
+}
+
+/// Formats path data: a move to the first point, and lines through the rest.
+fn polyline(out: &mut fmt::Formatter<'_>, points: &[Vec3]) -> fmt::Result {
+    let mut steps = ['M'].into_iter().chain(std::iter::repeat('L')).zip(points);
+    steps.try_for_each(|(step, point)| write!(out, "{step}{:.1} {:.1}", point.x, point.y))
 }
 
 struct Escaped<'a>(&'a str);

@@ -7,11 +7,11 @@ use trailcast::{
 };
 
 use super::{DisplayOptions, Orbit, Viewer, keys::HELP, streamed_navmesh::REBAKED};
-use crate::{
-    bake::annotations::VolumeSpec,
-    draw::compose::{DrawList, PathDrawing, QueryDrawing, stage_title},
-    draw::render::{Caption, Image},
+use crate::draw::{
+    compose::{DrawList, PathDrawing, QueryDrawing, stage_title},
+    render::{Caption, Image},
 };
+use trailcast_std::annotations::VolumeSpec;
 
 impl Viewer<'_> {
     /// Rebakes a tile if one is due, and renders the next frame.

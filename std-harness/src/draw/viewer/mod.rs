@@ -11,13 +11,13 @@ pub(crate) mod window;
 use anyhow::{Context, Result};
 use trailcast::{BakeSettings, Mesh, NavPoint, Query, Ray, Scene, Stage, Vec3, draw::Recording};
 
-use crate::{
-    bake::source::LevelSource,
-    draw::compose::record_stage,
-    draw::render::{Renderer, View},
+use crate::draw::{
+    compose::record_stage,
+    render::{Renderer, View},
 };
 use orbit::Orbit;
 use streamed_navmesh::StreamedNavMesh;
+use trailcast_std::bake::source::LevelSource;
 
 /// A user's input. Positions and movements are in pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]

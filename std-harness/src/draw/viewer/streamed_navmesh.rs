@@ -6,9 +6,9 @@ use trailcast::{
     draw::{Color, Extract, Extractor},
 };
 
-use crate::{
-    bake::{BakeOptions, bake_source, settings_for, source::LevelSource},
-    navmesh::LoadedNavMesh,
+use trailcast_std::{
+    BakeOptions, LoadedNavMesh,
+    bake::{bake_source, settings_for, source::LevelSource},
 };
 
 const MAX_OBSTACLES: usize = 64;

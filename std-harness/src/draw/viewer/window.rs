@@ -1,12 +1,13 @@
 //! The viewer's window: events in, pixels out.
 
 use std::{
+    env,
     num::NonZeroU32,
     rc::Rc,
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use softbuffer::Surface;
 use winit::{
     application::ApplicationHandler,
@@ -27,6 +28,7 @@ const REBAKE_INTERVAL: Duration = Duration::from_millis(120);
 
 /// Shows a viewer until its window is closed.
 pub(crate) fn open(viewer: Viewer<'_>) -> Result<()> {
+    check_keyboard_libraries()?;
     let events = EventLoop::new().context("there is no display that a window can be opened on")?;
     let mut app = WindowApp {
         viewer,
@@ -38,6 +40,24 @@ pub(crate) fn open(viewer: Viewer<'_>) -> Result<()> {
     };
     events.run_app(&mut app)?;
     app.result
+}
+
+/// On X11 and Wayland, winit panics if it can't load these.
+fn check_keyboard_libraries() -> Result<()> {
+    if cfg!(all(unix, not(target_os = "macos"))) {
+        let is_wayland = ["WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
+            .into_iter()
+            .any(|name| env::var_os(name).is_some_and(|it| !it.is_empty()));
+        ensure!(
+            xkbcommon_dl::xkbcommon_option().is_some(),
+            "a window needs libxkbcommon; install it"
+        );
+        ensure!(
+            is_wayland || xkbcommon_dl::x11::xkbcommon_x11_option().is_some(),
+            "a window on X11 needs libxkbcommon-x11; install it"
+        );
+    }
+    Ok(())
 }
 
 struct WindowApp<'a> {

@@ -3,7 +3,7 @@
 
 use fastrand::Rng;
 use trailcast::{BakeSettings, Obstacle, Vec3, WithVolumes};
-use trailcast_harness::navmesh::{LoadedNavMesh, load_all};
+use trailcast_std::{LoadedNavMesh, navmesh::load_all};
 
 use super::{
     LARGE, PERSON,

@@ -2,11 +2,8 @@
 
 use fastrand::Rng;
 use trailcast::{BakeSettings, MoverSettings, PathQuery, PathStatus, Scene, Vec3};
-use trailcast_harness::{
-    bake,
-    level::sample,
-    navmesh::{LoadedNavMesh, load_all},
-};
+use trailcast_harness::level::sample;
+use trailcast_std::{LoadedNavMesh, bake, navmesh::load_all};
 
 use super::{LARGE, SMALL};
 use crate::support::{

@@ -5,7 +5,8 @@ use trailcast::{
     BakeError, Baker, Buffer, Error, Geometry, HeightfieldData, Shape, TileCoord, Transform,
     Triangle, Vec3, WithVolumes,
 };
-use trailcast_harness::{bake, level::sample};
+use trailcast_harness::level::sample;
+use trailcast_std::bake;
 
 use super::{ChunkedSource, ORIGIN_TILE, bake_in_steps, course::Course};
 use crate::support::{
@@ -175,6 +176,6 @@ fn a_scene_of_every_kind_of_shape_bakes_as_its_triangles_do() {
         baked.as_bytes()
             == bake_within(&triangles[..], &scene.bounds(), &person_settings()).as_bytes()
     );
-    let navmesh = trailcast_harness::navmesh::load_all(baked).unwrap();
+    let navmesh = trailcast_std::navmesh::load_all(baked).unwrap();
     assert!(walkable_area(&navmesh) > 50.0 && height(&navmesh, Vec3::ZERO).is_none());
 }

@@ -5,7 +5,7 @@ use trailcast::{
     Area, BakeSettings, Error, Limit, PathStatus, Source, Stage, TileCoord, Vec3, Volume,
     WithVolumes,
 };
-use trailcast_harness::bake::BakeOptions;
+use trailcast_std::BakeOptions;
 
 use super::ground;
 use crate::support::*;
@@ -112,10 +112,11 @@ fn a_border_far_wider_than_a_tile_bakes_just_the_tiles_under_the_level() {
     settings.border_cells = Some(40);
     let triangles =
         [floor([0.1, 3.1], 0.0, [0.1, 3.1]), floor([90.0, 93.0], 0.0, [0.1, 3.1])].concat();
-    let options = BakeOptions { threads: 2, ..BakeOptions::default() };
-    let baked = trailcast_harness::bake::bake(&level(&triangles), &settings, &options).unwrap();
+    let (sender, totals) = std::sync::mpsc::channel();
+    let options = BakeOptions::default().with_progress(move |_, total| sender.send(total).unwrap());
+    let baked = trailcast_std::bake::bake(&level(&triangles), &settings, &options).unwrap();
     assert_eq!(baked.set.as_bytes(), bake(&triangles, &settings).as_bytes());
-    assert!(baked.set.coords().len() > 20 && options.progress.length() == Some(4 * (4 + 5)));
+    assert!(baked.set.coords().len() > 20 && totals.recv() == Ok(4 * (4 + 5)));
 }
 
 #[test]

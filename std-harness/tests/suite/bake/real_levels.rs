@@ -4,10 +4,7 @@
 use std::{collections::HashMap, f32::consts::TAU};
 
 use trailcast::{BakeSettings, Mesh, MoverSettings, PathQuery, PathStatus, Ray, TileSet, Vec3};
-use trailcast_harness::{
-    level::Level,
-    navmesh::{LoadedNavMesh, load_all},
-};
+use trailcast_std::{Level, LoadedNavMesh, navmesh::load_all};
 
 use crate::support::{
     data::{LEVELS, pairs, read_level, table},
@@ -20,7 +17,7 @@ fn number(row: &HashMap<String, String>, column: &str) -> f32 {
 }
 
 fn bake_level(level: &Level, settings: &BakeSettings) -> TileSet<Vec<u8>> {
-    let set = trailcast_harness::bake::bake(level, settings, &Default::default()).unwrap().set;
+    let set = trailcast_std::bake::bake(level, settings, &Default::default()).unwrap().set;
     set.tiles().for_each(|tile| tile.unwrap().validate().unwrap());
     set
 }

@@ -1,10 +1,7 @@
 //! Crowded tiles bake in 64 KiB, to the same bytes as with plenty.
 
 use trailcast::{BakeSettings, Triangle};
-use trailcast_harness::{
-    bake::{BakeOptions, bake},
-    level::Level,
-};
+use trailcast_std::{BakeOptions, Level, bake::bake};
 
 use crate::support::{data, *};
 

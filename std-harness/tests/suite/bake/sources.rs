@@ -45,10 +45,7 @@ fn an_unbounded_box_holds_every_triangle_and_a_nan_box_holds_none() {
 #[test]
 fn the_last_rule_that_names_a_triangles_object_and_material_gives_its_area() {
     use trailcast::{Area, TriangleRule};
-    use trailcast_harness::{
-        bake::{annotations::*, source::LevelSource},
-        level::{Level, Object},
-    };
+    use trailcast_std::{Level, annotations::*, bake::source::LevelSource, level::Object};
     const NAMES: [&str; 4] = ["road", "roof", "rock", "lava"];
     for seed in seeds(200) {
         let rng = &mut fastrand::Rng::with_seed(seed);

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use trailcast::{
     Aabb, Area, BakeSettings, DropReason, Event, Source, Stage, Triangle, Vec3, Volume, WithVolumes,
 };
-use trailcast_harness::navmesh::load_all;
+use trailcast_std::navmesh::load_all;
 
 use super::ground;
 use crate::support::*;

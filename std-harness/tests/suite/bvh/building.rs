@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use trailcast::{Error, Mesh, Motion, Query, Ray, Shape, Split, Triangle, Vec3};
-use trailcast_harness::level::build_mesh;
+use trailcast_std::level::build_mesh;
 
 use super::scene_of_spheres;
 use crate::support::{
@@ -43,7 +43,8 @@ fn every_split_leaf_size_and_depth_gives_a_valid_tree_and_the_same_answers() {
         let built = with_mesh_data(&triangles, |data| {
             build_mesh(&data.with_leaf_size(leaf_size).with_max_depth(max_depth))
         });
-        assert!(matches!(built, Err(Error::Invalid { .. })), "{leaf_size}, {max_depth}");
+        let fault = built.unwrap_err().downcast();
+        assert!(matches!(fault, Ok(Error::Invalid { .. })), "{leaf_size}, {max_depth}");
     }
 }
 

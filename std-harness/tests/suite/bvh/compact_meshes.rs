@@ -4,7 +4,7 @@ use fastrand::Rng;
 use trailcast::{
     Error, Mesh, Scene, SceneSize, Shape, Split, TileCoord, Transform, Triangle, Vec3,
 };
-use trailcast_harness::level::build_mesh;
+use trailcast_std::level::build_mesh;
 
 use crate::support::{
     meshes::{query_results, with_mesh_data},

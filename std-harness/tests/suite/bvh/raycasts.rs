@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use trailcast::{Error, MeshData, Query, Ray, Triangle, Vec3};
-use trailcast_harness::level::build_mesh;
+use trailcast_std::level::build_mesh;
 
 use crate::support::*;
 
@@ -153,7 +153,7 @@ fn invalid_rays_and_meshes_are_errors() {
     for (origin, direction, range) in rays {
         assert!(matches!(Ray::new(origin, direction, range), Err(Error::Invalid { .. })));
     }
-    let fault = |data: MeshData<'_>| build_mesh(&data).unwrap_err();
+    let fault = |data: MeshData<'_>| build_mesh(&data).unwrap_err().downcast::<Error>().unwrap();
     assert_eq!(
         fault(MeshData::new(&[up], &[[0, 0, 0], [0, 3, 0]])),
         Error::BadIndex { triangle: 1, vertex: 3 }

@@ -6,11 +6,7 @@ use std::collections::HashSet;
 use fastrand::Rng;
 use serde_json::{Value, json};
 use trailcast::{BakeSettings, Triangle, Vec3};
-use trailcast_harness::{
-    bake::bake,
-    navmesh::{LoadedNavMesh, load_all},
-    read,
-};
+use trailcast_std::{LoadedNavMesh, bake::bake, navmesh::load_all, read};
 
 use super::{explain::cause_stage_setting, levels::obj};
 use crate::support::{data::data, folder::*, *};

@@ -8,10 +8,8 @@ use trailcast::{
     Aabb, Baker, Focus, Mesh, NavMesh, NavMeshSize, Obstacle, PathStatus, Scene, SceneSize, Shape,
     Streamer, StreamerSize, TileSet, Triangle,
 };
-use trailcast_harness::{
-    level::{Object, sample},
-    read,
-};
+use trailcast_harness::level::sample;
+use trailcast_std::{level::Object, read};
 
 use crate::support::{folder::*, stored_level::*, *};
 

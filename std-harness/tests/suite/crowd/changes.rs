@@ -4,7 +4,7 @@ use trailcast::{
     Aabb, BakeSettings, CrowdStatus, DEFAULT_FLAGS, Focus, Obstacle, PathStatus, Vec3, Volume,
     WithVolumes,
 };
-use trailcast_harness::navmesh::load_all;
+use trailcast_std::navmesh::load_all;
 
 use super::{CheckedCrowd, FRAME, PERSON, at};
 use crate::support::{

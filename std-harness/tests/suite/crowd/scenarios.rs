@@ -1,7 +1,7 @@
 //! Whole runs, judged by the agents' positions alone.
 
 use trailcast::{BakeSettings, CrowdStatus, Vec3};
-use trailcast_harness::navmesh::load_all;
+use trailcast_std::navmesh::load_all;
 
 use super::at;
 use crate::support::{

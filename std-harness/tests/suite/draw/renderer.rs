@@ -366,9 +366,9 @@ fn an_animation_plays_back_its_frames_and_a_repeat_only_lasts_longer() {
             &small_view(),
         )
     };
-    let mut animation = AnimatedPng::default();
+    let mut animation = AnimatedPng::new(small_view().size).unwrap();
     let images = [1.0, 9.0, 9.0, 18.0].map(scene);
-    images.iter().for_each(|image| animation.push(image, 80));
+    images.iter().for_each(|image| animation.push(image, 80).unwrap());
     let [first, second, _, last] = images;
     assert!(png_frames(&first.to_png().unwrap()) == [(first.clone(), 0)]);
     assert!(png_frames(&animation.to_png().unwrap()) == [(first, 80), (second, 160), (last, 80)]);

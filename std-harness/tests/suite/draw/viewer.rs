@@ -1,11 +1,11 @@
 //! The viewer, without its window.
 
 use trailcast::{Vec3, draw::Color};
-use trailcast_harness::{
-    bake::{annotations::Annotations, source::LevelSource},
-    draw::render::{Image, View},
-    draw::viewer::{Viewer, ViewerInput},
+use trailcast_harness::draw::{
+    render::{Image, View},
+    viewer::{Viewer, ViewerInput},
 };
+use trailcast_std::{annotations::Annotations, bake::source::LevelSource};
 
 use crate::support::{pictures::pixels_in, *};
 

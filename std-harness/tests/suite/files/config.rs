@@ -18,11 +18,9 @@ fn dialects_of_a_config_bake_the_same_bytes() {
     let expected = bake(CLEAN.as_bytes());
     assert_ne!(expected, bake(b""));
     let dialects = [
-        format!("\u{feff}{CLEAN}").replace('\n', "\r").into_bytes(),
+        format!("\u{feff}{CLEAN}").into_bytes(),
         utf16(&format!("\u{feff}{CLEAN}").replace('\n', "\r\n"), u16::to_be_bytes),
-        CLEAN.replace("0.4", "0,4 # narrow").replace('_', "-").into(),
-        CLEAN.replace("0.4", "\".4\"").replace("48", "48.0").replace("= 2", "= '2'").into(),
-        CLEAN.replace(' ', "\u{a0}").replace("-1", "\u{2212}1").into(),
+        CLEAN.replace("0.4", "4e-1 # narrow").replace("48", "0x30").into(),
         [b"# \xe9t\xe9\n", CLEAN.as_bytes()].concat(),
     ];
     for dialect in dialects {
@@ -43,7 +41,9 @@ fn a_fault_in_a_config_names_its_line_and_suggests_a_key() {
         ("[[links]]\nform = [0, 0, 0]", "line 2: there is no key `form`; did you mean `from`?"),
         ("[[areas]]\narea = 1\ncell_size = 1", "Settings go above the first"),
         ("colour = 1", "the keys are agent_radius, "),
-        ("agent_height = 1,800", "line 1: \"1,800\" could be 1.800 or 1800"),
+        ("agent_height = 1,8", "in `agent_height = 1,8`"),
+        ("agent_height = '1.8'", "line 1: invalid type: string"),
+        ("agent-height = 1.8", "did you mean `agent_height`?"),
         ("\n\ntile_size = 4.5", "line 3: invalid type"),
         ("origin = [2,5, 0, 3,5]", "line 1: a point is three numbers"),
         ("cell_size = 0.2m", "line 1: "),

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use trailcast::{Aabb, BakeSettings, PathStatus};
-use trailcast_harness::{export::detour, navmesh::load_all, read};
+use trailcast_std::{export::detour, navmesh::load_all, read};
 
 use super::assert_fails;
 use crate::support::{folder::Folder, *};
@@ -66,7 +66,7 @@ fn too_many_tiles_with_too_many_polygons_are_refused() {
     let stack = (0..144).flat_map(|at: u8| {
         pad(f32::from(at % 2 * 6), f32::from(2 + at / 4 * 2), f32::from(at / 2 % 2 * 6))
     });
-    let baked = trailcast_harness::bake::bake(
+    let baked = trailcast_std::bake::bake(
         &level(&pads.chain(stack).collect::<Vec<_>>()),
         &settings,
         &Default::default(),

@@ -5,7 +5,7 @@ use std::fs;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 use trailcast::{Aabb, Vec3};
-use trailcast_harness::{level::Level, read::gltf};
+use trailcast_std::{Level, read::gltf};
 
 use super::assert_fails;
 use crate::support::{assert_near, folder::Folder};
@@ -318,4 +318,106 @@ fn nesting_and_instancing_have_limits() {
         model.with("/meshes/0/primitives/0/indices", json!(indices)).read(),
         "over 33554432 triangles",
     );
+}
+
+#[test]
+fn a_mesh_is_read_in_the_pose_that_a_viewer_shows() {
+    let mut model = GltfBuilder::floor();
+    let target = model.accessor(&[[0.0_f32, 5.0, 0.0]; 4], FLOAT, "VEC3");
+    let morphed = model.with("/meshes/0/primitives/0/targets", json!([{"POSITION": target}]));
+    let at_height = |y: f32| [[0.0, y, 0.0], [6.0, y, 6.0]];
+    assert_floor(&morphed.read().unwrap(), 36.0, at_height(0.0));
+    let morphed = morphed.with("/meshes/0/weights", json!([1]));
+    assert_floor(&morphed.read().unwrap(), 36.0, at_height(5.0));
+    assert_floor(
+        &morphed.with("/nodes/0/weights", json!([0.5])).read().unwrap(),
+        36.0,
+        at_height(2.5),
+    );
+
+    let mut model = GltfBuilder::floor();
+    let joints = model.accessor(&[[0_u16; 4]; 4], UNSIGNED_SHORT, "VEC4");
+    let weights = model.accessor(&[[1.0_f32, 0.0, 0.0, 0.0]; 4], FLOAT, "VEC4");
+    let nodes = json!([{"translation": [100, 0, 0], "children": [1]}, {"mesh": 0, "skin": 0}, {}]);
+    let skinned = (model.with("/nodes", nodes).with("/scenes/0/nodes", json!([0, 2])))
+        .with("/skins", json!([{"joints": [2]}]))
+        .with(
+            "/meshes/0/primitives/0/attributes",
+            json!({"POSITION": 0, "JOINTS_0": joints, "WEIGHTS_0": weights}),
+        );
+    assert_floor(&skinned.read().unwrap(), 36.0, at_height(0.0));
+    assert_floor(
+        &skinned.with("/nodes/2/translation", json!([0, 3, 0])).read().unwrap(),
+        36.0,
+        at_height(3.0),
+    );
+}
+
+#[test]
+fn versions_extensions_and_chunks_that_are_unknown_are_treated_as_the_spec_says() {
+    let model = GltfBuilder::floor;
+    assert_fails(model().with("/asset/version", json!("3.0")).read(), "3.0");
+    assert_fails(model().with("/asset/minVersion", json!("2.1")).read(), "2.1");
+    assert_floor(&model().with("/asset/version", json!("2.7")).read().unwrap(), 36.0, FLOOR_BOUNDS);
+    let level = model().with("/extensionsRequired", json!(["ACME_warp"])).read().unwrap();
+    assert!(level.warnings.concat().contains("ACME_warp"));
+
+    let text =
+        model().text(Some(&format!("data:;base64,{}", BASE64_STANDARD.encode(model().buffer))));
+    let text = format!("{text:0$}", text.len().next_multiple_of(4));
+    let chunks =
+        [&(text.len() as u32).to_le_bytes(), &b"JSON"[..], text.as_bytes(), b"\x04\0\0\0NOTEtext"]
+            .concat();
+    let glb = [&b"glTF\x02\0\0\0"[..], &(12 + chunks.len() as u32).to_le_bytes(), &chunks].concat();
+    assert_floor(&gltf::parse(&glb, None, 1.0).unwrap(), 36.0, FLOOR_BOUNDS);
+}
+
+#[test]
+fn all_that_the_spec_allows_is_read() {
+    let model = GltfBuilder::floor;
+    let odd = (model().with("/meshes/0/primitives/0/extras", json!("note")))
+        .with("/accessors/0/extras", json!([1]))
+        .with("/accessors/0/count", json!(4.0));
+    assert_floor(&odd.read().unwrap(), 36.0, FLOOR_BOUNDS);
+
+    let folder = Folder::new();
+    folder.write("lvl 12:30.bin", model().buffer);
+    folder.write(
+        "a.gltf",
+        model().text(Some("lvl%2012%3A30.bin")).replace("\"mesh\":0", "\"mesh\":7,\"mesh\":0"),
+    );
+    assert_eq!(folder.json("inspect a.gltf")["surface_area"], 36.0);
+    folder.fails("mesh a.gltf -o a.gltf", 1, "is an input");
+
+    let scenes = json!([{"name": "Scene"}, {"name": "Castle", "nodes": [0]}]);
+    assert_fails(model().with("/scenes", scenes).read(), "Castle");
+
+    let mut downwards = model();
+    let indices = downwards.accessor(&[0_u16, 2, 1, 0, 3, 2], UNSIGNED_SHORT, "SCALAR");
+    let primitive = json!([{"attributes": {"POSITION": 0}, "indices": indices, "material": 0}]);
+    let downwards = downwards.with("/meshes/0/primitives", primitive);
+    folder.write("a.glb", downwards.with("/materials", json!([{"doubleSided": true}])).glb());
+    folder.write("b.glb", model().glb());
+    let [flipped, clean] = ["a", "b"].map(|name| folder.json(&format!("bake {name}.glb -o a.nav")));
+    assert_eq!(flipped["walkable_area"], clean["walkable_area"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn thirty_million_instanced_triangles_are_refused_under_a_cap_on_memory() {
+    let mut model = GltfBuilder::floor();
+    let indices = model.accessor(&[0_u16, 1, 2].repeat(10_000), UNSIGNED_SHORT, "SCALAR");
+    let nodes: Vec<Value> =
+        (0..3000).map(|x| json!({"mesh": 0, "translation": [x, 0, 0]})).collect();
+    let model = (model.with("/meshes/0/primitives/0/indices", json!(indices)))
+        .with("/nodes", nodes.into())
+        .with("/scenes/0/nodes", (0..3000).collect());
+    let folder = Folder::new();
+    folder.write("a.glb", model.glb());
+    for call in
+        ["inspect a.glb", "raycast a.glb --from 1,1,1 --dir 0,-1,0", "import a.glb -o a.nav"]
+    {
+        let error = folder.shell(&format!("ulimit -v 2000000; trailcast {call}"), 1);
+        assert!(error.contains("not enough memory"), "{call}: {error}");
+    }
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use trailcast::BakeSettings;
-use trailcast_harness::read::{self, gset};
+use trailcast_std::read::{self, gset};
 
 use super::assert_fails;
 use crate::support::{
@@ -94,7 +94,6 @@ fn settings_are_converted_as_recast_demo_does() {
 fn a_fault_in_a_gset_names_its_line_and_cause() {
     for (rows, message_part) in [
         ("s 1 2 3", "line 2: a row of settings takes 21 numbers, and has 3"),
-        (&SETTINGS.replace("s 0.2", "s 0"), "line 2: the cell size"),
         ("c 0 0 0 1 1 1 0.6 1 64 8", "line 2: an area is a number from 0 to 63"),
         ("v 4000000000 1 0 1\n0 0 0", "counts 4000000000 points, and the file ends after 1"),
         ("v 3 1 0 1\n0 0 0\n1 0 x\n", "on line 4: \"x\" is not a number"),
@@ -103,4 +102,36 @@ fn a_fault_in_a_gset_names_its_line_and_cause() {
     ] {
         assert_fails(gset::parse(format!("f a.obj\n{rows}").as_bytes(), 1.0), message_part);
     }
+}
+
+#[test]
+fn volumes_that_recast_demo_makes_impassable_are_impassable() {
+    let folder = Folder::new();
+    folder.write_level("floor.obj", &floor([0.0, 20.0], 0.0, [0.0, 20.0]));
+    let bake = |area: u8| {
+        folder.write(
+            "a.gset",
+            format!("f floor.obj\nv 4 {area} -1 1\n8 0 -1\n8 0 21\n12 0 21\n12 0 -1\n"),
+        );
+        let report = folder.json("bake a.gset -o a.nav");
+        (
+            number(&report["walkable_area"]),
+            folder.json("path a.nav --from 3,0,9 --to 17,0,9")["status"].clone(),
+        )
+    };
+    let (area, status) = bake(0);
+    assert_near(area, 263.5, 2.6);
+    assert!(status == "unreachable" && folder.json("inspect a.nav")["islands"] == 2);
+    assert!(bake(5).1 == "unreachable" && bake(2).1 == "complete");
+}
+
+#[test]
+fn a_flag_mends_a_setting_that_is_out_of_range() {
+    let folder = recast_demo_folder(&format!(
+        "f two floors.obj\n{}",
+        SETTINGS.replace("1.8 0.4 0.4", "0.8 0.4 0.9")
+    ));
+    folder.fails("bake Meshes/a.gset -o a.nav", 1, "a.gset: the agent's climb");
+    assert_eq!(folder.json("bake Meshes/a.gset -o a.nav --agent-climb 0.3")["agent_climb"], 0.3);
+    folder.fails("bake Meshes/a.gset -o a.nav --up z", 2, "always has y up");
 }

@@ -2,17 +2,15 @@
 
 use serde_json::Value;
 use trailcast::{Triangle, UpAxis, Vec3};
-use trailcast_harness::{
-    level::{Level, sample},
-    read,
-};
+use trailcast_harness::level::sample;
+use trailcast_std::{Level, read};
 
 use crate::support::{
     assert_near,
     data::{data, table},
     floor,
     folder::{Folder, number},
-    tiled_floor, transformed,
+    quad, tiled_floor, transformed,
 };
 
 fn inspect(triangles: &[Triangle]) -> Value {
@@ -92,4 +90,26 @@ fn a_floor_in_millimetres_with_z_up_bakes_and_exports_as_it_does_in_metres() {
         5000.0,
         0.1,
     );
+}
+
+#[test]
+fn a_corridor_and_a_tapering_block_get_no_wrong_advice() {
+    let folder = Folder::new();
+    let wall = |z: f32, [from, to]: [f32; 2]| {
+        quad([[from, 0.0, z], [to, 0.0, z], [to, 10.0, z], [from, 10.0, z]])
+    };
+    let corridor =
+        [floor([0.0, 20.0], 0.0, [0.0, 4.0]), wall(0.0, [0.0, 20.0]), wall(4.0, [20.0, 0.0])];
+    let taper = |at: Vec3| at * Vec3::new(1.0 - 0.5 * at.y, 1.0, 1.0 - 0.5 * at.y);
+    let block =
+        transformed(crate::support::closed_box([-1.0, 1.0], [0.0, 1.0], [-1.0, 1.0]), taper);
+    for triangles in [corridor.concat(), block] {
+        folder.write_level("a.obj", &triangles);
+        let [report, _] = folder.run("inspect a.obj", 0);
+        let [_, failure] = folder.run("bake a.obj -o a.nav --agent-radius 3", 1);
+        assert!(report.contains("likely up      y\n"), "{report}");
+        for text in [report, failure] {
+            assert!(!text.contains("--up") && !text.contains("face down"), "{text}");
+        }
+    }
 }

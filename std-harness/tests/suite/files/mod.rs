@@ -8,9 +8,11 @@ mod export;
 mod failed_writes;
 mod gltf;
 mod gset;
+mod imported;
 mod level_analysis;
 mod limits;
 mod obj;
+mod ros_maps;
 mod stl;
 
 fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {

@@ -1,10 +1,9 @@
 //! OBJ files, as people save them.
 
+use crate::support::folder::Folder;
 use trailcast::{Ray, Vec3};
-use trailcast_harness::{
-    level::{Level, sample},
-    read::obj,
-};
+use trailcast_harness::level::sample;
+use trailcast_std::{Level, read::obj};
 
 use super::utf16;
 use crate::support::{DOWN, assert_near};
@@ -124,7 +123,7 @@ fn a_free_form_surface_is_not_dropped_in_silence() {
 
 #[test]
 fn a_material_touches_even_as_part_of_an_object_that_blocks() {
-    let folder = crate::support::folder::Folder::new();
+    let folder = Folder::new();
     let pane = |x: u8| format!("v {x} -1 -1\nv {x} 2 -1\nv {x} -1 2\nf -3 -2 -1\n");
     folder
         .write("house.obj", format!("o house\nusemtl glass\n{}usemtl brick\n{}", pane(1), pane(2)));
@@ -157,4 +156,29 @@ fn commas_that_could_all_be_thousands_are_refused() {
         obj::parse(b"v 0 0 0\nv 0 0 6,000\nv 6,000 0 0\nf 1 2 3", 1.0),
         "line 2: \"6,000\" could be",
     );
+}
+
+#[test]
+fn a_group_that_is_named_before_its_objects_holds_them() {
+    let level = parse("v 0 0 0\nv 0 0 1\nv 1 0 0\ng Glass\no pane1\nf 1 2 3\no pane2\nf 1 2 3");
+    for (object, name) in level.objects.iter().zip(["pane1", "pane2"]) {
+        assert!(object.names().any(|it| it == name) && object.names().any(|it| it == "Glass"));
+    }
+    assert_eq!(level.objects.len(), 2);
+}
+
+#[test]
+fn a_name_cannot_command_the_terminal() {
+    let folder = Folder::new();
+    folder.write("a.obj", "o red\u{1b}[31m\u{9b}\nv 0 0 0\nv 0 0 9\nv 9 0 0\nf 1 2 3");
+    for call in [
+        "inspect a.obj",
+        "raycast a.obj --from 1,1,1 --dir 0,-1,0",
+        "explain a.obj --at 1,0,1 --max-slope 0",
+    ] {
+        let text = folder.run(call, 0).concat();
+        assert!(!text.contains(['\u{1b}', '\u{9b}']), "{text}");
+        assert!(call.starts_with("explain") || text.contains(r"red\u{1b}[31m"), "{text}");
+    }
+    assert_eq!(folder.json("inspect a.obj")["shapes"][0], "red\u{1b}[31m\u{9b}");
 }

@@ -1,7 +1,7 @@
 //! STL files, as text and as binary.
 
 use trailcast::Triangle;
-use trailcast_harness::{level::Level, read::stl};
+use trailcast_std::{Level, read::stl};
 
 use super::{assert_fails, utf16};
 use crate::support::{floor, folder::Folder};
@@ -41,7 +41,7 @@ fn every_form_of_stl_gives_every_triangle_under_any_name() {
         solid("", &whole).replace("solid ", "solid").into(),
         clean.replace("normal 0 1 0", "normal nan -nan(ind) -1.#IND00").into(),
         clean.replace('\n', "\r\n\t ").replace("0.5", "5,0E-01").into(),
-        clean.replace("p\n", "p ").replace("0\n", "0 ").replace("endsolid floor", "").into(),
+        clean.replace("p\n", "p ").replace("0\n", "0 ").into(),
         utf16(&format!("\u{feff}{clean}"), u16::to_le_bytes),
         binary("exported", 2),
         binary("solid floor", 2),
@@ -59,6 +59,7 @@ fn every_form_of_stl_gives_every_triangle_under_any_name() {
     }
     let level = parse(&dialects[0]).unwrap();
     assert!(level.objects.iter().map(|object| &*object.name).eq(["a", "b"]));
+    assert_eq!(parse(solid("a", &whole[..1]) + &solid("a", &whole[1..])).unwrap().objects.len(), 2);
 }
 
 #[test]
@@ -74,6 +75,7 @@ fn a_fault_in_an_stl_names_its_line_or_facet_and_cause() {
     assert_fails(parse(clean.replacen("vertex", "vertx", 1)), "line 4: \"vertx\"");
     assert_fails(parse(&clean[..clean.rfind("vertex").unwrap()]), "line 12: it ends in a facet");
     assert_fails(parse(&clean[..clean.rfind("outer").unwrap()]), "line 9: it ends in a facet");
+    assert_fails(parse(&clean[..clean.rfind("facet normal").unwrap()]), "endsolid");
     assert_fails(parse("solid\nendsolid\n"), "no facets");
     let mut stray = binary("x", 2);
     stray[146..150].copy_from_slice(&1e30_f32.to_le_bytes());

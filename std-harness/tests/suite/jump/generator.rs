@@ -1,7 +1,7 @@
 //! A tile's links don't depend on the source, the order, the slices, the scratch or the threads.
 
 use trailcast::{Buffer, Error, TileCoord};
-use trailcast_harness::bake::{self, BakeOptions};
+use trailcast_std::{BakeOptions, bake};
 
 use super::*;
 

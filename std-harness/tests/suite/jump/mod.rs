@@ -13,7 +13,7 @@ use trailcast::{
     Aabb, BakeSettings, Link, LinkGenerator, LinkKind, NavMesh, NavMeshSize, PathStatus, Storage,
     TileSet, Triangle, UpAxis, Vec3, WithVolumes,
 };
-use trailcast_harness::navmesh::{LoadedNavMesh, load_all};
+use trailcast_std::{LoadedNavMesh, navmesh::load_all};
 
 use crate::support::{
     placement::Placement, reference::to_f64, separating_axes::RoundedHull, stored_level::bake_set,

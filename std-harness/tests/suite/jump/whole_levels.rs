@@ -1,7 +1,7 @@
 //! Real levels: every link is passable, they are few, and pruning cuts off next to no ground.
 
 use trailcast::{FloodQuery, NavPoint, PolygonRef};
-use trailcast_harness::bake;
+use trailcast_std::bake;
 
 use super::*;
 use crate::support::data::{LEVELS, read_level};

@@ -8,8 +8,8 @@ use std::{
 use trailcast::{
     BakeSettings, Baker, Convex, Corridor, Crowd, CrowdAgentSettings, CrowdSize, Focus, Hit,
     HitBuffer, Hull, HullData, LiveSize, Mesh, MeshData, Mover, MoverSettings, NavMesh,
-    NavMeshSize, Obstacle, PathFollower, PathQuery, PathStatus, Query, Ray, Scene, SceneSize,
-    Shape, Streamer, StreamerSize, Sweep, Vec3, draw,
+    NavMeshSize, Obstacle, PathFollower, PathQuery, PathStatus, PolygonData, Query, Ray, Scene,
+    SceneSize, Shape, Streamer, StreamerSize, Sweep, Tile, TileCoord, TileData, Vec3, draw,
 };
 use trailcast_harness::level::sample;
 
@@ -74,6 +74,13 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
         &Query::new().no_block(true).every_crossing(true),
         &mut hits,
     );
+
+    let grid = BakeSettings::default().grid().unwrap();
+    let corners = [[1., 0., 1.], [1., 0., 5.], [25., 1., 5.]].map(Vec3::from);
+    let polygons = [PolygonData::new(&corners)];
+    let tile =
+        Tile::from_polygons(&TileData::new(&grid, &polygons), TileCoord::new(0, 0), &mut scratch);
+    assert!(!tile.unwrap().is_empty());
 
     let hull =
         Hull::build(&HullData::new(&level.vertices[..8]), &mut for_navmesh[..], &mut scratch)

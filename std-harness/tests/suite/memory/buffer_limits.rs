@@ -120,7 +120,7 @@ fn the_baker_runs_out_cleanly_in_any_stage_and_its_high_water_mark_suffices() {
 
 #[test]
 fn too_few_nodes_or_points_are_a_status_with_a_partial_path() {
-    let navmesh = trailcast_harness::navmesh::load_all(bake_within(
+    let navmesh = trailcast_std::navmesh::load_all(bake_within(
         &sample::level().mesh().unwrap(),
         &sample::level().bounds(),
         &BakeSettings::default(),

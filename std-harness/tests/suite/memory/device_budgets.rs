@@ -5,11 +5,8 @@ use trailcast::{
     BakeSettings, Baker, Buffer, Error, Focus, Mesh, NavMesh, Obstacle, Scene, SceneSize, Shape,
     Source, Streamer, StreamerSize,
 };
-use trailcast_harness::{
-    bake::budget::DeviceBakeBudget,
-    level::{Level, sample},
-    read,
-};
+use trailcast_harness::level::sample;
+use trailcast_std::{Level, bake::budget::DeviceBakeBudget, read};
 
 use crate::support::*;
 

@@ -5,7 +5,8 @@ use trailcast::{
     MeshData, NavMesh, NavMeshSize, PathQuery, PathStatus, Scene, SceneSize, Streamer,
     StreamerSize, Vec3,
 };
-use trailcast_harness::{level::sample, navmesh::load_all};
+use trailcast_harness::level::sample;
+use trailcast_std::navmesh::load_all;
 
 use crate::support::{flat_level::FlatLevel, *};
 

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use trailcast::{
     Area, AreaFilter, Ground, Markers, NavFilter, Selection, Vec3, Volume, Waypoint, WaypointKind,
 };
-use trailcast_harness::navmesh::load_all;
+use trailcast_std::navmesh::load_all;
 
 use super::{ROAD, WATER, area, area_box, open_floor};
 use crate::support::*;
@@ -174,7 +174,7 @@ fn triangles_take_their_areas_from_their_materials() {
     let level = level(&strips);
     let data = trailcast::MeshData::new(&level.vertices, &level.objects[0].triangles)
         .with_materials(&[0, 0, 1, 1, 2, 2, 9, 9]);
-    let mesh = trailcast_harness::level::build_mesh(&data).unwrap();
+    let mesh = trailcast_std::level::build_mesh(&data).unwrap();
     let areas = [WATER, ROAD, Area::BLOCKED];
     let size = trailcast::SceneSize::of([&mesh]);
     let mut scene = trailcast::Scene::new(&size, vec![0; size.storage_bytes()]).unwrap();

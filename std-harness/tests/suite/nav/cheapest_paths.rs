@@ -6,10 +6,7 @@ use trailcast::{
     NavMeshSize, NavPoint, PathQuery, PathStatus, Rotation, Search, Triangle, Vec3, Volume,
     Waypoint, WaypointKind, WithVolumes,
 };
-use trailcast_harness::{
-    navmesh::{LoadedNavMesh, load_all},
-    read,
-};
+use trailcast_std::{LoadedNavMesh, navmesh::load_all, read};
 
 use super::{ROAD, WATER, area, area_box};
 use crate::support::{cheapest_paths::Lattice, data::data, *};

@@ -4,7 +4,7 @@ use trailcast::{
     Aabb, Corridor, DEFAULT_FLAGS, Error, IntoVec3, Link, NavMesh, NavMeshSize, PathQuery,
     PathStatus, Volume, Waypoint, WaypointKind, WithVolumes,
 };
-use trailcast_harness::navmesh::LoadedNavMesh;
+use trailcast_std::LoadedNavMesh;
 
 use super::DOOR;
 use crate::support::{flat_level::FlatLevel, *};

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use trailcast::{
     Corridor, Ground, Link, NavFilter, PathQuery, PathStatus, Search, TileCoord, Vec3, WaypointKind,
 };
-use trailcast_harness::navmesh::LoadedNavMesh;
+use trailcast_std::LoadedNavMesh;
 
 use super::{
     DOOR, balcony, corridor_between, editable_navmesh, long_floor, room_navmesh, walker_settings,

@@ -4,7 +4,7 @@ use trailcast::{
     Buffer, Corridor, Error, IntoVec3, Link, NavFilter, Navigator, PathQuery, PathStatus,
     TileCoord, Vec3, Waypoint, WaypointKind,
 };
-use trailcast_harness::navmesh::LoadedNavMesh;
+use trailcast_std::LoadedNavMesh;
 
 use super::long_floor;
 use crate::support::{flat_level::FlatLevel, *};
@@ -129,7 +129,7 @@ fn an_agent_arrives_over_ground_of_many_costs_whether_it_steers_well_or_badly() 
             &bounds(&triangles),
             &person_settings(),
         );
-        let navmesh = trailcast_harness::navmesh::load_all(set).unwrap();
+        let navmesh = trailcast_std::navmesh::load_all(set).unwrap();
         let navigator = navmesh.navigator_with(&filter);
         for noise in [0.0, 0.1].repeat(15) {
             let [from, to] =
@@ -204,7 +204,7 @@ fn a_corridor_that_was_led_round_a_pillar_is_cut_short_unless_that_costs_more() 
         &bounds(&triangles),
         &person_settings(),
     );
-    let navmesh = trailcast_harness::navmesh::load_all(set).unwrap();
+    let navmesh = trailcast_std::navmesh::load_all(set).unwrap();
     let navigator = navmesh.navigator();
     let mut corridor = planned_corridor(&navigator, [10.0, 0.0, 2.0], [10.0, 0.0, 2.0]);
     for to in [[10.0, 0.0, 9.0], [2.0, 0.0, 9.0], [2.0, 0.0, 2.0]] {

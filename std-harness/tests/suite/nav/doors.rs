@@ -5,7 +5,7 @@ use trailcast::{
     Aabb, Area, AreaFilter, Buffer, DEFAULT_FLAGS, Error, Markers, PathStatus, TileCoord, Vec3,
     Volume,
 };
-use trailcast_harness::navmesh::LoadedNavMesh;
+use trailcast_std::LoadedNavMesh;
 
 use super::{ROAD, area, area_box, navmesh_with_volumes};
 use crate::support::*;

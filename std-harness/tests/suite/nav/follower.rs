@@ -5,7 +5,7 @@ use trailcast::{
     IntoVec3, Link, Motion, Mover, MoverSettings, PathFollower, PathQuery, PathStatus, Query,
     Scene, SceneSize, Shape, Triangle, UpAxis, Vec3, Volume,
 };
-use trailcast_harness::navmesh::LoadedNavMesh;
+use trailcast_std::LoadedNavMesh;
 
 use super::{
     DOOR, balcony, corridor_between, editable_navmesh, navmesh_with_volumes, rebake, room,

@@ -6,7 +6,7 @@ use trailcast::{
     Area, AreaFilter, BakeSettings, Buffer, Corridor, Error, Ground, Link, NavFilter, NavMesh,
     NavMeshSize, PathQuery, PathStatus, Search, Tile, TileSet, Vec3, WithVolumes,
 };
-use trailcast_harness::navmesh::{LoadedNavMesh, with_guide};
+use trailcast_std::{LoadedNavMesh, navmesh::with_guide};
 
 use super::{ROAD, WATER, area_box};
 use crate::support::{
@@ -162,7 +162,7 @@ fn guides_of_real_levels_are_small_and_find_every_path() {
 fn a_guided_path_is_the_same_whatever_the_slices_the_scratch_or_the_portal_table() {
     let (world, set) = &*WORLD;
     let navmesh = loaded(set, true);
-    let with_table = trailcast_harness::navmesh::load_all(set.clone()).unwrap();
+    let with_table = trailcast_std::navmesh::load_all(set.clone()).unwrap();
     let navigator = navmesh.navigator();
     for ([from, to], budget) in
         pairs(&navmesh, world.side, 16).into_iter().zip([1, 7, 100, 5000].into_iter().cycle())

@@ -4,7 +4,7 @@ use trailcast::{
     Aabb, BakeSettings, Buffer, DEFAULT_FLAGS, Error, Focus, Link, LiveSize, NavMesh, NavMeshSize,
     Obstacle, PathQuery, PathStatus, Search, Volume, WithVolumes,
 };
-use trailcast_harness::navmesh::LoadedNavMesh;
+use trailcast_std::LoadedNavMesh;
 
 use super::guide::{AMPLE_NODES, NODES, WORLD, assert_near_unguided, cost_ratios};
 use crate::support::{

@@ -5,7 +5,7 @@ use trailcast::{
     Area, AreaFilter, Buffer, Error, FloodQuery, Link, Markers, NavMesh, NavMeshSize, PathQuery,
     PathStatus, Tile, TileCoord, TileSet, Vec3, WaypointKind,
 };
-use trailcast_harness::navmesh::{LoadedNavMesh, load_all};
+use trailcast_std::{LoadedNavMesh, navmesh::load_all};
 
 use crate::support::*;
 

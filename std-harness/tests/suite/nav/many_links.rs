@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use trailcast::{FloodQuery, Link, NavMesh, NavMeshSize, TileCoord, TileSet, Vec3};
-use trailcast_harness::navmesh::LoadedNavMesh;
+use trailcast_std::LoadedNavMesh;
 
 use crate::support::*;
 

@@ -27,7 +27,7 @@ use trailcast::{
     Aabb, Area, BakeSettings, Corridor, IntoVec3, NavMesh, NavMeshSize, PathStatus, Triangle,
     Volume, WithVolumes,
 };
-use trailcast_harness::navmesh::{LoadedNavMesh, load_all};
+use trailcast_std::{LoadedNavMesh, navmesh::load_all};
 
 use crate::support::*;
 

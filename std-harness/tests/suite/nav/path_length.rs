@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use trailcast::{Vec3, Volume};
-use trailcast_harness::read;
+use trailcast_std::read;
 
 use super::{ROAD, WATER, area_box, open_floor};
 use crate::support::{data::data, flat_level::FlatLevel, *};

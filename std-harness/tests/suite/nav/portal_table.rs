@@ -4,7 +4,7 @@ use fastrand::Rng;
 use trailcast::{
     AreaFilter, Link, NavFilter, NavMesh, NavMeshSize, PathQuery, PathStatus, TileSet, Vec3,
 };
-use trailcast_harness::navmesh::LoadedNavMesh;
+use trailcast_std::LoadedNavMesh;
 
 use super::WATER;
 use crate::support::{

@@ -2,7 +2,7 @@
 //! room they needed.
 
 use trailcast::{Corridor, Markers, PathQuery, PathStatus, Vec3, Waypoint};
-use trailcast_harness::navmesh::LoadedNavMesh;
+use trailcast_std::LoadedNavMesh;
 
 use super::*;
 

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use trailcast::{
     AreaFilter, Ground, Link, NavFilter, PathQuery, PathStatus, Search, TileCoord, WithVolumes,
 };
-use trailcast_harness::navmesh::{LoadedNavMesh, load_all};
+use trailcast_std::{LoadedNavMesh, navmesh::load_all};
 
 use super::{WATER, area_box, long_floor};
 use crate::support::{flat_level::FlatLevel, *};

@@ -5,7 +5,7 @@ use trailcast::{
     Aabb, BakeSettings, Corridor, PathQuery, PathStatus, Search, TileCoord, Triangle, UpAxis, Vec3,
     Volume, WithVolumes,
 };
-use trailcast_harness::navmesh::{LoadedNavMesh, load_all};
+use trailcast_std::{LoadedNavMesh, navmesh::load_all};
 
 use crate::support::*;
 

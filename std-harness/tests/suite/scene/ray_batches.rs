@@ -7,7 +7,7 @@ use trailcast::{
     Buffer, Error, Filter, Geometry, HeightfieldData, Hit, Mesh, MeshData, Motion, Query, Ray,
     Scene, Shape, Split, Transform, Triangle, Vec3,
 };
-use trailcast_harness::level::build_mesh;
+use trailcast_std::level::build_mesh;
 
 use super::query_model::{QueryOptions, random_shape};
 use crate::support::{

@@ -1,10 +1,7 @@
 //! Meshes and the mover on real levels, which `TRAILCAST_DATA` locates.
 
 use trailcast::{MeshData, Mover, MoverSettings, PathStatus, Triangle, Vec3};
-use trailcast_harness::{
-    level::{Level, build_mesh},
-    read,
-};
+use trailcast_std::{Level, level::build_mesh, read};
 
 use crate::support::{
     data::{data, table},

@@ -8,9 +8,11 @@ use trailcast::{
     Aabb, Area, BakeSettings, Focus, Geometry, Link, Obstacle, Scene, SceneSize, Selection, Shape,
     TileCoord, TileSet, Triangle, UpAxis, Vec3, Volume, WithVolumes,
 };
-use trailcast_harness::{
-    bake::{annotations::Annotations, bake_source, source::LevelSource},
-    level::{Level, Object},
+use trailcast_std::{
+    Level,
+    annotations::Annotations,
+    bake::{bake_source, source::LevelSource},
+    level::Object,
     navmesh::load_all,
 };
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use trailcast::{Aabb, BakeSettings, Error, Focus, LiveSize, UpAxis};
-use trailcast_harness::navmesh::load_all;
+use trailcast_std::navmesh::load_all;
 
 use crate::support::{stored_level::*, streaming::*, *};
 

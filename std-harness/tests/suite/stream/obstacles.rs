@@ -73,7 +73,7 @@ fn an_obstacle_blocks_the_floors_whose_headroom_it_is_in() {
     let storeys = [0.0, 3.0].map(|y| floor([0.0, 6.0], y, [0.0, 6.0])).concat();
     let blocked = |bottom: f32, top: f32| {
         let obstacle = [Obstacle::cuboid(Aabb::new([2.0, bottom, 2.0], [4.0, top, 4.0])).into()];
-        let navmesh = trailcast_harness::navmesh::load_all(bake_within(
+        let navmesh = trailcast_std::navmesh::load_all(bake_within(
             &WithVolumes::new(&storeys[..], &obstacle),
             &bounds(&storeys),
             &person_settings(),

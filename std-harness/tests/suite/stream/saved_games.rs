@@ -4,7 +4,7 @@ use trailcast::{
     Aabb, Area, Buffer, DEFAULT_FLAGS, Error, Focus, Link, LiveSize, Obstacle, PathStatus, TileSet,
     Volume, WithVolumes,
 };
-use trailcast_harness::navmesh::load_all;
+use trailcast_std::navmesh::load_all;
 
 use crate::support::{stored_level::*, streaming::*, *};
 

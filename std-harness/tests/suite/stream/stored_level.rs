@@ -6,11 +6,8 @@ use trailcast::{
     Obstacle, PathStatus, STEP_OVERSHOOT, Scene, SceneSize, Selection, Shape, Tile, TileSet,
     TileSetData, Triangle, Vec3, Volume, WithVolumes,
 };
-use trailcast_harness::{
-    bake::bake as bake_level,
-    level::{Level, build_mesh, sample},
-    navmesh::load_all,
-};
+use trailcast_harness::level::sample;
+use trailcast_std::{Level, bake::bake as bake_level, level::build_mesh, navmesh::load_all};
 
 use crate::support::{stored_level::*, streaming::*, *};
 

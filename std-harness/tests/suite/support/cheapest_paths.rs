@@ -8,7 +8,7 @@ use std::{
 };
 
 use trailcast::{AreaFilter, NavFilter, NavPoint, PolygonRef, Vec3};
-use trailcast_harness::navmesh::LoadedNavMesh;
+use trailcast_std::LoadedNavMesh;
 
 use super::{all_polygons, length_2d};
 

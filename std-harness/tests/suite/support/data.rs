@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, env, fs, path::PathBuf};
 
-use trailcast_harness::{level::Level, read};
+use trailcast_std::{Level, read};
 
 /// Every real level's file, and the scale that brings it to metres.
 pub(crate) const LEVELS: [(&str, f64); 10] = [

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use trailcast::{NavPoint, PolygonRef, Triangle, Vec3};
-use trailcast_harness::navmesh::LoadedNavMesh;
+use trailcast_std::LoadedNavMesh;
 
 use super::{
     all_polygons, closed_box, floor, navmesh, person_settings, random::between, solid, transformed,

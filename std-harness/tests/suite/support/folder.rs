@@ -48,6 +48,18 @@ impl Folder {
         streams
     }
 
+    /// Runs a script that calls `trailcast`, and returns what it prints to standard error.
+    #[cfg(unix)]
+    #[track_caller]
+    pub(crate) fn shell(&self, script: &str, code: i32) -> String {
+        let script = format!("trailcast() {{ \"$0\" \"$@\"; }}; {script}");
+        let arguments = ["-c", &script, env!("CARGO_BIN_EXE_trailcast")];
+        let output = Command::new("sh").args(arguments).current_dir(&self.0).output().unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(code), "{script}: {stderr}");
+        stderr
+    }
+
     #[track_caller]
     pub(crate) fn json(&self, call: &str) -> Value {
         serde_json::from_str(&self.run(&format!("{call} --json"), 0)[0]).unwrap()

@@ -25,9 +25,10 @@ use trailcast::{
     PathQuery, PathStatus, PolygonRef, Scene, SceneSize, Shape, Source, Storage, Tile, TileSet,
     TileSetData, Triangle, Vec3, Waypoint,
 };
-use trailcast_harness::{
-    level::{Level, Object, build_mesh},
-    navmesh::{LoadedNavMesh, load_all},
+use trailcast_std::{
+    Level, LoadedNavMesh,
+    level::{Object, build_mesh},
+    navmesh::load_all,
 };
 
 pub(crate) const DOWN: [f32; 3] = [0.0, -1.0, 0.0];
@@ -271,10 +272,10 @@ pub(crate) fn all_polygons(navmesh: &LoadedNavMesh) -> Vec<PolygonRef> {
 }
 
 /// Bakes a level for the default agent.
-pub(crate) fn bake_level(level: &Level, tile_cells: u32) -> trailcast_harness::bake::BakedLevel {
+pub(crate) fn bake_level(level: &Level, tile_cells: u32) -> trailcast_std::bake::BakedLevel {
     let mut settings = BakeSettings::default();
     settings.tile_cells = tile_cells;
-    trailcast_harness::bake::bake(level, &settings, &Default::default()).unwrap()
+    trailcast_std::bake::bake(level, &settings, &Default::default()).unwrap()
 }
 
 /// Bakes a real level with the default settings, checks its scratch and its tiles, and loads them.

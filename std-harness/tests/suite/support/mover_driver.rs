@@ -5,7 +5,7 @@ use trailcast::{
     Aabb, Corridor, FollowerStatus, Mover, MoverSettings, PathFollower, PathQuery, Query, Scene,
     Triangle, Vec3,
 };
-use trailcast_harness::navmesh::LoadedNavMesh;
+use trailcast_std::LoadedNavMesh;
 
 use super::{bounds, length_2d, random, reference::to_f64, scene, separating_axes::RoundedHull};
 

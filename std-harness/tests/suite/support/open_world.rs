@@ -8,7 +8,7 @@ use trailcast::{
     Aabb, BakeSettings, NavMesh, NavMeshSize, NavPoint, Path, PathQuery, PathStatus, Rotation,
     TileSet, Triangle, Vec3,
 };
-use trailcast_harness::navmesh::{LoadedNavMesh, with_guide};
+use trailcast_std::{LoadedNavMesh, navmesh::with_guide};
 
 use super::{bake_within, closed_box, floor, length_2d, level, random, solid, transformed};
 
@@ -66,7 +66,7 @@ impl OpenWorld {
     pub(crate) fn bake(&self) -> TileSet<Vec<u8>> {
         let level = level(&self.triangles());
         let baked =
-            trailcast_harness::bake::bake(&level, &BakeSettings::default(), &Default::default());
+            trailcast_std::bake::bake(&level, &BakeSettings::default(), &Default::default());
         with_guide(&baked.unwrap().set).unwrap()
     }
 

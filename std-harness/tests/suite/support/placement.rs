@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, TAU};
 
 use fastrand::Rng;
 use trailcast::{Aabb, Area, BakeSettings, Obstacle, Triangle, UpAxis, Vec3, Volume, WithVolumes};
-use trailcast_harness::navmesh::{LoadedNavMesh, load_all};
+use trailcast_std::{LoadedNavMesh, navmesh::load_all};
 
 use super::*;
 

@@ -7,7 +7,7 @@ use std::{
 };
 
 use trailcast::{NavFilter, NavPoint, PathStatus, PolygonRef, Vec3};
-use trailcast_harness::navmesh::LoadedNavMesh;
+use trailcast_std::LoadedNavMesh;
 
 use super::{all_polygons, find_path_with, length_2d};
 

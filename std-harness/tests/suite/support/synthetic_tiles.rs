@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use trailcast::{BakeSettings, Tile, TileCoord, TileSet, Triangle, Vec3};
-use trailcast_harness::navmesh::{LoadedNavMesh, load_all};
+use trailcast_std::{LoadedNavMesh, navmesh::load_all};
 
 use super::{baker, reseal};
 

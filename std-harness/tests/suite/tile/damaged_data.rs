@@ -5,7 +5,7 @@ use trailcast::{
     Convex, Corridor, Error, FloodQuery, HeightfieldData, Hull, Link, Mesh, NavMesh, NavMeshSize,
     PathQuery, PolygonRef, Ray, Sweep, Tile, TileSet, Vec3,
 };
-use trailcast_harness::level::build_mesh;
+use trailcast_std::level::build_mesh;
 
 use super::hilly_set;
 use crate::support::*;

@@ -6,7 +6,7 @@ use trailcast::{
     Area, BakeSettings, Convex, Hull, Link, Mesh, NavMesh, NavMeshSize, Obstacle, ObstacleHandle,
     PathStatus, Ray, Sweep, Tile, TileSet, Triangle, UpAxis, Vec3, include_aligned,
 };
-use trailcast_harness::navmesh::load_all;
+use trailcast_std::navmesh::load_all;
 
 use crate::support::{
     reference::crossings, stored_level::LiveLevel, streaming::cylinder_obstacle, *,

@@ -5,7 +5,7 @@ use trailcast::{
     Aabb, Area, Error, Focus, LiveSize, Obstacle, PathStatus, Selection, Tile, TileSet, Volume,
     WithVolumes,
 };
-use trailcast_harness::navmesh::load_all;
+use trailcast_std::navmesh::load_all;
 
 use crate::support::{stored_level::*, *};
 

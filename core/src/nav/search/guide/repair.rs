@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    memory::{Storage, StorageMut, Usage},
+    memory::{Storage, StorageMut, Usage, aligned, with_slack},
     nav::tiles::{GuideCode, LoadedTiles, NavMesh, NavMeshSize},
 };
 
@@ -49,7 +49,7 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     /// Scratch that is enough for [`Self::update_guide`]. Any search's will do if it is this large.
     pub fn guide_scratch_bytes(&self) -> usize {
         let guide = Guide::of(&self.loaded_tiles());
-        guide.map_or(0, |guide| Workspace::bytes_for(guide.header.block_nodes as usize))
+        guide.map_or(0, |guide| with_slack(Workspace::bytes_for(guide.header.block_nodes as usize)))
     }
 }
 
@@ -70,7 +70,7 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
             if work >= budget.max(1) as usize && budget != u32::MAX {
                 return Ok(false);
             }
-            let repaired = self.repair_step(block, scratch);
+            let repaired = self.repair_step(block, aligned(scratch));
             if let Some(store) = GuideStore::over(self.guide_store_mut()) {
                 store.header.cursor = block + u16::from(repaired.is_err());
             }

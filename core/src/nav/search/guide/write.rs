@@ -8,7 +8,10 @@ use super::{
 };
 use crate::{
     error::{Buffer, Error, Result},
-    memory::{Arena, Extent, SplitBorrow, Storage, StorageMut, TaggedWriter},
+    memory::{
+        Arena, Extent, Held, SLACK, SplitBorrow, Storage, StorageMut, TaggedWriter, aligned,
+        with_slack,
+    },
     nav::tiles::{LoadedTiles, NavMesh, NavMeshSize},
     tile::{SetWriter, TileSet, tag},
 };
@@ -33,7 +36,7 @@ impl<S: Storage> TileSet<S> {
         let block_nodes = 2048 + 2 * largest_tile + 2 * self.links().len();
         self.size_without_tiles().storage_bytes()
             + most_blocks(self.polygon_count()) * size_of::<BlockEntry>()
-            + Workspace::bytes_for(block_nodes)
+            + with_slack(Workspace::bytes_for(block_nodes))
     }
 
     /// Writes a copy of the set that has a guide, in place of any that it had. With that, a navmesh
@@ -44,11 +47,14 @@ impl<S: Storage> TileSet<S> {
     /// A buffer is too small or misaligned, or a tile is damaged.
     pub fn write_with_guide<T: StorageMut>(
         &self,
-        mut storage: T,
+        storage: T,
         scratch: &mut [u8],
     ) -> Result<TileSet<T>> {
+        let mut storage = Held::new(storage);
         self.tiles().try_for_each(|tile| tile.map(drop))?;
-        Arena::new(Buffer::SearchScratch, scratch)?.check_room(self.guide_scratch_bytes())?;
+        let scratch = aligned(scratch);
+        Arena::new(Buffer::SearchScratch, scratch)?
+            .check_room(self.guide_scratch_bytes() - SLACK)?;
         let bytes = storage.bytes_mut();
         let arena = Arena::new(Buffer::TileSet, bytes)?;
         // The guide is built where it will lie, so its section needs only a header.
@@ -76,7 +82,7 @@ impl<S: Storage> TileSet<S> {
             &|writer| sections(guide_len, writer),
             |_, coord, room| Ok(set.peek(coord).ok_or(Error::Misaligned)?.copy_to(room)),
         )?;
-        TileSet::from_bytes(storage)
+        TileSet::open(storage)
     }
 
     /// The guide reads tiles from the set, so its builder needs only the links and the flags.

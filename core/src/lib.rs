@@ -68,11 +68,6 @@
 #[cfg(test)]
 extern crate std;
 
-/// The README's code, as tests.
-#[cfg(doctest)]
-#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
-struct Readme;
-
 pub mod bake;
 pub mod bvh;
 pub mod crowd;

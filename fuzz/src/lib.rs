@@ -12,7 +12,7 @@ pub use input::FuzzInput;
 pub use live_level::run_live_level;
 pub use nav_queries::run_nav_queries;
 
-use trailcast_std::{Level, read::obj};
+use trailcast_std::{Level, World, import::Imported, read::obj};
 use trailcast_harness::level::sample;
 
 /// Asserts that a parsed level is consistent, builds a valid scene, and survives a round trip as
@@ -32,6 +32,17 @@ pub fn check_level(level: &Level) {
     plain.objects.iter_mut().for_each(|object| object.name = "plain".into());
     let again = obj::parse(sample::to_obj(&plain).as_bytes(), 1.0).expect("a written level reads");
     assert!(again.triangles().eq(level.triangles()));
+}
+
+/// Asserts that an import loads, and that paths between its points are found and are finite.
+pub fn check_import(imported: Imported) {
+    let world = World::from_tiles(imported.tiles).expect("an import loads");
+    let navigator = world.navmesh().navigator();
+    let points: Vec<_> = (0..4).filter_map(|seed| navigator.random_point(seed)).collect();
+    for pair in points.windows(2) {
+        let path = world.find_path(pair[0].position, pair[1].position).expect("finite points");
+        assert!(path.length().is_finite());
+    }
 }
 
 /// A buffer of non-zero bytes, to catch code that relies on zeroed memory.

@@ -1,4 +1,4 @@
-//! The manual's programs, as doctests.
+//! The README's and the manual's programs, as doctests.
 
 macro_rules! pages {
     ($($module:ident: $file:literal,)+) => {$(
@@ -8,17 +8,21 @@ macro_rules! pages {
 }
 
 pages! {
+    readme: "../README.md",
     architecture: "architecture.md",
     baking: "baking.md",
     command_line: "command-line.md",
     crowds: "crowds.md",
+    desktop: "desktop.md",
     drawing: "drawing.md",
     embedded: "embedded.md",
     formats: "formats.md",
+    imports: "imports.md",
     jumps: "jumps.md",
     memory: "memory.md",
     navigation: "navigation.md",
     performance: "performance.md",
     queries: "queries.md",
+    robots: "robots.md",
     streaming: "streaming.md",
 }

@@ -37,7 +37,8 @@ static ALLOCATOR: OddAllocator = OddAllocator;
 
 #[test]
 fn the_core_works_in_buffers_of_the_sizes_that_it_names() -> trailcast::Result<()> {
-    assert!(!vec![0_u8; 64].as_ptr().cast::<u32>().is_aligned());
+    let bytes = std::hint::black_box(vec![0_u8; 64]);
+    assert!(!bytes.as_ptr().cast::<u32>().is_aligned());
     let data = MeshData::new(&[[0., 0., 0.], [0., 0., 20.], [20., 0., 0.]], &[[0, 1, 2]]);
     let mesh =
         Mesh::build(&data, vec![0; data.storage_bytes()], &mut vec![0; data.scratch_bytes()])?;
@@ -55,8 +56,13 @@ fn the_core_works_in_buffers_of_the_sizes_that_it_names() -> trailcast::Result<(
     let hit = scene.raycast_block(&Ray::new([1., 2., 1.], [0., -1., 0.], 9.0)?, &Query::new());
     assert_eq!(hit.map(|hit| hit.distance), Some(2.0));
 
-    let set =
-        TileSet::bake(&BakeSettings::default(), &scene, &scene.bounds(), Vec::new(), Vec::new())?;
+    let set = TileSet::bake(
+        &BakeSettings::default(),
+        &scene,
+        &scene.bounds(),
+        Vec::new(),
+        &mut Vec::new(),
+    )?;
     let set = TileSet::from_vec(set.as_bytes().to_vec())?;
     let size = NavMeshSize::of(&set);
     let mut navmesh = NavMesh::with_tile_set(set, &size, vec![0; size.storage_bytes()])?;

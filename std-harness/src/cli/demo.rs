@@ -9,6 +9,7 @@ use trailcast::{
     AreaFilter, BakeSettings, Hit, HitBuffer, PathQuery, Query, Ray, Response, Shape,
     draw::{Color, NavMeshView, PathView, QueryView, SceneView},
 };
+use trailcast_std::export::obj;
 
 use super::{
     bake::bake_nonempty, hits, navmesh_report::NavMeshReport, output::Output,
@@ -59,6 +60,7 @@ impl Demo {
         save("level.nav", baked.set.as_bytes())?;
         save("trips.csv", sample::trips_csv().as_bytes())?;
         let navmesh = load_all(baked.set)?;
+        save("navmesh.obj", obj::write(&navmesh).as_bytes())?;
         let query = PathQuery::new(sample::PATH[0], sample::PATH[1]);
         let (path, route_seconds) =
             timed(|| PathFinder::default().find(&navmesh, &query, &AreaFilter::new()));

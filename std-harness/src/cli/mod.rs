@@ -88,10 +88,7 @@ enum Command {
     #[command(after_help = example_after_demo("export demo/level.nav --format obj -o navmesh.obj"))]
     Export(export::ExportNavMesh),
     /// Make a navmesh from Detour's tile set, or from one that was drawn as a mesh, without baking
-    #[command(after_help = format!(
-        "{}\n  trailcast import tiles.bin -o imported.nav",
-        example_after_demo("export demo/level.nav -o tiles.bin")
-    ))]
+    #[command(after_help = example_after_demo("import demo/navmesh.obj -o imported.nav"))]
     Import(import::ImportNavMesh),
     /// Measure the RAM and flash that a level needs on a device
     #[command(after_help = example_after_demo("budget demo/level.obj --obstacles 2"))]

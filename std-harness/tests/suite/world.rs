@@ -147,15 +147,12 @@ fn a_copy_of_a_scene_keeps_live_and_stale_handles_and_one_too_small_is_unchanged
         Scene::new(&size, vec![0xa5; size.storage_bytes()]).unwrap()
     };
     let ball = |id: u16| {
-        Shape::new(id.into(), Geometry::Sphere { radius: 0.4 }).with_transform(Vec3::new(
-            id.into(),
-            0.0,
-            0.0,
-        ))
+        Shape::new(id.into(), Geometry::Sphere { radius: 0.4 })
+            .with_transform(trailcast::Transform::at([id.into(), 0.0, 0.0]))
     };
     let mut scene = with_slots(40);
     let handles: Vec<_> = (0..40).map(|id| scene.add_shape(&ball(id)).unwrap()).collect();
-    handles.iter().step_by(3).for_each(|&handle| drop(scene.remove_shape(handle).unwrap()));
+    assert!(handles.iter().step_by(3).all(|&handle| scene.remove_shape(handle).is_ok()));
 
     let mut small = with_slots(39);
     assert!(
@@ -163,7 +160,7 @@ fn a_copy_of_a_scene_keeps_live_and_stale_handles_and_one_too_small_is_unchanged
     );
     let mut large = with_slots(99);
     large.copy_from(&scene).unwrap();
-    (40..113).for_each(|id| drop(large.add_shape(&ball(id)).unwrap()));
+    assert!((40..113).all(|id| large.add_shape(&ball(id)).is_ok()));
     for (id, &handle) in (0_u16..).zip(&handles) {
         let hit = large
             .raycast_block(&Ray::new([id.into(), 5.0, 0.0], DOWN, 9.0).unwrap(), &Query::new());

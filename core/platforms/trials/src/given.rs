@@ -4,7 +4,7 @@ use trailcast::{Aabb, BakeSettings, PolygonData, Tile, TileData, Vec3};
 
 use crate::{
     Arena, InputRng, TrialResult,
-    sink::{AnswerSink, Digest},
+    sink::Digest,
 };
 
 const SIDE: usize = 5;
@@ -28,8 +28,7 @@ pub(crate) fn run_trials(mut memory: Arena<'_>, report: &mut dyn FnMut(&str, &Di
     let mut digest = Digest::default();
     for coord in grid.tiles_in(&bounds).iter() {
         let tile = Tile::from_polygons(&data, coord, scratch)?;
-        digest.record(&tile.as_bytes());
-        digest.count_query(!tile.is_empty());
+        digest.record_bytes(tile.as_bytes());
     }
     report("given/tiles", &digest);
     Ok(())

@@ -1,0 +1,15 @@
+//! Any triangles, even such as overlap, are either refused as a drawn navmesh, or import as one that
+//! answers queries.
+#![no_main]
+
+use trailcast_fuzz::{FuzzInput, generate};
+use trailcast_std::{Annotations, import};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let input = &mut FuzzInput(bytes);
+    let settings = generate::settings(input);
+    let level = generate::level(&generate::triangles(input, 40, 6.0));
+    if let Ok(imported) = import::drawn(&level, &settings, &Annotations::default()) {
+        trailcast_fuzz::check_import(imported);
+    }
+});

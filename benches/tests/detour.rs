@@ -354,7 +354,7 @@ fn assert_import_agrees(name: &str, level: &Level, mut pairs: Vec<[Vec3; 2]>) {
     pairs.extend((0..1000).map(|seed| [seed, seed + 1].map(random)));
 
     let mut ratios = Vec::new();
-    let mut worst_height = 0.0_f32;
+    let mut gaps = Vec::new();
     for ends in &pairs {
         let [Some(from), Some(to)] = ends.map(|end| detour.nearest(end)) else { continue };
         let ours = world.find_path(from, to).unwrap();
@@ -364,16 +364,17 @@ fn assert_import_agrees(name: &str, level: &Level, mut pairs: Vec<[Vec3; 2]>) {
             theirs.is_some(),
             "{name}: {from:?} to {to:?}"
         );
-        worst_height = worst_height.max(ours.points[0].distance(from));
+        gaps.push(ours.points[0].distance(from));
         ratios.extend(theirs.filter(|&it| it > 1.0).map(|length| ours.length() / length));
     }
+    let gap = gaps.into_iter().fold(0.0, f32::max);
     ratios.sort_by(f32::total_cmp);
     let [least, median, most] = [0, ratios.len() / 2, ratios.len() - 1].map(|at| ratios[at]);
     println!(
-        "{name}: {} paths, ours over Detour's {least:.3}, {median:.4}, {most:.3}; points {worst_height:.3} apart",
+        "{name}: {} paths, ours over Detour's {least:.3}, {median:.4}, {most:.3}; points {gap:.3} apart",
         ratios.len()
     );
-    assert!((0.97..=1.001).contains(&median) && most < 1.1, "{name}");
+    assert!((0.99..=1.001).contains(&median) && least > 0.7 && most < 1.07 && gap < 0.04, "{name}");
 }
 
 #[test]

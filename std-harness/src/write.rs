@@ -12,7 +12,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use same_file::{Handle, is_same_file};
+use same_file::is_same_file;
 use tempfile::{NamedTempFile, TempPath};
 
 /// The files that the process has read, and those that it is to write.
@@ -36,7 +36,8 @@ pub(crate) fn claim(output: &Path) -> Result<()> {
     let [inputs, outputs] = &mut *inputs_and_outputs();
     inputs.iter().try_for_each(|input| check_distinct(input, output))?;
     let check = || {
-        ensure!(!output.is_dir(), "it is a folder");
+        let names_folder = output.to_string_lossy().ends_with(std::path::is_separator);
+        ensure!(!output.is_dir() && !names_folder, "it is a folder");
         if let Some(target) = regular_file(output) {
             let is_claimed =
                 outputs.iter().any(|other| regular_file(other).as_ref() == Some(&target));
@@ -154,34 +155,33 @@ fn put_back(old: Option<TempPath>, target: &Path) {
 }
 
 fn write_stream(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    // Opened again, a file that the shell has redirected to would be cut short.
-    let mut stream = File::options().append(true).open(path)?;
-    let is_stdout = Handle::stdout().ok().is_some_and(|it| {
-        stream.try_clone().and_then(Handle::from_file).is_ok_and(|own| own == it)
-    });
-    if is_stdout && path != Path::new("/dev/null") {
+    if hops(path).any(|hop| is_descriptor(&hop) && hop.ends_with("1")) {
         IS_STDOUT_TAKEN.store(true, Ordering::Relaxed);
         return fill(&mut io::stdout());
     }
-    fill(&mut stream)
+    // Opened in any other way, a file that the shell has redirected to would be cut short.
+    fill(&mut File::options().append(true).open(path)?)
 }
 
 /// The file that a path leads to through any symbolic links, which so survive. `None` for a device, a pipe
 /// or an open descriptor, which renaming would destroy.
 fn regular_file(path: &Path) -> Option<PathBuf> {
-    const MAX_LINKS: usize = 40;
-    let is_descriptor = |path: &Path| {
-        let folder = folder_of(path);
-        folder.ends_with("fd") && (folder.starts_with("/proc") || folder.starts_with("/dev"))
-    };
-    let hops = iter::successors(Some(path.to_owned()), |hop| {
-        Some(folder_of(hop).join(fs::read_link(hop).ok()?))
-    });
-    let last = hops
-        .take(MAX_LINKS)
-        .try_fold(PathBuf::new(), |_, hop| (!is_descriptor(&hop)).then_some(hop))?;
+    let last =
+        hops(path).try_fold(PathBuf::new(), |_, hop| (!is_descriptor(&hop)).then_some(hop))?;
     let is_regular = fs::metadata(&last).ok().is_none_or(|it| it.is_file());
     is_regular.then(|| folder_of(&last).join(last.file_name().unwrap_or_default()))
+}
+
+/// A path, and then where each symbolic link leads.
+fn hops(path: &Path) -> impl Iterator<Item = PathBuf> {
+    const MAX_LINKS: usize = 40;
+    let next = |hop: &PathBuf| Some(folder_of(hop).join(fs::read_link(hop).ok()?));
+    iter::successors(Some(path.to_owned()), next).take(MAX_LINKS)
+}
+
+fn is_descriptor(path: &Path) -> bool {
+    let folder = folder_of(path);
+    folder.ends_with("fd") && (folder.starts_with("/proc") || folder.starts_with("/dev"))
 }
 
 fn folder_of(path: &Path) -> PathBuf {

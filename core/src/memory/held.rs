@@ -35,10 +35,11 @@ fn padding(bytes: &[u8]) -> usize {
 }
 
 /// The bytes that are skipped at the start of a storage. A borrowed one lies where its caller chose,
-/// so it is used as it is, and firmware pays nothing for this file.
+/// so it is used as it is, and firmware pays nothing for this file. So is a type of a lesser alignment
+/// than a pointer's, whose bytes lie within it and would change their padding as it moves.
 #[inline]
 fn skipped<S: Storage>(storage: &S) -> usize {
-    if needs_drop::<S>() { padding(storage.bytes()) } else { 0 }
+    if needs_drop::<S>() && align_of::<S>() >= 4 { padding(storage.bytes()) } else { 0 }
 }
 
 /// Moves a storage's contents from one offset to another.

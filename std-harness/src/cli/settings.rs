@@ -312,6 +312,10 @@ impl BakeFlags {
                 *settings = map.adapt(settings);
                 settings.tile_cells =
                     self.tile_size.or(file.tile_size).unwrap_or(settings.tile_cells);
+                settings.min_region_cells = self
+                    .min_region_area
+                    .or(file.min_region_area)
+                    .unwrap_or(settings.min_region_cells);
             }
         }
         let annotations = level.annotated(self.join_annotations(file));

@@ -19,7 +19,7 @@ use trailcast_std::{
 pub use super::columns::Role;
 use super::{
     columns::{self, Columns},
-    header::Header,
+    header::{self, Header},
     table::{Record, Separator, Table, is_number},
 };
 
@@ -102,6 +102,7 @@ struct Layout {
     unnamed_from: Option<usize>,
     /// The most columns that have headings, if there is a header.
     width: Option<usize>,
+    is_in_words: bool,
     /// The rows of the header, which files that were joined repeat.
     header: Vec<StringRecord>,
     first_line: usize,
@@ -138,9 +139,17 @@ impl Layout {
             });
         };
         let on_line = text::on_line(header.as_ref().map_or(first_row.line, |it| it.last_line));
-        let Header { mut headings, records, last_line } = match header {
+        // With no header, a row that lacks most of its numbers would pass for a title.
+        let is_like_a_row = |it: &&Record| {
+            !is_comment(it)
+                && it.width == first_row.width
+                && (it.numbers() > 0 || header::is_repetitive(it))
+        };
+        let first_row =
+            above.iter().find(is_like_a_row).filter(|_| header.is_none()).unwrap_or(&first_row);
+        let Header { mut headings, records, last_line, is_in_words } = match header {
             Some(header) => header,
-            None => Header::of_numbers(&first_row, wanted).map_err(&on_line)?,
+            None => Header::of_numbers(first_row, wanted).map_err(&on_line)?,
         };
         if !headings.is_empty() && has_unheaded_index(table, first_row.line, headings.len()) {
             headings.insert(0, String::new());
@@ -153,12 +162,19 @@ impl Layout {
                 let labels = columns::label_count(&headings);
                 let fields: Vec<&str> = first_row.fields.iter().skip(labels).collect();
                 let first = fields.windows(6).position(|six| six.iter().all(|it| is_number(it)));
-                let columns = Columns::in_order(labels + first.unwrap_or(0), &headings, wanted);
-                (columns.map_err(&on_line)?, Some(labels))
+                (Columns::in_order(labels + first.unwrap_or(0), wanted), Some(labels))
             }
         };
+        header::check_roles(&above, &records, &columns, wanted)?;
         let width = Some(headings.len()).filter(|&width| width > 0);
-        Ok(Some(Self { columns, unnamed_from, width, header: records, first_line: last_line + 1 }))
+        Ok(Some(Self {
+            columns,
+            unnamed_from,
+            width,
+            is_in_words,
+            header: records,
+            first_line: last_line + 1,
+        }))
     }
 
     fn is_row(&self, record: &Record) -> bool {
@@ -167,7 +183,7 @@ impl Layout {
         let is_out_of_use = first.starts_with('#')
             && match self.columns.indices.contains(&0) {
                 true => !(is_sheet_error(first) && record.fields.len() >= 6),
-                false => record.numbers() < 3 && record.fields.len() < self.width.unwrap_or(7),
+                false => record.numbers() < 3 && record.width < self.width.unwrap_or(7),
             };
         record.line >= self.first_line
             && !(record.is_comment || is_out_of_use || self.header.contains(&record.fields))
@@ -183,8 +199,11 @@ impl Layout {
         let Record { line, fields, .. } = record;
         let len = fields.len();
         if let Some(width) = self.width {
+            // A field too many before the coordinates pushes the last of them into a later column.
+            let after = self.columns.indices.into_iter().max().unwrap_or(0) + 1;
+            let may_be_shifted = len > width && fields.iter().skip(after).any(is_number);
             ensure!(
-                !fields.iter().skip(width).any(is_number),
+                !(may_be_shifted || self.is_in_words && record.width < width && len >= 6),
                 "the row has {len} fields and the header {width}; give each column a heading, put quotes round \
                  names, and if numbers have decimal commas, separate them with semicolons"
             );

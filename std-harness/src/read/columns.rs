@@ -38,6 +38,7 @@ pub(super) struct Columns {
     /// The x, y and z of the start, and then those of the second vector.
     pub(super) indices: [usize; 6],
     pub(super) second: Role,
+    pub(super) are_roles_named: bool,
 }
 
 struct Vector {
@@ -63,19 +64,32 @@ impl Columns {
             "the header doesn't name an x, a y and a z for each of two vectors; {}",
             advice(wanted)
         );
-        Ok(None)
+        Self::by_roles(header, wanted)
     }
 
-    /// The six columns from `first` on. Headings such as `end_0` may still say which vector is which.
-    pub(super) fn in_order(first: usize, header: &[String], wanted: Role) -> Result<Self> {
-        let vector = |first: usize| {
-            let columns = [first, first + 1, first + 2];
-            let [mut stem, second, third] =
-                columns.map(|it| header.get(it).map(|it| words(it)).unwrap_or_default());
-            stem.retain(|word| second.contains(word) && third.contains(word));
-            Vector { stem, columns }
-        };
-        Self::choose(vec![vector(first), vector(first + 3)], header, wanted)
+    /// The columns of vectors with headings such as `start_0` and `goal[2]`, if there are two.
+    fn by_roles(header: &[String], wanted: Role) -> Result<Option<Self>> {
+        let roles: Vec<_> =
+            header.iter().take(MAX_HEADINGS).map(|it| role_named_by(it)).enumerate().collect();
+        let runs = roles
+            .chunk_by(|left, right| left.1 == right.1)
+            .filter(|run| run.len() == 3 && run[0].1.is_some());
+        let vectors: Vec<Vector> = runs
+            .map(|run| Vector {
+                stem: words(&header[run[0].0]),
+                columns: [0, 1, 2].map(|axis| run[axis].0),
+            })
+            .collect();
+        (vectors.len() >= 2).then(|| Self::choose(vectors, header, wanted)).transpose()
+    }
+
+    /// The six columns from `first` on.
+    pub(super) fn in_order(first: usize, wanted: Role) -> Self {
+        Self {
+            indices: std::array::from_fn(|at| first + at),
+            second: wanted,
+            are_roles_named: false,
+        }
     }
 
     fn choose(mut vectors: Vec<Vector>, header: &[String], wanted: Role) -> Result<Self> {
@@ -124,9 +138,14 @@ impl Columns {
             name(other),
             advice(wanted)
         );
+        ensure!(
+            has(Role::Start) || start.columns < other.columns || !has(second),
+            "no heading names the start; {}",
+            advice(wanted)
+        );
         let indices = [start.columns, other.columns].as_flattened().try_into()?;
         check_units(header, indices, second)?;
-        Ok(Self { indices, second })
+        Ok(Self { indices, second, are_roles_named: has(Role::Start) || has(second) })
     }
 }
 
@@ -145,9 +164,9 @@ pub(super) fn axis_count(header: &[String]) -> usize {
     counts.filter(|&count| count >= 2).sum()
 }
 
-/// Whether a heading names a role, as those over a row of x, y and z do.
-pub(super) fn names_role(heading: &str) -> bool {
-    role_of(&words(heading)).is_some()
+/// The role that a heading names, as those over a row of x, y and z do.
+pub(super) fn role_named_by(heading: &str) -> Option<Role> {
+    role_of(&words(heading))
 }
 
 /// Whether a heading is a unit and nothing more.
@@ -217,11 +236,15 @@ fn all_words(heading: &str) -> Vec<String> {
         .collect()
 }
 
-/// As [`all_words`], without a unit or a remark in parentheses.
+/// As [`all_words`], without a unit. Of a remark in parentheses, only an axis or a role is kept.
 fn words(heading: &str) -> Vec<String> {
-    let mut words = all_words(heading.split('(').next().unwrap_or_default());
-    words.retain(|word| !UNITS.contains(&&**word));
-    words
+    let (name, remark) = heading.split_once('(').unwrap_or((heading, ""));
+    let matters = |word: &String| {
+        ["x", "y", "z"].contains(&&**word)
+            || word.len() > 1 && role_of(std::slice::from_ref(word)).is_some()
+    };
+    let name = all_words(name).into_iter().filter(|word| !UNITS.contains(&&**word));
+    name.chain(all_words(remark).into_iter().filter(matters)).collect()
 }
 
 /// Splits a heading into its vector's name and its axis: `Start_X (m)` and `startX` both give `start`

@@ -5,7 +5,7 @@ use csv::StringRecord;
 use trailcast_std::read::text::parse_number;
 
 use super::{
-    columns::{self, Role},
+    columns::{self, Columns, Role},
     table::{Record, Separator},
 };
 
@@ -17,19 +17,33 @@ pub(super) struct Header {
     pub(super) records: Vec<StringRecord>,
     /// All that follows this line is data.
     pub(super) last_line: usize,
+    /// Whether spaces part its headings, so that one of two words would count twice.
+    pub(super) is_in_words: bool,
 }
 
 impl Header {
-    /// The last line that names coordinates, or else the last that has six headings. A row of roles
-    /// over it and a row of units under it are part of it.
+    /// A header may have another separator than its rows, as NumPy's does.
     pub(super) fn among(above: &[Record], separator: Separator) -> Option<Self> {
+        Self::parted_by(above, separator).or_else(|| {
+            let in_words: Vec<Record> = above.iter().map(Record::in_words).collect();
+            let header = Self::parted_by(&in_words, Separator::Mixed)?;
+            let original = above.iter().filter(|it| it.line == header.last_line);
+            Some(Self { records: original.map(|it| it.fields.clone()).collect(), ..header })
+        })
+    }
+
+    /// The last line that names coordinates, or else the first that has six headings. A row of roles
+    /// over it and a row of units under it are part of it.
+    fn parted_by(above: &[Record], separator: Separator) -> Option<Self> {
         let is_wide = |record: &Record| record.filled() >= 6;
         // Parted at spaces, any sentence would pass for a header, and so would many a comment.
         let is_prose = |record: &Record| record.is_comment || !separator.is_delimiter();
         let names_axes = |record: &Record| {
             columns::axis_count(&headings(record)) >= if record.is_comment { 6 } else { 3 }
         };
-        let is_plain = |record: &Record| is_wide(record) && !is_prose(record) && !is_units(record);
+        let is_plain = |record: &Record| {
+            is_wide(record) && !is_prose(record) && !is_units(record) && !is_repetitive(record)
+        };
         let named = above.iter().rposition(|it| is_wide(it) && names_axes(it));
         let index = named.or_else(|| above.iter().position(is_plain))?;
         let main = &above[index];
@@ -37,10 +51,11 @@ impl Header {
             headings: headings(main),
             records: vec![main.fields.clone()],
             last_line: main.line,
+            is_in_words: !separator.is_delimiter(),
         };
 
         let names_roles =
-            |it: &&Record| it.fields.iter().filter(|it| columns::names_role(it)).count() >= 2;
+            |it: &&Record| it.fields.iter().filter_map(columns::role_named_by).count() >= 2;
         if let Some(roles) = above[..index].last().filter(|it| names_roles(it) && !is_prose(it)) {
             header.prefix_with(roles);
         }
@@ -75,7 +90,12 @@ impl Header {
             "this could be a header of column numbers, or a row; {}",
             columns::advice(wanted)
         );
-        Ok(Self { headings: headings(first_row), records: vec![fields.clone()], last_line: *line })
+        Ok(Self {
+            headings: headings(first_row),
+            records: vec![fields.clone()],
+            last_line: *line,
+            ..Self::default()
+        })
     }
 
     /// Puts the role that stands over each heading in front of it. A merged cell has its text in its
@@ -96,8 +116,42 @@ impl Header {
     }
 }
 
+/// A record's fields, less an opening word such as `columns:`.
 fn headings(record: &Record) -> Vec<String> {
-    record.fields.iter().map(String::from).collect()
+    let has_opening = record.is_comment && record.fields.get(0).is_some_and(|it| it.ends_with(':'));
+    record.fields.iter().skip(has_opening.into()).map(String::from).collect()
+}
+
+/// Whether six fields in a row are the same, as where a placeholder stands for each number.
+pub(super) fn is_repetitive(record: &Record) -> bool {
+    let fields: Vec<&str> = record.fields.iter().collect();
+    fields
+        .chunk_by(|left, right| left == right)
+        .any(|same| same.len() >= 6 && !same[0].is_empty() && !columns::is_unit(same[0]))
+}
+
+/// Fails if a line above the rows gives two roles that the columns weren't read by.
+pub(super) fn check_roles(
+    above: &[Record],
+    header: &[StringRecord],
+    columns: &Columns,
+    wanted: Role,
+) -> Result<()> {
+    for record in above.iter().filter(|it| it.filled() <= 3 && !header.contains(&it.fields)) {
+        let roles: Vec<Role> =
+            record.in_words().fields.iter().filter_map(columns::role_named_by).collect();
+        let is_in_order = roles == [Role::Start, columns.second] && columns.indices.is_sorted();
+        ensure!(
+            columns.are_roles_named
+                || roles.len() != 2
+                || record.in_words().width > 3
+                || is_in_order,
+            "line {}: this names the vectors, but not their columns; {}",
+            record.line,
+            columns::advice(wanted)
+        );
+    }
+    Ok(())
 }
 
 /// Whether a record has only units, or only the dashes that Markdown rules a header off with.

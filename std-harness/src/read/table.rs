@@ -62,11 +62,23 @@ pub(super) struct Record {
     pub(super) line: usize,
     /// Whether it starts with `#` and a space, which aren't among its fields.
     pub(super) is_comment: bool,
-    /// Up to the last that isn't empty. There is at least one.
+    /// Up to the last that isn't empty.
     pub(super) fields: StringRecord,
+    /// The number of fields, with the empty ones at the end.
+    pub(super) width: usize,
 }
 
 impl Record {
+    /// The same record, parted at every kind of separator.
+    pub(super) fn in_words(&self) -> Self {
+        let words = self
+            .fields
+            .iter()
+            .flat_map(|field| field.split(|it| it == ' ' || Separator::Mixed.also_parts_at(it)));
+        let fields: StringRecord = words.map(unquoted).filter(|word| !word.is_empty()).collect();
+        Self { width: fields.len(), fields, ..*self }
+    }
+
     pub(super) fn numbers(&self) -> usize {
         self.fields.iter().filter(|field| is_number(field)).count()
     }
@@ -148,9 +160,15 @@ impl Table {
             pieces.map(unquoted).filter(|piece| self.separator.is_delimiter() || !piece.is_empty());
         let mut fields = StringRecord::with_capacity(source.len(), raw.len());
         fields.extend(pieces);
+        let width = fields.len();
         fields.truncate(
             (0..fields.len()).rfind(|&at| !fields[at].is_empty()).map_or(0, |last| last + 1),
         );
-        Ok(Record { line, is_comment: self.comment_lines.binary_search(&line).is_ok(), fields })
+        Ok(Record {
+            line,
+            is_comment: self.comment_lines.binary_search(&line).is_ok(),
+            fields,
+            width,
+        })
     }
 }

@@ -30,7 +30,7 @@ impl<'a> PolygonData<'a> {
     }
 
     /// With triangles that cover it and follow the ground, as Detour's detail mesh does. The tile
-    /// keeps their vertices, and joins those by Delaunay's rule.
+    /// keeps them, cut at its own polygons' edges.
     pub const fn with_surface(self, surface: &'a [[Vec3; 3]]) -> Self {
         Self { surface, ..self }
     }

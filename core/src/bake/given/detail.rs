@@ -1,5 +1,5 @@
 //! Gives a polygon the heights of a given surface: the surface's vertices that lie within it, and the
-//! points where the surface's edges cross its own, in a Delaunay triangulation.
+//! points where the surface's edges cross its own, joined as the surface joins them.
 
 use super::frame::TileFrame;
 use crate::{
@@ -68,6 +68,8 @@ pub(super) fn add_detail(
         }
     }
 
+    follow_edges(&mut mesh, surface, frame);
+
     let vertices = details.len() - start;
     let is_level = polygon.heights[0] == polygon.heights[1];
     if vertices == 0 && (is_level || polygon.len == 3) {
@@ -86,10 +88,48 @@ pub(super) fn add_detail(
     Ok(())
 }
 
+/// Flips each diagonal whose other way crosses fewer of the surface's edges. While two triangulations
+/// of the same points differ, there is such a flip (Hanke, Ottmann and Schuierer).
+fn follow_edges(mesh: &mut HalfEdgeMesh<'_>, surface: &[[Vec3; 3]], frame: &TileFrame) {
+    let reach = f32::from(frame.weld_distance);
+    let straddles = |line: [Vec3; 2], ends: [Vec3; 2]| {
+        let [here, there] = ends.map(|end| distance_left_of(line, end));
+        here.min(there) < -reach && here.max(there) > reach
+    };
+    let crossings = |ends: [TilePoint; 2]| {
+        let own = ends.map(TilePoint::to_vec3);
+        let triangles = surface.iter().map(|triangle| triangle.map(|vertex| frame.local(vertex)));
+        let edges = triangles.flat_map(|[a, b, c]| [[a, b], [b, c], [c, a]]);
+        edges.filter(|&edge| straddles(own, edge) && straddles(edge, own)).count()
+    };
+    // Each flip lowers the sum of the crossings, so this ends.
+    let mut has_flipped = true;
+    while core::mem::take(&mut has_flipped) {
+        for diagonal in 0..mesh.len() {
+            let twin = mesh[diagonal].twin;
+            if twin == NO_EDGE || twin < diagonal {
+                continue;
+            }
+            let [from, to] = [diagonal, twin].map(|half| mesh[half].position);
+            let [left, right] = [diagonal, twin].map(|half| mesh.before(half));
+            let is_convex = orient_2d(from, right, left) > 0 && orient_2d(to, left, right) > 0;
+            if is_convex && crossings([left, right]) < crossings([from, to]) {
+                mesh.flip(diagonal);
+                has_flipped = true;
+            }
+        }
+    }
+}
+
 /// How far inside an edge a local point is, in subcells.
 fn depth(edge: &PolygonEdge, point: Vec3) -> f32 {
-    let along = edge.to.to_vec3() - edge.from.to_vec3();
-    along.cross(point - edge.from.to_vec3()).y / square_root(edge.from.dot(edge.to, edge.to) as f32)
+    distance_left_of([edge.from, edge.to].map(TilePoint::to_vec3), point)
+}
+
+/// On the ground plane. It is NaN for a line of no length, which so is crossed by nothing.
+fn distance_left_of([from, to]: [Vec3; 2], point: Vec3) -> f32 {
+    let along = to - from;
+    along.cross(point - from).y / square_root(along.x * along.x + along.z * along.z)
 }
 
 /// Where an edge of the surface starts on a polygon's edge or crosses it, away from the corners.

@@ -88,7 +88,8 @@ impl<'a> VolumeOrder<'a> {
 
     /// The same order again, from the bytes that [`Self::sort`] filled.
     pub(crate) fn resume(grid: &Grid, filled: &'a [u8]) -> Self {
-        Self { grid: *grid, entries: bytemuck::try_cast_slice(filled).unwrap_or_default() }
+        let entries = &filled[..filled.len() - filled.len() % size_of::<OrderEntry>()];
+        Self { grid: *grid, entries: bytemuck::try_cast_slice(entries).unwrap_or_default() }
     }
 
     pub(crate) fn index_at(&self, rank: u32) -> Option<u32> {

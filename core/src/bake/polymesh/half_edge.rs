@@ -153,6 +153,14 @@ impl HalfEdgeMesh<'_> {
         self[half.twin].next = NO_EDGE;
     }
 
+    /// Replaces the diagonal between two triangles with the other diagonal of their quadrilateral.
+    #[inline]
+    pub(crate) fn flip(&mut self, diagonal: u16) {
+        let corners = [diagonal, self[diagonal].twin].map(|half| self[half].previous);
+        self.detach(diagonal);
+        self.attach(diagonal, corners[0], corners[1]);
+    }
+
     /// Splits a triangle in three at a point inside it, or on one of its diagonals.
     pub(crate) fn insert(&mut self, first: u16, position: TilePoint, vertex: u16) -> Result<()> {
         debug_assert_eq!(self.face(first).count(), 3, "only a triangle can be split");
@@ -204,8 +212,7 @@ impl HalfEdgeMesh<'_> {
         if sine >= 0 {
             return None;
         }
-        self.detach(diagonal);
-        self.attach(diagonal, half.previous, twin.previous);
+        self.flip(diagonal);
         [half.next, half.previous, twin.next, twin.previous]
             .into_iter()
             .for_each(|side| self.queue_flip(side));

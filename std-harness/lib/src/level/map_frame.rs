@@ -25,6 +25,10 @@ impl MapFrame {
         adapted.up = UpAxis::Z;
         adapted.strict_clearance = true;
         adapted.agent_climb = settings.agent_climb.min(0.5 * self.wall_height);
+        if settings.min_region_cells == defaults.min_region_cells {
+            // A robot in a pocket that was left out would snap through the wall.
+            adapted.min_region_cells = 0;
+        }
         if settings.origin == defaults.origin {
             adapted.origin = self.origin;
         }

@@ -28,7 +28,8 @@ pub fn with_guide(set: &TileSet<Vec<u8>>) -> Result<TileSet<Vec<u8>>> {
     let mut scratch = vec![0; set.guide_scratch_bytes()];
     let mut guided = set.write_with_guide(vec![0; set.guided_storage_bytes()], &mut scratch);
     if let Err(Error::Full { buffer: Buffer::TileSet, needed, .. }) = guided {
-        guided = set.write_with_guide(vec![0; needed], &mut scratch);
+        // The new buffer may have to skip up to three bytes for alignment.
+        guided = set.write_with_guide(vec![0; needed + 3], &mut scratch);
     }
     Ok(guided?)
 }

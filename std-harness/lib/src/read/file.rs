@@ -45,7 +45,10 @@ pub(super) fn read_if<T>(
     ensure!(len <= max_bytes, "it has {len} bytes, and the limit is {max_bytes}; split it");
     let examined = examine(&bytes[..bytes.len().min(HEAD_BYTES)], len)?;
     let rest = len.saturating_sub(bytes.len() as u64);
-    bytes.try_reserve_exact(rest as usize).context("there is not enough memory to read it")?;
+    // Stored data is given four more bytes for its alignment, which mustn't double the buffer.
+    bytes
+        .try_reserve_exact((rest as usize).saturating_add(4))
+        .context("there is not enough memory to read it")?;
     file.take(rest).read_to_end(&mut bytes).context(UNREADABLE)?;
     Ok((bytes, examined))
 }

@@ -43,6 +43,7 @@ pub fn parse(bytes: &[u8], scale: f64) -> Result<Gset> {
     let mut rows = text::lines(&text).filter(|(_, row)| !row.is_empty() && !row.starts_with('#'));
     let mut reader = GsetReader { gset: Gset::default(), numbers: NumberParser::default(), scale };
     while let Some((line, row)) = rows.next() {
+        reader.numbers.line = line;
         match text::first_word(row) {
             ("f", name) => {
                 reader.gset.mesh = name.into();
@@ -56,6 +57,7 @@ pub fn parse(bytes: &[u8], scale: f64) -> Result<Gset> {
         .map_err(text::on_line(line))?;
     }
     ensure!(!reader.gset.mesh.is_empty(), "it names no mesh; add a row such as `f level.obj`");
+    reader.numbers.check_commas()?;
     Ok(reader.gset)
 }
 

@@ -82,6 +82,7 @@ fn read_text(text: &str, builder: &mut LevelBuilder) -> Result<()> {
     };
     let mut last_line = 0;
     for (number, line) in text::lines(text).filter(|(_, line)| !line.is_empty()) {
+        reader.numbers.line = number;
         reader.read(line, builder).map_err(text::on_line(number))?;
         last_line = number;
     }
@@ -90,7 +91,7 @@ fn read_text(text: &str, builder: &mut LevelBuilder) -> Result<()> {
         "line {last_line}: it ends in a facet; is it cut short?"
     );
     ensure!(!reader.is_in_solid, "line {last_line}: it ends with no `endsolid`; is it cut short?");
-    Ok(())
+    reader.numbers.check_commas()
 }
 
 /// The state of reading a text STL.

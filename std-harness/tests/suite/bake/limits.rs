@@ -61,7 +61,7 @@ fn impossible_settings_are_refused_by_name() {
     type SettingsEdit = fn(&mut BakeSettings);
     let cases: [(SettingsEdit, &str); 8] = [
         (|settings| settings.agent_radius = -1.0, "radius"),
-        (|settings| settings.agent_radius = 0.0, "cell size"),
+        (|settings| settings.cell_size = Some(0.0), "cell size"),
         (|settings| settings.agent_height = f32::NAN, "height"),
         (|settings| settings.cell_size = Some(1e-6), "127 cells"),
         (|settings| settings.max_slope_degrees = 91.0, "slope"),

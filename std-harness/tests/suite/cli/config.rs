@@ -10,7 +10,7 @@ const PERSON: &str = "--agent-radius 0.4 --agent-height 1.8 --agent-climb 0.4 --
 #[test]
 fn a_config_file_sets_what_flags_do_and_flags_win() {
     let folder = Folder::new();
-    folder.write("agent.toml", "agent_radius = 0.3\nagent-height = 9\ntile_size = 0\n");
+    folder.write("agent.toml", "agent_radius = 0.3\nagent_height = 9\ntile_size = 0\n");
     folder.json("bake level.obj -o file.nav --config agent.toml --agent-height 1.5");
     folder.json("bake level.obj -o flags.nav --agent-radius 0.3 --agent-height 1.5 --tile-size 0");
     assert_eq!(folder.read("file.nav"), folder.read("flags.nav"));

@@ -71,7 +71,9 @@ fn a_path_lists_its_links_and_can_leave_out_or_price_each_kind() {
     );
 
     folder.write("pairs.csv", format!("{PERCH},{YARD}\n"));
-    assert_eq!(folder.json("path level.nav --batch pairs.csv"), down);
+    let mut in_batch = down;
+    in_batch["line"] = 1.into();
+    assert_eq!(folder.json("path level.nav --batch pairs.csv"), in_batch);
 }
 
 #[test]

@@ -33,7 +33,7 @@ pub(super) fn pond_level() -> Folder {
     ];
     folder.write("estate.obj", obj(&objects));
     let config = "
-        agent-radius = 0.4
+        agent_radius = 0.4
         agent_height = 1.8
         agent_climb = 0.4
         cell_height = 0.1

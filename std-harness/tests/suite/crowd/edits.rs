@@ -1,5 +1,6 @@
 //! Edits between steps, bad input, and what must not change a run.
 
+use crate::support::SLACK;
 use trailcast::{
     BakeSettings, Buffer, Crowd, CrowdAgentSettings, CrowdSize, CrowdStatus, Error, PathStatus,
     UpAxis, Vec3,
@@ -80,7 +81,7 @@ fn a_full_pool_a_stale_handle_or_a_nan_changes_nothing() {
 fn storage_is_exactly_as_large_as_its_size_says() {
     let navmesh = field(4.0);
     let size = CrowdSize::new(10, 2400);
-    let needed = size.storage_bytes();
+    let needed = size.storage_bytes() - SLACK;
     let short = Crowd::new(navmesh.grid(), &size, vec![0; needed - 4]).map(drop);
     assert_eq!(short, Err(Error::Full { buffer: Buffer::CrowdStorage, had: needed - 4, needed }));
     assert_eq!(CrowdSize::new(usize::MAX, 0).storage_bytes(), 0);

@@ -2,6 +2,7 @@
 
 use std::{cell::Cell, collections::BTreeMap};
 
+use crate::support::SLACK;
 use fastrand::Rng;
 use trailcast::{
     Aabb, Buffer, Error, Focus, Geometry, Shape, UpAxis, Vec3,
@@ -164,7 +165,7 @@ fn overflow_drops_whole_outputs_and_reports_the_room_needed() {
     // Storage that one output frees serves another in the same update.
     outputs.update(&[points(9), points(2), points(3)]).unwrap();
     assert_eq!(sizes(&outputs), [9, 2, 3]);
-    assert!(Outputs::new(&exact, vec![0; exact.storage_bytes() - 4]).is_err());
+    assert!(Outputs::new(&exact, vec![0; exact.storage_bytes() - SLACK - 1]).is_err());
 }
 
 /// An engine's copy of the outputs, kept current only by applying their changes.

@@ -24,7 +24,7 @@ fn dialects_of_a_batch_give_the_same_rows() {
         "1.5,-2,3,4,5,6,\"a \"\"note\"\"\n9,9,9,9,9,9\nof three lines\"",
         "1.5,-2,3,4,5,6,5\" pipe",
         "sx,sy,sz,ex,ey,ez,note\r\n1.5, -2, 3, 4, 5, 6, a long note; with more\r\n",
-        "\u{feff}Run 7\n\nx\ty\tz\tx\ty\tz\n\t\t\n1,5\t-2\t3\t4\t5\t6\t1\t14,2\n",
+        "\u{feff}Run 7\n\nx\ty\tz\tx\ty\tz\tok\tlength\n\t\t\n1,5\t-2\t3\t4\t5\t6\t1\t14,2\n",
         "1,5;-2;3;4;5;6\r;;;;;",
         "# note\n  1.5  -2 3 4 5 6  ",
         "# 9,9,9,9,9,9\n#9 9 9 9 9 9\n1.5,-2,3 4,5,6",
@@ -53,6 +53,11 @@ fn a_fault_in_a_batch_names_its_line_and_is_never_taken_for_a_header() {
         ("name,sx,sy,sz,ex,ey,ez\n\"a,1,2,3,4,5,6\nb,1,2,3,4,5,6", 2),
         ("name,sx,sy,sz,ex,ey,ez\n\n\"a,1,2,3,4,5,6\n\"b\",1,2,3,4,5,6", 3),
         ("1,2,3,4,5,6,\"\n1,2,3,4,5,6,\"", 1),
+        ("sx sy sz ex ey ez note\n\"2\" 3 0 4 9 0 8 \"a\"", 2),
+        ("Trip id sx sy sz ex ey ez speed\n7 3 1 1 9 1 1 2", 2),
+        ("door,3,0,,,,\nhall,3,0,4,9,0,8", 1),
+        ("door,TBD,TBD,TBD,TBD,TBD,TBD\nhall,3,0,4,9,0,8", 1),
+        ("name,sx,sy,sz,ex,ey,ez\n#1,1,2,3,4,5,6\n#2,,,,,,", 3),
         ("1,2,3,4,5,6\n#DIV/0!,2,3,4,5,6", 2),
     ] {
         let message = parse(text).unwrap_err().to_string();
@@ -84,6 +89,12 @@ fn a_header_says_which_columns_hold_the_vectors() {
         ",0,1,2,3,4,5\n0,1.5,-2,3,4,5,6",
         "sx,sy,sz,dx,dy,dz,ex,ey,ez\n1.5,-2,3,0,0,1,4,5,6",
         "| sx | sy | sz | ex | ey | ez |\n|---|---|---|---|---|---|\n| 1.5 | -2 | 3 | 4 | 5 | 6 |",
+        "# sx,sz,sy,ex,ez,ey\n1.5 3 -2 4 6 5",
+        "# columns: ex ey ez sx sy sz\n4 5 6 1.5 -2 3",
+        "X (end),Y (end),Z (end),X (start),Y (start),Z (start)\n4,5,6,1.5,-2,3",
+        "Start (x),Start (z),Start (y),End (x),End (z),End (y)\n1.5,3,-2,4,6,5",
+        "speed,start_0,start_1,start_2,end_0,end_1,end_2\n1.2,1.5,-2,3,4,5,6",
+        "start,,,end,,\n1.5,-2,3,4,5,6",
         "door,1.5,-2,3,4,5,6",
         "sep=;\nlength;x;y;z;x;y;z\n9;1,5;-2;3;4;5;6",
     ];
@@ -142,6 +153,13 @@ fn a_doubt_is_named() {
     for (text, wanted, doubt) in [
         ("1,5,0,5,9,0,9\n2,4,0,4,8,0,8", Role::End, "line 1: the row has more than six numbers"),
         ("time,a,b,c,d,e,f\n0.1,5,0,5,9,0,9\n0.2,4,0,4,8,0,8", Role::End, "could be an id or an x"),
+        ("from,to\n5 2 5,5 -2 5", Role::Direction, "line 1: this names the vectors"),
+        (
+            "# end,,,start,,\n# x,y,z,x,y,z\n5,2,5,5,0,5",
+            Role::End,
+            "line 1: this names the vectors",
+        ),
+        ("tx,ty,tz,rx,ry,rz\n5,2,5,5,0,5", Role::End, "no heading names the start"),
         ("0,1,2,3,4,5\n5,0,5,9,0,9", Role::End, "line 1: this could be a header"),
         ("sx,sy,sz,dx,dy,dz\n5,0,5,9,0,9", Role::End, "\"dx\" names a direction"),
         ("x1,y1,z1,x2,y2,z2\n5,0,5,9,0,9", Role::Direction, "a second point or a direction"),

@@ -119,6 +119,7 @@ fn an_output_that_cannot_be_written_is_refused_before_the_work() {
     // Nothing of this level is walkable, which only a bake finds out.
     folder.write("wall.obj", "v 0 0 0\nv 0 9 0\nv 0 0 9\nf 1 2 3");
     folder.fails("bake wall.obj -o missing/a.nav", 1, "can't write missing/a.nav");
+    folder.fails("bake wall.obj -o new/", 1, "it is a folder");
     folder.fails("bake wall.obj -o .", 1, "it is a folder");
     folder.fails("bake wall.obj -o ./wall.obj", 1, "is an input");
 }

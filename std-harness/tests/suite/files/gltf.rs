@@ -64,8 +64,8 @@ impl GltfBuilder {
     }
 
     fn glb(&self) -> Vec<u8> {
-        let text = self.text(None);
-        let text = format!("{text:0$}", text.len().next_multiple_of(4));
+        let mut text = self.text(None);
+        text += &" ".repeat(text.len().wrapping_neg() % 4);
         let chunk =
             |kind: &[u8], bytes: &[u8]| [&(bytes.len() as u32).to_le_bytes(), kind, bytes].concat();
         let chunks = [chunk(b"JSON", text.as_bytes()), chunk(b"BIN\0", &self.buffer)].concat();

@@ -120,7 +120,8 @@ fn volumes_that_recast_demo_makes_impassable_are_impassable() {
         )
     };
     let (area, status) = bake(0);
-    assert_near(area, 263.5, 2.6);
+    // Recast leaves 263.5. We also block the cells that the volume only reaches into.
+    assert!((263.5 - 2.0 * 0.3 * 18.3..=263.5).contains(&area), "{area}");
     assert!(status == "unreachable" && folder.json("inspect a.nav")["islands"] == 2);
     assert!(bake(5).1 == "unreachable" && bake(2).1 == "complete");
 }

@@ -57,7 +57,7 @@ fn dialects_of_obj_give_the_clean_files_triangles() {
         format!("f 1 2 3 4\n{}", CLEAN.replace("f 1 2 3 4", "vn 0 1 0\nl 1 2")).into(),
         [b"mtllib C:\\missing\\\no \xb5\xd8\xc3\xe6\n", CLEAN.as_bytes()].concat(),
         utf16(&format!("\u{feff}{CLEAN}"), u16::to_le_bytes),
-        utf16(CLEAN, u16::to_be_bytes),
+        utf16(&format!("\u{feff}{CLEAN}"), u16::to_be_bytes),
     ];
     for dialect in dialects {
         assert!(

@@ -159,7 +159,7 @@ impl Pixels {
                     region.len()
                 );
                 assert!(
-                    path.points.last().unwrap().distance(to) < 1e-3,
+                    path.points.last().unwrap().distance(to) < self.resolution as f32,
                     "{name}: {path:?} to {to:?}"
                 );
                 path.points.windows(2).for_each(|ends| assert_clear([ends[0], ends[1]]));

@@ -76,6 +76,7 @@ fn a_fault_in_an_stl_names_its_line_or_facet_and_cause() {
     assert_fails(parse(&clean[..clean.rfind("vertex").unwrap()]), "line 12: it ends in a facet");
     assert_fails(parse(&clean[..clean.rfind("outer").unwrap()]), "line 9: it ends in a facet");
     assert_fails(parse(&clean[..clean.rfind("facet normal").unwrap()]), "endsolid");
+    assert_fails(parse(clean.replace("0.5", "1,500")), "line 4: \"1,500\" could be");
     assert_fails(parse("solid\nendsolid\n"), "no facets");
     let mut stray = binary("x", 2);
     stray[146..150].copy_from_slice(&1e30_f32.to_le_bytes());

@@ -1,5 +1,6 @@
 //! Building convex hulls, and the penetration depth between two of them.
 
+use crate::support::SLACK;
 use fastrand::Rng;
 use trailcast::{Buffer, Convex, Error, Hull, HullData, Limit, Vec3};
 
@@ -104,8 +105,8 @@ fn invalid_hulls_and_small_buffers_are_errors() {
         Error::Limit(Limit::HullVertices)
     );
     let data = HullData::new(&corners);
-    let storage = data.storage_bytes();
-    let scratch = data.scratch_bytes();
+    let storage = data.storage_bytes() - SLACK;
+    let scratch = data.scratch_bytes() - SLACK;
     let build = |storage: usize, scratch: usize| {
         Hull::build(&data, vec![0; storage], &mut vec![0; scratch]).unwrap_err()
     };

@@ -1,5 +1,6 @@
 //! The sizing functions: their results suffice, work in constants, and are zero when impossible.
 
+use crate::support::SLACK;
 use trailcast::{
     Aligned, BakeSettings, Baker, Error, Focus, HeightfieldData, Hull, HullData, Limit, Mesh,
     MeshData, NavMesh, NavMeshSize, PathQuery, PathStatus, Scene, SceneSize, Streamer,
@@ -83,7 +84,7 @@ fn constants_size_arrays_of_different_lengths_for_a_mesh_a_hull_and_a_streamer()
     )
     .unwrap();
     let field = Mesh::heightfield(&FIELD, Aligned([0; FIELD.storage_bytes()])).unwrap();
-    assert_eq!(field.as_bytes().len(), FIELD.storage_bytes());
+    assert_eq!(field.as_bytes().len() + SLACK, FIELD.storage_bytes());
 
     let baker = Baker::new(&SETTINGS, Aligned([0; SETTINGS.scratch_bytes(1)])).unwrap();
     let mut navmesh =
@@ -117,6 +118,7 @@ fn a_navmesh_fits_in_the_storage_that_version_0_1_gave_for_it() {
     ];
     for (tiles, links, polygons, released) in sizes {
         let size = NavMeshSize::new(tiles, 0).with_links(links).with_islands(polygons);
-        assert!(size.storage_bytes() <= released, "{size:?} takes {}", size.storage_bytes());
+        let grid = BakeSettings::default().grid().unwrap();
+        assert!(NavMesh::new(&grid, &size, vec![0; released]).is_ok(), "{size:?}");
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use crate::support::SLACK;
 use trailcast::{
     Area, AreaFilter, BakeSettings, Buffer, Corridor, Error, Ground, Link, NavFilter, NavMesh,
     NavMeshSize, PathQuery, PathStatus, Search, Tile, TileSet, Vec3, WithVolumes,
@@ -377,7 +378,7 @@ fn a_guide_is_the_only_change_to_a_set_and_is_the_same_when_written_again() {
         set.write_with_guide(vec![0xa5; needed], &mut scratch).unwrap().as_bytes()
             == set.as_bytes()
     );
-    assert!(set.write_with_guide(vec![0; needed], &mut scratch[4..]).is_err());
+    assert!(set.write_with_guide(vec![0; needed], &mut scratch[4 + SLACK..]).is_err());
 
     // A program that doesn't ask for the guide needs no room for it.
     let size = NavMeshSize::of(set);

@@ -1,5 +1,6 @@
 //! A saved game comes back as it was, and so does a snapshot.
 
+use crate::support::SLACK;
 use trailcast::{
     Aabb, Area, Buffer, DEFAULT_FLAGS, Error, Focus, Link, LiveSize, Obstacle, PathStatus, TileSet,
     Volume, WithVolumes,
@@ -114,7 +115,7 @@ fn a_save_or_a_restore_that_lacks_room_says_so_and_changes_nothing() {
     let room = Room::variants(1).next().unwrap();
     let mut live = LiveLevel::open(room.bake(&room.scene()), 4, room.bounds());
     let handles = [1., 3.].map(|x| live.streamer.add_obstacle(room.barrel(x, 1.)).unwrap());
-    let needed = live.streamer.save_bytes(&live.navmesh);
+    let needed = live.streamer.save_bytes(&live.navmesh) - SLACK;
     let short = live.streamer.save(&live.navmesh, vec![0; needed - 4]);
     assert_eq!(short.err(), Some(Error::Full { buffer: Buffer::TileSet, had: needed - 4, needed }));
 

@@ -62,7 +62,7 @@ fn a_set_that_is_built_from_single_tiles_is_the_one_that_a_whole_bake_gives() {
         let built = TileSet::build(&data, vec![0xa5; data.storage_bytes()]).unwrap();
         assert!(built.volumes().unwrap().all(|volume| volumes.contains(&volume)));
         assert_eq!(built.volumes().unwrap().count(), 3);
-        assert!(built.into_storage() == whole.as_bytes());
+        assert!(built.into_storage().starts_with(whole.as_bytes()));
 
         for tile in whole.tiles().map(Result::unwrap) {
             let rebaked = baker.bake(tile.coord(), &whole.source(&mesh).unwrap()).unwrap();

@@ -31,6 +31,9 @@ use trailcast_std::{
     navmesh::load_all,
 };
 
+/// The bytes that each size has to spare, which an aligned buffer can do without.
+pub(crate) const SLACK: usize = 4;
+
 pub(crate) const DOWN: [f32; 3] = [0.0, -1.0, 0.0];
 
 /// How far a [person's](person_settings) navmesh keeps from a wall along the grid: the radius of

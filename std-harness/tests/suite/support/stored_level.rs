@@ -145,7 +145,7 @@ impl<R: Storage> StreamedNavMesh<R> {
     pub(crate) fn reloaded(&self, changed_tiles: usize) -> LiveLevel {
         let storage = vec![0xa5; self.streamer.save_bytes(&self.navmesh)];
         let saved = self.streamer.save(&self.navmesh, storage).unwrap();
-        assert_eq!(saved.as_bytes().len(), self.streamer.save_bytes(&self.navmesh));
+        assert_eq!(saved.as_bytes().len() + super::SLACK, self.streamer.save_bytes(&self.navmesh));
         let set = TileSet::from_bytes(saved.into_storage()).unwrap();
         LiveLevel { foci: self.foci.clone(), ..LiveLevel::open(set, changed_tiles, Aabb::EMPTY) }
     }

@@ -36,7 +36,7 @@ fn measure<T>(
     HEAP.reset_peak_usage();
     work();
     let peak = HEAP.peak_usage() - before + file.len();
-    bench.record("peak bytes an item", &name, what, peak as f64 / count as f64);
+    bench.record(&format!("{what}: peak bytes"), &name, "trailcast", peak as f64 / count as f64);
     bench.time([what, &name], count, &[("trailcast", &work)]);
 }
 

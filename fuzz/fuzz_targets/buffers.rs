@@ -145,7 +145,7 @@ fn check_navigation(triangles: &[Triangle], settings: &BakeSettings, input: &mut
     let write = |bytes| TileSet::write(baker.grid(), &tiles, &[], bytes);
     let len = TileSet::storage_bytes(&tiles, &[]);
     check_smaller_buffer(input, len, |bytes| Ok(write(bytes)?.as_bytes().to_vec()));
-    let navmesh = write(dirty_buffer(len)).and_then(load_all).expect("room");
+    let navmesh = load_all(write(dirty_buffer(len)).expect("room")).expect("room");
     check_outputs(&NavMeshView::new(&navmesh), input);
 
     let ends @ [from, to] = [input.point(HALF_EXTENT), input.point(HALF_EXTENT)];

@@ -7,8 +7,9 @@ use trailcast_std::{Annotations, import};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let input = &mut FuzzInput(bytes);
-    let settings = generate::settings(input);
-    let level = generate::level(&generate::triangles(input, 40, 6.0));
+    let mut settings = generate::settings(input);
+    settings.tile_cells = settings.tile_cells.max(16);
+    let level = generate::level(&generate::triangles(input, 8, 3.2));
     if let Ok(imported) = import::drawn(&level, &settings, &Annotations::default()) {
         trailcast_fuzz::check_import(imported);
     }

@@ -4,7 +4,10 @@
 
 use trailcast::{Aabb, Area, AreaFilter, Focus, LiveSize, Tile, TileSet, Triangle, Vec3};
 use trailcast_fuzz::{checksums::with_valid_checksums, dirty_buffer, run_nav_queries};
-use trailcast_std::{export::{detour, obj}, navmesh::load_all};
+use trailcast_std::{
+    export::{detour, obj},
+    navmesh::load_all,
+};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let data = with_valid_checksums(bytes);

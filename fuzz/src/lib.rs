@@ -12,8 +12,8 @@ pub use input::FuzzInput;
 pub use live_level::run_live_level;
 pub use nav_queries::run_nav_queries;
 
-use trailcast_std::{Level, World, import::Imported, read::obj};
 use trailcast_harness::level::sample;
+use trailcast_std::{Level, World, import::Imported, read::obj};
 
 /// Asserts that a parsed level is consistent, builds a valid scene, and survives a round trip as
 /// OBJ.

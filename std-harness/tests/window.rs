@@ -105,3 +105,17 @@ fn a_click_yields_a_path_on_screen() {
     wait_until(|| viewer.0.try_wait().unwrap().is_some());
     assert!(viewer.0.wait().unwrap().success());
 }
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_keyboard_library_that_cannot_be_loaded_is_named() {
+    let server = XServer::new();
+    fs::write(server.folder.path().join("floor.obj"), FLOOR).unwrap();
+    for name in ["libxkbcommon-x11.so.0", "libxkbcommon-x11.so"] {
+        fs::write(server.folder.path().join(name), "").unwrap();
+    }
+    let mut view = server.command(env!("CARGO_BIN_EXE_trailcast"), "view floor.obj");
+    let output = view.env("LD_LIBRARY_PATH", server.folder.path()).output().unwrap();
+    let error = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.code() == Some(1) && error.contains("needs libxkbcommon-x11"), "{error}");
+}

@@ -78,11 +78,13 @@ fn paths(
     let mut subpaths = subpaths.peekable();
     while subpaths.peek().is_some() {
         write!(svg, r#"<path{attributes} d=""#)?;
-        let end = svg.len() + PATH_BYTES;
-        while let Some(subpath) = subpaths.next_if(|_| svg.len() < end) {
+        let start = svg.len();
+        while let Some(subpath) = subpaths.next_if(|_| svg.len() < start + PATH_BYTES) {
             write!(svg, "{subpath}")?;
         }
-        writeln!(svg, r#""/>"#)?;
+        // libxml2 also refuses 10 MB of long paths in a row, unless one of its reads ends between two.
+        let padding = if svg.len() - start > PATH_BYTES / 32 { 5000 } else { 0 };
+        writeln!(svg, r#""/>{:padding$}"#, "")?;
     }
     Ok(())
 }

@@ -373,3 +373,25 @@ fn an_animation_plays_back_its_frames_and_a_repeat_only_lasts_longer() {
     assert!(png_frames(&first.to_png().unwrap()) == [(first.clone(), 0)]);
     assert!(png_frames(&animation.to_png().unwrap()) == [(first, 80), (second, 160), (last, 80)]);
 }
+
+#[test]
+#[ignore = "needs rsvg-convert"]
+fn an_svg_of_most_of_a_million_triangles_opens_in_librsvg() {
+    let folder = folder::Folder::new();
+    let subject = DrawFn(|out| {
+        out.triangles(|writer| {
+            for [x, z] in (0..637 * 637_u32).map(|at| [at / 637, at % 637].map(|it| it as f32)) {
+                let square = crate::support::floor([x, x + 1.0], 0.0, [z, z + 1.0]);
+                square.iter().for_each(|triangle| writer.add(triangle.corners, BLUE));
+            }
+        });
+    });
+    let svg = svg(&subject, &View::default().top_down(), &Caption::default());
+    assert!(svg.len() > 20_000_000);
+    folder.write("it.svg", svg);
+    let mut convert = std::process::Command::new("rsvg-convert");
+    assert!(
+        convert.args(["it.svg", "-o", "it.png"]).current_dir(&folder.0).status().unwrap().success()
+    );
+    assert!(png_frames(&folder.read("it.png"))[0].0.color_at([640, 400]) != [250, 250, 248]);
+}

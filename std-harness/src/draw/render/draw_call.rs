@@ -24,6 +24,8 @@ pub(super) struct DrawCall {
     pub(super) colors: HashSet<(Color, Kind)>,
     /// The minimum and maximum of the triangles' bounding box, if there are any triangles.
     pub(super) bounds: Option<[Vec3; 2]>,
+    /// Whether triangles were left out for lack of memory.
+    pub(super) is_cut_short: bool,
 }
 
 impl DrawCall {
@@ -126,6 +128,12 @@ impl Sink for CropSink {
     fn triangle(&mut self, vertices: [Vec3; 3], color: Color) {
         let plane_distances = self.plane_distances();
         let before = self.draw_call.triangles.len();
+        // A clipped triangle has nine vertices at most.
+        self.draw_call.is_cut_short =
+            self.draw_call.is_cut_short || self.draw_call.triangles.try_reserve(7).is_err();
+        if self.draw_call.is_cut_short {
+            return;
+        }
         let mut cuts = Vec::new();
         if are_finite(&vertices) {
             clip::triangle(

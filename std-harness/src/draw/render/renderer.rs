@@ -1,6 +1,6 @@
 //! The renderer: its passes, in order.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use trailcast::{
     Aabb, Error, Vec3,
     draw::{Camera, Extract, Outputs, OutputsSize, Phase, RenderStage, Schedule},
@@ -144,6 +144,13 @@ fn prepare(context: &mut PassContext<'_>) -> Result<()> {
     let PassContext { view, caption, state, .. } = context;
     state.draw_calls.update(&state.outputs, &view.crop);
     let draw_calls = || state.draw_calls.in_scene_order(&state.outputs);
+    ensure!(draw_calls().all(|it| !it.is_cut_short), "there is not enough memory to {DRAW}");
+    // Only the first image is checked, since later ones reuse its lists.
+    if state.camera.is_none() {
+        const BYTES_A_PRIMITIVE: usize = 128;
+        let primitives = draw_calls().map(|it| it.triangles.len() + it.lines.len()).sum();
+        memory::check(primitives, BYTES_A_PRIMITIVE, DRAW)?;
+    }
     state.overlay = Overlay::new(caption, &legend::entries(draw_calls(), caption), view);
     let framing =
         || view.framing_camera(draw_calls().flat_map(DrawCall::points), state.overlay.margins);

@@ -116,7 +116,7 @@ fn main() {
             format!("[[links]]\nfrom = [{link}, 0, 1]\nto = [{link}, 2, 4]")
         });
         measure(bench, ["a config, read", "links"], rows / 10, toml.as_bytes(), |it| {
-            check_config(it).expect(SOUND)
+            check_config(it).expect(SOUND);
         });
     }
 }

@@ -52,7 +52,7 @@ impl BakeGoal {
 ///
 /// A baker keeps no reference to its source, which is passed to each step and may change between
 /// steps.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Baker<S> {
     scratch: Held<S>,
     arena: Arena,
@@ -63,6 +63,12 @@ pub struct Baker<S> {
     digest: TileDigest,
     /// The source's revision at the last step, and its fingerprint for this tile.
     last_seen: Option<(u64, u64)>,
+}
+
+impl<S: StorageMut + Clone> Clone for Baker<S> {
+    fn clone(&self) -> Self {
+        Self { scratch: self.scratch.clone(), pipeline: self.pipeline.clone(), ..*self }
+    }
 }
 
 impl<S: StorageMut> Baker<S> {

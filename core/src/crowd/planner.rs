@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     math::Vec3,
+    memory::Aligned,
     nav::{Budget, GoalFlood, NavFilter, PathQuery, PathStatus, Reach, Route, Search},
 };
 
@@ -29,13 +30,16 @@ pub(super) struct Planner {
     job: PlanJob,
 }
 
+/// Between steps a search has no scratch of its own: that is in the crowd's storage.
+type NoScratch = Aligned<[u8; 0]>;
+
 #[derive(Clone, Debug, Default)]
 #[expect(clippy::large_enum_variant, reason = "there is no allocator to box it with")]
 enum PlanJob {
     #[default]
     None,
     /// For the agent at the cursor.
-    Search { search: Search<()>, goal: Vec3 },
+    Search { search: Search<NoScratch>, goal: Vec3 },
     /// For each agent from `next` on that shares it. Their goal may move meanwhile.
     Flood { flood: GoalFlood, goal: Vec3, next: u32 },
 }
@@ -114,7 +118,10 @@ impl Planner {
         }
         let start = tables.bodies.get(slot as usize).map_or(goal, |body| body.position);
         let query = PathQuery::new(up.to_world(start), up.to_world(goal)).or_nearest();
-        PlanJob::Search { search: Search::new(&query, &mut *tables.search).with_scratch(()), goal }
+        PlanJob::Search {
+            search: Search::new(&query, &mut *tables.search).with_scratch(Aligned([])),
+            goal,
+        }
     }
 }
 
@@ -133,7 +140,7 @@ impl CrowdTables<'_> {
     fn search(
         &mut self,
         slot: u32,
-        (search, goal): (Search<()>, Vec3),
+        (search, goal): (Search<NoScratch>, Vec3),
         context: &CrowdContext<'_, impl NavFilter>,
         budget: &mut Budget,
     ) -> PlanJob {
@@ -144,7 +151,7 @@ impl CrowdTables<'_> {
         let slots = self.routes.of(slot as usize);
         let room = slots.len().saturating_sub(SPARE_POLYGONS);
         let route = match found {
-            Ok(None) => return PlanJob::Search { search: search.with_scratch(()), goal },
+            Ok(None) => return PlanJob::Search { search: search.with_scratch(Aligned([])), goal },
             Ok(Some(route)) => route,
             Err(_) => Route::none(PathStatus::Stopped),
         };

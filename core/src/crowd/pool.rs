@@ -25,7 +25,7 @@ pub type CrowdHandle = Handle<CrowdAgent>;
 ///
 /// Edits and orders take effect at the next [step](Self::step). A handle that is stale, or a number that
 /// isn't finite, is an error that changes nothing.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Crowd<S> {
     pub(super) storage: Held<S>,
     pub(super) layout: CrowdLayout,
@@ -39,6 +39,12 @@ pub struct Crowd<S> {
     pub(super) extremes: Extremes,
     /// The time until agents with one goal are next counted.
     pub(super) grouping_seconds: f32,
+}
+
+impl<S: StorageMut + Clone> Clone for Crowd<S> {
+    fn clone(&self) -> Self {
+        Self { storage: self.storage.clone(), planner: self.planner.clone(), ..*self }
+    }
 }
 
 impl<S: StorageMut> Crowd<S> {

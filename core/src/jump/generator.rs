@@ -17,13 +17,19 @@ use crate::{
 /// [`TileSet::bake`](crate::TileSet::bake) and a [`Streamer`](crate::Streamer) use one by
 /// themselves. A tile's links depend only on the polygons and the triangles
 /// [near it](Self::tiles_affected), and not on any other link, so threads can share a navmesh.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct LinkGenerator<S> {
     scratch: Held<S>,
     grid: Grid,
     job: LinkJob,
     /// The source's revision at the last step, and its fingerprint for the tiles in reach.
     last_seen: Option<(u64, u64)>,
+}
+
+impl<S: StorageMut + Clone> Clone for LinkGenerator<S> {
+    fn clone(&self) -> Self {
+        Self { scratch: self.scratch.clone(), ..*self }
+    }
 }
 
 /// What one step of a [`LinkGenerator`] did.

@@ -50,35 +50,22 @@ fn shift<S: StorageMut>(storage: &mut S, from: usize, to: usize) {
     }
 }
 
-/// Puts the contents of a clone where it will look for them, given its original; or with no
-/// original, at its start.
-fn reposition<S: StorageMut>(storage: &mut S, original: Option<&S>) {
-    let own = skipped(storage);
-    let (from, to) = original.map_or((own, 0), |original| (skipped(original), own));
-    shift(storage, from, to);
-}
-
 /// The storage of a long-lived type.
 pub(crate) struct Held<S> {
     storage: S,
-    /// Present if the contents start at the first multiple of four. It is a pointer because a clone
-    /// needs it, and read-only storage can be cloned too.
-    reposition: Option<fn(&mut S, Option<&S>)>,
+    /// Whether the contents start at the first multiple of four, and not at the first byte.
+    is_padded: bool,
 }
 
 impl<S> Held<S> {
     /// Bytes that are used from their start: stored data, or a view of another storage.
     #[inline]
     pub(crate) const fn as_given(storage: S) -> Self {
-        Self { storage, reposition: None }
+        Self { storage, is_padded: false }
     }
 
-    /// Gives the storage back, with its contents at its start.
     #[inline]
-    pub(crate) fn into_inner(mut self) -> S {
-        if let Some(reposition) = self.reposition.filter(|_| needs_drop::<S>()) {
-            reposition(&mut self.storage, None);
-        }
+    pub(crate) fn into_inner(self) -> S {
         self.storage
     }
 }
@@ -91,7 +78,20 @@ impl<S: Storage> Held<S> {
 
     #[inline]
     fn start(&self) -> usize {
-        self.reposition.map_or(0, |_| skipped(&self.storage))
+        if needs_drop::<S>() && self.is_padded { skipped(&self.storage) } else { 0 }
+    }
+
+    /// A clone of stored data. Its storage may be read-only, so the bytes can't be moved within it.
+    pub(crate) fn clone_in_place(&self) -> Self
+    where
+        S: Clone,
+    {
+        let storage = self.storage.clone();
+        assert!(
+            skipped(&storage) == skipped(&self.storage),
+            "the allocator misaligned a clone of stored data; copy `as_bytes` and use `from_vec`"
+        );
+        Self { storage, is_padded: self.is_padded }
     }
 }
 
@@ -99,7 +99,7 @@ impl<S: StorageMut> Held<S> {
     /// Storage whose contents are yet to be written, or were written through a [`Growable`].
     #[inline]
     pub(crate) const fn new(storage: S) -> Self {
-        Self { storage, reposition: if needs_drop::<S>() { Some(reposition) } else { None } }
+        Self { storage, is_padded: needs_drop::<S>() }
     }
 
     /// Gives stored data its slack, and moves it to a multiple of four.
@@ -120,13 +120,12 @@ impl<S: StorageMut> Held<S> {
     }
 }
 
-impl<S: Clone> Clone for Held<S> {
+impl<S: StorageMut + Clone> Clone for Held<S> {
     fn clone(&self) -> Self {
-        let mut storage = self.storage.clone();
-        if let Some(reposition) = self.reposition {
-            reposition(&mut storage, Some(&self.storage));
-        }
-        Self { storage, reposition: self.reposition }
+        let mut clone = Self { storage: self.storage.clone(), is_padded: self.is_padded };
+        let to = clone.start();
+        shift(&mut clone.storage, self.start(), to);
+        clone
     }
 }
 

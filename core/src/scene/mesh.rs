@@ -20,9 +20,15 @@ use crate::{
 /// assert_eq!(hit.map(|hit| hit.distance), Some(3.0));
 /// # Ok::<(), trailcast::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Mesh<S> {
     pub(super) storage: Held<S>,
+}
+
+impl<S: Storage + Clone> Clone for Mesh<S> {
+    fn clone(&self) -> Self {
+        Self { storage: self.storage.clone_in_place() }
+    }
 }
 
 impl<S: StorageMut> Mesh<S> {
@@ -93,7 +99,7 @@ impl<S: Storage> Mesh<S> {
         self.tree().as_bytes()
     }
 
-    /// Gives the storage back.
+    /// Gives the storage back. It may hold padding besides [`Self::as_bytes`].
     pub fn into_storage(self) -> S {
         self.storage.into_inner()
     }

@@ -39,13 +39,19 @@ use crate::{
 /// assert_eq!(hits.block().unwrap().distance, 5.0);
 /// # Ok::<(), trailcast::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Scene<S, R = &'static [u8]> {
     pub(super) storage: Held<S>,
     pub(super) rom: R,
     pub(super) tables: SceneTables,
     /// The number of edits so far, indexed by [`Motion`](super::Motion): static, then dynamic.
     pub(super) edits: [u64; 2],
+}
+
+impl<S: StorageMut + Clone, R: Clone> Clone for Scene<S, R> {
+    fn clone(&self) -> Self {
+        Self { storage: self.storage.clone(), rom: self.rom.clone(), ..*self }
+    }
 }
 
 impl<S: StorageMut> Scene<S> {

@@ -24,7 +24,7 @@ use crate::{
 ///
 /// For rollback, clone the streamer together with its navmesh and its source. The clones go on just
 /// as the originals do, even from the middle of a tile.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Streamer<S, B = S> {
     pub(super) baker: Baker<B>,
     pub(super) storage: Held<S>,
@@ -49,6 +49,12 @@ pub struct Streamer<S, B = S> {
     pub(super) check_credit: u32,
     /// How many void tiles have gained ground in this round of checks, and found the table full.
     pub(super) untracked_failures: usize,
+}
+
+impl<S: StorageMut + Clone, B: StorageMut + Clone> Clone for Streamer<S, B> {
+    fn clone(&self) -> Self {
+        Self { storage: self.storage.clone(), baker: self.baker.clone(), ..*self }
+    }
 }
 
 impl<S: StorageMut, B: StorageMut> Streamer<S, B> {

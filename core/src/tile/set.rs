@@ -47,7 +47,7 @@ pub(super) struct DirectoryEntry {
 const _: () = assert!(size_of::<SetHeader>() == 96 && size_of::<DirectoryEntry>() == 16);
 
 /// A whole navmesh in stored form. A tile that the set doesn't list is known to be empty.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct TileSet<S> {
     storage: Held<S>,
     grid: Grid,
@@ -55,6 +55,12 @@ pub struct TileSet<S> {
     links: Extent<StoredLink>,
     polygons: u32,
     len: usize,
+}
+
+impl<S: Storage + Clone> Clone for TileSet<S> {
+    fn clone(&self) -> Self {
+        Self { storage: self.storage.clone_in_place(), ..*self }
+    }
 }
 
 impl<S: Storage> TileSet<S> {
@@ -113,7 +119,7 @@ impl<S: Storage> TileSet<S> {
         self.storage.bytes().get(..self.len).unwrap_or_default()
     }
 
-    /// Gives the storage back.
+    /// Gives the storage back. It may hold padding besides [`Self::as_bytes`].
     pub fn into_storage(self) -> S {
         self.storage.into_inner()
     }

@@ -7,7 +7,7 @@ use clap::Args;
 use trailcast_std::{
     Level,
     import::{self, Imported},
-    navmesh::load_all,
+    navmesh::{copy_of, load_all},
 };
 
 use super::{
@@ -42,7 +42,7 @@ impl ImportNavMesh {
         write::protect(&self.file.path)?;
         let Imported { tiles, warnings, .. } = self.import()?;
         warnings.iter().for_each(|it| warn(format_args!("{}: {it}", self.file.path.display())));
-        let report = NavMeshReport::new(&load_all(tiles.clone())?);
+        let report = NavMeshReport::new(&load_all(copy_of(&tiles)?)?);
         write::file(&self.output, tiles.as_bytes())?;
         output.print(&report)
     }

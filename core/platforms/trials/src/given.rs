@@ -2,14 +2,14 @@
 
 use trailcast::{Aabb, BakeSettings, PolygonData, Tile, TileData, Vec3};
 
-use crate::{
-    Arena, InputRng, TrialResult,
-    sink::Digest,
-};
+use crate::{Arena, InputRng, TrialResult, sink::Digest};
 
 const SIDE: usize = 5;
 
-pub(crate) fn run_trials(mut memory: Arena<'_>, report: &mut dyn FnMut(&str, &Digest)) -> TrialResult {
+pub(crate) fn run_trials(
+    mut memory: Arena<'_>,
+    report: &mut dyn FnMut(&str, &Digest),
+) -> TrialResult {
     let bounds = Aabb::new([-7.0; 3], [7.0; 3]);
     let mut rng = InputRng::new(4, bounds, 1.0);
     let vertices: [Vec3; SIDE * SIDE] = core::array::from_fn(|at| {

@@ -18,9 +18,15 @@ use crate::{
 /// assert!(Convex::hull([5., 0., 0.], &hull)?.overlaps(&Convex::sphere([5., 1.5, 0.], 0.6)?));
 /// # Ok::<(), trailcast::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Hull<S> {
     storage: Held<S>,
+}
+
+impl<S: Storage + Clone> Clone for Hull<S> {
+    fn clone(&self) -> Self {
+        Self { storage: self.storage.clone_in_place() }
+    }
 }
 
 impl<S: StorageMut> Hull<S> {
@@ -69,7 +75,7 @@ impl<S: Storage> Hull<S> {
         Envelope::covered(self.storage.bytes())
     }
 
-    /// Gives the storage back.
+    /// Gives the storage back. It may hold padding besides [`Self::as_bytes`].
     pub fn into_storage(self) -> S {
         self.storage.into_inner()
     }

@@ -50,7 +50,7 @@ pub(super) const MIN_PREFIX_POLYGONS: usize = 3;
 /// assert!(agent.has_arrived(&navmesh.navigator()));
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Corridor<S> {
     pub(super) storage: Held<S>,
     pub(super) slots: Extent<PolygonRef>,
@@ -62,6 +62,12 @@ pub struct Corridor<S> {
     pub(super) valid_at: Option<u32>,
     /// The distance that [`Self::advance`] has saved up, since it was too short for `f32`.
     pub(super) unwalked: f32,
+}
+
+impl<S: StorageMut + Clone> Clone for Corridor<S> {
+    fn clone(&self) -> Self {
+        Self { storage: self.storage.clone(), ..*self }
+    }
 }
 
 /// How the last route that a corridor was given turned out.

@@ -44,7 +44,7 @@ const CONTACT_RADII: f32 = 2.25;
 /// assert!(body.distance(target) < 0.1 && follower.plans() == 1);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct PathFollower<S> {
     corridor: Corridor<S>,
     history: Option<PlanHistory>,
@@ -57,6 +57,12 @@ pub struct PathFollower<S> {
     /// The point that `last_gap` was measured to.
     last_stop: Vec3,
     plans: u32,
+}
+
+impl<S: StorageMut + Clone> Clone for PathFollower<S> {
+    fn clone(&self) -> Self {
+        Self { corridor: self.corridor.clone(), ..*self }
+    }
 }
 
 impl<S: StorageMut> PathFollower<S> {

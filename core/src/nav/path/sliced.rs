@@ -18,13 +18,19 @@ use crate::{
 ///
 /// It keeps no reference to the navmesh. If one of the tiles that it has reached changes between
 /// two steps, it starts again; other edits don't disturb it.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Search<S> {
     scratch: Held<S>,
     query: PathQuery,
     state: SlicedState,
     /// The state of the request's guided phase.
     guided: Option<GuidedSearch>,
+}
+
+impl<S: StorageMut + Clone> Clone for Search<S> {
+    fn clone(&self) -> Self {
+        Self { scratch: self.scratch.clone(), ..*self }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -18,11 +18,17 @@ use crate::{
 /// `S` holds the tables and the tiles that were copied in. `R` holds a [`TileSet`], if there is
 /// one, whose tiles are used in place. Queries take `&self`, so threads can share a navmesh; a
 /// [`Navigator`](crate::Navigator) has all the queries.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct NavMesh<S, R = &'static [u8]> {
     pub(super) storage: Held<S>,
     pub(super) set: Option<TileSet<R>>,
     pub(super) tables: NavTables,
+}
+
+impl<S: StorageMut + Clone, R: Storage + Clone> Clone for NavMesh<S, R> {
+    fn clone(&self) -> Self {
+        Self { storage: self.storage.clone(), set: self.set.clone(), ..*self }
+    }
 }
 
 impl<S: Storage, R: Storage> NavMesh<S, R> {

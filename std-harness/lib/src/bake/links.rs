@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::navmesh::copy_of;
 use anyhow::{Context, Result};
 use trailcast::{
     BakeSettings, Buffer, Error, Link, LinkGenerator, NavMesh, NavMeshSize, Source, TileCoord,
@@ -18,7 +19,7 @@ pub(super) fn generate_links(
     threads: usize,
 ) -> Result<Vec<Vec<Link>>> {
     let size = NavMeshSize::of(set);
-    let mut navmesh = NavMesh::with_tile_set(set.clone(), &size, vec![0; size.storage_bytes()])?;
+    let mut navmesh = NavMesh::with_tile_set(copy_of(set)?, &size, vec![0; size.storage_bytes()])?;
     navmesh.load_all()?;
     let coords: Vec<TileCoord> = set.coords().collect();
     let next = AtomicUsize::new(0);

@@ -43,7 +43,7 @@ use trailcast::{
 use crate::annotations::Annotations;
 use crate::{
     level::Level,
-    navmesh::{load_all, unattached_links, with_guide},
+    navmesh::{copy_of, load_all, unattached_links, with_guide},
 };
 use bins::TileBin;
 use links::generate_links;
@@ -138,7 +138,7 @@ pub fn bake_source(
     let mut baked = bake_unpruned(source, settings, options)?;
     let started = Instant::now();
     if !source.annotations.links.is_empty() || !source.annotations.keep_reachable.is_empty() {
-        let navmesh = load_all(baked.set.clone())?;
+        let navmesh = load_all(copy_of(&baked.set)?)?;
         baked.warnings.extend(unattached_links(&navmesh));
         baked.set =
             keep_reachable(&navmesh, &source.annotations.keep_reachable)?.unwrap_or(baked.set);

@@ -12,7 +12,7 @@ use crate::{
     annotations::Annotations,
     bake::{StoredTile, keep_reachable, run_on_threads, thread_count},
     limits, memory,
-    navmesh::{load_all, unattached_links, with_guide},
+    navmesh::{copy_of, load_all, unattached_links, with_guide},
 };
 
 /// An imported navmesh.
@@ -72,7 +72,7 @@ impl ForeignNavMesh<'_> {
             memory::zeroed(TileSet::storage_bytes(&tiles, &self.links), "hold its tiles")?;
         let mut set = TileSet::write(&grid, &tiles, &self.links, storage)?;
         if !(self.links.is_empty() && annotations.keep_reachable.is_empty()) {
-            let navmesh = load_all(set.clone())?;
+            let navmesh = load_all(copy_of(&set)?)?;
             self.warnings.extend(unattached_links(&navmesh));
             set = keep_reachable(&navmesh, &annotations.keep_reachable)?.unwrap_or(set);
         }

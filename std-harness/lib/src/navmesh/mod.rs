@@ -23,6 +23,13 @@ pub(crate) fn full_size(set: &TileSet<Vec<u8>>) -> NavMeshSize {
     NavMeshSize::of(set).with_portal_table(set.portal_count()).with_guide(set.guide_bytes())
 }
 
+/// A copy of a set. Unlike `clone`, this works under an allocator that doesn't align bytes.
+pub fn copy_of(set: &TileSet<Vec<u8>>) -> Result<TileSet<Vec<u8>>> {
+    let mut bytes = Vec::with_capacity(set.as_bytes().len() + 4);
+    bytes.extend_from_slice(set.as_bytes());
+    Ok(TileSet::from_vec(bytes)?)
+}
+
 /// A copy of a set that has a guide.
 pub fn with_guide(set: &TileSet<Vec<u8>>) -> Result<TileSet<Vec<u8>>> {
     let mut scratch = vec![0; set.guide_scratch_bytes()];
@@ -36,7 +43,7 @@ pub fn with_guide(set: &TileSet<Vec<u8>>) -> Result<TileSet<Vec<u8>>> {
 
 /// A copy of a fully loaded navmesh, in which the polygons with these tags are shut.
 pub fn with_shut_tags(navmesh: &LoadedNavMesh, tags: &[u32]) -> Result<LoadedNavMesh> {
-    let set = navmesh.tile_set().context("the navmesh has no stored tiles")?.clone();
+    let set = copy_of(navmesh.tile_set().context("the navmesh has no stored tiles")?)?;
     let size = full_size(&set).with_tags(navmesh.usage().tags.used + tags.len());
     let mut copy = load_with_size(size, set)?;
     tags.iter().try_for_each(|&tag| copy.set_flags(tag, 0))?;

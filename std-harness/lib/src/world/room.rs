@@ -4,7 +4,10 @@ use anyhow::{Context, Result, bail, ensure};
 use trailcast::{Buffer, Error, Limit, LiveSize, NavMesh, Scene, SceneSize, SceneUsage};
 
 use super::World;
-use crate::{memory, navmesh::full_size};
+use crate::{
+    memory,
+    navmesh::{copy_of, full_size},
+};
 
 const PURPOSE: &str = "make room for the world's changes";
 
@@ -85,7 +88,7 @@ impl World {
 
     /// Copies the navmesh, and any streamer, into new buffers. Every handle stays valid.
     fn move_into(&mut self, room: Room, is_live: bool) -> Result<()> {
-        let set = self.navmesh.tile_set().context("the navmesh has no tile set")?.clone();
+        let set = copy_of(self.navmesh.tile_set().context("the navmesh has no tile set")?)?;
         let Room { changed_tiles, obstacles, corners, links, tags, scratch_bytes } = room;
         // The navmesh was loaded with room for 16 tags.
         let tags = tags + 16;

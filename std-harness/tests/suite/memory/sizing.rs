@@ -122,3 +122,19 @@ fn a_navmesh_fits_in_the_storage_that_version_0_1_gave_for_it() {
         assert!(NavMesh::new(&grid, &size, vec![0; released]).is_ok(), "{size:?}");
     }
 }
+
+/// It is enough that this compiles: programs mix storage of different lifetimes.
+#[test]
+fn a_longer_borrow_stands_in_for_a_shorter_one() {
+    type Borrowers<'a> = (
+        Mesh<&'a [u8]>,
+        trailcast::Scene<&'a mut [u8], &'a [u8]>,
+        NavMesh<&'a mut [u8], &'a [u8]>,
+        trailcast::Streamer<&'a mut [u8]>,
+        trailcast::Crowd<&'a mut [u8]>,
+    );
+    fn shorten<'a>(long: Option<Borrowers<'static>>) -> Option<Borrowers<'a>> {
+        long
+    }
+    assert!(shorten(None).is_none());
+}

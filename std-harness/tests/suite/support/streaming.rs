@@ -8,7 +8,7 @@ use trailcast::{
 use super::baker;
 
 #[derive(Clone)]
-pub(crate) struct StreamedNavMesh<R = &'static [u8]> {
+pub(crate) struct StreamedNavMesh<R: trailcast::Storage = &'static [u8]> {
     pub(crate) navmesh: NavMesh<Vec<u8>, R>,
     pub(crate) streamer: Streamer<Vec<u8>>,
     pub(crate) foci: Vec<Focus>,

@@ -215,7 +215,7 @@ mod tests {
     fn blocks_survive_churn_and_fit_whenever_the_free_bytes_add_up() {
         let mut rng = fastrand::Rng::with_seed(1);
         let bytes = &mut vec![0xff; 8 * size_of::<HeapEntry>() + 200];
-        let mut layout = Layout::over(Buffer::NavMeshStorage, bytes, 0).unwrap();
+        let mut layout = Layout::over(Buffer::NavMeshStorage, bytes, bytes.len()).unwrap();
         let mut heap = Heap::new(Buffer::TilePool, &mut layout, 8);
         let mut model: [Option<Vec<u8>>; 8] = Default::default();
         for _ in 0..5000 {

@@ -365,7 +365,7 @@ mod tests {
 
     #[test]
     fn damage_to_one_tile_leaves_the_others_readable() {
-        let mut bytes = write(&[0, 1], &[]).unwrap().into_storage();
+        let mut bytes = write(&[0, 1], &[]).unwrap().as_bytes().to_vec();
         assert!(TileSet::from_bytes(&bytes[..bytes.len() - 4]).is_err());
         *bytes.last_mut().unwrap() ^= 1;
         let set = TileSet::from_bytes(bytes).unwrap();

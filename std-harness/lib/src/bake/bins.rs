@@ -181,7 +181,8 @@ fn too_many_tiles<T>(source: &LevelSource<'_>) -> Result<T> {
     let [x, y, z] = source.bounds.size().to_array();
     bail!(
         "the level is {x} by {y} by {z} units, which is over {} tiles; remove any stray vertex. If its \
-         units are smaller than the agent's, use `LevelOptions::scale`, and otherwise raise `BakeSettings::tile_cells` or `BakeSettings::cell_size`",
+         units are smaller than the agent's, use `LevelOptions::scale`, and otherwise raise \
+         `BakeSettings::tile_cells` or `BakeSettings::cell_size`",
         limits::TILES
     )
 }

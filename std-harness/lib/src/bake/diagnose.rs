@@ -57,7 +57,8 @@ fn unwalkable_level(level: &Level, settings: &BakeSettings) -> String {
         2.0 * settings.agent_radius + cell * ((settings.min_region_cells as f32).sqrt() + 2.0);
     let scale = format!(
         "the level is only {} by {} by {} units, and an agent of radius {} and height {} needs a floor of about \
-         {min_side:.2} by {min_side:.2}. Check the scale: enlarge the level with `LevelOptions::scale`, or give `BakeSettings::agent_radius`, \
+         {min_side:.2} by {min_side:.2}. Check the scale: enlarge the level with \
+         `LevelOptions::scale`, or give `BakeSettings::agent_radius`, \
          `BakeSettings::agent_height` and `BakeSettings::agent_climb` in its units",
         size.x, size.y, size.z, settings.agent_radius, settings.agent_height
     );
@@ -80,7 +81,8 @@ fn unwalkable_level(level: &Level, settings: &BakeSettings) -> String {
     } else {
         format!(
             "it has {up:.1} square units of gentle ground, but none is wide and high enough for an agent of radius {} \
-             and height {}. Check the scale (`LevelOptions::scale`), the agent's size, the up axis (`BakeSettings::up`) and the faces' winding",
+             and height {}. Check the scale (`LevelOptions::scale`), the agent's size, the up \
+             axis (`BakeSettings::up`) and the faces' winding",
             settings.agent_radius, settings.agent_height
         )
     }

@@ -215,7 +215,8 @@ pub fn bake_tiles(
         if let Some(too_small) = failure.downcast_ref::<ScratchTooSmall>() {
             let needed = queue.least_memory(*index, &settings, too_small.needed)?;
             bail!(
-                "{failure}: it needs at least {needed} bytes for the whole level; raise `BakeOptions::memory`, leave it out, or lower `BakeSettings::tile_cells`"
+                "{failure}: it needs at least {needed} bytes for the whole level; raise \
+                 `BakeOptions::memory`, leave it out, or lower `BakeSettings::tile_cells`"
             );
         }
         if let Some(BakeError { cause: Error::Limit(Limit::TileHeight), .. }) =

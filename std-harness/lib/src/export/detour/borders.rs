@@ -157,7 +157,8 @@ fn mismatch_message(is_wanted: bool, location: &str) -> String {
     if is_wanted {
         format!(
             "Detour would not join the tiles at {location}, where their heights differ by over twice \
-             the agent's climb; lower `BakeSettings::detail_spacing_cells` and `BakeSettings::detail_error_cells`, or raise `BakeSettings::agent_climb`"
+             the agent's climb; lower `BakeSettings::detail_spacing_cells` and \
+             `BakeSettings::detail_error_cells`, or raise `BakeSettings::agent_climb`"
         )
     } else {
         format!(

@@ -92,7 +92,8 @@ pub(super) fn split_overdetailed(polygons: &mut Vec<ExportPolygon>, grid: &Grid)
         let half = polygon.halve(grid).with_context(|| {
             format!(
                 "the polygon at {location} has {count} detail triangles, and Detour holds \
-                 {MAX_DETAIL_TRIANGLES}; lower `BakeSettings::tile_cells`, or raise `BakeSettings::detail_spacing_cells` or `BakeSettings::detail_error_cells`"
+                 {MAX_DETAIL_TRIANGLES}; lower `BakeSettings::tile_cells`, or raise \
+                 `BakeSettings::detail_spacing_cells` or `BakeSettings::detail_error_cells`"
             )
         })?;
         polygons.push(half);

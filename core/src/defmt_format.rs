@@ -26,8 +26,8 @@ impl Format for Ray {
         let max_distance = self.max_distance();
         write!(
             out,
-            "Ray {{ origin: {}, direction: {}, max_distance: {} }}",
-            origin, direction, max_distance
+            "Ray {{ origin: {}, direction: {}, min_distance: {}, max_distance: {} }}",
+            origin, direction, self.min_distance, max_distance
         );
     }
 }

@@ -95,7 +95,10 @@ pub use self::{
         Obstacle, PolygonData, STEP_OVERSHOOT, Selection, Source, Stage, Step, Supply, TileData,
         TileSetData, TileSetSource, TriangleRule, Volume, VolumeIndex, VolumeShape, WithVolumes,
     },
-    bvh::{Branch, Containment, HeightfieldData, MeshData, Split, TreeStats, Walk},
+    bvh::{
+        Branch, Containment, HeightfieldData, HeightfieldPatch, MeshData, MeshIndices, Split,
+        TreeStats, Walk,
+    },
     crowd::{
         Crowd, CrowdAgent, CrowdAgentSettings, CrowdEvent, CrowdHandle, CrowdProgress, CrowdSize,
         CrowdStatus,

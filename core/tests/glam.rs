@@ -1,5 +1,8 @@
 //! glam's vectors and quaternions, as they are and by way of mint.
 
+use std::f32::consts::PI;
+
+use glam::Vec3Swizzles;
 use trailcast::{Ray, Rotation, Transform, Vec3};
 
 fn turns() -> impl Iterator<Item = (glam::Quat, glam::Vec3)> {
@@ -21,6 +24,18 @@ fn a_transform_of_glams_parts_moves_points_as_glam_does() {
             Ray::new(point, glam::Vec3::X, 1.0).unwrap().origin().convert::<glam::Vec3>(),
             point
         );
+    }
+}
+
+#[test]
+fn a_transform_of_a_matrix_moves_points_as_the_matrix_does() {
+    let half_turns = glam::Vec3::AXES.map(|axis| (glam::Quat::from_axis_angle(axis, PI), axis));
+    for (turn, point) in turns().chain(half_turns) {
+        let scale = (point + point.signum()) * 2.0;
+        let affine = glam::Affine3A::from_scale_rotation_translation(scale, turn, point.zxy());
+        let ours = Transform::from_affine(affine.to_cols_array_2d()).unwrap();
+        assert!(affine.transform_point3(point).distance(ours.apply(point).convert()) < 1e-5);
+        assert_eq!(Transform::from_matrix(glam::Mat4::from(affine).as_ref()), Ok(ours));
     }
 }
 

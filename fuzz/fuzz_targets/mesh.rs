@@ -6,7 +6,7 @@
 use std::ops::ControlFlow;
 
 use trailcast::{
-    Cast, Containment, Convex, Hit, HitBuffer, Hull, Mesh, Query, Scene, SceneSize, Shape, Sweep,
+    Cast, Containment, Convex, HeightfieldPatch, Hit, HitBuffer, Hull, Mesh, Query, Scene, SceneSize, Shape, Sweep,
     Transform, Vec3,
 };
 use trailcast_fuzz::{
@@ -19,6 +19,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let input = &mut FuzzInput(&backwards);
     if let Ok(mesh) = Mesh::from_bytes(&data[..]) {
         query_mesh(&mesh, input);
+        edit_heights(&data, input);
     } else if let Ok(hull) = Hull::from_bytes(&data[..]) {
         query_hull(&hull, input);
     }
@@ -28,6 +29,7 @@ fn query_mesh(mesh: &Mesh<&[u8]>, input: &mut FuzzInput<'_>) {
     let is_valid = mesh.validate().is_ok();
     let count = mesh.triangle_count();
     assert!(!is_valid || mesh.triangles().count() <= count);
+    mesh.triangle(input.below(64) as u32);
     assert!(mesh.stats().bytes <= mesh.as_bytes().len());
     let _ = mesh.traverse(|_| Containment::Intersects, |_, _, _| ControlFlow::<()>::Continue(()));
     let _ = mesh.triangle_pairs(mesh, input.point(1.0), 0.1, |_| ControlFlow::<()>::Continue(()));
@@ -48,6 +50,19 @@ fn query_mesh(mesh: &Mesh<&[u8]>, input: &mut FuzzInput<'_>) {
     let mut scene = Scene::new(&size, dirty_buffer(size.storage_bytes())).expect("room");
     let handle = scene.add_mesh(mesh).expect("room");
     query_scene(scene, Shape::new(0, handle), input);
+}
+
+/// An edit leaves a heightfield that loads, and as valid as it was.
+fn edit_heights(bytes: &[u8], input: &mut FuzzInput<'_>) {
+    let mut mesh = Mesh::from_bytes(bytes.to_vec()).expect("a mesh that has loaded");
+    let was_valid = mesh.validate().is_ok();
+    let heights: Vec<f32> = (0..input.below(10)).map(|_| input.up_to(4.0)).collect();
+    let holes: Vec<bool> = (0..input.below(5)).map(|_| input.boolean()).collect();
+    let patch = HeightfieldPatch::new([input.below(8), input.below(8)], &heights, input.below(4));
+    if mesh.edit_heights(&patch.with_holes(&holes)).is_err() {
+        assert!(bytes.starts_with(mesh.as_bytes()));
+    }
+    assert!(!was_valid || mesh.validate().is_ok());
 }
 
 fn query_hull(hull: &Hull<&[u8]>, input: &mut FuzzInput<'_>) {

@@ -83,7 +83,9 @@ impl Model {
 
     fn shape(&self, input: &mut FuzzInput<'_>) -> Shape {
         let size = input.point(0.25 * self.region.1).abs();
-        let geometry = match input.below(5) {
+        let geometry = match input.below(7) {
+            5 => Geometry::cylinder(size.x, size.y),
+            6 => Geometry::plane(input.point(1.0)),
             0 => Geometry::sphere(input.or_extreme(size.x)),
             1 => Geometry::capsule(size.x, size.y),
             2 => Geometry::cuboid(size),
@@ -259,7 +261,7 @@ fn clear_hit_distance(ray: &Ray, vertices: [Vec3; 3], slack: f64) -> Option<f64>
     let is_inside = |[from, to]: [Vector; 2]| {
         dot(cross(unit(minus(to, from)), minus(point, from)), normal) > slack
     };
-    let is_within = (slack..f64::from(ray.max_distance()) - slack).contains(&distance);
+    let is_within = (f64::from(ray.min_distance()) + slack..f64::from(ray.max_distance()) - slack).contains(&distance);
     let is_clear = is_within
         && dot(direction, normal).abs() > 0.1
         && [[a, b], [b, c], [c, a]].into_iter().all(is_inside);

@@ -135,13 +135,16 @@ pub fn with_cast(
     let range = input.up_to(4.0 * half_extent);
     let start = input.or_extreme_point(start);
     let range = input.or_extreme(range);
-    let solid = match input.below(4) {
+    let solid = match input.below(5) {
+        4 => Convex::cylinder(Transform::at(start).with_rotation(input.rotation()), size.x, size.y),
         0 => Convex::sphere(start, size.x),
         1 => Convex::capsule(start, start + input.point(0.25 * half_extent), size.x),
         2 => Convex::cuboid(Transform::at(start).with_rotation(input.rotation()), size),
         _ => Convex::triangle([start, start + size, start + input.point(0.25 * half_extent)]),
     };
-    match input.below(3) {
+    match input.below(5) {
+        3 => run(Cast::Ray(&Ray::new(start, direction, range).ok()?.starting_at(size.x).ok()?)),
+        4 => run(Cast::Sweep(&Sweep::by(solid.ok()?, Vec3::ZERO).ok()?)),
         0 => run(Cast::Ray(&Ray::new(start, direction, range).ok()?)),
         1 => run(Cast::Sweep(&Sweep::new(solid.ok()?, direction, range).ok()?)),
         _ => run(Cast::Overlap(&solid.ok()?)),

@@ -11,6 +11,7 @@ use super::input::{BakeConfig, Source};
 use crate::{
     math::{Aabb, MAX_COORDINATE, Vec3},
     memory::Arena,
+    scene::PlaneWindow,
     tile::{TileCoord, TileDigest},
 };
 
@@ -175,5 +176,15 @@ impl TileWindow {
             corner(Vec3::new(x, 0.0, z + rows.start as f32), -1.0, -MAX_COORDINATE),
             corner(Vec3::new(x + self.width as f32, 0.0, z + rows.end as f32), 1.0, MAX_COORDINATE),
         ])
+    }
+
+    /// The window as a scene needs it, to cut its planes.
+    pub(crate) fn for_planes(&self, config: &BakeConfig) -> PlaneWindow {
+        PlaneWindow {
+            bounds: self.world_bounds(config, 0..self.depth),
+            up: config.grid.up(),
+            agent_height: config.grid.agent_height(),
+            slope_cosine_squared: config.slope_cosine_squared,
+        }
     }
 }

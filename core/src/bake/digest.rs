@@ -44,7 +44,7 @@ impl DigestStage {
                 bounds: Aabb::new(bounds.min + inset, bounds.max - inset),
                 up: grid.up(),
             },
-            chunk: Chunk::default(),
+            chunk: Chunk::for_tile(context.window.for_planes(context.config)),
             cursor: Cursor::default(),
             supply: Supply::More,
             next_volume: 0,

@@ -33,7 +33,7 @@ mod stepped;
 mod traverse;
 mod walk;
 
-pub use mesh::{HeightfieldData, MeshData};
+pub use mesh::{HeightfieldData, HeightfieldPatch, MeshData, MeshIndices};
 pub use split::Split;
 pub use stats::TreeStats;
 pub use walk::{Branch, Containment, Walk};

@@ -1,17 +1,17 @@
-//! A convex solid in the world: a polytope, called its core, rounded by a radius.
+//! A convex solid in the world: a core, mostly a polytope, rounded by a radius.
 //!
 //! A sphere is a rounded point and a capsule a rounded segment. Tests work on the cores and add the
-//! radii afterwards, so nothing ever iterates over a curved surface.
+//! radii afterwards, so only a cylinder needs iteration over a curved surface.
 
-use super::{ConvexCore, Hull, HullView};
+use super::{ConvexCore, Hull, HullView, cylinder::Cylinder};
 use crate::{
     error::{Result, require},
     math::{Aabb, IntoVec3, MAX_COORDINATE, PreparedTransform, Transform, Vec3},
     memory::Storage,
 };
 
-/// A validated sphere, capsule, box, hull or triangle in the world: the query shape of a sweep or
-/// an overlap.
+/// A validated sphere, capsule, cylinder, box, hull or triangle in the world: the query shape of a
+/// sweep or an overlap.
 ///
 /// ```
 /// use trailcast::Convex;
@@ -28,6 +28,9 @@ pub struct Convex<'a> {
     pub(crate) core: ConvexCore<'a>,
     pub(crate) radius: f32,
 }
+
+/// A scale that was decomposed from a matrix is only nearly uniform.
+pub(crate) const UNIFORM_SCALE_TOLERANCE: f32 = 1e-5;
 
 /// Passes a caller's length through if it is from 0 to [`MAX_COORDINATE`].
 #[inline]
@@ -59,6 +62,26 @@ impl<'a> Convex<'a> {
             radius: 0.0,
         }
         .inflated(radius)
+    }
+
+    /// A cylinder along y, about its centre.
+    ///
+    /// # Errors
+    /// A number isn't finite, a length is negative, or the transform is invalid or scales x and z
+    /// differently.
+    pub fn cylinder(
+        transform: impl Into<Transform>,
+        radius: f32,
+        half_length: f32,
+    ) -> Result<Self> {
+        let transform = transform.into();
+        transform.check()?;
+        let scale = transform.scale.abs();
+        let is_round = (scale.z - scale.x).abs() <= UNIFORM_SCALE_TOLERANCE * scale.x;
+        require(is_round, "a cylinder's scale", "the same on x and z")?;
+        checked_length(radius * scale.x, "a cylinder's radius")?;
+        checked_length(half_length * scale.y, "a cylinder's half length")?;
+        Ok(Self::cylinder_in(&transform.prepared(), radius, half_length))
     }
 
     /// A box about its centre.
@@ -135,6 +158,20 @@ impl<'a> Convex<'a> {
             half_extents: half_extents * transform.scale.abs(),
         };
         Self { center: transform.position, core, radius: 0.0 }
+    }
+
+    #[inline]
+    pub(crate) fn cylinder_in(
+        transform: &PreparedTransform,
+        radius: f32,
+        half_length: f32,
+    ) -> Self {
+        let cylinder = Cylinder {
+            axes: transform.axes,
+            radius: radius * transform.scale.x.abs(),
+            half_length: half_length * transform.scale.y.abs(),
+        };
+        Self { center: transform.position, core: ConvexCore::Cylinder(cylinder), radius: 0.0 }
     }
 
     #[inline]

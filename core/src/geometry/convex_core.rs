@@ -1,9 +1,9 @@
-//! The core of a convex solid: the polytope that its radius rounds, and its support function.
+//! The core of a convex solid: the polytope or cylinder that its radius rounds, and its support function.
 
-use super::HullView;
+use super::{HullView, cylinder::Cylinder};
 use crate::math::Vec3;
 
-/// A polytope in the world's axes, relative to its solid's centre.
+/// A polytope or a cylinder in the world's axes, relative to its solid's centre.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum ConvexCore<'a> {
     Point,
@@ -19,10 +19,11 @@ pub(crate) enum ConvexCore<'a> {
         /// The hull's local axes in the world, each times its scale.
         scaled_axes: [Vec3; 3],
     },
+    Cylinder(Cylinder),
 }
 
 impl ConvexCore<'_> {
-    /// The support point: a vertex that lies farthest in `direction`.
+    /// The support point: a point that lies farthest in `direction`.
     #[inline(always)]
     pub(crate) fn support(&self, direction: Vec3) -> Vec3 {
         match *self {
@@ -42,6 +43,7 @@ impl ConvexCore<'_> {
             Self::Hull { ref hull, ref scaled_axes } => {
                 hull.support(direction.dot_axes(scaled_axes)).combine_axes(scaled_axes)
             }
+            Self::Cylinder(ref cylinder) => cylinder.support(direction),
         }
     }
 
@@ -59,6 +61,7 @@ impl ConvexCore<'_> {
             Self::Hull { hull, scaled_axes } => {
                 hull.half_extents().combine_axes(&scaled_axes.map(Vec3::abs)).max_element()
             }
+            Self::Cylinder(cylinder) => cylinder.radius + cylinder.half_length,
         }
     }
 }

@@ -17,6 +17,8 @@
 mod aabb8;
 mod convex;
 mod convex_core;
+mod cylinder;
+mod half_space;
 mod hull;
 mod pair;
 mod plane_basis;
@@ -40,8 +42,9 @@ pub use sweep::Sweep;
 pub use triangle::{Area, Triangle};
 
 pub(crate) use aabb8::{Aabb8, BoxHits};
-pub(crate) use convex::checked_length;
+pub(crate) use convex::{UNIFORM_SCALE_TOLERANCE, checked_length};
 pub(crate) use convex_core::ConvexCore;
+pub(crate) use half_space::HalfSpace;
 pub(crate) use hull::HullView;
 pub(crate) use pair::{Contact, ConvexPair, Impact, ImpactNormal, barycentrics};
 pub(crate) use plane_basis::PlaneBasis;

@@ -13,7 +13,7 @@ use crate::{
     },
 };
 
-/// An origin, a unit direction and a maximum distance.
+/// An origin, a unit direction, and the range of distances within which a hit counts.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Ray {
     // Stored as whole registers, because a load that spans several recent stores waits for them all
@@ -21,12 +21,14 @@ pub struct Ray {
     pub(crate) origin: f32x4,
     pub(crate) direction: f32x4,
     pub(crate) max_distance: f32,
+    pub(crate) min_distance: f32,
 }
 
 impl fmt::Debug for Ray {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut ray = formatter.debug_struct("Ray");
         ray.field("origin", &self.origin()).field("direction", &self.direction());
+        ray.field("min_distance", &self.min_distance);
         ray.field("max_distance", &self.max_distance).finish()
     }
 }
@@ -39,11 +41,12 @@ pub(crate) fn checked_max_distance(max_distance: f32) -> Result<f32> {
 }
 
 impl Ray {
-    /// A ray that reaches `max_distance`, which may be infinite. The direction is normalised.
+    /// A ray that reaches `max_distance`, which may be infinite. The direction is normalised. A ray
+    /// of length zero needs no direction, and then points along +x.
     ///
     /// # Errors
-    /// The origin or the direction isn't finite, the direction is zero, or `max_distance` is
-    /// negative.
+    /// The origin or the direction isn't finite, the direction of a longer ray is zero, or
+    /// `max_distance` is negative.
     #[inline]
     pub fn new(origin: impl IntoVec3, direction: impl IntoVec3, max_distance: f32) -> Result<Self> {
         const BAD_DIRECTION: Error =
@@ -56,15 +59,45 @@ impl Ray {
         // A unit vector is left alone: normalising it again would only move its last bits.
         let squares = to_vec3(direction * direction);
         if !(0.999_999_5..=1.000_000_5).contains(&(squares.x + squares.y + squares.z)) {
-            direction = to_f32x4(to_vec3(direction).normalized().ok_or(BAD_DIRECTION)?);
+            let given = to_vec3(direction);
+            direction = to_f32x4(match given.normalized() {
+                Some(unit) => unit,
+                None if given == Vec3::ZERO && max_distance == 0.0 => Vec3::AXES[0],
+                None => return Err(BAD_DIRECTION),
+            });
         }
-        Ok(Self { origin, direction, max_distance: checked_max_distance(max_distance)? })
+        let max_distance = checked_max_distance(max_distance)?;
+        Ok(Self { origin, direction, max_distance, min_distance: 0.0 })
+    }
+
+    /// The ray from one point to another. If they are equal, it hits only what holds that point.
+    ///
+    /// # Errors
+    /// A point isn't finite.
+    #[inline]
+    pub fn between(from: impl IntoVec3, to: impl IntoVec3) -> Result<Self> {
+        let from = from.into_vec3().checked("an origin")?;
+        let offset = to.into_vec3().checked("a ray's end")? - from;
+        Self::new(from, offset, offset.length())
+    }
+
+    /// The same ray, but it hits nothing before `min_distance`. Distances still count from the
+    /// origin. A ricochet needs one, since rounding may have left its origin behind the surface.
+    ///
+    /// # Errors
+    /// `min_distance` is negative or isn't finite.
+    #[inline]
+    pub fn starting_at(self, min_distance: f32) -> Result<Self> {
+        let in_range = (0.0..=MAX_COORDINATE).contains(&min_distance);
+        require(in_range, "a ray's start distance", "from 0 to 1e9")?;
+        Ok(Self { min_distance: min_distance.abs(), ..self })
     }
 
     /// A ray from values that are already known to be finite. The direction is used as it is.
     #[inline]
     pub(crate) fn unchecked(origin: Vec3, direction: Vec3, max_distance: f32) -> Self {
-        Self { origin: to_f32x4(origin), direction: to_f32x4(direction), max_distance }
+        let origin = to_f32x4(origin);
+        Self { origin, direction: to_f32x4(direction), max_distance, min_distance: 0.0 }
     }
 
     /// Where the ray starts.
@@ -85,6 +118,12 @@ impl Ray {
         self.max_distance
     }
 
+    /// The [distance](Self::starting_at) before which the ray hits nothing.
+    #[inline]
+    pub fn min_distance(&self) -> f32 {
+        self.min_distance
+    }
+
     /// The point at a distance along the ray.
     #[inline]
     pub fn at(&self, distance: f32) -> Vec3 {
@@ -95,10 +134,10 @@ impl Ray {
     /// the ray stay in world units.
     #[inline]
     pub(crate) fn to_local(self, transform: &PreparedTransform) -> Self {
-        Self::unchecked(
-            transform.to_local(self.origin()),
-            transform.vector_to_local(self.direction()),
-            self.max_distance,
-        )
+        Self {
+            origin: to_f32x4(transform.to_local(self.origin())),
+            direction: to_f32x4(transform.vector_to_local(self.direction())),
+            ..self
+        }
     }
 }

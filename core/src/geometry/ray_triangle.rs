@@ -134,7 +134,7 @@ impl Shear {
         weights: [f32; 3],
         cutoff: f32,
     ) -> Option<TriangleHit> {
-        let Ray { origin, direction, .. } = *ray;
+        let Ray { origin, direction, min_distance, .. } = *ray;
         let [a, b, c] = triangles.get(index);
         let a = to_f32x4(a);
         let b = to_f32x4(b);
@@ -156,8 +156,9 @@ impl Shear {
         // later, so the tree's shape can't change the answer.
         let [entry, exit] = slabs.interval_in(padded_min_max([a, b, c]));
         let distance = clamp(distance, entry, exit) + 0.0;
-        let is_within =
-            (max(entry, f32::MIN_POSITIVE) <= exit) & (0.0 <= distance) & (distance <= cutoff);
+        let is_within = (max(entry, f32::MIN_POSITIVE) <= exit)
+            & (min_distance <= distance)
+            & (distance <= cutoff);
         is_within.then_some(TriangleHit { distance, normal: to_vec3(normal), weights, front_face })
     }
 }

@@ -1,7 +1,10 @@
 //! A swept solid, validated on construction so that casting it can't fail.
 
 use super::{Convex, ConvexPair, Ray, Separation};
-use crate::{error::Result, math::IntoVec3};
+use crate::{
+    error::Result,
+    math::{IntoVec3, Vec3},
+};
 
 /// A solid that moves in a straight line without rotating. To give the solid a skin,
 /// [inflate](Convex::inflated) it.
@@ -10,16 +13,38 @@ use crate::{error::Result, math::IntoVec3};
 pub struct Sweep<'a> {
     pub(crate) solid: Convex<'a>,
     pub(crate) path: Ray,
+    /// Whether it was given no direction, which makes it an overlap.
+    pub(crate) is_still: bool,
 }
 
 impl<'a> Sweep<'a> {
     /// A sweep that reaches `max_distance`, which may be infinite. The direction is normalised.
     ///
+    /// With no direction and no length it is an overlap, but its hits can block.
+    ///
     /// # Errors
-    /// The direction is zero or isn't finite, or `max_distance` is negative.
+    /// The direction isn't finite, that of a longer sweep is zero, or `max_distance` is negative.
     #[inline]
     pub fn new(solid: Convex<'a>, direction: impl IntoVec3, max_distance: f32) -> Result<Self> {
-        Ok(Self { path: Ray::new(solid.center, direction, max_distance)?, solid })
+        let direction = direction.into_vec3();
+        let path = Ray::new(solid.center, direction, max_distance)?;
+        Ok(Self { solid, path, is_still: direction == Vec3::ZERO })
+    }
+
+    /// A sweep by a displacement, such as a frame's motion, which may be zero.
+    ///
+    /// # Errors
+    /// The displacement isn't finite.
+    #[inline]
+    pub fn by(solid: Convex<'a>, displacement: impl IntoVec3) -> Result<Self> {
+        let displacement = displacement.into_vec3().checked("a displacement")?;
+        Self::new(solid, displacement, displacement.length())
+    }
+
+    /// A sweep along a ray from the solid's centre.
+    #[inline]
+    pub(crate) fn along(solid: Convex<'a>, path: Ray) -> Self {
+        Self { solid, path, is_still: false }
     }
 
     /// The sweep's first contact with `target`. If the two start in overlap the distance is 0, and

@@ -82,6 +82,13 @@ impl Aabb {
         Self::new(center - half_extents, center + half_extents)
     }
 
+    /// Bits 0, 1 and 2 of a corner's index are set if it is at the maximum on x, y and z.
+    #[inline]
+    pub(crate) fn corner(&self, index: usize) -> Vec3 {
+        let side = |bit: usize| if index & bit == 0 { self.min } else { self.max };
+        Vec3::new(side(1).x, side(2).y, side(4).z)
+    }
+
     /// The box grown by more than the rounding error of the sums that gave its faces.
     #[inline]
     pub(crate) fn padded(&self) -> Self {

@@ -42,6 +42,21 @@ impl Rotation {
         Self::from([vector.x, vector.y, vector.z, scalar])
     }
 
+    /// Undoes [`Self::axes`]. Each candidate is the quaternion times one of its own components, and
+    /// that with the largest is the most accurate (Shepperd, 1978).
+    pub(super) fn from_axes([x, y, z]: [Vec3; 3]) -> Self {
+        let candidates = [
+            [1.0 + x.x - y.y - z.z, x.y + y.x, z.x + x.z, y.z - z.y],
+            [x.y + y.x, 1.0 - x.x + y.y - z.z, y.z + z.y, z.x - x.z],
+            [z.x + x.z, y.z + z.y, 1.0 - x.x - y.y + z.z, x.y - y.x],
+            [y.z - z.y, z.x - x.z, x.y - y.x, 1.0 + x.x + y.y + z.z],
+        ];
+        let larger = |best: usize, other: usize| {
+            if candidates[other][other] > candidates[best][best] { other } else { best }
+        };
+        Self::from(candidates[(0..3).fold(3, larger)])
+    }
+
     /// The rotated x, y and z axes: the columns of the rotation matrix.
     #[inline]
     pub(crate) fn axes(self) -> [Vec3; 3] {

@@ -30,6 +30,40 @@ impl Transform {
         Self { position: position.into_vec3(), ..Self::IDENTITY }
     }
 
+    /// The transform of an affine matrix, from its columns: where it takes the x, y and z axes, and
+    /// the origin. glam's `Affine3A::to_cols_array_2d` gives those. A mirror gets a negative scale
+    /// on x.
+    ///
+    /// # Errors
+    /// The matrix shears, a column is zero, or a number is out of range.
+    pub fn from_affine(columns: [impl IntoVec3; 4]) -> Result<Self> {
+        // Far more than the rounding that a hierarchy of transforms piles up.
+        const MAX_SHEAR: f32 = 1e-4;
+        let [x, y, z, position] = columns.map(IntoVec3::into_vec3);
+        let mut scale = Vec3::new(x.length(), y.length(), z.length());
+        if x.cross(y).dot(z) < 0.0 {
+            scale.x = -scale.x;
+        }
+        Self { position, scale, ..Self::IDENTITY }.check()?;
+        let axes @ [x, y, z] = [x / scale.x, y / scale.y, z / scale.z];
+        let shear = Vec3::new(x.dot(y), y.dot(z), z.dot(x)).max_abs();
+        let expected = "free of shear, which comes of turning a child of an unevenly scaled parent";
+        require(shear <= MAX_SHEAR, "a matrix", expected)?;
+        Ok(Self { position, rotation: Rotation::from_axes(axes), scale })
+    }
+
+    /// As [`Self::from_affine`], for a 4 by 4 matrix whose translation is elements 12 to 14. That is
+    /// how glam, OpenGL, Unity, Unreal and DirectXMath all store one.
+    ///
+    /// # Errors
+    /// As [`Self::from_affine`], or the matrix isn't affine: a projection, or a transposed matrix.
+    pub fn from_matrix(matrix: &[f32; 16]) -> Result<Self> {
+        let last_row = [matrix[3], matrix[7], matrix[11], matrix[15] - 1.0];
+        let is_affine = last_row.iter().all(|element| element.abs() <= 1e-5);
+        require(is_affine, "a matrix", "affine, with its translation in elements 12 to 14")?;
+        Self::from_affine([0, 4, 8, 12].map(|at| [matrix[at], matrix[at + 1], matrix[at + 2]]))
+    }
+
     /// The same transform with another rotation: a [`Rotation`], or a quaternion as `[x, y, z, w]`
     /// or as glam or mint has it.
     #[inline]

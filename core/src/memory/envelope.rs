@@ -1,5 +1,7 @@
 //! The first sixteen bytes of all baked data: its kind, version, length and checksum.
 
+use core::mem::offset_of;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::{SectionReader, TaggedSections};
@@ -36,11 +38,18 @@ impl Envelope {
         sections.check()
     }
 
+    /// The version in the envelope of `bytes`, which must have passed [`StoredFormat::open`].
+    pub(crate) fn version(bytes: &[u8]) -> u32 {
+        SectionReader(bytes).read::<Self>().map_or(0, |envelope| envelope.version)
+    }
+
     /// The checksum in the envelope of `bytes`, which must have passed [`StoredFormat::open`].
     pub(crate) fn checksum(bytes: &[u8]) -> u32 {
         SectionReader(bytes).read::<Self>().map_or(0, |envelope| envelope.checksum)
     }
 }
+
+const MIXER: u32 = 0x9e37_79b1;
 
 /// A running checksum of 32-bit words. Each round is a bijection, so a change within any single
 /// word is always detected.
@@ -53,7 +62,44 @@ impl Checksum {
     /// Adds the whole words of `bytes`, and ignores any bytes left over.
     pub(crate) fn add(self, bytes: &[u8]) -> Self {
         let words = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
-        Self(words.fold(self.0, |sum, word| (sum ^ word).wrapping_mul(0x9e37_79b1).rotate_left(15)))
+        words.fold(self, Self::add_word)
+    }
+
+    #[inline(always)]
+    fn add_word(self, word: u32) -> Self {
+        Self((self.0 ^ word).wrapping_mul(MIXER).rotate_left(15))
+    }
+}
+
+/// A checksum that is a sum of a term for each word, so that an edit can update it in the time of
+/// the edit. Each term is a bijection of its word, so a change within one word is always detected.
+///
+/// This gives the terms of `bytes`, which start `offset` bytes into the data.
+fn summed_checksum(bytes: &[u8], offset: usize) -> u32 {
+    let words = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
+    let (sum, _) = words.fold((0_u32, offset as u32), |(sum, offset), word| {
+        let term = Checksum(offset.wrapping_mul(MIXER)).add_word(word).0.wrapping_mul(MIXER);
+        (sum.wrapping_add(term), offset.wrapping_add(4))
+    });
+    sum
+}
+
+/// Edits data whose checksum is a sum, and keeps that checksum right.
+pub(crate) struct SummedEditor<'a>(&'a mut [u8]);
+
+impl SummedEditor<'_> {
+    pub(crate) fn bytes(&self) -> &[u8] {
+        self.0
+    }
+
+    /// Replaces the bytes at `offset`, which is past the envelope.
+    pub(crate) fn write(&mut self, offset: usize, new: &[u8]) {
+        let words = offset / 4 * 4..(offset + new.len()).next_multiple_of(4);
+        let before = summed_checksum(&self.0[words.clone()], words.start);
+        self.0[offset..][..new.len()].copy_from_slice(new);
+        let after = summed_checksum(&self.0[words.clone()], words.start);
+        let checksum = Envelope::checksum(self.0).wrapping_add(after).wrapping_sub(before);
+        self.0[offset_of!(Envelope, checksum)..][..4].copy_from_slice(&checksum.to_le_bytes());
     }
 }
 
@@ -62,6 +108,8 @@ pub(crate) struct StoredFormat {
     pub(crate) magic: [u8; 4],
     /// The version that is written. Every earlier one is read too.
     pub(crate) version: u32,
+    /// Whether the checksum is a sum, from version 2 on.
+    pub(crate) is_summed: bool,
     /// The reason that [`Error::Damaged`] gives when the magic number differs.
     pub(crate) wrong_magic_message: &'static str,
 }
@@ -76,8 +124,25 @@ impl StoredFormat {
         let len = bytes.len();
         debug_assert!(len.is_multiple_of(4), "the checksum covers only whole words");
         let (envelope, contents) = bytes.split_at_mut(size_of::<Envelope>());
-        let checksum = Checksum::START.add(contents);
+        let checksum = self.checksum(self.version, contents);
         envelope.copy_from_slice(bytemuck::bytes_of(&self.envelope(len, checksum)));
+    }
+
+    fn checksum(&self, version: u32, contents: &[u8]) -> Checksum {
+        match self.is_summed && version > 1 {
+            true => Checksum(summed_checksum(contents, size_of::<Envelope>())),
+            false => Checksum::START.add(contents),
+        }
+    }
+
+    /// An editor of the data at the start of `bytes`. Data of an earlier version is sealed anew.
+    pub(crate) fn editor<'a>(&self, bytes: &'a mut [u8]) -> SummedEditor<'a> {
+        debug_assert!(self.is_summed);
+        if Envelope::version(bytes) != self.version {
+            let len = Envelope::covered(bytes).len();
+            self.seal(&mut bytes[..len]);
+        }
+        SummedEditor(bytes)
     }
 
     /// Checks the envelope at the start of `bytes`, and returns the bytes that it covers.
@@ -91,7 +156,7 @@ impl StoredFormat {
         }
         let covered = bytes.get(..envelope.len as usize).ok_or(TRUNCATED)?;
         let contents = covered.get(size_of::<Envelope>()..).ok_or(TRUNCATED)?;
-        let matches = Checksum::START.add(contents).0 == envelope.checksum;
+        let matches = self.checksum(envelope.version, contents).0 == envelope.checksum;
         require_intact(matches && contents.len() % 4 == 0, "its checksum doesn't match")?;
         Ok(covered)
     }

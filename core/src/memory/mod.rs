@@ -75,7 +75,7 @@ pub use storage::{Aligned, Storage, StorageMut, Usage};
 
 pub(crate) use arena::{Arena, ArenaMark};
 pub(crate) use content_hash::{ContentHash, short_hash};
-pub(crate) use envelope::{Checksum, Envelope, StoredFormat};
+pub(crate) use envelope::{Checksum, Envelope, StoredFormat, SummedEditor};
 pub(crate) use extent::{Extent, SplitBorrow};
 pub(crate) use hash_index::{HashIndex, hash_u64};
 pub(crate) use heap::{Heap, HeapBlocks};

@@ -74,6 +74,7 @@ impl<Kind> fmt::Debug for Handle<Kind> {
 struct PoolSlot {
     /// Odd while the slot is filled.
     generation: u32,
+    /// The next free slot. While the slot is filled, it is the owner's [link](Pool::link).
     next_free: u32,
 }
 
@@ -184,6 +185,19 @@ impl<T: Pod> Pool<T> {
         let written = self.slots.with_len(self.high_water as usize).slice(bytes);
         let generation = written.get(slot as usize)?.generation;
         (generation % 2 == 1).then_some(Handle::new(slot, generation))
+    }
+
+    /// The word that a filled slot has to spare, for a linked list of the owner's.
+    #[inline]
+    pub(crate) fn link(&self, bytes: &[u8], slot: u32) -> u32 {
+        self.slots.slice(bytes).get(slot as usize).map_or(NONE, |slot| slot.next_free)
+    }
+
+    pub(crate) fn set_link(&self, bytes: &mut [u8], slot: u32, link: u32) {
+        debug_assert!(self.handle_at::<()>(bytes, slot).is_some(), "it would cut the free list");
+        if let Some(slot) = self.slots.slice_mut(bytes).get_mut(slot as usize) {
+            slot.next_free = link;
+        }
     }
 
     /// The values by slot. Those of free slots are garbage, so the caller must know which are

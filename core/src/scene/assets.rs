@@ -7,9 +7,10 @@ use super::{
     tables::{AssetRecord, HULL, MESH, SceneTables},
 };
 use crate::{
-    bvh::{self, MeshData, MeshTree},
+    bvh::{self, HeightfieldPatch, MeshData, MeshTree},
     error::{Error, Result, require},
     geometry::{Hull, HullView},
+    math::Aabb,
     memory::{Handle, NONE, Storage, StorageMut},
 };
 
@@ -78,17 +79,34 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     /// As [`Mesh::refit`]; or the handle is stale, the mesh is read-only, or a shape would leave
     /// the range of coordinates.
     pub fn refit_mesh(&mut self, handle: MeshHandle, data: &MeshData<'_>) -> Result<()> {
-        require(
-            self.asset(MESH, handle)?.rom_offset == NONE,
-            "a mesh that is refitted",
-            "in the scene's pool",
-        )?;
+        self.edit_mesh(handle, |tree| tree.check_refit(data), |bytes| bvh::refit(bytes, data))
+    }
+
+    /// [Edits](Mesh::edit_heights) a heightfield in the pool, and updates the bounds of every shape
+    /// that uses it. Finding those shapes takes a pass over all shapes.
+    ///
+    /// # Errors
+    /// As [`Mesh::edit_heights`]; or the handle is stale, the mesh is read-only, or a shape would
+    /// leave the range of coordinates.
+    pub fn edit_heights(&mut self, handle: MeshHandle, patch: &HeightfieldPatch<'_>) -> Result<()> {
+        self.edit_mesh(handle, |tree| patch.check(tree), |bytes| patch.apply(bytes))
+    }
+
+    /// `check` refuses an edit that `apply` can't make, or gives the bounds that it would leave.
+    fn edit_mesh(
+        &mut self,
+        handle: MeshHandle,
+        check: impl FnOnce(&MeshTree<'_>) -> Result<Aabb>,
+        apply: impl FnOnce(&mut [u8]),
+    ) -> Result<()> {
+        let is_in_pool = self.asset(MESH, handle)?.rom_offset == NONE;
+        require(is_in_pool, "a mesh that is edited", "in the scene's pool")?;
         let tree = MeshTree::from_checked_bytes(self.asset_bytes(handle.slot()));
-        let bounds = tree.check_refit(data)?;
+        let bounds = check(&tree)?;
         for (_, shape) in self.shapes().filter(|(_, shape)| shape.geometry == handle.into()) {
             check_range(&MeshInstance::new(tree, &shape.transform).box_to_world(&bounds))?;
         }
-        bvh::refit(self.tables.mesh_pool.block_mut(self.storage.bytes_mut(), handle.slot()), data);
+        apply(self.tables.mesh_pool.block_mut(self.storage.bytes_mut(), handle.slot()));
         for slot in 0..self.usage().shapes.high_water as u32 {
             if let Some((shape_handle, shape)) = self.shapes_in(slot..slot + 1).last()
                 && shape.geometry == handle.into()

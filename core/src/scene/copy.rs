@@ -29,18 +29,26 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     ///
     /// # Errors
     /// There are fewer slots than the other's [high-water marks](Self::usage), the mesh pool is too
-    /// small, or the read-only bytes differ. The scene is then unchanged.
+    /// small, only the other has room for user data, or the read-only bytes differ. The scene is then unchanged.
     pub fn copy_from(&mut self, other: &Scene<impl Storage, impl Storage>) -> Result<()> {
         let (own, from) = (&mut self.tables, &other.tables);
         own.shapes.check_room_for(&from.shapes)?;
         own.assets.check_room_for(&from.assets)?;
         own.mesh_pool.check_room_for(&from.mesh_pool)?;
+        let keeps_user_data = own.has_user_data() || from.user_data.len() == 0;
+        require(keeps_user_data, "the size of a copy", "`with_user_data`, as its original's is")?;
         let roms = [self.rom.bytes(), other.rom.bytes()];
         let has_same_rom = core::ptr::eq(roms[0], roms[1]) || roms[0] == roms[1];
         require(has_same_rom, "the read-only bytes of a copy", "those of its original")?;
 
         let (bytes, from_bytes) = (self.storage.bytes_mut(), other.storage.bytes());
+        let used = from.shapes.usage().high_water;
         own.shapes.copy_from(bytes, &from.shapes, from_bytes);
+        own.first_plane = from.first_plane;
+        let mut user_data = from.user_data.slice(from_bytes).iter();
+        for words in own.user_data.slice_mut(bytes).iter_mut().take(used) {
+            *words = user_data.next().copied().unwrap_or_default();
+        }
         own.shapes_by_id.rebuild(bytes, &own.shapes, |shape| shape.id.into());
         own.tree.copy_from(bytes, &from.tree, from_bytes);
         own.assets.copy_from(bytes, &from.assets, from_bytes);

@@ -1,8 +1,8 @@
 //! Adding, changing and removing a scene's shapes, with the tree and the id index kept in step.
 
-use super::{Scene, Shape, ShapeHandle, posed::check_range, shape::StoredShape};
+use super::{Scene, Shape, ShapeHandle, posed::check_range, stored_shape::StoredShape};
 use crate::{
-    error::{Error, Result},
+    error::{Error, Result, require},
     math::{Aabb, IntoVec3, Transform},
     memory::{Storage, StorageMut},
 };
@@ -11,8 +11,8 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     /// Adds a shape, which queries see at once.
     ///
     /// # Errors
-    /// There is no free slot, the shape's id is taken, its mesh or hull handle is stale, or its
-    /// size or transform is invalid.
+    /// There is no free slot, the shape's id is taken, its mesh or hull handle is stale, its size
+    /// or transform is invalid, or the scene has no room for user data.
     pub fn add_shape(&mut self, shape: &Shape) -> Result<ShapeHandle> {
         let (handle, bounds) = self.store(shape)?;
         self.add_leaf(handle.slot(), &bounds);
@@ -24,9 +24,10 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     /// # Errors
     /// The handle is stale.
     pub fn remove_shape(&mut self, handle: ShapeHandle) -> Result<Shape> {
+        let shape = self.shape(handle)?;
         let stored = self.unstore(handle)?;
         self.remove_leaf(handle.slot(), &stored);
-        Ok(stored.unpack())
+        Ok(shape)
     }
 
     /// Moves a shape to `position`, keeping its rotation and scale.
@@ -58,6 +59,7 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         }
         let new = StoredShape::new(shape, !bounds.is_empty());
         self.tables.shapes.values_mut(self.storage.bytes_mut())[slot as usize] = new;
+        self.write_user_data(slot, shape.user_data);
         let registration =
             |stored: &StoredShape| (stored.id, stored.geometry().asset_slot(), stored.motion());
         if old.is_in_tree() && new.is_in_tree() && registration(&old) == registration(&new) {
@@ -88,18 +90,26 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         self.check_id_unused(shape.id)?;
         let stored = StoredShape::new(shape, !bounds.is_empty());
         let handle = self.tables.shapes.insert(self.storage.bytes_mut(), stored)?;
+        self.write_user_data(handle.slot(), shape.user_data);
         self.register(handle.slot(), &stored);
         Ok((handle, bounds))
     }
 
     /// Undoes [`Self::store`].
     pub(super) fn unstore(&mut self, handle: ShapeHandle) -> Result<StoredShape> {
-        let stored = self.tables.shapes.remove(self.storage.bytes_mut(), handle)?;
+        let stored = *self.tables.shapes.get(self.storage.bytes(), handle)?;
         self.unregister(handle.slot(), &stored);
-        Ok(stored)
+        self.tables.shapes.remove(self.storage.bytes_mut(), handle)
     }
 
-    /// A mesh with no triangles has empty bounds, and gets no leaf.
+    fn write_user_data(&mut self, slot: u32, user_data: u64) {
+        let table = self.tables.user_data.slice_mut(self.storage.bytes_mut());
+        if let Some(words) = table.get_mut(slot as usize) {
+            *words = bytemuck::cast(user_data);
+        }
+    }
+
+    /// A plane, or a mesh with no triangles, has empty bounds, and gets no leaf.
     #[inline]
     pub(super) fn add_leaf(&mut self, slot: u32, bounds: &Aabb) {
         if !bounds.is_empty() {
@@ -113,13 +123,16 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         }
     }
 
-    /// Enters a stored shape in the id index and its asset's reference count.
+    /// Enters a stored shape in the id index, its asset's reference count and the list of planes.
     fn register(&mut self, slot: u32, shape: &StoredShape) {
         let bytes = self.storage.bytes_mut();
         let tables = &mut self.tables;
         tables.shapes_by_id.insert(bytes, shape.id.into(), slot);
         if let Some(asset) = shape.geometry().asset_slot() {
             tables.assets.values_mut(bytes)[asset as usize].ref_count += 1;
+        }
+        if shape.kind() == StoredShape::PLANE {
+            tables.link_plane(bytes, slot);
         }
         self.edits[shape.motion() as usize] += 1;
         debug_assert_eq!(self.find_shape(shape.id).map(ShapeHandle::slot), Some(slot));
@@ -133,6 +146,9 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
         if let Some(asset) = shape.geometry().asset_slot() {
             tables.assets.values_mut(bytes)[asset as usize].ref_count -= 1;
         }
+        if shape.kind() == StoredShape::PLANE {
+            tables.unlink_plane(bytes, slot);
+        }
         self.edits[shape.motion() as usize] += 1;
         debug_assert!(self.find_shape(shape.id).is_none(), "the id is still in the index");
     }
@@ -142,6 +158,11 @@ impl<S: StorageMut, R: Storage> Scene<S, R> {
     fn checked_bounds(&self, shape: &Shape) -> Result<Aabb> {
         self.check_handle(&shape.geometry)?;
         shape.geometry.check(&shape.transform)?;
+        require(
+            shape.user_data == 0 || self.tables.has_user_data(),
+            "a shape's user data",
+            "zero, unless the scene is sized by `SceneSize::with_user_data`",
+        )?;
         let bounds = self.pose(&shape.geometry, &shape.transform).bounds();
         check_range(&bounds).map(|()| bounds)
     }

@@ -1,7 +1,7 @@
 //! A query's options: its flags, and the pre-filter and post-filter that class each hit as ignored,
 //! touching or blocking, as in PhysX.
 
-use super::{Hit, Motion, Shape, ShapeHandle, shape::StoredShape};
+use super::{Hit, Motion, Shape, ShapeHandle, stored_shape::StoredShape};
 
 /// What a hit does to a query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,7 +89,10 @@ pub struct Query<F = ()> {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub(super) struct QueryFlags {
     pub(super) layers: u32,
-    pub(super) only: Option<Motion>,
+    /// The [flags](StoredShape::flag_of) of the motions that are seen.
+    motions: u8,
+    /// The id of the ignored shape, or a number too large for an id.
+    ignored_id: u64,
     pub(super) cached: Option<ShapeHandle>,
     pub(super) any_hit: bool,
     pub(super) no_block: bool,
@@ -118,7 +121,8 @@ impl Query {
     pub const fn new() -> Self {
         let flags = QueryFlags {
             layers: u32::MAX,
-            only: None,
+            motions: StoredShape::ANY_MOTION,
+            ignored_id: u64::MAX,
             cached: None,
             any_hit: false,
             no_block: false,
@@ -140,13 +144,18 @@ impl Default for Query {
 impl<F> Query<F> {
     /// The pre-filter's response to a shape, unless the flags or the filter rule the shape out.
     #[inline(always)]
-    pub(super) fn pre_filter(&self, shape: &StoredShape) -> Option<Response>
+    pub(super) fn pre_filter(
+        &self,
+        shape: &StoredShape,
+        unpack: impl FnOnce() -> Shape,
+    ) -> Option<Response>
     where
         F: Filter,
     {
         let is_seen = shape.layers & self.flags.layers != 0
-            && self.flags.only.is_none_or(|only| only == shape.motion());
-        is_seen.then(|| self.filter.before(&shape.unpack())).filter(|&it| it != Response::Ignore)
+            && shape.has_motion(self.flags.motions)
+            && u64::from(shape.id) != self.flags.ignored_id;
+        is_seen.then(|| self.filter.before(&unpack())).filter(|&it| it != Response::Ignore)
     }
 
     /// A copy that borrows the filter, so that its flags can be changed.
@@ -169,8 +178,9 @@ impl<F> Query<F> {
     /// A query for only the blocking hits on the shapes that this query sees. Flags that change how
     /// hits are reported are reset.
     pub(super) fn blocks_only(&self) -> Query<BorrowedFilter<'_, F>> {
-        let QueryFlags { layers, only, cull_back_faces, .. } = self.flags;
-        let flags = QueryFlags { layers, only, cull_back_faces, ..Query::new().flags };
+        let QueryFlags { layers, motions, ignored_id, cull_back_faces, .. } = self.flags;
+        let flags =
+            QueryFlags { layers, motions, ignored_id, cull_back_faces, ..Query::new().flags };
         Query { filter: BorrowedFilter { filter: &self.filter, ignores_touches: true }, flags }
     }
 
@@ -179,7 +189,7 @@ impl<F> Query<F> {
         Query { filter, flags: self.flags }
     }
 
-    /// Sees only shapes that are in one of these layers.
+    /// Sees only shapes that are in one of these layers. A mask of zero sees nothing.
     pub const fn layers(mut self, mask: u32) -> Self {
         self.flags.layers = mask;
         self
@@ -189,7 +199,14 @@ impl<F> Query<F> {
     /// by one, as with a layer mask: to skip them outright, keep them in a [scene of their
     /// own](super::Scene::gather).
     pub const fn only(mut self, motion: Motion) -> Self {
-        self.flags.only = Some(motion);
+        self.flags.motions = StoredShape::flag_of(motion);
+        self
+    }
+
+    /// Ignores the shape with this id, such as the shooter's own, in place of any that was ignored
+    /// before. To ignore several, use a [filter](Self::filter).
+    pub const fn ignoring(mut self, id: u32) -> Self {
+        self.flags.ignored_id = id as u64;
         self
     }
 
@@ -267,6 +284,7 @@ mod tests {
         let query = Query::new()
             .layers(6)
             .only(Motion::Dynamic)
+            .ignoring(9)
             .cull_back_faces(true)
             .any_hit(true)
             .no_block(true)
@@ -275,8 +293,8 @@ mod tests {
             .sliding(true);
         let flags = query.blocks_only().flags;
         assert_eq!(
-            (flags.layers, flags.only, flags.cull_back_faces),
-            (6, Some(Motion::Dynamic), true)
+            (flags.layers, flags.motions, flags.ignored_id, flags.cull_back_faces),
+            (6, StoredShape::flag_of(Motion::Dynamic), 9, true)
         );
         assert!(
             !(flags.any_hit

@@ -1,9 +1,9 @@
 //! A hit: what a query reports of one contact, and the order in which hits are ranked.
 
-use super::ShapeHandle;
+use super::{ShapeHandle, stored_shape::StoredShape};
 use crate::{
     bvh::MeshTree,
-    geometry::{Contact, Convex, Ray, Separation, TriangleHit},
+    geometry::{Contact, Convex, HalfSpace, Ray, Separation, TriangleHit},
     math::{Vec3, max},
 };
 
@@ -30,12 +30,12 @@ pub struct Hit {
     pub shape: ShapeHandle,
     /// The shape's [id](super::Shape::id), or 0 on a bare mesh.
     pub id: u32,
-    /// The triangle's index in the list from which the mesh was built. On a solid, this field,
-    /// `barycentrics` and `material` are zero.
+    /// The triangle's index in the list from which the mesh was built. On a solid, this field and
+    /// `barycentrics` are zero.
     pub triangle: u32,
     /// The weight of each of the triangle's vertices in `position`. The weights sum to 1.
     pub barycentrics: [f32; 3],
-    /// The triangle's material.
+    /// The shape's [material](super::Shape::material), or else the triangle's, or else zero.
     pub material: u16,
     /// False on a triangle's back, and where a ray [leaves](super::Query::every_crossing) a solid.
     /// A query that starts in a solid enters it at distance 0.
@@ -62,6 +62,18 @@ impl Hit {
     pub(super) fn on_solid(target: &Convex<'_>, contact: &Contact) -> Self {
         let Separation { distance, normal, position } = target.surface_contact(contact);
         Self { distance, position, normal, entering: true, ..Self::EMPTY }
+    }
+
+    /// The hit on a plane of a solid that is `height` in front of `position`, or behind it.
+    pub(super) fn on_plane(plane: &HalfSpace, (height, position): (f32, Vec3)) -> Self {
+        Self {
+            distance: max(height, 0.0),
+            depth: max(-height, 0.0),
+            position,
+            normal: plane.normal,
+            entering: true,
+            ..Self::EMPTY
+        }
     }
 
     /// The hit of a query that starts in overlap, with the depth and normal of `separation`.
@@ -101,6 +113,14 @@ impl Hit {
             entering: crossing.front_face,
             ..Self::EMPTY
         }
+    }
+
+    /// Says which shape the hit is on.
+    #[inline(always)]
+    pub(super) fn stamp(&mut self, (handle, shape): (ShapeHandle, &StoredShape)) {
+        self.shape = handle;
+        self.id = shape.id;
+        self.material = shape.material().unwrap_or(self.material);
     }
 
     /// The order of hits: by distance, then shape id, then triangle, and the entry to a flat solid

@@ -75,12 +75,13 @@ impl<Slots: AsRef<[Hit]> + AsMut<[Hit]>> HitBuffer<Slots> {
     /// touch that had no slot.
     pub fn thicknesses(&self, ray: &Ray) -> impl Iterator<Item = (&Hit, f32)> {
         let end = min(ray.max_distance(), min(self.state.cutoff(), self.state.nearest_evicted));
+        let start = ray.min_distance();
         let touches = self.touches();
         touches.iter().filter_map(move |first| {
             let crossings =
                 touches.iter().filter(|hit| (hit.id, hit.shape) == (first.id, first.shape));
             core::ptr::eq(crossings.clone().next()?, first)
-                .then(|| (first, length_inside(crossings, end)))
+                .then(|| (first, length_inside(crossings, start..end)))
         })
     }
 
@@ -97,14 +98,15 @@ impl<Slots: AsRef<[Hit]> + AsMut<[Hit]>> HitBuffer<Slots> {
 
 /// The length of a ray inside one shape, from the ray's sorted crossings of that shape. Parts of
 /// the shape that overlap count once.
-fn length_inside<'a>(crossings: impl Iterator<Item = &'a Hit> + Clone, end: f32) -> f32 {
+fn length_inside<'a>(crossings: impl Iterator<Item = &'a Hit> + Clone, range: Range<f32>) -> f32 {
     let steps = crossings.map(|hit| (hit.distance, if hit.entering { 1 } else { -1 }));
-    let intervals = steps.chain([(end, 0)]).scan((0.0, 0), |(from, winding), (to, step)| {
-        let interval = (*from..to, *winding);
-        *from = to;
-        *winding += step;
-        Some(interval)
-    });
+    let intervals =
+        steps.chain([(range.end, 0)]).scan((range.start, 0), |(from, winding), (to, step)| {
+            let interval = (*from..to, *winding);
+            *from = to;
+            *winding += step;
+            Some(interval)
+        });
     // An exit with no entry before it means that the ray started inside. At a graze, though, entry
     // and exit come in either order, so very short intervals don't count as evidence.
     let is_long = |(interval, _): &(Range<f32>, i32)| interval.start < (1.0 - 1e-4) * interval.end;
@@ -282,7 +284,7 @@ mod tests {
     fn thickness_counts_overlapping_parts_once_and_open_ends_to_the_limit() {
         let enter = |distance| hit(0, distance);
         let leave = |distance| Hit { entering: false, ..hit(0, distance) };
-        let length = |crossings: &[Hit]| length_inside(crossings.iter(), 10.0);
+        let length = |crossings: &[Hit]| length_inside(crossings.iter(), 0.0..10.0);
         assert_eq!(length(&[enter(1.0), leave(2.0), enter(5.0), leave(7.0)]), 3.0);
         assert_eq!(length(&[enter(1.0), enter(2.0), leave(3.0), leave(5.0)]), 4.0);
         assert_eq!(length(&[leave(2.0)]), 2.0, "a start inside");

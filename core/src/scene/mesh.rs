@@ -2,7 +2,7 @@
 //! geometry.
 
 use crate::{
-    bvh::{self, HeightfieldData, MeshData, MeshTree},
+    bvh::{self, HeightfieldData, HeightfieldPatch, MeshData, MeshTree},
     error::Result,
     math::{Aabb, Vec3},
     memory::{Held, Storage, StorageMut, aligned},
@@ -62,6 +62,36 @@ impl<S: StorageMut> Mesh<S> {
         bvh::refit(self.storage.bytes_mut(), data);
         Ok(())
     }
+
+    /// Replaces a rectangle of a heightfield, in time that follows the rectangle's size.
+    ///
+    /// ```
+    /// use trailcast::{HeightfieldData, HeightfieldPatch, Mesh, Ray};
+    ///
+    /// let data = HeightfieldData::new(&[0.0; 64 * 64], 64, [1., 1.]);
+    /// let mut terrain = Mesh::heightfield(&data, vec![0; data.storage_bytes()])?;
+    /// terrain.edit_heights(&HeightfieldPatch::new([10, 20], &[-2.0; 9], 3))?; // a crater
+    ///
+    /// let hit = terrain.raycast(&Ray::new([11., 1., 21.], [0., -1., 0.], 10.0)?);
+    /// assert_eq!(hit.map(|hit| hit.distance), Some(3.0));
+    /// # Ok::<(), trailcast::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The mesh isn't a heightfield, the patch reaches beyond it, a height isn't finite, the
+    /// lengths don't match, or only the patch has materials.
+    pub fn edit_heights(&mut self, patch: &HeightfieldPatch<'_>) -> Result<()> {
+        patch.check(&self.tree())?;
+        patch.apply(self.storage.bytes_mut());
+        Ok(())
+    }
+}
+
+impl<'a> Mesh<&'a mut [u8]> {
+    /// The same mesh, read-only, without the check of [`Mesh::from_bytes`].
+    pub fn into_shared(self) -> Mesh<&'a [u8]> {
+        Mesh::from_checked_bytes(self.into_storage())
+    }
 }
 
 impl<S: Storage> Mesh<S> {
@@ -117,6 +147,21 @@ impl<S: Storage> Mesh<S> {
     /// How many triangles the mesh was built from, a heightfield's holes included.
     pub fn triangle_count(&self) -> usize {
         self.tree().triangle_count()
+    }
+
+    /// The vertices of the triangle with this index in the list that the mesh was built from, unless
+    /// there is none or it is a hole.
+    ///
+    /// A mesh keeps its triangles in its tree's order, so this searches them all, unless the mesh
+    /// is a heightfield or was built [with an index](MeshData::indexed). For a hit's triangle, use
+    /// [`Scene::hit_triangle`](super::Scene::hit_triangle).
+    pub fn triangle(&self, index: u32) -> Option<[Vec3; 3]> {
+        self.tree().triangle(index)
+    }
+
+    /// A heightfield's heights, row by row. A triangle mesh has none.
+    pub fn heights(&self) -> &[f32] {
+        self.tree().heights()
     }
 
     /// Each triangle's index in the list that the mesh was built from, and its vertices, in no set

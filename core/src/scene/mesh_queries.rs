@@ -30,6 +30,9 @@ impl<S: Storage> Mesh<S> {
     /// The first hit of a moving solid. For filters and flags, put the mesh in a
     /// [`Scene`](super::Scene).
     pub fn sweep(&self, sweep: &Sweep<'_>) -> Option<Hit> {
+        if sweep.is_still {
+            return self.run_query(&OverlapQuery::new(&sweep.solid), &Query::new());
+        }
         self.run_query(&SweepQuery::new(sweep), &Query::new())
     }
 

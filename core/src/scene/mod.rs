@@ -35,12 +35,14 @@
 
 // Where things are:
 //
-// - Data: `shape`, `mesh`, `tables`, and `store`, which defines `Scene`. `edit`, `bulk` and
-//   `assets` change a scene, and `posed` puts a stored shape in world space.
+// - Data: `shape`, `stored_shape`, `mesh`, `tables`, and `store`, which defines `Scene`. `edit`,
+//   `bulk` and `assets` change a scene, and `posed` puts a stored shape in world space. `planes`
+//   are kept apart from the tree.
 // - Queries: `scene_queries` and `mesh_queries` are the entry points, and `query/` does the work.
 //   `batch/` casts many rays at once. Options are in `filter`, and results in `hit` and
 //   `hit_buffer`.
-// - Built on those: `depenetration`, `mover/`, `trace`, `tree_access` and `triangle_gather`.
+// - Built on those: `own_shape`, `face`, `depenetration`, `mover/`, `trace`, `tree_access` and
+//   `triangle_gather`.
 //
 // To add a kind of shape:
 //
@@ -48,11 +50,10 @@
 //    a number in `StoredShape::new` and `StoredShape::geometry`, whose last arm takes any other
 //    number for a mesh. Its parameters must fit in three words.
 // 2. In `PosedGeometry::new`, turn it into a `Convex` or a `MeshInstance`. Queries, bounds, the
-//    mover and baking see only those two. Batches need a line in `SceneTarget::test_shapes`, and
+//    mover and baking see only those and planes. Batches need a line in `SceneTarget::test_shapes`, and
 //    drawing an arm in `draw/views/scene.rs`.
 // 3. A new `ConvexCore` needs a `Convex` constructor, and arms in `support`, `max_abs`,
-//    `Convex::surface_triangle` and `CullProxy::of`. Its pairs go through GJK and EPA, whose
-//    iteration limits assume polytopes, so check those limits again for a curved core.
+//    `Convex::surface_triangle` and `CullProxy::of`. Its pairs go through GJK and EPA.
 // 4. A shape with more data than three words is an asset, as a hull is. Give it a kind in `tables`,
 //    methods to add and remove it in `assets`, and arms in `Geometry::asset_slot` and
 //    `Scene::check_handle`.
@@ -65,17 +66,21 @@ mod bulk;
 mod copy;
 mod depenetration;
 mod edit;
+mod face;
 mod filter;
 mod hit;
 mod hit_buffer;
 mod mesh;
 mod mesh_queries;
 mod mover;
+mod own_shape;
+mod planes;
 mod posed;
 mod query;
 mod scene_queries;
 mod shape;
 mod store;
+mod stored_shape;
 mod tables;
 mod trace;
 mod tree_access;
@@ -94,4 +99,5 @@ pub use tables::{SceneSize, SceneUsage};
 pub use trace::Trace;
 
 pub(crate) use filter::ErasedFilter;
+pub(crate) use planes::PlaneWindow;
 pub(crate) use triangle_gather::{GatherCursor, ShapeSelection, UnfinishedShape, finite_bounds};

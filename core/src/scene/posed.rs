@@ -2,16 +2,21 @@
 
 use super::Geometry;
 use crate::{
-    bvh::MeshTree,
+    bvh::{Leaf, MeshTree, Probe},
     error::{Result, require},
-    geometry::{Convex, ConvexCore, HullView},
-    math::{Aabb, MAX_COORDINATE, PreparedTransform, Transform, Vec3},
+    geometry::{Convex, ConvexCore, HalfSpace, HullView},
+    math::{Aabb, MAX_COORDINATE, PreparedTransform, Transform, Vec3, lanes::LaneIndices},
 };
 
-/// Queries tell only these two cases apart, whatever the shape's [`Geometry`].
+/// The whole range of coordinates.
+pub(super) const EVERYWHERE: Aabb =
+    Aabb { min: Vec3::splat(-MAX_COORDINATE), max: Vec3::splat(MAX_COORDINATE) };
+
+/// Queries tell only these cases apart, whatever the shape's [`Geometry`].
 pub(super) enum PosedGeometry<'a> {
     Solid(Convex<'a>),
     Mesh(MeshInstance<'a>),
+    Plane(HalfSpace),
 }
 
 /// A mesh's tree, with the transform that one shape gives it.
@@ -46,6 +51,31 @@ impl<'a> MeshInstance<'a> {
     pub(super) fn box_to_world(&self, local: &Aabb) -> Aabb {
         self.frame.filter(|_| !local.is_empty()).map_or(*local, |frame| frame.box_to_world(local))
     }
+
+    /// A triangle's vertices in world space, if its box overlaps `near`.
+    pub(super) fn triangle_near(&self, triangle: u32, near: &Aabb) -> Option<[Vec3; 3]> {
+        let mut found = None;
+        self.for_each_triangle_near(near, |index, vertices| {
+            found = found.or((index == triangle).then_some(vertices));
+        });
+        found.map(|vertices| self.triangle_to_world(vertices))
+    }
+
+    /// Visits the index and the local vertices of each triangle whose box overlaps a world box.
+    pub(super) fn for_each_triangle_near(
+        &self,
+        near: &Aabb,
+        mut visit: impl FnMut(u32, [Vec3; 3]),
+    ) {
+        let near = self.frame.map_or(*near, |frame| frame.box_to_local(near));
+        self.tree.for_each_leaf(&near, 0.0, |Leaf { block, lanes }, cutoff| {
+            let reached = near.test_boxes(&block.vertices.boxes(lanes), cutoff).lanes() & lanes;
+            for (triangle, vertices) in LaneIndices(reached).map(|index| block.get(index)) {
+                visit(triangle, vertices);
+            }
+            cutoff
+        });
+    }
 }
 
 impl<'a> PosedGeometry<'a> {
@@ -69,6 +99,10 @@ impl<'a> PosedGeometry<'a> {
             Geometry::Hull(_) => {
                 Convex::hull_in(&transform.prepared(), HullView::from_checked_bytes(asset))
             }
+            Geometry::Cylinder { radius, half_length } => {
+                Convex::cylinder_in(&transform.prepared(), radius, half_length)
+            }
+            Geometry::Plane { normal } => return Self::Plane(posed_plane(normal, transform)),
             Geometry::Mesh(_) => {
                 return Self::Mesh(MeshInstance::new(
                     MeshTree::from_checked_bytes(asset),
@@ -78,13 +112,22 @@ impl<'a> PosedGeometry<'a> {
         })
     }
 
+    /// The shape's box in the scene's tree. It is empty if the shape has no leaf.
     #[inline(always)]
     pub(super) fn bounds(&self) -> Aabb {
         match self {
             Self::Solid(solid) => solid.bounds(),
             Self::Mesh(mesh) => mesh.box_to_world(&mesh.tree.bounds()),
+            Self::Plane(_) => Aabb::EMPTY,
         }
     }
+}
+
+#[inline(never)]
+fn posed_plane(normal: Vec3, transform: &Transform) -> HalfSpace {
+    let unit = |vector: Vec3| vector.normalized().unwrap_or_default();
+    let normal = unit(transform.prepared().normal_to_world(unit(normal))) + 0.0;
+    HalfSpace { origin: transform.position, normal }
 }
 
 /// Refuses a shape whose bounding box leaves the supported range of coordinates.

@@ -91,7 +91,9 @@ impl<S: Storage, R: Storage> Scene<S, R> {
 
     /// A sweep's nearest blocking hit. Touches are dropped.
     pub fn sweep_block(&self, sweep: &Sweep<'_>, query: &Query<impl Filter>) -> Option<Hit> {
-        self.nearest_block(&SweepQuery::new(sweep), query)
+        let mut hits = HitBuffer::new([]);
+        self.gather(sweep, query, &mut hits);
+        hits.block().copied()
     }
 
     /// Replaces what `hits` holds with the shapes that share a point with a solid. Every hit is a
@@ -183,7 +185,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     /// kinds that it uses.
     #[inline(always)]
     pub(super) fn run_cast<'a>(
-        &self,
+        &'a self,
         cast: Cast<'_>,
         query: &'a Query<impl Filter>,
         collector: Collector<'a>,
@@ -191,6 +193,14 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     ) {
         match cast {
             Cast::Ray(ray) => self.run_query(&PreparedRay::new(ray), query, collector, observer),
+            Cast::Sweep(sweep) if sweep.is_still => {
+                self.run_query(
+                    &OverlapQuery::with_blocks(&sweep.solid),
+                    query,
+                    collector,
+                    observer,
+                );
+            }
             Cast::Sweep(sweep) => {
                 self.run_query(&SweepQuery::new(sweep), query, collector, observer);
             }

@@ -1,11 +1,8 @@
 //! Shapes: an id, a geometry, a transform, filter data and the area that baking gives to them.
 
-use bytemuck::{Pod, Zeroable, cast, cast_ref};
-use wide::{f32x8, u32x8};
-
 use crate::{
     error::{Result, require},
-    geometry::{Area, Hull, checked_length},
+    geometry::{Area, Convex, Hull, UNIFORM_SCALE_TOLERANCE, checked_length},
     math::{IntoVec3, Transform, Vec3},
     memory::Handle,
 };
@@ -45,6 +42,19 @@ pub enum Geometry {
     Hull(HullHandle),
     /// A triangle mesh or a heightfield, which shapes can share.
     Mesh(MeshHandle),
+    /// A cylinder along y, about the origin. Its scale must be the same on x and z.
+    Cylinder {
+        /// Zero or more.
+        radius: f32,
+        /// From the origin to either cap.
+        half_length: f32,
+    },
+    /// An infinite plane through the origin, with everything behind it solid. Planes aren't in the
+    /// scene's tree or its [bounds](super::Scene::bounds), and each query tests them all.
+    Plane {
+        /// The direction out of the solid, of any length but zero.
+        normal: Vec3,
+    },
 }
 
 impl Geometry {
@@ -66,6 +76,18 @@ impl Geometry {
         Self::Cuboid { half_extents: half_extents.into_vec3() }
     }
 
+    /// A [cylinder](Self::Cylinder).
+    #[inline]
+    pub const fn cylinder(radius: f32, half_length: f32) -> Self {
+        Self::Cylinder { radius, half_length }
+    }
+
+    /// A [plane](Self::Plane).
+    #[inline]
+    pub fn plane(normal: impl IntoVec3) -> Self {
+        Self::Plane { normal: normal.into_vec3() }
+    }
+
     /// The slot of the geometry's mesh or hull in the scene's asset table, if it has either.
     #[inline]
     pub(super) fn asset_slot(&self) -> Option<u32> {
@@ -85,13 +107,19 @@ impl Geometry {
             Self::Capsule { radius, half_length } => ([radius, half_length, 0.0], true),
             Self::Cuboid { half_extents } => (half_extents.to_array(), false),
             Self::Hull(_) | Self::Mesh(_) => return Ok(()),
+            Self::Cylinder { radius, half_length } => {
+                return Convex::cylinder(*transform, radius, half_length).map(drop);
+            }
+            Self::Plane { normal } => {
+                let is_valid = normal.normalized().is_some();
+                return require(is_valid, "a plane's normal", "finite and not zero");
+            }
         };
         lengths
             .into_iter()
             .try_for_each(|length| checked_length(length, "a shape's size").map(drop))?;
-        // A scale that was decomposed from a matrix is only nearly uniform.
         let scale = transform.scale.abs();
-        let is_uniform = (scale - scale.x).max_abs() <= 1e-5 * scale.x;
+        let is_uniform = (scale - scale.x).max_abs() <= UNIFORM_SCALE_TOLERANCE * scale.x;
         require(
             is_uniform || !is_round,
             "a sphere's or a capsule's scale",
@@ -146,6 +174,12 @@ pub struct Shape {
     /// Whether the baker treats the shape as filled, so that nothing walks inside it. Queries
     /// ignore this field.
     pub solid: bool,
+    /// The material of every hit on the shape, and of its triangles in a bake. Without one, a mesh's
+    /// triangles have their own.
+    pub material: Option<u16>,
+    /// Yours, such as an entity or a pointer. Shapes may share it. Unless it is zero, the scene's
+    /// size must [have room for it](super::SceneSize::with_user_data).
+    pub user_data: u64,
 }
 
 impl Shape {
@@ -162,6 +196,8 @@ impl Shape {
             motion: Motion::Static,
             area: Area::GROUND,
             solid,
+            material: None,
+            user_data: 0,
         }
     }
 
@@ -200,175 +236,23 @@ impl Shape {
     pub const fn with_solid(self, solid: bool) -> Self {
         Self { solid, ..self }
     }
-}
 
-/// A [`Shape`] packed into one cache line of the scene's storage.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct StoredShape {
-    pub(super) id: u32,
-    pub(super) layers: u32,
-    kind: u8,
-    area: u8,
-    flags: u16,
-    /// The bits of the geometry's lengths, or its handle's slot and generation.
-    parameters: [u32; 3],
-    pub(super) transform: Transform,
-}
-
-const _: () = assert!(size_of::<StoredShape>() == 64);
-
-impl StoredShape {
-    // The kinds: the variants of `Geometry`.
-    pub(super) const SPHERE: u8 = 0;
-    pub(super) const CAPSULE: u8 = 1;
-    pub(super) const CUBOID: u8 = 2;
-    pub(super) const HULL: u8 = 3;
-    pub(super) const MESH: u8 = 4;
-
-    const SOLID: u16 = 1;
-    const DYNAMIC: u16 = 2;
-    const IN_TREE: u16 = 4;
-
-    #[inline]
-    pub(super) fn new(shape: &Shape, in_tree: bool) -> Self {
-        let split_handle = |handle: u64| [handle as u32, (handle >> 32) as u32, 0];
-        let (kind, parameters) = match shape.geometry {
-            Geometry::Sphere { radius } => (Self::SPHERE, [radius.to_bits(), 0, 0]),
-            Geometry::Capsule { radius, half_length } => {
-                (Self::CAPSULE, [radius.to_bits(), half_length.to_bits(), 0])
-            }
-            Geometry::Cuboid { half_extents } => (Self::CUBOID, cast(half_extents)),
-            Geometry::Hull(hull) => (Self::HULL, split_handle(hull.to_bits())),
-            Geometry::Mesh(mesh) => (Self::MESH, split_handle(mesh.to_bits())),
-        };
-        let flag = |bit: u16, is_set: bool| bit * u16::from(is_set);
-        let flags = flag(Self::SOLID, shape.solid)
-            | flag(Self::DYNAMIC, shape.motion == Motion::Dynamic)
-            | flag(Self::IN_TREE, in_tree);
-        Self {
-            id: shape.id,
-            layers: shape.layers,
-            kind,
-            area: shape.area.id(),
-            flags,
-            parameters,
-            transform: shape.transform,
-        }
+    /// The same shape with a material.
+    #[must_use]
+    pub const fn with_material(self, material: u16) -> Self {
+        Self { material: Some(material), ..self }
     }
 
-    #[inline(always)]
-    pub(super) fn kind(&self) -> u8 {
-        self.kind
-    }
-
-    #[inline(always)]
-    pub(super) fn geometry(&self) -> Geometry {
-        self.geometry_of_kind(self.kind)
-    }
-
-    /// As [`Self::geometry`], for a caller that knows the kind, and so has no branch on it.
-    #[inline(always)]
-    pub(super) fn geometry_of_kind(&self, kind: u8) -> Geometry {
-        debug_assert_eq!(kind, self.kind);
-        debug_assert!(
-            self.kind <= Self::MESH,
-            "an unknown kind of geometry would be read as a mesh"
-        );
-        let lengths: Vec3 = cast(self.parameters);
-        let [slot, generation, _] = self.parameters;
-        match kind {
-            Self::SPHERE => Geometry::sphere(lengths.x),
-            Self::CAPSULE => Geometry::capsule(lengths.x, lengths.y),
-            Self::CUBOID => Geometry::cuboid(lengths),
-            Self::HULL => Geometry::Hull(Handle::new(slot, generation)),
-            _ => Geometry::Mesh(Handle::new(slot, generation)),
-        }
-    }
-
-    #[inline]
-    pub(super) fn motion(&self) -> Motion {
-        if self.flags & Self::DYNAMIC == 0 { Motion::Static } else { Motion::Dynamic }
-    }
-
-    /// Whether the scene's tree has a leaf for the shape. Only a mesh with no triangles has none.
-    #[inline]
-    pub(super) fn is_in_tree(&self) -> bool {
-        self.flags & Self::IN_TREE != 0
-    }
-
-    #[inline(always)]
-    pub(super) fn unpack(&self) -> Shape {
-        Shape {
-            id: self.id,
-            geometry: self.geometry(),
-            transform: self.transform,
-            layers: self.layers,
-            motion: self.motion(),
-            area: Area(self.area),
-            solid: self.flags & Self::SOLID != 0,
-        }
-    }
-}
-
-/// Eight [`StoredShape`]s as a structure of arrays.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct StoredShape8 {
-    ids_and_layers: [u32x8; 2],
-    kinds_areas_and_flags: u32x8,
-    pub(super) parameters: [f32x8; 3],
-    pub(super) positions: [[f32; 8]; 3],
-    pub(super) rotations: [[f32; 8]; 4],
-    pub(super) scales: [[f32; 8]; 3],
-}
-
-impl StoredShape8 {
-    #[inline(always)]
-    pub(super) fn new(shapes: [&StoredShape; 8]) -> Self {
-        let mut halves = [[f32x8::ZERO; 8]; 2];
-        for (lane, shape) in shapes.into_iter().enumerate() {
-            let [first, second] = *cast_ref::<_, [[f32; 8]; 2]>(shape);
-            halves[0][lane] = f32x8::from_array(first);
-            halves[1][lane] = f32x8::from_array(second);
-        }
-        cast([f32x8::transpose(halves[0]), f32x8::transpose(halves[1])])
-    }
-
-    /// A mask of the shapes of one kind.
-    #[inline(always)]
-    pub(super) fn are(&self, kind: u8) -> f32x8 {
-        cast((self.kinds_areas_and_flags & 0xff).simd_eq(u32x8::splat(kind.into())))
+    /// The same shape with other user data.
+    #[must_use]
+    pub const fn with_user_data(self, user_data: u64) -> Self {
+        Self { user_data, ..self }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn every_kind_of_shape_survives_packing() {
-        let geometries = [
-            Geometry::sphere(1.5),
-            Geometry::capsule(0.25, 3.0),
-            Geometry::cuboid([1., 2., 3.]),
-            Geometry::Hull(Handle::new(7, u32::MAX)),
-            Geometry::Mesh(Handle::new(u32::MAX - 1, 3)),
-        ];
-        for geometry in geometries {
-            for bits in 0..8 {
-                let motion = if bits & 1 == 0 { Motion::Static } else { Motion::Dynamic };
-                let shape = Shape::new(42, geometry)
-                    .at([4., 5., 6.])
-                    .with_layers(0x8000_0001)
-                    .with_area(Area::BLOCKED)
-                    .with_motion(motion)
-                    .with_solid(bits & 2 != 0);
-                let stored = StoredShape::new(&shape, bits & 4 != 0);
-                assert_eq!((stored.unpack(), stored.is_in_tree()), (shape, bits & 4 != 0));
-            }
-        }
-    }
 
     #[test]
     fn only_round_shapes_need_a_uniform_scale() {

@@ -2,8 +2,8 @@
 
 use super::{
     Geometry, HullHandle, Mesh, MeshHandle, SceneSize, SceneUsage, Shape, ShapeHandle,
-    posed::PosedGeometry,
-    shape::StoredShape,
+    posed::{EVERYWHERE, PosedGeometry},
+    stored_shape::StoredShape,
     tables::{AssetRecord, HULL, MESH, SceneTables},
 };
 use crate::{
@@ -86,7 +86,30 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     /// # Errors
     /// The handle is stale.
     pub fn shape(&self, handle: ShapeHandle) -> Result<Shape> {
-        self.tables.shapes.get(self.storage.bytes(), handle).map(StoredShape::unpack)
+        let stored = self.tables.shapes.get(self.storage.bytes(), handle)?;
+        Ok(self.unpack(handle.slot(), stored))
+    }
+
+    /// A shape's [user data](Shape::user_data), such as that of a [hit's](super::Hit::shape).
+    ///
+    /// # Errors
+    /// The handle is stale.
+    #[inline]
+    pub fn user_data(&self, handle: ShapeHandle) -> Result<u64> {
+        self.tables.shapes.get(self.storage.bytes(), handle)?;
+        Ok(self.user_data_in(handle.slot()))
+    }
+
+    #[inline(always)]
+    fn user_data_in(&self, slot: u32) -> u64 {
+        let table = self.tables.user_data.slice(self.storage.bytes());
+        table.get(slot as usize).map_or(0, |&words| bytemuck::cast(words))
+    }
+
+    /// The whole of the shape in `slot`. Inlining drops the read of user data that isn't used.
+    #[inline(always)]
+    pub(super) fn unpack(&self, slot: u32, stored: &StoredShape) -> Shape {
+        stored.unpack(self.user_data_in(slot))
     }
 
     /// The shape that has this id.
@@ -103,35 +126,42 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         self.tables
             .shapes
             .iter(self.storage.bytes())
-            .map(|(handle, shape)| (handle, shape.unpack()))
+            .map(|(handle, shape)| (handle, self.unpack(handle.slot(), shape)))
     }
 
     /// The vertices of each of a shape's triangles, in world space and in no set order. A solid
-    /// gives [the triangles of its surface](crate::Convex::triangles).
+    /// gives [the triangles of its surface](crate::Convex::triangles), and a plane a rectangle that
+    /// reaches beyond the other shapes.
     ///
     /// # Errors
     /// The handle is stale.
     pub fn triangles(&self, shape: ShapeHandle) -> Result<impl Iterator<Item = [Vec3; 3]>> {
         let shape = self.shape(shape)?;
-        let (solid, mesh) = match self.pose(&shape.geometry, &shape.transform) {
-            PosedGeometry::Solid(solid) => (Some(solid), None),
-            PosedGeometry::Mesh(mesh) => (None, Some(mesh)),
+        let (solid, mesh, patch) = match self.pose(&shape.geometry, &shape.transform) {
+            PosedGeometry::Solid(solid) => (Some(solid), None, None),
+            PosedGeometry::Mesh(mesh) => (None, Some(mesh), None),
+            PosedGeometry::Plane(plane) => (None, None, Some(plane.patch(&self.bounds()))),
         };
         let mesh_triangles = mesh.into_iter().flat_map(|mesh| {
             mesh.tree.triangles().map(move |(_, vertices)| mesh.triangle_to_world(vertices))
         });
-        Ok((0..).map_while(move |index| solid?.surface_triangle(index)).chain(mesh_triangles))
+        let solid_triangles = (0..).map_while(move |index| solid?.surface_triangle(index));
+        Ok(solid_triangles.chain(mesh_triangles).chain(patch.into_iter().flatten()))
     }
 
-    /// The bounding box of one shape, in world space.
+    /// The bounding box of one shape, in world space. A plane's is the whole range of coordinates.
     ///
     /// # Errors
     /// The handle is stale.
     pub fn shape_bounds(&self, shape: ShapeHandle) -> Result<Aabb> {
-        self.shape(shape).map(|shape| self.pose(&shape.geometry, &shape.transform).bounds())
+        let shape = self.shape(shape)?;
+        Ok(match self.pose(&shape.geometry, &shape.transform) {
+            PosedGeometry::Plane(_) => EVERYWHERE,
+            posed => posed.bounds(),
+        })
     }
 
-    /// The bounding box of all shapes.
+    /// The bounding box of all shapes but planes.
     pub fn bounds(&self) -> Aabb {
         self.tables.tree.bounds(self.storage.bytes())
     }

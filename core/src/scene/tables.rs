@@ -1,13 +1,15 @@
 //! A scene's capacities, and the layout of its tables in the caller's storage.
 
+use core::iter::successors;
+
 use bytemuck::{Pod, Zeroable};
 
-use super::{Mesh, shape::StoredShape};
+use super::{Mesh, stored_shape::StoredShape};
 use crate::{
     bvh::DynamicTree,
     error::{Buffer, Limit, Result},
     geometry::Hull,
-    memory::{HashIndex, Heap, Layout, Pool, Storage, Usage, size_to_allocate},
+    memory::{Extent, HashIndex, Heap, Layout, NONE, Pool, Storage, Usage, size_to_allocate},
 };
 
 /// The capacities of a scene, from which the size of its storage follows.
@@ -18,6 +20,7 @@ pub struct SceneSize {
     shapes: usize,
     meshes: usize,
     mesh_bytes: usize,
+    has_user_data: bool,
 }
 
 impl SceneSize {
@@ -25,7 +28,7 @@ impl SceneSize {
     /// the meshes and hulls that are copied in: the sum of their [`Mesh::as_bytes`] and
     /// [`Hull::as_bytes`] lengths.
     pub const fn new(shapes: usize, meshes: usize, mesh_bytes: usize) -> Self {
-        Self { shapes, meshes, mesh_bytes }
+        Self { shapes, meshes, mesh_bytes, has_user_data: false }
     }
 
     /// Room for a copy of each of these meshes, and one shape for each.
@@ -43,13 +46,15 @@ impl SceneSize {
         Self { shapes: self.shapes.saturating_add(shapes), ..self }
     }
 
+    /// Adds room for each shape's [user data](super::Shape::user_data), at eight bytes a shape.
+    pub const fn with_user_data(self) -> Self {
+        Self { has_user_data: true, ..self }
+    }
+
     fn and_copy_of(self, bytes: &[u8]) -> Self {
-        Self::new(
-            self.shapes,
-            self.meshes.saturating_add(1),
-            self.mesh_bytes.saturating_add(bytes.len()),
-        )
-        .and_shapes(1)
+        let meshes = self.meshes.saturating_add(1);
+        let mesh_bytes = self.mesh_bytes.saturating_add(bytes.len());
+        Self { meshes, mesh_bytes, ..self }.and_shapes(1)
     }
 
     /// The bytes of storage that a scene of this size takes, or 0 if no scene can be so large.
@@ -84,9 +89,13 @@ pub struct SceneUsage {
 /// Where each of a scene's tables lies in its storage.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SceneTables {
-    /// The broad phase. A leaf's number is its shape's slot. Meshes with no triangles are left out.
+    /// The broad phase. A leaf's number is its shape's slot. Planes and empty meshes are left out.
     pub(super) tree: DynamicTree,
     pub(super) shapes: Pool<StoredShape>,
+    /// The head of the list of planes, which runs through the links of `shapes`.
+    pub(super) first_plane: u32,
+    /// Each shape's user data, by slot. It is empty if the scene has no room for any.
+    pub(super) user_data: Extent<[u32; 2]>,
     /// Finds a shape's slot from its id.
     pub(super) shapes_by_id: HashIndex,
     pub(super) assets: Pool<AssetRecord>,
@@ -102,8 +111,35 @@ impl SceneTables {
             tree: DynamicTree::new(layout, size.shapes),
             shapes,
             shapes_by_id: HashIndex::new(layout, size.shapes),
+            first_plane: NONE,
+            user_data: layout.take(if size.has_user_data { size.shapes } else { 0 }),
             assets: Pool::new(Buffer::Meshes, layout, size.meshes),
             mesh_pool: Heap::new(Buffer::MeshPool, layout, size.meshes),
+        }
+    }
+
+    /// Whether every slot has room for user data.
+    pub(super) fn has_user_data(&self) -> bool {
+        self.user_data.len() == self.shapes.usage().capacity
+    }
+
+    /// The slot of each plane.
+    #[inline]
+    pub(super) fn plane_slots<'a>(&'a self, bytes: &'a [u8]) -> impl Iterator<Item = u32> + 'a {
+        let listed = |slot: u32| (slot != NONE).then_some(slot);
+        successors(listed(self.first_plane), move |&slot| listed(self.shapes.link(bytes, slot)))
+    }
+
+    pub(super) fn link_plane(&mut self, bytes: &mut [u8], slot: u32) {
+        self.shapes.set_link(bytes, slot, core::mem::replace(&mut self.first_plane, slot));
+    }
+
+    pub(super) fn unlink_plane(&mut self, bytes: &mut [u8], slot: u32) {
+        let next = self.shapes.link(bytes, slot);
+        let previous = self.plane_slots(bytes).take_while(|&other| other != slot).last();
+        match previous {
+            Some(previous) => self.shapes.set_link(bytes, previous, next),
+            None => self.first_plane = next,
         }
     }
 }

@@ -4,13 +4,13 @@
 use core::ops::{ControlFlow, Range};
 
 use super::{
-    Mesh, Scene, Shape, ShapeHandle,
-    posed::{MeshInstance, check_range},
+    Geometry, Mesh, Scene, Shape, ShapeHandle,
+    posed::{EVERYWHERE, MeshInstance, check_range},
 };
 use crate::{
     bvh::{Containment, MeshTree, TreeStats, Walk, leaf_pairs},
     error::{Result, require_intact},
-    geometry::{Convex, checked_length},
+    geometry::{Convex, HalfSpace, checked_length},
     math::{Aabb, Transform, Vec3, lanes::LaneIndices},
     memory::Storage,
 };
@@ -140,7 +140,7 @@ fn visit_close_triangles<B>(
 }
 
 impl<S: Storage, R: Storage> Scene<S, R> {
-    /// The branches of the scene's tree, parents first. Each leaf is one shape.
+    /// The branches of the scene's tree, parents first. Each leaf is one shape. Planes have none.
     pub fn walk(&self) -> Walk<'_> {
         self.tables.tree.walk(self.storage.bytes())
     }
@@ -154,21 +154,26 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         })
     }
 
-    /// A custom traversal, such as frustum culling. It works as [`Mesh::traverse`] does.
+    /// A custom traversal, such as frustum culling. It works as [`Mesh::traverse`] does. Planes come
+    /// last, with the whole range of coordinates as their box.
     pub fn traverse<B>(
         &self,
-        classify: impl FnMut(&Aabb) -> Containment,
+        mut classify: impl FnMut(&Aabb) -> Containment,
         mut visit: impl FnMut(ShapeHandle, &Shape, bool) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        self.walk().for_each_classified_leaf(classify, |leaf_range, is_contained| {
+        self.walk().for_each_classified_leaf(&mut classify, |leaf_range, is_contained| {
             self.shapes_in(leaf_range)
                 .try_for_each(|(handle, shape)| visit(handle, &shape, is_contained))
+        })?;
+        self.planes().try_for_each(|(handle, shape, _)| match classify(&EVERYWHERE) {
+            Containment::Miss => ControlFlow::Continue(()),
+            containment => visit(handle, &shape, containment == Containment::Contained),
         })
     }
 
     /// Tree against tree: gives `visit` each pair of shapes, one of this scene and one of `other`,
     /// whose boxes overlap. A scene against itself gives each pair both ways, and each shape with
-    /// itself.
+    /// itself. A plane pairs with every box that reaches it or lies behind it, and with every plane.
     pub fn shape_pairs<B>(
         &self,
         other: &Scene<impl Storage, impl Storage>,
@@ -185,6 +190,28 @@ impl<S: Storage, R: Storage> Scene<S, R> {
                 .handle_at(self.storage.bytes(), ours)
                 .zip(other.tables.shapes.handle_at(other.storage.bytes(), theirs));
             handles.map_or(ControlFlow::Continue(()), |handles| visit(handles.into()))
+        })?;
+        for (ours, _, plane) in self.planes() {
+            other.for_each_reaching(&plane, |theirs| visit([ours, theirs]))?;
+            other.planes().try_for_each(|(theirs, ..)| visit([ours, theirs]))?;
+        }
+        other.planes().try_for_each(|(theirs, _, plane)| {
+            self.for_each_reaching(&plane, |ours| visit([ours, theirs]))
+        })
+    }
+
+    /// Visits each shape of the tree whose box isn't wholly in front of a plane.
+    fn for_each_reaching<B>(
+        &self,
+        plane: &HalfSpace,
+        mut visit: impl FnMut(ShapeHandle) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let classify = |bounds: &Aabb| match plane.reaches(bounds) {
+            true => Containment::Intersects,
+            false => Containment::Miss,
+        };
+        self.walk().for_each_classified_leaf(classify, |leaf_range, _| {
+            self.shapes_in(leaf_range).try_for_each(|(handle, _)| visit(handle))
         })
     }
 
@@ -200,14 +227,19 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     /// [`Error::Damaged`](crate::Error::Damaged) names the fault, which is a bug in Trailcast:
     /// please report it.
     pub fn validate(&self) -> Result<()> {
-        let belongs_in_tree = |(handle, _): &(ShapeHandle, Shape)| {
-            self.shape_bounds(*handle).is_ok_and(|bounds| !bounds.is_empty())
+        let belongs_in_tree = |(_, shape): &(ShapeHandle, Shape)| {
+            !self.pose(&shape.geometry, &shape.transform).bounds().is_empty()
         };
         let bounds_of = |slot| self.shape_bounds(self.shapes_in(slot..slot + 1).next()?.0).ok();
         let leaves = self.tables.tree.check(self.storage.bytes(), bounds_of)?;
         require_intact(
             leaves == self.shapes().filter(belongs_in_tree).count(),
             "a shape is missing from its tree",
+        )?;
+        let planes = self.shapes().filter(|(_, it)| matches!(it.geometry, Geometry::Plane { .. }));
+        require_intact(
+            self.planes().count() == planes.count(),
+            "a plane is missing from its list",
         )?;
         require_intact(
             self.shapes().all(|(handle, shape)| self.find_shape(shape.id) == Some(handle)),

@@ -5,7 +5,10 @@
 //! change. A shape that takes several calls is finished as it was when it was begun, so that a
 //! solid which moves meanwhile stays closed.
 
-use super::{Motion, Scene, Shape, posed::PosedGeometry};
+use super::{
+    Motion, PlaneWindow, Scene, Shape,
+    posed::{EVERYWHERE, PosedGeometry},
+};
 use crate::{
     bvh::{Leaf, LeafCursor, MeshTree, traverse},
     geometry::{Area, Triangle},
@@ -64,6 +67,16 @@ pub(crate) struct GatherCursor {
 /// A shape that is partly gathered, as it was when it was begun, and the cursor within it.
 pub(crate) type UnfinishedShape = (Shape, GatherCursor);
 
+/// Gives a triangle a material and that material's area, unless it has a material already.
+#[inline]
+fn with_material(triangle: Triangle, material: Option<u16>, areas: &[Area]) -> Triangle {
+    let material = material.filter(|_| triangle.material == Triangle::NO_MATERIAL);
+    material.map_or(triangle, |material| {
+        let area = areas.get(usize::from(material)).copied();
+        Triangle { material, area: area.unwrap_or(triangle.area), ..triangle }
+    })
+}
+
 impl MeshTree<'_> {
     /// Appends the triangles that overlap `bounds` to `found`, a leaf at a time while eight more
     /// would fit. Returns how many nodes and leaves were read.
@@ -83,10 +96,7 @@ impl MeshTree<'_> {
                 found.extend(lanes.map(|index| {
                     let triangle = triangle(block.vertices.get(index));
                     let material = self.materials.get(block.triangles[index] as usize);
-                    material.map_or(triangle, |&material| {
-                        let area = areas.get(usize::from(material)).copied();
-                        Triangle { material, area: area.unwrap_or(triangle.area), ..triangle }
-                    })
+                    with_material(triangle, material.copied(), areas)
                 }));
             }
             leaves_read += 1;
@@ -98,13 +108,13 @@ impl MeshTree<'_> {
 
 impl PosedGeometry<'_> {
     /// As [`MeshTree::gather`], with the area and solidity of `template`. For a solid, one call
-    /// tests its next eight triangles.
+    /// tests its next eight triangles. A plane is the solid that `plane_box` cuts from it.
     fn gather(
         &self,
         bounds: &Aabb,
         scan: &mut LeafCursor,
         areas: &[Area],
-        template: Triangle,
+        (template, plane_box): (Triangle, &Aabb),
         found: &mut heapless::VecView<Triangle>,
     ) -> u32 {
         debug_assert!(found.len() + 8 <= found.capacity(), "no room for a leaf's triangles");
@@ -135,6 +145,24 @@ impl PosedGeometry<'_> {
                 found.extend(triangles.filter(|triangle| triangle.bounds().overlaps(bounds)));
                 8
             }
+            Self::Plane(plane) => {
+                let next = scan.0..scan.0 + 8;
+                let mut count = 0;
+                plane.clip(plane_box, |corners, is_in_plane| {
+                    // The faces of the cut only close the solid, and are no ground.
+                    let triangle = match is_in_plane {
+                        true => Triangle { corners, ..template },
+                        false => Triangle::new(corners).with_area(Area::BLOCKED).with_solid(true),
+                    };
+                    let is_wanted = next.contains(&count) && (is_in_plane || template.solid);
+                    found.extend(
+                        (is_wanted && triangle.bounds().overlaps(bounds)).then_some(triangle),
+                    );
+                    count += 1;
+                });
+                *scan = if count > next.end { LeafCursor(next.end) } else { LeafCursor::DONE };
+                8
+            }
         }
     }
 }
@@ -145,7 +173,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     pub(crate) fn gather_triangles(
         &self,
         bounds: &Aabb,
-        selection: &ShapeSelection<'_>,
+        (selection, window): (&ShapeSelection<'_>, Option<&PlaneWindow>),
         (cursor, unfinished): (&mut GatherCursor, &mut Option<UnfinishedShape>),
         found: &mut heapless::VecView<Triangle>,
     ) -> (bool, u32) {
@@ -157,13 +185,26 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         let mut gather = |shape: Shape, cursor: &mut GatherCursor| {
             let template =
                 Triangle::new([[0.0; 3]; 3]).with_area(shape.area).with_solid(shape.solid);
+            let template = with_material(template, shape.material, selection.areas);
             let posed = self.pose(&shape.geometry, &shape.transform);
+            let plane_box = match (&posed, window) {
+                (PosedGeometry::Plane(_), Some(window)) => {
+                    self.box_for_planes(window, |shape| selection.includes(shape))
+                }
+                _ => Aabb::new(bounds.min.max(EVERYWHERE.min), bounds.max.min(EVERYWHERE.max)),
+            };
             while !cursor.scan.is_done() {
                 if found.len() + 8 > found.capacity() || work > WORK_PER_CALL {
                     *unfinished = Some((shape, *cursor));
                     return false;
                 }
-                work += posed.gather(bounds, &mut cursor.scan, selection.areas, template, found);
+                work += posed.gather(
+                    bounds,
+                    &mut cursor.scan,
+                    selection.areas,
+                    (template, &plane_box),
+                    found,
+                );
             }
             *cursor = GatherCursor { slot: cursor.slot + 1, scan: LeafCursor::default() };
             true
@@ -176,7 +217,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             if slot != cursor.slot {
                 *cursor = GatherCursor { slot, scan: LeafCursor::default() };
             }
-            let shape = self.tables.shapes.values(self.storage.bytes())[slot as usize].unpack();
+            let shape = self.tables.shapes.values(self.storage.bytes())[slot as usize].unpack(0);
             if selection.includes(&shape) && !gather(shape, cursor) {
                 return (false, work + search_work);
             }
@@ -200,6 +241,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             }
             let _ = slots.insert(slots.partition_point(|&other| other < slot), slot);
         };
+        self.tables.plane_slots(bytes).filter(|&slot| slot >= first).for_each(&mut keep_if_lowest);
         let mut shapes_read = 0;
         let mut scan = LeafCursor::default();
         let nodes_read =
@@ -233,6 +275,11 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         (slots, slot, nodes_read + shapes_read + (slot - first))
     }
 
+    /// A box around the selection's triangles, unless it has a plane.
+    pub(crate) fn extent_of(&self, selection: &ShapeSelection<'_>) -> Option<Aabb> {
+        self.planes().all(|(_, shape, _)| !selection.includes(&shape)).then(|| self.bounds())
+    }
+
     /// A number that changes with the selection's layers and [`Motion`], and with every edit to a
     /// shape of that motion.
     pub(crate) fn revision_of(&self, selection: &ShapeSelection<'_>) -> u64 {
@@ -255,14 +302,17 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     ) -> u64 {
         let bytes = self.storage.bytes();
         let mut sum = 0_u64;
-        traverse(self.tables.tree.nodes(bytes), bounds, 0.0, |slot, _, cutoff| {
+        let mut add = |slot: u32| {
             let shape = &self.tables.shapes.values(bytes)[slot as usize];
-            if !selection.includes(&shape.unpack()) {
-                return cutoff;
+            if selection.includes(&shape.unpack(0)) {
+                let asset = Envelope::checksum(self.asset_bytes_of(&shape.geometry()));
+                let contents = Checksum(asset).add(bytemuck::bytes_of(shape));
+                sum = sum.wrapping_add(hash_u64(u64::from(contents.0) << 32 | u64::from(slot)));
             }
-            let asset = Envelope::checksum(self.asset_bytes_of(&shape.geometry()));
-            let contents = Checksum(asset).add(bytemuck::bytes_of(shape));
-            sum = sum.wrapping_add(hash_u64(u64::from(contents.0) << 32 | u64::from(slot)));
+        };
+        self.tables.plane_slots(bytes).for_each(&mut add);
+        traverse(self.tables.tree.nodes(bytes), bounds, 0.0, |slot, _, cutoff| {
+            add(slot);
             cutoff
         });
         sum

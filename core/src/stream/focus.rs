@@ -1,5 +1,7 @@
 //! Foci: the points of interest around which tiles are wanted.
 
+use bytemuck::{Pod, Zeroable};
+
 use crate::{
     error::{Result, require},
     math::{Aabb, IntoVec3, Vec3},
@@ -12,8 +14,9 @@ use crate::{
 const KEEP_MARGIN_TILES: i32 = 1;
 
 /// A point of interest, such as a player: the tiles under a square around it are wanted.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[repr(transparent)]
 pub struct Focus(Aabb);
 
 impl Focus {

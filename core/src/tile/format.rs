@@ -9,8 +9,12 @@ use crate::{
     memory::{Envelope, StoredFormat},
 };
 
-pub(crate) const TILE_FORMAT: StoredFormat =
-    StoredFormat { magic: *b"TCTL", version: 2, wrong_magic_message: "it is not a Trailcast tile" };
+pub(crate) const TILE_FORMAT: StoredFormat = StoredFormat {
+    magic: *b"TCTL",
+    version: 2,
+    is_summed: false,
+    wrong_magic_message: "it is not a Trailcast tile",
+};
 
 /// The most vertices that a polygon has.
 pub(crate) const MAX_POLYGON_VERTICES: usize = 6;

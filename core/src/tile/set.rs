@@ -20,6 +20,7 @@ use crate::{
 pub(super) const SET_FORMAT: StoredFormat = StoredFormat {
     magic: *b"TCNV",
     version: 2,
+    is_summed: false,
     wrong_magic_message: "it is not a Trailcast navmesh",
 };
 

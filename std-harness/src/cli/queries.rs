@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use trailcast::{Convex, Query, Ray, Sweep, UpAxis, Vec3};
+use trailcast::{Convex, Query, Ray, Rotation, Sweep, Transform, UpAxis, Vec3};
 use trailcast_std::{memory, read::text::on_line};
 
 use super::{
@@ -155,8 +155,8 @@ impl CastFlags {
 
 #[derive(Args)]
 struct SolidFlags {
-    /// sphere:R, capsule:R,HALF_LENGTH or box:HX,HY,HZ; a capsule is upright, and HALF_LENGTH runs
-    /// from its centre to the centre of a cap
+    /// sphere:R, capsule:R,HALF_LENGTH, cylinder:R,HALF_LENGTH or box:HX,HY,HZ; a capsule or a
+    /// cylinder is upright, and HALF_LENGTH runs from its centre to the centre of a cap
     #[arg(long, value_name = "S", value_parser = SolidShape::parse)]
     shape: SolidShape,
     /// Grow the solid by this much on every side
@@ -169,6 +169,7 @@ struct SolidFlags {
 enum SolidShape {
     Sphere([f32; 1]),
     Capsule([f32; 2]),
+    Cylinder([f32; 2]),
     Box([f32; 3]),
 }
 
@@ -181,11 +182,13 @@ impl SolidShape {
             text.split_once(':').and_then(|(kind, text)| match &*kind.trim().to_lowercase() {
                 "sphere" => sizes(text).map(Self::Sphere),
                 "capsule" => sizes(text).map(Self::Capsule),
+                "cylinder" => sizes(text).map(Self::Cylinder),
                 "box" => sizes(text).map(Self::Box),
                 _ => None,
             });
         solid.ok_or(
-            "expected sphere:R, capsule:R,HALF_LENGTH or box:HX,HY,HZ, with sizes from 0 to 1e9",
+            "expected sphere:R, capsule:R,HALF_LENGTH, cylinder:R,HALF_LENGTH or box:HX,HY,HZ, \
+             with sizes from 0 to 1e9",
         )
     }
 }
@@ -197,6 +200,10 @@ impl SolidFlags {
             SolidShape::Sphere([radius]) => Convex::sphere(center, radius),
             SolidShape::Capsule([radius, half]) => {
                 Convex::capsule(center - up * half, center + up * half, radius)
+            }
+            SolidShape::Cylinder([radius, half]) => {
+                let upright = Rotation::between([0., 1., 0.], up);
+                Convex::cylinder(Transform::at(center).with_rotation(upright), radius, half)
             }
             SolidShape::Box(half_extents) => Convex::cuboid(center, half_extents),
         }?

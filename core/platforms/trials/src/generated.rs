@@ -1,7 +1,7 @@
 //! Trials on small generated scenes, with every kind of shape and bake setting, at several scales.
 
 use trailcast::{
-    Aabb, Area, BakeSettings, Baker, Error, Geometry, HeightfieldData, Hull, HullData, Link, Mesh,
+    Aabb, Area, BakeSettings, Baker, Error, Geometry, HeightfieldData, HeightfieldPatch, Hull, HullData, Link, Mesh,
     MeshData, Mover, MoverSettings, NavMeshSize, Obstacle, PathQuery, Query, Ray, Rotation,
     SceneSize, Shape, Split, Transform, UpAxis, Vec3, Volume, WithVolumes,
 };
@@ -143,7 +143,8 @@ impl<'a> SceneTrial<'a> {
             core::array::from_fn(|_| self.rng.one_in(24));
         let data = HeightfieldData::new(&heights, HEIGHTS_PER_SIDE, [2.0 * self.rng.metre; 2]);
         let data = data.with_holes(&holes).with_up(self.up);
-        let mesh = Mesh::heightfield(&data, self.memory.alloc(data.storage_bytes()))?;
+        let mut mesh = Mesh::heightfield(&data, self.memory.alloc(data.storage_bytes()))?;
+        mesh.edit_heights(&HeightfieldPatch::new([3, 4], &heights[..6], 3))?;
         self.digests.trees.record_bytes(mesh.as_bytes());
         Ok(Mesh::from_bytes(&*mesh.into_storage())?)
     }
@@ -165,7 +166,7 @@ impl<'a> SceneTrial<'a> {
         terrain: &Mesh<&[u8]>,
         hull: &Hull<&mut [u8]>,
     ) -> TrialResult<Scene<'a>> {
-        let size = SceneSize::of([soup, terrain]).and_hull(hull).and_shapes(SHAPE_COUNT as usize);
+        let size = SceneSize::of([soup, terrain]).and_hull(hull).and_shapes(SHAPE_COUNT as usize + 1);
         let mut scene = Scene::with_rom(&size, self.memory.alloc(size.storage_bytes()), &[][..])?;
         let soup = scene.add_mesh(soup)?;
         let terrain = scene.add_mesh(terrain)?;
@@ -179,6 +180,7 @@ impl<'a> SceneTrial<'a> {
                 (Geometry::sphere(rng.length(1.0)), uniform_scale),
                 (Geometry::capsule(rng.length(0.7), rng.length(1.0)), uniform_scale),
                 (Geometry::cuboid(rng.offset(1.2).abs()), any_scale),
+                (Geometry::cylinder(rng.length(0.7), rng.length(1.0)), uniform_scale),
                 (hull.into(), any_scale),
                 (soup.into(), any_scale),
             ];
@@ -193,6 +195,8 @@ impl<'a> SceneTrial<'a> {
                 Transform::at(rng.point()).with_rotation(rotation).with_scale(scale),
             )?;
         }
+        let tilted = self.up.vector() + self.up.to_world(Vec3::new(0.03, 0.0, -0.01));
+        scene.add_shape(&Shape::new(SHAPE_COUNT + 3, Geometry::plane(tilted)).at(self.bounds.min))?;
         scene.repair(4);
         Ok(scene)
     }

@@ -70,6 +70,7 @@ pub fn scene_ray(scene: &Scene<'_>, rng: &mut InputRng, sink: &mut impl AnswerSi
     let direction = rng.direction();
     let query = random_query(rng);
     let ray = Ray::new(rng.sometimes_extreme(origin), direction, rng.max_distance())?;
+    let ray = if rng.one_in(4) { ray.starting_at(rng.length(2.0))? } else { ray };
     let mut hits = HitBuffer::new([Hit::EMPTY; 3]);
     scene.raycast(&ray, &query, &mut hits);
     record_hits(&hits, sink);
@@ -132,6 +133,9 @@ pub fn scene_solid(
     let sweep = Sweep::new(solid, rng.direction(), rng.max_distance())?;
     scene.sweep(&sweep, &query, &mut hits);
     record_hits(&hits, sink);
+    if let Some(block) = hits.block() {
+        sink.record(&(scene.hit_triangle(block)?, scene.face_normal(block, sweep.path().direction())?));
+    }
     scene.overlap(&solid, &query, &mut hits);
     record_hits(&hits, sink);
     if rng.one_in(4) {

@@ -100,12 +100,17 @@ impl InputRng {
 
     /// A sphere, a capsule, a box or a triangle, which may have no size.
     pub fn solid(&mut self, center: Vec3) -> Result<Convex<'static>> {
-        match self.next_u32() % 4 {
+        match self.next_u32() % 5 {
             0 => Convex::sphere(center, self.length(1.5)),
             1 => Convex::capsule(center, center + self.offset(1.5), self.length(1.0)),
             2 => Convex::cuboid(
                 Transform::at(center).with_rotation(self.rotation()),
                 self.offset(1.5).abs(),
+            ),
+            3 => Convex::cylinder(
+                Transform::at(center).with_rotation(self.rotation()),
+                self.length(1.0),
+                self.length(1.0),
             ),
             _ => Convex::triangle([(); 3].map(|()| center + self.offset(2.0))),
         }

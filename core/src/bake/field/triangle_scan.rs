@@ -59,7 +59,7 @@ impl TriangleScan {
         let [x, z] = context.window.first_cell;
         Self {
             bounds: context.window.world_bounds(context.config, rows),
-            chunk: Chunk::default(),
+            chunk: Chunk::for_tile(context.window.for_planes(context.config)),
             cursor: Cursor::default(),
             supply: Supply::More,
             origin: Vec3::new(x as f32, field.base as f32, z as f32),

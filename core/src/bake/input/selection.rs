@@ -115,7 +115,7 @@ impl<S: Storage, R: Storage> Source for Selection<'_, Scene<S, R>> {
         let mut cursor = GatherCursor { slot: *slot as u32, scan: LeafCursor(*scan_state) };
         let (done, work) = self.world.gather_triangles(
             &bounds,
-            &self.shapes,
+            (&self.shapes, chunk.window.as_ref()),
             (&mut cursor, &mut chunk.unfinished),
             &mut chunk.triangles,
         );
@@ -130,7 +130,7 @@ impl<S: Storage, R: Storage> Source for Selection<'_, Scene<S, R>> {
     }
 
     fn extent(&self) -> Option<Aabb> {
-        Some(self.world.bounds())
+        self.world.extent_of(&self.shapes)
     }
 
     fn revision(&self) -> u64 {
@@ -172,7 +172,7 @@ impl<S: Storage, R: Storage> Source for Scene<S, R> {
     }
 
     fn extent(&self) -> Option<Aabb> {
-        Some(self.bounds())
+        Selection::of(self).extent()
     }
 
     fn revision(&self) -> u64 {

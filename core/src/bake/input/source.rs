@@ -12,7 +12,7 @@ use crate::{
     error::{Buffer, Error, Result},
     geometry::Triangle,
     math::Aabb,
-    scene::UnfinishedShape,
+    scene::{PlaneWindow, UnfinishedShape},
 };
 
 /// A source's position among its triangles. It starts as zero, and only the source gives it
@@ -39,9 +39,15 @@ pub struct Chunk {
     pub(in crate::bake) work: u32,
     /// What a scene needs for its next pull that doesn't fit in a [`Cursor`].
     pub(super) unfinished: Option<UnfinishedShape>,
+    /// The tile that is pulled for, if any.
+    pub(super) window: Option<PlaneWindow>,
 }
 
 impl Chunk {
+    pub(in crate::bake) fn for_tile(window: PlaneWindow) -> Self {
+        Self { window: Some(window), ..Self::default() }
+    }
+
     /// How many more triangles fit. A chunk starts with room for at least 16.
     #[inline]
     pub fn room(&self) -> usize {

@@ -101,7 +101,7 @@ impl RasterStage {
             side_views: context.arena.take_back(context.window.width.div_ceil(BLOCK_WIDTH))?,
             mark_before_strip: context.arena.mark_back(),
             phase: RasterPhase::PlanStrip,
-            chunk: Chunk::default(),
+            chunk: Chunk::for_tile(context.window.for_planes(context.config)),
             block_cursor: BlockCursor::default(),
             rows: 0..0,
             max_rows: usize::MAX,

@@ -7,9 +7,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::{
-    MeshData,
+    MeshData, MeshTree,
     compact::{CompactBlock, VERTEX_WINDOW},
-    header::{FORMAT, MeshHeader},
+    header::{MeshHeader, TRIANGLE_INDEX, format_for},
     leaf::{LeafPacker, TriangleBlock},
 };
 use crate::{
@@ -22,7 +22,7 @@ use crate::{
     geometry::padded_bounds,
     log::log,
     math::lanes::LaneIndices,
-    memory::{Arena, Extent, NONE},
+    memory::{Arena, Extent, NONE, SectionHeader},
 };
 
 /// Builds the tree at the start of `storage`.
@@ -233,10 +233,29 @@ impl MeshBuilder<'_> {
             ..MeshHeader::zeroed()
         };
         Extent::new(0, 1).slice_mut(storage).fill(header);
-        FORMAT.seal(&mut storage[..arena.used()]);
+        if data.has_index {
+            add_index(&mut arena, storage, data.len())?;
+        }
+        format_for(data.has_index).seal(&mut storage[..arena.used()]);
         log!(debug, "built a mesh of {} triangles in {} bytes", triangles, arena.used());
         Ok(())
     }
+}
+
+/// Appends the section that leads from a triangle's index to its lane, to an otherwise whole mesh.
+fn add_index(arena: &mut Arena, storage: &mut [u8], triangles: usize) -> Result<()> {
+    let start = arena.used();
+    let header = SectionHeader { tag: TRIANGLE_INDEX, len: 4 * triangles as u32 };
+    arena.take(1)?.slice_mut(storage).fill(header);
+    let positions = arena.take::<u32>(triangles)?;
+    for block in 0.. {
+        let tree = MeshTree::from_checked_bytes(&storage[..start]);
+        let Some(&triangles) = tree.triangles_of_block(block) else { break };
+        for (position, triangle) in (8 * block..).zip(triangles).filter(|&(_, it)| it != NONE) {
+            positions.slice_mut(storage)[triangle as usize] = position;
+        }
+    }
+    Ok(())
 }
 
 /// The block at `index`, compact or not. If `new` is given, the block is first allocated and set to

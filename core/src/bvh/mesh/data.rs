@@ -8,18 +8,31 @@ use crate::{
     },
     error::{Error, Limit, Result, require},
     math::Vec3,
-    memory::{const_clamp, const_min, with_slack},
+    memory::{SectionHeader, const_clamp, const_min, with_slack},
 };
+
+/// Three vertex indices for each triangle.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum MeshIndices<'a> {
+    /// Indices of 16 bits.
+    U16(&'a [[u16; 3]]),
+    /// Indices of 32 bits.
+    U32(&'a [[u32; 3]]),
+}
 
 /// Indexed triangles from which to build a [`Mesh`](crate::Mesh). They are read, never changed.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct MeshData<'a> {
-    vertices: &'a [[f32; 3]],
-    triangles: &'a [[u32; 3]],
+    /// A vertex's position starts at its index times `stride`.
+    floats: &'a [f32],
+    stride: usize,
+    triangles: MeshIndices<'a>,
     materials: &'a [u16],
     pub(super) split: Split,
     pub(super) is_compact: bool,
+    pub(super) has_index: bool,
     leaf_size: usize,
     max_depth: usize,
 }
@@ -27,12 +40,20 @@ pub struct MeshData<'a> {
 impl<'a> MeshData<'a> {
     /// Triangles of three vertex indices each. Degenerate triangles are allowed.
     pub const fn new(vertices: &'a [[f32; 3]], triangles: &'a [[u32; 3]]) -> Self {
+        Self::strided(vertices.as_flattened(), 3, MeshIndices::U32(triangles))
+    }
+
+    /// Triangles in a renderer's own buffers. Each vertex is `stride` floats, of which the first
+    /// three are its position.
+    pub const fn strided(floats: &'a [f32], stride: usize, triangles: MeshIndices<'a>) -> Self {
         Self {
-            vertices,
+            floats,
+            stride,
             triangles,
             materials: &[],
             split: Split::SurfaceArea,
             is_compact: false,
+            has_index: false,
             leaf_size: 8,
             // `MAX_DEPTH` counts nodes, and this counts the leaf too.
             max_depth: MAX_DEPTH + 1,
@@ -59,6 +80,13 @@ impl<'a> MeshData<'a> {
         Self { is_compact, ..self }
     }
 
+    /// Adds an index of four bytes a triangle, with which [`Mesh::triangle`](crate::Mesh::triangle)
+    /// takes constant time.
+    #[must_use]
+    pub const fn indexed(self, has_index: bool) -> Self {
+        Self { has_index, ..self }
+    }
+
     /// Sets the most triangles in a leaf, from 1 to 8. Testing a leaf takes the same time however
     /// few it holds, so less than the default of 8 only helps a custom traversal.
     #[must_use]
@@ -83,13 +111,20 @@ impl<'a> MeshData<'a> {
         let nodes = leaves.saturating_mul(4) / 7 + 1;
         let blocks = const_min(LeafPacker::max_blocks(self.len()), leaves);
         let vertices = if self.is_compact { self.len().saturating_mul(3) } else { 0 };
-        with_slack(MeshTree::bytes_for(nodes, blocks, self.materials.len(), vertices))
+        let tree = MeshTree::bytes_for(nodes, blocks, self.materials.len(), vertices);
+        with_slack(tree.saturating_add(self.index_bytes()))
+    }
+
+    const fn index_bytes(&self) -> usize {
+        let bytes = self.len().saturating_mul(4).saturating_add(size_of::<SectionHeader>());
+        if self.has_index { bytes } else { 0 }
     }
 
     /// A lower bound on the mesh's bytes.
     pub(super) fn min_bytes(&self) -> usize {
         let vertices = usize::from(self.is_compact).min(self.len());
         MeshTree::bytes_for(1, self.len().div_ceil(8), self.materials.len(), vertices)
+            .saturating_add(self.index_bytes())
     }
 
     /// Bytes of scratch that building takes.
@@ -98,7 +133,10 @@ impl<'a> MeshData<'a> {
     }
 
     pub(crate) const fn len(&self) -> usize {
-        self.triangles.len()
+        match self.triangles {
+            MeshIndices::U16(triangles) => triangles.len(),
+            MeshIndices::U32(triangles) => triangles.len(),
+        }
     }
 
     pub(super) fn materials(&self) -> &'a [u16] {
@@ -129,6 +167,7 @@ impl<'a> MeshData<'a> {
 
     pub(super) fn check_counts(&self) -> Result<()> {
         Limit::MeshTriangles.check(self.len())?;
+        require(self.stride >= 3, "a stride", "at least three floats")?;
         let one_each = self.materials.is_empty() || self.materials.len() == self.len();
         require(one_each, "the number of materials", "the number of triangles")?;
         require((1..=8).contains(&self.leaf_size), "a leaf's size", "from 1 to 8")?;
@@ -140,17 +179,30 @@ impl<'a> MeshData<'a> {
     #[inline]
     pub(crate) fn checked_vertices(&self, triangle: u32) -> Result<[Vec3; 3]> {
         let position_of = |vertex: u32| {
-            let position =
-                self.vertices.get(vertex as usize).ok_or(Error::BadIndex { triangle, vertex })?;
-            Vec3::from(*position).checked("a triangle's corner")
+            let position = self.position(vertex).ok_or(Error::BadIndex { triangle, vertex })?;
+            position.checked("a triangle's corner")
         };
-        let [a, b, c] = self.triangles[triangle as usize];
+        let [a, b, c] = self.indices(triangle);
         Ok([position_of(a)?, position_of(b)?, position_of(c)?])
     }
 
     /// The vertices of a triangle that has passed [`Self::checked_vertices`].
     #[inline]
     pub(super) fn triangle_vertices(&self, triangle: u32) -> [Vec3; 3] {
-        self.triangles[triangle as usize].map(|vertex| self.vertices[vertex as usize].into())
+        self.indices(triangle).map(|vertex| self.position(vertex).unwrap_or_default())
+    }
+
+    #[inline(always)]
+    fn indices(&self, triangle: u32) -> [u32; 3] {
+        match self.triangles {
+            MeshIndices::U16(triangles) => triangles[triangle as usize].map(u32::from),
+            MeshIndices::U32(triangles) => triangles[triangle as usize],
+        }
+    }
+
+    #[inline(always)]
+    fn position(&self, vertex: u32) -> Option<Vec3> {
+        let floats = self.floats.get((vertex as usize).checked_mul(self.stride)?..)?;
+        floats.first_chunk().map(|&position| position.into())
     }
 }

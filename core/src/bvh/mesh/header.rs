@@ -4,11 +4,24 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::{
     math::Aabb,
-    memory::{Envelope, StoredFormat},
+    memory::{Envelope, SectionTag, StoredFormat},
 };
 
-pub(super) const FORMAT: StoredFormat =
-    StoredFormat { magic: *b"TCMS", version: 1, wrong_magic_message: "it is not a Trailcast mesh" };
+pub(super) const FORMAT: StoredFormat = StoredFormat {
+    magic: *b"TCMS",
+    version: 2,
+    is_summed: true,
+    wrong_magic_message: "it is not a Trailcast mesh",
+};
+
+/// The section that gives each triangle's position among the lanes of the blocks.
+pub(super) const TRIANGLE_INDEX: SectionTag = *b"tris";
+
+/// The format of a triangle mesh. One with no sections is written in version 1, which more
+/// releases read.
+pub(super) const fn format_for(has_sections: bool) -> StoredFormat {
+    StoredFormat { version: if has_sections { FORMAT.version } else { 1 }, ..FORMAT }
+}
 
 /// The counts of a mesh's sections, and its bounds.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]

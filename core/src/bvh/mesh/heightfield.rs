@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{
     header::MeshHeader,
-    leaf::{LeafId, TriangleBlock},
+    leaf::{Leaf, LeafId, TriangleBlock},
 };
 use crate::{
     bvh::node::{BvhNode, LEAF, MAX_DEPTH},
@@ -53,12 +53,17 @@ impl HeightfieldGrid {
     }
 
     /// The cells on each axis, halved and rounded up.
-    const fn blocks(&self) -> [u32; 2] {
+    pub(super) const fn blocks(&self) -> [u32; 2] {
         [self.samples[0] / 2, self.samples[1] / 2]
     }
 
     pub(super) const fn block_count(&self) -> usize {
         grid_len(self.blocks())
+    }
+
+    /// The bytes of this header, the heights and the holes.
+    pub(super) const fn stored_bytes(&self) -> usize {
+        size_of::<Self>() + 4 * grid_len(self.samples) + self.block_count().next_multiple_of(4)
     }
 
     pub(super) const fn node_count(&self) -> usize {
@@ -107,7 +112,7 @@ impl HeightfieldGrid {
 
     /// The columns and rows of a level of the tree. Level 0 is the blocks. Going up, the columns
     /// shrink by 4, 2, 4 and so on, and the rows by 2, 4, 2.
-    const fn level_size(&self, level: u32) -> [u32; 2] {
+    pub(super) const fn level_size(&self, level: u32) -> [u32; 2] {
         let [columns, rows] = self.blocks();
         [
             columns.div_ceil(1 << (level + level.div_ceil(2))),
@@ -129,6 +134,13 @@ impl HeightfieldGrid {
                 NONE
             }
         })
+    }
+
+    /// The block that holds a triangle.
+    pub(super) fn block_of(&self, triangle: u32) -> u32 {
+        let width = self.cells()[0].max(1);
+        let cell = triangle / 2;
+        cell / width / 2 * self.blocks()[0] + cell % width / 2
     }
 
     /// The column and row of a block's first cell.
@@ -186,6 +198,13 @@ impl<'a> HeightfieldView<'a> {
                 .all(|(lane, triangle)| triangle != NONE || holes >> lane & 1 == 1)
         };
         require_intact((0..).zip(self.holes).all(edges_are_holes), "a triangle is out of range")
+    }
+
+    /// The box of a leaf.
+    pub(super) fn bounds_of(&self, leaf: u32) -> Aabb {
+        let mut block = TriangleBlock::EMPTY;
+        self.unpack(LeafId(leaf).block(), &mut block);
+        Leaf { block: &block, lanes: block.used() }.bounds()
     }
 
     /// Generates the triangles of block `block_index` into `block`.

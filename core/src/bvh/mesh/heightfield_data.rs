@@ -7,7 +7,6 @@ use super::{
     MeshTree,
     header::{FORMAT, MeshHeader},
     heightfield::{HeightfieldGrid, HeightfieldView, grid_len},
-    leaf::{Leaf, LeafId, TriangleBlock},
 };
 use crate::{
     bvh::node::{self, BvhNode},
@@ -85,10 +84,8 @@ impl<'a> HeightfieldData<'a> {
         {
             return 0;
         }
-        let heightfield = size_of::<HeightfieldGrid>()
-            + 4 * grid_len(self.layout.samples)
-            + self.layout.block_count().next_multiple_of(4);
-        MeshTree::bytes_for(self.layout.node_count(), 0, self.material_count(), 0) + heightfield
+        MeshTree::bytes_for(self.layout.node_count(), 0, self.material_count(), 0)
+            + self.layout.stored_bytes()
     }
 
     const fn material_count(&self) -> usize {
@@ -153,11 +150,7 @@ impl<'a> HeightfieldData<'a> {
         }
         nodes.iter_mut().zip(layout.nodes()).for_each(|(stored, node)| *stored = node);
         let heightfield = HeightfieldView { layout, heights: self.heights, holes };
-        node::refit(nodes, |leaf| {
-            let mut block = TriangleBlock::EMPTY;
-            heightfield.unpack(LeafId(leaf).block(), &mut block);
-            Leaf { block: &block, lanes: block.used() }.bounds()
-        });
+        node::refit(nodes, |leaf| heightfield.bounds_of(leaf));
         header.fill(MeshHeader {
             triangles: 2 * layout.cell_count() as u32,
             nodes: nodes.len() as u32,

@@ -7,13 +7,15 @@ mod data;
 mod header;
 mod heightfield;
 mod heightfield_data;
+mod heightfield_patch;
 mod leaf;
 mod refit;
 mod tree;
 mod validate;
 
-pub use data::MeshData;
+pub use data::{MeshData, MeshIndices};
 pub use heightfield_data::HeightfieldData;
+pub use heightfield_patch::HeightfieldPatch;
 
 pub(crate) use build::build;
 pub(crate) use leaf::{Leaf, TriangleBlock};

@@ -2,7 +2,7 @@
 
 use super::{
     MeshData, MeshTree,
-    header::{FORMAT, MeshHeader},
+    header::{MeshHeader, format_for},
     leaf::{Leaf, LeafId, TriangleBlock},
 };
 use crate::{
@@ -37,6 +37,7 @@ impl MeshTree<'_> {
 pub(crate) fn refit(bytes: &mut [u8], data: &MeshData<'_>) {
     let tree = MeshTree::from_checked_bytes(bytes);
     let len = tree.as_bytes().len();
+    let format = format_for(!tree.sections().0.is_empty());
     let header = Extent::<MeshHeader>::new(0, 1);
     let blocks = Extent::<TriangleBlock>::new(header.end(), tree.header.blocks as usize);
     let nodes = Extent::<BvhNode>::new(blocks.end(), tree.nodes.len());
@@ -50,5 +51,5 @@ pub(crate) fn refit(bytes: &mut [u8], data: &MeshData<'_>) {
         |leaf: LeafId| Leaf { block: &blocks[leaf.block() as usize], lanes: leaf.lanes() }.bounds();
     node::refit(nodes, |leaf| bounds(LeafId(leaf)));
     header[0].bounds = nodes[0].boxes.union();
-    FORMAT.seal(&mut bytes[..len]);
+    format.seal(&mut bytes[..len]);
 }

@@ -2,14 +2,15 @@
 //!
 //! The bytes are an envelope, a [`MeshHeader`], the blocks, the nodes, and the materials if any. A
 //! compact mesh has smaller blocks, and its vertices last. A heightfield stores no blocks: its
-//! [`HeightfieldView`] comes last, and generates each block on demand.
+//! [`HeightfieldView`] comes last, and generates each block on demand. In version 2, tagged sections
+//! may follow.
 #![deny(clippy::indexing_slicing)]
 
 use core::ops::Range;
 
 use super::{
     compact::CompactBlock,
-    header::{FORMAT, MeshHeader},
+    header::{FORMAT, MeshHeader, TRIANGLE_INDEX},
     heightfield::HeightfieldView,
     leaf::{Leaf, LeafId, TriangleBlock},
 };
@@ -21,7 +22,7 @@ use crate::{
     error::{Error, Result, require_intact},
     geometry::{ShearedRay, TriangleHit},
     math::{Aabb, MAX_COORDINATE, Vec3},
-    memory::{Envelope, NONE, SectionReader},
+    memory::{Envelope, NONE, SectionReader, TaggedSections},
 };
 
 /// A view of the sections of a stored mesh.
@@ -119,6 +120,7 @@ impl<'a> MeshTree<'a> {
             0 => tree.check_topology(unpacked)?,
             _ => tree.heightfield().ok_or(TRUNCATED)?.check(tree.header, tree.nodes)?,
         }
+        tree.sections().check()?;
         let root_bounds = tree.nodes.first().map(|root| root.boxes.union());
         let in_range = |corner: Vec3| corner.all_within(Vec3::splat(1.01 * MAX_COORDINATE));
         let is_valid = bounds == Aabb::EMPTY || (in_range(bounds.min) && in_range(bounds.max));
@@ -197,6 +199,46 @@ impl<'a> MeshTree<'a> {
     /// The mesh's bytes, without any unused storage after them.
     pub(crate) fn as_bytes(&self) -> &'a [u8] {
         Envelope::covered(self.bytes)
+    }
+
+    /// What follows the parts of version 1.
+    pub(super) fn sections(&self) -> TaggedSections<'a> {
+        let MeshHeader { nodes, blocks, materials, vertices, .. } = *self.header;
+        let tree = Self::bytes_for(nodes as _, blocks as _, materials as _, vertices as _);
+        let grid = self.heightfield().map_or(0, |heightfield| heightfield.layout.stored_bytes());
+        let rest = self.as_bytes().get(tree.saturating_add(grid)..);
+        TaggedSections(rest.filter(|_| Envelope::version(self.bytes) > 1).unwrap_or_default())
+    }
+
+    /// The index of the triangle in each lane of a stored block.
+    pub(super) fn triangles_of_block(&self, block: u32) -> Option<&'a [u32; 8]> {
+        match self.compact() {
+            Some((blocks, _)) => Some(&blocks.get(block as usize)?.triangles),
+            None => Some(&self.blocks.get(block as usize)?.triangles),
+        }
+    }
+
+    /// The vertices of the triangle with this index, unless it is a hole.
+    pub(crate) fn triangle(&self, triangle: u32) -> Option<[Vec3; 3]> {
+        if triangle >= self.header.triangles {
+            return None;
+        }
+        let index = self.sections().array::<u32>(TRIANGLE_INDEX).unwrap_or_default();
+        let has_it = |triangles: &[u32; 8]| triangles.contains(&triangle);
+        let block = match (self.heightfield(), index.get(triangle as usize)) {
+            (Some(heightfield), _) => heightfield.layout.block_of(triangle),
+            (None, Some(position)) => position / 8,
+            (None, None) => {
+                (0..).map_while(|it| self.triangles_of_block(it)).position(has_it)? as u32
+            }
+        };
+        let mut triangles = self.copy_of_block(block)?.into_triangles();
+        triangles.find_map(|(other, vertices)| (other == triangle).then_some(vertices))
+    }
+
+    /// A heightfield's heights, row by row. A triangle mesh has none.
+    pub(crate) fn heights(&self) -> &'a [f32] {
+        self.heightfield().map_or(&[], |heightfield| heightfield.heights)
     }
 
     pub(super) fn heightfield(&self) -> Option<HeightfieldView<'a>> {

@@ -1,7 +1,7 @@
 //! The full validation of a mesh. The check on loading only proves that queries are safe; this one
 //! proves that they are right.
 
-use super::{Leaf, MeshTree};
+use super::{Leaf, MeshTree, header::TRIANGLE_INDEX};
 use crate::{
     error::{Result, require_intact},
     math::{Aabb, lanes::LaneIndices},
@@ -40,6 +40,9 @@ impl MeshTree<'_> {
         require_intact(
             is_complete || self.heightfield().is_some(),
             "a triangle is missing or repeated",
-        )
+        )?;
+        let has_index = self.sections().find(TRIANGLE_INDEX).is_some();
+        let is_found = |(triangle, _)| self.triangle(triangle).is_some();
+        require_intact(!has_index || self.triangles().all(is_found), "its index is wrong")
     }
 }

@@ -90,7 +90,7 @@ impl<'a> QueryView<'a> {
     fn write_ray(&self, writer: &mut PrimitiveWriter<'_, 2>, ray: &Ray) {
         let length = self.length(ray);
         let mut farthest = 0.0;
-        writer.add([ray.origin(), ray.at(length)], Color::RAY);
+        writer.add([ray.at(min(ray.min_distance(), length)), ray.at(length)], Color::RAY);
         self.for_each_purged(|hit| farthest = max(hit.distance, farthest));
         if farthest > length {
             writer.add([ray.at(length), ray.at(farthest)], Color::PURGED.with_opacity(110));

@@ -5,9 +5,9 @@ use crate::{
     draw::{Color, Extract, Extractor, extract::hash_pair},
     error::Result,
     geometry::Convex,
-    math::{Transform, Vec3},
+    math::Vec3,
     memory::Storage,
-    scene::{Geometry, Mesh, Scene, Shape},
+    scene::{Geometry, Mesh, Scene, Shape, ShapeHandle},
 };
 
 /// The shapes of a scene, with an output for each.
@@ -33,37 +33,51 @@ impl<'a> SceneView<'a> {
 impl Extract for SceneView<'_> {
     fn extract(&self, out: &mut Extractor<'_>) {
         let scene = self.scene.get();
-        out.group(scene.shapes().map(|(handle, shape)| (handle.to_bits(), shape)), |out, shape| {
+        let shapes = scene.shapes().map(|(handle, shape)| (handle.to_bits(), (handle, shape)));
+        out.group(shapes, |out, (handle, shape)| {
             if let Some(color) = (self.color_of)(&shape) {
                 // This can't fail: a scene holds only valid shapes, and their meshes and hulls.
-                out.with_transform(shape.transform, |out| {
-                    _ = geometry(out, &scene, shape.geometry, color);
-                });
+                _ = draw_shape(out, &scene, (handle, &shape), color);
             }
         });
     }
 }
 
-fn geometry(
+fn draw_shape(
     out: &mut Extractor<'_>,
     scene: &Scene<&[u8], &[u8]>,
-    geometry: Geometry,
+    (handle, shape): (ShapeHandle, &Shape),
     color: Color,
 ) -> Result<()> {
-    match geometry {
-        Geometry::Mesh(handle) => mesh(out, &scene.mesh(handle)?, color),
+    let hull;
+    let local = match shape.geometry {
+        Geometry::Mesh(handle) => {
+            let triangles = scene.mesh(handle)?;
+            out.with_transform(shape.transform, |out| mesh(out, &triangles, color));
+            return Ok(());
+        }
+        // How much of a plane is drawn depends on the other shapes, so it is in world space.
+        Geometry::Plane { .. } => {
+            out.triangles(|writer| {
+                scene.triangles(handle).into_iter().flatten().for_each(|at| writer.add(at, color));
+            });
+            return Ok(());
+        }
         Geometry::Hull(handle) => {
-            solid(out, &Convex::hull(Transform::IDENTITY, &scene.hull(handle)?)?, color);
+            hull = scene.hull(handle)?;
+            Convex::hull(Vec3::ZERO, &hull)?
         }
-        Geometry::Cuboid { half_extents } => {
-            solid(out, &Convex::cuboid(Vec3::ZERO, half_extents)?, color);
-        }
-        Geometry::Sphere { radius } => solid(out, &Convex::sphere(Vec3::ZERO, radius)?, color),
+        Geometry::Cuboid { half_extents } => Convex::cuboid(Vec3::ZERO, half_extents)?,
+        Geometry::Sphere { radius } => Convex::sphere(Vec3::ZERO, radius)?,
         Geometry::Capsule { radius, half_length } => {
             let end = Vec3::new(0.0, half_length, 0.0);
-            solid(out, &Convex::capsule(-end, end, radius)?, color);
+            Convex::capsule(-end, end, radius)?
         }
-    }
+        Geometry::Cylinder { radius, half_length } => {
+            Convex::cylinder(Vec3::ZERO, radius, half_length)?
+        }
+    };
+    out.with_transform(shape.transform, |out| solid(out, &local, color));
     Ok(())
 }
 

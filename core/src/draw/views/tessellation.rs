@@ -8,12 +8,8 @@ use crate::{
     tile::Link,
 };
 
-/// Bits 0, 1 and 2 of a vertex's index are set if it is at the box's maximum on x, y and z.
-pub(super) fn box_vertices(&Aabb { min, max }: &Aabb) -> [Vec3; 8] {
-    core::array::from_fn(|vertex| {
-        let side = |bit: usize| if vertex & bit == 0 { min } else { max };
-        Vec3::new(side(1).x, side(2).y, side(4).z)
-    })
+pub(super) fn box_vertices(bounds: &Aabb) -> [Vec3; 8] {
+    core::array::from_fn(|vertex| bounds.corner(vertex))
 }
 
 #[rustfmt::skip]

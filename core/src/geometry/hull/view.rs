@@ -16,8 +16,12 @@ use crate::{
     memory::{Envelope, SectionReader, StoredFormat},
 };
 
-pub(super) const FORMAT: StoredFormat =
-    StoredFormat { magic: *b"TCHL", version: 1, wrong_magic_message: "it is not a Trailcast hull" };
+pub(super) const FORMAT: StoredFormat = StoredFormat {
+    magic: *b"TCHL",
+    version: 1,
+    is_summed: false,
+    wrong_magic_message: "it is not a Trailcast hull",
+};
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]

@@ -1,7 +1,8 @@
-//! Closest points from a point or a segment to a segment, a triangle or a box, in closed form.
+//! Closest points from a point or a segment to a segment, a triangle, a box or a cylinder, in closed
+//! form.
 
 use crate::{
-    geometry::{PlaneBasis, edges},
+    geometry::{PlaneBasis, cylinder::Cylinder, edges},
     math::{Vec3, clamp, inverse_or_zero},
 };
 
@@ -59,6 +60,11 @@ impl ClosestPoints {
         let local = point.dot_axes(axes);
         let inside = local.max(-half_extents).min(half_extents);
         Self { offset: (local - inside).combine_axes(axes), point: inside.combine_axes(axes) }
+    }
+
+    pub(super) fn point_cylinder(point: Vec3, cylinder: &Cylinder) -> Self {
+        let [point, offset] = cylinder.closest_point(point);
+        Self { offset, point }
     }
 
     #[inline]

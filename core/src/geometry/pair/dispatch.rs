@@ -62,7 +62,7 @@ impl ConvexPair<'_> {
     /// the point are unspecified.
     #[inline(always)]
     pub(crate) fn cast(&self, direction: Vec3, cutoff: f32) -> Option<Contact> {
-        use ConvexCore::{Box, Point, Segment, Triangle};
+        use ConvexCore::{Box, Cylinder, Point, Segment, Triangle};
         let sphere = SweptSphere { start: self.start, direction, radius: self.radius };
         let at_center = |contact| Contact { point: Vec3::ZERO, ..contact };
         let contact = match (self.mover, self.target) {
@@ -72,6 +72,10 @@ impl ConvexPair<'_> {
             (Point, Box { axes, half_extents }) => sphere.against_box(axes, *half_extents),
             (Box { axes, half_extents }, Point) => {
                 sphere.against_box(axes, *half_extents).map(at_center)
+            }
+            (Point, Cylinder(cylinder)) => self.point_against_cylinder(cylinder, direction, cutoff),
+            (Cylinder(cylinder), Point) => {
+                self.point_against_cylinder(cylinder, direction, cutoff).map(at_center)
             }
             (Point, Triangle(vertices)) if self.is_round() => sphere.against_triangle(vertices),
             (&Segment(mover_half), &Segment(half)) if self.is_round() => {
@@ -102,7 +106,7 @@ impl ConvexPair<'_> {
     /// at any offset whose squared length is under `accept_squared`.
     #[inline(always)]
     fn closed_form_closest(&self, accept_squared: f32) -> Option<ClosestPoints> {
-        use ConvexCore::{Box, Point, Segment, Triangle};
+        use ConvexCore::{Box, Cylinder, Point, Segment, Triangle};
         let start = self.start;
         let at_center = |closest| ClosestPoints { point: Vec3::ZERO, ..closest };
         Some(match (self.mover, self.target) {
@@ -116,6 +120,10 @@ impl ConvexPair<'_> {
             }
             (Box { axes, half_extents }, Point) => {
                 at_center(ClosestPoints::point_box(start, axes, *half_extents))
+            }
+            (Point, Cylinder(cylinder)) => ClosestPoints::point_cylinder(start, cylinder),
+            (Cylinder(cylinder), Point) => {
+                at_center(ClosestPoints::point_cylinder(start, cylinder))
             }
             (Point, Triangle(vertices)) => {
                 ClosestPoints::point_triangle(start, vertices, accept_squared)

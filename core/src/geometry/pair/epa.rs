@@ -14,15 +14,15 @@ use crate::{
     math::Vec3,
 };
 
-/// The polytope's capacity, which takes 5 KiB of stack. Only two finely rounded hulls that are
-/// nearly concentric need more, and they get the best of the directions tried.
+/// The polytope's capacity, which takes 5 KiB of stack. Only cylinders or finely rounded hulls that
+/// are nearly concentric need more, and they get the best of the directions tried.
 const MAX_VERTICES: usize = 128;
 
 impl ConvexPair<'_> {
     /// The MTD of two cores that touch. The contact's distance is minus the penetration depth.
     #[inline(never)]
     pub(super) fn core_penetration(&self) -> Contact {
-        let normal = self.point_box_normal().unwrap_or_else(|| self.epa_normal());
+        let normal = self.point_face_normal().unwrap_or_else(|| self.epa_normal());
         let outermost = self.support(normal);
         let depth = normal.dot(outermost.position - self.start);
         let Contact { point, .. } =
@@ -30,14 +30,19 @@ impl ConvexPair<'_> {
         Contact { distance: -depth, normal, point }
     }
 
-    /// The MTD's direction for a point and a box, which is the normal of the nearest face.
-    fn point_box_normal(&self) -> Option<Vec3> {
-        let ((ConvexCore::Point, ConvexCore::Box { axes, half_extents })
-        | (ConvexCore::Box { axes, half_extents }, ConvexCore::Point)) = (self.mover, self.target)
+    /// The MTD's direction for a point and a box or a cylinder: the normal of the nearest face.
+    fn point_face_normal(&self) -> Option<Vec3> {
+        let ((ConvexCore::Point, solid) | (solid, ConvexCore::Point)) = (self.mover, self.target)
         else {
             return None;
         };
-        Some(nearest_face(self.start, axes, *half_extents))
+        match solid {
+            ConvexCore::Box { axes, half_extents } => {
+                Some(nearest_face(self.start, axes, *half_extents))
+            }
+            ConvexCore::Cylinder(cylinder) => Some(cylinder.nearest_face(self.start)),
+            _ => None,
+        }
     }
 
     /// If the target is a triangle or a box, the normal of the face to leave by, as if the target

@@ -15,6 +15,7 @@ mod normal_cone;
 mod simplex;
 mod slide;
 mod sweep_box;
+mod sweep_cylinder;
 mod sweep_sphere;
 
 pub(crate) use closest::barycentrics;

@@ -32,7 +32,8 @@ pub(super) struct Flight {
     pub(super) shear: Shear,
     /// The best hit so far on the current mesh.
     pub(super) nearest: NearestTriangle,
-    padding: [u32; 3],
+    min_distance: f32,
+    padding: [u32; 2],
     /// The weights of the vertices of each triangle of the current leaf.
     pub(super) weights: [[f32; 8]; 3],
 }
@@ -76,6 +77,7 @@ impl Flight {
     #[inline(always)]
     pub(super) fn aim_at_mesh(&mut self, ray: &Ray) {
         self.local_ray = [ray.origin, ray.direction];
+        self.min_distance = ray.min_distance;
         self.shear = Shear::new(ray);
         self.nearest.triangle = NONE;
     }
@@ -84,7 +86,12 @@ impl Flight {
     #[inline(always)]
     pub(super) fn local_ray(&self) -> Ray {
         let [origin, direction] = self.local_ray;
-        Ray { origin, direction, max_distance: self.traversal.cutoff() }
+        Ray {
+            origin,
+            direction,
+            max_distance: self.traversal.cutoff(),
+            min_distance: self.min_distance,
+        }
     }
 
     /// [`Self::local_ray`], prepared for triangle tests.

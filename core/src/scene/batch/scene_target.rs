@@ -15,9 +15,10 @@ use crate::{
     memory::{NONE, Storage},
     scene::{
         Filter, Hit, Query, Response, Scene,
+        hit_buffer::{Collector, CollectorState},
         posed::{MeshInstance, PosedGeometry},
-        query::ray_against_solid,
-        shape::{StoredShape, StoredShape8},
+        query::{HitFilter, PreparedRay, ray_against_solid},
+        stored_shape::{StoredShape, StoredShape8},
     },
 };
 
@@ -61,6 +62,11 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         match flights_for(rays.len(), hits.len(), scratch)? {
             Some(flights) if can_fly => {
                 SceneTarget::cast(&self.borrowed(), query, rays, hits, flights);
+                if self.tables.first_plane != NONE {
+                    for (hit, ray) in hits.iter_mut().zip(rays) {
+                        *hit = self.block_with_planes(ray, query, *hit);
+                    }
+                }
             }
             _ => hits
                 .iter_mut()
@@ -69,13 +75,26 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         }
         Ok(())
     }
+
+    /// A ray's block, given its block among the shapes of the tree.
+    fn block_with_planes(
+        &self,
+        ray: &Ray,
+        query: &Query<impl Filter>,
+        block: Option<Hit>,
+    ) -> Option<Hit> {
+        let state = &mut CollectorState::starting_from(block);
+        let collector = Collector { slots: &mut [], state, callback: None };
+        let hit_filter = &mut HitFilter::new(query, collector, ray.max_distance(), false);
+        self.visit_planes(&PreparedRay::new(ray), query, hit_filter);
+        state.block
+    }
 }
 
 /// A shape that a ray has reached, and that the pre-filter has kept.
 #[derive(Clone, Copy)]
 struct Reached {
     slot: u32,
-    id: u32,
     /// The distance to the shape's box.
     entry: f32,
     /// The pre-filter's response.
@@ -96,7 +115,7 @@ struct MeshVisit<'a> {
 impl MeshVisit<'_> {
     const NONE: Self = Self {
         mesh: MeshInstance { tree: MeshTree::EMPTY, frame: None },
-        shape: Reached { slot: NONE, id: 0, entry: 0.0, response: Response::Ignore },
+        shape: Reached { slot: NONE, entry: 0.0, response: Response::Ignore },
         outer_cutoff: 0.0,
         blocks: false,
     };
@@ -156,6 +175,7 @@ impl<'a, F: Filter> SceneTarget<'a, F> {
         self.test_solids::<{ StoredShape::CAPSULE }>(scheduler);
         self.test_solids::<{ StoredShape::CUBOID }>(scheduler);
         self.test_solids::<{ StoredShape::HULL }>(scheduler);
+        self.test_solids::<{ StoredShape::CYLINDER }>(scheduler);
         scheduler.run(Queue::at_shape(StoredShape::MESH), |slot, flight| {
             self.enter_mesh(slot, flight).unwrap_or(Queue::RESUME)
         });
@@ -174,7 +194,7 @@ impl<'a, F: Filter> SceneTarget<'a, F> {
         }
         let misses = clear_misses(rays, &StoredShape8::new(shapes));
         for (lane, (slot, shape)) in slots.into_iter().zip(shapes).enumerate() {
-            let at_shape = Queue::at_shape(shape.kind().min(StoredShape::MESH));
+            let at_shape = Queue::at_shape(shape.kind());
             scheduler
                 .queues
                 .set(slot, Queue::select(misses >> lane & 1 == 1, Queue::RESUME, at_shape));
@@ -187,12 +207,8 @@ impl<'a, F: Filter> SceneTarget<'a, F> {
     fn reach(&self, flight: &Flight) -> Option<(&'a StoredShape, Reached, &'a Ray)> {
         let (slot, entry) = flight.traversal.leaf();
         let shape = self.shapes.get(slot as usize)?;
-        let response = self.query.pre_filter(shape)?;
-        Some((
-            shape,
-            Reached { slot, id: shape.id, entry, response },
-            self.rays.get(flight.ray as usize)?,
-        ))
+        let response = self.query.pre_filter(shape, || self.scene.unpack(slot, shape))?;
+        Some((shape, Reached { slot, entry, response }, self.rays.get(flight.ray as usize)?))
     }
 
     #[inline(always)]
@@ -269,10 +285,11 @@ impl<'a, F: Filter> SceneTarget<'a, F> {
 
     /// Stamps a hit with its shape, and clamps it to the shape's box, as a single ray's is.
     #[inline(always)]
-    fn on_shape(&self, hit: Hit, reached: &Reached) -> Hit {
-        let shape = self.scene.tables.shapes.handle_at(self.scene.storage.bytes(), reached.slot);
-        let distance = max(hit.distance, reached.entry);
-        Hit { distance, shape: shape.unwrap_or(hit.shape), id: reached.id, ..hit }
+    fn on_shape(&self, mut hit: Hit, reached: &Reached) -> Hit {
+        let handle = self.scene.tables.shapes.handle_at(self.scene.storage.bytes(), reached.slot);
+        let shape = self.shapes.get(reached.slot as usize).unwrap_or(&StoredShape::BARE_MESH);
+        hit.stamp((handle.unwrap_or(hit.shape), shape));
+        Hit { distance: max(hit.distance, reached.entry), ..hit }
     }
 
     #[inline(always)]

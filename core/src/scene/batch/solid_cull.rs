@@ -12,7 +12,7 @@ use crate::{
         Vec3Batch,
         batch::{FloatBatch, batches, sqrt},
     },
-    scene::shape::{StoredShape, StoredShape8},
+    scene::stored_shape::{StoredShape, StoredShape8},
 };
 
 /// A clear miss passes by more than this fraction of the solid's size and distance, which is far
@@ -31,7 +31,7 @@ struct RoundedBoxes {
     radii: FloatBatch,
 }
 
-/// A bit for each ray whose line clearly misses its shape. A hull or a mesh is never missed.
+/// A bit for each ray whose line clearly misses its shape. No other kind of shape is missed.
 #[inline(always)]
 pub(super) fn clear_misses(rays: [&Ray; 8], shapes: &StoredShape8) -> u32 {
     let rays = f32x8::transpose(rays.map(|ray| cast([ray.origin, ray.direction])));

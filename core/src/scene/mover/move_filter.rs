@@ -6,7 +6,7 @@
 
 use crate::{
     geometry::Convex,
-    math::{Aabb, Vec3, lanes::lane},
+    math::{Aabb, Vec3},
     memory::Storage,
     scene::{
         Filter, Geometry, Hit, Response, Scene, Shape, ShapeHandle, filter::BorrowedFilter,
@@ -40,16 +40,7 @@ impl FacePlane {
         let PosedGeometry::Mesh(mesh) = scene.pose(&shape.geometry, &shape.transform) else {
             return None;
         };
-        let near = mesh.frame.map_or(*near, |frame| frame.box_to_local(near));
-        let mut vertices = None;
-        mesh.tree.for_each_leaf(&near, 0.0, |leaf, cutoff| {
-            let is_hit = |&index: &usize| {
-                leaf.lanes >> index & 1 != 0 && lane(&leaf.block.triangles, index) == hit.triangle
-            };
-            vertices = vertices.or((0..8).find(is_hit).map(|index| leaf.block.vertices.get(index)));
-            cutoff
-        });
-        let [a, b, c] = mesh.triangle_to_world(vertices?);
+        let [a, b, c] = mesh.triangle_near(hit.triangle, near)?;
         Some(Self { point: a, normal: (b - a).cross(c - a).normalized()? })
     }
 }

@@ -87,10 +87,7 @@ impl<'a, S: Storage, R: Storage, F: Filter> Move<'a, S, R, F> {
         capsule.center += offset;
         let length = Some(motion.length()).filter(|&length| length > 0.0)?;
         self.scene.sweep_block(
-            &Sweep {
-                solid: capsule,
-                path: Ray::unchecked(capsule.center, motion.normalized()?, length),
-            },
+            &Sweep::along(capsule, Ray::unchecked(capsule.center, motion.normalized()?, length)),
             &self.query,
         )
     }

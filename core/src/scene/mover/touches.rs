@@ -81,7 +81,7 @@ where
 
     fn moves(&mut self, capsule: &Convex<'_>, motion: Vec3, contact: Option<&Hit>) {
         if let Ok(path) = Ray::new(capsule.center, motion, motion.length()) {
-            self.record_all(Cast::Sweep(&Sweep { solid: *capsule, path }), Response::Ignore);
+            self.record_all(Cast::Sweep(&Sweep::along(*capsule, path)), Response::Ignore);
         }
         self.travelled += motion.length();
         if let Some(contact) = contact {

@@ -4,7 +4,7 @@ use super::{HitFilter, NodeObserver, QueryKind, cull::CullProxy, midphase::Conve
 use crate::{
     bvh::{DistanceProbe, Probe},
     error::Result,
-    geometry::{Convex, ConvexPair, checked_max_distance},
+    geometry::{Convex, ConvexPair, HalfSpace, checked_max_distance},
     math::{Aabb, PreparedTransform, Vec3, Vec3Batch, batch::FloatBatch},
     scene::{Hit, filter::QueryFlags, posed::MeshInstance},
 };
@@ -56,6 +56,16 @@ impl QueryKind for ClosestQuery {
         } else if contact.distance <= cutoff {
             found(Hit::on_solid(target, &contact));
         }
+    }
+
+    fn against_plane(&self, plane: &HalfSpace, flags: &QueryFlags) -> Option<Hit> {
+        let hit = Hit::on_plane(plane, plane.closest_to(&self.point));
+        let is_on_surface = flags.depth || hit.depth == 0.0;
+        Some(if is_on_surface {
+            hit
+        } else {
+            Hit { position: self.point.center, depth: 0.0, ..hit }
+        })
     }
 
     #[inline]

@@ -16,7 +16,7 @@ use crate::{
 const MIN_AXIS_LENGTH: f32 = 1e-18;
 
 /// A conservative stand-in for the query's solid, centred on the origin: a sphere swept both ways
-/// along up to three half-axes. A hull is replaced by its bounding box.
+/// along up to three half-axes. A hull or a cylinder is replaced by its bounding box.
 pub(super) struct CullProxy {
     radius: f32,
     half_axes: heapless::Vec<Vec3, 3>,
@@ -46,6 +46,9 @@ impl CullProxy {
             ConvexCore::Box { axes, half_extents } => (scaled(axes, half_extents), solid.radius),
             ConvexCore::Hull { hull, scaled_axes } => {
                 (scaled(scaled_axes, hull.half_extents()), solid.radius)
+            }
+            ConvexCore::Cylinder(cylinder) => {
+                (scaled(cylinder.axes, cylinder.half_extents()), solid.radius)
             }
         };
         Self { radius: radius + (radius + solid.core.max_abs()) * (16.0 * f32::EPSILON), half_axes }

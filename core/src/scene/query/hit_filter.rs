@@ -8,6 +8,7 @@ use crate::{
         Filter, Hit, Query, Response, ShapeHandle,
         filter::QueryFlags,
         hit_buffer::{Collector, CollectorState},
+        stored_shape::StoredShape,
     },
 };
 
@@ -21,8 +22,8 @@ pub(in crate::scene) struct HitFilter<'a> {
     /// The query's range, which shrinks as blocks are found. It is [`STOP`] once an any-hit query
     /// has its hit.
     cutoff: f32,
-    /// The handle and id of the shape under test.
-    shape: (ShapeHandle, u32),
+    /// The shape under test.
+    shape: (ShapeHandle, &'a StoredShape),
     /// The pre-filter's response to the shape under test.
     response: Response,
     /// The distance to the bounding box of the shape under test.
@@ -53,7 +54,7 @@ impl<'a> HitFilter<'a> {
             collector,
             only_touches,
             cutoff,
-            shape: (Hit::EMPTY.shape, 0),
+            shape: (Hit::EMPTY.shape, &StoredShape::BARE_MESH),
             response: Response::Block,
             entry: 0.0,
             nearest: None,
@@ -81,7 +82,7 @@ impl<'a> HitFilter<'a> {
     #[inline]
     pub(super) fn begin_shape(
         &mut self,
-        shape: (ShapeHandle, u32),
+        shape: (ShapeHandle, &'a StoredShape),
         response: Response,
         entry: f32,
     ) {
@@ -176,7 +177,7 @@ impl<'a> HitFilter<'a> {
     /// Stamps a hit with its shape, and gives its response under the post-filter and the flags.
     #[inline(always)]
     fn post_filter(&self, hit: &mut Hit) -> Response {
-        (hit.shape, hit.id) = self.shape;
+        hit.stamp(self.shape);
         // The hit is clamped to the distance of its shape's box. No ancestor's box is entered later
         // than that, so the layout of the tree can't change the answer.
         hit.distance = max(hit.distance, self.entry);
@@ -219,7 +220,7 @@ mod tests {
     ) -> (Option<u32>, Vec<u32>) {
         let mut buffer = HitBuffer::new([Hit::EMPTY; 4]);
         let mut hit_filter = HitFilter::new(query, buffer.collector(), 10.0, false);
-        hit_filter.begin_shape((Hit::EMPTY.shape, 7), pre_filter, 0.0);
+        hit_filter.begin_shape((Hit::EMPTY.shape, &StoredShape::BARE_MESH), pre_filter, 0.0);
         for (triangle, distance) in (0..).zip([5.0, 2.0, 3.0]) {
             if distance <= hit_filter.cutoff() {
                 hit_filter.offer(Hit { distance, triangle, ..Hit::EMPTY }, || true);

@@ -5,9 +5,8 @@
 //! filters see it, and no order of traversal can change it.
 
 use crate::{
-    bvh::{Leaf, Probe},
     geometry::{ConvexCore, Impact, ImpactNormal},
-    math::{Aabb, Vec3, lanes::LaneIndices},
+    math::{Aabb, Vec3},
     scene::posed::MeshInstance,
 };
 
@@ -21,20 +20,15 @@ pub(super) fn surface_normal(
     position: Vec3,
 ) -> Option<ImpactNormal> {
     let around = Aabb::centered(position, Vec3::splat(4.0 * impact.margin())).padded();
-    let around = mesh.frame.map_or(around, |frame| frame.box_to_local(&around));
     let to_query_space = mesh.to_query_space(center);
     let mut nearest = None;
-    mesh.tree.for_each_leaf(&around, 0.0, |Leaf { block, lanes }, cutoff| {
-        let reached = around.test_boxes(&block.vertices.boxes(lanes), cutoff).lanes() & lanes;
-        for (triangle, vertices) in LaneIndices(reached).map(|index| block.get(index)) {
-            let neighbor = ConvexCore::Triangle(vertices.map(&to_query_space));
-            if let Some((distance, normal)) = impact.against(&neighbor).approach()
-                && nearest.is_none_or(|(least, _)| (distance, triangle) < least)
-            {
-                nearest = Some(((distance, triangle), normal));
-            }
+    mesh.for_each_triangle_near(&around, |triangle, vertices| {
+        let neighbor = ConvexCore::Triangle(vertices.map(&to_query_space));
+        if let Some((distance, normal)) = impact.against(&neighbor).approach()
+            && nearest.is_none_or(|(least, _)| (distance, triangle) < least)
+        {
+            nearest = Some(((distance, triangle), normal));
         }
-        cutoff
     });
     // In a valley each triangle keeps its own normal, since its neighbour's would cut through it.
     let normal = nearest.map(|(_, normal)| normal);

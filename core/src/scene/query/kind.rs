@@ -3,23 +3,26 @@
 use super::{HitFilter, NodeObserver};
 use crate::{
     bvh::Probe,
-    geometry::Convex,
+    geometry::{Convex, HalfSpace},
     scene::{
         Hit,
         filter::QueryFlags,
         posed::{MeshInstance, PosedGeometry},
-        shape::StoredShape,
+        stored_shape::StoredShape,
     },
 };
 
-/// The geometric half of a query: a probe for bounding boxes, and exact tests against a solid and
-/// against a mesh.
+/// The geometric half of a query: a probe for bounding boxes, and exact tests against a solid, a
+/// plane and a mesh.
 pub(in crate::scene) trait QueryKind {
-    /// Whether blocks count as touches.
-    const ONLY_TOUCHES: bool = false;
-
     /// Whether the tests against spheres, capsules and boxes are small enough to have a copy each.
     const HAS_SMALL_TESTS: bool = false;
+
+    /// Whether blocks count as touches.
+    #[inline(always)]
+    fn only_touches(&self) -> bool {
+        false
+    }
 
     /// The distance beyond which the query hits nothing.
     fn range(&self) -> f32;
@@ -36,6 +39,9 @@ pub(in crate::scene) trait QueryKind {
         cutoff: f32,
         found: impl FnOnce(Hit),
     );
+
+    /// The hit on a plane, at any distance.
+    fn against_plane(&self, plane: &HalfSpace, flags: &QueryFlags) -> Option<Hit>;
 
     /// Offers `hit_filter` each hit on a mesh that is within `hit_filter`'s cutoff.
     fn against_mesh(
@@ -100,6 +106,17 @@ pub(in crate::scene) trait QueryKind {
                 self.against_mesh(&mesh, hit_filter, observer.for_mesh(&shape.transform));
                 hit_filter.end_mesh();
             }
+            PosedGeometry::Plane(plane) => self.offer_plane_hit(&plane, hit_filter),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn offer_plane_hit(&self, plane: &HalfSpace, hit_filter: &mut HitFilter<'_>) {
+        if let Some(hit) = self.against_plane(plane, hit_filter.flags())
+            && hit.distance <= hit_filter.cutoff()
+        {
+            hit_filter.offer_solid_hit(hit);
         }
     }
 }

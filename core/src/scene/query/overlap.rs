@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     bvh::Probe,
-    geometry::{Convex, ConvexPair},
+    geometry::{Convex, ConvexPair, HalfSpace},
     math::{Aabb, PreparedTransform, Vec3, Vec3Batch, batch::FloatBatch, max},
     scene::{Hit, filter::QueryFlags, posed::MeshInstance},
 };
@@ -19,12 +19,20 @@ pub(in crate::scene) struct OverlapQuery<'a> {
     bounds: Aabb,
     /// Set for one step of a series of pushes, which wants the deepest single triangle of a mesh.
     rule: Option<PushRule>,
+    /// False for a sweep that stands still.
+    only_touches: bool,
 }
 
 impl<'a> OverlapQuery<'a> {
     #[inline]
     pub(in crate::scene) fn new(solid: &'a Convex<'a>) -> Self {
-        Self { solid, bounds: solid.bounds(), rule: None }
+        Self { solid, bounds: solid.bounds(), rule: None, only_touches: true }
+    }
+
+    /// An overlap whose hits can block.
+    #[inline]
+    pub(in crate::scene) fn with_blocks(solid: &'a Convex<'a>) -> Self {
+        Self { only_touches: false, ..Self::new(solid) }
     }
 
     /// A query for the next push of a series.
@@ -82,7 +90,10 @@ pub(super) fn lead_out_of_mesh(
 }
 
 impl QueryKind for OverlapQuery<'_> {
-    const ONLY_TOUCHES: bool = true;
+    #[inline]
+    fn only_touches(&self) -> bool {
+        self.only_touches
+    }
 
     #[inline]
     fn range(&self) -> f32 {
@@ -105,6 +116,12 @@ impl QueryKind for OverlapQuery<'_> {
         if ConvexPair::new(self.solid, target).overlaps() {
             found(self.hit_on(target, flags));
         }
+    }
+
+    fn against_plane(&self, plane: &HalfSpace, flags: &QueryFlags) -> Option<Hit> {
+        let hit = Hit::on_plane(plane, plane.closest_to(self.solid));
+        let without_depth = Hit::initial_overlap(self.solid.center, Vec3::ZERO);
+        (hit.distance == 0.0).then_some(if flags.depth { hit } else { without_depth })
     }
 
     #[inline]

@@ -4,13 +4,13 @@
 use super::{HitFilter, NodeObserver, QueryKind, observer::ObservedProbe};
 use crate::{
     bvh::Probe,
-    geometry::{Convex, ConvexPair, Ray, ShearedRay, SlabRay, TriangleHit},
+    geometry::{Convex, ConvexPair, HalfSpace, Ray, ShearedRay, SlabRay, TriangleHit},
     math::{Vec3, batch::HAS_SIMD, lanes::lane, max},
     scene::{
         Hit,
         filter::QueryFlags,
         posed::{MeshInstance, PosedGeometry},
-        shape::StoredShape,
+        stored_shape::StoredShape,
     },
 };
 
@@ -46,6 +46,24 @@ impl<'a> PreparedRay<'a> {
             ..Hit::EMPTY
         }
     }
+
+    /// How far the ray's start is in front of a plane, and how fast the ray rises from the plane.
+    fn height_and_rise(&self, plane: &HalfSpace) -> (f32, f32) {
+        let rise = plane.normal.dot(self.ray.direction());
+        (plane.height_of(self.ray.origin()) + rise * self.ray.min_distance(), rise)
+    }
+
+    /// The hit where the ray crosses a plane, if it is entering or leaving as `entering` says.
+    fn plane_crossing(&self, plane: &HalfSpace, entering: bool) -> Option<Hit> {
+        let (height, rise) = self.height_and_rise(plane);
+        let crosses =
+            if entering { height > 0.0 && rise < 0.0 } else { height <= 0.0 && rise > 0.0 };
+        let distance = self.ray.min_distance() + (height / rise).abs();
+        let position = self.ray.at(distance);
+        let normal = if entering { plane.normal } else { Vec3::ZERO - plane.normal };
+        let hit = Hit { distance, position, normal, entering, ..Hit::EMPTY };
+        (crosses && position.is_finite()).then_some(hit)
+    }
 }
 
 /// Passes a ray's hit on a solid to `found`, if the hit is within `cutoff`.
@@ -56,17 +74,20 @@ pub(in crate::scene) fn ray_against_solid(
     cutoff: f32,
     found: impl FnOnce(Hit),
 ) {
-    let origin = ray.origin();
+    let start = ray.at(ray.min_distance());
     let direction = ray.direction();
-    let Some(contact) = ConvexPair::new(&Convex::point(origin), target).cast(direction, cutoff)
+    let Some(contact) = ConvexPair::new(&Convex::point(start), target).cast(direction, cutoff)
     else {
         return;
     };
-    found(if contact.distance > 0.0 {
-        Hit { position: ray.at(contact.distance), ..Hit::on_solid(target, &contact) }
-    } else {
-        Hit::initial_overlap(origin, direction)
-    });
+    let distance = ray.min_distance() + contact.distance;
+    if distance <= cutoff {
+        found(if contact.distance > 0.0 {
+            Hit { distance, position: ray.at(distance), ..Hit::on_solid(target, &contact) }
+        } else {
+            Hit { distance, ..Hit::initial_overlap(start, direction) }
+        });
+    }
 }
 
 impl MeshInstance<'_> {
@@ -110,20 +131,29 @@ impl QueryKind for PreparedRay<'_> {
         ray_against_solid(self.ray, target, cutoff, found);
     }
 
+    fn against_plane(&self, plane: &HalfSpace, _: &QueryFlags) -> Option<Hit> {
+        let distance = self.ray.min_distance();
+        let inside = Hit::initial_overlap(self.ray.at(distance), self.ray.direction());
+        let starts_inside = self.height_and_rise(plane).0 <= 0.0;
+        self.plane_crossing(plane, true).or(starts_inside.then_some(Hit { distance, ..inside }))
+    }
+
     /// Computes the entry hit again, so that rays which want no exit hit carry no state for one.
     #[inline(never)]
     fn offer_exit_hit(&self, shape: &StoredShape, asset: &[u8], hit_filter: &mut HitFilter<'_>) {
-        let PosedGeometry::Solid(solid) =
-            PosedGeometry::new(&shape.geometry(), &shape.transform, asset)
-        else {
-            return;
-        };
-        self.against_solid(&solid, hit_filter.flags(), self.range(), |entry_hit| {
-            let exit_hit = self.exit_hit(&solid, &entry_hit);
-            if exit_hit.distance <= hit_filter.cutoff() {
-                hit_filter.offer_solid_hit(exit_hit);
+        let mut exit_hit = None;
+        match PosedGeometry::new(&shape.geometry(), &shape.transform, asset) {
+            PosedGeometry::Solid(solid) => {
+                ray_against_solid(self.ray, &solid, self.range(), |entry_hit| {
+                    exit_hit = Some(self.exit_hit(&solid, &entry_hit));
+                });
             }
-        });
+            PosedGeometry::Plane(plane) => exit_hit = self.plane_crossing(&plane, false),
+            PosedGeometry::Mesh(_) => {}
+        }
+        if let Some(hit) = exit_hit.filter(|hit| hit.distance <= hit_filter.cutoff()) {
+            hit_filter.offer_solid_hit(hit);
+        }
     }
 
     #[inline(never)]

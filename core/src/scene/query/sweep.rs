@@ -9,10 +9,13 @@ use super::{
 };
 use crate::{
     bvh::Probe,
-    geometry::{Contact, Convex, ConvexCore, ConvexPair, SlabRay, Sweep},
+    geometry::{Contact, Convex, ConvexCore, ConvexPair, HalfSpace, SlabRay, Sweep},
     math::{Aabb, PreparedTransform, Vec3, Vec3Batch, batch::FloatBatch},
     scene::{Hit, filter::QueryFlags, posed::MeshInstance},
 };
+
+/// A sliding sweep that closes on a plane more slowly than this runs along it, within rounding.
+const MIN_CLOSING_SPEED: f32 = 16.0 * f32::EPSILON;
 
 /// A sweep made ready for slab tests against bounding boxes.
 pub(in crate::scene) struct SweepQuery<'a> {
@@ -125,6 +128,26 @@ impl QueryKind for SweepQuery<'_> {
         } else if let Some(hit) = self.overlapping_or_sliding_hit(target, contact, flags) {
             found(hit);
         }
+    }
+
+    fn against_plane(&self, plane: &HalfSpace, flags: &QueryFlags) -> Option<Hit> {
+        let direction = self.sweep.path.direction();
+        let closing_speed = -plane.normal.dot(direction);
+        let nearest = Hit::on_plane(plane, plane.closest_to(&self.sweep.solid));
+        if flags.sliding && closing_speed <= MIN_CLOSING_SPEED {
+            return None;
+        }
+        if nearest.distance == 0.0 {
+            let without_depth = Hit::initial_overlap(self.sweep.solid.center, direction);
+            return Some(if flags.depth || flags.sliding { nearest } else { without_depth });
+        }
+        let distance = nearest.distance / closing_speed;
+        let position = nearest.position + direction.reject_from(plane.normal) * distance;
+        (closing_speed > 0.0 && position.is_finite()).then_some(Hit {
+            distance,
+            position,
+            ..nearest
+        })
     }
 
     #[inline]

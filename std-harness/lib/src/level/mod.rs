@@ -222,7 +222,7 @@ impl Level {
             mesh.with_context(|| format!("object \"{}\"", object.name))
         };
         let meshes = self.objects.iter().map(build).collect::<Result<Vec<_>>>()?;
-        let size = SceneSize::of(&meshes);
+        let size = SceneSize::of(&meshes).with_user_data();
         let mut scene = Scene::new(&size, memory::zeroed(size.storage_bytes(), TREES)?)?;
         let shapes = (0..).zip(meshes).map(|(id, mesh)| Ok(Shape::new(id, scene.add_mesh(&mesh)?)));
         let shapes = shapes.collect::<Result<Vec<_>>>()?;

@@ -70,7 +70,8 @@ impl World {
             slots(Buffer::Shapes, shapes.capacity),
             slots(Buffer::Meshes, meshes.capacity),
             if buffer == Buffer::MeshPool { wanted } else { mesh_bytes.capacity },
-        );
+        )
+        .with_user_data();
         let mut scene = Scene::new(&size, memory::zeroed(size.storage_bytes(), PURPOSE)?)?;
         scene.copy_from(&self.scene)?;
         self.scene = scene;

@@ -2,9 +2,11 @@
 
 mod building;
 mod compact_meshes;
+mod heightfield_edits;
 mod heightfields;
 mod raycasts;
 mod traversal;
+mod triangle_lookup;
 mod watertightness;
 
 use fastrand::Rng;

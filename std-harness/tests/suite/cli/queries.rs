@@ -102,6 +102,8 @@ fn sweeps_take_each_solid_a_skin_and_a_batch() {
     for (flags, distance) in [
         ("sphere:0.5", 2.5),
         ("capsule:0.4,0.5", 2.1),
+        ("cylinder:0.4,0.5", 2.5),
+        ("cylinder:0.4,0.5 --up z", 2.6),
         ("capsule:0.4,0.5 --up z", 2.6),
         ("box:1,0.25,1 --skin 0.1", 2.65),
     ] {

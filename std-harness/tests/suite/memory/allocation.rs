@@ -6,10 +6,11 @@ use std::{
 };
 
 use trailcast::{
-    BakeSettings, Baker, Convex, Corridor, Crowd, CrowdAgentSettings, CrowdSize, Focus, Hit,
-    HitBuffer, Hull, HullData, LiveSize, Mesh, MeshData, Mover, MoverSettings, NavMesh,
-    NavMeshSize, Obstacle, PathFollower, PathQuery, PathStatus, PolygonData, Query, Ray, Scene,
-    SceneSize, Shape, Streamer, StreamerSize, Sweep, Tile, TileCoord, TileData, Vec3, draw,
+    BakeSettings, Baker, Convex, Corridor, Crowd, CrowdAgentSettings, CrowdSize, Focus,
+    HeightfieldData, HeightfieldPatch, Hit, HitBuffer, Hull, HullData, LiveSize, Mesh, MeshData,
+    Mover, MoverSettings, NavMesh, NavMeshSize, Obstacle, PathFollower, PathQuery, PathStatus,
+    PolygonData, Query, Ray, Scene, SceneSize, Shape, Streamer, StreamerSize, Sweep, Tile,
+    TileCoord, TileData, Vec3, draw,
 };
 use trailcast_harness::level::sample;
 
@@ -74,6 +75,13 @@ fn building_baking_querying_and_drawing_allocate_nothing() {
         &Query::new().no_block(true).every_crossing(true),
         &mut hits,
     );
+
+    let hit = scene.raycast_block(&rays[0], &Query::new()).unwrap();
+    assert_eq!(scene.hit_triangle(&hit), Ok(mesh.triangle(hit.triangle)));
+    scene.face_normal(&hit, sample::SHOT[1]).unwrap();
+    let terrain = HeightfieldData::new(&[0.0; 16], 4, [1.0; 2]);
+    let mut terrain = Mesh::heightfield(&terrain, &mut scratch[..]).unwrap();
+    terrain.edit_heights(&HeightfieldPatch::new([1, 1], &[1.0], 1)).unwrap();
 
     let grid = BakeSettings::default().grid().unwrap();
     let corners = [[1., 0., 1.], [1., 0., 5.], [25., 1., 5.]].map(Vec3::from);

@@ -1,11 +1,14 @@
 //! Scene queries, edits and the character mover.
 
 mod bulk_loading;
+mod cylinders;
 mod edits;
+mod engine_calls;
 mod hit_buffer;
 mod internal_edges;
 mod mover;
 mod overlaps;
+mod planes;
 mod query_model;
 mod ray_batches;
 mod raycasts;

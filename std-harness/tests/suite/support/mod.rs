@@ -314,8 +314,16 @@ pub(crate) fn seeds(usual: u64) -> std::ops::Range<u64> {
 /// Recomputes the checksum of stored data, by the formula in docs/formats.md.
 pub(crate) fn reseal(mut bytes: Vec<u8>) -> Vec<u8> {
     let words = bytes[16..].as_chunks().0.iter().map(|&word| u32::from_le_bytes(word));
-    let sum = words
-        .fold(0x811c_9dc5_u32, |sum, word| (sum ^ word).wrapping_mul(0x9e37_79b1).rotate_left(15));
+    const MIXER: u32 = 0x9e37_79b1;
+    let term = |(offset, word): (u32, u32)| {
+        (offset.wrapping_mul(MIXER) ^ word).wrapping_mul(MIXER).rotate_left(15).wrapping_mul(MIXER)
+    };
+    let sum = match bytes.starts_with(b"TCMS\x02") {
+        true => (16..).step_by(4).zip(words).map(term).fold(0, u32::wrapping_add),
+        false => {
+            words.fold(0x811c_9dc5, |sum, word| (sum ^ word).wrapping_mul(MIXER).rotate_left(15))
+        }
+    };
     bytes[12..16].copy_from_slice(&sum.to_le_bytes());
     bytes
 }

@@ -225,6 +225,9 @@ impl TestShape {
             TestGeometry::Primitive(Geometry::Cuboid { half_extents }) => {
                 Convex::cuboid(transform, half_extents)
             }
+            TestGeometry::Primitive(Geometry::Cylinder { radius, half_length }) => {
+                Convex::cylinder(transform, radius, half_length)
+            }
             TestGeometry::Hull(_, ref hull) => Convex::hull(transform, hull),
             _ => panic!("{self:?} isn't convex"),
         }

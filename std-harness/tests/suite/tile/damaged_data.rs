@@ -76,7 +76,7 @@ fn any_cut_or_flipped_bit_or_misalignment_is_noticed() {
         assert_eq!(open(&[&[0], bytes].concat()[1..]), Err(Error::Misaligned));
         assert!(matches!(open(kinds[(kind + 1) % 4].0), Err(Error::Damaged(_))));
         let as_version = |version: u8| open(&[&bytes[..4], &[version], &bytes[5..]].concat());
-        let next = bytes[4] + 1;
+        let next = [2, 3, 3, 3][kind];
         assert_eq!(as_version(next), Err(Error::Version(next.into())));
         assert!(as_version(bytes[4] - 1).is_err());
         for at in 0..bytes.len() {

@@ -16,6 +16,7 @@ pages! {
     desktop: "desktop.md",
     drawing: "drawing.md",
     embedded: "embedded.md",
+    engine: "engine.md",
     formats: "formats.md",
     imports: "imports.md",
     jumps: "jumps.md",

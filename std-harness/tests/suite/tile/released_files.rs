@@ -75,6 +75,29 @@ fn a_version_1_heightfield_still_loads() {
 }
 
 #[test]
+fn a_version_2_heightfield_still_loads() {
+    let file = include_aligned!("../../stored/v2/heights.mesh");
+    let (field, triangles) = open_mesh(file, 2 * 17 * 13);
+    assert_eq!((file[4], triangles.len()), (2, field.triangle_count() - 2));
+    assert_top(&field, [4.0, -1.5, 24.0], GROUND);
+    assert_top(&field, [33.0, 1.5, 17.0], RAMP);
+    assert!(!field.is_hit(&Ray::new([7.0, 20.0, 21.0], DOWN, 99.0).unwrap()));
+}
+
+#[test]
+fn a_version_2_mesh_still_loads_with_its_index() {
+    let file = include_aligned!("../../stored/v2/indexed.mesh");
+    let (mesh, triangles) = open_mesh(file, 48);
+    assert_eq!((file[4], &file[file.len() - 4 * 48 - 8..][..4]), (2, &b"tris"[..]));
+    assert!(mesh.triangles().all(|(index, corners)| mesh.triangle(index) == Some(corners)));
+    let whole_level = stored_level();
+    assert!(triangles.iter().all(|triangle| whole_level.contains(triangle)));
+    assert_top(&mesh, COURTYARD, GROUND);
+    assert_top(&mesh, UPSTAIRS, UPPER_FLOOR);
+    assert_top(&mesh, [32.0, 1.8, 16.0], RAMP);
+}
+
+#[test]
 fn a_version_1_hull_still_loads() {
     let hull = Hull::from_bytes(include_aligned!("../../stored/v1/ramp.hull")).unwrap();
     let ramp = Convex::hull(Vec3::ZERO, &hull).unwrap();

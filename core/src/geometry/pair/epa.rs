@@ -103,7 +103,19 @@ impl ConvexPair<'_> {
                 break;
             }
         }
-        best_normal
+        self.or_cylinder_side(best_normal)
+    }
+
+    /// `normal`, or that of a cylinder's side if it is near and better. A polytope that fills up
+    /// before it fits a side leans a little along the axis.
+    fn or_cylinder_side(&self, normal: Vec3) -> Vec3 {
+        let sides = [self.mover, self.target].into_iter().filter_map(|core| match core {
+            ConvexCore::Cylinder(cylinder) => normal.reject_from(cylinder.axes[1]).normalized(),
+            _ => None,
+        });
+        sides.fold(normal, |best, side| {
+            if self.depth_along(side) < self.depth_along(best) { side } else { best }
+        })
     }
 }
 

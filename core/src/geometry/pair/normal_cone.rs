@@ -42,7 +42,14 @@ impl<'a> ConvexPair<'a> {
     ) -> Option<(Contact, bool)> {
         let mut simplex = Simplex::new(self.support(self.start));
         let contact = self.gjk_cast_from(&mut simplex, direction, cutoff)?;
-        let normal = contact.normal.normalized().unwrap_or(-direction);
+        let mut normal = contact.normal.normalized().unwrap_or(-direction);
+        // A cylinder's support points are rounded, so a face's own normal is the more exact.
+        if matches!(self.mover, ConvexCore::Cylinder(_))
+            && contact.distance > 0.0
+            && let Some(face) = self.impact(direction, contact.distance).face_normal()
+        {
+            normal = face.normal + 0.0;
+        }
         let is_unique = simplex.is_inside_a_face(STANDOFF * self.tolerance());
         (contact.distance <= cutoff).then_some((Contact { normal, ..contact }, is_unique))
     }

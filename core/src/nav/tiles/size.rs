@@ -105,6 +105,16 @@ impl NavMeshSize {
         Self { links, ..self }
     }
 
+    /// With room for so many more links.
+    pub const fn and_links(self, links: usize) -> Self {
+        self.with_links(self.links.saturating_add(links))
+    }
+
+    /// With room for the flags of so many more tags.
+    pub const fn and_tags(self, tags: usize) -> Self {
+        self.with_tags(self.tags.saturating_add(tags))
+    }
+
     /// With room for so many tags to have flags other than [`DEFAULT_FLAGS`].
     pub const fn with_tags(self, tags: usize) -> Self {
         Self { tags, ..self }

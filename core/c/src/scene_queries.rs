@@ -1,0 +1,222 @@
+//! Queries on a scene
+
+use trailcast::{Hit, Sweep};
+
+use crate::{
+    ffi::{Def, In, Memory, Out, Ref, batch, invalid},
+    math::tc_vec3,
+    query::{Callbacks, gather, tc_hit, tc_hits, tc_query, tc_ray},
+    scene::tc_scene,
+    shape::tc_shape_id,
+    solid::tc_solid,
+    status::{call, tc_status},
+};
+
+/// A ray's nearest block, and the touches no farther than that.
+#[unsafe(no_mangle)]
+pub extern "C" fn tc_scene_raycast(
+    scene: Ref<tc_scene>,
+    ray: In<tc_ray>,
+    query: Def<tc_query>,
+    hits: Out<tc_hits>,
+) -> tc_status {
+    call(|| {
+        let scene = &scene.get()?.scene;
+        let ray = ray.get()?.ray()?;
+        let query = Callbacks::query(scene, query)?;
+        gather(scene, hits, |hits| {
+            scene.gather(&ray, &query, hits);
+            Ok(())
+        })
+    })
+}
+
+/// A ray's nearest block alone.
+#[unsafe(no_mangle)]
+pub extern "C" fn tc_scene_raycast_block(
+    scene: Ref<tc_scene>,
+    ray: In<tc_ray>,
+    query: Def<tc_query>,
+    hit: Out<tc_hit>,
+) -> tc_status {
+    call(|| {
+        let scene = &scene.get()?.scene;
+        let ray = ray.get()?.ray()?;
+        let hit = hit.slot()?;
+        let found = match Callbacks::split(scene, query)? {
+            (query, None) => scene.raycast_block(&ray, &query),
+            (query, Some(filter)) => scene.raycast_block(&ray, &query.filter(filter)),
+        };
+        hit.set(tc_hit::in_scene(scene, found.as_ref()))
+    })
+}
+
+/// Gives each of `count` rays the block that it would get alone, in less time.
+#[unsafe(no_mangle)]
+pub extern "C" fn tc_scene_raycast_batch(
+    scene: Ref<tc_scene>,
+    rays: In<tc_ray>,
+    count: usize,
+    query: Def<tc_query>,
+    scratch: Memory,
+    scratch_bytes: usize,
+    hits: Out<tc_hit>,
+) -> tc_status {
+    call(|| {
+        let scene = &scene.get()?.scene;
+        let (plain, filter) = Callbacks::split(scene, query)?;
+        let filtered = filter.map(|filter| plain.filter(filter));
+        // SAFETY: each is the caller's length for it, and none is kept.
+        let (rays, scratch, hits) =
+            unsafe { (rays.slice(count)?, scratch.claim(scratch_bytes)?, hits.slice(count)?) };
+        let to_hit = |hit: Option<&Hit>| tc_hit::in_scene(scene, hit);
+        batch::cast_all((rays, tc_ray::ray), (hits, to_hit), scratch, |rays, hits, scratch| {
+            match &filtered {
+                None => scene.raycast_batch(rays, &plain, hits, scratch),
+                Some(query) => scene.raycast_batch(rays, query, hits, scratch),
+            }
+        })
+    })
+}
+
+/// The nearest block of a solid that moves by `displacement`, and the touches no farther than that.
+/// With no displacement it is an overlap, whose hits can block.
+#[unsafe(no_mangle)]
+pub extern "C" fn tc_scene_sweep(
+    scene: Ref<tc_scene>,
+    solid: Def<tc_solid>,
+    displacement: tc_vec3,
+    query: Def<tc_query>,
+    hits: Out<tc_hits>,
+) -> tc_status {
+    call(|| {
+        let scene = &scene.get()?.scene;
+        let sweep = Sweep::by(solid.get()?.convex()?, displacement)?;
+        let query = Callbacks::query(scene, query)?;
+        gather(scene, hits, |hits| {
+            scene.gather(&sweep, &query, hits);
+            Ok(())
+        })
+    })
+}
+
+/// The shapes that share a point with a solid, as touches in the order of their numbers.
+#[unsafe(no_mangle)]
+pub extern "C" fn tc_scene_overlap(
+    scene: Ref<tc_scene>,
+    solid: Def<tc_solid>,
+    query: Def<tc_query>,
+    hits: Out<tc_hits>,
+) -> tc_status {
+    call(|| {
+        let scene = &scene.get()?.scene;
+        let solid = solid.get()?.convex()?;
+        let query = Callbacks::query(scene, query)?;
+        gather(scene, hits, |hits| {
+            scene.gather(&solid, &query, hits);
+            Ok(())
+        })
+    })
+}
+
+/// As `tc_scene_sweep`, with one of the scene's own convex shapes, which doesn't hit itself.
+#[unsafe(no_mangle)]
+pub extern "C" fn tc_scene_sweep_shape(
+    scene: Ref<tc_scene>,
+    shape: tc_shape_id,
+    displacement: tc_vec3,
+    query: Def<tc_query>,
+    hits: Out<tc_hits>,
+) -> tc_status {
+    call(|| {
+        let scene = &scene.get()?.scene;
+        Sweep::by(scene.solid(shape.into())?, displacement)?;
+        let query = Callbacks::query(scene, query)?;
+        gather(scene, hits, |hits| {
+            Ok(scene.sweep_shape(shape.into(), displacement, &query, hits)?)
+        })
+    })
+}
+
+/// As `tc_scene_overlap`, with one of the scene's own convex shapes.
+#[unsafe(no_mangle)]
+pub extern "C" fn tc_scene_overlap_shape(
+    scene: Ref<tc_scene>,
+    shape: tc_shape_id,
+    query: Def<tc_query>,
+    hits: Out<tc_hits>,
+) -> tc_status {
+    call(|| {
+        let scene = &scene.get()?.scene;
+        scene.solid(shape.into())?;
+        let query = Callbacks::query(scene, query)?;
+        gather(scene, hits, |hits| Ok(scene.overlap_shape(shape.into(), &query, hits)?))
+    })
+}
+
+/// The nearest point of any shape that blocks, within `max_distance`, which may be infinite.
+#[unsafe(no_mangle)]
+pub extern "C" fn tc_scene_closest_point(
+    scene: Ref<tc_scene>,
+    point: tc_vec3,
+    max_distance: f32,
+    query: Def<tc_query>,
+    hit: Out<tc_hit>,
+) -> tc_status {
+    call(|| {
+        let scene = &scene.get()?.scene;
+        let hit = hit.slot()?;
+        let found = scene.closest_point(point, max_distance, &Callbacks::query(scene, query)?)?;
+        hit.set(tc_hit::in_scene(scene, found.as_ref()))
+    })
+}
+
+/// A short move that takes a solid out of every shape that blocks. `is_free` is false if the solid
+/// is wedged, and may be NULL.
+#[unsafe(no_mangle)]
+pub extern "C" fn tc_scene_push_out(
+    scene: Ref<tc_scene>,
+    solid: Def<tc_solid>,
+    query: Def<tc_query>,
+    offset: Out<tc_vec3>,
+    is_free: Out<bool>,
+) -> tc_status {
+    call(|| {
+        let scene = &scene.get()?.scene;
+        let (offset, is_free) = (offset.slot()?, is_free.optional()?);
+        let push = scene.push_out(&solid.get()?.convex()?, &Callbacks::query(scene, query)?);
+        offset.set(push.offset.into())?;
+        is_free.set(push.is_free)
+    })
+}
+
+/// Writes the three corners of a hit's triangle, in the world. A hit on a solid is refused.
+#[unsafe(no_mangle)]
+pub extern "C" fn tc_scene_hit_triangle(
+    scene: Ref<tc_scene>,
+    hit: In<tc_hit>,
+    corners: Out<tc_vec3>,
+) -> tc_status {
+    call(|| {
+        let found = scene.get()?.scene.hit_triangle(&hit.get()?.contact()?)?;
+        let found = found.ok_or(invalid("a hit that has a triangle", "on a mesh"))?;
+        // SAFETY: the header asks for room for three.
+        unsafe { corners.slice(3) }?.copy_from_slice(&found.map(tc_vec3::from));
+        Ok(())
+    })
+}
+
+/// The normal of the face that a sweep along `direction` hit. At an edge, it is that of the face
+/// which most opposes the sweep, where the hit's own normal is between the faces'.
+#[unsafe(no_mangle)]
+pub extern "C" fn tc_scene_face_normal(
+    scene: Ref<tc_scene>,
+    hit: In<tc_hit>,
+    direction: tc_vec3,
+    normal: Out<tc_vec3>,
+) -> tc_status {
+    call(|| {
+        let found = scene.get()?.scene.face_normal(&hit.get()?.contact()?, direction)?;
+        normal.slot()?.set(found.into())
+    })
+}

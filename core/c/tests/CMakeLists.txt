@@ -1,0 +1,56 @@
+enable_language(CXX)
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_EXTENSIONS OFF)
+if(MSVC)
+  add_compile_options(/W3 /WX)
+else()
+  add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wdouble-promotion -Werror)
+endif()
+
+add_library(check STATIC check.c)
+target_include_directories(check PUBLIC .)
+target_link_libraries(check PUBLIC trailcast)
+
+add_library(calls STATIC calls/arguments.c calls/world.c calls/scene_calls.c calls/nav_calls.c
+  calls/run.c)
+target_link_libraries(calls PUBLIC check)
+
+foreach(source scenes.c navigation.c drawing.cpp guards.c sequences.c ../examples/tour.c)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(${name} "${source}")
+  target_link_libraries(${name} PRIVATE calls)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+set_tests_properties(tour PROPERTIES PASS_REGULAR_EXPRESSION "path arrives.*8 agents arrive")
+
+option(TRAILCAST_FUZZER "Build the sequences of calls for Clang's libFuzzer too" OFF)
+if(TRAILCAST_FUZZER)
+  add_executable(fuzzer fuzzer.c)
+  target_link_libraries(fuzzer PRIVATE calls -fsanitize=fuzzer)
+endif()
+
+if(NOT MSVC)
+  add_executable(cost ../cost/cost.c)
+  target_link_libraries(cost PRIVATE check)
+endif()
+
+# Builds and runs the user's project, with these options.
+function(add_user_test name)
+  add_test(NAME ${name} COMMAND "${CMAKE_CTEST_COMMAND}"
+    --build-and-test "${CMAKE_CURRENT_SOURCE_DIR}/user" ${name} -C $<CONFIG>
+    --build-generator "${CMAKE_GENERATOR}"
+    --build-options "-DCMAKE_C_COMPILER=${CMAKE_C_COMPILER}" "-DCMAKE_C_FLAGS=${CMAKE_C_FLAGS}" ${ARGN}
+    --test-command user)
+endfunction()
+
+set(prefix "${CMAKE_CURRENT_BINARY_DIR}/prefix")
+add_test(NAME install
+  COMMAND "${CMAKE_COMMAND}" --install "${PROJECT_BINARY_DIR}" --prefix "${prefix}" --config "$<CONFIG>")
+set_tests_properties(install PROPERTIES FIXTURES_SETUP installed)
+add_user_test(find_package "-DCMAKE_PREFIX_PATH=${prefix}")
+set_tests_properties(find_package PROPERTIES FIXTURES_REQUIRED installed)
+add_user_test(add_subdirectory "-DTRAILCAST_SOURCE=${PROJECT_SOURCE_DIR}"
+  "-DTRAILCAST_CARGO_DIR=${TRAILCAST_CARGO_DIR}" "-DTRAILCAST_RUSTFLAGS=${TRAILCAST_RUSTFLAGS}"
+  "-DTRAILCAST_RUST_TARGET=${TRAILCAST_RUST_TARGET}" "-DTRAILCAST_SMALL=${TRAILCAST_SMALL}")

@@ -13,27 +13,15 @@ set(TRAILCAST_RUSTFLAGS "" CACHE STRING "Flags for rustc, such as -Ctarget-cpu=x
 set(TRAILCAST_CARGO_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
 find_program(TRAILCAST_CARGO cargo HINTS "$ENV{HOME}/.cargo/bin" NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 
-include(cmake/object.cmake)
-add_library(trailcast STATIC "${object}")
+include(cmake/library.cmake)
+trailcast_add_library(trailcast)
 add_library(trailcast::trailcast ALIAS trailcast)
-add_dependencies(trailcast trailcast_object)
-set_target_properties(trailcast PROPERTIES LINKER_LANGUAGE C)
-target_compile_features(trailcast INTERFACE c_std_99)
-include(GNUInstallDirs)
-target_include_directories(trailcast INTERFACE
-  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
-  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-if(NOT MSVC)
-  # The library is one object, so this is what leaves out the functions that a program doesn't call.
-  target_link_options(trailcast INTERFACE
-    "$<IF:$<PLATFORM_ID:Darwin,iOS>,LINKER:-dead_strip,LINKER:--gc-sections>")
-  target_link_libraries(trailcast INTERFACE m)
-endif()
 
 include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/trailcast")
 write_basic_package_version_file(trailcast-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(TARGETS trailcast EXPORT trailcast-config)
+install(TARGETS trailcast EXPORT trailcast-config INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(EXPORT trailcast-config NAMESPACE trailcast:: DESTINATION "${package_dir}")
 install(FILES "${PROJECT_BINARY_DIR}/trailcast-config-version.cmake" DESTINATION "${package_dir}")
 install(FILES include/trailcast.h TYPE INCLUDE)

@@ -21,6 +21,7 @@ install_crate() {
 
 install_tools() {
     install_packages binutils gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-system-arm qemu-system-misc qemu-user rsync
+    install_packages cmake make gcc-arm-none-eabi libnewlib-arm-none-eabi
     command -v node >/dev/null || install_packages nodejs
     install_crate defmt-print
 }

@@ -11,6 +11,7 @@ pages! {
     readme: "../README.md",
     architecture: "architecture.md",
     baking: "baking.md",
+    c: "c.md",
     command_line: "command-line.md",
     crowds: "crowds.md",
     desktop: "desktop.md",

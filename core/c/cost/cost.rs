@@ -40,7 +40,11 @@ fn measured_scene_rays(scene: &Scene<&mut [u8]>, trips: &[Trip]) -> Result<usize
 }
 
 #[inline(never)]
-fn measured_paths(navmesh: &NavMesh<&mut [u8]>, trips: &[Trip], scratch: &mut [u8]) -> Result<usize> {
+fn measured_paths(
+    navmesh: &NavMesh<&mut [u8]>,
+    trips: &[Trip],
+    scratch: &mut [u8],
+) -> Result<usize> {
     let mut points = [Vec3::ZERO; 256];
     let mut found = 0;
     for &[from, to] in trips {

@@ -24,7 +24,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
 
     let data = MeshData::new(&POSITIONS, &INDICES);
-    let mesh = Mesh::build(&data, vec![0; data.storage_bytes()], &mut vec![0; data.scratch_bytes()])?;
+    let mesh =
+        Mesh::build(&data, vec![0; data.storage_bytes()], &mut vec![0; data.scratch_bytes()])?;
     let settings = BakeSettings::for_agent(0.4, 1.8, 0.4);
     let tiles = TileSet::bake(&settings, &mesh, &mesh.bounds(), Vec::new(), &mut Vec::new())?;
     let size = NavMeshSize::of(&tiles);

@@ -7,12 +7,12 @@
 #include "board.h"
 
 #define STORED(name, file)                                                                         \
-    __asm__(".pushsection .rodata\n .balign 16\n" #name ": .incbin \"" file "\"\n" #name           \
-            "_end:\n .popsection");                                                                \
-    extern const char name[], name##_end[]
+    __asm__(".pushsection .rodata\n .balign 16\n" name ": .incbin \"" file "\"\n" name             \
+            "_end:\n .popsection")
 
-STORED(mesh_data, "level.mesh");
-STORED(tile_data, "level.nav");
+STORED("mesh_data", "level.mesh");
+STORED("tile_data", "level.nav");
+extern const char mesh_data[], mesh_data_end[], tile_data[], tile_data_end[];
 
 enum { MAX_POINTS = 32 };
 

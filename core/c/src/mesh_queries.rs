@@ -18,7 +18,13 @@ pub extern "C" fn tc_mesh_raycast(
     ray: In<tc_ray>,
     hit: Out<tc_hit>,
 ) -> tc_status {
-    call(|| hit.slot()?.set(tc_hit::on_mesh(mesh.get()?.0.raycast(&ray.get()?.ray()?).as_ref())))
+    call(|| {
+        let hit = hit.slot()?;
+        match &mesh.get()?.0.raycast(&ray.get()?.ray()?) {
+            Some(found) => hit.set(tc_hit::on_mesh(Some(found))),
+            None => hit.set(tc_hit::default()),
+        }
+    })
 }
 
 /// Whether a ray hits anything, which is faster to find.

@@ -32,6 +32,8 @@ pub struct tc_ray {
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct tc_hit {
+    /// The shape's.
+    pub user_data: u64,
     /// Zero for a query that starts in overlap.
     pub distance: f32,
     /// On the shape.
@@ -42,8 +44,6 @@ pub struct tc_hit {
     pub depth: f32,
     /// Null on a mesh that is in no scene.
     pub shape: tc_shape_id,
-    /// The shape's.
-    pub user_data: u64,
     /// The shape's.
     pub number: u32,
     /// On a mesh, in your own numbering.
@@ -247,6 +247,11 @@ pub(crate) fn gather<T>(
     }
     hits.slot()?.set(tc_hits { touches, capacity, count, overflow, block }).map(|()| outcome)
 }
+
+/// The filter of a null query. As a type of its own, it gets a search that is compiled for no options.
+pub(crate) struct Unfiltered;
+
+impl Filter for Unfiltered {}
 
 /// C's two filters, as the core's one.
 pub(crate) struct Callbacks<'a> {

@@ -1,12 +1,12 @@
 //! Queries on a scene
 
-use trailcast::{Hit, Sweep};
+use trailcast::{Hit, Query, Ray, Sweep};
 
 use crate::{
-    ffi::{Def, In, Memory, Out, Ref, batch, invalid},
+    ffi::{Def, In, Memory, Out, Ref, Result, batch, invalid},
     math::tc_vec3,
-    query::{Callbacks, gather, tc_hit, tc_hits, tc_query, tc_ray},
-    scene::tc_scene,
+    query::{Callbacks, Unfiltered, gather, tc_hit, tc_hits, tc_query, tc_ray},
+    scene::{CoreScene, tc_scene},
     shape::tc_shape_id,
     solid::tc_solid,
     status::{call, tc_status},
@@ -43,12 +43,23 @@ pub extern "C" fn tc_scene_raycast_block(
         let scene = &scene.get()?.scene;
         let ray = ray.get()?.ray()?;
         let hit = hit.slot()?;
-        let found = match Callbacks::split(scene, query)? {
-            (query, None) => scene.raycast_block(&ray, &query),
-            (query, Some(filter)) => scene.raycast_block(&ray, &query.filter(filter)),
-        };
-        hit.set(tc_hit::in_scene(scene, found.as_ref()))
+        if query.optional()?.is_some() {
+            return hit.set(block_with_options(scene, &ray, query)?);
+        }
+        match scene.raycast_block(&ray, &Query::new().filter(Unfiltered)) {
+            Some(found) => hit.set(tc_hit::in_scene(scene, Some(&found))),
+            None => hit.set(tc_hit::default()),
+        }
     })
+}
+
+#[inline(never)]
+fn block_with_options(scene: &CoreScene, ray: &Ray, query: Def<tc_query>) -> Result<tc_hit> {
+    let found = match Callbacks::split(scene, query)? {
+        (query, None) => scene.raycast_block(ray, &query),
+        (query, Some(filter)) => scene.raycast_block(ray, &query.filter(filter)),
+    };
+    Ok(tc_hit::in_scene(scene, found.as_ref()))
 }
 
 /// Gives each of `count` rays the block that it would get alone, in less time.

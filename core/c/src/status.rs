@@ -4,6 +4,7 @@ use core::{
     any::type_name,
     ffi::{CStr, c_char, c_void},
     fmt::{self, Write},
+    hint::black_box,
     mem::transmute,
     ptr::null_mut,
     sync::atomic::{AtomicPtr, Ordering},
@@ -103,7 +104,8 @@ pub extern "C" fn tc_status_message(status: tc_status) -> *const c_char {
 /// that sets none links no code for messages.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_set_error_handler(handler: tc_error_fn, context: *mut c_void) {
-    let reporter: Reporter = format_and_report;
+    // Seeing only this value stored, the optimiser would have every failure call it directly.
+    let reporter: Reporter = black_box(format_and_report);
     HANDLER.store(handler.map_or(null_mut(), |handler| handler as *mut ()), Ordering::Relaxed);
     CONTEXT.store(context, Ordering::Relaxed);
     REPORTER.store(reporter as *mut (), Ordering::Release);
@@ -121,7 +123,7 @@ static REPORTER: AtomicPtr<()> = AtomicPtr::new(null_mut());
 enum Cause<'a> {
     Failure(&'a Failure),
     #[cfg(feature = "panic-handler")]
-    Panic(&'a core::panic::PanicInfo<'a>),
+    Panic(&'a core::panic::Location<'a>),
 }
 
 /// Runs the body of a function of the API, and turns its failure into a status.
@@ -148,8 +150,8 @@ fn fail(function: &str, failure: &Failure) -> tc_status {
 }
 
 #[cfg(feature = "panic-handler")]
-pub(crate) fn report_panic(panic: &core::panic::PanicInfo<'_>) {
-    report("", Cause::Panic(panic));
+pub(crate) fn report_panic(location: &core::panic::Location<'_>) {
+    report("a fault in Trailcast", Cause::Panic(location));
 }
 
 fn report(function: &str, cause: Cause<'_>) {
@@ -168,11 +170,10 @@ fn format_and_report(function: &str, cause: Cause<'_>) {
     let ((status, needed), text): (_, &dyn fmt::Display) = match cause {
         Cause::Failure(failure) => (status_and_need(failure), failure),
         #[cfg(feature = "panic-handler")]
-        Cause::Panic(panic) => ((TC_ERROR_FATAL, 0), panic),
+        Cause::Panic(location) => ((TC_ERROR_FATAL, 0), location),
     };
-    // Only a panic has a message so long that it is cut short.
     let mut message = heapless::Vec::<u8, 400>::new();
-    _ = write!(message, "{}: {text}", Failure::c_name(function).unwrap_or("trailcast"));
+    _ = write!(message, "{}: {text}", Failure::c_name(function).unwrap_or(function));
     message.truncate(message.capacity() - 1);
     message.extend([0]);
     let error = tc_error { status, message: message.as_ptr().cast(), needed };

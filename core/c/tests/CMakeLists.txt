@@ -17,12 +17,20 @@ add_library(calls STATIC calls/arguments.c calls/world.c calls/scene_calls.c cal
   calls/run.c)
 target_link_libraries(calls PUBLIC check)
 
-foreach(source scenes.c navigation.c drawing.cpp guards.c sequences.c ../examples/tour.c)
+set(page "${PROJECT_SOURCE_DIR}/../../docs/c.md")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${page}")
+file(READ "${page}" text)
+string(REGEX MATCH "```c\r?\n([^`]*)" text "${text}")
+file(GENERATE OUTPUT manual.c CONTENT "${CMAKE_MATCH_1}")
+
+foreach(source scenes.c navigation.c drawing.cpp guards.c sequences.c ../examples/tour.c
+    "${CMAKE_CURRENT_BINARY_DIR}/manual.c")
   get_filename_component(name "${source}" NAME_WE)
   add_executable(${name} "${source}")
   target_link_libraries(${name} PRIVATE calls)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+set_tests_properties(manual PROPERTIES PASS_REGULAR_EXPRESSION "of 20.0.*at 18, 14")
 set_tests_properties(tour PROPERTIES PASS_REGULAR_EXPRESSION "path arrives.*8 agents arrive")
 
 option(TRAILCAST_FUZZER "Build the sequences of calls for Clang's libFuzzer too" OFF)

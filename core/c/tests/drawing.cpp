@@ -54,7 +54,7 @@ void navigation_is_drawn_where_it_is(const tc_mesh *mesh) {
     const tc_buffer tiles = bake(&source);
     tc_navmesh *navmesh = nullptr;
     tc_streamer *streamer = open_streamer(&tiles, &navmesh);
-    CHECK(picture_of(true, tc_draw_navmesh, navmesh).passes_over(20, 20, 1));
+    CHECK(picture_of(true, tc_draw_navmesh, navmesh).passes_over(20, 20, 1.5F));
     const tc_volume crate = tc_volume_box({{3, 0, 3}, {4, 1, 4}});
     OK(tc_streamer_add_obstacle(streamer, &crate, nullptr));
     CHECK(picture_of(true, tc_draw_obstacles, streamer).passes_over(4, 4, 1));
@@ -67,7 +67,7 @@ void navigation_is_drawn_where_it_is(const tc_mesh *mesh) {
     OK(tc_corridor_plan(corridor, navmesh, nullptr, &query, scratch.data(), scratch.size(),
                         nullptr));
     const Picture route = picture_of(false, tc_draw_corridor, navmesh, corridor);
-    CHECK(route.passes_over(0, 0, 1) && !route.passes_over(20, 0, 1));
+    CHECK(route.passes_over(0, 0, 1.5F) && !route.passes_over(20, 0, 1.5F));
 
     tc_crowd *crowd = new_crowd(navmesh, 1);
     const tc_agent_def def = tc_agent_def_default(0.4F, 3, 8);

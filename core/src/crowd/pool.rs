@@ -238,9 +238,10 @@ impl<S: StorageMut> Crowd<S> {
     /// # Errors
     /// The handle is stale, or the agent isn't on a link.
     pub fn finish_link(&mut self, agent: CrowdHandle) -> Result<()> {
-        let (_, state) = self.edit(agent)?;
-        require(state.phase == Phase::CROSSING, "an agent whose link is finished", "on a link")?;
-        state.flags.set(AgentFlags::FINISHES_LINK, true);
+        self.layout.bodies.get(self.storage.bytes(), agent)?;
+        let is_crossing = self.state(agent).is_some_and(|state| state.phase == Phase::CROSSING);
+        require(is_crossing, "an agent whose link is finished", "on a link")?;
+        self.edit(agent)?.1.flags.set(AgentFlags::FINISHES_LINK, true);
         Ok(())
     }
 

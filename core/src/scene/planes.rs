@@ -52,8 +52,11 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         traverse(self.tables.tree.nodes(bytes), &window.bounds, 0.0, |slot, _, cutoff| {
             let shape = self.tables.shapes.values(bytes)[slot as usize].unpack(0);
             if is_baked(&shape) {
-                let bounds = self.pose(&shape.geometry, &shape.transform).bounds();
-                [bounds.min, bounds.max].into_iter().for_each(|corner| include(corner.dot(up)));
+                let bounds = self.pose(&shape.geometry, &shape.transform).part_in(&window.bounds);
+                if !bounds.is_empty() {
+                    include(bounds.min.dot(up));
+                    include(bounds.max.dot(up));
+                }
             }
             cutoff
         });

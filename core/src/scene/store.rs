@@ -94,10 +94,11 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     ///
     /// # Errors
     /// The handle is stale.
-    #[inline]
+    #[inline(always)]
     pub fn user_data(&self, handle: ShapeHandle) -> Result<u64> {
-        self.tables.shapes.get(self.storage.bytes(), handle)?;
-        Ok(self.user_data_in(handle.slot()))
+        let is_live =
+            self.tables.shapes.handle_at(self.storage.bytes(), handle.slot()) == Some(handle);
+        is_live.then(|| self.user_data_in(handle.slot())).ok_or(Error::StaleHandle)
     }
 
     #[inline(always)]

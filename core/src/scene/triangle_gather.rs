@@ -107,6 +107,22 @@ impl MeshTree<'_> {
 }
 
 impl PosedGeometry<'_> {
+    /// The box around a mesh's triangles that overlap `bounds`, or around all of any other shape.
+    pub(super) fn part_in(&self, bounds: &Aabb) -> Aabb {
+        if !matches!(self, Self::Mesh(_)) {
+            return self.bounds();
+        }
+        let plain = (Triangle::new([[0.0; 3]; 3]), &Aabb::EMPTY);
+        let mut part = Aabb::EMPTY;
+        let mut scan = LeafCursor::default();
+        while !scan.is_done() {
+            let mut found = heapless::Vec::<Triangle, 8>::new();
+            self.gather(bounds, &mut scan, &[], plain, &mut found);
+            part = found.iter().fold(part, |part, triangle| part.union(&triangle.bounds()));
+        }
+        part
+    }
+
     /// As [`MeshTree::gather`], with the area and solidity of `template`. For a solid, one call
     /// tests its next eight triangles. A plane is the solid that `plane_box` cuts from it.
     fn gather(

@@ -6,7 +6,10 @@ use crate::status::report_panic;
 
 #[panic_handler]
 fn panic(panic: &PanicInfo<'_>) -> ! {
-    report_panic(panic);
+    // The place is enough, and reading the message would link the code that formats it.
+    if let Some(location) = panic.location() {
+        report_panic(location);
+    }
     // A trap needs no C library, and stops a debugger at the fault.
     loop {
         // SAFETY: each instruction only raises the CPU's exception.

@@ -33,11 +33,18 @@ impl From<bool> for Bool {
 /// Refuses a pointer that is null, or isn't a multiple of `alignment`.
 #[inline]
 pub(super) fn check<T>(address: usize, alignment: usize) -> Result {
-    match address {
-        0 => Err(Failure::Null(type_name::<T>())),
-        _ if !address.is_multiple_of(alignment) => Err(Failure::Misaligned(type_name::<T>())),
-        _ => Ok(()),
+    if address != 0 && address.is_multiple_of(alignment) {
+        Ok(())
+    } else {
+        Err(bad_pointer(address, type_name::<T>()))
     }
+}
+
+/// It isn't inlined, so that a good pointer costs only its tests.
+#[cold]
+#[inline(never)]
+fn bad_pointer(address: usize, to: &'static str) -> Failure {
+    if address == 0 { Failure::Null(to) } else { Failure::Misaligned(to) }
 }
 
 /// A pointer that a slice of `count` items may have. With no items it may be anything.

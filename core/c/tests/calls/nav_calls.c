@@ -9,7 +9,7 @@
 #define CORRIDOR object(the->corridor)
 #define FILTER (below(2) ? NULL : optional_object(the->filter))
 #define AGENT(skip)                                                                                \
-    ((tc_agent_id){id(the->agents[(skip + below(POOL)) % POOL].bits, the->stale_agent.bits)})
+    ((tc_agent_id){id(the->agents[((skip) + below(POOL)) % POOL].bits, the->stale_agent.bits)})
 #define OBSTACLE ((tc_obstacle_id){id(the->obstacles[below(POOL)].bits, the->stale_obstacle.bits)})
 #define NUMBER (spoil(TC_ERROR_STALE_ID) ? 99 : LINK + below(3))
 #define TILES needed(the->tiles.data), the->tiles.used

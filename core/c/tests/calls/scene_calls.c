@@ -9,7 +9,7 @@
 #define SCENE object(the->scenes[below(8) == 7])
 #define SHAPE ((tc_shape_id){id(the->shapes[below(POOL)].bits, the->stale_shape.bits)})
 #define MESH(skip)                                                                                 \
-    ((tc_mesh_id){id(the->meshes[(skip + below(POOL)) % POOL].bits, the->stale_mesh.bits)})
+    ((tc_mesh_id){id(the->meshes[((skip) + below(POOL)) % POOL].bits, the->stale_mesh.bits)})
 #define HULL ((tc_hull_id){id(the->hulls[below(POOL)].bits, the->stale_hull.bits)})
 #define OUT needed(the->out)
 // A bool can't be misaligned.

@@ -76,7 +76,9 @@ fn each_page_opens_with_code_that_is_run() {
     for (name, page) in pages() {
         let (introduction, code) = page.split_once("```").unwrap();
         assert!(!introduction.contains("\n## ") && !introduction.contains("\n|"), "{name}");
-        assert!(code.starts_with("rust\n") || code.starts_with("sh\ntrailcast "), "{name}");
+        // The C API's own tests run its page's program.
+        let is_c = name == "c.md" && code.starts_with("c\n");
+        assert!(is_c || code.starts_with("rust\n") || code.starts_with("sh\ntrailcast "), "{name}");
         assert!(doctests.contains(&format!("\"{name}\"")), "{name} isn't among the doctests");
     }
 }

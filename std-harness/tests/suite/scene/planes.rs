@@ -4,9 +4,9 @@ use std::ops::ControlFlow;
 
 use fastrand::Rng;
 use trailcast::{
-    Aabb, Baker, Containment, Convex, Focus, Geometry, Hit, HitBuffer, LiveSize, Mover,
-    MoverSettings, PathStatus, Query, Ray, Response, Scene, Shape, Sweep, TileCoord, TileSet,
-    Transform, UpAxis, Vec3, draw,
+    Aabb, Baker, Containment, Convex, Focus, Geometry, HeightfieldData, HeightfieldPatch, Hit,
+    HitBuffer, LiveSize, Mover, MoverSettings, PathStatus, Query, Ray, Response, Scene, Shape,
+    Sweep, TileCoord, TileSet, Transform, UpAxis, Vec3, draw,
 };
 use trailcast_std::navmesh::load_all;
 
@@ -14,7 +14,7 @@ use super::{UP, overlap_touches};
 use crate::support::{
     mover_driver::follow_path,
     reference::{dot, sub, to_f64},
-    shapes::{SOLID_KINDS, Sampling, TestShape, empty_scene},
+    shapes::{SOLID_KINDS, Sampling, TestShape, empty_scene, heightfield},
     *,
 };
 
@@ -266,4 +266,20 @@ fn a_plane_is_drawn_beyond_the_other_shapes_and_a_cylinder_on_its_surface() {
     let center = Vec3::new(50., 1., 0.);
     let volume = |&[a, b, c]: &[Vec3; 3]| (a - center).dot((b - center).cross(c - center)) / 6.0;
     assert_near(cylinder.iter().map(volume).sum::<f32>(), 8.0 * std::f64::consts::PI, 0.05);
+}
+
+#[test]
+fn a_pit_in_terrain_over_a_plane_rebakes_only_its_own_tile() {
+    let mut scene = planes(&[GROUND]);
+    let field = heightfield(&HeightfieldData::new(&[1.0; 41 * 41], 41, [1.0; 2])).unwrap();
+    let field = scene.add_mesh(&field).unwrap();
+    scene.add_shape(&Shape::new(1, field)).unwrap();
+    let around = scene.bounds();
+    let set =
+        TileSet::bake(&person_settings(), &scene, &around, Vec::new(), &mut Vec::new()).unwrap();
+    let (mut navmesh, mut streamer) =
+        set.into_live(&LiveSize::new(100, 0), |len| vec![0; len]).unwrap();
+    scene.edit_heights(field, &HeightfieldPatch::new([3, 3], &[-2.0], 1)).unwrap();
+    let progress = streamer.step(&mut navmesh, &scene, &[Focus::over(around)], u32::MAX).unwrap();
+    assert_eq!(progress.baked, 1);
 }

@@ -454,12 +454,12 @@ typedef struct tc_ray {
 
 // One contact. If `found` is false, all else is zero.
 typedef struct tc_hit {
+    uint64_t user_data;    // The shape's.
     float distance;        // Zero for a query that starts in overlap.
     tc_vec3 position;      // On the shape.
     tc_vec3 normal;        // On the side that faces the query.
     float depth;           // With `TC_QUERY_DEPTH`, how far out it is.
     tc_shape_id shape;     // Null on a mesh that is in no scene.
-    uint64_t user_data;    // The shape's.
     uint32_t number;       // The shape's.
     uint32_t triangle;     // On a mesh, in your own numbering.
     float barycentrics[3]; // The weights of its corners.

@@ -54,15 +54,14 @@ impl<S: StorageMut> Crowd<S> {
             "from zero to 60 seconds",
         )?;
         self.grid.check_same(navmesh.grid())?;
-        if self.seen_revision.is_none() {
-            self.extremes = self.find_extremes();
-        }
-        let has_filters = usize::from(self.extremes.filter) < filters.len();
+        let extremes = self.seen_revision.map_or_else(|| self.find_extremes(), |_| self.extremes);
+        let has_filters = usize::from(extremes.filter) < filters.len();
         let first_filter = filters.first().filter(|_| has_filters);
         let first_filter = first_filter.ok_or(Error::Invalid {
             what: "an agent's filter",
             expected: "one of those that the step is given",
         })?;
+        self.extremes = extremes;
         self.advance(
             &CrowdContext { tiles: navmesh.loaded_tiles(), first_filter, filters },
             seconds,

@@ -6,8 +6,8 @@
 use std::ops::ControlFlow;
 
 use trailcast::{
-    Cast, Containment, Convex, HeightfieldPatch, Hit, HitBuffer, Hull, Mesh, Query, Scene, SceneSize, Shape, Sweep,
-    Transform, Vec3,
+    Cast, Containment, Convex, HeightfieldPatch, Hit, HitBuffer, Hull, Mesh, Query, Scene,
+    SceneSize, Shape, Sweep, Transform, Vec3,
 };
 use trailcast_fuzz::{
     FuzzInput, checksums::with_valid_checksums, dirty_buffer, generate::with_cast,

@@ -261,7 +261,8 @@ fn clear_hit_distance(ray: &Ray, vertices: [Vec3; 3], slack: f64) -> Option<f64>
     let is_inside = |[from, to]: [Vector; 2]| {
         dot(cross(unit(minus(to, from)), minus(point, from)), normal) > slack
     };
-    let is_within = (f64::from(ray.min_distance()) + slack..f64::from(ray.max_distance()) - slack).contains(&distance);
+    let is_within = (f64::from(ray.min_distance()) + slack..f64::from(ray.max_distance()) - slack)
+        .contains(&distance);
     let is_clear = is_within
         && dot(direction, normal).abs() > 0.1
         && [[a, b], [b, c], [c, a]].into_iter().all(is_inside);

@@ -1258,7 +1258,8 @@ tc_status tc_corridor_get_corners(const tc_corridor *corridor, const tc_navmesh 
                                   size_t capacity, size_t *count);
 
 // Walks the agent `distance` along its path. `stop`, which may be NULL, is `TC_WAYPOINT_END` or
-// `TC_WAYPOINT_LINK_START` if it stopped at one, and else `TC_WAYPOINT_CORNER`.
+// `TC_WAYPOINT_LINK_START` if it stopped at one, and else `TC_WAYPOINT_CORNER`. Where a tile ahead
+// has been replaced, the agent stops with `TC_ERROR_STALE_ID`, and needs a new route.
 tc_status tc_corridor_advance(tc_corridor *corridor, const tc_navmesh *navmesh,
                               const tc_nav_filter *filter, float distance, tc_waypoint_kind *stop);
 

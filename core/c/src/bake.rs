@@ -184,7 +184,7 @@ pub extern "C" fn tc_bake_guide(
                 Err(Error::Full { buffer: Buffer::TileSet, needed: more, .. })
                     if had >= needed && more > had =>
                 {
-                    needed = more
+                    needed = more;
                 }
                 written => return written.map(|len| tiles.buffer.used = len).map_err(Into::into),
             }

@@ -189,7 +189,8 @@ pub extern "C" fn tc_corridor_get_corners(
 }
 
 /// Walks the agent `distance` along its path. `stop`, which may be NULL, is `TC_WAYPOINT_END` or
-/// `TC_WAYPOINT_LINK_START` if it stopped at one, and else `TC_WAYPOINT_CORNER`.
+/// `TC_WAYPOINT_LINK_START` if it stopped at one, and else `TC_WAYPOINT_CORNER`. Where a tile
+/// ahead has been replaced, the agent stops with `TC_ERROR_STALE_ID`, and needs a new route.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_corridor_advance(
     corridor: Mut<tc_corridor>,
@@ -216,7 +217,7 @@ pub extern "C" fn tc_corridor_move_to(
 ) -> tc_status {
     call(|| {
         let navigator = navigator(&navmesh, &filter)?;
-        point.optional()?.set(corridor.get()?.0.move_to(&navigator, position)?.into())
+        point.optional()?.set(corridor.get()?.0.move_to(&navigator, position.checked()?)?.into())
     })
 }
 
@@ -231,7 +232,9 @@ pub extern "C" fn tc_corridor_move_target(
 ) -> tc_status {
     call(|| {
         let navigator = navigator(&navmesh, &filter)?;
-        point.optional()?.set(corridor.get()?.0.move_target(&navigator, position)?.into())
+        point
+            .optional()?
+            .set(corridor.get()?.0.move_target(&navigator, position.checked()?)?.into())
     })
 }
 

@@ -238,6 +238,21 @@ static void obstacles_come_and_go_and_are_saved(void) {
     CHECK(goes_round(across(navmesh, NULL)));
 }
 
+static void stored_tiles_load_beside_ground_that_the_set_lacks(void) {
+    const tc_source before = yard();
+    const tc_buffer tiles = bake(&before);
+    tc_navmesh *navmesh = NULL;
+    tc_streamer *streamer = open_streamer(&tiles, &navmesh);
+    tc_scene *scene = new_scene(1, 0);
+    add_shape(scene, TC_PLANE, vec(0, 0, 0), 0);
+    const tc_source after = tc_source_scene(scene);
+    OK(tc_streamer_step(streamer, navmesh, &after, &YARD, 1, 1, NULL));
+    const tc_aabb beyond = {{-5, 0, -5}, {5, 3, 5}};
+    bool is_done = false;
+    OK(tc_navmesh_load_around(navmesh, &beyond, 1, 99, &is_done));
+    CHECK(is_done);
+}
+
 static void a_corridor_follows_a_search_in_steps(void) {
     const tc_navmesh *navmesh = bake_and_open(yard());
     const tc_path_query query = tc_path_query_default(WEST, EAST);
@@ -356,6 +371,7 @@ int main(void) {
     areas_doors_and_links_steer_paths();
     the_surface_ends_a_radius_from_the_wall();
     obstacles_come_and_go_and_are_saved();
+    stored_tiles_load_beside_ground_that_the_set_lacks();
     a_corridor_follows_a_search_in_steps();
     a_follower_steers_a_body_to_its_target();
     a_crowd_obeys_its_orders();

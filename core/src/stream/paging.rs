@@ -16,19 +16,24 @@ impl<S: StorageMut, R: Storage> NavMesh<S, R> {
     /// A focus is invalid, a tile is damaged, or the foci want more tiles than there are slots.
     pub fn load_around(&mut self, foci: &[Focus], most_tiles: usize) -> Result<bool> {
         let wanted = WantedTiles::new(foci, self.grid(), self.extent())?;
+        let has_tiles = self.tile_set().is_some() || self.next_wanted(foci)?.is_none();
+        require(has_tiles, "a navmesh that loads its own tiles", "made with a set")?;
         self.unload_unless(|tile| wanted.keeps(tile));
+        // A live level may have ground that its set lacks, which only its streamer can bake.
+        let next = |navmesh: &Self| {
+            navmesh.nearest_missing(&wanted, |tile| navmesh.loaded_tiles().is_listed(tile))
+        };
         for _ in 0..most_tiles {
-            let Some(tile) = self.next_wanted(foci)? else { return Ok(true) };
-            let loaded = match self.load_tile(tile) {
+            let Some(tile) = next(self) else { return Ok(true) };
+            match self.load_tile(tile) {
                 Err(Error::Full { .. }) => {
                     self.unload_unless(|tile| wanted.wants(tile));
                     self.load_tile(tile)
                 }
                 loaded => loaded,
-            };
-            require(loaded?, "a navmesh that loads its own tiles", "made with a set")?;
+            }?;
         }
-        Ok(self.next_wanted(foci)?.is_none())
+        Ok(next(self).is_none())
     }
 
     /// Unloads every tile that the foci don't want. With [`Self::next_wanted`] and
@@ -59,8 +64,17 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
     /// A focus is invalid.
     pub fn next_wanted(&self, foci: &[Focus]) -> Result<Option<TileCoord>> {
         let wanted = WantedTiles::new(foci, self.grid(), self.extent())?;
+        Ok(self.nearest_missing(&wanted, |_| true))
+    }
+
+    fn nearest_missing(
+        &self,
+        wanted: &WantedTiles<'_>,
+        counts: impl Fn(TileCoord) -> bool,
+    ) -> Option<TileCoord> {
         let nearest = |tiles: &mut dyn Iterator<Item = TileCoord>| {
-            tiles.filter(|&tile| self.is_missing(tile)).map(|tile| wanted.distance_key(tile)).min()
+            let missing = tiles.filter(|&tile| self.is_missing(tile) && counts(tile));
+            missing.map(|tile| wanted.distance_key(tile)).min()
         };
         // However large a focus is, the work is bounded by the set or by the slots.
         let nearest_in = |range: TileRange| match self.tile_set() {
@@ -70,6 +84,6 @@ impl<S: Storage, R: Storage> NavMesh<S, R> {
             Some(_) => nearest(&mut range.iter()),
             None => nearest(&mut range.iter().take(self.usage().tiles.capacity + 1)),
         };
-        Ok(wanted.ranges().filter_map(nearest_in).min().map(|(_, tile)| tile))
+        wanted.ranges().filter_map(nearest_in).min().map(|(_, tile)| tile)
     }
 }

@@ -195,18 +195,18 @@ impl<T> Out<T> {
         if self.0.is_null() { Ok(Slot(self.0)) } else { self.slot() }
     }
 
-    pub(crate) fn is_null(self) -> bool {
+    pub(crate) fn is_null(&self) -> bool {
         self.0.is_null()
     }
 
     /// The same variable, for a struct whose size the caller has set.
-    pub(crate) fn as_definition(self) -> Def<T> {
+    pub(crate) fn as_definition(&self) -> Def<T> {
         Def(self.0)
     }
 
     /// The same variable, for one that the caller has filled in.
     #[inline]
-    pub(crate) fn as_input(self) -> In<T> {
+    pub(crate) fn as_input(&self) -> In<T> {
         In(self.0)
     }
 

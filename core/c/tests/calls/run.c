@@ -41,8 +41,10 @@ outcome make_call(unsigned index, unsigned fault) {
     CHECK(call.errors == (status != TC_OK) && call.error == status);
     if (status != TC_OK) {
         CHECK(strncmp(message, "tc_", 3) == 0 && strlen(strchr(message, ':')) > 10);
-        // Work that runs out of room, as a streamer's may, goes on from where it got to.
-        const bool may_have_worked = status == TC_ERROR_FULL && call.expected == TC_OK;
+        // Work that runs out of room or of route goes on from where it got to.
+        const bool ran_out = status == TC_ERROR_FULL || status == TC_ERROR_LIMIT ||
+                             (status == TC_ERROR_STALE_ID && strstr(message, "corridor_advance"));
+        const bool may_have_worked = ran_out && call.expected == TC_OK;
         if (!may_have_worked && !is_all_as(last_state)) fail_at("it changed memory", 0, message);
     }
     return (outcome){status, call.expected};
@@ -55,6 +57,8 @@ void run_sequence(const uint8_t *bytes, size_t count) {
     while (call.input_left > 0) {
         const unsigned index = below(call_count);
         const outcome made = make_call(index, below(8) == 7 ? below(32) : 0);
-        CHECK(made.expected == TC_OK || made.status != TC_OK);
+        if (made.expected != TC_OK && made.status == TC_OK) {
+            fail_at("it took a bad argument", (int)index, tc_status_message(made.expected));
+        }
     }
 }

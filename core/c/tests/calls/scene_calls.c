@@ -40,7 +40,7 @@ static tc_heightfield_def *heightfield_def(void) {
     static tc_heightfield_def def;
     def = field_def();
     def.heights = needed(def.heights);
-    def.rows -= below(6);
+    def.rows -= below(5);
     return definition(&def);
 }
 

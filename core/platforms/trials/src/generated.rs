@@ -1,9 +1,9 @@
 //! Trials on small generated scenes, with every kind of shape and bake setting, at several scales.
 
 use trailcast::{
-    Aabb, Area, BakeSettings, Baker, Error, Geometry, HeightfieldData, HeightfieldPatch, Hull, HullData, Link, Mesh,
-    MeshData, Mover, MoverSettings, NavMeshSize, Obstacle, PathQuery, Query, Ray, Rotation,
-    SceneSize, Shape, Split, Transform, UpAxis, Vec3, Volume, WithVolumes,
+    Aabb, Area, BakeSettings, Baker, Error, Geometry, HeightfieldData, HeightfieldPatch, Hull,
+    HullData, Link, Mesh, MeshData, Mover, MoverSettings, NavMeshSize, Obstacle, PathQuery, Query,
+    Ray, Rotation, SceneSize, Shape, Split, Transform, UpAxis, Vec3, Volume, WithVolumes,
 };
 
 use crate::{
@@ -166,7 +166,8 @@ impl<'a> SceneTrial<'a> {
         terrain: &Mesh<&[u8]>,
         hull: &Hull<&mut [u8]>,
     ) -> TrialResult<Scene<'a>> {
-        let size = SceneSize::of([soup, terrain]).and_hull(hull).and_shapes(SHAPE_COUNT as usize + 1);
+        let size =
+            SceneSize::of([soup, terrain]).and_hull(hull).and_shapes(SHAPE_COUNT as usize + 1);
         let mut scene = Scene::with_rom(&size, self.memory.alloc(size.storage_bytes()), &[][..])?;
         let soup = scene.add_mesh(soup)?;
         let terrain = scene.add_mesh(terrain)?;
@@ -196,7 +197,8 @@ impl<'a> SceneTrial<'a> {
             )?;
         }
         let tilted = self.up.vector() + self.up.to_world(Vec3::new(0.03, 0.0, -0.01));
-        scene.add_shape(&Shape::new(SHAPE_COUNT + 3, Geometry::plane(tilted)).at(self.bounds.min))?;
+        scene
+            .add_shape(&Shape::new(SHAPE_COUNT + 3, Geometry::plane(tilted)).at(self.bounds.min))?;
         scene.repair(4);
         Ok(scene)
     }

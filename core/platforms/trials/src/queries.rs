@@ -134,7 +134,10 @@ pub fn scene_solid(
     scene.sweep(&sweep, &query, &mut hits);
     record_hits(&hits, sink);
     if let Some(block) = hits.block() {
-        sink.record(&(scene.hit_triangle(block)?, scene.face_normal(block, sweep.path().direction())?));
+        sink.record(&(
+            scene.hit_triangle(block)?,
+            scene.face_normal(block, sweep.path().direction())?,
+        ));
     }
     scene.overlap(&solid, &query, &mut hits);
     record_hits(&hits, sink);

@@ -348,7 +348,7 @@ size_t tc_scene_bytes(const tc_scene_def *def);
 tc_status tc_scene_create(const tc_scene_def *def, void *memory, size_t bytes, tc_scene **scene);
 
 // Makes a scene a copy of another of any size that fits: to grow one, or for rollback. Ids mean the
-// same in both.
+// same in both. They must have the same `in_place`.
 tc_status tc_scene_copy(tc_scene *scene, const tc_scene *original);
 
 // A scene's bounds, and how full it is.
@@ -510,7 +510,8 @@ typedef struct tc_query {
     uint32_t size;                 // Set by the default.
     uint32_t layers;               // The layers that it sees: all. Zero sees none.
     tc_query_flags flags;          // None by default.
-    tc_shape_id ignored;           // A shape to skip, such as the shooter's own.
+    tc_shape_id ignored;           // A shape to skip, such as the shooter's own. It must not be
+                                   // stale.
     tc_shape_id cached;            // A shape to try first. It may be stale.
     tc_pre_filter_fn pre_filter;   // With none, every shape blocks.
     tc_post_filter_fn post_filter; // It may be NULL too.
@@ -693,7 +694,8 @@ typedef struct tc_source {
     const tc_scene *scene;    // NULL if there is a mesh.
     uint32_t layers;          // The scene's layers that are baked: all.
     bool with_dynamic;        // Whether dynamic shapes are baked too: no.
-    const uint8_t *areas;     // The area of each material from 0, if any.
+    const uint8_t *areas;     // The area of each material from 0. What has no material keeps its
+                              // own area.
     size_t area_count;        // How many areas there are.
     const tc_volume *volumes; // A tile set stores them, and the areas.
     size_t volume_count;      // How many volumes there are.
@@ -781,7 +783,8 @@ typedef struct tc_bake_step {
 tc_bake_def tc_bake_def_default(float radius, float height, float climb);
 
 // Bakes a level on this thread, with any drops and jumps, into `tiles`. It covers the definition's
-// `bounds`, or else the source's, which leave out planes.
+// `bounds`, or else the source's, which leave out planes. If it fails on the way, what `tiles` held
+// is gone.
 tc_status tc_bake(const tc_bake_def *def, const tc_source *source, tc_buffer *scratch,
                   tc_buffer *tiles);
 
@@ -874,8 +877,9 @@ tc_status tc_navmesh_open(const void *data, size_t data_bytes, const tc_navmesh_
 // The memory that `tc_navmesh_create` takes.
 size_t tc_navmesh_bytes(const tc_navmesh_def *def);
 
-// Makes a navmesh with no tiles, for those that are baked with `settings`. Unless those have
-// `bounds`, a point where no tile has been added is `TC_PATH_TILE_NOT_LOADED`.
+// Makes a navmesh with no tiles, for those that are baked with `settings`. Set `max_tiles` and
+// `tile_bytes`, and size its scratch once the tiles are in. Unless those have `bounds`, a point
+// where no tile has been added is `TC_PATH_TILE_NOT_LOADED`.
 tc_status tc_navmesh_create(const tc_bake_def *settings, const tc_navmesh_def *def, void *memory,
                             size_t bytes, tc_navmesh **navmesh);
 
@@ -972,8 +976,9 @@ tc_status tc_streamer_open(const void *data, size_t data_bytes, const tc_streame
 tc_status tc_streamer_copy(tc_streamer *streamer, const tc_streamer *original);
 
 // Keeps the tiles under some boxes loaded and current, for about `budget` of the baker's units, and
-// unloads those that are far from them all. The source is what was baked, as it is now. If a tile
-// fails, the old one stays and the next step goes on with the others. `progress` may be NULL.
+// unloads those that are far from them all. To keep a whole level, give its bounds. The source is
+// what was baked, as it is now. If a tile fails, the old one stays and the next step goes on with
+// the others. `progress` may be NULL.
 tc_status tc_streamer_step(tc_streamer *streamer, tc_navmesh *navmesh, const tc_source *source,
                            const tc_aabb *foci, size_t focus_count, uint32_t budget,
                            tc_streamer_progress *progress);
@@ -1368,7 +1373,7 @@ tc_status tc_crowd_create(const tc_navmesh *navmesh, const tc_crowd_def *def, vo
 tc_status tc_crowd_copy(tc_crowd *crowd, const tc_crowd *original);
 
 // Moves every agent on by `seconds`, and plans routes for up to `budget` nodes. `filters` may be
-// NULL, with a count of 0.
+// NULL, with a count of 0, unless an agent takes any but the first.
 tc_status tc_crowd_step(tc_crowd *crowd, const tc_navmesh *navmesh,
                         const tc_nav_filter *const *filters, size_t filter_count, float seconds,
                         uint32_t budget);

@@ -131,7 +131,8 @@ pub extern "C" fn tc_bake_def_default(radius: f32, height: f32, climb: f32) -> t
 }
 
 /// Bakes a level on this thread, with any drops and jumps, into `tiles`. It covers the definition's
-/// `bounds`, or else the source's, which leave out planes.
+/// `bounds`, or else the source's, which leave out planes. If it fails on the way, what `tiles`
+/// held is gone.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_bake(
     def: Def<tc_bake_def>,
@@ -142,10 +143,13 @@ pub extern "C" fn tc_bake(
     call(|| {
         let settings = def.get()?.settings()?;
         let [mut scratch, mut tiles] = Growing::pair([scratch, tiles], &[])?;
-        tiles.buffer.used = source.get()?.lend(settings.up, |level, own_bounds| {
-            let bounds = settings.bounds.unwrap_or(own_bounds);
+        let source = source.get()?;
+        tiles.buffer.used = source.lend(settings.up, |level| {
+            let bounds = settings.bounds.map_or_else(|| source.bounds(), Ok)?;
             let is_bounded = !bounds.is_empty() || level.extent().is_some();
             require(is_bounded, "a bake of planes alone", "given bounds")?;
+            settings.grid()?;
+            tiles.buffer.used = 0;
             let set = TileSet::bake(
                 &settings,
                 level,
@@ -159,7 +163,8 @@ pub extern "C" fn tc_bake(
     })
 }
 
-/// Writes a copy of a tile set that has a guide, with which paths of any length take little scratch.
+/// Writes a copy of a tile set that has a guide, with which paths of any length take little
+/// scratch.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_bake_guide(
     data: Data,
@@ -173,6 +178,7 @@ pub extern "C" fn tc_bake_guide(
         let set = TileSet::from_bytes(data)?;
         let [mut scratch, mut tiles] = Growing::pair([scratch, tiles], data)?;
         scratch.grow_to(set.guide_scratch_bytes());
+        tiles.buffer.used = 0;
         let mut needed = set.guided_storage_bytes();
         loop {
             tiles.grow_to(needed);
@@ -198,7 +204,8 @@ pub extern "C" fn tc_baker_bytes(def: Def<tc_bake_def>, floors: usize) -> usize 
     measure(|| {
         let settings = def.get()?.settings()?;
         settings.grid()?;
-        Ok(object_bytes::<tc_baker>(settings.scratch_bytes(floors)))
+        let bytes = settings.scratch_bytes(floors);
+        require(bytes > 0, "a baker", "under 4 GiB").map(|()| object_bytes::<tc_baker>(bytes))
     })
 }
 
@@ -252,7 +259,7 @@ pub extern "C" fn tc_baker_step(
     call(|| {
         let tc_baker(baker) = baker.get()?;
         let out = step.slot()?;
-        source.get()?.lend(baker.grid().up(), |level, _| {
+        source.get()?.lend(baker.grid().up(), |level| {
             let step = baker.step(level, budget, &mut ())?;
             let tile = step.tile.map(|tile| tile.as_bytes());
             out.set(tc_bake_step {

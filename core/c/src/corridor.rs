@@ -286,7 +286,8 @@ pub extern "C" fn tc_follower_create(
     })
 }
 
-/// Says where the body should go now. Call it for each move, with a query from its feet to its target.
+/// Says where the body should go now. Call it for each move, with a query from its feet to its
+/// target.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_follower_steer(
     follower: Mut<tc_follower>,

@@ -167,7 +167,7 @@ pub extern "C" fn tc_crowd_copy(crowd: Mut<tc_crowd>, original: Ref<tc_crowd>) -
 }
 
 /// Moves every agent on by `seconds`, and plans routes for up to `budget` nodes. `filters` may be
-/// NULL, with a count of 0.
+/// NULL, with a count of 0, unless an agent takes any but the first.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_crowd_step(
     crowd: Mut<tc_crowd>,
@@ -221,7 +221,7 @@ pub extern "C" fn tc_crowd_add_agent(
     position: tc_vec3,
     agent: Out<tc_agent_id>,
 ) -> tc_status {
-    call(|| agent.slot()?.set(crowd.get()?.0.add(position, &def.get()?.settings())?.into()))
+    call(|| agent.slot()?.set(crowd.get()?.0.add(position, &def.get()?.settings()?)?.into()))
 }
 
 /// Removes an agent.
@@ -237,7 +237,7 @@ pub extern "C" fn tc_crowd_set_agent(
     agent: tc_agent_id,
     def: Def<tc_agent_def>,
 ) -> tc_status {
-    call(|| Ok(crowd.get()?.0.configure(agent.into(), &def.get()?.settings())?))
+    call(|| Ok(crowd.get()?.0.configure(agent.into(), &def.get()?.settings()?)?))
 }
 
 /// Sends an agent to a point, which may move a little in each frame.
@@ -276,7 +276,8 @@ pub extern "C" fn tc_crowd_stop(crowd: Mut<tc_crowd>, agent: tc_agent_id) -> tc_
     call(|| Ok(crowd.get()?.0.stop(agent.into())?))
 }
 
-/// Says where the game itself has moved an agent. The others avoid it, and the crowd doesn't move it.
+/// Says where the game itself has moved an agent. The others avoid it, and the crowd doesn't move
+/// it.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_crowd_place(
     crowd: Mut<tc_crowd>,
@@ -382,12 +383,14 @@ impl tc_crowd_def {
 }
 
 impl tc_agent_def {
-    fn settings(&self) -> CrowdAgentSettings {
+    fn settings(&self) -> Result<CrowdAgentSettings> {
+        let has_filter = u32::from(self.filter) < TC_MAX_CROWD_FILTERS;
+        require(has_filter, "an agent's filter", "below TC_MAX_CROWD_FILTERS")?;
         let mut settings = CrowdAgentSettings::new(self.radius, self.speed, self.acceleration);
         settings.link_speed = self.link_speed;
         settings.filter = self.filter;
         settings.priority = self.priority;
-        settings
+        Ok(settings)
     }
 }
 

@@ -6,6 +6,10 @@
 //! opening states it: a pointer that isn't null leads to as much memory as the call says, which
 //! nothing else writes meanwhile.
 //!
+//! The library is linked as machine code, so no optimiser sees both sides of a call. Memory that C
+//! has left uninitialised therefore reaches Rust as arbitrary but fixed bytes, as a device's would.
+//! No result depends on them. Cross-language LTO would void this.
+//!
 //! A function checks all its arguments, outputs too, before it changes anything.
 #![no_std]
 #![allow(non_camel_case_types, reason = "types have the names that C sees")]

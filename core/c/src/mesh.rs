@@ -239,7 +239,8 @@ impl tc_mesh_def {
         }
         let stride = vertex_stride / 4;
         let last_start = vertex_count.checked_sub(1).map(|last| last.saturating_mul(stride));
-        // SAFETY: the lengths follow from the caller's counts. The floats end with the last position.
+        // SAFETY: the lengths follow from the caller's counts. The floats end with the last
+        // position.
         let (floats, indices, materials) = unsafe {
             let indices = match self.index_bytes {
                 2 => MeshIndices::U16(self.indices.of().slice(count)?),

@@ -20,7 +20,8 @@ pub struct tc_nav_filter {
     areas: AreaFilter,
     surcharge: tc_surcharge_fn,
     context: *mut c_void,
-    /// A filtered search is reached only through this, so a program that makes no filter links none.
+    /// A filtered search is reached only through this, so a program that makes no filter links
+    /// none.
     pub(crate) find_path: FindPath,
 }
 

@@ -182,7 +182,8 @@ pub extern "C" fn tc_navmesh_bytes(def: Def<tc_navmesh_def>) -> usize {
     measure(|| Ok(object_bytes::<tc_navmesh>(def.get()?.navmesh_size(None)?.storage_bytes())))
 }
 
-/// Makes a navmesh with no tiles, for those that are baked with `settings`. Unless those have
+/// Makes a navmesh with no tiles, for those that are baked with `settings`. Set `max_tiles` and
+/// `tile_bytes`, and size its scratch once the tiles are in. Unless those have
 /// `bounds`, a point where no tile has been added is `TC_PATH_TILE_NOT_LOADED`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_navmesh_create(

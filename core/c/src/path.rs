@@ -213,7 +213,8 @@ pub extern "C" fn tc_search_create(
 }
 
 /// Expands `budget` nodes at most. The path's status is `TC_PATH_NONE` until the search has ended,
-/// and it is then as `tc_navmesh_find_waypoints` gives it. Each step takes the same navmesh and filter.
+/// and it is then as `tc_navmesh_find_waypoints` gives it. Each step takes the same navmesh and
+/// filter.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_search_step(
     search: Mut<tc_search>,
@@ -306,14 +307,16 @@ fn write_waypoints(
     let capacity = out.len().min(needed);
     let array = out.as_mut_ptr();
     let slots = array.cast::<Waypoint>();
-    // SAFETY: the array has room for as many `Waypoint`s, and each is written before it is borrowed.
+    // SAFETY: the array has room for as many `Waypoint`s, and each is written before it is
+    // borrowed.
     let written = navigator.waypoints(route, Markers::Areas, unsafe {
         (0..capacity).for_each(|index| slots.add(index).write(Waypoint::default()));
         core::slice::from_raw_parts_mut(slots, capacity)
     })?;
     let counts @ [count, _] = [written.found().len(), written.needed()];
     for index in (0..count).rev() {
-        // SAFETY: the slice is done with. Going backwards, a `tc_waypoint` covers no earlier `Waypoint`.
+        // SAFETY: the slice is done with. Going backwards, a `tc_waypoint` covers no earlier
+        // `Waypoint`.
         unsafe { array.add(index).write(slots.add(index).read().into()) };
     }
     Ok(counts)

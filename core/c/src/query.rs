@@ -121,7 +121,7 @@ pub struct tc_query {
     pub layers: u32,
     /// None by default.
     pub flags: tc_query_flags,
-    /// A shape to skip, such as the shooter's own.
+    /// A shape to skip, such as the shooter's own. It must not be stale.
     pub ignored: tc_shape_id,
     /// A shape to try first. It may be stale.
     pub cached: tc_shape_id,
@@ -224,11 +224,17 @@ pub(crate) fn gather<T>(
     hits: Out<tc_hits>,
     run: impl FnOnce(&mut HitBuffer<&mut [Hit]>) -> Result<T>,
 ) -> Result<T> {
+    /// The fields that the caller has set.
+    #[derive(Clone, Copy)]
+    #[repr(C)]
+    struct Room(Out<tc_hit>, usize);
+
     // A `Hit` is 63 bytes of fields. Any bits will do for all but `entering`.
     const _: () = assert!(size_of::<Hit>() == 64 && size_of::<Hit>() <= size_of::<tc_hit>());
     const _: () = assert!(align_of::<Hit>() <= align_of::<tc_hit>());
 
-    let tc_hits { touches, capacity, .. } = hits.as_input().get()?;
+    let out = hits.slot()?;
+    let Room(touches, capacity) = hits.cast().as_input().get()?;
     // SAFETY: it is the caller's count of them.
     let array = unsafe { touches.slice(capacity) }?.as_mut_ptr();
     let slots = array.cast::<Hit>();
@@ -245,10 +251,11 @@ pub(crate) fn gather<T>(
         // SAFETY: the buffer is done with. Going backwards, a `tc_hit` covers no earlier `Hit`.
         unsafe { array.add(index).write(tc_hit::in_scene(scene, Some(&slots.add(index).read()))) };
     }
-    hits.slot()?.set(tc_hits { touches, capacity, count, overflow, block }).map(|()| outcome)
+    out.set(tc_hits { touches, capacity, count, overflow, block }).map(|()| outcome)
 }
 
-/// The filter of a null query. As a type of its own, it gets a search that is compiled for no options.
+/// The filter of a null query. As a type of its own, it gets a search that is compiled for no
+/// options.
 pub(crate) struct Unfiltered;
 
 impl Filter for Unfiltered {}

@@ -130,7 +130,7 @@ pub extern "C" fn tc_scene_create(
 }
 
 /// Makes a scene a copy of another of any size that fits: to grow one, or for rollback. Ids mean
-/// the same in both.
+/// the same in both. They must have the same `in_place`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_scene_copy(scene: Mut<tc_scene>, original: Ref<tc_scene>) -> tc_status {
     call(|| {

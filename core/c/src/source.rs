@@ -2,8 +2,8 @@
 
 use bytemuck::{cast, cast_slice};
 use trailcast::{
-    Aabb, Area, AreaRules, Chunk, Cursor, Motion, Selection, Source, Supply, Triangle, UpAxis,
-    Volume, WithVolumes,
+    Aabb, Area, AreaRules, Chunk, Cursor, Geometry, Motion, Selection, Source, Supply, Triangle,
+    UpAxis, Volume, WithVolumes,
 };
 
 use crate::{
@@ -70,7 +70,7 @@ pub struct tc_source {
     pub layers: u32,
     /// Whether dynamic shapes are baked too: no.
     pub with_dynamic: Bool,
-    /// The area of each material from 0, if any.
+    /// The area of each material from 0. What has no material keeps its own area.
     pub areas: In<u8>,
     /// How many areas there are.
     pub area_count: usize,
@@ -166,12 +166,24 @@ impl tc_volume {
 }
 
 impl tc_source {
-    /// Lends the checked source to `work`, with the box around its bounded geometry. Volumes are
-    /// checked for a world with this up axis.
+    /// The box around what is baked, but for planes.
+    pub(crate) fn bounds(&self) -> Result<Aabb> {
+        let Some(tc_scene { scene, .. }) = self.scene.optional()? else {
+            return Ok(self.mesh.get()?.0.bounds());
+        };
+        let mut baked = scene.shapes().filter(|(_, shape)| {
+            shape.layers & self.layers != 0
+                && (shape.motion == Motion::Static || self.with_dynamic.get())
+                && !matches!(shape.geometry, Geometry::Plane { .. })
+        });
+        baked.try_fold(Aabb::EMPTY, |all, (shape, _)| Ok(all.union(&scene.shape_bounds(shape)?)))
+    }
+
+    /// Lends the checked source to `work`. Volumes are checked for a world with this up axis.
     pub(crate) fn lend<T>(
         &self,
         up: UpAxis,
-        work: impl FnOnce(&Level<'_>, Aabb) -> Result<T>,
+        work: impl FnOnce(&Level<'_>) -> Result<T>,
     ) -> Result<T> {
         // SAFETY: each is the caller's count of them.
         let (areas, volumes) = unsafe {
@@ -192,11 +204,11 @@ impl tc_source {
             require(self.mesh.optional()?.is_none(), "a source", "a mesh or a scene, not both")?;
             let shapes = Selection::of(scene).with_areas(areas).layers(self.layers);
             let shapes = if self.with_dynamic.get() { shapes } else { shapes.only(Motion::Static) };
-            return work(&Level { triangles: &shapes, volumes, volumes_hash }, scene.bounds());
+            return work(&Level { triangles: &shapes, volumes, volumes_hash });
         }
         let tc_mesh(mesh) = self.mesh.get()?;
         let triangles = Selection::of(mesh).with_areas(areas);
-        work(&Level { triangles: &triangles, volumes, volumes_hash }, mesh.bounds())
+        work(&Level { triangles: &triangles, volumes, volumes_hash })
     }
 }
 

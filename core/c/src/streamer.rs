@@ -10,6 +10,7 @@ use crate::{
     buffer::{Growing, tc_buffer},
     ffi::{
         Bool, Data, Def, Definition, In, Memory, Mut, Object, Out, Ref, Result, Room, object_bytes,
+        require,
     },
     math::{id_of, tc_aabb},
     navmesh::tc_navmesh,
@@ -139,8 +140,9 @@ pub extern "C" fn tc_streamer_copy(
 }
 
 /// Keeps the tiles under some boxes loaded and current, for about `budget` of the baker's units,
-/// and unloads those that are far from them all. The source is what was baked, as it is now. If a
-/// tile fails, the old one stays and the next step goes on with the others. `progress` may be NULL.
+/// and unloads those that are far from them all. To keep a whole level, give its bounds. The source
+/// is what was baked, as it is now. If a tile fails, the old one stays and the next step goes on
+/// with the others. `progress` may be NULL.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_streamer_step(
     streamer: Mut<tc_streamer>,
@@ -156,10 +158,11 @@ pub extern "C" fn tc_streamer_step(
         let tc_navmesh(navmesh) = navmesh.get()?;
         // SAFETY: it is the caller's count of them.
         let foci = cast_slice(unsafe { foci.slice(focus_count) }?);
+        require(focus_count > 0, "a streamer's boxes", "one at least, such as the level's bounds")?;
         let out = progress.optional()?;
         let up = navmesh.grid().up();
         let progress =
-            source.get()?.lend(up, |level, _| Ok(streamer.step(navmesh, level, foci, budget)?))?;
+            source.get()?.lend(up, |level| Ok(streamer.step(navmesh, level, foci, budget)?))?;
         out.set(tc_streamer_progress {
             work: progress.work,
             baked: progress.baked,

@@ -48,7 +48,8 @@ pub extern "C" fn tc_navmesh_snap_point(
     call(|| point.slot()?.set(navigator(&navmesh, &filter)?.snap_point(position)?.into()))
 }
 
-/// The nearest ground within `reach` on each axis. With none sideways, it gives the ground's height.
+/// The nearest ground within `reach` on each axis. With none sideways, it gives the ground's
+/// height.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_navmesh_nearest(
     navmesh: Ref<tc_navmesh>,

@@ -118,6 +118,27 @@ static void a_scene_bakes_with_its_planes(void) {
     CHECK(goes_round(across(open_navmesh(tiles.data, tiles.used), NULL)));
 }
 
+static void a_shape_that_is_not_baked_does_not_widen_the_bake(void) {
+    const tc_mesh_def def = yard_def();
+    tc_scene *scene = new_scene(2, 4096);
+    tc_shape_def level = tc_shape_def_default(TC_MESH);
+    OK(tc_scene_add_mesh(scene, new_mesh(&def), &level.mesh));
+    OK(tc_scene_add_shape(scene, &level, NULL));
+    tc_shape_def bullet = tc_shape_def_default(TC_SPHERE);
+    bullet.transform = tc_transform_at(vec(3000, 0, 3000));
+    bullet.is_dynamic = true;
+    OK(tc_scene_add_shape(scene, &bullet, NULL));
+    CHECK(goes_round(across(bake_and_open(tc_source_scene(scene)), NULL)));
+}
+
+static void a_bake_that_runs_out_of_scratch_leaves_no_tiles(void) {
+    const tc_source source = yard();
+    const tc_bake_def def = settings();
+    tc_buffer tiles = bake(&source);
+    tc_buffer scratch = {.data = take(4096), .capacity = 4096};
+    CHECK(tc_bake(&def, &source, &scratch, &tiles) == TC_ERROR_FULL && tiles.used == 0);
+}
+
 static float fear_of_doors(const tc_ground *ground, void *context) {
     return ground->tag == DOOR ? *(const float *)context : 0;
 }
@@ -368,6 +389,8 @@ int main(void) {
     every_way_of_baking_gives_the_same_path();
     stored_tiles_load_on_demand();
     a_scene_bakes_with_its_planes();
+    a_shape_that_is_not_baked_does_not_widen_the_bake();
+    a_bake_that_runs_out_of_scratch_leaves_no_tiles();
     areas_doors_and_links_steer_paths();
     the_surface_ends_a_radius_from_the_wall();
     obstacles_come_and_go_and_are_saved();

@@ -43,11 +43,13 @@ impl Head {
     }
 }
 
-/// The memory that an object takes, with so many bytes of storage.
+/// The memory that an object takes, with so many bytes of storage, or 0 if none can be so large.
 pub(crate) fn object_bytes<T>(storage: usize) -> usize {
     let own = size_of::<Head>() + align_of::<T>() + size_of::<T>();
     let padding = if storage == 0 { 0 } else { CACHE_LINE };
-    (own + padding + ALIGNMENT - 1).saturating_add(storage) / ALIGNMENT * ALIGNMENT
+    (own + padding + ALIGNMENT - 1)
+        .checked_add(storage)
+        .map_or(0, |sum| sum / ALIGNMENT * ALIGNMENT)
 }
 
 /// `const T *`, for an object.
@@ -116,14 +118,14 @@ impl Memory {
     }
 
     /// # Safety
-    /// `bytes` is what the caller gave for it, and the header tells the caller to leave it alone for
-    /// as long as the slice is kept.
+    /// `bytes` is what the caller gave for it, and the header tells the caller to leave it alone
+    /// for as long as the slice is kept.
     #[inline]
     pub(crate) unsafe fn claim(self, bytes: usize) -> Result<&'static mut [u8]> {
         check::<u8>(self.0.addr(), ALIGNMENT)?;
         require(isize::try_from(bytes).is_ok(), "a number of bytes", "that of real memory")?;
-        // SAFETY: the pointer and the length are checked, and the caller promises the rest. Rust
-        // sees whatever bits C left there, on which nothing depends.
+        // SAFETY: the pointer and the length are checked, and the caller promises the rest. Bytes
+        // that C never wrote have fixed values here, as the crate's documentation explains.
         Ok(unsafe { slice::from_raw_parts_mut(self.0.cast(), bytes) })
     }
 

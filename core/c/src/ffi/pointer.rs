@@ -104,7 +104,8 @@ impl<T: Copy> In<T> {
 
 #[expect(private_bounds, reason = "only this crate calls these")]
 impl<T: Definition> In<T> {
-    /// As [`Self::slice`]. Each size is checked in turn, since a wrong one also moves the next item.
+    /// As [`Self::slice`]. Each size is checked in turn, since a wrong one also moves the next
+    /// item.
     ///
     /// # Safety
     /// As [`Self::slice`].
@@ -199,6 +200,12 @@ impl<T> Out<T> {
         self.0.is_null()
     }
 
+    /// The same variable, for a `U` that is the start of a `T`.
+    #[inline]
+    pub(crate) fn cast<U>(self) -> Out<U> {
+        Out(self.0.cast())
+    }
+
     /// The same variable, for a struct whose size the caller has set.
     pub(crate) fn as_definition(&self) -> Def<T> {
         Def(self.0)
@@ -215,8 +222,8 @@ impl<T> Out<T> {
     #[inline]
     pub(crate) unsafe fn slice<'a>(self, count: usize) -> Result<&'a mut [T]> {
         let pointer = check_array(self.0, count)?;
-        // SAFETY: the pointer and the length are checked, and the caller promises the room. Rust
-        // sees whatever bits C left there, and any bits are a `T`.
+        // SAFETY: the pointer and the length are checked, and the caller promises the room. Any
+        // bits are a `T`, even those that C never wrote, as the crate's documentation explains.
         Ok(unsafe { slice::from_raw_parts_mut(pointer, count) })
     }
 }

@@ -107,7 +107,7 @@ static tc_agent_def *agent_def(void) {
     static tc_agent_def def;
     def = tc_agent_def_default(real(0.4F, 1), real(1, 9), real(1, 20));
     def.link_speed = real(0, 3);
-    def.filter = (uint8_t)below(2);
+    def.filter = (uint8_t)(spoil(TC_ERROR_INVALID) ? TC_MAX_CROWD_FILTERS : below(2));
     def.priority = (uint8_t)below(2);
     return definition(&def);
 }
@@ -150,8 +150,10 @@ static tc_status bake_call(void) {
     if (is_chosen()) return tc_streamer_copy(STREAMER, object(the->streamers[below(2) == 0]));
     if (is_chosen()) {
         const tc_aabb focus = box();
+        const size_t count = spoil(TC_ERROR_INVALID) ? 0 : 1;
         void *progress = optional(the->out);
-        return tc_streamer_step(STREAMER, NAVMESH, source(), needed(&focus), 1, BUDGET, progress);
+        return tc_streamer_step(STREAMER, NAVMESH, source(), needed(&focus), count, BUDGET,
+                                progress);
     }
     if (is_chosen()) {
         return tc_streamer_add_obstacle(STREAMER, volume(), optional(&the->obstacles[below(POOL)]));

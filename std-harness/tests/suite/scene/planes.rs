@@ -140,7 +140,10 @@ fn traversals_and_pairs_include_planes() {
     let mut seen = Vec::new();
     let _ = scene.traverse(
         |_| Containment::Intersects,
-        |_, shape, _| ControlFlow::<()>::Continue(seen.push(shape.id)),
+        |_, shape, _| {
+            seen.push(shape.id);
+            ControlFlow::<()>::Continue(())
+        },
     );
     seen.sort_unstable();
     assert_eq!(seen, [0, 1, 2]);

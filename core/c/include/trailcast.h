@@ -2,10 +2,10 @@
 // docs/c.md is the manual. The file is generated from the library's source, so edit that.
 //
 // Objects
-//   An object lives in memory of yours, whose size a `_bytes` function gives, or 0 if the arguments
-//   are bad. The object's pointer is that of its memory, and there is nothing to destroy: free the
-//   memory, or make another object in it. The memory must not move, and nor may any stored data
-//   that is used in place. Scratch is needed only during its call.
+//   An object lives in memory of yours, whose size a `_bytes` function gives, or 0 if it finds its
+//   arguments bad. The object's pointer is that of its memory, and there is nothing to destroy:
+//   free the memory, or make another object in it. The memory must not move, and nor may any stored
+//   data that is used in place. Scratch is needed only during its call.
 //
 // Definitions
 //   Get a struct that starts with `size` from the function that fills it in, and then change what

@@ -49,7 +49,8 @@ function(add_user_test name)
   add_test(NAME ${name} COMMAND "${CMAKE_CTEST_COMMAND}"
     --build-and-test "${CMAKE_CURRENT_SOURCE_DIR}/user" ${name} -C $<CONFIG>
     --build-generator "${CMAKE_GENERATOR}"
-    --build-options "-DCMAKE_C_COMPILER=${CMAKE_C_COMPILER}" "-DCMAKE_C_FLAGS=${CMAKE_C_FLAGS}" ${ARGN}
+    --build-options "-DCMAKE_C_COMPILER=${CMAKE_C_COMPILER}" "-DCMAKE_C_FLAGS=${CMAKE_C_FLAGS}"
+      "-DCMAKE_EXE_LINKER_FLAGS=${CMAKE_EXE_LINKER_FLAGS}" ${ARGN}
     --test-command user)
 endfunction()
 

@@ -1,6 +1,6 @@
 //! Queries on a scene
 
-use trailcast::{Hit, Query, Ray, Sweep};
+use trailcast::{Cast, Hit, Query, Ray, Sweep};
 
 use crate::{
     ffi::{Def, In, Memory, Out, Ref, Result, batch, invalid},
@@ -20,15 +20,7 @@ pub extern "C" fn tc_scene_raycast(
     query: Def<tc_query>,
     hits: Out<tc_hits>,
 ) -> tc_status {
-    call(|| {
-        let scene = &scene.get()?.scene;
-        let ray = ray.get()?.ray()?;
-        let query = Callbacks::query(scene, query)?;
-        gather(scene, hits, |hits| {
-            scene.gather(&ray, &query, hits);
-            Ok(())
-        })
-    })
+    call(|| cast(&scene.get()?.scene, (&ray.get()?.ray()?).into(), query, hits))
 }
 
 /// A ray's nearest block alone.
@@ -101,13 +93,12 @@ pub extern "C" fn tc_scene_sweep(
     hits: Out<tc_hits>,
 ) -> tc_status {
     call(|| {
-        let scene = &scene.get()?.scene;
-        let sweep = Sweep::by(solid.get()?.convex()?, displacement)?;
-        let query = Callbacks::query(scene, query)?;
-        gather(scene, hits, |hits| {
-            scene.gather(&sweep, &query, hits);
-            Ok(())
-        })
+        cast(
+            &scene.get()?.scene,
+            (&Sweep::by(solid.get()?.convex()?, displacement)?).into(),
+            query,
+            hits,
+        )
     })
 }
 
@@ -119,15 +110,7 @@ pub extern "C" fn tc_scene_overlap(
     query: Def<tc_query>,
     hits: Out<tc_hits>,
 ) -> tc_status {
-    call(|| {
-        let scene = &scene.get()?.scene;
-        let solid = solid.get()?.convex()?;
-        let query = Callbacks::query(scene, query)?;
-        gather(scene, hits, |hits| {
-            scene.gather(&solid, &query, hits);
-            Ok(())
-        })
-    })
+    call(|| cast(&scene.get()?.scene, (&solid.get()?.convex()?).into(), query, hits))
 }
 
 /// As `tc_scene_sweep`, with one of the scene's own convex shapes, which doesn't hit itself.
@@ -229,5 +212,14 @@ pub extern "C" fn tc_scene_face_normal(
     call(|| {
         let found = scene.get()?.scene.face_normal(&hit.get()?.contact()?, direction)?;
         normal.slot()?.set(found.into())
+    })
+}
+
+#[inline(always)]
+fn cast(scene: &CoreScene, cast: Cast<'_>, query: Def<tc_query>, hits: Out<tc_hits>) -> Result {
+    let query = Callbacks::query(scene, query)?;
+    gather(scene, hits, |hits| {
+        scene.gather(cast, &query, hits);
+        Ok(())
     })
 }

@@ -45,7 +45,7 @@ static tc_mesh *build_mesh(void) {
 // The navmesh uses `tiles` in place. They are also what a .nav file holds.
 static tc_navmesh *bake(const tc_mesh *mesh, tc_buffer *tiles) {
     const tc_bake_def settings = tc_bake_def_default(0.4F, 1.8F, 0.4F);
-    const tc_source source = tc_source_mesh(mesh);
+    const tc_source source = tc_source_default(mesh, NULL);
     tc_buffer scratch = {.grow = grow};
     tc_bake(&settings, &source, &scratch, tiles);
     free(scratch.data);

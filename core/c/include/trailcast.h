@@ -381,20 +381,15 @@ tc_status tc_scene_add_shape(tc_scene *scene, const tc_shape_def *def, tc_shape_
 // Removes a shape. Its mesh or hull stays in the scene.
 tc_status tc_scene_remove_shape(tc_scene *scene, tc_shape_id id);
 
-// The shape that has a number.
-tc_status tc_scene_find_shape(const tc_scene *scene, uint32_t number, tc_shape_id *id);
-
-// Writes all about a shape over `def`, whose `size` must be set.
-tc_status tc_scene_get_shape(const tc_scene *scene, tc_shape_id id, tc_shape_def *def);
+// Writes all about a shape over `def`, whose `size` must be set. `bounds` may be NULL.
+tc_status tc_scene_get_shape(const tc_scene *scene, tc_shape_id id, tc_shape_def *def,
+                             tc_aabb *bounds);
 
 // Changes anything about a shape, and keeps its id. With `TC_ANY_NUMBER` it keeps its number.
 tc_status tc_scene_set_shape(tc_scene *scene, tc_shape_id id, const tc_shape_def *def);
 
 // Moves a shape.
 tc_status tc_scene_set_transform(tc_scene *scene, tc_shape_id id, const tc_transform *transform);
-
-// The box around a shape.
-tc_status tc_scene_get_shape_bounds(const tc_scene *scene, tc_shape_id id, tc_aabb *bounds);
 
 // Builds the scene's tree anew, which makes queries faster. Call it after loading a level.
 tc_status tc_scene_rebuild_tree(tc_scene *scene);
@@ -403,7 +398,7 @@ tc_status tc_scene_rebuild_tree(tc_scene *scene);
 
 // A convex solid in the world, which is in no scene.
 typedef struct tc_solid {
-    uint32_t size;          // Set by the functions below.
+    uint32_t size;          // Set by the default.
     tc_geometry geometry;   // Any but a mesh or a plane.
     float radius;           // As a shape's.
     float half_length;      // Likewise.
@@ -420,20 +415,8 @@ typedef struct tc_separation {
     tc_vec3 position; // On the second.
 } tc_separation;
 
-// A sphere.
-tc_solid tc_solid_sphere(tc_vec3 center, float radius);
-
-// A capsule along y.
-tc_solid tc_solid_capsule(tc_vec3 center, float radius, float half_length);
-
-// A cylinder along y.
-tc_solid tc_solid_cylinder(tc_vec3 center, float radius, float half_length);
-
-// A box.
-tc_solid tc_solid_box(tc_vec3 center, tc_vec3 half_extents);
-
-// A hull, with its origin at `position`.
-tc_solid tc_solid_hull(tc_vec3 position, const tc_hull *hull);
+// A solid of this geometry, with its origin at `position` and a shape's default size.
+tc_solid tc_solid_default(tc_geometry geometry, tc_vec3 position);
 
 // The distance between two solids, or the shortest way out if they overlap.
 tc_status tc_solid_separation(const tc_solid *first, const tc_solid *second,
@@ -518,9 +501,6 @@ typedef struct tc_query {
     void *context;                 // For both filters.
 } tc_query;
 
-// A ray along a direction.
-tc_ray tc_ray_along(tc_vec3 origin, tc_vec3 direction, float max_distance);
-
 // The ray between two points, which may be equal.
 tc_ray tc_ray_between(tc_vec3 from, tc_vec3 to);
 
@@ -531,6 +511,8 @@ tc_query tc_query_default(void);
 size_t tc_batch_scratch_bytes(size_t rays);
 
 // ---- Queries on a mesh alone --------------------------------------------------------------------
+//
+// These skip a scene's tree and filters. For any other query, put the mesh in a scene.
 
 // A ray's nearest hit, on either side of a triangle.
 tc_status tc_mesh_raycast(const tc_mesh *mesh, const tc_ray *ray, tc_hit *hit);
@@ -546,14 +528,14 @@ tc_status tc_mesh_raycast_batch(const tc_mesh *mesh, const tc_ray *rays, size_t 
 tc_status tc_mesh_sweep(const tc_mesh *mesh, const tc_solid *solid, tc_vec3 displacement,
                         tc_hit *hit);
 
-// Whether any triangle shares a point with a solid.
-tc_status tc_mesh_overlaps(const tc_mesh *mesh, const tc_solid *solid, bool *overlaps);
-
-// The nearest point of the surface within `max_distance`, which may be infinite.
-tc_status tc_mesh_closest_point(const tc_mesh *mesh, tc_vec3 point, float max_distance,
-                                tc_hit *hit);
-
 // ---- Queries on a scene -------------------------------------------------------------------------
+
+// The face under a hit.
+typedef struct tc_face {
+    tc_vec3 normal;     // On the side that faces the query.
+    tc_vec3 corners[3]; // Of the hit's triangle, in the world.
+    bool is_triangle;   // False on a solid, where the corners are zero.
+} tc_face;
 
 // A ray's nearest block, and the touches no farther than that.
 tc_status tc_scene_raycast(const tc_scene *scene, const tc_ray *ray, const tc_query *query,
@@ -594,13 +576,10 @@ tc_status tc_scene_closest_point(const tc_scene *scene, tc_vec3 point, float max
 tc_status tc_scene_push_out(const tc_scene *scene, const tc_solid *solid, const tc_query *query,
                             tc_vec3 *offset, bool *is_free);
 
-// Writes the three corners of a hit's triangle, in the world. A hit on a solid is refused.
-tc_status tc_scene_hit_triangle(const tc_scene *scene, const tc_hit *hit, tc_vec3 *corners);
-
-// The normal of the face that a sweep along `direction` hit. At an edge, it is that of the face
-// which most opposes the sweep, where the hit's own normal is between the faces'.
-tc_status tc_scene_face_normal(const tc_scene *scene, const tc_hit *hit, tc_vec3 direction,
-                               tc_vec3 *normal);
+// The face that a ray or a sweep along `direction` hit. At an edge, the hit's own normal is between
+// the faces', and this has the normal of the face which most opposes `direction`.
+tc_status tc_scene_get_face(const tc_scene *scene, const tc_hit *hit, tc_vec3 direction,
+                            tc_face *face);
 
 // ---- The mover ----------------------------------------------------------------------------------
 //
@@ -672,7 +651,7 @@ enum {
 
 // Gives the ground within it an area or a tag: an obstacle, water, a doorway.
 typedef struct tc_volume {
-    uint32_t size;          // Set by the functions below.
+    uint32_t size;          // Set by the default.
     tc_volume_shape shape;  // Which of the next eight fields count.
     tc_aabb bounds;         // Of a box.
     tc_vec3 base;           // The centre of a cylinder's base.
@@ -689,7 +668,7 @@ typedef struct tc_volume {
 
 // The geometry of a level: a mesh, or a scene.
 typedef struct tc_source {
-    uint32_t size;            // Set by the functions below.
+    uint32_t size;            // Set by the default.
     const tc_mesh *mesh;      // NULL if there is a scene.
     const tc_scene *scene;    // NULL if there is a mesh.
     uint32_t layers;          // The scene's layers that are baked: all.
@@ -701,20 +680,12 @@ typedef struct tc_source {
     size_t volume_count;      // How many volumes there are.
 } tc_source;
 
-// An obstacle that is a box. Agents keep their radius from it.
-tc_volume tc_volume_box(tc_aabb bounds);
+// An obstacle from which agents keep their radius. Set the fields of its shape.
+tc_volume tc_volume_default(tc_volume_shape shape);
 
-// An obstacle that is an upright cylinder.
-tc_volume tc_volume_cylinder(tc_vec3 base, float radius, float height);
-
-// An obstacle that is an upright prism, such as a turned box. It keeps the pointer.
-tc_volume tc_volume_prism(const tc_vec3 *outline, size_t corners, float bottom, float top);
-
-// All of a mesh.
-tc_source tc_source_mesh(const tc_mesh *mesh);
-
-// A scene's static shapes, wherever they are when the source is used.
-tc_source tc_source_scene(const tc_scene *scene);
+// All of a mesh, or else a scene's static shapes, wherever they are when the source is used. One of
+// the two must be NULL.
+tc_source tc_source_default(const tc_mesh *mesh, const tc_scene *scene);
 
 // ---- Buffers that grow --------------------------------------------------------------------------
 
@@ -1062,13 +1033,11 @@ typedef struct tc_wall {
     bool found;       // Whether there is a wall at all.
 } tc_wall;
 
-// The ground that a path to `position` would end on: under it, or out of a wall's margin.
-tc_status tc_navmesh_snap_point(const tc_navmesh *navmesh, const tc_nav_filter *filter,
-                                tc_vec3 position, tc_nav_point *point);
-
-// The nearest ground within `reach` on each axis. With none sideways, it gives the ground's height.
+// The nearest ground within `reach` on each axis. With no reach sideways, that gives the ground's
+// height. With NULL, it is the ground that a path would end on: under `position`, or out of a
+// wall's margin.
 tc_status tc_navmesh_nearest(const tc_navmesh *navmesh, const tc_nav_filter *filter,
-                             tc_vec3 position, tc_vec3 reach, tc_nav_point *point);
+                             tc_vec3 position, const tc_vec3 *reach, tc_nav_point *point);
 
 // A polygon's or a link's area, flags and tag.
 tc_status tc_navmesh_get_ground(const tc_navmesh *navmesh, tc_polygon_id polygon,
@@ -1088,14 +1057,12 @@ tc_status tc_navmesh_nearest_wall(const tc_navmesh *navmesh, const tc_nav_filter
                                   const tc_nav_point *center, float radius, void *scratch,
                                   size_t scratch_bytes, tc_wall *wall);
 
-// A point of any loaded ground, which follows from `seed`. It looks at every polygon.
+// A point that follows from `seed`, and can be walked to from `center` within `radius`, which may
+// be infinite. With NULL for `center`, it is a point of any loaded ground: that looks at every
+// polygon, and uses neither the radius nor the scratch.
 tc_status tc_navmesh_random_point(const tc_navmesh *navmesh, const tc_nav_filter *filter,
-                                  uint64_t seed, tc_nav_point *point);
-
-// A point that can be walked to from `center` within `radius`, which may be infinite.
-tc_status tc_navmesh_random_point_near(const tc_navmesh *navmesh, const tc_nav_filter *filter,
-                                       const tc_nav_point *center, float radius, uint64_t seed,
-                                       void *scratch, size_t scratch_bytes, tc_nav_point *point);
+                                  const tc_nav_point *center, float radius, uint64_t seed,
+                                  void *scratch, size_t scratch_bytes, tc_nav_point *point);
 
 // ---- Paths --------------------------------------------------------------------------------------
 //
@@ -1165,7 +1132,7 @@ typedef struct tc_waypoint {
     tc_polygon_id polygon; // That ground's polygon or link.
 } tc_waypoint;
 
-// A path between two points, each snapped as `tc_navmesh_snap_point` does it.
+// A path between two points, each snapped as `tc_navmesh_nearest` does it.
 tc_path_query tc_path_query_default(tc_vec3 from, tc_vec3 to);
 
 // Finds the cheapest path or one close to it, and writes its start, its corners, the ends of its

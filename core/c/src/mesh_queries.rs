@@ -1,4 +1,6 @@
 //! Queries on a mesh alone
+//!
+//! These skip a scene's tree and filters. For any other query, put the mesh in a scene.
 
 use trailcast::Sweep;
 
@@ -71,30 +73,6 @@ pub extern "C" fn tc_mesh_sweep(
 ) -> tc_status {
     call(|| {
         let found = mesh.get()?.0.sweep(&Sweep::by(solid.get()?.convex()?, displacement)?);
-        hit.slot()?.set(tc_hit::on_mesh(found.as_ref()))
-    })
-}
-
-/// Whether any triangle shares a point with a solid.
-#[unsafe(no_mangle)]
-pub extern "C" fn tc_mesh_overlaps(
-    mesh: Ref<tc_mesh>,
-    solid: Def<tc_solid>,
-    overlaps: Out<bool>,
-) -> tc_status {
-    call(|| overlaps.slot()?.set(mesh.get()?.0.overlaps(&solid.get()?.convex()?)))
-}
-
-/// The nearest point of the surface within `max_distance`, which may be infinite.
-#[unsafe(no_mangle)]
-pub extern "C" fn tc_mesh_closest_point(
-    mesh: Ref<tc_mesh>,
-    point: tc_vec3,
-    max_distance: f32,
-    hit: Out<tc_hit>,
-) -> tc_status {
-    call(|| {
-        let found = mesh.get()?.0.closest_point(point, max_distance)?;
         hit.slot()?.set(tc_hit::on_mesh(found.as_ref()))
     })
 }

@@ -121,7 +121,7 @@ pub struct tc_waypoint {
     pub polygon: tc_polygon_id,
 }
 
-/// A path between two points, each snapped as `tc_navmesh_snap_point` does it.
+/// A path between two points, each snapped as `tc_navmesh_nearest` does it.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_path_query_default(from: tc_vec3, to: tc_vec3) -> tc_path_query {
     tc_path_query { size: tc_path_query::SIZE, from, to, flags: 0, reach: In::NULL }

@@ -135,17 +135,16 @@ pub struct tc_query {
 
 impl Definition for tc_query {}
 
-/// A ray along a direction.
-#[unsafe(no_mangle)]
-pub extern "C" fn tc_ray_along(origin: tc_vec3, direction: tc_vec3, max_distance: f32) -> tc_ray {
-    tc_ray { origin, direction, min_distance: 0.0, max_distance }
-}
-
 /// The ray between two points, which may be equal.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_ray_between(from: tc_vec3, to: tc_vec3) -> tc_ray {
     let offset = Vec3::new(to.x - from.x, to.y - from.y, to.z - from.z);
-    tc_ray_along(from, offset.into(), offset.length())
+    tc_ray {
+        origin: from,
+        direction: offset.into(),
+        min_distance: 0.0,
+        max_distance: offset.length(),
+    }
 }
 
 /// Every shape blocks, from both sides.

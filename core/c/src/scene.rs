@@ -6,8 +6,8 @@ use trailcast::{HeightfieldPatch, Scene, SceneSize};
 
 use crate::{
     ffi::{
-        Bool, Data, Def, Definition, In, Memory, Mut, Object, Out, Ref, Result, Room, invalid,
-        object_bytes, require,
+        Bool, Data, Def, Definition, In, Memory, Mut, Object, Out, Ref, Result, Room, object_bytes,
+        require,
     },
     hull::tc_hull,
     math::{tc_aabb, tc_transform, tc_usage},
@@ -272,29 +272,19 @@ pub extern "C" fn tc_scene_remove_shape(scene: Mut<tc_scene>, id: tc_shape_id) -
     call(|| Ok(scene.get()?.scene.remove_shape(id.into()).map(drop)?))
 }
 
-/// The shape that has a number.
-#[unsafe(no_mangle)]
-pub extern "C" fn tc_scene_find_shape(
-    scene: Ref<tc_scene>,
-    number: u32,
-    id: Out<tc_shape_id>,
-) -> tc_status {
-    call(|| {
-        let found = scene.get()?.scene.find_shape(number);
-        id.slot()?.set(found.ok_or(invalid("a shape's number", "that of one in the scene"))?.into())
-    })
-}
-
-/// Writes all about a shape over `def`, whose `size` must be set.
+/// Writes all about a shape over `def`, whose `size` must be set. `bounds` may be NULL.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_scene_get_shape(
     scene: Ref<tc_scene>,
     id: tc_shape_id,
     def: Out<tc_shape_def>,
+    bounds: Out<tc_aabb>,
 ) -> tc_status {
     call(|| {
+        let scene = &scene.get()?.scene;
         def.as_definition().get()?;
-        def.slot()?.set(scene.get()?.scene.shape(id.into())?.into())
+        bounds.optional()?.set(scene.shape_bounds(id.into())?.into())?;
+        def.slot()?.set(scene.shape(id.into())?.into())
     })
 }
 
@@ -320,16 +310,6 @@ pub extern "C" fn tc_scene_set_transform(
     transform: In<tc_transform>,
 ) -> tc_status {
     call(|| Ok(scene.get()?.scene.set_transform(id.into(), transform.get()?.into())?))
-}
-
-/// The box around a shape.
-#[unsafe(no_mangle)]
-pub extern "C" fn tc_scene_get_shape_bounds(
-    scene: Ref<tc_scene>,
-    id: tc_shape_id,
-    bounds: Out<tc_aabb>,
-) -> tc_status {
-    call(|| bounds.slot()?.set(scene.get()?.scene.shape_bounds(id.into())?.into()))
 }
 
 /// Builds the scene's tree anew, which makes queries faster. Call it after loading a level.

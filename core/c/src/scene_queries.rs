@@ -3,7 +3,7 @@
 use trailcast::{Cast, Hit, Query, Ray, Sweep};
 
 use crate::{
-    ffi::{Def, In, Memory, Out, Ref, Result, batch, invalid},
+    ffi::{Bool, Def, In, Memory, Out, Ref, Result, batch},
     math::tc_vec3,
     query::{Callbacks, Unfiltered, gather, tc_hit, tc_hits, tc_query, tc_ray},
     scene::{CoreScene, tc_scene},
@@ -11,6 +11,17 @@ use crate::{
     solid::tc_solid,
     status::{call, tc_status},
 };
+
+/// The face under a hit.
+#[repr(C)]
+pub struct tc_face {
+    /// On the side that faces the query.
+    pub normal: tc_vec3,
+    /// Of the hit's triangle, in the world.
+    pub corners: [tc_vec3; 3],
+    /// False on a solid, where the corners are zero.
+    pub is_triangle: Bool,
+}
 
 /// A ray's nearest block, and the touches no farther than that.
 #[unsafe(no_mangle)]
@@ -184,34 +195,24 @@ pub extern "C" fn tc_scene_push_out(
     })
 }
 
-/// Writes the three corners of a hit's triangle, in the world. A hit on a solid is refused.
+/// The face that a ray or a sweep along `direction` hit. At an edge, the hit's own normal is between
+/// the faces', and this has the normal of the face which most opposes `direction`.
 #[unsafe(no_mangle)]
-pub extern "C" fn tc_scene_hit_triangle(
-    scene: Ref<tc_scene>,
-    hit: In<tc_hit>,
-    corners: Out<tc_vec3>,
-) -> tc_status {
-    call(|| {
-        let found = scene.get()?.scene.hit_triangle(&hit.get()?.contact()?)?;
-        let found = found.ok_or(invalid("a hit that has a triangle", "on a mesh"))?;
-        // SAFETY: the header asks for room for three.
-        unsafe { corners.slice(3) }?.copy_from_slice(&found.map(tc_vec3::from));
-        Ok(())
-    })
-}
-
-/// The normal of the face that a sweep along `direction` hit. At an edge, it is that of the face
-/// which most opposes the sweep, where the hit's own normal is between the faces'.
-#[unsafe(no_mangle)]
-pub extern "C" fn tc_scene_face_normal(
+pub extern "C" fn tc_scene_get_face(
     scene: Ref<tc_scene>,
     hit: In<tc_hit>,
     direction: tc_vec3,
-    normal: Out<tc_vec3>,
+    face: Out<tc_face>,
 ) -> tc_status {
     call(|| {
-        let found = scene.get()?.scene.face_normal(&hit.get()?.contact()?, direction)?;
-        normal.slot()?.set(found.into())
+        let scene = &scene.get()?.scene;
+        let hit = hit.get()?.contact()?;
+        let triangle = scene.hit_triangle(&hit)?;
+        face.slot()?.set(tc_face {
+            normal: scene.face_normal(&hit, direction)?.into(),
+            corners: triangle.unwrap_or_default().map(tc_vec3::from),
+            is_triangle: triangle.is_some().into(),
+        })
     })
 }
 

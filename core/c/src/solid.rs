@@ -6,7 +6,10 @@ use crate::{
     ffi::{Def, Definition, Out, Ref, Result, invalid, require},
     hull::tc_hull,
     math::{tc_transform, tc_transform_at, tc_vec3},
-    shape::{TC_BOX, TC_CAPSULE, TC_CYLINDER, TC_HULL, TC_SPHERE, tc_geometry},
+    shape::{
+        TC_BOX, TC_CAPSULE, TC_CYLINDER, TC_HULL, TC_SPHERE, tc_geometry, tc_shape_def,
+        tc_shape_def_default,
+    },
     status::{call, tc_status},
 };
 
@@ -14,7 +17,7 @@ use crate::{
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct tc_solid {
-    /// Set by the functions below.
+    /// Set by the default.
     pub size: u32,
     /// Any but a mesh or a plane.
     pub geometry: tc_geometry,
@@ -45,43 +48,20 @@ pub struct tc_separation {
     pub position: tc_vec3,
 }
 
-/// A sphere.
+/// A solid of this geometry, with its origin at `position` and a shape's default size.
 #[unsafe(no_mangle)]
-pub extern "C" fn tc_solid_sphere(center: tc_vec3, radius: f32) -> tc_solid {
+pub extern "C" fn tc_solid_default(geometry: tc_geometry, position: tc_vec3) -> tc_solid {
+    let tc_shape_def { radius, half_length, half_extents, .. } = tc_shape_def_default(geometry);
     tc_solid {
         size: tc_solid::SIZE,
-        geometry: TC_SPHERE,
+        geometry,
         radius,
-        half_length: 0.0,
-        half_extents: tc_vec3::default(),
+        half_length,
+        half_extents,
         skin: 0.0,
         hull: Ref::NULL,
-        transform: tc_transform_at(center),
+        transform: tc_transform_at(position),
     }
-}
-
-/// A capsule along y.
-#[unsafe(no_mangle)]
-pub extern "C" fn tc_solid_capsule(center: tc_vec3, radius: f32, half_length: f32) -> tc_solid {
-    tc_solid { geometry: TC_CAPSULE, half_length, ..tc_solid_sphere(center, radius) }
-}
-
-/// A cylinder along y.
-#[unsafe(no_mangle)]
-pub extern "C" fn tc_solid_cylinder(center: tc_vec3, radius: f32, half_length: f32) -> tc_solid {
-    tc_solid { geometry: TC_CYLINDER, half_length, ..tc_solid_sphere(center, radius) }
-}
-
-/// A box.
-#[unsafe(no_mangle)]
-pub extern "C" fn tc_solid_box(center: tc_vec3, half_extents: tc_vec3) -> tc_solid {
-    tc_solid { geometry: TC_BOX, half_extents, ..tc_solid_sphere(center, 0.0) }
-}
-
-/// A hull, with its origin at `position`.
-#[unsafe(no_mangle)]
-pub extern "C" fn tc_solid_hull(position: tc_vec3, hull: Ref<tc_hull>) -> tc_solid {
-    tc_solid { geometry: TC_HULL, hull, ..tc_solid_sphere(position, 0.0) }
 }
 
 /// The distance between two solids, or the shortest way out if they overlap.

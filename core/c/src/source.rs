@@ -26,7 +26,7 @@ pub const TC_VOLUME_PRISM: tc_volume_shape = 2;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct tc_volume {
-    /// Set by the functions below.
+    /// Set by the default.
     pub size: u32,
     /// Which of the next eight fields count.
     pub shape: tc_volume_shape,
@@ -60,7 +60,7 @@ impl Definition for tc_volume {}
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct tc_source {
-    /// Set by the functions below.
+    /// Set by the default.
     pub size: u32,
     /// NULL if there is a scene.
     pub mesh: Ref<tc_mesh>,
@@ -82,13 +82,13 @@ pub struct tc_source {
 
 impl Definition for tc_source {}
 
-/// An obstacle that is a box. Agents keep their radius from it.
+/// An obstacle from which agents keep their radius. Set the fields of its shape.
 #[unsafe(no_mangle)]
-pub extern "C" fn tc_volume_box(bounds: tc_aabb) -> tc_volume {
+pub extern "C" fn tc_volume_default(shape: tc_volume_shape) -> tc_volume {
     tc_volume {
         size: tc_volume::SIZE,
-        shape: TC_VOLUME_BOX,
-        bounds,
+        shape,
+        bounds: tc_aabb::default(),
         base: tc_vec3::default(),
         radius: 0.0,
         height: 0.0,
@@ -102,37 +102,14 @@ pub extern "C" fn tc_volume_box(bounds: tc_aabb) -> tc_volume {
     }
 }
 
-/// An obstacle that is an upright cylinder.
+/// All of a mesh, or else a scene's static shapes, wherever they are when the source is used. One
+/// of the two must be NULL.
 #[unsafe(no_mangle)]
-pub extern "C" fn tc_volume_cylinder(base: tc_vec3, radius: f32, height: f32) -> tc_volume {
-    tc_volume {
-        shape: TC_VOLUME_CYLINDER,
-        base,
-        radius,
-        height,
-        ..tc_volume_box(tc_aabb::default())
-    }
-}
-
-/// An obstacle that is an upright prism, such as a turned box. It keeps the pointer.
-#[unsafe(no_mangle)]
-pub extern "C" fn tc_volume_prism(
-    outline: In<tc_vec3>,
-    corners: usize,
-    bottom: f32,
-    top: f32,
-) -> tc_volume {
-    let plain = tc_volume_box(tc_aabb::default());
-    tc_volume { shape: TC_VOLUME_PRISM, outline, corners, bottom, top, ..plain }
-}
-
-/// All of a mesh.
-#[unsafe(no_mangle)]
-pub extern "C" fn tc_source_mesh(mesh: Ref<tc_mesh>) -> tc_source {
+pub extern "C" fn tc_source_default(mesh: Ref<tc_mesh>, scene: Ref<tc_scene>) -> tc_source {
     tc_source {
         size: tc_source::SIZE,
         mesh,
-        scene: Ref::NULL,
+        scene,
         layers: u32::MAX,
         with_dynamic: false.into(),
         areas: In::NULL,
@@ -140,12 +117,6 @@ pub extern "C" fn tc_source_mesh(mesh: Ref<tc_mesh>) -> tc_source {
         volumes: In::NULL,
         volume_count: 0,
     }
-}
-
-/// A scene's static shapes, wherever they are when the source is used.
-#[unsafe(no_mangle)]
-pub extern "C" fn tc_source_scene(scene: Ref<tc_scene>) -> tc_source {
-    tc_source { scene, ..tc_source_mesh(Ref::NULL) }
 }
 
 impl tc_volume {

@@ -37,28 +37,25 @@ pub struct tc_wall {
     pub found: Bool,
 }
 
-/// The ground that a path to `position` would end on: under it, or out of a wall's margin.
-#[unsafe(no_mangle)]
-pub extern "C" fn tc_navmesh_snap_point(
-    navmesh: Ref<tc_navmesh>,
-    filter: Ref<tc_nav_filter>,
-    position: tc_vec3,
-    point: Out<tc_nav_point>,
-) -> tc_status {
-    call(|| point.slot()?.set(navigator(&navmesh, &filter)?.snap_point(position)?.into()))
-}
-
-/// The nearest ground within `reach` on each axis. With none sideways, it gives the ground's
-/// height.
+/// The nearest ground within `reach` on each axis. With no reach sideways, that gives the ground's
+/// height. With NULL, it is the ground that a path would end on: under `position`, or out of a
+/// wall's margin.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_navmesh_nearest(
     navmesh: Ref<tc_navmesh>,
     filter: Ref<tc_nav_filter>,
     position: tc_vec3,
-    reach: tc_vec3,
+    reach: In<tc_vec3>,
     point: Out<tc_nav_point>,
 ) -> tc_status {
-    call(|| point.slot()?.set(navigator(&navmesh, &filter)?.nearest(position, reach)?.into()))
+    call(|| {
+        let navigator = navigator(&navmesh, &filter)?;
+        let found = match reach.optional()? {
+            Some(reach) => navigator.nearest(position, reach)?,
+            None => navigator.snap_point(position)?,
+        };
+        point.slot()?.set(found.into())
+    })
 }
 
 /// A polygon's or a link's area, flags and tag.
@@ -122,20 +119,11 @@ pub extern "C" fn tc_navmesh_nearest_wall(
     })
 }
 
-/// A point of any loaded ground, which follows from `seed`. It looks at every polygon.
+/// A point that follows from `seed`, and can be walked to from `center` within `radius`, which may
+/// be infinite. With NULL for `center`, it is a point of any loaded ground: that looks at every
+/// polygon, and uses neither the radius nor the scratch.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_navmesh_random_point(
-    navmesh: Ref<tc_navmesh>,
-    filter: Ref<tc_nav_filter>,
-    seed: u64,
-    point: Out<tc_nav_point>,
-) -> tc_status {
-    call(|| point.slot()?.set(navigator(&navmesh, &filter)?.random_point(seed).into()))
-}
-
-/// A point that can be walked to from `center` within `radius`, which may be infinite.
-#[unsafe(no_mangle)]
-pub extern "C" fn tc_navmesh_random_point_near(
     navmesh: Ref<tc_navmesh>,
     filter: Ref<tc_nav_filter>,
     center: In<tc_nav_point>,
@@ -147,7 +135,9 @@ pub extern "C" fn tc_navmesh_random_point_near(
 ) -> tc_status {
     call(|| {
         let navigator = navigator(&navmesh, &filter)?;
-        let center = center.get()?.point()?;
+        let Some(center) = center.optional()?.map(tc_nav_point::point).transpose()? else {
+            return point.slot()?.set(navigator.random_point(seed).into());
+        };
         // SAFETY: it is the caller's length for the scratch, which isn't kept.
         let scratch = unsafe { scratch.claim(scratch_bytes) }?;
         point.slot()?.set(navigator.random_point_near(&center, radius, seed, scratch)?.into())

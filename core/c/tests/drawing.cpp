@@ -50,12 +50,13 @@ void geometry_is_drawn_where_it_is(const tc_mesh *mesh) {
 }
 
 void navigation_is_drawn_where_it_is(const tc_mesh *mesh) {
-    const tc_source source = tc_source_mesh(mesh);
+    const tc_source source = tc_source_default(mesh, nullptr);
     const tc_buffer tiles = bake(&source);
     tc_navmesh *navmesh = nullptr;
     tc_streamer *streamer = open_streamer(&tiles, &navmesh);
     CHECK(picture_of(true, tc_draw_navmesh, navmesh).passes_over(20, 20, 1.5F));
-    const tc_volume crate = tc_volume_box({{3, 0, 3}, {4, 1, 4}});
+    tc_volume crate = tc_volume_default(TC_VOLUME_BOX);
+    crate.bounds = {{3, 0, 3}, {4, 1, 4}};
     OK(tc_streamer_add_obstacle(streamer, &crate, nullptr));
     CHECK(picture_of(true, tc_draw_obstacles, streamer).passes_over(4, 4, 1));
 

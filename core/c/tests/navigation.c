@@ -14,7 +14,7 @@ static const tc_aabb GAP = {{9, -1, 13}, {11, 2, 21}};
 
 static tc_source yard(void) {
     const tc_mesh_def def = yard_def();
-    return tc_source_mesh(new_mesh(&def));
+    return tc_source_default(new_mesh(&def), NULL);
 }
 
 static tc_navmesh *bake_and_open(tc_source source) {
@@ -108,7 +108,7 @@ static void a_scene_bakes_with_its_planes(void) {
     wall.half_extents = vec(0.01F, 3, 19);
     wall.transform = tc_transform_at(vec(10, 0, -5));
     OK(tc_scene_add_shape(scene, &wall, NULL));
-    const tc_source source = tc_source_scene(scene);
+    const tc_source source = tc_source_default(NULL, scene);
     const tc_aabb bounds = {{0, -1, 0}, {20, 5, 20}};
     tc_bake_def def = settings();
     def.bounds = &bounds;
@@ -128,7 +128,7 @@ static void a_shape_that_is_not_baked_does_not_widen_the_bake(void) {
     bullet.transform = tc_transform_at(vec(3000, 0, 3000));
     bullet.is_dynamic = true;
     OK(tc_scene_add_shape(scene, &bullet, NULL));
-    CHECK(goes_round(across(bake_and_open(tc_source_scene(scene)), NULL)));
+    CHECK(goes_round(across(bake_and_open(tc_source_default(NULL, scene)), NULL)));
 }
 
 static void a_bake_that_runs_out_of_scratch_leaves_no_tiles(void) {
@@ -144,7 +144,8 @@ static float fear_of_doors(const tc_ground *ground, void *context) {
 }
 
 static void areas_doors_and_links_steer_paths(void) {
-    tc_volume ford = tc_volume_box(GAP);
+    tc_volume ford = tc_volume_default(TC_VOLUME_BOX);
+    ford.bounds = GAP;
     ford.area = WATER;
     ford.tag = DOOR;
     tc_source source = yard();
@@ -200,7 +201,7 @@ static void areas_doors_and_links_steer_paths(void) {
 static void the_surface_ends_a_radius_from_the_wall(void) {
     const tc_navmesh *navmesh = bake_and_open(yard());
     tc_nav_point start;
-    OK(tc_navmesh_snap_point(navmesh, NULL, vec(8, 0.3F, 7), &start));
+    OK(tc_navmesh_nearest(navmesh, NULL, vec(8, 0.3F, 7), NULL, &start));
     CHECK(start.polygon.bits != 0 && flat_distance(start.position, vec(8, 0, 7)) == 0);
     tc_wall wall;
     tc_nav_point point;
@@ -213,11 +214,11 @@ static void the_surface_ends_a_radius_from_the_wall(void) {
     OK(tc_navmesh_move_along(navmesh, NULL, &start, vec(11, 0, 8), &point));
     CHECK(flat_distance(point.position, vec(wall.position.x, 0, 8)) < 0.05F);
 
-    OK(tc_navmesh_nearest(navmesh, NULL, vec(30, 0, 7), vec(1, 1, 1), &point));
+    OK(tc_navmesh_nearest(navmesh, NULL, vec(30, 0, 7), &(tc_vec3){1, 1, 1}, &point));
     CHECK(point.polygon.bits == 0);
-    OK(tc_navmesh_random_point(navmesh, NULL, 1, &point));
+    OK(tc_navmesh_random_point(navmesh, NULL, NULL, 0, 1, NULL, 0, &point));
     CHECK(point.polygon.bits != 0);
-    OK(tc_navmesh_random_point_near(navmesh, NULL, &start, 3, 1, take(bytes), bytes, &point));
+    OK(tc_navmesh_random_point(navmesh, NULL, &start, 3, 1, take(bytes), bytes, &point));
     CHECK(point.position.x < 10 && flat_distance(point.position, start.position) <= 3);
 }
 
@@ -235,7 +236,11 @@ static void obstacles_come_and_go_and_are_saved(void) {
     tc_navmesh *navmesh = NULL;
     tc_streamer *streamer = open_streamer(&tiles, &navmesh);
     const tc_vec3 outline[] = {{9, 0, 13}, {9, 0, 21}, {11, 0, 21}, {11, 0, 13}};
-    tc_volume volume = tc_volume_prism(outline, 4, -1, 2);
+    tc_volume volume = tc_volume_default(TC_VOLUME_PRISM);
+    volume.outline = outline;
+    volume.corners = 4;
+    volume.bottom = -1;
+    volume.top = 2;
     tc_obstacle_id id;
     OK(tc_streamer_add_obstacle(streamer, &volume, &id));
     settle(streamer, navmesh, &source);
@@ -243,7 +248,10 @@ static void obstacles_come_and_go_and_are_saved(void) {
     tc_buffer saved = growing();
     OK(tc_streamer_save(streamer, navmesh, &saved));
 
-    volume = tc_volume_cylinder(vec(3, -1, 17), 1, 3);
+    volume = tc_volume_default(TC_VOLUME_CYLINDER);
+    volume.base = vec(3, -1, 17);
+    volume.radius = 1;
+    volume.height = 3;
     OK(tc_streamer_set_obstacle(streamer, id, &volume));
     settle(streamer, navmesh, &source);
     CHECK(goes_round(across(navmesh, NULL)));
@@ -266,7 +274,7 @@ static void stored_tiles_load_beside_ground_that_the_set_lacks(void) {
     tc_streamer *streamer = open_streamer(&tiles, &navmesh);
     tc_scene *scene = new_scene(1, 0);
     add_shape(scene, TC_PLANE, vec(0, 0, 0), 0);
-    const tc_source after = tc_source_scene(scene);
+    const tc_source after = tc_source_default(NULL, scene);
     OK(tc_streamer_step(streamer, navmesh, &after, &YARD, 1, 1, NULL));
     const tc_aabb beyond = {{-5, 0, -5}, {5, 3, 5}};
     bool is_done = false;

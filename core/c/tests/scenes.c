@@ -17,7 +17,7 @@ static void a_mesh_answers_the_same_after_saving(void) {
     tc_mesh *mesh = NULL;
     OK(tc_mesh_open(saved, info.data_bytes, take(bytes), bytes, &mesh));
 
-    tc_ray ray = tc_ray_along(vec(2, 1, 10), vec(3, 0, 0), INFINITY);
+    tc_ray ray = {vec(2, 1, 10), vec(3, 0, 0), 0, INFINITY};
     tc_hit hit;
     OK(tc_mesh_raycast(mesh, &ray, &hit));
     CHECK(hit.found && hit.distance == 8 && hit.triangle == 2 && hit.material == 2);
@@ -33,13 +33,11 @@ static void a_mesh_answers_the_same_after_saving(void) {
     OK(tc_mesh_raycast(mesh, &ray, &hit));
     CHECK(!hit.found);
 
-    const tc_solid ball = tc_solid_sphere(vec(2, 1, 10), 0.5F);
+    const tc_solid ball = tc_solid_default(TC_SPHERE, vec(2, 1, 10));
     OK(tc_mesh_sweep(mesh, &ball, vec(20, 0, 0), &hit));
     CHECK(is_near(hit.distance, 7.5F));
-    OK(tc_mesh_overlaps(mesh, &ball, &is_hit));
-    CHECK(!is_hit);
-    OK(tc_mesh_closest_point(mesh, vec(23, 4, 5), INFINITY, &hit));
-    CHECK(is_near(hit.distance, 5) && is_at(hit.position, 20, 0, 5));
+    OK(tc_mesh_sweep(mesh, &ball, vec(0, 0, 0), &hit));
+    CHECK(!hit.found);
 }
 
 static tc_response by_user_data(uint64_t data, uint32_t number, uint32_t layers, void *context) {
@@ -109,7 +107,7 @@ static void a_batch_gives_each_ray_its_own_hit(void) {
     tc_ray *rays = take(RAYS * sizeof *rays);
     tc_hit *hits = take(RAYS * sizeof *hits);
     for (int index = 0; index < RAYS; index++) {
-        rays[index] = tc_ray_along(vec((float)index / 50, 3, 0.1F), vec(-0.3F, -1, 0), 4);
+        rays[index] = (tc_ray){vec((float)index / 50, 3, 0.1F), vec(-0.3F, -1, 0), 0, 4};
     }
     const size_t sizes[] = {tc_batch_scratch_bytes(1), tc_batch_scratch_bytes(RAYS)};
     for (size_t run = 0; run < 4; run++) {
@@ -132,17 +130,24 @@ static void a_batch_gives_each_ray_its_own_hit(void) {
 static void solids_sweep_and_overlap(void) {
     tc_shape_id ids[4];
     const tc_scene *scene = new_row(ids);
-    const tc_vec3 above = vec(20, 3, 0);
-    const tc_solid solids[] = {tc_solid_sphere(above, 1), tc_solid_capsule(above, 0.25F, 0.75F),
-                               tc_solid_cylinder(above, 3, 1), tc_solid_box(above, vec(2, 1, 2)),
-                               tc_solid_hull(above, new_cube())};
+    // Each reaches 1 below its centre.
+    tc_solid solids[TC_HULL + 1];
+    for (tc_geometry geometry = TC_SPHERE; geometry <= TC_HULL; geometry++) {
+        solids[geometry] = tc_solid_default(geometry, vec(20, 3, 0));
+    }
+    solids[TC_SPHERE].radius = 1;
+    solids[TC_CYLINDER].radius = 3;
+    solids[TC_CYLINDER].half_length = 1;
+    solids[TC_BOX].half_extents = vec(2, 1, 2);
+    solids[TC_HULL].hull = new_cube();
     tc_hits hits = {.touches = take(4 * sizeof(tc_hit)), .capacity = 4};
     for (size_t index = 0; index < COUNT(solids); index++) {
         OK(tc_scene_sweep(scene, &solids[index], vec(0, -9, 0), NULL, &hits));
         CHECK(is_near(hits.block.distance, 4) && is_at(hits.block.normal, 0, 1, 0));
     }
 
-    const tc_solid between = tc_solid_sphere(vec(3, 0, 0), 0.6F);
+    tc_solid between = tc_solid_default(TC_SPHERE, vec(3, 0, 0));
+    between.skin = 0.1F;
     OK(tc_scene_overlap(scene, &between, NULL, &hits));
     CHECK(hits.count == 2 && hits.touches[1].user_data == ENTITY + TC_CAPSULE);
     OK(tc_scene_sweep(scene, &between, vec(0, 0, 0), NULL, &hits));
@@ -151,11 +156,13 @@ static void solids_sweep_and_overlap(void) {
     CHECK(hits.count == 0);
     OK(tc_scene_sweep_shape(scene, ids[TC_CYLINDER], vec(5, 0, 0), NULL, &hits));
     CHECK(is_near(hits.block.distance, 1) && hits.block.shape.bits == ids[TC_BOX].bits);
-    tc_vec3 vector;
-    OK(tc_scene_face_normal(scene, &hits.block, vec(1, 0, 0), &vector));
-    CHECK(is_at(vector, -1, 0, 0));
+    tc_face face;
+    OK(tc_scene_get_face(scene, &hits.block, vec(1, 0, 0), &face));
+    CHECK(is_at(face.normal, -1, 0, 0) && !face.is_triangle);
 
-    const tc_solid sunk = tc_solid_sphere(vec(20, -2, 0), 1);
+    tc_solid sunk = tc_solid_default(TC_SPHERE, vec(20, -2, 0));
+    sunk.radius = 1;
+    tc_vec3 vector;
     bool is_free = false;
     OK(tc_scene_push_out(scene, &sunk, NULL, &vector, &is_free));
     CHECK(is_free && vector.y >= 1 && vector.y < 1.01F);
@@ -167,7 +174,7 @@ static void solids_sweep_and_overlap(void) {
 }
 
 static tc_hit drop_at(const tc_scene *scene, float x, float z) {
-    const tc_ray ray = tc_ray_along(vec(x, 10, z), vec(0, -1, 0), 99);
+    const tc_ray ray = {vec(x, 10, z), vec(0, -1, 0), 0, 99};
     tc_hit hit;
     OK(tc_scene_raycast_block(scene, &ray, NULL, &hit));
     return hit;
@@ -184,9 +191,8 @@ static void shapes_are_edited_and_rolled_back(void) {
     OK(tc_scene_add_hull(scene, hull, &def.hull));
     def.number = 7;
     def.material = 9;
-    OK(tc_scene_add_shape(scene, &def, NULL));
     tc_shape_id id;
-    OK(tc_scene_find_shape(scene, 7, &id));
+    OK(tc_scene_add_shape(scene, &def, &id));
     tc_scene *snapshot = new_scene(2, bytes);
     OK(tc_scene_copy(snapshot, scene));
 
@@ -196,9 +202,8 @@ static void shapes_are_edited_and_rolled_back(void) {
     OK(tc_scene_set_transform(scene, id, &transform));
     CHECK(is_near(drop_at(scene, 5, 0).distance, 6) && drop_at(scene, 5, 0).material == 9);
     tc_aabb bounds;
-    OK(tc_scene_get_shape_bounds(scene, id, &bounds));
+    OK(tc_scene_get_shape(scene, id, &def, &bounds));
     CHECK(fabsf(bounds.max.x - 7) < 0.01F);
-    OK(tc_scene_get_shape(scene, id, &def));
     def.user_data = ENTITY;
     OK(tc_scene_set_shape(scene, id, &def));
     CHECK(drop_at(scene, 5, 0).user_data == ENTITY && drop_at(scene, 5, 0).number == 7);
@@ -228,9 +233,10 @@ static void meshes_in_a_scene_are_edited(void) {
     OK(tc_scene_edit_heights(scene, def.mesh, &patch));
     const tc_hit hit = drop_at(scene, 2.7F, 0.2F);
     CHECK(is_near(hit.distance, 7) && is_near(drop_at(scene, 0.5F, 2.5F).distance, 9));
-    tc_vec3 corners[3];
-    OK(tc_scene_hit_triangle(scene, &hit, corners));
-    CHECK(corners[0].y == 3 && corners[1].y == 3 && corners[2].y == 3);
+    tc_face face;
+    OK(tc_scene_get_face(scene, &hit, vec(0, -1, 0), &face));
+    CHECK(face.is_triangle && is_at(face.normal, 0, 1, 0));
+    CHECK(face.corners[0].y == 3 && face.corners[1].y == 3 && face.corners[2].y == 3);
     OK(tc_scene_remove_shape(scene, id));
     OK(tc_scene_remove_mesh(scene, def.mesh));
 

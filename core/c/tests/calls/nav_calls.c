@@ -36,10 +36,19 @@ static tc_bake_def *bake_def(void) {
 static tc_volume *volume(void) {
     static const tc_vec3 OUTLINE[] = {{3, 0, 3}, {3, 0, 9}, {9, 0, 3}};
     static tc_volume made;
-    const uint32_t shape = below(3);
-    if (shape == 0) made = tc_volume_box(box());
-    if (shape == 1) made = tc_volume_cylinder(point(), real(1, 3), real(1, 3));
-    if (shape == 2) made = tc_volume_prism(needed(OUTLINE), 3, real(-1, 0), real(1, 3));
+    made = tc_volume_default(below(3));
+    if (made.shape == TC_VOLUME_BOX) {
+        made.bounds = box();
+    } else if (made.shape == TC_VOLUME_CYLINDER) {
+        made.base = point();
+        made.radius = real(1, 3);
+        made.height = real(1, 3);
+    } else {
+        made.outline = needed(OUTLINE);
+        made.corners = COUNT(OUTLINE);
+        made.bottom = real(-1, 0);
+        made.top = real(1, 3);
+    }
     made.area = below(2) ? below(70) : TC_AREA_BLOCKED;
     made.tag = below(2) * TAG;
     return definition(&made);
@@ -47,7 +56,8 @@ static tc_volume *volume(void) {
 
 static tc_source *source(void) {
     static tc_source made;
-    made = below(2) ? tc_source_mesh(object(the->yard)) : tc_source_scene(object(the->scenes[0]));
+    made = below(2) ? tc_source_default(object(the->yard), NULL)
+                    : tc_source_default(NULL, object(the->scenes[0]));
     if (below(4) == 0) {
         made.volumes = volume();
         made.volume_count = 1;
@@ -89,12 +99,12 @@ static tc_path_query *path_query(void) {
     return definition(&query);
 }
 
-static tc_nav_point *ground(void) {
+static tc_nav_point *nav_point(void) {
     static tc_nav_point made;
     made = the->ground;
     made.position.x += real(0, 0.1F);
     made.polygon.bits = id(made.polygon.bits, ~made.polygon.bits);
-    return needed(&made);
+    return &made;
 }
 
 static tc_crowd_def *crowd_def(void) {
@@ -214,29 +224,34 @@ static tc_status navmesh_call(void) {
 
 static tc_status search_call(void) {
     void *found = &the->ground;
-    if (is_chosen()) return tc_navmesh_snap_point(NAVMESH, FILTER, point(), needed(found));
+    if (is_chosen()) return tc_navmesh_nearest(NAVMESH, FILTER, point(), NULL, needed(found));
     if (is_chosen()) {
-        return tc_navmesh_nearest(NAVMESH, FILTER, point(), vec(1, real(1, 3), 1), needed(found));
+        const tc_vec3 reach = vec(1, real(1, 3), 1);
+        return tc_navmesh_nearest(NAVMESH, FILTER, point(), optional(&reach), needed(found));
     }
-    if (is_chosen()) return tc_navmesh_random_point(NAVMESH, FILTER, below(256), needed(found));
+    if (is_chosen()) {
+        return tc_navmesh_random_point(NAVMESH, FILTER, NULL, 0, below(256), NULL, 0,
+                                       needed(found));
+    }
     if (is_chosen()) {
         const tc_polygon_id polygon = {id(the->ground.polygon.bits, ~the->ground.polygon.bits)};
         return tc_navmesh_get_ground(NAVMESH, polygon, OUT);
     }
     if (is_chosen()) {
-        return tc_navmesh_raycast(NAVMESH, FILTER, ground(), point(), OUT, optional(found));
+        return tc_navmesh_raycast(NAVMESH, FILTER, needed(nav_point()), point(), OUT,
+                                  optional(found));
     }
     if (is_chosen())
-        return tc_navmesh_move_along(NAVMESH, FILTER, ground(), point(), needed(found));
+        return tc_navmesh_move_along(NAVMESH, FILTER, needed(nav_point()), point(), needed(found));
     if (is_chosen()) {
         const span work = memory(scratch);
-        return tc_navmesh_nearest_wall(NAVMESH, FILTER, ground(), real(1, 9), work.data, work.bytes,
-                                       OUT);
+        return tc_navmesh_nearest_wall(NAVMESH, FILTER, needed(nav_point()), real(1, 9), work.data,
+                                       work.bytes, OUT);
     }
     if (is_chosen()) {
         const span work = memory(scratch);
-        return tc_navmesh_random_point_near(NAVMESH, FILTER, ground(), real(1, 9), below(256),
-                                            work.data, work.bytes, OUT);
+        return tc_navmesh_random_point(NAVMESH, FILTER, optional(nav_point()), real(1, 9),
+                                       below(256), work.data, work.bytes, OUT);
     }
     if (is_chosen()) {
         const span work = memory(scratch);

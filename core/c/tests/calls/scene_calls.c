@@ -83,8 +83,7 @@ static tc_shape_def *shape_def(void) {
 }
 
 static tc_solid *solid(tc_solid *made) {
-    *made = tc_solid_capsule(vec(0, 0, 0), 1, 1);
-    made->geometry = below(6);
+    *made = tc_solid_default(below(6), vec(0, 0, 0));
     if (made->geometry <= TC_CYLINDER) made->radius = real(0.5F, 3);
     if (made->geometry == TC_BOX) made->half_extents = vec(1, real(1, 3), 1);
     if (made->geometry == TC_HULL) made->hull = object(the->hull);
@@ -185,8 +184,6 @@ static tc_status mesh_call(void) {
     if (is_chosen()) return tc_mesh_raycast(object(mesh), rays(1), OUT);
     if (is_chosen()) return tc_mesh_is_hit(object(mesh), rays(1), FLAG);
     if (is_chosen()) return tc_mesh_sweep(object(mesh), SOLID, offset(), OUT);
-    if (is_chosen()) return tc_mesh_overlaps(object(mesh), SOLID, FLAG);
-    if (is_chosen()) return tc_mesh_closest_point(object(mesh), point(), real(9, 0), OUT);
     if (is_chosen()) {
         const span work = memory((span){scratch.data, tc_batch_scratch_bytes(below(9))});
         return tc_mesh_raycast_batch(object(mesh), rays(3), 3, work.data, work.bytes, OUT);
@@ -224,17 +221,15 @@ static tc_status edit_call(void) {
         return tc_scene_add_shape(SCENE, shape_def(), optional(&the->shapes[below(POOL)]));
     }
     if (is_chosen()) return tc_scene_remove_shape(SCENE, SHAPE);
-    if (is_chosen()) return tc_scene_find_shape(SCENE, below(4), needed(&the->shapes[3]));
     if (is_chosen()) {
         tc_shape_def def = tc_shape_def_default(TC_BOX);
-        return tc_scene_get_shape(SCENE, SHAPE, definition(&def));
+        return tc_scene_get_shape(SCENE, SHAPE, definition(&def), optional(the->out));
     }
     if (is_chosen()) return tc_scene_set_shape(SCENE, SHAPE, shape_def());
     if (is_chosen()) {
         const tc_transform pose = transform();
         return tc_scene_set_transform(SCENE, SHAPE, needed(&pose));
     }
-    if (is_chosen()) return tc_scene_get_shape_bounds(SCENE, SHAPE, OUT);
     return NO_SUCH_CALL;
 }
 
@@ -260,8 +255,7 @@ static tc_status query_call(void) {
         return tc_scene_closest_point(SCENE, point(), real(9, 0), query(), needed(&the->hit));
     }
     if (is_chosen()) return tc_scene_push_out(SCENE, SOLID, query(), OUT, the->other_out);
-    if (is_chosen()) return tc_scene_hit_triangle(SCENE, last_hit(), OUT);
-    if (is_chosen()) return tc_scene_face_normal(SCENE, last_hit(), offset(), OUT);
+    if (is_chosen()) return tc_scene_get_face(SCENE, last_hit(), offset(), OUT);
     return NO_SUCH_CALL;
 }
 

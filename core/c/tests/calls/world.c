@@ -40,7 +40,7 @@ static void make_scenes(void) {
 }
 
 static void make_navmeshes(void) {
-    const tc_source source = tc_source_scene(the->scenes[0]);
+    const tc_source source = tc_source_default(NULL, the->scenes[0]);
     const tc_bake_def def = settings();
     tc_buffer baking = {.data = scratch.data, .capacity = scratch.bytes};
     the->tiles = growing();
@@ -53,7 +53,10 @@ static void make_navmeshes(void) {
     the->tile = (span){memcpy(take(step.tile_bytes), step.tile, step.tile_bytes), step.tile_bytes};
     OK(tc_baker_start(the->baker, (tc_tile_coord){0, 0}));
 
-    const tc_volume crate = tc_volume_cylinder(vec(15, 0, 15), 1, 2);
+    tc_volume crate = tc_volume_default(TC_VOLUME_CYLINDER);
+    crate.base = vec(15, 0, 15);
+    crate.radius = 1;
+    crate.height = 2;
     const tc_link_def link = tc_link_def_default(LINK, vec(9, 0, 2), vec(11, 0, 2), 0.5F);
     for (int copy = 0; copy < 2; copy++) {
         tc_streamer *streamer = open_streamer(&the->tiles, &the->navmeshes[copy]);
@@ -71,7 +74,7 @@ static void make_agents(void) {
     const tc_nav_filter_def filter = tc_nav_filter_def_default();
     the->filter = new_filter(&filter);
     const tc_path_query query = tc_path_query_default(vec(8, 0, 2), vec(18, 0, 2));
-    OK(tc_navmesh_snap_point(navmesh, NULL, query.from, &the->ground));
+    OK(tc_navmesh_nearest(navmesh, NULL, query.from, NULL, &the->ground));
     the->search = new_search(navmesh, &query);
     OK(tc_search_step(the->search, navmesh, NULL, UINT32_MAX, NULL, 0, the->out));
     the->corridor = new_corridor(query.from);

@@ -67,10 +67,9 @@ pub(crate) struct GatherCursor {
 /// A shape that is partly gathered, as it was when it was begun, and the cursor within it.
 pub(crate) type UnfinishedShape = (Shape, GatherCursor);
 
-/// Gives a triangle a material and that material's area, unless it has a material already.
+/// Gives a triangle a material and that material's area.
 #[inline]
 fn with_material(triangle: Triangle, material: Option<u16>, areas: &[Area]) -> Triangle {
-    let material = material.filter(|_| triangle.material == Triangle::NO_MATERIAL);
     material.map_or(triangle, |material| {
         let area = areas.get(usize::from(material)).copied();
         Triangle { material, area: area.unwrap_or(triangle.area), ..triangle }
@@ -202,7 +201,11 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             let template =
                 Triangle::new([[0.0; 3]; 3]).with_area(shape.area).with_solid(shape.solid);
             let template = with_material(template, shape.material, selection.areas);
-            let posed = self.pose(&shape.geometry, &shape.transform);
+            let mut posed = self.pose(&shape.geometry, &shape.transform);
+            if let (PosedGeometry::Mesh(mesh), Some(_)) = (&mut posed, shape.material) {
+                // The shape's material overrides those of its triangles.
+                mesh.tree.materials = &[];
+            }
             let plane_box = match (&posed, window) {
                 (PosedGeometry::Plane(_), Some(window)) => {
                     self.box_for_planes(window, |shape| selection.includes(shape))

@@ -3,10 +3,10 @@
 
 use fastrand::Rng;
 use trailcast::{
-    Area, Convex, Error, Geometry, Hit, HitBuffer, Query, Ray, Response, Scene, SceneSize,
-    Selection, Shape, Sweep, Transform, Vec3,
+    Area, Convex, Error, Geometry, Hit, HitBuffer, MeshData, Query, Ray, Response, Scene,
+    SceneSize, Selection, Shape, Sweep, Transform, Vec3,
 };
-use trailcast_std::navmesh::load_all;
+use trailcast_std::{level::build_mesh, navmesh::load_all};
 
 use super::{ALONG_X, UP, boxes};
 use crate::support::{
@@ -209,6 +209,24 @@ fn a_primitives_material_is_in_its_hits_and_gives_its_ground_an_area() {
             (hit.unwrap().material, navmesh.polygon(ground).unwrap().area()),
             (material, area)
         );
+    }
+}
+
+#[test]
+fn any_material_of_a_shape_overrides_its_triangles_in_a_bake() {
+    let corners = [[0., 0., 0.], [0., 0., 9.], [9., 0., 0.]];
+    let mesh = build_mesh(&MeshData::new(&corners, &[[0, 1, 2]]).with_materials(&[1])).unwrap();
+    let areas = [3, 5].map(|id| Area::new(id).unwrap());
+    for (material, area) in [(None, areas[1]), (Some(0), areas[0]), (Some(u16::MAX), Area::GROUND)]
+    {
+        let mut scene = sized(SceneSize::of([&mesh]));
+        let mut shape = Shape::new(0, Geometry::Mesh(scene.add_mesh(&mesh).unwrap()));
+        shape.material = material;
+        scene.add_shape(&shape).unwrap();
+        let source = Selection::of(&scene).with_areas(&areas);
+        let navmesh = load_all(bake_within(&source, &scene.bounds(), &person_settings())).unwrap();
+        let ground = navmesh.snap_point([2., 0., 2.]).unwrap().unwrap().polygon;
+        assert_eq!(navmesh.polygon(ground).unwrap().area(), area, "{material:?}");
     }
 }
 

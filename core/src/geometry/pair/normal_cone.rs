@@ -68,8 +68,13 @@ impl<'a> Impact<'a> {
     }
 
     /// The greatest gap that counts as contact.
-    pub(crate) fn margin(&self) -> f32 {
+    fn margin(&self) -> f32 {
         TOUCHING * max(self.tolerance, self.pair.tolerance())
+    }
+
+    /// The distance from the contact at which [`Self::approach`] measures.
+    pub(crate) fn standoff(&self) -> f32 {
+        STANDOFF / TOUCHING * self.margin()
     }
 
     /// Whether `normal` opposes the motion, and a plane across it touches both solids.

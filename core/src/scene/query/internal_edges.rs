@@ -5,8 +5,8 @@
 //! filters see it, and no order of traversal can change it.
 
 use crate::{
-    geometry::{ConvexCore, Impact, ImpactNormal},
-    math::{Aabb, Vec3},
+    geometry::{Convex, ConvexCore, Impact, ImpactNormal},
+    math::Vec3,
     scene::posed::MeshInstance,
 };
 
@@ -19,12 +19,14 @@ pub(super) fn surface_normal(
     impact: &Impact<'_>,
     position: Vec3,
 ) -> Option<ImpactNormal> {
-    let around = Aabb::centered(position, Vec3::splat(4.0 * impact.margin())).padded();
+    // `position` is inexact where two edges meet at a small angle, so the search is much wider.
+    let around = Convex { radius: impact.standoff(), ..Convex::point(position) };
     let to_query_space = mesh.to_query_space(center);
     let mut nearest = None;
-    mesh.for_each_triangle_near(&around, |triangle, vertices| {
+    mesh.for_each_triangle_near(&around.bounds(), |triangle, vertices| {
         let neighbor = ConvexCore::Triangle(vertices.map(&to_query_space));
-        if let Some((distance, normal)) = impact.against(&neighbor).approach()
+        if around.overlaps(&Convex { center, core: neighbor, radius: 0.0 })
+            && let Some((distance, normal)) = impact.against(&neighbor).approach()
             && nearest.is_none_or(|(least, _)| (distance, triangle) < least)
         {
             nearest = Some(((distance, triangle), normal));

@@ -112,6 +112,37 @@ fn a_corner_that_lands_on_any_seam_of_a_plane_gets_the_planes_normal() {
 }
 
 #[test]
+fn an_edge_that_lands_on_a_vertex_at_a_small_angle_gets_the_planes_normal() {
+    let transform = Transform {
+        position: Vec3::new(6.2500157, 3.7500305, 6.500037),
+        rotation: Rotation::from([4.0269082e-5, -2.8910616e-5, 6.5251074e-6, 1.0]),
+        scale: Vec3::new(-1.5, 1.0, 1.0),
+    };
+    let solid = Convex::cuboid(transform, [0.5, 1.0, 0.5]).unwrap();
+    let sweep = Sweep::new(solid, [-0.5, -1.0, 0.0], f32::INFINITY).unwrap();
+    let lift = |at: Vec3| Vec3 { y: 0.25 * at.z, ..at };
+    for ground in [terrain(1.0, |_, z| 0.25 * z), mesh_shape(transformed(tiled_floor(12), lift))] {
+        let hit = ground.scene_alone(0).sweep_block(&sweep, &Query::new()).unwrap();
+        assert!(hit.normal.distance(Vec3::new(0., 4., -1.) / 17_f32.sqrt()) < 1e-3, "{hit:?}");
+    }
+}
+
+#[test]
+fn a_triangle_that_is_met_elsewhere_at_the_same_moment_does_not_lend_its_normal() {
+    let triangles = [
+        [[250., 0., -1000.], [-250., 1000., -500.], [-500., 500., 500.]],
+        [[-250., 1500., -500.], [-750., -1000., -500.], [-500., 1500., 0.]],
+    ];
+    let triangles = triangles.map(Triangle::new);
+    let solid = Convex::cuboid([2000., 3500., -2000.], [1000., 500., 500.]).unwrap();
+    let sweep = Sweep::new(solid, [-0.59761435, -0.71713716, 0.35856858], 2e4).unwrap();
+    let hit = scene(&[(0, triangles.to_vec())]).sweep_block(&sweep, &Query::new()).unwrap();
+    for corner in triangles[hit.triangle as usize].corners {
+        assert!((corner - hit.position).dot(hit.normal) < 0.1, "{corner:?} is in front of {hit:?}");
+    }
+}
+
+#[test]
 fn a_corner_that_lands_on_a_ridge_a_valley_or_a_rim_gets_a_normal_between_its_faces() {
     let rng = &mut Rng::with_seed(5);
     for slopes in [[0.5, -0.5], [0.0, -1.0], [0.0, -50.0], [-0.5, 0.25], [0.0, 0.5]] {

@@ -1,6 +1,6 @@
 //! Transforms: the form that callers give, and the form with a rotation matrix that queries use.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, cast_ref};
 
 use super::{Aabb, IntoVec3, Rotation, Vec3};
 use crate::error::{Result, require};
@@ -94,6 +94,13 @@ impl Transform {
             "a scale",
             "from 1e-6 to 1e6, or the negative of that",
         )
+    }
+
+    /// As `==`, but with no branches, so that it compiles to SIMD.
+    #[inline(always)]
+    pub(crate) fn is_identity(&self) -> bool {
+        let [given, identity] = [self, &Self::IDENTITY].map(cast_ref::<_, [f32; 10]>);
+        given.iter().zip(identity).fold(true, |all, (left, right)| all & (left == right))
     }
 
     #[inline]

@@ -51,6 +51,25 @@ impl<T: Pod> Extent<T> {
         bytemuck::try_cast_slice(bytes).unwrap_or_default()
     }
 
+    /// One value, for less than the whole slice costs.
+    #[inline(always)]
+    pub(crate) fn get(self, bytes: &[u8], index: u32) -> Option<&T> {
+        /// Being cold, it makes each check a branch, which is half the size of a conditional move.
+        #[cold]
+        fn out_of_buffer<T>() -> Option<T> {
+            None
+        }
+
+        if index >= self.len {
+            return None;
+        }
+        let start = self.with_len(index as usize).end();
+        let value = bytes.get(start..start.wrapping_add(size_of::<T>()));
+        let Some(value) = value else { return out_of_buffer() };
+        let Ok(value) = bytemuck::try_from_bytes(value) else { return out_of_buffer() };
+        Some(value)
+    }
+
     #[inline]
     pub(crate) fn slice_mut(self, bytes: &mut [u8]) -> &mut [T] {
         cast_mut(bytes.get_mut(self.offset()..self.end()).unwrap_or_default())

@@ -131,7 +131,9 @@ impl Heap {
 
     #[inline]
     pub(crate) fn block<'a>(&self, bytes: &'a [u8], slot: u32) -> &'a [u8] {
-        self.blocks(bytes).get(slot)
+        let Some(block) = self.blocks.get(bytes, slot) else { return &[] };
+        let start = self.space.offset().wrapping_add(block.start as usize);
+        Extent::new(start, block.len as usize).slice(bytes)
     }
 
     pub(crate) fn block_mut<'a>(&self, bytes: &'a mut [u8], slot: u32) -> &'a mut [u8] {

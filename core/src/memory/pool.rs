@@ -124,14 +124,9 @@ impl<T: Pod> Pool<T> {
     }
 
     /// The generation of a slot that has ever been filled. It is odd while the slot is filled.
+    #[inline]
     pub(crate) fn generation(&self, bytes: &[u8], slot: u32) -> Option<u32> {
-        Some(
-            self.slots
-                .with_len(self.high_water as usize)
-                .slice(bytes)
-                .get(slot as usize)?
-                .generation,
-        )
+        Some(self.slots.with_len(self.high_water as usize).get(bytes, slot)?.generation)
     }
 
     /// Appends a slot of a saved pool, filled or free as its generation says, so that the handles
@@ -176,21 +171,20 @@ impl<T: Pod> Pool<T> {
 
     pub(crate) fn get<'a, Kind>(&self, bytes: &'a [u8], handle: Handle<Kind>) -> Result<&'a T> {
         let current = self.handle_at(bytes, handle.slot).filter(|&current| current == handle);
-        current.and(self.values(bytes).get(handle.slot as usize)).ok_or(Error::StaleHandle)
+        current.and(self.value(bytes, handle.slot)).ok_or(Error::StaleHandle)
     }
 
     /// The handle of the value in `slot`, unless the slot is free.
     #[inline]
     pub(crate) fn handle_at<Kind>(&self, bytes: &[u8], slot: u32) -> Option<Handle<Kind>> {
-        let written = self.slots.with_len(self.high_water as usize).slice(bytes);
-        let generation = written.get(slot as usize)?.generation;
+        let generation = self.generation(bytes, slot)?;
         (generation % 2 == 1).then_some(Handle::new(slot, generation))
     }
 
     /// The word that a filled slot has to spare, for a linked list of the owner's.
     #[inline]
     pub(crate) fn link(&self, bytes: &[u8], slot: u32) -> u32 {
-        self.slots.slice(bytes).get(slot as usize).map_or(NONE, |slot| slot.next_free)
+        self.slots.get(bytes, slot).map_or(NONE, |slot| slot.next_free)
     }
 
     pub(crate) fn set_link(&self, bytes: &mut [u8], slot: u32, link: u32) {
@@ -205,6 +199,12 @@ impl<T: Pod> Pool<T> {
     #[inline]
     pub(crate) fn values<'a>(&self, bytes: &'a [u8]) -> &'a [T] {
         self.values.slice(bytes)
+    }
+
+    /// The value in a slot, filled or not.
+    #[inline(always)]
+    pub(crate) fn value<'a>(&self, bytes: &'a [u8], slot: u32) -> Option<&'a T> {
+        self.values.get(bytes, slot)
     }
 
     /// Where the values of all the slots that were ever filled lie.

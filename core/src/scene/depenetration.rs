@@ -54,7 +54,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             query,
             Collector {
                 slots: &mut [Hit::EMPTY],
-                state: &mut CollectorState::starting_from(None),
+                state: &mut CollectorState::new(),
                 callback: Some(&mut keep_deepest),
             },
             (),

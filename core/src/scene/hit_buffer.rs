@@ -32,8 +32,12 @@ pub(super) struct CollectorState {
 
 impl CollectorState {
     #[inline]
+    pub(super) const fn new() -> Self {
+        Self { len: 0, block: None, nearest_evicted: f32::INFINITY }
+    }
+
     pub(super) const fn starting_from(block: Option<Hit>) -> Self {
-        Self { len: 0, block, nearest_evicted: f32::INFINITY }
+        Self { block, ..Self::new() }
     }
 
     /// No hit beyond this distance can matter.
@@ -51,7 +55,7 @@ impl CollectorState {
 impl<Slots: AsRef<[Hit]> + AsMut<[Hit]>> HitBuffer<Slots> {
     /// A buffer for a block, and as many touches as there are slots: `[Hit::EMPTY; 8]`, say.
     pub const fn new(slots: Slots) -> Self {
-        Self { slots, state: CollectorState::starting_from(None) }
+        Self { slots, state: CollectorState::new() }
     }
 
     /// The nearest blocking hit. Of equally near hits, the one with the lowest shape id wins.
@@ -87,7 +91,7 @@ impl<Slots: AsRef<[Hit]> + AsMut<[Hit]>> HitBuffer<Slots> {
 
     /// Forgets the block and all touches.
     pub fn clear(&mut self) {
-        self.state = CollectorState::starting_from(None);
+        self.state = CollectorState::new();
     }
 
     #[inline]
@@ -155,9 +159,12 @@ impl Collector<'_> {
     /// Purges and sorts the touches, and flushes them to the callback if there is one.
     #[inline]
     pub(super) fn finish(&mut self) {
-        if self.state.len == 0 {
-            return;
+        if self.state.len > 0 {
+            self.sort_touches();
         }
+    }
+
+    fn sort_touches(&mut self) {
         self.purge();
         let touches = self.slots.get_mut(..self.state.len).unwrap_or_default();
         sort_by(touches, Hit::is_before);
@@ -270,7 +277,7 @@ mod tests {
         let mut record = |batch: &[Hit]| batches.push(batch.iter().map(|hit| hit.id).collect());
         let mut collector = Collector {
             slots: &mut [Hit::EMPTY; 2],
-            state: &mut CollectorState::starting_from(None),
+            state: &mut CollectorState::new(),
             callback: Some(&mut record),
         };
         for id in [4, 1, 3, 0, 2] {

@@ -30,7 +30,7 @@ pub(super) struct MeshInstance<'a> {
 impl<'a> MeshInstance<'a> {
     #[inline]
     pub(super) fn new(tree: MeshTree<'a>, transform: &Transform) -> Self {
-        Self { tree, frame: (*transform != Transform::IDENTITY).then(|| transform.prepared()) }
+        Self { tree, frame: (!transform.is_identity()).then(|| transform.prepared()) }
     }
 
     pub(super) fn triangle_to_world(&self, vertices: [Vec3; 3]) -> [Vec3; 3] {

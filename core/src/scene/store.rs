@@ -103,8 +103,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
 
     #[inline(always)]
     fn user_data_in(&self, slot: u32) -> u64 {
-        let table = self.tables.user_data.slice(self.storage.bytes());
-        table.get(slot as usize).map_or(0, |&words| bytemuck::cast(words))
+        self.tables.user_data.get(self.storage.bytes(), slot).map_or(0, |&it| bytemuck::cast(it))
     }
 
     /// The whole of the shape in `slot`. Inlining drops the read of user data that isn't used.
@@ -218,13 +217,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     pub(super) fn asset_bytes(&self, slot: u32) -> &[u8] {
         let bytes = self.storage.bytes();
         debug_assert!(self.tables.assets.handle_at::<()>(bytes, slot).is_some(), "a freed asset");
-        match self
-            .tables
-            .assets
-            .values(bytes)
-            .get(slot as usize)
-            .map_or(NONE, |asset| asset.rom_offset)
-        {
+        match self.tables.assets.value(bytes, slot).map_or(NONE, |asset| asset.rom_offset) {
             NONE => self.tables.mesh_pool.block(bytes, slot),
             offset => self.rom_from(offset),
         }
@@ -249,6 +242,12 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     /// The bytes of the geometry's mesh or hull, or no bytes if it has neither.
     #[inline(always)]
     pub(super) fn asset_bytes_of(&self, geometry: &Geometry) -> &[u8] {
-        geometry.asset_slot().map_or(&[], |slot| self.asset_bytes(slot))
+        self.asset_bytes_in(geometry.asset_slot())
+    }
+
+    #[inline(always)]
+    pub(super) fn asset_bytes_in(&self, slot: Option<u32>) -> &[u8] {
+        let Some(slot) = slot else { return &[] };
+        self.asset_bytes(slot)
     }
 }

@@ -124,6 +124,12 @@ impl StoredShape {
         }
     }
 
+    /// As [`Geometry::asset_slot`].
+    #[inline(always)]
+    pub(super) fn asset_slot(&self) -> Option<u32> {
+        matches!(self.kind(), Self::HULL | Self::MESH).then_some(self.parameters[0])
+    }
+
     #[inline]
     pub(super) fn motion(&self) -> Motion {
         if self.tag & Self::DYNAMIC == 0 { Motion::Static } else { Motion::Dynamic }

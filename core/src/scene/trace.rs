@@ -64,7 +64,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         let report = |step: Trace| _ = observer.try_borrow_mut().map(|mut observer| observer(step));
         let mut report_touches =
             |touches: &[Hit]| touches.iter().for_each(|&hit| report(Trace::Touch(hit)));
-        let mut state = CollectorState::starting_from(None);
+        let mut state = CollectorState::new();
         let collector =
             Collector { slots: &mut [], state: &mut state, callback: Some(&mut report_touches) };
         self.run_cast(

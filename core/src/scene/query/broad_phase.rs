@@ -5,7 +5,7 @@ use super::{HitFilter, NodeObserver, QueryKind, observer::ObservedProbe};
 use crate::{
     bvh::traverse,
     memory::{NONE, Storage},
-    scene::{Filter, Query, Scene, hit_buffer::Collector},
+    scene::{Filter, Query, Scene, ShapeHandle, hit_buffer::Collector},
 };
 
 impl<S: Storage, R: Storage> Scene<S, R> {
@@ -17,23 +17,15 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         collector: Collector<'a>,
         observer: impl NodeObserver,
     ) {
-        let bytes = self.storage.bytes();
-        let tree = &self.tables.tree;
-        let flags = &query.flags;
+        // A tree always has a root. Saying so takes the storage's checks out of the traversal's loop.
+        let nodes @ [_, ..] = self.tables.tree.nodes(self.storage.bytes()) else { return };
         let mut hit_filter = HitFilter::new(query, collector, kind.range(), kind.only_touches());
-        let mut cached_slot = NONE;
-        if let Some(handle) = flags.cached
-            && !hit_filter.is_done()
-            && let Ok(shape) = self.tables.shapes.get(bytes, handle)
-            && shape.is_in_tree()
-            && let Some(entry) =
-                tree.leaf_distance(bytes, handle.slot(), kind.probe(), hit_filter.cutoff())
-        {
-            cached_slot = handle.slot();
-            self.visit_shape(kind, query, (cached_slot, entry), &mut hit_filter, observer);
-        }
+        let cached_slot = match query.flags.cached {
+            Some(handle) => self.visit_cached(kind, query, handle, &mut hit_filter, observer),
+            None => NONE,
+        };
         traverse(
-            tree.nodes(bytes),
+            nodes,
             &ObservedProbe(kind.probe(), observer),
             hit_filter.cutoff(),
             |slot, entry, _| {
@@ -47,6 +39,29 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             self.visit_planes(kind, query, &mut hit_filter);
         }
         hit_filter.finish();
+    }
+
+    /// Tests a shape ahead of the traversal, if that would reach it. Returns its slot, or [`NONE`].
+    #[inline(never)]
+    fn visit_cached<'a>(
+        &'a self,
+        kind: &impl QueryKind,
+        query: &Query<impl Filter>,
+        handle: ShapeHandle,
+        hit_filter: &mut HitFilter<'a>,
+        observer: impl NodeObserver,
+    ) -> u32 {
+        let bytes = self.storage.bytes();
+        let slot = handle.slot();
+        if !hit_filter.is_done()
+            && self.tables.shapes.get(bytes, handle).is_ok_and(|shape| shape.is_in_tree())
+            && let Some(entry) =
+                self.tables.tree.leaf_distance(bytes, slot, kind.probe(), hit_filter.cutoff())
+        {
+            self.visit_shape(kind, query, (slot, entry), hit_filter, observer);
+            return slot;
+        }
+        NONE
     }
 
     /// Tests every plane. They come after the tree, so that a batch of rays can do the same.
@@ -79,12 +94,12 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         let bytes = self.storage.bytes();
         let shapes = &self.tables.shapes;
         debug_assert!(shapes.handle_at::<()>(bytes, slot).is_some(), "a leaf has no shape");
-        if let Some(shape) = shapes.values(bytes).get(slot as usize)
+        if let Some(shape) = shapes.value(bytes, slot)
             && let Some(response) = query.pre_filter(shape, || self.unpack(slot, shape))
             && let Some(handle) = shapes.handle_at(bytes, slot)
         {
             hit_filter.begin_shape((handle, shape), response, entry);
-            let asset = self.asset_bytes_of(&shape.geometry());
+            let asset = self.asset_bytes_in(shape.asset_slot());
             kind.against_shape(shape, asset, hit_filter, observer);
             if query.flags.every_crossing && !query.flags.cull_back_faces && !hit_filter.is_done() {
                 kind.offer_exit_hit(shape, asset, hit_filter);

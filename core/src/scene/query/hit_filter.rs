@@ -135,7 +135,7 @@ impl<'a> HitFilter<'a> {
     /// Runs a second overlap on the mesh under test, with the same post-filter and flags. Its best
     /// hit is returned, and not collected.
     pub(super) fn overlap_again(&self, run: impl FnOnce(&mut HitFilter<'_>)) -> Option<Hit> {
-        let state = &mut CollectorState::starting_from(None);
+        let state = &mut CollectorState::new();
         let collector = Collector { slots: &mut [], state, callback: None };
         let mut nested = HitFilter {
             filter: self.filter,

@@ -2,7 +2,7 @@
 
 use super::{HitFilter, NodeObserver};
 use crate::{
-    bvh::Probe,
+    bvh::{MeshTree, Probe},
     geometry::{Convex, HalfSpace},
     scene::{
         Hit,
@@ -57,7 +57,7 @@ pub(in crate::scene) trait QueryKind {
 
     /// Poses a shape and runs the exact test that suits it. `asset` is the bytes of the shape's
     /// mesh or hull.
-    #[inline(never)]
+    #[inline(always)]
     fn against_shape(
         &self,
         shape: &StoredShape,
@@ -65,22 +65,50 @@ pub(in crate::scene) trait QueryKind {
         hit_filter: &mut HitFilter<'_>,
         observer: impl NodeObserver,
     ) {
-        // A copy of the test for one kind keeps the solid in registers.
-        match shape.kind() {
-            StoredShape::SPHERE if Self::HAS_SMALL_TESTS => {
-                self.against_kind(StoredShape::SPHERE, shape, asset, hit_filter, observer);
-            }
-            StoredShape::CAPSULE if Self::HAS_SMALL_TESTS => {
-                self.against_kind(StoredShape::CAPSULE, shape, asset, hit_filter, observer);
-            }
-            StoredShape::CUBOID if Self::HAS_SMALL_TESTS => {
-                self.against_kind(StoredShape::CUBOID, shape, asset, hit_filter, observer);
-            }
-            kind => self.against_kind(kind, shape, asset, hit_filter, observer),
+        if shape.kind() == StoredShape::MESH {
+            self.against_mesh_shape(shape, asset, hit_filter, observer);
+        } else {
+            self.against_convex_shape(shape, asset, hit_filter);
         }
     }
 
-    /// As [`Self::against_shape`], given the shape's kind.
+    /// The mesh is posed here, so that its view stays in registers for the traversal.
+    #[inline(never)]
+    fn against_mesh_shape(
+        &self,
+        shape: &StoredShape,
+        asset: &[u8],
+        hit_filter: &mut HitFilter<'_>,
+        observer: impl NodeObserver,
+    ) {
+        let mesh = MeshInstance::new(MeshTree::from_checked_bytes(asset), &shape.transform);
+        self.against_mesh(&mesh, hit_filter, observer.for_mesh(&shape.transform));
+        hit_filter.end_mesh();
+    }
+
+    #[inline(never)]
+    fn against_convex_shape(
+        &self,
+        shape: &StoredShape,
+        asset: &[u8],
+        hit_filter: &mut HitFilter<'_>,
+    ) {
+        // A copy of the test for one kind keeps the solid in registers.
+        match shape.kind() {
+            StoredShape::SPHERE if Self::HAS_SMALL_TESTS => {
+                self.against_kind(StoredShape::SPHERE, shape, asset, hit_filter);
+            }
+            StoredShape::CAPSULE if Self::HAS_SMALL_TESTS => {
+                self.against_kind(StoredShape::CAPSULE, shape, asset, hit_filter);
+            }
+            StoredShape::CUBOID if Self::HAS_SMALL_TESTS => {
+                self.against_kind(StoredShape::CUBOID, shape, asset, hit_filter);
+            }
+            kind => self.against_kind(kind, shape, asset, hit_filter),
+        }
+    }
+
+    /// As [`Self::against_convex_shape`], given the shape's kind.
     #[inline(always)]
     fn against_kind(
         &self,
@@ -88,7 +116,6 @@ pub(in crate::scene) trait QueryKind {
         shape: &StoredShape,
         asset: &[u8],
         hit_filter: &mut HitFilter<'_>,
-        observer: impl NodeObserver,
     ) {
         match PosedGeometry::new(&shape.geometry_of_kind(kind), &shape.transform, asset) {
             PosedGeometry::Solid(solid) => {
@@ -102,10 +129,7 @@ pub(in crate::scene) trait QueryKind {
                     },
                 );
             }
-            PosedGeometry::Mesh(mesh) => {
-                self.against_mesh(&mesh, hit_filter, observer.for_mesh(&shape.transform));
-                hit_filter.end_mesh();
-            }
+            PosedGeometry::Mesh(_) => debug_assert!(false, "a mesh is not convex"),
             PosedGeometry::Plane(plane) => self.offer_plane_hit(&plane, hit_filter),
         }
     }

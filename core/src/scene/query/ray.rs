@@ -156,7 +156,7 @@ impl QueryKind for PreparedRay<'_> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn against_mesh(
         &self,
         mesh @ MeshInstance { tree, frame }: &MeshInstance<'_>,

@@ -101,15 +101,18 @@ pub(super) fn bake_nonempty(
     settings: &BakeSettings,
     options: &BakeOptions,
 ) -> Result<BakedLevel> {
+    let baked = bake::bake_nonempty(source, settings, &with_progress_bar(options)?);
+    baked.inspect(|baked| baked.warnings.iter().for_each(warn))
+}
+
+/// The same options, with a bar that shows until they are dropped.
+pub(super) fn with_progress_bar(options: &BakeOptions) -> Result<BakeOptions> {
     let style = ProgressStyle::with_template("baking {wide_bar} {pos}/{len} tiles, {eta} left")?;
     let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-    let options = options.clone().with_progress(move |done, total| {
+    Ok(options.clone().with_progress(move |done, total| {
         bar.set_length(total as u64);
         bar.set_position(done as u64);
-    });
-    let baked = bake::bake_nonempty(source, settings, &options);
-    drop(options);
-    baked.inspect(|baked| baked.warnings.iter().for_each(warn))
+    }))
 }
 
 #[derive(Serialize)]

@@ -11,7 +11,7 @@ use trailcast::{
 };
 
 use super::{
-    bake::prepare_source,
+    bake::{prepare_source, with_progress_bar},
     flags::{self, LevelFlags},
     output::{Output, number, vector},
     picture::PictureFlags,
@@ -54,8 +54,12 @@ impl Explain {
         let config = self.settings.resolve(&self.level, &level)?;
         let source = prepare_source(&level, &config.annotations)?;
         let settings = config.one_agent()?;
-        let explainer =
-            Explainer::new(&source, settings, config.climb_follows_height, &config.options);
+        let explainer = Explainer::new(
+            &source,
+            settings,
+            config.climb_follows_height,
+            &with_progress_bar(&config.options)?,
+        );
         let mut explainer = explainer.with_context(|| self.level.path.display().to_string())?;
         let report = if let Some(to) = self.to {
             let Connectivity {

@@ -93,7 +93,7 @@ pub(crate) fn as_flags(changes: &[Change]) -> String {
 pub(crate) struct Explainer<'a> {
     source: &'a LevelSource<'a>,
     baseline: Baseline,
-    options: &'a BakeOptions,
+    trial_options: BakeOptions,
     probe: SpanProbe<'a>,
     /// The navmesh before unreachable polygons are pruned.
     unpruned: LoadedNavMesh,
@@ -106,7 +106,7 @@ impl<'a> Explainer<'a> {
         source: &'a LevelSource<'a>,
         settings: &BakeSettings,
         climb_follows_height: bool,
-        options: &'a BakeOptions,
+        options: &BakeOptions,
     ) -> Result<Self> {
         let settings = bake::settings_for(source, settings)?;
         let baked = bake::bake_unpruned(source, &settings, options)?;
@@ -116,7 +116,8 @@ impl<'a> Explainer<'a> {
         let pruned = bake::keep_reachable(&unpruned, &source.annotations.keep_reachable)?
             .map(load_all)
             .transpose()?;
-        Ok(Self { source, baseline, options, probe, unpruned, pruned })
+        let trial_options = BakeOptions { memory: None, progress: None, ..*options };
+        Ok(Self { source, baseline, trial_options, probe, unpruned, pruned })
     }
 
     /// The navmesh that a bake would write.

@@ -86,8 +86,7 @@ impl Explainer<'_> {
         settings: &BakeSettings,
         within: Option<&Aabb>,
     ) -> Result<Option<LoadedNavMesh>> {
-        let options = BakeOptions { memory: None, ..self.options.clone() };
-        let baked = bake::bake_tiles(source, settings, &options, within);
+        let baked = bake::bake_tiles(source, settings, &self.trial_options, within);
         baked.ok().map(|baked| load_all(baked.set)).transpose()
     }
 }

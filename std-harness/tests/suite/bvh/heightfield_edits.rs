@@ -111,14 +111,19 @@ fn reversed_rows_and_a_quarter_turn_give_physxs_surface() {
     let mut samples = [[0., 1., 2.], [4., 8., 16.]];
     samples.iter_mut().for_each(|row| row.reverse());
     let mut scene = empty_scene(1);
-    let field = heightfield(&HeightfieldData::new(samples.as_flattened(), 3, [1.0; 2])).unwrap();
+    let [row_scale, column_scale] = [3.0, 0.5];
+    let data = HeightfieldData::new(samples.as_flattened(), 3, [column_scale, row_scale]);
+    let field = heightfield(&data).unwrap();
     let turn = Rotation::about([0., 1., 0.], std::f32::consts::FRAC_PI_2);
     let shape = Shape::new(0, scene.add_mesh(&field).unwrap());
     scene
-        .add_shape(&shape.with_transform(Transform::at([0., 0., 2.]).with_rotation(turn)))
+        .add_shape(
+            &shape.with_transform(Transform::at([0., 0., 2.0 * column_scale]).with_rotation(turn)),
+        )
         .unwrap();
-    for (z, height) in [(0.5, (1.0 + 4.0) / 2.0), (1.5, (2.0 + 8.0) / 2.0)] {
-        let hit = scene.raycast_block(&Ray::new([0.5, 20., z], DOWN, 99.0).unwrap(), &Query::new());
+    for (column, height) in [(0.5, (1.0 + 4.0) / 2.0), (1.5, (2.0 + 8.0) / 2.0)] {
+        let above = [0.5 * row_scale, 20., column * column_scale];
+        let hit = scene.raycast_block(&Ray::new(above, DOWN, 99.0).unwrap(), &Query::new());
         assert_near(hit.unwrap().position.y, height, 1e-4);
     }
 }

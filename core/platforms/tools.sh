@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What `check` needs of the machine: emulators, the log reader and the cross targets.
+# What `check` and the scripts in .ci need of the machine: packages, cross targets and a place to build.
 
 readonly cache="${XDG_CACHE_HOME:-$HOME/.cache}/trailcast"
 export PATH="$cache/tools/bin:$PATH"
@@ -14,13 +14,24 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --quiet --yes --no-install-recommends "$@"
 }
 
+# Moves from the checkout's root to that of a copy, in which only files that have changed are new.
+# Cargo goes by file times, and would rebuild everything for a fresh clone.
+enter_copy() {
+    install_packages rsync
+    mkdir --parents "$cache/checkout"
+    [ . -ef "$cache/checkout" ] || rsync --recursive --links --perms --checksum --delete --exclude target/ \
+        --exclude /core/platforms/firmware/level ./ "$cache/checkout"
+    cd "$cache/checkout" || return
+    export CARGO_TARGET_DIR="$cache/target"
+}
+
 # install_crate PROGRAM [VERSION]: installs a missing program unoptimised, which builds quickest.
 install_crate() {
     command -v "$1" >/dev/null || cargo install --locked --debug --root "$cache/tools" "$1${2:+@$2}"
 }
 
 install_tools() {
-    install_packages binutils gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-system-arm qemu-system-misc qemu-user rsync
+    install_packages binutils gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-system-arm qemu-system-misc qemu-user
     install_packages cmake make gcc-arm-none-eabi libnewlib-arm-none-eabi
     command -v node >/dev/null || install_packages nodejs
     install_crate defmt-print

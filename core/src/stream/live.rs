@@ -95,12 +95,15 @@ impl LiveSize {
     /// All the bytes that [`TileSet::into_live`] asks for.
     ///
     /// # Errors
-    /// The set has no settings, or is damaged.
+    /// The set has no settings or is damaged, or no navmesh or streamer can be so large.
     pub fn storage_bytes(&self, set: &TileSet<impl Storage>) -> Result<usize> {
         let LiveSizes { navmesh, streamer, scratch_bytes, .. } = self.for_set(set)?;
-        Ok(scratch_bytes
-            .saturating_add(navmesh.storage_bytes())
-            .saturating_add(streamer.storage_bytes()))
+        let parts = [navmesh.storage_bytes(), streamer.storage_bytes()];
+        if parts.contains(&0) {
+            let expected = "under 4 GiB, and within the limits on tiles and links";
+            return Err(Error::Invalid { what: "a live level's room", expected });
+        }
+        Ok(parts.into_iter().fold(scratch_bytes, usize::saturating_add))
     }
 
     fn for_set(&self, set: &TileSet<impl Storage>) -> Result<LiveSizes> {

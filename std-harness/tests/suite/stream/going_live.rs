@@ -79,3 +79,15 @@ fn a_level_goes_live_in_the_bytes_that_its_size_gives_however_many_floors_were_p
     assert_eq!(progress.map(|it| (it.baked, it.is_settled)), Ok((4, true)));
     assert!(navmesh.snap_point([3., 72.5, 3.]).unwrap().is_some() && navmesh.has_islands());
 }
+
+#[test]
+fn more_room_than_there_can_be_has_no_size() {
+    let floor = [trailcast::Triangle::new([[0., 0., 0.], [0., 0., 9.], [9., 0., 0.]])];
+    let set = bake_set(&floor[..], &bounds(&floor), &person_settings());
+    let most = usize::MAX;
+    for size in
+        [LiveSize::new(most, 1), LiveSize::new(4, most), LiveSize::new(4, 1).with_links(most)]
+    {
+        assert!(matches!(size.storage_bytes(&set), Err(Error::Invalid { .. })), "{size:?}");
+    }
+}

@@ -9,7 +9,7 @@ project(trailcast VERSION ${release} LANGUAGES C)
 option(TRAILCAST_TESTS "Build the tests and the example" OFF)
 option(TRAILCAST_SMALL "Optimise for size rather than speed" OFF)
 set(TRAILCAST_RUST_TARGET "" CACHE STRING "Rust's target, such as thumbv7em-none-eabihf")
-set(TRAILCAST_RUSTFLAGS "" CACHE STRING "Flags for rustc, such as -Ctarget-cpu=x86-64-v3")
+set(TRAILCAST_RUSTFLAGS "$ENV{RUSTFLAGS}" CACHE STRING "Flags for rustc, such as -Ctarget-cpu=x86-64-v3")
 set(TRAILCAST_CARGO_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
 find_program(TRAILCAST_CARGO cargo HINTS "$ENV{HOME}/.cargo/bin" NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 

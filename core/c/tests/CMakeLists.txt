@@ -44,22 +44,26 @@ if(NOT MSVC)
   target_link_libraries(cost PRIVATE check)
 endif()
 
-# Builds and runs the user's project, with these options.
-function(add_user_test name)
-  add_test(NAME ${name} COMMAND "${CMAKE_CTEST_COMMAND}"
-    --build-and-test "${CMAKE_CURRENT_SOURCE_DIR}/user" ${name} -C $<CONFIG>
-    --build-generator "${CMAKE_GENERATOR}"
-    --build-options "-DCMAKE_C_COMPILER=${CMAKE_C_COMPILER}" "-DCMAKE_C_FLAGS=${CMAKE_C_FLAGS}"
-      "-DCMAKE_EXE_LINKER_FLAGS=${CMAKE_EXE_LINKER_FLAGS}" ${ARGN}
-    --test-command user)
+# Builds and runs the user's project in each language, with these options.
+function(add_user_tests name)
+  foreach(language C CXX)
+    add_test(NAME ${name}_${language} COMMAND "${CMAKE_CTEST_COMMAND}"
+      --build-and-test "${CMAKE_CURRENT_SOURCE_DIR}/user" ${name}_${language} -C $<CONFIG>
+      --build-generator "${CMAKE_GENERATOR}"
+      --build-options -DLANGUAGE=${language} ${ARGN}
+        "-DCMAKE_${language}_COMPILER=${CMAKE_${language}_COMPILER}"
+        "-DCMAKE_${language}_FLAGS=${CMAKE_${language}_FLAGS}"
+        "-DCMAKE_EXE_LINKER_FLAGS=${CMAKE_EXE_LINKER_FLAGS}"
+      --test-command user)
+  endforeach()
 endfunction()
 
 set(prefix "${CMAKE_CURRENT_BINARY_DIR}/prefix")
 add_test(NAME install
   COMMAND "${CMAKE_COMMAND}" --install "${PROJECT_BINARY_DIR}" --prefix "${prefix}" --config "$<CONFIG>")
 set_tests_properties(install PROPERTIES FIXTURES_SETUP installed)
-add_user_test(find_package "-DCMAKE_PREFIX_PATH=${prefix}")
-set_tests_properties(find_package PROPERTIES FIXTURES_REQUIRED installed)
-add_user_test(add_subdirectory "-DTRAILCAST_SOURCE=${PROJECT_SOURCE_DIR}"
+add_user_tests(find_package "-DCMAKE_PREFIX_PATH=${prefix}")
+set_tests_properties(find_package_C find_package_CXX PROPERTIES FIXTURES_REQUIRED installed)
+add_user_tests(add_subdirectory "-DTRAILCAST_SOURCE=${PROJECT_SOURCE_DIR}"
   "-DTRAILCAST_CARGO_DIR=${TRAILCAST_CARGO_DIR}" "-DTRAILCAST_RUSTFLAGS=${TRAILCAST_RUSTFLAGS}"
   "-DTRAILCAST_RUST_TARGET=${TRAILCAST_RUST_TARGET}" "-DTRAILCAST_SMALL=${TRAILCAST_SMALL}")

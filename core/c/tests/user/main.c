@@ -1,4 +1,4 @@
-// A user's program, whose maths must still be its C library's.
+// A user's program, in C or C++, whose maths must still be its C library's.
 
 #include <errno.h>
 #include <math.h>
@@ -6,7 +6,8 @@
 #include <trailcast.h>
 
 int main(void) {
-    const tc_ray ray = tc_ray_between((tc_vec3){0, 0, 0}, (tc_vec3){3, 4, 0});
+    const tc_vec3 ends[] = {{0, 0, 0}, {3, 4, 0}};
+    const tc_ray ray = tc_ray_between(ends[0], ends[1]);
     const volatile float length = ray.max_distance;
     // Rust's functions of these names leave errno alone.
     const bool sets_errno = (math_errhandling & MATH_ERRNO) != 0;

@@ -760,6 +760,7 @@ tc_status tc_bake(const tc_bake_def *def, const tc_source *source, tc_buffer *sc
                   tc_buffer *tiles);
 
 // Writes a copy of a tile set that has a guide, with which paths of any length take little scratch.
+// If it fails on the way, what `tiles` held is gone.
 tc_status tc_bake_guide(const void *data, size_t data_bytes, tc_buffer *scratch, tc_buffer *tiles);
 
 // Memory in which a baker can bake ordinary tiles with so many floors above one another.
@@ -787,7 +788,8 @@ tc_status tc_baker_step(tc_baker *baker, const tc_source *source, uint32_t budge
 // Tiles that can be searched, with their links.
 typedef struct tc_navmesh tc_navmesh;
 
-// Tables that make searches faster and change no answer.
+// Tables that make searches faster. They include a set's guide, if it has one, with which a path
+// may take another way of about the same length.
 typedef struct tc_search_tables tc_search_tables;
 
 // What a navmesh has room for, beside any stored set's own tiles and links.
@@ -841,7 +843,8 @@ tc_navmesh_def tc_navmesh_def_small(void);
 // The memory that `tc_navmesh_open` takes.
 size_t tc_navmesh_open_bytes(const void *data, size_t data_bytes, const tc_navmesh_def *def);
 
-// Checks a tile set, from `tc_bake` or a `.nav` file, and uses it in place.
+// Checks a tile set, from `tc_bake` or a `.nav` file, and uses it in place. A tile is checked as it
+// is loaded, so if one is damaged, any object that was in `memory` is gone.
 tc_status tc_navmesh_open(const void *data, size_t data_bytes, const tc_navmesh_def *def,
                           void *memory, size_t bytes, tc_navmesh **navmesh);
 
@@ -854,7 +857,8 @@ size_t tc_navmesh_bytes(const tc_navmesh_def *def);
 tc_status tc_navmesh_create(const tc_bake_def *settings, const tc_navmesh_def *def, void *memory,
                             size_t bytes, tc_navmesh **navmesh);
 
-// As `tc_scene_copy`. Both must have the same tile set or the same settings.
+// As `tc_scene_copy`. Both must have the same settings, the same `tables`, and the same tile set or
+// none.
 tc_status tc_navmesh_copy(tc_navmesh *navmesh, const tc_navmesh *original);
 
 // How full a navmesh is.
@@ -875,8 +879,9 @@ tc_status tc_navmesh_remove_tile(tc_navmesh *navmesh, tc_tile_coord tile);
 tc_status tc_navmesh_load_around(tc_navmesh *navmesh, const tc_aabb *foci, size_t focus_count,
                                  size_t max_tiles, bool *is_done);
 
-// Brings the search tables up to date after edits, for about `budget` units of work. Until
-// `is_done`, which may be NULL, paths are as valid but slower to find.
+// Brings the search tables up to date after edits and a streamer's steps, for about `budget` units
+// of work. Until `is_done`, which may be NULL, paths are as valid, but may be slower to find and
+// longer.
 tc_status tc_navmesh_update(tc_navmesh *navmesh, uint32_t budget, void *scratch,
                             size_t scratch_bytes, bool *is_done);
 
@@ -938,7 +943,7 @@ tc_streamer_def tc_streamer_def_default(void);
 size_t tc_streamer_open_bytes(const void *data, size_t data_bytes, const tc_streamer_def *def);
 
 // Makes a tile set or a saved game live: a streamer, and its navmesh with every tile loaded. Both
-// are in `memory`, and the data is used in place.
+// are in `memory`, and the data is used in place, as by `tc_navmesh_open`.
 tc_status tc_streamer_open(const void *data, size_t data_bytes, const tc_streamer_def *def,
                            void *memory, size_t bytes, tc_streamer **streamer,
                            tc_navmesh **navmesh);
@@ -948,8 +953,9 @@ tc_status tc_streamer_copy(tc_streamer *streamer, const tc_streamer *original);
 
 // Keeps the tiles under some boxes loaded and current, for about `budget` of the baker's units, and
 // unloads those that are far from them all. To keep a whole level, give its bounds. The source is
-// what was baked, as it is now. If a tile fails, the old one stays and the next step goes on with
-// the others. `progress` may be NULL.
+// what was baked, as it is now. The set's own volumes are added to it, unless it has any of them.
+// If a tile fails, the old one stays and the next step goes on with the others. `progress` may be
+// NULL.
 tc_status tc_streamer_step(tc_streamer *streamer, tc_navmesh *navmesh, const tc_source *source,
                            const tc_aabb *foci, size_t focus_count, uint32_t budget,
                            tc_streamer_progress *progress);
@@ -1154,9 +1160,9 @@ size_t tc_search_bytes(size_t scratch_bytes);
 tc_status tc_search_create(const tc_path_query *query, void *memory, size_t bytes,
                            tc_search **search);
 
-// Expands `budget` nodes at most. The path's status is `TC_PATH_NONE` until the search has ended,
-// and it is then as `tc_navmesh_find_waypoints` gives it. Each step takes the same navmesh and
-// filter.
+// Expands up to `budget` nodes, or one with a budget of 0. The path's status is `TC_PATH_NONE`
+// until the search has ended, and it is then as `tc_navmesh_find_waypoints` gives it. Each step
+// takes the same navmesh and filter.
 tc_status tc_search_step(tc_search *search, const tc_navmesh *navmesh, const tc_nav_filter *filter,
                          uint32_t budget, tc_waypoint *waypoints, size_t capacity, tc_path *path);
 
@@ -1336,11 +1342,11 @@ size_t tc_crowd_bytes(const tc_navmesh *navmesh, const tc_crowd_def *def);
 tc_status tc_crowd_create(const tc_navmesh *navmesh, const tc_crowd_def *def, void *memory,
                           size_t bytes, tc_crowd **crowd);
 
-// As `tc_scene_copy`.
+// As `tc_scene_copy`. Both must have the same `route_polygons`, and navmeshes of the same settings.
 tc_status tc_crowd_copy(tc_crowd *crowd, const tc_crowd *original);
 
-// Moves every agent on by `seconds`, and plans routes for up to `budget` nodes. `filters` may be
-// NULL, with a count of 0, unless an agent takes any but the first.
+// Moves every agent on by `seconds`, and plans routes for up to `budget` nodes, or one with a
+// budget of 0. `filters` may be NULL, with a count of 0, unless an agent takes any but the first.
 tc_status tc_crowd_step(tc_crowd *crowd, const tc_navmesh *navmesh,
                         const tc_nav_filter *const *filters, size_t filter_count, float seconds,
                         uint32_t budget);

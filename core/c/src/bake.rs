@@ -10,8 +10,8 @@ use trailcast::{BakeSettings, Baker, Buffer, Error, Source, TileCoord, TileSet};
 use crate::{
     buffer::{Growing, Lent, tc_buffer},
     ffi::{
-        Bool, Data, Def, Definition, In, Memory, Mut, Object, Out, Ref, Result, Room, object_bytes,
-        require,
+        Bool, Data, Def, Definition, Failure, In, Memory, Mut, Object, Out, Ref, Result, Room,
+        object_bytes, require,
     },
     math::{TC_UP_Y, tc_aabb, tc_up, tc_vec3, up_axis},
     source::tc_source,
@@ -164,7 +164,7 @@ pub extern "C" fn tc_bake(
 }
 
 /// Writes a copy of a tile set that has a guide, with which paths of any length take little
-/// scratch.
+/// scratch. If it fails on the way, what `tiles` held is gone.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_bake_guide(
     data: Data,
@@ -177,7 +177,11 @@ pub extern "C" fn tc_bake_guide(
         let data = unsafe { data.stored(data_bytes) }?;
         let set = TileSet::from_bytes(data)?;
         let [mut scratch, mut tiles] = Growing::pair([scratch, tiles], data)?;
-        scratch.grow_to(set.guide_scratch_bytes());
+        let needed = set.guide_scratch_bytes();
+        scratch.grow_to(needed);
+        if scratch.bytes.len() < needed {
+            return Err(Failure::TooSmall { had: scratch.bytes.len(), needed });
+        }
         tiles.buffer.used = 0;
         let mut needed = set.guided_storage_bytes();
         loop {

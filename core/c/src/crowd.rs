@@ -157,7 +157,8 @@ pub extern "C" fn tc_crowd_create(
     })
 }
 
-/// As `tc_scene_copy`.
+/// As `tc_scene_copy`. Both must have the same `route_polygons`, and navmeshes of the same
+/// settings.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_crowd_copy(crowd: Mut<tc_crowd>, original: Ref<tc_crowd>) -> tc_status {
     call(|| {
@@ -166,8 +167,8 @@ pub extern "C" fn tc_crowd_copy(crowd: Mut<tc_crowd>, original: Ref<tc_crowd>) -
     })
 }
 
-/// Moves every agent on by `seconds`, and plans routes for up to `budget` nodes. `filters` may be
-/// NULL, with a count of 0, unless an agent takes any but the first.
+/// Moves every agent on by `seconds`, and plans routes for up to `budget` nodes, or one with a
+/// budget of 0. `filters` may be NULL, with a count of 0, unless an agent takes any but the first.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_crowd_step(
     crowd: Mut<tc_crowd>,

@@ -26,7 +26,8 @@ impl Object for tc_navmesh {
     const NAME: [u8; 4] = *b"navm";
 }
 
-/// Tables that make searches faster and change no answer.
+/// Tables that make searches faster. They include a set's guide, if it has one, with which a path
+/// may take another way of about the same length.
 #[derive(Clone, Copy)]
 pub struct tc_search_tables(fn(NavMeshSize, Option<&StoredSet>, usize) -> NavMeshSize);
 
@@ -150,7 +151,8 @@ pub extern "C" fn tc_navmesh_open_bytes(
     })
 }
 
-/// Checks a tile set, from `tc_bake` or a `.nav` file, and uses it in place.
+/// Checks a tile set, from `tc_bake` or a `.nav` file, and uses it in place. A tile is checked as
+/// it is loaded, so if one is damaged, any object that was in `memory` is gone.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_navmesh_open(
     data: Data,
@@ -166,13 +168,13 @@ pub extern "C" fn tc_navmesh_open(
         let (data, memory) = unsafe { (data.stored(data_bytes)?, memory.claim(bytes)?) };
         let set = TileSet::from_bytes(data)?;
         let size = def.navmesh_size(Some(&set))?;
-        Room::create(memory, size.storage_bytes(), navmesh, |storage| {
-            let mut navmesh = NavMesh::with_tile_set(set, &size, storage)?;
-            if def.loads_all.get() {
-                navmesh.load_all()?;
-            }
-            Ok(tc_navmesh(navmesh))
-        })
+        let out = navmesh.slot()?;
+        let (room, storage) = Room::vacated(memory, size.storage_bytes())?;
+        let mut navmesh = NavMesh::with_tile_set(set, &size, storage)?;
+        if def.loads_all.get() {
+            navmesh.load_all()?;
+        }
+        out.set(room.finish(tc_navmesh(navmesh)))
     })
 }
 
@@ -203,7 +205,8 @@ pub extern "C" fn tc_navmesh_create(
     })
 }
 
-/// As `tc_scene_copy`. Both must have the same tile set or the same settings.
+/// As `tc_scene_copy`. Both must have the same settings, the same `tables`, and the same tile set
+/// or none.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_navmesh_copy(
     navmesh: Mut<tc_navmesh>,
@@ -285,8 +288,9 @@ pub extern "C" fn tc_navmesh_load_around(
     })
 }
 
-/// Brings the search tables up to date after edits, for about `budget` units of work. Until
-/// `is_done`, which may be NULL, paths are as valid but slower to find.
+/// Brings the search tables up to date after edits and a streamer's steps, for about `budget` units
+/// of work. Until `is_done`, which may be NULL, paths are as valid, but may be slower to find and
+/// longer.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_navmesh_update(
     navmesh: Mut<tc_navmesh>,

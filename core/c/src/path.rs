@@ -212,9 +212,9 @@ pub extern "C" fn tc_search_create(
     })
 }
 
-/// Expands `budget` nodes at most. The path's status is `TC_PATH_NONE` until the search has ended,
-/// and it is then as `tc_navmesh_find_waypoints` gives it. Each step takes the same navmesh and
-/// filter.
+/// Expands up to `budget` nodes, or one with a budget of 0. The path's status is `TC_PATH_NONE`
+/// until the search has ended, and it is then as `tc_navmesh_find_waypoints` gives it. Each step
+/// takes the same navmesh and filter.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_search_step(
     search: Mut<tc_search>,

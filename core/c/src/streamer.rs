@@ -100,7 +100,7 @@ pub extern "C" fn tc_streamer_open_bytes(
 }
 
 /// Makes a tile set or a saved game live: a streamer, and its navmesh with every tile loaded. Both
-/// are in `memory`, and the data is used in place.
+/// are in `memory`, and the data is used in place, as by `tc_navmesh_open`.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_streamer_open(
     data: Data,
@@ -116,14 +116,13 @@ pub extern "C" fn tc_streamer_open(
         // SAFETY: each is the caller's length for it, and both last as long as the objects.
         let (data, memory) = unsafe { (data.stored(data_bytes)?, memory.claim(bytes)?) };
         let set = TileSet::from_bytes(data)?;
-        let navmesh_out = navmesh.slot()?;
-        Room::create(memory, storage_bytes(&size, &set)?, streamer, |storage| {
-            let (room, mut rest) = Room::new(storage, size.storage_bytes(&set)?)?;
-            let allocate = |len: usize| rest.split_off_mut(..len).unwrap_or_default();
-            let (navmesh, streamer) = set.into_live(&size, allocate)?;
-            navmesh_out.set(room.finish(tc_navmesh(navmesh)))?;
-            Ok(tc_streamer(streamer))
-        })
+        let (streamer_out, navmesh_out) = (streamer.slot()?, navmesh.slot()?);
+        let (streamer_room, rest) = Room::vacated(memory, storage_bytes(&size, &set)?)?;
+        let (navmesh_room, mut rest) = Room::vacated(rest, size.storage_bytes(&set)?)?;
+        let allocate = |len: usize| rest.split_off_mut(..len).unwrap_or_default();
+        let (navmesh, streamer) = set.into_live(&size, allocate)?;
+        navmesh_out.set(navmesh_room.finish(tc_navmesh(navmesh)))?;
+        streamer_out.set(streamer_room.finish(tc_streamer(streamer)))
     })
 }
 
@@ -141,8 +140,9 @@ pub extern "C" fn tc_streamer_copy(
 
 /// Keeps the tiles under some boxes loaded and current, for about `budget` of the baker's units,
 /// and unloads those that are far from them all. To keep a whole level, give its bounds. The source
-/// is what was baked, as it is now. If a tile fails, the old one stays and the next step goes on
-/// with the others. `progress` may be NULL.
+/// is what was baked, as it is now. The set's own volumes are added to it, unless it has any of
+/// them. If a tile fails, the old one stays and the next step goes on with the others. `progress`
+/// may be NULL.
 #[unsafe(no_mangle)]
 pub extern "C" fn tc_streamer_step(
     streamer: Mut<tc_streamer>,

@@ -1,6 +1,7 @@
 // Baking, navmeshes, paths, corridors and crowds in the yard.
 
 #include <math.h>
+#include <string.h>
 
 #include "check.h"
 
@@ -137,6 +138,42 @@ static void a_bake_that_runs_out_of_scratch_leaves_no_tiles(void) {
     tc_buffer tiles = bake(&source);
     tc_buffer scratch = {.data = take(4096), .capacity = 4096};
     CHECK(tc_bake(&def, &source, &scratch, &tiles) == TC_ERROR_FULL && tiles.used == 0);
+}
+
+static void a_guide_with_short_scratch_leaves_the_old_tiles(void) {
+    const tc_source source = yard();
+    const tc_buffer tiles = bake(&source);
+    tc_buffer guided = bake(&source);
+    tc_buffer scratch = {.data = take(64), .capacity = 64};
+    CHECK(tc_bake_guide(tiles.data, tiles.used, &scratch, &guided) == TC_ERROR_FULL);
+    CHECK(guided.used == tiles.used && memcmp(guided.data, tiles.data, tiles.used) == 0);
+}
+
+static void a_damaged_tile_leaves_no_half_written_object(void) {
+    const tc_source source = yard();
+    const tc_buffer tiles = bake(&source);
+    const tc_buffer damaged = bake(&source);
+    ((unsigned char *)damaged.data)[damaged.used - 8] ^= 1U;
+    tc_navmesh_info info;
+
+    const tc_navmesh_def def = tc_navmesh_def_default();
+    size_t bytes = tc_navmesh_open_bytes(tiles.data, tiles.used, &def);
+    tc_navmesh *navmesh = open_navmesh(tiles.data, tiles.used);
+    CHECK(tc_navmesh_open(damaged.data, damaged.used, &def, navmesh, bytes, &navmesh) ==
+          TC_ERROR_DAMAGED);
+    CHECK(tc_navmesh_get_info(navmesh, &info) == TC_ERROR_NOT_AN_OBJECT);
+
+    const tc_streamer_def live = tc_streamer_def_default();
+    bytes = tc_streamer_open_bytes(tiles.data, tiles.used, &live);
+    void *memory = take(bytes);
+    tc_streamer *streamer = NULL;
+    OK(tc_streamer_open(tiles.data, tiles.used, &live, memory, bytes, &streamer, &navmesh));
+    CHECK(tc_streamer_open(damaged.data, damaged.used, &live, memory, bytes, &streamer, &navmesh) ==
+          TC_ERROR_DAMAGED);
+    CHECK(tc_navmesh_get_info(navmesh, &info) == TC_ERROR_NOT_AN_OBJECT);
+    tc_buffer saved = growing();
+    CHECK(tc_streamer_save(streamer, open_navmesh(tiles.data, tiles.used), &saved) ==
+          TC_ERROR_NOT_AN_OBJECT);
 }
 
 static float fear_of_doors(const tc_ground *ground, void *context) {
@@ -399,6 +436,8 @@ int main(void) {
     a_scene_bakes_with_its_planes();
     a_shape_that_is_not_baked_does_not_widen_the_bake();
     a_bake_that_runs_out_of_scratch_leaves_no_tiles();
+    a_guide_with_short_scratch_leaves_the_old_tiles();
+    a_damaged_tile_leaves_no_half_written_object();
     areas_doors_and_links_steer_paths();
     the_surface_ends_a_radius_from_the_wall();
     obstacles_come_and_go_and_are_saved();

@@ -169,6 +169,17 @@ impl<T: Object> Room<T> {
         Ok((Self { bytes, kind: PhantomData }, rest))
     }
 
+    /// As [`Self::new`], for an object that can fail once it has written its storage. Any object
+    /// that was in the memory is refused from now on.
+    pub(crate) fn vacated(
+        memory: &'static mut [u8],
+        storage: usize,
+    ) -> Result<(Self, &'static mut [u8])> {
+        let (room, storage) = Self::new(memory, storage)?;
+        room.bytes.iter_mut().take(size_of::<Head>()).for_each(|byte| *byte = 0);
+        Ok((room, storage))
+    }
+
     fn value_address(head: usize) -> usize {
         (head + size_of::<Head>()).next_multiple_of(align_of::<T>())
     }

@@ -12,7 +12,7 @@ use trailcast::{
 
 use super::{Explainer, change::Change};
 use trailcast_std::{
-    BakeOptions, LoadedNavMesh,
+    LoadedNavMesh,
     bake::{self, source::LevelSource},
     navmesh::load_all,
 };

@@ -532,8 +532,8 @@ tc_status tc_mesh_sweep(const tc_mesh *mesh, const tc_solid *solid, tc_vec3 disp
 
 // The face under a hit.
 typedef struct tc_face {
-    tc_vec3 normal;     // On the side that faces the query.
-    tc_vec3 corners[3]; // Of the hit's triangle, in the world.
+    tc_vec3 normal;     // On the side that was hit.
+    tc_vec3 corners[3]; // In the world, in the order of the mesh's indices.
     bool is_triangle;   // False on a solid, where the corners are zero.
 } tc_face;
 

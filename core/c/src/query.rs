@@ -205,8 +205,10 @@ impl tc_hit {
     /// As much of the core's hit as finding its face takes.
     pub(crate) fn contact(&self) -> Result<Hit> {
         require(self.distance >= 0.0, "a hit's distance", "zero or more")?;
+        require(self.depth >= 0.0, "a hit's depth", "zero or more")?;
         let mut hit = Hit::EMPTY;
         hit.distance = self.distance;
+        hit.depth = self.depth;
         hit.position = self.position.checked()?;
         hit.normal = self.normal.checked()?;
         hit.shape = self.shape.into();

@@ -15,9 +15,9 @@ use crate::{
 /// The face under a hit.
 #[repr(C)]
 pub struct tc_face {
-    /// On the side that faces the query.
+    /// On the side that was hit.
     pub normal: tc_vec3,
-    /// Of the hit's triangle, in the world.
+    /// In the world, in the order of the mesh's indices.
     pub corners: [tc_vec3; 3],
     /// False on a solid, where the corners are zero.
     pub is_triangle: Bool,

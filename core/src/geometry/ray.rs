@@ -70,7 +70,7 @@ impl Ray {
         Ok(Self { origin, direction, max_distance, min_distance: 0.0 })
     }
 
-    /// The ray from one point to another. If they are equal, it hits only what holds that point.
+    /// The ray from one point to another. If they are equal, it hits the solids that hold it.
     ///
     /// # Errors
     /// A point isn't finite.

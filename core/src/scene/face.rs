@@ -4,12 +4,16 @@ use super::{Hit, Scene, posed::PosedGeometry};
 use crate::{
     error::Result,
     geometry::{Convex, ConvexCore},
-    math::{Aabb, IntoVec3, Vec3},
+    math::{Aabb, IntoVec3, Vec3, max},
     memory::Storage,
 };
 
+/// The error of a contact's normal, in radians.
+const SAME_ANGLE: f32 = 2e-3;
+
 impl<S: Storage, R: Storage> Scene<S, R> {
-    /// The vertices of a hit's triangle in world space, or `None` if the hit is on a solid. The
+    /// The vertices of a hit's triangle in world space, or `None` if the hit is on a solid. They
+    /// are in the order of [`Hit::barycentrics`], so on a mirrored shape they run clockwise. The
     /// search starts at the hit, so it is faster than [`Mesh::triangle`](super::Mesh::triangle).
     ///
     /// # Errors
@@ -22,12 +26,15 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         };
         let near = surroundings(hit, &posed.bounds()).bounds();
         let anywhere = || Some(mesh.triangle_to_world(mesh.tree.triangle(hit.triangle)?));
-        Ok(mesh.triangle_near(hit.triangle, &near).or_else(anywhere))
+        let is_mirrored = mesh.frame.is_some_and(|frame| frame.mirrors());
+        let found = mesh.triangle_near(hit.triangle, &near).or_else(anywhere);
+        Ok(found.map(|[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] }))
     }
 
     /// The normal of the face that a sweep along `direction` hit. At an edge, the hit's own normal
     /// is that of the contact, and this is that of the face there which most opposes `direction`.
-    /// On a sphere, a capsule or a plane, and for a hit that has no contact point, they are equal.
+    /// They are equal where a solid lands flat on a face, on a sphere, a capsule or a plane, and
+    /// for a hit at distance 0 that has no depth.
     ///
     /// ```
     /// use trailcast::{Query, Scene, Vec3, prelude::*};
@@ -50,7 +57,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         let direction = direction.into_vec3().checked("a direction")?;
         let shape = self.shape(hit.shape)?;
         let posed = self.pose(&shape.geometry, &shape.transform);
-        if matches!(posed, PosedGeometry::Plane(_)) {
+        if matches!(posed, PosedGeometry::Plane(_)) || (hit.distance == 0.0 && hit.depth == 0.0) {
             return Ok(hit.normal);
         }
         let contact = surroundings(hit, &posed.bounds());
@@ -58,9 +65,15 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             let is_touched = contact.overlaps(&Convex::triangle_from(contact.center, vertices));
             (b - a).cross(c - a).normalized().filter(|_| is_touched)
         };
-        // Ties go by the normals themselves, so that the order of the triangles doesn't matter.
-        let rank =
-            |normal: Vec3| (normal.dot(direction), -normal.dot(hit.normal), normal.to_array());
+        // A contact over a face or along an edge may have its point at the end, where it touches
+        // faces that it doesn't press on. Ties go by the normals themselves, so that the order of
+        // the triangles doesn't matter.
+        let rank = |normal: Vec3| {
+            let agreement = normal.dot(hit.normal);
+            let is_flat = agreement > 1.0 - 0.5 * SAME_ANGLE * SAME_ANGLE;
+            let is_grazed = agreement.abs() < SAME_ANGLE;
+            (!is_flat, is_grazed, normal.dot(direction), -agreement, normal.to_array())
+        };
         let mut best = None;
         let mut offer = |normal: Vec3| {
             if best.is_none_or(|best| rank(normal) < rank(best)) {
@@ -68,11 +81,25 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             }
         };
         match posed {
-            PosedGeometry::Mesh(mesh) => mesh.for_each_triangle_near(&contact.bounds(), |_, at| {
-                if let Some(front) = normal_at_contact(mesh.triangle_to_world(at)) {
-                    offer(if front.dot(hit.normal) < 0.0 { -front } else { front });
-                }
-            }),
+            PosedGeometry::Mesh(mesh) => {
+                let for_each_front = |visit: &mut dyn FnMut(Vec3)| {
+                    mesh.for_each_triangle_near(&contact.bounds(), |_, at| {
+                        if let Some(front) = normal_at_contact(mesh.triangle_to_world(at)) {
+                            visit(front);
+                        }
+                    });
+                };
+                // At a sharp edge a face may be turned away from the contact's normal, so the one
+                // that is most in line with it says which side of them all was hit.
+                let (mut from_front, mut from_behind) = (0.0, 0.0);
+                for_each_front(&mut |front| {
+                    from_front = max(from_front, front.dot(hit.normal));
+                    from_behind = max(from_behind, -front.dot(hit.normal));
+                });
+                for_each_front(&mut |front| {
+                    offer(if from_behind > from_front { -front } else { front });
+                });
+            }
             PosedGeometry::Solid(Convex {
                 center, core: ConvexCore::Cylinder(cylinder), ..
             }) => {

@@ -193,6 +193,8 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     ) {
         match cast {
             Cast::Ray(ray) => self.run_query(&PreparedRay::new(ray), query, collector, observer),
+            // It moves into nothing.
+            Cast::Sweep(sweep) if sweep.is_still && query.flags.sliding => {}
             Cast::Sweep(sweep) if sweep.is_still => {
                 self.run_query(
                     &OverlapQuery::with_blocks(&sweep.solid),

@@ -149,11 +149,12 @@ fn a_sweep_that_stands_still_is_an_overlap_that_blocks() {
         for (y, overlaps) in [(1.25, true), (1.75, false)] {
             let solid = Convex::sphere([0.2, y, 0.1], 0.5).unwrap();
             let still = Sweep::by(solid, Vec3::ZERO).unwrap();
-            for query in [Query::new(), Query::new().depth(true), Query::new().sliding(true)] {
+            for query in [Query::new(), Query::new().depth(true)] {
                 let block = scene.sweep_block(&still, &query);
                 assert_eq!(block, super::overlap_touches(&scene, &solid, query).pop());
                 assert_eq!(block.is_some(), overlaps);
             }
+            assert_eq!(scene.sweep_block(&still, &Query::new().sliding(true)), None);
         }
     }
 }
@@ -172,6 +173,44 @@ fn the_face_at_an_edge_is_the_one_that_most_opposes_the_sweep() {
     }
 }
 
+fn face_hit_by(scene: &Scene<Vec<u8>>, solid: Convex<'_>, by: [f32; 3]) -> Vec3 {
+    let hit = scene.sweep_block(&Sweep::by(solid, by).unwrap(), &Query::new()).unwrap();
+    scene.face_normal(&hit, by).unwrap()
+}
+
+#[test]
+fn the_face_at_a_sharp_edge_points_out_of_the_mesh() {
+    // A ramp that rises from (0, 0) to (4, 3), and its upright back.
+    let corners = [[0., 0., 0.], [4., 3., 2.], [4., 3., -2.], [4., 0., 0.]];
+    for triangles in [[[0, 1, 2], [3, 2, 1]], [[0, 2, 1], [3, 1, 2]]] {
+        let mut scene = empty_scene(1);
+        let ramp = build_mesh(&MeshData::new(&corners, &triangles)).unwrap();
+        let ramp = scene.add_mesh(&ramp).unwrap();
+        scene.add_shape(&Shape::new(0, ramp)).unwrap();
+        for (from, by) in [([0., 3.4, 0.], [8., 0., 0.]), ([4.45, 6., 0.], [0., -6., 0.])] {
+            let face = face_hit_by(&scene, Convex::sphere(from, 0.5).unwrap(), by);
+            assert!(face.distance(Vec3::new(-0.6, 0.8, 0.)) < 1e-6, "{face:?}");
+        }
+    }
+}
+
+#[test]
+fn the_face_of_a_broad_contact_is_one_that_the_solid_presses_on() {
+    for scene in boxes([0.; 3], [1.; 3]) {
+        for x in [-3.2, -2.9, -2.6] {
+            let from = [x, 2.5, 0.];
+            for solid in [Convex::cuboid(from, [0.5; 3]), Convex::cylinder(from, 0.5, 0.5)] {
+                assert_eq!(face_hit_by(&scene, solid.unwrap(), [4., -2., 0.]), UP);
+            }
+        }
+        // This one falls against the upright edge, and along the top face's corner.
+        let post = Convex::cylinder([2.3, 5., 1.9], 0.5, 0.5).unwrap();
+        assert_eq!(face_hit_by(&scene, post, [-1.8, -8., -1.]), ALONG_X.into());
+        let sunk = Convex::sphere([0., 1., 0.], 0.5).unwrap();
+        assert_eq!(face_hit_by(&scene, sunk, [1., 0., 0.]), Vec3::new(-1., 0., 0.));
+    }
+}
+
 #[test]
 fn a_hits_triangle_holds_its_point_under_any_transform() {
     let mut found = 0;
@@ -185,12 +224,29 @@ fn a_hits_triangle_holds_its_point_under_any_transform() {
         let corners = scene.hit_triangle(&hit).unwrap();
         assert_eq!(corners.is_none(), seed % 3 == 0);
         if let Some(corners) = corners.filter(|_| hit.distance > 0.0) {
+            let [a, b, c] = hit.barycentrics;
+            let weighted = corners[0] * a + corners[1] * b + corners[2] * c;
+            assert!(weighted.distance(hit.position) < 1e-4, "seed {seed}");
             let point = Convex::sphere(hit.position, 1e-5).unwrap();
             assert!(point.overlaps(&Convex::triangle(corners).unwrap()));
             found += 1;
         }
     }
     assert!(found > 100, "{found}");
+}
+
+#[test]
+fn a_mirrored_triangle_keeps_the_order_of_its_vertices() {
+    let corners = [[0., 0., 0.], [0., 0., 4.], [4., 0., 0.]];
+    let mut scene = empty_scene(1);
+    let mesh = build_mesh(&MeshData::new(&corners, &[[0, 1, 2]])).unwrap();
+    let shape = Shape::new(0, scene.add_mesh(&mesh).unwrap());
+    scene.add_shape(&shape.with_transform(Transform::IDENTITY.with_scale([-1., 1., 1.]))).unwrap();
+    let ray = Ray::new([-3., 1., 0.5], DOWN, 9.0).unwrap();
+    let hit = scene.raycast_block(&ray, &Query::new()).unwrap();
+    assert_eq!(hit.barycentrics, [0.125, 0.125, 0.75]);
+    let mirrored = [[0., 0., 0.], [0., 0., 4.], [-4., 0., 0.]].map(Vec3::from);
+    assert_eq!(scene.hit_triangle(&hit), Ok(Some(mirrored)));
 }
 
 #[test]

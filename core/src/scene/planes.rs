@@ -4,10 +4,10 @@
 //! of the half-space that is within a box round the tile. That box is only as tall as the tile's
 //! other ground and an agent's headroom, since a tile's heights are quantised.
 
-use super::{Scene, Shape, ShapeHandle, posed::PosedGeometry};
+use super::{Scene, Shape, ShapeHandle, ShapeSelection, posed::PosedGeometry};
 use crate::{
     bvh::traverse,
-    geometry::HalfSpace,
+    geometry::{Area, HalfSpace},
     math::{Aabb, UpAxis, Vec3, max, min},
     memory::Storage,
 };
@@ -41,7 +41,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
     pub(super) fn box_for_planes(
         &self,
         window: &PlaneWindow,
-        is_baked: impl Fn(&Shape) -> bool,
+        selection: &ShapeSelection<'_>,
     ) -> Aabb {
         let up = window.up.vector();
         let mut low = f32::INFINITY;
@@ -51,7 +51,7 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         let bytes = self.storage.bytes();
         traverse(self.tables.tree.nodes(bytes), &window.bounds, 0.0, |slot, _, cutoff| {
             let shape = self.tables.shapes.values(bytes)[slot as usize].unpack(0);
-            if is_baked(&shape) {
+            if selection.includes(&shape) {
                 let bounds = self.pose(&shape.geometry, &shape.transform).part_in(&window.bounds);
                 if !bounds.is_empty() {
                     include(bounds.min.dot(up));
@@ -63,7 +63,9 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         for (_, shape, plane) in self.planes() {
             // The margin is for a slope of exactly the limit.
             let rise = 1.01 * plane.normal.dot(up);
-            if is_baked(&shape) && rise > 0.0 && rise * rise >= window.slope_cosine_squared {
+            let is_level_enough = rise > 0.0 && rise * rise >= window.slope_cosine_squared;
+            let is_blocked = selection.template(&shape).area == Area::BLOCKED;
+            if selection.includes(&shape) && is_level_enough && !is_blocked {
                 let axis = if window.up == UpAxis::Y { 1 } else { 2 };
                 (0..8)
                     .for_each(|corner| include(plane.crossing(window.bounds.corner(corner), axis)));

@@ -48,7 +48,13 @@ impl ShapeSelection<'_> {
         self.areas.iter().fold(0, |hash, area| hash_u64(hash ^ (u64::from(area.id()) + 1)))
     }
 
-    fn includes(&self, shape: &Shape) -> bool {
+    /// A triangle with the shape's solidity, and its material and area if it has just one.
+    pub(super) fn template(&self, shape: &Shape) -> Triangle {
+        let plain = Triangle::new([[0.0; 3]; 3]).with_area(shape.area).with_solid(shape.solid);
+        with_material(plain, shape.material, self.areas)
+    }
+
+    pub(super) fn includes(&self, shape: &Shape) -> bool {
         self.layers.is_none_or(|layers| shape.layers & layers != 0)
             && self.only.is_none_or(|only| only == shape.motion)
     }
@@ -198,18 +204,14 @@ impl<S: Storage, R: Storage> Scene<S, R> {
         let mut work = 0;
         // Returns whether the shape is finished.
         let mut gather = |shape: Shape, cursor: &mut GatherCursor| {
-            let template =
-                Triangle::new([[0.0; 3]; 3]).with_area(shape.area).with_solid(shape.solid);
-            let template = with_material(template, shape.material, selection.areas);
+            let template = selection.template(&shape);
             let mut posed = self.pose(&shape.geometry, &shape.transform);
             if let (PosedGeometry::Mesh(mesh), Some(_)) = (&mut posed, shape.material) {
                 // The shape's material overrides those of its triangles.
                 mesh.tree.materials = &[];
             }
             let plane_box = match (&posed, window) {
-                (PosedGeometry::Plane(_), Some(window)) => {
-                    self.box_for_planes(window, |shape| selection.includes(shape))
-                }
+                (PosedGeometry::Plane(_), Some(window)) => self.box_for_planes(window, selection),
                 _ => Aabb::new(bounds.min.max(EVERYWHERE.min), bounds.max.min(EVERYWHERE.max)),
             };
             while !cursor.scan.is_done() {

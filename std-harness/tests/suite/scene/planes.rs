@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use fastrand::Rng;
 use trailcast::{
-    Aabb, Baker, Containment, Convex, Focus, Geometry, HeightfieldData, HeightfieldPatch, Hit,
-    HitBuffer, LiveSize, Mover, MoverSettings, PathStatus, Query, Ray, Response, Scene, Shape,
+    Aabb, Area, Baker, Containment, Convex, Focus, Geometry, HeightfieldData, HeightfieldPatch,
+    Hit, HitBuffer, LiveSize, Mover, MoverSettings, PathStatus, Query, Ray, Response, Scene, Shape,
     Sweep, TileCoord, TileSet, Transform, UpAxis, Vec3, draw,
 };
 use trailcast_std::navmesh::load_all;
@@ -246,6 +246,23 @@ fn a_live_level_follows_a_plane_that_moves() {
     scene.move_shape(scene.find_shape(0).unwrap(), [0., 3., 0.]).unwrap();
     assert!(streamer.step(&mut navmesh, &scene, &foci, u32::MAX).unwrap().is_settled);
     assert_near(height(&navmesh, [9., 3., 9.]).unwrap(), 3.0, 0.1);
+}
+
+#[test]
+fn a_blocked_plane_takes_only_the_ground_that_is_under_it() {
+    for (level, is_dry) in [(-10_000.0, true), (-1.0, true), (0.5, false), (10_000.0, false)] {
+        let mut scene = empty_scene(2);
+        scene.add_shape(&Shape::new(0, Geometry::cuboid([8., 1., 8.])).at([0., -1., 0.])).unwrap();
+        let sea = Shape::new(1, Geometry::plane(UP)).at([0., level, 0.]);
+        scene.add_shape(&sea.with_area(Area::BLOCKED)).unwrap();
+        let (settings, island) = (person_settings(), scene.bounds());
+        let set = TileSet::bake(&settings, &scene, &island, Vec::new(), &mut Vec::new()).unwrap();
+        let (mut navmesh, mut streamer) =
+            set.into_live(&LiveSize::new(16, 0), |len| vec![0; len]).unwrap();
+        let progress = streamer.step(&mut navmesh, &scene, &[Focus::new([0.; 3], 60.0)], u32::MAX);
+        assert_eq!(progress.map(|it| (it.baked, it.is_settled)), Ok((0, true)));
+        assert_eq!(height(&navmesh, [1., 0., 1.]).is_some(), is_dry, "{level}");
+    }
 }
 
 #[test]

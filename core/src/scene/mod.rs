@@ -42,7 +42,7 @@
 //   `batch/` casts many rays at once. Options are in `filter`, and results in `hit` and
 //   `hit_buffer`.
 // - Built on those: `own_shape`, `face`, `depenetration`, `mover/`, `trace`, `tree_access` and
-//   `triangle_gather`.
+//   `triangle_gather`, which hands the baker the shapes of a `selection`.
 //
 // To add a kind of shape:
 //
@@ -78,6 +78,7 @@ mod planes;
 mod posed;
 mod query;
 mod scene_queries;
+mod selection;
 mod shape;
 mod store;
 mod stored_shape;
@@ -100,4 +101,5 @@ pub use trace::Trace;
 
 pub(crate) use filter::ErasedFilter;
 pub(crate) use planes::PlaneWindow;
-pub(crate) use triangle_gather::{GatherCursor, ShapeSelection, UnfinishedShape, finite_bounds};
+pub(crate) use selection::ShapeSelection;
+pub(crate) use triangle_gather::{GatherCursor, UnfinishedShape, finite_bounds};

@@ -74,31 +74,27 @@ impl<S: Storage, R: Storage> Scene<S, R> {
             let is_grazed = agreement.abs() < SAME_ANGLE;
             (!is_flat, is_grazed, normal.dot(direction), -agreement, normal.to_array())
         };
-        let mut best = None;
-        let mut offer = |normal: Vec3| {
+        let keep_better = |best: &mut Option<Vec3>, normal: Vec3| {
             if best.is_none_or(|best| rank(normal) < rank(best)) {
-                best = Some(normal);
+                *best = Some(normal);
             }
         };
+        let mut best = None;
+        let mut offer = |normal: Vec3| keep_better(&mut best, normal);
         match posed {
             PosedGeometry::Mesh(mesh) => {
-                let for_each_front = |visit: &mut dyn FnMut(Vec3)| {
-                    mesh.for_each_triangle_near(&contact.bounds(), |_, at| {
-                        if let Some(front) = normal_at_contact(mesh.triangle_to_world(at)) {
-                            visit(front);
-                        }
-                    });
-                };
                 // At a sharp edge a face may be turned away from the contact's normal, so the one
                 // that is most in line with it says which side of them all was hit.
-                let (mut from_front, mut from_behind) = (0.0, 0.0);
-                for_each_front(&mut |front| {
-                    from_front = max(from_front, front.dot(hit.normal));
-                    from_behind = max(from_behind, -front.dot(hit.normal));
+                let mut sides = [(0.0, None); 2];
+                mesh.for_each_triangle_near(&contact.bounds(), |_, at| {
+                    let Some(front) = normal_at_contact(mesh.triangle_to_world(at)) else { return };
+                    for ((agreement, best), normal) in sides.iter_mut().zip([front, -front]) {
+                        *agreement = max(*agreement, normal.dot(hit.normal));
+                        keep_better(best, normal);
+                    }
                 });
-                for_each_front(&mut |front| {
-                    offer(if from_behind > from_front { -front } else { front });
-                });
+                let [(from_front, front), (from_behind, back)] = sides;
+                best = if from_behind > from_front { back } else { front };
             }
             PosedGeometry::Solid(Convex {
                 center, core: ConvexCore::Cylinder(cylinder), ..
